@@ -1,0 +1,213 @@
+use std::fmt;
+
+use super::root_motion::Stride;
+use super::{Layer, RootMotion};
+use crate::settings::settings;
+use crate::{Model, Name, Transform};
+
+/// Fades that are cut short pile up under the newest. Past this many, the oldest is dropped.
+const MAX_FADES: usize = 7;
+
+/// One of a model's clips. As text it is a name, or `#2` for the third clip.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClipRef {
+    /// No clip: the authored pose.
+    #[default]
+    None,
+    /// By name.
+    Name(Name),
+    /// By its place in the model, from 0.
+    Index(usize),
+}
+
+impl From<&str> for ClipRef {
+    fn from(text: &str) -> Self {
+        match text.strip_prefix('#').map(str::parse) {
+            Some(Ok(index)) => Self::Index(index),
+            _ if text.is_empty() => Self::None,
+            _ => Self::Name(text.into()),
+        }
+    }
+}
+
+impl From<usize> for ClipRef {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl fmt::Display for ClipRef {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::None => Ok(()),
+            Self::Name(name) => name.fmt(f),
+            Self::Index(index) => write!(f, "#{index}"),
+        }
+    }
+}
+
+settings! {
+    /// Plays a model's clips. It never writes the authored pose: what a clip does not drive stays
+    /// as authored.
+    ///
+    /// All of its running state is in this value, so a clone is a snapshot.
+    pub struct AnimationPlayer {
+        /// What is playing. Setting it cuts to that clip; [`play`](Self::play) fades to it.
+        clip: ClipRef as impl Into<ClipRef> = ClipRef::None,
+        /// Clip seconds for each second. Negative plays backward.
+        speed: f32 = 1.0,
+        /// The place in the clip, in the file's own seconds.
+        time: f32 = 0.0,
+        /// False holds the last pose.
+        looping: bool = true,
+        /// What to do with the clip's travel.
+        root_motion: RootMotion = RootMotion::Keep,
+    }
+    private {
+        /// Where `clip` was last found, which saves searching for it in each frame.
+        found_at: usize,
+        fade_in: Fade,
+        /// The clips that it is fading from, the oldest first.
+        outgoing: Vec<Playhead>,
+    }
+}
+
+/// A clip that runs on under a fade.
+#[derive(Clone, Debug, PartialEq)]
+struct Playhead {
+    clip: ClipRef,
+    found_at: usize,
+    time: f32,
+    speed: f32,
+    looping: bool,
+    fade_in: Fade,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Fade {
+    elapsed: f32,
+    duration: f32,
+}
+
+impl Fade {
+    fn weight_after(self, dt: f32) -> f32 {
+        let elapsed = self.elapsed + dt;
+        if elapsed < self.duration { elapsed / self.duration } else { 1.0 }
+    }
+}
+
+/// A playhead whose clip has been looked up.
+#[derive(Clone, Copy)]
+struct Cursor {
+    clip: Option<usize>,
+    time: f32,
+    speed: f32,
+    looping: bool,
+}
+
+impl AnimationPlayer {
+    /// Cross-fades to the start of `clip` over `fade` seconds, from whatever is showing.
+    ///
+    /// Asking for the clip that is already looping does nothing, so it can be called every frame.
+    pub fn play(&mut self, clip: impl Into<ClipRef>, fade: f32) {
+        let clip = clip.into();
+        if clip == self.clip && self.looping {
+            return;
+        }
+        if self.outgoing.len() == MAX_FADES {
+            self.outgoing.remove(0);
+        }
+        let Self { found_at, time, speed, looping, fade_in, .. } = *self;
+        let clip = std::mem::replace(&mut self.clip, clip);
+        self.outgoing.push(Playhead { clip, found_at, time, speed, looping, fade_in });
+        self.time = 0.0;
+        self.fade_in = Fade { elapsed: 0.0, duration: fade };
+    }
+
+    /// The travel that the next `dt` seconds hold, in the model's space.
+    ///
+    /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the
+    /// update of that `dt`. It is reported whatever `root_motion` is set to.
+    pub fn travel(&self, model: &Model, dt: f32) -> Transform {
+        let dt = crate::pipeline::usable_dt(dt);
+        let outgoing = self.outgoing.iter().map(|head| (head.cursor(model), head.fade_in));
+        let strides = outgoing.chain([(self.cursor(model), self.fade_in)]);
+        let mut strides =
+            strides.map(|(cursor, fade)| (cursor.stride(model, dt), fade.weight_after(dt)));
+        let base = strides.next().map(|(stride, _)| stride).unwrap_or_default();
+        strides.fold(base, |sum, (stride, weight)| sum.blend(stride, weight)).to_transform()
+    }
+
+    /// Moves on by `dt`, and replaces `layers` with what shows then.
+    pub(crate) fn advance(&mut self, model: &Model, dt: f32, layers: &mut Vec<Layer>) {
+        layers.clear();
+        let strips_root_motion = self.root_motion != RootMotion::Keep;
+        let mut show = |cursor: Cursor, fade: &mut Fade| {
+            let (time, weight) = (cursor.after(model, dt).0, fade.weight_after(dt));
+            fade.elapsed = (fade.elapsed + dt).min(fade.duration);
+            if weight >= 1.0 {
+                layers.clear();
+            }
+            layers.push(Layer { clip: cursor.clip, time, weight, strips_root_motion });
+            (time, cursor.clip.unwrap_or_default())
+        };
+        for head in &mut self.outgoing {
+            (head.time, head.found_at) = show(head.cursor(model), &mut head.fade_in);
+        }
+        (self.time, self.found_at) = show(self.cursor(model), &mut self.fade_in);
+        let hidden = self.outgoing.len() + 1 - layers.len();
+        self.outgoing.drain(..hidden);
+    }
+
+    fn cursor(&self, model: &Model) -> Cursor {
+        let clip = find(model, &self.clip, self.found_at);
+        Cursor { clip, time: self.time, speed: self.speed, looping: self.looping }
+    }
+}
+
+impl Playhead {
+    fn cursor(&self, model: &Model) -> Cursor {
+        let clip = find(model, &self.clip, self.found_at);
+        Cursor { clip, time: self.time, speed: self.speed, looping: self.looping }
+    }
+}
+
+fn find(model: &Model, clip: &ClipRef, last_found_at: usize) -> Option<usize> {
+    match (clip, model.clips().get(last_found_at)) {
+        (ClipRef::Name(name), Some(last)) if last.name() == name => Some(last_found_at),
+        _ => model.find_clip(clip),
+    }
+}
+
+impl Cursor {
+    /// The time after `dt`, and how often it wrapped. Numbers that are not finite count as 0.
+    fn after(self, model: &Model, dt: f32) -> (f32, i32) {
+        let Some(clip) = self.clip else {
+            return (self.time, 0);
+        };
+        let duration = model.clips()[clip].duration();
+        let or_zero = |x: f32| if x.is_finite() { f64::from(x) } else { 0.0 };
+        let time = or_zero(self.time) + or_zero(self.speed) * f64::from(dt);
+        let duration = f64::from(duration);
+        if !self.looping || duration == 0.0 {
+            (time.clamp(0.0, duration) as f32, 0)
+        } else if (0.0..duration).contains(&time) {
+            (time as f32, 0)
+        } else {
+            (time.rem_euclid(duration) as f32, time.div_euclid(duration) as i32)
+        }
+    }
+
+    fn stride(self, model: &Model, dt: f32) -> Stride {
+        let clip = self.clip.map(|clip| &model.clips()[clip]);
+        let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_path.as_ref()?)))
+        else {
+            return Stride::default();
+        };
+        let ((from, loops_before), (to, loops)) = (self.after(model, 0.0), self.after(model, dt));
+        let whole_loops =
+            path.travel(clip, clip.duration()).repeated(loops.saturating_sub(loops_before));
+        path.travel(clip, from).inverse().then(whole_loops).then(path.travel(clip, to))
+    }
+}

@@ -1,0 +1,182 @@
+//! The travel in a clip: finding it, taking it out of the pose, and handing it to the host.
+
+use glam::{Affine3A, Vec3};
+
+use crate::math::{Axes, DEGREE, Frame, Rot, V3};
+use crate::{Clip, Skeleton, Transform};
+
+/// What to do with the level travel and the turning in a clip.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
+#[non_exhaustive]
+pub enum RootMotion {
+    /// Leave it in the pose: the body walks away from its entity, and jumps back at each loop.
+    #[default]
+    Keep,
+    /// Take it out of the pose, for a character that a controller moves.
+    Strip,
+    /// Take it out of the pose, and move the entity by it.
+    Apply,
+}
+
+/// A clip that ends within this share of the skeleton's size of where it began is in place.
+const IN_PLACE: f32 = 0.005;
+/// The same for its heading.
+const STRAIGHT: f32 = 0.5 * DEGREE;
+
+/// The node that carries a clip's travel.
+///
+/// All of its level movement is travel. Its turning is spread evenly over the clip, so that the
+/// swing of the hips in a stride stays in the pose.
+#[derive(Clone, Debug)]
+pub(super) struct RootPath {
+    pub node: usize,
+    /// The node's parent in the model's space, at the clip's start.
+    parent: Frame<f32>,
+    /// The node in the model's space, at the clip's start.
+    start: V3<f32>,
+    /// Radians about +Y over the whole clip.
+    turn: f32,
+}
+
+/// A turn about +Y and then a level shift, in the model's space.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stride {
+    shift: V3<f32>,
+    turn: f32,
+}
+
+impl RootPath {
+    /// The highest node of the trunk that ends somewhere else than it began.
+    pub fn find(clip: &Clip, skeleton: &Skeleton) -> Option<Self> {
+        // Enough looks to follow a spin of several turns.
+        const LOOKS: usize = 16;
+        let pose_at = |look: usize| {
+            let mut pose = skeleton.rest_pose();
+            clip.sample(clip.duration() * (look as f32 / LOOKS as f32), &mut pose);
+            skeleton.model_pose(&pose)
+        };
+        let (first, last) = (pose_at(0), pose_at(LOOKS));
+        let place = |pose: &[Affine3A], node: usize| Frame::from(&pose[node]);
+        let trunk = trunk(clip, skeleton);
+        let centre = place(&first, *trunk.last()?).position;
+        let size = (0..first.len())
+            .map(|node| (place(&first, node).position - centre).length())
+            .fold(0.0, f32::max);
+        let heading = |pose: &[Affine3A], node: usize| {
+            let turn =
+                place(pose, node).axes.rotation() * place(&first, node).axes.rotation().inverse();
+            2.0 * libm::atan2f(turn.v.y, turn.w)
+        };
+        let turns = |node: usize| shortest(heading(&last, node)).abs() > STRAIGHT;
+        let node = trunk.into_iter().find(|&node| {
+            level(place(&last, node).position - place(&first, node).position).length()
+                > size * IN_PLACE
+                || turns(node)
+        })?;
+        let unwound = |so_far: f32, look| so_far + shortest(heading(&pose_at(look), node) - so_far);
+        let parent =
+            skeleton.nodes()[node].parent.map_or(Affine3A::IDENTITY, |parent| first[parent]);
+        Some(Self {
+            node,
+            parent: Frame::from(&parent),
+            start: place(&first, node).position,
+            turn: if turns(node) { (1..=LOOKS).fold(0.0, unwound) } else { 0.0 },
+        })
+    }
+
+    fn turn_by(&self, clip: &Clip, time: f32) -> f32 {
+        self.turn * (time / clip.duration()).clamp(0.0, 1.0)
+    }
+
+    /// The travel from the clip's start to `time`.
+    pub fn travel(&self, clip: &Clip, time: f32) -> Stride {
+        let turn = self.turn_by(clip, time);
+        let place = clip
+            .translation_of(self.node, time)
+            .map_or(self.start, |local| self.parent.point(local.into()));
+        Stride { shift: level(place - about_y(turn) * self.start), turn }
+    }
+
+    /// Takes `travel` out of the node's sampled transform.
+    pub fn strip(&self, clip: &Clip, time: f32, local: &mut Transform) {
+        let axes: Axes<f32> = self.parent.axes;
+        let moved = level(self.parent.point(local.translation.into()) - self.start);
+        local.translation -= Vec3::from(axes.to_inner(moved));
+        let back = axes.turn_to_inner(about_y(-self.turn_by(clip, time)));
+        local.rotation = (back * Rot::from(local.rotation)).into();
+    }
+}
+
+/// From the top down, the nodes that carry more than half of those that the clip drives.
+fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
+    let mut driven = vec![0_usize; skeleton.nodes().len()];
+    clip.nodes().for_each(|node| driven[node] = 1);
+    let total: usize = driven.iter().sum();
+    let carries_most = |node: usize, driven: &[usize]| driven[node] * 2 > total;
+    for &node in skeleton.parent_first().iter().rev() {
+        if let Some(parent) = skeleton.nodes()[node].parent {
+            driven[parent] += driven[node];
+        }
+    }
+    let mut trunk: Vec<_> = skeleton
+        .parent_first()
+        .iter()
+        .copied()
+        .filter(|&node| carries_most(node, &driven))
+        .collect();
+    // Below the lowest joint that the clip translates, movement is a lean or a bow, not travel.
+    let lowest_mover = trunk.iter().rposition(|&node| clip.translation_of(node, 0.0).is_some());
+    let lowest_whole = trunk.iter().rposition(|&node| driven[node] == total);
+    trunk.truncate(lowest_mover.or(lowest_whole).map_or(0, |lowest| lowest + 1));
+    trunk
+}
+
+impl Stride {
+    /// This stride, and from its end `next`.
+    pub fn then(self, next: Self) -> Self {
+        Self { shift: self.shift + about_y(self.turn) * next.shift, turn: self.turn + next.turn }
+    }
+
+    pub fn inverse(self) -> Self {
+        Self { shift: about_y(-self.turn) * -self.shift, turn: -self.turn }
+    }
+
+    /// This stride `count` times over; backward for a negative count.
+    pub fn repeated(self, count: i32) -> Self {
+        let mut doubled = if count < 0 { self.inverse() } else { self };
+        let (mut left, mut sum) = (count.unsigned_abs(), Self::default());
+        while left > 0 {
+            if left % 2 == 1 {
+                sum = sum.then(doubled);
+            }
+            (doubled, left) = (doubled.then(doubled), left / 2);
+        }
+        sum
+    }
+
+    pub fn blend(self, other: Self, share: f32) -> Self {
+        Self {
+            shift: self.shift + (other.shift - self.shift) * share,
+            turn: self.turn + (other.turn - self.turn) * share,
+        }
+    }
+
+    pub fn to_transform(self) -> Transform {
+        Transform::at(self.shift.into()).with_rotation(about_y(self.turn).into())
+    }
+}
+
+fn level(vector: V3<f32>) -> V3<f32> {
+    V3 { y: 0.0, ..vector }
+}
+
+fn about_y(angle: f32) -> Rot<f32> {
+    let (sin, cos) = libm::sincosf(angle * 0.5);
+    Rot { v: V3::new(0.0, sin, 0.0), w: cos }
+}
+
+/// The same heading, within half a turn of zero.
+fn shortest(angle: f32) -> f32 {
+    libm::remainderf(angle, std::f32::consts::TAU)
+}

@@ -1,0 +1,49 @@
+//! Finds the two rows of a clip around a time, without searching all of them.
+
+/// Ascending times, with an index of equal buckets over them.
+#[derive(Clone, Debug)]
+pub(super) struct Timeline {
+    times: Vec<f32>,
+    /// For each bucket, and one past the last, how many times lie in earlier buckets.
+    earlier: Vec<u32>,
+    buckets_per_second: f32,
+}
+
+/// `share` of the way from one row to another.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub from: usize,
+    pub to: usize,
+    pub share: f32,
+}
+
+impl Timeline {
+    pub fn new(times: Vec<f32>) -> Self {
+        let buckets = times.len().max(1);
+        let buckets_per_second = buckets as f32 / times.last().map_or(1.0, |end| end.max(1e-6));
+        let mut timeline = Self { times, earlier: vec![0; buckets + 1], buckets_per_second };
+        timeline.earlier = (0..=buckets)
+            .map(|bucket| {
+                timeline.times.partition_point(|&time| timeline.bucket(time) < bucket) as u32
+            })
+            .collect();
+        timeline
+    }
+
+    fn bucket(&self, time: f32) -> usize {
+        ((time * self.buckets_per_second) as usize).min(self.earlier.len() - 2)
+    }
+
+    /// Outside the rows, and for NaN, both ends of the span are the first or the last row.
+    pub fn span(&self, time: f32) -> Span {
+        let bucket = self.bucket(time);
+        let (low, high) = (self.earlier[bucket] as usize, self.earlier[bucket + 1] as usize);
+        let to = low + self.times[low..high].partition_point(|&row| row <= time);
+        let from = to.saturating_sub(1);
+        if to == 0 || to == self.times.len() {
+            return Span { from, to: from, share: 0.0 };
+        }
+        let share = (time - self.times[from]) / (self.times[to] - self.times[from]);
+        Span { from, to, share }
+    }
+}

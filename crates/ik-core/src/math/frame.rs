@@ -1,0 +1,178 @@
+//! Local transforms and affine frames.
+//!
+//! Forward kinematics is affine for every character. A matrix per joint is the output anyway, so
+//! this costs what quaternions with a uniform scale would, and shear and mirrors need no path of
+//! their own.
+
+use std::ops::Mul;
+
+use glam::{Affine3A, Vec3};
+
+use super::{Lane, Rot, V3, lanewise, select};
+use crate::Transform;
+
+lanewise! {
+    /// A joint in its parent's space, with a unit rotation.
+    pub(crate) struct Local<F> {
+        pub translation: V3<F>,
+        pub rotation: Rot<F>,
+        pub scale: V3<F>,
+    }
+}
+
+lanewise! {
+    /// A 3×3 matrix, by columns.
+    pub(crate) struct Axes<F> {
+        pub x: V3<F>,
+        pub y: V3<F>,
+        pub z: V3<F>,
+    }
+}
+
+lanewise! {
+    pub(crate) struct Frame<F> {
+        pub axes: Axes<F>,
+        pub position: V3<F>,
+    }
+}
+
+impl<F: Lane> Local<F> {
+    #[inline(always)]
+    pub fn axes(&self) -> Axes<F> {
+        let Axes { x, y, z } = Axes::from_rotation(self.rotation);
+        Axes { x: x * self.scale.x, y: y * self.scale.y, z: z * self.scale.z }
+    }
+}
+
+impl<F: Lane> Axes<F> {
+    #[inline(always)]
+    pub fn from_rotation(Rot { v, w }: Rot<F>) -> Self {
+        let twice = v + v;
+        let (xx, yy, zz) = (v.x * twice.x, v.y * twice.y, v.z * twice.z);
+        let (xy, xz, yz) = (v.x * twice.y, v.x * twice.z, v.y * twice.z);
+        let (turn, one) = (twice * w, w.splat(1.0));
+        Self {
+            x: V3::new(one - (yy + zz), xy + turn.z, xz - turn.y),
+            y: V3::new(xy - turn.z, one - (xx + zz), yz + turn.x),
+            z: V3::new(xz + turn.y, yz - turn.x, one - (xx + yy)),
+        }
+    }
+
+    /// The same axes without their scale. A zero axis stays zero.
+    #[inline(always)]
+    pub fn unscaled(self) -> Self {
+        let Self { x, y, z } = self;
+        Self { x: x.direction_or(x), y: y.direction_or(y), z: z.direction_or(z) }
+    }
+
+    #[inline(always)]
+    fn adjugate_times(self, v: V3<F>) -> V3<F> {
+        let Self { x, y, z } = self;
+        V3::new(y.cross(z).dot(v), z.cross(x).dot(v), x.cross(y).dot(v))
+    }
+
+    /// Expresses an outer vector in these axes. Not finite if they are flat.
+    #[inline(always)]
+    pub fn to_inner(self, outer: V3<F>) -> V3<F> {
+        self.adjugate_times(outer) * self.y.cross(self.z).dot(self.x).reciprocal()
+    }
+
+    /// Expresses an outer turn in these axes. Exact unless they are stretched or sheared.
+    #[inline(always)]
+    pub fn turn_to_inner(self, outer: Rot<F>) -> Rot<F> {
+        // The adjugate carries an axis of rotation, through mirrors too, times the scale squared.
+        let scale_squared = (self.x.square() + self.y.square() + self.z.square()) * (1.0 / 3.0);
+        Rot { v: self.adjugate_times(outer.v) * scale_squared.reciprocal(), w: outer.w }.normalize()
+    }
+
+    /// The rotation that keeps Y, and Z as nearly as it can. A mirror counts as a flip of X, as
+    /// it does in glam.
+    #[inline(always)]
+    pub fn rotation(self) -> Rot<F> {
+        let y = self.y.direction();
+        let x = y.cross(self.z).direction();
+        let z = x.cross(y);
+        // Shepperd's method: each candidate is the quaternion times one of its own components.
+        let (xy, xz, yz) = (x.y + y.x, x.z + z.x, y.z + z.y);
+        let w = V3::new(y.z - z.y, z.x - x.z, x.y - y.x);
+        let by_x = Rot { v: V3::new(x.x - y.y - z.z + 1.0, xy, xz), w: w.x };
+        let by_y = Rot { v: V3::new(xy, y.y - x.x - z.z + 1.0, yz), w: w.y };
+        let by_z = Rot { v: V3::new(xz, yz, z.z - x.x - y.y + 1.0), w: w.z };
+        let by_w = Rot { v: w, w: x.x + y.y + z.z + 1.0 };
+        let by_x_or_y = select::<F, _>(y.y.below(x.x), by_x, by_y);
+        let by_z_or_w = select::<F, _>((x.x + y.y).under(0.0), by_z, by_w);
+        select::<F, _>(z.z.under(0.0), by_x_or_y, by_z_or_w).normalize()
+    }
+}
+
+impl<F: Lane> Mul<V3<F>> for Axes<F> {
+    type Output = V3<F>;
+    #[inline(always)]
+    fn mul(self, v: V3<F>) -> V3<F> {
+        self.x * v.x + self.y * v.y + self.z * v.z
+    }
+}
+
+impl<F: Lane> Mul for Axes<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, inner: Self) -> Self {
+        Self { x: self * inner.x, y: self * inner.y, z: self * inner.z }
+    }
+}
+
+impl<F: Lane> Frame<F> {
+    #[inline(always)]
+    pub fn point(&self, inner: V3<F>) -> V3<F> {
+        self.axes * inner + self.position
+    }
+
+    /// The frame of a child.
+    #[inline(always)]
+    pub fn then(&self, child: &Local<F>) -> Self {
+        Self { axes: self.axes * child.axes(), position: self.point(child.translation) }
+    }
+}
+
+impl From<&Transform> for Local<f32> {
+    #[inline(always)]
+    fn from(transform: &Transform) -> Self {
+        Self {
+            translation: transform.translation.into(),
+            rotation: Rot::from(transform.rotation).sanitize(),
+            scale: transform.scale.into(),
+        }
+    }
+}
+
+impl From<Local<f32>> for Transform {
+    #[inline(always)]
+    fn from(local: Local<f32>) -> Self {
+        Self {
+            translation: local.translation.into(),
+            rotation: local.rotation.into(),
+            scale: local.scale.into(),
+        }
+    }
+}
+
+impl From<&Affine3A> for Frame<f32> {
+    #[inline(always)]
+    fn from(affine: &Affine3A) -> Self {
+        let column = |v| V3::from(Vec3::from(v));
+        let axes = Axes {
+            x: column(affine.matrix3.x_axis),
+            y: column(affine.matrix3.y_axis),
+            z: column(affine.matrix3.z_axis),
+        };
+        Self { axes, position: column(affine.translation) }
+    }
+}
+
+impl From<Frame<f32>> for Affine3A {
+    #[inline(always)]
+    fn from(Frame { axes, position }: Frame<f32>) -> Self {
+        let column = |v| Vec3::from(v).into();
+        Self::from_cols(column(axes.x), column(axes.y), column(axes.z), column(position))
+    }
+}

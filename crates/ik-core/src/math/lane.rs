@@ -1,0 +1,251 @@
+//! One character (`f32`) or eight (`f32x8`). Only this file knows the vector types.
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x8, mask32x8};
+
+/// The width of the widest lane type.
+pub(crate) const MAX_LANES: usize = 8;
+
+/// A number for each character of a batch.
+///
+/// A constant goes on the right (`x * 0.5`), or is `x.splat(0.5)`. Methods that build a value
+/// take `self` only for its proof of the CPU level.
+pub(crate) trait Lane:
+    Copy
+    + Neg<Output = Self>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f32, Output = Self>
+    + Sub<f32, Output = Self>
+    + Mul<f32, Output = Self>
+{
+    type Mask: Copy
+        + BitAnd<Output = Self::Mask>
+        + BitOr<Output = Self::Mask>
+        + Not<Output = Self::Mask>;
+    /// The form kept in scratch, which names no CPU level.
+    type Stored: Copy;
+    const WIDTH: usize;
+
+    fn splat(self, value: f32) -> Self;
+    fn each(self, value: impl Fn(usize) -> f32) -> Self;
+    fn get(&self, lane: usize) -> f32;
+    fn cells(scratch: &mut [f32]) -> &mut [Self::Stored];
+    fn load(self, stored: &Self::Stored) -> Self;
+    fn store(self) -> Self::Stored;
+    /// Transposes four floats from each character into four lane values.
+    fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4];
+    /// The inverse of `load_quads`.
+    fn store_quads(values: [Self; 4], put: impl FnMut(usize, [f32; 4]));
+    /// Runs `body`, an `#[inline(always)]` closure, as a function of its own at this CPU level.
+    fn stage<R>(self, body: impl FnOnce() -> R) -> R;
+
+    fn sqrt(self) -> Self;
+    /// False for NaN.
+    fn below(self, other: Self) -> Self::Mask;
+    fn choose(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// Only for skipping work whose result `select` would drop; used otherwise, it lets a
+    /// character's neighbours change its bits.
+    fn any(mask: Self::Mask) -> bool;
+    fn holds(mask: Self::Mask, lane: usize) -> bool;
+
+    #[inline(always)]
+    fn mask(self, holds: impl Fn(usize) -> bool) -> Self::Mask {
+        self.each(|lane| if holds(lane) { 1.0 } else { 0.0 }).over(0.0)
+    }
+
+    #[inline(always)]
+    fn under(self, bound: f32) -> Self::Mask {
+        self.below(self.splat(bound))
+    }
+
+    #[inline(always)]
+    fn over(self, bound: f32) -> Self::Mask {
+        self.splat(bound).below(self)
+    }
+
+    /// Built on `choose`, since native `min` and `max` differ on NaN and -0. NaN stays NaN.
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        Self::choose(self.below(floor), floor, self)
+    }
+
+    #[inline(always)]
+    fn at_most(self, ceiling: Self) -> Self {
+        Self::choose(ceiling.below(self), ceiling, self)
+    }
+
+    #[inline(always)]
+    fn within(self, floor: f32, ceiling: f32) -> Self {
+        self.at_least(self.splat(floor)).at_most(self.splat(ceiling))
+    }
+
+    #[inline(always)]
+    fn non_negative(self) -> Self {
+        self.at_least(self.splat(0.0))
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.at_least(-self)
+    }
+
+    /// -1 below zero, else 1.
+    #[inline(always)]
+    fn sign(self) -> Self {
+        Self::choose(self.under(0.0), self.splat(-1.0), self.splat(1.0))
+    }
+
+    #[inline(always)]
+    fn reciprocal(self) -> Self {
+        self.splat(1.0) / self
+    }
+
+    #[inline(always)]
+    fn finite(self) -> Self::Mask {
+        (self * 0.0).under(1.0)
+    }
+}
+
+impl Lane for f32 {
+    type Mask = bool;
+    type Stored = f32;
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> f32 {
+        value
+    }
+    #[inline(always)]
+    fn each(self, value: impl Fn(usize) -> f32) -> f32 {
+        value(0)
+    }
+    #[inline(always)]
+    fn get(&self, _: usize) -> f32 {
+        *self
+    }
+    #[inline(always)]
+    fn cells(scratch: &mut [f32]) -> &mut [f32] {
+        scratch
+    }
+    #[inline(always)]
+    fn load(self, stored: &f32) -> f32 {
+        *stored
+    }
+    #[inline(always)]
+    fn store(self) -> f32 {
+        self
+    }
+    #[inline(always)]
+    fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [f32; 4] {
+        quad(0)
+    }
+    #[inline(always)]
+    fn store_quads(values: [f32; 4], mut put: impl FnMut(usize, [f32; 4])) {
+        put(0, values);
+    }
+    #[inline(never)]
+    fn stage<R>(self, body: impl FnOnce() -> R) -> R {
+        body()
+    }
+    #[inline(always)]
+    fn sqrt(self) -> f32 {
+        f32::sqrt(self)
+    }
+    #[inline(always)]
+    fn below(self, other: f32) -> bool {
+        self < other
+    }
+    #[inline(always)]
+    fn choose(mask: bool, yes: f32, no: f32) -> f32 {
+        if mask { yes } else { no }
+    }
+    #[inline(always)]
+    fn any(mask: bool) -> bool {
+        mask
+    }
+    #[inline(always)]
+    fn holds(mask: bool, _: usize) -> bool {
+        mask
+    }
+}
+
+impl<S: Simd> Lane for f32x8<S> {
+    type Mask = mask32x8<S>;
+    type Stored = [f32; 8];
+    const WIDTH: usize = 8;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self {
+        SimdBase::splat(self.simd, value)
+    }
+    #[inline(always)]
+    fn each(self, value: impl Fn(usize) -> f32) -> Self {
+        let v = value;
+        Self::load_array(self.simd, [v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)])
+    }
+    #[inline(always)]
+    fn get(&self, lane: usize) -> f32 {
+        self.as_array()[lane]
+    }
+    #[inline(always)]
+    fn cells(scratch: &mut [f32]) -> &mut [[f32; 8]] {
+        scratch.as_chunks_mut().0
+    }
+    #[inline(always)]
+    fn load(self, stored: &[f32; 8]) -> Self {
+        Self::load_array_ref(self.simd, stored)
+    }
+    #[inline(always)]
+    fn store(self) -> [f32; 8] {
+        self.to_array()
+    }
+    #[inline(always)]
+    fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        let simd = self.simd;
+        let pair = |low, high| [quad(low), quad(high)];
+        let (a, b, c, d) = (pair(0, 1), pair(2, 3), pair(4, 5), pair(6, 7));
+        let (xz_low, yw_low) = Self::from_slice(simd, a.as_flattened())
+            .deinterleave(Self::from_slice(simd, b.as_flattened()));
+        let (xz_high, yw_high) = Self::from_slice(simd, c.as_flattened())
+            .deinterleave(Self::from_slice(simd, d.as_flattened()));
+        let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+        [x, y, z, w]
+    }
+    #[inline(always)]
+    fn store_quads([x, y, z, w]: [Self; 4], mut put: impl FnMut(usize, [f32; 4])) {
+        let ((xz_low, xz_high), (yw_low, yw_high)) = (x.interleave(z), y.interleave(w));
+        let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
+        let pairs = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
+        for (lane, quad) in pairs.as_flattened().as_chunks().0.iter().enumerate() {
+            put(lane, *quad);
+        }
+    }
+    #[inline(never)]
+    fn stage<R>(self, body: impl FnOnce() -> R) -> R {
+        self.simd.vectorize(body)
+    }
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        SimdFloat::sqrt(self)
+    }
+    #[inline(always)]
+    fn below(self, other: Self) -> mask32x8<S> {
+        self.simd_lt(other)
+    }
+    #[inline(always)]
+    fn choose(mask: mask32x8<S>, yes: Self, no: Self) -> Self {
+        mask.select(yes, no)
+    }
+    #[inline(always)]
+    fn any(mask: mask32x8<S>) -> bool {
+        mask.any_true()
+    }
+    #[inline(always)]
+    fn holds(mask: mask32x8<S>, lane: usize) -> bool {
+        mask.to_bitmask() >> lane & 1 == 1
+    }
+}

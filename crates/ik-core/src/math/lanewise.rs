@@ -1,0 +1,86 @@
+//! Moves whole structs of numbers in and out of lanes.
+
+use super::Lane;
+
+/// A struct of lane values, whose `One` is the same struct for a single character.
+pub(crate) trait Lanewise<F: Lane>: Copy {
+    type One: Copy;
+
+    fn gather(lanes: F, one: impl Fn(usize) -> Self::One + Copy) -> Self;
+    fn lane(&self, lane: usize) -> Self::One;
+    fn select(mask: F::Mask, yes: Self, no: Self) -> Self;
+    /// The sum of every number, which is finite only if they all are.
+    fn total(&self) -> F;
+}
+
+/// The branch of lane code: `yes` where the mask holds, else `no`.
+#[inline(always)]
+pub(crate) fn select<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T {
+    T::select(mask, yes, no)
+}
+
+impl<F: Lane> Lanewise<F> for F {
+    type One = f32;
+
+    #[inline(always)]
+    fn gather(lanes: F, one: impl Fn(usize) -> f32 + Copy) -> F {
+        lanes.each(one)
+    }
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> f32 {
+        self.get(lane)
+    }
+    #[inline(always)]
+    fn select(mask: F::Mask, yes: F, no: F) -> F {
+        F::choose(mask, yes, no)
+    }
+    #[inline(always)]
+    fn total(&self) -> F {
+        *self
+    }
+}
+
+/// Declares a struct that is generic over the lane type `F`, and implements [`Lanewise`] for it.
+macro_rules! lanewise {
+    (
+        $(#[$meta:meta])*
+        $vis:vis struct $name:ident<F> {
+            $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty,)+
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        $vis struct $name<F> {
+            $($(#[$field_meta])* $field_vis $field: $type,)+
+        }
+
+        impl<F: $crate::math::Lane> $crate::math::Lanewise<F> for $name<F> {
+            type One = $name<f32>;
+
+            #[inline(always)]
+            fn gather(lanes: F, one: impl Fn(usize) -> $name<f32> + Copy) -> Self {
+                Self {
+                    $($field: <$type as $crate::math::Lanewise<F>>::gather(
+                        lanes,
+                        #[inline(always)]
+                        move |lane| one(lane).$field,
+                    ),)+
+                }
+            }
+            #[inline(always)]
+            fn lane(&self, lane: usize) -> $name<f32> {
+                $name { $($field: $crate::math::Lanewise::<F>::lane(&self.$field, lane),)+ }
+            }
+            #[inline(always)]
+            fn select(mask: F::Mask, yes: Self, no: Self) -> Self {
+                Self { $($field: $crate::math::select::<F, _>(mask, yes.$field, no.$field),)+ }
+            }
+            #[inline(always)]
+            fn total(&self) -> F {
+                lanewise!(@sum $($crate::math::Lanewise::<F>::total(&self.$field)),+)
+            }
+        }
+    };
+    (@sum $first:expr $(, $rest:expr)*) => { $first $(+ $rest)* };
+}
+pub(crate) use lanewise;

@@ -1,0 +1,91 @@
+use glam::{Affine3A, Vec3};
+
+use crate::ModelError;
+
+/// The joints that deform a mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skin {
+    joints: Vec<usize>,
+    inverse_binds: Vec<Affine3A>,
+}
+
+impl Skin {
+    /// Takes each joint's node, and the matrix from the mesh's space to that joint's at bind time.
+    pub fn new(joints: impl IntoIterator<Item = (usize, Affine3A)>) -> Self {
+        let (joints, inverse_binds) = joints.into_iter().unzip();
+        Self { joints, inverse_binds }
+    }
+
+    /// Each joint's node.
+    pub fn joints(&self) -> &[usize] {
+        &self.joints
+    }
+
+    /// Each joint's inverse bind matrix.
+    pub fn inverse_binds(&self) -> &[Affine3A] {
+        &self.inverse_binds
+    }
+}
+
+/// The joints that move one vertex.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Influence {
+    /// Indices into the skin's joints.
+    pub joints: [u16; 4],
+    /// They add up to 1.
+    pub weights: [f32; 4],
+}
+
+/// Triangles of one colour. The solver never reads them: they are for colliders and pictures.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// The node that carries it. A skinned mesh follows its skin instead.
+    pub node: usize,
+    /// In the node's space, or the skin's bind space.
+    pub positions: Vec<Vec3>,
+    /// One for each position, or none.
+    pub normals: Vec<Vec3>,
+    /// Counter-clockwise from the front.
+    pub triangles: Vec<[u32; 3]>,
+    /// An index into the model's skins.
+    pub skin: Option<usize>,
+    /// One for each position if there is a skin, else none.
+    pub influences: Vec<Influence>,
+    /// Linear red, green, blue and alpha.
+    pub color: [f32; 4],
+}
+
+impl Mesh {
+    /// A white mesh with no normals and no skin.
+    pub fn new(node: usize, positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self {
+            node,
+            positions,
+            normals: Vec::new(),
+            triangles,
+            skin: None,
+            influences: Vec::new(),
+            color: [1.0; 4],
+        }
+    }
+
+    pub(crate) fn check(&self, skins: &[Skin]) -> Result<(), ModelError> {
+        let count = self.positions.len();
+        let influences = if self.skin.is_some() { count } else { 0 };
+        if ![0, count].contains(&self.normals.len()) || self.influences.len() != influences {
+            return Err(ModelError::UnevenAttributes);
+        }
+        let mut vertices = self.triangles.iter().flatten().map(|&vertex| vertex as usize);
+        if let Some(vertex) = vertices.find(|&vertex| vertex >= count) {
+            return Err(ModelError::NoSuchVertex(vertex));
+        }
+        let Some(skin) = self.skin else { return Ok(()) };
+        let skin = skins.get(skin).ok_or(ModelError::NoSuchSkin(skin))?;
+        let joints = self.influences.iter().flat_map(|influence| influence.joints);
+        match joints.map(usize::from).find(|&joint| joint >= skin.joints.len()) {
+            Some(joint) => Err(ModelError::NoSuchSkinJoint(joint)),
+            None => Ok(()),
+        }
+    }
+}

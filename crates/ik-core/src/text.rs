@@ -1,0 +1,55 @@
+//! How names, targets and rotations are written in scene files.
+
+use glam::{EulerRot, Quat, Vec3};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+
+use crate::{ClipRef, Name, Target};
+
+macro_rules! read_from_text {
+    ($($type:ty),+) => {$(
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                Ok(String::deserialize(from)?.as_str().into())
+            }
+        }
+    )+};
+}
+read_from_text!(Name, ClipRef, Target);
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self)
+    }
+}
+
+impl Serialize for ClipRef {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
+
+impl Serialize for Target {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::None => to.serialize_str(""),
+            Self::Name(name) => name.serialize(to),
+            Self::Entity(_) | Self::Bone(..) => Err(ser::Error::custom(
+                "a target given as an entity cannot be saved; give its name",
+            )),
+        }
+    }
+}
+
+/// A rotation as an Euler triple in degrees.
+pub(crate) mod euler {
+    use super::*;
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Quat, D::Error> {
+        Vec3::deserialize(from).map(crate::euler_degrees)
+    }
+
+    pub fn serialize<S: Serializer>(rotation: &Quat, to: S) -> Result<S::Ok, S::Error> {
+        let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
+        Vec3::new(x, y, z).map(f32::to_degrees).serialize(to)
+    }
+}

@@ -1,0 +1,126 @@
+//! Where a joint is: in its parent's space, and in the world.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::math::{Frame, Local, Rot, V3};
+
+/// A place in the parent's space: scale, then rotation, then translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Transform {
+    /// Normalised when it is read, so it need not be of unit length.
+    pub rotation: Quat,
+    /// In the parent's units.
+    pub translation: Vec3,
+    /// May be non-uniform or negative.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// Leaves everything where it is.
+    pub const IDENTITY: Self =
+        Self { rotation: Quat::IDENTITY, translation: Vec3::ZERO, scale: Vec3::ONE };
+
+    /// A translation alone.
+    pub const fn at(translation: Vec3) -> Self {
+        Self { translation, ..Self::IDENTITY }
+    }
+
+    /// The same with another rotation.
+    #[must_use]
+    pub const fn with_rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// The same with another scale.
+    #[must_use]
+    pub const fn with_scale(self, scale: Vec3) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// As a matrix.
+    pub fn to_affine(&self) -> Affine3A {
+        let local = Local::from(self);
+        Frame { axes: local.axes(), position: local.translation }.into()
+    }
+
+    /// Where this ends up after `step`, a translation and a turn in its own space.
+    #[must_use]
+    pub fn stepped(&self, step: &Self) -> Self {
+        let (from, step) = (Local::from(self), Local::from(step));
+        // A mirrored body turns the other way.
+        let (x, y, z) = self.scale.signum().into();
+        let turn = Rot { v: step.rotation.v.scaled(V3::new(y * z, z * x, x * y)), ..step.rotation };
+        let translation = from.translation + from.axes() * step.translation;
+        Local { translation, rotation: (from.rotation * turn).normalize(), ..from }.into()
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// The rotation `Ry * Rx * Rz` of an Euler triple in degrees, with the same bits on any platform.
+pub fn euler_degrees(angles: Vec3) -> Quat {
+    let about = |axis: Vec3, degrees: f32| {
+        let (sin, cos) = libm::sincos(f64::from(degrees).to_radians() / 2.0);
+        Rot { v: V3::from(axis) * sin as f32, w: cos as f32 }
+    };
+    (about(Vec3::Y, angles.y) * about(Vec3::X, angles.x) * about(Vec3::Z, angles.z)).into()
+}
+
+/// A world transform, kept as a nearby origin and a matrix relative to it.
+///
+/// A character is solved relative to its own position, so that its pose is as precise 10 km from
+/// the world's origin as beside it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placement {
+    /// In world space.
+    pub origin: Vec3,
+    /// In world axes, from `origin`.
+    pub relative: Affine3A,
+}
+
+impl Placement {
+    /// The two parts added up.
+    #[inline]
+    pub fn world(&self) -> Affine3A {
+        let translation = self.relative.translation + glam::Vec3A::from(self.origin);
+        Affine3A { translation, ..self.relative }
+    }
+
+    /// The placement of a child, with the bits that a joint of a character would get.
+    #[must_use]
+    pub fn child(&self, local: &Transform) -> Self {
+        let relative = Frame::from(&self.relative).then(&local.into()).into();
+        Self { origin: self.origin, relative }
+    }
+
+    /// The same space, with its origin moved to `point`, which is given in that space.
+    #[must_use]
+    pub fn centred_on(&self, point: Vec3) -> Self {
+        let Frame { axes, position } = Frame::from(&self.relative);
+        let offset = axes * V3::from(point);
+        Self {
+            origin: self.origin + Vec3::from(position + offset),
+            relative: Frame { axes, position: -offset }.into(),
+        }
+    }
+}
+
+impl From<Affine3A> for Placement {
+    fn from(world: Affine3A) -> Self {
+        Self {
+            origin: world.translation.into(),
+            relative: Affine3A { translation: glam::Vec3A::ZERO, ..world },
+        }
+    }
+}
+
+impl From<Transform> for Placement {
+    fn from(world: Transform) -> Self {
+        world.to_affine().into()
+    }
+}
