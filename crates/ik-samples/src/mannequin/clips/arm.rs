@@ -1,0 +1,55 @@
+//! An arm that hangs from the chest, and its hand.
+
+use super::pose::Pose;
+use crate::mannequin::skeleton::{ARM, FINGERS, FOREARM, HAND, SHOULDER, Side, THUMB};
+use crate::trig::{pitch, roll, yaw};
+
+/// The share of an arm's swing that the collarbone follows.
+const COLLARBONE_SWING: f32 = 0.12;
+/// The bend of each joint of a finger in a fist, from the knuckle out.
+const FIST: [f32; 3] = [70.0, 90.0, 55.0];
+/// A slack hand is closed a little further at each finger from the index to the little one.
+const CASCADE: f32 = 0.05;
+
+/// Angles in degrees, from an arm that hangs at the side with its palm to the thigh.
+pub struct Arm {
+    /// Of the collarbone, upward.
+    pub shrug: f32,
+    /// Forward.
+    pub swing: f32,
+    /// Away from the body.
+    pub spread: f32,
+    /// About the upper arm, bringing a raised forearm across the body.
+    pub inward: f32,
+    pub elbow: f32,
+    /// Toward the thumb.
+    pub wrist: f32,
+    /// From 0 for a flat hand to 1 for a fist.
+    pub grip: f32,
+}
+
+impl Arm {
+    pub fn apply(&self, side: Side, pose: &mut Pose) {
+        let collarbone = yaw(-self.swing * COLLARBONE_SWING) * roll(self.shrug);
+        let hanging = pitch(-self.swing) * roll(self.spread - 90.0) * pitch(self.inward);
+        pose.bend(side, SHOULDER, collarbone);
+        pose.bend(side, ARM, collarbone.transpose() * hanging);
+        pose.bend(side, FOREARM, yaw(-self.elbow));
+        pose.bend(side, HAND, yaw(-self.wrist) * roll(-4.0));
+        self.close_hand(side, pose);
+    }
+
+    fn close_hand(&self, side: Side, pose: &mut Pose) {
+        let mut grip = self.grip;
+        for knuckle in FINGERS {
+            for (step, fist) in FIST.into_iter().enumerate() {
+                pose.bend(side, knuckle.along(step), roll(-fist * grip));
+            }
+            grip += CASCADE;
+        }
+        // The thumb swings under the palm, and then curls across it.
+        pose.bend(side, THUMB, pitch(20.0 + 25.0 * self.grip) * yaw(8.0));
+        pose.bend(side, THUMB.along(1), yaw(30.0 * self.grip));
+        pose.bend(side, THUMB.along(2), yaw(45.0 * self.grip));
+    }
+}

@@ -1,0 +1,59 @@
+//! Standing at ease: two breaths, and one shift of weight from foot to foot and back.
+
+use glam::{Vec3, vec3};
+
+use super::arm::Arm;
+use super::leg::Leg;
+use super::pose::{Facing, Pose, Trunk};
+use crate::curve::Wave;
+use crate::mannequin::skeleton::{Side, THIGH};
+
+pub const FRAMES: u16 = 180;
+
+/// 1 with the weight on the left foot, and -1 on the right.
+const WEIGHT: Wave = Wave::once(0.0, 1.0, 0.25);
+/// 1 with the lungs full, and -1 with them empty.
+const BREATH: Wave = Wave::twice(0.0, 1.0, 0.2);
+
+/// Both as seen on the left. One is a little ahead, because nobody stands square.
+const FOOTPRINTS: [Vec3; 2] = [vec3(0.125, 0.0, -0.005), vec3(0.125, 0.0, -0.04)];
+
+pub fn pose(phase: f32) -> Pose {
+    let mut pose = Pose::new(trunk(phase));
+    for (side, footprint) in Side::BOTH.into_iter().zip(FOOTPRINTS) {
+        let hip = side.point(pose.position(side.joint(THIGH)));
+        Leg::standing(hip, footprint, 0.0).apply(side, &mut pose);
+    }
+    left_arm(phase).apply(Side::Left, &mut pose);
+    left_arm(phase + 0.5).apply(Side::Right, &mut pose);
+    pose
+}
+
+/// The loaded hip rises, and the shoulders tilt the other way a moment later.
+fn trunk(phase: f32) -> Trunk {
+    let (weight, late_weight) = (WEIGHT.at(phase), WEIGHT.at(phase - 0.05));
+    let (breath, late_breath) = (BREATH.at(phase), BREATH.at(phase - 0.04));
+    Trunk {
+        hips: vec3(0.028 * weight, 0.9845 - 0.002 * weight * weight, 0.003 * late_breath),
+        pelvis: Facing { lean: 1.0, turn: -2.0 + 1.5 * weight, tilt: 2.2 * weight },
+        chest: Facing { lean: 0.5 - 1.3 * breath, turn: late_weight, tilt: -1.5 * late_weight },
+        head: Facing {
+            lean: 1.0 - 0.6 * late_breath,
+            turn: 3.0 * WEIGHT.at(phase - 0.15),
+            tilt: 0.5 * late_weight,
+        },
+    }
+}
+
+fn left_arm(phase: f32) -> Arm {
+    let (weight, breath) = (WEIGHT.at(phase - 0.08), BREATH.at(phase - 0.03));
+    Arm {
+        shrug: -3.5 + 1.2 * breath,
+        swing: -2.0 - 1.2 * breath + weight,
+        spread: 8.0 + 2.0 * weight,
+        inward: 14.0,
+        elbow: 10.0 + 1.5 * breath,
+        wrist: 1.5 * weight,
+        grip: 0.24 + 0.02 * breath,
+    }
+}

@@ -1,0 +1,70 @@
+//! A steady run, at 164 steps a minute.
+
+use glam::vec3;
+
+use super::FRAME_RATE;
+use super::arm::Arm;
+use super::gait::Gait;
+use super::pose::{Facing, Trunk};
+use super::stride::{Stride, Swing};
+use crate::curve::Wave;
+
+/// The ground speed of the mannequin's `Run`, in metres a second.
+pub const RUN_SPEED: f32 = 3.6;
+
+pub const FRAMES: u16 = 22;
+
+pub const RUN: Gait = Gait {
+    trunk,
+    left_arm,
+    left_foot: Stride {
+        length: RUN_SPEED * FRAMES as f32 / FRAME_RATE,
+        landing: vec3(0.05, 0.003, 0.27),
+        roll: &[(0.0, -10.0), (0.045, 0.0), (0.137, 0.0), (0.205, 17.0), (0.273, 48.0)],
+        swing: Swing {
+            lead: &[(0.41, -36.0), (0.68, -8.0), (0.91, 23.0)],
+            knee: &[(0.32, 22.0), (0.62, 106.0), (0.96, 16.0)],
+            heel_lift: &[(0.5, 105.0), (0.78, 25.0), (0.95, -14.0)],
+            toe_bend: &[(0.42, 4.0), (0.9, 6.0)],
+        },
+    },
+};
+
+fn trunk(phase: f32) -> Trunk {
+    Trunk {
+        // Opposite to a walk: the body sinks onto each stance leg, and is highest in flight.
+        hips: vec3(
+            Wave::once(0.0, 0.01, 0.17).at(phase),
+            Wave::twice(0.948, 0.038, 0.37).at(phase),
+            0.0,
+        ),
+        pelvis: Facing {
+            lean: Wave::twice(9.0, 2.0, 0.3).at(phase),
+            turn: Wave::once(0.0, 7.0, 0.36).at(phase),
+            tilt: Wave::once(0.0, 3.5, 0.1).at(phase),
+        },
+        chest: Facing {
+            lean: Wave::twice(10.0, 1.5, 0.15).at(phase),
+            turn: Wave::once(0.0, -12.0, 0.37).at(phase),
+            tilt: Wave::once(0.0, -1.5, 0.15).at(phase),
+        },
+        head: Facing {
+            lean: Wave::twice(3.0, 1.0, 0.22).at(phase),
+            turn: Wave::once(0.0, -1.5, 0.42).at(phase),
+            tilt: Wave::once(0.0, -0.5, 0.2).at(phase),
+        },
+    }
+}
+
+/// It drives forward and across as its own leg pushes off.
+fn left_arm(phase: f32) -> Arm {
+    Arm {
+        shrug: Wave::twice(-1.0, 1.5, 0.43).at(phase),
+        swing: Wave::once(-6.0, 34.0, 0.36).at(phase),
+        spread: Wave::once(13.0, -4.0, 0.36).at(phase),
+        inward: Wave::once(14.0, 8.0, 0.38).at(phase),
+        elbow: Wave::once(82.0, 14.0, 0.42).at(phase),
+        wrist: Wave::once(0.0, 6.0, 0.5).at(phase),
+        grip: Wave::once(0.65, 0.04, 0.5).at(phase),
+    }
+}

@@ -1,0 +1,63 @@
+//! The path of the left foot, from one heel strike at phase 0 to the next at phase 1.
+
+use glam::Vec3;
+
+use super::leg::Leg;
+use crate::curve::{Key, spline};
+
+/// The phase over which slopes are measured: short for a stride, long for `f32` rounding.
+const NUDGE: f32 = 0.004;
+
+/// On the ground the foot leads and the leg is solved. In the air the leg follows keys.
+pub struct Stride {
+    /// Metres of ground that pass in a cycle.
+    pub length: f32,
+    /// The footprint at phase 0. It is a hair above the floor, because a leg that is
+    /// interpolated between keys dips below the straight path of its foot.
+    pub landing: Vec3,
+    /// The heel's lift in degrees, while on the ground. The last key is toe-off.
+    pub roll: &'static [Key],
+    pub swing: Swing,
+}
+
+/// Keys for the fields of [`Leg`], between toe-off and the next strike.
+pub struct Swing {
+    pub lead: &'static [Key],
+    pub knee: &'static [Key],
+    pub heel_lift: &'static [Key],
+    pub toe_bend: &'static [Key],
+}
+
+impl Stride {
+    /// The leg at `phase`, under a hip joint that follows the path `hip`.
+    pub fn leg(&self, phase: f32, hip: impl Fn(f32) -> Vec3) -> Leg {
+        let (toe_off, _) = self.roll[self.roll.len() - 1];
+        let standing = |phase| {
+            let footprint = self.landing - Vec3::Z * self.length * phase;
+            Leg::standing(hip(phase), footprint, self.heel_lift(phase))
+        };
+        if phase <= toe_off {
+            return standing(phase);
+        }
+
+        // The swing leaves and rejoins the stance at the stance's own rates, so nothing pops.
+        let ends = [toe_off - NUDGE, toe_off, 0.0, NUDGE].map(standing);
+        let swinging = |angle: fn(Leg) -> f32, via: &[Key]| {
+            let [before, leaving, landing, after] = ends.map(angle);
+            let keys = [&[(toe_off, leaving)], via, &[(1.0, landing)]].concat();
+            spline(&keys, [(leaving - before) / NUDGE, (after - landing) / NUDGE], phase)
+        };
+        Leg {
+            lead: swinging(|leg| leg.lead, self.swing.lead),
+            splay: swinging(|leg| leg.splay, &[]),
+            knee: swinging(|leg| leg.knee, self.swing.knee),
+            heel_lift: swinging(|leg| leg.heel_lift, self.swing.heel_lift),
+            toe_bend: swinging(|leg| leg.toe_bend, self.swing.toe_bend),
+        }
+    }
+
+    fn heel_lift(&self, phase: f32) -> f32 {
+        let chord = |keys: &[Key]| (keys[1].1 - keys[0].1) / (keys[1].0 - keys[0].0);
+        spline(self.roll, [chord(self.roll), chord(&self.roll[self.roll.len() - 2..])], phase)
+    }
+}

@@ -1,0 +1,77 @@
+//! An easy walk, at 112 steps a minute.
+
+use glam::vec3;
+
+use super::FRAME_RATE;
+use super::arm::Arm;
+use super::gait::Gait;
+use super::pose::{Facing, Trunk};
+use super::stride::{Stride, Swing};
+use crate::curve::Wave;
+
+/// The ground speed of the mannequin's `Walk`, in metres a second.
+pub const WALK_SPEED: f32 = 1.4;
+
+pub const FRAMES: u16 = 32;
+
+pub const WALK: Gait = Gait {
+    trunk,
+    left_arm,
+    left_foot: Stride {
+        length: WALK_SPEED * FRAMES as f32 / FRAME_RATE,
+        landing: vec3(0.07, 0.001, 0.335),
+        roll: &[
+            (0.0, -20.0),
+            (0.125, 0.0),
+            (0.28125, 0.0),
+            (0.41, 8.0),
+            (0.5, 24.0),
+            (0.59375, 55.0),
+        ],
+        swing: Swing {
+            lead: &[(0.78, 0.0), (0.95, 22.0)],
+            knee: &[(0.71, 64.0), (0.96, 6.0)],
+            heel_lift: &[(0.65, 64.0), (0.82, 10.0), (0.97, -22.0)],
+            toe_bend: &[(0.74, 8.0), (0.9, 6.0)],
+        },
+    },
+};
+
+fn trunk(phase: f32) -> Trunk {
+    Trunk {
+        // The body vaults over each stance leg, and leans toward it.
+        hips: vec3(
+            Wave::once(0.0, 0.02, 0.29).at(phase),
+            Wave::twice(0.964, 0.02, 0.275).at(phase),
+            Wave::twice(0.0, 0.008, 0.14).at(phase),
+        ),
+        pelvis: Facing {
+            lean: Wave::twice(3.0, 0.8, 0.4).at(phase),
+            turn: Wave::once(0.0, -6.0, 0.0).at(phase),
+            tilt: Wave::once(0.0, 3.0, 0.17).at(phase),
+        },
+        chest: Facing {
+            lean: Wave::twice(3.0, 0.7, 0.1).at(phase),
+            turn: Wave::once(0.0, 5.0, 0.0).at(phase),
+            tilt: Wave::once(0.0, -1.3, 0.2).at(phase),
+        },
+        head: Facing {
+            lean: Wave::twice(1.0, 0.6, 0.25).at(phase),
+            turn: Wave::once(0.0, 0.8, 0.05).at(phase),
+            tilt: Wave::once(0.0, -0.4, 0.25).at(phase),
+        },
+    }
+}
+
+/// It swings against its own leg, and each joint peaks a little after the one above it.
+fn left_arm(phase: f32) -> Arm {
+    Arm {
+        shrug: Wave::twice(-3.0, 0.6, 0.32).at(phase),
+        swing: Wave::once(-3.0, 17.0, 0.51).at(phase),
+        spread: Wave::once(8.0, -1.5, 0.51).at(phase),
+        inward: 10.0,
+        elbow: Wave::once(17.0, 12.0, 0.57).at(phase),
+        wrist: Wave::once(0.0, 6.0, 0.65).at(phase),
+        grip: Wave::once(0.24, 0.03, 0.7).at(phase),
+    }
+}

@@ -1,0 +1,27 @@
+//! The built-in humanoid.
+
+mod clips;
+mod skeleton;
+
+pub use clips::{RUN_SPEED, WALK_SPEED};
+use ik_core::{Model, ModelError};
+
+/// Builds a humanoid of 65 joints, with a skinned body and the clips `Idle`, `Walk` and `Run`.
+///
+/// It is 1.8 m tall and stands on y = 0 in a T-pose, facing +Z with its left at +X. Joints have
+/// Mixamo's names, without the prefix, and no rest rotation. The clips loop in place: move the
+/// character along +Z at [`WALK_SPEED`] or [`RUN_SPEED`] and its feet do not slide.
+///
+/// Each call builds it afresh, in a few milliseconds. Share one model between characters.
+pub fn mannequin() -> Model {
+    build().expect("the mannequin is made of constants, and they are valid")
+}
+
+fn build() -> Result<Model, ModelError> {
+    let mut model = Model::new(skeleton::skeleton()?);
+    model.add_skin(skeleton::skin())?;
+    for clip in clips::clips()? {
+        model.add_clip(clip)?;
+    }
+    Ok(model)
+}
