@@ -1,0 +1,125 @@
+//! Everything that can be wrong with a file, and the words for it.
+
+use std::sync::Arc;
+use std::{fmt, io};
+
+use ik_core::ModelError;
+
+/// What is wrong. Text from the file is cut to a readable length, and is displayed escaped.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The system could not read a file.
+    Io(Arc<io::Error>),
+    /// The file is no form of glTF.
+    NotGltf,
+    /// The file is the pointer that Git LFS leaves in place of the real one.
+    GitLfsPointer,
+    /// The file is an FBX.
+    Fbx,
+    /// The file is of this version of glTF or GLB, not of version 2.
+    Version(String),
+    /// The JSON is malformed, or a value has the wrong type, in the parser's words.
+    Json(String),
+    /// There are fewer bytes than the file claims.
+    CutShort {
+        /// How many its offsets and counts call for.
+        needed: usize,
+        /// How many there are.
+        present: usize,
+    },
+    /// An index points past the end of its list.
+    NoSuchEntry {
+        /// The list's name in the JSON.
+        list: &'static str,
+        /// The index given.
+        index: usize,
+    },
+    /// A property has a value that glTF does not allow there.
+    Unexpected {
+        /// Its name in the JSON.
+        property: &'static str,
+        /// Its value, as JSON would write it.
+        found: String,
+        /// What is allowed.
+        expected: &'static str,
+    },
+    /// Another rule of glTF is broken, in these words.
+    Invalid(&'static str),
+    /// This node is a child of two nodes.
+    TwoParents(usize),
+    /// A buffer is a file, and no folder was given to find it in.
+    NoFolder,
+    /// A buffer's URI is absolute, or leads out of the model's folder.
+    OutsideFolder,
+    /// A mesh is compressed with Draco.
+    Draco,
+    /// The file requires this extension, which is not known.
+    UnknownExtension(String),
+    /// A limit is passed.
+    TooLarge {
+        /// The most that is allowed.
+        limit: usize,
+        /// What it counts.
+        of: &'static str,
+    },
+    /// The data was read, and makes no model.
+    Model(ModelError),
+}
+
+impl Cause {
+    pub(crate) fn unexpected(
+        property: &'static str,
+        found: impl fmt::Debug,
+        expected: &'static str,
+    ) -> Self {
+        Self::Unexpected { property, found: excerpt(&format!("{found:?}")), expected }
+    }
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        Self::Io(Arc::new(error))
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Io(error) => write!(f, "cannot read the file: {error}"),
+            Self::NotGltf => write!(f, "this is not a glTF, GLB or VRM file"),
+            Self::GitLfsPointer => {
+                write!(f, "this is a Git LFS pointer, not the file itself: run `git lfs pull`")
+            }
+            Self::Fbx => write!(f, "this is an FBX file: export it as glTF 2.0 (.glb)"),
+            Self::Version(version) => {
+                write!(f, "this is glTF version {version:?}: export it as glTF 2.0")
+            }
+            Self::Json(message) => write!(f, "invalid JSON: {message}"),
+            Self::CutShort { needed, present } => {
+                write!(f, "the data is cut short: {needed} bytes are needed, and {present} present")
+            }
+            Self::NoSuchEntry { list, index } => write!(f, "there is no {list}[{index}]"),
+            Self::Unexpected { property, found, expected } => {
+                write!(f, "{property} is {found}, but must be {expected}")
+            }
+            Self::Invalid(rule) => f.write_str(rule),
+            Self::TwoParents(node) => write!(f, "node {node} already has another parent"),
+            Self::NoFolder => write!(f, "no folder was given to find this buffer in"),
+            Self::OutsideFolder => write!(f, "a buffer must lie in the model's folder or below it"),
+            Self::Draco => write!(f, "Draco compression is not supported"),
+            Self::UnknownExtension(name) => write!(f, "the extension {name:?} is not supported"),
+            Self::TooLarge { limit, of } => write!(f, "this passes the limit of {limit} {of}"),
+            Self::Model(error) => error.fmt(f),
+        }
+    }
+}
+
+/// As much of `text` as a message can hold.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MAX_LETTERS: usize = 200;
+    match text.char_indices().nth(MAX_LETTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,79 @@
+//! Tells what a file is by its first bytes, and takes the JSON and the binary chunk out of it.
+
+use std::borrow::Cow;
+
+use crate::Cause;
+use crate::data::slice;
+
+const GLB_HEADER: usize = 12;
+const CHUNK_HEADER: usize = 8;
+
+pub(crate) struct Container<'a> {
+    /// In UTF-8, with no byte order mark.
+    pub json: Cow<'a, [u8]>,
+    pub binary: Option<&'a [u8]>,
+}
+
+impl<'a> Container<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Cause> {
+        let (text, binary) =
+            if bytes.starts_with(b"glTF") { glb_chunks(bytes)? } else { (bytes, None) };
+        let json = as_utf8(text)?;
+        if json.trim_ascii_start().starts_with(b"{") {
+            Ok(Self { json, binary })
+        } else if is_lfs_pointer(&json) {
+            Err(Cause::GitLfsPointer)
+        } else if json.starts_with(b"Kaydara FBX") || json.starts_with(b"; FBX") {
+            Err(Cause::Fbx)
+        } else {
+            Err(Cause::NotGltf)
+        }
+    }
+}
+
+pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.")
+}
+
+fn glb_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
+    let version = word(bytes, 4)?;
+    if version != 2 {
+        return Err(Cause::Version(version.to_string()));
+    }
+    let bytes = slice(bytes, 0, word(bytes, 8)?)?;
+    let (mut json, mut binary) = (None, None);
+    let mut start = GLB_HEADER;
+    while start + CHUNK_HEADER <= bytes.len() {
+        let chunk = slice(bytes, start + CHUNK_HEADER, word(bytes, start)?)?;
+        match slice(bytes, start + 4, 4)? {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => binary = binary.or(Some(chunk)),
+            _ => {}
+        }
+        start += CHUNK_HEADER + chunk.len();
+    }
+    let mut json = json.ok_or(Cause::Invalid("the GLB has no JSON chunk"))?;
+    // Some exporters pad with zeros where spaces are due.
+    while let [text @ .., 0] = json {
+        json = text;
+    }
+    Ok((json, binary))
+}
+
+fn word(bytes: &[u8], offset: usize) -> Result<usize, Cause> {
+    Ok(slice(bytes, offset, 4)?.iter().rfold(0, |word, &byte| word << 8 | usize::from(byte)))
+}
+
+/// glTF forbids byte order marks and UTF-16, but Windows editors write both.
+fn as_utf8(text: &[u8]) -> Result<Cow<'_, [u8]>, Cause> {
+    let from_utf16 = |text: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = text.as_chunks().0.iter().copied().map(unit);
+        let text: Result<String, _> = char::decode_utf16(units).collect();
+        text.map(|text| text.into_bytes().into()).map_err(|_| Cause::NotGltf)
+    };
+    match text {
+        [0xFF, 0xFE, text @ ..] => from_utf16(text, u16::from_le_bytes),
+        [0xFE, 0xFF, text @ ..] => from_utf16(text, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, text @ ..] | text => Ok(text.into()),
+    }
+}

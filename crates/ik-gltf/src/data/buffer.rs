@@ -1,0 +1,57 @@
+//! Finds a buffer's bytes: in the GLB, in its URI, or in a file beside the model.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use percent_encoding::percent_decode_str;
+
+use super::{Data, cached, slice};
+use crate::cause::excerpt;
+use crate::container::is_lfs_pointer;
+use crate::error::{Result, Within};
+use crate::{Cause, file};
+
+impl Data<'_> {
+    pub(super) fn buffer(&self, index: usize) -> Result<&[u8]> {
+        self.document.buffers.read(index, |buffer| {
+            let bytes = match (&buffer.uri, self.glb_chunk) {
+                (Some(uri), _) => cached(&self.buffers[index], || self.fetch(uri))?,
+                (None, Some(chunk)) if index == 0 => chunk,
+                (None, _) => return Err(Cause::Invalid("the buffer has no uri").into()),
+            };
+            Ok(slice(bytes, 0, buffer.byte_length)?)
+        })
+    }
+
+    fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+        match uri.split_once(':') {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => Ok(embedded(rest)?),
+            _ => self.external(uri).within(format_args!("{:?}", excerpt(uri))),
+        }
+    }
+
+    fn external(&self, uri: &str) -> Result<Vec<u8>, Cause> {
+        let relative = percent_decode_str(uri).decode_utf8_lossy();
+        let path = file::find_within(self.folder.ok_or(Cause::NoFolder)?, &relative)?;
+        let size = file::size(&path)?;
+        if self.files_seen.borrow_mut().insert(path.clone()) {
+            self.budget.add_input(size);
+        }
+        self.budget.spend(size, 1)?;
+        let bytes = file::read(&path)?;
+        if is_lfs_pointer(&bytes) { Err(Cause::GitLfsPointer) } else { Ok(bytes) }
+    }
+}
+
+/// Decodes what follows `data:`, which is `<media type>[;base64],<percent-encoded data>`.
+fn embedded(uri: &str) -> Result<Vec<u8>, Cause> {
+    let (media_type, data) =
+        uri.split_once(',').ok_or(Cause::Invalid("the data URI has no comma"))?;
+    let data: Cow<[u8]> = percent_decode_str(data).into();
+    if !media_type.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(data.into_owned());
+    }
+    let bytes = STANDARD_PAD_INDIFFERENT.decode(data);
+    bytes.map_err(|_| Cause::Invalid("the data URI is not valid base64"))
+}

@@ -1,0 +1,75 @@
+//! The binary side of a file: from buffers, through views, to the numbers of an accessor.
+
+mod accessor;
+mod buffer;
+mod component;
+mod compression;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::Cause;
+use crate::document::Document;
+use crate::error::Result;
+use crate::limits::Budget;
+
+/// Reads and decodes each buffer and view when it is first used, so those that only hold textures,
+/// or stand in for compressed data, need not exist.
+pub(crate) struct Data<'a> {
+    pub budget: Budget,
+    document: &'a Document,
+    glb_chunk: Option<&'a [u8]>,
+    folder: Option<&'a Path>,
+    files_seen: RefCell<HashSet<PathBuf>>,
+    buffers: Vec<OnceCell<Result<Vec<u8>>>>,
+    decompressed_views: Vec<OnceCell<Result<Vec<u8>>>>,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(
+        document: &'a Document,
+        glb_chunk: Option<&'a [u8]>,
+        folder: Option<&'a Path>,
+        budget: Budget,
+    ) -> Self {
+        Self {
+            budget,
+            document,
+            glb_chunk,
+            folder,
+            files_seen: RefCell::default(),
+            buffers: vec![OnceCell::new(); document.buffers.len()],
+            decompressed_views: vec![OnceCell::new(); document.views.len()],
+        }
+    }
+
+    /// A view's bytes, and its stride if it has one.
+    fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+        self.document.views.read(index, |view| {
+            let bytes = match &view.extensions.meshopt {
+                None => slice(self.buffer(view.buffer)?, view.byte_offset, view.byte_length)?,
+                Some(meshopt) => cached(&self.decompressed_views[index], || {
+                    let buffer = self.buffer(meshopt.buffer)?;
+                    let stream = slice(buffer, meshopt.byte_offset, meshopt.byte_length)?;
+                    self.budget.spend(meshopt.count, meshopt.byte_stride)?;
+                    Ok(compression::decompress(meshopt, stream)?)
+                })?,
+            };
+            Ok((bytes, Some(view.byte_stride).filter(|&stride| stride > 0)))
+        })
+    }
+}
+
+/// `length` bytes from `offset`, if they are there.
+pub(crate) fn slice(bytes: &[u8], offset: usize, length: usize) -> Result<&[u8], Cause> {
+    let needed = offset.saturating_add(length);
+    bytes.get(offset..needed).ok_or(Cause::CutShort { needed, present: bytes.len() })
+}
+
+fn cached(
+    cell: &OnceCell<Result<Vec<u8>>>,
+    make: impl FnOnce() -> Result<Vec<u8>>,
+) -> Result<&[u8]> {
+    cell.get_or_init(make).as_deref().map_err(Clone::clone)
+}

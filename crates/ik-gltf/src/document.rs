@@ -1,0 +1,126 @@
+//! The JSON, as lists of typed entries.
+//!
+//! Each entry is typed by itself, so that a malformed one only fails what uses it.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::cause::excerpt;
+use crate::error::{Result, Within};
+use crate::{Cause, Error, schema};
+
+pub(crate) struct Document {
+    pub extensions_required: List<String>,
+    pub nodes: List<schema::Node>,
+    pub skins: List<schema::Skin>,
+    pub animations: List<schema::Animation>,
+    pub meshes: List<schema::Mesh>,
+    pub materials: List<schema::Material>,
+    pub accessors: List<schema::Accessor>,
+    pub views: List<schema::View>,
+    pub buffers: List<schema::Buffer>,
+}
+
+impl Document {
+    pub fn parse(json: &[u8]) -> Result<Self> {
+        let mut root: Value =
+            serde_json::from_slice(json).map_err(|error| Cause::Json(error.to_string()))?;
+        check_version(&root)?;
+        tidy(&mut root);
+        Ok(Self {
+            extensions_required: List::take(&mut root, "extensionsRequired")?,
+            nodes: List::take(&mut root, "nodes")?,
+            skins: List::take(&mut root, "skins")?,
+            animations: List::take(&mut root, "animations")?,
+            meshes: List::take(&mut root, "meshes")?,
+            materials: List::take(&mut root, "materials")?,
+            accessors: List::take(&mut root, "accessors")?,
+            views: List::take(&mut root, "bufferViews")?,
+            buffers: List::take(&mut root, "buffers")?,
+        })
+    }
+}
+
+/// One of the top-level arrays. Errors that pass through it gain the entry's place.
+pub(crate) struct List<T> {
+    name: &'static str,
+    entries: Vec<Result<T>>,
+}
+
+impl<T: DeserializeOwned> List<T> {
+    fn take(root: &mut Value, name: &'static str) -> Result<Self> {
+        let entries = match root.get_mut(name).map(Value::take) {
+            Some(Value::Array(entries)) => entries,
+            Some(_) => return Err(Cause::Json("expected an array".into())).within(name),
+            None => Vec::new(),
+        };
+        Ok(Self { name, entries: entries.into_iter().map(typed).collect() })
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Fails if there is no such entry.
+    pub fn check(&self, index: usize) -> Result<(), Cause> {
+        if index < self.len() { Ok(()) } else { Err(Cause::NoSuchEntry { list: self.name, index }) }
+    }
+
+    pub fn read<'a, R>(&'a self, index: usize, read: impl FnOnce(&'a T) -> Result<R>) -> Result<R> {
+        self.check(index)?;
+        let entry = self.entries[index].as_ref().map_err(Error::clone);
+        entry.and_then(read).map_err(|error| self.locate(index, error))
+    }
+
+    /// Reads every entry in order, as far as the first failure.
+    pub fn read_all<R>(&self, mut read: impl FnMut(usize, &T) -> Result<R>) -> Result<Vec<R>> {
+        (0..self.len()).map(|index| self.read(index, |entry| read(index, entry))).collect()
+    }
+
+    pub fn locate(&self, index: usize, error: impl Into<Error>) -> Error {
+        error.into().within(format_args!("{}[{index}]", self.name))
+    }
+}
+
+fn typed<T: DeserializeOwned>(entry: Value) -> Result<T> {
+    serde_path_to_error::deserialize(entry).map_err(|error| {
+        let fault = Error::from(Cause::Json(excerpt(&error.inner().to_string())));
+        match error.path().iter().next() {
+            // The path may hold a key from the file.
+            Some(_) => fault.within(excerpt(&error.path().to_string()).escape_debug()),
+            None => fault,
+        }
+    })
+}
+
+fn check_version(root: &Value) -> Result<(), Cause> {
+    let version = match &root["asset"]["version"] {
+        Value::String(version) => version.clone(),
+        Value::Number(version) => version.to_string(),
+        _ => return Err(Cause::Invalid("this JSON has no asset.version, so it is not glTF")),
+    };
+    match version.split('.').next() {
+        Some("2") => Ok(()),
+        _ => Err(Cause::Version(excerpt(&version))),
+    }
+}
+
+/// Makes `3.0` an integer, as glTF counts it, and drops the nulls that some exporters write for
+/// absent properties. The parser's limit on nesting bounds the recursion.
+fn tidy(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Object(members) => members.retain(|_, member| {
+            tidy(member);
+            !member.is_null()
+        }),
+        Value::Number(number) => {
+            if let Some(real) = number.as_f64()
+                && real.to_bits() == f64::from(real as u32).to_bits()
+            {
+                *number = (real as u32).into();
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,141 @@
+//! Animations, as clips.
+
+use std::collections::BTreeMap;
+
+use ik_core::glam::{Quat, Vec3};
+use ik_core::{Clip, Interpolation, Model, Track};
+
+use crate::Cause;
+use crate::data::Data;
+use crate::document::Document;
+use crate::error::{Result, Within};
+use crate::limits::MAX_CLIPS_TIMES_NODES;
+use crate::schema::{Animation, Channel, Sampler};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Property {
+    Translation,
+    Rotation,
+    Scale,
+}
+
+/// A sampler, with its times read.
+struct Keys {
+    interpolation: Interpolation,
+    times: Vec<f32>,
+    output: usize,
+}
+
+pub(super) fn add_clips(model: &mut Model, document: &Document, data: &Data) -> Result<()> {
+    if document.animations.len().saturating_mul(document.nodes.len()) > MAX_CLIPS_TIMES_NODES {
+        let cause = Cause::TooLarge { limit: MAX_CLIPS_TIMES_NODES, of: "clips times nodes" };
+        return Err(cause).within("animations");
+    }
+    document.animations.read_all(|_, animation| Ok(model.add_clip(clip(animation, data)?)?))?;
+    Ok(())
+}
+
+fn clip(animation: &Animation, data: &Data) -> Result<Clip> {
+    let mut duration = 0.0_f32;
+    // Of two channels with one target, which glTF forbids, the later wins.
+    let mut driven = BTreeMap::new();
+    for (index, channel) in animation.channels.iter().enumerate() {
+        let keys = sampler(animation, channel).and_then(|sampler| Keys::read(sampler, data));
+        let keys = keys.within(format_args!("channels[{index}]"))?;
+        duration = duration.max(keys.end());
+        if let Some(target) = target(channel) {
+            driven.insert(target, (index, keys));
+        }
+    }
+    // A clip ends with its last track, so one is drawn out if a skipped channel runs longer.
+    let ends_early = driven.values().all(|(_, keys)| keys.end() < duration);
+    let mut hold_until = ends_early.then_some(duration);
+    let tracks = driven.into_iter().map(|((node, property), (index, keys))| {
+        let track = keys.into_track(node, property, hold_until.take(), data);
+        track.within(format_args!("channels[{index}]"))
+    });
+    Ok(Clip::new(animation.name.as_str(), &tracks.collect::<Result<Vec<_>>>()?)?)
+}
+
+fn sampler<'a>(animation: &'a Animation, channel: &Channel) -> Result<&'a Sampler> {
+    let index = channel.sampler;
+    Ok(animation.samplers.get(index).ok_or(Cause::NoSuchEntry { list: "samplers", index })?)
+}
+
+/// None for morph weights, and for whatever an extension animates.
+fn target(channel: &Channel) -> Option<(usize, Property)> {
+    let property = match channel.target.path.as_str() {
+        "translation" => Property::Translation,
+        "rotation" => Property::Rotation,
+        "scale" => Property::Scale,
+        _ => return None,
+    };
+    Some((channel.target.node?, property))
+}
+
+impl Keys {
+    fn read(sampler: &Sampler, data: &Data) -> Result<Self> {
+        let interpolation = match sampler.interpolation.as_deref() {
+            Some("STEP") => Interpolation::Step,
+            Some("LINEAR") | None => Interpolation::Linear,
+            Some("CUBICSPLINE") => Interpolation::CubicSpline,
+            Some(other) => {
+                let expected = "STEP, LINEAR or CUBICSPLINE";
+                return Err(Cause::unexpected("interpolation", other, expected).into());
+            }
+        };
+        let times = data.floats::<1>(sampler.input)?.into_flattened();
+        Ok(Self { interpolation, times, output: sampler.output })
+    }
+
+    fn end(&self) -> f32 {
+        self.times.last().copied().unwrap_or(0.0)
+    }
+
+    fn into_track(
+        mut self,
+        node: usize,
+        property: Property,
+        hold_until: Option<f32>,
+        data: &Data,
+    ) -> Result<Track> {
+        let Self { interpolation, .. } = self;
+        Ok(match property {
+            Property::Translation => {
+                let values = self.values(Vec3::from_array, hold_until, data)?;
+                Track::translation(node, interpolation, self.times, &values)
+            }
+            Property::Rotation => {
+                let values = self.values(Quat::from_array, hold_until, data)?;
+                Track::rotation(node, interpolation, self.times, &values)
+            }
+            Property::Scale => {
+                let values = self.values(Vec3::from_array, hold_until, data)?;
+                Track::scale(node, interpolation, self.times, &values)
+            }
+        })
+    }
+
+    /// Reads the output, and repeats the last key at `hold_until`.
+    fn values<T, const N: usize>(
+        &mut self,
+        convert: fn([f32; N]) -> T,
+        hold_until: Option<f32>,
+        data: &Data,
+    ) -> Result<Vec<T>> {
+        let mut values = data.floats::<N>(self.output)?;
+        if let Some(end) = hold_until {
+            self.times.push(end);
+            let flat = [0.0; N];
+            match (self.interpolation, values.as_mut_slice()) {
+                (Interpolation::CubicSpline, &mut [.., last, ref mut out_tangent]) => {
+                    *out_tangent = flat;
+                    values.extend([flat, last, flat]);
+                }
+                (_, &mut [.., last]) => values.push(last),
+                (_, []) => {}
+            }
+        }
+        Ok(values.into_iter().map(convert).collect())
+    }
+}

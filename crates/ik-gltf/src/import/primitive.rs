@@ -1,0 +1,90 @@
+//! The vertices and triangles of one primitive.
+
+use ik_core::Influence;
+use ik_core::glam::Vec3;
+
+use super::influences::influences;
+use crate::Cause;
+use crate::data::Data;
+use crate::error::{Result, Within};
+use crate::schema::Primitive;
+
+pub(super) struct Geometry {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    pub influences: Vec<Influence>,
+}
+
+#[derive(Clone, Copy)]
+enum Topology {
+    List,
+    Strip,
+    Fan,
+}
+
+impl Geometry {
+    /// None for a primitive with no surface: points, lines, or no positions at all.
+    pub fn read(primitive: &Primitive, data: &Data) -> Result<Option<Self>> {
+        let topology = match primitive.mode {
+            Some(0..=3) => return Ok(None),
+            Some(4) | None => Topology::List,
+            Some(5) => Topology::Strip,
+            Some(6) => Topology::Fan,
+            Some(mode) => return Err(Cause::unexpected("mode", mode, "0 to 6").into()),
+        };
+        let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(None) };
+        // A Draco primitive may carry an uncompressed copy.
+        if primitive.extensions.draco.is_some() && !data.is_stored(positions)? {
+            return Err(Cause::Draco.into());
+        }
+        let positions = vectors(data, positions).within("POSITION")?;
+        let normals = match primitive.attributes.get("NORMAL") {
+            Some(&normals) => vectors(data, normals).within("NORMAL")?,
+            None => Vec::new(),
+        };
+        let corners = match primitive.indices {
+            Some(indices) => data.integers::<1>(indices).within("indices")?.into_flattened(),
+            None => (0..=u32::MAX).take(positions.len()).collect(),
+        };
+        let triangles = topology.triangles(&corners);
+        let influences = influences(primitive, positions.len(), data)?;
+        // Quantised normals are a little off unit length.
+        let normals = normals.into_iter().map(Vec3::normalize_or_zero).collect();
+        Ok((!triangles.is_empty()).then_some(Self { positions, normals, triangles, influences }))
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&*self.positions)
+            + size_of_val(&*self.normals)
+            + size_of_val(&*self.triangles)
+            + size_of_val(&*self.influences)
+    }
+}
+
+impl Topology {
+    /// Without those that use a vertex twice, as strips do to join their runs.
+    fn triangles(self, corners: &[u32]) -> Vec<[u32; 3]> {
+        let runs = corners.array_windows();
+        let mut triangles: Vec<_> = match self {
+            Self::List => corners.as_chunks().0.to_vec(),
+            // Every other triangle of a strip winds the other way.
+            Self::Strip => runs
+                .enumerate()
+                .map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [a, c, b] })
+                .collect(),
+            Self::Fan => runs.map(|&[_, b, c]| [b, c, corners[0]]).collect(),
+        };
+        triangles.retain(|[a, b, c]| a != b && b != c && c != a);
+        triangles
+    }
+}
+
+fn vectors(data: &Data, accessor: usize) -> Result<Vec<Vec3>> {
+    let vectors: Vec<_> = data.floats(accessor)?.into_iter().map(Vec3::from_array).collect();
+    if vectors.iter().all(|vector| vector.is_finite()) {
+        Ok(vectors)
+    } else {
+        Err(Cause::Invalid("a vertex holds a number that is not finite").into())
+    }
+}

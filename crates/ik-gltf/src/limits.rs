@@ -1,0 +1,47 @@
+//! What a file may ask of time and memory.
+
+use std::cell::Cell;
+
+use crate::Cause;
+
+/// For the model and for each of its buffers.
+pub(crate) const MAX_FILE_BYTES: usize = (1 << 31) - 1;
+/// Finding a clip's root motion poses the whole skeleton, so the work grows with this product.
+pub(crate) const MAX_CLIPS_TIMES_NODES: usize = 50_000_000;
+
+/// Room for a small file to place one mesh many times.
+const FREE_BYTES: usize = 128 << 20;
+/// Compressed and quantised files grow about tenfold when they are decoded.
+const BYTES_PER_INPUT_BYTE: usize = 64;
+
+/// The bytes that decoding may take, in proportion to the bytes that really came in.
+///
+/// Bounds checks alone do not hold a file to its size: an accessor may have no data behind it, a
+/// view may be compressed, and any of them may be used a million times.
+pub(crate) struct Budget {
+    limit: Cell<usize>,
+    spent: Cell<usize>,
+}
+
+impl Budget {
+    pub fn for_input(bytes: usize) -> Self {
+        let budget = Self { limit: Cell::new(FREE_BYTES), spent: Cell::new(0) };
+        budget.add_input(bytes);
+        budget
+    }
+
+    pub fn add_input(&self, bytes: usize) {
+        self.limit.update(|limit| limit.saturating_add(bytes.saturating_mul(BYTES_PER_INPUT_BYTE)));
+    }
+
+    /// Call it before allocating `count` items of `size` bytes.
+    pub fn spend(&self, count: usize, size: usize) -> Result<(), Cause> {
+        let limit = self.limit.get().min(isize::MAX as usize);
+        let spent = self.spent.get().saturating_add(count.saturating_mul(size));
+        if spent > limit {
+            return Err(Cause::TooLarge { limit, of: "decoded bytes for a file of this size" });
+        }
+        self.spent.set(spent);
+        Ok(())
+    }
+}
