@@ -1,0 +1,166 @@
+//! Which colliders are ground, and how the casts of one call find them.
+
+use std::fmt;
+
+use ik_core::{Cast, Caster, Ground, Hit};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::partitioning::Bvh;
+use rapier3d::parry::query::DefaultQueryDispatcher;
+use rapier3d::prelude::{
+    BroadPhaseBvh, Collider, ColliderHandle, ColliderSet, InteractionGroups, PhysicsWorld,
+    QueryFilter, RigidBodySet,
+};
+
+use crate::handles::{body_id, collider_id};
+use crate::nearest::{Nearest, nearest_leaf};
+use crate::shapes;
+use crate::sweep::Sweep;
+
+/// Casts that fit in a box this many metres a side share one search of the broad phase. A larger
+/// box would hold mostly colliders that no cast comes near.
+const SHARED_SEARCH_SIZE: f32 = 3.0;
+
+/// The most casts in one search, which keeps its scratch on the stack.
+const BATCH: usize = 8;
+
+/// A rapier world as [`Ground`]. It only borrows the world: make one each frame, after the step.
+///
+/// Sensors, disabled colliders and the caster's own parts are never ground. Nor is a solid that a
+/// cast starts inside, though what lies beyond it is. Of two colliders at the same distance, the
+/// one with the lower handle index is hit. A cast that is not finite hits nothing.
+///
+/// Like every rapier query, it sees a new or moved collider only after the next step.
+#[derive(Clone, Copy)]
+pub struct RapierGround<'a, Filter = fn(&Caster, ColliderHandle, &Collider) -> bool> {
+    broad_phase: &'a Bvh,
+    colliders: &'a ColliderSet,
+    groups: Option<InteractionGroups>,
+    filter: Filter,
+}
+
+impl<'a> RapierGround<'a> {
+    /// The ground of this world.
+    pub fn new(physics: &'a PhysicsWorld) -> Self {
+        Self::from_sets(&physics.broad_phase, &physics.bodies, &physics.colliders)
+    }
+
+    /// The same, for a host that keeps rapier's sets apart.
+    pub fn from_sets(
+        broad_phase: &'a BroadPhaseBvh,
+        bodies: &'a RigidBodySet,
+        colliders: &'a ColliderSet,
+    ) -> Self {
+        // A query pipeline is not `Sync`, but the tree that it lends is.
+        let everything = QueryFilter::new();
+        let queries =
+            broad_phase.as_query_pipeline(&DefaultQueryDispatcher, bodies, colliders, everything);
+        Self { broad_phase: queries.bvh, colliders, groups: None, filter: |_, _, _| true }
+    }
+}
+
+impl<'a, Filter> RapierGround<'a, Filter>
+where
+    Filter: Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync,
+{
+    /// Keeps only the colliders whose collision groups interact with these.
+    #[must_use]
+    pub fn with_groups(self, groups: InteractionGroups) -> Self {
+        Self { groups: Some(groups), ..self }
+    }
+
+    /// Keeps only the colliders for which `is_ground` returns true, in place of any earlier filter.
+    ///
+    /// It is asked last, about colliders that nothing else has ruled out, and from several threads.
+    ///
+    /// ```
+    /// # use ik_physics_rapier::{RapierGround, rapier3d::prelude::*};
+    /// # let physics = PhysicsWorld::new();
+    /// // This host keeps each collider's owner in its `user_data`.
+    /// let ground = RapierGround::new(&physics).with_filter(|caster, _, collider| {
+    ///     caster.entity.is_none_or(|entity| collider.user_data != u128::from(entity.0))
+    /// });
+    /// ```
+    #[must_use]
+    pub fn with_filter<F>(self, is_ground: F) -> RapierGround<'a, F>
+    where
+        F: Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync,
+    {
+        let Self { broad_phase, colliders, groups, .. } = self;
+        RapierGround { broad_phase, colliders, groups, filter: is_ground }
+    }
+
+    /// The collider at a leaf of the broad phase, if it is ground for this caster.
+    fn ground_at(&self, leaf: u32, caster: &Caster) -> Option<&'a Collider> {
+        let (collider, handle) = self.colliders.get_unknown_gen(leaf)?;
+        let is_ground = collider.is_enabled()
+            && !collider.is_sensor()
+            && self.groups.is_none_or(|groups| collider.collision_groups().test(groups))
+            && !caster.own.colliders.contains(&collider_id(handle))
+            && !collider.parent().is_some_and(|body| caster.own.bodies.contains(&body_id(body)))
+            && (self.filter)(caster, handle, collider);
+        is_ground.then_some(collider)
+    }
+
+    /// Searches the broad phase once, and tries up to [`BATCH`] casts on all that is in `bounds`.
+    fn cast_together(
+        &self,
+        caster: &Caster,
+        casts: &[Cast],
+        bounds: &Aabb,
+        hits: &mut [Option<Hit>],
+    ) {
+        let mut nearest = [Nearest::NONE; BATCH];
+        for leaf in self.broad_phase.leaves(|node| node.aabb().intersects(bounds)) {
+            let Some(collider) = self.ground_at(leaf, caster) else { continue };
+            for (cast, nearest) in casts.iter().zip(&mut nearest) {
+                let hit = Sweep::new(cast).and_then(|sweep| cast_on_collider(collider, &sweep));
+                nearest.offer(leaf, hit);
+            }
+        }
+        for (hit, nearest) in hits.iter_mut().zip(nearest) {
+            *hit = nearest.hit;
+        }
+    }
+
+    /// Searches the broad phase along one sweep.
+    fn cast_alone(&self, caster: &Caster, sweep: &Sweep) -> Option<Hit> {
+        nearest_leaf(self.broad_phase, sweep, |leaf| {
+            cast_on_collider(self.ground_at(leaf, caster)?, sweep)
+        })
+        .hit
+    }
+}
+
+impl<Filter> Ground for RapierGround<'_, Filter>
+where
+    Filter: Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync,
+{
+    fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        for (casts, hits) in casts.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
+            let sweeps = casts.iter().filter_map(Sweep::new);
+            let bounds = sweeps.map(|sweep| sweep.bounds()).reduce(|all, one| all.merged(&one));
+            match bounds.filter(|bounds| bounds.extents().max_element() <= SHARED_SEARCH_SIZE) {
+                Some(bounds) => self.cast_together(caster, casts, &bounds, hits),
+                None => {
+                    for (cast, hit) in casts.iter().zip(hits) {
+                        *hit = Sweep::new(cast).and_then(|sweep| self.cast_alone(caster, &sweep));
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl<Filter> fmt::Debug for RapierGround<'_, Filter> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RapierGround")
+            .field("colliders", &self.colliders.len())
+            .field("groups", &self.groups)
+            .finish_non_exhaustive()
+    }
+}
+
+fn cast_on_collider(collider: &Collider, sweep: &Sweep) -> Option<Hit> {
+    let hit = shapes::cast_posed(collider.shape(), collider.position(), sweep)?;
+    Some(hit.on(collider.parent().map(body_id)))
+}

@@ -1,0 +1,39 @@
+//! Ground for feet, from a rapier world that the host owns and steps.
+//!
+//! [`RapierGround`] borrows the world for a frame and answers the runtime's rays and sphere casts.
+//! [`physics_handles`] lists a character's own bodies and colliders, so that it does not stand on
+//! them.
+//!
+//! ```
+//! use ik_core::{Cast, Caster, Ground, glam::Vec3};
+//! use ik_physics_rapier::rapier3d::prelude::*;
+//! use ik_physics_rapier::{RapierGround, body_handle, physics_handles};
+//!
+//! let mut physics = PhysicsWorld::new();
+//! let (floor, _) =
+//!     physics.insert(RigidBodyBuilder::fixed(), ColliderBuilder::cuboid(5.0, 0.25, 5.0));
+//! let (boot, _) = physics.insert(
+//!     RigidBodyBuilder::kinematic_position_based().translation(Vec3::Y * 0.4),
+//!     ColliderBuilder::ball(0.1),
+//! );
+//! physics.step();
+//!
+//! let mut hero = Caster::default();
+//! hero.own = physics_handles([boot], []);
+//! let mut hits = [None];
+//! RapierGround::new(&physics).cast(&hero, &[Cast::ray(Vec3::Y, Vec3::NEG_Y, 2.0)], &mut hits);
+//!
+//! let hit = hits[0].unwrap();
+//! assert_eq!(hit.point.y, 0.25);
+//! assert_eq!(hit.body.map(body_handle), Some(floor));
+//! ```
+
+mod ground;
+mod handles;
+mod nearest;
+mod shapes;
+mod sweep;
+
+pub use ground::RapierGround;
+pub use handles::{body_handle, physics_handles};
+pub use rapier3d;

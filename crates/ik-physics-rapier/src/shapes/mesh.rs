@@ -1,0 +1,93 @@
+//! Triangle meshes, which may hold closed solids and open sheets side by side.
+//!
+//! The front of a triangle is always a surface. Its back is one too, unless it lines a solid.
+
+use ik_core::{Hit, glam::Vec3};
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::shape::{TriMesh, Triangle};
+
+use super::triangle::TriangleCast;
+use crate::nearest::nearest_leaf;
+use crate::sweep::Sweep;
+
+/// How far behind a triangle to look for a solid, in metres. A thinner one counts as two sheets.
+const PROBE_DEPTH: f32 = 1e-3;
+
+/// How far to look from where the triangle was touched, which may be on the solid's very edge.
+const PROBE_INSET: f32 = 1e-2;
+
+pub(super) fn cast(mesh: &TriMesh, sweep: &Sweep) -> Option<Hit> {
+    let cast = prepare(mesh, sweep);
+    let mut solid_until = 0.0;
+    loop {
+        let nearest = nearest_leaf(mesh.bvh(), sweep, |index| {
+            let triangle = mesh.triangle(index);
+            cast.on(&triangle).filter(|hit| is_front(&triangle, hit) || hit.distance > solid_until)
+        });
+        let (hit, triangle) = (nearest.hit?, mesh.triangle(nearest.index));
+        if is_front(&triangle, &hit)
+            || !is_enclosed(mesh, just_behind(&triangle, hit.point), sweep.direction)
+        {
+            return Some(hit);
+        }
+        solid_until = hit.distance;
+    }
+}
+
+fn prepare<'a>(mesh: &TriMesh, sweep: &'a Sweep) -> TriangleCast<'a> {
+    TriangleCast::new(sweep, || {
+        let start = sweep.start_bounds();
+        let near_start = mesh.bvh().leaves(move |node| node.aabb().intersects(&start));
+        near_start.map(|index| mesh.triangle(index))
+    })
+}
+
+fn is_front(triangle: &Triangle, hit: &Hit) -> bool {
+    triangle.scaled_normal().dot(hit.normal) > 0.0
+}
+
+fn just_behind(triangle: &Triangle, point: Vec3) -> Vec3 {
+    let normal = triangle.scaled_normal().normalize_or_zero();
+    point.move_towards(triangle.center(), PROBE_INSET) - normal * PROBE_DEPTH
+}
+
+/// Whether a point with a back face `ahead` of it is inside a solid: there is one behind it too,
+/// and to both sides. The parity of one ray would do only if the mesh held no open sheets.
+fn is_enclosed(mesh: &TriMesh, point: Vec3, ahead: Vec3) -> bool {
+    let look = |direction| Crossings::along(mesh, &Sweep::endless_ray(point, direction));
+    let is_walled = |side: Vec3| look(side).leaves_a_solid() && look(-side).leaves_a_solid();
+    let (right, up) = ahead.any_orthonormal_pair();
+    look(-ahead).exits > 0 && (is_walled(right) || is_walled(up))
+}
+
+/// The triangles that a ray passes through: it enters by a front, and exits by a back.
+#[derive(Default)]
+struct Crossings {
+    entries: u32,
+    exits: u32,
+    exits_first: bool,
+}
+
+impl Crossings {
+    fn along(mesh: &TriMesh, ray: &Sweep) -> Self {
+        let (cast, path) = (prepare(mesh, ray), ray.path());
+        let mut crossings = Self::default();
+        let mut first = f32::INFINITY;
+        for index in mesh.bvh().leaves(|node| path.meets(&node.aabb())) {
+            let triangle = mesh.triangle(index);
+            let Some(hit) = cast.on(&triangle) else { continue };
+            let is_exit = !is_front(&triangle, &hit);
+            crossings.exits += u32::from(is_exit);
+            crossings.entries += u32::from(!is_exit);
+            if hit.distance < first {
+                (first, crossings.exits_first) = (hit.distance, is_exit);
+            }
+        }
+        crossings
+    }
+
+    /// The count sees through solids that overlap; the order, past the one-sided walls of a room.
+    fn leaves_a_solid(&self) -> bool {
+        self.exits > self.entries || self.exits_first
+    }
+}

@@ -1,0 +1,48 @@
+//! Casts on one shape, in its own space.
+//!
+//! Rapier's own casts stop at the first surface, even when they start inside it. These go on to
+//! what lies beyond, so shapes of many parts are taken a part at a time.
+
+mod convex;
+mod heightfield;
+mod mesh;
+mod triangle;
+mod voxels;
+
+use ik_core::Hit;
+use rapier3d::math::Pose;
+use rapier3d::parry::shape::{CompositeShape, Shape, TypedShape};
+
+use crate::nearest::nearest_leaf;
+use crate::sweep::Sweep;
+
+/// Casts on a shape at `pose`. The sweep and the hit are in the space that `pose` is given in.
+pub(crate) fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Option<Hit> {
+    let local = cast(shape, &sweep.local_to(pose))?;
+    // A shape with no area, such as a segment, may give no normal: nothing can stand on it.
+    let normal = (pose.rotation * local.normal).try_normalize()?;
+    Some(sweep.hit(local.distance, normal))
+}
+
+fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
+    match shape.as_typed_shape() {
+        TypedShape::HeightField(field) => heightfield::cast(field, sweep),
+        TypedShape::TriMesh(mesh) => mesh::cast(mesh, sweep),
+        TypedShape::Voxels(voxels) => voxels::cast(voxels, sweep),
+        _ => match shape.as_composite_shape() {
+            Some(parts) => cast_on_parts(parts, sweep),
+            None => convex::cast(shape, sweep),
+        },
+    }
+}
+
+fn cast_on_parts(parts: &dyn CompositeShape, sweep: &Sweep) -> Option<Hit> {
+    let cast_on_part = |index| {
+        let mut hit = None;
+        parts.map_part_at(index, &mut |pose, part, _| {
+            hit = cast_posed(part, pose.unwrap_or(&Pose::IDENTITY), sweep);
+        });
+        hit
+    };
+    nearest_leaf(parts.bvh(), sweep, cast_on_part).hit
+}

@@ -1,0 +1,144 @@
+//! A cast that is known to be sound, and the space that it passes through.
+
+use ik_core::{Cast, Hit, glam::Vec3};
+use rapier3d::math::Pose;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::query::Ray;
+
+/// How far from the origin casts work, in metres. An `f32` has no centimetres left long before
+/// that, and far beyond it squares overflow and trip rapier's assertions.
+const WORLD_SIZE: f32 = 1e7;
+
+/// Added around every search, in metres, so that rounding never culls a surface that is touched.
+pub(crate) const SLACK: f32 = 1e-3;
+
+/// A gap or an overlap of less than this many metres is a touch.
+pub(crate) const TOUCH: f32 = 1e-4;
+
+/// A ray or a moving sphere, in the space of whatever it is cast on.
+#[derive(Clone, Copy)]
+pub(crate) struct Sweep {
+    pub origin: Vec3,
+    pub direction: Vec3,
+    pub length: f32,
+    pub radius: f32,
+}
+
+impl Sweep {
+    /// `None` for a cast that can hit nothing. NaN fails every test here.
+    pub fn new(&Cast { origin, direction, length, radius, .. }: &Cast) -> Option<Self> {
+        let is_sound = origin.length_squared() <= WORLD_SIZE * WORLD_SIZE
+            && direction.is_normalized()
+            && (0.0..=f32::MAX).contains(&length)
+            && (0.0..=WORLD_SIZE).contains(&radius);
+        is_sound.then(|| Self { origin, direction, length: length.min(WORLD_SIZE), radius })
+    }
+
+    pub fn endless_ray(origin: Vec3, direction: Vec3) -> Self {
+        Self { origin, direction, length: WORLD_SIZE, radius: 0.0 }
+    }
+
+    /// A sphere thinner than a touch has no direction to what it touches, so it is cast as a ray.
+    pub fn is_ray(&self) -> bool {
+        self.radius <= TOUCH
+    }
+
+    pub fn ray(&self) -> Ray {
+        Ray::new(self.origin, self.direction)
+    }
+
+    /// Where the centre is after going this far.
+    pub fn at(&self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+
+    /// The hit of a surface that is touched after going this far.
+    pub fn hit(&self, distance: f32, normal: Vec3) -> Hit {
+        Hit::new(distance, self.at(distance) - normal * self.radius, normal)
+    }
+
+    /// The same sweep in the space of a shape at `pose`.
+    pub fn local_to(&self, pose: &Pose) -> Self {
+        let origin = pose.inverse_transform_point(self.origin);
+        Self { origin, direction: pose.rotation.inverse() * self.direction, ..*self }
+    }
+
+    /// The part between two distances.
+    pub fn section(&self, from: f32, to: f32) -> Self {
+        Self { origin: self.at(from), length: to - from, ..*self }
+    }
+
+    /// A box around all that it can touch.
+    pub fn bounds(&self) -> Aabb {
+        let end = self.at(self.length);
+        Aabb::new(self.origin.min(end), self.origin.max(end)).loosened(self.radius + SLACK)
+    }
+
+    /// A box around all that it can touch before it moves.
+    pub fn start_bounds(&self) -> Aabb {
+        self.section(0.0, 0.0).bounds()
+    }
+
+    pub fn path(&self) -> Path {
+        Path { sweep: *self, bounds: self.bounds() }
+    }
+
+    /// The distances between which it may touch something in `aabb`.
+    fn span_within(&self, aabb: &Aabb) -> Option<(f32, f32)> {
+        let aabb = aabb.loosened(self.radius + SLACK);
+        let (mut from, mut to) = (0.0_f32, self.length);
+        for axis in 0..3 {
+            let low = aabb.mins[axis] - self.origin[axis];
+            let high = aabb.maxs[axis] - self.origin[axis];
+            let rate = self.direction[axis];
+            if rate != 0.0 {
+                let (a, b) = (low / rate, high / rate);
+                (from, to) = (from.max(a.min(b)), to.min(a.max(b)));
+            } else if low > 0.0 || high < 0.0 {
+                return None;
+            }
+        }
+        (from <= to).then_some((from, to))
+    }
+
+    /// Walks a grid that fills `extent`, in legs of at most `stride`, until the nearest hit is sure.
+    ///
+    /// `cast_within` casts the whole sweep on the cells in a box. Legs keep the cost of a long
+    /// slanted cast in step with its length, where one box would hold its square.
+    pub fn walk_grid(
+        &self,
+        extent: &Aabb,
+        stride: f32,
+        mut cast_within: impl FnMut(&Aabb) -> Option<Hit>,
+    ) -> Option<Hit> {
+        let (mut from, end) = self.span_within(extent)?;
+        let mut nearest = None;
+        loop {
+            // Far along a long cast, rounding can swallow a short stride.
+            let to = (from + stride).max(from.next_up()).min(end);
+            nearest = nearer(nearest, cast_within(&self.section(from, to).bounds()));
+            if to >= end || nearest.is_some_and(|hit| hit.distance <= to) {
+                return nearest;
+            }
+            from = to;
+        }
+    }
+}
+
+/// A sweep made ready for testing against many boxes.
+#[derive(Clone, Copy)]
+pub(crate) struct Path {
+    sweep: Sweep,
+    bounds: Aabb,
+}
+
+impl Path {
+    pub fn meets(&self, aabb: &Aabb) -> bool {
+        self.bounds.intersects(aabb) && self.sweep.span_within(aabb).is_some()
+    }
+}
+
+/// The first of two hits wins a tie.
+pub(crate) fn nearer(first: Option<Hit>, second: Option<Hit>) -> Option<Hit> {
+    first.into_iter().chain(second).min_by(|a, b| a.distance.total_cmp(&b.distance))
+}
