@@ -11,6 +11,8 @@ use ik_core::ModelError;
 pub enum Cause {
     /// The system could not read a file.
     Io(Arc<io::Error>),
+    /// The file has no bytes at all.
+    Empty,
     /// The file is no form of glTF.
     NotGltf,
     /// The file is the pointer that Git LFS leaves in place of the real one.
@@ -87,6 +89,7 @@ impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Io(error) => write!(f, "cannot read the file: {error}"),
+            Self::Empty => write!(f, "the file is empty"),
             Self::NotGltf => write!(f, "this is not a glTF, GLB or VRM file"),
             Self::GitLfsPointer => {
                 write!(f, "this is a Git LFS pointer, not the file itself: run `git lfs pull`")

@@ -21,6 +21,8 @@ impl<'a> Container<'a> {
         let json = as_utf8(text)?;
         if json.trim_ascii_start().starts_with(b"{") {
             Ok(Self { json, binary })
+        } else if bytes.is_empty() {
+            Err(Cause::Empty)
         } else if is_lfs_pointer(&json) {
             Err(Cause::GitLfsPointer)
         } else if json.starts_with(b"Kaydara FBX") || json.starts_with(b"; FBX") {
@@ -54,7 +56,7 @@ fn glb_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
     }
     let mut json = json.ok_or(Cause::Invalid("the GLB has no JSON chunk"))?;
     // Some exporters pad with zeros where spaces are due.
-    while let [text @ .., 0] = json {
+    while let [text @ .., 0 | b' '] = json {
         json = text;
     }
     Ok((json, binary))

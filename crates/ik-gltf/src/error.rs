@@ -1,7 +1,7 @@
 //! A fault, and where it lies.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ik_core::ModelError;
 
@@ -23,10 +23,6 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self { file: Some(path.into()), ..self }
-    }
-
     /// Adds a step to the front of the way that led here.
     pub(crate) fn within(self, outer: impl fmt::Display) -> Self {
         let separator = if self.place.is_empty() { "" } else { " > " };

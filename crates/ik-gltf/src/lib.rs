@@ -56,7 +56,7 @@ pub struct Import {
 pub fn load(path: impl AsRef<Path>) -> Result<Import, Error> {
     let path = path.as_ref();
     let read = || from_slice(&file::read(path)?, path.parent());
-    let mut import = read().map_err(|error| error.in_file(path))?;
+    let mut import = read().map_err(|error| Error { file: Some(path.into()), ..error })?;
     for warning in &mut import.warnings {
         warning.reason.file = Some(path.into());
     }

@@ -4,12 +4,20 @@
 //! out. None of those may reach them.
 
 use crate::Cause;
+use crate::limits::Budget;
 use crate::schema::Meshopt;
 
+/// At best, one byte of a stream stands for four bytes of each of a block's 256 elements.
+const BEST_RATIO: usize = 1024;
 const DAMAGED: Cause = Cause::Invalid("the meshopt stream is damaged");
 
-pub(super) fn decompress(view: &Meshopt, stream: &[u8]) -> Result<Vec<u8>, Cause> {
+pub(super) fn decompress(view: &Meshopt, stream: &[u8], budget: &Budget) -> Result<Vec<u8>, Cause> {
     let &Meshopt { count, byte_stride: stride, .. } = view;
+    let needed = count.saturating_mul(stride) / BEST_RATIO;
+    if needed > stream.len() {
+        return Err(Cause::CutShort { needed, present: stream.len() });
+    }
+    budget.spend(count, stride)?;
     let mut bytes = match view.mode.as_str() {
         "ATTRIBUTES" => attributes(stream, count, stride)?,
         "TRIANGLES" if !count.is_multiple_of(3) => {

@@ -52,8 +52,7 @@ impl<'a> Data<'a> {
                 Some(meshopt) => cached(&self.decompressed_views[index], || {
                     let buffer = self.buffer(meshopt.buffer)?;
                     let stream = slice(buffer, meshopt.byte_offset, meshopt.byte_length)?;
-                    self.budget.spend(meshopt.count, meshopt.byte_stride)?;
-                    Ok(compression::decompress(meshopt, stream)?)
+                    Ok(compression::decompress(meshopt, stream, &self.budget)?)
                 })?,
             };
             Ok((bytes, Some(view.byte_stride).filter(|&stride| stride > 0)))

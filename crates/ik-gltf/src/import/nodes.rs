@@ -37,7 +37,7 @@ fn parents(document: &Document) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-/// Some exporters write the identity beside a translation, rotation and scale, so it counts as none.
+/// The identity counts as none: some exporters write it beside a translation, rotation and scale.
 fn matrix(node: &schema::Node) -> Option<Affine3A> {
     let matrix = Affine3A::from_mat4(Mat4::from_cols_array(&node.matrix?));
     (matrix != Affine3A::IDENTITY).then_some(matrix)

@@ -1,0 +1,12 @@
+//! Files are built in code, imported through the public API, and checked against what went in.
+
+mod accessors;
+mod buffers;
+mod clips;
+mod compression;
+mod containers;
+mod damage;
+mod file;
+mod meshes;
+mod nodes;
+mod skins;
