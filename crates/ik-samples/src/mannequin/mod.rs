@@ -1,5 +1,6 @@
 //! The built-in humanoid.
 
+mod body;
 mod clips;
 mod skeleton;
 
@@ -12,14 +13,17 @@ use ik_core::{Model, ModelError};
 /// Mixamo's names, without the prefix, and no rest rotation. The clips loop in place: move the
 /// character along +Z at [`WALK_SPEED`] or [`RUN_SPEED`] and its feet do not slide.
 ///
-/// Each call builds it afresh, in a few milliseconds. Share one model between characters.
+/// Each call builds it afresh, which takes milliseconds. Share one model between characters.
 pub fn mannequin() -> Model {
     build().expect("the mannequin is made of constants, and they are valid")
 }
 
 fn build() -> Result<Model, ModelError> {
     let mut model = Model::new(skeleton::skeleton()?);
-    model.add_skin(skeleton::skin())?;
+    let skin = model.add_skin(skeleton::skin())?;
+    for mesh in body::meshes(skin) {
+        model.add_mesh(mesh)?;
+    }
     for clip in clips::clips()? {
         model.add_clip(clip)?;
     }

@@ -48,7 +48,7 @@ impl Arm {
             grip += CASCADE;
         }
         // The thumb swings under the palm, and then curls across it.
-        pose.bend(side, THUMB, pitch(20.0 + 25.0 * self.grip) * yaw(8.0));
+        pose.bend(side, THUMB, pitch(15.0 + 35.0 * self.grip) * yaw(12.0));
         pose.bend(side, THUMB.along(1), yaw(30.0 * self.grip));
         pose.bend(side, THUMB.along(2), yaw(45.0 * self.grip));
     }

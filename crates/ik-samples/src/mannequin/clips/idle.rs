@@ -34,7 +34,7 @@ fn trunk(phase: f32) -> Trunk {
     let (weight, late_weight) = (WEIGHT.at(phase), WEIGHT.at(phase - 0.05));
     let (breath, late_breath) = (BREATH.at(phase), BREATH.at(phase - 0.04));
     Trunk {
-        hips: vec3(0.028 * weight, 0.9845 - 0.002 * weight * weight, 0.003 * late_breath),
+        hips: vec3(0.028 * weight, 0.987 - 0.0025 * weight * weight, 0.003 * late_breath),
         pelvis: Facing { lean: 1.0, turn: -2.0 + 1.5 * weight, tilt: 2.2 * weight },
         chest: Facing { lean: 0.5 - 1.3 * breath, turn: late_weight, tilt: -1.5 * late_weight },
         head: Facing {
@@ -50,10 +50,10 @@ fn left_arm(phase: f32) -> Arm {
     Arm {
         shrug: -3.5 + 1.2 * breath,
         swing: -2.0 - 1.2 * breath + weight,
-        spread: 8.0 + 2.0 * weight,
+        spread: 9.0 + 2.0 * weight,
         inward: 14.0,
         elbow: 10.0 + 1.5 * breath,
         wrist: 1.5 * weight,
-        grip: 0.24 + 0.02 * breath,
+        grip: 0.27 + 0.02 * breath,
     }
 }

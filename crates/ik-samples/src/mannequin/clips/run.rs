@@ -19,13 +19,13 @@ pub const RUN: Gait = Gait {
     left_arm,
     left_foot: Stride {
         length: RUN_SPEED * FRAMES as f32 / FRAME_RATE,
-        landing: vec3(0.05, 0.003, 0.27),
+        landing: vec3(0.05, 0.005, 0.26),
         roll: &[(0.0, -10.0), (0.045, 0.0), (0.137, 0.0), (0.205, 17.0), (0.273, 48.0)],
         swing: Swing {
-            lead: &[(0.41, -36.0), (0.68, -8.0), (0.91, 23.0)],
-            knee: &[(0.32, 22.0), (0.62, 106.0), (0.96, 16.0)],
-            heel_lift: &[(0.5, 105.0), (0.78, 25.0), (0.95, -14.0)],
-            toe_bend: &[(0.42, 4.0), (0.9, 6.0)],
+            lead: &[(0.4, -35.0), (0.65, -8.0), (0.89, 23.0)],
+            knee: &[(0.31, 23.0), (0.63, 106.0), (0.96, 16.0)],
+            heel_lift: &[(0.51, 96.0), (0.77, 25.0), (0.95, -12.0)],
+            toe_bend: &[(0.3, 50.0), (0.45, 4.0), (0.9, 6.0)],
         },
     },
 };
@@ -35,7 +35,7 @@ fn trunk(phase: f32) -> Trunk {
         // Opposite to a walk: the body sinks onto each stance leg, and is highest in flight.
         hips: vec3(
             Wave::once(0.0, 0.01, 0.17).at(phase),
-            Wave::twice(0.948, 0.038, 0.37).at(phase),
+            Wave::twice(0.952, 0.038, 0.37).at(phase),
             0.0,
         ),
         pelvis: Facing {
@@ -60,10 +60,10 @@ fn trunk(phase: f32) -> Trunk {
 fn left_arm(phase: f32) -> Arm {
     Arm {
         shrug: Wave::twice(-1.0, 1.5, 0.43).at(phase),
-        swing: Wave::once(-6.0, 34.0, 0.36).at(phase),
-        spread: Wave::once(13.0, -4.0, 0.36).at(phase),
-        inward: Wave::once(14.0, 8.0, 0.38).at(phase),
-        elbow: Wave::once(82.0, 14.0, 0.42).at(phase),
+        swing: Wave::once(-8.0, 33.0, 0.36).at(phase),
+        spread: Wave::once(16.0, -4.0, 0.36).at(phase),
+        inward: Wave::once(12.0, 7.0, 0.38).at(phase),
+        elbow: Wave::once(90.0, 13.0, 0.42).at(phase),
         wrist: Wave::once(0.0, 6.0, 0.5).at(phase),
         grip: Wave::once(0.65, 0.04, 0.5).at(phase),
     }

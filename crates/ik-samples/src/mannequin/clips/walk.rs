@@ -1,4 +1,4 @@
-//! An easy walk, at 112 steps a minute.
+//! An easy walk, at 120 steps a minute.
 
 use glam::vec3;
 
@@ -12,27 +12,20 @@ use crate::curve::Wave;
 /// The ground speed of the mannequin's `Walk`, in metres a second.
 pub const WALK_SPEED: f32 = 1.4;
 
-pub const FRAMES: u16 = 32;
+pub const FRAMES: u16 = 30;
 
 pub const WALK: Gait = Gait {
     trunk,
     left_arm,
     left_foot: Stride {
         length: WALK_SPEED * FRAMES as f32 / FRAME_RATE,
-        landing: vec3(0.07, 0.001, 0.335),
-        roll: &[
-            (0.0, -20.0),
-            (0.125, 0.0),
-            (0.28125, 0.0),
-            (0.41, 8.0),
-            (0.5, 24.0),
-            (0.59375, 55.0),
-        ],
+        landing: vec3(0.07, 0.0015, 0.312),
+        roll: &[(0.0, -20.0), (0.133, 0.0), (0.3, 0.0), (0.4, 5.0), (0.5, 24.0), (0.567, 52.0)],
         swing: Swing {
-            lead: &[(0.78, 0.0), (0.95, 22.0)],
-            knee: &[(0.71, 64.0), (0.96, 6.0)],
-            heel_lift: &[(0.65, 64.0), (0.82, 10.0), (0.97, -22.0)],
-            toe_bend: &[(0.74, 8.0), (0.9, 6.0)],
+            lead: &[(0.765, 0.0), (0.95, 21.0)],
+            knee: &[(0.62, 47.0), (0.7, 64.0), (0.96, 6.0)],
+            heel_lift: &[(0.63, 61.0), (0.8, 10.0), (0.97, -21.0)],
+            toe_bend: &[(0.605, 55.0), (0.74, 10.0), (0.9, 6.0)],
         },
     },
 };
@@ -42,8 +35,8 @@ fn trunk(phase: f32) -> Trunk {
         // The body vaults over each stance leg, and leans toward it.
         hips: vec3(
             Wave::once(0.0, 0.02, 0.29).at(phase),
-            Wave::twice(0.964, 0.02, 0.275).at(phase),
-            Wave::twice(0.0, 0.008, 0.14).at(phase),
+            Wave::twice(0.968, 0.013, 0.26).at(phase),
+            0.0,
         ),
         pelvis: Facing {
             lean: Wave::twice(3.0, 0.8, 0.4).at(phase),
@@ -68,10 +61,10 @@ fn left_arm(phase: f32) -> Arm {
     Arm {
         shrug: Wave::twice(-3.0, 0.6, 0.32).at(phase),
         swing: Wave::once(-3.0, 17.0, 0.51).at(phase),
-        spread: Wave::once(8.0, -1.5, 0.51).at(phase),
-        inward: 10.0,
+        spread: Wave::once(9.0, -1.0, 0.51).at(phase),
+        inward: 6.0,
         elbow: Wave::once(17.0, 12.0, 0.57).at(phase),
         wrist: Wave::once(0.0, 6.0, 0.65).at(phase),
-        grip: Wave::once(0.24, 0.03, 0.7).at(phase),
+        grip: Wave::once(0.28, 0.03, 0.7).at(phase),
     }
 }

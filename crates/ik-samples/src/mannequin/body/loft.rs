@@ -1,0 +1,126 @@
+//! Closed, smooth surfaces stretched over a row of rings.
+
+use glam::{Mat3, Vec3, vec3};
+use ik_core::{Influence, Mesh};
+
+use crate::curve::smoothstep;
+use crate::mannequin::skeleton::{Joint, Side};
+use crate::trig::{cos, sin};
+
+/// In metres: how far along the axis, how far its centre is to the front of the axis, half its
+/// width and half its depth. The first and last rings of a loft have no size, which closes it.
+pub type Ring = [f32; 4];
+
+/// One part of the body, on the trunk or the left side.
+pub struct Loft {
+    origin: Vec3,
+    /// Across, along and to the front.
+    axes: Mat3,
+    rings: Vec<Ring>,
+    sides: u32,
+    boxiness: f32,
+    /// Each joint, and the distance along the axis at which it has all the weight.
+    joints: Vec<(Joint, f32)>,
+}
+
+impl Loft {
+    /// A part that starts at `joint` and moves with it. Its front is +Z, or +Y if it lies along Z.
+    pub fn new(joint: Joint, along: Vec3, sides: u32, rings: &[Ring]) -> Self {
+        let along = along.normalize();
+        let across = along.cross(Vec3::Z).normalize_or(Vec3::NEG_X);
+        Self {
+            origin: joint.rest(),
+            axes: Mat3::from_cols(across, along, across.cross(along)),
+            rings: rings.to_vec(),
+            sides,
+            boxiness: 0.0,
+            joints: vec![(joint, 0.0)],
+        }
+    }
+
+    /// A part along the bone from `joint` to the next one.
+    pub fn bone(joint: Joint, sides: u32, rings: &[Ring]) -> Self {
+        Self::new(joint, joint.along(1).offset(), sides, rings)
+    }
+
+    /// A sphere round `joint`.
+    pub fn ball(joint: Joint, sides: u32, radius: f32) -> Self {
+        let bands = sides / 2;
+        let ring = |band| {
+            let latitude = 180.0 * band as f32 / bands as f32;
+            let girth = radius * sin(latitude);
+            [-radius * cos(latitude), 0.0, girth, girth]
+        };
+        Self::bone(joint, sides, &(0..=bands).map(ring).collect::<Vec<_>>())
+    }
+
+    /// Measures the rings from `origin`, in the model's space.
+    pub fn starting_at(self, origin: Vec3) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Fills out the rings' corners: 0 is an ellipse, and 1 nearly a rectangle.
+    pub fn boxy(self, boxiness: f32) -> Self {
+        Self { boxiness, ..self }
+    }
+
+    /// Blends from joint to joint. Each has all the weight at its distance along the axis.
+    pub fn bending(self, joints: &[(Joint, f32)]) -> Self {
+        Self { joints: joints.to_vec(), ..self }
+    }
+
+    /// Appends its vertices and triangles. Normals are left for when the mesh is whole.
+    pub fn add_to(&self, mesh: &mut Mesh, side: Side) {
+        let first = mesh.positions.len() as u32;
+        let last_ring = self.rings.len() - 1;
+        for (index, &ring) in self.rings.iter().enumerate() {
+            let corners = if index == 0 || index == last_ring { 1 } else { self.sides };
+            for corner in 0..corners {
+                mesh.positions.push(side.point(self.point(ring, corner)));
+                mesh.influences.push(self.influence(ring[0], side));
+            }
+        }
+
+        let vertex = |ring: usize, corner: u32| match ring {
+            0 => first,
+            _ if ring == last_ring => mesh.positions.len() as u32 - 1,
+            _ => first + 1 + (ring as u32 - 1) * self.sides + corner % self.sides,
+        };
+        for ring in 0..last_ring {
+            for corner in 0..self.sides {
+                let [a, b] = [corner, corner + 1].map(|corner| vertex(ring, corner));
+                let [d, c] = [corner, corner + 1].map(|corner| vertex(ring + 1, corner));
+                // At either end, one of the two has no area.
+                let halves = [(a != b).then_some([a, b, c]), (c != d).then_some([a, c, d])];
+                mesh.triangles.extend(halves.into_iter().flatten().map(|[a, b, c]| match side {
+                    Side::Left => [a, b, c],
+                    Side::Right => [a, c, b],
+                }));
+            }
+        }
+    }
+
+    fn point(&self, [along, front, width, depth]: Ring, corner: u32) -> Vec3 {
+        let angle = 360.0 * corner as f32 / self.sides as f32;
+        let (x, z) = (sin(angle), cos(angle));
+        let swell = 1.0 + self.boxiness * (x * z) * (x * z);
+        let point =
+            self.origin + self.axes * vec3(x * swell * width, along, front + z * swell * depth);
+        // The floor cuts off whatever is drawn below it, which makes the soles flat.
+        point.with_y(point.y.max(0.0))
+    }
+
+    fn influence(&self, along: f32, side: Side) -> Influence {
+        let next = self.joints.partition_point(|&(_, at)| at <= along);
+        let index = |joint| side.joint(joint).index() as u16;
+        let (from, start) = self.joints[next.saturating_sub(1)];
+        match self.joints.get(next) {
+            Some(&(to, end)) if along > start => {
+                let share = smoothstep((along - start) / (end - start));
+                let weights = [1.0 - share, share, 0.0, 0.0];
+                Influence { joints: [index(from), index(to), 0, 0], weights }
+            }
+            _ => Influence { joints: [index(from), 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] },
+        }
+    }
+}

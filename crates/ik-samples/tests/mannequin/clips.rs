@@ -1,0 +1,113 @@
+use glam::Vec3;
+use ik_core::{AnimationPlayer, Transform};
+
+use crate::playback::{MODEL, Posed, SIDES, STEP, clip, mirrored, play, range};
+
+#[test]
+fn are_idle_walk_and_run() {
+    let clips: Vec<_> =
+        MODEL.clips().iter().map(|clip| (&**clip.name(), clip.duration())).collect();
+    assert_eq!(clips, [("Idle", 6.0), ("Walk", 1.0), ("Run", 22.0 / 30.0)]);
+}
+
+#[test]
+fn loop_in_place() {
+    for clip in MODEL.clips() {
+        let (first, last) = (Posed::at(clip, 0.0), Posed::at(clip, clip.duration()));
+        for node in MODEL.skeleton().nodes() {
+            let gap = first.place(&node.name).distance(last.place(&node.name));
+            assert!(gap < 1e-5, "{} in {}: {gap} m", node.name, clip.name());
+        }
+        let mut player = AnimationPlayer::default();
+        player.play(&**clip.name(), 0.0);
+        assert_eq!(player.travel(&MODEL, 0.4), Transform::IDENTITY);
+    }
+}
+
+#[test]
+fn the_upper_body_keeps_its_speed_over_the_seam() {
+    for clip in MODEL.clips() {
+        let poses = [clip.duration() - STEP, 0.0, STEP].map(|time| Posed::at(clip, time));
+        let top_speed = |joint| {
+            let path: Vec<_> = play(clip).iter().map(|pose| pose.place(joint)).collect();
+            path.windows(2).map(|step| step[0].distance(step[1])).fold(0.0, f32::max)
+        };
+        for joint in ["Hips", "Head", "LeftHand", "RightHand"] {
+            let [before, seam, after] = poses.each_ref().map(|pose| pose.place(joint));
+            // A sine of 11 keys, such as the run's bob, changes speed by 0.57 of its peak at one.
+            let change = (after - seam).distance(seam - before) / top_speed(joint);
+            assert!(change < 0.6, "{joint} in {}: {change}", clip.name());
+        }
+    }
+}
+
+#[test]
+fn gaits_turn_every_joint_but_the_end_markers() {
+    let nodes = MODEL.skeleton().nodes();
+    for poses in ["Walk", "Run"].map(clip).map(play) {
+        for (index, node) in nodes.iter().enumerate() {
+            let turns = poses.iter().any(|pose| pose.local[index] != poses[0].local[index]);
+            let has_child = nodes.iter().any(|other| other.parent == Some(index));
+            assert_eq!(turns, has_child, "{}", node.name);
+        }
+    }
+}
+
+#[test]
+fn each_step_mirrors_the_one_before() {
+    for poses in ["Walk", "Run"].map(clip).map(play) {
+        let (left_step, right_step) = poses.split_at(poses.len() / 2);
+        for (first, second) in left_step.iter().zip(right_step) {
+            for joint in ["LeftHandIndex4", "LeftLeg", "LeftToe_End", "HeadTop_End"] {
+                let twin = mirrored(second.place(&joint.replace("Left", "Right")));
+                assert!(first.place(joint).distance(twin) < 1e-4, "{joint}");
+            }
+        }
+    }
+}
+
+#[test]
+fn knees_neither_lock_nor_pop() {
+    // Degrees from one key to the next, and the change in that.
+    for (name, top_speed, top_change) in
+        [("Idle", 1.0, 0.1), ("Walk", 15.0, 9.0), ("Run", 22.0, 18.0)]
+    {
+        let poses = play(clip(name));
+        for side in SIDES {
+            let bends: Vec<_> = poses.iter().map(|pose| pose.knee_bend(side)).collect();
+            assert!(bends.iter().all(|bend| (5.0..120.0).contains(bend)), "{name}");
+            let keys: Vec<_> = bends.iter().step_by(8).collect();
+            for key in 0..keys.len() {
+                let [a, b, c] = [0, 1, 2].map(|ahead| keys[(key + ahead) % keys.len()]);
+                let smooth = (b - a).abs() < top_speed && (c - b - (b - a)).abs() < top_change;
+                assert!(smooth, "{side} knee in {name}, from key {key}: {a}°, {b}°, {c}°");
+            }
+        }
+    }
+}
+
+#[test]
+fn arms_and_chest_swing_against_the_legs() {
+    for gait in ["Walk", "Run"].map(clip) {
+        let left_strike = Posed::at(gait, 0.0);
+        assert!(left_strike.place("LeftFoot").z > left_strike.place("RightFoot").z + 0.4);
+        assert!(left_strike.place("RightHand").z > left_strike.place("LeftHand").z + 0.2);
+        assert!(left_strike.forward("Hips").x < -0.05 && left_strike.forward("Spine2").x > 0.05);
+    }
+}
+
+#[test]
+fn the_head_looks_steadily_ahead() {
+    for clip in MODEL.clips() {
+        for pose in play(clip) {
+            assert!(pose.forward("Head").angle_between(Vec3::Z).to_degrees() < 5.0);
+        }
+    }
+}
+
+#[test]
+fn the_idle_shifts_its_weight_and_breathes() {
+    let poses = play(clip("Idle"));
+    assert!(range(poses.iter().map(|pose| pose.place("Hips").x)) > 0.04);
+    assert!(range(poses.iter().map(|pose| pose.forward("Spine2").y)) > 0.03);
+}
