@@ -80,7 +80,8 @@ impl Sweep {
     }
 
     pub fn path(&self) -> Path {
-        Path { sweep: *self, bounds: self.bounds() }
+        let fills_bounds = self.direction.abs().max_element() == 1.0;
+        Path { sweep: *self, bounds: self.bounds(), fills_bounds }
     }
 
     /// The distances between which it may touch something in `aabb`.
@@ -130,11 +131,14 @@ impl Sweep {
 pub(crate) struct Path {
     sweep: Sweep,
     bounds: Aabb,
+    /// True along an axis, as feet cast, where the bounds alone are an exact test.
+    fills_bounds: bool,
 }
 
 impl Path {
     pub fn meets(&self, aabb: &Aabb) -> bool {
-        self.bounds.intersects(aabb) && self.sweep.span_within(aabb).is_some()
+        self.bounds.intersects(aabb)
+            && (self.fills_bounds || self.sweep.span_within(aabb).is_some())
     }
 }
 

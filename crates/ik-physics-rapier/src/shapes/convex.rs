@@ -1,55 +1,88 @@
 //! Convex shapes: a cast that starts inside one never meets it.
+//!
+//! Rapier casts on most of them by GJK, which on a shape tens of metres wide misses now and then,
+//! reports hits from within, and allocates when it starts in contact. So only its formulas are used.
 
-use ik_core::Hit;
-use rapier3d::parry::shape::Shape;
+use ik_core::{Hit, glam::Vec3};
+use rapier3d::parry::shape::{ConvexPolyhedron, RoundShape, Shape, TypedShape};
 
 use crate::sweep::{Sweep, TOUCH};
+
+/// A cast that starts less than this many metres into a shape still meets it, at distance 0.
+const STEP_BACK: f32 = 4.0 * TOUCH;
 
 /// A face takes one step and a curve a few. Even a graze quarters its gap with each.
 const MAX_STEPS: usize = 32;
 
 pub(super) fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
-    if sweep.is_ray() { cast_ray(shape, sweep) } else { cast_sphere(shape, sweep) }
-}
-
-fn cast_ray(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
-    let enter_from = |start: f32| {
-        let ray = sweep.section(start, sweep.length);
-        let entry = shape.cast_local_ray_and_get_normal(&ray.ray(), ray.length, true)?;
-        Some((entry.time_of_impact, entry.normal))
-    };
-    match enter_from(0.0)? {
-        // Rapier says 0 both inside the shape and on it. A step back tells them apart.
-        (0.0, _) => {
-            let (distance, normal) = enter_from(-TOUCH)?;
-            (distance > 0.0).then(|| sweep.hit(0.0, normal))
+    let enter = |sweep: &Sweep| match shape.as_typed_shape() {
+        _ if !sweep.is_ray() => close_in(shape, sweep),
+        TypedShape::Cylinder(_) | TypedShape::Cone(_) => close_in(shape, sweep),
+        TypedShape::ConvexPolyhedron(hull) => clip_ray(hull, sweep),
+        _ => {
+            let entry = shape.cast_local_ray_and_get_normal(&sweep.ray(), sweep.length, true)?;
+            Some(sweep.hit(entry.time_of_impact, entry.normal))
         }
-        (distance, normal) => Some(sweep.hit(distance, normal)),
+    };
+    let hit = enter(sweep)?;
+    if hit.distance > 0.0 {
+        return Some(hit);
     }
+    // It starts either inside the shape or on it. A step back tells which.
+    let hit = enter(&sweep.section(-STEP_BACK, sweep.length))?;
+    (hit.distance > 0.0).then(|| sweep.hit((hit.distance - STEP_BACK).max(0.0), hit.normal))
 }
 
-/// Newton's method on the gap, which is convex along the sweep, so no step overshoots.
+/// A rounded shape is met where a sphere that much wider meets its core.
+pub(super) fn cast_rounded(shape: &RoundShape<impl Shape>, sweep: &Sweep) -> Option<Hit> {
+    cast(&shape.inner_shape, &Sweep { radius: sweep.radius + shape.border_radius, ..*sweep })
+}
+
+/// Distance 0 if it starts in contact.
 ///
-/// Rapier's shape cast allocates when it starts in contact, and gives rough normals on large faces.
-fn cast_sphere(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
-    let mut distance = 0.0;
+/// Newton's method on the gap, which is convex along the sweep, so that no step overshoots.
+fn close_in(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
+    let (mut distance, mut normal) = (0.0, Vec3::ZERO);
     for _ in 0..MAX_STEPS {
         let centre = sweep.at(distance);
-        let closest = shape.project_local_point(centre, true).point;
-        let normal = (centre - closest).try_normalize()?;
-        let gap = centre.distance(closest) - sweep.radius;
+        let offset = centre - shape.project_local_point(centre, true).point;
+        let clearance = offset.length();
+        // A ray ends up too near the surface to tell its direction, and keeps the last one.
+        if clearance > TOUCH {
+            normal = offset / clearance;
+        }
+        let gap = clearance - sweep.radius;
         let closing_rate = -normal.dot(sweep.direction);
-        let starts_inside = distance == 0.0 && gap < -TOUCH;
-        if starts_inside || closing_rate <= 0.0 {
-            return None;
+        if distance == 0.0 && gap <= TOUCH {
+            return Some(sweep.hit(0.0, normal));
         }
         distance += gap.max(0.0) / closing_rate;
-        if distance > sweep.length {
+        if closing_rate <= 0.0 || distance > sweep.length {
             return None;
         }
-        if gap < TOUCH {
+        if gap <= TOUCH {
             return Some(sweep.hit(distance, normal));
         }
     }
     None
+}
+
+/// Cuts the ray down to the part that is behind every face. Distance 0 if it starts there.
+fn clip_ray(hull: &ConvexPolyhedron, ray: &Sweep) -> Option<Hit> {
+    let (mut entry, mut exit, mut normal) = (0.0, ray.length, Vec3::ZERO);
+    for face in hull.faces() {
+        let corner = hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize];
+        let height = face.normal.dot(ray.origin - hull.points()[corner as usize]);
+        let closing_rate = -face.normal.dot(ray.direction);
+        if closing_rate > 0.0 {
+            if height / closing_rate > entry {
+                (entry, normal) = (height / closing_rate, face.normal);
+            }
+        } else if height > 0.0 {
+            return None;
+        } else if closing_rate < 0.0 {
+            exit = exit.min(height / closing_rate);
+        }
+    }
+    (entry <= exit).then(|| ray.hit(entry, normal))
 }

@@ -22,10 +22,10 @@ pub(super) fn cast(mesh: &TriMesh, sweep: &Sweep) -> Option<Hit> {
     loop {
         let nearest = nearest_leaf(mesh.bvh(), sweep, |index| {
             let triangle = mesh.triangle(index);
-            cast.on(&triangle).filter(|hit| is_front(&triangle, hit) || hit.distance > solid_until)
+            cast.on(&triangle).filter(|hit| faces(&triangle, sweep) || hit.distance > solid_until)
         });
         let (hit, triangle) = (nearest.hit?, mesh.triangle(nearest.index));
-        if is_front(&triangle, &hit)
+        if faces(&triangle, sweep)
             || !is_enclosed(mesh, just_behind(&triangle, hit.point), sweep.direction)
         {
             return Some(hit);
@@ -42,8 +42,8 @@ fn prepare<'a>(mesh: &TriMesh, sweep: &'a Sweep) -> TriangleCast<'a> {
     })
 }
 
-fn is_front(triangle: &Triangle, hit: &Hit) -> bool {
-    triangle.scaled_normal().dot(hit.normal) > 0.0
+fn faces(triangle: &Triangle, sweep: &Sweep) -> bool {
+    triangle.scaled_normal().dot(sweep.direction) < 0.0
 }
 
 fn just_behind(triangle: &Triangle, point: Vec3) -> Vec3 {
@@ -76,7 +76,7 @@ impl Crossings {
         for index in mesh.bvh().leaves(|node| path.meets(&node.aabb())) {
             let triangle = mesh.triangle(index);
             let Some(hit) = cast.on(&triangle) else { continue };
-            let is_exit = !is_front(&triangle, &hit);
+            let is_exit = !faces(&triangle, ray);
             crossings.exits += u32::from(is_exit);
             crossings.entries += u32::from(!is_exit);
             if hit.distance < first {

@@ -29,6 +29,11 @@ fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
         TypedShape::HeightField(field) => heightfield::cast(field, sweep),
         TypedShape::TriMesh(mesh) => mesh::cast(mesh, sweep),
         TypedShape::Voxels(voxels) => voxels::cast(voxels, sweep),
+        TypedShape::RoundCuboid(shape) => convex::cast_rounded(shape, sweep),
+        TypedShape::RoundTriangle(shape) => convex::cast_rounded(shape, sweep),
+        TypedShape::RoundCylinder(shape) => convex::cast_rounded(shape, sweep),
+        TypedShape::RoundCone(shape) => convex::cast_rounded(shape, sweep),
+        TypedShape::RoundConvexPolyhedron(shape) => convex::cast_rounded(shape, sweep),
         _ => match shape.as_composite_shape() {
             Some(parts) => cast_on_parts(parts, sweep),
             None => convex::cast(shape, sweep),
