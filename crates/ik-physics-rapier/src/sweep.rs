@@ -117,7 +117,9 @@ impl Sweep {
         loop {
             // Far along a long cast, rounding can swallow a short stride.
             let to = (from + stride).max(from.next_up()).min(end);
-            nearest = nearer(nearest, cast_within(&self.section(from, to).bounds()));
+            if let Some(hit) = cast_within(&self.section(from, to).bounds()) {
+                nearest = Some(nearer(nearest.unwrap_or(hit), hit));
+            }
             if to >= end || nearest.is_some_and(|hit| hit.distance <= to) {
                 return nearest;
             }
@@ -143,6 +145,6 @@ impl Path {
 }
 
 /// The first of two hits wins a tie.
-pub(crate) fn nearer(first: Option<Hit>, second: Option<Hit>) -> Option<Hit> {
-    first.into_iter().chain(second).min_by(|a, b| a.distance.total_cmp(&b.distance))
+pub(crate) fn nearer(first: Hit, second: Hit) -> Hit {
+    if second.distance < first.distance { second } else { first }
 }

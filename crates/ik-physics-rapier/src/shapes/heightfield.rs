@@ -11,12 +11,16 @@ use crate::sweep::{SLACK, Sweep, nearer};
 pub(super) fn cast(field: &HeightField, sweep: &Sweep) -> Option<Hit> {
     let sweep = &kept_within_rim(field, sweep);
     let cast = TriangleCast::new(sweep, || triangles_under(field, &sweep.start_bounds()));
-    // Only travel across the field changes cells, so a vertical cast is a single leg.
+    let cast_within = |bounds: &Aabb| {
+        triangles_under(field, bounds).filter_map(|triangle| cast.on(&triangle)).reduce(nearer)
+    };
+    // Only travel across the field changes cells, so a foot's cast needs no walk.
+    let drift = sweep.direction.xz().length();
+    if drift == 0.0 {
+        return cast_within(&sweep.bounds());
+    }
     let cell = field.cell_width().min(field.cell_height());
-    let stride = cell.max(sweep.radius) / sweep.direction.xz().length();
-    sweep.walk_grid(&field.local_aabb(), stride, |bounds| {
-        triangles_under(field, bounds).map(|triangle| cast.on(&triangle)).fold(None, nearer)
-    })
+    sweep.walk_grid(&field.local_aabb(), cell.max(sweep.radius) / drift, cast_within)
 }
 
 fn triangles_under<'a>(

@@ -15,11 +15,11 @@ pub(super) fn cast(voxels: &Voxels, sweep: &Sweep) -> Option<Hit> {
         voxels
             .voxels_intersecting_local_aabb(&bounds.intersection(&extent)?)
             .filter(|voxel| !voxel.state.is_empty())
-            .map(|voxel| {
+            .filter_map(|voxel| {
                 cast_posed(&cube, &Pose::from_translation(voxel.center), sweep)
                     .filter(|hit| is_exposed(voxels, hit))
             })
-            .fold(None, nearer)
+            .reduce(nearer)
     })
 }
 
