@@ -112,6 +112,11 @@ pub struct Caster {
     pub own: PhysicsHandles,
 }
 
+impl Caster {
+    pub(crate) const ANONYMOUS: Self =
+        Self { entity: None, own: PhysicsHandles { bodies: Vec::new(), colliders: Vec::new() } };
+}
+
 /// An endless level floor.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FlatGround {

@@ -1,30 +1,57 @@
-//! Procedural animation on plain arrays.
-#![allow(dead_code, unused_imports)]
+//! Procedural animation on plain arrays: clips, limb IK, look-at and foot placement.
+//!
+//! Build a [`Character`] from a [`Skeleton`] and some constraints, clone it into a crowd, and hand
+//! the crowd to a [`Solver`] once a frame. Characters that share a rig are solved eight at a time,
+//! one in each SIMD lane, with the same bits as one at a time. There is no ECS, file or thread in
+//! here: `ik-world` adds hecs and rayon.
+//!
+//! Space is right-handed, with +Y up and +Z forward. Lengths are world metres, times are seconds,
+//! and angles in settings are degrees.
+//!
+//! ```
+//! use ik_core::glam::Vec3;
+//! use ik_core::{Character, NoPhysics, Node, Skeleton, Solver, Transform, TwoBoneIk};
+//!
+//! let arm = Skeleton::new(vec![
+//!     Node::new("Shoulder", None, Transform::at(Vec3::new(0.0, 1.4, 0.0))),
+//!     Node::new("Elbow", Some(0), Transform::at(Vec3::new(0.3, 0.0, -0.1))),
+//!     Node::new("Hand", Some(1), Transform::at(Vec3::new(0.3, 0.0, 0.1))),
+//! ])?;
+//! let handle = Vec3::new(0.2, 1.2, 0.3);
+//! let mut builder = Character::builder(&arm);
+//! builder.add("Hand", TwoBoneIk::new().target_position(handle))?;
+//! let mut hero = builder.build();
+//!
+//! Solver::new().solve([&mut hero], &NoPhysics, 1.0 / 60.0);
+//! assert!(Vec3::from(hero.world(2).translation).distance(handle) < 1e-5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod animation;
-mod constraints {
-    pub mod link;
-}
+mod constraints;
 mod ground;
 mod math;
 mod model;
 mod name;
-mod pipeline {
-    pub fn usable_dt(dt: f32) -> f32 {
-        if dt.is_finite() { dt.max(0.0) } else { 0.0 }
-    }
-}
+mod pipeline;
 mod settings;
 #[cfg(feature = "serde")]
 mod text;
 mod transform;
 
 pub use animation::{AnimationPlayer, Clip, ClipRef, Interpolation, RootMotion, Track};
-pub use constraints::link::{EntityId, Target};
+pub use constraints::{
+    Constraint, ConstraintKind, EntityId, Field, FootIk, Link, LookAt, Reach, Resolved, Run,
+    Settings, SetupError, Soft, Target, TwoBoneIk,
+};
 pub use glam;
 pub use ground::{
     BodyId, Cast, Caster, ColliderId, FlatGround, Ground, Hit, NoPhysics, PhysicsHandles,
 };
 pub use model::{Influence, Mesh, Model, ModelError, Node, Skeleton, Skin};
 pub use name::{Name, NameMatch};
+pub use pipeline::{
+    AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, RigCache, Simd,
+    Solver, Status,
+};
 pub use transform::{Placement, Transform, euler_degrees};

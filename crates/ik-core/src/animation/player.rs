@@ -139,8 +139,9 @@ impl AnimationPlayer {
         strides.fold(base, |sum, (stride, weight)| sum.blend(stride, weight)).to_transform()
     }
 
-    /// Moves on by `dt`, and replaces `layers` with what shows then.
-    pub(crate) fn advance(&mut self, model: &Model, dt: f32, layers: &mut Vec<Layer>) {
+    /// Moves on by `dt`, and replaces `layers` with what shows then. False if the model lacks
+    /// the clip.
+    pub(crate) fn advance(&mut self, model: &Model, dt: f32, layers: &mut Vec<Layer>) -> bool {
         layers.clear();
         let strips_root_motion = self.root_motion != RootMotion::Keep;
         let mut show = |cursor: Cursor, fade: &mut Fade| {
@@ -158,6 +159,7 @@ impl AnimationPlayer {
         (self.time, self.found_at) = show(self.cursor(model), &mut self.fade_in);
         let hidden = self.outgoing.len() + 1 - layers.len();
         self.outgoing.drain(..hidden);
+        self.clip == ClipRef::None || layers.last().is_some_and(|layer| layer.clip.is_some())
     }
 
     fn cursor(&self, model: &Model) -> Cursor {

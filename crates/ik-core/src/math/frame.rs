@@ -77,6 +77,18 @@ impl<F: Lane> Axes<F> {
         self.adjugate_times(outer) * self.y.cross(self.z).dot(self.x).reciprocal()
     }
 
+    /// Expresses outer axes in these.
+    #[inline(always)]
+    pub fn axes_to_inner(self, outer: Self) -> Self {
+        Self { x: self.to_inner(outer.x), y: self.to_inner(outer.y), z: self.to_inner(outer.z) }
+    }
+
+    /// Flips each axis whose scale is negative.
+    #[inline(always)]
+    pub fn mirrored_by(self, scale: V3<F>) -> Self {
+        Self { x: self.x * scale.x.sign(), y: self.y * scale.y.sign(), z: self.z * scale.z.sign() }
+    }
+
     /// Expresses an outer turn in these axes. Exact unless they are stretched or sheared.
     #[inline(always)]
     pub fn turn_to_inner(self, outer: Rot<F>) -> Rot<F> {

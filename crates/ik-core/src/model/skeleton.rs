@@ -51,6 +51,12 @@ impl Skeleton {
         &self.parent_first
     }
 
+    /// From a node's parent up to its root.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        let parent = |node: usize| self.nodes.get(node)?.parent;
+        std::iter::successors(parent(node), move |&node| parent(node))
+    }
+
     /// The node of that name, else one that differs only by letter case or an exporter's prefix.
     pub fn find(&self, name: &str) -> Option<usize> {
         let nodes = self.nodes.iter().enumerate();

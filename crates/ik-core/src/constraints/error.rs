@@ -1,0 +1,104 @@
+use std::fmt;
+
+use super::Field;
+use crate::Name;
+
+/// Why a constraint cannot be set up. It displays the cause and the likely fix.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// A name matches nothing.
+    #[non_exhaustive]
+    NotFound {
+        /// The field that holds it; `None` for the bone that the constraint was to go on.
+        field: Option<Field>,
+        /// The name.
+        name: Name,
+        /// Names that it may be a slip for.
+        near: Vec<Name>,
+    },
+    /// The index names no joint of the skeleton.
+    NoSuchJoint(usize),
+    /// This bone, the end of a limb, has no parent and grandparent to bend.
+    #[non_exhaustive]
+    LimbTooShort {
+        /// The field that names it; `None` for the constraint's own bone.
+        field: Option<Field>,
+        /// Its name.
+        end: Name,
+    },
+    /// A joint that must be above another is not.
+    #[non_exhaustive]
+    NotAbove {
+        /// The field that names it.
+        field: Field,
+        /// Its name.
+        bone: Name,
+        /// The joint that it should be above.
+        lower: Name,
+    },
+    /// The two feet are not on separate legs under the hips.
+    #[non_exhaustive]
+    NotOnALeg {
+        /// The field that names the foot.
+        field: Field,
+        /// Its name.
+        foot: Name,
+    },
+    /// Both feet are empty.
+    NoFeet,
+}
+
+impl SetupError {
+    /// `name` matches none of `known`, from which the suggestions are drawn.
+    pub fn not_found<'a>(
+        field: Option<Field>,
+        name: &str,
+        known: impl IntoIterator<Item = &'a Name>,
+    ) -> Self {
+        // In a path, it is the last part that is usually mistyped.
+        let last = name.rsplit('/').next().unwrap_or(name);
+        Self::NotFound { field, name: name.into(), near: Name::suggest(last, known) }
+    }
+
+    /// The field at fault, if it is one.
+    pub fn field(&self) -> Option<Field> {
+        match *self {
+            Self::NotFound { field, .. } | Self::LimbTooShort { field, .. } => field,
+            Self::NotAbove { field, .. } | Self::NotOnALeg { field, .. } => Some(field),
+            Self::NoSuchJoint(_) | Self::NoFeet => None,
+        }
+    }
+}
+
+impl fmt::Display for SetupError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(field) = self.field() {
+            write!(f, "{field} ")?;
+        }
+        match self {
+            Self::NotFound { name, near, .. } => {
+                write!(f, "{name:?} matches nothing")?;
+                for (index, name) in near.iter().enumerate() {
+                    write!(f, "{} {name:?}", if index == 0 { "; did you mean" } else { " or" })?;
+                }
+                f.write_str(if near.is_empty() { "" } else { "?" })
+            }
+            Self::NoSuchJoint(joint) => write!(f, "the skeleton has no joint {joint}"),
+            Self::LimbTooShort { end, .. } => write!(
+                f,
+                "{end:?} needs two joints above it in the same character; choose the hand or foot at the end of a limb"
+            ),
+            Self::NotAbove { bone, lower, .. } => {
+                write!(f, "{bone:?} is not above {lower:?}; name one of that bone's ancestors")
+            }
+            Self::NotOnALeg { foot, .. } => write!(
+                f,
+                "{foot:?} does not hang on a leg of its own under the hips; name the ankle joint below the knee"
+            ),
+            Self::NoFeet => write!(f, "left_foot and right_foot are both empty; name at least one"),
+        }
+    }
+}
+
+impl std::error::Error for SetupError {}

@@ -1,0 +1,80 @@
+//! Finds the floor under a character's feet.
+
+use glam::Vec3;
+
+use super::FootIk;
+use crate::{Cast, Caster, FlatGround, Ground, Hit};
+
+/// An underside at least this far above the ankle leaves room for a foot: it is a roof, not a step.
+const HEADROOM: f32 = 0.1;
+/// A surface met from above and below within this distance is a sheet of terrain, not a slab.
+const SHEET: f32 = 2e-3;
+
+/// The floor under one ankle.
+#[derive(Clone, Copy)]
+pub(super) struct Floor {
+    /// Above the ankle; negative below it.
+    pub height: f32,
+    pub normal: Vec3,
+}
+
+/// The floor under each of one or two ankles, which are in world space.
+pub(super) fn probe(
+    ground: &dyn Ground,
+    caster: &Caster,
+    settings: &FootIk,
+    ankles: &[Vec3],
+) -> [Option<Floor>; 2] {
+    let fallback = FlatGround::at(settings.fallback_ground_height);
+    let probe = Probe {
+        ground: if ground.is_absent() { &fallback } else { ground },
+        caster,
+        depth: settings.ray_depth,
+    };
+    let casts = [0, ankles.len() - 1].map(|foot| probe.down(ankles[foot], settings.ray_height));
+    let mut hits = [None; 2];
+    if casts
+        .iter()
+        .all(|cast| cast.origin.is_finite() && cast.length.is_finite() && cast.length > 0.0)
+    {
+        probe.ground.cast(caster, &casts[..ankles.len()], &mut hits[..ankles.len()]);
+    }
+    std::array::from_fn(|foot| {
+        let first = floor(hits[foot]?, settings.ray_height);
+        Some(probe.under_roof(ankles[foot], first.height).unwrap_or(first))
+    })
+}
+
+fn floor(hit: Hit, from_height: f32) -> Floor {
+    Floor { height: from_height - hit.distance, normal: hit.normal }
+}
+
+struct Probe<'a> {
+    ground: &'a dyn Ground,
+    caster: &'a Caster,
+    depth: f32,
+}
+
+impl Probe<'_> {
+    fn down(&self, ankle: Vec3, from_height: f32) -> Cast {
+        Cast::ray(ankle + Vec3::Y * from_height, Vec3::NEG_Y, from_height + self.depth)
+    }
+
+    fn cast(&self, cast: Cast) -> Option<Hit> {
+        let mut hit = [None];
+        self.ground.cast(self.caster, &[cast], &mut hit);
+        hit[0]
+    }
+
+    /// The floor below, if the surface at `top` is that of a roof over the foot.
+    fn under_roof(&self, ankle: Vec3, top: f32) -> Option<Floor> {
+        if top < HEADROOM + SHEET || !top.is_finite() {
+            return None;
+        }
+        let underside = self.cast(Cast::ray(ankle, Vec3::Y, top - SHEET))?.distance;
+        if underside < HEADROOM || !underside.is_finite() {
+            return None;
+        }
+        Some(floor(self.cast(self.down(ankle, underside - SHEET))?, underside - SHEET))
+    }
+}

@@ -1,0 +1,193 @@
+//! Turns a head, an eye or a turret toward a target.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use glam::Vec3;
+
+use super::{Field, Footprint, Link, Links, Run, SetupError, Solve, Target};
+use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select, sin_cos};
+use crate::pipeline::{Pose, Source, Step};
+use crate::settings::settings;
+use crate::{Skeleton, Transform};
+
+/// A target nearer than this many metres is on the bone, and leaves it aiming as animated.
+const ON_THE_BONE: f32 = 1e-5;
+
+settings! {
+    /// Turns the bone it is on so that one of its axes points at a target.
+    pub struct LookAt {
+        /// What to look at. Without one it is `target_position`.
+        target: Target as impl Into<Target> = Target::None,
+        /// In world space.
+        target_position: Vec3 = Vec3::ZERO,
+        /// The direction that looks, in the bone's own space.
+        aim_axis: Vec3 = Vec3::Z,
+        /// The direction that `world_up` keeps upright, in the bone's own space.
+        up_axis: Vec3 = Vec3::Y,
+        /// `up_axis` is kept toward this. Zero keeps the animated roll.
+        world_up: Vec3 = Vec3::ZERO,
+        /// The most degrees that the aim leaves the direction it had before this step. A target
+        /// outside is followed to the cone's edge, and `weight` applies after.
+        max_angle: f32 = 70.0,
+        /// The most degrees a second that the aim turns in the world, or 0 for no limit. With a
+        /// limit it starts from the animated aim, and a target that passes behind causes no snap.
+        turn_speed: f32 = 0.0,
+        /// From 0, the animation, to 1.
+        weight: f32 = 1.0,
+        /// When in the frame it runs.
+        run: Run = Run::InOrder,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    parent: Option<usize>,
+    joint: usize,
+    target: Source,
+}
+
+lanewise! {
+    pub(crate) struct Memory<F> {
+        /// Last frame's aim in world axes; zero at the start.
+        aim: V3<F>,
+    }
+}
+
+/// The directions that the aim may take, in world axes.
+struct Cone<F> {
+    /// The animated aim.
+    axis: V3<F>,
+    /// Where to turn for a target right behind: about the bone's up axis.
+    sideways: V3<F>,
+    angle: F,
+}
+
+impl<F: Lane> Cone<F> {
+    #[inline(always)]
+    fn clamp(&self, aim: V3<F>) -> V3<F> {
+        self.axis.turn_toward(aim, self.angle, self.sideways).0
+    }
+
+    /// Turns `from` toward `to` by at most `step` radians, without leaving the cone.
+    #[inline(always)]
+    fn turn(&self, from: V3<F>, to: V3<F>, step: F) -> V3<F> {
+        // In a cone wider than a hemisphere the short way may lead through the gap behind. Where
+        // it would cut deep into that, go round by the front; a graze just slides along the edge.
+        let (behind, normal) = (-self.axis, from.cross(to));
+        let passes_behind =
+            from.cross(behind).dot(normal).over(0.0) & behind.cross(to).dot(normal).over(0.0);
+        let half_gap = sin_cos((-self.angle + PI) * 0.5).0;
+        let cuts_deep = behind.dot(normal).magnitude().below(half_gap * normal.length());
+        let blocked = self.angle.over(FRAC_PI_2) & self.angle.under(PI) & passes_behind & cuts_deep;
+        let inward = from.perpendicular_toward(
+            self.axis,
+            from.perpendicular_toward(self.sideways, from.any_perpendicular()),
+        );
+        self.clamp(
+            from.turn_toward(select::<F, _>(blocked, self.axis, to), step, inward).0.direction(),
+        )
+    }
+}
+
+impl Solve for LookAt {
+    type Layout = Layout;
+    type Memory<F> = Memory<F>;
+
+    fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    fn run(&self) -> Run {
+        self.run
+    }
+
+    fn links(&self) -> Links<'_> {
+        Links::from_iter([(Field::Target, Link::Target(&self.target))])
+    }
+
+    fn layout(
+        joint: usize,
+        sources: &[Source],
+        skeleton: &Skeleton,
+    ) -> Result<(Layout, Footprint), SetupError> {
+        let (parent, target) = (skeleton.nodes()[joint].parent, sources[0]);
+        let follows: Vec<_> = target.joint().into_iter().collect();
+        let reads = follows.iter().copied().chain(parent).collect();
+        Ok((Layout { parent, joint, target }, Footprint { reads, follows, moves: vec![joint] }))
+    }
+
+    fn start(_: &Layout, _: &[Option<usize>], _: &[Transform]) -> Memory<f32> {
+        Memory::default()
+    }
+
+    #[inline(always)]
+    fn solve<F: Lane>(
+        layout: &Layout,
+        step: &Step<F, Self>,
+        memory: &mut Memory<F>,
+        pose: &mut Pose<F>,
+    ) -> F::Mask {
+        let (parent, local) = (pose.frame_of(layout.parent), pose.local(layout.joint));
+        // `aim`, `up` and `pivot` are in the parent's space, where the bone's rotation acts.
+        let aim =
+            (local.rotation * step.vector(|look| look.aim_axis).scaled(local.scale)).direction();
+        let up = local.rotation * step.vector(|look| look.up_axis).scaled(local.scale);
+        let pivot = aim.perpendicular_toward(up.direction_or(aim), aim.any_perpendicular());
+
+        let axis = (parent.axes * aim).direction();
+        let max_angle = step.number(|look| look.max_angle);
+        let sideways = (parent.axes * pivot).cross(axis).direction();
+        let cone = Cone { axis, sideways, angle: (max_angle * DEGREE).within(0.0, PI) };
+        let target = step.position_or(layout.target, |look| look.target_position, pose);
+        let offset = target - parent.point(local.translation);
+        let mut wanted = cone.clamp(select::<F, _>(
+            offset.length().under(ON_THE_BONE),
+            axis,
+            offset.direction(),
+        ));
+
+        // A speed limit must act after the weight: at half weight, a target that passes behind
+        // would otherwise throw the aim from one side to the other.
+        let (speed, one) = (step.number(|look| look.turn_speed), pose.lanes.splat(1.0));
+        let limited = speed.over(0.0);
+        if F::any(limited) {
+            let angle = atan2(axis.cross(wanted).length(), axis.dot(wanted));
+            let weighted = Cone { angle: angle * step.weight, ..cone }.clamp(wanted);
+            let cone = Cone { angle: cone.angle * step.weight, ..cone };
+            let last = select::<F, _>(memory.aim.is_zero(), axis, cone.clamp(memory.aim));
+            wanted = select::<F, _>(
+                limited,
+                cone.turn(last, weighted, speed * (DEGREE * step.dt)),
+                wanted,
+            );
+        }
+        memory.aim = wanted;
+
+        let new_aim = parent.axes.to_inner(wanted).direction();
+        let mut turn = Rot::arc(aim, new_aim, pivot);
+        let world_up = step.vector(|look| look.world_up);
+        let levels = !world_up.is_zero();
+        if F::any(levels) {
+            let rolled = turn * pivot;
+            let level =
+                new_aim.perpendicular_toward(parent.axes.to_inner(world_up).direction(), rolled);
+            let roll = Rot::identity(one).blend(
+                Rot::twist(rolled, level, new_aim),
+                select::<F, _>(limited, step.weight, one),
+            );
+            turn = select::<F, _>(levels, roll * turn, turn);
+        }
+
+        let rotation = (turn * local.rotation).normalize();
+        // An infinite cone or speed is no limit, but NaN is bad input.
+        let limits = max_angle.within(0.0, 1.0) + speed.within(0.0, 1.0);
+        let applies = step.active & (rotation.total() + offset.square() + limits).finite();
+        pose.blend_rotation(
+            layout.joint,
+            rotation,
+            select::<F, _>(limited, one, step.weight),
+            applies,
+        );
+        applies
+    }
+}

@@ -1,0 +1,172 @@
+//! Runs a rig's program on up to eight characters that share it.
+
+use glam::Affine3A;
+
+use super::character::{Character, Status};
+use super::rig::{Op, Rig};
+use super::step::Member;
+use super::{Pose, Step};
+use crate::constraints::Remember;
+use crate::math::{Lane, Lanewise, MAX_LANES};
+use crate::{Ground, Placement, Transform};
+
+/// Memory that batches borrow in turn. Nothing in it outlives one.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    /// The sampled pose of each lane.
+    sampled: [Vec<Transform>; MAX_LANES],
+    /// The clip that is fading in.
+    fading: Vec<Transform>,
+    lanes: Vec<f32>,
+}
+
+impl Scratch {
+    pub fn reserve(&mut self, joints: usize) {
+        if self.fading.len() < joints {
+            for pose in self.sampled.iter_mut().chain([&mut self.fading]) {
+                pose.resize(joints, Transform::IDENTITY);
+            }
+            self.lanes.resize(super::pose::scratch_len(joints), 0.0);
+        }
+    }
+}
+
+pub(crate) struct Batch<'a, 'c> {
+    pub(super) rig: &'a Rig,
+    /// At least one, and no more than there are lanes.
+    pub(super) characters: &'a mut [&'c mut Character],
+    pub(super) ground: &'a dyn Ground,
+    pub(super) dt: f32,
+}
+
+impl Batch<'_, '_> {
+    /// Each part is a function of its own: fused, they gain nothing and overflow a debug stack.
+    #[inline(always)]
+    pub(super) fn pose<F: Lane>(&mut self, lanes: F, program: &[Op], scratch: &mut Scratch) {
+        let (bases, locals) = self.sample(&mut scratch.sampled, &mut scratch.fading);
+        let mut pose = lanes.stage(
+            #[inline(always)]
+            || Pose::load(lanes, &mut scratch.lanes, &bases, locals),
+        );
+        for op in program {
+            match op {
+                Op::Propagate(edges) => lanes.stage(
+                    #[inline(always)]
+                    || pose.propagate(edges),
+                ),
+                Op::Solve { slot, layout } => layout.solve(*slot, self, &mut pose),
+            }
+        }
+        lanes.stage(
+            #[inline(always)]
+            || self.store(&pose),
+        );
+    }
+
+    /// Each lane's local pose before any constraint, and the space that its root joints are in.
+    fn sample<'s>(
+        &'s mut self,
+        sampled: &'s mut [Vec<Transform>; MAX_LANES],
+        fading: &mut [Transform],
+    ) -> ([Placement; MAX_LANES], [&'s [Transform]; MAX_LANES]) {
+        let joints = self.rig.parents.len();
+        let mut bases = [Placement::default(); MAX_LANES];
+        let mut locals: [&[Transform]; MAX_LANES] = Default::default();
+        let count = self.characters.len();
+        for (lane, (character, sampled)) in self.characters.iter_mut().zip(sampled).enumerate() {
+            let Character { authored, animations, placement, origin, .. } = &mut **character;
+            locals[lane] = if animations.is_empty() {
+                authored
+            } else {
+                let sampled = &mut sampled[..joints];
+                sampled.copy_from_slice(authored);
+                for (animation, map) in animations.iter().zip(&self.rig.animated) {
+                    animation.sample(map, authored, sampled, &mut fading[..joints]);
+                }
+                sampled
+            };
+            let root = self.rig.first_root.map(|root| locals[lane][root].translation);
+            bases[lane] = placement.centred_on(root.unwrap_or_default());
+            *origin = bases[lane].origin;
+        }
+        for spare in count..MAX_LANES {
+            (bases[spare], locals[spare]) = (bases[count - 1], locals[count - 1]);
+        }
+        (bases, locals)
+    }
+
+    /// Gathers one constraint's settings and memory, solves it, and scatters how that went.
+    #[inline(always)]
+    pub fn run<F: Lane, C: Remember>(&mut self, slot: usize, layout: &C::Layout, pose: &mut Pose<F>)
+    where
+        C::Memory<F>: Lanewise<F, One = C::Memory<f32>>,
+        C::Memory<f32>: Copy + Default,
+    {
+        if !self.prepare::<C>(slot, layout) {
+            return;
+        }
+        let (lanes, members) = (pose.lanes, self.members::<C>(slot));
+        let weight = lanes.each(|lane| members[lane].settings.weight());
+        let active = lanes.mask(|lane| members[lane].slot.status != Status::Off) & weight.over(0.0);
+        let idle = C::Memory::<f32>::default();
+        let memories = members
+            .each_ref()
+            .map(|member| member.slot.memory.as_ref().and_then(C::recall).unwrap_or(&idle));
+        let mut memory = C::Memory::<F>::gather(lanes, |lane| *memories[lane]);
+        let (count, weight) = (self.characters.len(), weight.within(0.0, 1.0));
+        let step = Step { lanes, members, count, active, weight, dt: self.dt, ground: self.ground };
+
+        let applied = C::solve(layout, &step, &mut memory, pose);
+
+        let sound = applied & memory.total().finite();
+        for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
+            let slot = &mut character.slots[slot];
+            slot.memory =
+                if F::holds(sound, lane) { Some(C::keep(memory.lane(lane))) } else { None };
+            if F::holds(applied, lane) {
+                slot.status = Status::Solved;
+            }
+        }
+    }
+
+    /// Switches idle constraints off, starts those that have no memory, and says if any runs.
+    fn prepare<C: Remember>(&mut self, slot: usize, layout: &C::Layout) -> bool {
+        let mut any = false;
+        for character in self.characters.iter_mut() {
+            let slot = &mut character.slots[slot];
+            if slot.lacks_target || slot.settings::<C>().weight() <= 0.0 {
+                (slot.status, slot.memory) = (Status::Off, None);
+                continue;
+            }
+            // Until the solver says otherwise.
+            slot.status = Status::BadInput;
+            if slot.memory.as_ref().and_then(C::recall).is_none() {
+                slot.memory =
+                    Some(C::keep(C::start(layout, &self.rig.parents, &character.authored)));
+            }
+            any = true;
+        }
+        any
+    }
+
+    #[inline]
+    fn members<C: Remember>(&self, slot: usize) -> [Member<'_, C>; MAX_LANES] {
+        std::array::from_fn(|lane| {
+            let character = &*self.characters[lane.min(self.characters.len() - 1)];
+            let slot = &character.slots[slot];
+            Member { character, slot, settings: slot.settings() }
+        })
+    }
+
+    #[inline(always)]
+    fn store<F: Lane>(&mut self, pose: &Pose<F>) {
+        let mut frames: [&mut [Affine3A]; MAX_LANES] = Default::default();
+        for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
+            for (joint, local) in character.solved_local.iter_mut().enumerate() {
+                *local = pose.local(joint).lane(lane).into();
+            }
+            frames[lane] = &mut character.relative;
+        }
+        pose.store_frames(&mut frames);
+    }
+}

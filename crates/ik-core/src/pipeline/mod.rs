@@ -1,0 +1,30 @@
+//! One frame of a batch of characters: sample, forward kinematics, constraints, output.
+
+mod batch;
+mod builder;
+mod character;
+mod order;
+mod pose;
+mod rig;
+mod simd;
+mod solver;
+mod step;
+
+pub(crate) use batch::Batch;
+pub use builder::CharacterBuilder;
+pub use character::{AnimationId, Character, ConstraintId, ConstraintState, Status};
+pub(crate) use pose::Pose;
+pub use rig::RigCache;
+pub use simd::Simd;
+pub use solver::Solver;
+pub(crate) use step::{Source, Step};
+
+/// A `dt` that is negative or not finite lets no time pass.
+pub(crate) fn usable_dt(dt: f32) -> f32 {
+    if dt.is_finite() && dt > 0.0 { dt } else { 0.0 }
+}
+
+/// From a joint's parent up to its root.
+pub(crate) fn ancestors(parents: &[Option<usize>], joint: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(parents[joint], |&joint| parents[joint])
+}

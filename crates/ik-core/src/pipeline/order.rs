@@ -1,0 +1,82 @@
+//! The order in which a rig's constraints run.
+
+use std::ops::Range;
+
+use crate::constraints::{Footprint, Layout};
+use crate::{ConstraintKind, Run, Skeleton};
+
+/// A constraint that waits for its place.
+#[derive(Debug)]
+pub(super) struct Pending {
+    pub slot: usize,
+    pub joint: usize,
+    pub kind: ConstraintKind,
+    pub run: Run,
+    pub layout: Layout,
+    pub footprint: Footprint,
+}
+
+impl Pending {
+    /// Early and late constraints are one stage each, whatever their kind.
+    fn stage(&self) -> (Run, Option<ConstraintKind>) {
+        (self.run, (self.run == Run::InOrder).then_some(self.kind))
+    }
+
+    fn top(&self) -> usize {
+        self.footprint.moves[0]
+    }
+}
+
+/// Sorts by stage. Within one, parents go before children, and a constraint goes after any that
+/// moves its target. Where those two rules form a loop, parents win.
+pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
+    let subtrees = subtrees(skeleton);
+    let depth = |joint| skeleton.ancestors(joint).count();
+    steps.sort_by_cached_key(|step| {
+        (step.stage(), depth(step.top()), step.kind, depth(step.joint), step.joint)
+    });
+    let carries =
+        |step: &Pending, joint: usize| subtrees[step.top()].contains(&subtrees[joint].start);
+    let must_precede = |first: &Pending, second: &Pending| {
+        let is_parent = first.top() != second.top() && carries(first, second.top());
+        is_parent || second.footprint.follows.iter().any(|&target| carries(first, target))
+    };
+    for stage in steps.chunk_by_mut(|a, b| a.stage() == b.stage()) {
+        let waits_of = |step: &Pending| {
+            stage
+                .iter()
+                .filter(|other| other.slot != step.slot && must_precede(other, step))
+                .count()
+        };
+        let mut waits: Vec<_> = stage.iter().map(waits_of).collect();
+        for next in 0..stage.len() {
+            // In a loop the first is the highest, so no parent of it is left.
+            let ready = waits[next..].iter().position(|&waits| waits == 0).unwrap_or(0);
+            stage[next..=next + ready].rotate_right(1);
+            waits[next..=next + ready].rotate_right(1);
+            for later in next + 1..stage.len() {
+                waits[later] -= usize::from(must_precede(&stage[next], &stage[later]));
+            }
+        }
+    }
+}
+
+/// For each joint, the places that it and its descendants take in a depth-first order.
+fn subtrees(skeleton: &Skeleton) -> Vec<Range<usize>> {
+    let nodes = skeleton.nodes();
+    let mut sizes = vec![1; nodes.len()];
+    for &joint in skeleton.parent_first().iter().rev() {
+        if let Some(parent) = nodes[joint].parent {
+            sizes[parent] += sizes[joint];
+        }
+    }
+    // Each range grows to its full size as its children are placed.
+    let (mut ranges, mut roots_end) = (vec![0..0; nodes.len()], 0);
+    for &joint in skeleton.parent_first() {
+        let end = nodes[joint].parent.map_or(&mut roots_end, |parent| &mut ranges[parent].end);
+        let start = *end;
+        *end += sizes[joint];
+        ranges[joint] = start..start + 1;
+    }
+    ranges
+}

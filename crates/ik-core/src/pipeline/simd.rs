@@ -1,0 +1,60 @@
+//! The choice of instructions, made at run time.
+
+use fearless_simd::Level;
+
+/// Which instructions solve a batch. Every choice gives the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Simd {
+    /// The fastest that this CPU has. In an unoptimised build that is `Off`.
+    #[default]
+    Auto,
+    /// Eight characters at a time, with what every CPU of the target has: SSE2 on x86-64.
+    Baseline,
+    /// One character at a time.
+    Off,
+}
+
+/// The instruction sets that lane code is compiled for.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Instructions {
+    Scalar,
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Sse2(fearless_simd::Sse2),
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+}
+
+impl Simd {
+    /// What this choice means on this CPU, for people to read: `avx2`, `sse2`, `neon` or `off`.
+    pub fn instruction_set(self) -> &'static str {
+        match self.instructions() {
+            Instructions::Scalar => "off",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Instructions::Sse2(_) => "sse2",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Instructions::Avx2(_) => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon(_) => "neon",
+        }
+    }
+
+    pub(super) fn instructions(self) -> Instructions {
+        if self == Self::Off || (self == Self::Auto && cfg!(unoptimised)) {
+            return Instructions::Scalar;
+        }
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        match (Level::new().as_avx2(), Level::new().as_sse2()) {
+            (Some(avx2), _) if self == Self::Auto => return Instructions::Avx2(avx2),
+            (_, Some(sse2)) => return Instructions::Sse2(sse2),
+            _ => {}
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some(neon) = Level::new().as_neon() {
+            return Instructions::Neon(neon);
+        }
+        Instructions::Scalar
+    }
+}

@@ -1,0 +1,152 @@
+//! What a constraint's solver sees of the characters in its batch.
+
+use glam::Vec3;
+
+use super::Pose;
+use super::character::{Character, Slot};
+use crate::math::{Axes, Frame, Lane, Lanewise, MAX_LANES, V3};
+use crate::{Caster, Ground, Placement};
+
+/// Where a step finds what one of its links refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    Joint(usize),
+    /// Not in the rig. Each character says what this link of the constraint leads to, so a new
+    /// outside target makes no new rig.
+    Input(usize),
+}
+
+impl Source {
+    pub fn joint(self) -> Option<usize> {
+        match self {
+            Self::Joint(joint) => Some(joint),
+            Self::Input(_) => None,
+        }
+    }
+}
+
+/// One character's side of a step.
+pub(super) struct Member<'a, C> {
+    pub character: &'a Character,
+    pub slot: &'a Slot,
+    pub settings: &'a C,
+}
+
+impl<C> Member<'_, C> {
+    #[inline(always)]
+    fn input(&self, link: usize) -> Option<&Placement> {
+        self.slot.inputs[link].map(|outside| &self.character.outside_places[outside as usize])
+    }
+}
+
+/// One constraint of every character in a batch. Spare lanes repeat the last character.
+pub(crate) struct Step<'a, F: Lane, C> {
+    pub(super) lanes: F,
+    pub(super) members: [Member<'a, C>; MAX_LANES],
+    pub(super) count: usize,
+    /// The lanes with a weight above 0, and no name that matches nothing.
+    pub active: F::Mask,
+    /// At most 1.
+    pub weight: F,
+    /// Finite, and not negative.
+    pub dt: f32,
+    pub ground: &'a dyn Ground,
+}
+
+impl<F: Lane, C> Step<'_, F, C> {
+    #[inline(always)]
+    pub fn gather<T: Lanewise<F>>(&self, read: impl Fn(&C) -> T::One + Copy) -> T {
+        T::gather(self.lanes, |lane| read(self.members[lane].settings))
+    }
+
+    #[inline(always)]
+    pub fn number(&self, read: impl Fn(&C) -> f32 + Copy) -> F {
+        self.gather(read)
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, read: impl Fn(&C) -> Vec3 + Copy) -> V3<F> {
+        self.gather(|settings| V3::from(read(settings)))
+    }
+
+    #[inline(always)]
+    pub fn flag(&self, read: impl Fn(&C) -> bool) -> F::Mask {
+        self.lanes.mask(|lane| read(self.members[lane].settings))
+    }
+
+    /// The lanes where a link leads to something.
+    #[inline(always)]
+    pub fn is_set(&self, source: Source) -> F::Mask {
+        match source {
+            Source::Joint(_) => self.lanes.mask(|_| true),
+            Source::Input(link) => {
+                self.lanes.mask(|lane| self.members[lane].slot.inputs[link].is_some())
+            }
+        }
+    }
+
+    /// Where a link leads, from the character's origin. It means nothing where it is not set.
+    #[inline(always)]
+    pub fn position(&self, source: Source, pose: &Pose<F>) -> V3<F> {
+        self.position_or(source, |_| Vec3::ZERO, pose)
+    }
+
+    /// As `position`, with a point in the world for the lanes where the link is not set.
+    #[inline(always)]
+    pub fn position_or(
+        &self,
+        source: Source,
+        in_world: impl Fn(&C) -> Vec3,
+        pose: &Pose<F>,
+    ) -> V3<F> {
+        let link = match source {
+            Source::Joint(joint) => return pose.frame(joint).position,
+            Source::Input(link) => link,
+        };
+        let mut positions = [V3::default(); MAX_LANES];
+        for (position, member) in positions.iter_mut().zip(&self.members).take(F::WIDTH) {
+            let origin = member.character.origin();
+            // Origins first: they are the large numbers, and they cancel.
+            *position = V3::from(match member.input(link) {
+                Some(place) => (place.origin - origin) + Vec3::from(place.relative.translation),
+                None => in_world(member.settings) - origin,
+            });
+        }
+        V3::gather(self.lanes, |lane| positions[lane])
+    }
+
+    /// The world axes of what a link leads to. They mean nothing where it is not set.
+    #[inline(always)]
+    pub fn axes(&self, source: Source, pose: &Pose<F>) -> Axes<F> {
+        match source {
+            Source::Joint(joint) => pose.frame(joint).axes,
+            Source::Input(link) => Axes::gather(self.lanes, |lane| {
+                self.members[lane]
+                    .input(link)
+                    .map(|place| Frame::from(&place.relative).axes)
+                    .unwrap_or_default()
+            }),
+        }
+    }
+
+    /// The active lanes that hold a character of their own, for work done one at a time.
+    #[inline(always)]
+    pub fn active_lanes(&self) -> impl Iterator<Item = usize> + use<F, C> {
+        let mut active = [false; MAX_LANES];
+        for (lane, active) in active.iter_mut().enumerate().take(self.count) {
+            *active = F::holds(self.active, lane);
+        }
+        (0..MAX_LANES).filter(move |&lane| active[lane])
+    }
+
+    #[inline(always)]
+    pub fn settings(&self, lane: usize) -> &C {
+        self.members[lane].settings
+    }
+
+    #[inline(always)]
+    pub fn caster(&self, lane: usize) -> &Caster {
+        static ANONYMOUS: Caster = Caster::ANONYMOUS;
+        self.members[lane].slot.caster.as_deref().unwrap_or(&ANONYMOUS)
+    }
+}
