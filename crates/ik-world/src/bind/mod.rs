@@ -1,0 +1,182 @@
+//! Keeps one `ik-core` character for each scope that has a constraint or a player, and binds
+//! again only those that an edit touches.
+
+mod bound;
+mod build;
+mod kinds;
+mod names;
+mod sync;
+mod watch;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use hecs::{Entity, World};
+use ik_core::{Character, ConstraintId, ConstraintKind, ConstraintState, RigCache};
+
+pub(crate) use bound::Bound;
+use watch::Watchers;
+
+use crate::hierarchy::{Change, Hierarchy, Id};
+
+/// A character's index among the bindings.
+pub(crate) type Slot = u32;
+
+/// What an entity is to the runtime.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Role {
+    /// In no rig, and with no transform read in this frame.
+    #[default]
+    None,
+    /// In no rig; the index of its transform among this frame's passive ones.
+    Passive(u32),
+    Joint {
+        slot: Slot,
+        joint: u32,
+    },
+}
+
+type Carried = HashMap<(Entity, ConstraintKind), ConstraintState>;
+
+#[derive(Debug, Default)]
+pub(crate) struct Bindings {
+    pub hierarchy: Hierarchy,
+    /// By entity id.
+    pub roles: Vec<Role>,
+    pub slots: Vec<Option<Bound>>,
+    free: Vec<Slot>,
+    pub rigs: RigCache,
+    watchers: Watchers,
+    /// Characters that no longer match the world.
+    outdated: BTreeSet<Slot>,
+    /// Entities with a constraint or a player that no character holds.
+    unbound: Vec<Entity>,
+    /// How often a character has been bound.
+    pub binds: u64,
+}
+
+impl Bindings {
+    /// Catches up with the world, and says whether any character was bound or dropped.
+    pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> bool {
+        let Self { hierarchy, roles, watchers, outdated, .. } = self;
+        hierarchy.apply(changes, |hierarchy, id| {
+            roles.resize(hierarchy.id_limit(), Role::None);
+            match roles[id as usize] {
+                Role::Joint { slot, .. } => _ = outdated.insert(slot),
+                _ => roles[id as usize] = Role::None,
+            }
+            watchers.notify(hierarchy, id, outdated);
+        });
+        self.sync(world);
+        if self.outdated.is_empty() && self.unbound.is_empty() {
+            return false;
+        }
+        self.rebind(world);
+        true
+    }
+
+    fn rebind(&mut self, world: &World) {
+        let mut carried = Carried::new();
+        for slot in std::mem::take(&mut self.outdated) {
+            self.release(slot, &mut carried);
+        }
+        let mut scopes = BTreeMap::<Id, BTreeSet<Id>>::new();
+        while let Some(entity) = self.unbound.pop() {
+            let Some(id) = self.hierarchy.id_of(entity).filter(|_| kinds::is_actor(world, entity))
+            else {
+                continue;
+            };
+            let scope = self.hierarchy.scope(id);
+            if let Role::Joint { slot, .. } = self.roles[scope as usize] {
+                self.release(slot, &mut carried);
+            }
+            scopes.entry(scope).or_default().insert(id);
+        }
+        let mut suggestions = names::Suggestions::default();
+        for actors in scopes.values() {
+            let bound =
+                build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut suggestions);
+            for (held, id) in bound.running() {
+                bound
+                    .lock()
+                    .set_state(id, &carried.remove(&(held.entity, held.kind)).unwrap_or_default());
+            }
+            self.install(bound);
+        }
+        self.rigs.prune();
+    }
+
+    /// Drops a character, and keeps its running state for whichever takes over its constraints.
+    fn release(&mut self, slot: Slot, carried: &mut Carried) {
+        let Some(bound) = self.slots[slot as usize].take() else { return };
+        bound.joints.iter().for_each(|&id| self.roles[id as usize] = Role::None);
+        self.watchers.remove(slot, &bound.watches);
+        self.unbound.extend(bound.actors());
+        carried.extend(
+            bound.states().into_iter().map(|(entity, kind, state)| ((entity, kind), state)),
+        );
+        self.free.push(slot);
+    }
+
+    fn install(&mut self, bound: Bound) {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() as Slot - 1
+        });
+        for (joint, &id) in (0..).zip(&bound.joints) {
+            self.roles[id as usize] = Role::Joint { slot, joint };
+        }
+        self.watchers.add(slot, &bound.watches);
+        self.slots[slot as usize] = Some(bound);
+        self.binds += 1;
+    }
+
+    pub fn characters(&self) -> impl Iterator<Item = (Slot, &Bound)> {
+        (0..).zip(&self.slots).filter_map(|(slot, bound)| Some((slot, bound.as_ref()?)))
+    }
+
+    #[inline]
+    pub fn bound(&self, slot: Slot) -> &Bound {
+        self.slots[slot as usize].as_ref().expect("roles and plans name living slots")
+    }
+
+    #[inline]
+    pub fn bound_mut(&mut self, slot: Slot) -> &mut Bound {
+        self.slots[slot as usize].as_mut().expect("roles and plans name living slots")
+    }
+
+    #[inline]
+    pub fn character(&mut self, slot: Slot) -> &mut Character {
+        self.bound_mut(slot).character()
+    }
+
+    /// The constraint of that kind on an entity, if it could be set up.
+    pub fn running(&self, entity: Entity, kind: ConstraintKind) -> Option<(&Bound, ConstraintId)> {
+        let Role::Joint { slot, joint } = self.roles[self.hierarchy.id_of(entity)? as usize] else {
+            return None;
+        };
+        let bound = self.bound(slot);
+        Some((bound, *bound.held(joint, kind)?.id.as_ref().ok()?))
+    }
+
+    /// The character that an entity is part of, joint or not.
+    pub fn slot_of(&self, entity: Entity) -> Option<Slot> {
+        match self.roles[self.hierarchy.scope(self.hierarchy.id_of(entity)?) as usize] {
+            Role::Joint { slot, .. } => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// The character whose solve moves an entity: the nearest that drives it or an ancestor.
+    pub fn mover_of(&mut self, id: Id) -> Option<Slot> {
+        let mut next = Some(id);
+        while let Some(id) = next {
+            if let Role::Joint { slot, joint } = self.roles[id as usize]
+                && self.character(slot).drives(joint as usize)
+            {
+                return Some(slot);
+            }
+            next = self.hierarchy.parent(id);
+        }
+        None
+    }
+}

@@ -1,0 +1,48 @@
+//! What each character's binding depends on besides its own joints.
+
+use std::collections::BTreeSet;
+
+use super::Slot;
+use crate::hierarchy::{Hierarchy, Id};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Watch {
+    /// Entities whose names have this key, in one character or in the whole world.
+    Name {
+        key: u64,
+        scope: Option<Id>,
+    },
+    Entity(Id),
+    /// Entities with colliders, at or under this one.
+    PhysicsUnder(Id),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Watchers(BTreeSet<(Watch, Slot)>);
+
+impl Watchers {
+    pub fn add(&mut self, slot: Slot, watches: &[Watch]) {
+        self.0.extend(watches.iter().map(|&watch| (watch, slot)));
+    }
+
+    pub fn remove(&mut self, slot: Slot, watches: &[Watch]) {
+        for &watch in watches {
+            self.0.remove(&(watch, slot));
+        }
+    }
+
+    /// Adds the characters that care about an entity coming to its place, or leaving it.
+    pub fn notify(&self, hierarchy: &Hierarchy, id: Id, outdated: &mut BTreeSet<Slot>) {
+        let mut wake = |watch| {
+            outdated.extend(self.0.range((watch, 0)..=(watch, Slot::MAX)).map(|&(_, slot)| slot))
+        };
+        wake(Watch::Entity(id));
+        if let Some(key) = hierarchy.name_key(id) {
+            wake(Watch::Name { key, scope: Some(hierarchy.scope(id)) });
+            wake(Watch::Name { key, scope: None });
+        }
+        if hierarchy.record(id).has_physics() {
+            hierarchy.lineage(id).for_each(|above| wake(Watch::PhysicsUnder(above)));
+        }
+    }
+}

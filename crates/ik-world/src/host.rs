@@ -1,0 +1,73 @@
+use hecs::{Component, Entity};
+use ik_core::glam::Affine3A;
+use ik_core::{Name, Transform};
+
+use crate::{GlobalTransform, Parent};
+
+/// Names a game's own components, for the runtime to use in place of ours.
+///
+/// They are converted as they are read and written, and nowhere else. One component may play
+/// several of the parts.
+pub trait Host: 'static {
+    /// Holds an entity's transform in its parent's space.
+    type Local: Component;
+    /// Receives an entity's solved transform in the world.
+    type World: Component;
+    /// Holds an entity's parent.
+    type Parent: Component;
+    /// Holds an entity's name.
+    type Name: Component;
+
+    /// Reads a local transform.
+    fn local(local: &Self::Local) -> Transform;
+
+    /// Writes a world transform.
+    fn set_world(world: &mut Self::World, solved: Affine3A);
+
+    /// Reads a parent.
+    fn parent(parent: &Self::Parent) -> Option<Entity>;
+
+    /// Reads a name.
+    fn name(name: &Self::Name) -> &str;
+
+    /// The copy of a name that the runtime keeps, to notice a change. Where the component holds a
+    /// [`Name`], return a clone of it: clones compare by address, without reading the text.
+    fn share_name(name: &Self::Name) -> Name {
+        Self::name(name).into()
+    }
+}
+
+/// Our own components: [`Transform`], [`GlobalTransform`], [`Parent`] and [`Name`].
+#[derive(Clone, Copy, Debug)]
+pub enum DefaultHost {}
+
+impl Host for DefaultHost {
+    type Local = Transform;
+    type World = GlobalTransform;
+    type Parent = Parent;
+    type Name = Name;
+
+    #[inline]
+    fn local(local: &Transform) -> Transform {
+        *local
+    }
+
+    #[inline]
+    fn set_world(world: &mut GlobalTransform, solved: Affine3A) {
+        world.0 = solved;
+    }
+
+    #[inline]
+    fn parent(parent: &Parent) -> Option<Entity> {
+        Some(parent.0)
+    }
+
+    #[inline]
+    fn name(name: &Name) -> &str {
+        name
+    }
+
+    fn share_name(name: &Name) -> Name {
+        name.clone()
+    }
+}

@@ -1,0 +1,87 @@
+//! Models as entities.
+
+use std::sync::Arc;
+
+use hecs::{Entity, NoSuchEntity, World};
+use ik_core::{AnimationPlayer, Model, RootMotion, Transform};
+
+use crate::{GlobalTransform, Parent};
+
+/// Says which entities are a model's nodes. An [`AnimationPlayer`] beside it plays that model's
+/// clips on them, and [`SkinMatrices`](crate::SkinMatrices) beside it receives its skins.
+#[derive(Clone, Debug)]
+pub struct ModelInstance {
+    model: Arc<Model>,
+    nodes: Arc<[Entity]>,
+}
+
+impl ModelInstance {
+    /// For a host that spawns the nodes itself: an entity for each node of the model, in order.
+    pub fn new(model: &Arc<Model>, nodes: impl IntoIterator<Item = Entity>) -> Self {
+        let nodes = nodes.into_iter().take(model.skeleton().nodes().len()).collect();
+        Self { model: Arc::clone(model), nodes }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    /// The entity of each node.
+    pub fn nodes(&self) -> &[Entity] {
+        &self.nodes
+    }
+
+    /// The node of that name, else one that differs only by letter case or an exporter's prefix.
+    /// Among equals a skin joint beats another node.
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        let nodes = self.model.skeleton().nodes().iter().enumerate();
+        let ranked = nodes.filter_map(|(index, node)| {
+            Some((node.name.answers_to(name)?, !self.model.is_skin_joint(index), index))
+        });
+        self.nodes.get(ranked.min()?.2).copied()
+    }
+
+    pub(crate) fn node_of(&self, entity: Entity) -> Option<usize> {
+        self.nodes.iter().position(|&node| node == entity)
+    }
+
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.nodes, &other.nodes)
+    }
+}
+
+/// Spawns a model's nodes under `on`, in the model's order, and puts a [`ModelInstance`] on it.
+///
+/// Each node gets a [`Name`](crate::Name), a [`Transform`] at rest, a [`GlobalTransform`] and a
+/// [`Parent`].
+pub fn spawn_model(
+    world: &mut World,
+    on: Entity,
+    model: &Arc<Model>,
+) -> Result<ModelInstance, NoSuchEntity> {
+    world.entity(on)?;
+    let nodes = model.skeleton().nodes();
+    // Reserved first, since a child may come before its parent.
+    let instance = ModelInstance::new(model, nodes.iter().map(|_| world.reserve_entity()));
+    for (node, &entity) in nodes.iter().zip(instance.nodes()) {
+        let parent = Parent(node.parent.map_or(on, |parent| instance.nodes[parent]));
+        world.insert(entity, (node.name.clone(), node.rest, GlobalTransform::default(), parent))?;
+    }
+    world.insert_one(on, instance.clone())?;
+    Ok(instance)
+}
+
+/// Moves each entity whose player has [`RootMotion::Apply`] by its clips' travel in the next `dt`.
+///
+/// Call it before the update of that `dt`. A host with its own transforms or a character
+/// controller uses [`AnimationPlayer::travel`] instead.
+pub fn apply_root_motion(world: &mut World, dt: f32) {
+    for (transform, player, instance) in
+        world.query_mut::<(&mut Transform, &AnimationPlayer, &ModelInstance)>()
+    {
+        if player.root_motion == RootMotion::Apply {
+            *transform = transform.stepped(&player.travel(&instance.model, dt));
+        }
+    }
+}
