@@ -1,0 +1,131 @@
+//! `ik bench`: times the runtime's update, and nothing else of a frame.
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use ik_scene::{Options, Scene, printable};
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::flags::Processor;
+use crate::output::{self, counted, duration};
+use crate::timing::{BUILD_NOTE, Timings};
+
+/// Enough for buffers to reach their size, and for caches and clocks to settle.
+const WARM_UP_FRAMES: u32 = 30;
+
+#[derive(Args)]
+pub struct Bench {
+    /// A RON scene file
+    scene: PathBuf,
+    /// Replace the count of the scene's crowd
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    characters: Option<u32>,
+    /// Frames to time, after the warm-up
+    #[arg(long, value_name = "N", default_value = "200", value_parser = value_parser!(u32).range(1..))]
+    frames: u32,
+    #[command(flatten)]
+    processor: Processor,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Measurement {
+    characters: usize,
+    joints: usize,
+    threads: usize,
+    simd: &'static str,
+    frames: u32,
+    ns_per_character: f64,
+    ns_per_update: f64,
+    ns_per_update_min: f64,
+    ns_per_update_p99: f64,
+    warnings: Vec<String>,
+    hash: String,
+}
+
+impl Bench {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let measurement = self.processor.pool()?.install(|| self.measure())?;
+        if self.json {
+            output::json(&measurement)?
+        } else {
+            self.print(&measurement)?
+        }
+        Ok(())
+    }
+
+    fn measure(&self) -> Result<Measurement, Failure> {
+        let mut options = Options::default().simd(self.processor.simd());
+        if let Some(count) = self.characters {
+            options = options.crowd_count(count as usize);
+        }
+        let mut scene = Scene::load(&self.scene, &options)?;
+        let stats = scene.runtime().stats();
+        if stats.characters == 0 {
+            output::problems(scene.warnings());
+            return Err(Failure::NoCharacters(self.scene.clone()));
+        }
+
+        let mut updates = Timings::default();
+        let frames = u64::from(WARM_UP_FRAMES) + u64::from(self.frames);
+        let progress = output::progress(frames);
+        while scene.frame() < frames {
+            scene.step();
+            if scene.frame() > WARM_UP_FRAMES.into() {
+                updates.add(scene.update_time());
+            }
+            progress.inc(1);
+        }
+        progress.finish_and_clear();
+        output::problems(scene.warnings());
+
+        let [fastest, median, p99] =
+            [0.0, 0.5, 0.99].map(|share| updates.quantile(share).unwrap_or_default());
+        Ok(Measurement {
+            characters: stats.characters,
+            joints: stats.joints,
+            threads: rayon::current_num_threads(),
+            simd: self.processor.simd().instruction_set(),
+            frames: self.frames,
+            ns_per_character: median / stats.characters as f64,
+            ns_per_update: median,
+            ns_per_update_min: fastest,
+            ns_per_update_p99: p99,
+            warnings: scene.warnings().iter().map(ToString::to_string).collect(),
+            hash: format!("{:016x}", scene.hash()),
+        })
+    }
+
+    fn print(&self, result: &Measurement) -> io::Result<()> {
+        let file = printable(&self.scene.to_string_lossy());
+        let heading = format!(
+            "{file}: {} timed, after {WARM_UP_FRAMES} to warm up",
+            counted(result.frames, "frame")
+        );
+        let [median, fastest, p99] =
+            [result.ns_per_update, result.ns_per_update_min, result.ns_per_update_p99]
+                .map(duration);
+        let rows = [
+            (
+                "solved",
+                format!(
+                    "{}, {}",
+                    counted(result.characters, "character"),
+                    counted(result.joints, "joint")
+                ),
+            ),
+            ("per character", duration(result.ns_per_character)),
+            ("per update", format!("{median} median, {fastest} fastest, {p99} 99th percentile")),
+            (
+                "using",
+                format!("{}, {}{BUILD_NOTE}", counted(result.threads, "thread"), result.simd),
+            ),
+            ("hash", result.hash.clone()),
+        ];
+        output::summary(heading, &rows)
+    }
+}

@@ -1,0 +1,74 @@
+//! Flags that several commands share.
+
+use clap::{Args, ValueEnum, value_parser};
+use ik_core::Simd;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+/// How long a scene plays.
+#[derive(Args)]
+pub struct Length {
+    /// Frames to play after frame 0
+    #[arg(long, value_name = "N", conflicts_with = "seconds", allow_negative_numbers = true)]
+    frames: Option<u64>,
+    /// Seconds to play
+    #[arg(long, value_name = "S", default_value = "10", value_parser = seconds, allow_negative_numbers = true)]
+    seconds: f64,
+    /// Frames a second
+    #[arg(long, default_value = "60", value_parser = fps, allow_negative_numbers = true)]
+    pub fps: f64,
+}
+
+impl Length {
+    pub fn frames(&self) -> u64 {
+        self.frames.unwrap_or((self.seconds * self.fps).round() as u64)
+    }
+}
+
+/// What a scene may use of the processor.
+#[derive(Args)]
+pub struct Processor {
+    /// Threads that solve characters [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Vector instructions to use; the poses are the same with any
+    #[arg(long, value_enum, default_value = "auto")]
+    simd: SimdFlag,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SimdFlag {
+    /// The best that this processor has
+    Auto,
+    /// Only what every processor of its kind has
+    Baseline,
+    /// One character at a time
+    Off,
+}
+
+impl Processor {
+    pub fn pool(&self) -> Result<ThreadPool, ThreadPoolBuildError> {
+        // To rayon, 0 means its own default.
+        ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()
+    }
+
+    pub fn simd(&self) -> Simd {
+        match self.simd {
+            SimdFlag::Auto => Simd::Auto,
+            SimdFlag::Baseline => Simd::Baseline,
+            SimdFlag::Off => Simd::Off,
+        }
+    }
+}
+
+pub fn seconds(text: &str) -> Result<f64, String> {
+    number_between(text, 0.0, 1e9)
+}
+
+fn fps(text: &str) -> Result<f64, String> {
+    number_between(text, 0.001, 1e6)
+}
+
+fn number_between(text: &str, least: f64, most: f64) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+    number.ok_or_else(|| format!("expected a number from {least} to {most}"))
+}

@@ -1,0 +1,71 @@
+//! Results go to standard output; problems and progress go to standard error.
+
+use std::env;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use ik_scene::Problem;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+/// Prints one line of JSON. A number that is not finite becomes `null`.
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    lines([serde_json::to_string(value)?])
+}
+
+/// Unlike `println!`, this does not panic when the reader has gone.
+pub fn lines(lines: impl IntoIterator<Item = String>) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    out.flush()
+}
+
+/// Prints a heading, and under it a label and a value to a line.
+pub fn summary(heading: String, rows: &[(&str, String)]) -> io::Result<()> {
+    let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or_default();
+    let rows = rows.iter().map(|(label, value)| format!("  {label:width$}  {value}"));
+    lines([heading].into_iter().chain(rows))
+}
+
+pub fn message(text: &str) {
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
+    let colored =
+        io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|no| no.is_empty());
+    problems.into_iter().for_each(|problem| message(&(problem.report(colored) + "\n")));
+}
+
+pub fn problems_with_tally<'a>(found: impl IntoIterator<Item = &'a Problem> + Clone) {
+    problems(found.clone());
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|problem| problem.is_error());
+    message(&format!("{}, {}", counted(errors.len(), "error"), counted(warnings.len(), "warning")));
+}
+
+/// A bar that shows only on a terminal, and leaves nothing behind.
+pub fn progress(frames: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(frames).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// `1 joint`, `32,500 joints`.
+pub fn counted(count: impl ToString, noun: &str) -> String {
+    let mut digits = count.to_string();
+    let plural = if digits == "1" { "" } else { "s" };
+    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(comma, ',');
+    }
+    format!("{digits} {noun}{plural}")
+}
+
+/// Three or more digits, in a unit that suits them.
+pub fn duration(nanoseconds: f64) -> String {
+    match nanoseconds {
+        ..1e3 => format!("{nanoseconds:.0} ns"),
+        ..1e6 => format!("{:.2} µs", nanoseconds / 1e3),
+        _ => format!("{:.2} ms", nanoseconds / 1e6),
+    }
+}

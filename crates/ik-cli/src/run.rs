@@ -1,0 +1,142 @@
+//! `ik run`: plays a scene.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use ik_scene::{Options, Scene, printable};
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::flags::{Length, Processor};
+use crate::output::{self, counted, duration};
+use crate::timing::{BUILD_NOTE, Timings};
+use crate::trace::TraceFlags;
+
+#[derive(Args)]
+pub struct Run {
+    /// A RON scene file
+    scene: PathBuf,
+    #[command(flatten)]
+    length: Length,
+    #[command(flatten)]
+    processor: Processor,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    trace: TraceFlags,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    frames: u64,
+    fps: f64,
+    characters: usize,
+    joints: usize,
+    threads: usize,
+    simd: &'static str,
+    ns_per_frame: Option<f64>,
+    ns_per_update: Option<f64>,
+    warnings: Vec<String>,
+    hash: String,
+}
+
+impl Run {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let summary = self.processor.pool()?.install(|| self.play())?;
+        if self.json {
+            output::json(&summary)?
+        } else {
+            self.print(&summary)?
+        }
+        Ok(())
+    }
+
+    fn play(&self) -> Result<Summary, Failure> {
+        let (fps, simd) = (self.length.fps, self.processor.simd());
+        let mut scene = Scene::load(&self.scene, &Options::default().fps(fps).simd(simd))?;
+        let mut trace = self.trace.open(&self.scene)?;
+        let mut record = |scene: &Scene| trace.as_mut().map_or(Ok(()), |trace| trace.record(scene));
+
+        // A slip in a name is worth knowing before a long run, not after it.
+        let unwatchable = self.trace.unknown_names(&scene);
+        output::problems(scene.warnings().iter().chain(&unwatchable));
+        let shown = scene.warnings().len();
+
+        record(&scene)?;
+        let (mut steps, mut updates) = (Timings::default(), Timings::default());
+        let progress = output::progress(self.length.frames());
+        for _ in 0..self.length.frames() {
+            let start = Instant::now();
+            scene.step();
+            steps.add(start.elapsed());
+            updates.add(scene.update_time());
+            record(&scene)?;
+            progress.inc(1);
+        }
+        progress.finish_and_clear();
+        output::problems(&scene.warnings()[shown..]);
+
+        let stats = scene.runtime().stats();
+        Ok(Summary {
+            frames: scene.frame(),
+            fps,
+            characters: stats.characters,
+            joints: stats.joints,
+            threads: rayon::current_num_threads(),
+            simd: simd.instruction_set(),
+            ns_per_frame: steps.median(),
+            ns_per_update: updates.median(),
+            warnings: scene
+                .warnings()
+                .iter()
+                .chain(&unwatchable)
+                .map(ToString::to_string)
+                .collect(),
+            hash: format!("{:016x}", scene.hash()),
+        })
+    }
+
+    fn print(&self, summary: &Summary) -> io::Result<()> {
+        let Summary { frames, fps, simd, .. } = *summary;
+        let file = printable(&self.scene.to_string_lossy());
+        let heading = format!(
+            "{file}: {} at {fps} fps, {:.2} s",
+            counted(frames, "frame"),
+            frames as f64 / fps
+        );
+        let mut rows = vec![(
+            "solved",
+            format!(
+                "{}, {}",
+                counted(summary.characters, "character"),
+                counted(summary.joints, "joint")
+            ),
+        )];
+        if let (Some(frame), Some(update)) = (summary.ns_per_frame, summary.ns_per_update) {
+            rows.push((
+                "per frame",
+                format!(
+                    "{}, of which {} in clips and constraints",
+                    duration(frame),
+                    duration(update)
+                ),
+            ));
+            rows.push((
+                "using",
+                format!("{}, {simd}{BUILD_NOTE}", counted(summary.threads, "thread")),
+            ));
+        }
+        rows.push((
+            "warnings",
+            match summary.warnings.len() {
+                0 => "none".into(),
+                count => format!("{count}, shown above"),
+            },
+        ));
+        rows.push(("hash", summary.hash.clone()));
+        output::summary(heading, &rows)
+    }
+}

@@ -1,0 +1,90 @@
+//! The first pass: where the entities and their fields are, with no regard to what they mean.
+
+use std::fmt;
+
+use ron::value::RawValue;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::MAX_DEPTH;
+use super::value::{Fault, Value};
+use crate::Cause;
+
+/// The scene or one of its entities.
+#[derive(Default)]
+pub(super) struct Outline<'a> {
+    /// Each key with its value. The key that lists the nested entities has none.
+    pub fields: Vec<(Value<'a>, Option<Value<'a>>)>,
+    pub nested: Vec<Outline<'a>>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of_scene(file: Value<'a>) -> Result<Self, Box<Fault>> {
+        file.parse_with(One { file, depth: 0 })
+    }
+}
+
+/// Reads the scene, at depth 0, or an entity.
+#[derive(Clone, Copy)]
+struct One<'a> {
+    file: Value<'a>,
+    depth: usize,
+}
+
+impl<'a> DeserializeSeed<'a> for One<'a> {
+    type Value = Outline<'a>;
+
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Self::Value, D::Error> {
+        match self.depth.checked_sub(1) {
+            None => from.deserialize_struct("Scene", &[], self),
+            Some(0..=MAX_DEPTH) => from.deserialize_struct("Entity", &[], self),
+            Some(_) => Err(de::Error::custom(Cause::TooDeep)),
+        }
+    }
+}
+
+impl<'a> Visitor<'a> for One<'a> {
+    type Value = Outline<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("fields in round brackets")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
+        let nesting_key = if self.depth == 0 { "entities" } else { "children" };
+        let mut outline = Outline::default();
+        while let Some(key) = fields.next_key::<&str>()? {
+            let value = if key == nesting_key {
+                let nested = Many(One { depth: self.depth + 1, ..self });
+                outline.nested.extend(fields.next_value_seed(nested)?);
+                None
+            } else {
+                Some(self.file.inner_raw(fields.next_value::<&RawValue>()?))
+            };
+            outline.fields.push((self.file.inner(key), value));
+        }
+        Ok(outline)
+    }
+}
+
+/// Reads a list of entities.
+struct Many<'a>(One<'a>);
+
+impl<'a> DeserializeSeed<'a> for Many<'a> {
+    type Value = Vec<Outline<'a>>;
+
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Self::Value, D::Error> {
+        from.deserialize_seq(self)
+    }
+}
+
+impl<'a> Visitor<'a> for Many<'a> {
+    type Value = Vec<Outline<'a>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of entities")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut entities: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| entities.next_element_seed(self.0).transpose()).collect()
+    }
+}

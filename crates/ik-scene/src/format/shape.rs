@@ -1,0 +1,151 @@
+//! The shapes of colliders, as they are written.
+
+use std::fmt;
+
+use glam::{Vec2, Vec3};
+use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+
+use crate::Cause;
+
+/// In metres. Far past it, the squares and cross products of ray tests overflow.
+const MAX_LENGTH: f32 = 1e6;
+const MAX_STEPS: u32 = 10_000;
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) enum Shape {
+    Box(Cuboid),
+    Ball(Ball),
+    Capsule(Capsule),
+    Terrain(Terrain),
+    Stairs(Stairs),
+    Mesh(Mesh),
+}
+
+/// Declares each shape's fields with their defaults.
+macro_rules! shapes {
+    ($($name:ident { $($field:ident: $type:ty = $default:expr),+ })+) => {$(
+        #[derive(Clone, Debug, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub(crate) struct $name {
+            $(pub $field: $type,)+
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)+ }
+            }
+        }
+    )+};
+}
+
+shapes! {
+    Cuboid { size: PerAxis<3> = PerAxis([1.0; 3]) }
+    Ball { radius: f32 = 0.5 }
+    Capsule { radius: f32 = 0.3, height: f32 = 1.8 }
+    Terrain { size: PerAxis<2> = PerAxis([100.0; 2]), height: f32 = 2.0, seed: u64 = 0, hill_size: f32 = 16.0 }
+    Stairs { steps: u32 = 10, rise: f32 = 0.17, run: f32 = 0.3, width: f32 = 2.0 }
+    Mesh { model: String = String::new() }
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self::Box(Cuboid::default())
+    }
+}
+
+impl Shape {
+    /// The values that are out of range.
+    pub fn faults(&self) -> Vec<Cause> {
+        let rule = |field, holds: bool, allowed: &str| {
+            (!holds).then(|| Cause::out_of_range(field, allowed))
+        };
+        let lengths = |field, lengths: &[f32]| {
+            let holds = lengths.iter().all(|&length| length > 0.0 && length <= MAX_LENGTH);
+            rule(field, holds, &format!("above 0 and at most {MAX_LENGTH} m"))
+        };
+        let faults = match *self {
+            Self::Box(Cuboid { size }) => vec![lengths("size", &size.0)],
+            Self::Ball(Ball { radius }) => vec![lengths("radius", &[radius])],
+            Self::Capsule(Capsule { radius, height }) => vec![
+                lengths("radius", &[radius]),
+                lengths("height", &[height]).or_else(|| {
+                    rule(
+                        "height",
+                        height >= 2.0 * radius,
+                        "at least twice `radius`, since it includes both caps",
+                    )
+                }),
+            ],
+            Self::Terrain(Terrain { size, height, hill_size, .. }) => vec![
+                lengths("size", &size.0),
+                rule(
+                    "height",
+                    (0.0..=MAX_LENGTH).contains(&height),
+                    &format!("from 0 to {MAX_LENGTH} m"),
+                ),
+                lengths("hill_size", &[hill_size]),
+            ],
+            Self::Stairs(Stairs { steps, rise, run, width }) => vec![
+                rule("steps", (1..=MAX_STEPS).contains(&steps), &format!("from 1 to {MAX_STEPS}")),
+                lengths("rise", &[rise]),
+                lengths("run", &[run]),
+                lengths("width", &[width]),
+            ],
+            Self::Mesh(Mesh { ref model }) => {
+                vec![rule("model", !model.is_empty(), "the path of a model")]
+            }
+        };
+        faults.into_iter().flatten().collect()
+    }
+}
+
+/// A number for each axis, written as a tuple, or as one number for them all.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PerAxis<const AXES: usize>(pub [f32; AXES]);
+
+impl From<PerAxis<2>> for Vec2 {
+    fn from(numbers: PerAxis<2>) -> Self {
+        numbers.0.into()
+    }
+}
+
+impl From<PerAxis<3>> for Vec3 {
+    fn from(numbers: PerAxis<3>) -> Self {
+        numbers.0.into()
+    }
+}
+
+impl<'de, const AXES: usize> Deserialize<'de> for PerAxis<AXES> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(PerAxisVisitor)
+    }
+}
+
+struct PerAxisVisitor<const AXES: usize>;
+
+impl<'de, const AXES: usize> Visitor<'de> for PerAxisVisitor<AXES> {
+    type Value = PerAxis<AXES>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "one number, or {AXES} in brackets")
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Self::Value, E> {
+        Ok(PerAxis([number as f32; AXES]))
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Self::Value, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Self::Value, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        let numbers = Vec::deserialize(de::value::SeqAccessDeserializer::new(items))?;
+        let wrong_length = |numbers: Vec<f32>| de::Error::invalid_length(numbers.len(), &self);
+        numbers.try_into().map(PerAxis).map_err(wrong_length)
+    }
+}

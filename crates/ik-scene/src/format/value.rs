@@ -1,0 +1,153 @@
+//! One RON value that has not been interpreted yet.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use ron::extensions::Extensions;
+use ron::value::RawValue;
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::{MAX_DEPTH, syntax};
+use crate::Cause;
+use crate::source::{Source, Span, Spanned};
+
+/// ron counts four levels for each level of `children`, and a few more for what the last holds.
+const RECURSION_LIMIT: usize = 4 * MAX_DEPTH + 128;
+
+pub(super) type Fault = Spanned<Cause>;
+
+/// A slice of a scene's text, which knows its place in the whole.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Value<'a> {
+    pub text: &'a str,
+    start: usize,
+}
+
+impl<'a> Value<'a> {
+    pub fn at(source: &'a Source, span: Span) -> Self {
+        Self { start: span.start, text: &source.text[span] }
+    }
+
+    pub fn span(self) -> Span {
+        self.start..self.start + self.text.len()
+    }
+
+    /// A slice that ron borrowed from this value's text.
+    pub fn inner(self, text: &'a str) -> Self {
+        Self { text, start: self.start + (text.as_ptr().addr() - self.text.as_ptr().addr()) }
+    }
+
+    pub fn inner_raw(self, raw: &'a RawValue) -> Self {
+        self.inner(raw.trim().get_ron())
+    }
+
+    pub fn parse<T: Deserialize<'a>>(self) -> Result<T, Box<Fault>> {
+        self.parse_with(PhantomData)
+    }
+
+    pub fn parse_with<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Box<Fault>> {
+        ron::Options::default()
+            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+            .with_recursion_limit(RECURSION_LIMIT)
+            .from_str_seed(self.text, seed)
+            .map_err(|error| Box::new(syntax::explain(error, self)))
+    }
+
+    /// The items of a `[list]`.
+    pub fn items(self) -> Result<Vec<Self>, Box<Fault>> {
+        let items: Vec<&RawValue> = self.parse()?;
+        Ok(items.into_iter().map(|item| self.inner_raw(item)).collect())
+    }
+
+    /// The keys and values of a `{map}`, with repeated keys kept.
+    pub fn entries(self) -> Result<Vec<(Self, Self)>, Box<Fault>> {
+        let entries = self.parse_with(Parts::<&RawValue>::of_map())?.into_iter();
+        Ok(entries
+            .filter_map(|(key, value)| Some((self.inner_raw(key?), self.inner_raw(value))))
+            .collect())
+    }
+
+    /// What lies one level inside any kind of brackets, with field names where there are any.
+    fn parts(self) -> Vec<(Option<&'a str>, Self)> {
+        if self.text.ends_with('}') {
+            self.entries().into_iter().flatten().map(|(_, value)| (None, value)).collect()
+        } else if self.text.ends_with([')', ']']) {
+            let parts = self.parse_with(Parts::of_anything()).into_iter().flatten();
+            parts.map(|(field, value)| (field, self.inner_raw(value))).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Each number in here that is not a finite `f32`, blamed on the innermost field around it.
+    ///
+    /// Looking at the text covers every field of every component, whichever crate defines it.
+    pub fn numbers_not_finite(self, field: &str) -> Vec<Fault> {
+        let parts = self.parts();
+        if parts.is_empty() && self.parse().is_ok_and(|number: f32| !number.is_finite()) {
+            return vec![Fault {
+                value: Cause::NotFinite { field: field.into() },
+                span: self.span(),
+            }];
+        }
+        parts
+            .into_iter()
+            .flat_map(|(inner, part)| part.numbers_not_finite(inner.unwrap_or(field)))
+            .collect()
+    }
+
+    fn field(self, name: &str) -> Option<Self> {
+        let parts = self.parts();
+        let own = parts.iter().find(|(field, _)| *field == Some(name)).map(|&(_, value)| value);
+        own.or_else(|| parts.iter().find_map(|(_, value)| value.field(name)))
+    }
+}
+
+/// Where a field's value is written within a component; the whole component if it is left out.
+pub(crate) fn span_of_field(source: &Source, component: &Span, field: &str) -> Span {
+    let component = Value::at(source, component.clone());
+    component.field(field).unwrap_or(component).span()
+}
+
+/// Cuts a value into its parts, each with its key if it has one.
+struct Parts<Key> {
+    only_map: bool,
+    key: PhantomData<Key>,
+}
+
+impl<Key> Parts<Key> {
+    fn of_map() -> Self {
+        Self { only_map: true, key: PhantomData }
+    }
+
+    fn of_anything() -> Self {
+        Self { only_map: false, key: PhantomData }
+    }
+}
+
+impl<'a, Key: Deserialize<'a>> DeserializeSeed<'a> for Parts<Key> {
+    type Value = Vec<(Option<Key>, &'a RawValue)>;
+
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Self::Value, D::Error> {
+        if self.only_map { from.deserialize_map(self) } else { from.deserialize_any(self) }
+    }
+}
+
+impl<'a, Key: Deserialize<'a>> Visitor<'a> for Parts<Key> {
+    type Value = Vec<(Option<Key>, &'a RawValue)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("values in brackets")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.map(|item| item.map(|value| (None, value))).collect()
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        let entries = std::iter::from_fn(|| entries.next_entry().transpose());
+        entries.map(|entry| entry.map(|(key, value)| (Some(key), value))).collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! Loads RON scenes of procedurally animated characters, and runs them headlessly.
+//!
+//! A [`Scene`] is a hecs world, a runtime and, if it has colliders, a rapier world. Loading
+//! solves frame 0, and each [`step`](Scene::step) solves the next one.
+//!
+//! ```
+//! use ik_scene::{Options, Scene};
+//!
+//! let mut scene = Scene::load("../../scenes/first.ron", &Options::default())?;
+//! while scene.time() < 1.0 {
+//!     scene.step();
+//! }
+//! let head = scene.entities().find(|entity| entity.name == "Head").unwrap();
+//! println!("the head is at {}", head.pose().position);
+//! # assert!(head.pose().position.y > 1.0);
+//! # Ok::<(), ik_scene::LoadError>(())
+//! ```
+//!
+//! `docs/scenes.md` in the repository describes the format.
+
+mod blueprint;
+#[cfg_attr(not(feature = "rapier"), allow(unused, reason = "shapes are read but never built"))]
+mod format;
+mod models;
+mod movement;
+mod options;
+#[cfg_attr(not(feature = "rapier"), path = "physics/absent.rs")]
+mod physics;
+mod pose;
+mod problem;
+mod roster;
+mod scene;
+mod source;
+mod spawn;
+mod warnings;
+
+pub use models::{find_clip, load_model};
+pub use options::Options;
+pub use pose::WorldPose;
+pub use problem::{Cause, LoadError, Noun, Place, Problem, printable};
+pub use roster::SceneEntity;
+pub use scene::Scene;

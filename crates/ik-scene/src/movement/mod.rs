@@ -1,0 +1,20 @@
+//! The first phase of a frame: everything that sets an entity's local transform.
+
+mod keyframes;
+mod motion;
+
+use hecs::World;
+use ik_world::{Transform, apply_root_motion};
+pub(crate) use keyframes::KeyedPath;
+pub(crate) use motion::Mover;
+
+/// Moves the world on by `dt`, to `time`. Keys come last, so what they set is what shows.
+pub(crate) fn advance(world: &mut World, time: f64, dt: f64) {
+    apply_root_motion(world, dt as f32);
+    for (transform, mover) in world.query_mut::<(&mut Transform, &mut Mover)>() {
+        mover.advance(transform, dt);
+    }
+    for (transform, path) in world.query_mut::<(&mut Transform, &KeyedPath)>() {
+        path.apply(transform, time);
+    }
+}

@@ -1,0 +1,137 @@
+use std::path::PathBuf;
+use std::{fmt, io};
+
+use ik_core::Name;
+
+use crate::blueprint::MAX_ENTITIES;
+use crate::format::{MAX_DEPTH, VERSION};
+
+/// A longer list of names is no help.
+const MOST_NAMES_LISTED: usize = 16;
+
+/// What is wrong with a scene.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
+pub enum Cause {
+    #[error("cannot read {}: {error}", path.display())]
+    Unreadable { path: PathBuf, error: io::Error },
+    #[error("{} looks like a model or JSON, not a RON scene", path.display())]
+    NotAScene { path: PathBuf },
+    #[error("this is not UTF-8 text")]
+    NotUtf8,
+    #[error("{message}")]
+    Syntax { message: String, help: Option<String> },
+    #[error("this scene is of version {0}, and this program reads version {VERSION}")]
+    NewerVersion(u64),
+    #[error("nested too deeply: the limit is {MAX_DEPTH} levels of `children`")]
+    TooDeep,
+    #[error("the scene would have {0} entities, and the limit is {MAX_ENTITIES}")]
+    TooManyEntities(u128),
+    #[error("unknown {noun} `{name}`")]
+    Unknown { noun: Noun, name: String, known: Vec<Name> },
+    #[error("the {noun} `{name}` is given twice")]
+    Duplicate { noun: Noun, name: String },
+    #[error("`{field}` must be a finite number, within ±3.4e38")]
+    NotFinite { field: String },
+    #[error("`{field}` must be {allowed}")]
+    OutOfRange { field: &'static str, allowed: String },
+    #[error("{what} needs {needs}")]
+    Needs { what: &'static str, needs: &'static str },
+    #[error(transparent)]
+    Model(ik_gltf::Error),
+    #[error("{0}")]
+    ModelLoss(ik_gltf::Warning),
+    #[error("{0}")]
+    Runtime(ik_world::Diagnostic),
+}
+
+/// What a name in a scene stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Noun {
+    Field,
+    Component,
+    Shape,
+    Variant,
+    Builtin,
+    Bone,
+    Socket,
+    Clip,
+    Entity,
+}
+
+impl Cause {
+    /// `name` is none of `known`.
+    pub fn unknown<'a>(noun: Noun, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::Unknown {
+            noun,
+            name: name.into(),
+            known: known.into_iter().map(Name::from).collect(),
+        }
+    }
+
+    pub(crate) fn out_of_range(field: &'static str, allowed: impl Into<String>) -> Self {
+        Self::OutOfRange { field, allowed: allowed.into() }
+    }
+
+    /// The likely fix.
+    pub fn help(&self) -> Option<String> {
+        let help = match self {
+            Self::Unknown { name, known, .. } => return suggestion(name, known),
+            Self::Syntax { help, .. } => return help.clone(),
+            Self::NotAScene { .. } => {
+                "a scene names its models: `Scene(entities: [(model: \"hero.glb\")])`"
+            }
+            Self::NotUtf8 => "save the file as UTF-8",
+            Self::NewerVersion(_) => "a newer release may read it",
+            Self::Duplicate { noun: Noun::Component, .. } => {
+                "an entity holds one of each; put the other on a child"
+            }
+            _ => return None,
+        };
+        Some(help.into())
+    }
+
+    pub(super) fn is_error(&self) -> bool {
+        use Noun::{Bone, Clip, Entity, Socket};
+        !matches!(
+            self,
+            Self::Runtime(_)
+                | Self::ModelLoss(_)
+                | Self::Unknown { noun: Bone | Socket | Clip | Entity, .. }
+        )
+    }
+}
+
+fn suggestion(name: &str, known: &[Name]) -> Option<String> {
+    let quoted = |names: &[Name], joint| {
+        names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(joint)
+    };
+    let near = Name::suggest(name, known);
+    if !near.is_empty() {
+        return Some(format!("did you mean {}?", quoted(&near, " or ")));
+    }
+    match known.len() {
+        0 => None,
+        1..=MOST_NAMES_LISTED => Some(format!("the choices are {}", quoted(known, ", "))),
+        count => Some(format!("the {count} choices begin with {}", quoted(&known[..8], ", "))),
+    }
+}
+
+impl fmt::Display for Noun {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Field => "field",
+            Self::Component => "component",
+            Self::Shape => "shape",
+            Self::Variant => "variant",
+            Self::Builtin => "built-in model",
+            Self::Bone => "bone",
+            Self::Socket => "socket",
+            Self::Clip => "clip",
+            Self::Entity => "entity",
+        })
+    }
+}

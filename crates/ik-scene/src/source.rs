@@ -1,0 +1,66 @@
+//! A scene's text, and places in it.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::{Cause, Problem};
+
+/// A stretch of a [`Source`], in bytes.
+pub(crate) type Span = Range<usize>;
+
+/// A value, and where it was written.
+#[derive(Clone, Debug)]
+pub(crate) struct Spanned<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub path: PathBuf,
+    /// With no byte-order mark, and with a line feed at the end.
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    pub fn new(text: &str, path: &Path) -> Arc<Self> {
+        let mut text = text.trim_start_matches('\u{feff}').to_owned();
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts = [0].into_iter().chain(line_ends).collect();
+        Arc::new(Self { path: path.to_owned(), text, line_starts })
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
+        let bytes =
+            fs::read(path).map_err(|error| Cause::Unreadable { path: path.into(), error })?;
+        if bytes.starts_with(b"glTF") || bytes.starts_with(b"{") {
+            return Err(Cause::NotAScene { path: path.into() }.into());
+        }
+        let source = Self::new(&String::from_utf8_lossy(&bytes), path);
+        if str::from_utf8(&bytes).is_ok() {
+            return Ok(source);
+        }
+        let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        Err(Problem::at(&source, at..at, Cause::NotUtf8))
+    }
+
+    /// What paths in the scene are relative to.
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// The number, from 1, and the span of the line that holds a byte, without its line ending.
+    pub fn line_at(&self, byte: usize) -> (usize, Span) {
+        let byte = byte.min(self.text.len() - 1);
+        let number = self.line_starts.partition_point(|&start| start <= byte);
+        let start = self.line_starts[number - 1];
+        let line = self.text[start..self.line_starts[number]].trim_end_matches(['\r', '\n']);
+        (number, start..start + line.len())
+    }
+}
