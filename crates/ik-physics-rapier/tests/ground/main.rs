@@ -1,9 +1,12 @@
 //! One binary, since each links rapier.
 
 mod against_rapier;
+mod biped;
 mod casts;
+mod feet;
 mod filtering;
 mod heightfields;
 mod inside;
 mod meshes;
+mod own_colliders;
 mod support;
