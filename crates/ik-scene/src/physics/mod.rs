@@ -42,9 +42,6 @@ impl Physics {
 
     /// Called once, when everything has been added.
     pub fn start(&mut self, world: &World) {
-        // Steps only make moved colliders visible to queries.
-        self.rapier.integration_parameters.dt = 0.0;
-
         let hierarchy = Hierarchy::of(world);
         let mut carried: HashMap<Entity, Vec<_>> = HashMap::new();
         for body in &self.bodies {
@@ -80,6 +77,8 @@ impl Physics {
             any_moved |= body.place(&mut self.rapier, hierarchy.authored_world(body.entity));
         }
         if any_moved {
+            // The step only shows them to queries. It keeps rapier's default length, because one of
+            // no length can return with the broad phase's tree still lent to the optimiser.
             self.rapier.step();
         }
     }
