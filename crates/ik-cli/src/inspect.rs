@@ -123,7 +123,8 @@ impl<'a> Listing<'a> {
         let mut rows = Vec::new();
         while let Some((node, depth)) = waiting.pop() {
             let name = "  ".repeat(depth.min(DEEPEST_INDENT)) + &printable(node.name);
-            let [x, y, z] = node.position;
+            // Rounded first, so that a tiny negative number does not show as -0.000.
+            let [x, y, z] = node.position.map(|axis| (f64::from(axis) * 1e3).round() / 1e3 + 0.0);
             rows.push((node.index.to_string(), name, format!("{x:8.3} {y:8.3} {z:8.3}")));
             waiting.extend(children[node.index].iter().map(|&child| (child, depth + 1)));
         }

@@ -7,6 +7,9 @@ use ik_scene::Problem;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+/// Later problems get one line each: a generated scene may repeat a mistake thousands of times.
+const SHOWN_IN_FULL: usize = 50;
+
 /// Prints one line of JSON. A number that is not finite becomes `null`.
 pub fn json(value: &impl Serialize) -> io::Result<()> {
     lines([serde_json::to_string(value)?])
@@ -34,14 +37,25 @@ pub fn message(text: &str) {
 pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
     let colored =
         io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|no| no.is_empty());
-    problems.into_iter().for_each(|problem| message(&(problem.report(colored) + "\n")));
+    for (index, problem) in problems.into_iter().enumerate() {
+        message(&match index {
+            ..SHOWN_IN_FULL => problem.report(colored) + "\n",
+            _ => format!("{}: {problem}", if problem.is_error() { "error" } else { "warning" }),
+        });
+    }
 }
 
-pub fn problems_with_tally<'a>(found: impl IntoIterator<Item = &'a Problem> + Clone) {
-    problems(found.clone());
-    let (errors, warnings): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|problem| problem.is_error());
-    message(&format!("{}, {}", counted(errors.len(), "error"), counted(warnings.len(), "warning")));
+/// A list that may have scrolled away ends with its length.
+pub fn problems_with_tally(found: &[Problem]) {
+    problems(found);
+    if found.len() > 1 {
+        let errors = found.iter().filter(|problem| problem.is_error()).count();
+        message(&format!(
+            "{}, {}",
+            counted(errors, "error"),
+            counted(found.len() - errors, "warning")
+        ));
+    }
 }
 
 /// A bar that shows only on a terminal, and leaves nothing behind.

@@ -34,6 +34,8 @@ mod source;
 mod spawn;
 mod warnings;
 
+/// The runtime and its components, for [`Options::simd`] and [`Scene::world_mut`].
+pub use ik_world;
 pub use models::{find_clip, load_model};
 pub use options::Options;
 pub use pose::WorldPose;

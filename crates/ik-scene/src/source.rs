@@ -28,6 +28,10 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(text: &str, path: &Path) -> Arc<Self> {
         let mut text = text.trim_start_matches('\u{feff}').to_owned();
+        if !text.contains('\n') {
+            // With bare carriage returns, the first `//` comment would swallow the file.
+            text = text.replace('\r', "\n");
+        }
         if !text.ends_with('\n') {
             text.push('\n');
         }

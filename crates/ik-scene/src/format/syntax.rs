@@ -14,10 +14,8 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
     let unknown = |noun, name: &str, known: &[&str]| {
         (last(name), Cause::unknown(noun, name, known.iter().copied()))
     };
-    let syntax = |text, message: &str, help: Option<&str>| {
-        (text, Cause::Syntax { message: message.into(), help: help.map(Into::into) })
-    };
     let at_the_end = &read[read.trim_end().len()..][..0];
+    let last_word = read.rsplit(|letter| !is_in_word(letter)).next().unwrap_or(read);
 
     let (text, cause) = match &error.code {
         Error::NoSuchStructField { expected, found, .. } => unknown(Noun::Field, found, expected),
@@ -31,36 +29,71 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
         }
         // A raw value is checked again under ron's own, lower, limit.
         Error::ExceededRecursionLimit | Error::ExpectedRawValue => (at_the_end, Cause::TooDeep),
-        Error::ExpectedNamedStructLike("Vec3") => {
-            syntax(first_token(unread), "expected three numbers", Some("write them as `(x, y, z)`"))
-        }
-        Error::ExpectedStructLike if unread.is_empty() && is_word(read) => {
-            let help = format!("write `{read}()`");
-            syntax(read, "expected brackets after the name", Some(&help))
-        }
-        Error::ExpectedString => {
-            syntax(first_token(unread), "expected text in double quotes", None)
-        }
-        Error::ExpectedFloat => syntax(first_token(unread), "expected a number", None),
-        _ if read.trim().is_empty() && unread.is_empty() => {
-            syntax(at_the_end, "the file is empty", Some("start with `Scene(entities: [])`"))
+        Error::ExpectedStructLike if !last_word.is_empty() => (
+            last_word,
+            syntax("expected brackets after the name", &format!("write `{last_word}()`")),
+        ),
+        _ if value.text.trim().is_empty() => {
+            (at_the_end, syntax("the file is empty", "start with `Scene(entities: [])`"))
         }
         Error::Eof | Error::ExpectedComma | Error::ExpectedIdentifier
             if unread.is_empty() && read.ends_with('\n') =>
         {
-            syntax(at_the_end, "the file ends before its brackets are closed", None)
+            (at_the_end, syntax("the file ends before its brackets are closed", ""))
         }
-        Error::ExpectedComma => {
-            syntax(first_token(unread), "expected a comma or a closing bracket before this", None)
+        Error::ExpectedChar => (&read[read.rfind('\'').unwrap_or(end)..], reworded(&error.code)),
+        Error::InvalidEscape(_) => (last("\\"), reworded(&error.code)),
+        Error::ExpectedDifferentStructName { found, .. } => (last(found), reworded(&error.code)),
+        Error::IntegerOutOfBounds | Error::InvalidValueForType { .. } => {
+            (read[start.min(end)..].trim(), reworded(&error.code))
         }
-        other => {
-            let just_read = read[start.min(end)..].trim();
-            let is_about_it = !just_read.is_empty() && !just_read.contains(['\n', ',', ':']);
-            let text = if is_about_it { just_read } else { first_token(unread) };
-            syntax(text, &lower_case_first(&other.to_string()), None)
-        }
+        other => (first_token(unread), reworded(other)),
     };
     Fault { value: cause, span: value.inner(text).span() }
+}
+
+/// ron names Rust's types and the token that it lacks; an author wants the form to write.
+fn reworded(error: &Error) -> Cause {
+    let (message, help) = match error {
+        Error::ExpectedNamedStructLike("Scene") => {
+            ("expected a scene", "start with `Scene(entities: [`")
+        }
+        Error::ExpectedNamedStructLike("Entity") => {
+            ("expected an entity", "write `(name: \"Hero\")`")
+        }
+        Error::ExpectedNamedStructLike("Crowd") => {
+            ("expected a crowd", "write `(count: 500, spacing: 2)`")
+        }
+        Error::ExpectedNamedStructLike("Vec3") => ("expected three numbers", "write `(x, y, z)`"),
+        Error::ExpectedStructLikeEnd => {
+            ("expected `)`", "a position or rotation is three numbers, with a point for decimals")
+        }
+        Error::ExpectedArray => ("expected a list in square brackets", ""),
+        Error::ExpectedMap => {
+            ("expected names in curly brackets", "write `{\"Head\": [LookAt()]}`")
+        }
+        Error::ExpectedMapColon => ("expected a colon", ""),
+        Error::ExpectedComma => ("expected a comma, or the matching closing bracket", ""),
+        Error::ExpectedIdentifier => ("expected a name, with no quotes", ""),
+        Error::ExpectedString | Error::ExpectedChar => ("expected text in double quotes", ""),
+        Error::ExpectedStringEnd => ("this text has no closing quote", ""),
+        Error::InvalidEscape(_) => {
+            ("unknown escape", "write paths with `/`, and a backslash as `\\\\`")
+        }
+        Error::ExpectedFloat => ("expected a number", ""),
+        Error::ExpectedInteger => ("expected a whole number", ""),
+        Error::IntegerOutOfBounds => ("this number is negative or too large", ""),
+        Error::ExpectedBoolean => ("expected `true` or `false`", ""),
+        Error::ExpectedAttribute => ("unexpected `#`", "a comment starts with `//`"),
+        Error::TrailingCharacters => ("unexpected text after the end", ""),
+        other => return syntax(&lower_case_first(&other.to_string()), ""),
+    };
+    syntax(message, help)
+}
+
+/// `help` may be empty.
+fn syntax(message: &str, help: &str) -> Cause {
+    Cause::Syntax { message: message.into(), help: (!help.is_empty()).then(|| help.into()) }
 }
 
 /// ron counts lines and characters from 1.
@@ -69,10 +102,6 @@ fn byte_at(text: &str, position: Position) -> usize {
     let line_start: usize = lines_before.map(str::len).sum();
     let letters_before = text[line_start..].chars().take(position.col.saturating_sub(1));
     line_start + letters_before.map(char::len_utf8).sum::<usize>()
-}
-
-fn is_word(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(is_in_word)
 }
 
 fn is_in_word(letter: char) -> bool {

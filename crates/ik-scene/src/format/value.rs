@@ -84,6 +84,9 @@ impl<'a> Value<'a> {
     ///
     /// Looking at the text covers every field of every component, whichever crate defines it.
     pub fn numbers_not_finite(self, field: &str) -> Vec<Fault> {
+        if !may_hold_number_not_finite(self.text) {
+            return Vec::new();
+        }
         let parts = self.parts();
         if parts.is_empty() && self.parse().is_ok_and(|number: f32| !number.is_finite()) {
             return vec![Fault {
@@ -102,6 +105,15 @@ impl<'a> Value<'a> {
         let own = parts.iter().find(|(field, _)| *field == Some(name)).map(|&(_, value)| value);
         own.or_else(|| parts.iter().find_map(|(_, value)| value.field(name)))
     }
+}
+
+/// Saves taking thousands of keys apart: plain decimals of up to 38 digits are always finite.
+fn may_hold_number_not_finite(text: &str) -> bool {
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(|word| {
+        let after_digits = word.trim_start_matches(|letter| matches!(letter, '0'..='9' | '_'));
+        word.len() > 38
+            || ["e", "E", "x", "inf", "NaN"].iter().any(|&sign| after_digits.starts_with(sign))
+    })
 }
 
 /// Where a field's value is written within a component; the whole component if it is left out.

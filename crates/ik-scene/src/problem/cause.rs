@@ -79,7 +79,7 @@ impl Cause {
     /// The likely fix.
     pub fn help(&self) -> Option<String> {
         let help = match self {
-            Self::Unknown { name, known, .. } => return suggestion(name, known),
+            Self::Unknown { noun, name, known } => return suggestion(*noun, name, known),
             Self::Syntax { help, .. } => return help.clone(),
             Self::NotAScene { .. } => {
                 "a scene names its models: `Scene(entities: [(model: \"hero.glb\")])`"
@@ -105,7 +105,7 @@ impl Cause {
     }
 }
 
-fn suggestion(name: &str, known: &[Name]) -> Option<String> {
+fn suggestion(noun: Noun, name: &str, known: &[Name]) -> Option<String> {
     let quoted = |names: &[Name], joint| {
         names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(joint)
     };
@@ -113,10 +113,13 @@ fn suggestion(name: &str, known: &[Name]) -> Option<String> {
     if !near.is_empty() {
         return Some(format!("did you mean {}?", quoted(&near, " or ")));
     }
-    match known.len() {
-        0 => None,
-        1..=MOST_NAMES_LISTED => Some(format!("the choices are {}", quoted(known, ", "))),
-        count => Some(format!("the {count} choices begin with {}", quoted(&known[..8], ", "))),
+    match (noun, known.len()) {
+        (Noun::Bone | Noun::Socket | Noun::Clip, count) if count > MOST_NAMES_LISTED => {
+            Some(format!("`ik inspect` lists the model's {count} names"))
+        }
+        (Noun::Clip, 0) => Some("the model has no clips".into()),
+        (Noun::Entity, _) | (_, 0) => None,
+        _ => Some(format!("the choices are {}", quoted(known, ", "))),
     }
 }
 

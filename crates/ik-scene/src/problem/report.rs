@@ -1,46 +1,36 @@
 //! A problem as a person reads it in a terminal.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::{Place, Problem};
 
-/// Characters shown on each side of a mistake. A generated scene may be one line of megabytes.
-const CONTEXT: usize = 70;
+/// The most characters that are underlined.
+const LONGEST_MARK: usize = 80;
 
 impl Problem {
     /// The message, `file:line:column`, the line with a caret under the mistake, and the likely
-    /// fix. With `colored` it holds ANSI colours.
+    /// fix. A long line is cut to size. With `colored` it holds ANSI colours.
     pub fn report(&self, colored: bool) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(printable(&self.headline())));
-        if let Some(place) = &self.place {
-            let file = printable(&place.file().to_string_lossy());
-            let origin = Origin::path(file).line(place.line()).char_column(place.column());
-            group = group.element(origin).element(excerpt(place));
-        }
-        if let Some(help) = self.cause.help() {
-            group = group.element(Level::HELP.message(printable(&help)));
-        }
-        let renderer = if colored { Renderer::styled() } else { Renderer::plain() };
-        // The excerpt is already cut to size.
-        renderer.term_width(usize::from(u16::MAX)).render(&[group])
+        let report = Group::with_title(level.primary_title(printable(&self.headline())))
+            .elements(self.place.as_ref().map(excerpt))
+            .elements(self.cause.help().map(|help| Level::HELP.message(printable(&help))));
+        if colored { Renderer::styled() } else { Renderer::plain() }.render(&[report])
     }
 }
 
-fn excerpt(place: &Place) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
-    let [before, mistake, after] = place.split_line();
-    let before = match before.char_indices().nth_back(CONTEXT) {
-        Some((cut, _)) => format!("...{}", &before[cut..]),
-        None => before.into(),
-    };
-    let shortened = |text: &str| match text.char_indices().nth(CONTEXT) {
-        Some((cut, _)) => format!("{}...", &text[..cut]),
-        None => text.into(),
-    };
-    let [before, mistake, after] = [before, shortened(mistake), shortened(after)]
-        .map(|part| printable(&part.replace('\t', "    ")));
-    let mark = AnnotationKind::Primary.span(before.len()..before.len() + mistake.len());
-    Snippet::source(before + &mistake + &after).line_start(place.line()).annotation(mark)
+fn excerpt(place: &Place) -> Snippet<'static, Annotation<'static>> {
+    // One character for another, so that the column stays the file's.
+    let harmless =
+        |letter| if letter != '\t' && steers_terminal(letter) { '\u{fffd}' } else { letter };
+    let [before, mistake, after]: [String; 3] =
+        place.split_line().map(|part| part.chars().map(harmless).collect());
+    let marked: usize = mistake.chars().take(LONGEST_MARK).map(char::len_utf8).sum();
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked);
+    Snippet::source(before + &mistake + &after)
+        .path(printable(&place.file().to_string_lossy()))
+        .line_start(place.line())
+        .annotation(mark)
 }
 
 /// Text from a file, made safe for a terminal: whatever would move the cursor, change colours or
@@ -48,13 +38,15 @@ fn excerpt(place: &Place) -> Snippet<'static, annotate_snippets::Annotation<'sta
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for letter in text.chars() {
-        if letter.is_control()
-            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        {
-            safe.extend(letter.escape_default());
+        if steers_terminal(letter) {
+            safe.extend(letter.escape_default())
         } else {
-            safe.push(letter);
+            safe.push(letter)
         }
     }
     safe
+}
+
+fn steers_terminal(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
