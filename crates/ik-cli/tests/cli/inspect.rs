@@ -1,0 +1,61 @@
+use serde_json::json;
+
+use crate::support::*;
+
+/// The child comes first in the file, and its parent is turned half round.
+fn folder_with_model() -> Folder {
+    let folder = Folder::with_scene("");
+    let nodes = json!([
+        {"name": "Tip\u{1b}[2J", "translation": [1, 0, 0]},
+        {"translation": [0, 2, 0], "rotation": [0, 1, 0, 0], "children": [0]},
+    ]);
+    folder.write("m.gltf", &json!({"asset": {"version": "2.0"}, "nodes": nodes}).to_string());
+    folder
+}
+
+#[test]
+fn json_has_the_files_indices_and_world_transforms() {
+    let listing = folder_with_model().json("inspect m.gltf");
+    let tip = json!({"index": 0, "name": "Tip\u{1b}[2J", "parent": 1, "position": [-1.0, 2.0, 0.0], "rotation": [0.0, 1.0, 0.0, 0.0]});
+    assert_eq!((&listing["nodes"][0], &listing["clips"]), (&tip, &json!([])));
+}
+
+#[test]
+fn the_tree_puts_children_under_parents_and_escapes_names() {
+    let text = folder_with_model().ik("inspect m.gltf").stdout;
+    assert!(text.find("1  node_1").unwrap() < text.find("0    Tip\\u{1b}[2J").unwrap(), "{text}");
+}
+
+#[test]
+fn a_clip_gives_the_pose_that_a_scene_plays() {
+    let folder = Folder::with_scene(
+        r#"(model: "builtin:mannequin", components: [AnimationPlayer(clip: "Run", time: 0.3)])"#,
+    );
+    folder.ik("run s.ron --frames 0 --trace t --watch LeftFoot");
+    let played: serde_json::Value = serde_json::from_str(&folder.read("t")).unwrap();
+    let listing = folder.json("inspect builtin:mannequin --clip Run --time 0.3");
+    let foot = listing["nodes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|node| node["name"] == "LeftFoot")
+        .unwrap();
+    for axis in 0..3 {
+        let [shown, played] =
+            [foot, &played["entities"][0]].map(|node| node["position"][axis].as_f64().unwrap());
+        assert!((shown - played).abs() < 1e-5, "{shown} against {played}");
+    }
+}
+
+#[test]
+fn an_unknown_model_or_clip_is_an_error_with_a_hint() {
+    let cases = [
+        ("builtin:mannequin --clip Wlak", "`Walk`"),
+        ("builtin:manequin", "`mannequin`"),
+        ("no.glb", "no.glb"),
+    ];
+    for (arguments, hint) in cases {
+        let Outcome { code, stderr, .. } = folder_with_model().ik(&format!("inspect {arguments}"));
+        assert!(code == 1 && stderr.starts_with("error") && stderr.contains(hint), "{stderr}");
+    }
+}

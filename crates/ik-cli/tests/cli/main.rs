@@ -1,0 +1,8 @@
+//! The `ik` binary, as a shell meets it.
+
+mod bench;
+mod check;
+mod inspect;
+mod run;
+mod support;
+mod trace;

@@ -1,0 +1,64 @@
+//! The scenes in `scenes/` do what their comments say.
+
+use std::path::Path;
+
+use glam::Vec3;
+use ik_scene::{Options, Scene};
+use ik_world::FootIk;
+
+use crate::support::*;
+
+fn shipped(file: &str, options: &Options) -> Scene {
+    Scene::load(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes").join(file), options)
+        .unwrap()
+}
+
+#[test]
+fn the_first_scene_has_a_foot_on_the_step_and_a_hand_on_the_ball() {
+    let mut scene = shipped("first.ron", &Options::default());
+    while scene.time() < 5.0 {
+        assert_near(at(&scene, "RightHand"), at(&scene, "Ball"), 1e-3);
+        let step = at(&scene, "LeftFoot").y - at(&scene, "RightFoot").y;
+        assert!((step - 0.2).abs() < 0.01, "the feet are {step} m apart in height");
+        scene.step();
+    }
+    assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
+}
+
+fn all(scene: &Scene, name: &str) -> Vec<Vec3> {
+    let named = scene.entities().filter(|entity| entity.name == name);
+    named.map(|entity| entity.pose().position).collect()
+}
+
+/// The top of the crowd's stairs at `z`, from their written sizes; 0 beside them.
+fn stairs_at(z: f32) -> f32 {
+    let from_foot = 6.6 - (z + 2.0).abs().min((z - 24.0).abs());
+    (from_foot / 0.35).ceil().clamp(0.0, 16.0) * 0.15
+}
+
+#[test]
+fn the_crowd_walks_over_the_stairs_with_its_hands_on_its_lanterns() {
+    let options = Options::default().crowd_count(16);
+    let (mut scene, mut animated) =
+        (shipped("crowd.ron", &options), shipped("crowd.ron", &options));
+    animated.world_mut().query_mut::<&mut FootIk>().into_iter().for_each(|feet| feet.weight = 0.0);
+    let mut checked = 0;
+    while scene.time() < 10.0 {
+        scene.step();
+        animated.step();
+        for (hand, lantern) in all(&scene, "RightHand").into_iter().zip(all(&scene, "Lantern")) {
+            assert_near(hand, lantern, 1e-3);
+        }
+        let strides = all(&animated, "LeftFoot").into_iter().zip(all(&animated, "Walker"));
+        for (ankle, (stride, root)) in all(&scene, "LeftFoot").into_iter().zip(strides) {
+            // Only above the highest hill, and not on the very edge of a step.
+            let step = stairs_at(stride.z - 1e-3);
+            if step > 2.0 && step == stairs_at(stride.z + 1e-3) {
+                assert_near(ankle, stride.with_y(step + stride.y - root.y), 1e-3);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 500, "only {checked} ankles were over the stairs");
+    assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
+}
