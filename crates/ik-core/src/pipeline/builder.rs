@@ -100,6 +100,11 @@ impl<'a> CharacterBuilder<'a> {
         Ok(ConstraintId(slot))
     }
 
+    /// The joints whose local transforms a constraint changes, the highest first.
+    pub fn joints_moved_by(&self, constraint: ConstraintId) -> &[usize] {
+        &self.steps[constraint.0].footprint.moves
+    }
+
     /// Lets the clips of `model`, whose skeleton this character was started from, drive it.
     pub fn animate(&mut self, model: &Arc<Model>) -> AnimationId {
         self.animate_mapped(model, Some)
