@@ -1,8 +1,9 @@
 //! Copies of a character's running state, for rollback.
 
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, ConstraintKind, ConstraintState};
+use ik_core::AnimationPlayer;
 
+use crate::bind::Memories;
 use crate::{Host, IkRuntime};
 
 /// All that one character carries from frame to frame: its constraints' memory and its players.
@@ -10,7 +11,7 @@ use crate::{Host, IkRuntime};
 /// Transforms and constraints' settings are inputs, and stay the host's to roll back.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CharacterState {
-    constraints: Vec<(Entity, ConstraintKind, ConstraintState)>,
+    constraints: Memories,
     players: Vec<(Entity, AnimationPlayer)>,
 }
 
@@ -22,17 +23,15 @@ impl<H: Host> IkRuntime<H> {
             Some((entity, AnimationPlayer::clone(&*world.get::<&AnimationPlayer>(entity).ok()?)))
         };
         let players = bound.players.iter().filter_map(|held| player(held.entity)).collect();
-        Some(CharacterState { constraints: bound.states(), players })
+        Some(CharacterState { constraints: Memories::of(entity, bound), players })
     }
 
-    /// Puts a saved state back, so that the same inputs give the same bits again. Constraints and
-    /// players that have been removed since are passed over.
+    /// Puts a saved state back, so that the same inputs give the same bits again.
+    ///
+    /// Put back any players that were removed first; other components may be rolled back before or
+    /// after. Constraints that were added since the save, or now move other bones, start afresh.
     pub fn restore(&mut self, world: &mut World, state: &CharacterState) {
-        for (entity, kind, saved) in &state.constraints {
-            if let Some((bound, id)) = self.bindings.running(*entity, *kind) {
-                bound.lock().set_state(id, saved);
-            }
-        }
+        self.bindings.restore(&state.constraints);
         for (entity, saved) in &state.players {
             if let Ok(player) = world.query_one_mut::<&mut AnimationPlayer>(*entity) {
                 player.clone_from(saved);

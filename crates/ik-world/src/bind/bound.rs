@@ -1,9 +1,9 @@
 //! One character, and how it maps onto entities.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hecs::Entity;
-use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind, ConstraintState};
+use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind};
 
 use super::watch::Watch;
 use crate::hierarchy::Id;
@@ -38,6 +38,8 @@ pub(crate) struct Held {
     pub kind: ConstraintKind,
     /// A constraint that could not be set up is kept to notice when it is edited.
     pub id: Result<ConstraintId, Box<Constraint>>,
+    /// The bones that it turns or shifts, which its running state is about.
+    pub(super) moves: Arc<[Entity]>,
 }
 
 #[derive(Debug)]
@@ -82,10 +84,5 @@ impl Bound {
 
     pub fn running(&self) -> impl Iterator<Item = (&Held, ConstraintId)> {
         self.constraints.iter().filter_map(|held| Some((held, *held.id.as_ref().ok()?)))
-    }
-
-    pub fn states(&self) -> Vec<(Entity, ConstraintKind, ConstraintState)> {
-        let character = self.lock();
-        self.running().map(|(held, id)| (held.entity, held.kind, character.state(id))).collect()
     }
 }

@@ -1,29 +1,22 @@
 //! Builds the character of one scope from the world as it is.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Mutex;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, Character, Constraint, ConstraintKind, Field, Link, Node, Resolved, RigCache,
-    Skeleton, Transform,
+    AnimationPlayer, Character, CharacterBuilder, Constraint, ConstraintId, ConstraintKind, Link,
+    RigCache,
 };
 
 use super::bound::{Bound, Held, Player};
+use super::joints::Joints;
 use super::kinds::constraints_on;
-use super::names::{Found, Resolver, Suggestions};
+use super::names::{Found, Lookups, Resolver};
 use super::watch::Watch;
 use crate::entity::id_of;
 use crate::hierarchy::{Hierarchy, Id};
-use crate::{Diagnostic, ModelInstance, Problem, entity_of};
-
-/// A constraint whose links have been looked up.
-struct Linked {
-    on: Id,
-    constraint: Constraint,
-    links: Vec<Found>,
-    lacks_bone: bool,
-}
+use crate::{Diagnostic, Problem, entity_of};
 
 /// `actors` are the entities of one scope with a constraint or a player; there is at least one.
 pub(super) fn bind(
@@ -31,198 +24,167 @@ pub(super) fn bind(
     hierarchy: &Hierarchy,
     actors: &BTreeSet<Id>,
     rigs: &mut RigCache,
-    suggestions: &mut Suggestions,
+    lookups: &mut Lookups,
 ) -> Bound {
     let root = hierarchy.scope(*actors.first().expect("a scope is bound for its actors"));
-    let entity = |id: Id| hierarchy.record(id).entity;
-    let mut resolver = Resolver { world, hierarchy, suggestions, watches: Vec::new() };
-    let mut diagnostics = Vec::new();
-    let constraints = actors
-        .iter()
-        .flat_map(|&on| constraints_on(world, entity(on)).map(move |constraint| (on, constraint)));
-    let mut linked: Vec<_> = constraints
-        .map(|(on, constraint)| link(&mut resolver, on, constraint, &mut diagnostics))
-        .collect();
-    let mut watches = resolver.watches;
+    let mut binder = Binder { world, hierarchy, diagnostics: Vec::new(), watches: Vec::new() };
+    let mut linked = binder.link_all(actors, lookups);
 
-    let read = linked.iter().flat_map(|linked| &linked.links);
-    let read =
-        read.filter_map(|found| if let Found::Entity(id) = found { Some(*id) } else { None });
-    let models = models_in_use(world, hierarchy, actors);
-    let joints =
-        Joints::gather(hierarchy, root, &models, actors.iter().copied().chain(read), &mut watches);
+    let read = linked.iter().flat_map(Linked::entities);
+    let joints = Joints::choose(hierarchy, root, actors, read, &mut binder.watches);
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
-
-    linked.sort_by_key(|linked| (joints.index[&linked.on], linked.constraint.kind()));
-    let mut hold = |Linked { on, constraint, links, lacks_bone }| {
-        let (joint, kind) = (joints.index[&on], constraint.kind());
-        let links: Vec<_> = links.iter().map(|found| joints.resolved(hierarchy, found)).collect();
-        let id = (!lacks_bone)
-            .then(|| builder.add_resolved(joint, constraint.clone(), &links))
-            .and_then(|added| {
-                let report = |error: ik_core::SetupError| {
-                    let field: Option<Field> = error.field();
-                    diagnostics.push(
-                        hierarchy.diagnostic(on, Problem::Setup(error)).in_constraint(kind, field),
-                    );
-                };
-                added.map_err(report).ok()
-            });
-        Held {
-            entity: entity(on),
-            joint: joint as u32,
-            kind,
-            id: id.ok_or_else(|| Box::new(constraint)),
-        }
-    };
-    let constraints: Vec<_> = linked.into_iter().map(&mut hold).collect();
-
-    let mut players = Vec::new();
-    for (joint, &on) in (0..)
-        .zip(&joints.ids)
-        .filter(|&(_, &on)| actors.contains(&on) && world.satisfies::<&AnimationPlayer>(entity(on)))
-    {
-        let model = world.get::<&ModelInstance>(entity(on)).ok().map(|instance| {
-            let joint_of =
-                |node| joints.index.get(&hierarchy.id_of(*instance.nodes().get(node)?)?).copied();
-            (ModelInstance::clone(&instance), builder.animate_mapped(instance.model(), joint_of))
-        });
-        if model.is_none() {
-            diagnostics.push(hierarchy.diagnostic(on, Problem::NoModel));
-        }
-        players.push(Player { entity: entity(on), joint, model, lacks_clip: None });
-    }
+    linked.sort_by_key(|linked| (joints.index_of(linked.on), linked.constraint.kind()));
+    let constraints: Vec<_> =
+        linked.into_iter().map(|linked| binder.hold(linked, &joints, &mut builder)).collect();
+    let players = binder.players(actors, &joints, &mut builder);
 
     let mut character = builder.build_sharing(rigs);
-    let mut own_physics = Vec::new();
-    for held in constraints.iter().filter(|held| held.kind == ConstraintKind::FootIk) {
-        let Ok(id) = held.id else { continue };
-        character.caster_mut(id).entity = Some(id_of(held.entity));
-        watches.push(Watch::PhysicsUnder(held.entity.id()));
-        own_physics.push((id, with_own_physics(hierarchy, held.entity.id())));
-    }
-    let outside =
-        character.outside().iter().filter_map(|&id| entity_of(id)).map(Entity::id).collect();
-    let character = Mutex::new(character);
+    let own_physics = binder.own_physics(&constraints, &mut character);
+    let outside = character.outside().iter().filter_map(|&id| entity_of(id));
     Bound {
-        character,
+        outside: outside.map(Entity::id).collect(),
+        character: Mutex::new(character),
         root,
         joints: joints.ids,
         constraints,
         players,
-        outside,
         own_physics,
-        diagnostics,
-        watches,
+        diagnostics: binder.diagnostics,
+        watches: binder.watches,
         met: 0,
     }
 }
 
-fn link(
-    resolver: &mut Resolver,
+/// A constraint whose links have been looked up.
+struct Linked {
     on: Id,
     constraint: Constraint,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Linked {
-    let (mut links, mut lacks_bone) = (Vec::new(), false);
-    for (field, link) in constraint.links() {
-        let (found, problem) = resolver.resolve(on, field, link);
-        let diagnostic = problem.map(|problem| resolver.hierarchy.diagnostic(on, problem));
-        diagnostics.extend(
-            diagnostic.map(|diagnostic| diagnostic.in_constraint(constraint.kind(), Some(field))),
-        );
-        lacks_bone |= matches!(found, Found::Missing) && !matches!(link, Link::Target(_));
-        links.push(found);
-    }
-    Linked { on, constraint, links, lacks_bone }
+    links: Vec<Found>,
+    /// Unlike a missing target, this leaves it with no shape to take in the rig.
+    lacks_bone: bool,
 }
 
-/// The models that an actor holds or is a node of. Any other in the scope is a prop.
-fn models_in_use(
-    world: &World,
-    hierarchy: &Hierarchy,
-    actors: &BTreeSet<Id>,
-) -> Vec<ModelInstance> {
-    let (mut holders, mut models) = (BTreeSet::new(), Vec::new());
-    for &actor in actors {
-        for above in
-            hierarchy.lineage_in_scope(actor).filter(|&above| hierarchy.record(above).has_model())
-        {
-            if !holders.contains(&above)
-                && let Ok(instance) = world.get::<&ModelInstance>(hierarchy.record(above).entity)
-                && (above == actor || instance.node_of(hierarchy.record(actor).entity).is_some())
-            {
-                holders.insert(above);
-                models.push(ModelInstance::clone(&instance));
+impl Linked {
+    fn entities(&self) -> impl Iterator<Item = Id> {
+        self.links.iter().filter_map(|&found| match found {
+            Found::Entity(id) => Some(id),
+            Found::Unset | Found::Missing => None,
+        })
+    }
+}
+
+/// What the parts of one binding read, and what they note on the way.
+struct Binder<'a> {
+    world: &'a World,
+    hierarchy: &'a Hierarchy,
+    diagnostics: Vec<Diagnostic>,
+    watches: Vec<Watch>,
+}
+
+impl Binder<'_> {
+    fn entity(&self, id: Id) -> Entity {
+        self.hierarchy.record(id).entity
+    }
+
+    fn link_all(&mut self, actors: &BTreeSet<Id>, lookups: &mut Lookups) -> Vec<Linked> {
+        let mut linked = Vec::new();
+        for &on in actors {
+            let constraints = constraints_on(self.world, self.entity(on));
+            linked.extend(constraints.map(|constraint| self.link(on, constraint, lookups)));
+        }
+        linked
+    }
+
+    fn link(&mut self, on: Id, constraint: Constraint, lookups: &mut Lookups) -> Linked {
+        let hierarchy = self.hierarchy;
+        let mut resolver = Resolver { hierarchy, lookups, watches: &mut self.watches };
+        let (mut links, mut lacks_bone) = (Vec::new(), false);
+        for (field, link) in constraint.links() {
+            let (found, problem) = resolver.resolve(on, field, link);
+            if let Some(problem) = problem {
+                let diagnostic = hierarchy.diagnostic(on, problem);
+                self.diagnostics.push(diagnostic.in_constraint(constraint.kind(), Some(field)));
             }
+            lacks_bone |= matches!(found, Found::Missing) && !matches!(link, Link::Target(_));
+            links.push(found);
         }
-    }
-    models
-}
-
-/// The entities with colliders that the casts of a constraint on `id` pass through.
-fn with_own_physics(hierarchy: &Hierarchy, id: Id) -> Vec<Entity> {
-    let own = hierarchy
-        .lineage_in_scope(id)
-        .skip(1)
-        .chain(hierarchy.subtree(id))
-        .map(|id| hierarchy.record(id));
-    own.filter(|record| record.has_physics()).map(|record| record.entity).collect()
-}
-
-/// The entities of a rig.
-struct Joints {
-    ids: Vec<Id>,
-    index: HashMap<Id, usize>,
-}
-
-impl Joints {
-    /// The models' nodes and `wanted`, as far as they are in the scope, and their ancestors.
-    fn gather(
-        hierarchy: &Hierarchy,
-        scope: Id,
-        models: &[ModelInstance],
-        wanted: impl Iterator<Item = Id>,
-        watches: &mut Vec<Watch>,
-    ) -> Self {
-        let mut nodes = HashMap::new();
-        for (node, &entity) in models.iter().flat_map(|model| model.nodes().iter().enumerate()) {
-            match hierarchy.id_of(entity).filter(|&id| hierarchy.scope(id) == scope) {
-                Some(id) => _ = nodes.insert(id, node),
-                // It may come back.
-                None => watches.push(Watch::Entity(entity.id())),
-            }
-        }
-        let mut members = BTreeSet::new();
-        for id in nodes.keys().copied().chain(wanted).filter(|&id| hierarchy.scope(id) == scope) {
-            _ = hierarchy.lineage_in_scope(id).all(|above| members.insert(above));
-        }
-        // An order that ignores how they were spawned, so that characters alike share a rig.
-        let mut ids = Vec::from_iter(members);
-        ids.sort_by_cached_key(|&id| {
-            (nodes.get(&id), hierarchy.record(id).name.as_str(), hierarchy.lineage(id).count())
-        });
-        Self { index: ids.iter().copied().zip(0..).collect(), ids }
+        Linked { on, constraint, links, lacks_bone }
     }
 
-    /// Its rest pose is not used: the authored pose is read in every frame.
-    fn skeleton(&self, hierarchy: &Hierarchy) -> Skeleton {
-        let node = |&id: &Id| {
-            let parent = hierarchy.parent(id).and_then(|parent| self.index.get(&parent).copied());
-            Node::new(hierarchy.record(id).name.clone(), parent, Transform::IDENTITY)
+    fn hold(&mut self, linked: Linked, joints: &Joints, builder: &mut CharacterBuilder) -> Held {
+        let joint = joints.index_of(linked.on).expect("every actor is a joint");
+        let id = self.add(&linked, joint, joints, builder);
+        let moved = id.map_or(&[][..], |id| builder.joints_moved_by(id));
+        Held {
+            entity: self.entity(linked.on),
+            joint: joint as u32,
+            kind: linked.constraint.kind(),
+            id: id.ok_or_else(|| Box::new(linked.constraint)),
+            moves: Arc::from_iter(moved.iter().map(|&joint| self.entity(joints.ids[joint]))),
+        }
+    }
+
+    fn add(
+        &mut self,
+        Linked { on, constraint, links, lacks_bone }: &Linked,
+        joint: usize,
+        joints: &Joints,
+        builder: &mut CharacterBuilder,
+    ) -> Option<ConstraintId> {
+        if *lacks_bone {
+            return None;
+        }
+        let links: Vec<_> =
+            links.iter().map(|&link| joints.resolved(self.hierarchy, link)).collect();
+        let report = |error: ik_core::SetupError| {
+            let field = error.field();
+            let diagnostic = self.hierarchy.diagnostic(*on, Problem::Setup(error));
+            self.diagnostics.push(diagnostic.in_constraint(constraint.kind(), field));
         };
-        Skeleton::new(self.ids.iter().map(node).collect()).expect("the hierarchy has no cycles")
+        builder.add_resolved(joint, constraint.clone(), &links).map_err(report).ok()
     }
 
-    fn resolved(&self, hierarchy: &Hierarchy, found: &Found) -> Resolved {
-        match *found {
-            Found::Unset => Resolved::Unset,
-            Found::Missing => Resolved::Missing,
-            Found::Entity(id) => match self.index.get(&id) {
-                Some(&joint) => Resolved::Joint(joint),
-                None => Resolved::Outside(id_of(hierarchy.record(id).entity)),
-            },
+    fn players(
+        &mut self,
+        actors: &BTreeSet<Id>,
+        joints: &Joints,
+        builder: &mut CharacterBuilder,
+    ) -> Vec<Player> {
+        let (hierarchy, mut players) = (self.hierarchy, Vec::new());
+        for (joint, &on) in (0..).zip(&joints.ids).filter(|(_, on)| actors.contains(on)) {
+            let entity = self.entity(on);
+            if !self.world.satisfies::<&AnimationPlayer>(entity) {
+                continue;
+            }
+            let model = hierarchy.model(on).map(|instance| {
+                let joint_of =
+                    |node| joints.index_of(hierarchy.id_of(*instance.nodes().get(node)?)?);
+                (instance.clone(), builder.animate_mapped(instance.model(), joint_of))
+            });
+            if model.is_none() {
+                self.diagnostics.push(hierarchy.diagnostic(on, Problem::NoModel));
+            }
+            players.push(Player { entity, joint, model, lacks_clip: None });
         }
+        players
+    }
+
+    /// For each constraint that asks the ground, the entities with colliders that it passes through.
+    fn own_physics(
+        &mut self,
+        constraints: &[Held],
+        character: &mut Character,
+    ) -> Vec<(ConstraintId, Vec<Entity>)> {
+        let (tree, mut lists) = (self.hierarchy, Vec::new());
+        for held in constraints.iter().filter(|held| held.kind == ConstraintKind::FootIk) {
+            let (Ok(id), on) = (&held.id, held.entity.id()) else { continue };
+            character.caster_mut(*id).entity = Some(id_of(held.entity));
+            self.watches.push(Watch::PhysicsUnder(on));
+            let own = tree.lineage_in_scope(on).skip(1).chain(tree.subtree(on));
+            let own = own.map(|id| tree.record(id)).filter(|record| record.has_physics());
+            lists.push((*id, own.map(|record| record.entity).collect()));
+        }
+        lists
     }
 }

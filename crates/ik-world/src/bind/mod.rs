@@ -3,17 +3,25 @@
 
 mod bound;
 mod build;
+mod joints;
 mod kinds;
+mod movers;
 mod names;
+mod state;
+mod suggest;
 mod sync;
 mod watch;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use hecs::{Entity, World};
-use ik_core::{Character, ConstraintId, ConstraintKind, ConstraintState, RigCache};
+use ik_core::{Character, ConstraintId, ConstraintKind, RigCache};
 
 pub(crate) use bound::Bound;
+use bound::Held;
+use movers::Movers;
+use state::Carried;
+pub(crate) use state::Memories;
 use watch::Watchers;
 
 use crate::hierarchy::{Change, Hierarchy, Id};
@@ -35,8 +43,6 @@ pub(crate) enum Role {
     },
 }
 
-type Carried = HashMap<(Entity, ConstraintKind), ConstraintState>;
-
 #[derive(Debug, Default)]
 pub(crate) struct Bindings {
     pub hierarchy: Hierarchy,
@@ -50,6 +56,9 @@ pub(crate) struct Bindings {
     outdated: BTreeSet<Slot>,
     /// Entities with a constraint or a player that no character holds.
     unbound: Vec<Entity>,
+    movers: Movers,
+    /// What was restored since the last update.
+    restored: Vec<Memories>,
     /// How often a character has been bound.
     pub binds: u64,
 }
@@ -57,6 +66,7 @@ pub(crate) struct Bindings {
 impl Bindings {
     /// Catches up with the world, and says whether any character was bound or dropped.
     pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> bool {
+        let was_rearranged = !changes.is_empty();
         let Self { hierarchy, roles, watchers, outdated, .. } = self;
         hierarchy.apply(changes, |hierarchy, id| {
             roles.resize(hierarchy.id_limit(), Role::None);
@@ -67,15 +77,19 @@ impl Bindings {
             watchers.notify(hierarchy, id, outdated);
         });
         self.sync(world);
-        if self.outdated.is_empty() && self.unbound.is_empty() {
-            return false;
+        let binds = !(self.outdated.is_empty() && self.unbound.is_empty());
+        if binds {
+            self.rebind(world);
         }
-        self.rebind(world);
-        true
+        if binds || was_rearranged {
+            self.movers.forget(self.hierarchy.id_limit());
+        }
+        self.finish_restoring();
+        binds
     }
 
     fn rebind(&mut self, world: &World) {
-        let mut carried = Carried::new();
+        let mut carried = Carried::default();
         for slot in std::mem::take(&mut self.outdated) {
             self.release(slot, &mut carried);
         }
@@ -91,15 +105,10 @@ impl Bindings {
             }
             scopes.entry(scope).or_default().insert(id);
         }
-        let mut suggestions = names::Suggestions::default();
+        let mut lookups = names::Lookups::default();
         for actors in scopes.values() {
-            let bound =
-                build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut suggestions);
-            for (held, id) in bound.running() {
-                bound
-                    .lock()
-                    .set_state(id, &carried.remove(&(held.entity, held.kind)).unwrap_or_default());
-            }
+            let bound = build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut lookups);
+            carried.give(&bound);
             self.install(bound);
         }
         self.rigs.prune();
@@ -111,9 +120,7 @@ impl Bindings {
         bound.joints.iter().for_each(|&id| self.roles[id as usize] = Role::None);
         self.watchers.remove(slot, &bound.watches);
         self.unbound.extend(bound.actors());
-        carried.extend(
-            bound.states().into_iter().map(|(entity, kind, state)| ((entity, kind), state)),
-        );
+        carried.take(&bound);
         self.free.push(slot);
     }
 
@@ -151,11 +158,16 @@ impl Bindings {
 
     /// The constraint of that kind on an entity, if it could be set up.
     pub fn running(&self, entity: Entity, kind: ConstraintKind) -> Option<(&Bound, ConstraintId)> {
+        let (bound, held) = self.held(entity, kind)?;
+        Some((bound, *held.id.as_ref().ok()?))
+    }
+
+    fn held(&self, entity: Entity, kind: ConstraintKind) -> Option<(&Bound, &Held)> {
         let Role::Joint { slot, joint } = self.roles[self.hierarchy.id_of(entity)? as usize] else {
             return None;
         };
         let bound = self.bound(slot);
-        Some((bound, *bound.held(joint, kind)?.id.as_ref().ok()?))
+        Some((bound, bound.held(joint, kind)?))
     }
 
     /// The character that an entity is part of, joint or not.
@@ -164,19 +176,5 @@ impl Bindings {
             Role::Joint { slot, .. } => Some(slot),
             _ => None,
         }
-    }
-
-    /// The character whose solve moves an entity: the nearest that drives it or an ancestor.
-    pub fn mover_of(&mut self, id: Id) -> Option<Slot> {
-        let mut next = Some(id);
-        while let Some(id) = next {
-            if let Role::Joint { slot, joint } = self.roles[id as usize]
-                && self.character(slot).drives(joint as usize)
-            {
-                return Some(slot);
-            }
-            next = self.hierarchy.parent(id);
-        }
-        None
     }
 }

@@ -1,75 +1,82 @@
 //! The name rules: from what a constraint's field says to an entity.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use hecs::World;
 use ik_core::{EntityId, Field, Link, Name, SetupError, Target};
 
+use super::suggest::Suggestions;
 use super::watch::Watch;
 use crate::hierarchy::{Hierarchy, Id};
-use crate::{ModelInstance, Problem, entity_of};
+use crate::{Problem, entity_of};
 
-/// The most names that are tried for a "did you mean", so that a despawned target in a huge world
-/// does not cost a frame.
-const MAX_TRIED_NAMES: usize = 2000;
-
-/// What the rest of the world offers for each missing name: a crowd asks the same many times.
+/// Answers that hold while the hierarchy stands still. A crowd asks the same many times.
 #[derive(Default)]
-pub(super) struct Suggestions(HashMap<Name, Vec<Name>>);
+pub(super) struct Lookups {
+    outside: HashMap<Name, (Matches, Vec<Watch>)>,
+    suggestions: Suggestions,
+}
 
+#[derive(Clone, Copy)]
 pub(super) enum Found {
     Unset,
     Missing,
     Entity(Id),
 }
 
+/// The entities that answer to a name equally well.
+#[derive(Clone, Copy)]
+struct Matches {
+    /// The lowest id, which depends on the world alone and not on the order of past edits.
+    chosen: Option<Id>,
+    count: usize,
+}
+
+impl From<Vec<Id>> for Matches {
+    fn from(mut ids: Vec<Id>) -> Self {
+        // A path may lead to one entity by several ways.
+        ids.sort_unstable();
+        ids.dedup();
+        Self { chosen: ids.first().copied(), count: ids.len() }
+    }
+}
+
 /// Resolves the links of one character, and notes what the answers depend on.
 pub(super) struct Resolver<'a> {
-    pub world: &'a World,
     pub hierarchy: &'a Hierarchy,
-    pub suggestions: &'a mut Suggestions,
-    pub watches: Vec<Watch>,
+    pub lookups: &'a mut Lookups,
+    pub watches: &'a mut Vec<Watch>,
 }
 
 impl Resolver<'_> {
     /// What a link of the constraint on `from` leads to, and what is wrong with it.
     pub fn resolve(&mut self, from: Id, field: Field, link: Link) -> (Found, Option<Problem>) {
-        let (name, best) = match link {
-            Link::BoneAbove(name) | Link::BoneBelow(name) if name.is_empty() => {
-                return (Found::Unset, None);
+        let (tree, gone) = (self.hierarchy, (Found::Missing, Some(Problem::TargetGone)));
+        let own = tree.scope(from);
+        let (name, matches, searched) = match link {
+            Link::BoneAbove(name) if !name.is_empty() => {
+                (name, self.bone(from, name, |bone| tree.is_under(from, bone)), vec![Some(own)])
             }
-            Link::BoneAbove(name) => {
-                (name, self.bone(from, name, |tree, bone| is_under(tree, from, bone)))
+            Link::BoneBelow(name) if !name.is_empty() => {
+                (name, self.bone(from, name, |bone| tree.is_under(bone, from)), vec![Some(own)])
             }
-            Link::BoneBelow(name) => {
-                (name, self.bone(from, name, |tree, bone| is_under(tree, bone, from)))
+            Link::Target(Target::Name(name)) if !name.is_empty() => {
+                (name, self.target(from, name), vec![Some(own), None])
             }
-            Link::Target(Target::Name(name)) => (name, self.target(from, name)),
-            Link::Target(&Target::Entity(entity)) => {
-                return match self
-                    .entity(entity)
-                    .filter(|&id| self.hierarchy.record(id).has_transform())
-                {
-                    Some(id) => (Found::Entity(id), None),
-                    None => (Found::Missing, Some(Problem::TargetGone)),
-                };
+            Link::Target(Target::Bone(entity, name)) if !name.is_empty() => {
+                let Some(above) = self.entity(*entity) else { return gone };
+                (name, self.under(above, name).into(), vec![Some(tree.scope(above))])
             }
-            Link::Target(Target::Bone(entity, name)) => match self.entity(*entity) {
-                Some(above) => (name, self.under(above, name)),
-                None => return (Found::Missing, Some(Problem::TargetGone)),
-            },
-            Link::Target(_) => return (Found::Unset, None),
+            Link::Target(Target::Entity(entity) | Target::Bone(entity, _)) => {
+                let id = self.entity(*entity).filter(|&id| tree.record(id).has_transform());
+                return id.map_or(gone, |id| (Found::Entity(id), None));
+            }
+            _ => return (Found::Unset, None),
         };
-        match (best.iter().min(), best.len()) {
-            (None, _) => (
-                Found::Missing,
-                Some(self.not_found(from, field, name, matches!(link, Link::Target(_)))),
-            ),
-            (Some(&id), 1) => (Found::Entity(id), None),
-            (Some(&id), count) => {
-                (Found::Entity(id), Some(Problem::Ambiguous { name: name.clone(), count }))
-            }
-        }
+        let Matches { chosen: Some(id), count } = matches else {
+            return (Found::Missing, Some(self.not_found(field, name, &searched)));
+        };
+        (Found::Entity(id), (count > 1).then(|| Problem::Ambiguous { name: name.clone(), count }))
     }
 
     fn entity(&mut self, entity: EntityId) -> Option<Id> {
@@ -79,37 +86,64 @@ impl Resolver<'_> {
     }
 
     /// A bone never leaves the character. Two models may share one, so its side comes first.
-    fn bone(
-        &mut self,
-        from: Id,
-        name: &str,
-        on_its_side: impl Fn(&Hierarchy, Id) -> bool,
-    ) -> Vec<Id> {
+    fn bone(&mut self, from: Id, name: &str, is_on_its_side: impl Fn(Id) -> bool) -> Matches {
         let mut found = self.named(name, Some(self.hierarchy.scope(from)));
-        keep_least(&mut found, |id| !on_its_side(self.hierarchy, id));
-        self.best_inside(from, name, found)
+        keep_least(&mut found, |id| !is_on_its_side(id));
+        self.keep_best(name, &mut found, Some(from));
+        found.into()
     }
 
-    fn target(&mut self, from: Id, name: &str) -> Vec<Id> {
+    fn target(&mut self, from: Id, name: &Name) -> Matches {
+        let inside = self.name_or_path(name, Some(from));
+        if inside.is_empty() { self.outside(name) } else { inside.into() }
+    }
+
+    fn outside(&mut self, name: &Name) -> Matches {
+        if let Some((matches, watches)) = self.lookups.outside.get(name) {
+            self.watches.extend(watches);
+            return *matches;
+        }
+        let first = self.watches.len();
+        let matches = self.name_or_path(name, None).into();
+        let mut watches = self.watches.split_off(first);
+        // A path with many starts would have each of a crowd watch each of another. Watching its
+        // parts everywhere covers the same.
+        if watches.len() > 4 * name.split('/').count() {
+            let parts = name.split('/').chain([name.as_str()]);
+            watches =
+                parts.map(|part| Watch::Name { key: Name::match_key(part), scope: None }).collect();
+        }
+        self.watches.extend(&watches);
+        self.lookups.outside.insert(name.clone(), (matches, watches));
+        matches
+    }
+
+    /// In the character of `from`, or without one in the whole world.
+    fn name_or_path(&mut self, name: &str, from: Option<Id>) -> Vec<Id> {
         // A name may hold a slash of its own, so it is tried whole before it is read as a path.
-        let whole = [name];
-        let path: Vec<&str> = name.split('/').collect();
-        let readings =
-            if path.len() > 1 { &[&whole[..], &path[..]][..] } else { &[&whole[..]][..] };
-        for scope in [Some(self.hierarchy.scope(from)), None] {
-            for reading in readings {
-                let mut found = self.named(reading[0], scope);
-                found = match scope {
-                    Some(_) => self.best_inside(from, reading[0], found),
-                    None => self.best(reading[0], found, |id| self.hierarchy.parent(id).is_some()),
-                };
-                for step in &reading[1..] {
-                    found = found.into_iter().flat_map(|above| self.under(above, step)).collect();
-                }
-                if !found.is_empty() {
-                    return found;
-                }
+        let whole = self.path(name, &[], from);
+        match name.split_once('/') {
+            Some((start, rest)) if whole.is_empty() => {
+                self.path(start, &rest.split('/').collect::<Vec<_>>(), from)
             }
+            _ => whole,
+        }
+    }
+
+    /// Follows `steps` from the best entities called `start` that they lead anywhere from.
+    fn path(&mut self, start: &str, steps: &[&str], from: Option<Id>) -> Vec<Id> {
+        let mut starts = self.named(start, from.map(|from| self.hierarchy.scope(from)));
+        starts.sort_unstable();
+        while !starts.is_empty() {
+            let mut best = starts.clone();
+            self.keep_best(start, &mut best, from);
+            let found = steps.iter().fold(best.clone(), |found, step| {
+                found.into_iter().flat_map(|above| self.under(above, step)).collect()
+            });
+            if !found.is_empty() {
+                return found;
+            }
+            starts.retain(|id| best.binary_search(id).is_err());
         }
         Vec::new()
     }
@@ -118,82 +152,58 @@ impl Resolver<'_> {
     fn under(&mut self, above: Id, name: &str) -> Vec<Id> {
         for scope in [Some(self.hierarchy.scope(above)), None] {
             let mut found = self.named(name, scope);
-            found.retain(|&id| is_under(self.hierarchy, id, above));
+            found.retain(|&id| self.hierarchy.is_under(id, above));
             if !found.is_empty() {
                 keep_least(&mut found, |id| id == above);
-                return self.best(name, found, |_| false);
+                self.keep_best(name, &mut found, Some(above));
+                return found;
             }
         }
         Vec::new()
     }
 
     fn named(&mut self, name: &str, scope: Option<Id>) -> Vec<Id> {
-        let key = Name::match_key(name);
+        let (tree, key) = (self.hierarchy, Name::match_key(name));
         self.watches.push(Watch::Name { key, scope });
-        self.hierarchy
-            .named(key, scope)
-            .filter(|&id| self.hierarchy.record(id).name.answers_to(name).is_some())
+        tree.named(key, scope)
+            .filter(|&id| tree.record(id).name.answers_to(name).is_some())
             .collect()
     }
 
-    /// An exact name beats a loose one, then those that are not `worse`, then skin joints.
-    fn best(&self, name: &str, mut found: Vec<Id>, worse: impl Fn(Id) -> bool) -> Vec<Id> {
-        keep_least(&mut found, |id| (self.hierarchy.record(id).name.answers_to(name), worse(id)));
-        keep_least(&mut found, |id| !self.is_skin_joint(id));
-        found
-    }
-
-    /// As `best`, and then the closest relatives of `from`.
-    fn best_inside(&self, from: Id, name: &str, found: Vec<Id>) -> Vec<Id> {
-        let mut found = self.best(name, found, |_| false);
-        keep_least(&mut found, |id| {
-            self.hierarchy.lineage(from).position(|above| is_under(self.hierarchy, id, above))
-        });
-        found
-    }
-
-    fn is_skin_joint(&self, id: Id) -> bool {
-        let entity = self.hierarchy.record(id).entity;
-        let holders = self
-            .hierarchy
-            .lineage(id)
-            .map(|above| self.hierarchy.record(above))
-            .filter(|above| above.has_model());
-        let mut instances =
-            holders.filter_map(|holder| self.world.get::<&ModelInstance>(holder.entity).ok());
-        instances.any(|instance| {
-            instance.node_of(entity).is_some_and(|node| instance.model().is_skin_joint(node))
-        })
-    }
-
-    fn not_found(&mut self, from: Id, field: Field, name: &Name, looks_outside: bool) -> Problem {
+    /// An exact name beats a loose one. Then, near `from`, skin joints win, and of those its
+    /// closest relatives; in the whole world, top-level entities win, and then skin joints.
+    fn keep_best(&self, name: &str, found: &mut Vec<Id>, from: Option<Id>) {
         let tree = self.hierarchy;
-        let inside = tree
-            .subtree(tree.scope(from))
-            .take(MAX_TRIED_NAMES)
-            .filter(|&id| tree.scope(id) == tree.scope(from));
-        let outside = match looks_outside {
-            true => &self.suggestions.0.entry(name.clone()).or_insert_with(|| {
-                name.split('/')
-                    .flat_map(|part| {
-                        Name::suggest(part, tree.distinct_names().take(MAX_TRIED_NAMES))
-                    })
-                    .collect()
-            })[..],
-            false => &[],
-        };
-        let known = inside.map(|id| &tree.record(id).name).chain(outside);
-        Problem::Setup(SetupError::not_found(Some(field), name, known))
+        keep_least(found, |id| tree.record(id).name.answers_to(name));
+        if from.is_none() {
+            keep_least(found, |id| tree.parent(id).is_some());
+        }
+        keep_least(found, |id| !is_skin_joint(tree, id));
+        if let Some(from) = from {
+            keep_least(found, |id| Reverse(tree.shared_depth(from, id)));
+        }
+    }
+
+    fn not_found(&mut self, field: Field, name: &Name, searched: &[Option<Id>]) -> Problem {
+        let mut near = Vec::new();
+        for &scope in searched {
+            near.extend_from_slice(self.lookups.suggestions.near(self.hierarchy, name, scope));
+        }
+        Problem::Setup(SetupError::not_found(Some(field), name, &near))
     }
 }
 
-fn is_under(hierarchy: &Hierarchy, id: Id, above: Id) -> bool {
-    hierarchy.lineage(id).any(|ancestor| ancestor == above)
+fn is_skin_joint(hierarchy: &Hierarchy, id: Id) -> bool {
+    let entity = hierarchy.record(id).entity;
+    hierarchy.lineage(id).filter_map(|above| hierarchy.model(above)).any(|instance| {
+        instance.node_of(entity).is_some_and(|node| instance.model().is_skin_joint(node))
+    })
 }
 
 fn keep_least<K: Ord>(ids: &mut Vec<Id>, rank: impl Fn(Id) -> K) {
     if ids.len() > 1 {
-        let least = ids.iter().map(|&id| rank(id)).min();
-        ids.retain(|&id| Some(rank(id)) == least);
+        let ranks: Vec<_> = ids.iter().map(|&id| rank(id)).collect();
+        let (least, mut ranks) = (ranks.iter().min(), ranks.iter());
+        ids.retain(|_| ranks.next() == least);
     }
 }

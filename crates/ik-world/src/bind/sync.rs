@@ -6,7 +6,6 @@ use ik_core::{AnimationPlayer, Settings};
 
 use super::kinds::KINDS;
 use super::{Bindings, Role};
-use crate::ModelInstance;
 
 impl Bindings {
     pub(super) fn sync(&mut self, world: &mut World) {
@@ -53,23 +52,18 @@ impl Bindings {
     }
 
     fn sync_players(&mut self, world: &mut World) {
-        for (entity, instance) in
-            world.query_mut::<(Entity, Option<&ModelInstance>)>().with::<&AnimationPlayer>()
-        {
-            if self.adopt_player(entity, instance).is_none() {
+        for entity in world.query_mut::<Entity>().with::<&AnimationPlayer>() {
+            if self.adopt_player(entity).is_none() {
                 self.unbound.push(entity);
             }
         }
     }
 
-    fn adopt_player(&mut self, entity: Entity, instance: Option<&ModelInstance>) -> Option<()> {
+    fn adopt_player(&mut self, entity: Entity) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.bound_mut(slot);
-        let player = bound.player(joint).filter(|player| player.entity == entity)?;
-        let same_model = match (&player.model, instance) {
-            (Some((known, _)), Some(instance)) => known.is_clone_of(instance),
-            (known, instance) => known.is_none() && instance.is_none(),
-        };
-        same_model.then(|| bound.met += 1)
+        bound.player(joint).filter(|player| player.entity == entity)?;
+        bound.met += 1;
+        Some(())
     }
 }

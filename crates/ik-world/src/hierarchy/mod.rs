@@ -1,48 +1,18 @@
 //! A mirror of the world's parents and names, kept up to date by what changed.
 
+mod record;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use hecs::{Entity, Satisfies, World};
-use ik_core::{Name, PhysicsHandles};
+use hecs::Entity;
+use ik_core::Name;
 
-use crate::{CharacterRoot, Diagnostic, Host, ModelInstance, Problem};
+pub(crate) use record::{Change, Record};
+
+use crate::{Diagnostic, ModelInstance, Problem};
 
 /// An entity's id without its generation, which indexes our tables.
 pub(crate) type Id = u32;
-
-/// What the world says of an entity, as far as binding depends on it.
-#[derive(Clone, Debug)]
-pub(crate) struct Record {
-    pub entity: Entity,
-    parent: Option<Entity>,
-    pub name: Name,
-    marks: Marks,
-}
-
-/// Which components an entity has.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Marks(u8);
-
-impl Marks {
-    const TRANSFORM: u8 = 1;
-    const CHARACTER_ROOT: u8 = 2;
-    const PHYSICS: u8 = 4;
-    const MODEL: u8 = 8;
-}
-
-impl Record {
-    pub fn has_transform(&self) -> bool {
-        self.marks.0 & Marks::TRANSFORM != 0
-    }
-
-    pub fn has_physics(&self) -> bool {
-        self.marks.0 & Marks::PHYSICS != 0
-    }
-
-    pub fn has_model(&self) -> bool {
-        self.marks.0 & Marks::MODEL != 0
-    }
-}
 
 /// Where an entity hangs, once dead parents and cycles are cut.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,6 +20,8 @@ struct Place {
     parent: Option<Id>,
     /// The root of its character.
     scope: Id,
+    /// How many ancestors it has.
+    depth: u32,
     /// Of its name, if it can be found by it.
     key: Option<u64>,
     progress: Progress,
@@ -63,12 +35,11 @@ enum Progress {
     Placed,
 }
 
-/// An entity's new record, or `None` for one that is despawned.
-pub(crate) type Change = (Id, Option<Record>);
-
 #[derive(Debug, Default)]
 pub(crate) struct Hierarchy {
     records: Vec<Option<Record>>,
+    /// Apart from the records, which every frame reads through.
+    models: Vec<Option<ModelInstance>>,
     living: usize,
     places: Vec<Place>,
     /// (parent, child), by the id that the child gives even if that is dead or makes a cycle: so
@@ -80,53 +51,17 @@ pub(crate) struct Hierarchy {
 }
 
 impl Hierarchy {
-    /// Compares the world with the mirror, which is how every kind of edit is noticed unasked.
-    pub fn changes<H: Host>(&self, world: &mut World) -> Vec<Change> {
-        type Marked<H> = (
-            Satisfies<&'static <H as Host>::Local>,
-            Satisfies<&'static CharacterRoot>,
-            Satisfies<&'static PhysicsHandles>,
-            Satisfies<&'static ModelInstance>,
-        );
-        let (mut changes, mut met) = (Vec::new(), 0);
-        let query = world.query_mut::<(Entity, Option<&H::Parent>, Option<&H::Name>, Marked<H>)>();
-        for (entity, parent, name, (transform, root, physics, model)) in query {
-            let parent = parent.and_then(H::parent);
-            let marks = Marks(
-                u8::from(transform) * Marks::TRANSFORM
-                    + u8::from(root) * Marks::CHARACTER_ROOT
-                    + u8::from(physics) * Marks::PHYSICS
-                    + u8::from(model) * Marks::MODEL,
-            );
-            if let Some(Some(known)) = self.records.get(entity.id() as usize) {
-                met += 1;
-                let same_place =
-                    known.entity == entity && known.parent == parent && known.marks == marks;
-                if same_place && known.name == *name.map_or("", H::name) {
-                    continue;
-                }
-            }
-            let name = name.map(H::share_name).unwrap_or_default();
-            changes.push((entity.id(), Some(Record { entity, parent, name, marks })));
-        }
-        if met < self.living {
-            let gone = self.records.iter().flatten().filter(|known| !world.contains(known.entity));
-            // First, since a new entity may have taken over the id.
-            changes.splice(..0, gone.map(|known| (known.entity.id(), None)));
-        }
-        changes
-    }
-
     /// Applies the changes. Each changed entity and all under it leave their place and take one
     /// anew; `touched` sees each of them in the old place and in the new.
     pub fn apply(&mut self, changes: Vec<Change>, mut touched: impl FnMut(&Self, Id)) {
-        let Some(highest) = changes.iter().map(|&(id, _)| id as usize).max() else { return };
+        let Some(highest) = changes.iter().map(|change| change.id as usize).max() else { return };
         if self.records.len() <= highest {
             self.records.resize(highest + 1, None);
+            self.models.resize(highest + 1, None);
             self.places.resize(highest + 1, Place::default());
         }
         let mut moved: Vec<Id> = Vec::new();
-        for &(id, _) in &changes {
+        for &Change { id, .. } in &changes {
             let mut next = moved.len();
             moved.push(id);
             self.leave(id, &mut touched);
@@ -137,9 +72,7 @@ impl Hierarchy {
                 next += 1;
             }
         }
-        for (id, record) in changes {
-            self.replace(id, record);
-        }
+        changes.into_iter().for_each(|change| self.replace(change));
         for id in moved {
             if self.records[id as usize].is_some() {
                 self.enter(id, &mut touched);
@@ -159,7 +92,7 @@ impl Hierarchy {
         }
     }
 
-    fn replace(&mut self, id: Id, record: Option<Record>) {
+    fn replace(&mut self, Change { id, record, model }: Change) {
         let link = |record: &Option<Record>| Some((record.as_ref()?.parent?.id(), id));
         let slot = &mut self.records[id as usize];
         if let Some(old) = link(slot) {
@@ -168,6 +101,7 @@ impl Hierarchy {
         self.children.extend(link(&record));
         self.living = self.living + usize::from(record.is_some()) - usize::from(slot.is_some());
         *slot = record;
+        self.models[id as usize] = model;
     }
 
     /// Places `id`, and first whichever of its ancestors have no place.
@@ -187,11 +121,13 @@ impl Hierarchy {
             let parent = record.parent.filter(|_| !in_cycle).and_then(|parent| self.id_of(parent));
             let is_cut = record.parent.is_some() && parent.is_none();
             let scope = parent
-                .filter(|_| record.marks.0 & Marks::CHARACTER_ROOT == 0)
+                .filter(|_| !record.is_character_root())
                 .map_or(id, |parent| self.scope(parent));
             let key = (record.has_transform() && !record.name.is_empty())
                 .then(|| Name::match_key(&record.name));
-            self.places[id as usize] = Place { parent, scope, key, progress: Progress::Placed };
+            let depth = parent.map_or(0, |parent| self.depth(parent) + 1);
+            self.places[id as usize] =
+                Place { parent, scope, depth, key, progress: Progress::Placed };
             self.names.extend(key.map(|key| (key, scope, id)));
             if is_cut {
                 let problem = if in_cycle { Problem::ParentCycle } else { Problem::ParentGone };
@@ -236,6 +172,29 @@ impl Hierarchy {
     #[inline]
     pub fn scope(&self, id: Id) -> Id {
         self.places[id as usize].scope
+    }
+
+    pub fn depth(&self, id: Id) -> u32 {
+        self.places[id as usize].depth
+    }
+
+    pub fn model(&self, id: Id) -> Option<&ModelInstance> {
+        self.models[id as usize].as_ref()
+    }
+
+    /// Whether `id` is `above`, or hangs under it.
+    pub fn is_under(&self, id: Id, above: Id) -> bool {
+        let steps = self.depth(id).checked_sub(self.depth(above));
+        steps.is_some_and(|steps| self.lineage(id).nth(steps as usize) == Some(above))
+    }
+
+    /// The depth of the lowest entity that both are under.
+    pub fn shared_depth(&self, mut a: Id, mut b: Id) -> Option<u32> {
+        while a != b {
+            let deeper = if self.depth(a) > self.depth(b) { &mut a } else { &mut b };
+            *deeper = self.parent(*deeper)?;
+        }
+        Some(self.depth(a))
     }
 
     pub fn name_key(&self, id: Id) -> Option<u64> {

@@ -1,0 +1,52 @@
+//! Which character's solve moves each entity.
+
+use super::{Bindings, Role, Slot};
+use crate::hierarchy::Id;
+
+/// The answers so far, without which a long chain would be climbed once from each of its links.
+#[derive(Debug, Default)]
+pub(super) struct Movers {
+    /// By entity id, with the epoch in which it was worked out.
+    known: Vec<(u64, Option<Slot>)>,
+    epoch: u64,
+}
+
+impl Movers {
+    pub fn forget(&mut self, id_limit: usize) {
+        self.epoch += 1;
+        self.known.resize(id_limit, (0, None));
+    }
+}
+
+impl Bindings {
+    /// The character whose solve moves an entity: the nearest that drives it or an ancestor.
+    #[inline]
+    pub fn mover_of(&mut self, id: Id) -> Option<Slot> {
+        match self.movers.known[id as usize] {
+            (epoch, mover) if epoch == self.movers.epoch => mover,
+            _ => self.find_mover(id),
+        }
+    }
+
+    fn find_mover(&mut self, id: Id) -> Option<Slot> {
+        let (mut next, mut climbed) = (Some(id), 0);
+        let mover = loop {
+            let Some(id) = next else { break None };
+            climbed += 1;
+            let (epoch, known) = self.movers.known[id as usize];
+            if epoch == self.movers.epoch {
+                break known;
+            }
+            if let Role::Joint { slot, joint } = self.roles[id as usize]
+                && self.character(slot).drives(joint as usize)
+            {
+                break Some(slot);
+            }
+            next = self.hierarchy.parent(id);
+        };
+        for id in self.hierarchy.lineage(id).take(climbed) {
+            self.movers.known[id as usize] = (self.movers.epoch, mover);
+        }
+        mover
+    }
+}

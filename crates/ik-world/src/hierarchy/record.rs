@@ -1,0 +1,99 @@
+//! What the mirror keeps of each entity, and how a difference from the world is noticed.
+
+use hecs::{Entity, Satisfies, World};
+use ik_core::{Name, PhysicsHandles};
+
+use super::{Hierarchy, Id};
+use crate::{CharacterRoot, Host, ModelInstance};
+
+/// What the world says of an entity, as far as binding depends on it.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub entity: Entity,
+    pub(super) parent: Option<Entity>,
+    pub name: Name,
+    marks: Marks,
+}
+
+/// Which components an entity has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Marks(u8);
+
+impl Marks {
+    const TRANSFORM: u8 = 1;
+    const CHARACTER_ROOT: u8 = 2;
+    const PHYSICS: u8 = 4;
+    const MODEL: u8 = 8;
+}
+
+impl Record {
+    pub fn has_transform(&self) -> bool {
+        self.marks.0 & Marks::TRANSFORM != 0
+    }
+
+    pub fn has_physics(&self) -> bool {
+        self.marks.0 & Marks::PHYSICS != 0
+    }
+
+    pub(super) fn is_character_root(&self) -> bool {
+        self.marks.0 & Marks::CHARACTER_ROOT != 0
+    }
+}
+
+/// What an id stands for from now on.
+pub(crate) struct Change {
+    pub(super) id: Id,
+    /// `None` if its entity is despawned.
+    pub(super) record: Option<Record>,
+    pub(super) model: Option<ModelInstance>,
+}
+
+impl Hierarchy {
+    /// Compares the world with the mirror, which is how every kind of edit is noticed unasked.
+    pub fn changes<H: Host>(&self, world: &mut World) -> Vec<Change> {
+        type Seen<'a, H> = (
+            Entity,
+            Option<&'a <H as Host>::Parent>,
+            Option<&'a <H as Host>::Name>,
+            Option<&'a ModelInstance>,
+            Satisfies<&'a <H as Host>::Local>,
+            Satisfies<&'a CharacterRoot>,
+            Satisfies<&'a PhysicsHandles>,
+        );
+        let (mut changes, mut met) = (Vec::new(), 0);
+        for (entity, parent, name, model, transform, root, physics) in world.query_mut::<Seen<H>>()
+        {
+            let (id, parent) = (entity.id(), parent.and_then(H::parent));
+            let marks = Marks(
+                u8::from(transform) * Marks::TRANSFORM
+                    + u8::from(root) * Marks::CHARACTER_ROOT
+                    + u8::from(physics) * Marks::PHYSICS
+                    + u8::from(model.is_some()) * Marks::MODEL,
+            );
+            if let Some(Some(known)) = self.records.get(id as usize) {
+                met += 1;
+                if (known.entity, known.parent, known.marks) == (entity, parent, marks)
+                    && known.name == *name.map_or("", H::name)
+                    && model.is_none_or(|model| self.knows_model(id, model))
+                {
+                    continue;
+                }
+            }
+            let name = name.map(H::share_name).unwrap_or_default();
+            let record = Some(Record { entity, parent, name, marks });
+            changes.push(Change { id, record, model: model.cloned() });
+        }
+        if met < self.living {
+            let gone = self.records.iter().flatten().filter(|known| !world.contains(known.entity));
+            let gone =
+                gone.map(|known| Change { id: known.entity.id(), record: None, model: None });
+            // First, since a new entity may have taken over the id.
+            changes.splice(..0, gone);
+        }
+        changes
+    }
+
+    fn knows_model(&self, id: Id, model: &ModelInstance) -> bool {
+        self.model(id).is_some_and(|known| known.is_clone_of(model))
+    }
+}
