@@ -1,0 +1,44 @@
+//! A steady frame allocates nothing, on any thread. The counter is the whole process's, so this
+//! binary holds one test.
+
+#[allow(dead_code)]
+#[path = "world/crowd.rs"]
+mod crowd;
+
+use std::alloc::System;
+use std::hint::black_box;
+
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+
+use crowd::Crowd;
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+fn allocations(work: impl FnOnce()) -> usize {
+    let region = Region::new(ALLOCATOR);
+    work();
+    let change = region.change();
+    change.allocations + change.reallocations
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let mut crowd = Crowd::new();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    // A thread allocates as it starts, and as it first looks for work.
+    pool.broadcast(|_| rayon::yield_now());
+    pool.install(|| {
+        assert!(allocations(|| crowd.step(0)) > 0, "binding should be counted");
+        let others = |index: usize| drop(black_box(vec![0_u8; 64 * index]));
+        let idle = allocations(|| drop(rayon::broadcast(|_| others(0))));
+        let busy = allocations(|| drop(rayon::broadcast(|_| others(1))));
+        assert!(busy >= idle + 4, "every thread should be counted");
+
+        assert_eq!(allocations(|| (1..40).for_each(|frame| crowd.step(frame))), 0);
+        crowd.fade_to("Run");
+        crowd.ik.set_propagates_scenery(false);
+        assert_eq!(allocations(|| (40..80).for_each(|frame| crowd.step(frame))), 0);
+    });
+    assert_eq!((crowd.ik.stats().waves, crowd.ik.diagnostics().count()), (2, 0));
+}

@@ -1,0 +1,90 @@
+//! A crowd that uses every part of a frame.
+
+use ik_core::{Cast, Caster, ColliderId, Hit};
+use ik_world::glam::{Vec3, vec3};
+use ik_world::hecs::{Entity, World};
+use ik_world::*;
+
+/// Steps and slopes, for casts that go straight down.
+struct Hills;
+
+impl Ground for Hills {
+    fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        for (Cast { origin, .. }, hit) in casts.iter().zip(hits) {
+            let slope = 0.3 * origin.x.sin();
+            let height = slope * origin.z.rem_euclid(1.0);
+            let normal = vec3(0.0, 1.0, -slope).normalize();
+            *hit = Some(Hit::new(origin.y - height, origin.with_y(height), normal));
+        }
+    }
+}
+
+pub struct Crowd {
+    pub world: World,
+    pub ik: IkRuntime,
+    pub people: Vec<Entity>,
+    ball: Entity,
+}
+
+impl Crowd {
+    /// Enough for several threads in each wave, and no whole number of batches.
+    const SIZE: usize = 91;
+
+    pub fn new() -> Self {
+        let (mut world, model) = (World::new(), ik_samples::mannequin().into());
+        let ball = world.spawn((Name::from("Ball"), Transform::IDENTITY));
+        let people: Vec<_> = (0..Self::SIZE).map(|_| world.spawn(())).collect();
+        for (index, &root) in people.iter().enumerate() {
+            let bones = spawn_model(&mut world, root, &model).unwrap();
+            let bone = |name| bones.find(name).unwrap();
+            let scale = if index % 13 == 0 { vec3(1.0, 1.2, 0.9) } else { Vec3::ONE };
+            let place = Transform::at(Vec3::X * index as f32).with_scale(scale);
+            let clip = ["Idle", "Walk", "Run"][index % 3];
+            let player = AnimationPlayer::new().clip(clip).time(0.01 * index as f32);
+            let physics = PhysicsHandles::new([], [ColliderId(index as u64)]);
+            world
+                .insert(root, (place, player, FootIk::new(), physics, SkinMatrices::default()))
+                .unwrap();
+
+            // The first half watch each other in pairs, and the rest watch those.
+            let watched = people[if index < 46 { index ^ 1 } else { index - 46 }];
+            let look = LookAt::new().target(watched.bone("Head")).turn_speed(90.0);
+            world.insert(bone("Head"), (look, SolvedTransform::default())).unwrap();
+            world.insert_one(bone("LeftHand"), TwoBoneIk::new().target("Ball")).unwrap();
+            let hat = Transform::at(Vec3::Y * 0.2);
+            world.spawn((hat, GlobalTransform::default(), Parent(bone("Head"))));
+        }
+        Self { world, ik: IkRuntime::new(), people, ball }
+    }
+
+    /// Sets every input from the frame's number, and updates.
+    pub fn step(&mut self, frame: u16) {
+        let (world, time) = (&mut self.world, f32::from(frame) / 60.0);
+        let ball = world.query_one_mut::<&mut Transform>(self.ball).unwrap();
+        ball.translation = vec3(40.0 * time, 1.3, 0.4);
+        for root in world.query_mut::<&mut Transform>().with::<&FootIk>() {
+            root.translation.z = 1.4 * time;
+        }
+        for (hand, arm) in world.query_mut::<(Entity, &mut TwoBoneIk)>() {
+            arm.weight = ((hand.id() + u32::from(frame)) % 8) as f32 / 6.0;
+        }
+        self.ik.update(world, &Hills, 1.0 / 60.0);
+    }
+
+    pub fn fade_to(&mut self, clip: &str) {
+        for player in self.world.query_mut::<&mut AnimationPlayer>() {
+            player.play(clip, 0.2);
+        }
+    }
+
+    /// The bits of every world transform and skin matrix, which must all be finite.
+    pub fn bits(&self) -> Vec<u32> {
+        let mut matrices = Vec::new();
+        matrices.extend(self.world.query::<&GlobalTransform>().iter().map(|place| place.0));
+        for skins in self.world.query::<&SkinMatrices>().iter() {
+            matrices.extend(skins.of(0));
+        }
+        assert!(matrices.iter().all(|matrix| matrix.is_finite()));
+        matrices.iter().flat_map(|matrix| matrix.to_cols_array().map(f32::to_bits)).collect()
+    }
+}

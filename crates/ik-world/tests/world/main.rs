@@ -1,0 +1,17 @@
+//! The runtime, through its public API.
+
+mod bad_input;
+mod binding;
+mod characters;
+mod crowd;
+mod determinism;
+mod hierarchy;
+mod hosts;
+mod names;
+mod outputs;
+mod players;
+mod rollback;
+mod running_state;
+mod support;
+mod targets;
+mod waves;

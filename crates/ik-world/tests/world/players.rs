@@ -1,0 +1,105 @@
+//! Clips on entities.
+
+use std::sync::Arc;
+
+use ik_core::{Clip, Interpolation, Node, Skeleton, Track};
+use ik_world::glam::{Vec3, vec3};
+use ik_world::hecs::Entity;
+use ik_world::*;
+
+use crate::support::*;
+
+/// One bone, whose clip `March` carries it along +Z at `speed` for a second.
+fn marcher(speed: f32) -> Arc<Model> {
+    let skeleton = Skeleton::new(vec![Node::new("Hips", None, Transform::at(Vec3::Y))]).unwrap();
+    let mut model = Model::new(skeleton);
+    let keys = [Vec3::Y, vec3(0.0, 1.0, speed)];
+    let track = Track::translation(0, Interpolation::Linear, vec![0.0, 1.0], &keys);
+    model.add_clip(Clip::new("March", &[track]).unwrap()).unwrap();
+    model.into()
+}
+
+fn marching(player: AnimationPlayer) -> (Stage, Entity, Entity) {
+    let mut stage = Stage::default();
+    let root = stage.top("Hero", Vec3::ZERO);
+    let hips = spawn_model(&mut stage.world, root, &marcher(2.0)).unwrap().nodes()[0];
+    stage.put(root, player);
+    (stage, root, hips)
+}
+
+#[test]
+fn a_player_moves_the_bones_until_it_is_removed() {
+    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March"));
+    stage.update_by(0.25);
+    stage.assert_at(hips, vec3(0.0, 1.0, 0.5));
+    stage.take::<AnimationPlayer>(root);
+    stage.update_by(0.25);
+    stage.assert_at(hips, Vec3::Y);
+}
+
+#[test]
+fn an_unknown_clip_shows_the_authored_pose_and_suggests_another() {
+    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("Marsh"));
+    for _ in 0..2 {
+        stage.update_by(0.25);
+        stage.assert_at(hips, Vec3::Y);
+        let message = r#"AnimationPlayer on "Hero": clip "Marsh" is not among the model's 1; did you mean "March"?"#;
+        assert_eq!(stage.messages(), [message]);
+    }
+    stage.edit::<AnimationPlayer>(root).clip = "March".into();
+    stage.update_by(0.25);
+    stage.assert_at(hips, vec3(0.0, 1.0, 0.5));
+    stage.assert_no_problems();
+}
+
+#[test]
+fn a_player_follows_its_model_being_removed_and_replaced() {
+    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March"));
+    stage.update_by(0.25);
+    stage.put(root, ModelInstance::new(&marcher(4.0), [hips]));
+    stage.update_by(0.25);
+    stage.assert_at(hips, vec3(0.0, 1.0, 2.0));
+
+    let model = stage.take::<ModelInstance>(root);
+    stage.update_by(0.25);
+    stage.assert_at(hips, Vec3::Y);
+    assert_eq!(stage.problems(), [Problem::NoModel]);
+    stage.put(root, model);
+    stage.update_by(0.25);
+    stage.assert_at(hips, vec3(0.0, 1.0, 3.0));
+}
+
+#[test]
+fn a_bone_that_leaves_its_model_is_animated_again_when_it_returns() {
+    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March"));
+    stage.take::<Parent>(hips);
+    stage.update_by(0.25);
+    stage.assert_at(hips, Vec3::Y);
+    stage.put(hips, Parent(root));
+    stage.update_by(0.25);
+    stage.assert_at(hips, vec3(0.0, 1.0, 1.0));
+}
+
+#[test]
+fn applied_root_motion_carries_the_root_across_loops() {
+    for (motion, travelled) in [(RootMotion::Apply, 4.5), (RootMotion::Keep, 0.0)] {
+        let (mut stage, root, hips) =
+            marching(AnimationPlayer::new().clip("March").root_motion(motion));
+        stage.edit::<Transform>(root).rotation = euler_degrees(Vec3::Y * 90.0);
+        for _ in 0..9 {
+            apply_root_motion(&mut stage.world, 0.25);
+            stage.update_by(0.25);
+        }
+        stage.assert_at(root, Vec3::X * travelled);
+        stage.assert_at(hips, vec3(if travelled > 0.0 { travelled } else { 0.5 }, 1.0, 0.0));
+    }
+}
+
+#[test]
+fn a_speed_that_is_not_finite_is_reported_and_holds_the_pose() {
+    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March").time(0.5));
+    stage.edit::<AnimationPlayer>(root).speed = f32::NAN;
+    stage.update();
+    stage.assert_at(hips, vec3(0.0, 1.0, 1.0));
+    assert_eq!(stage.problems(), [Problem::BadPlayback]);
+}
