@@ -44,14 +44,10 @@ impl Rig {
         let parents: Vec<_> = skeleton.nodes().iter().map(|node| node.parent).collect();
         let edges =
             || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
-        let spread_down = |marks: &mut [bool]| {
-            edges().for_each(|edge| {
-                marks[edge.joint] |= edge.parent.is_some_and(|parent| marks[parent])
-            });
-        };
         order::sort(&mut steps, skeleton);
 
         let (mut stale, mut driven) = (vec![true; parents.len()], vec![false; parents.len()]);
+        let mut fresh_children = vec![Vec::new(); parents.len()];
         let mut program = Vec::new();
         for Pending { slot, layout, footprint, .. } in steps {
             let mut needed = Vec::new();
@@ -62,14 +58,23 @@ impl Rig {
                 needed.extend(path.map(|joint| Edge { joint, parent: parents[joint] }));
                 needed[first..].reverse();
             }
+            for edge in &needed {
+                if let Some(parent) = edge.parent {
+                    fresh_children[parent].push(edge.joint);
+                }
+            }
             if !needed.is_empty() {
                 program.push(Op::Propagate(needed));
             }
             program.push(Op::Solve { slot, layout });
-            for moved in footprint.moves {
-                (stale[moved], driven[moved]) = (true, true);
+            // All under a stale joint are stale already, so a step costs only what it spoils.
+            let mut spoiled = footprint.moves;
+            spoiled.iter().for_each(|&moved| driven[moved] = true);
+            while let Some(joint) = spoiled.pop() {
+                if !std::mem::replace(&mut stale[joint], true) {
+                    spoiled.append(&mut fresh_children[joint]);
+                }
             }
-            spread_down(&mut stale);
         }
         program.push(Op::Propagate(edges().filter(|edge| stale[edge.joint]).collect()));
 
@@ -78,7 +83,9 @@ impl Rig {
             .flatten()
             .filter(|&&joint| joint != NO_JOINT)
             .for_each(|&joint| driven[joint as usize] = true);
-        spread_down(&mut driven);
+        for Edge { joint, parent } in edges() {
+            driven[joint] |= parent.is_some_and(|parent| driven[parent]);
+        }
         let unconstrained = [Op::Propagate(edges().collect())];
         let first_root = skeleton.parent_first().first().copied();
         Self { parents, first_root, animated, driven, program, unconstrained }
