@@ -5,13 +5,12 @@ use glam::{Affine3A, Vec3};
 
 use super::character::Slot;
 use super::order::Pending;
+use super::relink::padded;
 use super::rig::{NO_JOINT, Rig};
 use super::{AnimationId, Character, ConstraintId, RigCache, Source, Status};
 use crate::animation::Animation;
 use crate::constraints::MAX_LINKS;
-use crate::{
-    Constraint, EntityId, Field, Link, Model, Placement, Resolved, SetupError, Skeleton, Target,
-};
+use crate::{Constraint, Field, Link, Model, Placement, Resolved, SetupError, Skeleton, Target};
 
 /// Collects a character's constraints and clips, and compiles them into a rig.
 #[derive(Debug)]
@@ -21,13 +20,13 @@ pub struct CharacterBuilder<'a> {
     animated: Vec<Vec<u32>>,
     slots: Vec<Slot>,
     steps: Vec<Pending>,
-    outside: Vec<EntityId>,
+    links: Vec<[Resolved; MAX_LINKS]>,
 }
 
 impl<'a> CharacterBuilder<'a> {
     pub(super) fn new(skeleton: &'a Skeleton) -> Self {
-        let (animations, animated, slots, steps, outside) = Default::default();
-        Self { skeleton, animations, animated, slots, steps, outside }
+        let (animations, animated, slots, steps, links) = Default::default();
+        Self { skeleton, animations, animated, slots, steps, links }
     }
 
     /// Puts a constraint on the bone of that name.
@@ -66,10 +65,10 @@ impl<'a> CharacterBuilder<'a> {
         constraint: Constraint,
         links: &[Resolved],
     ) -> Result<ConstraintId, SetupError> {
-        let link = |index: usize| links.get(index).copied().unwrap_or(Resolved::Unset);
+        let links = padded(links);
         let sources: ArrayVec<_, MAX_LINKS> = (0..MAX_LINKS)
             .map(|index| {
-                if let Resolved::Joint(joint) = link(index) {
+                if let Resolved::Joint(joint) = links[index] {
                     Source::Joint(joint)
                 } else {
                     Source::Input(index)
@@ -83,16 +82,12 @@ impl<'a> CharacterBuilder<'a> {
         let (layout, footprint) = constraint.layout(joint, &sources, self.skeleton)?;
         let (slot, kind, run) = (self.slots.len(), constraint.kind(), constraint.run());
         self.steps.push(Pending { slot, joint, kind, run, layout, footprint });
-        let inputs = std::array::from_fn(|index| match link(index) {
-            Resolved::Outside(entity) => Some(self.outside_index(entity)),
-            _ => None,
-        });
-        let lacks_target = links.contains(&Resolved::Missing);
+        self.links.push(links);
         self.slots.push(Slot {
             constraint,
             joint,
-            inputs,
-            lacks_target,
+            inputs: [None; MAX_LINKS],
+            lacks_target: false,
             status: Status::Off,
             memory: None,
             caster: None,
@@ -132,26 +127,20 @@ impl<'a> CharacterBuilder<'a> {
 
     /// A character that shares its rig with any other of the same shape from that cache.
     pub fn build_sharing(self, rigs: &mut RigCache) -> Character {
-        let nowhere = Placement { origin: Vec3::NAN, relative: Affine3A::IDENTITY };
-        Character {
+        let mut character = Character {
             rig: rigs.share(Rig::compile(self.skeleton, self.animated, self.steps)),
             placement: Placement::default(),
             authored: self.skeleton.rest_pose(),
             animations: self.animations,
             slots: self.slots,
-            outside_places: vec![nowhere; self.outside.len()],
-            outside: self.outside,
+            links: self.links,
+            outside: Vec::new(),
+            outside_places: Vec::new(),
             origin: Vec3::ZERO,
             relative: vec![Affine3A::IDENTITY; self.skeleton.nodes().len()],
             solved_local: Vec::new(),
-        }
-    }
-
-    fn outside_index(&mut self, entity: EntityId) -> u32 {
-        let known = self.outside.iter().position(|&known| known == entity);
-        known.unwrap_or_else(|| {
-            self.outside.push(entity);
-            self.outside.len() - 1
-        }) as u32
+        };
+        character.list_outside();
+        character
     }
 }

@@ -7,8 +7,8 @@ use super::usable_dt;
 use crate::animation::Animation;
 use crate::constraints::{MAX_LINKS, Memory};
 use crate::{
-    AnimationPlayer, Caster, CharacterBuilder, Constraint, EntityId, Placement, Reach, Settings,
-    Skeleton, Transform,
+    AnimationPlayer, Caster, CharacterBuilder, Constraint, EntityId, Placement, Reach, Resolved,
+    Settings, Skeleton, Transform,
 };
 
 /// One of a character's constraints. It holds for that character and its clones.
@@ -68,6 +68,8 @@ pub struct Character {
     pub(super) authored: Vec<Transform>,
     pub(super) animations: Vec<Animation>,
     pub(super) slots: Vec<Slot>,
+    /// For each slot. Apart from them, since no frame reads it.
+    pub(super) links: Vec<[Resolved; MAX_LINKS]>,
     pub(super) outside: Vec<EntityId>,
     pub(super) outside_places: Vec<Placement>,
     pub(super) origin: Vec3,
@@ -111,7 +113,8 @@ impl Character {
     }
 
     /// A constraint's settings, to change them. Its targets, bone names and `run` were resolved
-    /// when the character was built, and changing those here has no effect.
+    /// when the character was built, and changing those here has no effect: see
+    /// [`relink`](Self::relink).
     #[inline]
     pub fn settings_mut<C: Settings>(&mut self, constraint: ConstraintId) -> Option<&mut C> {
         C::within_mut(&mut self.slots[constraint.0].constraint)

@@ -5,6 +5,7 @@ mod builder;
 mod character;
 mod order;
 mod pose;
+mod relink;
 mod rig;
 mod simd;
 mod solver;
