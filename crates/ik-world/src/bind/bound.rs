@@ -7,7 +7,7 @@ use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind};
 
 use super::watch::Watch;
 use crate::hierarchy::Id;
-use crate::{Diagnostic, ModelInstance};
+use crate::{Diagnostic, ModelInstance, entity_of};
 
 #[derive(Debug)]
 pub(crate) struct Bound {
@@ -26,7 +26,10 @@ pub(crate) struct Bound {
     /// For each constraint that asks the ground, the entities with colliders that are its own.
     pub own_physics: Vec<(ConstraintId, Vec<Entity>)>,
     pub diagnostics: Vec<Diagnostic>,
-    pub(super) watches: Vec<Watch>,
+    /// What could change where its links lead.
+    pub(super) link_watches: Vec<Watch>,
+    /// What could change its rig or its own colliders, besides its joints.
+    pub(super) rig_watches: Vec<Watch>,
     /// How many of its constraints and players this frame's look at the world has met.
     pub(super) met: usize,
 }
@@ -72,6 +75,11 @@ impl Bound {
     pub fn player(&mut self, joint: u32) -> Option<&mut Player> {
         let index = self.players.binary_search_by_key(&joint, |player| player.joint);
         Some(&mut self.players[index.ok()?])
+    }
+
+    pub(super) fn list_outside(&mut self) {
+        let outside = self.character().outside().iter().filter_map(|&id| entity_of(id));
+        self.outside = outside.map(Entity::id).collect();
     }
 
     /// The entities with a constraint or a player.

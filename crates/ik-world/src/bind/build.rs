@@ -5,18 +5,17 @@ use std::sync::{Arc, Mutex};
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, Character, CharacterBuilder, Constraint, ConstraintId, ConstraintKind, Link,
-    RigCache,
+    AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, RigCache,
 };
 
 use super::bound::{Bound, Held, Player};
 use super::joints::Joints;
 use super::kinds::constraints_on;
-use super::names::{Found, Lookups, Resolver};
+use super::names::{Linked, Lookups, Resolver};
 use super::watch::Watch;
 use crate::entity::id_of;
 use crate::hierarchy::{Hierarchy, Id};
-use crate::{Diagnostic, Problem, entity_of};
+use crate::{Diagnostic, Problem};
 
 /// `actors` are the entities of one scope with a constraint or a player; there is at least one.
 pub(super) fn bind(
@@ -27,9 +26,14 @@ pub(super) fn bind(
     lookups: &mut Lookups,
 ) -> Bound {
     let root = hierarchy.scope(*actors.first().expect("a scope is bound for its actors"));
-    let mut binder = Binder { world, hierarchy, diagnostics: Vec::new(), watches: Vec::new() };
-    let mut linked = binder.link_all(actors, lookups);
+    let (mut resolver, mut linked) = (Resolver::new(hierarchy, lookups), Vec::new());
+    for &on in actors {
+        let constraints = constraints_on(world, hierarchy.record(on).entity);
+        linked.extend(constraints.map(|constraint| resolver.link(on, constraint)));
+    }
+    let Resolver { diagnostics, watches: link_watches, .. } = resolver;
 
+    let mut binder = Binder { world, hierarchy, diagnostics, watches: Vec::new() };
     let read = linked.iter().flat_map(Linked::entities);
     let joints = Joints::choose(hierarchy, root, actors, read, &mut binder.watches);
     let skeleton = joints.skeleton(hierarchy);
@@ -41,9 +45,8 @@ pub(super) fn bind(
 
     let mut character = builder.build_sharing(rigs);
     let own_physics = binder.own_physics(&constraints, &mut character);
-    let outside = character.outside().iter().filter_map(|&id| entity_of(id));
-    Bound {
-        outside: outside.map(Entity::id).collect(),
+    let mut bound = Bound {
+        outside: Vec::new(),
         character: Mutex::new(character),
         root,
         joints: joints.ids,
@@ -51,27 +54,12 @@ pub(super) fn bind(
         players,
         own_physics,
         diagnostics: binder.diagnostics,
-        watches: binder.watches,
+        link_watches,
+        rig_watches: binder.watches,
         met: 0,
-    }
-}
-
-/// A constraint whose links have been looked up.
-struct Linked {
-    on: Id,
-    constraint: Constraint,
-    links: Vec<Found>,
-    /// Unlike a missing target, this leaves it with no shape to take in the rig.
-    lacks_bone: bool,
-}
-
-impl Linked {
-    fn entities(&self) -> impl Iterator<Item = Id> {
-        self.links.iter().filter_map(|&found| match found {
-            Found::Entity(id) => Some(id),
-            Found::Unset | Found::Missing => None,
-        })
-    }
+    };
+    bound.list_outside();
+    bound
 }
 
 /// What the parts of one binding read, and what they note on the way.
@@ -85,31 +73,6 @@ struct Binder<'a> {
 impl Binder<'_> {
     fn entity(&self, id: Id) -> Entity {
         self.hierarchy.record(id).entity
-    }
-
-    fn link_all(&mut self, actors: &BTreeSet<Id>, lookups: &mut Lookups) -> Vec<Linked> {
-        let mut linked = Vec::new();
-        for &on in actors {
-            let constraints = constraints_on(self.world, self.entity(on));
-            linked.extend(constraints.map(|constraint| self.link(on, constraint, lookups)));
-        }
-        linked
-    }
-
-    fn link(&mut self, on: Id, constraint: Constraint, lookups: &mut Lookups) -> Linked {
-        let hierarchy = self.hierarchy;
-        let mut resolver = Resolver { hierarchy, lookups, watches: &mut self.watches };
-        let (mut links, mut lacks_bone) = (Vec::new(), false);
-        for (field, link) in constraint.links() {
-            let (found, problem) = resolver.resolve(on, field, link);
-            if let Some(problem) = problem {
-                let diagnostic = hierarchy.diagnostic(on, problem);
-                self.diagnostics.push(diagnostic.in_constraint(constraint.kind(), Some(field)));
-            }
-            lacks_bone |= matches!(found, Found::Missing) && !matches!(link, Link::Target(_));
-            links.push(found);
-        }
-        Linked { on, constraint, links, lacks_bone }
     }
 
     fn hold(&mut self, linked: Linked, joints: &Joints, builder: &mut CharacterBuilder) -> Held {

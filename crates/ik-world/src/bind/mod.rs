@@ -7,6 +7,7 @@ mod joints;
 mod kinds;
 mod movers;
 mod names;
+mod relink;
 mod state;
 mod suggest;
 mod sync;
@@ -43,6 +44,9 @@ pub(crate) enum Role {
     },
 }
 
+/// By the root of each scope, its entities with a constraint or a player.
+type Scopes = BTreeMap<Id, BTreeSet<Id>>;
+
 #[derive(Debug, Default)]
 pub(crate) struct Bindings {
     pub hierarchy: Hierarchy,
@@ -51,9 +55,12 @@ pub(crate) struct Bindings {
     pub slots: Vec<Option<Bound>>,
     free: Vec<Slot>,
     pub rigs: RigCache,
-    watchers: Watchers,
+    link_watchers: Watchers,
+    rig_watchers: Watchers,
     /// Characters that no longer match the world.
     outdated: BTreeSet<Slot>,
+    /// Characters whose links may lead elsewhere now.
+    retargeted: BTreeSet<Slot>,
     /// Entities with a constraint or a player that no character holds.
     unbound: Vec<Entity>,
     movers: Movers,
@@ -67,17 +74,19 @@ impl Bindings {
     /// Catches up with the world, and says whether any character was bound or dropped.
     pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> bool {
         let was_rearranged = !changes.is_empty();
-        let Self { hierarchy, roles, watchers, outdated, .. } = self;
+        let Self { hierarchy, roles, link_watchers, rig_watchers, outdated, retargeted, .. } = self;
         hierarchy.apply(changes, |hierarchy, id| {
             roles.resize(hierarchy.id_limit(), Role::None);
             match roles[id as usize] {
                 Role::Joint { slot, .. } => _ = outdated.insert(slot),
                 _ => roles[id as usize] = Role::None,
             }
-            watchers.notify(hierarchy, id, outdated);
+            link_watchers.notify(hierarchy, id, retargeted);
+            rig_watchers.notify(hierarchy, id, outdated);
         });
         self.sync(world);
-        let binds = !(self.outdated.is_empty() && self.unbound.is_empty());
+        let binds =
+            !(self.outdated.is_empty() && self.retargeted.is_empty() && self.unbound.is_empty());
         if binds {
             self.rebind(world);
         }
@@ -89,23 +98,18 @@ impl Bindings {
     }
 
     fn rebind(&mut self, world: &World) {
-        let mut carried = Carried::default();
+        let (mut lookups, mut carried) = (names::Lookups::default(), Carried::default());
+        let mut scopes = Scopes::new();
         for slot in std::mem::take(&mut self.outdated) {
             self.release(slot, &mut carried);
         }
-        let mut scopes = BTreeMap::<Id, BTreeSet<Id>>::new();
-        while let Some(entity) = self.unbound.pop() {
-            let Some(id) = self.hierarchy.id_of(entity).filter(|_| kinds::is_actor(world, entity))
-            else {
-                continue;
-            };
-            let scope = self.hierarchy.scope(id);
-            if let Role::Joint { slot, .. } = self.roles[scope as usize] {
+        self.sort_unbound(world, &mut scopes, &mut carried);
+        for slot in std::mem::take(&mut self.retargeted) {
+            if self.relink(slot, world, &mut lookups).is_none() {
                 self.release(slot, &mut carried);
             }
-            scopes.entry(scope).or_default().insert(id);
         }
-        let mut lookups = names::Lookups::default();
+        self.sort_unbound(world, &mut scopes, &mut carried);
         for actors in scopes.values() {
             let bound = build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut lookups);
             carried.give(&bound);
@@ -114,11 +118,27 @@ impl Bindings {
         self.rigs.prune();
     }
 
+    /// Files each unbound actor under its scope, and releases the character that is there.
+    fn sort_unbound(&mut self, world: &World, scopes: &mut Scopes, carried: &mut Carried) {
+        while let Some(entity) = self.unbound.pop() {
+            let Some(id) = self.hierarchy.id_of(entity).filter(|_| kinds::is_actor(world, entity))
+            else {
+                continue;
+            };
+            let scope = self.hierarchy.scope(id);
+            if let Role::Joint { slot, .. } = self.roles[scope as usize] {
+                self.release(slot, carried);
+            }
+            scopes.entry(scope).or_default().insert(id);
+        }
+    }
+
     /// Drops a character, and keeps its running state for whichever takes over its constraints.
     fn release(&mut self, slot: Slot, carried: &mut Carried) {
         let Some(bound) = self.slots[slot as usize].take() else { return };
         bound.joints.iter().for_each(|&id| self.roles[id as usize] = Role::None);
-        self.watchers.remove(slot, &bound.watches);
+        self.link_watchers.remove(slot, &bound.link_watches);
+        self.rig_watchers.remove(slot, &bound.rig_watches);
         self.unbound.extend(bound.actors());
         carried.take(&bound);
         self.free.push(slot);
@@ -132,7 +152,8 @@ impl Bindings {
         for (joint, &id) in (0..).zip(&bound.joints) {
             self.roles[id as usize] = Role::Joint { slot, joint };
         }
-        self.watchers.add(slot, &bound.watches);
+        self.link_watchers.add(slot, &bound.link_watches);
+        self.rig_watchers.add(slot, &bound.rig_watches);
         self.slots[slot as usize] = Some(bound);
         self.binds += 1;
     }

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use ik_core::{EntityId, Field, Link, Name, SetupError, Target};
+use ik_core::{Constraint, EntityId, Field, Link, Name, SetupError, Target};
 
-use super::suggest::Suggestions;
+use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
 use crate::hierarchy::{Hierarchy, Id};
-use crate::{Problem, entity_of};
+use crate::{Diagnostic, Problem, entity_of};
 
 /// Answers that hold while the hierarchy stands still. A crowd asks the same many times.
 #[derive(Default)]
@@ -41,31 +41,72 @@ impl From<Vec<Id>> for Matches {
     }
 }
 
-/// Resolves the links of one character, and notes what the answers depend on.
-pub(super) struct Resolver<'a> {
-    pub hierarchy: &'a Hierarchy,
-    pub lookups: &'a mut Lookups,
-    pub watches: &'a mut Vec<Watch>,
+/// A constraint whose links have been looked up.
+pub(super) struct Linked {
+    pub on: Id,
+    pub constraint: Constraint,
+    pub links: Vec<Found>,
+    /// Unlike a missing target, this leaves it with no shape to take in the rig.
+    pub lacks_bone: bool,
 }
 
-impl Resolver<'_> {
+impl Linked {
+    pub fn entities(&self) -> impl Iterator<Item = Id> {
+        self.links.iter().filter_map(|&found| match found {
+            Found::Entity(id) => Some(id),
+            Found::Unset | Found::Missing => None,
+        })
+    }
+}
+
+/// Resolves the links of one character, and notes what is wrong and what the answers depend on.
+pub(super) struct Resolver<'a> {
+    hierarchy: &'a Hierarchy,
+    lookups: &'a mut Lookups,
+    pub diagnostics: Vec<Diagnostic>,
+    pub watches: Vec<Watch>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(hierarchy: &'a Hierarchy, lookups: &'a mut Lookups) -> Self {
+        Self { hierarchy, lookups, diagnostics: Vec::new(), watches: Vec::new() }
+    }
+
+    pub fn link(&mut self, on: Id, constraint: Constraint) -> Linked {
+        let (mut links, mut lacks_bone) = (Vec::new(), false);
+        for (field, link) in constraint.links() {
+            let (found, problem) = self.resolve(on, field, link);
+            if let Some(problem) = problem {
+                let diagnostic = self.hierarchy.diagnostic(on, problem);
+                self.diagnostics.push(diagnostic.in_constraint(constraint.kind(), Some(field)));
+            }
+            lacks_bone |= matches!(found, Found::Missing) && !matches!(link, Link::Target(_));
+            links.push(found);
+        }
+        Linked { on, constraint, links, lacks_bone }
+    }
+
     /// What a link of the constraint on `from` leads to, and what is wrong with it.
-    pub fn resolve(&mut self, from: Id, field: Field, link: Link) -> (Found, Option<Problem>) {
+    fn resolve(&mut self, from: Id, field: Field, link: Link) -> (Found, Option<Problem>) {
         let (tree, gone) = (self.hierarchy, (Found::Missing, Some(Problem::TargetGone)));
         let own = tree.scope(from);
         let (name, matches, searched) = match link {
-            Link::BoneAbove(name) if !name.is_empty() => {
-                (name, self.bone(from, name, |bone| tree.is_under(from, bone)), vec![Some(own)])
-            }
-            Link::BoneBelow(name) if !name.is_empty() => {
-                (name, self.bone(from, name, |bone| tree.is_under(bone, from)), vec![Some(own)])
-            }
+            Link::BoneAbove(name) if !name.is_empty() => (
+                name,
+                self.bone(from, name, |bone| tree.is_under(from, bone)),
+                Searched::Character(own),
+            ),
+            Link::BoneBelow(name) if !name.is_empty() => (
+                name,
+                self.bone(from, name, |bone| tree.is_under(bone, from)),
+                Searched::Character(own),
+            ),
             Link::Target(Target::Name(name)) if !name.is_empty() => {
-                (name, self.target(from, name), vec![Some(own), None])
+                (name, self.target(from, name), Searched::CharacterAndWorld(own))
             }
             Link::Target(Target::Bone(entity, name)) if !name.is_empty() => {
                 let Some(above) = self.entity(*entity) else { return gone };
-                (name, self.under(above, name).into(), vec![Some(tree.scope(above))])
+                (name, self.under(above, name).into(), Searched::Character(tree.scope(above)))
             }
             Link::Target(Target::Entity(entity) | Target::Bone(entity, _)) => {
                 let id = self.entity(*entity).filter(|&id| tree.record(id).has_transform());
@@ -74,7 +115,9 @@ impl Resolver<'_> {
             _ => return (Found::Unset, None),
         };
         let Matches { chosen: Some(id), count } = matches else {
-            return (Found::Missing, Some(self.not_found(field, name, &searched)));
+            let near = self.lookups.suggestions.near(tree, name, searched);
+            let error = SetupError::not_found(Some(field), name, near);
+            return (Found::Missing, Some(Problem::Setup(error)));
         };
         (Found::Entity(id), (count > 1).then(|| Problem::Ambiguous { name: name.clone(), count }))
     }
@@ -182,14 +225,6 @@ impl Resolver<'_> {
         if let Some(from) = from {
             keep_least(found, |id| Reverse(tree.shared_depth(from, id)));
         }
-    }
-
-    fn not_found(&mut self, field: Field, name: &Name, searched: &[Option<Id>]) -> Problem {
-        let mut near = Vec::new();
-        for &scope in searched {
-            near.extend_from_slice(self.lookups.suggestions.near(self.hierarchy, name, scope));
-        }
-        Problem::Setup(SetupError::not_found(Some(field), name, &near))
     }
 }
 

@@ -8,43 +8,50 @@ use crate::hierarchy::{Hierarchy, Id};
 
 /// The most names that are tried, so that a despawned target in a huge world does not cost a frame.
 const MAX_TRIED_NAMES: usize = 2000;
+/// The most characters that are searched for one missing target. The rest of a crowd share what
+/// those found.
+const MAX_SEARCHED_CHARACTERS: usize = 16;
+
+/// Where a name was looked for.
+#[derive(Clone, Copy)]
+pub(super) enum Searched {
+    Character(Id),
+    CharacterAndWorld(Id),
+}
 
 /// What has been worked out for each missing name: a crowd asks the same many times.
 #[derive(Default)]
-pub(super) struct Suggestions(HashMap<Name, Slips>);
-
-#[derive(Default)]
-struct Slips {
-    /// Whether the missing name may be a slip for each name that has been tried.
-    verdicts: HashMap<Name, bool>,
-    /// By character; `None` for the whole world.
-    near: HashMap<Option<Id>, Vec<Name>>,
+pub(super) struct Suggestions {
+    in_character: HashMap<(Name, Id), Vec<Name>>,
+    /// With the characters that have been searched.
+    in_world: HashMap<Name, (Vec<Name>, Vec<Id>)>,
 }
 
 impl Suggestions {
-    /// The names that `wanted` may be a slip for, in one character or in the whole world.
-    pub fn near(&mut self, hierarchy: &Hierarchy, wanted: &Name, scope: Option<Id>) -> &[Name] {
-        let Slips { verdicts, near } = self.0.entry(wanted.clone()).or_default();
-        let mut is_near = |name: &&Name| match verdicts.get(*name) {
-            Some(&verdict) => verdict,
-            None => {
-                let verdict =
-                    wanted.split('/').any(|part| !Name::suggest(part, [*name]).is_empty());
-                *verdicts.entry(Name::clone(name)).or_insert(verdict)
+    /// The names that `wanted` may be a slip for.
+    pub fn near(&mut self, hierarchy: &Hierarchy, wanted: &Name, searched: Searched) -> &[Name] {
+        match searched {
+            Searched::Character(scope) => (self.in_character.entry((wanted.clone(), scope)))
+                .or_insert_with(|| slips(wanted, names_in(hierarchy, scope))),
+            Searched::CharacterAndWorld(scope) => {
+                let (near, scopes) = (self.in_world.entry(wanted.clone()))
+                    .or_insert_with(|| (slips(wanted, hierarchy.distinct_names()), Vec::new()));
+                if scopes.len() < MAX_SEARCHED_CHARACTERS && !scopes.contains(&scope) {
+                    scopes.push(scope);
+                    *near = slips(wanted, near.iter().chain(names_in(hierarchy, scope)));
+                }
+                near
             }
-        };
-        near.entry(scope).or_insert_with(|| match scope {
-            Some(scope) => {
-                let members = hierarchy.subtree(scope).take(MAX_TRIED_NAMES);
-                let members = members.filter(|&id| hierarchy.scope(id) == scope);
-                members.map(|id| &hierarchy.record(id).name).filter(&mut is_near).cloned().collect()
-            }
-            None => {
-                let names = hierarchy.distinct_names().take(MAX_TRIED_NAMES);
-                let names: Vec<_> = names.filter(&mut is_near).collect();
-                let best = |part| Name::suggest(part, names.iter().copied());
-                wanted.split('/').flat_map(best).collect()
-            }
-        })
+        }
     }
+}
+
+fn names_in(hierarchy: &Hierarchy, scope: Id) -> impl Iterator<Item = &Name> {
+    let members = hierarchy.subtree(scope).take(MAX_TRIED_NAMES);
+    members.filter(move |&id| hierarchy.scope(id) == scope).map(|id| &hierarchy.record(id).name)
+}
+
+fn slips<'a>(wanted: &str, known: impl Iterator<Item = &'a Name>) -> Vec<Name> {
+    let known: Vec<_> = known.take(MAX_TRIED_NAMES).collect();
+    wanted.split('/').flat_map(|part| Name::suggest(part, known.iter().copied())).collect()
 }

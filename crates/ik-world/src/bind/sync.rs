@@ -34,7 +34,7 @@ impl Bindings {
     /// `None` if no character holds this constraint, or the one that does must be bound again.
     fn adopt<C: Settings>(&mut self, entity: Entity, settings: &C) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
-        let bound = self.bound_mut(slot);
+        let bound = self.slots[slot as usize].as_mut()?;
         let held = bound.held(joint, C::KIND).filter(|held| held.entity == entity)?;
         match &held.id {
             Err(broken) => {
@@ -43,7 +43,11 @@ impl Bindings {
             &Ok(id) => {
                 let known = bound.character().settings_mut::<C>(id)?;
                 if known != settings {
-                    known.binds_like(settings).then(|| known.clone_from(settings))?;
+                    if known.binds_like(settings) {
+                        known.clone_from(settings);
+                    } else {
+                        self.retargeted.insert(slot);
+                    }
                 }
             }
         }

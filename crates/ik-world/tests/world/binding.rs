@@ -76,6 +76,26 @@ fn a_new_outside_target_makes_no_new_rig_and_binds_no_one_else() {
 }
 
 #[test]
+fn a_whole_crowd_follows_a_target_that_comes_and_goes() {
+    let mut stage = Stage::default();
+    let crowd: Vec<_> = (0..40).map(|x| stage.figure("", Vec3::X * x as f32)).collect();
+    crowd.iter().for_each(|fan| stage.put(fan.head, watch("Ball")));
+    stage.top("Bell", Vec3::ZERO);
+    for z in [2.0, 5.0] {
+        stage.update();
+        crowd.iter().for_each(|fan| stage.assert_as_authored(fan.head));
+        let suggests = |message: &&String| message.ends_with(r#"did you mean "Bell"?"#);
+        assert_eq!(stage.messages().iter().filter(suggests).count(), 40);
+
+        let ball = stage.top("Ball", Vec3::Z * z);
+        stage.update();
+        crowd.iter().for_each(|fan| stage.assert_watches(fan.head, ball));
+        stage.assert_no_problems();
+        stage.despawn(ball);
+    }
+}
+
+#[test]
 fn a_new_hat_follows_the_head_and_binds_nothing() {
     let mut stage = Stage::default();
     let (_, model) = stage.mannequin("Hero", Vec3::ZERO);

@@ -10,6 +10,7 @@ mod hosts;
 mod names;
 mod outputs;
 mod players;
+mod random_edits;
 mod rollback;
 mod running_state;
 mod support;
