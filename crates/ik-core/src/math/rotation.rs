@@ -44,13 +44,13 @@ impl<F: Lane> Rot<F> {
     }
 
     /// Makes any input a rotation: one that is already of unit length keeps its bits, and zero
-    /// becomes the identity.
+    /// becomes the identity. One too long to square becomes NaN.
     #[inline(always)]
     pub fn sanitize(self) -> Self {
         let square = self.dot(self);
         // Four roundings of a normalised quaternion's squares.
         let keep = (square - 1.0).magnitude().under(5e-7);
-        let unit = self.times(F::choose(keep, square.splat(1.0), square.sqrt().reciprocal()));
+        let unit = self.times(F::choose(keep, square.splat(1.0), square.sqrt() / square));
         if F::any(square.under(1e-20)) {
             return select::<F, _>(square.under(1e-20), Self::identity(square), unit);
         }
