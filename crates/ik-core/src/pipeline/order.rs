@@ -28,7 +28,7 @@ impl Pending {
 }
 
 /// Sorts by stage. Within one, parents go before children, and a constraint goes after any that
-/// moves its target. Where those two rules form a loop, parents win.
+/// moves its target. Where those two rules form a loop, its highest constraint goes first.
 pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
     let subtrees = subtrees(skeleton);
     let depth = |joint| skeleton.ancestors(joint).count();
@@ -37,28 +37,52 @@ pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
     });
     let carries =
         |step: &Pending, joint: usize| subtrees[step.top()].contains(&subtrees[joint].start);
+    let displaces = |step: &Pending, joint: usize| joint != step.top() && carries(step, joint);
     let must_precede = |first: &Pending, second: &Pending| {
-        let is_parent = first.top() != second.top() && carries(first, second.top());
-        is_parent || second.footprint.follows.iter().any(|&target| carries(first, target))
+        displaces(first, second.top())
+            || second.footprint.follows.iter().any(|&target| displaces(first, target))
+    };
+    // A target that is only turned where it stands is waited for too, but not in a loop.
+    let should_precede = |first: &Pending, second: &Pending| {
+        must_precede(first, second) || second.footprint.follows.contains(&first.top())
     };
     for stage in steps.chunk_by_mut(|a, b| a.stage() == b.stage()) {
         let waits_of = |step: &Pending| {
             stage
                 .iter()
-                .filter(|other| other.slot != step.slot && must_precede(other, step))
+                .filter(|other| other.slot != step.slot && should_precede(other, step))
                 .count()
         };
         let mut waits: Vec<_> = stage.iter().map(waits_of).collect();
         for next in 0..stage.len() {
-            // In a loop the first is the highest, so no parent of it is left.
-            let ready = waits[next..].iter().position(|&waits| waits == 0).unwrap_or(0);
+            let ready = waits[next..].iter().position(|&waits| waits == 0);
+            let ready = ready.unwrap_or_else(|| start_of_loop(&stage[next..], must_precede));
             stage[next..=next + ready].rotate_right(1);
             waits[next..=next + ready].rotate_right(1);
             for later in next + 1..stage.len() {
-                waits[later] -= usize::from(must_precede(&stage[next], &stage[later]));
+                waits[later] -= usize::from(should_precede(&stage[next], &stage[later]));
             }
         }
     }
+}
+
+/// The first step of a loop that waits for nothing outside itself. As in Kosaraju's algorithm, that
+/// is the last one which no search from an earlier step comes to.
+fn start_of_loop(steps: &[Pending], precedes: impl Fn(&Pending, &Pending) -> bool) -> usize {
+    let (mut seen, mut start) = (vec![false; steps.len()], 0);
+    while let Some(unseen) = seen.iter().position(|&seen| !seen) {
+        (start, seen[unseen]) = (unseen, true);
+        let mut open = vec![start];
+        while let Some(step) = open.pop() {
+            for (other, seen) in seen.iter_mut().enumerate() {
+                if !*seen && precedes(&steps[step], &steps[other]) {
+                    *seen = true;
+                    open.push(other);
+                }
+            }
+        }
+    }
+    start
 }
 
 /// For each joint, the places that it and its descendants take in a depth-first order.
