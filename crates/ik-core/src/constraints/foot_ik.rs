@@ -2,15 +2,15 @@
 
 use glam::Vec3;
 
-use super::foot_probe::probe;
+use super::foot_probe::{Floor, probe};
 use super::limb::{Chain, Goal, LimbMemory, Turns};
-use super::{Field, Footprint, Link, Links, SetupError, Solve};
+use super::{Field, Footprint, Link, Links, Outset, SetupError, Solve};
 use crate::math::{
-    DEGREE, Lane, Lanewise, MAX_LANES, Rot, V3, atan2, lanewise, one_minus_exp, select,
+    Axes, DEGREE, Lane, Lanewise, MAX_LANES, Rot, V3, atan2, lanewise, one_minus_exp, select,
 };
 use crate::pipeline::{Pose, Source, Step};
 use crate::settings::settings;
-use crate::{Name, Skeleton, Transform};
+use crate::{Name, Skeleton};
 
 settings! {
     /// Lifts or lowers each foot by the height of the ground under it, and the hips to suit.
@@ -140,9 +140,9 @@ impl Solve for FootIk {
         Ok((Layout { root, hips, legs }, Footprint { reads, follows: Vec::new(), moves }))
     }
 
-    fn start(layout: &Layout, parents: &[Option<usize>], authored: &[Transform]) -> Memory<f32> {
+    fn start(layout: &Layout, outset: &Outset) -> Memory<f32> {
         let leg = |index: usize| {
-            let limb = layout.legs.get(index).map(|leg| leg.start(parents, authored));
+            let limb = layout.legs.get(index).map(|leg| leg.start(outset));
             Leg { limb: limb.unwrap_or_default(), footing: Footing::default() }
         };
         Memory { first: leg(0), second: leg(1), ..Memory::default() }
@@ -188,6 +188,12 @@ impl Solve for FootIk {
         for limit in [teleport, smoothing, max_tilt, max_drop] {
             check = check + limit.within(0.0, 1.0);
         }
+        for (chain, surface) in layout.legs.iter().zip(&surfaces) {
+            // The squares are where a huge but finite input overflows.
+            let ankle = pose.frame(chain.end).position;
+            check =
+                check + ankle.square() + surface.offset * surface.offset + surface.normal.square();
+        }
         let mut solved = [None; 2];
         for ((chain, leg), solved) in layout.legs.iter().zip(legs).zip(&mut solved) {
             let turns = pose.lanes.stage(
@@ -229,13 +235,14 @@ fn surfaces<F: Lane>(layout: &Layout, step: &Step<F, FootIk>, pose: &Pose<F>) ->
     let root_height = pose.frame(layout.root).position.y;
     let mut found = [[Surface { offset: 0.0, normal: Vec3::Y.into() }; 2]; MAX_LANES];
     for lane in step.active_lanes() {
-        let ankles = [ankles[0].lane(lane), ankles[1].lane(lane)];
-        let in_world = ankles.map(|ankle| Vec3::from(pose.origin.lane(lane) + ankle));
-        let floors = probe(step.ground, step.caster(lane), step.settings(lane), &in_world[..=last]);
-        for (foot, floor) in floors.into_iter().enumerate() {
-            let Some(floor) = floor else { continue };
-            let offset = ankles[foot].y - root_height.get(lane) + floor.height;
-            found[lane][foot] = Surface { offset, normal: floor.normal.into() };
+        let origin = pose.origin.lane(lane);
+        let in_world = ankles.map(|ankle| Vec3::from(origin + ankle.lane(lane)));
+        let level = origin.y + root_height.get(lane);
+        let floors =
+            probe(step.ground, step.caster(lane), step.settings(lane), level, &in_world[..=last]);
+        for (surface, floor) in found[lane].iter_mut().zip(floors) {
+            let Some(Floor { height, normal }) = floor else { continue };
+            *surface = Surface { offset: height, normal: normal.into() };
         }
     }
     [
@@ -260,6 +267,16 @@ fn solve_leg<F: Lane>(
     let goal =
         Goal { offset, reach: offset.length() / limb.length(), pole: V3::new(zero, zero, zero) };
     let bend = limb.bend(&goal, &mut leg.limb, dt);
-    let tilt = space.turn_to_inner(Rot::from_scaled_axis(leg.footing.tilt));
-    Turns { end: limb.end_turned_by(tilt, &bend), ..limb.bent(&bend) }
+    // Carried as the normals of two planes, the tilt is right under a stretched body too.
+    let up = V3::splat(zero, Vec3::Y);
+    let level = normal_in(space, up);
+    let sloped = normal_in(space, Rot::from_scaled_axis(leg.footing.tilt) * up);
+    let (tilt, bent) = (Rot::arc(level, sloped, level.any_perpendicular()), limb.bent(&bend));
+    Turns { end: limb.end_turned_by(tilt, &bend, &bent), ..bent }
+}
+
+/// The unit normal, in `space`, of the plane that has this normal in the world.
+#[inline(always)]
+fn normal_in<F: Lane>(space: Axes<F>, normal: V3<F>) -> V3<F> {
+    V3::new(space.x.dot(normal), space.y.dot(normal), space.z.dot(normal)).direction()
 }

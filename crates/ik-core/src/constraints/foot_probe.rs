@@ -13,22 +13,25 @@ const SHEET: f32 = 2e-3;
 /// The floor under one ankle.
 #[derive(Clone, Copy)]
 pub(super) struct Floor {
-    /// Above the ankle; negative below it.
+    /// Above the clip's floor; negative below it.
     pub height: f32,
     pub normal: Vec3,
 }
 
-/// The floor under each of one or two ankles, which are in world space.
+/// The floor under each of one or two ankles. They and `level`, the height of the clip's floor,
+/// are in world space.
 pub(super) fn probe(
     ground: &dyn Ground,
     caster: &Caster,
     settings: &FootIk,
+    level: f32,
     ankles: &[Vec3],
 ) -> [Option<Floor>; 2] {
     let fallback = FlatGround::at(settings.fallback_ground_height);
     let probe = Probe {
         ground: if ground.is_absent() { &fallback } else { ground },
         caster,
+        level,
         depth: settings.ray_depth,
     };
     let casts = [0, ankles.len() - 1].map(|foot| probe.down(ankles[foot], settings.ray_height));
@@ -40,18 +43,19 @@ pub(super) fn probe(
         probe.ground.cast(caster, &casts[..ankles.len()], &mut hits[..ankles.len()]);
     }
     std::array::from_fn(|foot| {
-        let first = floor(hits[foot]?, settings.ray_height);
-        Some(probe.under_roof(ankles[foot], first.height).unwrap_or(first))
+        let (&ankle, hit) = (ankles.get(foot)?, hits[foot]?);
+        let Some(underside) = probe.roof(ankle, settings.ray_height - hit.distance) else {
+            return Some(probe.floor(casts[foot], hit));
+        };
+        let under_roof = probe.down(ankle, underside - SHEET);
+        Some(probe.floor(under_roof, probe.cast(under_roof)?))
     })
-}
-
-fn floor(hit: Hit, from_height: f32) -> Floor {
-    Floor { height: from_height - hit.distance, normal: hit.normal }
 }
 
 struct Probe<'a> {
     ground: &'a dyn Ground,
     caster: &'a Caster,
+    level: f32,
     depth: f32,
 }
 
@@ -66,15 +70,17 @@ impl Probe<'_> {
         hit[0]
     }
 
-    /// The floor below, if the surface at `top` is that of a roof over the foot.
-    fn under_roof(&self, ankle: Vec3, top: f32) -> Option<Floor> {
+    fn floor(&self, down: Cast, hit: Hit) -> Floor {
+        // The large numbers cancel first: high up, their rounding would bend a straight knee.
+        Floor { height: (down.origin.y - self.level) - hit.distance, normal: hit.normal }
+    }
+
+    /// If the surface at `top` above the ankle is that of a roof, the height of its underside.
+    fn roof(&self, ankle: Vec3, top: f32) -> Option<f32> {
         if top < HEADROOM + SHEET || !top.is_finite() {
             return None;
         }
         let underside = self.cast(Cast::ray(ankle, Vec3::Y, top - SHEET))?.distance;
-        if underside < HEADROOM || !underside.is_finite() {
-            return None;
-        }
-        Some(floor(self.cast(self.down(ankle, underside - SHEET))?, underside - SHEET))
+        (HEADROOM..=top).contains(&underside).then_some(underside)
     }
 }

@@ -4,11 +4,11 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec3;
 
-use super::{Field, Footprint, Link, Links, Run, SetupError, Solve, Target};
+use super::{Field, Footprint, Link, Links, Outset, Run, SetupError, Solve, Target};
+use crate::Skeleton;
 use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select, sin_cos};
 use crate::pipeline::{Pose, Source, Step};
 use crate::settings::settings;
-use crate::{Skeleton, Transform};
 
 /// A target nearer than this many metres is on the bone, and leaves it aiming as animated.
 const ON_THE_BONE: f32 = 1e-5;
@@ -78,14 +78,34 @@ impl<F: Lane> Cone<F> {
             from.cross(behind).dot(normal).over(0.0) & behind.cross(to).dot(normal).over(0.0);
         let half_gap = sin_cos((-self.angle + PI) * 0.5).0;
         let cuts_deep = behind.dot(normal).magnitude().below(half_gap * normal.length());
-        let blocked = self.angle.over(FRAC_PI_2) & self.angle.under(PI) & passes_behind & cuts_deep;
+        let has_gap = self.angle.over(FRAC_PI_2) & self.angle.under(PI);
+        let is_far = step.below(atan2(normal.length(), from.dot(to)));
+        let blocked = has_gap & passes_behind & cuts_deep & is_far;
         let inward = from.perpendicular_toward(
             self.axis,
             from.perpendicular_toward(self.sideways, from.any_perpendicular()),
         );
-        self.clamp(
-            from.turn_toward(select::<F, _>(blocked, self.axis, to), step, inward).0.direction(),
-        )
+        let turned = from.turn_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
+        let (inside, left) = self.axis.turn_toward(turned.direction(), self.angle, self.sideways);
+        if !F::any(has_gap & left) {
+            return inside;
+        }
+        select::<F, _>(has_gap & left, self.slide(from, inside, step), inside)
+    }
+
+    /// The point of the edge that is nearest to `edge`, and within `step` radians of `from`.
+    /// Pushing an aim out of the gap behind lengthens its step, which this takes back.
+    #[inline(always)]
+    fn slide(&self, from: V3<F>, edge: V3<F>, step: F) -> V3<F> {
+        let edge_side = self.axis.perpendicular_toward(edge, self.sideways);
+        let from_side = self.axis.perpendicular_toward(from, edge_side);
+        let (radius, height) = (edge.dot(edge_side), self.axis * self.axis.dot(edge));
+        // chord² = (the chord straight out to the edge)² + both radii · (the chord around)²
+        let chord = sin_cos(step.within(0.0, PI) * 0.5).0 * 2.0;
+        let spare = (chord * chord - (height + from_side * radius - from).square()).non_negative();
+        let rest = (radius * from.dot(from_side) * 4.0 - spare).non_negative();
+        let around = atan2(spare.sqrt(), rest.sqrt()) * 2.0;
+        height + from_side.turn_toward(edge_side, around, self.axis.cross(from_side)).0 * radius
     }
 }
 
@@ -116,7 +136,7 @@ impl Solve for LookAt {
         Ok((Layout { parent, joint, target }, Footprint { reads, follows, moves: vec![joint] }))
     }
 
-    fn start(_: &Layout, _: &[Option<usize>], _: &[Transform]) -> Memory<f32> {
+    fn start(_: &Layout, _: &Outset) -> Memory<f32> {
         Memory::default()
     }
 
@@ -129,8 +149,8 @@ impl Solve for LookAt {
     ) -> F::Mask {
         let (parent, local) = (pose.frame_of(layout.parent), pose.local(layout.joint));
         // `aim`, `up` and `pivot` are in the parent's space, where the bone's rotation acts.
-        let aim =
-            (local.rotation * step.vector(|look| look.aim_axis).scaled(local.scale)).direction();
+        let forward = local.rotation * step.vector(|look| look.aim_axis).scaled(local.scale);
+        let aim = forward.direction();
         let up = local.rotation * step.vector(|look| look.up_axis).scaled(local.scale);
         let pivot = aim.perpendicular_toward(up.direction_or(aim), aim.any_perpendicular());
 
@@ -166,7 +186,8 @@ impl Solve for LookAt {
         let new_aim = parent.axes.to_inner(wanted).direction();
         let mut turn = Rot::arc(aim, new_aim, pivot);
         let world_up = step.vector(|look| look.world_up);
-        let levels = !world_up.is_zero();
+        // An up axis along the aim, to within rounding, shows no roll.
+        let levels = !world_up.is_zero() & aim.cross(up.direction_or(aim)).square().over(1e-10);
         if F::any(levels) {
             let rolled = turn * pivot;
             let level =
@@ -181,7 +202,9 @@ impl Solve for LookAt {
         let rotation = (turn * local.rotation).normalize();
         // An infinite cone or speed is no limit, but NaN is bad input.
         let limits = max_angle.within(0.0, 1.0) + speed.within(0.0, 1.0);
-        let applies = step.active & (rotation.total() + offset.square() + limits).finite();
+        // The squares are where a huge but finite input overflows.
+        let squares = offset.square() + forward.square() + up.square() + world_up.square();
+        let applies = step.active & (rotation.total() + squares + limits).finite();
         pose.blend_rotation(
             layout.joint,
             rotation,

@@ -54,6 +54,13 @@ pub(crate) struct Footprint {
     pub moves: Vec<usize>,
 }
 
+/// What is known of a character when one of its constraints starts.
+pub(crate) struct Outset<'a> {
+    pub parents: &'a [Option<usize>],
+    pub rest: &'a [Transform],
+    pub authored: &'a [Transform],
+}
+
 /// What the pipeline needs of a kind of constraint.
 pub(crate) trait Solve: Settings {
     /// The joints that it works on. Characters that share a rig share this.
@@ -77,11 +84,7 @@ pub(crate) trait Solve: Settings {
     ) -> Result<(Self::Layout, Footprint), SetupError>;
 
     /// The memory that it starts with, and starts afresh with.
-    fn start(
-        layout: &Self::Layout,
-        parents: &[Option<usize>],
-        authored: &[Transform],
-    ) -> Self::Memory<f32>;
+    fn start(layout: &Self::Layout, outset: &Outset) -> Self::Memory<f32>;
 
     /// Changes the pose in those active lanes where the result is finite, and returns them.
     fn solve<F: Lane>(

@@ -4,11 +4,11 @@ use glam::{Quat, Vec3};
 
 use super::limb::{Chain, Goal, LimbMemory};
 use super::soft::Curve;
-use super::{Field, Footprint, Link, Links, Run, SetupError, Soft, Solve, Target};
+use super::{Field, Footprint, Link, Links, Outset, Run, SetupError, Soft, Solve, Target};
 use crate::math::{Axes, Lane, Lanewise, Rot, V3, lanewise, select};
 use crate::pipeline::{Pose, Source, Step};
 use crate::settings::settings;
-use crate::{Name, Skeleton, Transform};
+use crate::{Name, Skeleton};
 
 /// A miss up to this many metres counts as reaching.
 const REACHED: f32 = 1e-3;
@@ -117,8 +117,8 @@ impl Solve for TwoBoneIk {
         Ok((Layout { chain, target, pole }, Footprint { reads, follows, moves }))
     }
 
-    fn start(layout: &Layout, parents: &[Option<usize>], authored: &[Transform]) -> Memory<f32> {
-        Memory { limb: layout.chain.start(parents, authored), target: V3::default() }
+    fn start(layout: &Layout, outset: &Outset) -> Memory<f32> {
+        Memory { limb: layout.chain.start(outset), target: V3::default() }
     }
 
     #[inline(always)]
@@ -149,22 +149,20 @@ impl Solve for TwoBoneIk {
         let bend = limb.bend(&goal, &mut memory.limb, step.dt);
 
         let mut turns = limb.bent(&bend);
-        let kept = limb.end_turned_by(Rot::identity(pose.lanes), &bend);
+        let kept = limb.end_turned_by(Rot::identity(pose.lanes), &bend, &turns);
         turns.end = select::<F, _>(step.flag(|ik| ik.keep_end_rotation), kept, turns.end);
         let matches = step.flag(|ik| ik.match_target_rotation);
         if F::any(matches) {
-            let axes =
-                target_axes(layout.target, step, pose).mirrored_by(pose.local(chain.end).scale);
-            turns.end = select::<F, _>(
-                matches,
-                limb.end_along(space.axes.axes_to_inner(axes), &bend),
-                turns.end,
-            );
+            let axes = target_axes(layout.target, step, pose);
+            // A target that is hidden by a scale of zero has a place, but no rotation.
+            let matches = matches & !axes.y.cross(axes.z).is_zero();
+            let axes = space.axes.axes_to_inner(axes.mirrored_by(pose.local(chain.end).scale));
+            turns.end = select::<F, _>(matches, limb.end_along(axes, &bend, &turns), turns.end);
         }
 
         // The squares are where a huge but finite input overflows.
-        let applies =
-            step.active & (turns.total() + offset.square() + pole.square() + soft.total()).finite();
+        let squares = offset.square() + pole.square() + limb.length();
+        let applies = step.active & (turns.total() + squares + soft.total()).finite();
         chain.apply(&turns, step.weight, applies, pose);
         applies
     }

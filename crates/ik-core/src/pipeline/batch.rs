@@ -6,7 +6,7 @@ use super::character::{Character, Status};
 use super::rig::{Op, Rig};
 use super::step::Member;
 use super::{Pose, Step};
-use crate::constraints::Remember;
+use crate::constraints::{Outset, Remember};
 use crate::math::{Lane, Lanewise, MAX_LANES};
 use crate::{Ground, Placement, Transform};
 
@@ -141,8 +141,9 @@ impl Batch<'_, '_> {
             // Until the solver says otherwise.
             slot.status = Status::BadInput;
             if slot.memory.as_ref().and_then(C::recall).is_none() {
-                slot.memory =
-                    Some(C::keep(C::start(layout, &self.rig.parents, &character.authored)));
+                let (rest, authored) = (&character.rest, &character.authored);
+                let outset = Outset { parents: &self.rig.parents, rest, authored };
+                slot.memory = Some(C::keep(C::start(layout, &outset)));
             }
             any = true;
         }

@@ -130,6 +130,7 @@ impl<'a> CharacterBuilder<'a> {
         let mut character = Character {
             rig: rigs.share(Rig::compile(self.skeleton, self.animated, self.steps)),
             placement: Placement::default(),
+            rest: self.skeleton.rest_pose().into(),
             authored: self.skeleton.rest_pose(),
             animations: self.animations,
             slots: self.slots,

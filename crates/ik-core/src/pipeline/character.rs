@@ -65,6 +65,7 @@ impl Slot {
 pub struct Character {
     pub(super) rig: Arc<Rig>,
     pub(super) placement: Placement,
+    pub(super) rest: Arc<[Transform]>,
     pub(super) authored: Vec<Transform>,
     pub(super) animations: Vec<Animation>,
     pub(super) slots: Vec<Slot>,

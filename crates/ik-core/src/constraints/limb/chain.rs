@@ -1,9 +1,9 @@
-//! A limb's joints, and the way from their local transforms to limb space and back.
+//! A limb's joints, and the way from their local transforms to limb space.
 
 use glam::Vec3;
 
-use super::{Bend, LimbMemory};
-use crate::constraints::{Field, SetupError};
+use super::{Limb, LimbMemory};
+use crate::constraints::{Field, Outset, SetupError};
 use crate::math::{Axes, Frame, Lane, Local, Rot, V3, lanewise};
 use crate::pipeline::{Pose, ancestors};
 use crate::{Skeleton, Transform};
@@ -27,17 +27,6 @@ lanewise! {
         pub mid: Rot<F>,
         pub end: Rot<F>,
     }
-}
-
-/// A limb as it is posed, in limb space.
-pub(crate) struct Limb<F> {
-    /// From the upper joint to the middle one.
-    pub upper: V3<F>,
-    /// From the middle joint to the end.
-    pub lower: V3<F>,
-    mid_parent: Axes<F>,
-    end_parent: Axes<F>,
-    pub turns: Turns<F>,
 }
 
 /// Where local transforms come from: a batch's pose, or one character's authored pose.
@@ -96,6 +85,10 @@ impl Chain {
             (pose.local(self.upper), pose.local(self.mid), pose.local(self.end));
         let mut frame =
             Frame { axes: upper.axes(), position: V3::splat(upper.scale.x, Vec3::ZERO) };
+        let mut stretched = is_stretched(upper.scale) | is_stretched(mid.scale);
+        for &joint in self.above_mid.iter().chain(&self.above_end) {
+            stretched = stretched | is_stretched(pose.local(joint).scale);
+        }
         for &joint in &self.above_mid {
             frame = frame.then(&pose.local(joint));
         }
@@ -111,12 +104,18 @@ impl Chain {
             mid_parent,
             end_parent: frame.axes,
             turns: Turns { upper: upper.rotation, mid: mid.rotation, end: end.rotation },
+            stretched,
         }
     }
 
-    /// The memory of a limb that has only its authored pose to show which way it bends.
-    pub fn start(&self, parents: &[Option<usize>], authored: &[Transform]) -> LimbMemory<f32> {
+    /// The memory of a limb that has not run yet. It bends as it does at rest, or else as authored.
+    pub fn start(&self, &Outset { parents, rest, authored }: &Outset) -> LimbMemory<f32> {
         let limb = self.measure(authored);
+        let shown =
+            LimbMemory::shown_by(&self.measure(rest)).or_else(|| LimbMemory::shown_by(&limb));
+        if let Some(memory) = shown {
+            return memory;
+        }
         // For a dead straight limb, guess that knees point forward and elbows back.
         let below_root = ancestors(parents, self.upper).filter(|&joint| parents[joint].is_some());
         let to_root = below_root.fold(Axes::from_rotation(Rot::identity(0.0)), |axes, joint| {
@@ -124,7 +123,7 @@ impl Chain {
         });
         let hangs_down = (to_root * (limb.upper + limb.lower)).direction().y < -0.9;
         let side = to_root.to_inner(V3::from(if hangs_down { Vec3::Z } else { Vec3::NEG_Z }));
-        LimbMemory::start(&limb, side)
+        LimbMemory::guessed(&limb, side)
     }
 
     /// Blends the joints toward `solved` by `weight`, in the lanes of `mask`.
@@ -138,32 +137,9 @@ impl Chain {
     }
 }
 
-impl<F: Lane> Limb<F> {
-    #[inline(always)]
-    pub fn length(&self) -> F {
-        self.upper.length() + self.lower.length()
-    }
-
-    /// The local rotations after `bend`, with the end bone's as it was.
-    #[inline(always)]
-    pub fn bent(&self, bend: &Bend<F>) -> Turns<F> {
-        Turns {
-            upper: (bend.upper * self.turns.upper).normalize(),
-            mid: self.mid_parent.turn_to_inner(bend.upper.inverse() * bend.lower) * self.turns.mid,
-            end: self.turns.end,
-        }
-    }
-
-    /// The end bone's local rotation that, after `bend`, leaves it turned by `turn` from where it
-    /// was in limb space.
-    #[inline(always)]
-    pub fn end_turned_by(&self, turn: Rot<F>, bend: &Bend<F>) -> Rot<F> {
-        self.end_parent.turn_to_inner(bend.lower.inverse() * turn) * self.turns.end
-    }
-
-    /// The end bone's local rotation that, after `bend`, gives it these axes in limb space.
-    #[inline(always)]
-    pub fn end_along(&self, axes: Axes<F>, bend: &Bend<F>) -> Rot<F> {
-        (Axes::from_rotation(bend.lower) * self.end_parent).axes_to_inner(axes).rotation()
-    }
+/// Exporters leave noise in a uniform scale. Up to 10⁻⁴ of it costs a limb under 0.1 mm.
+#[inline(always)]
+fn is_stretched<F: Lane>(scale: V3<F>) -> F::Mask {
+    let V3 { x, y, z } = scale.scaled(scale);
+    (y * 2e-4).below((x - y).magnitude().at_least((z - y).magnitude()))
 }
