@@ -1,0 +1,140 @@
+//! The same inputs give the same bits.
+
+use fastrand::Rng;
+use ik_core::{FootIk, LookAt, Simd, Soft, Solver, Transform, TwoBoneIk};
+
+use crate::support::*;
+
+const FRAMES: usize = 120;
+/// Two full batches and a part of one.
+const CROWD: usize = 21;
+
+/// A person whose settings, pose and mishaps all follow from a seed.
+#[derive(Clone)]
+struct Actor {
+    puppet: Puppet,
+    rng: Rng,
+    seed: u64,
+}
+
+fn crowd() -> Vec<Actor> {
+    let puppet = busy_person(&biped(), 1.0, |point| point);
+    let actor = |seed| Actor { puppet: puppet.clone(), rng: Rng::with_seed(seed), seed };
+    (0..CROWD as u64).map(actor).collect()
+}
+
+impl Actor {
+    fn is_broken(&self) -> bool {
+        self.seed % 5 == 4
+    }
+
+    fn act(&mut self, frame: usize) {
+        if frame == 0 || self.rng.u8(..10) == 0 {
+            self.change_settings();
+        }
+        let (broken, Self { puppet, rng, seed }) = (self.is_broken(), self);
+        for local in &mut puppet.character.authored_mut()[2..] {
+            local.rotation *= turn(rng.direction(), 2.0);
+        }
+        if *seed % 3 == 0 {
+            puppet.authored("RightArm").scale = rng.vector(0.8, 1.2);
+            puppet.authored("LeftThigh").scale = rng.vector(0.9, 1.1);
+        }
+        puppet.settings::<TwoBoneIk>().target_position += rng.direction() * 0.03;
+        let place = if broken && rng.bool() { Vec3::NAN } else { rng.vector(-0.2, 0.2) };
+        puppet.character.set_placement(Transform::at(place));
+        if broken {
+            puppet.authored("Spine").scale.x = [f32::NAN, 0.0, 3e30, 1.0][rng.usize(..4)];
+        }
+    }
+
+    fn change_settings(&mut self) {
+        let Self { puppet, rng, .. } = self;
+        let weights = [(); 3].map(|()| [0.0, 0.4, 1.0, 1.0][rng.usize(..4)]);
+        let directions = [(); 2].map(|()| [Vec3::ZERO, rng.direction()][rng.usize(..2)]);
+        *puppet.settings() = TwoBoneIk::new()
+            .target_position(vec3(-0.2, 1.4, 0.0) + rng.vector(-0.5, 0.5))
+            .pole_direction(directions[0])
+            .soft([Soft::Off, Soft::SINE, Soft::EXPONENTIAL][rng.usize(..3)])
+            .keep_end_rotation(rng.bool())
+            .match_target_rotation(rng.bool())
+            .weight(weights[0]);
+        *puppet.settings() = LookAt::new()
+            .target_position(rng.direction() * 9.0)
+            .world_up(directions[1])
+            .max_angle(rng.between(20.0, 200.0))
+            .turn_speed([0.0, 400.0][rng.usize(..2)])
+            .weight(weights[1]);
+        *puppet.settings() = FootIk::new()
+            .smoothing([0.0, 15.0][rng.usize(..2)])
+            .teleport_distance(rng.between(0.1, 0.6))
+            .align_to_ground(rng.bool())
+            .weight(weights[2]);
+    }
+}
+
+/// Each sound actor's seed and bits, in each frame. The order is shuffled in between.
+fn play(actors: &mut [Actor], simd: Simd, frames: std::ops::Range<usize>) -> Vec<Take> {
+    let (mut solver, mut rng, mut takes) = (Solver::new(), Rng::with_seed(10), Vec::new());
+    solver.set_simd(simd);
+    for frame in frames {
+        rng.shuffle(actors);
+        actors.iter_mut().for_each(|actor| actor.act(frame));
+        let dt = [DT, 0.0, 0.05][frame % 3];
+        solver.solve(actors.iter_mut().map(|actor| &mut actor.puppet.character), &hillside(), dt);
+        let sound = actors.iter().filter(|actor| !actor.is_broken());
+        takes.extend(sound.map(|actor| (frame, actor.seed, bits(&actor.puppet.character))));
+    }
+    takes
+}
+
+/// A frame, an actor's seed, and its pose.
+type Take = (usize, u64, Vec<u32>);
+
+#[track_caller]
+fn assert_same_takes(mut got: Vec<Take>, mut want: Vec<Take>) {
+    got.sort();
+    want.sort();
+    assert!(!want.is_empty() && got.len() == want.len());
+    for (got, want) in got.iter().zip(&want) {
+        assert!(got == want, "actor {} differs in frame {}", want.1, want.0);
+    }
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
+    for simd in [Simd::Auto, Simd::Baseline] {
+        assert_same_takes(
+            play(&mut crowd(), simd, 0..FRAMES),
+            play(&mut crowd(), Simd::Off, 0..FRAMES),
+        );
+    }
+}
+
+#[test]
+fn character_alone_has_the_same_bits_as_among_nan_and_unlike_neighbours() {
+    let alone = crowd().into_iter().flat_map(|actor| play(&mut [actor], Simd::Auto, 0..FRAMES));
+    assert_same_takes(play(&mut crowd(), Simd::Auto, 0..FRAMES), alone.collect());
+}
+
+#[test]
+fn replay_from_a_clone_gives_the_same_bits() {
+    let mut actors = crowd();
+    play(&mut actors, Simd::Auto, 0..40);
+    let mut snapshot = actors.clone();
+    let first = play(&mut actors, Simd::Auto, 40..FRAMES);
+    assert_same_takes(play(&mut snapshot, Simd::Auto, 40..FRAMES), first);
+}
+
+#[test]
+fn restored_constraint_state_replays_the_same_bits() {
+    let mut person = busy_person(&biped(), 1.0, |point| point);
+    person.settings::<LookAt>().turn_speed = 20.0;
+    person.step();
+    let saved: Vec<_> = person.ids.iter().map(|&id| (id, person.character.state(id))).collect();
+    let first = person.solved_on(&hillside());
+    let mut replay = first.clone().solved_on(&hillside());
+    assert_ne!(bits(&replay.character), bits(&first.character));
+    saved.iter().for_each(|(id, state)| replay.character.set_state(*id, state));
+    assert_eq!(bits(&replay.solved_on(&hillside()).character), bits(&first.character));
+}
