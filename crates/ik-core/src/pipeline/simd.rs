@@ -3,10 +3,12 @@
 use fearless_simd::Level;
 
 /// Which instructions solve a batch. Every choice gives the same bits.
+///
+/// In an unoptimised build each means `Off`: lanes are slower there, and need over 2 MB of stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Simd {
-    /// The fastest that this CPU has. In an unoptimised build that is `Off`.
+    /// The fastest that this CPU has.
     #[default]
     Auto,
     /// Eight characters at a time, with what every CPU of the target has: SSE2 on x86-64.
@@ -42,7 +44,7 @@ impl Simd {
     }
 
     pub(super) fn instructions(self) -> Instructions {
-        if self == Self::Off || (self == Self::Auto && cfg!(unoptimised)) {
+        if self == Self::Off || cfg!(unoptimised) {
             return Instructions::Scalar;
         }
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
