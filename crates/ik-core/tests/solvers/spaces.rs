@@ -91,6 +91,22 @@ fn stretch_inside_a_limb_misses_by_little_and_reports_it() {
 }
 
 #[test]
+fn squashed_or_stretched_upper_bone_reaches_all_the_way_to_straight() {
+    for stretch in [0.7, 1.1, 1.35] {
+        let rig = scaled(&straight_arm(0.4, 0.4), &[("Shoulder", vec3(stretch, 1.0, 1.0))]);
+        let mut arm = Puppet::new(&rig, "Hand", TwoBoneIk::new());
+        for bend in [0.0, 30.0, 100.0] {
+            arm.authored("Elbow").rotation = turn(Vec3::Z, bend);
+            for percent in 30..120 {
+                let [asked, given] = [percent, percent.min(100)].map(|share| share as f32 * 0.008);
+                arm.reach_for(Vec3::Y * asked * stretch);
+                assert_near(arm.at("Hand"), Vec3::Y * given * stretch, 2e-3);
+            }
+        }
+    }
+}
+
+#[test]
 fn stretch_inside_the_legs_keeps_the_feet_on_the_ground() {
     let stretch = vec3(0.9, 1.0, 1.15);
     let rig = scaled(&biped(), &[("LeftThigh", stretch), ("LeftKnee", stretch.recip())]);

@@ -9,8 +9,8 @@ const NO_BONE: f32 = 1e-5;
 /// over four times as fast as its target. These are that sine and that cosine.
 const NEAR_POLE: f32 = 0.25;
 const NEAR_OPPOSITE: f32 = -0.88;
-/// Each round brings the miss of a stretched limb down by about the share of its stretch.
-const STRETCH_ROUNDS: usize = 4;
+/// Enough for a thigh that a cartoon jump scales by 0.7 to 1.35 along its length.
+const STRETCH_ROUNDS: usize = 6;
 
 /// In limb space.
 pub(crate) struct Goal<F> {
@@ -95,15 +95,7 @@ impl<F: Lane> Limb<F> {
         let plane = self.plane(bones, &triangle, goal, memory, dt);
         let mut bend = self.fit(bones, &triangle, &plane);
         if F::any(self.stretched) {
-            // The lower bone's length depends on where it points, so solve again with that.
-            for _ in 0..STRETCH_ROUNDS {
-                let new_length = self.upper.length() + self.lower_length_after(&bend);
-                let triangle = Triangle::new(
-                    self.upper.length() / new_length,
-                    goal.reach * length / new_length,
-                );
-                bend = select::<F, _>(self.stretched, self.fit(bones, &triangle, &plane), bend);
-            }
+            bend = select::<F, _>(self.stretched, self.refit(bones, goal, &plane, bend), bend);
         }
         let (still, collapsed) =
             (Rot::identity(length), self.upper.is_zero() & self.lower.is_zero());
@@ -144,6 +136,34 @@ impl<F: Lane> Limb<F> {
         let unstable = (free & was_along.dot(along).under(NEAR_OPPOSITE))
             | (!free & along.cross(pole).square().under(NEAR_POLE * NEAR_POLE));
         Plane { along, side: memory.swivel(along, ideal, unstable, dt), was_normal }
+    }
+
+    /// Under stretch the lower bone's length depends on where it points. The secant method finds
+    /// the length that a solve both assumes and gives; plain repetition swings about it.
+    #[inline(always)]
+    fn refit(
+        &self,
+        bones: (V3<F>, V3<F>),
+        goal: &Goal<F>,
+        plane: &Plane<F>,
+        mut bend: Bend<F>,
+    ) -> Bend<F> {
+        // Lengths are shares of the animated limb.
+        let (upper, mut assumed) =
+            (self.upper.length() / self.length(), self.lower.length() / self.length());
+        let (mut step, mut last_given) = (upper.splat(0.0), assumed);
+        for _ in 0..STRETCH_ROUNDS {
+            let given = self.lower_length_after(&bend) / self.length();
+            // The constant and the bounds keep a step of mere rounding from setting the slope.
+            let slope = ((given - last_given) * step / (step * step + 1e-12)).within(-8.0, 0.8);
+            // Going over 2% of the limb past the given length throws a badly squashed limb off.
+            let most = (given - assumed).magnitude() + 0.02;
+            step = ((given - assumed) / (-slope + 1.0)).at_least(-most).at_most(most);
+            (assumed, last_given) = ((assumed + step).non_negative(), given);
+            let length = upper + assumed;
+            bend = self.fit(bones, &Triangle::new(upper / length, goal.reach / length), plane);
+        }
+        bend
     }
 
     #[inline(always)]
