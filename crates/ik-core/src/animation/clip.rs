@@ -57,6 +57,18 @@ impl Clip {
         })
     }
 
+    /// The same clip, holding its last pose until `duration` if it ends sooner.
+    #[must_use]
+    pub fn lasting(self, duration: f32) -> Self {
+        let is_longer = duration.is_finite() && duration > self.duration;
+        if is_longer { Self { duration, ..self } } else { self }
+    }
+
+    /// The memory that its resampled keys take.
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&self.rows[..])
+    }
+
     /// Empty if the file gave none.
     pub fn name(&self) -> &Name {
         &self.name

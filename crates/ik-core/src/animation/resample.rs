@@ -9,6 +9,9 @@ use crate::math::DEGREE;
 
 /// Errors add up along a chain of joints, so each gets a tenth of the 0.1° that a clip may stray.
 const MAX_TURN_ERROR: f32 = 0.01 * DEGREE;
+/// Between rotations whose dot product is over this (14° apart), a normalised line strays from an
+/// even turn by 0.004°.
+const NEARLY_STRAIGHT: f32 = 0.992;
 /// For translation and scale, as a share of the track's largest value.
 const MAX_VECTOR_ERROR: f32 = 5e-5;
 /// A cubic that passes through the zero quaternion never looks straight, however short the span.
@@ -93,6 +96,11 @@ fn curves(track: &Track, start: f32, end: f32, vector_error: f32) -> bool {
     }
     let (from, to) = (track.at(start), track.approaching(end));
     let to = if turns { on_side_of(from, to) } else { to };
+    if track.interpolation != Interpolation::CubicSpline
+        && rotation(from).dot(rotation(to)) > NEARLY_STRAIGHT
+    {
+        return false;
+    }
     // A normalised line is exact in the middle of an even turn, and worst near the quarters.
     [0.25, 0.5, 0.75].into_iter().any(|share| {
         let time = start + (end - start) * share;

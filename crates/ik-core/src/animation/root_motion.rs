@@ -21,8 +21,10 @@ pub enum RootMotion {
 
 /// A clip that ends within this share of the skeleton's size of where it began is in place.
 const IN_PLACE: f32 = 0.005;
-/// The same for its heading.
-const STRAIGHT: f32 = 0.5 * DEGREE;
+/// One that ends within this angle of its first heading is straight: real loops close to 2° or so.
+const STRAIGHT: f32 = 5.0 * DEGREE;
+/// A body that ends tilted by an angle with a cosine under this has fallen, and has no heading.
+const UPRIGHT: f32 = 0.7;
 
 /// The node that carries a clip's travel.
 ///
@@ -56,19 +58,25 @@ impl RootPath {
             clip.sample(clip.duration() * (look as f32 / LOOKS as f32), &mut pose);
             skeleton.model_pose(&pose)
         };
+        let trunk = trunk(clip, skeleton);
+        let lowest = *trunk.last()?;
         let (first, last) = (pose_at(0), pose_at(LOOKS));
         let place = |pose: &[Affine3A], node: usize| Frame::from(&pose[node]);
-        let trunk = trunk(clip, skeleton);
-        let centre = place(&first, *trunk.last()?).position;
+        let centre = place(&first, lowest).position;
         let size = (0..first.len())
             .map(|node| (place(&first, node).position - centre).length())
             .fold(0.0, f32::max);
+        let turned = |pose: &[Affine3A], node: usize| {
+            place(pose, node).axes.rotation() * place(&first, node).axes.rotation().inverse()
+        };
         let heading = |pose: &[Affine3A], node: usize| {
-            let turn =
-                place(pose, node).axes.rotation() * place(&first, node).axes.rotation().inverse();
+            let turn = turned(pose, node);
             2.0 * libm::atan2f(turn.v.y, turn.w)
         };
-        let turns = |node: usize| shortest(heading(&last, node)).abs() > STRAIGHT;
+        let turns = |node: usize| {
+            (turned(&last, node) * V3::from(Vec3::Y)).y > UPRIGHT
+                && shortest(heading(&last, node)).abs() > STRAIGHT
+        };
         let node = trunk.into_iter().find(|&node| {
             level(place(&last, node).position - place(&first, node).position).length()
                 > size * IN_PLACE
@@ -125,10 +133,10 @@ fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
         .copied()
         .filter(|&node| carries_most(node, &driven))
         .collect();
-    // Below the lowest joint that the clip translates, movement is a lean or a bow, not travel.
-    let lowest_mover = trunk.iter().rposition(|&node| clip.translation_of(node, 0.0).is_some());
+    // Below the first joint that the clip translates, movement is a lean or a bow, not travel.
+    let first_mover = trunk.iter().position(|&node| clip.translation_of(node, 0.0).is_some());
     let lowest_whole = trunk.iter().rposition(|&node| driven[node] == total);
-    trunk.truncate(lowest_mover.or(lowest_whole).map_or(0, |lowest| lowest + 1));
+    trunk.truncate(first_mover.or(lowest_whole).map_or(0, |last| last + 1));
     trunk
 }
 

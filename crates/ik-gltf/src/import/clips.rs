@@ -47,14 +47,13 @@ fn clip(animation: &Animation, data: &Data) -> Result<Clip> {
             driven.insert(target, (index, keys));
         }
     }
-    // A clip ends with its last track, so one is drawn out if a skipped channel runs longer.
-    let ends_early = driven.values().all(|(_, keys)| keys.end() < duration);
-    let mut hold_until = ends_early.then_some(duration);
     let tracks = driven.into_iter().map(|((node, property), (index, keys))| {
-        let track = keys.into_track(node, property, hold_until.take(), data);
-        track.within(format_args!("channels[{index}]"))
+        keys.into_track(node, property, data).within(format_args!("channels[{index}]"))
     });
-    Ok(Clip::new(animation.name.as_str(), &tracks.collect::<Result<Vec<_>>>()?)?)
+    let clip = Clip::new(animation.name.as_str(), &tracks.collect::<Result<Vec<_>>>()?)?;
+    data.budget.spend(clip.size_in_bytes(), 1)?;
+    // A skipped channel may be the one that runs longest.
+    Ok(clip.lasting(duration))
 }
 
 fn sampler<'a>(animation: &'a Animation, channel: &Channel) -> Result<&'a Sampler> {
@@ -92,50 +91,19 @@ impl Keys {
         self.times.last().copied().unwrap_or(0.0)
     }
 
-    fn into_track(
-        mut self,
-        node: usize,
-        property: Property,
-        hold_until: Option<f32>,
-        data: &Data,
-    ) -> Result<Track> {
-        let Self { interpolation, .. } = self;
+    fn into_track(self, node: usize, property: Property, data: &Data) -> Result<Track> {
+        let Self { interpolation, times, output } = self;
+        let vectors = || -> Result<Vec<_>> {
+            Ok(data.floats::<3>(output)?.into_iter().map(Vec3::from_array).collect())
+        };
         Ok(match property {
-            Property::Translation => {
-                let values = self.values(Vec3::from_array, hold_until, data)?;
-                Track::translation(node, interpolation, self.times, &values)
-            }
+            Property::Translation => Track::translation(node, interpolation, times, &vectors()?),
+            Property::Scale => Track::scale(node, interpolation, times, &vectors()?),
             Property::Rotation => {
-                let values = self.values(Quat::from_array, hold_until, data)?;
-                Track::rotation(node, interpolation, self.times, &values)
-            }
-            Property::Scale => {
-                let values = self.values(Vec3::from_array, hold_until, data)?;
-                Track::scale(node, interpolation, self.times, &values)
+                let values: Vec<_> =
+                    data.floats::<4>(output)?.into_iter().map(Quat::from_array).collect();
+                Track::rotation(node, interpolation, times, &values)
             }
         })
-    }
-
-    /// Reads the output, and repeats the last key at `hold_until`.
-    fn values<T, const N: usize>(
-        &mut self,
-        convert: fn([f32; N]) -> T,
-        hold_until: Option<f32>,
-        data: &Data,
-    ) -> Result<Vec<T>> {
-        let mut values = data.floats::<N>(self.output)?;
-        if let Some(end) = hold_until {
-            self.times.push(end);
-            let flat = [0.0; N];
-            match (self.interpolation, values.as_mut_slice()) {
-                (Interpolation::CubicSpline, &mut [.., last, ref mut out_tangent]) => {
-                    *out_tangent = flat;
-                    values.extend([flat, last, flat]);
-                }
-                (_, &mut [.., last]) => values.push(last),
-                (_, []) => {}
-            }
-        }
-        Ok(values.into_iter().map(convert).collect())
     }
 }

@@ -1,0 +1,62 @@
+//! The standard workload: mannequins that walk, each at its own phase, with four two-bone solves
+//! and four look-ats, and no rays.
+
+use glam::{Affine3A, Quat, Vec3};
+use ik_world::Transform;
+
+pub const CHARACTERS: usize = 1000;
+pub const DT: f32 = 1.0 / 60.0;
+pub const CLIP: &str = "Walk";
+
+/// The bones that look, in order, and their cones in degrees. They turn before the limbs reach.
+pub const LOOKS: [(&str, f32); 4] =
+    [("Spine1", 8.0), ("Spine2", 12.0), ("Neck", 20.0), ("Head", 50.0)];
+
+/// The ends of the limbs, and where each reaches in the character's space.
+pub const LIMBS: [(&str, Vec3); 4] = [
+    ("LeftHand", Vec3::new(0.25, 1.15, 0.3)),
+    ("RightHand", Vec3::new(-0.3, 1.2, 0.25)),
+    ("LeftFoot", Vec3::new(0.12, 0.2, 0.15)),
+    ("RightFoot", Vec3::new(-0.12, 0.15, -0.1)),
+];
+
+/// What everybody looks at, in the world.
+pub const SPECTACLE: Vec3 = Vec3::new(30.5, 4.0, 90.0);
+
+/// One member of the crowd.
+pub struct Member {
+    pub root: Transform,
+    /// Its share of the way through the clip.
+    pub phase: f32,
+}
+
+pub fn members(count: usize) -> impl Iterator<Item = Member> {
+    (0..count).map(|index| {
+        let phase = (index as f32 * 0.618_034).fract();
+        let place = Vec3::new((index % 32) as f32, 0.0, (index / 32) as f32) * 2.0;
+        Member {
+            root: Transform::at(place).with_rotation(Quat::from_rotation_y(phase * 2.0 - 1.0)),
+            phase,
+        }
+    })
+}
+
+/// A way to run the workload.
+pub trait Crowd {
+    fn step(&mut self);
+
+    /// The world matrix of every joint of every character.
+    fn matrices(&self) -> Vec<Affine3A>;
+}
+
+/// The furthest that a point 10 cm from any joint lies between two crowds, in metres.
+pub fn difference(a: &dyn Crowd, b: &dyn Crowd) -> f32 {
+    let (a, b) = (a.matrices(), b.matrices());
+    assert_eq!(a.len(), b.len());
+    let gaps = a.iter().zip(&b).flat_map(|(a, b)| {
+        Vec3::AXES
+            .map(|axis| a.transform_point3(axis * 0.1).distance(b.transform_point3(axis * 0.1)))
+    });
+    // A NaN sorts last, so it is what comes out.
+    gaps.map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
+}

@@ -1,0 +1,62 @@
+//! Clips, players and root motion, checked against formulas in double precision.
+
+mod clips;
+mod players;
+mod root_motion;
+
+use std::sync::Arc;
+
+use ik_core::glam::{Quat, Vec3};
+use ik_core::{
+    AnimationId, AnimationPlayer, Character, Clip, Interpolation, Model, NoPhysics, Node, Skeleton,
+    Solver, Track,
+};
+
+/// Degrees between two rotations, without glam's approximate arc cosine.
+fn degrees_between(a: Quat, b: Quat) -> f32 {
+    let gap = a.normalize().inverse() * b.normalize();
+    2.0 * gap.xyz().length().atan2(gap.w.abs()).to_degrees()
+}
+
+#[track_caller]
+fn assert_near(got: Vec3, want: Vec3, within: f32) {
+    assert!(got.distance(want) <= within, "got {got}, want {want}");
+}
+
+/// A node that slides in a straight line over `seconds`.
+fn slide(node: usize, from: Vec3, to: Vec3, seconds: f32) -> Track {
+    Track::translation(node, Interpolation::Linear, vec![0.0, seconds], &[from, to])
+}
+
+/// A character with one player.
+#[derive(Clone)]
+struct Actor {
+    model: Arc<Model>,
+    character: Character,
+    animation: AnimationId,
+    player: AnimationPlayer,
+}
+
+impl Actor {
+    fn new(nodes: Vec<Node>, clips: &[(&str, &[Track])], player: AnimationPlayer) -> Self {
+        let mut model = Model::new(Skeleton::new(nodes).unwrap());
+        for (name, tracks) in clips {
+            model.add_clip(Clip::new(*name, tracks).unwrap()).unwrap();
+        }
+        let model = Arc::new(model);
+        let mut builder = Character::builder(model.skeleton());
+        let animation = builder.animate(&model);
+        Self { character: builder.build(), animation, player, model }
+    }
+
+    /// False if the model lacks the clip.
+    fn step(&mut self, dt: f32) -> bool {
+        let has_clip = self.character.play(self.animation, &mut self.player, dt);
+        Solver::new().solve([&mut self.character], &NoPhysics, dt);
+        has_clip
+    }
+
+    fn at(&self, joint: usize) -> Vec3 {
+        self.character.world(joint).translation.into()
+    }
+}

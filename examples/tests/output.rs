@@ -1,0 +1,36 @@
+//! Runs each example, and checks what it prints against the geometry that it sets up.
+
+use std::process::Command;
+
+fn lines_of(example: &str) -> Vec<String> {
+    let output = Command::new(example).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap().lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn the_game_loop_stands_on_the_kerb_and_watches_the_bird() {
+    let lines = lines_of(env!("CARGO_BIN_EXE_game_loop"));
+    assert_eq!(lines[0], "the ankles are at heights 0.25 and 0.10");
+    let direction = |line: usize| lines[line].split_once("along").unwrap().1;
+    assert_eq!(direction(1), direction(2));
+}
+
+#[test]
+fn the_crowd_on_plain_arrays_reaches() {
+    let lines = lines_of(env!("CARGO_BIN_EXE_no_ecs"));
+    assert_eq!(
+        lines,
+        ["the first hand is at [-0.20, 1.20, 3.13]", "20 of 20 hands are on their targets"]
+    );
+}
+
+#[test]
+fn the_loaded_scene_holds_the_ball_and_lets_go() {
+    let lines = lines_of(env!("CARGO_BIN_EXE_load_scene"));
+    let metres =
+        |line: usize| lines[line].split(' ').find_map(|word| word.parse::<f32>().ok()).unwrap();
+    assert_eq!(metres(0), 0.0);
+    assert!(metres(1) > 0.3, "{}", lines[1]);
+}
