@@ -1,11 +1,10 @@
 use std::fmt;
-use std::marker::PhantomData;
 
 use hecs::{Entity, World};
 use ik_core::{ConstraintKind, Ground, Reach, Simd};
 
 use crate::bind::Bindings;
-use crate::frame::{Frame, Passives, Plan, Workers};
+use crate::frame::{Frame, Loan, Passives, Plan, Workers};
 use crate::{DefaultHost, Diagnostic, Host, Problem};
 
 /// Animates and solves the characters of one world.
@@ -20,7 +19,7 @@ pub struct IkRuntime<H: Host = DefaultHost> {
     workers: Workers,
     frame_diagnostics: Vec<Diagnostic>,
     propagates_scenery: bool,
-    host: PhantomData<fn() -> H>,
+    loans: Vec<Loan<'static, H>>,
 }
 
 /// The size of the work, as of the last update.
@@ -48,7 +47,7 @@ impl IkRuntime {
 
 impl<H: Host> Default for IkRuntime<H> {
     fn default() -> Self {
-        let (bindings, plan, passives, workers, frame_diagnostics, host) = Default::default();
+        let (bindings, plan, passives, workers, frame_diagnostics, loans) = Default::default();
         Self {
             bindings,
             plan,
@@ -56,7 +55,7 @@ impl<H: Host> Default for IkRuntime<H> {
             workers,
             frame_diagnostics,
             propagates_scenery: true,
-            host,
+            loans,
         }
     }
 }
@@ -77,11 +76,10 @@ impl<H: Host> IkRuntime<H> {
         if !(dt.is_finite() && dt >= 0.0) {
             diagnostics.push(Diagnostic::of_frame(Problem::BadTimeStep(dt)));
         }
-        let mut frame =
-            Frame { bindings: &mut self.bindings, passives: &mut self.passives, diagnostics, dt };
-        frame.gather::<H>(world);
-        frame.solve(&self.plan, &mut self.workers, ground);
-        frame.scatter::<H>(world, self.propagates_scenery);
+        let (bindings, passives, propagates_scenery) =
+            (&mut self.bindings, &mut self.passives, self.propagates_scenery);
+        let mut frame = Frame { bindings, passives, diagnostics, ground, dt, propagates_scenery };
+        frame.run(world, &self.plan, &mut self.workers, &mut self.loans);
     }
 
     /// Chooses the instructions. It changes the speed, and never the result.

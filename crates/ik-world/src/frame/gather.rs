@@ -1,25 +1,14 @@
-//! Reads this frame's inputs from the world.
+//! Reads this frame's inputs from the world, besides the transforms that batches read themselves.
 
 use hecs::{Entity, World};
 use ik_core::{AnimationPlayer, ClipRef, Model, Name, PhysicsHandles};
 
 use super::Frame;
 use crate::bind::{Bindings, Role};
-use crate::{Host, Problem, SolvedTransform};
+use crate::{Problem, SolvedTransform};
 
 impl Frame<'_> {
-    pub fn gather<H: Host>(&mut self, world: &mut World) {
-        self.passives.locals.clear();
-        for (entity, local) in world.query_mut::<(Entity, &H::Local)>() {
-            let (role, local) = (&mut self.bindings.roles[entity.id() as usize], H::local(local));
-            if let Role::Joint { slot, joint } = *role {
-                self.bindings.character(slot).authored_mut()[joint as usize] = local;
-            } else {
-                *role = Role::Passive(self.passives.locals.len() as u32);
-                self.passives.locals.push(local);
-            }
-        }
-        self.passives.forget();
+    pub(super) fn gather(&mut self, world: &mut World) {
         self.advance_players(world);
         self.gather_own_physics(world);
         self.ask_for_solved_locals(world);

@@ -2,17 +2,22 @@
 
 mod cycles;
 mod gather;
+mod loan;
 mod passive;
 mod plan;
 mod scatter;
 mod solve;
 
+use hecs::World;
+use ik_core::Ground;
+
+pub(crate) use loan::Loan;
 pub(crate) use passive::Passives;
 pub(crate) use plan::Plan;
 pub(crate) use solve::Workers;
 
-use crate::Diagnostic;
 use crate::bind::Bindings;
+use crate::{Diagnostic, Host};
 
 /// What the parts of a frame work on.
 pub(crate) struct Frame<'a> {
@@ -20,5 +25,27 @@ pub(crate) struct Frame<'a> {
     pub passives: &'a mut Passives,
     /// What is wrong in this frame alone.
     pub diagnostics: &'a mut Vec<Diagnostic>,
+    pub ground: &'a dyn Ground,
     pub dt: f32,
+    pub propagates_scenery: bool,
+}
+
+impl Frame<'_> {
+    /// `spare` is always empty, and holds the memory of the loans between frames.
+    pub fn run<H: Host>(
+        &mut self,
+        world: &mut World,
+        plan: &Plan,
+        workers: &mut Workers,
+        spare: &mut Vec<Loan<'static, H>>,
+    ) {
+        self.gather(world);
+        let mut loans = std::mem::take(spare);
+        self.lend(world, plan, &mut loans);
+        let (joints, passives) = loans.split_at_mut(plan.joint_count);
+        self.solve(plan, workers, joints);
+        self.scatter_passives(passives);
+        *spare = loan::recycle(loans);
+        self.scatter(world);
+    }
 }

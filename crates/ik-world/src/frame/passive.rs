@@ -11,7 +11,8 @@ use crate::hierarchy::Id;
 
 #[derive(Debug, Default)]
 pub(crate) struct Passives {
-    pub(super) locals: Vec<Transform>,
+    pub(super) ids: Vec<Id>,
+    locals: Vec<Transform>,
     /// For each of `locals`, its place, and the epoch in which that was worked out.
     places: Vec<(u64, Placement)>,
     epoch: u64,
@@ -21,6 +22,19 @@ pub(crate) struct Passives {
 }
 
 impl Passives {
+    pub(super) fn clear(&mut self) {
+        self.ids.clear();
+        self.locals.clear();
+    }
+
+    /// Returns the entity's index for this frame.
+    #[inline]
+    pub(super) fn push(&mut self, id: Id, local: Transform) -> u32 {
+        self.ids.push(id);
+        self.locals.push(local);
+        self.ids.len() as u32 - 1
+    }
+
     /// Forgets every place, because the transforms or the poses above them have changed.
     pub(super) fn forget(&mut self) {
         self.epoch += 1;

@@ -1,10 +1,13 @@
 //! The order in which characters are solved: in waves, by who needs whom.
 
+use std::collections::BTreeSet;
+
 use arrayvec::ArrayVec;
 use ik_core::Solver;
 
 use super::cycles;
-use crate::bind::{Bindings, Slot};
+use crate::bind::{Bindings, Role, Slot};
+use crate::hierarchy::Id;
 
 /// Characters that share a rig.
 pub(super) type Batch = ArrayVec<Slot, { Solver::BATCH }>;
@@ -27,8 +30,14 @@ pub(super) struct Stage {
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub(super) stages: Vec<Stage>,
-    /// Of the largest rig.
-    pub(super) joints: usize,
+    pub(super) largest_rig: usize,
+    /// Of all characters together.
+    pub(super) joint_count: usize,
+    /// By slot, where its joints start when all are laid out in the order of the waves.
+    first_joints: Vec<usize>,
+    /// Characters whose authored pose is needed before their turn: those on a cycle, and those
+    /// with a joint that nothing drives above another's target or root.
+    pub(super) read_early: Vec<Slot>,
 }
 
 /// Where one character goes. Sorting these gives the plan's order.
@@ -47,11 +56,15 @@ impl Plan {
         let count = bindings.slots.len();
         let slots: Vec<_> = bindings.characters().map(|(slot, _)| slot).collect();
         let (mut mounts, mut needs) = (vec![None; count], vec![Vec::new(); count]);
+        let mut read_early = BTreeSet::new();
         for &slot in &slots {
             let parent = bindings.hierarchy.parent(bindings.bound(slot).root);
             mounts[slot as usize] =
                 parent.and_then(|parent| bindings.mover_of(parent)).map(|mount| mount as usize);
             let targets = bindings.bound(slot).outside.clone();
+            for &read in targets.iter().chain(&parent) {
+                add_undriven_above(bindings, read, &mut read_early);
+            }
             let movers = targets
                 .into_iter()
                 .filter_map(|target| bindings.mover_of(target))
@@ -86,14 +99,44 @@ impl Plan {
             let on_cycles: Vec<_> = turns.iter().copied().filter(|turn| turn.on_cycle).collect();
             Stage { previews: waves(&on_cycles), waves: waves(turns) }
         };
-        Self {
-            stages: turns.chunk_by(|a, b| a.stage == b.stage).map(stage).collect(),
-            joints: bindings.characters().map(|(_, bound)| bound.joints.len()).max().unwrap_or(0),
+        let (mut first_joints, mut joint_count, mut largest_rig) = (vec![0; count], 0, 0);
+        for turn in &turns {
+            let joints = bindings.bound(turn.slot).joints.len();
+            first_joints[turn.slot as usize] = joint_count;
+            (joint_count, largest_rig) = (joint_count + joints, largest_rig.max(joints));
         }
+        read_early.extend(turns.iter().filter(|turn| turn.on_cycle).map(|turn| turn.slot));
+        let stages = turns.chunk_by(|a, b| a.stage == b.stage).map(stage).collect();
+        Self {
+            stages,
+            largest_rig,
+            joint_count,
+            first_joints,
+            read_early: Vec::from_iter(read_early),
+        }
+    }
+
+    #[inline]
+    pub(super) fn first_joint(&self, slot: Slot) -> usize {
+        self.first_joints[slot as usize]
     }
 
     pub fn wave_count(&self) -> usize {
         self.stages.iter().map(|stage| stage.waves.len()).sum()
+    }
+}
+
+/// Adds the characters with a joint between `id` and the nearest that is driven.
+fn add_undriven_above(bindings: &mut Bindings, id: Id, slots: &mut BTreeSet<Slot>) {
+    let mut next = Some(id);
+    while let Some(id) = next {
+        if let Role::Joint { slot, joint } = bindings.roles[id as usize] {
+            if bindings.character(slot).drives(joint as usize) {
+                return;
+            }
+            slots.insert(slot);
+        }
+        next = bindings.hierarchy.parent(id);
     }
 }
 

@@ -1,23 +1,26 @@
-//! Writes this frame's results to the entities that have a component for them.
+//! Writes this frame's results, besides the world transforms that batches write themselves.
 
 use hecs::{Entity, World};
 use ik_core::glam::{Affine3A, Vec3A};
 
-use super::Frame;
+use super::{Frame, Loan};
 use crate::bind::Role;
 use crate::{Host, ModelInstance, SkinMatrices, SolvedTransform};
 
 impl Frame<'_> {
     /// Scenery is every entity that is in no rig and that no solve moves.
-    pub fn scatter<H: Host>(&mut self, world: &mut World, propagates_scenery: bool) {
-        for (entity, output) in world.query_mut::<(Entity, &mut H::World)>() {
-            let id = entity.id();
-            if let Role::Joint { slot, joint } = self.bindings.roles[id as usize] {
-                H::set_world(output, self.bindings.character(slot).world(joint as usize));
-            } else if propagates_scenery || self.bindings.mover_of(id).is_some() {
-                H::set_world(output, self.place(id).world());
+    pub(super) fn scatter_passives<H: Host>(&mut self, loans: &mut [Loan<H>]) {
+        for (index, loan) in loans.iter_mut().enumerate() {
+            let id = self.passives.ids[index];
+            if loan.wants_world()
+                && (self.propagates_scenery || self.bindings.mover_of(id).is_some())
+            {
+                loan.set_world(|| self.place(id).world());
             }
         }
+    }
+
+    pub(super) fn scatter(&mut self, world: &mut World) {
         self.scatter_solved_locals(world);
         self.scatter_skins(world);
     }

@@ -1,20 +1,19 @@
 //! Runs the plan, with each wave's batches spread over the caller's rayon pool.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
 
 use arrayvec::ArrayVec;
-use ik_core::{Character, Ground, Simd, Solver, Status};
+use ik_core::{Character, Simd, Solver, Status};
 use rayon::prelude::*;
 
 use super::plan::{Batch, Wave};
-use super::{Frame, Plan};
-use crate::Problem;
+use super::{Frame, Loan, Plan, loan};
 use crate::bind::{Bindings, Slot};
+use crate::{Host, Problem};
 
 /// Fewer batches than this are done before a sleeping thread would wake.
 const MIN_PARALLEL_BATCHES: usize = 4;
-
-type Members<'a> = ArrayVec<&'a mut Character, { Solver::BATCH }>;
 
 /// A solver for each thread of the pool.
 #[derive(Debug, Default)]
@@ -35,22 +34,12 @@ impl Workers {
             .resize_with(if is_crowd { rayon::current_num_threads() } else { 1 }, Solver::new);
         for solver in &mut self.solvers {
             solver.set_simd(self.simd);
-            solver.reserve(plan.joints);
+            solver.reserve(plan.largest_rig);
         }
     }
 
-    fn run(&mut self, wave: &Wave, bindings: &Bindings, job: impl Fn(&mut Solver, Members) + Sync) {
-        let run_batch = |solver: &mut Solver, batch: &Batch| {
-            let mut locks: ArrayVec<_, { Solver::BATCH }> =
-                batch.iter().map(|&slot| bindings.bound(slot).lock()).collect();
-            job(solver, locks.iter_mut().map(|lock| &mut **lock).collect());
-        };
-        let next = AtomicUsize::new(0);
-        let work = |solver: &mut Solver| {
-            while let Some(batch) = wave.0.get(next.fetch_add(1, Relaxed)) {
-                run_batch(solver, batch);
-            }
-        };
+    /// Has each solver call `work` once, on threads of their own if the wave is worth it.
+    fn share(&mut self, wave: &Wave, work: &(dyn Fn(&mut Solver) + Sync)) {
         if self.solvers.len() == 1 || wave.0.len() < MIN_PARALLEL_BATCHES {
             work(&mut self.solvers[0]);
         } else {
@@ -60,33 +49,75 @@ impl Workers {
 }
 
 impl Frame<'_> {
-    pub fn solve(&mut self, plan: &Plan, workers: &mut Workers, ground: &dyn Ground) {
+    /// `loans` are those of every joint, in the plan's order.
+    pub(super) fn solve<H: Host>(
+        &mut self,
+        plan: &Plan,
+        workers: &mut Workers,
+        mut loans: &mut [Loan<H>],
+    ) {
         workers.prepare(plan);
         self.passives.settled = false;
-        let (dt, had_bad_input) = (self.dt, AtomicBool::new(false));
+        for &slot in &plan.read_early {
+            loan::read(&loans[plan.first_joint(slot)..], self.bindings.character(slot));
+        }
+        let mut had_bad_input = false;
         for stage in &plan.stages {
-            for wave in &stage.previews {
-                wave.slots().for_each(|slot| self.place_root(slot));
-                workers.run(wave, self.bindings, |solver, members| solver.animate(members));
-            }
+            stage.previews.iter().for_each(|wave| self.preview(wave, workers));
             stage.waves.iter().flat_map(Wave::slots).for_each(|slot| self.read_targets(slot));
             if !stage.previews.is_empty() {
                 self.passives.forget();
             }
             for wave in &stage.waves {
-                wave.slots().for_each(|slot| self.place_root(slot));
-                workers.run(wave, self.bindings, |solver, mut members| {
-                    solver.solve(members.iter_mut().map(|member| &mut **member), ground, dt);
-                    if members.iter().any(|member| member.had_bad_input()) {
-                        had_bad_input.store(true, Relaxed);
-                    }
-                });
+                had_bad_input |= self.solve_wave(wave, workers, &mut loans);
             }
         }
         self.passives.settled = true;
-        if had_bad_input.into_inner() {
+        if had_bad_input {
             self.report_bad_input();
         }
+    }
+
+    fn preview(&mut self, wave: &Wave, workers: &mut Workers) {
+        wave.slots().for_each(|slot| self.place_root(slot));
+        let (bindings, queue) = (&*self.bindings, Mutex::new(wave.0.iter()));
+        workers.share(wave, &|solver| {
+            while let Some(batch) = next(&queue) {
+                solver.animate(lock(bindings, batch).iter_mut().map(|member| &mut **member));
+            }
+        });
+    }
+
+    /// Takes the wave's loans off the front of `loans`, and says whether anyone had bad input.
+    fn solve_wave<H: Host>(
+        &mut self,
+        wave: &Wave,
+        workers: &mut Workers,
+        loans: &mut &mut [Loan<H>],
+    ) -> bool {
+        wave.slots().for_each(|slot| self.place_root(slot));
+        let (bindings, ground, dt) = (&*self.bindings, self.ground, self.dt);
+        let joints_of = |batch: &Batch| bindings.bound(batch[0]).joints.len();
+        let jobs = wave.0.iter().map_while(|batch| {
+            Some((batch, loans.split_off_mut(..batch.len() * joints_of(batch))?))
+        });
+        let (queue, had_bad_input) = (Mutex::new(jobs), AtomicBool::new(false));
+        workers.share(wave, &|solver| {
+            while let Some((batch, loans)) = next(&queue) {
+                let mut members = lock(bindings, batch);
+                for (member, loans) in members.iter_mut().zip(loans.chunks(joints_of(batch))) {
+                    loan::read(loans, member);
+                }
+                solver.solve(members.iter_mut().map(|member| &mut **member), ground, dt);
+                for (member, loans) in members.iter().zip(loans.chunks_mut(joints_of(batch))) {
+                    loan::write(loans, member);
+                }
+                if members.iter().any(|member| member.had_bad_input()) {
+                    had_bad_input.store(true, Relaxed);
+                }
+            }
+        });
+        had_bad_input.into_inner()
     }
 
     /// A top-level character keeps the placement that it was built with: the world's own.
@@ -116,4 +147,16 @@ impl Frame<'_> {
             }
         }
     }
+}
+
+/// Holds the lock only while it takes the next job.
+fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
+    queue.lock().ok()?.next()
+}
+
+fn lock<'a>(
+    bindings: &'a Bindings,
+    batch: &Batch,
+) -> ArrayVec<MutexGuard<'a, Character>, { Solver::BATCH }> {
+    batch.iter().map(|&slot| bindings.bound(slot).lock()).collect()
 }
