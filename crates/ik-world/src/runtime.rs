@@ -4,7 +4,7 @@ use hecs::{Entity, World};
 use ik_core::{ConstraintKind, Ground, Reach, Simd};
 
 use crate::bind::Bindings;
-use crate::frame::{Frame, Loan, Passives, Plan, Workers};
+use crate::frame::{Frame, Lender, Passives, Plan, Workers};
 use crate::{DefaultHost, Diagnostic, Host, Problem};
 
 /// Animates and solves the characters of one world.
@@ -19,7 +19,7 @@ pub struct IkRuntime<H: Host = DefaultHost> {
     workers: Workers,
     frame_diagnostics: Vec<Diagnostic>,
     propagates_scenery: bool,
-    loans: Vec<Loan<'static, H>>,
+    lender: Lender<H>,
 }
 
 /// The size of the work, as of the last update.
@@ -47,7 +47,7 @@ impl IkRuntime {
 
 impl<H: Host> Default for IkRuntime<H> {
     fn default() -> Self {
-        let (bindings, plan, passives, workers, frame_diagnostics, loans) = Default::default();
+        let (bindings, plan, passives, workers, frame_diagnostics, lender) = Default::default();
         Self {
             bindings,
             plan,
@@ -55,7 +55,7 @@ impl<H: Host> Default for IkRuntime<H> {
             workers,
             frame_diagnostics,
             propagates_scenery: true,
-            loans,
+            lender,
         }
     }
 }
@@ -70,6 +70,7 @@ impl<H: Host> IkRuntime<H> {
         let changes = self.bindings.hierarchy.changes::<H>(world);
         if self.bindings.refresh(world, changes) {
             self.plan = Plan::new(&mut self.bindings);
+            self.lender.forget_seats();
         }
         let diagnostics = &mut self.frame_diagnostics;
         diagnostics.clear();
@@ -79,7 +80,7 @@ impl<H: Host> IkRuntime<H> {
         let (bindings, passives, propagates_scenery) =
             (&mut self.bindings, &mut self.passives, self.propagates_scenery);
         let mut frame = Frame { bindings, passives, diagnostics, ground, dt, propagates_scenery };
-        frame.run(world, &self.plan, &mut self.workers, &mut self.loans);
+        frame.run(world, &self.plan, &mut self.workers, &mut self.lender);
     }
 
     /// Chooses the instructions. It changes the speed, and never the result.

@@ -30,8 +30,6 @@ pub(crate) struct Bound {
     pub(super) link_watches: Vec<Watch>,
     /// What could change its rig or its own colliders, besides its joints.
     pub(super) rig_watches: Vec<Watch>,
-    /// How many of its constraints and players this frame's look at the world has met.
-    pub(super) met: usize,
 }
 
 #[derive(Debug)]

@@ -56,7 +56,6 @@ pub(super) fn bind(
         diagnostics: binder.diagnostics,
         link_watches,
         rig_watches: binder.watches,
-        met: 0,
     };
     bound.list_outside();
     bound

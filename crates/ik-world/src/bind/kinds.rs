@@ -4,10 +4,11 @@ use hecs::{Entity, EntityRef, World};
 use ik_core::{AnimationPlayer, Constraint, FootIk, LookAt, Settings, TwoBoneIk};
 
 use super::Bindings;
+use super::sync::Column;
 
 pub(super) struct Kind {
     read: fn(EntityRef) -> Option<Constraint>,
-    pub sync: fn(&mut Bindings, &mut World),
+    pub sync: fn(&mut Bindings, &mut World, &mut Column<Constraint>),
 }
 
 /// In the order of `ConstraintKind`.

@@ -63,6 +63,7 @@ pub(crate) struct Bindings {
     retargeted: BTreeSet<Slot>,
     /// Entities with a constraint or a player that no character holds.
     unbound: Vec<Entity>,
+    copies: sync::Copies,
     movers: Movers,
     /// What was restored since the last update.
     restored: Vec<Memories>,

@@ -1,32 +1,82 @@
 //! Notices edits to constraints and players. New numbers are copied over; anything that changes
-//! what they refer to has the character bound again.
+//! what they refer to has the character linked or bound again.
 
-use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, Settings};
+use hecs::{Component, Entity, World};
+use ik_core::{AnimationPlayer, Constraint, Settings};
 
 use super::kinds::KINDS;
 use super::{Bindings, Role};
 
+/// Copies of one type of component as they were last seen, in the order that its query gives.
+///
+/// Comparing two columns is several times as quick as finding each constraint in its character.
+pub(super) type Column<T> = Vec<(Entity, T)>;
+
+#[derive(Debug, Default)]
+pub(super) struct Copies {
+    constraints: [Column<Constraint>; KINDS.len()],
+    players: Column<()>,
+}
+
 impl Bindings {
     pub(super) fn sync(&mut self, world: &mut World) {
-        for kind in &KINDS {
-            (kind.sync)(self, world);
+        let mut copies = std::mem::take(&mut self.copies);
+        for (kind, copies) in KINDS.iter().zip(&mut copies.constraints) {
+            (kind.sync)(self, world, copies);
         }
-        self.sync_players(world);
-        for (slot, bound) in (0..).zip(&mut self.slots) {
-            // A component that was removed shows only by not being met.
-            if let Some(bound) = bound
-                && std::mem::take(&mut bound.met) != bound.constraints.len() + bound.players.len()
-            {
-                self.outdated.insert(slot);
-            }
-        }
+        self.compare::<AnimationPlayer, _>(
+            world,
+            &mut copies.players,
+            |_, _| true,
+            |bindings, entity, _| {
+                if bindings.holds_player(entity).is_none() {
+                    bindings.unbound.push(entity);
+                }
+            },
+        );
+        self.copies = copies;
     }
 
-    pub(super) fn sync_constraints<C: Settings>(&mut self, world: &mut World) {
-        for (entity, settings) in world.query_mut::<(Entity, &C)>() {
-            if self.adopt(entity, settings).is_none() {
-                self.unbound.push(entity);
+    pub(super) fn sync_constraints<C: Settings>(
+        &mut self,
+        world: &mut World,
+        copies: &mut Column<Constraint>,
+    ) {
+        let is_same = |copy: &Constraint, settings: &C| C::within(copy) == Some(settings);
+        self.compare(world, copies, is_same, |bindings, entity, settings| {
+            if bindings.adopt(entity, settings).is_none() {
+                bindings.unbound.push(entity);
+            }
+            settings.clone().into()
+        });
+    }
+
+    /// Has `take_in` copy each component that is new, edited or in another row, and outdates the
+    /// characters that lost one.
+    fn compare<C: Component, T>(
+        &mut self,
+        world: &mut World,
+        copies: &mut Column<T>,
+        is_same: impl Fn(&T, &C) -> bool,
+        take_in: impl Fn(&mut Self, Entity, &C) -> T,
+    ) {
+        let (mut rows, mut displaced) = (0, Vec::new());
+        for (entity, component) in world.query_mut::<(Entity, &C)>() {
+            match copies.get_mut(rows) {
+                Some((known, copy)) if *known == entity && is_same(copy, component) => {}
+                Some(row) => {
+                    let (known, _) =
+                        std::mem::replace(row, (entity, take_in(self, entity, component)));
+                    displaced.extend((known != entity).then_some(known));
+                }
+                None => copies.push((entity, take_in(self, entity, component))),
+            }
+            rows += 1;
+        }
+        displaced.extend(copies.drain(rows..).map(|(entity, _)| entity));
+        for entity in displaced.into_iter().filter(|&entity| !world.satisfies::<&C>(entity)) {
+            if let Role::Joint { slot, .. } = self.roles[entity.id() as usize] {
+                self.outdated.insert(slot);
             }
         }
     }
@@ -35,39 +85,21 @@ impl Bindings {
     fn adopt<C: Settings>(&mut self, entity: Entity, settings: &C) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.slots[slot as usize].as_mut()?;
-        let held = bound.held(joint, C::KIND).filter(|held| held.entity == entity)?;
-        match &held.id {
-            Err(broken) => {
-                C::within(broken).filter(|known| known.binds_like(settings)).map(|_| ())?
-            }
-            &Ok(id) => {
-                let known = bound.character().settings_mut::<C>(id)?;
-                if known != settings {
-                    if known.binds_like(settings) {
-                        known.clone_from(settings);
-                    } else {
-                        self.retargeted.insert(slot);
-                    }
-                }
-            }
+        let id = match &bound.held(joint, C::KIND).filter(|held| held.entity == entity)?.id {
+            Ok(id) => *id,
+            Err(broken) => return C::within(broken)?.binds_like(settings).then_some(()),
+        };
+        let known = bound.character().settings_mut::<C>(id)?;
+        if known.binds_like(settings) {
+            known.clone_from(settings);
+        } else {
+            self.retargeted.insert(slot);
         }
-        bound.met += 1;
         Some(())
     }
 
-    fn sync_players(&mut self, world: &mut World) {
-        for entity in world.query_mut::<Entity>().with::<&AnimationPlayer>() {
-            if self.adopt_player(entity).is_none() {
-                self.unbound.push(entity);
-            }
-        }
-    }
-
-    fn adopt_player(&mut self, entity: Entity) -> Option<()> {
+    fn holds_player(&mut self, entity: Entity) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
-        let bound = self.bound_mut(slot);
-        bound.player(joint).filter(|player| player.entity == entity)?;
-        bound.met += 1;
-        Some(())
+        (self.bound_mut(slot).player(joint)?.entity == entity).then_some(())
     }
 }

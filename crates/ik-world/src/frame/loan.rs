@@ -13,9 +13,10 @@ use ik_core::{Character, Transform};
 use super::{Frame, Plan};
 use crate::Host;
 use crate::bind::Role;
+use crate::hierarchy::Id;
 
 /// One entity's components.
-pub(crate) struct Loan<'w, H: Host> {
+pub(super) struct Loan<'w, H: Host> {
     local: Option<&'w H::Local>,
     world: Option<&'w mut H::World>,
 }
@@ -64,38 +65,68 @@ pub(super) fn recycle<H: Host>(loans: Vec<Loan<'_, H>>) -> Vec<Loan<'static, H>>
     loans.into_iter().filter_map(|_| None).collect()
 }
 
+/// What lending keeps between frames.
+pub(crate) struct Lender<H: Host> {
+    /// Always empty: it holds the memory of the loans.
+    pub(super) spare: Vec<Loan<'static, H>>,
+    /// For each row of the query that held a joint, its entity's id and the place of its loan.
+    /// Going through these in order is quicker than looking up roles.
+    seats: Vec<Option<(Id, u32)>>,
+}
+
+impl<H: Host> Default for Lender<H> {
+    fn default() -> Self {
+        Self { spare: Vec::new(), seats: Vec::new() }
+    }
+}
+
+impl<H: Host> Lender<H> {
+    /// For a new plan, which seats the joints anew.
+    pub fn forget_seats(&mut self) {
+        self.seats.clear();
+    }
+}
+
 impl Frame<'_> {
-    /// Fills `loans` with every joint in the plan's order, and then every passive entity.
+    /// A loan for every joint in the plan's order, and then for every passive entity.
     pub(super) fn lend<'w, H: Host>(
         &mut self,
         world: &'w mut World,
         plan: &Plan,
-        loans: &mut Vec<Loan<'w, H>>,
-    ) {
+        lender: &mut Lender<H>,
+    ) -> Vec<Loan<'w, H>> {
+        let mut loans = std::mem::take(&mut lender.spare);
         loans.resize_with(plan.joint_count, || Loan::EMPTY);
+        lender.seats.resize(world.len() as usize, None);
         self.passives.clear();
-        let mut lend = |entity: Entity, loan: Loan<'w, H>| {
-            let role = &mut self.bindings.roles[entity.id() as usize];
+        let mut lend = |seat: &mut Option<(Id, u32)>, id: Id, loan: Loan<'w, H>| {
+            if let Some((_, place)) = seat.filter(|&(seated, _)| seated == id) {
+                loans[place as usize] = loan;
+                return;
+            }
+            let role = &mut self.bindings.roles[id as usize];
             if let Role::Joint { slot, joint } = *role {
-                loans[plan.first_joint(slot) + joint as usize] = loan;
+                let place = plan.first_joint(slot) + joint as usize;
+                (*seat, loans[place]) = (Some((id, place as u32)), loan);
             } else if loan.local.is_some() || loan.world.is_some() {
-                *role = Role::Passive(self.passives.push(entity.id(), loan.local()));
+                *role = Role::Passive(self.passives.push(id, loan.local()));
                 loans.push(loan);
             } else {
                 *role = Role::None;
             }
         };
         if TypeId::of::<H::Local>() == TypeId::of::<H::World>() {
-            for (entity, world) in world.query_mut::<(Entity, Option<&mut H::World>)>() {
-                lend(entity, Loan { local: None, world });
+            let rows = world.query_mut::<(Entity, Option<&mut H::World>)>();
+            for ((entity, world), seat) in rows.into_iter().zip(&mut lender.seats) {
+                lend(seat, entity.id(), Loan { local: None, world });
             }
         } else {
-            for (entity, local, world) in
-                world.query_mut::<(Entity, Option<&H::Local>, Option<&mut H::World>)>()
-            {
-                lend(entity, Loan { local, world });
+            let rows = world.query_mut::<(Entity, Option<&H::Local>, Option<&mut H::World>)>();
+            for ((entity, local, world), seat) in rows.into_iter().zip(&mut lender.seats) {
+                lend(seat, entity.id(), Loan { local, world });
             }
         }
         self.passives.forget();
+        loans
     }
 }

@@ -11,7 +11,8 @@ mod solve;
 use hecs::World;
 use ik_core::Ground;
 
-pub(crate) use loan::Loan;
+pub(crate) use loan::Lender;
+use loan::Loan;
 pub(crate) use passive::Passives;
 pub(crate) use plan::Plan;
 pub(crate) use solve::Workers;
@@ -31,21 +32,19 @@ pub(crate) struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    /// `spare` is always empty, and holds the memory of the loans between frames.
     pub fn run<H: Host>(
         &mut self,
         world: &mut World,
         plan: &Plan,
         workers: &mut Workers,
-        spare: &mut Vec<Loan<'static, H>>,
+        lender: &mut Lender<H>,
     ) {
         self.gather(world);
-        let mut loans = std::mem::take(spare);
-        self.lend(world, plan, &mut loans);
+        let mut loans = self.lend(world, plan, lender);
         let (joints, passives) = loans.split_at_mut(plan.joint_count);
         self.solve(plan, workers, joints);
         self.scatter_passives(passives);
-        *spare = loan::recycle(loans);
+        lender.spare = loan::recycle(loans);
         self.scatter(world);
     }
 }

@@ -40,6 +40,7 @@ pub(crate) struct Hierarchy {
     records: Vec<Option<Record>>,
     /// Apart from the records, which every frame reads through.
     models: Vec<Option<ModelInstance>>,
+    glimpses: Vec<Option<record::Glimpse>>,
     living: usize,
     places: Vec<Place>,
     /// (parent, child), by the id that the child gives even if that is dead or makes a cycle: so

@@ -40,6 +40,28 @@ impl Record {
     }
 }
 
+/// A record as plain numbers, for the row of the query in which it was last found unchanged.
+///
+/// Going through these in order spares a cache miss for each bone that lies in another archetype
+/// than its neighbours. The name is the address of the text that the record holds: only a clone
+/// of that can have it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Glimpse {
+    entity: Entity,
+    parent: Option<Entity>,
+    name_address: usize,
+    name_length: u32,
+    marks: Marks,
+}
+
+impl Glimpse {
+    #[inline]
+    fn new(entity: Entity, parent: Option<Entity>, name: &str, marks: Marks) -> Self {
+        let name_address = if name.is_empty() { 0 } else { name.as_ptr().addr() };
+        Self { entity, parent, name_address, name_length: name.len() as u32, marks }
+    }
+}
+
 /// What an id stands for from now on.
 pub(crate) struct Change {
     pub(super) id: Id,
@@ -50,7 +72,7 @@ pub(crate) struct Change {
 
 impl Hierarchy {
     /// Compares the world with the mirror, which is how every kind of edit is noticed unasked.
-    pub fn changes<H: Host>(&self, world: &mut World) -> Vec<Change> {
+    pub fn changes<H: Host>(&mut self, world: &mut World) -> Vec<Change> {
         type Seen<'a, H> = (
             Entity,
             Option<&'a <H as Host>::Parent>,
@@ -61,8 +83,9 @@ impl Hierarchy {
             Satisfies<&'a PhysicsHandles>,
         );
         let (mut changes, mut met) = (Vec::new(), 0);
-        for (entity, parent, name, model, transform, root, physics) in world.query_mut::<Seen<H>>()
-        {
+        self.glimpses.resize(world.len() as usize, None);
+        let rows = world.query_mut::<Seen<H>>().into_iter().zip(&mut self.glimpses);
+        for ((entity, parent, name, model, transform, root, physics), glimpse) in rows {
             let (id, parent) = (entity.id(), parent.and_then(H::parent));
             let marks = Marks(
                 u8::from(transform) * Marks::TRANSFORM
@@ -70,12 +93,22 @@ impl Hierarchy {
                     + u8::from(physics) * Marks::PHYSICS
                     + u8::from(model.is_some()) * Marks::MODEL,
             );
+            let text = name.map_or("", H::name);
+            let same_model = model.is_none_or(|model| {
+                matches!(self.models.get(id as usize), Some(Some(known)) if known.is_clone_of(model))
+            });
+            if same_model && *glimpse == Some(Glimpse::new(entity, parent, text, marks)) {
+                met += 1;
+                continue;
+            }
+            *glimpse = None;
             if let Some(Some(known)) = self.records.get(id as usize) {
                 met += 1;
-                if (known.entity, known.parent, known.marks) == (entity, parent, marks)
-                    && known.name == *name.map_or("", H::name)
-                    && model.is_none_or(|model| self.knows_model(id, model))
+                if same_model
+                    && (known.entity, known.parent, known.marks) == (entity, parent, marks)
+                    && known.name == *text
                 {
+                    *glimpse = Some(Glimpse::new(entity, parent, &known.name, marks));
                     continue;
                 }
             }
@@ -91,9 +124,5 @@ impl Hierarchy {
             changes.splice(..0, gone);
         }
         changes
-    }
-
-    fn knows_model(&self, id: Id, model: &ModelInstance) -> bool {
-        self.model(id).is_some_and(|known| known.is_clone_of(model))
     }
 }
