@@ -56,12 +56,14 @@ pub struct Hit {
     pub normal: Vec3,
     /// The rigid body that was hit, if the surface belongs to one.
     pub body: Option<BodyId>,
+    /// Whether the surface has one side, and was met from the other: a ceiling from above.
+    pub is_back_face: bool,
 }
 
 impl Hit {
     /// A hit on a surface that belongs to no body.
     pub fn new(distance: f32, point: Vec3, normal: Vec3) -> Self {
-        Self { distance, point, normal, body: None }
+        Self { distance, point, normal, body: None, is_back_face: false }
     }
 
     /// The same hit, on this body.

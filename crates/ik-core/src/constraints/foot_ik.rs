@@ -17,6 +17,9 @@ settings! {
     ///
     /// It goes on the model's root, whose height is the clip's floor. The ground's height above
     /// that is added to the animated ankle, so a foot in mid-stride stays lifted. Up is world +Y.
+    ///
+    /// On the hips themselves, as in a skeleton that has no other root, the floor is the origin of
+    /// the space that they are in.
     pub struct FootIk {
         /// The left ankle. One of the feet may be empty.
         left_foot: Name as impl Into<Name> = "LeftFoot".into(),
@@ -47,7 +50,8 @@ settings! {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
-    root: usize,
+    /// The joint whose height is the clip's floor; `None` for the character's placement.
+    root: Option<usize>,
     /// The joint, and its parent.
     hips: Option<(usize, Option<usize>)>,
     /// One or two.
@@ -107,7 +111,7 @@ impl Solve for FootIk {
     }
 
     fn layout(
-        root: usize,
+        on: usize,
         sources: &[Source],
         skeleton: &Skeleton,
     ) -> Result<(Layout, Footprint), SetupError> {
@@ -131,7 +135,8 @@ impl Solve for FootIk {
         if legs.is_empty() {
             return Err(SetupError::NoFeet);
         }
-        let reads = legs.iter().map(|leg| leg.end).chain([root]).collect();
+        let root = if hips == Some(on) { skeleton.nodes()[on].parent } else { Some(on) };
+        let reads = legs.iter().map(|leg| leg.end).chain(root).collect();
         let moves = hips
             .into_iter()
             .chain(legs.iter().flat_map(|leg| [leg.upper, leg.mid, leg.end]))
@@ -156,7 +161,7 @@ impl Solve for FootIk {
         pose: &mut Pose<F>,
     ) -> F::Mask {
         let zero = pose.lanes.splat(0.0);
-        let root = pose.origin + pose.frame(layout.root).position;
+        let root = pose.origin + pose.frame_of(layout.root).position;
         let jump = (root - memory.root).length();
         let (teleport, smoothing) =
             (step.number(|ik| ik.teleport_distance), step.number(|ik| ik.smoothing));
@@ -232,7 +237,7 @@ fn surfaces<F: Lane>(layout: &Layout, step: &Step<F, FootIk>, pose: &Pose<F>) ->
     let last = layout.legs.len() - 1;
     let ankles =
         [pose.frame(layout.legs[0].end).position, pose.frame(layout.legs[last].end).position];
-    let root_height = pose.frame(layout.root).position.y;
+    let root_height = pose.frame_of(layout.root).position.y;
     let mut found = [[Surface { offset: 0.0, normal: Vec3::Y.into() }; 2]; MAX_LANES];
     for lane in step.active_lanes() {
         let origin = pose.origin.lane(lane);

@@ -42,14 +42,7 @@ pub(super) fn probe(
     {
         probe.ground.cast(caster, &casts[..ankles.len()], &mut hits[..ankles.len()]);
     }
-    std::array::from_fn(|foot| {
-        let (&ankle, hit) = (ankles.get(foot)?, hits[foot]?);
-        let Some(underside) = probe.roof(ankle, settings.ray_height - hit.distance) else {
-            return Some(probe.floor(casts[foot], hit));
-        };
-        let under_roof = probe.down(ankle, underside - SHEET);
-        Some(probe.floor(under_roof, probe.cast(under_roof)?))
-    })
+    std::array::from_fn(|foot| probe.past_roof(*ankles.get(foot)?, casts[foot], hits[foot]?))
 }
 
 struct Probe<'a> {
@@ -75,12 +68,27 @@ impl Probe<'_> {
         Floor { height: (down.origin.y - self.level) - hit.distance, normal: hit.normal }
     }
 
-    /// If the surface at `top` above the ankle is that of a roof, the height of its underside.
-    fn roof(&self, ankle: Vec3, top: f32) -> Option<f32> {
+    /// The floor that `first` met, or if that is the top of a roof, whatever is under the roof.
+    fn past_roof(&self, ankle: Vec3, down: Cast, first: Hit) -> Option<Floor> {
+        let (top, on_top) = (down.origin.y - ankle.y - first.distance, self.floor(down, first));
         if top < HEADROOM + SHEET || !top.is_finite() {
-            return None;
+            return Some(on_top);
         }
-        let underside = self.cast(Cast::ray(ankle, Vec3::Y, top - SHEET))?.distance;
-        (HEADROOM..=top).contains(&underside).then_some(underside)
+        let floor_below = |height: f32| {
+            let down = self.down(ankle, height);
+            self.cast(down).map(|hit| (self.floor(down, hit), hit.distance))
+        };
+        if first.is_back_face {
+            // A ceiling, unless it is all there is: then it is a floor wound the wrong way.
+            return Some(floor_below(top - SHEET).map_or(on_top, |(floor, _)| floor));
+        }
+        let underside = self.cast(Cast::ray(ankle, Vec3::Y, top - SHEET)).map(|hit| hit.distance);
+        let Some(underside) = underside.filter(|underside| (HEADROOM..=top).contains(underside))
+        else {
+            return Some(on_top);
+        };
+        // From just inside the slab. One that rests on another solid is the upper part of a step.
+        let (floor, distance) = floor_below(underside + SHEET * 0.5)?;
+        Some(if distance < SHEET { on_top } else { floor })
     }
 }

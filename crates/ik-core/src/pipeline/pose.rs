@@ -49,6 +49,7 @@ impl<'a, F: Lane> Pose<'a, F> {
             frames: &mut frames.as_chunks_mut().0[..joints],
         };
         let poses = poses.map(|pose| &pose[..joints]);
+        #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]
         for joint in 0..joints {
             let [x, y, z, w] = lanes.load_quads(|lane| poses[lane][joint].rotation.to_array());
             // Both quads overlap the other vector, so that each is one load from memory.
@@ -127,6 +128,7 @@ impl<'a, F: Lane> Pose<'a, F> {
     pub(super) fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
         for (joint, cells) in self.frames.iter().enumerate() {
             let mut columns = [[Vec3A::ZERO; 4]; MAX_LANES];
+            #[expect(clippy::needless_range_loop, reason = "it indexes eight matrices at once")]
             for column in 0..4 {
                 let V3 { x, y, z } = self.vector(cells, column * 3);
                 F::store_quads([x, y, z, z], |lane, quad| {

@@ -61,7 +61,7 @@ impl Solver {
     }
 
     /// Not generic, so that lane code is compiled here and not at the caller's opt-level.
-    fn run<'a>(&mut self, characters: &mut dyn Iterator<Item = &'a mut Character>, job: Job) {
+    fn run(&mut self, characters: &mut dyn Iterator<Item = &mut Character>, job: Job) {
         let mut batch = ArrayVec::<&mut Character, MAX_LANES>::new();
         for character in characters {
             if batch.is_full()

@@ -24,8 +24,9 @@ pub(super) fn cast(mesh: &TriMesh, sweep: &Sweep) -> Option<Hit> {
             let triangle = mesh.triangle(index);
             cast.on(&triangle).filter(|hit| faces(&triangle, sweep) || hit.distance > solid_until)
         });
-        let (hit, triangle) = (nearest.hit?, mesh.triangle(nearest.index));
-        if faces(&triangle, sweep)
+        let (mut hit, triangle) = (nearest.hit?, mesh.triangle(nearest.index));
+        hit.is_back_face = !faces(&triangle, sweep);
+        if !hit.is_back_face
             || !is_enclosed(mesh, just_behind(&triangle, hit.point), sweep.direction)
         {
             return Some(hit);

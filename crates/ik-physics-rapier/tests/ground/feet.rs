@@ -82,19 +82,16 @@ fn a_foot_over_a_void_eases_back_and_the_hips_come_up() {
 }
 
 #[test]
-#[ignore = "FootIk falls back on the roof's top when nothing is under it"]
 fn a_foot_over_a_void_does_not_climb_onto_a_low_roof() {
     assert_stands_at([slab(0.35, 0.45)], [0.05, 0.05]);
 }
 
 #[test]
-#[ignore = "FootIk takes the upper box for a roof"]
 fn a_foot_climbs_a_step_of_stacked_boxes() {
     assert_stands_at([floor(), slab(0.0, 0.25), slab(0.25, 0.4)], [0.4, 0.4]);
 }
 
 #[test]
-#[ignore = "FootIk takes every sheet for terrain"]
 fn a_foot_stays_on_the_floor_under_a_roof_that_is_a_sheet() {
     assert_stands_at([floor(), Soup::sheet(0.4).flipped().collider()], [0.0, 0.0]);
 }
