@@ -57,11 +57,8 @@ impl SceneModel {
     /// The node that a name means, by the same rules as in constraints.
     pub fn find_node(&self, name: &str, noun: Noun) -> Result<usize, Cause> {
         let nodes = self.model.skeleton().nodes();
-        let matches = nodes.iter().enumerate().filter_map(|(index, node)| {
-            Some((node.name.answers_to(name)?, !self.model.is_skin_joint(index), index))
-        });
         let unknown = || Cause::unknown(noun, name, nodes.iter().map(|node| node.name.as_str()));
-        matches.min().map(|(.., index)| index).ok_or_else(unknown)
+        self.model.find_node(name).ok_or_else(unknown)
     }
 }
 

@@ -32,14 +32,9 @@ impl ModelInstance {
         &self.nodes
     }
 
-    /// The node of that name, else one that differs only by letter case or an exporter's prefix.
-    /// Among equals a skin joint beats another node.
+    /// The entity of the node that [`Model::find_node`] gives.
     pub fn find(&self, name: &str) -> Option<Entity> {
-        let nodes = self.model.skeleton().nodes().iter().enumerate();
-        let ranked = nodes.filter_map(|(index, node)| {
-            Some((node.name.answers_to(name)?, !self.model.is_skin_joint(index), index))
-        });
-        self.nodes.get(ranked.min()?.2).copied()
+        self.nodes.get(self.model.find_node(name)?).copied()
     }
 
     pub(crate) fn node_of(&self, entity: Entity) -> Option<usize> {

@@ -82,6 +82,16 @@ impl Model {
         }
     }
 
+    /// The node of that name, else one that differs only by letter case or an exporter's prefix.
+    /// Among equals a skin joint beats another node.
+    pub fn find_node(&self, name: &str) -> Option<usize> {
+        let nodes = self.skeleton.nodes().iter().enumerate();
+        let ranked = nodes.filter_map(|(index, node)| {
+            Some((node.name.answers_to(name)?, !self.is_skin_joint(index), index))
+        });
+        ranked.min().map(|(.., index)| index)
+    }
+
     /// Whether any skin is bound to this node.
     pub fn is_skin_joint(&self, node: usize) -> bool {
         self.skins.iter().any(|skin| skin.joints().contains(&node))

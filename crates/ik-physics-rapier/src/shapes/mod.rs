@@ -21,7 +21,9 @@ pub(crate) fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Optio
     let local = cast(shape, &sweep.local_to(pose))?;
     // A shape with no area, such as a segment, may give no normal: nothing can stand on it.
     let normal = (pose.rotation * local.normal).try_normalize()?;
-    Some(sweep.hit(local.distance, normal))
+    let mut hit = sweep.hit(local.distance, normal);
+    hit.is_back_face = local.is_back_face;
+    Some(hit)
 }
 
 fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
