@@ -13,7 +13,7 @@ macro_rules! settings {
         $(private { $($(#[$private_meta:meta])* $private:ident: $private_type:ty,)+ })?
     ) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
         #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
         #[non_exhaustive]
@@ -33,6 +33,23 @@ macro_rules! settings {
         impl Default for $name {
             fn default() -> Self {
                 Self { $($field: $default,)+ $($($private: Default::default(),)+)? }
+            }
+        }
+
+        // A derived `clone_from` would drop each list and allocate it anew.
+        impl Clone for $name {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self {
+                    $($field: Clone::clone(&self.$field),)+
+                    $($($private: Clone::clone(&self.$private),)+)?
+                }
+            }
+
+            #[inline]
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)+
+                $($(self.$private.clone_from(&source.$private);)+)?
             }
         }
 
