@@ -29,6 +29,7 @@
 
 mod animation;
 mod constraints;
+mod fields;
 mod ground;
 mod math;
 mod model;
@@ -44,6 +45,7 @@ pub use constraints::{
     Constraint, ConstraintKind, EntityId, Field, FootIk, Link, LookAt, Reach, Resolved, Run,
     Settings, SetupError, Soft, Target, TwoBoneIk,
 };
+pub use fields::{FieldError, FieldProblem, Fields, Value};
 pub use glam;
 pub use ground::{
     BodyId, Cast, Caster, ColliderId, FlatGround, Ground, Hit, NoPhysics, PhysicsHandles,

@@ -1,7 +1,7 @@
 //! One definition of a component's fields, from which everything else about them follows.
 
-/// Declares a struct of settings with its defaults, `new`, a chained setter for each field, and
-/// its form in scene files.
+/// Declares a struct of settings with its defaults, `new`, a chained setter for each field, its
+/// form in scene files, and access to its fields by path.
 ///
 /// A field is `name: Type = default`. `Type as impl Into<Type>` widens what its setter takes.
 macro_rules! settings {
@@ -35,6 +35,8 @@ macro_rules! settings {
                 Self { $($field: $default,)+ $($($private: Default::default(),)+)? }
             }
         }
+
+        $crate::fields::named_fields!($name: $($field),+);
 
         // A derived `clone_from` would drop each list and allocate it anew.
         impl Clone for $name {

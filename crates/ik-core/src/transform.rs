@@ -1,6 +1,6 @@
 //! Where a joint is: in its parent's space, and in the world.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use crate::math::{Frame, Local, Rot, V3};
 
@@ -69,6 +69,12 @@ pub fn euler_degrees(angles: Vec3) -> Quat {
         Rot { v: V3::from(axis) * sin as f32, w: cos as f32 }
     };
     (about(Vec3::Y, angles.y) * about(Vec3::X, angles.x) * about(Vec3::Z, angles.z)).into()
+}
+
+/// The Euler triple that [`euler_degrees`] turns back into this rotation.
+pub(crate) fn to_euler_degrees(rotation: Quat) -> Vec3 {
+    let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
+    Vec3::new(x, y, z).map(f32::to_degrees)
 }
 
 /// A world transform, kept as a nearby origin and a matrix relative to it.

@@ -1,0 +1,51 @@
+//! Fields that hold others: options and lists.
+
+use super::{FieldError, FieldProblem, FieldType, Path, Value};
+
+impl<T: FieldType> FieldType for Option<T> {
+    fn to_value(&self) -> Value {
+        self.as_ref().map_or(Value::Nil, T::to_value)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match value {
+            Value::Nil => Ok(None),
+            _ => T::from_value(value).map(Some),
+        }
+    }
+
+    fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+        self.as_ref().ok_or(FieldProblem::Unset)?.get_part(part, rest)
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        self.as_mut().ok_or(FieldProblem::Unset)?.set_part(part, rest, value)
+    }
+}
+
+impl<T: FieldType> FieldType for Vec<T> {
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(T::to_value).collect())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        let Value::List(items) = value else { return Err(FieldError::wrong_type("a list", value)) };
+        let item = |(index, item): (usize, _)| {
+            T::from_value(item).map_err(|error| error.within(&index.to_string()))
+        };
+        items.iter().enumerate().map(item).collect()
+    }
+
+    fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+        self[index(part, self.len())?].get_at(rest)
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        let index = index(part, self.len())?;
+        self[index].set_at(rest, value)
+    }
+}
+
+fn index(part: &str, count: usize) -> Result<usize, FieldProblem> {
+    part.parse().ok().filter(|&index| index < count).ok_or(FieldProblem::NoSuchItem { count })
+}

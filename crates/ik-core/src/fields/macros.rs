@@ -1,0 +1,73 @@
+//! Field access for structs and enums, from the names of their fields and variants.
+
+/// Implements [`Fields`](super::Fields) for a struct with a default, and lets it be a field itself.
+macro_rules! named_fields {
+    ($name:ident: $($field:ident),+) => {
+        const _: () = {
+            use $crate::fields::{FieldError, FieldType, Fields, Path, Value, parts_of};
+
+            const FIELDS: &[&str] = &[$(stringify!($field)),+];
+
+            impl Fields for $name {
+                const NAME: &'static str = stringify!($name);
+
+                fn get(&self, path: &str) -> Result<Value, FieldError> {
+                    self.get_at(parts_of(path))
+                }
+
+                fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError> {
+                    self.set_at(parts_of(path), value)
+                }
+            }
+
+            impl FieldType for $name {
+                fn to_value(&self) -> Value {
+                    Value::record([$((stringify!($field), self.$field.to_value())),+])
+                }
+
+                fn from_value(value: &Value) -> Result<Self, FieldError> {
+                    Self::default().with_parts(value.fields()?)
+                }
+
+                fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+                    match part {
+                        $(stringify!($field) => self.$field.get_at(rest),)+
+                        _ => Err(FieldError::no_such_field(FIELDS)),
+                    }
+                }
+
+                fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+                    match part {
+                        $(stringify!($field) => self.$field.set_at(rest, value),)+
+                        _ => Err(FieldError::no_such_field(FIELDS)),
+                    }
+                }
+            }
+        };
+    };
+}
+pub(crate) use named_fields;
+
+/// Lets an enum without data be a field, which reads and writes as its variant's name.
+macro_rules! named_variants {
+    ($name:ident: $($variant:ident),+) => {
+        const _: () = {
+            use $crate::fields::{FieldError, FieldType, Value};
+
+            impl FieldType for $name {
+                fn to_value(&self) -> Value {
+                    match self { $(Self::$variant => stringify!($variant).into(),)+ }
+                }
+
+                fn from_value(value: &Value) -> Result<Self, FieldError> {
+                    let name = $crate::Name::from_value(value)?;
+                    match name.as_str() {
+                        $(stringify!($variant) => Ok(Self::$variant),)+
+                        _ => Err(FieldError::no_such_variant(&name, &[$(stringify!($variant)),+])),
+                    }
+                }
+            }
+        };
+    };
+}
+pub(crate) use named_variants;

@@ -1,0 +1,87 @@
+//! Reading and writing any field of a component by its path, for scripts and editors.
+//!
+//! `settings!` implements all of this for a struct. A field of a new type needs one impl of
+//! [`FieldType`], or one line of [`named_variants!`] for an enum without data.
+
+mod containers;
+mod error;
+mod leaves;
+mod macros;
+mod soft;
+mod value;
+
+pub use error::{FieldError, FieldProblem};
+pub(crate) use macros::{named_fields, named_variants};
+pub use value::Value;
+
+/// A component whose fields can be read and written by their paths.
+///
+/// A path is a field's name, and goes on with dots wherever the value has parts:
+/// `target_position.x`, `soft.start`, `joints.0.stiffness`. The empty path is the whole component.
+///
+/// ```
+/// use ik_core::{Fields, TwoBoneIk, Value};
+///
+/// let mut reach = TwoBoneIk::new();
+/// reach.set("target_position.y", &Value::Number(1.5))?;
+/// assert_eq!(reach.target_position.y, 1.5);
+/// assert_eq!(reach.get("run")?, Value::from("InOrder"));
+/// # Ok::<(), ik_core::FieldError>(())
+/// ```
+pub trait Fields {
+    /// The name of the type, as scenes and scripts write it.
+    const NAME: &'static str;
+
+    /// The value at `path`, in a form that [`set`](Self::set) takes back.
+    fn get(&self, path: &str) -> Result<Value, FieldError>;
+
+    /// Replaces the value at `path`, or fails and changes nothing. Numbers must be finite.
+    fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError>;
+}
+
+/// The parts of a path that are still to be followed.
+pub(crate) type Path<'a> = std::str::SplitTerminator<'a, char>;
+
+/// What a type needs to be a field. One without parts implements only the first two methods.
+pub(crate) trait FieldType: Sized {
+    fn to_value(&self) -> Value;
+
+    fn from_value(value: &Value) -> Result<Self, FieldError>;
+
+    fn get_part(&self, _part: &str, _rest: Path) -> Result<Value, FieldError> {
+        Err(FieldError::no_such_field(&[]))
+    }
+
+    fn set_part(&mut self, _part: &str, _rest: Path, _value: &Value) -> Result<(), FieldError> {
+        Err(FieldError::no_such_field(&[]))
+    }
+
+    fn get_at(&self, mut path: Path) -> Result<Value, FieldError> {
+        match path.next() {
+            Some(part) => self.get_part(part, path).map_err(|error| error.within(part)),
+            None => Ok(self.to_value()),
+        }
+    }
+
+    fn set_at(&mut self, mut path: Path, value: &Value) -> Result<(), FieldError> {
+        match path.next() {
+            Some(part) => self.set_part(part, path, value).map_err(|error| error.within(part)),
+            None => Self::from_value(value).map(|new| *self = new),
+        }
+    }
+
+    /// The same with these parts replaced.
+    fn with_parts<'a>(
+        mut self,
+        parts: impl IntoIterator<Item = &'a (crate::Name, Value)>,
+    ) -> Result<Self, FieldError> {
+        for (part, value) in parts {
+            self.set_part(part, parts_of(""), value).map_err(|error| error.within(part))?;
+        }
+        Ok(self)
+    }
+}
+
+pub(crate) fn parts_of(path: &str) -> Path<'_> {
+    path.split_terminator('.')
+}

@@ -1,0 +1,81 @@
+//! [`Soft`] as a field: `"Off"`, or a record of the curve's `kind` and its numbers.
+
+use super::{FieldError, FieldType, Path, Value};
+use crate::{Name, Soft};
+
+const KINDS: &[&str] = &["Off", "Exponential", "Sine"];
+
+impl FieldType for Soft {
+    fn to_value(&self) -> Value {
+        match *self {
+            Self::Off => kind(self),
+            Self::Exponential { start } => {
+                Value::record([("kind", kind(self)), ("start", start.into())])
+            }
+            Self::Sine { start, end } => Value::record([
+                ("kind", kind(self)),
+                ("start", start.into()),
+                ("end", end.to_value()),
+            ]),
+        }
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        let Value::Record(fields) = value else { return with_defaults(value) };
+        // The kind goes first, wherever it is written: it decides which other fields there are.
+        let kind = fields.iter().filter(|(name, _)| name == "kind");
+        Self::Off.with_parts(kind.chain(fields.iter().filter(|(name, _)| name != "kind")))
+    }
+
+    fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+        match (self, part) {
+            (_, "kind") => Name::from_value(&kind(self))?.get_at(rest),
+            (Self::Exponential { start } | Self::Sine { start, .. }, "start") => start.get_at(rest),
+            (Self::Sine { end, .. }, "end") => end.get_at(rest),
+            _ => Err(no_such_field(self)),
+        }
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        match (&mut *self, part) {
+            (_, "kind") => {
+                Name::default().set_at(rest, value)?;
+                if *value != kind(self) {
+                    *self = with_defaults(value)?;
+                }
+                Ok(())
+            }
+            (Self::Exponential { start } | Self::Sine { start, .. }, "start") => {
+                start.set_at(rest, value)
+            }
+            (Self::Sine { end, .. }, "end") => end.set_at(rest, value),
+            _ => Err(no_such_field(self)),
+        }
+    }
+}
+
+fn kind(soft: &Soft) -> Value {
+    match soft {
+        Soft::Off => "Off".into(),
+        Soft::Exponential { .. } => "Exponential".into(),
+        Soft::Sine { .. } => "Sine".into(),
+    }
+}
+
+fn with_defaults(kind: &Value) -> Result<Soft, FieldError> {
+    let kind = Name::from_value(kind)?;
+    match kind.as_str() {
+        "Off" => Ok(Soft::Off),
+        "Exponential" => Ok(Soft::EXPONENTIAL),
+        "Sine" => Ok(Soft::SINE),
+        _ => Err(FieldError::no_such_variant(&kind, KINDS)),
+    }
+}
+
+fn no_such_field(soft: &Soft) -> FieldError {
+    FieldError::no_such_field(match soft {
+        Soft::Off => &["kind"],
+        Soft::Exponential { .. } => &["kind", "start"],
+        Soft::Sine { .. } => &["kind", "start", "end"],
+    })
+}
