@@ -26,6 +26,7 @@
 
 mod bind;
 mod components;
+mod control;
 mod diagnostic;
 mod entity;
 mod frame;
@@ -36,6 +37,7 @@ mod runtime;
 mod snapshot;
 
 pub use components::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
+pub use control::{Control, ControlError, Controller};
 pub use diagnostic::{Diagnostic, Problem};
 pub use entity::{EntityTarget, entity_of};
 pub use hecs;
@@ -45,6 +47,7 @@ pub use ik_core::{
     Name, NoPhysics, PhysicsHandles, Reach, RootMotion, Run, SetupError, Simd, Soft, Target,
     Transform, TwoBoneIk, euler_degrees, glam,
 };
+pub use ik_core::{FieldError, FieldProblem, Fields, Value};
 pub use model::{ModelInstance, apply_root_motion, spawn_model};
 pub use runtime::{IkRuntime, Stats};
 pub use snapshot::CharacterState;

@@ -4,6 +4,7 @@ use hecs::{Entity, World};
 use ik_core::{ConstraintKind, Ground, Reach, Simd};
 
 use crate::bind::Bindings;
+use crate::control::Holders;
 use crate::frame::{Frame, Lender, Passives, Plan, Workers};
 use crate::{DefaultHost, Diagnostic, Host, Problem};
 
@@ -14,6 +15,7 @@ use crate::{DefaultHost, Diagnostic, Host, Problem};
 /// through all of them.
 pub struct IkRuntime<H: Host = DefaultHost> {
     pub(crate) bindings: Bindings,
+    pub(crate) holders: Holders,
     plan: Plan,
     passives: Passives,
     workers: Workers,
@@ -50,6 +52,7 @@ impl<H: Host> Default for IkRuntime<H> {
         let (bindings, plan, passives, workers, frame_diagnostics, lender) = Default::default();
         Self {
             bindings,
+            holders: Holders::default(),
             plan,
             passives,
             workers,
@@ -67,11 +70,7 @@ impl<H: Host> IkRuntime<H> {
     /// nor the CPU changes a bit of the result. A frame in which nothing was spawned, despawned or
     /// linked anew allocates nothing. Bad data never panics: see [`diagnostics`](Self::diagnostics).
     pub fn update(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
-        let changes = self.bindings.hierarchy.changes::<H>(world);
-        if self.bindings.refresh(world, changes) {
-            self.plan = Plan::new(&mut self.bindings);
-            self.lender.forget_seats();
-        }
+        self.catch_up(world);
         let diagnostics = &mut self.frame_diagnostics;
         diagnostics.clear();
         if !(dt.is_finite() && dt >= 0.0) {
@@ -81,6 +80,15 @@ impl<H: Host> IkRuntime<H> {
             (&mut self.bindings, &mut self.passives, self.propagates_scenery);
         let mut frame = Frame { bindings, passives, diagnostics, ground, dt, propagates_scenery };
         frame.run(world, &self.plan, &mut self.workers, &mut self.lender);
+    }
+
+    /// Binds what changed in the world.
+    pub(crate) fn catch_up(&mut self, world: &mut World) {
+        let changes = self.bindings.hierarchy.changes::<H>(world);
+        if self.bindings.refresh(world, changes) {
+            self.plan = Plan::new(&mut self.bindings);
+            self.lender.forget_seats();
+        }
     }
 
     /// Chooses the instructions. It changes the speed, and never the result.

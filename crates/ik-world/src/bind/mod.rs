@@ -21,6 +21,7 @@ use ik_core::{Character, ConstraintId, ConstraintKind, RigCache};
 pub(crate) use bound::Bound;
 use bound::Held;
 use movers::Movers;
+pub(crate) use names::is_skin_joint;
 use state::Carried;
 pub(crate) use state::Memories;
 use watch::Watchers;

@@ -228,7 +228,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-fn is_skin_joint(hierarchy: &Hierarchy, id: Id) -> bool {
+pub(crate) fn is_skin_joint(hierarchy: &Hierarchy, id: Id) -> bool {
     let entity = hierarchy.record(id).entity;
     hierarchy.lineage(id).filter_map(|above| hierarchy.model(above)).any(|instance| {
         instance.node_of(entity).is_some_and(|node| instance.model().is_skin_joint(node))

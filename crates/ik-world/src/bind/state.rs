@@ -79,7 +79,7 @@ impl Bindings {
         self.restored.clear();
     }
 
-    fn start_afresh(&self, member: Entity) {
+    pub fn start_afresh(&self, member: Entity) {
         let Some(bound) = self.slot_of(member).map(|slot| self.bound(slot)) else { return };
         bound.running().for_each(|(_, id)| bound.lock().set_state(id, &ConstraintState::default()));
     }

@@ -1,6 +1,7 @@
 //! A mirror of the world's parents and names, kept up to date by what changed.
 
 mod record;
+mod search;
 
 use std::collections::{BTreeMap, BTreeSet};
 

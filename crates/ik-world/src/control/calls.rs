@@ -1,0 +1,120 @@
+//! The calls that gameplay makes most, each under the name that it has in scripts.
+
+use ik_core::glam::Vec3;
+use ik_core::{AnimationPlayer, ClipRef, FootIk, LookAt, Model, Name, Target, TwoBoneIk};
+
+use super::selection::{Controlled, component};
+use super::{ControlError, Controller};
+
+/// Targets.
+impl Controller<'_> {
+    /// Has a [`TwoBoneIk`] reach for a place in world space, and clears its `target`.
+    pub fn ik_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
+        require_finite("position", position.is_finite())?;
+        self.edit(bone, |ik: &mut TwoBoneIk| {
+            (ik.target, ik.target_position) = (Target::None, position);
+        })
+    }
+
+    /// Has a [`TwoBoneIk`] reach for an entity.
+    ///
+    /// A name need not match anything yet: the constraint is off, with a diagnostic, until it does.
+    pub fn ik_set_target_entity(
+        &mut self,
+        bone: &str,
+        target: impl Into<Target>,
+    ) -> Result<(), ControlError> {
+        let target = target.into();
+        self.edit(bone, |ik: &mut TwoBoneIk| ik.target = target.clone())
+    }
+
+    /// Has a [`TwoBoneIk`] bend toward a direction in the space of its upper bone's parent, and
+    /// clears its `pole_target`.
+    pub fn ik_set_pole(&mut self, bone: &str, direction: Vec3) -> Result<(), ControlError> {
+        require_finite("direction", direction.is_finite())?;
+        self.edit(bone, |ik: &mut TwoBoneIk| {
+            (ik.pole_target, ik.pole_direction) = (Target::None, direction);
+        })
+    }
+
+    /// Has a [`LookAt`] look at a place in world space, and clears its `target`.
+    pub fn look_at_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
+        require_finite("position", position.is_finite())?;
+        self.edit(bone, |look: &mut LookAt| {
+            (look.target, look.target_position) = (Target::None, position);
+        })
+    }
+
+    /// Has a [`LookAt`] look at an entity. A name need not match anything yet.
+    pub fn look_at_set_target_entity(
+        &mut self,
+        bone: &str,
+        target: impl Into<Target>,
+    ) -> Result<(), ControlError> {
+        let target = target.into();
+        self.edit(bone, |look: &mut LookAt| look.target = target.clone())
+    }
+}
+
+/// Weights, which are clamped to between 0 and 1.
+impl Controller<'_> {
+    /// Sets the weight of a [`TwoBoneIk`].
+    pub fn ik_set_weight(&mut self, bone: &str, weight: f32) -> Result<(), ControlError> {
+        self.set_weight(bone, weight, |ik: &mut TwoBoneIk| &mut ik.weight)
+    }
+
+    /// Sets the weight of a [`LookAt`].
+    pub fn look_at_set_weight(&mut self, bone: &str, weight: f32) -> Result<(), ControlError> {
+        self.set_weight(bone, weight, |look: &mut LookAt| &mut look.weight)
+    }
+
+    /// Sets the weight of each [`FootIk`] at or under the entity.
+    pub fn foot_ik_set_weight(&mut self, weight: f32) -> Result<(), ControlError> {
+        self.set_weight("", weight, |feet: &mut FootIk| &mut feet.weight)
+    }
+
+    fn set_weight<C: Controlled>(
+        &mut self,
+        bone: &str,
+        weight: f32,
+        field: fn(&mut C) -> &mut f32,
+    ) -> Result<(), ControlError> {
+        require_finite("weight", weight.is_finite())?;
+        self.edit(bone, |constraint| *field(constraint) = weight.clamp(0.0, 1.0))
+    }
+}
+
+/// Running state.
+impl Controller<'_> {
+    /// Has the whole character that the entity is part of start afresh, as after a respawn.
+    pub fn reset(&mut self) -> Result<(), ControlError> {
+        self.top()?;
+        self.control.bindings.start_afresh(self.entity);
+        Ok(())
+    }
+
+    /// Cross-fades the first [`AnimationPlayer`] at or under the entity to a clip of its model,
+    /// over `fade` seconds, as [`AnimationPlayer::play`] does.
+    pub fn play(&mut self, clip: impl Into<ClipRef>, fade: f32) -> Result<(), ControlError> {
+        require_finite("fade", fade.is_finite())?;
+        let (clip, tree) = (clip.into(), &self.control.bindings.hierarchy);
+        self.select::<AnimationPlayer, _>("", |world, players| {
+            let instance = tree.model(players[0].id()).ok_or(ControlError::NoModel)?;
+            require_clip(instance.model(), &clip)?;
+            component::<AnimationPlayer>(world, players[0]).play(clip, fade);
+            Ok(())
+        })?
+    }
+}
+
+fn require_finite(argument: &'static str, is_finite: bool) -> Result<(), ControlError> {
+    if is_finite { Ok(()) } else { Err(ControlError::NotFinite { argument }) }
+}
+
+fn require_clip(model: &Model, clip: &ClipRef) -> Result<(), ControlError> {
+    if *clip == ClipRef::None || model.find_clip(clip).is_some() {
+        return Ok(());
+    }
+    let near = Name::suggest(&clip.to_string(), model.clips().iter().map(|clip| clip.name()));
+    Err(ControlError::NoSuchClip { clip: clip.clone(), near })
+}

@@ -1,0 +1,108 @@
+use std::fmt;
+
+use ik_core::{ClipRef, FieldError, Name};
+
+/// Why a call of the control API did nothing. It displays the cause and the likely fix.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ControlError {
+    /// The entity that the call was made on is despawned.
+    EntityGone,
+    /// Nothing at or under the entity, in its character, answers to the name.
+    #[non_exhaustive]
+    NoSuchBone {
+        /// The name.
+        bone: Name,
+        /// Names that it may be a slip for.
+        near: Vec<Name>,
+    },
+    /// The component that the call acts on is not there.
+    #[non_exhaustive]
+    ComponentMissing {
+        /// Its type.
+        component: &'static str,
+        /// The bone that lacks it; empty if nothing at or under the entity has one.
+        bone: Name,
+        /// A few bones that have one.
+        near: Vec<Name>,
+    },
+    /// A path does not start with the name of one of our components.
+    #[non_exhaustive]
+    UnknownComponent {
+        /// What it starts with.
+        name: Name,
+        /// Components that it may be a slip for.
+        near: Vec<Name>,
+    },
+    /// The rest of a path leads nowhere, or the value does not suit the field.
+    #[non_exhaustive]
+    Field {
+        /// The component's type.
+        component: &'static str,
+        /// The field, and what is wrong.
+        error: FieldError,
+    },
+    /// A number is infinite or NaN.
+    #[non_exhaustive]
+    NotFinite {
+        /// The argument that holds it.
+        argument: &'static str,
+    },
+    /// The `AnimationPlayer` has no `ModelInstance` beside it.
+    NoModel,
+    /// The player's model lacks the clip.
+    #[non_exhaustive]
+    NoSuchClip {
+        /// The clip.
+        clip: ClipRef,
+        /// Clips that it may be a slip for.
+        near: Vec<Name>,
+    },
+}
+
+impl fmt::Display for ControlError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::EntityGone => write!(f, "the entity is despawned"),
+            Self::NoSuchBone { bone, near } => {
+                write!(f, "there is no bone {bone:?} at or under the entity{}", DidYouMean(near))
+            }
+            Self::ComponentMissing { component, bone, .. } if bone.is_empty() => {
+                write!(f, "there is no {component} at or under the entity")
+            }
+            Self::ComponentMissing { component, bone, near } => {
+                write!(f, "{bone:?} has no {component}{}", DidYouMean(near))
+            }
+            Self::UnknownComponent { name, near } if near.is_empty() => {
+                write!(f, "{name:?} is not a component; a path looks like \"TwoBoneIk.weight\"")
+            }
+            Self::UnknownComponent { name, near } => {
+                write!(f, "{name:?} is not a component{}", DidYouMean(near))
+            }
+            Self::Field { component, error } => {
+                write!(f, "{component}{}{error}", if error.path.is_empty() { ' ' } else { '.' })
+            }
+            Self::NotFinite { argument } => write!(f, "the {argument} must be finite"),
+            Self::NoModel => {
+                write!(f, "the AnimationPlayer has no model; put the player where the model is")
+            }
+            Self::NoSuchClip { clip, near } => {
+                write!(f, "the model has no clip {:?}{}", clip.to_string(), DidYouMean(near))
+            }
+        }
+    }
+}
+
+impl std::error::Error for ControlError {}
+
+/// The end of a message, which is empty where there is nothing to suggest.
+struct DidYouMean<'a>(&'a [Name]);
+
+impl fmt::Display for DidYouMean<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Some((likeliest, others)) = self.0.split_first() else { return Ok(()) };
+        write!(f, "; did you mean {likeliest:?}")?;
+        others.iter().try_for_each(|name| write!(f, " or {name:?}"))?;
+        f.write_str("?")
+    }
+}

@@ -1,0 +1,85 @@
+//! The control API: what gameplay code and scripts call to steer a character.
+
+mod bones;
+mod calls;
+mod error;
+mod holders;
+mod paths;
+mod selection;
+
+use std::fmt;
+
+use hecs::{Entity, World};
+
+pub use error::ControlError;
+pub(crate) use holders::Holders;
+
+use crate::bind::Bindings;
+use crate::{Host, IkRuntime};
+
+/// One frame's access to the characters of a world, by the names of their bones.
+///
+/// The calls edit components, as a host could by hand, and show at the next update.
+///
+/// ```
+/// use ik_world::glam::Vec3;
+/// use ik_world::{IkRuntime, LookAt, Name, Parent, Transform, Value};
+///
+/// let mut world = hecs::World::new();
+/// let hero = world.spawn((Transform::IDENTITY,));
+/// world.spawn((Name::from("mixamorig:Head"), Transform::IDENTITY, Parent(hero), LookAt::new()));
+///
+/// let mut ik = IkRuntime::new();
+/// let mut control = ik.control(&mut world);
+/// control.on(hero).look_at_set_target("Head", Vec3::new(0.0, 1.6, 4.0))?;
+/// control.on(hero).set("Head", "LookAt.max_angle", Value::Number(45.0))?;
+/// assert_eq!(control.on(hero).get("", "LookAt.target_position.z")?, Value::Number(4.0));
+/// # Ok::<(), ik_world::ControlError>(())
+/// ```
+pub struct Control<'a> {
+    world: &'a mut World,
+    bindings: &'a Bindings,
+    holders: &'a mut Holders,
+}
+
+/// The calls of the control API, on behalf of one entity.
+///
+/// `bone` is looked up by the name rules at or under that entity, and never in another character.
+/// An empty `bone` means every constraint of the kind there. A call fails if it finds nothing to
+/// act on or is given a number that is not finite, and a call that fails changes nothing.
+pub struct Controller<'a> {
+    control: Control<'a>,
+    entity: Entity,
+}
+
+impl<H: Host> IkRuntime<H> {
+    /// Catches up with the world, and opens it to the calls of [`Controller`].
+    ///
+    /// Catching up looks at every entity, as an update does. So call this once a frame, and make
+    /// all of the frame's calls through what it returns.
+    pub fn control<'a>(&'a mut self, world: &'a mut World) -> Control<'a> {
+        self.catch_up(world);
+        self.holders.forget();
+        Control { world, bindings: &self.bindings, holders: &mut self.holders }
+    }
+}
+
+impl Control<'_> {
+    /// The calls, with bones looked up at or under `entity`. It costs nothing.
+    pub fn on(&mut self, entity: Entity) -> Controller<'_> {
+        let control = Control { world: self.world, bindings: self.bindings, holders: self.holders };
+        Controller { control, entity }
+    }
+}
+
+impl fmt::Debug for Control<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Control").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Controller<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Controller").field(&self.entity).finish()
+    }
+}

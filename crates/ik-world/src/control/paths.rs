@@ -1,0 +1,76 @@
+//! `get` and `set`: any field of any of our components, by a path such as `TwoBoneIk.weight`.
+
+use ik_core::{AnimationPlayer, FieldError, FootIk, LookAt, Name, TwoBoneIk, Value};
+
+use super::selection::{Controlled, component};
+use super::{ControlError, Controller};
+
+/// The components that a path can start with.
+const COMPONENTS: &[Access] =
+    &[access::<AnimationPlayer>(), access::<FootIk>(), access::<LookAt>(), access::<TwoBoneIk>()];
+
+impl Controller<'_> {
+    /// Reads a field: `path` is a component's name, a dot, and a path as [`Fields`] has them.
+    ///
+    /// An empty `bone` means the first such component at or under the entity: the one the fewest
+    /// steps down, and among those the entity with the lowest id.
+    ///
+    /// [`Fields`]: crate::Fields
+    pub fn get(&mut self, bone: &str, path: &str) -> Result<Value, ControlError> {
+        let (access, field) = split(path)?;
+        (access.get)(self, bone, field)
+    }
+
+    /// Writes a field. It takes whatever [`get`](Self::get) returns.
+    ///
+    /// An empty `bone` means every such component at or under the entity.
+    pub fn set(&mut self, bone: &str, path: &str, value: Value) -> Result<(), ControlError> {
+        let (access, field) = split(path)?;
+        (access.set)(self, bone, field, &value)
+    }
+}
+
+struct Access {
+    name: &'static str,
+    get: fn(&mut Controller, bone: &str, field: &str) -> Result<Value, ControlError>,
+    set: fn(&mut Controller, bone: &str, field: &str, &Value) -> Result<(), ControlError>,
+}
+
+const fn access<C: Controlled>() -> Access {
+    Access { name: C::NAME, get: get::<C>, set: set::<C> }
+}
+
+/// The component that a path starts with, and the rest of it.
+fn split(path: &str) -> Result<(&'static Access, &str), ControlError> {
+    let (name, field) = path.split_once('.').unwrap_or((path, ""));
+    let access = COMPONENTS.iter().find(|access| access.name == name).ok_or_else(|| {
+        let known: Vec<Name> = COMPONENTS.iter().map(|access| access.name.into()).collect();
+        ControlError::UnknownComponent { name: name.into(), near: Name::suggest(name, &known) }
+    })?;
+    Ok((access, field))
+}
+
+fn get<C: Controlled>(on: &mut Controller, bone: &str, field: &str) -> Result<Value, ControlError> {
+    on.select::<C, _>(bone, |world, selected| component::<C>(world, selected[0]).get(field))?
+        .map_err(in_component::<C>)
+}
+
+fn set<C: Controlled>(
+    on: &mut Controller,
+    bone: &str,
+    field: &str,
+    value: &Value,
+) -> Result<(), ControlError> {
+    on.select::<C, _>(bone, |world, selected| {
+        // Lists differ in length, so a later one may refuse what the first takes. Try those first.
+        for &entity in &selected[1..] {
+            component::<C>(world, entity).clone().set(field, value)?;
+        }
+        selected.iter().try_for_each(|&entity| component::<C>(world, entity).set(field, value))
+    })?
+    .map_err(in_component::<C>)
+}
+
+fn in_component<C: Controlled>(error: FieldError) -> ControlError {
+    ControlError::Field { component: C::NAME, error }
+}
