@@ -40,7 +40,10 @@ mod settings;
 mod text;
 mod transform;
 
-pub use animation::{AnimationPlayer, Clip, ClipRef, Interpolation, RootMotion, Track};
+pub use animation::{
+    AnimationLayer, AnimationPlayer, BoneMask, Clip, ClipRef, Interpolation, LayerBlend,
+    RootMotion, Track,
+};
 pub use constraints::{
     Constraint, ConstraintKind, EntityId, Field, FootIk, Link, LookAt, Reach, Resolved, Run,
     Settings, SetupError, Soft, Target, TwoBoneIk,
@@ -50,7 +53,7 @@ pub use glam;
 pub use ground::{
     BodyId, Cast, Caster, ColliderId, FlatGround, Ground, Hit, NoPhysics, PhysicsHandles,
 };
-pub use model::{Influence, Mesh, Model, ModelError, Node, Skeleton, Skin};
+pub use model::{ClipMismatch, Influence, Mesh, Model, ModelError, Node, Skeleton, Skin};
 pub use name::{Name, NameMatch};
 pub use pipeline::{
     AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, RigCache, Simd,

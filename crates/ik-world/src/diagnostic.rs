@@ -41,9 +41,12 @@ pub enum Problem {
     BadInput,
     /// The `AnimationPlayer` has no `ModelInstance` beside it.
     NoModel,
-    /// The model lacks the `AnimationPlayer`'s clip, so the authored pose shows.
+    /// The model lacks the `AnimationPlayer`'s clip, so the authored pose shows; or a layer's, so
+    /// that layer is off.
     #[non_exhaustive]
     NoSuchClip {
+        /// Its index in `layers`, if it is a layer's.
+        layer: Option<usize>,
         /// The clip.
         clip: ClipRef,
         /// Clips with a name like it, or else the model's first few.
@@ -53,6 +56,18 @@ pub enum Problem {
     },
     /// The `AnimationPlayer`'s speed or time is not finite, and counts as 0.
     BadPlayback,
+    /// The model lacks a bone of a layer's mask, so the layer plays on the rest of the mask.
+    #[non_exhaustive]
+    NoSuchMaskBone {
+        /// Its index in the `AnimationPlayer`'s `layers`.
+        layer: usize,
+        /// The bone.
+        bone: Name,
+        /// Bones with a name like it.
+        near: Vec<Name>,
+    },
+    /// The weight, speed or time of the layer at this index is not finite, and counts as 0.
+    BadLayer(usize),
     /// The entity's parent is despawned, so it counts as top-level.
     ParentGone,
     /// The entity is its own ancestor, so it counts as top-level.
@@ -76,9 +91,14 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (self.constraint, &self.problem) {
             (Some(kind), _) => write!(f, "{kind} on ")?,
-            (None, Problem::NoModel | Problem::NoSuchClip { .. } | Problem::BadPlayback) => {
-                write!(f, "AnimationPlayer on ")?
-            }
+            (
+                None,
+                Problem::NoModel
+                | Problem::NoSuchClip { .. }
+                | Problem::BadPlayback
+                | Problem::NoSuchMaskBone { .. }
+                | Problem::BadLayer(_),
+            ) => write!(f, "AnimationPlayer on ")?,
             _ => {}
         }
         if let Some(entity) = self.entity {
@@ -115,12 +135,19 @@ impl fmt::Display for Problem {
             Self::NoModel => {
                 write!(f, "there is no model on this entity; put the player where the model is")
             }
-            Self::NoSuchClip { clip, near, count } => {
-                write!(f, "clip {:?} is not among the model's {count}", clip.to_string())?;
-                for (index, name) in near.iter().enumerate() {
-                    write!(f, "{} {name:?}", if index == 0 { "; did you mean" } else { " or" })?;
+            Self::NoSuchClip { layer, clip, near, count } => {
+                if let Some(layer) = layer {
+                    write!(f, "layers[{layer}]: ")?;
                 }
-                f.write_str(if near.is_empty() { "" } else { "?" })
+                write!(f, "clip {:?} is not among the model's {count}", clip.to_string())?;
+                did_you_mean(f, near)
+            }
+            Self::NoSuchMaskBone { layer, bone, near } => {
+                write!(f, "layers[{layer}]: the mask's {bone:?} is not a bone of the model")?;
+                did_you_mean(f, near)
+            }
+            Self::BadLayer(layer) => {
+                write!(f, "layers[{layer}]: weight, speed or time is not finite, and counts as 0")
             }
             Self::BadPlayback => write!(f, "speed or time is not finite, and counts as 0"),
             Self::ParentGone => write!(
@@ -136,4 +163,11 @@ impl fmt::Display for Problem {
             }
         }
     }
+}
+
+fn did_you_mean(f: &mut fmt::Formatter, near: &[Name]) -> fmt::Result {
+    for (index, name) in near.iter().enumerate() {
+        write!(f, "{} {name:?}", if index == 0 { "; did you mean" } else { " or" })?;
+    }
+    f.write_str(if near.is_empty() { "" } else { "?" })
 }

@@ -35,6 +35,7 @@ mod host;
 mod model;
 mod runtime;
 mod snapshot;
+mod unmatched;
 
 pub use components::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
 pub use control::{Control, ControlError, Controller};
@@ -43,9 +44,9 @@ pub use entity::{EntityTarget, entity_of};
 pub use hecs;
 pub use host::{DefaultHost, Host};
 pub use ik_core::{
-    AnimationPlayer, ClipRef, ConstraintKind, Field, FlatGround, FootIk, Ground, LookAt, Model,
-    Name, NoPhysics, PhysicsHandles, Reach, RootMotion, Run, SetupError, Simd, Soft, Target,
-    Transform, TwoBoneIk, euler_degrees, glam,
+    AnimationLayer, AnimationPlayer, BoneMask, ClipRef, ConstraintKind, Field, FlatGround, FootIk,
+    Ground, LayerBlend, LookAt, Model, Name, NoPhysics, PhysicsHandles, Reach, RootMotion, Run,
+    SetupError, Simd, Soft, Target, Transform, TwoBoneIk, euler_degrees, glam,
 };
 pub use ik_core::{FieldError, FieldProblem, Fields, Value};
 pub use model::{ModelInstance, apply_root_motion, spawn_model};

@@ -105,10 +105,8 @@ impl<H: Host> IkRuntime<H> {
     /// What was wrong at the last update. A problem is listed for as long as it lasts.
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         let of_characters = self.bindings.characters().flat_map(|(_, bound)| {
-            bound
-                .diagnostics
-                .iter()
-                .chain(bound.players.iter().filter_map(|player| player.lacks_clip.as_deref()))
+            let unmatched = bound.players.iter().filter_map(|player| player.unmatched.as_ref());
+            bound.diagnostics.iter().chain(unmatched.flat_map(|names| &names.diagnostics))
         });
         self.bindings.hierarchy.faults().chain(of_characters).chain(&self.frame_diagnostics)
     }

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use glam::{Quat, Vec4};
 
 use super::resample::resample;
@@ -21,6 +23,8 @@ pub struct Clip {
     rows: Vec<Vec4>,
     /// Tracks that never change, by channel as the columns are. Exporters write many.
     constants: [Vec<(u32, Vec4)>; 3],
+    /// Each node that it drives, at time 0: what an additive layer measures from.
+    pub(super) first_frame: Vec<(usize, Transform)>,
     pub(super) root_path: Option<RootPath>,
 }
 
@@ -53,6 +57,7 @@ impl Clip {
                     .map(|track| (track.node as u32, track.at(0.0)))
                     .collect()
             }),
+            first_frame: Vec::new(),
             root_path: None,
         })
     }
@@ -137,7 +142,31 @@ impl Clip {
         self.columns.iter().flatten().chain(constant).map(|&node| node as usize)
     }
 
-    pub(crate) fn find_root_motion(&mut self, skeleton: &Skeleton) {
+    /// A copy whose tracks drive `targets[node]`, without those that have no target.
+    pub(crate) fn rebound(&self, name: Name, targets: &[Option<usize>]) -> Self {
+        let target = |node: u32| targets[node as usize].map(|target| target as u32);
+        let cells = self.rows.iter().zip(self.columns.iter().flatten().cycle());
+        Self {
+            name,
+            duration: self.duration,
+            timeline: self.timeline.clone(),
+            columns: (self.columns.each_ref())
+                .map(|nodes| nodes.iter().filter_map(|&node| target(node)).collect()),
+            rows: cells.filter_map(|(&value, &node)| target(node).and(Some(value))).collect(),
+            constants: self.constants.each_ref().map(|tracks| {
+                tracks.iter().filter_map(|&(node, value)| Some((target(node)?, value))).collect()
+            }),
+            first_frame: Vec::new(),
+            root_path: None,
+        }
+    }
+
+    /// Works out what depends on the skeleton, which has every node that the clip drives.
+    pub(crate) fn fit_to(&mut self, skeleton: &Skeleton) {
+        let mut pose = skeleton.rest_pose();
+        self.sample_into(0.0, &mut pose, |node| node as usize);
+        let driven: BTreeSet<_> = self.nodes().collect();
+        self.first_frame = driven.into_iter().map(|node| (node, pose[node])).collect();
         self.root_path = RootPath::find(self, skeleton);
     }
 }

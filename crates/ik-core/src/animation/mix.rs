@@ -2,28 +2,64 @@
 
 use std::sync::Arc;
 
+use super::layer::Overlay;
 use crate::math::Rot;
-use crate::{Model, Transform};
+use crate::{AnimationPlayer, Model, RootMotion, Transform};
 
-/// One clip at one time, blended over the layers before it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Layer {
-    /// `None` is the authored pose.
+/// One clip at one time, and how much of it shows over those before it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sample {
+    /// `None` drives nothing.
     pub clip: Option<usize>,
     pub time: f32,
     pub weight: f32,
     pub strips_root_motion: bool,
 }
 
+impl Sample {
+    /// Writes what the clip drives to the joints that its nodes map to, whatever the weight.
+    pub fn write(&self, model: &Model, joints: &[u32], pose: &mut [Transform]) {
+        let Some(clip) = self.clip.map(|clip| &model.clips()[clip]) else {
+            return;
+        };
+        clip.sample_into(self.time, pose, |node| joints[node as usize] as usize);
+        if self.strips_root_motion
+            && let Some(path) = &clip.root_path
+            && let Some(root) = pose.get_mut(joints[path.node] as usize)
+        {
+            path.strip(clip, self.time, root);
+        }
+    }
+}
+
 /// A model within a character, and what it plays this frame.
 #[derive(Clone, Debug)]
 pub(crate) struct Animation {
-    pub model: Arc<Model>,
-    pub layers: Vec<Layer>,
+    model: Arc<Model>,
+    /// The player's clip, after those that it is fading from.
+    fades: Vec<Sample>,
+    /// One for each of the player's layers.
+    overlays: Vec<Overlay>,
 }
 
 impl Animation {
-    /// Writes the blend of the layers over `pose`, which starts as a copy of `authored`.
+    pub fn new(model: &Arc<Model>) -> Self {
+        // Room for a cross-fade, so that the first one allocates nothing here.
+        Self { model: Arc::clone(model), fades: Vec::with_capacity(2), overlays: Vec::new() }
+    }
+
+    /// Moves `player` on by `dt`, and shows it. False if the model lacks something that it names.
+    pub fn play(&mut self, player: &mut AnimationPlayer, dt: f32) -> bool {
+        let mut found_all = player.advance(&self.model, dt, &mut self.fades);
+        let strips_root_motion = player.root_motion != RootMotion::Keep;
+        self.overlays.resize_with(player.layers.len(), Overlay::default);
+        for (overlay, layer) in self.overlays.iter_mut().zip(&mut player.layers) {
+            found_all &= overlay.advance(layer, &self.model, dt, strips_root_motion);
+        }
+        found_all
+    }
+
+    /// Writes the blend of the clips over `pose`, which starts as a copy of `authored`.
     ///
     /// `joints` maps the model's nodes into those poses, and `spare` is scratch of their length.
     pub fn sample(
@@ -33,38 +69,28 @@ impl Animation {
         pose: &mut [Transform],
         spare: &mut [Transform],
     ) {
-        let Some((base, fades)) = self.layers.split_first() else {
+        let Some((oldest, newer)) = self.fades.split_first() else {
             return;
         };
-        self.sample_layer(base, joints, pose);
-        for layer in fades {
+        oldest.write(&self.model, joints, pose);
+        for fade in newer {
             spare.copy_from_slice(authored);
-            self.sample_layer(layer, joints, spare);
+            fade.write(&self.model, joints, spare);
             for &joint in joints {
                 if let (Some(from), Some(to)) =
                     (pose.get_mut(joint as usize), spare.get(joint as usize))
                 {
-                    blend(from, to, layer.weight);
+                    blend(from, to, fade.weight);
                 }
             }
         }
-    }
-
-    fn sample_layer(&self, layer: &Layer, joints: &[u32], pose: &mut [Transform]) {
-        let Some(clip) = layer.clip.map(|clip| &self.model.clips()[clip]) else {
-            return;
-        };
-        clip.sample_into(layer.time, pose, |node| joints[node as usize] as usize);
-        if layer.strips_root_motion
-            && let Some(path) = &clip.root_path
-            && let Some(root) = pose.get_mut(joints[path.node] as usize)
-        {
-            path.strip(clip, layer.time, root);
+        for overlay in &self.overlays {
+            overlay.apply(&self.model, joints, pose, spare);
         }
     }
 }
 
-fn blend(from: &mut Transform, to: &Transform, share: f32) {
+pub(super) fn blend(from: &mut Transform, to: &Transform, share: f32) {
     from.translation += (to.translation - from.translation) * share;
     from.scale += (to.scale - from.scale) * share;
     if from.rotation != to.rotation {

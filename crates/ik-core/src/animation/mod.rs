@@ -1,6 +1,9 @@
 //! Clips, and playing them.
 
 mod clip;
+mod cursor;
+mod layer;
+mod mask;
 mod mix;
 mod player;
 mod resample;
@@ -9,7 +12,9 @@ mod timeline;
 mod track;
 
 pub use clip::Clip;
-pub(crate) use mix::{Animation, Layer};
+pub use layer::{AnimationLayer, LayerBlend};
+pub use mask::BoneMask;
+pub(crate) use mix::Animation;
 pub use player::{AnimationPlayer, ClipRef};
 pub use root_motion::RootMotion;
 pub use track::{Interpolation, Track};

@@ -1,9 +1,9 @@
 use std::fmt;
 
-use super::root_motion::Stride;
-use super::{Layer, RootMotion};
+use super::cursor::Cursor;
+use super::mix::Sample;
 use crate::settings::settings;
-use crate::{Model, Name, Transform};
+use crate::{AnimationLayer, Model, Name, RootMotion, Transform};
 
 /// Fades that are cut short pile up under the newest. Past this many, the oldest is dropped.
 const MAX_FADES: usize = 7;
@@ -63,6 +63,8 @@ settings! {
         looping: bool = true,
         /// What to do with the clip's travel.
         root_motion: RootMotion = RootMotion::Keep,
+        /// Clips that play over `clip` and its fades, in order.
+        layers: Vec<AnimationLayer> as impl Into<Vec<AnimationLayer>> = Vec::new(),
     }
     private {
         /// Where `clip` was last found, which saves searching for it in each frame.
@@ -97,15 +99,6 @@ impl Fade {
     }
 }
 
-/// A playhead whose clip has been looked up.
-#[derive(Clone, Copy)]
-struct Cursor {
-    clip: Option<usize>,
-    time: f32,
-    speed: f32,
-    looping: bool,
-}
-
 impl AnimationPlayer {
     /// Cross-fades to the start of `clip` over `fade` seconds, from whatever is showing.
     ///
@@ -128,7 +121,7 @@ impl AnimationPlayer {
     /// The travel that the next `dt` seconds hold, in the model's space.
     ///
     /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the
-    /// update of that `dt`. It is reported whatever `root_motion` is set to.
+    /// update of that `dt`. It is reported whatever `root_motion` is set to. Layers add none.
     pub fn travel(&self, model: &Model, dt: f32) -> Transform {
         let dt = crate::pipeline::usable_dt(dt);
         let outgoing = self.outgoing.iter().map(|head| (head.cursor(model), head.fade_in));
@@ -139,27 +132,27 @@ impl AnimationPlayer {
         strides.fold(base, |sum, (stride, weight)| sum.blend(stride, weight)).to_transform()
     }
 
-    /// Moves on by `dt`, and replaces `layers` with what shows then. False if the model lacks
-    /// the clip.
-    pub(crate) fn advance(&mut self, model: &Model, dt: f32, layers: &mut Vec<Layer>) -> bool {
-        layers.clear();
+    /// Moves the clip and its fades on by `dt`, and replaces `fades` with what shows then. False
+    /// if the model lacks the clip.
+    pub(super) fn advance(&mut self, model: &Model, dt: f32, fades: &mut Vec<Sample>) -> bool {
+        fades.clear();
         let strips_root_motion = self.root_motion != RootMotion::Keep;
         let mut show = |cursor: Cursor, fade: &mut Fade| {
             let (time, weight) = (cursor.after(model, dt).0, fade.weight_after(dt));
             fade.elapsed = (fade.elapsed + dt).min(fade.duration);
             if weight >= 1.0 {
-                layers.clear();
+                fades.clear();
             }
-            layers.push(Layer { clip: cursor.clip, time, weight, strips_root_motion });
+            fades.push(Sample { clip: cursor.clip, time, weight, strips_root_motion });
             (time, cursor.clip.unwrap_or_default())
         };
         for head in &mut self.outgoing {
             (head.time, head.found_at) = show(head.cursor(model), &mut head.fade_in);
         }
         (self.time, self.found_at) = show(self.cursor(model), &mut self.fade_in);
-        let hidden = self.outgoing.len() + 1 - layers.len();
+        let hidden = self.outgoing.len() + 1 - fades.len();
         self.outgoing.drain(..hidden);
-        self.clip == ClipRef::None || layers.last().is_some_and(|layer| layer.clip.is_some())
+        self.clip == ClipRef::None || fades.last().is_some_and(|newest| newest.clip.is_some())
     }
 
     fn cursor(&self, model: &Model) -> Cursor {
@@ -179,37 +172,5 @@ fn find(model: &Model, clip: &ClipRef, last_found_at: usize) -> Option<usize> {
     match (clip, model.clips().get(last_found_at)) {
         (ClipRef::Name(name), Some(last)) if last.name() == name => Some(last_found_at),
         _ => model.find_clip(clip),
-    }
-}
-
-impl Cursor {
-    /// The time after `dt`, and how often it wrapped. Numbers that are not finite count as 0.
-    fn after(self, model: &Model, dt: f32) -> (f32, i32) {
-        let Some(clip) = self.clip else {
-            return (self.time, 0);
-        };
-        let duration = model.clips()[clip].duration();
-        let or_zero = |x: f32| if x.is_finite() { f64::from(x) } else { 0.0 };
-        let time = or_zero(self.time) + or_zero(self.speed) * f64::from(dt);
-        let duration = f64::from(duration);
-        if !self.looping || duration == 0.0 {
-            (time.clamp(0.0, duration) as f32, 0)
-        } else if (0.0..duration).contains(&time) {
-            (time as f32, 0)
-        } else {
-            (time.rem_euclid(duration) as f32, time.div_euclid(duration) as i32)
-        }
-    }
-
-    fn stride(self, model: &Model, dt: f32) -> Stride {
-        let clip = self.clip.map(|clip| &model.clips()[clip]);
-        let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_path.as_ref()?)))
-        else {
-            return Stride::default();
-        };
-        let ((from, loops_before), (to, loops)) = (self.after(model, 0.0), self.after(model, dt));
-        let whole_loops =
-            path.travel(clip, clip.duration()).repeated(loops.saturating_sub(loops_before));
-        path.travel(clip, from).inverse().then(whole_loops).then(path.travel(clip, to))
     }
 }

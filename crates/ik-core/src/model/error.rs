@@ -10,6 +10,8 @@ pub enum ModelError {
     ParentCycle(usize),
     /// This node's rest transform holds NaN or infinity.
     RestNotFinite(usize),
+    /// An index names no clip of the model.
+    NoSuchClip(usize),
     /// A mesh names a skin that the model does not have.
     NoSuchSkin(usize),
     /// A triangle names a vertex that its mesh does not have.
@@ -34,6 +36,7 @@ impl fmt::Display for ModelError {
             Self::NoSuchNode(node) => write!(f, "there is no node {node}"),
             Self::ParentCycle(node) => write!(f, "node {node} is its own ancestor"),
             Self::RestNotFinite(node) => write!(f, "the transform of node {node} is not finite"),
+            Self::NoSuchClip(clip) => write!(f, "there is no clip {clip}"),
             Self::NoSuchSkin(skin) => write!(f, "there is no skin {skin}"),
             Self::NoSuchVertex(vertex) => write!(f, "the mesh has no vertex {vertex}"),
             Self::NoSuchSkinJoint(joint) => write!(f, "the skin has no joint {joint}"),

@@ -1,11 +1,14 @@
 //! What a model file holds: a skeleton, skins, meshes and clips.
 
+mod adopt;
 mod error;
 mod mesh;
+mod mismatch;
 mod skeleton;
 
 pub use error::ModelError;
 pub use mesh::{Influence, Mesh, Skin};
+pub use mismatch::ClipMismatch;
 pub use skeleton::{Node, Skeleton};
 
 use crate::{Clip, ClipRef};
@@ -43,7 +46,7 @@ impl Model {
     /// Adds a clip, finds its root motion, and returns its index.
     pub fn add_clip(&mut self, mut clip: Clip) -> Result<usize, ModelError> {
         clip.nodes().try_for_each(|node| self.skeleton.check(node))?;
-        clip.find_root_motion(&self.skeleton);
+        clip.fit_to(&self.skeleton);
         self.clips.push(clip);
         Ok(self.clips.len() - 1)
     }

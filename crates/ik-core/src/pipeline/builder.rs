@@ -115,8 +115,7 @@ impl<'a> CharacterBuilder<'a> {
         let nodes = 0..model.skeleton().nodes().len();
         self.animated
             .push(nodes.map(|node| joint(node).map_or(NO_JOINT, |joint| joint as u32)).collect());
-        // Room for a cross-fade, so that the first one allocates nothing here.
-        self.animations.push(Animation { model: Arc::clone(model), layers: Vec::with_capacity(2) });
+        self.animations.push(Animation::new(model));
         AnimationId(self.animations.len() - 1)
     }
 

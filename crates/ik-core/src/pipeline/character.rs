@@ -101,10 +101,10 @@ impl Character {
 
     /// Moves `player` on by `dt` seconds, and shows its clips from the next solve on.
     ///
-    /// Returns false if the model lacks the player's clip, which then shows as the authored pose.
+    /// Returns false if the model lacks the player's clip, which then shows as the authored pose,
+    /// or a clip or a bone that one of its layers names.
     pub fn play(&mut self, animation: AnimationId, player: &mut AnimationPlayer, dt: f32) -> bool {
-        let Animation { model, layers } = &mut self.animations[animation.0];
-        player.advance(model, usable_dt(dt), layers)
+        self.animations[animation.0].play(player, usable_dt(dt))
     }
 
     /// A constraint's settings, if it is of that kind.

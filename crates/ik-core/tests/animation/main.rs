@@ -1,6 +1,8 @@
-//! Clips, players and root motion, checked against formulas in double precision.
+//! Clips, players, layers and root motion, checked against formulas in double precision.
 
+mod adoption;
 mod clips;
+mod layers;
 mod players;
 mod root_motion;
 
@@ -28,6 +30,12 @@ fn slide(node: usize, from: Vec3, to: Vec3, seconds: f32) -> Track {
     Track::translation(node, Interpolation::Linear, vec![0.0, seconds], &[from, to])
 }
 
+/// A node that turns about `axis` between two angles in degrees, over 2 s.
+fn turn(node: usize, axis: Vec3, from: f32, to: f32) -> Track {
+    let keys = [from, to].map(|degrees| Quat::from_axis_angle(axis, degrees.to_radians()));
+    Track::rotation(node, Interpolation::Linear, vec![0.0, 2.0], &keys)
+}
+
 /// A character with one player.
 #[derive(Clone)]
 struct Actor {
@@ -49,11 +57,11 @@ impl Actor {
         Self { character: builder.build(), animation, player, model }
     }
 
-    /// False if the model lacks the clip.
+    /// False if the model lacks something that the player names.
     fn step(&mut self, dt: f32) -> bool {
-        let has_clip = self.character.play(self.animation, &mut self.player, dt);
+        let found_all = self.character.play(self.animation, &mut self.player, dt);
         Solver::new().solve([&mut self.character], &NoPhysics, dt);
-        has_clip
+        found_all
     }
 
     fn at(&self, joint: usize) -> Vec3 {

@@ -7,6 +7,7 @@ use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind};
 
 use super::watch::Watch;
 use crate::hierarchy::Id;
+use crate::unmatched::Unmatched;
 use crate::{Diagnostic, ModelInstance, entity_of};
 
 #[derive(Debug)]
@@ -48,7 +49,7 @@ pub(crate) struct Player {
     pub entity: Entity,
     pub joint: u32,
     pub model: Option<(ModelInstance, AnimationId)>,
-    pub lacks_clip: Option<Box<Diagnostic>>,
+    pub unmatched: Option<Box<Unmatched>>,
 }
 
 impl Bound {

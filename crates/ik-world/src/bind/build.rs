@@ -127,7 +127,7 @@ impl Binder<'_> {
             if model.is_none() {
                 self.diagnostics.push(hierarchy.diagnostic(on, Problem::NoModel));
             }
-            players.push(Player { entity, joint, model, lacks_clip: None });
+            players.push(Player { entity, joint, model, unmatched: None });
         }
         players
     }

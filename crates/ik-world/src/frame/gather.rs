@@ -1,10 +1,11 @@
 //! Reads this frame's inputs from the world, besides the transforms that batches read themselves.
 
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, ClipRef, Model, Name, PhysicsHandles};
+use ik_core::{AnimationPlayer, PhysicsHandles};
 
 use super::Frame;
 use crate::bind::{Bindings, Role};
+use crate::unmatched::Unmatched;
 use crate::{Problem, SolvedTransform};
 
 impl Frame<'_> {
@@ -23,22 +24,16 @@ impl Frame<'_> {
             else {
                 continue;
             };
-            if !(player.speed + player.time).is_finite() {
-                self.diagnostics.push(hierarchy.diagnostic(entity.id(), Problem::BadPlayback));
-            }
-            let has_clip = bound.character().play(animation, player, self.dt);
+            let locate = |problem| hierarchy.diagnostic(entity.id(), problem);
+            self.diagnostics.extend(bad_numbers(player).map(locate));
+            let found_all = bound.character().play(animation, player, self.dt);
             let Some(held) = bound.player(joint) else { continue };
-            let reported = held.lacks_clip.as_ref().map(|diagnostic| &diagnostic.problem);
-            if has_clip {
-                held.lacks_clip = None;
-            } else if !matches!(reported, Some(Problem::NoSuchClip { clip, .. }) if *clip == player.clip)
+            if found_all {
+                held.unmatched = None;
+            } else if !held.unmatched.as_ref().is_some_and(|known| known.holds_for(player))
+                && let Some((instance, _)) = &held.model
             {
-                let problem = held
-                    .model
-                    .as_ref()
-                    .map(|(instance, _)| no_such_clip(instance.model(), &player.clip));
-                held.lacks_clip =
-                    problem.map(|problem| Box::new(hierarchy.diagnostic(entity.id(), problem)));
+                held.unmatched = Some(Box::new(Unmatched::new(player, instance.model(), locate)));
             }
         }
     }
@@ -71,11 +66,10 @@ impl Frame<'_> {
     }
 }
 
-fn no_such_clip(model: &Model, clip: &ClipRef) -> Problem {
-    let names = || model.clips().iter().map(|clip| clip.name()).filter(|name| !name.is_empty());
-    let mut near = Name::suggest(&clip.to_string(), names());
-    if near.is_empty() {
-        near.extend(names().take(3).cloned());
-    }
-    Problem::NoSuchClip { clip: clip.clone(), near, count: model.clips().len() }
+fn bad_numbers(player: &AnimationPlayer) -> impl Iterator<Item = Problem> {
+    let own = (!(player.speed + player.time).is_finite()).then_some(Problem::BadPlayback);
+    let of_layers = player.layers.iter().enumerate().filter_map(|(index, layer)| {
+        (!(layer.weight + layer.speed + layer.time).is_finite()).then_some(Problem::BadLayer(index))
+    });
+    own.into_iter().chain(of_layers)
 }

@@ -41,6 +41,11 @@ impl Crowd {
             let place = Transform::at(Vec3::X * index as f32).with_scale(scale);
             let clip = ["Idle", "Walk", "Run"][index % 3];
             let player = AnimationPlayer::new().clip(clip).time(0.01 * index as f32);
+            let layers = [
+                AnimationLayer::new().clip("run").mask(["Spine1"]),
+                AnimationLayer::new().clip("Idle").blend(LayerBlend::Additive),
+            ];
+            let player = player.layers(&layers[..index % 5 / 2]);
             let physics = PhysicsHandles::new([], [ColliderId(index as u64)]);
             world
                 .insert(root, (place, player, FootIk::new(), physics, SkinMatrices::default()))
@@ -67,6 +72,9 @@ impl Crowd {
         }
         for (hand, arm) in world.query_mut::<(Entity, &mut TwoBoneIk)>() {
             arm.weight = ((hand.id() + u32::from(frame)) % 8) as f32 / 6.0;
+        }
+        for player in world.query_mut::<&mut AnimationPlayer>() {
+            player.layers.iter_mut().for_each(|layer| layer.weight = f32::from(frame % 5) / 4.0);
         }
         self.ik.update(world, &Hills, 1.0 / 60.0);
     }

@@ -103,3 +103,32 @@ fn a_speed_that_is_not_finite_is_reported_and_holds_the_pose() {
     stage.assert_at(hips, vec3(0.0, 1.0, 1.0));
     assert_eq!(stage.problems(), [Problem::BadPlayback]);
 }
+
+#[test]
+fn a_layers_mistakes_are_reported_for_as_long_as_they_last() {
+    let layer = AnimationLayer::new().clip("Marsh").mask(["Hip"]).weight(f32::NAN);
+    let (mut stage, root, hips) =
+        marching(AnimationPlayer::new().layers([AnimationLayer::new(), layer]));
+    let messages = [
+        r#"clip "Marsh" is not among the model's 1; did you mean "March"?"#,
+        r#"the mask's "Hip" is not a bone of the model; did you mean "Hips"?"#,
+        "weight, speed or time is not finite, and counts as 0",
+    ]
+    .map(|problem| format!(r#"AnimationPlayer on "Hero": layers[1]: {problem}"#));
+    let fixes: [fn(&mut AnimationLayer); 3] = [
+        |layer| layer.clip = "March".into(),
+        |layer| layer.mask = ["Hips"].into(),
+        |layer| layer.weight = 0.5,
+    ];
+    for (fixed, fix) in fixes.into_iter().enumerate() {
+        for _ in 0..2 {
+            stage.update_by(0.0);
+            stage.assert_at(hips, Vec3::Y);
+            assert_eq!(stage.messages(), messages[fixed..]);
+        }
+        fix(&mut stage.edit::<AnimationPlayer>(root).layers[1]);
+    }
+    stage.update_by(0.5);
+    stage.assert_at(hips, vec3(0.0, 1.0, 0.5));
+    stage.assert_no_problems();
+}

@@ -1,0 +1,45 @@
+//! How time passes in a clip.
+
+use super::root_motion::Stride;
+use crate::Model;
+
+/// A playhead or a layer whose clip has been looked up.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub clip: Option<usize>,
+    pub time: f32,
+    pub speed: f32,
+    pub looping: bool,
+}
+
+impl Cursor {
+    /// The time after `dt`, and how often it wrapped. Numbers that are not finite count as 0.
+    pub fn after(self, model: &Model, dt: f32) -> (f32, i32) {
+        let Some(clip) = self.clip else {
+            return (self.time, 0);
+        };
+        let duration = model.clips()[clip].duration();
+        let or_zero = |x: f32| if x.is_finite() { f64::from(x) } else { 0.0 };
+        let time = or_zero(self.time) + or_zero(self.speed) * f64::from(dt);
+        let duration = f64::from(duration);
+        if !self.looping || duration == 0.0 {
+            (time.clamp(0.0, duration) as f32, 0)
+        } else if (0.0..duration).contains(&time) {
+            (time as f32, 0)
+        } else {
+            (time.rem_euclid(duration) as f32, time.div_euclid(duration) as i32)
+        }
+    }
+
+    pub fn stride(self, model: &Model, dt: f32) -> Stride {
+        let clip = self.clip.map(|clip| &model.clips()[clip]);
+        let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_path.as_ref()?)))
+        else {
+            return Stride::default();
+        };
+        let ((from, loops_before), (to, loops)) = (self.after(model, 0.0), self.after(model, dt));
+        let whole_loops =
+            path.travel(clip, clip.duration()).repeated(loops.saturating_sub(loops_before));
+        path.travel(clip, from).inverse().then(whole_loops).then(path.travel(clip, to))
+    }
+}

@@ -1,0 +1,99 @@
+//! The part of a body that a layer plays on.
+
+use std::ops::Deref;
+
+use crate::fields::{FieldType, Path};
+use crate::{FieldError, Model, Name, Value};
+
+/// Bones by name, each with all that hangs under it. An empty mask is the whole body.
+///
+/// Names match as in [`Model::find_node`]. One that matches nothing adds nothing to the mask.
+#[derive(Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize), serde(transparent))]
+pub struct BoneMask(Vec<Name>);
+
+impl<N: Into<Name>> FromIterator<N> for BoneMask {
+    fn from_iter<I: IntoIterator<Item = N>>(bones: I) -> Self {
+        Self(bones.into_iter().map(Into::into).collect())
+    }
+}
+
+impl<N: Into<Name>, const COUNT: usize> From<[N; COUNT]> for BoneMask {
+    fn from(bones: [N; COUNT]) -> Self {
+        bones.into_iter().collect()
+    }
+}
+
+impl Deref for BoneMask {
+    type Target = [Name];
+    fn deref(&self) -> &[Name] {
+        &self.0
+    }
+}
+
+// A derived `clone_from` would drop the list and allocate it anew.
+impl Clone for BoneMask {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+impl FieldType for BoneMask {
+    fn to_value(&self) -> Value {
+        self.0.to_value()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        Vec::from_value(value).map(Self)
+    }
+
+    fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+        self.0.get_part(part, rest)
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        self.0.set_part(part, rest, value)
+    }
+}
+
+/// A mask whose names have been looked up in a model. The default is the whole body.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Coverage {
+    mask: BoneMask,
+    /// For each of the model's nodes, unless the mask is empty.
+    covered: Vec<bool>,
+    pub lacks_bone: bool,
+}
+
+impl Coverage {
+    /// Looks the names up, unless they are those of the last call.
+    pub fn follow(&mut self, mask: &BoneMask, model: &Model) {
+        if self.mask == *mask {
+            return;
+        }
+        let skeleton = model.skeleton();
+        self.mask.clone_from(mask);
+        self.covered.clear();
+        self.covered.resize(skeleton.nodes().len(), false);
+        self.lacks_bone = false;
+        for bone in mask.iter() {
+            match model.find_node(bone) {
+                Some(node) => self.covered[node] = true,
+                None => self.lacks_bone = true,
+            }
+        }
+        for &node in skeleton.parent_first() {
+            if let Some(parent) = skeleton.nodes()[node].parent {
+                self.covered[node] |= self.covered[parent];
+            }
+        }
+    }
+
+    pub fn covers(&self, node: usize) -> bool {
+        self.mask.is_empty() || self.covered[node]
+    }
+}

@@ -1,0 +1,200 @@
+//! The ways in which a clip from another model does not fit.
+
+use std::fmt;
+
+use crate::math::{DEGREE, Rot, V3};
+use crate::{Name, Node, Skeleton};
+
+/// Rest rotations within this many degrees differ only by an exporter's rounding.
+const SAME_ROTATION: f32 = 1.0;
+/// Bone lengths within this factor are the same to the eye.
+const SAME_LENGTH: f32 = 1.05;
+/// Two builds of one body stay within this factor. The nearest units, centimetres and inches, do not.
+const SAME_UNITS: f32 = 2.0;
+/// A bone shorter than this share of the longest has no length to compare.
+const NO_LENGTH: f32 = 1e-3;
+/// How many bones a message names.
+const NAMED_BONES: usize = 3;
+
+/// Why a clip from [`Model::adopt_clip`](crate::Model::adopt_clip) may not look as it did.
+///
+/// Bones go by their names in the clip's own model.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ClipMismatch {
+    /// No track found a node, so the clip moves nothing.
+    #[non_exhaustive]
+    NothingMatches {
+        /// The bones that it was made for.
+        bones: Vec<Name>,
+    },
+    /// Some tracks found no node, and were left out.
+    #[non_exhaustive]
+    UnmatchedTracks {
+        /// Their bones.
+        bones: Vec<Name>,
+    },
+    /// The skeletons are in different units, so the clip's translations are too long or too short.
+    #[non_exhaustive]
+    Units {
+        /// A typical bone's length in the clip's model, over its length in this one.
+        factor: f32,
+    },
+    /// Bones are turned differently at rest, so the clip may twist them.
+    #[non_exhaustive]
+    RestPose {
+        /// The worst first.
+        bones: Vec<Name>,
+        /// How far apart the worst is.
+        degrees: f32,
+    },
+    /// Bones differ in length at rest, units aside, so the clip may stretch them or miss the floor.
+    #[non_exhaustive]
+    Proportions {
+        /// The worst first.
+        bones: Vec<Name>,
+        /// The worst one's length in the clip's model, over its length in this one.
+        factor: f32,
+    },
+}
+
+/// A node of the clip's model, and the node that it drives.
+type Pair<'a> = (&'a Node, &'a Node);
+
+/// `driven` and `targets` have an entry for each node of `from`.
+pub(super) fn find(
+    from: &Skeleton,
+    driven: &[bool],
+    targets: &[Option<usize>],
+    to: &Skeleton,
+) -> Vec<ClipMismatch> {
+    let (matched, unmatched): (Vec<_>, Vec<_>) =
+        (0..driven.len()).filter(|&node| driven[node]).partition(|&node| targets[node].is_some());
+    let label = |node: usize| match &from.nodes()[node].name {
+        name if name.is_empty() => format!("node {node}").into(),
+        name => name.clone(),
+    };
+    let bones: Vec<_> = unmatched.into_iter().map(label).collect();
+    if matched.is_empty() && !bones.is_empty() {
+        return vec![ClipMismatch::NothingMatches { bones }];
+    }
+    let unmatched = (!bones.is_empty()).then_some(ClipMismatch::UnmatchedTracks { bones });
+
+    // What is above a driven bone places it, so its rest pose matters as much.
+    let mut matters = driven.to_vec();
+    matched.iter().flat_map(|&node| from.ancestors(node)).for_each(|node| matters[node] = true);
+    let pairs: Vec<_> = (0..matters.len())
+        .filter(|&node| matters[node])
+        .filter_map(|node| Some((&from.nodes()[node], &to.nodes()[targets[node]?])))
+        .collect();
+    let ratios = length_ratios(&pairs);
+    let factor = median(&ratios).filter(|&factor| either_way(factor) > SAME_UNITS);
+    let units = factor.map(|factor| ClipMismatch::Units { factor });
+    let proportions = proportions(&ratios, factor.unwrap_or(1.0));
+    [unmatched, units, rest_pose(&pairs), proportions].into_iter().flatten().collect()
+}
+
+fn rest_pose(pairs: &[Pair]) -> Option<ClipMismatch> {
+    let rest = |node: &Node| Rot::from(node.rest.rotation).sanitize();
+    let gaps = pairs.iter().map(|(source, target)| {
+        let gap = rest(source).inverse() * rest(target);
+        (&source.name, 2.0 * libm::atan2f(gap.v.length(), gap.w.abs()) / DEGREE)
+    });
+    let (bones, degrees) = worst_first(gaps, |degrees| degrees - SAME_ROTATION)?;
+    Some(ClipMismatch::RestPose { bones, degrees })
+}
+
+fn proportions(ratios: &[(&Name, f32)], units: f32) -> Option<ClipMismatch> {
+    let ratios = ratios.iter().map(|&(bone, ratio)| (bone, ratio / units));
+    let (bones, factor) = worst_first(ratios, |ratio| either_way(ratio) - SAME_LENGTH)?;
+    Some(ClipMismatch::Proportions { bones, factor })
+}
+
+/// Each bone's distance from its parent in the clip's model, over the same in the other.
+fn length_ratios<'a>(pairs: &[Pair<'a>]) -> Vec<(&'a Name, f32)> {
+    let length = |node: &Node| V3::from(node.rest.translation).length();
+    let lengths = || pairs.iter().map(|(from, to)| (&from.name, length(from), length(to)));
+    let (longest_from, longest_to) =
+        lengths().fold((0.0, 0.0), |(a, b), (_, from, to)| (from.max(a), to.max(b)));
+    lengths()
+        .filter(|&(_, from, to)| from > longest_from * NO_LENGTH && to > longest_to * NO_LENGTH)
+        .map(|(bone, from, to)| (bone, from / to))
+        .collect()
+}
+
+fn median(ratios: &[(&Name, f32)]) -> Option<f32> {
+    let mut sorted: Vec<_> = ratios.iter().map(|&(_, ratio)| ratio).collect();
+    sorted.sort_by(f32::total_cmp);
+    sorted.get(sorted.len() / 2).copied()
+}
+
+/// Half as long is as far off as twice as long.
+fn either_way(ratio: f32) -> f32 {
+    ratio.max(1.0 / ratio)
+}
+
+/// The bones whose measure has an `excess` over 0, and the measure of the worst.
+fn worst_first<'a>(
+    measures: impl Iterator<Item = (&'a Name, f32)>,
+    excess: impl Fn(f32) -> f32,
+) -> Option<(Vec<Name>, f32)> {
+    let mut over: Vec<_> = measures.filter(|&(_, measure)| excess(measure) > 0.0).collect();
+    over.sort_by(|a, b| excess(b.1).total_cmp(&excess(a.1)));
+    let worst = over.first()?.1;
+    Some((over.into_iter().map(|(bone, _)| bone.clone()).collect(), worst))
+}
+
+impl fmt::Display for ClipMismatch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NothingMatches { bones } => write!(
+                f,
+                "no track matches a bone of the model, so the clip moves nothing; it drives {}",
+                Few(bones)
+            ),
+            Self::UnmatchedTracks { bones } => {
+                write!(f, "tracks that match no bone of the model are left out: {}", Few(bones))
+            }
+            Self::Units { factor } => write!(
+                f,
+                "the units differ: the clip's bones are {}; export both at one scale",
+                Times(*factor)
+            ),
+            Self::RestPose { bones, degrees } => {
+                write!(f, "the rest poses differ, by up to {degrees:.0}°, at {}", Few(bones))
+            }
+            Self::Proportions { bones, factor } => write!(
+                f,
+                "the rest poses differ in proportion at {}; the clip's worst is {}",
+                Few(bones),
+                Times(*factor)
+            ),
+        }
+    }
+}
+
+/// The first few names, and how many follow.
+struct Few<'a>(&'a [Name]);
+
+impl fmt::Display for Few<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, name) in self.0.iter().take(NAMED_BONES).enumerate() {
+            write!(f, "{}{name:?}", if index == 0 { "" } else { ", " })?;
+        }
+        match self.0.len().saturating_sub(NAMED_BONES) {
+            0 => Ok(()),
+            more => write!(f, " and {more} more"),
+        }
+    }
+}
+
+/// A ratio of lengths, put so that the number is over 1.
+struct Times(f32);
+
+impl fmt::Display for Times {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (times, way) = (either_way(self.0), if self.0 < 1.0 { "shorter" } else { "longer" });
+        let decimals = if times < 10.0 { 2 } else { 0 };
+        write!(f, "{times:.decimals$} times {way} than the model's")
+    }
+}
