@@ -1,4 +1,4 @@
-//! Procedural animation on plain arrays: clips, limb IK, look-at and foot placement.
+//! Procedural animation on plain arrays: clips, limb IK, look-at, foot placement, limits and springs.
 //!
 //! Build a [`Character`] from a [`Skeleton`] and some constraints, clone it into a crowd, and hand
 //! the crowd to a [`Solver`] once a frame. Characters that share a rig are solved eight at a time,
@@ -45,8 +45,9 @@ pub use animation::{
     RootMotion, Track,
 };
 pub use constraints::{
-    Constraint, ConstraintKind, EntityId, Field, FootIk, Link, LookAt, Reach, Resolved, Run,
-    Settings, SetupError, Soft, Target, TwoBoneIk,
+    CharacterSettings, Constraint, ConstraintKind, CopyPosition, CopyRotation, CustomStep,
+    EntityId, Field, FootIk, Link, LookAt, PoseStep, Reach, Resolved, RotationLimit, Run, Settings,
+    SetupError, Soft, SpringBones, SpringCollider, SpringJoint, Stage, Target, TwoBoneIk,
 };
 pub use fields::{FieldError, FieldProblem, Fields, Value};
 pub use glam;
@@ -56,7 +57,7 @@ pub use ground::{
 pub use model::{ClipMismatch, Influence, Mesh, Model, ModelError, Node, Skeleton, Skin};
 pub use name::{Name, NameMatch};
 pub use pipeline::{
-    AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, RigCache, Simd,
-    Solver, Status,
+    AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, Joint, PoseView,
+    RigCache, Simd, Solver, Status,
 };
 pub use transform::{Placement, Transform, euler_degrees};

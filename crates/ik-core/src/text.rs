@@ -53,3 +53,20 @@ pub(crate) mod euler {
         Vec3::new(x, y, z).map(f32::to_degrees).serialize(to)
     }
 }
+
+/// As `euler`, for a rotation that may be left out.
+pub(crate) mod optional_euler {
+    use super::*;
+
+    #[derive(Deserialize, Serialize)]
+    #[serde(transparent)]
+    struct Euler(#[serde(with = "euler")] Quat);
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Quat>, D::Error> {
+        Ok(Option::deserialize(from)?.map(|Euler(rotation)| rotation))
+    }
+
+    pub fn serialize<S: Serializer>(rotation: &Option<Quat>, to: S) -> Result<S::Ok, S::Error> {
+        rotation.map(Euler).serialize(to)
+    }
+}

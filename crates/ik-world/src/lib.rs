@@ -44,9 +44,11 @@ pub use entity::{EntityTarget, entity_of};
 pub use hecs;
 pub use host::{DefaultHost, Host};
 pub use ik_core::{
-    AnimationLayer, AnimationPlayer, BoneMask, ClipRef, ConstraintKind, Field, FlatGround, FootIk,
-    Ground, LayerBlend, LookAt, Model, Name, NoPhysics, PhysicsHandles, Reach, RootMotion, Run,
-    SetupError, Simd, Soft, Target, Transform, TwoBoneIk, euler_degrees, glam,
+    AnimationLayer, AnimationPlayer, BoneMask, CharacterSettings, ClipRef, ConstraintKind,
+    CopyPosition, CopyRotation, CustomStep, Field, FlatGround, FootIk, Ground, Joint, LayerBlend,
+    LookAt, Model, Name, NoPhysics, PhysicsHandles, PoseStep, PoseView, Reach, RootMotion,
+    RotationLimit, Run, SetupError, Simd, Soft, SpringBones, SpringCollider, SpringJoint, Stage,
+    Target, Transform, TwoBoneIk, euler_degrees, glam,
 };
 pub use ik_core::{FieldError, FieldProblem, Fields, Value};
 pub use model::{ModelInstance, apply_root_motion, spawn_model};

@@ -5,7 +5,7 @@ use ik_core::{ConstraintKind, Ground, Reach, Simd};
 
 use crate::bind::Bindings;
 use crate::control::Holders;
-use crate::frame::{Frame, Lender, Passives, Plan, Workers};
+use crate::frame::{Frame, Lender, Passives, Plan, Switches, Workers};
 use crate::{DefaultHost, Diagnostic, Host, Problem};
 
 /// Animates and solves the characters of one world.
@@ -20,7 +20,7 @@ pub struct IkRuntime<H: Host = DefaultHost> {
     passives: Passives,
     workers: Workers,
     frame_diagnostics: Vec<Diagnostic>,
-    propagates_scenery: bool,
+    switches: Switches,
     lender: Lender<H>,
 }
 
@@ -57,7 +57,7 @@ impl<H: Host> Default for IkRuntime<H> {
             passives,
             workers,
             frame_diagnostics,
-            propagates_scenery: true,
+            switches: Switches { is_enabled: true, propagates_scenery: true },
             lender,
         }
     }
@@ -76,19 +76,33 @@ impl<H: Host> IkRuntime<H> {
         if !(dt.is_finite() && dt >= 0.0) {
             diagnostics.push(Diagnostic::of_frame(Problem::BadTimeStep(dt)));
         }
-        let (bindings, passives, propagates_scenery) =
-            (&mut self.bindings, &mut self.passives, self.propagates_scenery);
-        let mut frame = Frame { bindings, passives, diagnostics, ground, dt, propagates_scenery };
+        let (bindings, passives, switches) =
+            (&mut self.bindings, &mut self.passives, self.switches);
+        let mut frame = Frame { bindings, passives, diagnostics, ground, dt, switches };
         frame.run(world, &self.plan, &mut self.workers, &mut self.lender);
     }
 
     /// Binds what changed in the world.
     pub(crate) fn catch_up(&mut self, world: &mut World) {
+        crate::bind::capture_rests::<H>(world);
         let changes = self.bindings.hierarchy.changes::<H>(world);
         if self.bindings.refresh(world, changes) {
             self.plan = Plan::new(&mut self.bindings);
             self.lender.forget_seats();
         }
+    }
+
+    /// False switches clips and constraints off, for an editor: `update` then only propagates the
+    /// authored pose, and players stand still. Once it is on again, every constraint starts afresh.
+    pub fn set_enabled(&mut self, enabled: bool) {
+        if std::mem::replace(&mut self.switches.is_enabled, enabled) != enabled {
+            self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character().reset());
+        }
+    }
+
+    /// Whether clips and constraints run. True by default.
+    pub fn is_enabled(&self) -> bool {
+        self.switches.is_enabled
     }
 
     /// Chooses the instructions. It changes the speed, and never the result.
@@ -99,7 +113,7 @@ impl<H: Host> IkRuntime<H> {
     /// False leaves the world transforms of scenery to the host. Those of rigs, and of whatever
     /// hangs on a joint that moves, are still written. True by default.
     pub fn set_propagates_scenery(&mut self, propagates: bool) {
-        self.propagates_scenery = propagates;
+        self.switches.propagates_scenery = propagates;
     }
 
     /// What was wrong at the last update. A problem is listed for as long as it lasts.

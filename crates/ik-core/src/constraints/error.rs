@@ -47,6 +47,22 @@ pub enum SetupError {
     },
     /// Both feet are empty.
     NoFeet,
+    /// A spring chain is one bone with no virtual end, so nothing can swing.
+    ChainTooShort,
+    /// A bone that must be on a chain, below its first, is not.
+    #[non_exhaustive]
+    NotOnChain {
+        /// The field that names it.
+        field: Field,
+        /// Its name.
+        bone: Name,
+    },
+    /// A name among a chain's colliders is that of a bone with no `SpringCollider`.
+    #[non_exhaustive]
+    NotACollider {
+        /// The name.
+        name: Name,
+    },
 }
 
 impl SetupError {
@@ -65,8 +81,11 @@ impl SetupError {
     pub fn field(&self) -> Option<Field> {
         match *self {
             Self::NotFound { field, .. } | Self::LimbTooShort { field, .. } => field,
-            Self::NotAbove { field, .. } | Self::NotOnALeg { field, .. } => Some(field),
-            Self::NoSuchJoint(_) | Self::NoFeet => None,
+            Self::NotAbove { field, .. }
+            | Self::NotOnALeg { field, .. }
+            | Self::NotOnChain { field, .. } => Some(field),
+            Self::NotACollider { .. } => Some(Field::Colliders),
+            Self::NoSuchJoint(_) | Self::NoFeet | Self::ChainTooShort => None,
         }
     }
 }
@@ -96,6 +115,17 @@ impl fmt::Display for SetupError {
                 f,
                 "{foot:?} does not hang on a leg of its own under the hips; name the ankle joint below the knee"
             ),
+            Self::ChainTooShort => write!(
+                f,
+                "the chain is one bone, so nothing can swing; give it a child, or set tip_length"
+            ),
+            Self::NotOnChain { bone, .. } => write!(
+                f,
+                "{bone:?} is not on the chain below its first bone; name a descendant, and set tip if the chain forks"
+            ),
+            Self::NotACollider { name } => {
+                write!(f, "{name:?} has no SpringCollider; add one to it first")
+            }
             Self::NoFeet => write!(f, "left_foot and right_foot are both empty; name at least one"),
         }
     }

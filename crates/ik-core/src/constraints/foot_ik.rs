@@ -4,13 +4,13 @@ use glam::Vec3;
 
 use super::foot_probe::{Floor, probe};
 use super::limb::{Chain, Goal, LimbMemory, Turns};
-use super::{Field, Footprint, Link, Links, Outset, SetupError, Solve};
+use super::{Bind, Field, Footprint, Link, Moment, Outset, SetupError, Site, Solve, Stage};
+use crate::Name;
 use crate::math::{
     Axes, DEGREE, Lane, Lanewise, MAX_LANES, Rot, V3, atan2, lanewise, one_minus_exp, select,
 };
-use crate::pipeline::{Pose, Source, Step};
+use crate::pipeline::{Pose, Step};
 use crate::settings::settings;
-use crate::{Name, Skeleton};
 
 settings! {
     /// Lifts or lowers each foot by the height of the ground under it, and the hips to suit.
@@ -94,26 +94,25 @@ lanewise! {
     }
 }
 
-impl Solve for FootIk {
+impl Bind for FootIk {
     type Layout = Layout;
-    type Memory<F> = Memory<F>;
 
-    fn weight(&self) -> f32 {
-        self.weight
+    fn moment(&self) -> Moment {
+        Moment::during(Stage::Feet)
     }
 
-    fn links(&self) -> Links<'_> {
-        Links::from_iter([
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        [
             (Field::LeftFoot, Link::BoneBelow(&self.left_foot)),
             (Field::RightFoot, Link::BoneBelow(&self.right_foot)),
             (Field::Hips, Link::BoneBelow(&self.hips)),
-        ])
+        ]
+        .into_iter()
     }
 
     fn layout(
-        on: usize,
-        sources: &[Source],
-        skeleton: &Skeleton,
+        &self,
+        &Site { joint: on, sources, skeleton, .. }: &Site,
     ) -> Result<(Layout, Footprint), SetupError> {
         let hips = sources[2].joint();
         let is_above = |high: usize, low: usize| skeleton.ancestors(low).any(|joint| joint == high);
@@ -142,7 +141,15 @@ impl Solve for FootIk {
             .chain(legs.iter().flat_map(|leg| [leg.upper, leg.mid, leg.end]))
             .collect();
         let hips = hips.map(|hips| (hips, skeleton.nodes()[hips].parent));
-        Ok((Layout { root, hips, legs }, Footprint { reads, follows: Vec::new(), moves }))
+        Ok((Layout { root, hips, legs }, Footprint { reads, moves, ..Footprint::default() }))
+    }
+}
+
+impl Solve for FootIk {
+    type Memory<F> = Memory<F>;
+
+    fn weight(&self) -> f32 {
+        self.weight
     }
 
     fn start(layout: &Layout, outset: &Outset) -> Memory<f32> {
@@ -163,8 +170,10 @@ impl Solve for FootIk {
         let zero = pose.lanes.splat(0.0);
         let root = pose.origin + pose.frame_of(layout.root).position;
         let jump = (root - memory.root).length();
-        let (teleport, smoothing) =
-            (step.number(|ik| ik.teleport_distance), step.number(|ik| ik.smoothing));
+        let (teleport, smoothing) = (
+            step.number(|ik| ik.teleport_distance) * step.length_scale(),
+            step.number(|ik| ik.smoothing),
+        );
         let eases = memory.started.over(0.0) & !teleport.below(jump) & smoothing.over(0.0);
         let closing = one_minus_exp(smoothing.at_most(zero + 1e9) * step.dt);
         (memory.started, memory.root) = (zero + 1.0, root);
@@ -184,12 +193,13 @@ impl Solve for FootIk {
             leg.footing = select::<F, _>(eases, eased, wanted);
             lowest = lowest.at_most(leg.footing.offset);
         }
-        let max_drop = step.number(|ik| ik.max_hip_drop).non_negative();
+        let max_drop = (step.number(|ik| ik.max_hip_drop) * step.length_scale()).non_negative();
         let drop = if layout.hips.is_some() { lowest.at_least(-max_drop) } else { zero };
 
         // An infinite limit is no limit, but NaN is bad input.
         let mut check = step.number(|ik| ik.ray_height + ik.ray_depth + ik.fallback_ground_height)
-            + root.square();
+            + root.square()
+            + step.length_scale();
         for limit in [teleport, smoothing, max_tilt, max_drop] {
             check = check + limit.within(0.0, 1.0);
         }
@@ -243,8 +253,14 @@ fn surfaces<F: Lane>(layout: &Layout, step: &Step<F, FootIk>, pose: &Pose<F>) ->
         let origin = pose.origin.lane(lane);
         let in_world = ankles.map(|ankle| Vec3::from(origin + ankle.lane(lane)));
         let level = origin.y + root_height.get(lane);
-        let floors =
-            probe(step.ground, step.caster(lane), step.settings(lane), level, &in_world[..=last]);
+        let floors = probe(
+            step.ground,
+            step.caster(lane),
+            step.settings(lane),
+            step.length_scale().get(lane),
+            level,
+            &in_world[..=last],
+        );
         for (surface, floor) in found[lane].iter_mut().zip(floors) {
             let Some(Floor { height, normal }) = floor else { continue };
             *surface = Surface { offset: height, normal: normal.into() };

@@ -24,6 +24,7 @@ pub(super) fn probe(
     ground: &dyn Ground,
     caster: &Caster,
     settings: &FootIk,
+    length_scale: f32,
     level: f32,
     ankles: &[Vec3],
 ) -> [Option<Floor>; 2] {
@@ -32,9 +33,11 @@ pub(super) fn probe(
         ground: if ground.is_absent() { &fallback } else { ground },
         caster,
         level,
-        depth: settings.ray_depth,
+        depth: settings.ray_depth * length_scale,
+        headroom: HEADROOM * length_scale,
     };
-    let casts = [0, ankles.len() - 1].map(|foot| probe.down(ankles[foot], settings.ray_height));
+    let casts = [0, ankles.len() - 1]
+        .map(|foot| probe.down(ankles[foot], settings.ray_height * length_scale));
     let mut hits = [None; 2];
     if casts
         .iter()
@@ -50,6 +53,7 @@ struct Probe<'a> {
     caster: &'a Caster,
     level: f32,
     depth: f32,
+    headroom: f32,
 }
 
 impl Probe<'_> {
@@ -71,7 +75,7 @@ impl Probe<'_> {
     /// The floor that `first` met, or if that is the top of a roof, whatever is under the roof.
     fn past_roof(&self, ankle: Vec3, down: Cast, first: Hit) -> Option<Floor> {
         let (top, on_top) = (down.origin.y - ankle.y - first.distance, self.floor(down, first));
-        if top < HEADROOM + SHEET || !top.is_finite() {
+        if top < self.headroom + SHEET || !top.is_finite() {
             return Some(on_top);
         }
         let floor_below = |height: f32| {
@@ -83,7 +87,8 @@ impl Probe<'_> {
             return Some(floor_below(top - SHEET).map_or(on_top, |(floor, _)| floor));
         }
         let underside = self.cast(Cast::ray(ankle, Vec3::Y, top - SHEET)).map(|hit| hit.distance);
-        let Some(underside) = underside.filter(|underside| (HEADROOM..=top).contains(underside))
+        let Some(underside) =
+            underside.filter(|underside| (self.headroom..=top).contains(underside))
         else {
             return Some(on_top);
         };

@@ -23,6 +23,12 @@ pub enum Target {
     Bone(EntityId, Name),
 }
 
+impl Target {
+    pub(super) fn is_none(&self) -> bool {
+        matches!(self, Self::None) || matches!(self, Self::Name(name) if name.is_empty())
+    }
+}
+
 impl From<&str> for Target {
     fn from(name: &str) -> Self {
         Name::from(name).into()
@@ -53,6 +59,13 @@ pub enum Field {
     LeftFoot,
     RightFoot,
     Hips,
+    Source,
+    Tip,
+    Center,
+    Colliders,
+    Joints,
+    Bones,
+    Targets,
 }
 
 impl fmt::Display for Field {
@@ -65,6 +78,13 @@ impl fmt::Display for Field {
             Self::LeftFoot => "left_foot",
             Self::RightFoot => "right_foot",
             Self::Hips => "hips",
+            Self::Source => "source",
+            Self::Tip => "tip",
+            Self::Center => "center",
+            Self::Colliders => "colliders",
+            Self::Joints => "joints",
+            Self::Bones => "bones",
+            Self::Targets => "targets",
         })
     }
 }
@@ -78,6 +98,8 @@ pub enum Link<'a> {
     BoneAbove(&'a Name),
     /// A bone of the same character, expected at or below the constraint's own. Empty for none.
     BoneBelow(&'a Name),
+    /// As `BoneBelow`, but empty is the leaf that first children lead to.
+    ChainEnd(&'a Name),
 }
 
 /// What a [`Link`] leads to.

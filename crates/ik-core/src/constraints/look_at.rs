@@ -4,8 +4,9 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec3;
 
-use super::{Field, Footprint, Link, Links, Outset, Run, SetupError, Solve, Target};
-use crate::Skeleton;
+use super::{
+    Bind, Field, Footprint, Link, Moment, Outset, Run, SetupError, Site, Solve, Stage, Target,
+};
 use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select, sin_cos};
 use crate::pipeline::{Pose, Source, Step};
 use crate::settings::settings;
@@ -109,31 +110,31 @@ impl<F: Lane> Cone<F> {
     }
 }
 
-impl Solve for LookAt {
+impl Bind for LookAt {
     type Layout = Layout;
+
+    fn moment(&self) -> Moment {
+        self.run.or(Stage::Looks)
+    }
+
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        [(Field::Target, Link::Target(&self.target))].into_iter()
+    }
+
+    fn layout(
+        &self,
+        &Site { joint, sources, skeleton, .. }: &Site,
+    ) -> Result<(Layout, Footprint), SetupError> {
+        let (parent, target) = (skeleton.nodes()[joint].parent, sources[0]);
+        Ok((Layout { parent, joint, target }, Footprint::new(vec![joint], parent, sources)))
+    }
+}
+
+impl Solve for LookAt {
     type Memory<F> = Memory<F>;
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    fn run(&self) -> Run {
-        self.run
-    }
-
-    fn links(&self) -> Links<'_> {
-        Links::from_iter([(Field::Target, Link::Target(&self.target))])
-    }
-
-    fn layout(
-        joint: usize,
-        sources: &[Source],
-        skeleton: &Skeleton,
-    ) -> Result<(Layout, Footprint), SetupError> {
-        let (parent, target) = (skeleton.nodes()[joint].parent, sources[0]);
-        let follows: Vec<_> = target.joint().into_iter().collect();
-        let reads = follows.iter().copied().chain(parent).collect();
-        Ok((Layout { parent, joint, target }, Footprint { reads, follows, moves: vec![joint] }))
     }
 
     fn start(_: &Layout, _: &Outset) -> Memory<f32> {

@@ -4,11 +4,13 @@ use glam::{Quat, Vec3};
 
 use super::limb::{Chain, Goal, LimbMemory};
 use super::soft::Curve;
-use super::{Field, Footprint, Link, Links, Outset, Run, SetupError, Soft, Solve, Target};
+use super::{
+    Bind, Field, Footprint, Link, Moment, Outset, Run, SetupError, Site, Soft, Solve, Stage, Target,
+};
+use crate::Name;
 use crate::math::{Axes, Lane, Lanewise, Rot, V3, lanewise, select};
 use crate::pipeline::{Pose, Source, Step};
 use crate::settings::settings;
-use crate::{Name, Skeleton};
 
 /// A miss up to this many metres counts as reaching.
 const REACHED: f32 = 1e-3;
@@ -83,38 +85,40 @@ impl Memory<f32> {
     }
 }
 
-impl Solve for TwoBoneIk {
+impl Bind for TwoBoneIk {
     type Layout = Layout;
-    type Memory<F> = Memory<F>;
 
-    fn weight(&self) -> f32 {
-        self.weight
+    fn moment(&self) -> Moment {
+        self.run.or(Stage::Limbs)
     }
 
-    fn run(&self) -> Run {
-        self.run
-    }
-
-    fn links(&self) -> Links<'_> {
-        Links::from([
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        [
             (Field::Target, Link::Target(&self.target)),
             (Field::PoleTarget, Link::Target(&self.pole_target)),
             (Field::Upper, Link::BoneAbove(&self.upper)),
             (Field::Mid, Link::BoneAbove(&self.mid)),
-        ])
+        ]
+        .into_iter()
     }
 
     fn layout(
-        joint: usize,
-        sources: &[Source],
-        skeleton: &Skeleton,
+        &self,
+        &Site { joint, sources, skeleton, .. }: &Site,
     ) -> Result<(Layout, Footprint), SetupError> {
         let [target, pole, upper, mid] = [0, 1, 2, 3].map(|link| sources[link]);
         let chain = Chain::new(skeleton, None, [upper.joint(), mid.joint()], joint)?;
-        let follows: Vec<_> = [target, pole].into_iter().filter_map(Source::joint).collect();
-        let reads = follows.iter().copied().chain(chain.parent).collect();
-        let moves = vec![chain.upper, chain.mid, chain.end];
-        Ok((Layout { chain, target, pole }, Footprint { reads, follows, moves }))
+        let footprint =
+            Footprint::new(vec![chain.upper, chain.mid, chain.end], chain.parent, &[target, pole]);
+        Ok((Layout { chain, target, pole }, footprint))
+    }
+}
+
+impl Solve for TwoBoneIk {
+    type Memory<F> = Memory<F>;
+
+    fn weight(&self) -> f32 {
+        self.weight
     }
 
     fn start(layout: &Layout, outset: &Outset) -> Memory<f32> {
@@ -171,7 +175,7 @@ impl Solve for TwoBoneIk {
 #[inline(always)]
 fn target_place<F: Lane>(target: Source, step: &Step<F, TwoBoneIk>, pose: &Pose<F>) -> V3<F> {
     let place = step.position_or(target, |ik| ik.target_position, pose);
-    let offset = step.vector(|ik| ik.target_offset);
+    let offset = step.vector(|ik| ik.target_offset) * step.length_scale();
     let shifts = step.is_set(target) & !offset.is_zero();
     if !F::any(shifts) {
         return place;

@@ -44,6 +44,21 @@ impl<F: Lane> Local<F> {
     }
 }
 
+impl Local<f32> {
+    /// Goes `share` of the way to `goal`. What is the same in both keeps its bits.
+    pub fn blend(self, goal: Self, share: f32) -> Self {
+        if share >= 1.0 {
+            return goal;
+        }
+        let turns = self.rotation != goal.rotation;
+        Self {
+            translation: self.translation.lerp(goal.translation, share),
+            rotation: if turns { self.rotation.blend(goal.rotation, share) } else { self.rotation },
+            scale: self.scale.lerp(goal.scale, share),
+        }
+    }
+}
+
 impl<F: Lane> Axes<F> {
     #[inline(always)]
     pub fn from_rotation(Rot { v, w }: Rot<F>) -> Self {

@@ -5,12 +5,16 @@ use super::Lane;
 /// A struct of lane values, whose `One` is the same struct for a single character.
 pub(crate) trait Lanewise<F: Lane>: Copy {
     type One: Copy;
+    /// How many numbers it has.
+    const CELLS: usize;
 
     fn gather(lanes: F, one: impl Fn(usize) -> Self::One + Copy) -> Self;
     fn lane(&self, lane: usize) -> Self::One;
     fn select(mask: F::Mask, yes: Self, no: Self) -> Self;
     /// The sum of every number, which is finite only if they all are.
     fn total(&self) -> F;
+    fn read(lanes: F, cells: &[F::Stored]) -> Self;
+    fn write(self, cells: &mut [F::Stored]);
 }
 
 /// The branch of lane code: `yes` where the mask holds, else `no`.
@@ -21,6 +25,7 @@ pub(crate) fn select<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T
 
 impl<F: Lane> Lanewise<F> for F {
     type One = f32;
+    const CELLS: usize = 1;
 
     #[inline(always)]
     fn gather(lanes: F, one: impl Fn(usize) -> f32 + Copy) -> F {
@@ -37,6 +42,14 @@ impl<F: Lane> Lanewise<F> for F {
     #[inline(always)]
     fn total(&self) -> F {
         *self
+    }
+    #[inline(always)]
+    fn read(lanes: F, cells: &[F::Stored]) -> F {
+        lanes.load(&cells[0])
+    }
+    #[inline(always)]
+    fn write(self, cells: &mut [F::Stored]) {
+        cells[0] = self.store();
     }
 }
 
@@ -56,6 +69,7 @@ macro_rules! lanewise {
 
         impl<F: $crate::math::Lane> $crate::math::Lanewise<F> for $name<F> {
             type One = $name<f32>;
+            const CELLS: usize = 0 $(+ <$type as $crate::math::Lanewise<F>>::CELLS)+;
 
             #[inline(always)]
             fn gather(lanes: F, one: impl Fn(usize) -> $name<f32> + Copy) -> Self {
@@ -77,7 +91,21 @@ macro_rules! lanewise {
             }
             #[inline(always)]
             fn total(&self) -> F {
-                lanewise!(@sum $($crate::math::Lanewise::<F>::total(&self.$field)),+)
+                $crate::math::lanewise!(@sum $($crate::math::Lanewise::<F>::total(&self.$field)),+)
+            }
+            #[inline(always)]
+            fn read(lanes: F, mut cells: &[F::Stored]) -> Self {
+                let mut next = |count| cells.split_off(..count).unwrap_or_default();
+                Self {
+                    $($field: $crate::math::Lanewise::read(lanes, next(<$type as $crate::math::Lanewise<F>>::CELLS)),)+
+                }
+            }
+            #[inline(always)]
+            fn write(self, mut cells: &mut [F::Stored]) {
+                $($crate::math::Lanewise::<F>::write(
+                    self.$field,
+                    cells.split_off_mut(..<$type as $crate::math::Lanewise<F>>::CELLS).unwrap_or_default(),
+                );)+
             }
         }
     };

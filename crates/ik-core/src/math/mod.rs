@@ -9,6 +9,7 @@ mod lane;
 mod lanewise;
 mod rotation;
 mod series;
+mod table;
 mod vector;
 
 pub(crate) use frame::{Axes, Frame, Local};
@@ -16,6 +17,7 @@ pub(crate) use lane::{Lane, MAX_LANES};
 pub(crate) use lanewise::{Lanewise, lanewise, select};
 pub(crate) use rotation::Rot;
 pub(crate) use series::{atan2, one_minus_exp, sin_cos};
+pub(crate) use table::{Table, cells_of};
 pub(crate) use vector::V3;
 
 /// Radians in a degree.

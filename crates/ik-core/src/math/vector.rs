@@ -51,6 +51,11 @@ impl<F: Lane> V3<F> {
     }
 
     #[inline(always)]
+    pub fn lerp(self, to: Self, share: F) -> Self {
+        self + (to - self) * share
+    }
+
+    #[inline(always)]
     pub fn square(self) -> F {
         self.dot(self)
     }

@@ -8,26 +8,27 @@ use super::step::Member;
 use super::{Pose, Step};
 use crate::constraints::{Outset, Remember};
 use crate::math::{Lane, Lanewise, MAX_LANES};
-use crate::{Ground, Placement, Transform};
+use crate::{CharacterSettings, Ground, Placement, Transform};
 
 /// Memory that batches borrow in turn. Nothing in it outlives one.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     /// The sampled pose of each lane.
     sampled: [Vec<Transform>; MAX_LANES],
-    /// The clip that is fading in.
-    fading: Vec<Transform>,
+    /// For the clip that is fading in, and then for a step that views one character.
+    spare: Vec<Transform>,
     lanes: Vec<f32>,
 }
 
 impl Scratch {
-    pub fn reserve(&mut self, joints: usize) {
-        if self.fading.len() < joints {
-            for pose in self.sampled.iter_mut().chain([&mut self.fading]) {
+    pub fn reserve(&mut self, rig: &Rig) {
+        let (joints, floats) = (rig.parents.len(), super::pose::scratch_len(rig));
+        if self.spare.len() < joints {
+            for pose in self.sampled.iter_mut().chain([&mut self.spare]) {
                 pose.resize(joints, Transform::IDENTITY);
             }
-            self.lanes.resize(super::pose::scratch_len(joints), 0.0);
         }
+        self.lanes.resize(floats.max(self.lanes.len()), 0.0);
     }
 }
 
@@ -37,16 +38,17 @@ pub(crate) struct Batch<'a, 'c> {
     pub(super) characters: &'a mut [&'c mut Character],
     pub(super) ground: &'a dyn Ground,
     pub(super) dt: f32,
+    pub(super) plays_clips: bool,
 }
 
 impl Batch<'_, '_> {
     /// Each part is a function of its own: fused, they gain nothing and overflow a debug stack.
     #[inline(always)]
     pub(super) fn pose<F: Lane>(&mut self, lanes: F, program: &[Op], scratch: &mut Scratch) {
-        let (bases, locals) = self.sample(&mut scratch.sampled, &mut scratch.fading);
+        let (bases, locals) = self.sample(&mut scratch.sampled, &mut scratch.spare);
         let mut pose = lanes.stage(
             #[inline(always)]
-            || Pose::load(lanes, &mut scratch.lanes, &bases, locals),
+            || Pose::load(lanes, &mut scratch.lanes, &mut scratch.spare, &bases, locals),
         );
         for op in program {
             match op {
@@ -75,7 +77,7 @@ impl Batch<'_, '_> {
         let count = self.characters.len();
         for (lane, (character, sampled)) in self.characters.iter_mut().zip(sampled).enumerate() {
             let Character { authored, animations, placement, origin, .. } = &mut **character;
-            locals[lane] = if animations.is_empty() {
+            locals[lane] = if animations.is_empty() || !self.plays_clips {
                 authored
             } else {
                 let sampled = &mut sampled[..joints];
@@ -106,27 +108,39 @@ impl Batch<'_, '_> {
             return;
         }
         let (lanes, members) = (pose.lanes, self.members::<C>(slot));
-        let weight = lanes.each(|lane| members[lane].settings.weight());
+        let weight =
+            lanes.each(|lane| weight_of(members[lane].settings, &members[lane].character.settings));
         let active = lanes.mask(|lane| members[lane].slot.status != Status::Off) & weight.over(0.0);
         let idle = C::Memory::<f32>::default();
         let memories = members
             .each_ref()
             .map(|member| member.slot.memory.as_ref().and_then(C::recall).unwrap_or(&idle));
         let mut memory = C::Memory::<F>::gather(lanes, |lane| *memories[lane]);
-        let (count, weight) = (self.characters.len(), weight.within(0.0, 1.0));
+        let trail_len = C::trail_len(layout).next_multiple_of(4);
+        if trail_len > 0 {
+            pose.load_trails(members.each_ref().map(|member| &member.slot.trail[..]), trail_len);
+        }
+        let count = self.characters.len();
         let step = Step { lanes, members, count, active, weight, dt: self.dt, ground: self.ground };
 
         let applied = C::solve(layout, &step, &mut memory, pose);
 
         let sound = applied & memory.total().finite();
+        let mut trails: [&mut [f32]; MAX_LANES] = Default::default();
         for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
             let slot = &mut character.slots[slot];
-            slot.memory =
-                if F::holds(sound, lane) { Some(C::keep(memory.lane(lane))) } else { None };
             if F::holds(applied, lane) {
                 slot.status = Status::Solved;
             }
+            if F::holds(sound, lane) {
+                slot.memory = Some(C::keep(memory.lane(lane)));
+                slot.trail.resize(trail_len, 0.0);
+                trails[lane] = &mut slot.trail;
+            } else {
+                slot.stop(slot.status);
+            }
         }
+        pose.store_trails(trails, trail_len);
     }
 
     /// Switches idle constraints off, starts those that have no memory, and says if any runs.
@@ -134,8 +148,8 @@ impl Batch<'_, '_> {
         let mut any = false;
         for character in self.characters.iter_mut() {
             let slot = &mut character.slots[slot];
-            if slot.lacks_target || slot.settings::<C>().weight() <= 0.0 {
-                (slot.status, slot.memory) = (Status::Off, None);
+            if slot.lacks_target || weight_of::<C>(slot.settings(), &character.settings) == 0.0 {
+                slot.stop(Status::Off);
                 continue;
             }
             // Until the solver says otherwise.
@@ -170,4 +184,10 @@ impl Batch<'_, '_> {
         }
         pose.store_frames(&mut frames);
     }
+}
+
+/// From 0 to 1, or NaN.
+#[inline(always)]
+fn weight_of<C: Remember>(settings: &C, character: &CharacterSettings) -> f32 {
+    settings.weight().within(0.0, 1.0) * C::share(character)
 }

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec3};
 
 use super::character::Slot;
@@ -9,8 +8,11 @@ use super::relink::padded;
 use super::rig::{NO_JOINT, Rig};
 use super::{AnimationId, Character, ConstraintId, RigCache, Source, Status};
 use crate::animation::Animation;
-use crate::constraints::MAX_LINKS;
-use crate::{Constraint, Field, Link, Model, Placement, Resolved, SetupError, Skeleton, Target};
+use crate::constraints::{Footprint, Layout, Site};
+use crate::{
+    CharacterSettings, Constraint, ConstraintKind, Field, Link, Model, Placement, Resolved,
+    SetupError, Skeleton, Target,
+};
 
 /// Collects a character's constraints and clips, and compiles them into a rig.
 #[derive(Debug)]
@@ -20,19 +22,21 @@ pub struct CharacterBuilder<'a> {
     animated: Vec<Vec<u32>>,
     slots: Vec<Slot>,
     steps: Vec<Pending>,
-    links: Vec<[Resolved; MAX_LINKS]>,
+    links: Vec<Resolved>,
+    /// The slot and the joint of each `SpringCollider`.
+    colliders: Vec<(usize, usize)>,
 }
 
 impl<'a> CharacterBuilder<'a> {
     pub(super) fn new(skeleton: &'a Skeleton) -> Self {
-        let (animations, animated, slots, steps, links) = Default::default();
-        Self { skeleton, animations, animated, slots, steps, links }
+        let (animations, animated, slots, steps, links, colliders) = Default::default();
+        Self { skeleton, animations, animated, slots, steps, links, colliders }
     }
 
     /// Puts a constraint on the bone of that name.
     ///
     /// Its names are looked up in the skeleton. A [`Target::Entity`] is outside it: see
-    /// [`Character::outside`].
+    /// [`Character::outside`]. A `SpringCollider` must be added before a chain that names it.
     pub fn add(
         &mut self,
         bone: &str,
@@ -43,15 +47,17 @@ impl<'a> CharacterBuilder<'a> {
             let known = self.skeleton.nodes().iter().map(|node| &node.name);
             self.skeleton.find(name).ok_or_else(|| SetupError::not_found(field, name, known))
         };
+        let joint = find(None, bone)?;
         let resolve = |(field, link)| match link {
+            Link::ChainEnd(name) if name.is_empty() => Ok(Resolved::Joint(self.leaf_under(joint))),
             Link::Target(Target::None) => Ok(Resolved::Unset),
             Link::Target(Target::Entity(entity)) => Ok(Resolved::Outside(*entity)),
             Link::BoneAbove(name) | Link::BoneBelow(name) if name.is_empty() => Ok(Resolved::Unset),
             Link::Target(Target::Name(name) | Target::Bone(_, name))
             | Link::BoneAbove(name)
+            | Link::ChainEnd(name)
             | Link::BoneBelow(name) => find(Some(field), name).map(Resolved::Joint),
         };
-        let joint = find(None, bone)?;
         let links = constraint.links().map(resolve).collect::<Result<Vec<_>, _>>()?;
         self.add_resolved(joint, constraint, &links)
     }
@@ -62,37 +68,76 @@ impl<'a> CharacterBuilder<'a> {
     pub fn add_resolved(
         &mut self,
         joint: usize,
-        constraint: Constraint,
+        mut constraint: Constraint,
         links: &[Resolved],
     ) -> Result<ConstraintId, SetupError> {
-        let links = padded(links);
-        let sources: ArrayVec<_, MAX_LINKS> = (0..MAX_LINKS)
-            .map(|index| {
-                if let Resolved::Joint(joint) = links[index] {
-                    Source::Joint(joint)
-                } else {
-                    Source::Input(index)
-                }
-            })
-            .collect();
+        let links = padded(&constraint, links);
+        let (layout, footprint) = self.lay_out(joint, &constraint, &links)?;
+        let (slot, kind, moment) = (self.slots.len(), constraint.kind(), constraint.moment());
+        match &mut constraint {
+            Constraint::RotationLimit(limit) => {
+                _ = limit.rest.get_or_insert(self.skeleton.nodes()[joint].rest.rotation)
+            }
+            Constraint::SpringCollider(_) => self.colliders.push((slot, joint)),
+            _ => {}
+        }
+        self.steps.push(Pending { slot, joint, kind, moment, layout, footprint });
+        self.slots.push(Slot {
+            constraint,
+            joint,
+            links: self.links.len()..self.links.len() + links.len(),
+            lacks_target: false,
+            status: Status::Off,
+            memory: None,
+            trail: Vec::new(),
+            caster: None,
+        });
+        self.links.extend(links);
+        Ok(ConstraintId(slot))
+    }
+
+    fn lay_out(
+        &self,
+        joint: usize,
+        constraint: &Constraint,
+        links: &[Resolved],
+    ) -> Result<(Layout, Footprint), SetupError> {
+        let source = |(index, link): (usize, &Resolved)| match *link {
+            Resolved::Joint(joint) => Source::Joint(joint),
+            _ => Source::Input(index),
+        };
+        let sources: &[_] = &Vec::from_iter(links.iter().enumerate().map(source));
         let mut joints = sources.iter().filter_map(|source| source.joint()).chain([joint]);
         if let Some(joint) = joints.find(|&joint| joint >= self.skeleton.nodes().len()) {
             return Err(SetupError::NoSuchJoint(joint));
         }
-        let (layout, footprint) = constraint.layout(joint, &sources, self.skeleton)?;
-        let (slot, kind, run) = (self.slots.len(), constraint.kind(), constraint.run());
-        self.steps.push(Pending { slot, joint, kind, run, layout, footprint });
-        self.links.push(links);
-        self.slots.push(Slot {
-            constraint,
+        constraint.layout(&Site {
             joint,
-            inputs: [None; MAX_LINKS],
-            lacks_target: false,
-            status: Status::Off,
-            memory: None,
-            caster: None,
-        });
-        Ok(ConstraintId(slot))
+            sources,
+            skeleton: self.skeleton,
+            colliders: &self.colliders,
+        })
+    }
+
+    /// Where first children lead from `joint`.
+    fn leaf_under(&self, joint: usize) -> usize {
+        let first_child = |&joint: &usize| {
+            self.skeleton.nodes().iter().position(|node| node.parent == Some(joint))
+        };
+        std::iter::successors(Some(joint), first_child).last().unwrap_or(joint)
+    }
+
+    /// Lets each chain meet the colliders that were added after it.
+    fn meet_late_colliders(&mut self) {
+        let last_collider = self.colliders.last().map_or(0, |&(slot, _)| slot);
+        for (slot, held) in self.slots[..last_collider].iter().enumerate() {
+            if held.constraint.kind() == ConstraintKind::SpringBones
+                && let Ok(laid_out) =
+                    self.lay_out(held.joint, &held.constraint, &self.links[held.links.clone()])
+            {
+                (self.steps[slot].layout, self.steps[slot].footprint) = laid_out;
+            }
+        }
     }
 
     /// The joints whose local transforms a constraint changes, the highest first.
@@ -125,7 +170,8 @@ impl<'a> CharacterBuilder<'a> {
     }
 
     /// A character that shares its rig with any other of the same shape from that cache.
-    pub fn build_sharing(self, rigs: &mut RigCache) -> Character {
+    pub fn build_sharing(mut self, rigs: &mut RigCache) -> Character {
+        self.meet_late_colliders();
         let mut character = Character {
             rig: rigs.share(Rig::compile(self.skeleton, self.animated, self.steps)),
             placement: Placement::default(),
@@ -133,7 +179,9 @@ impl<'a> CharacterBuilder<'a> {
             authored: self.skeleton.rest_pose(),
             animations: self.animations,
             slots: self.slots,
+            settings: CharacterSettings::default(),
             links: self.links,
+            inputs: Vec::new(),
             outside: Vec::new(),
             outside_places: Vec::new(),
             origin: Vec3::ZERO,

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
@@ -5,10 +6,10 @@ use glam::{Affine3A, Vec3};
 use super::rig::Rig;
 use super::usable_dt;
 use crate::animation::Animation;
-use crate::constraints::{MAX_LINKS, Memory};
+use crate::constraints::Memory;
 use crate::{
-    AnimationPlayer, Caster, CharacterBuilder, Constraint, EntityId, Placement, Reach, Resolved,
-    Settings, Skeleton, Transform,
+    AnimationPlayer, Caster, CharacterBuilder, CharacterSettings, Constraint, EntityId, Placement,
+    Reach, Resolved, Settings, Skeleton, Transform,
 };
 
 /// One of a character's constraints. It holds for that character and its clones.
@@ -34,22 +35,34 @@ pub enum Status {
 
 /// All that a constraint carries from one frame to the next. The default starts afresh.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ConstraintState(Option<Memory>);
+pub struct ConstraintState {
+    memory: Option<Memory>,
+    trail: Vec<f32>,
+}
 
 /// One constraint of one character.
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
     pub constraint: Constraint,
     pub joint: usize,
-    /// For each link, its index among the character's outside entities.
-    pub inputs: [Option<u32>; MAX_LINKS],
+    /// Its part of the character's links and inputs.
+    pub links: Range<usize>,
     pub lacks_target: bool,
     pub status: Status,
     pub memory: Option<Memory>,
+    /// The part of its state whose size depends on its layout.
+    pub trail: Vec<f32>,
     pub caster: Option<Box<Caster>>,
 }
 
 impl Slot {
+    /// Forgets its state, so that it starts afresh.
+    #[inline]
+    pub fn stop(&mut self, status: Status) {
+        (self.status, self.memory) = (status, None);
+        self.trail.clear();
+    }
+
     #[inline(always)]
     pub fn settings<C: Settings>(&self) -> &C {
         C::within(&self.constraint)
@@ -69,14 +82,25 @@ pub struct Character {
     pub(super) authored: Vec<Transform>,
     pub(super) animations: Vec<Animation>,
     pub(super) slots: Vec<Slot>,
-    /// For each slot. Apart from them, since no frame reads it.
-    pub(super) links: Vec<[Resolved; MAX_LINKS]>,
+    pub(super) settings: CharacterSettings,
+    /// Of every slot in turn.
+    pub(super) links: Vec<Resolved>,
+    /// For each of `links`, its index among the outside entities.
+    pub(super) inputs: Vec<Option<u32>>,
     pub(super) outside: Vec<EntityId>,
     pub(super) outside_places: Vec<Placement>,
     pub(super) origin: Vec3,
     pub(super) relative: Vec<Affine3A>,
     /// Empty unless it was asked for.
     pub(super) solved_local: Vec<Transform>,
+}
+
+impl Character {
+    /// Where one of a slot's links leads, if that is outside.
+    #[inline(always)]
+    pub(super) fn input(&self, slot: &Slot, link: usize) -> Option<&Placement> {
+        self.inputs[slot.links.start + link].map(|outside| &self.outside_places[outside as usize])
+    }
 }
 
 /// Inputs.
@@ -105,6 +129,12 @@ impl Character {
     /// or a clip or a bone that one of its layers names.
     pub fn play(&mut self, animation: AnimationId, player: &mut AnimationPlayer, dt: f32) -> bool {
         self.animations[animation.0].play(player, usable_dt(dt))
+    }
+
+    /// The dials for all of its constraints at once.
+    #[inline]
+    pub fn character_settings_mut(&mut self) -> &mut CharacterSettings {
+        &mut self.settings
     }
 
     /// A constraint's settings, if it is of that kind.
@@ -211,13 +241,21 @@ impl Character {
 
 /// Running state.
 impl Character {
+    /// Has every constraint start afresh, as after a respawn.
+    pub fn reset(&mut self) {
+        self.slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
+    }
+
     /// A copy of what a constraint remembers.
     pub fn state(&self, constraint: ConstraintId) -> ConstraintState {
-        ConstraintState(self.slots[constraint.0].memory)
+        let Slot { memory, trail, .. } = &self.slots[constraint.0];
+        ConstraintState { memory: *memory, trail: trail.clone() }
     }
 
     /// Replaces what a constraint remembers. The state of another kind starts it afresh.
     pub fn set_state(&mut self, constraint: ConstraintId, state: &ConstraintState) {
-        self.slots[constraint.0].memory = state.0;
+        let slot = &mut self.slots[constraint.0];
+        slot.memory = state.memory;
+        slot.trail.clone_from(&state.trail);
     }
 }

@@ -10,6 +10,7 @@ mod rig;
 mod simd;
 mod solver;
 mod step;
+mod view;
 
 pub(crate) use batch::Batch;
 pub use builder::CharacterBuilder;
@@ -19,6 +20,7 @@ pub use rig::RigCache;
 pub use simd::Simd;
 pub use solver::Solver;
 pub(crate) use step::{Source, Step};
+pub use view::{Joint, PoseView};
 
 /// A `dt` that is negative or not finite lets no time pass.
 pub(crate) fn usable_dt(dt: f32) -> f32 {

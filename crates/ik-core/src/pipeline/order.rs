@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::constraints::{Footprint, Layout};
-use crate::{ConstraintKind, Run, Skeleton};
+use crate::constraints::{Footprint, Layout, Moment};
+use crate::{ConstraintKind, Skeleton};
 
 /// A constraint that waits for its place.
 #[derive(Debug)]
@@ -11,17 +11,12 @@ pub(super) struct Pending {
     pub slot: usize,
     pub joint: usize,
     pub kind: ConstraintKind,
-    pub run: Run,
+    pub moment: Moment,
     pub layout: Layout,
     pub footprint: Footprint,
 }
 
 impl Pending {
-    /// Early and late constraints are one stage each, whatever their kind.
-    fn stage(&self) -> (Run, Option<ConstraintKind>) {
-        (self.run, (self.run == Run::InOrder).then_some(self.kind))
-    }
-
     fn top(&self) -> usize {
         self.footprint.moves[0]
     }
@@ -33,7 +28,7 @@ pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
     let subtrees = subtrees(skeleton);
     let depth = |joint| skeleton.ancestors(joint).count();
     steps.sort_by_cached_key(|step| {
-        (step.stage(), depth(step.top()), step.kind, depth(step.joint), step.joint)
+        (step.moment, depth(step.top()), step.kind, depth(step.joint), step.joint)
     });
     let carries =
         |step: &Pending, joint: usize| subtrees[step.top()].contains(&subtrees[joint].start);
@@ -46,7 +41,7 @@ pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
     let should_precede = |first: &Pending, second: &Pending| {
         must_precede(first, second) || second.footprint.follows.contains(&first.top())
     };
-    for stage in steps.chunk_by_mut(|a, b| a.stage() == b.stage()) {
+    for stage in steps.chunk_by_mut(|a, b| a.moment == b.moment) {
         let waits_of = |step: &Pending| {
             stage
                 .iter()

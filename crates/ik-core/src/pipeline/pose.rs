@@ -2,12 +2,10 @@
 
 use glam::{Affine3A, Vec3A, Vec4};
 
-use super::rig::Edge;
-use crate::math::{Axes, Frame, Lane, Lanewise, Local, MAX_LANES, Rot, V3, select};
+use super::rig::{Edge, Rig};
+use crate::math::{Frame, Lane, Lanewise, Local, MAX_LANES, Rot, Table, V3, cells_of, select};
 use crate::{Placement, Transform};
 
-const LOCAL_FLOATS: usize = 10;
-const FRAME_FLOATS: usize = 12;
 /// A vector that straddles two cache lines costs two loads.
 const ALIGNMENT: usize = 32;
 
@@ -19,13 +17,20 @@ pub(crate) struct Pose<'a, F: Lane> {
     pub origin: V3<F>,
     /// The space that root joints are in.
     base: Frame<F>,
-    locals: &'a mut [[F::Stored; LOCAL_FLOATS]],
-    frames: &'a mut [[F::Stored; FRAME_FLOATS]],
+    locals: Table<'a, F, Local<F>>,
+    frames: Table<'a, F, Frame<F>>,
+    /// For a step's own use. It starts with the step's trail.
+    pub work: &'a mut [F::Stored],
+    /// Room for one character's local pose.
+    pub(super) spare: &'a mut [Transform],
 }
 
-/// The floats of scratch that a pose of this many joints needs.
-pub(super) fn scratch_len(joints: usize) -> usize {
-    joints * (LOCAL_FLOATS + FRAME_FLOATS) * MAX_LANES + ALIGNMENT / size_of::<f32>()
+/// The floats of scratch that a batch of this rig needs.
+pub(super) fn scratch_len(rig: &Rig) -> usize {
+    let per_joint = cells_of::<Local<f32>>() + cells_of::<Frame<f32>>();
+    // A trail is moved four numbers at a time.
+    (rig.parents.len() * per_joint + rig.work.next_multiple_of(4)) * MAX_LANES
+        + ALIGNMENT / size_of::<f32>()
 }
 
 impl<'a, F: Lane> Pose<'a, F> {
@@ -34,19 +39,21 @@ impl<'a, F: Lane> Pose<'a, F> {
     pub fn load(
         lanes: F,
         scratch: &'a mut [f32],
+        spare: &'a mut [Transform],
         bases: &[Placement; MAX_LANES],
         poses: [&[Transform]; MAX_LANES],
     ) -> Self {
         let joints = poses[0].len();
         let padding = scratch.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<f32>();
-        let (locals, frames) =
-            F::cells(&mut scratch[padding..]).split_at_mut(joints * LOCAL_FLOATS);
+        let mut cells = F::cells(&mut scratch[padding..]);
         let mut pose = Self {
             lanes,
             origin: V3::gather(lanes, |lane| bases[lane].origin.into()),
             base: Frame::gather(lanes, |lane| Frame::from(&bases[lane].relative)),
-            locals: locals.as_chunks_mut().0,
-            frames: &mut frames.as_chunks_mut().0[..joints],
+            locals: Table::take(lanes, &mut cells, joints),
+            frames: Table::take(lanes, &mut cells, joints),
+            work: cells,
+            spare: &mut spare[..joints],
         };
         let poses = poses.map(|pose| &pose[..joints]);
         #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]
@@ -61,30 +68,24 @@ impl<'a, F: Lane> Pose<'a, F> {
                 let Transform { translation: t, scale: s, .. } = &poses[lane][joint];
                 [t.z, s.x, s.y, s.z]
             });
-            pose.set_rotation(joint, Rot { v: V3::new(x, y, z), w }.sanitize());
-            put(&mut pose.locals[joint], 4, V3::new(tx, ty, tz));
-            put(&mut pose.locals[joint], 7, V3::new(sx, sy, sz));
+            let rotation = Rot { v: V3::new(x, y, z), w }.sanitize();
+            pose.locals.set(
+                joint,
+                Local { translation: V3::new(tx, ty, tz), rotation, scale: V3::new(sx, sy, sz) },
+            );
         }
         pose
     }
 
     #[inline(always)]
     pub fn local(&self, joint: usize) -> Local<F> {
-        let cells = &self.locals[joint];
-        Local {
-            rotation: Rot { v: self.vector(cells, 0), w: self.lanes.load(&cells[3]) },
-            translation: self.vector(cells, 4),
-            scale: self.vector(cells, 7),
-        }
+        self.locals.get(joint)
     }
 
     /// Up to date only for the joints that a step's footprint reads, and their ancestors.
     #[inline(always)]
     pub fn frame(&self, joint: usize) -> Frame<F> {
-        let cells = &self.frames[joint];
-        let axes =
-            Axes { x: self.vector(cells, 0), y: self.vector(cells, 3), z: self.vector(cells, 6) };
-        Frame { axes, position: self.vector(cells, 9) }
+        self.frames.get(joint)
     }
 
     /// The frame of a parent, which for a root joint is the character's placement.
@@ -99,43 +100,46 @@ impl<'a, F: Lane> Pose<'a, F> {
     /// Turns a joint `weight` of the way to a local rotation, in the lanes of `mask`.
     #[inline(always)]
     pub fn blend_rotation(&mut self, joint: usize, rotation: Rot<F>, weight: F, mask: F::Mask) {
-        let before = self.local(joint).rotation;
-        self.set_rotation(joint, select::<F, _>(mask, before.blend(rotation, weight), before));
+        let before = self.local(joint);
+        let rotation =
+            select::<F, _>(mask, before.rotation.blend(rotation, weight), before.rotation);
+        self.locals.set(joint, Local { rotation, ..before });
     }
 
     /// Moves a joint in its parent's space, in the lanes of `mask`.
     #[inline(always)]
     pub fn shift(&mut self, joint: usize, by: V3<F>, mask: F::Mask) {
-        let before = self.local(joint).translation;
-        put(&mut self.locals[joint], 4, select::<F, _>(mask, before + by, before));
+        let before = self.local(joint);
+        self.set_local(joint, Local { translation: before.translation + by, ..before }, mask);
+    }
+
+    #[inline(always)]
+    pub fn set_local(&mut self, joint: usize, local: Local<F>, mask: F::Mask) {
+        self.locals.set(joint, select::<F, _>(mask, local, self.local(joint)));
     }
 
     /// Forward kinematics for these joints, in order.
     #[inline(always)]
     pub(super) fn propagate(&mut self, edges: &[Edge]) {
         for &Edge { joint, parent } in edges {
-            let Frame { axes, position } = self.frame_of(parent).then(&self.local(joint));
-            let cells = &mut self.frames[joint];
-            put(cells, 0, axes.x);
-            put(cells, 3, axes.y);
-            put(cells, 6, axes.z);
-            put(cells, 9, position);
+            self.frames.set(joint, self.frame_of(parent).then(&self.local(joint)));
         }
     }
 
     /// Transposes the frames out. A lane with no character has an empty slice.
     #[inline(always)]
     pub(super) fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
-        for (joint, cells) in self.frames.iter().enumerate() {
-            let mut columns = [[Vec3A::ZERO; 4]; MAX_LANES];
-            #[expect(clippy::needless_range_loop, reason = "it indexes eight matrices at once")]
-            for column in 0..4 {
-                let V3 { x, y, z } = self.vector(cells, column * 3);
+        for joint in 0..self.frames.len() {
+            let Frame { axes, position } = self.frame(joint);
+            let mut matrices = [[Vec3A::ZERO; 4]; MAX_LANES];
+            for (column, V3 { x, y, z }) in
+                [axes.x, axes.y, axes.z, position].into_iter().enumerate()
+            {
                 F::store_quads([x, y, z, z], |lane, quad| {
-                    columns[lane][column] = Vec3A::from_vec4(Vec4::from_array(quad))
+                    matrices[lane][column] = Vec3A::from_vec4(Vec4::from_array(quad))
                 });
             }
-            for (out, [x, y, z, position]) in out.iter_mut().zip(columns).take(F::WIDTH) {
+            for (out, [x, y, z, position]) in out.iter_mut().zip(matrices).take(F::WIDTH) {
                 if let Some(out) = out.get_mut(joint) {
                     *out = Affine3A::from_cols(x, y, z, position);
                 }
@@ -143,25 +147,29 @@ impl<'a, F: Lane> Pose<'a, F> {
         }
     }
 
+    /// Transposes each lane's trail to the start of `work`. What one lacks is zero.
     #[inline(always)]
-    fn set_rotation(&mut self, joint: usize, rotation: Rot<F>) {
-        put(&mut self.locals[joint], 0, rotation.v);
-        self.locals[joint][3] = rotation.w.store();
+    pub(super) fn load_trails(&mut self, trails: [&[f32]; MAX_LANES], len: usize) {
+        for (quad, cells) in self.work[..len].as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let [a, b, c, d] = self.lanes.load_quads(|lane| {
+                trails[lane].as_chunks().0.get(quad).copied().unwrap_or_default()
+            });
+            *cells = [a.store(), b.store(), c.store(), d.store()];
+        }
     }
 
     #[inline(always)]
-    fn vector(&self, cells: &[F::Stored], at: usize) -> V3<F> {
-        V3::new(
-            self.lanes.load(&cells[at]),
-            self.lanes.load(&cells[at + 1]),
-            self.lanes.load(&cells[at + 2]),
-        )
+    pub(super) fn store_trails(&self, mut trails: [&mut [f32]; MAX_LANES], len: usize) {
+        let lanes = self.lanes;
+        for (quad, [a, b, c, d]) in self.work[..len].as_chunks::<4>().0.iter().enumerate() {
+            F::store_quads(
+                [lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)],
+                |lane, numbers| {
+                    if let Some(kept) = trails[lane].as_chunks_mut().0.get_mut(quad) {
+                        *kept = numbers;
+                    }
+                },
+            );
+        }
     }
-}
-
-#[inline(always)]
-fn put<F: Lane>(cells: &mut [F::Stored], at: usize, vector: V3<F>) {
-    cells[at] = vector.x.store();
-    cells[at + 1] = vector.y.store();
-    cells[at + 2] = vector.z.store();
 }

@@ -3,7 +3,6 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Character, ConstraintId};
-use crate::constraints::MAX_LINKS;
 use crate::{Constraint, EntityId, Placement, Resolved};
 
 /// Where an outside entity is until the host tells.
@@ -17,14 +16,22 @@ impl Character {
     /// placed again.
     #[must_use]
     pub fn relink(&mut self, id: ConstraintId, constraint: Constraint, links: &[Resolved]) -> bool {
-        let (slot, links) = (&mut self.slots[id.0], padded(links));
-        let joint = |link| if let Resolved::Joint(joint) = link { Some(joint) } else { None };
-        if (slot.constraint.kind(), slot.constraint.run()) != (constraint.kind(), constraint.run())
-            || self.links[id.0].map(joint) != links.map(joint)
+        let (slot, links) = (&mut self.slots[id.0], padded(&constraint, links));
+        let joint =
+            |link: &Resolved| if let Resolved::Joint(joint) = *link { Some(joint) } else { None };
+        let form =
+            |constraint: &Constraint| (constraint.kind(), constraint.moment(), constraint.shape());
+        let fields =
+            |constraint: &Constraint| Vec::from_iter(constraint.links().map(|(field, _)| field));
+        let known = &mut self.links[slot.links.clone()];
+        if form(&slot.constraint) != form(&constraint)
+            || fields(&slot.constraint) != fields(&constraint)
+            || !known.iter().map(joint).eq(links.iter().map(joint))
         {
             return false;
         }
-        (slot.constraint, self.links[id.0]) = (constraint, links);
+        slot.constraint = constraint;
+        known.copy_from_slice(&links);
         self.list_outside();
         true
     }
@@ -32,21 +39,23 @@ impl Character {
     /// Gives each outside entity that a link leads to an input.
     pub(super) fn list_outside(&mut self) {
         self.outside.clear();
-        for (slot, links) in self.slots.iter_mut().zip(&self.links) {
-            slot.lacks_target = links.contains(&Resolved::Missing);
-            slot.inputs = links.map(|link| match link {
-                Resolved::Outside(entity) => Some(index_in(&mut self.outside, entity)),
-                _ => None,
-            });
+        for slot in &mut self.slots {
+            slot.lacks_target = self.links[slot.links.clone()].contains(&Resolved::Missing);
         }
+        let input = |link: &Resolved| match *link {
+            Resolved::Outside(entity) => Some(index_in(&mut self.outside, entity)),
+            _ => None,
+        };
+        self.inputs = self.links.iter().map(input).collect();
         self.outside_places.clear();
         self.outside_places.resize(self.outside.len(), NOWHERE);
     }
 }
 
 /// Links that are left out are unset.
-pub(super) fn padded(links: &[Resolved]) -> [Resolved; MAX_LINKS] {
-    std::array::from_fn(|index| links.get(index).copied().unwrap_or(Resolved::Unset))
+pub(super) fn padded(constraint: &Constraint, links: &[Resolved]) -> Vec<Resolved> {
+    let links = links.iter().copied().chain(std::iter::repeat(Resolved::Unset));
+    links.take(constraint.links().count()).collect()
 }
 
 fn index_in(outside: &mut Vec<EntityId>, entity: EntityId) -> u32 {

@@ -33,6 +33,8 @@ pub(super) struct Rig {
     pub animated: Vec<Vec<u32>>,
     /// Whether a clip or a constraint can move each joint.
     pub driven: Vec<bool>,
+    /// The most numbers for each character that a step needs in `Pose::work`.
+    pub work: usize,
     pub program: Vec<Op>,
     pub unconstrained: [Op; 1],
 }
@@ -44,6 +46,8 @@ impl Rig {
         let parents: Vec<_> = skeleton.nodes().iter().map(|node| node.parent).collect();
         let edges =
             || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
+        steps.retain(|step| !step.footprint.moves.is_empty());
+        let work = steps.iter().map(|step| step.footprint.work).max().unwrap_or(0);
         order::sort(&mut steps, skeleton);
 
         let (mut stale, mut driven) = (vec![true; parents.len()], vec![false; parents.len()]);
@@ -88,7 +92,7 @@ impl Rig {
         }
         let unconstrained = [Op::Propagate(edges().collect())];
         let first_root = skeleton.parent_first().first().copied();
-        Self { parents, first_root, animated, driven, program, unconstrained }
+        Self { parents, first_root, animated, driven, work, program, unconstrained }
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Solver {
 /// What a batch is asked for.
 #[derive(Clone, Copy)]
 enum Job<'a> {
+    Propagate,
     Animate,
     Solve { ground: &'a dyn Ground, dt: f32 },
 }
@@ -37,9 +38,9 @@ impl Solver {
         self.simd = simd;
     }
 
-    /// Takes the memory for characters of this many joints now, instead of when the first comes.
-    pub fn reserve(&mut self, joints: usize) {
-        self.scratch.reserve(joints);
+    /// Takes the memory for characters like this one now, instead of when the first comes.
+    pub fn reserve(&mut self, character: &Character) {
+        self.scratch.reserve(&character.rig);
     }
 
     /// Samples each character's clips, runs its constraints over `dt` seconds, and writes its pose.
@@ -58,6 +59,11 @@ impl Solver {
     /// Writes each character's animated pose. No constraint runs, and none's state changes.
     pub fn animate<'a>(&mut self, characters: impl IntoIterator<Item = &'a mut Character>) {
         self.run(&mut characters.into_iter(), Job::Animate);
+    }
+
+    /// Writes each character's authored pose, with no clip and no constraint.
+    pub fn propagate<'a>(&mut self, characters: impl IntoIterator<Item = &'a mut Character>) {
+        self.run(&mut characters.into_iter(), Job::Propagate);
     }
 
     /// Not generic, so that lane code is compiled here and not at the caller's opt-level.
@@ -79,15 +85,18 @@ impl Solver {
         let Some(first) = characters.first() else { return };
         let rig = &*Arc::clone(&first.rig);
         let (program, ground, dt) = match job {
-            Job::Animate => (&rig.unconstrained[..], &NoPhysics as &dyn Ground, 0.0),
+            Job::Propagate | Job::Animate => {
+                (&rig.unconstrained[..], &NoPhysics as &dyn Ground, 0.0)
+            }
             Job::Solve { ground, dt } => (&rig.program[..], ground, dt),
         };
         let scratch = &mut self.scratch;
-        scratch.reserve(rig.parents.len());
+        scratch.reserve(rig);
+        let plays_clips = !matches!(job, Job::Propagate);
         // One character is quicker alone than with seven empty lanes.
         let instructions =
             if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
-        let batch = |characters| Batch { rig, characters, ground, dt };
+        let batch = |characters| Batch { rig, characters, ground, dt, plays_clips };
         match instructions {
             Instructions::Scalar => {
                 characters.chunks_mut(1).for_each(|one| batch(one).pose(0.0, program, scratch))

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Pose;
 use super::character::{Character, Slot};
 use crate::math::{Axes, Frame, Lane, Lanewise, MAX_LANES, V3};
-use crate::{Caster, Ground, Placement};
+use crate::{Caster, Ground, Placement, Settings};
 
 /// Where a step finds what one of its links refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub(super) struct Member<'a, C> {
 impl<C> Member<'_, C> {
     #[inline(always)]
     fn input(&self, link: usize) -> Option<&Placement> {
-        self.slot.inputs[link].map(|outside| &self.character.outside_places[outside as usize])
+        self.character.input(self.slot, link)
     }
 }
 
@@ -59,6 +59,22 @@ impl<F: Lane, C> Step<'_, F, C> {
         T::gather(self.lanes, |lane| read(self.members[lane].settings))
     }
 
+    /// From the settings in another slot, which holds that kind in every character of the rig.
+    #[inline(always)]
+    pub fn gather_from<D: Settings, T: Lanewise<F>>(
+        &self,
+        slot: usize,
+        read: impl Fn(&D) -> T::One + Copy,
+    ) -> T {
+        T::gather(self.lanes, |lane| read(self.members[lane].character.slots[slot].settings()))
+    }
+
+    /// What every length in the settings is multiplied by.
+    #[inline(always)]
+    pub fn length_scale(&self) -> F {
+        self.lanes.each(|lane| self.members[lane].character.settings.length_scale)
+    }
+
     #[inline(always)]
     pub fn number(&self, read: impl Fn(&C) -> f32 + Copy) -> F {
         self.gather(read)
@@ -79,9 +95,7 @@ impl<F: Lane, C> Step<'_, F, C> {
     pub fn is_set(&self, source: Source) -> F::Mask {
         match source {
             Source::Joint(_) => self.lanes.mask(|_| true),
-            Source::Input(link) => {
-                self.lanes.mask(|lane| self.members[lane].slot.inputs[link].is_some())
-            }
+            Source::Input(link) => self.lanes.mask(|lane| self.members[lane].input(link).is_some()),
         }
     }
 

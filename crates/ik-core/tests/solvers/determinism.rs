@@ -1,7 +1,10 @@
 //! The same inputs give the same bits.
 
 use fastrand::Rng;
-use ik_core::{FootIk, LookAt, Simd, Soft, Solver, Transform, TwoBoneIk};
+use ik_core::{
+    CopyPosition, CopyRotation, CustomStep, FootIk, LookAt, PoseStep, PoseView, RotationLimit,
+    Simd, Soft, Solver, SpringBones, SpringCollider, Stage, Transform, TwoBoneIk,
+};
 
 use crate::support::*;
 
@@ -18,9 +21,34 @@ struct Actor {
 }
 
 fn crowd() -> Vec<Actor> {
-    let puppet = busy_person(&biped(), 1.0, |point| point);
+    let constraints = busy_constraints(1.0, |point| point).into_iter().chain([
+        ("Spine", SpringBones::new().center("Hips").tip_length(0.1).into()),
+        ("LeftArm", SpringBones::new().into()),
+        ("LeftThigh", SpringCollider::new().radius(0.2).tail(Vec3::Y * 0.4).into()),
+        ("Grip", SpringCollider::new().into()),
+        ("Neck", RotationLimit::new().swing_limit(5.0).into()),
+        ("Neck", CopyRotation::new().source("RightElbow").into()),
+        ("Grip", CopyPosition::new().source("Head").y(false).weight(0.1).into()),
+        ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
+    ]);
+    let puppet = Puppet::with_all(&biped(), constraints);
     let actor = |seed| Actor { puppet: puppet.clone(), rng: Rng::with_seed(seed), seed };
     (0..CROWD as u64).map(actor).collect()
+}
+
+/// Bobs by how long it has run.
+struct Wobble;
+
+impl PoseStep for Wobble {
+    fn solve(&self, pose: &mut PoseView) {
+        pose.state()[0] += pose.dt();
+        let height = pose.state()[0] % 0.1;
+        pose.shift(pose.joint(), Vec3::Y * height);
+    }
+
+    fn state_len(&self) -> usize {
+        1
+    }
 }
 
 impl Actor {
@@ -70,6 +98,14 @@ impl Actor {
             .teleport_distance(rng.between(0.1, 0.6))
             .align_to_ground(rng.bool())
             .weight(weights[2]);
+        let spring: &mut SpringBones = puppet.settings();
+        (spring.stiffness, spring.max_angle) =
+            (rng.between(0.0, 900.0), [30.0, 180.0][rng.usize(..2)]);
+        (spring.teleport_distance, spring.weight) = (rng.between(0.1, 0.6), weights[0]);
+        let copy: &mut CopyRotation = puppet.settings();
+        (copy.x, copy.z, copy.weight) = (rng.bool(), rng.bool(), weights[1]);
+        puppet.settings::<CustomStep>().weight = weights[2];
+        puppet.character.character_settings_mut().length_scale = rng.between(0.8, 1.2);
     }
 }
 
@@ -80,7 +116,7 @@ fn play(actors: &mut [Actor], simd: Simd, frames: std::ops::Range<usize>) -> Vec
     for frame in frames {
         rng.shuffle(actors);
         actors.iter_mut().for_each(|actor| actor.act(frame));
-        let dt = [DT, 0.0, 0.05][frame % 3];
+        let dt = [DT, 0.0, 0.047][frame % 3];
         solver.solve(actors.iter_mut().map(|actor| &mut actor.puppet.character), &hillside(), dt);
         let sound = actors.iter().filter(|actor| !actor.is_broken());
         takes.extend(sound.map(|actor| (frame, actor.seed, bits(&actor.puppet.character))));

@@ -1,6 +1,8 @@
 //! The constraints, through `Character::builder` and `Solver`.
 
 mod bad_input;
+mod copies;
+mod custom_step;
 mod determinism;
 mod foot_ground;
 mod foot_motion;
@@ -11,8 +13,11 @@ mod look_at;
 mod look_at_speed;
 mod order;
 mod random_rigs;
+mod rotation_limit;
 mod setup;
 mod soft;
 mod spaces;
+mod spring_contact;
+mod spring_motion;
 mod support;
 mod weights;

@@ -38,9 +38,14 @@ pub(super) fn bind(
     let joints = Joints::choose(hierarchy, root, actors, read, &mut binder.watches);
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
-    linked.sort_by_key(|linked| (joints.index_of(linked.on), linked.constraint.kind()));
-    let constraints: Vec<_> =
+    // Colliders first, since a chain may name them.
+    linked.sort_by_key(|linked| {
+        let kind = linked.constraint.kind();
+        (kind != ConstraintKind::SpringCollider, joints.index_of(linked.on), kind)
+    });
+    let mut constraints: Vec<_> =
         linked.into_iter().map(|linked| binder.hold(linked, &joints, &mut builder)).collect();
+    constraints.sort_by_key(|held| (held.joint, held.kind));
     let players = binder.players(actors, &joints, &mut builder);
 
     let mut character = builder.build_sharing(rigs);
@@ -139,7 +144,10 @@ impl Binder<'_> {
         character: &mut Character,
     ) -> Vec<(ConstraintId, Vec<Entity>)> {
         let (tree, mut lists) = (self.hierarchy, Vec::new());
-        for held in constraints.iter().filter(|held| held.kind == ConstraintKind::FootIk) {
+        for held in constraints
+            .iter()
+            .filter(|held| matches!(held.kind, ConstraintKind::FootIk | ConstraintKind::CustomStep))
+        {
             let (Ok(id), on) = (&held.id, held.entity.id()) else { continue };
             character.caster_mut(*id).entity = Some(id_of(held.entity));
             self.watches.push(Watch::PhysicsUnder(on));

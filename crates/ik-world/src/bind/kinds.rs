@@ -1,7 +1,10 @@
 //! The list of constraint components: the one place in this crate that a new kind is added to.
 
 use hecs::{Entity, EntityRef, World};
-use ik_core::{AnimationPlayer, Constraint, FootIk, LookAt, Settings, TwoBoneIk};
+use ik_core::{
+    AnimationPlayer, Constraint, CopyPosition, CopyRotation, CustomStep, FootIk, LookAt,
+    RotationLimit, Settings, SpringBones, SpringCollider, TwoBoneIk,
+};
 
 use super::Bindings;
 use super::sync::Column;
@@ -11,8 +14,17 @@ pub(super) struct Kind {
     pub sync: fn(&mut Bindings, &mut World, &mut Column<Constraint>),
 }
 
-/// In the order of `ConstraintKind`.
-pub(super) const KINDS: [Kind; 3] = [kind::<FootIk>(), kind::<TwoBoneIk>(), kind::<LookAt>()];
+pub(super) const KINDS: [Kind; 9] = [
+    kind::<CopyRotation>(),
+    kind::<CopyPosition>(),
+    kind::<FootIk>(),
+    kind::<TwoBoneIk>(),
+    kind::<LookAt>(),
+    kind::<RotationLimit>(),
+    kind::<SpringBones>(),
+    kind::<SpringCollider>(),
+    kind::<CustomStep>(),
+];
 
 const fn kind<C: Settings>() -> Kind {
     Kind {

@@ -16,7 +16,7 @@ mod watch;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hecs::{Entity, World};
-use ik_core::{Character, ConstraintId, ConstraintKind, RigCache};
+use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCache};
 
 pub(crate) use bound::Bound;
 use bound::Held;
@@ -24,6 +24,7 @@ use movers::Movers;
 pub(crate) use names::is_skin_joint;
 use state::Carried;
 pub(crate) use state::Memories;
+pub(crate) use sync::capture_rests;
 use watch::Watchers;
 
 use crate::hierarchy::{Change, Hierarchy, Id};
@@ -65,6 +66,8 @@ pub(crate) struct Bindings {
     /// Entities with a constraint or a player that no character holds.
     unbound: Vec<Entity>,
     copies: sync::Copies,
+    /// The characters that had `CharacterSettings` in the last frame, by the depth and id of those.
+    pub tuned: Vec<(Slot, (u32, Id), CharacterSettings)>,
     movers: Movers,
     /// What was restored since the last update.
     restored: Vec<Memories>,

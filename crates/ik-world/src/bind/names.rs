@@ -8,7 +8,7 @@ use ik_core::{Constraint, EntityId, Field, Link, Name, SetupError, Target};
 use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
 use crate::hierarchy::{Hierarchy, Id};
-use crate::{Diagnostic, Problem, entity_of};
+use crate::{Diagnostic, ModelInstance, Problem, entity_of};
 
 /// Answers that hold while the hierarchy stands still. A crowd asks the same many times.
 #[derive(Default)]
@@ -96,7 +96,10 @@ impl<'a> Resolver<'a> {
                 self.bone(from, name, |bone| tree.is_under(from, bone)),
                 Searched::Character(own),
             ),
-            Link::BoneBelow(name) if !name.is_empty() => (
+            Link::ChainEnd(name) if name.is_empty() => {
+                return (Found::Entity(self.leaf_under(from)), None);
+            }
+            Link::BoneBelow(name) | Link::ChainEnd(name) if !name.is_empty() => (
                 name,
                 self.bone(from, name, |bone| tree.is_under(bone, from)),
                 Searched::Character(own),
@@ -126,6 +129,27 @@ impl<'a> Resolver<'a> {
         let entity = entity_of(entity)?;
         self.watches.push(Watch::Entity(entity.id()));
         self.hierarchy.id_of(entity)
+    }
+
+    /// Where first children lead. From a model's node only its nodes count, in the model's order,
+    /// so that a prop does not lengthen a chain; elsewhere the first is the lowest id.
+    fn leaf_under(&mut self, from: Id) -> Id {
+        let tree = self.hierarchy;
+        let node_in = |model: &ModelInstance, id: Id| model.node_of(tree.record(id).entity);
+        let mut models = tree.lineage(from).filter_map(|above| tree.model(above));
+        let model = models.find(|model| node_in(model, from).is_some());
+        let mut leaf = from;
+        loop {
+            self.watches.push(Watch::ChildrenOf(leaf));
+            let children = tree.children(leaf).filter(|&child| {
+                tree.scope(child) == tree.scope(from) && tree.record(child).has_transform()
+            });
+            let ranked = children.filter_map(|child| {
+                Some((model.map_or(Some(0), |model| node_in(model, child))?, child))
+            });
+            let Some((_, first)) = ranked.min() else { return leaf };
+            leaf = first;
+        }
     }
 
     /// A bone never leaves the character. Two models may share one, so its side comes first.

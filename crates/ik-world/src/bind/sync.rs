@@ -2,15 +2,16 @@
 //! what they refer to has the character linked or bound again.
 
 use hecs::{Component, Entity, World};
-use ik_core::{AnimationPlayer, Constraint, Settings};
+use ik_core::{AnimationPlayer, Constraint, RotationLimit, Settings};
 
 use super::kinds::KINDS;
 use super::{Bindings, Role};
+use crate::Host;
 
 /// Copies of one type of component as they were last seen, in the order that its query gives.
 ///
 /// Comparing two columns is several times as quick as finding each constraint in its character.
-pub(super) type Column<T> = Vec<(Entity, T)>;
+pub(super) type Column<T> = Vec<(Entity, Option<T>)>;
 
 #[derive(Debug, Default)]
 pub(super) struct Copies {
@@ -24,16 +25,12 @@ impl Bindings {
         for (kind, copies) in KINDS.iter().zip(&mut copies.constraints) {
             (kind.sync)(self, world, copies);
         }
-        self.compare::<AnimationPlayer, _>(
-            world,
-            &mut copies.players,
-            |_, _| true,
-            |bindings, entity, _| {
-                if bindings.holds_player(entity).is_none() {
-                    bindings.unbound.push(entity);
-                }
-            },
-        );
+        self.compare(world, &mut copies.players, |bindings, entity, _: &AnimationPlayer, copy| {
+            if copy.is_none() && bindings.holds_player(entity).is_none() {
+                bindings.unbound.push(entity);
+            }
+            *copy = Some(());
+        });
         self.copies = copies;
     }
 
@@ -42,38 +39,37 @@ impl Bindings {
         world: &mut World,
         copies: &mut Column<Constraint>,
     ) {
-        let is_same = |copy: &Constraint, settings: &C| C::within(copy) == Some(settings);
-        self.compare(world, copies, is_same, |bindings, entity, settings| {
+        self.compare(world, copies, |bindings, entity, settings: &C, copy| {
+            match copy.as_mut().and_then(C::within_mut) {
+                Some(known) if known == settings => return,
+                Some(known) => known.clone_from(settings),
+                None => *copy = Some(settings.clone().into()),
+            }
             if bindings.adopt(entity, settings).is_none() {
                 bindings.unbound.push(entity);
             }
-            settings.clone().into()
         });
     }
 
-    /// Has `take_in` copy each component that is new, edited or in another row, and outdates the
-    /// characters that lost one.
+    /// Shows `meet` each component with its copy, which is `None` for one that is new to its row,
+    /// and outdates the characters that lost one.
     fn compare<C: Component, T>(
         &mut self,
         world: &mut World,
         copies: &mut Column<T>,
-        is_same: impl Fn(&T, &C) -> bool,
-        take_in: impl Fn(&mut Self, Entity, &C) -> T,
+        meet: impl Fn(&mut Self, Entity, &C, &mut Option<T>),
     ) {
-        let (mut rows, mut displaced) = (0, Vec::new());
-        for (entity, component) in world.query_mut::<(Entity, &C)>() {
-            match copies.get_mut(rows) {
-                Some((known, copy)) if *known == entity && is_same(copy, component) => {}
-                Some(row) => {
-                    let (known, _) =
-                        std::mem::replace(row, (entity, take_in(self, entity, component)));
-                    displaced.extend((known != entity).then_some(known));
-                }
-                None => copies.push((entity, take_in(self, entity, component))),
+        let rows = world.query_mut::<(Entity, &C)>().into_iter();
+        let mut displaced =
+            Vec::from_iter(copies.drain(rows.len().min(copies.len())..).map(|(entity, _)| entity));
+        copies.resize_with(rows.len(), || (Entity::DANGLING, None));
+        for ((entity, component), (known, copy)) in rows.zip(copies) {
+            if *known != entity {
+                displaced.extend(copy.take().map(|_| *known));
+                *known = entity;
             }
-            rows += 1;
+            meet(self, entity, component, copy);
         }
-        displaced.extend(copies.drain(rows..).map(|(entity, _)| entity));
         for entity in displaced.into_iter().filter(|&entity| !world.satisfies::<&C>(entity)) {
             if let Role::Joint { slot, .. } = self.roles[entity.id() as usize] {
                 self.outdated.insert(slot);
@@ -101,5 +97,12 @@ impl Bindings {
     fn holds_player(&mut self, entity: Entity) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         (self.bound_mut(slot).player(joint)?.entity == entity).then_some(())
+    }
+}
+
+/// Gives each `RotationLimit` that has no `rest` the rotation that its bone has now.
+pub(crate) fn capture_rests<H: Host>(world: &mut World) {
+    for (limit, local) in world.query_mut::<(&mut RotationLimit, &H::Local)>() {
+        limit.rest.get_or_insert_with(|| H::local(local).rotation);
     }
 }

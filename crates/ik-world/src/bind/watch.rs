@@ -13,6 +13,7 @@ pub(super) enum Watch {
         scope: Option<Id>,
     },
     Entity(Id),
+    ChildrenOf(Id),
     /// Entities with colliders, at or under this one.
     PhysicsUnder(Id),
 }
@@ -37,6 +38,9 @@ impl Watchers {
             outdated.extend(self.0.range((watch, 0)..=(watch, Slot::MAX)).map(|&(_, slot)| slot))
         };
         wake(Watch::Entity(id));
+        if let Some(parent) = hierarchy.parent(id) {
+            wake(Watch::ChildrenOf(parent));
+        }
         if let Some(key) = hierarchy.name_key(id) {
             wake(Watch::Name { key, scope: Some(hierarchy.scope(id)) });
             wake(Watch::Name { key, scope: None });

@@ -1,7 +1,7 @@
 //! Reads this frame's inputs from the world, besides the transforms that batches read themselves.
 
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, PhysicsHandles};
+use ik_core::{AnimationPlayer, CharacterSettings, PhysicsHandles};
 
 use super::Frame;
 use crate::bind::{Bindings, Role};
@@ -10,7 +10,10 @@ use crate::{Problem, SolvedTransform};
 
 impl Frame<'_> {
     pub(super) fn gather(&mut self, world: &mut World) {
-        self.advance_players(world);
+        if self.switches.is_enabled {
+            self.advance_players(world);
+        }
+        self.gather_character_settings(world);
         self.gather_own_physics(world);
         self.ask_for_solved_locals(world);
     }
@@ -36,6 +39,25 @@ impl Frame<'_> {
                 held.unmatched = Some(Box::new(Unmatched::new(player, instance.model(), locate)));
             }
         }
+    }
+
+    /// Of several in one character, the one nearest its root counts.
+    fn gather_character_settings(&mut self, world: &mut World) {
+        let mut tuned = std::mem::take(&mut self.bindings.tuned);
+        for (slot, ..) in tuned.drain(..) {
+            if let Some(bound) = &mut self.bindings.slots[slot as usize] {
+                *bound.character().character_settings_mut() = CharacterSettings::default();
+            }
+        }
+        for (entity, settings) in world.query_mut::<(Entity, &CharacterSettings)>() {
+            let rank = (self.bindings.hierarchy.depth(entity.id()), entity.id());
+            tuned.extend(self.bindings.slot_of(entity).map(|slot| (slot, rank, settings.clone())));
+        }
+        tuned.sort_unstable_by_key(|&(slot, rank, _)| (slot, rank));
+        for (slot, _, settings) in tuned.iter().rev() {
+            self.bindings.character(*slot).character_settings_mut().clone_from(settings);
+        }
+        self.bindings.tuned = tuned;
     }
 
     fn gather_own_physics(&mut self, world: &World) {

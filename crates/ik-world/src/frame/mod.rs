@@ -28,6 +28,13 @@ pub(crate) struct Frame<'a> {
     pub diagnostics: &'a mut Vec<Diagnostic>,
     pub ground: &'a dyn Ground,
     pub dt: f32,
+    pub switches: Switches,
+}
+
+/// What a host can switch off.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Switches {
+    pub is_enabled: bool,
     pub propagates_scenery: bool,
 }
 

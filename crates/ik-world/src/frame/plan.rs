@@ -1,6 +1,6 @@
 //! The order in which characters are solved: in waves, by who needs whom.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrayvec::ArrayVec;
 use ik_core::Solver;
@@ -30,7 +30,8 @@ pub(super) struct Stage {
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub(super) stages: Vec<Stage>,
-    pub(super) largest_rig: usize,
+    /// One character of each rig.
+    pub(super) specimens: Vec<Slot>,
     /// Of all characters together.
     pub(super) joint_count: usize,
     /// By slot, where its joints start when all are laid out in the order of the waves.
@@ -99,17 +100,19 @@ impl Plan {
             let on_cycles: Vec<_> = turns.iter().copied().filter(|turn| turn.on_cycle).collect();
             Stage { previews: waves(&on_cycles), waves: waves(turns) }
         };
-        let (mut first_joints, mut joint_count, mut largest_rig) = (vec![0; count], 0, 0);
+        let (mut first_joints, mut joint_count) = (vec![0; count], 0);
         for turn in &turns {
-            let joints = bindings.bound(turn.slot).joints.len();
             first_joints[turn.slot as usize] = joint_count;
-            (joint_count, largest_rig) = (joint_count + joints, largest_rig.max(joints));
+            joint_count += bindings.bound(turn.slot).joints.len();
         }
+        let specimens = BTreeMap::from_iter(turns.iter().map(|turn| (turn.rig, turn.slot)))
+            .into_values()
+            .collect();
         read_early.extend(turns.iter().filter(|turn| turn.on_cycle).map(|turn| turn.slot));
         let stages = turns.chunk_by(|a, b| a.stage == b.stage).map(stage).collect();
         Self {
             stages,
-            largest_rig,
+            specimens,
             joint_count,
             first_joints,
             read_early: Vec::from_iter(read_early),

@@ -13,7 +13,7 @@ impl Frame<'_> {
         for (index, loan) in loans.iter_mut().enumerate() {
             let id = self.passives.ids[index];
             if loan.wants_world()
-                && (self.propagates_scenery || self.bindings.mover_of(id).is_some())
+                && (self.switches.propagates_scenery || self.bindings.mover_of(id).is_some())
             {
                 loan.set_world(|| self.place(id).world());
             }

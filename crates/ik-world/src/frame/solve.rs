@@ -24,7 +24,7 @@ pub(crate) struct Workers {
 
 impl Workers {
     /// Takes every solver's memory now, since any thread may meet the largest rig in any frame.
-    fn prepare(&mut self, plan: &Plan) {
+    fn prepare(&mut self, plan: &Plan, bindings: &mut Bindings) {
         let is_crowd = plan
             .stages
             .iter()
@@ -34,7 +34,7 @@ impl Workers {
             .resize_with(if is_crowd { rayon::current_num_threads() } else { 1 }, Solver::new);
         for solver in &mut self.solvers {
             solver.set_simd(self.simd);
-            solver.reserve(plan.largest_rig);
+            plan.specimens.iter().for_each(|&slot| solver.reserve(bindings.character(slot)));
         }
     }
 
@@ -56,7 +56,7 @@ impl Frame<'_> {
         workers: &mut Workers,
         mut loans: &mut [Loan<H>],
     ) {
-        workers.prepare(plan);
+        workers.prepare(plan, self.bindings);
         self.passives.settled = false;
         for &slot in &plan.read_early {
             loan::read(&loans[plan.first_joint(slot)..], self.bindings.character(slot));
@@ -97,6 +97,7 @@ impl Frame<'_> {
     ) -> bool {
         wave.slots().for_each(|slot| self.place_root(slot));
         let (bindings, ground, dt) = (&*self.bindings, self.ground, self.dt);
+        let is_enabled = self.switches.is_enabled;
         let joints_of = |batch: &Batch| bindings.bound(batch[0]).joints.len();
         let jobs = wave.0.iter().map_while(|batch| {
             Some((batch, loans.split_off_mut(..batch.len() * joints_of(batch))?))
@@ -108,7 +109,12 @@ impl Frame<'_> {
                 for (member, loans) in members.iter_mut().zip(loans.chunks(joints_of(batch))) {
                     loan::read(loans, member);
                 }
-                solver.solve(members.iter_mut().map(|member| &mut **member), ground, dt);
+                let characters = members.iter_mut().map(|member| &mut **member);
+                if is_enabled {
+                    solver.solve(characters, ground, dt);
+                } else {
+                    solver.propagate(characters);
+                }
                 for (member, loans) in members.iter().zip(loans.chunks_mut(joints_of(batch))) {
                     loan::write(loans, member);
                 }

@@ -213,12 +213,16 @@ impl Hierarchy {
         self.lineage(id).take_while(move |&above| self.scope(above) == self.scope(id))
     }
 
+    pub fn children(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.claimed_children(id).filter(move |&child| self.parent(child) == Some(id))
+    }
+
     /// The entity and all under it, the nearest first.
     pub fn subtree(&self, id: Id) -> impl Iterator<Item = Id> {
         let mut queue = std::collections::VecDeque::from([id]);
         std::iter::from_fn(move || {
             let id = queue.pop_front()?;
-            queue.extend(self.claimed_children(id).filter(|&child| self.parent(child) == Some(id)));
+            queue.extend(self.children(id));
             Some(id)
         })
     }

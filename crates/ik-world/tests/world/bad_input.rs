@@ -3,7 +3,7 @@
 use ik_world::glam::{Vec3, vec3};
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 const BAD: [f32; 3] = [f32::NAN, f32::INFINITY, 3e30];
 

@@ -3,7 +3,7 @@
 use ik_world::glam::{Vec3, vec3};
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 #[test]
 fn a_constraint_is_added_edited_and_removed() {

@@ -6,7 +6,7 @@ use ik_core::{Cast, Caster, ColliderId, Hit};
 use ik_world::glam::{Vec3, vec3};
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 #[test]
 fn a_character_root_starts_a_scope_of_names() {

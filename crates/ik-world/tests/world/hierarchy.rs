@@ -3,7 +3,7 @@
 use ik_world::glam::{Vec3, vec3};
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 #[test]
 fn entities_on_a_cycle_count_as_top_level_until_it_is_mended() {

@@ -4,7 +4,7 @@ use ik_world::glam::{Vec3, vec3};
 use ik_world::hecs::Entity;
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 const LEFT: Vec3 = vec3(2.0, 1.0, 3.0);
 const RIGHT: Vec3 = vec3(-2.0, 2.0, 3.0);

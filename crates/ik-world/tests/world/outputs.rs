@@ -4,7 +4,7 @@ use ik_world::glam::{Affine3A, Vec3, vec3};
 use ik_world::hecs::Entity;
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 #[test]
 fn a_passive_entity_has_the_bits_that_it_has_under_an_idle_constraint() {

@@ -7,7 +7,7 @@ use ik_world::glam::{Vec3, vec3};
 use ik_world::hecs::Entity;
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::Stage;
 
 /// One bone, whose clip `March` carries it along +Z at `speed` for a second.
 fn marcher(speed: f32) -> Arc<Model> {

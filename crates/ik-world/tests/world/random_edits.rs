@@ -8,7 +8,7 @@ use ik_world::glam::{Affine3A, Vec3, vec3};
 use ik_world::hecs::{Component, Entity, World};
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 /// Few, so that they clash.
 const NAMES: [&str; 9] = ["A", "B", "C", "D", "E", "a", "rig:B", "A/B", ""];

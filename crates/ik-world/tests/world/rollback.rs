@@ -4,7 +4,7 @@ use ik_world::glam::{Vec3, vec3};
 use ik_world::*;
 
 use crate::crowd::Crowd;
-use crate::support::*;
+use crate::support::{Stage, *};
 
 #[test]
 fn a_replay_from_the_middle_of_a_cross_fade_gives_the_same_bits() {

@@ -3,7 +3,7 @@
 use ik_world::glam::{Vec3, vec3};
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 #[test]
 fn a_turning_head_keeps_its_pace_through_every_kind_of_edit() {

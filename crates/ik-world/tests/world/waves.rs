@@ -3,7 +3,7 @@
 use ik_world::glam::{Vec3, vec3};
 use ik_world::*;
 
-use crate::support::*;
+use crate::support::{Stage, *};
 
 /// A place for a figure's hand that differs in every frame.
 fn waving(frame: u8) -> Vec3 {

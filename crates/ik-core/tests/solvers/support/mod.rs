@@ -6,6 +6,7 @@ mod puppet;
 mod random;
 mod rigs;
 mod stack;
+mod tail;
 
 pub use checks::*;
 pub use ground::*;
@@ -14,3 +15,4 @@ pub use puppet::*;
 pub use random::*;
 pub use rigs::*;
 pub use stack::*;
+pub use tail::*;

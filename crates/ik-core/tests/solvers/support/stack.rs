@@ -1,7 +1,7 @@
-//! A person with every kind of constraint at once.
+//! A person with hands, head and feet all busy at once.
 
 use ik_core::glam::{Vec3, vec3};
-use ik_core::{FootIk, LookAt, Skeleton, TwoBoneIk};
+use ik_core::{Constraint, FootIk, LookAt, Skeleton, TwoBoneIk};
 
 use super::{Puppet, Slope};
 
@@ -11,16 +11,20 @@ pub fn hillside() -> Slope {
 
 /// `to_world` takes the targets from beside the origin to wherever the person is.
 pub fn busy_person(rig: &Skeleton, weight: f32, to_world: impl Fn(Vec3) -> Vec3) -> Puppet {
+    Puppet::with_all(rig, busy_constraints(weight, to_world))
+}
+
+pub fn busy_constraints(
+    weight: f32,
+    to_world: impl Fn(Vec3) -> Vec3,
+) -> [(&'static str, Constraint); 4] {
     let hold = TwoBoneIk::new().target_position(to_world(vec3(-0.1, 1.2, 0.25)));
     let support = TwoBoneIk::new().target("Grip").target_offset(vec3(0.02, 0.03, 0.0));
     let watch = LookAt::new().target_position(to_world(vec3(1.0, 2.0, 2.0))).world_up(Vec3::Y);
-    Puppet::with_all(
-        rig,
-        [
-            ("RightHand", hold.pole_direction(Vec3::NEG_Y).weight(weight).into()),
-            ("LeftHand", support.match_target_rotation(true).weight(weight).into()),
-            ("Head", watch.weight(weight).into()),
-            ("Root", FootIk::new().weight(weight).into()),
-        ],
-    )
+    [
+        ("RightHand", hold.pole_direction(Vec3::NEG_Y).weight(weight).into()),
+        ("LeftHand", support.match_target_rotation(true).weight(weight).into()),
+        ("Head", watch.weight(weight).into()),
+        ("Root", FootIk::new().weight(weight).into()),
+    ]
 }

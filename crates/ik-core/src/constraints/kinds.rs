@@ -1,0 +1,156 @@
+//! The list of constraints, and the enums over them.
+
+use std::fmt;
+
+use super::*;
+use crate::math::Lane;
+use crate::pipeline::{Batch, Pose};
+
+/// One of the constraint types, for code that is generic over them.
+pub trait Settings:
+    Clone + PartialEq + Into<Constraint> + Send + Sync + 'static + sealed::Sealed
+{
+    /// Which one.
+    const KIND: ConstraintKind;
+
+    /// The settings inside `constraint`, if it is of this kind.
+    fn within(constraint: &Constraint) -> Option<&Self>;
+
+    /// As [`within`](Self::within), to change them.
+    fn within_mut(constraint: &mut Constraint) -> Option<&mut Self>;
+
+    /// Whether the two name the same things and run at the same time, so that a character can
+    /// go from one to the other without being built again.
+    fn binds_like(&self, other: &Self) -> bool;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! constraints {
+    (in_lanes: $($lanes:ident),+; apart: $($apart:ident),+;) => {
+        constraints!(@all $($lanes,)+ $($apart),+);
+
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(crate) enum Memory {
+            $($lanes(<$lanes as Solve>::Memory<f32>),)+
+        }
+
+        $(impl Remember for $lanes {
+            #[inline]
+            fn recall(memory: &Memory) -> Option<&Self::Memory<f32>> {
+                if let Memory::$lanes(memory) = memory { Some(memory) } else { None }
+            }
+
+            #[inline]
+            fn keep(memory: Self::Memory<f32>) -> Memory {
+                Memory::$lanes(memory)
+            }
+        })+
+
+        impl Layout {
+            /// Runs the constraint in this slot of every character of the batch.
+            #[inline(always)]
+            pub(crate) fn solve<F: Lane>(&self, slot: usize, batch: &mut Batch, pose: &mut Pose<F>) {
+                match self {
+                    $(Self::$lanes(layout) => pose.lanes.stage(
+                        #[inline(always)]
+                        || batch.run::<F, $lanes>(slot, layout, pose),
+                    ),)+
+                    $(Self::$apart(layout) => pose.lanes.stage(
+                        #[inline(always)]
+                        || $apart::solve(layout, slot, batch, pose),
+                    ),)+
+                }
+            }
+        }
+    };
+    (@all $($kind:ident),+) => {
+        /// A constraint of any kind.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum Constraint {
+            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind($kind),)+
+        }
+
+        /// The kinds of constraint. It displays as the type's name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum ConstraintKind {
+            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind,)+
+        }
+
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Layout {
+            $($kind(<$kind as Bind>::Layout),)+
+        }
+
+        impl Constraint {
+            /// Which kind it is.
+            pub fn kind(&self) -> ConstraintKind {
+                match self { $(Self::$kind(_) => ConstraintKind::$kind,)+ }
+            }
+
+            /// Its fields that refer to bones or entities, empty ones too.
+            pub fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+                match self { $(Self::$kind(settings) => Vec::from_iter(settings.links()).into_iter(),)+ }
+            }
+
+            pub(crate) fn moment(&self) -> Moment {
+                match self { $(Self::$kind(settings) => settings.moment(),)+ }
+            }
+
+            pub(crate) fn shape(&self) -> [bool; 2] {
+                match self { $(Self::$kind(settings) => settings.shape(),)+ }
+            }
+
+            pub(crate) fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
+                match self {
+                    $(Self::$kind(settings) => settings.layout(site)
+                        .map(|(layout, footprint)| (Layout::$kind(layout), footprint)),)+
+                }
+            }
+        }
+
+        $(
+            impl From<$kind> for Constraint {
+                fn from(settings: $kind) -> Self {
+                    Self::$kind(settings)
+                }
+            }
+
+            impl sealed::Sealed for $kind {}
+
+            impl Settings for $kind {
+                const KIND: ConstraintKind = ConstraintKind::$kind;
+
+                #[inline]
+                fn within(constraint: &Constraint) -> Option<&Self> {
+                    if let Constraint::$kind(settings) = constraint { Some(settings) } else { None }
+                }
+
+                #[inline]
+                fn within_mut(constraint: &mut Constraint) -> Option<&mut Self> {
+                    if let Constraint::$kind(settings) = constraint { Some(settings) } else { None }
+                }
+
+                fn binds_like(&self, other: &Self) -> bool {
+                    (self.moment(), self.shape()) == (other.moment(), other.shape())
+                        && self.links().eq(other.links())
+                }
+            }
+        )+
+    };
+}
+
+constraints! {
+    in_lanes: CopyRotation, CopyPosition, FootIk, TwoBoneIk, LookAt, RotationLimit, SpringBones;
+    apart: SpringCollider, CustomStep;
+}
+
+impl fmt::Display for ConstraintKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}

@@ -1,0 +1,234 @@
+//! A chain of particles, stepped at a fixed rate. All is in world axes, from the character's origin.
+
+use super::collider::Capsule;
+use crate::math::{Lane, Lanewise, Rot, Table, V3, lanewise, select};
+
+pub(super) const STEPS_PER_SECOND: f32 = 120.0;
+const STEP: f32 = 1.0 / STEPS_PER_SECOND;
+
+lanewise! {
+    /// What a joint carries from frame to frame.
+    pub(super) struct Particle<F> {
+        position: V3<F>,
+        velocity: V3<F>,
+        /// The bone that ends here, one step earlier.
+        earlier_bone: V3<F>,
+        /// Where the animation had it at the last step.
+        stepped: V3<F>,
+        /// Where the animation had it in the last frame.
+        pub framed: V3<F>,
+    }
+}
+
+lanewise! {
+    /// A joint's settings.
+    pub(super) struct Tuning<F> {
+        pub stiffness: F,
+        pub damping: F,
+        pub gravity: V3<F>,
+        pub radius: F,
+    }
+}
+
+lanewise! {
+    /// A joint in this frame.
+    pub(super) struct Bead<F> {
+        /// Where the animation has it.
+        pub animated: V3<F>,
+        /// Of the bone that ends here.
+        pub length: F,
+        pub tuning: Tuning<F>,
+    }
+}
+
+lanewise! {
+    /// A collider in this frame, and at the two ends of a step.
+    pub(super) struct Obstacle<F> {
+        pub placed: Capsule<F>,
+        pub before: Capsule<F>,
+        pub now: Capsule<F>,
+    }
+}
+
+/// How the space that a chain lives in has moved since the last frame.
+pub(super) struct Carry<F> {
+    pub pivot: V3<F>,
+    pub turn: Rot<F>,
+    pub shift: V3<F>,
+}
+
+impl<F: Lane> Carry<F> {
+    /// Written as a sum of changes, so that no motion changes no bit.
+    #[inline(always)]
+    pub fn point(&self, point: V3<F>) -> V3<F> {
+        let arm = point - self.pivot;
+        point + (self.turn * arm - arm) + self.shift
+    }
+}
+
+/// The first particle and bead are the chain's root, which follows the animation.
+pub(super) struct Chain<'a, F: Lane> {
+    pub particles: Table<'a, F, Particle<F>>,
+    /// Where each collider was in the last frame.
+    pub framed_obstacles: Table<'a, F, Capsule<F>>,
+    pub beads: Table<'a, F, Bead<F>>,
+    pub obstacles: Table<'a, F, Obstacle<F>>,
+    pub drag: F,
+    /// In radians.
+    pub max_angle: F,
+}
+
+impl<F: Lane> Chain<'_, F> {
+    #[inline(always)]
+    pub fn carry(&mut self, carry: &Carry<F>) {
+        for index in 0..self.particles.len() {
+            let was = self.particles.get(index);
+            let carried = Particle {
+                position: carry.point(was.position),
+                velocity: carry.turn * was.velocity,
+                earlier_bone: carry.turn * was.earlier_bone,
+                stepped: carry.point(was.stepped),
+                framed: carry.point(was.framed),
+            };
+            self.particles.set(index, carried);
+        }
+        for index in 0..self.framed_obstacles.len() {
+            let was = self.framed_obstacles.get(index);
+            self.framed_obstacles.set(
+                index,
+                Capsule { head: carry.point(was.head), tail: carry.point(was.tail), ..was },
+            );
+        }
+    }
+
+    /// Puts the chain on the pose and at rest, but clear of the colliders, so that they give no kick.
+    #[inline(always)]
+    pub fn snap(&mut self, lanes: F::Mask) {
+        let (mut base, mut animated_base) =
+            (self.beads.get(0).animated, self.beads.get(0).animated);
+        for index in 0..self.particles.len() {
+            let bead = self.beads.get(index);
+            let (animated, bone) = (bead.animated, bead.animated - animated_base);
+            let bone = self.confine(base, bone, bone, &bead, lanes) * bead.length;
+            let velocity = V3::splat(bead.length, glam::Vec3::ZERO);
+            let still = Particle {
+                position: base + bone,
+                velocity,
+                earlier_bone: bone,
+                stepped: animated,
+                framed: animated,
+            };
+            self.particles.set(index, select::<F, _>(lanes, still, self.particles.get(index)));
+            (base, animated_base) = (still.position, animated);
+        }
+    }
+
+    /// One step, which ends `share` of the way through the frame and began at `earlier_share`.
+    #[inline(always)]
+    pub fn step(&mut self, earlier_share: F, share: F, runs: F::Mask) {
+        for index in 0..self.obstacles.len() {
+            let (from, placed) =
+                (self.framed_obstacles.get(index), self.obstacles.get(index).placed);
+            let (before, now) = (from.lerp(placed, earlier_share), from.lerp(placed, share));
+            self.obstacles.set(index, Obstacle { placed, before, now });
+        }
+        let mut was_base = self.particles.get(0);
+        let root = was_base.framed.lerp(self.beads.get(0).animated, share);
+        let mut base = Particle { position: root, stepped: root, ..was_base };
+        self.particles.set(0, select::<F, _>(runs, base, was_base));
+        for index in 1..self.particles.len() {
+            let (was, bead) = (self.particles.get(index), self.beads.get(index));
+            let stepped = was.framed.lerp(bead.animated, share);
+            let goal_before = was_base.position + (was.stepped - was_base.stepped);
+            let goal = base.position + (stepped - base.stepped);
+            let mut free = was.position
+                + self.velocity_after(&was, &bead.tuning, goal_before, goal, stepped)
+                    * share.splat(STEP);
+            for obstacle in 0..self.obstacles.len() {
+                let Obstacle { before, now, .. } = self.obstacles.get(obstacle);
+                free = now.catch(&before, was.position, free, bead.tuning.radius);
+            }
+            let direction = self.confine(
+                base.position,
+                free - base.position,
+                stepped - base.stepped,
+                &bead,
+                runs,
+            );
+            let position = base.position + direction * bead.length;
+            let velocity = (position - was.position) * position.x.splat(STEPS_PER_SECOND);
+            let particle = Particle {
+                position,
+                velocity,
+                earlier_bone: was.position - was_base.position,
+                stepped,
+                ..was
+            };
+            self.particles.set(index, select::<F, _>(runs, particle, was));
+            (was_base, base) = (was, particle);
+        }
+    }
+
+    /// Damping and drag act on the new velocity. The spring acts at the step's start while it is
+    /// soft, which loses no energy, and ever more at its end as it stiffens, which cannot blow up.
+    /// Either way goal and position are of one instant, so steady travel leans as it should.
+    #[inline(always)]
+    fn velocity_after(
+        &self,
+        was: &Particle<F>,
+        tuning: &Tuning<F>,
+        goal_before: V3<F>,
+        goal: V3<F>,
+        stepped: V3<F>,
+    ) -> V3<F> {
+        let hardness = tuning.stiffness * (STEP * STEP);
+        let lateness = hardness / (hardness + 1.0);
+        let pull = (goal_before.lerp(goal, lateness) - was.position) * tuning.stiffness;
+        let kick = (pull + tuning.gravity) * hardness.splat(STEP)
+            + (stepped - was.stepped) * tuning.damping;
+        (was.velocity + kick)
+            * ((tuning.damping + self.drag) * STEP + hardness * lateness + 1.0).reciprocal()
+    }
+
+    /// Makes the colliders' places in this frame the ones that `confine` sees.
+    #[inline(always)]
+    pub fn show_frame(&mut self) {
+        for index in 0..self.obstacles.len() {
+            let obstacle = self.obstacles.get(index);
+            self.obstacles.set(index, Obstacle { now: obstacle.placed, ..obstacle });
+        }
+    }
+
+    /// Notes this frame's pose for the next, and returns a sum that is finite if the state is.
+    #[inline(always)]
+    pub fn end_frame(&mut self) -> F {
+        let mut check = self.drag;
+        for index in 0..self.particles.len() {
+            let (particle, bead) = (self.particles.get(index), self.beads.get(index));
+            self.particles.set(index, Particle { framed: bead.animated, ..particle });
+            check = check
+                + particle.velocity.square()
+                + particle.position.square()
+                + bead.total()
+                + bead.animated.square()
+                + bead.tuning.gravity.square();
+        }
+        for index in 0..self.obstacles.len() {
+            let placed = self.obstacles.get(index).placed;
+            self.framed_obstacles.set(index, placed);
+            check =
+                check + placed.head.square() + placed.tail.square() + placed.radius * placed.radius;
+        }
+        check
+    }
+
+    /// The bone that ends at this particle, `share` of the way from the step before the last to
+    /// the last.
+    #[inline(always)]
+    pub fn bone_between_steps(&self, index: usize, share: F) -> V3<F> {
+        let particle = self.particles.get(index);
+        particle
+            .earlier_bone
+            .lerp(particle.position - self.particles.get(index - 1).position, share)
+    }
+}

@@ -1,0 +1,138 @@
+//! Spring chains against colliders.
+
+use fastrand::Rng;
+use ik_core::{
+    Character, NoPhysics, SetupError, SpringBones, SpringCollider, SpringJoint, Transform,
+};
+
+use crate::support::*;
+
+const JOINT_RADIUS: f32 = 0.02;
+
+fn ball(centre: Vec3, radius: f32) -> SpringCollider {
+    SpringCollider::new().offset(centre).radius(radius)
+}
+
+/// How far the nearest joint after the first is outside a collider on an unmoved prop.
+fn clearance(chain: &[Vec3], collider: &SpringCollider) -> f32 {
+    let (head, tail) = (collider.offset, collider.tail.unwrap_or(collider.offset));
+    let axis = (0..=200).map(|step| head.lerp(tail, step as f32 / 200.0));
+    let distances =
+        axis.flat_map(|point| chain[1..].iter().map(move |joint| joint.distance(point)));
+    assert!(chain.iter().all(|joint| joint.is_finite()));
+    distances.fold(f32::INFINITY, f32::min) - collider.radius - JOINT_RADIUS
+}
+
+#[test]
+fn against_a_collider_with_uneven_frames_it_comes_to_rest_outside() {
+    let capsule = ball(vec3(0.03, -0.25, -0.2), 0.08).tail(vec3(0.05, -0.3, 0.2));
+    for collider in [ball(vec3(0.04, -0.3, 0.0), 0.1), capsule] {
+        let (mut tail, mut rng) =
+            (tail(SpringBones::new(), [collider.clone().into()]), Rng::with_seed(4));
+        let mut step = || {
+            tail.step_on(&NoPhysics, rng.between(0.001, 0.05));
+            assert!(clearance(&tail.chain(), &collider) > -1e-4);
+            tail.chain()
+        };
+        let rest = (0..400).map(|_| step()).last().unwrap();
+        assert_close(clearance(&rest, &collider), 0.0, 1e-4);
+        (0..100).for_each(|_| assert_close(chain_gap(&step(), &rest), 0.0, 5e-5));
+    }
+}
+
+#[test]
+fn a_small_collider_that_passes_at_10_metres_a_second_pushes_the_chain_its_way() {
+    for phase in 0..20 {
+        let thin = SpringBones::new().radius(0.005);
+        let mut tail = tail(thin, [ball(Vec3::ZERO, 0.025).into()]);
+        let start = -1.0 - phase as f32 * 0.0137;
+        let frames = tail.film(0.3, 30.0, |tail, time| {
+            tail.authored("P0").translation = vec3(start + 10.0 * time, -0.4, 0.0)
+        });
+        let first_push = frames.iter().map(|chain| chain[4].x).find(|x| x.abs() > 1e-3);
+        assert!(first_push.is_some_and(|x| x > 0.0), "phase {phase}: {first_push:?}");
+    }
+}
+
+#[test]
+fn lengths_and_contacts_hold_together_while_a_chain_is_shaken_among_colliders() {
+    let mut rng = Rng::with_seed(5);
+    let mut touches = 0;
+    for round in 0..600 {
+        // Clear of the root and of each other's middles, so that there is always a way out.
+        let colliders = [0.0, 120.0, 240.0].map(|bearing: f32| {
+            let centre = turn(Vec3::Y, bearing + rng.between(-30.0, 30.0))
+                * vec3(0.1, rng.between(-0.35, -0.2), 0.0);
+            let collider = ball(centre, rng.between(0.04, 0.08));
+            if rng.bool() { collider.tail(centre + rng.vector(-0.05, 0.05)) } else { collider }
+        });
+        let (sway, fps) = (rng.vector(-0.4, 0.4), [30.0, 60.0, 144.0][round % 3]);
+        let mut tail = tail(SpringBones::new(), colliders.clone().map(Into::into));
+        for chain in tail.travel(1.0, fps, |time| sway * (time * 11.0).sin()) {
+            chain.windows(2).for_each(|bone| assert_close(bone[0].distance(bone[1]), 0.1, 1e-5));
+            for collider in &colliders {
+                let clear = clearance(&chain, collider);
+                assert!(clear > -1e-3, "round {round}: {clear} m inside");
+                touches += usize::from(clear < 1e-3);
+            }
+        }
+    }
+    assert!(touches > 1000, "only {touches} contacts were tried");
+}
+
+#[test]
+fn a_chain_that_starts_inside_a_collider_is_put_outside_without_a_kick() {
+    let collider = ball(vec3(0.02, -0.4, 0.0), 0.05);
+    let frames =
+        tail(SpringBones::new(), [collider.clone().into()]).travel(1.0, 60.0, |_| Vec3::ZERO);
+    frames.iter().for_each(|chain| assert_close(clearance(chain, &collider), 0.0, 1e-3));
+}
+
+#[test]
+fn a_chain_meets_only_the_colliders_it_names_and_a_joint_has_its_own_radius() {
+    let collider = ball(vec3(0.04, -0.4, 0.0), 0.05);
+    let clear_with = |spring: SpringBones| {
+        let constraints = [
+            ("P0", collider.clone().into()),
+            ("P1", ball(Vec3::Y, 0.1).into()),
+            ("B0", spring.into()),
+        ];
+        clearance(&Puppet::with_all(&tail_skeleton(4, HANGING), constraints).settled(), &collider)
+    };
+    assert_close(clear_with(SpringBones::new().colliders(vec!["P0".into()])), 0.0, 1e-4);
+    assert_close(clear_with(SpringBones::new().colliders(vec!["P1".into()])), -0.03, 1e-4);
+    assert_close(clear_with(SpringBones::new().colliders(vec![])), -0.03, 1e-4);
+    assert_close(
+        clear_with(SpringBones::new().joints(vec![SpringJoint::new().bone("B4").radius(0.03)])),
+        0.01,
+        1e-4,
+    );
+}
+
+#[test]
+fn a_colliders_offset_turns_with_its_bone_and_ignores_its_scale() {
+    let mut tail = tail(SpringBones::new(), [ball(vec3(-0.4, -0.04, 0.0), 0.05).into()]);
+    *tail.authored("P0") =
+        Transform::IDENTITY.with_rotation(turn(Vec3::Z, 90.0)).with_scale(Vec3::splat(100.0));
+    assert_close(clearance(&tail.settled(), &ball(vec3(0.04, -0.4, 0.0), 0.05)), 0.0, 1e-4);
+}
+
+#[test]
+fn a_wrong_chain_says_what_to_do() {
+    let rig = tail_skeleton(2, HANGING);
+    let error = |bone, spring: SpringBones| Character::builder(&rig).add(bone, spring).unwrap_err();
+    assert_eq!(error("B2", SpringBones::new()), SetupError::ChainTooShort);
+    for (spring, start) in [
+        (SpringBones::new().tip("P0"), r#"tip "P0" is not on the chain"#),
+        (
+            SpringBones::new().joints(vec![SpringJoint::new().bone("B0")]),
+            r#"joints "B0" is not on the chain"#,
+        ),
+        (
+            SpringBones::new().colliders(vec!["P0".into()]),
+            r#"colliders "P0" has no SpringCollider"#,
+        ),
+    ] {
+        assert!(error("B0", spring).to_string().starts_with(start), "{start}");
+    }
+}
