@@ -118,6 +118,12 @@ impl AnimationPlayer {
         self.fade_in = Fade { elapsed: 0.0, duration: fade };
     }
 
+    /// Ends any cross-fade at once, so that only the newest clip shows.
+    pub fn finish_fade(&mut self) {
+        self.outgoing.clear();
+        self.fade_in = Fade::default();
+    }
+
     /// The travel that the next `dt` seconds hold, in the model's space.
     ///
     /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the

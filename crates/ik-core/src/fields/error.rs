@@ -29,7 +29,7 @@ pub enum FieldProblem {
         /// How long the list is.
         count: usize,
     },
-    /// The path goes on into an optional field that is not set.
+    /// The path goes on into a field that is nil or `Off`.
     Unset,
     /// The value is of another type than the field.
     #[non_exhaustive]
@@ -93,7 +93,9 @@ impl fmt::Display for FieldError {
             FieldProblem::NoSuchItem { count } => {
                 write!(f, "is not in the list, which has {count}, counted from 0")
             }
-            FieldProblem::Unset => write!(f, "is part of {whole}, which is nil; set all of that"),
+            FieldProblem::Unset => {
+                write!(f, "is part of {whole}, which is not set; set all of that first")
+            }
             FieldProblem::WrongType { expected, given } => {
                 write!(f, "takes {expected}, not {given}")
             }

@@ -1,6 +1,6 @@
 //! [`Soft`] as a field: `"Off"`, or a record of the curve's `kind` and its numbers.
 
-use super::{FieldError, FieldType, Path, Value};
+use super::{FieldError, FieldProblem, FieldType, Path, Value};
 use crate::{Name, Soft};
 
 const KINDS: &[&str] = &["Off", "Exponential", "Sine"];
@@ -32,7 +32,7 @@ impl FieldType for Soft {
             (_, "kind") => Name::from_value(&kind(self))?.get_at(rest),
             (Self::Exponential { start } | Self::Sine { start, .. }, "start") => start.get_at(rest),
             (Self::Sine { end, .. }, "end") => end.get_at(rest),
-            _ => Err(no_such_field(self)),
+            _ => Err(no_such_part(self)),
         }
     }
 
@@ -49,7 +49,7 @@ impl FieldType for Soft {
                 start.set_at(rest, value)
             }
             (Self::Sine { end, .. }, "end") => end.set_at(rest, value),
-            _ => Err(no_such_field(self)),
+            _ => Err(no_such_part(self)),
         }
     }
 }
@@ -72,10 +72,10 @@ fn with_defaults(kind: &Value) -> Result<Soft, FieldError> {
     }
 }
 
-fn no_such_field(soft: &Soft) -> FieldError {
-    FieldError::no_such_field(match soft {
-        Soft::Off => &["kind"],
-        Soft::Exponential { .. } => &["kind", "start"],
-        Soft::Sine { .. } => &["kind", "start", "end"],
-    })
+fn no_such_part(soft: &Soft) -> FieldError {
+    match soft {
+        Soft::Off => FieldProblem::Unset.into(),
+        Soft::Exponential { .. } => FieldError::no_such_field(&["kind", "start"]),
+        Soft::Sine { .. } => FieldError::no_such_field(&["kind", "start", "end"]),
+    }
 }

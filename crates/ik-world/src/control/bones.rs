@@ -10,26 +10,35 @@ use crate::hierarchy::{Hierarchy, Id};
 const MAX_TRIED_NAMES: usize = 2000;
 
 /// The bone that a name or a path such as `LeftArm/Hand` leads to from `top`.
-pub(super) fn find(tree: &Hierarchy, top: Id, bone: &str) -> Result<Id, ControlError> {
-    // A name may hold a slash of its own, so it is tried whole before it is read as a path.
-    if let Some(id) = best_match(tree, top, bone) {
-        return Ok(id);
-    }
-    bone.split('/').try_fold(top, |above, step| {
-        best_match(tree, above, step).ok_or_else(|| ControlError::NoSuchBone {
+pub(super) fn find(
+    tree: &Hierarchy,
+    top: Id,
+    bone: &str,
+    suits: &dyn Fn(Id) -> bool,
+) -> Result<Id, ControlError> {
+    let step = |above, name: &str, suits: &dyn Fn(Id) -> bool| {
+        best_match(tree, above, name, suits).ok_or_else(|| ControlError::NoSuchBone {
             bone: bone.into(),
-            near: Name::suggest(step, names_under(tree, above)),
+            near: Name::suggest(name, names_under(tree, above)),
         })
-    })
+    };
+    let Some((way, last)) = bone.rsplit_once('/') else { return step(top, bone, suits) };
+    // A name may hold a slash of its own, so it is tried whole before it is read as a path.
+    if let Some(whole) = best_match(tree, top, bone, suits) {
+        return Ok(whole);
+    }
+    let above = way.split('/').try_fold(top, |above, name| step(above, name, &|_| true))?;
+    step(above, last, suits)
 }
 
-/// An exact name beats a loose one, then a skin joint another node, then the nearer the farther.
-fn best_match(tree: &Hierarchy, top: Id, name: &str) -> Option<Id> {
+/// An exact name beats a loose one. Then one that `suits` the call wins, then a skin joint, then
+/// the nearest.
+fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool) -> Option<Id> {
     let key = Name::match_key(name);
     let listed = || tree.named(key, Some(tree.scope(top)));
     let alike = tree.among(top, listed, |id| tree.name_key(id) == Some(key));
     let matches = alike.filter_map(|id| Some((tree.record(id).name.answers_to(name)?, id)));
-    let rank = |(quality, id)| (quality, !is_skin_joint(tree, id), tree.depth(id), id);
+    let rank = |(quality, id)| (quality, !suits(id), !is_skin_joint(tree, id), tree.depth(id), id);
     // Unlike `min_by_key`, this ranks nothing where there is only one match.
     matches.min_by(|&one, &other| rank(one).cmp(&rank(other))).map(|(_, id)| id)
 }

@@ -1,7 +1,10 @@
 //! The calls that gameplay makes most, each under the name that it has in scripts.
 
 use ik_core::glam::Vec3;
-use ik_core::{AnimationPlayer, ClipRef, FootIk, LookAt, Model, Name, Target, TwoBoneIk};
+use ik_core::{
+    AnimationPlayer, ClipRef, ConstraintKind, ConstraintState, CopyPosition, CopyRotation, FootIk,
+    LookAt, Model, Name, RotationLimit, SpringBones, Target, TwoBoneIk,
+};
 
 use super::selection::{Controlled, component};
 use super::{ControlError, Controller};
@@ -73,23 +76,72 @@ impl Controller<'_> {
         self.set_weight("", weight, |feet: &mut FootIk| &mut feet.weight)
     }
 
+    /// Sets the weight of a [`RotationLimit`].
+    pub fn rotation_limit_set_weight(
+        &mut self,
+        bone: &str,
+        weight: f32,
+    ) -> Result<(), ControlError> {
+        self.set_weight(bone, weight, |limit: &mut RotationLimit| &mut limit.weight)
+    }
+
+    /// Sets the weight of a [`SpringBones`].
+    pub fn spring_bones_set_weight(&mut self, bone: &str, weight: f32) -> Result<(), ControlError> {
+        self.set_weight(bone, weight, |chain: &mut SpringBones| &mut chain.weight)
+    }
+
+    /// Sets the weight of a [`CopyRotation`], a [`CopyPosition`], or both if both are there.
+    pub fn copy_constraint_set_weight(
+        &mut self,
+        bone: &str,
+        weight: f32,
+    ) -> Result<(), ControlError> {
+        let weight = usable_weight(weight)?;
+        let rotation = self.edit_any(bone, |copy: &mut CopyRotation| copy.weight = weight)?;
+        let position = self.edit_any(bone, |copy: &mut CopyPosition| copy.weight = weight)?;
+        rotation.or(position).ok_or_else(|| {
+            let mut near =
+                [self.bones_with::<CopyRotation>(), self.bones_with::<CopyPosition>()].concat();
+            near.sort_by(|one, other| one.as_str().cmp(other));
+            near.dedup();
+            let component = "CopyRotation or CopyPosition";
+            ControlError::ComponentMissing { component, bone: bone.into(), near }
+        })
+    }
+
     fn set_weight<C: Controlled>(
         &mut self,
         bone: &str,
         weight: f32,
         field: fn(&mut C) -> &mut f32,
     ) -> Result<(), ControlError> {
-        require_finite("weight", weight.is_finite())?;
-        self.edit(bone, |constraint| *field(constraint) = weight.clamp(0.0, 1.0))
+        let weight = usable_weight(weight)?;
+        self.edit(bone, |constraint| *field(constraint) = weight)
     }
 }
 
 /// Running state.
 impl Controller<'_> {
+    /// Snaps a [`SpringBones`] chain to the animated pose, at rest.
+    pub fn spring_bones_reset(&mut self, bone: &str) -> Result<(), ControlError> {
+        let bindings = self.control.bindings;
+        self.select::<SpringBones, _>(bone, |_, chains| {
+            for &chain in chains {
+                if let Some((bound, id)) = bindings.running(chain, ConstraintKind::SpringBones) {
+                    bound.lock().set_state(id, &ConstraintState::default());
+                }
+            }
+        })
+    }
+
     /// Has the whole character that the entity is part of start afresh, as after a respawn.
+    ///
+    /// Its constraints forget their running state, and its cross-fades end. No field changes.
     pub fn reset(&mut self) -> Result<(), ControlError> {
-        self.top()?;
-        self.control.bindings.start_afresh(self.entity);
+        let (top, bindings) = (self.top()?, self.control.bindings);
+        let root = bindings.hierarchy.record(bindings.hierarchy.scope(top)).entity;
+        bindings.start_afresh(root);
+        self.control.on(root).edit_any("", AnimationPlayer::finish_fade)?;
         Ok(())
     }
 
@@ -109,6 +161,10 @@ impl Controller<'_> {
 
 fn require_finite(argument: &'static str, is_finite: bool) -> Result<(), ControlError> {
     if is_finite { Ok(()) } else { Err(ControlError::NotFinite { argument }) }
+}
+
+fn usable_weight(weight: f32) -> Result<f32, ControlError> {
+    require_finite("weight", weight.is_finite()).map(|()| weight.clamp(0.0, 1.0))
 }
 
 fn require_clip(model: &Model, clip: &ClipRef) -> Result<(), ControlError> {

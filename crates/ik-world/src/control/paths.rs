@@ -1,13 +1,26 @@
 //! `get` and `set`: any field of any of our components, by a path such as `TwoBoneIk.weight`.
 
-use ik_core::{AnimationPlayer, FieldError, FootIk, LookAt, Name, TwoBoneIk, Value};
+use ik_core::{
+    AnimationPlayer, CharacterSettings, CopyPosition, CopyRotation, FieldError, FootIk, LookAt,
+    Name, RotationLimit, SpringBones, SpringCollider, TwoBoneIk, Value,
+};
 
 use super::selection::{Controlled, component};
 use super::{ControlError, Controller};
 
 /// The components that a path can start with.
-const COMPONENTS: &[Access] =
-    &[access::<AnimationPlayer>(), access::<FootIk>(), access::<LookAt>(), access::<TwoBoneIk>()];
+const COMPONENTS: &[Access] = &[
+    access::<AnimationPlayer>(),
+    access::<CharacterSettings>(),
+    access::<CopyPosition>(),
+    access::<CopyRotation>(),
+    access::<FootIk>(),
+    access::<LookAt>(),
+    access::<RotationLimit>(),
+    access::<SpringBones>(),
+    access::<SpringCollider>(),
+    access::<TwoBoneIk>(),
+];
 
 impl Controller<'_> {
     /// Reads a field: `path` is a component's name, a dot, and a path as [`Fields`] has them.

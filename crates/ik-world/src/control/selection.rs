@@ -14,32 +14,9 @@ pub(super) trait Controlled: Component + Fields + Clone {}
 impl<C: Component + Fields + Clone> Controlled for C {}
 
 impl Controller<'_> {
+    /// The entity that the calls are made on.
     pub(super) fn top(&self) -> Result<Id, ControlError> {
         self.control.bindings.hierarchy.id_of(self.entity).ok_or(ControlError::EntityGone)
-    }
-
-    /// Hands `act` the entities with a `C` that `bone` means: at least one, the nearest first.
-    pub(super) fn select<C: Controlled, T>(
-        &mut self,
-        bone: &str,
-        act: impl FnOnce(&mut World, &[Entity]) -> T,
-    ) -> Result<T, ControlError> {
-        let top = self.top()?;
-        let Control { world, bindings, holders } = &mut self.control;
-        let tree = &bindings.hierarchy;
-        if !bone.is_empty() {
-            let named = tree.record(bones::find(tree, top, bone)?).entity;
-            if world.satisfies::<&C>(named) {
-                return Ok(act(world, &[named]));
-            }
-        }
-        let all = holders.under::<C>(world, tree, top);
-        if bone.is_empty() && !all.is_empty() {
-            return Ok(act(world, all));
-        }
-        let names = all.iter().map(|holder| &tree.record(holder.id()).name);
-        let near = names.filter(|name| !name.is_empty()).take(MAX_OFFERED_BONES).cloned().collect();
-        Err(ControlError::ComponentMissing { component: C::NAME, bone: Name::from(bone), near })
     }
 
     /// Changes each `C` that `bone` means.
@@ -48,9 +25,58 @@ impl Controller<'_> {
         bone: &str,
         change: impl Fn(&mut C),
     ) -> Result<(), ControlError> {
-        self.select::<C, _>(bone, |world, selected| {
+        self.edit_any(bone, change)?.ok_or_else(|| self.missing::<C>(bone))
+    }
+
+    /// As [`edit`](Self::edit), but it is no error if there is no `C`.
+    pub(super) fn edit_any<C: Controlled>(
+        &mut self,
+        bone: &str,
+        change: impl Fn(&mut C),
+    ) -> Result<Option<()>, ControlError> {
+        self.select_any::<C, _>(bone, |world, selected| {
             selected.iter().for_each(|&entity| change(component(world, entity)));
         })
+    }
+
+    /// Hands `act` the entities with a `C` that `bone` means: at least one, the nearest first.
+    pub(super) fn select<C: Controlled, T>(
+        &mut self,
+        bone: &str,
+        act: impl FnOnce(&mut World, &[Entity]) -> T,
+    ) -> Result<T, ControlError> {
+        self.select_any::<C, T>(bone, act)?.ok_or_else(|| self.missing::<C>(bone))
+    }
+
+    fn select_any<C: Controlled, T>(
+        &mut self,
+        bone: &str,
+        act: impl FnOnce(&mut World, &[Entity]) -> T,
+    ) -> Result<Option<T>, ControlError> {
+        let top = self.top()?;
+        let Control { world, bindings, holders } = &mut self.control;
+        let tree = &bindings.hierarchy;
+        if bone.is_empty() {
+            let all = holders.under::<C>(world, tree, top);
+            return Ok((!all.is_empty()).then(|| act(world, all)));
+        }
+        let has_one = |id| world.satisfies::<&C>(tree.record(id).entity);
+        let named = bones::find(tree, top, bone, &has_one)?;
+        Ok(has_one(named).then(|| act(world, &[tree.record(named).entity])))
+    }
+
+    fn missing<C: Controlled>(&mut self, bone: &str) -> ControlError {
+        let near = self.bones_with::<C>();
+        ControlError::ComponentMissing { component: C::NAME, bone: bone.into(), near }
+    }
+
+    /// A few of the bones that a call could have named instead.
+    pub(super) fn bones_with<C: Controlled>(&mut self) -> Vec<Name> {
+        let Control { world, bindings, holders } = &mut self.control;
+        let tree = &bindings.hierarchy;
+        let all = holders.under::<C>(world, tree, self.entity.id());
+        let names = all.iter().map(|holder| &tree.record(holder.id()).name);
+        names.filter(|name| !name.is_empty()).take(MAX_OFFERED_BONES).cloned().collect()
     }
 }
 
