@@ -16,9 +16,13 @@
 //! # Ok::<(), ik_scene::LoadError>(())
 //! ```
 //!
-//! `docs/scenes.md` in the repository describes the format.
+//! A [`Profile`] is one character's settings, which a scene includes and a game applies to its own
+//! skeleton. A game that wants only that turns off the default features `gltf`, `lua` and `rapier`.
+//!
+//! `docs/scenes.md` and `docs/profiles.md` in the repository describe the formats.
 
 mod blueprint;
+mod document;
 #[cfg_attr(not(feature = "rapier"), allow(unused, reason = "shapes are read but never built"))]
 mod format;
 mod models;
@@ -26,19 +30,26 @@ mod movement;
 mod options;
 #[cfg_attr(not(feature = "rapier"), path = "physics/absent.rs")]
 mod physics;
+mod place;
 mod pose;
 mod problem;
+mod profile;
 mod roster;
+mod save;
 mod scene;
 mod source;
 mod spawn;
+mod timeline;
 mod warnings;
 
 /// The runtime and its components, for [`Options::simd`] and [`Scene::world_mut`].
 pub use ik_world;
 pub use models::{find_clip, load_model};
 pub use options::Options;
+pub use place::Place;
 pub use pose::WorldPose;
-pub use problem::{Cause, LoadError, Noun, Place, Problem, printable};
+pub use problem::{Cause, LoadError, Noun, Problem, printable};
+pub use profile::Profile;
 pub use roster::SceneEntity;
+pub use save::SaveError;
 pub use scene::Scene;

@@ -8,13 +8,17 @@ use hecs::World;
 use ik_world::IkRuntime;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::document::Document;
 use crate::physics::Physics;
 use crate::problem::Problems;
 use crate::roster::Roster;
 use crate::source::Source;
 use crate::spawn::Spawner;
 use crate::warnings::Warnings;
-use crate::{Cause, LoadError, Options, Problem, SceneEntity, blueprint, format, movement};
+use crate::{
+    Cause, LoadError, Options, Problem, SaveError, SceneEntity, blueprint, format, movement, save,
+    timeline,
+};
 
 /// A running scene. Characters are solved in the caller's rayon pool.
 pub struct Scene {
@@ -22,6 +26,7 @@ pub struct Scene {
     runtime: IkRuntime,
     physics: Physics,
     roster: Roster,
+    document: Document,
     warnings: Warnings,
     hash: Xxh3Default,
     fps: f64,
@@ -52,15 +57,16 @@ impl Scene {
         if !(options.fps.is_normal() && options.fps > 0.0) {
             return Err(Problem::from(Cause::out_of_range("fps", "a number above 0")).into());
         }
-        let mut problems = Problems::new(source);
-        let trees = format::read(&mut problems);
-        let blueprints = blueprint::resolve(trees, options.crowd_count, &mut problems);
+        let mut problems = Problems::default();
+        let trees = format::read_scene(&source, &mut problems);
+        let blueprints = blueprint::resolve(&trees, options.crowd_count, &mut problems);
 
         let mut scene = Self {
             world: World::new(),
             runtime: IkRuntime::new(),
             physics: Physics::default(),
             roster: Roster::default(),
+            document: Document::new(&source, trees),
             warnings: Warnings::new(problems),
             hash: Xxh3Default::new(),
             fps: options.fps,
@@ -70,11 +76,12 @@ impl Scene {
         scene.runtime.set_simd(options.simd);
         let Self { world, physics, roster, warnings, .. } = &mut scene;
         let mut spawner = Spawner { world, physics, roster, warnings };
-        blueprints.iter().for_each(|blueprint| spawner.spawn(blueprint));
+        let first_copies = blueprints.iter().map(|blueprint| spawner.spawn(blueprint)).collect();
+        scene.document.watch(first_copies, &scene.world);
 
         // What is sound is bound even after an error, so that its problems are listed as well.
         scene.start();
-        scene.warnings.sort();
+        scene.warnings.sort(&source);
         if scene.warnings.problems.has_errors() {
             return Err(LoadError::new(scene.warnings.problems.found));
         }
@@ -104,6 +111,7 @@ impl Scene {
 
     fn move_entities(&mut self, dt: f64) {
         let time = self.time();
+        timeline::play_due_clips(&mut self.world, time);
         movement::advance(&mut self.world, time, dt);
         self.physics.follow(&mut self.world);
     }
@@ -166,5 +174,22 @@ impl Scene {
     /// are solved too, but are not among [`entities`](Self::entities), nor in the hash.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
+    }
+
+    /// Makes the present settings of the constraints and players part of what is
+    /// [saved](Self::save), whether [`world_mut`](Self::world_mut) or a script has changed them.
+    /// A crowd takes those of its first copy.
+    pub fn keep_settings(&mut self) -> Result<(), SaveError> {
+        self.document.keep_settings(&self.world)
+    }
+
+    /// The text of the scene as it starts, with defaults left out. Comments are not kept.
+    pub fn to_ron(&self) -> Result<String, SaveError> {
+        self.document.text(None)
+    }
+
+    /// Writes [its text](Self::to_ron) whole or not at all, with paths that lead from the new file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
+        save::save(path.as_ref(), |folder| self.document.text(Some(folder)))
     }
 }

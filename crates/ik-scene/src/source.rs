@@ -1,21 +1,11 @@
-//! A scene's text, and places in it.
+//! The text of a scene, a profile or a script.
 
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Cause, Problem};
-
-/// A stretch of a [`Source`], in bytes.
-pub(crate) type Span = Range<usize>;
-
-/// A value, and where it was written.
-#[derive(Clone, Debug)]
-pub(crate) struct Spanned<T> {
-    pub value: T,
-    pub span: Span,
-}
+use crate::{Cause, Place, Problem};
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -51,16 +41,16 @@ impl Source {
             return Ok(source);
         }
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        Err(Problem::at(&source, at..at, Cause::NotUtf8))
+        Err(Problem::at(&Place::new(&source, at..at), Cause::NotUtf8))
     }
 
-    /// What paths in the scene are relative to.
+    /// What paths in it are relative to.
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
     /// The number, from 1, and the span of the line that holds a byte, without its line ending.
-    pub fn line_at(&self, byte: usize) -> (usize, Span) {
+    pub fn line_at(&self, byte: usize) -> (usize, Range<usize>) {
         let byte = byte.min(self.text.len() - 1);
         let number = self.line_starts.partition_point(|&start| start <= byte);
         let start = self.line_starts[number - 1];

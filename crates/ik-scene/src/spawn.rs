@@ -1,6 +1,9 @@
 //! Blueprints into entities.
 
+use std::sync::Arc;
+
 use hecs::{Entity, World};
+use ik_core::Model;
 use ik_world::{GlobalTransform, Parent, spawn_model};
 
 use crate::blueprint::{Blueprint, Member, Part, Site};
@@ -17,14 +20,17 @@ pub(crate) struct Spawner<'a> {
 }
 
 /// The entities of one part of one copy.
-struct Spawned {
-    entity: Entity,
-    nodes: Vec<Entity>,
+pub(crate) struct Spawned {
+    pub entity: Entity,
+    pub nodes: Vec<Entity>,
+    pub model: Option<Arc<Model>>,
 }
 
 impl Spawner<'_> {
-    pub fn spawn(&mut self, blueprint: &Blueprint) {
-        let Some(root) = blueprint.parts.first() else { return };
+    /// Returns the parts of the first copy.
+    pub fn spawn(&mut self, blueprint: &Blueprint) -> Vec<Spawned> {
+        let Some(root) = blueprint.parts.first() else { return Vec::new() };
+        let mut first_copy = None;
         for member in blueprint.grid.members() {
             let mut spawned = Vec::with_capacity(blueprint.parts.len());
             for part in &blueprint.parts {
@@ -37,7 +43,9 @@ impl Spawner<'_> {
                 }
                 spawned.push(new);
             }
+            first_copy.get_or_insert(spawned);
         }
+        first_copy.unwrap_or_default()
     }
 
     fn place(&mut self, part: &Part, member: Member, parent: Option<&Spawned>) -> Spawned {
@@ -57,6 +65,7 @@ impl Spawner<'_> {
             part.model.as_ref().and_then(|model| spawn_model(self.world, entity, model).ok());
         Spawned {
             entity,
+            model: part.model.clone(),
             nodes: instance.map(|instance| instance.nodes().to_vec()).unwrap_or_default(),
         }
     }
@@ -72,7 +81,7 @@ impl Spawner<'_> {
                 is_top_level,
                 member,
             });
-            self.warnings.note_origin(entity, fitting.name, &fitting.span);
+            self.warnings.note_origin(entity, fitting.name, &fitting.place);
         }
     }
 }

@@ -6,21 +6,21 @@ use std::mem::{Discriminant, discriminant};
 use hecs::Entity;
 use ik_world::{ConstraintKind, Diagnostic, Field};
 
-use crate::format::span_of_field;
 use crate::problem::Problems;
-use crate::source::Span;
+use crate::source::Source;
 use crate::{Cause, Place, Problem};
 
 /// What a diagnostic says, apart from its entity and its details, which may change in each frame.
-type Complaint = (Option<ConstraintKind>, Option<Field>, Discriminant<ik_world::Problem>);
+type Complaint =
+    (Option<ConstraintKind>, Option<Field>, Discriminant<ik_world::Problem>, Option<usize>);
 
 pub(crate) struct Warnings {
     pub problems: Problems,
     /// Where each entity's components were written, by their names.
-    origins: HashMap<Entity, Vec<(&'static str, Span)>>,
+    origins: HashMap<Entity, Vec<(&'static str, Place)>>,
     seen: HashSet<(Option<Entity>, Complaint)>,
-    /// Indices into `problems`. The copies in a crowd share a span, and so a warning.
-    listed: HashMap<(Span, Complaint), usize>,
+    /// Indices into `problems`. The copies in a crowd share a place, and so a warning.
+    listed: HashMap<(Place, Complaint), usize>,
 }
 
 impl Warnings {
@@ -28,13 +28,14 @@ impl Warnings {
         Self { problems, origins: HashMap::new(), seen: HashSet::new(), listed: HashMap::new() }
     }
 
-    pub fn note_origin(&mut self, entity: Entity, component: &'static str, span: &Span) {
-        self.origins.entry(entity).or_default().push((component, span.clone()));
+    pub fn note_origin(&mut self, entity: Entity, component: &'static str, place: &Place) {
+        self.origins.entry(entity).or_default().push((component, place.clone()));
     }
 
     pub fn keep(&mut self, diagnostic: &Diagnostic) {
+        let layer = layer_of(&diagnostic.problem);
         let complaint =
-            (diagnostic.constraint, diagnostic.field, discriminant(&diagnostic.problem));
+            (diagnostic.constraint, diagnostic.field, discriminant(&diagnostic.problem), layer);
         if !self.seen.insert((diagnostic.entity, complaint)) {
             return;
         }
@@ -47,27 +48,43 @@ impl Warnings {
         if let Some(listed) = self.problems.found.get_mut(index) {
             listed.copies += 1;
         } else {
-            let field = diagnostic
-                .field
-                .map(|field| span_of_field(&self.problems.source, &component, &field.to_string()));
-            self.problems.add(&field.unwrap_or(component), cause);
+            let field = diagnostic.field.map(|field| component.field(&field.to_string()));
+            let layer =
+                layer.and_then(|layer| component.field("layers").items().into_iter().nth(layer));
+            self.problems.add(&field.or(layer).unwrap_or(component), cause);
         }
     }
 
-    /// Puts what has been found so far in the file's order.
-    pub fn sort(&mut self) {
+    /// Puts what has been found so far in order: the scene's own file, then each other one.
+    pub fn sort(&mut self, scene: &Source) {
         let mut numbered: Vec<_> = self.problems.found.drain(..).enumerate().collect();
-        numbered.sort_by_key(|(_, problem)| problem.place().map(Place::start));
+        numbered.sort_by_key(|(_, problem)| {
+            problem.place().map(|at| (at.file() != scene.path, at.file().to_owned(), at.start()))
+        });
         let moved_to: HashMap<_, _> = numbered.iter().map(|(old, _)| *old).zip(0..).collect();
         self.listed.values_mut().for_each(|index| *index = moved_to[index]);
         self.problems.found.extend(numbered.into_iter().map(|(_, problem)| problem));
     }
 
-    /// The constraint that it is about; if it names none, the entity's first component.
-    fn origin(&self, diagnostic: &Diagnostic) -> Option<Span> {
+    /// The constraint that it is about; if it names none, the player or else the first component.
+    fn origin(&self, diagnostic: &Diagnostic) -> Option<Place> {
         let kind = diagnostic.constraint.map(|kind| kind.to_string());
-        let mut components = self.origins.get(&diagnostic.entity?)?.iter();
-        let written = components.find(|(name, _)| kind.as_ref().is_none_or(|kind| kind == name));
-        written.map(|(_, span)| span.clone())
+        let components = self.origins.get(&diagnostic.entity?)?;
+        let named = |kind: &str| components.iter().find(|(name, _)| *name == kind);
+        let written = match kind {
+            Some(kind) => named(&kind),
+            None => named("AnimationPlayer").or(components.first()),
+        };
+        written.map(|(_, place)| place.clone())
+    }
+}
+
+/// The index of the player's layer that a problem is about.
+fn layer_of(problem: &ik_world::Problem) -> Option<usize> {
+    use ik_world::Problem::{BadLayer, NoSuchClip, NoSuchMaskBone};
+    match *problem {
+        NoSuchClip { layer, .. } => layer,
+        NoSuchMaskBone { layer, .. } | BadLayer(layer) => Some(layer),
+        _ => None,
     }
 }

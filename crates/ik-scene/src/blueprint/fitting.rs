@@ -3,24 +3,24 @@
 use glam::Vec3;
 use hecs::{Entity, World};
 use ik_core::{AnimationPlayer, ClipRef};
-use ik_world::CharacterRoot;
 
 use super::crowd::Member;
-use super::{Host, Resolver, Socket};
+use super::{Host, OnBones, Resolver, Socket};
 use crate::Cause;
-use crate::format::{Collider, Component, Shape, span_of_field};
-use crate::models::{Use, find_clip};
+use crate::format::{Collider, Component, Shape, Timeline};
+use crate::models::{Use, check_clip};
 use crate::movement::{KeyedPath, Mover};
 use crate::physics::{Physics, Solid};
+use crate::place::{Place, Placed};
 use crate::pose::scale_of;
-use crate::source::{Span, Spanned};
+use crate::timeline::Schedule;
 
 /// A component, ready to be put on any number of copies.
 pub(crate) struct Fitting {
     /// The node of the model that takes it, if the entity itself does not.
     pub node: Option<usize>,
     pub name: &'static str,
-    pub span: Span,
+    pub place: Place,
     pub attach: Attach,
 }
 
@@ -46,18 +46,22 @@ impl Resolver<'_> {
         &mut self,
         host: &Host,
         bone: Option<Socket>,
-        component: Spanned<Component>,
+        Placed { value: component, place }: &Placed<Component>,
+        beside: &OnBones,
     ) -> Option<Fitting> {
-        let (name, span) = (component.value.name(), component.span);
-        let attach: Attach = match component.value {
-            Component::TwoBoneIk(settings) => as_written(settings),
-            Component::LookAt(settings) => as_written(settings),
-            Component::FootIk(settings) => as_written(settings),
-            Component::CharacterRoot() => as_written(CharacterRoot),
-            Component::AnimationPlayer(player) => self.player(player, host, bone, &span)?,
+        let has = |kind| beside.iter().any(|(on, other)| *on == bone && other.value.name() == kind);
+        let attach: Attach = match component.clone() {
+            Component::AnimationPlayer(player) => self.player(player, host, bone, place)?,
+            Component::Timeline(_) if !has("AnimationPlayer") => {
+                let needs = "an `AnimationPlayer` on the same entity";
+                return self
+                    .problems
+                    .or_add(place, Err(Cause::Needs { what: "`Timeline`", needs }));
+            }
+            Component::Timeline(timeline) => self.timeline(timeline, host, place)?,
             Component::Collider(collider) => {
                 let world = bone.map_or(host.world, |bone| host.world_at(bone));
-                self.collider(&collider, scale_of(&world), &span)?
+                self.collider(&collider, scale_of(&world), place)?
             }
             Component::Motion(motion) => Box::new(move |mut site| {
                 site.insert(Mover::new(motion));
@@ -75,39 +79,62 @@ impl Resolver<'_> {
                     }));
                 })
             }
+            mut of_runtime => {
+                of_runtime.fill_rest(Some(host.rest_of(bone)));
+                Box::new(move |site| of_runtime.clone().put_on(site.world, site.entity))
+            }
         };
-        Some(Fitting { node: bone.map(|bone| bone.node), name, span, attach })
+        let node = bone.map(|bone| bone.node);
+        Some(Fitting { node, name: component.name(), place: place.clone(), attach })
+    }
+
+    fn timeline(&mut self, timeline: Timeline, host: &Host, place: &Place) -> Option<Attach> {
+        let model = &host.model.as_ref()?.model;
+        let mut cues = Vec::new();
+        for (cue, place) in timeline.list.into_iter().zip(place.field("list").items()) {
+            if check_clip(model, &cue.clip, &place, self.problems) {
+                cues.push((cue.time, cue));
+            }
+        }
+        Some(as_written(Schedule::new(cues)))
     }
 
     fn player(
         &mut self,
-        player: AnimationPlayer,
+        mut player: AnimationPlayer,
         host: &Host,
         bone: Option<Socket>,
-        span: &Span,
+        place: &Place,
     ) -> Option<Attach> {
         let model = host.model.as_ref().filter(|_| bone.is_none());
         let needs =
             Cause::Needs { what: "`AnimationPlayer`", needs: "a `model` on the same entity" };
-        let model = &self.problems.or_add(span, model.ok_or(needs))?.model;
-        if player.clip == ClipRef::None {
-            return Some(as_written(player));
+        let model = &self.problems.or_add(place, model.ok_or(needs))?.model;
+        if !check_clip(model, &player.clip, place, self.problems) {
+            // Its layers, a timeline or a script may still play something.
+            player.clip = ClipRef::None;
         }
-        let span = span_of_field(&self.problems.source, span, "clip");
-        let duration =
-            model.clips()[self.problems.or_add(&span, find_clip(model, &player.clip))?].duration();
+        let model = model.clone();
         Some(Box::new(move |mut site| {
-            site.insert(player.clone().time(player.time + site.member.phase() * duration));
+            let lead = |clip: &ClipRef| {
+                let clip = model.find_clip(clip).map(|clip| &model.clips()[clip]);
+                clip.map_or(0.0, |clip| site.member.phase() * clip.duration())
+            };
+            let mut player = player.clone().time(player.time + lead(&player.clip));
+            for layer in player.layers.iter_mut().filter(|layer| layer.looping) {
+                layer.time += lead(&layer.clip);
+            }
+            site.insert(player);
         }))
     }
 
-    fn collider(&mut self, collider: &Collider, scale: Vec3, span: &Span) -> Option<Attach> {
+    fn collider(&mut self, collider: &Collider, scale: Vec3, place: &Place) -> Option<Attach> {
         let mut model = None;
         if let Shape::Mesh(mesh) = &collider.shape {
-            let span = span_of_field(&self.problems.source, span, "model");
-            model = Some(self.models.get(&mesh.model, &span, Use::Meshes, self.problems)?);
+            let place = place.field("model");
+            model = Some(self.models.get(&mesh.model, &place, Use::Meshes, self.problems)?);
         }
-        let solid = self.problems.or_add(span, Solid::new(collider, scale, model.as_ref()))?;
+        let solid = self.problems.or_add(place, Solid::new(collider, scale, model.as_ref()))?;
         Some(Box::new(move |site| site.physics.add(site.world, site.entity, &solid)))
     }
 }

@@ -2,19 +2,22 @@
 
 mod crowd;
 mod fitting;
+mod include;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use crowd::{Grid, Member};
 pub(crate) use fitting::{Fitting, Site};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use ik_core::{Model, Name, Transform};
 
-use crate::format::{Component, Tree, WrittenEntity};
+use crate::format::{Component, Outfit, Tree, WrittenEntity};
 use crate::models::{Models, SceneModel, Use};
+use crate::place::Placed;
 use crate::pose::scale_of;
 use crate::problem::Problems;
-use crate::source::Spanned;
 use crate::{Cause, Noun};
 
 /// About 150,000 mannequins, which take several gigabytes.
@@ -39,7 +42,7 @@ pub(crate) struct Part {
 }
 
 /// A node of the parent's model, to hang on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Socket {
     pub node: usize,
     /// Goes between the node and the child, and undoes the scale that the node has at rest.
@@ -48,7 +51,7 @@ pub(crate) struct Socket {
 
 /// Resolves every tree. None is returned if together they are too large to spawn.
 pub(crate) fn resolve(
-    trees: Vec<Tree>,
+    trees: &[Tree],
     crowd_count: Option<usize>,
     problems: &mut Problems,
 ) -> Vec<Blueprint> {
@@ -60,24 +63,31 @@ pub(crate) fn resolve(
             Cause::Needs { what: "a number of characters", needs: "a scene with a `crowd`" }.into(),
         );
     }
-    let mut resolver = Resolver { problems, models: Models::default() };
-    let (mut blueprints, mut entities, mut largest_crowd) = (Vec::new(), 0, (0, 0..0));
+    let mut resolver = Resolver { problems, models: Models::default(), profiles: HashMap::new() };
+    let (mut blueprints, mut entities, mut largest_crowd) = (Vec::new(), 0, None);
     for tree in trees {
         let grid = Grid::new(tree.crowd.as_ref().map(|crowd| crowd.value), crowd_count);
         let known = resolver.problems.found.len();
-        let blueprint = Blueprint { parts: resolver.parts(tree.entities), grid };
+        let blueprint = Blueprint { parts: resolver.parts(&tree.entities), grid };
         let warnings =
             resolver.problems.found[known..].iter_mut().filter(|problem| !problem.is_error());
         warnings.for_each(|warning| warning.copies = grid.count);
 
         entities += blueprint.entities();
-        if let Some(crowd) = tree.crowd.filter(|_| blueprint.entities() > largest_crowd.0) {
-            largest_crowd = (blueprint.entities(), crowd.span);
+        if let Some(crowd) = &tree.crowd
+            && largest_crowd.is_none_or(|(most, _)| blueprint.entities() > most)
+        {
+            largest_crowd = Some((blueprint.entities(), &crowd.place));
         }
         blueprints.push(blueprint);
     }
+    problems.merge_repeats();
     if entities > MAX_ENTITIES {
-        problems.add(&largest_crowd.1, Cause::TooManyEntities(entities));
+        let cause = Cause::TooManyEntities(entities);
+        match largest_crowd {
+            Some((_, crowd)) => problems.add(crowd, cause),
+            None => problems.found.push(cause.into()),
+        }
         return Vec::new();
     }
     blueprints
@@ -95,11 +105,13 @@ impl Blueprint {
 struct Resolver<'p> {
     problems: &'p mut Problems,
     models: Models,
+    profiles: HashMap<PathBuf, Outfit>,
 }
 
 /// What an entity's components and children need to know about it.
 #[derive(Default)]
 struct Host {
+    transform: Transform,
     /// Where it is as written, before anything moves.
     world: Affine3A,
     model: Option<SceneModel>,
@@ -107,54 +119,70 @@ struct Host {
     is_broken: bool,
 }
 
+/// Components, each with the node of the model that takes it, if the entity itself does not.
+type OnBones = Vec<(Option<Socket>, Placed<Component>)>;
+
 impl Resolver<'_> {
-    fn parts(&mut self, entities: Vec<WrittenEntity>) -> Vec<Part> {
+    fn parts(&mut self, entities: &[WrittenEntity]) -> Vec<Part> {
         let (mut parts, mut hosts, outside) = (Vec::new(), Vec::new(), Host::default());
-        for entity in entities {
+        let mut from_profiles = vec![OnBones::new(); entities.len()];
+        for (index, entity) in entities.iter().enumerate() {
             let parent = entity.parent.map_or(&outside, |parent| &hosts[parent]);
-            let (part, host) = self.part(entity, parent);
-            parts.push(part);
+            let socket = entity
+                .socket
+                .as_ref()
+                .and_then(|name| parent.node(name, Noun::Socket, self.problems));
+            let host = self.host(entity, socket.map_or(parent.world, |on| parent.world_at(on)));
+            self.include_profile(entities, index, &host, &mut from_profiles);
+
+            let mut components = entity
+                .outfit
+                .on_bones(self.problems, |name, problems| host.node(name, Noun::Bone, problems));
+            include::add_missing(&mut components, std::mem::take(&mut from_profiles[index]));
+            parts.push(Part {
+                parent: entity.parent,
+                socket,
+                name: entity.name.clone(),
+                transform: host.transform,
+                model: host.model.as_ref().map(|model| model.model.clone()),
+                fittings: self.fittings(&host, components),
+            });
             hosts.push(host);
         }
         parts
     }
 
-    fn part(&mut self, entity: WrittenEntity, parent: &Host) -> (Part, Host) {
-        let socket = entity.socket.and_then(|name| self.node(parent, &name, Noun::Socket));
+    fn host(&mut self, entity: &WrittenEntity, above: Affine3A) -> Host {
         let model = entity.model.as_ref().and_then(|name| {
-            self.models.get(&name.value, &name.span, Use::Skeleton, self.problems)
+            let model = self.models.get(&name.value, &name.place, Use::Skeleton, self.problems)?;
+            self.models.with_clips(model, &entity.clips, self.problems)
         });
-        let host = Host {
-            world: socket.map_or(parent.world, |socket| parent.world_at(socket))
-                * entity.transform.to_affine(),
-            is_broken: entity.model.is_some() && model.is_none(),
-            model,
-        };
-
-        let mut components: Vec<_> =
-            entity.components.into_iter().map(|component| (None, component)).collect();
-        for (name, on_bone) in entity.bones {
-            if let Some(bone) = self.node(&host, &name, Noun::Bone) {
-                components.extend(on_bone.into_iter().map(|component| (Some(bone), component)));
-            }
+        if let (None, Some((clip, _))) = (&entity.model, entity.clips.first()) {
+            let needs = Cause::Needs { what: "`clips`", needs: "a `model` on the same entity" };
+            self.problems.add(&clip.place, needs);
         }
-        let part = Part {
-            parent: entity.parent,
-            socket,
-            name: entity.name,
-            transform: entity.transform,
-            model: host.model.as_ref().map(|model| model.model.clone()),
-            fittings: self.fittings(&host, components),
-        };
-        (part, host)
+        let (transform, is_broken) =
+            (entity.transform(), entity.model.is_some() && model.is_none());
+        Host { transform, world: above * transform.to_affine(), model, is_broken }
     }
 
-    fn node(&mut self, host: &Host, name: &Spanned<String>, noun: Noun) -> Option<Socket> {
-        let found = match (&host.model, noun) {
+    fn fittings(&mut self, host: &Host, components: OnBones) -> Vec<Fitting> {
+        if host.is_broken {
+            // Without their model, they would only report its bones and clips as missing.
+            return Vec::new();
+        }
+        let fitting = |(bone, component): &_| self.fitting(host, *bone, component, &components);
+        components.iter().filter_map(fitting).collect()
+    }
+}
+
+impl Host {
+    fn node(&self, name: &Placed<String>, noun: Noun, problems: &mut Problems) -> Option<Socket> {
+        let found = match (&self.model, noun) {
             (Some(model), _) => {
                 model.find_node(&name.value, noun).map(|node| Socket::on(model, node))
             }
-            (None, _) if host.is_broken => return None,
+            (None, _) if self.is_broken => return None,
             (None, Noun::Socket) => {
                 Err(Cause::Needs { what: "`socket`", needs: "a parent that has a `model`" })
             }
@@ -162,33 +190,16 @@ impl Resolver<'_> {
                 Err(Cause::Needs { what: "`bones`", needs: "a `model` on the same entity" })
             }
         };
-        self.problems.or_add(&name.span, found)
+        problems.or_add(&name.place, found)
     }
 
-    fn fittings(
-        &mut self,
-        host: &Host,
-        components: Vec<(Option<Socket>, Spanned<Component>)>,
-    ) -> Vec<Fitting> {
-        let (mut seen, mut fittings) = (Vec::new(), Vec::new());
-        for (bone, component) in components {
-            let (node, name) = (bone.map(|bone| bone.node), component.value.name());
-            if seen.contains(&(node, name)) {
-                self.problems.add(
-                    &component.span,
-                    Cause::Duplicate { noun: Noun::Component, name: name.into() },
-                );
-            } else if !host.is_broken {
-                // Without their model, they would only report its bones and clips as missing.
-                fittings.extend(self.fitting(host, bone, component));
-            }
-            seen.push((node, name));
-        }
-        fittings
+    /// The local rotation of a node or of the entity itself, before any key, motion or clip.
+    fn rest_of(&self, bone: Option<Socket>) -> Quat {
+        let node = self.model.as_ref().zip(bone);
+        node.map_or(self.transform, |(on, bone)| on.model.skeleton().nodes()[bone.node].rest)
+            .rotation
     }
-}
 
-impl Host {
     /// Where a node of its model is at rest, with none of the model's own scales.
     fn world_at(&self, socket: Socket) -> Affine3A {
         let node = self.model.as_ref().map_or(Affine3A::IDENTITY, |model| model.rest[socket.node]);

@@ -1,36 +1,143 @@
-//! The components that a scene can name.
+//! The components that a scene or a profile can name.
 
-use glam::Vec3;
-use ik_core::{AnimationPlayer, FootIk, LookAt, TwoBoneIk};
-use serde::Deserialize;
+use glam::Quat;
+use hecs::{Entity, EntityRef, World};
+use ik_core::{
+    AnimationPlayer, CharacterSettings, CopyPosition, CopyRotation, FootIk, LookAt, RotationLimit,
+    SpringBones, SpringCollider, Target, TwoBoneIk,
+};
+use ik_world::CharacterRoot;
+use serde::{Deserialize, Serialize};
 
-use super::Shape;
+use super::{Collider, Keyframes, Motion, Shape, Timeline};
 use crate::Cause;
 
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) enum Component {
-    AnimationPlayer(AnimationPlayer),
-    TwoBoneIk(TwoBoneIk),
-    LookAt(LookAt),
-    FootIk(FootIk),
-    CharacterRoot(),
-    Motion(Motion),
-    Keyframes(Keyframes),
-    Collider(Collider),
+/// Declares every component. Those of the runtime go on an entity as they are, in a game too;
+/// the others mean something only to a scene.
+macro_rules! components {
+    (runtime: $($runtime:ident),+; scene: $($scene:ident),+;) => {
+        #[derive(Clone, Debug, Deserialize, Serialize)]
+        pub(crate) enum Component {
+            $($runtime($runtime),)+
+            CharacterRoot(),
+            $($scene($scene),)+
+        }
+
+        impl Component {
+            /// As it is written.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$runtime(_) => stringify!($runtime),)+
+                    Self::CharacterRoot() => "CharacterRoot",
+                    $(Self::$scene(_) => stringify!($scene),)+
+                }
+            }
+
+            pub fn is_of_runtime(&self) -> bool {
+                !matches!(self, $(Self::$scene(_))|+)
+            }
+
+            /// Whether the two are the runtime's, and equal.
+            pub fn has_settings_of(&self, other: &Self) -> bool {
+                match (self, other) {
+                    $((Self::$runtime(ours), Self::$runtime(theirs)) => ours == theirs,)+
+                    _ => matches!((self, other), (Self::CharacterRoot(), Self::CharacterRoot())),
+                }
+            }
+
+            /// Copies of the runtime's components on an entity.
+            pub fn all_on(entity: EntityRef) -> impl Iterator<Item = Self> + use<> {
+                let all = [
+                    entity.has::<CharacterRoot>().then_some(Self::CharacterRoot()),
+                    $(entity.get::<&$runtime>().map(|on| Self::$runtime($runtime::clone(&on))),)+
+                ];
+                all.into_iter().flatten()
+            }
+
+            /// Puts one of the runtime's on an entity, unless that is gone.
+            pub fn put_on(self, world: &mut World, entity: Entity) {
+                match self {
+                    $(Self::$runtime(settings) => _ = world.insert_one(entity, settings),)+
+                    Self::CharacterRoot() => _ = world.insert_one(entity, CharacterRoot),
+                    $(Self::$scene(_))|+ => {}
+                }
+            }
+
+            /// Takes this kind off an entity, if it is one of the runtime's and is there.
+            pub fn take_off(&self, world: &mut World, entity: Entity) {
+                match self {
+                    $(Self::$runtime(_) => _ = world.remove_one::<$runtime>(entity),)+
+                    Self::CharacterRoot() => _ = world.remove_one::<CharacterRoot>(entity),
+                    $(Self::$scene(_))|+ => {}
+                }
+            }
+        }
+    };
+}
+
+components! {
+    runtime: AnimationPlayer, CharacterSettings, CopyRotation, CopyPosition, FootIk, TwoBoneIk,
+        LookAt, RotationLimit, SpringBones, SpringCollider;
+    scene: Motion, Keyframes, Collider, Timeline;
 }
 
 impl Component {
-    /// As it is written.
-    pub fn name(&self) -> &'static str {
+    /// The fields that a game may point at an entity, which a file cannot do.
+    pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         match self {
-            Self::AnimationPlayer(_) => "AnimationPlayer",
-            Self::TwoBoneIk(_) => "TwoBoneIk",
-            Self::LookAt(_) => "LookAt",
-            Self::FootIk(_) => "FootIk",
-            Self::CharacterRoot() => "CharacterRoot",
-            Self::Motion(_) => "Motion",
-            Self::Keyframes(_) => "Keyframes",
-            Self::Collider(_) => "Collider",
+            Self::TwoBoneIk(limb) => vec![&mut limb.target, &mut limb.pole_target],
+            Self::LookAt(look) => vec![&mut look.target],
+            Self::CopyRotation(copy) => vec![&mut copy.source],
+            Self::CopyPosition(copy) => vec![&mut copy.source],
+            Self::SpringBones(chain) => vec![&mut chain.center],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Gives a limit that has no `rest` its bone's.
+    pub fn fill_rest(&mut self, of_bone: Option<Quat>) {
+        if let Self::RotationLimit(limit) = self {
+            limit.rest = limit.rest.or(of_bone);
+        }
+    }
+
+    /// Undoes [`fill_rest`](Self::fill_rest).
+    pub fn forget_rest(&mut self, of_bone: Option<Quat>) {
+        if let Self::RotationLimit(limit) = self {
+            limit.rest.take_if(|rest| Some(*rest) == of_bone);
+        }
+    }
+
+    /// Its settings alone: a player forgets how far it has played, and starts where `written` does.
+    pub fn starting_like(self, written: Option<&Self>) -> Self {
+        let Self::AnimationPlayer(live) = self else { return self };
+        let written = match written {
+            Some(Self::AnimationPlayer(written)) => written,
+            _ => &AnimationPlayer::new(),
+        };
+        let mut player = written.clone().clip(live.clip).speed(live.speed).looping(live.looping);
+        (player.root_motion, player.layers) = (live.root_motion, live.layers);
+        for (index, layer) in player.layers.iter_mut().enumerate() {
+            layer.time = written.layers.get(index).map_or(0.0, |layer| layer.time);
+        }
+        Self::AnimationPlayer(player)
+    }
+
+    /// The field that is written as Euler degrees and kept as a quaternion.
+    pub fn rotation(&self) -> Option<(&'static str, Quat)> {
+        match self {
+            Self::TwoBoneIk(limb) => Some(("target_rotation", limb.target_rotation)),
+            Self::RotationLimit(limit) => Some(("rest", limit.rest?)),
+            Self::CopyRotation(copy) => Some(("offset", copy.offset)),
+            _ => None,
+        }
+    }
+
+    /// The field that is a path, relative to the file that it is written in.
+    pub fn path_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Collider(Collider { shape: Shape::Mesh(mesh), .. }) => Some(&mut mesh.model),
+            _ => None,
         }
     }
 
@@ -41,40 +148,10 @@ impl Component {
             Self::Keyframes(Keyframes { keys, .. }) if !keys.is_sorted_by_key(|key| key.time) => {
                 vec![Cause::out_of_range("keys", "in the order of their times")]
             }
+            Self::Timeline(Timeline { list }) if !list.is_sorted_by_key(|cue| cue.time) => {
+                vec![Cause::out_of_range("list", "in the order of its times")]
+            }
             _ => Vec::new(),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Motion {
-    pub velocity: Vec3,
-    /// An axis, scaled to degrees a second.
-    pub spin: Vec3,
-    pub follow_ground: bool,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Keyframes {
-    pub keys: Vec<Key>,
-    pub looping: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Key {
-    /// As precise as the clock, so that a key at a frame's time falls on that frame.
-    pub time: f64,
-    pub position: Option<Vec3>,
-    /// Euler degrees.
-    pub rotation: Option<Vec3>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Collider {
-    pub shape: Shape,
-    pub sensor: bool,
 }

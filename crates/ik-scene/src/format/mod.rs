@@ -1,24 +1,35 @@
-//! A scene as it is written, and how its text is read.
+//! Scenes and profiles as they are written, and how their text is read and written.
 //!
 //! Reading has two passes. The [`outline`] finds the entities and cuts them into fields, and
 //! fails only on broken syntax. Then each field and component is [`read`] alone, so that one
-//! mistake does not hide the next, and everything knows its place in the file.
+//! mistake does not hide the next, and everything knows its place in its file.
 
+mod angles;
 mod component;
 mod outline;
 mod read;
 mod shape;
+mod staging;
 mod syntax;
+mod term;
 mod value;
+mod write;
 
-pub(crate) use component::{Collider, Component, Key, Keyframes, Motion};
-use ik_core::{Name, Transform};
-pub(crate) use read::read;
-use serde::Deserialize;
+use std::iter::repeat;
+
+pub(crate) use component::Component;
+use glam::Vec3;
+use ik_core::{ClipRef, Name, Transform, euler_degrees};
+pub(crate) use read::{read_profile, read_scene};
+use serde::{Deserialize, Serialize};
+use shape::PerAxis;
 pub(crate) use shape::{Shape, Stairs, Terrain};
-pub(crate) use value::span_of_field;
+pub(crate) use staging::{ClipCue, Collider, Key, Keyframes, Motion, Timeline};
+pub(crate) use write::Writer;
 
-use crate::source::Spanned;
+use crate::place::Placed;
+use crate::problem::Problems;
+use crate::{Cause, Noun};
 
 /// The newest version of the format.
 pub(crate) const VERSION: u64 = 1;
@@ -31,7 +42,7 @@ pub(crate) const MAX_DEPTH: usize = 256;
 pub(crate) struct Tree {
     /// Parents first, in the file's order.
     pub entities: Vec<WrittenEntity>,
-    pub crowd: Option<Spanned<Crowd>>,
+    pub crowd: Option<Placed<Crowd>>,
 }
 
 #[derive(Debug, Default)]
@@ -39,14 +50,68 @@ pub(crate) struct WrittenEntity {
     /// An index into the same tree.
     pub parent: Option<usize>,
     pub name: Name,
-    pub transform: Transform,
-    pub model: Option<Spanned<String>>,
-    pub socket: Option<Spanned<String>>,
-    pub components: Vec<Spanned<Component>>,
-    pub bones: Vec<(Spanned<String>, Vec<Spanned<Component>>)>,
+    pub position: Vec3,
+    /// Euler degrees, kept as written so that saving changes no bit.
+    pub rotation: Vec3,
+    pub scale: Option<PerAxis<3>>,
+    pub model: Option<Placed<String>>,
+    pub clips: Vec<(Placed<String>, Placed<ClipFile>)>,
+    pub profile: Option<Placed<String>>,
+    pub socket: Option<Placed<String>>,
+    pub outfit: Outfit,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+impl WrittenEntity {
+    pub fn transform(&self) -> Transform {
+        Transform::at(self.position)
+            .with_rotation(euler_degrees(self.rotation))
+            .with_scale(self.scale.map_or(Vec3::ONE, Vec3::from))
+    }
+}
+
+/// What an entity and its bones are given, by a scene or by a profile.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outfit {
+    pub components: Vec<Placed<Component>>,
+    pub bones: Vec<(Placed<String>, Vec<Placed<Component>>)>,
+}
+
+impl Outfit {
+    /// Each component, with what `find` makes of its bone's name. Those on a bone that is not
+    /// found are left out, and so is a second of its kind, which is reported.
+    pub fn on_bones<Bone: Copy + PartialEq>(
+        &self,
+        problems: &mut Problems,
+        mut find: impl FnMut(&Placed<String>, &mut Problems) -> Option<Bone>,
+    ) -> Vec<(Option<Bone>, Placed<Component>)> {
+        let mut lists = vec![(None, &self.components)];
+        for (name, components) in &self.bones {
+            lists.extend(find(name, problems).map(|bone| (Some(bone), components)));
+        }
+        let mut all: Vec<(_, Placed<Component>)> = Vec::new();
+        for (bone, component) in lists.into_iter().flat_map(|(bone, list)| repeat(bone).zip(list)) {
+            let name = component.value.name();
+            if all.iter().any(|(on, other)| *on == bone && other.value.name() == name) {
+                let twice = Cause::Duplicate { noun: Noun::Component, name: name.into() };
+                problems.add(&component.place, twice);
+            } else {
+                all.push((bone, component.clone()));
+            }
+        }
+        all
+    }
+}
+
+/// A clip in another file. It is written as the path alone, unless it chooses a clip.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ClipFile {
+    pub file: String,
+    #[serde(default)]
+    pub clip: ClipRef,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Crowd {
     pub count: u64,

@@ -9,7 +9,7 @@ use super::MAX_DEPTH;
 use super::value::{Fault, Value};
 use crate::Cause;
 
-/// The scene or one of its entities.
+/// A profile, a scene or one of its entities.
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     /// Each key with its value. The key that lists the nested entities has none.
@@ -18,15 +18,17 @@ pub(super) struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of_scene(file: Value<'a>) -> Result<Self, Box<Fault>> {
-        file.parse_with(One { file, depth: 0 })
+    /// `kind` is the name that may stand before the file's first bracket.
+    pub fn of_file(file: Value<'a>, kind: &'static str) -> Result<Self, Box<Fault>> {
+        file.parse_with(One { file, kind, depth: 0 })
     }
 }
 
-/// Reads the scene, at depth 0, or an entity.
+/// Reads the file, at depth 0, or an entity.
 #[derive(Clone, Copy)]
 struct One<'a> {
     file: Value<'a>,
+    kind: &'static str,
     depth: usize,
 }
 
@@ -35,7 +37,7 @@ impl<'a> DeserializeSeed<'a> for One<'a> {
 
     fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Self::Value, D::Error> {
         match self.depth.checked_sub(1) {
-            None => from.deserialize_struct("Scene", &[], self),
+            None => from.deserialize_struct(self.kind, &[], self),
             Some(0..=MAX_DEPTH) => from.deserialize_struct("Entity", &[], self),
             Some(_) => Err(de::Error::custom(Cause::TooDeep)),
         }

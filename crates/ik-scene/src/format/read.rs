@@ -1,26 +1,29 @@
 //! The second pass: what each field means. A wrong one is noted and left out.
 
+use std::sync::Arc;
 use std::{panic, thread};
 
-use glam::Vec3;
-use ik_core::euler_degrees;
+use ik_core::ClipRef;
 use serde::Deserialize;
 
 use super::outline::Outline;
-use super::shape::PerAxis;
 use super::value::{Fault, Value};
-use super::{Component, Crowd, Tree, VERSION, WrittenEntity, span_of_field};
+use super::{ClipFile, Component, Crowd, Outfit, Tree, VERSION, WrittenEntity};
+use crate::place::Placed;
 use crate::problem::Problems;
-use crate::source::Spanned;
-use crate::{Cause, Noun};
+use crate::source::Source;
+use crate::{Cause, Noun, Place};
 
 const SCENE_FIELDS: &[&str] = &["version", "entities"];
+const PROFILE_FIELDS: &[&str] = &["version", "components", "bones"];
 const ENTITY_FIELDS: &[&str] = &[
     "name",
     "position",
     "rotation",
     "scale",
     "model",
+    "clips",
+    "profile",
     "components",
     "bones",
     "children",
@@ -31,16 +34,31 @@ const ENTITY_FIELDS: &[&str] = &[
 /// ron recurses for each bracket, and an unoptimised build needs megabytes at the deepest nesting.
 const STACK_SIZE: usize = 32 << 20;
 
-/// Reads as much of a scene as makes sense, on a stack of its own: the caller's may be small.
-pub(crate) fn read(problems: &mut Problems) -> Vec<Tree> {
-    let trees = thread::scope(|scope| {
+/// Reads as much of a scene as makes sense.
+pub(crate) fn read_scene(source: &Arc<Source>, problems: &mut Problems) -> Vec<Tree> {
+    read(source, problems, |reader, file| reader.scene(file))
+}
+
+/// Reads as much of a profile as makes sense.
+pub(crate) fn read_profile(source: &Arc<Source>, problems: &mut Problems) -> Outfit {
+    read(source, problems, |reader, file| reader.profile(file))
+}
+
+/// Reads on a stack of its own: the caller's may be small.
+fn read<T: Default + Send>(
+    source: &Arc<Source>,
+    problems: &mut Problems,
+    read: fn(&mut Reader, Value) -> Option<T>,
+) -> T {
+    let file = Place::new(source, 0..source.text.len());
+    let content = thread::scope(|scope| {
         let reader = thread::Builder::new().stack_size(STACK_SIZE);
-        let reader = reader.spawn_scoped(scope, || Reader { problems }.scene())?;
+        let reader =
+            reader.spawn_scoped(scope, || read(&mut Reader { problems }, Value::at(&file)))?;
         Ok(reader.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
     });
-    let trees =
-        trees.map_err(|error| Cause::Unreadable { path: problems.source.path.clone(), error });
-    problems.or_add(&(0..0), trees).flatten().unwrap_or_default()
+    let content = content.map_err(|error| Cause::Unreadable { path: source.path.clone(), error });
+    problems.or_add(&file, content).flatten().unwrap_or_default()
 }
 
 struct Reader<'p> {
@@ -48,21 +66,38 @@ struct Reader<'p> {
 }
 
 impl Reader<'_> {
-    fn scene(&mut self) -> Option<Vec<Tree>> {
-        let source = self.problems.source.clone();
-        let scene = self.or_note(Outline::of_scene(Value::at(&source, 0..source.text.len())))?;
-        // The version goes first: a newer scene's other fields would only be noise.
-        if let Some(&(_, Some(value))) = scene.fields.iter().find(|(key, _)| key.text == "version")
+    fn outline<'a>(&mut self, file: Value<'a>, kind: &'static str) -> Option<Outline<'a>> {
+        let outline = self.or_note(Outline::of_file(file, kind))?;
+        // The version goes first: a newer file's other fields would only be noise.
+        if let Some(&(_, Some(value))) =
+            outline.fields.iter().find(|(key, _)| key.text == "version")
         {
             match self.or_note(value.parse()) {
-                Some(0) => self.problems.add(&value.span(), Cause::out_of_range("version", "1")),
+                Some(0) => self.problems.add(&value.place(), Cause::out_of_range("version", "1")),
                 Some(version) if version > VERSION => {
-                    self.problems.add(&value.span(), Cause::NewerVersion(version));
+                    self.problems.add(&value.place(), Cause::NewerVersion(version));
                     return None;
                 }
                 _ => {}
             }
         }
+        Some(outline)
+    }
+
+    fn profile(&mut self, file: Value) -> Option<Outfit> {
+        let (profile, mut outfit) = (self.outline(file, "Profile")?, Outfit::default());
+        for (key, value) in self.known_fields(&profile, PROFILE_FIELDS) {
+            match key.text {
+                "components" => outfit.components = self.components(value),
+                "bones" => outfit.bones = self.bones(value),
+                _ => {}
+            }
+        }
+        Some(outfit)
+    }
+
+    fn scene(&mut self, file: Value) -> Option<Vec<Tree>> {
+        let scene = self.outline(file, "Scene")?;
         self.known_fields(&scene, SCENE_FIELDS);
         let trees = scene.nested.iter().map(|outline| {
             let mut tree = Tree::default();
@@ -75,25 +110,21 @@ impl Reader<'_> {
     fn entity(&mut self, outline: &Outline, parent: Option<usize>, tree: &mut Tree) {
         let mut entity = WrittenEntity { parent, ..Default::default() };
         for (key, value) in self.known_fields(outline, ENTITY_FIELDS) {
-            let (field, transform) = (key.text, &mut entity.transform);
+            let field = key.text;
             match field {
                 "name" => entity.name = self.parse(field, value).unwrap_or_default(),
-                "position" => transform.translation = self.parse(field, value).unwrap_or_default(),
-                "rotation" => {
-                    transform.rotation =
-                        self.parse(field, value).map(euler_degrees).unwrap_or_default()
-                }
-                "scale" => {
-                    transform.scale =
-                        self.parse::<PerAxis<3>>(field, value).map_or(Vec3::ONE, Vec3::from)
-                }
-                "model" => entity.model = self.spanned(field, value),
-                "socket" => entity.socket = self.spanned(field, value),
-                "components" => entity.components = self.components(value),
-                "bones" => entity.bones = self.bones(value),
+                "position" => entity.position = self.parse(field, value).unwrap_or_default(),
+                "rotation" => entity.rotation = self.parse(field, value).unwrap_or_default(),
+                "scale" => entity.scale = self.parse(field, value),
+                "model" => entity.model = self.placed(field, value),
+                "clips" => entity.clips = self.clips(value),
+                "profile" => entity.profile = self.placed(field, value),
+                "socket" => entity.socket = self.placed(field, value),
+                "components" => entity.outfit.components = self.components(value),
+                "bones" => entity.outfit.bones = self.bones(value),
                 "crowd" if parent.is_none() => tree.crowd = self.crowd(value),
                 _ => self.problems.add(
-                    &key.span(),
+                    &key.place(),
                     Cause::Needs { what: "`crowd`", needs: "a top-level entity" },
                 ),
             }
@@ -114,11 +145,13 @@ impl Reader<'_> {
         let (mut seen, mut fields) = (Vec::new(), Vec::new());
         for &(key, value) in &outline.fields {
             if !known.contains(&key.text) {
-                self.problems
-                    .add(&key.span(), Cause::unknown(Noun::Field, key.text, known.iter().copied()));
+                self.problems.add(
+                    &key.place(),
+                    Cause::unknown(Noun::Field, key.text, known.iter().copied()),
+                );
             } else if seen.contains(&key.text) {
                 self.problems.add(
-                    &key.span(),
+                    &key.place(),
                     Cause::Duplicate { noun: Noun::Field, name: key.text.into() },
                 );
             } else {
@@ -129,68 +162,79 @@ impl Reader<'_> {
         fields
     }
 
-    fn components(&mut self, list: Value) -> Vec<Spanned<Component>> {
+    fn components(&mut self, list: Value) -> Vec<Placed<Component>> {
         let items = self.or_note(list.items()).unwrap_or_default();
         items.into_iter().filter_map(|item| self.component(item)).collect()
     }
 
-    fn component(&mut self, value: Value) -> Option<Spanned<Component>> {
-        let component: Spanned<Component> = self.spanned("components", value)?;
+    fn component(&mut self, value: Value) -> Option<Placed<Component>> {
+        let component: Placed<Component> = self.placed("components", value)?;
         let faults = component.value.faults();
         let is_sound = faults.is_empty();
         for fault in faults {
-            let span = match fault {
-                Cause::OutOfRange { field, .. } => {
-                    span_of_field(&self.problems.source, &component.span, field)
-                }
-                _ => value.span(),
+            let place = match fault {
+                Cause::OutOfRange { field, .. } => component.place.field(field),
+                _ => value.place(),
             };
-            self.problems.add(&span, fault);
+            self.problems.add(&place, fault);
         }
         is_sound.then_some(component)
     }
 
-    fn bones(&mut self, map: Value) -> Vec<(Spanned<String>, Vec<Spanned<Component>>)> {
+    fn bones(&mut self, map: Value) -> Vec<(Placed<String>, Vec<Placed<Component>>)> {
         let entries = self.or_note(map.entries()).unwrap_or_default().into_iter();
-        let bones =
-            entries.map(|(name, list)| (self.spanned("bones", name), self.components(list)));
+        let bones = entries.map(|(name, list)| (self.placed("bones", name), self.components(list)));
         bones.filter_map(|(name, components)| Some((name?, components))).collect()
     }
 
-    fn crowd(&mut self, value: Value) -> Option<Spanned<Crowd>> {
-        let crowd: Spanned<Crowd> = self.spanned("crowd", value)?;
+    fn clips(&mut self, map: Value) -> Vec<(Placed<String>, Placed<ClipFile>)> {
+        let entries = self.or_note(map.entries()).unwrap_or_default().into_iter();
+        let clips = entries.map(|(name, file)| (self.placed("clips", name), self.clip_file(file)));
+        clips.filter_map(|(name, file)| name.zip(file)).collect()
+    }
+
+    fn clip_file(&mut self, value: Value) -> Option<Placed<ClipFile>> {
+        if value.text.ends_with(')') {
+            return self.placed("clips", value);
+        }
+        let file = ClipFile { file: self.parse("clips", value)?, clip: ClipRef::None };
+        Some(Placed { value: file, place: value.place() })
+    }
+
+    fn crowd(&mut self, value: Value) -> Option<Placed<Crowd>> {
+        let crowd: Placed<Crowd> = self.placed("crowd", value)?;
         let (field, allowed) = match crowd.value {
             Crowd { count: 0, .. } => ("count", "at least 1"),
             Crowd { spacing: ..0.0, .. } => ("spacing", "0 or more"),
             _ => return Some(crowd),
         };
-        let span = span_of_field(&self.problems.source, &crowd.span, field);
-        self.problems.add(&span, Cause::out_of_range(field, allowed));
+        let place = crowd.place.field(field);
+        self.problems.add(&place, Cause::out_of_range(field, allowed));
         None
     }
 
-    fn spanned<'a, T: Deserialize<'a>>(
+    fn placed<'a, T: Deserialize<'a>>(
         &mut self,
         field: &str,
         value: Value<'a>,
-    ) -> Option<Spanned<T>> {
-        Some(Spanned { value: self.parse(field, value)?, span: value.span() })
+    ) -> Option<Placed<T>> {
+        Some(Placed { value: self.parse(field, value)?, place: value.place() })
     }
 
     fn parse<'a, T: Deserialize<'a>>(&mut self, field: &str, value: Value<'a>) -> Option<T> {
         let (parsed, not_finite) = (value.parse(), value.numbers_not_finite(field));
         // `count: NaN` is one mistake, although it is wrong in two ways.
         let is_told =
-            |fault: &Fault| not_finite.iter().any(|number| number.span.contains(&fault.span.start));
+            |fault: &Fault| not_finite.iter().any(|number| number.place.contains(&fault.place));
         let parsed = match parsed {
             Err(fault) if is_told(&fault) => None,
             parsed => self.or_note(parsed).filter(|_| not_finite.is_empty()),
         };
-        not_finite.into_iter().for_each(|fault| self.problems.add(&fault.span, fault.value));
+        not_finite.into_iter().for_each(|fault| self.problems.add(&fault.place, fault.value));
         parsed
     }
 
     fn or_note<T>(&mut self, result: Result<T, Box<Fault>>) -> Option<T> {
-        result.map_err(|fault| self.problems.add(&fault.span, fault.value)).ok()
+        result.map_err(|fault| self.problems.add(&fault.place, fault.value)).ok()
     }
 }

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use glam::{Vec2, Vec3};
-use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde::ser::SerializeTuple;
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Cause;
 
@@ -12,7 +13,7 @@ use crate::Cause;
 const MAX_LENGTH: f32 = 1e6;
 const MAX_STEPS: u32 = 10_000;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) enum Shape {
     Box(Cuboid),
     Ball(Ball),
@@ -25,7 +26,7 @@ pub(crate) enum Shape {
 /// Declares each shape's fields with their defaults.
 macro_rules! shapes {
     ($($name:ident { $($field:ident: $type:ty = $default:expr),+ })+) => {$(
-        #[derive(Clone, Debug, Deserialize)]
+        #[derive(Clone, Debug, Deserialize, Serialize)]
         #[serde(default, deny_unknown_fields)]
         pub(crate) struct $name {
             $(pub $field: $type,)+
@@ -119,6 +120,17 @@ impl From<PerAxis<3>> for Vec3 {
 impl<'de, const AXES: usize> Deserialize<'de> for PerAxis<AXES> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_any(PerAxisVisitor)
+    }
+}
+
+impl<const AXES: usize> Serialize for PerAxis<AXES> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if self.0.iter().all(|&number| number == self.0[0]) {
+            return self.0[0].serialize(to);
+        }
+        let mut tuple = to.serialize_tuple(AXES)?;
+        self.0.iter().try_for_each(|number| tuple.serialize_element(number))?;
+        tuple.end()
     }
 }
 

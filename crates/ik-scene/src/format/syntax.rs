@@ -33,9 +33,13 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
             last_word,
             syntax("expected brackets after the name", &format!("write `{last_word}()`")),
         ),
-        _ if value.text.trim().is_empty() => {
-            (at_the_end, syntax("the file is empty", "start with `Scene(entities: [])`"))
-        }
+        _ if value.text.trim().is_empty() => (
+            at_the_end,
+            syntax(
+                "the file is empty",
+                "start with `Scene(entities: [])`, or `Profile(bones: {})`",
+            ),
+        ),
         Error::Eof | Error::ExpectedComma | Error::ExpectedIdentifier
             if unread.is_empty() && read.ends_with('\n') =>
         {
@@ -49,7 +53,7 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
         }
         other => (first_token(unread), reworded(other)),
     };
-    Fault { value: cause, span: value.inner(text).span() }
+    Fault { value: cause, place: value.inner(text).place() }
 }
 
 /// ron names Rust's types and the token that it lacks; an author wants the form to write.
@@ -57,6 +61,12 @@ fn reworded(error: &Error) -> Cause {
     let (message, help) = match error {
         Error::ExpectedNamedStructLike("Scene") => {
             ("expected a scene", "start with `Scene(entities: [`")
+        }
+        Error::ExpectedNamedStructLike("Profile") => {
+            ("expected a profile", "start with `Profile(components: [`")
+        }
+        Error::ExpectedDifferentStructName { expected: "Scene", found } if found == "Profile" => {
+            ("this is a profile, not a scene", "an entity of a scene includes it with `profile:`")
         }
         Error::ExpectedNamedStructLike("Entity") => {
             ("expected an entity", "write `(name: \"Hero\")`")

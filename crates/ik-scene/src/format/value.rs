@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use ron::extensions::Extensions;
 use ron::value::RawValue;
@@ -10,32 +11,42 @@ use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{MAX_DEPTH, syntax};
 use crate::Cause;
-use crate::source::{Source, Span, Spanned};
+use crate::place::{Place, Placed};
+use crate::source::Source;
 
 /// ron counts four levels for each level of `children`, and a few more for what the last holds.
 const RECURSION_LIMIT: usize = 4 * MAX_DEPTH + 128;
 
-pub(super) type Fault = Spanned<Cause>;
+/// RON with no `Some(..)` and no doubled brackets.
+pub(super) fn dialect() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+        .with_recursion_limit(RECURSION_LIMIT)
+}
 
-/// A slice of a scene's text, which knows its place in the whole.
+pub(super) type Fault = Placed<Cause>;
+
+/// A slice of a file's text, which knows its place in the whole.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Value<'a> {
     pub text: &'a str,
+    source: &'a Arc<Source>,
     start: usize,
 }
 
 impl<'a> Value<'a> {
-    pub fn at(source: &'a Source, span: Span) -> Self {
-        Self { start: span.start, text: &source.text[span] }
+    pub fn at(place: &'a Place) -> Self {
+        Self { text: place.text(), source: place.source(), start: place.start() }
     }
 
-    pub fn span(self) -> Span {
-        self.start..self.start + self.text.len()
+    pub fn place(self) -> Place {
+        Place::new(self.source, self.start..self.start + self.text.len())
     }
 
     /// A slice that ron borrowed from this value's text.
     pub fn inner(self, text: &'a str) -> Self {
-        Self { text, start: self.start + (text.as_ptr().addr() - self.text.as_ptr().addr()) }
+        let start = self.start + (text.as_ptr().addr() - self.text.as_ptr().addr());
+        Self { text, start, ..self }
     }
 
     pub fn inner_raw(self, raw: &'a RawValue) -> Self {
@@ -47,9 +58,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn parse_with<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Box<Fault>> {
-        ron::Options::default()
-            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-            .with_recursion_limit(RECURSION_LIMIT)
+        dialect()
             .from_str_seed(self.text, seed)
             .map_err(|error| Box::new(syntax::explain(error, self)))
     }
@@ -69,7 +78,7 @@ impl<'a> Value<'a> {
     }
 
     /// What lies one level inside any kind of brackets, with field names where there are any.
-    fn parts(self) -> Vec<(Option<&'a str>, Self)> {
+    pub fn parts(self) -> Vec<(Option<&'a str>, Self)> {
         if self.text.ends_with('}') {
             self.entries().into_iter().flatten().map(|(_, value)| (None, value)).collect()
         } else if self.text.ends_with([')', ']']) {
@@ -91,7 +100,7 @@ impl<'a> Value<'a> {
         if parts.is_empty() && self.parse().is_ok_and(|number: f32| !number.is_finite()) {
             return vec![Fault {
                 value: Cause::NotFinite { field: field.into() },
-                span: self.span(),
+                place: self.place(),
             }];
         }
         parts
@@ -116,10 +125,17 @@ fn may_hold_number_not_finite(text: &str) -> bool {
     })
 }
 
-/// Where a field's value is written within a component; the whole component if it is left out.
-pub(crate) fn span_of_field(source: &Source, component: &Span, field: &str) -> Span {
-    let component = Value::at(source, component.clone());
-    component.field(field).unwrap_or(component).span()
+impl Place {
+    /// Where a field's value is written within the value here; all of this if it is left out.
+    pub(crate) fn field(&self, name: &str) -> Self {
+        let whole = Value::at(self);
+        whole.field(name).unwrap_or(whole).place()
+    }
+
+    /// Where each item of the list here is written.
+    pub(crate) fn items(&self) -> Vec<Self> {
+        Value::at(self).items().into_iter().flatten().map(Value::place).collect()
+    }
 }
 
 /// Cuts a value into its parts, each with its key if it has one.

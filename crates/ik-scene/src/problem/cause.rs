@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use ik_core::Name;
+use ik_core::{ClipMismatch, ModelError, Name};
 
 use crate::blueprint::MAX_ENTITIES;
 use crate::format::{MAX_DEPTH, VERSION};
@@ -9,20 +9,20 @@ use crate::format::{MAX_DEPTH, VERSION};
 /// A longer list of names is no help.
 const MOST_NAMES_LISTED: usize = 16;
 
-/// What is wrong with a scene.
+/// What is wrong with a scene or a profile.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]
 pub enum Cause {
     #[error("cannot read {}: {error}", path.display())]
     Unreadable { path: PathBuf, error: io::Error },
-    #[error("{} looks like a model or JSON, not a RON scene", path.display())]
+    #[error("{} looks like a model or JSON, not a RON scene or profile", path.display())]
     NotAScene { path: PathBuf },
     #[error("this is not UTF-8 text")]
     NotUtf8,
     #[error("{message}")]
     Syntax { message: String, help: Option<String> },
-    #[error("this scene is of version {0}, and this program reads version {VERSION}")]
+    #[error("this file is of version {0}, and this program reads version {VERSION}")]
     NewerVersion(u64),
     #[error("nested too deeply: the limit is {MAX_DEPTH} levels of `children`")]
     TooDeep,
@@ -38,10 +38,18 @@ pub enum Cause {
     OutOfRange { field: &'static str, allowed: String },
     #[error("{what} needs {needs}")]
     Needs { what: &'static str, needs: &'static str },
+    #[error("`{0}` works only in a scene, and is left out")]
+    OnlyInScenes(&'static str),
+    #[cfg(feature = "gltf")]
     #[error(transparent)]
     Model(ik_gltf::Error),
+    #[cfg(feature = "gltf")]
     #[error("{0}")]
     ModelLoss(ik_gltf::Warning),
+    #[error("the clip `{clip}` cannot be taken: {error}")]
+    ClipUnusable { clip: String, error: ModelError },
+    #[error("the clip `{clip}` does not fit: {mismatch}")]
+    ClipMismatch { clip: String, mismatch: ClipMismatch },
     #[error("{0}")]
     Runtime(ik_world::Diagnostic),
 }
@@ -96,12 +104,13 @@ impl Cause {
 
     pub(super) fn is_error(&self) -> bool {
         use Noun::{Bone, Clip, Entity, Socket};
-        !matches!(
-            self,
-            Self::Runtime(_)
-                | Self::ModelLoss(_)
-                | Self::Unknown { noun: Bone | Socket | Clip | Entity, .. }
-        )
+        match self {
+            #[cfg(feature = "gltf")]
+            Self::ModelLoss(_) => false,
+            Self::Runtime(_) | Self::OnlyInScenes(_) | Self::ClipMismatch { .. } => false,
+            Self::Unknown { noun: Bone | Socket | Clip | Entity, .. } => false,
+            _ => true,
+        }
     }
 }
 

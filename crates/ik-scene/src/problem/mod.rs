@@ -1,21 +1,20 @@
-//! What can be wrong with a scene, and where.
+//! What can be wrong with a scene or a profile, and where.
 
 mod cause;
 mod report;
 
+use std::collections::HashMap;
 use std::fmt;
-use std::path::Path;
-use std::sync::Arc;
 
 pub use cause::{Cause, Noun};
 pub use report::printable;
 
-use crate::source::{Source, Span};
+use crate::Place;
 
-/// One thing that is wrong with a scene.
+/// One thing that is wrong with a scene or a profile.
 ///
 /// It displays as one line, with control characters escaped; [`report`](Self::report) adds the
-/// scene's own line and a caret.
+/// file's own line and a caret.
 #[derive(Debug)]
 pub struct Problem {
     cause: Box<Cause>,
@@ -25,8 +24,13 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(crate) fn at(source: &Arc<Source>, span: Span, cause: Cause) -> Self {
-        Self { place: Some(Place { source: source.clone(), span }), ..cause.into() }
+    pub(crate) fn at(place: &Place, cause: Cause) -> Self {
+        Self { place: Some(place.clone()), ..cause.into() }
+    }
+
+    /// The same, blamed on `place` unless it has one of its own.
+    pub(crate) fn or_at(self, place: &Place) -> Self {
+        Self { place: self.place.or(Some(place.clone())), ..self }
     }
 
     /// What is wrong.
@@ -79,54 +83,7 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// A place in a scene file. It displays as `file:line:column`.
-#[derive(Clone)]
-pub struct Place {
-    source: Arc<Source>,
-    span: Span,
-}
-
-impl Place {
-    /// The path, as it was given.
-    pub fn file(&self) -> &Path {
-        &self.source.path
-    }
-
-    /// From 1.
-    pub fn line(&self) -> usize {
-        self.source.line_at(self.span.start).0
-    }
-
-    /// From 1, in characters.
-    pub fn column(&self) -> usize {
-        self.split_line()[0].chars().count() + 1
-    }
-
-    pub(crate) fn start(&self) -> usize {
-        self.span.start
-    }
-
-    /// The line's text before, at and after this place.
-    fn split_line(&self) -> [&str; 3] {
-        let (_, line) = self.source.line_at(self.span.start);
-        let [start, end] = [self.span.start, self.span.end].map(|at| at.min(line.end));
-        [line.start..start, start..end, end..line.end].map(|part| &self.source.text[part])
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file().display(), self.line(), self.column())
-    }
-}
-
-impl fmt::Debug for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-/// Why a scene cannot run. It displays as one line for each problem.
+/// Why a scene cannot run, or a profile cannot be used. It displays as one line for each problem.
 pub struct LoadError {
     problems: Vec<Problem>,
 }
@@ -164,27 +121,45 @@ impl fmt::Debug for LoadError {
 
 impl std::error::Error for LoadError {}
 
-/// The problems of one file, gathered so that a single run shows them all.
+/// Problems, gathered so that a single run shows them all.
+#[derive(Default)]
 pub(crate) struct Problems {
-    pub source: Arc<Source>,
     pub found: Vec<Problem>,
 }
 
 impl Problems {
-    pub fn new(source: Arc<Source>) -> Self {
-        Self { source, found: Vec::new() }
-    }
-
-    pub fn add(&mut self, span: &Span, cause: Cause) {
-        self.found.push(Problem::at(&self.source, span.clone(), cause));
+    pub fn add(&mut self, place: &Place, cause: Cause) {
+        self.found.push(Problem::at(place, cause));
     }
 
     /// The value, or else `None` with the problem noted.
-    pub fn or_add<T>(&mut self, span: &Span, result: Result<T, Cause>) -> Option<T> {
-        result.map_err(|cause| self.add(span, cause)).ok()
+    pub fn or_add<T>(&mut self, place: &Place, result: Result<T, Cause>) -> Option<T> {
+        result.map_err(|cause| self.add(place, cause)).ok()
     }
 
     pub fn has_errors(&self) -> bool {
         self.found.iter().any(Problem::is_error)
+    }
+
+    /// Lists a mistake in a profile once, however many entities include that profile.
+    pub fn merge_repeats(&mut self) {
+        let mut listed = HashMap::new();
+        for problem in std::mem::take(&mut self.found) {
+            let key = (problem.place.clone(), problem.cause.to_string());
+            let index = *listed.entry(key).or_insert(self.found.len());
+            match self.found.get_mut(index) {
+                Some(first) => first.copies += problem.copies,
+                None => self.found.push(problem),
+            }
+        }
+    }
+
+    /// For work that is done whole or not at all, where even a warning is an error.
+    pub fn refuse_any(mut self) -> Result<(), LoadError> {
+        self.found.sort_by_key(|problem| problem.place().map(Place::start));
+        match self.found.is_empty() {
+            true => Ok(()),
+            false => Err(LoadError::new(self.found.into_iter().map(Problem::into_error).collect())),
+        }
     }
 }

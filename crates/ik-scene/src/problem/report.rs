@@ -2,7 +2,7 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Place, Problem};
+use crate::{Place, Problem};
 
 /// The most characters that are underlined.
 const LONGEST_MARK: usize = 80;

@@ -1,15 +1,18 @@
 //! Models by the names that scenes give them: `builtin:mannequin`, or a path.
 
+mod clips;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use clips::check_clip;
+pub use clips::find_clip;
 use glam::Affine3A;
-use ik_core::{ClipRef, Model};
-use ik_gltf::{Loss, Warning};
+use ik_core::Model;
 
+use crate::place::Place;
 use crate::problem::Problems;
-use crate::source::Span;
 use crate::{Cause, Noun, Problem};
 
 const BUILTIN: &str = "builtin:";
@@ -18,31 +21,42 @@ const BUILTIN: &str = "builtin:";
 /// problems that come with it are warnings about what could not be read.
 pub fn load_model(name: &Path) -> Result<(Model, Vec<Problem>), Problem> {
     let (model, losses) = import(name)?;
-    Ok((model, losses.into_iter().map(|loss| Cause::ModelLoss(loss).into()).collect()))
+    Ok((model, losses.into_iter().map(|(cause, _)| cause.into()).collect()))
 }
 
-/// The index of a clip, given by its name or as `#2`.
-pub fn find_clip(model: &Model, clip: &ClipRef) -> Result<usize, Cause> {
-    model.find_clip(clip).ok_or_else(|| {
-        let names =
-            model.clips().iter().enumerate().map(|(index, clip)| match clip.name().as_str() {
-                "" => format!("#{index}"),
-                name => name.into(),
-            });
-        let names: Vec<_> = names.collect();
-        Cause::unknown(Noun::Clip, &clip.to_string(), names.iter().map(String::as_str))
-    })
+pub(crate) fn is_builtin(name: &str) -> bool {
+    name.starts_with(BUILTIN)
 }
 
-fn import(name: &Path) -> Result<(Model, Vec<Warning>), Cause> {
+/// Something in a model's file that could not be read, and the one use that it spoils, if only one.
+type Loss = (Cause, Option<Use>);
+
+fn import(name: &Path) -> Result<(Model, Vec<Loss>), Cause> {
     let Some(builtin) = name.to_str().and_then(|name| name.strip_prefix(BUILTIN)) else {
-        return ik_gltf::load(name)
-            .map(|import| (import.model, import.warnings))
-            .map_err(Cause::Model);
+        return import_file(name);
     };
     let unknown =
         || Cause::unknown(Noun::Builtin, builtin, ik_samples::BUILTIN_NAMES.iter().copied());
     Ok((ik_samples::builtin(builtin).ok_or_else(unknown)?, Vec::new()))
+}
+
+#[cfg(feature = "gltf")]
+fn import_file(path: &Path) -> Result<(Model, Vec<Loss>), Cause> {
+    let import = ik_gltf::load(path).map_err(Cause::Model)?;
+    let losses = import.warnings.into_iter().map(|warning| {
+        let spoiled = match warning.loss {
+            ik_gltf::Loss::Color => Some(Use::Colors),
+            ik_gltf::Loss::Mesh => Some(Use::Meshes),
+            _ => None,
+        };
+        (Cause::ModelLoss(warning), spoiled)
+    });
+    Ok((import.model, losses.collect()))
+}
+
+#[cfg(not(feature = "gltf"))]
+fn import_file(_: &Path) -> Result<(Model, Vec<Loss>), Cause> {
+    Err(Cause::Needs { what: "a model's file", needs: "ik-scene's `gltf` feature" })
 }
 
 /// A model that a scene uses.
@@ -67,41 +81,40 @@ impl SceneModel {
 pub(crate) enum Use {
     Skeleton,
     Meshes,
+    #[cfg(feature = "gltf")]
+    Colors,
 }
 
 /// Loads each file once, however its path is spelled.
 #[derive(Default)]
 pub(crate) struct Models {
     /// With the losses that have not been reported yet.
-    loaded: HashMap<PathBuf, (SceneModel, Vec<Warning>)>,
+    loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
+    with_clips: HashMap<clips::Recipe, Arc<Model>>,
 }
 
 impl Models {
     pub fn get(
         &mut self,
         name: &str,
-        span: &Span,
+        place: &Place,
         purpose: Use,
         problems: &mut Problems,
     ) -> Option<SceneModel> {
-        let (path, key) = if name.starts_with(BUILTIN) {
+        let (path, key) = if is_builtin(name) {
             (name.into(), name.into())
         } else {
-            let path = problems.source.folder().join(name);
+            let path = place.resolve(name);
             (path.clone(), path.canonicalize().unwrap_or(path))
         };
         if !self.loaded.contains_key(&key) {
-            let (model, losses) = problems.or_add(span, import(&path))?;
+            let (model, losses) = problems.or_add(place, import(&path))?;
             let rest = model.skeleton().model_pose(&[]).into();
             self.loaded.insert(key.clone(), (SceneModel { model: model.into(), rest }, losses));
         }
         let (model, losses) = self.loaded.get_mut(&key)?;
-        let matters = |warning: &mut Warning| match warning.loss {
-            Loss::Color => false,
-            Loss::Mesh => purpose == Use::Meshes,
-            _ => true,
-        };
-        losses.extract_if(.., matters).for_each(|loss| problems.add(span, Cause::ModelLoss(loss)));
+        let matters = |(_, spoiled): &mut Loss| spoiled.is_none_or(|spoiled| spoiled == purpose);
+        losses.extract_if(.., matters).for_each(|(cause, _)| problems.add(place, cause));
         Some(model.clone())
     }
 }

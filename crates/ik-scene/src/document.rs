@@ -1,0 +1,142 @@
+//! A scene as it was written, kept beside the running one so that it can be saved.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hecs::{Entity, World};
+use ik_core::Model;
+use ik_world::DefaultHost;
+
+use crate::SaveError;
+use crate::format::{Component, Outfit, Tree, Writer, WrittenEntity, read_scene};
+use crate::place::{Place, Placed};
+use crate::problem::Problems;
+use crate::profile::name_targets;
+use crate::source::Source;
+use crate::spawn::Spawned;
+
+pub(crate) struct Document {
+    /// Stands for the place of what the file does not hold yet.
+    start: Place,
+    trees: Vec<Tree>,
+    watched: Vec<Watched>,
+}
+
+/// An entity or a node in the first copy of a tree.
+struct Watched {
+    entity: Entity,
+    tree: usize,
+    part: usize,
+    node: Option<(Arc<Model>, usize)>,
+    /// The runtime's components as the document now gives them, its profiles included.
+    settings: Vec<Component>,
+}
+
+impl Document {
+    pub fn new(source: &Arc<Source>, trees: Vec<Tree>) -> Self {
+        Self { start: Place::new(source, 0..0), trees, watched: Vec::new() }
+    }
+
+    /// Notes what each tree's first copy was spawned with.
+    pub fn watch(&mut self, first_copies: Vec<Vec<Spawned>>, world: &World) {
+        for (tree, parts) in first_copies.into_iter().enumerate() {
+            for (part, Spawned { entity, nodes, model }) in parts.into_iter().enumerate() {
+                let nodes = nodes
+                    .into_iter()
+                    .zip(0..)
+                    .map(|(on, node)| (on, model.clone().zip(Some(node))));
+                for (entity, node) in [(entity, None)].into_iter().chain(nodes) {
+                    let settings =
+                        world.entity(entity).into_iter().flat_map(Component::all_on).collect();
+                    self.watched.push(Watched { entity, tree, part, node, settings });
+                }
+            }
+        }
+    }
+
+    pub fn keep_settings(&mut self, world: &World) -> Result<(), SaveError> {
+        for watched in &mut self.watched {
+            let written = &mut self.trees[watched.tree].entities[watched.part];
+            watched.keep_settings(world, written, &self.start)?;
+        }
+        Ok(())
+    }
+
+    pub fn text(&self, folder: Option<&Path>) -> Result<String, SaveError> {
+        let text = Writer { folder }.scene(&self.trees)?;
+        let mut problems = Problems::default();
+        read_scene(&Source::new(&text, Path::new("saved scene")), &mut problems);
+        problems.refuse_any()?;
+        Ok(text)
+    }
+}
+
+impl Watched {
+    fn keep_settings(
+        &mut self,
+        world: &World,
+        written: &mut WrittenEntity,
+        start: &Place,
+    ) -> Result<(), SaveError> {
+        let Ok(entity) = world.entity(self.entity) else { return Ok(()) };
+        let mut settings = Vec::new();
+        for live in Component::all_on(entity) {
+            let before = self.settings.iter().find(|before| before.name() == live.name());
+            let mut now = live.starting_like(before);
+            name_targets::<DefaultHost>(&mut now, world, self.entity)?;
+            if !before.is_some_and(|before| before.has_settings_of(&now)) {
+                self.write(now.clone(), written, start)?;
+            }
+            settings.push(now);
+        }
+        for before in &self.settings {
+            if settings.iter().all(|now| now.name() != before.name()) {
+                self.lists(&mut written.outfit)
+                    .for_each(|list| list.retain(|own| own.value.name() != before.name()));
+            }
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// Replaces the written component of this kind, or adds one.
+    fn write(
+        &self,
+        mut value: Component,
+        written: &mut WrittenEntity,
+        start: &Place,
+    ) -> Result<(), SaveError> {
+        let node = self.node.as_ref().map(|(model, node)| &model.skeleton().nodes()[*node]);
+        value.forget_rest(Some(node.map_or(written.transform(), |node| node.rest).rotation));
+        let (outfit, component) = (&mut written.outfit, value.name());
+        if let Some(own) = self.lists(outfit).flatten().find(|own| own.value.name() == component) {
+            own.value = value;
+            return Ok(());
+        }
+        let new = Placed { value, place: start.clone() };
+        if let Some(list) = self.lists(outfit).next() {
+            list.push(new);
+            return Ok(());
+        }
+        let bone = node.map(|node| node.name.clone()).unwrap_or_default();
+        if !self.answers_to(&bone) {
+            return Err(SaveError::AmbiguousBone { component, bone });
+        }
+        outfit.bones.push((Placed { value: bone.to_string(), place: start.clone() }, vec![new]));
+        Ok(())
+    }
+
+    /// The lists of components that are written for it. A bone may be spelled in several ways.
+    fn lists<'o>(
+        &self,
+        outfit: &'o mut Outfit,
+    ) -> impl Iterator<Item = &'o mut Vec<Placed<Component>>> {
+        let of_bone = outfit.bones.iter_mut().filter(|(name, _)| self.answers_to(&name.value));
+        let of_entity = self.node.is_none().then_some(&mut outfit.components);
+        of_entity.into_iter().chain(of_bone.map(|(_, list)| list))
+    }
+
+    fn answers_to(&self, bone: &str) -> bool {
+        self.node.as_ref().is_some_and(|(model, node)| model.find_node(bone) == Some(*node))
+    }
+}

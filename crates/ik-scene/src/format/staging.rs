@@ -1,0 +1,55 @@
+//! The components that only a scene can run: they stand in for a game.
+
+use glam::Vec3;
+use ik_core::ClipRef;
+use serde::{Deserialize, Serialize};
+
+use super::Shape;
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Motion {
+    pub velocity: Vec3,
+    /// An axis, scaled to degrees a second.
+    pub spin: Vec3,
+    pub follow_ground: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Keyframes {
+    pub keys: Vec<Key>,
+    pub looping: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Key {
+    /// As precise as the clock, so that a key at a frame's time falls on that frame.
+    pub time: f64,
+    pub position: Option<Vec3>,
+    /// Euler degrees.
+    pub rotation: Option<Vec3>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Collider {
+    pub shape: Shape,
+    pub sensor: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Timeline {
+    pub list: Vec<ClipCue>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ClipCue {
+    pub time: f64,
+    pub clip: ClipRef,
+    /// Seconds.
+    pub fade: f32,
+}

@@ -1,0 +1,175 @@
+//! RON as a tree of text, which can lose its defaults and be laid out for people to read.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::value::{Value, dialect};
+use crate::source::Source;
+use crate::{Place, SaveError};
+
+/// The longest line that is written, unless a single word is longer.
+const LINE_WIDTH: usize = 100;
+const INDENT: usize = 4;
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Term {
+    /// A number, a name or quoted text.
+    Word(String),
+    Group(Group),
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Group {
+    /// The opening bracket, after the name if there is one.
+    open: String,
+    close: char,
+    items: Vec<Item>,
+}
+
+/// A value, with its field's name or its key in a map.
+pub(super) type Item = (Option<String>, Term);
+
+/// What a term turns into when it is read at some place in a value, and written again in full.
+type Reread<'a> = &'a dyn Fn(Term) -> Option<Term>;
+
+impl Term {
+    pub fn group(open: &str, close: char, items: impl IntoIterator<Item = Item>) -> Self {
+        Self::Group(Group { open: open.into(), close, items: items.into_iter().collect() })
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::group("[", ']', items.into_iter().map(|item| (None, item)))
+    }
+
+    /// With every field.
+    pub fn of(value: &impl Serialize) -> Result<Self, SaveError> {
+        let text = dialect().to_string(value);
+        let text = text.map_err(|error| SaveError::Unwritable(error.to_string()))?;
+        Ok(Self::from(Value::at(&in_memory(&text))))
+    }
+
+    /// Without the fields that reading it as a `T` would fill in.
+    pub fn without_defaults<T: Serialize + DeserializeOwned>(mut self) -> Self {
+        self.drop_defaults(&|term| {
+            Self::of(&Value::at(&in_memory(&term.to_string())).parse::<T>().ok()?).ok()
+        });
+        self
+    }
+
+    /// Learns the defaults by reading empty brackets in each group's place, so that they are
+    /// stated nowhere but in the types, however deep those lie.
+    fn drop_defaults(&mut self, reread: Reread) {
+        let Self::Group(Group { open, close, items }) = self else { return };
+        let has_fields = *close == ')' && items.iter().any(|(key, _)| key.is_some());
+        if has_fields && let Some(Self::Group(defaults)) = reread(Self::group(open, ')', [])) {
+            items.retain(|item| !defaults.items.contains(item));
+        }
+        for (key, value) in items {
+            value.drop_defaults(&|inner| {
+                let mut outer = reread(Self::group(open, *close, [(key.clone(), inner)]))?;
+                outer.item_mut(key.as_deref()).cloned()
+            });
+        }
+    }
+
+    /// The first item with that key.
+    pub fn item_mut(&mut self, key: Option<&str>) -> Option<&mut Self> {
+        let Self::Group(group) = self else { return None };
+        group.items.iter_mut().find(|item| item.0.as_deref() == key).map(|(_, value)| value)
+    }
+
+    /// As a whole file, with an item to a line.
+    pub fn to_file(&self) -> String {
+        let mut text = String::new();
+        self.lay_out(&mut text, 0, 0);
+        text + "\n"
+    }
+
+    /// On one line if it fits in `room`, and otherwise with an item to a line.
+    fn lay_out(&self, text: &mut String, indent: usize, room: usize) {
+        let group = match self {
+            Self::Group(group) if self.room_after(room).is_none() && !self.is_short() => group,
+            _ => return text.push_str(&self.to_string()),
+        };
+        text.push_str(&group.open);
+        for (key, value) in &group.items {
+            let lead = " ".repeat(indent + INDENT) + &label(key);
+            text.extend(["\n", &lead]);
+            value.lay_out(text, indent + INDENT, LINE_WIDTH.saturating_sub(lead.len() + 1));
+            text.push(',');
+        }
+        text.extend(["\n", &" ".repeat(indent)]);
+        text.push(group.close);
+    }
+
+    /// Empty brackets and vectors are never broken.
+    fn is_short(&self) -> bool {
+        let Self::Group(Group { close, items, .. }) = self else { return true };
+        let is_number = |item: &Item| matches!(item, (None, Self::Word(_))) && *close == ')';
+        items.iter().all(is_number)
+    }
+
+    /// What is left of a line that has `room`, if this fits on it.
+    fn room_after(&self, room: usize) -> Option<usize> {
+        match self {
+            Self::Word(word) => room.checked_sub(word.len()),
+            Self::Group(Group { open, items, .. }) => {
+                let punctuation = open.len() + (2 * items.len()).saturating_sub(1).max(1);
+                items.iter().try_fold(room.checked_sub(punctuation)?, |room, (key, value)| {
+                    value.room_after(room.checked_sub(label(key).len())?)
+                })
+            }
+        }
+    }
+}
+
+impl From<Value<'_>> for Term {
+    fn from(value: Value) -> Self {
+        let text = value.text;
+        let open = text.find(['(', '[', '{']).map_or(text, |bracket| &text[..=bracket]);
+        match text.chars().next_back() {
+            Some('}') => {
+                let entries = value.entries().into_iter().flatten();
+                Self::group(open, '}', entries.map(|(key, to)| (Some(key.text.into()), to.into())))
+            }
+            Some(close @ (')' | ']')) => {
+                let parts = value.parts().into_iter();
+                Self::group(
+                    open,
+                    close,
+                    parts.map(|(key, part)| (key.map(Into::into), part.into())),
+                )
+            }
+            // Read as a whole number, -0 would lose its sign, and a long one would overflow.
+            _ if text == "-0.0" || text.len() > 12 => Self::Word(text.into()),
+            _ => Self::Word(text.strip_suffix(".0").unwrap_or(text).into()),
+        }
+    }
+}
+
+/// On one line.
+impl fmt::Display for Term {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Word(word) => f.write_str(word),
+            Self::Group(Group { open, close, items }) => {
+                f.write_str(open)?;
+                for (index, (key, value)) in items.iter().enumerate() {
+                    write!(f, "{}{}{value}", if index == 0 { "" } else { ", " }, label(key))?;
+                }
+                write!(f, "{close}")
+            }
+        }
+    }
+}
+
+fn label(key: &Option<String>) -> String {
+    key.as_ref().map(|key| format!("{key}: ")).unwrap_or_default()
+}
+
+fn in_memory(text: &str) -> Place {
+    Place::new(&Source::new(text, Path::new("")), 0..text.len())
+}

@@ -1,0 +1,147 @@
+//! Scenes and profiles, back as text.
+
+use std::path::Path;
+
+use glam::Vec3;
+use ik_core::ClipRef;
+
+use super::angles::angles_of;
+use super::term::{Item, Term};
+use super::value::Value;
+use super::{ClipFile, Component, Crowd, Outfit, Tree, VERSION, WrittenEntity};
+use crate::SaveError;
+use crate::models::is_builtin;
+use crate::place::{Place, Placed};
+use crate::save::path_from;
+
+/// Writes what differs from the defaults, and nothing else.
+#[derive(Clone, Copy)]
+pub(crate) struct Writer<'a> {
+    /// Where the text will be kept, if its paths are to lead from there. Else they stay as written.
+    pub folder: Option<&'a Path>,
+}
+
+impl Writer<'_> {
+    pub fn profile(self, outfit: &Outfit) -> Result<String, SaveError> {
+        file("Profile(", self.outfit(outfit)?)
+    }
+
+    pub fn scene(self, trees: &[Tree]) -> Result<String, SaveError> {
+        let mut entities = Vec::new();
+        for tree in trees {
+            entities.extend(self.tree(tree)?);
+        }
+        file("Scene(", [field("entities", Term::list(entities))])
+    }
+
+    /// From the last entity to the first, so that children are ready before their parents.
+    fn tree(self, tree: &Tree) -> Result<Option<Term>, SaveError> {
+        let mut children = vec![Vec::new(); tree.entities.len()];
+        for (index, entity) in tree.entities.iter().enumerate().rev() {
+            let mut fields = self.entity(entity)?;
+            if let (None, Some(crowd)) = (entity.parent, &tree.crowd) {
+                fields.push(field("crowd", Term::of(&crowd.value)?.without_defaults::<Crowd>()));
+            }
+            if !children[index].is_empty() {
+                fields.push(field("children", Term::list(children[index].drain(..).rev())));
+            }
+            let term = Term::group("(", ')', fields);
+            match entity.parent {
+                Some(parent) => children[parent].push(term),
+                None => return Ok(Some(term)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn entity(self, entity: &WrittenEntity) -> Result<Vec<Item>, SaveError> {
+        let vector = |vector: Vec3| (vector != Vec3::ZERO).then(|| Term::of(&vector));
+        let path = |path: &Placed<String>| Term::of(&self.path(&path.value, &path.place)?);
+        let scale = entity.scale.filter(|&scale| Vec3::from(scale) != Vec3::ONE);
+        let fields = [
+            ("name", (!entity.name.is_empty()).then(|| Term::of(&entity.name))),
+            ("socket", entity.socket.as_ref().map(|socket| Term::of(&socket.value))),
+            ("position", vector(entity.position)),
+            ("rotation", vector(entity.rotation)),
+            ("scale", scale.as_ref().map(Term::of)),
+            ("model", entity.model.as_ref().map(path)),
+            ("clips", map(&entity.clips, |file| self.clip_file(file))),
+            ("profile", entity.profile.as_ref().map(path)),
+        ];
+        Ok([present(fields)?, self.outfit(&entity.outfit)?].concat())
+    }
+
+    fn clip_file(self, Placed { value, place }: &Placed<ClipFile>) -> Result<Term, SaveError> {
+        let file = self.path(&value.file, place)?;
+        match value.clip.clone() {
+            ClipRef::None => Term::of(&file),
+            clip => Term::of(&ClipFile { file, clip }),
+        }
+    }
+
+    fn outfit(self, Outfit { components, bones }: &Outfit) -> Result<Vec<Item>, SaveError> {
+        present([
+            ("components", (!components.is_empty()).then(|| self.components(components))),
+            ("bones", map(bones, |components| self.components(components))),
+        ])
+    }
+
+    fn components(self, components: &[Placed<Component>]) -> Result<Term, SaveError> {
+        let terms = components.iter().map(|component| self.component(component));
+        Ok(Term::list(terms.collect::<Result<Vec<_>, _>>()?))
+    }
+
+    fn component(self, Placed { value, place }: &Placed<Component>) -> Result<Term, SaveError> {
+        let mut component = value.clone();
+        if let Some(path) = component.path_mut() {
+            *path = self.path(path, place)?;
+        }
+        let mut term = Term::of(&component)?.without_defaults::<Component>();
+        if let Some((field, rotation)) = component.rotation()
+            && let Some(angles) = term.item_mut(Some(field))
+        {
+            let written = Value::at(&place.field(field)).parse().ok();
+            *angles = Term::of(&angles_of(rotation, written))?;
+        }
+        Ok(term)
+    }
+
+    fn path(self, written: &str, place: &Place) -> Result<String, SaveError> {
+        match self.folder {
+            Some(folder) if !is_builtin(written) => {
+                path_from(folder, place.source().folder(), written)
+            }
+            _ => Ok(written.into()),
+        }
+    }
+}
+
+fn file(open: &str, fields: impl IntoIterator<Item = Item>) -> Result<String, SaveError> {
+    let version = field("version", Term::of(&VERSION)?);
+    Ok(Term::group(open, ')', [version].into_iter().chain(fields)).to_file())
+}
+
+fn field(name: &str, value: Term) -> Item {
+    (Some(name.into()), value)
+}
+
+fn present<const N: usize>(
+    fields: [(&str, Option<Result<Term, SaveError>>); N],
+) -> Result<Vec<Item>, SaveError> {
+    fields
+        .into_iter()
+        .filter_map(|(name, value)| Some(value?.map(|value| field(name, value))))
+        .collect()
+}
+
+/// `None` if it is empty.
+fn map<T>(
+    entries: &[(Placed<String>, T)],
+    write: impl Fn(&T) -> Result<Term, SaveError>,
+) -> Option<Result<Term, SaveError>> {
+    let entry = |(key, value): &(Placed<String>, T)| {
+        Ok((Some(Term::of(&key.value)?.to_string()), write(value)?))
+    };
+    let items: Result<Vec<_>, SaveError> = entries.iter().map(entry).collect();
+    (!entries.is_empty()).then(|| Ok(Term::group("{", '}', items?)))
+}
