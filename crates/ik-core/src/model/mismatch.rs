@@ -9,8 +9,9 @@ use crate::{Name, Node, Skeleton};
 const SAME_ROTATION: f32 = 1.0;
 /// Bone lengths within this factor are the same to the eye.
 const SAME_LENGTH: f32 = 1.05;
-/// Two builds of one body stay within this factor. The nearest units, centimetres and inches, do not.
-const SAME_UNITS: f32 = 2.0;
+/// Just under the factor between the nearest units, centimetres and inches. A cartoon's bones can be
+/// twice a human's.
+const SAME_UNITS: f32 = 2.5;
 /// A bone shorter than this share of the longest has no length to compare.
 const NO_LENGTH: f32 = 1e-3;
 /// How many bones a message names.
