@@ -70,6 +70,9 @@ fn main() -> ExitCode {
             .filter(|cores| cores.get() > 1)
             .map(|cores| runtime(Simd::Auto, cores.get())),
     );
+    // The baseline has no springs, so this row does more than it does.
+    let springy = RuntimeCrowd::new(&model, CHARACTERS, Simd::Auto).with_springs();
+    rows.push(Row::new("IkRuntime + 20 spring joints", 1, springy));
     for _ in 0..ROUNDS {
         rows.iter_mut().for_each(Row::take_turn);
     }
@@ -78,13 +81,13 @@ fn main() -> ExitCode {
         "{CHARACTERS} mannequins of {} joints: a clip, four look-ats and four two-bone solves each\n",
         model.skeleton().nodes().len()
     );
-    println!("{:<36}{:>18}{:>10}{:>18}", "", "µs per character", "speed", "pose differs by");
+    println!("{:<40}{:>18}{:>10}{:>18}", "", "µs per character", "speed", "pose differs by");
     let (baseline, mut all_agree) = (&rows[0], true);
     for row in &rows {
         let time = row.median_microseconds_per_character();
         let speed = baseline.median_microseconds_per_character() / time;
         let gap = difference(&*baseline.crowd, &*row.crowd);
-        println!("{:<36}{time:>18.2}{speed:>9.1}×{:>15.3} mm", row.label, gap * 1e3);
+        println!("{:<40}{time:>18.2}{speed:>9.1}×{:>15.3} mm", row.label, gap * 1e3);
         all_agree &= gap < SAME_POSE;
     }
     if !all_agree {

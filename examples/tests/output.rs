@@ -18,6 +18,15 @@ fn the_game_loop_stands_on_the_kerb_and_watches_the_bird() {
 }
 
 #[test]
+fn the_custom_step_leans_by_a_fifth_of_a_radian_before_the_hand_reaches() {
+    let lines = lines_of(env!("CARGO_BIN_EXE_custom_step"));
+    assert_eq!(
+        lines,
+        ["the spine leans 11.5 degrees forward", "the hand misses the tray by 0.000 m"]
+    );
+}
+
+#[test]
 fn the_crowd_on_plain_arrays_reaches() {
     let lines = lines_of(env!("CARGO_BIN_EXE_no_ecs"));
     assert_eq!(

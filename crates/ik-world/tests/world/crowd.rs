@@ -19,6 +19,21 @@ impl Ground for Hills {
     }
 }
 
+/// Rises and falls by how long it has run.
+struct Bob;
+
+impl PoseStep for Bob {
+    fn solve(&self, pose: &mut PoseView) {
+        pose.state()[0] += pose.dt();
+        let height = pose.state()[0] % 0.03;
+        pose.shift(pose.joint(), Vec3::Y * height);
+    }
+
+    fn state_len(&self) -> usize {
+        1
+    }
+}
+
 pub struct Crowd {
     pub world: World,
     pub ik: IkRuntime,
@@ -58,6 +73,21 @@ impl Crowd {
             world.insert_one(bone("LeftHand"), TwoBoneIk::new().target("Ball")).unwrap();
             let hat = Transform::at(Vec3::Y * 0.2);
             world.spawn((hat, GlobalTransform::default(), Parent(bone("Head"))));
+
+            let stiff = SpringJoint::new().bone("RightHand").stiffness(400.0);
+            let arm = SpringBones::new().colliders(vec!["Hips".into()]).joints(vec![stiff]);
+            world.insert_one(bone("RightArm"), arm).unwrap();
+            world.insert_one(bone("Hips"), SpringCollider::new().radius(0.22)).unwrap();
+            world.insert_one(bone("Neck"), RotationLimit::new().swing_limit(2.0)).unwrap();
+            let copies = (
+                CopyRotation::new().source("Hips").x(false),
+                CopyPosition::new().source("Neck").y(false),
+            );
+            world.insert(bone("HeadTop_End"), copies).unwrap();
+            world
+                .insert_one(bone("Spine"), CustomStep::after(Stage::Feet, Bob).bone("Spine1"))
+                .unwrap();
+            world.insert_one(root, CharacterSettings::new().spring_weight(0.9)).unwrap();
         }
         Self { world, ik: IkRuntime::new(), people, ball }
     }
@@ -75,6 +105,12 @@ impl Crowd {
         }
         for player in world.query_mut::<&mut AnimationPlayer>() {
             player.layers.iter_mut().for_each(|layer| layer.weight = f32::from(frame % 5) / 4.0);
+        }
+        for spring in world.query_mut::<&mut SpringBones>() {
+            spring.gravity.x = time;
+        }
+        for step in world.query_mut::<&mut CustomStep>() {
+            step.weight = 1.0 / (1.0 + time);
         }
         self.ik.update(world, &Hills, 1.0 / 60.0);
     }

@@ -13,6 +13,7 @@ mod players;
 mod random_edits;
 mod rollback;
 mod running_state;
+mod secondary;
 mod support;
 mod targets;
 mod waves;
