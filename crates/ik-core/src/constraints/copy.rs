@@ -3,8 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::{
-    Bind, Field, Footprint, Link, Moment, Outset, Run, SetupError, Site, Solve, Stage, Stateless,
-    Target,
+    Bind, Field, Footprint, Link, Moment, Run, SetupError, Site, Solve, Stage, Stateless, Target,
 };
 use crate::math::{Axes, Lane, Lanewise, Rot, V3, select};
 use crate::pipeline::{Pose, Source, Step};
@@ -95,10 +94,6 @@ impl Solve for CopyRotation {
         weight_with(&self.source, self.weight)
     }
 
-    fn start(_: &Layout, _: &Outset) -> Stateless<f32> {
-        Stateless::default()
-    }
-
     #[inline(always)]
     fn solve<F: Lane>(
         layout: &Layout,
@@ -148,10 +143,6 @@ impl Solve for CopyPosition {
 
     fn weight(&self) -> f32 {
         weight_with(&self.source, self.weight)
-    }
-
-    fn start(_: &Layout, _: &Outset) -> Stateless<f32> {
-        Stateless::default()
     }
 
     #[inline(always)]

@@ -91,6 +91,7 @@ impl fmt::Display for Field {
 
 /// The value of a [`Field`], for whoever resolves it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Link<'a> {
     /// Anything in the world.
     Target(&'a Target),
@@ -104,6 +105,7 @@ pub enum Link<'a> {
 
 /// What a [`Link`] leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Resolved {
     /// The field is empty.
     Unset,

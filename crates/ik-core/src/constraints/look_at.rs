@@ -4,9 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec3;
 
-use super::{
-    Bind, Field, Footprint, Link, Moment, Outset, Run, SetupError, Site, Solve, Stage, Target,
-};
+use super::{Bind, Field, Footprint, Link, Moment, Run, SetupError, Site, Solve, Stage, Target};
 use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select, sin_cos};
 use crate::pipeline::{Pose, Source, Step};
 use crate::settings::settings;
@@ -135,10 +133,6 @@ impl Solve for LookAt {
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    fn start(_: &Layout, _: &Outset) -> Memory<f32> {
-        Memory::default()
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::{Bind, Footprint, Moment, Outset, SetupError, Site, Solve, Stage, Stateless};
+use super::{Bind, Footprint, Moment, SetupError, Site, Solve, Stage, Stateless};
 use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, select, sin_cos};
 use crate::pipeline::{Pose, Step};
 use crate::settings::settings;
@@ -49,10 +49,6 @@ impl Solve for RotationLimit {
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    fn start(_: &usize, _: &Outset) -> Stateless<f32> {
-        Stateless::default()
     }
 
     #[inline(always)]

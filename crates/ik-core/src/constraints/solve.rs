@@ -82,7 +82,12 @@ pub(crate) trait Solve: Bind {
     }
 
     /// The memory that it starts with, and starts afresh with.
-    fn start(layout: &Self::Layout, outset: &Outset) -> Self::Memory<f32>;
+    fn start(_: &Self::Layout, _: &Outset) -> Self::Memory<f32>
+    where
+        Self::Memory<f32>: Default,
+    {
+        Default::default()
+    }
 
     /// Changes the pose in those active lanes where the result is finite, and returns them.
     fn solve<F: Lane>(

@@ -144,7 +144,10 @@ impl Batch<'_, '_> {
     }
 
     /// Switches idle constraints off, starts those that have no memory, and says if any runs.
-    fn prepare<C: Remember>(&mut self, slot: usize, layout: &C::Layout) -> bool {
+    fn prepare<C: Remember>(&mut self, slot: usize, layout: &C::Layout) -> bool
+    where
+        C::Memory<f32>: Default,
+    {
         let mut any = false;
         for character in self.characters.iter_mut() {
             let slot = &mut character.slots[slot];

@@ -62,7 +62,7 @@ pub(super) fn write<H: Host>(loans: &mut [Loan<H>], character: &Character) {
 
 /// Ends the loans and keeps their memory, which collecting a vector into its own shape does.
 pub(super) fn recycle<H: Host>(loans: Vec<Loan<'_, H>>) -> Vec<Loan<'static, H>> {
-    loans.into_iter().filter_map(|_| None).collect()
+    loans.into_iter().map_while(|_| None).collect()
 }
 
 /// What lending keeps between frames.

@@ -6,7 +6,7 @@ use super::collider::Capsule;
 use super::simulate::{Bead, Carry, Chain, Obstacle, Particle, STEPS_PER_SECOND, Tuning};
 use super::{Layout, SpringBones, SpringCollider};
 use crate::CharacterSettings;
-use crate::constraints::{Outset, Solve};
+use crate::constraints::Solve;
 use crate::math::{DEGREE, Lane, Lanewise, Local, Rot, Table, V3, cells_of, lanewise, select};
 use crate::pipeline::{Pose, Step};
 
@@ -56,10 +56,6 @@ impl Solve for SpringBones {
     fn trail_len(layout: &Layout) -> usize {
         particle_count(layout) * cells_of::<Particle<f32>>()
             + layout.colliders.len() * cells_of::<Capsule<f32>>()
-    }
-
-    fn start(_: &Layout, _: &Outset) -> Memory<f32> {
-        Memory::default()
     }
 
     #[inline(always)]
