@@ -1,0 +1,137 @@
+//! The control API as Lua functions.
+
+use ik_world::glam::Vec3;
+use ik_world::{Controller, Name, Value};
+use mlua::{Function, Lua, MultiValue, Table};
+
+use crate::sandbox::{Sandbox, cost};
+use crate::{Cause, value};
+
+type Call = fn(&mut Controller, &mut Arguments) -> Result<Option<Value>, Cause>;
+
+/// Lists calls that return nothing, each with the readers of its arguments.
+macro_rules! commands {
+    ($($name:ident($($argument:ident),*),)*) => {
+        &[$((stringify!($name), |controller, _arguments| {
+            controller.$name($(argument!(_arguments, $argument)),*)?;
+            Ok(None)
+        })),*]
+    };
+}
+
+macro_rules! argument {
+    ($arguments:ident, name) => {
+        &*$arguments.name()?
+    };
+    ($arguments:ident, $reader:ident) => {
+        $arguments.$reader()?
+    };
+}
+
+const COMMANDS: &[(&str, Call)] = commands![
+    ik_set_target(name, vector),
+    ik_set_target_entity(name, name),
+    ik_set_pole(name, vector),
+    ik_set_weight(name, number),
+    look_at_set_target(name, vector),
+    look_at_set_target_entity(name, name),
+    look_at_set_weight(name, number),
+    foot_ik_set_weight(number),
+    copy_constraint_set_weight(name, number),
+    rotation_limit_set_weight(name, number),
+    spring_bones_set_weight(name, number),
+    spring_bones_reset(name),
+    reset(),
+    play(name, number_or_zero),
+];
+
+fn calls() -> impl Iterator<Item = &'static (&'static str, Call)> {
+    const BY_PATH: &[(&str, Call)] = &[("get", get), ("set", set)];
+    BY_PATH.iter().chain(COMMANDS)
+}
+
+/// Gives a script its globals. Each passes its index in [`calls`] to [`call`].
+pub(crate) fn define(link: &Table) -> mlua::Result<()> {
+    let define: Function = link.get("define")?;
+    calls().enumerate().try_for_each(|(index, (name, _))| define.call((*name, index)))
+}
+
+pub(crate) fn call(
+    lua: &Lua,
+    Sandbox { meter, link, .. }: &Sandbox,
+    controller: &mut Controller,
+    (index, values): (usize, MultiValue),
+) -> mlua::Result<mlua::Value> {
+    let Some((function, call)) = calls().nth(index) else { return Ok(mlua::Nil) };
+    let mut arguments = Arguments { function, values, position: 0, reader: value::Reader::new() };
+    let outcome = call(controller, &mut arguments);
+    meter.charge(lua, cost::CONTROL + cost::KEY * arguments.reader.values_read())?;
+    match outcome {
+        Ok(result) => value::to_lua(lua, link, result.unwrap_or_default()),
+        Err(cause) => Err(meter.blame.raise(lua, cause)),
+    }
+}
+
+fn get(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<Value>, Cause> {
+    let bone = arguments.bone_before(1)?;
+    Ok(Some(controller.get(&bone, &arguments.name()?)?))
+}
+
+fn set(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<Value>, Cause> {
+    let bone = arguments.bone_before(2)?;
+    controller.set(&bone, &arguments.name()?, arguments.value()?)?;
+    Ok(None)
+}
+
+/// The arguments of one call, read from left to right.
+struct Arguments {
+    function: &'static str,
+    values: MultiValue,
+    position: usize,
+    reader: value::Reader,
+}
+
+impl Arguments {
+    fn value(&mut self) -> Result<Value, Cause> {
+        self.position += 1;
+        let value = self.values.pop_front().unwrap_or_default();
+        self.reader.read(&value).map_err(|problem| self.refuse(&problem))
+    }
+
+    fn name(&mut self) -> Result<Name, Cause> {
+        match self.value()? {
+            Value::Text(name) => Ok(name),
+            _ => Err(self.refuse("string expected")),
+        }
+    }
+
+    /// A bone's name, which may be left out if only `others` more arguments are given.
+    fn bone_before(&mut self, others: usize) -> Result<Name, Cause> {
+        if self.values.len() > others { self.name() } else { Ok(Name::default()) }
+    }
+
+    fn number(&mut self) -> Result<f32, Cause> {
+        match self.value()? {
+            Value::Number(number) => Ok(number),
+            _ => Err(self.refuse("number expected")),
+        }
+    }
+
+    fn number_or_zero(&mut self) -> Result<f32, Cause> {
+        if self.values.front().is_none_or(mlua::Value::is_nil) { Ok(0.0) } else { self.number() }
+    }
+
+    /// Three numbers, or one table of them.
+    fn vector(&mut self) -> Result<Vec3, Cause> {
+        match self.value()? {
+            Value::Vector(vector) => Ok(vector),
+            Value::Number(x) => Ok(Vec3::new(x, self.number()?, self.number()?)),
+            _ => Err(self.refuse("three numbers or a vector expected")),
+        }
+    }
+
+    fn refuse(&self, problem: &str) -> Cause {
+        let Self { position, function, .. } = self;
+        Cause::Runtime(format!("bad argument #{position} to '{function}' ({problem})"))
+    }
+}

@@ -1,0 +1,31 @@
+/// What each script may use. One that goes over is stopped for good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Work in one frame, counted in Lua instructions. Library calls are charged by the size of
+    /// their task. The default is a million, which takes some milliseconds.
+    pub work: u64,
+    /// Bytes that a script may keep. Sixteen times as many may be allocated in one frame, garbage
+    /// included. The default is 8 MiB.
+    pub memory: usize,
+}
+
+impl Limits {
+    /// Sets [`work`](Self::work).
+    #[must_use]
+    pub fn with_work(self, work: u64) -> Self {
+        Self { work, ..self }
+    }
+
+    /// Sets [`memory`](Self::memory).
+    #[must_use]
+    pub fn with_memory(self, memory: usize) -> Self {
+        Self { memory, ..self }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { work: 1_000_000, memory: 8 << 20 }
+    }
+}

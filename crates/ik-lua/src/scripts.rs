@@ -1,0 +1,174 @@
+use std::collections::BTreeMap;
+use std::fmt;
+
+use hecs::{Entity, World};
+use ik_world::{Host, IkRuntime};
+use mlua::{IntoLua, Lua};
+
+use crate::instance::{Frame, Instance, Offer};
+use crate::log::Log;
+use crate::sandbox::{Blame, Home};
+use crate::{Limits, LogLine, Script, ScriptError};
+
+/// Runs the [`Script`]s of one world.
+///
+/// There is nothing to register: adding, replacing and removing a script, and despawning its
+/// entity, take effect at the next [`update`](Self::update).
+pub struct Scripts {
+    home: Home,
+    limits: Limits,
+    offers: Vec<Offer>,
+    /// By the entity's id, which is the order that they run in.
+    slots: BTreeMap<u32, Slot>,
+    events: Vec<(Entity, String)>,
+    log: Log,
+    errors: Vec<ScriptError>,
+}
+
+struct Slot {
+    script: Blame,
+    serial: u64,
+    is_in_world: bool,
+    stage: Stage,
+}
+
+enum Stage {
+    Waiting,
+    Running(Instance),
+    Stopped,
+}
+
+impl Scripts {
+    /// Scripts with Lua of their own. Each gets a whole state, so its memory is known exactly.
+    pub fn new() -> mlua::Result<Self> {
+        Home::private().map(Self::at)
+    }
+
+    /// Scripts that live in the host's Lua state, and so can be [offered](Self::offer) its values.
+    ///
+    /// They see none of its globals, and its libraries, hook and memory limit stay as they are.
+    /// It is an error if the state lacks `coroutine`, `math`, `string`, `table` or `utf8`, or was
+    /// not made by mlua.
+    ///
+    /// Lua cannot say whose memory is whose. So here [`Limits::memory`] bounds what a script adds
+    /// in one frame, and only the state's own limit bounds what scripts gather over many.
+    pub fn in_state(lua: &Lua) -> mlua::Result<Self> {
+        Home::host(lua).map(Self::at)
+    }
+
+    /// Gives each script that starts from now on one more global.
+    ///
+    /// `make` is called with that script's Lua state and entity, and must return a value of that
+    /// state. What a Rust function does is not metered.
+    ///
+    /// ```
+    /// let mut scripts = ik_lua::Scripts::new()?;
+    /// scripts.offer("my_id", |lua, entity| lua.create_function(move |_, ()| Ok(entity.id())));
+    /// # Ok::<(), ik_lua::mlua::Error>(())
+    /// ```
+    pub fn offer<V: IntoLua>(
+        &mut self,
+        name: impl Into<String>,
+        make: impl Fn(&Lua, Entity) -> mlua::Result<V> + 'static,
+    ) {
+        let make = Box::new(move |lua: &Lua, entity| make(lua, entity)?.into_lua(lua));
+        self.offers.push(Offer { name: name.into(), make });
+    }
+
+    /// Changes what each script may use, from the next update on.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.limits = limits;
+    }
+
+    /// Has the next update call `on_<event>()` in this entity's script, if there is one to call.
+    pub fn send(&mut self, entity: Entity, event: &str) {
+        self.events.push((entity, format!("on_{event}")));
+    }
+
+    /// Gives each script its turn, in the order of the entities' ids. Call it before
+    /// [`IkRuntime::update`].
+    ///
+    /// A new script runs its chunk and `on_ready()`. Then come its events in the order they were
+    /// sent, and `on_update(dt)`. One that fails never runs again: see
+    /// [`drain_errors`](Self::drain_errors).
+    pub fn update<H: Host>(&mut self, ik: &mut IkRuntime<H>, world: &mut World, dt: f32) {
+        self.catch_up(world);
+        if !self.slots.is_empty() {
+            self.run(ik.control(world), dt);
+        }
+        self.events.clear();
+    }
+
+    /// Takes what scripts have printed, oldest first. Only the newest 16,384 lines are kept.
+    pub fn drain_log(&mut self) -> impl Iterator<Item = LogLine> {
+        self.log.drain()
+    }
+
+    /// Takes the errors of the scripts that were stopped since the last call, one for each.
+    pub fn drain_errors(&mut self) -> impl Iterator<Item = ScriptError> {
+        self.errors.drain(..)
+    }
+
+    fn at(home: Home) -> Self {
+        let (limits, offers, slots, events, log, errors) = Default::default();
+        Self { home, limits, offers, slots, events, log, errors }
+    }
+
+    fn catch_up(&mut self, world: &mut World) {
+        for (entity, script) in world.query_mut::<(Entity, &Script)>() {
+            match self.slots.get_mut(&entity.id()) {
+                Some(slot) if slot.serial == script.serial && slot.script.entity == entity => {
+                    slot.is_in_world = true;
+                }
+                _ => drop(self.slots.insert(entity.id(), Slot::new(entity, script))),
+            }
+        }
+        self.slots.retain(|_, slot| std::mem::take(&mut slot.is_in_world));
+    }
+
+    fn run(&mut self, mut control: ik_world::Control, dt: f32) {
+        self.events.sort_by_key(|(entity, _)| *entity);
+        for slot in self.slots.values_mut() {
+            let entity = slot.script.entity;
+            let first = self.events.partition_point(|(to, _)| *to < entity);
+            let end = self.events.partition_point(|(to, _)| *to <= entity);
+            let frame = Frame {
+                controller: control.on(entity),
+                log: &mut self.log,
+                events: &self.events[first..end],
+                limits: self.limits,
+                dt,
+            };
+            if let Err(error) = slot.run(&self.home, &self.offers, frame) {
+                slot.stage = Stage::Stopped;
+                self.errors.push(error);
+            }
+        }
+    }
+}
+
+impl Slot {
+    fn new(entity: Entity, script: &Script) -> Self {
+        let blame = Blame { entity, source: script.source.clone() };
+        Self { script: blame, serial: script.serial, is_in_world: true, stage: Stage::Waiting }
+    }
+
+    fn run(&mut self, home: &Home, offers: &[Offer], frame: Frame) -> Result<(), ScriptError> {
+        if let Stage::Waiting = self.stage {
+            self.stage = Stage::Running(Instance::new(home, &self.script, offers)?);
+        }
+        match &mut self.stage {
+            Stage::Running(instance) => instance.run(frame),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Scripts {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Scripts")
+            .field("count", &self.slots.len())
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
+}
