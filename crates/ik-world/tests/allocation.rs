@@ -8,6 +8,7 @@ mod crowd;
 use std::alloc::System;
 use std::hint::black_box;
 
+use ik_world::glam::Vec3;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use crowd::Crowd;
@@ -20,6 +21,18 @@ fn allocations(work: impl FnOnce()) -> usize {
     work();
     let change = region.change();
     change.allocations + change.reallocations
+}
+
+fn steer(crowd: &mut Crowd) {
+    let mut control = crowd.ik.control(&mut crowd.world);
+    for &person in &crowd.people {
+        let mut person = control.on(person);
+        person.ik_set_pole("lefthand", Vec3::NEG_Z).unwrap();
+        person.look_at_set_weight("", 0.5).unwrap();
+        let speed = person.get("", "AnimationPlayer.speed").unwrap();
+        person.set("Spine/Head", "LookAt.weight", speed).unwrap();
+        person.reset().unwrap();
+    }
 }
 
 #[test]
@@ -39,6 +52,11 @@ fn a_steady_frame_allocates_nothing() {
         crowd.fade_to("Run");
         crowd.ik.set_propagates_scenery(false);
         assert_eq!(allocations(|| (40..80).for_each(|frame| crowd.step(frame))), 0);
+
+        // The first calls make the lists that later ones reuse.
+        steer(&mut crowd);
+        crowd.step(80);
+        assert_eq!(allocations(|| steer(&mut crowd)), 0);
     });
     assert_eq!((crowd.ik.stats().waves, crowd.ik.diagnostics().count()), (2, 0));
 }

@@ -4,6 +4,7 @@ mod bad_input;
 mod copies;
 mod custom_step;
 mod determinism;
+mod fields;
 mod foot_ground;
 mod foot_motion;
 mod limb_continuity;

@@ -98,3 +98,17 @@ fn one_component_may_play_every_part() {
         assert_near(world.get::<&SceneNode>(torch).unwrap().world, expected);
     }
 }
+
+#[test]
+fn the_control_api_finds_bones_by_a_hosts_names() {
+    let (mut world, mut ik) = (World::new(), IkRuntime::<SceneNode>::default());
+    let mut parent = None;
+    let [shoulder, _, hand] = ARM.map(|(label, local)| {
+        let bone = world.spawn((SceneNode { label, parent, local, world: Vec3::NAN },));
+        *parent.insert(bone)
+    });
+    world.insert_one(hand, TwoBoneIk::new()).unwrap();
+    ik.control(&mut world).on(shoulder).ik_set_target("Hand", HANDLE).unwrap();
+    ik.update(&mut world, &NoPhysics, DT);
+    assert_near(world.get::<&SceneNode>(hand).unwrap().world, HANDLE);
+}
