@@ -1,6 +1,6 @@
 //! How names, targets and rotations are written in scene files.
 
-use glam::{EulerRot, Quat, Vec3};
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::{ClipRef, Name, Target};
@@ -49,8 +49,7 @@ pub(crate) mod euler {
     }
 
     pub fn serialize<S: Serializer>(rotation: &Quat, to: S) -> Result<S::Ok, S::Error> {
-        let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
-        Vec3::new(x, y, z).map(f32::to_degrees).serialize(to)
+        crate::transform::to_euler_degrees(*rotation).serialize(to)
     }
 }
 

@@ -7,21 +7,18 @@ const KINDS: &[&str] = &["Off", "Exponential", "Sine"];
 
 impl FieldType for Soft {
     fn to_value(&self) -> Value {
+        let kind = Value::Text(kind(self));
         match *self {
-            Self::Off => kind(self),
-            Self::Exponential { start } => {
-                Value::record([("kind", kind(self)), ("start", start.into())])
+            Self::Off => kind,
+            Self::Exponential { start } => Value::record([("kind", kind), ("start", start.into())]),
+            Self::Sine { start, end } => {
+                Value::record([("kind", kind), ("start", start.into()), ("end", end.to_value())])
             }
-            Self::Sine { start, end } => Value::record([
-                ("kind", kind(self)),
-                ("start", start.into()),
-                ("end", end.to_value()),
-            ]),
         }
     }
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {
-        let Value::Record(fields) = value else { return with_defaults(value) };
+        let Value::Record(fields) = value else { return with_defaults(&Name::from_value(value)?) };
         // The kind goes first, wherever it is written: it decides which other fields there are.
         let kind = fields.iter().filter(|(name, _)| name == "kind");
         Self::Off.with_parts(kind.chain(fields.iter().filter(|(name, _)| name != "kind")))
@@ -29,7 +26,7 @@ impl FieldType for Soft {
 
     fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
         match (self, part) {
-            (_, "kind") => Name::from_value(&kind(self))?.get_at(rest),
+            (_, "kind") => kind(self).get_at(rest),
             (Self::Exponential { start } | Self::Sine { start, .. }, "start") => start.get_at(rest),
             (Self::Sine { end, .. }, "end") => end.get_at(rest),
             _ => Err(no_such_part(self)),
@@ -39,9 +36,10 @@ impl FieldType for Soft {
     fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
         match (&mut *self, part) {
             (_, "kind") => {
-                Name::default().set_at(rest, value)?;
-                if *value != kind(self) {
-                    *self = with_defaults(value)?;
+                let mut wanted = kind(self);
+                wanted.set_at(rest, value)?;
+                if wanted != kind(self) {
+                    *self = with_defaults(&wanted)?;
                 }
                 Ok(())
             }
@@ -54,7 +52,7 @@ impl FieldType for Soft {
     }
 }
 
-fn kind(soft: &Soft) -> Value {
+fn kind(soft: &Soft) -> Name {
     match soft {
         Soft::Off => "Off".into(),
         Soft::Exponential { .. } => "Exponential".into(),
@@ -62,13 +60,12 @@ fn kind(soft: &Soft) -> Value {
     }
 }
 
-fn with_defaults(kind: &Value) -> Result<Soft, FieldError> {
-    let kind = Name::from_value(kind)?;
+fn with_defaults(kind: &Name) -> Result<Soft, FieldError> {
     match kind.as_str() {
         "Off" => Ok(Soft::Off),
         "Exponential" => Ok(Soft::EXPONENTIAL),
         "Sine" => Ok(Soft::SINE),
-        _ => Err(FieldError::no_such_variant(&kind, KINDS)),
+        _ => Err(FieldError::no_such_variant(kind, KINDS)),
     }
 }
 
