@@ -1,7 +1,24 @@
 //! How time passes in a clip.
 
 use super::root_motion::Stride;
-use crate::Model;
+use crate::{ClipRef, Model};
+
+/// The answer to the clip that was last asked for, so that a steady frame looks up no name.
+#[derive(Clone, Debug, Default)]
+pub(super) struct ClipLookup {
+    asked_for: ClipRef,
+    clip: Option<usize>,
+}
+
+impl ClipLookup {
+    /// `model` must be the same in every call.
+    pub fn find(&mut self, model: &Model, clip: &ClipRef) -> Option<usize> {
+        if self.asked_for != *clip {
+            *self = Self { asked_for: clip.clone(), clip: model.find_clip(clip) };
+        }
+        self.clip
+    }
+}
 
 /// A playhead or a layer whose clip has been looked up.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Clips that play over a player's own, on part of the body or added to it.
 
-use super::cursor::Cursor;
+use super::cursor::{ClipLookup, Cursor};
 use super::mask::Coverage;
 use super::mix::{Sample, blend};
 use crate::fields::named_variants;
@@ -57,8 +57,7 @@ settings! {
 /// nothing else, from frame to frame.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Overlay {
-    /// What `sample.clip` is the answer to.
-    asked_for: ClipRef,
+    lookup: ClipLookup,
     sample: Sample,
     coverage: Coverage,
     blend: LayerBlend,
@@ -73,12 +72,9 @@ impl Overlay {
         dt: f32,
         strips_root_motion: bool,
     ) -> bool {
-        if self.asked_for != layer.clip {
-            (self.asked_for, self.sample.clip) = (layer.clip.clone(), model.find_clip(&layer.clip));
-        }
         self.coverage.follow(&layer.mask, model);
         let AnimationLayer { time, speed, looping, weight, .. } = *layer;
-        let clip = self.sample.clip;
+        let clip = self.lookup.find(model, &layer.clip);
         let weight = if weight.is_finite() { weight.clamp(0.0, 1.0) } else { 0.0 };
         layer.time = Cursor { clip, time, speed, looping }.after(model, dt).0;
         self.sample = Sample { clip, time: layer.time, weight, strips_root_motion };

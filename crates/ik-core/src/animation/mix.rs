@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::cursor::ClipLookup;
 use super::layer::Overlay;
 use crate::math::Rot;
 use crate::{AnimationPlayer, Model, RootMotion, Transform};
@@ -36,6 +37,7 @@ impl Sample {
 #[derive(Clone, Debug)]
 pub(crate) struct Animation {
     model: Arc<Model>,
+    lookup: ClipLookup,
     /// The player's clip, after those that it is fading from.
     fades: Vec<Sample>,
     /// One for each of the player's layers.
@@ -45,12 +47,18 @@ pub(crate) struct Animation {
 impl Animation {
     pub fn new(model: &Arc<Model>) -> Self {
         // Room for a cross-fade, so that the first one allocates nothing here.
-        Self { model: Arc::clone(model), fades: Vec::with_capacity(2), overlays: Vec::new() }
+        Self {
+            model: Arc::clone(model),
+            lookup: ClipLookup::default(),
+            fades: Vec::with_capacity(2),
+            overlays: Vec::new(),
+        }
     }
 
     /// Moves `player` on by `dt`, and shows it. False if the model lacks something that it names.
     pub fn play(&mut self, player: &mut AnimationPlayer, dt: f32) -> bool {
-        let mut found_all = player.advance(&self.model, dt, &mut self.fades);
+        let clip = self.lookup.find(&self.model, &player.clip);
+        let mut found_all = player.advance(&self.model, clip, dt, &mut self.fades);
         let strips_root_motion = player.root_motion != RootMotion::Keep;
         self.overlays.resize_with(player.layers.len(), Overlay::default);
         for (overlay, layer) in self.overlays.iter_mut().zip(&mut player.layers) {

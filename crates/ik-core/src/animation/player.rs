@@ -67,7 +67,7 @@ settings! {
         layers: Vec<AnimationLayer> as impl Into<Vec<AnimationLayer>> = Vec::new(),
     }
     private {
-        /// Where `clip` was last found, which saves searching for it in each frame.
+        /// Where `clip` was last found, which saves `travel` and a later fade the search.
         found_at: usize,
         fade_in: Fade,
         /// The clips that it is fading from, the oldest first.
@@ -131,7 +131,8 @@ impl AnimationPlayer {
     pub fn travel(&self, model: &Model, dt: f32) -> Transform {
         let dt = crate::pipeline::usable_dt(dt);
         let outgoing = self.outgoing.iter().map(|head| (head.cursor(model), head.fade_in));
-        let strides = outgoing.chain([(self.cursor(model), self.fade_in)]);
+        let strides =
+            outgoing.chain([(self.cursor(find(model, &self.clip, self.found_at)), self.fade_in)]);
         let mut strides =
             strides.map(|(cursor, fade)| (cursor.stride(model, dt), fade.weight_after(dt)));
         let base = strides.next().map(|(stride, _)| stride).unwrap_or_default();
@@ -140,7 +141,13 @@ impl AnimationPlayer {
 
     /// Moves the clip and its fades on by `dt`, and replaces `fades` with what shows then. False
     /// if the model lacks the clip.
-    pub(super) fn advance(&mut self, model: &Model, dt: f32, fades: &mut Vec<Sample>) -> bool {
+    pub(super) fn advance(
+        &mut self,
+        model: &Model,
+        clip: Option<usize>,
+        dt: f32,
+        fades: &mut Vec<Sample>,
+    ) -> bool {
         fades.clear();
         let strips_root_motion = self.root_motion != RootMotion::Keep;
         let mut show = |cursor: Cursor, fade: &mut Fade| {
@@ -155,14 +162,13 @@ impl AnimationPlayer {
         for head in &mut self.outgoing {
             (head.time, head.found_at) = show(head.cursor(model), &mut head.fade_in);
         }
-        (self.time, self.found_at) = show(self.cursor(model), &mut self.fade_in);
+        (self.time, self.found_at) = show(self.cursor(clip), &mut self.fade_in);
         let hidden = self.outgoing.len() + 1 - fades.len();
         self.outgoing.drain(..hidden);
-        self.clip == ClipRef::None || fades.last().is_some_and(|newest| newest.clip.is_some())
+        self.clip == ClipRef::None || clip.is_some()
     }
 
-    fn cursor(&self, model: &Model) -> Cursor {
-        let clip = find(model, &self.clip, self.found_at);
+    fn cursor(&self, clip: Option<usize>) -> Cursor {
         Cursor { clip, time: self.time, speed: self.speed, looping: self.looping }
     }
 }

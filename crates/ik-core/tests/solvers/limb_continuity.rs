@@ -49,6 +49,13 @@ fn hand_goes_overhead_without_a_roll() {
 }
 
 #[test]
+fn hand_passes_right_opposite_its_animated_place_without_a_twitch() {
+    let mut arm = Puppet::new(&bent_arm(), "Hand", TwoBoneIk::new());
+    let circle = (0..=360).map(|degree| turn(Vec3::Z, degree as f32) * Vec3::X * 0.7);
+    follow(&mut arm, circle, 1.01, "opposite");
+}
+
+#[test]
 fn elbow_settles_on_its_pole_after_the_hand_has_passed_it() {
     let mut arm = Puppet::new(&bent_arm(), "Hand", TwoBoneIk::new().pole_direction(Vec3::NEG_Z));
     let path = (0..180).map(|degree| turn(Vec3::Y, degree.min(100) as f32) * Vec3::X * 0.6);

@@ -65,6 +65,18 @@ fn any_stiffness_settles_at_10_fps() {
 }
 
 #[test]
+fn a_long_chain_that_is_damped_enough_does_not_whip() {
+    let spring = SpringBones::new().damping((2.0_f32 * (150.0 + 3.0 / 0.05)).sqrt());
+    let frames =
+        Puppet::new(&tail_skeleton(40, HANGING * 0.5), "B0", spring).travel(10.0, 60.0, dash);
+    assert!(
+        frames.iter().all(|chain| chain[40].x.abs() < 0.5),
+        "the tip swings past half the dash"
+    );
+    assert_near(frames[600][40], HANGING * 20.0, 1e-4);
+}
+
+#[test]
 fn on_a_vehicle_that_is_its_center_it_is_as_if_standing_still() {
     let spring = SpringBones::new().center(PROP);
     let film = |ride: &dyn Fn(f32) -> Transform| {

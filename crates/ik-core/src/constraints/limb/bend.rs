@@ -133,9 +133,12 @@ impl<F: Lane> Limb<F> {
         );
         let carried = Rot::arc(was_along, along, was_normal) * was_side;
         let ideal = select::<F, _>(free, carried, along.perpendicular_toward(pole, carried));
+        let (from_opposite, from_pole) = ((was_along + along).square(), along.cross(pole).square());
         let unstable = (free & was_along.dot(along).under(NEAR_OPPOSITE))
-            | (!free & along.cross(pole).square().under(NEAR_POLE * NEAR_POLE));
-        Plane { along, side: memory.swivel(along, ideal, unstable, dt), was_normal }
+            | (!free & from_pole.under(NEAR_POLE * NEAR_POLE));
+        // Within 0.06° of those directions no side is better than the one it has.
+        let undecided = select::<F, _>(free, from_opposite, from_pole).under(1e-6);
+        Plane { along, side: memory.swivel(along, ideal, unstable, undecided, dt), was_normal }
     }
 
     /// Under stretch the lower bone's length depends on where it points. The secant method finds

@@ -72,13 +72,15 @@ impl<F: Lane> LimbMemory<F> {
         (bend + remembered * (added * doubt)).direction_or(remembered)
     }
 
-    /// The side to put the middle joint on: `ideal`, but at a bounded speed where that is unstable.
+    /// The side to put the middle joint on: `ideal`, but at a bounded speed where that is unstable,
+    /// and last frame's where it is undecided.
     #[inline(always)]
     pub(super) fn swivel(
         &mut self,
         along: V3<F>,
         ideal: V3<F>,
         unstable: F::Mask,
+        undecided: F::Mask,
         dt: f32,
     ) -> V3<F> {
         let (zero, bounded) = (along.x.splat(0.0), unstable | self.lagging.over(0.0));
@@ -87,7 +89,11 @@ impl<F: Lane> LimbMemory<F> {
             let allowed =
                 (along - self.along).length() * SWIVEL_PER_RADIAN + dt * SWIVEL_PER_SECOND;
             let held = along.perpendicular_toward(self.side, ideal);
-            let (turned, short) = held.turn_toward(ideal, allowed, along.cross(held));
+            let (turned, short) = held.turn_toward(
+                ideal,
+                select::<F, _>(undecided, zero, allowed),
+                along.cross(held),
+            );
             side =
                 select::<F, _>(bounded & short, along.perpendicular_toward(turned, ideal), ideal);
             lagging = select::<F, _>(bounded & short, zero + 1.0, zero);
