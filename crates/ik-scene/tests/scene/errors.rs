@@ -14,6 +14,7 @@ fn a_mistake_is_named_with_its_place_and_the_fix() {
         ("(components: [Collider(shape: Sphere())])", "Sphere", "`Ball`, `Capsule`"),
         ("(components: [FootIk])", "FootIk", "write `FootIk()`"),
         (r#"(model: "builtin:manequin")"#, "\"builtin", "did you mean `mannequin`?"),
+        #[cfg(feature = "gltf")]
         (r#"(model: "nowhere.glb", components: [FootIk()])"#, "\"nowhere", "nowhere.glb"),
         ("(components: [Collider(shape: Ball)])", "Ball", "write `Ball()`"),
         ("(name: 'Hero')", "'", "double quotes"),

@@ -1,17 +1,10 @@
 //! The scenes in `scenes/` do what their comments say.
 
-use std::path::Path;
-
 use glam::Vec3;
 use ik_scene::{Options, Scene};
 use ik_world::FootIk;
 
 use crate::support::*;
-
-fn shipped(file: &str, options: &Options) -> Scene {
-    Scene::load(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes").join(file), options)
-        .unwrap()
-}
 
 #[test]
 fn the_first_scene_has_a_foot_on_the_step_and_a_hand_on_the_ball() {

@@ -2,7 +2,6 @@ use std::fs;
 
 use glam::Vec3;
 use ik_scene::{LoadError, Options, Scene, WorldPose};
-use serde_json::json;
 use tempfile::TempDir;
 
 /// The entities start on line 2.
@@ -45,9 +44,10 @@ pub fn assert_near(got: Vec3, want: impl Into<Vec3>, within: f32) {
 ///
 /// That model is in centimetres: `Rig` has a scale of 0.01, and `Hand` under it is 1 m up. `Hand`
 /// carries a level triangle, whose legs run 2 m along +X and +Z.
+#[cfg(feature = "gltf")]
 pub fn load_beside_a_model(entities: &str) -> Result<Scene, LoadError> {
     let corners = [[0f32, 0.0, 0.0], [0.0, 0.0, 200.0], [200.0, 0.0, 0.0]];
-    let model = json!({
+    let model = serde_json::json!({
         "asset": { "version": "2.0" },
         "nodes": [
             { "name": "Rig", "scale": [0.01, 0.01, 0.01], "children": [1] },
@@ -66,4 +66,34 @@ pub fn load_beside_a_model(entities: &str) -> Result<Scene, LoadError> {
     fs::write(file("models/arm.gltf"), model.to_string()).unwrap();
     fs::write(file("s.ron"), text(entities)).unwrap();
     Scene::load(file("s.ron"), &Options::default())
+}
+
+/// A scratch folder that holds these files.
+pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// Loads a scene from a folder that also holds `files`.
+pub fn load_beside(files: &[(&str, &str)], entities: &str) -> Result<Scene, LoadError> {
+    Scene::from_text(&text(entities), folder_with(files).path().join("s.ron"), &Options::default())
+}
+
+pub fn hash_after(mut scene: Scene, frames: u32) -> u64 {
+    play(&mut scene, frames);
+    scene.hash()
+}
+
+pub fn entity(scene: &Scene, name: &str) -> hecs::Entity {
+    scene.entities().find(|entity| entity.name == name).expect(name).entity
+}
+
+/// Loads one of the repository's `scenes/`.
+pub fn shipped(file: &str, options: &Options) -> Scene {
+    Scene::load(format!("{}/../../scenes/{file}", env!("CARGO_MANIFEST_DIR")), options).unwrap()
 }

@@ -1,0 +1,198 @@
+//! Profiles on a game's own skeleton.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+use hecs::{Entity, World};
+use ik_scene::{Profile, SaveError};
+use ik_world::*;
+
+use crate::support::*;
+
+fn profile(text: &str) -> Profile {
+    Profile::from_text(text, "p.ron").unwrap()
+}
+
+struct Game {
+    world: World,
+    runtime: IkRuntime,
+    hero: Entity,
+    model: ModelInstance,
+}
+
+impl Game {
+    fn with(text: &str) -> Self {
+        let mut world = World::new();
+        let hero = world.spawn((Transform::IDENTITY,));
+        let model = spawn_model(&mut world, hero, &Arc::new(ik_samples::mannequin())).unwrap();
+        let mut game = Self { world, runtime: IkRuntime::new(), hero, model };
+        game.apply(text);
+        game
+    }
+
+    fn apply(&mut self, text: &str) {
+        assert!(profile(text).apply(&mut self.world, self.hero).unwrap().is_empty());
+    }
+
+    fn play(&mut self, frames: u32) -> Vec<Affine3A> {
+        (0..frames).for_each(|_| self.runtime.update(&mut self.world, &NoPhysics, 1.0 / 60.0));
+        self.model
+            .nodes()
+            .iter()
+            .map(|&node| self.world.get::<&GlobalTransform>(node).unwrap().0)
+            .collect()
+    }
+
+    fn bone(&self, name: &str) -> Entity {
+        self.model.find(name).unwrap()
+    }
+
+    fn on<C: hecs::Component>(&self, bone: &str) -> Option<hecs::RefMut<'_, C>> {
+        self.world.get::<&mut C>(self.model.find(bone).unwrap_or(self.hero)).ok()
+    }
+}
+
+const LIVELY: &str = r#"(
+    components: [AnimationPlayer(clip: "Walk", layers: [(clip: "Idle", mask: ["Neck"])])],
+    bones: {
+        "LeftArm": [SpringBones(tip: "LeftHand")],
+        "Head": [LookAt(target_position: (5, 1, 3), turn_speed: 20)],
+    })"#;
+
+#[test]
+fn a_reload_changes_no_bit_of_what_is_running() {
+    let [mut reloaded, mut left_alone] = [Game::with(LIVELY), Game::with(LIVELY)];
+    for game in [&mut reloaded, &mut left_alone] {
+        game.play(20);
+        game.on::<AnimationPlayer>("").unwrap().play("Run", 1.0);
+        game.play(10);
+    }
+    let edited = LIVELY.replace("turn_speed: 20", "turn_speed: 20, max_angle: 80");
+    reloaded.apply(&edited.replace(r#"["Neck"])"#, r#"["Neck"]), (weight: 0)"#));
+    left_alone.on::<LookAt>("Head").unwrap().max_angle = 80.0;
+    assert_eq!(reloaded.on::<LookAt>("Head").unwrap().max_angle, 80.0);
+    assert!(reloaded.play(10) == left_alone.play(10));
+}
+
+#[test]
+fn a_reload_undoes_the_last_version_and_touches_nothing_else() {
+    let mut game = Game::with("()");
+    let (neck, head) = (game.bone("Neck"), game.bone("Head"));
+    game.world.insert_one(neck, LookAt::new().max_angle(11.0)).unwrap();
+    game.world.insert_one(head, SpringCollider::new()).unwrap();
+    game.apply(r#"(components: [FootIk()], bones: {"Neck": [LookAt()], "Head": [LookAt()]})"#);
+    assert_eq!(game.on::<LookAt>("Neck").unwrap().max_angle, 70.0);
+
+    game.apply("(components: [FootIk()])");
+    assert!(game.on::<LookAt>("Head").is_none());
+    assert_eq!(game.on::<LookAt>("Neck").unwrap().max_angle, 11.0);
+    assert!(game.on::<SpringCollider>("Head").is_some() && game.on::<FootIk>("").is_some());
+}
+
+#[test]
+fn a_wrong_profile_changes_nothing() {
+    let mut game = Game::with(LIVELY);
+    let settings =
+        |game: &Game| Profile::capture(&game.world, game.hero).unwrap().to_ron().unwrap();
+    let before = settings(&game);
+    for (wrong, said) in [
+        (r#"(components: [FootIk()], bones: {"Haed": []})"#, "p.ron:1:34: unknown bone `Haed`"),
+        (r#"(components: [FootIk(), AnimationPlayer(clip: "Wlak")])"#, "`Walk`?"),
+        ("(components: [FootIk(), FootIk()])", "given twice"),
+    ] {
+        let error = profile(wrong).apply(&mut game.world, game.hero).unwrap_err();
+        assert!(error.to_string().contains(said), "{error}");
+        assert_eq!(settings(&game), before);
+    }
+}
+
+#[test]
+fn what_only_a_scene_runs_is_left_out_with_a_warning_and_survives_a_capture() {
+    let mut game = Game::with("()");
+    let both = profile("(components: [Motion(), FootIk()])");
+    let warnings = both.apply(&mut game.world, game.hero).unwrap();
+    assert!(matches!(&warnings[..], [it] if !it.is_error() && it.to_string().contains("Motion")));
+    let text = Profile::capture(&game.world, game.hero).unwrap().to_ron().unwrap();
+    assert!(text.contains("[FootIk(), Motion()]"), "{text}");
+}
+
+#[test]
+fn a_tuned_character_is_captured_saved_and_moves_the_same() {
+    let mut tuned = Game::with(LIVELY);
+    let hand = tuned.bone("RightHand");
+    let ball = tuned.world.spawn((Transform::at(Vec3::ONE),));
+    let reach =
+        TwoBoneIk::new().target(ball.as_target()).match_target_rotation(true).soft(Soft::SINE);
+    tuned
+        .world
+        .insert(
+            hand,
+            (reach, RotationLimit::new().rest(euler_degrees(Vec3::new(120.0, 12.5, 0.0)))),
+        )
+        .unwrap();
+    tuned.on::<SpringBones>("LeftArm").unwrap().stiffness = 100.0 / 3.0;
+    let unnamed = Profile::capture(&tuned.world, tuned.hero);
+    assert!(matches!(unnamed, Err(SaveError::UnnamedTarget { .. })));
+    tuned.world.insert_one(ball, Name::from("Ball")).unwrap();
+    let poses = tuned.play(30);
+
+    let folder = folder_with(&[]);
+    let path = folder.path().join("hero.ik.ron");
+    Profile::capture(&tuned.world, tuned.hero).unwrap().save(&path).unwrap();
+    let mut shipped = Game::with(&std::fs::read_to_string(path).unwrap());
+    shipped.world.spawn((Transform::at(Vec3::ONE), Name::from("Ball")));
+    assert!(shipped.play(30) == poses);
+}
+
+/// A game with one component for everything.
+struct Bone {
+    label: String,
+    above: Option<Entity>,
+    turn: Quat,
+}
+
+impl Host for Bone {
+    type Local = Self;
+    type World = Affine3A;
+    type Parent = Self;
+    type Name = Self;
+
+    fn local(bone: &Self) -> Transform {
+        Transform::IDENTITY.with_rotation(bone.turn)
+    }
+
+    fn set_world(world: &mut Affine3A, solved: Affine3A) {
+        *world = solved;
+    }
+
+    fn parent(bone: &Self) -> Option<Entity> {
+        bone.above
+    }
+
+    fn name(bone: &Self) -> &str {
+        &bone.label
+    }
+}
+
+#[test]
+fn a_hosts_own_bones_are_found_and_a_limit_keeps_its_rest_over_a_reload() {
+    let about_z = |degrees: f32| Quat::from_rotation_z(degrees.to_radians());
+    let bone =
+        |label: &str, above, turn| (Bone { label: label.into(), above, turn }, Affine3A::ZERO);
+    let mut world = World::new();
+    let horse = world.spawn(bone("Horse", None, Quat::IDENTITY));
+    let rider = world.spawn(bone("Rider", Some(horse), Quat::IDENTITY));
+    world.insert_one(rider, CharacterRoot).unwrap();
+    world.spawn(bone("Neck", Some(rider), Quat::IDENTITY));
+    let neck = world.spawn(bone("Armature|neck", Some(horse), about_z(30.0)));
+
+    let mut runtime = IkRuntime::<Bone>::default();
+    for limit in [10.0, 20.0] {
+        let text = format!(r#"(bones: {{"Neck": [RotationLimit(swing_limit: {limit})]}})"#);
+        profile(&text).apply_with::<Bone>(&mut world, horse).unwrap();
+        world.get::<&mut Bone>(neck).unwrap().turn = about_z(120.0);
+        runtime.update(&mut world, &NoPhysics, 0.1);
+        let up = world.get::<&Affine3A>(neck).unwrap().transform_vector3(Vec3::Y);
+        assert_near(up, about_z(30.0 + limit) * Vec3::Y, 1e-4);
+    }
+}
