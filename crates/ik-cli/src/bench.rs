@@ -81,7 +81,11 @@ impl Bench {
             progress.inc(1);
         }
         progress.finish_and_clear();
-        output::problems(scene.warnings());
+        output::problems(scene.warnings().iter().chain(scene.script_errors()));
+        if !scene.script_errors().is_empty() {
+            // The times would be those of another scene.
+            return Err(Failure::Shown);
+        }
 
         let [fastest, median, p99] =
             [0.0, 0.5, 0.99].map(|share| updates.quantile(share).unwrap_or_default());

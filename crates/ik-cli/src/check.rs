@@ -17,9 +17,10 @@ pub struct Check {
 impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
         let scene = Scene::load(&self.scene, &Options::default())?;
-        if !scene.warnings().is_empty() {
-            output::problems_with_tally(scene.warnings());
-            return Err(Failure::Warnings);
+        let problems: Vec<_> = scene.warnings().iter().chain(scene.script_errors()).collect();
+        if !problems.is_empty() {
+            output::problems_with_tally(&problems);
+            return Err(Failure::Shown);
         }
         let (file, stats) = (printable(&self.scene.to_string_lossy()), scene.runtime().stats());
         let (characters, joints) =

@@ -14,9 +14,9 @@ pub enum Failure {
     Scene(#[from] LoadError),
     #[error(transparent)]
     Model(#[from] Problem),
-    /// `check` has shown warnings, which fail it.
-    #[error("the scene has warnings")]
-    Warnings,
+    /// Failed scripts, or the warnings that fail `check`, have been shown already.
+    #[error("the scene has problems")]
+    Shown,
     #[error("{} has no character to time: nothing in it has a clip or a constraint", .0.display())]
     NoCharacters(PathBuf),
     #[error("the trace would overwrite the scene {}", .0.display())]
@@ -38,9 +38,9 @@ impl Failure {
             {
                 return ExitCode::SUCCESS;
             }
-            Self::Scene(error) => output::problems_with_tally(error.problems()),
+            Self::Scene(error) => output::problems_with_tally(&Vec::from_iter(error.problems())),
             Self::Model(problem) => output::problems([problem]),
-            Self::Warnings => {}
+            Self::Shown => {}
             other => output::message(&format!("error: {}", printable(&other.to_string()))),
         }
         ExitCode::from(if matches!(self, Self::TraceOverScene(_)) { 2 } else { 1 })

@@ -3,7 +3,7 @@
 use std::env;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use ik_scene::Problem;
+use ik_scene::{Problem, Scene, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -46,8 +46,8 @@ pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
 }
 
 /// A list that may have scrolled away ends with its length.
-pub fn problems_with_tally(found: &[Problem]) {
-    problems(found);
+pub fn problems_with_tally(found: &[&Problem]) {
+    problems(found.iter().copied());
     if found.len() > 1 {
         let errors = found.iter().filter(|problem| problem.is_error()).count();
         message(&format!(
@@ -55,6 +55,16 @@ pub fn problems_with_tally(found: &[Problem]) {
             counted(errors, "error"),
             counted(found.len() - errors, "warning")
         ));
+    }
+}
+
+/// Shows what scripts printed in the latest frame, above the bar.
+pub fn printed(scene: &Scene, progress: &ProgressBar) {
+    if !scene.printed().is_empty() {
+        // `print` puts tabs between its arguments.
+        let escaped =
+            |line: &String| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+        progress.suspend(|| scene.printed().iter().for_each(|line| message(&escaped(line))));
     }
 }
 

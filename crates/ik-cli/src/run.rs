@@ -40,18 +40,15 @@ struct Summary {
     ns_per_frame: Option<f64>,
     ns_per_update: Option<f64>,
     warnings: Vec<String>,
+    script_errors: Vec<String>,
     hash: String,
 }
 
 impl Run {
     pub fn execute(&self) -> Result<(), Failure> {
         let summary = self.processor.pool()?.install(|| self.play())?;
-        if self.json {
-            output::json(&summary)?
-        } else {
-            self.print(&summary)?
-        }
-        Ok(())
+        let printed = if self.json { output::json(&summary) } else { self.print(&summary) };
+        if summary.script_errors.is_empty() { Ok(printed?) } else { Err(Failure::Shown) }
     }
 
     fn play(&self) -> Result<Summary, Failure> {
@@ -62,22 +59,24 @@ impl Run {
 
         // A slip in a name is worth knowing before a long run, not after it.
         let unwatchable = self.trace.unknown_names(&scene);
-        output::problems(scene.warnings().iter().chain(&unwatchable));
-        let shown = scene.warnings().len();
+        output::problems(scene.warnings().iter().chain(&unwatchable).chain(scene.script_errors()));
+        let (warned, failed) = (scene.warnings().len(), scene.script_errors().len());
 
         record(&scene)?;
         let (mut steps, mut updates) = (Timings::default(), Timings::default());
         let progress = output::progress(self.length.frames());
+        output::printed(&scene, &progress);
         for _ in 0..self.length.frames() {
             let start = Instant::now();
             scene.step();
             steps.add(start.elapsed());
             updates.add(scene.update_time());
             record(&scene)?;
+            output::printed(&scene, &progress);
             progress.inc(1);
         }
         progress.finish_and_clear();
-        output::problems(&scene.warnings()[shown..]);
+        output::problems(scene.warnings()[warned..].iter().chain(&scene.script_errors()[failed..]));
 
         let stats = scene.runtime().stats();
         Ok(Summary {
@@ -95,6 +94,7 @@ impl Run {
                 .chain(&unwatchable)
                 .map(ToString::to_string)
                 .collect(),
+            script_errors: scene.script_errors().iter().map(ToString::to_string).collect(),
             hash: format!("{:016x}", scene.hash()),
         })
     }
@@ -136,6 +136,10 @@ impl Run {
                 count => format!("{count}, shown above"),
             },
         ));
+        if !summary.script_errors.is_empty() {
+            let errors = counted(summary.script_errors.len(), "error");
+            rows.push(("scripts", format!("{errors}, shown above")));
+        }
         rows.push(("hash", summary.hash.clone()));
         output::summary(heading, &rows)
     }

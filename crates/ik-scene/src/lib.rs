@@ -37,6 +37,8 @@ mod profile;
 mod roster;
 mod save;
 mod scene;
+#[cfg_attr(not(feature = "lua"), path = "scripting/absent.rs")]
+mod scripting;
 mod source;
 mod spawn;
 mod timeline;

@@ -59,6 +59,15 @@ impl Place {
         self.bytes.contains(&other.start())
     }
 
+    /// The text of a line of the same file, without its indentation.
+    #[cfg(feature = "lua")]
+    pub(crate) fn on_line(&self, number: usize) -> Self {
+        let before = self.source.text.split_inclusive('\n').take(number.saturating_sub(1));
+        let (_, line) = self.source.line_at(before.map(str::len).sum());
+        let unindented = self.source.text[line.clone()].trim_start();
+        Self::new(&self.source, line.end - unindented.len()..line.end)
+    }
+
     /// The file that a path written here means.
     pub(crate) fn resolve(&self, path: &str) -> PathBuf {
         self.source.folder().join(path)

@@ -12,6 +12,7 @@ use crate::document::Document;
 use crate::physics::Physics;
 use crate::problem::Problems;
 use crate::roster::Roster;
+use crate::scripting::Scripting;
 use crate::source::Source;
 use crate::spawn::Spawner;
 use crate::warnings::Warnings;
@@ -25,6 +26,7 @@ pub struct Scene {
     world: World,
     runtime: IkRuntime,
     physics: Physics,
+    scripting: Scripting,
     roster: Roster,
     document: Document,
     warnings: Warnings,
@@ -38,7 +40,8 @@ impl Scene {
     /// Reads a scene file and its models, and solves frame 0: a step of no length, at time 0.
     ///
     /// The error lists everything that is wrong, not only the first thing. A name that matches
-    /// nothing is no error: see [`warnings`](Self::warnings).
+    /// nothing is no error: see [`warnings`](Self::warnings). Nor does a script that fails stop the
+    /// scene: see [`script_errors`](Self::script_errors).
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self, LoadError> {
         Self::from_source(Source::read(path.as_ref())?, options)
     }
@@ -65,6 +68,7 @@ impl Scene {
             world: World::new(),
             runtime: IkRuntime::new(),
             physics: Physics::default(),
+            scripting: Scripting::default(),
             roster: Roster::default(),
             document: Document::new(&source, trees),
             warnings: Warnings::new(problems),
@@ -74,8 +78,8 @@ impl Scene {
             update_time: Duration::ZERO,
         };
         scene.runtime.set_simd(options.simd);
-        let Self { world, physics, roster, warnings, .. } = &mut scene;
-        let mut spawner = Spawner { world, physics, roster, warnings };
+        let Self { world, physics, scripting, roster, warnings, .. } = &mut scene;
+        let mut spawner = Spawner { world, physics, scripting, roster, warnings };
         let first_copies = blueprints.iter().map(|blueprint| spawner.spawn(blueprint)).collect();
         scene.document.watch(first_copies, &scene.world);
 
@@ -83,13 +87,16 @@ impl Scene {
         scene.start();
         scene.warnings.sort(&source);
         if scene.warnings.problems.has_errors() {
-            return Err(LoadError::new(scene.warnings.problems.found));
+            let mut problems = scene.warnings.problems.found;
+            problems.extend(scene.scripting.into_errors());
+            return Err(LoadError::new(problems));
         }
         Ok(scene)
     }
 
     fn start(&mut self) {
         self.physics.start(&self.world);
+        self.steer(0.0);
         self.move_entities(0.0);
         if self.physics.has_colliders() {
             // Colliders on bones take the last solved pose, and there is none yet. A spare runtime
@@ -102,16 +109,22 @@ impl Scene {
         self.solve(0.0);
     }
 
-    /// Solves the next frame: movement, then physics, then clips and constraints.
+    /// Solves the next frame: events and scripts, then movement, physics, clips and constraints.
     pub fn step(&mut self) {
         self.frame += 1;
+        self.steer(self.fps.recip() as f32);
         self.move_entities(self.fps.recip());
         self.solve(self.fps.recip() as f32);
     }
 
+    fn steer(&mut self, dt: f32) {
+        let time = self.time();
+        self.scripting.update(&mut self.world, &mut self.runtime, time, dt);
+        timeline::play_due_clips(&mut self.world, time);
+    }
+
     fn move_entities(&mut self, dt: f64) {
         let time = self.time();
-        timeline::play_due_clips(&mut self.world, time);
         movement::advance(&mut self.world, time, dt);
         self.physics.follow(&mut self.world);
     }
@@ -147,6 +160,16 @@ impl Scene {
     /// they arose. One mistake in a crowd is one warning, which counts its [`copies`](Problem::copies).
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings.problems.found
+    }
+
+    /// Why scripts have been stopped, in any frame so far. One mistake in a crowd is one error.
+    pub fn script_errors(&self) -> &[Problem] {
+        self.scripting.errors()
+    }
+
+    /// What scripts printed in the latest frame, as they wrote it: see [`printable`](crate::printable).
+    pub fn printed(&self) -> &[String] {
+        self.scripting.printed()
     }
 
     /// A hash of every world transform of every frame so far. Neither the number of threads nor

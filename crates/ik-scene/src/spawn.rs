@@ -9,12 +9,14 @@ use ik_world::{GlobalTransform, Parent, spawn_model};
 use crate::blueprint::{Blueprint, Member, Part, Site};
 use crate::physics::Physics;
 use crate::roster::Roster;
+use crate::scripting::Scripting;
 use crate::warnings::Warnings;
 
 /// Everything that learns of a new entity.
 pub(crate) struct Spawner<'a> {
     pub world: &'a mut World,
     pub physics: &'a mut Physics,
+    pub scripting: &'a mut Scripting,
     pub roster: &'a mut Roster,
     pub warnings: &'a mut Warnings,
 }
@@ -77,6 +79,7 @@ impl Spawner<'_> {
             (fitting.attach)(Site {
                 world: self.world,
                 physics: self.physics,
+                scripting: self.scripting,
                 entity,
                 is_top_level,
                 member,

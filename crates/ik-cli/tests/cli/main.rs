@@ -4,5 +4,6 @@ mod bench;
 mod check;
 mod inspect;
 mod run;
+mod scripts;
 mod support;
 mod trace;

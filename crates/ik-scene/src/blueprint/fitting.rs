@@ -7,12 +7,14 @@ use ik_core::{AnimationPlayer, ClipRef};
 use super::crowd::Member;
 use super::{Host, OnBones, Resolver, Socket};
 use crate::Cause;
-use crate::format::{Collider, Component, Shape, Timeline};
+use crate::format::{Collider, Component, Events, Shape, Timeline};
 use crate::models::{Use, check_clip};
 use crate::movement::{KeyedPath, Mover};
 use crate::physics::{Physics, Solid};
 use crate::place::{Place, Placed};
 use crate::pose::scale_of;
+use crate::problem::Problems;
+use crate::scripting::{Program, Scripting};
 use crate::timeline::Schedule;
 
 /// A component, ready to be put on any number of copies.
@@ -30,6 +32,7 @@ type Attach = Box<dyn Fn(Site)>;
 pub(crate) struct Site<'a> {
     pub world: &'a mut World,
     pub physics: &'a mut Physics,
+    pub scripting: &'a mut Scripting,
     pub entity: Entity,
     pub is_top_level: bool,
     pub member: Member,
@@ -49,16 +52,25 @@ impl Resolver<'_> {
         Placed { value: component, place }: &Placed<Component>,
         beside: &OnBones,
     ) -> Option<Fitting> {
-        let has = |kind| beside.iter().any(|(on, other)| *on == bone && other.value.name() == kind);
+        let sibling = |kind| {
+            let mut on_same_bone =
+                beside.iter().filter(|(on, _)| *on == bone).map(|(_, other)| other);
+            on_same_bone.find(|other| other.value.name() == kind)
+        };
         let attach: Attach = match component.clone() {
             Component::AnimationPlayer(player) => self.player(player, host, bone, place)?,
-            Component::Timeline(_) if !has("AnimationPlayer") => {
+            Component::Timeline(_) if sibling("AnimationPlayer").is_none() => {
                 let needs = "an `AnimationPlayer` on the same entity";
                 return self
                     .problems
                     .or_add(place, Err(Cause::Needs { what: "`Timeline`", needs }));
             }
             Component::Timeline(timeline) => self.timeline(timeline, host, place)?,
+            Component::Script(script) => {
+                let program = Program::load(&script, place, self.problems)?;
+                Box::new(move |site| site.scripting.add(site.world, site.entity, &program))
+            }
+            Component::Events(events) => self.events(events, sibling("Script"), place)?,
             Component::Collider(collider) => {
                 let world = bone.map_or(host.world, |bone| host.world_at(bone));
                 self.collider(&collider, scale_of(&world), place)?
@@ -86,6 +98,27 @@ impl Resolver<'_> {
         };
         let node = bone.map(|bone| bone.node);
         Some(Fitting { node, name: component.name(), place: place.clone(), attach })
+    }
+
+    fn events(
+        &mut self,
+        events: Events,
+        script: Option<&Placed<Component>>,
+        place: &Place,
+    ) -> Option<Attach> {
+        let Some(Placed { value: Component::Script(script), place: script_place }) = script else {
+            return self.problems.or_add(place, Err(Cause::NoScript));
+        };
+        // What is wrong with the script is reported for the script.
+        let program = Program::load(script, script_place, &mut Problems::default())?;
+        for (event, place) in events.list.iter().zip(place.field("list").items()) {
+            if !program.handles(&event.name) {
+                self.problems.add(&place.field("name"), Cause::UnhandledEvent(event.name.clone()));
+            }
+        }
+        Some(as_written(Schedule::new(
+            events.list.into_iter().map(|event| (event.time, event.name)),
+        )))
     }
 
     fn timeline(&mut self, timeline: Timeline, host: &Host, place: &Place) -> Option<Attach> {

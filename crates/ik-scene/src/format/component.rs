@@ -9,7 +9,7 @@ use ik_core::{
 use ik_world::CharacterRoot;
 use serde::{Deserialize, Serialize};
 
-use super::{Collider, Keyframes, Motion, Shape, Timeline};
+use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline};
 use crate::Cause;
 
 /// Declares every component. Those of the runtime go on an entity as they are, in a game too;
@@ -78,7 +78,7 @@ macro_rules! components {
 components! {
     runtime: AnimationPlayer, CharacterSettings, CopyRotation, CopyPosition, FootIk, TwoBoneIk,
         LookAt, RotationLimit, SpringBones, SpringCollider;
-    scene: Motion, Keyframes, Collider, Timeline;
+    scene: Motion, Keyframes, Collider, Timeline, Script, Events;
 }
 
 impl Component {
@@ -137,6 +137,7 @@ impl Component {
     pub fn path_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Collider(Collider { shape: Shape::Mesh(mesh), .. }) => Some(&mut mesh.model),
+            Self::Script(script) => script.path.as_mut(),
             _ => None,
         }
     }
@@ -147,6 +148,12 @@ impl Component {
             Self::Collider(collider) => collider.shape.faults(),
             Self::Keyframes(Keyframes { keys, .. }) if !keys.is_sorted_by_key(|key| key.time) => {
                 vec![Cause::out_of_range("keys", "in the order of their times")]
+            }
+            Self::Script(Script { path, source }) if path.is_some() == source.is_some() => {
+                vec![Cause::Needs { what: "`Script`", needs: "either a `path` or a `source`" }]
+            }
+            Self::Events(Events { list }) if !list.is_sorted_by_key(|event| event.time) => {
+                vec![Cause::out_of_range("list", "in the order of its times")]
             }
             Self::Timeline(Timeline { list }) if !list.is_sorted_by_key(|cue| cue.time) => {
                 vec![Cause::out_of_range("list", "in the order of its times")]

@@ -24,7 +24,7 @@ pub(crate) use read::{read_profile, read_scene};
 use serde::{Deserialize, Serialize};
 use shape::PerAxis;
 pub(crate) use shape::{Shape, Stairs, Terrain};
-pub(crate) use staging::{ClipCue, Collider, Key, Keyframes, Motion, Timeline};
+pub(crate) use staging::{ClipCue, Collider, Events, Key, Keyframes, Motion, Script, Timeline};
 pub(crate) use write::Writer;
 
 use crate::place::Placed;

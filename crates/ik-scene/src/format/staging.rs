@@ -1,7 +1,7 @@
 //! The components that only a scene can run: they stand in for a game.
 
 use glam::Vec3;
-use ik_core::ClipRef;
+use ik_core::{ClipRef, Name};
 use serde::{Deserialize, Serialize};
 
 use super::Shape;
@@ -52,4 +52,25 @@ pub(crate) struct ClipCue {
     pub clip: ClipRef,
     /// Seconds.
     pub fade: f32,
+}
+
+/// It has one of the two fields.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Script {
+    pub path: Option<String>,
+    pub source: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Events {
+    pub list: Vec<Event>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Event {
+    pub time: f64,
+    pub name: Name,
 }

@@ -50,6 +50,12 @@ pub enum Cause {
     ClipUnusable { clip: String, error: ModelError },
     #[error("the clip `{clip}` does not fit: {mismatch}")]
     ClipMismatch { clip: String, mismatch: ClipMismatch },
+    #[error("these events reach no script")]
+    NoScript,
+    #[error("the script does not handle the event `{0}`")]
+    UnhandledEvent(Name),
+    #[error("the script failed: {0}")]
+    Script(String),
     #[error("{0}")]
     Runtime(ik_world::Diagnostic),
 }
@@ -92,6 +98,8 @@ impl Cause {
             Self::NotAScene { .. } => {
                 "a scene names its models: `Scene(entities: [(model: \"hero.glb\")])`"
             }
+            Self::UnhandledEvent(name) => return Some(format!("define `function on_{name}()`")),
+            Self::NoScript => "put a `Script` on the same entity",
             Self::NotUtf8 => "save the file as UTF-8",
             Self::NewerVersion(_) => "a newer release may read it",
             Self::Duplicate { noun: Noun::Component, .. } => {
@@ -108,6 +116,7 @@ impl Cause {
             #[cfg(feature = "gltf")]
             Self::ModelLoss(_) => false,
             Self::Runtime(_) | Self::OnlyInScenes(_) | Self::ClipMismatch { .. } => false,
+            Self::NoScript | Self::UnhandledEvent(_) => false,
             Self::Unknown { noun: Bone | Socket | Clip | Entity, .. } => false,
             _ => true,
         }

@@ -48,7 +48,7 @@ impl Problem {
         self.copies
     }
 
-    /// True if the scene cannot run. Anything else is a warning: that part is left out.
+    /// True if the scene, or a script in it, cannot run. Anything else is a warning: that part is left out.
     pub fn is_error(&self) -> bool {
         self.is_error
     }

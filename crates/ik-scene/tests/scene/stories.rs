@@ -62,3 +62,34 @@ fn the_wind_presses_the_ponytail_and_the_tail_against_the_body_and_never_into_it
     }
     assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
 }
+
+#[test]
+#[cfg(all(feature = "lua", feature = "rapier"))]
+fn the_hero_pulls_the_door_lets_go_and_jumps_while_he_watches_the_passer_by() {
+    let mut scene = shipped("door.ron", &Options::default());
+    while scene.time() < 6.0 {
+        scene.step();
+        let of = |root: &str, name: &str| {
+            scene.entities().find(|it| it.root == root && it.name == name).unwrap().pose()
+        };
+        let (time, head) = (scene.time(), of("Hero", "Head"));
+        let to_passer_by = (of("PasserBy", "Head").position - head.position).normalize();
+        if time > 0.5 {
+            assert_near(head.rotation * Vec3::Z, to_passer_by, 0.01);
+        }
+        let grip = of("Hero", "RightHand").position.distance(at(&scene, "Handle"));
+        match time {
+            1.45..3.0 => assert!(grip < 1e-3, "{grip} m off the handle at {time} s"),
+            ..1.0 | 3.45..4.0 => assert!(grip > 0.15, "{grip} m from the handle at {time} s"),
+            _ => {}
+        }
+        let [left, right] = ["LeftFoot", "RightFoot"].map(|foot| of("Hero", foot).position.y);
+        match time {
+            4.25..4.35 => assert!(left.min(right) > 0.4, "the feet stay down"),
+            ..4.0 | 5.0.. => assert!((left - right - 0.1).abs() < 0.01, "no foot on the step"),
+            _ => {}
+        }
+    }
+    assert!(at(&scene, "Handle").z < 0.25, "the door is shut");
+    assert!(scene.warnings().is_empty() && scene.script_errors().is_empty());
+}

@@ -1,0 +1,44 @@
+//! Scripts in a build without Lua: none can be loaded, so there is never anything to do.
+
+use hecs::{Entity, World};
+use ik_world::IkRuntime;
+
+use crate::format::Script;
+use crate::problem::Problems;
+use crate::{Cause, Place, Problem};
+
+pub(crate) enum Program {}
+
+impl Program {
+    pub fn load(_: &Script, place: &Place, problems: &mut Problems) -> Option<Self> {
+        problems.add(place, Cause::Needs { what: "`Script`", needs: "ik-scene's `lua` feature" });
+        None
+    }
+
+    pub fn handles(&self, _: &str) -> bool {
+        match *self {}
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Scripting {}
+
+impl Scripting {
+    pub fn add(&mut self, _: &mut World, _: Entity, program: &Program) {
+        match *program {}
+    }
+
+    pub fn update(&mut self, _: &mut World, _: &mut IkRuntime, _: f64, _: f32) {}
+
+    pub fn printed(&self) -> &[String] {
+        &[]
+    }
+
+    pub fn errors(&self) -> &[Problem] {
+        &[]
+    }
+
+    pub fn into_errors(self) -> Vec<Problem> {
+        Vec::new()
+    }
+}
