@@ -23,7 +23,7 @@ end
 -- Every later `...` copies a call's results in one instruction, so their number is bounded.
 function kernel.bounded(...)
   local count = select("#", ...)
-  if count > 8000 then error("too many results", 2) end
   if count > 16 then kernel.charge(count) end
+  if count > 8000 then error("too many results", 2) end
   return ...
 end

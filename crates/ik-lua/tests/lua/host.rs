@@ -1,0 +1,60 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use ik_lua::Scripts;
+use ik_lua::mlua::{Function, HookTriggers, Lua, LuaOptions, StdLib, VmState};
+
+use crate::stage::Stage;
+
+#[test]
+fn the_hosts_state_is_left_as_it_was() {
+    let lua = Lua::new();
+    let lines = Arc::new(AtomicU32::new(0));
+    let counter = lines.clone();
+    lua.set_global_hook(HookTriggers::EVERY_LINE, move |_, _| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Ok(VmState::Continue)
+    })
+    .unwrap();
+    lua.set_memory_limit(1 << 30).unwrap();
+
+    let mut stage = Stage::in_state(&lua);
+    stage.spawn("leak = 1 string.upper = nil getmetatable('').__index = nil while true do end");
+    assert_eq!(stage.try_frame().1.len(), 1);
+
+    lines.store(0, Ordering::Relaxed);
+    let check = "return leak == nil and reset == nil and ('a'):upper() == 'A' and io ~= nil";
+    assert!(lua.load(check).eval::<bool>().unwrap());
+    assert_eq!(lines.load(Ordering::Relaxed), 1);
+    assert_eq!(lua.set_memory_limit(0).unwrap(), 1 << 30);
+}
+
+#[test]
+fn scripts_call_what_the_host_offers() {
+    let lua = Lua::new();
+    let double: Function = lua.load("function(x) return 2 * x end").eval().unwrap();
+    let mut stage = Stage::in_state(&lua);
+    stage.scripts.offer("double", move |_, _| Ok(double.clone()));
+    stage.scripts.offer("id", |_, entity| Ok(entity.id()));
+    stage.spawn("print(id, double(21))\ndouble()");
+    let (printed, errors) = stage.try_frame();
+    assert_eq!((&*printed[0], errors[0].line), ("0\t42", Some(2)));
+}
+
+#[test]
+fn despawning_gives_a_scripts_memory_back() {
+    let lua = Lua::new();
+    let mut stage = Stage::in_state(&lua);
+    let hero = stage.spawn("kept = ('x'):rep(1e6)");
+    stage.frame();
+    stage.world.despawn(hero).unwrap();
+    stage.frame();
+    (0..3).for_each(|_| lua.gc_collect().unwrap());
+    assert!(lua.used_memory() < 500_000, "{} bytes", lua.used_memory());
+}
+
+#[test]
+fn a_state_without_a_library_is_refused() {
+    let lua = Lua::new_with(StdLib::MATH, LuaOptions::default()).unwrap();
+    assert!(Scripts::in_state(&lua).unwrap_err().to_string().contains("coroutine"));
+}
