@@ -30,13 +30,19 @@ pub enum Cause {
     Runtime(String),
     /// A call of the control API failed, and the script did not catch that.
     #[error(transparent)]
-    Control(#[from] ControlError),
+    Control(Box<ControlError>),
     /// It went over [`Limits::work`](crate::Limits::work).
     #[error("the script did too much work in one frame; is there an endless loop?")]
     TooMuchWork,
     /// It went over [`Limits::memory`](crate::Limits::memory).
     #[error("the script used too much memory; does a table, string or recursion grow without end?")]
     TooMuchMemory,
+}
+
+impl From<ControlError> for Cause {
+    fn from(error: ControlError) -> Self {
+        Self::Control(Box::new(error))
+    }
 }
 
 impl fmt::Display for ScriptError {

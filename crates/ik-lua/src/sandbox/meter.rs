@@ -46,6 +46,7 @@ struct Account {
 }
 
 impl Meter {
+    #[allow(clippy::arc_with_non_send_sync, reason = "it is both with mlua's `send` feature")]
     pub(super) fn new(lua: &Lua, blame: Blame) -> mlua::Result<Arc<Self>> {
         let metatables = lua.create_table()?;
         metatables.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;

@@ -46,7 +46,8 @@ fn a_failed_call_is_a_string_if_caught_and_typed_if_not() {
     let (printed, errors) = stage.try_frame();
     assert_eq!(printed, ["test.lua:1: bad argument #1 to 'play' (string expected)"]);
     assert_eq!(errors[0].line, Some(2));
-    assert!(matches!(errors[0].cause, Cause::Control(ControlError::NoSuchBone { .. })));
+    let Cause::Control(cause) = &errors[0].cause else { panic!("{errors:?}") };
+    assert!(matches!(**cause, ControlError::NoSuchBone { .. }));
 }
 
 #[test]
