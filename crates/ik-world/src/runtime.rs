@@ -57,7 +57,7 @@ impl<H: Host> Default for IkRuntime<H> {
             passives,
             workers,
             frame_diagnostics,
-            switches: Switches { is_enabled: true, propagates_scenery: true },
+            switches: Switches { is_enabled: true, was_enabled: true, propagates_scenery: true },
             lender,
         }
     }
@@ -80,6 +80,7 @@ impl<H: Host> IkRuntime<H> {
             (&mut self.bindings, &mut self.passives, self.switches);
         let mut frame = Frame { bindings, passives, diagnostics, ground, dt, switches };
         frame.run(world, &self.plan, &mut self.workers, &mut self.lender);
+        self.switches.was_enabled = self.switches.is_enabled;
     }
 
     /// Binds what changed in the world.
@@ -93,9 +94,11 @@ impl<H: Host> IkRuntime<H> {
     }
 
     /// False switches clips and constraints off, for an editor: `update` then only propagates the
-    /// authored pose, and players stand still. Once it is on again, every constraint starts afresh.
+    /// authored pose, and players stand still. Once it is on again, every constraint starts afresh,
+    /// and no cross-fade is left.
     pub fn set_enabled(&mut self, enabled: bool) {
         if std::mem::replace(&mut self.switches.is_enabled, enabled) != enabled {
+            self.switches.was_enabled = false;
             self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character().reset());
         }
     }

@@ -1,11 +1,12 @@
 //! Turns a head, an eye or a turret toward a target.
 
-use std::f32::consts::{FRAC_PI_2, PI};
+use std::f32::consts::PI;
 
 use glam::Vec3;
 
+use super::look_cone::Cone;
 use super::{Bind, Field, Footprint, Link, Moment, Run, SetupError, Site, Solve, Stage, Target};
-use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select, sin_cos};
+use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select};
 use crate::pipeline::{Pose, Source, Step};
 use crate::settings::settings;
 
@@ -49,62 +50,6 @@ lanewise! {
     pub(crate) struct Memory<F> {
         /// Last frame's aim in world axes; zero at the start.
         aim: V3<F>,
-    }
-}
-
-/// The directions that the aim may take, in world axes.
-struct Cone<F> {
-    /// The animated aim.
-    axis: V3<F>,
-    /// Where to turn for a target right behind: about the bone's up axis.
-    sideways: V3<F>,
-    angle: F,
-}
-
-impl<F: Lane> Cone<F> {
-    #[inline(always)]
-    fn clamp(&self, aim: V3<F>) -> V3<F> {
-        self.axis.turn_toward(aim, self.angle, self.sideways).0
-    }
-
-    /// Turns `from` toward `to` by at most `step` radians, without leaving the cone.
-    #[inline(always)]
-    fn turn(&self, from: V3<F>, to: V3<F>, step: F) -> V3<F> {
-        // In a cone wider than a hemisphere the short way may lead through the gap behind. Where
-        // it would cut deep into that, go round by the front; a graze just slides along the edge.
-        let (behind, normal) = (-self.axis, from.cross(to));
-        let passes_behind =
-            from.cross(behind).dot(normal).over(0.0) & behind.cross(to).dot(normal).over(0.0);
-        let half_gap = sin_cos((-self.angle + PI) * 0.5).0;
-        let cuts_deep = behind.dot(normal).magnitude().below(half_gap * normal.length());
-        let has_gap = self.angle.over(FRAC_PI_2) & self.angle.under(PI);
-        let is_far = step.below(atan2(normal.length(), from.dot(to)));
-        let blocked = has_gap & passes_behind & cuts_deep & is_far;
-        let inward = from.perpendicular_toward(
-            self.axis,
-            from.perpendicular_toward(self.sideways, from.any_perpendicular()),
-        );
-        let turned = from.turn_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
-        let (inside, left) = self.axis.turn_toward(turned.direction(), self.angle, self.sideways);
-        if !F::any(has_gap & left) {
-            return inside;
-        }
-        select::<F, _>(has_gap & left, self.slide(from, inside, step), inside)
-    }
-
-    /// The point of the edge that is nearest to `edge`, and within `step` radians of `from`.
-    /// Pushing an aim out of the gap behind lengthens its step, which this takes back.
-    #[inline(always)]
-    fn slide(&self, from: V3<F>, edge: V3<F>, step: F) -> V3<F> {
-        let edge_side = self.axis.perpendicular_toward(edge, self.sideways);
-        let from_side = self.axis.perpendicular_toward(from, edge_side);
-        let (radius, height) = (edge.dot(edge_side), self.axis * self.axis.dot(edge));
-        // chord² = (the chord straight out to the edge)² + both radii · (the chord around)²
-        let chord = sin_cos(step.within(0.0, PI) * 0.5).0 * 2.0;
-        let spare = (chord * chord - (height + from_side * radius - from).square()).non_negative();
-        let rest = (radius * from.dot(from_side) * 4.0 - spare).non_negative();
-        let around = atan2(spare.sqrt(), rest.sqrt()) * 2.0;
-        height + from_side.turn_toward(edge_side, around, self.axis.cross(from_side)).0 * radius
     }
 }
 
@@ -161,6 +106,10 @@ impl Solve for LookAt {
             offset.direction(),
         ));
 
+        let world_up = step.vector(|look| look.world_up);
+        // An up axis along the aim, to within rounding, shows no roll.
+        let levels = !world_up.is_zero() & aim.cross(up.direction_or(aim)).square().over(1e-10);
+
         // A speed limit must act after the weight: at half weight, a target that passes behind
         // would otherwise throw the aim from one side to the other.
         let (speed, one) = (step.number(|look| look.turn_speed), pose.lanes.splat(1.0));
@@ -172,7 +121,7 @@ impl Solve for LookAt {
             let last = select::<F, _>(memory.aim.is_zero(), axis, cone.clamp(memory.aim));
             wanted = select::<F, _>(
                 limited,
-                cone.turn(last, weighted, speed * (DEGREE * step.dt)),
+                cone.turn_without_whirling(last, weighted, speed * (DEGREE * step.dt), !levels),
                 wanted,
             );
         }
@@ -180,9 +129,6 @@ impl Solve for LookAt {
 
         let new_aim = parent.axes.to_inner(wanted).direction();
         let mut turn = Rot::arc(aim, new_aim, pivot);
-        let world_up = step.vector(|look| look.world_up);
-        // An up axis along the aim, to within rounding, shows no roll.
-        let levels = !world_up.is_zero() & aim.cross(up.direction_or(aim)).square().over(1e-10);
         if F::any(levels) {
             let rolled = turn * pivot;
             let level =

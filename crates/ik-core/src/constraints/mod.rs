@@ -10,6 +10,7 @@ mod kinds;
 mod limb;
 mod link;
 mod look_at;
+mod look_cone;
 mod rotation_limit;
 mod soft;
 mod solve;

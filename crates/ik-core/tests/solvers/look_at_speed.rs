@@ -58,6 +58,22 @@ fn target_that_orbits_behind_stays_within_the_speed_the_cone_and_is_caught_up() 
 }
 
 #[test]
+fn bone_does_not_whirl_as_its_aim_passes_near_the_back() {
+    for fps in [15.0, 60.0, 240.0] {
+        for height in [0.0, 0.003, 0.02, 0.15, 0.5] {
+            let (mut head, mut last) = (limited(LookAt::new().max_angle(180.0)), Quat::IDENTITY);
+            for frame in 0..(fps * 4.0) as usize {
+                aim_after(&mut head, yawed(frame as f32 / fps * 100.0).with_y(height), 1.0 / fps);
+                let speed = degrees_apart(last, head.rotation("Head")) * fps;
+                // Aim and roll may each take the whole limit.
+                assert!(speed < SPEED * 1.42, "{fps} fps, {height} m up: {speed}°/s");
+                last = head.rotation("Head");
+            }
+        }
+    }
+}
+
+#[test]
 fn aim_crosses_a_wide_cone_between_any_two_targets_within_the_speed() {
     let mut rng = fastrand::Rng::with_seed(2);
     for _ in 0..300 {

@@ -11,6 +11,12 @@ use crate::{Problem, SolvedTransform};
 impl Frame<'_> {
     pub(super) fn gather(&mut self, world: &mut World) {
         if self.switches.is_enabled {
+            if !self.switches.was_enabled {
+                world
+                    .query_mut::<&mut AnimationPlayer>()
+                    .into_iter()
+                    .for_each(AnimationPlayer::finish_fade);
+            }
             self.advance_players(world);
         }
         self.gather_character_settings(world);

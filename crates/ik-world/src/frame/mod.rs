@@ -35,6 +35,8 @@ pub(crate) struct Frame<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Switches {
     pub is_enabled: bool,
+    /// Whether it has been so ever since the last update.
+    pub was_enabled: bool,
     pub propagates_scenery: bool,
 }
 

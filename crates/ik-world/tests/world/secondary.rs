@@ -132,17 +132,20 @@ fn switched_off_it_shows_the_authored_pose_and_switched_on_it_starts_afresh() {
     let (walker, bones) = stage.mannequin("Walker", Vec3::X);
     stage.put(walker, AnimationPlayer::new().clip("Walk"));
     settle(&mut stage);
-    let time = stage.edit::<AnimationPlayer>(walker).time;
+    let (runner, _) = stage.mannequin("Runner", Vec3::NEG_X);
+    stage.put(runner, AnimationPlayer::new().clip("Run").time(0.2));
+    stage.edit::<AnimationPlayer>(walker).play("", 9.0);
 
     stage.ik.set_enabled(false);
     stage.edit::<Transform>(walker).translation.z = 3.0;
     stage.update();
     bones.nodes().iter().chain([&end]).for_each(|&bone| stage.assert_as_authored(bone));
-    assert_eq!(stage.edit::<AnimationPlayer>(walker).time, time);
+    assert_eq!(stage.edit::<AnimationPlayer>(runner).time, 0.2);
 
     stage.ik.set_enabled(true);
     stage.update();
-    stage.assert_as_authored(end);
+    // The walk is no longer fading out.
+    bones.nodes().iter().chain([&end]).for_each(|&bone| stage.assert_as_authored(bone));
     settle(&mut stage);
     stage.assert_at(end, SAGGED * 2.0);
 }
