@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::fmt;
 
 use hecs::{Entity, World};
@@ -45,6 +46,12 @@ impl IkRuntime {
     pub fn new() -> Self {
         Self::default()
     }
+
+    /// Not generic, so that it is compiled here, and not at the opt-level of a game's debug build.
+    #[inline(never)]
+    fn run_with_our_components(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
+        self.run(world, ground, dt);
+    }
 }
 
 impl<H: Host> Default for IkRuntime<H> {
@@ -70,6 +77,13 @@ impl<H: Host> IkRuntime<H> {
     /// nor the CPU changes a bit of the result. A frame in which nothing was spawned, despawned or
     /// linked anew allocates nothing. Bad data never panics: see [`diagnostics`](Self::diagnostics).
     pub fn update(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
+        match (self as &mut dyn Any).downcast_mut() {
+            Some(ours) => IkRuntime::run_with_our_components(ours, world, ground, dt),
+            None => self.run(world, ground, dt),
+        }
+    }
+
+    fn run(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
         self.catch_up(world);
         let diagnostics = &mut self.frame_diagnostics;
         diagnostics.clear();
