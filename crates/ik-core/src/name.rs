@@ -59,6 +59,16 @@ impl Name {
         near.dedup();
         near.into_iter().take(3).map(|(_, name)| name.clone()).collect()
     }
+
+    /// The end of a message that offers these names, which is empty if there are none.
+    pub fn did_you_mean(near: &[Name]) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            let Some((likeliest, others)) = near.split_first() else { return Ok(()) };
+            write!(f, "; did you mean {likeliest:?}")?;
+            others.iter().try_for_each(|name| write!(f, " or {name:?}"))?;
+            f.write_str("?")
+        })
+    }
 }
 
 /// A name in lower case, without an exporter's prefix.

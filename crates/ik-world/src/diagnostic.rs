@@ -140,11 +140,11 @@ impl fmt::Display for Problem {
                     write!(f, "layers[{layer}]: ")?;
                 }
                 write!(f, "clip {:?} is not among the model's {count}", clip.to_string())?;
-                did_you_mean(f, near)
+                Name::did_you_mean(near).fmt(f)
             }
             Self::NoSuchMaskBone { layer, bone, near } => {
                 write!(f, "layers[{layer}]: the mask's {bone:?} is not a bone of the model")?;
-                did_you_mean(f, near)
+                Name::did_you_mean(near).fmt(f)
             }
             Self::BadLayer(layer) => {
                 write!(f, "layers[{layer}]: weight, speed or time is not finite, and counts as 0")
@@ -163,11 +163,4 @@ impl fmt::Display for Problem {
             }
         }
     }
-}
-
-fn did_you_mean(f: &mut fmt::Formatter, near: &[Name]) -> fmt::Result {
-    for (index, name) in near.iter().enumerate() {
-        write!(f, "{} {name:?}", if index == 0 { "; did you mean" } else { " or" })?;
-    }
-    f.write_str(if near.is_empty() { "" } else { "?" })
 }

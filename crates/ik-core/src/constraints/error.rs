@@ -97,11 +97,7 @@ impl fmt::Display for SetupError {
         }
         match self {
             Self::NotFound { name, near, .. } => {
-                write!(f, "{name:?} matches nothing")?;
-                for (index, name) in near.iter().enumerate() {
-                    write!(f, "{} {name:?}", if index == 0 { "; did you mean" } else { " or" })?;
-                }
-                f.write_str(if near.is_empty() { "" } else { "?" })
+                write!(f, "{name:?} matches nothing{}", Name::did_you_mean(near))
             }
             Self::NoSuchJoint(joint) => write!(f, "the skeleton has no joint {joint}"),
             Self::LimbTooShort { end, .. } => write!(

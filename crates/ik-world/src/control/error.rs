@@ -65,19 +65,23 @@ impl fmt::Display for ControlError {
         match self {
             Self::EntityGone => write!(f, "the entity is despawned"),
             Self::NoSuchBone { bone, near } => {
-                write!(f, "there is no bone {bone:?} at or under the entity{}", DidYouMean(near))
+                write!(
+                    f,
+                    "there is no bone {bone:?} at or under the entity{}",
+                    Name::did_you_mean(near)
+                )
             }
             Self::ComponentMissing { component, bone, .. } if bone.is_empty() => {
                 write!(f, "there is no {component} at or under the entity")
             }
             Self::ComponentMissing { component, bone, near } => {
-                write!(f, "{bone:?} has no {component}{}", DidYouMean(near))
+                write!(f, "{bone:?} has no {component}{}", Name::did_you_mean(near))
             }
             Self::UnknownComponent { name, near } if near.is_empty() => {
                 write!(f, "{name:?} is not a component; a path looks like \"TwoBoneIk.weight\"")
             }
             Self::UnknownComponent { name, near } => {
-                write!(f, "{name:?} is not a component{}", DidYouMean(near))
+                write!(f, "{name:?} is not a component{}", Name::did_you_mean(near))
             }
             Self::Field { component, error } => {
                 write!(f, "{component}{}{error}", if error.path.is_empty() { ' ' } else { '.' })
@@ -87,22 +91,15 @@ impl fmt::Display for ControlError {
                 write!(f, "the AnimationPlayer has no model; put the player where the model is")
             }
             Self::NoSuchClip { clip, near } => {
-                write!(f, "the model has no clip {:?}{}", clip.to_string(), DidYouMean(near))
+                write!(
+                    f,
+                    "the model has no clip {:?}{}",
+                    clip.to_string(),
+                    Name::did_you_mean(near)
+                )
             }
         }
     }
 }
 
 impl std::error::Error for ControlError {}
-
-/// The end of a message, which is empty where there is nothing to suggest.
-struct DidYouMean<'a>(&'a [Name]);
-
-impl fmt::Display for DidYouMean<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Some((likeliest, others)) = self.0.split_first() else { return Ok(()) };
-        write!(f, "; did you mean {likeliest:?}")?;
-        others.iter().try_for_each(|name| write!(f, " or {name:?}"))?;
-        f.write_str("?")
-    }
-}

@@ -136,7 +136,8 @@ impl Bind for SpringBones {
             colliders.iter().map(|&(_, joint)| Source::Joint(joint)).chain([center]).collect();
         let footprint = Footprint::new(joints[..ends.len()].to_vec(), Some(tip), &followed);
         let layout = Layout { parent, joints, entries, center, colliders };
-        Ok((layout.clone(), Footprint { work: solve::work_len(&layout), ..footprint }))
+        let work = solve::work_len(&layout);
+        Ok((layout, Footprint { work, ..footprint }))
     }
 }
 
