@@ -4,6 +4,7 @@
 
 mod baseline;
 mod runtime;
+mod walkers;
 mod workload;
 
 use std::process::ExitCode;
@@ -94,6 +95,10 @@ fn main() -> ExitCode {
         eprintln!("error: the poses differ, so the rows did not do the same work");
         return ExitCode::FAILURE;
     }
+
+    let update = walkers::median_update().expect("the scene is one of our own");
+    let (time, threads) = (update.as_secs_f64() * 1e3, rayon::current_num_threads());
+    println!("\n500 eight-legged walkers on terrain, {threads} threads: {time:.2} ms a frame");
     ExitCode::SUCCESS
 }
 

@@ -70,3 +70,26 @@ fn the_ragdoll_falls_in_one_piece_and_gets_up_without_a_pop() {
     assert!((0.02..0.1).contains(&rising_step), "{text}");
     assert!(from_twin < 1e-3, "{text}");
 }
+
+#[test]
+fn the_hero_jumps_under_the_player_and_rounds_the_wall_under_the_ai() {
+    assert_eq!(
+        lines_of(env!("CARGO_BIN_EXE_movers")),
+        [
+            // A jump of 1 m lasts 2 √(2 / 9.81) = 0.90 s.
+            "0.5 s: jumped",
+            "1.4 s: landed",
+            // The wall's face is at z = 4, and the capsule's radius is 0.3.
+            "3.0 s: the AI takes over at z = 3.7",
+            "arrived at [0.0, 0.0, 8.0]",
+        ]
+    );
+}
+
+#[test]
+fn the_weapon_breathes_at_the_hip_and_is_on_the_camera_s_line_when_aimed() {
+    let lines = lines_of(env!("CARGO_BIN_EXE_weapon"));
+    // A quarter of the way through a breath of 2°.
+    assert!(lines[0].ends_with("mm and 2.0 degrees off the view"), "{}", lines[0]);
+    assert_eq!(lines[1], "the sight is 0 mm and 0.0 degrees off the view");
+}

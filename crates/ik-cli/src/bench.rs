@@ -4,11 +4,11 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use ik_scene::{Options, Scene, printable};
+use ik_scene::{Scene, printable};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::flags::Processor;
+use crate::flags::{Overrides, Processor};
 use crate::output::{self, counted, duration};
 use crate::timing::{BUILD_NOTE, Timings};
 
@@ -19,6 +19,8 @@ const WARM_UP_FRAMES: u32 = 30;
 pub struct Bench {
     /// A RON scene file
     scene: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
     /// Replace the count of the scene's crowd
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     characters: Option<u32>,
@@ -59,7 +61,7 @@ impl Bench {
     }
 
     fn measure(&self) -> Result<Measurement, Failure> {
-        let mut options = Options::default().simd(self.processor.simd());
+        let mut options = self.overrides.options().simd(self.processor.simd());
         if let Some(count) = self.characters {
             options = options.crowd_count(count as usize);
         }

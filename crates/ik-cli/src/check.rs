@@ -3,21 +3,29 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ik_scene::{Options, Scene, printable};
+use ik_scene::{Scene, printable};
+use ik_tools::report::{Breach, Recorder};
 
 use crate::failure::Failure;
+use crate::flags::Overrides;
 use crate::output::{self, counted};
+use crate::report;
 
 #[derive(Args)]
 pub struct Check {
     /// A RON scene file
     scene: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
 }
 
 impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
-        let scene = Scene::load(&self.scene, &Options::default())?;
-        let problems: Vec<_> = scene.warnings().iter().chain(scene.script_errors()).collect();
+        let scene = Scene::load(&self.scene, &self.overrides.options())?;
+        let unplayed = Recorder::for_limits(&scene).report();
+        let unmatched = report::failures(&unplayed, |it| matches!(it, Breach::Unmatched { .. }));
+        let problems: Vec<_> =
+            scene.warnings().iter().chain(scene.script_errors()).chain(&unmatched).collect();
         if !problems.is_empty() {
             output::problems_with_tally(&problems);
             return Err(Failure::Shown);

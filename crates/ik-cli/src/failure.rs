@@ -4,7 +4,9 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ik_scene::{LoadError, Problem, printable};
+use ik_scene::{LoadError, Problem, SaveError, printable};
+use ik_tools::bake::BakeError;
+use ik_tools::render::RenderError;
 
 use crate::output;
 
@@ -14,6 +16,13 @@ pub enum Failure {
     Scene(#[from] LoadError),
     #[error(transparent)]
     Model(#[from] Problem),
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    #[error(transparent)]
+    Save(#[from] SaveError),
+    /// Arguments that make no sense together.
+    #[error("{0}")]
+    Usage(String),
     /// Failed scripts, or the warnings that fail `check`, have been shown already.
     #[error("the scene has problems")]
     Shown,
@@ -21,6 +30,16 @@ pub enum Failure {
     NoCharacters(PathBuf),
     #[error("the trace would overwrite the scene {}", .0.display())]
     TraceOverScene(PathBuf),
+    #[error("{} is read by the scene: bake to another file", .0.display())]
+    BakeOverInput(PathBuf),
+    #[error("a script failed, so nothing was written")]
+    ScriptSpoiledBake,
+    #[error(transparent)]
+    Bake(#[from] BakeError),
+    #[error("{} exists; give --force to replace it, or another name with -o", .0.display())]
+    Exists(PathBuf),
+    #[error("the scene would overwrite the model {}", .0.display())]
+    SceneOverModel(PathBuf),
     #[error("cannot write {}: {error}", path.display())]
     File { path: PathBuf, error: io::Error },
     #[error("cannot write the output: {0}")]
@@ -40,9 +59,21 @@ impl Failure {
             }
             Self::Scene(error) => output::problems_with_tally(&Vec::from_iter(error.problems())),
             Self::Model(problem) => output::problems([problem]),
+            Self::Render(RenderError::UnknownEntity(problem)) => output::problems([&**problem]),
             Self::Shown => {}
             other => output::message(&format!("error: {}", printable(&other.to_string()))),
         }
-        ExitCode::from(if matches!(self, Self::TraceOverScene(_)) { 2 } else { 1 })
+        if let Self::Bake(BakeError::SeveralCharacters { .. }) = self {
+            output::message("help: choose one with `--character NAME` or `--character '#0'`");
+        }
+        let is_usage = matches!(
+            self,
+            Self::TraceOverScene(_)
+                | Self::BakeOverInput(_)
+                | Self::SceneOverModel(_)
+                | Self::Usage(_)
+                | Self::Render(RenderError::OutOfRange { .. } | RenderError::TooLarge { .. })
+        );
+        ExitCode::from(if is_usage { 2 } else { 1 })
     }
 }

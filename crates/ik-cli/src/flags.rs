@@ -2,6 +2,7 @@
 
 use clap::{Args, ValueEnum, value_parser};
 use ik_core::Simd;
+use ik_scene::{Options, Override};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// How long a scene plays.
@@ -21,6 +22,20 @@ pub struct Length {
 impl Length {
     pub fn frames(&self) -> u64 {
         self.frames.unwrap_or((self.seconds * self.fps).round() as u64)
+    }
+}
+
+/// Fields of a scene to replace.
+#[derive(Args)]
+pub struct Overrides {
+    /// Replace a field for this run, as in Hero/Head.LookAt.max_angle=40
+    #[arg(long, value_name = "PATH=VALUE")]
+    set: Vec<Override>,
+}
+
+impl Overrides {
+    pub fn options(&self) -> Options {
+        self.set.iter().cloned().fold(Options::default(), Options::set)
     }
 }
 

@@ -1,9 +1,10 @@
-//! `ik inspect`: a model's nodes and clips.
+//! `ik inspect`: a model's nodes, clips and springs.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use ik_core::Model;
+use ik_core::{HumanBone, Model};
 use ik_scene::{Problem, WorldPose, find_clip, load_model, printable};
 use serde::Serialize;
 
@@ -33,6 +34,24 @@ pub struct Inspect {
 struct Listing<'a> {
     nodes: Vec<Node<'a>>,
     clips: Vec<Clip<'a>>,
+    human_bones: BTreeMap<&'static str, usize>,
+    spring_chains: Vec<SpringChain<'a>>,
+    spring_colliders: Vec<SpringCollider<'a>>,
+}
+
+#[derive(Serialize)]
+struct SpringChain<'a> {
+    node: usize,
+    tip: &'a str,
+    /// Empty if it meets none.
+    colliders: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct SpringCollider<'a> {
+    node: usize,
+    name: &'a str,
+    radius: f32,
 }
 
 #[derive(Serialize)]
@@ -82,9 +101,20 @@ impl Inspect {
             format!("\nNodes, with their positions {posed}:"),
         ];
         lines.extend(aligned(listing.tree()));
-        if !listing.clips.is_empty() {
-            lines.push("\nClips:".into());
-            lines.extend(aligned(listing.clip_rows()));
+        let sections = [
+            ("Clips", listing.clip_rows()),
+            ("Spring chains, by their first bones", listing.chain_rows()),
+            ("Spring colliders", listing.collider_rows()),
+        ];
+        for (title, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+            lines.push(format!("\n{title}:"));
+            lines.extend(aligned(rows));
+        }
+        if !listing.human_bones.is_empty() {
+            lines.push(format!(
+                "\nA humanoid map gives {}.",
+                counted(listing.human_bones.len(), "bone")
+            ));
         }
         lines
     }
@@ -108,7 +138,31 @@ impl<'a> Listing<'a> {
         });
         let clips =
             model.clips().iter().map(|clip| Clip { name: clip.name(), duration: clip.duration() });
-        Self { nodes: nodes.collect(), clips: clips.collect() }
+        let human_bones =
+            HumanBone::ALL.iter().filter_map(|&bone| Some((bone.name(), model.human_bone(bone)?)));
+        let chains = model.spring_chains().iter().map(|chain| SpringChain {
+            node: chain.node,
+            tip: &chain.settings.tip,
+            colliders: chain
+                .settings
+                .colliders
+                .iter()
+                .flatten()
+                .map(|name| name.as_str())
+                .collect(),
+        });
+        let colliders = model.spring_colliders().iter().map(|collider| SpringCollider {
+            node: collider.node,
+            name: &collider.name,
+            radius: collider.settings.radius,
+        });
+        Self {
+            nodes: nodes.collect(),
+            clips: clips.collect(),
+            human_bones: human_bones.collect(),
+            spring_chains: chains.collect(),
+            spring_colliders: colliders.collect(),
+        }
     }
 
     /// Each node, indented under its parent.
@@ -129,6 +183,33 @@ impl<'a> Listing<'a> {
             waiting.extend(children[node.index].iter().map(|&child| (child, depth + 1)));
         }
         rows
+    }
+
+    fn chain_rows(&self) -> Vec<Row> {
+        let row = |chain: &SpringChain| {
+            let colliders = counted(chain.colliders.len(), "collider");
+            self.row_of(chain.node, format!("to {}, meets {colliders}", printable(chain.tip)))
+        };
+        self.spring_chains.iter().map(row).collect()
+    }
+
+    fn collider_rows(&self) -> Vec<Row> {
+        let row = |collider: &SpringCollider| {
+            // One that has its node to itself is spawned on that node, and goes by its name.
+            let on_its_node =
+                self.spring_colliders.iter().filter(|other| other.node == collider.node);
+            let own_name =
+                (on_its_node.count() > 1).then(|| format!(", as {}", printable(collider.name)));
+            self.row_of(
+                collider.node,
+                format!("radius {:.3}{}", collider.radius, own_name.unwrap_or_default()),
+            )
+        };
+        self.spring_colliders.iter().map(row).collect()
+    }
+
+    fn row_of(&self, node: usize, figures: String) -> Row {
+        (node.to_string(), printable(self.nodes[node].name), figures)
     }
 
     fn clip_rows(&self) -> Vec<Row> {

@@ -1,11 +1,15 @@
 //! The `ik` command: arguments and printing around `ik-scene`.
 
+mod bake;
 mod bench;
 mod check;
 mod failure;
 mod flags;
+mod init;
 mod inspect;
 mod output;
+mod render;
+mod report;
 mod run;
 mod timing;
 mod trace;
@@ -20,21 +24,30 @@ use crate::failure::Failure;
 #[derive(Parser)]
 #[command(name = "ik", version, after_help = "Start with: ik run scenes/first.ron")]
 enum Command {
+    /// Write a first scene for a model
+    Init(init::Init),
     /// Play a scene and print a summary
     Run(run::Run),
     /// List every problem in a scene
     Check(check::Check),
     /// Show a model's nodes and clips
     Inspect(inspect::Inspect),
+    /// Draw a scene as a PNG, a sheet of moments or a GIF
+    Render(render::Render),
+    /// Write a character's solved motion as a clip in a GLB
+    Bake(bake::Bake),
     /// Time the runtime on a scene
     Bench(bench::Bench),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Init(init) => init.execute(),
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
         Command::Inspect(inspect) => inspect.execute(),
+        Command::Render(render) => render.execute(),
+        Command::Bake(bake) => bake.execute(),
         Command::Bench(bench) => bench.execute(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

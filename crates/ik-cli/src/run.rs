@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use ik_scene::{Options, Scene, printable};
+use ik_scene::{Scene, printable};
+use ik_tools::report::Report;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::failure::Failure;
-use crate::flags::{Length, Processor};
+use crate::flags::{Length, Overrides, Processor};
 use crate::output::{self, counted, duration};
+use crate::report::{self, ReportFlags};
 use crate::timing::{BUILD_NOTE, Timings};
 use crate::trace::TraceFlags;
 
@@ -18,6 +21,8 @@ use crate::trace::TraceFlags;
 pub struct Run {
     /// A RON scene file
     scene: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
     #[command(flatten)]
     length: Length,
     #[command(flatten)]
@@ -27,6 +32,8 @@ pub struct Run {
     json: bool,
     #[command(flatten)]
     trace: TraceFlags,
+    #[command(flatten)]
+    quality: ReportFlags,
 }
 
 #[derive(Serialize)]
@@ -42,20 +49,30 @@ struct Summary {
     warnings: Vec<String>,
     script_errors: Vec<String>,
     hash: String,
+    limits: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report: Option<Value>,
+    #[serde(skip)]
+    quality: Option<Report>,
 }
 
 impl Run {
     pub fn execute(&self) -> Result<(), Failure> {
         let summary = self.processor.pool()?.install(|| self.play())?;
         let printed = if self.json { output::json(&summary) } else { self.print(&summary) };
-        if summary.script_errors.is_empty() { Ok(printed?) } else { Err(Failure::Shown) }
+        let holds = summary.quality.as_ref().is_none_or(Report::passes);
+        if holds && summary.script_errors.is_empty() { Ok(printed?) } else { Err(Failure::Shown) }
     }
 
     fn play(&self) -> Result<Summary, Failure> {
         let (fps, simd) = (self.length.fps, self.processor.simd());
-        let mut scene = Scene::load(&self.scene, &Options::default().fps(fps).simd(simd))?;
+        let mut scene = Scene::load(&self.scene, &self.overrides.options().fps(fps).simd(simd))?;
         let mut trace = self.trace.open(&self.scene)?;
-        let mut record = |scene: &Scene| trace.as_mut().map_or(Ok(()), |trace| trace.record(scene));
+        let mut recorder = self.quality.recorder(&scene);
+        let mut record = |scene: &Scene| {
+            recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(scene))?;
+            trace.as_mut().map_or(Ok(()), |trace| trace.record(scene))
+        };
 
         // A slip in a name is worth knowing before a long run, not after it.
         let unwatchable = self.trace.unknown_names(&scene);
@@ -77,6 +94,8 @@ impl Run {
         }
         progress.finish_and_clear();
         output::problems(scene.warnings()[warned..].iter().chain(&scene.script_errors()[failed..]));
+        let quality = recorder.map(|recorder| self.quality.conclude(&recorder));
+        quality.iter().for_each(|quality| output::problems(&report::failures(quality, |_| true)));
 
         let stats = scene.runtime().stats();
         Ok(Summary {
@@ -96,6 +115,9 @@ impl Run {
                 .collect(),
             script_errors: scene.script_errors().iter().map(ToString::to_string).collect(),
             hash: format!("{:016x}", scene.hash()),
+            limits: quality.as_ref().map_or(Value::Array(Vec::new()), report::limits_json),
+            report: quality.as_ref().filter(|_| self.quality.report).map(report::figures_json),
+            quality,
         })
     }
 
@@ -140,7 +162,11 @@ impl Run {
             let errors = counted(summary.script_errors.len(), "error");
             rows.push(("scripts", format!("{errors}, shown above")));
         }
+        rows.extend(summary.quality.as_ref().and_then(report::outcome).map(|it| ("limits", it)));
         rows.push(("hash", summary.hash.clone()));
-        output::summary(heading, &rows)
+        output::summary(heading, &rows)?;
+        output::lines(
+            summary.quality.iter().filter(|_| self.quality.report).flat_map(report::table),
+        )
     }
 }

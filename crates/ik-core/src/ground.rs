@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::EntityId;
+use crate::{EntityId, Transform};
 
 /// A world that answers rays and sphere casts. It is asked from several threads at once.
 pub trait Ground: Sync {
@@ -11,6 +11,12 @@ pub trait Ground: Sync {
     /// The casts come from one character and lie close together. They are finite. Sensors and
     /// the caster's own parts are not ground, and neither is a solid that a cast starts inside.
     fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]);
+
+    /// Where a body that a [`Hit`] named is now, in world space, so that feet can ride on it. Its
+    /// scale is ignored. With `None` they stay where they are.
+    fn place_of(&self, _body: BodyId) -> Option<Transform> {
+        None
+    }
 
     /// True where there is no physics at all, so that feet use their `fallback_ground_height`.
     fn is_absent(&self) -> bool {
@@ -143,7 +149,7 @@ impl Ground for FlatGround {
     }
 }
 
-/// No physics at all: each `FootIk` stands on a floor at its own `fallback_ground_height`.
+/// No physics at all: each `FootIk` and `Walker` stands on a floor at its own `fallback_ground_height`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoPhysics;
 

@@ -29,10 +29,13 @@
 
 mod animation;
 mod constraints;
+mod debug_draw;
+mod drawn_ground;
 mod fields;
 mod ground;
 mod math;
 mod model;
+mod mover;
 mod name;
 mod pipeline;
 mod settings;
@@ -45,16 +48,24 @@ pub use animation::{
     RootMotion, Track,
 };
 pub use constraints::{
-    CharacterSettings, Constraint, ConstraintKind, CopyPosition, CopyRotation, CustomStep,
-    EntityId, Field, FootIk, Link, LookAt, PoseStep, Reach, Resolved, RotationLimit, Run, Settings,
-    SetupError, Soft, SpringBones, SpringCollider, SpringJoint, Stage, Target, TwoBoneIk,
+    BoneMap, ChainIk, ChainMethod, CharacterSettings, Constraint, ConstraintKind, CopyPosition,
+    CopyRotation, CopySource, CopyTransform, CustomStep, EntityId, Field, FootEvent, FootEventKind,
+    FootIk, FootLeg, Hinge, Link, LookAt, PoseStep, Reach, Resolved, ReverseFk, RotationLimit, Run,
+    Settings, SetupError, Soft, SplineIk, SpringBones, SpringCollider, SpringJoint, Stage, Target,
+    TwistBones, TwoBoneIk, Walker, WalkerLeg, WeaponRig, weapon,
 };
+pub use debug_draw::{DebugDraw, Gizmo};
+pub use drawn_ground::DrawnGround;
 pub use fields::{FieldError, FieldProblem, Fields, Value};
 pub use glam;
 pub use ground::{
     BodyId, Cast, Caster, ColliderId, FlatGround, Ground, Hit, NoPhysics, PhysicsHandles,
 };
-pub use model::{ClipMismatch, Influence, Mesh, Model, ModelError, Node, Skeleton, Skin};
+pub use model::{
+    ClipMismatch, HumanBone, Influence, Mesh, Model, ModelChain, ModelCollider, ModelError, Node,
+    Skeleton, Skin,
+};
+pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
 pub use name::{Name, NameMatch};
 pub use pipeline::{
     AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, Joint, PoseView,

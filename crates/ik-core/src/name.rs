@@ -19,6 +19,8 @@ pub enum NameMatch {
 }
 
 impl Name {
+    pub(crate) const NONE: Self = Self(None);
+
     /// The text; empty for no name.
     #[inline]
     pub fn as_str(&self) -> &str {

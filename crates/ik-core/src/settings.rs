@@ -64,7 +64,7 @@ macro_rules! settings {
             $(
                 #[doc = concat!("Sets [`", stringify!($field), "`](#structfield.", stringify!($field), ").")]
                 #[must_use]
-                pub fn $field(mut self, $field: settings!(@first $($argument,)? $type)) -> Self {
+                pub fn $field(mut self, $field: $crate::settings::settings!(@first $($argument,)? $type)) -> Self {
                     self.$field = $field.into();
                     self
                 }

@@ -109,7 +109,7 @@ impl fmt::Display for Cause {
             Self::Invalid(rule) => f.write_str(rule),
             Self::TwoParents(node) => write!(f, "node {node} already has another parent"),
             Self::NoFolder => write!(f, "no folder was given to find this buffer in"),
-            Self::OutsideFolder => write!(f, "a buffer must lie in the model's folder or below it"),
+            Self::OutsideFolder => write!(f, "the file must lie in the model's folder or below it"),
             Self::Draco => write!(f, "Draco compression is not supported"),
             Self::UnknownExtension(name) => write!(f, "the extension {name:?} is not supported"),
             Self::TooLarge { limit, of } => write!(f, "this passes the limit of {limit} {of}"),

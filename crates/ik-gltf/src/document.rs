@@ -3,6 +3,7 @@
 //! Each entry is typed by itself, so that a malformed one only fails what uses it.
 
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::cause::excerpt;
@@ -11,6 +12,8 @@ use crate::{Cause, Error, schema};
 
 pub(crate) struct Document {
     pub extensions_required: List<String>,
+    /// Untyped, since a fault in them must not fail the file.
+    pub extensions: Value,
     pub nodes: List<schema::Node>,
     pub skins: List<schema::Skin>,
     pub animations: List<schema::Animation>,
@@ -29,6 +32,7 @@ impl Document {
         tidy(&mut root);
         Ok(Self {
             extensions_required: List::take(&mut root, "extensionsRequired")?,
+            extensions: root.get_mut("extensions").map(Value::take).unwrap_or_default(),
             nodes: List::take(&mut root, "nodes")?,
             skins: List::take(&mut root, "skins")?,
             animations: List::take(&mut root, "animations")?,
@@ -82,7 +86,7 @@ impl<T: DeserializeOwned> List<T> {
     }
 }
 
-fn typed<T: DeserializeOwned>(entry: Value) -> Result<T> {
+pub(crate) fn typed<'de, T: Deserialize<'de>>(entry: impl Deserializer<'de>) -> Result<T> {
     serde_path_to_error::deserialize(entry).map_err(|error| {
         let fault = Error::from(Cause::Json(excerpt(&error.inner().to_string())));
         match error.path().iter().next() {

@@ -2,7 +2,7 @@
 //!
 //! Nodes, skins and clips keep the file's order, so its indices are the model's. A fault in any of
 //! them is an [`Error`]. A mesh that cannot be read is left out with a [`Warning`], and textures
-//! are never opened.
+//! are never opened. An [`Export`] adds nodes and clips to a file, and writes it as a GLB.
 //!
 //! ```
 //! let file = r#"{
@@ -22,16 +22,19 @@ mod container;
 mod data;
 mod document;
 mod error;
+mod export;
 mod file;
 mod import;
 mod limits;
 mod schema;
+mod vrm;
 mod warning;
 
 use std::path::Path;
 
 pub use cause::Cause;
 pub use error::Error;
+pub use export::{Curve, Export, Morphs};
 use ik_core::Model;
 pub use warning::{Loss, Warning};
 

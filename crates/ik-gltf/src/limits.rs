@@ -8,6 +8,9 @@ use crate::Cause;
 pub(crate) const MAX_FILE_BYTES: usize = (1 << 31) - 1;
 /// Finding a clip's root motion poses the whole skeleton, so the work grows with this product.
 pub(crate) const MAX_CLIPS_TIMES_NODES: usize = 50_000_000;
+/// Each chain lists its colliders, and meets them in every step.
+pub(crate) const MAX_SPRING_BONES: usize = 4096;
+pub(crate) const MAX_SPRING_COLLIDERS: usize = 1024;
 
 /// Room for a small file to place one mesh many times.
 const FREE_BYTES: usize = 128 << 20;

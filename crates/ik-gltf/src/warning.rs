@@ -26,6 +26,16 @@ pub enum Loss {
     Shear,
     /// Whatever a required extension would have changed.
     Extension,
+    /// An entry of VRM's humanoid map, or all of them.
+    HumanBone,
+    /// A spring chain, or all of them.
+    Spring,
+    /// A spring collider or a group of them, for one chain or for all.
+    SpringCollider,
+    /// In an export, a buffer or an image: the GLB only names it, as the source did.
+    Attachment,
+    /// In an export, the morph weights that a clip drives.
+    MorphWeights,
 }
 
 impl Loss {
@@ -41,6 +51,11 @@ impl fmt::Display for Warning {
             Loss::Color => "the mesh is white",
             Loss::Shear => "the shear is dropped",
             Loss::Extension => "the file is read without it",
+            Loss::HumanBone => "the humanoid map is read without it",
+            Loss::Spring => "those bones do not swing",
+            Loss::SpringCollider => "springs do not collide with it",
+            Loss::Attachment => "it is not embedded",
+            Loss::MorphWeights => "the clip's morph weights are not read",
         };
         write!(f, "{}; {outcome}", self.reason)
     }

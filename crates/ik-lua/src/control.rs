@@ -1,7 +1,7 @@
 //! The control API as Lua functions.
 
 use ik_world::glam::Vec3;
-use ik_world::{Controller, Name, Value};
+use ik_world::{Controller, Driver, Name, Value};
 use mlua::{Function, Lua, MultiValue, Table};
 
 use crate::sandbox::{Sandbox, cost};
@@ -36,18 +36,34 @@ const COMMANDS: &[(&str, Call)] = commands![
     look_at_set_target(name, vector),
     look_at_set_target_entity(name, name),
     look_at_set_weight(name, number),
+    reverse_fk_set_pivot(name, name),
+    reverse_fk_set_control(name, name, vector),
     foot_ik_set_weight(number),
     copy_constraint_set_weight(name, number),
     rotation_limit_set_weight(name, number),
     spring_bones_set_weight(name, number),
     spring_bones_reset(name),
+    weapon_look(vector),
+    weapon_move(vector),
+    weapon_aim(switch),
+    weapon_fire(switch),
+    weapon_shoot(),
+    weapon_equip(index),
+    weapon_play(name),
+    mover_set_driver(driver),
+    mover_set_velocity(vector),
+    mover_set_facing(vector),
+    mover_jump(),
+    nav_set_target(vector),
+    nav_set_target_entity(name),
+    nav_stop(),
     reset(),
     play(name, number_or_zero),
 ];
 
 fn calls() -> impl Iterator<Item = &'static (&'static str, Call)> {
-    const BY_PATH: &[(&str, Call)] = &[("get", get), ("set", set)];
-    BY_PATH.iter().chain(COMMANDS)
+    const OTHERS: &[(&str, Call)] = &[("get", get), ("set", set), ("nav_state", nav_state)];
+    OTHERS.iter().chain(COMMANDS)
 }
 
 /// Gives a script its globals. Each passes its index in [`calls`] to [`call`].
@@ -83,6 +99,10 @@ fn set(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<
     Ok(None)
 }
 
+fn nav_state(controller: &mut Controller, _: &mut Arguments) -> Result<Option<Value>, Cause> {
+    Ok(Some(controller.get("", "MoverStatus.nav")?))
+}
+
 /// The arguments of one call, read from left to right.
 struct Arguments {
     function: &'static str,
@@ -110,11 +130,32 @@ impl Arguments {
         if self.values.len() > others { self.name() } else { Ok(Name::default()) }
     }
 
+    fn driver(&mut self) -> Result<Driver, Cause> {
+        match self.name()?.as_str() {
+            "Player" => Ok(Driver::Player),
+            "Ai" => Ok(Driver::Ai),
+            _ => Err(self.refuse(r#""Player" or "Ai" expected"#)),
+        }
+    }
+
     fn number(&mut self) -> Result<f32, Cause> {
         match self.value()? {
             Value::Number(number) => Ok(number),
             _ => Err(self.refuse("number expected")),
         }
+    }
+
+    fn switch(&mut self) -> Result<bool, Cause> {
+        match self.value()? {
+            Value::Bool(switch) => Ok(switch),
+            _ => Err(self.refuse("true or false expected")),
+        }
+    }
+
+    fn index(&mut self) -> Result<u32, Cause> {
+        let number = self.number()?;
+        let index = Some(number as u32).filter(|&index| index as f32 == number);
+        index.ok_or_else(|| self.refuse("a whole number, 0 or more, expected"))
     }
 
     fn number_or_zero(&mut self) -> Result<f32, Cause> {

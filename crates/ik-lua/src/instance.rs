@@ -2,11 +2,11 @@
 
 use hecs::Entity;
 use ik_world::Controller;
-use mlua::{Function, IntoLuaMulti, Lua, LuaString, Value};
+use mlua::{Function, IntoLuaMulti, Lua, LuaString, MultiValue, Value};
 
 use crate::log::Log;
 use crate::sandbox::{Blame, Home, Sandbox, Turn, cost};
-use crate::value::widen;
+use crate::value::{to_lua, widen};
 use crate::{Cause, Limits, ScriptError, control};
 
 /// A global that the host gives to each script.
@@ -17,12 +17,18 @@ pub(crate) struct Offer {
 
 type MakeValue = dyn Fn(&Lua, Entity) -> mlua::Result<Value>;
 
+/// A call that waits for a script's next turn.
+pub(crate) struct Event {
+    pub to: Entity,
+    pub handler: String,
+    pub arguments: Vec<ik_world::Value>,
+}
+
 /// What a script is lent for its turn.
 pub(crate) struct Frame<'a> {
     pub controller: Controller<'a>,
     pub log: &'a mut Log,
-    /// The names of the handlers to call.
-    pub events: &'a [(Entity, String)],
+    pub events: &'a [Event],
     pub limits: Limits,
     pub dt: f32,
 }
@@ -65,8 +71,14 @@ impl Instance {
                 turn.call(&chunk, ())?;
                 call_handler(sandbox, &turn, "on_ready", ())?;
             }
-            for (_, handler) in events {
-                call_handler(sandbox, &turn, handler, ())?;
+            for Event { handler, arguments, .. } in events {
+                let arguments = arguments.iter().map(|value| to_lua(lua, link, value.clone()));
+                call_handler(
+                    sandbox,
+                    &turn,
+                    handler,
+                    arguments.collect::<mlua::Result<MultiValue>>()?,
+                )?;
             }
             call_handler(sandbox, &turn, "on_update", widen(dt))
         });

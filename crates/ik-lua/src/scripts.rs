@@ -2,10 +2,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use hecs::{Entity, World};
-use ik_world::{Host, IkRuntime};
+use ik_world::{Host, IkRuntime, Value};
 use mlua::{IntoLua, Lua};
 
-use crate::instance::{Frame, Instance, Offer};
+use crate::instance::{Event, Frame, Instance, Offer};
 use crate::log::Log;
 use crate::sandbox::{Blame, Home};
 use crate::{Limits, LogLine, Script, ScriptError};
@@ -20,7 +20,7 @@ pub struct Scripts {
     offers: Vec<Offer>,
     /// By the entity's id, which is the order that they run in.
     slots: BTreeMap<u32, Slot>,
-    events: Vec<(Entity, String)>,
+    events: Vec<Event>,
     log: Log,
     errors: Vec<ScriptError>,
 }
@@ -82,7 +82,18 @@ impl Scripts {
 
     /// Has the next update call `on_<event>()` in this entity's script, if there is one to call.
     pub fn send(&mut self, entity: Entity, event: &str) {
-        self.events.push((entity, format!("on_{event}")));
+        self.send_with(entity, event, []);
+    }
+
+    /// As [`send`](Self::send), with arguments for the handler.
+    pub fn send_with(
+        &mut self,
+        entity: Entity,
+        event: &str,
+        arguments: impl IntoIterator<Item = Value>,
+    ) {
+        let arguments = arguments.into_iter().collect();
+        self.events.push(Event { to: entity, handler: format!("on_{event}"), arguments });
     }
 
     /// Gives each script its turn, in the order of the entities' ids. Call it before
@@ -127,11 +138,11 @@ impl Scripts {
     }
 
     fn run(&mut self, mut control: ik_world::Control, dt: f32) {
-        self.events.sort_by_key(|(entity, _)| *entity);
+        self.events.sort_by_key(|event| event.to);
         for slot in self.slots.values_mut() {
             let entity = slot.script.entity;
-            let first = self.events.partition_point(|(to, _)| *to < entity);
-            let end = self.events.partition_point(|(to, _)| *to <= entity);
+            let first = self.events.partition_point(|event| event.to < entity);
+            let end = self.events.partition_point(|event| event.to <= entity);
             let frame = Frame {
                 controller: control.on(entity),
                 log: &mut self.log,

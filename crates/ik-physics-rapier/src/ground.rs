@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ik_core::{Cast, Caster, Ground, Hit};
+use ik_core::{BodyId, Cast, Caster, Ground, Hit, Transform};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::partitioning::Bvh;
 use rapier3d::parry::query::DefaultQueryDispatcher;
@@ -11,7 +11,7 @@ use rapier3d::prelude::{
     QueryFilter, RigidBodySet,
 };
 
-use crate::handles::{body_id, collider_id};
+use crate::handles::{body_handle, body_id, collider_id};
 use crate::nearest::{Nearest, nearest_leaf};
 use crate::shapes;
 use crate::sweep::Sweep;
@@ -32,8 +32,9 @@ const BATCH: usize = 8;
 /// Like every rapier query, it sees a new or moved collider only after the next step.
 #[derive(Clone, Copy)]
 pub struct RapierGround<'a, Filter = fn(&Caster, ColliderHandle, &Collider) -> bool> {
-    broad_phase: &'a Bvh,
-    colliders: &'a ColliderSet,
+    pub(crate) broad_phase: &'a Bvh,
+    bodies: &'a RigidBodySet,
+    pub(crate) colliders: &'a ColliderSet,
     groups: Option<InteractionGroups>,
     filter: Filter,
 }
@@ -54,7 +55,7 @@ impl<'a> RapierGround<'a> {
         let everything = QueryFilter::new();
         let queries =
             broad_phase.as_query_pipeline(&DefaultQueryDispatcher, bodies, colliders, everything);
-        Self { broad_phase: queries.bvh, colliders, groups: None, filter: |_, _, _| true }
+        Self { broad_phase: queries.bvh, bodies, colliders, groups: None, filter: |_, _, _| true }
     }
 }
 
@@ -85,20 +86,34 @@ where
     where
         F: Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync,
     {
-        let Self { broad_phase, colliders, groups, .. } = self;
-        RapierGround { broad_phase, colliders, groups, filter: is_ground }
+        let Self { broad_phase, bodies, colliders, groups, .. } = self;
+        RapierGround { broad_phase, bodies, colliders, groups, filter: is_ground }
     }
 
     /// The collider at a leaf of the broad phase, if it is ground for this caster.
     fn ground_at(&self, leaf: u32, caster: &Caster) -> Option<&'a Collider> {
         let (collider, handle) = self.colliders.get_unknown_gen(leaf)?;
-        let is_ground = collider.is_enabled()
+        self.is_ground(caster, handle, collider).then_some(collider)
+    }
+
+    pub(crate) fn is_ground(
+        &self,
+        caster: &Caster,
+        handle: ColliderHandle,
+        collider: &Collider,
+    ) -> bool {
+        collider.is_enabled()
             && !collider.is_sensor()
             && self.groups.is_none_or(|groups| collider.collision_groups().test(groups))
             && !caster.own.colliders.contains(&collider_id(handle))
             && !collider.parent().is_some_and(|body| caster.own.bodies.contains(&body_id(body)))
-            && (self.filter)(caster, handle, collider);
-        is_ground.then_some(collider)
+            && (self.filter)(caster, handle, collider)
+    }
+
+    /// One cast, with the collider that it hits.
+    pub(crate) fn first_hit(&self, caster: &Caster, cast: &Cast) -> Option<(ColliderHandle, Hit)> {
+        let Nearest { hit, index } = self.cast_alone(caster, &Sweep::new(cast)?);
+        Some((self.colliders.get_unknown_gen(index)?.1, hit?))
     }
 
     /// Searches the broad phase once, and tries up to [`BATCH`] casts on all that is in `bounds`.
@@ -123,11 +138,10 @@ where
     }
 
     /// Searches the broad phase along one sweep.
-    fn cast_alone(&self, caster: &Caster, sweep: &Sweep) -> Option<Hit> {
+    fn cast_alone(&self, caster: &Caster, sweep: &Sweep) -> Nearest {
         nearest_leaf(self.broad_phase, sweep, |leaf| {
             cast_on_collider(self.ground_at(leaf, caster)?, sweep)
         })
-        .hit
     }
 }
 
@@ -143,11 +157,17 @@ where
                 Some(bounds) => self.cast_together(caster, casts, &bounds, hits),
                 None => {
                     for (cast, hit) in casts.iter().zip(hits) {
-                        *hit = Sweep::new(cast).and_then(|sweep| self.cast_alone(caster, &sweep));
+                        *hit =
+                            Sweep::new(cast).and_then(|sweep| self.cast_alone(caster, &sweep).hit);
                     }
                 }
             }
         }
+    }
+
+    fn place_of(&self, body: BodyId) -> Option<Transform> {
+        let pose = self.bodies.get(body_handle(body))?.position();
+        Some(Transform::at(pose.translation).with_rotation(pose.rotation))
     }
 }
 

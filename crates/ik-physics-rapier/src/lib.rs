@@ -2,7 +2,7 @@
 //!
 //! [`RapierGround`] borrows the world for a frame and answers the runtime's rays and sphere casts.
 //! [`physics_handles`] lists a character's own bodies and colliders, so that it does not stand on
-//! them.
+//! them. A [`Motor`] walks and jumps a character's root over the same ground.
 //!
 //! ```
 //! use ik_core::{Cast, Caster, Ground, glam::Vec3};
@@ -30,10 +30,12 @@
 
 mod ground;
 mod handles;
+mod motor;
 mod nearest;
 mod shapes;
 mod sweep;
 
 pub use ground::RapierGround;
 pub use handles::{body_handle, physics_handles};
+pub use motor::Motor;
 pub use rapier3d;

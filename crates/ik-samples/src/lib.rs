@@ -11,20 +11,30 @@
 //! assert!(head.translation.y > 1.5);
 //! ```
 
+mod creatures;
 mod curve;
+mod loft;
 mod mannequin;
+mod rifle;
+mod side;
 mod trig;
 
+pub use creatures::{mount, snake, spider};
 use ik_core::Model;
 pub use mannequin::{RUN_SPEED, WALK_SPEED, mannequin};
+pub use rifle::rifle;
 
 /// Every name that [`builtin`] knows.
-pub const BUILTIN_NAMES: &[&str] = &["mannequin"];
+pub const BUILTIN_NAMES: &[&str] = &["mannequin", "mount", "rifle", "snake", "spider"];
 
 /// Builds the model that a scene calls `builtin:<name>`, if there is one.
 pub fn builtin(name: &str) -> Option<Model> {
     match name {
         "mannequin" => Some(mannequin()),
+        "mount" => Some(mount()),
+        "rifle" => Some(rifle()),
+        "snake" => Some(snake()),
+        "spider" => Some(spider()),
         _ => None,
     }
 }

@@ -8,7 +8,7 @@ use ik_core::Model;
 use ik_world::DefaultHost;
 
 use crate::SaveError;
-use crate::format::{Component, Outfit, Tree, Writer, WrittenEntity, read_scene};
+use crate::format::{Component, Outfit, Writer, WrittenEntity, WrittenScene, read_scene};
 use crate::place::{Place, Placed};
 use crate::problem::Problems;
 use crate::profile::name_targets;
@@ -18,7 +18,7 @@ use crate::spawn::Spawned;
 pub(crate) struct Document {
     /// Stands for the place of what the file does not hold yet.
     start: Place,
-    trees: Vec<Tree>,
+    pub written: WrittenScene,
     watched: Vec<Watched>,
 }
 
@@ -33,8 +33,12 @@ struct Watched {
 }
 
 impl Document {
-    pub fn new(source: &Arc<Source>, trees: Vec<Tree>) -> Self {
-        Self { start: Place::new(source, 0..0), trees, watched: Vec::new() }
+    pub fn new(source: &Arc<Source>, written: WrittenScene) -> Self {
+        Self { start: Place::new(source, 0..0), written, watched: Vec::new() }
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        self.start.source()
     }
 
     /// Notes what each tree's first copy was spawned with.
@@ -56,14 +60,14 @@ impl Document {
 
     pub fn keep_settings(&mut self, world: &World) -> Result<(), SaveError> {
         for watched in &mut self.watched {
-            let written = &mut self.trees[watched.tree].entities[watched.part];
+            let written = &mut self.written.trees[watched.tree].entities[watched.part];
             watched.keep_settings(world, written, &self.start)?;
         }
         Ok(())
     }
 
     pub fn text(&self, folder: Option<&Path>) -> Result<String, SaveError> {
-        let text = Writer { folder }.scene(&self.trees)?;
+        let text = Writer { folder }.scene(&self.written)?;
         let mut problems = Problems::default();
         read_scene(&Source::new(&text, Path::new("saved scene")), &mut problems);
         problems.refuse_any()?;

@@ -17,17 +17,21 @@
 //! ```
 //!
 //! A [`Profile`] is one character's settings, which a scene includes and a game applies to its own
-//! skeleton. A game that wants only that turns off the default features `gltf`, `lua` and `rapier`.
+//! skeleton. A game that wants only that turns off the default features.
 //!
 //! `docs/scenes.md` and `docs/profiles.md` in the repository describe the formats.
 
 mod blueprint;
+mod collider_mesh;
 mod document;
+#[cfg_attr(not(feature = "rapier"), path = "driving/absent.rs")]
+mod driving;
 #[cfg_attr(not(feature = "rapier"), allow(unused, reason = "shapes are read but never built"))]
 mod format;
 mod models;
 mod movement;
 mod options;
+mod overrides;
 #[cfg_attr(not(feature = "rapier"), path = "physics/absent.rs")]
 mod physics;
 mod place;
@@ -42,16 +46,20 @@ mod scripting;
 mod source;
 mod spawn;
 mod timeline;
+mod tracks;
 mod warnings;
 
+pub use collider_mesh::ColliderMesh;
+pub use format::{Limit, Measure, Unit};
 /// The runtime and its components, for [`Options::simd`] and [`Scene::world_mut`].
 pub use ik_world;
-pub use models::{find_clip, load_model};
+pub use models::{ModelFile, find_clip, load_model};
 pub use options::Options;
+pub use overrides::Override;
 pub use place::Place;
 pub use pose::WorldPose;
 pub use problem::{Cause, LoadError, Noun, Problem, printable};
 pub use profile::Profile;
 pub use roster::SceneEntity;
-pub use save::SaveError;
+pub use save::{SaveError, path_from, write_whole};
 pub use scene::Scene;

@@ -2,17 +2,29 @@
 
 use ik_world::Simd;
 
+use crate::Override;
+
 /// How a scene is run, apart from what its file says.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     pub(crate) fps: f64,
     pub(crate) simd: Simd,
     pub(crate) crowd_count: Option<usize>,
+    pub(crate) constraints: bool,
+    pub(crate) solved_transforms: bool,
+    pub(crate) overrides: Vec<Override>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { fps: 60.0, simd: Simd::Auto, crowd_count: None }
+        Self {
+            fps: 60.0,
+            simd: Simd::Auto,
+            crowd_count: None,
+            constraints: true,
+            solved_transforms: false,
+            overrides: Vec::new(),
+        }
     }
 }
 
@@ -33,5 +45,25 @@ impl Options {
     #[must_use]
     pub fn crowd_count(self, count: usize) -> Self {
         Self { crowd_count: Some(count), ..self }
+    }
+
+    /// Replaces a field, after those that were set before. It is an error if it matches nothing,
+    /// and it is not saved with the scene.
+    #[must_use]
+    pub fn set(mut self, field: Override) -> Self {
+        self.overrides.push(field);
+        self
+    }
+
+    /// False plays the scene with its clips and movement alone, to compare the two.
+    #[must_use]
+    pub fn constraints(self, constraints: bool) -> Self {
+        Self { constraints, ..self }
+    }
+
+    /// True gives each entity a [`SolvedTransform`](ik_world::SolvedTransform), from frame 0 on.
+    #[must_use]
+    pub fn solved_transforms(self, solved_transforms: bool) -> Self {
+        Self { solved_transforms, ..self }
     }
 }

@@ -1,4 +1,4 @@
-//! Putting text on disk: whole or not at all, and with paths that still lead to their files.
+//! Putting files on disk: whole or not at all, and with paths that still lead to their files.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -32,18 +32,22 @@ pub enum SaveError {
     Unloadable(#[from] LoadError),
 }
 
-/// Replaces a file with what `text` gives for its folder. A reader sees the old or the new one.
+/// Replaces a file with what `text` gives for its folder.
 pub(crate) fn save(
     path: &Path,
     text: impl FnOnce(&Path) -> Result<String, SaveError>,
 ) -> Result<(), SaveError> {
-    let text = text(path.parent().unwrap_or(Path::new("")))?;
-    // Through a link, so that the link stays one.
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    replace(&target, &text).map_err(|error| SaveError::File { path: path.into(), error })
+    write_whole(path, text(path.parent().unwrap_or(Path::new("")))?.as_bytes())
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+/// Writes a file whole or not at all: a reader sees the old one or the new one.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+    // Through a link, so that the link stays one.
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    replace(&target, bytes).map_err(|error| SaveError::File { path: path.into(), error })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     static DRAFTS: AtomicU64 = AtomicU64::new(0);
     let permissions = fs::metadata(path).map(|old| old.permissions()).ok();
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
@@ -53,7 +57,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
     let draft = path.with_file_name(format!(".ik-{}-{number}.tmp", process::id()));
     let fill = |mut file: File| {
-        file.write_all(text.as_bytes())?;
+        file.write_all(bytes)?;
         permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
         file.sync_all()
     };
@@ -62,7 +66,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
 }
 
 /// The path that leads from `folder` to where `written` leads from `origin`.
-pub(crate) fn path_from(folder: &Path, origin: &Path, written: &str) -> Result<String, SaveError> {
+pub fn path_from(folder: &Path, origin: &Path, written: &str) -> Result<String, SaveError> {
     let real = |folder: &Path| {
         let real = folder.join(".").canonicalize().or_else(|_| path::absolute(folder));
         real.map_err(|error| SaveError::File { path: folder.into(), error })

@@ -1,24 +1,27 @@
 //! A loaded scene, and the order of things in its frame.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hecs::World;
-use ik_world::IkRuntime;
+use hecs::{Entity, World};
+use ik_world::{DebugDraw, Ground, IkRuntime, SolvedTransform};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::document::Document;
+use crate::driving::Driving;
+use crate::models::Models;
 use crate::physics::Physics;
 use crate::problem::Problems;
 use crate::roster::Roster;
 use crate::scripting::Scripting;
 use crate::source::Source;
 use crate::spawn::Spawner;
+use crate::tracks::Playing;
 use crate::warnings::Warnings;
 use crate::{
-    Cause, LoadError, Options, Problem, SaveError, SceneEntity, blueprint, format, movement, save,
-    timeline,
+    Cause, ColliderMesh, Limit, LoadError, Options, Place, Problem, SaveError, SceneEntity,
+    blueprint, format, movement, save, timeline,
 };
 
 /// A running scene. Characters are solved in the caller's rayon pool.
@@ -26,12 +29,15 @@ pub struct Scene {
     world: World,
     runtime: IkRuntime,
     physics: Physics,
+    driving: Driving,
     scripting: Scripting,
+    tracks: Playing,
     roster: Roster,
     document: Document,
+    model_files: Vec<PathBuf>,
     warnings: Warnings,
     hash: Xxh3Default,
-    fps: f64,
+    options: Options,
     frame: u64,
     update_time: Duration,
 }
@@ -56,35 +62,46 @@ impl Scene {
         Self::from_source(Source::new(text, path.as_ref()), options)
     }
 
+    /// The same text loaded again, at frame 0, to play with its clips and movement alone. Each
+    /// entity has the same handle in both. Edits by [`world_mut`](Self::world_mut) are not in it.
+    pub fn without_constraints(&self) -> Result<Self, LoadError> {
+        Self::from_source(self.document.source().clone(), &self.options.clone().constraints(false))
+    }
+
     fn from_source(source: Arc<Source>, options: &Options) -> Result<Self, LoadError> {
         if !(options.fps.is_normal() && options.fps > 0.0) {
             return Err(Problem::from(Cause::out_of_range("fps", "a number above 0")).into());
         }
         let mut problems = Problems::default();
-        let trees = format::read_scene(&source, &mut problems);
-        let blueprints = blueprint::resolve(&trees, options.crowd_count, &mut problems);
+        let written = format::read_scene(&source, &mut problems);
+        let mut models = Models::default();
+        let blueprints = blueprint::resolve(&written.trees, options, &mut models, &mut problems);
 
         let mut scene = Self {
             world: World::new(),
             runtime: IkRuntime::new(),
             physics: Physics::default(),
+            driving: Driving::default(),
             scripting: Scripting::default(),
+            tracks: Playing::default(),
             roster: Roster::default(),
-            document: Document::new(&source, trees),
+            document: Document::new(&source, written),
+            model_files: models.files(),
             warnings: Warnings::new(problems),
             hash: Xxh3Default::new(),
-            fps: options.fps,
+            options: options.clone(),
             frame: 0,
             update_time: Duration::ZERO,
         };
         scene.runtime.set_simd(options.simd);
+        scene.runtime.set_constraints_enabled(options.constraints);
         let Self { world, physics, scripting, roster, warnings, .. } = &mut scene;
         let mut spawner = Spawner { world, physics, scripting, roster, warnings };
         let first_copies = blueprints.iter().map(|blueprint| spawner.spawn(blueprint)).collect();
         scene.document.watch(first_copies, &scene.world);
 
         // What is sound is bound even after an error, so that its problems are listed as well.
-        scene.start();
+        scene.start(options);
         scene.warnings.sort(&source);
         if scene.warnings.problems.has_errors() {
             let mut problems = scene.warnings.problems.found;
@@ -94,31 +111,41 @@ impl Scene {
         Ok(scene)
     }
 
-    fn start(&mut self) {
+    fn start(&mut self, options: &Options) {
+        if options.solved_transforms {
+            for entity in Vec::from_iter(self.entities().map(|listed| listed.entity)) {
+                _ = self.world.insert_one(entity, SolvedTransform::default());
+            }
+        }
         self.physics.start(&self.world);
+        self.driving = Driving::new(&mut self.world, &self.physics, &mut self.warnings);
+        self.tracks = Playing::start(&mut self.world, &mut self.warnings);
         self.steer(0.0);
         self.move_entities(0.0);
         if self.physics.has_colliders() {
             // Colliders on bones take the last solved pose, and there is none yet. A spare runtime
             // makes one, so that no state of the real one starts from the wrong ground.
-            self.physics
-                .with_ground(|ground| IkRuntime::new().update(&mut self.world, ground, 0.0));
+            let mut spare = IkRuntime::new();
+            spare.set_constraints_enabled(options.constraints);
+            self.physics.with_ground(|ground| spare.update(&mut self.world, ground, 0.0));
             self.physics.note_solved_poses(&self.world);
             self.physics.follow(&mut self.world);
         }
         self.solve(0.0);
     }
 
-    /// Solves the next frame: events and scripts, then movement, physics, clips and constraints.
+    /// Solves the next frame: tracks, events and scripts, then movement, physics, clips and constraints.
     pub fn step(&mut self) {
         self.frame += 1;
-        self.steer(self.fps.recip() as f32);
-        self.move_entities(self.fps.recip());
-        self.solve(self.fps.recip() as f32);
+        self.steer(self.options.fps.recip() as f32);
+        self.move_entities(self.options.fps.recip());
+        self.solve(self.options.fps.recip() as f32);
     }
 
     fn steer(&mut self, dt: f32) {
         let time = self.time();
+        self.tracks.set_fields(&mut self.world, &mut self.runtime, time, &mut self.warnings);
+        self.driving.send_events(&mut self.scripting);
         self.scripting.update(&mut self.world, &mut self.runtime, time, dt);
         timeline::play_due_clips(&mut self.world, time);
     }
@@ -126,7 +153,9 @@ impl Scene {
     fn move_entities(&mut self, dt: f64) {
         let time = self.time();
         movement::advance(&mut self.world, time, dt);
-        self.physics.follow(&mut self.world);
+        let Self { world, runtime, physics, driving, warnings, .. } = self;
+        physics.follow(world);
+        driving.advance(world, runtime, physics, warnings, dt as f32);
     }
 
     fn solve(&mut self, dt: f32) {
@@ -147,13 +176,29 @@ impl Scene {
 
     /// The time of the latest frame, in seconds.
     pub fn time(&self) -> f64 {
-        self.frame as f64 / self.fps
+        self.frame as f64 / self.options.fps
     }
 
     /// Every entity, in the file's order: each is followed by its model's nodes and then by its
     /// children, and a crowd's copies follow one another.
     pub fn entities(&self) -> impl Iterator<Item = SceneEntity<'_>> {
         self.roster.iter(&self.world)
+    }
+
+    /// The files that its models, clips and mesh colliders were read from, as canonical paths.
+    pub fn model_files(&self) -> &[PathBuf] {
+        &self.model_files
+    }
+
+    /// The scene's `limits`, each with where it is written. Playing does not check them:
+    /// `ik_tools::report` does.
+    pub fn limits(&self) -> impl Iterator<Item = (&Limit, &Place)> {
+        self.document.written.limits.iter().map(|limit| (&limit.value, &limit.place))
+    }
+
+    /// The scene's `warm_up`: the seconds at its start that a quality report leaves out.
+    pub fn warm_up(&self) -> f64 {
+        self.document.written.warm_up
     }
 
     /// What has been wrong in any frame so far: frame 0's in the file's order, then the others as
@@ -186,6 +231,29 @@ impl Scene {
     /// The runtime, for its statistics and each limb's reach.
     pub fn runtime(&self) -> &IkRuntime {
         &self.runtime
+    }
+
+    /// Lends the scene's colliders as they were in the latest frame, to cast rays at. With none,
+    /// the ground [is absent](Ground::is_absent).
+    pub fn with_ground<T>(&self, ask: impl FnOnce(&dyn Ground) -> T) -> T {
+        self.physics.with_ground(ask)
+    }
+
+    /// Builds the triangles of each collider, in the file's order. They never change: keep them.
+    pub fn collider_meshes(&self) -> impl Iterator<Item = ColliderMesh> {
+        self.physics.meshes(&self.world)
+    }
+
+    /// Shows what every constraint and mover did in the latest frame.
+    pub fn debug_draw(&self, draw: &mut dyn DebugDraw) {
+        self.with_ground(|ground| self.runtime.debug_draw(ground, draw));
+        self.driving.debug_draw(&self.world, None, draw);
+    }
+
+    /// As [`debug_draw`](Self::debug_draw), for the character that `entity` is part of.
+    pub fn debug_draw_character(&self, entity: Entity, draw: &mut dyn DebugDraw) {
+        self.with_ground(|ground| self.runtime.debug_draw_character(entity, ground, draw));
+        self.driving.debug_draw(&self.world, Some(entity), draw);
     }
 
     /// The entities and their components.

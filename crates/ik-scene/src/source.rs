@@ -12,11 +12,22 @@ pub(crate) struct Source {
     pub path: PathBuf,
     /// With no byte-order mark, and with a line feed at the end.
     pub text: String,
+    /// What paths in it are relative to.
+    folder: PathBuf,
     line_starts: Vec<usize>,
 }
 
 impl Source {
     pub fn new(text: &str, path: &Path) -> Arc<Self> {
+        Self::in_folder(text, path, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Text that is in no file, whose paths lead from where those of `other` do.
+    pub fn beside(other: Option<&Arc<Self>>, name: &str, text: &str) -> Arc<Self> {
+        Self::in_folder(text, Path::new(name), other.map_or(Path::new(""), |other| other.folder()))
+    }
+
+    fn in_folder(text: &str, path: &Path, folder: &Path) -> Arc<Self> {
         let mut text = text.trim_start_matches('\u{feff}').to_owned();
         if !text.contains('\n') {
             // With bare carriage returns, the first `//` comment would swallow the file.
@@ -27,7 +38,7 @@ impl Source {
         }
         let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = [0].into_iter().chain(line_ends).collect();
-        Arc::new(Self { path: path.to_owned(), text, line_starts })
+        Arc::new(Self { path: path.to_owned(), text, folder: folder.to_owned(), line_starts })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
@@ -44,9 +55,8 @@ impl Source {
         Err(Problem::at(&Place::new(&source, at..at), Cause::NotUtf8))
     }
 
-    /// What paths in it are relative to.
     pub fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(Path::new(""))
+        &self.folder
     }
 
     /// The number, from 1, and the span of the line that holds a byte, without its line ending.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hecs::{Entity, World};
 use ik_core::Model;
-use ik_world::{GlobalTransform, Parent, spawn_model};
+use ik_world::{GlobalTransform, ModelInstance, Parent, add_model_springs, spawn_bare_model};
 
 use crate::blueprint::{Blueprint, Member, Part, Site};
 use crate::physics::Physics;
@@ -64,7 +64,10 @@ impl Spawner<'_> {
             self.world.spawn((name, transform, global))
         };
         let instance =
-            part.model.as_ref().and_then(|model| spawn_model(self.world, entity, model).ok());
+            part.model.as_ref().and_then(|model| spawn_bare_model(self.world, entity, model).ok());
+        if let Some(file) = &part.model_file {
+            _ = self.world.insert_one(entity, file.clone());
+        }
         Spawned {
             entity,
             model: part.model.clone(),
@@ -85,6 +88,15 @@ impl Spawner<'_> {
                 member,
             });
             self.warnings.note_origin(entity, fitting.name, &fitting.place);
+        }
+        // Last, since they give way to what is written.
+        if let Some(model) = part.model.as_ref().filter(|_| part.keeps_springs) {
+            let instance = ModelInstance::new(model, spawned.nodes.iter().copied());
+            add_model_springs(self.world, spawned.entity, &instance)
+                .expect("the entities were just spawned");
+        }
+        for (node, set) in &part.spring_overrides {
+            set.on_entity(self.world, spawned.nodes[*node]);
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::{Cause, Place, Problem};
 type Complaint =
     (Option<ConstraintKind>, Option<Field>, Discriminant<ik_world::Problem>, Option<usize>);
 
+#[derive(Default)]
 pub(crate) struct Warnings {
     pub problems: Problems,
     /// Where each entity's components were written, by their names.
@@ -21,11 +22,13 @@ pub(crate) struct Warnings {
     seen: HashSet<(Option<Entity>, Complaint)>,
     /// Indices into `problems`. The copies in a crowd share a place, and so a warning.
     listed: HashMap<(Place, Complaint), usize>,
+    #[cfg(feature = "rapier")]
+    blamed: HashSet<(Entity, &'static str, Discriminant<Cause>)>,
 }
 
 impl Warnings {
     pub fn new(problems: Problems) -> Self {
-        Self { problems, origins: HashMap::new(), seen: HashSet::new(), listed: HashMap::new() }
+        Self { problems, ..Self::default() }
     }
 
     pub fn note_origin(&mut self, entity: Entity, component: &'static str, place: &Place) {
@@ -33,9 +36,7 @@ impl Warnings {
     }
 
     pub fn keep(&mut self, diagnostic: &Diagnostic) {
-        let layer = layer_of(&diagnostic.problem);
-        let complaint =
-            (diagnostic.constraint, diagnostic.field, discriminant(&diagnostic.problem), layer);
+        let complaint @ (.., layer) = complaint_of(diagnostic);
         if !self.seen.insert((diagnostic.entity, complaint)) {
             return;
         }
@@ -52,6 +53,30 @@ impl Warnings {
             let layer =
                 layer.and_then(|layer| component.field("layers").items().into_iter().nth(layer));
             self.problems.add(&field.or(layer).unwrap_or(component), cause);
+        }
+    }
+
+    /// Blames it on `place`, now and in place of when it arises.
+    pub fn keep_at(&mut self, diagnostic: Diagnostic, place: &Place) {
+        self.seen.insert((diagnostic.entity, complaint_of(&diagnostic)));
+        self.problems.add(place, Cause::Runtime(diagnostic));
+    }
+
+    /// Notes what is wrong with a component that the scene runs itself, once for each entity.
+    #[cfg(feature = "rapier")]
+    pub fn blame(&mut self, entity: Entity, component: &str, field: &'static str, cause: Cause) {
+        let kind = discriminant(&cause);
+        if !self.blamed.insert((entity, field, kind)) {
+            return;
+        }
+        let mut written = self.origins.get(&entity).into_iter().flatten();
+        let place = written.find(|(name, _)| *name == component).map(|(_, at)| at.field(field));
+        let is_same =
+            |it: &&mut Problem| it.place() == place.as_ref() && discriminant(it.cause()) == kind;
+        match (self.problems.found.iter_mut().find(is_same), &place) {
+            (Some(listed), _) => listed.copies += 1,
+            (None, Some(place)) => self.problems.add(place, cause),
+            (None, None) => self.problems.found.push(cause.into()),
         }
     }
 
@@ -77,6 +102,10 @@ impl Warnings {
         };
         written.map(|(_, place)| place.clone())
     }
+}
+
+fn complaint_of(Diagnostic { constraint, field, problem, .. }: &Diagnostic) -> Complaint {
+    (*constraint, *field, discriminant(problem), layer_of(problem))
 }
 
 /// The index of the player's layer that a problem is about.

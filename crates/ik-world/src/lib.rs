@@ -33,10 +33,12 @@ mod frame;
 mod hierarchy;
 mod host;
 mod model;
+mod model_springs;
 mod runtime;
 mod snapshot;
 mod unmatched;
 
+pub use bind::{Activity, BoundCharacter, BoundConstraint};
 pub use components::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
 pub use control::{Control, ControlError, Controller};
 pub use diagnostic::{Diagnostic, Problem};
@@ -44,13 +46,17 @@ pub use entity::{EntityTarget, entity_of};
 pub use hecs;
 pub use host::{DefaultHost, Host};
 pub use ik_core::{
-    AnimationLayer, AnimationPlayer, BoneMask, CharacterSettings, ClipRef, ConstraintKind,
-    CopyPosition, CopyRotation, CustomStep, Field, FlatGround, FootIk, Ground, Joint, LayerBlend,
-    LookAt, Model, Name, NoPhysics, PhysicsHandles, PoseStep, PoseView, Reach, RootMotion,
-    RotationLimit, Run, SetupError, Simd, Soft, SpringBones, SpringCollider, SpringJoint, Stage,
-    Target, Transform, TwoBoneIk, euler_degrees, glam,
+    AnimationLayer, AnimationPlayer, BodyId, BoneMap, BoneMask, ChainIk, ChainMethod,
+    CharacterSettings, ClipRef, ConstraintKind, CopyPosition, CopyRotation, CopySource,
+    CopyTransform, CustomStep, DrawnGround, Field, FlatGround, FootEvent, FootEventKind, FootIk,
+    FootLeg, Ground, Hinge, Joint, LayerBlend, LookAt, Model, Name, NoPhysics, PhysicsHandles,
+    PoseStep, PoseView, Reach, ReverseFk, RootMotion, RotationLimit, Run, SetupError, Simd, Soft,
+    SplineIk, SpringBones, SpringCollider, SpringJoint, Stage, Target, Transform, TwistBones,
+    TwoBoneIk, Walker, WalkerLeg, WeaponRig, euler_degrees, glam, weapon,
 };
-pub use ik_core::{FieldError, FieldProblem, Fields, Value};
-pub use model::{ModelInstance, apply_root_motion, spawn_model};
+pub use ik_core::{DebugDraw, FieldError, FieldProblem, Fields, Gizmo, Value};
+pub use ik_core::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState};
+pub use model::{ModelInstance, apply_root_motion, spawn_bare_model, spawn_model};
+pub use model_springs::{ModelSprings, add_model_springs};
 pub use runtime::{IkRuntime, Stats};
 pub use snapshot::CharacterState;

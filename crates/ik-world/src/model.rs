@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hecs::{Entity, NoSuchEntity, World};
 use ik_core::{AnimationPlayer, Model, RootMotion, Transform};
 
-use crate::{GlobalTransform, Parent};
+use crate::{GlobalTransform, ModelSprings, Parent, add_model_springs};
 
 /// Says which entities are a model's nodes. An [`AnimationPlayer`] beside it plays that model's
 /// clips on them, and [`SkinMatrices`](crate::SkinMatrices) beside it receives its skins.
@@ -49,8 +49,20 @@ impl ModelInstance {
 /// Spawns a model's nodes under `on`, in the model's order, and puts a [`ModelInstance`] on it.
 ///
 /// Each node gets a [`Name`](crate::Name), a [`Transform`] at rest, a [`GlobalTransform`] and a
-/// [`Parent`].
+/// [`Parent`]. The springs that come with the model are put on as by [`add_model_springs`], so give
+/// `on` its scale first.
 pub fn spawn_model(
+    world: &mut World,
+    on: Entity,
+    model: &Arc<Model>,
+) -> Result<ModelInstance, NoSuchEntity> {
+    let instance = spawn_bare_model(world, on, model)?;
+    add_model_springs(world, on, &instance)?;
+    Ok(instance)
+}
+
+/// As [`spawn_model`], without the model's spring chains and colliders.
+pub fn spawn_bare_model(
     world: &mut World,
     on: Entity,
     model: &Arc<Model>,
@@ -64,6 +76,8 @@ pub fn spawn_model(
         world.insert(entity, (node.name.clone(), node.rest, GlobalTransform::default(), parent))?;
     }
     world.insert_one(on, instance.clone())?;
+    // Any that is there is an earlier model's.
+    _ = world.remove_one::<ModelSprings>(on);
     Ok(instance)
 }
 

@@ -2,9 +2,10 @@ use std::any::Any;
 use std::fmt;
 
 use hecs::{Entity, World};
-use ik_core::{ConstraintKind, Ground, Reach, Simd};
+use ik_core::weapon::WeaponPose;
+use ik_core::{ConstraintKind, DebugDraw, FootEvent, Ground, Reach, Simd};
 
-use crate::bind::Bindings;
+use crate::bind::{Bindings, Bound};
 use crate::control::Holders;
 use crate::frame::{Frame, Lender, Passives, Plan, Switches, Workers};
 use crate::{DefaultHost, Diagnostic, Host, Problem};
@@ -64,7 +65,7 @@ impl<H: Host> Default for IkRuntime<H> {
             passives,
             workers,
             frame_diagnostics,
-            switches: Switches { is_enabled: true, was_enabled: true, propagates_scenery: true },
+            switches: Switches::ALL_ON,
             lender,
         }
     }
@@ -80,6 +81,29 @@ impl<H: Host> IkRuntime<H> {
         match (self as &mut dyn Any).downcast_mut() {
             Some(ours) => IkRuntime::run_with_our_components(ours, world, ground, dt),
             None => self.run(world, ground, dt),
+        }
+    }
+
+    /// As [`update`](Self::update), and then calls `after` for each `WeaponRig` that ran, with its
+    /// entity. That is on this thread, once every stage is done and the results are written, so a
+    /// camera that is placed there has no frame of lag.
+    pub fn update_then(
+        &mut self,
+        world: &mut World,
+        ground: &dyn Ground,
+        dt: f32,
+        mut after: impl FnMut(&mut World, Entity, &WeaponPose),
+    ) {
+        self.update(world, ground, dt);
+        for (_, bound) in self.bindings.characters() {
+            for (held, id) in
+                bound.running().filter(|(held, _)| held.kind == ConstraintKind::WeaponRig)
+            {
+                let pose = bound.lock().weapon_pose(id);
+                if let Some(pose) = pose {
+                    after(world, held.entity, &pose);
+                }
+            }
         }
     }
 
@@ -113,8 +137,20 @@ impl<H: Host> IkRuntime<H> {
     pub fn set_enabled(&mut self, enabled: bool) {
         if std::mem::replace(&mut self.switches.is_enabled, enabled) != enabled {
             self.switches.was_enabled = false;
-            self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character().reset());
+            self.reset_characters();
         }
+    }
+
+    /// False plays the clips with no constraint, to compare the two. Once it is on again, every
+    /// constraint starts afresh. True by default.
+    pub fn set_constraints_enabled(&mut self, enabled: bool) {
+        if std::mem::replace(&mut self.switches.runs_constraints, enabled) != enabled {
+            self.reset_characters();
+        }
+    }
+
+    fn reset_characters(&mut self) {
+        self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character().reset());
     }
 
     /// Whether clips and constraints run. True by default.
@@ -142,10 +178,56 @@ impl<H: Host> IkRuntime<H> {
         self.bindings.hierarchy.faults().chain(of_characters).chain(&self.frame_diagnostics)
     }
 
-    /// How close the `TwoBoneIk` on this entity came, if it ran at the last update.
+    /// How close the `TwoBoneIk` or `ChainIk` on this entity came, or its `WeaponRig`'s farther
+    /// hand, if it ran at the last update.
     pub fn reach(&self, entity: Entity) -> Option<Reach> {
-        let (bound, id) = self.bindings.running(entity, ConstraintKind::TwoBoneIk)?;
-        bound.lock().reach(id)
+        [ConstraintKind::ChainIk, ConstraintKind::TwoBoneIk, ConstraintKind::WeaponRig]
+            .into_iter()
+            .find_map(|kind| {
+                let (bound, id) = self.bindings.running(entity, kind)?;
+                bound.lock().reach(id)
+            })
+    }
+
+    /// Hands `hear` each foot that met or left the ground at the last update, with the entity that
+    /// holds its constraint.
+    pub fn foot_events(&self, mut hear: impl FnMut(Entity, &FootEvent)) {
+        for (_, bound) in self.bindings.characters() {
+            for (held, id) in bound.running().filter(|(held, _)| held.kind.asks_ground()) {
+                // The lock is let go for each call, so that `hear` may ask the runtime too.
+                let event = |index: usize| bound.lock().foot_events(id).get(index).copied();
+                (0..).map_while(event).for_each(|event: FootEvent| hear(held.entity, &event));
+            }
+        }
+    }
+
+    /// The entities that had a constraint or a player at the last update, once for each.
+    pub fn actors(&self) -> impl Iterator<Item = Entity> {
+        self.bindings.characters().flat_map(|(_, bound)| bound.actors())
+    }
+
+    /// Shows what every constraint did at the last update, given the same ground. It changes no
+    /// state, and costs more than the update did: in a crowd, draw [one](Self::debug_draw_character).
+    pub fn debug_draw(&self, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
+        self.bindings.characters().for_each(|(_, bound)| self.draw_bound(bound, ground, draw));
+    }
+
+    /// As [`debug_draw`](Self::debug_draw), for the character that `entity` is part of.
+    pub fn debug_draw_character(
+        &self,
+        entity: Entity,
+        ground: &dyn Ground,
+        draw: &mut dyn DebugDraw,
+    ) {
+        if let Some(slot) = self.bindings.slot_of(entity) {
+            self.draw_bound(self.bindings.bound(slot), ground, draw);
+        }
+    }
+
+    fn draw_bound(&self, bound: &Bound, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
+        if self.switches.is_enabled && self.switches.runs_constraints {
+            bound.lock().debug_draw(ground, draw);
+        }
     }
 
     /// The size of the work, as of the last update.

@@ -34,7 +34,7 @@ impl Unmatched {
     }
 }
 
-fn no_such_clip(model: &Model, clip: &ClipRef, layer: Option<usize>) -> Option<Problem> {
+pub(crate) fn no_such_clip(model: &Model, clip: &ClipRef, layer: Option<usize>) -> Option<Problem> {
     if *clip == ClipRef::None || model.find_clip(clip).is_some() {
         return None;
     }

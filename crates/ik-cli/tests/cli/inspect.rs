@@ -59,3 +59,24 @@ fn an_unknown_model_or_clip_is_an_error_with_a_hint() {
         assert!(code == 1 && stderr.starts_with("error") && stderr.contains(hint), "{stderr}");
     }
 }
+
+#[test]
+fn a_vrms_springs_and_humanoid_map_are_listed() {
+    let folder = Folder::with_scene("");
+    let nodes =
+        json!([{"name": "Hair", "children": [1]}, {"name": "End", "translation": [0, -1, 0]}]);
+    let vrm = json!({
+        "humanoid": {"humanBones": [{"bone": "head", "node": 0}]},
+        "secondaryAnimation": {
+            "boneGroups": [{"bones": [0], "colliderGroups": [0]}],
+            "colliderGroups": [{"node": 0, "colliders": [{"radius": 0.25}]}],
+        },
+    });
+    let file = json!({"asset": {"version": "2.0"}, "nodes": nodes, "extensions": {"VRM": vrm}});
+    folder.write("m.vrm", &file.to_string());
+    let text = folder.ik("inspect m.vrm").stdout;
+    for part in ["Hair to End, meets 1 collider", "Hair radius 0.250", "map gives 1 bone"] {
+        assert!(text.contains(part), "{text}");
+    }
+    assert_eq!(folder.json("inspect m.vrm")["human_bones"], json!({"Head": 0}));
+}

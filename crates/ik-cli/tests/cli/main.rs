@@ -1,8 +1,12 @@
 //! The `ik` binary, as a shell meets it.
 
+mod bake;
 mod bench;
 mod check;
+mod init;
 mod inspect;
+mod render;
+mod report;
 mod run;
 mod scripts;
 mod support;

@@ -35,6 +35,10 @@ impl Folder {
         fs::read_to_string(self.0.path().join(file)).unwrap()
     }
 
+    pub fn bytes(&self, file: &str) -> Option<Vec<u8>> {
+        fs::read(self.0.path().join(file)).ok()
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ik"));
         command.args(arguments.split_whitespace()).current_dir(&self.0);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cursor::ClipLookup;
 use super::layer::Overlay;
 use crate::math::Rot;
-use crate::{AnimationPlayer, Model, RootMotion, Transform};
+use crate::{AnimationPlayer, ClipRef, Model, RootMotion, Transform};
 
 /// One clip at one time, and how much of it shows over those before it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,6 +65,18 @@ impl Animation {
             found_all &= overlay.advance(layer, &self.model, dt, strips_root_motion);
         }
         found_all
+    }
+
+    /// Writes the first frame of one of the model's clips, if it has that.
+    pub fn sample_start(
+        &self,
+        clip: &ClipRef,
+        joints: &[u32],
+        pose: &mut [Transform],
+    ) -> Option<()> {
+        let clip = Some(self.model.find_clip(clip)?);
+        Sample { clip, ..Sample::default() }.write(&self.model, joints, pose);
+        Some(())
     }
 
     /// Writes the blend of the clips over `pose`, which starts as a copy of `authored`.

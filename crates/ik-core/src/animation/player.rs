@@ -124,6 +124,14 @@ impl AnimationPlayer {
         self.fade_in = Fade::default();
     }
 
+    /// The clips that show, oldest first and without layers: each with its time, and its share of
+    /// the blend with those before it. It lets a host play morph weights in step with the bones.
+    pub fn showing(&self) -> impl Iterator<Item = (&ClipRef, f32, f32)> {
+        let outgoing = self.outgoing.iter().map(|head| (&head.clip, head.time, head.fade_in));
+        let clips = outgoing.chain([(&self.clip, self.time, self.fade_in)]);
+        clips.map(|(clip, time, fade)| (clip, time, fade.weight_after(0.0)))
+    }
+
     /// The travel that the next `dt` seconds hold, in the model's space.
     ///
     /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the

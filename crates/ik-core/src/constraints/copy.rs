@@ -5,8 +5,9 @@ use glam::{Quat, Vec3};
 use super::{
     Bind, Field, Footprint, Link, Moment, Run, SetupError, Site, Solve, Stage, Stateless, Target,
 };
+use crate::Gizmo;
 use crate::math::{Axes, Lane, Lanewise, Rot, V3, select};
-use crate::pipeline::{Pose, Source, Step};
+use crate::pipeline::{Pose, Sketch, Source, Step};
 use crate::settings::settings;
 
 settings! {
@@ -77,6 +78,13 @@ macro_rules! bind_copy {
                 let parent = skeleton.nodes()[joint].parent;
                 let layout = Layout { parent, joint, source: sources[0] };
                 Ok((layout, Footprint::new(vec![joint], parent, sources)))
+            }
+
+            fn draw(&self, layout: &Layout, sketch: &mut Sketch) {
+                if let Some(source) = sketch.linked(layout.source) {
+                    sketch.draw.line(Gizmo::Target, sketch.position(layout.joint), source);
+                    sketch.draw.point(Gizmo::Target, source);
+                }
             }
         }
     )+};

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{
-    Bind, Field, Footprint, Link, Moment, SetupError, Side, Site, SolveApart, Stage, Target,
+    BadInput, Bind, Field, Footprint, Link, Moment, SetupError, Side, Site, SolveAlone, Stage,
+    Target,
 };
-use crate::math::Lane;
-use crate::pipeline::{Batch, Pose, Source};
+use crate::pipeline::{Source, View};
 use crate::{Name, PoseView};
 
 /// A constraint of your own. Put it on a bone with a [`CustomStep`].
@@ -76,10 +76,6 @@ impl CustomStep {
     pub fn weight(self, weight: f32) -> Self {
         Self { weight, ..self }
     }
-
-    pub(crate) fn step(&self) -> &dyn PoseStep {
-        &*self.step
-    }
 }
 
 impl Clone for CustomStep {
@@ -120,8 +116,6 @@ pub(crate) struct Layout {
     pub joint: usize,
     pub bones: Vec<Option<usize>>,
     pub targets: Vec<Source>,
-    /// Its own joint and its bones, each once, the highest first.
-    pub moves: Vec<usize>,
 }
 
 impl Bind for CustomStep {
@@ -139,19 +133,31 @@ impl Bind for CustomStep {
     fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
         let (bones, targets) = site.sources.split_at(self.bones.len());
         let bones: Vec<_> = bones.iter().map(|bone| bone.joint()).collect();
-        let mut moves: Vec<_> = bones.iter().flatten().copied().chain([site.joint]).collect();
-        moves.sort_by_cached_key(|&joint| (site.skeleton.ancestors(joint).count(), joint));
-        moves.dedup();
-        // The view works out frames for itself.
-        let footprint =
-            Footprint { reads: Vec::new(), ..Footprint::new(moves.clone(), None, targets) };
-        Ok((Layout { joint: site.joint, bones, targets: targets.to_vec(), moves }, footprint))
+        let moves = site.highest_first(bones.iter().flatten().copied().chain([site.joint]));
+        let layout = Layout { joint: site.joint, bones, targets: targets.to_vec() };
+        Ok((layout, Footprint::viewed(moves, targets)))
     }
 }
 
-impl SolveApart for CustomStep {
-    #[inline(always)]
-    fn solve<F: Lane>(layout: &Layout, slot: usize, batch: &mut Batch, pose: &mut Pose<F>) {
-        batch.run_viewed(slot, layout, pose);
+impl SolveAlone for CustomStep {
+    type State = Vec<f32>;
+
+    fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    fn solve(
+        &self,
+        layout: &Layout,
+        state: &mut Vec<f32>,
+        view: &mut View,
+    ) -> Result<(), BadInput> {
+        view.is_first_frame |= state.len() != self.step.state_len();
+        if view.is_first_frame {
+            state.clear();
+            state.resize(self.step.state_len(), 0.0);
+        }
+        self.step.solve(&mut PoseView { view: view.lend(), layout, state });
+        state.iter().copied().try_for_each(BadInput::unless_finite)
     }
 }

@@ -37,13 +37,41 @@ pub enum SetupError {
         /// The joint that it should be above.
         lower: Name,
     },
-    /// The two feet are not on separate legs under the hips.
+    /// The feet are not on separate legs under the hips or the body.
     #[non_exhaustive]
     NotOnALeg {
         /// The field that names the foot.
         field: Field,
         /// Its name.
         foot: Name,
+    },
+    /// A field that must name a bone is empty.
+    Unnamed(Field),
+    /// A list names one bone twice, or the constraint's own.
+    #[non_exhaustive]
+    Repeated {
+        /// The list.
+        field: Field,
+        /// The bone's name.
+        bone: Name,
+    },
+    /// A walker has fewer than two legs.
+    TooFewLegs,
+    /// A weapon rig has no weapons.
+    NoWeapons,
+    /// A weapon's bone is above a hand, a foot or the camera, which would move with it.
+    #[non_exhaustive]
+    WeaponCarries {
+        /// The weapon's bone.
+        bone: Name,
+        /// What is under it.
+        lower: Name,
+    },
+    /// The shoulders carry all of the legs, or none.
+    #[non_exhaustive]
+    NotShoulders {
+        /// The bone that they name.
+        bone: Name,
     },
     /// Both feet are empty.
     NoFeet,
@@ -81,11 +109,16 @@ impl SetupError {
     pub fn field(&self) -> Option<Field> {
         match *self {
             Self::NotFound { field, .. } | Self::LimbTooShort { field, .. } => field,
-            Self::NotAbove { field, .. }
+            Self::Unnamed(field)
+            | Self::Repeated { field, .. }
+            | Self::NotAbove { field, .. }
             | Self::NotOnALeg { field, .. }
             | Self::NotOnChain { field, .. } => Some(field),
+            Self::TooFewLegs => Some(Field::Legs),
+            Self::NotShoulders { .. } => Some(Field::Shoulders),
             Self::NotACollider { .. } => Some(Field::Colliders),
-            Self::NoSuchJoint(_) | Self::NoFeet | Self::ChainTooShort => None,
+            Self::WeaponCarries { .. } => Some(Field::Bone),
+            Self::NoSuchJoint(_) | Self::NoWeapons | Self::NoFeet | Self::ChainTooShort => None,
         }
     }
 }
@@ -109,7 +142,7 @@ impl fmt::Display for SetupError {
             }
             Self::NotOnALeg { foot, .. } => write!(
                 f,
-                "{foot:?} does not hang on a leg of its own under the hips; name the ankle joint below the knee"
+                "{foot:?} does not hang on a leg of its own under the hips or the body; name the ankle joint below the knee"
             ),
             Self::ChainTooShort => write!(
                 f,
@@ -122,6 +155,25 @@ impl fmt::Display for SetupError {
             Self::NotACollider { name } => {
                 write!(f, "{name:?} has no SpringCollider; add one to it first")
             }
+            Self::Unnamed(_) => write!(f, "is empty; name a bone"),
+            Self::Repeated { bone, .. } => write!(
+                f,
+                "{bone:?} is listed twice, or is the constraint's own bone; take it off the list"
+            ),
+            Self::TooFewLegs => {
+                write!(f, "must list at least two, as in [(foot: \"Foot0\"), (foot: \"Foot1\")]")
+            }
+            Self::NoWeapons => {
+                write!(f, "weapons is empty; list at least one, as in [(bone: \"Weapon\")]")
+            }
+            Self::WeaponCarries { bone, lower } => write!(
+                f,
+                "{bone:?} is above {lower:?}, so it cannot be the weapon's; name a bone or an entity that carries only the weapon"
+            ),
+            Self::NotShoulders { bone } => write!(
+                f,
+                "{bone:?} must carry some of the legs and not the others; name the joint above the front legs"
+            ),
             Self::NoFeet => write!(f, "left_foot and right_foot are both empty; name at least one"),
         }
     }

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::*;
+use crate::FlatGround;
 use crate::math::Lane;
-use crate::pipeline::{Batch, Pose};
+use crate::pipeline::{Batch, Lone, Pose, Sketch};
 
 /// One of the constraint types, for code that is generic over them.
 pub trait Settings:
@@ -29,8 +30,32 @@ mod sealed {
 }
 
 macro_rules! constraints {
-    (in_lanes: $($lanes:ident),+; apart: $($apart:ident),+;) => {
-        constraints!(@all $($lanes,)+ $($apart),+);
+    (in_lanes: $($lanes:ident),+; alone: $($alone:ident),+; either: $($either:ident),+; passive: $($passive:ident),+;) => {
+        constraints!(@all $($lanes,)+ $($either,)+ $($alone,)+ $($passive),+);
+        constraints!(@solved [$($lanes,)+ $($either),+] [$($alone,)+ $($either),+] [$($passive),+]);
+    };
+    (@solved [$($lanes:ident),+] [$($alone:ident),+] [$($passive:ident),+]) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub(crate) enum Kept {
+            $($alone(<$alone as SolveAlone>::State),)+
+        }
+
+        $(impl Keep for $alone {
+            fn blank() -> Kept {
+                Kept::$alone(Default::default())
+            }
+
+            fn state(kept: &Kept) -> Option<&Self::State> {
+                if let Kept::$alone(state) = kept { Some(state) } else { None }
+            }
+
+            fn state_mut(kept: &mut Kept) -> &mut Self::State {
+                if Self::state(kept).is_none() {
+                    *kept = Self::blank();
+                }
+                if let Kept::$alone(state) = kept { state } else { unreachable!("it was just put there") }
+            }
+        })+
 
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) enum Memory {
@@ -54,14 +79,24 @@ macro_rules! constraints {
             #[inline(always)]
             pub(crate) fn solve<F: Lane>(&self, slot: usize, batch: &mut Batch, pose: &mut Pose<F>) {
                 match self {
-                    $(Self::$lanes(layout) => pose.lanes.stage(
+                    $(Self::$lanes(layout) if !$lanes::is_solved_alone(layout) => pose.lanes.stage(
                         #[inline(always)]
                         || batch.run::<F, $lanes>(slot, layout, pose),
                     ),)+
-                    $(Self::$apart(layout) => pose.lanes.stage(
+                    $(Self::$passive(_))|+ => {}
+                    _ => pose.lanes.stage(
                         #[inline(always)]
-                        || $apart::solve(layout, slot, batch, pose),
-                    ),)+
+                        || batch.run_alone(slot, self, pose),
+                    ),
+                }
+            }
+
+            /// Not generic, so that these solvers are compiled once and not for each lane.
+            #[inline(never)]
+            pub(crate) fn solve_alone(&self, lone: Lone) -> Option<f32> {
+                match self {
+                    $(Self::$alone(layout) => lone.solve::<$alone>(layout),)+
+                    _ => None,
                 }
             }
         }
@@ -86,6 +121,12 @@ macro_rules! constraints {
             $($kind(<$kind as Bind>::Layout),)+
         }
 
+        impl Layout {
+            pub(crate) fn draw(&self, sketch: &mut Sketch) {
+                match self { $(Self::$kind(layout) => sketch.settings::<$kind>().draw(layout, sketch),)+ }
+            }
+        }
+
         impl Constraint {
             /// Which kind it is.
             pub fn kind(&self) -> ConstraintKind {
@@ -103,6 +144,10 @@ macro_rules! constraints {
 
             pub(crate) fn shape(&self) -> [bool; 2] {
                 match self { $(Self::$kind(settings) => settings.shape(),)+ }
+            }
+
+            pub(crate) fn fallback_floor(&self) -> Option<FlatGround> {
+                match self { $(Self::$kind(settings) => settings.fallback_floor(),)+ }
             }
 
             pub(crate) fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
@@ -145,8 +190,17 @@ macro_rules! constraints {
 }
 
 constraints! {
-    in_lanes: CopyRotation, CopyPosition, FootIk, TwoBoneIk, LookAt, RotationLimit, SpringBones;
-    apart: SpringCollider, CustomStep;
+    in_lanes: CopyRotation, CopyPosition, TwoBoneIk, LookAt, RotationLimit, SpringBones;
+    alone: CopyTransform, ReverseFk, Walker, WeaponRig, ChainIk, SplineIk, TwistBones, CustomStep;
+    either: FootIk;
+    passive: SpringCollider;
+}
+
+impl ConstraintKind {
+    /// Whether it may cast at the ground, and so needs its [`Caster`](crate::Caster) filled in.
+    pub fn asks_ground(self) -> bool {
+        matches!(self, Self::FootIk | Self::Walker | Self::WeaponRig | Self::CustomStep)
+    }
 }
 
 impl fmt::Display for ConstraintKind {

@@ -2,12 +2,13 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::look_cone::Cone;
 use super::{Bind, Field, Footprint, Link, Moment, Run, SetupError, Site, Solve, Stage, Target};
+use crate::Gizmo;
 use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select};
-use crate::pipeline::{Pose, Source, Step};
+use crate::pipeline::{Pose, Sketch, Source, Step};
 use crate::settings::settings;
 
 /// A target nearer than this many metres is on the bone, and leaves it aiming as animated.
@@ -70,6 +71,20 @@ impl Bind for LookAt {
     ) -> Result<(Layout, Footprint), SetupError> {
         let (parent, target) = (skeleton.nodes()[joint].parent, sources[0]);
         Ok((Layout { parent, joint, target }, Footprint::new(vec![joint], parent, sources)))
+    }
+
+    fn draw(&self, &Layout { joint, target, .. }: &Layout, sketch: &mut Sketch) {
+        let (eye, target) =
+            (sketch.position(joint), sketch.linked(target).unwrap_or(self.target_position));
+        let aim = |of: Affine3A| of.transform_vector3(self.aim_axis).normalize_or_zero();
+        let animated = aim(sketch.space_of(joint) * sketch.local_before(joint).to_affine());
+        if self.max_angle < 180.0 {
+            sketch.draw.cone(Gizmo::Limit, eye, animated * sketch.size, self.max_angle.max(0.0));
+        }
+        // The line of sight ends on the target unless the cone or the weight holds it back.
+        let sight = aim(sketch.place(joint)) * eye.distance(target);
+        sketch.draw.line(Gizmo::Target, eye, eye + sight);
+        sketch.draw.point(Gizmo::Target, target);
     }
 }
 

@@ -1,39 +1,61 @@
 //! The constraints. Each has a file or a folder with its settings, its state and its solver.
 
+mod anchor;
+mod any_limb;
+mod bone_map;
+mod chain;
 mod character_settings;
 mod copy;
+mod copy_transform;
 mod custom;
 mod error;
+mod foot_event;
 mod foot_ik;
-mod foot_probe;
 mod kinds;
 mod limb;
 mod link;
 mod look_at;
 mod look_cone;
+mod range;
+mod reverse_fk;
 mod rotation_limit;
 mod soft;
 mod solve;
+mod spline;
 mod spring;
 mod stage;
+mod twist_bones;
 mod two_bone;
+mod walker;
+pub mod weapon;
 
+pub use bone_map::BoneMap;
+pub use chain::{ChainIk, ChainMethod};
 pub use character_settings::CharacterSettings;
 pub use copy::{CopyPosition, CopyRotation};
+pub use copy_transform::{CopySource, CopyTransform};
 pub(crate) use custom::Layout as ViewLayout;
 pub use custom::{CustomStep, PoseStep};
 pub use error::SetupError;
-pub use foot_ik::FootIk;
+pub use foot_event::{FootEvent, FootEventKind};
+pub use foot_ik::{FootIk, FootLeg};
 pub use kinds::{Constraint, ConstraintKind, Settings};
-pub(crate) use kinds::{Layout, Memory};
+pub(crate) use kinds::{Kept, Layout, Memory};
 pub use link::{EntityId, Field, Link, Resolved, Target};
 pub use look_at::LookAt;
-pub use rotation_limit::RotationLimit;
+pub use reverse_fk::ReverseFk;
+pub use rotation_limit::{Hinge, RotationLimit};
 pub use soft::Soft;
-pub(crate) use solve::{Bind, Footprint, Outset, Remember, Site, Solve};
-use solve::{SolveApart, Stateless};
+use solve::Stateless;
+pub(crate) use solve::{
+    BadInput, Bind, Footprint, Keep, Outset, Remember, Site, Solve, SolveAlone,
+};
+pub use spline::SplineIk;
 pub use spring::{SpringBones, SpringCollider, SpringJoint};
 pub(crate) use stage::Moment;
 use stage::Side;
 pub use stage::{Run, Stage};
+pub use twist_bones::TwistBones;
 pub use two_bone::{Reach, TwoBoneIk};
+pub use walker::{Walker, WalkerLeg};
+pub use weapon::WeaponRig;

@@ -1,10 +1,12 @@
-//! Keeps a bone within a cone and a range of twist.
+//! Keeps a bone within a cone and a range of twist, or on a hinge.
 
 use glam::{Quat, Vec3};
 
+use super::range::Range;
 use super::{Bind, Footprint, Moment, SetupError, Site, Solve, Stage, Stateless};
-use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, select, sin_cos};
-use crate::pipeline::{Pose, Step};
+use crate::Gizmo;
+use crate::math::{Lane, Lanewise, Rot, V3, lanewise};
+use crate::pipeline::{Pose, Sketch, Step};
 use crate::settings::settings;
 
 settings! {
@@ -26,8 +28,58 @@ settings! {
         twist_min: f32 = -30.0,
         /// The most twist, in degrees.
         twist_max: f32 = 30.0,
+        /// Lets the bone turn about one axis only. It replaces the four fields above.
+        hinge: Option<Hinge> as impl Into<Option<Hinge>> = None,
         /// From 0, the animation, to 1.
         weight: f32 = 1.0,
+    }
+}
+
+settings! {
+    /// The one axis of a knee, an elbow or a robot's joint, and how far it turns from rest.
+    pub struct Hinge {
+        /// In the bone's own space.
+        axis: Vec3 = Vec3::X,
+        /// The least angle, in degrees. Positive angles are counter-clockwise, seen from the axis's tip.
+        min: f32 = -180.0,
+        /// The greatest angle.
+        max: f32 = 180.0,
+    }
+}
+
+lanewise! {
+    /// Either form of a limit, as numbers. A hinge is a twist with no swing.
+    struct Bounds<F> {
+        rest: Rot<F>,
+        axis: V3<F>,
+        swing: F,
+        min: F,
+        max: F,
+    }
+}
+
+impl<F: Lane> Bounds<F> {
+    #[inline(always)]
+    fn range(self) -> Range<F> {
+        // An axis too long to square comes to zero the first time, and to NaN the second.
+        let axis = self.axis.direction().direction();
+        Range::new(self.rest.sanitize(), axis, self.swing, [self.min, self.max])
+    }
+}
+
+impl RotationLimit {
+    #[inline(always)]
+    fn bounds(&self) -> Bounds<f32> {
+        let (axis, swing, min, max) = match self.hinge {
+            Some(Hinge { axis, min, max }) => (axis, 0.0, min, max),
+            None => (self.twist_axis, self.swing_limit, self.twist_min, self.twist_max),
+        };
+        Bounds { rest: self.rest.unwrap_or_default().into(), axis: axis.into(), swing, min, max }
+    }
+
+    /// What a chain must keep to. A limit that is off, or that is bad input itself, asks nothing.
+    pub(super) fn range(&self) -> Option<Range<f32>> {
+        Some(self.bounds().range()).filter(|range| self.weight > 0.0 && range.total().is_finite())
     }
 }
 
@@ -41,6 +93,31 @@ impl Bind for RotationLimit {
 
     fn layout(&self, site: &Site) -> Result<(usize, Footprint), SetupError> {
         Ok((site.joint, Footprint::new(vec![site.joint], None, &[])))
+    }
+
+    fn draw(&self, &joint: &usize, sketch: &mut Sketch) {
+        let (at, size) = (sketch.position(joint), sketch.size);
+        let (posed, rest) = (sketch.place(joint), self.rest.unwrap_or_default());
+        let at_rest = sketch.space_of(joint) * glam::Affine3A::from_quat(rest);
+        let way = |of: glam::Affine3A, own| of.transform_vector3(own).normalize_or_zero() * size;
+        let Some(Hinge { axis, min, max }) = self.hinge else {
+            let swing = self.swing_limit.clamp(0.0, 180.0);
+            sketch.draw.cone(Gizmo::Limit, at, way(at_rest, self.twist_axis), swing);
+            return sketch.draw.line(Gizmo::Chain, at, at + way(posed, self.twist_axis));
+        };
+        // A fan over the range, and a pointer on it that follows the bone where it can.
+        let axis = axis.normalize_or(Vec3::X);
+        let spoke = sketch.bone_of(joint).reject_from_normalized(axis).try_normalize();
+        let spoke = spoke.unwrap_or(axis.any_orthonormal_vector());
+        let (min, span) = (min.min(max), (max - min).abs().min(360.0));
+        let steps = (span / 12.0).ceil().max(1.0);
+        let rim = (0..=steps as u8).map(|step| (min + span * f32::from(step) / steps).to_radians());
+        let rim = rim.map(|angle| at + way(at_rest, Quat::from_axis_angle(axis, angle) * spoke));
+        rim.chain([at]).fold(at, |from, to| {
+            sketch.draw.line(Gizmo::Limit, from, to);
+            to
+        });
+        sketch.draw.line(Gizmo::Chain, at, at + way(posed, spoke));
     }
 }
 
@@ -58,49 +135,10 @@ impl Solve for RotationLimit {
         _: &mut Stateless<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
-        let rest: Rot<F> = step.gather(|limit| Rot::from(limit.rest.unwrap_or_default()));
-        let (rest, axis) = (rest.sanitize(), step.vector(|limit| limit.twist_axis).direction());
-        let turn = rest.inverse() * pose.local(joint).rotation;
-
-        // Swung right round, a bone has no twist to speak of.
-        let twist = Rot { v: axis * turn.v.dot(axis), w: turn.w };
-        let twist =
-            select::<F, _>(twist.dot(twist).under(1e-10), Rot::identity(turn.w), twist.normalize());
-        let (swing, over_swung) =
-            clamp(turn * twist.inverse(), step.number(|limit| limit.swing_limit));
-
-        // From the middle of its range, a twist is clamped as a swing is.
-        let min = step.number(|limit| limit.twist_min).within(-360.0, 360.0);
-        let max = step.number(|limit| limit.twist_max).within(-360.0, 360.0);
-        let middle = about(axis, (min + max) * 0.5);
-        let (from_middle, over_twisted) =
-            clamp(middle.inverse() * twist, ((max - min) * 0.5).magnitude());
-
-        let limited = (rest * swing * middle * from_middle).normalize();
-        let checks = limited.total()
-            + axis.square().reciprocal()
-            + step.number(|limit| limit.swing_limit).within(0.0, 1.0);
-        let applies = step.active & checks.finite();
+        let range = step.gather::<Bounds<F>>(Self::bounds).range();
+        let (limited, [over_swung, over_twisted]) = range.clamp(pose.local(joint).rotation);
+        let applies = step.active & (limited.total() + range.total()).finite();
         pose.blend_rotation(joint, limited, step.weight, applies & (over_swung | over_twisted));
         applies
     }
-}
-
-/// The turn about a unit axis by up to 360 degrees either way.
-#[inline(always)]
-fn about<F: Lane>(axis: V3<F>, degrees: F) -> Rot<F> {
-    let (sin, cos) = sin_cos(degrees.magnitude() * (DEGREE * 0.5));
-    Rot { v: axis * (sin * degrees.sign()), w: cos }
-}
-
-/// A turn cut down to at most this many degrees, and where that changed it.
-#[inline(always)]
-fn clamp<F: Lane>(turn: Rot<F>, degrees: F) -> (Rot<F>, F::Mask) {
-    let turn = turn.times(turn.w.sign());
-    let most = about(turn.v.direction_or(turn.v), degrees.within(0.0, 180.0));
-    // The sine of the difference of the half angles, which is precise for any limit.
-    let is_over = (turn.v.length() * most.w - turn.w * most.v.length()).over(0.0)
-        & degrees.under(180.0)
-        & !turn.v.is_zero();
-    (select::<F, _>(is_over, most, turn), is_over)
 }

@@ -1,9 +1,9 @@
 //! What the pipeline needs of a kind of constraint.
 
-use super::{Field, Link, Memory, Moment, Settings, SetupError};
+use super::{Field, Kept, Link, Memory, Moment, Settings, SetupError};
 use crate::math::Lane;
-use crate::pipeline::{Batch, Pose, Source, Step};
-use crate::{CharacterSettings, Skeleton, Transform};
+use crate::pipeline::{Pose, Sketch, Source, Step, View};
+use crate::{CharacterSettings, FlatGround, Name, Skeleton, Transform};
 
 /// Where a constraint is put.
 pub(crate) struct Site<'a> {
@@ -13,6 +13,46 @@ pub(crate) struct Site<'a> {
     pub skeleton: &'a Skeleton,
     /// The slot and the joint of each of the character's `SpringCollider`s.
     pub colliders: &'a [(usize, usize)],
+}
+
+impl Site<'_> {
+    pub fn name(&self, joint: usize) -> Name {
+        self.skeleton.nodes()[joint].name.clone()
+    }
+
+    /// The joints from the constraint's own down to `tip`.
+    pub fn chain_to(&self, tip: usize) -> Result<Vec<usize>, SetupError> {
+        self.path(self.joint, tip)
+            .ok_or_else(|| SetupError::NotOnChain { field: Field::Tip, bone: self.name(tip) })
+    }
+
+    /// The joints from the one that a `root` field names down to `end`. There are at least two.
+    pub fn chain_from(&self, root: Source, end: usize) -> Result<Vec<usize>, SetupError> {
+        let root = root.joint().ok_or(SetupError::Unnamed(Field::Root))?;
+        let stray = || SetupError::NotAbove {
+            field: Field::Root,
+            bone: self.name(root),
+            lower: self.name(end),
+        };
+        self.path(root, end).filter(|joints| joints.len() > 1).ok_or_else(stray)
+    }
+
+    /// The joints from `top` down to `bottom`, if that is at or under it.
+    pub fn path(&self, top: usize, bottom: usize) -> Option<Vec<usize>> {
+        let mut joints: Vec<_> =
+            [bottom].into_iter().chain(self.skeleton.ancestors(bottom)).collect();
+        joints.truncate(joints.iter().position(|&joint| joint == top)? + 1);
+        joints.reverse();
+        Some(joints)
+    }
+
+    /// Each of these joints once, in the order that a footprint lists them.
+    pub fn highest_first(&self, joints: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut joints = Vec::from_iter(joints);
+        joints.sort_by_cached_key(|&joint| (self.skeleton.ancestors(joint).count(), joint));
+        joints.dedup();
+        joints
+    }
 }
 
 /// What a step touches, from which its place in the order and the forward kinematics around it
@@ -34,6 +74,11 @@ impl Footprint {
     pub fn new(moves: Vec<usize>, parent: Option<usize>, sources: &[Source]) -> Self {
         let follows: Vec<_> = sources.iter().copied().filter_map(Source::joint).collect();
         Self { reads: follows.iter().copied().chain(parent).collect(), follows, moves, work: 0 }
+    }
+
+    /// Of a step that is solved alone. Its view works out frames for itself.
+    pub fn viewed(moves: Vec<usize>, sources: &[Source]) -> Self {
+        Self { reads: Vec::new(), ..Self::new(moves, None, sources) }
     }
 }
 
@@ -61,6 +106,19 @@ pub(crate) trait Bind: Settings {
     }
 
     fn layout(&self, site: &Site) -> Result<(Self::Layout, Footprint), SetupError>;
+
+    /// For a kind that can be solved either way: whether this one is solved alone.
+    fn is_solved_alone(_: &Self::Layout) -> bool {
+        false
+    }
+
+    /// What it stands on where there is no physics.
+    fn fallback_floor(&self) -> Option<FlatGround> {
+        None
+    }
+
+    /// Its gizmos, after a frame in which it ran. Its casts are drawn for it.
+    fn draw(&self, _: &Self::Layout, _: &mut Sketch) {}
 }
 
 /// A constraint that is solved for a whole batch at once.
@@ -98,9 +156,41 @@ pub(crate) trait Solve: Bind {
     ) -> F::Mask;
 }
 
-/// A constraint that goes through a batch in a way of its own.
-pub(crate) trait SolveApart: Bind {
-    fn solve<F: Lane>(layout: &Self::Layout, slot: usize, batch: &mut Batch, pose: &mut Pose<F>);
+/// A constraint that is solved for one character at a time, with ordinary branches.
+pub(crate) trait SolveAlone: Bind {
+    /// What it carries from one frame to the next, and any room that it needs to work in. It is
+    /// not cleared for a fresh start, so that one allocates nothing: see `View::is_first_frame`.
+    type State: Default;
+    /// Whether it applies `View::weight` itself. Otherwise each joint that it moves is blended.
+    const WEIGHS_ITSELF: bool = false;
+
+    fn weight(&self) -> f32;
+
+    /// If it fails, or leaves a joint that is not finite, its changes are dropped.
+    fn solve(
+        &self,
+        layout: &Self::Layout,
+        state: &mut Self::State,
+        view: &mut View,
+    ) -> Result<(), BadInput>;
+}
+
+/// A number that a solver was given, or came to, is not finite.
+pub(crate) struct BadInput;
+
+impl BadInput {
+    /// Give it a sum of squares: 3e30 is a finite input.
+    pub fn unless_finite(number: f32) -> Result<(), Self> {
+        if number.is_finite() { Ok(()) } else { Err(Self) }
+    }
+}
+
+/// Where a kind of constraint that is solved alone keeps its state among those of all kinds.
+pub(crate) trait Keep: SolveAlone {
+    fn blank() -> Kept;
+    fn state(kept: &Kept) -> Option<&Self::State>;
+    /// The state of another kind is replaced by a blank one.
+    fn state_mut(kept: &mut Kept) -> &mut Self::State;
 }
 
 /// Where a kind of constraint keeps its memory among those of all kinds.

@@ -6,23 +6,33 @@
 pub enum Stage {
     /// Constraints with [`Run::Early`].
     Early,
-    /// `CopyRotation` and `CopyPosition`.
+    /// `CopyRotation`, `CopyPosition` and `CopyTransform`.
     Copies,
+    /// `ReverseFk`.
+    Pivots,
+    /// `Walker`.
+    Walkers,
     /// `FootIk`.
     Feet,
+    /// `WeaponRig`.
+    Weapons,
     /// `TwoBoneIk`.
     Limbs,
+    /// `ChainIk` and `SplineIk`.
+    Chains,
     /// `LookAt`.
     Looks,
     /// `RotationLimit`.
     Limits,
+    /// `TwistBones`.
+    Twists,
     /// Constraints with [`Run::Late`].
     Late,
     /// `SpringBones`.
     Springs,
 }
 
-/// When in the frame a copy, a two-bone IK or a look-at runs.
+/// When in the frame a copy, a limb, a chain or a look-at runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
 #[non_exhaustive]

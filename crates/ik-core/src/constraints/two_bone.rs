@@ -8,8 +8,8 @@ use super::{
     Bind, Field, Footprint, Link, Moment, Outset, Run, SetupError, Site, Soft, Solve, Stage, Target,
 };
 use crate::Name;
-use crate::math::{Axes, Lane, Lanewise, Rot, V3, lanewise, select};
-use crate::pipeline::{Pose, Source, Step};
+use crate::math::{Axes, Lane, Lanewise, Point, Rot, V3, lanewise, select};
+use crate::pipeline::{Pose, Sketch, Source, Step};
 use crate::settings::settings;
 
 /// A miss up to this many metres counts as reaching.
@@ -52,7 +52,7 @@ settings! {
     }
 }
 
-/// How close a limb's end came to its target, in the frame's final pose.
+/// How close the end of a limb or a chain came to its target, in the frame's final pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reach {
@@ -73,15 +73,14 @@ lanewise! {
     pub(crate) struct Memory<F> {
         limb: LimbMemory<F>,
         /// Where the target was, from the character's origin.
-        target: V3<F>,
+        pub target: V3<F>,
     }
 }
 
-impl Memory<f32> {
-    /// `end` is from the character's origin.
-    pub fn reach(&self, end: Vec3) -> Reach {
-        let miss = (V3::from(end) - self.target).length();
-        Reach { reached: miss <= REACHED, miss }
+impl Reach {
+    pub(crate) fn new(end: Point, target: Point) -> Self {
+        let miss = (end - target).length();
+        Self { reached: miss <= REACHED, miss }
     }
 }
 
@@ -111,6 +110,14 @@ impl Bind for TwoBoneIk {
         let footprint =
             Footprint::new(vec![chain.upper, chain.mid, chain.end], chain.parent, &[target, pole]);
         Ok((Layout { chain, target, pole }, footprint))
+    }
+
+    fn draw(&self, Layout { chain, pole, .. }: &Layout, sketch: &mut Sketch) {
+        sketch.chain(&[chain.upper, chain.mid, chain.end]);
+        sketch.pole(chain.upper, chain.mid, *pole, self.pole_direction);
+        if let Some(memory) = sketch.memory::<Self>() {
+            sketch.reach(chain.end, sketch.origin() + Vec3::from(memory.target));
+        }
     }
 }
 

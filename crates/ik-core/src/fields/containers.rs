@@ -1,4 +1,4 @@
-//! Fields that hold others: options and lists.
+//! Fields that hold others: options, boxes and lists.
 
 use super::{FieldError, FieldProblem, FieldType, Path, Value};
 
@@ -20,6 +20,24 @@ impl<T: FieldType> FieldType for Option<T> {
 
     fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
         self.as_mut().ok_or(FieldProblem::Unset)?.set_part(part, rest, value)
+    }
+}
+
+impl<T: FieldType> FieldType for Box<T> {
+    fn to_value(&self) -> Value {
+        T::to_value(self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        T::from_value(value).map(Self::new)
+    }
+
+    fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+        T::get_part(self, part, rest)
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        T::set_part(self, part, rest, value)
     }
 }
 

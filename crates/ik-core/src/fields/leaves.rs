@@ -36,6 +36,19 @@ impl FieldType for f32 {
     }
 }
 
+impl FieldType for u32 {
+    fn to_value(&self) -> Value {
+        Value::Number(*self as f32)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        let whole = f32::from_value(value).ok().filter(|number| *number == *number as Self as f32);
+        whole
+            .map(|number| number as Self)
+            .ok_or_else(|| FieldError::wrong_type("a whole number, 0 or more", value))
+    }
+}
+
 impl FieldType for Vec3 {
     fn to_value(&self) -> Value {
         Value::Vector(*self)

@@ -1,13 +1,14 @@
 //! Arithmetic that gives the same bits for one character (`f32`) and for eight in a vector.
 //!
 //! Only exactly rounded operations appear here: no fused multiply-add, no approximate
-//! reciprocal and no platform trigonometry. Everything is `#[inline(always)]`, because a helper
+//! reciprocal and no platform trigonometry. Lane code is `#[inline(always)]`, because a helper
 //! that stays a function is compiled for the lowest CPU level and costs twenty times as much.
 
 mod frame;
 mod lane;
 mod lanewise;
 mod rotation;
+mod scalar;
 mod series;
 mod table;
 mod vector;
@@ -16,6 +17,7 @@ pub(crate) use frame::{Axes, Frame, Local};
 pub(crate) use lane::{Lane, MAX_LANES};
 pub(crate) use lanewise::{Lanewise, lanewise, select};
 pub(crate) use rotation::Rot;
+pub(crate) use scalar::{Point, Rigid, Turn, smoothstep, unwrapped};
 pub(crate) use series::{atan2, one_minus_exp, sin_cos};
 pub(crate) use table::{Table, cells_of};
 pub(crate) use vector::V3;

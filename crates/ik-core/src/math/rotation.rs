@@ -64,6 +64,13 @@ impl<F: Lane> Rot<F> {
         Self { v: vector.direction_or(vector) * sin, w: cos }
     }
 
+    /// The turn about a unit axis by up to a whole turn either way.
+    #[inline(always)]
+    pub fn about(axis: V3<F>, radians: F) -> Self {
+        let (sin, cos) = sin_cos(radians.magnitude() * 0.5);
+        Self { v: axis * (sin * radians.sign()), w: cos }
+    }
+
     /// The shortest turn between two unit vectors. A half turn goes about `axis`, a unit vector
     /// at a right angle to `from`.
     #[inline(always)]

@@ -1,17 +1,23 @@
-//! What a model file holds: a skeleton, skins, meshes and clips.
+//! What a model file holds: a skeleton, skins, meshes, clips, a humanoid map and springs.
 
 mod adopt;
 mod error;
+mod humanoid;
 mod mesh;
 mod mismatch;
 mod skeleton;
+mod springs;
+
+use std::collections::BTreeMap;
 
 pub use error::ModelError;
+pub use humanoid::HumanBone;
 pub use mesh::{Influence, Mesh, Skin};
 pub use mismatch::ClipMismatch;
 pub use skeleton::{Node, Skeleton};
+pub use springs::{ModelChain, ModelCollider};
 
-use crate::{Clip, ClipRef};
+use crate::{Clip, ClipRef, Name};
 
 /// A skeleton with its skins, meshes and clips. Characters share one through an `Arc`.
 #[derive(Clone, Debug)]
@@ -20,12 +26,17 @@ pub struct Model {
     skins: Vec<Skin>,
     meshes: Vec<Mesh>,
     clips: Vec<Clip>,
+    human_bones: BTreeMap<HumanBone, usize>,
+    spring_chains: Vec<ModelChain>,
+    spring_colliders: Vec<ModelCollider>,
 }
 
 impl Model {
     /// A bare skeleton.
     pub fn new(skeleton: Skeleton) -> Self {
-        Self { skeleton, skins: Vec::new(), meshes: Vec::new(), clips: Vec::new() }
+        let (skins, meshes, clips, human_bones, spring_chains, spring_colliders) =
+            Default::default();
+        Self { skeleton, skins, meshes, clips, human_bones, spring_chains, spring_colliders }
     }
 
     /// Adds a skin, and returns its index.
@@ -86,13 +97,22 @@ impl Model {
     }
 
     /// The node of that name, else one that differs only by letter case or an exporter's prefix.
-    /// Among equals a skin joint beats another node.
+    /// Among equals a skin joint beats another node. Failing those, `#12` is the node of that index.
     pub fn find_node(&self, name: &str) -> Option<usize> {
         let nodes = self.skeleton.nodes().iter().enumerate();
         let ranked = nodes.filter_map(|(index, node)| {
             Some((node.name.answers_to(name)?, !self.is_skin_joint(index), index))
         });
-        ranked.min().map(|(.., index)| index)
+        ranked.min().map(|(.., index)| index).or_else(|| self.skeleton.numbered(name))
+    }
+
+    /// A name that singles a node out: its own if no other node has it, else one such as `#12`.
+    pub fn node_label(&self, node: usize) -> Name {
+        let nodes = self.skeleton.nodes();
+        let is_unique =
+            |name: &&Name| nodes.iter().filter(|other| other.name == **name).count() == 1;
+        let own = nodes.get(node).map(|node| &node.name).filter(|name| !name.is_empty());
+        own.filter(is_unique).cloned().unwrap_or_else(|| format!("#{node}").into())
     }
 
     /// Whether any skin is bound to this node.

@@ -58,10 +58,15 @@ impl Skeleton {
     }
 
     /// The node of that name, else one that differs only by letter case or an exporter's prefix.
+    /// Failing those, `#12` is the node of that index.
     pub fn find(&self, name: &str) -> Option<usize> {
         let nodes = self.nodes.iter().enumerate();
         let matches = nodes.filter_map(|(index, node)| Some((node.name.answers_to(name)?, index)));
-        matches.min().map(|(_, index)| index)
+        matches.min().map(|(_, index)| index).or_else(|| self.numbered(name))
+    }
+
+    pub(super) fn numbered(&self, name: &str) -> Option<usize> {
+        name.strip_prefix('#')?.parse().ok().filter(|&node| node < self.nodes.len())
     }
 
     /// A local transform for each node, at rest.

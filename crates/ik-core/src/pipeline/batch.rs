@@ -45,24 +45,36 @@ impl Batch<'_, '_> {
     /// Each part is a function of its own: fused, they gain nothing and overflow a debug stack.
     #[inline(always)]
     pub(super) fn pose<F: Lane>(&mut self, lanes: F, program: &[Op], scratch: &mut Scratch) {
-        let (bases, locals) = self.sample(&mut scratch.sampled, &mut scratch.spare);
-        let mut pose = lanes.stage(
-            #[inline(always)]
-            || Pose::load(lanes, &mut scratch.lanes, &mut scratch.spare, &bases, locals),
-        );
+        let mut pose = self.load(lanes, scratch);
         for op in program {
-            match op {
-                Op::Propagate(edges) => lanes.stage(
-                    #[inline(always)]
-                    || pose.propagate(edges),
-                ),
-                Op::Solve { slot, layout } => layout.solve(*slot, self, &mut pose),
-            }
+            self.execute(op, &mut pose);
         }
         lanes.stage(
             #[inline(always)]
             || self.store(&pose),
         );
+    }
+
+    /// The pose before any constraint.
+    #[inline(always)]
+    pub(super) fn load<'s, F: Lane>(&mut self, lanes: F, scratch: &'s mut Scratch) -> Pose<'s, F> {
+        let Scratch { sampled, spare, lanes: cells } = scratch;
+        let (bases, locals) = self.sample(sampled, spare);
+        lanes.stage(
+            #[inline(always)]
+            move || Pose::load(lanes, cells, spare, &bases, locals),
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn execute<F: Lane>(&mut self, op: &Op, pose: &mut Pose<F>) {
+        match op {
+            Op::Propagate(edges) => pose.lanes.stage(
+                #[inline(always)]
+                || pose.propagate(edges),
+            ),
+            Op::Solve { slot, layout } => layout.solve(*slot, self, pose),
+        }
     }
 
     /// Each lane's local pose before any constraint, and the space that its root joints are in.

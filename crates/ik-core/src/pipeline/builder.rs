@@ -11,7 +11,7 @@ use crate::animation::Animation;
 use crate::constraints::{Footprint, Layout, Site};
 use crate::{
     CharacterSettings, Constraint, ConstraintKind, Field, Link, Model, Placement, Resolved,
-    SetupError, Skeleton, Target,
+    RotationLimit, SetupError, Skeleton, Target, TwistBones,
 };
 
 /// Collects a character's constraints and clips, and compiles them into a rig.
@@ -75,8 +75,9 @@ impl<'a> CharacterBuilder<'a> {
         let (layout, footprint) = self.lay_out(joint, &constraint, &links)?;
         let (slot, kind, moment) = (self.slots.len(), constraint.kind(), constraint.moment());
         match &mut constraint {
-            Constraint::RotationLimit(limit) => {
-                _ = limit.rest.get_or_insert(self.skeleton.nodes()[joint].rest.rotation)
+            Constraint::RotationLimit(RotationLimit { rest, .. })
+            | Constraint::TwistBones(TwistBones { rest, .. }) => {
+                _ = rest.get_or_insert(self.skeleton.nodes()[joint].rest.rotation)
             }
             Constraint::SpringCollider(_) => self.colliders.push((slot, joint)),
             _ => {}
@@ -90,6 +91,8 @@ impl<'a> CharacterBuilder<'a> {
             status: Status::Off,
             memory: None,
             trail: Vec::new(),
+            kept: None,
+            resumes: false,
             caster: None,
         });
         self.links.extend(links);

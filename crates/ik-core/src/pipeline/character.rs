@@ -6,10 +6,12 @@ use glam::{Affine3A, Vec3};
 use super::rig::Rig;
 use super::usable_dt;
 use crate::animation::Animation;
-use crate::constraints::Memory;
+use crate::constraints::{Keep, Kept, Memory};
+use crate::weapon::WeaponPose;
 use crate::{
-    AnimationPlayer, Caster, CharacterBuilder, CharacterSettings, Constraint, EntityId, Placement,
-    Reach, Resolved, Settings, Skeleton, Transform,
+    AnimationPlayer, Caster, ChainIk, CharacterBuilder, CharacterSettings, Constraint, EntityId,
+    FootEvent, FootIk, Placement, Reach, Resolved, Settings, Skeleton, Transform, Walker,
+    WeaponRig,
 };
 
 /// One of a character's constraints. It holds for that character and its clones.
@@ -38,6 +40,7 @@ pub enum Status {
 pub struct ConstraintState {
     memory: Option<Memory>,
     trail: Vec<f32>,
+    kept: Option<Box<Kept>>,
 }
 
 /// One constraint of one character.
@@ -52,6 +55,9 @@ pub(super) struct Slot {
     pub memory: Option<Memory>,
     /// The part of its state whose size depends on its layout.
     pub trail: Vec<f32>,
+    /// The state of a kind that is solved alone. It counts only if it `resumes`.
+    pub kept: Option<Box<Kept>>,
+    pub resumes: bool,
     pub caster: Option<Box<Caster>>,
 }
 
@@ -59,8 +65,19 @@ impl Slot {
     /// Forgets its state, so that it starts afresh.
     #[inline]
     pub fn stop(&mut self, status: Status) {
-        (self.status, self.memory) = (status, None);
+        (self.status, self.memory, self.resumes) = (status, None, false);
         self.trail.clear();
+    }
+
+    #[inline(always)]
+    pub fn caster(&self) -> &Caster {
+        static ANONYMOUS: Caster = Caster::ANONYMOUS;
+        self.caster.as_deref().unwrap_or(&ANONYMOUS)
+    }
+
+    /// What a kind that is solved alone has left, if it ran.
+    pub fn state<C: Keep>(&self) -> Option<&C::State> {
+        C::state(self.kept.as_deref().filter(|_| self.resumes)?)
     }
 
     #[inline(always)]
@@ -215,11 +232,29 @@ impl Character {
         self.slots.iter().any(|slot| slot.status == Status::BadInput)
     }
 
-    /// How close a `TwoBoneIk` came, if it ran in the last frame.
+    /// How close a `TwoBoneIk`, a `ChainIk` or a `WeaponRig`'s farther hand came, if it ran in the last frame.
     pub fn reach(&self, constraint: ConstraintId) -> Option<Reach> {
         let slot = &self.slots[constraint.0];
-        let Some(Memory::TwoBoneIk(memory)) = &slot.memory else { return None };
-        Some(memory.reach(self.relative[slot.joint].translation.into()))
+        if let Some(rig) = slot.state::<WeaponRig>() {
+            return rig.reach(self);
+        }
+        let target = match &slot.memory {
+            Some(Memory::TwoBoneIk(limb)) => limb.target,
+            _ => slot.state::<ChainIk>()?.target,
+        };
+        Some(Reach::new(Vec3::from(self.relative[slot.joint].translation).into(), target))
+    }
+
+    /// The feet that met or left the ground in the last frame: a `Walker`'s, or planted ones.
+    pub fn foot_events(&self, constraint: ConstraintId) -> &[FootEvent] {
+        let slot = &self.slots[constraint.0];
+        let of_walker = slot.state::<Walker>().map(|walker| &walker.events);
+        of_walker.or_else(|| Some(&slot.state::<FootIk>()?.events)).map_or(&[], |events| events)
+    }
+
+    /// Where a `WeaponRig`'s camera and weapon are, if it ran in the last frame.
+    pub fn weapon_pose(&self, constraint: ConstraintId) -> Option<WeaponPose> {
+        Some(self.slots[constraint.0].state::<WeaponRig>()?.pose(self))
     }
 
     /// Whether a clip or a constraint can move this joint, itself or by an ancestor.
@@ -248,8 +283,12 @@ impl Character {
 
     /// A copy of what a constraint remembers.
     pub fn state(&self, constraint: ConstraintId) -> ConstraintState {
-        let Slot { memory, trail, .. } = &self.slots[constraint.0];
-        ConstraintState { memory: *memory, trail: trail.clone() }
+        let Slot { memory, trail, kept, resumes, .. } = &self.slots[constraint.0];
+        ConstraintState {
+            memory: *memory,
+            trail: trail.clone(),
+            kept: kept.clone().filter(|_| *resumes),
+        }
     }
 
     /// Replaces what a constraint remembers. The state of another kind starts it afresh.
@@ -257,5 +296,9 @@ impl Character {
         let slot = &mut self.slots[constraint.0];
         slot.memory = state.memory;
         slot.trail.clone_from(&state.trail);
+        slot.resumes = state.kept.is_some();
+        if slot.resumes {
+            slot.kept.clone_from(&state.kept);
+        }
     }
 }

@@ -1,8 +1,10 @@
 //! One frame of a batch of characters: sample, forward kinematics, constraints, output.
 
+mod alone;
 mod batch;
 mod builder;
 mod character;
+mod draw;
 mod order;
 mod pose;
 mod relink;
@@ -12,9 +14,11 @@ mod solver;
 mod step;
 mod view;
 
+pub(crate) use alone::{Lone, View};
 pub(crate) use batch::Batch;
 pub use builder::CharacterBuilder;
 pub use character::{AnimationId, Character, ConstraintId, ConstraintState, Status};
+pub(crate) use draw::Sketch;
 pub(crate) use pose::Pose;
 pub use rig::RigCache;
 pub use simd::Simd;

@@ -35,6 +35,8 @@ pub(super) struct Rig {
     pub driven: Vec<bool>,
     /// The most numbers for each character that a step needs in `Pose::work`.
     pub work: usize,
+    /// For each slot, the joints that its step changes.
+    pub moves: Vec<Vec<usize>>,
     pub program: Vec<Op>,
     pub unconstrained: [Op; 1],
 }
@@ -46,6 +48,7 @@ impl Rig {
         let parents: Vec<_> = skeleton.nodes().iter().map(|node| node.parent).collect();
         let edges =
             || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
+        let moves = steps.iter().map(|step| step.footprint.moves.clone()).collect();
         steps.retain(|step| !step.footprint.moves.is_empty());
         let work = steps.iter().map(|step| step.footprint.work).max().unwrap_or(0);
         order::sort(&mut steps, skeleton);
@@ -92,7 +95,7 @@ impl Rig {
         }
         let unconstrained = [Op::Propagate(edges().collect())];
         let first_root = skeleton.parent_first().first().copied();
-        Self { parents, first_root, animated, driven, work, program, unconstrained }
+        Self { parents, first_root, animated, driven, work, moves, program, unconstrained }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The choice of instructions, made at run time.
 
+#[cfg(lanes)]
 use fearless_simd::Level;
 
 /// Which instructions solve a batch. Every choice gives the same bits.
@@ -21,11 +22,11 @@ pub enum Simd {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Instructions {
     Scalar,
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[cfg(lanes = "x86")]
     Sse2(fearless_simd::Sse2),
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[cfg(lanes = "x86")]
     Avx2(fearless_simd::Avx2),
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(lanes = "neon")]
     Neon(fearless_simd::Neon),
 }
 
@@ -34,26 +35,26 @@ impl Simd {
     pub fn instruction_set(self) -> &'static str {
         match self.instructions() {
             Instructions::Scalar => "off",
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(lanes = "x86")]
             Instructions::Sse2(_) => "sse2",
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(lanes = "x86")]
             Instructions::Avx2(_) => "avx2",
-            #[cfg(target_arch = "aarch64")]
+            #[cfg(lanes = "neon")]
             Instructions::Neon(_) => "neon",
         }
     }
 
     pub(super) fn instructions(self) -> Instructions {
-        if self == Self::Off || cfg!(unoptimised) {
+        if self == Self::Off {
             return Instructions::Scalar;
         }
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        #[cfg(lanes = "x86")]
         match (Level::new().as_avx2(), Level::new().as_sse2()) {
             (Some(avx2), _) if self == Self::Auto => return Instructions::Avx2(avx2),
             (_, Some(sse2)) => return Instructions::Sse2(sse2),
             _ => {}
         }
-        #[cfg(target_arch = "aarch64")]
+        #[cfg(lanes = "neon")]
         if let Some(neon) = Level::new().as_neon() {
             return Instructions::Neon(neon);
         }

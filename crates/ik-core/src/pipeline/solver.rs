@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
+#[cfg(lanes)]
 use fearless_simd::{SimdBase, f32x8};
 
 use super::batch::{Batch, Scratch};
@@ -101,15 +102,15 @@ impl Solver {
             Instructions::Scalar => {
                 characters.chunks_mut(1).for_each(|one| batch(one).pose(0.0, program, scratch))
             }
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(lanes = "x86")]
             Instructions::Sse2(cpu) => {
                 batch(characters).pose(f32x8::splat(cpu, 0.0), program, scratch)
             }
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(lanes = "x86")]
             Instructions::Avx2(cpu) => {
                 batch(characters).pose(f32x8::splat(cpu, 0.0), program, scratch)
             }
-            #[cfg(target_arch = "aarch64")]
+            #[cfg(lanes = "neon")]
             Instructions::Neon(cpu) => {
                 batch(characters).pose(f32x8::splat(cpu, 0.0), program, scratch)
             }

@@ -160,7 +160,6 @@ impl<F: Lane, C> Step<'_, F, C> {
 
     #[inline(always)]
     pub fn caster(&self, lane: usize) -> &Caster {
-        static ANONYMOUS: Caster = Caster::ANONYMOUS;
-        self.members[lane].slot.caster.as_deref().unwrap_or(&ANONYMOUS)
+        self.members[lane].slot.caster()
     }
 }

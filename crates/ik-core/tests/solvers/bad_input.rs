@@ -1,7 +1,8 @@
 //! A bad number leaves the pose alone, is reported, and leaves no trace.
 
 use ik_core::{
-    Cast, Caster, FootIk, Ground, Hit, LookAt, Settings, Soft, Status, Transform, TwoBoneIk,
+    Cast, Caster, ChainIk, CopyTransform, FootIk, Ground, Hit, LookAt, ReverseFk, Settings, Soft,
+    SplineIk, Status, Transform, TwistBones, TwoBoneIk, Walker,
 };
 
 use crate::support::*;
@@ -44,6 +45,47 @@ fn limb_refuses_each_bad_field() {
     assert_refused("LeftHand", &good, &NOT_FINITE, &curves);
     assert_refused("LeftHand", &good, &[f32::NAN], &[|ik, bad| ik.weight = bad]);
     assert_refused("LeftHand", &good.target("Neck"), &WILD, &[|ik, bad| ik.target_offset.z = bad]);
+}
+
+#[test]
+fn chains_refuse_each_bad_field() {
+    let chain: [Spoil<ChainIk>; 2] =
+        [|ik, bad| ik.target_position.x = bad, |ik, bad| ik.pole_direction.y = bad];
+    assert_refused("LeftHand", &ChainIk::new().root("Spine"), &WILD, &chain);
+    let numbers: [Spoil<ChainIk>; 2] = [|ik, bad| ik.tolerance = bad, |ik, bad| ik.weight = bad];
+    assert_refused("LeftHand", &ChainIk::new().root("Spine"), &[f32::NAN], &numbers);
+    let spline = SplineIk::new().root("Spine").point("Grip");
+    assert_refused("LeftHand", &spline, &WILD, &[|spline, bad| spline.twist = bad]);
+    let snake = ReverseFk::new().tip("Head").controls([("Neck", Vec3::X)]);
+    assert_refused(
+        "Spine",
+        &snake,
+        &WILD,
+        &[|snake, bad| snake.controls.insert("Neck", Vec3::X * bad)],
+    );
+    let twist = TwistBones::new().bones([("LeftElbow", 0.5)]);
+    assert_refused(
+        "LeftHand",
+        &twist,
+        &NOT_FINITE,
+        &[|twist, bad| twist.bones.insert("LeftElbow", bad), |twist, bad| twist.axis.x = bad],
+    );
+    let copy = CopyTransform::new().source("Head", 1.0);
+    assert_refused("Grip", &copy, &WILD, &[|copy, bad| copy.sources[0].weight = bad]);
+}
+
+#[test]
+fn walker_refuses_each_bad_field() {
+    let good = Walker::new().body("Hips").leg("LeftFoot").leg("RightFoot");
+    let fields: [Spoil<Walker>; 5] = [
+        |walker, bad| walker.stride = Some(bad),
+        |walker, bad| walker.body_height = Some(bad),
+        |walker, bad| walker.spread = bad,
+        |walker, bad| walker.legs[1].neutral = Some(Vec3::X * bad),
+        |walker, bad| walker.legs[0].pole_direction.y = bad,
+    ];
+    assert_refused("Root", &good, &WILD, &fields);
+    assert_refused("Root", &good, &[f32::NAN], &[|walker, bad| walker.smoothing = bad]);
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use ik_core::{
-    CopyPosition, CopyRotation, CustomStep, FootIk, LookAt, PoseStep, PoseView, RotationLimit,
-    Simd, Soft, Solver, SpringBones, SpringCollider, Stage, Transform, TwoBoneIk,
+    ChainIk, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge, LookAt,
+    PoseStep, PoseView, ReverseFk, RotationLimit, Simd, Soft, Solver, SplineIk, SpringBones,
+    SpringCollider, Stage, Transform, TwistBones, TwoBoneIk, Walker,
 };
 
 use crate::support::*;
@@ -29,6 +30,19 @@ fn crowd() -> Vec<Actor> {
         ("Neck", RotationLimit::new().swing_limit(5.0).into()),
         ("Neck", CopyRotation::new().source("RightElbow").into()),
         ("Grip", CopyPosition::new().source("Head").y(false).weight(0.1).into()),
+        ("LeftHand", ChainIk::new().root("Spine").target("RightElbow").into()),
+        ("LeftElbow", RotationLimit::new().hinge(Hinge::new().axis(Vec3::Y)).into()),
+        (
+            "Hips",
+            ReverseFk::new().tip("Head").pivot("Neck").controls([("Spine", Vec3::X * 9.0)]).into(),
+        ),
+        (
+            "Head",
+            SplineIk::new().root("Spine").point("Grip").match_end_roll(true).weight(0.2).into(),
+        ),
+        ("RightHand", TwistBones::new().bones([("RightElbow", 0.5)]).into()),
+        ("Grip", CopyTransform::new().source("Head", 1.0).keep_offset(true).into()),
+        ("Root", Walker::new().body("Hips").leg("LeftFoot").leg("RightFoot").weight(0.5).into()),
         ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
     ]);
     let puppet = Puppet::with_all(&biped(), constraints);
@@ -102,6 +116,7 @@ impl Actor {
         (spring.stiffness, spring.max_angle) =
             (rng.between(0.0, 900.0), [30.0, 180.0][rng.usize(..2)]);
         (spring.teleport_distance, spring.weight) = (rng.between(0.1, 0.6), weights[0]);
+        spring.follow_parent = rng.bool();
         let copy: &mut CopyRotation = puppet.settings();
         (copy.x, copy.z, copy.weight) = (rng.bool(), rng.bool(), weights[1]);
         puppet.settings::<CustomStep>().weight = weights[2];

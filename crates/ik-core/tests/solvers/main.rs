@@ -1,12 +1,17 @@
 //! The constraints, through `Character::builder` and `Solver`.
 
 mod bad_input;
+mod chain_free;
+mod chain_limited;
 mod copies;
+mod copy_transform;
 mod custom_step;
 mod determinism;
 mod fields;
 mod foot_ground;
 mod foot_motion;
+mod foot_planted;
+mod gizmos;
 mod limb_continuity;
 mod limb_degenerate;
 mod limb_fields;
@@ -14,11 +19,18 @@ mod look_at;
 mod look_at_speed;
 mod order;
 mod random_rigs;
+mod reverse_fk;
 mod rotation_limit;
 mod setup;
 mod soft;
 mod spaces;
+mod spline;
 mod spring_contact;
 mod spring_motion;
 mod support;
+mod twist_bones;
+mod walker_gait;
+mod walker_ground;
+mod weapon_layers;
+mod weapon_rig;
 mod weights;

@@ -41,6 +41,17 @@ fn against_a_collider_with_uneven_frames_it_comes_to_rest_outside() {
 }
 
 #[test]
+fn on_a_sphere_of_a_kilometre_it_lies_as_on_a_floor() {
+    let floor = ball(Vec3::Y * -1000.25, 1000.0);
+    let mut tail = tail(SpringBones::new().gravity(vec3(1.0, -3.0, 0.0)), [floor.into()]);
+    let film = tail.film(6.0, 60.0, |_, _| {});
+    for chain in &film[300..] {
+        assert_close(chain[4].y, JOINT_RADIUS - 0.25, 1e-3);
+        assert_close(chain_gap(chain, &film[300]), 0.0, 2e-3);
+    }
+}
+
+#[test]
 fn a_small_collider_that_passes_at_10_metres_a_second_pushes_the_chain_its_way() {
     for phase in 0..20 {
         let thin = SpringBones::new().radius(0.005);

@@ -94,12 +94,12 @@ impl Data<'_> {
     }
 }
 
-const fn shape_of(components: usize) -> &'static str {
+pub(crate) const fn shape_of(components: usize) -> &'static str {
     match components {
         1 => "SCALAR",
         3 => "VEC3",
         4 => "VEC4",
         16 => "MAT4",
-        _ => panic!("no accessor that is read has this many components"),
+        _ => panic!("no accessor that is used has this many components"),
     }
 }

@@ -13,7 +13,7 @@ use crate::error::{Result, Within};
 use crate::{Cause, file};
 
 impl Data<'_> {
-    pub(super) fn buffer(&self, index: usize) -> Result<&[u8]> {
+    pub fn buffer(&self, index: usize) -> Result<&[u8]> {
         self.document.buffers.read(index, |buffer| {
             let bytes = match (&buffer.uri, self.glb_chunk) {
                 (Some(uri), _) => cached(&self.buffers[index], || self.fetch(uri))?,
@@ -24,7 +24,7 @@ impl Data<'_> {
         })
     }
 
-    fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         match uri.split_once(':') {
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => Ok(embedded(rest)?),
             _ => self.external(uri).within(format_args!("{:?}", excerpt(uri))),

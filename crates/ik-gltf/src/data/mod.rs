@@ -9,6 +9,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+pub(crate) use accessor::shape_of;
+
 use crate::Cause;
 use crate::document::Document;
 use crate::error::Result;

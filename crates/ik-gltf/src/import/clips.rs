@@ -20,10 +20,10 @@ enum Property {
 }
 
 /// A sampler, with its times read.
-struct Keys {
-    interpolation: Interpolation,
-    times: Vec<f32>,
-    output: usize,
+pub(crate) struct Keys {
+    pub interpolation: Interpolation,
+    pub times: Vec<f32>,
+    pub output: usize,
 }
 
 pub(super) fn add_clips(model: &mut Model, document: &Document, data: &Data) -> Result<()> {
@@ -56,7 +56,7 @@ fn clip(animation: &Animation, data: &Data) -> Result<Clip> {
     Ok(clip.lasting(duration))
 }
 
-fn sampler<'a>(animation: &'a Animation, channel: &Channel) -> Result<&'a Sampler> {
+pub(crate) fn sampler<'a>(animation: &'a Animation, channel: &Channel) -> Result<&'a Sampler> {
     let index = channel.sampler;
     Ok(animation.samplers.get(index).ok_or(Cause::NoSuchEntry { list: "samplers", index })?)
 }
@@ -73,7 +73,7 @@ fn target(channel: &Channel) -> Option<(usize, Property)> {
 }
 
 impl Keys {
-    fn read(sampler: &Sampler, data: &Data) -> Result<Self> {
+    pub fn read(sampler: &Sampler, data: &Data) -> Result<Self> {
         let interpolation = match sampler.interpolation.as_deref() {
             Some("STEP") => Interpolation::Step,
             Some("LINEAR") | None => Interpolation::Linear,

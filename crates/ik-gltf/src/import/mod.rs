@@ -1,10 +1,10 @@
 //! Builds a model from a document and its data.
 
-mod clips;
+pub(crate) mod clips;
 mod decompose;
 mod influences;
 mod meshes;
-mod nodes;
+pub(crate) mod nodes;
 mod primitive;
 mod skins;
 
@@ -14,7 +14,7 @@ use crate::cause::excerpt;
 use crate::data::Data;
 use crate::document::Document;
 use crate::error::Result;
-use crate::{Cause, Import, Loss, Warning};
+use crate::{Cause, Import, Loss, Warning, vrm};
 
 /// The starts of the names of extensions that are read, or that change nothing that is read.
 const HARMLESS_EXTENSIONS: [&str; 12] = [
@@ -38,6 +38,7 @@ pub(crate) fn import(document: &Document, data: &Data) -> Result<Import> {
     let mut model = Model::new(nodes::skeleton(document, &mut warnings)?);
     skins::add_skins(&mut model, document, data)?;
     clips::add_clips(&mut model, document, data)?;
+    vrm::add_extensions(&mut model, document, &mut warnings);
     // Last, so that they cannot use up the budget of the parts that must not fail.
     meshes::add_meshes(&mut model, document, data, &mut warnings)?;
     Ok(Import { model, warnings })

@@ -8,7 +8,7 @@ use crate::document::Document;
 use crate::error::{Result, Within};
 use crate::{Cause, Loss, Warning, schema};
 
-pub(super) fn skeleton(document: &Document, warnings: &mut Vec<Warning>) -> Result<Skeleton> {
+pub(crate) fn skeleton(document: &Document, warnings: &mut Vec<Warning>) -> Result<Skeleton> {
     let parents = parents(document)?;
     let nodes = document.nodes.read_all(|index, node| {
         let name = if node.name.is_empty() { &format!("node_{index}") } else { &node.name };

@@ -8,5 +8,6 @@ mod filtering;
 mod heightfields;
 mod inside;
 mod meshes;
+mod motor;
 mod own_colliders;
 mod support;

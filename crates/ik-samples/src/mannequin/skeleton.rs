@@ -1,7 +1,9 @@
 //! The joints, and where they rest. Only the trunk and the left side are written down.
 
-use glam::{Affine3A, Mat3, Vec3, vec3};
+use glam::{Affine3A, Vec3, vec3};
 use ik_core::{ModelError, Node, Skeleton, Skin, Transform};
+
+pub use crate::side::Side;
 
 pub const HIPS: Joint = Joint(0);
 pub const SPINE: Joint = Joint(1);
@@ -80,28 +82,10 @@ const LEFT: [Row; 29] = [
     ("Toe_End", Above, vec3(0.09, 0.025, 0.19)),
 ];
 
-/// Turns what was authored for the left into this side's, and back.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Left,
-    Right,
-}
-
 impl Side {
-    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
-
     /// A joint of the trunk is its own twin.
     pub fn joint(self, left: Joint) -> Joint {
         if self == Self::Right && left.0 >= TRUNK.len() { Joint(left.0 + LEFT.len()) } else { left }
-    }
-
-    pub fn point(self, left: Vec3) -> Vec3 {
-        if self == Self::Right { left.with_x(-left.x) } else { left }
-    }
-
-    pub fn rotation(self, left: Mat3) -> Mat3 {
-        let mirror = Mat3::from_diagonal(self.point(Vec3::ONE));
-        mirror * left * mirror
     }
 }
 

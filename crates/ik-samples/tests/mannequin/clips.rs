@@ -4,10 +4,19 @@ use ik_core::{AnimationPlayer, Transform};
 use crate::playback::{MODEL, Posed, SIDES, STEP, clip, mirrored, play, range};
 
 #[test]
-fn are_idle_walk_and_run() {
+fn are_three_gaits_and_two_for_the_rifle() {
     let clips: Vec<_> =
         MODEL.clips().iter().map(|clip| (&**clip.name(), clip.duration())).collect();
-    assert_eq!(clips, [("Idle", 6.0), ("Walk", 1.0), ("Run", 22.0 / 30.0)]);
+    assert_eq!(
+        clips,
+        [
+            ("Idle", 6.0),
+            ("Walk", 1.0),
+            ("Run", 22.0 / 30.0),
+            ("RifleHold", 1.0),
+            ("RifleReload", 1.6)
+        ]
+    );
 }
 
 #[test]
@@ -35,8 +44,8 @@ fn the_upper_body_keeps_its_speed_over_the_seam() {
         for joint in ["Hips", "Head", "LeftHand", "RightHand"] {
             let [before, seam, after] = poses.each_ref().map(|pose| pose.place(joint));
             // A sine of 11 keys, such as the run's bob, changes speed by 0.57 of its peak at one.
-            let change = (after - seam).distance(seam - before) / top_speed(joint);
-            assert!(change < 0.6, "{joint} in {}: {change}", clip.name());
+            let change = (after - seam).distance(seam - before);
+            assert!(change <= 0.6 * top_speed(joint), "{joint} in {}: {change}", clip.name());
         }
     }
 }

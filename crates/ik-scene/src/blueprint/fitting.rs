@@ -1,21 +1,24 @@
 //! What each written component puts on an entity.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, ClipRef};
+use ik_core::{AnimationPlayer, ClipRef, Driver, Mover};
 
 use super::crowd::Member;
 use super::{Host, OnBones, Resolver, Socket};
 use crate::Cause;
 use crate::format::{Collider, Component, Events, Shape, Timeline};
 use crate::models::{Use, check_clip};
-use crate::movement::{KeyedPath, Mover};
+use crate::movement::{KeyedPath, RunningMotion};
 use crate::physics::{Physics, Solid};
 use crate::place::{Place, Placed};
 use crate::pose::scale_of;
 use crate::problem::Problems;
 use crate::scripting::{Program, Scripting};
 use crate::timeline::Schedule;
+use crate::tracks::Untried;
 
 /// A component, ready to be put on any number of copies.
 pub(crate) struct Fitting {
@@ -60,12 +63,12 @@ impl Resolver<'_> {
         let attach: Attach = match component.clone() {
             Component::AnimationPlayer(player) => self.player(player, host, bone, place)?,
             Component::Timeline(_) if sibling("AnimationPlayer").is_none() => {
-                let needs = "an `AnimationPlayer` on the same entity";
-                return self
-                    .problems
-                    .or_add(place, Err(Cause::Needs { what: "`Timeline`", needs }));
+                return self.refuse(place, "`Timeline`", "an `AnimationPlayer` on the same entity");
             }
             Component::Timeline(timeline) => self.timeline(timeline, host, place)?,
+            Component::Tracks(tracks) => {
+                as_written(Untried(Arc::new(Placed { value: tracks, place: place.clone() })))
+            }
             Component::Script(script) => {
                 let program = Program::load(&script, place, self.problems)?;
                 Box::new(move |site| site.scripting.add(site.world, site.entity, &program))
@@ -76,7 +79,7 @@ impl Resolver<'_> {
                 self.collider(&collider, scale_of(&world), place)?
             }
             Component::Motion(motion) => Box::new(move |mut site| {
-                site.insert(Mover::new(motion));
+                site.insert(RunningMotion::new(motion));
                 if motion.follow_ground {
                     site.physics.keep_on_ground(site.entity);
                 }
@@ -91,6 +94,18 @@ impl Resolver<'_> {
                     }));
                 })
             }
+            Component::Mover(_) if cfg!(not(feature = "rapier")) => {
+                return self.refuse(place, "`Mover`", "ik-scene's `rapier` feature");
+            }
+            Component::Mover(Mover { driver: Driver::Ai, .. }) if sibling("NavAgent").is_none() => {
+                return self.refuse(place, "`driver: Ai`", "a `NavAgent` on the same entity");
+            }
+            Component::NavAgent(_) if cfg!(not(feature = "nav")) => {
+                return self.refuse(place, "`NavAgent`", "ik-scene's `nav` feature");
+            }
+            Component::NavAgent(_) if sibling("Mover").is_none() => {
+                return self.refuse(place, "`NavAgent`", "a `Mover` on the same entity");
+            }
             mut of_runtime => {
                 of_runtime.fill_rest(Some(host.rest_of(bone)));
                 Box::new(move |site| of_runtime.clone().put_on(site.world, site.entity))
@@ -98,6 +113,10 @@ impl Resolver<'_> {
         };
         let node = bone.map(|bone| bone.node);
         Some(Fitting { node, name: component.name(), place: place.clone(), attach })
+    }
+
+    fn refuse<T>(&mut self, place: &Place, what: &'static str, needs: &'static str) -> Option<T> {
+        self.problems.or_add(place, Err(Cause::Needs { what, needs }))
     }
 
     fn events(

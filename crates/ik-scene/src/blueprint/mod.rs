@@ -3,6 +3,7 @@
 mod crowd;
 mod fitting;
 mod include;
+mod overriding;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -13,12 +14,13 @@ pub(crate) use fitting::{Fitting, Site};
 use glam::{Affine3A, Quat, Vec3};
 use ik_core::{Model, Name, Transform};
 
+use self::overriding::Overriding;
 use crate::format::{Component, Outfit, Tree, WrittenEntity};
-use crate::models::{Models, SceneModel, Use};
+use crate::models::{ModelFile, Models, SceneModel, Use};
 use crate::place::Placed;
 use crate::pose::scale_of;
 use crate::problem::Problems;
-use crate::{Cause, Noun};
+use crate::{Cause, Noun, Options, Override};
 
 /// About 150,000 mannequins, which take several gigabytes.
 pub(crate) const MAX_ENTITIES: u128 = 10_000_000;
@@ -38,6 +40,10 @@ pub(crate) struct Part {
     pub name: Name,
     pub transform: Transform,
     pub model: Option<Arc<Model>>,
+    pub keeps_springs: bool,
+    pub model_file: Option<ModelFile>,
+    /// For the model's own chains, each with its node.
+    pub spring_overrides: Vec<(usize, Override)>,
     pub fittings: Vec<Fitting>,
 }
 
@@ -52,9 +58,11 @@ pub(crate) struct Socket {
 /// Resolves every tree. None is returned if together they are too large to spawn.
 pub(crate) fn resolve(
     trees: &[Tree],
-    crowd_count: Option<usize>,
+    options: &Options,
+    models: &mut Models,
     problems: &mut Problems,
 ) -> Vec<Blueprint> {
+    let crowd_count = options.crowd_count;
     if crowd_count.is_some()
         && !problems.has_errors()
         && trees.iter().all(|tree| tree.crowd.is_none())
@@ -63,7 +71,8 @@ pub(crate) fn resolve(
             Cause::Needs { what: "a number of characters", needs: "a scene with a `crowd`" }.into(),
         );
     }
-    let mut resolver = Resolver { problems, models: Models::default(), profiles: HashMap::new() };
+    let overrides = options.overrides.iter().map(Overriding::new).collect();
+    let mut resolver = Resolver { problems, models, profiles: HashMap::new(), overrides };
     let (mut blueprints, mut entities, mut largest_crowd) = (Vec::new(), 0, None);
     for tree in trees {
         let grid = Grid::new(tree.crowd.as_ref().map(|crowd| crowd.value), crowd_count);
@@ -80,6 +89,13 @@ pub(crate) fn resolve(
             largest_crowd = Some((blueprint.entities(), &crowd.place));
         }
         blueprints.push(blueprint);
+    }
+    let Resolver { problems, overrides, .. } = resolver;
+    // What could not be read may be what an override was meant for.
+    if !problems.has_errors() {
+        problems
+            .found
+            .extend(overrides.into_iter().filter_map(Overriding::complaint).map(Into::into));
     }
     problems.merge_repeats();
     if entities > MAX_ENTITIES {
@@ -104,8 +120,9 @@ impl Blueprint {
 
 struct Resolver<'p> {
     problems: &'p mut Problems,
-    models: Models,
+    models: &'p mut Models,
     profiles: HashMap<PathBuf, Outfit>,
+    overrides: Vec<Overriding<'p>>,
 }
 
 /// What an entity's components and children need to know about it.
@@ -132,19 +149,28 @@ impl Resolver<'_> {
                 .socket
                 .as_ref()
                 .and_then(|name| parent.node(name, Noun::Socket, self.problems));
-            let host = self.host(entity, socket.map_or(parent.world, |on| parent.world_at(on)));
+            let lineage = overriding::lineage(entities, index);
+            let transform = self.transform(entity, &lineage);
+            let host =
+                self.host(entity, transform, socket.map_or(parent.world, |on| parent.world_at(on)));
             self.include_profile(entities, index, &host, &mut from_profiles);
 
             let mut components = entity
                 .outfit
                 .on_bones(self.problems, |name, problems| host.node(name, Noun::Bone, problems));
             include::add_missing(&mut components, std::mem::take(&mut from_profiles[index]));
+            let keeps_springs = entity.keeps_springs();
+            let spring_overrides =
+                self.override_components(&mut components, &host, keeps_springs, &lineage);
             parts.push(Part {
                 parent: entity.parent,
                 socket,
                 name: entity.name.clone(),
                 transform: host.transform,
                 model: host.model.as_ref().map(|model| model.model.clone()),
+                keeps_springs,
+                spring_overrides,
+                model_file: ModelFile::of(entity),
                 fittings: self.fittings(&host, components),
             });
             hosts.push(host);
@@ -152,7 +178,7 @@ impl Resolver<'_> {
         parts
     }
 
-    fn host(&mut self, entity: &WrittenEntity, above: Affine3A) -> Host {
+    fn host(&mut self, entity: &WrittenEntity, transform: Transform, above: Affine3A) -> Host {
         let model = entity.model.as_ref().and_then(|name| {
             let model = self.models.get(&name.value, &name.place, Use::Skeleton, self.problems)?;
             self.models.with_clips(model, &entity.clips, self.problems)
@@ -161,8 +187,11 @@ impl Resolver<'_> {
             let needs = Cause::Needs { what: "`clips`", needs: "a `model` on the same entity" };
             self.problems.add(&clip.place, needs);
         }
-        let (transform, is_broken) =
-            (entity.transform(), entity.model.is_some() && model.is_none());
+        if let (None, Some(springs)) = (&entity.model, &entity.springs) {
+            let needs = Cause::Needs { what: "`springs`", needs: "a `model` on the same entity" };
+            self.problems.add(&springs.place, needs);
+        }
+        let is_broken = entity.model.is_some() && model.is_none();
         Host { transform, world: above * transform.to_affine(), model, is_broken }
     }
 

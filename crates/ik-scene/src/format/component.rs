@@ -3,13 +3,14 @@
 use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
-    AnimationPlayer, CharacterSettings, CopyPosition, CopyRotation, FootIk, LookAt, RotationLimit,
-    SpringBones, SpringCollider, Target, TwoBoneIk,
+    AnimationPlayer, ChainIk, CharacterSettings, CopyPosition, CopyRotation, CopyTransform, FootIk,
+    LookAt, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider, Target, TwistBones,
+    TwoBoneIk, Walker, WeaponRig,
 };
-use ik_world::CharacterRoot;
+use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
 
-use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline};
+use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline, Tracks};
 use crate::Cause;
 
 /// Declares every component. Those of the runtime go on an entity as they are, in a game too;
@@ -24,6 +25,8 @@ macro_rules! components {
         }
 
         impl Component {
+            pub const NAMES: &[&str] = &[$(stringify!($runtime),)+ "CharacterRoot", $(stringify!($scene),)+];
+
             /// As it is written.
             pub fn name(&self) -> &'static str {
                 match self {
@@ -76,9 +79,10 @@ macro_rules! components {
 }
 
 components! {
-    runtime: AnimationPlayer, CharacterSettings, CopyRotation, CopyPosition, FootIk, TwoBoneIk,
-        LookAt, RotationLimit, SpringBones, SpringCollider;
-    scene: Motion, Keyframes, Collider, Timeline, Script, Events;
+    runtime: Mover, NavAgent,
+        AnimationPlayer, CharacterSettings, CopyRotation, CopyPosition, FootIk, TwoBoneIk,
+        LookAt, RotationLimit, SpringBones, SpringCollider, CopyTransform, ReverseFk, ChainIk, SplineIk, TwistBones, Walker, WeaponRig;
+    scene: Motion, Keyframes, Collider, Timeline, Script, Events, Tracks;
 }
 
 impl Component {
@@ -86,6 +90,15 @@ impl Component {
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         match self {
             Self::TwoBoneIk(limb) => vec![&mut limb.target, &mut limb.pole_target],
+            Self::ChainIk(chain) => vec![&mut chain.target, &mut chain.pole_target],
+            Self::SplineIk(spline) => spline.points.iter_mut().collect(),
+            Self::CopyTransform(copy) => {
+                copy.sources.iter_mut().map(|each| &mut each.source).collect()
+            }
+            Self::Walker(walker) => {
+                walker.legs.iter_mut().map(|leg| &mut leg.pole_target).collect()
+            }
+            Self::NavAgent(agent) => vec![&mut agent.target],
             Self::LookAt(look) => vec![&mut look.target],
             Self::CopyRotation(copy) => vec![&mut copy.source],
             Self::CopyPosition(copy) => vec![&mut copy.source],
@@ -94,17 +107,26 @@ impl Component {
         }
     }
 
-    /// Gives a limit that has no `rest` its bone's.
+    /// The field that is measured from, which is the bone's own rotation unless it is given.
+    pub fn rest_mut(&mut self) -> Option<&mut Option<Quat>> {
+        match self {
+            Self::RotationLimit(RotationLimit { rest, .. })
+            | Self::TwistBones(TwistBones { rest, .. }) => Some(rest),
+            _ => None,
+        }
+    }
+
+    /// Gives a component that has no `rest` its bone's.
     pub fn fill_rest(&mut self, of_bone: Option<Quat>) {
-        if let Self::RotationLimit(limit) = self {
-            limit.rest = limit.rest.or(of_bone);
+        if let Some(rest) = self.rest_mut() {
+            *rest = rest.or(of_bone);
         }
     }
 
     /// Undoes [`fill_rest`](Self::fill_rest).
     pub fn forget_rest(&mut self, of_bone: Option<Quat>) {
-        if let Self::RotationLimit(limit) = self {
-            limit.rest.take_if(|rest| Some(*rest) == of_bone);
+        if let Some(rest) = self.rest_mut() {
+            rest.take_if(|rest| Some(*rest) == of_bone);
         }
     }
 
@@ -127,7 +149,9 @@ impl Component {
     pub fn rotation(&self) -> Option<(&'static str, Quat)> {
         match self {
             Self::TwoBoneIk(limb) => Some(("target_rotation", limb.target_rotation)),
+            Self::ChainIk(chain) => Some(("target_rotation", chain.target_rotation)),
             Self::RotationLimit(limit) => Some(("rest", limit.rest?)),
+            Self::TwistBones(twist) => Some(("rest", twist.rest?)),
             Self::CopyRotation(copy) => Some(("offset", copy.offset)),
             _ => None,
         }
@@ -146,6 +170,8 @@ impl Component {
     pub fn faults(&self) -> Vec<Cause> {
         match self {
             Self::Collider(collider) => collider.shape.faults(),
+            Self::Mover(mover) => Vec::from_iter(mover.check().err().map(Cause::from)),
+            Self::NavAgent(agent) => Vec::from_iter(agent.check().err().map(Cause::from)),
             Self::Keyframes(Keyframes { keys, .. }) if !keys.is_sorted_by_key(|key| key.time) => {
                 vec![Cause::out_of_range("keys", "in the order of their times")]
             }

@@ -6,25 +6,31 @@
 
 mod angles;
 mod component;
+mod edit;
+mod limit;
 mod outline;
 mod read;
 mod shape;
 mod staging;
 mod syntax;
 mod term;
+mod tracks;
 mod value;
 mod write;
 
 use std::iter::repeat;
 
 pub(crate) use component::Component;
+pub(crate) use edit::Placing;
 use glam::Vec3;
-use ik_core::{ClipRef, Name, Transform, euler_degrees};
+use ik_core::{ClipRef, Name, Transform};
+pub use limit::{Limit, Measure, Unit};
 pub(crate) use read::{read_profile, read_scene};
 use serde::{Deserialize, Serialize};
 use shape::PerAxis;
 pub(crate) use shape::{Shape, Stairs, Terrain};
 pub(crate) use staging::{ClipCue, Collider, Events, Key, Keyframes, Motion, Script, Timeline};
+pub(crate) use tracks::{Ease, Track, Tracks};
 pub(crate) use write::Writer;
 
 use crate::place::Placed;
@@ -36,6 +42,14 @@ pub(crate) const VERSION: u64 = 1;
 
 /// How many levels of `children` there may be under a top-level entity.
 pub(crate) const MAX_DEPTH: usize = 256;
+
+#[derive(Debug, Default)]
+pub(crate) struct WrittenScene {
+    pub trees: Vec<Tree>,
+    /// Seconds.
+    pub warm_up: f64,
+    pub limits: Vec<Placed<Limit>>,
+}
 
 /// A top-level entity with all that is written under it.
 #[derive(Debug, Default)]
@@ -55,6 +69,8 @@ pub(crate) struct WrittenEntity {
     pub rotation: Vec3,
     pub scale: Option<PerAxis<3>>,
     pub model: Option<Placed<String>>,
+    /// Whether its model's own springs are used; they are unless this says no.
+    pub springs: Option<Placed<bool>>,
     pub clips: Vec<(Placed<String>, Placed<ClipFile>)>,
     pub profile: Option<Placed<String>>,
     pub socket: Option<Placed<String>>,
@@ -62,10 +78,12 @@ pub(crate) struct WrittenEntity {
 }
 
 impl WrittenEntity {
+    pub fn keeps_springs(&self) -> bool {
+        self.springs.as_ref().is_none_or(|springs| springs.value)
+    }
+
     pub fn transform(&self) -> Transform {
-        Transform::at(self.position)
-            .with_rotation(euler_degrees(self.rotation))
-            .with_scale(self.scale.map_or(Vec3::ONE, Vec3::from))
+        Placing::of(self).transform()
     }
 }
 

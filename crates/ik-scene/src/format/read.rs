@@ -8,13 +8,15 @@ use serde::Deserialize;
 
 use super::outline::Outline;
 use super::value::{Fault, Value};
-use super::{ClipFile, Component, Crowd, Outfit, Tree, VERSION, WrittenEntity};
+use super::{
+    ClipFile, Component, Crowd, Limit, Outfit, Tree, VERSION, WrittenEntity, WrittenScene,
+};
 use crate::place::Placed;
 use crate::problem::Problems;
 use crate::source::Source;
 use crate::{Cause, Noun, Place};
 
-const SCENE_FIELDS: &[&str] = &["version", "entities"];
+const SCENE_FIELDS: &[&str] = &["version", "entities", "warm_up", "limits"];
 const PROFILE_FIELDS: &[&str] = &["version", "components", "bones"];
 const ENTITY_FIELDS: &[&str] = &[
     "name",
@@ -22,6 +24,7 @@ const ENTITY_FIELDS: &[&str] = &[
     "rotation",
     "scale",
     "model",
+    "springs",
     "clips",
     "profile",
     "components",
@@ -35,7 +38,7 @@ const ENTITY_FIELDS: &[&str] = &[
 const STACK_SIZE: usize = 32 << 20;
 
 /// Reads as much of a scene as makes sense.
-pub(crate) fn read_scene(source: &Arc<Source>, problems: &mut Problems) -> Vec<Tree> {
+pub(crate) fn read_scene(source: &Arc<Source>, problems: &mut Problems) -> WrittenScene {
     read(source, problems, |reader, file| reader.scene(file))
 }
 
@@ -61,8 +64,8 @@ fn read<T: Default + Send>(
     problems.or_add(&file, content).flatten().unwrap_or_default()
 }
 
-struct Reader<'p> {
-    problems: &'p mut Problems,
+pub(super) struct Reader<'p> {
+    pub problems: &'p mut Problems,
 }
 
 impl Reader<'_> {
@@ -96,15 +99,31 @@ impl Reader<'_> {
         Some(outfit)
     }
 
-    fn scene(&mut self, file: Value) -> Option<Vec<Tree>> {
-        let scene = self.outline(file, "Scene")?;
-        self.known_fields(&scene, SCENE_FIELDS);
-        let trees = scene.nested.iter().map(|outline| {
+    fn scene(&mut self, file: Value) -> Option<WrittenScene> {
+        let (outline, mut scene) = (self.outline(file, "Scene")?, WrittenScene::default());
+        for (key, value) in self.known_fields(&outline, SCENE_FIELDS) {
+            match key.text {
+                "warm_up" => scene.warm_up = self.warm_up(value).unwrap_or_default(),
+                "limits" => scene.limits = self.sound_items("limits", value, Limit::faults),
+                _ => {}
+            }
+        }
+        for outline in &outline.nested {
             let mut tree = Tree::default();
             self.entity(outline, None, &mut tree);
-            tree
-        });
-        Some(trees.collect())
+            scene.trees.push(tree);
+        }
+        Some(scene)
+    }
+
+    fn warm_up(&mut self, value: Value) -> Option<f64> {
+        let seconds = self.parse("warm_up", value)?;
+        let checked = if seconds < 0.0 {
+            Err(Cause::out_of_range("warm_up", "0 or more"))
+        } else {
+            Ok(seconds)
+        };
+        self.problems.or_add(&value.place(), checked)
     }
 
     fn entity(&mut self, outline: &Outline, parent: Option<usize>, tree: &mut Tree) {
@@ -117,6 +136,7 @@ impl Reader<'_> {
                 "rotation" => entity.rotation = self.parse(field, value).unwrap_or_default(),
                 "scale" => entity.scale = self.parse(field, value),
                 "model" => entity.model = self.placed(field, value),
+                "springs" => entity.springs = self.placed(field, value),
                 "clips" => entity.clips = self.clips(value),
                 "profile" => entity.profile = self.placed(field, value),
                 "socket" => entity.socket = self.placed(field, value),
@@ -163,22 +183,37 @@ impl Reader<'_> {
     }
 
     fn components(&mut self, list: Value) -> Vec<Placed<Component>> {
-        let items = self.or_note(list.items()).unwrap_or_default();
-        items.into_iter().filter_map(|item| self.component(item)).collect()
+        self.sound_items("components", list, Component::faults)
     }
 
-    fn component(&mut self, value: Value) -> Option<Placed<Component>> {
-        let component: Placed<Component> = self.placed("components", value)?;
-        let faults = component.value.faults();
+    /// The items of a list, less those that cannot be read or have faults.
+    fn sound_items<'a, T: Deserialize<'a>>(
+        &mut self,
+        field: &str,
+        list: Value<'a>,
+        faults_of: fn(&T) -> Vec<Cause>,
+    ) -> Vec<Placed<T>> {
+        let items = self.or_note(list.items()).unwrap_or_default();
+        items.into_iter().filter_map(|value| self.sound(field, value, faults_of)).collect()
+    }
+
+    pub fn sound<'a, T: Deserialize<'a>>(
+        &mut self,
+        field: &str,
+        value: Value<'a>,
+        faults_of: fn(&T) -> Vec<Cause>,
+    ) -> Option<Placed<T>> {
+        let item = self.placed(field, value)?;
+        let faults = faults_of(&item.value);
         let is_sound = faults.is_empty();
         for fault in faults {
             let place = match fault {
-                Cause::OutOfRange { field, .. } => component.place.field(field),
+                Cause::OutOfRange { field, .. } => item.place.field(field),
                 _ => value.place(),
             };
             self.problems.add(&place, fault);
         }
-        is_sound.then_some(component)
+        is_sound.then_some(item)
     }
 
     fn bones(&mut self, map: Value) -> Vec<(Placed<String>, Vec<Placed<Component>>)> {
@@ -221,7 +256,7 @@ impl Reader<'_> {
         Some(Placed { value: self.parse(field, value)?, place: value.place() })
     }
 
-    fn parse<'a, T: Deserialize<'a>>(&mut self, field: &str, value: Value<'a>) -> Option<T> {
+    pub fn parse<'a, T: Deserialize<'a>>(&mut self, field: &str, value: Value<'a>) -> Option<T> {
         let (parsed, not_finite) = (value.parse(), value.numbers_not_finite(field));
         // `count: NaN` is one mistake, although it is wrong in two ways.
         let is_told =

@@ -21,6 +21,7 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
         Error::NoSuchStructField { expected, found, .. } => unknown(Noun::Field, found, expected),
         Error::NoSuchEnumVariant { expected, found, outer } => match outer.as_deref() {
             Some("Component") => unknown(Noun::Component, found, expected),
+            Some("Measure") => unknown(Noun::Measure, found, expected),
             Some("Shape") => unknown(Noun::Shape, found, expected),
             _ => unknown(Noun::Variant, found, expected),
         },
@@ -74,6 +75,12 @@ fn reworded(error: &Error) -> Cause {
         Error::ExpectedNamedStructLike("Crowd") => {
             ("expected a crowd", "write `(count: 500, spacing: 2)`")
         }
+        Error::ExpectedNamedStructLike("Limit")
+        | Error::ExpectedDifferentStructName { expected: "Limit", .. }
+        | Error::MissingStructField { field: "measure", .. } => (
+            "expected a limit with a `measure`",
+            "write `(measure: ReachError, on: \"Hero\", worst: 0.001)`",
+        ),
         Error::ExpectedNamedStructLike("Vec3") => ("expected three numbers", "write `(x, y, z)`"),
         Error::ExpectedStructLikeEnd => {
             ("expected `)`", "a position or rotation is three numbers, with a point for decimals")

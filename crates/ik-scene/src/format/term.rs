@@ -81,6 +81,27 @@ impl Term {
         group.items.iter_mut().find(|item| item.0.as_deref() == key).map(|(_, value)| value)
     }
 
+    /// The item that a part of a path names: a field, a map's key, an index, or `x`, `y` or `z`.
+    pub fn part_mut(&mut self, part: &str) -> Option<&mut Self> {
+        let Self::Group(Group { items, close, .. }) = self else { return None };
+        let axis =
+            || ["x", "y", "z"].iter().position(|&axis| axis == part).filter(|_| *close == ')');
+        let index = part.parse().ok().or_else(axis);
+        let is_meant = |(at, (key, _)): &(usize, &mut Item)| match key {
+            Some(key) => key.trim_matches('"') == part,
+            None => Some(*at) == index,
+        };
+        items.iter_mut().enumerate().find(is_meant).map(|(_, (_, value))| value)
+    }
+
+    /// Replaces or adds a field.
+    pub fn put(&mut self, field: &str, value: Self) {
+        if let Self::Group(Group { items, .. }) = self {
+            items.retain(|(key, _)| key.as_deref() != Some(field));
+            items.push((Some(field.into()), value));
+        }
+    }
+
     /// As a whole file, with an item to a line.
     pub fn to_file(&self) -> String {
         let mut text = String::new();

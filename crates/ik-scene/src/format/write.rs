@@ -8,7 +8,7 @@ use ik_core::ClipRef;
 use super::angles::angles_of;
 use super::term::{Item, Term};
 use super::value::Value;
-use super::{ClipFile, Component, Crowd, Outfit, Tree, VERSION, WrittenEntity};
+use super::{ClipFile, Component, Crowd, Outfit, Tree, VERSION, WrittenEntity, WrittenScene};
 use crate::SaveError;
 use crate::models::is_builtin;
 use crate::place::{Place, Placed};
@@ -26,12 +26,22 @@ impl Writer<'_> {
         file("Profile(", self.outfit(outfit)?)
     }
 
-    pub fn scene(self, trees: &[Tree]) -> Result<String, SaveError> {
+    pub fn scene(
+        self,
+        WrittenScene { trees, warm_up, limits }: &WrittenScene,
+    ) -> Result<String, SaveError> {
         let mut entities = Vec::new();
         for tree in trees {
             entities.extend(self.tree(tree)?);
         }
-        file("Scene(", [field("entities", Term::list(entities))])
+        let limits = limits.iter().map(|limit| Term::of(&limit.value));
+        let limits = limits.collect::<Result<Vec<_>, _>>()?;
+        let fields = [
+            ("entities", Some(Ok(Term::list(entities)))),
+            ("warm_up", (*warm_up > 0.0).then(|| Term::of(warm_up))),
+            ("limits", (!limits.is_empty()).then(|| Ok(Term::list(limits)))),
+        ];
+        file("Scene(", present(fields)?)
     }
 
     /// From the last entity to the first, so that children are ready before their parents.
@@ -65,6 +75,7 @@ impl Writer<'_> {
             ("rotation", vector(entity.rotation)),
             ("scale", scale.as_ref().map(Term::of)),
             ("model", entity.model.as_ref().map(path)),
+            ("springs", (!entity.keeps_springs()).then(|| Term::of(&false))),
             ("clips", map(&entity.clips, |file| self.clip_file(file))),
             ("profile", entity.profile.as_ref().map(path)),
         ];

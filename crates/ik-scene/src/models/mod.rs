@@ -1,6 +1,7 @@
 //! Models by the names that scenes give them: `builtin:mannequin`, or a path.
 
 mod clips;
+mod file;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 pub(crate) use clips::check_clip;
 pub use clips::find_clip;
+pub use file::ModelFile;
 use glam::Affine3A;
 use ik_core::Model;
 
@@ -94,6 +96,14 @@ pub(crate) struct Models {
 }
 
 impl Models {
+    /// Every file that has been read, in order of path.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let is_file = |key: &&PathBuf| !key.to_str().is_some_and(is_builtin);
+        let mut files: Vec<_> = self.loaded.keys().filter(is_file).cloned().collect();
+        files.sort();
+        files
+    }
+
     pub fn get(
         &mut self,
         name: &str,

@@ -6,12 +6,12 @@ mod motion;
 use hecs::World;
 use ik_world::{Transform, apply_root_motion};
 pub(crate) use keyframes::KeyedPath;
-pub(crate) use motion::Mover;
+pub(crate) use motion::RunningMotion;
 
 /// Moves the world on by `dt`, to `time`. Keys come last, so what they set is what shows.
 pub(crate) fn advance(world: &mut World, time: f64, dt: f64) {
     apply_root_motion(world, dt as f32);
-    for (transform, mover) in world.query_mut::<(&mut Transform, &mut Mover)>() {
+    for (transform, mover) in world.query_mut::<(&mut Transform, &mut RunningMotion)>() {
         mover.advance(transform, dt);
     }
     for (transform, path) in world.query_mut::<(&mut Transform, &KeyedPath)>() {

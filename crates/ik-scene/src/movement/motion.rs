@@ -3,17 +3,17 @@ use ik_world::Transform;
 
 use crate::format::Motion;
 
-/// A running [`Motion`].
+/// A [`Motion`], and how far it has come.
 ///
 /// Adding each step to an `f32` would drift, so the pose is kept here in double precision.
 /// Whatever else has changed the transform since the last frame is taken over first.
-pub(crate) struct Mover {
+pub(crate) struct RunningMotion {
     motion: Motion,
     position: DVec3,
     rotation: DQuat,
 }
 
-impl Mover {
+impl RunningMotion {
     pub fn new(motion: Motion) -> Self {
         Self { motion, position: DVec3::ZERO, rotation: DQuat::IDENTITY }
     }

@@ -4,9 +4,9 @@ use glam::Vec3;
 use hecs::{Entity, World};
 use ik_core::{Ground, NoPhysics};
 
-use crate::Cause;
 use crate::format::Collider;
 use crate::models::SceneModel;
+use crate::{Cause, ColliderMesh};
 
 pub(crate) enum Solid {}
 
@@ -34,8 +34,12 @@ impl Physics {
 
     pub fn follow(&mut self, _: &mut World) {}
 
-    pub fn with_ground(&self, ask: impl FnOnce(&dyn Ground)) {
-        ask(&NoPhysics);
+    pub fn with_ground<T>(&self, ask: impl FnOnce(&dyn Ground) -> T) -> T {
+        ask(&NoPhysics)
+    }
+
+    pub fn meshes(&self, _: &World) -> impl Iterator<Item = ColliderMesh> {
+        std::iter::empty()
     }
 
     pub fn note_solved_poses(&mut self, _: &World) {}

@@ -4,7 +4,7 @@ use glam::Affine3A;
 use hecs::{Entity, ViewBorrow, World};
 use ik_world::{Parent, Transform};
 
-pub(super) struct Hierarchy<'w> {
+pub(crate) struct Hierarchy<'w> {
     links: ViewBorrow<'w, (&'static Transform, Option<&'static Parent>)>,
     entities: usize,
 }

@@ -1,16 +1,17 @@
 //! The scene's rapier world. Nothing in it is simulated: it holds colliders where their entities
-//! are, for rays to hit.
+//! are, for rays and movers to hit.
 
 mod body;
 mod grounded;
 mod hierarchy;
 mod solid;
 mod terrain;
+mod triangles;
 
 use std::collections::HashMap;
 
 use hecs::{Entity, World};
-use ik_core::{Ground, NoPhysics};
+use ik_core::{Ground, NoPhysics, PhysicsHandles};
 use ik_physics_rapier::rapier3d::prelude::PhysicsWorld;
 use ik_physics_rapier::{RapierGround, physics_handles};
 use ik_world::GlobalTransform;
@@ -18,7 +19,8 @@ pub(crate) use solid::Solid;
 
 use self::body::Body;
 use self::grounded::Grounded;
-use self::hierarchy::Hierarchy;
+pub(crate) use self::hierarchy::Hierarchy;
+use crate::ColliderMesh;
 
 #[derive(Default)]
 pub(crate) struct Physics {
@@ -42,6 +44,14 @@ impl Physics {
 
     /// Called once, when everything has been added.
     pub fn start(&mut self, world: &World) {
+        let mut carried = self.carried(world);
+        for grounded in &mut self.grounded {
+            grounded.caster.own = carried.remove(&grounded.entity).unwrap_or_default();
+        }
+    }
+
+    /// The colliders on or under each entity that has any.
+    pub fn carried(&self, world: &World) -> HashMap<Entity, PhysicsHandles> {
         let hierarchy = Hierarchy::of(world);
         let mut carried: HashMap<Entity, Vec<_>> = HashMap::new();
         for body in &self.bodies {
@@ -49,10 +59,11 @@ impl Physics {
                 carried.entry(carrier).or_default().push(body.handle);
             }
         }
-        for grounded in &mut self.grounded {
-            grounded.caster.own =
-                physics_handles(carried.remove(&grounded.entity).unwrap_or_default(), []);
-        }
+        carried.into_iter().map(|(entity, bodies)| (entity, physics_handles(bodies, []))).collect()
+    }
+
+    pub fn ground(&self) -> RapierGround<'_> {
+        RapierGround::new(&self.rapier)
     }
 
     pub fn has_colliders(&self) -> bool {
@@ -70,7 +81,7 @@ impl Physics {
         }
     }
 
-    fn place_bodies(&mut self, world: &World) {
+    pub fn place_bodies(&mut self, world: &World) {
         let hierarchy = Hierarchy::of(world);
         let mut any_moved = false;
         for body in &mut self.bodies {
@@ -83,8 +94,17 @@ impl Physics {
         }
     }
 
-    pub fn with_ground(&self, ask: impl FnOnce(&dyn Ground)) {
-        if self.has_colliders() { ask(&RapierGround::new(&self.rapier)) } else { ask(&NoPhysics) }
+    pub fn with_ground<T>(&self, ask: impl FnOnce(&dyn Ground) -> T) -> T {
+        if self.has_colliders() { ask(&self.ground()) } else { ask(&NoPhysics) }
+    }
+
+    pub fn meshes(&self, world: &World) -> impl Iterator<Item = ColliderMesh> {
+        self.bodies.iter().filter_map(|body| {
+            let collider = *self.rapier.bodies[body.handle].colliders().first()?;
+            let placed = Hierarchy::of(world).authored_world(body.entity)?;
+            let is_mirrored = placed.matrix3.determinant() < 0.0;
+            Some(triangles::mesh_of(body.entity, &self.rapier.colliders[collider], is_mirrored))
+        })
     }
 
     /// Learns what clips and constraints have done to the entities that have colliders.

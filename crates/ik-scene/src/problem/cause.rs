@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use ik_core::{ClipMismatch, ModelError, Name};
+use glam::Vec3;
+use ik_core::{ClipMismatch, ModelError, Name, RangeError};
 
+use crate::Override;
 use crate::blueprint::MAX_ENTITIES;
 use crate::format::{MAX_DEPTH, VERSION};
 
@@ -38,6 +40,8 @@ pub enum Cause {
     OutOfRange { field: &'static str, allowed: String },
     #[error("{what} needs {needs}")]
     Needs { what: &'static str, needs: &'static str },
+    #[error("cannot set `{set}`: {why}")]
+    Override { set: Box<Override>, why: String },
     #[error("`{0}` works only in a scene, and is left out")]
     OnlyInScenes(&'static str),
     #[cfg(feature = "gltf")]
@@ -50,12 +54,25 @@ pub enum Cause {
     ClipUnusable { clip: String, error: ModelError },
     #[error("the clip `{clip}` does not fit: {mismatch}")]
     ClipMismatch { clip: String, mismatch: ClipMismatch },
+    #[cfg(feature = "nav")]
+    #[error("cannot bake a navmesh: {0}")]
+    NavMesh(ik_nav::BakeError),
+    #[error("no route from {from:.2} to {to:.2}")]
+    NoRoute { from: Vec3, to: Vec3 },
+    #[error("{0}, so this stands still")]
+    Halted(RangeError),
     #[error("these events reach no script")]
     NoScript,
     #[error("the script does not handle the event `{0}`")]
     UnhandledEvent(Name),
+    #[error("this track cannot be played: {0}")]
+    Track(ik_world::ControlError),
+    #[error("this track keys nothing: {0}")]
+    TrackIdle(ik_world::ControlError),
     #[error("the script failed: {0}")]
     Script(String),
+    #[error("{0}")]
+    LimitFailed(String),
     #[error("{0}")]
     Runtime(ik_world::Diagnostic),
 }
@@ -74,6 +91,7 @@ pub enum Noun {
     Socket,
     Clip,
     Entity,
+    Measure,
 }
 
 impl Cause {
@@ -100,6 +118,9 @@ impl Cause {
             }
             Self::UnhandledEvent(name) => return Some(format!("define `function on_{name}()`")),
             Self::NoScript => "put a `Script` on the same entity",
+            Self::NoRoute { .. } => {
+                "a route needs static colliders that suit the `Mover`'s size, step and slope"
+            }
             Self::NotUtf8 => "save the file as UTF-8",
             Self::NewerVersion(_) => "a newer release may read it",
             Self::Duplicate { noun: Noun::Component, .. } => {
@@ -116,10 +137,17 @@ impl Cause {
             #[cfg(feature = "gltf")]
             Self::ModelLoss(_) => false,
             Self::Runtime(_) | Self::OnlyInScenes(_) | Self::ClipMismatch { .. } => false,
-            Self::NoScript | Self::UnhandledEvent(_) => false,
+            Self::NoScript | Self::UnhandledEvent(_) | Self::TrackIdle(_) => false,
+            Self::NoRoute { .. } | Self::Halted(_) => false,
             Self::Unknown { noun: Bone | Socket | Clip | Entity, .. } => false,
             _ => true,
         }
+    }
+}
+
+impl From<RangeError> for Cause {
+    fn from(RangeError { field, allowed, .. }: RangeError) -> Self {
+        Self::out_of_range(field, format!("from {} to {}", allowed.start(), allowed.end()))
     }
 }
 
@@ -153,6 +181,7 @@ impl fmt::Display for Noun {
             Self::Socket => "socket",
             Self::Clip => "clip",
             Self::Entity => "entity",
+            Self::Measure => "measure",
         })
     }
 }

@@ -24,7 +24,8 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(crate) fn at(place: &Place, cause: Cause) -> Self {
+    /// A cause, and the place to blame for it.
+    pub fn at(place: &Place, cause: Cause) -> Self {
         Self { place: Some(place.clone()), ..cause.into() }
     }
 

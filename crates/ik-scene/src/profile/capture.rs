@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hecs::{Entity, World};
 use ik_core::{Name, Target};
-use ik_world::{Host, entity_of};
+use ik_world::{Host, ModelSprings, entity_of};
 
 use super::apply::Applied;
 use super::skeleton::Skeleton;
@@ -22,11 +22,19 @@ pub(super) fn capture<H: Host>(world: &World, character: Entity) -> Result<Outfi
     });
     let written: Vec<_> = written.collect();
 
+    let mut springs = world.query::<&ModelSprings>();
+    let springs: Vec<_> = springs.iter().collect();
+    let is_from_model =
+        |component: &Component, on| springs.iter().any(|it| gave(it, component, on));
+
     let components_on = |bone: Option<Entity>| -> Result<Vec<_>, SaveError> {
         let written = written.iter().filter(|(on, _)| *on == bone).map(|(_, written)| written);
         let mut components = Vec::new();
         for value in settings_on(&skeleton, world, bone.unwrap_or(character))? {
             let origin = written.clone().find(|written| written.value.name() == value.name());
+            if origin.is_none() && bone.is_some_and(|bone| is_from_model(&value, bone)) {
+                continue;
+            }
             let place = origin.map_or(&nowhere, |origin| &origin.place).clone();
             components
                 .push(Placed { value: value.starting_like(origin.map(|it| &it.value)), place });
@@ -44,6 +52,18 @@ pub(super) fn capture<H: Host>(world: &World, character: Entity) -> Result<Outfi
         outfit.bones.push((Placed { value: name.to_string(), place: nowhere.clone() }, components));
     }
     Ok(outfit)
+}
+
+/// Whether a component is as its model's file gave it, and so will come with the model again.
+fn gave(springs: &ModelSprings, component: &Component, on: Entity) -> bool {
+    fn lists<T: PartialEq>(given: &[(Entity, T)], on: Entity, live: &T) -> bool {
+        given.iter().any(|(entity, given)| *entity == on && given == live)
+    }
+    match component {
+        Component::SpringBones(chain) => lists(springs.chains(), on, chain),
+        Component::SpringCollider(collider) => lists(springs.colliders(), on, collider),
+        _ => false,
+    }
 }
 
 /// The runtime's components on an entity, with names for targets, and with no `rest` that loading

@@ -22,12 +22,12 @@ pub(super) fn carry_over(new: &mut Component, mut live: Component, previous: Opt
             };
             *new = played_on(live, new, previous);
         }
-        (Component::RotationLimit(new), Component::RotationLimit(live), previous) => {
-            let was_written =
-                matches!(previous, Some(Component::RotationLimit(old)) if old.rest.is_some());
-            new.rest = new.rest.or(live.rest.filter(|_| !was_written));
+        (new, mut live, previous) => {
+            let was_written = previous
+                .cloned()
+                .is_some_and(|mut old| old.rest_mut().is_some_and(|rest| rest.is_some()));
+            new.fill_rest(live.rest_mut().and_then(|rest| *rest).filter(|_| !was_written));
         }
-        _ => {}
     }
 }
 

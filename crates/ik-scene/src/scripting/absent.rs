@@ -28,6 +28,9 @@ impl Scripting {
         match *program {}
     }
 
+    #[cfg(feature = "rapier")]
+    pub fn send(&mut self, _: Entity, _: &str) {}
+
     pub fn update(&mut self, _: &mut World, _: &mut IkRuntime, _: f64, _: f32) {}
 
     pub fn printed(&self) -> &[String] {

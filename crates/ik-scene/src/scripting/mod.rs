@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use hecs::{Entity, World};
 use ik_core::Name;
 use ik_lua::Scripts;
-use ik_world::IkRuntime;
+use ik_world::{FootEventKind, IkRuntime};
 pub(crate) use program::Program;
 
 use crate::timeline::Schedule;
@@ -33,12 +33,28 @@ impl Scripting {
         }
     }
 
+    /// Has the next update call `on_<event>()` in the entity's script.
+    #[cfg(feature = "rapier")]
+    pub fn send(&mut self, entity: Entity, event: &str) {
+        self.scripts.iter_mut().for_each(|scripts| scripts.send(entity, event));
+    }
+
     /// Sends the events that are due at `time`, and gives each script its turn.
     pub fn update(&mut self, world: &mut World, runtime: &mut IkRuntime, time: f64, dt: f32) {
         let Some(scripts) = &mut self.scripts else { return };
         for (entity, events) in world.query_mut::<(Entity, &mut Schedule<Name>)>() {
             events.due(time).for_each(|event| scripts.send(entity, event));
         }
+        runtime.foot_events(|entity, event| {
+            let name = if event.kind == FootEventKind::Plant { "footfall" } else { "footlift" };
+            if self.programs.contains_key(&entity) {
+                scripts.send_with(
+                    entity,
+                    name,
+                    [(event.leg as f32).into(), event.position.into(), event.normal.into()],
+                );
+            }
+        });
         scripts.update(runtime, world, dt);
 
         self.printed.clear();

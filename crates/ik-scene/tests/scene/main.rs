@@ -1,5 +1,6 @@
 //! Scenes, as a user of the library meets them.
 
+mod chains;
 mod clips;
 #[cfg(all(feature = "gltf", feature = "rapier"))]
 mod colliders;
@@ -10,8 +11,12 @@ mod games;
 #[cfg(feature = "rapier")]
 mod ground;
 #[cfg(feature = "gltf")]
+mod limits;
 mod models;
 mod movement;
+#[cfg(all(feature = "nav", feature = "lua"))]
+mod movers;
+mod overrides;
 mod poses;
 mod profiles;
 mod saving;
@@ -19,4 +24,9 @@ mod saving;
 mod shipped;
 mod stories;
 mod support;
+mod tracks;
+#[cfg(feature = "gltf")]
+mod vrm;
+mod walkers;
 mod warnings;
+mod weapons;

@@ -43,7 +43,7 @@ fn awkward_text_and_numbers_come_back_bit_for_bit() {
 #[cfg(all(feature = "rapier", feature = "lua"))]
 fn the_shipped_scenes_play_the_same_when_saved_to_another_folder() {
     let (folder, options) = (folder_with(&[]), Options::default().fps(10.0));
-    for file in ["first.ron", "crowd.ron", "door.ron", "ponytail.ron", "turret.ron"] {
+    for file in ["first.ron", "crowd.ron", "door.ron", "ponytail.ron", "turret.ron", "snake.ron"] {
         let (scene, path) = (shipped(file, &options), folder.path().join(file));
         scene.save(&path).unwrap();
         assert_eq!(

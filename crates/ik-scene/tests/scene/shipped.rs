@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use ik_scene::{Options, Scene};
-use ik_world::FootIk;
+use ik_world::{FootIk, MoverStatus};
 
 use crate::support::*;
 
@@ -53,5 +53,38 @@ fn the_crowd_walks_over_the_stairs_with_its_hands_on_its_lanterns() {
         }
     }
     assert!(checked > 500, "only {checked} ankles were over the stairs");
+    assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
+}
+
+#[test]
+fn the_mount_leaves_the_ground_only_to_jump_the_gap() {
+    let mut scene = shipped("mount.ron", &Options::default().fps(30.0));
+    let (mount, mut aloft) = (entity(&scene, "Mount"), Vec::new());
+    while scene.time() < 18.0 {
+        scene.step();
+        if !scene.world().get::<&MoverStatus>(mount).unwrap().grounded {
+            aloft.push(at(&scene, "Mount").z);
+        }
+    }
+    let (from, to) = (aloft[0], aloft[aloft.len() - 1]);
+    assert!((21.5..23.0).contains(&from) && (25.5..27.0).contains(&to), "from {from} to {to}");
+    assert!((at(&scene, "Mount").y - 0.9).abs() < 1e-3);
+    assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
+}
+
+#[test]
+fn the_boss_goes_round_the_wall_that_the_mount_slips_through() {
+    let mut scene = shipped("boss.ron", &Options::default().fps(30.0));
+    // Where each passes the wall, whose doorway is at x = 0 and whose nearer end is at x = 6.
+    let mut passed = [None; 2];
+    while scene.time() < 16.0 {
+        scene.step();
+        for (passed, now) in passed.iter_mut().zip([at(&scene, "Mount"), at(&scene, "Boss")]) {
+            *passed = passed.or((now.z > 0.0).then_some(now.x));
+        }
+    }
+    assert!(matches!(passed, [Some(-0.4..0.4), Some(7.6..8.6)]), "{passed:?}");
+    let gap = at(&scene, "Boss").distance(at(&scene, "Mount"));
+    assert!((gap - 3.2).abs() < 0.1, "{gap}");
     assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
 }

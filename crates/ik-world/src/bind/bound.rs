@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hecs::Entity;
-use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind};
+use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind, Field};
 
 use super::watch::Watch;
 use crate::hierarchy::Id;
@@ -42,6 +42,8 @@ pub(crate) struct Held {
     pub id: Result<ConstraintId, Box<Constraint>>,
     /// The bones that it turns or shifts, which its running state is about.
     pub(super) moves: Arc<[Entity]>,
+    /// What each field that is set leads to; `None` if it matches nothing.
+    pub(super) links: Box<[(Field, Option<Entity>)]>,
 }
 
 #[derive(Debug)]

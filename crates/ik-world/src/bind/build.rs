@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, RigCache,
+    AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, RigCache, WeaponRig,
 };
 
 use super::bound::{Bound, Held, Player};
@@ -15,6 +15,7 @@ use super::names::{Linked, Lookups, Resolver};
 use super::watch::Watch;
 use crate::entity::id_of;
 use crate::hierarchy::{Hierarchy, Id};
+use crate::unmatched::no_such_clip;
 use crate::{Diagnostic, Problem};
 
 /// `actors` are the entities of one scope with a constraint or a player; there is at least one.
@@ -47,6 +48,8 @@ pub(super) fn bind(
         linked.into_iter().map(|linked| binder.hold(linked, &joints, &mut builder)).collect();
     constraints.sort_by_key(|held| (held.joint, held.kind));
     let players = binder.players(actors, &joints, &mut builder);
+
+    binder.check_poses(&constraints, &players);
 
     let mut character = builder.build_sharing(rigs);
     let own_physics = binder.own_physics(&constraints, &mut character);
@@ -87,6 +90,7 @@ impl Binder<'_> {
             entity: self.entity(linked.on),
             joint: joint as u32,
             kind: linked.constraint.kind(),
+            links: linked.by_field(self.hierarchy),
             id: id.ok_or_else(|| Box::new(linked.constraint)),
             moves: Arc::from_iter(moved.iter().map(|&joint| self.entity(joints.ids[joint]))),
         }
@@ -137,6 +141,21 @@ impl Binder<'_> {
         players
     }
 
+    /// Notes each weapon's pose that no model with a player has.
+    fn check_poses(&mut self, constraints: &[Held], players: &[Player]) {
+        let models = || players.iter().filter_map(|player| Some(player.model.as_ref()?.0.model()));
+        for held in constraints.iter().filter(|held| held.kind == ConstraintKind::WeaponRig) {
+            let Ok(rig) = self.world.get::<&WeaponRig>(held.entity) else { continue };
+            for weapon in &rig.weapons {
+                let lacks = models().map(|model| no_such_clip(model, &weapon.pose, None));
+                if let Some(problem) = lacks.reduce(|first, next| next.and(first)).flatten() {
+                    let diagnostic = self.hierarchy.diagnostic(held.entity.id(), problem);
+                    self.diagnostics.push(diagnostic.in_constraint(held.kind, None));
+                }
+            }
+        }
+    }
+
     /// For each constraint that asks the ground, the entities with colliders that it passes through.
     fn own_physics(
         &mut self,
@@ -144,10 +163,7 @@ impl Binder<'_> {
         character: &mut Character,
     ) -> Vec<(ConstraintId, Vec<Entity>)> {
         let (tree, mut lists) = (self.hierarchy, Vec::new());
-        for held in constraints
-            .iter()
-            .filter(|held| matches!(held.kind, ConstraintKind::FootIk | ConstraintKind::CustomStep))
-        {
+        for held in constraints.iter().filter(|held| held.kind.asks_ground()) {
             let (Ok(id), on) = (&held.id, held.entity.id()) else { continue };
             character.caster_mut(*id).entity = Some(id_of(held.entity));
             self.watches.push(Watch::PhysicsUnder(on));

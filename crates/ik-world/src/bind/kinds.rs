@@ -2,8 +2,9 @@
 
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
-    AnimationPlayer, Constraint, CopyPosition, CopyRotation, CustomStep, FootIk, LookAt,
-    RotationLimit, Settings, SpringBones, SpringCollider, TwoBoneIk,
+    AnimationPlayer, ChainIk, Constraint, CopyPosition, CopyRotation, CopyTransform, CustomStep,
+    FootIk, LookAt, ReverseFk, RotationLimit, Settings, SplineIk, SpringBones, SpringCollider,
+    TwistBones, TwoBoneIk, Walker, WeaponRig,
 };
 
 use super::Bindings;
@@ -14,7 +15,7 @@ pub(super) struct Kind {
     pub sync: fn(&mut Bindings, &mut World, &mut Column<Constraint>),
 }
 
-pub(super) const KINDS: [Kind; 9] = [
+pub(super) const KINDS: [Kind; 16] = [
     kind::<CopyRotation>(),
     kind::<CopyPosition>(),
     kind::<FootIk>(),
@@ -23,6 +24,13 @@ pub(super) const KINDS: [Kind; 9] = [
     kind::<RotationLimit>(),
     kind::<SpringBones>(),
     kind::<SpringCollider>(),
+    kind::<CopyTransform>(),
+    kind::<ReverseFk>(),
+    kind::<ChainIk>(),
+    kind::<SplineIk>(),
+    kind::<TwistBones>(),
+    kind::<Walker>(),
+    kind::<WeaponRig>(),
     kind::<CustomStep>(),
 ];
 

@@ -5,6 +5,7 @@ mod bound;
 mod build;
 mod joints;
 mod kinds;
+mod listing;
 mod movers;
 mod names;
 mod relink;
@@ -20,8 +21,9 @@ use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCac
 
 pub(crate) use bound::Bound;
 use bound::Held;
+pub use listing::{Activity, BoundCharacter, BoundConstraint};
 use movers::Movers;
-pub(crate) use names::is_skin_joint;
+pub(crate) use names::{find_target, is_skin_joint};
 use state::Carried;
 pub(crate) use state::Memories;
 pub(crate) use sync::capture_rests;

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use hecs::Entity;
 use ik_core::{Constraint, EntityId, Field, Link, Name, SetupError, Target};
 
 use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
+use crate::entity::id_of;
 use crate::hierarchy::{Hierarchy, Id};
 use crate::{Diagnostic, ModelInstance, Problem, entity_of};
 
@@ -51,6 +53,17 @@ pub(super) struct Linked {
 }
 
 impl Linked {
+    /// Each field that is set, with its entity if it matches one.
+    pub fn by_field(&self, hierarchy: &Hierarchy) -> Box<[(Field, Option<Entity>)]> {
+        let links = self.constraint.links().zip(&self.links);
+        let set = links.filter_map(|((field, _), &found)| match found {
+            Found::Unset => None,
+            Found::Missing => Some((field, None)),
+            Found::Entity(id) => Some((field, Some(hierarchy.record(id).entity))),
+        });
+        set.collect()
+    }
+
     pub fn entities(&self) -> impl Iterator<Item = Id> {
         self.links.iter().filter_map(|&found| match found {
             Found::Entity(id) => Some(id),
@@ -157,11 +170,27 @@ impl<'a> Resolver<'a> {
         let mut found = self.named(name, Some(self.hierarchy.scope(from)));
         keep_least(&mut found, |id| !is_on_its_side(id));
         self.keep_best(name, &mut found, Some(from));
-        found.into()
+        if found.is_empty() { self.numbered(from, name).into() } else { found.into() }
+    }
+
+    /// What `#12` means: the node of that index in the nearest model at or above `from`.
+    fn numbered(&mut self, from: Id, name: &str) -> Vec<Id> {
+        if !name.starts_with('#') {
+            return Vec::new();
+        }
+        let tree = self.hierarchy;
+        let model = tree.lineage_in_scope(from).find_map(|above| tree.model(above));
+        let node = model.and_then(|model| self.entity(id_of(model.find(name)?)));
+        let is_usable =
+            |&id: &Id| tree.scope(id) == tree.scope(from) && tree.record(id).has_transform();
+        Vec::from_iter(node.filter(is_usable))
     }
 
     fn target(&mut self, from: Id, name: &Name) -> Matches {
-        let inside = self.name_or_path(name, Some(from));
+        let mut inside = self.name_or_path(name, Some(from));
+        if inside.is_empty() {
+            inside = self.numbered(from, name);
+        }
         if inside.is_empty() { self.outside(name) } else { inside.into() }
     }
 
@@ -264,5 +293,20 @@ fn keep_least<K: Ord>(ids: &mut Vec<Id>, rank: impl Fn(Id) -> K) {
         let ranks: Vec<_> = ids.iter().map(|&id| rank(id)).collect();
         let (least, mut ranks) = (ranks.iter().min(), ranks.iter());
         ids.retain(|_| ranks.next() == least);
+    }
+}
+
+/// What a target on `from` leads to, for whoever is no constraint. Of several, it is the lowest id.
+pub(crate) fn find_target(
+    hierarchy: &Hierarchy,
+    from: Id,
+    target: &Target,
+) -> Result<Option<Entity>, Box<Diagnostic>> {
+    let mut lookups = Lookups::default();
+    match Resolver::new(hierarchy, &mut lookups).resolve(from, Field::Target, Link::Target(target))
+    {
+        (Found::Entity(id), _) => Ok(Some(hierarchy.record(id).entity)),
+        (_, Some(problem)) => Err(Box::new(hierarchy.diagnostic(from, problem))),
+        (_, None) => Ok(None),
     }
 }

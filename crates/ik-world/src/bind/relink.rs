@@ -34,12 +34,14 @@ impl Bindings {
             },
         };
         let mut resolver = Resolver::new(hierarchy, lookups);
-        for held in &bound.constraints {
+        for index in 0..bound.constraints.len() {
+            let held = &mut bound.constraints[index];
             let &id = held.id.as_ref().ok()?;
             let constraint =
                 constraints_on(world, held.entity).find(|it| it.kind() == held.kind)?;
             let linked = resolver.link(held.entity.id(), constraint);
             let links: Vec<_> = linked.links.iter().map(resolved).collect::<Option<_>>()?;
+            held.links = linked.by_field(hierarchy);
             if linked.lacks_bone || !bound.lock().relink(id, linked.constraint, &links) {
                 return None;
             }

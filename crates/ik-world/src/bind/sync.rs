@@ -2,7 +2,7 @@
 //! what they refer to has the character linked or bound again.
 
 use hecs::{Component, Entity, World};
-use ik_core::{AnimationPlayer, Constraint, RotationLimit, Settings};
+use ik_core::{AnimationPlayer, Constraint, RotationLimit, Settings, TwistBones};
 
 use super::kinds::KINDS;
 use super::{Bindings, Role};
@@ -100,9 +100,12 @@ impl Bindings {
     }
 }
 
-/// Gives each `RotationLimit` that has no `rest` the rotation that its bone has now.
+/// Gives each `RotationLimit` and `TwistBones` that has no `rest` the rotation that its bone has now.
 pub(crate) fn capture_rests<H: Host>(world: &mut World) {
     for (limit, local) in world.query_mut::<(&mut RotationLimit, &H::Local)>() {
         limit.rest.get_or_insert_with(|| H::local(local).rotation);
+    }
+    for (twist, local) in world.query_mut::<(&mut TwistBones, &H::Local)>() {
+        twist.rest.get_or_insert_with(|| H::local(local).rotation);
     }
 }

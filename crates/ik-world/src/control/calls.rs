@@ -2,24 +2,38 @@
 
 use ik_core::glam::Vec3;
 use ik_core::{
-    AnimationPlayer, ClipRef, ConstraintKind, ConstraintState, CopyPosition, CopyRotation, FootIk,
-    LookAt, Model, Name, RotationLimit, SpringBones, Target, TwoBoneIk,
+    AnimationPlayer, ChainIk, ClipRef, ConstraintKind, ConstraintState, CopyPosition, CopyRotation,
+    CopyTransform, FootIk, LookAt, Model, Name, ReverseFk, RotationLimit, SplineIk, SpringBones,
+    Target, TwoBoneIk,
 };
 
 use super::selection::{Controlled, component};
 use super::{ControlError, Controller};
 
+/// Makes the same change to whichever of several kinds `bone` means. It fails if there is none.
+macro_rules! edit_each {
+    ($on:ident, $bone:ident, $($kind:ty)|+, |$it:ident| $change:expr) => {{
+        let edited = [$($on.edit_any($bone, |$it: &mut $kind| $change)?),+];
+        edited.into_iter().flatten().next().ok_or_else(|| {
+            let mut near = [$($on.bones_with::<$kind>()),+].concat();
+            near.sort_by(|one, other| one.as_str().cmp(other));
+            near.dedup();
+            let component = &concat!($(" or ", stringify!($kind)),+)[" or ".len()..];
+            ControlError::ComponentMissing { component, bone: $bone.into(), near }
+        })
+    }};
+}
+
 /// Targets.
 impl Controller<'_> {
-    /// Has a [`TwoBoneIk`] reach for a place in world space, and clears its `target`.
+    /// Has a [`TwoBoneIk`] or a [`ChainIk`] reach for a place in world space, and clears its `target`.
     pub fn ik_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
         require_finite("position", position.is_finite())?;
-        self.edit(bone, |ik: &mut TwoBoneIk| {
-            (ik.target, ik.target_position) = (Target::None, position);
-        })
+        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| (ik.target, ik.target_position) =
+            (Target::None, position))
     }
 
-    /// Has a [`TwoBoneIk`] reach for an entity.
+    /// Has a [`TwoBoneIk`] or a [`ChainIk`] reach for an entity.
     ///
     /// A name need not match anything yet: the constraint is off, with a diagnostic, until it does.
     pub fn ik_set_target_entity(
@@ -28,16 +42,35 @@ impl Controller<'_> {
         target: impl Into<Target>,
     ) -> Result<(), ControlError> {
         let target = target.into();
-        self.edit(bone, |ik: &mut TwoBoneIk| ik.target = target.clone())
+        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| ik.target = target.clone())
     }
 
-    /// Has a [`TwoBoneIk`] bend toward a direction in the space of its upper bone's parent, and
-    /// clears its `pole_target`.
+    /// Has a [`TwoBoneIk`] or a [`ChainIk`] bend toward a direction in the space of its upper bone's
+    /// parent, and clears its `pole_target`.
     pub fn ik_set_pole(&mut self, bone: &str, direction: Vec3) -> Result<(), ControlError> {
         require_finite("direction", direction.is_finite())?;
-        self.edit(bone, |ik: &mut TwoBoneIk| {
-            (ik.pole_target, ik.pole_direction) = (Target::None, direction);
+        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| (ik.pole_target, ik.pole_direction) =
+            (Target::None, direction))
+    }
+
+    /// Moves the pivot of the [`ReverseFk`] on `bone`, which leaves the pose where it is.
+    pub fn reverse_fk_set_pivot(&mut self, bone: &str, pivot: &str) -> Result<(), ControlError> {
+        self.edit(bone, |chain: &mut ReverseFk| {
+            if chain.pivot != *pivot {
+                chain.pivot = pivot.into();
+            }
         })
+    }
+
+    /// Sets the Euler degrees of the bone named `control` in the [`ReverseFk`] on `bone`.
+    pub fn reverse_fk_set_control(
+        &mut self,
+        bone: &str,
+        control: &str,
+        degrees: Vec3,
+    ) -> Result<(), ControlError> {
+        require_finite("degrees", degrees.is_finite())?;
+        self.edit(bone, |chain: &mut ReverseFk| chain.controls.insert(control, degrees))
     }
 
     /// Has a [`LookAt`] look at a place in world space, and clears its `target`.
@@ -61,9 +94,10 @@ impl Controller<'_> {
 
 /// Weights, which are clamped to between 0 and 1.
 impl Controller<'_> {
-    /// Sets the weight of a [`TwoBoneIk`].
+    /// Sets the weight of a [`TwoBoneIk`], a [`ChainIk`] or a [`SplineIk`].
     pub fn ik_set_weight(&mut self, bone: &str, weight: f32) -> Result<(), ControlError> {
-        self.set_weight(bone, weight, |ik: &mut TwoBoneIk| &mut ik.weight)
+        let weight = usable_weight(weight)?;
+        edit_each!(self, bone, TwoBoneIk | ChainIk | SplineIk, |ik| ik.weight = weight)
     }
 
     /// Sets the weight of a [`LookAt`].
@@ -90,23 +124,15 @@ impl Controller<'_> {
         self.set_weight(bone, weight, |chain: &mut SpringBones| &mut chain.weight)
     }
 
-    /// Sets the weight of a [`CopyRotation`], a [`CopyPosition`], or both if both are there.
+    /// Sets the weight of each [`CopyRotation`], [`CopyPosition`] and [`CopyTransform`] that is there.
     pub fn copy_constraint_set_weight(
         &mut self,
         bone: &str,
         weight: f32,
     ) -> Result<(), ControlError> {
         let weight = usable_weight(weight)?;
-        let rotation = self.edit_any(bone, |copy: &mut CopyRotation| copy.weight = weight)?;
-        let position = self.edit_any(bone, |copy: &mut CopyPosition| copy.weight = weight)?;
-        rotation.or(position).ok_or_else(|| {
-            let mut near =
-                [self.bones_with::<CopyRotation>(), self.bones_with::<CopyPosition>()].concat();
-            near.sort_by(|one, other| one.as_str().cmp(other));
-            near.dedup();
-            let component = "CopyRotation or CopyPosition";
-            ControlError::ComponentMissing { component, bone: bone.into(), near }
-        })
+        edit_each!(self, bone, CopyRotation | CopyPosition | CopyTransform, |copy| copy.weight =
+            weight)
     }
 
     fn set_weight<C: Controlled>(
@@ -159,7 +185,7 @@ impl Controller<'_> {
     }
 }
 
-fn require_finite(argument: &'static str, is_finite: bool) -> Result<(), ControlError> {
+pub(super) fn require_finite(argument: &'static str, is_finite: bool) -> Result<(), ControlError> {
     if is_finite { Ok(()) } else { Err(ControlError::NotFinite { argument }) }
 }
 

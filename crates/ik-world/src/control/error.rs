@@ -50,6 +50,22 @@ pub enum ControlError {
     },
     /// The `AnimationPlayer` has no `ModelInstance` beside it.
     NoModel,
+    /// A `WeaponRig` has fewer weapons.
+    #[non_exhaustive]
+    NoSuchWeapon {
+        /// The one that was asked for, from 0.
+        index: u32,
+        /// How many it has.
+        count: usize,
+    },
+    /// A `WeaponRig` has no keyed motion of that name.
+    #[non_exhaustive]
+    NoSuchMotion {
+        /// The name.
+        name: Name,
+        /// Motions that it may be a slip for.
+        near: Vec<Name>,
+    },
     /// The player's model lacks the clip.
     #[non_exhaustive]
     NoSuchClip {
@@ -87,6 +103,12 @@ impl fmt::Display for ControlError {
                 write!(f, "{component}{}{error}", if error.path.is_empty() { ' ' } else { '.' })
             }
             Self::NotFinite { argument } => write!(f, "the {argument} must be finite"),
+            Self::NoSuchWeapon { index, count } => {
+                write!(f, "there is no weapon {index}; the WeaponRig has {count}, counted from 0")
+            }
+            Self::NoSuchMotion { name, near } => {
+                write!(f, "the WeaponRig has no motion {name:?}{}", Name::did_you_mean(near))
+            }
             Self::NoModel => {
                 write!(f, "the AnimationPlayer has no model; put the player where the model is")
             }

@@ -4,8 +4,10 @@ mod bones;
 mod calls;
 mod error;
 mod holders;
+mod movers;
 mod paths;
 mod selection;
+mod weapon;
 
 use std::fmt;
 

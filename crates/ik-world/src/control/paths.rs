@@ -1,9 +1,11 @@
 //! `get` and `set`: any field of any of our components, by a path such as `TwoBoneIk.weight`.
 
 use ik_core::{
-    AnimationPlayer, CharacterSettings, CopyPosition, CopyRotation, FieldError, FootIk, LookAt,
-    Name, RotationLimit, SpringBones, SpringCollider, TwoBoneIk, Value,
+    AnimationPlayer, ChainIk, CharacterSettings, CopyPosition, CopyRotation, CopyTransform,
+    FieldError, FootIk, LookAt, Name, ReverseFk, RotationLimit, SplineIk, SpringBones,
+    SpringCollider, TwistBones, TwoBoneIk, Value, Walker, WeaponRig,
 };
+use ik_core::{Mover, MoverStatus, NavAgent};
 
 use super::selection::{Controlled, component};
 use super::{ControlError, Controller};
@@ -11,15 +13,25 @@ use super::{ControlError, Controller};
 /// The components that a path can start with.
 const COMPONENTS: &[Access] = &[
     access::<AnimationPlayer>(),
+    access::<ChainIk>(),
     access::<CharacterSettings>(),
     access::<CopyPosition>(),
     access::<CopyRotation>(),
+    access::<CopyTransform>(),
     access::<FootIk>(),
     access::<LookAt>(),
+    access::<Mover>(),
+    access::<MoverStatus>(),
+    access::<NavAgent>(),
+    access::<ReverseFk>(),
     access::<RotationLimit>(),
+    access::<SplineIk>(),
     access::<SpringBones>(),
     access::<SpringCollider>(),
+    access::<TwistBones>(),
     access::<TwoBoneIk>(),
+    access::<Walker>(),
+    access::<WeaponRig>(),
 ];
 
 impl Controller<'_> {

@@ -37,7 +37,17 @@ pub(crate) struct Switches {
     pub is_enabled: bool,
     /// Whether it has been so ever since the last update.
     pub was_enabled: bool,
+    pub runs_constraints: bool,
     pub propagates_scenery: bool,
+}
+
+impl Switches {
+    pub const ALL_ON: Self = Self {
+        is_enabled: true,
+        was_enabled: true,
+        runs_constraints: true,
+        propagates_scenery: true,
+    };
 }
 
 impl Frame<'_> {

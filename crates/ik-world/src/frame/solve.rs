@@ -8,7 +8,7 @@ use ik_core::{Character, Simd, Solver, Status};
 use rayon::prelude::*;
 
 use super::plan::{Batch, Wave};
-use super::{Frame, Loan, Plan, loan};
+use super::{Frame, Loan, Plan, Switches, loan};
 use crate::bind::{Bindings, Slot};
 use crate::{Host, Problem};
 
@@ -97,7 +97,7 @@ impl Frame<'_> {
     ) -> bool {
         wave.slots().for_each(|slot| self.place_root(slot));
         let (bindings, ground, dt) = (&*self.bindings, self.ground, self.dt);
-        let is_enabled = self.switches.is_enabled;
+        let Switches { is_enabled, runs_constraints, .. } = self.switches;
         let joints_of = |batch: &Batch| bindings.bound(batch[0]).joints.len();
         let jobs = wave.0.iter().map_while(|batch| {
             Some((batch, loans.split_off_mut(..batch.len() * joints_of(batch))?))
@@ -110,10 +110,10 @@ impl Frame<'_> {
                     loan::read(loans, member);
                 }
                 let characters = members.iter_mut().map(|member| &mut **member);
-                if is_enabled {
-                    solver.solve(characters, ground, dt);
-                } else {
-                    solver.propagate(characters);
+                match (is_enabled, runs_constraints) {
+                    (true, true) => solver.solve(characters, ground, dt),
+                    (true, false) => solver.animate(characters),
+                    (false, _) => solver.propagate(characters),
                 }
                 for (member, loans) in members.iter().zip(loans.chunks_mut(joints_of(batch))) {
                     loan::write(loans, member);

@@ -88,6 +88,13 @@ impl Crowd {
                 .insert_one(bone("Spine"), CustomStep::after(Stage::Feet, Bob).bone("Spine1"))
                 .unwrap();
             world.insert_one(root, CharacterSettings::new().spring_weight(0.9)).unwrap();
+            if index % 9 == 4 {
+                let finger = weapon::Weapon::new().bone("").grip("").muzzle("RightHandIndex4");
+                let mut rig = WeaponRig::new().weapons([finger.sights(["RightHandIndex1".into()])]);
+                (rig.bones.camera, rig.input.fire, rig.input.aim) =
+                    ("HeadTop_End".into(), true, true);
+                world.insert_one(root, rig).unwrap();
+            }
         }
         Self { world, ik: IkRuntime::new(), people, ball }
     }

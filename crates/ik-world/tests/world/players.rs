@@ -132,3 +132,21 @@ fn a_layers_mistakes_are_reported_for_as_long_as_they_last() {
     stage.assert_at(hips, vec3(0.0, 1.0, 0.5));
     stage.assert_no_problems();
 }
+
+#[test]
+fn without_constraints_the_clip_plays_on() {
+    let [mut bare, mut tuned] = [Stage::default(), Stage::default()];
+    let mut heads = Vec::new();
+    for stage in [&mut bare, &mut tuned] {
+        let (root, bones) = stage.mannequin("Hero", Vec3::ZERO);
+        stage.put(root, AnimationPlayer::new().clip("Walk"));
+        heads.push(bones.find("Head").unwrap());
+    }
+    tuned.put(heads[1], LookAt::new().target_position(Vec3::X));
+    for enabled in [false, true, false] {
+        tuned.ik.set_constraints_enabled(enabled);
+        bare.update();
+        tuned.update();
+        assert_eq!(bare.global(heads[0]) != tuned.global(heads[1]), enabled);
+    }
+}

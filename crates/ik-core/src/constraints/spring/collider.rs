@@ -1,14 +1,19 @@
 //! Spheres and capsules that spring joints stay out of.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
-use crate::constraints::{Bind, Footprint, Moment, SetupError, Site, SolveApart, Stage};
+use crate::constraints::{Bind, Footprint, Moment, SetupError, Site, Stage};
 use crate::math::{Frame, Lane, V3, lanewise, select};
-use crate::pipeline::{Batch, Pose};
 use crate::settings::settings;
+use crate::{DebugDraw, Gizmo};
 
 /// A joint counts as inside only this share deep, so that one just pushed out is left in peace.
 const SKIN: f32 = 1e-4;
+/// It is a share of the radius, or of this many bone lengths if that is less: a floor may be a
+/// sphere of a kilometre.
+const SKIN_BONES: f32 = 10.0;
+/// But no thinner than this share of the radius, which is a few times its rounding error.
+const THINNEST_SKIN: f32 = 5e-7;
 
 settings! {
     /// Keeps the spring joints of the same character out of a sphere or a capsule.
@@ -35,11 +40,13 @@ impl Bind for SpringCollider {
     }
 }
 
-impl SolveApart for SpringCollider {
-    fn solve<F: Lane>((): &(), _: usize, _: &mut Batch, _: &mut Pose<F>) {}
-}
-
 impl SpringCollider {
+    pub(crate) fn draw_at(&self, place: Affine3A, length_scale: f32, draw: &mut dyn DebugDraw) {
+        let Capsule { head, tail, radius } =
+            self.capsule().placed(&Frame::from(&place), length_scale);
+        draw.capsule(Gizmo::Collider, head.into(), tail.into(), radius);
+    }
+
     #[inline(always)]
     pub(super) fn capsule(&self) -> Capsule<f32> {
         Capsule {
@@ -101,7 +108,8 @@ impl<F: Lane> Capsule<F> {
     ) -> Option<(Shadow<F>, F::Mask)> {
         let (end, radius) = (base + direction * length, self.radius + joint_radius);
         let centre = self.head.lerp(self.tail, self.share_nearest(end));
-        let is_inside = (end - centre).square().below(radius * radius * (1.0 - 2.0 * SKIN));
+        let skin = (radius.at_most(length * SKIN_BONES) * SKIN).at_least(radius * THINNEST_SKIN);
+        let is_inside = (end - centre).square().below(radius * (radius - skin * 2.0));
         if !F::any(is_inside) {
             return None;
         }

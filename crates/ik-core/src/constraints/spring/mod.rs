@@ -2,6 +2,7 @@
 
 mod collider;
 mod confine;
+mod goal;
 mod simulate;
 mod solve;
 
@@ -10,9 +11,9 @@ use glam::Vec3;
 pub use collider::SpringCollider;
 
 use super::{Bind, Field, Footprint, Link, Moment, SetupError, Site, Stage, Target};
-use crate::Name;
-use crate::pipeline::Source;
+use crate::pipeline::{Sketch, Source};
 use crate::settings::settings;
+use crate::{Gizmo, Name};
 
 settings! {
     /// Lets the chain that starts at this bone swing behind its animation.
@@ -48,6 +49,9 @@ settings! {
         center: Target as impl Into<Target> = Target::None,
         /// The most degrees that a bone leaves its animated direction. Colliders beat it.
         max_angle: f32 = 180.0,
+        /// Turns each goal with the swing of the bone before, and damps the speed relative to that
+        /// goal. Bends then add up along the chain, as they do in VRM.
+        follow_parent: bool = false,
         /// The names of the colliders that it meets. `None` is all those of its character.
         colliders: Option<Vec<Name>> as impl Into<Option<Vec<Name>>> = None,
         /// Other values for single joints.
@@ -60,12 +64,15 @@ settings! {
 settings! {
     /// Values of [`SpringBones`] for the particle at one joint. Those left empty are the chain's.
     pub struct SpringJoint {
-        /// A joint of the chain after its first. The last also stands for the virtual end.
+        /// A joint of the chain after its first. Empty is the virtual end, which otherwise has the
+        /// last joint's values.
         bone: Name as impl Into<Name> = Name::default(),
         /// Per second squared.
         stiffness: Option<f32> as impl Into<Option<f32>> = None,
         /// Per second.
         damping: Option<f32> as impl Into<Option<f32>> = None,
+        /// Per second.
+        drag: Option<f32> as impl Into<Option<f32>> = None,
         /// Metres per second squared, in world space.
         gravity: Option<Vec3> as impl Into<Option<Vec3>> = None,
         /// In metres.
@@ -111,39 +118,54 @@ impl Bind for SpringBones {
     fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
         let (center, tip) = (site.sources[0], site.sources[1].joint().unwrap_or(site.joint));
         let (entries, named_colliders) = site.sources[2..].split_at(self.joints.len());
-        let joints = chain(site, tip)?;
-        // The joint that each particle takes its values from.
-        let ends: Vec<_> =
-            joints[1..].iter().copied().chain(self.has_virtual_end().then_some(tip)).collect();
-        if ends.is_empty() {
-            return Err(SetupError::ChainTooShort);
-        }
-        let is_on_chain = |entry: &Source| entry.joint().is_some_and(|joint| ends.contains(&joint));
-        if let Some(stray) = entries.iter().position(|entry| !is_on_chain(entry)) {
-            return Err(SetupError::NotOnChain {
-                field: Field::Joints,
-                bone: self.joints[stray].bone.clone(),
-            });
-        }
-        let entries = ends
-            .iter()
-            .map(|&end| entries.iter().rposition(|entry| entry.joint() == Some(end)))
-            .collect();
+        let joints = site.chain_to(tip)?;
+        let entries = self.entry_of_each_particle(&joints, entries)?;
         let colliders = self.met_colliders(site, named_colliders)?;
 
         let parent = site.skeleton.nodes()[site.joint].parent;
         let followed: Vec<_> =
             colliders.iter().map(|&(_, joint)| Source::Joint(joint)).chain([center]).collect();
-        let footprint = Footprint::new(joints[..ends.len()].to_vec(), Some(tip), &followed);
+        let footprint = Footprint::new(joints[..entries.len()].to_vec(), Some(tip), &followed);
         let layout = Layout { parent, joints, entries, center, colliders };
         let work = solve::work_len(&layout);
         Ok((layout, Footprint { work, ..footprint }))
+    }
+
+    fn draw(&self, layout: &Layout, sketch: &mut Sketch) {
+        sketch.chain(&layout.joints);
+        for (&joint, entry) in layout.joints[1..].iter().zip(&layout.entries) {
+            let own = entry.and_then(|entry| self.joints.get(entry)?.radius);
+            let radius = own.unwrap_or(self.radius) * sketch.length_scale();
+            sketch.draw.sphere(Gizmo::Chain, sketch.position(joint), radius.max(0.0));
+        }
     }
 }
 
 impl SpringBones {
     fn has_virtual_end(&self) -> bool {
         self.tip_length > 0.0 || self.tip_length.is_nan()
+    }
+
+    /// `named` is what each of `self.joints` leads to.
+    fn entry_of_each_particle(
+        &self,
+        joints: &[usize],
+        named: &[Source],
+    ) -> Result<Vec<Option<usize>>, SetupError> {
+        // The virtual end is at no joint, and its entry names none.
+        let mut ends: Vec<_> = joints[1..].iter().copied().map(Some).collect();
+        let tip = joints.last().copied();
+        ends.extend(self.has_virtual_end().then_some(None));
+        if ends.is_empty() {
+            return Err(SetupError::ChainTooShort);
+        }
+        let is_on_chain = |entry: &Source| ends.contains(&entry.joint()) || entry.joint() == tip;
+        if let Some(stray) = named.iter().position(|entry| !is_on_chain(entry)) {
+            let bone = self.joints[stray].bone.clone();
+            return Err(SetupError::NotOnChain { field: Field::Joints, bone });
+        }
+        let entry_of = |end| named.iter().rposition(|entry| entry.joint() == end);
+        Ok(ends.into_iter().map(|end| entry_of(end).or_else(|| entry_of(end.or(tip)))).collect())
     }
 
     fn met_colliders(
@@ -163,18 +185,4 @@ impl SpringBones {
         colliders.retain(|&(_, joint)| named.contains(&Source::Joint(joint)));
         Ok(colliders)
     }
-}
-
-/// The joints from the constraint's own down to `tip`.
-fn chain(site: &Site, tip: usize) -> Result<Vec<usize>, SetupError> {
-    let mut joints: Vec<_> = [tip].into_iter().chain(site.skeleton.ancestors(tip)).collect();
-    let Some(first) = joints.iter().position(|&joint| joint == site.joint) else {
-        return Err(SetupError::NotOnChain {
-            field: Field::Tip,
-            bone: site.skeleton.nodes()[tip].name.clone(),
-        });
-    };
-    joints.truncate(first + 1);
-    joints.reverse();
-    Ok(joints)
 }

@@ -1,6 +1,7 @@
 //! A chain of particles, stepped at a fixed rate. All is in world axes, from the character's origin.
 
 use super::collider::Capsule;
+use super::goal::{Goal, Swing};
 use crate::math::{Lane, Lanewise, Rot, Table, V3, lanewise, select};
 
 pub(super) const STEPS_PER_SECOND: f32 = 120.0;
@@ -9,12 +10,12 @@ const STEP: f32 = 1.0 / STEPS_PER_SECOND;
 lanewise! {
     /// What a joint carries from frame to frame.
     pub(super) struct Particle<F> {
-        position: V3<F>,
+        pub position: V3<F>,
         velocity: V3<F>,
         /// The bone that ends here, one step earlier.
         earlier_bone: V3<F>,
         /// Where the animation had it at the last step.
-        stepped: V3<F>,
+        pub stepped: V3<F>,
         /// Where the animation had it in the last frame.
         pub framed: V3<F>,
     }
@@ -25,6 +26,7 @@ lanewise! {
     pub(super) struct Tuning<F> {
         pub stiffness: F,
         pub damping: F,
+        pub drag: F,
         pub gravity: V3<F>,
         pub radius: F,
     }
@@ -66,6 +68,21 @@ impl<F: Lane> Carry<F> {
     }
 }
 
+impl<F: Lane> Particle<F> {
+    /// Damping and drag act on the new velocity. The spring acts at the step's start while it is
+    /// soft, which loses no energy, and ever more at its end as it stiffens, which cannot blow up.
+    /// Either way goal and position are of one instant, so steady travel leans as it should.
+    #[inline(always)]
+    fn velocity_after(&self, tuning: &Tuning<F>, goal: &Goal<F>) -> V3<F> {
+        let hardness = tuning.stiffness * (STEP * STEP);
+        let lateness = hardness / (hardness + 1.0);
+        let pull = (goal.before.lerp(goal.now, lateness) - self.position) * tuning.stiffness;
+        let kick = (pull + tuning.gravity) * hardness.splat(STEP) + goal.travel * tuning.damping;
+        (self.velocity + kick)
+            * ((tuning.damping + tuning.drag) * STEP + hardness * lateness + 1.0).reciprocal()
+    }
+}
+
 /// The first particle and bead are the chain's root, which follows the animation.
 pub(super) struct Chain<'a, F: Lane> {
     pub particles: Table<'a, F, Particle<F>>,
@@ -73,7 +90,7 @@ pub(super) struct Chain<'a, F: Lane> {
     pub framed_obstacles: Table<'a, F, Capsule<F>>,
     pub beads: Table<'a, F, Bead<F>>,
     pub obstacles: Table<'a, F, Obstacle<F>>,
-    pub drag: F,
+    pub follows_parent: F::Mask,
     /// In radians.
     pub max_angle: F,
 }
@@ -136,14 +153,17 @@ impl<F: Lane> Chain<'_, F> {
         let root = was_base.framed.lerp(self.beads.get(0).animated, share);
         let mut base = Particle { position: root, stepped: root, ..was_base };
         self.particles.set(0, select::<F, _>(runs, base, was_base));
+        let mut swing = Swing::none(share);
         for index in 1..self.particles.len() {
             let (was, bead) = (self.particles.get(index), self.beads.get(index));
             let stepped = was.framed.lerp(bead.animated, share);
-            let goal_before = was_base.position + (was.stepped - was_base.stepped);
-            let goal = base.position + (stepped - base.stepped);
-            let mut free = was.position
-                + self.velocity_after(&was, &bead.tuning, goal_before, goal, stepped)
-                    * share.splat(STEP);
+            let mut goal = Goal::animated(&was_base, &was, &base, stepped);
+            if F::any(self.follows_parent) {
+                let swung = swing.goal(&was_base, &was, &base, stepped);
+                goal = select::<F, _>(self.follows_parent, swung, goal);
+            }
+            let mut free =
+                was.position + was.velocity_after(&bead.tuning, &goal) * share.splat(STEP);
             for obstacle in 0..self.obstacles.len() {
                 let Obstacle { before, now, .. } = self.obstacles.get(obstacle);
                 free = now.catch(&before, was.position, free, bead.tuning.radius);
@@ -165,29 +185,11 @@ impl<F: Lane> Chain<'_, F> {
                 ..was
             };
             self.particles.set(index, select::<F, _>(runs, particle, was));
+            if F::any(self.follows_parent) {
+                swing = swing.past(&goal, [&was_base, &was], [&base, &particle]);
+            }
             (was_base, base) = (was, particle);
         }
-    }
-
-    /// Damping and drag act on the new velocity. The spring acts at the step's start while it is
-    /// soft, which loses no energy, and ever more at its end as it stiffens, which cannot blow up.
-    /// Either way goal and position are of one instant, so steady travel leans as it should.
-    #[inline(always)]
-    fn velocity_after(
-        &self,
-        was: &Particle<F>,
-        tuning: &Tuning<F>,
-        goal_before: V3<F>,
-        goal: V3<F>,
-        stepped: V3<F>,
-    ) -> V3<F> {
-        let hardness = tuning.stiffness * (STEP * STEP);
-        let lateness = hardness / (hardness + 1.0);
-        let pull = (goal_before.lerp(goal, lateness) - was.position) * tuning.stiffness;
-        let kick = (pull + tuning.gravity) * hardness.splat(STEP)
-            + (stepped - was.stepped) * tuning.damping;
-        (was.velocity + kick)
-            * ((tuning.damping + self.drag) * STEP + hardness * lateness + 1.0).reciprocal()
     }
 
     /// Makes the colliders' places in this frame the ones that `confine` sees.
@@ -202,7 +204,7 @@ impl<F: Lane> Chain<'_, F> {
     /// Notes this frame's pose for the next, and returns a sum that is finite if the state is.
     #[inline(always)]
     pub fn end_frame(&mut self) -> F {
-        let mut check = self.drag;
+        let mut check = self.max_angle.splat(0.0);
         for index in 0..self.particles.len() {
             let (particle, bead) = (self.particles.get(index), self.beads.get(index));
             self.particles.set(index, Particle { framed: bead.animated, ..particle });

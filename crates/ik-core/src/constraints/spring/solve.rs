@@ -73,7 +73,7 @@ impl Solve for SpringBones {
             framed_obstacles: Table::take(lanes, &mut cells, colliders),
             beads: Table::take(lanes, &mut cells, particles),
             obstacles: Table::take(lanes, &mut cells, colliders),
-            drag: step.number(|spring| spring.drag).within(0.0, RIGID),
+            follows_parent: step.flag(|spring| spring.follow_parent),
             max_angle: step.number(|spring| spring.max_angle) * DEGREE,
         };
         let mut rotations = Table::take(lanes, &mut cells, particles - 1);
@@ -147,6 +147,7 @@ fn tuning<F: Lane>(step: &Step<F, SpringBones>, entry: Option<usize>, scale: F) 
         Tuning {
             stiffness: joint.and_then(|joint| joint.stiffness).unwrap_or(spring.stiffness),
             damping: joint.and_then(|joint| joint.damping).unwrap_or(spring.damping),
+            drag: joint.and_then(|joint| joint.drag).unwrap_or(spring.drag),
             gravity: joint.and_then(|joint| joint.gravity).unwrap_or(spring.gravity).into(),
             radius: joint.and_then(|joint| joint.radius).unwrap_or(spring.radius),
         }
@@ -154,6 +155,7 @@ fn tuning<F: Lane>(step: &Step<F, SpringBones>, entry: Option<usize>, scale: F) 
     Tuning {
         stiffness: given.stiffness.within(0.0, RIGID),
         damping: given.damping.within(0.0, RIGID),
+        drag: given.drag.within(0.0, RIGID),
         gravity: given.gravity * scale,
         radius: (given.radius * scale).non_negative(),
     }

@@ -1,7 +1,7 @@
 //! Ground made of planes and boxes.
 
 use ik_core::glam::Vec3;
-use ik_core::{Cast, Caster, Ground, Hit};
+use ik_core::{BodyId, Cast, Caster, Ground, Hit, Transform};
 
 /// An endless plane through the world's origin, given by its normal.
 pub struct Slope(pub Vec3);
@@ -65,5 +65,43 @@ impl Ground for Blocks {
                 .min_by(f32::total_cmp)
                 .map(|distance| Hit::new(distance, origin + direction * distance, -direction));
         }
+    }
+}
+
+/// A level floor of some height at each place, or none. A sphere is felt at points under it.
+pub struct Relief<F>(pub F);
+
+impl<F: Fn(Vec3) -> Option<f32> + Sync> Ground for Relief<F> {
+    fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        for (cast, hit) in casts.iter().zip(hits) {
+            let under = [0.0, -0.5, 0.5].map(|aside| cast.origin + Vec3::X * aside * cast.radius);
+            *hit = under.into_iter().find_map(|above| {
+                let point = above.with_y(self.0(above)?);
+                let distance = above.y - cast.radius - point.y;
+                (0.0..=cast.length).contains(&distance).then(|| Hit::new(distance, point, Vec3::Y))
+            });
+        }
+    }
+}
+
+/// An endless plane on a body.
+pub struct Platform(pub Transform);
+
+impl Ground for Platform {
+    fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        let (at, plane) = (self.0.translation, Slope(self.0.rotation * Vec3::Y));
+        for (cast, hit) in casts.iter().zip(hits) {
+            plane.cast(
+                caster,
+                &[Cast::ray(cast.origin - at, cast.direction, cast.length)],
+                std::slice::from_mut(hit),
+            );
+            *hit = hit
+                .map(|hit| Hit::new(hit.distance, hit.point + at, hit.normal).on(Some(BodyId(7))));
+        }
+    }
+
+    fn place_of(&self, _: BodyId) -> Option<Transform> {
+        Some(self.0)
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::loft::{Loft, Ring};
+use crate::loft::{Loft, Ring};
 use crate::mannequin::skeleton::{
     ARM, FINGERS, FOOT, FOREARM, HAND, HEEL, Joint, SHIN, THIGH, THUMB, TOES,
 };

@@ -1,14 +1,14 @@
 //! The body: an artist's mannequin, with pale shells over dark ball joints and a bright visor.
 
 mod limbs;
-mod loft;
 mod trunk;
 
-use glam::Vec3;
 use ik_core::Mesh;
-use loft::Loft;
 
-use super::skeleton::{HIPS, Side};
+use super::skeleton::{HIPS, Joint};
+use crate::loft::{Anchor, Loft, Ring, smooth_normals};
+use crate::side::Side;
+use crate::trig::{cos, sin};
 
 const IVORY: [f32; 4] = [0.8, 0.72, 0.6, 1.0];
 const SLATE: [f32; 4] = [0.05, 0.065, 0.09, 1.0];
@@ -37,16 +37,26 @@ fn mesh(skin: usize, color: [f32; 4], single: &[Loft], paired: &[Loft]) -> Mesh 
     mesh
 }
 
-/// Nearer faces count for more, which keeps shading even where rings are unevenly spaced.
-fn smooth_normals(mesh: &Mesh) -> Vec<Vec3> {
-    let mut sums = vec![Vec3::ZERO; mesh.positions.len()];
-    for &[a, b, c] in &mesh.triangles {
-        for corners in [[a, b, c], [b, c, a], [c, a, b]] {
-            let [here, next, previous] = corners.map(|vertex| mesh.positions[vertex as usize]);
-            let (out, back) = (next - here, previous - here);
-            sums[corners[0] as usize] +=
-                out.cross(back) / (out.length_squared() * back.length_squared());
-        }
+impl From<Joint> for Anchor {
+    fn from(joint: Joint) -> Self {
+        Self { rest: joint.rest(), twins: Side::BOTH.map(|side| side.joint(joint).index()) }
     }
-    sums.into_iter().map(Vec3::normalize).collect()
+}
+
+impl Loft {
+    /// A part along the bone from `joint` to the next one.
+    fn bone(joint: Joint, sides: u32, rings: &[Ring]) -> Self {
+        Self::new(joint, joint.along(1).offset(), sides, rings)
+    }
+
+    /// A sphere round `joint`.
+    fn ball(joint: Joint, sides: u32, radius: f32) -> Self {
+        let bands = sides / 2;
+        let ring = |band| {
+            let latitude = 180.0 * band as f32 / bands as f32;
+            let girth = radius * sin(latitude);
+            [-radius * cos(latitude), 0.0, girth, girth]
+        };
+        Self::bone(joint, sides, &(0..=bands).map(ring).collect::<Vec<_>>())
+    }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::loft::{Loft, Ring};
+use crate::loft::{Loft, Ring};
 use crate::mannequin::skeleton::{HEAD, HIPS, Joint, NECK, SPINE, SPINE1, SPINE2};
 
 const PELVIS: &[Ring] = &[

@@ -5,6 +5,7 @@ mod gait;
 mod idle;
 mod leg;
 mod pose;
+mod rifle;
 mod run;
 mod stride;
 mod walk;
@@ -19,11 +20,13 @@ use super::skeleton::{HIPS, Joint};
 
 const FRAME_RATE: f32 = 30.0;
 
-pub fn clips() -> Result<[Clip; 3], ModelError> {
+pub fn clips() -> Result<[Clip; 5], ModelError> {
     Ok([
         key_loop("Idle", idle::FRAMES, idle::pose)?,
         key_loop("Walk", walk::FRAMES, |phase| walk::WALK.pose(phase))?,
         key_loop("Run", run::FRAMES, |phase| run::RUN.pose(phase))?,
+        key_loop("RifleHold", rifle::HOLD_FRAMES, rifle::hold)?,
+        key_loop("RifleReload", rifle::RELOAD_FRAMES, rifle::reload)?,
     ])
 }
 

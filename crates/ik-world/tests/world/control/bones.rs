@@ -112,7 +112,7 @@ fn errors_name_the_bone_and_suggest_another() {
     for (bone, message) in [
         ("Hnd", r#"there is no bone "Hnd" at or under the entity; did you mean "Hand"?"#),
         ("Head/Hand", r#"there is no bone "Head/Hand" at or under the entity"#),
-        ("Elbow", r#""Elbow" has no TwoBoneIk; did you mean "Hand"?"#),
+        ("Elbow", r#""Elbow" has no TwoBoneIk or ChainIk or SplineIk; did you mean "Hand"?"#),
     ] {
         assert_eq!(stage.refusal(hero.root, |on| on.ik_set_weight(bone, 0.0)), message);
     }

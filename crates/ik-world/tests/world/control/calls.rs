@@ -100,7 +100,7 @@ fn either_kind_of_copy_is_enough() {
     assert_eq!(stage.read::<CopyPosition>(hero.hand).weight, 0.5);
     assert_eq!(
         stage.refusal(hero.root, |on| on.copy_constraint_set_weight("Head", 0.0)),
-        r#""Head" has no CopyRotation or CopyPosition; did you mean "Elbow" or "Hand"?"#
+        r#""Head" has no CopyRotation or CopyPosition or CopyTransform; did you mean "Elbow" or "Hand"?"#
     );
 }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::FootIk;
-use crate::{Cast, Caster, FlatGround, Ground, Hit};
+use crate::{BodyId, Cast, Caster, FlatGround, Ground, Hit};
 
 /// An underside at least this far above the ankle leaves room for a foot: it is a roof, not a step.
 const HEADROOM: f32 = 0.1;
@@ -16,6 +16,7 @@ pub(super) struct Floor {
     /// Above the clip's floor; negative below it.
     pub height: f32,
     pub normal: Vec3,
+    pub body: Option<BodyId>,
 }
 
 /// The floor under each of one or two ankles. They and `level`, the height of the clip's floor,
@@ -29,15 +30,9 @@ pub(super) fn probe(
     ankles: &[Vec3],
 ) -> [Option<Floor>; 2] {
     let fallback = FlatGround::at(settings.fallback_ground_height);
-    let probe = Probe {
-        ground: if ground.is_absent() { &fallback } else { ground },
-        caster,
-        level,
-        depth: settings.ray_depth * length_scale,
-        headroom: HEADROOM * length_scale,
-    };
-    let casts = [0, ankles.len() - 1]
-        .map(|foot| probe.down(ankles[foot], settings.ray_height * length_scale));
+    let ground = if ground.is_absent() { &fallback } else { ground };
+    let probe = Probe::new(ground, caster, settings, length_scale, (Vec3::Y, level));
+    let casts = [0, ankles.len() - 1].map(|foot| probe.down(ankles[foot], probe.height));
     let mut hits = [None; 2];
     if casts
         .iter()
@@ -48,17 +43,39 @@ pub(super) fn probe(
     std::array::from_fn(|foot| probe.past_roof(*ankles.get(foot)?, casts[foot], hits[foot]?))
 }
 
-struct Probe<'a> {
+pub(super) struct Probe<'a> {
     ground: &'a dyn Ground,
     caster: &'a Caster,
+    /// Of unit length.
+    up: Vec3,
+    /// The height that floors are measured from.
     level: f32,
+    height: f32,
     depth: f32,
     headroom: f32,
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
+    pub fn new(
+        ground: &'a dyn Ground,
+        caster: &'a Caster,
+        settings: &FootIk,
+        length_scale: f32,
+        (up, level): (Vec3, f32),
+    ) -> Self {
+        let [height, depth, headroom] =
+            [settings.ray_height, settings.ray_depth, HEADROOM].map(|metres| metres * length_scale);
+        Self { ground, caster, up, level, height, depth, headroom }
+    }
+
+    pub fn floor_under(&self, ankle: Vec3) -> Option<Floor> {
+        let down = self.down(ankle, self.height);
+        let is_sound = down.origin.is_finite() && down.length.is_finite() && down.length > 0.0;
+        self.past_roof(ankle, down, is_sound.then(|| self.cast(down))??)
+    }
+
     fn down(&self, ankle: Vec3, from_height: f32) -> Cast {
-        Cast::ray(ankle + Vec3::Y * from_height, Vec3::NEG_Y, from_height + self.depth)
+        Cast::ray(ankle + self.up * from_height, Vec3::ZERO - self.up, from_height + self.depth)
     }
 
     fn cast(&self, cast: Cast) -> Option<Hit> {
@@ -69,12 +86,17 @@ impl Probe<'_> {
 
     fn floor(&self, down: Cast, hit: Hit) -> Floor {
         // The large numbers cancel first: high up, their rounding would bend a straight knee.
-        Floor { height: (down.origin.y - self.level) - hit.distance, normal: hit.normal }
+        Floor {
+            height: (down.origin.dot(self.up) - self.level) - hit.distance,
+            normal: hit.normal,
+            body: hit.body,
+        }
     }
 
     /// The floor that `first` met, or if that is the top of a roof, whatever is under the roof.
     fn past_roof(&self, ankle: Vec3, down: Cast, first: Hit) -> Option<Floor> {
-        let (top, on_top) = (down.origin.y - ankle.y - first.distance, self.floor(down, first));
+        let (top, on_top) =
+            ((down.origin - ankle).dot(self.up) - first.distance, self.floor(down, first));
         if top < self.headroom + SHEET || !top.is_finite() {
             return Some(on_top);
         }
@@ -86,7 +108,7 @@ impl Probe<'_> {
             // A ceiling, unless it is all there is: then it is a floor wound the wrong way.
             return Some(floor_below(top - SHEET).map_or(on_top, |(floor, _)| floor));
         }
-        let underside = self.cast(Cast::ray(ankle, Vec3::Y, top - SHEET)).map(|hit| hit.distance);
+        let underside = self.cast(Cast::ray(ankle, self.up, top - SHEET)).map(|hit| hit.distance);
         let Some(underside) =
             underside.filter(|underside| (self.headroom..=top).contains(underside))
         else {

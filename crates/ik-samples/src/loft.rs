@@ -4,14 +4,23 @@ use glam::{Mat3, Vec3, vec3};
 use ik_core::{Influence, Mesh};
 
 use crate::curve::smoothstep;
-use crate::mannequin::skeleton::{Joint, Side};
+use crate::side::Side;
 use crate::trig::{cos, sin};
 
 /// In metres: how far along the axis, how far its centre is to the front of the axis, half its
 /// width and half its depth. The first and last rings of a loft have no size, which closes it.
 pub type Ring = [f32; 4];
 
-/// One part of the body, on the trunk or the left side.
+/// A joint that carries a part.
+#[derive(Clone, Copy)]
+pub struct Anchor {
+    /// In the model's space, on the left.
+    pub rest: Vec3,
+    /// Its index in the skin, and its right twin's. A joint of the trunk is its own twin.
+    pub twins: [usize; 2],
+}
+
+/// One part of a body, on the trunk or the left side.
 pub struct Loft {
     origin: Vec3,
     /// Across, along and to the front.
@@ -20,38 +29,22 @@ pub struct Loft {
     sides: u32,
     boxiness: f32,
     /// Each joint, and the distance along the axis at which it has all the weight.
-    joints: Vec<(Joint, f32)>,
+    joints: Vec<(Anchor, f32)>,
 }
 
 impl Loft {
     /// A part that starts at `joint` and moves with it. Its front is +Z, or +Y if it lies along Z.
-    pub fn new(joint: Joint, along: Vec3, sides: u32, rings: &[Ring]) -> Self {
-        let along = along.normalize();
+    pub fn new(joint: impl Into<Anchor>, along: Vec3, sides: u32, rings: &[Ring]) -> Self {
+        let (joint, along) = (joint.into(), along.normalize());
         let across = along.cross(Vec3::Z).normalize_or(Vec3::NEG_X);
         Self {
-            origin: joint.rest(),
+            origin: joint.rest,
             axes: Mat3::from_cols(across, along, across.cross(along)),
             rings: rings.to_vec(),
             sides,
             boxiness: 0.0,
             joints: vec![(joint, 0.0)],
         }
-    }
-
-    /// A part along the bone from `joint` to the next one.
-    pub fn bone(joint: Joint, sides: u32, rings: &[Ring]) -> Self {
-        Self::new(joint, joint.along(1).offset(), sides, rings)
-    }
-
-    /// A sphere round `joint`.
-    pub fn ball(joint: Joint, sides: u32, radius: f32) -> Self {
-        let bands = sides / 2;
-        let ring = |band| {
-            let latitude = 180.0 * band as f32 / bands as f32;
-            let girth = radius * sin(latitude);
-            [-radius * cos(latitude), 0.0, girth, girth]
-        };
-        Self::bone(joint, sides, &(0..=bands).map(ring).collect::<Vec<_>>())
     }
 
     /// Measures the rings from `origin`, in the model's space.
@@ -65,8 +58,8 @@ impl Loft {
     }
 
     /// Blends from joint to joint. Each has all the weight at its distance along the axis.
-    pub fn bending(self, joints: &[(Joint, f32)]) -> Self {
-        Self { joints: joints.to_vec(), ..self }
+    pub fn bending(self, joints: &[(impl Into<Anchor> + Copy, f32)]) -> Self {
+        Self { joints: joints.iter().map(|&(joint, at)| (joint.into(), at)).collect(), ..self }
     }
 
     /// Appends its vertices and triangles. Normals are left for when the mesh is whole.
@@ -100,6 +93,15 @@ impl Loft {
         }
     }
 
+    /// The ring and the corner that each triangle starts from, in the order that they are added.
+    pub fn faces(&self) -> impl Iterator<Item = (usize, u32)> {
+        let last = self.rings.len() - 2;
+        (0..=last).flat_map(move |ring| {
+            let halves = if ring == 0 || ring == last { 1 } else { 2 };
+            (0..self.sides * halves).map(move |half| (ring, half / halves))
+        })
+    }
+
     fn point(&self, [along, front, width, depth]: Ring, corner: u32) -> Vec3 {
         let angle = 360.0 * corner as f32 / self.sides as f32;
         let (x, z) = (sin(angle), cos(angle));
@@ -112,7 +114,7 @@ impl Loft {
 
     fn influence(&self, along: f32, side: Side) -> Influence {
         let next = self.joints.partition_point(|&(_, at)| at <= along);
-        let index = |joint| side.joint(joint).index() as u16;
+        let index = |joint: Anchor| joint.twins[side as usize] as u16;
         let (from, start) = self.joints[next.saturating_sub(1)];
         match self.joints.get(next) {
             Some(&(to, end)) if along > start => {
@@ -123,4 +125,18 @@ impl Loft {
             _ => Influence { joints: [index(from), 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] },
         }
     }
+}
+
+/// Nearer faces count for more, which keeps shading even where rings are unevenly spaced.
+pub fn smooth_normals(mesh: &Mesh) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; mesh.positions.len()];
+    for &[a, b, c] in &mesh.triangles {
+        for corners in [[a, b, c], [b, c, a], [c, a, b]] {
+            let [here, next, previous] = corners.map(|vertex| mesh.positions[vertex as usize]);
+            let (out, back) = (next - here, previous - here);
+            sums[corners[0] as usize] +=
+                out.cross(back) / (out.length_squared() * back.length_squared());
+        }
+    }
+    sums.into_iter().map(Vec3::normalize).collect()
 }

@@ -1,62 +1,15 @@
-//! Keeps a walking character's feet on uneven ground.
+//! The plain solve: one ray to a foot, for a whole batch at once.
 
 use glam::Vec3;
 
-use super::foot_probe::{Floor, probe};
-use super::limb::{Chain, Goal, LimbMemory, Turns};
-use super::{Bind, Field, Footprint, Link, Moment, Outset, SetupError, Site, Solve, Stage};
-use crate::Name;
+use super::probe::{Floor, probe};
+use super::{FootIk, Layout};
+use crate::constraints::limb::{Chain, Goal, LimbMemory, Turns};
+use crate::constraints::{Outset, Solve};
 use crate::math::{
     Axes, DEGREE, Lane, Lanewise, MAX_LANES, Rot, V3, atan2, lanewise, one_minus_exp, select,
 };
 use crate::pipeline::{Pose, Step};
-use crate::settings::settings;
-
-settings! {
-    /// Lifts or lowers each foot by the height of the ground under it, and the hips to suit.
-    ///
-    /// It goes on the model's root, whose height is the clip's floor. The ground's height above
-    /// that is added to the animated ankle, so a foot in mid-stride stays lifted. Up is world +Y.
-    ///
-    /// On the hips themselves, as in a skeleton that has no other root, the floor is the origin of
-    /// the space that they are in.
-    pub struct FootIk {
-        /// The left ankle. One of the feet may be empty.
-        left_foot: Name as impl Into<Name> = "LeftFoot".into(),
-        /// The right ankle.
-        right_foot: Name as impl Into<Name> = "RightFoot".into(),
-        /// The joint above both legs that moves down for the lower foot. Empty moves none.
-        hips: Name as impl Into<Name> = "Hips".into(),
-        /// Metres above each animated ankle where its ray starts.
-        ray_height: f32 = 0.5,
-        /// Metres below the ankle where the ray ends.
-        ray_depth: f32 = 0.6,
-        /// The world height of the flat ground that is used where there is no physics at all.
-        fallback_ground_height: f32 = 0.0,
-        /// The most metres that the hips move down. They never move up.
-        max_hip_drop: f32 = 0.4,
-        /// Tilts each foot by the slope under it.
-        align_to_ground: bool = true,
-        /// The most degrees of that tilt.
-        max_slope: f32 = 40.0,
-        /// Offsets and tilt close their gap by 1 − exp(−smoothing·dt). 0 is instant.
-        smoothing: f32 = 15.0,
-        /// A jump of the root by more metres than this in one frame starts afresh, with no easing.
-        teleport_distance: f32 = 1.0,
-        /// From 0, the animation, to 1.
-        weight: f32 = 1.0,
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Layout {
-    /// The joint whose height is the clip's floor; `None` for the character's placement.
-    root: Option<usize>,
-    /// The joint, and its parent.
-    hips: Option<(usize, Option<usize>)>,
-    /// One or two.
-    legs: Vec<Chain>,
-}
 
 lanewise! {
     /// What the ground asks of one foot, in world axes.
@@ -94,57 +47,6 @@ lanewise! {
     }
 }
 
-impl Bind for FootIk {
-    type Layout = Layout;
-
-    fn moment(&self) -> Moment {
-        Moment::during(Stage::Feet)
-    }
-
-    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        [
-            (Field::LeftFoot, Link::BoneBelow(&self.left_foot)),
-            (Field::RightFoot, Link::BoneBelow(&self.right_foot)),
-            (Field::Hips, Link::BoneBelow(&self.hips)),
-        ]
-        .into_iter()
-    }
-
-    fn layout(
-        &self,
-        &Site { joint: on, sources, skeleton, .. }: &Site,
-    ) -> Result<(Layout, Footprint), SetupError> {
-        let hips = sources[2].joint();
-        let is_above = |high: usize, low: usize| skeleton.ancestors(low).any(|joint| joint == high);
-        let mut legs: Vec<Chain> = Vec::new();
-        for (field, foot) in [Field::LeftFoot, Field::RightFoot].into_iter().zip(sources) {
-            let Some(foot) = foot.joint() else { continue };
-            let leg = Chain::new(skeleton, Some(field), [None, None], foot)?;
-            let tangled = legs
-                .iter()
-                .any(|other| is_above(other.upper, foot) || is_above(leg.upper, other.end));
-            if tangled || hips.is_some_and(|hips| !is_above(hips, leg.upper)) {
-                return Err(SetupError::NotOnALeg {
-                    field,
-                    foot: skeleton.nodes()[foot].name.clone(),
-                });
-            }
-            legs.push(leg);
-        }
-        if legs.is_empty() {
-            return Err(SetupError::NoFeet);
-        }
-        let root = if hips == Some(on) { skeleton.nodes()[on].parent } else { Some(on) };
-        let reads = legs.iter().map(|leg| leg.end).chain(root).collect();
-        let moves = hips
-            .into_iter()
-            .chain(legs.iter().flat_map(|leg| [leg.upper, leg.mid, leg.end]))
-            .collect();
-        let hips = hips.map(|hips| (hips, skeleton.nodes()[hips].parent));
-        Ok((Layout { root, hips, legs }, Footprint { reads, moves, ..Footprint::default() }))
-    }
-}
-
 impl Solve for FootIk {
     type Memory<F> = Memory<F>;
 
@@ -154,7 +56,7 @@ impl Solve for FootIk {
 
     fn start(layout: &Layout, outset: &Outset) -> Memory<f32> {
         let leg = |index: usize| {
-            let limb = layout.legs.get(index).map(|leg| leg.start(outset));
+            let limb = layout.chains.get(index).map(|leg| leg.start(outset));
             Leg { limb: limb.unwrap_or_default(), footing: Footing::default() }
         };
         Memory { first: leg(0), second: leg(1), ..Memory::default() }
@@ -184,7 +86,7 @@ impl Solve for FootIk {
             .non_negative();
         let mut legs = [&mut memory.first, &mut memory.second];
         let mut lowest = zero;
-        for (leg, surface) in legs.iter_mut().zip(&surfaces).take(layout.legs.len()) {
+        for (leg, surface) in legs.iter_mut().zip(&surfaces).take(layout.chains.len()) {
             let (was, wanted) = (leg.footing, surface.footing(max_tilt));
             let eased = Footing {
                 offset: was.offset + (wanted.offset - was.offset) * closing,
@@ -203,14 +105,14 @@ impl Solve for FootIk {
         for limit in [teleport, smoothing, max_tilt, max_drop] {
             check = check + limit.within(0.0, 1.0);
         }
-        for (chain, surface) in layout.legs.iter().zip(&surfaces) {
+        for (chain, surface) in layout.chains.iter().zip(&surfaces) {
             // The squares are where a huge but finite input overflows.
             let ankle = pose.frame(chain.end).position;
             check =
                 check + ankle.square() + surface.offset * surface.offset + surface.normal.square();
         }
         let mut solved = [None; 2];
-        for ((chain, leg), solved) in layout.legs.iter().zip(legs).zip(&mut solved) {
+        for ((chain, leg), solved) in layout.chains.iter().zip(legs).zip(&mut solved) {
             let turns = pose.lanes.stage(
                 #[inline(always)]
                 || solve_leg(chain, leg, drop, step.dt, pose),
@@ -220,7 +122,7 @@ impl Solve for FootIk {
         }
 
         let applies = step.active & check.finite();
-        for (chain, turns) in layout.legs.iter().zip(solved.iter().flatten()) {
+        for (chain, turns) in layout.chains.iter().zip(solved.iter().flatten()) {
             chain.apply(turns, step.weight, applies, pose);
         }
         if let Some((hips, parent)) = layout.hips {
@@ -244,9 +146,9 @@ impl<F: Lane> Surface<F> {
 /// Asks the ground, one character at a time, what is under each foot.
 #[inline(always)]
 fn surfaces<F: Lane>(layout: &Layout, step: &Step<F, FootIk>, pose: &Pose<F>) -> [Surface<F>; 2] {
-    let last = layout.legs.len() - 1;
+    let last = layout.chains.len() - 1;
     let ankles =
-        [pose.frame(layout.legs[0].end).position, pose.frame(layout.legs[last].end).position];
+        [pose.frame(layout.chains[0].end).position, pose.frame(layout.chains[last].end).position];
     let root_height = pose.frame_of(layout.root).position.y;
     let mut found = [[Surface { offset: 0.0, normal: Vec3::Y.into() }; 2]; MAX_LANES];
     for lane in step.active_lanes() {
@@ -262,7 +164,7 @@ fn surfaces<F: Lane>(layout: &Layout, step: &Step<F, FootIk>, pose: &Pose<F>) ->
             &in_world[..=last],
         );
         for (surface, floor) in found[lane].iter_mut().zip(floors) {
-            let Some(Floor { height, normal }) = floor else { continue };
+            let Some(Floor { height, normal, .. }) = floor else { continue };
             *surface = Surface { offset: height, normal: normal.into() };
         }
     }

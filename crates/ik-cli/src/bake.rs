@@ -1,0 +1,112 @@
+//! `ik bake`: writes a character's solved motion as a clip in a GLB.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+use ik_scene::{Scene, printable, write_whole};
+use ik_tools::bake::{BakeOptions, Baked, Recorder};
+
+use crate::failure::Failure;
+use crate::flags::{Length, Overrides, Processor};
+use crate::output::{self, counted};
+
+#[derive(Args)]
+pub struct Bake {
+    /// A RON scene file
+    scene: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// The .glb or .vrm file to write
+    #[arg(short, long, value_name = "FILE", value_parser = glb_path)]
+    output: PathBuf,
+    /// The new clip's name
+    #[arg(long, default_value = "Baked", value_parser = NonEmptyStringValueParser::new())]
+    name: String,
+    /// The entity to bake: a name, or '#2' for the third character [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    character: Option<String>,
+    /// Which copy in a crowd
+    #[arg(long, value_name = "N", default_value = "0")]
+    copy: usize,
+    /// Leave out the entity's own position, rotation and scale
+    #[arg(long)]
+    in_place: bool,
+    #[command(flatten)]
+    length: Length,
+    #[command(flatten)]
+    processor: Processor,
+}
+
+impl Bake {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let baked = self.processor.pool()?.install(|| self.play())?;
+        for warning in &baked.warnings {
+            output::message(&format!("warning: {}", printable(&warning.to_string())));
+        }
+        write_whole(&self.output, &baked.glb)?;
+
+        let (frames, fps) = (self.length.frames(), self.length.fps);
+        let file = printable(&self.output.to_string_lossy());
+        let character = match baked.character.as_str() {
+            "" => "unnamed".into(),
+            name => printable(name),
+        };
+        let space = if self.in_place { "in place" } else { "in the world" };
+        let length = format!("{} at {fps} fps", counted(frames, "frame"));
+        let rows = [
+            ("character", format!("{character}, {space}")),
+            ("clip", format!("{}, {length}, {:.2} s", printable(&baked.clip), frames as f64 / fps)),
+        ];
+        Ok(output::summary(format!("{file}: {}", counted(baked.glb.len(), "byte")), &rows)?)
+    }
+
+    fn play(&self) -> Result<Baked, Failure> {
+        let options = self.overrides.options().fps(self.length.fps).simd(self.processor.simd());
+        let mut scene = Scene::load(&self.scene, &options.solved_transforms(true))?;
+        self.refuse_to_replace_an_input(&scene)?;
+        output::problems(scene.warnings().iter().chain(scene.script_errors()));
+        let (warned, failed) = (scene.warnings().len(), scene.script_errors().len());
+
+        let mut recorder = Recorder::start(&scene, &self.options())?;
+        recorder.check_length(self.length.frames())?;
+        let progress = output::progress(self.length.frames());
+        output::printed(&scene, &progress);
+        let recorded = (0..self.length.frames()).try_for_each(|_| {
+            scene.step();
+            output::printed(&scene, &progress);
+            progress.inc(1);
+            recorder.record(&scene)
+        });
+        progress.finish_and_clear();
+        output::problems(scene.warnings()[warned..].iter().chain(&scene.script_errors()[failed..]));
+        recorded?;
+        if !scene.script_errors().is_empty() {
+            // The motion would be that of another scene.
+            return Err(Failure::ScriptSpoiledBake);
+        }
+        Ok(recorder.finish()?)
+    }
+
+    fn options(&self) -> BakeOptions {
+        let options = BakeOptions::default().name(&self.name).copy(self.copy);
+        self.character.iter().fold(options.in_place(self.in_place), BakeOptions::character)
+    }
+
+    fn refuse_to_replace_an_input(&self, scene: &Scene) -> Result<(), Failure> {
+        let Ok(output) = self.output.canonicalize() else { return Ok(()) };
+        let is_scene = self.scene.canonicalize().is_ok_and(|scene| scene == output);
+        if is_scene || scene.model_files().contains(&output) {
+            return Err(Failure::BakeOverInput(self.output.clone()));
+        }
+        Ok(())
+    }
+}
+
+/// Other programs go by the ending. It also keeps a slip from replacing a script or a texture.
+fn glb_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
+    let is_glb = ending.is_some_and(|ending| ending == "glb" || ending == "vrm");
+    if is_glb { Ok(path) } else { Err("the file is a GLB, so its name must end in .glb or .vrm") }
+}

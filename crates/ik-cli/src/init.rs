@@ -1,0 +1,111 @@
+//! `ik init`: writes a first scene for a model.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use ik_core::Model;
+use ik_core::glam::Vec3;
+use ik_scene::{SaveError, load_model, path_from, printable, write_whole};
+use ik_tools::recognise::TwoBoneLimb;
+use ik_tools::starter::Starter;
+
+use crate::failure::Failure;
+use crate::output;
+
+const BUILTIN: &str = "builtin:";
+
+#[derive(Args)]
+pub struct Init {
+    /// A .gltf, .glb or .vrm file
+    #[arg(default_value = "builtin:mannequin")]
+    model: PathBuf,
+    /// The scene to write
+    #[arg(short, long, value_name = "SCENE", default_value = "scene.ron")]
+    output: PathBuf,
+    /// Replace the scene if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl Init {
+    pub fn execute(&self) -> Result<(), Failure> {
+        if self.output.canonicalize().is_ok_and(|file| self.model.canonicalize().ok() == Some(file))
+        {
+            return Err(Failure::SceneOverModel(self.output.clone()));
+        }
+        if !self.force && self.output.symlink_metadata().is_ok() {
+            return Err(Failure::Exists(self.output.clone()));
+        }
+        let (model, warnings) = load_model(&self.model)?;
+        output::problems(&warnings);
+        let starter = Starter::new(&model, &self.model_from_scene()?);
+        write_whole(&self.output, starter.text.as_bytes())?;
+
+        let (scene, source) = (self.output.display(), self.model.display());
+        output::summary(
+            printable(&format!("{scene}: written for {source}")),
+            &rows(&model, &starter),
+        )?;
+        for note in &starter.notes {
+            output::message(&format!("note: {}", printable(&note.to_string())));
+        }
+        Ok(())
+    }
+
+    /// What the scene calls the model.
+    fn model_from_scene(&self) -> Result<String, SaveError> {
+        if let Some(builtin) = self.model.to_str().filter(|name| name.starts_with(BUILTIN)) {
+            return Ok(builtin.into());
+        }
+        let not_text =
+            || SaveError::Unwritable(format!("the path {} is not UTF-8", self.model.display()));
+        let file = self.model.file_name().and_then(|file| file.to_str()).ok_or_else(not_text)?;
+        let [from, to] =
+            [&self.output, &self.model].map(|file| file.parent().unwrap_or(Path::new("")));
+        let path = path_from(from, to, file)?;
+        Ok(if path.starts_with(BUILTIN) { format!("./{path}") } else { path })
+    }
+}
+
+fn rows(model: &Model, starter: &Starter) -> Vec<(&'static str, String)> {
+    let found = &starter.found;
+    let name = |node: usize| printable(&model.skeleton().nodes()[node].name);
+    let (height, forward, up) =
+        (found.height * found.scale, direction(found.facing.forward), direction(found.facing.up));
+    let mut rows = vec![("model", format!("{height:.2} m tall, facing {forward}, with {up} up"))];
+    if let Some(body) = &found.humanoid {
+        let limb = |limb: TwoBoneLimb| {
+            let joints = [limb.upper, limb.mid, limb.end].map(name).join(" > ");
+            format!("{joints}, by {}", limb.evidence)
+        };
+        let labels = ["left leg", "right leg", "left arm", "right arm"];
+        let limbs = [body.left_leg, body.right_leg, body.left_arm, body.right_arm];
+        rows.extend(body.hips.map(|hips| ("hips", name(hips))));
+        rows.extend(labels.into_iter().zip(limbs).filter_map(|(label, l)| Some((label, limb(l?)))));
+    }
+    if let Some(creature) = &found.many_legged {
+        rows.push(("body", name(creature.body)));
+        let legs = creature.legs.iter();
+        rows.extend(legs.map(|leg| ("leg", format!("{} to {}", name(leg.root), name(leg.foot)))));
+    }
+    rows.extend(found.head.map(|head| ("head", name(head.bone))));
+    let pace = starter.speed.map(|speed| format!(", at {speed:.2} m/s")).unwrap_or_default();
+    let none =
+        if starter.has_walker { format!("none: a Walker steps{pace}") } else { "none".into() };
+    let clip = starter.clip.map_or(none, |index| {
+        format!("#{index} {}", printable(model.clips()[index].name())).trim_end().to_owned() + &pace
+    });
+    rows.push(("clip", clip));
+    rows
+}
+
+/// `+Z`, or the three numbers where it is no axis.
+fn direction(vector: Vec3) -> String {
+    let axis = vector.abs().max_position();
+    match vector[axis].abs() {
+        0.9999.. => {
+            format!("{}{}", if vector[axis] < 0.0 { '-' } else { '+' }, ["X", "Y", "Z"][axis])
+        }
+        _ => format!("({:.2}, {:.2}, {:.2})", vector.x, vector.y, vector.z),
+    }
+}

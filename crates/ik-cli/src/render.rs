@@ -1,0 +1,212 @@
+//! `ik render`: a scene as a PNG, a sheet of moments, or a GIF.
+
+mod plan;
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use ik_scene::{Scene, printable, write_whole};
+use ik_tools::render::{Gif, Picture, Renderer, View};
+use indicatif::ProgressBar;
+
+use self::plan::{Moments, Plan};
+use crate::failure::Failure;
+use crate::flags::{Length, Overrides, Processor};
+use crate::output::{self, counted};
+
+#[derive(Args)]
+pub struct Render {
+    /// A RON scene file
+    scene: PathBuf,
+    /// The .png or .gif file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    length: Length,
+    #[command(flatten)]
+    processor: Processor,
+    #[command(flatten)]
+    moments: Moments,
+    #[command(flatten)]
+    camera: CameraFlags,
+    #[command(flatten)]
+    picture: PictureFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+struct CameraFlags {
+    /// Frame these entities: Hero, or Hero/LeftFoot [default: every character]
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
+    subject: Vec<String>,
+    /// Take the subject or the camera from this copy of a crowd
+    #[arg(long, value_name = "N")]
+    copy: Option<usize>,
+    /// Where the camera stands: 0 is in front, at +Z, and 90 at +X [default: -35]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    yaw: Option<f32>,
+    /// How far the camera looks down [default: 14, or 28 at a flat subject]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    pitch: Option<f32>,
+    /// From the camera to the subject [default: so that it fits]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    distance: Option<f32>,
+    /// The vertical field of view [default: 30, or 70 with --camera]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    fov: Option<f32>,
+    /// Frame the whole of the subject's travel instead of following it
+    #[arg(long)]
+    fixed: bool,
+    /// Look through this entity, along its +Z
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["yaw", "pitch", "distance", "fixed"])]
+    camera: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+struct PictureFlags {
+    /// The pixels of one view [default: 960x540, 640x360 in a GIF, 400x400 in a sheet]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[usize; 2]>,
+    /// Moments to a row of a sheet
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=64))]
+    columns: Option<u8>,
+    /// Draw skeletons in place of meshes
+    #[arg(long)]
+    bones: bool,
+    /// Show targets, poles, rays, limits and spring colliders
+    #[arg(long)]
+    gizmos: bool,
+    /// Show the scene without its constraints alongside
+    #[arg(long)]
+    compare: bool,
+}
+
+impl Render {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let plan = self.moments.plan(&self.output, &self.length, &self.picture)?;
+        let scripts_ran = self.processor.pool()?.install(|| self.render(&plan))?;
+        let (file, [width, height]) = (printable(&self.output.to_string_lossy()), plan.whole_size);
+        let seconds = |frame: &u64| format!("{:.2} s", *frame as f64 / self.length.fps);
+        let shown = match &plan.frames[..] {
+            [first, .., last] => {
+                let count =
+                    counted(plan.frames.len(), if plan.is_gif { "frame" } else { "moment" });
+                format!("{count} from {} to {}", seconds(first), seconds(last))
+            }
+            only => format!("at {}", only.iter().map(seconds).collect::<String>()),
+        };
+        let printed = output::lines([format!("{file}: {width}x{height}, {shown}")]);
+        if scripts_ran { Ok(printed?) } else { Err(Failure::Shown) }
+    }
+
+    /// Returns whether every script ran to the end.
+    fn render(&self, plan: &Plan) -> Result<bool, Failure> {
+        // The scene plays twice: once to plan the camera, and once for the pictures.
+        let mut scenes = self.load()?;
+        output::problems(scenes[0].warnings().iter().chain(scenes[0].script_errors()));
+        let (warned, failed) = (scenes[0].warnings().len(), scenes[0].script_errors().len());
+        let mut renderer = Renderer::new(&scenes[0], &self.view(plan))?;
+        let progress = output::progress(plan.frames.last().copied().unwrap_or_default());
+        output::printed(&scenes[0], &progress);
+        for &frame in &plan.frames {
+            play_to(frame, &mut scenes, Some(&progress));
+            scenes.iter().for_each(|scene| renderer.survey(scene));
+        }
+        progress.finish_and_clear();
+        let (warnings, errors) = (scenes[0].warnings(), scenes[0].script_errors());
+        output::problems(warnings[warned..].iter().chain(&errors[failed..]));
+        let scripts_ran = errors.is_empty();
+
+        if plan.frames.len() > 1 {
+            scenes = self.load()?;
+        }
+        write_whole(&self.output, &self.shoot(plan, &renderer, &mut scenes)?)?;
+        Ok(scripts_ran)
+    }
+
+    /// The scene, and then what it is compared with.
+    fn load(&self) -> Result<Vec<Scene>, Failure> {
+        let options = self.overrides.options().fps(self.length.fps).simd(self.processor.simd());
+        let mut scenes = vec![Scene::load(&self.scene, &options)?];
+        if self.picture.compare {
+            scenes.push(Scene::load(&self.scene, &options.constraints(false))?);
+        }
+        Ok(scenes)
+    }
+
+    fn view(&self, plan: &Plan) -> View {
+        let (flags, [width, height]) = (&self.camera, plan.view_size);
+        let mut view = flags.subject.iter().fold(View::default(), |view, name| view.subject(name));
+        view = flags.copy.into_iter().fold(view, View::copy);
+        view = flags.camera.iter().fold(view, |view, name| view.camera(name));
+        view = flags.yaw.into_iter().fold(view, View::yaw);
+        view = flags.pitch.into_iter().fold(view, View::pitch);
+        view = flags.distance.into_iter().fold(view, View::distance);
+        view = flags.fov.into_iter().fold(view, View::fov);
+        view.size(width, height)
+            .fixed(flags.fixed)
+            .bones(self.picture.bones)
+            .gizmos(self.picture.gizmos)
+    }
+
+    /// The bytes of the file.
+    fn shoot(
+        &self,
+        plan: &Plan,
+        renderer: &Renderer,
+        scenes: &mut [Scene],
+    ) -> Result<Vec<u8>, Failure> {
+        let progress = output::progress(plan.frames.len() as u64);
+        let (mut gif, mut cells) = (Gif::new(), Vec::new());
+        for (index, &frame) in plan.frames.iter().enumerate() {
+            play_to(frame, scenes, None);
+            let views = scenes.iter().zip(["with constraints", "animation only"]).rev();
+            let views = views.map(|(scene, title)| {
+                let mut picture = renderer.draw(scene);
+                let time = plan.is_sheet().then(|| format!("{:.2} s", scene.time()));
+                let words: Vec<_> = time
+                    .as_deref()
+                    .into_iter()
+                    .chain(self.picture.compare.then_some(title))
+                    .collect();
+                if !words.is_empty() {
+                    picture.label(&words.join(", "));
+                }
+                picture
+            });
+            let picture = Picture::sheet(&views.collect::<Vec<_>>(), 2)?;
+            if plan.is_gif {
+                let until = plan.frames.get(index + 1).unwrap_or(&plan.end);
+                gif.push(&picture, (until - frame) as f64 / self.length.fps)?;
+            } else {
+                cells.push(picture);
+            }
+            progress.inc(1);
+        }
+        Ok(if plan.is_gif {
+            gif.finish()?
+        } else {
+            Picture::sheet(&cells, plan.columns)?.to_png()?
+        })
+    }
+}
+
+/// With a bar, it also shows what the first scene's scripts print.
+fn play_to(frame: u64, scenes: &mut [Scene], progress: Option<&ProgressBar>) {
+    while scenes[0].frame() < frame {
+        scenes.iter_mut().for_each(Scene::step);
+        if let Some(progress) = progress {
+            output::printed(&scenes[0], progress);
+            progress.inc(1);
+        }
+    }
+}
+
+fn size(text: &str) -> Result<[usize; 2], String> {
+    let sides = text.split_once(['x', 'X']);
+    let size = sides.and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    size.ok_or_else(|| "expected a width and a height, such as 1280x720".into())
+}

@@ -1,0 +1,187 @@
+//! `ik run --report`, and a scene's limits: the flags, the table and the JSON.
+
+use clap::Args;
+use ik_scene::{Measure, Problem, Scene, printable};
+use ik_tools::report::{
+    Amount, Breach, Figure, Moment, Recorder, Report, Section, Statistic, Verdict,
+};
+use serde_json::{Value, json};
+
+use crate::flags;
+use crate::output::counted;
+
+#[derive(Args)]
+#[command(next_help_heading = "Quality")]
+pub struct ReportFlags {
+    /// Measure each character and constraint, and print the figures
+    #[arg(long)]
+    pub report: bool,
+    /// Leave the first S seconds out of the report and the limits [default: the scene's warm_up]
+    #[arg(long, value_name = "S", value_parser = flags::seconds, allow_negative_numbers = true)]
+    warm_up: Option<f64>,
+    /// Do not check the scene's limits
+    #[arg(long)]
+    no_limits: bool,
+}
+
+impl ReportFlags {
+    /// `None` if there is nothing to measure.
+    pub fn recorder(&self, scene: &Scene) -> Option<Recorder> {
+        let recorder = if self.report {
+            Recorder::new(scene)
+        } else if !self.no_limits && scene.limits().next().is_some() {
+            Recorder::for_limits(scene)
+        } else {
+            return None;
+        };
+        Some(recorder.warm_up(self.warm_up.unwrap_or(scene.warm_up())))
+    }
+
+    pub fn conclude(&self, recorder: &Recorder) -> Report {
+        let mut report = recorder.report();
+        if self.no_limits {
+            report.verdicts.clear();
+        }
+        report
+    }
+}
+
+/// An error for each breach of the kinds that `counts` accepts.
+pub fn failures(report: &Report, counts: fn(&Breach) -> bool) -> Vec<Problem> {
+    let of = |verdict: &Verdict| {
+        let breaches = verdict.breaches.iter().filter(|breach| counts(breach));
+        Vec::from_iter(breaches.map(|breach| verdict.explain(breach)))
+    };
+    report.verdicts.iter().flat_map(of).collect()
+}
+
+/// The summary's line about the limits, if there are any.
+pub fn outcome(report: &Report) -> Option<String> {
+    let failed = report.verdicts.iter().filter(|verdict| !verdict.passes()).count();
+    match (report.verdicts.len(), failed) {
+        (0, _) => None,
+        (all, 0) => Some(format!("{all} of {all} held")),
+        (all, failed) => Some(format!("{failed} of {all} failed, shown above")),
+    }
+}
+
+pub fn table(report: &Report) -> Vec<String> {
+    let mut heading = format!("\nQuality over {}", counted(report.frames, "frame"));
+    if report.warm_up > 0.0 {
+        heading += &format!(", after a warm-up of {} s", report.warm_up);
+    }
+    if report.sections.is_empty() {
+        return vec![heading + ": nothing in the scene has a clip or a constraint"];
+    }
+    let mut lines = vec![heading + ":", columns("", "worst", "99%", "the worst is on")];
+    for section in &report.sections {
+        lines.push(match (section.constraint, section.copies, section.active) {
+            (None, 1, _) => section.to_string(),
+            (None, copies, _) => format!("{section}, {copies} copies"),
+            _ if report.frames == 0 => format!("  {section}"),
+            (.., 0.0) => format!("  {section}: inactive"),
+            (.., 1.0) => format!("  {section}"),
+            (.., share) => {
+                let percent = (share * 100.0).clamp(0.1, 99.9);
+                format!("  {section}: active in {percent:.1}% of the frames")
+            }
+        });
+        if section.active > 0.0 {
+            lines.extend(section.measures().map(|measure| row(measure, section.figure(measure))));
+        }
+    }
+    lines
+}
+
+fn row(measure: Measure, figure: Option<&Figure>) -> String {
+    let label = measure.to_string();
+    let Some(figure) = figure else { return columns(&label, "-", "-", "no samples") };
+    let [worst, p99] = [figure.worst, figure.p99].map(|it| Amount(it, measure.unit()).to_string());
+    let place = format!("{} {}", printable(&figure.bone), figure.moment);
+    match figure.samples {
+        0 => columns(&label, &worst, "-", &format!("{place}; never settled")),
+        _ => columns(&label, &worst, &p99, &place),
+    }
+}
+
+fn columns(label: &str, worst: &str, p99: &str, place: &str) -> String {
+    format!("    {label:17} {worst:>11} {p99:>11}   {place}")
+}
+
+pub fn figures_json(report: &Report) -> Value {
+    let section = |section: &Section| {
+        let figures = section.figures.iter().map(|it| (it.measure.to_string(), figure_json(it)));
+        let details = json!({
+            "copies": section.copies,
+            "active": section.active,
+            "measures": Value::from_iter(figures),
+        });
+        merged([subject_json(section), details])
+    };
+    let sections = Value::from_iter(report.sections.iter().map(section));
+    json!({ "warm_up": report.warm_up, "frames": report.frames, "sections": sections })
+}
+
+pub fn limits_json(report: &Report) -> Value {
+    let verdict = |verdict: &Verdict| {
+        let failure = |breach| {
+            merged([breach_json(breach), json!({ "message": verdict.explain(breach).to_string() })])
+        };
+        json!({
+            "measure": verdict.limit.measure,
+            "on": verdict.limit.on,
+            "worst": verdict.limit.worst.map(number),
+            "p99": verdict.limit.p99.map(number),
+            "line": verdict.place.line(),
+            "held": verdict.passes(),
+            "failures": Value::from_iter(verdict.breaches.iter().map(failure)),
+        })
+    };
+    report.verdicts.iter().map(verdict).collect()
+}
+
+fn breach_json(breach: &Breach) -> Value {
+    let why = |reason: &str| json!({ "reason": reason });
+    match breach {
+        Breach::Exceeded { section, figure, statistic, .. } => {
+            let reason = if *statistic == Statistic::Worst { "worst" } else { "p99" };
+            merged([why(reason), subject_json(section), figure_json(figure)])
+        }
+        Breach::Inactive { section, moment, .. } => {
+            merged([why("inactive"), subject_json(section), moment_json(moment)])
+        }
+        Breach::NeverActive { section, .. } => merged([why("inactive"), subject_json(section)]),
+        Breach::NoSamples { section } => merged([why("no_samples"), subject_json(section)]),
+        Breach::Unmatched { .. } => why("unmatched"),
+        _ => why("no_samples"),
+    }
+}
+
+fn subject_json(Section { root, character, on, constraint, .. }: &Section) -> Value {
+    let constraint = constraint.map(|kind| kind.to_string());
+    json!({ "root": root, "character": character, "on": on, "constraint": constraint })
+}
+
+fn figure_json(figure: &Figure) -> Value {
+    let values = json!({
+        "unit": figure.measure.unit(),
+        "worst": number(figure.worst),
+        "p99": number(figure.p99),
+        "samples": figure.samples,
+        "bone": figure.bone,
+    });
+    merged([values, moment_json(&figure.moment)])
+}
+
+fn moment_json(moment: &Moment) -> Value {
+    json!({ "frame": moment.frame, "time": moment.time, "copy": moment.copy.unwrap_or(0) })
+}
+
+/// By way of its text, or 0.001 would show as 0.0010000000474974513.
+fn number(value: f32) -> Value {
+    value.to_string().parse::<f64>().ok().into()
+}
+
+fn merged<const N: usize>(objects: [Value; N]) -> Value {
+    objects.iter().filter_map(Value::as_object).flat_map(Clone::clone).collect()
+}

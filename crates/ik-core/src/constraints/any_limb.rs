@@ -1,0 +1,100 @@
+//! A limb of two bones or more, for constraints that work out their own goals one character at a time.
+
+use super::chain::{Aim, Reacher};
+use super::limb::{Chain, Goal, LimbMemory};
+use super::{BadInput, ChainMethod, Field, SetupError, Site, Soft};
+use crate::math::{Axes, Frame, Point};
+use crate::pipeline::View;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct AnyLimb {
+    /// From the top to the end, with whatever rides along between them.
+    pub joints: Vec<usize>,
+    /// `None` for a longer limb, which is solved as `ChainIk` does.
+    pub two_bones: Option<Chain>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct LimbState {
+    memory: LimbMemory<f32>,
+    reacher: Reacher,
+}
+
+impl AnyLimb {
+    /// The limb down to `end`, which `field` names. With no `top` it is two bones long. With a
+    /// `mid` it bends there alone.
+    pub fn new(
+        site: &Site,
+        field: Field,
+        [top, mid]: [Option<usize>; 2],
+        end: usize,
+    ) -> Result<Self, SetupError> {
+        let stray =
+            |top| SetupError::NotAbove { field, bone: site.name(top), lower: site.name(end) };
+        if let (Some(top), None) = (top, mid) {
+            let joints =
+                site.path(top, end).filter(|joints| joints.len() > 1).ok_or_else(|| stray(top))?;
+            if joints.len() != 3 {
+                return Ok(Self { joints, two_bones: None });
+            }
+        }
+        let chain = Chain::new(site.skeleton, Some(field), [top, mid], end)?;
+        Ok(Self {
+            joints: site.path(chain.upper, end).ok_or_else(|| stray(chain.upper))?,
+            two_bones: Some(chain),
+        })
+    }
+
+    pub fn top(&self) -> usize {
+        self.joints[0]
+    }
+
+    pub fn end(&self) -> usize {
+        self.joints[self.joints.len() - 1]
+    }
+
+    /// Bends it toward `target`, which is from the character's origin. `space` is the frame of the
+    /// top's parent, and `pole` a direction in that, or zero. The end keeps its local rotation,
+    /// unless it is given world axes to take, without its own scale.
+    pub fn reach(
+        &self,
+        state: &mut LimbState,
+        space: &Frame<f32>,
+        (target, pole, end_axes): (Point, Point, Option<Axes<f32>>),
+        view: &mut View,
+    ) -> Result<(), BadInput> {
+        let target = space.axes.to_inner(target - space.point(view.local(self.top()).translation));
+        let end_axes = end_axes.map(|axes| space.axes.axes_to_inner(axes));
+        let Some(chain) = &self.two_bones else {
+            // A leg is near its animated shape, so the finish does nearly all the work.
+            let tolerance = 2e-5 * view.length_scale() / space.axes.greatest_scale();
+            let aim = Aim {
+                target,
+                pole,
+                soft: Soft::Off,
+                method: ChainMethod::Fabrik,
+                sweeps: 1,
+                steps: 16,
+                tolerance,
+            };
+            let [_, solved] = state.reacher.reach(&self.joints, &aim, view)?;
+            if let Some(axes) = end_axes {
+                view.set_rotation(self.end(), solved.axes_to_inner(axes).rotation());
+            }
+            return Ok(());
+        };
+        if view.is_first_frame {
+            state.memory = chain.start(&view.outset());
+        }
+        let limb = chain.measure(view.locals());
+        let goal = Goal { offset: target, reach: target.length() / limb.length(), pole };
+        let bend = limb.bend(&goal, &mut state.memory, view.dt);
+        let turns = limb.bent(&bend);
+        view.set_rotation(chain.upper, turns.upper);
+        view.set_rotation(chain.mid, turns.mid);
+        if let Some(axes) = end_axes {
+            view.set_rotation(chain.end, limb.end_along(axes, &bend, &turns));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,167 @@
+//! The ground that a foot finds: under one point, and under a whole sole.
+
+use super::sole::FootPose;
+use crate::constraints::anchor::Anchor;
+use crate::constraints::foot_ik::FootIk;
+use crate::constraints::foot_ik::probe::Probe;
+use crate::math::{DEGREE, Frame, Point, one_minus_exp};
+use crate::pipeline::View;
+use crate::{BodyId, Cast};
+
+/// Shares of the leg: heights further apart than this are two sides of an edge, and a foot keeps
+/// this far from one.
+const EDGE: f32 = 0.025;
+const MARGIN: f32 = 0.02;
+/// The search for an edge along a foot halves its doubt this often.
+const HALVINGS: usize = 4;
+/// A surface whose normal rises by less, 60° from level, is a wall.
+const WALL: f32 = 0.5;
+/// Metres that a foot stays off a wall.
+const SKIN: f32 = 0.003;
+
+/// What all feet share in one frame.
+pub(super) struct Surroundings<'a> {
+    pub settings: &'a FootIk,
+    pub view: &'a View<'a>,
+    pub probe: Probe<'a>,
+    pub root: Frame<f32>,
+    /// Away from the ground, and from the clip's floor, which tilts with the root.
+    pub up: Point,
+    pub clip_up: Point,
+    /// The root's way over its ground in this frame, its turn in radians, and its level velocity.
+    pub moved: Point,
+    pub turned: f32,
+    pub velocity: Point,
+    /// Everything goes straight to its place.
+    pub is_placing: bool,
+}
+
+/// A place on the ground.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub point: Point,
+    pub normal: Point,
+    pub body: Option<BodyId>,
+}
+
+impl Surroundings<'_> {
+    pub fn level(&self, way: Point) -> Point {
+        way - self.up * self.up.dot(way)
+    }
+
+    /// The share of its gap that something closes in this frame, at a multiple of `smoothing`.
+    pub fn closing(&self, haste: f32) -> f32 {
+        let smoothing = self.settings.smoothing.min(1e9);
+        if self.is_placing || smoothing <= 0.0 {
+            1.0
+        } else {
+            one_minus_exp(smoothing * haste * self.view.dt)
+        }
+    }
+
+    pub fn anchor(&self, point: Point, normal: Point, body: Option<BodyId>) -> Anchor {
+        Anchor::new(point + self.view.origin(), normal, body, self.view)
+    }
+
+    pub fn spot_of(&self, anchor: &Anchor) -> Spot {
+        Spot { point: anchor.point - self.view.origin(), normal: anchor.normal, body: anchor.body }
+    }
+
+    /// How far a spot's plane is above a point; negative below it.
+    pub fn rise_to(&self, spot: &Spot, from: Point) -> f32 {
+        (spot.point - from).dot(spot.normal) / spot.normal.dot(self.up).max(0.2)
+    }
+
+    /// The ground at a point that is near it, in a leg of that length.
+    pub fn under(&self, point: Point, length: f32) -> Option<Spot> {
+        let floor = self
+            .probe
+            .floor_under((point + self.up * (0.1 * length) + self.view.origin()).into())?;
+        let spot = Spot {
+            point: self.level(point) + self.up * floor.height,
+            normal: floor.normal.into(),
+            body: floor.body,
+        };
+        (spot.point.square() + spot.normal.square()).is_finite().then_some(spot)
+    }
+
+    /// Whether the ground breaks between two spots, instead of sloping or curving.
+    pub fn has_edge(&self, one: &Spot, other: &Spot, length: f32) -> bool {
+        ((other.point - one.point).dot(one.normal + other.normal) * 0.5).abs() > EDGE * length
+    }
+
+    /// The plane through the ground at a heel and at a toe.
+    pub fn across(&self, heel: &Spot, toe: &Spot) -> Spot {
+        let (mean, line) =
+            ((heel.normal + toe.normal).direction_or(self.up), toe.point - heel.point);
+        // Over less than a centimetre, rounding would outweigh the slope.
+        let normal = if line.square() > 1e-4 {
+            line.direction().perpendicular_toward(mean, mean)
+        } else {
+            mean
+        };
+        Spot { normal, ..*heel }
+    }
+
+    /// The normal that a foot takes on that ground.
+    pub fn sole_normal(&self, normal: Point) -> Point {
+        let most = if self.settings.align_to_ground {
+            self.settings.max_slope.max(0.0) * DEGREE
+        } else {
+            0.0
+        };
+        self.clip_up.turn_toward(normal, most, self.clip_up.any_perpendicular()).0
+    }
+
+    /// Where a flat foot with its ankle over `base` stands. If that is across an edge, it moves along
+    /// itself to the side that has most of it, and leans toward the one at the height of `base`.
+    pub fn stand(&self, base: Point, pose: &FootPose) -> Option<Spot> {
+        let ([back, _, ahead], front) =
+            (pose.along, self.level(pose.front).direction_or(pose.front));
+        let at = |along: f32| self.under(base + front * along, pose.length);
+        let over = |spot: Spot, along: f32| {
+            let moved = base + front * along;
+            Spot { point: moved + self.up * self.rise_to(&spot, moved), ..spot }
+        };
+        let heel = at(back);
+        let toe = if ahead > back { at(ahead) } else { heel };
+        let is_like = |one: Option<Spot>, other: Option<Spot>| match one.zip(other) {
+            Some((one, other)) => !self.has_edge(&one, &other, pose.length),
+            None => one.is_none() && other.is_none(),
+        };
+        if is_like(heel, toe) {
+            return Some(over(self.across(&heel?, &toe?), 0.0));
+        }
+        let (mut behind, mut beyond) = (back, ahead);
+        for _ in 0..HALVINGS {
+            let middle = (behind + beyond) * 0.5;
+            *if is_like(heel, at(middle)) { &mut behind } else { &mut beyond } = middle;
+        }
+        let climb =
+            |spot: Option<Spot>| spot.map_or(f32::MAX, |spot| self.rise_to(&spot, base).abs());
+        let enough = if climb(heel) < climb(toe) { 0.4 } else { 0.6 };
+        if toe.is_none() || heel.is_some() && behind - back > enough * (ahead - back) {
+            Some(over(heel?, behind - ahead - MARGIN * pose.length))
+        } else {
+            Some(over(toe?, beyond - back + MARGIN * pose.length))
+        }
+    }
+
+    /// The level push that keeps a point out of a wall which it meets on its way.
+    pub fn push_from_wall(&self, from: Point, to: Point) -> Option<Point> {
+        let (way, skin) = (self.level(to - from), SKIN * self.view.length_scale());
+        if way.square() < 1e-10 {
+            return None;
+        }
+        let start = from + self.up * (self.up.dot(to - from).max(0.0) + skin * 0.5);
+        let cast = Cast::ray(
+            (start + self.view.origin()).into(),
+            way.direction().into(),
+            way.length() + skin,
+        );
+        let hit = self.view.cast(cast).filter(|hit| self.up.dot(hit.normal.into()).abs() < WALL)?;
+        let out = self.level(hit.normal.into()).direction();
+        let depth = (way.direction() * hit.distance - way).dot(out) + skin;
+        (depth > 0.0).then(|| out * depth)
+    }
+}

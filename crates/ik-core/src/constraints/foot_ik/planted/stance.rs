@@ -1,0 +1,58 @@
+//! Whether the clip has a foot planted, from its height and its speed alone.
+
+use super::footing::Surroundings;
+use super::sole::FootPose;
+use crate::math::Point;
+
+/// To be planted, and then to stay so: the most height, in legs; the most speed over the ground, in
+/// metres a second; and the share of the root's speed that is added to that, since no clip matches
+/// its travel exactly. A swinging foot goes at twice the root's speed or more.
+const TO_PLANT: [f32; 3] = [0.03, 0.12, 0.45];
+const TO_STAY: [f32; 3] = [0.05, 0.2, 0.7];
+/// A clip whose feet never reach the floor has a floor of its own, up to this many legs high.
+const HIGHEST_FLOOR: f32 = 0.1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Stance {
+    pub bears_weight: bool,
+    /// The point of the sole that has stayed lowest through the last frame.
+    pub pivot: usize,
+    /// The sole in the last frame: in the root's space, and its heights.
+    points: [Point; 3],
+    lifts: [f32; 3],
+    /// The least height that it has had.
+    floor: f32,
+}
+
+impl Stance {
+    pub fn watch(&mut self, pose: &FootPose, around: &Surroundings) {
+        let (root, dt) = (&around.root, around.view.dt);
+        let points = pose.points.map(|point| root.axes.to_inner(point - root.position));
+        if around.is_placing {
+            *self = Self {
+                bears_weight: false,
+                pivot: 0,
+                points,
+                lifts: pose.lifts,
+                floor: HIGHEST_FLOOR * pose.length,
+            };
+        } else if dt == 0.0 {
+            return;
+        }
+        // Among points that are as good as level, the one that has it keeps it.
+        let height = |point: usize| {
+            pose.lifts[point].max(self.lifts[point]) - if point == self.pivot { 1e-4 } else { 0.0 }
+        };
+        self.pivot = (0..3).min_by(|&a, &b| height(a).total_cmp(&height(b))).unwrap_or(0);
+        self.floor = self.floor.min(pose.lift()).max(0.0);
+
+        // The root's turning is left out: that is for the lock to resist.
+        let way =
+            around.level(root.axes * (points[self.pivot] - self.points[self.pivot]) + around.moved);
+        let [height, speed, share] = if self.bears_weight { TO_STAY } else { TO_PLANT };
+        let most = speed * around.view.length_scale().max(1.0) + share * around.velocity.length();
+        self.bears_weight =
+            pose.lift() < self.floor + height * pose.length && way.length() <= most * dt.max(1e-4);
+        (self.points, self.lifts) = (points, pose.lifts);
+    }
+}

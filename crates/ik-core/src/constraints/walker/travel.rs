@@ -1,0 +1,68 @@
+//! How the root moves over whatever it stands on.
+
+use crate::BodyId;
+use crate::constraints::anchor::Anchor;
+use crate::math::{Frame, Point, Turn, one_minus_exp};
+use crate::pipeline::View;
+
+/// Per second. It evens out a mover's stutter, and still answers within a few frames.
+const SMOOTHING: f32 = 20.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Travel {
+    /// The root in the last frame; the normal is its heading.
+    mark: Anchor,
+    /// The root's own axis that was level when it started.
+    front: Point,
+    /// Level, in metres a second; and about +Y, in radians a second.
+    velocity: Point,
+    spin: f32,
+    is_known: bool,
+}
+
+impl Travel {
+    pub fn still(root: &Frame<f32>) -> Self {
+        let front = root.axes.to_inner(Point::UP.any_perpendicular());
+        Self { front, ..Self::default() }
+    }
+
+    /// Returns how far the root has gone since it was marked.
+    pub fn watch(&mut self, root: &Frame<f32>, view: &View) -> Point {
+        self.mark.ride(view);
+        let moved = root.position - self.mark.point;
+        if view.dt > 0.0 {
+            let [was, now] = [self.mark.normal, root.axes * self.front]
+                .map(|way| Point::UP.perpendicular_toward(way, Point::default()));
+            let turned = if was.is_zero() || now.is_zero() {
+                0.0
+            } else {
+                Turn::twist(was, now, Point::UP).angle_about(Point::UP)
+            };
+            let share = if self.is_known { one_minus_exp(SMOOTHING * view.dt) } else { 1.0 };
+            // Rounding over a frame of next to no length is no speed.
+            let rate = view.dt.max(1e-4).recip();
+            self.velocity = self.velocity.lerp(moved.level() * rate, share);
+            (self.spin, self.is_known) = (self.spin + (turned * rate - self.spin) * share, true);
+        }
+        moved
+    }
+
+    /// Notes where the root is on `support`, so that a ride on that counts as standing still.
+    pub fn mark(&mut self, root: &Frame<f32>, support: Option<BodyId>, view: &View) {
+        self.mark = Anchor::new(root.position, (root.axes * self.front).direction(), support, view);
+    }
+
+    /// Of a point that the root carries.
+    pub fn velocity_at(&self, root: &Frame<f32>, point: Point) -> Point {
+        self.velocity + Point::UP.cross(point - root.position) * self.spin
+    }
+
+    /// How far that point goes in `seconds`, along its arc.
+    pub fn way_of(&self, root: &Frame<f32>, point: Point, seconds: f32) -> Point {
+        // Past a quarter turn it is a guess, and would lead a foot across the others.
+        let half = (self.spin * seconds).clamp(-1.5, 1.5) * 0.5;
+        Turn::about(Point::UP, half)
+            * self.velocity_at(root, point)
+            * (seconds * (1.0 - half * half / 6.0))
+    }
+}

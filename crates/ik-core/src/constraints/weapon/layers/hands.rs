@@ -1,0 +1,47 @@
+use super::{Offset, load, ramp, store};
+use crate::math::{Point, Rigid, smoothstep};
+use crate::weapon::space::euler;
+use crate::weapon::{LimbEnd, WeaponLayer, WeaponView};
+
+layer! {
+    /// Puts the left hand on the weapon's grip, except in a reload, and shifts the right hand.
+    pub struct Hands {
+        /// Seconds that the left hand takes to let go, or to take hold.
+        release_time: f32 = 0.2,
+        /// True gives the left hand the grip's rotation; false keeps the animated one.
+        match_grip_rotation: bool = true,
+        /// Of the right hand on the weapon, in the weapon's axes.
+        right_offset: Offset = Offset::new(),
+    }
+    elbow_weight = 1.0
+}
+
+impl WeaponLayer for Hands {
+    fn state_len(&self) -> usize {
+        1
+    }
+
+    fn pre_update(&self, rig: &mut WeaponView) {
+        let [hold] = load(rig);
+        let hold = ramp(hold, !rig.input().reload, self.release_time, rig);
+        store(rig, &[hold]);
+    }
+
+    fn update(&self, rig: &mut WeaponView) {
+        if let Some(hand) = rig.target(LimbEnd::RightHand).map(Rigid::from) {
+            let (axes, offset) = (Rigid::from(rig.master()).rotation, &self.right_offset);
+            let position = hand.position + axes * Point::from(offset.position) * rig.length_scale();
+            let rotation = axes * euler(offset.rotation) * axes.inverse() * hand.rotation;
+            rig.set_target(LimbEnd::RightHand, Rigid { position, rotation }.into());
+        }
+        if let Some((hand, grip)) = rig.target(LimbEnd::LeftHand).zip(rig.grip()) {
+            let grip =
+                if self.match_grip_rotation { grip } else { grip.with_rotation(hand.rotation) };
+            let [hold] = load(rig);
+            rig.set_target(
+                LimbEnd::LeftHand,
+                Rigid::from(hand).toward(grip.into(), smoothstep(hold)).into(),
+            );
+        }
+    }
+}

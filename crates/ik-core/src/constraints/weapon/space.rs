@@ -1,0 +1,89 @@
+//! The root's space, in metres, where the rig does all its work. A mirrored character thus gets
+//! the mirrored pose.
+
+use glam::Vec3;
+
+use crate::math::{Axes, Frame, Point, Rigid, Turn};
+use crate::pipeline::View;
+use crate::{Transform, euler_degrees};
+
+/// The root's frame, without its scale.
+#[derive(Clone, Copy)]
+pub(super) struct RootSpace(pub Frame<f32>);
+
+impl RootSpace {
+    pub fn new(root: usize, view: &View) -> Self {
+        let frame = view.frame(root);
+        Self(Frame { axes: frame.axes.unscaled(), ..frame })
+    }
+
+    pub fn place(&self, joint: usize, view: &View) -> Rigid {
+        let (root, frame) = (&self.0, view.frame(joint));
+        Rigid::of(Frame {
+            axes: root.axes.axes_to_inner(frame.axes),
+            position: root.axes.to_inner(frame.position - root.position),
+        })
+    }
+
+    /// A turn in this space, in world axes.
+    pub fn outer(&self, turn: Turn) -> Turn {
+        let Axes { x, y, z } = self.0.axes;
+        let handedness = y.cross(z).dot(x).signum();
+        Turn { v: self.0.axes * turn.v * handedness, w: turn.w }.normalize()
+    }
+
+    pub fn turn(&self, joint: usize, turn: Turn, view: &mut View) {
+        if turn != Turn::IDENTITY {
+            view.turn(joint, self.outer(turn));
+        }
+    }
+
+    pub fn put(&self, joint: usize, goal: Rigid, view: &mut View) {
+        let now = self.place(joint, view);
+        self.turn(joint, goal.rotation * now.rotation.inverse(), view);
+        view.shift(joint, self.0.axes * (goal.position - now.position));
+    }
+}
+
+pub(super) fn euler(degrees: Vec3) -> Turn {
+    euler_degrees(degrees).into()
+}
+
+impl Default for Rigid {
+    fn default() -> Self {
+        Self::at(Point::default())
+    }
+}
+
+impl Rigid {
+    pub(super) fn at(position: Point) -> Self {
+        Self { position, rotation: Turn::IDENTITY }
+    }
+
+    pub(super) fn inverse(self) -> Self {
+        self.offset_to(Self::default())
+    }
+
+    pub(super) fn point(self, inner: Point) -> Point {
+        self.position + self.rotation * inner
+    }
+
+    pub(super) fn toward(self, goal: Self, share: f32) -> Self {
+        Self {
+            position: self.position.lerp(goal.position, share),
+            rotation: self.rotation.blend(goal.rotation, share),
+        }
+    }
+}
+
+impl From<Transform> for Rigid {
+    fn from(place: Transform) -> Self {
+        Self { position: place.translation.into(), rotation: Turn::from(place.rotation).sanitize() }
+    }
+}
+
+impl From<Rigid> for Transform {
+    fn from(place: Rigid) -> Self {
+        Self::at(place.position.into()).with_rotation(place.rotation.into())
+    }
+}

@@ -1,0 +1,178 @@
+//! `FootIk` with planted feet: locks, soles, platforms, four legs and any up.
+
+use ik_core::{
+    BodyId, DrawnGround, FlatGround, FootEventKind, FootIk, FootLeg, Ground, Status, Transform,
+};
+
+use crate::support::*;
+
+const FEET: [&str; 2] = ["LeftFoot", "RightFoot"];
+
+fn person() -> Puppet {
+    Puppet::new(&biped(), "Root", FootIk::new().lock(true).foot_length(0.2).heel_length(0.06))
+}
+
+fn step(person: &mut Puppet, root: Transform, ground: &dyn Ground, dt: f32) {
+    person.character.set_placement(root);
+    person.step_on(ground, dt);
+    assert_eq!(person.status(), Status::Solved);
+}
+
+fn sole(person: &Puppet, foot: &str) -> [Vec3; 2] {
+    [-0.06, 0.2].map(|along| person.world(foot).transform_point3(vec3(0.0, -ANKLE_HEIGHT, along)))
+}
+
+#[test]
+fn a_locked_foot_holds_until_its_distance_and_then_steps_smoothly() {
+    let (mut person, mut events) = (person().solved(), Vec::new());
+    let start = person.at("LeftFoot");
+    for frame in 1..=300 {
+        let (before, travel) = (person.at("LeftFoot"), Vec3::X * 0.08 * frame as f32 * DT);
+        step(&mut person, Transform::at(travel), &FlatGround::at(0.0), DT);
+        assert!(travel.x > 0.24 || person.at("LeftFoot").distance(start) < 1e-3, "frame {frame}");
+        assert!(person.at("LeftFoot").distance(before) < 0.04, "frame {frame}");
+        events.extend(
+            person.character.foot_events(person.ids[0]).iter().map(|event| (event.leg, event.kind)),
+        );
+    }
+    let (lift, plant) = (FootEventKind::Lift, FootEventKind::Plant);
+    assert_eq!(events, [(0, lift), (0, plant), (1, lift), (1, plant)]);
+    assert!(person.at("LeftFoot").x > start.x + 0.24);
+}
+
+#[test]
+fn a_root_that_steps_up_in_one_frame_moves_neither_feet_nor_hips() {
+    let mut person = person().solved();
+    let start = ["LeftFoot", "RightFoot", "Hips"].map(|bone| (bone, person.at(bone)));
+    for _ in 0..30 {
+        step(&mut person, Transform::at(Vec3::Y * 0.18), &FlatGround::at(0.0), DT);
+        start.iter().for_each(|&(bone, at)| assert_near(person.at(bone), at, 1e-3));
+    }
+}
+
+#[test]
+fn on_slopes_of_30_degrees_heel_and_toe_lie_on_the_ground() {
+    for toward in [Vec3::Z, Vec3::NEG_Z, Vec3::X, vec3(-1.0, 0.0, 1.0)] {
+        let (slope, mut person) = (Slope::rising(toward, 30.0), person());
+        for _ in 0..30 {
+            person.step_on(&slope, DT);
+            for point in FEET.map(|foot| sole(&person, foot)).as_flattened() {
+                assert_close(point.dot(slope.0), 0.0, 0.005);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_foot_across_an_edge_moves_wholly_onto_one_side() {
+    for (edge, rise) in [(0.15, 0.17), (0.15, -0.17), (0.0, 0.17), (0.0, -0.17)] {
+        let height = |at: Vec3| if at.z > edge { rise } else { 0.0 };
+        let person = person().solved_on(&Relief(|at| Some(height(at))));
+        let [heel, toe] = sole(&person, "LeftFoot");
+        assert_eq!(height(heel), height(toe));
+        [heel, toe].into_iter().for_each(|point| assert_close(point.y, height(point), 1e-3));
+    }
+}
+
+#[test]
+fn over_a_void_the_offset_fades_and_under_a_roof_the_floor_is_chosen() {
+    let mut person = person().solved_on(&Blocks::floors(-0.2, 0.0));
+    assert!(person.at("Hips").y < 0.8);
+    (0..90).for_each(|_| person.step_on(&Blocks::floors(None, 0.0), DT));
+    assert_near(person.at("Hips"), person.animated().at("Hips"), 1e-3);
+    assert_near(person.at("LeftFoot"), person.animated().at("LeftFoot"), 1e-3);
+
+    let person = self::person().solved_on(&Blocks::floors(0.05, 0.05).with_slab(0.3, 0.4));
+    assert_close(person.at("LeftFoot").y, ANKLE_HEIGHT + 0.05, 1e-4);
+}
+
+#[test]
+fn a_platform_that_moves_turns_and_tilts_carries_locked_feet() {
+    let platform = |time: f32| {
+        Transform::at(vec3(time * 2.0, time.sin(), 0.0))
+            .with_rotation(turn(Vec3::Y, time * 60.0) * turn(Vec3::X, 10.0 * time.sin()))
+    };
+    let mut person = person();
+    for time in (0..200).map(|frame| frame as f32 * DT) {
+        // The root creeps over the platform, and the feet must not.
+        let root = platform(time).stepped(&Transform::at(vec3(1.0, 0.0, 0.03 * time)));
+        step(&mut person, root, &Platform(platform(time)), DT);
+        let on_platform =
+            platform(time).to_affine().inverse().transform_point3(person.at("LeftFoot"));
+        assert_near(on_platform, vec3(1.1, ANKLE_HEIGHT, 0.0), 1e-3);
+    }
+}
+
+#[test]
+fn on_a_lift_stepped_at_50_hz_and_drawn_at_144_feet_are_on_the_drawn_surface() {
+    let (lift, mut person) = (|time: f32| Transform::at(vec3(time, 3.0 * time, 0.0)), person());
+    for time in (0..200).map(|frame| frame as f32 / 144.0) {
+        let ground = DrawnGround::new(Platform(lift((time * 50.0).ceil() / 50.0)), |_: BodyId| {
+            Some(lift(time))
+        });
+        step(&mut person, lift(time), &ground, 1.0 / 144.0);
+        assert_near(
+            person.at("LeftFoot"),
+            lift(time).translation + vec3(0.1, ANKLE_HEIGHT, 0.0),
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn as_the_body_turns_right_round_the_lock_lets_go_before_the_leg_twists() {
+    let (mut person, mut most) = (person().solved(), 0.0f32);
+    for frame in 1..=150 {
+        let heading = turn(Vec3::Y, (frame as f32 * 2.0).min(180.0));
+        step(&mut person, Transform::IDENTITY.with_rotation(heading), &FlatGround::at(0.0), DT);
+        for foot in FEET {
+            let twist = degrees_between(person.axis(foot, Vec3::Z).with_y(0.0), heading * Vec3::Z);
+            assert!(twist < 65.0, "{foot} in frame {frame}: {twist}°");
+            most = most.max(twist);
+        }
+    }
+    assert!(most > 35.0, "the feet were never locked");
+}
+
+#[test]
+fn on_a_wall_the_pose_is_that_of_the_floor_turned() {
+    let (slope, wall) =
+        (Slope::rising(vec3(1.0, 0.0, 1.0), 20.0), turn(Vec3::Z, 90.0) * turn(Vec3::Y, 30.0));
+    let level = person().solved_on(&slope);
+    for up in [wall * Vec3::Y, Vec3::ZERO] {
+        let mut climber = person().placed(Transform::IDENTITY.with_rotation(wall));
+        climber.settings::<FootIk>().up = up;
+        climber.step_on(&Slope(wall * slope.0), DT);
+        for bone in ["Hips", "LeftKnee", "LeftFoot", "RightFoot"] {
+            assert_same_frame(
+                climber.world(bone),
+                Affine3A::from_quat(wall) * level.world(bone),
+                1e-3,
+            );
+        }
+    }
+}
+
+#[test]
+fn four_legs_of_three_bones_pitch_the_body_with_the_slope() {
+    let mut rows = vec![
+        ("Root", "", Vec3::ZERO),
+        ("Hips", "Root", vec3(0.0, 0.6, -0.4)),
+        ("Chest", "Hips", Vec3::Z * 0.8),
+    ];
+    let names = ["A", "B", "C", "D"].map(|leg| [0, 1, 2, 3].map(|joint| format!("{leg}{joint}")));
+    let mut feet = FootIk::new().shoulders("Chest");
+    for (index, [top, knee, hock, foot]) in names.iter().enumerate() {
+        rows.push((top, ["Hips", "Chest"][index / 2], Vec3::X * [0.1, -0.1][index % 2]));
+        rows.extend([
+            (&**knee, &**top, vec3(0.0, -0.2, 0.1)),
+            (hock, knee, vec3(0.0, -0.2, -0.15)),
+            (foot, hock, vec3(0.0, -0.2, 0.05)),
+        ]);
+        feet = feet.leg(FootLeg::new().foot(&**foot).upper(&**top));
+    }
+    let slope = Slope::rising(Vec3::Z, 20.0);
+    let dog = Puppet::new(&skeleton(&rows), "Root", feet).solved_on(&slope);
+    names.iter().for_each(|leg| assert_close(dog.at(&leg[3]).dot(slope.0), 0.0, 1e-3));
+    assert_close(degrees_between(dog.at("Chest") - dog.at("Hips"), Vec3::Z), 20.0, 0.5);
+}

@@ -1,0 +1,205 @@
+//! Adds clips, from values that were sampled at shared times.
+
+use std::collections::BTreeSet;
+
+use ik_core::glam::{Quat, Vec4};
+use ik_core::{ModelError, Name, Transform};
+use serde_json::{Value, json};
+
+use super::Export;
+use super::json::items;
+use crate::document::Document;
+use crate::{Cause, Error};
+
+/// Keys this close, as a share of their largest number, differ only by a few roundings.
+const NOISE: f32 = 3.0 * f32::EPSILON;
+
+/// What a clip does to one node.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Curve {
+    /// Moves it.
+    Transform {
+        /// An index into [`Export::nodes`].
+        node: usize,
+        /// One for each time, in its parent's space.
+        keys: Vec<Transform>,
+    },
+    /// Morphs its mesh.
+    Weights {
+        /// One of [`Morphs::nodes`](crate::Morphs::nodes).
+        node: usize,
+        /// For each time, a weight for each morph target.
+        keys: Vec<f32>,
+    },
+}
+
+/// The keys of one property of one node.
+struct Channel {
+    node: usize,
+    path: &'static str,
+    /// The numbers in a key.
+    width: usize,
+    numbers: Vec<f32>,
+    /// Whether it shows the same with no keys.
+    is_at_rest: bool,
+}
+
+impl Export {
+    /// Adds a clip after the others, with straight blends between the keys, and returns its name:
+    /// `name`, with a number added if a clip has it already. Times are seconds, and must rise.
+    ///
+    /// A channel that holds still gets only a first and a last key. If it stays at rest it is left
+    /// out, unless an earlier clip drives it: viewers would leave it as that clip did.
+    pub fn add_clip(&mut self, name: &str, times: &[f32], curves: &[Curve]) -> Result<Name, Error> {
+        let (Some(&start), Some(&end), false) = (times.first(), times.last(), curves.is_empty())
+        else {
+            return Err(Cause::Invalid("a clip needs a node and a key").into());
+        };
+        if !(start >= 0.0 && end.is_finite() && times.is_sorted_by(|a, b| a < b)) {
+            return Err(Cause::Invalid("key times must be finite, and rise from 0 or later").into());
+        }
+        let channels = self.channels(curves, times.len())?;
+
+        let ends = if start < end { vec![start, end] } else { vec![start] };
+        let (mut all_times, mut end_times) = (None, None);
+        let (mut targets, mut samplers) = (Vec::new(), Vec::new());
+        for mut channel in channels {
+            let (input, times) = if channel.is_still() {
+                channel.numbers = channel.numbers[..channel.width].repeat(ends.len());
+                (&mut end_times, &ends[..])
+            } else {
+                (&mut all_times, times)
+            };
+            let input = *input
+                .get_or_insert_with(|| self.glb.bounded_accessor::<1>(times.as_chunks().0, None));
+            let target = json!({ "node": channel.node, "path": channel.path });
+            targets.push(json!({ "sampler": samplers.len(), "target": target }));
+            samplers.push(json!({ "input": input, "output": self.write_output(&channel) }));
+        }
+        let name = self.unused_clip_name(name);
+        let clip = json!({ "name": name, "channels": targets, "samplers": samplers });
+        self.glb.push("animations", clip);
+        Ok(name.as_str().into())
+    }
+
+    /// Those that have to be written.
+    fn channels(&self, curves: &[Curve], count: usize) -> Result<Vec<Channel>, Error> {
+        let mut channels = Vec::new();
+        for curve in curves {
+            match curve {
+                Curve::Transform { node, keys } => {
+                    let rest = self.nodes.get(*node).ok_or(ModelError::NoSuchNode(*node))?.rest;
+                    channels.extend(Channel::of_transforms(*node, &rest, keys));
+                }
+                &Curve::Weights { node, ref keys } => {
+                    let (width, numbers) = (self.morphs.targets(node).len(), keys.clone());
+                    channels.push(Channel {
+                        node,
+                        path: "weights",
+                        width,
+                        numbers,
+                        is_at_rest: false,
+                    });
+                }
+            }
+        }
+        let mut seen = BTreeSet::new();
+        for channel in &channels {
+            channel.check(count)?;
+            if !seen.insert((channel.node, channel.path)) {
+                return Err(Cause::Invalid("two curves drive the same node").into());
+            }
+        }
+        let is_needed = |channel: &Channel| {
+            !channel.is_at_rest || self.driven.contains(&(channel.node, channel.path.into()))
+        };
+        if channels.iter().any(is_needed) {
+            channels.retain(is_needed);
+        } else {
+            // glTF has no empty clip, and one channel carries the duration.
+            channels.truncate(1);
+        }
+        Ok(channels)
+    }
+
+    fn write_output(&mut self, Channel { node, path, width, numbers, .. }: &Channel) -> usize {
+        self.driven.insert((*node, path.to_string()));
+        self.make_animatable(*node);
+        match (*path, width) {
+            ("weights", _) => self.glb.accessor::<_, 1>(numbers.as_chunks().0, None),
+            (_, 3) => self.glb.accessor::<_, 3>(numbers.as_chunks().0, None),
+            _ => self.glb.accessor::<_, 4>(numbers.as_chunks().0, None),
+        }
+    }
+
+    /// Numbered as Blender does it. Names that a scene could take for each other count as the same.
+    fn unused_clip_name(&self, wanted: &str) -> String {
+        let clips = items(&self.glb.json["animations"]);
+        let names = clips.iter().map(|clip| &clip["name"]).filter_map(Value::as_str);
+        let names: Vec<_> = names.map(Name::from).collect();
+        let (mut name, mut number) = (wanted.to_owned(), 0);
+        while names.iter().any(|taken| taken.answers_to(&name).is_some()) {
+            number += 1;
+            name = format!("{wanted}.{number:03}");
+        }
+        name
+    }
+}
+
+impl Channel {
+    fn of_transforms(node: usize, rest: &Transform, keys: &[Transform]) -> [Self; 3] {
+        let channel = |path, rest: &[f32], numbers: Vec<f32>| {
+            let is_at_rest = stays_at(rest, &numbers);
+            Self { node, path, width: rest.len(), numbers, is_at_rest }
+        };
+        // Each key takes the sign that is nearer to the last, or some viewers turn the long way.
+        let rotations = keys.iter().scan(Vec4::from(unit(rest.rotation)), |last, key| {
+            let rotation = Vec4::from(unit(key.rotation));
+            *last = if last.dot(rotation) < 0.0 { -rotation } else { rotation };
+            Some(last.to_array())
+        });
+        let translations = keys.iter().flat_map(|key| key.translation.to_array());
+        let scales = keys.iter().flat_map(|key| key.scale.to_array());
+        [
+            channel("translation", &rest.translation.to_array(), translations.collect()),
+            channel("rotation", &unit(rest.rotation), rotations.flatten().collect()),
+            channel("scale", &rest.scale.to_array(), scales.collect()),
+        ]
+    }
+
+    fn check(&self, count: usize) -> Result<(), ModelError> {
+        if self.width == 0 || self.numbers.len() != self.width * count {
+            Err(ModelError::UnevenKeys(self.node))
+        } else if self.numbers.iter().any(|number| !number.is_finite()) {
+            Err(ModelError::KeysNotFinite(self.node))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn is_still(&self) -> bool {
+        stays_at(&self.numbers[..self.width], &self.numbers)
+    }
+}
+
+fn stays_at(key: &[f32], numbers: &[f32]) -> bool {
+    let noise = NOISE * key.iter().fold(0.0, |largest, number| number.abs().max(largest));
+    numbers.iter().zip(key.iter().cycle()).all(|(number, held)| (number - held).abs() <= noise)
+}
+
+/// The zero quaternion is no turn, as in the runtime. NaN stays, to be found.
+pub(super) fn unit(rotation: Quat) -> [f32; 4] {
+    let fallback = if rotation.is_finite() { Vec4::W } else { Vec4::NAN };
+    Vec4::from(rotation).normalize_or(fallback).into()
+}
+
+pub(super) fn driven(document: &Document) -> Result<BTreeSet<(usize, String)>, Error> {
+    let mut driven = BTreeSet::new();
+    document.animations.read_all(|_, animation| {
+        let targets = animation.channels.iter().map(|channel| &channel.target);
+        driven.extend(targets.filter_map(|target| Some((target.node?, target.path.clone()))));
+        Ok(())
+    })?;
+    Ok(driven)
+}

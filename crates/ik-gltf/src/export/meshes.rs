@@ -1,0 +1,96 @@
+//! Adds a model that has no file to keep: its nodes, skins, and meshes in plain colours.
+
+use std::collections::BTreeMap;
+
+use ik_core::glam::Mat4;
+use ik_core::{Influence, Mesh, Model, Node, Skin, Transform};
+use serde_json::{Value, json};
+
+use super::Export;
+use super::glb::Usage;
+use crate::Error;
+
+const VERTICES: Option<Usage> = Some(Usage::Vertices);
+
+/// What moves a mesh. Those with the same one become the primitives of one glTF mesh.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Mover {
+    Node(usize),
+    Skin(usize),
+}
+
+impl Export {
+    /// Adds a model without its clips, under `parent` or else to the default scene. Returns the
+    /// index of its first node, which the others follow in their order. After them comes a node
+    /// for the meshes of each skin.
+    pub fn add_model(&mut self, model: &Model, parent: Option<usize>) -> Result<usize, Error> {
+        let first = self.add_skeleton(model.skeleton(), parent)?;
+        let mut meshes = BTreeMap::<_, Vec<_>>::new();
+        for mesh in model.meshes().iter().filter(|mesh| !mesh.triangles.is_empty()) {
+            let mover = mesh.skin.map_or(Mover::Node(first + mesh.node), Mover::Skin);
+            meshes.entry(mover).or_default().push(self.primitive(mesh));
+        }
+        for (mover, primitives) in meshes {
+            let node = match mover {
+                Mover::Node(node) => node,
+                Mover::Skin(skin) => {
+                    let node = self.add_node(Node::new("Mesh", parent, Transform::IDENTITY))?;
+                    let skin = self.add_skin(&model.skins()[skin], first);
+                    self.glb.json["nodes"][node]["skin"] = skin.into();
+                    node
+                }
+            };
+            let mesh = self.glb.push("meshes", json!({ "primitives": primitives }));
+            self.glb.json["nodes"][node]["mesh"] = mesh.into();
+        }
+        Ok(first)
+    }
+
+    fn add_skin(&mut self, skin: &Skin, first_node: usize) -> usize {
+        let joints: Vec<_> = skin.joints().iter().map(|joint| first_node + joint).collect();
+        let matrices = skin.inverse_binds().iter().map(|&bind| Mat4::from(bind).to_cols_array());
+        let matrices = self.glb.accessor(&Vec::from_iter(matrices), None);
+        self.glb.push("skins", json!({ "joints": joints, "inverseBindMatrices": matrices }))
+    }
+
+    fn primitive(&mut self, mesh: &Mesh) -> Value {
+        let glb = &mut self.glb;
+        let positions: Vec<_> = mesh.positions.iter().map(|position| position.to_array()).collect();
+        let mut attributes = json!({ "POSITION": glb.bounded_accessor(&positions, VERTICES) });
+        // glTF allows no normal of zero length. With none at all, a viewer shades flat.
+        let normals = mesh.normals.iter().map(|normal| Some(normal.try_normalize()?.to_array()));
+        if let Some(normals) = normals.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
+            attributes["NORMAL"] = glb.accessor(&normals, VERTICES).into();
+        }
+        if mesh.skin.is_some() {
+            let (joints, weights): (Vec<_>, Vec<_>) = mesh.influences.iter().map(distinct).unzip();
+            attributes["JOINTS_0"] = glb.accessor(&joints, VERTICES).into();
+            attributes["WEIGHTS_0"] = glb.accessor(&weights, VERTICES).into();
+        }
+        let corners = mesh.triangles.as_flattened().as_chunks::<1>().0;
+        let indices = glb.accessor(corners, Some(Usage::Indices));
+        let material = glb.push("materials", matte(mesh.color));
+        json!({ "attributes": attributes, "indices": indices, "material": material })
+    }
+}
+
+/// glTF lets a vertex name a joint only once, and wants joint 0 in the places left over.
+fn distinct(influence: &Influence) -> ([u16; 4], [f32; 4]) {
+    let (mut joints, mut weights, mut used) = ([0; 4], [0.0; 4], 0);
+    for (joint, weight) in influence.joints.into_iter().zip(influence.weights) {
+        if weight > 0.0 {
+            let place = joints[..used].iter().position(|&held| held == joint).unwrap_or(used);
+            joints[place] = joint;
+            weights[place] += weight;
+            used = used.max(place + 1);
+        }
+    }
+    (joints, weights)
+}
+
+fn matte(color: [f32; 4]) -> Value {
+    json!({
+        "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": 0.6 },
+        "alphaMode": if color[3] < 1.0 { "BLEND" } else { "OPAQUE" },
+    })
+}

@@ -1,0 +1,51 @@
+//! The humanoid map.
+
+use ik_core::{HumanBone, Model};
+
+use super::entry::{Entry, OrLose};
+use crate::error::Result;
+use crate::{Cause, Loss, Warning};
+
+/// The thumb's joints as 0.x names them.
+const OLD_THUMBS: [(&str, HumanBone); 4] = [
+    ("leftThumbProximal", HumanBone::LeftThumbMetacarpal),
+    ("leftThumbIntermediate", HumanBone::LeftThumbProximal),
+    ("rightThumbProximal", HumanBone::RightThumbMetacarpal),
+    ("rightThumbIntermediate", HumanBone::RightThumbProximal),
+];
+
+pub(super) fn add_map(model: &mut Model, extensions: &Entry, warnings: &mut Vec<Warning>) {
+    let map_in = |extension| extensions.member(extension).member("humanoid").member("humanBones");
+    let (new, old) = (map_in("VRMC_vrm"), map_in("VRM"));
+    let added = if new.is_present() {
+        let add = |name| add_bone(model, &new.member(name), name, &[]);
+        new.keys().map(|names| Vec::from_iter(names.into_iter().map(add)))
+    } else {
+        let add = |entry| add_old_bone(model, entry);
+        old.items().map(|entries| Vec::from_iter(entries.into_iter().map(add)))
+    };
+    for outcome in added.unwrap_or_else(|fault| vec![Err(fault)]) {
+        outcome.or_lose(Loss::HumanBone, warnings);
+    }
+}
+
+fn add_old_bone(model: &mut Model, entry: Entry) -> Result<()> {
+    if entry.member("node").is_no_node() {
+        return Ok(());
+    }
+    add_bone(model, &entry, entry.member("bone").read()?, &OLD_THUMBS)
+}
+
+fn add_bone(
+    model: &mut Model,
+    entry: &Entry,
+    name: &str,
+    renamed: &[(&str, HumanBone)],
+) -> Result<()> {
+    let usual = HumanBone::ALL.iter().map(|&bone| (bone.name(), bone));
+    let mut known = renamed.iter().copied().chain(usual);
+    let unknown = || entry.fault(Cause::unexpected("the bone", name, "one of VRM's human bones"));
+    let (_, bone) =
+        known.find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
+    Ok(model.set_human_bone(bone, entry.member("node").node()?)?)
+}

@@ -1,0 +1,29 @@
+//! VRM's extensions, in versions 0.x and 1.0. A fault costs only the entry that it lies in.
+
+mod entry;
+mod humanoid;
+mod rigging;
+mod secondary_animation;
+mod spring_bone;
+mod units;
+
+use ik_core::Model;
+
+use self::entry::Entry;
+use self::rigging::Rigging;
+use crate::Warning;
+use crate::document::Document;
+
+pub(crate) fn add_extensions(model: &mut Model, document: &Document, warnings: &mut Vec<Warning>) {
+    let extensions = Entry::extensions(document);
+    humanoid::add_map(model, &extensions, warnings);
+
+    // A file that has both describes the same hair twice.
+    let new = extensions.member("VRMC_springBone");
+    let old = extensions.member("VRM").member("secondaryAnimation");
+    if new.is_present() {
+        spring_bone::add_springs(&mut Rigging::new(model), &new, warnings);
+    } else if old.is_present() {
+        secondary_animation::add_springs(&mut Rigging::new(model), &old, warnings);
+    }
+}

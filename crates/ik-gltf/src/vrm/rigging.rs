@@ -1,0 +1,162 @@
+//! Puts chains and colliders into the model, whichever version they were read from.
+
+use std::collections::{BTreeSet, HashSet};
+
+use ik_core::glam::{Affine3A, Vec3};
+use ik_core::{Model, Name, Skeleton, SpringBones, SpringCollider, SpringJoint};
+
+use super::entry::Entry;
+use super::units::Tuning;
+use crate::error::Result;
+use crate::limits::{MAX_SPRING_BONES, MAX_SPRING_COLLIDERS};
+use crate::{Cause, Loss, Warning};
+
+/// In metres.
+pub(super) const VIRTUAL_END: f32 = 0.07;
+
+/// Indices into the model's colliders.
+pub(super) type Group = BTreeSet<usize>;
+
+/// A bone that swings.
+pub(super) struct Bone {
+    pub head: usize,
+    /// A child of `head`, or `None` for a virtual end.
+    pub tail: Option<usize>,
+    pub tuning: Tuning,
+}
+
+/// What a chain lives among.
+pub(super) struct Surroundings {
+    center: Option<usize>,
+    colliders: Group,
+}
+
+impl Surroundings {
+    /// Both versions write these alike.
+    pub fn read(
+        spring: &Entry,
+        groups: &[Option<Group>],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
+        let center = spring.member("center").optional_node()?;
+        let mut colliders = Group::new();
+        spring.member("colliderGroups").each(Loss::SpringCollider, warnings, |index, _| {
+            colliders.extend(index.lookup("colliderGroups", groups)?.into_iter().flatten());
+            Ok(())
+        });
+        Ok(Self { center, colliders })
+    }
+}
+
+pub(super) struct Rigging<'a> {
+    model: &'a mut Model,
+    /// Each node in the model's space.
+    rest: Vec<Affine3A>,
+    swinging: BTreeSet<usize>,
+    names: HashSet<Name>,
+}
+
+impl<'a> Rigging<'a> {
+    pub fn new(model: &'a mut Model) -> Self {
+        let names = model.skeleton().nodes().iter().map(|node| node.name.clone()).collect();
+        Self { rest: model.skeleton().model_pose(&[]), model, swinging: BTreeSet::new(), names }
+    }
+
+    pub fn skeleton(&self) -> &Skeleton {
+        self.model.skeleton()
+    }
+
+    /// In metres, at rest.
+    pub fn distance(&self, from: usize, to: usize) -> f32 {
+        Vec3::from(self.rest[to].translation - self.rest[from].translation).length()
+    }
+
+    /// `offset` and `tail` are in the node's space, and the radius in the model's.
+    pub fn add_collider(
+        &mut self,
+        node: usize,
+        radius: f32,
+        offset: Vec3,
+        tail: Option<Vec3>,
+    ) -> Result<usize> {
+        let index = self.model.spring_colliders().len();
+        if index == MAX_SPRING_COLLIDERS {
+            return Err(Cause::TooLarge { limit: index, of: "spring colliders" }.into());
+        }
+        let axes = self.rest[node].matrix3;
+        let scale = Vec3::from(
+            [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| Vec3::from(axis).length()),
+        );
+        let (offset, tail) = (offset * scale, tail.map(|tail| tail * scale));
+        if !(radius.is_finite() && offset.is_finite() && tail.is_none_or(Vec3::is_finite)) {
+            return Err(too_large());
+        }
+        let mut name =
+            Name::from(format!("{} collider {index}", self.skeleton().nodes()[node].name));
+        while !self.names.insert(name.clone()) {
+            name = format!("{name}'").into();
+        }
+        let shape = SpringCollider::new().radius(radius.max(0.0)).offset(offset).tail(tail);
+        self.model.add_spring_collider(node, name, shape)?;
+        Ok(index)
+    }
+
+    /// Each bone starts where the one before it ends.
+    pub fn add_chain(&mut self, bones: &[Bone], surroundings: &Surroundings) -> Result<()> {
+        let (Some(first), Some(last)) = (bones.first(), bones.last()) else { return Ok(()) };
+        self.claim(bones)?;
+        let (model, usual) = (&*self.model, first.tuning);
+        let joints = bones[1..].iter().map(|bone| {
+            let name = bone.tail.map(|tail| model.node_label(tail)).unwrap_or_default();
+            differences(&bone.tuning, &usual).bone(name)
+        });
+        let colliders = surroundings
+            .colliders
+            .iter()
+            .map(|&index| model.spring_colliders()[index].name.clone());
+        let chain = SpringBones::new()
+            .stiffness(usual.stiffness)
+            .damping(usual.damping)
+            .drag(usual.drag)
+            .gravity(usual.gravity)
+            .radius(usual.radius)
+            .follow_parent(true)
+            .tip(model.node_label(last.tail.unwrap_or(last.head)))
+            .tip_length(if last.tail.is_none() { VIRTUAL_END } else { 0.0 })
+            .center(surroundings.center.map(|node| model.node_label(node)).unwrap_or_default())
+            .colliders(Vec::from_iter(colliders))
+            .joints(joints.collect());
+        Ok(self.model.add_spring_chain(first.head, chain)?)
+    }
+
+    fn claim(&mut self, bones: &[Bone]) -> Result<()> {
+        if self.swinging.len() + bones.len() > MAX_SPRING_BONES {
+            return Err(Cause::TooLarge { limit: MAX_SPRING_BONES, of: "spring bones" }.into());
+        }
+        if let Some(bone) = bones.iter().find(|bone| self.swinging.contains(&bone.head)) {
+            return Err(Cause::unexpected("a node", bone.head, "in one spring only").into());
+        }
+        if !bones.iter().all(|bone| bone.tuning.is_finite()) {
+            return Err(too_large());
+        }
+        self.swinging.extend(bones.iter().map(|bone| bone.head));
+        Ok(())
+    }
+}
+
+/// Only these are stated, so that a change to the chain's own value reaches the other joints.
+fn differences(own: &Tuning, usual: &Tuning) -> SpringJoint {
+    fn other<T: PartialEq>(own: T, usual: T) -> Option<T> {
+        (own != usual).then_some(own)
+    }
+    SpringJoint::new()
+        .stiffness(other(own.stiffness, usual.stiffness))
+        .damping(other(own.damping, usual.damping))
+        .drag(other(own.drag, usual.drag))
+        .gravity(other(own.gravity, usual.gravity))
+        .radius(other(own.radius, usual.radius))
+}
+
+fn too_large() -> crate::Error {
+    Cause::Invalid("a number is too large").into()
+}

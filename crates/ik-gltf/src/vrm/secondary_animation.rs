@@ -1,0 +1,115 @@
+//! VRM 0.x's `secondaryAnimation`, which names roots: all below them swings.
+
+use std::collections::BTreeSet;
+
+use ik_core::glam::Vec3;
+use serde::Deserialize;
+
+use super::entry::{Entry, OrLose};
+use super::rigging::{Bone, Group, Rigging, Surroundings, VIRTUAL_END};
+use super::units::Forces;
+use crate::document::Document;
+use crate::error::Result;
+use crate::{Loss, Warning};
+
+/// Exporters left these in Unity's axes, whose Z is opposite to that of the file's nodes.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+struct UnityVector {
+    x: f32,
+    y: f32,
+    z: f32,
+}
+
+impl From<UnityVector> for Vec3 {
+    fn from(UnityVector { x, y, z }: UnityVector) -> Self {
+        Self::new(x, y, 0.0 - z)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Sphere {
+    radius: f32,
+    offset: UnityVector,
+}
+
+struct BoneGroup<'a> {
+    roots: Vec<(usize, Entry<'a>)>,
+    forces: Forces<UnityVector>,
+    surroundings: Surroundings,
+}
+
+pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &mut Vec<Warning>) {
+    let colliders = extension.member("colliderGroups").each(
+        Loss::SpringCollider,
+        warnings,
+        |group, warnings| add_colliders(rigging, group, warnings),
+    );
+    let groups = extension.member("boneGroups").each(Loss::Spring, warnings, |group, warnings| {
+        BoneGroup::read(group, &colliders, warnings)
+    });
+    let roots = groups.iter().flatten().flat_map(|group| &group.roots);
+    let roots: BTreeSet<_> = roots.map(|&(root, _)| root).collect();
+    for group in groups.iter().flatten() {
+        for (root, entry) in &group.roots {
+            let added = group.add_tree(rigging, entry.document, *root, &roots);
+            added.map_err(|error| entry.fault(error)).or_lose(Loss::Spring, warnings);
+        }
+    }
+}
+
+fn add_colliders(
+    rigging: &mut Rigging,
+    group: &Entry,
+    warnings: &mut Vec<Warning>,
+) -> Result<Group> {
+    let node = group.member("node").node()?;
+    let added = group.member("colliders").each(Loss::SpringCollider, warnings, |sphere, _| {
+        let Sphere { radius, offset } = sphere.read()?;
+        rigging.add_collider(node, radius, offset.into(), None).map_err(|error| sphere.fault(error))
+    });
+    Ok(added.into_iter().flatten().collect())
+}
+
+impl<'a> BoneGroup<'a> {
+    fn read(
+        group: &Entry<'a>,
+        colliders: &[Option<Group>],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
+        let (forces, surroundings) =
+            (group.read()?, Surroundings::read(group, colliders, warnings)?);
+        let roots = group.member("bones").items()?.into_iter().filter_map(|root| {
+            Some((root.optional_node().or_lose(Loss::Spring, warnings)??, root))
+        });
+        Ok(Self { roots: roots.collect(), forces, surroundings })
+    }
+
+    /// A bone points at its first child, and each other child starts a chain of its own. What lies
+    /// under another of the file's `roots` is left to that one.
+    fn add_tree(
+        &self,
+        rigging: &mut Rigging,
+        document: &Document,
+        root: usize,
+        roots: &BTreeSet<usize>,
+    ) -> Result<()> {
+        let is_ours = |node: &usize| !roots.contains(node);
+        let mut starts = vec![root];
+        while let Some(start) = starts.pop() {
+            let (mut bones, mut next) = (Vec::new(), Some(start));
+            while let Some(head) = next {
+                let children = document.nodes.read(head, |node| Ok(&node.children))?;
+                let tail = children.first().copied();
+                let branches = children.iter().copied().filter(|&child| Some(child) != tail);
+                starts.extend(BTreeSet::from_iter(branches.filter(is_ours)).into_iter().rev());
+                let length = tail.map_or(VIRTUAL_END, |tail| rigging.distance(head, tail));
+                bones.push(Bone { head, tail, tuning: self.forces.tuning(length) });
+                next = tail.filter(is_ours);
+            }
+            rigging.add_chain(&bones, &self.surroundings)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! `VRMC_springBone` 1.0, which lists each joint with its own values.
+
+use ik_core::glam::Vec3;
+use serde::Deserialize;
+
+use super::entry::Entry;
+use super::rigging::{Bone, Group, Rigging, Surroundings};
+use super::units::Forces;
+use crate::error::Result;
+use crate::{Cause, Loss, Warning};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Shape {
+    radius: f32,
+    offset: [f32; 3],
+    tail: [f32; 3],
+}
+
+pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &mut Vec<Warning>) {
+    let loss = Loss::SpringCollider;
+    let colliders = extension
+        .member("colliders")
+        .each(loss, warnings, |collider, _| add_collider(rigging, collider));
+    let groups = extension.member("colliderGroups").each(loss, warnings, |group, warnings| {
+        let members = group
+            .member("colliders")
+            .each(loss, warnings, |index, _| index.lookup("colliders", &colliders));
+        Ok(members.into_iter().flatten().flatten().copied().collect::<Group>())
+    });
+    extension.member("springs").each(Loss::Spring, warnings, |spring, warnings| {
+        let mut bones = Vec::new();
+        for pair in spring.member("joints").items()?.windows(2) {
+            bones.extend(bones_between(rigging, &pair[0], &pair[1])?);
+        }
+        let surroundings = Surroundings::read(spring, &groups, warnings)?;
+        rigging.add_chain(&bones, &surroundings).map_err(|error| spring.fault(error))
+    });
+}
+
+fn add_collider(rigging: &mut Rigging, collider: &Entry) -> Result<usize> {
+    let (node, shape) = (collider.member("node").node()?, collider.member("shape"));
+    let (sphere, capsule) = (shape.member("sphere"), shape.member("capsule"));
+    let is_capsule = capsule.is_present();
+    if !is_capsule && !sphere.is_present() {
+        return Err(shape.fault(Cause::Invalid("this is neither a sphere nor a capsule")));
+    }
+    let Shape { radius, offset, tail } = if is_capsule { capsule } else { sphere }.read()?;
+    let tail = is_capsule.then_some(Vec3::from(tail));
+    rigging.add_collider(node, radius, offset.into(), tail).map_err(|error| collider.fault(error))
+}
+
+/// A file may skip nodes between two joints, which then turn as one. Here the longest bone among
+/// them swings for all, and the others keep their angles.
+fn bones_between(rigging: &Rigging, upper: &Entry, lower: &Entry) -> Result<Vec<Bone>> {
+    let (head, tail) = (upper.member("node").node()?, lower.member("node").node()?);
+    let ancestors = || rigging.skeleton().ancestors(tail);
+    let not_below = || lower.fault(Cause::unexpected("node", tail, "below the joint before it"));
+    let skipped = ancestors().position(|node| node == head).ok_or_else(not_below)?;
+    let mut nodes = Vec::from_iter([tail].into_iter().chain(ancestors().take(skipped + 1)));
+    nodes.reverse();
+
+    let tuning = upper.read::<Forces<[f32; 3]>>()?.tuning(rigging.distance(head, tail));
+    let length = |pair: &[usize]| rigging.distance(pair[0], pair[1]);
+    let longest = nodes.windows(2).max_by(|a, b| length(a).total_cmp(&length(b)));
+    let bone = |pair: &[usize]| Bone {
+        head: pair[0],
+        tail: Some(pair[1]),
+        tuning: if Some(pair) == longest { tuning } else { tuning.rigid() },
+    };
+    Ok(nodes.windows(2).map(bone).collect())
+}

@@ -1,0 +1,35 @@
+//! Navmeshes baked from triangles, and agents that steer along them.
+//!
+//! [`NavMesh::bake`] runs `rerecast` for the size of one [`Mover`](ik_core::Mover), and
+//! [`NavMesh::path`] asks `polyanya`. A [`Pilot`] turns a goal into the
+//! [`MoveInput`](ik_core::MoveInput) that a player would give. Nothing here moves a body, or knows
+//! a physics engine or an ECS.
+//!
+//! ```
+//! use ik_core::{Mover, NavAgent, NavState, glam::Vec3};
+//! use ik_nav::{NavMesh, Pilot};
+//!
+//! let [a, b, c, d] = [(-5.0, -5.0), (-5.0, 5.0), (5.0, 5.0), (5.0, -5.0)]
+//!     .map(|(x, z)| Vec3::new(x, 0.0, z));
+//! let navmesh = NavMesh::bake(&[[a, b, c], [a, c, d]], &Mover::new(), None)?;
+//!
+//! let (agent, goal, dt) = (NavAgent::new(), Vec3::new(3.0, 0.0, 2.0), 1.0 / 60.0);
+//! let (mut pilot, mut position) = (Pilot::new(), Vec3::ZERO);
+//! for _ in 0..300 {
+//!     position += pilot.steer(&navmesh, &agent, position, Some(goal), dt)?.velocity * dt;
+//! }
+//! assert!(pilot.state() == NavState::Arrived && position.distance(goal) < 0.02);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bake;
+mod error;
+mod floors;
+mod grid;
+mod navmesh;
+mod pilot;
+mod route;
+
+pub use error::BakeError;
+pub use navmesh::NavMesh;
+pub use pilot::Pilot;

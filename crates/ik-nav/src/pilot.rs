@@ -1,0 +1,142 @@
+//! From a goal to the input that a player would give.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use ik_core::{DebugDraw, Gizmo, MoveInput, NavAgent, NavState, RangeError};
+
+use crate::NavMesh;
+use crate::route::Route;
+
+/// Within this many metres of where it should stop, it has arrived.
+const CLOSE_ENOUGH: f32 = 0.01;
+/// It plans again when the goal has moved by this share of its distance.
+const GOAL_DRIFT: f32 = 0.1;
+/// And after this many seconds on the way, in case it has fallen to another floor.
+const PLAN_LIFE: f32 = 1.0;
+
+/// The running state of one [`NavAgent`]. Only a frame that plans a route allocates.
+#[derive(Clone, Debug, Default)]
+pub struct Pilot {
+    state: NavState,
+    position: Vec3,
+    velocity: Vec2,
+    plan: Option<Plan>,
+}
+
+#[derive(Clone, Debug)]
+struct Plan {
+    goal: Vec3,
+    stop_distance: f32,
+    age: f32,
+    route: Option<Route>,
+}
+
+impl Pilot {
+    /// At rest, and idle.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// To take over a body that already moves, without a jolt.
+    pub fn moving_at(velocity: Vec3) -> Self {
+        let velocity = if velocity.is_finite() { velocity.xz() } else { Vec2::ZERO };
+        Self { velocity, ..Self::default() }
+    }
+
+    /// The input for the next `dt` seconds of a body at `position`. With no goal or no route, it brakes.
+    ///
+    /// `goal` is where the agent's `target` is now, or else its `target_position`. A place that is
+    /// not finite has no route. After an error nothing has changed.
+    pub fn steer(
+        &mut self,
+        navmesh: &NavMesh,
+        agent: &NavAgent,
+        position: Vec3,
+        goal: Option<Vec3>,
+        dt: f32,
+    ) -> Result<MoveInput, RangeError> {
+        agent.check()?;
+        let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
+        self.position = position;
+        self.plan = goal.map(|goal| self.plan_for(navmesh, agent, goal, dt));
+        let wish;
+        (self.state, wish) = self.follow(navmesh, agent, dt);
+        self.velocity = self.velocity.move_towards(wish, agent.acceleration * dt);
+
+        let mut input = MoveInput::new().velocity(Vec3::new(self.velocity.x, 0.0, self.velocity.y));
+        let to_goal = goal.filter(|_| self.state == NavState::Arrived).map(|goal| goal - position);
+        // A goal under its own body is in no direction worth turning to.
+        if let Some(to_goal) = to_goal.filter(|to_goal| to_goal.xz().length() > navmesh.radius) {
+            input.facing = to_goal;
+        }
+        Ok(input)
+    }
+
+    /// As of the last [`steer`](Self::steer).
+    pub fn state(&self) -> NavState {
+        self.state
+    }
+
+    /// The corners that are still ahead. Empty if it has no route.
+    pub fn path(&self) -> &[Vec3] {
+        self.plan.as_ref().and_then(|plan| plan.route.as_ref()).map_or(&[], Route::ahead)
+    }
+
+    /// Shows the goal and the way there, or a miss if there is none.
+    pub fn debug_draw(&self, navmesh: &NavMesh, draw: &mut dyn DebugDraw) {
+        let Some(Plan { goal, .. }) = self.plan else { return };
+        if goal.is_finite() && self.position.is_finite() {
+            draw.point(Gizmo::Target, goal);
+            navmesh.draw_path([self.position].iter().chain(self.path()).copied(), draw);
+            if self.state == NavState::NoRoute {
+                draw.line(Gizmo::Miss, self.position, goal);
+            }
+        }
+    }
+
+    /// The old plan if it still holds, or else a new one.
+    fn plan_for(&mut self, navmesh: &NavMesh, agent: &NavAgent, goal: Vec3, dt: f32) -> Plan {
+        let (position, stop_distance) = (self.position, agent.stop_distance);
+        let holds = |plan: &Plan| {
+            let (drift, is_on_course) = match &plan.route {
+                Some(route) => (
+                    (GOAL_DRIFT * (goal.distance(position) - stop_distance)).max(CLOSE_ENOUGH),
+                    route.stray(position.xz()) <= 2.0 * navmesh.radius + navmesh.cell_size(),
+                ),
+                None => (navmesh.cell_size(), true),
+            };
+            is_on_course
+                && plan.goal.distance(goal) <= drift
+                && plan.stop_distance == stop_distance
+                && plan.age < PLAN_LIFE
+        };
+        let aging = if self.state == NavState::Arrived { 0.0 } else { dt };
+        match self.plan.take().filter(holds) {
+            Some(plan) => Plan { age: plan.age + aging, ..plan },
+            None => {
+                let route = navmesh.path(position, goal, stop_distance).and_then(Route::new);
+                Plan { goal, stop_distance, age: 0.0, route }
+            }
+        }
+    }
+
+    /// Its state, and the velocity that it would like.
+    fn follow(&mut self, navmesh: &NavMesh, agent: &NavAgent, dt: f32) -> (NavState, Vec2) {
+        let Some(plan) = &mut self.plan else { return (NavState::Idle, Vec2::ZERO) };
+        let Some(route) = &mut plan.route else { return (NavState::NoRoute, Vec2::ZERO) };
+        let (position, leeway) = (self.position.xz(), navmesh.radius / 2.0);
+        route.advance(position, (leeway / 2.0).max(self.velocity.length() * dt));
+
+        let short_of_end = (agent.stop_distance - route.end().distance(plan.goal.xz())).max(0.0);
+        let left = route.legs(position).map(Vec2::length).sum::<f32>() - short_of_end;
+        // Once there it takes more to set off again, or a creeping goal would make it stutter.
+        let slack = if self.state == NavState::Arrived { leeway } else { 0.0 };
+        if left <= CLOSE_ENOUGH + slack {
+            return (NavState::Arrived, Vec2::ZERO);
+        }
+        // It plans on braking half as hard as it can, which leaves room to steer.
+        let stopping = (agent.acceleration * left).sqrt().min(left / dt);
+        let cornering = route.cornering_speed(position, leeway, agent.acceleration);
+        let heading = route.legs(position).next().unwrap_or_default().normalize_or_zero();
+        (NavState::Moving, heading * agent.speed.min(stopping).min(cornering))
+    }
+}

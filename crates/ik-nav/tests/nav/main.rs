@@ -1,0 +1,6 @@
+//! Baking, paths and steering, checked against the geometry of small levels.
+
+mod baking;
+mod level;
+mod paths;
+mod steering;

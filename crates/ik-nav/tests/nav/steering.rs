@@ -1,0 +1,95 @@
+use glam::Vec3;
+use ik_core::{DebugDraw, Gizmo, Mover, NavAgent, NavState};
+use ik_nav::{NavMesh, Pilot};
+
+use crate::level::{Level, at};
+
+/// A body that goes exactly as it is told.
+struct Flight {
+    navmesh: NavMesh,
+    agent: NavAgent,
+    pilot: Pilot,
+    position: Vec3,
+    velocity: Vec3,
+}
+
+impl Flight {
+    fn new(level: &Level, agent: NavAgent) -> Self {
+        let navmesh = level.bake(&Mover::new());
+        Self { navmesh, agent, pilot: Pilot::new(), position: at(0.0, -4.0), velocity: Vec3::ZERO }
+    }
+
+    fn step(&mut self, goal: Option<Vec3>, dt: f32) -> NavState {
+        let input = self.pilot.steer(&self.navmesh, &self.agent, self.position, goal, dt).unwrap();
+        assert!(input.velocity.distance(self.velocity) <= self.agent.acceleration * dt + 1e-3);
+        assert!(input.velocity.length() <= self.agent.speed + 1e-3);
+        self.velocity = input.velocity;
+        self.position += input.velocity * dt;
+        self.pilot.state()
+    }
+}
+
+fn slalom() -> Level {
+    Level::floor(16.0).wall([-8.0, -2.0], [3.0, -1.5]).wall([-3.0, 1.0], [8.0, 1.5])
+}
+
+#[test]
+fn it_rounds_walls_smoothly_and_comes_to_rest_on_the_goal() {
+    let (level, goal) = (slalom(), at(0.0, 5.0));
+    for (fps, speed) in [(30, 2.0), (30, 8.0), (144, 2.0), (144, 8.0)] {
+        let mut flight = Flight::new(&level, NavAgent::new().speed(speed));
+        for _ in 0..12 * fps {
+            flight.step(Some(goal), 1.0 / fps as f32);
+            assert!(level.clearance(flight.position) > 0.1, "{fps} fps: at {}", flight.position);
+        }
+        assert_eq!((flight.pilot.state(), flight.velocity), (NavState::Arrived, Vec3::ZERO));
+        assert!(flight.position.distance(goal) < 0.02, "{fps} fps: at {}", flight.position);
+    }
+}
+
+#[test]
+fn it_follows_a_goal_that_moves_and_stops_short_of_it() {
+    let mut flight = Flight::new(&slalom(), NavAgent::new().speed(4.0).stop_distance(1.5));
+    for frame in 0..900 {
+        flight.step(Some(at(-6.0 + (frame as f32 / 60.0).min(12.0), 5.0)), 1.0 / 60.0);
+    }
+    assert_eq!(flight.pilot.state(), NavState::Arrived);
+    let gap = flight.position.distance(at(6.0, 5.0));
+    assert!((1.45..1.7).contains(&gap), "{gap}");
+}
+
+#[test]
+fn each_state_is_reported_and_left_again() {
+    let mut flight =
+        Flight::new(&Level::floor(12.0).wall([-6.0, 0.0], [6.0, 0.5]), NavAgent::new());
+    let (near, beyond) = (Some(at(3.0, -4.0)), Some(at(0.0, 4.0)));
+    let states =
+        [None, near, beyond, near, Some(Vec3::NAN), None].map(|goal| flight.step(goal, 0.1));
+    use NavState::{Idle, Moving, NoRoute};
+    assert_eq!(states, [Idle, Moving, NoRoute, Moving, NoRoute, Idle]);
+}
+
+#[test]
+fn following_a_route_allocates_nothing_and_shows_it() {
+    struct Lines(Vec<(Vec3, Vec3)>);
+    impl DebugDraw for Lines {
+        fn line(&mut self, gizmo: Gizmo, from: Vec3, to: Vec3) {
+            self.0.extend((gizmo == Gizmo::Path).then_some((from, to)));
+        }
+        fn point(&mut self, _: Gizmo, _: Vec3) {}
+    }
+    let (level, goal) = (slalom(), at(0.0, 5.0));
+    let mut flight = Flight::new(&level, NavAgent::new());
+    flight.step(Some(goal), 0.01);
+    let counted =
+        allocation_counter::measure(|| (0..50).for_each(|_| _ = flight.step(Some(goal), 0.01)));
+    assert_eq!(counted.count_total, 0);
+
+    let mut lines = Lines(Vec::new());
+    flight.pilot.debug_draw(&flight.navmesh, &mut lines);
+    assert!(
+        lines.0.windows(2).all(|pair| pair[0].1 == pair[1].0 && level.clearance(pair[0].1) > 0.15)
+    );
+    assert!(lines.0[0].0.distance(flight.position) < 0.03);
+    assert!(lines.0.last().unwrap().1.distance(goal) < 0.06);
+}

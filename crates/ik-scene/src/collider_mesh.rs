@@ -1,0 +1,20 @@
+//! A collider's shape, for drawing.
+
+use glam::Vec3;
+use hecs::Entity;
+
+/// The triangles of a collider.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ColliderMesh {
+    /// The entity that has the collider.
+    pub entity: Entity,
+    /// In the space of the entity's [`WorldPose`](crate::WorldPose): the scale is built in.
+    pub positions: Vec<Vec3>,
+    /// Counter-clockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+    /// Whether it stands for a curved surface, such as a ball or hills.
+    pub is_smooth: bool,
+    /// Whether feet pass through it.
+    pub is_sensor: bool,
+}

@@ -1,0 +1,71 @@
+//! `Tracks`, which keys fields of the runtime's components.
+
+use glam::Vec3;
+use ik_core::{Name, Value};
+use ron::value::RawValue;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::value::dialect;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Tracks {
+    pub list: Vec<Track>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Track {
+    pub bone: Name,
+    pub path: String,
+    pub keys: Vec<TrackKey>,
+    pub looping: bool,
+    pub ease: Ease,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TrackKey {
+    #[serde(default)]
+    pub time: f64,
+    #[serde(deserialize_with = "read_value", serialize_with = "write_value")]
+    pub value: Value,
+}
+
+/// How numbers and vectors get from one key to the next.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub(crate) enum Ease {
+    #[default]
+    Linear,
+    Smooth,
+    Step,
+}
+
+/// From the text, since serde drops the name of a variant whose type it does not know.
+fn read_value<'de, D: Deserializer<'de>>(from: D) -> Result<Value, D::Error> {
+    let raw = Box::<RawValue>::deserialize(from)?;
+    let (text, ron) = (raw.trim().get_ron(), dialect());
+    let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric());
+    let value = (ron.from_str(text).map(Value::Bool))
+        .or_else(|_| ron.from_str(text).map(Value::Number))
+        .or_else(|_| ron.from_str::<Vec3>(text).map(Value::Vector))
+        .or_else(|_| ron.from_str(text).map(Value::Text));
+    match value {
+        Ok(value) => Ok(value),
+        Err(_) if text == "None" => Ok(Value::Nil),
+        Err(_) if is_word => Ok(text.into()),
+        Err(_) => Err(de::Error::custom(
+            "a key's `value` is a number, `(x, y, z)`, `true`, `false`, a name or `None`",
+        )),
+    }
+}
+
+fn write_value<S: Serializer>(value: &Value, to: S) -> Result<S::Ok, S::Error> {
+    match value {
+        Value::Bool(switch) => switch.serialize(to),
+        Value::Number(number) => number.serialize(to),
+        Value::Vector(vector) => vector.serialize(to),
+        Value::Text(text) => text.serialize(to),
+        _ => to.serialize_none(),
+    }
+}

@@ -1,0 +1,32 @@
+//! Records a character's solved motion, and writes it as a clip in a GLB.
+//!
+//! ```
+//! use ik_scene::{Options, Scene};
+//! use ik_tools::bake::{BakeOptions, Recorder};
+//!
+//! let options = Options::default().solved_transforms(true);
+//! let mut scene = Scene::load("../../scenes/first.ron", &options)?;
+//! let mut recorder = Recorder::start(&scene, &BakeOptions::default().name("Reach"))?;
+//! while scene.time() < 1.0 {
+//!     scene.step();
+//!     recorder.record(&scene)?;
+//! }
+//! let baked = recorder.finish()?;
+//!
+//! let model = ik_gltf::from_slice(&baked.glb, None)?.model;
+//! assert_eq!(model.clips().last().unwrap().name(), "Reach");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod choose;
+mod error;
+mod layout;
+mod options;
+mod recorder;
+mod sticks;
+mod travel;
+mod weights;
+
+pub use error::{BakeError, BakeWarning};
+pub use options::BakeOptions;
+pub use recorder::{Baked, Recorder};

@@ -1,0 +1,157 @@
+//! Takes a key from each frame, and makes the clip of them.
+
+use hecs::Entity;
+use ik_core::{Name, Transform};
+use ik_gltf::Curve;
+use ik_scene::Scene;
+use ik_scene::ik_world::{GlobalTransform, SolvedTransform};
+
+use super::layout::{Layout, Origin};
+use super::{BakeError, BakeOptions, BakeWarning, choose, travel, weights};
+
+/// Frames times nodes and morph targets. So many take 400 MB, and still make a clip that loads.
+const MOST_KEYS: u64 = 1 << 23;
+
+/// Records one character of a scene, frame by frame.
+pub struct Recorder {
+    character: Entity,
+    character_name: Name,
+    options: BakeOptions,
+    layout: Layout,
+    start: f64,
+    times: Vec<f32>,
+    /// The character in the world, for each time.
+    travel: Vec<Transform>,
+    /// For each of the layout's bones, a key for each time.
+    keys: Vec<Vec<Transform>>,
+    /// For each time, the list of all morph weights.
+    weights: Vec<Vec<f32>>,
+}
+
+/// A GLB whose last clip is the solved motion.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Baked {
+    /// The file's bytes.
+    pub glb: Vec<u8>,
+    /// The name that the clip got.
+    pub clip: Name,
+    /// The name of the entity that was baked; empty if it has none.
+    pub character: Name,
+    /// Empty for most scenes.
+    pub warnings: Vec<BakeWarning>,
+}
+
+impl Recorder {
+    /// Chooses the character, reads its model's file, and records the scene's latest frame as time
+    /// 0. The scene must have been loaded with [`ik_scene::Options::solved_transforms`].
+    pub fn start(scene: &Scene, options: &BakeOptions) -> Result<Self, BakeError> {
+        let character = choose::character(scene, options)?;
+        let layout = Layout::new(scene, character)?;
+        let mut recorder = Self {
+            character: character.entity,
+            character_name: character.name.into(),
+            options: options.clone(),
+            keys: vec![Vec::new(); layout.bones.len()],
+            layout,
+            start: scene.time(),
+            times: Vec::new(),
+            travel: Vec::new(),
+            weights: Vec::new(),
+        };
+        recorder.record(scene)?;
+        Ok(recorder)
+    }
+
+    /// Fails if the clip cannot hold this many frames after its first. Ask before a long run.
+    pub fn check_length(&self, frames: u64) -> Result<(), BakeError> {
+        let per_frame = 1 + self.keys.len() + self.layout.export.morphs().rest().len();
+        let most_frames = MOST_KEYS / per_frame as u64;
+        if frames <= most_frames { Ok(()) } else { Err(BakeError::TooLong { most_frames }) }
+    }
+
+    /// Adds the scene's latest frame, unless it has it already. After an error, the frames before
+    /// it can still be finished.
+    pub fn record(&mut self, scene: &Scene) -> Result<(), BakeError> {
+        let time = (scene.time() - self.start) as f32;
+        if self.times.last().is_some_and(|&last| time <= last) {
+            return Ok(());
+        }
+        self.check_length(self.times.len() as u64)?;
+        let (world, nodes) = (scene.world(), self.layout.export.nodes());
+        let solved = world.view::<&SolvedTransform>();
+        let pose = self.layout.bones.iter().map(|&(entity, node)| {
+            let name = &nodes[node].name;
+            let local = solved.get(entity).ok_or_else(|| BakeError::NotSolved(name.clone()))?;
+            finite(local.0, name, scene)
+        });
+        let pose = pose.collect::<Result<Vec<_>, _>>()?;
+        let place = self.place(scene)?;
+
+        self.times.push(time);
+        self.travel.push(place);
+        self.keys.iter_mut().zip(pose).for_each(|(keys, local)| keys.push(local));
+        self.weights.push(weights::showing(world, self.character, self.layout.export.morphs()));
+        Ok(())
+    }
+
+    fn place(&mut self, scene: &Scene) -> Result<Transform, BakeError> {
+        if self.options.in_place {
+            return Ok(Transform::IDENTITY);
+        }
+        let name = &self.character_name;
+        let world = scene.world().get::<&GlobalTransform>(self.character);
+        let world = world.map_err(|_| BakeError::NotSolved(name.clone()))?.0;
+        let place = finite(travel::decompose(world), name, scene)?;
+        let warnings = &mut self.layout.warnings;
+        let is_known = matches!(warnings.last(), Some(BakeWarning::Shear { .. }));
+        if !is_known && travel::loses_shear(world, &place) {
+            warnings.push(BakeWarning::Shear { time: scene.time() });
+        }
+        Ok(place)
+    }
+
+    /// Adds the clip to the character's model.
+    pub fn finish(mut self) -> Result<Baked, BakeError> {
+        let roots = self.roots();
+        let Layout { mut export, bones, warnings, .. } = self.layout;
+        let travel = roots.into_iter().map(|root| (root, self.travel.clone()));
+        let moves = bones.into_iter().map(|(_, node)| node).zip(self.keys).chain(travel);
+        let mut curves: Vec<_> =
+            moves.map(|(node, keys)| Curve::Transform { node, keys }).collect();
+        for node in export.morphs().nodes() {
+            let keys = self.weights.iter().flat_map(|all| &all[export.morphs().targets(node)]);
+            curves.push(Curve::Weights { node, keys: keys.copied().collect() });
+        }
+        let clip = export.add_clip(&self.options.name, &self.times, &curves)?;
+        Ok(Baked { glb: export.into_glb()?, clip, character: self.character_name, warnings })
+    }
+
+    /// The nodes that stand for the character's entity. A file gets one only if it needs it.
+    fn roots(&mut self) -> Vec<usize> {
+        let export = &mut self.layout.export;
+        let stays_home = self.travel.iter().all(|place| *place == Transform::IDENTITY);
+        match self.layout.origin {
+            Origin::HandWritten => vec![0],
+            Origin::File if stays_home => Vec::new(),
+            Origin::File | Origin::Builtin => {
+                let own = self.character_name.as_str();
+                let mut name = if own.is_empty() { "Travel" } else { own }.to_owned();
+                // Some engines bind tracks by name.
+                while export.nodes().iter().any(|node| node.name.answers_to(&name).is_some()) {
+                    name += "_travel";
+                }
+                export.add_roots(&name)
+            }
+        }
+    }
+}
+
+fn finite(transform: Transform, node: &Name, scene: &Scene) -> Result<Transform, BakeError> {
+    let Transform { translation, rotation, scale } = transform;
+    if translation.is_finite() && rotation.is_finite() && scale.is_finite() {
+        Ok(transform)
+    } else {
+        Err(BakeError::NotFinite { node: node.clone(), time: scene.time() })
+    }
+}

@@ -1,0 +1,167 @@
+//! A humanoid, put together from a file's labels and its skeleton's shape.
+
+use std::fmt;
+
+use glam::Vec3;
+
+use super::facing::is_labelled;
+use super::labels::Labels;
+use super::shape::{self, Candidate, Pair, members};
+use super::{Facing, Gap, Limb, Part, Scheme, TwoBoneLimb};
+
+const PARTS: [[Part; 2]; 2] = [[Part::LeftLeg, Part::RightLeg], [Part::LeftArm, Part::RightArm]];
+
+/// The limbs of an upright body. For each that is `None`, a [`Gap`] says why.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the limbs' names say what they are")]
+pub struct Humanoid {
+    /// The joint that carries the legs and the torso.
+    pub hips: Option<usize>,
+    pub left_leg: Option<TwoBoneLimb>,
+    pub right_leg: Option<TwoBoneLimb>,
+    pub left_arm: Option<TwoBoneLimb>,
+    pub right_arm: Option<TwoBoneLimb>,
+}
+
+impl Humanoid {
+    /// Those that it has, the left first.
+    pub fn legs(&self) -> impl Iterator<Item = &TwoBoneLimb> {
+        self.left_leg.iter().chain(&self.right_leg)
+    }
+
+    /// Those that it has, the left first.
+    pub fn arms(&self) -> impl Iterator<Item = &TwoBoneLimb> {
+        self.left_arm.iter().chain(&self.right_arm)
+    }
+}
+
+/// What showed a limb.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Evidence {
+    /// The file's own list of humanoid bones.
+    VrmMap,
+    /// Its bones' names, which the skeleton's shape bore out.
+    Names(Scheme),
+    /// The skeleton's shape alone.
+    Shape,
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::VrmMap => f.write_str("its VRM map"),
+            Self::Names(scheme) => write!(f, "its {scheme} names"),
+            Self::Shape => f.write_str("its shape"),
+        }
+    }
+}
+
+pub(super) struct Body {
+    pub humanoid: Humanoid,
+    pub facing: Facing,
+    /// The joint where the arms meet.
+    pub chest: Option<usize>,
+    /// The first joint of each arm and leg, even of one that is too short for IK.
+    pub limbs: Vec<usize>,
+}
+
+/// `is_beast` says that it stands on four legs or more, two of which may look like arms from above.
+pub(super) fn find(
+    labels: &Labels,
+    limbs: &[Limb],
+    is_beast: bool,
+    gaps: &mut Vec<Gap>,
+) -> Option<Body> {
+    let anatomy = labels.anatomy;
+    let mut pairs = choose(labels, limbs, is_beast);
+    if pairs.iter().flat_map(members).next().is_none() {
+        let is_long = |limb: &&Limb| limb.joints.len() > 1 && limb.length > 0.4 * limbs[0].length;
+        let long = limbs.iter().filter(is_long);
+        gaps.push(Gap::NotHumanoid { limbs: long.count() });
+        return None;
+    }
+    let (facing, is_told) = Facing::of_humanoid(anatomy, &pairs[0], &pairs[1]);
+    if !is_told {
+        gaps.push(Gap::FrontUnknown);
+    }
+    for pair in &mut pairs {
+        if let [Some(a), Some(b)] = pair
+            && !is_labelled(a)
+            && (a.stick.root - b.stick.root).dot(facing.left()) < 0.0
+        {
+            pair.swap(0, 1);
+        }
+    }
+    let [[left_leg, right_leg], [left_arm, right_arm]] = [0, 1].map(|kind| {
+        [0, 1].map(|side| finish(labels, PARTS[kind][side], pairs[kind][side], facing, gaps))
+    });
+    let firsts = |pair: &Pair| members(pair).map(|limb| limb.first).collect::<Vec<_>>();
+    let limbs: Vec<_> = pairs.iter().flat_map(firsts).collect();
+    let above = |limbs: &[usize]| {
+        let fork = anatomy.fork(limbs)?;
+        if limbs.contains(&fork) { anatomy.parent(fork) } else { Some(fork) }
+    };
+    let carries_all = |&hips: &usize| limbs.iter().all(|&limb| anatomy.carries(hips, limb));
+    let hips = labels.hips().filter(carries_all).or_else(|| above(&limbs));
+    let hips = hips.filter(|_| members(&pairs[0]).next().is_some());
+    let humanoid = Humanoid { hips, left_leg, right_leg, left_arm, right_arm };
+    Some(Body { humanoid, facing, chest: above(&firsts(&pairs[1])), limbs })
+}
+
+/// The legs and the arms: labelled ones where they make a body, and the shape's for the rest.
+fn choose(labels: &Labels, limbs: &[Limb], is_beast: bool) -> [Pair; 2] {
+    let labelled = |part| labels.limb(part).map(|limb| Candidate::labelled(labels.anatomy, limb));
+    let by_label = PARTS.map(|parts| parts.map(labelled));
+    let by_shape =
+        if is_beast { Default::default() } else { shape::legs_and_arms(labels.anatomy, limbs) };
+    let count = |pair: &Pair| members(pair).count();
+    let [legs, arms] = [0, 1].map(|kind| {
+        let (labelled, shaped) = (by_label[kind], by_shape[kind]);
+        let usable = members(&shaped).filter(|candidate| candidate.limb.is_some()).count();
+        if count(&labelled) == 0 || usable > count(&labelled) { shaped } else { labelled }
+    });
+    let mut found = members(&legs).chain(members(&arms)).filter_map(|candidate| candidate.limb);
+    let holds = found.any(|limb| limb.evidence == Evidence::VrmMap)
+        || match (count(&legs), count(&arms)) {
+            (_, 0) => shape::is_alone(&legs, limbs),
+            (0, _) => shape::is_alone(&arms, limbs),
+            _ => shape::is_upright(&legs, &arms),
+        };
+    if holds { [legs, arms] } else { by_shape }
+}
+
+/// Gives a limb its pole, or says what is wrong with it.
+fn finish(
+    labels: &Labels,
+    part: Part,
+    candidate: Option<Candidate>,
+    facing: Facing,
+    gaps: &mut Vec<Gap>,
+) -> Option<TwoBoneLimb> {
+    let anatomy = labels.anatomy;
+    let Some(Candidate { first, stick, limb }) = candidate else {
+        gaps.push(Gap::NoLimb(part));
+        return None;
+    };
+    let named_end = || labels.end(part).filter(|&end| !anatomy.carries(first, end));
+    let loose_end = limb.map_or_else(named_end, |limb| limb.loose_end);
+    gaps.extend(loose_end.map(|end| Gap::LooseEnd { part, end: anatomy.name(end).clone() }));
+    let Some(limb) = limb else {
+        gaps.push(Gap::OneBone { part, bone: anatomy.name(first).clone() });
+        return None;
+    };
+    let parent = anatomy.parent(limb.upper);
+    let pole = match part {
+        Part::LeftLeg | Part::RightLeg => facing.forward,
+        // Down, back and out, where a hand has no business.
+        Part::LeftArm | Part::RightArm => {
+            let inner = anatomy.lineage(limb.upper).nth(2).map_or(Vec3::ZERO, |b| anatomy.at(b));
+            let out = facing.left() * (stick.root - inner).dot(facing.left()).signum();
+            (out * 0.5 - facing.up - facing.forward * 0.7).normalize()
+        }
+    };
+    let pole_direction = parent.map_or(pole, |parent| anatomy.to_local(parent, pole));
+    Some(TwoBoneLimb { pole_direction, ..limb })
+}

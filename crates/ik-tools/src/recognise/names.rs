@@ -1,0 +1,120 @@
+//! What a bone's name says of it.
+
+use std::fmt;
+
+/// Words that exporters put around a bone's name. Any other, such as `ik` or `twist`, makes it
+/// the name of something else.
+const FILLERS: &[&str] = &[
+    "armature",
+    "b",
+    "base",
+    "bind",
+    "bip",
+    "biped",
+    "bn",
+    "bone",
+    "c",
+    "cc",
+    "character",
+    "def",
+    "j",
+    "jnt",
+    "joint",
+    "mixamorig",
+    "rig",
+    "valve",
+];
+
+/// A custom of naming bones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scheme {
+    /// `mixamorig:LeftForeArm`
+    Mixamo,
+    /// `lowerarm_l`
+    Unreal,
+    /// `DEF-forearm.L`
+    Rigify,
+    /// `LowerArm.L`
+    Blender,
+    /// `Bip01 L Forearm`
+    Biped,
+    /// The same words in another order or spelling, such as `J_Bip_L_LowerArm`.
+    Other,
+}
+
+impl Scheme {
+    /// From the name of an elbow or knee.
+    pub(super) fn of(name: &str) -> Self {
+        let words = words(name);
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        match words[..] {
+            ["def", ..] => Self::Rigify,
+            ["bip", ..] => Self::Biped,
+            [.., "left" | "right", "leg"] | [.., "left" | "right", "fore", "arm"] => Self::Mixamo,
+            [.., "l" | "r"] if name.contains('.') => Self::Blender,
+            ["lowerarm" | "calf", "l" | "r"] => Self::Unreal,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl fmt::Display for Scheme {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Mixamo => "Mixamo",
+            Self::Unreal => "Unreal",
+            Self::Rigify => "Rigify",
+            Self::Blender => "Blender",
+            Self::Biped => "3ds Max",
+            Self::Other => "bone",
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Left,
+    Right,
+}
+
+/// A name without its side, numbers and fillers: `DEF-upper_arm.L.001` is a left `upperarm`.
+pub(super) struct Reading {
+    pub side: Option<Side>,
+    pub stem: String,
+}
+
+impl Reading {
+    pub fn of(name: &str) -> Self {
+        let mut reading = Self { side: None, stem: String::new() };
+        for word in words(name) {
+            match word.as_str() {
+                "l" | "left" => reading.side = Some(Side::Left),
+                "r" | "right" => reading.side = Some(Side::Right),
+                word if FILLERS.contains(&word) => {}
+                word => reading.stem.push_str(word),
+            }
+        }
+        reading
+    }
+}
+
+/// The words after a name's last namespace, in lower case. A capital starts one, as in `LFoot`.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let bare = name.rsplit([':', '|']).next().unwrap_or(name);
+    let mut words = Vec::new();
+    for run in bare.split(|letter: char| !letter.is_alphabetic()) {
+        let letters: Vec<_> = run.chars().collect();
+        let is_small =
+            |index: usize| letters.get(index).is_some_and(|letter| letter.is_lowercase());
+        let mut start = 0;
+        for end in 1..=letters.len() {
+            let is_capital = letters.get(end).is_some_and(|letter| letter.is_uppercase());
+            if end == letters.len() || is_capital && (is_small(end - 1) || is_small(end + 1)) {
+                words.push(String::from_iter(&letters[start..end]).to_lowercase());
+                start = end;
+            }
+        }
+    }
+    words
+}

@@ -1,0 +1,190 @@
+//! From surfaces to pixels. Each band of the picture finds the nearest triangle at nine samples to
+//! a pixel, and then shades each triangle that a pixel holds once.
+
+pub(super) mod colors;
+mod gizmos;
+mod raster;
+mod shading;
+mod shadows;
+mod surface;
+
+use std::sync::LazyLock;
+
+pub(super) use gizmos::Gizmos;
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+pub(super) use shading::Lighting;
+pub(super) use surface::Surface;
+
+use self::raster::{Depths, first_past, signed_area};
+use self::surface::at_corners;
+use super::Picture;
+use super::camera::Camera;
+
+/// Along each side of a pixel.
+const SAMPLES: usize = 3;
+/// The rows of pixels that one thread draws at a time.
+const BAND: usize = 8;
+/// Surfaces are projected this many at a time.
+const BATCH: usize = 16;
+
+/// A triangle, or the part of one that is past the near plane, in samples.
+struct Facet {
+    corners: [Vec3; 3],
+    surface: u32,
+    triangle: u32,
+}
+
+/// The picture, and for each pixel 1 / depth of what it shows.
+pub(super) fn draw(
+    surfaces: &[Surface],
+    camera: &Camera,
+    lighting: &Lighting,
+) -> (Picture, Vec<f32>) {
+    let [width, height] = camera.lens.size;
+    let batches = surfaces.par_chunks(BATCH).enumerate();
+    let batches: Vec<_> =
+        batches.map(|(batch, surfaces)| facets(surfaces, batch * BATCH, camera)).collect();
+    let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
+    for facet in batches.iter().flatten() {
+        let [a, b, c] = &facet.corners;
+        let top = first_past(a.y.min(b.y).min(c.y)) / (BAND * SAMPLES);
+        let bottom = first_past(a.y.max(b.y).max(c.y)).div_ceil(BAND * SAMPLES).min(bands.len());
+        bands[top..bottom].iter_mut().for_each(|band| band.push(facet));
+    }
+
+    let (mut picture, mut nearness) =
+        (Picture::filled(width, height, [0; 3]), vec![0.0; width * height]);
+    let rows =
+        picture.pixels.par_chunks_mut(width * BAND).zip(nearness.par_chunks_mut(width * BAND));
+    rows.zip(bands).enumerate().for_each(|(band, ((pixels, nearness), facets))| {
+        let rows = band * BAND * SAMPLES..(band * BAND + pixels.len() / width) * SAMPLES;
+        let mut depths = Depths::new(width * SAMPLES, rows);
+        let mut seen = vec![u32::MAX; depths.nearness.len()];
+        for (index, facet) in (0..).zip(&facets) {
+            depths.fill(facet.corners, |sample| seen[sample] = index);
+        }
+        let band = Band { depths, seen, facets, surfaces, camera, lighting };
+        for (index, (pixel, nearness)) in pixels.iter_mut().zip(nearness).enumerate() {
+            let first = (index / width * width * SAMPLES + index % width) * SAMPLES;
+            *pixel = srgb(band.resolve(first));
+            *nearness = band.depths.nearness[first + SAMPLES / 2 * (width * SAMPLES + 1)];
+        }
+    });
+    (picture, nearness)
+}
+
+fn facets(surfaces: &[Surface], first: usize, camera: &Camera) -> Vec<Facet> {
+    let [width, height] = camera.lens.size.map(|side| side * SAMPLES);
+    let project =
+        |local: Vec3| camera.project(local) * Vec3::new(SAMPLES as f32, SAMPLES as f32, 1.0);
+    let mut facets = Vec::new();
+    for (index, surface) in (first as u32..).zip(surfaces) {
+        if !camera.sees(&surface.bounds, 0.0) {
+            continue;
+        }
+        let local: Vec<_> = surface.positions.iter().map(|&point| camera.local(point)).collect();
+        let projected: Vec<_> = local.iter().map(|&point| project(point)).collect();
+        for (triangle, vertices) in (0..).zip(surface.triangles) {
+            let mut keep = |corners: [Vec3; 3]| {
+                let [a, b, c] = corners;
+                let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+                let covers = first_past(min.x) < first_past(max.x).min(width)
+                    && first_past(min.y) < first_past(max.y).min(height);
+                let shows =
+                    || surface.is_two_sided || (signed_area(&corners) < 0.0) != surface.is_mirrored;
+                if covers && shows() {
+                    facets.push(Facet { corners, surface: index, triangle });
+                }
+            };
+            let [a, b, c] = at_corners(&local, vertices);
+            match [camera.is_ahead(a), camera.is_ahead(b), camera.is_ahead(c)] {
+                [true, true, true] => keep(at_corners(&projected, vertices)),
+                [false, false, false] => {}
+                _ => {
+                    let part: Vec<_> = clipped([a, b, c], camera).map(project).collect();
+                    part[1..].windows(2).for_each(|edge| keep([part[0], edge[0], edge[1]]));
+                }
+            }
+        }
+    }
+    facets
+}
+
+/// The outline of the part of a triangle that is past the near plane.
+fn clipped([a, b, c]: [Vec3; 3], camera: &Camera) -> impl Iterator<Item = Vec3> {
+    let edges = [(a, b), (b, c), (c, a)].into_iter();
+    let corners = edges.flat_map(|(from, to)| match (camera.is_ahead(from), camera.is_ahead(to)) {
+        (true, true) => [Some(from), None],
+        (true, false) => [Some(from), Some(camera.cut(from, to))],
+        (false, true) => [Some(camera.cut(to, from)), None],
+        (false, false) => [None, None],
+    });
+    corners.flatten()
+}
+
+struct Band<'a> {
+    depths: Depths,
+    /// For each sample, an index into `facets`, or past them for the sky.
+    seen: Vec<u32>,
+    facets: Vec<&'a Facet>,
+    surfaces: &'a [Surface<'a>],
+    camera: &'a Camera,
+    lighting: &'a Lighting<'a>,
+}
+
+impl Band<'_> {
+    /// The colour of the pixel whose first sample this is.
+    fn resolve(&self, first: usize) -> Vec3 {
+        const COUNT: usize = SAMPLES * SAMPLES;
+        let width = self.depths.width;
+        // For each facet in the pixel: how many samples it has, and the sum of their places.
+        let (mut parts, mut used) = ([(0, 0.0, Vec3::ZERO); COUNT], 0);
+        for index in 0..COUNT {
+            let (column, row) = (index % SAMPLES, index / SAMPLES);
+            let sample = first + row * width + column;
+            let mut part = 0;
+            while part < used && parts[part].0 != self.seen[sample] {
+                part += 1;
+            }
+            used = used.max(part + 1);
+            let place = Vec3::new(column as f32, row as f32, self.depths.nearness[sample]);
+            parts[part] = (self.seen[sample], parts[part].1 + 1.0, parts[part].2 + place);
+        }
+        let corner =
+            Vec2::new((first % width) as f32, (first / width + self.depths.rows.start) as f32);
+        let mut sum = Vec3::ZERO;
+        for &(facet, samples, places) in &parts[..used] {
+            let middle = places / samples;
+            let ray = self.camera.lens.ray((corner + middle.truncate() + 0.5) / SAMPLES as f32);
+            let color = match self.facets.get(facet as usize) {
+                Some(facet) => {
+                    let surface = &self.surfaces[facet.surface as usize];
+                    self.lighting.shade(surface, facet.triangle as usize, ray, middle.z.recip())
+                }
+                None => self.lighting.sky(ray),
+            };
+            sum += softened(color) * samples;
+        }
+        sum / COUNT as f32
+    }
+}
+
+/// Rolls highlights off toward white, so that a pale body keeps its form in the sun.
+fn softened(color: Vec3) -> Vec3 {
+    const KNEE: f32 = 0.55;
+    let over = (color - KNEE).max(Vec3::ZERO);
+    color - over + over / (1.0 + over / (1.25 - KNEE))
+}
+
+fn srgb(linear: Vec3) -> [u8; 3] {
+    const STEPS: usize = 4095;
+    static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        let encode =
+            |x: f32| if x < 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
+        (0..=STEPS).map(|step| (encode(step as f32 / STEPS as f32) * 255.0).round() as u8).collect()
+    });
+    let (table, steps) = (&*TABLE, (linear * STEPS as f32 + 0.5).as_uvec3());
+    let level = |step: u32| table[STEPS.min(step as usize)];
+    [level(steps.x), level(steps.y), level(steps.z)]
+}

@@ -1,0 +1,81 @@
+//! Fills triangles into a depth buffer, a row at a time.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+/// Some rows of a grid of samples. Each holds how near the nearest thing so far is: more is nearer.
+pub struct Depths {
+    pub width: usize,
+    pub rows: Range<usize>,
+    pub nearness: Vec<f32>,
+}
+
+/// The first sample whose middle lies past a coordinate. NaN and all below 0 give 0.
+#[inline]
+pub fn first_past(coordinate: f32) -> usize {
+    (coordinate + 0.5) as u32 as usize
+}
+
+/// Twice a triangle's area in X and Y. Its sign is its winding.
+#[inline]
+pub fn signed_area([a, b, c]: &[Vec3; 3]) -> f64 {
+    let from_a = |to: &Vec3| (f64::from(to.x) - f64::from(a.x), f64::from(to.y) - f64::from(a.y));
+    let (ab, ac) = (from_a(b), from_a(c));
+    ab.0 * ac.1 - ab.1 * ac.0
+}
+
+impl Depths {
+    pub fn new(width: usize, rows: Range<usize>) -> Self {
+        Self { width, nearness: vec![f32::NEG_INFINITY; width * rows.len()], rows }
+    }
+
+    /// Corners are in samples, with nearness as Z. `won` gets the index of each sample it takes.
+    ///
+    /// An edge is always walked from its top, so two triangles that share it leave no crack. The
+    /// sums are in double precision, since a clipped corner may lie a million pictures away.
+    #[inline]
+    pub fn fill(&mut self, [mut a, mut b, mut c]: [Vec3; 3], mut won: impl FnMut(usize)) {
+        if a.y > b.y {
+            (a, b) = (b, a);
+        }
+        if b.y > c.y {
+            (b, c) = (c, b);
+        }
+        if a.y > b.y {
+            (a, b) = (b, a);
+        }
+        let rows = first_past(a.y).max(self.rows.start)..first_past(c.y).min(self.rows.end);
+        if rows.is_empty() {
+            return;
+        }
+        let area = signed_area(&[a, b, c]);
+        if !area.is_normal() {
+            return;
+        }
+        let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
+        let (ab, ac, bc) = (b - a, c - a, c - b);
+        let per_x = (ab.z * ac.y - ac.z * ab.y) / area;
+        let per_y = (ac.z * ab.x - ab.z * ac.x) / area;
+        for row in rows {
+            let y = row as f64 + 0.5;
+            let long = a.x + ac.x * (y - a.y) / ac.y;
+            let (top, edge) = if y <= b.y && ab.y > 0.0 { (a, ab) } else { (b, bc) };
+            let short = top.x + edge.x * (y - top.y) / edge.y;
+            let (left, right) = if area > 0.0 { (long, short) } else { (short, long) };
+            let (mut column, end) =
+                (first_past(left as f32), first_past(right as f32).min(self.width));
+            let start = (row - self.rows.start) * self.width;
+            let mut nearness = a.z + (column as f64 + 0.5 - a.x) * per_x + (y - a.y) * per_y;
+            while column < end {
+                let held = &mut self.nearness[start + column];
+                if nearness as f32 > *held {
+                    *held = nearness as f32;
+                    won(start + column);
+                }
+                nearness += per_x;
+                column += 1;
+            }
+        }
+    }
+}

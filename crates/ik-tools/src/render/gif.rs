@@ -1,0 +1,156 @@
+//! A looping GIF, encoded as its frames come.
+
+use color_quant::NeuQuant;
+use gif::{DisposalMethod, Encoder, Frame, Repeat};
+use rayon::prelude::*;
+
+use super::{Picture, RenderError};
+
+/// The index that leaves a pixel as it was. The palette has the others.
+const UNCHANGED: u8 = 255;
+/// Viewers slow a frame down if it is any shorter, in hundredths of a second.
+const SHORTEST_DELAY: f64 = 2.0;
+/// A pixel is repainted only to come this much closer, in squared levels. The eye misses less.
+const WORTH_PAINTING: u32 = 40;
+
+/// A looping GIF, encoded as its frames come. Each holds only the pixels that changed.
+#[derive(Default)]
+pub struct Gif {
+    reel: Option<Reel>,
+    /// In hundredths of a second: what has been asked for, less what has been written.
+    owed: f64,
+}
+
+struct Reel {
+    encoder: Encoder<Vec<u8>>,
+    size: [u16; 2],
+    palette: Palette,
+    shown: Vec<Option<[u8; 3]>>,
+}
+
+impl Gif {
+    /// One with no frames.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a frame that shows for `seconds`, which should be at least 0.02.
+    pub fn push(&mut self, picture: &Picture, seconds: f64) -> Result<(), RenderError> {
+        let size = [picture.width as u16, picture.height as u16];
+        let reel = match &mut self.reel {
+            Some(reel) => reel,
+            None => self.reel.insert(Reel::new(picture, size)?),
+        };
+        if reel.size != size {
+            return Err(RenderError::UnevenPictures);
+        }
+        self.owed += seconds * 100.0;
+        let delay = self.owed.round().max(SHORTEST_DELAY) as u16;
+        self.owed -= f64::from(delay);
+        reel.push(picture, delay)
+    }
+
+    /// The bytes of the file.
+    pub fn finish(self) -> Result<Vec<u8>, RenderError> {
+        let reel = self.reel.ok_or(RenderError::UnevenPictures)?;
+        reel.encoder.into_inner().map_err(RenderError::encoding)
+    }
+}
+
+impl Reel {
+    fn new(first: &Picture, size: [u16; 2]) -> Result<Self, RenderError> {
+        let mut encoder =
+            Encoder::new(Vec::new(), size[0], size[1], &[]).map_err(RenderError::encoding)?;
+        encoder.set_repeat(Repeat::Infinite).map_err(RenderError::encoding)?;
+        Ok(Self {
+            encoder,
+            size,
+            palette: Palette::new(first),
+            shown: vec![None; first.pixels.len()],
+        })
+    }
+
+    fn push(&mut self, picture: &Picture, delay: u16) -> Result<(), RenderError> {
+        // A palette is kept for as long as it serves: a new one makes flat areas flicker.
+        let mut indices = self.palette.indices(picture);
+        if self.palette.error(picture, &indices) > 1.5 * self.palette.first_error + 2.0 {
+            self.palette = Palette::new(picture);
+            indices = self.palette.indices(picture);
+        }
+        for ((index, shown), &wanted) in
+            indices.iter_mut().zip(&mut self.shown).zip(&picture.pixels)
+        {
+            let color = self.palette.colors[usize::from(*index)];
+            let tolerated = difference(color, wanted) + WORTH_PAINTING;
+            if shown.is_some_and(|shown| difference(shown, wanted) < tolerated) {
+                *index = UNCHANGED;
+            } else {
+                *shown = Some(color);
+            }
+        }
+        let frame = Frame {
+            delay,
+            dispose: DisposalMethod::Keep,
+            transparent: Some(UNCHANGED),
+            width: self.size[0],
+            height: self.size[1],
+            palette: Some([self.palette.colors.as_flattened(), &[0; 3]].concat()),
+            buffer: indices.into(),
+            ..Frame::default()
+        };
+        self.encoder.write_frame(&frame).map_err(RenderError::encoding)
+    }
+}
+
+struct Palette {
+    network: NeuQuant,
+    colors: Vec<[u8; 3]>,
+    /// How well it fitted the picture that it was made for.
+    first_error: f64,
+}
+
+impl Palette {
+    fn new(picture: &Picture) -> Self {
+        const LESSONS: usize = 100_000;
+        // A shade counts by the root of its area, or the floor would crowd out a small bright target.
+        let mut areas = [0_u64; 1 << 12];
+        let is_heard = |color: &[u8; 3]| {
+            let shade = color.iter().fold(0, |shade, level| shade << 4 | usize::from(level >> 4));
+            areas[shade] += 1;
+            (areas[shade] << 8).isqrt() > ((areas[shade] - 1) << 8).isqrt()
+        };
+        let heard: Vec<_> = picture.pixels.iter().copied().filter(is_heard).map(opaque).collect();
+        let lessons = heard.repeat(LESSONS.div_ceil(heard.len().max(1)));
+        let stride = (lessons.len() / LESSONS).clamp(1, 30) as i32;
+        let network = NeuQuant::new(stride, UNCHANGED.into(), lessons.as_flattened());
+        let colors = network.color_map_rgb().as_chunks().0.to_vec();
+        let mut palette = Self { network, colors, first_error: 0.0 };
+        palette.first_error = palette.error(picture, &palette.indices(picture));
+        palette
+    }
+
+    fn indices(&self, picture: &Picture) -> Vec<u8> {
+        let runs = picture.pixels.par_chunk_by(|a, b| a == b);
+        runs.flat_map_iter(|run| {
+            std::iter::repeat_n(self.network.index_of(&opaque(run[0])) as u8, run.len())
+        })
+        .collect()
+    }
+
+    /// The mean squared difference that it makes.
+    fn error(&self, picture: &Picture, indices: &[u8]) -> f64 {
+        let got = indices.iter().map(|&index| self.colors[usize::from(index)]);
+        let errors =
+            got.zip(&picture.pixels).map(|(got, &wanted)| u64::from(difference(got, wanted)));
+        errors.sum::<u64>() as f64 / indices.len() as f64
+    }
+}
+
+fn difference(a: [u8; 3], b: [u8; 3]) -> u32 {
+    let squared = |channel: usize| u32::from(a[channel].abs_diff(b[channel])).pow(2);
+    squared(0) + squared(1) + squared(2)
+}
+
+fn opaque([red, green, blue]: [u8; 3]) -> [u8; 4] {
+    [red, green, blue, u8::MAX]
+}

@@ -1,0 +1,105 @@
+//! Which clip to play, and how fast it walks.
+
+use glam::Vec3;
+use ik_core::{Clip, Model};
+
+use crate::recognise::words;
+
+/// A clip is looked at in this many equal steps.
+const STEPS: usize = 60;
+/// Words that make a clip something other than a plain walk or a plain wait.
+const VARIANTS: &[&str] = &[
+    "back",
+    "backward",
+    "backwards",
+    "crouch",
+    "death",
+    "fall",
+    "jump",
+    "left",
+    "lie",
+    "pose",
+    "reset",
+    "right",
+    "sit",
+    "start",
+    "stop",
+    "strafe",
+    "to",
+    "turn",
+];
+
+/// A walk if one is wanted, else an idle, else the first clip that moves; and whether it may be
+/// a walk.
+pub(super) fn choose(model: &Model, may_walk: bool) -> Option<(usize, bool)> {
+    let plain = || {
+        let clips = model.clips().iter().enumerate().filter(|(_, clip)| clip.duration() > 0.0);
+        let read = clips.map(|(index, clip)| (index, words(clip.name())));
+        read.filter(|(_, words)| !words.iter().any(|word| VARIANTS.contains(&word.as_str())))
+    };
+    let called = |stem: &str| {
+        let named = plain().filter(|(_, words)| words.iter().any(|word| word.starts_with(stem)));
+        named.min_by_key(|(_, words)| words.len()).map(|(index, _)| index)
+    };
+    let walk = called("walk").filter(|_| may_walk).map(|walk| (walk, true));
+    let idle = || called("idle").map(|idle| (idle, false));
+    walk.or_else(idle).or_else(|| plain().next().map(|(first, _)| (first, may_walk)))
+}
+
+/// Whether a clip is called a walk.
+pub(super) fn has_walk(model: &Model) -> bool {
+    let is_walk = |clip: &Clip| words(clip.name()).iter().any(|word| word.starts_with("walk"));
+    choose(model, true).is_some_and(|(chosen, _)| is_walk(&model.clips()[chosen]))
+}
+
+/// Where each node is through a clip, in the model's space.
+pub(super) struct Film {
+    frames: Vec<Vec<Vec3>>,
+    duration: f32,
+}
+
+impl Film {
+    /// With no clip, it is one frame of the rest pose.
+    pub fn new(model: &Model, clip: Option<&Clip>) -> Self {
+        let duration = clip.map_or(0.0, Clip::duration);
+        let frame = |step: usize| {
+            let mut pose = model.skeleton().rest_pose();
+            clip.inspect(|clip| clip.sample(duration * step as f32 / STEPS as f32, &mut pose));
+            model.skeleton().model_pose(&pose).iter().map(|node| node.translation.into()).collect()
+        };
+        Self { frames: (0..=clip.map_or(0, |_| STEPS)).map(frame).collect(), duration }
+    }
+
+    pub fn path(&self, node: usize) -> impl Iterator<Item = Vec3> {
+        self.frames.iter().map(move |frame| frame[node])
+    }
+
+    /// From a node's first place to its last.
+    pub fn travel(&self, node: usize) -> Vec3 {
+        self.frames[self.frames.len() - 1][node] - self.frames[0][node]
+    }
+
+    /// A node's mean place, once `travel` is taken out of the clip.
+    pub fn mean(&self, node: usize, travel: Vec3) -> Vec3 {
+        self.path(node).sum::<Vec3>() / self.frames.len() as f32 - travel / 2.0
+    }
+
+    /// The speed at which the ground passes under planted feet, once `travel` is taken out.
+    /// `None` unless they agree on one, as in a gait and not in a dance.
+    pub fn ground_speed(&self, feet: &[usize], travel: Vec3, up: Vec3, ahead: Vec3) -> Option<f32> {
+        let mut speeds = Vec::new();
+        for &foot in feet {
+            let path: Vec<_> = self.path(foot).collect();
+            let mut steps: Vec<_> = path.windows(2).collect();
+            let height = |step: &[Vec3]| (step[0] + step[1]).dot(up);
+            steps.sort_by(|a, b| height(a).total_cmp(&height(b)));
+            // Even a running foot is down for a quarter of the time.
+            let planted = steps.iter().take(STEPS / 4);
+            let slides = planted.map(|step| (step[0] - step[1]) * STEPS as f32 + travel);
+            speeds.extend(slides.map(|slide| slide.dot(ahead) / self.duration));
+        }
+        speeds.sort_by(f32::total_cmp);
+        let (slow, median) = (*speeds.get(speeds.len() / 3)?, speeds[speeds.len() / 2]);
+        (median.is_finite() && slow > 0.5 * median).then_some(median)
+    }
+}

@@ -1,0 +1,23 @@
+//! What the user should know about a starter scene.
+
+use ik_core::Name;
+
+use super::text::number;
+use crate::recognise::Gap;
+
+/// Something that a starter scene leaves out or works around. It displays as one line.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what they are")]
+pub enum Note {
+    #[error(transparent)]
+    Gap(Gap),
+    #[error("the model measures {} units, so the scene scales it by {scale} to get metres", number(*size))]
+    Rescaled { size: f32, scale: f32 },
+    #[error("no foot IK: it needs a foot right under its knee and thigh, and {foot:?} is not")]
+    TwistInLeg { foot: Name },
+    #[error("{bone:?} gets no constraint: its name does not single it out, so rename it")]
+    AmbiguousName { bone: Name },
+    #[error("IK moves {end:?} instead, and {loose:?} copies its position, but not its tilt")]
+    Follows { loose: Name, end: Name },
+}

@@ -1,0 +1,7 @@
+//! Recognising rigs, and the scenes that are written for them.
+
+mod labels;
+mod many_legs;
+mod rig;
+mod scenes;
+mod shape;

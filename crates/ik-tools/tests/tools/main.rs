@@ -1,0 +1,6 @@
+//! The tools, through their public API.
+
+mod bake;
+mod init;
+mod render;
+mod report;

@@ -1,0 +1,55 @@
+//! Each measure against a figure that is worked out from the scene's own numbers.
+
+mod feet;
+mod limits;
+mod springs;
+mod targets;
+
+use ik_scene::{Options, Scene};
+use ik_tools::report::{Figure, Measure, Recorder, Report};
+
+/// An arm that reaches 0.6 m from its character's origin, for a `Ball`.
+fn arm(fields: &str, limb: &str) -> String {
+    format!(
+        r#"(name: "Arm", {fields} children: [(name: "Elbow", position: (0.18, 0, 0.24), children: [
+            (name: "Hand", position: (0.18, 0, -0.24), components: [TwoBoneIk(target: "Ball", {limb})])])]),"#
+    )
+}
+
+/// `rest` is the scene's other fields.
+fn load(entities: &str, rest: &str, fps: f64) -> Scene {
+    let text = format!("Scene({rest}\nentities: [{entities}])");
+    Scene::from_text(&text, "s.ron", &Options::default().fps(fps)).unwrap()
+}
+
+fn record(scene: &mut Scene, recorder: &mut Recorder, until: f64) -> Report {
+    recorder.record(scene).unwrap();
+    while scene.time() < until {
+        scene.step();
+        recorder.record(scene).unwrap();
+    }
+    recorder.report()
+}
+
+fn measured(mut scene: Scene, seconds: f64) -> Report {
+    let mut recorder = Recorder::new(&scene);
+    record(&mut scene, &mut recorder, seconds)
+}
+
+fn report(entities: &str, seconds: f64) -> Report {
+    measured(load(entities, "", 60.0), seconds)
+}
+
+/// Of the first section that has it.
+#[track_caller]
+fn figure(report: &Report, measure: Measure) -> Figure {
+    let found = report.sections.iter().find_map(|section| section.figure(measure));
+    found.unwrap_or_else(|| panic!("no {measure} in {report:#?}")).clone()
+}
+
+#[track_caller]
+fn assert_worst(report: &Report, measure: Measure, want: f32, within: f32) -> Figure {
+    let figure = figure(report, measure);
+    assert!((figure.worst - want).abs() <= within, "want {want} within {within}: {figure:?}");
+    figure
+}

@@ -1,0 +1,154 @@
+//! What is bound, for tools that measure or show it.
+
+use std::fmt;
+
+use hecs::Entity;
+use ik_core::{Caster, CharacterSettings, ConstraintKind, Field, Reach, Status};
+
+use super::bound::{Bound, Held};
+use crate::hierarchy::Hierarchy;
+use crate::{Host, IkRuntime};
+
+/// A character as the last update bound it.
+#[derive(Clone, Copy)]
+pub struct BoundCharacter<'a> {
+    hierarchy: &'a Hierarchy,
+    bound: &'a Bound,
+}
+
+/// A constraint as the last update bound it, with its names resolved to entities.
+#[derive(Clone, Copy)]
+pub struct BoundConstraint<'a> {
+    character: BoundCharacter<'a>,
+    held: &'a Held,
+}
+
+/// Whether a constraint acted in the last update, or why not. It displays as a phrase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// It acted.
+    Active,
+    /// Its weight or its character's is 0, or the runtime's constraints are switched off.
+    Off,
+    /// It cannot be set up, or a target matches nothing. A [`Diagnostic`](crate::Diagnostic) says why.
+    Unbound,
+    /// It left the pose alone, because a number was not finite, or an axis or a scale was zero.
+    BadInput,
+}
+
+impl<H: Host> IkRuntime<H> {
+    /// Every character, in no particular order.
+    pub fn characters(&self) -> impl Iterator<Item = BoundCharacter<'_>> {
+        let hierarchy = &self.bindings.hierarchy;
+        self.bindings.characters().map(|(_, bound)| BoundCharacter { hierarchy, bound })
+    }
+
+    /// The character that an entity is part of.
+    pub fn character(&self, member: Entity) -> Option<BoundCharacter<'_>> {
+        let bound = self.bindings.bound(self.bindings.slot_of(member)?);
+        Some(BoundCharacter { hierarchy: &self.bindings.hierarchy, bound })
+    }
+
+    /// The constraint of that kind on an entity.
+    pub fn constraint(&self, on: Entity, kind: ConstraintKind) -> Option<BoundConstraint<'_>> {
+        let (bound, held) = self.bindings.held(on, kind)?;
+        let character = BoundCharacter { hierarchy: &self.bindings.hierarchy, bound };
+        Some(BoundConstraint { character, held })
+    }
+}
+
+impl<'a> BoundCharacter<'a> {
+    /// The top-level entity or [`CharacterRoot`](crate::CharacterRoot) that starts it.
+    pub fn root(self) -> Entity {
+        self.hierarchy.record(self.bound.root).entity
+    }
+
+    /// Its models' nodes, what its constraints read or move, and their ancestors.
+    pub fn joints(self) -> impl Iterator<Item = Entity> + 'a {
+        self.bound.joints.iter().map(move |&id| self.hierarchy.record(id).entity)
+    }
+
+    /// Its constraints, also those that cannot be set up.
+    pub fn constraints(self) -> impl Iterator<Item = BoundConstraint<'a>> {
+        self.bound.constraints.iter().map(move |held| BoundConstraint { character: self, held })
+    }
+
+    /// The dials that held for it.
+    pub fn settings(self) -> CharacterSettings {
+        self.bound.lock().character_settings_mut().clone()
+    }
+}
+
+impl<'a> BoundConstraint<'a> {
+    /// The entity that it is on, which holds its settings.
+    pub fn entity(self) -> Entity {
+        self.held.entity
+    }
+
+    /// Which of that entity's components it is.
+    pub fn kind(self) -> ConstraintKind {
+        self.held.kind
+    }
+
+    /// The character that it is part of.
+    pub fn character(self) -> BoundCharacter<'a> {
+        self.character
+    }
+
+    /// Whether it acted, or why not. A `SpringCollider` always counts as active.
+    pub fn activity(self) -> Activity {
+        let lacks_target = self.held.links.iter().any(|(_, entity)| entity.is_none());
+        let (Ok(id), false) = (&self.held.id, lacks_target) else { return Activity::Unbound };
+        match self.character.bound.lock().status(*id) {
+            Status::Solved => Activity::Active,
+            Status::BadInput => Activity::BadInput,
+            _ if self.kind() == ConstraintKind::SpringCollider => Activity::Active,
+            _ => Activity::Off,
+        }
+    }
+
+    /// What a field leads to: nothing if it is empty or matches nothing, and several for a list.
+    pub fn linked(self, field: Field) -> impl Iterator<Item = Entity> + 'a {
+        self.held.links.iter().filter_map(move |&(its, entity)| entity.filter(|_| its == field))
+    }
+
+    /// As [`IkRuntime::reach`].
+    pub fn reach(self) -> Option<Reach> {
+        self.character.bound.lock().reach(*self.held.id.as_ref().ok()?)
+    }
+
+    /// The bones that it turns or shifts, the highest first.
+    pub fn moved_bones(self) -> &'a [Entity] {
+        &self.held.moves
+    }
+
+    /// On whose behalf it asks the ground, and what its casts pass through.
+    pub fn caster(self) -> Caster {
+        let caster = |&id| self.character.bound.lock().caster_mut(id).clone();
+        self.held.id.as_ref().map(caster).unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for BoundCharacter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("BoundCharacter").field(&self.root()).finish()
+    }
+}
+
+impl fmt::Debug for BoundConstraint<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("BoundConstraint").field(&self.entity()).field(&self.kind()).finish()
+    }
+}
+
+impl fmt::Display for Activity {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Active => "active",
+            Self::Off => "at weight 0",
+            Self::Unbound => "without a bone or a target that it needs",
+            Self::BadInput => "stopped by bad input",
+        })
+    }
+}
