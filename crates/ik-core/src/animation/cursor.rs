@@ -21,7 +21,7 @@ impl ClipLookup {
 }
 
 /// A playhead or a layer whose clip has been looked up.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
     pub clip: Option<usize>,
     pub time: f32,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cursor::ClipLookup;
+use super::cursor::{ClipLookup, Cursor};
 use super::layer::Overlay;
 use crate::math::Rot;
 use crate::{AnimationPlayer, ClipRef, Model, RootMotion, Transform};
@@ -40,6 +40,8 @@ pub(crate) struct Animation {
     lookup: ClipLookup,
     /// The player's clip, after those that it is fading from.
     fades: Vec<Sample>,
+    /// In the player's clip.
+    cursor: Cursor,
     /// One for each of the player's layers.
     overlays: Vec<Overlay>,
 }
@@ -51,6 +53,7 @@ impl Animation {
             model: Arc::clone(model),
             lookup: ClipLookup::default(),
             fades: Vec::with_capacity(2),
+            cursor: Cursor::default(),
             overlays: Vec::new(),
         }
     }
@@ -59,6 +62,7 @@ impl Animation {
     pub fn play(&mut self, player: &mut AnimationPlayer, dt: f32) -> bool {
         let clip = self.lookup.find(&self.model, &player.clip);
         let mut found_all = player.advance(&self.model, clip, dt, &mut self.fades);
+        self.cursor = player.cursor(clip);
         let strips_root_motion = player.root_motion != RootMotion::Keep;
         self.overlays.resize_with(player.layers.len(), Overlay::default);
         for (overlay, layer) in self.overlays.iter_mut().zip(&mut player.layers) {
@@ -76,6 +80,14 @@ impl Animation {
     ) -> Option<()> {
         let clip = Some(self.model.find_clip(clip)?);
         Sample { clip, ..Sample::default() }.write(&self.model, joints, pose);
+        Some(())
+    }
+
+    /// Writes the player's clip as it will be in that many seconds, with no fade and no layer.
+    pub fn sample_later(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> Option<()> {
+        let playing = self.fades.last().filter(|sample| sample.clip.is_some())?;
+        let (time, _) = self.cursor.after(&self.model, seconds);
+        Sample { time, ..*playing }.write(&self.model, joints, pose);
         Some(())
     }
 

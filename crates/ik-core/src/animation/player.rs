@@ -176,7 +176,7 @@ impl AnimationPlayer {
         self.clip == ClipRef::None || clip.is_some()
     }
 
-    fn cursor(&self, clip: Option<usize>) -> Cursor {
+    pub(super) fn cursor(&self, clip: Option<usize>) -> Cursor {
         Cursor { clip, time: self.time, speed: self.speed, looping: self.looping }
     }
 }

@@ -1,6 +1,7 @@
 //! A limb of two bones or more, for constraints that work out their own goals one character at a time.
 
 use super::chain::{Aim, Reacher};
+use super::concertina::Concertina;
 use super::limb::{Chain, Goal, LimbMemory};
 use super::{BadInput, ChainMethod, Field, SetupError, Site, Soft};
 use crate::math::{Axes, Frame, Point};
@@ -18,6 +19,9 @@ pub(super) struct AnyLimb {
 pub(super) struct LimbState {
     memory: LimbMemory<f32>,
     reacher: Reacher,
+    /// For the leg of an animated character: the way that its foot points, in world axes. A knee that
+    /// starts all but straight goes there, and a longer leg keeps its zigzag.
+    pub front: Option<Point>,
 }
 
 impl AnyLimb {
@@ -66,6 +70,14 @@ impl AnyLimb {
         let target = space.axes.to_inner(target - space.point(view.local(self.top()).translation));
         let end_axes = end_axes.map(|axes| space.axes.axes_to_inner(axes));
         let Some(chain) = &self.two_bones else {
+            let zigzag =
+                state.front.and_then(|_| Concertina::new(&self.joints, |joint| view.local(joint)));
+            if let Some(zigzag) = zigzag {
+                zigzag.reach(target, view);
+                let solved = space.axes.axes_to_inner(view.space_of(self.end()).axes);
+                self.turn_end(solved, end_axes, view);
+                return Ok(());
+            }
             // A leg is near its animated shape, so the finish does nearly all the work.
             let tolerance = 2e-5 * view.length_scale() / space.axes.greatest_scale();
             let aim = Aim {
@@ -78,15 +90,19 @@ impl AnyLimb {
                 tolerance,
             };
             let [_, solved] = state.reacher.reach(&self.joints, &aim, view)?;
-            if let Some(axes) = end_axes {
-                view.set_rotation(self.end(), solved.axes_to_inner(axes).rotation());
-            }
+            self.turn_end(solved, end_axes, view);
             return Ok(());
         };
-        if view.is_first_frame {
-            state.memory = chain.start(&view.outset());
-        }
         let limb = chain.measure(view.locals());
+        if view.is_first_frame {
+            let outset = view.outset();
+            let is_bent =
+                limb.is_clearly_bent() || chain.measure(outset.authored).is_clearly_bent();
+            state.memory = match state.front.filter(|_| !is_bent) {
+                Some(front) => LimbMemory::toward(&limb, space.axes.to_inner(front)),
+                None => chain.start(&outset),
+            };
+        }
         let goal = Goal { offset: target, reach: target.length() / limb.length(), pole };
         let bend = limb.bend(&goal, &mut state.memory, view.dt);
         let turns = limb.bent(&bend);
@@ -96,5 +112,12 @@ impl AnyLimb {
             view.set_rotation(chain.end, limb.end_along(axes, &bend, &turns));
         }
         Ok(())
+    }
+
+    /// Both are in the space of the top's parent.
+    fn turn_end(&self, parent: Axes<f32>, wanted: Option<Axes<f32>>, view: &mut View) {
+        if let Some(axes) = wanted {
+            view.set_rotation(self.end(), parent.axes_to_inner(axes).rotation());
+        }
     }
 }

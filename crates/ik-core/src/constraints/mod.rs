@@ -5,6 +5,7 @@ mod any_limb;
 mod bone_map;
 mod chain;
 mod character_settings;
+mod concertina;
 mod copy;
 mod copy_transform;
 mod custom;

@@ -17,6 +17,8 @@ pub(crate) struct View<'a> {
     slot: &'a Slot,
     base: Frame<f32>,
     locals: &'a mut [Transform],
+    /// Room for another local pose, for a step to take.
+    pub spare: &'a mut [Transform],
     ground: &'a dyn Ground,
     /// Finite, and not negative.
     pub dt: f32,
@@ -29,7 +31,7 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     /// The same view, for a shorter while.
     pub fn lend(&mut self) -> View<'_> {
-        View { locals: self.locals, ..*self }
+        View { locals: self.locals, spare: self.spare, ..*self }
     }
 
     /// A view of the first frame of a clip, from `root` down. Without that clip, it is of this pose.
@@ -37,18 +39,36 @@ impl<'a> View<'a> {
         &'s self,
         clip: &ClipRef,
         root: usize,
-        scratch: &'s mut Vec<Transform>,
+        spare: &'s mut [Transform],
     ) -> View<'s> {
         let Character { rig, animations, authored, .. } = self.character;
-        scratch.clone_from(authored);
+        spare.copy_from_slice(authored);
         let mut models = animations.iter().zip(&rig.animated);
-        if models.find_map(|(model, joints)| model.sample_start(clip, joints, scratch)).is_none() {
-            scratch.copy_from_slice(&self.locals[..authored.len()]);
+        if models.find_map(|(model, joints)| model.sample_start(clip, joints, spare)).is_none() {
+            spare.copy_from_slice(self.locals);
         }
-        for joint in ancestors(&rig.parents, root).chain([root]) {
-            scratch[joint] = self.locals[joint];
+        self.with_pose_under(Some(root), spare)
+    }
+
+    /// A view of the clips as they will be in that many seconds, from `root` down, if any plays.
+    pub fn posed_later<'s>(
+        &'s self,
+        seconds: f32,
+        root: Option<usize>,
+        spare: &'s mut [Transform],
+    ) -> Option<View<'s>> {
+        let Character { rig, animations, authored, .. } = self.character;
+        spare.copy_from_slice(authored);
+        let models = animations.iter().zip(&rig.animated);
+        models.filter_map(|(model, joints)| model.sample_later(seconds, joints, spare)).last()?;
+        Some(self.with_pose_under(root, spare))
+    }
+
+    fn with_pose_under<'s>(&'s self, root: Option<usize>, pose: &'s mut [Transform]) -> View<'s> {
+        for joint in std::iter::successors(root, |&joint| self.parent(joint)) {
+            pose[joint] = self.locals[joint];
         }
-        View { locals: scratch, ..*self }
+        View { locals: pose, spare: &mut [], ..*self }
     }
 
     /// In the world.
@@ -157,7 +177,7 @@ impl<'a> View<'a> {
         hit[0]
     }
 
-    /// Several casts that lie close together. If one is not finite or has no length, none is made.
+    /// Several casts that lie close together. If one is not finite or has a negative length, none is made.
     pub fn cast_all(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
         let is_sound = |cast: &Cast| {
             (cast.origin + cast.direction).is_finite()
@@ -182,13 +202,15 @@ impl Batch<'_, '_> {
     /// Takes each character's pose out of the lanes, has its step change it, and puts it back.
     #[inline(always)]
     pub fn run_alone<F: Lane>(&mut self, slot: usize, layout: &Layout, pose: &mut Pose<F>) {
-        let locals = std::mem::take(&mut pose.spare);
+        let room = std::mem::take(&mut pose.spare);
         for lane in 0..self.characters.len() {
+            let (locals, spare) = room.split_at_mut(self.rig.parents.len());
             for (joint, local) in locals.iter_mut().enumerate() {
                 *local = pose.local(joint).lane(lane).into();
             }
             let base = pose.frame_of(None).lane(lane);
-            let Some(share) = layout.solve_alone(Lone { batch: self, lane, slot, base, locals })
+            let Some(share) =
+                layout.solve_alone(Lone { batch: self, lane, slot, base, locals, spare })
             else {
                 continue;
             };
@@ -199,7 +221,7 @@ impl Batch<'_, '_> {
                 pose.set_local(joint, Local::gather(pose.lanes, |_| blended), mask);
             }
         }
-        pose.spare = locals;
+        pose.spare = room;
     }
 }
 
@@ -210,12 +232,13 @@ pub(crate) struct Lone<'s, 'a, 'c> {
     slot: usize,
     base: Frame<f32>,
     locals: &'s mut [Transform],
+    spare: &'s mut [Transform],
 }
 
 impl Lone<'_, '_, '_> {
     /// Returns how much of the changed pose to blend in, unless the step was off or failed.
     pub fn solve<C: Keep>(self, layout: &C::Layout) -> Option<f32> {
-        let Self { batch, lane, slot, base, locals } = self;
+        let Self { batch, lane, slot, base, locals, spare } = self;
         let character = &mut *batch.characters[lane];
         let held = &mut character.slots[slot];
         let weight = held.settings::<C>().weight().within(0.0, 1.0)
@@ -232,7 +255,7 @@ impl Lone<'_, '_, '_> {
         let floor = held.settings::<C>().fallback_floor().filter(|_| batch.ground.is_absent());
         let ground = floor.as_ref().map_or(batch.ground, |floor| floor);
         let mut view =
-            View { character, slot: held, base, locals, ground, dt, weight, is_first_frame };
+            View { character, slot: held, base, locals, spare, ground, dt, weight, is_first_frame };
         let outcome = held.settings::<C>().solve(layout, C::state_mut(&mut kept), &mut view);
         let check = |&joint: &usize| {
             // The squares are where a huge but finite input overflows.

@@ -23,10 +23,9 @@ pub(super) struct Scratch {
 impl Scratch {
     pub fn reserve(&mut self, rig: &Rig) {
         let (joints, floats) = (rig.parents.len(), super::pose::scratch_len(rig));
-        if self.spare.len() < joints {
-            for pose in self.sampled.iter_mut().chain([&mut self.spare]) {
-                pose.resize(joints, Transform::IDENTITY);
-            }
+        if self.spare.len() < 2 * joints {
+            self.sampled.iter_mut().for_each(|pose| pose.resize(joints, Transform::IDENTITY));
+            self.spare.resize(2 * joints, Transform::IDENTITY);
         }
         self.lanes.resize(floats.max(self.lanes.len()), 0.0);
     }

@@ -21,7 +21,7 @@ pub(crate) struct Pose<'a, F: Lane> {
     frames: Table<'a, F, Frame<F>>,
     /// For a step's own use. It starts with the step's trail.
     pub work: &'a mut [F::Stored],
-    /// Room for one character's local pose.
+    /// Room for two local poses.
     pub(super) spare: &'a mut [Transform],
 }
 
@@ -53,7 +53,7 @@ impl<'a, F: Lane> Pose<'a, F> {
             locals: Table::take(lanes, &mut cells, joints),
             frames: Table::take(lanes, &mut cells, joints),
             work: cells,
-            spare: &mut spare[..joints],
+            spare: &mut spare[..2 * joints],
         };
         let poses = poses.map(|pose| &pose[..joints]);
         #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]

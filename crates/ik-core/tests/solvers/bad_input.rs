@@ -127,6 +127,24 @@ fn feet_refuse_each_bad_field() {
 }
 
 #[test]
+fn planted_feet_refuse_each_bad_field() {
+    let good = FootIk::new().lock(true).foot_length(0.2);
+    let lengths: [Spoil<FootIk>; 4] = [
+        |feet, bad| feet.ray_height = bad,
+        |feet, bad| feet.foot_length = bad,
+        |feet, bad| feet.heel_length = Some(bad),
+        |feet, bad| feet.up.x = bad,
+    ];
+    assert_refused("Root", &good, &WILD, &lengths);
+    let limits: [Spoil<FootIk>; 3] = [
+        |feet, bad| feet.lock_distance = bad,
+        |feet, bad| feet.lock_angle = bad,
+        |feet, bad| feet.max_heel_lift = bad,
+    ];
+    assert_refused("Root", &good, &[f32::NAN], &limits);
+}
+
+#[test]
 fn feet_refuse_a_bad_hit() {
     struct Answer(Hit);
     impl Ground for Answer {

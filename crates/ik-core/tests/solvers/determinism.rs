@@ -43,6 +43,7 @@ fn crowd() -> Vec<Actor> {
         ("RightHand", TwistBones::new().bones([("RightElbow", 0.5)]).into()),
         ("Grip", CopyTransform::new().source("Head", 1.0).keep_offset(true).into()),
         ("Root", Walker::new().body("Hips").leg("LeftFoot").leg("RightFoot").weight(0.5).into()),
+        ("Hips", FootIk::new().lock(true).foot_length(0.2).into()),
         ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
     ]);
     let puppet = Puppet::with_all(&biped(), constraints);

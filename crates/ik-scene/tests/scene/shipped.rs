@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use ik_scene::{Options, Scene};
-use ik_world::{FootIk, MoverStatus};
+use ik_world::MoverStatus;
 
 use crate::support::*;
 
@@ -31,28 +31,23 @@ fn stairs_at(z: f32) -> f32 {
 
 #[test]
 fn the_crowd_walks_over_the_stairs_with_its_hands_on_its_lanterns() {
-    let options = Options::default().crowd_count(16);
-    let (mut scene, mut animated) =
-        (shipped("crowd.ron", &options), shipped("crowd.ron", &options));
-    animated.world_mut().query_mut::<&mut FootIk>().into_iter().for_each(|feet| feet.weight = 0.0);
-    let mut checked = 0;
+    let (mut scene, mut checked) = (shipped("crowd.ron", &Options::default().crowd_count(16)), 0);
     while scene.time() < 10.0 {
+        let before = all(&scene, "LeftToeBase");
         scene.step();
-        animated.step();
         for (hand, lantern) in all(&scene, "RightHand").into_iter().zip(all(&scene, "Lantern")) {
             assert_near(hand, lantern, 1e-3);
         }
-        let strides = all(&animated, "LeftFoot").into_iter().zip(all(&animated, "Walker"));
-        for (ankle, (stride, root)) in all(&scene, "LeftFoot").into_iter().zip(strides) {
-            // Only above the highest hill, and not on the very edge of a step.
-            let step = stairs_at(stride.z - 1e-3);
-            if step > 2.0 && step == stairs_at(stride.z + 1e-3) {
-                assert_near(ankle, stride.with_y(step + stride.y - root.y), 1e-3);
-                checked += 1;
+        for (toe, before) in all(&scene, "LeftToeBase").into_iter().zip(before) {
+            // Only above the highest hill. A toe's joint rests 2.5 cm above its floor.
+            let step = stairs_at(toe.z);
+            if step > 2.0 {
+                assert!(toe.y > step + 0.02, "{toe} is in the stairs");
+                checked += usize::from(toe.y < step + 0.03 && toe.distance(before) < 1e-3);
             }
         }
     }
-    assert!(checked > 500, "only {checked} ankles were over the stairs");
+    assert!(checked > 200, "only {checked} toes stood on the stairs");
     assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
 }
 

@@ -9,6 +9,8 @@ const FAINT: f32 = 0.01;
 /// A model's meshes at rest, in its own space.
 pub(super) struct Flesh {
     pub vertices: Vec<Vec3>,
+    /// For each vertex, the node that has half of its weight or more.
+    owners: Vec<Option<usize>>,
     /// For each node, the sum of its weights.
     bulk: Vec<f32>,
     /// For each node, the sum of its vertices, each times its weight.
@@ -19,7 +21,7 @@ impl Flesh {
     /// A mesh with no skin is moved by the node that `carrier` gives for its own.
     pub fn new(model: &Model, rest: &[Affine3A], carrier: impl Fn(usize) -> usize) -> Self {
         let (bulk, moment) = (vec![0.0; rest.len()], vec![Vec3::ZERO; rest.len()]);
-        let mut flesh = Self { vertices: Vec::new(), bulk, moment };
+        let mut flesh = Self { vertices: Vec::new(), owners: Vec::new(), bulk, moment };
         for mesh in model.meshes() {
             match mesh.skin {
                 Some(skin) => flesh.add_skinned(mesh, &model.skins()[skin], rest),
@@ -44,6 +46,13 @@ impl Flesh {
         (self.bulk[node] > 0.0).then(|| self.moment[node] / self.bulk[node])
     }
 
+    /// The vertices that mainly follow one of these nodes.
+    pub fn of(&self, is_one: impl Fn(usize) -> bool) -> impl Iterator<Item = Vec3> {
+        let chosen = Vec::from_iter((0..self.bulk.len()).map(is_one));
+        let owned = self.vertices.iter().zip(&self.owners);
+        owned.filter_map(move |(&vertex, &owner)| chosen[owner?].then_some(vertex))
+    }
+
     fn add_skinned(&mut self, mesh: &Mesh, skin: &ik_core::Skin, rest: &[Affine3A]) {
         for (&position, influence) in mesh.positions.iter().zip(&mesh.influences) {
             let pulls = || influence.joints.map(usize::from).into_iter().zip(influence.weights);
@@ -59,10 +68,13 @@ impl Flesh {
         if !vertex.is_finite() {
             return;
         }
-        self.vertices.push(vertex);
+        let mut owner = None;
         for (node, weight) in weights.into_iter().filter(|&(_, weight)| weight > FAINT) {
             self.bulk[node] += weight;
             self.moment[node] += vertex * weight;
+            owner = owner.or((weight >= 0.5).then_some(node));
         }
+        self.vertices.push(vertex);
+        self.owners.push(owner);
     }
 }

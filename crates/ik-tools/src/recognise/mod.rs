@@ -21,6 +21,7 @@ mod limbs;
 mod many_legged;
 mod names;
 mod shape;
+mod sole;
 mod two_bones;
 
 pub use facing::Facing;
@@ -32,6 +33,7 @@ pub use limbs::Limb;
 pub use many_legged::{ManyLegged, StandingLeg};
 pub use names::Scheme;
 pub(crate) use names::words;
+pub use sole::Sole;
 pub use two_bones::TwoBoneLimb;
 
 use anatomy::Anatomy;
@@ -46,6 +48,8 @@ pub struct Recognition {
     pub humanoid: Option<Humanoid>,
     /// The body and legs of anything else that stands on three or more.
     pub many_legged: Option<ManyLegged>,
+    /// The foot of each of those legs.
+    pub soles: Vec<Sole>,
     /// A head that can turn without the rest of the body, on any kind of creature.
     pub head: Option<Head>,
     /// Every limb that the skeleton's shape shows, the longest first, on any kind of creature.
@@ -88,7 +92,11 @@ pub fn recognise(model: &Model) -> Recognition {
     let many_legged = many_legged.filter(|_| humanoid.is_none());
     let head =
         head.and_then(|bone| Head::new(&anatomy, bone, facing, humanoid.is_some(), &mut gaps));
+    let legs = humanoid.iter().flat_map(Humanoid::legs).map(|leg| (leg.end, leg.length));
+    let paws = many_legged.iter().flat_map(|it| &it.legs).map(|leg| (leg.foot, leg.length));
+    let soles = legs.chain(paws).map(|(ankle, leg)| Sole::new(&anatomy, ankle, leg, facing));
     Recognition {
+        soles: soles.collect(),
         humanoid,
         many_legged,
         head,

@@ -3,20 +3,19 @@
 use ik_core::{Model, Name};
 
 use super::Note;
+use super::feet::Feet;
 use super::text::{quoted, triple};
 use crate::recognise::{Head, Humanoid, ManyLegged, Recognition, TwoBoneLimb};
 
 /// The parts of a rig that constraints can move and a scene can name.
 pub(super) struct Rigging<'a> {
-    model: &'a Model,
-    /// The `FootIk`.
-    pub feet: Option<String>,
+    pub model: &'a Model,
+    /// What the `FootIk` moves.
+    pub feet: Option<Feet>,
     /// What the `Walker` moves.
     pub walker: Option<&'a ManyLegged>,
-    /// Where there is no `FootIk`, a leg for `TwoBoneIk`.
-    pub lifted_leg: Option<TwoBoneLimb>,
-    /// Legs whose knees need a pole once `FootIk` has bent them.
-    pub crooked_legs: Vec<TwoBoneLimb>,
+    /// Of a humanoid.
+    pub legs: Vec<TwoBoneLimb>,
     /// The one that reaches comes first.
     pub arms: Vec<TwoBoneLimb>,
     pub head: Option<Head>,
@@ -49,33 +48,32 @@ impl<'a> Rigging<'a> {
 
         let follows = |&(loose, end)| Note::Follows { loose: name(loose), end: name(end) };
         notes.extend(followers.iter().map(follows));
-        let twisted = legs.iter().find(|leg| !is_direct(model, leg));
-        notes.extend(twisted.map(|leg| Note::TwistInLeg { foot: name(leg.end) }));
-        let feet = body.filter(|_| twisted.is_none() && !legs.is_empty()).map(|body| {
-            let foot = |leg: Option<TwoBoneLimb>| leg.filter(|leg| legs.contains(leg));
-            let ends = [body.left_leg, body.right_leg].map(|leg| foot(leg).map(|leg| leg.end));
-            let [left, right, hips] =
-                [ends[0], ends[1], hips].map(|bone| quoted(&bone.map(name).unwrap_or_default()));
-            format!("FootIk(left_foot: {left}, right_foot: {right}, hips: {hips}),")
-        });
-        let needs_pole = |leg: &TwoBoneLimb| feet.is_some() && is_crooked(model, found, leg);
-        let crooked_legs = legs.iter().copied().filter(needs_pole).collect();
-        let lifted_leg = twisted.copied();
-        Self { model, feet, walker: None, lifted_leg, crooked_legs, arms, head, followers }
+        let mut rigging = Self { model, feet: None, walker: None, legs, arms, head, followers };
+        rigging.feet = Feet::of_humanoid(&rigging, hips);
+        rigging
     }
 
     /// False, with a note, if a scene cannot name one of its bones.
     pub fn add_walker(&mut self, creature: &'a ManyLegged, notes: &mut Vec<Note>) -> bool {
-        let mut bones =
-            creature.legs.iter().flat_map(|leg| [leg.root, leg.foot]).chain([creature.body]);
-        match bones.find(|&bone| !is_singled_out(self.model, bone)) {
-            Some(bone) => {
-                let bone = self.model.skeleton().nodes()[bone].name.clone();
-                notes.push(Note::AmbiguousName { bone });
-            }
-            None => self.walker = Some(creature),
-        }
+        let bones = creature.legs.iter().flat_map(|leg| [leg.root, leg.foot]);
+        self.walker = self.can_name_all(bones.chain([creature.body]), notes).then_some(creature);
         self.walker.is_some()
+    }
+
+    /// Adds a note instead, if a scene cannot name one of their bones.
+    pub fn add_feet(&mut self, feet: Feet, notes: &mut Vec<Note>) {
+        self.feet = self.can_name_all(feet.bones(), notes).then_some(feet);
+    }
+
+    fn can_name_all(&self, mut bones: impl Iterator<Item = usize>, notes: &mut Vec<Note>) -> bool {
+        let unnamed = bones.find(|&bone| !self.can_name(bone));
+        let name = |bone: usize| self.model.skeleton().nodes()[bone].name.clone();
+        notes.extend(unnamed.map(|bone| Note::AmbiguousName { bone: name(bone) }));
+        unnamed.is_none()
+    }
+
+    pub fn can_name(&self, bone: usize) -> bool {
+        is_singled_out(self.model, bone)
     }
 
     /// Whether its feet follow the ground.
@@ -115,19 +113,8 @@ impl<'a> Rigging<'a> {
 }
 
 /// Whether nothing lies between a limb's three joints.
-fn is_direct(model: &Model, limb: &TwoBoneLimb) -> bool {
+pub(super) fn is_direct(model: &Model, limb: &TwoBoneLimb) -> bool {
     model.skeleton().ancestors(limb.end).take(2).eq([limb.mid, limb.upper])
-}
-
-/// Whether a leg is all but straight at rest, and what bend it has does not point forward.
-/// `FootIk` has no poles, and would take that bend for the knee's hinge.
-fn is_crooked(model: &Model, found: &Recognition, leg: &TwoBoneLimb) -> bool {
-    let rest = model.skeleton().model_pose(&[]);
-    let [hip, knee, ankle] = [leg.upper, leg.mid, leg.end].map(|joint| rest[joint].translation);
-    let bend = (knee - hip).normalize() - (ankle - knee).normalize();
-    let ahead = bend.dot(found.facing.forward.into());
-    // From 0.1° to 6°, and more than 25° to the side.
-    (0.002..0.1).contains(&bend.length()) && ahead < 0.9 * bend.length()
 }
 
 /// Whether a bone's name leads to it and to no equal. A skin's joint beats a mesh of its name.

@@ -11,6 +11,7 @@
 
 mod clip;
 mod constraints;
+mod feet;
 mod note;
 mod scene;
 mod set;
@@ -22,6 +23,7 @@ pub use note::Note;
 
 use crate::recognise::{Gap, Recognition, recognise};
 use constraints::Rigging;
+use feet::Feet;
 use stance::Stance;
 
 /// A first scene for a model, with the constraints that can work on it.
@@ -51,17 +53,20 @@ impl Starter {
             notes.push(Note::Rescaled { size: found.size, scale: found.scale });
         }
         let mut rigging = Rigging::new(model, &found, &mut notes);
-        // A humanoid whose feet cannot follow the hills stands still; a beast walks on the flat.
+        // A humanoid whose feet cannot follow the hills stands still.
         let may_walk = found.humanoid.is_none() || rigging.feet.is_some();
         let mut stance = Stance::new(model, &found, clip::choose(model, may_walk));
         // A four-legged beast looks best in a walk of its own.
         let has_own_walk = stance.speed.is_some() || clip::has_walk(model);
-        if let Some(creature) = &found.many_legged
-            && (creature.legs.len() > 4 || !has_own_walk)
-            && rigging.add_walker(creature, &mut notes)
-        {
-            stance = Stance::without_clip(model, &found, creature);
-            notes.retain(|note| !matches!(note, Note::Gap(Gap::NotHumanoid { .. })));
+        if let Some(creature) = &found.many_legged {
+            if creature.legs.len() <= 4 && has_own_walk {
+                rigging.add_feet(Feet::of_beast(creature, &stance), &mut notes);
+            } else if rigging.add_walker(creature, &mut notes) {
+                stance = Stance::without_clip(model, &found, creature);
+            }
+            if rigging.finds_footing() {
+                notes.retain(|note| !matches!(note, Note::Gap(Gap::NotHumanoid { .. })));
+            }
         }
         let text = scene::write(path, &rigging, &stance, &notes);
         let (clip, speed, has_walker) = (stance.clip, stance.speed, rigging.walker.is_some());

@@ -14,8 +14,6 @@ pub enum Note {
     Gap(Gap),
     #[error("the model measures {} units, so the scene scales it by {scale} to get metres", number(*size))]
     Rescaled { size: f32, scale: f32 },
-    #[error("no foot IK: it needs a foot right under its knee and thigh, and {foot:?} is not")]
-    TwistInLeg { foot: Name },
     #[error("{bone:?} gets no constraint: its name does not single it out, so rename it")]
     AmbiguousName { bone: Name },
     #[error("IK moves {end:?} instead, and {loose:?} copies its position, but not its tilt")]

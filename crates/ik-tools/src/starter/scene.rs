@@ -87,11 +87,13 @@ impl Hero<'_> {
             self.walker(page, creature);
         }
         let Some(feet) = &self.rigging.feet else { return };
-        page.comment("Puts the feet on the ground, and lowers the hips to let them.");
-        page.line(feet);
-        let stature = self.stance.leg / USUAL_LEG;
-        if !(0.67..1.5).contains(&stature) {
-            page.comment("Fits the lengths in FootIk's defaults to these legs.");
+        page.comment("Plants the feet on the ground, and lowers the hips to let them.");
+        let stature = Some(self.stance.leg / USUAL_LEG).filter(|it| !(0.67..1.5).contains(it));
+        feet.write(page, self.rigging, self.stance, stature.unwrap_or(1.0));
+        if let Some(stature) = stature {
+            page.comment(
+                "Multiplies every length in FootIk, which fits its defaults to these legs.",
+            );
             page.line(format!("CharacterSettings(length_scale: {}),", number(stature)));
         }
     }
@@ -137,13 +139,6 @@ impl Hero<'_> {
                 other,
                 &[fixed(hand), loose_wrist()],
             );
-        }
-        if let Some(leg) = &rigging.lifted_leg {
-            limb("Lifts this foot on to the step.", leg, &[fixed(set::on_step(stance, leg.end))]);
-        }
-        for leg in &rigging.crooked_legs {
-            let fields = [format!("target: {},", rigging.name(leg.end))];
-            limb("Leaves the foot where FootIk put it, and points the knee forward.", leg, &fields);
         }
         if let Some(head) = &rigging.head {
             let (name, axes) = (rigging.name(head.bone), Rigging::head_fields(head));

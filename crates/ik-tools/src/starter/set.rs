@@ -23,7 +23,8 @@ pub(super) fn ground(page: &mut Page, rigging: &Rigging, stance: &Stance) {
     };
     if is_hilly(rigging, stance) {
         // A long, low body would ground on the crests that two legs step over.
-        let (height, hill) = if rigging.walker.is_some() { (0.55, 3.2) } else { (0.8, 2.0) };
+        let (height, hill) =
+            if stance.found.many_legged.is_some() { (0.55, 3.2) } else { (0.8, 2.0) };
         let [width, length, height, hill] = [width, length, height * leg, hill * leg].map(number);
         let shape =
             format!("Terrain(size: ({width}, {length}), height: {height}, hill_size: {hill})");
@@ -35,18 +36,12 @@ pub(super) fn ground(page: &mut Page, rigging: &Rigging, stance: &Stance) {
     collider(comment, "Floor", vec3(0.0, -0.1, way / 2.0), block(vec3(width, 0.2, length)));
 
     let feet = || stance.found.humanoid.iter().flat_map(|body| body.legs()).map(|leg| leg.end);
-    let by_foot_ik = feet().next().filter(|_| rigging.feet.is_some());
-    let Some(raised) = rigging.lifted_leg.map(|leg| leg.end).or(by_foot_ik) else { return };
+    let Some(raised) = feet().next().filter(|_| rigging.feet.is_some()) else { return };
     let other = feet().find(|&foot| foot != raised).map_or(0.0, |foot| stance.place(foot).x);
     let (raised, size) = (stance.place(raised), vec3(leg, STEP * leg, 1.2 * leg));
     // Its inner edge runs between the feet.
     let x = (raised.x + other + size.x.copysign(raised.x - other)) / 2.0;
     collider("One foot goes up on this.", "Step", vec3(x, size.y / 2.0, raised.z), block(size));
-}
-
-/// Where an ankle is when its foot is on the step.
-pub(super) fn on_step(stance: &Stance, ankle: usize) -> Vec3 {
-    stance.place(ankle) + Vec3::Y * STEP * stance.leg
 }
 
 /// Goes on everything that travels, so that they keep together.

@@ -62,9 +62,10 @@ impl Crowd {
             ];
             let player = player.layers(&layers[..index % 5 / 2]);
             let physics = PhysicsHandles::new([], [ColliderId(index as u64)]);
-            world
-                .insert(root, (place, player, FootIk::new(), physics, SkinMatrices::default()))
-                .unwrap();
+            let planted =
+                FootIk::new().lock(true).left_toe("LeftToeBase").right_toe("RightToeBase");
+            let feet = if index % 4 == 1 { planted } else { FootIk::new() };
+            world.insert(root, (place, player, feet, physics, SkinMatrices::default())).unwrap();
 
             // The first half watch each other in pairs, and the rest watch those.
             let watched = people[if index < 46 { index ^ 1 } else { index - 46 }];

@@ -33,6 +33,13 @@ lanewise! {
     }
 }
 
+impl Limb<f32> {
+    pub fn is_clearly_bent(&self) -> bool {
+        let (upper, lower) = self.directions();
+        upper.cross(lower).length() > CLEAR_BEND
+    }
+}
+
 impl LimbMemory<f32> {
     /// With the hinge that `limb` shows, unless it is straight.
     pub fn shown_by(limb: &Limb<f32>) -> Option<Self> {
@@ -47,6 +54,11 @@ impl LimbMemory<f32> {
         let side = upper.perpendicular_toward(side.direction(), upper.any_perpendicular());
         let side = if side.square().finite() { side } else { upper.any_perpendicular() };
         Self::about(side.cross(upper), FAINT_BEND, limb)
+    }
+
+    /// The same, but only a clear bend shows a better one.
+    pub fn toward(limb: &Limb<f32>, side: V3<f32>) -> Self {
+        Self { trust: CLEAR_BEND, ..Self::guessed(limb, side) }
     }
 
     fn about(hinge: V3<f32>, trust: f32, limb: &Limb<f32>) -> Self {

@@ -2,9 +2,9 @@
 
 use super::bind::Layout;
 use super::space::RootSpace;
+use crate::ClipRef;
 use crate::math::Rigid;
 use crate::pipeline::View;
-use crate::{ClipRef, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Equipped {
@@ -20,14 +20,9 @@ pub(super) struct Equipped {
 }
 
 impl Equipped {
-    pub fn sample(
-        index: usize,
-        pose: &ClipRef,
-        layout: &Layout,
-        scratch: &mut Vec<Transform>,
-        view: &View,
-    ) -> Self {
-        let view = &view.posed_by(pose, layout.root, scratch);
+    pub fn sample(index: usize, pose: &ClipRef, layout: &Layout, view: &mut View) -> Self {
+        let spare = std::mem::take(&mut view.spare);
+        let view = &view.posed_by(pose, layout.root, spare);
         let space = RootSpace::new(layout.root, view);
         let place = |joint: Option<usize>| space.place(joint.unwrap_or(layout.root), view);
         let in_root = space.place(layout.weapons[index].bone, view);

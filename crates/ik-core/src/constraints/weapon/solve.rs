@@ -13,7 +13,7 @@ use crate::constraints::any_limb::{AnyLimb, LimbState};
 use crate::constraints::{BadInput, SolveAlone};
 use crate::math::{Axes, DEGREE, Lanewise, Point, Rigid, unwrapped};
 use crate::pipeline::View;
-use crate::{Character, Reach, Transform};
+use crate::{Character, Reach};
 
 /// A limb that is off its goal by under this many metres is only off by rounding, and is not bent.
 const UNMOVED: f32 = 3e-6;
@@ -30,7 +30,6 @@ pub(crate) struct State {
     gaze: (Vec3, Point),
     /// The camera, the weapon's bone and its muzzle.
     shown: (usize, usize, Option<usize>),
-    scratch: Vec<Transform>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,9 +70,7 @@ impl SolveAlone for WeaponRig {
         }
         let is_swapped = !view.is_first_frame && state.equipped.index != index;
         if view.is_first_frame || is_swapped || state.equipped.pose != weapon.pose {
-            *state.equipped =
-                Equipped::sample(index, &weapon.pose, layout, &mut state.scratch, view);
-            state.scratch.clear();
+            *state.equipped = Equipped::sample(index, &weapon.pose, layout, view);
         }
 
         let turn_rate = state.turn_rate(self.input.look, &space, view.dt);

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
-use ik_core::{Clip, Interpolation, Model, Track, TwoBoneIk};
+use ik_core::{Clip, FootIk, Interpolation, Model, Track, TwoBoneIk};
 use ik_scene::{Options, Scene, WorldPose};
 use ik_tools::recognise::{Gap, Part};
 use ik_tools::starter::{Note, Starter};
@@ -98,6 +98,18 @@ fn the_mannequin_walks_at_its_clips_speed_with_its_hand_on_the_ball() {
 }
 
 #[test]
+fn the_mannequins_feet_are_locked_and_their_soles_measured() {
+    let starter = Starter::new(&ik_samples::mannequin(), "builtin:mannequin");
+    let scene = Scene::from_text(&starter.text, "s.ron", &Options::default()).unwrap();
+    let feet = scene.world().query::<&FootIk>().iter().next().unwrap().clone();
+    assert!(feet.lock && feet.left_toe == *"LeftToeBase" && feet.right_toe == *"RightToeBase");
+    let at = |bone| pose(&scene.without_constraints().unwrap(), bone).position;
+    let to_toe = at("LeftFoot").distance(at("LeftToeBase"));
+    assert!((to_toe..0.23).contains(&feet.foot_length), "{}", feet.foot_length);
+    assert!(feet.heel_length.is_some_and(|heel| (0.04..0.08).contains(&heel)));
+}
+
+#[test]
 fn a_nameless_rig_on_its_back_in_centimetres_is_stood_up() {
     let mut rig = Rig::mannequin();
     let turn = Quat::from_rotation_x(FRAC_PI_2) * Quat::from_rotation_y(FRAC_PI_2);
@@ -134,11 +146,11 @@ fn a_bone_with_a_namesake_is_left_alone() {
 }
 
 #[test]
-fn legs_with_twist_bones_get_two_bone_ik() {
+fn legs_with_twist_bones_are_planted_too() {
     let mut rig = Rig::mannequin();
     rig.twist_above("Foot");
     let played = Played::new(rig);
-    assert_eq!(played.notes, [Note::TwistInLeg { foot: "LeftFoot".into() }]);
+    assert_eq!(played.notes, []);
     played.assert_left_foot_is_on_the_step();
 }
 

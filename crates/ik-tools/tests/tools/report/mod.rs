@@ -2,6 +2,7 @@
 
 mod feet;
 mod limits;
+mod planted;
 mod springs;
 mod targets;
 

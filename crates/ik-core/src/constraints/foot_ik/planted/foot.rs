@@ -2,43 +2,55 @@
 //! or toward its landing, tilted onto its floor, and raised by what it must clear.
 
 use super::footing::{Spot, Surroundings};
-use super::sole::{FootPose, Sole};
+use super::habit::{Future, Habit};
+use super::leg::Leg;
+use super::pose::{BALL, FootPose, HEEL, TIP};
+use super::sole::Sole;
 use super::stance::Stance;
-use super::swing::{Habit, Swing};
+use super::swing::Swing;
+use super::tread::stand;
+use super::vault::{Departure, Vault};
 use crate::constraints::FootEventKind;
 use crate::constraints::anchor::Anchor;
-use crate::constraints::any_limb::LimbState;
-use crate::math::{DEGREE, Point, Turn, one_minus_exp, smoothstep};
+use crate::math::{DEGREE, Point, Turn, smoothstep};
 
 /// Legs a second at which a toe that has met a riser climbs it.
 const CLIMB: f32 = 2.0;
 /// A foot that a wall holds back by this many legs is let through.
 const MOST_HELD_BACK: f32 = 0.5;
+/// What a clip drags a foot by does not count toward `lock_distance`, up to this many legs.
+const MOST_DRAGGED: f32 = 0.5;
 /// While another foot shuffles, a lock holds up to this many times its limits.
 const PATIENCE: f32 = 1.5;
+/// The share of a swing's time that a vault takes: it must not be late.
+const VAULT_TIME: f32 = 0.95;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Foot {
     pub sole: Sole,
     pub pose: FootPose,
-    pub limb: LimbState,
+    pub leg: Leg,
+    pub habit: Habit,
     stance: Stance,
-    habit: Habit,
     swing: Option<Swing>,
     /// From the clip's place: along the ground, and about `up` in radians.
     shift: Point,
     yaw: f32,
-    /// The shift that it was planted with, and whether its lock has held it since.
+    /// The shift that it was planted with.
     planted_at: Point,
-    is_locked: bool,
-    /// The ground that it stands on, or between two stances the way from one to the next; and that
-    /// ground's height over the clip's floor.
+    /// Its stance began with a landing, and so is a whole one.
+    has_landed: bool,
+    /// Whether there was ground under it, for a lock to hold on to.
+    has_ground: bool,
+    /// The plane that it stands on or passes over, and that plane's height over the clip's floor.
     pub floor: Anchor,
     pub height: f32,
-    /// How much higher than that it is, to pass over something.
+    /// How much higher it is: by plan, and to get out of what it has met unplanned.
+    arc: f32,
     clearance: f32,
-    /// Where the points of its sole ended up.
+    /// Where the points of its sole ended up, and how fast it went there.
     pub pins: [Anchor; 3],
+    speed: f32,
     /// All of the above as one motion of the clip's foot, about `pose.base`.
     pub turn: Turn,
     offset: Point,
@@ -53,9 +65,19 @@ impl Foot {
         self.swing.is_some_and(|swing| swing.is_shuffle)
     }
 
+    /// How much it matters that the leg reaches it: fully on the ground, and not in mid-swing.
+    pub fn load(&self) -> f32 {
+        let progress = self.swing.map_or(0.0, |swing| swing.progress());
+        1.0 - smoothstep(progress * 5.0) + smoothstep(progress * 3.0 - 1.5)
+    }
+
+    pub fn vault(&self) -> Option<&Vault> {
+        Some(&self.swing.as_ref()?.vault.as_ref()?.0)
+    }
+
     /// In world space.
     pub fn landing(&self) -> Option<Point> {
-        self.swing.map(|swing| swing.landing.point)
+        self.vault().map(|vault| vault.to).or(self.swing?.goal).map(|landing| landing.point)
     }
 
     /// Where a point of the clip's foot goes. Written as a sum of changes, so that none changes no bit.
@@ -68,241 +90,253 @@ impl Foot {
     pub fn step(
         &mut self,
         around: &Surroundings,
+        future: &mut Future,
         is_held_back: bool,
     ) -> Option<(FootEventKind, Anchor)> {
-        self.stance.watch(&self.pose, around);
+        self.stance.watch(&self.pose, (around.view.dt, around.moved), around);
+        self.pose.lay(if around.is_placing { 0.0 } else { self.leg.give });
         if around.is_placing {
             self.place(around);
         } else {
-            self.pins
-                .iter_mut()
-                .chain([&mut self.floor])
-                .for_each(|anchor| anchor.ride(around.view));
+            self.pins.iter_mut().chain([&mut self.floor]).for_each(|it| it.ride(around.view));
         }
-        let change = if around.view.dt > 0.0 && !around.is_placing {
-            self.change_phase(around, is_held_back)
-        } else {
-            None
-        };
-
-        self.is_locked &= around.settings.lock && self.is_planted() && !around.is_placing;
+        let has_time = around.view.dt > 0.0 && !around.is_placing;
+        let change = has_time.then(|| self.change_phase(around, is_held_back)).flatten();
+        if let Some(swing) = &mut self.swing
+            && has_time
+            && swing.goal.is_none()
+            && !swing.is_shuffle
+            && let Some(left) = self.habit.foresee(self.stance, future, around)
+        {
+            swing.duration = swing.time + around.view.dt + left;
+        }
 
         let mut floor = around.spot_of(&self.floor);
-        let arc = if self.is_planted() { 0.0 } else { self.fly(&mut floor, around) };
-        self.height = around.up.dot(floor.point - self.pose.base);
-        self.clearance = arc.max(self.clearance * (1.0 - around.closing(2.0)));
-        self.hold(floor.normal, around);
-        self.keep_out_of_walls(floor.normal, around);
+        self.clearance *= 1.0 - around.closing(1.0);
+        match self.swing {
+            _ if around.is_placing => self.compose(&floor, around),
+            Some(swing) => self.swing = Some(self.fly(swing, &mut floor, around)),
+            None => self.hold(&floor, around),
+        }
+        self.keep_out_of_walls(&floor, around);
 
-        let spots = self.pose.points.map(|point| around.under(self.carry(point), self.pose.length));
-        if self.is_planted() {
+        let spots = [HEEL, BALL, TIP].map(|point| self.ground_under(point, around));
+        if self.vault().is_none() {
             self.settle(&mut floor, &spots, around);
         }
-        self.clearance += self.depth(&spots, around).unwrap_or(0.0).max(0.0);
-        self.compose(floor.normal, around);
+        self.clearance += self.depth(&spots, around).max(0.0);
+        self.compose(&floor, around);
+        self.remember(&floor, around);
+        self.has_ground = spots.iter().any(Option::is_some);
 
-        self.floor = around.anchor(
-            self.pose.base + self.shift + around.up * self.height,
-            floor.normal,
-            floor.body,
-        );
-        let was_locked = self.is_locked;
-        self.is_locked =
-            around.settings.lock && self.is_planted() && spots.iter().any(Option::is_some);
-        if !was_locked {
-            self.planted_at = self.shift;
-        }
-        for point in 0..3 {
-            // Pinned anew in each frame, the pivot would creep by rounding.
-            let pin = around.anchor(self.carry(self.pose.points[point]), floor.normal, floor.body);
-            let is_kept =
-                was_locked && point == self.stance.pivot && pin.body == self.pins[point].body;
-            if !is_kept || around.level(pin.point - self.pins[point].point).square() > 1e-8 {
-                self.pins[point] = pin;
-            }
-        }
         let under = spots[self.stance.pivot].or(spots.into_iter().flatten().next());
-        change.zip(under.map(|spot| around.anchor(spot.point, spot.normal, spot.body)))
+        change.zip(under.map(|spot| around.anchor_at(&spot)))
+    }
+
+    fn is_locked(&self, around: &Surroundings) -> bool {
+        around.settings.lock && self.is_planted() && self.has_ground && !around.is_placing
     }
 
     /// Puts it on the ground with no easing.
     fn place(&mut self, around: &Surroundings) {
-        let base = self.pose.flat_base(self.stance.pivot, around.clip_up);
-        let spot = around.stand(base, &self.pose).unwrap_or(Spot {
-            point: base,
-            normal: around.clip_up,
-            body: None,
-        });
-        (self.shift, self.yaw, self.clearance) = (around.level(spot.point - base), 0.0, 0.0);
-        let over = self.pose.base + self.shift;
-        self.floor = around.anchor(
-            over + around.up * around.rise_to(&spot, over),
-            around.sole_normal(spot.normal),
-            spot.body,
-        );
-        self.habit = Habit::usual(self.sole.home, self.pose.length);
+        let base = self.pose.flat_base(self.stance.pivot);
+        let spot = stand(base, &self.pose, around).unwrap_or(around.clip_floor());
+        let spot = stand(base + self.lean(&spot, around), &self.pose, around).unwrap_or(spot);
+        let on_ground = around.under(spot.point, self.pose.length).map(|_| spot.point);
+        self.shift = on_ground.map_or(Point::default(), |point| around.level(point - base));
+        (self.yaw, self.arc, self.clearance, self.speed, self.has_landed) = Default::default();
+        (self.planted_at, self.floor) = (self.shift, around.anchor_at(&spot));
+        self.habit = Habit::new(self.sole.home);
         self.swing =
-            (!self.stance.bears_weight).then(|| Swing::step(&self.habit, self.floor, false));
+            (!self.stance.bears_weight).then(|| Swing::step(&self.habit, &self.pose, false));
+    }
+
+    /// The shift that keeps the ankle over the clip's, although the foot tilts with that floor.
+    fn lean(&self, floor: &Spot, around: &Surroundings) -> Point {
+        around.level(around.clip_up - around.sole_normal(floor.normal)) * self.pose.height
     }
 
     fn change_phase(&mut self, around: &Surroundings, is_held_back: bool) -> Option<FootEventKind> {
         let settings = around.settings;
         let patience = if is_held_back { PATIENCE } else { 1.0 };
-        let is_strained = (self.shift - self.planted_at).length()
-            > settings.lock_distance * around.view.length_scale() * patience
+        let strain = (self.shift - self.planted_at).length().min(self.shift.length());
+        let limit = settings.lock_distance * around.view.length_scale();
+        let is_strained = strain
+            > limit * patience + self.stance.dragged.min(MOST_DRAGGED * self.pose.length)
             || self.yaw.abs() > settings.lock_angle * DEGREE * patience;
-        match (&self.swing, self.stance.bears_weight) {
-            (None, false) => self.swing = Some(Swing::step(&self.habit, self.floor, true)),
+        match (&mut self.swing, self.stance.bears_weight) {
+            (None, false) => {
+                if std::mem::take(&mut self.has_landed) {
+                    self.habit.note_stance(&self.stance, around);
+                }
+                self.swing = Some(Swing::step(&self.habit, &self.pose, true));
+            }
             (None, true) if settings.lock && is_strained => {
-                self.swing = Some(Swing::shuffle(self.floor, self.pose.length))
+                self.swing = Some(Swing::shuffle(&self.pose))
             }
             (Some(swing), false) if swing.is_shuffle => {
-                self.swing = Some(Swing::step(&self.habit, self.floor, false));
+                *swing = Swing::step(&self.habit, &self.pose, false);
                 return None;
             }
-            (Some(swing), true) if !swing.is_shuffle || swing.progress() >= 1.0 => {
-                let base = self.pose.flat_base(self.stance.pivot, around.clip_up);
-                self.habit.learn(swing, base, self.sole.home, around);
-                self.swing = None;
+            (Some(swing), true) if !swing.is_scuffing(&self.pose, around) => {
+                if !swing.is_shuffle && !std::mem::replace(&mut swing.is_due, true) {
+                    self.habit.note_swing(swing, &self.pose, self.stance.pivot, around);
+                    self.has_landed = true;
+                }
+                if !swing.may_land() {
+                    return None;
+                }
+                (self.swing, self.planted_at, self.arc) = (None, self.shift, 0.0);
             }
             _ => return None,
         }
         Some(if self.is_planted() { FootEventKind::Plant } else { FootEventKind::Lift })
     }
 
-    /// Takes the floor toward the landing, as far as the foot has gone there. Returns the arc's height.
-    fn fly(&mut self, floor: &mut Spot, around: &Surroundings) -> f32 {
-        let Some(swing) = &mut self.swing else { return 0.0 };
-        let (base, before) =
-            (self.pose.flat_base(self.stance.pivot, around.clip_up), swing.progress());
-        let expected = swing.plan(&self.habit, (base, floor.point), &self.pose, around);
-        let landing = around.spot_of(&swing.landing);
-
-        let left = |from: Point| around.level(expected - from).length() + 0.05 * self.pose.length;
-        let by_way = 1.0 - left(self.pose.base) / left(floor.point - self.shift);
-        let by_time =
-            1.0 - (1.0 - smoothstep(swing.progress())) / (1.0 - smoothstep(before)).max(1e-3);
-        let is_travelling = !swing.is_shuffle && around.velocity.length() > 0.1 * self.pose.length;
-        // A landing that changes late must not be made up for in one frame.
-        let most = one_minus_exp(40.0 * around.view.dt);
-        let share = if is_travelling {
-            by_way.max(by_time * smoothstep(swing.progress() * 4.0 - 3.0))
-        } else {
-            by_time
+    /// Over even ground it goes back to the clip's path, and over any other it vaults.
+    fn fly(&mut self, mut swing: Swing, floor: &mut Spot, around: &Surroundings) -> Swing {
+        let aim = self.lean(floor, around) + self.habit.allowance(around);
+        let goal = swing.expected(&self.habit, &self.pose, around) + aim;
+        if around.view.dt > 0.0 && swing.is_surprised_by(goal, &self.pose, around) {
+            self.look_ahead(&mut swing, goal, floor, around);
+        }
+        let share = swing.advance(around);
+        self.yaw *= 1.0 - share;
+        let Some((vault, from)) = &swing.vault else {
+            self.shift = self.shift.lerp(aim, share);
+            self.arc = swing.hop(&self.pose).max(self.arc * (1.0 - around.closing(1.0)));
+            self.compose(floor, around);
+            return swing;
         };
-        let share = if around.is_placing { 0.0 } else { share.clamp(0.0, most) };
+        (*floor, self.arc) = vault.place(around);
+        self.arc += swing.hop(&self.pose);
+        let [from, to] = [*from, self.habit.pivot].map(|about| self.pose.flat_base(about));
+        self.bring(from.lerp(to, vault.progress()), floor.point, floor, around);
+        swing
+    }
 
-        (self.shift, self.yaw) = (
-            self.shift.lerp(around.level(landing.point - expected), share),
-            self.yaw * (1.0 - share),
-        );
-        floor.point =
-            floor.point + around.up * (around.up.dot(landing.point - floor.point) * share);
-        floor.normal =
-            floor.normal.lerp(around.sole_normal(landing.normal), share).direction_or(around.up);
-        floor.body = landing.body;
-        swing.arc()
+    fn look_ahead(&mut self, swing: &mut Swing, goal: Point, floor: &Spot, around: &Surroundings) {
+        // A vault starts where the foot was: the clip's first move might take it into a riser.
+        let (shift, pivot) = (self.shift, self.stance.pivot);
+        self.pin(floor, around);
+        let start = around.on_plane(floor, self.carry(self.pose.flat_base(pivot)));
+        let arc = self.arc - swing.hop(&self.pose);
+        let departure = Departure { floor: start, arc: arc.max(0.0), speed: self.speed };
+        let vault =
+            Vault::plan(&departure, (goal, swing.time_left() * VAULT_TIME), &self.pose, around);
+        swing.vault = vault.map(|vault| (vault, pivot));
+        swing.goal = Some(around.anchor_at(&around.on_plane(floor, goal)));
+        self.shift = shift;
     }
 
     /// Keeps a locked foot where it was, and lets any other that stands go back to the clip's place.
-    fn hold(&mut self, normal: Point, around: &Surroundings) {
-        if self.is_planted() && !around.is_placing {
-            if self.is_locked {
-                self.yaw -= around.turned;
-            } else if !around.settings.lock {
-                let base = self.pose.flat_base(self.stance.pivot, around.clip_up);
-                let stand = around.stand(base + around.up * self.height, &self.pose);
-                let nudge = stand.map_or(Point::default(), |spot| around.level(spot.point - base));
-                (self.shift, self.yaw) = (
-                    self.shift.lerp(nudge, around.closing(1.0)),
-                    self.yaw * (1.0 - around.closing(1.0)),
-                );
-            }
+    fn hold(&mut self, floor: &Spot, around: &Surroundings) {
+        if self.is_locked(around) {
+            self.yaw -= around.turned;
+            return self.pin(floor, around);
         }
-        self.pin(normal, around);
+        if !around.settings.lock {
+            let base = self.pose.flat_base(self.stance.pivot);
+            let wanted = around.on_plane(floor, base + self.lean(floor, around)).point;
+            let spot = stand(wanted, &self.pose, around);
+            let nudge = spot.map_or(Point::default(), |spot| around.level(spot.point - base));
+            self.shift = self.shift.lerp(nudge, around.closing(1.0));
+            self.yaw *= 1.0 - around.closing(1.0);
+        }
+        self.planted_at = self.shift;
+        self.compose(floor, around);
     }
 
-    fn pin(&mut self, normal: Point, around: &Surroundings) {
-        self.compose(normal, around);
-        if self.is_locked {
-            let pivot = self.stance.pivot;
-            self.shift = self.shift
-                + around.level(
-                    around.spot_of(&self.pins[pivot]).point - self.carry(self.pose.points[pivot]),
-                );
-            self.compose(normal, around);
-        }
+    fn pin(&mut self, floor: &Spot, around: &Surroundings) {
+        let pivot = self.stance.pivot;
+        self.bring(self.pose.points[pivot], around.spot_of(&self.pins[pivot]).point, floor, around);
     }
 
-    fn keep_out_of_walls(&mut self, normal: Point, around: &Surroundings) {
+    /// Shifts it so that a point of the clip's foot is over a place.
+    fn bring(&mut self, point: Point, over: Point, floor: &Spot, around: &Surroundings) {
+        self.compose(floor, around);
+        self.shift = self.shift + around.level(over - self.carry(point));
+        self.compose(floor, around);
+    }
+
+    fn keep_out_of_walls(&mut self, floor: &Spot, around: &Surroundings) {
         if around.is_placing || self.shift.length() > MOST_HELD_BACK * self.pose.length {
             return;
         }
-        for end in [0, 2] {
+        for end in [HEEL, TIP] {
             let (from, to) =
                 (around.spot_of(&self.pins[end]).point, self.carry(self.pose.points[end]));
             let Some(push) = around.push_from_wall(from, to) else { continue };
-            let is_climbable = !self.is_planted()
-                && around
-                    .under(to, self.pose.length)
-                    .is_some_and(|top| around.rise_to(&top, to) > 0.0);
             self.shift = self.shift + push;
+            let top = around.under(to, self.pose.length);
             if self.is_planted() {
                 // Or the lock would pull it back in.
                 let pin = &mut self.pins[self.stance.pivot];
                 *pin = around.anchor(around.spot_of(pin).point + push, pin.normal, pin.body);
-            }
-            if is_climbable {
-                let lost = self.clearance * around.closing(2.0);
+            } else if top.is_some_and(|top| around.rise_to(&top, to) > 0.0) {
+                let lost = self.clearance * around.closing(1.0);
                 self.clearance +=
                     (CLIMB * self.pose.length * around.view.dt + lost).min(0.1 * self.pose.length);
             }
-            self.compose(normal, around);
+            self.compose(floor, around);
         }
     }
 
-    /// Eases a standing foot onto the ground under it, or with none, onto the clip's floor.
-    fn settle(&mut self, floor: &mut Spot, spots: &[Option<Spot>; 3], around: &Surroundings) {
-        let gap = |point: &usize| {
-            spots[*point].map(|spot| -around.rise_to(&spot, self.carry(self.pose.points[*point])))
-        };
-        let nearest = (0..3)
-            .filter(|point| gap(point).is_some())
-            .min_by(|a, b| gap(a).unwrap_or(0.0).total_cmp(&gap(b).unwrap_or(0.0)));
-        let ground = match (spots, nearest) {
-            ([Some(heel), _, Some(toe)], _) if !around.has_edge(heel, toe, self.pose.length) => {
-                Some(around.across(heel, toe))
-            }
-            (_, nearest) => nearest.and_then(|point| spots[point]),
-        };
-        let share = around.closing(if ground.is_some() { 2.0 } else { 1.0 });
-        self.height = around.rise_to(floor, self.pose.base + self.shift);
-        floor.normal = floor
-            .normal
-            .lerp(ground.map_or(around.clip_up, |spot| around.sole_normal(spot.normal)), share)
-            .direction_or(around.up);
-        floor.body = ground.and_then(|spot| spot.body);
-        self.pin(floor.normal, around);
+    /// Looked for from its floor, so that a kick finds no table.
+    fn ground_under(&self, point: usize, around: &Surroundings) -> Option<Spot> {
+        let place = self.carry(self.pose.points[point]);
+        let lift = around.up.dot(place - self.carry(self.pose.floor_under(point)));
+        around.under(place - around.up * lift, self.pose.length)
+    }
 
-        // As high above the ground as the clip has it above its floor, and never under it.
-        let lift = self.pose.lift().max(0.0) / floor.normal.dot(around.up).max(0.2);
-        let gap =
-            self.depth(spots, around).map_or(-self.height, |depth| depth + lift + self.clearance);
-        self.height += gap * share;
-        self.compose(floor.normal, around);
+    /// Eases its floor onto the ground under it, or with none, onto the clip's floor.
+    fn settle(&mut self, floor: &mut Spot, spots: &[Option<Spot>; 3], around: &Surroundings) {
+        let ground = around.support(spots, self.pose.length);
+        let share = around.closing(if ground.is_some() { 2.0 } else { 1.0 });
+        let ground = ground.unwrap_or(around.clip_floor());
+        let middle = self.carry(self.pose.floor_under(BALL));
+        let [was, now] = [&*floor, &ground].map(|plane| around.on_plane(plane, middle).point);
+        let normal = floor.normal.lerp(ground.normal, share).direction_or(around.up);
+        *floor = Spot { point: was.lerp(now, share), normal, body: ground.body };
+        if self.is_locked(around) {
+            self.pin(floor, around);
+        } else {
+            self.compose(floor, around);
+        }
     }
 
     /// How far its deepest point is under the ground; negative above it.
-    fn depth(&self, spots: &[Option<Spot>; 3], around: &Surroundings) -> Option<f32> {
+    fn depth(&self, spots: &[Option<Spot>; 3], around: &Surroundings) -> f32 {
         let points = spots.iter().zip(self.pose.points);
         points
             .filter_map(|(spot, point)| Some(around.rise_to(spot.as_ref()?, self.carry(point))))
-            .reduce(f32::max)
+            .fold(f32::MIN, f32::max)
     }
 
-    fn compose(&mut self, normal: Point, around: &Surroundings) {
-        let tilt = Turn::arc(around.clip_up, normal, around.clip_up.any_perpendicular());
-        self.turn = tilt * Turn::about(around.clip_up, self.yaw.clamp(-3.0, 3.0));
-        self.offset = self.shift + around.up * (self.height + self.clearance);
+    fn compose(&mut self, floor: &Spot, around: &Surroundings) {
+        let (up, pose) = (around.clip_up, &self.pose);
+        let tilt = Turn::arc(up, around.sole_normal(floor.normal), up.any_perpendicular());
+        self.turn = tilt * Turn::about(up, self.yaw.clamp(-3.0, 3.0));
+        // Where the sole may not tilt all the way, its higher end rests on the floor.
+        let end = |end: usize| pose.base + self.shift + self.turn * pose.front * pose.along[end];
+        self.height = around.rise_to(floor, end(HEEL)).max(around.rise_to(floor, end(TIP)));
+        self.offset = self.shift + around.up * (self.height + self.arc + self.clearance);
+    }
+
+    fn remember(&mut self, floor: &Spot, around: &Surroundings) {
+        self.floor = around.anchor_at(floor);
+        for (point, place) in self.pose.points.into_iter().enumerate() {
+            let (pin, was) =
+                (around.anchor(self.carry(place), floor.normal, floor.body), self.pins[point]);
+            let moved = around.level(pin.point - was.point).length();
+            if point == BALL && around.view.dt > 0.0 && !around.is_placing {
+                self.speed = moved / around.view.dt.max(1e-4);
+            }
+            // Pinned anew in each frame, the pivot would creep by rounding.
+            let is_kept = self.is_locked(around) && point == self.stance.pivot;
+            if !is_kept || pin.body != was.body || moved > 1e-4 {
+                self.pins[point] = pin;
+            }
+        }
     }
 }

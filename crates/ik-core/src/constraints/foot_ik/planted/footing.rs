@@ -1,6 +1,6 @@
 //! The ground that a foot finds: under one point, and under a whole sole.
 
-use super::sole::FootPose;
+use super::pose::FootPose;
 use crate::constraints::anchor::Anchor;
 use crate::constraints::foot_ik::FootIk;
 use crate::constraints::foot_ik::probe::Probe;
@@ -8,12 +8,8 @@ use crate::math::{DEGREE, Frame, Point, one_minus_exp};
 use crate::pipeline::View;
 use crate::{BodyId, Cast};
 
-/// Shares of the leg: heights further apart than this are two sides of an edge, and a foot keeps
-/// this far from one.
+/// Heights further apart than this share of the leg are two sides of an edge.
 const EDGE: f32 = 0.025;
-const MARGIN: f32 = 0.02;
-/// The search for an edge along a foot halves its doubt this often.
-const HALVINGS: usize = 4;
 /// A surface whose normal rises by less, 60° from level, is a wall.
 const WALL: f32 = 0.5;
 /// Metres that a foot stays off a wall.
@@ -63,6 +59,10 @@ impl Surroundings<'_> {
         Anchor::new(point + self.view.origin(), normal, body, self.view)
     }
 
+    pub fn anchor_at(&self, spot: &Spot) -> Anchor {
+        self.anchor(spot.point, spot.normal, spot.body)
+    }
+
     pub fn spot_of(&self, anchor: &Anchor) -> Spot {
         Spot { point: anchor.point - self.view.origin(), normal: anchor.normal, body: anchor.body }
     }
@@ -70,6 +70,25 @@ impl Surroundings<'_> {
     /// How far a spot's plane is above a point; negative below it.
     pub fn rise_to(&self, spot: &Spot, from: Point) -> f32 {
         (spot.point - from).dot(spot.normal) / spot.normal.dot(self.up).max(0.2)
+    }
+
+    /// The place on a spot's plane that is over or under a point.
+    pub fn on_plane(&self, spot: &Spot, point: Point) -> Spot {
+        Spot { point: point + self.up * self.rise_to(spot, point), ..*spot }
+    }
+
+    pub fn clip_floor(&self) -> Spot {
+        Spot { point: self.root.position, normal: self.clip_up, body: None }
+    }
+
+    /// How long the root takes to go that far along its way; near 0 while it stands.
+    pub fn seconds_of(&self, way: Point) -> f32 {
+        way.dot(self.velocity) / (self.velocity.square() + 0.01)
+    }
+
+    /// Whether the root walks, and has that foot behind it.
+    pub fn is_trailing(&self, pose: &FootPose) -> bool {
+        pose.span.dot(self.velocity) < 0.0 && self.velocity.length() > 0.3 * pose.length
     }
 
     /// The ground at a point that is near it, in a leg of that length.
@@ -113,37 +132,15 @@ impl Surroundings<'_> {
         self.clip_up.turn_toward(normal, most, self.clip_up.any_perpendicular()).0
     }
 
-    /// Where a flat foot with its ankle over `base` stands. If that is across an edge, it moves along
-    /// itself to the side that has most of it, and leans toward the one at the height of `base`.
-    pub fn stand(&self, base: Point, pose: &FootPose) -> Option<Spot> {
-        let ([back, _, ahead], front) =
-            (pose.along, self.level(pose.front).direction_or(pose.front));
-        let at = |along: f32| self.under(base + front * along, pose.length);
-        let over = |spot: Spot, along: f32| {
-            let moved = base + front * along;
-            Spot { point: moved + self.up * self.rise_to(&spot, moved), ..spot }
-        };
-        let heel = at(back);
-        let toe = if ahead > back { at(ahead) } else { heel };
-        let is_like = |one: Option<Spot>, other: Option<Spot>| match one.zip(other) {
-            Some((one, other)) => !self.has_edge(&one, &other, pose.length),
-            None => one.is_none() && other.is_none(),
-        };
-        if is_like(heel, toe) {
-            return Some(over(self.across(&heel?, &toe?), 0.0));
-        }
-        let (mut behind, mut beyond) = (back, ahead);
-        for _ in 0..HALVINGS {
-            let middle = (behind + beyond) * 0.5;
-            *if is_like(heel, at(middle)) { &mut behind } else { &mut beyond } = middle;
-        }
-        let climb =
-            |spot: Option<Spot>| spot.map_or(f32::MAX, |spot| self.rise_to(&spot, base).abs());
-        let enough = if climb(heel) < climb(toe) { 0.4 } else { 0.6 };
-        if toe.is_none() || heel.is_some() && behind - back > enough * (ahead - back) {
-            Some(over(heel?, behind - ahead - MARGIN * pose.length))
-        } else {
-            Some(over(toe?, beyond - back + MARGIN * pose.length))
+    /// The plane that carries a sole with this ground under its heel, its ball and its tip.
+    pub fn support(&self, spots: &[Option<Spot>; 3], length: f32) -> Option<Spot> {
+        match spots {
+            [Some(heel), _, Some(tip)] if !self.has_edge(heel, tip, length) => {
+                Some(self.across(heel, tip))
+            }
+            _ => spots.iter().flatten().copied().reduce(|high, other| {
+                if self.rise_to(&high, other.point) < 0.0 { other } else { high }
+            }),
         }
     }
 

@@ -1,23 +1,15 @@
-//! From placed feet to bent legs: the hips ride on the feet, and give way to a leg that cannot reach.
+//! The hips ride on the feet's floors, and sink ahead of time for a leg that would not reach.
 
 use super::foot::Foot;
 use super::footing::Surroundings;
-use crate::constraints::BadInput;
-use crate::constraints::foot_ik::{Layout, LegLayout};
-use crate::math::{Axes, DEGREE, Point, Turn, smoothstep};
-use crate::pipeline::View;
-
-/// Shares of its length: a leg is comfortable up to the first, and never straighter than the
-/// second, unless the clip has it so. Past that a knee snaps.
-const EASY_REACH: f32 = 0.965;
-const FULL_REACH: f32 = 0.99;
-/// A foot this many legs behind its hip can lift its heel in full.
-const TRAILING: f32 = 0.25;
+use crate::constraints::foot_ik::Layout;
+use crate::math::{Point, Turn};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Hips {
-    /// How far the hips and the shoulders are below the mean floor of their feet.
-    drops: [f32; 2],
+    /// How far the hips and the shoulders are below the mean floor of their feet: eased once, and
+    /// again, so that their speed never jumps.
+    drops: [[f32; 2]; 2],
     /// How far below the root its eased height is, which `max_hip_drop` counts from.
     lag: f32,
 }
@@ -47,99 +39,51 @@ impl Ride {
 }
 
 impl Hips {
-    pub fn follow(&mut self, layout: &Layout, feet: &[Foot], around: &Surroundings) -> Ride {
+    pub fn follow(&mut self, layout: &Layout, feet: &mut [Foot], around: &Surroundings) -> Ride {
+        // The hind legs, and the front ones. Without shoulders, all count as both.
         let has_front = layout.legs.iter().any(|leg| leg.is_front);
-        let group = |is_front: bool| {
-            let legs = feet
-                .iter()
-                .zip(&layout.legs)
-                .filter(move |(_, leg)| leg.is_front == (is_front && has_front));
-            legs.map(|(foot, _)| foot)
-        };
-        let share = |is_front| (group(is_front).count() as f32).recip();
-        let ends = [false, true].map(|end| {
-            group(end).fold(Point::default(), |sum, foot| sum + foot.pose.hip) * share(end)
+        let is_at =
+            |leg: usize, end: usize| !has_front || usize::from(layout.legs[leg].is_front) == end;
+        let [(hind, hind_floor), (front, front_floor)] = [0, 1].map(|end| {
+            let group = || feet.iter().enumerate().filter(|&(leg, _)| is_at(leg, end));
+            let (hips, floors) = group().fold((Point::default(), 0.0), |sum, (_, foot)| {
+                (sum.0 + foot.pose.hip, sum.1 + foot.height)
+            });
+            let share = (group().count() as f32).recip();
+            (hips * share, floors * share)
         });
-        let floors =
-            [false, true].map(|end| group(end).map(|foot| foot.height).sum::<f32>() * share(end));
-
         let (up, settings) = (around.up, around.settings);
+        let (ends, floors) = ([hind, front], [hind_floor, front_floor]);
+
+        // As long as the easing below delays it.
+        let foresight =
+            if settings.smoothing > 0.0 { settings.smoothing.recip().min(0.1) } else { 0.0 };
         let on_floors = Ride::new(ends, floors, up);
+        let mut bounds = [(0.0f32, f32::MAX); 2];
+        for (leg, foot) in feet.iter_mut().enumerate() {
+            let hip = foot.pose.hip + on_floors.moved(foot.pose.hip);
+            let (need, room) = (foot.need(hip, foresight, around), foot.room(hip, up));
+            for end in (0..2).filter(|&end| is_at(leg, end)) {
+                bounds[end] = (bounds[end].0.max(need), bounds[end].1.min(room));
+            }
+        }
+        // One who stands may squat, since nothing then moves fast.
+        let is_walking = around.velocity.length() > 0.3 * feet[0].pose.length;
+        let needs = bounds.map(|(need, room)| if is_walking { need.min(room) } else { need });
+
         self.lag = (self.lag + up.dot(around.moved)) * (1.0 - around.closing(0.5));
         let lowest = -self.lag - (settings.max_hip_drop * around.view.length_scale()).max(0.0);
         let heights = [0, 1].map(|end| {
-            let need = |foot: &Foot| {
-                let hip = foot.pose.hip + on_floors.moved(foot.pose.hip);
-                let lifted = foot.on_tiptoe(foot.most_heel_lift(settings.max_heel_lift)).0;
-                shortfall(hip, lifted, foot.reach(EASY_REACH), up)
-            };
-            let drop = &mut self.drops[end];
-            let need = group(end == 1).map(need).fold(0.0, f32::max);
-            let share = around.closing(if need > *drop { 2.0 } else { 1.0 });
-            *drop = if around.is_placing { need } else { *drop + (need - *drop) * share };
+            let [eased, drop] = &mut self.drops[end];
+            *eased +=
+                (needs[end] - *eased) * around.closing(if needs[end] > *eased { 2.0 } else { 1.0 });
+            *drop += (*eased - *drop) * around.closing(2.0);
             (floors[end] - *drop).max(lowest)
         });
-        Ride::new(ends, heights, up)
-    }
-}
-
-/// How much nearer a hip and an ankle must come along `up` for a leg to span them.
-fn shortfall(hip: Point, ankle: Point, reach: f32, up: Point) -> f32 {
-    let height = up.dot(hip - ankle);
-    // Near level, any height is too much, and the answer would run away.
-    let out = ((hip - ankle).square() - height * height).min(0.7 * reach * reach);
-    height - (reach * reach - out).sqrt()
-}
-
-impl Foot {
-    fn reach(&self, share: f32) -> f32 {
-        (self.pose.length * share).max((self.pose.ankle.position - self.pose.hip).length())
-    }
-
-    /// In radians. Only a foot that the clip trails rises on its toes: one under the body keeps its sole down.
-    fn most_heel_lift(&self, degrees: f32) -> f32 {
-        let behind = (self.pose.hip - self.pose.ankle.position).dot(self.pose.front);
-        let has_toes = self.pose.along[2] > 0.0;
-        if has_toes {
-            degrees.clamp(0.0, 90.0) * DEGREE * smoothstep(behind / (TRAILING * self.pose.length))
-        } else {
-            0.0
+        let ride = Ride::new(ends, heights, up);
+        for foot in feet {
+            foot.yield_to(foot.pose.hip + ride.moved(foot.pose.hip), around);
         }
-    }
-
-    /// The ankle's place and the foot's extra turn, with the heel raised by that angle: about the
-    /// toe's joint, or else the tip of the foot.
-    fn on_tiptoe(&self, radians: f32) -> (Point, Turn) {
-        let pivot = self.carry(self.pose.toe.map_or(self.pose.points[2], |toe| toe.position));
-        let (ankle, turn) = (
-            self.carry(self.pose.ankle.position),
-            Turn::about(self.turn * self.pose.side, radians),
-        );
-        (ankle + (turn * (ankle - pivot) - (ankle - pivot)), turn)
-    }
-
-    pub fn bend(
-        &mut self,
-        leg: &LegLayout,
-        max_heel_lift: f32,
-        up: Point,
-        view: &mut View,
-    ) -> Result<(), BadInput> {
-        let space = view.space_of(leg.limb.top());
-        let hip = space.point(view.local(leg.limb.top()).translation);
-        // The least lift of the heel that brings the ankle within easy reach, as near as one line gives it.
-        let most = self.most_heel_lift(max_heel_lift);
-        let [flat, lifted] = [0.0, most].map(|radians| (self.on_tiptoe(radians).0 - hip).length());
-        let share = (flat - self.reach(EASY_REACH)) / (flat - lifted).max(0.02 * self.pose.length);
-        let (ankle, tiptoe) = self.on_tiptoe(most * share.clamp(0.0, 1.0));
-        // What the hips have not given yet comes off the height, which slides nothing.
-        let ankle = ankle + up * shortfall(hip, ankle, self.reach(FULL_REACH), up).max(0.0);
-
-        let axes = Axes::from_rotation(tiptoe * self.turn) * self.pose.axes;
-        leg.limb.reach(&mut self.limb, &space, (ankle, Point::default(), Some(axes)), view)?;
-        if let Some(toe) = leg.toe.filter(|_| share > 0.0) {
-            view.turn(toe, tiptoe.inverse());
-        }
-        Ok(())
+        ride
     }
 }

@@ -5,10 +5,15 @@
 
 mod foot;
 mod footing;
+mod habit;
 mod hips;
+mod leg;
+mod pose;
 mod sole;
 mod stance;
 mod swing;
+mod tread;
+mod vault;
 
 use glam::Vec3;
 
@@ -68,10 +73,19 @@ impl SolveAlone for FootIk {
             BadInput::unless_finite(foot.pose.check())?;
         }
 
+        let spare = std::mem::take(&mut view.spare);
         let around = state.watch(self, root, view);
         for index in 0..state.feet.len() {
             let is_held_back = state.feet.iter().any(Foot::is_shuffling);
-            let event = state.feet[index].step(&around, is_held_back);
+            let neighbour = state.feet[(index ^ 1).min(state.feet.len() - 1)].habit;
+            state.feet[index].habit.imitate(&neighbour);
+            let (sole, frame) = (state.feet[index].sole, (&root, state.own_up));
+            let mut future = |seconds: f32| {
+                let later = around.view.posed_later(seconds, layout.root, spare)?;
+                let pose = sole.posed(&layout.legs[index], self.sole_lengths(index), frame, &later);
+                pose.check().is_finite().then_some(pose)
+            };
+            let event = state.feet[index].step(&around, &mut future, is_held_back);
             state.events.extend(event.map(|(kind, on)| kind.of(index, &on)));
         }
         let support =
@@ -79,14 +93,14 @@ impl SolveAlone for FootIk {
         state.mark =
             around.anchor(root.position, (root.axes * state.own_front).direction(), support);
 
-        let (ride, up) = (state.hips.follow(layout, &state.feet, &around), around.up);
+        let (ride, up) = (state.hips.follow(layout, &mut state.feet, &around), around.up);
         if let Some((hips, _)) = layout.hips {
             let at = view.frame(hips).position;
             view.turn(hips, ride.turn);
             view.shift(hips, ride.moved(at));
         }
         let mut legs = state.feet.iter_mut().zip(&layout.legs);
-        legs.try_for_each(|(foot, leg)| foot.bend(leg, self.max_heel_lift, up, view))
+        legs.try_for_each(|(foot, leg)| foot.bend(leg, up, view))
     }
 }
 
@@ -135,9 +149,11 @@ impl State {
         .into();
         self.own_front =
             self.own_up.perpendicular_toward(Vec3::Z.into(), self.own_up.any_perpendicular());
+        self.hips = Hips::default();
         self.feet.resize_with(layout.legs.len(), Foot::default);
         self.events.reserve(layout.legs.len());
         for (foot, leg) in self.feet.iter_mut().zip(&layout.legs) {
+            foot.leg.forget();
             foot.sole = Sole::measure(leg, layout.root, [self.own_up, self.own_front], view);
         }
     }

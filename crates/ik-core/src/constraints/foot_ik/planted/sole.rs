@@ -1,7 +1,8 @@
 //! The underside of a foot: measured at rest, and posed by the clip.
 
+use super::pose::FootPose;
 use crate::constraints::foot_ik::LegLayout;
-use crate::math::{Axes, Frame, Point};
+use crate::math::{Axes, Frame, Point, Turn};
 use crate::pipeline::View;
 
 /// Where nothing says otherwise: the foot's length over the ball's distance, and the heel's share of it.
@@ -24,28 +25,6 @@ struct Tread {
     floor: Point,
     front: Point,
     side: Point,
-}
-
-/// A foot and its leg as the clip has them.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct FootPose {
-    pub hip: Point,
-    pub ankle: Frame<f32>,
-    /// The ankle's axes, with no scale of its own.
-    pub axes: Axes<f32>,
-    pub toe: Option<Frame<f32>>,
-    /// On the clip's floor, under the ankle.
-    pub base: Point,
-    /// Along that floor; and the axis that the heel rises about.
-    pub front: Point,
-    pub side: Point,
-    /// The heel, the ball and the tip of the toe: their places, their heights above the clip's
-    /// floor, and how far they lie ahead of the ankle on a flat foot.
-    pub points: [Point; 3],
-    pub lifts: [f32; 3],
-    pub along: [f32; 3],
-    /// Of the leg.
-    pub length: f32,
 }
 
 impl Sole {
@@ -123,9 +102,13 @@ impl Sole {
         let front = side.cross(up).direction_or(up.any_perpendicular());
         FootPose {
             hip,
-            ankle,
+            ankle: ankle.position,
+            span: ankle.position - hip,
             axes,
-            toe,
+            toe: toe.map(|toe| toe.position),
+            toe_turn: Turn::IDENTITY,
+            up,
+            height: (ankle.position - under).length(),
             base: ankle.position - up * height(ankle.position),
             front,
             side: up.cross(front),
@@ -134,24 +117,5 @@ impl Sole {
             along: [-to_heel, to_ball, to_tip],
             length: length.max(1e-6),
         }
-    }
-}
-
-impl FootPose {
-    /// Of its lowest point.
-    pub fn lift(&self) -> f32 {
-        self.lifts.into_iter().fold(f32::MAX, f32::min)
-    }
-
-    /// Where `base` would be if the foot were laid flat about one of its points.
-    pub fn flat_base(&self, about: usize, clip_up: Point) -> Point {
-        self.points[about] - clip_up * self.lifts[about] - self.front * self.along[about]
-    }
-
-    /// A sum that is finite if it all is.
-    pub fn check(&self) -> f32 {
-        self.points.iter().map(|point| point.square()).sum::<f32>()
-            + self.front.square()
-            + self.length * self.length
     }
 }

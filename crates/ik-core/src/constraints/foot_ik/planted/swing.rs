@@ -1,90 +1,55 @@
-//! A foot in the air: where and when it will land, and what it must clear on the way.
-//!
-//! A clip does not tell its future, so each step is expected to be like the one before.
+//! A foot in the air, on its way to where it is expected to land.
 
-use super::footing::{Spot, Surroundings};
-use super::sole::FootPose;
+use super::footing::Surroundings;
+use super::habit::Habit;
+use super::pose::FootPose;
+use super::vault::Vault;
 use crate::constraints::anchor::Anchor;
-use crate::math::{Point, smoothstep};
+use crate::math::{Point, one_minus_exp, smoothstep};
 
-/// Seconds, for a leg of a metre: of a swing and of the lead at its end, until one has been seen;
-/// and of a shuffle. They go by the root of the leg's length.
-const USUAL_SWING: f32 = 0.45;
-const USUAL_LEAD: f32 = 0.2;
+/// Seconds, for a leg of a metre. They go by the root of its length.
 const SHUFFLE: f32 = 0.25;
 /// Of a shuffle's arc, in legs.
 const SHUFFLE_HEIGHT: f32 = 0.05;
-/// The places between a foot and its landing where the ground is looked at.
-const LOOKS: usize = 10;
-
-/// What the last step was like.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Habit {
-    swing_time: f32,
-    /// It landed this many seconds of travel ahead of `place`, which is in the root's space.
-    lead: f32,
-    place: Point,
-}
+/// The ground is looked at again when the landing has moved by this many legs: as a rule, and late
+/// in a vault.
+const SURPRISE: [f32; 2] = [0.15, 0.5];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Swing {
-    time: f32,
-    duration: f32,
+    pub time: f32,
+    pub duration: f32,
     /// The clip has the foot planted, but its lock has let go.
     pub is_shuffle: bool,
     /// It began with the lift, and so tells how long one takes.
-    is_whole: bool,
-    /// How far above the straight way it must pass, once that has been looked at.
-    clearance: Option<f32>,
-    pub landing: Anchor,
-}
-
-impl Habit {
-    pub fn usual(home: Point, length: f32) -> Self {
-        Self {
-            swing_time: USUAL_SWING * length.sqrt(),
-            lead: USUAL_LEAD * length.sqrt(),
-            place: home,
-        }
-    }
-
-    /// The foot has landed with its ankle over `base`.
-    pub fn learn(&mut self, swing: &Swing, base: Point, home: Point, around: &Surroundings) {
-        // A scuff is no step, and a foot that was held up for long says little of the next one.
-        if swing.is_shuffle || !(0.1..2.0).contains(&swing.time) {
-            return;
-        }
-        let (root, velocity) = (&around.root, around.velocity);
-        self.lead =
-            ((base - root.point(home)).dot(velocity) / (velocity.square() + 0.01)).clamp(0.0, 1.0);
-        self.place = root.axes.to_inner(base - velocity * self.lead - root.position);
-        if swing.is_whole {
-            self.swing_time = swing.time;
-        }
-    }
+    pub is_whole: bool,
+    /// The clip has planted the foot again.
+    pub is_due: bool,
+    /// Where it was going when the ground was last looked at.
+    pub goal: Option<Anchor>,
+    /// With the point of the sole that it set out from.
+    pub vault: Option<(Vault, usize)>,
 }
 
 impl Swing {
-    pub fn step(habit: &Habit, from: Anchor, is_whole: bool) -> Self {
+    pub fn step(habit: &Habit, pose: &FootPose, is_whole: bool) -> Self {
         Self {
-            time: 0.0,
-            duration: habit.swing_time,
+            duration: habit.swing_time(pose),
             is_shuffle: false,
             is_whole,
-            clearance: None,
-            landing: from,
+            ..Self::shuffle(pose)
         }
     }
 
-    pub fn shuffle(from: Anchor, length: f32) -> Self {
-        let clearance = Some(SHUFFLE_HEIGHT * length);
+    pub fn shuffle(pose: &FootPose) -> Self {
         Self {
             time: 0.0,
-            duration: SHUFFLE * length.sqrt(),
+            duration: SHUFFLE * pose.length.sqrt(),
             is_shuffle: true,
             is_whole: false,
-            clearance,
-            landing: from,
+            is_due: false,
+            goal: None,
+            vault: None,
         }
     }
 
@@ -93,66 +58,57 @@ impl Swing {
         self.time / self.duration
     }
 
-    /// Moves on by a frame. `base` is where the animated foot would lie flat, and `floor` is the
-    /// ground that the foot has come to. Returns where the former will be when it lands.
-    pub fn plan(
-        &mut self,
-        habit: &Habit,
-        (base, floor): (Point, Point),
-        pose: &FootPose,
-        around: &Surroundings,
-    ) -> Point {
-        self.time += around.view.dt;
-        self.landing.ride(around.view);
-        let left = (self.duration - self.time).max(0.0);
-        let expected = around.root.point(habit.place) + around.velocity * (left + habit.lead);
-        // Toward the end the foot itself is the better guide.
-        let expected = expected.lerp(
-            base,
-            if self.is_shuffle { 1.0 } else { smoothstep((self.progress() - 0.8) * 5.0) },
-        );
+    /// The seconds that it has left, but enough for a short step.
+    pub fn time_left(&self) -> f32 {
+        (self.duration - self.time).max(0.3 * self.duration)
+    }
 
-        let mut near = around.spot_of(&self.landing).point;
-        if self.clearance.is_none() && around.view.dt > 0.0 {
-            (near, self.clearance) = look_along(floor, expected, pose, around);
+    /// Whether it is too early in a stride for a touch of the floor to be a landing.
+    pub fn is_scuffing(&self, pose: &FootPose, around: &Surroundings) -> bool {
+        self.is_whole && self.progress() < 1.0 && around.is_trailing(pose)
+    }
+
+    pub fn may_land(&self) -> bool {
+        self.vault.is_none_or(|(vault, _)| vault.is_over())
+            && (!self.is_shuffle || self.progress() >= 1.0)
+    }
+
+    /// Moves on by a frame. Returns the share of what was left of the way that the frame covers.
+    pub fn advance(&mut self, around: &Surroundings) -> f32 {
+        let (left, dt) = (1.0 - smoothstep(self.progress()), around.view.dt);
+        self.time += dt;
+        self.goal.iter_mut().for_each(|goal| goal.ride(around.view));
+        if let Some((vault, _)) = &mut self.vault {
+            vault.advance(if self.is_due { 2.0 * dt } else { dt }, around);
         }
-        let on_clip_floor = Spot { point: expected, normal: around.clip_up, body: None };
-        let spot =
-            around.stand(near + around.level(expected - near), pose).unwrap_or(on_clip_floor);
-        self.landing = around.anchor(spot.point, spot.normal, spot.body);
-        expected
+        let share = 1.0 - (1.0 - smoothstep(self.progress())) / left.max(1e-3);
+        // What changes late must not be made up for in one frame.
+        share.clamp(0.0, one_minus_exp(30.0 * dt))
     }
 
-    /// How far above the straight way it should be now.
-    pub fn arc(&self) -> f32 {
-        let (progress, edge) = (self.progress(), if self.is_shuffle { 0.5 } else { 0.4 });
-        self.clearance.unwrap_or(0.0)
-            * smoothstep(progress / edge)
-            * smoothstep((1.0 - progress) / edge)
+    /// Where the clip's foot will lie flat once it has landed.
+    pub fn expected(&self, habit: &Habit, pose: &FootPose, around: &Surroundings) -> Point {
+        let (now, left) = (pose.flat_base(habit.pivot), (self.duration - self.time).max(0.0));
+        if self.is_shuffle || self.is_due {
+            return now;
+        }
+        let usual = habit.landing(pose, around) + around.velocity * left;
+        // Toward the end the foot itself is the better guide.
+        usual.lerp(now + around.velocity * left, smoothstep((self.progress() - 0.8) * 5.0))
     }
-}
 
-/// Follows the ground from one place toward another. Returns where that ends, and the clearance.
-fn look_along(
-    from: Point,
-    to: Point,
-    pose: &FootPose,
-    around: &Surroundings,
-) -> (Point, Option<f32>) {
-    let stride = around.level(to - from) * (LOOKS as f32).recip();
-    let mut ground = [from; LOOKS + 1];
-    for look in 1..=LOOKS {
-        let next = ground[look - 1] + stride;
-        ground[look] = around.under(next, pose.length).map_or(next, |spot| spot.point);
+    /// Whether the ground toward `goal` has yet to be looked at.
+    pub fn is_surprised_by(&self, goal: Point, pose: &FootPose, around: &Surroundings) -> bool {
+        let is_late = self.vault.is_some_and(|(vault, _)| vault.progress() > 0.5);
+        self.goal.is_none_or(|known| {
+            let moved = around.level(goal - around.spot_of(&known).point).length();
+            moved > SURPRISE[usize::from(is_late)] * pose.length
+        })
     }
-    let end = ground[LOOKS];
-    let over_the_way = (0..=LOOKS)
-        .map(|look| around.up.dot(ground[look] - from.lerp(end, look as f32 / LOOKS as f32)));
-    let (least, most) = over_the_way
-        .fold((0.0f32, 0.0f32), |(least, most), over| (least.min(over), most.max(over)));
-    // On stairs a sole stays level, so its ends reach into the slope, and the looks miss each nosing by a little.
-    let slope =
-        around.up.dot(end - from).abs() / (stride.length() * LOOKS as f32).max(pose.length * 0.2);
-    let ends = (slope * (pose.along[2] - pose.along[0]) * 0.5).min(most - least);
-    (end, Some(most + (most - least) * 0.2 + ends))
+
+    /// How high a shuffle lifts the foot now.
+    pub fn hop(&self, pose: &FootPose) -> f32 {
+        let height = if self.is_shuffle { SHUFFLE_HEIGHT * pose.length } else { 0.0 };
+        height * smoothstep(1.0 - (2.0 * self.progress() - 1.0).abs())
+    }
 }

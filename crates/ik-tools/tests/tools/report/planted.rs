@@ -1,0 +1,51 @@
+//! Planted feet against plain ones, for a walk that is moved too fast or too slowly.
+
+use ik_tools::report::Measure::{FootPenetration, FootSlide, JointTurn};
+
+use super::*;
+
+const PLANTED: &str = r#"lock: true, left_toe: "LeftToeBase", right_toe: "RightToeBase",
+    foot_length: 0.225, heel_length: 0.05"#;
+const SLAB: &str = "(position: (0, -0.5, 0), components: [Collider(shape: Box(size: (9, 1, 60)))])";
+const STAIRS: &str = "components: [Collider(shape: Stairs(steps: 30, rise: 0.15, run: 0.35))]";
+
+/// Each with a height that the walker starts from.
+fn grounds() -> [(String, f32); 5] {
+    let slope = |degrees: i32| (format!("(rotation: ({degrees}, 0, 0), children: [{SLAB}])"), 0.2);
+    let up = format!("(position: (0, 0, -1.1), {STAIRS})");
+    let down = format!("(position: (0, 0, 8.6), rotation: (0, 180, 0), {STAIRS})");
+    [slope(0), slope(-30), slope(30), (up, 2.0), (down, 9.0)]
+}
+
+fn walk((ground, height): &(String, f32), speed: f32, feet: &str, fps: f64) -> Report {
+    let entities = format!(
+        r#"{ground}, (model: "builtin:mannequin", position: (0, {height}, 0), components: [
+            AnimationPlayer(clip: "Walk"), FootIk({feet}),
+            Motion(velocity: (0, 0, {speed}), follow_ground: true)])"#
+    );
+    measured(load(&entities, "warm_up: 0.5,", fps), 3.5)
+}
+
+#[test]
+fn slide_falls_by_nine_tenths_and_soles_stay_out_of_slopes_and_stairs() {
+    for ground in grounds() {
+        for (speed, fps) in [(1.19, 60.0), (1.61, 60.0), (1.61, 30.0)] {
+            let [plain, planted] = ["", PLANTED].map(|feet| walk(&ground, speed, feet, fps));
+            let worst = |measure| figure(&planted, measure).worst;
+            let case = format!("{} at {speed} m/s and {fps} fps", ground.0);
+            assert!(worst(FootSlide) < 0.1 * figure(&plain, FootSlide).worst, "{case}");
+            assert!(worst(FootPenetration) < 0.005, "{case}: {}", worst(FootPenetration));
+        }
+    }
+}
+
+/// A pop takes one frame at any rate. Motion that is merely fast is spread over more of them.
+#[test]
+fn no_joint_pops() {
+    for ground in grounds() {
+        for speed in [1.19, 1.61] {
+            let turn = figure(&walk(&ground, speed, PLANTED, 240.0), JointTurn);
+            assert!(turn.worst < 8.0, "{} at {speed} m/s: {turn:?}", ground.0);
+        }
+    }
+}
