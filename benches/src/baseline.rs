@@ -10,7 +10,7 @@ use glam::{Affine3A, Quat, Vec3};
 use hecs::{Entity, World};
 use ik_world::{Model, Transform};
 
-use crate::workload::{self, CLIP, Crowd, DT, LIMBS, LOOKS, SPECTACLE};
+use crate::workload::{self, CLIP, DT, LIMBS, LOOKS, SPECTACLE, Work};
 
 struct Global(Affine3A);
 struct Parent(Entity);
@@ -36,7 +36,7 @@ impl PlainCrowd {
     pub fn new(model: &Arc<Model>, count: usize) -> Self {
         let clip = model.find_clip(&CLIP.into()).expect("the mannequin walks");
         let (skeleton, mut world) = (model.skeleton(), World::new());
-        for member in workload::members(count) {
+        for member in (0..count).map(workload::member) {
             let root = world.spawn((member.root, Global(Affine3A::IDENTITY), Children(Vec::new())));
             let mut bones: Vec<Entity> = Vec::new();
             for node in skeleton.nodes() {
@@ -61,7 +61,7 @@ impl PlainCrowd {
     }
 }
 
-impl Crowd for PlainCrowd {
+impl Work for PlainCrowd {
     fn step(&mut self) {
         let (world, clip) = (&self.world, &self.model.clips()[self.clip]);
         for (root, animated) in &mut world.query::<(Entity, &mut Animated)>() {

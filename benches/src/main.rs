@@ -1,105 +1,185 @@
-//! Times the standard workload through the runtime and through plain hecs, in one run.
+//! Times the runtime against plain hecs and against itself, in one run, and prints each target.
 //!
-//! `cargo run --release -p ik-benches`
+//! `cargo run --release -p ik-benches [PEER]`
+//!
+//! `PEER` is a program that does the standard workload and prints its microseconds for each
+//! character. It takes its turns with the rest.
 
 mod baseline;
+mod floor;
+mod rays;
+mod row;
 mod runtime;
-mod walkers;
 mod workload;
 
-use std::process::ExitCode;
+use std::alloc::System;
+use std::error::Error;
+use std::process::Command;
 use std::sync::Arc;
-use std::time::Instant;
 
-use ik_world::Simd;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use ik_world::{Lod, Model, Simd};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use baseline::PlainCrowd;
-use runtime::RuntimeCrowd;
-use workload::{CHARACTERS, Crowd, difference};
+use floor::Floor;
+use rays::{Field, Rays};
+use row::Row;
+use runtime::Bones::{Entities, Packed};
+use runtime::Crowd;
+use workload::{CHARACTERS, Work, difference};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// Rows take turns, so that a busy moment of the machine falls on all of them alike.
 const ROUNDS: usize = 12;
-/// The first frame of a turn refills the caches, and is not counted.
-const FRAMES_PER_ROUND: usize = 16;
-/// Metres by which a row's pose may differ from the baseline's.
+/// Metres by which a pose may differ from the baseline's.
 const SAME_POSE: f32 = 1e-3;
+const MANY: usize = 10 * CHARACTERS;
+const FEWER: usize = 800;
 
-struct Row {
-    label: String,
-    crowd: Box<dyn Crowd + Send>,
-    pool: ThreadPool,
-    frame_seconds: Vec<f64>,
-}
-
-impl Row {
-    fn new(label: &str, threads: usize, crowd: impl Crowd + Send + 'static) -> Self {
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
-        let label = format!("{label}, {threads} thread{}", if threads == 1 { "" } else { "s" });
-        Self { label, crowd: Box::new(crowd), pool, frame_seconds: Vec::new() }
-    }
-
-    fn take_turn(&mut self) {
-        self.pool.install(|| {
-            self.crowd.step();
-            for _ in 0..FRAMES_PER_ROUND {
-                let start = Instant::now();
-                self.crowd.step();
-                self.frame_seconds.push(start.elapsed().as_secs_f64());
-            }
-        });
-    }
-
-    fn median_microseconds_per_character(&self) -> f64 {
-        let mut seconds = self.frame_seconds.clone();
-        seconds.sort_by(f64::total_cmp);
-        seconds[seconds.len() / 2] * 1e6 / CHARACTERS as f64
-    }
-}
-
-fn main() -> ExitCode {
-    let model = Arc::new(ik_samples::mannequin());
-    let runtime = |simd: Simd, threads| {
-        let label = format!("IkRuntime, SIMD {}", simd.instruction_set());
-        Row::new(&label, threads, RuntimeCrowd::new(&model, CHARACTERS, simd))
+fn main() -> Result<(), Box<dyn Error>> {
+    let model = &Arc::new(ik_samples::mannequin());
+    let (one, joints) = (std::slice::from_ref(model), model.skeleton().nodes().len());
+    let twenty = Vec::from_iter((0..20).map(|number| runtime::variant(model, number)));
+    let packed = |count| Crowd::new(one, count, Packed);
+    let standard = |label, work| Row::new(label, CHARACTERS, 1, work);
+    let lod = |label, lod| standard(label, packed(CHARACTERS).lod(&lod));
+    let field = Arc::new(Field::new());
+    let rays = |label, is_plain| {
+        Row::new(label, CHARACTERS, 1, Rays { field: Arc::clone(&field), is_plain })
     };
-    let mut rows = vec![Row::new("Plain hecs", 1, PlainCrowd::new(&model, CHARACTERS))];
-    rows.extend([Simd::Off, Simd::Baseline, Simd::Auto].map(|simd| runtime(simd, 1)));
-    rows.extend(
-        std::thread::available_parallelism()
-            .ok()
-            .filter(|cores| cores.get() > 1)
-            .map(|cores| runtime(Simd::Auto, cores.get())),
-    );
-    // The baseline has no springs, so this row does more than it does.
-    let springy = RuntimeCrowd::new(&model, CHARACTERS, Simd::Auto).with_springs();
-    rows.push(Row::new("IkRuntime + 20 spring joints", 1, springy));
+    let mut rows = [
+        Row::new("Plain hecs", CHARACTERS, 1, PlainCrowd::new(model, CHARACTERS)),
+        standard("Packed", packed(CHARACTERS)),
+        Row::new("Packed, 2 threads", CHARACTERS, 2, packed(CHARACTERS)),
+        standard("Bone entities", Crowd::new(one, CHARACTERS, Entities)),
+        Row::new("Plain hecs, one alone", 1, 1, PlainCrowd::new(model, 1)),
+        Row::new("Packed, one alone", 1, 1, packed(1)),
+        Row::new("Bone entities, one alone", 1, 1, Crowd::new(one, 1, Entities)),
+        Row::new("Packed, 10,000", MANY, 1, packed(MANY)),
+        Row::new("Packed, 10,000, 10 come and 10 go", MANY, 1, packed(MANY).turnover(10)),
+        standard("Packed, 20 rigs and 60 clips", Crowd::new(&twenty, CHARACTERS, Packed)),
+        Row::new("Packed, 800", FEWER, 1, packed(FEWER)),
+        Row::new("Packed, 800, props and new targets", FEWER, 1, packed(FEWER).restless()),
+        rays("Two rays, plain rapier", true),
+        rays("Two rays, RapierGround", false),
+        Row::new("Memory floor", CHARACTERS, 1, Floor::new(CHARACTERS * joints)),
+        standard("Packed, baseline SIMD", packed(CHARACTERS).simd(Simd::Baseline)),
+        standard("Packed, one lane", packed(CHARACTERS).simd(Simd::Off)),
+        standard(
+            "Packed, 20 spring joints more",
+            Crowd::new(&[Arc::new(ik_samples::tasselled())], CHARACTERS, Packed),
+        ),
+        lod("Packed, no fingers", Lod::new().fingers(false)),
+        lod("Packed, every 4th frame", Lod::new().every(4)),
+        lod("Packed, asleep", Lod::new().asleep(true)),
+    ];
+    let (peer, mut peer_times) = (std::env::args_os().nth(1), Vec::new());
     for _ in 0..ROUNDS {
         rows.iter_mut().for_each(Row::take_turn);
+        if let Some(peer) = &peer {
+            let printed = Command::new(peer).output()?.stdout;
+            peer_times.push(String::from_utf8(printed)?.trim().parse()?);
+        }
     }
 
+    let [plain, packed, threaded, entities, ..] = &rows;
+    let gap = difference(&*plain.work, &*packed.work);
+    let checks = [
+        (gap < SAME_POSE, "the poses differ from the baseline's"),
+        (packed.hash() == threaded.hash(), "two threads give other bits than one"),
+        (packed.hash() == entities.hash(), "packed bones give other bits than entities"),
+        (field.is_met_alike(), "our rays find other ground than rapier's"),
+    ];
+    println!("Mannequins of {joints} joints: a clip, four look-ats and four two-bone solves each.");
     println!(
-        "{CHARACTERS} mannequins of {} joints: a clip, four look-ats and four two-bone solves each\n",
-        model.skeleton().nodes().len()
+        "SIMD {}. Poses are within {:.2} mm of the baseline's.\n",
+        Simd::Auto.instruction_set(),
+        gap * 1e3
     );
-    println!("{:<40}{:>18}{:>10}{:>18}", "", "µs per character", "speed", "pose differs by");
-    let (baseline, mut all_agree) = (&rows[0], true);
-    for row in &rows {
-        let time = row.median_microseconds_per_character();
-        let speed = baseline.median_microseconds_per_character() / time;
-        let gap = difference(&*baseline.crowd, &*row.crowd);
-        println!("{:<40}{time:>18.2}{speed:>9.1}×{:>15.3} mm", row.label, gap * 1e3);
-        all_agree &= gap < SAME_POSE;
+    print_targets(&rows, bytes_for_each(model));
+    if !peer_times.is_empty() {
+        let time = row::median(peer_times);
+        let ratio = time / packed.time();
+        println!(
+            "\nThe peer takes {time:.2} µs for each character: {ratio:.1} times as long as packed."
+        );
     }
-    if !all_agree {
-        eprintln!("error: the poses differ, so the rows did not do the same work");
-        return ExitCode::FAILURE;
-    }
+    print_rows(&mut rows);
+    let fault = checks.into_iter().find(|(holds, _)| !holds);
+    fault.map_or(Ok(()), |(_, why)| Err(format!("the figures do not count: {why}").into()))
+}
 
-    let update = walkers::median_update().expect("the scene is one of our own");
-    let (time, threads) = (update.as_secs_f64() * 1e3, rayon::current_num_threads());
-    println!("\n500 eight-legged walkers on terrain, {threads} threads: {time:.2} ms a frame");
-    ExitCode::SUCCESS
+/// All that a packed crowd holds after a frame, its world and its runtime included.
+fn bytes_for_each(model: &Arc<Model>) -> f64 {
+    let region = Region::new(ALLOCATOR);
+    let mut crowd = Crowd::new(std::slice::from_ref(model), MANY, Packed);
+    crowd.step();
+    let change = region.change();
+    (change.bytes_allocated - change.bytes_deallocated) as f64 / MANY as f64
+}
+
+fn print_targets(rows: &[Row; 21], bytes: f64) {
+    let [
+        plain,
+        packed,
+        threaded,
+        entities,
+        plain_alone,
+        alone,
+        entities_alone,
+        many,
+        coming_and_going,
+        mixed,
+        uniform,
+        restless,
+        plain_rays,
+        rays,
+        ..,
+    ] = rows.each_ref().map(Row::time);
+    let at_least = [
+        ("Packed, times the baseline's speed", plain / packed, 18.0),
+        ("Bone entities, times the baseline's speed", plain / entities, 8.0),
+        ("One alone, packed, times the baseline's speed", plain_alone / alone, 3.0),
+        ("One alone, bone entities, times the baseline's speed", plain_alone / entities_alone, 3.0),
+        ("2 threads, times the speed of 1", packed / threaded, 1.7),
+        ("Foot rays, times plain rapier's speed", plain_rays / rays, 2.0),
+    ];
+    let at_most = [
+        ("Cost of each at 10,000, times that at 1,000", many / packed, 1.4),
+        ("Cost with 20 rigs, times that with one", mixed / packed, 1.5),
+        ("Cost with props and new targets, times that without", restless / uniform, 1.3),
+        ("Cost with spawning and despawning, times that without", coming_and_going / many, 1.2),
+        ("Kilobytes for a packed character", bytes / 1e3, 8.0),
+    ];
+    println!("{:<56}{:>9}{:>9}", "", "measured", "target");
+    for (sign, targets) in [('≥', &at_least[..]), ('≤', &at_most[..])] {
+        for &(label, measured, target) in targets {
+            let is_met = if sign == '≥' { measured >= target } else { measured <= target };
+            let (target, verdict) =
+                (format!("{sign} {target}"), if is_met { "met" } else { "MISSED" });
+            println!("{label:<56}{measured:>9.2}{target:>9}  {verdict}");
+        }
+    }
+}
+
+fn print_rows(rows: &mut [Row]) {
+    let names = ik_world::Timings::default().stages().map(|(name, _)| format!("{name:>11}"));
+    println!(
+        "\n{:<36}{:>7}  {:<16}{}",
+        "µs for each character",
+        "all",
+        "hash",
+        String::from_iter(names)
+    );
+    for row in rows {
+        let (time, hash) =
+            (row.time(), row.hash().map_or(String::new(), |hash| format!("{hash:016x}")));
+        let stages =
+            String::from_iter(row.stages().iter().map(|(_, time)| format!("{time:>11.2}")));
+        println!("{}", format!("{:<36}{time:>7.2}  {hash:<16}{stages}", row.label).trim_end());
+    }
 }
 
 #[cfg(test)]
@@ -108,9 +188,9 @@ mod tests {
 
     #[test]
     fn the_baseline_strikes_the_same_poses_all_through_the_clip() {
-        let model = Arc::new(ik_samples::mannequin());
+        let model = [Arc::new(ik_samples::mannequin())];
         let (mut plain, mut runtime) =
-            (PlainCrowd::new(&model, 40), RuntimeCrowd::new(&model, 40, Simd::Auto));
+            (PlainCrowd::new(&model[0], 40), Crowd::new(&model, 40, Packed));
         for frame in 0..70 {
             plain.step();
             runtime.step();
@@ -119,5 +199,10 @@ mod tests {
         }
         plain.step();
         assert!(difference(&plain, &runtime) > SAME_POSE, "a frame apart, the poses must differ");
+    }
+
+    #[test]
+    fn both_kinds_of_ray_find_the_same_ground() {
+        assert!(Field::new().is_met_alike());
     }
 }

@@ -2,7 +2,7 @@
 //! and four look-ats, and no rays.
 
 use glam::{Affine3A, Quat, Vec3};
-use ik_world::Transform;
+use ik_world::{Timings, Transform};
 
 pub const CHARACTERS: usize = 1000;
 pub const DT: f32 = 1.0 / 60.0;
@@ -30,27 +30,35 @@ pub struct Member {
     pub phase: f32,
 }
 
-pub fn members(count: usize) -> impl Iterator<Item = Member> {
-    (0..count).map(|index| {
-        let phase = (index as f32 * 0.618_034).fract();
-        let place = Vec3::new((index % 32) as f32, 0.0, (index / 32) as f32) * 2.0;
-        Member {
-            root: Transform::at(place).with_rotation(Quat::from_rotation_y(phase * 2.0 - 1.0)),
-            phase,
-        }
-    })
+pub fn member(index: usize) -> Member {
+    let phase = (index as f32 * 0.618_034).fract();
+    let place = Vec3::new((index % 32) as f32, 0.0, (index / 32 % 32) as f32) * 2.0;
+    Member {
+        root: Transform::at(place).with_rotation(Quat::from_rotation_y(phase * 2.0 - 1.0)),
+        phase,
+    }
 }
 
-/// A way to run the workload.
-pub trait Crowd {
+/// Something that is timed.
+pub trait Work: Send {
+    /// What a game would do between two frames, which is not timed.
+    fn prepare(&mut self) {}
+
     fn step(&mut self);
 
     /// The world matrix of every joint of every character.
-    fn matrices(&self) -> Vec<Affine3A>;
+    fn matrices(&self) -> Vec<Affine3A> {
+        Vec::new()
+    }
+
+    /// The stages of one more frame, where it can tell.
+    fn timings(&mut self) -> Option<Timings> {
+        None
+    }
 }
 
 /// The furthest that a point 10 cm from any joint lies between two crowds, in metres.
-pub fn difference(a: &dyn Crowd, b: &dyn Crowd) -> f32 {
+pub fn difference(a: &dyn Work, b: &dyn Work) -> f32 {
     let (a, b) = (a.matrices(), b.matrices());
     assert_eq!(a.len(), b.len());
     let gaps = a.iter().zip(&b).flat_map(|(a, b)| {

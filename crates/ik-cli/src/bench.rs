@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use ik_scene::{Scene, printable};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::failure::Failure;
 use crate::flags::{Overrides, Processor};
@@ -45,8 +45,29 @@ struct Measurement {
     ns_per_update: f64,
     ns_per_update_min: f64,
     ns_per_update_p99: f64,
+    /// Nanoseconds on all threads together, in the order of a frame.
+    #[serde(serialize_with = "as_map")]
+    stages: Vec<(&'static str, f64)>,
     warnings: Vec<String>,
     hash: String,
+}
+
+fn as_map<S: Serializer>(stages: &[(&str, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(stages.iter().copied())
+}
+
+/// Timing costs a little, so these frames come after the others. Returns each stage's median.
+fn time_stages(scene: &mut Scene, frames: u32) -> Vec<(&'static str, f64)> {
+    scene.set_timed(true);
+    let stages = scene.runtime().timings().stages();
+    let mut stages = Vec::from_iter(stages.map(|(name, _)| (name, Timings::default())));
+    for _ in 0..frames.min(WARM_UP_FRAMES) {
+        scene.step();
+        for ((_, all), (_, time)) in stages.iter_mut().zip(scene.runtime().timings().stages()) {
+            all.add(time);
+        }
+    }
+    stages.into_iter().map(|(name, all)| (name, all.median().unwrap_or_default())).collect()
 }
 
 impl Bench {
@@ -103,6 +124,7 @@ impl Bench {
             ns_per_update_p99: p99,
             warnings: scene.warnings().iter().map(ToString::to_string).collect(),
             hash: format!("{:016x}", scene.hash()),
+            stages: time_stages(&mut scene, self.frames),
         })
     }
 
@@ -115,6 +137,7 @@ impl Bench {
         let [median, fastest, p99] =
             [result.ns_per_update, result.ns_per_update_min, result.ns_per_update_p99]
                 .map(duration);
+        let stages = result.stages.iter().map(|&(name, time)| format!("{name} {}", duration(time)));
         let rows = [
             (
                 "solved",
@@ -126,6 +149,7 @@ impl Bench {
             ),
             ("per character", duration(result.ns_per_character)),
             ("per update", format!("{median} median, {fastest} fastest, {p99} 99th percentile")),
+            ("stages", Vec::from_iter(stages).join(", ")),
             (
                 "using",
                 format!("{}, {}{BUILD_NOTE}", counted(result.threads, "thread"), result.simd),

@@ -130,6 +130,7 @@ impl Render {
     /// The scene, and then what it is compared with.
     fn load(&self) -> Result<Vec<Scene>, Failure> {
         let options = self.overrides.options().fps(self.length.fps).simd(self.processor.simd());
+        let options = options.packing(false);
         let mut scenes = vec![Scene::load(&self.scene, &options)?];
         if self.picture.compare {
             scenes.push(Scene::load(&self.scene, &options.constraints(false))?);

@@ -68,7 +68,7 @@ pub use model::{
 pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
 pub use name::{Name, NameMatch};
 pub use pipeline::{
-    AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, Joint, PoseView,
-    RigCache, Simd, Solver, Status,
+    AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, Joint, Lod, LodState,
+    PoseView, RigCache, Simd, Solver, SolverTimes, Status, Task,
 };
 pub use transform::{Placement, Transform, euler_degrees};

@@ -38,6 +38,18 @@ impl Transform {
         Self { scale, ..self }
     }
 
+    /// Unlike `==`, this tells 0 from −0, and finds NaN equal to itself.
+    #[inline]
+    pub(crate) fn has_bits_of(&self, other: &Self) -> bool {
+        self.bits().into_iter().zip(other.bits()).fold(0, |odd, (a, b)| odd | a ^ b) == 0
+    }
+
+    #[inline]
+    pub(crate) fn bits(&self) -> [u32; 10] {
+        let Self { rotation: r, translation: t, scale: s } = self;
+        [r.x, r.y, r.z, r.w, t.x, t.y, t.z, s.x, s.y, s.z].map(f32::to_bits)
+    }
+
     /// As a matrix.
     pub fn to_affine(&self) -> Affine3A {
         let local = Local::from(self);

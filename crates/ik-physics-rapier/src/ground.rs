@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use ik_core::glam::Vec3A;
 use ik_core::{BodyId, Cast, Caster, Ground, Hit, Transform};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::partitioning::Bvh;
+use rapier3d::parry::partitioning::{Bvh, TraversalAction};
 use rapier3d::parry::query::DefaultQueryDispatcher;
 use rapier3d::prelude::{
     BroadPhaseBvh, Collider, ColliderHandle, ColliderSet, InteractionGroups, PhysicsWorld,
@@ -20,8 +21,9 @@ use crate::sweep::Sweep;
 /// box would hold mostly colliders that no cast comes near.
 const SHARED_SEARCH_SIZE: f32 = 3.0;
 
-/// The most casts in one search, which keeps its scratch on the stack.
+/// The most casts in one search, which keeps its scratch on the stack; and the usual number.
 const BATCH: usize = 8;
+const FEET: usize = 2;
 
 /// A rapier world as [`Ground`]. It only borrows the world: make one each frame, after the step.
 ///
@@ -116,25 +118,41 @@ where
         Some((self.colliders.get_unknown_gen(index)?.1, hit?))
     }
 
-    /// Searches the broad phase once, and tries up to [`BATCH`] casts on all that is in `bounds`.
-    fn cast_together(
-        &self,
-        caster: &Caster,
-        casts: &[Cast],
-        bounds: &Aabb,
-        hits: &mut [Option<Hit>],
-    ) {
-        let mut nearest = [Nearest::NONE; BATCH];
-        for leaf in self.broad_phase.leaves(|node| node.aabb().intersects(bounds)) {
-            let Some(collider) = self.ground_at(leaf, caster) else { continue };
-            for (cast, nearest) in casts.iter().zip(&mut nearest) {
-                let hit = Sweep::new(cast).and_then(|sweep| cast_on_collider(collider, &sweep));
-                nearest.offer(leaf, hit);
+    /// Searches the broad phase once, and tries each sweep on all that is in `bounds`.
+    fn cast_together<const N: usize>(&self, caster: &Caster, sweeps: &[Option<Sweep>; N], bounds: &Aabb) -> [Nearest; N] {
+        let mut nearest = [Nearest::NONE; N];
+        let (mins, maxs) = (Vec3A::from(bounds.mins), Vec3A::from(bounds.maxs));
+        self.broad_phase.traverse(|node| {
+            // All six at once: which of them fails cannot be predicted.
+            if (Vec3A::from(node.mins()).cmpgt(maxs) | Vec3A::from(node.maxs()).cmplt(mins)).any() {
+                return TraversalAction::Prune;
             }
+            if let Some(leaf) = node.leaf_data() {
+                self.try_leaf(leaf, caster, sweeps, &mut nearest);
+            }
+            TraversalAction::Continue
+        });
+        nearest
+    }
+
+    /// Kept out of the search, whose loop is then small.
+    #[inline(never)]
+    fn try_leaf(&self, leaf: u32, caster: &Caster, sweeps: &[Option<Sweep>], nearest: &mut [Nearest]) {
+        let Some(collider) = self.ground_at(leaf, caster) else { return };
+        for (sweep, nearest) in sweeps.iter().zip(nearest) {
+            nearest.offer(leaf, sweep.as_ref().and_then(|sweep| cast_on_collider(collider, sweep)));
         }
-        for (hit, nearest) in hits.iter_mut().zip(nearest) {
-            *hit = nearest.hit;
-        }
+    }
+
+    /// Up to `N` casts.
+    fn cast_some<const N: usize>(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        let sweeps: [_; N] = std::array::from_fn(|index| Sweep::new(casts.get(index)?));
+        let bounds = sweeps.iter().flatten().map(Sweep::bounds).reduce(|all, one| all.merged(&one));
+        let nearest = match bounds.filter(|it| it.extents().max_element() <= SHARED_SEARCH_SIZE) {
+            Some(bounds) => self.cast_together(caster, &sweeps, &bounds),
+            None => sweeps.map(|it| it.map_or(Nearest::NONE, |it| self.cast_alone(caster, &it))),
+        };
+        hits.iter_mut().zip(&nearest).for_each(|(hit, nearest)| *hit = nearest.hit);
     }
 
     /// Searches the broad phase along one sweep.
@@ -150,18 +168,11 @@ where
     Filter: Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync,
 {
     fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        if casts.len() <= FEET {
+            return self.cast_some::<FEET>(caster, casts, hits);
+        }
         for (casts, hits) in casts.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
-            let sweeps = casts.iter().filter_map(Sweep::new);
-            let bounds = sweeps.map(|sweep| sweep.bounds()).reduce(|all, one| all.merged(&one));
-            match bounds.filter(|bounds| bounds.extents().max_element() <= SHARED_SEARCH_SIZE) {
-                Some(bounds) => self.cast_together(caster, casts, &bounds, hits),
-                None => {
-                    for (cast, hit) in casts.iter().zip(hits) {
-                        *hit =
-                            Sweep::new(cast).and_then(|sweep| self.cast_alone(caster, &sweep).hit);
-                    }
-                }
-            }
+            self.cast_some::<BATCH>(caster, casts, hits);
         }
     }
 

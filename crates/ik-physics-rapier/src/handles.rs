@@ -18,10 +18,12 @@ pub fn body_handle(BodyId(bits): BodyId) -> RigidBodyHandle {
     RigidBodyHandle::from_raw_parts(bits as u32, (bits >> 32) as u32)
 }
 
+#[inline]
 pub(crate) fn body_id(handle: RigidBodyHandle) -> BodyId {
     BodyId(pack(handle.into_raw_parts()))
 }
 
+#[inline]
 pub(crate) fn collider_id(handle: ColliderHandle) -> ColliderId {
     ColliderId(pack(handle.into_raw_parts()))
 }

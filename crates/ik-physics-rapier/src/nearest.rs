@@ -18,6 +18,7 @@ impl Nearest {
     pub const NONE: Self = Self { hit: None, index: 0 };
 
     /// A tie goes to the lower index: the order of a tree's leaves depends on its history.
+    #[inline]
     pub fn offer(&mut self, index: u32, hit: Option<Hit>) {
         let Some(new) = hit else { return };
         if self.hit.is_none_or(|old| (new.distance, index) < (old.distance, self.index)) {

@@ -26,6 +26,7 @@ pub(crate) struct Sweep {
 
 impl Sweep {
     /// `None` for a cast that can hit nothing. NaN fails every test here.
+    #[inline]
     pub fn new(&Cast { origin, direction, length, radius, .. }: &Cast) -> Option<Self> {
         let is_sound = origin.length_squared() <= WORLD_SIZE * WORLD_SIZE
             && direction.is_normalized()
@@ -39,6 +40,7 @@ impl Sweep {
     }
 
     /// A sphere thinner than a touch has no direction to what it touches, so it is cast as a ray.
+    #[inline]
     pub fn is_ray(&self) -> bool {
         self.radius <= TOUCH
     }
@@ -48,11 +50,13 @@ impl Sweep {
     }
 
     /// Where the centre is after going this far.
+    #[inline]
     pub fn at(&self, distance: f32) -> Vec3 {
         self.origin + self.direction * distance
     }
 
     /// The hit of a surface that is touched after going this far.
+    #[inline]
     pub fn hit(&self, distance: f32, normal: Vec3) -> Hit {
         Hit::new(distance, self.at(distance) - normal * self.radius, normal)
     }
@@ -69,6 +73,7 @@ impl Sweep {
     }
 
     /// A box around all that it can touch.
+    #[inline]
     pub fn bounds(&self) -> Aabb {
         let end = self.at(self.length);
         Aabb::new(self.origin.min(end), self.origin.max(end)).loosened(self.radius + SLACK)

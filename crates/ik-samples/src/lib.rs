@@ -17,15 +17,17 @@ mod loft;
 mod mannequin;
 mod rifle;
 mod side;
+mod tassels;
 mod trig;
 
 pub use creatures::{mount, snake, spider};
 use ik_core::Model;
 pub use mannequin::{RUN_SPEED, WALK_SPEED, mannequin};
 pub use rifle::rifle;
+pub use tassels::tasselled;
 
 /// Every name that [`builtin`] knows.
-pub const BUILTIN_NAMES: &[&str] = &["mannequin", "mount", "rifle", "snake", "spider"];
+pub const BUILTIN_NAMES: &[&str] = &["mannequin", "mount", "rifle", "snake", "spider", "tasselled"];
 
 /// Builds the model that a scene calls `builtin:<name>`, if there is one.
 pub fn builtin(name: &str) -> Option<Model> {
@@ -35,6 +37,7 @@ pub fn builtin(name: &str) -> Option<Model> {
         "rifle" => Some(rifle()),
         "snake" => Some(snake()),
         "spider" => Some(spider()),
+        "tasselled" => Some(tasselled()),
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hecs::{Entity, World};
+use hecs::World;
 use ik_core::Model;
 use ik_world::DefaultHost;
 
@@ -14,6 +14,7 @@ use crate::problem::Problems;
 use crate::profile::name_targets;
 use crate::source::Source;
 use crate::spawn::Spawned;
+use crate::spot::Spot;
 
 pub(crate) struct Document {
     /// Stands for the place of what the file does not hold yet.
@@ -24,7 +25,7 @@ pub(crate) struct Document {
 
 /// An entity or a node in the first copy of a tree.
 struct Watched {
-    entity: Entity,
+    spot: Spot,
     tree: usize,
     part: usize,
     node: Option<(Arc<Model>, usize)>,
@@ -44,15 +45,14 @@ impl Document {
     /// Notes what each tree's first copy was spawned with.
     pub fn watch(&mut self, first_copies: Vec<Vec<Spawned>>, world: &World) {
         for (tree, parts) in first_copies.into_iter().enumerate() {
-            for (part, Spawned { entity, nodes, model }) in parts.into_iter().enumerate() {
-                let nodes = nodes
-                    .into_iter()
-                    .zip(0..)
-                    .map(|(on, node)| (on, model.clone().zip(Some(node))));
-                for (entity, node) in [(entity, None)].into_iter().chain(nodes) {
-                    let settings =
-                        world.entity(entity).into_iter().flat_map(Component::all_on).collect();
-                    self.watched.push(Watched { entity, tree, part, node, settings });
+            for (part, spawned) in parts.iter().enumerate() {
+                let nodes = spawned.model.iter().flat_map(|model| {
+                    let nodes = 0..model.skeleton().nodes().len();
+                    nodes.map(|node| (spawned.node(node), Some((Arc::clone(model), node))))
+                });
+                for (spot, node) in [(spawned.entity.into(), None)].into_iter().chain(nodes) {
+                    let settings = spot.components(world);
+                    self.watched.push(Watched { spot, tree, part, node, settings });
                 }
             }
         }
@@ -82,12 +82,14 @@ impl Watched {
         written: &mut WrittenEntity,
         start: &Place,
     ) -> Result<(), SaveError> {
-        let Ok(entity) = world.entity(self.entity) else { return Ok(()) };
+        if !world.contains(self.spot.entity) {
+            return Ok(());
+        }
         let mut settings = Vec::new();
-        for live in Component::all_on(entity) {
+        for live in self.spot.components(world) {
             let before = self.settings.iter().find(|before| before.name() == live.name());
             let mut now = live.starting_like(before);
-            name_targets::<DefaultHost>(&mut now, world, self.entity)?;
+            name_targets::<DefaultHost>(&mut now, world, self.spot.entity)?;
             if !before.is_some_and(|before| before.has_settings_of(&now)) {
                 self.write(now.clone(), written, start)?;
             }

@@ -45,6 +45,7 @@ mod scene;
 mod scripting;
 mod source;
 mod spawn;
+mod spot;
 mod timeline;
 mod tracks;
 mod warnings;

@@ -12,6 +12,7 @@ pub struct Options {
     pub(crate) crowd_count: Option<usize>,
     pub(crate) constraints: bool,
     pub(crate) solved_transforms: bool,
+    pub(crate) packing: bool,
     pub(crate) overrides: Vec<Override>,
 }
 
@@ -23,6 +24,7 @@ impl Default for Options {
             crowd_count: None,
             constraints: true,
             solved_transforms: false,
+            packing: true,
             overrides: Vec::new(),
         }
     }
@@ -61,7 +63,15 @@ impl Options {
         Self { constraints, ..self }
     }
 
+    /// False spawns an entity for each bone, even where the file says `packed`. The poses are the
+    /// same. Reports and pictures need it.
+    #[must_use]
+    pub fn packing(self, packing: bool) -> Self {
+        Self { packing, ..self }
+    }
+
     /// True gives each entity a [`SolvedTransform`](ik_world::SolvedTransform), from frame 0 on.
+    /// No model is packed then.
     #[must_use]
     pub fn solved_transforms(self, solved_transforms: bool) -> Self {
         Self { solved_transforms, ..self }

@@ -185,6 +185,11 @@ impl Scene {
         self.roster.iter(&self.world)
     }
 
+    /// Whether any of its models is packed: see [`Options::packing`].
+    pub fn has_packed_models(&self) -> bool {
+        self.roster.has_packed()
+    }
+
     /// The files that its models, clips and mesh colliders were read from, as canonical paths.
     pub fn model_files(&self) -> &[PathBuf] {
         &self.model_files
@@ -231,6 +236,11 @@ impl Scene {
     /// The runtime, for its statistics and each limb's reach.
     pub fn runtime(&self) -> &IkRuntime {
         &self.runtime
+    }
+
+    /// Has the runtime [time](IkRuntime::timings) the stages of each update.
+    pub fn set_timed(&mut self, is_timed: bool) {
+        self.runtime.set_timed(is_timed);
     }
 
     /// Lends the scene's colliders as they were in the latest frame, to cast rays at. With none,

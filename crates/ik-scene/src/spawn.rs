@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use hecs::{Entity, World};
 use ik_core::Model;
-use ik_world::{GlobalTransform, ModelInstance, Parent, add_model_springs, spawn_bare_model};
+use ik_world::{
+    BoneMatrices, GlobalTransform, ModelInstance, PackedModel, Parent, Socket, add_model_springs,
+    add_packed_springs, spawn_bare_model,
+};
 
 use crate::blueprint::{Blueprint, Member, Part, Site};
 use crate::physics::Physics;
 use crate::roster::Roster;
 use crate::scripting::Scripting;
+use crate::spot::Spot;
 use crate::warnings::Warnings;
 
 /// Everything that learns of a new entity.
@@ -24,8 +28,15 @@ pub(crate) struct Spawner<'a> {
 /// The entities of one part of one copy.
 pub(crate) struct Spawned {
     pub entity: Entity,
-    pub nodes: Vec<Entity>,
+    /// Empty for a packed model.
+    nodes: Vec<Entity>,
     pub model: Option<Arc<Model>>,
+}
+
+impl Spawned {
+    pub fn node(&self, node: usize) -> Spot {
+        self.nodes.get(node).map_or(Spot { entity: self.entity, node: Some(node) }, |&it| it.into())
+    }
 }
 
 impl Spawner<'_> {
@@ -39,9 +50,10 @@ impl Spawner<'_> {
                 let new = self.place(part, member, part.parent.map(|parent| &spawned[parent]));
                 self.fit(part, member, &new);
                 let nodes = part.model.iter().flat_map(|model| model.skeleton().nodes());
-                self.roster.add(new.entity, &part.name, &root.name, member.number);
+                let packed = part.model.clone().filter(|_| part.is_packed);
+                self.roster.add(new.entity, packed, &part.name, &root.name, member.number);
                 for (&entity, node) in new.nodes.iter().zip(nodes) {
-                    self.roster.add(entity, &node.name, &root.name, member.number);
+                    self.roster.add(entity, None, &node.name, &root.name, member.number);
                 }
                 spawned.push(new);
             }
@@ -52,7 +64,12 @@ impl Spawner<'_> {
 
     fn place(&mut self, part: &Part, member: Member, parent: Option<&Spawned>) -> Spawned {
         let parent = parent.map(|parent| match part.socket {
-            Some(socket) => self.world.spawn((socket.mount, Parent(parent.nodes[socket.node]))),
+            Some(socket) => match parent.node(socket.node) {
+                Spot { entity, node: Some(node) } => {
+                    self.world.spawn((socket.mount, Parent(entity), Socket(node)))
+                }
+                Spot { entity, node: None } => self.world.spawn((socket.mount, Parent(entity))),
+            },
             None => parent.entity,
         });
         let (name, mut transform, global) =
@@ -63,8 +80,13 @@ impl Spawner<'_> {
             transform.translation += member.offset;
             self.world.spawn((name, transform, global))
         };
-        let instance =
-            part.model.as_ref().and_then(|model| spawn_bare_model(self.world, entity, model).ok());
+        let instance = part.model.as_ref().and_then(|model| {
+            if part.is_packed {
+                _ = self.world.insert(entity, (PackedModel::new(model), BoneMatrices::default()));
+                return None;
+            }
+            spawn_bare_model(self.world, entity, model).ok()
+        });
         if let Some(file) = &part.model_file {
             _ = self.world.insert_one(entity, file.clone());
         }
@@ -77,26 +99,29 @@ impl Spawner<'_> {
 
     fn fit(&mut self, part: &Part, member: Member, spawned: &Spawned) {
         for fitting in &part.fittings {
-            let entity = fitting.node.map_or(spawned.entity, |node| spawned.nodes[node]);
+            let spot = fitting.node.map_or(spawned.entity.into(), |node| spawned.node(node));
             let is_top_level = part.parent.is_none() && fitting.node.is_none();
             (fitting.attach)(Site {
                 world: self.world,
                 physics: self.physics,
                 scripting: self.scripting,
-                entity,
+                entity: spot.entity,
+                node: spot.node,
                 is_top_level,
                 member,
             });
-            self.warnings.note_origin(entity, fitting.name, &fitting.place);
+            self.warnings.note_origin(spot, fitting.name, &fitting.place);
         }
         // Last, since they give way to what is written.
-        if let Some(model) = part.model.as_ref().filter(|_| part.keeps_springs) {
+        if part.is_packed && part.keeps_springs {
+            add_packed_springs(self.world, spawned.entity).expect("the entity was just spawned");
+        } else if let Some(model) = part.model.as_ref().filter(|_| part.keeps_springs) {
             let instance = ModelInstance::new(model, spawned.nodes.iter().copied());
             add_model_springs(self.world, spawned.entity, &instance)
                 .expect("the entities were just spawned");
         }
         for (node, set) in &part.spring_overrides {
-            set.on_entity(self.world, spawned.nodes[*node]);
+            set.on_spot(self.world, spawned.node(*node));
         }
     }
 }

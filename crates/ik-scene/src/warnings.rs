@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 
+#[cfg(feature = "rapier")]
 use hecs::Entity;
 use ik_world::{ConstraintKind, Diagnostic, Field};
 
 use crate::problem::Problems;
 use crate::source::Source;
+use crate::spot::Spot;
 use crate::{Cause, Place, Problem};
 
 /// What a diagnostic says, apart from its entity and its details, which may change in each frame.
@@ -18,8 +20,8 @@ type Complaint =
 pub(crate) struct Warnings {
     pub problems: Problems,
     /// Where each entity's components were written, by their names.
-    origins: HashMap<Entity, Vec<(&'static str, Place)>>,
-    seen: HashSet<(Option<Entity>, Complaint)>,
+    origins: HashMap<Spot, Vec<(&'static str, Place)>>,
+    seen: HashSet<(Option<Spot>, Complaint)>,
     /// Indices into `problems`. The copies in a crowd share a place, and so a warning.
     listed: HashMap<(Place, Complaint), usize>,
     #[cfg(feature = "rapier")]
@@ -31,13 +33,13 @@ impl Warnings {
         Self { problems, ..Self::default() }
     }
 
-    pub fn note_origin(&mut self, entity: Entity, component: &'static str, place: &Place) {
-        self.origins.entry(entity).or_default().push((component, place.clone()));
+    pub fn note_origin(&mut self, spot: Spot, component: &'static str, place: &Place) {
+        self.origins.entry(spot).or_default().push((component, place.clone()));
     }
 
     pub fn keep(&mut self, diagnostic: &Diagnostic) {
         let complaint @ (.., layer) = complaint_of(diagnostic);
-        if !self.seen.insert((diagnostic.entity, complaint)) {
+        if !self.seen.insert((spot_of(diagnostic), complaint)) {
             return;
         }
         let cause = Cause::Runtime(diagnostic.clone());
@@ -58,7 +60,7 @@ impl Warnings {
 
     /// Blames it on `place`, now and in place of when it arises.
     pub fn keep_at(&mut self, diagnostic: Diagnostic, place: &Place) {
-        self.seen.insert((diagnostic.entity, complaint_of(&diagnostic)));
+        self.seen.insert((spot_of(&diagnostic), complaint_of(&diagnostic)));
         self.problems.add(place, Cause::Runtime(diagnostic));
     }
 
@@ -69,7 +71,7 @@ impl Warnings {
         if !self.blamed.insert((entity, field, kind)) {
             return;
         }
-        let mut written = self.origins.get(&entity).into_iter().flatten();
+        let mut written = self.origins.get(&entity.into()).into_iter().flatten();
         let place = written.find(|(name, _)| *name == component).map(|(_, at)| at.field(field));
         let is_same =
             |it: &&mut Problem| it.place() == place.as_ref() && discriminant(it.cause()) == kind;
@@ -94,7 +96,7 @@ impl Warnings {
     /// The constraint that it is about; if it names none, the player or else the first component.
     fn origin(&self, diagnostic: &Diagnostic) -> Option<Place> {
         let kind = diagnostic.constraint.map(|kind| kind.to_string());
-        let components = self.origins.get(&diagnostic.entity?)?;
+        let components = self.origins.get(&spot_of(diagnostic)?)?;
         let named = |kind: &str| components.iter().find(|(name, _)| *name == kind);
         let written = match kind {
             Some(kind) => named(&kind),
@@ -102,6 +104,10 @@ impl Warnings {
         };
         written.map(|(_, place)| place.clone())
     }
+}
+
+fn spot_of(diagnostic: &Diagnostic) -> Option<Spot> {
+    Some(Spot { entity: diagnostic.entity?, node: diagnostic.node })
 }
 
 fn complaint_of(Diagnostic { constraint, field, problem, .. }: &Diagnostic) -> Complaint {

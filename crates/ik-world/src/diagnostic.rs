@@ -9,7 +9,9 @@ use ik_core::{ClipRef, ConstraintKind, Field, Name, SetupError};
 pub struct Diagnostic {
     /// Where it is; `None` for the frame as a whole.
     pub entity: Option<Entity>,
-    /// That entity's name.
+    /// The node of that entity's `PackedModel`, if it is on one.
+    pub node: Option<usize>,
+    /// The name of that entity or node.
     pub name: Name,
     /// The name of the root of its character, if that is another entity.
     pub character: Name,
@@ -39,7 +41,7 @@ pub enum Problem {
     TargetGone,
     /// The constraint left the pose alone in this frame.
     BadInput,
-    /// The `AnimationPlayer` has no `ModelInstance` beside it.
+    /// The `AnimationPlayer` has no `ModelInstance` or `PackedModel` beside it.
     NoModel,
     /// The model lacks the `AnimationPlayer`'s clip, so the authored pose shows; or a layer's, so
     /// that layer is off.
@@ -72,6 +74,8 @@ pub enum Problem {
     ParentGone,
     /// The entity is its own ancestor, so it counts as top-level.
     ParentCycle,
+    /// The entity's `Socket` is no node of a `PackedModel` on its parent, so it hangs on the parent.
+    NoSuchSocket,
     /// This `dt` is negative or not finite, so no time passed.
     BadTimeStep(f32),
 }
@@ -79,7 +83,7 @@ pub enum Problem {
 impl Diagnostic {
     pub(crate) fn of_frame(problem: Problem) -> Self {
         let (name, character) = Default::default();
-        Self { entity: None, name, character, constraint: None, field: None, problem }
+        Self { entity: None, node: None, name, character, constraint: None, field: None, problem }
     }
 
     pub(crate) fn in_constraint(self, kind: ConstraintKind, field: Option<Field>) -> Self {
@@ -157,6 +161,10 @@ impl fmt::Display for Problem {
             Self::ParentCycle => write!(
                 f,
                 "it is its own ancestor, so it counts as top-level; remove a parent in the cycle"
+            ),
+            Self::NoSuchSocket => write!(
+                f,
+                "its socket is no node of a packed model on its parent, so it hangs on the parent itself"
             ),
             Self::BadTimeStep(dt) => {
                 write!(f, "dt is {dt}, so no time passed; it must be finite and not negative")

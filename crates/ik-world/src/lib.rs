@@ -34,8 +34,10 @@ mod hierarchy;
 mod host;
 mod model;
 mod model_springs;
+mod packed;
 mod runtime;
 mod snapshot;
+mod timings;
 mod unmatched;
 
 pub use bind::{Activity, BoundCharacter, BoundConstraint};
@@ -47,9 +49,9 @@ pub use hecs;
 pub use host::{DefaultHost, Host};
 pub use ik_core::{
     AnimationLayer, AnimationPlayer, BodyId, BoneMap, BoneMask, ChainIk, ChainMethod,
-    CharacterSettings, ClipRef, ConstraintKind, CopyPosition, CopyRotation, CopySource,
+    CharacterSettings, ClipRef, Constraint, ConstraintKind, CopyPosition, CopyRotation, CopySource,
     CopyTransform, CustomStep, DrawnGround, Field, FlatGround, FootEvent, FootEventKind, FootIk,
-    FootLeg, Ground, Hinge, Joint, LayerBlend, LookAt, Model, Name, NoPhysics, PhysicsHandles,
+    FootLeg, Ground, Hinge, Joint, LayerBlend, Lod, LookAt, Model, Name, NoPhysics, PhysicsHandles,
     PoseStep, PoseView, Reach, ReverseFk, RootMotion, RotationLimit, Run, SetupError, Simd, Soft,
     SplineIk, SpringBones, SpringCollider, SpringJoint, Stage, Target, Transform, TwistBones,
     TwoBoneIk, Walker, WalkerLeg, WeaponRig, euler_degrees, glam, weapon,
@@ -57,6 +59,8 @@ pub use ik_core::{
 pub use ik_core::{DebugDraw, FieldError, FieldProblem, Fields, Gizmo, Value};
 pub use ik_core::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState};
 pub use model::{ModelInstance, apply_root_motion, spawn_bare_model, spawn_model};
-pub use model_springs::{ModelSprings, add_model_springs};
+pub use model_springs::{ModelSprings, add_model_springs, add_packed_springs};
+pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};
 pub use runtime::{IkRuntime, Stats};
 pub use snapshot::CharacterState;
+pub use timings::Timings;

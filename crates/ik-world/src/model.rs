@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use hecs::{Entity, NoSuchEntity, World};
+use hecs::{Entity, NoSuchEntity, Or, World};
 use ik_core::{AnimationPlayer, Model, RootMotion, Transform};
 
-use crate::{GlobalTransform, ModelSprings, Parent, add_model_springs};
+use crate::{GlobalTransform, ModelSprings, PackedModel, Parent, add_model_springs};
 
 /// Says which entities are a model's nodes. An [`AnimationPlayer`] beside it plays that model's
 /// clips on them, and [`SkinMatrices`](crate::SkinMatrices) beside it receives its skins.
@@ -41,8 +41,10 @@ impl ModelInstance {
         self.nodes.iter().position(|&node| node == entity)
     }
 
-    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.nodes, &other.nodes)
+    /// The same for its clones, and for nothing else that lives.
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.nodes).addr()
     }
 }
 
@@ -86,11 +88,15 @@ pub fn spawn_bare_model(
 /// Call it before the update of that `dt`. A host with its own transforms or a character
 /// controller uses [`AnimationPlayer::travel`] instead.
 pub fn apply_root_motion(world: &mut World, dt: f32) {
-    for (transform, player, instance) in
-        world.query_mut::<(&mut Transform, &AnimationPlayer, &ModelInstance)>()
-    {
+    type Moved<'a> =
+        (&'a mut Transform, &'a AnimationPlayer, Or<&'a PackedModel, &'a ModelInstance>);
+    for (transform, player, holding) in world.query_mut::<Moved>() {
         if player.root_motion == RootMotion::Apply {
-            *transform = transform.stepped(&player.travel(&instance.model, dt));
+            let model = match holding {
+                Or::Left(packed) | Or::Both(packed, _) => packed.model(),
+                Or::Right(instance) => &instance.model,
+            };
+            *transform = transform.stepped(&player.travel(model, dt));
         }
     }
 }

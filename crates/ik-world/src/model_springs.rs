@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use hecs::{Entity, NoSuchEntity, World};
-use ik_core::{CharacterSettings, Name, SpringBones, SpringCollider, Transform};
+use hecs::{ComponentError, Entity, NoSuchEntity, World};
+use ik_core::{
+    CharacterSettings, ConstraintKind, Model, Name, SpringBones, SpringCollider, Transform,
+};
 
-use crate::{CharacterRoot, GlobalTransform, ModelInstance, Parent};
+use crate::{CharacterRoot, GlobalTransform, ModelInstance, PackedModel, Parent, Socket};
 
 /// Beside a [`ModelInstance`] whose model has springs: what [`add_model_springs`] put where.
 ///
@@ -58,44 +60,87 @@ pub fn add_model_springs(
     {
         return Err(NoSuchEntity);
     }
-    let (scale, mut given) = (length_factor(world, on), ModelSprings::default());
-
-    // Chains call a collider that is on its node by that node's name.
-    let mut renamed = HashMap::new();
-    for collider in model.spring_colliders() {
-        let node = nodes[collider.node];
-        let is_replaced = world.satisfies::<&SpringCollider>(node);
-        let on_same_node =
-            model.spring_colliders().iter().filter(|other| other.node == collider.node);
-        let entity = if is_replaced || on_same_node.count() == 1 {
-            renamed.insert(&collider.name, model.node_label(collider.node));
-            node
-        } else {
-            let name = collider.name.clone();
-            let mount =
-                world.spawn((name, Transform::IDENTITY, GlobalTransform::default(), Parent(node)));
-            given.mounts.push(mount);
-            mount
-        };
-        if !is_replaced {
-            given.colliders.push((entity, scaled_collider(&collider.settings, scale)));
-        }
+    let has = |node: usize, kind| match kind {
+        ConstraintKind::SpringBones => world.satisfies::<&SpringBones>(nodes[node]),
+        _ => world.satisfies::<&SpringCollider>(nodes[node]),
+    };
+    let (Springs { chains, colliders }, mut given) =
+        (Springs::of(model, length_factor(world, on), has), ModelSprings::default());
+    for (node, mount, collider) in colliders {
+        let entity = mount.map_or(nodes[node], |name| {
+            world.spawn((
+                name,
+                Transform::IDENTITY,
+                GlobalTransform::default(),
+                Parent(nodes[node]),
+            ))
+        });
+        given.mounts.extend((entity != nodes[node]).then_some(entity));
+        world.insert_one(entity, collider.clone())?;
+        given.colliders.push((entity, collider));
     }
-    for chain in model.spring_chains() {
-        if !world.satisfies::<&SpringBones>(nodes[chain.node]) {
-            let mut settings = scaled_chain(&chain.settings, scale);
-            settings.colliders.iter_mut().for_each(|names| rename(names, &renamed));
-            given.chains.push((nodes[chain.node], settings));
-        }
-    }
-
-    for (entity, collider) in &given.colliders {
-        world.insert_one(*entity, collider.clone())?;
-    }
-    for (entity, chain) in &given.chains {
-        world.insert_one(*entity, chain.clone())?;
+    for (node, chain) in chains {
+        world.insert_one(nodes[node], chain.clone())?;
+        given.chains.push((nodes[node], chain));
     }
     world.insert_one(on, given)
+}
+
+/// The same for the [`PackedModel`] on `on`. Returns the entities that it spawned on [`Socket`]s, for
+/// nodes with several colliders: despawn them with `on`. Call it once.
+pub fn add_packed_springs(world: &mut World, on: Entity) -> Result<Vec<Entity>, ComponentError> {
+    let scale = length_factor(world, on);
+    let (mut packed, mut mounts) = (world.get::<&mut PackedModel>(on)?, Vec::new());
+    let has = |node, kind| packed.constraints().any(|(on, it)| (on, it.kind()) == (node, kind));
+    let Springs { chains, colliders } = Springs::of(packed.model(), scale, has);
+    // A model's springs are on its own nodes, so none is refused.
+    for (node, mount, collider) in colliders {
+        match mount {
+            Some(name) => {
+                mounts.push((name, Transform::IDENTITY, Parent(on), Socket(node), collider))
+            }
+            None => _ = packed.insert(node, collider),
+        }
+    }
+    chains.into_iter().for_each(|(node, chain)| _ = packed.insert(node, chain));
+    drop(packed);
+    Ok(mounts.into_iter().map(|mount| world.spawn(mount)).collect())
+}
+
+/// What a model's nodes are to be given.
+struct Springs {
+    chains: Vec<(usize, SpringBones)>,
+    /// With a name for one that needs an entity of its own under its node.
+    colliders: Vec<(usize, Option<Name>, SpringCollider)>,
+}
+
+impl Springs {
+    /// `has` tells what a node has already.
+    fn of(model: &Model, scale: f32, has: impl Fn(usize, ConstraintKind) -> bool) -> Self {
+        // Chains call a collider that is on its node by that node's name.
+        let (mut renamed, mut colliders) = (HashMap::new(), Vec::new());
+        for collider in model.spring_colliders() {
+            let is_replaced = has(collider.node, ConstraintKind::SpringCollider);
+            let on_same_node =
+                model.spring_colliders().iter().filter(|it| it.node == collider.node);
+            let is_on_node = is_replaced || on_same_node.count() == 1;
+            if is_on_node {
+                renamed.insert(&collider.name, model.node_label(collider.node));
+            }
+            if !is_replaced {
+                let mount = (!is_on_node).then(|| collider.name.clone());
+                colliders.push((collider.node, mount, scaled_collider(&collider.settings, scale)));
+            }
+        }
+        let chains =
+            model.spring_chains().iter().filter(|it| !has(it.node, ConstraintKind::SpringBones));
+        let chains = chains.map(|chain| {
+            let mut settings = scaled_chain(&chain.settings, scale);
+            settings.colliders.iter_mut().for_each(|names| rename(names, &renamed));
+            (chain.node, settings)
+        });
+        Self { chains: chains.collect(), colliders }
+    }
 }
 
 fn rename(names: &mut Vec<Name>, renamed: &HashMap<&Name, Name>) {

@@ -5,10 +5,11 @@ use hecs::{Entity, World};
 use ik_core::weapon::WeaponPose;
 use ik_core::{ConstraintKind, DebugDraw, FootEvent, Ground, Reach, Simd};
 
-use crate::bind::{Bindings, Bound};
+use crate::bind::{Bindings, Bound, Rebound};
 use crate::control::Holders;
-use crate::frame::{Frame, Lender, Passives, Plan, Switches, Workers};
-use crate::{DefaultHost, Diagnostic, Host, Problem};
+use crate::frame::{Frame, Lender, Passives, Plan, Switches, Terms, Workers};
+use crate::timings::{Laps, TimedGround};
+use crate::{DefaultHost, Diagnostic, Host, Problem, Timings};
 
 /// Animates and solves the characters of one world.
 ///
@@ -21,7 +22,10 @@ pub struct IkRuntime<H: Host = DefaultHost> {
     plan: Plan,
     passives: Passives,
     workers: Workers,
-    frame_diagnostics: Vec<Diagnostic>,
+    bad_time_step: Option<Diagnostic>,
+    /// The number of the next update.
+    frame: u64,
+    timings: Timings,
     switches: Switches,
     lender: Lender<H>,
 }
@@ -57,15 +61,18 @@ impl IkRuntime {
 
 impl<H: Host> Default for IkRuntime<H> {
     fn default() -> Self {
-        let (bindings, plan, passives, workers, frame_diagnostics, lender) = Default::default();
+        let (bindings, holders, plan, passives, workers, timings, switches, lender) =
+            Default::default();
         Self {
             bindings,
-            holders: Holders::default(),
+            holders,
             plan,
             passives,
             workers,
-            frame_diagnostics,
-            switches: Switches::ALL_ON,
+            bad_time_step: None,
+            frame: 0,
+            timings,
+            switches,
             lender,
         }
     }
@@ -99,8 +106,7 @@ impl<H: Host> IkRuntime<H> {
             for (held, id) in
                 bound.running().filter(|(held, _)| held.kind == ConstraintKind::WeaponRig)
             {
-                let pose = bound.lock().weapon_pose(id);
-                if let Some(pose) = pose {
+                if let Some(pose) = bound.character.weapon_pose(id) {
                     after(world, held.entity, &pose);
                 }
             }
@@ -108,27 +114,59 @@ impl<H: Host> IkRuntime<H> {
     }
 
     fn run(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
+        let mut laps = Laps::start(self.switches.is_timed);
         self.catch_up(world);
-        let diagnostics = &mut self.frame_diagnostics;
-        diagnostics.clear();
-        if !(dt.is_finite() && dt >= 0.0) {
-            diagnostics.push(Diagnostic::of_frame(Problem::BadTimeStep(dt)));
-        }
-        let (bindings, passives, switches) =
-            (&mut self.bindings, &mut self.passives, self.switches);
-        let mut frame = Frame { bindings, passives, diagnostics, ground, dt, switches };
-        frame.run(world, &self.plan, &mut self.workers, &mut self.lender);
-        self.switches.was_enabled = self.switches.is_enabled;
+        self.timings = Timings { bind: laps.lap(), ..Timings::default() };
+        let is_sound = dt.is_finite() && dt >= 0.0;
+        self.bad_time_step = (!is_sound).then(|| Diagnostic::of_frame(Problem::BadTimeStep(dt)));
+
+        let (timed, switches) = (TimedGround::new(ground), self.switches);
+        let ground = if switches.is_timed { &timed } else { ground };
+        let Self { bindings, passives, timings, .. } = self;
+        let terms = Terms { ground, dt, number: self.frame, switches };
+        Frame { bindings, passives, timings, terms }.run(
+            world,
+            &self.plan,
+            &mut self.workers,
+            &mut self.lender,
+        );
+        self.timings.rays = timed.total();
+        self.timings.solvers = self.timings.solvers.saturating_sub(self.timings.rays);
+        self.switches.was_enabled = switches.is_enabled;
+        self.frame = self.frame.wrapping_add(1);
     }
 
     /// Binds what changed in the world.
     pub(crate) fn catch_up(&mut self, world: &mut World) {
         crate::bind::capture_rests::<H>(world);
         let changes = self.bindings.hierarchy.changes::<H>(world);
-        if self.bindings.refresh(world, changes) {
-            self.plan = Plan::new(&mut self.bindings);
-            self.lender.forget_seats();
+        let rebound = self.bindings.refresh(world, changes);
+        if rebound != Rebound::Nothing {
+            let before = std::mem::replace(&mut self.plan, Plan::new(&mut self.bindings));
+            if rebound == Rebound::Characters || !self.plan.seats_like(&before) {
+                self.lender.forget_seats();
+            }
         }
+    }
+
+    /// The number of the next update, which a [`Lod`](crate::Lod)'s `phase` goes by. It starts at 0.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// Replaces that, so that peers agree on who is solved when, and after a rollback.
+    pub fn set_frame(&mut self, frame: u64) {
+        self.frame = frame;
+    }
+
+    /// Has each update time its stages, which costs a few percent. False by default.
+    pub fn set_timed(&mut self, is_timed: bool) {
+        self.switches.is_timed = is_timed;
+    }
+
+    /// Those of the last update; all zero unless it was [timed](Self::set_timed).
+    pub fn timings(&self) -> Timings {
+        self.timings
     }
 
     /// False switches clips and constraints off, for an editor: `update` then only propagates the
@@ -150,7 +188,7 @@ impl<H: Host> IkRuntime<H> {
     }
 
     fn reset_characters(&mut self) {
-        self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character().reset());
+        self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character.reset());
     }
 
     /// Whether clips and constraints run. True by default.
@@ -172,10 +210,11 @@ impl<H: Host> IkRuntime<H> {
     /// What was wrong at the last update. A problem is listed for as long as it lasts.
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         let of_characters = self.bindings.characters().flat_map(|(_, bound)| {
-            let unmatched = bound.players.iter().filter_map(|player| player.unmatched.as_ref());
-            bound.diagnostics.iter().chain(unmatched.flat_map(|names| &names.diagnostics))
+            let unmatched = bound.holders.iter().filter_map(|holder| holder.unmatched.as_ref());
+            let lasting = bound.diagnostics.iter().chain(unmatched.flat_map(|it| &it.diagnostics));
+            lasting.chain(&bound.mishaps)
         });
-        self.bindings.hierarchy.faults().chain(of_characters).chain(&self.frame_diagnostics)
+        self.bindings.hierarchy.faults().chain(&self.bad_time_step).chain(of_characters)
     }
 
     /// How close the `TwoBoneIk` or `ChainIk` on this entity came, or its `WeaponRig`'s farther
@@ -184,8 +223,9 @@ impl<H: Host> IkRuntime<H> {
         [ConstraintKind::ChainIk, ConstraintKind::TwoBoneIk, ConstraintKind::WeaponRig]
             .into_iter()
             .find_map(|kind| {
-                let (bound, id) = self.bindings.running(entity, kind)?;
-                bound.lock().reach(id)
+                let (slot, id) =
+                    self.bindings.running(self.bindings.hierarchy.id_of(entity)?, kind)?;
+                self.bindings.bound(slot).character.reach(id)
             })
     }
 
@@ -194,9 +234,7 @@ impl<H: Host> IkRuntime<H> {
     pub fn foot_events(&self, mut hear: impl FnMut(Entity, &FootEvent)) {
         for (_, bound) in self.bindings.characters() {
             for (held, id) in bound.running().filter(|(held, _)| held.kind.asks_ground()) {
-                // The lock is let go for each call, so that `hear` may ask the runtime too.
-                let event = |index: usize| bound.lock().foot_events(id).get(index).copied();
-                (0..).map_while(event).for_each(|event: FootEvent| hear(held.entity, &event));
+                bound.character.foot_events(id).iter().for_each(|event| hear(held.entity, event));
             }
         }
     }
@@ -226,7 +264,7 @@ impl<H: Host> IkRuntime<H> {
 
     fn draw_bound(&self, bound: &Bound, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
         if self.switches.is_enabled && self.switches.runs_constraints {
-            bound.lock().debug_draw(ground, draw);
+            bound.character.debug_draw(ground, draw);
         }
     }
 
@@ -234,7 +272,7 @@ impl<H: Host> IkRuntime<H> {
     pub fn stats(&self) -> Stats {
         Stats {
             characters: self.bindings.characters().count(),
-            joints: self.bindings.characters().map(|(_, bound)| bound.joints.len()).sum(),
+            joints: self.bindings.characters().map(|(_, bound)| bound.joint_count()).sum(),
             rigs: self.bindings.rigs.count(),
             waves: self.plan.wave_count(),
             binds: self.bindings.binds,

@@ -22,7 +22,7 @@ impl<H: Host> IkRuntime<H> {
         let player = |entity| {
             Some((entity, AnimationPlayer::clone(&*world.get::<&AnimationPlayer>(entity).ok()?)))
         };
-        let players = bound.players.iter().filter_map(|held| player(held.entity)).collect();
+        let players = bound.holders.iter().filter_map(|held| player(held.entity)).collect();
         Some(CharacterState { constraints: Memories::of(entity, bound), players })
     }
 

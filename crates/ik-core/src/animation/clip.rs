@@ -23,6 +23,8 @@ pub struct Clip {
     rows: Vec<Vec4>,
     /// Tracks that never change, by channel as the columns are. Exporters write many.
     constants: [Vec<(u32, Vec4)>; 3],
+    /// How many of the rotations' columns, and of their constants, come before those of fingers.
+    coarse: [usize; 2],
     /// Each node that it drives, at time 0: what an additive layer measures from.
     pub(super) first_frame: Vec<(usize, Transform)>,
     pub(super) root_path: Option<RootPath>,
@@ -57,6 +59,7 @@ impl Clip {
                     .map(|track| (track.node as u32, track.at(0.0)))
                     .collect()
             }),
+            coarse: [usize::MAX; 2],
             first_frame: Vec::new(),
             root_path: None,
         })
@@ -87,7 +90,7 @@ impl Clip {
     /// Writes what the clip drives into `pose`, a local transform for each node, and leaves the
     /// rest. A time outside the clip gives its first or last pose.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) {
-        self.sample_into(time, pose, |node| node as usize);
+        self.sample_into(time, true, pose, |node| node as usize);
         for &node in &self.columns[0] {
             if let Some(local) = pose.get_mut(node as usize) {
                 local.rotation = rotation(local.rotation.into()).into();
@@ -101,28 +104,36 @@ impl Clip {
     pub(super) fn sample_into(
         &self,
         time: f32,
+        has_fingers: bool,
         pose: &mut [Transform],
         joint: impl Fn(u32) -> usize + Copy,
     ) {
         let span = self.timeline.span(time);
         let width = self.columns.iter().map(Vec::len).sum::<usize>();
         let row = |row: usize| &self.rows[row * width..][..width];
-        let mut rows = (row(span.from), row(span.to));
-        let mut write = |channel: usize, set: fn(&mut Transform, Vec4)| {
-            let nodes = &self.columns[channel];
-            let moving = nodes.iter().zip(rows.0).zip(rows.1);
-            let moving =
-                moving.map(|((&node, &from), &to)| (node, from + (to - from) * span.share));
-            moving.chain(self.constants[channel].iter().copied()).for_each(|(node, value)| {
-                if let Some(local) = pose.get_mut(joint(node)) {
-                    set(local, value);
-                }
-            });
-            rows = (&rows.0[nodes.len()..], &rows.1[nodes.len()..]);
+        let (mut from, mut to) = (row(span.from), row(span.to));
+        let mut columns = |channel: usize, [moving, constant]: [usize; 2]| {
+            let (nodes, constants) = (&self.columns[channel], &self.constants[channel]);
+            let values =
+                from.iter().zip(to).map(move |(&from, &to)| from + (to - from) * span.share);
+            (from, to) = (&from[nodes.len()..], &to[nodes.len()..]);
+            let constants = &constants[..constant.min(constants.len())];
+            nodes[..moving.min(nodes.len())]
+                .iter()
+                .copied()
+                .zip(values)
+                .chain(constants.iter().copied())
         };
-        write(0, |local, value| local.rotation = Quat::from_vec4(value));
-        write(1, |local, value| local.translation = value.truncate());
-        write(2, |local, value| local.scale = value.truncate());
+        let all = [usize::MAX; 2];
+        columns(0, if has_fingers { all } else { self.coarse }).for_each(|(node, value)| {
+            _ = pose.get_mut(joint(node)).map(|local| local.rotation = Quat::from_vec4(value));
+        });
+        columns(1, all).for_each(|(node, value)| {
+            _ = pose.get_mut(joint(node)).map(|local| local.translation = value.truncate());
+        });
+        columns(2, all).for_each(|(node, value)| {
+            _ = pose.get_mut(joint(node)).map(|local| local.scale = value.truncate());
+        });
     }
 
     /// One node's translation, if the clip moves it.
@@ -156,17 +167,37 @@ impl Clip {
             constants: self.constants.each_ref().map(|tracks| {
                 tracks.iter().filter_map(|&(node, value)| Some((target(node)?, value))).collect()
             }),
+            coarse: [usize::MAX; 2],
             first_frame: Vec::new(),
             root_path: None,
         }
     }
 
     /// Works out what depends on the skeleton, which has every node that the clip drives.
-    pub(crate) fn fit_to(&mut self, skeleton: &Skeleton) {
+    pub(crate) fn fit_to(&mut self, skeleton: &Skeleton, fingers: &[usize]) {
+        self.put_last(|node| fingers.binary_search(&(node as usize)).is_ok());
         let mut pose = skeleton.rest_pose();
-        self.sample_into(0.0, &mut pose, |node| node as usize);
+        self.sample_into(0.0, true, &mut pose, |node| node as usize);
         let driven: BTreeSet<_> = self.nodes().collect();
         self.first_frame = driven.into_iter().map(|node| (node, pose[node])).collect();
         self.root_path = RootPath::find(self, skeleton);
+    }
+
+    /// Moves the rotations of fingers behind the others, where they can be left out.
+    fn put_last(&mut self, is_finger: impl Fn(u32) -> bool) {
+        let width = self.columns.iter().map(Vec::len).sum::<usize>();
+        let (nodes, constants) = (&mut self.columns[0], &mut self.constants[0]);
+        let mut order = Vec::from_iter(0..nodes.len());
+        order.sort_by_key(|&column| is_finger(nodes[column]));
+        for row in self.rows.chunks_mut(width.max(1)) {
+            let sorted = Vec::from_iter(order.iter().map(|&column| row[column]));
+            row[..sorted.len()].copy_from_slice(&sorted);
+        }
+        nodes.sort_by_key(|&node| is_finger(node));
+        constants.sort_by_key(|&(node, _)| is_finger(node));
+        self.coarse = [
+            nodes.partition_point(|&node| !is_finger(node)),
+            constants.partition_point(|&(node, _)| !is_finger(node)),
+        ];
     }
 }

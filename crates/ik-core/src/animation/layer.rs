@@ -77,7 +77,8 @@ impl Overlay {
         let clip = self.lookup.find(model, &layer.clip);
         let weight = if weight.is_finite() { weight.clamp(0.0, 1.0) } else { 0.0 };
         layer.time = Cursor { clip, time, speed, looping }.after(model, dt).0;
-        self.sample = Sample { clip, time: layer.time, weight, strips_root_motion };
+        self.sample =
+            Sample { clip, time: layer.time, weight, strips_root_motion, skips_fingers: false };
         self.blend = layer.blend;
         (clip.is_some() || layer.clip == ClipRef::None) && !self.coverage.lacks_bone
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cursor::{ClipLookup, Cursor};
 use super::layer::Overlay;
 use crate::math::Rot;
+use crate::pipeline::Authored;
 use crate::{AnimationPlayer, ClipRef, Model, RootMotion, Transform};
 
 /// One clip at one time, and how much of it shows over those before it.
@@ -15,6 +16,7 @@ pub(super) struct Sample {
     pub time: f32,
     pub weight: f32,
     pub strips_root_motion: bool,
+    pub skips_fingers: bool,
 }
 
 impl Sample {
@@ -23,7 +25,9 @@ impl Sample {
         let Some(clip) = self.clip.map(|clip| &model.clips()[clip]) else {
             return;
         };
-        clip.sample_into(self.time, pose, |node| joints[node as usize] as usize);
+        clip.sample_into(self.time, !self.skips_fingers, pose, |node| {
+            joints[node as usize] as usize
+        });
         if self.strips_root_motion
             && let Some(path) = &clip.root_path
             && let Some(root) = pose.get_mut(joints[path.node] as usize)
@@ -94,20 +98,23 @@ impl Animation {
     /// Writes the blend of the clips over `pose`, which starts as a copy of `authored`.
     ///
     /// `joints` maps the model's nodes into those poses, and `spare` is scratch of their length.
+    /// `fingers` is how much of the clips shows on those.
     pub fn sample(
         &self,
         joints: &[u32],
-        authored: &[Transform],
+        authored: &Authored,
+        fingers: f32,
         pose: &mut [Transform],
         spare: &mut [Transform],
     ) {
         let Some((oldest, newer)) = self.fades.split_first() else {
             return;
         };
-        oldest.write(&self.model, joints, pose);
+        let skips_fingers = fingers == 0.0;
+        Sample { skips_fingers, ..*oldest }.write(&self.model, joints, pose);
         for fade in newer {
-            spare.copy_from_slice(authored);
-            fade.write(&self.model, joints, spare);
+            authored.copy_to(spare);
+            Sample { skips_fingers, ..*fade }.write(&self.model, joints, spare);
             for &joint in joints {
                 if let (Some(from), Some(to)) =
                     (pose.get_mut(joint as usize), spare.get(joint as usize))
@@ -118,6 +125,14 @@ impl Animation {
         }
         for overlay in &self.overlays {
             overlay.apply(&self.model, joints, pose, spare);
+        }
+        if fingers < 1.0 && !(skips_fingers && self.overlays.is_empty()) {
+            for joint in self.model.fingers().iter().map(|&node| joints[node] as usize) {
+                if let Some(local) = pose.get_mut(joint) {
+                    let still = Transform { rotation: authored.get(joint).rotation, ..*local };
+                    blend(local, &still, 1.0 - fingers);
+                }
+            }
         }
     }
 }

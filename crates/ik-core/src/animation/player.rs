@@ -164,7 +164,13 @@ impl AnimationPlayer {
             if weight >= 1.0 {
                 fades.clear();
             }
-            fades.push(Sample { clip: cursor.clip, time, weight, strips_root_motion });
+            fades.push(Sample {
+                clip: cursor.clip,
+                time,
+                weight,
+                strips_root_motion,
+                skips_fingers: false,
+            });
             (time, cursor.clip.unwrap_or_default())
         };
         for head in &mut self.outgoing {

@@ -1,6 +1,10 @@
 //! The list of constraints, and the enums over them.
 
+use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
+
+use glam::Quat;
 
 use super::*;
 use crate::FlatGround;
@@ -102,11 +106,11 @@ macro_rules! constraints {
         }
     };
     (@all $($kind:ident),+) => {
-        /// A constraint of any kind.
+        /// A constraint of any kind. Clones share their settings until one is changed.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum Constraint {
-            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind($kind),)+
+            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind(Arc<$kind>),)+
         }
 
         /// The kinds of constraint. It displays as the type's name.
@@ -138,6 +142,36 @@ macro_rules! constraints {
                 match self { $(Self::$kind(settings) => Vec::from_iter(settings.links()).into_iter(),)+ }
             }
 
+            /// Its settings, if they are a `T`. Unlike [`Settings::within`], this takes any type.
+            pub fn downcast_ref<T: Any>(&self) -> Option<&T> {
+                match self { $(Self::$kind(settings) => (&**settings as &dyn Any).downcast_ref(),)+ }
+            }
+
+            /// The same, to change them.
+            pub fn downcast_mut<T: Any>(&mut self) -> Option<&mut T> {
+                self.downcast_ref::<T>()?;
+                match self { $(Self::$kind(settings) => (Arc::make_mut(settings) as &mut dyn Any).downcast_mut(),)+ }
+            }
+
+            /// As [`Settings::binds_like`].
+            pub fn binds_like(&self, other: &Self) -> bool {
+                match (self, other) {
+                    $((Self::$kind(ours), Self::$kind(theirs)) => Arc::ptr_eq(ours, theirs) || ours.binds_like(theirs),)+
+                    _ => false,
+                }
+            }
+
+            pub(crate) fn tune(&mut self, from: &Self) -> bool {
+                let is_alike = self.binds_like(from);
+                match (self, from) {
+                    $((Self::$kind(ours), Self::$kind(theirs)) if is_alike && !Arc::ptr_eq(ours, theirs) => {
+                        Arc::make_mut(ours).clone_from(theirs)
+                    })+
+                    _ => {}
+                }
+                is_alike
+            }
+
             pub(crate) fn moment(&self) -> Moment {
                 match self { $(Self::$kind(settings) => settings.moment(),)+ }
             }
@@ -161,7 +195,7 @@ macro_rules! constraints {
         $(
             impl From<$kind> for Constraint {
                 fn from(settings: $kind) -> Self {
-                    Self::$kind(settings)
+                    Self::$kind(Arc::new(settings))
                 }
             }
 
@@ -177,7 +211,7 @@ macro_rules! constraints {
 
                 #[inline]
                 fn within_mut(constraint: &mut Constraint) -> Option<&mut Self> {
-                    if let Constraint::$kind(settings) = constraint { Some(settings) } else { None }
+                    if let Constraint::$kind(settings) = constraint { Some(Arc::make_mut(settings)) } else { None }
                 }
 
                 fn binds_like(&self, other: &Self) -> bool {
@@ -194,6 +228,21 @@ constraints! {
     alone: CopyTransform, ReverseFk, Walker, WeaponRig, ChainIk, SplineIk, TwistBones, CustomStep;
     either: FootIk;
     passive: SpringCollider;
+}
+
+impl Constraint {
+    /// Gives a `RotationLimit` or a `TwistBones` that has no `rest` this one.
+    pub fn fill_rest(&mut self, rest: Quat) {
+        match self {
+            Self::RotationLimit(limit) if limit.rest.is_none() => {
+                Arc::make_mut(limit).rest = Some(rest)
+            }
+            Self::TwistBones(twist) if twist.rest.is_none() => {
+                Arc::make_mut(twist).rest = Some(rest)
+            }
+            _ => {}
+        }
+    }
 }
 
 impl ConstraintKind {

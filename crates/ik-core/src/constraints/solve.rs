@@ -2,8 +2,8 @@
 
 use super::{Field, Kept, Link, Memory, Moment, Settings, SetupError};
 use crate::math::Lane;
-use crate::pipeline::{Pose, Sketch, Source, Step, View};
-use crate::{CharacterSettings, FlatGround, Name, Skeleton, Transform};
+use crate::pipeline::{Authored, Pose, Sketch, Source, Step, View};
+use crate::{CharacterSettings, FlatGround, Name, Skeleton};
 
 /// Where a constraint is put.
 pub(crate) struct Site<'a> {
@@ -85,8 +85,7 @@ impl Footprint {
 /// What is known of a character when one of its constraints starts.
 pub(crate) struct Outset<'a> {
     pub parents: &'a [Option<usize>],
-    pub rest: &'a [Transform],
-    pub authored: &'a [Transform],
+    pub authored: &'a Authored,
 }
 
 /// How a constraint becomes part of a rig.

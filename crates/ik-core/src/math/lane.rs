@@ -38,8 +38,8 @@ pub(crate) trait Lane:
     fn store(self) -> Self::Stored;
     /// Transposes four floats from each character into four lane values.
     fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4];
-    /// The inverse of `load_quads`.
-    fn store_quads(values: [Self; 4], put: impl FnMut(usize, [f32; 4]));
+    /// The inverse of `load_quads`. What lies past `WIDTH` means nothing.
+    fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES];
     /// Runs `body`, an `#[inline(always)]` closure, as a function of its own at this CPU level.
     fn stage<R>(self, body: impl FnOnce() -> R) -> R;
 
@@ -144,8 +144,8 @@ impl Lane for f32 {
         quad(0)
     }
     #[inline(always)]
-    fn store_quads(values: [f32; 4], mut put: impl FnMut(usize, [f32; 4])) {
-        put(0, values);
+    fn store_quads(values: [f32; 4]) -> [[f32; 4]; MAX_LANES] {
+        [values; MAX_LANES]
     }
     #[inline(never)]
     fn stage<R>(self, body: impl FnOnce() -> R) -> R {
@@ -205,24 +205,29 @@ impl<S: Simd> Lane for f32x8<S> {
     }
     #[inline(always)]
     fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        let simd = self.simd;
-        let pair = |low, high| [quad(low), quad(high)];
-        let (a, b, c, d) = (pair(0, 1), pair(2, 3), pair(4, 5), pair(6, 7));
-        let (xz_low, yw_low) = Self::from_slice(simd, a.as_flattened())
-            .deinterleave(Self::from_slice(simd, b.as_flattened()));
-        let (xz_high, yw_high) = Self::from_slice(simd, c.as_flattened())
-            .deinterleave(Self::from_slice(simd, d.as_flattened()));
-        let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
-        [x, y, z, w]
+        let pair = |low: usize| {
+            let ([a, b, c, d], [e, f, g, h]) = (quad(low), quad(low + 4));
+            Self::load_array(self.simd, [a, b, c, d, e, f, g, h])
+        };
+        transpose_halves([pair(0), pair(1), pair(2), pair(3)])
     }
     #[inline(always)]
-    fn store_quads([x, y, z, w]: [Self; 4], mut put: impl FnMut(usize, [f32; 4])) {
-        let ((xz_low, xz_high), (yw_low, yw_high)) = (x.interleave(z), y.interleave(w));
-        let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-        let pairs = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
-        for (lane, quad) in pairs.as_flattened().as_chunks().0.iter().enumerate() {
-            put(lane, *quad);
-        }
+    fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES] {
+        let [p, q, r, s] = transpose_halves(values);
+        let half = |pair: Self, from: usize| {
+            let all = pair.as_array();
+            [all[from], all[from + 1], all[from + 2], all[from + 3]]
+        };
+        [
+            half(p, 0),
+            half(q, 0),
+            half(r, 0),
+            half(s, 0),
+            half(p, 4),
+            half(q, 4),
+            half(r, 4),
+            half(s, 4),
+        ]
     }
     #[inline(never)]
     fn stage<R>(self, body: impl FnOnce() -> R) -> R {
@@ -248,4 +253,25 @@ impl<S: Simd> Lane for f32x8<S> {
     fn holds(mask: mask32x8<S>, lane: usize) -> bool {
         mask.to_bitmask() >> lane & 1 == 1
     }
+}
+
+/// Transposes the low halves as one 4×4 matrix, and the high halves as another. Shuffles that stay
+/// within a half cost a third of those that cross.
+#[inline(always)]
+fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let (ab_low, ab_high) = (shuffle::<S, 0, 1>(a, b), shuffle::<S, 2, 3>(a, b));
+    let (cd_low, cd_high) = (shuffle::<S, 0, 1>(c, d), shuffle::<S, 2, 3>(c, d));
+    [
+        shuffle::<S, 0, 2>(ab_low, cd_low),
+        shuffle::<S, 1, 3>(ab_low, cd_low),
+        shuffle::<S, 0, 2>(ab_high, cd_high),
+        shuffle::<S, 1, 3>(ab_high, cd_high),
+    ]
+}
+
+/// In each half, two numbers of `a` and then the same two of `b`: one instruction.
+#[inline(always)]
+fn shuffle<S: Simd, const I: usize, const J: usize>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+    let (simd, a, b) = (a.simd, a.to_array(), b.to_array());
+    f32x8::load_array(simd, [a[I], a[J], b[I], b[J], a[I + 4], a[J + 4], b[I + 4], b[J + 4]])
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod error;
+mod fingers;
 mod humanoid;
 mod mesh;
 mod mismatch;
@@ -23,6 +24,7 @@ use crate::{Clip, ClipRef, Name};
 #[derive(Clone, Debug)]
 pub struct Model {
     skeleton: Skeleton,
+    fingers: Vec<usize>,
     skins: Vec<Skin>,
     meshes: Vec<Mesh>,
     clips: Vec<Clip>,
@@ -36,7 +38,17 @@ impl Model {
     pub fn new(skeleton: Skeleton) -> Self {
         let (skins, meshes, clips, human_bones, spring_chains, spring_colliders) =
             Default::default();
-        Self { skeleton, skins, meshes, clips, human_bones, spring_chains, spring_colliders }
+        let fingers = fingers::find(&skeleton);
+        Self {
+            skeleton,
+            fingers,
+            skins,
+            meshes,
+            clips,
+            human_bones,
+            spring_chains,
+            spring_colliders,
+        }
     }
 
     /// Adds a skin, and returns its index.
@@ -57,7 +69,7 @@ impl Model {
     /// Adds a clip, finds its root motion, and returns its index.
     pub fn add_clip(&mut self, mut clip: Clip) -> Result<usize, ModelError> {
         clip.nodes().try_for_each(|node| self.skeleton.check(node))?;
-        clip.fit_to(&self.skeleton);
+        clip.fit_to(&self.skeleton, &self.fingers);
         self.clips.push(clip);
         Ok(self.clips.len() - 1)
     }
@@ -113,6 +125,11 @@ impl Model {
             |name: &&Name| nodes.iter().filter(|other| other.name == **name).count() == 1;
         let own = nodes.get(node).map(|node| &node.name).filter(|name| !name.is_empty());
         own.filter(is_unique).cloned().unwrap_or_else(|| format!("#{node}").into())
+    }
+
+    /// The nodes that [`Lod::fingers`](crate::Lod#structfield.fingers) means, in order.
+    pub fn fingers(&self) -> &[usize] {
+        &self.fingers
     }
 
     /// Whether any skin is bound to this node.

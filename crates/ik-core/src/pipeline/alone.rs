@@ -42,7 +42,7 @@ impl<'a> View<'a> {
         spare: &'s mut [Transform],
     ) -> View<'s> {
         let Character { rig, animations, authored, .. } = self.character;
-        spare.copy_from_slice(authored);
+        authored.copy_to(spare);
         let mut models = animations.iter().zip(&rig.animated);
         if models.find_map(|(model, joints)| model.sample_start(clip, joints, spare)).is_none() {
             spare.copy_from_slice(self.locals);
@@ -58,7 +58,7 @@ impl<'a> View<'a> {
         spare: &'s mut [Transform],
     ) -> Option<View<'s>> {
         let Character { rig, animations, authored, .. } = self.character;
-        spare.copy_from_slice(authored);
+        authored.copy_to(spare);
         let models = animations.iter().zip(&rig.animated);
         models.filter_map(|(model, joints)| model.sample_later(seconds, joints, spare)).last()?;
         Some(self.with_pose_under(root, spare))
@@ -93,13 +93,12 @@ impl<'a> View<'a> {
     }
 
     pub fn outset(&self) -> Outset<'a> {
-        let Character { rig, rest, authored, .. } = self.character;
-        Outset { parents: &rig.parents, rest, authored }
+        Outset { parents: &self.character.rig.parents, authored: &self.character.authored }
     }
 
     /// A joint's local transform before any clip or constraint.
     pub fn authored(&self, joint: usize) -> Local<f32> {
-        Local::from(&self.character.authored[joint])
+        Local::from(self.character.authored.get(joint))
     }
 
     pub fn set_local(&mut self, joint: usize, local: Local<f32>) {
@@ -166,7 +165,7 @@ impl<'a> View<'a> {
 
     /// The settings of another constraint, which is on that joint.
     pub fn settings_on<C: Settings>(&self, joint: usize) -> Option<&'a C> {
-        let on_joint = self.character.slots.iter().filter(|slot| slot.joint == joint);
+        let on_joint = self.character.slots.iter().filter(|slot| slot.joint as usize == joint);
         on_joint.filter_map(|slot| C::within(&slot.constraint)).next()
     }
 
@@ -205,12 +204,14 @@ impl Batch<'_, '_> {
         let room = std::mem::take(&mut pose.spare);
         for lane in 0..self.characters.len() {
             let (locals, spare) = room.split_at_mut(self.rig.parents.len());
-            for (joint, local) in locals.iter_mut().enumerate() {
-                *local = pose.local(joint).lane(lane).into();
-            }
+            let fill = &|locals: &mut [Transform]| {
+                for (joint, local) in locals.iter_mut().enumerate() {
+                    *local = pose.local(joint).lane(lane).into();
+                }
+            };
             let base = pose.frame_of(None).lane(lane);
             let Some(share) =
-                layout.solve_alone(Lone { batch: self, lane, slot, base, locals, spare })
+                layout.solve_alone(Lone { batch: self, lane, slot, base, fill, locals, spare })
             else {
                 continue;
             };
@@ -231,6 +232,8 @@ pub(crate) struct Lone<'s, 'a, 'c> {
     lane: usize,
     slot: usize,
     base: Frame<f32>,
+    /// Writes that pose, which a step that is off does not need.
+    fill: &'s dyn Fn(&mut [Transform]),
     locals: &'s mut [Transform],
     spare: &'s mut [Transform],
 }
@@ -238,15 +241,17 @@ pub(crate) struct Lone<'s, 'a, 'c> {
 impl Lone<'_, '_, '_> {
     /// Returns how much of the changed pose to blend in, unless the step was off or failed.
     pub fn solve<C: Keep>(self, layout: &C::Layout) -> Option<f32> {
-        let Self { batch, lane, slot, base, locals, spare } = self;
+        let Self { batch, lane, slot, base, fill, locals, spare } = self;
         let character = &mut *batch.characters[lane];
         let held = &mut character.slots[slot];
         let weight = held.settings::<C>().weight().within(0.0, 1.0)
-            * character.settings.weight.within(0.0, 1.0);
+            * character.settings.weight.within(0.0, 1.0)
+            * character.lod_state.share_of(C::KIND);
         if held.lacks_target || weight == 0.0 || weight.is_nan() {
             held.stop(if weight.is_nan() { Status::BadInput } else { Status::Off });
             return None;
         }
+        fill(locals);
         // Out of its slot for the call, so that the view can lend the rest of the character.
         let mut kept = held.kept.take().unwrap_or_else(|| Box::new(C::blank()));
         let is_first_frame = !held.resumes || C::state(&kept).is_none();

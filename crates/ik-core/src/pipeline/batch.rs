@@ -1,14 +1,14 @@
 //! Runs a rig's program on up to eight characters that share it.
 
-use glam::Affine3A;
-
 use super::character::{Character, Status};
+use super::output::Outputs;
 use super::rig::{Op, Rig};
 use super::step::Member;
+use super::stopwatch::Stopwatch;
 use super::{Pose, Step};
 use crate::constraints::{Outset, Remember};
 use crate::math::{Lane, Lanewise, MAX_LANES};
-use crate::{CharacterSettings, Ground, Placement, Transform};
+use crate::{Ground, Placement, Transform};
 
 /// Memory that batches borrow in turn. Nothing in it outlives one.
 #[derive(Debug, Default)]
@@ -37,21 +37,56 @@ pub(crate) struct Batch<'a, 'c> {
     pub(super) characters: &'a mut [&'c mut Character],
     pub(super) ground: &'a dyn Ground,
     pub(super) dt: f32,
-    pub(super) plays_clips: bool,
+    pub(super) depth: Depth,
+}
+
+/// How much of a frame is done.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    Authored,
+    Animated,
+    Solved,
 }
 
 impl Batch<'_, '_> {
     /// Each part is a function of its own: fused, they gain nothing and overflow a debug stack.
     #[inline(always)]
-    pub(super) fn pose<F: Lane>(&mut self, lanes: F, program: &[Op], scratch: &mut Scratch) {
+    pub(super) fn pose<F: Lane>(
+        &mut self,
+        lanes: F,
+        outputs: &mut [Outputs],
+        scratch: &mut Scratch,
+        watch: &mut Stopwatch,
+    ) {
+        watch.start();
+        let (rig, is_solved) = (self.rig, self.depth == Depth::Solved);
         let mut pose = self.load(lanes, scratch);
-        for op in program {
+        watch.lap(|times| &mut times.sampling);
+        for op in rig.program.iter().filter(|_| is_solved) {
             self.execute(op, &mut pose);
+            watch.lap(match op {
+                Op::Propagate(_) => |times| &mut times.kinematics,
+                Op::Solve { .. } => |times| &mut times.constraints,
+            });
         }
+        let has_sleeper = is_solved && self.has_sleeper();
+        if has_sleeper {
+            lanes.stage(
+                #[inline(always)]
+                || self.freeze(&mut pose),
+            );
+        }
+        if has_sleeper || !is_solved {
+            pose.propagate(&rig.every_joint);
+        } else if self.wants_remainder(outputs) {
+            pose.propagate(&rig.remainder);
+        }
+        watch.lap(|times| &mut times.kinematics);
         lanes.stage(
             #[inline(always)]
-            || self.store(&pose),
+            || self.store(&pose, outputs),
         );
+        watch.lap(|times| &mut times.output);
     }
 
     /// The pose before any constraint.
@@ -68,10 +103,7 @@ impl Batch<'_, '_> {
     #[inline(always)]
     pub(super) fn execute<F: Lane>(&mut self, op: &Op, pose: &mut Pose<F>) {
         match op {
-            Op::Propagate(edges) => pose.lanes.stage(
-                #[inline(always)]
-                || pose.propagate(edges),
-            ),
+            Op::Propagate(edges) => pose.propagate(edges),
             Op::Solve { slot, layout } => layout.solve(*slot, self, pose),
         }
     }
@@ -87,20 +119,25 @@ impl Batch<'_, '_> {
         let mut locals: [&[Transform]; MAX_LANES] = Default::default();
         let count = self.characters.len();
         for (lane, (character, sampled)) in self.characters.iter_mut().zip(sampled).enumerate() {
-            let Character { authored, animations, placement, origin, .. } = &mut **character;
-            locals[lane] = if animations.is_empty() || !self.plays_clips {
-                authored
-            } else {
-                let sampled = &mut sampled[..joints];
-                sampled.copy_from_slice(authored);
+            let Character { authored, animations, placement, kept, lod_state, .. } =
+                &mut **character;
+            let sampled = &mut sampled[..joints];
+            authored.copy_to(sampled);
+            if self.depth != Depth::Authored {
                 for (animation, map) in animations.iter().zip(&self.rig.animated) {
-                    animation.sample(map, authored, sampled, &mut fading[..joints]);
+                    animation.sample(
+                        map,
+                        authored,
+                        lod_state.fingers(),
+                        sampled,
+                        &mut fading[..joints],
+                    );
                 }
-                sampled
-            };
+            }
+            locals[lane] = sampled;
             let root = self.rig.first_root.map(|root| locals[lane][root].translation);
             bases[lane] = placement.centred_on(root.unwrap_or_default());
-            *origin = bases[lane].origin;
+            kept.origin = bases[lane].origin;
         }
         for spare in count..MAX_LANES {
             (bases[spare], locals[spare]) = (bases[count - 1], locals[count - 1]);
@@ -119,8 +156,7 @@ impl Batch<'_, '_> {
             return;
         }
         let (lanes, members) = (pose.lanes, self.members::<C>(slot));
-        let weight =
-            lanes.each(|lane| weight_of(members[lane].settings, &members[lane].character.settings));
+        let weight = lanes.each(|lane| weight_of(members[lane].settings, members[lane].character));
         let active = lanes.mask(|lane| members[lane].slot.status != Status::Off) & weight.over(0.0);
         let idle = C::Memory::<f32>::default();
         let memories = members
@@ -161,16 +197,16 @@ impl Batch<'_, '_> {
     {
         let mut any = false;
         for character in self.characters.iter_mut() {
+            let weight = weight_of::<C>(character.slots[slot].settings(), character);
             let slot = &mut character.slots[slot];
-            if slot.lacks_target || weight_of::<C>(slot.settings(), &character.settings) == 0.0 {
+            if slot.lacks_target || weight == 0.0 {
                 slot.stop(Status::Off);
                 continue;
             }
             // Until the solver says otherwise.
             slot.status = Status::BadInput;
             if slot.memory.as_ref().and_then(C::recall).is_none() {
-                let (rest, authored) = (&character.rest, &character.authored);
-                let outset = Outset { parents: &self.rig.parents, rest, authored };
+                let outset = Outset { parents: &self.rig.parents, authored: &character.authored };
                 slot.memory = Some(C::keep(C::start(layout, &outset)));
             }
             any = true;
@@ -186,22 +222,12 @@ impl Batch<'_, '_> {
             Member { character, slot, settings: slot.settings() }
         })
     }
-
-    #[inline(always)]
-    fn store<F: Lane>(&mut self, pose: &Pose<F>) {
-        let mut frames: [&mut [Affine3A]; MAX_LANES] = Default::default();
-        for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
-            for (joint, local) in character.solved_local.iter_mut().enumerate() {
-                *local = pose.local(joint).lane(lane).into();
-            }
-            frames[lane] = &mut character.relative;
-        }
-        pose.store_frames(&mut frames);
-    }
 }
 
 /// From 0 to 1, or NaN.
 #[inline(always)]
-fn weight_of<C: Remember>(settings: &C, character: &CharacterSettings) -> f32 {
-    settings.weight().within(0.0, 1.0) * C::share(character)
+fn weight_of<C: Remember>(settings: &C, character: &Character) -> f32 {
+    settings.weight().within(0.0, 1.0)
+        * C::share(&character.settings)
+        * character.lod_state.share_of(C::KIND)
 }

@@ -1,17 +1,21 @@
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
 use super::character::Slot;
 use super::order::Pending;
+use super::output::KeptPose;
 use super::relink::padded;
 use super::rig::{NO_JOINT, Rig};
-use super::{AnimationId, Character, ConstraintId, RigCache, Source, Status};
+use super::{
+    AnimationId, Authored, Character, ConstraintId, Lod, LodState, RigCache, Source, Status,
+};
 use crate::animation::Animation;
 use crate::constraints::{Footprint, Layout, Site};
+use crate::math::Point;
 use crate::{
     CharacterSettings, Constraint, ConstraintKind, Field, Link, Model, Placement, Resolved,
-    RotationLimit, SetupError, Skeleton, Target, TwistBones,
+    SetupError, Skeleton, Target,
 };
 
 /// Collects a character's constraints and clips, and compiles them into a rig.
@@ -25,12 +29,13 @@ pub struct CharacterBuilder<'a> {
     links: Vec<Resolved>,
     /// The slot and the joint of each `SpringCollider`.
     colliders: Vec<(usize, usize)>,
+    keeps_pose: bool,
 }
 
 impl<'a> CharacterBuilder<'a> {
     pub(super) fn new(skeleton: &'a Skeleton) -> Self {
         let (animations, animated, slots, steps, links, colliders) = Default::default();
-        Self { skeleton, animations, animated, slots, steps, links, colliders }
+        Self { skeleton, animations, animated, slots, steps, links, colliders, keeps_pose: true }
     }
 
     /// Puts a constraint on the bone of that name.
@@ -74,20 +79,17 @@ impl<'a> CharacterBuilder<'a> {
         let links = padded(&constraint, links);
         let (layout, footprint) = self.lay_out(joint, &constraint, &links)?;
         let (slot, kind, moment) = (self.slots.len(), constraint.kind(), constraint.moment());
-        match &mut constraint {
-            Constraint::RotationLimit(RotationLimit { rest, .. })
-            | Constraint::TwistBones(TwistBones { rest, .. }) => {
-                _ = rest.get_or_insert(self.skeleton.nodes()[joint].rest.rotation)
-            }
-            Constraint::SpringCollider(_) => self.colliders.push((slot, joint)),
-            _ => {}
+        constraint.fill_rest(self.skeleton.nodes()[joint].rest.rotation);
+        if kind == ConstraintKind::SpringCollider {
+            self.colliders.push((slot, joint));
         }
         self.steps.push(Pending { slot, joint, kind, moment, layout, footprint });
         self.slots.push(Slot {
             constraint,
-            joint,
-            links: self.links.len()..self.links.len() + links.len(),
-            lacks_target: false,
+            joint: joint as u32,
+            first_input: self.links.len() as u32,
+            end: Point::default(),
+            lacks_target: links.contains(&Resolved::Missing),
             status: Status::Off,
             memory: None,
             trail: Vec::new(),
@@ -135,17 +137,21 @@ impl<'a> CharacterBuilder<'a> {
         let last_collider = self.colliders.last().map_or(0, |&(slot, _)| slot);
         for (slot, held) in self.slots[..last_collider].iter().enumerate() {
             if held.constraint.kind() == ConstraintKind::SpringBones
-                && let Ok(laid_out) =
-                    self.lay_out(held.joint, &held.constraint, &self.links[held.links.clone()])
+                && let Ok(laid_out) = self.lay_out(
+                    held.joint as usize,
+                    &held.constraint,
+                    &self.links[held.first_input as usize..][..held.constraint.links().count()],
+                )
             {
                 (self.steps[slot].layout, self.steps[slot].footprint) = laid_out;
             }
         }
     }
 
-    /// The joints whose local transforms a constraint changes, the highest first.
-    pub fn joints_moved_by(&self, constraint: ConstraintId) -> &[usize] {
-        &self.steps[constraint.0].footprint.moves
+    /// The character keeps no pose, for a host that takes it through a [`Task`](crate::Task), or
+    /// wants only [a few joints](Character::watch). One with a `WeaponRig` keeps it all the same.
+    pub fn without_pose(&mut self) {
+        self.keeps_pose = false;
     }
 
     /// Lets the clips of `model`, whose skeleton this character was started from, drive it.
@@ -175,23 +181,27 @@ impl<'a> CharacterBuilder<'a> {
     /// A character that shares its rig with any other of the same shape from that cache.
     pub fn build_sharing(mut self, rigs: &mut RigCache) -> Character {
         self.meet_late_colliders();
+        let has_weapon = self.steps.iter().any(|step| step.kind == ConstraintKind::WeaponRig);
+        let mut kept = KeptPose::default();
+        if self.keeps_pose || has_weapon {
+            kept.relative = vec![Affine3A::IDENTITY; self.skeleton.nodes().len()];
+        }
         let mut character = Character {
             rig: rigs.share(Rig::compile(self.skeleton, self.animated, self.steps)),
             placement: Placement::default(),
-            rest: self.skeleton.rest_pose().into(),
-            authored: self.skeleton.rest_pose(),
-            animations: self.animations,
-            slots: self.slots,
+            authored: Authored::at_rest(rigs.share_rest_pose(self.skeleton)),
+            animations: self.animations.into(),
+            slots: self.slots.into(),
             settings: CharacterSettings::default(),
-            links: self.links,
-            inputs: Vec::new(),
-            outside: Vec::new(),
-            outside_places: Vec::new(),
-            origin: Vec3::ZERO,
-            relative: vec![Affine3A::IDENTITY; self.skeleton.nodes().len()],
-            solved_local: Vec::new(),
+            lod: Lod::default(),
+            lod_state: LodState::default(),
+            inputs: Box::default(),
+            outside: Box::default(),
+            outside_places: Box::default(),
+            kept,
+            lacks_pose: true,
         };
-        character.list_outside();
+        character.set_links(&self.links);
         character
     }
 }

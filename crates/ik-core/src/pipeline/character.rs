@@ -1,17 +1,16 @@
-use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
-
+use super::output::KeptPose;
+use super::relink::Input;
 use super::rig::Rig;
-use super::usable_dt;
+use super::{Authored, Lod, LodState, usable_dt};
 use crate::animation::Animation;
 use crate::constraints::{Keep, Kept, Memory};
+use crate::math::Point;
 use crate::weapon::WeaponPose;
 use crate::{
     AnimationPlayer, Caster, ChainIk, CharacterBuilder, CharacterSettings, Constraint, EntityId,
-    FootEvent, FootIk, Placement, Reach, Resolved, Settings, Skeleton, Transform, Walker,
-    WeaponRig,
+    FootEvent, FootIk, Placement, Reach, Settings, Skeleton, Walker, WeaponRig,
 };
 
 /// One of a character's constraints. It holds for that character and its clones.
@@ -47,9 +46,11 @@ pub struct ConstraintState {
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
     pub constraint: Constraint,
-    pub joint: usize,
-    /// Its part of the character's links and inputs.
-    pub links: Range<usize>,
+    pub joint: u32,
+    /// Where its part of the character's inputs starts.
+    pub first_input: u32,
+    /// Of a limb or a chain: where its end was in the final pose.
+    pub end: Point,
     pub lacks_target: bool,
     pub status: Status,
     pub memory: Option<Memory>,
@@ -95,28 +96,29 @@ impl Slot {
 pub struct Character {
     pub(super) rig: Arc<Rig>,
     pub(super) placement: Placement,
-    pub(super) rest: Arc<[Transform]>,
-    pub(super) authored: Vec<Transform>,
-    pub(super) animations: Vec<Animation>,
-    pub(super) slots: Vec<Slot>,
+    pub(super) authored: Authored,
+    pub(super) animations: Box<[Animation]>,
+    pub(super) slots: Box<[Slot]>,
     pub(super) settings: CharacterSettings,
-    /// Of every slot in turn.
-    pub(super) links: Vec<Resolved>,
-    /// For each of `links`, its index among the outside entities.
-    pub(super) inputs: Vec<Option<u32>>,
-    pub(super) outside: Vec<EntityId>,
-    pub(super) outside_places: Vec<Placement>,
-    pub(super) origin: Vec3,
-    pub(super) relative: Vec<Affine3A>,
-    /// Empty unless it was asked for.
-    pub(super) solved_local: Vec<Transform>,
+    pub(super) lod: Lod,
+    pub(super) lod_state: LodState,
+    /// What the links of every slot lead to, in turn.
+    pub(super) inputs: Box<[Input]>,
+    pub(super) outside: Box<[EntityId]>,
+    pub(super) outside_places: Box<[Placement]>,
+    pub(super) kept: KeptPose,
+    /// Something has been asked for that no solve has given yet.
+    pub(super) lacks_pose: bool,
 }
 
 impl Character {
     /// Where one of a slot's links leads, if that is outside.
     #[inline(always)]
     pub(super) fn input(&self, slot: &Slot, link: usize) -> Option<&Placement> {
-        self.inputs[slot.links.start + link].map(|outside| &self.outside_places[outside as usize])
+        let Input::Outside(outside) = self.inputs[slot.first_input as usize + link] else {
+            return None;
+        };
+        Some(&self.outside_places[outside as usize])
     }
 }
 
@@ -133,13 +135,6 @@ impl Character {
         self.placement = placement.into();
     }
 
-    /// The local pose that clips and constraints start from. It begins as the rest pose, and the
-    /// solver never writes it. A host with its own animation system writes it in each frame.
-    #[inline]
-    pub fn authored_mut(&mut self) -> &mut [Transform] {
-        &mut self.authored
-    }
-
     /// Moves `player` on by `dt` seconds, and shows its clips from the next solve on.
     ///
     /// Returns false if the model lacks the player's clip, which then shows as the authored pose,
@@ -149,6 +144,12 @@ impl Character {
     }
 
     /// The dials for all of its constraints at once.
+    #[inline]
+    pub fn character_settings(&self) -> &CharacterSettings {
+        &self.settings
+    }
+
+    /// The same, to change them.
     #[inline]
     pub fn character_settings_mut(&mut self) -> &mut CharacterSettings {
         &mut self.settings
@@ -168,6 +169,18 @@ impl Character {
         C::within_mut(&mut self.slots[constraint.0].constraint)
     }
 
+    /// Takes over the numbers of `from`, and says so, unless that would take another rig or
+    /// another link. Then it changes nothing.
+    #[must_use]
+    pub fn tune(&mut self, constraint: ConstraintId, from: &Constraint) -> bool {
+        self.slots[constraint.0].constraint.tune(from)
+    }
+
+    /// The joints whose local transforms a constraint changes, the highest first.
+    pub fn joints_moved_by(&self, constraint: ConstraintId) -> &[usize] {
+        &self.rig.moves[constraint.0]
+    }
+
     /// The entities outside the character that its constraints read.
     pub fn outside(&self) -> &[EntityId] {
         &self.outside
@@ -180,47 +193,18 @@ impl Character {
     }
 
     /// On whose behalf a constraint asks the ground, and what its casts pass through.
-    pub fn caster_mut(&mut self, constraint: ConstraintId) -> &mut Caster {
-        self.slots[constraint.0].caster.get_or_insert_default()
+    pub fn caster(&self, constraint: ConstraintId) -> &Caster {
+        self.slots[constraint.0].caster()
     }
 
-    /// Asks for [`solved_local`](Self::solved_local), from the next solve on.
-    pub fn keep_solved_local(&mut self) {
-        self.solved_local.resize(self.authored.len(), Transform::IDENTITY);
+    /// The same, to change it.
+    pub fn caster_mut(&mut self, constraint: ConstraintId) -> &mut Caster {
+        self.slots[constraint.0].caster.get_or_insert_default()
     }
 }
 
 /// Results.
 impl Character {
-    /// Where the first root joint was before any constraint. The pose is relative to it.
-    #[inline]
-    pub fn origin(&self) -> Vec3 {
-        self.origin
-    }
-
-    /// Each joint's transform in world axes, from [`origin`](Self::origin).
-    #[inline]
-    pub fn relative(&self) -> &[Affine3A] {
-        &self.relative
-    }
-
-    /// A joint's place in the world, at full precision.
-    #[inline]
-    pub fn place(&self, joint: usize) -> Placement {
-        Placement { origin: self.origin, relative: self.relative[joint] }
-    }
-
-    /// A joint's world transform.
-    #[inline]
-    pub fn world(&self, joint: usize) -> Affine3A {
-        self.place(joint).world()
-    }
-
-    /// Each joint's solved transform in its parent's space; empty unless it was asked for.
-    pub fn solved_local(&self) -> &[Transform] {
-        &self.solved_local
-    }
-
     /// How a constraint's last frame went.
     #[inline]
     pub fn status(&self, constraint: ConstraintId) -> Status {
@@ -242,14 +226,15 @@ impl Character {
             Some(Memory::TwoBoneIk(limb)) => limb.target,
             _ => slot.state::<ChainIk>()?.target,
         };
-        Some(Reach::new(Vec3::from(self.relative[slot.joint].translation).into(), target))
+        Some(Reach::new(slot.end, target))
     }
 
     /// The feet that met or left the ground in the last frame: a `Walker`'s, or planted ones.
     pub fn foot_events(&self, constraint: ConstraintId) -> &[FootEvent] {
         let slot = &self.slots[constraint.0];
         let of_walker = slot.state::<Walker>().map(|walker| &walker.events);
-        of_walker.or_else(|| Some(&slot.state::<FootIk>()?.events)).map_or(&[], |events| events)
+        let events = of_walker.or_else(|| Some(&slot.state::<FootIk>()?.events));
+        events.filter(|_| !self.lod_state.has_skipped()).map_or(&[], |events| events)
     }
 
     /// Where a `WeaponRig`'s camera and weapon are, if it ran in the last frame.
@@ -279,6 +264,7 @@ impl Character {
     /// Has every constraint start afresh, as after a respawn.
     pub fn reset(&mut self) {
         self.slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
+        self.set_lod_state(&LodState::default());
     }
 
     /// A copy of what a constraint remembers.

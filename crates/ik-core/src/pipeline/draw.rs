@@ -5,14 +5,14 @@ use std::sync::{Mutex, PoisonError};
 
 use glam::{Affine3A, Vec3};
 
-use super::batch::{Batch, Scratch};
+use super::batch::{Batch, Depth, Scratch};
 use super::character::{Character, Slot, Status};
 use super::rig::Op;
 use super::{Pose, Source};
 use crate::constraints::{Keep, Remember};
 use crate::{
-    BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit, Settings, SpringCollider,
-    Transform,
+    BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit, Settings, Solver,
+    SpringCollider, Transform,
 };
 
 /// The length of a cone or a pointer, as a share of the character's extent.
@@ -23,11 +23,22 @@ impl Character {
     ///
     /// Call it before the inputs change, with the same ground. It costs more than a solve.
     pub fn debug_draw(&self, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
+        if self.kept.relative.is_empty() {
+            let (mut replay, mut shown) = (self.clone(), self.clone());
+            replay.kept.relative.resize(self.rig.parents.len(), Affine3A::IDENTITY);
+            Solver::new().solve([&mut replay], ground, 0.0);
+            shown.kept = replay.kept;
+            return shown.draw_kept(ground, draw);
+        }
+        self.draw_kept(ground, draw);
+    }
+
+    fn draw_kept(&self, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
         let (mut replay, mut scratch) = (self.clone(), Scratch::default());
         scratch.reserve(&self.rig);
         let characters = &mut [&mut replay][..];
-        let (rig, dt, plays_clips) = (&*self.rig, 0.0, true);
-        let mut pose = Batch { rig, characters, ground, dt, plays_clips }.load(0.0, &mut scratch);
+        let (rig, dt, depth) = (&*self.rig, 0.0, Depth::Solved);
+        let mut pose = Batch { rig, characters, ground, dt, depth }.load(0.0, &mut scratch);
         let size = self.extent() * POINTER;
 
         for op in &rig.program {
@@ -41,20 +52,20 @@ impl Character {
                 floor = slot.constraint.fallback_floor().filter(|_| ground.is_absent());
                 recorder.ground = floor.as_ref().map_or(ground, |floor: &FlatGround| floor);
             }
-            Batch { rig, characters, ground: &recorder, dt, plays_clips }.execute(op, &mut pose);
+            Batch { rig, characters, ground: &recorder, dt, depth }.execute(op, &mut pose);
             recorder.draw(size, draw);
         }
         // Colliders are no steps.
         for slot in &self.slots {
             if let Some(collider) = SpringCollider::within(&slot.constraint) {
-                collider.draw_at(self.world(slot.joint), self.settings.length_scale, draw);
+                collider.draw_at(self.world(slot.joint as usize), self.settings.length_scale, draw);
             }
         }
     }
 
     /// The longest side of the box round the joints.
     fn extent(&self) -> f32 {
-        let places = || self.relative.iter().map(|joint| joint.translation);
+        let places = || self.relative().iter().map(|joint| joint.translation);
         let corners = places().reduce(|a, b| a.min(b)).zip(places().reduce(|a, b| a.max(b)));
         let extent = corners.map_or(0.0, |(least, most)| (most - least).max_element());
         // A turret of one bone has none.
@@ -87,7 +98,7 @@ impl<'a> Sketch<'a, '_> {
 
     /// What the places in a constraint's memory are measured from.
     pub fn origin(&self) -> Vec3 {
-        self.character.origin
+        self.character.origin()
     }
 
     pub fn length_scale(&self) -> f32 {

@@ -1,29 +1,37 @@
 //! One frame of a batch of characters: sample, forward kinematics, constraints, output.
 
 mod alone;
+mod authored;
 mod batch;
 mod builder;
 mod character;
 mod draw;
+mod lod;
 mod order;
+mod output;
 mod pose;
 mod relink;
 mod rig;
 mod simd;
 mod solver;
 mod step;
+mod stopwatch;
 mod view;
 
 pub(crate) use alone::{Lone, View};
+pub(crate) use authored::Authored;
 pub(crate) use batch::Batch;
 pub use builder::CharacterBuilder;
 pub use character::{AnimationId, Character, ConstraintId, ConstraintState, Status};
 pub(crate) use draw::Sketch;
+pub use lod::{Lod, LodState};
+pub use output::Task;
 pub(crate) use pose::Pose;
 pub use rig::RigCache;
 pub use simd::Simd;
 pub use solver::Solver;
 pub(crate) use step::{Source, Step};
+pub use stopwatch::SolverTimes;
 pub use view::{Joint, PoseView};
 
 /// A `dt` that is negative or not finite lets no time pass.

@@ -1,9 +1,11 @@
 //! A batch's pose in lanes: scratch that lives for one batch, and stays in cache.
 
-use glam::{Affine3A, Vec3A, Vec4};
+use glam::{Affine3, Affine3A};
 
 use super::rig::{Edge, Rig};
-use crate::math::{Frame, Lane, Lanewise, Local, MAX_LANES, Rot, Table, V3, cells_of, select};
+use crate::math::{
+    Axes, Frame, Lane, Lanewise, Local, MAX_LANES, Rot, Table, V3, cells_of, select,
+};
 use crate::{Placement, Transform};
 
 /// A vector that straddles two cache lines costs two loads.
@@ -121,27 +123,41 @@ impl<'a, F: Lane> Pose<'a, F> {
     /// Forward kinematics for these joints, in order.
     #[inline(always)]
     pub(super) fn propagate(&mut self, edges: &[Edge]) {
-        for &Edge { joint, parent } in edges {
-            self.frames.set(joint, self.frame_of(parent).then(&self.local(joint)));
-        }
+        self.lanes.stage(
+            #[inline(always)]
+            || {
+                for &Edge { joint, parent } in edges {
+                    self.frames.set(joint, self.frame_of(parent).then(&self.local(joint)));
+                }
+            },
+        );
     }
 
     /// Transposes the frames out. A lane with no character has an empty slice.
     #[inline(always)]
     pub(super) fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
         for joint in 0..self.frames.len() {
-            let Frame { axes, position } = self.frame(joint);
-            let mut matrices = [[Vec3A::ZERO; 4]; MAX_LANES];
-            for (column, V3 { x, y, z }) in
-                [axes.x, axes.y, axes.z, position].into_iter().enumerate()
-            {
-                F::store_quads([x, y, z, z], |lane, quad| {
-                    matrices[lane][column] = Vec3A::from_vec4(Vec4::from_array(quad))
-                });
-            }
-            for (out, [x, y, z, position]) in out.iter_mut().zip(matrices).take(F::WIDTH) {
+            let matrices = matrices(self.frame(joint));
+            for (out, matrix) in out.iter_mut().zip(matrices).take(F::WIDTH) {
                 if let Some(out) = out.get_mut(joint) {
-                    *out = Affine3A::from_cols(x, y, z, position);
+                    *out = matrix.into();
+                }
+            }
+        }
+    }
+
+    /// The same in world space, to slices that each start at some joint.
+    #[inline(always)]
+    pub(super) fn store_world(&self, out: &mut [(usize, &mut [Affine3]); MAX_LANES]) {
+        let wanted = || out.iter().filter(|(_, slice)| !slice.is_empty());
+        let first = wanted().map(|(first, _)| *first).min().unwrap_or(0);
+        let end = wanted().map(|(first, slice)| first + slice.len()).max().unwrap_or(0);
+        for joint in first..end.min(self.frames.len()) {
+            let frame = self.frame(joint);
+            let matrices = matrices(Frame { position: frame.position + self.origin, ..frame });
+            for ((first, slice), matrix) in out.iter_mut().zip(matrices).take(F::WIDTH) {
+                if let Some(out) = slice.get_mut(joint.wrapping_sub(*first)) {
+                    *out = matrix;
                 }
             }
         }
@@ -162,14 +178,27 @@ impl<'a, F: Lane> Pose<'a, F> {
     pub(super) fn store_trails(&self, mut trails: [&mut [f32]; MAX_LANES], len: usize) {
         let lanes = self.lanes;
         for (quad, [a, b, c, d]) in self.work[..len].as_chunks::<4>().0.iter().enumerate() {
-            F::store_quads(
-                [lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)],
-                |lane, numbers| {
-                    if let Some(kept) = trails[lane].as_chunks_mut().0.get_mut(quad) {
-                        *kept = numbers;
-                    }
-                },
-            );
+            let quads =
+                F::store_quads([lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)]);
+            for (trail, numbers) in trails.iter_mut().zip(quads).take(F::WIDTH) {
+                if let Some(kept) = trail.as_chunks_mut().0.get_mut(quad) {
+                    *kept = numbers;
+                }
+            }
         }
     }
+}
+
+#[inline(always)]
+fn matrices<F: Lane>(
+    Frame { axes: Axes { x, y, z }, position: p }: Frame<F>,
+) -> [Affine3; MAX_LANES] {
+    let first = F::store_quads([x.x, x.y, x.z, y.x]);
+    let second = F::store_quads([y.y, y.z, z.x, z.y]);
+    let third = F::store_quads([z.z, p.x, p.y, p.z]);
+    let mut matrices = [Affine3::ZERO; MAX_LANES];
+    for (lane, matrix) in matrices.iter_mut().enumerate().take(F::WIDTH) {
+        *matrix = Affine3::from_cols_slice([first[lane], second[lane], third[lane]].as_flattened());
+    }
+    matrices
 }

@@ -8,6 +8,16 @@ use crate::{Constraint, EntityId, Placement, Resolved};
 /// Where an outside entity is until the host tells.
 const NOWHERE: Placement = Placement { origin: Vec3::NAN, relative: Affine3A::IDENTITY };
 
+/// A [`Resolved`] in half the room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Input {
+    Unset,
+    Missing,
+    Joint(u32),
+    /// An index into the character's outside entities.
+    Outside(u32),
+}
+
 impl Character {
     /// Replaces a constraint and what its links lead to, and keeps its running state.
     ///
@@ -16,6 +26,7 @@ impl Character {
     /// placed again.
     #[must_use]
     pub fn relink(&mut self, id: ConstraintId, constraint: Constraint, links: &[Resolved]) -> bool {
+        let mut all = Vec::from_iter(self.inputs.iter().map(|&input| self.resolved(input)));
         let (slot, links) = (&mut self.slots[id.0], padded(&constraint, links));
         let joint =
             |link: &Resolved| if let Resolved::Joint(joint) = *link { Some(joint) } else { None };
@@ -23,7 +34,7 @@ impl Character {
             |constraint: &Constraint| (constraint.kind(), constraint.moment(), constraint.shape());
         let fields =
             |constraint: &Constraint| Vec::from_iter(constraint.links().map(|(field, _)| field));
-        let known = &mut self.links[slot.links.clone()];
+        let known = &mut all[slot.first_input as usize..][..slot.constraint.links().count()];
         if form(&slot.constraint) != form(&constraint)
             || fields(&slot.constraint) != fields(&constraint)
             || !known.iter().map(joint).eq(links.iter().map(joint))
@@ -32,23 +43,32 @@ impl Character {
         }
         slot.constraint = constraint;
         known.copy_from_slice(&links);
-        self.list_outside();
+        slot.lacks_target = links.contains(&Resolved::Missing);
+        self.set_links(&all);
         true
     }
 
-    /// Gives each outside entity that a link leads to an input.
-    pub(super) fn list_outside(&mut self) {
-        self.outside.clear();
-        for slot in &mut self.slots {
-            slot.lacks_target = self.links[slot.links.clone()].contains(&Resolved::Missing);
+    fn resolved(&self, input: Input) -> Resolved {
+        match input {
+            Input::Unset => Resolved::Unset,
+            Input::Missing => Resolved::Missing,
+            Input::Joint(joint) => Resolved::Joint(joint as usize),
+            Input::Outside(index) => Resolved::Outside(self.outside[index as usize]),
         }
+    }
+
+    /// `links` are those of every slot in turn. Each outside entity among them gets a place.
+    pub(super) fn set_links(&mut self, links: &[Resolved]) {
+        let mut outside = Vec::new();
         let input = |link: &Resolved| match *link {
-            Resolved::Outside(entity) => Some(index_in(&mut self.outside, entity)),
-            _ => None,
+            Resolved::Unset => Input::Unset,
+            Resolved::Missing => Input::Missing,
+            Resolved::Joint(joint) => Input::Joint(joint as u32),
+            Resolved::Outside(entity) => Input::Outside(index_in(&mut outside, entity)),
         };
-        self.inputs = self.links.iter().map(input).collect();
-        self.outside_places.clear();
-        self.outside_places.resize(self.outside.len(), NOWHERE);
+        self.inputs = links.iter().map(input).collect();
+        self.outside_places = vec![NOWHERE; outside.len()].into();
+        self.outside = outside.into();
     }
 }
 

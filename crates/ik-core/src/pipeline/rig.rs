@@ -1,11 +1,11 @@
 //! What characters of one shape share: a topology, and a program of steps.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::order::{self, Pending};
-use crate::Skeleton;
 use crate::constraints::Layout;
+use crate::{ConstraintKind, Skeleton, Transform};
 
 /// In `Rig::animated`, a node of the model that is no joint of the rig.
 pub(super) const NO_JOINT: u32 = u32::MAX;
@@ -37,8 +37,14 @@ pub(super) struct Rig {
     pub work: usize,
     /// For each slot, the joints that its step changes.
     pub moves: Vec<Vec<usize>>,
+    /// The slot and the end joint of each limb or chain that reports its reach.
+    pub limb_ends: Vec<(usize, usize)>,
+    /// It leaves those ends and the first root up to date.
     pub program: Vec<Op>,
-    pub unconstrained: [Op; 1],
+    /// Forward kinematics for all the other joints that it leaves stale, and which those are.
+    pub remainder: Vec<Edge>,
+    pub is_in_remainder: Vec<bool>,
+    pub every_joint: Vec<Edge>,
 }
 
 impl Rig {
@@ -52,19 +58,18 @@ impl Rig {
         steps.retain(|step| !step.footprint.moves.is_empty());
         let work = steps.iter().map(|step| step.footprint.work).max().unwrap_or(0);
         order::sort(&mut steps, skeleton);
+        let reaches = |step: &&Pending| {
+            matches!(step.kind, ConstraintKind::TwoBoneIk | ConstraintKind::ChainIk)
+        };
+        let limb_ends =
+            Vec::from_iter(steps.iter().filter(reaches).map(|step| (step.slot, step.joint)));
+        let first_root = skeleton.parent_first().first().copied();
 
         let (mut stale, mut driven) = (vec![true; parents.len()], vec![false; parents.len()]);
         let mut fresh_children = vec![Vec::new(); parents.len()];
         let mut program = Vec::new();
         for Pending { slot, layout, footprint, .. } in steps {
-            let mut needed = Vec::new();
-            for read in footprint.reads {
-                let first = needed.len();
-                let path = [read].into_iter().chain(skeleton.ancestors(read));
-                let path = path.take_while(|&joint| std::mem::take(&mut stale[joint]));
-                needed.extend(path.map(|joint| Edge { joint, parent: parents[joint] }));
-                needed[first..].reverse();
-            }
+            let needed = refresh(skeleton, footprint.reads, &mut stale);
             for edge in &needed {
                 if let Some(parent) = edge.parent {
                     fresh_children[parent].push(edge.joint);
@@ -83,7 +88,8 @@ impl Rig {
                 }
             }
         }
-        program.push(Op::Propagate(edges().filter(|edge| stale[edge.joint]).collect()));
+        let ends = limb_ends.iter().map(|&(_, joint)| joint).chain(first_root);
+        program.push(Op::Propagate(refresh(skeleton, ends, &mut stale)));
 
         animated
             .iter()
@@ -93,32 +99,69 @@ impl Rig {
         for Edge { joint, parent } in edges() {
             driven[joint] |= parent.is_some_and(|parent| driven[parent]);
         }
-        let unconstrained = [Op::Propagate(edges().collect())];
-        let first_root = skeleton.parent_first().first().copied();
-        Self { parents, first_root, animated, driven, work, moves, program, unconstrained }
+        Self {
+            remainder: edges().filter(|edge| stale[edge.joint]).collect(),
+            is_in_remainder: stale,
+            every_joint: edges().collect(),
+            parents,
+            first_root,
+            animated,
+            driven,
+            work,
+            moves,
+            limb_ends,
+            program,
+        }
     }
+}
+
+/// The forward kinematics that brings these joints up to date.
+fn refresh(
+    skeleton: &Skeleton,
+    joints: impl IntoIterator<Item = usize>,
+    stale: &mut [bool],
+) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for joint in joints {
+        let first = edges.len();
+        let path = [joint].into_iter().chain(skeleton.ancestors(joint));
+        let path = path.take_while(|&joint| std::mem::take(&mut stale[joint]));
+        edges.extend(path.map(|joint| Edge { joint, parent: skeleton.nodes()[joint].parent }));
+        edges[first..].reverse();
+    }
+    edges
 }
 
 /// Lets characters that are built apart share a rig, and so a batch, when they have one shape.
 #[derive(Debug, Default)]
-pub struct RigCache(HashSet<Arc<Rig>>);
+pub struct RigCache {
+    rigs: HashSet<Arc<Rig>>,
+    /// By their bits.
+    rest_poses: HashMap<Vec<[u32; 10]>, Arc<[Transform]>>,
+}
 
 impl RigCache {
     /// The number of different rigs in it.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.rigs.len()
     }
 
     /// Forgets the rigs that no character uses any more.
     pub fn prune(&mut self) {
-        self.0.retain(|rig| Arc::strong_count(rig) > 1);
+        self.rigs.retain(|rig| Arc::strong_count(rig) > 1);
+        self.rest_poses.retain(|_, pose| Arc::strong_count(pose) > 1);
     }
 
     pub(super) fn share(&mut self, rig: Rig) -> Arc<Rig> {
-        self.0.get(&rig).cloned().unwrap_or_else(|| {
+        self.rigs.get(&rig).cloned().unwrap_or_else(|| {
             let rig = Arc::new(rig);
-            self.0.insert(Arc::clone(&rig));
+            self.rigs.insert(Arc::clone(&rig));
             rig
         })
+    }
+
+    pub(super) fn share_rest_pose(&mut self, skeleton: &Skeleton) -> Arc<[Transform]> {
+        let bits = skeleton.nodes().iter().map(|node| node.rest.bits()).collect();
+        Arc::clone(self.rest_poses.entry(bits).or_insert_with(|| skeleton.rest_pose().into()))
     }
 }

@@ -4,9 +4,11 @@ use arrayvec::ArrayVec;
 #[cfg(lanes)]
 use fearless_simd::{SimdBase, f32x8};
 
-use super::batch::{Batch, Scratch};
+use super::batch::{Batch, Depth, Scratch};
+use super::output::Outputs;
 use super::simd::Instructions;
-use super::{Character, Simd, usable_dt};
+use super::stopwatch::Stopwatch;
+use super::{Character, Simd, SolverTimes, Task, usable_dt};
 use crate::math::MAX_LANES;
 use crate::{Ground, NoPhysics};
 
@@ -15,14 +17,15 @@ use crate::{Ground, NoPhysics};
 pub struct Solver {
     simd: Simd,
     scratch: Scratch,
+    watch: Stopwatch,
 }
 
 /// What a batch is asked for.
 #[derive(Clone, Copy)]
-enum Job<'a> {
-    Propagate,
-    Animate,
-    Solve { ground: &'a dyn Ground, dt: f32 },
+struct Job<'a> {
+    depth: Depth,
+    ground: &'a dyn Ground,
+    dt: f32,
 }
 
 impl Solver {
@@ -44,75 +47,92 @@ impl Solver {
         self.scratch.reserve(&character.rig);
     }
 
+    /// Has it time its work, which costs a few percent. Off by default.
+    pub fn set_timed(&mut self, is_timed: bool) {
+        self.watch.is_on = is_timed;
+    }
+
+    /// What it has timed since the last call.
+    pub fn take_times(&mut self) -> SolverTimes {
+        std::mem::take(&mut self.watch.times)
+    }
+
     /// Samples each character's clips, runs its constraints over `dt` seconds, and writes its pose.
     ///
     /// Neighbours that share a rig are solved together, so keep them together. Neither the order
     /// nor the company changes a bit of any pose. A `dt` that is negative or not finite counts as 0.
     pub fn solve<'a>(
         &mut self,
-        characters: impl IntoIterator<Item = &'a mut Character>,
+        characters: impl IntoIterator<Item: Into<Task<'a>>>,
         ground: &dyn Ground,
         dt: f32,
     ) {
-        self.run(&mut characters.into_iter(), Job::Solve { ground, dt: usable_dt(dt) });
+        let job = Job { depth: Depth::Solved, ground, dt: usable_dt(dt) };
+        self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
     /// Writes each character's animated pose. No constraint runs, and none's state changes.
-    pub fn animate<'a>(&mut self, characters: impl IntoIterator<Item = &'a mut Character>) {
-        self.run(&mut characters.into_iter(), Job::Animate);
+    pub fn animate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
+        let job = Job { depth: Depth::Animated, ground: &NoPhysics, dt: 0.0 };
+        self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
     /// Writes each character's authored pose, with no clip and no constraint.
-    pub fn propagate<'a>(&mut self, characters: impl IntoIterator<Item = &'a mut Character>) {
-        self.run(&mut characters.into_iter(), Job::Propagate);
+    pub fn propagate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
+        let job = Job { depth: Depth::Authored, ground: &NoPhysics, dt: 0.0 };
+        self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
     /// Not generic, so that lane code is compiled here and not at the caller's opt-level.
-    fn run(&mut self, characters: &mut dyn Iterator<Item = &mut Character>, job: Job) {
+    fn run(&mut self, tasks: &mut dyn Iterator<Item = Task>, job: Job) {
         let mut batch = ArrayVec::<&mut Character, MAX_LANES>::new();
-        for character in characters {
-            if batch.is_full()
-                || batch.first().is_some_and(|first| !first.shares_rig_with(character))
-            {
-                self.run_batch(&mut batch, job);
+        let mut outputs = ArrayVec::<Outputs, MAX_LANES>::new();
+        for task in tasks {
+            let is_alike = |first: &&mut Character| {
+                first.shares_rig_with(task.character)
+                    && first.lod_state.owed() == task.character.lod_state.owed()
+            };
+            if batch.is_full() || !batch.first().is_none_or(is_alike) {
+                self.run_batch(&mut batch, &mut outputs, job);
                 batch.clear();
+                outputs.clear();
             }
-            batch.push(character);
+            batch.push(task.character);
+            outputs.push(task.outputs);
         }
-        self.run_batch(&mut batch, job);
+        self.run_batch(&mut batch, &mut outputs, job);
     }
 
-    fn run_batch(&mut self, characters: &mut [&mut Character], job: Job) {
+    fn run_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
         let Some(first) = characters.first() else { return };
-        let rig = &*Arc::clone(&first.rig);
-        let (program, ground, dt) = match job {
-            Job::Propagate | Job::Animate => {
-                (&rig.unconstrained[..], &NoPhysics as &dyn Ground, 0.0)
-            }
-            Job::Solve { ground, dt } => (&rig.program[..], ground, dt),
-        };
-        let scratch = &mut self.scratch;
+        let (rig, dt) = (&*Arc::clone(&first.rig), job.dt + first.lod_state.owed());
+        let Job { depth, ground, .. } = job;
+        if depth == Depth::Solved {
+            characters.iter_mut().for_each(|it| it.lod_state.advance(&it.lod, dt));
+        }
+        let Self { scratch, watch, .. } = self;
         scratch.reserve(rig);
-        let plays_clips = !matches!(job, Job::Propagate);
         // One character is quicker alone than with seven empty lanes.
         let instructions =
             if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
-        let batch = |characters| Batch { rig, characters, ground, dt, plays_clips };
+        let batch = |characters| Batch { rig, characters, ground, dt, depth };
         match instructions {
             Instructions::Scalar => {
-                characters.chunks_mut(1).for_each(|one| batch(one).pose(0.0, program, scratch))
+                for (one, outputs) in characters.chunks_mut(1).zip(outputs.chunks_mut(1)) {
+                    batch(one).pose(0.0, outputs, scratch, watch);
+                }
             }
             #[cfg(lanes = "x86")]
             Instructions::Sse2(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), program, scratch)
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, watch)
             }
             #[cfg(lanes = "x86")]
             Instructions::Avx2(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), program, scratch)
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, watch)
             }
             #[cfg(lanes = "neon")]
             Instructions::Neon(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), program, scratch)
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, watch)
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Heightfields: a sheet, met from above or below.
 
 use ik_core::Hit;
-use ik_core::glam::Vec3Swizzles;
+use ik_core::glam::{Vec2, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::shape::{HeightField, Triangle};
 
@@ -9,6 +9,11 @@ use super::triangle::TriangleCast;
 use crate::sweep::{SLACK, Sweep, nearer};
 
 pub(super) fn cast(field: &HeightField, sweep: &Sweep) -> Option<Hit> {
+    if let Some((row, column)) = only_cell_under(field, sweep) {
+        let (one, other) = field.triangles_at(row, column);
+        let cast = TriangleCast::new(sweep, std::iter::empty);
+        return one.and_then(|it| cast.on(&it)).or_else(|| cast.on(&other?));
+    }
     let sweep = &kept_within_rim(field, sweep);
     let cast = TriangleCast::new(sweep, || triangles_under(field, &sweep.start_bounds()));
     let cast_within = |bounds: &Aabb| {
@@ -21,6 +26,17 @@ pub(super) fn cast(field: &HeightField, sweep: &Sweep) -> Option<Hit> {
     }
     let cell = field.cell_width().min(field.cell_height());
     sweep.walk_grid(&field.local_aabb(), cell.max(sweep.radius) / drift, cast_within)
+}
+
+/// For a ray straight up or down that is well inside one cell, as nearly all of a foot's are.
+fn only_cell_under(field: &HeightField, sweep: &Sweep) -> Option<(usize, usize)> {
+    let (scale, cells) = (field.scale().xz(), Vec2::new(field.ncols() as f32, field.nrows() as f32));
+    let place = sweep.origin.xz() / scale + 0.5;
+    let [least, most] = [-SLACK, SLACK].map(|slack| (place + slack / scale) * cells);
+    let is_upright = sweep.is_ray() && sweep.direction.xz() == Vec2::ZERO;
+    let is_inside = least.min(most).cmpgt(Vec2::ZERO).all() && least.max(most).cmplt(cells).all();
+    let [cell, other] = [least, most].map(|it| (it.y as u32 as usize, it.x as u32 as usize));
+    (is_upright && is_inside && cell == other).then_some(cell)
 }
 
 fn triangles_under<'a>(

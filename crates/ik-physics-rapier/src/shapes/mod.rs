@@ -18,9 +18,14 @@ use crate::sweep::Sweep;
 
 /// Casts on a shape at `pose`. The sweep and the hit are in the space that `pose` is given in.
 pub(crate) fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Option<Hit> {
-    let local = cast(shape, &sweep.local_to(pose))?;
+    // Most ground is not turned.
+    let is_turned = pose.rotation != Pose::IDENTITY.rotation;
+    let moved = Sweep { origin: sweep.origin - pose.translation, ..*sweep };
+    let local = cast(shape, &if is_turned { sweep.local_to(pose) } else { moved })?;
     // A shape with no area, such as a segment, may give no normal: nothing can stand on it.
-    let normal = (pose.rotation * local.normal).try_normalize()?;
+    let normal = if is_turned { pose.rotation * local.normal } else { local.normal };
+    let is_unit = (normal.length_squared() - 1.0).abs() < 1e-6;
+    let normal = if is_unit { normal } else { normal.try_normalize()? };
     let mut hit = sweep.hit(local.distance, normal);
     hit.is_back_face = local.is_back_face;
     Some(hit)

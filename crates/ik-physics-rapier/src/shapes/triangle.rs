@@ -29,12 +29,14 @@ impl<'a> TriangleCast<'a> {
         Self { sweep, across: sweep.direction.any_orthonormal_pair(), is_embedded }
     }
 
+    #[inline]
     pub fn on(&self, triangle: &Triangle) -> Option<Hit> {
         if self.sweep.is_ray() { self.ray_on(triangle) } else { self.sphere_on(triangle) }
     }
 
     /// Looks along the ray, and asks on which side of each edge it passes. Neighbours get the same
     /// bits for the edge that they share, so no ray slips between them, as rapier's rays can.
+    #[inline]
     fn ray_on(&self, triangle: &Triangle) -> Option<Hit> {
         let Sweep { origin, direction, length, .. } = *self.sweep;
         let (right, up) = self.across;

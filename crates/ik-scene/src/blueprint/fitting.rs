@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, ClipRef, Driver, Mover};
+use ik_core::{AnimationPlayer, ClipRef, Constraint, Driver, Mover, Transform};
+use ik_world::{GlobalTransform, PackedModel, Parent};
 
 use super::crowd::Member;
 use super::{Host, OnBones, Resolver, Socket};
@@ -37,6 +38,8 @@ pub(crate) struct Site<'a> {
     pub physics: &'a mut Physics,
     pub scripting: &'a mut Scripting,
     pub entity: Entity,
+    /// Of that entity's packed model, if the fitting is for one.
+    pub node: Option<usize>,
     pub is_top_level: bool,
     pub member: Member,
 }
@@ -44,6 +47,22 @@ pub(crate) struct Site<'a> {
 impl Site<'_> {
     fn insert(&mut self, component: impl hecs::Component) {
         self.world.insert_one(self.entity, component).expect("the entity was just spawned");
+    }
+
+    fn pack(self, constraint: Constraint) {
+        if let (Ok(mut packed), Some(node)) =
+            (self.world.get::<&mut PackedModel>(self.entity), self.node)
+        {
+            _ = packed.insert(node, constraint);
+        }
+    }
+
+    /// For what needs an entity: a packed bone gets one on a socket.
+    fn own_entity(&mut self) -> Entity {
+        self.node.map_or(self.entity, |node| {
+            let on = (Parent(self.entity), ik_world::Socket(node));
+            self.world.spawn((Transform::IDENTITY, GlobalTransform::default(), on.0, on.1))
+        })
     }
 }
 
@@ -60,7 +79,20 @@ impl Resolver<'_> {
                 beside.iter().filter(|(on, _)| *on == bone).map(|(_, other)| other);
             on_same_bone.find(|other| other.value.name() == kind)
         };
+        let is_packed = host.is_packed && bone.is_some();
         let attach: Attach = match component.clone() {
+            of_bone
+                if is_packed
+                    && of_bone.constraint().is_none()
+                    && !matches!(of_bone, Component::Collider(_)) =>
+            {
+                let what = "on a bone, all but a constraint or a `Collider`";
+                return self.refuse(place, what, "a model that is not `packed`");
+            }
+            // Copies take turns, so that each frame has its share of them.
+            Component::Lod(lod) => Box::new(move |mut site| {
+                site.insert(lod.clone().phase(lod.phase.wrapping_add(site.member.number as u32)));
+            }),
             Component::AnimationPlayer(player) => self.player(player, host, bone, place)?,
             Component::Timeline(_) if sibling("AnimationPlayer").is_none() => {
                 return self.refuse(place, "`Timeline`", "an `AnimationPlayer` on the same entity");
@@ -108,7 +140,13 @@ impl Resolver<'_> {
             }
             mut of_runtime => {
                 of_runtime.fill_rest(Some(host.rest_of(bone)));
-                Box::new(move |site| of_runtime.clone().put_on(site.world, site.entity))
+                match of_runtime.constraint().filter(|_| is_packed) {
+                    // The copies share its settings, until one is changed.
+                    Some(shared) => Box::new(move |site| site.pack(shared.clone())),
+                    None => {
+                        Box::new(move |site| of_runtime.clone().put_on(site.world, site.entity))
+                    }
+                }
             }
         };
         let node = bone.map(|bone| bone.node);
@@ -187,7 +225,10 @@ impl Resolver<'_> {
             model = Some(self.models.get(&mesh.model, &place, Use::Meshes, self.problems)?);
         }
         let solid = self.problems.or_add(place, Solid::new(collider, scale, model.as_ref()))?;
-        Some(Box::new(move |site| site.physics.add(site.world, site.entity, &solid)))
+        Some(Box::new(move |mut site| {
+            let entity = site.own_entity();
+            site.physics.add(site.world, entity, &solid);
+        }))
     }
 }
 

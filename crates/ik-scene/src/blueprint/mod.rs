@@ -40,6 +40,7 @@ pub(crate) struct Part {
     pub name: Name,
     pub transform: Transform,
     pub model: Option<Arc<Model>>,
+    pub is_packed: bool,
     pub keeps_springs: bool,
     pub model_file: Option<ModelFile>,
     /// For the model's own chains, each with its node.
@@ -72,7 +73,8 @@ pub(crate) fn resolve(
         );
     }
     let overrides = options.overrides.iter().map(Overriding::new).collect();
-    let mut resolver = Resolver { problems, models, profiles: HashMap::new(), overrides };
+    let packs = options.packing && !options.solved_transforms;
+    let mut resolver = Resolver { problems, models, packs, profiles: HashMap::new(), overrides };
     let (mut blueprints, mut entities, mut largest_crowd) = (Vec::new(), 0, None);
     for tree in trees {
         let grid = Grid::new(tree.crowd.as_ref().map(|crowd| crowd.value), crowd_count);
@@ -121,6 +123,7 @@ impl Blueprint {
 struct Resolver<'p> {
     problems: &'p mut Problems,
     models: &'p mut Models,
+    packs: bool,
     profiles: HashMap<PathBuf, Outfit>,
     overrides: Vec<Overriding<'p>>,
 }
@@ -132,6 +135,7 @@ struct Host {
     /// Where it is as written, before anything moves.
     world: Affine3A,
     model: Option<SceneModel>,
+    is_packed: bool,
     /// Its model was asked for and could not be loaded, which has been reported.
     is_broken: bool,
 }
@@ -168,6 +172,7 @@ impl Resolver<'_> {
                 name: entity.name.clone(),
                 transform: host.transform,
                 model: host.model.as_ref().map(|model| model.model.clone()),
+                is_packed: host.is_packed,
                 keeps_springs,
                 spring_overrides,
                 model_file: ModelFile::of(entity),
@@ -183,16 +188,19 @@ impl Resolver<'_> {
             let model = self.models.get(&name.value, &name.place, Use::Skeleton, self.problems)?;
             self.models.with_clips(model, &entity.clips, self.problems)
         });
-        if let (None, Some((clip, _))) = (&entity.model, entity.clips.first()) {
-            let needs = Cause::Needs { what: "`clips`", needs: "a `model` on the same entity" };
-            self.problems.add(&clip.place, needs);
+        let of_model = [
+            ("`clips`", entity.clips.first().map(|(clip, _)| &clip.place)),
+            ("`springs`", entity.springs.as_ref().map(|springs| &springs.place)),
+            ("`packed`", entity.packed.as_ref().filter(|it| it.value).map(|packed| &packed.place)),
+        ];
+        for (what, place) in of_model.into_iter().filter(|_| entity.model.is_none()) {
+            if let Some(place) = place {
+                self.problems.add(place, Cause::Needs { what, needs: "a `model` on the same entity" });
+            }
         }
-        if let (None, Some(springs)) = (&entity.model, &entity.springs) {
-            let needs = Cause::Needs { what: "`springs`", needs: "a `model` on the same entity" };
-            self.problems.add(&springs.place, needs);
-        }
+        let is_packed = self.packs && entity.is_packed() && model.is_some();
         let is_broken = entity.model.is_some() && model.is_none();
-        Host { transform, world: above * transform.to_affine(), model, is_broken }
+        Host { transform, world: above * transform.to_affine(), model, is_packed, is_broken }
     }
 
     fn fittings(&mut self, host: &Host, components: OnBones) -> Vec<Fitting> {

@@ -3,9 +3,9 @@
 use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
-    AnimationPlayer, ChainIk, CharacterSettings, CopyPosition, CopyRotation, CopyTransform, FootIk,
-    LookAt, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider, Target, TwistBones,
-    TwoBoneIk, Walker, WeaponRig,
+    AnimationPlayer, ChainIk, CharacterSettings, Constraint, CopyPosition, CopyRotation,
+    CopyTransform, FootIk, Lod, LookAt, ReverseFk, RotationLimit, SplineIk, SpringBones,
+    SpringCollider, Target, TwistBones, TwoBoneIk, Walker, WeaponRig,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,24 @@ use crate::Cause;
 /// Declares every component. Those of the runtime go on an entity as they are, in a game too;
 /// the others mean something only to a scene.
 macro_rules! components {
-    (runtime: $($runtime:ident),+; scene: $($scene:ident),+;) => {
+    (constraints: $($kind:ident),+; runtime: $($runtime:ident),+; scene: $($scene:ident),+;) => {
+        components!(@all $($runtime,)+ $($kind),+; $($scene),+);
+
+        impl Component {
+            pub fn constraint(&self) -> Option<Constraint> {
+                match self {
+                    $(Self::$kind(settings) => Some(settings.clone().into()),)+
+                    _ => None,
+                }
+            }
+
+            /// `None` for one that a file cannot hold.
+            pub fn of_constraint(constraint: &Constraint) -> Option<Self> {
+                None$(.or_else(|| constraint.downcast_ref().cloned().map(Self::$kind)))+
+            }
+        }
+    };
+    (@all $($runtime:ident),+; $($scene:ident),+) => {
         #[derive(Clone, Debug, Deserialize, Serialize)]
         pub(crate) enum Component {
             $($runtime($runtime),)+
@@ -79,9 +96,9 @@ macro_rules! components {
 }
 
 components! {
-    runtime: Mover, NavAgent,
-        AnimationPlayer, CharacterSettings, CopyRotation, CopyPosition, FootIk, TwoBoneIk,
-        LookAt, RotationLimit, SpringBones, SpringCollider, CopyTransform, ReverseFk, ChainIk, SplineIk, TwistBones, Walker, WeaponRig;
+    constraints: CopyRotation, CopyPosition, FootIk, TwoBoneIk, LookAt, RotationLimit, SpringBones,
+        SpringCollider, CopyTransform, ReverseFk, ChainIk, SplineIk, TwistBones, Walker, WeaponRig;
+    runtime: Mover, NavAgent, AnimationPlayer, CharacterSettings, Lod;
     scene: Motion, Keyframes, Collider, Timeline, Script, Events, Tracks;
 }
 

@@ -2,7 +2,7 @@
 //! file's own is read. So every field of every component can be set, with the same checks.
 
 use glam::Vec3;
-use hecs::{Entity, World};
+use hecs::World;
 use ik_core::{Transform, euler_degrees};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,7 @@ use super::{Component, PerAxis, WrittenEntity};
 use crate::place::{Place, Placed};
 use crate::problem::Problems;
 use crate::source::Source;
+use crate::spot::Spot;
 use crate::{Cause, Override};
 
 /// An entity's local transform as it is written.
@@ -50,14 +51,12 @@ impl Override {
     }
 
     /// Changes a component that is on an entity. The override must have been checked.
-    pub(crate) fn on_entity(&self, world: &mut World, entity: Entity) {
-        let mut on_entity = world.entity(entity).into_iter().flat_map(Component::all_on);
-        let old = on_entity.find(|old| Some(old.name()) == self.component);
-        drop(on_entity);
+    pub(crate) fn on_spot(&self, world: &mut World, spot: Spot) {
+        let old = spot.components(world).into_iter().find(|old| Some(old.name()) == self.component);
         if let Some(new) =
             old.and_then(|old| self.on_component(&old, None, &mut Problems::default()))
         {
-            new.value.put_on(world, entity);
+            spot.put(new.value, world);
         }
     }
 

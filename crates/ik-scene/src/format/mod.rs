@@ -69,6 +69,7 @@ pub(crate) struct WrittenEntity {
     pub rotation: Vec3,
     pub scale: Option<PerAxis<3>>,
     pub model: Option<Placed<String>>,
+    pub packed: Option<Placed<bool>>,
     /// Whether its model's own springs are used; they are unless this says no.
     pub springs: Option<Placed<bool>>,
     pub clips: Vec<(Placed<String>, Placed<ClipFile>)>,
@@ -78,6 +79,10 @@ pub(crate) struct WrittenEntity {
 }
 
 impl WrittenEntity {
+    pub fn is_packed(&self) -> bool {
+        self.packed.as_ref().is_some_and(|packed| packed.value)
+    }
+
     pub fn keeps_springs(&self) -> bool {
         self.springs.as_ref().is_none_or(|springs| springs.value)
     }

@@ -75,6 +75,7 @@ impl Writer<'_> {
             ("rotation", vector(entity.rotation)),
             ("scale", scale.as_ref().map(Term::of)),
             ("model", entity.model.as_ref().map(path)),
+            ("packed", entity.is_packed().then(|| Term::of(&true))),
             ("springs", (!entity.keeps_springs()).then(|| Term::of(&false))),
             ("clips", map(&entity.clips, |file| self.clip_file(file))),
             ("profile", entity.profile.as_ref().map(path)),

@@ -9,6 +9,7 @@ use crate::format::{Component, Outfit};
 use crate::models::check_clip;
 use crate::place::Placed;
 use crate::problem::Problems;
+use crate::spot::Spot;
 use crate::{Cause, LoadError, Noun, Problem};
 
 /// What a character has from its profile, kept on the character for the next version to undo.
@@ -20,7 +21,7 @@ pub(super) struct Applied {
 }
 
 struct Given {
-    on: Entity,
+    on: Spot,
     written: Component,
     /// The game's own component of that kind, which comes back when the profile drops it.
     displaced: Option<Component>,
@@ -35,7 +36,7 @@ pub(super) fn apply<H: Host>(
     let skeleton = Skeleton::<H>::new(world, character).ok_or(Problem::from(gone))?;
     let (mut changes, mut warnings) = (Vec::new(), Vec::new());
     for (bone, Placed { value, place }) in checked(outfit, &skeleton)? {
-        let on = bone.unwrap_or(character);
+        let on = bone.unwrap_or(character.into());
         match value.is_of_runtime() {
             true => changes.push((on, value, skeleton.rest_of(on))),
             false => warnings.push(Problem::at(&place, Cause::OnlyInScenes(value.name()))),
@@ -46,7 +47,7 @@ pub(super) fn apply<H: Host>(
     let mut given = Vec::new();
     for (on, written, rest) in changes {
         let is_its_kind = |other: &Component| other.name() == written.name();
-        let live = world.entity(on).into_iter().flat_map(Component::all_on).find(is_its_kind);
+        let live = on.components(world).into_iter().find(is_its_kind);
         let previous =
             before.extract_if(.., |old| old.on == on && is_its_kind(&old.written)).next();
 
@@ -55,7 +56,7 @@ pub(super) fn apply<H: Host>(
             carry_over(&mut new, live, previous.as_ref().map(|previous| &previous.written));
         }
         new.fill_rest(rest);
-        new.put_on(world, on);
+        on.put(new, world);
         given.push(Given { on, written, displaced: previous.map_or(live, |old| old.displaced) });
     }
     before.into_iter().for_each(|dropped| dropped.undo(world));
@@ -64,7 +65,7 @@ pub(super) fn apply<H: Host>(
     Ok(warnings)
 }
 
-type OnBones = Vec<(Option<Entity>, Placed<Component>)>;
+type OnBones = Vec<(Option<Spot>, Placed<Component>)>;
 
 fn checked<H: Host>(outfit: &Outfit, skeleton: &Skeleton<H>) -> Result<OnBones, LoadError> {
     let mut problems = Problems::default();
@@ -76,6 +77,13 @@ fn checked<H: Host>(outfit: &Outfit, skeleton: &Skeleton<H>) -> Result<OnBones, 
         problems.or_add(&name.place, skeleton.find(&name.value).ok_or_else(unknown))
     });
     for (bone, Placed { value, place }) in &components {
+        if bone.is_some_and(|bone| bone.node.is_some())
+            && value.is_of_runtime()
+            && value.constraint().is_none()
+        {
+            let what = "on a bone, all but a constraint";
+            problems.add(place, Cause::Needs { what, needs: "a model that is not packed" });
+        }
         if let (None, Component::AnimationPlayer(player), Some(model)) =
             (bone, value, skeleton.model())
         {
@@ -90,12 +98,12 @@ fn checked<H: Host>(outfit: &Outfit, skeleton: &Skeleton<H>) -> Result<OnBones, 
 
 impl Given {
     fn undo(self, world: &mut World) {
-        let Some(mut own) = self.displaced else { return self.written.take_off(world, self.on) };
-        let mut live = world.entity(self.on).into_iter().flat_map(Component::all_on);
+        let Some(mut own) = self.displaced else { return self.on.take(&self.written, world) };
+        let mut live = self.on.components(world).into_iter();
         // If the game has taken the component off since, it stays off.
         if let Some(live) = live.find(|live| live.name() == own.name()) {
             carry_over(&mut own, live, Some(&self.written));
-            own.put_on(world, self.on);
+            self.on.put(own, world);
         }
     }
 }

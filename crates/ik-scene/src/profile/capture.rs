@@ -12,6 +12,7 @@ use crate::SaveError;
 use crate::format::{Component, Outfit};
 use crate::place::{Place, Placed};
 use crate::source::Source;
+use crate::spot::Spot;
 
 pub(super) fn capture<H: Host>(world: &World, character: Entity) -> Result<Outfit, SaveError> {
     let skeleton = Skeleton::<H>::new(world, character).ok_or(SaveError::NoSuchEntity)?;
@@ -27,12 +28,12 @@ pub(super) fn capture<H: Host>(world: &World, character: Entity) -> Result<Outfi
     let is_from_model =
         |component: &Component, on| springs.iter().any(|it| gave(it, component, on));
 
-    let components_on = |bone: Option<Entity>| -> Result<Vec<_>, SaveError> {
+    let components_on = |bone: Option<Spot>| -> Result<Vec<_>, SaveError> {
         let written = written.iter().filter(|(on, _)| *on == bone).map(|(_, written)| written);
         let mut components = Vec::new();
-        for value in settings_on(&skeleton, world, bone.unwrap_or(character))? {
+        for value in settings_on(&skeleton, world, bone.unwrap_or(character.into()))? {
             let origin = written.clone().find(|written| written.value.name() == value.name());
-            if origin.is_none() && bone.is_some_and(|bone| is_from_model(&value, bone)) {
+            if origin.is_none() && bone.is_some_and(|bone| is_from_model(&value, bone.entity)) {
                 continue;
             }
             let place = origin.map_or(&nowhere, |origin| &origin.place).clone();
@@ -71,12 +72,11 @@ fn gave(springs: &ModelSprings, component: &Component, on: Entity) -> bool {
 fn settings_on<H: Host>(
     skeleton: &Skeleton<H>,
     world: &World,
-    entity: Entity,
+    spot: Spot,
 ) -> Result<Vec<Component>, SaveError> {
-    let components = world.entity(entity).into_iter().flat_map(Component::all_on);
-    let saved = components.map(|mut component| {
-        component.forget_rest(skeleton.rest_of(entity));
-        name_targets::<H>(&mut component, world, entity).map(|()| component)
+    let saved = spot.components(world).into_iter().map(|mut component| {
+        component.forget_rest(skeleton.rest_of(spot));
+        name_targets::<H>(&mut component, world, spot.entity).map(|()| component)
     });
     saved.collect()
 }

@@ -3,18 +3,22 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use glam::Quat;
 use hecs::{Entity, World};
 use ik_core::{Model, Name};
-use ik_world::{CharacterRoot, Host, ModelInstance};
+use ik_world::{CharacterRoot, Host, ModelInstance, PackedModel};
+
+use crate::spot::Spot;
 
 pub(super) struct Skeleton<'w, H> {
     world: &'w World,
     root: Entity,
     instance: Option<ModelInstance>,
+    packed: Option<Arc<Model>>,
     /// Finding these takes a pass over the whole world, which a model's own nodes do not need.
-    bones: OnceCell<Vec<(Entity, Name)>>,
+    bones: OnceCell<Vec<(Spot, Name)>>,
     host: PhantomData<H>,
 }
 
@@ -22,17 +26,20 @@ impl<'w, H: Host> Skeleton<'w, H> {
     /// `None` if the entity is gone.
     pub fn new(world: &'w World, root: Entity) -> Option<Self> {
         let instance = world.entity(root).ok()?.get::<&ModelInstance>().as_deref().cloned();
-        Some(Self { world, root, instance, bones: OnceCell::new(), host: PhantomData })
+        let packed = world.get::<&PackedModel>(root).ok().map(|it| Arc::clone(it.model()));
+        Some(Self { world, root, instance, packed, bones: OnceCell::new(), host: PhantomData })
     }
 
     pub fn model(&self) -> Option<&Model> {
-        self.instance.as_ref().map(|instance| &**instance.model())
+        self.packed.as_deref().or(self.instance.as_ref().map(|instance| &**instance.model()))
     }
 
     /// A node of the model, else the entity under the root that answers best to the name.
-    pub fn find(&self, name: &str) -> Option<Entity> {
+    pub fn find(&self, name: &str) -> Option<Spot> {
+        let packed = self.packed.as_ref().and_then(|model| model.find_node(name));
+        let packed = packed.map(|node| Spot { entity: self.root, node: Some(node) });
         let node = self.instance.as_ref().and_then(|instance| instance.find(name));
-        node.filter(|&node| self.world.contains(node)).or_else(|| {
+        packed.or(node.filter(|&node| self.world.contains(node)).map(Spot::from)).or_else(|| {
             let bones = self.bones().iter();
             let answers = bones.filter_map(|(bone, own)| Some((own.answers_to(name)?, *bone)));
             answers.min_by_key(|&(how_well, _)| how_well).map(|(_, bone)| bone)
@@ -40,7 +47,7 @@ impl<'w, H: Host> Skeleton<'w, H> {
     }
 
     /// All that is under the root and not in another character, each before its children.
-    pub fn bones(&self) -> &[(Entity, Name)] {
+    pub fn bones(&self) -> &[(Spot, Name)] {
         self.bones.get_or_init(|| {
             let mut children: HashMap<Entity, Vec<Entity>> = HashMap::new();
             let mut links = self.world.query::<(Entity, &H::Parent)>().without::<&CharacterRoot>();
@@ -55,9 +62,12 @@ impl<'w, H: Host> Skeleton<'w, H> {
                 // The order of a query changes as components come and go.
                 below.sort_by_key(|child| child.id());
                 pending.extend(below.into_iter().rev());
-                bones.push((entity, self.name_of(entity)));
+                bones.push((entity.into(), self.name_of(entity)));
             }
-            bones.split_off(1)
+            let nodes = self.packed.iter().flat_map(|model| model.skeleton().nodes()).enumerate();
+            let packed = nodes
+                .map(|(node, it)| (Spot { entity: self.root, node: Some(node) }, it.name.clone()));
+            packed.chain(bones.split_off(1)).collect()
         })
     }
 
@@ -67,7 +77,10 @@ impl<'w, H: Host> Skeleton<'w, H> {
     }
 
     /// A bone's rotation in the model's rest pose, or else the one that it has now.
-    pub fn rest_of(&self, bone: Entity) -> Option<Quat> {
+    pub fn rest_of(&self, Spot { entity: bone, node }: Spot) -> Option<Quat> {
+        if let Some(node) = node {
+            return Some(self.packed.as_ref()?.skeleton().nodes().get(node)?.rest.rotation);
+        }
         let in_model = self.instance.as_ref().and_then(|instance| {
             let node = instance.nodes().iter().position(|&node| node == bone)?;
             Some(instance.model().skeleton().nodes()[node].rest)

@@ -35,6 +35,9 @@ impl Renderer {
     /// Finds what there is to draw. The scene's present pose sets the scale of the picture's style.
     pub fn new(scene: &Scene, view: &View) -> Result<Self, RenderError> {
         view.check()?;
+        if scene.has_packed_models() {
+ return Err(RenderError::Packed);
+}
         let mut cast = Cast::of(scene, view.bones);
         let poses = cast.family.poses(scene);
         let subject = Subject::new(&cast, &poses, view)?;

@@ -72,7 +72,7 @@ impl Census {
             for of in
                 character.constraints().filter(|of| of.kind() != ConstraintKind::SpringCollider)
             {
-                self.add(world, root, of.entity(), Some(of.kind()), of.moved_bones().into());
+                self.add(world, root, of.entity(), Some(of.kind()), of.moved_bones().collect());
             }
         }
         true

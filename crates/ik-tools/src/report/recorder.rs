@@ -62,9 +62,14 @@ impl Recorder {
 
     /// Measures the scene's latest frame. Call it for frame 0, and after each step.
     ///
-    /// It fails only if the twin cannot be loaded, because a file has changed since the scene was.
+    /// It fails on a scene with packed models, whose bones it cannot see, and if the twin cannot be
+    /// loaded, because a file has changed since the scene was.
     pub fn record(&mut self, scene: &Scene) -> Result<(), LoadError> {
         let time = scene.time();
+        if self.time.is_none() && scene.has_packed_models() {
+            let needs = "a scene that is loaded with `Options::packing(false)`";
+            return Err(ik_scene::Problem::from(ik_scene::Cause::Needs { what: "a report", needs }).into());
+        }
         let dt = self.time.map(|last| time - last);
         if dt == Some(0.0) {
             return Ok(());

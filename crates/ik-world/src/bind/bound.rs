@@ -1,70 +1,83 @@
 //! One character, and how it maps onto entities.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use hecs::Entity;
-use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind, Field};
+use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind, Field, Model};
 
+use super::readings::Reading;
 use super::watch::Watch;
+use crate::Diagnostic;
 use crate::hierarchy::Id;
 use crate::unmatched::Unmatched;
-use crate::{Diagnostic, ModelInstance, entity_of};
 
 #[derive(Debug)]
 pub(crate) struct Bound {
-    /// Never contended: the lock is what lets a batch be any list of slots, with no `unsafe`.
-    pub(super) character: Mutex<Character>,
-    /// The root of its scope.
-    pub root: Id,
-    /// The entity of each joint.
-    pub joints: Vec<Id>,
+    pub character: Character,
+    /// The root of its scope, and the joint that that is.
+    pub root: Entity,
+    pub root_joint: u32,
+    /// The entity of each of the first joints. The bones of packed models follow them.
+    pub joints: Box<[Id]>,
     /// Sorted by joint and kind.
-    pub constraints: Vec<Held>,
+    pub constraints: Box<[Held]>,
     /// Sorted by joint.
-    pub players: Vec<Player>,
-    /// The entity of each of the character's outside inputs.
-    pub outside: Vec<Id>,
+    pub holders: Box<[Holder]>,
+    /// Each of the character's outside inputs, and what its root hangs on.
+    pub targets: Box<[Reading]>,
+    pub mount: Option<Reading>,
     /// For each constraint that asks the ground, the entities with colliders that are its own.
-    pub own_physics: Vec<(ConstraintId, Vec<Entity>)>,
+    pub own_physics: Box<[(ConstraintId, Box<[Entity]>)]>,
+    /// What is wrong with how it is set up, and what was in the last frame alone.
     pub diagnostics: Vec<Diagnostic>,
+    pub mishaps: Vec<Diagnostic>,
+    /// Whether it is solved in this frame.
+    pub is_due: bool,
     /// What could change where its links lead.
-    pub(super) link_watches: Vec<Watch>,
+    pub(super) link_watches: Box<[Watch]>,
     /// What could change its rig or its own colliders, besides its joints.
-    pub(super) rig_watches: Vec<Watch>,
+    pub(super) rig_watches: Box<[Watch]>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Held {
+    /// The entity that it is on, or whose packed bone that is.
     pub entity: Entity,
+    pub on: Id,
     pub joint: u32,
     pub kind: ConstraintKind,
     /// A constraint that could not be set up is kept to notice when it is edited.
     pub id: Result<ConstraintId, Box<Constraint>>,
-    /// The bones that it turns or shifts, which its running state is about.
-    pub(super) moves: Arc<[Entity]>,
+    /// A hash of the bones that it turns or shifts, which its running state is about.
+    pub(super) moves: u64,
     /// What each field that is set leads to; `None` if it matches nothing.
     pub(super) links: Box<[(Field, Option<Entity>)]>,
 }
 
+/// A joint with a player, or with a model whose nodes are joints too.
 #[derive(Debug)]
-pub(crate) struct Player {
+pub(crate) struct Holder {
     pub entity: Entity,
     pub joint: u32,
-    pub model: Option<(ModelInstance, AnimationId)>,
+    pub model: Option<Arc<Model>>,
+    /// The joint of the model's first node, if all its nodes are joints in a row.
+    pub first_node: Option<u32>,
+    pub is_packed: bool,
+    pub has_player: bool,
+    pub animation: Option<AnimationId>,
     pub unmatched: Option<Box<Unmatched>>,
 }
 
-impl Bound {
-    // A panic in a host's ground poisons the lock, but every frame rewrites what it interrupted.
+impl Holder {
+    /// The joints of its model's nodes, if they are all in a row.
     #[inline]
-    pub fn character(&mut self) -> &mut Character {
-        self.character.get_mut().unwrap_or_else(PoisonError::into_inner)
+    pub fn nodes(&self) -> Option<std::ops::Range<usize>> {
+        let first = self.first_node? as usize;
+        Some(first..first + self.model.as_ref()?.skeleton().nodes().len())
     }
+}
 
-    pub fn lock(&self) -> MutexGuard<'_, Character> {
-        self.character.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
+impl Bound {
     #[inline]
     pub fn held(&self, joint: u32, kind: ConstraintKind) -> Option<&Held> {
         let index =
@@ -73,22 +86,19 @@ impl Bound {
     }
 
     #[inline]
-    pub fn player(&mut self, joint: u32) -> Option<&mut Player> {
-        let index = self.players.binary_search_by_key(&joint, |player| player.joint);
-        Some(&mut self.players[index.ok()?])
+    pub fn holder(&self, joint: u32) -> Option<&Holder> {
+        Some(&self.holders[self.holders.binary_search_by_key(&joint, |it| it.joint).ok()?])
     }
 
-    pub(super) fn list_outside(&mut self) {
-        let outside = self.character().outside().iter().filter_map(|&id| entity_of(id));
-        self.outside = outside.map(Entity::id).collect();
+    pub fn joint_count(&self) -> usize {
+        let packs = self.holders.iter().filter(|holder| holder.is_packed);
+        self.joints.len() + packs.filter_map(Holder::nodes).map(|it| it.len()).sum::<usize>()
     }
 
-    /// The entities with a constraint or a player.
+    /// The entities with a constraint, a player or a packed model, once for each.
     pub fn actors(&self) -> impl Iterator<Item = Entity> {
-        self.constraints
-            .iter()
-            .map(|held| held.entity)
-            .chain(self.players.iter().map(|player| player.entity))
+        let holders = self.holders.iter().filter(|holder| holder.has_player || holder.is_packed);
+        self.constraints.iter().map(|held| held.entity).chain(holders.map(|holder| holder.entity))
     }
 
     pub fn running(&self) -> impl Iterator<Item = (&Held, ConstraintId)> {

@@ -1,18 +1,18 @@
 //! Builds the character of one scope from the world as it is.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hecs::{Entity, World};
 use ik_core::{
     AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, RigCache, WeaponRig,
 };
 
-use super::bound::{Bound, Held, Player};
+use super::bound::{Bound, Held, Holder};
 use super::joints::Joints;
-use super::kinds::constraints_on;
+use super::kinds::{constraints_on, packed_constraints};
 use super::names::{Linked, Lookups, Resolver};
-use super::watch::Watch;
+use super::watch::{Watch, distinct};
 use crate::entity::id_of;
 use crate::hierarchy::{Hierarchy, Id};
 use crate::unmatched::no_such_clip;
@@ -29,8 +29,9 @@ pub(super) fn bind(
     let root = hierarchy.scope(*actors.first().expect("a scope is bound for its actors"));
     let (mut resolver, mut linked) = (Resolver::new(hierarchy, lookups), Vec::new());
     for &on in actors {
-        let constraints = constraints_on(world, hierarchy.record(on).entity);
-        linked.extend(constraints.map(|constraint| resolver.link(on, constraint)));
+        let own = constraints_on(world, hierarchy.entity(on)).map(|constraint| (on, constraint));
+        let all = own.chain(packed_constraints(world, hierarchy.entity(on)));
+        linked.extend(all.map(|(on, constraint)| resolver.link(on, constraint)));
     }
     let Resolver { diagnostics, watches: link_watches, .. } = resolver;
 
@@ -39,6 +40,7 @@ pub(super) fn bind(
     let joints = Joints::choose(hierarchy, root, actors, read, &mut binder.watches);
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
+    builder.without_pose();
     // Colliders first, since a chain may name them.
     linked.sort_by_key(|linked| {
         let kind = linked.constraint.kind();
@@ -47,26 +49,37 @@ pub(super) fn bind(
     let mut constraints: Vec<_> =
         linked.into_iter().map(|linked| binder.hold(linked, &joints, &mut builder)).collect();
     constraints.sort_by_key(|held| (held.joint, held.kind));
-    let players = binder.players(actors, &joints, &mut builder);
-
-    binder.check_poses(&constraints, &players);
+    let holders = binder.holders(actors, &joints, &mut builder);
+    binder.check_poses(&constraints, &holders);
 
     let mut character = builder.build_sharing(rigs);
     let own_physics = binder.own_physics(&constraints, &mut character);
-    let mut bound = Bound {
-        outside: Vec::new(),
-        character: Mutex::new(character),
-        root,
-        joints: joints.ids,
-        constraints,
-        players,
+    for held in &mut constraints {
+        let moved = held.id.as_ref().map_or(&[][..], |&id| character.joints_moved_by(id));
+        let mut hasher = DefaultHasher::new();
+        for &id in moved.iter().map(|&joint| &joints.ids[joint]) {
+            (hierarchy.entity(id), id).hash(&mut hasher);
+        }
+        held.moves = hasher.finish();
+    }
+    let entities = &joints.ids[..joints.ids.partition_point(|id| id.node().is_none())];
+    character.reserve_authored(entities.len());
+    Bound {
+        character,
+        root: hierarchy.entity(root),
+        root_joint: joints.index_of(root).expect("the root is above every joint") as u32,
+        joints: entities.into(),
+        constraints: constraints.into(),
+        holders: holders.into(),
+        targets: Box::default(),
+        mount: None,
         own_physics,
         diagnostics: binder.diagnostics,
-        link_watches,
-        rig_watches: binder.watches,
-    };
-    bound.list_outside();
-    bound
+        mishaps: Vec::new(),
+        is_due: true,
+        link_watches: distinct(link_watches),
+        rig_watches: distinct(binder.watches),
+    }
 }
 
 /// What the parts of one binding read, and what they note on the way.
@@ -79,20 +92,20 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     fn entity(&self, id: Id) -> Entity {
-        self.hierarchy.record(id).entity
+        self.hierarchy.entity(id)
     }
 
     fn hold(&mut self, linked: Linked, joints: &Joints, builder: &mut CharacterBuilder) -> Held {
         let joint = joints.index_of(linked.on).expect("every actor is a joint");
         let id = self.add(&linked, joint, joints, builder);
-        let moved = id.map_or(&[][..], |id| builder.joints_moved_by(id));
         Held {
             entity: self.entity(linked.on),
+            on: linked.on,
             joint: joint as u32,
             kind: linked.constraint.kind(),
             links: linked.by_field(self.hierarchy),
             id: id.ok_or_else(|| Box::new(linked.constraint)),
-            moves: Arc::from_iter(moved.iter().map(|&joint| self.entity(joints.ids[joint]))),
+            moves: 0,
         }
     }
 
@@ -106,8 +119,7 @@ impl Binder<'_> {
         if *lacks_bone {
             return None;
         }
-        let links: Vec<_> =
-            links.iter().map(|&link| joints.resolved(self.hierarchy, link)).collect();
+        let links: Vec<_> = links.iter().map(|&link| joints.resolved(link)).collect();
         let report = |error: ik_core::SetupError| {
             let field = error.field();
             let diagnostic = self.hierarchy.diagnostic(*on, Problem::Setup(error));
@@ -116,40 +128,53 @@ impl Binder<'_> {
         builder.add_resolved(joint, constraint.clone(), &links).map_err(report).ok()
     }
 
-    fn players(
+    fn holders(
         &mut self,
         actors: &BTreeSet<Id>,
         joints: &Joints,
         builder: &mut CharacterBuilder,
-    ) -> Vec<Player> {
-        let (hierarchy, mut players) = (self.hierarchy, Vec::new());
-        for (joint, &on) in (0..).zip(&joints.ids).filter(|(_, on)| actors.contains(on)) {
-            let entity = self.entity(on);
-            if !self.world.satisfies::<&AnimationPlayer>(entity) {
+    ) -> Vec<Holder> {
+        let (tree, mut holders) = (self.hierarchy, Vec::new());
+        for (joint, &on) in (0..).zip(&joints.ids) {
+            let (entity, is_in_use) = (self.entity(on), joints.holders.contains(&on));
+            let has_player =
+                actors.contains(&on) && self.world.satisfies::<&AnimationPlayer>(entity);
+            if !has_player && !is_in_use {
                 continue;
             }
-            let model = hierarchy.model(on).map(|instance| {
-                let joint_of =
-                    |node| joints.index_of(hierarchy.id_of(*instance.nodes().get(node)?)?);
-                (instance.clone(), builder.animate_mapped(instance.model(), joint_of))
-            });
+            let (model, joint_of) = (tree.model(on), |node| joints.index_of(tree.node(on, node)?));
             if model.is_none() {
-                self.diagnostics.push(hierarchy.diagnostic(on, Problem::NoModel));
+                self.diagnostics.push(tree.diagnostic(on, Problem::NoModel));
             }
-            players.push(Player { entity, joint, model, unmatched: None });
+            let mut nodes = 0..model.map_or(0, |model| model.skeleton().nodes().len());
+            let first_node =
+                joint_of(0).filter(|first| nodes.all(|it| joint_of(it) == Some(first + it)));
+            holders.push(Holder {
+                entity,
+                joint,
+                model: model.cloned(),
+                first_node: first_node.map(|first| first as u32),
+                is_packed: tree.is_packed(on),
+                has_player,
+                animation: model
+                    .filter(|_| has_player)
+                    .map(|it| builder.animate_mapped(it, joint_of)),
+                unmatched: None,
+            });
         }
-        players
+        holders
     }
 
     /// Notes each weapon's pose that no model with a player has.
-    fn check_poses(&mut self, constraints: &[Held], players: &[Player]) {
-        let models = || players.iter().filter_map(|player| Some(player.model.as_ref()?.0.model()));
+    fn check_poses(&mut self, constraints: &[Held], holders: &[Holder]) {
+        let models =
+            || holders.iter().filter(|it| it.has_player).filter_map(|it| it.model.as_ref());
         for held in constraints.iter().filter(|held| held.kind == ConstraintKind::WeaponRig) {
             let Ok(rig) = self.world.get::<&WeaponRig>(held.entity) else { continue };
             for weapon in &rig.weapons {
                 let lacks = models().map(|model| no_such_clip(model, &weapon.pose, None));
                 if let Some(problem) = lacks.reduce(|first, next| next.and(first)).flatten() {
-                    let diagnostic = self.hierarchy.diagnostic(held.entity.id(), problem);
+                    let diagnostic = self.hierarchy.diagnostic(held.on, problem);
                     self.diagnostics.push(diagnostic.in_constraint(held.kind, None));
                 }
             }
@@ -161,16 +186,16 @@ impl Binder<'_> {
         &mut self,
         constraints: &[Held],
         character: &mut Character,
-    ) -> Vec<(ConstraintId, Vec<Entity>)> {
+    ) -> Box<[(ConstraintId, Box<[Entity]>)]> {
         let (tree, mut lists) = (self.hierarchy, Vec::new());
         for held in constraints.iter().filter(|held| held.kind.asks_ground()) {
-            let (Ok(id), on) = (&held.id, held.entity.id()) else { continue };
+            let (Ok(id), on) = (&held.id, held.on) else { continue };
             character.caster_mut(*id).entity = Some(id_of(held.entity));
             self.watches.push(Watch::PhysicsUnder(on));
             let own = tree.lineage_in_scope(on).skip(1).chain(tree.subtree(on));
-            let own = own.map(|id| tree.record(id)).filter(|record| record.has_physics());
-            lists.push((*id, own.map(|record| record.entity).collect()));
+            let own = own.filter(|&id| tree.has_physics(id));
+            lists.push((*id, own.map(|id| tree.entity(id)).collect()));
         }
-        lists
+        lists.into()
     }
 }

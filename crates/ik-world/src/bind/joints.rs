@@ -1,17 +1,19 @@
-//! Chooses the entities of a rig, and their order.
+//! Chooses the joints of a rig, and their order.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use ik_core::{Node, Resolved, Skeleton, Transform};
 
 use super::names::Found;
 use super::watch::Watch;
-use crate::ModelInstance;
-use crate::entity::id_of;
 use crate::hierarchy::{Hierarchy, Id};
 
 pub(super) struct Joints {
+    /// Entities, and then the bones of packed models.
     pub ids: Vec<Id>,
+    /// Those of the models in use.
+    pub holders: Vec<Id>,
+    rests: Vec<Transform>,
     index: HashMap<Id, usize>,
 }
 
@@ -25,13 +27,21 @@ impl Joints {
         read: impl Iterator<Item = Id>,
         watches: &mut Vec<Watch>,
     ) -> Self {
+        let holders = models_in_use(hierarchy, actors);
+        // Each node with its holder's rank, its index and its transform at rest.
         let mut nodes = HashMap::new();
-        for model in models_in_use(hierarchy, actors).values() {
-            for (node, &entity) in model.nodes().iter().enumerate() {
-                match hierarchy.id_of(entity).filter(|&id| hierarchy.scope(id) == scope) {
-                    Some(id) => _ = nodes.insert(id, node),
+        for (rank, &holder) in holders.iter().enumerate() {
+            let model = hierarchy.model(holder).map_or(&[][..], |model| model.skeleton().nodes());
+            for (index, node) in model.iter().enumerate() {
+                if let Some(id) =
+                    hierarchy.node(holder, index).filter(|&id| hierarchy.scope(id) == scope)
+                {
+                    nodes.insert(id, ((rank, index), node.rest));
+                } else if let Some(&entity) =
+                    hierarchy.instance(holder).and_then(|it| it.nodes().get(index))
+                {
                     // It may come back.
-                    None => watches.push(Watch::Entity(entity.id())),
+                    watches.push(Watch::Entity(Id::of(entity)));
                 }
             }
         }
@@ -40,55 +50,56 @@ impl Joints {
         for id in wanted.filter(|&id| hierarchy.scope(id) == scope) {
             _ = hierarchy.lineage_in_scope(id).all(|above| members.insert(above));
         }
-        // An order that ignores how they were spawned, so that characters alike share a rig.
+        // An order that ignores how they were spawned, so that characters alike share a rig. Nodes
+        // come last, since those are what a character most often leaves at rest.
         let mut ids = Vec::from_iter(members);
         ids.sort_by_cached_key(|&id| {
-            (nodes.get(&id), hierarchy.depth(id), hierarchy.record(id).name.as_str())
+            let place = nodes.get(&id).map(|(place, _)| place);
+            (id.node().is_some(), place, hierarchy.depth(id), hierarchy.name(id).as_str())
         });
-        Self { index: ids.iter().copied().zip(0..).collect(), ids }
+        let rest = |id| nodes.get(id).map_or(Transform::IDENTITY, |&(_, rest)| rest);
+        let rests = ids.iter().map(rest).collect();
+        Self { index: ids.iter().copied().zip(0..).collect(), ids, holders, rests }
     }
 
     pub fn index_of(&self, id: Id) -> Option<usize> {
         self.index.get(&id).copied()
     }
 
-    /// Its rest pose is not used: the authored pose is read in every frame.
     pub fn skeleton(&self, hierarchy: &Hierarchy) -> Skeleton {
-        let node = |&id: &Id| {
+        let node = |(&id, &rest): (&Id, &Transform)| {
             let parent = hierarchy.parent(id).and_then(|parent| self.index_of(parent));
-            Node::new(hierarchy.record(id).name.clone(), parent, Transform::IDENTITY)
+            Node::new(hierarchy.name(id).clone(), parent, rest)
         };
-        Skeleton::new(self.ids.iter().map(node).collect()).expect("the hierarchy has no cycles")
+        let nodes = self.ids.iter().zip(&self.rests).map(node);
+        Skeleton::new(nodes.collect()).expect("the hierarchy has no cycles")
     }
 
-    pub fn resolved(&self, hierarchy: &Hierarchy, found: Found) -> Resolved {
+    pub fn resolved(&self, found: Found) -> Resolved {
         match found {
             Found::Unset => Resolved::Unset,
             Found::Missing => Resolved::Missing,
-            Found::Entity(id) => match self.index_of(id) {
-                Some(joint) => Resolved::Joint(joint),
-                None => Resolved::Outside(id_of(hierarchy.record(id).entity)),
-            },
+            Found::Entity(id) => {
+                self.index_of(id).map_or(Resolved::Outside(id.into()), Resolved::Joint)
+            }
         }
     }
 }
 
-/// By holder, the models that an actor holds or is a node of. Any other in the scope is a prop.
-fn models_in_use<'a>(
-    hierarchy: &'a Hierarchy,
-    actors: &BTreeSet<Id>,
-) -> BTreeMap<Id, &'a ModelInstance> {
-    let mut models = BTreeMap::new();
+/// The holders of the models that an actor holds or is a node of. Any other in the scope is a prop.
+fn models_in_use(hierarchy: &Hierarchy, actors: &BTreeSet<Id>) -> Vec<Id> {
+    let mut holders = BTreeSet::new();
     for &actor in actors {
-        let entity = hierarchy.record(actor).entity;
         for holder in hierarchy.lineage_in_scope(actor) {
-            if let Some(model) = hierarchy.model(holder)
-                && !models.contains_key(&holder)
-                && (holder == actor || model.node_of(entity).is_some())
+            if hierarchy.model(holder).is_some()
+                && !holders.contains(&holder)
+                && (holder == actor || hierarchy.node_index(holder, actor).is_some())
             {
-                models.insert(holder, model);
+                holders.insert(holder);
             }
         }
     }
-    models
+    let mut holders = Vec::from_iter(holders);
+    holders.sort_by_key(|&holder| (hierarchy.depth(holder), hierarchy.name(holder).as_str()));
+    holders
 }

@@ -1,14 +1,16 @@
 //! The list of constraint components: the one place in this crate that a new kind is added to.
 
-use hecs::{Entity, EntityRef, World};
+use hecs::{Entity, EntityRef, Or, World};
 use ik_core::{
-    AnimationPlayer, ChainIk, Constraint, CopyPosition, CopyRotation, CopyTransform, CustomStep,
-    FootIk, LookAt, ReverseFk, RotationLimit, Settings, SplineIk, SpringBones, SpringCollider,
-    TwistBones, TwoBoneIk, Walker, WeaponRig,
+    AnimationPlayer, ChainIk, Constraint, ConstraintKind, CopyPosition, CopyRotation,
+    CopyTransform, CustomStep, FootIk, LookAt, ReverseFk, RotationLimit, Settings, SplineIk,
+    SpringBones, SpringCollider, TwistBones, TwoBoneIk, Walker, WeaponRig,
 };
 
 use super::Bindings;
 use super::sync::Column;
+use crate::PackedModel;
+use crate::hierarchy::Id;
 
 pub(super) struct Kind {
     read: fn(EntityRef) -> Option<Constraint>,
@@ -45,7 +47,30 @@ pub(super) fn constraints_on(world: &World, entity: Entity) -> impl Iterator<Ite
     KINDS.iter().filter_map(move |kind| (kind.read)(world.entity(entity).ok()?))
 }
 
+/// Those on the bones of an entity's packed model.
+pub(super) fn packed_constraints(world: &World, entity: Entity) -> Vec<(Id, Constraint)> {
+    let Ok(packed) = world.get::<&PackedModel>(entity) else { return Vec::new() };
+    packed.constraints().map(|(node, it)| (Id::of(entity).bone(node), it.clone())).collect()
+}
+
+/// The one that is on an entity, or on one of its packed bones.
+pub(super) fn constraint_on(
+    world: &World,
+    entity: Entity,
+    on: Id,
+    kind: ConstraintKind,
+) -> Option<Constraint> {
+    let Some(node) = on.node() else {
+        return constraints_on(world, entity).find(|it| it.kind() == kind);
+    };
+    let packed = world.get::<&PackedModel>(entity).ok()?;
+    let (_, constraint) =
+        packed.constraints().find(|(its, it)| (*its, it.kind()) == (node, kind))?;
+    Some(constraint.clone())
+}
+
 /// Whether an entity gives its character something to do.
 pub(super) fn is_actor(world: &World, entity: Entity) -> bool {
-    world.satisfies::<&AnimationPlayer>(entity) || constraints_on(world, entity).next().is_some()
+    world.satisfies::<Or<&AnimationPlayer, &PackedModel>>(entity)
+        || constraints_on(world, entity).next().is_some()
 }

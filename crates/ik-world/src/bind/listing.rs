@@ -52,8 +52,11 @@ impl<H: Host> IkRuntime<H> {
 
     /// The constraint of that kind on an entity.
     pub fn constraint(&self, on: Entity, kind: ConstraintKind) -> Option<BoundConstraint<'_>> {
-        let (bound, held) = self.bindings.held(on, kind)?;
-        let character = BoundCharacter { hierarchy: &self.bindings.hierarchy, bound };
+        let (slot, held) = self.bindings.held(self.bindings.hierarchy.id_of(on)?, kind)?;
+        let character = BoundCharacter {
+            hierarchy: &self.bindings.hierarchy,
+            bound: self.bindings.bound(slot),
+        };
         Some(BoundConstraint { character, held })
     }
 }
@@ -61,12 +64,13 @@ impl<H: Host> IkRuntime<H> {
 impl<'a> BoundCharacter<'a> {
     /// The top-level entity or [`CharacterRoot`](crate::CharacterRoot) that starts it.
     pub fn root(self) -> Entity {
-        self.hierarchy.record(self.bound.root).entity
+        self.bound.root
     }
 
-    /// Its models' nodes, what its constraints read or move, and their ancestors.
+    /// Its models' nodes, what its constraints read or move, and their ancestors, as far as those
+    /// are entities.
     pub fn joints(self) -> impl Iterator<Item = Entity> + 'a {
-        self.bound.joints.iter().map(move |&id| self.hierarchy.record(id).entity)
+        self.bound.joints.iter().map(move |&id| self.hierarchy.entity(id))
     }
 
     /// Its constraints, also those that cannot be set up.
@@ -76,7 +80,7 @@ impl<'a> BoundCharacter<'a> {
 
     /// The dials that held for it.
     pub fn settings(self) -> CharacterSettings {
-        self.bound.lock().character_settings_mut().clone()
+        self.bound.character.character_settings().clone()
     }
 }
 
@@ -84,6 +88,11 @@ impl<'a> BoundConstraint<'a> {
     /// The entity that it is on, which holds its settings.
     pub fn entity(self) -> Entity {
         self.held.entity
+    }
+
+    /// The node that it is on, where its settings are in that entity's `PackedModel`.
+    pub fn node(self) -> Option<usize> {
+        self.held.on.node()
     }
 
     /// Which of that entity's components it is.
@@ -100,7 +109,7 @@ impl<'a> BoundConstraint<'a> {
     pub fn activity(self) -> Activity {
         let lacks_target = self.held.links.iter().any(|(_, entity)| entity.is_none());
         let (Ok(id), false) = (&self.held.id, lacks_target) else { return Activity::Unbound };
-        match self.character.bound.lock().status(*id) {
+        match self.character.bound.character.status(*id) {
             Status::Solved => Activity::Active,
             Status::BadInput => Activity::BadInput,
             _ if self.kind() == ConstraintKind::SpringCollider => Activity::Active,
@@ -109,23 +118,26 @@ impl<'a> BoundConstraint<'a> {
     }
 
     /// What a field leads to: nothing if it is empty or matches nothing, and several for a list.
+    /// A packed bone shows as the entity that holds it.
     pub fn linked(self, field: Field) -> impl Iterator<Item = Entity> + 'a {
         self.held.links.iter().filter_map(move |&(its, entity)| entity.filter(|_| its == field))
     }
 
     /// As [`IkRuntime::reach`].
     pub fn reach(self) -> Option<Reach> {
-        self.character.bound.lock().reach(*self.held.id.as_ref().ok()?)
+        self.character.bound.character.reach(*self.held.id.as_ref().ok()?)
     }
 
-    /// The bones that it turns or shifts, the highest first.
-    pub fn moved_bones(self) -> &'a [Entity] {
-        &self.held.moves
+    /// The bones that it turns or shifts, the highest first, as far as those are entities.
+    pub fn moved_bones(self) -> impl Iterator<Item = Entity> + 'a {
+        let BoundCharacter { hierarchy, bound } = self.character;
+        let joints = self.held.id.iter().flat_map(|&id| bound.character.joints_moved_by(id));
+        joints.filter_map(move |&joint| Some(hierarchy.entity(*bound.joints.get(joint)?)))
     }
 
     /// On whose behalf it asks the ground, and what its casts pass through.
     pub fn caster(self) -> Caster {
-        let caster = |&id| self.character.bound.lock().caster_mut(id).clone();
+        let caster = |&id| self.character.bound.character.caster(id).clone();
         self.held.id.as_ref().map(caster).unwrap_or_default()
     }
 }

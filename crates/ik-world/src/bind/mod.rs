@@ -3,11 +3,13 @@
 
 mod bound;
 mod build;
+mod install;
 mod joints;
 mod kinds;
 mod listing;
 mod movers;
 mod names;
+mod readings;
 mod relink;
 mod state;
 mod suggest;
@@ -19,11 +21,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use hecs::{Entity, World};
 use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCache};
 
-pub(crate) use bound::Bound;
 use bound::Held;
+pub(crate) use bound::{Bound, Holder};
 pub use listing::{Activity, BoundCharacter, BoundConstraint};
 use movers::Movers;
 pub(crate) use names::{find_target, is_skin_joint};
+pub(crate) use readings::Reading;
+use readings::Readings;
 use state::Carried;
 pub(crate) use state::Memories;
 pub(crate) use sync::capture_rests;
@@ -48,6 +52,31 @@ pub(crate) enum Role {
     },
 }
 
+/// What planning needs of a character, apart from it so that a crowd's lie close together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Brief {
+    pub rig: usize,
+    /// Those that are entities.
+    pub joints: u32,
+    pub holders: u32,
+}
+
+/// An entity's index among its character's holders.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HolderRank {
+    pub rank: u32,
+    /// Whether its model's nodes are all joints in a row.
+    pub is_whole: bool,
+}
+
+/// What catching up with the world came to.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rebound {
+    Nothing,
+    Links,
+    Characters,
+}
+
 /// By the root of each scope, its entities with a constraint or a player.
 type Scopes = BTreeMap<Id, BTreeSet<Id>>;
 
@@ -56,7 +85,12 @@ pub(crate) struct Bindings {
     pub hierarchy: Hierarchy,
     /// By entity id.
     pub roles: Vec<Role>,
-    pub slots: Vec<Option<Bound>>,
+    pub holder_ranks: Vec<Option<HolderRank>>,
+    pub slots: Vec<Option<Box<Bound>>>,
+    pub briefs: Vec<Option<Brief>>,
+    /// What constraints read outside their characters, and what characters hang on.
+    pub targets: Readings,
+    pub mounts: Readings,
     free: Vec<Slot>,
     pub rigs: RigCache,
     link_watchers: Watchers,
@@ -78,35 +112,44 @@ pub(crate) struct Bindings {
 }
 
 impl Bindings {
-    /// Catches up with the world, and says whether any character was bound or dropped.
-    pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> bool {
-        let was_rearranged = !changes.is_empty();
+    /// Catches up with the world.
+    pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> Rebound {
         let Self { hierarchy, roles, link_watchers, rig_watchers, outdated, retargeted, .. } = self;
+        let mut touched = Vec::new();
         hierarchy.apply(changes, |hierarchy, id| {
             roles.resize(hierarchy.id_limit(), Role::None);
-            match roles[id as usize] {
+            match roles[id.index()] {
                 Role::Joint { slot, .. } => _ = outdated.insert(slot),
-                _ => roles[id as usize] = Role::None,
+                _ => roles[id.index()] = Role::None,
             }
             link_watchers.notify(hierarchy, id, retargeted);
             rig_watchers.notify(hierarchy, id, outdated);
+            touched.push(id);
         });
+        self.holder_ranks.resize(self.roles.len(), None);
         self.sync(world);
         let binds =
             !(self.outdated.is_empty() && self.retargeted.is_empty() && self.unbound.is_empty());
-        if binds {
-            self.rebind(world);
-        }
-        if binds || was_rearranged {
+        let rebound = if binds { self.rebind(world) } else { Rebound::Nothing };
+        if binds || !touched.is_empty() {
             self.movers.forget(self.hierarchy.id_limit());
         }
+        // A prop needs the place of the joint that it hangs on.
+        for id in touched {
+            if self.hierarchy.is_alive(id)
+                && !matches!(self.roles[id.index()], Role::Joint { .. })
+                && let Some(parent) = self.hierarchy.parent(id)
+            {
+                self.watch(parent);
+            }
+        }
         self.finish_restoring();
-        binds
+        rebound
     }
 
-    fn rebind(&mut self, world: &World) {
+    fn rebind(&mut self, world: &World) -> Rebound {
         let (mut lookups, mut carried) = (names::Lookups::default(), Carried::default());
-        let mut scopes = Scopes::new();
+        let (mut scopes, free) = (Scopes::new(), self.free.len());
         for slot in std::mem::take(&mut self.outdated) {
             self.release(slot, &mut carried);
         }
@@ -118,11 +161,16 @@ impl Bindings {
         }
         self.sort_unbound(world, &mut scopes, &mut carried);
         for actors in scopes.values() {
-            let bound = build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut lookups);
-            carried.give(&bound);
-            self.install(bound);
+            let mut bound =
+                build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut lookups);
+            carried.give(&mut bound);
+            self.install(Box::new(bound), world);
+        }
+        if scopes.is_empty() && self.free.len() == free {
+            return Rebound::Links;
         }
         self.rigs.prune();
+        Rebound::Characters
     }
 
     /// Files each unbound actor under its scope, and releases the character that is there.
@@ -133,40 +181,25 @@ impl Bindings {
                 continue;
             };
             let scope = self.hierarchy.scope(id);
-            if let Role::Joint { slot, .. } = self.roles[scope as usize] {
+            if let Role::Joint { slot, .. } = self.roles[scope.index()] {
                 self.release(slot, carried);
             }
             scopes.entry(scope).or_default().insert(id);
         }
     }
 
-    /// Drops a character, and keeps its running state for whichever takes over its constraints.
-    fn release(&mut self, slot: Slot, carried: &mut Carried) {
-        let Some(bound) = self.slots[slot as usize].take() else { return };
-        bound.joints.iter().for_each(|&id| self.roles[id as usize] = Role::None);
-        self.link_watchers.remove(slot, &bound.link_watches);
-        self.rig_watchers.remove(slot, &bound.rig_watches);
-        self.unbound.extend(bound.actors());
-        carried.take(&bound);
-        self.free.push(slot);
-    }
-
-    fn install(&mut self, bound: Bound) {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as Slot - 1
-        });
-        for (joint, &id) in (0..).zip(&bound.joints) {
-            self.roles[id as usize] = Role::Joint { slot, joint };
-        }
-        self.link_watchers.add(slot, &bound.link_watches);
-        self.rig_watchers.add(slot, &bound.rig_watches);
-        self.slots[slot as usize] = Some(bound);
-        self.binds += 1;
+    #[inline]
+    pub fn role(&self, id: Id) -> Role {
+        let (role, Some(node)) = (self.roles[id.index()], id.node()) else {
+            return self.roles[id.index()];
+        };
+        let Role::Joint { slot, joint } = role else { return Role::None };
+        let first = self.slots[slot as usize].as_ref().and_then(|it| it.holder(joint)?.first_node);
+        first.map_or(Role::None, |first| Role::Joint { slot, joint: first + node as u32 })
     }
 
     pub fn characters(&self) -> impl Iterator<Item = (Slot, &Bound)> {
-        (0..).zip(&self.slots).filter_map(|(slot, bound)| Some((slot, bound.as_ref()?)))
+        (0..).zip(&self.slots).filter_map(|(slot, bound)| Some((slot, bound.as_deref()?)))
     }
 
     #[inline]
@@ -181,26 +214,23 @@ impl Bindings {
 
     #[inline]
     pub fn character(&mut self, slot: Slot) -> &mut Character {
-        self.bound_mut(slot).character()
+        &mut self.bound_mut(slot).character
     }
 
-    /// The constraint of that kind on an entity, if it could be set up.
-    pub fn running(&self, entity: Entity, kind: ConstraintKind) -> Option<(&Bound, ConstraintId)> {
-        let (bound, held) = self.held(entity, kind)?;
-        Some((bound, *held.id.as_ref().ok()?))
+    /// The constraint of that kind on an entity or a packed bone, if it could be set up.
+    pub fn running(&self, on: Id, kind: ConstraintKind) -> Option<(Slot, ConstraintId)> {
+        let (slot, held) = self.held(on, kind)?;
+        Some((slot, *held.id.as_ref().ok()?))
     }
 
-    fn held(&self, entity: Entity, kind: ConstraintKind) -> Option<(&Bound, &Held)> {
-        let Role::Joint { slot, joint } = self.roles[self.hierarchy.id_of(entity)? as usize] else {
-            return None;
-        };
-        let bound = self.bound(slot);
-        Some((bound, bound.held(joint, kind)?))
+    fn held(&self, on: Id, kind: ConstraintKind) -> Option<(Slot, &Held)> {
+        let Role::Joint { slot, joint } = self.role(on) else { return None };
+        Some((slot, self.bound(slot).held(joint, kind)?))
     }
 
     /// The character that an entity is part of, joint or not.
     pub fn slot_of(&self, entity: Entity) -> Option<Slot> {
-        match self.roles[self.hierarchy.scope(self.hierarchy.id_of(entity)?) as usize] {
+        match self.roles[self.hierarchy.scope(self.hierarchy.id_of(entity)?).index()] {
             Role::Joint { slot, .. } => Some(slot),
             _ => None,
         }

@@ -22,10 +22,14 @@ impl Bindings {
     /// The character whose solve moves an entity: the nearest that drives it or an ancestor.
     #[inline]
     pub fn mover_of(&mut self, id: Id) -> Option<Slot> {
-        match self.movers.known[id as usize] {
-            (epoch, mover) if epoch == self.movers.epoch => mover,
-            _ => self.find_mover(id),
-        }
+        self.known_mover(id).unwrap_or_else(|| self.find_mover(id))
+    }
+
+    /// Packed bones are not noted: they are few steps from their holder.
+    #[inline]
+    fn known_mover(&self, id: Id) -> Option<Option<Slot>> {
+        let (epoch, mover) = self.movers.known[id.index()];
+        (epoch == self.movers.epoch && id.node().is_none()).then_some(mover)
     }
 
     fn find_mover(&mut self, id: Id) -> Option<Slot> {
@@ -33,19 +37,18 @@ impl Bindings {
         let mover = loop {
             let Some(id) = next else { break None };
             climbed += 1;
-            let (epoch, known) = self.movers.known[id as usize];
-            if epoch == self.movers.epoch {
+            if let Some(known) = self.known_mover(id) {
                 break known;
             }
-            if let Role::Joint { slot, joint } = self.roles[id as usize]
+            if let Role::Joint { slot, joint } = self.role(id)
                 && self.character(slot).drives(joint as usize)
             {
                 break Some(slot);
             }
             next = self.hierarchy.parent(id);
         };
-        for id in self.hierarchy.lineage(id).take(climbed) {
-            self.movers.known[id as usize] = (self.movers.epoch, mover);
+        for id in self.hierarchy.lineage(id).take(climbed).filter(|id| id.node().is_none()) {
+            self.movers.known[id.index()] = (self.movers.epoch, mover);
         }
         mover
     }

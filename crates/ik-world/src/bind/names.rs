@@ -10,7 +10,7 @@ use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
 use crate::entity::id_of;
 use crate::hierarchy::{Hierarchy, Id};
-use crate::{Diagnostic, ModelInstance, Problem, entity_of};
+use crate::{Diagnostic, Problem, entity_of};
 
 /// Answers that hold while the hierarchy stands still. A crowd asks the same many times.
 #[derive(Default)]
@@ -59,7 +59,7 @@ impl Linked {
         let set = links.filter_map(|((field, _), &found)| match found {
             Found::Unset => None,
             Found::Missing => Some((field, None)),
-            Found::Entity(id) => Some((field, Some(hierarchy.record(id).entity))),
+            Found::Entity(id) => Some((field, Some(hierarchy.entity(id)))),
         });
         set.collect()
     }
@@ -125,7 +125,7 @@ impl<'a> Resolver<'a> {
                 (name, self.under(above, name).into(), Searched::Character(tree.scope(above)))
             }
             Link::Target(Target::Entity(entity) | Target::Bone(entity, _)) => {
-                let id = self.entity(*entity).filter(|&id| tree.record(id).has_transform());
+                let id = self.entity(*entity).filter(|&id| tree.has_transform(id));
                 return id.map_or(gone, |id| (Found::Entity(id), None));
             }
             _ => return (Found::Unset, None),
@@ -140,7 +140,7 @@ impl<'a> Resolver<'a> {
 
     fn entity(&mut self, entity: EntityId) -> Option<Id> {
         let entity = entity_of(entity)?;
-        self.watches.push(Watch::Entity(entity.id()));
+        self.watches.push(Watch::Entity(Id::of(entity)));
         self.hierarchy.id_of(entity)
     }
 
@@ -148,17 +148,15 @@ impl<'a> Resolver<'a> {
     /// so that a prop does not lengthen a chain; elsewhere the first is the lowest id.
     fn leaf_under(&mut self, from: Id) -> Id {
         let tree = self.hierarchy;
-        let node_in = |model: &ModelInstance, id: Id| model.node_of(tree.record(id).entity);
-        let mut models = tree.lineage(from).filter_map(|above| tree.model(above));
-        let model = models.find(|model| node_in(model, from).is_some());
+        let holder = tree.lineage(from).find(|&above| tree.node_index(above, from).is_some());
         let mut leaf = from;
         loop {
             self.watches.push(Watch::ChildrenOf(leaf));
             let children = tree.children(leaf).filter(|&child| {
-                tree.scope(child) == tree.scope(from) && tree.record(child).has_transform()
+                tree.scope(child) == tree.scope(from) && tree.has_transform(child)
             });
             let ranked = children.filter_map(|child| {
-                Some((model.map_or(Some(0), |model| node_in(model, child))?, child))
+                Some((holder.map_or(Some(0), |holder| tree.node_index(holder, child))?, child))
             });
             let Some((_, first)) = ranked.min() else { return leaf };
             leaf = first;
@@ -179,10 +177,14 @@ impl<'a> Resolver<'a> {
             return Vec::new();
         }
         let tree = self.hierarchy;
-        let model = tree.lineage_in_scope(from).find_map(|above| tree.model(above));
-        let node = model.and_then(|model| self.entity(id_of(model.find(name)?)));
-        let is_usable =
-            |&id: &Id| tree.scope(id) == tree.scope(from) && tree.record(id).has_transform();
+        let Some(holder) = tree.lineage_in_scope(from).find(|&it| tree.model(it).is_some()) else {
+            return Vec::new();
+        };
+        let node = match tree.instance(holder) {
+            Some(instance) => instance.find(name).and_then(|node| self.entity(id_of(node))),
+            None => tree.model(holder).and_then(|model| tree.node(holder, model.find_node(name)?)),
+        };
+        let is_usable = |&id: &Id| tree.scope(id) == tree.scope(from) && tree.has_transform(id);
         Vec::from_iter(node.filter(is_usable))
     }
 
@@ -261,16 +263,14 @@ impl<'a> Resolver<'a> {
     fn named(&mut self, name: &str, scope: Option<Id>) -> Vec<Id> {
         let (tree, key) = (self.hierarchy, Name::match_key(name));
         self.watches.push(Watch::Name { key, scope });
-        tree.named(key, scope)
-            .filter(|&id| tree.record(id).name.answers_to(name).is_some())
-            .collect()
+        tree.named(key, scope).filter(|&id| tree.name(id).answers_to(name).is_some()).collect()
     }
 
     /// An exact name beats a loose one. Then, near `from`, skin joints win, and of those its
     /// closest relatives; in the whole world, top-level entities win, and then skin joints.
     fn keep_best(&self, name: &str, found: &mut Vec<Id>, from: Option<Id>) {
         let tree = self.hierarchy;
-        keep_least(found, |id| tree.record(id).name.answers_to(name));
+        keep_least(found, |id| tree.name(id).answers_to(name));
         if from.is_none() {
             keep_least(found, |id| tree.parent(id).is_some());
         }
@@ -282,9 +282,9 @@ impl<'a> Resolver<'a> {
 }
 
 pub(crate) fn is_skin_joint(hierarchy: &Hierarchy, id: Id) -> bool {
-    let entity = hierarchy.record(id).entity;
-    hierarchy.lineage(id).filter_map(|above| hierarchy.model(above)).any(|instance| {
-        instance.node_of(entity).is_some_and(|node| instance.model().is_skin_joint(node))
+    hierarchy.lineage(id).any(|above| {
+        let node = hierarchy.model(above).zip(hierarchy.node_index(above, id));
+        node.is_some_and(|(model, node)| model.is_skin_joint(node))
     })
 }
 
@@ -305,7 +305,7 @@ pub(crate) fn find_target(
     let mut lookups = Lookups::default();
     match Resolver::new(hierarchy, &mut lookups).resolve(from, Field::Target, Link::Target(target))
     {
-        (Found::Entity(id), _) => Ok(Some(hierarchy.record(id).entity)),
+        (Found::Entity(id), _) => Ok(Some(hierarchy.entity(id))),
         (_, Some(problem)) => Err(Box::new(hierarchy.diagnostic(from, problem))),
         (_, None) => Ok(None),
     }

@@ -4,11 +4,12 @@
 use hecs::World;
 use ik_core::Resolved;
 
-use super::kinds::constraints_on;
+use super::kinds::constraint_on;
 use super::names::{Found, Lookups, Resolver};
+use super::watch::distinct;
 use super::{Bindings, Role, Slot};
 use crate::Problem;
-use crate::entity::id_of;
+use crate::hierarchy::Id;
 
 impl Bindings {
     /// `None` if it must be built again after all.
@@ -18,43 +19,45 @@ impl Bindings {
         world: &World,
         lookups: &mut Lookups,
     ) -> Option<()> {
-        let Self { hierarchy, roles, slots, link_watchers, .. } = self;
-        let bound = slots[slot as usize].as_mut()?;
-        let resolved = |&found: &Found| match found {
+        let root = Id::of(self.slots[slot as usize].as_ref()?.root);
+        let resolved = |bindings: &Self, found: Found| match found {
             Found::Unset => Some(Resolved::Unset),
             Found::Missing => Some(Resolved::Missing),
-            Found::Entity(id) if hierarchy.scope(id) != bound.root => {
-                Some(Resolved::Outside(id_of(hierarchy.record(id).entity)))
+            Found::Entity(id) if bindings.hierarchy.scope(id) != root => {
+                Some(Resolved::Outside(id.into()))
             }
-            Found::Entity(id) => match roles[id as usize] {
+            Found::Entity(id) => match bindings.role(id) {
                 Role::Joint { slot: its, joint } if its == slot => {
                     Some(Resolved::Joint(joint as usize))
                 }
                 _ => None,
             },
         };
-        let mut resolver = Resolver::new(hierarchy, lookups);
-        for index in 0..bound.constraints.len() {
-            let held = &mut bound.constraints[index];
-            let &id = held.id.as_ref().ok()?;
-            let constraint =
-                constraints_on(world, held.entity).find(|it| it.kind() == held.kind)?;
-            let linked = resolver.link(held.entity.id(), constraint);
-            let links: Vec<_> = linked.links.iter().map(resolved).collect::<Option<_>>()?;
-            held.links = linked.by_field(hierarchy);
-            if linked.lacks_bone || !bound.lock().relink(id, linked.constraint, &links) {
-                return None;
-            }
+        let (mut resolver, mut relinked) = (Resolver::new(&self.hierarchy, lookups), Vec::new());
+        for held in &self.bound(slot).constraints {
+            let linked =
+                resolver.link(held.on, constraint_on(world, held.entity, held.on, held.kind)?);
+            let links = linked.links.iter().map(|&found| resolved(self, found));
+            let links: Vec<_> = links.collect::<Option<_>>().filter(|_| !linked.lacks_bone)?;
+            relinked.push((*held.id.as_ref().ok()?, linked, links));
         }
-        bound.list_outside();
+        let Resolver { diagnostics, watches, .. } = resolver;
+
+        let bound = self.slots[slot as usize].as_mut()?;
+        for (held, (id, linked, links)) in bound.constraints.iter_mut().zip(relinked) {
+            held.links = linked.by_field(&self.hierarchy);
+            bound.character.relink(id, linked.constraint, &links).then_some(())?;
+        }
         // Every constraint is running, so no other problem is left that is not about a link.
         bound.diagnostics.retain(|diagnostic| diagnostic.problem == Problem::NoModel);
-        bound.diagnostics.splice(..0, resolver.diagnostics);
-        if bound.link_watches != resolver.watches {
-            link_watchers.remove(slot, &bound.link_watches);
-            link_watchers.add(slot, &resolver.watches);
-            bound.link_watches = resolver.watches;
+        bound.diagnostics.splice(..0, diagnostics);
+        let watches = distinct(watches);
+        if bound.link_watches != watches {
+            self.link_watchers.remove(slot, &bound.link_watches);
+            self.link_watchers.add(slot, &watches);
+            bound.link_watches = watches;
         }
+        self.list_targets(slot);
         self.binds += 1;
         Some(())
     }

@@ -48,7 +48,7 @@ impl Suggestions {
 
 fn names_in(hierarchy: &Hierarchy, scope: Id) -> impl Iterator<Item = &Name> {
     let members = hierarchy.subtree(scope).take(MAX_TRIED_NAMES);
-    members.filter(move |&id| hierarchy.scope(id) == scope).map(|id| &hierarchy.record(id).name)
+    members.filter(move |&id| hierarchy.scope(id) == scope).map(|id| hierarchy.name(id))
 }
 
 fn slips<'a>(wanted: &str, known: impl Iterator<Item = &'a Name>) -> Vec<Name> {

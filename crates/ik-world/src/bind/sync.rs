@@ -2,11 +2,12 @@
 //! what they refer to has the character linked or bound again.
 
 use hecs::{Component, Entity, World};
-use ik_core::{AnimationPlayer, Constraint, RotationLimit, Settings, TwistBones};
+use ik_core::{AnimationPlayer, Constraint, PhysicsHandles, RotationLimit, Settings, TwistBones};
 
 use super::kinds::KINDS;
 use super::{Bindings, Role};
-use crate::Host;
+use crate::hierarchy::Id;
+use crate::{Host, PackedModel};
 
 /// Copies of one type of component as they were last seen, in the order that its query gives.
 ///
@@ -17,6 +18,11 @@ pub(super) type Column<T> = Vec<(Entity, Option<T>)>;
 pub(super) struct Copies {
     constraints: [Column<Constraint>; KINDS.len()],
     players: Column<()>,
+    /// Their revisions.
+    packs: Column<u64>,
+    physics: Column<PhysicsHandles>,
+    /// Entities whose handles have changed in this frame.
+    new_physics: Vec<Entity>,
 }
 
 impl Bindings {
@@ -31,7 +37,34 @@ impl Bindings {
             }
             *copy = Some(());
         });
+        self.compare(world, &mut copies.packs, |bindings, entity, packed: &PackedModel, copy| {
+            if copy.replace(packed.revision()) != Some(packed.revision())
+                && bindings.adopt_packed(entity, packed).is_none()
+            {
+                bindings.unbound.push(entity);
+            }
+        });
+        self.compare(world, &mut copies.physics, |_, entity, handles: &PhysicsHandles, copy| {
+            if copy.as_ref() != Some(handles) {
+                let PhysicsHandles { bodies, colliders, .. } = copy.get_or_insert_default();
+                bodies.clone_from(&handles.bodies);
+                colliders.clone_from(&handles.colliders);
+                copies.new_physics.push(entity);
+            }
+        });
+        copies.new_physics.drain(..).for_each(|entity| self.note_new_physics(entity, world));
         self.copies = copies;
+    }
+
+    /// Colliders are the own of each character that they are in or under.
+    fn note_new_physics(&mut self, entity: Entity, world: &World) {
+        let mut next = Some(Id::of(entity));
+        while let Some(scope) = next.map(|id| self.hierarchy.scope(id)) {
+            if let Role::Joint { slot, .. } = self.roles[scope.index()] {
+                self.read_own_physics(slot, world);
+            }
+            next = self.hierarchy.parent(scope);
+        }
     }
 
     pub(super) fn sync_constraints<C: Settings>(
@@ -57,7 +90,7 @@ impl Bindings {
         &mut self,
         world: &mut World,
         copies: &mut Column<T>,
-        meet: impl Fn(&mut Self, Entity, &C, &mut Option<T>),
+        mut meet: impl FnMut(&mut Self, Entity, &C, &mut Option<T>),
     ) {
         let rows = world.query_mut::<(Entity, &C)>().into_iter();
         let mut displaced =
@@ -85,7 +118,7 @@ impl Bindings {
             Ok(id) => *id,
             Err(broken) => return C::within(broken)?.binds_like(settings).then_some(()),
         };
-        let known = bound.character().settings_mut::<C>(id)?;
+        let known = bound.character.settings_mut::<C>(id)?;
         if known.binds_like(settings) {
             known.clone_from(settings);
         } else {
@@ -94,9 +127,32 @@ impl Bindings {
         Some(())
     }
 
-    fn holds_player(&mut self, entity: Entity) -> Option<()> {
+    /// As `adopt`, for all of a packed model's constraints.
+    fn adopt_packed(&mut self, entity: Entity, packed: &PackedModel) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
-        (self.bound_mut(slot).player(joint)?.entity == entity).then_some(())
+        let bound = self.slots[slot as usize].as_mut()?;
+        bound.holder(joint).filter(|holder| holder.is_packed && holder.entity == entity)?;
+        let mut known =
+            bound.constraints.iter().filter(|it| it.entity == entity && it.on.node().is_some());
+        for (node, constraint) in packed.constraints() {
+            let held = known
+                .next()
+                .filter(|it| (it.on.node(), it.kind) == (Some(node), constraint.kind()))?;
+            let mut constraint = constraint.clone();
+            constraint.fill_rest(packed.local(node)?.rotation);
+            match &held.id {
+                Ok(id) if bound.character.tune(*id, &constraint) => {}
+                Ok(_) => _ = self.retargeted.insert(slot),
+                Err(broken) => broken.binds_like(&constraint).then_some(())?,
+            }
+        }
+        known.next().is_none().then_some(())
+    }
+
+    fn holds_player(&self, entity: Entity) -> Option<()> {
+        let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
+        let holder = self.bound(slot).holder(joint)?;
+        (holder.has_player && holder.entity == entity).then_some(())
     }
 }
 

@@ -18,6 +18,12 @@ pub(super) enum Watch {
     PhysicsUnder(Id),
 }
 
+pub(super) fn distinct(mut watches: Vec<Watch>) -> Box<[Watch]> {
+    watches.sort_unstable();
+    watches.dedup();
+    watches.into()
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Watchers(BTreeSet<(Watch, Slot)>);
 
@@ -41,11 +47,11 @@ impl Watchers {
         if let Some(parent) = hierarchy.parent(id) {
             wake(Watch::ChildrenOf(parent));
         }
-        if let Some(key) = hierarchy.name_key(id) {
+        for key in hierarchy.name_keys(id) {
             wake(Watch::Name { key, scope: Some(hierarchy.scope(id)) });
             wake(Watch::Name { key, scope: None });
         }
-        if hierarchy.record(id).has_physics() {
+        if hierarchy.has_physics(id) {
             hierarchy.lineage(id).for_each(|above| wake(Watch::PhysicsUnder(above)));
         }
     }

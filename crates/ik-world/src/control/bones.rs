@@ -37,7 +37,7 @@ fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool)
     let key = Name::match_key(name);
     let listed = || tree.named(key, Some(tree.scope(top)));
     let alike = tree.among(top, listed, |id| tree.name_key(id) == Some(key));
-    let matches = alike.filter_map(|id| Some((tree.record(id).name.answers_to(name)?, id)));
+    let matches = alike.filter_map(|id| Some((tree.name(id).answers_to(name)?, id)));
     let rank = |(quality, id)| (quality, !suits(id), !is_skin_joint(tree, id), tree.depth(id), id);
     // Unlike `min_by_key`, this ranks nothing where there is only one match.
     matches.min_by(|&one, &other| rank(one).cmp(&rank(other))).map(|(_, id)| id)
@@ -46,5 +46,5 @@ fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool)
 fn names_under(tree: &Hierarchy, top: Id) -> impl Iterator<Item = &Name> {
     let can_be_found =
         move |&id: &Id| tree.scope(id) == tree.scope(top) && tree.name_key(id).is_some();
-    tree.walk(top).take(MAX_TRIED_NAMES).filter(can_be_found).map(|id| &tree.record(id).name)
+    tree.walk(top).take(MAX_TRIED_NAMES).filter(can_be_found).map(|id| tree.name(id))
 }

@@ -150,22 +150,26 @@ impl Controller<'_> {
 impl Controller<'_> {
     /// Snaps a [`SpringBones`] chain to the animated pose, at rest.
     pub fn spring_bones_reset(&mut self, bone: &str) -> Result<(), ControlError> {
-        let bindings = self.control.bindings;
-        self.select::<SpringBones, _>(bone, |_, chains| {
-            for &chain in chains {
-                if let Some((bound, id)) = bindings.running(chain, ConstraintKind::SpringBones) {
-                    bound.lock().set_state(id, &ConstraintState::default());
-                }
+        // One at a time, since the list of them is borrowed from what is changed.
+        for index in 0.. {
+            let chain =
+                self.select::<SpringBones, _>(bone, |_, chains| chains.get(index).copied())?;
+            let Some(chain) = chain else { break };
+            if let Some((slot, id)) =
+                self.control.bindings.running(chain.id, ConstraintKind::SpringBones)
+            {
+                self.control.bindings.character(slot).set_state(id, &ConstraintState::default());
             }
-        })
+        }
+        Ok(())
     }
 
     /// Has the whole character that the entity is part of start afresh, as after a respawn.
     ///
     /// Its constraints forget their running state, and its cross-fades end. No field changes.
     pub fn reset(&mut self) -> Result<(), ControlError> {
-        let (top, bindings) = (self.top()?, self.control.bindings);
-        let root = bindings.hierarchy.record(bindings.hierarchy.scope(top)).entity;
+        let (top, bindings) = (self.top()?, &mut *self.control.bindings);
+        let root = bindings.hierarchy.entity(bindings.hierarchy.scope(top));
         bindings.start_afresh(root);
         self.control.on(root).edit_any("", AnimationPlayer::finish_fade)?;
         Ok(())
@@ -175,13 +179,11 @@ impl Controller<'_> {
     /// over `fade` seconds, as [`AnimationPlayer::play`] does.
     pub fn play(&mut self, clip: impl Into<ClipRef>, fade: f32) -> Result<(), ControlError> {
         require_finite("fade", fade.is_finite())?;
-        let (clip, tree) = (clip.into(), &self.control.bindings.hierarchy);
-        self.select::<AnimationPlayer, _>("", |world, players| {
-            let instance = tree.model(players[0].id()).ok_or(ControlError::NoModel)?;
-            require_clip(instance.model(), &clip)?;
-            component::<AnimationPlayer>(world, players[0]).play(clip, fade);
-            Ok(())
-        })?
+        let (clip, player) = (clip.into(), self.select::<AnimationPlayer, _>("", |_, all| all[0])?);
+        let model = self.control.bindings.hierarchy.model(player.id);
+        require_clip(model.ok_or(ControlError::NoModel)?, &clip)?;
+        component::<AnimationPlayer>(self.control.world, player).play(clip, fade);
+        Ok(())
     }
 }
 

@@ -40,7 +40,7 @@ use crate::{Host, IkRuntime};
 /// ```
 pub struct Control<'a> {
     world: &'a mut World,
-    bindings: &'a Bindings,
+    bindings: &'a mut Bindings,
     holders: &'a mut Holders,
 }
 
@@ -62,7 +62,7 @@ impl<H: Host> IkRuntime<H> {
     pub fn control<'a>(&'a mut self, world: &'a mut World) -> Control<'a> {
         self.catch_up(world);
         self.holders.forget();
-        Control { world, bindings: &self.bindings, holders: &mut self.holders }
+        Control { world, bindings: &mut self.bindings, holders: &mut self.holders }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use ik_core::{
     AnimationPlayer, ChainIk, CharacterSettings, CopyPosition, CopyRotation, CopyTransform,
-    FieldError, FootIk, LookAt, Name, ReverseFk, RotationLimit, SplineIk, SpringBones,
+    FieldError, FootIk, Lod, LookAt, Name, ReverseFk, RotationLimit, SplineIk, SpringBones,
     SpringCollider, TwistBones, TwoBoneIk, Value, Walker, WeaponRig,
 };
 use ik_core::{Mover, MoverStatus, NavAgent};
 
-use super::selection::{Controlled, component};
+use super::selection::{Controlled, component, read};
 use super::{ControlError, Controller};
 
 /// The components that a path can start with.
@@ -19,6 +19,7 @@ const COMPONENTS: &[Access] = &[
     access::<CopyRotation>(),
     access::<CopyTransform>(),
     access::<FootIk>(),
+    access::<Lod>(),
     access::<LookAt>(),
     access::<Mover>(),
     access::<MoverStatus>(),
@@ -76,7 +77,7 @@ fn split(path: &str) -> Result<(&'static Access, &str), ControlError> {
 }
 
 fn get<C: Controlled>(on: &mut Controller, bone: &str, field: &str) -> Result<Value, ControlError> {
-    on.select::<C, _>(bone, |world, selected| component::<C>(world, selected[0]).get(field))?
+    on.select::<C, _>(bone, |world, selected| read(world, selected[0], |it: &C| it.get(field)))?
         .map_err(in_component::<C>)
 }
 

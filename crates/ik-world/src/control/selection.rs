@@ -1,8 +1,9 @@
 //! From a call's `bone` to the components that it acts on.
 
-use hecs::{Component, Entity, World};
+use hecs::{Component, World};
 use ik_core::{Fields, Name};
 
+use super::holders::Place;
 use super::{Control, ControlError, Controller, bones};
 use crate::hierarchy::Id;
 
@@ -43,7 +44,7 @@ impl Controller<'_> {
     pub(super) fn select<C: Controlled, T>(
         &mut self,
         bone: &str,
-        act: impl FnOnce(&mut World, &[Entity]) -> T,
+        act: impl FnOnce(&mut World, &[Place]) -> T,
     ) -> Result<T, ControlError> {
         self.select_any::<C, T>(bone, act)?.ok_or_else(|| self.missing::<C>(bone))
     }
@@ -51,7 +52,7 @@ impl Controller<'_> {
     fn select_any<C: Controlled, T>(
         &mut self,
         bone: &str,
-        act: impl FnOnce(&mut World, &[Entity]) -> T,
+        act: impl FnOnce(&mut World, &[Place]) -> T,
     ) -> Result<Option<T>, ControlError> {
         let top = self.top()?;
         let Control { world, bindings, holders } = &mut self.control;
@@ -60,9 +61,9 @@ impl Controller<'_> {
             let all = holders.under::<C>(world, tree, top);
             return Ok((!all.is_empty()).then(|| act(world, all)));
         }
-        let has_one = |id| world.satisfies::<&C>(tree.record(id).entity);
+        let has_one = |id| Place::of(tree, id).has::<C>(world);
         let named = bones::find(tree, top, bone, &has_one)?;
-        Ok(has_one(named).then(|| act(world, &[tree.record(named).entity])))
+        Ok(has_one(named).then(|| act(world, &[Place::of(tree, named)])))
     }
 
     fn missing<C: Controlled>(&mut self, bone: &str) -> ControlError {
@@ -74,12 +75,20 @@ impl Controller<'_> {
     pub(super) fn bones_with<C: Controlled>(&mut self) -> Vec<Name> {
         let Control { world, bindings, holders } = &mut self.control;
         let tree = &bindings.hierarchy;
-        let all = holders.under::<C>(world, tree, self.entity.id());
-        let names = all.iter().map(|holder| &tree.record(holder.id()).name);
+        let all = holders.under::<C>(world, tree, Id::of(self.entity));
+        let names = all.iter().map(|holder| tree.name(holder.id));
         names.filter(|name| !name.is_empty()).take(MAX_OFFERED_BONES).cloned().collect()
     }
 }
 
-pub(super) fn component<C: Component>(world: &mut World, selected: Entity) -> &mut C {
-    world.query_one_mut::<&mut C>(selected).expect("entities are selected for having the component")
+pub(super) fn component<C: Component>(world: &mut World, selected: Place) -> &mut C {
+    selected.get_mut(world).expect("places are selected for having the component")
+}
+
+pub(super) fn read<C: Component, T>(
+    world: &World,
+    selected: Place,
+    look: impl FnOnce(&C) -> T,
+) -> T {
+    selected.read(world, look).expect("places are selected for having the component")
 }

@@ -1,21 +1,21 @@
-//! Lends each entity's transform components to the batch that solves it.
+//! Lends each entity's components to the batch that solves it.
 //!
-//! A batch reads its local transforms, solves, and writes its world transforms while all of them
-//! are in cache, on its own thread. Passes over whole columns cost twice as much: the bones that
-//! hold constraints lie in other archetypes, and each of those is a cache miss.
+//! A batch reads its inputs, solves, and writes its outputs while all of them are in cache, on its
+//! own thread. Passes over whole columns cost twice as much: the bones that hold constraints lie in
+//! other archetypes, and each of those is a cache miss.
 
 use std::any::{Any, TypeId};
 
-use hecs::{Entity, World};
+use hecs::{Entity, Or, QueryBorrow, With, World};
 use ik_core::glam::Affine3A;
-use ik_core::{Character, Transform};
+use ik_core::{AnimationPlayer, Lod, Transform};
 
 use super::{Frame, Plan};
-use crate::Host;
 use crate::bind::Role;
 use crate::hierarchy::Id;
+use crate::{BoneMatrices, Host, ModelInstance, PackedModel, SkinMatrices, SolvedPose};
 
-/// One entity's components.
+/// One entity's transforms.
 pub(super) struct Loan<'w, H: Host> {
     local: Option<&'w H::Local>,
     world: Option<&'w mut H::World>,
@@ -39,94 +39,172 @@ impl<H: Host> Loan<'_, H> {
         }
     }
 
+    #[inline]
     pub(super) fn wants_world(&self) -> bool {
         self.world.is_some()
     }
 }
 
-/// `loans` starts with those of the character's joints.
-#[inline]
-pub(super) fn read<H: Host>(loans: &[Loan<H>], character: &mut Character) {
-    for (authored, loan) in character.authored_mut().iter_mut().zip(loans) {
-        *authored = loan.local();
-    }
+/// What lies beside a model.
+#[derive(Default)]
+pub(super) struct HolderLoan<'w> {
+    pub player: Option<&'w mut AnimationPlayer>,
+    pub packed: Option<&'w PackedModel>,
+    pub bones: Option<&'w mut BoneMatrices>,
+    pub skins: Option<&'w mut SkinMatrices>,
+    pub solved: Option<&'w mut SolvedPose>,
 }
 
-/// `loans` are those of the character's joints.
-#[inline]
-pub(super) fn write<H: Host>(loans: &mut [Loan<H>], character: &Character) {
-    for (joint, loan) in loans.iter_mut().enumerate() {
-        loan.set_world(|| character.world(joint));
-    }
+/// A character's `Lod`, with the depth and the id of its entity.
+pub(super) type LodLoan<'w> = Option<((u32, Id), &'w Lod)>;
+
+/// All in the plan's order.
+pub(super) struct Loans<'w, H: Host> {
+    /// Every joint that is an entity, and then every passive entity.
+    pub entities: Vec<Loan<'w, H>>,
+    pub holders: Vec<HolderLoan<'w>>,
+    pub lods: Vec<LodLoan<'w>>,
 }
 
-/// Ends the loans and keeps their memory, which collecting a vector into its own shape does.
-pub(super) fn recycle<H: Host>(loans: Vec<Loan<'_, H>>) -> Vec<Loan<'static, H>> {
-    loans.into_iter().map_while(|_| None).collect()
+type Beside = (
+    Entity,
+    Option<&'static mut AnimationPlayer>,
+    Option<&'static PackedModel>,
+    Option<&'static mut BoneMatrices>,
+    Option<&'static mut SkinMatrices>,
+    Option<&'static mut SolvedPose>,
+);
+type Transforms<H> =
+    (Entity, Option<&'static <H as Host>::Local>, Option<&'static mut <H as Host>::World>);
+
+/// What loans borrow from.
+pub(super) struct Queries<'w, H: Host> {
+    entities: usize,
+    transforms: QueryBorrow<'w, Transforms<H>>,
+    /// For a host whose one component holds both.
+    both_in_one: QueryBorrow<'w, (Entity, Option<&'static mut H::World>)>,
+    holders: QueryBorrow<'w, With<Beside, Or<&'static ModelInstance, &'static PackedModel>>>,
+    lods: QueryBorrow<'w, (Entity, &'static Lod)>,
+}
+
+impl<'w, H: Host> Queries<'w, H> {
+    pub fn new(world: &'w World) -> Self {
+        Self {
+            entities: world.len() as usize,
+            transforms: world.query(),
+            both_in_one: world.query(),
+            holders: world.query(),
+            lods: world.query(),
+        }
+    }
 }
 
 /// What lending keeps between frames.
 pub(crate) struct Lender<H: Host> {
     /// Always empty: it holds the memory of the loans.
-    pub(super) spare: Vec<Loan<'static, H>>,
-    /// For each row of the query that held a joint, its entity's id and the place of its loan.
+    spare: Option<Loans<'static, H>>,
+    /// For each row of the query, its entity's id and the place of its loan, if it held a joint.
     /// Going through these in order is quicker than looking up roles.
-    seats: Vec<Option<(Id, u32)>>,
+    seats: Vec<(u32, u32)>,
 }
+
+/// No entity has that id.
+const NO_SEAT: (u32, u32) = (u32::MAX, 0);
 
 impl<H: Host> Default for Lender<H> {
     fn default() -> Self {
-        Self { spare: Vec::new(), seats: Vec::new() }
+        Self { spare: None, seats: Vec::new() }
     }
 }
 
 impl<H: Host> Lender<H> {
-    /// For a new plan, which seats the joints anew.
+    /// For a plan that seats the joints anew.
     pub fn forget_seats(&mut self) {
         self.seats.clear();
+    }
+
+    /// Ends the loans and keeps their memory, which collecting a vector into its own shape does.
+    pub(super) fn take_back(&mut self, Loans { entities, holders, lods }: Loans<H>) {
+        self.spare = Some(Loans {
+            entities: entities.into_iter().map_while(|_| None).collect(),
+            holders: holders.into_iter().map_while(|_| None).collect(),
+            lods: lods.into_iter().map_while(|_| None).collect(),
+        });
     }
 }
 
 impl Frame<'_> {
-    /// A loan for every joint in the plan's order, and then for every passive entity.
-    pub(super) fn lend<'w, H: Host>(
+    pub(super) fn lend<'q, H: Host>(
         &mut self,
-        world: &'w mut World,
+        queries: &'q mut Queries<H>,
         plan: &Plan,
         lender: &mut Lender<H>,
-    ) -> Vec<Loan<'w, H>> {
-        let mut loans = std::mem::take(&mut lender.spare);
-        loans.resize_with(plan.joint_count, || Loan::EMPTY);
-        lender.seats.resize(world.len() as usize, None);
+    ) -> Loans<'q, H> {
+        let Queries { entities: count, transforms, both_in_one, holders: beside, lods: of_lods } =
+            queries;
+        let (mut entities, mut holders, mut lods) = lender
+            .spare
+            .take()
+            .map_or_else(Default::default, |it| (it.entities, it.holders, it.lods));
+        entities.resize_with(plan.joint_count(), || Loan::EMPTY);
+        holders.resize_with(plan.holder_count(), HolderLoan::default);
+        lods.resize(plan.character_count(), None);
+        lender.seats.resize(*count, NO_SEAT);
+
         self.passives.clear();
-        let mut lend = |seat: &mut Option<(Id, u32)>, id: Id, loan: Loan<'w, H>| {
-            if let Some((_, place)) = seat.filter(|&(seated, _)| seated == id) {
-                loans[place as usize] = loan;
-                return;
-            }
-            let role = &mut self.bindings.roles[id as usize];
-            if let Role::Joint { slot, joint } = *role {
-                let place = plan.first_joint(slot) + joint as usize;
-                (*seat, loans[place]) = (Some((id, place as u32)), loan);
-            } else if loan.local.is_some() || loan.world.is_some() {
-                *role = Role::Passive(self.passives.push(id, loan.local()));
-                loans.push(loan);
-            } else {
-                *role = Role::None;
-            }
-        };
         if TypeId::of::<H::Local>() == TypeId::of::<H::World>() {
-            let rows = world.query_mut::<(Entity, Option<&mut H::World>)>();
-            for ((entity, world), seat) in rows.into_iter().zip(&mut lender.seats) {
-                lend(seat, entity.id(), Loan { local: None, world });
+            for ((entity, world), seat) in both_in_one.iter().zip(&mut lender.seats) {
+                self.seat(entity, Loan { local: None, world }, seat, plan, &mut entities);
             }
         } else {
-            let rows = world.query_mut::<(Entity, Option<&H::Local>, Option<&mut H::World>)>();
-            for ((entity, local, world), seat) in rows.into_iter().zip(&mut lender.seats) {
-                lend(seat, entity.id(), Loan { local, world });
+            for ((entity, local, world), seat) in transforms.iter().zip(&mut lender.seats) {
+                self.seat(entity, Loan { local, world }, seat, plan, &mut entities);
             }
         }
         self.passives.forget();
-        loans
+
+        let bindings = &*self.bindings;
+        for (entity, player, packed, bones, skins, solved) in beside.iter() {
+            let index = entity.id() as usize;
+            if let (Role::Joint { slot, .. }, Some(holder)) =
+                (bindings.roles[index], bindings.holder_ranks[index])
+            {
+                let place = plan.seat(slot).holders.start + holder.rank;
+                holders[place as usize] = HolderLoan { player, packed, bones, skins, solved };
+            }
+        }
+        for (entity, lod) in of_lods.iter() {
+            let Some(slot) = bindings.slot_of(entity) else { continue };
+            let (id, loan) = (Id::of(entity), &mut lods[plan.rank(slot)]);
+            // Of several in one character, the one nearest its root counts.
+            let rank = (bindings.hierarchy.depth(id), id);
+            *loan = loan.filter(|&(other, _)| other < rank).or(Some((rank, lod)));
+        }
+        Loans { entities, holders, lods }
+    }
+
+    #[inline(always)]
+    fn seat<'q, H: Host>(
+        &mut self,
+        entity: Entity,
+        loan: Loan<'q, H>,
+        seat: &mut (u32, u32),
+        plan: &Plan,
+        loans: &mut Vec<Loan<'q, H>>,
+    ) {
+        if seat.0 == entity.id() {
+            loans[seat.1 as usize] = loan;
+            return;
+        }
+        let role = &mut self.bindings.roles[entity.id() as usize];
+        if let Role::Joint { slot, joint } = *role {
+            *seat = (entity.id(), plan.seat(slot).joints.start + joint);
+            loans[seat.1 as usize] = loan;
+        } else if loan.local.is_some() || loan.world.is_some() {
+            *role = Role::Passive(self.passives.push(Id::of(entity), loan.local()));
+            loans.push(loan);
+        } else {
+            *role = Role::None;
+        }
     }
 }

@@ -3,35 +3,45 @@
 mod cycles;
 mod gather;
 mod loan;
+mod member;
 mod passive;
 mod plan;
 mod scatter;
 mod solve;
+mod turns;
+mod worker;
 
 use hecs::World;
 use ik_core::Ground;
 
 pub(crate) use loan::Lender;
-use loan::Loan;
+use loan::{Loan, Queries};
 pub(crate) use passive::Passives;
 pub(crate) use plan::Plan;
 pub(crate) use solve::Workers;
 
 use crate::bind::Bindings;
-use crate::{Diagnostic, Host};
+use crate::timings::Laps;
+use crate::{Host, Timings};
 
 /// What the parts of a frame work on.
 pub(crate) struct Frame<'a> {
     pub bindings: &'a mut Bindings,
     pub passives: &'a mut Passives,
-    /// What is wrong in this frame alone.
-    pub diagnostics: &'a mut Vec<Diagnostic>,
+    pub timings: &'a mut Timings,
+    pub terms: Terms<'a>,
+}
+
+/// What is the same for every character in a frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms<'a> {
     pub ground: &'a dyn Ground,
     pub dt: f32,
+    pub number: u64,
     pub switches: Switches,
 }
 
-/// What a host can switch off.
+/// What a host can switch on and off.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Switches {
     pub is_enabled: bool,
@@ -39,15 +49,19 @@ pub(crate) struct Switches {
     pub was_enabled: bool,
     pub runs_constraints: bool,
     pub propagates_scenery: bool,
+    pub is_timed: bool,
 }
 
-impl Switches {
-    pub const ALL_ON: Self = Self {
-        is_enabled: true,
-        was_enabled: true,
-        runs_constraints: true,
-        propagates_scenery: true,
-    };
+impl Default for Switches {
+    fn default() -> Self {
+        Self {
+            is_enabled: true,
+            was_enabled: true,
+            runs_constraints: true,
+            propagates_scenery: true,
+            is_timed: false,
+        }
+    }
 }
 
 impl Frame<'_> {
@@ -58,12 +72,17 @@ impl Frame<'_> {
         workers: &mut Workers,
         lender: &mut Lender<H>,
     ) {
+        let mut laps = Laps::start(self.terms.switches.is_timed);
         self.gather(world);
-        let mut loans = self.lend(world, plan, lender);
-        let (joints, passives) = loans.split_at_mut(plan.joint_count);
-        self.solve(plan, workers, joints);
-        self.scatter_passives(passives);
-        lender.spare = loan::recycle(loans);
+        let mut queries = Queries::new(world);
+        let mut loans = self.lend(&mut queries, plan, lender);
+        self.timings.gather += laps.lap();
+        self.solve(plan, workers, &mut loans);
+        laps.lap();
+        self.scatter_passives(&mut loans.entities[plan.joint_count()..]);
+        lender.take_back(loans);
+        drop(queries);
         self.scatter(world);
+        self.timings.scatter += laps.lap();
     }
 }

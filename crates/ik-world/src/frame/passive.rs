@@ -61,7 +61,7 @@ impl Frame<'_> {
                 place = place.centred_on(local.translation);
             }
             place = place.child(&local);
-            if let Role::Passive(index) = self.bindings.roles[id as usize] {
+            if let Role::Passive(index) = self.bindings.role(id) {
                 self.passives.places[index as usize] = (self.passives.epoch, place);
             }
         }
@@ -70,18 +70,16 @@ impl Frame<'_> {
 
     /// An entity with no transform stands where its parent does.
     pub(super) fn authored(&mut self, id: Id) -> Transform {
-        match self.bindings.roles[id as usize] {
+        match self.bindings.role(id) {
             Role::None => Transform::IDENTITY,
             Role::Passive(index) => self.passives.locals[index as usize],
-            Role::Joint { slot, joint } => {
-                self.bindings.character(slot).authored_mut()[joint as usize]
-            }
+            Role::Joint { slot, joint } => *self.bindings.character(slot).authored(joint as usize),
         }
     }
 
     #[inline]
     fn known_place(&mut self, id: Id) -> Option<Placement> {
-        match self.bindings.roles[id as usize] {
+        match self.bindings.role(id) {
             Role::None => None,
             Role::Passive(index) => {
                 let (epoch, place) = self.passives.places[index as usize];
@@ -90,8 +88,12 @@ impl Frame<'_> {
             // Nobody waits for a joint that nothing drives, such as a character's root.
             Role::Joint { slot, joint } => {
                 let character = self.bindings.character(slot);
-                (self.passives.settled || character.drives(joint as usize))
-                    .then(|| character.place(joint as usize))
+                let is_ready = self.passives.settled || character.drives(joint as usize);
+                let place = is_ready.then(|| character.place(joint as usize))?;
+                if place.is_none() {
+                    character.watch(joint as usize);
+                }
+                place
             }
         }
     }

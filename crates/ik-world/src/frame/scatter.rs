@@ -1,11 +1,11 @@
 //! Writes this frame's results, besides the world transforms that batches write themselves.
 
 use hecs::{Entity, World};
-use ik_core::glam::{Affine3A, Vec3A};
 
 use super::{Frame, Loan};
 use crate::bind::Role;
-use crate::{Host, ModelInstance, SkinMatrices, SolvedTransform};
+use crate::hierarchy::Id;
+use crate::{Host, ModelInstance, PackedModel, SkinMatrices, SolvedTransform};
 
 impl Frame<'_> {
     /// Scenery is every entity that is in no rig and that no solve moves.
@@ -13,7 +13,7 @@ impl Frame<'_> {
         for (index, loan) in loans.iter_mut().enumerate() {
             let id = self.passives.ids[index];
             if loan.wants_world()
-                && (self.switches.propagates_scenery || self.bindings.mover_of(id).is_some())
+                && (self.terms.switches.propagates_scenery || self.bindings.mover_of(id).is_some())
             {
                 loan.set_world(|| self.place(id).world());
             }
@@ -31,44 +31,24 @@ impl Frame<'_> {
                 Role::Joint { slot, joint } => {
                     self.bindings.character(slot).solved_local()[joint as usize]
                 }
-                _ => self.authored(entity.id()),
+                _ => self.authored(Id::of(entity)),
             };
         }
     }
 
+    /// Those of props, and of models that have lost a node.
     fn scatter_skins(&mut self, world: &mut World) {
-        for (entity, instance, output) in
-            world.query_mut::<(Entity, &ModelInstance, &mut SkinMatrices)>()
-        {
-            let skins = instance.model().skins();
-            output.0.resize_with(skins.len(), Vec::new);
-            for (skin, matrices) in skins.iter().zip(&mut output.0) {
-                matrices.clear();
-                matrices.extend(skin.joints().iter().zip(skin.inverse_binds()).map(
-                    |(&node, inverse_bind)| {
-                        match instance
-                            .nodes()
-                            .get(node)
-                            .and_then(|&node| self.bindings.hierarchy.id_of(node))
-                        {
-                            Some(id) => product(&self.place(id).world(), inverse_bind),
-                            // The vertices of a despawned joint stay in their bind pose.
-                            None => self.place(entity.id()).world(),
-                        }
-                    },
-                ));
+        let loose = world.query_mut::<(Entity, &ModelInstance, &mut SkinMatrices)>();
+        for (entity, instance, output) in loose.without::<&PackedModel>() {
+            if self.bindings.holder_ranks[entity.id() as usize].is_some_and(|it| it.is_whole) {
+                continue;
             }
+            output.write(instance.model(), |node| {
+                // The vertices of a despawned joint stay in their bind pose.
+                let id = self.bindings.hierarchy.node(Id::of(entity), node);
+                let place = self.place(id.unwrap_or(Id::of(entity))).world();
+                id.map(|_| place).ok_or(place)
+            });
         }
     }
-}
-
-/// Spelled out, because glam's own product may round differently with the CPU's features.
-fn product(outer: &Affine3A, inner: &Affine3A) -> Affine3A {
-    let turn = |v: Vec3A| outer.x_axis * v.x + outer.y_axis * v.y + outer.z_axis * v.z;
-    Affine3A::from_cols(
-        turn(inner.x_axis),
-        turn(inner.y_axis),
-        turn(inner.z_axis),
-        turn(inner.translation) + outer.translation,
-    )
 }

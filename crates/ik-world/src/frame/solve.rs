@@ -1,168 +1,201 @@
-//! Runs the plan, with each wave's batches spread over the caller's rayon pool.
+//! Runs the plan, with each wave's jobs spread over the caller's rayon pool.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard};
+use std::ops::Range;
+use std::sync::Mutex;
 
-use arrayvec::ArrayVec;
-use ik_core::{Character, Simd, Solver, Status};
+use ik_core::glam::Affine3;
+use ik_core::{Simd, Solver};
 use rayon::prelude::*;
 
-use super::plan::{Batch, Wave};
-use super::{Frame, Loan, Plan, Switches, loan};
-use crate::bind::{Bindings, Slot};
-use crate::{Host, Problem};
+use super::loan::Loans;
+use super::member::Places;
+use super::plan::{Seat, Wave};
+use super::worker::{Job, MOST_IN_A_JOB, Shared, Worker};
+use super::{Frame, Plan};
+use crate::Host;
+use crate::bind::Bound;
+use crate::timings::Laps;
 
-/// Fewer batches than this are done before a sleeping thread would wake.
-const MIN_PARALLEL_BATCHES: usize = 4;
+/// Fewer characters than this are done before a sleeping thread would wake.
+const MIN_PARALLEL: usize = 3 * Solver::BATCH + 1;
+/// A job is this share of what each thread has left, so that all finish together.
+const JOBS_A_THREAD: usize = 3;
 
-/// A solver for each thread of the pool.
+/// A worker for each thread of the pool, and what they share.
 #[derive(Debug, Default)]
 pub(crate) struct Workers {
     pub simd: Simd,
-    solvers: Vec<Solver>,
+    workers: Vec<Worker>,
+    places: Places,
+    /// Always empty: it holds the memory of a [`Crew`].
+    #[expect(clippy::vec_box, reason = "only the pointers move")]
+    bench: Vec<Box<Bound>>,
 }
 
-impl Workers {
-    /// Takes every solver's memory now, since any thread may meet the largest rig in any frame.
-    fn prepare(&mut self, plan: &Plan, bindings: &mut Bindings) {
-        let is_crowd = plan
-            .stages
-            .iter()
-            .flat_map(|stage| &stage.waves)
-            .any(|wave| wave.0.len() >= MIN_PARALLEL_BATCHES);
-        self.solvers
-            .resize_with(if is_crowd { rayon::current_num_threads() } else { 1 }, Solver::new);
-        for solver in &mut self.solvers {
-            solver.set_simd(self.simd);
-            plan.specimens.iter().for_each(|&slot| solver.reserve(bindings.character(slot)));
+/// Characters that are out of their slots, so that threads can share them out with no lock. They
+/// go back even if a host's code panics.
+struct Crew<'a> {
+    seats: &'a [Seat],
+    slots: &'a mut [Option<Box<Bound>>],
+    #[expect(clippy::vec_box, reason = "only the pointers move")]
+    bounds: &'a mut Vec<Box<Bound>>,
+}
+
+impl Crew<'_> {
+    fn job<'j, 'w, H: Host>(
+        &'j mut self,
+        first: usize,
+        loans: &'j mut Loans<'w, H>,
+    ) -> Job<'j, 'w, H> {
+        let (seats, slots) = (self.seats, &mut *self.slots);
+        self.bounds.extend(seats.iter().filter_map(|seat| slots[seat.slot as usize].take()));
+        Job {
+            seats,
+            bounds: self.bounds,
+            joints: &mut loans.entities[seats[0].joints.start as usize..],
+            holders: &mut loans.holders[seats[0].holders.start as usize..],
+            lods: &loans.lods[first..],
         }
     }
+}
 
-    /// Has each solver call `work` once, on threads of their own if the wave is worth it.
-    fn share(&mut self, wave: &Wave, work: &(dyn Fn(&mut Solver) + Sync)) {
-        if self.solvers.len() == 1 || wave.0.len() < MIN_PARALLEL_BATCHES {
-            work(&mut self.solvers[0]);
-        } else {
-            self.solvers.par_iter_mut().with_max_len(1).for_each(work);
+impl Drop for Crew<'_> {
+    fn drop(&mut self) {
+        for (seat, bound) in self.seats.iter().zip(self.bounds.drain(..)) {
+            self.slots[seat.slot as usize] = Some(bound);
         }
     }
 }
 
 impl Frame<'_> {
-    /// `loans` are those of every joint, in the plan's order.
     pub(super) fn solve<H: Host>(
         &mut self,
         plan: &Plan,
         workers: &mut Workers,
-        mut loans: &mut [Loan<H>],
+        loans: &mut Loans<H>,
     ) {
-        workers.prepare(plan, self.bindings);
+        let mut laps = Laps::start(self.terms.switches.is_timed);
+        self.prepare(plan, workers);
         self.passives.settled = false;
-        for &slot in &plan.read_early {
-            loan::read(&loans[plan.first_joint(slot)..], self.bindings.character(slot));
+        for &rank in &plan.early {
+            self.with_crew(plan, rank..rank + 1, workers, loans, |mut job, shared, _| {
+                if let Some((_, mut member)) = job.next_member() {
+                    member.begin(shared.terms, shared.tree);
+                    member.read_pose();
+                }
+            });
         }
-        let mut had_bad_input = false;
         for stage in &plan.stages {
-            stage.previews.iter().for_each(|wave| self.preview(wave, workers));
-            stage.waves.iter().flat_map(Wave::slots).for_each(|slot| self.read_targets(slot));
-            if !stage.previews.is_empty() {
+            for wave in stage.waves.iter().filter(|_| stage.has_cycle) {
+                self.preview(plan, wave, workers, loans);
+            }
+            for &target in &stage.targets {
+                workers.places.targets[target as usize] =
+                    self.place(self.bindings.targets.id(target));
+            }
+            if stage.has_cycle {
                 self.passives.forget();
             }
             for wave in &stage.waves {
-                had_bad_input |= self.solve_wave(wave, workers, &mut loans);
+                self.read_mounts(wave, &mut workers.places);
+                self.timings.gather += laps.lap();
+                self.with_crew(plan, wave.seats.clone(), workers, loans, share_out);
+                laps.lap();
             }
         }
         self.passives.settled = true;
-        if had_bad_input {
-            self.report_bad_input();
+        if self.terms.switches.is_timed {
+            workers.workers.iter_mut().for_each(|worker| self.add_timings(worker));
         }
     }
 
-    fn preview(&mut self, wave: &Wave, workers: &mut Workers) {
-        wave.slots().for_each(|slot| self.place_root(slot));
-        let (bindings, queue) = (&*self.bindings, Mutex::new(wave.0.iter()));
-        workers.share(wave, &|solver| {
-            while let Some(batch) = next(&queue) {
-                solver.animate(lock(bindings, batch).iter_mut().map(|member| &mut **member));
+    /// Takes every worker's memory now, since any thread may meet the largest rig in any frame.
+    fn prepare(&mut self, plan: &Plan, Workers { simd, workers, places, .. }: &mut Workers) {
+        let is_crowd = plan.character_count() >= MIN_PARALLEL;
+        workers
+            .resize_with(if is_crowd { rayon::current_num_threads() } else { 1 }, Worker::default);
+        for Worker { solver, matrices, .. } in workers {
+            solver.set_simd(*simd);
+            solver.set_timed(self.terms.switches.is_timed);
+            for bound in plan.specimens.iter().map(|&slot| self.bindings.bound(slot)) {
+                solver.reserve(&bound.character);
+                matrices.resize(
+                    matrices.len().max(bound.joint_count() * Solver::BATCH),
+                    Affine3::IDENTITY,
+                );
             }
-        });
+        }
+        places.targets.resize_with(self.bindings.targets.limit(), Default::default);
+        places.mounts.resize_with(self.bindings.mounts.limit(), Default::default);
     }
 
-    /// Takes the wave's loans off the front of `loans`, and says whether anyone had bad input.
-    fn solve_wave<H: Host>(
+    fn read_mounts(&mut self, wave: &Wave, places: &mut Places) {
+        for &mount in &wave.mounts {
+            places.mounts[mount as usize] = self.place(self.bindings.mounts.id(mount));
+        }
+    }
+
+    /// Animates those on a cycle, for their targets to be read from.
+    fn preview<H: Host>(
         &mut self,
+        plan: &Plan,
         wave: &Wave,
         workers: &mut Workers,
-        loans: &mut &mut [Loan<H>],
-    ) -> bool {
-        wave.slots().for_each(|slot| self.place_root(slot));
-        let (bindings, ground, dt) = (&*self.bindings, self.ground, self.dt);
-        let Switches { is_enabled, runs_constraints, .. } = self.switches;
-        let joints_of = |batch: &Batch| bindings.bound(batch[0]).joints.len();
-        let jobs = wave.0.iter().map_while(|batch| {
-            Some((batch, loans.split_off_mut(..batch.len() * joints_of(batch))?))
+        loans: &mut Loans<H>,
+    ) {
+        self.read_mounts(wave, &mut workers.places);
+        self.with_crew(plan, wave.seats.clone(), workers, loans, |job, shared, workers| {
+            let members =
+                job.seats.iter().zip(job.bounds).filter(|(seat, it)| seat.is_on_cycle && it.is_due);
+            workers[0].solver.animate(members.map(|(_, bound)| {
+                bound.character.set_placement(shared.places.mount_of(bound));
+                &mut bound.character
+            }));
         });
-        let (queue, had_bad_input) = (Mutex::new(jobs), AtomicBool::new(false));
-        workers.share(wave, &|solver| {
-            while let Some((batch, loans)) = next(&queue) {
-                let mut members = lock(bindings, batch);
-                for (member, loans) in members.iter_mut().zip(loans.chunks(joints_of(batch))) {
-                    loan::read(loans, member);
-                }
-                let characters = members.iter_mut().map(|member| &mut **member);
-                match (is_enabled, runs_constraints) {
-                    (true, true) => solver.solve(characters, ground, dt),
-                    (true, false) => solver.animate(characters),
-                    (false, _) => solver.propagate(characters),
-                }
-                for (member, loans) in members.iter().zip(loans.chunks_mut(joints_of(batch))) {
-                    loan::write(loans, member);
-                }
-                if members.iter().any(|member| member.had_bad_input()) {
-                    had_bad_input.store(true, Relaxed);
-                }
-            }
-        });
-        had_bad_input.into_inner()
     }
 
-    /// A top-level character keeps the placement that it was built with: the world's own.
-    fn place_root(&mut self, slot: Slot) {
-        if let Some(parent) = self.bindings.hierarchy.parent(self.bindings.bound(slot).root) {
-            let place = self.place(parent);
-            self.bindings.character(slot).set_placement(place);
-        }
+    fn with_crew<H: Host>(
+        &mut self,
+        plan: &Plan,
+        ranks: Range<usize>,
+        Workers { workers, places, bench, .. }: &mut Workers,
+        loans: &mut Loans<H>,
+        work: impl FnOnce(Job<H>, Shared, &mut [Worker]),
+    ) {
+        let shared = Shared { terms: self.terms, tree: &self.bindings.hierarchy, places };
+        let (first, seats) = (ranks.start, &plan.seats[ranks]);
+        let mut crew = Crew { seats, slots: &mut self.bindings.slots, bounds: bench };
+        work(crew.job(first, loans), shared, workers);
     }
 
-    fn read_targets(&mut self, slot: Slot) {
-        for input in 0..self.bindings.bound(slot).outside.len() {
-            let place = self.place(self.bindings.bound(slot).outside[input]);
-            self.bindings.character(slot).outside_places_mut()[input] = place;
-        }
-    }
-
-    fn report_bad_input(&mut self) {
-        for (_, bound) in self.bindings.characters() {
-            let character = bound.lock();
-            for (held, _) in
-                bound.running().filter(|&(_, id)| character.status(id) == Status::BadInput)
-            {
-                let diagnostic =
-                    self.bindings.hierarchy.diagnostic(held.entity.id(), Problem::BadInput);
-                self.diagnostics.push(diagnostic.in_constraint(held.kind, None));
-            }
-        }
+    fn add_timings(&mut self, worker: &mut Worker) {
+        let (own, solver) = (std::mem::take(&mut worker.timings), worker.solver.take_times());
+        self.timings.gather += own.gather;
+        self.timings.sampling += solver.sampling;
+        self.timings.kinematics += solver.kinematics;
+        self.timings.solvers += solver.constraints;
+        self.timings.scatter += own.scatter + solver.output;
     }
 }
 
-/// Holds the lock only while it takes the next job.
-fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
-    queue.lock().ok()?.next()
-}
-
-fn lock<'a>(
-    bindings: &'a Bindings,
-    batch: &Batch,
-) -> ArrayVec<MutexGuard<'a, Character>, { Solver::BATCH }> {
-    batch.iter().map(|&slot| bindings.bound(slot).lock()).collect()
+/// Cuts a wave into jobs of one rig each, for threads of their own if it is worth that.
+fn share_out<H: Host>(wave: Job<H>, shared: Shared, workers: &mut [Worker]) {
+    let threads = if wave.seats.len() < MIN_PARALLEL { 1 } else { workers.len() };
+    let left = Mutex::new(wave);
+    let next = || {
+        let mut left = left.lock().ok()?;
+        let share =
+            if threads == 1 { MOST_IN_A_JOB } else { left.seats.len() / (threads * JOBS_A_THREAD) };
+        let most = share.next_multiple_of(Solver::BATCH).clamp(Solver::BATCH, MOST_IN_A_JOB);
+        let rig = left.seats.first()?.rig;
+        let count = left.seats.iter().take(most).take_while(|seat| seat.rig == rig).count();
+        left.split_off(count)
+    };
+    let work =
+        |worker: &mut Worker| std::iter::from_fn(next).for_each(|job| worker.run(job, shared));
+    if threads == 1 {
+        work(&mut workers[0])
+    } else {
+        workers.par_iter_mut().with_max_len(1).for_each(work)
+    }
 }

@@ -1,65 +1,59 @@
 //! What the mirror keeps of each entity, and how a difference from the world is noticed.
 
+use std::sync::Arc;
+
 use hecs::{Entity, Satisfies, World};
-use ik_core::{Name, PhysicsHandles};
+use ik_core::{Model, Name, PhysicsHandles};
 
 use super::{Hierarchy, Id};
-use crate::{CharacterRoot, Host, ModelInstance};
+use crate::{CharacterRoot, Host, ModelInstance, PackedModel, Socket};
 
 /// What the world says of an entity, as far as binding depends on it.
 #[derive(Clone, Debug)]
-pub(crate) struct Record {
-    pub entity: Entity,
-    pub(super) parent: Option<Entity>,
+pub(super) struct Record {
+    pub facts: Facts,
     pub name: Name,
-    marks: Marks,
 }
 
-/// Which components an entity has.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Marks(u8);
-
-impl Marks {
-    const TRANSFORM: u8 = 1;
-    const CHARACTER_ROOT: u8 = 2;
-    const PHYSICS: u8 = 4;
-    const MODEL: u8 = 8;
+pub(super) struct Facts {
+    pub entity: Entity,
+    pub parent: Option<Entity>,
+    pub socket: Option<u32>,
+    /// An address that tells its model, or its instance of one; 0 for none. The mirror keeps what is
+    /// there alive, so nothing else can have it.
+    model: usize,
+    pub has_transform: bool,
+    pub is_character_root: bool,
+    pub has_physics: bool,
 }
 
-impl Record {
-    pub fn has_transform(&self) -> bool {
-        self.marks.0 & Marks::TRANSFORM != 0
-    }
-
-    pub fn has_physics(&self) -> bool {
-        self.marks.0 & Marks::PHYSICS != 0
-    }
-
-    pub(super) fn is_character_root(&self) -> bool {
-        self.marks.0 & Marks::CHARACTER_ROOT != 0
-    }
-}
-
-/// A record as plain numbers, for the row of the query in which it was last found unchanged.
-///
-/// Going through these in order spares a cache miss for each bone that lies in another archetype
-/// than its neighbours. The name is the address of the text that the record holds: only a clone
-/// of that can have it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Glimpse {
-    entity: Entity,
-    parent: Option<Entity>,
-    name_address: usize,
-    name_length: u32,
-    marks: Marks,
-}
-
-impl Glimpse {
+impl Facts {
+    /// A 64-bit hash of them and of a name's address, which only a clone of that name can have.
+    ///
+    /// One is kept for each row of the query. Going through those in order reads a quarter of the
+    /// memory that records take, and spares a cache miss for each bone in another archetype.
     #[inline]
-    fn new(entity: Entity, parent: Option<Entity>, name: &str, marks: Marks) -> Self {
-        let name_address = if name.is_empty() { 0 } else { name.as_ptr().addr() };
-        Self { entity, parent, name_address, name_length: name.len() as u32, marks }
+    fn glimpse(&self, name: &str) -> u64 {
+        let fold = |a: u64, b: u64| {
+            let product =
+                u128::from(a ^ 0x2d35_8dcc_aa6c_78a5) * u128::from(b ^ 0x8bb8_4b93_962e_acc9);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let marks = u64::from(self.has_transform)
+            | u64::from(self.is_character_root) << 1
+            | u64::from(self.has_physics) << 2
+            | self.socket.map_or(0, |node| u64::from(node) + 1) << 3;
+        let text = if name.is_empty() { 0 } else { name.as_ptr().addr() as u64 };
+        let links =
+            fold(self.entity.to_bits().get(), self.parent.map_or(0, |it| it.to_bits().get()));
+        fold(links ^ self.model as u64, fold(text, marks ^ (name.len() as u64) << 36))
     }
+}
+
+pub(super) enum NewModel {
+    Loose(ModelInstance),
+    Packed(Arc<Model>),
 }
 
 /// What an id stands for from now on.
@@ -67,7 +61,7 @@ pub(crate) struct Change {
     pub(super) id: Id,
     /// `None` if its entity is despawned.
     pub(super) record: Option<Record>,
-    pub(super) model: Option<ModelInstance>,
+    pub(super) model: Option<NewModel>,
 }
 
 impl Hierarchy {
@@ -75,53 +69,58 @@ impl Hierarchy {
     pub fn changes<H: Host>(&mut self, world: &mut World) -> Vec<Change> {
         type Seen<'a, H> = (
             Entity,
-            Option<&'a <H as Host>::Parent>,
-            Option<&'a <H as Host>::Name>,
-            Option<&'a ModelInstance>,
+            (Option<&'a <H as Host>::Parent>, Option<&'a Socket>, Option<&'a <H as Host>::Name>),
+            (Option<&'a ModelInstance>, Option<&'a PackedModel>),
             Satisfies<&'a <H as Host>::Local>,
             Satisfies<&'a CharacterRoot>,
             Satisfies<&'a PhysicsHandles>,
         );
-        let (mut changes, mut met) = (Vec::new(), 0);
-        self.glimpses.resize(world.len() as usize, None);
-        let rows = world.query_mut::<Seen<H>>().into_iter().zip(&mut self.glimpses);
-        for ((entity, parent, name, model, transform, root, physics), glimpse) in rows {
-            let (id, parent) = (entity.id(), parent.and_then(H::parent));
-            let marks = Marks(
-                u8::from(transform) * Marks::TRANSFORM
-                    + u8::from(root) * Marks::CHARACTER_ROOT
-                    + u8::from(physics) * Marks::PHYSICS
-                    + u8::from(model.is_some()) * Marks::MODEL,
-            );
+        let (mut changes, mut strangers) = (Vec::new(), 0);
+        let rows = world.len() as usize;
+        self.glimpses.resize(rows, 0);
+        for (row, glimpse) in world.query_mut::<Seen<H>>().into_iter().zip(&mut self.glimpses) {
+            let (
+                entity,
+                (parent, socket, name),
+                (loose, packed),
+                has_transform,
+                is_character_root,
+                has_physics,
+            ) = row;
+            let model = packed.map(|packed| Arc::as_ptr(packed.model()).addr());
+            let facts = Facts {
+                entity,
+                parent: parent.and_then(H::parent),
+                socket: socket.map(|socket| u32::try_from(socket.0).unwrap_or(u32::MAX)),
+                model: model.or(loose.map(ModelInstance::address)).unwrap_or(0),
+                has_transform,
+                is_character_root,
+                has_physics,
+            };
             let text = name.map_or("", H::name);
-            let same_model = model.is_none_or(|model| {
-                matches!(self.models.get(id as usize), Some(Some(known)) if known.is_clone_of(model))
-            });
-            if same_model && *glimpse == Some(Glimpse::new(entity, parent, text, marks)) {
-                met += 1;
+            if *glimpse == facts.glimpse(text) {
                 continue;
             }
-            *glimpse = None;
-            if let Some(Some(known)) = self.records.get(id as usize) {
-                met += 1;
-                if same_model
-                    && (known.entity, known.parent, known.marks) == (entity, parent, marks)
-                    && known.name == *text
-                {
-                    *glimpse = Some(Glimpse::new(entity, parent, &known.name, marks));
+            match self.records.get(entity.id() as usize) {
+                Some(Some(known)) if known.facts == facts && known.name == *text => {
+                    *glimpse = facts.glimpse(&known.name);
                     continue;
                 }
+                Some(Some(_)) => {}
+                _ => strangers += 1,
             }
-            let name = name.map(H::share_name).unwrap_or_default();
-            let record = Some(Record { entity, parent, name, marks });
-            changes.push(Change { id, record, model: model.cloned() });
+            *glimpse = 0;
+            let record = Some(Record { facts, name: name.map(H::share_name).unwrap_or_default() });
+            let packed = packed.map(|packed| NewModel::Packed(Arc::clone(packed.model())));
+            let model = packed.or_else(|| loose.cloned().map(NewModel::Loose));
+            changes.push(Change { id: Id::of(entity), record, model });
         }
-        if met < self.living {
-            let gone = self.records.iter().flatten().filter(|known| !world.contains(known.entity));
-            let gone =
-                gone.map(|known| Change { id: known.entity.id(), record: None, model: None });
+        if rows - strangers < self.living {
+            let known = self.records.iter().flatten().map(|known| known.facts.entity);
+            let gone = known.filter(|&entity| !world.contains(entity));
             // First, since a new entity may have taken over the id.
-            changes.splice(..0, gone);
+            changes
+                .splice(..0, gone.map(|it| Change { id: Id::of(it), record: None, model: None }));
         }
         changes
     }

@@ -25,14 +25,17 @@ impl Hierarchy {
     /// `top` and all under it, depth first. Of a character further down it gives only the root.
     pub fn walk(&self, top: Id) -> impl Iterator<Item = Id> {
         let child_from = move |parent: Id, first: Id| {
-            let claimed = self.children.range((parent, first)..=(parent, Id::MAX));
-            claimed.map(|&(_, child)| child).find(|&child| self.parent(child) == Some(parent))
+            let claimed =
+                self.children.range((parent.holder(), first)..=(parent.holder(), Id::MAX));
+            let entity =
+                claimed.map(|&(_, child)| child).find(|&it| self.parent(it) == Some(parent));
+            entity.into_iter().chain(self.child_bones(parent).find(|&bone| bone >= first)).min()
         };
         std::iter::successors(Some(top), move |&id| {
-            let child = child_from(id, 0).filter(|_| self.scope(id) == self.scope(top));
+            let child = child_from(id, Id::MIN).filter(|_| self.scope(id) == self.scope(top));
             child.or_else(|| {
                 let mut way_up = self.lineage(id).take_while(|&above| above != top);
-                way_up.find_map(|above| child_from(self.parent(above)?, above + 1))
+                way_up.find_map(|above| child_from(self.parent(above)?, above.next()))
             })
         })
     }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Limb, LimbMemory};
 use crate::constraints::{Field, Outset, SetupError};
 use crate::math::{Axes, Frame, Lane, Local, Rot, V3, lanewise};
-use crate::pipeline::{Pose, ancestors};
+use crate::pipeline::{Authored, Pose, ancestors};
 use crate::{Skeleton, Transform};
 
 /// The joints from a shoulder or thigh down to a hand or foot.
@@ -44,6 +44,12 @@ impl<F: Lane> Locals<F> for Pose<'_, F> {
 impl Locals<f32> for [Transform] {
     fn local(&self, joint: usize) -> Local<f32> {
         Local::from(&self[joint])
+    }
+}
+
+impl Locals<f32> for Authored {
+    fn local(&self, joint: usize) -> Local<f32> {
+        Local::from(self.get(joint))
     }
 }
 
@@ -109,10 +115,10 @@ impl Chain {
     }
 
     /// The memory of a limb that has not run yet. It bends as it does at rest, or else as authored.
-    pub fn start(&self, &Outset { parents, rest, authored }: &Outset) -> LimbMemory<f32> {
+    pub fn start(&self, &Outset { parents, authored }: &Outset) -> LimbMemory<f32> {
         let limb = self.measure(authored);
-        let shown =
-            LimbMemory::shown_by(&self.measure(rest)).or_else(|| LimbMemory::shown_by(&limb));
+        let shown = LimbMemory::shown_by(&self.measure(&*authored.rest))
+            .or_else(|| LimbMemory::shown_by(&limb));
         if let Some(memory) = shown {
             return memory;
         }

@@ -27,8 +27,8 @@ pub(super) const SPRING: Kind = Kind {
         joints.reverse();
         // The tip is among the moved bones only if it has a virtual end.
         let bone =
-            |(index, &base): (usize, &Entity)| Bone::new(base, joints.get(index + 1).copied());
-        let bones = of.moved_bones().iter().enumerate().map(bone).collect();
+            |(index, base): (usize, Entity)| Bone::new(base, joints.get(index + 1).copied());
+        let bones = of.moved_bones().enumerate().map(bone).collect();
         Some(Box::new(Chain { bones, unrest: Some(Unrest::from(frame.time, of.entity())) }))
     },
 };

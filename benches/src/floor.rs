@@ -1,0 +1,32 @@
+//! What moving the memory alone costs: for each joint, read a local transform, and write a local and
+//! a world one.
+
+use std::hint::black_box;
+
+use glam::Affine3A;
+use ik_world::Transform;
+
+use crate::workload::Work;
+
+pub struct Floor {
+    authored: Vec<Transform>,
+    solved: Vec<Transform>,
+    world: Vec<Affine3A>,
+}
+
+impl Floor {
+    pub fn new(joints: usize) -> Self {
+        let locals = vec![Transform::IDENTITY; joints];
+        Self { authored: locals.clone(), solved: locals, world: vec![Affine3A::IDENTITY; joints] }
+    }
+}
+
+impl Work for Floor {
+    fn step(&mut self) {
+        let outputs = self.solved.iter_mut().zip(&mut self.world);
+        for (authored, (solved, world)) in self.authored.iter().zip(outputs) {
+            (*solved, *world) = (*authored, Affine3A::from_translation(authored.translation));
+        }
+        black_box(self);
+    }
+}

@@ -1,0 +1,102 @@
+//! Two foot rays for each of a crowd that stands on a heightfield, each member in its own capsule.
+
+use std::hint::black_box;
+use std::sync::Arc;
+
+use glam::Vec3;
+use ik_core::{Cast, Caster, Ground};
+use ik_physics_rapier::rapier3d::parry::utils::Array2;
+use ik_physics_rapier::rapier3d::prelude::*;
+use ik_physics_rapier::{RapierGround, physics_handles};
+
+use crate::workload::{self, CHARACTERS, Work};
+
+const CELLS: usize = 256;
+const SIZE: f32 = 128.0;
+
+pub struct Field {
+    physics: PhysicsWorld,
+    /// Each one's capsule, and its rays.
+    walkers: Vec<(ColliderHandle, Caster, [Cast; 2])>,
+}
+
+impl Field {
+    pub fn new() -> Self {
+        let height = |x: f32, z: f32| (x * 0.3).sin() * (z * 0.2).cos();
+        let along = |index: usize| (index as f32 / CELLS as f32 - 0.5) * SIZE;
+        let heights =
+            Array2::from_fn(CELLS + 1, CELLS + 1, |row, column| height(along(column), along(row)));
+        let mut physics = PhysicsWorld::new();
+        physics.insert(
+            RigidBodyBuilder::fixed(),
+            ColliderBuilder::heightfield(heights, Vec3::new(SIZE, 1.0, SIZE)),
+        );
+        let walker = |index: usize| {
+            let member = workload::member(index);
+            let at = member.root.translation
+                + Vec3::new(member.phase - 31.0, 0.0, -31.0 - member.phase * 0.7);
+            let at = at.with_y(height(at.x, at.z));
+            let body =
+                RigidBodyBuilder::kinematic_position_based().translation(at + Vec3::Y * 0.95);
+            let (_, capsule) = physics.insert(body, ColliderBuilder::capsule_y(0.6, 0.3));
+            let mut caster = Caster::default();
+            caster.own = physics_handles([], [capsule]);
+            let ray = |side: f32| {
+                let ankle = at
+                    + member.root.rotation
+                        * Vec3::new(0.1 * side, 0.09, (member.phase - 0.5) * 0.6 * side);
+                Cast::ray(ankle + Vec3::Y * 0.5, Vec3::NEG_Y, 1.1)
+            };
+            (capsule, caster, [ray(1.0), ray(-1.0)])
+        };
+        let walkers = (0..CHARACTERS).map(walker).collect();
+        physics.step();
+        Self { physics, walkers }
+    }
+
+    /// Hands `take` the distance and the normal of each hit.
+    fn cast(&self, is_plain: bool, mut take: impl FnMut(Option<(f32, Vec3)>)) {
+        let ground: &dyn Ground = &RapierGround::new(&self.physics);
+        for (capsule, caster, casts) in &self.walkers {
+            if is_plain {
+                let queries = self
+                    .physics
+                    .query_pipeline_with_filter(QueryFilter::new().exclude_collider(*capsule));
+                for cast in casts {
+                    let hit = queries.cast_ray_and_get_normal(
+                        &Ray::new(cast.origin, cast.direction),
+                        cast.length,
+                        true,
+                    );
+                    take(hit.map(|(_, hit)| (hit.time_of_impact, hit.normal)));
+                }
+            } else {
+                let mut hits = [None; 2];
+                ground.cast(caster, casts, &mut hits);
+                hits.into_iter().for_each(|hit| take(hit.map(|hit| (hit.distance, hit.normal))));
+            }
+        }
+    }
+
+    /// Whether both ways find the ground under every foot, and at the same place.
+    pub fn is_met_alike(&self) -> bool {
+        let [ours, plain] = [false, true].map(|is_plain| {
+            let mut distances = Vec::new();
+            self.cast(is_plain, |hit| distances.push(hit.map_or(f32::NAN, |hit| hit.0)));
+            distances
+        });
+        ours.iter().zip(plain).all(|(ours, plain)| (ours - plain).abs() < 1e-4)
+    }
+}
+
+pub struct Rays {
+    pub field: Arc<Field>,
+    /// By rapier's own `cast_ray_and_get_normal`.
+    pub is_plain: bool,
+}
+
+impl Work for Rays {
+    fn step(&mut self) {
+        self.field.cast(self.is_plain, |hit| _ = black_box(hit));
+    }
+}

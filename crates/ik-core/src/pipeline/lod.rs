@@ -1,0 +1,167 @@
+//! Level of detail: what a character leaves out, and how it comes back.
+
+use super::{Batch, Character, Pose, Status};
+use crate::math::{Lane, Lanewise, Local, Point, smoothstep};
+use crate::settings::settings;
+use crate::{ConstraintKind, Transform};
+
+settings! {
+    /// What a character that is far away or unseen may leave out. Its clips run on regardless.
+    pub struct Lod {
+        /// It is solved in every Nth frame, over the time since the last. In between it keeps its pose.
+        every: u32 = 1,
+        /// Which of those frames: the ones whose number leaves this remainder.
+        phase: u32 = 0,
+        /// False fades its `SpringBones` out.
+        springs: bool = true,
+        /// False fades its `FootIk` out, and with that its rays.
+        rays: bool = true,
+        /// False fades the clips out of small bones that fan out: fingers, toes and a face.
+        fingers: bool = true,
+        /// True keeps its pose and solves nothing. It wakes afresh, and fades over from that pose.
+        asleep: bool = false,
+        /// The seconds that each of those fades takes.
+        fade: f32 = 0.25,
+    }
+}
+
+/// How far a character's [`Lod`] has taken effect.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LodState {
+    /// What shows of its springs, its rays and its fingers; `None` before the first solve.
+    shares: Option<[f32; 3]>,
+    /// The seconds that it has let pass unsolved.
+    owed: f32,
+    has_skipped: bool,
+    /// The local pose that it fell asleep in, with translations from the authored ones, and how
+    /// much of that shows.
+    frozen: Vec<Transform>,
+    frost: f32,
+}
+
+impl LodState {
+    #[inline(always)]
+    pub(super) fn share_of(&self, kind: ConstraintKind) -> f32 {
+        match (kind, self.shares) {
+            (ConstraintKind::SpringBones, Some([springs, ..])) => springs,
+            (ConstraintKind::FootIk, Some([_, rays, _])) => rays,
+            _ => 1.0,
+        }
+    }
+
+    pub(super) fn fingers(&self) -> f32 {
+        self.shares.map_or(1.0, |[.., fingers]| fingers)
+    }
+
+    pub(super) fn has_skipped(&self) -> bool {
+        self.has_skipped
+    }
+
+    pub(super) fn owed(&self) -> f32 {
+        self.owed
+    }
+
+    /// For a solve over `dt` seconds.
+    pub(super) fn advance(&mut self, lod: &Lod, dt: f32) {
+        let step = if lod.fade > 0.0 { dt / lod.fade } else { 1.0 };
+        let wanted = [lod.springs, lod.rays, lod.fingers].map(f32::from);
+        let shares = self.shares.get_or_insert(wanted);
+        for (share, wanted) in shares.iter_mut().zip(wanted) {
+            *share = wanted.clamp(*share - step, *share + step);
+        }
+        if !(lod.asleep && self.frost == 1.0) {
+            self.frost = (self.frost - step).max(0.0);
+        }
+        (self.owed, self.has_skipped) = (0.0, false);
+    }
+}
+
+/// Level of detail.
+impl Character {
+    /// What it may leave out.
+    #[inline]
+    pub fn lod_mut(&mut self) -> &mut Lod {
+        &mut self.lod
+    }
+
+    /// Whether its [`Lod`] has it solved in the frame of that number. If not, [`skip`](Self::skip) it.
+    #[inline]
+    pub fn is_due(&self, frame: u64) -> bool {
+        let Lod { every, phase, asleep, .. } = self.lod;
+        let is_frozen = self.lod_state.frost == 1.0;
+        let is_its_turn = || every <= 1 || frame % u64::from(every) == u64::from(phase % every);
+        self.lacks_pose || asleep != is_frozen || !asleep && is_its_turn()
+    }
+
+    /// Lets `dt` seconds pass with no solve. The next one makes up for them, unless it is asleep.
+    #[inline]
+    pub fn skip(&mut self, dt: f32) {
+        self.lod_state.has_skipped = true;
+        if !self.lod.asleep {
+            self.lod_state.owed += super::usable_dt(dt);
+        }
+    }
+
+    /// The seconds that it has skipped. Only characters that are as far behind share a batch.
+    #[inline]
+    pub fn skipped_time(&self) -> f32 {
+        self.lod_state.owed
+    }
+
+    /// Has it solved in the next frame, whatever its `Lod` says: an output is missing.
+    #[inline]
+    pub fn make_due(&mut self) {
+        self.lacks_pose = true;
+    }
+
+    /// A copy of how far its `Lod` has taken effect.
+    pub fn lod_state(&self) -> &LodState {
+        &self.lod_state
+    }
+
+    /// Replaces that. A sleeping pose of another skeleton is dropped.
+    pub fn set_lod_state(&mut self, state: &LodState) {
+        self.lod_state.clone_from(state);
+        if state.frozen.len() != self.rig.parents.len() {
+            self.lod_state.frost = 0.0;
+        }
+    }
+}
+
+impl Batch<'_, '_> {
+    /// Whether anyone falls asleep, sleeps or wakes.
+    pub(super) fn has_sleeper(&self) -> bool {
+        self.characters.iter().any(|it| it.lod.asleep || it.lod_state.frost > 0.0)
+    }
+
+    /// Fades the solved pose toward the sleeping one, and keeps it for those that fall asleep.
+    #[inline(always)]
+    pub(super) fn freeze<F: Lane>(&mut self, pose: &mut Pose<F>) {
+        for (lane, character) in self.characters.iter_mut().enumerate() {
+            let Character { lod, lod_state: state, authored, slots, .. } = &mut **character;
+            let mask = pose.lanes.mask(|other| other == lane);
+            if lod.asleep {
+                state.frozen.resize(self.rig.parents.len(), Transform::IDENTITY);
+            } else if state.frost == 0.0 {
+                continue;
+            }
+            for joint in (0..state.frozen.len()).filter(|&joint| self.rig.driven[joint]) {
+                let home = Point::from(authored.get(joint).translation);
+                let (mut local, frozen) = (pose.local(joint).lane(lane), &mut state.frozen[joint]);
+                if state.frost > 0.0 {
+                    let was = Local::from(&*frozen);
+                    let was = Local { translation: was.translation + home, ..was };
+                    local = local.blend(was, smoothstep(state.frost));
+                    pose.set_local(joint, Local::gather(pose.lanes, |_| local), mask);
+                }
+                if lod.asleep && state.frost < 1.0 {
+                    *frozen = Local { translation: local.translation - home, ..local }.into();
+                }
+            }
+            if lod.asleep {
+                state.frost = 1.0;
+                slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! One kind of handle for an entity and for a packed bone, so that the name rules serve both.
+
+use hecs::Entity;
+use ik_core::EntityId;
+
+/// An entity without its generation, or a node of its packed model, which sorts right after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Id {
+    entity: u32,
+    /// 0 for the entity itself.
+    node: u32,
+}
+
+impl Id {
+    pub const MIN: Self = Self { entity: 0, node: 0 };
+    pub const MAX: Self = Self { entity: u32::MAX, node: u32::MAX };
+
+    #[inline]
+    pub fn of(entity: Entity) -> Self {
+        Self { entity: entity.id(), node: 0 }
+    }
+
+    #[inline]
+    pub fn bone(self, node: usize) -> Self {
+        Self { node: node as u32 + 1, ..self }
+    }
+
+    /// The entity that it is, or is a bone of.
+    #[inline]
+    pub fn holder(self) -> Self {
+        Self { node: 0, ..self }
+    }
+
+    /// Of that entity, into our tables.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.entity as usize
+    }
+
+    #[inline]
+    pub fn node(self) -> Option<usize> {
+        (self.node as usize).checked_sub(1)
+    }
+
+    pub(super) fn next(self) -> Self {
+        Self { node: self.node + 1, ..self }
+    }
+}
+
+/// To `ik-core`, what a character reads outside itself is only a number.
+impl From<Id> for EntityId {
+    fn from(id: Id) -> Self {
+        Self(u64::from(id.entity) << 32 | u64::from(id.node))
+    }
+}
+
+impl From<EntityId> for Id {
+    fn from(id: EntityId) -> Self {
+        Self { entity: (id.0 >> 32) as u32, node: id.0 as u32 }
+    }
+}
