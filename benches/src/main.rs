@@ -8,6 +8,7 @@
 mod baseline;
 mod floor;
 mod rays;
+mod rollback;
 mod row;
 mod runtime;
 mod workload;
@@ -23,6 +24,7 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use baseline::PlainCrowd;
 use floor::Floor;
 use rays::{Field, Rays};
+use rollback::Rollback;
 use row::Row;
 use runtime::Bones::{Entities, Packed};
 use runtime::Crowd;
@@ -74,6 +76,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         lod("Packed, no fingers", Lod::new().fingers(false)),
         lod("Packed, every 4th frame", Lod::new().every(4)),
         lod("Packed, asleep", Lod::new().asleep(true)),
+        Row::new("Save, 800", FEWER, 1, Rollback::saving(packed(FEWER))),
+        Row::new("Restore and 8 blind frames, 800", FEWER, 1, Rollback::replaying(packed(FEWER))),
     ];
     let (peer, mut peer_times) = (std::env::args_os().nth(1), Vec::new());
     for _ in 0..ROUNDS {
@@ -120,7 +124,7 @@ fn bytes_for_each(model: &Arc<Model>) -> f64 {
     (change.bytes_allocated - change.bytes_deallocated) as f64 / MANY as f64
 }
 
-fn print_targets(rows: &[Row; 21], bytes: f64) {
+fn print_targets(rows: &[Row; 23], bytes: f64) {
     let [
         plain,
         packed,

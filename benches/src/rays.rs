@@ -78,14 +78,18 @@ impl Field {
         }
     }
 
-    /// Whether both ways find the ground under every foot, and at the same place.
+    /// Whether we find the ground under every foot, and where rapier does. Its own ray can slip
+    /// between two cells, so it may miss a few.
     pub fn is_met_alike(&self) -> bool {
         let [ours, plain] = [false, true].map(|is_plain| {
             let mut distances = Vec::new();
             self.cast(is_plain, |hit| distances.push(hit.map_or(f32::NAN, |hit| hit.0)));
             distances
         });
-        ours.iter().zip(plain).all(|(ours, plain)| (ours - plain).abs() < 1e-4)
+        let is_alike = |(ours, plain): (&f32, &f32)| plain.is_nan() || (ours - plain).abs() < 1e-4;
+        ours.iter().all(|distance| distance.is_finite())
+            && plain.iter().filter(|distance| distance.is_nan()).count() <= plain.len() / 500
+            && ours.iter().zip(&plain).all(is_alike)
     }
 }
 

@@ -27,9 +27,10 @@ pub enum Bones {
 }
 
 pub struct Crowd {
-    world: World,
-    ik: IkRuntime,
-    models: Vec<Arc<Model>>,
+    pub world: World,
+    pub ik: IkRuntime,
+    /// Each model with the looks, whose settings are the same for all and so are shared.
+    models: Vec<PackedModel>,
     bones: Bones,
     roots: Vec<Entity>,
     lures: Vec<Entity>,
@@ -45,14 +46,17 @@ impl Crowd {
         world.spawn((Name::from("Spectacle"), Transform::at(SPECTACLE)));
         let (ik, random) = (IkRuntime::new(), fastrand::Rng::with_seed(1));
         let (roots, lures) = Default::default();
-        let mut crowd =
-            Self { world, ik, models: models.into(), bones, roots, lures, turnover: 0, random };
+        let look = |all: PackedModel, (bone, look)| all.with(bone, look).expect(HAS_BONE);
+        let models =
+            models.iter().map(|it| looks().into_iter().fold(PackedModel::new(it), look)).collect();
+        let mut crowd = Self { world, ik, models, bones, roots, lures, turnover: 0, random };
         crowd.roots = (0..count).map(|index| crowd.spawn(index)).collect();
         crowd
     }
 
     fn spawn(&mut self, index: usize) -> Entity {
-        let (member, model) = (workload::member(index), &self.models[index % self.models.len()]);
+        let (member, looking) = (workload::member(index), &self.models[index % self.models.len()]);
+        let model = looking.model();
         let clip = match self.models.len() {
             1 => model.find_clip(&CLIP.into()).expect("the mannequin walks"),
             models => index / models % model.clips().len(),
@@ -61,17 +65,12 @@ impl Crowd {
         let player = player.time(member.phase * model.clips()[clip].duration());
         let root = self.world.spawn((member.root, GlobalTransform::default(), player));
 
-        let looks = LOOKS.map(|(bone, cone)| {
-            (bone, LookAt::new().target("Spectacle").max_angle(cone).run(Run::Early))
-        });
         let in_world = |place| member.root.to_affine().transform_point3(place);
         let limbs =
             LIMBS.map(|(bone, place)| (bone, TwoBoneIk::new().target_position(in_world(place))));
         if self.bones == Bones::Packed {
             let packed =
-                looks.into_iter().try_fold(PackedModel::new(model), |all, it| all.with(it.0, it.1));
-            let packed =
-                limbs.into_iter().try_fold(packed.expect(HAS_BONE), |all, it| all.with(it.0, it.1));
+                limbs.into_iter().try_fold(looking.clone(), |all, it| all.with(it.0, it.1));
             self.world
                 .insert(root, (packed.expect(HAS_BONE), BoneMatrices::default()))
                 .expect(LIVES);
@@ -79,7 +78,9 @@ impl Crowd {
         } else {
             let instance = spawn_model(&mut self.world, root, model).expect(LIVES);
             let bone = |name| instance.find(name).expect(HAS_BONE);
-            looks.into_iter().for_each(|it| self.world.insert_one(bone(it.0), it.1).expect(LIVES));
+            looks()
+                .into_iter()
+                .for_each(|it| self.world.insert_one(bone(it.0), it.1).expect(LIVES));
             limbs.into_iter().for_each(|it| self.world.insert_one(bone(it.0), it.1).expect(LIVES));
         }
         root
@@ -105,7 +106,7 @@ impl Crowd {
     /// Gives each of a packed crowd up to three props on random bones, and has its right hand reach
     /// for one of some moving entities, and for another each second.
     pub fn restless(mut self) -> Self {
-        let nodes = self.models[0].skeleton().nodes().len();
+        let nodes = self.models[0].model().skeleton().nodes().len();
         for &root in &self.roots {
             for _ in 0..self.random.usize(..=3) {
                 let socket = Socket(self.random.usize(..nodes));
@@ -128,6 +129,12 @@ impl Crowd {
         let hand = packed.find("RightHand").and_then(|hand| packed.get_mut::<TwoBoneIk>(hand));
         hand.expect(HAS_BONE).target = self.lures[self.random.usize(..LURES)].as_target();
     }
+}
+
+fn looks() -> [(&'static str, LookAt); 4] {
+    LOOKS.map(|(bone, cone)| {
+        (bone, LookAt::new().target("Spectacle").max_angle(cone).run(Run::Early))
+    })
 }
 
 impl Work for Crowd {

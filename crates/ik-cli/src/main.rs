@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod check;
+mod completions;
 mod failure;
 mod flags;
 mod init;
@@ -16,13 +17,17 @@ mod trace;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::failure::Failure;
 
 /// Runs scenes of procedurally animated characters, with no window.
 #[derive(Parser)]
-#[command(name = "ik", version, after_help = "Start with: ik run scenes/first.ron")]
+#[command(
+    name = "ik",
+    version,
+    after_help = "Start with: ik init -o first.ron && ik run first.ron"
+)]
 enum Command {
     /// Write a first scene for a model
     Init(init::Init),
@@ -38,6 +43,8 @@ enum Command {
     Bake(bake::Bake),
     /// Time the runtime on a scene
     Bench(bench::Bench),
+    /// Print a completion script for a shell
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
@@ -49,6 +56,7 @@ fn main() -> ExitCode {
         Command::Render(render) => render.execute(),
         Command::Bake(bake) => bake.execute(),
         Command::Bench(bench) => bench.execute(),
+        Command::Completions(completions) => completions.execute(Command::command()),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -80,7 +80,7 @@ impl Hit {
 }
 
 /// A physics engine's handle of a rigid body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BodyId(pub u64);
 
 /// A physics engine's handle of a collider.

@@ -38,6 +38,7 @@ mod model;
 mod mover;
 mod name;
 mod pipeline;
+mod record;
 mod settings;
 #[cfg(feature = "serde")]
 mod text;
@@ -68,7 +69,8 @@ pub use model::{
 pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
 pub use name::{Name, NameMatch};
 pub use pipeline::{
-    AnimationId, Character, CharacterBuilder, ConstraintId, ConstraintState, Joint, Lod, LodState,
-    PoseView, RigCache, Simd, Solver, SolverTimes, Status, Task,
+    AnimationId, Character, CharacterBuilder, ConstraintId, Joint, Lod, PoseView, RigCache, Simd,
+    Solver, SolverTimes, Status, Task,
 };
+pub use record::BadState;
 pub use transform::{Placement, Transform, euler_degrees};

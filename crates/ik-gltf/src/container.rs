@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::Encoding;
+
 use crate::Cause;
 use crate::data::slice;
 
@@ -18,7 +20,7 @@ impl<'a> Container<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Cause> {
         let (text, binary) =
             if bytes.starts_with(b"glTF") { glb_chunks(bytes)? } else { (bytes, None) };
-        let json = as_utf8(text)?;
+        let json = as_utf8(text);
         if json.trim_ascii_start().starts_with(b"{") {
             Ok(Self { json, binary })
         } else if bytes.is_empty() {
@@ -67,15 +69,9 @@ fn word(bytes: &[u8], offset: usize) -> Result<usize, Cause> {
 }
 
 /// glTF forbids byte order marks and UTF-16, but Windows editors write both.
-fn as_utf8(text: &[u8]) -> Result<Cow<'_, [u8]>, Cause> {
-    let from_utf16 = |text: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = text.as_chunks().0.iter().copied().map(unit);
-        let text: Result<String, _> = char::decode_utf16(units).collect();
-        text.map(|text| text.into_bytes().into()).map_err(|_| Cause::NotGltf)
-    };
-    match text {
-        [0xFF, 0xFE, text @ ..] => from_utf16(text, u16::from_le_bytes),
-        [0xFE, 0xFF, text @ ..] => from_utf16(text, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, text @ ..] | text => Ok(text.into()),
+fn as_utf8(text: &[u8]) -> Cow<'_, [u8]> {
+    match Encoding::for_bom(text) {
+        Some((encoding, _)) => encoding.decode(text).0.into_owned().into_bytes().into(),
+        None => text.into(),
     }
 }

@@ -6,6 +6,8 @@ use crate::Cause;
 
 /// For the model and for each of its buffers.
 pub(crate) const MAX_FILE_BYTES: usize = (1 << 31) - 1;
+/// A character takes some 2 KB of scratch for each, on each thread.
+pub(crate) const MAX_NODES: usize = 100_000;
 /// Finding a clip's root motion poses the whole skeleton, so the work grows with this product.
 pub(crate) const MAX_CLIPS_TIMES_NODES: usize = 50_000_000;
 /// Each chain lists its colliders, and meets them in every step.

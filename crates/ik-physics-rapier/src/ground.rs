@@ -119,7 +119,12 @@ where
     }
 
     /// Searches the broad phase once, and tries each sweep on all that is in `bounds`.
-    fn cast_together<const N: usize>(&self, caster: &Caster, sweeps: &[Option<Sweep>; N], bounds: &Aabb) -> [Nearest; N] {
+    fn cast_together<const N: usize>(
+        &self,
+        caster: &Caster,
+        sweeps: &[Option<Sweep>; N],
+        bounds: &Aabb,
+    ) -> [Nearest; N] {
         let mut nearest = [Nearest::NONE; N];
         let (mins, maxs) = (Vec3A::from(bounds.mins), Vec3A::from(bounds.maxs));
         self.broad_phase.traverse(|node| {
@@ -137,7 +142,13 @@ where
 
     /// Kept out of the search, whose loop is then small.
     #[inline(never)]
-    fn try_leaf(&self, leaf: u32, caster: &Caster, sweeps: &[Option<Sweep>], nearest: &mut [Nearest]) {
+    fn try_leaf(
+        &self,
+        leaf: u32,
+        caster: &Caster,
+        sweeps: &[Option<Sweep>],
+        nearest: &mut [Nearest],
+    ) {
         let Some(collider) = self.ground_at(leaf, caster) else { return };
         for (sweep, nearest) in sweeps.iter().zip(nearest) {
             nearest.offer(leaf, sweep.as_ref().and_then(|sweep| cast_on_collider(collider, sweep)));

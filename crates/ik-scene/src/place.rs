@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::source::Source;
+use crate::source::{Source, portable};
 
 /// A value, and where it was written.
 #[derive(Clone, Debug)]
@@ -70,7 +70,7 @@ impl Place {
 
     /// The file that a path written here means.
     pub(crate) fn resolve(&self, path: &str) -> PathBuf {
-        self.source.folder().join(path)
+        self.source.folder().join(portable(self.source.folder(), path))
     }
 
     /// The line's text before, at and after this place.

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use ik_core::Name;
 
 use crate::LoadError;
+use crate::source::portable;
 
 /// Why a scene or a profile cannot be captured or saved. No file has been changed.
 #[derive(Debug, thiserror::Error)]
@@ -72,6 +73,7 @@ pub fn path_from(folder: &Path, origin: &Path, written: &str) -> Result<String, 
         real.map_err(|error| SaveError::File { path: folder.into(), error })
     };
     let (folder, mut origin) = (real(folder)?, real(origin)?);
+    let written = &*portable(&origin, written);
     if folder == origin || Path::new(written).is_absolute() {
         return Ok(written.into());
     }

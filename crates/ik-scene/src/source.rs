@@ -1,11 +1,14 @@
 //! The text of a scene, a profile or a script.
 
-use std::fs;
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::{Cause, Place, Problem};
+
+pub(crate) const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -42,13 +45,19 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
-        let bytes =
-            fs::read(path).map_err(|error| Cause::Unreadable { path: path.into(), error })?;
-        if bytes.starts_with(b"glTF") || bytes.starts_with(b"{") {
+        let bytes = read_up_to(path, MAX_TEXT_BYTES + 1)
+            .map_err(|error| Cause::Unreadable { path: path.into(), error })?;
+        // A byte-order mark overrules this encoding.
+        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+        if text.starts_with("glTF") || text.starts_with('{') {
             return Err(Cause::NotAScene { path: path.into() }.into());
+        } else if text.starts_with("version https://git-lfs.") {
+            return Err(Cause::GitLfsPointer { path: path.into() }.into());
+        } else if bytes.len() as u64 > MAX_TEXT_BYTES {
+            return Err(Cause::FileTooLarge { path: path.into() }.into());
         }
-        let source = Self::new(&String::from_utf8_lossy(&bytes), path);
-        if str::from_utf8(&bytes).is_ok() {
+        let source = Self::new(&text, path);
+        if !has_errors {
             return Ok(source);
         }
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
@@ -67,4 +76,19 @@ impl Source {
         let line = self.text[start..self.line_starts[number]].trim_end_matches(['\r', '\n']);
         (number, start..start + line.len())
     }
+}
+
+/// A pipe or a device may never end.
+fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(most).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// A path as a file wrote it, or else as Windows would read it. There, the `\t` of `rigs\test.glb`
+/// was no tab.
+pub(crate) fn portable(folder: &Path, written: &str) -> String {
+    if folder.join(written).exists() {
+        return written.into();
+    }
+    written.replace('\\', "/").replace('\t', "/t").replace('\n', "/n").replace('\r', "/r")
 }

@@ -62,5 +62,5 @@ pub use model::{ModelInstance, apply_root_motion, spawn_bare_model, spawn_model}
 pub use model_springs::{ModelSprings, add_model_springs, add_packed_springs};
 pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};
 pub use runtime::{IkRuntime, Stats};
-pub use snapshot::CharacterState;
+pub use snapshot::{Snapshot, SnapshotError};
 pub use timings::Timings;

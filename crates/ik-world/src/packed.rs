@@ -129,11 +129,6 @@ impl PackedModel {
         self.constraints.iter().map(|(node, constraint)| (*node, constraint))
     }
 
-    /// The same, to change them.
-    pub fn settings_mut<T: 'static>(&mut self) -> impl Iterator<Item = (usize, &mut T)> {
-        self.edit().iter_mut().filter_map(|(node, it)| Some((*node, it.downcast_mut()?)))
-    }
-
     /// A node's local transform, which clips and constraints start from.
     pub fn local(&self, node: usize) -> Option<Transform> {
         let rest = self.model.skeleton().nodes().get(node)?.rest;

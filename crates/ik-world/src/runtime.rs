@@ -187,7 +187,7 @@ impl<H: Host> IkRuntime<H> {
         }
     }
 
-    fn reset_characters(&mut self) {
+    pub(crate) fn reset_characters(&mut self) {
         self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character.reset());
     }
 
@@ -205,6 +205,14 @@ impl<H: Host> IkRuntime<H> {
     /// hangs on a joint that moves, are still written. True by default.
     pub fn set_propagates_scenery(&mut self, propagates: bool) {
         self.switches.propagates_scenery = propagates;
+    }
+
+    /// False writes no world transform and no matrix, for the frames that a rollback plays again.
+    /// All running state moves on as usual. True by default.
+    pub fn set_writes_outputs(&mut self, writes: bool) {
+        if !std::mem::replace(&mut self.switches.writes_outputs, writes) && writes {
+            self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character.make_due());
+        }
     }
 
     /// What was wrong at the last update. A problem is listed for as long as it lasts.

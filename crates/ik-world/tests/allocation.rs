@@ -8,6 +8,7 @@ mod crowd;
 use std::alloc::System;
 use std::hint::black_box;
 
+use ik_world::Snapshot;
 use ik_world::glam::Vec3;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -52,6 +53,11 @@ fn a_steady_frame_allocates_nothing() {
         crowd.fade_to("Run");
         crowd.ik.set_propagates_scenery(false);
         assert_eq!(allocations(|| (40..80).for_each(|frame| crowd.step(frame))), 0);
+
+        let mut saved = Snapshot::new();
+        crowd.ik.save(&crowd.world, &mut saved);
+        assert_eq!(allocations(|| crowd.ik.save(&crowd.world, &mut saved)), 0);
+        assert_eq!(allocations(|| crowd.ik.restore(&mut crowd.world, &saved).unwrap()), 0);
 
         // The first calls make the lists that later ones reuse.
         steer(&mut crowd);

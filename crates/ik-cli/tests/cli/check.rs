@@ -34,3 +34,11 @@ fn a_long_list_is_shortened_but_whole() {
     );
     assert!(stderr.contains("s.ron:300:2"));
 }
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = Folder::with_scene("").ik(&format!("completions {shell}")).stdout;
+        assert!(script.contains("inspect") && script.contains("gizmos"), "{shell}");
+    }
+}

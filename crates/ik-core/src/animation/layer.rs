@@ -5,6 +5,7 @@ use super::mask::Coverage;
 use super::mix::{Sample, blend};
 use crate::fields::named_variants;
 use crate::math::Rot;
+use crate::record::{record, record_variants};
 use crate::settings::settings;
 use crate::{BoneMask, ClipRef, Model, Transform};
 
@@ -21,6 +22,7 @@ pub enum LayerBlend {
 }
 
 named_variants!(LayerBlend: Override, Additive);
+record_variants!(LayerBlend: Override, Additive);
 
 settings! {
     /// A clip that plays over an [`AnimationPlayer`](crate::AnimationPlayer)'s own. What it does
@@ -52,6 +54,8 @@ settings! {
         blend: LayerBlend = LayerBlend::Override,
     }
 }
+
+record!(AnimationLayer { clip, weight, speed, time, looping, mask, blend });
 
 /// A layer as one character shows it this frame. It keeps the answers to the layer's names, and
 /// nothing else, from frame to frame.

@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use crate::fields::{FieldType, Path};
+use crate::record::Record;
 use crate::{FieldError, Model, Name, Value};
 
 /// Bones by name, each with all that hangs under it. An empty mask is the whole body.
@@ -39,6 +40,16 @@ impl Clone for BoneMask {
 
     fn clone_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
+    }
+}
+
+impl Record for BoneMask {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.0.save(out);
+    }
+
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        self.0.load(from)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Samples the clips that a character is playing, and blends them.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::cursor::{ClipLookup, Cursor};
@@ -60,6 +61,15 @@ impl Animation {
             cursor: Cursor::default(),
             overlays: Vec::new(),
         }
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        black_box((
+            self.fades.first().map(|fade| fade.time),
+            self.overlays.len(),
+            self.cursor.time,
+        ));
     }
 
     /// Moves `player` on by `dt`, and shows it. False if the model lacks something that it names.

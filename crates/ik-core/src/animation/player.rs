@@ -2,6 +2,7 @@ use std::fmt;
 
 use super::cursor::Cursor;
 use super::mix::Sample;
+use crate::record::{self, BadState, Record, record, take};
 use crate::settings::settings;
 use crate::{AnimationLayer, Model, Name, RootMotion, Transform};
 
@@ -34,6 +35,27 @@ impl From<&str> for ClipRef {
 impl From<usize> for ClipRef {
     fn from(index: usize) -> Self {
         Self::Index(index)
+    }
+}
+
+impl Record for ClipRef {
+    fn save(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::None => 0u8.save(out),
+            Self::Name(name) => (1u8, name.clone()).save(out),
+            Self::Index(index) => (2u8, *index).save(out),
+        }
+    }
+
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        match (take::<u8>(from)?, &mut *self) {
+            (0, _) => *self = Self::None,
+            (1, Self::Name(name)) => name.load(from)?,
+            (1, _) => *self = Self::Name(take(from)?),
+            (2, _) => *self = Self::Index(take(from)?),
+            _ => return None,
+        }
+        Some(())
     }
 }
 
@@ -75,8 +97,12 @@ settings! {
     }
 }
 
+record!(AnimationPlayer {
+    clip, speed, time, looping, root_motion, layers, found_at, fade_in, outgoing
+} where |it| it.outgoing.len() <= MAX_FADES);
+
 /// A clip that runs on under a fade.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Playhead {
     clip: ClipRef,
     found_at: usize,
@@ -86,11 +112,15 @@ struct Playhead {
     fade_in: Fade,
 }
 
+record!(Playhead { clip, found_at, time, speed, looping, fade_in });
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Fade {
     elapsed: f32,
     duration: f32,
 }
+
+record!(Fade { elapsed, duration });
 
 impl Fade {
     fn weight_after(self, dt: f32) -> f32 {
@@ -122,6 +152,16 @@ impl AnimationPlayer {
     pub fn finish_fade(&mut self) {
         self.outgoing.clear();
         self.fade_in = Fade::default();
+    }
+
+    /// Appends all of it to `out`, as bytes that later releases read.
+    pub fn save(&self, out: &mut Vec<u8>) {
+        record::write_whole(out, |out| Record::save(self, out));
+    }
+
+    /// Takes back exactly those bytes. If they do not fit, it plays nothing.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), BadState> {
+        record::read_whole(saved, |from| self.load(from)).inspect_err(|_| *self = Self::default())
     }
 
     /// The clips that show, oldest first and without layers: each with its time, and its share of

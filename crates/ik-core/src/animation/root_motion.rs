@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use crate::math::{Axes, DEGREE, Frame, Rot, V3};
+use crate::record::record_variants;
 use crate::{Clip, Skeleton, Transform};
 
 /// What to do with the level travel and the turning in a clip.
@@ -18,6 +19,8 @@ pub enum RootMotion {
     /// Take it out of the pose, and move the entity by it.
     Apply,
 }
+
+record_variants!(RootMotion: Keep, Strip, Apply);
 
 /// A clip that ends within this share of the skeleton's size of where it began is in place.
 const IN_PLACE: f32 = 0.005;

@@ -2,6 +2,7 @@
 
 use crate::math::{Point, Rigid};
 use crate::pipeline::View;
+use crate::record::record;
 use crate::{BodyId, Hit};
 
 /// A point and a direction in world space, fixed in the space of the body that they are on.
@@ -14,6 +15,8 @@ pub(super) struct Anchor {
     /// Carrying them by each frame's motion instead would let rounding add up to a slide.
     seat: Option<(Rigid, [Point; 2])>,
 }
+
+record!(Anchor { point, normal, body, seat });
 
 impl Anchor {
     pub fn new(point: Point, normal: Point, body: Option<BodyId>, view: &View) -> Self {

@@ -6,6 +6,7 @@ use super::limb::{Chain, Goal, LimbMemory};
 use super::{BadInput, ChainMethod, Field, SetupError, Site, Soft};
 use crate::math::{Axes, Frame, Point};
 use crate::pipeline::View;
+use crate::record::record;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct AnyLimb {
@@ -23,6 +24,8 @@ pub(super) struct LimbState {
     /// starts all but straight goes there, and a longer leg keeps its zigzag.
     pub front: Option<Point>,
 }
+
+record!(LimbState { memory, reacher, front });
 
 impl AnyLimb {
     /// The limb down to `end`, which `field` names. With no `top` it is two bones long. With a

@@ -7,6 +7,7 @@ use super::{
 use crate::Gizmo;
 use crate::math::{Axes, Frame, Lane, Point, Rigid, Turn};
 use crate::pipeline::{Sketch, Source, View};
+use crate::record::record;
 use crate::settings::settings;
 
 settings! {
@@ -56,17 +57,21 @@ pub(crate) struct Layout {
 }
 
 /// How one source holds the entity.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Grip {
     offset: Rigid,
     /// In the last frame.
     weight: f32,
 }
 
+record!(Grip { offset, weight });
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     grips: Vec<Grip>,
 }
+
+record!(State { grips });
 
 impl Bind for CopyTransform {
     type Layout = Layout;

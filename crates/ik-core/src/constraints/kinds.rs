@@ -2,14 +2,16 @@
 
 use std::any::Any;
 use std::fmt;
+use std::hint::black_box;
 use std::sync::Arc;
 
 use glam::Quat;
 
 use super::*;
 use crate::FlatGround;
-use crate::math::Lane;
+use crate::math::{Lane, cells_of};
 use crate::pipeline::{Batch, Lone, Pose, Sketch};
+use crate::record::Record;
 
 /// One of the constraint types, for code that is generic over them.
 pub trait Settings:
@@ -39,44 +41,50 @@ macro_rules! constraints {
         constraints!(@solved [$($lanes,)+ $($either),+] [$($alone,)+ $($either),+] [$($passive),+]);
     };
     (@solved [$($lanes:ident),+] [$($alone:ident),+] [$($passive:ident),+]) => {
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug)]
         pub(crate) enum Kept {
             $($alone(<$alone as SolveAlone>::State),)+
         }
 
         $(impl Keep for $alone {
-            fn blank() -> Kept {
-                Kept::$alone(Default::default())
-            }
-
             fn state(kept: &Kept) -> Option<&Self::State> {
                 if let Kept::$alone(state) = kept { Some(state) } else { None }
             }
 
-            fn state_mut(kept: &mut Kept) -> &mut Self::State {
-                if Self::state(kept).is_none() {
-                    *kept = Self::blank();
-                }
-                if let Kept::$alone(state) = kept { state } else { unreachable!("it was just put there") }
+            fn state_mut(kept: &mut Kept) -> Option<&mut Self::State> {
+                if let Kept::$alone(state) = kept { Some(state) } else { None }
             }
         })+
 
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub(crate) enum Memory {
-            $($lanes(<$lanes as Solve>::Memory<f32>),)+
+        impl Constraint {
+            /// Touches both ends of its settings.
+            #[inline]
+            pub(crate) fn prefetch(&self) {
+                match self {
+                    $(Self::$lanes(settings) => _ = black_box((Arc::strong_count(settings), settings.weight)),)+
+                    _ => {}
+                }
+            }
         }
 
-        $(impl Remember for $lanes {
-            #[inline]
-            fn recall(memory: &Memory) -> Option<&Self::Memory<f32>> {
-                if let Memory::$lanes(memory) = memory { Some(memory) } else { None }
+        impl Kept {
+            pub(crate) fn blank(kind: ConstraintKind) -> Option<Self> {
+                match kind {
+                    $(ConstraintKind::$alone => Some(Self::$alone(Default::default())),)+
+                    _ => None,
+                }
+            }
+        }
+
+        impl Record for Kept {
+            fn save(&self, out: &mut Vec<u8>) {
+                match self { $(Self::$alone(state) => state.save(out),)+ }
             }
 
-            #[inline]
-            fn keep(memory: Self::Memory<f32>) -> Memory {
-                Memory::$lanes(memory)
+            fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+                match self { $(Self::$alone(state) => state.load(from),)+ }
             }
-        })+
+        }
 
         impl Layout {
             /// Runs the constraint in this slot of every character of the batch.
@@ -92,6 +100,16 @@ macro_rules! constraints {
                         #[inline(always)]
                         || batch.run_alone(slot, self, pose),
                     ),
+                }
+            }
+
+            /// The numbers in the trail and in the memory of a step that is solved in lanes.
+            pub(crate) fn carried_lens(&self) -> [usize; 2] {
+                match self {
+                    $(Self::$lanes(layout) if !$lanes::is_solved_alone(layout) => {
+                        [$lanes::trail_len(layout), cells_of::<<$lanes as Solve>::Memory<f32>>()]
+                    })+
+                    _ => [0; 2],
                 }
             }
 
@@ -128,6 +146,13 @@ macro_rules! constraints {
         impl Layout {
             pub(crate) fn draw(&self, sketch: &mut Sketch) {
                 match self { $(Self::$kind(layout) => sketch.settings::<$kind>().draw(layout, sketch),)+ }
+            }
+        }
+
+        impl ConstraintKind {
+            /// The name of its type.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$kind => stringify!($kind),)+ }
             }
         }
 
@@ -254,6 +279,6 @@ impl ConstraintKind {
 
 impl fmt::Display for ConstraintKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
+        f.write_str(self.name())
     }
 }

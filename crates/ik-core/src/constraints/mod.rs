@@ -41,16 +41,14 @@ pub use error::SetupError;
 pub use foot_event::{FootEvent, FootEventKind};
 pub use foot_ik::{FootIk, FootLeg};
 pub use kinds::{Constraint, ConstraintKind, Settings};
-pub(crate) use kinds::{Kept, Layout, Memory};
+pub(crate) use kinds::{Kept, Layout};
 pub use link::{EntityId, Field, Link, Resolved, Target};
 pub use look_at::LookAt;
 pub use reverse_fk::ReverseFk;
 pub use rotation_limit::{Hinge, RotationLimit};
 pub use soft::Soft;
 use solve::Stateless;
-pub(crate) use solve::{
-    BadInput, Bind, Footprint, Keep, Outset, Remember, Site, Solve, SolveAlone,
-};
+pub(crate) use solve::{BadInput, Bind, Footprint, Keep, Outset, Site, Solve, SolveAlone};
 pub use spline::SplineIk;
 pub use spring::{SpringBones, SpringCollider, SpringJoint};
 pub(crate) use stage::Moment;

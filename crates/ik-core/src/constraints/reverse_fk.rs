@@ -9,6 +9,7 @@ use super::{
 };
 use crate::math::{Frame, Lane, Local, Point, Turn, one_minus_exp};
 use crate::pipeline::{Sketch, View};
+use crate::record::record;
 use crate::settings::settings;
 use crate::{Gizmo, Name, euler_degrees};
 
@@ -43,18 +44,22 @@ pub(crate) struct Layout {
 }
 
 /// What lies round a joint's animated rotation: it becomes `before` · animated · `after`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Bends {
     before: Turn,
     after: Turn,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+record!(Bends { before, after });
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Bone {
     control: Turn,
     /// What earlier pivots have left, inside what the controls add.
     left: Bends,
 }
+
+record!(Bone { control, left });
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
@@ -65,6 +70,8 @@ pub(crate) struct State {
     /// An axis times an angle, which a weight can scale past a half turn.
     turn: Point,
 }
+
+record!(State { bones, pivot, shift, turn } where |it| it.pivot < it.bones.len());
 
 impl Bind for ReverseFk {
     type Layout = Layout;

@@ -1,8 +1,9 @@
 //! What the pipeline needs of a kind of constraint.
 
-use super::{Field, Kept, Link, Memory, Moment, Settings, SetupError};
+use super::{Field, Kept, Link, Moment, Settings, SetupError};
 use crate::math::Lane;
 use crate::pipeline::{Authored, Pose, Sketch, Source, Step, View};
+use crate::record::Record;
 use crate::{CharacterSettings, FlatGround, Name, Skeleton};
 
 /// Where a constraint is put.
@@ -159,7 +160,7 @@ pub(crate) trait Solve: Bind {
 pub(crate) trait SolveAlone: Bind {
     /// What it carries from one frame to the next, and any room that it needs to work in. It is
     /// not cleared for a fresh start, so that one allocates nothing: see `View::is_first_frame`.
-    type State: Default;
+    type State: Default + Record;
     /// Whether it applies `View::weight` itself. Otherwise each joint that it moves is blended.
     const WEIGHS_ITSELF: bool = false;
 
@@ -186,16 +187,8 @@ impl BadInput {
 
 /// Where a kind of constraint that is solved alone keeps its state among those of all kinds.
 pub(crate) trait Keep: SolveAlone {
-    fn blank() -> Kept;
     fn state(kept: &Kept) -> Option<&Self::State>;
-    /// The state of another kind is replaced by a blank one.
-    fn state_mut(kept: &mut Kept) -> &mut Self::State;
-}
-
-/// Where a kind of constraint keeps its memory among those of all kinds.
-pub(crate) trait Remember: Solve {
-    fn recall(memory: &Memory) -> Option<&Self::Memory<f32>>;
-    fn keep(memory: Self::Memory<f32>) -> Memory;
+    fn state_mut(kept: &mut Kept) -> Option<&mut Self::State>;
 }
 
 crate::math::lanewise! {

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::math::{Local, Point, Turn, unwrapped};
 use crate::pipeline::View;
+use crate::record::record;
 use crate::settings::settings;
 
 settings! {
@@ -58,6 +59,8 @@ pub(crate) struct State {
     /// Of each twist bone: the limb's direction in its own space, and the roll that its clip gives it.
     bones: Vec<(Point, f32)>,
 }
+
+record!(State { roll; skip bones });
 
 impl Bind for TwistBones {
     type Layout = Layout;

@@ -8,7 +8,7 @@ use super::{
     Bind, Field, Footprint, Link, Moment, Outset, Run, SetupError, Site, Soft, Solve, Stage, Target,
 };
 use crate::Name;
-use crate::math::{Axes, Lane, Lanewise, Point, Rot, V3, lanewise, select};
+use crate::math::{Axes, Lane, Lanewise, MAX_LANES, Point, Rot, V3, lanewise, select};
 use crate::pipeline::{Pose, Sketch, Source, Step};
 use crate::settings::settings;
 
@@ -155,7 +155,8 @@ impl Solve for TwoBoneIk {
                 pole,
             );
         }
-        let soft: Curve<F> = step.gather(|ik| ik.soft.curve());
+        let curves: [_; MAX_LANES] = std::array::from_fn(|lane| step.settings(lane).soft.curve());
+        let soft = Curve::gather(pose.lanes, |lane| curves[lane]);
         let goal = Goal { offset, reach: soft.reach(offset.length() / limb.length()), pole };
         let bend = limb.bend(&goal, &mut memory.limb, step.dt);
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x8, mask32x8};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x4, f32x8, mask32x8};
 
 /// The width of the widest lane type.
 pub(crate) const MAX_LANES: usize = 8;
@@ -205,29 +205,20 @@ impl<S: Simd> Lane for f32x8<S> {
     }
     #[inline(always)]
     fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        let pair = |low: usize| {
-            let ([a, b, c, d], [e, f, g, h]) = (quad(low), quad(low + 4));
-            Self::load_array(self.simd, [a, b, c, d, e, f, g, h])
-        };
-        transpose_halves([pair(0), pair(1), pair(2), pair(3)])
+        let (simd, q) = (self.simd, quad);
+        transpose_halves([
+            join(simd, q(0), q(4)),
+            join(simd, q(1), q(5)),
+            join(simd, q(2), q(6)),
+            join(simd, q(3), q(7)),
+        ])
     }
     #[inline(always)]
     fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES] {
         let [p, q, r, s] = transpose_halves(values);
-        let half = |pair: Self, from: usize| {
-            let all = pair.as_array();
-            [all[from], all[from + 1], all[from + 2], all[from + 3]]
-        };
-        [
-            half(p, 0),
-            half(q, 0),
-            half(r, 0),
-            half(s, 0),
-            half(p, 4),
-            half(q, 4),
-            half(r, 4),
-            half(s, 4),
-        ]
+        let ((a, e), (b, f)) = (p.simd.split_f32x8(p), p.simd.split_f32x8(q));
+        let ((c, g), (d, h)) = (p.simd.split_f32x8(r), p.simd.split_f32x8(s));
+        [*a, *b, *c, *d, *e, *f, *g, *h]
     }
     #[inline(never)]
     fn stage<R>(self, body: impl FnOnce() -> R) -> R {
@@ -255,23 +246,27 @@ impl<S: Simd> Lane for f32x8<S> {
     }
 }
 
+#[inline(always)]
+fn join<S: Simd>(simd: S, low: [f32; 4], high: [f32; 4]) -> f32x8<S> {
+    simd.combine_f32x4(f32x4::load_array(simd, low), f32x4::load_array(simd, high))
+}
+
 /// Transposes the low halves as one 4×4 matrix, and the high halves as another. Shuffles that stay
 /// within a half cost a third of those that cross.
 #[inline(always)]
 fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let (ab_low, ab_high) = (shuffle::<S, 0, 1>(a, b), shuffle::<S, 2, 3>(a, b));
-    let (cd_low, cd_high) = (shuffle::<S, 0, 1>(c, d), shuffle::<S, 2, 3>(c, d));
-    [
-        shuffle::<S, 0, 2>(ab_low, cd_low),
-        shuffle::<S, 1, 3>(ab_low, cd_low),
-        shuffle::<S, 0, 2>(ab_high, cd_high),
-        shuffle::<S, 1, 3>(ab_high, cd_high),
-    ]
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_halves(a, c), zip_halves(b, d));
+    let ((p, q), (r, s)) = (zip_halves(ac_low, bd_low), zip_halves(ac_high, bd_high));
+    [p, q, r, s]
 }
 
-/// In each half, two numbers of `a` and then the same two of `b`: one instruction.
+/// Interleaves each half of `a` with that of `b`: two instructions in all.
 #[inline(always)]
-fn shuffle<S: Simd, const I: usize, const J: usize>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-    let (simd, a, b) = (a.simd, a.to_array(), b.to_array());
-    f32x8::load_array(simd, [a[I], a[J], b[I], b[J], a[I + 4], a[J + 4], b[I + 4], b[J + 4]])
+fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    let simd = a.simd;
+    let ((a0, a1), (b0, b1)) = (simd.split_f32x8(a), simd.split_f32x8(b));
+    (
+        simd.combine_f32x4(simd.zip_low_f32x4(a0, b0), simd.zip_low_f32x4(a1, b1)),
+        simd.combine_f32x4(simd.zip_high_f32x4(a0, b0), simd.zip_high_f32x4(a1, b1)),
+    )
 }

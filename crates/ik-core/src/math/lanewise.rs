@@ -108,6 +108,22 @@ macro_rules! lanewise {
                 );)+
             }
         }
+
+        impl $crate::record::Record for $name<f32> {
+            #[inline]
+            fn save(&self, out: &mut Vec<u8>) {
+                let mut numbers = [0.0; $crate::math::cells_of::<$name<f32>>()];
+                $crate::math::Lanewise::<f32>::write(*self, &mut numbers);
+                out.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
+            }
+            #[inline]
+            fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+                let mut numbers = [0.0; $crate::math::cells_of::<$name<f32>>()];
+                $crate::record::Record::load(&mut numbers, from)?;
+                *self = $crate::math::Lanewise::<f32>::read(0.0, &numbers);
+                Some(())
+            }
+        }
     };
     (@sum $first:expr $(, $rest:expr)*) => { $first $(+ $rest)* };
 }

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::{Axes, Frame, Lane, Local, Rot, V3, atan2};
+use crate::record::record;
 
 /// A point or a direction of one character.
 pub(crate) type Point = V3<f32>;
@@ -57,6 +58,14 @@ impl Turn {
 pub(crate) struct Rigid {
     pub position: Point,
     pub rotation: Turn,
+}
+
+record!(Rigid { position, rotation });
+
+impl Default for Rigid {
+    fn default() -> Self {
+        Self { position: Point::default(), rotation: Turn::IDENTITY }
+    }
 }
 
 impl Rigid {

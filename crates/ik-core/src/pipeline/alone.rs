@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::character::{Character, Slot, Status};
 use super::{Batch, Pose, Source, ancestors};
-use crate::constraints::{BadInput, Keep, Layout, Outset};
+use crate::constraints::{BadInput, Keep, Kept, Layout, Outset};
 use crate::math::{Axes, Frame, Lane, Lanewise, Local, Point, Rigid, Turn};
 use crate::{BodyId, Cast, Caster, ClipRef, Ground, Hit, Placement, Settings, Transform};
 
@@ -253,15 +253,15 @@ impl Lone<'_, '_, '_> {
         }
         fill(locals);
         // Out of its slot for the call, so that the view can lend the rest of the character.
-        let mut kept = held.kept.take().unwrap_or_else(|| Box::new(C::blank()));
-        let is_first_frame = !held.resumes || C::state(&kept).is_none();
+        let mut kept = held.kept.take().or_else(|| Kept::blank(C::KIND).map(Box::new))?;
+        let is_first_frame = !held.resumes;
 
         let (held, dt) = (&character.slots[slot], batch.dt);
         let floor = held.settings::<C>().fallback_floor().filter(|_| batch.ground.is_absent());
         let ground = floor.as_ref().map_or(batch.ground, |floor| floor);
         let mut view =
             View { character, slot: held, base, locals, spare, ground, dt, weight, is_first_frame };
-        let outcome = held.settings::<C>().solve(layout, C::state_mut(&mut kept), &mut view);
+        let outcome = held.settings::<C>().solve(layout, C::state_mut(&mut kept)?, &mut view);
         let check = |&joint: &usize| {
             // The squares are where a huge but finite input overflows.
             let local = view.local(joint);

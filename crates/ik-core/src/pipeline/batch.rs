@@ -3,10 +3,11 @@
 use super::character::{Character, Status};
 use super::output::Outputs;
 use super::rig::{Op, Rig};
+use super::state::Quad;
 use super::step::Member;
 use super::stopwatch::Stopwatch;
 use super::{Pose, Step};
-use crate::constraints::{Outset, Remember};
+use crate::constraints::{Outset, Solve};
 use crate::math::{Lane, Lanewise, MAX_LANES};
 use crate::{Ground, Placement, Transform};
 
@@ -147,87 +148,77 @@ impl Batch<'_, '_> {
 
     /// Gathers one constraint's settings and memory, solves it, and scatters how that went.
     #[inline(always)]
-    pub fn run<F: Lane, C: Remember>(&mut self, slot: usize, layout: &C::Layout, pose: &mut Pose<F>)
+    pub fn run<F: Lane, C: Solve>(&mut self, slot: usize, layout: &C::Layout, pose: &mut Pose<F>)
     where
-        C::Memory<F>: Lanewise<F, One = C::Memory<f32>>,
-        C::Memory<f32>: Copy + Default,
+        C::Memory<F>: Lanewise<F>,
+        C::Memory<f32>: Lanewise<f32> + Default,
     {
-        if !self.prepare::<C>(slot, layout) {
-            return;
-        }
-        let (lanes, members) = (pose.lanes, self.members::<C>(slot));
-        let weight = lanes.each(|lane| weight_of(members[lane].settings, members[lane].character));
-        let active = lanes.mask(|lane| members[lane].slot.status != Status::Off) & weight.over(0.0);
-        let idle = C::Memory::<f32>::default();
-        let memories = members
-            .each_ref()
-            .map(|member| member.slot.memory.as_ref().and_then(C::recall).unwrap_or(&idle));
-        let mut memory = C::Memory::<F>::gather(lanes, |lane| *memories[lane]);
-        let trail_len = C::trail_len(layout).next_multiple_of(4);
-        if trail_len > 0 {
-            pose.load_trails(members.each_ref().map(|member| &member.slot.trail[..]), trail_len);
-        }
-        let count = self.characters.len();
+        let Some(weights) = self.prepare::<C>(slot, layout) else { return };
+        let (lanes, members, carried) =
+            (pose.lanes, self.members::<C>(slot), self.rig.carried[slot]);
+        let weight = lanes.each(|lane| weights[lane]);
+        pose.load_carried(members.each_ref().map(|it| &it.character.numbers[carried.quads()]));
+        let mut memory = C::Memory::<F>::read(lanes, &pose.work[carried.memory()]);
+        let (count, active) = (self.characters.len(), weight.over(0.0));
         let step = Step { lanes, members, count, active, weight, dt: self.dt, ground: self.ground };
 
         let applied = C::solve(layout, &step, &mut memory, pose);
 
         let sound = applied & memory.total().finite();
-        let mut trails: [&mut [f32]; MAX_LANES] = Default::default();
+        memory.write(&mut pose.work[carried.memory()]);
+        let mut kept: [&mut [Quad]; MAX_LANES] = Default::default();
         for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
             let slot = &mut character.slots[slot];
             if F::holds(applied, lane) {
                 slot.status = Status::Solved;
             }
-            if F::holds(sound, lane) {
-                slot.memory = Some(C::keep(memory.lane(lane)));
-                slot.trail.resize(trail_len, 0.0);
-                trails[lane] = &mut slot.trail;
-            } else {
-                slot.stop(slot.status);
+            slot.resumes = F::holds(sound, lane);
+            if slot.resumes {
+                kept[lane] = &mut character.numbers[carried.quads()];
             }
         }
-        pose.store_trails(trails, trail_len);
+        pose.store_carried(kept, carried.quads().len());
     }
 
-    /// Switches idle constraints off, starts those that have no memory, and says if any runs.
-    fn prepare<C: Remember>(&mut self, slot: usize, layout: &C::Layout) -> bool
+    /// Switches idle constraints off and starts those that have no memory. Returns each lane's
+    /// weight, unless all are idle.
+    fn prepare<C: Solve>(&mut self, slot: usize, layout: &C::Layout) -> Option<[f32; MAX_LANES]>
     where
-        C::Memory<f32>: Default,
+        C::Memory<f32>: Lanewise<f32> + Default,
     {
-        let mut any = false;
-        for character in self.characters.iter_mut() {
-            let weight = weight_of::<C>(character.slots[slot].settings(), character);
-            let slot = &mut character.slots[slot];
-            if slot.lacks_target || weight == 0.0 {
+        let (mut weights, carried) = ([0.0; MAX_LANES], self.rig.carried[slot]);
+        for (character, weight) in self.characters.iter_mut().zip(&mut weights) {
+            let Character { slots, numbers, settings, lod_state, authored, .. } = &mut **character;
+            let slot = &mut slots[slot];
+            if !slot.lacks_target {
+                let own = slot.settings::<C>().weight().within(0.0, 1.0);
+                *weight = own * C::share(settings) * lod_state.share_of(C::KIND);
+            }
+            if *weight == 0.0 {
                 slot.stop(Status::Off);
                 continue;
             }
             // Until the solver says otherwise.
             slot.status = Status::BadInput;
-            if slot.memory.as_ref().and_then(C::recall).is_none() {
-                let outset = Outset { parents: &self.rig.parents, authored: &character.authored };
-                slot.memory = Some(C::keep(C::start(layout, &outset)));
+            if !slot.resumes {
+                let numbers = numbers[carried.quads()].as_flattened_mut();
+                numbers.fill(0.0);
+                let outset = Outset { parents: &self.rig.parents, authored };
+                C::start(layout, &outset).write(&mut numbers[carried.memory()]);
             }
-            any = true;
         }
-        any
+        let last = self.characters.len() - 1;
+        let spare = weights[last];
+        weights[last..].fill(spare);
+        weights.iter().any(|&weight| weight != 0.0).then_some(weights)
     }
 
     #[inline]
-    fn members<C: Remember>(&self, slot: usize) -> [Member<'_, C>; MAX_LANES] {
+    fn members<C: Solve>(&self, slot: usize) -> [Member<'_, C>; MAX_LANES] {
         std::array::from_fn(|lane| {
             let character = &*self.characters[lane.min(self.characters.len() - 1)];
             let slot = &character.slots[slot];
             Member { character, slot, settings: slot.settings() }
         })
     }
-}
-
-/// From 0 to 1, or NaN.
-#[inline(always)]
-fn weight_of<C: Remember>(settings: &C, character: &Character) -> f32 {
-    settings.weight().within(0.0, 1.0)
-        * C::share(&character.settings)
-        * character.lod_state.share_of(C::KIND)
 }

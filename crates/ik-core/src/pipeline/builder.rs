@@ -91,8 +91,6 @@ impl<'a> CharacterBuilder<'a> {
             end: Point::default(),
             lacks_target: links.contains(&Resolved::Missing),
             status: Status::Off,
-            memory: None,
-            trail: Vec::new(),
             kept: None,
             resumes: false,
             caster: None,
@@ -186,8 +184,10 @@ impl<'a> CharacterBuilder<'a> {
         if self.keeps_pose || has_weapon {
             kept.relative = vec![Affine3A::IDENTITY; self.skeleton.nodes().len()];
         }
+        let rig = rigs.share(Rig::compile(self.skeleton, self.animated, self.steps));
         let mut character = Character {
-            rig: rigs.share(Rig::compile(self.skeleton, self.animated, self.steps)),
+            numbers: vec![[0.0; 4]; rig.carried.last().map_or(0, |last| last.quads().end)].into(),
+            rig,
             placement: Placement::default(),
             authored: Authored::at_rest(rigs.share_rest_pose(self.skeleton)),
             animations: self.animations.into(),
@@ -200,6 +200,7 @@ impl<'a> CharacterBuilder<'a> {
             outside_places: Box::default(),
             kept,
             lacks_pose: true,
+            is_out_of_turn: false,
         };
         character.set_links(&self.links);
         character

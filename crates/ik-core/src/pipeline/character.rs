@@ -3,14 +3,15 @@ use std::sync::Arc;
 use super::output::KeptPose;
 use super::relink::Input;
 use super::rig::Rig;
+use super::state::Quad;
 use super::{Authored, Lod, LodState, usable_dt};
 use crate::animation::Animation;
-use crate::constraints::{Keep, Kept, Memory};
+use crate::constraints::{Keep, Kept};
 use crate::math::Point;
 use crate::weapon::WeaponPose;
 use crate::{
     AnimationPlayer, Caster, ChainIk, CharacterBuilder, CharacterSettings, Constraint, EntityId,
-    FootEvent, FootIk, Placement, Reach, Settings, Skeleton, Walker, WeaponRig,
+    FootEvent, FootIk, Placement, Reach, Settings, Skeleton, TwoBoneIk, Walker, WeaponRig,
 };
 
 /// One of a character's constraints. It holds for that character and its clones.
@@ -34,14 +35,6 @@ pub enum Status {
     BadInput,
 }
 
-/// All that a constraint carries from one frame to the next. The default starts afresh.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ConstraintState {
-    memory: Option<Memory>,
-    trail: Vec<f32>,
-    kept: Option<Box<Kept>>,
-}
-
 /// One constraint of one character.
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
@@ -53,12 +46,10 @@ pub(super) struct Slot {
     pub end: Point,
     pub lacks_target: bool,
     pub status: Status,
-    pub memory: Option<Memory>,
-    /// The part of its state whose size depends on its layout.
-    pub trail: Vec<f32>,
-    /// The state of a kind that is solved alone. It counts only if it `resumes`.
-    pub kept: Option<Box<Kept>>,
+    /// Whether it has run, so that its part of the character's numbers, or `kept`, counts.
     pub resumes: bool,
+    /// The state of a kind that is solved alone.
+    pub kept: Option<Box<Kept>>,
     pub caster: Option<Box<Caster>>,
 }
 
@@ -66,8 +57,7 @@ impl Slot {
     /// Forgets its state, so that it starts afresh.
     #[inline]
     pub fn stop(&mut self, status: Status) {
-        (self.status, self.memory, self.resumes) = (status, None, false);
-        self.trail.clear();
+        (self.status, self.resumes) = (status, false);
     }
 
     #[inline(always)]
@@ -99,6 +89,8 @@ pub struct Character {
     pub(super) authored: Authored,
     pub(super) animations: Box<[Animation]>,
     pub(super) slots: Box<[Slot]>,
+    /// What the steps that are solved in lanes carry from frame to frame.
+    pub(super) numbers: Box<[Quad]>,
     pub(super) settings: CharacterSettings,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
@@ -109,6 +101,8 @@ pub struct Character {
     pub(super) kept: KeptPose,
     /// Something has been asked for that no solve has given yet.
     pub(super) lacks_pose: bool,
+    /// It is solved for that alone, in a frame that its `Lod` would skip.
+    pub(super) is_out_of_turn: bool,
 }
 
 impl Character {
@@ -222,9 +216,9 @@ impl Character {
         if let Some(rig) = slot.state::<WeaponRig>() {
             return rig.reach(self);
         }
-        let target = match &slot.memory {
-            Some(Memory::TwoBoneIk(limb)) => limb.target,
-            _ => slot.state::<ChainIk>()?.target,
+        let target = match self.memory::<TwoBoneIk>(constraint.0) {
+            Some(limb) => limb.target,
+            None => slot.state::<ChainIk>()?.target,
         };
         Some(Reach::new(slot.end, target))
     }
@@ -256,35 +250,5 @@ impl Character {
     /// A number that is equal for the living characters that share a rig, to sort them by.
     pub fn rig_key(&self) -> usize {
         Arc::as_ptr(&self.rig).addr()
-    }
-}
-
-/// Running state.
-impl Character {
-    /// Has every constraint start afresh, as after a respawn.
-    pub fn reset(&mut self) {
-        self.slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
-        self.set_lod_state(&LodState::default());
-    }
-
-    /// A copy of what a constraint remembers.
-    pub fn state(&self, constraint: ConstraintId) -> ConstraintState {
-        let Slot { memory, trail, kept, resumes, .. } = &self.slots[constraint.0];
-        ConstraintState {
-            memory: *memory,
-            trail: trail.clone(),
-            kept: kept.clone().filter(|_| *resumes),
-        }
-    }
-
-    /// Replaces what a constraint remembers. The state of another kind starts it afresh.
-    pub fn set_state(&mut self, constraint: ConstraintId, state: &ConstraintState) {
-        let slot = &mut self.slots[constraint.0];
-        slot.memory = state.memory;
-        slot.trail.clone_from(&state.trail);
-        slot.resumes = state.kept.is_some();
-        if slot.resumes {
-            slot.kept.clone_from(&state.kept);
-        }
     }
 }

@@ -9,7 +9,8 @@ use super::batch::{Batch, Depth, Scratch};
 use super::character::{Character, Slot, Status};
 use super::rig::Op;
 use super::{Pose, Source};
-use crate::constraints::{Keep, Remember};
+use crate::constraints::{Keep, Solve};
+use crate::math::Lanewise;
 use crate::{
     BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit, Settings, Solver,
     SpringCollider, Transform,
@@ -44,11 +45,18 @@ impl Character {
         for op in &rig.program {
             let mut recorder = Recorder { ground, casts: Mutex::default() };
             let floor;
-            if let Op::Solve { slot, layout } = op
-                && let slot = &self.slots[*slot]
+            if let &Op::Solve { slot: index, ref layout } = op
+                && let slot = &self.slots[index]
                 && slot.status == Status::Solved
             {
-                layout.draw(&mut Sketch { character: self, slot, before: &pose, size, draw });
+                layout.draw(&mut Sketch {
+                    character: self,
+                    slot,
+                    index,
+                    before: &pose,
+                    size,
+                    draw,
+                });
                 floor = slot.constraint.fallback_floor().filter(|_| ground.is_absent());
                 recorder.ground = floor.as_ref().map_or(ground, |floor: &FlatGround| floor);
             }
@@ -77,6 +85,7 @@ impl Character {
 pub(crate) struct Sketch<'a, 'p> {
     character: &'a Character,
     slot: &'a Slot,
+    index: usize,
     before: &'a Pose<'p, f32>,
     /// A length for cones and pointers that suits the character.
     pub size: f32,
@@ -88,8 +97,8 @@ impl<'a> Sketch<'a, '_> {
         self.slot.settings()
     }
 
-    pub fn memory<C: Remember>(&self) -> Option<&'a C::Memory<f32>> {
-        C::recall(self.slot.memory.as_ref()?)
+    pub fn memory<C: Solve<Memory<f32>: Lanewise<f32>>>(&self) -> Option<C::Memory<f32>> {
+        self.character.memory::<C>(self.index)
     }
 
     pub fn state<C: Keep>(&self) -> Option<&'a C::State> {

@@ -2,6 +2,7 @@
 
 use super::{Batch, Character, Pose, Status};
 use crate::math::{Lane, Lanewise, Local, Point, smoothstep};
+use crate::record::record;
 use crate::settings::settings;
 use crate::{ConstraintKind, Transform};
 
@@ -27,7 +28,7 @@ settings! {
 
 /// How far a character's [`Lod`] has taken effect.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct LodState {
+pub(super) struct LodState {
     /// What shows of its springs, its rays and its fingers; `None` before the first solve.
     shares: Option<[f32; 3]>,
     /// The seconds that it has let pass unsolved.
@@ -39,7 +40,23 @@ pub struct LodState {
     frost: f32,
 }
 
+record!(LodState {
+    shares, owed, has_skipped, frozen, frost
+} where |it| it.owed >= 0.0 && it.shares.iter().flatten().chain([&it.frost]).all(is_share));
+
+fn is_share(number: &f32) -> bool {
+    (0.0..=1.0).contains(number)
+}
+
 impl LodState {
+    /// Drops a sleeping pose that is not of so many joints.
+    pub(super) fn fit(&mut self, joints: usize) {
+        if self.frozen.len() != joints {
+            self.frozen.clear();
+            self.frost = 0.0;
+        }
+    }
+
     #[inline(always)]
     pub(super) fn share_of(&self, kind: ConstraintKind) -> f32 {
         match (kind, self.shares) {
@@ -84,13 +101,17 @@ impl Character {
         &mut self.lod
     }
 
-    /// Whether its [`Lod`] has it solved in the frame of that number. If not, [`skip`](Self::skip) it.
+    /// Says whether to solve it in the frame of that number. If not, [`skip`](Self::skip) it.
+    ///
+    /// One that lacks an output is solved out of turn, which leaves its running state as a skip would.
     #[inline]
-    pub fn is_due(&self, frame: u64) -> bool {
+    pub fn schedule(&mut self, frame: u64) -> bool {
         let Lod { every, phase, asleep, .. } = self.lod;
         let is_frozen = self.lod_state.frost == 1.0;
-        let is_its_turn = || every <= 1 || frame % u64::from(every) == u64::from(phase % every);
-        self.lacks_pose || asleep != is_frozen || !asleep && is_its_turn()
+        let is_in_phase = || every <= 1 || frame % u64::from(every) == u64::from(phase % every);
+        let is_its_turn = asleep != is_frozen || !asleep && is_in_phase();
+        self.is_out_of_turn = self.lacks_pose && !is_its_turn;
+        self.lacks_pose || is_its_turn
     }
 
     /// Lets `dt` seconds pass with no solve. The next one makes up for them, unless it is asleep.
@@ -98,7 +119,7 @@ impl Character {
     pub fn skip(&mut self, dt: f32) {
         self.lod_state.has_skipped = true;
         if !self.lod.asleep {
-            self.lod_state.owed += super::usable_dt(dt);
+            self.lod_state.owed = (self.lod_state.owed + super::usable_dt(dt)).min(f32::MAX);
         }
     }
 
@@ -112,19 +133,6 @@ impl Character {
     #[inline]
     pub fn make_due(&mut self) {
         self.lacks_pose = true;
-    }
-
-    /// A copy of how far its `Lod` has taken effect.
-    pub fn lod_state(&self) -> &LodState {
-        &self.lod_state
-    }
-
-    /// Replaces that. A sleeping pose of another skeleton is dropped.
-    pub fn set_lod_state(&mut self, state: &LodState) {
-        self.lod_state.clone_from(state);
-        if state.frozen.len() != self.rig.parents.len() {
-            self.lod_state.frost = 0.0;
-        }
     }
 }
 
@@ -158,7 +166,15 @@ impl Batch<'_, '_> {
                     *frozen = Local { translation: local.translation - home, ..local }.into();
                 }
             }
-            if lod.asleep {
+            // A pose that bad input has spoiled is not one to keep: it tries again in the next frame.
+            let is_sound = |local: &Transform| {
+                let Local { translation, rotation, scale } = Local::from(local);
+                (translation.square() + scale.square() + rotation.total()).is_finite()
+            };
+            if lod.asleep && state.frost < 1.0 && !state.frozen.iter().all(is_sound) {
+                state.frozen.clear();
+                state.frost = 0.0;
+            } else if lod.asleep {
                 state.frost = 1.0;
                 slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
             }

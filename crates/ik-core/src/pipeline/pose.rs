@@ -1,8 +1,9 @@
 //! A batch's pose in lanes: scratch that lives for one batch, and stays in cache.
 
-use glam::{Affine3, Affine3A};
+use glam::{Affine3, Affine3A, Vec3, Vec3A};
 
 use super::rig::{Edge, Rig};
+use super::state::Quad;
 use crate::math::{
     Axes, Frame, Lane, Lanewise, Local, MAX_LANES, Rot, Table, V3, cells_of, select,
 };
@@ -30,9 +31,7 @@ pub(crate) struct Pose<'a, F: Lane> {
 /// The floats of scratch that a batch of this rig needs.
 pub(super) fn scratch_len(rig: &Rig) -> usize {
     let per_joint = cells_of::<Local<f32>>() + cells_of::<Frame<f32>>();
-    // A trail is moved four numbers at a time.
-    (rig.parents.len() * per_joint + rig.work.next_multiple_of(4)) * MAX_LANES
-        + ALIGNMENT / size_of::<f32>()
+    (rig.parents.len() * per_joint + rig.work) * MAX_LANES + ALIGNMENT / size_of::<f32>()
 }
 
 impl<'a, F: Lane> Pose<'a, F> {
@@ -137,10 +136,13 @@ impl<'a, F: Lane> Pose<'a, F> {
     #[inline(always)]
     pub(super) fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
         for joint in 0..self.frames.len() {
-            let matrices = matrices(self.frame(joint));
-            for (out, matrix) in out.iter_mut().zip(matrices).take(F::WIDTH) {
+            let Frame { axes: Axes { x, y, z }, position } = self.frame(joint);
+            let (x, y, z, position) = (columns(x), columns(y), columns(z), columns(position));
+            for (lane, out) in out.iter_mut().enumerate().take(F::WIDTH) {
                 if let Some(out) = out.get_mut(joint) {
-                    *out = matrix.into();
+                    let column = |all: &[[f32; 4]; MAX_LANES]| Vec3A::from_vec4(all[lane].into());
+                    *out =
+                        Affine3A::from_cols(column(&x), column(&y), column(&z), column(&position));
                 }
             }
         }
@@ -153,36 +155,45 @@ impl<'a, F: Lane> Pose<'a, F> {
         let first = wanted().map(|(first, _)| *first).min().unwrap_or(0);
         let end = wanted().map(|(first, slice)| first + slice.len()).max().unwrap_or(0);
         for joint in first..end.min(self.frames.len()) {
-            let frame = self.frame(joint);
-            let matrices = matrices(Frame { position: frame.position + self.origin, ..frame });
-            for ((first, slice), matrix) in out.iter_mut().zip(matrices).take(F::WIDTH) {
+            let Frame { axes: Axes { x, y, z }, position } = self.frame(joint);
+            let p = position + self.origin;
+            let head = F::store_quads([x.x, x.y, x.z, y.x]);
+            let middle = F::store_quads([y.y, y.z, z.x, z.y]);
+            let tail = F::store_quads([z.z, p.x, p.y, p.z]);
+            for lane in 0..F::WIDTH {
+                let (first, slice) = &mut out[lane];
                 if let Some(out) = slice.get_mut(joint.wrapping_sub(*first)) {
-                    *out = matrix;
+                    // Whole quads, or the compiler moves one number at a time.
+                    let axes: &mut [f32; 9] = out.matrix3.as_mut();
+                    axes[..4].copy_from_slice(&head[lane]);
+                    axes[4..8].copy_from_slice(&middle[lane]);
+                    let [last, x, y, z] = tail[lane];
+                    (axes[8], out.translation) = (last, Vec3::new(x, y, z));
                 }
             }
         }
     }
 
-    /// Transposes each lane's trail to the start of `work`. What one lacks is zero.
+    /// Transposes what each lane carries for a step to the start of `work`. All are of one length.
     #[inline(always)]
-    pub(super) fn load_trails(&mut self, trails: [&[f32]; MAX_LANES], len: usize) {
-        for (quad, cells) in self.work[..len].as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            let [a, b, c, d] = self.lanes.load_quads(|lane| {
-                trails[lane].as_chunks().0.get(quad).copied().unwrap_or_default()
-            });
+    pub(super) fn load_carried(&mut self, carried: [&[Quad]; MAX_LANES]) {
+        let work = self.work.as_chunks_mut::<4>().0;
+        for (quad, cells) in work[..carried[0].len()].iter_mut().enumerate() {
+            let [a, b, c, d] = self.lanes.load_quads(|lane| carried[lane][quad]);
             *cells = [a.store(), b.store(), c.store(), d.store()];
         }
     }
 
+    /// The inverse. A lane that keeps nothing has an empty slice.
     #[inline(always)]
-    pub(super) fn store_trails(&self, mut trails: [&mut [f32]; MAX_LANES], len: usize) {
+    pub(super) fn store_carried(&self, carried: [&mut [Quad]; MAX_LANES], len: usize) {
         let lanes = self.lanes;
-        for (quad, [a, b, c, d]) in self.work[..len].as_chunks::<4>().0.iter().enumerate() {
+        for (quad, [a, b, c, d]) in self.work.as_chunks::<4>().0[..len].iter().enumerate() {
             let quads =
                 F::store_quads([lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)]);
-            for (trail, numbers) in trails.iter_mut().zip(quads).take(F::WIDTH) {
-                if let Some(kept) = trail.as_chunks_mut().0.get_mut(quad) {
-                    *kept = numbers;
+            for lane in 0..F::WIDTH {
+                if let Some(kept) = carried[lane].get_mut(quad) {
+                    *kept = quads[lane];
                 }
             }
         }
@@ -190,15 +201,6 @@ impl<'a, F: Lane> Pose<'a, F> {
 }
 
 #[inline(always)]
-fn matrices<F: Lane>(
-    Frame { axes: Axes { x, y, z }, position: p }: Frame<F>,
-) -> [Affine3; MAX_LANES] {
-    let first = F::store_quads([x.x, x.y, x.z, y.x]);
-    let second = F::store_quads([y.y, y.z, z.x, z.y]);
-    let third = F::store_quads([z.z, p.x, p.y, p.z]);
-    let mut matrices = [Affine3::ZERO; MAX_LANES];
-    for (lane, matrix) in matrices.iter_mut().enumerate().take(F::WIDTH) {
-        *matrix = Affine3::from_cols_slice([first[lane], second[lane], third[lane]].as_flattened());
-    }
-    matrices
+fn columns<F: Lane>(V3 { x, y, z }: V3<F>) -> [[f32; 4]; MAX_LANES] {
+    F::store_quads([x, y, z, z])
 }

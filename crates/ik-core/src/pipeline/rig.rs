@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::order::{self, Pending};
+use super::state::Carried;
 use crate::constraints::Layout;
 use crate::{ConstraintKind, Skeleton, Transform};
 
@@ -35,7 +36,8 @@ pub(super) struct Rig {
     pub driven: Vec<bool>,
     /// The most numbers for each character that a step needs in `Pose::work`.
     pub work: usize,
-    /// For each slot, the joints that its step changes.
+    /// For each slot, where in a character's numbers it keeps its own, and the joints that it changes.
+    pub carried: Vec<Carried>,
     pub moves: Vec<Vec<usize>>,
     /// The slot and the end joint of each limb or chain that reports its reach.
     pub limb_ends: Vec<(usize, usize)>,
@@ -55,8 +57,10 @@ impl Rig {
         let edges =
             || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
         let moves = steps.iter().map(|step| step.footprint.moves.clone()).collect();
+        let carried = Carried::in_a_row(steps.iter().map(|step| step.layout.carried_lens()));
         steps.retain(|step| !step.footprint.moves.is_empty());
-        let work = steps.iter().map(|step| step.footprint.work).max().unwrap_or(0);
+        let work = |step: &Pending| step.footprint.work.max(4 * carried[step.slot].quads().len());
+        let work = steps.iter().map(work).max().unwrap_or(0);
         order::sort(&mut steps, skeleton);
         let reaches = |step: &&Pending| {
             matches!(step.kind, ConstraintKind::TwoBoneIk | ConstraintKind::ChainIk)
@@ -108,6 +112,7 @@ impl Rig {
             animated,
             driven,
             work,
+            carried,
             moves,
             limb_ends,
             program,

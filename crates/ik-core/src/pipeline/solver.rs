@@ -6,6 +6,7 @@ use fearless_simd::{SimdBase, f32x8};
 
 use super::batch::{Batch, Depth, Scratch};
 use super::output::Outputs;
+use super::prefetch::prefetch_constraints;
 use super::simd::Instructions;
 use super::stopwatch::Stopwatch;
 use super::{Character, Simd, SolverTimes, Task, usable_dt};
@@ -18,6 +19,8 @@ pub struct Solver {
     simd: Simd,
     scratch: Scratch,
     watch: Stopwatch,
+    /// The state of a batch's characters that are out of turn.
+    undo: Vec<u8>,
 }
 
 /// What a batch is asked for.
@@ -104,14 +107,31 @@ impl Solver {
     }
 
     fn run_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
+        self.undo.clear();
+        for character in characters.iter().filter(|it| it.is_out_of_turn) {
+            character.write_all(&mut self.undo);
+        }
+        self.pose_batch(characters, outputs, job);
+        let undo = &mut &self.undo[..];
+        for character in characters.iter_mut().filter(|it| it.is_out_of_turn) {
+            character.read_all(undo).expect("it was just written");
+            character.is_out_of_turn = false;
+            character.skip(job.dt);
+        }
+    }
+
+    fn pose_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
         let Some(first) = characters.first() else { return };
-        let (rig, dt) = (&*Arc::clone(&first.rig), job.dt + first.lod_state.owed());
+        let (rig, dt) = (&*Arc::clone(&first.rig), (job.dt + first.lod_state.owed()).min(f32::MAX));
         let Job { depth, ground, .. } = job;
         if depth == Depth::Solved {
             characters.iter_mut().for_each(|it| it.lod_state.advance(&it.lod, dt));
         }
         let Self { scratch, watch, .. } = self;
         scratch.reserve(rig);
+        if characters.len() > 1 {
+            prefetch_constraints(characters);
+        }
         // One character is quicker alone than with seven empty lanes.
         let instructions =
             if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };

@@ -73,7 +73,7 @@ fn its_state_is_saved_and_starts_afresh_after_weight_0_or_a_bad_result() {
     let mut bone = Puppet::new(&head(), "Head", CustomStep::before(Stage::Early, Closure(clock)))
         .solved()
         .solved();
-    let saved = bone.character.state(bone.ids[0]);
+    let saved = bone.saved();
     let mut after = |edit: &dyn Fn(&mut Puppet)| {
         edit(&mut bone);
         bone.step();
@@ -82,7 +82,7 @@ fn its_state_is_saved_and_starts_afresh_after_weight_0_or_a_bad_result() {
     assert_eq!(after(&|bone| bone.settings::<CustomStep>().weight = 0.5), (Status::Solved, 1.5));
     assert_eq!(after(&|bone| bone.settings::<CustomStep>().weight = 0.0), (Status::Off, 0.0));
     assert_eq!(after(&|bone| bone.settings::<CustomStep>().weight = 1.0), (Status::Solved, 1.0));
-    assert_eq!(after(&|bone| bone.character.set_state(bone.ids[0], &saved)), (Status::Solved, 3.0));
+    assert_eq!(after(&|bone| bone.restore(&saved)), (Status::Solved, 3.0));
     assert_eq!(
         after(&|bone| bone.character.character_settings_mut().length_scale = f32::NAN),
         (Status::BadInput, 0.0)

@@ -2,9 +2,7 @@
 
 use fastrand::Rng;
 use ik_core::{
-    ChainIk, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge, LookAt,
-    PoseStep, PoseView, ReverseFk, RotationLimit, Simd, Soft, Solver, SplineIk, SpringBones,
-    SpringCollider, Stage, Transform, TwistBones, TwoBoneIk, Walker,
+    CopyRotation, CustomStep, FootIk, LookAt, Simd, Soft, Solver, SpringBones, Transform, TwoBoneIk,
 };
 
 use crate::support::*;
@@ -22,48 +20,9 @@ struct Actor {
 }
 
 fn crowd() -> Vec<Actor> {
-    let constraints = busy_constraints(1.0, |point| point).into_iter().chain([
-        ("Spine", SpringBones::new().center("Hips").tip_length(0.1).into()),
-        ("LeftArm", SpringBones::new().into()),
-        ("LeftThigh", SpringCollider::new().radius(0.2).tail(Vec3::Y * 0.4).into()),
-        ("Grip", SpringCollider::new().into()),
-        ("Neck", RotationLimit::new().swing_limit(5.0).into()),
-        ("Neck", CopyRotation::new().source("RightElbow").into()),
-        ("Grip", CopyPosition::new().source("Head").y(false).weight(0.1).into()),
-        ("LeftHand", ChainIk::new().root("Spine").target("RightElbow").into()),
-        ("LeftElbow", RotationLimit::new().hinge(Hinge::new().axis(Vec3::Y)).into()),
-        (
-            "Hips",
-            ReverseFk::new().tip("Head").pivot("Neck").controls([("Spine", Vec3::X * 9.0)]).into(),
-        ),
-        (
-            "Head",
-            SplineIk::new().root("Spine").point("Grip").match_end_roll(true).weight(0.2).into(),
-        ),
-        ("RightHand", TwistBones::new().bones([("RightElbow", 0.5)]).into()),
-        ("Grip", CopyTransform::new().source("Head", 1.0).keep_offset(true).into()),
-        ("Root", Walker::new().body("Hips").leg("LeftFoot").leg("RightFoot").weight(0.5).into()),
-        ("Hips", FootIk::new().lock(true).foot_length(0.2).into()),
-        ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
-    ]);
-    let puppet = Puppet::with_all(&biped(), constraints);
+    let puppet = busiest_person();
     let actor = |seed| Actor { puppet: puppet.clone(), rng: Rng::with_seed(seed), seed };
     (0..CROWD as u64).map(actor).collect()
-}
-
-/// Bobs by how long it has run.
-struct Wobble;
-
-impl PoseStep for Wobble {
-    fn solve(&self, pose: &mut PoseView) {
-        pose.state()[0] += pose.dt();
-        let height = pose.state()[0] % 0.1;
-        pose.shift(pose.joint(), Vec3::Y * height);
-    }
-
-    fn state_len(&self) -> usize {
-        1
-    }
 }
 
 impl Actor {
@@ -179,14 +138,36 @@ fn replay_from_a_clone_gives_the_same_bits() {
 }
 
 #[test]
-fn restored_constraint_state_replays_the_same_bits() {
-    let mut person = busy_person(&biped(), 1.0, |point| point);
-    person.settings::<LookAt>().turn_speed = 20.0;
-    person.step();
-    let saved: Vec<_> = person.ids.iter().map(|&id| (id, person.character.state(id))).collect();
-    let first = person.solved_on(&hillside());
-    let mut replay = first.clone().solved_on(&hillside());
-    assert_ne!(bits(&replay.character), bits(&first.character));
-    saved.iter().for_each(|(id, state)| replay.character.set_state(*id, state));
-    assert_eq!(bits(&replay.solved_on(&hillside()).character), bits(&first.character));
+fn state_that_is_restored_in_every_frame_changes_no_bit() {
+    let (mut steady, mut restored) = (crowd(), crowd());
+    for frame in 0..FRAMES {
+        for actor in &mut restored {
+            // On a character that has never run, so that nothing but the saved bytes carries over.
+            let (saved, old) = (actor.puppet.saved(), &actor.puppet.character);
+            let mut new = busiest_person();
+            new.character
+                .authored_mut()
+                .iter_mut()
+                .enumerate()
+                .for_each(|(joint, it)| *it = *old.authored(joint));
+            new.character.character_settings_mut().clone_from(old.character_settings());
+            actor.puppet.copy_settings_to::<TwoBoneIk>(&mut new);
+            actor.puppet.copy_settings_to::<LookAt>(&mut new);
+            actor.puppet.copy_settings_to::<FootIk>(&mut new);
+            actor.puppet.copy_settings_to::<SpringBones>(&mut new);
+            actor.puppet.copy_settings_to::<CopyRotation>(&mut new);
+            actor.puppet.copy_settings_to::<CustomStep>(&mut new);
+            new.restore(&saved);
+            actor.puppet = new;
+        }
+        let [want, got] =
+            [&mut steady, &mut restored].map(|it| play(it, Simd::Auto, frame..frame + 1));
+        assert_same_takes(got, want);
+    }
+}
+
+impl Puppet {
+    fn copy_settings_to<C: ik_core::Settings>(&mut self, other: &mut Self) {
+        other.settings::<C>().clone_from(self.settings());
+    }
 }

@@ -12,6 +12,7 @@ mod foot_ground;
 mod foot_motion;
 mod foot_planted;
 mod gizmos;
+mod hostile;
 mod limb_continuity;
 mod limb_degenerate;
 mod limb_fields;

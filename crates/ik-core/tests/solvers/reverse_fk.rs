@@ -12,7 +12,7 @@ fn random_controls(rng: &mut Rng, bones: usize) -> BoneMap<Vec3> {
 /// The same character with other settings, as `ik-world` binds it again.
 fn rebound(old: &Puppet, settings: ReverseFk) -> Puppet {
     let mut new = Puppet::new(&old.skeleton, "B0", settings);
-    new.character.set_state(new.ids[0], &old.character.state(old.ids[0]));
+    new.restore(&old.saved());
     new.solved()
 }
 

@@ -149,7 +149,7 @@ fn a_restored_state_replays_the_same_bits() {
     let (mut rng, mut hero) = (Rng::with_seed(4), soldier(weapon_rig(Layers::new())));
     (0..100).for_each(|_| play(&mut hero, &mut rng));
     let mut twin = soldier(hero.rig().clone());
-    twin.character.set_state(twin.ids[0], &hero.character.state(hero.ids[0]));
+    twin.restore(&hero.saved());
     for _ in 0..100 {
         play(&mut twin, &mut rng.clone());
         play(&mut hero, &mut rng);

@@ -6,9 +6,13 @@ use ik_core::{Node, Skeleton, Transform};
 use super::decompose::{decompose, is_sheared};
 use crate::document::Document;
 use crate::error::{Result, Within};
+use crate::limits::MAX_NODES;
 use crate::{Cause, Loss, Warning, schema};
 
 pub(crate) fn skeleton(document: &Document, warnings: &mut Vec<Warning>) -> Result<Skeleton> {
+    if document.nodes.len() > MAX_NODES {
+        return Err(Cause::TooLarge { limit: MAX_NODES, of: "nodes in a model" }.into());
+    }
     let parents = parents(document)?;
     let nodes = document.nodes.read_all(|index, node| {
         let name = if node.name.is_empty() { &format!("node_{index}") } else { &node.name };

@@ -91,3 +91,9 @@ fn a_very_deep_chain_needs_no_deep_stack() {
     let model = File::with_nodes(links.chain([json!({})]).collect()).model();
     assert_eq!(model.skeleton().model_pose(&[])[50_000].translation.x, 50_000.0);
 }
+
+#[test]
+fn more_nodes_than_the_limit_are_refused() {
+    let error = File::with_nodes(vec![json!({}); 100_001].into()).error();
+    assert!(error.to_string().contains("limit of 100000 nodes"), "{error}");
+}

@@ -30,7 +30,8 @@ pub(super) fn cast(field: &HeightField, sweep: &Sweep) -> Option<Hit> {
 
 /// For a ray straight up or down that is well inside one cell, as nearly all of a foot's are.
 fn only_cell_under(field: &HeightField, sweep: &Sweep) -> Option<(usize, usize)> {
-    let (scale, cells) = (field.scale().xz(), Vec2::new(field.ncols() as f32, field.nrows() as f32));
+    let (scale, cells) =
+        (field.scale().xz(), Vec2::new(field.ncols() as f32, field.nrows() as f32));
     let place = sweep.origin.xz() / scale + 0.5;
     let [least, most] = [-SLACK, SLACK].map(|slack| (place + slack / scale) * cells);
     let is_upright = sweep.is_ray() && sweep.direction.xz() == Vec2::ZERO;

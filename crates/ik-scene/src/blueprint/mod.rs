@@ -195,7 +195,8 @@ impl Resolver<'_> {
         ];
         for (what, place) in of_model.into_iter().filter(|_| entity.model.is_none()) {
             if let Some(place) = place {
-                self.problems.add(place, Cause::Needs { what, needs: "a `model` on the same entity" });
+                self.problems
+                    .add(place, Cause::Needs { what, needs: "a `model` on the same entity" });
             }
         }
         let is_packed = self.packs && entity.is_packed() && model.is_some();

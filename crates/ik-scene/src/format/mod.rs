@@ -11,6 +11,7 @@ mod limit;
 mod outline;
 mod read;
 mod shape;
+mod slips;
 mod staging;
 mod syntax;
 mod term;

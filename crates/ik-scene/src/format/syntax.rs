@@ -3,6 +3,7 @@
 use ron::Error;
 use ron::error::{Position, SpannedError};
 
+use super::slips;
 use super::value::{Fault, Value};
 use crate::{Cause, Noun};
 
@@ -54,6 +55,9 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
         }
         other => (first_token(unread), reworded(other)),
     };
+    let (before, after) = value.inner(text).surroundings();
+    let slip = slips::recognise(before, after).filter(|_| matches!(cause, Cause::Syntax { .. }));
+    let cause = slip.map_or(cause, |(message, help)| syntax(message, help));
     Fault { value: cause, place: value.inner(text).place() }
 }
 
@@ -84,6 +88,9 @@ fn reworded(error: &Error) -> Cause {
         Error::ExpectedNamedStructLike("Vec3") => ("expected three numbers", "write `(x, y, z)`"),
         Error::ExpectedStructLikeEnd => {
             ("expected `)`", "a position or rotation is three numbers, with a point for decimals")
+        }
+        Error::ExpectedDifferentLength { expected, .. } if expected.contains("3 f32") => {
+            ("expected three numbers", "write `(x, y, z)`")
         }
         Error::ExpectedArray => ("expected a list in square brackets", ""),
         Error::ExpectedMap => {

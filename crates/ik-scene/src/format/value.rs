@@ -43,6 +43,11 @@ impl<'a> Value<'a> {
         Place::new(self.source, self.start..self.start + self.text.len())
     }
 
+    /// The whole file before it, and from it on.
+    pub fn surroundings(self) -> (&'a str, &'a str) {
+        self.source.text.split_at(self.start)
+    }
+
     /// A slice that ron borrowed from this value's text.
     pub fn inner(self, text: &'a str) -> Self {
         let start = self.start + (text.as_ptr().addr() - self.text.as_ptr().addr());

@@ -7,6 +7,7 @@ use ik_core::{ClipMismatch, ModelError, Name, RangeError};
 use crate::Override;
 use crate::blueprint::MAX_ENTITIES;
 use crate::format::{MAX_DEPTH, VERSION};
+use crate::source::MAX_TEXT_BYTES;
 
 /// A longer list of names is no help.
 const MOST_NAMES_LISTED: usize = 16;
@@ -20,6 +21,10 @@ pub enum Cause {
     Unreadable { path: PathBuf, error: io::Error },
     #[error("{} looks like a model or JSON, not a RON scene or profile", path.display())]
     NotAScene { path: PathBuf },
+    #[error("{} is a Git LFS pointer, not the file itself: run `git lfs pull`", path.display())]
+    GitLfsPointer { path: PathBuf },
+    #[error("{} passes the limit of {} MiB for a scene, a profile or a script", path.display(), MAX_TEXT_BYTES >> 20)]
+    FileTooLarge { path: PathBuf },
     #[error("this is not UTF-8 text")]
     NotUtf8,
     #[error("{message}")]

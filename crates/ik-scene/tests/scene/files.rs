@@ -21,6 +21,37 @@ fn a_file_saved_on_windows_loads_and_its_lines_count_the_same() {
 }
 
 #[test]
+fn utf_16_of_either_byte_order_loads() {
+    let text = format!("\u{feff}{}", text("(name: \"Höhe😀\", position: (0, 2, 0))"));
+    for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+        let scene = load_bytes(&Vec::from_iter(text.encode_utf16().flat_map(bytes_of))).unwrap();
+        assert_near(at(&scene, "Höhe😀"), [0.0, 2.0, 0.0], 0.0);
+    }
+}
+
+#[test]
+fn windows_paths_lead_to_their_files_and_are_saved_as_portable_ones() {
+    let profile = "Profile(components: [LookAt(target_position: (9, 0, 0), max_angle: 90)])";
+    for written in [r"mes réglages\\turn.RON", r".\\mes réglages\turn.RON"] {
+        let scene = text(&format!("(name: \"Eye\", profile: \"{written}\")"));
+        let folder = folder_with(&[("mes réglages/turn.RON", profile), ("s.ron", &scene)]);
+        let scene = Scene::load(folder.path().join("s.ron"), &Options::default()).unwrap();
+        assert_near(pose(&scene, "Eye").rotation * glam::Vec3::Z, [1.0, 0.0, 0.0], 1e-5);
+        let copy = folder.path().join("mes réglages/copy.ron");
+        scene.save(&copy).unwrap();
+        assert_eq!(Scene::load(copy, &Options::default()).unwrap().hash(), scene.hash());
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("s.ron");
+    fs::File::create(&path).unwrap().set_len(65 << 20).unwrap();
+    assert!(refusal(Scene::load(path, &Options::default()))[0].contains("limit of 64 MiB"));
+}
+
+#[test]
 fn bare_carriage_returns_end_comments() {
     let scene = load_bytes(b"// One entity.\rScene(entities: [()])\r").unwrap();
     assert_eq!(scene.entities().count(), 1);
@@ -33,6 +64,8 @@ fn other_kinds_of_file_are_named_as_such() {
             .contains(":2:21: this is not UTF-8")
     );
     assert!(refusal(load_bytes(b"glTF\x02\0\0\0\xff"))[0].contains("looks like a model"));
+    let pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:0";
+    assert!(refusal(load_bytes(pointer))[0].contains("git lfs pull"));
     assert!(refusal(load_bytes(b""))[0].contains("empty"));
     assert!(
         refusal(Scene::load("nowhere.ron", &Options::default()))[0]

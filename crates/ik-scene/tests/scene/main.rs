@@ -17,6 +17,8 @@ mod movement;
 #[cfg(all(feature = "nav", feature = "lua"))]
 mod movers;
 mod overrides;
+#[cfg(all(feature = "rapier", feature = "lua"))]
+mod packed;
 mod poses;
 mod profiles;
 mod saving;

@@ -36,8 +36,8 @@ impl Renderer {
     pub fn new(scene: &Scene, view: &View) -> Result<Self, RenderError> {
         view.check()?;
         if scene.has_packed_models() {
- return Err(RenderError::Packed);
-}
+            return Err(RenderError::Packed);
+        }
         let mut cast = Cast::of(scene, view.bones);
         let poses = cast.family.poses(scene);
         let subject = Subject::new(&cast, &poses, view)?;

@@ -68,7 +68,11 @@ impl Recorder {
         let time = scene.time();
         if self.time.is_none() && scene.has_packed_models() {
             let needs = "a scene that is loaded with `Options::packing(false)`";
-            return Err(ik_scene::Problem::from(ik_scene::Cause::Needs { what: "a report", needs }).into());
+            return Err(ik_scene::Problem::from(ik_scene::Cause::Needs {
+                what: "a report",
+                needs,
+            })
+            .into());
         }
         let dt = self.time.map(|last| time - last);
         if dt == Some(0.0) {

@@ -50,6 +50,8 @@ pub(crate) struct Held {
     pub id: Result<ConstraintId, Box<Constraint>>,
     /// A hash of the bones that it turns or shifts, which its running state is about.
     pub(super) moves: u64,
+    /// What a snapshot calls it.
+    pub key: u64,
     /// What each field that is set leads to; `None` if it matches nothing.
     pub(super) links: Box<[(Field, Option<Entity>)]>,
 }
@@ -59,6 +61,8 @@ pub(crate) struct Held {
 pub(crate) struct Holder {
     pub entity: Entity,
     pub joint: u32,
+    /// What a snapshot calls its player.
+    pub key: u64,
     pub model: Option<Arc<Model>>,
     /// The joint of the model's first node, if all its nodes are joints in a row.
     pub first_node: Option<u32>,

@@ -10,6 +10,7 @@ use ik_core::{
 
 use super::bound::{Bound, Held, Holder};
 use super::joints::Joints;
+use super::keys::Keys;
 use super::kinds::{constraints_on, packed_constraints};
 use super::names::{Linked, Lookups, Resolver};
 use super::watch::{Watch, distinct};
@@ -49,7 +50,8 @@ pub(super) fn bind(
     let mut constraints: Vec<_> =
         linked.into_iter().map(|linked| binder.hold(linked, &joints, &mut builder)).collect();
     constraints.sort_by_key(|held| (held.joint, held.kind));
-    let holders = binder.holders(actors, &joints, &mut builder);
+    let keys = Keys::new(&skeleton);
+    let holders = binder.holders(actors, &joints, &keys, &mut builder);
     binder.check_poses(&constraints, &holders);
 
     let mut character = builder.build_sharing(rigs);
@@ -61,6 +63,7 @@ pub(super) fn bind(
             (hierarchy.entity(id), id).hash(&mut hasher);
         }
         held.moves = hasher.finish();
+        held.key = keys.of_constraint(held.joint, held.kind, moved);
     }
     let entities = &joints.ids[..joints.ids.partition_point(|id| id.node().is_none())];
     character.reserve_authored(entities.len());
@@ -106,6 +109,7 @@ impl Binder<'_> {
             links: linked.by_field(self.hierarchy),
             id: id.ok_or_else(|| Box::new(linked.constraint)),
             moves: 0,
+            key: 0,
         }
     }
 
@@ -132,6 +136,7 @@ impl Binder<'_> {
         &mut self,
         actors: &BTreeSet<Id>,
         joints: &Joints,
+        keys: &Keys,
         builder: &mut CharacterBuilder,
     ) -> Vec<Holder> {
         let (tree, mut holders) = (self.hierarchy, Vec::new());
@@ -152,6 +157,7 @@ impl Binder<'_> {
             holders.push(Holder {
                 entity,
                 joint,
+                key: keys.of_player(joint),
                 model: model.cloned(),
                 first_node: first_node.map(|first| first as u32),
                 is_packed: tree.is_packed(on),

@@ -5,6 +5,7 @@ mod bound;
 mod build;
 mod install;
 mod joints;
+mod keys;
 mod kinds;
 mod listing;
 mod movers;
@@ -29,7 +30,6 @@ pub(crate) use names::{find_target, is_skin_joint};
 pub(crate) use readings::Reading;
 use readings::Readings;
 use state::Carried;
-pub(crate) use state::Memories;
 pub(crate) use sync::capture_rests;
 use watch::Watchers;
 
@@ -105,8 +105,6 @@ pub(crate) struct Bindings {
     /// The characters that had `CharacterSettings` in the last frame, by the depth and id of those.
     pub tuned: Vec<(Slot, (u32, Id), CharacterSettings)>,
     movers: Movers,
-    /// What was restored since the last update.
-    restored: Vec<Memories>,
     /// How often a character has been bound.
     pub binds: u64,
 }
@@ -143,7 +141,6 @@ impl Bindings {
                 self.watch(parent);
             }
         }
-        self.finish_restoring();
         rebound
     }
 
@@ -226,6 +223,12 @@ impl Bindings {
     fn held(&self, on: Id, kind: ConstraintKind) -> Option<(Slot, &Held)> {
         let Role::Joint { slot, joint } = self.role(on) else { return None };
         Some((slot, self.bound(slot).held(joint, kind)?))
+    }
+
+    pub fn start_afresh(&mut self, member: Entity) {
+        if let Some(slot) = self.slot_of(member) {
+            self.character(slot).reset();
+        }
     }
 
     /// The character that an entity is part of, joint or not.

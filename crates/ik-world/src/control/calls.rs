@@ -2,9 +2,9 @@
 
 use ik_core::glam::Vec3;
 use ik_core::{
-    AnimationPlayer, ChainIk, ClipRef, ConstraintKind, ConstraintState, CopyPosition, CopyRotation,
-    CopyTransform, FootIk, LookAt, Model, Name, ReverseFk, RotationLimit, SplineIk, SpringBones,
-    Target, TwoBoneIk,
+    AnimationPlayer, ChainIk, ClipRef, ConstraintKind, CopyPosition, CopyRotation, CopyTransform,
+    FootIk, LookAt, Model, Name, ReverseFk, RotationLimit, SplineIk, SpringBones, Target,
+    TwoBoneIk,
 };
 
 use super::selection::{Controlled, component};
@@ -158,7 +158,7 @@ impl Controller<'_> {
             if let Some((slot, id)) =
                 self.control.bindings.running(chain.id, ConstraintKind::SpringBones)
             {
-                self.control.bindings.character(slot).set_state(id, &ConstraintState::default());
+                self.control.bindings.character(slot).reset_constraint(id);
             }
         }
         Ok(())

@@ -63,7 +63,7 @@ impl<H: Host> Member<'_, '_, H> {
             }
         }
         let heeds_lod = terms.switches.is_enabled && terms.switches.runs_constraints;
-        *is_due = !heeds_lod || character.is_due(terms.number);
+        *is_due = !heeds_lod || character.schedule(terms.number);
     }
 
     /// Reads its authored pose.
@@ -92,8 +92,11 @@ impl<H: Host> Member<'_, '_, H> {
     }
 
     /// Its pose stays where it was. Its root does not, since that is what a game goes by.
-    pub fn skip(&mut self, dt: f32, places: &Places) {
-        self.bound.character.skip(dt);
+    pub fn skip(&mut self, terms: Terms, places: &Places) {
+        self.bound.character.skip(terms.dt);
+        if !terms.switches.writes_outputs {
+            return;
+        }
         let root = &mut self.joints[self.bound.root_joint as usize];
         let local = root.local();
         root.set_world(|| {
@@ -128,7 +131,7 @@ impl<H: Host> Member<'_, '_, H> {
         Task::new(&mut self.bound.character, first, direct.map_or(packed, |bones| &mut bones.0))
     }
 
-    pub fn write(&mut self, scratch: &[Affine3], tree: &Hierarchy) {
+    pub fn write(&mut self, scratch: &[Affine3]) {
         for (loan, &matrix) in self.joints.iter_mut().zip(scratch) {
             loan.set_world(|| matrix.into());
         }
@@ -149,12 +152,12 @@ impl<H: Host> Member<'_, '_, H> {
                 skins.write(model, |node| Ok(matrices[node].into()));
             }
         }
-        if character.had_bad_input() {
-            self.report_bad_input(tree);
-        }
     }
 
-    fn report_bad_input(&mut self, tree: &Hierarchy) {
+    pub fn report_bad_input(&mut self, tree: &Hierarchy) {
+        if !self.bound.character.had_bad_input() {
+            return;
+        }
         let mut mishaps = std::mem::take(&mut self.bound.mishaps);
         let running = self.bound.running();
         let failed = running.filter(|&(_, id)| self.bound.character.status(id) == Status::BadInput);

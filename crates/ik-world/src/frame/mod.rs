@@ -49,6 +49,7 @@ pub(crate) struct Switches {
     pub was_enabled: bool,
     pub runs_constraints: bool,
     pub propagates_scenery: bool,
+    pub writes_outputs: bool,
     pub is_timed: bool,
 }
 
@@ -59,6 +60,7 @@ impl Default for Switches {
             was_enabled: true,
             runs_constraints: true,
             propagates_scenery: true,
+            writes_outputs: true,
             is_timed: false,
         }
     }
@@ -79,10 +81,15 @@ impl Frame<'_> {
         self.timings.gather += laps.lap();
         self.solve(plan, workers, &mut loans);
         laps.lap();
-        self.scatter_passives(&mut loans.entities[plan.joint_count()..]);
+        let writes_outputs = self.terms.switches.writes_outputs;
+        if writes_outputs {
+            self.scatter_passives(&mut loans.entities[plan.joint_count()..]);
+        }
         lender.take_back(loans);
         drop(queries);
-        self.scatter(world);
+        if writes_outputs {
+            self.scatter(world);
+        }
         self.timings.scatter += laps.lap();
     }
 }

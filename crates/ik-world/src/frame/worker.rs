@@ -1,5 +1,7 @@
 //! What one thread does with some characters that share a rig.
 
+use std::hint::black_box;
+
 use arrayvec::ArrayVec;
 use ik_core::Solver;
 use ik_core::glam::Affine3;
@@ -69,6 +71,13 @@ impl Worker {
     pub fn run<H: Host>(&mut self, mut job: Job<H>, Shared { terms, tree, places }: Shared) {
         let mut laps = Laps::start(terms.switches.is_timed);
         let mut due = ArrayVec::<Member<H>, MOST_IN_A_JOB>::new();
+        for bound in job.bounds.iter() {
+            black_box(bound.holders.first().map(|holder| holder.animation));
+            bound.character.prefetch();
+        }
+        for loan in job.holders.iter() {
+            black_box(loan.player.as_ref().map(|player| player.time));
+        }
         while let Some((seat, mut member)) = job.next_member() {
             if !seat.is_early {
                 member.begin(terms, tree);
@@ -77,19 +86,26 @@ impl Worker {
                 member.read_places(places);
                 due.push(member);
             } else {
-                member.skip(terms.dt, places);
+                member.skip(terms, places);
             }
         }
         let behind = |member: &Member<H>| member.bound.character.skipped_time().to_bits();
         due.sort_unstable_by_key(behind);
         let Some(joints) = due.first().map(|member| member.bound.joint_count()) else { return };
 
+        let writes_outputs = terms.switches.writes_outputs;
         for alike in due.chunk_by_mut(|a, b| behind(a) == behind(b)) {
             for batch in alike.chunks_mut(Solver::BATCH) {
                 batch.iter_mut().for_each(Member::read_pose);
                 self.timings.gather += laps.lap();
                 let scratch = self.matrices.chunks_mut(joints);
-                let tasks = batch.iter_mut().zip(scratch).map(|(it, scratch)| it.task(scratch));
+                let tasks = batch.iter_mut().zip(scratch).map(|(member, scratch)| {
+                    if writes_outputs {
+                        member.task(scratch)
+                    } else {
+                        (&mut member.bound.character).into()
+                    }
+                });
                 match terms.switches {
                     Switches { is_enabled: false, .. } => self.solver.propagate(tasks),
                     Switches { runs_constraints: false, .. } => self.solver.animate(tasks),
@@ -97,7 +113,10 @@ impl Worker {
                 }
                 laps.lap();
                 for (member, scratch) in batch.iter_mut().zip(self.matrices.chunks(joints)) {
-                    member.write(scratch, tree);
+                    if writes_outputs {
+                        member.write(scratch);
+                    }
+                    member.report_bad_input(tree);
                 }
                 self.timings.scatter += laps.lap();
             }

@@ -46,7 +46,12 @@ impl Crowd {
     const SIZE: usize = 91;
 
     pub fn new() -> Self {
-        let (mut world, model) = (World::new(), ik_samples::mannequin().into());
+        Self::in_world(World::new())
+    }
+
+    /// It moves the same if that world has held a multiple of eight entities.
+    pub fn in_world(mut world: World) -> Self {
+        let model = ik_samples::mannequin().into();
         let ball = world.spawn((Name::from("Ball"), Transform::IDENTITY));
         let people: Vec<_> = (0..Self::SIZE).map(|_| world.spawn(())).collect();
         for (index, &root) in people.iter().enumerate() {
@@ -89,6 +94,9 @@ impl Crowd {
                 .insert_one(bone("Spine"), CustomStep::after(Stage::Feet, Bob).bone("Spine1"))
                 .unwrap();
             world.insert_one(root, CharacterSettings::new().spring_weight(0.9)).unwrap();
+            if index >= 46 && index % 7 == 0 {
+                world.insert_one(root, Lod::new().every(3).phase(index as u32)).unwrap();
+            }
             if index % 9 == 4 {
                 let finger = weapon::Weapon::new().bone("").grip("").muzzle("RightHandIndex4");
                 let mut rig = WeaponRig::new().weapons([finger.sights(["RightHandIndex1".into()])]);

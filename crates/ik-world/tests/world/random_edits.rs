@@ -21,6 +21,13 @@ struct Editor {
 }
 
 impl Editor {
+    fn new(seed: u64) -> Self {
+        let mut editor =
+            Self { stage: Stage::default(), random: Rng::with_seed(seed), spawned: Vec::new() };
+        (0..6).for_each(|_| editor.spawn_chain());
+        editor
+    }
+
     fn name(&mut self) -> &'static str {
         NAMES[self.random.usize(..NAMES.len())]
     }
@@ -84,6 +91,18 @@ impl Editor {
         ModelInstance::new(&Arc::new(model), [self.entity(), self.entity()])
     }
 
+    /// A chain of three bones, whose last may watch something.
+    fn packed(&mut self) -> PackedModel {
+        let nodes =
+            [None, Some(0), Some(1)].map(|parent| Node::new(self.name(), parent, self.transform()));
+        let mut packed =
+            PackedModel::new(&Arc::new(Model::new(Skeleton::new(nodes.into()).unwrap())));
+        if self.random.bool() {
+            packed.insert(2, watch(self.target())).unwrap();
+        }
+        packed
+    }
+
     /// Puts the component on some entity, or at one chance in `removals` takes it off.
     fn toggle<C: Component>(&mut self, removals: u8, make: impl FnOnce(&mut Self) -> C) {
         let (entity, component) = (self.entity(), make(self));
@@ -95,7 +114,7 @@ impl Editor {
     }
 
     fn edit(&mut self) {
-        match self.random.u8(..17) {
+        match self.random.u8(..20) {
             0 | 1 if self.stage.world.len() < 30 => self.spawn_chain(),
             0..=2 => {
                 let entity = self.entity();
@@ -119,6 +138,8 @@ impl Editor {
             }),
             13 => self.toggle(4, Self::model),
             14 => self.toggle(2, |_| AnimationPlayer::new()),
+            17 | 18 => self.toggle(3, Self::packed),
+            19 => self.toggle(3, |it| Socket(it.random.usize(..4))),
             15 => {
                 let target = self.target();
                 let looks = self.stage.world.query_mut::<&mut LookAt>().into_iter();
@@ -172,9 +193,7 @@ fn outcome(stage: &mut Stage, propagates_scenery: bool) -> Vec<(Entity, [u32; 12
 fn a_runtime_that_saw_every_edit_agrees_with_a_fresh_one() {
     let (mut solved_limbs, mut most_waves) = (0, 0);
     for seed in 0..40 {
-        let mut editor =
-            Editor { stage: Stage::default(), random: Rng::with_seed(seed), spawned: Vec::new() };
-        (0..6).for_each(|_| editor.spawn_chain());
+        let mut editor = Editor::new(seed);
         for frame in 0..250 {
             (0..editor.random.u8(..5)).for_each(|_| editor.edit());
             let (stage, scenery) = (&mut editor.stage, seed % 4 != 0);
@@ -195,4 +214,44 @@ fn a_runtime_that_saw_every_edit_agrees_with_a_fresh_one() {
         }
     }
     assert!(solved_limbs > 2000 && most_waves > 2, "{solved_limbs} limbs, {most_waves} waves");
+}
+
+#[test]
+fn wild_numbers_and_stale_snapshots_among_the_edits_leave_no_poison() {
+    const WILD: [f32; 7] = [f32::NAN, f32::INFINITY, -1.0, 0.0, 1e-40, 3e30, f32::MAX];
+    for seed in 0..40 {
+        let (mut editor, mut saved) = (Editor::new(seed), Snapshot::new());
+        for _ in 0..150 {
+            (0..editor.random.u8(..5)).for_each(|_| editor.edit());
+            let wild = editor.random.choice(WILD).unwrap();
+            match editor.random.u8(..12) {
+                0 => editor.toggle(9, |it| Transform::at(it.vector() * wild)),
+                1 => editor.toggle(9, |it| it.transform().with_scale(Vec3::splat(wild))),
+                2 => editor.toggle(3, |_| SpringBones::new().tip_length(0.1).stiffness(wild)),
+                3 => editor.toggle(2, |_| CharacterSettings::new().length_scale(wild)),
+                4 | 5 => editor.toggle(3, |it| {
+                    Lod::new()
+                        .every(it.random.u32(..4))
+                        .asleep(it.random.bool())
+                        .rays(it.random.bool())
+                        .fade(wild)
+                }),
+                6 => editor.stage.update_by(wild),
+                7 => editor.stage.ik.save(&editor.stage.world, &mut saved),
+                8 => _ = editor.stage.ik.restore(&mut editor.stage.world, &saved),
+                _ => {}
+            }
+            editor.stage.update();
+        }
+        let world = &mut editor.stage.world;
+        world.query_mut::<&mut Transform>().into_iter().for_each(|it| *it = Transform::at(Vec3::Y));
+        world.query_mut::<&mut Lod>().into_iter().for_each(|it| *it = Lod::new());
+        world
+            .query_mut::<&mut CharacterSettings>()
+            .into_iter()
+            .for_each(|it| it.length_scale = 1.0);
+        (0..2).for_each(|_| editor.stage.update());
+        let outputs = editor.stage.world.query_mut::<&GlobalTransform>();
+        assert!(outputs.into_iter().all(|output| output.0.is_finite()), "seed {seed}");
+    }
 }

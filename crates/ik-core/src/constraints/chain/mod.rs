@@ -17,6 +17,7 @@ use crate::Name;
 use crate::fields::named_variants;
 use crate::math::{Axes, Local, Point, Turn};
 use crate::pipeline::{Sketch, Source, View};
+use crate::record::record;
 use crate::settings::settings;
 
 /// More would only hang a frame.
@@ -90,6 +91,8 @@ pub(crate) struct State {
     /// From the character's origin.
     pub target: Point,
 }
+
+record!(State { reacher, target });
 
 impl Bind for ChainIk {
     type Layout = Layout;

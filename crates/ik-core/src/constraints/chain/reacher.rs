@@ -14,6 +14,7 @@ use crate::Soft;
 use crate::constraints::BadInput;
 use crate::math::{Axes, Lanewise, Point, Turn};
 use crate::pipeline::View;
+use crate::record::record;
 
 /// Fresh starts that a stuck chain tries for one target, and how many of them in a frame while
 /// that moves smoothly.
@@ -56,6 +57,8 @@ pub(crate) struct Reacher {
     seed: u32,
     tried: u32,
 }
+
+record!(Reacher { strand, sides, goal, pole, solution, animated, shown, lag, seed, tried });
 
 impl Reacher {
     /// Turns all of `joints` but the last. Returns the axes of the last one's parent in chain space,

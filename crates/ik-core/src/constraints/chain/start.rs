@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::strand::Strand;
 use crate::math::{Point, Turn};
+use crate::record::record;
 
 /// How much the animation's own bow, as a share of the chain's length, outweighs any hint.
 /// At this, a knee that is bent by a degree keeps its side.
@@ -18,6 +19,8 @@ pub(super) struct Sides {
     /// From the line to the goal, where there is a pole.
     posed: Point,
 }
+
+record!(Sides { animated, posed });
 
 impl Strand {
     /// From the animated pose. A side swivels by at most `swivel` radians from where it was, so

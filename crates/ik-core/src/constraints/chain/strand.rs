@@ -7,6 +7,7 @@ use crate::RotationLimit;
 use crate::constraints::range::Range;
 use crate::math::{Axes, Lane, Local, Point, Turn, atan2};
 use crate::pipeline::View;
+use crate::record::record;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Joint {
@@ -25,6 +26,8 @@ pub(super) struct Joint {
     /// It has met its limit in this step of the finish.
     pub is_blocked: bool,
 }
+
+record!(Joint { animated, rotation, range, space, position, wanted, kept, is_blocked });
 
 impl Joint {
     /// Takes the allowed rotation that is nearest to this one, and says if a limit was in the way.
@@ -82,6 +85,8 @@ pub(super) struct Strand {
     /// Of all its bones together. Never zero, so that it can be divided by.
     pub length: f32,
 }
+
+record!(Strand { joints, length });
 
 impl Strand {
     /// Takes the animated pose as it is, and the limits. Says whether both are as they were.

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::math::{Axes, DEGREE, Frame, Point, Turn, unwrapped};
 use crate::pipeline::{Sketch, Source, View};
+use crate::record::record;
 use crate::settings::settings;
 use crate::{Gizmo, Name};
 
@@ -69,6 +70,8 @@ pub(crate) struct State {
     /// In radians: what `match_end_roll` came to.
     roll: f32,
 }
+
+record!(State { way, side, is_lagging, roll; skip points, lengths });
 
 impl Bind for SplineIk {
     type Layout = Layout;

@@ -4,6 +4,7 @@ use super::Walker;
 use super::build::Stand;
 use super::leg::{Leg, Phase};
 use crate::math::{DEGREE, Point, Turn, atan2};
+use crate::record::record;
 
 /// How much a foot with no ground counts, at the root's own floor. With no others it decides.
 const HELD_WEIGHT: f32 = 0.01;
@@ -18,6 +19,8 @@ pub(super) struct Body {
     /// The ground's rise for each level metre.
     slope: Point,
 }
+
+record!(Body { height, rise, slope });
 
 impl Body {
     /// The world height of the plane there.

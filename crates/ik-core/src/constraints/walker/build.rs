@@ -8,6 +8,7 @@ use super::{Walker, WalkerLeg};
 use crate::constraints::any_limb::AnyLimb;
 use crate::math::{Frame, Lane, Point, atan2};
 use crate::pipeline::View;
+use crate::record::record;
 
 /// The share of its length that a leg is stretched to at most, unless it is straighter at rest.
 const REACH: f32 = 0.97;
@@ -24,6 +25,8 @@ pub(super) struct Build {
     middle: Point,
 }
 
+record!(Build { up, floor, body, middle });
+
 /// One leg at rest, in the root's space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct LegBuild {
@@ -35,6 +38,8 @@ pub(super) struct LegBuild {
     /// Its place among the legs, counted round the body.
     pub rank: u32,
 }
+
+record!(LegBuild { hip, foot, length, bow, rank } where |it| it.rank < u32::MAX);
 
 /// The creature's floor in this frame: the plane that its root stands on.
 pub(super) struct Stand {
@@ -59,6 +64,8 @@ pub(super) struct LegShape {
     /// The farthest that it puts its foot from its hip.
     pub reach: f32,
 }
+
+record!(LegShape { hip, neutral, ankle, length, reach });
 
 impl Build {
     pub fn measure(layout: &Layout, legs: &mut [Leg], root: &Frame<f32>, view: &View) -> Self {

@@ -8,6 +8,7 @@ use super::travel::Travel;
 use crate::constraints::anchor::Anchor;
 use crate::math::{DEGREE, Point, sin_cos};
 use crate::pipeline::View;
+use crate::record::record;
 use crate::{Cast, Hit};
 
 /// Ground whose normal rises by less, 73° from level, is a wall.
@@ -29,6 +30,8 @@ pub(super) struct Plan {
     /// What the ray found, whether or not the leg reaches it.
     pub seen: Option<Point>,
 }
+
+record!(Plan { predicted, arrival, ray_origin, foothold, seen });
 
 pub(super) struct Scout<'a, 'v> {
     pub walker: &'a Walker,

@@ -3,6 +3,7 @@
 use super::leg::{Leg, Phase};
 use super::{Walker, WalkerLeg};
 use crate::math::smoothstep;
+use crate::record::record;
 
 /// Under this many leg lengths a second, the body is at rest.
 const AT_REST: f32 = 0.01;
@@ -27,6 +28,8 @@ pub(super) struct Gait {
     turns: u32,
 }
 
+record!(Gait { is_fast, speed, is_resting, turns });
+
 /// One leg's steps at this speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Pace {
@@ -39,6 +42,8 @@ pub(super) struct Pace {
     /// The share of its swing after which others may start theirs: under 1 only at a gallop.
     pub yields_at: f32,
 }
+
+record!(Pace { group, swing_time, lead, stride, yields_at });
 
 impl Gait {
     /// `length` is that of the mean leg.

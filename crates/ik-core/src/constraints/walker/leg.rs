@@ -8,6 +8,7 @@ use crate::constraints::anchor::Anchor;
 use crate::constraints::any_limb::LimbState;
 use crate::math::{Point, one_minus_exp, smoothstep};
 use crate::pipeline::View;
+use crate::record::{Record, record, take};
 
 /// A held foot makes for this many steps' heights above neutral, and so is soon past one.
 const HELD: f32 = 1.25;
@@ -20,6 +21,26 @@ pub(super) enum Phase {
     Swinging(Swing),
     /// The sole's offset from neutral.
     Held(Point),
+}
+
+impl Record for Phase {
+    fn save(&self, out: &mut Vec<u8>) {
+        match *self {
+            Self::Planted(anchor) => (0u8, anchor).save(out),
+            Self::Swinging(swing) => (1u8, swing).save(out),
+            Self::Held(offset) => (2u8, offset).save(out),
+        }
+    }
+
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        *self = match take::<u8>(from)? {
+            0 => Self::Planted(take(from)?),
+            1 => Self::Swinging(take(from)?),
+            2 => Self::Held(take(from)?),
+            _ => return None,
+        };
+        Some(())
+    }
 }
 
 impl Default for Phase {
@@ -47,6 +68,20 @@ pub(super) struct Leg {
     /// In the space of its first bone's parent.
     pub pole: Point,
 }
+
+record!(Leg {
+    build,
+    phase,
+    limb,
+    is_groping,
+    held_for,
+    shape,
+    room,
+    pace,
+    plan,
+    step_height,
+    pole
+});
 
 impl Leg {
     pub fn ride(&mut self, view: &View) {

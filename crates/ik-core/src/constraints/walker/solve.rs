@@ -11,6 +11,7 @@ use super::travel::Travel;
 use crate::constraints::{BadInput, FootEvent, FootEventKind, SolveAlone};
 use crate::math::{Axes, Frame, Point, Turn};
 use crate::pipeline::View;
+use crate::record::record;
 
 /// A foot whose joint is this share of the leg above the floor has a sole to lay on the ground.
 /// One that is lower is a point, and carries on from its leg.
@@ -28,6 +29,8 @@ pub(crate) struct State {
     /// Those of the last frame.
     pub events: Vec<FootEvent>,
 }
+
+record!(State { build, travel, gait, body, sunk, legs; skip events });
 
 impl SolveAlone for Walker {
     type State = State;

@@ -3,11 +3,12 @@
 use crate::constraints::anchor::Anchor;
 use crate::math::{Point, smoothstep};
 use crate::pipeline::View;
+use crate::record::record;
 
 /// After this share of a swing, the foot keeps to the foothold that it has.
 const COMMITTED: f32 = 0.7;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Swing {
     pub from: Anchor,
     pub to: Anchor,
@@ -20,6 +21,8 @@ pub(super) struct Swing {
     /// What changes of foothold have added, so that none moves the foot. It is gone by the footfall.
     detour: Point,
 }
+
+record!(Swing { from, to, progress, height, between, detour });
 
 impl Swing {
     pub fn new(from: Anchor, to: Anchor, height: f32, between: [Point; 3]) -> Self {

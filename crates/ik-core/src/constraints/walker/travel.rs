@@ -4,6 +4,7 @@ use crate::BodyId;
 use crate::constraints::anchor::Anchor;
 use crate::math::{Frame, Point, Turn, one_minus_exp};
 use crate::pipeline::View;
+use crate::record::record;
 
 /// Per second. It evens out a mover's stutter, and still answers within a few frames.
 const SMOOTHING: f32 = 20.0;
@@ -19,6 +20,8 @@ pub(super) struct Travel {
     spin: f32,
     is_known: bool,
 }
+
+record!(Travel { mark, front, velocity, spin, is_known });
 
 impl Travel {
     pub fn still(root: &Frame<f32>) -> Self {

@@ -5,6 +5,7 @@ use super::space::RootSpace;
 use crate::ClipRef;
 use crate::math::Rigid;
 use crate::pipeline::View;
+use crate::record::record;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Equipped {
@@ -18,6 +19,8 @@ pub(super) struct Equipped {
     pub in_camera: Rigid,
     pub in_hands: [Rigid; 2],
 }
+
+record!(Equipped { index, pose, pelvis, in_root, in_spine, in_camera, in_hands });
 
 impl Equipped {
     pub fn sample(index: usize, pose: &ClipRef, layout: &Layout, view: &mut View) -> Self {

@@ -13,6 +13,7 @@ use crate::constraints::any_limb::{AnyLimb, LimbState};
 use crate::constraints::{BadInput, SolveAlone};
 use crate::math::{Axes, DEGREE, Lanewise, Point, Rigid, unwrapped};
 use crate::pipeline::View;
+use crate::record::record;
 use crate::{Character, Reach};
 
 /// A limb that is off its goal by under this many metres is only off by rounding, and is not bent.
@@ -32,6 +33,8 @@ pub(crate) struct State {
     shown: (usize, usize, Option<usize>),
 }
 
+record!(State { equipped, limbs, layers, graph_change, aim, gaze; skip shown });
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Solved {
     state: LimbState,
@@ -40,6 +43,8 @@ pub(super) struct Solved {
     /// From the character's origin.
     pub target: Point,
 }
+
+record!(Solved { state, was_bent, target; skip end });
 
 impl SolveAlone for WeaponRig {
     type State = State;

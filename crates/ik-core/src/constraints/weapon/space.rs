@@ -49,12 +49,6 @@ pub(super) fn euler(degrees: Vec3) -> Turn {
     euler_degrees(degrees).into()
 }
 
-impl Default for Rigid {
-    fn default() -> Self {
-        Self::at(Point::default())
-    }
-}
-
 impl Rigid {
     pub(super) fn at(position: Point) -> Self {
         Self { position, rotation: Turn::IDENTITY }

@@ -9,6 +9,7 @@ use crate::constraints::BadInput;
 use crate::fields::{FieldError, FieldType, Path, Value};
 use crate::math::one_minus_exp;
 use crate::pipeline::View;
+use crate::record::record;
 use crate::settings::settings;
 
 /// A weight this close to its goal is at it, so that 0 and 1 are reached.
@@ -103,6 +104,8 @@ pub(super) struct LayerState {
     is_new: bool,
     numbers: Vec<f32>,
 }
+
+record!(LayerState { weight, is_new, numbers });
 
 impl LayerState {
     pub fn check(&self) -> Result<(), BadInput> {

@@ -1,5 +1,6 @@
 //! What the topics share.
 
+mod busiest;
 mod chains;
 mod checks;
 mod creature;
@@ -11,6 +12,7 @@ mod soldier;
 mod stack;
 mod tail;
 
+pub use busiest::*;
 pub use chains::*;
 pub use checks::*;
 pub use creature::*;

@@ -79,6 +79,22 @@ impl Puppet {
         self.character.settings_mut(*id.unwrap()).unwrap()
     }
 
+    /// The state of each constraint.
+    pub fn saved(&self) -> Vec<Vec<u8>> {
+        let mut saved = vec![Vec::new(); self.ids.len()];
+        self.ids
+            .iter()
+            .zip(&mut saved)
+            .for_each(|(&id, out)| self.character.save_constraint(id, out));
+        saved
+    }
+
+    pub fn restore(&mut self, saved: &[Vec<u8>]) {
+        for (&id, saved) in self.ids.iter().zip(saved) {
+            self.character.restore_constraint(id, saved).unwrap();
+        }
+    }
+
     pub fn status(&self) -> Status {
         self.character.status(self.ids[0])
     }

@@ -26,8 +26,7 @@ pub(super) const SPRING: Kind = Kind {
         let mut joints: Vec<_> = below.chain([of.entity()]).collect();
         joints.reverse();
         // The tip is among the moved bones only if it has a virtual end.
-        let bone =
-            |(index, base): (usize, Entity)| Bone::new(base, joints.get(index + 1).copied());
+        let bone = |(index, base): (usize, Entity)| Bone::new(base, joints.get(index + 1).copied());
         let bones = of.moved_bones().enumerate().map(bone).collect();
         Some(Box::new(Chain { bones, unrest: Some(Unrest::from(frame.time, of.entity())) }))
     },

@@ -123,7 +123,7 @@ fn the_shipped_scenes_state_limits_and_keep_them() {
         let is_crowd = fs::read_to_string(&path).unwrap().contains("crowd: (");
         let options =
             if is_crowd { Options::default().crowd_count(16) } else { Options::default() };
-        let mut scene = Scene::load(&path, &options).unwrap();
+        let mut scene = Scene::load(&path, &options.packing(false)).unwrap();
         let mut recorder = Recorder::for_limits(&scene);
         let report = record(&mut scene, &mut recorder, 10.0);
         assert!(!report.verdicts.is_empty(), "{name} states no limits");

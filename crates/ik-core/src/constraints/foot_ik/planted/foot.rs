@@ -13,6 +13,7 @@ use super::vault::{Departure, Vault};
 use crate::constraints::FootEventKind;
 use crate::constraints::anchor::Anchor;
 use crate::math::{DEGREE, Point, Turn, smoothstep};
+use crate::record::record;
 
 /// Legs a second at which a toe that has met a riser climbs it.
 const CLIMB: f32 = 2.0;
@@ -55,6 +56,28 @@ pub(super) struct Foot {
     pub turn: Turn,
     offset: Point,
 }
+
+record!(Foot {
+    sole,
+    pose,
+    leg,
+    habit,
+    stance,
+    swing,
+    shift,
+    yaw,
+    planted_at,
+    has_landed,
+    has_ground,
+    floor,
+    height,
+    arc,
+    clearance,
+    pins,
+    speed,
+    turn,
+    offset
+});
 
 impl Foot {
     pub fn is_planted(&self) -> bool {

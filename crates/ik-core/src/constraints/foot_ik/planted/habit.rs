@@ -6,6 +6,7 @@ use super::pose::{FootPose, HEEL};
 use super::stance::Stance;
 use super::swing::Swing;
 use crate::math::Point;
+use crate::record::record;
 
 /// Seconds, for a leg of a metre: of a swing and of the lead at its end, until one is known. They
 /// go by the root of the leg's length.
@@ -31,6 +32,8 @@ pub(super) struct Habit {
     /// The seconds of travel by which the clip then slides it.
     slide: Option<f32>,
 }
+
+record!(Habit { home, swing_time, lead, place, pivot, slide } where |it| it.pivot < 3);
 
 impl Habit {
     pub fn new(home: Point) -> Self {

@@ -4,6 +4,7 @@ use super::foot::Foot;
 use super::footing::Surroundings;
 use crate::constraints::foot_ik::Layout;
 use crate::math::{Point, Turn};
+use crate::record::record;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Hips {
@@ -13,6 +14,8 @@ pub(super) struct Hips {
     /// How far below the root its eased height is, which `max_hip_drop` counts from.
     lag: f32,
 }
+
+record!(Hips { drops, lag });
 
 /// A rigid motion of the body: a rise, and a pitch about the hind legs' tops.
 pub(super) struct Ride {

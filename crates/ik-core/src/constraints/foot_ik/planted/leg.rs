@@ -8,6 +8,7 @@ use crate::constraints::any_limb::LimbState;
 use crate::constraints::foot_ik::LegLayout;
 use crate::math::{Axes, DEGREE, Point, Turn, smoothstep};
 use crate::pipeline::View;
+use crate::record::record;
 
 /// Shares of its length: a leg is comfortable up to the first, and never straighter than the
 /// second, unless the clip has it so. Past that a knee snaps.
@@ -30,6 +31,8 @@ pub(super) struct Leg {
     /// How much more than in the clip the leg fell short.
     strain: f32,
 }
+
+record!(Leg { limb, heel_lift, give, strain });
 
 impl Leg {
     /// Keeps only the limb's memory, which is room to work in.

@@ -28,6 +28,7 @@ use crate::constraints::anchor::Anchor;
 use crate::constraints::{BadInput, FootEvent, SolveAlone};
 use crate::math::{Frame, Lane, Point, Turn, one_minus_exp};
 use crate::pipeline::{Sketch, View};
+use crate::record::record;
 
 /// Per second, for the root's velocity.
 const STEADYING: f32 = 20.0;
@@ -46,6 +47,8 @@ pub(crate) struct State {
     /// Those of the last frame.
     pub events: Vec<FootEvent>,
 }
+
+record!(State { own_up, own_front, mark, velocity, feet, hips; skip events });
 
 impl SolveAlone for FootIk {
     type State = State;

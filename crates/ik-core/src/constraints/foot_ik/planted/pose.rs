@@ -1,6 +1,7 @@
 //! A foot as the clip has it, and how that is kept above the clip's own floor.
 
 use crate::math::{Axes, Point, Turn, smoothstep};
+use crate::record::record;
 
 /// Indices into a sole's points.
 pub(super) const HEEL: usize = 0;
@@ -34,6 +35,24 @@ pub(super) struct FootPose {
     /// Of the leg.
     pub length: f32,
 }
+
+record!(FootPose {
+    hip,
+    ankle,
+    span,
+    axes,
+    toe,
+    toe_turn,
+    base,
+    up,
+    front,
+    side,
+    points,
+    lifts,
+    along,
+    height,
+    length
+});
 
 impl FootPose {
     /// Of its lowest point, in the clip.

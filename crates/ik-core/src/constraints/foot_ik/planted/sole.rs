@@ -4,6 +4,7 @@ use super::pose::FootPose;
 use crate::constraints::foot_ik::LegLayout;
 use crate::math::{Axes, Frame, Point, Turn};
 use crate::pipeline::View;
+use crate::record::record;
 
 /// Where nothing says otherwise: the foot's length over the ball's distance, and the heel's share of it.
 const TOE_TO_BALL: f32 = 1.45;
@@ -19,6 +20,8 @@ pub(super) struct Sole {
     pub home: Point,
 }
 
+record!(Sole { foot, toe, to_ball, home });
+
 /// In a joint's own space: the floor under it, and the ways to the front and to the side.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Tread {
@@ -26,6 +29,8 @@ struct Tread {
     front: Point,
     side: Point,
 }
+
+record!(Tread { floor, front, side });
 
 impl Sole {
     /// `up` and `front` are in the root's space. A foot with a toe points at that instead.

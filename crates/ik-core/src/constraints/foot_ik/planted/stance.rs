@@ -3,6 +3,7 @@
 use super::footing::Surroundings;
 use super::pose::FootPose;
 use crate::math::Point;
+use crate::record::record;
 
 /// To be planted, and then to stay so: the most height, in legs; the most speed over the ground, in
 /// metres a second; and the share of the root's speed that is added to that, since no clip matches
@@ -30,6 +31,10 @@ pub(super) struct Stance {
     /// The least height that it has had.
     floor: f32,
 }
+
+record!(Stance {
+    bears_weight, pivot, slide, dragged, points, lifts, floor
+} where |it| it.pivot < 3);
 
 impl Stance {
     /// In the `dt` seconds up to that pose, the root has `moved` over its ground.

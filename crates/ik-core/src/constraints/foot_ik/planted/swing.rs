@@ -6,6 +6,7 @@ use super::pose::FootPose;
 use super::vault::Vault;
 use crate::constraints::anchor::Anchor;
 use crate::math::{Point, one_minus_exp, smoothstep};
+use crate::record::record;
 
 /// Seconds, for a leg of a metre. They go by the root of its length.
 const SHUFFLE: f32 = 0.25;
@@ -15,7 +16,7 @@ const SHUFFLE_HEIGHT: f32 = 0.05;
 /// in a vault.
 const SURPRISE: [f32; 2] = [0.15, 0.5];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Swing {
     pub time: f32,
     pub duration: f32,
@@ -30,6 +31,10 @@ pub(super) struct Swing {
     /// With the point of the sole that it set out from.
     pub vault: Option<(Vault, usize)>,
 }
+
+record!(Swing {
+    time, duration, is_shuffle, is_whole, is_due, goal, vault
+} where |it| it.vault.is_none_or(|(_, pivot)| pivot < 3));
 
 impl Swing {
     pub fn step(habit: &Habit, pose: &FootPose, is_whole: bool) -> Self {

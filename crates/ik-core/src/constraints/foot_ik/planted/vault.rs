@@ -8,6 +8,7 @@ use super::pose::FootPose;
 use super::tread::{MARGIN, Section, stand};
 use crate::constraints::anchor::Anchor;
 use crate::math::{Point, smoothstep};
+use crate::record::record;
 
 /// The places along a step where the ground is looked at.
 const LOOKS: usize = 14;
@@ -35,7 +36,7 @@ pub(super) struct Departure {
     pub speed: f32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Vault {
     from: Anchor,
     pub to: Anchor,
@@ -47,6 +48,8 @@ pub(super) struct Vault {
     time: f32,
     duration: f32,
 }
+
+record!(Vault { from, to, shares, arcs, haste, time, duration });
 
 impl Vault {
     /// The way to the tread nearest to `goal`. `None` if the ground is even all the way, or ends.

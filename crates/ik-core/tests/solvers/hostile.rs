@@ -1,0 +1,161 @@
+//! Whatever goes in, no solver panics or hangs, and none is the worse for it afterwards.
+
+use fastrand::Rng;
+use ik_core::weapon::Layers;
+use ik_core::*;
+
+use crate::support::*;
+
+const DEGENERATE: [f32; 12] =
+    [0.0, -0.0, 1.0, -1.0, 1e-42, 1e-20, 1e-7, 180.0, 4e9, 3e30, -3e30, f32::MAX];
+const NOT_FINITE: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
+
+/// `IK_SEEDS` asks for a longer search.
+fn seeds() -> impl Iterator<Item = (Rng, Puppet)> {
+    let count = std::env::var("IK_SEEDS").map_or(150, |count| count.parse().unwrap());
+    let people = [busiest_person(), busiest_person(), soldier(weapon_rig(Layers::new()))];
+    (0..count).map(move |seed| (Rng::with_seed(seed), people[seed as usize % 3].clone()))
+}
+
+fn wild(rng: &mut Rng) -> f32 {
+    rng.choice([&DEGENERATE[..], &NOT_FINITE].concat()).unwrap()
+}
+
+/// Replaces one number or switch. Fields take no number that is not finite this way.
+fn spoil(value: &mut Value, rng: &mut Rng) {
+    let number = rng.choice(DEGENERATE).unwrap();
+    match value {
+        Value::Nil | Value::Number(_) => *value = number.into(),
+        Value::Bool(switch) => *switch ^= true,
+        Value::Vector(vector) if rng.bool() => *vector = Vec3::splat(number),
+        Value::Vector(vector) => vector[rng.usize(..3)] = number,
+        Value::List(items) => rng.choice(items).into_iter().for_each(|item| spoil(item, rng)),
+        Value::Record(fields) => {
+            rng.choice(fields).into_iter().for_each(|it| spoil(&mut it.1, rng))
+        }
+        _ => {}
+    }
+}
+
+fn spoil_a_field<C: Settings + Fields>(puppet: &mut Puppet, rng: &mut Rng) {
+    for &id in &puppet.ids {
+        if let Some(settings) = puppet.character.settings_mut::<C>(id).filter(|_| rng.u8(..4) == 0)
+        {
+            let (mut value, mut spoiled) = (settings.get("").unwrap(), settings.clone());
+            spoil(&mut value, rng);
+            if spoiled.set("", &value).is_ok() && spoiled.binds_like(settings) {
+                *settings = spoiled;
+            }
+        }
+    }
+}
+
+const SPOILERS: [fn(&mut Puppet, &mut Rng); 15] = [
+    spoil_a_field::<TwoBoneIk>,
+    spoil_a_field::<LookAt>,
+    spoil_a_field::<FootIk>,
+    spoil_a_field::<SpringBones>,
+    spoil_a_field::<SpringCollider>,
+    spoil_a_field::<RotationLimit>,
+    spoil_a_field::<CopyRotation>,
+    spoil_a_field::<CopyPosition>,
+    spoil_a_field::<CopyTransform>,
+    spoil_a_field::<ChainIk>,
+    spoil_a_field::<SplineIk>,
+    spoil_a_field::<ReverseFk>,
+    spoil_a_field::<TwistBones>,
+    spoil_a_field::<Walker>,
+    spoil_a_field::<WeaponRig>,
+];
+
+/// Answers every cast with these numbers.
+struct Nonsense(f32, Vec3, Vec3);
+
+impl Ground for Nonsense {
+    fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        for (cast, hit) in casts.iter().zip(hits) {
+            *hit = Some(Hit::new(self.0, cast.origin + self.1, self.2));
+        }
+    }
+}
+
+fn walk(puppet: &mut Puppet, frames: std::ops::Range<u8>) {
+    for frame in frames {
+        puppet.character.set_placement(Transform::at(Vec3::Z * 0.03 * f32::from(frame)));
+        puppet.step_on(&hillside(), DT);
+    }
+}
+
+#[track_caller]
+fn assert_finite(puppet: &Puppet, rng: &Rng) {
+    let is_finite = puppet.character.relative().iter().all(|joint| joint.is_finite());
+    assert!(is_finite, "the generator is at {}", rng.get_seed());
+}
+
+#[test]
+fn degenerate_settings_never_spoil_a_sound_pose() {
+    for (mut rng, mut puppet) in seeds() {
+        for frame in 0..30 {
+            SPOILERS.iter().for_each(|spoiler| spoiler(&mut puppet, &mut rng));
+            walk(&mut puppet, frame..frame + 1);
+            assert_finite(&puppet, &rng);
+        }
+    }
+}
+
+#[test]
+fn wild_poses_ground_and_time_steps_leave_no_poison() {
+    for (mut rng, mut puppet) in seeds() {
+        let (rest, mut fresh) = (puppet.character.authored_mut().to_vec(), puppet.clone());
+        walk(&mut puppet, 0..5);
+        for _ in 0..12 {
+            let vector =
+                |rng: &mut Rng| Vec3::from([(); 3].map(|()| [1.0, wild(rng)][rng.usize(..2)]));
+            let (number, [one, other]) = (wild(&mut rng), [(); 2].map(|()| vector(&mut rng)));
+            let local = &mut puppet.character.authored_mut()[rng.usize(..rest.len())];
+            match rng.u8(..9) {
+                0 => local.translation = one,
+                1 => local.scale = one,
+                2 => local.rotation = Quat::from_vec4(one.extend(number)),
+                3 => puppet.character.set_placement(Transform::at(one).with_scale(other)),
+                4 => puppet.character.character_settings_mut().length_scale = number,
+                5 => puppet.step_on(&Nonsense(number, one, other), DT),
+                6 => puppet.step_on(&Nonsense(0.5, Vec3::NEG_Y * 0.5, other), DT),
+                7 => puppet.step_on(&hillside(), number),
+                _ => puppet.character.authored_mut().copy_from_slice(&rest),
+            }
+            puppet.step_on(&hillside(), DT);
+        }
+        puppet.character.authored_mut().copy_from_slice(&rest);
+        *puppet.character.character_settings_mut() = CharacterSettings::new();
+        walk(&mut puppet, 0..3);
+        assert_finite(&puppet, &rng);
+        assert!(!puppet.character.had_bad_input(), "the generator is at {}", rng.get_seed());
+
+        puppet.character.reset();
+        [&mut puppet, &mut fresh].into_iter().for_each(|it| walk(it, 0..3));
+        assert!(bits(&puppet.character) == bits(&fresh.character), "at {}", rng.get_seed());
+    }
+}
+
+#[test]
+fn damaged_state_is_refused_or_harmless() {
+    let mut outcomes = [0; 2];
+    for (mut rng, mut puppet) in seeds() {
+        walk(&mut puppet, 0..rng.u8(1..25));
+        for (id, mut saved) in puppet.ids.clone().into_iter().zip(puppet.saved()) {
+            for _ in 0..rng.usize(1..4) {
+                let (at, word) = (rng.usize(..saved.len()), wild(&mut rng).to_le_bytes());
+                match rng.u8(..8) {
+                    0 => saved.truncate(at + 1),
+                    1..4 => saved[at] = rng.u8(..6),
+                    _ => saved[at..].iter_mut().zip(word).for_each(|(byte, new)| *byte = new),
+                }
+            }
+            outcomes[usize::from(puppet.character.restore_constraint(id, &saved).is_ok())] += 1;
+        }
+        walk(&mut puppet, 25..30);
+        assert_finite(&puppet, &rng);
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
+}

@@ -1,0 +1,52 @@
+//! A person with a constraint of every kind but a weapon.
+
+use ik_core::{
+    ChainIk, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge, PoseStep,
+    PoseView, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider, Stage, TwistBones,
+    Walker,
+};
+
+use super::*;
+
+pub fn busiest_person() -> Puppet {
+    let constraints = busy_constraints(1.0, |point| point).into_iter().chain([
+        ("Spine", SpringBones::new().center("Hips").tip_length(0.1).into()),
+        ("LeftArm", SpringBones::new().into()),
+        ("LeftThigh", SpringCollider::new().radius(0.2).tail(Vec3::Y * 0.4).into()),
+        ("Grip", SpringCollider::new().into()),
+        ("Neck", RotationLimit::new().swing_limit(5.0).into()),
+        ("Neck", CopyRotation::new().source("RightElbow").into()),
+        ("Grip", CopyPosition::new().source("Head").y(false).weight(0.1).into()),
+        ("LeftHand", ChainIk::new().root("Spine").target("RightElbow").into()),
+        ("LeftElbow", RotationLimit::new().hinge(Hinge::new().axis(Vec3::Y)).into()),
+        (
+            "Hips",
+            ReverseFk::new().tip("Head").pivot("Neck").controls([("Spine", Vec3::X * 9.0)]).into(),
+        ),
+        (
+            "Head",
+            SplineIk::new().root("Spine").point("Grip").match_end_roll(true).weight(0.2).into(),
+        ),
+        ("RightHand", TwistBones::new().bones([("RightElbow", 0.5)]).into()),
+        ("Grip", CopyTransform::new().source("Head", 1.0).keep_offset(true).into()),
+        ("Root", Walker::new().body("Hips").leg("LeftFoot").leg("RightFoot").weight(0.5).into()),
+        ("Hips", FootIk::new().lock(true).foot_length(0.2).into()),
+        ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
+    ]);
+    Puppet::with_all(&biped(), constraints)
+}
+
+/// Bobs by how long it has run.
+struct Wobble;
+
+impl PoseStep for Wobble {
+    fn solve(&self, pose: &mut PoseView) {
+        pose.state()[0] += pose.dt();
+        let height = pose.state()[0] % 0.1;
+        pose.shift(pose.joint(), Vec3::Y * height);
+    }
+
+    fn state_len(&self) -> usize {
+        1
+    }
+}

@@ -1,0 +1,54 @@
+//! Habits from other formats and other locales, told by the text round a syntax error.
+
+/// The message and the fix, for an error between `read` and `here`.
+pub(super) fn recognise(read: &str, here: &str) -> Option<(&'static str, &'static str)> {
+    let (before_bracket, within) = read.rsplit_once(['(', '[', '{']).unwrap_or(("", read));
+    let is_tuple = !within.contains(':');
+
+    let is_quaternion = if here.starts_with("Quat") {
+        names_rotation(read)
+    } else {
+        names_rotation(before_bracket) && within.matches(',').count() == 3 && !is_localised(within)
+            || names_rotation(before_bracket) && here.split(')').next()?.contains("w:")
+    };
+    if is_quaternion {
+        Some((
+            "a rotation is three angles, not a quaternion",
+            "write degrees about X, Y and Z, as in `(0, 90, 0)`",
+        ))
+    } else if is_tuple && is_localised(within)
+        || is_tuple && here.starts_with(';')
+        || !is_tuple && ends_in_digit_and_comma(read) && here.starts_with(is_digit)
+    {
+        Some(("this looks like a decimal comma", "write `0.5`, with commas only between values"))
+    } else if within.trim().is_empty() && here.starts_with("x:") {
+        Some(("a vector has no field names", "write `(x, y, z)` with numbers alone"))
+    } else if here.starts_with(['“', '”', '„', '‘', '’']) {
+        Some(("this is a typographic quote", "write `\"`"))
+    } else if here.starts_with(['−', '–']) {
+        Some(("this is a typographic minus", "write `-`"))
+    } else {
+        None
+    }
+}
+
+fn is_digit(letter: char) -> bool {
+    letter.is_ascii_digit()
+}
+
+fn ends_in_digit_and_comma(text: &str) -> bool {
+    text.strip_suffix(',').is_some_and(|rest| rest.ends_with(is_digit))
+}
+
+/// Some commas stand between digits and others before a space, as in `1,5, 2`.
+fn is_localised(numbers: &str) -> bool {
+    let after_commas = || numbers.split(',').skip(1);
+    after_commas().any(|it| it.starts_with(is_digit))
+        && after_commas().any(|it| it.starts_with(' '))
+}
+
+/// Whether the text ends with the name of a field that holds one.
+fn names_rotation(text: &str) -> bool {
+    let field = text.trim_end().trim_end_matches(':').trim_end();
+    field.ends_with("rotation") || field.ends_with("rest")
+}
