@@ -19,7 +19,7 @@ pub enum Cause {
     GitLfsPointer,
     /// The file is an FBX.
     Fbx,
-    /// The file is of this version of glTF or GLB, not of version 2.
+    /// The file needs a reader for this version of glTF or GLB, and not for 2.0.
     Version(String),
     /// The JSON is malformed, or a value has the wrong type, in the parser's words.
     Json(String),

@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use crate::Cause;
 use crate::data::slice;
 
-const GLB_HEADER: usize = 12;
+pub(crate) const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 
 pub(crate) struct Container<'a> {
@@ -68,7 +68,7 @@ fn word(bytes: &[u8], offset: usize) -> Result<usize, Cause> {
     Ok(slice(bytes, offset, 4)?.iter().rfold(0, |word, &byte| word << 8 | usize::from(byte)))
 }
 
-/// glTF forbids byte order marks and UTF-16, but Windows editors write both.
+/// glTF asks for UTF-8 with no byte order mark, but Windows editors write marks and UTF-16.
 fn as_utf8(text: &[u8]) -> Cow<'_, [u8]> {
     match Encoding::for_bom(text) {
         Some((encoding, _)) => encoding.decode(text).0.into_owned().into_bytes().into(),

@@ -98,15 +98,27 @@ pub(crate) fn typed<'de, T: Deserialize<'de>>(entry: impl Deserializer<'de>) -> 
 }
 
 fn check_version(root: &Value) -> Result<(), Cause> {
-    let version = match &root["asset"]["version"] {
-        Value::String(version) => version.clone(),
-        Value::Number(version) => version.to_string(),
-        _ => return Err(Cause::Invalid("this JSON has no asset.version, so it is not glTF")),
+    let stated = |key: &str| match &root["asset"][key] {
+        Value::String(version) => Some(version.clone()),
+        Value::Number(version) => Some(version.to_string()),
+        _ => None,
     };
-    match version.split('.').next() {
-        Some("2") => Ok(()),
-        _ => Err(Cause::Version(excerpt(&version))),
+    let version = stated("version")
+        .ok_or(Cause::Invalid("this JSON has no asset.version, so it is not glTF"))?;
+    if major_and_minor(&version).0 != 2 {
+        return Err(Cause::Version(excerpt(&version)));
     }
+    // A later 2.x reads as 2.0, unless it says that it cannot.
+    match stated("minVersion") {
+        Some(least) if major_and_minor(&least) > (2, 0) => Err(Cause::Version(excerpt(&least))),
+        _ => Ok(()),
+    }
+}
+
+/// A part that is absent, or no number, counts as 0.
+fn major_and_minor(version: &str) -> (u32, u32) {
+    let part = |at| version.split('.').nth(at).and_then(|part| part.parse().ok()).unwrap_or(0);
+    (part(0), part(1))
 }
 
 /// Makes `3.0` an integer, as glTF counts it, and drops the nulls that some exporters write for

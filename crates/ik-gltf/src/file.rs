@@ -24,8 +24,8 @@ pub(crate) fn size(path: &Path) -> Result<usize, Cause> {
 
 /// The real path of the file that `relative` names, with either kind of slash, within `folder`.
 pub(crate) fn find_within(folder: &Path, relative: &str) -> Result<PathBuf, Cause> {
-    // A colon marks a URL's scheme or a Windows drive.
-    if relative.starts_with(['/', '\\']) || relative.contains(':') {
+    // On Windows a colon marks a drive or a stream. Elsewhere it may be part of a name.
+    if relative.starts_with(['/', '\\']) || (cfg!(windows) && relative.contains(':')) {
         return Err(Cause::OutsideFolder);
     }
     // The text is judged first, so that no message tells what exists outside the folder.

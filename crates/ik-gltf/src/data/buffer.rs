@@ -32,8 +32,12 @@ impl Data<'_> {
     }
 
     fn external(&self, uri: &str) -> Result<Vec<u8>, Cause> {
-        let relative = percent_decode_str(uri).decode_utf8_lossy();
-        let path = file::find_within(self.folder.ok_or(Cause::NoFolder)?, &relative)?;
+        let folder = self.folder.ok_or(Cause::NoFolder)?;
+        // Only a bare colon before the first slash marks a scheme or a drive (RFC 3986, 4.2).
+        if uri.split(['/', '\\']).next().is_some_and(|first| first.contains(':')) {
+            return Err(Cause::OutsideFolder);
+        }
+        let path = file::find_within(folder, &percent_decode_str(uri).decode_utf8_lossy())?;
         let size = file::size(&path)?;
         if self.files_seen.borrow_mut().insert(path.clone()) {
             self.budget.add_input(size);

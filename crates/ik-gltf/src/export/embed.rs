@@ -33,8 +33,8 @@ pub(super) fn buffers(glb: &mut Glb, data: &Data) -> Vec<Warning> {
         homes.push(match data.buffer(index) {
             Ok(bytes) => Home { buffer: 0, offset: glb.store(bytes) },
             Err(error) => {
-                // One with no URI only stands in for compressed data.
-                if buffer["uri"].is_string() {
+                // One with no URI only stands in for compressed data, unless it is the GLB's own.
+                if buffer["uri"].is_string() || matches!(error.cause, Cause::CutShort { .. }) {
                     warnings.push(Loss::Attachment.because(error));
                 }
                 glb.other_buffers.push(buffer.clone());

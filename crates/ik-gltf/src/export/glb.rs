@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::json::{push, remove, set};
+use super::json::{push, set};
 use crate::Cause;
+use crate::container::GLB_HEADER;
 use crate::data::shape_of;
 use crate::limits::MAX_FILE_BYTES;
 
 /// Of chunks, and of the widest component that an accessor can have.
 const ALIGNMENT: usize = 4;
-const GLB_HEADER: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(super) struct Glb {
@@ -113,7 +113,6 @@ impl Glb {
 
     pub fn into_bytes(self) -> Result<Vec<u8>, Cause> {
         let Self { mut json, mut binary, other_buffers } = self;
-        remove(&mut json, "buffers");
         if !(binary.is_empty() && other_buffers.is_empty()) {
             // The others count from 1, and no buffer may be empty.
             binary.resize(binary.len().max(1), 0);

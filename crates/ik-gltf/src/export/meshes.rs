@@ -1,14 +1,14 @@
 //! Adds a model that has no file to keep: its nodes, skins, and meshes in plain colours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ik_core::glam::Mat4;
-use ik_core::{Influence, Mesh, Model, Node, Skin, Transform};
+use ik_core::{Influence, Mesh, Model, ModelError, Node, Skeleton, Skin, Transform};
 use serde_json::{Value, json};
 
 use super::Export;
 use super::glb::Usage;
-use crate::Error;
+use crate::{Cause, Error};
 
 const VERTICES: Option<Usage> = Some(Usage::Vertices);
 
@@ -22,9 +22,17 @@ enum Mover {
 impl Export {
     /// Adds a model without its clips, under `parent` or else to the default scene. Returns the
     /// index of its first node, which the others follow in their order. After them comes a node
-    /// for the meshes of each skin.
+    /// for the meshes of each skin. A skin's joints must share a root, so a model whose joints do
+    /// not, and that has no `parent`, gets one more node above all the others.
+    ///
+    /// Fails, and adds nothing, if a position or an inverse bind matrix is not finite.
     pub fn add_model(&mut self, model: &Model, parent: Option<usize>) -> Result<usize, Error> {
-        let first = self.add_skeleton(model.skeleton(), parent)?;
+        check_finite(model)?;
+        let first = if parent.is_none() && has_scattered_joints(model) {
+            self.add_skeleton(&under_one_root(model.skeleton())?, None)?
+        } else {
+            self.add_skeleton(model.skeleton(), parent)?
+        };
         let mut meshes = BTreeMap::<_, Vec<_>>::new();
         for mesh in model.meshes().iter().filter(|mesh| !mesh.triangles.is_empty()) {
             let mover = mesh.skin.map_or(Mover::Node(first + mesh.node), Mover::Skin);
@@ -74,6 +82,30 @@ impl Export {
     }
 }
 
+fn check_finite(model: &Model) -> Result<(), Cause> {
+    let mut positions = model.meshes().iter().flat_map(|mesh| &mesh.positions);
+    let mut binds = model.skins().iter().flat_map(Skin::inverse_binds);
+    if positions.all(|position| position.is_finite()) && binds.all(|bind| bind.is_finite()) {
+        Ok(())
+    } else {
+        Err(Cause::Invalid("a vertex or a skin holds a number that is not finite"))
+    }
+}
+
+fn has_scattered_joints(model: &Model) -> bool {
+    let root = |&joint: &usize| model.skeleton().ancestors(joint).last().unwrap_or(joint);
+    model.skins().iter().any(|skin| BTreeSet::from_iter(skin.joints().iter().map(root)).len() > 1)
+}
+
+/// The new root comes last, so that the others keep their indices.
+fn under_one_root(skeleton: &Skeleton) -> Result<Skeleton, ModelError> {
+    let mut nodes = skeleton.nodes().to_vec();
+    let root = nodes.len();
+    nodes.iter_mut().for_each(|node| node.parent = node.parent.or(Some(root)));
+    nodes.push(Node::new("Skeleton", None, Transform::IDENTITY));
+    Skeleton::new(nodes)
+}
+
 /// glTF lets a vertex name a joint only once, and wants joint 0 in the places left over.
 fn distinct(influence: &Influence) -> ([u16; 4], [f32; 4]) {
     let (mut joints, mut weights, mut used) = ([0; 4], [0.0; 4], 0);
@@ -89,6 +121,7 @@ fn distinct(influence: &Influence) -> ([u16; 4], [f32; 4]) {
 }
 
 fn matte(color: [f32; 4]) -> Value {
+    let color = color.map(|share| if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) });
     json!({
         "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": 0.6 },
         "alphaMode": if color[3] < 1.0 { "BLEND" } else { "OPAQUE" },

@@ -32,6 +32,8 @@ const HARMLESS_EXTENSIONS: [&str; 12] = [
     "MSFT_texture_",
     "VRM",
 ];
+/// Extensions of the springs are the exception: they change colliders and joints.
+const SPRING_EXTENSIONS: &str = "VRMC_springBone_";
 
 pub(crate) fn import(document: &Document, data: &Data) -> Result<Import> {
     let mut warnings = unknown_extensions(document)?;
@@ -47,7 +49,8 @@ pub(crate) fn import(document: &Document, data: &Data) -> Result<Import> {
 fn unknown_extensions(document: &Document) -> Result<Vec<Warning>> {
     let required = &document.extensions_required;
     let warnings = required.read_all(|index, name| {
-        let harmless = HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start));
+        let harmless = HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start))
+            && !name.starts_with(SPRING_EXTENSIONS);
         let reason = || required.locate(index, Cause::UnknownExtension(excerpt(name)));
         Ok((!harmless).then(|| Loss::Extension.because(reason())))
     })?;

@@ -95,7 +95,7 @@ impl<'a> Entry<'a> {
 
     /// Whether it is the index that 0.x's exporters write for no node.
     pub fn is_no_node(&self) -> bool {
-        matches!(self.read::<i64>(), Ok(-1))
+        matches!(self.read::<f64>(), Ok(-1.0))
     }
 
     /// As [`node`](Self::node), where there need be none.

@@ -28,6 +28,20 @@ fn a_path_may_be_percent_encoded_or_as_typed() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_colon_is_part_of_a_name_unless_it_ends_a_scheme() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("rig:hero.bin"), File::sliding().binary).unwrap();
+    for uri in ["rig%3Ahero.bin", "./rig:hero.bin"] {
+        assert_slides(sliding_from(uri, folder.path()));
+    }
+    for uri in ["rig:hero.bin", "C:\\hero.bin"] {
+        let error = sliding_from(uri, folder.path()).unwrap_err();
+        assert!(matches!(error.cause, Cause::OutsideFolder), "{uri}: {error}");
+    }
+}
+
+#[test]
 fn a_data_uri_may_be_base64_or_percent_encoded() {
     let file = File::sliding();
     let escaped: String = file.binary.iter().map(|byte| format!("%{byte:02x}")).collect();

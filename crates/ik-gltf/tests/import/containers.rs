@@ -83,4 +83,20 @@ fn only_required_extensions_that_may_matter_are_reported() {
     let mut file = File::one_node();
     file.json["extensionsRequired"] = json!(["EXT_texture_webp", "KHR_materials_unlit", "ACME_x"]);
     assert_says(file.model_and_warning().1, "extensionsRequired[2]: the extension \"ACME_x\"");
+    file.json["extensionsRequired"] =
+        json!(["VRMC_springBone", "VRMC_springBone_extended_collider"]);
+    assert_says(file.model_and_warning().1, "extensionsRequired[1]");
+}
+
+#[test]
+fn a_later_version_is_read_unless_it_rules_out_a_reader_of_2_0() {
+    let mut file = File::sliding();
+    for asset in [json!({ "version": "2.1" }), json!({ "version": "2.10", "minVersion": "2.0" })] {
+        file.json["asset"] = asset;
+        assert_slides(file.import());
+    }
+    for least in ["2.1", "2.10"] {
+        file.json["asset"]["minVersion"] = least.into();
+        assert_says(file.error(), &format!("version {least:?}"));
+    }
 }

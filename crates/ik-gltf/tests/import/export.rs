@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 use std::fs;
 
-use ik_core::glam::{Mat4, Quat, Vec3, Vec4};
-use ik_core::{Node, Transform};
+use ik_core::glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use ik_core::{Influence, Mesh, Model, Node, Skeleton, Skin, Transform};
 use ik_gltf::{Curve, Export, Loss};
 use serde_json::{Value, json};
 
@@ -208,4 +208,58 @@ fn morph_weights_are_interpolated_target_by_target() {
     assert_near(Vec3::new(first, second, 0.0), [1.0, 0.5, 0.0]);
     assert_eq!(morphs.sample(1, 0.5, morphs.rest()), morphs.rest());
     assert_says(&export.warnings()[0], "animations[1] > channels[0]");
+}
+
+#[test]
+fn a_binary_chunk_that_is_cut_short_is_not_dropped_in_silence() {
+    let mut source = File::sliding();
+    source.binary.truncate(8);
+    let export = export(&source);
+    let [warning] = export.warnings() else { panic!("{:?}", export.warnings()) };
+    assert_says(warning, "buffers[0]: the data is cut short");
+}
+
+/// A triangle that is skinned to two nodes, of which the first has no parent.
+fn skinned(second_parent: Option<usize>, bind: Affine3A, edit: impl Fn(&mut Mesh)) -> Model {
+    let nodes = [None, second_parent].map(|parent| Node::new("", parent, Transform::at(Vec3::Y)));
+    let mut model = Model::new(Skeleton::new(nodes.into()).unwrap());
+    let mut mesh = Mesh::new(0, TRIANGLE.map(Vec3::from).into(), vec![[0, 1, 2]]);
+    mesh.skin = Some(model.add_skin(Skin::new([(0, bind), (1, bind)])).unwrap());
+    mesh.influences = vec![Influence { joints: [0, 1, 0, 0], weights: [0.5, 0.5, 0.0, 0.0] }; 3];
+    edit(&mut mesh);
+    model.add_mesh(mesh).unwrap();
+    model
+}
+
+#[test]
+fn the_joints_of_a_skin_share_a_root_in_the_scene_and_keep_their_places() {
+    for (second_parent, nodes, height) in [(Some(0), 3, 2.0), (None, 4, 1.0)] {
+        let mut export = Export::new();
+        let model = skinned(second_parent, Affine3A::IDENTITY, |_| {});
+        assert_eq!(export.add_model(&model, None).unwrap(), 0);
+        let file = written(export);
+        let model = file.model();
+        let skeleton = model.skeleton();
+        let [first, second] = [0, 1].map(|joint| skeleton.ancestors(joint).last().unwrap_or(joint));
+        assert_eq!((first, skeleton.nodes().len()), (second, nodes));
+        assert!(file.json["scenes"][0]["nodes"].as_array().unwrap().contains(&json!(first)));
+        assert_near(skeleton.model_pose(&[])[1].translation.into(), [0.0, height, 0.0]);
+    }
+}
+
+#[test]
+fn a_model_brings_no_number_that_gltf_forbids() {
+    let mut export = Export::new();
+    for model in [
+        skinned(Some(0), Affine3A::NAN, |_| {}),
+        skinned(Some(0), Affine3A::IDENTITY, |mesh| mesh.positions[1].x = f32::INFINITY),
+    ] {
+        assert_says(export.add_model(&model, None).unwrap_err(), "not finite");
+    }
+    assert_eq!(export.nodes(), []);
+
+    let glowing = |mesh: &mut Mesh| mesh.color = [4.0, -1.0, f32::NAN, 0.5];
+    export.add_model(&skinned(Some(0), Affine3A::IDENTITY, glowing), None).unwrap();
+    let material = &written(export).json["materials"][0];
+    assert_eq!(material["pbrMetallicRoughness"]["baseColorFactor"], json!([1.0, 0.0, 1.0, 0.5]));
 }

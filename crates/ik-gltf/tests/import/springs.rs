@@ -51,8 +51,10 @@ fn chains(model: &Model) -> Vec<(usize, &str, f32)> {
 
 #[test]
 fn an_old_tree_follows_the_first_listed_child_and_branches_at_the_others() {
-    let model = old(json!([{ "bones": [1], "center": -1 }])).model();
-    assert_eq!(chains(&model), [(1, "D", 0.07), (2, "B", 0.07)]);
+    for no_node in [json!(-1), json!(-1.0)] {
+        let model = old(json!([{ "bones": [1], "center": no_node }])).model();
+        assert_eq!(chains(&model), [(1, "D", 0.07), (2, "B", 0.07)]);
+    }
 }
 
 #[test]
