@@ -59,7 +59,8 @@ impl Scripts {
     /// Gives each script that starts from now on one more global.
     ///
     /// `make` is called with that script's Lua state and entity, and must return a value of that
-    /// state. What a Rust function does is not metered.
+    /// state. What a Rust function does is not metered, and a panic in one unwinds out of
+    /// [`update`](Self::update).
     ///
     /// ```
     /// let mut scripts = ik_lua::Scripts::new()?;

@@ -11,7 +11,7 @@ mod meter;
 
 use std::sync::Arc;
 
-use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Thread};
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Thread, Value};
 
 pub(crate) use blame::Blame;
 use heap::Heap;
@@ -82,6 +82,7 @@ impl Sandbox {
         let kernel = kernel::new(&lua, &meter)?;
         let globals = library::new_globals(&lua, &standard, &kernel)?;
         let string_metatable = library::new_string_metatable(&lua, &globals)?;
+        meter.metatables.raw_set(&string_metatable, true)?;
         let (enter, link): (Function, _) = (kernel.get("enter")?, kernel.get("link")?);
         let thread = lua.create_thread(enter.clone())?;
         meter.watch(&thread)?;
@@ -119,7 +120,8 @@ impl Turn<'_> {
     pub fn call(&self, function: &Function, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
         let Sandbox { meter, thread, enter, .. } = self.sandbox;
         thread.reset(enter.clone())?;
-        let outcome = thread.resume::<bool>((function, arguments));
+        // Reading what was thrown resumes a panic of the host's.
+        let outcome = thread.resume::<(bool, Value)>((function, arguments)).map(|(ok, _)| ok);
         let last_line = meter.take_last_line();
         let mut error = match (meter.verdict(), outcome) {
             (Some(verdict), _) => verdict,

@@ -1,3 +1,4 @@
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -57,4 +58,21 @@ fn despawning_gives_a_scripts_memory_back() {
 fn a_state_without_a_library_is_refused() {
     let lua = Lua::new_with(StdLib::MATH, LuaOptions::default()).unwrap();
     assert!(Scripts::in_state(&lua).unwrap_err().to_string().contains("coroutine"));
+}
+
+#[test]
+fn a_panic_in_an_offered_function_reaches_the_host() {
+    for source in ["fail()", "pcall(pcall, fail)", "coroutine.resume(coroutine.create(fail))"] {
+        let strict = Lua::new_with(StdLib::ALL_SAFE, LuaOptions::new().catch_rust_panics(false));
+        for mut stage in
+            Stage::of_each_kind().into_iter().chain([Stage::in_state(&strict.unwrap())])
+        {
+            stage.scripts.offer("fail", |lua, _| {
+                lua.create_function::<_, (), ()>(|_, ()| resume_unwind(Box::new(7_u8)))
+            });
+            stage.spawn(source);
+            let panic = catch_unwind(AssertUnwindSafe(|| stage.try_frame())).expect_err(source);
+            assert_eq!(panic.downcast_ref(), Some(&7_u8), "{source}");
+        }
+    }
 }

@@ -70,7 +70,11 @@ fn a_slow_hoarder_is_stopped_and_a_maker_of_garbage_is_not() {
     let mut stage = Stage::new();
     stage.scripts.set_limits(Limits::default().with_memory(100_000));
     let hoarder = stage.spawn("t = {} function on_update() t[#t + 1] = ('x'):rep(1000) end");
-    stage.spawn("kept = ('x'):rep(50000) function on_update() local _ = kept .. 'x' end");
+    // Within the limit even while it holds the copy, wherever in a frame the meter looks.
+    for padding in 0..8 {
+        let update = format!("local _ = kept .. 'x' for _ = 1, {padding} do end");
+        stage.spawn(&format!("kept = ('x'):rep(45000) function on_update() {update} end"));
+    }
     let errors: Vec<_> = (0..300).flat_map(|_| stage.try_frame().1).collect();
     let stopped: Vec<_> = errors.into_iter().map(|error| (error.entity, error.cause)).collect();
     assert_eq!(stopped, [(Some(hoarder), Cause::TooMuchMemory)]);
@@ -84,4 +88,26 @@ fn the_budget_is_renewed_each_frame() {
     assert_eq!([stage.frame(), stage.frame()], [["done"], ["done"]]);
     stage.scripts.set_limits(Limits::default().with_work(5000));
     assert_eq!(stage.try_frame().1[0].cause, Cause::TooMuchWork);
+}
+
+#[test]
+fn the_metatable_of_strings_is_metered_like_any_other() {
+    let sources = [
+        "getmetatable('').__close = long local x <close> = '' while true do end",
+        "getmetatable('').__tostring = long local m = {__close = long}
+        local x <close> = setmetatable({}, m) m.__close = nil while true do end",
+    ];
+    for source in sources {
+        for mut stage in Stage::of_each_kind() {
+            stage.scripts.set_limits(Limits::default().with_work(10_000));
+            let (sender, finished) = std::sync::mpsc::channel();
+            stage.scripts.offer("finish", move |lua, _| {
+                let sender = sender.clone();
+                lua.create_function(move |_, ()| Ok(sender.send(()).is_ok()))
+            });
+            stage.spawn(&format!("function long() for _ = 1, 1e5 do end finish() end {source}"));
+            assert_eq!(stage.try_frame().1[0].cause, Cause::TooMuchWork, "{source}");
+            assert!(finished.try_recv().is_err(), "{source}");
+        }
+    }
 }

@@ -34,16 +34,26 @@ function env.setmetatable(object, metatable)
   return setmetatable(object, metatable)
 end
 
+local is_reporting = false
+
 local function report(thrown)
-  if type(thrown) ~= "userdata" then
+  -- mlua throws a Rust panic again from any Rust function that is given it, as `uncaught` was.
+  if is_reporting then
+    is_reporting = false
+    return thrown
+  end
+  if type(thrown) ~= "userdata" and type(thrown) ~= "string" then
     local ok, text = pcall(kernel.tostring, thrown)
     if ok then thrown = text end
   end
+  is_reporting = true
   uncaught(thrown)
+  is_reporting = false
 end
 
--- The body of the script's thread. An error from a hook is userdata, so `report` runs none of the
--- script's code while hooks are off.
+-- The body of the script's thread. An error from within a hook is userdata or a string, so `report`
+-- runs none of the script's code while hooks are off.
 function kernel.enter(handler, ...)
-  return (xpcall(handler, report, ...))
+  local ok, thrown = xpcall(handler, report, ...)
+  return ok, not ok and thrown
 end
