@@ -41,8 +41,11 @@ impl Body<'_> {
         work(Body { mover, position: Vec3::ZERO, cast, queries })
     }
 
-    pub fn pose_of(&self, collider: ColliderHandle) -> Option<Pose> {
-        self.queries.colliders.get(collider).map(|collider| *collider.position())
+    /// `None` once it is no longer ground: a host may switch a collider off and park it elsewhere.
+    pub fn pose_of(&self, handle: ColliderHandle) -> Option<Pose> {
+        let QueryPipeline { bodies, colliders, filter, .. } = self.queries;
+        let collider = colliders.get(handle)?;
+        filter.test(bodies, handle, collider).then(|| *collider.position())
     }
 
     /// How far the capsule hovers over level ground: more than its skin, so that it never scrapes.

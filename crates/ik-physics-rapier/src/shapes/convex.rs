@@ -18,6 +18,8 @@ pub(super) fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
     let enter = |sweep: &Sweep| match shape.as_typed_shape() {
         _ if !sweep.is_ray() => close_in(shape, sweep),
         TypedShape::Cylinder(_) | TypedShape::Cone(_) => close_in(shape, sweep),
+        // A flat hull has a front and a back, and no faces to clip at around them.
+        TypedShape::ConvexPolyhedron(hull) if hull.faces().len() < 4 => close_in(shape, sweep),
         TypedShape::ConvexPolyhedron(hull) => clip_ray(hull, sweep),
         _ => {
             let entry = shape.cast_local_ray_and_get_normal(&sweep.ray(), sweep.length, true)?;

@@ -165,3 +165,17 @@ fn casting_allocates_nothing() {
     assert_eq!(allocations.count_total, 0);
     assert!(hit_count > 400);
 }
+
+#[test]
+fn a_flat_hull_is_met_only_within_its_outline() {
+    let corners = [Vec3::ZERO, Vec3::X * 4.0, Vec3::Z * 4.0, Vec3::new(2.1, 0.0, 2.1)];
+    for corners in [&corners[..3], &corners] {
+        let physics = world_of([ColliderBuilder::convex_hull(corners).unwrap()]);
+        for cast in ray_and_sphere(down_from([1.0, 1.0, 1.0])) {
+            assert_meets_level(&physics, cast, 0.0);
+        }
+        for cast in ray_and_sphere(down_from([3.5, 1.0, 3.5])) {
+            assert_eq!(first_hit(&physics, cast), None);
+        }
+    }
+}

@@ -285,3 +285,19 @@ fn bad_numbers_are_refused_or_ignored() {
     let refused = yard.motor.step(&ground, &yard.caster, &mover, &mover.input, &mut yard.root, 0.1);
     assert_eq!(refused.unwrap_err().to_string(), "`radius` must be from 0.01 to 100");
 }
+
+#[test]
+fn a_platform_that_is_no_longer_ground_does_not_take_it_along() {
+    let switches: [fn(&mut Collider); 2] = [|it| it.set_enabled(false), |it| it.set_sensor(true)];
+    for switch_off in switches {
+        let mut yard = Yard::new(60.0);
+        let deck = ColliderBuilder::cuboid(2.0, 0.5, 2.0).translation(Vec3::Y * 2.5);
+        let deck = yard.physics.insert_collider(deck, None);
+        yard.root.translation = Vec3::Y * 3.0;
+        yard.plays_on_the_ground(0.1, Vec3::ZERO);
+        switch_off(&mut yard.physics.colliders[deck]);
+        yard.physics.colliders[deck].set_translation(Vec3::new(50.0, 2.5, 0.0));
+        yard.play(2.0, Vec3::ZERO);
+        yard.assert_at(Vec3::ZERO, 1e-3);
+    }
+}
