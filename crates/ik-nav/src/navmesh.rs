@@ -84,7 +84,11 @@ impl NavMesh {
     }
 
     /// Shows a [path](Self::path), laid on the ground.
-    pub fn draw_path(&self, corners: impl IntoIterator<Item = Vec3>, draw: &mut dyn DebugDraw) {
+    pub(crate) fn draw_path(
+        &self,
+        corners: impl IntoIterator<Item = Vec3>,
+        draw: &mut dyn DebugDraw,
+    ) {
         let mut corners = corners.into_iter();
         let Some(mut last) = corners.next() else { return };
         for corner in corners {
