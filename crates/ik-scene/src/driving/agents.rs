@@ -12,6 +12,10 @@ use crate::movement::{KeyedPath, RunningMotion};
 use crate::physics::{Hierarchy, Physics};
 use crate::{Cause, WorldPose};
 
+/// Seconds between searches for a target that matches nothing. The number of entities shows most
+/// spawns at once, but not a new name, nor a spawn that comes with a despawn.
+const SEARCH_INTERVAL: f32 = 1.0;
+
 /// Agents of one size share a navmesh, which lasts as long as any of them has that size.
 #[derive(Default)]
 pub(super) struct NavMeshes(Vec<Weak<Baked>>);
@@ -36,6 +40,7 @@ struct Quarry {
     target: Target,
     entity: Option<Entity>,
     among: u32,
+    age: f32,
 }
 
 impl Agent {
@@ -130,19 +135,20 @@ impl Agent {
         if agent.target == Target::None {
             return agent.target_position;
         }
-        let Surroundings { world, runtime, warnings, .. } = around;
+        let Surroundings { world, runtime, warnings, dt, .. } = around;
         let holds = |old: &Quarry| {
+            let is_recent = old.among == world.len() && old.age < SEARCH_INTERVAL;
             old.target == agent.target
-                && old.entity.map_or(old.among == world.len(), |found| world.contains(found))
+                && old.entity.map_or(is_recent, |found| world.contains(found))
         };
         let quarry = self.quarry.take().filter(holds).unwrap_or_else(|| {
             let found = runtime.control(world).on(entity).find(&agent.target);
             let blame =
                 |why: Box<_>| warnings.blame(entity, "NavAgent", "target", Cause::Runtime(*why));
             let entity = found.map_err(blame).ok().flatten();
-            Quarry { target: agent.target.clone(), entity, among: world.len() }
+            Quarry { target: agent.target.clone(), entity, among: world.len(), age: 0.0 }
         });
-        let found = self.quarry.insert(quarry).entity;
+        let found = self.quarry.insert(Quarry { age: quarry.age + *dt, ..quarry }).entity;
         let placed = found.and_then(|found| Hierarchy::of(world).authored_world(found));
         self.is_lost = placed.is_none();
         placed.map(|placed| placed.translation.into())
@@ -168,4 +174,33 @@ fn static_triangles(world: &World, physics: &Physics) -> Vec<[Vec3; 3]> {
         }
     }
     triangles
+}
+
+#[cfg(test)]
+mod tests {
+    use ik_core::{MoverStatus, Name, Transform};
+
+    use super::*;
+    use crate::{Options, Scene};
+
+    #[test]
+    fn a_target_is_found_that_leaves_the_number_of_entities_as_it_was() {
+        let text = r#"(entities: [
+            (name: "Floor", position: (0, -0.5, 0), components: [Collider(shape: Box(size: (6, 1, 6)))]),
+            (name: "Hero", components: [Mover(driver: Ai), NavAgent(target: "Door")]),
+        ])"#;
+        let mut scene = Scene::from_text(text, "test.ron", &Options::default()).unwrap();
+        let play = |scene: &mut Scene| {
+            let end = scene.time() + 3.0;
+            while scene.time() < end {
+                scene.step();
+            }
+            scene.world_mut().query_mut::<&MoverStatus>().into_iter().next().unwrap().nav
+        };
+        let prop = scene.world_mut().spawn((Transform::IDENTITY,));
+        assert_eq!(play(&mut scene), NavState::NoRoute);
+        scene.world_mut().despawn(prop).unwrap();
+        scene.world_mut().spawn((Name::from("Door"), Transform::at(Vec3::X)));
+        assert_eq!(play(&mut scene), NavState::Arrived);
+    }
 }

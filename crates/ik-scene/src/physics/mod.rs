@@ -101,9 +101,8 @@ impl Physics {
     pub fn meshes(&self, world: &World) -> impl Iterator<Item = ColliderMesh> {
         self.bodies.iter().filter_map(|body| {
             let collider = *self.rapier.bodies[body.handle].colliders().first()?;
-            let placed = Hierarchy::of(world).authored_world(body.entity)?;
-            let is_mirrored = placed.matrix3.determinant() < 0.0;
-            Some(triangles::mesh_of(body.entity, &self.rapier.colliders[collider], is_mirrored))
+            Hierarchy::of(world).authored_world(body.entity)?;
+            Some(triangles::mesh_of(body.entity, &self.rapier.colliders[collider]))
         })
     }
 

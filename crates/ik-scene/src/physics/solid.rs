@@ -81,10 +81,22 @@ fn triangles(model: &SceneModel, scale: Vec3) -> Option<SharedShape> {
         let first = u32::try_from(vertices.len()).ok()?;
         vertices
             .extend((0..mesh.positions.len()).map(|vertex| at_rest(model, mesh, vertex) * scale));
-        triangles.extend(mesh.triangles.iter().map(|corners| corners.map(|corner| first + corner)));
+        // Casts tell a mesh's inside by its winding, which a mirror turns round.
+        let is_mirrored = is_mirrored(model, mesh) != (scale.x < 0.0);
+        let wound = |&[a, b, c]: &[u32; 3]| if is_mirrored { [c, b, a] } else { [a, b, c] };
+        triangles.extend(mesh.triangles.iter().map(|it| wound(it).map(|corner| first + corner)));
     }
     let is_finite = vertices.iter().all(|vertex| vertex.length().is_finite());
     is_finite.then(|| SharedShape::trimesh(vertices, triangles).ok())?
+}
+
+/// A skinned mesh goes by its first joint.
+fn is_mirrored(model: &SceneModel, mesh: &Mesh) -> bool {
+    let by_skin = mesh.skin.and_then(|skin| {
+        let skin = &model.model.skins()[skin];
+        Some(model.rest[*skin.joints().first()?] * skin.inverse_binds()[0])
+    });
+    by_skin.unwrap_or(model.rest[mesh.node]).matrix3.determinant() < 0.0
 }
 
 fn at_rest(model: &SceneModel, mesh: &Mesh, vertex: usize) -> Vec3 {
@@ -99,4 +111,35 @@ fn at_rest(model: &SceneModel, mesh: &Mesh, vertex: usize) -> Vec3 {
             moved(model.rest[skin.joints()[joint]] * skin.inverse_binds()[joint]) * weight
         })
         .sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use ik_core::{Cast, Caster, Ground, Model, Node, Skeleton, Transform};
+    use ik_physics_rapier::RapierGround;
+    use ik_physics_rapier::rapier3d::prelude::{ColliderBuilder, Cuboid, PhysicsWorld};
+
+    use super::*;
+
+    #[test]
+    fn a_mirrored_mesh_is_still_solid_on_the_inside() {
+        let (plain, mirror) = (Vec3::ONE, Vec3::new(-1.0, 1.0, 1.0));
+        for (of_node, of_entity) in [(plain, mirror), (mirror, plain), (mirror, mirror)] {
+            let node = Node::new("Crate", None, Transform::IDENTITY);
+            let mut model = Model::new(Skeleton::new(vec![node]).unwrap());
+            let (corners, faces) = Cuboid::new(Vec3::ONE).to_trimesh();
+            model.add_mesh(Mesh::new(0, corners, faces)).unwrap();
+            let rest = [Affine3A::from_scale(of_node)].into();
+            let shape = triangles(&SceneModel { model: model.into(), rest }, of_entity).unwrap();
+            let mut physics = PhysicsWorld::new();
+            physics.insert_collider(ColliderBuilder::new(shape), None);
+            physics.step();
+
+            let down = [2.0, 0.0].map(|y| Cast::ray(Vec3::new(0.3, y, 0.1), Vec3::NEG_Y, 5.0));
+            let mut hits = [None; 2];
+            RapierGround::new(&physics).cast(&Caster::default(), &down, &mut hits);
+            let backs = hits.map(|hit| hit.map(|hit| hit.is_back_face));
+            assert_eq!(backs, [Some(false), None], "{of_node} in {of_entity}");
+        }
+    }
 }

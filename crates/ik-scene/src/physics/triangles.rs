@@ -12,13 +12,9 @@ const SIDES: u32 = 48;
 
 type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
 
-pub(super) fn mesh_of(entity: Entity, collider: &Collider, is_mirrored: bool) -> ColliderMesh {
+pub(super) fn mesh_of(entity: Entity, collider: &Collider) -> ColliderMesh {
     let shape = collider.shape();
-    let (positions, mut triangles) = triangles(shape);
-    // Only a model's triangles are mirrored with their entity: other shapes take the scale's size.
-    if is_mirrored && shape.as_trimesh().is_some() {
-        triangles.iter_mut().for_each(|corners| corners.reverse());
-    }
+    let (positions, triangles) = triangles(shape);
     let is_smooth = !matches!(
         shape.as_typed_shape(),
         TypedShape::Cuboid(_) | TypedShape::Compound(_) | TypedShape::TriMesh(_)
