@@ -75,6 +75,8 @@ impl Hierarchy {
             Satisfies<&'a CharacterRoot>,
             Satisfies<&'a PhysicsHandles>,
         );
+        // Until then a reserved entity is alive to `contains`, and in no query.
+        world.flush();
         let (mut changes, mut strangers) = (Vec::new(), 0);
         let rows = world.len() as usize;
         self.glimpses.resize(rows, 0);

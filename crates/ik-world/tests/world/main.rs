@@ -6,6 +6,7 @@ mod characters;
 mod control;
 mod crowd;
 mod determinism;
+mod ecs;
 mod hierarchy;
 mod hosts;
 mod lod;
