@@ -11,6 +11,7 @@ pub struct Name(Option<Arc<str>>);
 
 /// How well a name answers a request. The better match is the lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum NameMatch {
     /// The same text.
     Exact,

@@ -42,7 +42,7 @@ impl Warnings {
         if !self.seen.insert((spot_of(diagnostic), complaint)) {
             return;
         }
-        let cause = Cause::Runtime(diagnostic.clone());
+        let cause = Cause::Runtime(diagnostic.clone().into());
         let Some(component) = self.origin(diagnostic) else {
             return self.problems.found.push(Problem::from(cause));
         };
@@ -61,7 +61,7 @@ impl Warnings {
     /// Blames it on `place`, now and in place of when it arises.
     pub fn keep_at(&mut self, diagnostic: Diagnostic, place: &Place) {
         self.seen.insert((spot_of(&diagnostic), complaint_of(&diagnostic)));
-        self.problems.add(place, Cause::Runtime(diagnostic));
+        self.problems.add(place, Cause::Runtime(diagnostic.into()));
     }
 
     /// Notes what is wrong with a component that the scene runs itself, once for each entity.

@@ -144,7 +144,7 @@ impl Agent {
         let quarry = self.quarry.take().filter(holds).unwrap_or_else(|| {
             let found = runtime.control(world).on(entity).find(&agent.target);
             let blame =
-                |why: Box<_>| warnings.blame(entity, "NavAgent", "target", Cause::Runtime(*why));
+                |why: Box<_>| warnings.blame(entity, "NavAgent", "target", Cause::Runtime(why));
             let entity = found.map_err(blame).ok().flatten();
             Quarry { target: agent.target.clone(), entity, among: world.len(), age: 0.0 }
         });

@@ -3,7 +3,6 @@
 /// The message and the fix, for an error between `read` and `here`.
 pub(super) fn recognise(read: &str, here: &str) -> Option<(&'static str, &'static str)> {
     let (before_bracket, within) = read.rsplit_once(['(', '[', '{']).unwrap_or(("", read));
-    let is_tuple = !within.contains(':');
 
     let is_quaternion = if here.starts_with("Quat") {
         names_rotation(read)
@@ -11,15 +10,17 @@ pub(super) fn recognise(read: &str, here: &str) -> Option<(&'static str, &'stati
         names_rotation(before_bracket) && within.matches(',').count() == 3 && !is_localised(within)
             || names_rotation(before_bracket) && here.split(')').next()?.contains("w:")
     };
+    let has_decimal_comma = if within.contains(':') {
+        ends_in_digit_and_comma(read) && here.starts_with(is_digit)
+    } else {
+        is_localised(within) || here.starts_with(';') && within.contains(',')
+    };
     if is_quaternion {
         Some((
             "a rotation is three angles, not a quaternion",
             "write degrees about X, Y and Z, as in `(0, 90, 0)`",
         ))
-    } else if is_tuple && is_localised(within)
-        || is_tuple && here.starts_with(';')
-        || !is_tuple && ends_in_digit_and_comma(read) && here.starts_with(is_digit)
-    {
+    } else if has_decimal_comma {
         Some(("this looks like a decimal comma", "write `0.5`, with commas only between values"))
     } else if within.trim().is_empty() && here.starts_with("x:") {
         Some(("a vector has no field names", "write `(x, y, z)` with numbers alone"))

@@ -79,7 +79,7 @@ pub enum Cause {
     #[error("{0}")]
     LimitFailed(String),
     #[error("{0}")]
-    Runtime(ik_world::Diagnostic),
+    Runtime(Box<ik_world::Diagnostic>),
 }
 
 /// What a name in a scene stands for.

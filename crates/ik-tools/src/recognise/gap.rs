@@ -7,6 +7,7 @@ use ik_core::Name;
 /// One of a humanoid's limbs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say what they are")]
+#[non_exhaustive]
 pub enum Part {
     LeftLeg,
     RightLeg,

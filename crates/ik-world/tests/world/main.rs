@@ -17,6 +17,7 @@ mod players;
 mod random_edits;
 mod rollback;
 mod running_state;
+mod saved;
 mod secondary;
 mod support;
 mod targets;

@@ -135,11 +135,7 @@ fn sockets_and_other_characters_find_its_bones_though_it_has_no_output() {
 
     stage.put(sword, Socket(9999));
     stage.update();
-    assert!(
-        matches!(stage.problems()[..], [Problem::NoSuchSocket { .. }]),
-        "{:?}",
-        stage.messages()
-    );
+    assert!(matches!(stage.problems()[..], [Problem::NoSuchSocket]), "{:?}", stage.messages());
 }
 
 #[test]
