@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod mutate;
+
 use std::sync::Arc;
 
 use ik_world::hecs::World;
@@ -19,4 +21,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         Err(error) => drop(error.to_string()),
     }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    mutate::mutate(data, size, most, seed)
 });

@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod mutate;
+
 use ik_scene::{Options, Scene};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -16,4 +18,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
         Err(error) => error.problems().iter().for_each(|problem| drop(problem.report(false))),
     }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    mutate::mutate(data, size, most, seed)
 });

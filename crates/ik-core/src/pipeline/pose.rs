@@ -56,7 +56,9 @@ impl<'a, F: Lane> Pose<'a, F> {
             work: cells,
             spare: &mut spare[..2 * joints],
         };
-        let poses = poses.map(|pose| &pose[..joints]);
+        // Spelled out, so that the compiler knows their lengths and checks none in the loop.
+        let cut = |lane: usize| &poses[lane.min(F::WIDTH - 1)][..joints];
+        let poses = [cut(0), cut(1), cut(2), cut(3), cut(4), cut(5), cut(6), cut(7)];
         #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]
         for joint in 0..joints {
             let [x, y, z, w] = lanes.load_quads(|lane| poses[lane][joint].rotation.to_array());
@@ -154,23 +156,43 @@ impl<'a, F: Lane> Pose<'a, F> {
         let wanted = || out.iter().filter(|(_, slice)| !slice.is_empty());
         let first = wanted().map(|(first, _)| *first).min().unwrap_or(0);
         let end = wanted().map(|(first, slice)| first + slice.len()).max().unwrap_or(0);
-        for joint in first..end.min(self.frames.len()) {
-            let Frame { axes: Axes { x, y, z }, position } = self.frame(joint);
-            let p = position + self.origin;
-            let head = F::store_quads([x.x, x.y, x.z, y.x]);
-            let middle = F::store_quads([y.y, y.z, z.x, z.y]);
-            let tail = F::store_quads([z.z, p.x, p.y, p.z]);
-            for lane in 0..F::WIDTH {
-                let (first, slice) = &mut out[lane];
+        let joints = first..end.min(self.frames.len());
+        if out.iter().all(|(start, slice)| (*start, slice.len()) == (first, joints.len())) {
+            // The usual case, in which the loop needs no checks.
+            let ([a, b, c, d, e, f, g, h], len) = (out, joints.len());
+            let (a, b, c, d) = (&mut a.1[..len], &mut b.1[..len], &mut c.1[..len], &mut d.1[..len]);
+            let (e, f, g, h) = (&mut e.1[..len], &mut f.1[..len], &mut g.1[..len], &mut h.1[..len]);
+            for row in 0..len {
+                let matrices = self.world_matrices(first + row);
+                matrices.write(0, &mut a[row]);
+                matrices.write(1, &mut b[row]);
+                matrices.write(2, &mut c[row]);
+                matrices.write(3, &mut d[row]);
+                matrices.write(4, &mut e[row]);
+                matrices.write(5, &mut f[row]);
+                matrices.write(6, &mut g[row]);
+                matrices.write(7, &mut h[row]);
+            }
+            return;
+        }
+        for joint in joints {
+            let matrices = self.world_matrices(joint);
+            for (lane, (first, slice)) in out.iter_mut().enumerate().take(F::WIDTH) {
                 if let Some(out) = slice.get_mut(joint.wrapping_sub(*first)) {
-                    // Whole quads, or the compiler moves one number at a time.
-                    let axes: &mut [f32; 9] = out.matrix3.as_mut();
-                    axes[..4].copy_from_slice(&head[lane]);
-                    axes[4..8].copy_from_slice(&middle[lane]);
-                    let [last, x, y, z] = tail[lane];
-                    (axes[8], out.translation) = (last, Vec3::new(x, y, z));
+                    matrices.write(lane, out);
                 }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn world_matrices(&self, joint: usize) -> Matrices {
+        let Frame { axes: Axes { x, y, z }, position } = self.frame(joint);
+        let p = position + self.origin;
+        Matrices {
+            head: F::store_quads([x.x, x.y, x.z, y.x]),
+            middle: F::store_quads([y.y, y.z, z.x, z.y]),
+            tail: F::store_quads([z.z, p.x, p.y, p.z]),
         }
     }
 
@@ -203,4 +225,23 @@ impl<'a, F: Lane> Pose<'a, F> {
 #[inline(always)]
 fn columns<F: Lane>(V3 { x, y, z }: V3<F>) -> [[f32; 4]; MAX_LANES] {
     F::store_quads([x, y, z, z])
+}
+
+/// The twelve numbers of a joint's matrix in each lane.
+struct Matrices {
+    head: [Quad; MAX_LANES],
+    middle: [Quad; MAX_LANES],
+    tail: [Quad; MAX_LANES],
+}
+
+impl Matrices {
+    /// In whole quads, or the compiler moves one number at a time.
+    #[inline(always)]
+    fn write(&self, lane: usize, out: &mut Affine3) {
+        let axes: &mut [f32; 9] = out.matrix3.as_mut();
+        axes[..4].copy_from_slice(&self.head[lane]);
+        axes[4..8].copy_from_slice(&self.middle[lane]);
+        let [last, x, y, z] = self.tail[lane];
+        (axes[8], out.translation) = (last, Vec3::new(x, y, z));
+    }
 }

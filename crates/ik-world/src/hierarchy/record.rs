@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hecs::{Entity, Satisfies, World};
+use hecs::{Entity, Or, Query, Satisfies, World};
 use ik_core::{Model, Name, PhysicsHandles};
 
 use super::{Hierarchy, Id};
@@ -64,59 +64,89 @@ pub(crate) struct Change {
     pub(super) model: Option<NewModel>,
 }
 
+/// What few entities have. All the others, which are nearly all bones, go through a simpler query.
+type Rare<'a> = Or<
+    Or<&'a ModelInstance, &'a PackedModel>,
+    Or<&'a Socket, Or<&'a CharacterRoot, &'a PhysicsHandles>>,
+>;
+type Common<'a, H> = (
+    Entity,
+    Option<&'a <H as Host>::Parent>,
+    Option<&'a <H as Host>::Name>,
+    Satisfies<&'a <H as Host>::Local>,
+);
+type Extras<'a> = (
+    Option<&'a Socket>,
+    Option<&'a ModelInstance>,
+    Option<&'a PackedModel>,
+    Satisfies<&'a CharacterRoot>,
+    Satisfies<&'a PhysicsHandles>,
+);
+
+/// One pass over the world.
+struct Survey<'a> {
+    records: &'a [Option<Record>],
+    changes: Vec<Change>,
+    /// Entities whose ids the mirror has no record of.
+    strangers: usize,
+}
+
+impl Survey<'_> {
+    #[inline(always)]
+    fn meet<H: Host>(&mut self, common: Item<Common<H>>, extras: Item<Extras>, glimpse: &mut u64) {
+        let (entity, parent, name, has_transform) = common;
+        let (socket, loose, packed, is_character_root, has_physics) = extras;
+        let model = packed.map(|packed| Arc::as_ptr(packed.model()).addr());
+        let facts = Facts {
+            entity,
+            parent: parent.and_then(H::parent),
+            socket: socket.map(|socket| u32::try_from(socket.0).unwrap_or(u32::MAX)),
+            model: model.or(loose.map(ModelInstance::address)).unwrap_or(0),
+            has_transform,
+            is_character_root,
+            has_physics,
+        };
+        let text = name.map_or("", H::name);
+        if *glimpse == facts.glimpse(text) {
+            return;
+        }
+        std::hint::cold_path();
+        match self.records.get(entity.id() as usize) {
+            Some(Some(known)) if known.facts == facts && known.name == *text => {
+                *glimpse = facts.glimpse(&known.name);
+                return;
+            }
+            Some(Some(_)) => {}
+            _ => self.strangers += 1,
+        }
+        *glimpse = 0;
+        let record = Some(Record { facts, name: name.map(H::share_name).unwrap_or_default() });
+        let packed = packed.map(|packed| NewModel::Packed(Arc::clone(packed.model())));
+        let model = packed.or_else(|| loose.cloned().map(NewModel::Loose));
+        self.changes.push(Change { id: Id::of(entity), record, model });
+    }
+}
+
+type Item<'a, Q> = <Q as Query>::Item<'a>;
+
 impl Hierarchy {
     /// Compares the world with the mirror, which is how every kind of edit is noticed unasked.
     pub fn changes<H: Host>(&mut self, world: &mut World) -> Vec<Change> {
-        type Seen<'a, H> = (
-            Entity,
-            (Option<&'a <H as Host>::Parent>, Option<&'a Socket>, Option<&'a <H as Host>::Name>),
-            (Option<&'a ModelInstance>, Option<&'a PackedModel>),
-            Satisfies<&'a <H as Host>::Local>,
-            Satisfies<&'a CharacterRoot>,
-            Satisfies<&'a PhysicsHandles>,
-        );
         // Until then a reserved entity is alive to `contains`, and in no query.
         world.flush();
-        let (mut changes, mut strangers) = (Vec::new(), 0);
         let rows = world.len() as usize;
         self.glimpses.resize(rows, 0);
-        for (row, glimpse) in world.query_mut::<Seen<H>>().into_iter().zip(&mut self.glimpses) {
-            let (
-                entity,
-                (parent, socket, name),
-                (loose, packed),
-                has_transform,
-                is_character_root,
-                has_physics,
-            ) = row;
-            let model = packed.map(|packed| Arc::as_ptr(packed.model()).addr());
-            let facts = Facts {
-                entity,
-                parent: parent.and_then(H::parent),
-                socket: socket.map(|socket| u32::try_from(socket.0).unwrap_or(u32::MAX)),
-                model: model.or(loose.map(ModelInstance::address)).unwrap_or(0),
-                has_transform,
-                is_character_root,
-                has_physics,
-            };
-            let text = name.map_or("", H::name);
-            if *glimpse == facts.glimpse(text) {
-                continue;
-            }
-            match self.records.get(entity.id() as usize) {
-                Some(Some(known)) if known.facts == facts && known.name == *text => {
-                    *glimpse = facts.glimpse(&known.name);
-                    continue;
-                }
-                Some(Some(_)) => {}
-                _ => strangers += 1,
-            }
-            *glimpse = 0;
-            let record = Some(Record { facts, name: name.map(H::share_name).unwrap_or_default() });
-            let packed = packed.map(|packed| NewModel::Packed(Arc::clone(packed.model())));
-            let model = packed.or_else(|| loose.cloned().map(NewModel::Loose));
-            changes.push(Change { id: Id::of(entity), record, model });
+        let mut survey = Survey { records: &self.records, changes: Vec::new(), strangers: 0 };
+        let mut glimpses = self.glimpses.iter_mut();
+        let plain = world.query_mut::<Common<H>>().without::<Rare>();
+        for (common, glimpse) in plain.into_iter().zip(&mut glimpses) {
+            survey.meet::<H>(common, (None, None, None, false, false), glimpse);
         }
+        let rare = world.query_mut::<(Common<H>, Extras)>().with::<Rare>();
+        for ((common, extras), glimpse) in rare.into_iter().zip(glimpses) {
+            survey.meet::<H>(common, extras, glimpse);
+        }
+        let Survey { mut changes, strangers, .. } = survey;
         if rows - strangers < self.living {
             let known = self.records.iter().flatten().map(|known| known.facts.entity);
             let gone = known.filter(|&entity| !world.contains(entity));
