@@ -1,7 +1,7 @@
 //! Names of bones, entities and clips, and the rules by which two of them match.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -41,9 +41,9 @@ impl Name {
 
     /// A hash that is equal for any two names that match, for indexing them.
     pub fn match_key(name: &str) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        folded(name).for_each(|letter| letter.hash(&mut hasher));
-        hasher.finish()
+        // FNV-1a, by letters.
+        let mix = |key: u64, letter: char| (key ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
+        folded(name).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
     /// Up to three of `known` that `wanted` may be a slip for, the likeliest first.
@@ -77,7 +77,8 @@ impl Name {
 /// A name in lower case, without an exporter's prefix.
 fn folded(name: &str) -> impl Iterator<Item = char> {
     const MIXAMO: &str = "mixamorig";
-    let mut bare = name.rsplit([':', '|']).next().unwrap_or(name);
+    let prefix_end = name.bytes().rposition(|byte| matches!(byte, b':' | b'|'));
+    let mut bare = &name[prefix_end.map_or(0, |at| at + 1)..];
     if let Some((prefix, rest)) = bare.split_at_checked(MIXAMO.len())
         && prefix.eq_ignore_ascii_case(MIXAMO)
     {

@@ -111,6 +111,7 @@ impl Placement {
 
     /// The placement of a child, with the bits that a joint of a character would get.
     #[must_use]
+    #[inline]
     pub fn child(&self, local: &Transform) -> Self {
         let relative = Frame::from(&self.relative).then(&local.into()).into();
         Self { origin: self.origin, relative }

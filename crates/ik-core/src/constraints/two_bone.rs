@@ -8,7 +8,7 @@ use super::{
     Bind, Field, Footprint, Link, Moment, Outset, Run, SetupError, Site, Soft, Solve, Stage, Target,
 };
 use crate::Name;
-use crate::math::{Axes, Lane, Lanewise, MAX_LANES, Point, Rot, V3, lanewise, select};
+use crate::math::{Axes, Lane, Lanewise, Point, Rot, V3, lanewise, select};
 use crate::pipeline::{Pose, Sketch, Source, Step};
 use crate::settings::settings;
 
@@ -155,8 +155,10 @@ impl Solve for TwoBoneIk {
                 pole,
             );
         }
-        let curves: [_; MAX_LANES] = std::array::from_fn(|lane| step.settings(lane).soft.curve());
-        let soft = Curve::gather(pose.lanes, |lane| curves[lane]);
+        let mut soft = Curve::gather(pose.lanes, |_| Soft::Off.curve());
+        if F::any(step.flag(|ik| !matches!(ik.soft, Soft::Off))) {
+            soft = step.gather(|ik| ik.soft.curve());
+        }
         let goal = Goal { offset, reach: soft.reach(offset.length() / limb.length()), pole };
         let bend = limb.bend(&goal, &mut memory.limb, step.dt);
 

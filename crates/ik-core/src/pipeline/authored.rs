@@ -29,7 +29,9 @@ impl Authored {
     pub fn copy_to(&self, pose: &mut [Transform]) {
         let (first, others) = pose.split_at_mut(self.own.len());
         first.copy_from_slice(&self.own);
-        others.copy_from_slice(&self.rest[self.own.len()..]);
+        // Past 2 KB, `memcpy` takes to string instructions, which are slow to start.
+        let pieces = others.chunks_mut(32).zip(self.rest[self.own.len()..].chunks(32));
+        pieces.for_each(|(piece, rest)| piece.copy_from_slice(rest));
     }
 
     fn own_up_to(&mut self, end: usize) {

@@ -157,7 +157,11 @@ impl Batch<'_, '_> {
         let (lanes, members, carried) =
             (pose.lanes, self.members::<C>(slot), self.rig.carried[slot]);
         let weight = lanes.each(|lane| weights[lane]);
-        pose.load_carried(members.each_ref().map(|it| &it.character.numbers[carried.quads()]));
+        let mut numbers: [&[Quad]; MAX_LANES] = Default::default();
+        for (numbers, member) in numbers.iter_mut().zip(&members).take(F::WIDTH) {
+            *numbers = &member.character.numbers[carried.quads()];
+        }
+        pose.load_carried(numbers);
         let mut memory = C::Memory::<F>::read(lanes, &pose.work[carried.memory()]);
         let (count, active) = (self.characters.len(), weight.over(0.0));
         let step = Step { lanes, members, count, active, weight, dt: self.dt, ground: self.ground };

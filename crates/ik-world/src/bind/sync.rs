@@ -93,9 +93,12 @@ impl Bindings {
         mut meet: impl FnMut(&mut Self, Entity, &C, &mut Option<T>),
     ) {
         let rows = world.query_mut::<(Entity, &C)>().into_iter();
-        let mut displaced =
-            Vec::from_iter(copies.drain(rows.len().min(copies.len())..).map(|(entity, _)| entity));
-        copies.resize_with(rows.len(), || (Entity::DANGLING, None));
+        let mut displaced = Vec::new();
+        if rows.len() != copies.len() {
+            displaced
+                .extend(copies.drain(rows.len().min(copies.len())..).map(|(entity, _)| entity));
+            copies.resize_with(rows.len(), || (Entity::DANGLING, None));
+        }
         for ((entity, component), (known, copy)) in rows.zip(copies) {
             if *known != entity {
                 displaced.extend(copy.take().map(|_| *known));
