@@ -36,8 +36,9 @@ pub(super) struct Rig {
     pub driven: Vec<bool>,
     /// The most numbers for each character that a step needs in `Pose::work`.
     pub work: usize,
-    /// For each slot, where in a character's numbers it keeps its own, and the joints that it changes.
+    /// For each slot, where in a character's numbers it keeps its own.
     pub carried: Vec<Carried>,
+    /// For each slot, the joints that its step changes.
     pub moves: Vec<Vec<usize>>,
     /// The slot and the end joint of each limb or chain that reports its reach.
     pub limb_ends: Vec<(usize, usize)>,

@@ -107,6 +107,9 @@ impl Solver {
     }
 
     fn run_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
+        if job.depth != Depth::Solved {
+            return self.pose_batch(characters, outputs, job);
+        }
         self.undo.clear();
         for character in characters.iter().filter(|it| it.is_out_of_turn) {
             character.write_all(&mut self.undo);
