@@ -72,5 +72,8 @@ pub use pipeline::{
     AnimationId, Character, CharacterBuilder, ConstraintId, Joint, Lod, PoseView, RigCache, Simd,
     Solver, SolverTimes, Status, Task,
 };
+// For ik-world, and no part of the API.
+#[doc(hidden)]
+pub use pipeline::{Lookahead, prefetch};
 pub use record::BadState;
 pub use transform::{Placement, Transform, euler_degrees};

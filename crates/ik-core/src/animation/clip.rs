@@ -4,7 +4,7 @@ use glam::{Quat, Vec4};
 
 use super::resample::resample;
 use super::root_motion::RootPath;
-use super::timeline::Timeline;
+use super::timeline::{Span, Timeline};
 use super::track::{Channel, Track, rotation};
 use crate::{ModelError, Name, Skeleton, Transform};
 
@@ -28,6 +28,22 @@ pub struct Clip {
     /// Each node that it drives, at time 0: what an additive layer measures from.
     pub(super) first_frame: Vec<(usize, Transform)>,
     pub(super) root_path: Option<RootPath>,
+}
+
+/// A time, as `share` of the way from one row to another.
+#[derive(Clone, Copy)]
+pub(super) struct Between<'a> {
+    pub from: &'a [Vec4],
+    pub to: &'a [Vec4],
+    pub share: f32,
+}
+
+/// What a clip drives of one channel.
+pub(super) struct Tracks<'a> {
+    pub first_column: usize,
+    /// The node of each column from there on.
+    pub moving: &'a [u32],
+    pub constants: &'a [(u32, Vec4)],
 }
 
 impl Clip {
@@ -108,43 +124,57 @@ impl Clip {
         pose: &mut [Transform],
         joint: impl Fn(u32) -> usize + Copy,
     ) {
-        let span = self.timeline.span(time);
-        let width = self.columns.iter().map(Vec::len).sum::<usize>();
+        let Between { from, to, share } = self.between(time);
+        for channel in CHANNELS {
+            let mut write = |node, value: Vec4| match (pose.get_mut(joint(node)), channel) {
+                (Some(local), Channel::Rotation) => local.rotation = Quat::from_vec4(value),
+                (Some(local), Channel::Translation) => local.translation = value.truncate(),
+                (Some(local), Channel::Scale) => local.scale = value.truncate(),
+                (None, _) => {}
+            };
+            let Tracks { first_column, moving, constants } = self.tracks(channel, has_fingers);
+            let rows = from[first_column..].iter().zip(&to[first_column..]);
+            for (&node, (&from, &to)) in moving.iter().zip(rows) {
+                write(node, from + (to - from) * share);
+            }
+            constants.iter().for_each(|&(node, value)| write(node, value));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn between(&self, time: f32) -> Between<'_> {
+        let (Span { from, to, share }, width) = (self.timeline.span(time), self.width());
         let row = |row: usize| &self.rows[row * width..][..width];
-        let (mut from, mut to) = (row(span.from), row(span.to));
-        let mut columns = |channel: usize, [moving, constant]: [usize; 2]| {
-            let (nodes, constants) = (&self.columns[channel], &self.constants[channel]);
-            let values =
-                from.iter().zip(to).map(move |(&from, &to)| from + (to - from) * span.share);
-            (from, to) = (&from[nodes.len()..], &to[nodes.len()..]);
-            let constants = &constants[..constant.min(constants.len())];
-            nodes[..moving.min(nodes.len())]
-                .iter()
-                .copied()
-                .zip(values)
-                .chain(constants.iter().copied())
+        Between { from: row(from), to: row(to), share }
+    }
+
+    #[inline(always)]
+    pub(super) fn tracks(&self, channel: Channel, has_fingers: bool) -> Tracks<'_> {
+        let (index, [moving, constant]) = match channel {
+            Channel::Rotation if !has_fingers => (0, self.coarse),
+            Channel::Rotation => (0, [usize::MAX; 2]),
+            Channel::Translation => (1, [usize::MAX; 2]),
+            Channel::Scale => (2, [usize::MAX; 2]),
         };
-        let all = [usize::MAX; 2];
-        columns(0, if has_fingers { all } else { self.coarse }).for_each(|(node, value)| {
-            _ = pose.get_mut(joint(node)).map(|local| local.rotation = Quat::from_vec4(value));
-        });
-        columns(1, all).for_each(|(node, value)| {
-            _ = pose.get_mut(joint(node)).map(|local| local.translation = value.truncate());
-        });
-        columns(2, all).for_each(|(node, value)| {
-            _ = pose.get_mut(joint(node)).map(|local| local.scale = value.truncate());
-        });
+        let (nodes, constants) = (&self.columns[index], &self.constants[index]);
+        Tracks {
+            first_column: self.columns[..index].iter().map(Vec::len).sum(),
+            moving: &nodes[..moving.min(nodes.len())],
+            constants: &constants[..constant.min(constants.len())],
+        }
+    }
+
+    #[inline]
+    fn width(&self) -> usize {
+        self.columns.iter().map(Vec::len).sum()
     }
 
     /// One node's translation, if the clip moves it.
     pub(super) fn translation_of(&self, node: usize, time: f32) -> Option<glam::Vec3> {
         let column =
             self.columns[0].len() + self.columns[1].iter().rposition(|&n| n as usize == node)?;
-        let (span, width) =
-            (self.timeline.span(time), self.columns.iter().map(Vec::len).sum::<usize>());
-        let (from, to) =
-            (self.rows[span.from * width + column], self.rows[span.to * width + column]);
-        Some((from + (to - from) * span.share).truncate())
+        let Between { from, to, share } = self.between(time);
+        Some((from[column] + (to[column] - from[column]) * share).truncate())
     }
 
     /// The node of each track.
@@ -185,7 +215,7 @@ impl Clip {
 
     /// Moves the rotations of fingers behind the others, where they can be left out.
     fn put_last(&mut self, is_finger: impl Fn(u32) -> bool) {
-        let width = self.columns.iter().map(Vec::len).sum::<usize>();
+        let width = self.width();
         let (nodes, constants) = (&mut self.columns[0], &mut self.constants[0]);
         let mut order = Vec::from_iter(0..nodes.len());
         order.sort_by_key(|&column| is_finger(nodes[column]));

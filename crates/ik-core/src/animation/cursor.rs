@@ -12,6 +12,7 @@ pub(super) struct ClipLookup {
 
 impl ClipLookup {
     /// `model` must be the same in every call.
+    #[inline]
     pub fn find(&mut self, model: &Model, clip: &ClipRef) -> Option<usize> {
         if self.asked_for != *clip {
             *self = Self { asked_for: clip.clone(), clip: model.find_clip(clip) };
@@ -31,6 +32,7 @@ pub(super) struct Cursor {
 
 impl Cursor {
     /// The time after `dt`, and how often it wrapped. Numbers that are not finite count as 0.
+    #[inline]
     pub fn after(self, model: &Model, dt: f32) -> (f32, i32) {
         let Some(clip) = self.clip else {
             return (self.time, 0);

@@ -1,12 +1,12 @@
 //! Samples the clips that a character is playing, and blends them.
 
-use std::hint::black_box;
 use std::sync::Arc;
 
+use super::Solo;
 use super::cursor::{ClipLookup, Cursor};
 use super::layer::Overlay;
 use crate::math::Rot;
-use crate::pipeline::Authored;
+use crate::pipeline::{Authored, prefetch};
 use crate::{AnimationPlayer, ClipRef, Model, RootMotion, Transform};
 
 /// One clip at one time, and how much of it shows over those before it.
@@ -65,11 +65,21 @@ impl Animation {
 
     #[inline]
     pub fn prefetch(&self) {
-        black_box((
-            self.fades.first().map(|fade| fade.time),
-            self.overlays.len(),
-            self.cursor.time,
-        ));
+        prefetch(&self.fades[..]);
+    }
+
+    /// Whether it takes [`sample`](Self::sample), because it shows more than one clip as that is.
+    #[inline]
+    pub fn blends(&self, fingers: f32) -> bool {
+        self.fades.len() > 1 || !self.overlays.is_empty() || (0.0 < fingers && fingers < 1.0)
+    }
+
+    /// The clip of one that does not blend.
+    #[inline]
+    pub fn solo(&self, fingers: f32) -> Option<Solo<'_>> {
+        let &Sample { clip, time, strips_root_motion, .. } = self.fades.first()?;
+        let clip = &self.model.clips()[clip?];
+        Some(Solo { clip, time, has_fingers: fingers != 0.0, strips_root_motion })
     }
 
     /// Moves `player` on by `dt`, and shows it. False if the model lacks something that it names.

@@ -8,6 +8,7 @@ mod mix;
 mod player;
 mod resample;
 mod root_motion;
+mod solo;
 mod timeline;
 mod track;
 
@@ -17,4 +18,5 @@ pub use mask::BoneMask;
 pub(crate) use mix::Animation;
 pub use player::{AnimationPlayer, ClipRef};
 pub use root_motion::RootMotion;
+pub(crate) use solo::Solo;
 pub use track::{Interpolation, Track};

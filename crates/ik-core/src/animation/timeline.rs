@@ -30,11 +30,13 @@ impl Timeline {
         timeline
     }
 
+    #[inline]
     fn bucket(&self, time: f32) -> usize {
         ((time * self.buckets_per_second) as usize).min(self.earlier.len() - 2)
     }
 
     /// Outside the rows, and for NaN, both ends of the span are the first or the last row.
+    #[inline]
     pub fn span(&self, time: f32) -> Span {
         let bucket = self.bucket(time);
         let (low, high) = (self.earlier[bucket] as usize, self.earlier[bucket + 1] as usize);

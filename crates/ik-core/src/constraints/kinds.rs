@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::fmt;
-use std::hint::black_box;
 use std::sync::Arc;
 
 use glam::Quat;
@@ -55,17 +54,6 @@ macro_rules! constraints {
                 if let Kept::$alone(state) = kept { Some(state) } else { None }
             }
         })+
-
-        impl Constraint {
-            /// Touches both ends of its settings.
-            #[inline]
-            pub(crate) fn prefetch(&self) {
-                match self {
-                    $(Self::$lanes(settings) => _ = black_box((Arc::strong_count(settings), settings.weight)),)+
-                    _ => {}
-                }
-            }
-        }
 
         impl Kept {
             pub(crate) fn blank(kind: ConstraintKind) -> Option<Self> {
@@ -195,6 +183,12 @@ macro_rules! constraints {
                     _ => {}
                 }
                 is_alike
+            }
+
+            /// Of its settings.
+            #[inline]
+            pub(crate) fn address(&self) -> usize {
+                match self { $(Self::$kind(settings) => Arc::as_ptr(settings).addr(),)+ }
             }
 
             pub(crate) fn moment(&self) -> Moment {

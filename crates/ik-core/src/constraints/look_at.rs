@@ -107,7 +107,7 @@ impl Solve for LookAt {
         let forward = local.rotation * step.vector(|look| look.aim_axis).scaled(local.scale);
         let aim = forward.direction();
         let up = local.rotation * step.vector(|look| look.up_axis).scaled(local.scale);
-        let pivot = aim.perpendicular_toward(up.direction_or(aim), aim.any_perpendicular());
+        let pivot = aim.perpendicular_near(up.direction_or(aim));
 
         let axis = (parent.axes * aim).direction();
         let max_angle = step.number(|look| look.max_angle);

@@ -56,10 +56,7 @@ impl<F: Lane> Cone<F> {
         let has_gap = self.angle.over(FRAC_PI_2) & self.angle.under(PI);
         let is_far = step.below(atan2(normal.length(), from.dot(to)));
         let blocked = has_gap & passes_behind & cuts_deep & is_far;
-        let inward = from.perpendicular_toward(
-            self.axis,
-            from.perpendicular_toward(self.sideways, from.any_perpendicular()),
-        );
+        let inward = from.perpendicular_toward(self.axis, from.perpendicular_near(self.sideways));
         let turned = from.turn_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
         let (inside, left) = self.axis.turn_toward(turned.direction(), self.angle, self.sideways);
         if !F::any(has_gap & left) {

@@ -4,7 +4,7 @@ use super::{Field, Kept, Link, Moment, Settings, SetupError};
 use crate::math::Lane;
 use crate::pipeline::{Authored, Pose, Sketch, Source, Step, View};
 use crate::record::Record;
-use crate::{CharacterSettings, FlatGround, Name, Skeleton};
+use crate::{FlatGround, Name, Skeleton};
 
 /// Where a constraint is put.
 pub(crate) struct Site<'a> {
@@ -127,11 +127,6 @@ pub(crate) trait Solve: Bind {
     type Memory<F>;
 
     fn weight(&self) -> f32;
-
-    /// What the character's settings leave of that weight.
-    fn share(character: &CharacterSettings) -> f32 {
-        character.weight.within(0.0, 1.0)
-    }
 
     /// For memory whose size depends on the layout: how many numbers at the start of `Pose::work`
     /// are carried too.

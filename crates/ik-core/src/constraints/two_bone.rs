@@ -185,8 +185,12 @@ impl Solve for TwoBoneIk {
 #[inline(always)]
 fn target_place<F: Lane>(target: Source, step: &Step<F, TwoBoneIk>, pose: &Pose<F>) -> V3<F> {
     let place = step.position_or(target, |ik| ik.target_position, pose);
+    let is_set = step.is_set(target);
+    if !F::any(is_set) {
+        return place;
+    }
     let offset = step.vector(|ik| ik.target_offset) * step.length_scale();
-    let shifts = step.is_set(target) & !offset.is_zero();
+    let shifts = is_set & !offset.is_zero();
     if !F::any(shifts) {
         return place;
     }

@@ -45,6 +45,12 @@ impl<F: Lane> Local<F> {
 }
 
 impl Local<f32> {
+    /// With a rotation of any length, for a pose that is sanitized later.
+    #[inline(always)]
+    pub fn unchecked(&Transform { rotation, translation, scale }: &Transform) -> Self {
+        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
+    }
+
     /// Goes `share` of the way to `goal`. What is the same in both keeps its bits.
     pub fn blend(self, goal: Self, share: f32) -> Self {
         if share >= 1.0 {
@@ -164,11 +170,8 @@ impl<F: Lane> Frame<F> {
 impl From<&Transform> for Local<f32> {
     #[inline(always)]
     fn from(transform: &Transform) -> Self {
-        Self {
-            translation: transform.translation.into(),
-            rotation: Rot::from(transform.rotation).sanitize(),
-            scale: transform.scale.into(),
-        }
+        let local = Self::unchecked(transform);
+        Self { rotation: local.rotation.sanitize(), ..local }
     }
 }
 

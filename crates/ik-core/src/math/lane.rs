@@ -1,8 +1,10 @@
-//! One character (`f32`) or eight (`f32x8`). Only this file knows the vector types.
+//! One character (`f32`) or eight (`f32x8`).
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x4, f32x8, mask32x8};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f32x8, mask32x8};
+
+use super::shuffle::{join, transpose_halves};
 
 /// The width of the widest lane type.
 pub(crate) const MAX_LANES: usize = 8;
@@ -36,8 +38,11 @@ pub(crate) trait Lane:
     fn cells(scratch: &mut [f32]) -> &mut [Self::Stored];
     fn load(self, stored: &Self::Stored) -> Self;
     fn store(self) -> Self::Stored;
-    /// Transposes four floats from each character into four lane values.
-    fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4];
+    fn numbers(stored: &Self::Stored) -> &[f32];
+    fn numbers_mut(stored: &mut Self::Stored) -> &mut [f32];
+    /// Four floats from each character as they lie, in an order that only `transpose` knows.
+    fn join_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4];
+    fn transpose(quads: [Self; 4]) -> [Self; 4];
     /// The inverse of `load_quads`. What lies past `WIDTH` means nothing.
     fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES];
     /// Runs `body`, an `#[inline(always)]` closure, as a function of its own at this CPU level.
@@ -51,6 +56,20 @@ pub(crate) trait Lane:
     /// character's neighbours change its bits.
     fn any(mask: Self::Mask) -> bool;
     fn holds(mask: Self::Mask, lane: usize) -> bool;
+
+    /// Transposes four floats from each character into four lane values.
+    #[inline(always)]
+    fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        Self::transpose(self.join_quads(quad))
+    }
+
+    /// A slice of that length for each lane. It is spelled out, so that the compiler knows their
+    /// lengths, and checks none in a loop over all of them.
+    #[inline(always)]
+    fn cut<T>(slices: [&[T]; MAX_LANES], len: usize) -> [&[T]; MAX_LANES] {
+        let cut = |lane: usize| &slices[lane.min(Self::WIDTH - 1)][..len];
+        [cut(0), cut(1), cut(2), cut(3), cut(4), cut(5), cut(6), cut(7)]
+    }
 
     #[inline(always)]
     fn mask(self, holds: impl Fn(usize) -> bool) -> Self::Mask {
@@ -140,8 +159,20 @@ impl Lane for f32 {
         self
     }
     #[inline(always)]
-    fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [f32; 4] {
+    fn numbers(stored: &f32) -> &[f32] {
+        std::slice::from_ref(stored)
+    }
+    #[inline(always)]
+    fn numbers_mut(stored: &mut f32) -> &mut [f32] {
+        std::slice::from_mut(stored)
+    }
+    #[inline(always)]
+    fn join_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [f32; 4] {
         quad(0)
+    }
+    #[inline(always)]
+    fn transpose(quads: [f32; 4]) -> [f32; 4] {
+        quads
     }
     #[inline(always)]
     fn store_quads(values: [f32; 4]) -> [[f32; 4]; MAX_LANES] {
@@ -204,14 +235,26 @@ impl<S: Simd> Lane for f32x8<S> {
         self.to_array()
     }
     #[inline(always)]
-    fn load_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+    fn numbers(stored: &[f32; 8]) -> &[f32] {
+        stored
+    }
+    #[inline(always)]
+    fn numbers_mut(stored: &mut [f32; 8]) -> &mut [f32] {
+        stored
+    }
+    #[inline(always)]
+    fn join_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
         let (simd, q) = (self.simd, quad);
-        transpose_halves([
+        [
             join(simd, q(0), q(4)),
             join(simd, q(1), q(5)),
             join(simd, q(2), q(6)),
             join(simd, q(3), q(7)),
-        ])
+        ]
+    }
+    #[inline(always)]
+    fn transpose(quads: [Self; 4]) -> [Self; 4] {
+        transpose_halves(quads)
     }
     #[inline(always)]
     fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES] {
@@ -244,29 +287,4 @@ impl<S: Simd> Lane for f32x8<S> {
     fn holds(mask: mask32x8<S>, lane: usize) -> bool {
         mask.to_bitmask() >> lane & 1 == 1
     }
-}
-
-#[inline(always)]
-fn join<S: Simd>(simd: S, low: [f32; 4], high: [f32; 4]) -> f32x8<S> {
-    simd.combine_f32x4(f32x4::load_array(simd, low), f32x4::load_array(simd, high))
-}
-
-/// Transposes the low halves as one 4×4 matrix, and the high halves as another. Shuffles that stay
-/// within a half cost a third of those that cross.
-#[inline(always)]
-fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_halves(a, c), zip_halves(b, d));
-    let ((p, q), (r, s)) = (zip_halves(ac_low, bd_low), zip_halves(ac_high, bd_high));
-    [p, q, r, s]
-}
-
-/// Interleaves each half of `a` with that of `b`: two instructions in all.
-#[inline(always)]
-fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
-    let simd = a.simd;
-    let ((a0, a1), (b0, b1)) = (simd.split_f32x8(a), simd.split_f32x8(b));
-    (
-        simd.combine_f32x4(simd.zip_low_f32x4(a0, b0), simd.zip_low_f32x4(a1, b1)),
-        simd.combine_f32x4(simd.zip_high_f32x4(a0, b0), simd.zip_high_f32x4(a1, b1)),
-    )
 }

@@ -15,6 +15,9 @@ pub(crate) trait Lanewise<F: Lane>: Copy {
     fn total(&self) -> F;
     fn read(lanes: F, cells: &[F::Stored]) -> Self;
     fn write(self, cells: &mut [F::Stored]);
+    /// Far quicker than `read` and then `lane`, which copies every lane to pick one.
+    fn read_lane(cells: &[F::Stored], lane: usize) -> Self::One;
+    fn write_lane(one: Self::One, cells: &mut [F::Stored], lane: usize);
 }
 
 /// The branch of lane code: `yes` where the mask holds, else `no`.
@@ -50,6 +53,14 @@ impl<F: Lane> Lanewise<F> for F {
     #[inline(always)]
     fn write(self, cells: &mut [F::Stored]) {
         cells[0] = self.store();
+    }
+    #[inline(always)]
+    fn read_lane(cells: &[F::Stored], lane: usize) -> f32 {
+        F::numbers(&cells[0])[lane]
+    }
+    #[inline(always)]
+    fn write_lane(one: f32, cells: &mut [F::Stored], lane: usize) {
+        F::numbers_mut(&mut cells[0])[lane] = one;
     }
 }
 
@@ -105,6 +116,21 @@ macro_rules! lanewise {
                 $($crate::math::Lanewise::<F>::write(
                     self.$field,
                     cells.split_off_mut(..<$type as $crate::math::Lanewise<F>>::CELLS).unwrap_or_default(),
+                );)+
+            }
+            #[inline(always)]
+            fn read_lane(mut cells: &[F::Stored], lane: usize) -> $name<f32> {
+                let mut next = |count| cells.split_off(..count).unwrap_or_default();
+                $name {
+                    $($field: <$type as $crate::math::Lanewise<F>>::read_lane(next(<$type as $crate::math::Lanewise<F>>::CELLS), lane),)+
+                }
+            }
+            #[inline(always)]
+            fn write_lane(one: $name<f32>, mut cells: &mut [F::Stored], lane: usize) {
+                $(<$type as $crate::math::Lanewise<F>>::write_lane(
+                    one.$field,
+                    cells.split_off_mut(..<$type as $crate::math::Lanewise<F>>::CELLS).unwrap_or_default(),
+                    lane,
                 );)+
             }
         }

@@ -10,6 +10,7 @@ mod lanewise;
 mod rotation;
 mod scalar;
 mod series;
+mod shuffle;
 mod table;
 mod vector;
 

@@ -50,6 +50,9 @@ impl<F: Lane> Rot<F> {
         let square = self.dot(self);
         // Four roundings of a normalised quaternion's squares.
         let keep = (square - 1.0).magnitude().under(5e-7);
+        if !F::any(!keep) {
+            return self;
+        }
         let unit = self.times(F::choose(keep, square.splat(1.0), square.sqrt() / square));
         if F::any(square.under(1e-20)) {
             return select::<F, _>(square.under(1e-20), Self::identity(square), unit);

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::{Axes, Frame, Lane, Local, Rot, V3, atan2};
+use super::{Axes, Frame, Lane, Lanewise, Local, Rot, V3, atan2};
 use crate::record::record;
 
 /// A point or a direction of one character.
@@ -24,7 +24,7 @@ impl Point {
     /// The side of this unit vector that `ideal` lies on, but at most `radians` from `last`, which
     /// it replaces. With `ideal` on the line it stays at `last`, or if that is zero takes `fallback`.
     pub fn swivel(self, last: &mut Self, ideal: Self, fallback: Self, radians: f32) -> Self {
-        let fallback = self.perpendicular_toward(fallback, self.any_perpendicular());
+        let fallback = self.perpendicular_near(fallback);
         let held = self.perpendicular_toward(*last, fallback);
         // Within 0.06° of the line, no side is better than the one it has.
         let is_undecided = self.cross(ideal).square() < 1e-6;
@@ -106,6 +106,11 @@ impl Axes<f32> {
 }
 
 impl Local<f32> {
+    /// The squares are where a huge but finite input overflows.
+    pub fn is_sound(&self) -> bool {
+        (self.translation.square() + self.scale.square() + self.rotation.total()).is_finite()
+    }
+
     pub fn frame(&self) -> Frame<f32> {
         Frame { axes: self.axes(), position: self.translation }
     }

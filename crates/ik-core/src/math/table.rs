@@ -1,6 +1,8 @@
 //! Rows of lane values in scratch memory.
 
 use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use super::{Lane, Lanewise};
 
@@ -30,13 +32,55 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
         self.cells.len() / T::CELLS
     }
 
+    /// The same table as a local value, whose address a loop need not read again after each store.
+    #[inline(always)]
+    pub fn lend(&mut self) -> Table<'_, F, T> {
+        Table { lanes: self.lanes, cells: self.cells, row: PhantomData }
+    }
+
+    /// The first rows as arrays, so that a loop over tables of one length checks an index once.
+    #[inline(always)]
+    pub fn rows<const CELLS: usize>(&mut self, len: usize) -> &mut [[F::Stored; CELLS]] {
+        const { assert!(CELLS == T::CELLS) };
+        &mut self.cells.as_chunks_mut().0[..len]
+    }
+
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
-        T::read(self.lanes, &self.cells[row * T::CELLS..][..T::CELLS])
+        T::read(self.lanes, &self.cells[Self::span(row)])
     }
 
     #[inline(always)]
     pub fn set(&mut self, row: usize, value: T) {
-        value.write(&mut self.cells[row * T::CELLS..][..T::CELLS]);
+        value.write(&mut self.cells[Self::span(row)]);
+    }
+
+    /// Changes only the lanes of `mask`.
+    #[inline(always)]
+    pub fn set_where(&mut self, mask: F::Mask, row: usize, value: T) {
+        if !F::any(!mask) {
+            return self.set(row, value);
+        }
+        let merged = T::select(mask, value, self.get(row));
+        // Or the compiler makes masked stores of this, which take twenty times as long on AMD.
+        compiler_fence(Ordering::SeqCst);
+        self.set(row, merged);
+    }
+
+    #[inline(always)]
+    pub fn get_lane(&self, row: usize, lane: usize) -> T::One {
+        T::read_lane(&self.cells[Self::span(row)], lane)
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, row: usize, lane: usize, value: T::One) {
+        T::write_lane(value, &mut self.cells[Self::span(row)], lane);
+    }
+
+    /// No row is past 32 bits, and saying so leaves one bounds check of two.
+    #[inline(always)]
+    fn span(row: usize) -> Range<usize> {
+        let first = row as u32 as usize * T::CELLS;
+        first..first + T::CELLS
     }
 }

@@ -99,6 +99,16 @@ impl<F: Lane> V3<F> {
         select::<F, _>(across.square().under(PARALLEL), fallback, across.direction())
     }
 
+    /// As `perpendicular_toward`, with any perpendicular for a fallback.
+    #[inline(always)]
+    pub fn perpendicular_near(self, toward: Self) -> Self {
+        let across = self.cross(toward).cross(self);
+        if F::any(across.square().under(PARALLEL)) {
+            return self.perpendicular_toward(toward, self.any_perpendicular());
+        }
+        across.direction()
+    }
+
     /// Turns this unit vector toward another by at most `angle` radians, and says where it fell
     /// short. If the two are opposite it sets off along `sideways`, a unit perpendicular.
     #[inline(always)]

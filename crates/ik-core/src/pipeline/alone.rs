@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::character::{Character, Slot, Status};
 use super::{Batch, Pose, Source, ancestors};
-use crate::constraints::{BadInput, Keep, Kept, Layout, Outset};
+use crate::constraints::{Keep, Kept, Layout, Outset};
 use crate::math::{Axes, Frame, Lane, Lanewise, Local, Point, Rigid, Turn};
 use crate::{BodyId, Cast, Caster, ClipRef, Ground, Hit, Placement, Settings, Transform};
 
@@ -206,20 +206,19 @@ impl Batch<'_, '_> {
             let (locals, spare) = room.split_at_mut(self.rig.parents.len());
             let fill = &|locals: &mut [Transform]| {
                 for (joint, local) in locals.iter_mut().enumerate() {
-                    *local = pose.local(joint).lane(lane).into();
+                    *local = pose.lane_local(joint, lane).into();
                 }
             };
-            let base = pose.frame_of(None).lane(lane);
+            let base = pose.lane_frame(None, lane);
             let Some(share) =
                 layout.solve_alone(Lone { batch: self, lane, slot, base, fill, locals, spare })
             else {
                 continue;
             };
-            let mask = pose.lanes.mask(|other| other == lane);
             for &joint in &self.rig.moves[slot] {
                 let blended =
-                    pose.local(joint).lane(lane).blend(Local::from(&locals[joint]), share);
-                pose.set_local(joint, Local::gather(pose.lanes, |_| blended), mask);
+                    pose.lane_local(joint, lane).blend(Local::from(&locals[joint]), share);
+                pose.set_lane_local(joint, lane, blended);
             }
         }
         pose.spare = room;
@@ -243,11 +242,10 @@ impl Lone<'_, '_, '_> {
     pub fn solve<C: Keep>(self, layout: &C::Layout) -> Option<f32> {
         let Self { batch, lane, slot, base, fill, locals, spare } = self;
         let character = &mut *batch.characters[lane];
+        let held = &character.slots[slot];
+        let weight = character.weight(held, C::KIND, held.settings::<C>().weight());
         let held = &mut character.slots[slot];
-        let weight = held.settings::<C>().weight().within(0.0, 1.0)
-            * character.settings.weight.within(0.0, 1.0)
-            * character.lod_state.share_of(C::KIND);
-        if held.lacks_target || weight == 0.0 || weight.is_nan() {
+        if weight == 0.0 || weight.is_nan() {
             held.stop(if weight.is_nan() { Status::BadInput } else { Status::Off });
             return None;
         }
@@ -262,15 +260,8 @@ impl Lone<'_, '_, '_> {
         let mut view =
             View { character, slot: held, base, locals, spare, ground, dt, weight, is_first_frame };
         let outcome = held.settings::<C>().solve(layout, C::state_mut(&mut kept)?, &mut view);
-        let check = |&joint: &usize| {
-            // The squares are where a huge but finite input overflows.
-            let local = view.local(joint);
-            BadInput::unless_finite(
-                local.translation.square() + local.scale.square() + local.rotation.total(),
-            )
-        };
-        let is_sound =
-            outcome.and_then(|()| batch.rig.moves[slot].iter().try_for_each(check)).is_ok();
+        let is_sound = outcome.is_ok()
+            && batch.rig.moves[slot].iter().all(|&joint| view.local(joint).is_sound());
 
         let held = &mut character.slots[slot];
         let status = if is_sound { Status::Solved } else { Status::BadInput };

@@ -26,11 +26,18 @@ impl Authored {
     }
 
     #[inline]
+    pub(super) fn own(&self) -> &[Transform] {
+        &self.own
+    }
+
+    /// Fills `pose`, which reaches at least as far as the joints that are its own.
+    #[inline]
     pub fn copy_to(&self, pose: &mut [Transform]) {
+        let end = pose.len();
         let (first, others) = pose.split_at_mut(self.own.len());
         first.copy_from_slice(&self.own);
         // Past 2 KB, `memcpy` takes to string instructions, which are slow to start.
-        let pieces = others.chunks_mut(32).zip(self.rest[self.own.len()..].chunks(32));
+        let pieces = others.chunks_mut(32).zip(self.rest[self.own.len()..end].chunks(32));
         pieces.for_each(|(piece, rest)| piece.copy_from_slice(rest));
     }
 

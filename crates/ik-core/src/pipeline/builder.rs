@@ -5,7 +5,7 @@ use glam::Affine3A;
 use super::character::Slot;
 use super::order::Pending;
 use super::output::KeptPose;
-use super::relink::padded;
+use super::relink::{any_outside, padded};
 use super::rig::{NO_JOINT, Rig};
 use super::{
     AnimationId, Authored, Character, ConstraintId, Lod, LodState, RigCache, Source, Status,
@@ -90,6 +90,7 @@ impl<'a> CharacterBuilder<'a> {
             first_input: self.links.len() as u32,
             end: Point::default(),
             lacks_target: links.contains(&Resolved::Missing),
+            reads_outside: any_outside(&links),
             status: Status::Off,
             kept: None,
             resumes: false,

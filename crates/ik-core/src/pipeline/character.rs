@@ -7,11 +7,12 @@ use super::state::Quad;
 use super::{Authored, Lod, LodState, usable_dt};
 use crate::animation::Animation;
 use crate::constraints::{Keep, Kept};
-use crate::math::Point;
+use crate::math::{Lane, Point};
 use crate::weapon::WeaponPose;
 use crate::{
-    AnimationPlayer, Caster, ChainIk, CharacterBuilder, CharacterSettings, Constraint, EntityId,
-    FootEvent, FootIk, Placement, Reach, Settings, Skeleton, TwoBoneIk, Walker, WeaponRig,
+    AnimationPlayer, Caster, ChainIk, CharacterBuilder, CharacterSettings, Constraint,
+    ConstraintKind, EntityId, FootEvent, FootIk, Placement, Reach, Settings, Skeleton, TwoBoneIk,
+    Walker, WeaponRig,
 };
 
 /// One of a character's constraints. It holds for that character and its clones.
@@ -45,6 +46,7 @@ pub(super) struct Slot {
     /// Of a limb or a chain: where its end was in the final pose.
     pub end: Point,
     pub lacks_target: bool,
+    pub reads_outside: bool,
     pub status: Status,
     /// Whether it has run, so that its part of the character's numbers, or `kept`, counts.
     pub resumes: bool,
@@ -106,6 +108,20 @@ pub struct Character {
 }
 
 impl Character {
+    /// What its settings and its level of detail leave of a constraint's own weight. NaN stays NaN.
+    #[inline(always)]
+    pub(super) fn weight(&self, slot: &Slot, kind: ConstraintKind, own: f32) -> f32 {
+        let mut share = self.settings.weight.within(0.0, 1.0);
+        if kind == ConstraintKind::SpringBones {
+            share *= self.settings.spring_weight.within(0.0, 1.0);
+        }
+        if slot.lacks_target {
+            0.0
+        } else {
+            own.within(0.0, 1.0) * share * self.lod_state.share_of(kind)
+        }
+    }
+
     /// Where one of a slot's links leads, if that is outside.
     #[inline(always)]
     pub(super) fn input(&self, slot: &Slot, link: usize) -> Option<&Placement> {

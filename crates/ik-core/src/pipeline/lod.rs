@@ -1,7 +1,7 @@
 //! Level of detail: what a character leaves out, and how it comes back.
 
 use super::{Batch, Character, Pose, Status};
-use crate::math::{Lane, Lanewise, Local, Point, smoothstep};
+use crate::math::{Lane, Local, Point, smoothstep};
 use crate::record::record;
 use crate::settings::settings;
 use crate::{ConstraintKind, Transform};
@@ -66,6 +66,7 @@ impl LodState {
         }
     }
 
+    #[inline]
     pub(super) fn fingers(&self) -> f32 {
         self.shares.map_or(1.0, |[.., fingers]| fingers)
     }
@@ -147,7 +148,6 @@ impl Batch<'_, '_> {
     pub(super) fn freeze<F: Lane>(&mut self, pose: &mut Pose<F>) {
         for (lane, character) in self.characters.iter_mut().enumerate() {
             let Character { lod, lod_state: state, authored, slots, .. } = &mut **character;
-            let mask = pose.lanes.mask(|other| other == lane);
             if lod.asleep {
                 state.frozen.resize(self.rig.parents.len(), Transform::IDENTITY);
             } else if state.frost == 0.0 {
@@ -155,22 +155,19 @@ impl Batch<'_, '_> {
             }
             for joint in (0..state.frozen.len()).filter(|&joint| self.rig.driven[joint]) {
                 let home = Point::from(authored.get(joint).translation);
-                let (mut local, frozen) = (pose.local(joint).lane(lane), &mut state.frozen[joint]);
+                let (mut local, frozen) = (pose.lane_local(joint, lane), &mut state.frozen[joint]);
                 if state.frost > 0.0 {
                     let was = Local::from(&*frozen);
                     let was = Local { translation: was.translation + home, ..was };
                     local = local.blend(was, smoothstep(state.frost));
-                    pose.set_local(joint, Local::gather(pose.lanes, |_| local), mask);
+                    pose.set_lane_local(joint, lane, local);
                 }
                 if lod.asleep && state.frost < 1.0 {
                     *frozen = Local { translation: local.translation - home, ..local }.into();
                 }
             }
             // A pose that bad input has spoiled is not one to keep: it tries again in the next frame.
-            let is_sound = |local: &Transform| {
-                let Local { translation, rotation, scale } = Local::from(local);
-                (translation.square() + scale.square() + rotation.total()).is_finite()
-            };
+            let is_sound = |local: &Transform| Local::from(local).is_sound();
             if lod.asleep && state.frost < 1.0 && !state.frozen.iter().all(is_sound) {
                 state.frozen.clear();
                 state.frost = 0.0;

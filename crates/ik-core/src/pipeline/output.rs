@@ -3,7 +3,7 @@
 use glam::{Affine3, Affine3A, Vec3};
 
 use super::{Batch, Character, Pose};
-use crate::math::{Lane, Lanewise, MAX_LANES};
+use crate::math::{Lane, MAX_LANES};
 use crate::{Placement, Transform};
 
 /// A character to solve, and the slices that receive its joints' world transforms.
@@ -49,7 +49,7 @@ pub(super) struct KeptPose {
     /// Every joint, or none.
     pub relative: Vec<Affine3A>,
     /// Where that is none, the joints that are kept all the same, in order.
-    watched: Vec<(usize, Affine3A)>,
+    pub watched: Vec<(usize, Affine3A)>,
     /// Empty unless it was asked for.
     local: Vec<Transform>,
 }
@@ -126,13 +126,13 @@ impl Batch<'_, '_> {
         for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
             let Character { kept, slots, lacks_pose, .. } = &mut **character;
             for (joint, local) in kept.local.iter_mut().enumerate() {
-                *local = pose.local(joint).lane(lane).into();
+                *local = pose.lane_local(joint, lane).into();
             }
             for (joint, frame) in &mut kept.watched {
-                *frame = pose.frame(*joint).lane(lane).into();
+                *frame = pose.lane_frame(Some(*joint), lane).into();
             }
             for &(slot, joint) in &self.rig.limb_ends {
-                slots[slot].end = pose.frame(joint).position.lane(lane);
+                slots[slot].end = pose.lane_frame(Some(joint), lane).position;
             }
             (whole[lane], *lacks_pose) = (&mut kept.relative, false);
         }

@@ -44,6 +44,7 @@ impl Character {
         slot.constraint = constraint;
         known.copy_from_slice(&links);
         slot.lacks_target = links.contains(&Resolved::Missing);
+        slot.reads_outside = any_outside(&links);
         self.set_links(&all);
         true
     }
@@ -76,6 +77,10 @@ impl Character {
 pub(super) fn padded(constraint: &Constraint, links: &[Resolved]) -> Vec<Resolved> {
     let links = links.iter().copied().chain(std::iter::repeat(Resolved::Unset));
     links.take(constraint.links().count()).collect()
+}
+
+pub(super) fn any_outside(links: &[Resolved]) -> bool {
+    links.iter().any(|link| matches!(link, Resolved::Outside(_)))
 }
 
 fn index_in(outside: &mut Vec<EntityId>, entity: EntityId) -> u32 {

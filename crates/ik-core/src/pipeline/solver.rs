@@ -6,10 +6,9 @@ use fearless_simd::{SimdBase, f32x8};
 
 use super::batch::{Batch, Depth, Scratch};
 use super::output::Outputs;
-use super::prefetch::prefetch_constraints;
 use super::simd::Instructions;
 use super::stopwatch::Stopwatch;
-use super::{Character, Simd, SolverTimes, Task, usable_dt};
+use super::{Character, Lookahead, Simd, SolverTimes, Task, usable_dt};
 use crate::math::MAX_LANES;
 use crate::{Ground, NoPhysics};
 
@@ -18,6 +17,7 @@ use crate::{Ground, NoPhysics};
 pub struct Solver {
     simd: Simd,
     scratch: Scratch,
+    lookahead: Lookahead,
     watch: Stopwatch,
     /// The state of a batch's characters that are out of turn.
     undo: Vec<u8>,
@@ -48,6 +48,12 @@ impl Solver {
     /// Takes the memory for characters like this one now, instead of when the first comes.
     pub fn reserve(&mut self, character: &Character) {
         self.scratch.reserve(&character.rig);
+    }
+
+    /// What it fetches into the cache during the next batch.
+    #[doc(hidden)]
+    pub fn lookahead(&mut self) -> &mut Lookahead {
+        &mut self.lookahead
     }
 
     /// Has it time its work, which costs a few percent. Off by default.
@@ -130,11 +136,8 @@ impl Solver {
         if depth == Depth::Solved {
             characters.iter_mut().for_each(|it| it.lod_state.advance(&it.lod, dt));
         }
-        let Self { scratch, watch, .. } = self;
+        let Self { scratch, lookahead, watch, .. } = self;
         scratch.reserve(rig);
-        if characters.len() > 1 {
-            prefetch_constraints(characters);
-        }
         // One character is quicker alone than with seven empty lanes.
         let instructions =
             if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
@@ -142,20 +145,20 @@ impl Solver {
         match instructions {
             Instructions::Scalar => {
                 for (one, outputs) in characters.chunks_mut(1).zip(outputs.chunks_mut(1)) {
-                    batch(one).pose(0.0, outputs, scratch, watch);
+                    batch(one).pose(0.0, outputs, scratch, lookahead, watch);
                 }
             }
             #[cfg(lanes = "x86")]
             Instructions::Sse2(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, watch)
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
             }
             #[cfg(lanes = "x86")]
             Instructions::Avx2(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, watch)
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
             }
             #[cfg(lanes = "neon")]
             Instructions::Neon(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, watch)
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
             }
         }
     }

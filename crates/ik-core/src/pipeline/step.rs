@@ -44,6 +44,10 @@ pub(crate) struct Step<'a, F: Lane, C> {
     pub(super) lanes: F,
     pub(super) members: [Member<'a, C>; MAX_LANES],
     pub(super) count: usize,
+    /// Whether all share one copy of the settings, as clones do.
+    pub(super) is_uniform: bool,
+    /// Whether a link of any leads outside its character.
+    pub(super) reads_outside: bool,
     /// The lanes with a weight above 0, and no name that matches nothing.
     pub active: F::Mask,
     /// At most 1.
@@ -56,6 +60,10 @@ pub(crate) struct Step<'a, F: Lane, C> {
 impl<F: Lane, C> Step<'_, F, C> {
     #[inline(always)]
     pub fn gather<T: Lanewise<F>>(&self, read: impl Fn(&C) -> T::One + Copy) -> T {
+        if F::WIDTH > 1 && self.is_uniform {
+            let one = read(self.members[0].settings);
+            return T::gather(self.lanes, |_| one);
+        }
         T::gather(self.lanes, |lane| read(self.members[lane].settings))
     }
 
@@ -95,6 +103,7 @@ impl<F: Lane, C> Step<'_, F, C> {
     pub fn is_set(&self, source: Source) -> F::Mask {
         match source {
             Source::Joint(_) => self.lanes.mask(|_| true),
+            Source::Input(_) if !self.reads_outside => self.lanes.mask(|_| false),
             Source::Input(link) => self.lanes.mask(|lane| self.members[lane].input(link).is_some()),
         }
     }
@@ -110,11 +119,12 @@ impl<F: Lane, C> Step<'_, F, C> {
     pub fn position_or(
         &self,
         source: Source,
-        in_world: impl Fn(&C) -> Vec3,
+        in_world: impl Fn(&C) -> Vec3 + Copy,
         pose: &Pose<F>,
     ) -> V3<F> {
         let link = match source {
             Source::Joint(joint) => return pose.frame(joint).position,
+            Source::Input(_) if !self.reads_outside => return self.vector(in_world) - pose.origin,
             Source::Input(link) => link,
         };
         let mut positions = [V3::default(); MAX_LANES];

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use hecs::Entity;
-use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind, Field, Model};
+use ik_core::{
+    AnimationId, Character, Constraint, ConstraintId, ConstraintKind, Field, Model, prefetch,
+};
 
 use super::readings::Reading;
 use super::watch::Watch;
@@ -23,6 +25,8 @@ pub(crate) struct Bound {
     pub constraints: Box<[Held]>,
     /// Sorted by joint.
     pub holders: Box<[Holder]>,
+    /// Which of those is a packed model, if only one is. The solver writes its matrices itself.
+    pub lone_pack: Option<u32>,
     /// Each of the character's outside inputs, and what its root hangs on.
     pub targets: Box<[Reading]>,
     pub mount: Option<Reading>,
@@ -35,6 +39,8 @@ pub(crate) struct Bound {
     pub is_due: bool,
     /// What could change where its links lead.
     pub(super) link_watches: Box<[Watch]>,
+    /// How often one constraint has been linked alone since all were.
+    pub(super) edits: u8,
     /// What could change its rig or its own colliders, besides its joints.
     pub(super) rig_watches: Box<[Watch]>,
 }
@@ -66,6 +72,7 @@ pub(crate) struct Holder {
     pub model: Option<Arc<Model>>,
     /// The joint of the model's first node, if all its nodes are joints in a row.
     pub first_node: Option<u32>,
+    pub node_count: u32,
     pub is_packed: bool,
     pub has_player: bool,
     pub animation: Option<AnimationId>,
@@ -77,21 +84,42 @@ impl Holder {
     #[inline]
     pub fn nodes(&self) -> Option<std::ops::Range<usize>> {
         let first = self.first_node? as usize;
-        Some(first..first + self.model.as_ref()?.skeleton().nodes().len())
+        Some(first..first + self.node_count as usize)
     }
 }
 
 impl Bound {
     #[inline]
     pub fn held(&self, joint: u32, kind: ConstraintKind) -> Option<&Held> {
-        let index =
-            self.constraints.binary_search_by_key(&(joint, kind), |held| (held.joint, held.kind));
-        Some(&self.constraints[index.ok()?])
+        Some(&self.constraints[self.index_of(joint, kind)?])
+    }
+
+    #[inline]
+    pub fn index_of(&self, joint: u32, kind: ConstraintKind) -> Option<usize> {
+        self.constraints.binary_search_by_key(&(joint, kind), |held| (held.joint, held.kind)).ok()
     }
 
     #[inline]
     pub fn holder(&self, joint: u32) -> Option<&Holder> {
         Some(&self.holders[self.holders.binary_search_by_key(&joint, |it| it.joint).ok()?])
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(std::slice::from_ref(self));
+    }
+
+    #[inline]
+    pub fn prefetch_inputs(&self) {
+        prefetch(&self.holders[..]);
+        prefetch(&self.targets[..]);
+        self.character.prefetch_inputs();
+    }
+
+    #[inline]
+    pub fn prefetch_places(&self) {
+        prefetch(&self.holders[..]);
+        self.character.prefetch_places();
     }
 
     pub fn joint_count(&self) -> usize {

@@ -67,7 +67,9 @@ pub(super) fn bind(
     }
     let entities = &joints.ids[..joints.ids.partition_point(|id| id.node().is_none())];
     character.reserve_authored(entities.len());
+    let mut packs = (0..).zip(&holders).filter(|(_, it)| it.is_packed).map(|(index, _)| index);
     Bound {
+        lone_pack: packs.next().filter(|_| packs.next().is_none()),
         character,
         root: hierarchy.entity(root),
         root_joint: joints.index_of(root).expect("the root is above every joint") as u32,
@@ -81,6 +83,7 @@ pub(super) fn bind(
         mishaps: Vec::new(),
         is_due: true,
         link_watches: distinct(link_watches),
+        edits: 0,
         rig_watches: distinct(binder.watches),
     }
 }
@@ -151,15 +154,16 @@ impl Binder<'_> {
             if model.is_none() {
                 self.diagnostics.push(tree.diagnostic(on, Problem::NoModel));
             }
-            let mut nodes = 0..model.map_or(0, |model| model.skeleton().nodes().len());
-            let first_node =
-                joint_of(0).filter(|first| nodes.all(|it| joint_of(it) == Some(first + it)));
+            let node_count = model.map_or(0, |model| model.skeleton().nodes().len());
+            let first_node = joint_of(0)
+                .filter(|first| (0..node_count).all(|it| joint_of(it) == Some(first + it)));
             holders.push(Holder {
                 entity,
                 joint,
                 key: keys.of_player(joint),
                 model: model.cloned(),
                 first_node: first_node.map(|first| first as u32),
+                node_count: node_count as u32,
                 is_packed: tree.is_packed(on),
                 has_player,
                 animation: model

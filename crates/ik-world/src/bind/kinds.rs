@@ -8,13 +8,13 @@ use ik_core::{
 };
 
 use super::Bindings;
-use super::sync::Column;
+use super::sync::AnyColumn;
 use crate::PackedModel;
 use crate::hierarchy::Id;
 
 pub(super) struct Kind {
     read: fn(EntityRef) -> Option<Constraint>,
-    pub sync: fn(&mut Bindings, &mut World, &mut Column<Constraint>),
+    pub sync: fn(&mut Bindings, &mut World, &mut AnyColumn),
 }
 
 pub(super) const KINDS: [Kind; 16] = [

@@ -99,6 +99,8 @@ pub(crate) struct Bindings {
     outdated: BTreeSet<Slot>,
     /// Characters whose links may lead elsewhere now.
     retargeted: BTreeSet<Slot>,
+    /// Constraints that name something else now, each by its index in its character.
+    edited: Vec<(Slot, usize)>,
     /// Entities with a constraint or a player that no character holds.
     unbound: Vec<Entity>,
     copies: sync::Copies,
@@ -126,8 +128,8 @@ impl Bindings {
         });
         self.holder_ranks.resize(self.roles.len(), None);
         self.sync(world);
-        let binds =
-            !(self.outdated.is_empty() && self.retargeted.is_empty() && self.unbound.is_empty());
+        let relinks = !(self.retargeted.is_empty() && self.edited.is_empty());
+        let binds = relinks || !(self.outdated.is_empty() && self.unbound.is_empty());
         let rebound = if binds { self.rebind(world) } else { Rebound::Nothing };
         if binds || !touched.is_empty() {
             self.movers.forget(self.hierarchy.id_limit());
@@ -151,6 +153,13 @@ impl Bindings {
             self.release(slot, &mut carried);
         }
         self.sort_unbound(world, &mut scopes, &mut carried);
+        for edited @ (slot, _) in std::mem::take(&mut self.edited) {
+            if !self.retargeted.contains(&slot)
+                && self.relink_one(edited, world, &mut lookups).is_none()
+            {
+                self.retargeted.insert(slot);
+            }
+        }
         for slot in std::mem::take(&mut self.retargeted) {
             if self.relink(slot, world, &mut lookups).is_none() {
                 self.release(slot, &mut carried);

@@ -1,8 +1,10 @@
 //! Notices edits to constraints and players. New numbers are copied over; anything that changes
 //! what they refer to has the character linked or bound again.
 
+use std::any::Any;
+
 use hecs::{Component, Entity, World};
-use ik_core::{AnimationPlayer, Constraint, PhysicsHandles, RotationLimit, Settings, TwistBones};
+use ik_core::{AnimationPlayer, PhysicsHandles, RotationLimit, Settings, TwistBones};
 
 use super::kinds::KINDS;
 use super::{Bindings, Role};
@@ -12,11 +14,14 @@ use crate::{Host, PackedModel};
 /// Copies of one type of component as they were last seen, in the order that its query gives.
 ///
 /// Comparing two columns is several times as quick as finding each constraint in its character.
-pub(super) type Column<T> = Vec<(Entity, Option<T>)>;
+type Column<T> = Vec<(Entity, Option<T>)>;
+
+/// The [`Column`] of one kind of constraint, once that has been looked for.
+pub(super) type AnyColumn = Option<Box<dyn Any + Send + Sync>>;
 
 #[derive(Debug, Default)]
 pub(super) struct Copies {
-    constraints: [Column<Constraint>; KINDS.len()],
+    constraints: [AnyColumn; KINDS.len()],
     players: Column<()>,
     /// Their revisions.
     packs: Column<u64>,
@@ -70,13 +75,15 @@ impl Bindings {
     pub(super) fn sync_constraints<C: Settings>(
         &mut self,
         world: &mut World,
-        copies: &mut Column<Constraint>,
+        copies: &mut AnyColumn,
     ) {
-        self.compare(world, copies, |bindings, entity, settings: &C, copy| {
-            match copy.as_mut().and_then(C::within_mut) {
+        let copies = copies.get_or_insert_with(|| Box::new(Column::<C>::new()));
+        let copies = copies.downcast_mut().expect("each kind has a column of its own");
+        self.compare(world, copies, |bindings, entity, settings: &C, copy: &mut Option<C>| {
+            match copy {
                 Some(known) if known == settings => return,
                 Some(known) => known.clone_from(settings),
-                None => *copy = Some(settings.clone().into()),
+                None => *copy = Some(settings.clone()),
             }
             if bindings.adopt(entity, settings).is_none() {
                 bindings.unbound.push(entity);
@@ -117,7 +124,9 @@ impl Bindings {
     fn adopt<C: Settings>(&mut self, entity: Entity, settings: &C) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.slots[slot as usize].as_mut()?;
-        let id = match &bound.held(joint, C::KIND).filter(|held| held.entity == entity)?.id {
+        let index =
+            bound.index_of(joint, C::KIND).filter(|&it| bound.constraints[it].entity == entity)?;
+        let id = match &bound.constraints[index].id {
             Ok(id) => *id,
             Err(broken) => return C::within(broken)?.binds_like(settings).then_some(()),
         };
@@ -125,7 +134,7 @@ impl Bindings {
         if known.binds_like(settings) {
             known.clone_from(settings);
         } else {
-            self.retargeted.insert(slot);
+            self.edited.push((slot, index));
         }
         Some(())
     }
@@ -135,17 +144,17 @@ impl Bindings {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.slots[slot as usize].as_mut()?;
         bound.holder(joint).filter(|holder| holder.is_packed && holder.entity == entity)?;
-        let mut known =
-            bound.constraints.iter().filter(|it| it.entity == entity && it.on.node().is_some());
+        let known = bound.constraints.iter().enumerate();
+        let mut known = known.filter(|(_, it)| it.entity == entity && it.on.node().is_some());
         for (node, constraint) in packed.constraints() {
-            let held = known
+            let (index, held) = known
                 .next()
-                .filter(|it| (it.on.node(), it.kind) == (Some(node), constraint.kind()))?;
+                .filter(|(_, it)| (it.on.node(), it.kind) == (Some(node), constraint.kind()))?;
             let mut constraint = constraint.clone();
             constraint.fill_rest(packed.local(node)?.rotation);
             match &held.id {
                 Ok(id) if bound.character.tune(*id, &constraint) => {}
-                Ok(_) => _ = self.retargeted.insert(slot),
+                Ok(_) => self.edited.push((slot, index)),
                 Err(broken) => broken.binds_like(&constraint).then_some(())?,
             }
         }

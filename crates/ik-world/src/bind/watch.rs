@@ -38,6 +38,16 @@ impl Watchers {
         }
     }
 
+    /// Both lists are [`distinct`].
+    pub fn replace(&mut self, slot: Slot, before: &[Watch], now: &[Watch]) {
+        for gone in before.iter().filter(|it| now.binary_search(it).is_err()) {
+            self.0.remove(&(*gone, slot));
+        }
+        self.0.extend(
+            now.iter().filter(|it| before.binary_search(it).is_err()).map(|&it| (it, slot)),
+        );
+    }
+
     /// Adds the characters that care about an entity coming to its place, or leaving it.
     pub fn notify(&self, hierarchy: &Hierarchy, id: Id, outdated: &mut BTreeSet<Slot>) {
         let mut wake = |watch| {

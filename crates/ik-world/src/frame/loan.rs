@@ -152,14 +152,24 @@ impl Frame<'_> {
         lender.seats.resize(*count, NO_SEAT);
 
         self.passives.clear();
+        let seats = &mut lender.seats[..];
+        // `fold` runs each archetype as a loop of its own, at twice the speed of `for`.
         if TypeId::of::<H::Local>() == TypeId::of::<H::World>() {
-            for ((entity, world), seat) in both_in_one.iter().zip(&mut lender.seats) {
-                self.seat(entity, Loan { local: None, world }, seat, plan, &mut entities);
-            }
+            both_in_one.iter().fold(0, |row, (entity, world)| {
+                self.seat(
+                    entity,
+                    Loan { local: None, world },
+                    &mut seats[row],
+                    plan,
+                    &mut entities,
+                );
+                row + 1
+            });
         } else {
-            for ((entity, local, world), seat) in transforms.iter().zip(&mut lender.seats) {
-                self.seat(entity, Loan { local, world }, seat, plan, &mut entities);
-            }
+            transforms.iter().fold(0, |row, (entity, local, world)| {
+                self.seat(entity, Loan { local, world }, &mut seats[row], plan, &mut entities);
+                row + 1
+            });
         }
         self.passives.forget();
 
@@ -194,8 +204,20 @@ impl Frame<'_> {
     ) {
         if seat.0 == entity.id() {
             loans[seat.1 as usize] = loan;
-            return;
+        } else {
+            self.find_seat(entity, loan, seat, plan, loans);
         }
+    }
+
+    #[inline(never)]
+    fn find_seat<'q, H: Host>(
+        &mut self,
+        entity: Entity,
+        loan: Loan<'q, H>,
+        seat: &mut (u32, u32),
+        plan: &Plan,
+        loans: &mut Vec<Loan<'q, H>>,
+    ) {
         let role = &mut self.bindings.roles[entity.id() as usize];
         if let Role::Joint { slot, joint } = *role {
             *seat = (entity.id(), plan.seat(slot).joints.start + joint);

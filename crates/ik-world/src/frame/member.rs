@@ -1,6 +1,6 @@
 //! One character with what it has been lent: its inputs on the way in, and its outputs on the way out.
 
-use ik_core::glam::Affine3;
+use ik_core::glam::{Affine3, Affine3A, Vec3A, Vec4};
 use ik_core::{AnimationPlayer, Lod, Placement, Status, Task};
 
 use super::Terms;
@@ -46,7 +46,7 @@ impl<H: Host> Member<'_, '_, H> {
             {
                 let id = Id::of(holder.entity);
                 let locate = |problem| tree.diagnostic(id, problem);
-                mishaps.extend(bad_numbers(player).map(locate));
+                bad_numbers(player).for_each(|problem| mishaps.push(locate(problem)));
                 if character.play(animation, player, terms.dt) {
                     holder.unmatched = None;
                 } else if !holder.unmatched.as_ref().is_some_and(|known| known.holds_for(player))
@@ -70,6 +70,9 @@ impl<H: Host> Member<'_, '_, H> {
     pub fn read_pose(&mut self) {
         let Bound { character, holders, .. } = &mut *self.bound;
         character.set_authored_from(0, self.joints.iter().map(Loan::local));
+        if self.holders.iter().all(|it| it.packed.is_none_or(|it| it.written_pose().is_empty())) {
+            return;
+        }
         let posed = holders.iter().zip(&*self.holders).filter_map(|(holder, loan)| {
             Some((holder.first_node?, loan.packed?.written_pose())).filter(|it| !it.1.is_empty())
         });
@@ -105,35 +108,33 @@ impl<H: Host> Member<'_, '_, H> {
     }
 
     /// Which of its holders' `BoneMatrices` the solver can write itself: that of a lone packed model.
+    #[inline]
     fn direct(&self) -> Option<usize> {
-        let mut packs = (0..).zip(&self.bound.holders).filter(|(_, holder)| holder.is_packed);
-        let (index, _) = packs.next().filter(|_| packs.next().is_none())?;
-        self.holders[index].bones.is_some().then_some(index)
+        self.bound.lone_pack.map(|it| it as usize).filter(|&it| self.holders[it].bones.is_some())
     }
 
     /// `scratch` has room for each of its joints, and receives those that `write` needs.
+    #[inline]
     pub fn task<'t>(&'t mut self, scratch: &'t mut [Affine3]) -> Task<'t> {
-        let wants = |is_packed: bool| {
-            let mut holders = self.bound.holders.iter().zip(&*self.holders);
-            holders.any(|(it, loan)| {
-                it.is_packed == is_packed && (loan.skins.is_some() || loan.bones.is_some())
-            })
-        };
+        let (mut wants_entities, mut wants_packed) = (false, false);
+        for (holder, loan) in self.bound.holders.iter().zip(&*self.holders) {
+            let wants = if holder.is_packed { &mut wants_packed } else { &mut wants_entities };
+            *wants |= loan.skins.is_some() || loan.bones.is_some();
+        }
         let (entities, packed) = scratch.split_at_mut(self.joints.len());
         let last_wanted = self.joints.iter().rposition(Loan::wants_world);
-        let first = if wants(false) {
-            entities
-        } else {
-            &mut entities[..last_wanted.map_or(0, |it| it + 1)]
+        let first = match wants_entities {
+            true => entities,
+            false => &mut entities[..last_wanted.map_or(0, |it| it + 1)],
         };
-        let packed = if wants(true) { packed } else { &mut [] };
+        let packed = if wants_packed { packed } else { &mut [] };
         let direct = self.direct().and_then(|index| self.holders[index].bones.as_mut());
         Task::new(&mut self.bound.character, first, direct.map_or(packed, |bones| &mut bones.0))
     }
 
     pub fn write(&mut self, scratch: &[Affine3]) {
-        for (loan, &matrix) in self.joints.iter_mut().zip(scratch) {
-            loan.set_world(|| matrix.into());
+        for (loan, matrix) in self.joints.iter_mut().zip(scratch) {
+            loan.set_world(|| widened(matrix));
         }
         let (direct, Bound { character, holders, .. }) = (self.direct(), &*self.bound);
         for (index, (holder, loan)) in holders.iter().zip(&mut *self.holders).enumerate() {
@@ -149,7 +150,7 @@ impl<H: Host> Member<'_, '_, H> {
                 matrices = &bones.0;
             }
             if let Some(skins) = &mut loan.skins {
-                skins.write(model, |node| Ok(matrices[node].into()));
+                skins.write(model, |node| Ok(widened(&matrices[node])));
             }
         }
     }
@@ -170,6 +171,7 @@ impl<H: Host> Member<'_, '_, H> {
 
 impl HolderLoan<'_> {
     /// Sizes its outputs, and says whether one was new.
+    #[inline]
     fn make_room(&mut self, holder: &Holder) -> bool {
         let Some((nodes, model)) = holder.nodes().zip(holder.model.as_ref()) else { return false };
         let mut is_new = self.skins.as_ref().is_some_and(|it| it.0.len() != model.skins().len());
@@ -179,6 +181,16 @@ impl HolderLoan<'_> {
         }
         is_new
     }
+}
+
+/// In whole quads where it can. glam's conversion moves one number at a time.
+#[inline(always)]
+fn widened(matrix: &Affine3) -> Affine3A {
+    let axes: &[f32; 9] = matrix.matrix3.as_ref();
+    let quad = |first: usize| Vec3A::from_vec4(Vec4::from_slice(&axes[first..]));
+    let [x, y, z] = matrix.translation.to_array();
+    let z_axis = Vec3A::from_vec4(Vec4::new(axes[6], axes[7], axes[8], x));
+    Affine3A::from_cols(quad(0), quad(3), z_axis, Vec3A::from_vec4(Vec4::new(x, y, z, z)))
 }
 
 fn fit<T: Clone + Default>(list: &mut Vec<T>, len: usize) -> bool {

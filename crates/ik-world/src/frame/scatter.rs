@@ -3,14 +3,19 @@
 use hecs::{Entity, World};
 
 use super::{Frame, Loan};
-use crate::bind::Role;
+use crate::bind::{Bound, Role};
 use crate::hierarchy::Id;
 use crate::{Host, ModelInstance, PackedModel, SkinMatrices, SolvedTransform};
+
+/// How many entities ahead each stage of a carrier's memory is fetched.
+const LEAD: usize = 8;
 
 impl Frame<'_> {
     /// Scenery is every entity that is in no rig and that no solve moves.
     pub(super) fn scatter_passives<H: Host>(&mut self, loans: &mut [Loan<H>]) {
         for (index, loan) in loans.iter_mut().enumerate() {
+            self.carrier_of(index + 2 * LEAD).into_iter().for_each(Bound::prefetch);
+            self.carrier_of(index + LEAD).into_iter().for_each(Bound::prefetch_places);
             let id = self.passives.ids[index];
             if loan.wants_world()
                 && (self.terms.switches.propagates_scenery || self.bindings.mover_of(id).is_some())
@@ -18,6 +23,14 @@ impl Frame<'_> {
                 loan.set_world(|| self.place(id).world());
             }
         }
+    }
+
+    /// The character that a passive entity hangs on. Finding it reads none of its memory.
+    #[inline]
+    fn carrier_of(&self, passive: usize) -> Option<&Bound> {
+        let parent = self.bindings.hierarchy.parent(*self.passives.ids.get(passive)?)?;
+        let Role::Joint { slot, .. } = self.bindings.roles[parent.index()] else { return None };
+        Some(self.bindings.bound(slot))
     }
 
     pub(super) fn scatter(&mut self, world: &mut World) {

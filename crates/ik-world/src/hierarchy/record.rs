@@ -47,7 +47,8 @@ impl Facts {
         let text = if name.is_empty() { 0 } else { name.as_ptr().addr() as u64 };
         let links =
             fold(self.entity.to_bits().get(), self.parent.map_or(0, |it| it.to_bits().get()));
-        fold(links ^ self.model as u64, fold(text, marks ^ (name.len() as u64) << 36))
+        let kind = if self.model == 0 { marks } else { fold(self.model as u64, marks) };
+        fold(links ^ kind ^ (name.len() as u64) << 36, text)
     }
 }
 
@@ -75,6 +76,7 @@ type Common<'a, H> = (
     Option<&'a <H as Host>::Name>,
     Satisfies<&'a <H as Host>::Local>,
 );
+type Bone<'a, H> = (Entity, &'a <H as Host>::Parent, &'a <H as Host>::Name, &'a <H as Host>::Local);
 type Extras<'a> = (
     Option<&'a Socket>,
     Option<&'a ModelInstance>,
@@ -82,6 +84,8 @@ type Extras<'a> = (
     Satisfies<&'a CharacterRoot>,
     Satisfies<&'a PhysicsHandles>,
 );
+
+const NO_EXTRAS: Item<Extras> = (None, None, None, false, false);
 
 /// One pass over the world.
 struct Survey<'a> {
@@ -91,13 +95,13 @@ struct Survey<'a> {
     strangers: usize,
 }
 
-impl Survey<'_> {
+impl Facts {
     #[inline(always)]
-    fn meet<H: Host>(&mut self, common: Item<Common<H>>, extras: Item<Extras>, glimpse: &mut u64) {
-        let (entity, parent, name, has_transform) = common;
+    fn read<H: Host>(common: Item<Common<H>>, extras: Item<Extras>) -> Self {
+        let (entity, parent, _, has_transform) = common;
         let (socket, loose, packed, is_character_root, has_physics) = extras;
         let model = packed.map(|packed| Arc::as_ptr(packed.model()).addr());
-        let facts = Facts {
+        Self {
             entity,
             parent: parent.and_then(H::parent),
             socket: socket.map(|socket| u32::try_from(socket.0).unwrap_or(u32::MAX)),
@@ -105,25 +109,47 @@ impl Survey<'_> {
             has_transform,
             is_character_root,
             has_physics,
-        };
-        let text = name.map_or("", H::name);
-        if *glimpse == facts.glimpse(text) {
-            return;
         }
-        std::hint::cold_path();
+    }
+}
+
+impl Survey<'_> {
+    /// For an entity whose glimpse is not that of its row. Returns the glimpse to keep.
+    #[cold]
+    #[inline(never)]
+    fn look_closer<H: Host>(
+        &mut self,
+        entity: Entity,
+        parent: Option<&H::Parent>,
+        name: Option<&H::Name>,
+        has_transform: bool,
+        &extras: &Item<Extras>,
+    ) -> u64 {
+        let (_, loose, packed, ..) = extras;
+        let facts = Facts::read::<H>((entity, parent, name, has_transform), extras);
         match self.records.get(entity.id() as usize) {
-            Some(Some(known)) if known.facts == facts && known.name == *text => {
-                *glimpse = facts.glimpse(&known.name);
-                return;
+            Some(Some(known))
+                if known.facts == facts && known.name == *name.map_or("", H::name) =>
+            {
+                return facts.glimpse(&known.name);
             }
             Some(Some(_)) => {}
             _ => self.strangers += 1,
         }
-        *glimpse = 0;
         let record = Some(Record { facts, name: name.map(H::share_name).unwrap_or_default() });
         let packed = packed.map(|packed| NewModel::Packed(Arc::clone(packed.model())));
         let model = packed.or_else(|| loose.cloned().map(NewModel::Loose));
         self.changes.push(Change { id: Id::of(entity), record, model });
+        0
+    }
+
+    #[inline(always)]
+    fn meet<H: Host>(&mut self, common: Item<Common<H>>, extras: &Item<Extras>, glimpse: &mut u64) {
+        let (entity, parent, name, has_transform) = common;
+        if *glimpse != Facts::read::<H>(common, *extras).glimpse(name.map_or("", H::name)) {
+            // Apart, or every row would be written to the stack for this call.
+            *glimpse = self.look_closer::<H>(entity, parent, name, has_transform, extras);
+        }
     }
 }
 
@@ -137,15 +163,28 @@ impl Hierarchy {
         let rows = world.len() as usize;
         self.glimpses.resize(rows, 0);
         let mut survey = Survey { records: &self.records, changes: Vec::new(), strangers: 0 };
-        let mut glimpses = self.glimpses.iter_mut();
-        let plain = world.query_mut::<Common<H>>().without::<Rare>();
-        for (common, glimpse) in plain.into_iter().zip(&mut glimpses) {
-            survey.meet::<H>(common, (None, None, None, false, false), glimpse);
-        }
+        let glimpses = &mut self.glimpses[..];
+        // `fold` runs each archetype as a loop of its own, at twice the speed of `for`.
+        let row =
+            world.query_mut::<Bone<H>>().without::<Rare>().into_iter().fold(0, |row, bone| {
+                let (entity, parent, name, _) = bone;
+                survey.meet::<H>(
+                    (entity, Some(parent), Some(name), true),
+                    &NO_EXTRAS,
+                    &mut glimpses[row],
+                );
+                row + 1
+            });
+        let plain = world.query_mut::<Common<H>>().without::<Or<Rare, Bone<H>>>();
+        let row = plain.into_iter().fold(row, |row, common| {
+            survey.meet::<H>(common, &NO_EXTRAS, &mut glimpses[row]);
+            row + 1
+        });
         let rare = world.query_mut::<(Common<H>, Extras)>().with::<Rare>();
-        for ((common, extras), glimpse) in rare.into_iter().zip(glimpses) {
-            survey.meet::<H>(common, extras, glimpse);
-        }
+        rare.into_iter().fold(row, |row, (common, extras)| {
+            survey.meet::<H>(common, &extras, &mut glimpses[row]);
+            row + 1
+        });
         let Survey { mut changes, strangers, .. } = survey;
         if rows - strangers < self.living {
             let known = self.records.iter().flatten().map(|known| known.facts.entity);

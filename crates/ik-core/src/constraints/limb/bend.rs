@@ -119,11 +119,10 @@ impl<F: Lane> Limb<F> {
         let was_along =
             select::<F, _>(line.square().under(1e-8), hinge.cross(upper), line).direction_or(upper);
         let was_side = was_along.cross(hinge);
-        let was_side = select::<F, _>(
-            was_side.square().under(1e-8),
-            was_along.any_perpendicular(),
-            was_side.direction(),
-        );
+        let (has_no_side, mut was_side) = (was_side.square().under(1e-8), was_side.direction());
+        if F::any(has_no_side) {
+            was_side = select::<F, _>(has_no_side, was_along.any_perpendicular(), was_side);
+        }
         let was_normal = was_side.cross(was_along);
 
         let along = select::<F, _>(
@@ -188,7 +187,7 @@ impl<F: Lane> Limb<F> {
 /// The turn that takes a bone's direction to another, and the normal of its bend plane with it.
 #[inline(always)]
 fn align<F: Lane>((from, from_normal): (V3<F>, V3<F>), (to, to_normal): (V3<F>, V3<F>)) -> Rot<F> {
-    let from_normal = from.perpendicular_toward(from_normal, from.any_perpendicular());
+    let from_normal = from.perpendicular_near(from_normal);
     let swing = Rot::arc(from, to, from_normal);
     Rot::twist(swing * from_normal, to_normal, to) * swing
 }

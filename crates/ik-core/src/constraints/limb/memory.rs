@@ -51,7 +51,7 @@ impl LimbMemory<f32> {
     /// With a hinge that bends a straight `limb` toward `side`, until any bend shows a better one.
     pub fn guessed(limb: &Limb<f32>, side: V3<f32>) -> Self {
         let (upper, _) = limb.directions();
-        let side = upper.perpendicular_toward(side.direction(), upper.any_perpendicular());
+        let side = upper.perpendicular_near(side.direction());
         let side = if side.square().finite() { side } else { upper.any_perpendicular() };
         Self::about(side.cross(upper), FAINT_BEND, limb)
     }

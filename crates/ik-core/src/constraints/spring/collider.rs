@@ -159,7 +159,7 @@ impl<F: Lane> Shadow<F> {
     /// place where the rims cross: taking turns between them would creep out of a narrow wedge.
     #[inline(always)]
     pub fn escape(&self, direction: V3<F>, other: &Self) -> V3<F> {
-        let aside = self.axis.perpendicular_toward(direction, self.axis.any_perpendicular());
+        let aside = self.axis.perpendicular_near(direction);
         let on_rim = self.axis * self.cos + aside * (-(self.cos * self.cos) + 1.0).sqrt();
         let is_wedged = other.cos.below(other.axis.dot(on_rim));
         if !F::any(is_wedged) {

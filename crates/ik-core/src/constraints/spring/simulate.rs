@@ -135,7 +135,7 @@ impl<F: Lane> Chain<'_, F> {
                 stepped: animated,
                 framed: animated,
             };
-            self.particles.set(index, select::<F, _>(lanes, still, self.particles.get(index)));
+            self.particles.set_where(lanes, index, still);
             (base, animated_base) = (still.position, animated);
         }
     }
@@ -152,7 +152,7 @@ impl<F: Lane> Chain<'_, F> {
         let mut was_base = self.particles.get(0);
         let root = was_base.framed.lerp(self.beads.get(0).animated, share);
         let mut base = Particle { position: root, stepped: root, ..was_base };
-        self.particles.set(0, select::<F, _>(runs, base, was_base));
+        self.particles.set_where(runs, 0, base);
         let mut swing = Swing::none(share);
         for index in 1..self.particles.len() {
             let (was, bead) = (self.particles.get(index), self.beads.get(index));
@@ -184,7 +184,7 @@ impl<F: Lane> Chain<'_, F> {
                 stepped,
                 ..was
             };
-            self.particles.set(index, select::<F, _>(runs, particle, was));
+            self.particles.set_where(runs, index, particle);
             if F::any(self.follows_parent) {
                 swing = swing.past(&goal, [&was_base, &was], [&base, &particle]);
             }

@@ -5,7 +5,6 @@ use glam::Vec3;
 use super::collider::Capsule;
 use super::simulate::{Bead, Carry, Chain, Obstacle, Particle, STEPS_PER_SECOND, Tuning};
 use super::{Layout, SpringBones, SpringCollider};
-use crate::CharacterSettings;
 use crate::constraints::Solve;
 use crate::math::{DEGREE, Lane, Lanewise, Local, Rot, Table, V3, cells_of, lanewise, select};
 use crate::pipeline::{Pose, Step};
@@ -47,10 +46,6 @@ impl Solve for SpringBones {
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    fn share(character: &CharacterSettings) -> f32 {
-        character.weight.within(0.0, 1.0) * character.spring_weight.within(0.0, 1.0)
     }
 
     fn trail_len(layout: &Layout) -> usize {
@@ -214,9 +209,11 @@ fn resume<F: Lane>(
     // When a collider comes or goes, the trail no longer says where each was.
     let knows_colliders = continues & (memory.colliders - colliders).magnitude().under(0.5);
     for index in 0..chain.obstacles.len() {
-        let (framed, placed) =
-            (chain.framed_obstacles.get(index), chain.obstacles.get(index).placed);
-        chain.framed_obstacles.set(index, select::<F, _>(knows_colliders, framed, placed));
+        chain.framed_obstacles.set_where(
+            !knows_colliders,
+            index,
+            chain.obstacles.get(index).placed,
+        );
     }
 
     let (lag, had_center) =

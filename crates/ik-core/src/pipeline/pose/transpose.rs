@@ -10,7 +10,7 @@ impl<F: Lane> Pose<'_, F> {
     /// Transposes the frames out. A lane with no character has an empty slice.
     #[inline(always)]
     pub(in crate::pipeline) fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
-        for joint in 0..self.frames.len() {
+        for joint in 0..self.joints {
             let Frame { axes: Axes { x, y, z }, position } = self.frame(joint);
             let (x, y, z, position) = (columns(x), columns(y), columns(z), columns(position));
             for (lane, out) in out.iter_mut().enumerate().take(F::WIDTH) {
@@ -26,10 +26,13 @@ impl<F: Lane> Pose<'_, F> {
     /// The same in world space, to slices that each start at some joint.
     #[inline(always)]
     pub(in crate::pipeline) fn store_world(&self, out: &mut [(usize, &mut [Affine3]); MAX_LANES]) {
+        if out.iter().all(|(_, slice)| slice.is_empty()) {
+            return;
+        }
         let wanted = || out.iter().filter(|(_, slice)| !slice.is_empty());
         let first = wanted().map(|(first, _)| *first).min().unwrap_or(0);
         let end = wanted().map(|(first, slice)| first + slice.len()).max().unwrap_or(0);
-        let joints = first..end.min(self.frames.len());
+        let joints = first..end.min(self.joints);
         if out.iter().all(|(start, slice)| (*start, slice.len()) == (first, joints.len())) {
             // The usual case, in which the loop needs no checks.
             let ([a, b, c, d, e, f, g, h], len) = (out, joints.len());
@@ -72,14 +75,15 @@ impl<F: Lane> Pose<'_, F> {
     /// Transposes what each lane carries for a step to the start of `work`. All are of one length.
     #[inline(always)]
     pub(in crate::pipeline) fn load_carried(&mut self, carried: [&[Quad]; MAX_LANES]) {
-        let work = self.work.as_chunks_mut::<4>().0;
-        for (quad, cells) in work[..carried[0].len()].iter_mut().enumerate() {
+        let (work, len) = (self.work.as_chunks_mut::<4>().0, carried[0].len());
+        let carried = F::cut(carried, len);
+        for (quad, cells) in work[..len].iter_mut().enumerate() {
             let [a, b, c, d] = self.lanes.load_quads(|lane| carried[lane][quad]);
             *cells = [a.store(), b.store(), c.store(), d.store()];
         }
     }
 
-    /// The inverse. A lane that keeps nothing has an empty slice.
+    /// The inverse. A lane with no character has an empty slice.
     #[inline(always)]
     pub(in crate::pipeline) fn store_carried(&self, carried: [&mut [Quad]; MAX_LANES], len: usize) {
         let lanes = self.lanes;

@@ -150,8 +150,7 @@ impl State {
             Vec3::AXES[up.abs().max_position()] * up.signum()
         }
         .into();
-        self.own_front =
-            self.own_up.perpendicular_toward(Vec3::Z.into(), self.own_up.any_perpendicular());
+        self.own_front = self.own_up.perpendicular_near(Vec3::Z.into());
         self.hips = Hips::default();
         self.feet.resize_with(layout.legs.len(), Foot::default);
         self.events.reserve(layout.legs.len());
@@ -173,8 +172,8 @@ impl State {
         self.mark.ride(view);
         let moved = root.position - (self.mark.point - view.origin());
         let is_placing = view.is_first_frame || moved.length() > settings.teleport_distance * scale;
-        let [was, now] = [self.mark.normal, root.axes * self.own_front]
-            .map(|way| up.perpendicular_toward(way, up.any_perpendicular()));
+        let [was, now] =
+            [self.mark.normal, root.axes * self.own_front].map(|way| up.perpendicular_near(way));
 
         let (ground, caster) = view.ground();
         let probe = Probe::new(ground, caster, settings, scale, (up.into(), up.dot(view.origin())));
