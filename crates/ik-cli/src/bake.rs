@@ -10,6 +10,8 @@ use ik_tools::bake::{BakeOptions, Baked, Recorder};
 use crate::failure::Failure;
 use crate::flags::{Length, Overrides, Processor};
 use crate::output::{self, counted};
+use crate::overwrite::spare_inputs;
+use crate::playback::Playback;
 
 #[derive(Args)]
 pub struct Bake {
@@ -64,22 +66,16 @@ impl Bake {
     fn play(&self) -> Result<Baked, Failure> {
         let options = self.overrides.options().fps(self.length.fps).simd(self.processor.simd());
         let mut scene = Scene::load(&self.scene, &options.solved_transforms(true))?;
-        self.refuse_to_replace_an_input(&scene)?;
-        output::problems(scene.warnings().iter().chain(scene.script_errors()));
-        let (warned, failed) = (scene.warnings().len(), scene.script_errors().len());
-
+        spare_inputs(&self.output, &self.scene, &scene)?;
+        let playback = Playback::start(&scene, self.length.frames());
         let mut recorder = Recorder::start(&scene, &self.options())?;
         recorder.check_length(self.length.frames())?;
-        let progress = output::progress(self.length.frames());
-        output::printed(&scene, &progress);
         let recorded = (0..self.length.frames()).try_for_each(|_| {
             scene.step();
-            output::printed(&scene, &progress);
-            progress.inc(1);
+            playback.advance(&scene);
             recorder.record(&scene)
         });
-        progress.finish_and_clear();
-        output::problems(scene.warnings()[warned..].iter().chain(&scene.script_errors()[failed..]));
+        playback.finish(&scene);
         recorded?;
         if !scene.script_errors().is_empty() {
             // The motion would be that of another scene.
@@ -91,15 +87,6 @@ impl Bake {
     fn options(&self) -> BakeOptions {
         let options = BakeOptions::default().name(&self.name).copy(self.copy);
         self.character.iter().fold(options.in_place(self.in_place), BakeOptions::character)
-    }
-
-    fn refuse_to_replace_an_input(&self, scene: &Scene) -> Result<(), Failure> {
-        let Ok(output) = self.output.canonicalize() else { return Ok(()) };
-        let is_scene = self.scene.canonicalize().is_ok_and(|scene| scene == output);
-        if is_scene || scene.model_files().contains(&output) {
-            return Err(Failure::BakeOverInput(self.output.clone()));
-        }
-        Ok(())
     }
 }
 

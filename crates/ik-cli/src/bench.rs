@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use crate::failure::Failure;
 use crate::flags::{Overrides, Processor};
 use crate::output::{self, counted, duration};
+use crate::playback::Playback;
 use crate::timing::{BUILD_NOTE, Timings};
 
 /// Enough for buffers to reach their size, and for caches and clocks to settle.
@@ -95,16 +96,15 @@ impl Bench {
 
         let mut updates = Timings::default();
         let frames = u64::from(WARM_UP_FRAMES) + u64::from(self.frames);
-        let progress = output::progress(frames);
+        let playback = Playback::start(&scene, frames);
         while scene.frame() < frames {
             scene.step();
             if scene.frame() > WARM_UP_FRAMES.into() {
                 updates.add(scene.update_time());
             }
-            progress.inc(1);
+            playback.advance(&scene);
         }
-        progress.finish_and_clear();
-        output::problems(scene.warnings().iter().chain(scene.script_errors()));
+        playback.finish(&scene);
         if !scene.script_errors().is_empty() {
             // The times would be those of another scene.
             return Err(Failure::Shown);

@@ -28,10 +28,8 @@ pub enum Failure {
     Shown,
     #[error("{} has no character to time: nothing in it has a clip or a constraint", .0.display())]
     NoCharacters(PathBuf),
-    #[error("the trace would overwrite the scene {}", .0.display())]
-    TraceOverScene(PathBuf),
-    #[error("{} is read by the scene: bake to another file", .0.display())]
-    BakeOverInput(PathBuf),
+    #[error("{} is read by the scene, and would be overwritten: name another file", .0.display())]
+    OverInput(PathBuf),
     #[error("a script failed, so nothing was written")]
     ScriptSpoiledBake,
     #[error(transparent)]
@@ -68,8 +66,7 @@ impl Failure {
         }
         let is_usage = matches!(
             self,
-            Self::TraceOverScene(_)
-                | Self::BakeOverInput(_)
+            Self::OverInput(_)
                 | Self::SceneOverModel(_)
                 | Self::Usage(_)
                 | Self::Render(RenderError::OutOfRange { .. } | RenderError::TooLarge { .. })

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use ik_core::Model;
 use ik_core::glam::Vec3;
-use ik_scene::{SaveError, load_model, path_from, printable, write_whole};
+use ik_scene::{SaveError, is_builtin, load_model, path_from, printable, write_whole};
 use ik_tools::recognise::TwoBoneLimb;
 use ik_tools::starter::Starter;
 
 use crate::failure::Failure;
 use crate::output;
-
-const BUILTIN: &str = "builtin:";
+use crate::overwrite::is_same_file;
 
 #[derive(Args)]
 pub struct Init {
@@ -29,8 +28,7 @@ pub struct Init {
 
 impl Init {
     pub fn execute(&self) -> Result<(), Failure> {
-        if self.output.canonicalize().is_ok_and(|file| self.model.canonicalize().ok() == Some(file))
-        {
+        if is_same_file(&self.output, &self.model) {
             return Err(Failure::SceneOverModel(self.output.clone()));
         }
         if !self.force && self.output.symlink_metadata().is_ok() {
@@ -54,7 +52,7 @@ impl Init {
 
     /// What the scene calls the model.
     fn model_from_scene(&self) -> Result<String, SaveError> {
-        if let Some(builtin) = self.model.to_str().filter(|name| name.starts_with(BUILTIN)) {
+        if let Some(builtin) = self.model.to_str().filter(|name| is_builtin(name)) {
             return Ok(builtin.into());
         }
         let not_text =
@@ -63,7 +61,7 @@ impl Init {
         let [from, to] =
             [&self.output, &self.model].map(|file| file.parent().unwrap_or(Path::new("")));
         let path = path_from(from, to, file)?;
-        Ok(if path.starts_with(BUILTIN) { format!("./{path}") } else { path })
+        Ok(if is_builtin(&path) { format!("./{path}") } else { path })
     }
 }
 

@@ -9,6 +9,8 @@ mod flags;
 mod init;
 mod inspect;
 mod output;
+mod overwrite;
+mod playback;
 mod render;
 mod report;
 mod run;

@@ -3,7 +3,7 @@
 use std::env;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use ik_scene::{Problem, Scene, printable};
+use ik_scene::Problem;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -55,16 +55,6 @@ pub fn problems_with_tally(found: &[&Problem]) {
             counted(errors, "error"),
             counted(found.len() - errors, "warning")
         ));
-    }
-}
-
-/// Shows what scripts printed in the latest frame, above the bar.
-pub fn printed(scene: &Scene, progress: &ProgressBar) {
-    if !scene.printed().is_empty() {
-        // `print` puts tabs between its arguments.
-        let escaped =
-            |line: &String| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-        progress.suspend(|| scene.printed().iter().for_each(|line| message(&escaped(line))));
     }
 }
 

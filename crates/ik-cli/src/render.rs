@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 use ik_scene::{Scene, printable, write_whole};
 use ik_tools::render::{Gif, Picture, Renderer, View};
-use indicatif::ProgressBar;
 
 use self::plan::{Moments, Plan};
 use crate::failure::Failure;
 use crate::flags::{Length, Overrides, Processor};
 use crate::output::{self, counted};
+use crate::playback::Playback;
 
 #[derive(Args)]
 pub struct Render {
@@ -106,19 +106,14 @@ impl Render {
     fn render(&self, plan: &Plan) -> Result<bool, Failure> {
         // The scene plays twice: once to plan the camera, and once for the pictures.
         let mut scenes = self.load()?;
-        output::problems(scenes[0].warnings().iter().chain(scenes[0].script_errors()));
-        let (warned, failed) = (scenes[0].warnings().len(), scenes[0].script_errors().len());
+        let playback = Playback::start(&scenes[0], plan.frames.last().copied().unwrap_or_default());
         let mut renderer = Renderer::new(&scenes[0], &self.view(plan))?;
-        let progress = output::progress(plan.frames.last().copied().unwrap_or_default());
-        output::printed(&scenes[0], &progress);
         for &frame in &plan.frames {
-            play_to(frame, &mut scenes, Some(&progress));
+            play_to(frame, &mut scenes, |scene| playback.advance(scene));
             scenes.iter().for_each(|scene| renderer.survey(scene));
         }
-        progress.finish_and_clear();
-        let (warnings, errors) = (scenes[0].warnings(), scenes[0].script_errors());
-        output::problems(warnings[warned..].iter().chain(&errors[failed..]));
-        let scripts_ran = errors.is_empty();
+        playback.finish(&scenes[0]);
+        let scripts_ran = scenes[0].script_errors().is_empty();
 
         if plan.frames.len() > 1 {
             scenes = self.load()?;
@@ -163,7 +158,7 @@ impl Render {
         let progress = output::progress(plan.frames.len() as u64);
         let (mut gif, mut cells) = (Gif::new(), Vec::new());
         for (index, &frame) in plan.frames.iter().enumerate() {
-            play_to(frame, scenes, None);
+            play_to(frame, scenes, |_| {});
             let views = scenes.iter().zip(["with constraints", "animation only"]).rev();
             let views = views.map(|(scene, title)| {
                 let mut picture = renderer.draw(scene);
@@ -195,14 +190,11 @@ impl Render {
     }
 }
 
-/// With a bar, it also shows what the first scene's scripts print.
-fn play_to(frame: u64, scenes: &mut [Scene], progress: Option<&ProgressBar>) {
+/// `stepped` is given the first scene after each step.
+fn play_to(frame: u64, scenes: &mut [Scene], stepped: impl Fn(&Scene)) {
     while scenes[0].frame() < frame {
         scenes.iter_mut().for_each(Scene::step);
-        if let Some(progress) = progress {
-            output::printed(&scenes[0], progress);
-            progress.inc(1);
-        }
+        stepped(&scenes[0]);
     }
 }
 

@@ -13,6 +13,7 @@ use serde_json::Value;
 use crate::failure::Failure;
 use crate::flags::{Length, Overrides, Processor};
 use crate::output::{self, counted, duration};
+use crate::playback::Playback;
 use crate::report::{self, ReportFlags};
 use crate::timing::{BUILD_NOTE, Timings};
 use crate::trace::TraceFlags;
@@ -72,33 +73,27 @@ impl Run {
             // Gauges look at bones' entities. The poses are the same.
             scene = Scene::load(&self.scene, &options.packing(false))?;
         }
-        let mut trace = self.trace.open(&self.scene)?;
+        let mut trace = self.trace.open(&self.scene, &scene)?;
         let mut recorder = self.quality.recorder(&scene);
         let mut record = |scene: &Scene| {
             recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(scene))?;
             trace.as_mut().map_or(Ok(()), |trace| trace.record(scene))
         };
 
-        // A slip in a name is worth knowing before a long run, not after it.
         let unwatchable = self.trace.unknown_names(&scene);
-        output::problems(scene.warnings().iter().chain(&unwatchable).chain(scene.script_errors()));
-        let (warned, failed) = (scene.warnings().len(), scene.script_errors().len());
-
+        output::problems(&unwatchable);
+        let playback = Playback::start(&scene, self.length.frames());
         record(&scene)?;
         let (mut steps, mut updates) = (Timings::default(), Timings::default());
-        let progress = output::progress(self.length.frames());
-        output::printed(&scene, &progress);
         for _ in 0..self.length.frames() {
             let start = Instant::now();
             scene.step();
             steps.add(start.elapsed());
             updates.add(scene.update_time());
             record(&scene)?;
-            output::printed(&scene, &progress);
-            progress.inc(1);
+            playback.advance(&scene);
         }
-        progress.finish_and_clear();
-        output::problems(scene.warnings()[warned..].iter().chain(&scene.script_errors()[failed..]));
+        playback.finish(&scene);
         let quality = recorder.map(|recorder| self.quality.conclude(&recorder));
         quality.iter().for_each(|quality| output::problems(&report::failures(quality, |_| true)));
 

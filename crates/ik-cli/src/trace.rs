@@ -10,6 +10,7 @@ use ik_scene::{Cause, Noun, Problem, Scene, SceneEntity};
 use serde::Serialize;
 
 use crate::failure::Failure;
+use crate::overwrite::spare_inputs;
 
 #[derive(Args)]
 #[command(next_help_heading = "Trace")]
@@ -27,14 +28,9 @@ pub struct TraceFlags {
 
 impl TraceFlags {
     /// Creates the file, if one is asked for. Call it only once the scene has loaded.
-    pub fn open(&self, scene_file: &Path) -> Result<Option<Trace<'_>>, Failure> {
+    pub fn open(&self, scene_file: &Path, scene: &Scene) -> Result<Option<Trace<'_>>, Failure> {
         let Some(path) = &self.trace else { return Ok(None) };
-        if path
-            .canonicalize()
-            .is_ok_and(|path| scene_file.canonicalize().is_ok_and(|scene| scene == path))
-        {
-            return Err(Failure::TraceOverScene(scene_file.into()));
-        }
+        spare_inputs(path, scene_file, scene)?;
         let file =
             File::create(path).map_err(|error| Failure::File { path: path.clone(), error })?;
         let watched = self.watch.iter().map(String::as_str).collect();

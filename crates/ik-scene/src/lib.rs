@@ -54,7 +54,7 @@ pub use collider_mesh::ColliderMesh;
 pub use format::{Limit, Measure, Unit};
 /// The runtime and its components, for [`Options::simd`] and [`Scene::world_mut`].
 pub use ik_world;
-pub use models::{ModelFile, find_clip, load_model};
+pub use models::{ModelFile, find_clip, is_builtin, load_model};
 pub use options::Options;
 pub use overrides::Override;
 pub use place::Place;

@@ -2,6 +2,7 @@
 //! and bake its motion into a clip. The `ik` command is a thin layer over these.
 
 pub mod bake;
+mod entities;
 pub mod recognise;
 pub mod render;
 pub mod report;

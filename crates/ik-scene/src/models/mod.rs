@@ -26,7 +26,8 @@ pub fn load_model(name: &Path) -> Result<(Model, Vec<Problem>), Problem> {
     Ok((model, losses.into_iter().map(|(cause, _)| cause.into()).collect()))
 }
 
-pub(crate) fn is_builtin(name: &str) -> bool {
+/// Whether a scene takes this for the name of a built-in model, and not for a path.
+pub fn is_builtin(name: &str) -> bool {
     name.starts_with(BUILTIN)
 }
 

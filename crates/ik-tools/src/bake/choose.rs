@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use hecs::{Entity, World};
+use hecs::Entity;
 use ik_core::Name;
 use ik_scene::ik_world::{CharacterRoot, ModelInstance, Parent};
 use ik_scene::{Scene, SceneEntity};
 
 use super::{BakeError, BakeOptions};
+use crate::entities::lineage;
 
 pub(super) fn character<'a>(
     scene: &'a Scene,
@@ -50,13 +51,6 @@ pub(super) fn written_entities(scene: &Scene) -> impl Iterator<Item = SceneEntit
         }
         Some(next)
     })
-}
-
-/// From an entity up to the top level.
-pub(super) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    let parent = |&entity: &Entity| world.get::<&Parent>(entity).ok().map(|parent| parent.0);
-    // A host can tie parents in a loop.
-    std::iter::successors(Some(entity), parent).take(world.len() as usize)
 }
 
 /// Models and hand-written skeletons that a clip or a constraint moves. Where there is none, every

@@ -6,11 +6,12 @@ use glam::Vec3;
 use hecs::{Entity, World};
 use ik_core::{Clip, Model, Node, Skeleton, Transform};
 use ik_gltf::{Curve, Export};
-use ik_scene::ik_world::{ModelInstance, Parent};
+use ik_scene::ik_world::ModelInstance;
 use ik_scene::{ModelFile, Scene, SceneEntity};
 
-use super::choose::{lineage, written_entities};
+use super::choose::written_entities;
 use super::{BakeError, BakeWarning, sticks};
+use crate::entities::{self, lineage};
 
 /// For the clips of a built-in model.
 const KEYS_A_SECOND: f32 = 60.0;
@@ -78,7 +79,8 @@ impl Layout {
         let mut nodes = vec![Node::new(character.name, None, Transform::IDENTITY)];
         let (mut indices, mut bones) = (HashMap::from([(character.entity, 0)]), Vec::new());
         for &SceneEntity { entity, name, .. } in below {
-            if let Some(&parent) = parent_of(world, entity).and_then(|parent| indices.get(&parent))
+            if let Some(&parent) =
+                entities::parent(world, entity).and_then(|parent| indices.get(&parent))
             {
                 indices.insert(entity, nodes.len());
                 bones.push((entity, nodes.len()));
@@ -99,7 +101,7 @@ impl Layout {
         nodes: &mut HashMap<Entity, usize>,
     ) -> Result<(), BakeError> {
         if !nodes.contains_key(&entity) {
-            let parent = match parent_of(world, entity) {
+            let parent = match entities::parent(world, entity) {
                 Some(parent) if parent == root || nodes.contains_key(&parent) => {
                     nodes.get(&parent).copied()
                 }
@@ -131,17 +133,13 @@ impl Layout {
         child: &str,
         nodes: &HashMap<Entity, usize>,
     ) -> Result<Option<usize>, BakeError> {
-        let bone = parent_of(world, mount).and_then(|bone| nodes.get(&bone)).copied();
+        let bone = entities::parent(world, mount).and_then(|bone| nodes.get(&bone)).copied();
         let rest = authored(world, mount);
         if rest.scale.abs_diff_eq(Vec3::ONE, UNSCALED) {
             return Ok(bone);
         }
         Ok(Some(self.export.add_node(Node::new(format!("{child}_socket"), bone, rest))?))
     }
-}
-
-fn parent_of(world: &World, entity: Entity) -> Option<Entity> {
-    world.get::<&Parent>(entity).ok().map(|parent| parent.0)
 }
 
 fn authored(world: &World, entity: Entity) -> Transform {

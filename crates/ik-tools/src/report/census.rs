@@ -6,9 +6,9 @@ use hecs::{Entity, World};
 use ik_core::{BodyId, ConstraintKind, PhysicsHandles};
 use ik_scene::Scene;
 
-use super::frame::{lineage, name, parent};
 use super::section::Ledger;
 use super::watch::Watch;
+use crate::entities::{lineage, name, parent};
 
 /// What the copies of a character or a constraint share. It sorts in the scene's order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

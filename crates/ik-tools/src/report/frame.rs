@@ -1,12 +1,13 @@
 //! What gauges can see of one frame.
 
 use std::collections::HashMap;
-use std::iter::successors;
 
 use glam::{Affine3A, Vec3};
 use hecs::{Component, Entity, ViewBorrow, World};
-use ik_core::{BodyId, Ground, Name, Transform};
-use ik_scene::ik_world::{BoundConstraint, GlobalTransform, Parent};
+use ik_core::{BodyId, Ground, Transform};
+use ik_scene::ik_world::{BoundConstraint, GlobalTransform};
+
+use crate::entities::lineage;
 
 pub(super) struct Frame<'a> {
     pub solved: Poses<'a>,
@@ -80,19 +81,6 @@ impl<'a> Poses<'a> {
             )
         })
     }
-}
-
-pub(super) fn parent(world: &World, entity: Entity) -> Option<Entity> {
-    world.get::<&Parent>(entity).ok().map(|parent| parent.0)
-}
-
-/// An entity and its ancestors. It ends even if a host has made a cycle of parents.
-pub(super) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    successors(Some(entity), move |&below| parent(world, below)).take(world.len() as usize)
-}
-
-pub(super) fn name(world: &World, entity: Entity) -> Name {
-    world.get::<&Name>(entity).map(|name| Name::clone(&name)).unwrap_or_default()
 }
 
 /// Unlike an arc cosine, this is precise for small angles.

@@ -9,9 +9,10 @@ use ik_scene::{Limit, LoadError, Place, Scene};
 
 use super::census::{Census, Subject, bodies_in};
 use super::figure::Moment;
-use super::frame::{Frame, Poses, name};
+use super::frame::{Frame, Poses};
 use super::gauges::{self, Readings};
 use super::{Report, verdict};
+use crate::entities::name;
 
 /// Measures a scene as it plays. Its memory does not grow with the length of the run.
 ///

@@ -1,6 +1,6 @@
 //! The "did you mean" for a name that matches nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ik_core::Name;
 
@@ -11,6 +11,8 @@ const MAX_TRIED_NAMES: usize = 2000;
 /// The most characters that are searched for one missing target. The rest of a crowd share what
 /// those found.
 const MAX_SEARCHED_CHARACTERS: usize = 16;
+/// The most missing names that get suggestions. So many are no slips of the hand.
+const MAX_MISSING_NAMES: usize = 100;
 
 /// Where a name was looked for.
 #[derive(Clone, Copy)]
@@ -22,6 +24,7 @@ pub(super) enum Searched {
 /// What has been worked out for each missing name: a crowd asks the same many times.
 #[derive(Default)]
 pub(super) struct Suggestions {
+    missing: HashSet<Name>,
     in_character: HashMap<(Name, Id), Vec<Name>>,
     /// With the characters that have been searched.
     in_world: HashMap<Name, (Vec<Name>, Vec<Id>)>,
@@ -30,6 +33,10 @@ pub(super) struct Suggestions {
 impl Suggestions {
     /// The names that `wanted` may be a slip for.
     pub fn near(&mut self, hierarchy: &Hierarchy, wanted: &Name, searched: Searched) -> &[Name] {
+        if self.missing.len() >= MAX_MISSING_NAMES && !self.missing.contains(wanted) {
+            return &[];
+        }
+        self.missing.insert(wanted.clone());
         match searched {
             Searched::Character(scope) => (self.in_character.entry((wanted.clone(), scope)))
                 .or_insert_with(|| slips(wanted, names_in(hierarchy, scope))),

@@ -10,7 +10,8 @@ use super::footing::{Footing, Surveyor};
 use super::sole::{SolePoint, sole_of};
 use super::stance::{Phase, Stance};
 use super::{Gauge, Kind, Readings};
-use crate::report::frame::{Frame, Poses, lineage, parent};
+use crate::entities::{lineage, parent};
+use crate::report::frame::{Frame, Poses};
 
 pub(super) const FEET: Kind = Kind {
     measures: &[Measure::FootPenetration, Measure::FootHover, Measure::FootSlide],

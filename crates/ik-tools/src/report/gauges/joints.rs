@@ -5,7 +5,8 @@ use hecs::Entity;
 use ik_scene::Measure;
 
 use super::Readings;
-use crate::report::frame::{Poses, parent};
+use crate::entities::parent;
+use crate::report::frame::Poses;
 
 pub(in crate::report) struct Joints(Vec<Joint>);
 

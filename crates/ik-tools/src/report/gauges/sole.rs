@@ -5,7 +5,8 @@ use hecs::Entity;
 use ik_core::Model;
 use ik_scene::ik_world::{BoundCharacter, ModelInstance};
 
-use crate::report::frame::{Poses, lineage};
+use crate::entities::lineage;
+use crate::report::frame::Poses;
 
 /// A higher ankle, as a share of the leg, shows a rest pose that does not stand on the floor.
 const HIGHEST_ANKLE: f32 = 0.6;

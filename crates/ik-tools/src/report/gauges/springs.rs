@@ -7,7 +7,8 @@ use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
 use super::{Gauge, Kind, Readings};
-use crate::report::frame::{Frame, Poses, degrees_between, lineage};
+use crate::entities::lineage;
+use crate::report::frame::{Frame, Poses, degrees_between};
 
 /// A chain has settled once no bone has left a band of this many degrees...
 const SETTLED_BAND: f32 = 1.0;

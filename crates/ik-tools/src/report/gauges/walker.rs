@@ -8,7 +8,8 @@ use ik_scene::ik_world::BoundConstraint;
 
 use super::footing::Surveyor;
 use super::{Gauge, Kind, Readings};
-use crate::report::frame::{Frame, Poses, lineage};
+use crate::entities::lineage;
+use crate::report::frame::{Frame, Poses};
 
 /// Metres above the ground within which a foot is on it. A swing leaves that in its first frame.
 const CONTACT: f32 = 1e-4;
