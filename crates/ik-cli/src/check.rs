@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ik_scene::{Scene, printable};
+use ik_scene::printable;
 use ik_tools::report::{Breach, Recorder};
 
 use crate::failure::Failure;
 use crate::flags::Overrides;
 use crate::output::{self, counted};
-use crate::report;
+use crate::report::{self, ReportFlags};
 
 #[derive(Args)]
 pub struct Check {
@@ -21,7 +21,7 @@ pub struct Check {
 
 impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
-        let scene = Scene::load(&self.scene, &self.overrides.options())?;
+        let scene = ReportFlags::default().load(&self.scene, self.overrides.options())?;
         let unplayed = Recorder::for_limits(&scene).report();
         let unmatched = report::failures(&unplayed, |it| matches!(it, Breach::Unmatched { .. }));
         let problems: Vec<_> =

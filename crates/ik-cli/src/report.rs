@@ -1,7 +1,9 @@
 //! `ik run --report`, and a scene's limits: the flags, the table and the JSON.
 
+use std::path::Path;
+
 use clap::Args;
-use ik_scene::{Measure, Problem, Scene, printable};
+use ik_scene::{LoadError, Measure, Options, Problem, Scene, printable};
 use ik_tools::report::{
     Amount, Breach, Figure, Moment, Recorder, Report, Section, Statistic, Verdict,
 };
@@ -10,7 +12,7 @@ use serde_json::{Value, json};
 use crate::flags;
 use crate::output::counted;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Quality")]
 pub struct ReportFlags {
     /// Measure each character and constraint, and print the figures
@@ -25,15 +27,24 @@ pub struct ReportFlags {
 }
 
 impl ReportFlags {
+    /// Unpacks a scene that is to be measured, since gauges look at bones' entities. The poses are
+    /// the same.
+    pub fn load(&self, file: &Path, options: Options) -> Result<Scene, LoadError> {
+        let scene = Scene::load(file, &options)?;
+        if scene.has_packed_models() && self.measures(&scene) {
+            return Scene::load(file, &options.packing(false));
+        }
+        Ok(scene)
+    }
+
+    fn measures(&self, scene: &Scene) -> bool {
+        self.report || (!self.no_limits && scene.limits().next().is_some())
+    }
+
     /// `None` if there is nothing to measure.
     pub fn recorder(&self, scene: &Scene) -> Option<Recorder> {
-        let recorder = if self.report {
-            Recorder::new(scene)
-        } else if !self.no_limits && scene.limits().next().is_some() {
-            Recorder::for_limits(scene)
-        } else {
-            return None;
-        };
+        let start = if self.report { Recorder::new } else { Recorder::for_limits };
+        let recorder = self.measures(scene).then(|| start(scene))?;
         Some(recorder.warm_up(self.warm_up.unwrap_or(scene.warm_up())))
     }
 

@@ -68,11 +68,7 @@ impl Run {
     fn play(&self) -> Result<Summary, Failure> {
         let (fps, simd) = (self.length.fps, self.processor.simd());
         let options = self.overrides.options().fps(fps).simd(simd);
-        let mut scene = Scene::load(&self.scene, &options)?;
-        if scene.has_packed_models() && self.quality.recorder(&scene).is_some() {
-            // Gauges look at bones' entities. The poses are the same.
-            scene = Scene::load(&self.scene, &options.packing(false))?;
-        }
+        let mut scene = self.quality.load(&self.scene, options)?;
         let mut trace = self.trace.open(&self.scene, &scene)?;
         let mut recorder = self.quality.recorder(&scene);
         let mut record = |scene: &Scene| {

@@ -34,9 +34,11 @@ fn no_file_that_the_scene_reads_is_replaced() {
         (components: [Collider(shape: Mesh(model: "level.glb"))])])"#;
     folder.write("s.ron", scene);
     for file in files.into_iter().chain(["s.ron"]) {
-        let before = folder.bytes(file);
-        let outcome = folder.ik(&format!("bake s.ron --frames 1 -o ./{file}"));
-        assert!(outcome.code == 2 && folder.bytes(file) == before, "{file}: {}", outcome.stderr);
+        for command in ["bake s.ron -o", "run s.ron --trace"] {
+            let before = folder.bytes(file);
+            let Outcome { code, stderr, .. } = folder.ik(&format!("{command} ./{file} --frames 1"));
+            assert!(code == 2 && folder.bytes(file) == before, "{command} {file}: {stderr}");
+        }
     }
 }
 

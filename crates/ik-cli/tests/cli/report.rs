@@ -68,3 +68,15 @@ fn check_finds_a_limit_that_matches_nothing() {
     let outcome = scene_with(r#"(measure: AimError, on: "Gnu", worst: 1)"#).ik("check s.ron");
     assert!(outcome.code == 1 && outcome.stderr.contains("matches nothing"), "{}", outcome.stderr);
 }
+
+#[test]
+fn check_and_run_agree_on_a_limit_for_a_packed_bone() {
+    let folder = Folder::with_scene("");
+    let hero = r#"(model: "builtin:mannequin", packed: true,
+        bones: {"Head": [LookAt(target_position: (1, 1, 5))]})"#;
+    for (bone, code) in [("Head", 0), ("Neck", 1)] {
+        let limit = format!("(measure: AimError, on: {bone:?}, worst: 1)");
+        folder.write("s.ron", &format!("Scene(entities: [{hero}], limits: [{limit}])"));
+        assert_eq!([folder.ik("check s.ron").code, folder.ik("run s.ron").code], [code; 2]);
+    }
+}

@@ -51,13 +51,6 @@ fn a_wrong_scene_leaves_an_earlier_trace_alone() {
 }
 
 #[test]
-fn a_trace_does_not_overwrite_its_scene() {
-    let folder = Folder::with_scene("");
-    assert_eq!(folder.ik("run s.ron --trace ./s.ron").code, 2);
-    assert_eq!(folder.read("s.ron"), "Scene(entities: [])");
-}
-
-#[test]
 fn a_trace_that_cannot_be_written_is_an_error() {
     let outcome = Folder::with_scene("").ik("run s.ron --trace nowhere/t.jsonl");
     assert!(outcome.code == 1 && outcome.stderr.contains("nowhere/t.jsonl"), "{}", outcome.stderr);
