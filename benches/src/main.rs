@@ -15,6 +15,7 @@ mod workload;
 
 use std::alloc::System;
 use std::error::Error;
+use std::ffi::OsStr;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -83,8 +84,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in 0..ROUNDS {
         rows.iter_mut().for_each(Row::take_turn);
         if let Some(peer) = &peer {
-            let printed = Command::new(peer).output()?.stdout;
-            peer_times.push(String::from_utf8(printed)?.trim().parse()?);
+            peer_times.push(time_of(peer).map_err(|why| format!("the peer {peer:?}: {why}"))?);
         }
     }
 
@@ -113,6 +113,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     print_rows(&mut rows);
     let fault = checks.into_iter().find(|(holds, _)| !holds);
     fault.map_or(Ok(()), |(_, why)| Err(format!("the figures do not count: {why}").into()))
+}
+
+fn time_of(peer: &OsStr) -> Result<f64, Box<dyn Error>> {
+    Ok(String::from_utf8(Command::new(peer).output()?.stdout)?.trim().parse()?)
 }
 
 /// All that a packed crowd holds after a frame, its world and its runtime included.

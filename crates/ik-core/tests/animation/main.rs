@@ -2,6 +2,7 @@
 
 mod adoption;
 mod clips;
+mod crowds;
 mod layers;
 mod players;
 mod root_motion;

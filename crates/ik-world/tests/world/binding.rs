@@ -96,6 +96,42 @@ fn a_whole_crowd_follows_a_target_that_comes_and_goes() {
 }
 
 #[test]
+fn a_name_is_still_followed_while_another_constraint_changes_its_target() {
+    let mut stage = Stage::default();
+    let (hero, handle) = (stage.figure("Hero", Vec3::ZERO), stage.top("Handle", HANDLE));
+    let lures = ["A", "B", "C"].map(|name| (name, stage.top(name, Vec3::ZERO)));
+    stage.put(hero.hand, reach("Handle"));
+    for edit in 0..60_u8 {
+        let (name, lure) = lures[usize::from(edit) % 3];
+        stage.put(lure, Transform::at(Vec3::new(f32::from(edit), 2.0, 3.0)));
+        stage.put(hero.head, watch(name));
+        stage.update();
+        stage.assert_watches(hero.head, lure);
+        stage.assert_at(hero.hand, HANDLE);
+        if [1, 21, 58].contains(&edit) {
+            stage.put(handle, Name::from("Lever"));
+            stage.update();
+            stage.assert_as_authored(hero.hand);
+            stage.put(handle, Name::from("Handle"));
+        }
+    }
+}
+
+#[test]
+fn a_flood_of_missing_names_is_reported_whole_with_suggestions_for_some() {
+    let mut stage = Stage::default();
+    for number in 0..150 {
+        let fan = stage.figure("", Vec3::ZERO);
+        stage.top(&format!("Lantern{number}"), Vec3::Z);
+        stage.put(fan.head, watch(format!("Lantren{number}").as_str()));
+    }
+    stage.update();
+    let messages = stage.messages();
+    let suggested = messages.iter().filter(|message| message.contains("did you mean")).count();
+    assert_eq!((messages.len(), suggested), (150, 100));
+}
+
+#[test]
 fn a_new_hat_follows_the_head_and_binds_nothing() {
     let mut stage = Stage::default();
     let (_, model) = stage.mannequin("Hero", Vec3::ZERO);
