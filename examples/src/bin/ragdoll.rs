@@ -21,6 +21,8 @@ const DT: f32 = 1.0 / 60.0;
 const FALL: u16 = 80;
 const RISE: u16 = 260;
 const STAND: u16 = 320;
+/// In kg·m². A thin foot has so little of its own that the body's weight twists it through its limits.
+const ADDED_INERTIA: f32 = 0.02;
 
 /// How a part hangs on the one above it.
 #[derive(Clone, Copy)]
@@ -143,8 +145,10 @@ impl Ragdoll {
             let (node, tip) = model.find_node(bone).zip(model.find_node(tip)).ok_or(bone)?;
             let tip = (rest[node].inverse() * rest[tip]).translation.into();
             let capsule = ColliderBuilder::capsule_from_endpoints(Vec3::ZERO, tip, radius);
+            let inertia = MassProperties::new(Vec3::ZERO, 0.0, Vec3::splat(ADDED_INERTIA));
             let body = RigidBodyBuilder::kinematic_position_based().angular_damping(2.0);
-            parts.push(Part { node, body: physics.insert(body, capsule).0, socket });
+            let body = body.additional_mass_properties(inertia);
+            parts.push(Part { node, body: physics.insert(body, capsule.density(1e3)).0, socket });
         }
         // Listed as its own, they are not ground to the hero's feet.
         let own = physics_handles(parts.iter().map(|part| part.body), []);
