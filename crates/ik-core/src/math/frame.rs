@@ -87,6 +87,12 @@ impl<F: Lane> Axes<F> {
     }
 
     #[inline(always)]
+    pub fn transposed(self) -> Self {
+        let Self { x, y, z } = self;
+        Self { x: V3::new(x.x, y.x, z.x), y: V3::new(x.y, y.y, z.y), z: V3::new(x.z, y.z, z.z) }
+    }
+
+    #[inline(always)]
     fn adjugate_times(self, v: V3<F>) -> V3<F> {
         let Self { x, y, z } = self;
         V3::new(y.cross(z).dot(v), z.cross(x).dot(v), x.cross(y).dot(v))
@@ -124,7 +130,13 @@ impl<F: Lane> Axes<F> {
     pub fn rotation(self) -> Rot<F> {
         let y = self.y.direction();
         let x = y.cross(self.z).direction();
-        let z = x.cross(y);
+        Self { x, y, z: x.cross(y) }.orthonormal_rotation()
+    }
+
+    /// The same for right-handed unit axes at right angles.
+    #[inline(always)]
+    pub fn orthonormal_rotation(self) -> Rot<F> {
+        let Self { x, y, z } = self;
         // Shepperd's method: each candidate is the quaternion times one of its own components.
         let (xy, xz, yz) = (x.y + y.x, x.z + z.x, y.z + z.y);
         let w = V3::new(y.z - z.y, z.x - x.z, x.y - y.x);

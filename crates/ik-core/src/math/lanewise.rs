@@ -26,6 +26,17 @@ pub(crate) fn select<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T
     T::select(mask, yes, no)
 }
 
+/// As `select`, for a mask that seldom holds. The compiler then works `yes` out only when it does,
+/// and what follows need not wait for the mask.
+#[inline(always)]
+pub(crate) fn select_seldom<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T {
+    if F::any(mask) {
+        std::hint::cold_path();
+        return T::select(mask, yes, no);
+    }
+    no
+}
+
 impl<F: Lane> Lanewise<F> for F {
     type One = f32;
     const CELLS: usize = 1;

@@ -16,7 +16,7 @@ mod vector;
 
 pub(crate) use frame::{Axes, Frame, Local};
 pub(crate) use lane::{Lane, MAX_LANES};
-pub(crate) use lanewise::{Lanewise, lanewise, select};
+pub(crate) use lanewise::{Lanewise, lanewise, select, select_seldom};
 pub(crate) use rotation::Rot;
 pub(crate) use scalar::{Point, Rigid, Turn, smoothstep, unwrapped};
 pub(crate) use series::{atan2, one_minus_exp, sin_cos};

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use glam::Quat;
 
-use super::{Lane, V3, atan2, lanewise, select, sin_cos};
+use super::{Lane, V3, atan2, lanewise, select, select_seldom, sin_cos};
 
 /// Unit vectors whose sum has a squared length below this are opposite, to within 0.0006°.
 const OPPOSITE: f32 = 1e-10;
@@ -93,7 +93,7 @@ impl<F: Lane> Rot<F> {
     #[inline(always)]
     fn or_half_turn(self, axis: V3<F>) -> Self {
         let half_turn = Self { v: axis, w: self.w.splat(0.0) };
-        select::<F, _>(self.w.under(OPPOSITE), half_turn, self).normalize()
+        select_seldom::<F, _>(self.w.under(OPPOSITE), half_turn, self).normalize()
     }
 
     /// Goes `share` of the way to `goal`, by the shortest way and at an even speed.

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::Vec3;
 
-use super::{Lane, lanewise, select, sin_cos};
+use super::{Lane, lanewise, select, select_seldom, sin_cos};
 
 /// A squared length below this has no direction. It is far under any bone at any unit scale.
 const TINY: f32 = 1e-24;
@@ -73,7 +73,7 @@ impl<F: Lane> V3<F> {
 
     #[inline(always)]
     pub fn direction_or(self, fallback: Self) -> Self {
-        select::<F, _>(self.square().under(TINY), fallback, self.direction())
+        select_seldom::<F, _>(self.square().under(TINY), fallback, self.direction())
     }
 
     #[inline(always)]
@@ -96,17 +96,13 @@ impl<F: Lane> V3<F> {
     pub fn perpendicular_toward(self, toward: Self, fallback: Self) -> Self {
         // Two cross products stay perpendicular where subtracting the projection would cancel.
         let across = self.cross(toward).cross(self);
-        select::<F, _>(across.square().under(PARALLEL), fallback, across.direction())
+        select_seldom::<F, _>(across.square().under(PARALLEL), fallback, across.direction())
     }
 
     /// As `perpendicular_toward`, with any perpendicular for a fallback.
     #[inline(always)]
     pub fn perpendicular_near(self, toward: Self) -> Self {
-        let across = self.cross(toward).cross(self);
-        if F::any(across.square().under(PARALLEL)) {
-            return self.perpendicular_toward(toward, self.any_perpendicular());
-        }
-        across.direction()
+        self.perpendicular_toward(toward, self.any_perpendicular())
     }
 
     /// Turns this unit vector toward another by at most `angle` radians, and says where it fell
@@ -117,6 +113,9 @@ impl<F: Lane> V3<F> {
         // Chords keep their precision at the tiny angles of a short frame; cosines do not.
         let (sin, cos) = sin_cos(angle.within(0.0, PI) * 0.5);
         let short = (sin * sin * 4.0).below((goal - self).square()) & angle.under(PI);
+        if !F::any(short) {
+            return (goal, short);
+        }
         let across = self.perpendicular_toward(goal, sideways);
         let turned = self * (-(sin * sin * 2.0) + 1.0) + across * (sin * cos * 2.0);
         (select::<F, _>(short, turned, goal), short)

@@ -1,7 +1,7 @@
 //! Bends a limb so that its end gets as close to a goal as it can.
 
 use super::{Limb, LimbMemory};
-use crate::math::{Lane, Rot, V3, lanewise, select};
+use crate::math::{Axes, Lane, Rot, V3, lanewise, select, select_seldom};
 
 /// A bone under this share of the limb has no direction that rounding would not swamp.
 const NO_BONE: f32 = 1e-5;
@@ -78,8 +78,12 @@ impl<F: Lane> Triangle<F> {
         let x = ((a - b) / r + r) * 0.5;
         let h = (self.slack() * ((r - gap) * (r + gap)).non_negative()).sqrt() / (r + r);
         (
-            select::<F, _>(a.under(NO_BONE), along, (along * x + side * h).direction()),
-            select::<F, _>(b.under(NO_BONE), along, (along * (r - x) - side * h).direction()),
+            select_seldom::<F, _>(a.under(NO_BONE), along, (along * x + side * h).direction()),
+            select_seldom::<F, _>(
+                b.under(NO_BONE),
+                along,
+                (along * (r - x) - side * h).direction(),
+            ),
         )
     }
 }
@@ -99,7 +103,7 @@ impl<F: Lane> Limb<F> {
         }
         let (still, collapsed) =
             (Rot::identity(length), self.upper.is_zero() & self.lower.is_zero());
-        select::<F, _>(collapsed, Bend { upper: still, lower: still }, bend)
+        select_seldom::<F, _>(collapsed, Bend { upper: still, lower: still }, bend)
     }
 
     #[inline(always)]
@@ -116,22 +120,26 @@ impl<F: Lane> Limb<F> {
         let added = (triangle.chord() - (upper - lower).length()).non_negative();
         let hinge = memory.hinge(self, upper, lower, select::<F, _>(free, added, added.splat(1.0)));
         let line = upper * triangle.a + lower * triangle.b;
-        let was_along =
-            select::<F, _>(line.square().under(1e-8), hinge.cross(upper), line).direction_or(upper);
+        let was_along = select_seldom::<F, _>(line.square().under(1e-8), hinge.cross(upper), line)
+            .direction_or(upper);
         let was_side = was_along.cross(hinge);
-        let (has_no_side, mut was_side) = (was_side.square().under(1e-8), was_side.direction());
-        if F::any(has_no_side) {
-            was_side = select::<F, _>(has_no_side, was_along.any_perpendicular(), was_side);
-        }
+        let was_side = select_seldom::<F, _>(
+            was_side.square().under(1e-8),
+            was_along.any_perpendicular(),
+            was_side.direction(),
+        );
         let was_normal = was_side.cross(was_along);
 
-        let along = select::<F, _>(
+        let along = select_seldom::<F, _>(
             (goal.offset.length() / self.length()).under(NO_BONE),
             was_along,
             goal.offset.direction(),
         );
         let carried = Rot::arc(was_along, along, was_normal) * was_side;
-        let ideal = select::<F, _>(free, carried, along.perpendicular_toward(pole, carried));
+        let mut ideal = carried;
+        if F::any(!free) {
+            ideal = select::<F, _>(free, carried, along.perpendicular_toward(pole, carried));
+        }
         let (from_opposite, from_pole) = ((was_along + along).square(), along.cross(pole).square());
         let unstable = (free & was_along.dot(along).under(NEAR_OPPOSITE))
             | (!free & from_pole.under(NEAR_POLE * NEAR_POLE));
@@ -188,6 +196,7 @@ impl<F: Lane> Limb<F> {
 #[inline(always)]
 fn align<F: Lane>((from, from_normal): (V3<F>, V3<F>), (to, to_normal): (V3<F>, V3<F>)) -> Rot<F> {
     let from_normal = from.perpendicular_near(from_normal);
-    let swing = Rot::arc(from, to, from_normal);
-    Rot::twist(swing * from_normal, to_normal, to) * swing
+    let before = Axes { x: from, y: from_normal, z: from.cross(from_normal) };
+    let after = Axes { x: to, y: to_normal, z: to.cross(to_normal) };
+    (after * before.transposed()).orthonormal_rotation()
 }

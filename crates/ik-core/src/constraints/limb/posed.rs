@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Bend, Turns};
-use crate::math::{Axes, Lane, Rot, V3, select};
+use crate::math::{Axes, Lane, Rot, V3, select, select_seldom};
 
 /// In limb space.
 pub(crate) struct Limb<F: Lane> {
@@ -30,7 +30,7 @@ impl<F: Lane> Limb<F> {
     pub(super) fn directions(&self) -> (V3<F>, V3<F>) {
         let lower = self.lower.direction_or(V3::splat(self.lower.x, Vec3::Y));
         let upper = self.upper.direction_or(lower);
-        (upper, select::<F, _>(self.lower.is_zero(), upper, lower))
+        (upper, select_seldom::<F, _>(self.lower.is_zero(), upper, lower))
     }
 
     /// The local rotations after `bend`, with the end bone's as it was.

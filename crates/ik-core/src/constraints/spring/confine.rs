@@ -1,6 +1,6 @@
 //! Where a bone may point: within its cone, and with its end outside every collider.
 
-use super::collider::Shadow;
+use super::contact::Shadow;
 use super::simulate::{Bead, Chain};
 use crate::math::{Lane, V3, select};
 
@@ -34,7 +34,7 @@ impl<F: Lane> Chain<'_, F> {
         for _ in 0..CONTACT_ROUNDS {
             let mut touched = bead.length.mask(|_| false);
             for obstacle in 0..self.obstacles.len() {
-                let obstacle = self.obstacles.get(obstacle).now;
+                let obstacle = self.obstacles.get(obstacle);
                 let Some((shadow, is_inside)) =
                     obstacle.shadow(base, direction, bead.length, bead.tuning.radius)
                 else {
@@ -90,7 +90,7 @@ impl<F: Lane> Chain<'_, F> {
     fn is_blocked(&self, base: V3<F>, direction: V3<F>, bead: &Bead<F>) -> F::Mask {
         let mut is_blocked = bead.length.mask(|_| false);
         for obstacle in 0..self.obstacles.len() {
-            let met = self.obstacles.get(obstacle).now.shadow(
+            let met = self.obstacles.get(obstacle).shadow(
                 base,
                 direction,
                 bead.length,

@@ -2,6 +2,7 @@
 
 mod collider;
 mod confine;
+mod contact;
 mod goal;
 mod simulate;
 mod solve;

@@ -1,8 +1,9 @@
 //! A chain of particles, stepped at a fixed rate. All is in world axes, from the character's origin.
 
 use super::collider::Capsule;
+use super::contact::Obstacle;
 use super::goal::{Goal, Swing};
-use crate::math::{Lane, Lanewise, Rot, Table, V3, lanewise, select};
+use crate::math::{Lane, Lanewise, Rot, Table, V3, lanewise, select, select_seldom};
 
 pub(super) const STEPS_PER_SECOND: f32 = 120.0;
 const STEP: f32 = 1.0 / STEPS_PER_SECOND;
@@ -43,28 +44,25 @@ lanewise! {
     }
 }
 
-lanewise! {
-    /// A collider in this frame, and at the two ends of a step.
-    pub(super) struct Obstacle<F> {
-        pub placed: Capsule<F>,
-        pub before: Capsule<F>,
-        pub now: Capsule<F>,
-    }
-}
-
 /// How the space that a chain lives in has moved since the last frame.
-pub(super) struct Carry<F> {
+pub(super) struct Carry<F: Lane> {
     pub pivot: V3<F>,
     pub turn: Rot<F>,
+    /// The lanes that `turn` holds for.
+    pub turns: F::Mask,
     pub shift: V3<F>,
 }
 
 impl<F: Lane> Carry<F> {
-    /// Written as a sum of changes, so that no motion changes no bit.
     #[inline(always)]
-    pub fn point(&self, point: V3<F>) -> V3<F> {
+    fn point(&self, point: V3<F>) -> V3<F> {
         let arm = point - self.pivot;
-        point + (self.turn * arm - arm) + self.shift
+        select_seldom::<F, _>(self.turns, point + (self.turn * arm - arm), point) + self.shift
+    }
+
+    #[inline(always)]
+    fn vector(&self, vector: V3<F>) -> V3<F> {
+        select_seldom::<F, _>(self.turns, self.turn * vector, vector)
     }
 }
 
@@ -86,9 +84,12 @@ impl<F: Lane> Particle<F> {
 /// The first particle and bead are the chain's root, which follows the animation.
 pub(super) struct Chain<'a, F: Lane> {
     pub particles: Table<'a, F, Particle<F>>,
-    /// Where each collider was in the last frame.
-    pub framed_obstacles: Table<'a, F, Capsule<F>>,
     pub beads: Table<'a, F, Bead<F>>,
+    /// Where each collider was in the last frame.
+    pub last_capsules: Table<'a, F, Capsule<F>>,
+    /// Where each is in this one.
+    pub capsules: Table<'a, F, Capsule<F>>,
+    /// Each as `confine` sees it.
     pub obstacles: Table<'a, F, Obstacle<F>>,
     pub follows_parent: F::Mask,
     /// In radians.
@@ -102,16 +103,16 @@ impl<F: Lane> Chain<'_, F> {
             let was = self.particles.get(index);
             let carried = Particle {
                 position: carry.point(was.position),
-                velocity: carry.turn * was.velocity,
-                earlier_bone: carry.turn * was.earlier_bone,
+                velocity: carry.vector(was.velocity),
+                earlier_bone: carry.vector(was.earlier_bone),
                 stepped: carry.point(was.stepped),
                 framed: carry.point(was.framed),
             };
             self.particles.set(index, carried);
         }
-        for index in 0..self.framed_obstacles.len() {
-            let was = self.framed_obstacles.get(index);
-            self.framed_obstacles.set(
+        for index in 0..self.last_capsules.len() {
+            let was = self.last_capsules.get(index);
+            self.last_capsules.set(
                 index,
                 Capsule { head: carry.point(was.head), tail: carry.point(was.tail), ..was },
             );
@@ -121,6 +122,7 @@ impl<F: Lane> Chain<'_, F> {
     /// Puts the chain on the pose and at rest, but clear of the colliders, so that they give no kick.
     #[inline(always)]
     pub fn snap(&mut self, lanes: F::Mask) {
+        self.show_frame();
         let (mut base, mut animated_base) =
             (self.beads.get(0).animated, self.beads.get(0).animated);
         for index in 0..self.particles.len() {
@@ -144,10 +146,9 @@ impl<F: Lane> Chain<'_, F> {
     #[inline(always)]
     pub fn step(&mut self, earlier_share: F, share: F, runs: F::Mask) {
         for index in 0..self.obstacles.len() {
-            let (from, placed) =
-                (self.framed_obstacles.get(index), self.obstacles.get(index).placed);
-            let (before, now) = (from.lerp(placed, earlier_share), from.lerp(placed, share));
-            self.obstacles.set(index, Obstacle { placed, before, now });
+            let (from, to) = (self.last_capsules.get(index), self.capsules.get(index));
+            let (before, now) = (from.lerp(to, earlier_share), from.lerp(to, share));
+            self.obstacles.set(index, Obstacle::new(before, now));
         }
         let mut was_base = self.particles.get(0);
         let root = was_base.framed.lerp(self.beads.get(0).animated, share);
@@ -165,8 +166,7 @@ impl<F: Lane> Chain<'_, F> {
             let mut free =
                 was.position + was.velocity_after(&bead.tuning, &goal) * share.splat(STEP);
             for obstacle in 0..self.obstacles.len() {
-                let Obstacle { before, now, .. } = self.obstacles.get(obstacle);
-                free = now.catch(&before, was.position, free, bead.tuning.radius);
+                free = self.obstacles.get(obstacle).catch(was.position, free, bead.tuning.radius);
             }
             let direction = self.confine(
                 base.position,
@@ -196,8 +196,8 @@ impl<F: Lane> Chain<'_, F> {
     #[inline(always)]
     pub fn show_frame(&mut self) {
         for index in 0..self.obstacles.len() {
-            let obstacle = self.obstacles.get(index);
-            self.obstacles.set(index, Obstacle { now: obstacle.placed, ..obstacle });
+            let capsule = self.capsules.get(index);
+            self.obstacles.set(index, Obstacle::new(capsule, capsule));
         }
     }
 
@@ -216,8 +216,8 @@ impl<F: Lane> Chain<'_, F> {
                 + bead.tuning.gravity.square();
         }
         for index in 0..self.obstacles.len() {
-            let placed = self.obstacles.get(index).placed;
-            self.framed_obstacles.set(index, placed);
+            let placed = self.capsules.get(index);
+            self.last_capsules.set(index, placed);
             check =
                 check + placed.head.square() + placed.tail.square() + placed.radius * placed.radius;
         }

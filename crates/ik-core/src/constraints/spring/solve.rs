@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::collider::Capsule;
-use super::simulate::{Bead, Carry, Chain, Obstacle, Particle, STEPS_PER_SECOND, Tuning};
+use super::contact::Obstacle;
+use super::simulate::{Bead, Carry, Chain, Particle, STEPS_PER_SECOND, Tuning};
 use super::{Layout, SpringBones, SpringCollider};
 use crate::constraints::Solve;
 use crate::math::{DEGREE, Lane, Lanewise, Local, Rot, Table, V3, cells_of, lanewise, select};
@@ -38,7 +39,7 @@ fn particle_count(layout: &Layout) -> usize {
 pub(super) fn work_len(layout: &Layout) -> usize {
     SpringBones::trail_len(layout)
         + particle_count(layout) * (cells_of::<Bead<f32>>() + cells_of::<Rot<f32>>())
-        + layout.colliders.len() * cells_of::<Obstacle<f32>>()
+        + layout.colliders.len() * (cells_of::<Capsule<f32>>() + cells_of::<Obstacle<f32>>())
 }
 
 impl Solve for SpringBones {
@@ -65,8 +66,9 @@ impl Solve for SpringBones {
             (particle_count(layout), layout.colliders.len(), &mut *work);
         let mut chain = Chain {
             particles: Table::take(lanes, &mut cells, particles),
-            framed_obstacles: Table::take(lanes, &mut cells, colliders),
+            last_capsules: Table::take(lanes, &mut cells, colliders),
             beads: Table::take(lanes, &mut cells, particles),
+            capsules: Table::take(lanes, &mut cells, colliders),
             obstacles: Table::take(lanes, &mut cells, colliders),
             follows_parent: step.flag(|spring| spring.follow_parent),
             max_angle: step.number(|spring| spring.max_angle) * DEGREE,
@@ -130,8 +132,7 @@ fn measure<F: Lane>(
     }
     for (index, &(slot, joint)) in layout.colliders.iter().enumerate() {
         let capsule: Capsule<F> = step.gather_from(slot, SpringCollider::capsule);
-        let placed = capsule.placed(&pose.frame(joint), scale);
-        chain.obstacles.set(index, Obstacle { placed, before: placed, now: placed });
+        chain.capsules.set(index, capsule.placed(&pose.frame(joint), scale));
     }
 }
 
@@ -182,16 +183,17 @@ fn resume<F: Lane>(
     let (zero, still) = (pose.lanes.splat(0.0), Rot::identity(pose.lanes));
     let (has_center, nowhere) = (step.is_set(layout.center), V3::splat(zero, Vec3::ZERO));
     let (mut center, mut center_rotation) = (nowhere, still);
-    let mut carry = Carry { pivot: nowhere, turn: still, shift: memory.origin - pose.origin };
+    let (turns, shift) = (zero.mask(|_| false), memory.origin - pose.origin);
+    let mut carry = Carry { pivot: memory.center, turn: still, turns, shift };
     if F::any(has_center) {
         center = select::<F, _>(has_center, step.position(layout.center, pose), nowhere);
         center_rotation =
             select::<F, _>(has_center, step.axes(layout.center, pose).rotation(), still);
         let rides = has_center & memory.had_center.over(0.0);
         let change = center_rotation + memory.center_rotation.times(zero - 1.0);
-        let turn = (center_rotation * memory.center_rotation.inverse()).normalize();
-        carry.pivot = memory.center;
-        carry.turn = select::<F, _>(rides & change.dot(change).over(0.0), turn, still);
+        carry.turn = (center_rotation * memory.center_rotation.inverse()).normalize();
+        // So that no motion changes no bit.
+        carry.turns = rides & change.dot(change).over(0.0);
         carry.shift = select::<F, _>(rides, center - memory.center, carry.shift);
     }
     chain.carry(&carry);
@@ -209,11 +211,7 @@ fn resume<F: Lane>(
     // When a collider comes or goes, the trail no longer says where each was.
     let knows_colliders = continues & (memory.colliders - colliders).magnitude().under(0.5);
     for index in 0..chain.obstacles.len() {
-        chain.framed_obstacles.set_where(
-            !knows_colliders,
-            index,
-            chain.obstacles.get(index).placed,
-        );
+        chain.last_capsules.set_where(!knows_colliders, index, chain.capsules.get(index));
     }
 
     let (lag, had_center) =
