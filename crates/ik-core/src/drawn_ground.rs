@@ -1,6 +1,6 @@
 //! Ground as it is drawn, for a host that steps physics at a fixed rate and interpolates.
 
-use crate::math::{Local, Point, Rigid};
+use crate::math::{Point, Rigid};
 use crate::{BodyId, Cast, Caster, Ground, Hit, Transform};
 
 /// Any ground, with its bodies where they are drawn instead of where physics last left them.
@@ -27,10 +27,7 @@ impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> DrawnGround<G, F> {
         let Some([stepped, drawn]) = places.filter(|[stepped, drawn]| stepped != drawn) else {
             return Some(hit);
         };
-        let [stepped, drawn] = [stepped, drawn].map(|place| {
-            let Local { translation, rotation, .. } = Local::from(&place);
-            Rigid { position: translation, rotation }
-        });
+        let [stepped, drawn] = [stepped, drawn].map(Rigid::from);
         let carry = |from: Rigid, to: Rigid, point: Point, way: Point| {
             let turn = to.rotation * from.rotation.inverse();
             ((to.position + turn * (point - from.position)).into(), (turn * way).into())

@@ -5,7 +5,7 @@ use super::{
     Target,
 };
 use crate::Gizmo;
-use crate::math::{Axes, Frame, Lane, Point, Rigid, Turn};
+use crate::math::{Axes, Frame, Lane, Rigid};
 use crate::pipeline::{Sketch, Source, View};
 use crate::record::record;
 use crate::settings::settings;
@@ -122,7 +122,7 @@ impl SolveAlone for CopyTransform {
             position: space.point(local.translation),
         });
         let places = || layout.sources.iter().map(|&source| view.linked(source).map(Rigid::of));
-        let still = Rigid { position: Point::default(), rotation: Turn::IDENTITY };
+        let still = Rigid::default();
         if view.is_first_frame {
             grips.clear();
         }

@@ -7,6 +7,7 @@
 mod frame;
 mod lane;
 mod lanewise;
+mod rigid;
 mod rotation;
 mod scalar;
 mod series;
@@ -17,8 +18,9 @@ mod vector;
 pub(crate) use frame::{Axes, Frame, Local};
 pub(crate) use lane::{Lane, MAX_LANES};
 pub(crate) use lanewise::{Lanewise, lanewise, select, select_seldom};
+pub(crate) use rigid::Rigid;
 pub(crate) use rotation::Rot;
-pub(crate) use scalar::{Point, Rigid, Turn, smoothstep, unwrapped};
+pub(crate) use scalar::{Point, Turn, smoothstep, unwrapped};
 pub(crate) use series::{atan2, one_minus_exp, sin_cos};
 pub(crate) use table::{Table, cells_of};
 pub(crate) use vector::V3;

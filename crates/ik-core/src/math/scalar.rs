@@ -2,8 +2,9 @@
 
 use std::f32::consts::TAU;
 
+use glam::Vec3;
+
 use super::{Axes, Frame, Lane, Lanewise, Local, Rot, V3, atan2};
-use crate::record::record;
 
 /// A point or a direction of one character.
 pub(crate) type Point = V3<f32>;
@@ -19,6 +20,15 @@ impl Point {
 
     pub fn level(self) -> Self {
         self.at_height(0.0)
+    }
+
+    /// The axis, or its opposite, that is nearest to this direction. Up for zero.
+    pub fn nearest_axis(self) -> Self {
+        let along = Vec3::from(self);
+        if along == Vec3::ZERO {
+            return Self::UP;
+        }
+        (Vec3::AXES[along.abs().max_position()] * along.signum()).into()
     }
 
     /// The side of this unit vector that `ideal` lies on, but at most `radians` from `last`, which
@@ -50,44 +60,6 @@ impl Turn {
     pub fn angle_about(self, axis: Point) -> f32 {
         let sine = self.v.dot(axis) * self.w.sign();
         atan2(sine.abs(), self.w.abs()) * 2.0 * sine.sign()
-    }
-}
-
-/// A place with no scale.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Rigid {
-    pub position: Point,
-    pub rotation: Turn,
-}
-
-record!(Rigid { position, rotation });
-
-impl Default for Rigid {
-    fn default() -> Self {
-        Self { position: Point::default(), rotation: Turn::IDENTITY }
-    }
-}
-
-impl Rigid {
-    pub fn of(frame: Frame<f32>) -> Self {
-        // What is hidden by a scale of zero has a place, but no rotation.
-        let is_hidden = frame.axes.y.cross(frame.axes.z).is_zero();
-        Self {
-            position: frame.position,
-            rotation: if is_hidden { Turn::IDENTITY } else { frame.axes.rotation() },
-        }
-    }
-
-    pub fn then(self, offset: Self) -> Self {
-        Self {
-            position: self.position + self.rotation * offset.position,
-            rotation: self.rotation * offset.rotation,
-        }
-    }
-
-    pub fn offset_to(self, other: Self) -> Self {
-        let back = self.rotation.inverse();
-        Self { position: back * (other.position - self.position), rotation: back * other.rotation }
     }
 }
 

@@ -190,10 +190,8 @@ impl<'a> View<'a> {
 
     /// Where a body of the ground is, in the world.
     pub fn place_of(&self, body: BodyId) -> Option<Rigid> {
-        let Local { translation, rotation, .. } = Local::from(&self.ground.place_of(body)?);
-        (translation.square() + rotation.total())
-            .is_finite()
-            .then_some(Rigid { position: translation, rotation })
+        let place = Rigid::from(self.ground.place_of(body)?);
+        (place.position.square() + place.rotation.total()).is_finite().then_some(place)
     }
 }
 

@@ -1,7 +1,5 @@
 //! What the rest pose says of a creature, and where that puts each leg in this frame.
 
-use glam::Vec3;
-
 use super::bind::Layout;
 use super::leg::Leg;
 use super::{Walker, WalkerLeg};
@@ -75,8 +73,7 @@ impl Build {
                 LegBuild::measure(limb, view.parent(limb.top()).unwrap_or(layout.root), in_root);
         }
         // The nearest axis, so that a creature which starts on a slope is measured as on the flat.
-        let up = Vec3::from(root.axes.to_inner(Point::UP));
-        let up = Point::from(Vec3::AXES[up.abs().max_position()] * up.signum());
+        let up = root.axes.to_inner(Point::UP).nearest_axis();
         let feet = || legs.iter().map(|leg| leg.build.foot);
         let middle =
             feet().fold(Point::default(), |sum, foot| sum + foot) * (legs.len() as f32).recip();

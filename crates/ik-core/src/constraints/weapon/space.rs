@@ -3,9 +3,9 @@
 
 use glam::Vec3;
 
-use crate::math::{Axes, Frame, Point, Rigid, Turn};
+use crate::euler_degrees;
+use crate::math::{Axes, Frame, Rigid, Turn};
 use crate::pipeline::View;
-use crate::{Transform, euler_degrees};
 
 /// The root's frame, without its scale.
 #[derive(Clone, Copy)]
@@ -47,37 +47,4 @@ impl RootSpace {
 
 pub(super) fn euler(degrees: Vec3) -> Turn {
     euler_degrees(degrees).into()
-}
-
-impl Rigid {
-    pub(super) fn at(position: Point) -> Self {
-        Self { position, rotation: Turn::IDENTITY }
-    }
-
-    pub(super) fn inverse(self) -> Self {
-        self.offset_to(Self::default())
-    }
-
-    pub(super) fn point(self, inner: Point) -> Point {
-        self.position + self.rotation * inner
-    }
-
-    pub(super) fn toward(self, goal: Self, share: f32) -> Self {
-        Self {
-            position: self.position.lerp(goal.position, share),
-            rotation: self.rotation.blend(goal.rotation, share),
-        }
-    }
-}
-
-impl From<Transform> for Rigid {
-    fn from(place: Transform) -> Self {
-        Self { position: place.translation.into(), rotation: Turn::from(place.rotation).sanitize() }
-    }
-}
-
-impl From<Rigid> for Transform {
-    fn from(place: Rigid) -> Self {
-        Self::at(place.position.into()).with_rotation(place.rotation.into())
-    }
 }

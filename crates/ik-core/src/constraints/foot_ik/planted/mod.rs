@@ -143,13 +143,7 @@ impl FootIk {
 impl State {
     fn start(&mut self, settings: &FootIk, layout: &Layout, root: &Frame<f32>, view: &View) {
         // The nearest axis, so that a character which starts on a slope is measured as on the flat.
-        let up = Vec3::from(root.axes.to_inner(settings.up.into()));
-        self.own_up = if up == Vec3::ZERO {
-            Vec3::Y
-        } else {
-            Vec3::AXES[up.abs().max_position()] * up.signum()
-        }
-        .into();
+        self.own_up = root.axes.to_inner(settings.up.into()).nearest_axis();
         self.own_front = self.own_up.perpendicular_near(Vec3::Z.into());
         self.hips = Hips::default();
         self.feet.resize_with(layout.legs.len(), Foot::default);

@@ -1,0 +1,73 @@
+//! Places of one character that have no scale.
+
+use super::{Frame, Point, Turn};
+use crate::Transform;
+use crate::record::record;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Rigid {
+    pub position: Point,
+    pub rotation: Turn,
+}
+
+record!(Rigid { position, rotation });
+
+impl Default for Rigid {
+    fn default() -> Self {
+        Self { position: Point::default(), rotation: Turn::IDENTITY }
+    }
+}
+
+impl Rigid {
+    pub fn of(frame: Frame<f32>) -> Self {
+        // What is hidden by a scale of zero has a place, but no rotation.
+        let is_hidden = frame.axes.y.cross(frame.axes.z).is_zero();
+        Self {
+            position: frame.position,
+            rotation: if is_hidden { Turn::IDENTITY } else { frame.axes.rotation() },
+        }
+    }
+
+    pub fn then(self, offset: Self) -> Self {
+        Self {
+            position: self.position + self.rotation * offset.position,
+            rotation: self.rotation * offset.rotation,
+        }
+    }
+
+    pub fn offset_to(self, other: Self) -> Self {
+        let back = self.rotation.inverse();
+        Self { position: back * (other.position - self.position), rotation: back * other.rotation }
+    }
+
+    pub fn at(position: Point) -> Self {
+        Self { position, rotation: Turn::IDENTITY }
+    }
+
+    pub fn inverse(self) -> Self {
+        self.offset_to(Self::default())
+    }
+
+    pub fn point(self, inner: Point) -> Point {
+        self.position + self.rotation * inner
+    }
+
+    pub fn toward(self, goal: Self, share: f32) -> Self {
+        Self {
+            position: self.position.lerp(goal.position, share),
+            rotation: self.rotation.blend(goal.rotation, share),
+        }
+    }
+}
+
+impl From<Transform> for Rigid {
+    fn from(place: Transform) -> Self {
+        Self { position: place.translation.into(), rotation: Turn::from(place.rotation).sanitize() }
+    }
+}
+
+impl From<Rigid> for Transform {
+    fn from(place: Rigid) -> Self {
+        Self::at(place.position.into()).with_rotation(place.rotation.into())
+    }
+}
