@@ -66,7 +66,7 @@ impl Bake {
     fn play(&self) -> Result<Baked, Failure> {
         let options = self.overrides.options().fps(self.length.fps).simd(self.processor.simd());
         let mut scene = Scene::load(&self.scene, &options.solved_transforms(true))?;
-        spare_inputs(&self.output, &self.scene, &scene)?;
+        spare_inputs(&self.output, &scene)?;
         let playback = Playback::start(&scene, self.length.frames());
         let mut recorder = Recorder::start(&scene, &self.options())?;
         recorder.check_length(self.length.frames())?;

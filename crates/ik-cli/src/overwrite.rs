@@ -11,10 +11,9 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
-/// Fails if `output` is the scene's own file or one of its models.
-pub fn spare_inputs(output: &Path, scene_file: &Path, scene: &Scene) -> Result<(), Failure> {
-    let is_output = |input: &Path| is_same_file(output, input);
-    if is_output(scene_file) || scene.model_files().iter().any(|model| is_output(model)) {
+/// Fails if the scene was read from `output`.
+pub fn spare_inputs(output: &Path, scene: &Scene) -> Result<(), Failure> {
+    if scene.files().iter().any(|input| is_same_file(output, input)) {
         return Err(Failure::OverInput(output.into()));
     }
     Ok(())

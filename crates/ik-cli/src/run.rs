@@ -69,7 +69,7 @@ impl Run {
         let (fps, simd) = (self.length.fps, self.processor.simd());
         let options = self.overrides.options().fps(fps).simd(simd);
         let mut scene = self.quality.load(&self.scene, options)?;
-        let mut trace = self.trace.open(&self.scene, &scene)?;
+        let mut trace = self.trace.open(&scene)?;
         let mut recorder = self.quality.recorder(&scene);
         let mut record = |scene: &Scene| {
             recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(scene))?;

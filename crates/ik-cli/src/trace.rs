@@ -28,9 +28,9 @@ pub struct TraceFlags {
 
 impl TraceFlags {
     /// Creates the file, if one is asked for. Call it only once the scene has loaded.
-    pub fn open(&self, scene_file: &Path, scene: &Scene) -> Result<Option<Trace<'_>>, Failure> {
+    pub fn open(&self, scene: &Scene) -> Result<Option<Trace<'_>>, Failure> {
         let Some(path) = &self.trace else { return Ok(None) };
-        spare_inputs(path, scene_file, scene)?;
+        spare_inputs(path, scene)?;
         let file =
             File::create(path).map_err(|error| Failure::File { path: path.clone(), error })?;
         let watched = self.watch.iter().map(String::as_str).collect();

@@ -1,5 +1,6 @@
 //! A loaded scene, and the order of things in its frame.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -34,7 +35,8 @@ pub struct Scene {
     tracks: Playing,
     roster: Roster,
     document: Document,
-    model_files: Vec<PathBuf>,
+    /// Of its models and profiles.
+    files: Vec<PathBuf>,
     warnings: Warnings,
     hash: Xxh3Default,
     options: Options,
@@ -75,7 +77,8 @@ impl Scene {
         let mut problems = Problems::default();
         let written = format::read_scene(&source, &mut problems);
         let mut models = Models::default();
-        let blueprints = blueprint::resolve(&written.trees, options, &mut models, &mut problems);
+        let (blueprints, profiles) =
+            blueprint::resolve(&written.trees, options, &mut models, &mut problems);
 
         let mut scene = Self {
             world: World::new(),
@@ -86,7 +89,7 @@ impl Scene {
             tracks: Playing::default(),
             roster: Roster::default(),
             document: Document::new(&source, written),
-            model_files: models.files(),
+            files: models.files().chain(profiles).collect(),
             warnings: Warnings::new(problems),
             hash: Xxh3Default::new(),
             options: options.clone(),
@@ -190,9 +193,13 @@ impl Scene {
         self.roster.has_packed()
     }
 
-    /// The files that its models, clips and mesh colliders were read from, as canonical paths.
-    pub fn model_files(&self) -> &[PathBuf] {
-        &self.model_files
+    /// The files that it was read from, as sorted canonical paths: its own, and those of its models,
+    /// clips, mesh colliders, profiles and scripts.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let named = self.files.iter().chain([&self.document.source().path]).map(PathBuf::as_path);
+        let distinct = HashSet::<_>::from_iter(named.chain(self.scripting.files()));
+        let found = distinct.into_iter().filter_map(|file| file.canonicalize().ok());
+        BTreeSet::from_iter(found).into_iter().collect()
     }
 
     /// The scene's `limits`, each with where it is written. Playing does not check them:

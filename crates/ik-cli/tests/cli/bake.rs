@@ -31,9 +31,12 @@ fn no_file_that_the_scene_reads_is_replaced() {
         assert_eq!(folder.ik(&format!("bake s.ron --frames 0 -o {file}")).code, 0);
     }
     let scene = r#"Scene(entities: [(model: "hero.glb", clips: {"Run": "pack.glb"}),
+        (profile: "look.ik.ron", components: [Script(path: "wave.lua")]),
         (components: [Collider(shape: Mesh(model: "level.glb"))])])"#;
     folder.write("s.ron", scene);
-    for file in files.into_iter().chain(["s.ron"]) {
+    folder.write("look.ik.ron", "Profile()");
+    folder.write("wave.lua", "local waves = 0");
+    for file in files.into_iter().chain(["s.ron", "look.ik.ron", "wave.lua"]) {
         for command in ["bake s.ron -o", "run s.ron --trace"] {
             let before = folder.bytes(file);
             let Outcome { code, stderr, .. } = folder.ik(&format!("{command} ./{file} --frames 1"));

@@ -56,13 +56,14 @@ pub(crate) struct Socket {
     pub mount: Transform,
 }
 
-/// Resolves every tree. None is returned if together they are too large to spawn.
+/// Resolves every tree, and lists the profiles that it read. None is returned if together they are
+/// too large to spawn.
 pub(crate) fn resolve(
     trees: &[Tree],
     options: &Options,
     models: &mut Models,
     problems: &mut Problems,
-) -> Vec<Blueprint> {
+) -> (Vec<Blueprint>, Vec<PathBuf>) {
     let crowd_count = options.crowd_count;
     if crowd_count.is_some()
         && !problems.has_errors()
@@ -92,7 +93,7 @@ pub(crate) fn resolve(
         }
         blueprints.push(blueprint);
     }
-    let Resolver { problems, overrides, .. } = resolver;
+    let Resolver { problems, overrides, profiles, .. } = resolver;
     // What could not be read may be what an override was meant for.
     if !problems.has_errors() {
         problems
@@ -106,9 +107,9 @@ pub(crate) fn resolve(
             Some((_, crowd)) => problems.add(crowd, cause),
             None => problems.found.push(cause.into()),
         }
-        return Vec::new();
+        blueprints.clear();
     }
-    blueprints
+    (blueprints, profiles.into_keys().collect())
 }
 
 impl Blueprint {

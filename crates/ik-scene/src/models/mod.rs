@@ -97,12 +97,9 @@ pub(crate) struct Models {
 }
 
 impl Models {
-    /// Every file that has been read, in order of path.
-    pub fn files(&self) -> Vec<PathBuf> {
-        let is_file = |key: &&PathBuf| !key.to_str().is_some_and(is_builtin);
-        let mut files: Vec<_> = self.loaded.keys().filter(is_file).cloned().collect();
-        files.sort();
-        files
+    /// Every file that has been read.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.loaded.keys().filter(|key| !key.to_str().is_some_and(is_builtin)).cloned()
     }
 
     pub fn get(

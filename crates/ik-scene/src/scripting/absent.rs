@@ -1,5 +1,7 @@
 //! Scripts in a build without Lua: none can be loaded, so there is never anything to do.
 
+use std::path::Path;
+
 use hecs::{Entity, World};
 use ik_world::IkRuntime;
 
@@ -24,6 +26,10 @@ impl Program {
 pub(crate) struct Scripting {}
 
 impl Scripting {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        std::iter::empty()
+    }
+
     pub fn add(&mut self, _: &mut World, _: Entity, program: &Program) {
         match *program {}
     }

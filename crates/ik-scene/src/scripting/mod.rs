@@ -3,6 +3,7 @@
 mod program;
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use hecs::{Entity, World};
 use ik_core::Name;
@@ -31,6 +32,11 @@ impl Scripting {
         if world.insert_one(entity, program.script.clone()).is_ok() {
             self.programs.insert(entity, program.clone());
         }
+    }
+
+    /// Where each entity's script is written.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.programs.values().map(|program| program.place.file())
     }
 
     /// Has the next update call `on_<event>()` in the entity's script.

@@ -10,7 +10,7 @@ use crate::{Cause, Place};
 pub(crate) struct Program {
     pub script: ik_lua::Script,
     /// Its whole file, or its `source` in a scene or a profile.
-    place: Place,
+    pub(super) place: Place,
     /// False for a `source` that writes its line ends as `\n`.
     has_lines_of_file: bool,
 }
