@@ -56,8 +56,9 @@ fn the_wind_presses_the_ponytail_and_the_tail_against_the_body_and_never_into_it
         scene.step();
         assert!(depths(&scene).iter().all(|&depth| depth < 2e-3), "{:?}", depths(&scene));
         assert!((at(&scene, "Hair2").distance(at(&scene, "HairTip")) - 0.1).abs() < 1e-4);
-        for tip in ["HairTip", "TailTip"].into_iter().filter(|_| scene.frame() == 150) {
-            assert!(at(&scene, tip).z > at(&calm, tip).z + 0.01, "no wind on {tip}");
+        // The hair's tip rests on the back, in wind or not.
+        for joint in ["Hair2", "TailTip"].into_iter().filter(|_| scene.frame() == 150) {
+            assert!(at(&scene, joint).z > at(&calm, joint).z + 0.01, "no wind on {joint}");
         }
     }
     assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
