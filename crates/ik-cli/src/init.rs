@@ -11,7 +11,6 @@ use ik_tools::starter::Starter;
 
 use crate::failure::Failure;
 use crate::output;
-use crate::overwrite::is_same_file;
 
 #[derive(Args)]
 pub struct Init {
@@ -28,7 +27,8 @@ pub struct Init {
 
 impl Init {
     pub fn execute(&self) -> Result<(), Failure> {
-        if is_same_file(&self.output, &self.model) {
+        if self.output.canonicalize().is_ok_and(|file| self.model.canonicalize().ok() == Some(file))
+        {
             return Err(Failure::SceneOverModel(self.output.clone()));
         }
         if !self.force && self.output.symlink_metadata().is_ok() {
