@@ -147,3 +147,25 @@ fn a_wrong_chain_says_what_to_do() {
         assert!(error("B0", spring).to_string().starts_with(start), "{start}");
     }
 }
+
+#[test]
+fn a_colliders_weight_scales_the_distance_that_joints_are_kept_at() {
+    let centre = vec3(0.01, -0.3, 0.0);
+    for (weight, distance) in [(0.25, 0.03), (0.5, 0.06), (1.0, 0.12), (7.0, 0.12)] {
+        let chain = tail(SpringBones::new(), [ball(centre, 0.1).weight(weight).into()]).settled();
+        let nearest =
+            chain.iter().map(|joint| joint.distance(centre)).fold(f32::INFINITY, f32::min);
+        assert_close(nearest, distance, 2e-4);
+    }
+}
+
+#[test]
+fn a_collider_of_no_weight_changes_no_bit_even_as_it_flies_through_a_joint() {
+    let film = |collider: Option<SpringCollider>| {
+        tail(SpringBones::new(), collider.map(Into::into)).film(1.0, 30.0, |tail, time| {
+            tail.authored("P0").translation = vec3(10.0 * time - 1.03, -0.4, 0.0)
+        })
+    };
+    assert!(film(Some(ball(Vec3::ZERO, 0.1).weight(0.0))) == film(None));
+    assert!(film(Some(ball(Vec3::ZERO, 0.1))) != film(None));
+}

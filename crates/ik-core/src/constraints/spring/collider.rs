@@ -16,6 +16,8 @@ settings! {
         offset: Vec3 = Vec3::ZERO,
         /// Makes it a capsule from `offset` to here.
         tail: Option<Vec3> as impl Into<Option<Vec3>> = None,
+        /// From 0, at which joints pass through it, to 1. It scales the distance that they are kept at.
+        weight: f32 = 1.0,
     }
 }
 
@@ -36,7 +38,9 @@ impl SpringCollider {
     pub(crate) fn draw_at(&self, place: Affine3A, length_scale: f32, draw: &mut dyn DebugDraw) {
         let Capsule { head, tail, radius } =
             self.capsule().placed(&Frame::from(&place), length_scale);
-        draw.capsule(Gizmo::Collider, head.into(), tail.into(), radius);
+        if self.weight > 0.0 {
+            draw.capsule(Gizmo::Collider, head.into(), tail.into(), radius * self.weight.min(1.0));
+        }
     }
 
     #[inline(always)]

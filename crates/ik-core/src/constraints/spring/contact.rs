@@ -22,6 +22,8 @@ lanewise! {
         /// The axis over its squared length.
         gradient: V3<F>,
         radius: F,
+        /// From 0 to 1.
+        weight: F,
         /// How far each end has come in the step that led here.
         head_travel: V3<F>,
         tail_travel: V3<F>,
@@ -30,16 +32,23 @@ lanewise! {
 
 impl<F: Lane> Obstacle<F> {
     #[inline(always)]
-    pub fn new(before: Capsule<F>, Capsule { head, tail, radius }: Capsule<F>) -> Self {
+    pub fn new(before: Capsule<F>, Capsule { head, tail, radius }: Capsule<F>, weight: F) -> Self {
         let axis = tail - head;
         Self {
             head,
             axis,
             gradient: axis * (axis.square() + f32::MIN_POSITIVE).reciprocal(),
             radius,
+            weight,
             head_travel: head - before.head,
             tail_travel: tail - before.tail,
         }
+    }
+
+    /// How far a joint's centre is kept from its axis.
+    #[inline(always)]
+    fn clearance(&self, joint_radius: F) -> F {
+        (self.radius + joint_radius) * self.weight
     }
 
     /// How far along its axis the point nearest to `point` lies, and the way from there to `point`.
@@ -62,7 +71,7 @@ impl<F: Lane> Obstacle<F> {
         joint_radius: F,
     ) -> Option<(Shadow<F>, F::Mask)> {
         let (share, outward) = self.nearest(base + direction * length);
-        let radius = self.radius + joint_radius;
+        let radius = self.clearance(joint_radius);
         let skin = (radius.at_most(length * SKIN_BONES) * SKIN).at_least(radius * THINNEST_SKIN);
         let is_inside = outward.square().below(radius * (radius - skin * 2.0));
         if !F::any(is_inside) {
@@ -80,10 +89,11 @@ impl<F: Lane> Obstacle<F> {
     #[inline(always)]
     pub fn catch(&self, from: V3<F>, to: V3<F>, joint_radius: F) -> V3<F> {
         let (past_head, past_tail) = (to - from - self.head_travel, to - from - self.tail_travel);
-        let radius = self.radius + joint_radius;
+        let radius = self.clearance(joint_radius);
         // Less than half a radius in a step cannot get past the middle.
         let slow = radius * radius * 0.25;
-        let passes_an_end = slow.below(past_head.square()) | slow.below(past_tail.square());
+        let passes_an_end =
+            radius.over(0.0) & (slow.below(past_head.square()) | slow.below(past_tail.square()));
         if !F::any(passes_an_end) {
             return to;
         }

@@ -89,6 +89,8 @@ pub(super) struct Chain<'a, F: Lane> {
     pub last_capsules: Table<'a, F, Capsule<F>>,
     /// Where each is in this one.
     pub capsules: Table<'a, F, Capsule<F>>,
+    /// The weight of each, from 0 to 1.
+    pub collider_weights: Table<'a, F, F>,
     /// Each as `confine` sees it.
     pub obstacles: Table<'a, F, Obstacle<F>>,
     pub follows_parent: F::Mask,
@@ -148,7 +150,7 @@ impl<F: Lane> Chain<'_, F> {
         for index in 0..self.obstacles.len() {
             let (from, to) = (self.last_capsules.get(index), self.capsules.get(index));
             let (before, now) = (from.lerp(to, earlier_share), from.lerp(to, share));
-            self.obstacles.set(index, Obstacle::new(before, now));
+            self.obstacles.set(index, Obstacle::new(before, now, self.collider_weights.get(index)));
         }
         let mut was_base = self.particles.get(0);
         let root = was_base.framed.lerp(self.beads.get(0).animated, share);
@@ -196,8 +198,8 @@ impl<F: Lane> Chain<'_, F> {
     #[inline(always)]
     pub fn show_frame(&mut self) {
         for index in 0..self.obstacles.len() {
-            let capsule = self.capsules.get(index);
-            self.obstacles.set(index, Obstacle::new(capsule, capsule));
+            let (capsule, weight) = (self.capsules.get(index), self.collider_weights.get(index));
+            self.obstacles.set(index, Obstacle::new(capsule, capsule, weight));
         }
     }
 
@@ -218,8 +220,11 @@ impl<F: Lane> Chain<'_, F> {
         for index in 0..self.obstacles.len() {
             let placed = self.capsules.get(index);
             self.last_capsules.set(index, placed);
-            check =
-                check + placed.head.square() + placed.tail.square() + placed.radius * placed.radius;
+            check = check
+                + placed.head.square()
+                + placed.tail.square()
+                + placed.radius * placed.radius
+                + self.collider_weights.get(index);
         }
         check
     }

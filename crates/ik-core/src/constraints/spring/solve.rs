@@ -39,7 +39,8 @@ fn particle_count(layout: &Layout) -> usize {
 pub(super) fn work_len(layout: &Layout) -> usize {
     SpringBones::trail_len(layout)
         + particle_count(layout) * (cells_of::<Bead<f32>>() + cells_of::<Rot<f32>>())
-        + layout.colliders.len() * (cells_of::<Capsule<f32>>() + cells_of::<Obstacle<f32>>())
+        + layout.colliders.len()
+            * (cells_of::<Capsule<f32>>() + cells_of::<f32>() + cells_of::<Obstacle<f32>>())
 }
 
 impl Solve for SpringBones {
@@ -69,6 +70,7 @@ impl Solve for SpringBones {
             last_capsules: Table::take(lanes, &mut cells, colliders),
             beads: Table::take(lanes, &mut cells, particles),
             capsules: Table::take(lanes, &mut cells, colliders),
+            collider_weights: Table::take(lanes, &mut cells, colliders),
             obstacles: Table::take(lanes, &mut cells, colliders),
             follows_parent: step.flag(|spring| spring.follow_parent),
             max_angle: step.number(|spring| spring.max_angle) * DEGREE,
@@ -133,6 +135,8 @@ fn measure<F: Lane>(
     for (index, &(slot, joint)) in layout.colliders.iter().enumerate() {
         let capsule: Capsule<F> = step.gather_from(slot, SpringCollider::capsule);
         chain.capsules.set(index, capsule.placed(&pose.frame(joint), scale));
+        let weight: F = step.gather_from(slot, |collider: &SpringCollider| collider.weight);
+        chain.collider_weights.set(index, weight.within(0.0, 1.0));
     }
 }
 

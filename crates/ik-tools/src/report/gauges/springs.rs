@@ -168,13 +168,12 @@ fn depths<'a>(
             && (meets_all || of.linked(Field::Colliders).any(|named| named == other.entity()))
     });
     met.filter_map(move |other| {
-        let collider = poses.settings::<SpringCollider>(other)?;
+        let collider = poses.settings::<SpringCollider>(other).filter(|it| it.weight > 0.0)?;
         let [head, tail] = [collider.offset, collider.tail.unwrap_or(collider.offset)]
             .map(|end| poses.offset_from(other.entity(), end * scale));
         let (axis, from_head) = (tail - head, point - head);
         let along = from_head.dot(axis.normalize_or_zero()).max(0.0).min(axis.length());
-        Some(
-            collider.radius.max(0.0) * scale - from_head.distance(axis.normalize_or_zero() * along),
-        )
+        let radius = collider.radius.max(0.0) * collider.weight.min(1.0) * scale;
+        Some(radius - from_head.distance(axis.normalize_or_zero() * along))
     })
 }
