@@ -92,6 +92,13 @@ impl<T: FieldType + Copy + Default> FieldType for BoneMap<T> {
         self.insert(bone, entry);
         Ok(())
     }
+
+    fn merge(&mut self, before: &Self, after: &Self) {
+        self.0.retain(|(bone, _)| before.get(bone).is_none() || after.get(bone).is_some());
+        for (bone, value) in after.iter().filter(|&(bone, value)| before.get(bone) != Some(value)) {
+            self.insert(bone, value);
+        }
+    }
 }
 
 impl<T: Copy> BoneMap<T> {

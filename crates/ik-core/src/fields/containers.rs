@@ -21,6 +21,14 @@ impl<T: FieldType> FieldType for Option<T> {
     fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
         self.as_mut().ok_or(FieldProblem::Unset)?.set_part(part, rest, value)
     }
+
+    fn merge(&mut self, before: &Self, after: &Self) {
+        match (&mut *self, before, after) {
+            (Some(own), Some(before), Some(after)) => own.merge(before, after),
+            _ if before != after => self.clone_from(after),
+            _ => {}
+        }
+    }
 }
 
 impl<T: FieldType> FieldType for Box<T> {
@@ -38,6 +46,10 @@ impl<T: FieldType> FieldType for Box<T> {
 
     fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
         T::set_part(self, part, rest, value)
+    }
+
+    fn merge(&mut self, before: &Self, after: &Self) {
+        T::merge(self, before, after);
     }
 }
 
@@ -61,6 +73,19 @@ impl<T: FieldType> FieldType for Vec<T> {
     fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
         let index = index(part, self.len())?;
         self[index].set_at(rest, value)
+    }
+
+    /// Items are matched by their places. That fails where a list has grown or shrunk, so from its
+    /// first changed item on, such a list is taken whole.
+    fn merge(&mut self, before: &Self, after: &Self) {
+        if before.len() == after.len() && self.len() >= before.len() {
+            let items = self.iter_mut().zip(before).zip(after);
+            items.for_each(|((own, before), after)| own.merge(before, after));
+        } else if before != after {
+            let unedited = before.iter().zip(after).take_while(|(before, after)| before == after);
+            self.truncate(if self.len() == before.len() { unedited.count() } else { 0 });
+            self.extend_from_slice(&after[self.len()..]);
+        }
     }
 }
 

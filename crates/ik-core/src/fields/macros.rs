@@ -18,6 +18,10 @@ macro_rules! named_fields {
                 fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError> {
                     self.set_at(parts_of(path), value)
                 }
+
+                fn take_edits(&mut self, before: &Self, after: &Self) {
+                    self.merge(before, after);
+                }
             }
 
             impl FieldType for $name {
@@ -27,6 +31,10 @@ macro_rules! named_fields {
 
                 fn from_value(value: &Value) -> Result<Self, FieldError> {
                     Self::default().with_parts(value.fields()?)
+                }
+
+                fn merge(&mut self, before: &Self, after: &Self) {
+                    $(self.$field.merge(&before.$field, &after.$field);)+
                 }
 
                 fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {

@@ -37,13 +37,25 @@ pub trait Fields {
 
     /// Replaces the value at `path`, or fails and changes nothing. Numbers must be finite.
     fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError>;
+
+    /// A three-way merge: takes each value in which `after` differs from `before`, and keeps the
+    /// others. Structs, lists and maps are merged part by part; a vector is one value.
+    ///
+    /// ```
+    /// use ik_core::{Fields, LookAt};
+    ///
+    /// let mut live = LookAt::new().target("Ball");
+    /// live.take_edits(&LookAt::new(), &LookAt::new().max_angle(40.0));
+    /// assert_eq!(live, LookAt::new().target("Ball").max_angle(40.0));
+    /// ```
+    fn take_edits(&mut self, before: &Self, after: &Self);
 }
 
 /// The parts of a path that are still to be followed.
 pub(crate) type Path<'a> = std::str::SplitTerminator<'a, char>;
 
 /// What a type needs to be a field. One without parts implements only the first two methods.
-pub(crate) trait FieldType: Sized {
+pub(crate) trait FieldType: Clone + PartialEq {
     fn to_value(&self) -> Value;
 
     fn from_value(value: &Value) -> Result<Self, FieldError>;
@@ -54,6 +66,13 @@ pub(crate) trait FieldType: Sized {
 
     fn set_part(&mut self, _part: &str, _rest: Path, _value: &Value) -> Result<(), FieldError> {
         Err(FieldError::no_such_field(&[]))
+    }
+
+    /// As [`Fields::take_edits`].
+    fn merge(&mut self, before: &Self, after: &Self) {
+        if before != after {
+            self.clone_from(after);
+        }
     }
 
     fn get_at(&self, mut path: Path) -> Result<Value, FieldError> {

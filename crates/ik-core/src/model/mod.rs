@@ -6,6 +6,7 @@ mod fingers;
 mod humanoid;
 mod mesh;
 mod mismatch;
+mod names;
 mod skeleton;
 mod springs;
 
@@ -18,7 +19,7 @@ pub use mismatch::ClipMismatch;
 pub use skeleton::{Node, Skeleton};
 pub use springs::{ModelChain, ModelCollider};
 
-use crate::{Clip, ClipRef, Name};
+use crate::{Clip, ClipRef};
 
 /// A skeleton with its skins, meshes and clips. Characters share one through an `Arc`.
 #[derive(Clone, Debug)]
@@ -106,25 +107,6 @@ impl Model {
                 matches.min().map(|(_, index)| index)
             }
         }
-    }
-
-    /// The node of that name, else one that differs only by letter case or an exporter's prefix.
-    /// Among equals a skin joint beats another node. Failing those, `#12` is the node of that index.
-    pub fn find_node(&self, name: &str) -> Option<usize> {
-        let nodes = self.skeleton.nodes().iter().enumerate();
-        let ranked = nodes.filter_map(|(index, node)| {
-            Some((node.name.answers_to(name)?, !self.is_skin_joint(index), index))
-        });
-        ranked.min().map(|(.., index)| index).or_else(|| self.skeleton.numbered(name))
-    }
-
-    /// A name that singles a node out: its own if no other node has it, else one such as `#12`.
-    pub fn node_label(&self, node: usize) -> Name {
-        let nodes = self.skeleton.nodes();
-        let is_unique =
-            |name: &&Name| nodes.iter().filter(|other| other.name == **name).count() == 1;
-        let own = nodes.get(node).map(|node| &node.name).filter(|name| !name.is_empty());
-        own.filter(is_unique).cloned().unwrap_or_else(|| format!("#{node}").into())
     }
 
     /// The nodes that [`Lod::fingers`](crate::Lod#structfield.fingers) means, in order.

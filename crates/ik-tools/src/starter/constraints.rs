@@ -1,6 +1,6 @@
 //! Which constraints can work on a rig, and how they are written.
 
-use ik_core::{Model, Name};
+use ik_core::Model;
 
 use super::Note;
 use super::feet::Feet;
@@ -117,11 +117,7 @@ pub(super) fn is_direct(model: &Model, limb: &TwoBoneLimb) -> bool {
     model.skeleton().ancestors(limb.end).take(2).eq([limb.mid, limb.upper])
 }
 
-/// Whether a bone's name leads to it and to no equal. A skin's joint beats a mesh of its name.
+/// Whether a bone's name leads to it and to no equal.
 fn is_singled_out(model: &Model, bone: usize) -> bool {
-    let nodes = model.skeleton().nodes();
-    let name: &Name = &nodes[bone].name;
-    let mut namesakes = (0..nodes.len()).filter(|&node| node != bone && nodes[node].name == *name);
-    let beats = |other: usize| model.is_skin_joint(bone) && !model.is_skin_joint(other);
-    !name.is_empty() && namesakes.all(beats)
+    model.find_nodes(&model.skeleton().nodes()[bone].name).eq([bone])
 }
