@@ -4,8 +4,9 @@
 //! reports hits from within, and allocates when it starts in contact. So only its formulas are used.
 
 use ik_core::{Hit, glam::Vec3};
-use rapier3d::parry::shape::{ConvexPolyhedron, RoundShape, Shape, TypedShape};
+use rapier3d::parry::shape::{RoundShape, Shape, TypedShape};
 
+use super::hull;
 use crate::sweep::{Sweep, TOUCH};
 
 /// A cast that starts less than this many metres into a shape still meets it, at distance 0.
@@ -18,9 +19,7 @@ pub(super) fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
     let enter = |sweep: &Sweep| match shape.as_typed_shape() {
         _ if !sweep.is_ray() => close_in(shape, sweep),
         TypedShape::Cylinder(_) | TypedShape::Cone(_) => close_in(shape, sweep),
-        // A flat hull has a front and a back, and no faces to clip at around them.
-        TypedShape::ConvexPolyhedron(hull) if hull.faces().len() < 4 => close_in(shape, sweep),
-        TypedShape::ConvexPolyhedron(hull) => clip_ray(hull, sweep),
+        TypedShape::ConvexPolyhedron(shape) => hull::cast_ray(shape.points(), sweep),
         _ => {
             let entry = shape.cast_local_ray_and_get_normal(&sweep.ray(), sweep.length, true)?;
             Some(sweep.hit(entry.time_of_impact, entry.normal))
@@ -67,24 +66,4 @@ fn close_in(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
         }
     }
     None
-}
-
-/// Cuts the ray down to the part that is behind every face. Distance 0 if it starts there.
-fn clip_ray(hull: &ConvexPolyhedron, ray: &Sweep) -> Option<Hit> {
-    let (mut entry, mut exit, mut normal) = (0.0, ray.length, Vec3::ZERO);
-    for face in hull.faces() {
-        let corner = hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize];
-        let height = face.normal.dot(ray.origin - hull.points()[corner as usize]);
-        let closing_rate = -face.normal.dot(ray.direction);
-        if closing_rate > 0.0 {
-            if height / closing_rate > entry {
-                (entry, normal) = (height / closing_rate, face.normal);
-            }
-        } else if height > 0.0 {
-            return None;
-        } else if closing_rate < 0.0 {
-            exit = exit.min(height / closing_rate);
-        }
-    }
-    (entry <= exit).then(|| ray.hit(entry, normal))
 }

@@ -5,6 +5,7 @@
 
 mod convex;
 mod heightfield;
+mod hull;
 mod mesh;
 mod triangle;
 mod voxels;

@@ -6,6 +6,7 @@ mod casts;
 mod feet;
 mod filtering;
 mod heightfields;
+mod hulls;
 mod inside;
 mod meshes;
 mod motor;

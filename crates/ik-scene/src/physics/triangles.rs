@@ -3,6 +3,7 @@
 use glam::Vec3;
 use hecs::Entity;
 use ik_physics_rapier::rapier3d::parry::shape::{HeightField, Shape, TypedShape};
+use ik_physics_rapier::rapier3d::parry::transformation::try_convex_hull;
 use ik_physics_rapier::rapier3d::prelude::Collider;
 
 use crate::ColliderMesh;
@@ -27,7 +28,10 @@ fn triangles(shape: &dyn Shape) -> Triangles {
         TypedShape::Cuboid(cuboid) => cuboid.to_trimesh(),
         TypedShape::Ball(ball) => ball.to_trimesh(SIDES, SIDES / 2),
         TypedShape::Capsule(capsule) => capsule.to_trimesh(SIDES, SIDES / 2),
-        TypedShape::ConvexPolyhedron(stretched) => facing_outward(stretched.to_trimesh()),
+        // Its own triangles are those of faces that rapier has joined, which cut through it.
+        TypedShape::ConvexPolyhedron(stretched) => {
+            try_convex_hull(stretched.points()).unwrap_or_default()
+        }
         TypedShape::TriMesh(mesh) => (mesh.vertices().to_vec(), mesh.indices().to_vec()),
         TypedShape::HeightField(field) => grid(field),
         TypedShape::Compound(compound) => {
@@ -41,18 +45,6 @@ fn triangles(shape: &dyn Shape) -> Triangles {
         }
         _ => Triangles::default(),
     }
-}
-
-/// For a convex shape around the origin. Rapier joins faces that are nearly level and cuts them up
-/// again, which folds some triangles over.
-fn facing_outward((positions, mut triangles): Triangles) -> Triangles {
-    for corners in &mut triangles {
-        let [a, b, c] = corners.map(|corner| positions[corner as usize]);
-        if (b - a).cross(c - a).dot(a) < 0.0 {
-            corners.reverse();
-        }
-    }
-    (positions, triangles)
 }
 
 /// Rapier's own conversion repeats each vertex six times, which leaves no way to smooth it.
