@@ -1,4 +1,4 @@
-use hecs::{Component, Entity};
+use hecs::{Component, DynamicBundle, Entity};
 use ik_core::glam::Affine3A;
 use ik_core::{Name, Transform};
 
@@ -37,6 +37,16 @@ pub trait Host: 'static {
     }
 }
 
+/// A [`Host`] whose components we can make and move, for [`spawn_model_with`](crate::spawn_model_with)
+/// and the other functions that end in `_with`.
+pub trait WritableHost: Host {
+    /// The components of a new bone: all four of the host's, and any others that it wants there.
+    fn node(name: &Name, local: Transform, parent: Entity) -> impl DynamicBundle;
+
+    /// Writes a local transform.
+    fn set_local(local: &mut Self::Local, transform: Transform);
+}
+
 /// Our own components: [`Transform`], [`GlobalTransform`], [`Parent`] and [`Name`].
 #[derive(Clone, Copy, Debug)]
 pub enum DefaultHost {}
@@ -69,5 +79,16 @@ impl Host for DefaultHost {
 
     fn share_name(name: &Name) -> Name {
         name.clone()
+    }
+}
+
+impl WritableHost for DefaultHost {
+    fn node(name: &Name, local: Transform, parent: Entity) -> impl DynamicBundle {
+        (name.clone(), local, GlobalTransform::default(), Parent(parent))
+    }
+
+    #[inline]
+    fn set_local(local: &mut Transform, transform: Transform) {
+        *local = transform;
     }
 }

@@ -46,7 +46,7 @@ pub use control::{Control, ControlError, Controller};
 pub use diagnostic::{Diagnostic, Problem};
 pub use entity::{EntityTarget, entity_of};
 pub use hecs;
-pub use host::{DefaultHost, Host};
+pub use host::{DefaultHost, Host, WritableHost};
 pub use ik_core::{
     AnimationLayer, AnimationPlayer, BodyId, BoneMap, BoneMask, ChainIk, ChainMethod,
     CharacterSettings, ClipRef, Constraint, ConstraintKind, CopyPosition, CopyRotation, CopySource,
@@ -56,10 +56,22 @@ pub use ik_core::{
     SplineIk, SpringBones, SpringCollider, SpringJoint, Stage, Target, Transform, TwistBones,
     TwoBoneIk, Walker, WalkerLeg, WeaponRig, euler_degrees, glam, weapon,
 };
+pub use ik_core::{BadState, EntityId, Link, NameMatch, RangeError, Settings};
+pub use ik_core::{Cast, Caster, ColliderId, Hit};
+pub use ik_core::{
+    Clip, ClipMismatch, HumanBone, Influence, Interpolation, Mesh, ModelChain, ModelCollider,
+    ModelError, Node, Skeleton, Skin, Track,
+};
 pub use ik_core::{DebugDraw, FieldError, FieldProblem, Fields, Gizmo, Value};
 pub use ik_core::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState};
-pub use model::{ModelInstance, apply_root_motion, spawn_bare_model, spawn_model};
-pub use model_springs::{ModelSprings, add_model_springs, add_packed_springs};
+pub use model::{
+    ModelInstance, apply_root_motion, apply_root_motion_with, despawn_model, spawn_bare_model,
+    spawn_bare_model_with, spawn_model, spawn_model_with,
+};
+pub use model_springs::{
+    ModelSprings, add_model_springs, add_model_springs_with, add_packed_springs,
+    add_packed_springs_with,
+};
 pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};
 pub use runtime::{IkRuntime, Stats};
 pub use snapshot::{Snapshot, SnapshotError};

@@ -7,9 +7,10 @@ use ik_core::{
     CharacterSettings, ConstraintKind, Model, Name, SpringBones, SpringCollider, Transform,
 };
 
-use crate::{CharacterRoot, GlobalTransform, ModelInstance, PackedModel, Parent, Socket};
+use crate::{CharacterRoot, DefaultHost, Host, ModelInstance, PackedModel, Socket, WritableHost};
 
 /// Beside a [`ModelInstance`] whose model has springs: what [`add_model_springs`] put where.
+/// Beside a [`PackedModel`] it lists only the mounts.
 ///
 /// It is a record for tools and for despawning. Edit the components on the entities themselves.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +31,7 @@ impl ModelSprings {
         &self.colliders
     }
 
-    /// The entities that were spawned under nodes with several colliders. Despawn them with the nodes.
+    /// The entities that were spawned under nodes with several colliders.
     pub fn mounts(&self) -> &[Entity] {
         &self.mounts
     }
@@ -45,6 +46,15 @@ impl ModelSprings {
 /// It fails, and changes nothing, if `on` or a node is gone. Where `on` already has
 /// [`ModelSprings`], it does nothing.
 pub fn add_model_springs(
+    world: &mut World,
+    on: Entity,
+    instance: &ModelInstance,
+) -> Result<(), NoSuchEntity> {
+    add_model_springs_with::<DefaultHost>(world, on, instance)
+}
+
+/// As [`add_model_springs`], with a game's own components.
+pub fn add_model_springs_with<H: WritableHost>(
     world: &mut World,
     on: Entity,
     instance: &ModelInstance,
@@ -65,15 +75,10 @@ pub fn add_model_springs(
         _ => world.satisfies::<&SpringCollider>(nodes[node]),
     };
     let (Springs { chains, colliders }, mut given) =
-        (Springs::of(model, length_factor(world, on), has), ModelSprings::default());
+        (Springs::of(model, length_factor::<H>(world, on), has), ModelSprings::default());
     for (node, mount, collider) in colliders {
         let entity = mount.map_or(nodes[node], |name| {
-            world.spawn((
-                name,
-                Transform::IDENTITY,
-                GlobalTransform::default(),
-                Parent(nodes[node]),
-            ))
+            world.spawn(H::node(&name, Transform::IDENTITY, nodes[node]))
         });
         given.mounts.extend((entity != nodes[node]).then_some(entity));
         world.insert_one(entity, collider.clone())?;
@@ -86,25 +91,43 @@ pub fn add_model_springs(
     world.insert_one(on, given)
 }
 
-/// The same for the [`PackedModel`] on `on`. Returns the entities that it spawned on [`Socket`]s, for
-/// nodes with several colliders: despawn them with `on`. Call it once.
+/// As [`add_model_springs`], for the [`PackedModel`] on `on`. Returns the entities that it spawned
+/// on [`Socket`]s, for nodes with several colliders.
 pub fn add_packed_springs(world: &mut World, on: Entity) -> Result<Vec<Entity>, ComponentError> {
-    let scale = length_factor(world, on);
-    let (mut packed, mut mounts) = (world.get::<&mut PackedModel>(on)?, Vec::new());
+    add_packed_springs_with::<DefaultHost>(world, on)
+}
+
+/// As [`add_packed_springs`], with a game's own components.
+pub fn add_packed_springs_with<H: WritableHost>(
+    world: &mut World,
+    on: Entity,
+) -> Result<Vec<Entity>, ComponentError> {
+    let scale = length_factor::<H>(world, on);
+    let (mut packed, mut on_sockets) = (world.get::<&mut PackedModel>(on)?, Vec::new());
     let has = |node, kind| packed.constraints().any(|(on, it)| (on, it.kind()) == (node, kind));
     let Springs { chains, colliders } = Springs::of(packed.model(), scale, has);
     // A model's springs are on its own nodes, so none is refused.
     for (node, mount, collider) in colliders {
         match mount {
-            Some(name) => {
-                mounts.push((name, Transform::IDENTITY, Parent(on), Socket(node), collider))
-            }
+            Some(name) => on_sockets.push((name, (Socket(node), collider))),
             None => _ = packed.insert(node, collider),
         }
     }
     chains.into_iter().for_each(|(node, chain)| _ = packed.insert(node, chain));
     drop(packed);
-    Ok(mounts.into_iter().map(|mount| world.spawn(mount)).collect())
+
+    let mut given = world.remove_one::<ModelSprings>(on).unwrap_or_default();
+    let earlier = given.mounts.len();
+    for (name, on_socket) in on_sockets {
+        let mount = world.spawn(H::node(&name, Transform::IDENTITY, on));
+        world.insert(mount, on_socket)?;
+        given.mounts.push(mount);
+    }
+    let spawned = given.mounts[earlier..].to_vec();
+    if !given.mounts.is_empty() {
+        world.insert_one(on, given)?;
+    }
+    Ok(spawned)
 }
 
 /// What a model's nodes are to be given.
@@ -151,13 +174,13 @@ fn rename(names: &mut Vec<Name>, renamed: &HashMap<&Name, Name>) {
 }
 
 /// From metres in the model to lengths in settings, which the runtime multiplies by `length_scale`.
-fn length_factor(world: &World, on: Entity) -> f32 {
-    let parent = |&entity: &Entity| Some(world.get::<&Parent>(entity).ok()?.0);
+fn length_factor<H: Host>(world: &World, on: Entity) -> f32 {
+    let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
     let (mut scale, mut length_scale, mut is_in_character) = (1.0, 1.0, true);
     // Parents may form a cycle.
     for entity in std::iter::successors(Some(on), parent).take(world.len() as usize) {
-        if let Ok(local) = world.get::<&Transform>(entity) {
-            scale *= local.scale.abs().max_element();
+        if let Ok(local) = world.get::<&H::Local>(entity) {
+            scale *= H::local(&local).scale.abs().max_element();
         }
         if is_in_character && let Ok(settings) = world.get::<&CharacterSettings>(entity) {
             length_scale = settings.length_scale;

@@ -1,7 +1,9 @@
 //! A game's own components in place of ours.
 
+use std::sync::Arc;
+
 use ik_world::glam::{Affine3A, Mat4, Vec3, vec3};
-use ik_world::hecs::{Entity, World};
+use ik_world::hecs::{DynamicBundle, Entity, World};
 use ik_world::*;
 
 use crate::support::*;
@@ -111,4 +113,118 @@ fn the_control_api_finds_bones_by_a_hosts_names() {
     ik.control(&mut world).on(shoulder).ik_set_target("Hand", HANDLE).unwrap();
     ik.update(&mut world, &NoPhysics, DT);
     assert_near(world.get::<&SceneNode>(hand).unwrap().world, HANDLE);
+}
+
+/// With our transform inside, so that its poses can be compared with ours bit for bit.
+struct Place(Transform);
+enum Wrapped {}
+
+impl Host for Wrapped {
+    type Local = Place;
+    type World = Affine3A;
+    type Parent = ChildOf;
+    type Name = String;
+
+    fn local(local: &Place) -> Transform {
+        local.0
+    }
+    fn set_world(world: &mut Affine3A, solved: Affine3A) {
+        *world = solved;
+    }
+    fn parent(parent: &ChildOf) -> Option<Entity> {
+        Some(parent.0)
+    }
+    fn name(name: &String) -> &str {
+        name
+    }
+}
+
+impl WritableHost for Wrapped {
+    fn node(name: &Name, local: Transform, parent: Entity) -> impl DynamicBundle {
+        (name.to_string(), Place(local), Affine3A::ZERO, ChildOf(parent))
+    }
+    fn set_local(local: &mut Place, transform: Transform) {
+        local.0 = transform;
+    }
+}
+
+/// A head that travels a metre a second, with two spheres, one of them in the way of its hair. It
+/// is made with no name but `ik_world`'s.
+fn avatar() -> Arc<Model> {
+    let hanging = Transform::at(vec3(0.01, -0.1, 0.0));
+    let hair = (0..3).map(|index| Node::new(format!("Hair{index}"), Some(index), hanging));
+    let head = Node::new("Head", None, Transform::IDENTITY);
+    let mut model = Model::new(Skeleton::new([head].into_iter().chain(hair).collect()).unwrap());
+    let stride =
+        Track::translation(0, Interpolation::Linear, vec![0.0, 1.0], &[Vec3::ZERO, Vec3::Z]);
+    model.add_clip(Clip::new("Walk", &[stride]).unwrap()).unwrap();
+    for (name, height) in [("Low", -0.3), ("High", 0.3)] {
+        let sphere = SpringCollider::new().radius(0.08).offset(Vec3::Y * height);
+        model.add_spring_collider(0, name, sphere).unwrap();
+    }
+    model.add_spring_chain(1, SpringBones::new().colliders(vec!["Low".into()])).unwrap();
+    assert_eq!(model.human_bone(HumanBone::Head), None);
+    model.into()
+}
+
+/// The end of the avatar's hair after half a second, under a parent that doubles its size.
+fn hair_end<H: WritableHost>(is_packed: bool, place: fn(&H::World) -> Affine3A) -> Vec3 {
+    let (mut world, mut ik, model) = (World::new(), IkRuntime::<H>::default(), avatar());
+    let (level, doubled) = (world.spawn(()), Transform::IDENTITY.with_scale(Vec3::splat(2.0)));
+    let giant = world.spawn(H::node(&"Giant".into(), doubled, level));
+    let hero = world.spawn(H::node(&"Hero".into(), Transform::IDENTITY, giant));
+    world
+        .insert_one(hero, AnimationPlayer::new().clip("Walk").root_motion(RootMotion::Apply))
+        .unwrap();
+    let end = if is_packed {
+        world.insert(hero, (PackedModel::new(&model), BoneMatrices::default())).unwrap();
+        add_packed_springs_with::<H>(&mut world, hero).unwrap();
+        None
+    } else {
+        spawn_model_with::<H>(&mut world, hero, &model).unwrap().find("Hair2")
+    };
+    for _ in 0..30 {
+        apply_root_motion_with::<H>(&mut world, DT);
+        ik.update(&mut world, &NoPhysics, DT);
+    }
+    assert_eq!(ik.diagnostics().count(), 0);
+    let end = match end {
+        Some(end) => place(&world.get::<&H::World>(end).unwrap()).translation.into(),
+        None => world.get::<&BoneMatrices>(hero).unwrap().get()[3].translation,
+    };
+    despawn_model(&mut world, hero).unwrap();
+    assert!(world.len() == 2 && world.contains(giant));
+    end
+}
+
+#[test]
+fn a_model_is_spawned_swung_moved_and_despawned_with_a_hosts_components() {
+    let ours = hair_end::<DefaultHost>(false, |world| world.0);
+    let sphere = vec3(0.0, -0.6, 1.0);
+    assert!((ours.distance(sphere) - 2.0 * (0.08 + 0.02)).abs() < 0.01, "{ours}");
+    for is_packed in [false, true] {
+        assert_eq!(hair_end::<Wrapped>(is_packed, |world| *world), ours);
+    }
+}
+
+#[test]
+fn a_ground_can_be_written_with_no_name_but_ours() {
+    struct Shelf;
+    impl Ground for Shelf {
+        fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+            for (cast, hit) in casts.iter().zip(hits) {
+                let top = cast.origin.with_y(0.1);
+                *hit =
+                    (cast.direction.y < 0.0).then(|| Hit::new(cast.origin.y - 0.1, top, Vec3::Y));
+            }
+        }
+    }
+    let ankle = |ground: &dyn Ground| {
+        let mut world = World::new();
+        let hero = world.spawn((Transform::IDENTITY, FootIk::new()));
+        let bones = spawn_model(&mut world, hero, &Arc::new(ik_samples::mannequin())).unwrap();
+        IkRuntime::new().update(&mut world, ground, DT);
+        world.get::<&GlobalTransform>(bones.find("LeftFoot").unwrap()).unwrap().position()
+    };
+    assert_near(ankle(&Shelf), ankle(&NoPhysics) + Vec3::Y * 0.1);
 }
