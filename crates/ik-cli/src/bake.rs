@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use ik_scene::{Scene, printable, write_whole};
-use ik_tools::bake::{BakeOptions, Baked, Recorder};
+use ik_scene::{OutputFile, Scene, printable};
+use ik_tools::bake::{BakeOptions, Baked, Recorder, is_bake};
 
 use crate::failure::Failure;
-use crate::flags::{Length, Overrides, Processor};
+use crate::flags::{Length, Loading, Processor};
 use crate::output::{self, counted};
-use crate::overwrite::spare_inputs;
 use crate::playback::Playback;
 
 #[derive(Args)]
@@ -18,10 +17,13 @@ pub struct Bake {
     /// A RON scene file
     scene: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    loading: Loading,
     /// The .glb or .vrm file to write
     #[arg(short, long, value_name = "FILE", value_parser = glb_path)]
     output: PathBuf,
+    /// Replace a file that is no earlier bake
+    #[arg(long)]
+    force: bool,
     /// The new clip's name
     #[arg(long, default_value = "Baked", value_parser = NonEmptyStringValueParser::new())]
     name: String,
@@ -42,14 +44,12 @@ pub struct Bake {
 
 impl Bake {
     pub fn execute(&self) -> Result<(), Failure> {
-        let baked = self.processor.pool()?.install(|| self.play())?;
+        let (baked, file) = self.processor.pool()?.install(|| self.play())?;
         for warning in &baked.warnings {
             output::message(&format!("warning: {}", printable(&warning.to_string())));
         }
-        write_whole(&self.output, &baked.glb)?;
 
         let (frames, fps) = (self.length.frames(), self.length.fps);
-        let file = printable(&self.output.to_string_lossy());
         let character = match baked.character.as_str() {
             "" => "unnamed".into(),
             name => printable(name),
@@ -60,13 +60,16 @@ impl Bake {
             ("character", format!("{character}, {space}")),
             ("clip", format!("{}, {length}, {:.2} s", printable(&baked.clip), frames as f64 / fps)),
         ];
-        Ok(output::summary(format!("{file}: {}", counted(baked.glb.len(), "byte")), &rows)?)
+        output::file(file, &baked.glb, &counted(baked.glb.len(), "byte"), &rows)
     }
 
-    fn play(&self) -> Result<Baked, Failure> {
-        let options = self.overrides.options().fps(self.length.fps).simd(self.processor.simd());
+    fn play(&self) -> Result<(Baked, OutputFile), Failure> {
+        let options = self.loading.options().fps(self.length.fps).simd(self.processor.simd());
         let mut scene = Scene::load(&self.scene, &options.solved_transforms(true))?;
-        spare_inputs(&self.output, &scene)?;
+        let file = OutputFile::open(&self.output, &scene.files())?;
+        if file.would_replace() && !self.force && !is_bake(&self.output) {
+            return Err(Failure::NoBake(self.output.clone()));
+        }
         let playback = Playback::start(&scene, self.length.frames());
         let mut recorder = Recorder::start(&scene, &self.options())?;
         recorder.check_length(self.length.frames())?;
@@ -81,7 +84,7 @@ impl Bake {
             // The motion would be that of another scene.
             return Err(Failure::ScriptSpoiledBake);
         }
-        Ok(recorder.finish()?)
+        Ok((recorder.finish()?, file))
     }
 
     fn options(&self) -> BakeOptions {
@@ -90,10 +93,14 @@ impl Bake {
     }
 }
 
-/// Other programs go by the ending. It also keeps a slip from replacing a script or a texture.
+/// Other programs go by the ending.
 fn glb_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
     let is_glb = ending.is_some_and(|ending| ending == "glb" || ending == "vrm");
-    if is_glb { Ok(path) } else { Err("the file is a GLB, so its name must end in .glb or .vrm") }
+    if is_glb || output::is_pipe_or_device(&path) {
+        Ok(path)
+    } else {
+        Err("the file is a GLB, so its name must end in .glb or .vrm")
+    }
 }

@@ -8,7 +8,7 @@ use ik_scene::{Scene, printable};
 use serde::{Serialize, Serializer};
 
 use crate::failure::Failure;
-use crate::flags::{Overrides, Processor};
+use crate::flags::{Loading, Processor};
 use crate::output::{self, counted, duration};
 use crate::playback::Playback;
 use crate::timing::{BUILD_NOTE, Timings};
@@ -21,7 +21,7 @@ pub struct Bench {
     /// A RON scene file
     scene: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    loading: Loading,
     /// Replace the count of the scene's crowd
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     characters: Option<u32>,
@@ -83,7 +83,7 @@ impl Bench {
     }
 
     fn measure(&self) -> Result<Measurement, Failure> {
-        let mut options = self.overrides.options().simd(self.processor.simd());
+        let mut options = self.loading.options().simd(self.processor.simd());
         if let Some(count) = self.characters {
             options = options.crowd_count(count as usize);
         }

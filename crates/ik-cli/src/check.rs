@@ -7,7 +7,7 @@ use ik_scene::printable;
 use ik_tools::report::{Breach, Recorder};
 
 use crate::failure::Failure;
-use crate::flags::Overrides;
+use crate::flags::Loading;
 use crate::output::{self, counted};
 use crate::report::{self, ReportFlags};
 
@@ -16,12 +16,12 @@ pub struct Check {
     /// A RON scene file
     scene: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    loading: Loading,
 }
 
 impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
-        let scene = ReportFlags::default().load(&self.scene, self.overrides.options())?;
+        let scene = ReportFlags::default().load(&self.scene, self.loading.options())?;
         let unplayed = Recorder::for_limits(&scene).report();
         let unmatched = report::failures(&unplayed, |it| matches!(it, Breach::Unmatched { .. }));
         let problems: Vec<_> =

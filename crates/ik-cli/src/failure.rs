@@ -28,18 +28,14 @@ pub enum Failure {
     Shown,
     #[error("{} has no character to time: nothing in it has a clip or a constraint", .0.display())]
     NoCharacters(PathBuf),
-    #[error("{} is read by the scene, and would be overwritten: name another file", .0.display())]
-    OverInput(PathBuf),
     #[error("a script failed, so nothing was written")]
     ScriptSpoiledBake,
     #[error(transparent)]
     Bake(#[from] BakeError),
     #[error("{} exists; give --force to replace it, or another name with -o", .0.display())]
     Exists(PathBuf),
-    #[error("the scene would overwrite the model {}", .0.display())]
-    SceneOverModel(PathBuf),
-    #[error("cannot write {}: {error}", path.display())]
-    File { path: PathBuf, error: io::Error },
+    #[error("{} exists, and is no earlier bake; give --force to replace it, or another name with -o", .0.display())]
+    NoBake(PathBuf),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error("cannot start the threads: {0}")]
@@ -47,14 +43,26 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Whether the reader of an output has gone, as `head` does once it has enough.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Output(error) | Self::Save(SaveError::File { error, .. })
+            if error.kind() == ErrorKind::BrokenPipe)
+    }
+
+    /// How a command ends once it has written its results. A closed pipe does not excuse a scene
+    /// that has failed.
+    pub fn verdict(holds: bool, written: Result<(), Self>) -> Result<(), Self> {
+        match written {
+            Err(failure) if holds || !failure.is_closed_pipe() => Err(failure),
+            _ if holds => Ok(()),
+            _ => Err(Self::Shown),
+        }
+    }
+
     /// Says what went wrong on standard error, and gives the exit code.
     pub fn report(self) -> ExitCode {
         match &self {
-            Self::Output(error) | Self::File { error, .. }
-                if error.kind() == ErrorKind::BrokenPipe =>
-            {
-                return ExitCode::SUCCESS;
-            }
+            _ if self.is_closed_pipe() => return ExitCode::SUCCESS,
             Self::Scene(error) => output::problems_with_tally(&Vec::from_iter(error.problems())),
             Self::Model(problem) => output::problems([problem]),
             Self::Render(RenderError::UnknownEntity(problem)) => output::problems([&**problem]),
@@ -66,8 +74,7 @@ impl Failure {
         }
         let is_usage = matches!(
             self,
-            Self::OverInput(_)
-                | Self::SceneOverModel(_)
+            Self::Save(SaveError::OverInput(_))
                 | Self::Usage(_)
                 | Self::Render(RenderError::OutOfRange { .. } | RenderError::TooLarge { .. })
         );

@@ -1,5 +1,7 @@
 //! Flags that several commands share.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum, value_parser};
 use ik_core::Simd;
 use ik_scene::{Options, Override};
@@ -25,17 +27,33 @@ impl Length {
     }
 }
 
-/// Fields of a scene to replace.
+/// Where a model's buffers and images may lie.
 #[derive(Args)]
-pub struct Overrides {
+pub struct Folders {
+    /// Let models take buffers and images from this folder too, not only from their own
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    allow_folder: Vec<PathBuf>,
+}
+
+impl Folders {
+    pub fn options(&self) -> Options {
+        self.allow_folder.iter().fold(Options::default(), Options::allow_folder)
+    }
+}
+
+/// How a scene is loaded.
+#[derive(Args)]
+pub struct Loading {
     /// Replace a field for this run, as in Hero/Head.LookAt.max_angle=40
     #[arg(long, value_name = "PATH=VALUE")]
     set: Vec<Override>,
+    #[command(flatten)]
+    folders: Folders,
 }
 
-impl Overrides {
+impl Loading {
     pub fn options(&self) -> Options {
-        self.set.iter().cloned().fold(Options::default(), Options::set)
+        self.set.iter().cloned().fold(self.folders.options(), Options::set)
     }
 }
 
@@ -77,6 +95,10 @@ impl Processor {
 
 pub fn seconds(text: &str) -> Result<f64, String> {
     number_between(text, 0.0, 1e9)
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 fn fps(text: &str) -> Result<f64, String> {

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use ik_core::Model;
 use ik_core::glam::Vec3;
-use ik_scene::{SaveError, is_builtin, load_model, path_from, printable, write_whole};
+use ik_scene::{LoadedModel, OutputFile, SaveError, is_builtin, load_model, path_from, printable};
 use ik_tools::recognise::TwoBoneLimb;
 use ik_tools::starter::Starter;
 
 use crate::failure::Failure;
+use crate::flags::Folders;
 use crate::output;
 
 #[derive(Args)]
@@ -23,27 +24,22 @@ pub struct Init {
     /// Replace the scene if it exists
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    folders: Folders,
 }
 
 impl Init {
     pub fn execute(&self) -> Result<(), Failure> {
-        if self.output.canonicalize().is_ok_and(|file| self.model.canonicalize().ok() == Some(file))
-        {
-            return Err(Failure::SceneOverModel(self.output.clone()));
-        }
-        if !self.force && self.output.symlink_metadata().is_ok() {
+        let LoadedModel { model, warnings, files, .. } =
+            load_model(&self.model, &self.folders.options())?;
+        let file = OutputFile::open(&self.output, &files)?;
+        if file.would_replace() && !self.force {
             return Err(Failure::Exists(self.output.clone()));
         }
-        let (model, warnings) = load_model(&self.model)?;
         output::problems(&warnings);
         let starter = Starter::new(&model, &self.model_from_scene()?);
-        write_whole(&self.output, starter.text.as_bytes())?;
-
-        let (scene, source) = (self.output.display(), self.model.display());
-        output::summary(
-            printable(&format!("{scene}: written for {source}")),
-            &rows(&model, &starter),
-        )?;
+        let about = format!("written for {}", self.model.display());
+        output::file(file, starter.text.as_bytes(), &about, &rows(&model, &starter))?;
         for note in &starter.notes {
             output::message(&format!("note: {}", printable(&note.to_string())));
         }
@@ -58,8 +54,10 @@ impl Init {
         let not_text =
             || SaveError::Unwritable(format!("the path {} is not UTF-8", self.model.display()));
         let file = self.model.file_name().and_then(|file| file.to_str()).ok_or_else(not_text)?;
-        let [from, to] =
-            [&self.output, &self.model].map(|file| file.parent().unwrap_or(Path::new("")));
+        // A scene that goes down a pipe is taken to land in the current folder.
+        let scene =
+            if output::is_pipe_or_device(&self.output) { Path::new("") } else { &self.output };
+        let [from, to] = [scene, &self.model].map(|file| file.parent().unwrap_or(Path::new("")));
         let path = path_from(from, to, file)?;
         Ok(if is_builtin(&path) { format!("./{path}") } else { path })
     }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use ik_core::{HumanBone, Model};
-use ik_scene::{Problem, WorldPose, find_clip, load_model, printable};
+use ik_scene::{LoadedModel, Problem, WorldPose, find_clip, load_model, printable};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::flags;
+use crate::flags::{self, Folders};
 use crate::output::{self, counted};
 
 /// Deeper nodes are indented no further, so that a long chain stays on the screen.
@@ -28,6 +28,8 @@ pub struct Inspect {
     /// Print one JSON object, with rotations too
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    folders: Folders,
 }
 
 #[derive(Serialize)]
@@ -71,7 +73,7 @@ struct Clip<'a> {
 
 impl Inspect {
     pub fn execute(&self) -> Result<(), Failure> {
-        let (model, warnings) = load_model(&self.model)?;
+        let LoadedModel { model, warnings, .. } = load_model(&self.model, &self.folders.options())?;
         output::problems(&warnings);
         let mut pose = model.skeleton().rest_pose();
         if let Some(clip) = &self.clip {

@@ -9,7 +9,6 @@ mod flags;
 mod init;
 mod inspect;
 mod output;
-mod overwrite;
 mod playback;
 mod render;
 mod report;

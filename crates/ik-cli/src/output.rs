@@ -2,10 +2,13 @@
 
 use std::env;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
-use ik_scene::Problem;
+use ik_scene::{OutputFile, Problem, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+use crate::failure::Failure;
 
 /// Later problems get one line each: a generated scene may repeat a mistake thousands of times.
 const SHOWN_IN_FULL: usize = 50;
@@ -24,9 +27,35 @@ pub fn lines(lines: impl IntoIterator<Item = String>) -> io::Result<()> {
 
 /// Prints a heading, and under it a label and a value to a line.
 pub fn summary(heading: String, rows: &[(&str, String)]) -> io::Result<()> {
+    lines(summary_lines(heading, rows))
+}
+
+/// Writes a command's file, and then its summary, which stays out of a file that goes to standard output.
+pub fn file(
+    file: OutputFile,
+    bytes: &[u8],
+    about: &str,
+    rows: &[(&str, String)],
+) -> Result<(), Failure> {
+    let (heading, is_stdout) =
+        (printable(&format!("{}: {about}", file.path().display())), file.is_stdout());
+    file.write(bytes)?;
+    if is_stdout {
+        summary_lines(heading, rows).for_each(|line| message(&line));
+        return Ok(());
+    }
+    Ok(summary(heading, rows)?)
+}
+
+/// Whether a path leads to a pipe or a device, whose name says nothing of what it takes.
+pub fn is_pipe_or_device(path: &Path) -> bool {
+    path == Path::new("/dev/stdout") || path.exists() && !path.is_file() && !path.is_dir()
+}
+
+fn summary_lines(heading: String, rows: &[(&str, String)]) -> impl Iterator<Item = String> {
     let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or_default();
-    let rows = rows.iter().map(|(label, value)| format!("  {label:width$}  {value}"));
-    lines([heading].into_iter().chain(rows))
+    let rows = rows.iter().map(move |(label, value)| format!("  {label:width$}  {value}"));
+    [heading].into_iter().chain(rows)
 }
 
 pub fn message(text: &str) {

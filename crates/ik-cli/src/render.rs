@@ -5,12 +5,12 @@ mod plan;
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use ik_scene::{Scene, printable, write_whole};
+use ik_scene::{OutputFile, Scene};
 use ik_tools::render::{Gif, Picture, Renderer, View};
 
 use self::plan::{Moments, Plan};
 use crate::failure::Failure;
-use crate::flags::{Length, Overrides, Processor};
+use crate::flags::{Length, Loading, Processor};
 use crate::output::{self, counted};
 use crate::playback::Playback;
 
@@ -22,7 +22,7 @@ pub struct Render {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    loading: Loading,
     #[command(flatten)]
     length: Length,
     #[command(flatten)]
@@ -87,8 +87,11 @@ struct PictureFlags {
 impl Render {
     pub fn execute(&self) -> Result<(), Failure> {
         let plan = self.moments.plan(&self.output, &self.length, &self.picture)?;
-        let scripts_ran = self.processor.pool()?.install(|| self.render(&plan))?;
-        let (file, [width, height]) = (printable(&self.output.to_string_lossy()), plan.whole_size);
+        self.processor.pool()?.install(|| self.render(&plan))
+    }
+
+    fn describe(&self, plan: &Plan) -> String {
+        let [width, height] = plan.whole_size;
         let seconds = |frame: &u64| format!("{:.2} s", *frame as f64 / self.length.fps);
         let shown = match &plan.frames[..] {
             [first, .., last] => {
@@ -98,14 +101,13 @@ impl Render {
             }
             only => format!("at {}", only.iter().map(seconds).collect::<String>()),
         };
-        let printed = output::lines([format!("{file}: {width}x{height}, {shown}")]);
-        if scripts_ran { Ok(printed?) } else { Err(Failure::Shown) }
+        format!("{width}x{height}, {shown}")
     }
 
-    /// Returns whether every script ran to the end.
-    fn render(&self, plan: &Plan) -> Result<bool, Failure> {
+    fn render(&self, plan: &Plan) -> Result<(), Failure> {
         // The scene plays twice: once to plan the camera, and once for the pictures.
         let mut scenes = self.load()?;
+        let file = OutputFile::open(&self.output, &scenes[0].files())?;
         let playback = Playback::start(&scenes[0], plan.frames.last().copied().unwrap_or_default());
         let mut renderer = Renderer::new(&scenes[0], &self.view(plan))?;
         for &frame in &plan.frames {
@@ -118,13 +120,14 @@ impl Render {
         if plan.frames.len() > 1 {
             scenes = self.load()?;
         }
-        write_whole(&self.output, &self.shoot(plan, &renderer, &mut scenes)?)?;
-        Ok(scripts_ran)
+        let bytes = self.shoot(plan, &renderer, &mut scenes)?;
+        let written = output::file(file, &bytes, &self.describe(plan), &[]);
+        Failure::verdict(scripts_ran, written)
     }
 
     /// The scene, and then what it is compared with.
     fn load(&self) -> Result<Vec<Scene>, Failure> {
-        let options = self.overrides.options().fps(self.length.fps).simd(self.processor.simd());
+        let options = self.loading.options().fps(self.length.fps).simd(self.processor.simd());
         let options = options.packing(false);
         let mut scenes = vec![Scene::load(&self.scene, &options)?];
         if self.picture.compare {

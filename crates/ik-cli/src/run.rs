@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::failure::Failure;
-use crate::flags::{Length, Overrides, Processor};
+use crate::flags::{Length, Loading, Processor};
 use crate::output::{self, counted, duration};
 use crate::playback::Playback;
 use crate::report::{self, ReportFlags};
@@ -23,7 +23,7 @@ pub struct Run {
     /// A RON scene file
     scene: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    loading: Loading,
     #[command(flatten)]
     length: Length,
     #[command(flatten)]
@@ -62,18 +62,25 @@ impl Run {
         let summary = self.processor.pool()?.install(|| self.play())?;
         let printed = if self.json { output::json(&summary) } else { self.print(&summary) };
         let holds = summary.quality.as_ref().is_none_or(Report::passes);
-        if holds && summary.script_errors.is_empty() { Ok(printed?) } else { Err(Failure::Shown) }
+        Failure::verdict(holds && summary.script_errors.is_empty(), printed.map_err(Failure::from))
     }
 
     fn play(&self) -> Result<Summary, Failure> {
         let (fps, simd) = (self.length.fps, self.processor.simd());
-        let options = self.overrides.options().fps(fps).simd(simd);
+        let options = self.loading.options().fps(fps).simd(simd);
         let mut scene = self.quality.load(&self.scene, options)?;
         let mut trace = self.trace.open(&scene)?;
         let mut recorder = self.quality.recorder(&scene);
+        let can_fail = recorder.is_some() || scene.has_scripts();
         let mut record = |scene: &Scene| {
             recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(scene))?;
-            trace.as_mut().map_or(Ok(()), |trace| trace.record(scene))
+            let traced = trace.as_mut().map_or(Ok(()), |trace| trace.record(scene));
+            if can_fail && traced.as_ref().is_err_and(Failure::is_closed_pipe) {
+                // The exit code still needs the rest of the frames.
+                trace = None;
+                return Ok(());
+            }
+            traced
         };
 
         let unwatchable = self.trace.unknown_names(&scene);

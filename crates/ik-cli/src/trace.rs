@@ -1,16 +1,14 @@
 //! `ik run --trace`: world transforms as JSON Lines.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
-use ik_scene::{Cause, Noun, Problem, Scene, SceneEntity};
+use ik_scene::{Cause, Noun, OutputFile, Problem, SaveError, Scene, SceneEntity};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::overwrite::spare_inputs;
 
 #[derive(Args)]
 #[command(next_help_heading = "Trace")]
@@ -30,9 +28,7 @@ impl TraceFlags {
     /// Creates the file, if one is asked for. Call it only once the scene has loaded.
     pub fn open(&self, scene: &Scene) -> Result<Option<Trace<'_>>, Failure> {
         let Some(path) = &self.trace else { return Ok(None) };
-        spare_inputs(path, scene)?;
-        let file =
-            File::create(path).map_err(|error| Failure::File { path: path.clone(), error })?;
+        let file = OutputFile::stream(path, &scene.files())?;
         let watched = self.watch.iter().map(String::as_str).collect();
         Ok(Some(Trace { path, file: BufWriter::new(file), watched, every: self.every }))
     }
@@ -52,7 +48,7 @@ impl TraceFlags {
 
 pub struct Trace<'a> {
     path: &'a Path,
-    file: BufWriter<File>,
+    file: BufWriter<Box<dyn Write + Send>>,
     /// Empty for all.
     watched: HashSet<&'a str>,
     every: u64,
@@ -88,7 +84,7 @@ impl Trace<'_> {
             time: scene.time(),
             entities: watched.map(Entry::from).collect(),
         };
-        self.write(&line).map_err(|error| Failure::File { path: self.path.into(), error })
+        Ok(self.write(&line).map_err(|error| SaveError::File { path: self.path.into(), error })?)
     }
 
     /// Flushes each line, so that a reader can follow the run, and an interrupted one is whole.

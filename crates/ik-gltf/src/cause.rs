@@ -52,8 +52,12 @@ pub enum Cause {
     TwoParents(usize),
     /// A buffer is a file, and no folder was given to find it in.
     NoFolder,
-    /// A buffer's URI is absolute, or leads out of the model's folder.
+    /// A URI leads out of the model's folder, and of those that a [`Loader`](crate::Loader) allows.
     OutsideFolder,
+    /// A URI is an absolute path or a URL.
+    NotRelative,
+    /// A clip from another file drives this, and the model has nothing that matches it.
+    NoCounterpart(String),
     /// A mesh is compressed with Draco.
     Draco,
     /// The file requires this extension, which is not known.
@@ -76,6 +80,10 @@ impl Cause {
         expected: &'static str,
     ) -> Self {
         Self::Unexpected { property, found: excerpt(&format!("{found:?}")), expected }
+    }
+
+    pub(crate) fn no_counterpart(what: &str) -> Self {
+        Self::NoCounterpart(excerpt(what))
     }
 }
 
@@ -109,7 +117,12 @@ impl fmt::Display for Cause {
             Self::Invalid(rule) => f.write_str(rule),
             Self::TwoParents(node) => write!(f, "node {node} already has another parent"),
             Self::NoFolder => write!(f, "no folder was given to find this buffer in"),
-            Self::OutsideFolder => write!(f, "the file must lie in the model's folder or below it"),
+            Self::OutsideFolder => f.write_str(
+                "the file lies outside the model's folder: allow a folder that holds it with \
+                 `--allow-folder DIR`, or with `allow_folder` in Rust",
+            ),
+            Self::NotRelative => write!(f, "the path must be relative to the model, and no URL"),
+            Self::NoCounterpart(what) => write!(f, "the model has nothing that matches {what:?}"),
             Self::Draco => write!(f, "Draco compression is not supported"),
             Self::UnknownExtension(name) => write!(f, "the extension {name:?} is not supported"),
             Self::TooLarge { limit, of } => write!(f, "this passes the limit of {limit} {of}"),

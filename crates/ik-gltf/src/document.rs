@@ -2,6 +2,8 @@
 //!
 //! Each entry is typed by itself, so that a malformed one only fails what uses it.
 
+use std::collections::BTreeSet;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -11,9 +13,14 @@ use crate::error::{Result, Within};
 use crate::{Cause, Error, schema};
 
 pub(crate) struct Document {
+    pub generator: String,
+    /// Each `uri` that is no `data:` URI, wherever it stands: extensions have them too.
+    pub file_uris: BTreeSet<String>,
     pub extensions_required: List<String>,
     /// Untyped, since a fault in them must not fail the file.
     pub extensions: Value,
+    pub default_scene: Result<usize>,
+    pub scenes: List<schema::Scene>,
     pub nodes: List<schema::Node>,
     pub skins: List<schema::Skin>,
     pub animations: List<schema::Animation>,
@@ -30,9 +37,15 @@ impl Document {
             serde_json::from_slice(json).map_err(|error| Cause::Json(error.to_string()))?;
         check_version(&root)?;
         tidy(&mut root);
+        let mut file_uris = BTreeSet::new();
+        gather_file_uris(&root, &mut file_uris);
         Ok(Self {
+            generator: root["asset"]["generator"].as_str().unwrap_or_default().into(),
+            file_uris,
             extensions_required: List::take(&mut root, "extensionsRequired")?,
             extensions: root.get_mut("extensions").map(Value::take).unwrap_or_default(),
+            default_scene: root.get("scene").map_or(Ok(0), typed).within("scene"),
+            scenes: List::take(&mut root, "scenes")?,
             nodes: List::take(&mut root, "nodes")?,
             skins: List::take(&mut root, "skins")?,
             animations: List::take(&mut root, "animations")?,
@@ -95,6 +108,23 @@ pub(crate) fn typed<'de, T: Deserialize<'de>>(entry: impl Deserializer<'de>) -> 
             None => fault,
         }
     })
+}
+
+/// What follows the scheme of a `data:` URI.
+pub(crate) fn data_of(uri: &str) -> Option<&str> {
+    uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data")).map(|it| it.1)
+}
+
+fn gather_file_uris(value: &Value, uris: &mut BTreeSet<String>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| gather_file_uris(item, uris)),
+        Value::Object(members) => {
+            let own = value["uri"].as_str().filter(|uri| data_of(uri).is_none());
+            uris.extend(own.map(String::from));
+            members.values().for_each(|member| gather_file_uris(member, uris));
+        }
+        _ => {}
+    }
 }
 
 fn check_version(root: &Value) -> Result<(), Cause> {

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use percent_encoding::percent_decode_str;
+
 use crate::Cause;
 use crate::limits::MAX_FILE_BYTES;
 
@@ -22,23 +24,64 @@ pub(crate) fn size(path: &Path) -> Result<usize, Cause> {
     size.ok_or(Cause::TooLarge { limit: MAX_FILE_BYTES, of: "bytes in a file" })
 }
 
-/// The real path of the file that `relative` names, with either kind of slash, within `folder`.
-pub(crate) fn find_within(folder: &Path, relative: &str) -> Result<PathBuf, Cause> {
-    // On Windows a colon marks a drive or a stream. Elsewhere it may be part of a name.
-    if relative.starts_with(['/', '\\']) || (cfg!(windows) && relative.contains(':')) {
-        return Err(Cause::OutsideFolder);
-    }
-    // The text is judged first, so that no message tells what exists outside the folder.
-    let mut steps = Vec::new();
-    for step in relative.split(['/', '\\']) {
-        match step {
-            "" | "." => {}
-            ".." => _ = steps.pop().ok_or(Cause::OutsideFolder)?,
-            _ => steps.push(step),
+/// Where a model's URIs lead from, and where else they may lead to.
+#[derive(Clone, Copy)]
+pub(crate) struct Folders<'a> {
+    pub own: &'a Path,
+    pub allowed: &'a [PathBuf],
+}
+
+impl Folders<'_> {
+    /// The real path of the file that a URI names, if it may be opened.
+    pub fn find(self, uri: &str) -> Result<PathBuf, Cause> {
+        // Only a bare colon before the first slash marks a scheme or a drive (RFC 3986, 4.2).
+        let has_scheme = uri.split(['/', '\\']).next().is_some_and(|first| first.contains(':'));
+        let relative = decoded(uri);
+        // On Windows a colon marks a drive or a stream. Elsewhere it may be part of a name.
+        if has_scheme || relative.starts_with('/') || (cfg!(windows) && relative.contains(':')) {
+            return Err(Cause::NotRelative);
+        }
+        let own = real_folder(self.own)?;
+        let named = resolve(own.clone(), &relative);
+        let real = named.canonicalize();
+        // One that is not there is judged by its name, so no message tells what exists outside.
+        let path = real.as_ref().unwrap_or(&named);
+        let mut others = self.allowed.iter().filter_map(|folder| real_folder(folder).ok());
+        if path.starts_with(own) || others.any(|folder| path.starts_with(folder)) {
+            Ok(real?)
+        } else {
+            Err(Cause::OutsideFolder)
         }
     }
-    // The parent of a bare file name is the empty path, which names nothing.
-    let folder = Path::new(".").join(folder).canonicalize()?;
-    let path = folder.join(PathBuf::from_iter(steps)).canonicalize()?;
-    if path.starts_with(&folder) { Ok(path) } else { Err(Cause::OutsideFolder) }
+
+    /// The file that any program would take a URI for. Nothing is opened.
+    pub fn meant_by(self, uri: &str) -> PathBuf {
+        let path = decoded(uri.strip_prefix("file://").unwrap_or(uri));
+        if Path::new(&path).is_absolute() {
+            return path.into();
+        }
+        resolve(real_folder(self.own).unwrap_or_else(|_| self.own.into()), &path)
+    }
+}
+
+/// Exporters on Windows write backslashes.
+fn decoded(uri: &str) -> String {
+    percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")
+}
+
+/// As in any URI, `..` undoes the step before it, whether or not that folder exists.
+fn resolve(mut path: PathBuf, relative: &str) -> PathBuf {
+    for step in relative.split('/') {
+        match step {
+            "" | "." => {}
+            ".." => _ = path.pop(),
+            _ => path.push(step),
+        }
+    }
+    path
+}
+
+/// The parent of a bare file name is the empty path, which names nothing.
+fn real_folder(folder: &Path) -> io::Result<PathBuf> {
+    Path::new(".").join(folder).canonicalize()
 }

@@ -26,52 +26,48 @@ mod export;
 mod file;
 mod import;
 mod limits;
+mod loader;
 mod schema;
 mod vrm;
 mod warning;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use cause::Cause;
 pub use error::Error;
-pub use export::{Curve, Export, Morphs};
+pub use export::{Curve, Export, Properties, PropertyClip};
 use ik_core::Model;
+pub use loader::Loader;
 pub use warning::{Loss, Warning};
-
-use crate::container::Container;
-use crate::data::Data;
-use crate::document::Document;
-use crate::limits::Budget;
 
 /// A model, and what was lost in reading it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Import {
-    /// Every node, skin and clip of the file, and the meshes that could be read.
+    /// Every node, skin and clip of the file, and the meshes of its default scene.
     pub model: Model,
     /// Empty for most files.
     pub warnings: Vec<Warning>,
+    /// The files that it refers to, such as buffers and images, whether or not they were read, may
+    /// be read, or exist.
+    pub attachments: Vec<PathBuf>,
 }
 
 /// Reads a `.gltf`, `.glb` or `.vrm` file. Its content decides which it is, not its name.
 ///
-/// External buffers must lie in the file's folder, or below it.
+/// External buffers must lie in the file's folder, or below it. A [`Loader`] can allow more.
 pub fn load(path: impl AsRef<Path>) -> Result<Import, Error> {
-    let path = path.as_ref();
-    let read = || from_slice(&file::read(path)?, path.parent());
-    let mut import = read().map_err(|error| Error { file: Some(path.into()), ..error })?;
-    for warning in &mut import.warnings {
-        warning.reason.file = Some(path.into());
-    }
-    Ok(import)
+    Loader::new().load(path)
 }
 
 /// Reads a file that is already in memory.
 ///
 /// External buffers must lie in `folder`, or below it. With no folder, no file is opened.
 pub fn from_slice(bytes: &[u8], folder: Option<&Path>) -> Result<Import, Error> {
-    let Container { json, binary } = Container::open(bytes)?;
-    let document = Document::parse(&json)?;
-    let data = Data::new(&document, binary, folder, Budget::for_input(bytes.len()));
-    import::import(&document, &data)
+    Loader::new().load_slice(bytes, folder)
+}
+
+/// What a file names as the program that wrote it: its `asset.generator`, or else nothing.
+pub fn generator(path: impl AsRef<Path>) -> Result<String, Error> {
+    Loader::new().open(path.as_ref(), |source| Ok(source.document.generator.clone()))
 }

@@ -4,6 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub(crate) struct Scene {
+    #[serde(default)]
+    pub nodes: Vec<usize>,
+}
 
 #[derive(Deserialize)]
 pub(crate) struct Node {
@@ -17,6 +24,14 @@ pub(crate) struct Node {
     pub scale: Option<[f32; 3]>,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
+    /// Untyped, since a fault in them costs only the mesh.
+    #[serde(default)]
+    pub extensions: Value,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Instancing {
+    pub attributes: BTreeMap<String, usize>,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +59,8 @@ pub(crate) struct Channel {
 pub(crate) struct ChannelTarget {
     pub node: Option<usize>,
     pub path: String,
+    #[serde(default)]
+    pub extensions: Value,
 }
 
 #[derive(Deserialize)]

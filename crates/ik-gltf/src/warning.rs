@@ -1,6 +1,7 @@
 //! Faults that cost a part of a model, and not all of it.
 
 use std::fmt;
+use std::path::Path;
 
 use crate::Error;
 
@@ -34,13 +35,23 @@ pub enum Loss {
     SpringCollider,
     /// In an export, a buffer or an image: the GLB only names it, as the source did.
     Attachment,
-    /// In an export, the morph weights that a clip drives.
-    MorphWeights,
+    /// The choice of a default scene: the meshes of all nodes are read.
+    Scene,
+    /// A channel of a clip, which is not played.
+    Channel,
+    /// In an export, what one channel of a clip does to morph weights, a material or the like.
+    Property,
 }
 
 impl Loss {
     pub(crate) fn because(self, reason: Error) -> Warning {
         Warning { loss: self, reason }
+    }
+}
+
+impl Warning {
+    pub(crate) fn blame(&mut self, file: &Path) {
+        self.reason.file = Some(file.into());
     }
 }
 
@@ -55,7 +66,9 @@ impl fmt::Display for Warning {
             Loss::Spring => "those bones do not swing",
             Loss::SpringCollider => "springs do not collide with it",
             Loss::Attachment => "it is not embedded",
-            Loss::MorphWeights => "the clip's morph weights are not read",
+            Loss::Scene => "the meshes of all nodes are used",
+            Loss::Channel => "the clip plays without that channel",
+            Loss::Property => "the new clip does not animate it",
         };
         write!(f, "{}; {outcome}", self.reason)
     }

@@ -1,24 +1,22 @@
 //! A scene as it was written, kept beside the running one so that it can be saved.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use hecs::World;
 use ik_core::Model;
 use ik_world::DefaultHost;
 
-use crate::SaveError;
-use crate::format::{Component, Outfit, Writer, WrittenEntity, WrittenScene, read_scene};
+use crate::format::{Component, Outfit, Written, WrittenEntity, WrittenScene};
+use crate::origin::Origin;
 use crate::place::{Place, Placed};
-use crate::problem::Problems;
 use crate::profile::name_targets;
 use crate::source::Source;
 use crate::spawn::Spawned;
 use crate::spot::Spot;
+use crate::{OutputFile, SaveError};
 
 pub(crate) struct Document {
-    /// Stands for the place of what the file does not hold yet.
-    start: Place,
+    origin: Origin,
     pub written: WrittenScene,
     watched: Vec<Watched>,
 }
@@ -34,12 +32,12 @@ struct Watched {
 }
 
 impl Document {
-    pub fn new(source: &Arc<Source>, written: WrittenScene) -> Self {
-        Self { start: Place::new(source, 0..0), written, watched: Vec::new() }
+    pub fn new(origin: Origin, written: WrittenScene) -> Self {
+        Self { origin, written, watched: Vec::new() }
     }
 
     pub fn source(&self) -> &Arc<Source> {
-        self.start.source()
+        &self.origin.source
     }
 
     /// Notes what each tree's first copy was spawned with.
@@ -59,19 +57,27 @@ impl Document {
     }
 
     pub fn keep_settings(&mut self, world: &World) -> Result<(), SaveError> {
+        // Stands for the place of what the file does not hold yet.
+        let start = Place::new(self.source(), 0..0);
         for watched in &mut self.watched {
             let written = &mut self.written.trees[watched.tree].entities[watched.part];
-            watched.keep_settings(world, written, &self.start)?;
+            watched.keep_settings(world, written, &start)?;
         }
         Ok(())
     }
 
-    pub fn text(&self, folder: Option<&Path>) -> Result<String, SaveError> {
-        let text = Writer { folder }.scene(&self.written)?;
-        let mut problems = Problems::default();
-        read_scene(&Source::new(&text, Path::new("saved scene")), &mut problems);
-        problems.refuse_any()?;
+    pub fn to_ron(&self) -> Result<String, SaveError> {
+        let text = self.written.to_ron()?;
+        WrittenScene::parse(&Source::new(&text, "saved scene".as_ref()))?;
         Ok(text)
+    }
+
+    pub fn save(&self, output: OutputFile) -> Result<(), SaveError> {
+        let text = match self.origin.own_file::<WrittenScene>(&output)? {
+            Some(file) => self.written.laid_out_as(&file, &file.path),
+            None => self.written.laid_out_as(self.source(), output.path()),
+        };
+        self.origin.store(output, &text?)
     }
 }
 
@@ -91,7 +97,7 @@ impl Watched {
             let mut now = live.starting_like(before);
             name_targets::<DefaultHost>(&mut now, world, self.spot.entity)?;
             if !before.is_some_and(|before| before.has_settings_of(&now)) {
-                self.write(now.clone(), written, start)?;
+                self.write(before.cloned(), now.clone(), written, start);
             }
             settings.push(now);
         }
@@ -105,31 +111,32 @@ impl Watched {
         Ok(())
     }
 
-    /// Replaces the written component of this kind, or adds one.
+    /// Edits the written component of this kind, or adds one.
     fn write(
         &self,
+        before: Option<Component>,
         mut value: Component,
         written: &mut WrittenEntity,
         start: &Place,
-    ) -> Result<(), SaveError> {
+    ) {
         let node = self.node.as_ref().map(|(model, node)| &model.skeleton().nodes()[*node]);
-        value.forget_rest(Some(node.map_or(written.transform(), |node| node.rest).rotation));
+        let rest = Some(node.map_or(written.transform(), |node| node.rest).rotation);
+        value.forget_rest(rest);
         let (outfit, component) = (&mut written.outfit, value.name());
         if let Some(own) = self.lists(outfit).flatten().find(|own| own.value.name() == component) {
-            own.value = value;
-            return Ok(());
+            // Only what has changed since loading, since the rest may come from an override.
+            let mut before = before.unwrap_or_else(|| own.value.clone());
+            before.forget_rest(rest);
+            return own.value.take_edits(&before, &value);
         }
         let new = Placed { value, place: start.clone() };
         if let Some(list) = self.lists(outfit).next() {
-            list.push(new);
-            return Ok(());
+            return list.push(new);
         }
-        let bone = node.map(|node| node.name.clone()).unwrap_or_default();
-        if !self.answers_to(&bone) {
-            return Err(SaveError::AmbiguousBone { component, bone });
-        }
-        outfit.bones.push((Placed { value: bone.to_string(), place: start.clone() }, vec![new]));
-        Ok(())
+        let bone = self.node.as_ref().map(|(model, node)| model.node_path(*node).to_string());
+        outfit
+            .bones
+            .push((Placed { value: bone.unwrap_or_default(), place: start.clone() }, vec![new]));
     }
 
     /// The lists of components that are written for it. A bone may be spelled in several ways.

@@ -31,6 +31,8 @@ mod format;
 mod models;
 mod movement;
 mod options;
+mod origin;
+mod output_file;
 mod overrides;
 #[cfg_attr(not(feature = "rapier"), path = "physics/absent.rs")]
 mod physics;
@@ -54,13 +56,14 @@ pub use collider_mesh::ColliderMesh;
 pub use format::{Limit, Measure, Unit};
 /// The runtime and its components, for [`Options::simd`] and [`Scene::world_mut`].
 pub use ik_world;
-pub use models::{ModelFile, find_clip, is_builtin, load_model};
+pub use models::{BorrowedClips, LoadedModel, ModelFile, find_clip, is_builtin, load_model};
 pub use options::Options;
+pub use output_file::{OutputFile, write_whole};
 pub use overrides::Override;
 pub use place::Place;
 pub use pose::WorldPose;
 pub use problem::{Cause, LoadError, Noun, Problem, printable};
 pub use profile::Profile;
 pub use roster::SceneEntity;
-pub use save::{SaveError, path_from, write_whole};
+pub use save::{SaveError, path_from};
 pub use scene::Scene;

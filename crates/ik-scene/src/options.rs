@@ -1,5 +1,7 @@
 //! How a scene is run, apart from what its file says.
 
+use std::path::PathBuf;
+
 use ik_world::Simd;
 
 use crate::Override;
@@ -14,6 +16,7 @@ pub struct Options {
     pub(crate) solved_transforms: bool,
     pub(crate) packing: bool,
     pub(crate) overrides: Vec<Override>,
+    pub(crate) allowed_folders: Vec<PathBuf>,
 }
 
 impl Default for Options {
@@ -26,6 +29,7 @@ impl Default for Options {
             solved_transforms: false,
             packing: true,
             overrides: Vec::new(),
+            allowed_folders: Vec::new(),
         }
     }
 }
@@ -55,6 +59,20 @@ impl Options {
     pub fn set(mut self, field: Override) -> Self {
         self.overrides.push(field);
         self
+    }
+
+    /// Lets models take their buffers and images from this folder or below it, as well as from
+    /// their own.
+    #[must_use]
+    pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.allowed_folders.push(folder.into());
+        self
+    }
+
+    /// What opens the models' files.
+    #[cfg(feature = "gltf")]
+    pub fn loader(&self) -> ik_gltf::Loader {
+        self.allowed_folders.iter().fold(ik_gltf::Loader::new(), ik_gltf::Loader::allow_folder)
     }
 
     /// False plays the scene with its clips and movement alone, to compare the two.

@@ -1,15 +1,12 @@
-//! Putting files on disk: whole or not at all, and with paths that still lead to their files.
+//! Why saving fails, and paths that still lead to their files from a new folder.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{self, Path, PathBuf};
-use std::process;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use ik_core::Name;
 
-use crate::LoadError;
 use crate::source::portable;
+use crate::{LoadError, Place};
 
 /// Why a scene or a profile cannot be captured or saved. No file has been changed.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +15,14 @@ use crate::source::portable;
 pub enum SaveError {
     #[error("cannot write {}: {error}", path.display())]
     File { path: PathBuf, error: io::Error },
+    #[error("{} is one of the inputs, and would be overwritten: name another file", .0.display())]
+    OverInput(PathBuf),
+    #[error("{} has been edited since it was read: load it again, or save under another name", .0.display())]
+    EditedSince(PathBuf),
+    #[error("{} is no profile that can be read, and saving would lose what it holds: {error}", path.display())]
+    OverUnreadable { path: PathBuf, error: LoadError },
+    #[error("{place}: saving would drop this {component}: delete it, or apply that file first")]
+    WouldDrop { place: Place, component: &'static str },
     #[error("the character's entity does not exist")]
     NoSuchEntity,
     #[error("{component} is on a bone that the name {bone:?} does not single out; rename the bone")]
@@ -31,39 +36,6 @@ pub enum SaveError {
     /// A setting is one that no file may hold, such as NaN.
     #[error("the text would not load again: {0}")]
     Unloadable(#[from] LoadError),
-}
-
-/// Replaces a file with what `text` gives for its folder.
-pub(crate) fn save(
-    path: &Path,
-    text: impl FnOnce(&Path) -> Result<String, SaveError>,
-) -> Result<(), SaveError> {
-    write_whole(path, text(path.parent().unwrap_or(Path::new("")))?.as_bytes())
-}
-
-/// Writes a file whole or not at all: a reader sees the old one or the new one.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-    // Through a link, so that the link stays one.
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    replace(&target, bytes).map_err(|error| SaveError::File { path: path.into(), error })
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
-    let permissions = fs::metadata(path).map(|old| old.permissions()).ok();
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        // A rename would get past what version control uses as its lock.
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
-    let draft = path.with_file_name(format!(".ik-{}-{number}.tmp", process::id()));
-    let fill = |mut file: File| {
-        file.write_all(bytes)?;
-        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        file.sync_all()
-    };
-    let written = fill(File::create_new(&draft)?).and_then(|()| fs::rename(&draft, path));
-    written.inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
 /// The path that leads from `folder` to where `written` leads from `origin`.

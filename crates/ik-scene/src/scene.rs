@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hecs::{Entity, World};
@@ -11,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::document::Document;
 use crate::driving::Driving;
-use crate::models::Models;
+use crate::origin::Origin;
 use crate::physics::Physics;
 use crate::problem::Problems;
 use crate::roster::Roster;
@@ -21,8 +20,8 @@ use crate::spawn::Spawner;
 use crate::tracks::Playing;
 use crate::warnings::Warnings;
 use crate::{
-    Cause, ColliderMesh, Limit, LoadError, Options, Place, Problem, SaveError, SceneEntity,
-    blueprint, format, movement, save, timeline,
+    Cause, ColliderMesh, Limit, LoadError, Options, OutputFile, Place, Problem, SaveError,
+    SceneEntity, blueprint, format, movement, timeline,
 };
 
 /// A running scene. Characters are solved in the caller's rayon pool.
@@ -35,7 +34,7 @@ pub struct Scene {
     tracks: Playing,
     roster: Roster,
     document: Document,
-    /// Of its models and profiles.
+    /// Those that its text refers to.
     files: Vec<PathBuf>,
     warnings: Warnings,
     hash: Xxh3Default,
@@ -51,7 +50,7 @@ impl Scene {
     /// nothing is no error: see [`warnings`](Self::warnings). Nor does a script that fails stop the
     /// scene: see [`script_errors`](Self::script_errors).
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self, LoadError> {
-        Self::from_source(Source::read(path.as_ref())?, options)
+        Self::from_origin(Origin::read(path.as_ref())?, options)
     }
 
     /// As [`load`](Self::load), for text that is in memory. `path` names it in messages, and the
@@ -61,24 +60,23 @@ impl Scene {
         path: impl AsRef<Path>,
         options: &Options,
     ) -> Result<Self, LoadError> {
-        Self::from_source(Source::new(text, path.as_ref()), options)
+        Self::from_origin(Origin::in_memory(Source::new(text, path.as_ref())), options)
     }
 
     /// The same text loaded again, at frame 0, to play with its clips and movement alone. Each
     /// entity has the same handle in both. Edits by [`world_mut`](Self::world_mut) are not in it.
     pub fn without_constraints(&self) -> Result<Self, LoadError> {
-        Self::from_source(self.document.source().clone(), &self.options.clone().constraints(false))
+        let origin = Origin::in_memory(self.document.source().clone());
+        Self::from_origin(origin, &self.options.clone().constraints(false))
     }
 
-    fn from_source(source: Arc<Source>, options: &Options) -> Result<Self, LoadError> {
+    fn from_origin(origin: Origin, options: &Options) -> Result<Self, LoadError> {
         if !(options.fps.is_normal() && options.fps > 0.0) {
             return Err(Problem::from(Cause::out_of_range("fps", "a number above 0")).into());
         }
-        let mut problems = Problems::default();
+        let (source, mut problems) = (origin.source.clone(), Problems::default());
         let written = format::read_scene(&source, &mut problems);
-        let mut models = Models::default();
-        let (blueprints, profiles) =
-            blueprint::resolve(&written.trees, options, &mut models, &mut problems);
+        let (blueprints, files) = blueprint::resolve(&written.trees, options, &mut problems);
 
         let mut scene = Self {
             world: World::new(),
@@ -88,8 +86,8 @@ impl Scene {
             scripting: Scripting::default(),
             tracks: Playing::default(),
             roster: Roster::default(),
-            document: Document::new(&source, written),
-            files: models.files().chain(profiles).collect(),
+            document: Document::new(origin, written),
+            files,
             warnings: Warnings::new(problems),
             hash: Xxh3Default::new(),
             options: options.clone(),
@@ -193,8 +191,18 @@ impl Scene {
         self.roster.has_packed()
     }
 
-    /// The files that it was read from, as sorted canonical paths: its own, and those of its models,
-    /// clips, mesh colliders, profiles and scripts.
+    /// Whether any entity has a script.
+    pub fn has_scripts(&self) -> bool {
+        !self.scripting.is_empty()
+    }
+
+    /// What it was loaded with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Its own file and those that it refers to, as sorted canonical paths: models, clips and mesh
+    /// colliders with their buffers and images, profiles and scripts.
     pub fn files(&self) -> Vec<PathBuf> {
         let named = self.files.iter().chain([&self.document.source().path]).map(PathBuf::as_path);
         let distinct = HashSet::<_>::from_iter(named.chain(self.scripting.files()));
@@ -291,13 +299,20 @@ impl Scene {
         self.document.keep_settings(&self.world)
     }
 
-    /// The text of the scene as it starts, with defaults left out. Comments are not kept.
+    /// The scene as it starts, written afresh: with defaults left out, and no comments.
     pub fn to_ron(&self) -> Result<String, SaveError> {
-        self.document.text(None)
+        self.document.to_ron()
     }
 
-    /// Writes [its text](Self::to_ron) whole or not at all, with paths that lead from the new file.
+    /// Writes the scene as it starts, whole or not at all. That is its own text, with the comments
+    /// and the layout, the [kept settings](Self::keep_settings), and paths that lead from the new file.
+    ///
+    /// It fails where `path` is a file that the scene refers to, or is the scene's own and has had
+    /// its values edited since it was loaded or saved.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        save::save(path.as_ref(), |folder| self.document.text(Some(folder)))
+        let (mut referred_to, own) =
+            (self.files(), self.document.source().path.canonicalize().ok());
+        referred_to.retain(|file| Some(file) != own.as_ref());
+        self.document.save(OutputFile::open(path.as_ref(), &referred_to)?)
     }
 }

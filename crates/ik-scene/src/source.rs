@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::{Cause, Place, Problem};
 
 pub(crate) const MAX_TEXT_BYTES: u64 = 64 << 20;
@@ -18,6 +20,8 @@ pub(crate) struct Source {
     /// What paths in it are relative to.
     folder: PathBuf,
     line_starts: Vec<usize>,
+    has_byte_order_mark: bool,
+    has_final_line_feed: bool,
 }
 
 impl Source {
@@ -31,6 +35,8 @@ impl Source {
     }
 
     fn in_folder(text: &str, path: &Path, folder: &Path) -> Arc<Self> {
+        let (has_byte_order_mark, has_final_line_feed) =
+            (text.starts_with('\u{feff}'), text.ends_with(['\n', '\r']));
         let mut text = text.trim_start_matches('\u{feff}').to_owned();
         if !text.contains('\n') {
             // With bare carriage returns, the first `//` comment would swallow the file.
@@ -41,14 +47,22 @@ impl Source {
         }
         let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = [0].into_iter().chain(line_ends).collect();
-        Arc::new(Self { path: path.to_owned(), text, folder: folder.to_owned(), line_starts })
+        Arc::new(Self {
+            path: path.to_owned(),
+            text,
+            folder: folder.to_owned(),
+            line_starts,
+            has_byte_order_mark,
+            has_final_line_feed,
+        })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
         let bytes = read_up_to(path, MAX_TEXT_BYTES + 1)
             .map_err(|error| Cause::Unreadable { path: path.into(), error })?;
-        // A byte-order mark overrules this encoding.
-        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+        let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
+        let (marked, has_errors) = encoding.decode_without_bom_handling(&bytes);
+        let text = marked.trim_start_matches('\u{feff}');
         if text.starts_with("glTF") || text.starts_with('{') {
             return Err(Cause::NotAScene { path: path.into() }.into());
         } else if text.starts_with("version https://git-lfs.") {
@@ -56,7 +70,7 @@ impl Source {
         } else if bytes.len() as u64 > MAX_TEXT_BYTES {
             return Err(Cause::FileTooLarge { path: path.into() }.into());
         }
-        let source = Self::new(&text, path);
+        let source = Self::new(&marked, path);
         if !has_errors {
             return Ok(source);
         }
@@ -66,6 +80,13 @@ impl Source {
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// An edit of its text, with a start and an end like those of its file.
+    pub fn as_stored(&self, edited: &str) -> String {
+        let mark = if self.has_byte_order_mark { "\u{feff}" } else { "" };
+        let unended = edited.strip_suffix('\n').filter(|_| !self.has_final_line_feed);
+        [mark, unended.unwrap_or(edited)].concat()
     }
 
     /// The number, from 1, and the span of the line that holds a byte, without its line ending.

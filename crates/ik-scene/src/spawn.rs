@@ -90,6 +90,9 @@ impl Spawner<'_> {
         if let Some(file) = &part.model_file {
             _ = self.world.insert_one(entity, file.clone());
         }
+        if let Some(clips) = &part.borrowed_clips {
+            _ = self.world.insert_one(entity, clips.clone());
+        }
         Spawned {
             entity,
             model: part.model.clone(),

@@ -29,6 +29,11 @@ impl Spot {
         on_node.filter_map(|(_, constraint)| Component::of_constraint(constraint)).collect()
     }
 
+    /// A copy of the one of that kind.
+    pub fn component(self, world: &World, kind: &str) -> Option<Component> {
+        self.components(world).into_iter().find(|component| component.name() == kind)
+    }
+
     /// A packed bone takes only constraints, and what is gone takes nothing.
     pub fn put(self, component: Component, world: &mut World) {
         let Some(node) = self.node else { return component.put_on(world, self.entity) };

@@ -8,6 +8,7 @@ use ik_tools::render::Picture;
 use super::PictureFlags;
 use crate::failure::Failure;
 use crate::flags::{self, Length};
+use crate::output::is_pipe_or_device;
 
 const MOST_MOMENTS: usize = 64;
 const MOST_GIF_FRAMES: u64 = 1000;
@@ -56,7 +57,7 @@ impl Moments {
     ) -> Result<Plan, Failure> {
         let is = |kind: &str| output.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
         let is_gif = is("gif");
-        if !is_gif && !is("png") {
+        if !is_gif && !is("png") && !is_pipe_or_device(output) {
             return Err(Failure::Usage(format!("{} must end in .png or .gif", output.display())));
         }
         let frames = self.frames(is_gif, length).map_err(Failure::Usage)?;

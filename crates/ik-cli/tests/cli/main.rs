@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod init;
 mod inspect;
+mod outputs;
 mod render;
 mod report;
 mod run;

@@ -16,6 +16,24 @@ impl Data<'_> {
         })
     }
 
+    /// The numbers of a scalar or vector accessor, and the components in each element.
+    pub fn numbers(&self, index: usize) -> Result<(Vec<f32>, usize)> {
+        match self.document.accessors.read(index, |accessor| Ok(accessor.shape.as_str()))? {
+            "VEC2" => Ok((self.floats::<2>(index)?.into_flattened(), 2)),
+            "VEC3" => Ok((self.floats::<3>(index)?.into_flattened(), 3)),
+            "VEC4" => Ok((self.floats::<4>(index)?.into_flattened(), 4)),
+            _ => Ok((self.floats::<1>(index)?.into_flattened(), 1)),
+        }
+    }
+
+    /// Whether it holds unsigned bytes that are taken as they are, as for a switch.
+    pub fn holds_bytes(&self, index: usize) -> Result<bool> {
+        self.document.accessors.read(index, |accessor| {
+            let component = Component::from_code(accessor.component_type)?;
+            Ok(matches!(component, Component::U8) && !accessor.normalized)
+        })
+    }
+
     /// The elements of an accessor of `N` unsigned components.
     pub fn integers<const N: usize>(&self, index: usize) -> Result<Vec<[u32; N]>> {
         self.document.accessors.read(index, |accessor| {
@@ -97,6 +115,7 @@ impl Data<'_> {
 pub(crate) const fn shape_of(components: usize) -> &'static str {
     match components {
         1 => "SCALAR",
+        2 => "VEC2",
         3 => "VEC3",
         4 => "VEC4",
         16 => "MAT4",

@@ -1,6 +1,7 @@
 //! Finds a buffer's bytes: in the GLB, in its URI, or in a file beside the model.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -9,6 +10,7 @@ use percent_encoding::percent_decode_str;
 use super::{Data, cached, slice};
 use crate::cause::excerpt;
 use crate::container::is_lfs_pointer;
+use crate::document::data_of;
 use crate::error::{Result, Within};
 use crate::{Cause, file};
 
@@ -25,19 +27,20 @@ impl Data<'_> {
     }
 
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
-        match uri.split_once(':') {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => Ok(embedded(rest)?),
-            _ => self.external(uri).within(format_args!("{:?}", excerpt(uri))),
+        match data_of(uri) {
+            Some(data) => Ok(embedded(data)?),
+            None => self.external(uri).within(format_args!("{:?}", excerpt(uri))),
         }
     }
 
+    /// The files that the document's URIs name.
+    pub fn attachments(&self) -> Vec<PathBuf> {
+        let uris = self.document.file_uris.iter();
+        uris.filter_map(|uri| Some(self.folders?.meant_by(uri))).collect()
+    }
+
     fn external(&self, uri: &str) -> Result<Vec<u8>, Cause> {
-        let folder = self.folder.ok_or(Cause::NoFolder)?;
-        // Only a bare colon before the first slash marks a scheme or a drive (RFC 3986, 4.2).
-        if uri.split(['/', '\\']).next().is_some_and(|first| first.contains(':')) {
-            return Err(Cause::OutsideFolder);
-        }
-        let path = file::find_within(folder, &percent_decode_str(uri).decode_utf8_lossy())?;
+        let path = self.folders.ok_or(Cause::NoFolder)?.find(uri)?;
         let size = file::size(&path)?;
         if self.files_seen.borrow_mut().insert(path.clone()) {
             self.budget.add_input(size);

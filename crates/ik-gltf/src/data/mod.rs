@@ -7,13 +7,14 @@ mod compression;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) use accessor::shape_of;
 
 use crate::Cause;
 use crate::document::Document;
 use crate::error::Result;
+use crate::file::Folders;
 use crate::limits::Budget;
 
 /// Reads and decodes each buffer and view when it is first used, so those that only hold textures,
@@ -22,7 +23,7 @@ pub(crate) struct Data<'a> {
     pub budget: Budget,
     document: &'a Document,
     glb_chunk: Option<&'a [u8]>,
-    folder: Option<&'a Path>,
+    folders: Option<Folders<'a>>,
     files_seen: RefCell<HashSet<PathBuf>>,
     buffers: Vec<OnceCell<Result<Vec<u8>>>>,
     decompressed_views: Vec<OnceCell<Result<Vec<u8>>>>,
@@ -32,14 +33,14 @@ impl<'a> Data<'a> {
     pub fn new(
         document: &'a Document,
         glb_chunk: Option<&'a [u8]>,
-        folder: Option<&'a Path>,
+        folders: Option<Folders<'a>>,
         budget: Budget,
     ) -> Self {
         Self {
             budget,
             document,
             glb_chunk,
-            folder,
+            folders,
             files_seen: RefCell::default(),
             buffers: vec![OnceCell::new(); document.buffers.len()],
             decompressed_views: vec![OnceCell::new(); document.views.len()],

@@ -7,37 +7,35 @@ use ik_core::{ModelError, Name, Transform};
 use serde_json::{Value, json};
 
 use super::Export;
-use super::json::items;
+use super::json::{items, push};
+use super::properties::Form;
 use crate::document::Document;
+use crate::import::target::{POINTER, Part, Target};
 use crate::{Cause, Error};
 
 /// Keys this close, as a share of their largest number, differ only by a few roundings.
 const NOISE: f32 = 3.0 * f32::EPSILON;
 
-/// What a clip does to one node.
+/// What a clip does to one node, or to all else.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Curve {
-    /// Moves it.
+    /// Moves a node.
     Transform {
         /// An index into [`Export::nodes`].
         node: usize,
         /// One for each time, in its parent's space.
         keys: Vec<Transform>,
     },
-    /// Morphs its mesh.
-    Weights {
-        /// One of [`Morphs::nodes`](crate::Morphs::nodes).
-        node: usize,
-        /// For each time, a weight for each morph target.
-        keys: Vec<f32>,
-    },
+    /// Drives the [`Properties`](crate::Properties): for each time, their list. Past its end, a
+    /// list is at rest.
+    Properties(Vec<Vec<f32>>),
 }
 
-/// The keys of one property of one node.
+/// The keys of one target.
 struct Channel {
-    node: usize,
-    path: &'static str,
+    target: Target,
+    form: Form,
     /// The numbers in a key.
     width: usize,
     numbers: Vec<f32>,
@@ -52,8 +50,7 @@ impl Export {
     /// A channel that holds still gets only a first and a last key. If it stays at rest it is left
     /// out, unless an earlier clip drives it: viewers would leave it as that clip did.
     pub fn add_clip(&mut self, name: &str, times: &[f32], curves: &[Curve]) -> Result<Name, Error> {
-        let (Some(&start), Some(&end), false) = (times.first(), times.last(), curves.is_empty())
-        else {
+        let (Some(&start), Some(&end)) = (times.first(), times.last()) else {
             return Err(Cause::Invalid("a clip needs a node and a key").into());
         };
         if !(start >= 0.0 && end.is_finite() && times.is_sorted_by(|a, b| a < b)) {
@@ -73,9 +70,13 @@ impl Export {
             };
             let input = *input
                 .get_or_insert_with(|| self.glb.bounded_accessor::<1>(times.as_chunks().0, None));
-            let target = json!({ "node": channel.node, "path": channel.path });
+            let target = self.declare(&channel.target);
             targets.push(json!({ "sampler": samplers.len(), "target": target }));
-            samplers.push(json!({ "input": input, "output": self.write_output(&channel) }));
+            let mut sampler = json!({ "input": input, "output": self.write_output(&channel) });
+            if channel.form.is_stepped {
+                sampler["interpolation"] = "STEP".into();
+            }
+            samplers.push(sampler);
         }
         let name = self.unused_clip_name(name);
         let clip = json!({ "name": name, "channels": targets, "samplers": samplers });
@@ -92,28 +93,26 @@ impl Export {
                     let rest = self.nodes.get(*node).ok_or(ModelError::NoSuchNode(*node))?.rest;
                     channels.extend(Channel::of_transforms(*node, &rest, keys));
                 }
-                &Curve::Weights { node, ref keys } => {
-                    let (width, numbers) = (self.morphs.targets(node).len(), keys.clone());
-                    channels.push(Channel {
-                        node,
-                        path: "weights",
-                        width,
-                        numbers,
-                        is_at_rest: false,
-                    });
+                Curve::Properties(lists) if lists.len() != count => {
+                    return Err(
+                        Cause::Invalid("the lists of properties do not fit the times").into()
+                    );
                 }
+                Curve::Properties(lists) => channels.extend(self.property_channels(lists)),
             }
+        }
+        if channels.is_empty() {
+            return Err(Cause::Invalid("a clip needs a node and a key").into());
         }
         let mut seen = BTreeSet::new();
         for channel in &channels {
             channel.check(count)?;
-            if !seen.insert((channel.node, channel.path)) {
+            if !seen.insert(&channel.target) {
                 return Err(Cause::Invalid("two curves drive the same node").into());
             }
         }
-        let is_needed = |channel: &Channel| {
-            !channel.is_at_rest || self.driven.contains(&(channel.node, channel.path.into()))
-        };
+        let is_needed =
+            |channel: &Channel| !channel.is_at_rest || self.driven.contains(&channel.target);
         if channels.iter().any(is_needed) {
             channels.retain(is_needed);
         } else {
@@ -123,12 +122,40 @@ impl Export {
         Ok(channels)
     }
 
-    fn write_output(&mut self, Channel { node, path, width, numbers, .. }: &Channel) -> usize {
-        self.driven.insert((*node, path.to_string()));
-        self.make_animatable(*node);
-        match (*path, width) {
-            ("weights", _) => self.glb.accessor::<_, 1>(numbers.as_chunks().0, None),
-            (_, 3) => self.glb.accessor::<_, 3>(numbers.as_chunks().0, None),
+    fn property_channels(&self, lists: &[Vec<f32>]) -> impl Iterator<Item = Channel> {
+        self.properties.by_target.iter().map(|(target, property)| {
+            let rest = &self.properties.rest()[property.numbers.clone()];
+            let keys = lists.iter().map(|list| list.get(property.numbers.clone()).unwrap_or(rest));
+            Channel::new(target.clone(), property.form, rest, keys.flatten().copied().collect())
+        })
+    }
+
+    /// Readies the file for a channel, and returns its `target`.
+    fn declare(&mut self, target: &Target) -> Value {
+        self.driven.insert(target.clone());
+        let (node, path) = match *target {
+            Target::Transform(node, part) => (node, part.name()),
+            Target::Weights(node) => (node, "weights"),
+            Target::Pointer(ref pointer) => {
+                if !items(&self.glb.json["extensionsUsed"]).contains(&POINTER.into()) {
+                    push(&mut self.glb.json, "extensionsUsed", POINTER);
+                }
+                return json!({ "path": "pointer", "extensions": { POINTER: { "pointer": pointer } } });
+            }
+        };
+        self.make_animatable(node);
+        json!({ "node": node, "path": path })
+    }
+
+    fn write_output(&mut self, Channel { form, numbers, .. }: &Channel) -> usize {
+        match form.components {
+            1 if form.is_byte => {
+                let bytes = Vec::from_iter(numbers.iter().map(|number| [number.round() as u8]));
+                self.glb.accessor(&bytes, None)
+            }
+            1 => self.glb.accessor::<_, 1>(numbers.as_chunks().0, None),
+            2 => self.glb.accessor::<_, 2>(numbers.as_chunks().0, None),
+            3 => self.glb.accessor::<_, 3>(numbers.as_chunks().0, None),
             _ => self.glb.accessor::<_, 4>(numbers.as_chunks().0, None),
         }
     }
@@ -148,10 +175,14 @@ impl Export {
 }
 
 impl Channel {
+    fn new(target: Target, form: Form, rest: &[f32], numbers: Vec<f32>) -> Self {
+        Self { target, form, width: rest.len(), is_at_rest: stays_at(rest, &numbers), numbers }
+    }
+
     fn of_transforms(node: usize, rest: &Transform, keys: &[Transform]) -> [Self; 3] {
-        let channel = |path, rest: &[f32], numbers: Vec<f32>| {
-            let is_at_rest = stays_at(rest, &numbers);
-            Self { node, path, width: rest.len(), numbers, is_at_rest }
+        let channel = |part, rest: &[f32], numbers| {
+            let form = Form { components: rest.len(), is_stepped: false, is_byte: false };
+            Self::new(Target::Transform(node, part), form, rest, numbers)
         };
         // Each key takes the sign that is nearer to the last, or some viewers turn the long way.
         let rotations = keys.iter().scan(Vec4::from(unit(rest.rotation)), |last, key| {
@@ -162,19 +193,21 @@ impl Channel {
         let translations = keys.iter().flat_map(|key| key.translation.to_array());
         let scales = keys.iter().flat_map(|key| key.scale.to_array());
         [
-            channel("translation", &rest.translation.to_array(), translations.collect()),
-            channel("rotation", &unit(rest.rotation), rotations.flatten().collect()),
-            channel("scale", &rest.scale.to_array(), scales.collect()),
+            channel(Part::Translation, &rest.translation.to_array(), translations.collect()),
+            channel(Part::Rotation, &unit(rest.rotation), rotations.flatten().collect()),
+            channel(Part::Scale, &rest.scale.to_array(), scales.collect()),
         ]
     }
 
-    fn check(&self, count: usize) -> Result<(), ModelError> {
-        if self.width == 0 || self.numbers.len() != self.width * count {
-            Err(ModelError::UnevenKeys(self.node))
-        } else if self.numbers.iter().any(|number| !number.is_finite()) {
-            Err(ModelError::KeysNotFinite(self.node))
-        } else {
-            Ok(())
+    fn check(&self, count: usize) -> Result<(), Cause> {
+        let is_finite = self.numbers.iter().all(|number| number.is_finite());
+        match self.target {
+            Target::Transform(node, _) if self.numbers.len() != self.width * count => {
+                Err(Cause::Model(ModelError::UnevenKeys(node)))
+            }
+            _ if is_finite => Ok(()),
+            Target::Transform(node, _) => Err(Cause::Model(ModelError::KeysNotFinite(node))),
+            _ => Err(Cause::Invalid("a property's keys hold a number that is not finite")),
         }
     }
 
@@ -194,11 +227,11 @@ pub(super) fn unit(rotation: Quat) -> [f32; 4] {
     Vec4::from(rotation).normalize_or(fallback).into()
 }
 
-pub(super) fn driven(document: &Document) -> Result<BTreeSet<(usize, String)>, Error> {
+pub(super) fn driven(document: &Document) -> Result<BTreeSet<Target>, Error> {
     let mut driven = BTreeSet::new();
     document.animations.read_all(|_, animation| {
-        let targets = animation.channels.iter().map(|channel| &channel.target);
-        driven.extend(targets.filter_map(|target| Some((target.node?, target.path.clone()))));
+        let targets = animation.channels.iter().filter_map(|channel| Target::of(&channel.target));
+        driven.extend(targets.map(|(target, _)| target));
         Ok(())
     })?;
     Ok(driven)

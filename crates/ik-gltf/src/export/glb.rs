@@ -37,7 +37,7 @@ macro_rules! numbers {
         }
     )*};
 }
-numbers!(u16 = 5123, u32 = 5125, f32 = 5126);
+numbers!(u8 = 5121, u16 = 5123, u32 = 5125, f32 = 5126);
 
 /// What a renderer does with a view.
 #[derive(Clone, Copy)]

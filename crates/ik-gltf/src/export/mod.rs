@@ -1,27 +1,30 @@
 //! Writes a GLB: a source file with more in it, or one made from nothing.
 
 mod clips;
+mod counterpart;
 mod embed;
 mod glb;
 mod json;
 mod meshes;
-mod morphs;
 mod nodes;
+mod properties;
+mod property_clip;
+mod springs;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 pub use clips::Curve;
 use ik_core::Node;
-pub use morphs::Morphs;
+pub use properties::Properties;
+pub use property_clip::PropertyClip;
 use serde_json::json;
 
 use self::glb::Glb;
-use crate::container::Container;
-use crate::data::Data;
-use crate::document::Document;
-use crate::limits::Budget;
-use crate::{Cause, Error, Warning, file, import};
+use self::json::set;
+use crate::import::target::Target;
+use crate::loader::Source;
+use crate::{Error, Loader, Warning, import};
 
 /// A glTF file that is being added to.
 ///
@@ -45,9 +48,11 @@ use crate::{Cause, Error, Warning, file, import};
 pub struct Export {
     glb: Glb,
     nodes: Vec<Node>,
-    /// Each node and property that any clip drives.
-    driven: BTreeSet<(usize, String)>,
-    morphs: Morphs,
+    /// What any clip drives.
+    driven: BTreeSet<Target>,
+    properties: Properties,
+    /// One for each of the source's clips.
+    property_clips: Vec<PropertyClip>,
     warnings: Vec<Warning>,
 }
 
@@ -58,38 +63,57 @@ impl Export {
             glb: Glb::new(json!({ "asset": { "version": "2.0", "generator": "ik" } })),
             nodes: Vec::new(),
             driven: BTreeSet::new(),
-            morphs: Morphs::default(),
+            properties: Properties::default(),
+            property_clips: Vec::new(),
             warnings: Vec::new(),
         }
     }
 
     /// Starts from a `.gltf`, `.glb` or `.vrm` file, and embeds its buffers and images.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let read = || Self::from_slice(&file::read(path)?, path.parent());
-        let mut export = read().map_err(|error| Error { file: Some(path.into()), ..error })?;
-        export.warnings.iter_mut().for_each(|warning| warning.reason.file = Some(path.into()));
-        Ok(export)
+        Loader::new().export(path)
     }
 
     /// Starts from a file in memory. Only buffers and images in `folder`, or below it, are opened.
     pub fn from_slice(bytes: &[u8], folder: Option<&Path>) -> Result<Self, Error> {
-        let Container { json, binary } = Container::open(bytes)?;
-        let document = Document::parse(&json)?;
-        let data = Data::new(&document, binary, folder, Budget::for_input(bytes.len()));
-        let json = serde_json::from_slice(&json).map_err(|error| Cause::Json(error.to_string()))?;
+        Loader::new().open_slice(bytes, folder, Self::of)
+    }
 
-        let mut glb = Glb::new(json);
-        let mut warnings = embed::buffers(&mut glb, &data);
-        warnings.extend(embed::images(&mut glb, &data));
-        Ok(Self {
+    pub(crate) fn of(source: Source) -> Result<Self, Error> {
+        let Source { document, data, .. } = source;
+        let mut glb = Glb::new(source.json()?);
+        let mut warnings = embed::buffers(&mut glb, data);
+        warnings.extend(embed::images(&mut glb, data));
+        let mut export = Self {
             // The skeleton's warnings are about the import: the file keeps its matrices.
-            nodes: import::nodes::skeleton(&document, &mut Vec::new())?.nodes().to_vec(),
-            driven: clips::driven(&document)?,
-            morphs: Morphs::read(&glb.json, &document, &data, &mut warnings),
+            nodes: import::nodes::skeleton(document, &mut Vec::new())?.nodes().to_vec(),
+            driven: clips::driven(document)?,
             glb,
             warnings,
-        })
+            ..Self::new()
+        };
+        for clip in 0..document.animations.len() {
+            let clip = export.read_property_clip(&source, clip, None)?;
+            export.property_clips.push(clip);
+        }
+        Ok(export)
+    }
+
+    /// Names the file in all that has been found wrong with it.
+    pub(crate) fn blame(&mut self, file: &Path) {
+        let of_clips = self.property_clips.iter_mut().flat_map(|clip| &mut clip.losses);
+        of_clips.chain(&mut self.warnings).for_each(|warning| warning.blame(file));
+    }
+
+    /// Adds a program's name to the file's [`generator`](crate::generator), which then ends with it.
+    pub fn credit(&mut self, program: &str) {
+        let Some(asset) = self.glb.json.get_mut("asset") else { return };
+        let generator = match asset["generator"].as_str() {
+            Some(earlier) if earlier.ends_with(program) => return,
+            Some(earlier) => format!("{earlier}; {program}"),
+            None => program.into(),
+        };
+        set(asset, "generator", generator);
     }
 
     /// The source's nodes, and then those that have been added.
@@ -97,12 +121,12 @@ impl Export {
         &self.nodes
     }
 
-    /// The morph weights that the source's clips drive.
-    pub fn morphs(&self) -> &Morphs {
-        &self.morphs
+    /// All that clips drive besides the nodes' transforms.
+    pub fn properties(&self) -> &Properties {
+        &self.properties
     }
 
-    /// What could not be embedded or read.
+    /// What could not be embedded.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

@@ -5,19 +5,13 @@ use std::collections::BTreeMap;
 use ik_core::glam::{Quat, Vec3};
 use ik_core::{Clip, Interpolation, Model, Track};
 
-use crate::Cause;
+use super::target::{Part, Target};
 use crate::data::Data;
 use crate::document::Document;
 use crate::error::{Result, Within};
 use crate::limits::MAX_CLIPS_TIMES_NODES;
 use crate::schema::{Animation, Channel, Sampler};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Property {
-    Translation,
-    Rotation,
-    Scale,
-}
+use crate::{Cause, Error, Loss, Warning};
 
 /// A sampler, with its times read.
 pub(crate) struct Keys {
@@ -26,16 +20,25 @@ pub(crate) struct Keys {
     pub output: usize,
 }
 
-pub(super) fn add_clips(model: &mut Model, document: &Document, data: &Data) -> Result<()> {
+pub(super) fn add_clips(
+    model: &mut Model,
+    document: &Document,
+    data: &Data,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
     if document.animations.len().saturating_mul(document.nodes.len()) > MAX_CLIPS_TIMES_NODES {
         let cause = Cause::TooLarge { limit: MAX_CLIPS_TIMES_NODES, of: "clips times nodes" };
         return Err(cause).within("animations");
     }
-    document.animations.read_all(|_, animation| Ok(model.add_clip(clip(animation, data)?)?))?;
+    document.animations.read_all(|index, animation| {
+        let lose =
+            |error| warnings.push(Loss::Channel.because(document.animations.locate(index, error)));
+        Ok(model.add_clip(clip(animation, data, lose)?)?)
+    })?;
     Ok(())
 }
 
-fn clip(animation: &Animation, data: &Data) -> Result<Clip> {
+fn clip(animation: &Animation, data: &Data, mut lose: impl FnMut(Error)) -> Result<Clip> {
     let mut duration = 0.0_f32;
     // Of two channels with one target, which glTF forbids, the later wins.
     let mut driven = BTreeMap::new();
@@ -43,12 +46,21 @@ fn clip(animation: &Animation, data: &Data) -> Result<Clip> {
         let keys = sampler(animation, channel).and_then(|sampler| Keys::read(sampler, data));
         let keys = keys.within(format_args!("channels[{index}]"))?;
         duration = duration.max(keys.end());
-        if let Some(target) = target(channel) {
-            driven.insert(target, (index, keys));
+        match Target::of(&channel.target) {
+            Some((Target::Transform(node, part), _)) => {
+                _ = driven.insert((node, part), (index, keys))
+            }
+            Some((target, _)) if target.is_unplayable_transform() => {
+                let cause = Cause::Invalid(
+                    "a pointer moves a node only by its whole translation, rotation or scale",
+                );
+                lose(Error::from(cause).within(format_args!("channels[{index}]")));
+            }
+            _ => {}
         }
     }
-    let tracks = driven.into_iter().map(|((node, property), (index, keys))| {
-        keys.into_track(node, property, data).within(format_args!("channels[{index}]"))
+    let tracks = driven.into_iter().map(|((node, part), (index, keys))| {
+        keys.into_track(node, part, data).within(format_args!("channels[{index}]"))
     });
     let clip = Clip::new(animation.name.as_str(), &tracks.collect::<Result<Vec<_>>>()?)?;
     data.budget.spend(clip.size_in_bytes(), 1)?;
@@ -59,17 +71,6 @@ fn clip(animation: &Animation, data: &Data) -> Result<Clip> {
 pub(crate) fn sampler<'a>(animation: &'a Animation, channel: &Channel) -> Result<&'a Sampler> {
     let index = channel.sampler;
     Ok(animation.samplers.get(index).ok_or(Cause::NoSuchEntry { list: "samplers", index })?)
-}
-
-/// None for morph weights, and for whatever an extension animates.
-fn target(channel: &Channel) -> Option<(usize, Property)> {
-    let property = match channel.target.path.as_str() {
-        "translation" => Property::Translation,
-        "rotation" => Property::Rotation,
-        "scale" => Property::Scale,
-        _ => return None,
-    };
-    Some((channel.target.node?, property))
 }
 
 impl Keys {
@@ -91,15 +92,15 @@ impl Keys {
         self.times.last().copied().unwrap_or(0.0)
     }
 
-    fn into_track(self, node: usize, property: Property, data: &Data) -> Result<Track> {
+    fn into_track(self, node: usize, part: Part, data: &Data) -> Result<Track> {
         let Self { interpolation, times, output } = self;
         let vectors = || -> Result<Vec<_>> {
             Ok(data.floats::<3>(output)?.into_iter().map(Vec3::from_array).collect())
         };
-        Ok(match property {
-            Property::Translation => Track::translation(node, interpolation, times, &vectors()?),
-            Property::Scale => Track::scale(node, interpolation, times, &vectors()?),
-            Property::Rotation => {
+        Ok(match part {
+            Part::Translation => Track::translation(node, interpolation, times, &vectors()?),
+            Part::Scale => Track::scale(node, interpolation, times, &vectors()?),
+            Part::Rotation => {
                 let values: Vec<_> =
                     data.floats::<4>(output)?.into_iter().map(Quat::from_array).collect();
                 Track::rotation(node, interpolation, times, &values)

@@ -1,10 +1,12 @@
-//! Puts each mesh on the nodes that carry it. A fault in one costs only that mesh.
+//! Puts each mesh on the nodes that carry it in the default scene. A fault in one costs only that mesh.
 
 use std::collections::BTreeMap;
 
+use ik_core::glam::Affine3A;
 use ik_core::{Mesh, Model};
 
 use super::primitive::Geometry;
+use super::{instances, nodes};
 use crate::data::Data;
 use crate::document::Document;
 use crate::error::{Result, Within};
@@ -17,6 +19,7 @@ const WHITE: [f32; 4] = [1.0; 4];
 struct Carrier {
     node: usize,
     skin: Option<usize>,
+    instances: Option<Vec<Affine3A>>,
 }
 
 pub(super) fn add_meshes(
@@ -25,7 +28,11 @@ pub(super) fn add_meshes(
     data: &Data,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
-    for (mesh, carriers) in carriers_by_mesh(document)? {
+    let is_shown = nodes::shown(model.skeleton(), document).unwrap_or_else(|error| {
+        warnings.push(Loss::Scene.because(error));
+        vec![true; document.nodes.len()]
+    });
+    for (mesh, carriers) in carriers_by_mesh(&is_shown, document, data, warnings)? {
         let primitives = document.meshes.read(mesh, |mesh| Ok(&mesh.primitives[..]));
         let primitives = primitives.unwrap_or_else(|error| {
             warnings.push(Loss::Mesh.because(error));
@@ -48,11 +55,21 @@ pub(super) fn add_meshes(
     Ok(())
 }
 
-fn carriers_by_mesh(document: &Document) -> Result<BTreeMap<usize, Vec<Carrier>>> {
+fn carriers_by_mesh(
+    is_shown: &[bool],
+    document: &Document,
+    data: &Data,
+    warnings: &mut Vec<Warning>,
+) -> Result<BTreeMap<usize, Vec<Carrier>>> {
     let mut carriers = BTreeMap::<_, Vec<_>>::new();
     document.nodes.read_all(|index, node| {
-        if let Some(mesh) = node.mesh {
-            carriers.entry(mesh).or_default().push(Carrier { node: index, skin: node.skin });
+        let Some(mesh) = node.mesh.filter(|_| is_shown[index]) else { return Ok(()) };
+        match instances::read(node, data) {
+            Ok(instances) => {
+                let carrier = Carrier { node: index, skin: node.skin, instances };
+                carriers.entry(mesh).or_default().push(carrier);
+            }
+            Err(error) => warnings.push(Loss::Mesh.because(document.nodes.locate(index, error))),
         }
         Ok(())
     })?;
@@ -75,14 +92,18 @@ fn add_primitive(
     data: &Data,
 ) -> Result<()> {
     let Some(geometry) = Geometry::read(primitive, data)? else { return Ok(()) };
-    data.budget.spend(carriers.len(), size_of::<Mesh>() + geometry.size_in_bytes())?;
-    for &Carrier { node, skin } in carriers {
-        let mut mesh = Mesh::new(node, geometry.positions.clone(), geometry.triangles.clone());
-        mesh.normals = geometry.normals.clone();
-        mesh.color = color;
-        if skin.is_some() && !geometry.influences.is_empty() {
-            mesh.skin = skin;
-            mesh.influences = geometry.influences.clone();
+    let copies = carriers.iter().map(|carrier| carrier.instances.as_ref().map_or(1, Vec::len));
+    data.budget.spend(copies.sum(), geometry.size_in_bytes())?;
+    data.budget.spend(carriers.len(), size_of::<Mesh>())?;
+    for &Carrier { node, skin, ref instances } in carriers {
+        let Geometry { positions, normals, triangles, influences } = match instances {
+            Some(places) => geometry.repeated(places).within(format_args!("nodes[{node}]"))?,
+            None => geometry.clone(),
+        };
+        let mut mesh = Mesh::new(node, positions, triangles);
+        (mesh.normals, mesh.color) = (normals, color);
+        if skin.is_some() && !influences.is_empty() {
+            (mesh.skin, mesh.influences) = (skin, influences);
         }
         model.add_mesh(mesh).within(format_args!("nodes[{node}]"))?;
     }

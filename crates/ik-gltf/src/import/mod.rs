@@ -3,56 +3,64 @@
 pub(crate) mod clips;
 mod decompose;
 mod influences;
+mod instances;
 mod meshes;
 pub(crate) mod nodes;
 mod primitive;
 mod skins;
+pub(crate) mod target;
 
 use ik_core::Model;
 
 use crate::cause::excerpt;
-use crate::data::Data;
 use crate::document::Document;
 use crate::error::Result;
+use crate::loader::Source;
 use crate::{Cause, Import, Loss, Warning, vrm};
 
-/// The starts of the names of extensions that are read, or that change nothing that is read.
-const HARMLESS_EXTENSIONS: [&str; 12] = [
-    "EXT_lights_",
+const READ_EXTENSIONS: [&str; 9] = [
+    instances::INSTANCING,
     "EXT_meshopt_compression",
-    "EXT_texture_",
-    "KHR_animation_pointer",
+    target::POINTER,
     // Each mesh that needs it has a warning of its own.
     "KHR_draco_mesh_compression",
-    "KHR_lights_",
-    "KHR_materials_",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
-    "KHR_texture_",
-    "MSFT_texture_",
     "VRM",
+    "VRMC_springBone",
+    "VRMC_vrm",
 ];
-/// Extensions of the springs are the exception: they change colliders and joints.
-const SPRING_EXTENSIONS: &str = "VRMC_springBone_";
+/// The starts of the names of extensions that change no pose and no surface.
+const COSMETIC_EXTENSIONS: [&str; 8] = [
+    "EXT_lights_",
+    "EXT_texture_",
+    "KHR_lights_",
+    "KHR_materials_",
+    "KHR_texture_",
+    "KHR_xmp",
+    "MSFT_texture_",
+    "VRMC_materials_",
+];
 
-pub(crate) fn import(document: &Document, data: &Data) -> Result<Import> {
+pub(crate) fn import(Source { document, data, .. }: Source) -> Result<Import> {
     let mut warnings = unknown_extensions(document)?;
     let mut model = Model::new(nodes::skeleton(document, &mut warnings)?);
     skins::add_skins(&mut model, document, data)?;
-    clips::add_clips(&mut model, document, data)?;
+    clips::add_clips(&mut model, document, data, &mut warnings)?;
     vrm::add_extensions(&mut model, document, &mut warnings);
     // Last, so that they cannot use up the budget of the parts that must not fail.
     meshes::add_meshes(&mut model, document, data, &mut warnings)?;
-    Ok(Import { model, warnings })
+    Ok(Import { model, warnings, attachments: data.attachments() })
 }
 
 fn unknown_extensions(document: &Document) -> Result<Vec<Warning>> {
     let required = &document.extensions_required;
     let warnings = required.read_all(|index, name| {
-        let harmless = HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start))
-            && !name.starts_with(SPRING_EXTENSIONS);
+        let is_cosmetic = COSMETIC_EXTENSIONS.iter().any(|start| name.starts_with(start))
+            && !name.contains("displacement");
+        let is_unknown = !is_cosmetic && !READ_EXTENSIONS.contains(&name.as_str());
         let reason = || required.locate(index, Cause::UnknownExtension(excerpt(name)));
-        Ok((!harmless).then(|| Loss::Extension.because(reason())))
+        Ok(is_unknown.then(|| Loss::Extension.because(reason())))
     })?;
     Ok(warnings.into_iter().flatten().collect())
 }

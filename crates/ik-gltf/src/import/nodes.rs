@@ -27,6 +27,24 @@ pub(crate) fn skeleton(document: &Document, warnings: &mut Vec<Warning>) -> Resu
     Skeleton::new(nodes).within("nodes")
 }
 
+/// For each node, whether the default scene shows it. A file with no scenes shows them all.
+pub(super) fn shown(skeleton: &Skeleton, document: &Document) -> Result<Vec<bool>> {
+    let mut is_shown = vec![document.scenes.len() == 0; skeleton.nodes().len()];
+    if document.scenes.len() > 0 {
+        document.scenes.read(document.default_scene.clone()?, |scene| {
+            for &root in &scene.nodes {
+                document.nodes.check(root)?;
+                is_shown[root] = true;
+            }
+            Ok(())
+        })?;
+    }
+    for &node in skeleton.parent_first() {
+        is_shown[node] |= skeleton.nodes()[node].parent.is_some_and(|parent| is_shown[parent]);
+    }
+    Ok(is_shown)
+}
+
 fn parents(document: &Document) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; document.nodes.len()];
     document.nodes.read_all(|parent, node| {

@@ -9,6 +9,7 @@ use crate::data::Data;
 use crate::error::{Result, Within};
 use crate::schema::Primitive;
 
+#[derive(Clone, Default)]
 pub(super) struct Geometry {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use ik_gltf::{Cause, Error, Import, Loss, from_slice, load};
+use ik_gltf::{Cause, Error, Import, Loader, Loss, from_slice, load};
 use serde_json::json;
 
 use crate::file::*;
@@ -37,7 +37,7 @@ fn a_colon_is_part_of_a_name_unless_it_ends_a_scheme() {
     }
     for uri in ["rig:hero.bin", "C:\\hero.bin"] {
         let error = sliding_from(uri, folder.path()).unwrap_err();
-        assert!(matches!(error.cause, Cause::OutsideFolder), "{uri}: {error}");
+        assert!(matches!(error.cause, Cause::NotRelative), "{uri}: {error}");
     }
 }
 
@@ -68,8 +68,6 @@ fn a_path_cannot_leave_the_folder() {
         "..\\outside.bin",
         "%2e%2e%2foutside.bin",
         "a/../../outside.bin",
-        absolute,
-        &url,
     ];
     #[cfg(unix)]
     std::os::unix::fs::symlink(&outside, folder.join("link.bin")).unwrap();
@@ -77,7 +75,37 @@ fn a_path_cannot_leave_the_folder() {
     for uri in uris {
         let error = sliding_from(uri, &folder).unwrap_err();
         assert!(matches!(error.cause, Cause::OutsideFolder), "{uri}: {error}");
+        assert_says(error, "--allow-folder");
+        let loaded =
+            |allowed: &Path| Loader::new().allow_folder(allowed).load(folder.join("model.gltf"));
+        assert!(matches!(
+            loaded(&outer.path().join("mod")).unwrap_err().cause,
+            Cause::OutsideFolder
+        ));
+        if uri.contains("absent") {
+            assert!(matches!(loaded(outer.path()).unwrap_err().cause, Cause::Io(_)));
+        } else {
+            assert_slides(loaded(&folder.join("..")));
+        }
     }
+    for uri in [absolute, &url] {
+        let error = sliding_from(uri, &folder).unwrap_err();
+        assert!(matches!(error.cause, Cause::NotRelative), "{uri}: {error}");
+    }
+}
+
+#[test]
+fn every_file_that_a_model_names_is_listed_even_if_it_is_never_read() {
+    let outer = tempfile::tempdir().unwrap();
+    let outer = outer.path().canonicalize().unwrap();
+    let mut file = File::one_node();
+    let far = outer.join("far.png");
+    file.json["images"] =
+        json!([{ "uri": "..\\my%20skin.png" }, { "uri": "data:,x" }, { "uri": far }]);
+    file.json["extensions"] = json!({ "KHR_audio": { "audio": [{ "uri": "sounds/step.mp3" }] } });
+    let import = from_slice(&file.glb(), Some(&outer)).unwrap();
+    let expected = [outer.with_file_name("my skin.png"), far, outer.join("sounds/step.mp3")];
+    assert_eq!(import.attachments, expected);
 }
 
 #[test]

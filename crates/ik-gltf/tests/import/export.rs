@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use crate::compression::compressed;
 use crate::file::*;
 
-fn export(file: &File) -> Export {
+pub fn export(file: &File) -> Export {
     Export::from_slice(&file.glb(), None).unwrap()
 }
 
-fn written(export: Export) -> File {
+pub fn written(export: Export) -> File {
     let bytes = export.into_glb().unwrap();
     let word = |at| u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize;
     assert_eq!((word(8), word(12) % 4, bytes.len() % 4), (bytes.len(), 0, 0));
@@ -26,7 +26,7 @@ fn written(export: Export) -> File {
     }
 }
 
-fn view_bytes<'a>(file: &'a File, index: &Value) -> &'a [u8] {
+pub fn view_bytes<'a>(file: &'a File, index: &Value) -> &'a [u8] {
     let number = |value: &Value| value.as_u64().unwrap() as usize;
     let view = &file.json["bufferViews"][number(index)];
     &file.binary[number(&view["byteOffset"])..][..number(&view["byteLength"])]
@@ -169,7 +169,7 @@ fn bad_keys_are_refused_and_change_nothing() {
         (&[], vec![moving(0, [])], "a node and a key"),
         (&[0.0], vec![moving(1, [good])], "no node 1"),
         (&[0.0], vec![moving(0, [good; 2])], "do not fit"),
-        (&[0.0], vec![Curve::Weights { node: 0, keys: vec![] }], "do not fit"),
+        (&[0.0], vec![Curve::Properties(vec![])], "do not fit"),
         (&[0.0], vec![moving(0, [bad])], "not finite"),
         (&[0.0], vec![moving(0, [good]), moving(0, [good])], "the same node"),
     ] {
@@ -188,26 +188,6 @@ fn new_roots_leave_each_scene_with_what_it_showed() {
     let json = written(export).json;
     assert_eq!(json["scenes"], json!([{ "nodes": [3, 4] }, { "nodes": [4] }]));
     assert_eq!([3, 4].map(|root| json["nodes"][root]["children"].to_string()), ["[0,1]", "[2]"]);
-}
-
-#[test]
-fn morph_weights_are_interpolated_target_by_target() {
-    let mut source = File::with_nodes(json!([{ "mesh": 0 }]));
-    let primitive = json!({ "attributes": {}, "targets": [{}, {}] });
-    source.push("meshes", json!({ "primitives": [primitive], "weights": [0.25, 0.5] }));
-    // For each key: in-tangents, values and out-tangents.
-    let spline = [0.0, 0.0, 0.0, 1.0, 4.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0];
-    for (interpolation, weights) in [("CUBICSPLINE", &spline[..]), ("STEP", &spline[..3])] {
-        let weights = source.floats::<1>(weights.as_chunks().0);
-        source.clip("weights", interpolation, &[0.0, 1.0], weights);
-    }
-    let export = export(&source);
-    let morphs = export.morphs();
-    assert_eq!(morphs.rest(), [0.25, 0.5]);
-    let [first, second] = morphs.sample(0, 0.5, morphs.rest())[..] else { panic!() };
-    assert_near(Vec3::new(first, second, 0.0), [1.0, 0.5, 0.0]);
-    assert_eq!(morphs.sample(1, 0.5, morphs.rest()), morphs.rest());
-    assert_says(&export.warnings()[0], "animations[1] > channels[0]");
 }
 
 #[test]
@@ -262,4 +242,30 @@ fn a_model_brings_no_number_that_gltf_forbids() {
     export.add_model(&skinned(Some(0), Affine3A::IDENTITY, glowing), None).unwrap();
     let material = &written(export).json["materials"][0];
     assert_eq!(material["pbrMetallicRoughness"]["baseColorFactor"], json!([1.0, 0.0, 1.0, 0.5]));
+}
+
+#[test]
+fn only_the_springs_that_a_clip_holds_are_taken_out() {
+    let chain = |nodes: [usize; 2]| json!({ "joints": nodes.map(|node| json!({ "node": node })) });
+    let mut source = File::with_nodes(json!([{ "children": [1] }, {}, { "children": [3] }, {}]));
+    source.json["extensionsUsed"] = json!(["VRM", "VRMC_springBone"]);
+    source.json["extensions"] = json!({
+        "VRMC_springBone": { "springs": [chain([0, 1]), chain([2, 3])] },
+        "VRM": { "secondaryAnimation": { "boneGroups": [{ "bones": [0, 2] }] } },
+    });
+    let without = |swung: &[usize]| {
+        let mut export = export(&source);
+        export.remove_springs(&swung.iter().copied().collect());
+        written(export).json
+    };
+    assert_eq!(without(&[])["extensions"], source.json["extensions"]);
+    let extensions = &without(&[2])["extensions"];
+    assert_eq!(extensions["VRMC_springBone"]["springs"], json!([chain([0, 1])]));
+    assert_eq!(extensions["VRM"]["secondaryAnimation"]["boneGroups"], json!([{ "bones": [0] }]));
+    let json = without(&[0, 2]);
+    assert_eq!(
+        json["extensions"],
+        json!({ "VRM": { "secondaryAnimation": { "boneGroups": [] } } })
+    );
+    assert_eq!(json["extensionsUsed"], json!(["VRM"]));
 }

@@ -11,5 +11,7 @@ mod file;
 mod humanoid;
 mod meshes;
 mod nodes;
+mod properties;
+mod scenes;
 mod skins;
 mod springs;

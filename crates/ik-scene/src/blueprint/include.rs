@@ -2,6 +2,7 @@
 
 use super::{Host, OnBones, Resolver, Socket};
 use crate::format::{Outfit, WrittenEntity, read_profile};
+use crate::models::find_node;
 use crate::place::Placed;
 use crate::source::Source;
 use crate::{Cause, Noun};
@@ -21,7 +22,7 @@ impl Resolver<'_> {
         let below = below(entities, index);
         let components = profile.on_bones(self.problems, |name, problems| {
             let in_model = host.model.as_ref().and_then(|model| {
-                Some((index, Some(Socket::on(model, model.model.find_node(&name.value)?))))
+                Some((index, Some(Socket::on(model, find_node(&model.model, name, problems)?))))
             });
             let answer =
                 |&child: &usize| Some((entities[child].name.answers_to(&name.value)?, child));

@@ -1,6 +1,7 @@
 //! A scene with its files loaded and its names looked up: the work that a crowd's copies share.
 
 mod crowd;
+mod files;
 mod fitting;
 mod include;
 mod overriding;
@@ -16,7 +17,7 @@ use ik_core::{Model, Name, Transform};
 
 use self::overriding::Overriding;
 use crate::format::{Component, Outfit, Tree, WrittenEntity};
-use crate::models::{ModelFile, Models, SceneModel, Use};
+use crate::models::{BorrowedClips, ModelFile, Models, SceneModel, Use, find_node};
 use crate::place::Placed;
 use crate::pose::scale_of;
 use crate::problem::Problems;
@@ -43,6 +44,7 @@ pub(crate) struct Part {
     pub is_packed: bool,
     pub keeps_springs: bool,
     pub model_file: Option<ModelFile>,
+    pub borrowed_clips: Option<BorrowedClips>,
     /// For the model's own chains, each with its node.
     pub spring_overrides: Vec<(usize, Override)>,
     pub fittings: Vec<Fitting>,
@@ -56,12 +58,11 @@ pub(crate) struct Socket {
     pub mount: Transform,
 }
 
-/// Resolves every tree, and lists the profiles that it read. None is returned if together they are
-/// too large to spawn.
+/// Resolves every tree, and lists the files that they refer to. None is returned if together they
+/// are too large to spawn.
 pub(crate) fn resolve(
     trees: &[Tree],
     options: &Options,
-    models: &mut Models,
     problems: &mut Problems,
 ) -> (Vec<Blueprint>, Vec<PathBuf>) {
     let crowd_count = options.crowd_count;
@@ -75,6 +76,7 @@ pub(crate) fn resolve(
     }
     let overrides = options.overrides.iter().map(Overriding::new).collect();
     let packs = options.packing && !options.solved_transforms;
+    let models = Models::new(options);
     let mut resolver = Resolver { problems, models, packs, profiles: HashMap::new(), overrides };
     let (mut blueprints, mut entities, mut largest_crowd) = (Vec::new(), 0, None);
     for tree in trees {
@@ -93,7 +95,8 @@ pub(crate) fn resolve(
         }
         blueprints.push(blueprint);
     }
-    let Resolver { problems, overrides, profiles, .. } = resolver;
+    let files = resolver.files(trees);
+    let Resolver { problems, overrides, .. } = resolver;
     // What could not be read may be what an override was meant for.
     if !problems.has_errors() {
         problems
@@ -109,7 +112,7 @@ pub(crate) fn resolve(
         }
         blueprints.clear();
     }
-    (blueprints, profiles.into_keys().collect())
+    (blueprints, files)
 }
 
 impl Blueprint {
@@ -123,7 +126,7 @@ impl Blueprint {
 
 struct Resolver<'p> {
     problems: &'p mut Problems,
-    models: &'p mut Models,
+    models: Models<'p>,
     packs: bool,
     profiles: HashMap<PathBuf, Outfit>,
     overrides: Vec<Overriding<'p>>,
@@ -177,6 +180,7 @@ impl Resolver<'_> {
                 keeps_springs,
                 spring_overrides,
                 model_file: ModelFile::of(entity),
+                borrowed_clips: host.model.as_ref().and_then(|model| model.borrowed.clone()),
                 fittings: self.fittings(&host, components),
             });
             hosts.push(host);
@@ -219,7 +223,10 @@ impl Host {
     fn node(&self, name: &Placed<String>, noun: Noun, problems: &mut Problems) -> Option<Socket> {
         let found = match (&self.model, noun) {
             (Some(model), _) => {
-                model.find_node(&name.value, noun).map(|node| Socket::on(model, node))
+                let known = model.model.skeleton().nodes().iter().map(|node| node.name.as_str());
+                let node = find_node(&model.model, name, problems);
+                let node = node.ok_or_else(|| Cause::unknown(noun, &name.value, known));
+                node.map(|node| Socket::on(model, node))
             }
             (None, _) if self.is_broken => return None,
             (None, Noun::Socket) => {

@@ -4,7 +4,7 @@ use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
     AnimationPlayer, ChainIk, CharacterSettings, Constraint, CopyPosition, CopyRotation,
-    CopyTransform, FootIk, Lod, LookAt, ReverseFk, RotationLimit, SplineIk, SpringBones,
+    CopyTransform, Fields, FootIk, Lod, LookAt, ReverseFk, RotationLimit, SplineIk, SpringBones,
     SpringCollider, Target, TwistBones, TwoBoneIk, Walker, WeaponRig,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
@@ -62,6 +62,16 @@ macro_rules! components {
                 match (self, other) {
                     $((Self::$runtime(ours), Self::$runtime(theirs)) => ours == theirs,)+
                     _ => matches!((self, other), (Self::CharacterRoot(), Self::CharacterRoot())),
+                }
+            }
+
+            /// As [`Fields::take_edits`], for three of the runtime's that are of one kind.
+            pub fn take_edits(&mut self, before: &Self, after: &Self) {
+                match (self, before, after) {
+                    $((Self::$runtime(own), Self::$runtime(before), Self::$runtime(after)) => {
+                        own.take_edits(before, after);
+                    })+
+                    _ => {}
                 }
             }
 
@@ -125,7 +135,15 @@ impl Component {
     }
 
     /// The field that is measured from, which is the bone's own rotation unless it is given.
-    pub fn rest_mut(&mut self) -> Option<&mut Option<Quat>> {
+    pub fn rest(&self) -> Option<Quat> {
+        match self {
+            Self::RotationLimit(RotationLimit { rest, .. })
+            | Self::TwistBones(TwistBones { rest, .. }) => *rest,
+            _ => None,
+        }
+    }
+
+    fn rest_mut(&mut self) -> Option<&mut Option<Quat>> {
         match self {
             Self::RotationLimit(RotationLimit { rest, .. })
             | Self::TwistBones(TwistBones { rest, .. }) => Some(rest),
@@ -175,6 +193,14 @@ impl Component {
     }
 
     /// The field that is a path, relative to the file that it is written in.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Collider(Collider { shape: Shape::Mesh(mesh), .. }) => Some(&mesh.model),
+            Self::Script(script) => script.path.as_deref(),
+            _ => None,
+        }
+    }
+
     pub fn path_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Collider(Collider { shape: Shape::Mesh(mesh), .. }) => Some(&mut mesh.model),

@@ -52,7 +52,7 @@ impl Override {
 
     /// Changes a component that is on an entity. The override must have been checked.
     pub(crate) fn on_spot(&self, world: &mut World, spot: Spot) {
-        let old = spot.components(world).into_iter().find(|old| Some(old.name()) == self.component);
+        let old = self.component.and_then(|kind| spot.component(world, kind));
         if let Some(new) =
             old.and_then(|old| self.on_component(&old, None, &mut Problems::default()))
         {

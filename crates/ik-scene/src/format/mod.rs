@@ -3,21 +3,28 @@
 //! Reading has two passes. The [`outline`] finds the entities and cuts them into fields, and
 //! fails only on broken syntax. Then each field and component is [`read`] alone, so that one
 //! mistake does not hide the next, and everything knows its place in its file.
+//!
+//! Writing turns the values into a [`term`]. That is laid out afresh, or else compared with the
+//! term of an existing text, which is then [`patch`]ed where the two differ.
 
 mod angles;
 mod component;
 mod edit;
 mod limit;
 mod outline;
+mod patch;
 mod read;
+mod rows;
 mod shape;
 mod slips;
+mod spans;
 mod staging;
 mod syntax;
 mod term;
 mod tracks;
 mod value;
 mod write;
+mod written;
 
 use std::iter::repeat;
 
@@ -32,7 +39,7 @@ use shape::PerAxis;
 pub(crate) use shape::{Shape, Stairs, Terrain};
 pub(crate) use staging::{ClipCue, Collider, Events, Key, Keyframes, Motion, Script, Timeline};
 pub(crate) use tracks::{Ease, Track, Tracks};
-pub(crate) use write::Writer;
+pub(crate) use written::Written;
 
 use crate::place::Placed;
 use crate::problem::Problems;
@@ -101,6 +108,11 @@ pub(crate) struct Outfit {
 }
 
 impl Outfit {
+    /// Each component, on whichever bone.
+    pub fn all(&self) -> impl Iterator<Item = &Placed<Component>> {
+        self.components.iter().chain(self.bones.iter().flat_map(|(_, list)| list))
+    }
+
     /// Each component, with what `find` makes of its bone's name. Those on a bone that is not
     /// found are left out, and so is a second of its kind, which is reported.
     pub fn on_bones<Bone: Copy + PartialEq>(

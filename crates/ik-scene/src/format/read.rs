@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::{panic, thread};
 
 use ik_core::ClipRef;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::outline::Outline;
 use super::value::{Fault, Value};
@@ -189,20 +189,20 @@ impl Reader<'_> {
     }
 
     /// The items of a list, less those that cannot be read or have faults.
-    fn sound_items<'a, T: Deserialize<'a>>(
+    fn sound_items<T: DeserializeOwned>(
         &mut self,
         field: &str,
-        list: Value<'a>,
+        list: Value,
         faults_of: fn(&T) -> Vec<Cause>,
     ) -> Vec<Placed<T>> {
         let items = self.or_note(list.items()).unwrap_or_default();
         items.into_iter().filter_map(|value| self.sound(field, value, faults_of)).collect()
     }
 
-    pub fn sound<'a, T: Deserialize<'a>>(
+    pub fn sound<T: DeserializeOwned>(
         &mut self,
         field: &str,
-        value: Value<'a>,
+        value: Value,
         faults_of: fn(&T) -> Vec<Cause>,
     ) -> Option<Placed<T>> {
         let item = self.placed(field, value)?;
@@ -250,15 +250,11 @@ impl Reader<'_> {
         None
     }
 
-    fn placed<'a, T: Deserialize<'a>>(
-        &mut self,
-        field: &str,
-        value: Value<'a>,
-    ) -> Option<Placed<T>> {
+    fn placed<T: DeserializeOwned>(&mut self, field: &str, value: Value) -> Option<Placed<T>> {
         Some(Placed { value: self.parse(field, value)?, place: value.place() })
     }
 
-    pub fn parse<'a, T: Deserialize<'a>>(&mut self, field: &str, value: Value<'a>) -> Option<T> {
+    pub fn parse<T: DeserializeOwned>(&mut self, field: &str, value: Value) -> Option<T> {
         let (parsed, not_finite) = (value.parse(), value.numbers_not_finite(field));
         // `count: NaN` is one mistake, although it is wrong in two ways.
         let is_told =

@@ -4,6 +4,7 @@ use ron::Error;
 use ron::error::{Position, SpannedError};
 
 use super::slips;
+use super::spans::Span;
 use super::value::{Fault, Value};
 use crate::{Cause, Noun};
 
@@ -28,6 +29,9 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
         },
         Error::DuplicateStructField { field, .. } => {
             (last(field), Cause::Duplicate { noun: Noun::Field, name: (*field).into() })
+        }
+        Error::ExpectedRawValue if let Some(some) = misused_some(value.text) => {
+            (some, syntax("`Some` takes one value", "write `Some((x, y, z))`, or leave `Some` out"))
         }
         // A raw value is checked again under ron's own, lower, limit.
         Error::ExceededRecursionLimit | Error::ExpectedRawValue => (at_the_end, Cause::TooDeep),
@@ -59,6 +63,11 @@ pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
     let slip = slips::recognise(before, after).filter(|_| matches!(cause, Cause::Syntax { .. }));
     let cause = slip.map_or(cause, |(message, help)| syntax(message, help));
     Fault { value: cause, place: value.inner(text).place() }
+}
+
+fn misused_some(text: &str) -> Option<&str> {
+    let root = Span::of(text)?;
+    root.descendants().find(|span| span.is_some() && span.within_some().is_none()).map(|it| it.text)
 }
 
 /// ron names Rust's types and the token that it lacks; an author wants the form to write.

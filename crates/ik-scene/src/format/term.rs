@@ -15,33 +15,67 @@ const LINE_WIDTH: usize = 100;
 const INDENT: usize = 4;
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Term {
+pub(crate) enum Term {
     /// A number, a name or quoted text.
     Word(String),
     Group(Group),
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Group {
+pub(crate) struct Group {
     /// The opening bracket, after the name if there is one.
-    open: String,
-    close: char,
-    items: Vec<Item>,
+    pub open: String,
+    pub close: char,
+    pub items: Vec<Item>,
+    /// The fields that are not written, since they have their defaults.
+    pub omitted: Vec<Item>,
 }
 
 /// A value, with its field's name or its key in a map.
-pub(super) type Item = (Option<String>, Term);
+pub(crate) type Item = (Option<String>, Term);
 
 /// What a term turns into when it is read at some place in a value, and written again in full.
 type Reread<'a> = &'a dyn Fn(Term) -> Option<Term>;
 
+impl Group {
+    /// With the omitted ones.
+    pub fn all(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().chain(&self.omitted)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Term> {
+        self.all().find(|(key, _)| key.as_deref() == Some(name)).map(|(_, value)| value)
+    }
+}
+
 impl Term {
     pub fn group(open: &str, close: char, items: impl IntoIterator<Item = Item>) -> Self {
-        Self::Group(Group { open: open.into(), close, items: items.into_iter().collect() })
+        Self::Group(Group {
+            open: open.into(),
+            close,
+            items: items.into_iter().collect(),
+            omitted: Vec::new(),
+        })
     }
 
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
         Self::group("[", ']', items.into_iter().map(|item| (None, item)))
+    }
+
+    /// Moves these fields among the omitted ones, where they are empty brackets.
+    pub fn omitting_empty(mut self, fields: &[&str]) -> Self {
+        if let Self::Group(Group { items, omitted, .. }) = &mut self {
+            omitted.extend(items.extract_if(.., |(key, value)| {
+                key.as_deref().is_some_and(|key| fields.contains(&key))
+                    && matches!(value, Self::Group(group) if group.items.is_empty())
+            }));
+        }
+        self
+    }
+
+    /// The name and the bracket that it opens with; empty for a word.
+    pub fn kind(&self) -> &str {
+        if let Self::Group(group) = self { &group.open } else { "" }
     }
 
     /// With every field.
@@ -62,10 +96,10 @@ impl Term {
     /// Learns the defaults by reading empty brackets in each group's place, so that they are
     /// stated nowhere but in the types, however deep those lie.
     fn drop_defaults(&mut self, reread: Reread) {
-        let Self::Group(Group { open, close, items }) = self else { return };
+        let Self::Group(Group { open, close, items, omitted }) = self else { return };
         let has_fields = *close == ')' && items.iter().any(|(key, _)| key.is_some());
         if has_fields && let Some(Self::Group(defaults)) = reread(Self::group(open, ')', [])) {
-            items.retain(|item| !defaults.items.contains(item));
+            omitted.extend(items.extract_if(.., |item| defaults.items.contains(item)));
         }
         for (key, value) in items {
             value.drop_defaults(&|inner| {
@@ -107,6 +141,13 @@ impl Term {
         let mut text = String::new();
         self.lay_out(&mut text, 0, 0);
         text + "\n"
+    }
+
+    /// For a place `column` bytes into a line that has this indentation.
+    pub fn to_text(&self, indentation: &str, column: usize) -> String {
+        let mut text = String::new();
+        self.lay_out(&mut text, 0, LINE_WIDTH.saturating_sub(column + 1));
+        text.replace('\n', &format!("\n{indentation}"))
     }
 
     /// On one line if it fits in `room`, and otherwise with an item to a line.
@@ -176,7 +217,7 @@ impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Word(word) => f.write_str(word),
-            Self::Group(Group { open, close, items }) => {
+            Self::Group(Group { open, close, items, .. }) => {
                 f.write_str(open)?;
                 for (index, (key, value)) in items.iter().enumerate() {
                     write!(f, "{}{}{value}", if index == 0 { "" } else { ", " }, label(key))?;
@@ -187,7 +228,7 @@ impl fmt::Display for Term {
     }
 }
 
-fn label(key: &Option<String>) -> String {
+pub(super) fn label(key: &Option<String>) -> String {
     key.as_ref().map(|key| format!("{key}: ")).unwrap_or_default()
 }
 

@@ -7,17 +7,18 @@ use std::sync::Arc;
 use ron::extensions::Extensions;
 use ron::value::RawValue;
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::spans::{Span, without_somes};
 use super::{MAX_DEPTH, syntax};
 use crate::Cause;
 use crate::place::{Place, Placed};
 use crate::source::Source;
 
 /// ron counts four levels for each level of `children`, and a few more for what the last holds.
-const RECURSION_LIMIT: usize = 4 * MAX_DEPTH + 128;
+pub(super) const RECURSION_LIMIT: usize = 4 * MAX_DEPTH + 128;
 
-/// RON with no `Some(..)` and no doubled brackets.
+/// RON that needs no `Some(..)`, and has no doubled brackets.
 pub(super) fn dialect() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
@@ -58,8 +59,9 @@ impl<'a> Value<'a> {
         self.inner(raw.trim().get_ron())
     }
 
-    pub fn parse<T: Deserialize<'a>>(self) -> Result<T, Box<Fault>> {
-        self.parse_with(PhantomData)
+    pub fn parse<T: DeserializeOwned>(self) -> Result<T, Box<Fault>> {
+        let parsed = dialect().from_str(&without_somes(self.text));
+        parsed.map_err(|error| Box::new(syntax::explain(error, self)))
     }
 
     pub fn parse_with<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Box<Fault>> {
@@ -70,7 +72,7 @@ impl<'a> Value<'a> {
 
     /// The items of a `[list]`.
     pub fn items(self) -> Result<Vec<Self>, Box<Fault>> {
-        let items: Vec<&RawValue> = self.parse()?;
+        let items: Vec<&RawValue> = self.parse_with(PhantomData)?;
         Ok(items.into_iter().map(|item| self.inner_raw(item)).collect())
     }
 
@@ -84,7 +86,9 @@ impl<'a> Value<'a> {
 
     /// What lies one level inside any kind of brackets, with field names where there are any.
     pub fn parts(self) -> Vec<(Option<&'a str>, Self)> {
-        if self.text.ends_with('}') {
+        if let Some(inner) = self.within_some() {
+            vec![(None, inner)]
+        } else if self.text.ends_with('}') {
             self.entries().into_iter().flatten().map(|(_, value)| (None, value)).collect()
         } else if self.text.ends_with([')', ']']) {
             let parts = self.parse_with(Parts::of_anything()).into_iter().flatten();
@@ -112,6 +116,12 @@ impl<'a> Value<'a> {
             .into_iter()
             .flat_map(|(inner, part)| part.numbers_not_finite(inner.unwrap_or(field)))
             .collect()
+    }
+
+    /// The `x` of `Some(x)`.
+    fn within_some(self) -> Option<Self> {
+        let span = self.text.starts_with("Some").then(|| Span::of(self.text))??;
+        span.within_some().map(|row| self.inner(row.value.text))
     }
 
     fn field(self, name: &str) -> Option<Self> {

@@ -1,4 +1,4 @@
-//! Scenes and profiles, back as text.
+//! Scenes and profiles as terms, ready to be laid out as text.
 
 use std::path::Path;
 
@@ -14,6 +14,8 @@ use crate::models::is_builtin;
 use crate::place::{Place, Placed};
 use crate::save::path_from;
 
+const OUTFIT_FIELDS: &[&str] = &["components", "bones"];
+
 /// Writes what differs from the defaults, and nothing else.
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a> {
@@ -22,14 +24,14 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    pub fn profile(self, outfit: &Outfit) -> Result<String, SaveError> {
-        file("Profile(", self.outfit(outfit)?)
+    pub fn profile(self, outfit: &Outfit) -> Result<Term, SaveError> {
+        Ok(file("Profile(", self.outfit(outfit)?)?.omitting_empty(OUTFIT_FIELDS))
     }
 
     pub fn scene(
         self,
         WrittenScene { trees, warm_up, limits }: &WrittenScene,
-    ) -> Result<String, SaveError> {
+    ) -> Result<Term, SaveError> {
         let mut entities = Vec::new();
         for tree in trees {
             entities.extend(self.tree(tree)?);
@@ -55,7 +57,7 @@ impl Writer<'_> {
             if !children[index].is_empty() {
                 fields.push(field("children", Term::list(children[index].drain(..).rev())));
             }
-            let term = Term::group("(", ')', fields);
+            let term = Term::group("(", ')', fields).omitting_empty(OUTFIT_FIELDS);
             match entity.parent {
                 Some(parent) => children[parent].push(term),
                 None => return Ok(Some(term)),
@@ -77,7 +79,10 @@ impl Writer<'_> {
             ("model", entity.model.as_ref().map(path)),
             ("packed", entity.is_packed().then(|| Term::of(&true))),
             ("springs", (!entity.keeps_springs()).then(|| Term::of(&false))),
-            ("clips", map(&entity.clips, |file| self.clip_file(file))),
+            (
+                "clips",
+                (!entity.clips.is_empty()).then(|| map(&entity.clips, |it| self.clip_file(it))),
+            ),
             ("profile", entity.profile.as_ref().map(path)),
         ];
         Ok([present(fields)?, self.outfit(&entity.outfit)?].concat())
@@ -93,8 +98,8 @@ impl Writer<'_> {
 
     fn outfit(self, Outfit { components, bones }: &Outfit) -> Result<Vec<Item>, SaveError> {
         present([
-            ("components", (!components.is_empty()).then(|| self.components(components))),
-            ("bones", map(bones, |components| self.components(components))),
+            ("components", Some(self.components(components))),
+            ("bones", Some(map(bones, |components| self.components(components)))),
         ])
     }
 
@@ -128,9 +133,9 @@ impl Writer<'_> {
     }
 }
 
-fn file(open: &str, fields: impl IntoIterator<Item = Item>) -> Result<String, SaveError> {
+fn file(open: &str, fields: impl IntoIterator<Item = Item>) -> Result<Term, SaveError> {
     let version = field("version", Term::of(&VERSION)?);
-    Ok(Term::group(open, ')', [version].into_iter().chain(fields)).to_file())
+    Ok(Term::group(open, ')', [version].into_iter().chain(fields)))
 }
 
 fn field(name: &str, value: Term) -> Item {
@@ -146,14 +151,13 @@ fn present<const N: usize>(
         .collect()
 }
 
-/// `None` if it is empty.
 fn map<T>(
     entries: &[(Placed<String>, T)],
     write: impl Fn(&T) -> Result<Term, SaveError>,
-) -> Option<Result<Term, SaveError>> {
+) -> Result<Term, SaveError> {
     let entry = |(key, value): &(Placed<String>, T)| {
         Ok((Some(Term::of(&key.value)?.to_string()), write(value)?))
     };
     let items: Result<Vec<_>, SaveError> = entries.iter().map(entry).collect();
-    (!entries.is_empty()).then(|| Ok(Term::group("{", '}', items?)))
+    Ok(Term::group("{", '}', items?))
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use ik_core::{ClipRef, Model};
 
-use super::{Models, SceneModel, Use};
+use super::file::{Borrowed, BorrowedClips};
+use super::{Models, SceneModel, Use, is_builtin};
 use crate::format::ClipFile;
 use crate::place::{Place, Placed};
 use crate::problem::Problems;
@@ -38,7 +39,7 @@ pub(crate) fn check_clip(
         || find_clip(model, clip).map_err(|cause| problems.add(&place.field("clip"), cause)).is_ok()
 }
 
-impl Models {
+impl Models<'_> {
     /// The model with more clips. Entities that ask for the same ones share the result.
     /// `None` if a file cannot be read.
     pub fn with_clips(
@@ -60,7 +61,8 @@ impl Models {
             {
                 let chosen =
                     problems.or_add(&place.field("clip"), choose(&from.model, &name.value, clip));
-                found.extend(chosen.map(|chosen| (&name.value, from.model, chosen, place)));
+                let file = (!is_builtin(file)).then(|| place.resolve(file));
+                found.extend(chosen.map(|chosen| (&name.value, from.model, chosen, place, file)));
             } else {
                 is_whole = false;
             }
@@ -71,18 +73,22 @@ impl Models {
 
         let address = |model: &Arc<Model>| Arc::as_ptr(model).addr();
         let recipe =
-            found.iter().map(|(name, from, index, _)| (name.to_string(), address(from), *index));
-        let model =
-            self.with_clips.entry((address(&base.model), recipe.collect())).or_insert_with(|| {
-                let mut model = Model::clone(&base.model);
-                for (name, from, index, place) in found {
-                    adopt(&mut model, name, &from, index)
-                        .into_iter()
-                        .for_each(|cause| problems.add(place, cause));
-                }
-                model.into()
-            });
-        is_whole.then(|| SceneModel { model: model.clone(), ..base })
+            found.iter().map(|(name, from, index, ..)| (name.to_string(), address(from), *index));
+        let recipe = (address(&base.model), recipe.collect());
+        let adopt_all = || {
+            let (mut model, mut borrowed) = (Model::clone(&base.model), Vec::new());
+            for (name, from, index_in_file, place, file) in found {
+                let adopted = adopt(&mut model, name, &from, index_in_file, place, problems);
+                borrowed.extend(adopted.map(|index| Borrowed { index, file, index_in_file }));
+            }
+            SceneModel {
+                model: model.into(),
+                borrowed: Some(BorrowedClips(borrowed.into())),
+                ..base
+            }
+        };
+        let model = self.with_clips.entry(recipe).or_insert_with(adopt_all);
+        is_whole.then(|| model.clone())
     }
 }
 
@@ -97,13 +103,20 @@ fn choose(from: &Model, name: &str, asked: &ClipRef) -> Result<usize, Cause> {
     }
 }
 
-/// Returns what is wrong with the clip in its new model.
-fn adopt(model: &mut Model, name: &str, from: &Model, index: usize) -> Vec<Cause> {
-    match model.adopt_clip(name, from, index) {
-        Ok((_, mismatches)) => {
-            let misfit = |mismatch| Cause::ClipMismatch { clip: name.into(), mismatch };
-            mismatches.into_iter().map(misfit).collect()
-        }
-        Err(error) => vec![Cause::ClipUnusable { clip: name.into(), error }],
+/// Returns the clip's index in its new model, and notes what is wrong with it there.
+fn adopt(
+    model: &mut Model,
+    name: &str,
+    from: &Model,
+    index: usize,
+    place: &Place,
+    problems: &mut Problems,
+) -> Option<usize> {
+    let adopted = model.adopt_clip(name, from, index);
+    let adopted = adopted.map_err(|error| Cause::ClipUnusable { clip: name.into(), error });
+    let (index, mismatches) = problems.or_add(place, adopted)?;
+    for mismatch in mismatches {
+        problems.add(place, Cause::ClipMismatch { clip: name.into(), mismatch });
     }
+    Some(index)
 }

@@ -9,21 +9,36 @@ use std::sync::Arc;
 
 pub(crate) use clips::check_clip;
 pub use clips::find_clip;
-pub use file::ModelFile;
+pub use file::{BorrowedClips, ModelFile};
 use glam::Affine3A;
 use ik_core::Model;
 
-use crate::place::Place;
+use crate::place::{Place, Placed};
 use crate::problem::Problems;
-use crate::{Cause, Noun, Problem};
+use crate::{Cause, Noun, Options, Problem};
 
 const BUILTIN: &str = "builtin:";
 
-/// Loads a model as a scene would, from a path or a name such as `builtin:mannequin`. The
-/// problems that come with it are warnings about what could not be read.
-pub fn load_model(name: &Path) -> Result<(Model, Vec<Problem>), Problem> {
-    let (model, losses) = import(name)?;
-    Ok((model, losses.into_iter().map(|(cause, _)| cause.into()).collect()))
+/// The choices that the warning about an ambiguous name offers.
+const MOST_CHOICES: usize = 4;
+
+/// What [`load_model`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LoadedModel {
+    /// The model.
+    pub model: Model,
+    /// What could not be read.
+    pub warnings: Vec<Problem>,
+    /// Its file, and those that that refers to. A built-in model has none.
+    pub files: Vec<PathBuf>,
+}
+
+/// Loads a model as a scene would, from a path or a name such as `builtin:mannequin`.
+pub fn load_model(name: &Path, options: &Options) -> Result<LoadedModel, Problem> {
+    let Import { model, losses, files } = import(name, options)?;
+    let warnings = losses.into_iter().map(|(cause, _)| cause.into()).collect();
+    Ok(LoadedModel { model, warnings, files })
 }
 
 /// Whether a scene takes this for the name of a built-in model, and not for a path.
@@ -34,18 +49,25 @@ pub fn is_builtin(name: &str) -> bool {
 /// Something in a model's file that could not be read, and the one use that it spoils, if only one.
 type Loss = (Cause, Option<Use>);
 
-fn import(name: &Path) -> Result<(Model, Vec<Loss>), Cause> {
+struct Import {
+    model: Model,
+    losses: Vec<Loss>,
+    files: Vec<PathBuf>,
+}
+
+fn import(name: &Path, options: &Options) -> Result<Import, Cause> {
     let Some(builtin) = name.to_str().and_then(|name| name.strip_prefix(BUILTIN)) else {
-        return import_file(name);
+        return import_file(name, options);
     };
     let unknown =
         || Cause::unknown(Noun::Builtin, builtin, ik_samples::BUILTIN_NAMES.iter().copied());
-    Ok((ik_samples::builtin(builtin).ok_or_else(unknown)?, Vec::new()))
+    let model = ik_samples::builtin(builtin).ok_or_else(unknown)?;
+    Ok(Import { model, losses: Vec::new(), files: Vec::new() })
 }
 
 #[cfg(feature = "gltf")]
-fn import_file(path: &Path) -> Result<(Model, Vec<Loss>), Cause> {
-    let import = ik_gltf::load(path).map_err(Cause::Model)?;
+fn import_file(path: &Path, options: &Options) -> Result<Import, Cause> {
+    let import = options.loader().load(path).map_err(Cause::Model)?;
     let losses = import.warnings.into_iter().map(|warning| {
         let spoiled = match warning.loss {
             ik_gltf::Loss::Color => Some(Use::Colors),
@@ -54,11 +76,12 @@ fn import_file(path: &Path) -> Result<(Model, Vec<Loss>), Cause> {
         };
         (Cause::ModelLoss(warning), spoiled)
     });
-    Ok((import.model, losses.collect()))
+    let files = [path.into()].into_iter().chain(import.attachments).collect();
+    Ok(Import { model: import.model, losses: losses.collect(), files })
 }
 
 #[cfg(not(feature = "gltf"))]
-fn import_file(_: &Path) -> Result<(Model, Vec<Loss>), Cause> {
+fn import_file(_: &Path, _: &Options) -> Result<Import, Cause> {
     Err(Cause::Needs { what: "a model's file", needs: "ik-scene's `gltf` feature" })
 }
 
@@ -68,15 +91,27 @@ pub(crate) struct SceneModel {
     pub model: Arc<Model>,
     /// Each node's transform in the model's space.
     pub rest: Arc<[Affine3A]>,
+    pub borrowed: Option<BorrowedClips>,
 }
 
-impl SceneModel {
-    /// The node that a name means, by the same rules as in constraints.
-    pub fn find_node(&self, name: &str, noun: Noun) -> Result<usize, Cause> {
-        let nodes = self.model.skeleton().nodes();
-        let unknown = || Cause::unknown(noun, name, nodes.iter().map(|node| node.name.as_str()));
-        self.model.find_node(name).ok_or_else(unknown)
-    }
+/// The node that a written name means. If it means several, that is noted, and the first is taken.
+pub(crate) fn find_node(
+    model: &Model,
+    name: &Placed<String>,
+    problems: &mut Problems,
+) -> Option<usize> {
+    problems.found.extend(ambiguity(model, name));
+    model.find_node(&name.value)
+}
+
+/// The warning for a name that means several nodes.
+pub(crate) fn ambiguity(model: &Model, name: &Placed<String>) -> Option<Problem> {
+    let nodes = Vec::from_iter(model.find_nodes(&name.value));
+    (nodes.len() > 1).then(|| {
+        let choices = nodes.iter().take(MOST_CHOICES).map(|&node| model.node_path(node)).collect();
+        let cause = Cause::AmbiguousBone { name: name.value.clone(), count: nodes.len(), choices };
+        Problem::at(&name.place, cause)
+    })
 }
 
 /// What a scene takes from a model, and so which of its losses matter.
@@ -89,17 +124,18 @@ pub(crate) enum Use {
 }
 
 /// Loads each file once, however its path is spelled.
-#[derive(Default)]
-pub(crate) struct Models {
+pub(crate) struct Models<'a> {
+    options: &'a Options,
     /// With the losses that have not been reported yet.
     loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
-    with_clips: HashMap<clips::Recipe, Arc<Model>>,
+    with_clips: HashMap<clips::Recipe, SceneModel>,
+    /// Every file that has been read, and those that they refer to.
+    pub files: Vec<PathBuf>,
 }
 
-impl Models {
-    /// Every file that has been read.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.loaded.keys().filter(|key| !key.to_str().is_some_and(is_builtin)).cloned()
+impl<'a> Models<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, loaded: HashMap::new(), with_clips: HashMap::new(), files: Vec::new() }
     }
 
     pub fn get(
@@ -116,9 +152,12 @@ impl Models {
             (path.clone(), path.canonicalize().unwrap_or(path))
         };
         if !self.loaded.contains_key(&key) {
-            let (model, losses) = problems.or_add(place, import(&path))?;
+            let Import { model, losses, files } =
+                problems.or_add(place, import(&path, self.options))?;
             let rest = model.skeleton().model_pose(&[]).into();
-            self.loaded.insert(key.clone(), (SceneModel { model: model.into(), rest }, losses));
+            let model = SceneModel { model: model.into(), rest, borrowed: None };
+            self.loaded.insert(key.clone(), (model, losses));
+            self.files.extend(files);
         }
         let (model, losses) = self.loaded.get_mut(&key)?;
         let matters = |(_, spoiled): &mut Loss| spoiled.is_none_or(|spoiled| spoiled == purpose);

@@ -130,7 +130,9 @@ mod tests {
             let (corners, faces) = Cuboid::new(Vec3::ONE).to_trimesh();
             model.add_mesh(Mesh::new(0, corners, faces)).unwrap();
             let rest = [Affine3A::from_scale(of_node)].into();
-            let shape = triangles(&SceneModel { model: model.into(), rest }, of_entity).unwrap();
+            let shape =
+                triangles(&SceneModel { model: model.into(), rest, borrowed: None }, of_entity)
+                    .unwrap();
             let mut physics = PhysicsWorld::new();
             physics.insert_collider(ColliderBuilder::new(shape), None);
             physics.step();

@@ -37,6 +37,8 @@ pub enum Cause {
     TooManyEntities(u128),
     #[error("unknown {noun} `{name}`")]
     Unknown { noun: Noun, name: String, known: Vec<Name> },
+    #[error("{count} nodes of the model are called `{name}`, and the first is taken")]
+    AmbiguousBone { name: String, count: usize, choices: Vec<Name> },
     #[error("the {noun} `{name}` is given twice")]
     Duplicate { noun: Noun, name: String },
     #[error("`{field}` must be a finite number, within ±3.4e38")]
@@ -118,6 +120,9 @@ impl Cause {
         let help = match self {
             Self::Unknown { noun, name, known } => return suggestion(*noun, name, known),
             Self::Syntax { help, .. } => return help.clone(),
+            Self::AmbiguousBone { choices, .. } => {
+                return Some(format!("write {}", quoted(choices, " or ")));
+            }
             Self::NotAScene { .. } => {
                 "a scene names its models: `Scene(entities: [(model: \"hero.glb\")])`"
             }
@@ -143,7 +148,7 @@ impl Cause {
             Self::ModelLoss(_) => false,
             Self::Runtime(_) | Self::OnlyInScenes(_) | Self::ClipMismatch { .. } => false,
             Self::NoScript | Self::UnhandledEvent(_) | Self::TrackIdle(_) => false,
-            Self::NoRoute { .. } | Self::Halted(_) => false,
+            Self::NoRoute { .. } | Self::Halted(_) | Self::AmbiguousBone { .. } => false,
             Self::Unknown { noun: Bone | Socket | Clip | Entity, .. } => false,
             _ => true,
         }
@@ -156,10 +161,11 @@ impl From<RangeError> for Cause {
     }
 }
 
+fn quoted(names: &[Name], joint: &str) -> String {
+    names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(joint)
+}
+
 fn suggestion(noun: Noun, name: &str, known: &[Name]) -> Option<String> {
-    let quoted = |names: &[Name], joint| {
-        names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(joint)
-    };
     let near = Name::suggest(name, known);
     if !near.is_empty() {
         return Some(format!("did you mean {}?", quoted(&near, " or ")));

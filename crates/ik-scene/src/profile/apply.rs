@@ -3,77 +3,87 @@
 use hecs::{Entity, World};
 use ik_world::Host;
 
-use super::carry::carry_over;
+use super::Profile;
+use super::carry::{displacing, edited};
 use super::skeleton::Skeleton;
 use crate::format::{Component, Outfit};
-use crate::models::check_clip;
+use crate::models::{ambiguity, check_clip};
 use crate::place::Placed;
 use crate::problem::Problems;
 use crate::spot::Spot;
 use crate::{Cause, LoadError, Noun, Problem};
 
-/// What a character has from its profile, kept on the character for the next version to undo.
-#[derive(Default)]
+/// What a character has from its profile, kept on the character for the next version to compare
+/// with, and for a capture to start from.
 pub(super) struct Applied {
-    given: Vec<Given>,
-    /// The profile, for a capture to keep what only a scene can run.
-    pub outfit: Outfit,
+    pub given: Vec<Given>,
+    pub profile: Profile,
 }
 
-struct Given {
-    on: Spot,
-    written: Component,
+pub(super) struct Given {
+    pub on: Spot,
+    pub written: Placed<Component>,
     /// The game's own component of that kind, which comes back when the profile drops it.
     displaced: Option<Component>,
 }
 
 pub(super) fn apply<H: Host>(
-    outfit: &Outfit,
+    profile: &Profile,
     world: &mut World,
     character: Entity,
 ) -> Result<Vec<Problem>, LoadError> {
     let gone = Cause::Needs { what: "a profile", needs: "an entity that exists" };
     let skeleton = Skeleton::<H>::new(world, character).ok_or(Problem::from(gone))?;
-    let (mut changes, mut warnings) = (Vec::new(), Vec::new());
-    for (bone, Placed { value, place }) in checked(outfit, &skeleton)? {
+    let (components, mut warnings) = checked(&profile.outfit, &skeleton)?;
+    let mut changes = Vec::new();
+    for (bone, written) in components {
         let on = bone.unwrap_or(character.into());
-        match value.is_of_runtime() {
-            true => changes.push((on, value, skeleton.rest_of(on))),
-            false => warnings.push(Problem::at(&place, Cause::OnlyInScenes(value.name()))),
+        if written.value.is_of_runtime() {
+            changes.push((on, written, skeleton.rest_of(on)));
+        } else {
+            warnings.push(Problem::at(&written.place, Cause::OnlyInScenes(written.value.name())));
         }
     }
 
-    let mut before = world.remove_one::<Applied>(character).unwrap_or_default().given;
+    let mut before = world.remove_one::<Applied>(character).map_or(Vec::new(), |it| it.given);
     let mut given = Vec::new();
     for (on, written, rest) in changes {
-        let is_its_kind = |other: &Component| other.name() == written.name();
-        let live = on.components(world).into_iter().find(is_its_kind);
-        let previous =
-            before.extract_if(.., |old| old.on == on && is_its_kind(&old.written)).next();
-
-        let mut new = written.clone();
-        if let Some(live) = live.clone() {
-            carry_over(&mut new, live, previous.as_ref().map(|previous| &previous.written));
+        let (new, live) = (&written.value, on.component(world, written.value.name()));
+        let is_its_own = |old: &mut Given| old.on == on && old.written.value.name() == new.name();
+        let previous = before.extract_if(.., is_its_own).next();
+        let merged = match (live.clone(), previous.as_ref().map(|it| &it.written.value)) {
+            (Some(live), Some(previous)) => Some(edited(live, previous, new)),
+            (Some(live), None) => Some(displacing(live, new.clone())),
+            // The game has taken it off, and the file says nothing new.
+            (None, Some(previous)) if previous.has_settings_of(new) => None,
+            (None, _) => Some(new.clone()),
+        };
+        if let Some(mut merged) = merged {
+            merged.fill_rest(rest);
+            on.put(merged, world);
         }
-        new.fill_rest(rest);
-        on.put(new, world);
         given.push(Given { on, written, displaced: previous.map_or(live, |old| old.displaced) });
     }
     before.into_iter().for_each(|dropped| dropped.undo(world));
     // The character was there a moment ago.
-    _ = world.insert_one(character, Applied { given, outfit: outfit.clone() });
+    _ = world.insert_one(character, Applied { given, profile: profile.clone() });
     Ok(warnings)
 }
 
 type OnBones = Vec<(Option<Spot>, Placed<Component>)>;
 
-fn checked<H: Host>(outfit: &Outfit, skeleton: &Skeleton<H>) -> Result<OnBones, LoadError> {
-    let mut problems = Problems::default();
+/// The components with their bones, and the warnings that do not keep them from being applied.
+fn checked<H: Host>(
+    outfit: &Outfit,
+    skeleton: &Skeleton<H>,
+) -> Result<(OnBones, Vec<Problem>), LoadError> {
+    let (mut problems, mut warnings) = (Problems::default(), Vec::new());
     let components = outfit.on_bones(&mut problems, |name, problems| {
         let unknown = || {
             let known = skeleton.bones().iter().map(|(_, name)| name.as_str());
             Cause::unknown(Noun::Bone, &name.value, known.filter(|name| !name.is_empty()))
         };
+        warnings.extend(skeleton.model().and_then(|model| ambiguity(model, name)));
         problems.or_add(&name.place, skeleton.find(&name.value).ok_or_else(unknown))
     });
     for (bone, Placed { value, place }) in &components {
@@ -93,17 +103,16 @@ fn checked<H: Host>(outfit: &Outfit, skeleton: &Skeleton<H>) -> Result<OnBones, 
             }
         }
     }
-    problems.refuse_any().map(|()| components)
+    problems.refuse_any().map(|()| (components, warnings))
 }
 
 impl Given {
     fn undo(self, world: &mut World) {
-        let Some(mut own) = self.displaced else { return self.on.take(&self.written, world) };
-        let mut live = self.on.components(world).into_iter();
+        let written = &self.written.value;
+        let Some(own) = self.displaced else { return self.on.take(written, world) };
         // If the game has taken the component off since, it stays off.
-        if let Some(live) = live.find(|live| live.name() == own.name()) {
-            carry_over(&mut own, live, Some(&self.written));
-            self.on.put(own, world);
+        if let Some(live) = self.on.component(world, own.name()) {
+            self.on.put(edited(live, written, &own), world);
         }
     }
 }

@@ -1,12 +1,13 @@
 //! A character's settings, read back out of the world.
 
+use std::mem;
 use std::path::Path;
 
 use hecs::{Entity, World};
 use ik_core::{Name, Target};
 use ik_world::{Host, ModelSprings, entity_of};
 
-use super::apply::Applied;
+use super::apply::{Applied, Given};
 use super::skeleton::Skeleton;
 use crate::SaveError;
 use crate::format::{Component, Outfit};
@@ -14,44 +15,67 @@ use crate::place::{Place, Placed};
 use crate::source::Source;
 use crate::spot::Spot;
 
-pub(super) fn capture<H: Host>(world: &World, character: Entity) -> Result<Outfit, SaveError> {
+/// Starts from the profile that the character was given, for its order, its names of bones, and
+/// what only a scene can run.
+pub(super) fn capture<H: Host>(
+    world: &World,
+    character: Entity,
+    applied: Option<&Applied>,
+) -> Result<Outfit, SaveError> {
     let skeleton = Skeleton::<H>::new(world, character).ok_or(SaveError::NoSuchEntity)?;
-    let nowhere = Place::new(&Source::new("", Path::new("")), 0..0);
-    let applied = world.get::<&Applied>(character).ok();
-    let written = applied.iter().flat_map(|applied| {
-        applied.outfit.on_bones(&mut Default::default(), |name, _| skeleton.find(&name.value))
-    });
-    let written: Vec<_> = written.collect();
+    let given = applied.map_or(&[][..], |applied| &applied.given);
+    let settings = |mut component: Component, on: Spot, written: Option<&Component>| {
+        // Loading would fill in this `rest` anyway.
+        if written.is_none_or(|written| written.rest().is_none()) {
+            component.forget_rest(skeleton.rest_of(on));
+        }
+        name_targets::<H>(&mut component, world, on.entity)?;
+        Ok::<_, SaveError>(component.starting_like(written))
+    };
 
+    let mut outfit = applied.map(|applied| applied.profile.outfit.clone()).unwrap_or_default();
+    let lists = outfit.bones.iter_mut().map(|(_, list)| list).chain([&mut outfit.components]);
+    for list in lists {
+        for Placed { value, place } in mem::take(list) {
+            let now = match given.iter().find(|given| given.written.place == place) {
+                Some(&Given { on, .. }) => {
+                    let live = on.component(world, value.name());
+                    live.map(|live| settings(live, on, Some(&value))).transpose()?
+                }
+                None => Some(value),
+            };
+            list.extend(now.map(|value| Placed { value, place }));
+        }
+    }
+
+    let nowhere = Place::new(&Source::new("", Path::new("")), 0..0);
     let mut springs = world.query::<&ModelSprings>();
     let springs: Vec<_> = springs.iter().collect();
-    let is_from_model =
-        |component: &Component, on| springs.iter().any(|it| gave(it, component, on));
-
-    let components_on = |bone: Option<Spot>| -> Result<Vec<_>, SaveError> {
-        let written = written.iter().filter(|(on, _)| *on == bone).map(|(_, written)| written);
-        let mut components = Vec::new();
-        for value in settings_on(&skeleton, world, bone.unwrap_or(character.into()))? {
-            let origin = written.clone().find(|written| written.value.name() == value.name());
-            if origin.is_none() && bone.is_some_and(|bone| is_from_model(&value, bone.entity)) {
+    let bones = skeleton.bones().iter().map(|(bone, name)| (*bone, Some(name)));
+    for (on, name) in [(character.into(), None)].into_iter().chain(bones) {
+        for live in on.components(world) {
+            let component = live.name();
+            let is_given =
+                given.iter().any(|it| it.on == on && it.written.value.name() == component);
+            if is_given || springs.iter().any(|springs| gave(springs, &live, on.entity)) {
                 continue;
             }
-            let place = origin.map_or(&nowhere, |origin| &origin.place).clone();
-            components
-                .push(Placed { value: value.starting_like(origin.map(|it| &it.value)), place });
+            let new = Placed { value: settings(live, on, None)?, place: nowhere.clone() };
+            let Some(name) = name else {
+                outfit.components.push(new);
+                continue;
+            };
+            match outfit.bones.iter_mut().find(|(key, _)| skeleton.find(&key.value) == Some(on)) {
+                Some((_, list)) => list.push(new),
+                None => {
+                    let ambiguous = || SaveError::AmbiguousBone { component, bone: name.clone() };
+                    let key = skeleton.key_of(on).ok_or_else(ambiguous)?.to_string();
+                    outfit.bones.push((Placed { value: key, place: nowhere.clone() }, vec![new]));
+                }
+            }
         }
-        components.extend(written.filter(|written| !written.value.is_of_runtime()).cloned());
-        Ok(components)
-    };
-    let mut outfit = Outfit { components: components_on(None)?, bones: Vec::new() };
-    for (bone, name) in skeleton.bones() {
-        let components = components_on(Some(*bone))?;
-        let Some(component) = components.first().map(|first| first.value.name()) else { continue };
-        if skeleton.find(name) != Some(*bone) {
-            return Err(SaveError::AmbiguousBone { component, bone: name.clone() });
-        }
-        outfit.bones.push((Placed { value: name.to_string(), place: nowhere.clone() }, components));
     }
+    outfit.bones.retain(|(_, list)| !list.is_empty());
     Ok(outfit)
 }
 
@@ -65,20 +89,6 @@ fn gave(springs: &ModelSprings, component: &Component, on: Entity) -> bool {
         Component::SpringCollider(collider) => lists(springs.colliders(), on, collider),
         _ => false,
     }
-}
-
-/// The runtime's components on an entity, with names for targets, and with no `rest` that loading
-/// would fill in anyway.
-fn settings_on<H: Host>(
-    skeleton: &Skeleton<H>,
-    world: &World,
-    spot: Spot,
-) -> Result<Vec<Component>, SaveError> {
-    let saved = spot.components(world).into_iter().map(|mut component| {
-        component.forget_rest(skeleton.rest_of(spot));
-        name_targets::<H>(&mut component, world, spot.entity).map(|()| component)
-    });
-    saved.collect()
 }
 
 /// Replaces each target that is an entity with its name. The component is the one `on` an entity.

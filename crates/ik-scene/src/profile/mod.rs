@@ -3,6 +3,7 @@
 mod apply;
 mod capture;
 mod carry;
+mod save;
 mod skeleton;
 
 use std::path::Path;
@@ -12,10 +13,11 @@ pub(crate) use capture::name_targets;
 use hecs::{Entity, World};
 use ik_world::{DefaultHost, Host};
 
-use crate::format::{Outfit, Writer, read_profile};
-use crate::problem::Problems;
+use self::apply::Applied;
+use crate::format::{Outfit, Written};
+use crate::origin::Origin;
 use crate::source::Source;
-use crate::{LoadError, Problem, SaveError, save};
+use crate::{LoadError, Problem, SaveError};
 
 /// The `components` and `bones` of a character, as in a file such as `hero.ik.ron`.
 ///
@@ -39,29 +41,30 @@ use crate::{LoadError, Problem, SaveError, save};
 #[derive(Clone, Debug)]
 pub struct Profile {
     outfit: Outfit,
+    /// A capture shares that of the profile that its character was given.
+    origin: Arc<Origin>,
 }
 
 impl Profile {
     /// Reads a profile. The error lists everything that is wrong with it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::from_source(&Source::read(path.as_ref())?)
+        Self::from_origin(Origin::read(path.as_ref())?)
     }
 
     /// As [`load`](Self::load), for text that is in memory. `path` names it in messages.
     pub fn from_text(text: &str, path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::from_source(&Source::new(text, path.as_ref()))
+        Self::from_origin(Origin::in_memory(Source::new(text, path.as_ref())))
     }
 
-    fn from_source(source: &Arc<Source>) -> Result<Self, LoadError> {
-        let mut problems = Problems::default();
-        let outfit = read_profile(source, &mut problems);
-        problems.refuse_any().map(|()| Self { outfit })
+    fn from_origin(origin: Origin) -> Result<Self, LoadError> {
+        Ok(Self { outfit: Outfit::parse(&origin.source)?, origin: origin.into() })
     }
 
     /// Puts the components on `character` and on the bones under it, in place of those of the
     /// profile that it had before.
     ///
-    /// Running state is kept: a player plays on, and springs go on swinging. A bone or clip that
+    /// Only the fields in which the two profiles differ are changed, so what the game has set
+    /// stays. Running state is kept too: a player plays on, and springs go on swinging. A bone or clip that
     /// the character lacks is an error, and then nothing is changed. Components that only a scene
     /// can run, such as `Motion`, are left out, and a warning is returned for each.
     pub fn apply(&self, world: &mut World, character: Entity) -> Result<Vec<Problem>, LoadError> {
@@ -74,7 +77,7 @@ impl Profile {
         world: &mut World,
         character: Entity,
     ) -> Result<Vec<Problem>, LoadError> {
-        apply::apply::<H>(&self.outfit, world, character)
+        apply::apply::<H>(self, world, character)
     }
 
     /// The settings that a character has now, without its running state.
@@ -86,18 +89,27 @@ impl Profile {
 
     /// As [`capture`](Self::capture), in a game with its own transform, parent and name components.
     pub fn capture_with<H: Host>(world: &World, character: Entity) -> Result<Self, SaveError> {
-        let captured = Self { outfit: capture::capture::<H>(world, character)? };
+        let applied = world.get::<&Applied>(character).ok();
+        let text = capture::capture::<H>(world, character, applied.as_deref())?.to_ron()?;
         // By way of its text, so that it is checked, and has lines for messages to point at.
-        Ok(Self::from_text(&captured.to_ron()?, "captured profile")?)
+        let origin = applied.map(|applied| applied.profile.origin.clone());
+        let source =
+            Source::beside(origin.as_ref().map(|it| &it.source), "captured profile", &text);
+        let outfit = Outfit::parse(&source)?;
+        Ok(Self { outfit, origin: origin.unwrap_or_else(|| Origin::in_memory(source).into()) })
     }
 
-    /// Its text, with defaults left out. Comments are not kept.
+    /// Its text, written afresh: with defaults left out, and no comments.
     pub fn to_ron(&self) -> Result<String, SaveError> {
-        Writer { folder: None }.profile(&self.outfit)
+        self.outfit.to_ron()
     }
 
-    /// Writes [its text](Self::to_ron) whole or not at all, with paths that lead from the new file.
+    /// Writes it whole or not at all, with paths that lead from the new file.
+    ///
+    /// A file that exists keeps its comments and its layout, and only the values that differ are
+    /// changed. It is an error if that would undo an edit made since the file was read, or drop a
+    /// component that this profile never had.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        save::save(path.as_ref(), |folder| Writer { folder: Some(folder) }.profile(&self.outfit))
+        save::save(self, path.as_ref())
     }
 }

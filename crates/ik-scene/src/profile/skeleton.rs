@@ -71,21 +71,29 @@ impl<'w, H: Host> Skeleton<'w, H> {
         })
     }
 
+    /// What a profile calls a bone. `None` if no name singles it out.
+    pub fn key_of(&self, bone: Spot) -> Option<Name> {
+        let node = self.model().zip(self.node_of(bone));
+        let key =
+            node.map_or_else(|| self.name_of(bone.entity), |(model, node)| model.node_path(node));
+        (self.find(&key) == Some(bone)).then_some(key)
+    }
+
+    fn node_of(&self, Spot { entity, node }: Spot) -> Option<usize> {
+        node.or_else(|| self.instance.as_ref()?.nodes().iter().position(|&node| node == entity))
+    }
+
     /// Empty if it has none.
     pub fn name_of(&self, entity: Entity) -> Name {
         self.world.get::<&H::Name>(entity).map(|name| H::share_name(&name)).unwrap_or_default()
     }
 
     /// A bone's rotation in the model's rest pose, or else the one that it has now.
-    pub fn rest_of(&self, Spot { entity: bone, node }: Spot) -> Option<Quat> {
-        if let Some(node) = node {
-            return Some(self.packed.as_ref()?.skeleton().nodes().get(node)?.rest.rotation);
-        }
-        let in_model = self.instance.as_ref().and_then(|instance| {
-            let node = instance.nodes().iter().position(|&node| node == bone)?;
-            Some(instance.model().skeleton().nodes()[node].rest)
-        });
-        let now = || self.world.get::<&H::Local>(bone).ok().map(|local| H::local(&local));
+    pub fn rest_of(&self, bone: Spot) -> Option<Quat> {
+        let node = self.model().zip(self.node_of(bone));
+        let in_model =
+            node.and_then(|(model, node)| Some(model.skeleton().nodes().get(node)?.rest));
+        let now = || self.world.get::<&H::Local>(bone.entity).ok().map(|local| H::local(&local));
         in_model.or_else(now).map(|rest| rest.rotation)
     }
 }

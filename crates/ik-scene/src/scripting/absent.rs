@@ -39,6 +39,10 @@ impl Scripting {
 
     pub fn update(&mut self, _: &mut World, _: &mut IkRuntime, _: f64, _: f32) {}
 
+    pub fn is_empty(&self) -> bool {
+        true
+    }
+
     pub fn printed(&self) -> &[String] {
         &[]
     }

@@ -39,6 +39,10 @@ impl Scripting {
         self.programs.values().map(|program| program.place.file())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.programs.is_empty()
+    }
+
     /// Has the next update call `on_<event>()` in the entity's script.
     #[cfg(feature = "rapier")]
     pub fn send(&mut self, entity: Entity, event: &str) {

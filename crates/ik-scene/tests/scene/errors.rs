@@ -154,3 +154,26 @@ fn a_frame_rate_must_be_above_zero() {
         assert!(problems[0].contains("`fps`"), "{problems:?}");
     }
 }
+
+#[test]
+fn some_may_be_written_round_any_optional_value_and_mistakes_in_it_keep_their_place() {
+    let written = |scale: &str, tail: &str, hinge: &str| {
+        let components = format!("[SpringCollider(tail: {tail}), RotationLimit(hinge: {hinge})]");
+        format!("(name: \"Some((a))\", scale: {scale}, components: {components})")
+    };
+    let plain = load(&written("2", "(0, 1, 0)", "(max: 90)")).to_ron().unwrap();
+    for some in [
+        written("Some(2)", "Some((0, 1, 0))", "Some((max: 90))"),
+        written("2", "Some /* é */ (\n(0, 1, 0), )", "Some(Hinge(max: 90))"),
+    ] {
+        assert_eq!(load(&some).to_ron().unwrap(), plain);
+    }
+    for (tail, place, said) in [
+        ("Some((0, x, 0))", "2:73", "number"),
+        ("Some((0, NaN, 0))", "2:73", "finite"),
+        ("Some(0, 1, 0)", "2:64", "takes one value"),
+    ] {
+        let problems = refusal(try_load(&written("2", tail, "None")));
+        assert!(problems[0].contains(place) && problems[0].contains(said), "{problems:?}");
+    }
+}

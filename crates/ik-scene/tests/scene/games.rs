@@ -13,15 +13,15 @@ fn profile(text: &str) -> Profile {
     Profile::from_text(text, "p.ron").unwrap()
 }
 
-struct Game {
-    world: World,
+pub struct Game {
+    pub world: World,
     runtime: IkRuntime,
-    hero: Entity,
+    pub hero: Entity,
     model: ModelInstance,
 }
 
 impl Game {
-    fn with(text: &str) -> Self {
+    pub fn with(text: &str) -> Self {
         let mut world = World::new();
         let hero = world.spawn((Transform::IDENTITY,));
         let model = spawn_model(&mut world, hero, &Arc::new(ik_samples::mannequin())).unwrap();
@@ -43,11 +43,11 @@ impl Game {
             .collect()
     }
 
-    fn bone(&self, name: &str) -> Entity {
+    pub fn bone(&self, name: &str) -> Entity {
         self.model.find(name).unwrap()
     }
 
-    fn on<C: hecs::Component>(&self, bone: &str) -> Option<hecs::RefMut<'_, C>> {
+    pub fn on<C: hecs::Component>(&self, bone: &str) -> Option<hecs::RefMut<'_, C>> {
         self.world.get::<&mut C>(self.model.find(bone).unwrap_or(self.hero)).ok()
     }
 }
@@ -90,6 +90,63 @@ fn a_reload_undoes_the_last_version_and_touches_nothing_else() {
 }
 
 #[test]
+fn a_reload_changes_only_the_fields_that_were_edited() {
+    let first = r#"(components: [Mover(), FootIk(), AnimationPlayer(layers: [(clip: "Idle")])], bones: {
+        "Head": [LookAt(target: "Ball", max_angle: 50)],
+        "LeftArm": [SpringBones(joints: [(bone: "LeftHand", drag: 1)])],
+        "Spine": [ReverseFk(controls: {"Spine1": (1, 0, 0), "Spine2": (2, 0, 0)})],
+        "LeftHand": [TwoBoneIk(pole_direction: (0, 0, 1))]})"#;
+    let mut game = Game::with(first);
+    let steered = LookAt::new().target_position(Vec3::ONE).weight(0.3);
+    *game.on::<LookAt>("Head").unwrap() = steered.clone().max_angle(50.0);
+    game.on::<Mover>("").unwrap().input.velocity = Vec3::Z;
+    game.on::<AnimationPlayer>("").unwrap().layers[0].weight = 0.25;
+    game.on::<SpringBones>("LeftArm").unwrap().joints[0].stiffness = Some(9.0);
+    game.on::<ReverseFk>("Spine").unwrap().controls.insert("Spine1", Vec3::Y);
+    let grip = Quat::from_xyzw(0.1, 0.2, 0.3, 0.9).normalize();
+    game.on::<TwoBoneIk>("LeftHand").unwrap().target_rotation = grip;
+    game.world.remove_one::<FootIk>(game.hero).unwrap();
+
+    let edits = [
+        ("max_angle: 50", "max_angle: 40"),
+        ("Mover()", "Mover(radius: 0.5)"),
+        (r#""Idle""#, r#""Idle", speed: 2"#),
+        ("drag: 1", "drag: 2"),
+        (r#", "Spine2": (2, 0, 0)"#, ""),
+        ("pole_direction: (0, 0, 1)", ""),
+    ];
+    game.apply(&edits.iter().fold(first.to_owned(), |text, (old, new)| text.replace(old, new)));
+    assert_eq!(*game.on::<LookAt>("Head").unwrap(), steered.max_angle(40.0));
+    let walking = Mover::new().input(MoveInput::new().velocity(Vec3::Z));
+    assert_eq!(*game.on::<Mover>("").unwrap(), walking.radius(0.5));
+    let layer = AnimationLayer::new().clip("Idle").weight(0.25).speed(2.0);
+    assert_eq!(game.on::<AnimationPlayer>("").unwrap().layers, [layer]);
+    let joint = SpringJoint::new().bone("LeftHand").drag(2.0).stiffness(9.0);
+    assert_eq!(game.on::<SpringBones>("LeftArm").unwrap().joints, [joint]);
+    assert_eq!(game.on::<ReverseFk>("Spine").unwrap().controls, [("Spine1", Vec3::Y)].into());
+    assert_eq!(*game.on::<TwoBoneIk>("LeftHand").unwrap(), TwoBoneIk::new().target_rotation(grip));
+    assert!(game.on::<FootIk>("").is_none());
+}
+
+#[test]
+fn reloading_a_capture_changes_nothing_whatever_the_game_did_to_a_list() {
+    let layers =
+        |clips: &[&str]| Vec::from_iter(clips.iter().map(|&it| AnimationLayer::new().clip(it)));
+    for clips in
+        [&["Run", "Idle", "Walk"][..], &["Walk"], &["Walk", "Idle"], &["Idle", "Walk", "Run"]]
+    {
+        let mut game = Game::with(
+            r#"(components: [AnimationPlayer(layers: [(clip: "Idle"), (clip: "Walk")])])"#,
+        );
+        game.on::<AnimationPlayer>("").unwrap().layers = layers(clips);
+        game.play(5);
+        let playing = game.on::<AnimationPlayer>("").unwrap().layers.clone();
+        game.apply(&Profile::capture(&game.world, game.hero).unwrap().to_ron().unwrap());
+        assert_eq!(game.on::<AnimationPlayer>("").unwrap().layers, playing);
+    }
+}
+
+#[test]
 fn a_wrong_profile_changes_nothing() {
     let mut game = Game::with(LIVELY);
     let settings =
@@ -113,7 +170,7 @@ fn what_only_a_scene_runs_is_left_out_with_a_warning_and_survives_a_capture() {
     let warnings = both.apply(&mut game.world, game.hero).unwrap();
     assert!(matches!(&warnings[..], [it] if !it.is_error() && it.to_string().contains("Motion")));
     let text = Profile::capture(&game.world, game.hero).unwrap().to_ron().unwrap();
-    assert!(text.contains("[FootIk(), Motion()]"), "{text}");
+    assert!(text.contains("[Motion(), FootIk()]"), "{text}");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod clips;
 #[cfg(all(feature = "gltf", feature = "rapier"))]
 mod colliders;
 mod crowds;
+mod editing;
 mod errors;
 mod files;
 mod games;

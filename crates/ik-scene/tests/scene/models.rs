@@ -48,3 +48,36 @@ fn a_bone_that_is_listed_twice_gets_both_lists() {
     let at_rest = pose(&load(r#"(model: "builtin:mannequin")"#), "RightHand").rotation;
     assert!(pose(&scene, "RightHand").rotation.dot(at_rest).abs() < 0.9);
 }
+
+#[test]
+fn a_name_that_two_skins_share_is_reported_and_a_path_picks_one() {
+    let twins = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "nodes": [
+            { "name": "A", "children": [1] }, { "name": "Neck", "children": [2] }, { "name": "Head" },
+            { "name": "B", "children": [4], "translation": [5, 0, 0] }, { "name": "Neck", "children": [5] }, { "name": "Head" },
+        ],
+        "skins": [{ "joints": [1, 2] }, { "joints": [4, 5] }],
+    });
+    let twins = twins.to_string();
+    let pair = |bone: &str| {
+        let entity = format!(
+            r#"(model: "m.gltf", bones: {{"{bone}": [LookAt(target_position: (9, 0, 0), max_angle: 180)]}},
+                children: [(name: "Hat", socket: "{bone}", position: (0, 0, 1))])"#
+        );
+        load_beside(&[("m.gltf", &twins)], &entity).unwrap()
+    };
+    let warnings = Vec::from_iter(pair("Head").warnings().iter().map(ToString::to_string));
+    assert_eq!(warnings.len(), 2);
+    assert!(warnings.iter().all(|it| it.ends_with("write `A/Head` or `B/Head`")), "{warnings:?}");
+    for (bone, hat) in [("A/Head", 1.0), ("B/Head", 6.0), ("b/neck/head", 6.0), ("#5", 6.0)] {
+        let mut scene = pair(bone);
+        assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
+        assert_near(at(&scene, "Hat"), [hat, 0.0, 0.0], 1e-4);
+
+        let neck = scene.entities().filter(|entity| entity.name == "Neck").last().unwrap().entity;
+        scene.world_mut().insert_one(neck, ik_world::SpringCollider::new()).unwrap();
+        scene.keep_settings().unwrap();
+        assert!(scene.to_ron().unwrap().contains(r#""B/Neck": [SpringCollider()]"#));
+    }
+}

@@ -72,19 +72,11 @@ fn kept_settings_are_saved_and_running_state_is_not() {
     scene.keep_settings().unwrap();
     scene.save(folder.path().join("out/s.ron")).unwrap();
 
-    let saved = r#"Scene(
-    version: 1,
-    entities: [
-        (
-            name: "Hero",
-            model: "builtin:mannequin",
-            profile: "../rigs/p.ron",
+    let saved = text(
+        r#"(name: "Hero", model: "builtin:mannequin", profile: "../rigs/p.ron",
             components: [AnimationPlayer(clip: "Walk"), SpringCollider()],
-            bones: {"Head": [LookAt(target_position: (3, 1, 0), max_angle: 25)]},
-        ),
-    ],
-)
-"#;
+            bones: {"Head": [LookAt(target_position: (3, 1, 0), max_angle: 25)]})"#,
+    );
     assert_eq!(fs::read_to_string(folder.path().join("out/s.ron")).unwrap(), saved);
 }
 

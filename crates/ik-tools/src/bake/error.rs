@@ -44,8 +44,13 @@ pub enum BakeError {
 pub enum BakeWarning {
     #[error("{0}")]
     Source(ik_gltf::Warning),
-    #[error("{} hangs on the character, so it is written in plain colours, without its clips", .0.display())]
+    #[error("{} hangs on the character, so it is written in plain colours, without its textures, morph targets or clips", .0.display())]
     PlainModel(PathBuf),
+    #[error(
+        "the clip holds the springs' motion, so they are taken out of the VRM; \
+         to have a viewer swing them instead, bake with `springs: false`"
+    )]
+    SpringsBaked,
     #[error("the character's parents shear it at {time:.3} s, and the clip cannot hold shear")]
     Shear { time: f64 },
 }

@@ -43,7 +43,7 @@ impl Layout {
 
         let mut layout = match world.get::<&ModelInstance>(root) {
             Ok(instance) => {
-                Self::of_model(&instance, world.get::<&ModelFile>(root).ok().as_deref())
+                Self::of_model(scene, &instance, world.get::<&ModelFile>(root).ok().as_deref())
             }
             Err(_) => Self::hand_written(world, character, &below),
         }?;
@@ -57,9 +57,13 @@ impl Layout {
         Ok(layout)
     }
 
-    fn of_model(instance: &ModelInstance, file: Option<&ModelFile>) -> Result<Self, BakeError> {
+    fn of_model(
+        scene: &Scene,
+        instance: &ModelInstance,
+        file: Option<&ModelFile>,
+    ) -> Result<Self, BakeError> {
         let (export, origin) = match file {
-            Some(file) => (Export::open(file.path())?, Origin::File),
+            Some(file) => (scene.options().loader().export(file.path())?, Origin::File),
             None => (with_clips(instance.model())?, Origin::Builtin),
         };
         if let Some(file) = file.filter(|_| export.nodes() != instance.model().skeleton().nodes()) {

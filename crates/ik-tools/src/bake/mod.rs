@@ -22,11 +22,11 @@ mod choose;
 mod error;
 mod layout;
 mod options;
+mod properties;
 mod recorder;
 mod sticks;
 mod travel;
-mod weights;
 
 pub use error::{BakeError, BakeWarning};
 pub use options::BakeOptions;
-pub use recorder::{Baked, Recorder};
+pub use recorder::{Baked, Recorder, is_bake};

@@ -1,16 +1,28 @@
 //! Takes a key from each frame, and makes the clip of them.
 
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
 use hecs::Entity;
-use ik_core::{Name, Transform};
+use ik_core::{ConstraintKind, Name, Transform};
 use ik_gltf::Curve;
 use ik_scene::Scene;
-use ik_scene::ik_world::{GlobalTransform, SolvedTransform};
+use ik_scene::ik_world::{Activity, GlobalTransform, SolvedTransform};
 
 use super::layout::{Layout, Origin};
-use super::{BakeError, BakeOptions, BakeWarning, choose, travel, weights};
+use super::properties::PropertyPlayer;
+use super::{BakeError, BakeOptions, BakeWarning, choose, travel};
 
-/// Frames times nodes and morph targets. So many take 400 MB, and still make a clip that loads.
+/// Frames times nodes and animated properties. So many take 400 MB, and still make a clip that loads.
 const MOST_KEYS: u64 = 1 << 23;
+
+/// What a bake's `asset.generator` ends with. A program that exports it again writes its own there.
+const GENERATOR: &str = "ik bake";
+
+/// Whether a file is an earlier bake, which a new one may replace.
+pub fn is_bake(file: &Path) -> bool {
+    ik_gltf::generator(file).is_ok_and(|generator| generator.ends_with(GENERATOR))
+}
 
 /// Records one character of a scene, frame by frame.
 pub struct Recorder {
@@ -24,8 +36,11 @@ pub struct Recorder {
     travel: Vec<Transform>,
     /// For each of the layout's bones, a key for each time.
     keys: Vec<Vec<Transform>>,
-    /// For each time, the list of all morph weights.
-    weights: Vec<Vec<f32>>,
+    property_player: PropertyPlayer,
+    /// For each time, the list of morph weights and other properties.
+    properties: Vec<Vec<f32>>,
+    /// The bones that springs have turned.
+    swung: HashSet<Entity>,
 }
 
 /// A GLB whose last clip is the solved motion.
@@ -57,7 +72,9 @@ impl Recorder {
             start: scene.time(),
             times: Vec::new(),
             travel: Vec::new(),
-            weights: Vec::new(),
+            property_player: PropertyPlayer::default(),
+            properties: Vec::new(),
+            swung: HashSet::new(),
         };
         recorder.record(scene)?;
         Ok(recorder)
@@ -65,7 +82,7 @@ impl Recorder {
 
     /// Fails if the clip cannot hold this many frames after its first. Ask before a long run.
     pub fn check_length(&self, frames: u64) -> Result<(), BakeError> {
-        let per_frame = 1 + self.keys.len() + self.layout.export.morphs().rest().len();
+        let per_frame = 1 + self.keys.len() + self.layout.export.properties().rest().len();
         let most_frames = MOST_KEYS / per_frame as u64;
         if frames <= most_frames { Ok(()) } else { Err(BakeError::TooLong { most_frames }) }
     }
@@ -87,11 +104,18 @@ impl Recorder {
         });
         let pose = pose.collect::<Result<Vec<_>, _>>()?;
         let place = self.place(scene)?;
+        let properties = self.property_player.showing(scene, self.character, &mut self.layout)?;
 
         self.times.push(time);
         self.travel.push(place);
         self.keys.iter_mut().zip(pose).for_each(|(keys, local)| keys.push(local));
-        self.weights.push(weights::showing(world, self.character, self.layout.export.morphs()));
+        self.properties.push(properties);
+        let all =
+            scene.runtime().character(self.character).into_iter().flat_map(|it| it.constraints());
+        let springs = all.filter(|it| {
+            (it.kind(), it.activity()) == (ConstraintKind::SpringBones, Activity::Active)
+        });
+        self.swung.extend(springs.flat_map(|chain| chain.moved_bones()));
         Ok(())
     }
 
@@ -104,7 +128,7 @@ impl Recorder {
         let world = world.map_err(|_| BakeError::NotSolved(name.clone()))?.0;
         let place = finite(travel::decompose(world), name, scene)?;
         let warnings = &mut self.layout.warnings;
-        let is_known = matches!(warnings.last(), Some(BakeWarning::Shear { .. }));
+        let is_known = warnings.iter().any(|warning| matches!(warning, BakeWarning::Shear { .. }));
         if !is_known && travel::loses_shear(world, &place) {
             warnings.push(BakeWarning::Shear { time: scene.time() });
         }
@@ -114,15 +138,17 @@ impl Recorder {
     /// Adds the clip to the character's model.
     pub fn finish(mut self) -> Result<Baked, BakeError> {
         let roots = self.roots();
-        let Layout { mut export, bones, warnings, .. } = self.layout;
+        let Layout { mut export, bones, mut warnings, .. } = self.layout;
+        let swung = bones.iter().filter(|(bone, _)| self.swung.contains(bone));
+        let springs = export.remove_springs(&BTreeSet::from_iter(swung.map(|&(_, node)| node)));
+        warnings.extend((springs > 0).then_some(BakeWarning::SpringsBaked));
+        export.credit(GENERATOR);
+
         let travel = roots.into_iter().map(|root| (root, self.travel.clone()));
         let moves = bones.into_iter().map(|(_, node)| node).zip(self.keys).chain(travel);
         let mut curves: Vec<_> =
             moves.map(|(node, keys)| Curve::Transform { node, keys }).collect();
-        for node in export.morphs().nodes() {
-            let keys = self.weights.iter().flat_map(|all| &all[export.morphs().targets(node)]);
-            curves.push(Curve::Weights { node, keys: keys.copied().collect() });
-        }
+        curves.push(Curve::Properties(self.properties));
         let clip = export.add_clip(&self.options.name, &self.times, &curves)?;
         Ok(Baked { glb: export.into_glb()?, clip, character: self.character_name, warnings })
     }

@@ -11,10 +11,14 @@ use ik_tools::bake::{BakeError, BakeOptions, Baked, Recorder};
 
 const FPS: f32 = 30.0;
 
-fn load(folder: &Path, entities: &str) -> Scene {
+fn load_warned(folder: &Path, entities: &str) -> Scene {
     let options = Options::default().fps(FPS.into()).solved_transforms(true);
     let text = format!("Scene(entities: [{entities}])");
-    let scene = Scene::from_text(&text, folder.join("s.ron"), &options).unwrap();
+    Scene::from_text(&text, folder.join("s.ron"), &options).unwrap()
+}
+
+fn load(folder: &Path, entities: &str) -> Scene {
+    let scene = load_warned(folder, entities);
     assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
     scene
 }

@@ -1,0 +1,132 @@
+//! Morph weights, colours and whatever else a clip can drive that the runtime does not play, but a
+//! baked clip should still hold.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use super::json::{integer, items, set};
+use crate::Cause;
+use crate::import::target::Target;
+
+/// The names of the properties of glTF and its Khronos extensions whose default is not 0.
+const DEFAULTS: [(&str, f32); 20] = [
+    ("alphaCutoff", 0.5),
+    ("attenuationColor", 1.0),
+    ("attenuationDistance", f32::MAX),
+    ("baseColorFactor", 1.0),
+    ("color", 1.0),
+    ("diffuseTransmissionColorFactor", 1.0),
+    ("emissiveStrength", 1.0),
+    ("intensity", 1.0),
+    ("ior", 1.5),
+    ("iridescenceIor", 1.3),
+    ("iridescenceThicknessMaximum", 400.0),
+    ("iridescenceThicknessMinimum", 100.0),
+    ("metallicFactor", 1.0),
+    ("outerConeAngle", std::f32::consts::FRAC_PI_4),
+    ("roughnessFactor", 1.0),
+    ("scale", 1.0),
+    ("specularColorFactor", 1.0),
+    ("specularFactor", 1.0),
+    ("strength", 1.0),
+    ("visible", 1.0),
+];
+
+/// All that a file's clips drive besides the nodes' transforms: morph weights, and whatever
+/// `KHR_animation_pointer` reaches. Their numbers make one list, which only grows at its end.
+#[derive(Clone, Debug, Default)]
+pub struct Properties {
+    pub(super) by_target: BTreeMap<Target, Property>,
+    rest: Vec<f32>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Property {
+    /// Its part of the list.
+    pub numbers: Range<usize>,
+    pub form: Form,
+}
+
+/// How a property's keys are stored.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Form {
+    /// Of the accessor: 1 for an array of any length.
+    pub components: usize,
+    /// Whether every channel that drives it jumps from key to key.
+    pub is_stepped: bool,
+    /// Whether they all hold plain bytes too, as for a switch.
+    pub is_byte: bool,
+}
+
+impl Properties {
+    /// The list, when no clip plays.
+    pub fn rest(&self) -> &[f32] {
+        &self.rest
+    }
+
+    /// Each property's part of the list, with the node that it belongs to, if any.
+    pub fn parts(&self) -> impl Iterator<Item = (Option<usize>, Range<usize>)> {
+        self.by_target.iter().map(|(target, property)| (target.node(), property.numbers.clone()))
+    }
+
+    /// Gives a property of `width` numbers its part of the list, unless it has one.
+    pub(super) fn enlist(
+        &mut self,
+        json: &mut Value,
+        target: &Target,
+        width: usize,
+        form: Form,
+    ) -> Result<Range<usize>, Cause> {
+        if let Some(known) = self.by_target.get_mut(target) {
+            if (known.numbers.len(), known.form.components) != (width, form.components) {
+                return Err(Cause::Invalid("another channel gives this property another size"));
+            }
+            known.form.is_stepped &= form.is_stepped;
+            known.form.is_byte &= form.is_byte;
+            return Ok(known.numbers.clone());
+        }
+        let (stated, default) = match target {
+            Target::Pointer(pointer) => stated(json, pointer)?,
+            Target::Weights(node) | Target::Transform(node, _) => {
+                let own = &json["nodes"][node]["weights"];
+                (if own.is_array() { own } else { &mesh_of(json, *node)["weights"] }, 0.0)
+            }
+        };
+        let number = |index: usize| match stated.get(index).unwrap_or(stated) {
+            Value::Bool(switch) => f32::from(*switch),
+            other => other.as_f64().map_or(default, |number| number as f32),
+        };
+        let numbers = self.rest.len()..self.rest.len() + width;
+        self.rest.extend((0..width).map(number));
+        self.by_target.insert(target.clone(), Property { numbers: numbers.clone(), form });
+        Ok(numbers)
+    }
+}
+
+/// What the file says at a pointer, and what each number is where it says nothing.
+fn stated<'a>(json: &'a mut Value, pointer: &str) -> Result<(&'a Value, f32), Cause> {
+    let (object, name) = pointer.rsplit_once('/').unwrap_or_default();
+    // A material that leaves this out has it all the same.
+    if let Some(material) = object.strip_suffix("/pbrMetallicRoughness")
+        && json.pointer(object).is_none()
+        && let Some(material) = json.pointer_mut(material)
+    {
+        set(material, "pbrMetallicRoughness", json!({}));
+    }
+    if name.is_empty() || json.pointer(object).is_none() {
+        return Err(Cause::no_counterpart(pointer));
+    }
+    let default = DEFAULTS.iter().find(|(known, _)| *known == name).map_or(0.0, |it| it.1);
+    Ok((json.pointer(pointer).unwrap_or(&Value::Null), default))
+}
+
+/// Null if the node has none.
+pub(super) fn mesh_of(json: &Value, node: usize) -> &Value {
+    integer(&json["nodes"][node]["mesh"]).map_or(&Value::Null, |mesh| &json["meshes"][mesh])
+}
+
+pub(super) fn morph_target_count(json: &Value, node: usize) -> usize {
+    items(&mesh_of(json, node)["primitives"][0]["targets"]).len()
+}

@@ -1,0 +1,173 @@
+//! What one clip does to the [`Properties`](super::Properties), be it the source's or another file's.
+
+use std::path::Path;
+
+use ik_core::glam::Vec3;
+use ik_core::{Clip, Interpolation, Track, Transform};
+use serde_json::Value;
+
+use super::properties::{Form, morph_target_count};
+use super::{Export, counterpart};
+use crate::data::Data;
+use crate::error::Result;
+use crate::import::clips::{Keys, sampler};
+use crate::import::target::Target;
+use crate::loader::Source;
+use crate::schema::{Animation, Channel};
+use crate::{Cause, Error, Loader, Loss, Warning};
+
+/// What one clip does to the [`Properties`](super::Properties).
+#[derive(Clone, Debug, Default)]
+pub struct PropertyClip {
+    /// glTF interpolates any number as it does a translation. So each is played as the X of a
+    /// node, whose index is its place in the list.
+    clip: Option<Clip>,
+    pub(super) losses: Vec<Warning>,
+}
+
+impl PropertyClip {
+    /// A copy of the list `under`, with the numbers that the clip drives as they are at `time`.
+    pub fn sample(&self, time: f32, under: &[f32]) -> Vec<f32> {
+        let mut pose = Vec::from_iter(under.iter().map(|&number| Transform::at(Vec3::X * number)));
+        self.clip.iter().for_each(|clip| clip.sample(time, &mut pose));
+        pose.iter().map(|stand_in| stand_in.translation.x).collect()
+    }
+
+    /// The channels that it lacks: they are damaged, unknown, or match nothing in the model.
+    pub fn losses(&self) -> &[Warning] {
+        &self.losses
+    }
+}
+
+impl Export {
+    /// That of the source's clip of this index.
+    pub fn property_clip(&self, clip: usize) -> Option<&PropertyClip> {
+        self.property_clips.get(clip)
+    }
+
+    /// That of a clip in another file. Its nodes, morph targets, materials and the like are matched
+    /// with the source's by name, and those that have none by index.
+    pub fn adopt_property_clip(
+        &mut self,
+        loader: &Loader,
+        file: &Path,
+        clip: usize,
+    ) -> Result<PropertyClip, Error> {
+        let read = |source: Source| self.read_property_clip(&source, clip, Some(&source.json()?));
+        let mut adopted = loader.open(file, read)?;
+        adopted.losses.iter_mut().for_each(|warning| warning.blame(file));
+        Ok(adopted)
+    }
+
+    /// `foreign` is the JSON of `source`, if that is another file.
+    pub(super) fn read_property_clip(
+        &mut self,
+        &Source { document, data, .. }: &Source,
+        index: usize,
+        foreign: Option<&Value>,
+    ) -> Result<PropertyClip> {
+        let animation = document.animations.read(index, Ok)?;
+        let (mut tracks, mut losses) = (Vec::new(), Vec::new());
+        let mut lose = |error: Error| {
+            losses.push(Loss::Property.because(document.animations.locate(index, error)));
+        };
+        for (index, channel) in animation.channels.iter().enumerate() {
+            let keyed = Keyed::read(animation, channel, data);
+            let added = keyed.and_then(|keyed| match keyed {
+                Some(keyed) => Ok(self.add_tracks(&keyed, foreign, &mut tracks)?),
+                None => Ok(()),
+            });
+            added.unwrap_or_else(|error| lose(error.within(format_args!("channels[{index}]"))));
+        }
+        let clip = (!tracks.is_empty()).then(|| {
+            let clip = Clip::new("", &tracks)?;
+            data.budget.spend(clip.size_in_bytes(), 1)?;
+            Ok(clip)
+        });
+        Ok(PropertyClip { clip: clip.and_then(|clip| clip.map_err(lose).ok()), losses })
+    }
+
+    /// Adds a track for each of the channel's numbers that has a place here, and fails if any has none.
+    fn add_tracks(
+        &mut self,
+        keyed: &Keyed,
+        foreign: Option<&Value>,
+        tracks: &mut Vec<Track>,
+    ) -> Result<(), Cause> {
+        let json = &mut self.glb.json;
+        let target = match foreign {
+            Some(foreign) => counterpart::of_target(&keyed.target, foreign, json)?,
+            None => keyed.target.clone(),
+        };
+        let (first, mut width) = (keyed.only_weight.unwrap_or(0), keyed.width);
+        let mut places = Vec::from_iter((0..width).map(|number| Ok(first.saturating_add(number))));
+        if let (&Target::Weights(theirs), &Target::Weights(ours)) = (&keyed.target, &target) {
+            width = morph_target_count(json, ours);
+            let by_name = foreign.and_then(|it| counterpart::of_morphs(it, theirs, json, ours));
+            if let Some(by_name) = by_name {
+                places = by_name.into_iter().skip(first).take(keyed.width).collect();
+            } else if first >= width || keyed.only_weight.is_none() && keyed.width != width {
+                return Err(Cause::Invalid("the keys are for another number of morph targets"));
+            }
+        }
+        let numbers = self.properties.enlist(json, &target, width, keyed.form)?;
+        for (number, place) in places.iter().enumerate() {
+            let Ok(place) = place else { continue };
+            let values = keyed.values.iter().skip(number).step_by(keyed.width);
+            let values = Vec::from_iter(values.map(|&value| Vec3::X * value));
+            let Keys { interpolation, times, .. } = &keyed.keys;
+            let stand_in = numbers.start + place;
+            tracks.push(Track::translation(stand_in, *interpolation, times.clone(), &values));
+        }
+        let unmatched = places.into_iter().filter_map(Result::err).collect::<Vec<&str>>();
+        if unmatched.is_empty() {
+            Ok(())
+        } else {
+            Err(Cause::no_counterpart(&unmatched.join(", ")))
+        }
+    }
+}
+
+/// A channel, with its keys read.
+struct Keyed {
+    target: Target,
+    /// The morph target, where it drives only one.
+    only_weight: Option<usize>,
+    keys: Keys,
+    /// The numbers in a value.
+    width: usize,
+    values: Vec<f32>,
+    form: Form,
+}
+
+impl Keyed {
+    /// `None` for a transform, which the runtime plays.
+    fn read(animation: &Animation, channel: &Channel, data: &Data) -> Result<Option<Self>> {
+        let unknown = || Cause::unexpected("path", &channel.target.path, "a known target");
+        let (target, only_weight) = Target::of(&channel.target).ok_or_else(unknown)?;
+        if matches!(target, Target::Transform(..)) || target.is_unplayable_transform() {
+            return Ok(None);
+        }
+        let keys = Keys::read(sampler(animation, channel)?, data)?;
+        let (values, components) = data.numbers(keys.output)?;
+        let is_stepped = keys.interpolation == Interpolation::Step;
+        let form =
+            Form { components, is_stepped, is_byte: is_stepped && data.holds_bytes(keys.output)? };
+
+        let per_key = if keys.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let count = keys.times.len() * per_key;
+        let width = values.len().checked_div(count).unwrap_or(0);
+        let is_array = components == 1 && only_weight.is_none();
+        let has_morph_form = components == 1 || !matches!(target, Target::Weights(_));
+        if width == 0
+            || width * count != values.len()
+            || !(is_array || width == components)
+            || !has_morph_form
+        {
+            return Err(Cause::Invalid("the values do not fit the keys").into());
+        }
+        data.budget.spend(values.len(), size_of::<Vec3>() + size_of::<f32>())?;
+        data.budget.spend(width, size_of::<Track>())?;
+        Ok(Some(Self { target, only_weight, keys, width, values, form }))
+    }
+}

@@ -1,0 +1,71 @@
+//! Takes a VRM's springs out of the file, once a clip holds their motion.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::Export;
+use super::json::{integer, items, remove};
+
+const SPRING_BONE: &str = "VRMC_springBone";
+
+impl Export {
+    /// Removes each of a VRM's springs that turns any of these nodes, so that a viewer does not
+    /// swing them again. Returns how many there were.
+    pub fn remove_springs(&mut self, swung: &BTreeSet<usize>) -> usize {
+        let (json, mut removed) = (&mut self.glb.json, 0);
+        let mut keep = |list: &mut Vec<Value>, is_swung: &dyn Fn(&Value) -> bool| {
+            removed += list.extract_if(.., |entry| is_swung(entry)).count();
+        };
+
+        // In 0.x, all that lies under a root swings.
+        let mut at_or_above = BTreeSet::new();
+        for &node in swung {
+            let mut next = Some(node);
+            while let Some(node) = next.filter(|&node| at_or_above.insert(node)) {
+                next = self.nodes.get(node).and_then(|node| node.parent);
+            }
+        }
+        if let Some(groups) = list(json, "/extensions/VRM/secondaryAnimation/boneGroups") {
+            groups.retain_mut(|group| {
+                let Some(roots) = list(group, "/bones").filter(|it| !it.is_empty()) else {
+                    return true;
+                };
+                keep(roots, &|root| integer(root).is_some_and(|it| at_or_above.contains(&it)));
+                !roots.is_empty()
+            });
+        }
+
+        let springs = list(json, "/extensions/VRMC_springBone/springs");
+        if let Some(springs) = springs.filter(|springs| !springs.is_empty()) {
+            keep(springs, &|spring| {
+                // The last joint only marks the end, and may be the first of another spring.
+                let turned = items(&spring["joints"]).iter().rev().skip(1);
+                turned.filter_map(|joint| integer(&joint["node"])).any(|it| swung.contains(&it))
+            });
+            if springs.is_empty() {
+                remove_spring_extension(json);
+            }
+        }
+        removed
+    }
+}
+
+fn remove_spring_extension(json: &mut Value) {
+    remove(&mut json["extensions"], SPRING_BONE);
+    if json["extensions"].as_object().is_some_and(|others| others.is_empty()) {
+        remove(json, "extensions");
+    }
+    for key in ["extensionsUsed", "extensionsRequired"] {
+        let Some(names) = list(json, &format!("/{key}")) else { continue };
+        // With those that extend it, such as `VRMC_springBone_extended_collider`.
+        names.retain(|name| !name.as_str().is_some_and(|name| name.starts_with(SPRING_BONE)));
+        if names.is_empty() {
+            remove(json, key);
+        }
+    }
+}
+
+fn list<'a>(json: &'a mut Value, pointer: &str) -> Option<&'a mut Vec<Value>> {
+    json.pointer_mut(pointer)?.as_array_mut()
+}

@@ -1,0 +1,90 @@
+//! Opens a file, and says where its buffers and images may lie.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::container::Container;
+use crate::data::Data;
+use crate::document::Document;
+use crate::error::Result;
+use crate::file::Folders;
+use crate::limits::Budget;
+use crate::{Cause, Error, Export, Import, file, import};
+
+/// Reads models whose buffers or images lie outside their own folders.
+///
+/// ```no_run
+/// let import = ik_gltf::Loader::new().allow_folder("assets").load("assets/heroes/knight.gltf")?;
+/// # Ok::<(), ik_gltf::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Loader {
+    allowed: Vec<PathBuf>,
+}
+
+/// A file that has been opened.
+pub(crate) struct Source<'a> {
+    pub document: &'a Document,
+    pub data: &'a Data<'a>,
+    json: &'a [u8],
+}
+
+impl Source<'_> {
+    /// All of it, as it is written.
+    pub fn json(&self) -> Result<Value, Cause> {
+        serde_json::from_slice(self.json).map_err(|error| Cause::Json(error.to_string()))
+    }
+}
+
+impl Loader {
+    /// One that opens only what lies in a model's own folder, or below it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Also opens what lies in this folder, or below it.
+    #[must_use]
+    pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.allowed.push(folder.into());
+        self
+    }
+
+    /// As [`load`](crate::load).
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Import, Error> {
+        let mut import = self.open(path.as_ref(), import::import)?;
+        import.warnings.iter_mut().for_each(|warning| warning.blame(path.as_ref()));
+        Ok(import)
+    }
+
+    /// As [`from_slice`](crate::from_slice).
+    pub fn load_slice(&self, bytes: &[u8], folder: Option<&Path>) -> Result<Import, Error> {
+        self.open_slice(bytes, folder, import::import)
+    }
+
+    /// As [`Export::open`].
+    pub fn export(&self, path: impl AsRef<Path>) -> Result<Export, Error> {
+        let mut export = self.open(path.as_ref(), Export::of)?;
+        export.blame(path.as_ref());
+        Ok(export)
+    }
+
+    pub(crate) fn open<T>(&self, path: &Path, read: impl FnOnce(Source) -> Result<T>) -> Result<T> {
+        let bytes = file::read(path).map_err(Error::from);
+        let content = bytes.and_then(|bytes| self.open_slice(&bytes, path.parent(), read));
+        content.map_err(|error| Error { file: Some(path.into()), ..error })
+    }
+
+    pub(crate) fn open_slice<T>(
+        &self,
+        bytes: &[u8],
+        folder: Option<&Path>,
+        read: impl FnOnce(Source) -> Result<T>,
+    ) -> Result<T> {
+        let Container { json, binary } = Container::open(bytes)?;
+        let document = Document::parse(&json)?;
+        let folders = folder.map(|own| Folders { own, allowed: &self.allowed });
+        let data = Data::new(&document, binary, folders, Budget::for_input(bytes.len()));
+        read(Source { document: &document, data: &data, json: &json })
+    }
+}

@@ -1,0 +1,138 @@
+//! Edits a text that holds one term until it holds another, and touches nothing else.
+//!
+//! A value that is written stays written, even at its default. No comment is ever removed.
+
+use std::collections::HashMap;
+
+use super::rows::{Line, Rows};
+use super::spans::{Brackets, Row, Span, comments, offset};
+use super::term::{Group, Item, Term};
+use super::value::dialect;
+
+/// `file` holds `old`. `None` if its syntax is broken.
+pub(super) fn patch_file(file: &str, old: &Term, new: &Term) -> Option<String> {
+    let root = Span::of(file)?;
+    Some(splice(file, &root, &Patcher { file }.value(&root, old, new)))
+}
+
+fn splice(outer: &str, inner: &Span, text: &str) -> String {
+    let start = offset(inner.text, outer);
+    [&outer[..start], text, &outer[start + inner.text.len()..]].concat()
+}
+
+/// What becomes of a row, or comes in between two.
+enum Edit<'a> {
+    Keep(&'a Row<'a>),
+    Change { row: &'a Row<'a>, old: &'a Term, new: &'a Term },
+    Remove(&'a Row<'a>),
+    Insert(&'a Item),
+}
+
+struct Patcher<'a> {
+    file: &'a str,
+}
+
+impl Patcher<'_> {
+    fn value(&self, span: &Span, old: &Term, new: &Term) -> String {
+        if old == new {
+            return span.text.into();
+        }
+        if let Some(Row { value, .. }) =
+            span.within_some().filter(|_| *new != Term::Word("None".into()))
+        {
+            return splice(span.text, value, &self.value(value, old, new));
+        }
+        if let (Some(brackets), Term::Group(old), Term::Group(new)) = (&span.brackets, old, new)
+            && (&old.open, old.close) == (&new.open, brackets.close)
+            && let Some(edits) = edits(brackets, old, new)
+        {
+            return self.group(brackets, edits);
+        }
+        let line = Line::at(self.file, span.text);
+        let kept = comments(span.text).into_iter().map(|comment| line.after_comment(comment));
+        String::from_iter(kept) + &line.term(new)
+    }
+
+    fn group(&self, brackets: &Brackets, edits: Vec<Edit>) -> String {
+        let mut rows = Rows::new(self.file, brackets);
+        for edit in edits {
+            match edit {
+                Edit::Keep(row) => rows.keep(row, row.value.text),
+                Edit::Change { row, old, new } => rows.keep(row, &self.value(&row.value, old, new)),
+                Edit::Remove(row) => rows.remove(row),
+                Edit::Insert(item) => rows.insert(item),
+            }
+        }
+        rows.finish()
+    }
+}
+
+/// `None` if the rows are not those of `old`.
+fn edits<'a>(
+    Brackets { rows, .. }: &'a Brackets,
+    old: &'a Group,
+    new: &'a Group,
+) -> Option<Vec<Edit<'a>>> {
+    let has_keys = [old, new].into_iter().flat_map(Group::all).any(|(key, _)| key.is_some());
+    match new.close {
+        '}' => Some(of_map(rows, old, new)),
+        ')' if has_keys => Some(of_struct(rows, old, new)),
+        _ => (rows.len() == old.items.len()).then(|| of_list(rows, &old.items, &new.items)),
+    }
+}
+
+fn of_struct<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> {
+    let change = |row: &'a Row| match (old.field(row.key()), new.field(row.key())) {
+        (Some(old), Some(new)) => Edit::Change { row, old, new },
+        _ => Edit::Keep(row),
+    };
+    let is_new = |(key, value): &&Item| {
+        let key = key.as_deref().unwrap_or_default();
+        old.field(key) != Some(value) && rows.iter().all(|row| row.key() != key)
+    };
+    rows.iter().map(change).chain(new.items.iter().filter(is_new).map(Edit::Insert)).collect()
+}
+
+/// A key may be written twice, and in several ways: `"Head"` and `r"Head"`.
+fn of_map<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> {
+    let name = |key: &str| dialect().from_str::<String>(key).ok();
+    let by_name = |group: &'a Group| {
+        let mut items = HashMap::<_, Vec<_>>::new();
+        for (index, (key, _)) in group.items.iter().enumerate().rev() {
+            items.entry(key.as_deref().and_then(name)).or_default().push(index);
+        }
+        move |row: &Row| items.get_mut(&name(row.key()))?.pop()
+    };
+    let (mut in_old, mut in_new) = (by_name(old), by_name(new));
+    let mut unwritten = Vec::from_iter(new.items.iter().map(Some));
+    let mut edits = Vec::from_iter(rows.iter().map(|row| {
+        match (in_old(row), in_new(row).and_then(|index| unwritten[index].take())) {
+            (Some(index), Some((_, new))) => Edit::Change { row, old: &old.items[index].1, new },
+            _ => Edit::Remove(row),
+        }
+    }));
+    edits.extend(unwritten.into_iter().flatten().map(Edit::Insert));
+    edits
+}
+
+/// Equal items at both ends stay. In between, an item is an edit of the next one of its kind.
+fn of_list<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit<'a>> {
+    let same = |(old, new): &(&Item, &Item)| old == new;
+    let first = old.iter().zip(new).take_while(same).count();
+    let last = old[first..].iter().rev().zip(new[first..].iter().rev()).take_while(same).count();
+    let (mut next, end) = (first, old.len() - last);
+
+    let mut edits = Vec::from_iter(rows[..first].iter().map(Edit::Keep));
+    for item in &new[first..new.len() - last] {
+        let Some(found) = (next..end).find(|&index| old[index].1.kind() == item.1.kind()) else {
+            edits.push(Edit::Insert(item));
+            continue;
+        };
+        edits.extend(rows[next..found].iter().map(Edit::Remove));
+        edits.push(Edit::Change { row: &rows[found], old: &old[found].1, new: &item.1 });
+        next = found + 1;
+    }
+    edits.extend(rows[next..end].iter().map(Edit::Remove));
+    edits.extend(rows[end..].iter().map(Edit::Keep));
+    edits
+}

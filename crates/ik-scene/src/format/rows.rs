@@ -1,0 +1,120 @@
+//! Puts the rows between two brackets together again, in the layout of those that were there.
+
+use super::spans::{Brackets, Row, comments, offset};
+use super::term::{Item, Term, label};
+
+/// A place in a line of the file.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    /// The file's way to end one.
+    ending: &'static str,
+    indentation: &'a str,
+    column: usize,
+}
+
+impl<'a> Line<'a> {
+    /// Where `slice` of the file starts.
+    pub fn at(file: &'a str, slice: &str) -> Self {
+        let before = &file[..offset(slice, file)];
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        let indentation = &line[..line.len() - line.trim_start().len()];
+        let is_crlf = file.split('\n').next().is_some_and(|first| first.ends_with('\r'));
+        Self { ending: if is_crlf { "\r\n" } else { "\n" }, indentation, column: line.len() }
+    }
+
+    pub fn term(self, term: &Term) -> String {
+        term.to_text(self.indentation, self.column).replace('\n', self.ending)
+    }
+
+    /// The comment, with what code needs to follow it.
+    pub fn after_comment(self, comment: &str) -> String {
+        comment.to_owned() + &if comment.starts_with("//") { self.next() } else { " ".into() }
+    }
+
+    /// What starts another line like this one.
+    fn next(self) -> String {
+        [self.ending, self.indentation].concat()
+    }
+}
+
+pub(super) struct Rows<'a> {
+    file: &'a str,
+    brackets: &'a Brackets<'a>,
+    /// Each is its lead and its code, its comma if it has one, and its tail.
+    done: Vec<(String, &'a str, &'a str)>,
+    /// The trivia of the rows that have been removed since the last one.
+    carried: Option<String>,
+    /// The row that a new one is laid out like: the latest, or else the first.
+    model: Option<&'a Row<'a>>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(file: &'a str, brackets: &'a Brackets<'a>) -> Self {
+        Self { file, brackets, done: Vec::new(), carried: None, model: brackets.rows.first() }
+    }
+
+    pub fn keep(&mut self, row: &'a Row<'a>, value: &str) {
+        let mut lead = self.lead(row.lead);
+        if lead.is_empty() && !self.done.is_empty() && self.is_first(row) {
+            lead = self.separator();
+        }
+        self.done.push(([&lead, row.label, value].concat(), row.comma, row.tail));
+        self.model = Some(row);
+    }
+
+    pub fn remove(&mut self, row: &'a Row<'a>) {
+        let line = Line::at(self.file, row.label);
+        let parts = [row.label, row.value.text, row.comma, row.tail];
+        let kept = parts.into_iter().flat_map(comments).map(|it| line.after_comment(it));
+        self.carried = Some(self.lead(row.lead) + &String::from_iter(kept));
+    }
+
+    pub fn insert(&mut self, (key, value): &Item) {
+        let (separator, label) = (self.separator(), label(key));
+        let mut line = Line::at(self.file, self.model.map_or(self.brackets.end, |row| row.label));
+        if separator.contains('\n') {
+            line.column = line.indentation.len();
+        }
+        line.column += label.len();
+        let is_first_in_line = self.done.is_empty() && !separator.contains('\n');
+        let lead = self.lead(if is_first_in_line { "" } else { &separator });
+        self.done.push(([lead, label, line.term(value)].concat(), "", ""));
+    }
+
+    pub fn finish(mut self) -> String {
+        let mut end = self.lead(self.brackets.end);
+        if end.trim_matches([' ', '\t']).is_empty() {
+            end = self.brackets.end.into();
+        }
+        let has_last_comma = self.brackets.rows.last().is_some_and(|row| !row.comma.is_empty());
+        let mut text = self.brackets.open.to_owned();
+        for (index, (code, comma, tail)) in self.done.iter().enumerate() {
+            let needs_comma = index + 1 < self.done.len() || has_last_comma;
+            let before_comma = comma.strip_suffix(',').unwrap_or_default();
+            text +=
+                &[code.as_str(), before_comma, if needs_comma { "," } else { "" }, *tail].concat();
+        }
+        format!("{text}{end}{}", self.brackets.close)
+    }
+
+    fn is_first(&self, row: &Row) -> bool {
+        self.brackets.rows.first().is_some_and(|first| std::ptr::eq(first, row))
+    }
+
+    /// What goes before a new row: a new line if its model starts one, or ends in a comment.
+    fn separator(&self) -> String {
+        let breaks = |row: &&Row| row.lead.contains('\n') || row.tail.contains("//");
+        self.model.filter(breaks).map_or(" ".into(), |row| Line::at(self.file, row.label).next())
+    }
+
+    /// The trivia before what comes next, which takes the place of any rows that were removed.
+    fn lead(&mut self, own: &str) -> String {
+        match self.carried.take() {
+            None => own.into(),
+            Some(carried) if own.trim_start_matches([' ', '\t']).starts_with(['\r', '\n']) => {
+                carried.trim_end().to_owned() + own
+            }
+            Some(carried) => carried + own.trim_start(),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Where a scene or a profile came from, so that saving keeps that text and loses no one's edits.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::format::Written;
+use crate::output_file::is_same_file;
+use crate::source::Source;
+use crate::{OutputFile, Problem, SaveError};
+
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub source: Arc<Source>,
+    /// The files that it was read from or saved to, as they were then.
+    files: Mutex<Vec<Arc<Source>>>,
+}
+
+impl Origin {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let source = Source::read(path)?;
+        Ok(Self { files: vec![source.clone()].into(), source })
+    }
+
+    pub fn in_memory(source: Arc<Source>) -> Self {
+        Self { source, files: Mutex::default() }
+    }
+
+    /// What `output` holds now, if it is one of its own files. Its comments and layout may have
+    /// been edited, but not its values.
+    pub fn own_file<T: Written>(
+        &self,
+        output: &OutputFile,
+    ) -> Result<Option<Arc<Source>>, SaveError> {
+        let is_output = |file: &&Arc<Source>| is_same_file(&file.path, output.path());
+        let known = self.files().iter().find(is_output).cloned();
+        let Some(known) = known.filter(|_| output.would_replace()) else { return Ok(None) };
+        let values = |source: &Arc<Source>| T::parse(source).ok()?.to_ron().ok();
+        let is_same = |now: &Arc<Source>| now.text == known.text || values(now) == values(&known);
+        let now = Source::read(&known.path).ok().filter(is_same);
+        now.map(Some).ok_or_else(|| SaveError::EditedSince(output.path().into()))
+    }
+
+    /// Writes `text`, and notes that its file is now one of its own.
+    pub fn store(&self, output: OutputFile, text: &str) -> Result<(), SaveError> {
+        let mut files = self.files();
+        let earlier = files.iter().position(|file| is_same_file(&file.path, output.path()));
+        let stored = Source::new(text, earlier.map_or(output.path(), |index| &files[index].path));
+        output.write(text.as_bytes())?;
+        match earlier {
+            Some(index) => files[index] = stored,
+            None => files.push(stored),
+        }
+        Ok(())
+    }
+
+    fn files(&self) -> MutexGuard<'_, Vec<Arc<Source>>> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

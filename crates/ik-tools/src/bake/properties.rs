@@ -1,0 +1,89 @@
+//! The morph weights, colours and the like that a player would show, blended as it blends the bones.
+
+use std::collections::hash_map::{Entry, HashMap};
+
+use hecs::Entity;
+use ik_core::{AnimationLayer, AnimationPlayer, LayerBlend, Model};
+use ik_gltf::{Export, Properties, PropertyClip};
+use ik_scene::ik_world::ModelInstance;
+use ik_scene::{BorrowedClips, Scene};
+
+use super::layout::Layout;
+use super::{BakeError, BakeWarning};
+
+/// Plays along with a character's player.
+#[derive(Default)]
+pub(super) struct PropertyPlayer {
+    /// By their indices in the model. A clip is read, and its losses named, when it first shows.
+    clips: HashMap<usize, PropertyClip>,
+}
+
+impl PropertyPlayer {
+    /// The whole list of [`Properties`], in the latest frame.
+    pub fn showing(
+        &mut self,
+        scene: &Scene,
+        character: Entity,
+        Layout { export, warnings, .. }: &mut Layout,
+    ) -> Result<Vec<f32>, BakeError> {
+        type Parts<'a> = (&'a AnimationPlayer, &'a ModelInstance, Option<&'a BorrowedClips>);
+        let mut query = scene.world().query_one::<Parts>(character);
+        let Ok((player, instance, borrowed)) = query.get() else { return Ok(Vec::new()) };
+        let layered = player.layers.iter().map(|layer| &layer.clip);
+        let shown = player.showing().map(|(clip, ..)| clip).chain(layered);
+        for index in shown.filter_map(|clip| instance.model().find_clip(clip)) {
+            if let Entry::Vacant(unread) = self.clips.entry(index) {
+                let clip = unread.insert(read(index, borrowed, scene, export)?);
+                warnings.extend(clip.losses().iter().cloned().map(BakeWarning::Source));
+            }
+        }
+        Ok(self.blend(player, instance.model(), export.properties()))
+    }
+
+    fn blend(&self, player: &AnimationPlayer, model: &Model, properties: &Properties) -> Vec<f32> {
+        let sample = |clip, time: f32, under: &[f32]| {
+            let clip = model.find_clip(clip).and_then(|index| self.clips.get(&index));
+            clip.map_or_else(|| under.to_vec(), |clip| clip.sample(time, under))
+        };
+        let mut numbers = properties.rest().to_vec();
+        for (index, (clip, time, share)) in player.showing().enumerate() {
+            let share = if index == 0 { 1.0 } else { share };
+            for (number, shown) in numbers.iter_mut().zip(sample(clip, time, properties.rest())) {
+                *number = *number * (1.0 - share) + shown * share;
+            }
+        }
+        for layer in player.layers.iter().filter(|layer| layer.weight.is_finite()) {
+            let to = sample(&layer.clip, layer.time, &numbers);
+            let from = match layer.blend {
+                LayerBlend::Additive => sample(&layer.clip, 0.0, &numbers),
+                _ => numbers.clone(),
+            };
+            // A mask lists bones, so it hides no material.
+            let parts = properties.parts();
+            let covered = parts.filter(|(node, _)| node.is_none_or(|it| covers(layer, model, it)));
+            for index in covered.flat_map(|(_, part)| part) {
+                numbers[index] += (to[index] - from[index]) * layer.weight.clamp(0.0, 1.0);
+            }
+        }
+        numbers
+    }
+}
+
+fn read(
+    clip: usize,
+    borrowed: Option<&BorrowedClips>,
+    scene: &Scene,
+    export: &mut Export,
+) -> Result<PropertyClip, ik_gltf::Error> {
+    let Some(borrowed) = borrowed.filter(|borrowed| borrowed.contains(clip)) else {
+        return Ok(export.property_clip(clip).cloned().unwrap_or_default());
+    };
+    let adopt = |(file, index)| export.adopt_property_clip(&scene.options().loader(), file, index);
+    borrowed.source_of(clip).map_or(Ok(PropertyClip::default()), adopt)
+}
+
+fn covers(layer: &AnimationLayer, model: &Model, node: usize) -> bool {
+    let is_at_or_above = |top| top == node || model.skeleton().ancestors(node).any(|it| it == top);
+    let mut tops = layer.mask.iter().filter_map(|bone| model.find_node(bone));
+    layer.mask.is_empty() || tops.any(is_at_or_above)
+}
