@@ -3,7 +3,8 @@
 #[non_exhaustive]
 pub struct Limits {
     /// Work in one frame, counted in Lua instructions. Library calls are charged by the size of
-    /// their task. The default is a million, which takes some milliseconds.
+    /// their task. The default is a million, which takes some milliseconds. Walking or draining
+    /// a large table adds to it, up to 50 times over.
     pub work: u64,
     /// Bytes that a script may keep. Sixteen times as many may be allocated in one frame, garbage
     /// included. The default is 8 MiB.

@@ -31,6 +31,7 @@ impl ByteSet {
             b'u' => range(b'A', b'Z'),
             b'w' => letters() | range(b'0', b'9'),
             b'x' => range(b'0', b'9') | range(b'a', b'f') | range(b'A', b'F'),
+            b'z' => Self::only(0),
             _ => return Self::only(letter),
         };
         if letter.is_ascii_uppercase() { !class } else { class }

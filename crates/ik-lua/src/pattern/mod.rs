@@ -1,27 +1,21 @@
-//! Lua's string patterns (section 6.4.1 of its manual), with a search that gives up after a set
-//! number of steps.
+//! Counts the steps that Lua's matcher would take for a pattern (section 6.4.1 of its manual), and
+//! gives up after a set number. It must backtrack exactly as Lua does, on malformed patterns too.
 
 mod byte_set;
 mod parse;
+mod plain;
 mod search;
 
 use byte_set::ByteSet;
-pub(crate) use search::{Capture, Search};
-
-/// How to read a pattern's text.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Syntax {
-    Full,
-    /// A leading `^` is an ordinary character, as it is for `gmatch`.
-    Unanchored,
-    /// Every character is.
-    Plain,
-}
+pub(crate) use plain::{is_plain, plain_search_steps};
+pub(crate) use search::Search;
 
 pub(crate) struct Pattern {
-    is_anchored: bool,
+    pub is_anchored: bool,
     items: Vec<Item>,
     capture_count: usize,
+    /// Lua reads through a `[set]` for each byte that it tests, so a long one makes steps dearer.
+    step_price: u64,
 }
 
 /// The numbers are indices of captures.
@@ -40,6 +34,8 @@ enum Item {
     Frontier(ByteSet),
     /// `$`
     End,
+    /// Lua raises an error if a search gets this far.
+    Malformed,
 }
 
 #[derive(Clone, Copy)]
@@ -52,14 +48,34 @@ enum Repeat {
     Shortest,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum PatternError {
-    #[error("malformed pattern (missing {0})")]
-    Missing(&'static str),
-    #[error("malformed pattern (')' closes no capture)")]
-    StrayClose,
-    #[error("invalid capture index %{0} in pattern")]
-    NoSuchCapture(char),
-    #[error("pattern too complex")]
-    TooComplex,
+#[cfg(test)]
+mod tests {
+    use mlua::{Function, Lua};
+
+    use super::{Pattern, Search};
+
+    /// A search that ended sooner than Lua's would leave the rest of Lua's unpaid.
+    #[test]
+    fn a_search_ends_where_luas_does() {
+        let lua = Lua::new();
+        let find = "function(s, p) return pcall(function() return (select(2, s:find(p))) end) end";
+        let find: Function = lua.load(find).eval().unwrap();
+        let pieces: Vec<_> = "a a b . % %a %W %z %1 %b() %f [ [^ ] ] ( ) () * + - ? ^ $ [a-c] (a*)"
+            .split(' ')
+            .collect();
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            let text: String =
+                (0..rng.usize(..7)).filter_map(|_| rng.choice(&pieces).copied()).collect();
+            let subject: String = (0..rng.usize(..9))
+                .filter_map(|_| rng.choice(b"aaab()]%-^\0").map(|&b| b as char))
+                .collect();
+            let (ok, end): (bool, mlua::Value) = find.call((&*subject, &*text)).unwrap();
+            if ok && !super::is_plain(text.as_bytes()) {
+                let pattern = Pattern::parse(text.as_bytes());
+                let found = Search::new(&pattern, subject.as_bytes(), u64::MAX).find(0, None);
+                assert_eq!(found, end.as_usize(), "{text:?} in {subject:?}");
+            }
+        }
+    }
 }

@@ -1,46 +1,48 @@
-use super::{ByteSet, Item, Pattern, PatternError, Repeat, Syntax};
+use super::{ByteSet, Item, Pattern, Repeat};
 
 /// As in Lua.
 const MOST_CAPTURES: usize = 32;
-/// The search recurses once for each.
-const MOST_REPEATS: usize = 200;
+/// How much of a `[set]` Lua reads in the time of one step.
+const SET_BYTES_PER_STEP: usize = 32;
 
 impl Pattern {
-    pub fn parse(text: &[u8], syntax: Syntax) -> Result<Self, PatternError> {
-        if syntax == Syntax::Plain {
-            let items = text.iter().map(|&byte| Item::One(ByteSet::only(byte))).collect();
-            return Ok(Self { is_anchored: false, items, capture_count: 0 });
+    pub fn parse(text: &[u8]) -> Self {
+        match text {
+            [b'^', rest @ ..] => Self { is_anchored: true, ..Self::parse_unanchored(rest) },
+            _ => Self::parse_unanchored(text),
         }
+    }
+
+    /// A leading `^` is an ordinary character, as it is for `gmatch`.
+    pub fn parse_unanchored(text: &[u8]) -> Self {
         let mut parser = Parser { rest: text, ..Parser::default() };
-        let is_anchored = syntax == Syntax::Full && parser.skip(b'^');
         while let Some(first) = parser.next() {
-            parser.item(first)?;
+            if parser.item(first).is_none() {
+                parser.items.push(Item::Malformed);
+                break;
+            }
         }
-        let Parser { items, capture_count, open_captures, .. } = parser;
-        let repeats = items.iter().filter(|item| matches!(item, Item::Repeat(..))).count();
-        if !open_captures.is_empty() {
-            Err(PatternError::Missing("')'"))
-        } else if repeats > MOST_REPEATS {
-            Err(PatternError::TooComplex)
-        } else {
-            Ok(Self { is_anchored, items, capture_count })
-        }
+        let Parser { items, capture_count, longest_set, .. } = parser;
+        let step_price = 1 + (longest_set / SET_BYTES_PER_STEP) as u64;
+        Self { is_anchored: false, items, capture_count, step_price }
     }
 }
 
+/// Its methods return None at what is malformed.
 #[derive(Default)]
 struct Parser<'a> {
     rest: &'a [u8],
     items: Vec<Item>,
     capture_count: usize,
     open_captures: Vec<usize>,
+    longest_set: usize,
 }
 
 impl Parser<'_> {
-    fn item(&mut self, first: u8) -> Result<(), PatternError> {
+    fn item(&mut self, first: u8) -> Option<()> {
         let item = match first {
             b'(' => self.capture()?,
-            b')' => Item::Close(self.open_captures.pop().ok_or(PatternError::StrayClose)?),
+            b')' => Item::Close(self.open_captures.pop()?),
             b'$' if self.rest.is_empty() => Item::End,
             b'%' => self.escape()?,
             b'[' => self.set().map(|set| self.repeated(set))?,
@@ -48,61 +50,58 @@ impl Parser<'_> {
             byte => self.repeated(ByteSet::only(byte)),
         };
         self.items.push(item);
-        Ok(())
+        Some(())
     }
 
     /// After `(`.
-    fn capture(&mut self) -> Result<Item, PatternError> {
-        let index = self.capture_count;
+    fn capture(&mut self) -> Option<Item> {
+        let index = Some(self.capture_count).filter(|&count| count < MOST_CAPTURES)?;
         self.capture_count += 1;
-        if index == MOST_CAPTURES {
-            Err(PatternError::TooComplex)
-        } else if self.skip(b')') {
-            Ok(Item::Position(index))
-        } else {
-            self.open_captures.push(index);
-            Ok(Item::Open(index))
+        if self.skip(b')') {
+            return Some(Item::Position(index));
         }
+        self.open_captures.push(index);
+        Some(Item::Open(index))
     }
 
     /// After `%`.
-    fn escape(&mut self) -> Result<Item, PatternError> {
-        Ok(match self.expect("a character after '%'")? {
-            b'b' => {
-                Item::Balanced(self.expect("arguments to '%b'")?, self.expect("arguments to '%b'")?)
-            }
+    fn escape(&mut self) -> Option<Item> {
+        Some(match self.next()? {
+            b'b' => Item::Balanced(self.next()?, self.next()?),
             b'f' if self.skip(b'[') => Item::Frontier(self.set()?),
-            b'f' => return Err(PatternError::Missing("'[' after '%f'")),
+            b'f' => return None,
             digit @ b'0'..=b'9' => {
                 let index = usize::from(digit).wrapping_sub(b'1'.into());
-                if index >= self.capture_count || self.open_captures.contains(&index) {
-                    return Err(PatternError::NoSuchCapture(digit.into()));
-                }
-                Item::SameAs(index)
+                let is_closed = index < self.capture_count && !self.open_captures.contains(&index);
+                is_closed.then_some(Item::SameAs(index))?
             }
             letter => self.repeated(ByteSet::escaped(letter)),
         })
     }
 
-    /// After `[`. The first member may be `]`.
-    fn set(&mut self) -> Result<ByteSet, PatternError> {
+    /// After `[`. The first member may be `]`. Like Lua, this finds the end before it reads the
+    /// members, which matters when a range ends in `%`.
+    fn set(&mut self) -> Option<ByteSet> {
         let is_complement = self.skip(b'^');
-        let mut set = self.member()?;
-        while !self.skip(b']') {
-            set = set | self.member()?;
+        let mut length = 0;
+        while length == 0 || *self.rest.get(length)? != b']' {
+            length += if *self.rest.get(length)? == b'%' { 2 } else { 1 };
         }
-        Ok(if is_complement { !set } else { set })
-    }
+        let mut members = &self.rest[..length];
+        self.rest = &self.rest[length + 1..];
+        self.longest_set = self.longest_set.max(length);
 
-    fn member(&mut self) -> Result<ByteSet, PatternError> {
-        Ok(match (self.expect("']'")?, self.rest) {
-            (b'%', _) => ByteSet::escaped(self.expect("']'")?),
-            (first, [b'-', last, rest @ ..]) if *last != b']' => {
-                self.rest = rest;
-                ByteSet::range(first, *last)
-            }
-            (byte, _) => ByteSet::only(byte),
-        })
+        let mut set = ByteSet::default();
+        loop {
+            let (member, rest) = match members {
+                [] => return Some(if is_complement { !set } else { set }),
+                [b'%'] => (ByteSet::only(b']'), &[][..]),
+                [b'%', letter, rest @ ..] => (ByteSet::escaped(*letter), rest),
+                [first, b'-', last, rest @ ..] => (ByteSet::range(*first, *last), rest),
+                [byte, rest @ ..] => (ByteSet::only(*byte), rest),
+            };
+            (set, members) = (set | member, rest);
+        }
     }
 
     /// `set`, as often as the next character says.
@@ -123,10 +122,6 @@ impl Parser<'_> {
 
     fn next(&mut self) -> Option<u8> {
         self.rest.split_off_first().copied()
-    }
-
-    fn expect(&mut self, what: &'static str) -> Result<u8, PatternError> {
-        self.next().ok_or(PatternError::Missing(what))
     }
 
     fn skip(&mut self, byte: u8) -> bool {

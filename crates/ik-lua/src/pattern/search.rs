@@ -2,42 +2,39 @@ use std::ops::Range;
 
 use super::{ByteSet, Item, Pattern, Repeat};
 
-/// Offsets count from 0.
-#[derive(Clone)]
-pub(crate) enum Capture {
-    Text(Range<usize>),
-    Position(usize),
-}
+/// Lua raises an error before it has recursed this deep.
+const DEEPEST_REPEAT: u32 = 200;
 
-/// A backtracking search. Once it is over its limit of steps, nothing matches.
+/// A backtracking search. Once it is over its limit of steps, or has come to where Lua raises an
+/// error, nothing matches. Offsets count from 0.
 pub(crate) struct Search<'a> {
     pattern: &'a Pattern,
     subject: &'a [u8],
-    /// Never undone: an attempt that succeeds has passed through every capture again.
-    captures: Vec<Capture>,
+    /// None for a position. Never undone: an attempt passes through a capture before it uses it.
+    captures: Vec<Option<Range<usize>>>,
+    depth: u32,
+    is_over: bool,
     steps: u64,
     step_limit: u64,
 }
 
 impl<'a> Search<'a> {
     pub fn new(pattern: &'a Pattern, subject: &'a [u8], step_limit: u64) -> Self {
-        let captures = vec![Capture::Position(0); pattern.capture_count];
-        Self { pattern, subject, captures, steps: 0, step_limit }
+        let captures = vec![None; pattern.capture_count];
+        Self { pattern, subject, captures, depth: 0, is_over: false, steps: 0, step_limit }
     }
 
-    /// The first match that starts at or after `from`, and does not end at `last_end`.
-    pub fn find(&mut self, from: usize, last_end: Option<usize>) -> Option<Range<usize>> {
+    /// The end of the first match that starts at or after `from`, and does not end at `last_end`.
+    pub fn find(&mut self, from: usize, last_end: Option<usize>) -> Option<usize> {
         let Pattern { is_anchored, items, .. } = self.pattern;
         let last_start = if *is_anchored { from } else { usize::MAX }.min(self.subject.len());
-        (from..=last_start).find_map(|start| {
-            let end = self.match_items(items, start).filter(|&end| Some(end) != last_end)?;
-            Some(start..end)
-        })
-    }
-
-    /// Those of the match that was found.
-    pub fn captures(&self) -> &[Capture] {
-        &self.captures
+        for start in from..=last_start {
+            let end = self.match_items(items, start).filter(|&end| Some(end) != last_end);
+            if end.is_some() || self.is_over {
+                return end;
+            }
+        }
+        None
     }
 
     /// More than the limit if the search gave up.
@@ -51,48 +48,62 @@ impl<'a> Search<'a> {
             self.spend(1)?;
             match *item {
                 Item::One(set) => at = self.is_in(&set, at).then_some(at + 1)?,
-                Item::Repeat(set, repeat) => return self.match_repeat(&set, repeat, items, at),
-                Item::Open(index) => self.captures[index] = Capture::Text(at..at),
+                Item::Repeat(set, _) if !self.is_in(&set, at) => {}
+                Item::Repeat(_, Repeat::Optional) => {
+                    if let Some(end) = self.branch(items, at + 1) {
+                        return Some(end);
+                    }
+                }
+                Item::Repeat(set, Repeat::Longest) => return self.match_longest(&set, items, at),
+                Item::Repeat(set, Repeat::Shortest) => return self.match_shortest(&set, items, at),
+                Item::Open(index) => self.captures[index] = Some(at..at),
                 Item::Close(index) => {
-                    if let Capture::Text(range) = &mut self.captures[index] {
+                    if let Some(range) = &mut self.captures[index] {
                         range.end = at;
                     }
                 }
-                Item::Position(index) => self.captures[index] = Capture::Position(at),
+                Item::Position(index) => self.captures[index] = None,
                 Item::SameAs(index) => at = self.match_capture(index, at)?,
                 Item::Balanced(open, close) => at = self.match_balanced(open, close, at)?,
                 Item::Frontier(set) => self.is_frontier(&set, at).then_some(())?,
                 Item::End => (at == self.subject.len()).then_some(())?,
+                Item::Malformed => {
+                    self.is_over = true;
+                    return None;
+                }
             }
         }
         Some(at)
     }
 
-    fn match_repeat(
-        &mut self,
-        set: &ByteSet,
-        repeat: Repeat,
-        rest: &[Item],
-        mut at: usize,
-    ) -> Option<usize> {
-        let most = match repeat {
-            Repeat::Optional => 1,
-            Repeat::Longest => usize::MAX,
-            Repeat::Shortest => loop {
-                if let Some(end) = self.match_items(rest, at) {
-                    return Some(end);
-                }
-                self.spend(1)?;
-                at = self.is_in(set, at).then_some(at + 1)?;
-            },
-        };
-        let run = self.subject[at..].iter().take(most).take_while(|&&b| set.contains(b)).count();
+    /// One of the ways on from a repeat.
+    fn branch(&mut self, rest: &[Item], at: usize) -> Option<usize> {
+        self.is_over |= self.depth == DEEPEST_REPEAT;
+        self.spend(0)?;
+        self.depth += 1;
+        let end = self.match_items(rest, at);
+        self.depth -= 1;
+        end
+    }
+
+    fn match_longest(&mut self, set: &ByteSet, rest: &[Item], at: usize) -> Option<usize> {
+        let run = self.subject[at..].iter().take_while(|&&byte| set.contains(byte)).count();
         self.spend(run)?;
-        (at..=at + run).rev().find_map(|next| self.match_items(rest, next))
+        (at..=at + run).rev().find_map(|next| self.branch(rest, next))
+    }
+
+    fn match_shortest(&mut self, set: &ByteSet, rest: &[Item], mut at: usize) -> Option<usize> {
+        loop {
+            if let Some(end) = self.branch(rest, at) {
+                return Some(end);
+            }
+            self.spend(1)?;
+            at = self.is_in(set, at).then_some(at + 1)?;
+        }
     }
 
     fn match_capture(&mut self, index: usize, at: usize) -> Option<usize> {
-        let Capture::Text(range) = self.captures[index].clone() else { return None };
+        let range = self.captures[index].clone()?;
         self.spend(range.len())?;
         self.subject[at..].starts_with(&self.subject[range.clone()]).then_some(at + range.len())
     }
@@ -122,7 +133,8 @@ impl<'a> Search<'a> {
     }
 
     fn spend(&mut self, steps: usize) -> Option<()> {
-        self.steps += steps as u64;
-        (self.steps <= self.step_limit).then_some(())
+        self.steps += steps as u64 * self.pattern.step_price;
+        self.is_over |= self.steps > self.step_limit;
+        (!self.is_over).then_some(())
     }
 }

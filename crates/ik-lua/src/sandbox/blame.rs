@@ -13,6 +13,9 @@ use crate::{Cause, ScriptError};
 /// How far up the stack to look for the script, past library and host functions.
 const DEEPEST_FRAME: usize = 64;
 
+/// What Lua throws when an allocation fails.
+pub(super) const OUT_OF_MEMORY: &str = "not enough memory";
+
 /// The script that errors are put down to.
 #[derive(Clone)]
 pub(crate) struct Blame {
@@ -70,7 +73,11 @@ impl Blame {
     }
 
     fn for_message(&self, message: &str) -> ScriptError {
-        let (line, text) = self.source.split_line(message);
+        let (mut line, mut text) = self.source.split_line(message);
+        // `coroutine.wrap` puts its caller's line before the line at fault.
+        while let (inner @ Some(_), rest) = self.source.split_line(text) {
+            (line, text) = (inner, rest);
+        }
         self.at(line, Cause::Runtime(text.to_owned()))
     }
 }
@@ -78,7 +85,7 @@ impl Blame {
 /// Whether this is what a failed allocation throws.
 pub(super) fn is_out_of_memory(thrown: &Value) -> bool {
     match thrown {
-        Value::String(message) => *message == "not enough memory",
+        Value::String(message) => *message == OUT_OF_MEMORY,
         Value::Error(error) => matches!(innermost(error), mlua::Error::MemoryError(_)),
         _ => false,
     }

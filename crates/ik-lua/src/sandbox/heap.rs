@@ -61,8 +61,13 @@ impl Heap {
     }
 
     /// Fails if the script is over its limit. Only a collection can show that, so this is where
-    /// garbage is collected.
-    pub fn check(&mut self, lua: &Lua) -> Result<(), Cause> {
+    /// garbage is collected. `collect_and_excuse` does it when the limit is in doubt, and returns
+    /// how many bytes not to count.
+    pub fn check(
+        &mut self,
+        lua: &Lua,
+        collect_and_excuse: impl FnOnce() -> mlua::Result<usize>,
+    ) -> Result<(), Cause> {
         let used = lua.used_memory();
         self.allocated_this_turn += used.saturating_sub(self.last_seen);
         self.last_seen = used;
@@ -70,9 +75,14 @@ impl Heap {
             return Err(Cause::TooMuchMemory);
         }
         if used > self.next_collection {
-            lua.gc_collect().map_err(|_| Cause::TooMuchMemory)?;
+            let excused = if used.saturating_sub(self.floor) > self.limit {
+                collect_and_excuse()
+            } else {
+                lua.gc_collect().map(|()| 0)
+            };
+            let excused = excused.map_err(|_| Cause::TooMuchMemory)?;
             self.last_seen = lua.used_memory();
-            if self.last_seen.saturating_sub(self.floor) > self.limit {
+            if self.last_seen.saturating_sub(self.floor + excused) > self.limit {
                 return Err(Cause::TooMuchMemory);
             }
             self.plan_collection();

@@ -2,25 +2,33 @@
 
 use std::sync::Arc;
 
-use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, LuaString, MultiValue};
-use mlua::{Table, Thread, Value};
+use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, Table, Thread, Value};
 
-use super::blame::is_out_of_memory;
-use super::{Meter, cost, keys, math};
+use super::blame::{OUT_OF_MEMORY, is_out_of_memory};
+use super::shrink::shrink;
+use super::{Meter, cost, keys, searches};
 use crate::Cause;
-use crate::pattern::{Capture, Pattern, PatternError, Search, Syntax};
 
 pub(super) fn new(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<Table> {
     let kernel = lua.create_table()?;
     kernel.set("link", lua.create_table()?)?;
     kernel.set("metatables", &meter.metatables)?;
-    kernel.set("seed", meter.blame.entity.to_bits().get().cast_signed())?;
-    kernel.set("libm", math::functions(lua)?)?;
+    kernel.set("orders", &meter.ledger.orders)?;
+    kernel.set("serials", &meter.ledger.serials)?;
+    kernel.set("OUT_OF_MEMORY", OUT_OF_MEMORY)?;
     kernel.set("charge", bind(lua, meter, charge)?)?;
     kernel.set("caught", bind(lua, meter, caught)?)?;
     kernel.set("uncaught", bind(lua, meter, uncaught)?)?;
     kernel.set("new_coroutine", bind(lua, meter, new_coroutine)?)?;
-    kernel.set("search", bind(lua, meter, search)?)?;
+    kernel.set("charge_find", bind(lua, meter, searches::charge_find)?)?;
+    kernel.set("charge_match", bind(lua, meter, searches::charge_match)?)?;
+    kernel.set("charge_gmatch", bind(lua, meter, searches::charge_gmatch)?)?;
+    kernel.set("charge_gsub", bind(lua, meter, searches::charge_gsub)?)?;
+    kernel.set("shrink", lua.create_function(|_, (table, size)| shrink(&table, size))?)?;
+    kernel.set("allow_for", bind(lua, meter, allow_for)?)?;
+    kernel.set("restart_walk", bind(lua, meter, restart_walk)?)?;
+    kernel.set("place_by_rank", bind(lua, meter, keys::place_by_rank)?)?;
+    kernel.set("count_keys", bind(lua, meter, keys::count)?)?;
     kernel.set("sorted_keys", bind(lua, meter, keys::sorted)?)?;
     Ok(kernel)
 }
@@ -65,37 +73,20 @@ fn new_coroutine(lua: &Lua, meter: &Arc<Meter>, body: Function) -> mlua::Result<
     Ok(thread)
 }
 
-/// Finds the first match at or after the position `from`, passing over one that ends at
-/// `last_end`. Returns nothing, or the match's first and last positions and then its captures.
-fn search(
-    lua: &Lua,
+/// Claims the allowance for a table that had `size` keys.
+fn allow_for(_: &Lua, meter: &Arc<Meter>, size: u64) -> mlua::Result<()> {
+    meter.allow_for_table(size);
+    Ok(())
+}
+
+/// For a walk that starts before the last one of its table has ended. The table had `size` keys,
+/// and at most `left` of them remain. Returns whether the allowance pays for a look at those.
+fn restart_walk(
+    _: &Lua,
     meter: &Arc<Meter>,
-    (subject, pattern, syntax, from, last_end): (
-        LuaString,
-        LuaString,
-        LuaString,
-        usize,
-        Option<usize>,
-    ),
-) -> mlua::Result<MultiValue> {
-    let (subject, pattern) = (subject.as_bytes(), pattern.as_bytes());
-    let syntax = match &*syntax.as_bytes() {
-        b"plain" => Syntax::Plain,
-        b"unanchored" => Syntax::Unanchored,
-        _ => Syntax::Full,
-    };
-    let refuse = |error: PatternError| meter.blame.raise(lua, Cause::Runtime(error.to_string()));
-    meter.charge(lua, cost::CALL + 2 * pattern.len() as u64)?;
-    let pattern = Pattern::parse(&pattern, syntax).map_err(refuse)?;
-
-    let mut search = Search::new(&pattern, &subject, meter.work_left());
-    let found = search.find(from.saturating_sub(1), last_end);
-    meter.charge(lua, search.steps())?;
-    let Some(found) = found else { return Ok(MultiValue::new()) };
-
-    let captures = search.captures().iter().map(|capture| match capture {
-        Capture::Text(range) => lua.create_string(&subject[range.clone()]).map(Value::String),
-        Capture::Position(offset) => (offset + 1).into_lua(lua),
-    });
-    [(found.start + 1).into_lua(lua), found.end.into_lua(lua)].into_iter().chain(captures).collect()
+    (size, left, is_draining): (u64, u64, bool),
+) -> mlua::Result<bool> {
+    meter.allow_for_table(size);
+    meter.allow(|allowance| is_draining.then(|| allowance.for_drained_key()));
+    Ok(meter.allow(|allowance| allowance.for_look(left)))
 }

@@ -1,5 +1,7 @@
-//! An order for a table's keys that depends on neither addresses nor Lua's hash seed.
+//! A ranking of a table's keys that depends on neither addresses nor Lua's hash seed.
 
+use std::collections::HashMap;
+use std::ffi::c_void;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use super::{Meter, cost};
 /// How many tables deep to look for a difference between two keys that are tables.
 const DIGEST_DEPTH: u32 = 3;
 
-/// A key's place in the order.
+/// An object is a table, function, coroutine or userdata.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Rank {
     Integer(i64),
@@ -18,52 +20,107 @@ enum Rank {
     Float(i64),
     Text(Vec<u8>),
     Boolean(bool),
-    /// A table, function, coroutine or userdata: digests of it and of its value.
-    Object(u64, u64),
+    /// An object, by its serial number.
+    Enrolled(u64),
+    /// An object that has no serial number yet: digests of it and of its value.
+    Stranger(u64, u64),
 }
 
-/// The keys of `table` as a sequence. `removed` is a key to list although it is gone.
+pub(super) fn count(lua: &Lua, meter: &Arc<Meter>, table: Table) -> mlua::Result<u64> {
+    let size = count_entries(&table)?;
+    meter.allow_for_table(size);
+    meter.charge(lua, cost::CALL + size * cost::KEY / 4)?;
+    Ok(size)
+}
+
+pub(super) fn count_entries(table: &Table) -> mlua::Result<u64> {
+    let mut count = 0;
+    table.for_each(|_: Value, _: Value| {
+        count += 1;
+        Ok(())
+    })?;
+    Ok(count)
+}
+
+/// The keys of `table` that `known` lacks, as a sequence, and how many at its end are strangers.
 pub(super) fn sorted(
     lua: &Lua,
     meter: &Arc<Meter>,
-    (table, removed): (Table, Value),
-) -> mlua::Result<Table> {
-    let mut ranker = Ranker { work: cost::CALL, work_limit: meter.work_left() };
-    let mut keys = Vec::new();
-    if !removed.is_nil() {
-        keys.push((ranker.rank(&removed, &Value::Nil)?, removed));
-    }
-    table.for_each(|key: Value, value: Value| {
-        if !ranker.is_spent() {
-            keys.push((ranker.rank(&key, &value)?, key));
+    (table, known): (Table, Option<Table>),
+) -> mlua::Result<(Table, usize)> {
+    // The keys wait in Lua. As handles they would grow a stack of mlua's that never shrinks.
+    let (unsorted, mut size) = (lua.create_table()?, 0);
+    table.for_each(|key: Value, _: Value| {
+        size += 1;
+        match &known {
+            Some(known) if !known.raw_get::<Value>(&key)?.is_nil() => Ok(()),
+            _ => unsorted.raw_push(key),
         }
-        Ok(())
     })?;
+    meter.allow_for_table(size);
+
+    let mut ranker = Ranker::new(meter);
+    let mut ranks = Vec::new();
+    for index in 1..=unsorted.raw_len() {
+        ranks.push((ranker.rank_in(&table, &unsorted.raw_get(index)?)?, index));
+    }
     meter.charge(lua, ranker.work)?;
-    keys.sort_by(|(a, _), (b, _)| a.cmp(b));
-    lua.create_sequence_from(keys.into_iter().map(|(_, key)| key))
+    ranks.sort_unstable();
+
+    let keys = lua.create_table_with_capacity(ranks.len(), 0)?;
+    for (place, (_, index)) in (1..).zip(&ranks) {
+        keys.raw_set(place, unsorted.raw_get::<Value>(*index)?)?;
+    }
+    Ok((keys, ranks.iter().filter(|(rank, _)| matches!(rank, Rank::Stranger(..))).count()))
+}
+
+/// The place of the last of the sorted `keys` that comes before `key`, or 0. `keys` may have holes.
+pub(super) fn place_by_rank(
+    lua: &Lua,
+    meter: &Arc<Meter>,
+    (keys, count, key): (Table, usize, Value),
+) -> mlua::Result<usize> {
+    let mut ranker = Ranker::new(meter);
+    let rank = ranker.rank(&key)?;
+    let mut place = 0;
+    for at in 1..=count {
+        match ranker.rank(&keys.raw_get(at)?)? {
+            None => {}
+            other if other < rank => place = at,
+            _ => break,
+        }
+    }
+    meter.charge(lua, ranker.work)?;
+    Ok(place)
 }
 
 /// Counts its work, and cuts corners once there is too much for the result to be used.
-struct Ranker {
+struct Ranker<'a> {
+    serials: &'a Table,
+    /// By object and depth, since many keys may lead to one large table.
+    digests: HashMap<(*const c_void, u32), u64>,
     work: u64,
     work_limit: u64,
 }
 
-impl Ranker {
-    fn rank(&mut self, key: &Value, value: &Value) -> mlua::Result<Rank> {
-        Ok(match self.rank_plain(key) {
-            Some(rank) => rank,
-            None => {
-                Rank::Object(self.digest(key, DIGEST_DEPTH)?, self.digest(value, DIGEST_DEPTH)?)
-            }
-        })
+impl<'a> Ranker<'a> {
+    fn new(meter: &'a Meter) -> Self {
+        let (serials, work_limit) = (&meter.ledger.serials, meter.work_left());
+        Self { serials, digests: HashMap::new(), work: cost::CALL, work_limit }
     }
 
-    /// None for an object.
-    fn rank_plain(&mut self, value: &Value) -> Option<Rank> {
+    fn rank_in(&mut self, table: &Table, key: &Value) -> mlua::Result<Rank> {
+        if let Some(rank) = self.rank(key)? {
+            return Ok(rank);
+        }
+        let value = table.raw_get(key)?;
+        Ok(Rank::Stranger(self.digest(key, DIGEST_DEPTH)?, self.digest(&value, DIGEST_DEPTH)?))
+    }
+
+    /// None for nil and for a stranger.
+    fn rank(&mut self, value: &Value) -> mlua::Result<Option<Rank>> {
         self.work += cost::KEY;
-        Some(match value {
+        Ok(Some(match value {
             Value::Integer(integer) => Rank::Integer(*integer),
             Value::Number(float) => {
                 let magnitude = float.abs().to_bits().cast_signed();
@@ -75,29 +132,38 @@ impl Ranker {
                 Rank::Text(bytes)
             }
             Value::Boolean(boolean) => Rank::Boolean(*boolean),
-            _ => return None,
-        })
+            object => return Ok(self.serials.raw_get::<Option<u64>>(object)?.map(Rank::Enrolled)),
+        }))
     }
 
     /// A hash of contents. A table's entries are summed, so their order does not matter.
     fn digest(&mut self, value: &Value, depth: u32) -> mlua::Result<u64> {
-        let mut digest = hash((value.type_name(), self.rank_plain(value)));
+        if self.work > self.work_limit {
+            return Ok(0);
+        }
+        if let Some(rank) = self.rank(value)? {
+            return Ok(hash(rank));
+        }
+        let identity = (value.to_pointer(), depth);
+        if let Some(&digest) = self.digests.get(&identity) {
+            return Ok(digest);
+        }
+        let mut digest = hash(value.type_name());
         match value {
             Value::Table(table) if depth > 0 => table.for_each(|key: Value, value: Value| {
-                if !self.is_spent() {
-                    let entry = (self.digest(&key, depth - 1)?, self.digest(&value, depth - 1)?);
-                    digest = digest.wrapping_add(hash(entry));
-                }
+                let entry = (self.digest(&key, depth - 1)?, self.digest(&value, depth - 1)?);
+                digest = digest.wrapping_add(hash(entry));
                 Ok(())
             })?,
-            Value::Function(function) => digest = hash(function.info().line_defined),
+            Value::Function(function) => {
+                let bytecode = function.dump(true);
+                self.work += bytecode.len() as u64 / 8;
+                digest = hash(bytecode);
+            }
             _ => {}
         }
+        self.digests.insert(identity, digest);
         Ok(digest)
-    }
-
-    fn is_spent(&self) -> bool {
-        self.work > self.work_limit
     }
 }
 

@@ -1,6 +1,6 @@
 //! The part of Lua's standard library that scripts get.
 //!
-//! Each script has its own copy of the tables. The files in `lua/` then replace every function
+//! Each script has its own copy of the tables. The files in `lua/` then wrap or replace each function
 //! that could hide work from the meter, catch its verdict, or differ from run to run. They are
 //! given the script's globals as `env`; their own globals are the untouched standard library.
 
@@ -19,20 +19,27 @@ const LIBRARIES: [(&str, &str); 5] = [
         "abs ceil deg floor fmod huge max maxinteger min mininteger modf pi rad sqrt tointeger \
         type ult",
     ),
-    ("string", "byte char format len lower pack packsize rep reverse sub unpack upper"),
-    ("table", "concat move pack unpack"),
+    (
+        "string",
+        "byte char find format gmatch gsub len lower match pack packsize rep reverse sub unpack \
+        upper",
+    ),
+    ("table", "concat insert move pack remove sort unpack"),
     ("utf8", "char charpattern codepoint codes len offset"),
 ];
 
-const REPLACEMENTS: [&str; 9] = [
+/// Each may use what those before it add to `kernel`.
+const REPLACEMENTS: [&str; 11] = [
     include_str!("lua/arguments.lua"),
+    include_str!("lua/orders.lua"),
+    include_str!("lua/iteration.lua"),
     include_str!("lua/errors.lua"),
     include_str!("lua/coroutines.lua"),
-    include_str!("lua/iteration.lua"),
-    include_str!("lua/math.lua"),
     include_str!("lua/patterns.lua"),
     include_str!("lua/strings.lua"),
+    include_str!("lua/text.lua"),
     include_str!("lua/tables.lua"),
+    include_str!("lua/sort.lua"),
     include_str!("lua/world.lua"),
 ];
 

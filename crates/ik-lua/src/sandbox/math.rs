@@ -1,26 +1,29 @@
 //! The functions of `math` whose last bit differs between C libraries.
 
+use std::sync::Arc;
+
 use mlua::{Lua, Table};
 
-pub(super) fn functions(lua: &Lua) -> mlua::Result<Table> {
-    let functions = lua.create_table()?;
-    let add = |name: &str, function: fn(f64) -> f64| {
-        functions.set(name, lua.create_function(move |_, x| Ok(function(x)))?)
-    };
-    add("sin", libm::sin)?;
-    add("cos", libm::cos)?;
-    add("tan", libm::tan)?;
-    add("asin", libm::asin)?;
-    add("acos", libm::acos)?;
-    add("exp", libm::exp)?;
-    functions.set("atan", lua.create_function(|_, (y, x)| Ok(atan(y, x)))?)?;
-    functions.set("log", lua.create_function(|_, (x, base)| Ok(log(x, base)))?)?;
-    functions.set("pow", lua.create_function(|_, (x, y)| Ok(libm::pow(x, y)))?)?;
-    Ok(functions)
-}
+use super::Meter;
+use super::arguments::{Arguments, function};
 
-fn atan(y: f64, x: Option<f64>) -> f64 {
-    libm::atan2(y, x.unwrap_or(1.0))
+type Formula = fn(&Arguments) -> mlua::Result<f64>;
+
+const FUNCTIONS: [(&str, Formula); 9] = [
+    ("sin", |x| x.number(0).map(libm::sin)),
+    ("cos", |x| x.number(0).map(libm::cos)),
+    ("tan", |x| x.number(0).map(libm::tan)),
+    ("asin", |x| x.number(0).map(libm::asin)),
+    ("acos", |x| x.number(0).map(libm::acos)),
+    ("exp", |x| x.number(0).map(libm::exp)),
+    ("atan", |x| Ok(libm::atan2(x.number(0)?, x.optional_number(1)?.unwrap_or(1.0)))),
+    ("log", |x| Ok(log(x.number(0)?, x.optional_number(1)?))),
+    ("pow", |x| Ok(libm::pow(x.number(0)?, x.number(1)?))),
+];
+
+pub(super) fn define(lua: &Lua, meter: &Arc<Meter>, math: &Table) -> mlua::Result<()> {
+    let define = |(name, formula)| math.raw_set(name, function(lua, meter, name, formula)?);
+    FUNCTIONS.into_iter().try_for_each(define)
 }
 
 fn log(x: f64, base: Option<f64>) -> f64 {

@@ -4,8 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mlua::{Function, HookTriggers, Lua, Table, Thread, Value, VmState};
 
+use super::allowance::Allowance;
 use super::blame::Blame;
 use super::heap::Heap;
+use super::ledger::{Ledger, weak_keyed};
 use crate::{Cause, Limits, ScriptError};
 
 /// Instructions between two looks at a script. Few enough that a string which doubles in a loop
@@ -33,6 +35,7 @@ pub(crate) struct Meter {
     pub blame: Blame,
     /// A weak set of the metatables that the script has used.
     pub(super) metatables: Table,
+    pub(super) ledger: Ledger,
     do_nothing: Function,
     // A `Cell` would not compile in a game that turns on mlua's `send` feature.
     account: Mutex<Account>,
@@ -40,6 +43,7 @@ pub(crate) struct Meter {
 
 struct Account {
     work_left: u64,
+    allowance: Allowance,
     heap: Heap,
     last_line: Option<usize>,
     verdict: Option<ScriptError>,
@@ -48,12 +52,16 @@ struct Account {
 impl Meter {
     #[allow(clippy::arc_with_non_send_sync, reason = "it is both with mlua's `send` feature")]
     pub(super) fn new(lua: &Lua, blame: Blame) -> mlua::Result<Arc<Self>> {
-        let metatables = lua.create_table()?;
-        metatables.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+        let (metatables, ledger) = (weak_keyed(lua)?, Ledger::new(lua)?);
         let do_nothing = lua.create_function(|_, ()| Ok(()))?;
-        let account =
-            Account { work_left: 0, heap: Heap::shared(), last_line: None, verdict: None };
-        Ok(Arc::new(Self { blame, metatables, do_nothing, account: Mutex::new(account) }))
+        let account = Account {
+            work_left: 0,
+            allowance: Allowance::default(),
+            heap: Heap::shared(),
+            last_line: None,
+            verdict: None,
+        };
+        Ok(Arc::new(Self { blame, metatables, ledger, do_nothing, account: Mutex::new(account) }))
     }
 
     pub(super) fn set_heap(&self, heap: Heap) {
@@ -64,6 +72,7 @@ impl Meter {
     pub(super) fn begin_turn(&self, lua: &Lua, limits: Limits) -> usize {
         let mut account = self.account();
         account.work_left = limits.work;
+        account.allowance = Allowance::new(limits.work);
         account.heap.begin_turn(lua, limits.memory)
     }
 
@@ -87,16 +96,29 @@ impl Meter {
         self.account().work_left
     }
 
+    /// Adds to the budget what `claim` gets from the allowance. False if that is None.
+    pub(super) fn allow(&self, claim: impl FnOnce(&mut Allowance) -> Option<u64>) -> bool {
+        let mut account = self.account();
+        let work = claim(&mut account.allowance);
+        account.work_left = account.work_left.saturating_add(work.unwrap_or(0));
+        work.is_some()
+    }
+
+    pub(super) fn allow_for_table(&self, size: u64) {
+        self.allow(|allowance| Some(allowance.for_table(size)));
+    }
+
     /// Takes `work` from the budget and looks at the memory. Once this fails, it always does.
     pub fn charge(&self, lua: &Lua, work: u64) -> mlua::Result<()> {
         let mut account = self.account();
         let work_left = account.work_left.checked_sub(work).filter(|_| account.verdict.is_none());
         account.work_left = work_left.unwrap_or(0);
-        let mut heap = account.heap;
+        let (mut heap, largest_table) = (account.heap, account.allowance.largest_table);
         // A collection can run a host's finalizers, and those can come back here.
         drop(account);
 
-        let checked = work_left.ok_or(Cause::TooMuchWork).and_then(|_| heap.check(lua));
+        let collect = || self.ledger.collect_and_measure(lua, largest_table);
+        let checked = work_left.ok_or(Cause::TooMuchWork).and_then(|_| heap.check(lua, collect));
         self.set_heap(heap);
         checked.map_err(|cause| self.stop(lua, self.blame.here(lua, cause)))
     }

@@ -1,13 +1,19 @@
 //! Where one script runs: its own globals, a library that is metered and deterministic, and a
 //! Lua thread whose instructions are counted.
 
+mod allowance;
+mod arguments;
 mod blame;
 mod heap;
 mod kernel;
 mod keys;
+mod ledger;
 mod library;
 mod math;
 mod meter;
+mod random;
+mod searches;
+mod shrink;
 
 use std::sync::Arc;
 
@@ -81,6 +87,9 @@ impl Sandbox {
         let meter = Meter::new(&lua, blame)?;
         let kernel = kernel::new(&lua, &meter)?;
         let globals = library::new_globals(&lua, &standard, &kernel)?;
+        let math = globals.raw_get("math")?;
+        math::define(&lua, &meter, &math)?;
+        random::define(&lua, &meter, &math)?;
         let string_metatable = library::new_string_metatable(&lua, &globals)?;
         meter.metatables.raw_set(&string_metatable, true)?;
         let (enter, link): (Function, _) = (kernel.get("enter")?, kernel.get("link")?);

@@ -43,6 +43,18 @@ fn scripts_call_what_the_host_offers() {
 }
 
 #[test]
+fn a_hosts_function_may_yield_only_in_a_scripts_coroutine() {
+    let lua = Lua::new();
+    let wait: Function = lua.load("function() coroutine.yield(true) end").eval().unwrap();
+    let mut stage = Stage::in_state(&lua);
+    stage.scripts.offer("wait", move |_, _| Ok(wait.clone()));
+    stage.spawn("print(coroutine.wrap(wait)(), (pcall(wait)))\nwait() print 'not reached'");
+    let (printed, errors) = stage.try_frame();
+    assert_eq!(printed, ["true\tfalse"]);
+    assert_eq!(errors[0].to_string(), "test.lua:2: attempt to yield across a C-call boundary");
+}
+
+#[test]
 fn despawning_gives_a_scripts_memory_back() {
     let lua = Lua::new();
     let mut stage = Stage::in_state(&lua);

@@ -1,17 +1,4 @@
-use ik_lua::mlua::Lua;
-
-use crate::stage::{Stage, output};
-
-/// Runs `source` as a script and in plain Lua.
-#[track_caller]
-fn assert_same_as_lua(source: &str) {
-    let lua = Lua::new();
-    let print = "lines = {} function print(...) local words = table.pack(...)
-        for i = 1, words.n do words[i] = tostring(words[i]) end
-        lines[#lines + 1] = table.concat(words, '\\t') end";
-    lua.load(format!("{print} {source}")).exec().unwrap();
-    assert_eq!(output(source), lua.globals().get::<Vec<String>>("lines").unwrap(), "{source}");
-}
+use crate::stage::{Stage, assert_same_as_lua, output};
 
 #[test]
 fn patterns_match_as_luas_own_do() {
@@ -49,11 +36,52 @@ fn everyday_lua_behaves_as_it_does_outside() {
 }
 
 #[test]
-fn keys_come_in_sorted_order_and_may_be_removed_on_the_way() {
-    let source = "local t = {'one', z = 0, a = 0, m = 0, [10] = 0, [-1.5] = 0, [true] = 0}
-        for k in pairs(t) do print(k) t.m = nil end
-        for k in next, t do print(k) t[k] = nil next(t) end";
-    assert_eq!(output(source), ["1", "10", "-1.5", "a", "z", "true"].repeat(2));
+fn corners_of_the_manual_hold() {
+    assert_same_as_lua(
+        "print(('smile :)'):find(':)')) print(('b'):find('a[')) print(('a\\0'):find('%z'))
+        local function first(x, y) math.randomseed(x, y) return math.random(1 << 40) end
+        print(first(1, 2), first(1, 3), math.randomseed(1, 2))
+        print(pairs({}) == next, select('#', next({})), select('#', next({1}, 1)))
+        print(pcall(next, {a = 1}, 'b'))
+        print(xpcall(function()
+            local x <close> = setmetatable({}, {__close = function(_, e) print('closed', e) end})
+            error('raw', 0)
+        end, function(e) print('handled', e) return 'cooked' end))
+        local t = {}
+        print(('%p'):format(t) == ('%p'):format(t), ('%p'):format(t) == ('%p'):format({}))
+        print((pcall(string.rep, 'x', 1e10)), pcall(table.concat, {1}, '', 1, 1e15) == false)",
+    );
+}
+
+#[test]
+fn reading_through_long_data_is_not_taken_for_an_endless_loop() {
+    assert_same_as_lua(
+        "local packed, at, sum = ('<i4'):pack(7):rep(2000), 1, 0
+        while at < #packed do local n n, at = ('<i4'):unpack(packed, at) sum = sum + n end
+        local text = ('é'):rep(2000)
+        at = 1 for _ = 1, 2000 do at = utf8.offset(text, 2, at) end
+        print(sum, at, select(2, ('word '):rep(10000):gsub('%w+', '<%0>')))",
+    );
+    assert_same_as_lua(
+        "local t = {} for i = 1, 10000 do t[i] = i * 7919 % 10007 end
+        table.sort(t) print(t[1], t[5000], t[10000], (('a'):rep(1e6) .. 'b'):find('b'))",
+    );
+}
+
+#[test]
+fn a_seed_may_have_a_fraction() {
+    let drawn = output(
+        "for _, x in ipairs {0.5, 0.25, 0.5} do math.randomseed(x) print(math.random(0)) end",
+    );
+    assert!(drawn[0] != drawn[1] && drawn[0] == drawn[2], "{drawn:?}");
+}
+
+#[test]
+fn sorting_keeps_equal_items_in_their_order() {
+    let source = "local t = {} for i = 1, 200 do t[i] = i end
+        table.sort(t, function(a, b) return a % 2 < b % 2 end) print(t[1], t[100], t[101], t[200])
+        t = {1.0, 0.0, 1, -0.0, 0} table.sort(t) print(table.unpack(t))";
+    assert_eq!(output(source), ["2\t200\t1\t199", "0.0\t-0.0\t0\t1.0\t1"]);
 }
 
 #[test]

@@ -61,9 +61,11 @@ fn errors_name_the_line_of_the_script() {
         ("\nerror(setmetatable({}, {__tostring = function() return 'boom' end}))", "boom"),
         ("local function f() error('boom', 2) end\nf()", "boom"),
         ("local f = coroutine.wrap(function()\nerror 'boom' end)\nf()", "boom"),
-        ("\nstring.upper()", "bad argument #1 to 'upper' (string expected, got nil)"),
+        ("\nstring.upper()", "bad argument #1 to 'upper' (string expected, got no value)"),
         ("\ntable.insert(nil, 1)", "bad argument #1 to 'insert' (table expected, got nil)"),
         ("\nstring.find('a', '[')", "malformed pattern (missing ']')"),
+        ("\ntable.sort({1, 'a'})", "attempt to compare string with number"),
+        ("\nmath.sin({})", "bad argument #1 to 'sin' (number expected, got table)"),
         ("\ncoroutine.yield()", "attempt to yield from outside a coroutine"),
         ("\nsetmetatable({}, {__gc = print})", "scripts cannot use __gc"),
     ] {

@@ -32,6 +32,11 @@ fn endless_loops_are_stopped_wherever_they_run() {
         "coroutine.wrap(function() local x <close> = setmetatable({}, {__close = forever}) forever() end)()",
         "error(setmetatable({}, {__tostring = forever}))",
         "table.sort({1, 2}, forever)",
+        "string.gsub('a', 'a', forever)",
+        "local t = {1} while true do next(t) end",
+        "while true do for _ in pairs {1, 2} do end end",
+        "local t = {0} while true do local k = next(t) t[k], t[k + 1] = nil, 0 end",
+        "local function f() xpcall(f, forever) end f()",
         "while true do print 'flood' end",
         "while true do pcall(reset) end",
     ];
@@ -43,8 +48,17 @@ fn library_calls_are_charged_by_their_size() {
     let sources = [
         "string.find(('a'):rep(40), ('a*'):rep(40) .. 'b')",
         "string.find(('a'):rep(1e6), ('a'):rep(1e4) .. 'b', 1, true)",
-        "string.rep('', math.maxinteger)",
-        "string.rep('x', 1e10)",
+        "string.match(('a'):rep(40), ('a*'):rep(40) .. 'b[')",
+        "string.gsub('b' .. ('a'):rep(40), ('a*'):rep(40) .. 'b', '')",
+        "for _ in string.gmatch('b' .. ('a'):rep(40), ('a*'):rep(40) .. 'b') do end",
+        "string.find(('a'):rep(1e5), '[' .. ('b'):rep(1e5) .. ']')",
+        "string.gsub(('a'):rep(1e5), '(b?)', ('%1'):rep(1e5))",
+        "while true do string.rep('', math.maxinteger) end",
+        "local s = ('1'):rep(1e5) while true do tonumber(s) end",
+        "local s = ('a'):rep(1e5) while true do utf8.offset(s, 1e6) end",
+        "table.remove(setmetatable({}, {__len = function() return 1e15 end}), 1)",
+        "table.insert(setmetatable({}, {__len = function() return math.maxinteger end}), 1, 0) forever()",
+        "table.sort(setmetatable({}, {__len = function() return 1e9 end}))",
         "table.move({}, 1, 1e15, 2)",
         "table.concat(setmetatable({}, {__index = type}), '', 1, 1e15)",
         "table.insert(setmetatable({}, {__len = function() return 1e15 end}), 1, 0)",
@@ -61,6 +75,9 @@ fn memory_eaters_are_stopped() {
         "local s = '' while true do s = s .. 'x' end",
         "local s, t = ('x'):rep(1e5), {} for i = 1, 1e9 do t[i] = s .. i end",
         "local function f() return 1 + f() end f()",
+        "while true do pcall(string.rep, 'x', 1e9) end",
+        "local s = ('x'):rep(1e6) while true do s:upper() end",
+        "local t = {} for i = 1, 1e9 do t[setmetatable({}, t)] = next(t) or true end",
     ];
     assert_stopped(&sources, &[Cause::TooMuchMemory, Cause::TooMuchWork]);
 }

@@ -55,6 +55,23 @@ pub fn output(source: &str) -> Vec<String> {
     stage.frame()
 }
 
+/// What a script prints in a stock Lua state.
+#[track_caller]
+pub fn stock_output(source: &str) -> Vec<String> {
+    let lua = Lua::new();
+    let print = "lines = {} function print(...) local words = table.pack(...)
+        for i = 1, words.n do words[i] = tostring(words[i]) end
+        lines[#lines + 1] = table.concat(words, '\\t') end";
+    lua.load(print).exec().unwrap();
+    lua.load(source).set_name("=test.lua").exec().unwrap();
+    lua.globals().get("lines").unwrap()
+}
+
+#[track_caller]
+pub fn assert_same_as_lua(source: &str) {
+    assert_eq!(output(source), stock_output(source), "{source}");
+}
+
 /// The message that a script is stopped with in its first frame.
 #[track_caller]
 pub fn failure(source: &str) -> String {

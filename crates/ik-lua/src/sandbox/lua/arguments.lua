@@ -1,23 +1,33 @@
--- Argument checks for the files that follow. Each blames the caller of the function that uses it.
+-- Argument checks for the files that follow, and ways to pass on what a stock function gave.
 local _, kernel = ...
 
-local function refuse(wanted, value, position, name)
-  local problem = "bad argument #%d to '%s' (%s expected, got %s)"
-  error(string.format(problem, position, name, wanted, math.type(value) or type(value)), 4)
+-- Blames the caller of the function that made the check.
+local function refuse(position, name, problem)
+  error(string.format("bad argument #%d to '%s' (%s)", position, name, problem), 4)
+end
+
+local function mismatch(wanted, value)
+  local metatable = getmetatable(value)
+  local name = type(metatable) == "table" and rawget(metatable, "__name")
+  return wanted .. " expected, got " .. (type(name) == "string" and name or type(value))
+end
+
+function kernel.check(condition, position, name, problem)
+  if not condition then refuse(position, name, problem) end
 end
 
 function kernel.expect(wanted, value, position, name)
-  if type(value) ~= wanted then refuse(wanted, value, position, name) end
+  if type(value) ~= wanted then refuse(position, name, mismatch(wanted, value)) end
   return value
 end
 
-function kernel.integer(value, position, name)
-  return value ~= nil and math.tointeger(value) or refuse("integer", value, position, name)
-end
-
-function kernel.text(value, position, name)
-  if type(value) == "string" then return value end
-  return type(value) == "number" and tostring(value) or refuse("string", value, position, name)
+-- As `return relay(pcall(stock, ...))`, gives the stock function's errors the script's line.
+-- Only for a call that runs none of the script's code, whose errors must pass unchanged.
+function kernel.relay(ok, ...)
+  if ok then return ... end
+  local thrown = ...
+  if type(thrown) ~= "string" or thrown == kernel.OUT_OF_MEMORY then error(thrown, 0) end
+  error((string.gsub(thrown, "^(bad argument #%d+ to ')%w+%.", "%1")), 2)
 end
 
 -- Every later `...` copies a call's results in one instruction, so their number is bounded.

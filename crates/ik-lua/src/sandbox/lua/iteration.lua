@@ -1,51 +1,85 @@
--- `pairs` and `next` in sorted order. Lua's own follows addresses and a random hash seed.
+-- `next` and `pairs`, in the order that orders.lua keeps.
+--
+-- Only a look at all of a table shows whether it has new keys. A look at each `next(t)` would make
+-- draining a queue quadratic, so looks are rationed. A walk that starts without one makes it at its
+-- end, and meets the new keys there.
 local env, kernel = ...
-local expect, sorted_keys = kernel.expect, kernel.sorted_keys
-local rawget = rawget
+local expect, orders, restart_walk = kernel.expect, kernel.orders, kernel.restart_walk
+local new_order, refresh, place_in = kernel.new_order, kernel.refresh_order, kernel.place_in_order
+local peaks, rawequal, rawget = kernel.peaks, rawequal, rawget
 
--- For each table that `next` is walking: its keys, and how far the walk has come.
-local walks = setmetatable({}, { __mode = "k" })
+-- `restart` and `resume` return the order to follow, and the place to go on from.
+local function restart(object, order)
+  local keys, first, count = order.keys, order.first, order.count
+  local is_paid = restart_walk(count, count - first + 1, rawget(object, keys[first]) == nil)
+  while first <= count and rawget(object, keys[first]) == nil do first = first + 1 end
+  order.first, order.credit = first, order.credit + 1
 
--- The first of `keys` after `index` that is still in the table: its index, itself and its value.
-local function advance(object, keys, index)
-  for at = index + 1, #keys do
-    local value = rawget(object, keys[at])
-    if value ~= nil then return at, keys[at], value end
+  if not is_paid then
+    local left = count - first + 1
+    if order.credit < left then
+      order.is_stale = true
+      return order, first - 1
+    end
+    order.credit = order.credit - left
   end
-  return #keys
+  order = refresh(object, order)
+  return order, order.first - 1
 end
 
-local function walk_from(object, key)
-  if key == nil then return { keys = sorted_keys(object), index = 0 } end
-  local walk = walks[object]
-  if walk and rawequal(walk.keys[walk.index], key) then return walk end
-  local keys = sorted_keys(object, rawget(object, key) == nil and key or nil)
-  for index = 1, #keys do
-    if rawequal(keys[index], key) then return { keys = keys, index = index } end
+local function resume(object, order, key)
+  local is_present = rawget(object, key) ~= nil
+  -- A key can have been cleared on the way only in a table that has been walked.
+  if order == nil and not is_present or key ~= key then error("invalid key to 'next'", 0) end
+  order = order or new_order(object)
+  local place = place_in(order, key)
+  if not place and is_present then
+    order = refresh(object, order)
+    place = place_in(order, key)
   end
-  error("invalid key to 'next'", 3)
+  place = place or order.is_sorted and kernel.place_by_rank(order.keys, order.count, key) or 0
+  return order, place < order.first and order.first - 1 or place
 end
 
-local function sorted_next(object, key)
-  if next(expect("table", object, 1, "next")) == nil then return nil end
-  local walk = walk_from(object, key)
-  local value
-  walk.index, key, value = advance(object, walk.keys, walk.index)
-  walks[object] = key ~= nil and walk or nil
-  return key, value
+local function ordered_next(object, key)
+  local order, place = orders[object], nil
+  if order and key ~= nil and rawequal(order.keys[order.at], key) then
+    place = order.at
+  elseif not order and type(object) ~= "table" then
+    expect("table", object, 1, "next")
+  elseif key ~= nil then
+    order, place = resume(object, order, key)
+  elseif order then
+    order, place = restart(object, order)
+  elseif peaks[object] or next(object) ~= nil then
+    order, place = new_order(object), 0
+  else
+    return nil
+  end
+
+  local keys = order.keys
+  for at = place + 1, order.count do
+    local found = keys[at]
+    local value = rawget(object, found)
+    if value ~= nil then
+      order.at = at
+      return found, value
+    end
+    order.credit = order.credit + 1
+  end
+
+  if order.is_stale then
+    refresh(object, order)
+    return ordered_next(object, key)
+  end
+  if order.is_sorted then orders[object] = false end
+  return nil
 end
-env.next = sorted_next
+env.next = ordered_next
 
-function env.pairs(object)
-  local iterator, state, first = pairs(object)
-  if iterator ~= next then return iterator, state, first end
-
-  local keys, index = sorted_keys(expect("table", state, 1, "pairs")), 0
-  return function(_, key)
-    -- Anything but a plain loop gets the stateless answer.
-    if not rawequal(key, keys[index]) then return sorted_next(state, key) end
-    local value
-    index, key, value = advance(state, keys, index)
-    return key, value
-  end, state, nil
+function env.pairs(...)
+  if ... == nil then kernel.check(select("#", ...) > 0, 1, "pairs", "value expected") end
+  local iterator, state, first = pairs(...)
+  if rawequal(iterator, next) then iterator = ordered_next end
+  return iterator, state, first
 end

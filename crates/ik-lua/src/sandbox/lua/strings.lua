@@ -1,67 +1,95 @@
--- Text without addresses in it, and a price on the functions that walk a long string in C.
+-- A price on the functions that walk a long string in C.
 local env, kernel = ...
-local bounded, charge, integer, text = kernel.bounded, kernel.charge, kernel.integer, kernel.text
+local bounded, charge, relay = kernel.bounded, kernel.charge, kernel.relay
 
 local BYTES_PER_INSTRUCTION = 4
 
+local function charge_bytes(count)
+  if count > 64 then charge(count / BYTES_PER_INSTRUCTION) end
+end
+
 local function charge_for(value)
-  if type(value) == "string" and #value > 64 then charge(#value / BYTES_PER_INSTRUCTION) end
+  if type(value) == "string" and #value > 64 then charge_bytes(#value) end
   return value
 end
+kernel.charge_for = charge_for
 
-local serials, serial_count = setmetatable({}, { __mode = "k" }), 0
+-- A position that may be left out or count back from the end, as one that counts from the start.
+local function position(subject, given, default)
+  local at = math.tointeger(given) or default
+  return at < 0 and #subject + at + 1 or at
+end
 
--- Objects are numbered in the order in which they are first shown.
-local function show(value)
-  local shown, kind = tostring(value), type(value)
-  if kind == "string" or kind == "number" or kind == "boolean" or kind == "nil" then return shown end
-  local address = string.format("%p", value)
-  if string.sub(shown, -#address) ~= address then return shown end
-  if not serials[value] then
-    serial_count = serial_count + 1
-    serials[value] = serial_count
+-- Charges for the bytes between two positions, or from the first on if the second is not known.
+local function charge_between(subject, from, to)
+  if type(subject) ~= "string" or #subject <= 64 then return end
+  local distance = math.abs(position(subject, to, -1) - 1.0 * position(subject, from, 1))
+  charge_bytes(math.min(distance, #subject))
+end
+
+-- Wraps a function that reads all of its first argument.
+local function priced(stock)
+  return function(...)
+    charge_for((...))
+    return relay(pcall(stock, ...))
   end
-  return string.sub(shown, 1, -#address - 1) .. "#" .. serials[value]
-end
-env.tostring, kernel.tostring = show, show
-
-function env.tonumber(value, base)
-  return tonumber(charge_for(value), base)
 end
 
-function env.string.format(template, ...)
-  template = text(template, 1, "format")
-  local arguments, index, from = table.pack(...), 0, 1
-  while true do
-    local _, last, conversion = kernel.search(template, "%%[-+ #%d.]*(.)", "full", from)
-    if not last then break end
-    if conversion == "p" then error("scripts cannot see addresses with '%p'", 2) end
-    if conversion ~= "%" then index = index + 1 end
-    if conversion == "s" then arguments[index] = show(arguments[index]) end
-    charge_for(arguments[index])
-    from = last + 1
+env.tonumber, env.string.packsize = priced(tonumber), priced(string.packsize)
+env.string.lower, env.string.upper = priced(string.lower), priced(string.upper)
+env.string.reverse = priced(string.reverse)
+
+function env.string.rep(...)
+  local piece, count, separator = ...
+  count = math.tointeger(count)
+  -- Lua would copy nothing, that many times.
+  if count and piece == "" and (separator == nil or separator == "") then return "" end
+  local ok, result = pcall(string.rep, ...)
+  if ok then charge_bytes(count) end
+  return relay(ok, result)
+end
+
+function env.string.pack(...)
+  charge_for((...))
+  local ok, packed = pcall(string.pack, ...)
+  return relay(ok, charge_for(packed))
+end
+
+local function relay_bounded(ok, ...)
+  if ok then return bounded(...) end
+  return relay(ok, ...)
+end
+
+function env.string.byte(...) return relay_bounded(pcall(string.byte, ...)) end
+
+local function finish_unpack(packed, from, ok, ...)
+  charge_between(packed, from, ok and select(-1, ...))
+  return relay_bounded(ok, ...)
+end
+
+function env.string.unpack(...)
+  local layout, packed, from = ...
+  charge_for(layout)
+  return finish_unpack(packed, from, pcall(string.unpack, ...))
+end
+
+function env.utf8.codepoint(...)
+  local subject, from, to = ...
+  if to then charge_between(subject, from, to) end
+  return relay_bounded(pcall(utf8.codepoint, ...))
+end
+
+function env.utf8.len(...)
+  charge_between(...)
+  return relay(pcall(utf8.len, ...))
+end
+
+function env.utf8.offset(...)
+  local subject, count, from = ...
+  local ok, found = pcall(utf8.offset, ...)
+  if ok then
+    local is_backward = math.tointeger(count) < 0
+    charge_between(subject, from or is_backward and -1, found or is_backward and 1)
   end
-  return string.format(template, table.unpack(arguments, 1, arguments.n))
+  return relay(ok, found)
 end
-
-function env.string.rep(piece, count, separator)
-  piece, separator = text(piece, 1, "rep"), text(separator or "", 3, "rep")
-  count = integer(count, 2, "rep")
-  charge(count * (math.max(#piece + #separator, 1) / BYTES_PER_INSTRUCTION))
-  return string.rep(piece, count, separator)
-end
-
-function env.string.byte(...) return bounded(string.byte(...)) end
-function env.string.lower(subject) return string.lower(charge_for(subject)) end
-function env.string.upper(subject) return string.upper(charge_for(subject)) end
-function env.string.reverse(subject) return string.reverse(charge_for(subject)) end
-function env.string.packsize(layout) return string.packsize(charge_for(layout)) end
-function env.string.pack(layout, ...) return charge_for(string.pack(charge_for(layout), ...)) end
-
-function env.string.unpack(layout, packed, from)
-  return bounded(string.unpack(charge_for(layout), charge_for(packed), from))
-end
-
-function env.utf8.codepoint(...) return bounded(utf8.codepoint(...)) end
-function env.utf8.len(subject, ...) return utf8.len(charge_for(subject), ...) end
-function env.utf8.offset(subject, ...) return utf8.offset(charge_for(subject), ...) end

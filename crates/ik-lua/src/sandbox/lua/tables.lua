@@ -1,87 +1,89 @@
--- `table`, with a price on each loop that runs in C. A length is read once and passed on, since
--- `__len` may give any answer, and another the next time.
+-- `table`, with a price on each loop that runs in C.
 local env, kernel = ...
-local bounded, charge = kernel.bounded, kernel.charge
-local expect, integer = kernel.expect, kernel.integer
+local bounded, charge, relay = kernel.bounded, kernel.charge, kernel.relay
+local getmetatable, tointeger, type = getmetatable, math.tointeger, type
 local library = env.table
 
 local function charge_for_range(first, last)
-  local count = last + 1.0 - first
-  -- Floats cannot tell neighbours apart among the largest integers, and integers wrap round.
-  if count > 8 or first < last and last - first > 8 then charge(math.max(count, last - first)) end
-end
-
-local function move(source, first, last, to, destination)
-  charge_for_range(integer(first, 2, "move"), integer(last, 3, "move"))
-  return table.move(source, first, last, to, destination)
-end
-library.move = move
-
-function library.insert(list, ...)
-  local count, position, value = select("#", ...), ...
-  local after = #expect("table", list, 1, "insert") + 1
-  if count == 1 then
-    list[after] = ...
-    return
+  -- A count that wraps round is larger than any budget.
+  if first < last and math.ult(8, last - first) then
+    charge(last - first > 0 and last - first or math.huge)
   end
-  if count ~= 2 then error("wrong number of arguments to 'insert'", 2) end
-  position = integer(position, 2, "insert")
-  if position < 1 or position > after then
-    error("bad argument #2 to 'insert' (position out of bounds)", 2)
-  end
-  move(list, position, after - 1, position + 1)[position] = value
 end
 
-function library.remove(list, position)
-  local last = #expect("table", list, 1, "remove")
-  position = integer(position or last, 2, "remove")
-  if position ~= last and (position < 1 or position > last + 1) then
-    error("bad argument #2 to 'remove' (position out of bounds)", 2)
-  end
-  local removed = list[position]
-  if position < last then move(list, position + 1, last, position) end
-  list[math.max(position, last)] = nil
-  return removed
+-- Whether Lua's functions may take `value` for a list, as far as the metamethod `event` goes.
+local function may_be_list(value, event)
+  local kind = type(value)
+  if kind == "table" or kind == "userdata" then return true end
+  local metatable = getmetatable(value)
+  return metatable ~= nil and (type(metatable) ~= "table" or rawget(metatable, event) ~= nil)
+end
+kernel.may_be_list = may_be_list
+
+-- A list of this length, whatever `__len` would say next time, whose items are those of `list`.
+local function stand_in(list, length, read)
+  local function get_length() return length end
+  return setmetatable({}, { __index = read, __newindex = list, __len = get_length })
 end
 
-function library.concat(list, separator, first, last)
-  expect("table", list, 1, "concat")
-  first, last = integer(first or 1, 3, "concat"), integer(last or #list, 4, "concat")
+local function is_plain(list)
+  return type(list) == "table" and getmetatable(list) == nil
+end
+
+local function charge_for_shift(length, position)
+  length, position = tointeger(length), tointeger(position)
+  -- Lua checks the position as unsigned, so with a negative length a negative one can pass.
+  if length and position and math.ult(position - 1, length) then
+    charge_for_range(position, length)
+  end
+end
+
+function library.insert(...)
+  local count, list, position = select("#", ...), ...
+  if count == 2 and type(list) == "table" then return table.insert(...) end
+  if not may_be_list(list, "__len") then return relay(pcall(table.insert, ...)) end
+  local length = #list
+  if count == 3 then charge_for_shift(length, position) end
+  if is_plain(list) then return relay(pcall(table.insert, ...)) end
+  return table.insert(stand_in(list, length, list), select(2, ...))
+end
+
+function library.remove(...)
+  local list, position = ...
+  if position == nil and type(list) == "table" then return table.remove(list) end
+  if not may_be_list(list, "__len") then return relay(pcall(table.remove, ...)) end
+  local length = #list
+  charge_for_shift(length, position)
+  if is_plain(list) then return relay(pcall(table.remove, ...)) end
+  return table.remove(stand_in(list, length, list), position)
+end
+
+function library.concat(...)
+  local list, separator, first, last = ...
+  if not may_be_list(list, "__len") then return relay(pcall(table.concat, ...)) end
+  local length = #list
+  local from, to = tointeger(first) or 1, tointeger(last) or length
+  if is_plain(list) and from >= 1 and to <= length then
+    charge_for_range(from, to)
+    return relay(pcall(table.concat, ...))
+  end
+  -- The first nil will end the loop. Reading through a Lua function lets the meter count till then.
+  local function read(_, index) return list[index] end
+  return table.concat(stand_in(list, length, read), separator, first, last)
+end
+
+function library.move(...)
+  local source, first, last, to, destination = ...
+  if destination == nil then destination = source end
+  first, last, to = tointeger(first), tointeger(last), tointeger(to)
+  local is_valid = first and last and to
+    and may_be_list(source, "__index") and may_be_list(destination, "__newindex")
+    and (last < first or last - first + 1 > 0 and to <= math.maxinteger - (last - first))
+  if not is_valid then return relay(pcall(table.move, ...)) end
   charge_for_range(first, last)
-  return table.concat(list, separator, first, last)
+  return table.move(...)
 end
 
 function library.unpack(...)
   return bounded(table.unpack(...))
-end
-
-local function ascending(a, b)
-  return a < b
-end
-
--- Merges the sorted runs `first..middle` and `middle + 1..last` of `from` into `into`.
-local function merge(from, into, first, middle, last, before)
-  local left, right = first, middle + 1
-  for index = first, last do
-    if left > middle or right <= last and before(from[right], from[left]) then
-      into[index], right = from[right], right + 1
-    else
-      into[index], left = from[left], left + 1
-    end
-  end
-end
-
--- A stable merge sort. Lua's own picks some of its pivots by the clock.
-function library.sort(list, before)
-  local count = #expect("table", list, 1, "sort")
-  before = expect("function", before or ascending, 2, "sort")
-  local from, into, run = move(list, 1, count, 1, {}), {}, 1
-  while run < count do
-    for first = 1, count, 2 * run do
-      local middle, last = math.min(first + run - 1, count), math.min(first + 2 * run - 1, count)
-      merge(from, into, first, middle, last, before)
-    end
-    from, into, run = into, from, 2 * run
-  end
-  move(from, 1, count, 1, list)
 end
