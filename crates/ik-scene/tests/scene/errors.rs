@@ -169,9 +169,9 @@ fn some_may_be_written_round_any_optional_value_and_mistakes_in_it_keep_their_pl
         assert_eq!(load(&some).to_ron().unwrap(), plain);
     }
     for (tail, place, said) in [
-        ("Some((0, x, 0))", "2:73", "number"),
-        ("Some((0, NaN, 0))", "2:73", "finite"),
-        ("Some(0, 1, 0)", "2:64", "takes one value"),
+        ("Some((0, x, 0))", "2:74", "number"),
+        ("Some((0, NaN, 0))", "2:74", "finite"),
+        ("Some(0, 1, 0)", "2:65", "takes one value"),
     ] {
         let problems = refusal(try_load(&written("2", tail, "None")));
         assert!(problems[0].contains(place) && problems[0].contains(said), "{problems:?}");
