@@ -5,12 +5,12 @@
 //! surrounds the ray. Each pivot swaps in the point that lies furthest in front of the present
 //! triangle, and keeps the ray inside.
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 use ik_core::Hit;
 
 use crate::sweep::Sweep;
 
-/// A ball of a thousand points takes about ten.
+/// A guard against cycling, far above what a ball of a thousand points takes.
 const MAX_PIVOTS: usize = 128;
 /// The first triangle is made up, and lies this many times the hull's reach behind it. Faces that
 /// the ray grazes at less than the inverse of this, in radians, are missed.
@@ -23,25 +23,53 @@ const NO_SHARE: f64 = 1e-12;
 
 /// Distance 0 if the ray starts inside.
 pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
-    // In this space the ray is the Z axis.
     let (origin, ahead) = (ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
     let (right, up) = ahead.any_orthonormal_pair();
-    let seen = points.iter().map(|point| {
-        let offset = point.as_dvec3() - origin;
-        DVec3::new(offset.dot(right), offset.dot(up), offset.dot(ahead))
-    });
-    let (entry, slope) = nearest_crossing(seen.clone())?;
+    let radius = points.iter().fold(Vec3::ZERO, |corner, point| corner.max(point.abs())).length();
+    let view = View {
+        points,
+        origin,
+        axes: DMat3::from_cols(right, up, ahead),
+        reach: origin.length() + f64::from(radius),
+    };
+
+    let (entry, slope) = nearest_crossing(view)?;
     if entry > 0.0 {
-        let normal = (right * slope.x + up * slope.y - ahead).normalize().as_vec3();
+        let normal = (view.axes * slope.extend(-1.0)).normalize().as_vec3();
         return (entry <= ray.length.into()).then(|| ray.hit(entry as f32, normal));
     }
-    let (behind_exit, _) = nearest_crossing(seen.map(|point| point.with_z(-point.z)))?;
-    (behind_exit <= 0.0).then(|| ray.hit(0.0, Vec3::ZERO))
+    let backward = View { axes: DMat3::from_cols(right, up, -ahead), ..view };
+    (nearest_crossing(backward)?.0 <= 0.0).then(|| ray.hit(0.0, Vec3::ZERO))
+}
+
+/// The points, in a space whose Z axis is the ray.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    points: &'a [Vec3],
+    origin: DVec3,
+    axes: DMat3,
+    /// No point is further from the origin.
+    reach: f64,
+}
+
+impl View<'_> {
+    /// The point that lies furthest in a direction.
+    fn support(&self, direction: DVec3) -> DVec3 {
+        let direction = self.axes * direction;
+        let (mut furthest, mut most) = (Vec3::ZERO, f64::NEG_INFINITY);
+        for &point in self.points {
+            let along = point.as_dvec3().dot(direction);
+            if along > most {
+                (furthest, most) = (point, along);
+            }
+        }
+        self.axes.transpose() * (furthest.as_dvec3() - self.origin)
+    }
 }
 
 /// The least Z of the hull on the Z axis, and how the surface there rises with X and Y.
-fn nearest_crossing(points: impl Iterator<Item = DVec3> + Clone) -> Option<(f64, DVec2)> {
-    let reach = points.clone().fold(0.0, |reach, point| point.abs().max_element().max(reach));
+fn nearest_crossing(view: View) -> Option<(f64, DVec2)> {
+    let reach = view.reach;
     let made_up = [(-1.0, -1.0), (1.0, -1.0), (0.0, 1.0)];
     let mut corners = made_up.map(|(x, y)| DVec3::new(x, y, FAR) * reach);
     let mut pivots = 0;
@@ -52,12 +80,12 @@ fn nearest_crossing(points: impl Iterator<Item = DVec3> + Clone) -> Option<(f64,
         let shares = barycentric(corners, DVec2::ZERO);
         let depth = shares.dot(DVec3::new(a.z, b.z, c.z));
 
-        let gaps = points.clone().map(|point| (point.z - depth - slope.dot(point.xy()), point));
-        let (gap, foremost) =
-            gaps.reduce(|best, next| if next.0 < best.0 { next } else { best })?;
+        let foremost = view.support(slope.extend(-1.0));
+        let gap = foremost.z - depth - slope.dot(foremost.xy());
         if gap >= -TOLERANCE * reach || pivots == MAX_PIVOTS {
             // Only made-up corners hold a ray that passes the hull by.
-            let is_real = |corner: usize| corners[corner].z <= reach || shares[corner] < NO_SHARE;
+            let is_real =
+                |corner: usize| corners[corner].z < FAR * reach || shares[corner] < NO_SHARE;
             return (0..3).all(is_real).then_some((depth, slope));
         }
         // As the new point's share grows, the corner whose share runs out first leaves.
