@@ -1,5 +1,5 @@
 // A valid .gltf with all that a bake has to rearrange: a file and a data URI as buffers, an image
-// file, a matrix on a bone that will move, morph weights, and two scenes that share a node.
+// file, a matrix on a bone that will move, morph weights, an animated material, and two scenes that share a node.
 import fs from "node:fs";
 import path from "node:path";
 import zlib from "node:zlib";
@@ -24,8 +24,11 @@ export function writeAwkwardModel(folder) {
   // One byte more, so that the next buffer needs padding before it.
   const triangle = Buffer.concat([floats(0, 0, 0, 1, 0, 0, 0, 1, 0), Buffer.alloc(1)]);
   const ramp = floats(0, 1);
+  const pointer = "/materials/0/pbrMetallicRoughness/roughnessFactor";
+  const roughness = { path: "pointer", extensions: { KHR_animation_pointer: { pointer } } };
   const gltf = {
     asset: { version: "2.0" },
+    extensionsUsed: ["KHR_animation_pointer"],
     scene: 0,
     scenes: [{ nodes: [0, 3] }, { nodes: [3] }],
     nodes: [
@@ -35,7 +38,12 @@ export function writeAwkwardModel(folder) {
       { name: "Lamp", translation: [1, 0, 0] },
     ],
     meshes: [{ primitives: [{ attributes: { POSITION: 0 }, targets: [{ POSITION: 0 }] }] }],
-    animations: [{ name: "Baked", channels: [{ sampler: 0, target: { node: 1, path: "weights" } }], samplers: [{ input: 1, output: 2 }] }],
+    materials: [{ pbrMetallicRoughness: {} }],
+    animations: [{
+      name: "Baked",
+      channels: [{ node: 1, path: "weights" }, roughness].map((target) => ({ sampler: 0, target })),
+      samplers: [{ input: 1, output: 2 }],
+    }],
     images: [{ uri: "white%20pixel.png" }],
     accessors: [
       { bufferView: 0, componentType: 5126, type: "VEC3", count: 3, min: [0, 0, 0], max: [1, 1, 0] },
