@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use ik_scene::{OutputFile, Scene, printable};
+use ik_scene::{OutputFile, Scene, is_pipe_or_device, printable};
 use ik_tools::bake::{BakeOptions, Baked, Recorder, is_bake};
 
 use crate::failure::Failure;
@@ -98,7 +98,7 @@ fn glb_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
     let is_glb = ending.is_some_and(|ending| ending == "glb" || ending == "vrm");
-    if is_glb || output::is_pipe_or_device(&path) {
+    if is_glb || is_pipe_or_device(&path) {
         Ok(path)
     } else {
         Err("the file is a GLB, so its name must end in .glb or .vrm")

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use ik_core::Model;
 use ik_core::glam::Vec3;
-use ik_scene::{LoadedModel, OutputFile, SaveError, is_builtin, load_model, path_from, printable};
+use ik_scene::{
+    LoadedModel, OutputFile, SaveError, is_builtin, is_pipe_or_device, load_model, path_from,
+    printable,
+};
 use ik_tools::recognise::TwoBoneLimb;
 use ik_tools::starter::Starter;
 
@@ -55,8 +58,7 @@ impl Init {
             || SaveError::Unwritable(format!("the path {} is not UTF-8", self.model.display()));
         let file = self.model.file_name().and_then(|file| file.to_str()).ok_or_else(not_text)?;
         // A scene that goes down a pipe is taken to land in the current folder.
-        let scene =
-            if output::is_pipe_or_device(&self.output) { Path::new("") } else { &self.output };
+        let scene = if is_pipe_or_device(&self.output) { Path::new("") } else { &self.output };
         let [from, to] = [scene, &self.model].map(|file| file.parent().unwrap_or(Path::new("")));
         let path = path_from(from, to, file)?;
         Ok(if is_builtin(&path) { format!("./{path}") } else { path })

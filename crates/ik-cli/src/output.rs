@@ -2,7 +2,6 @@
 
 use std::env;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
 
 use ik_scene::{OutputFile, Problem, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -45,11 +44,6 @@ pub fn file(
         return Ok(());
     }
     Ok(summary(heading, rows)?)
-}
-
-/// Whether a path leads to a pipe or a device, whose name says nothing of what it takes.
-pub fn is_pipe_or_device(path: &Path) -> bool {
-    path == Path::new("/dev/stdout") || path.exists() && !path.is_file() && !path.is_dir()
 }
 
 fn summary_lines(heading: String, rows: &[(&str, String)]) -> impl Iterator<Item = String> {

@@ -53,15 +53,20 @@ impl Folders<'_> {
             Err(Cause::OutsideFolder)
         }
     }
+}
 
-    /// The file that any program would take a URI for. Nothing is opened.
-    pub fn meant_by(self, uri: &str) -> PathBuf {
-        let path = decoded(uri.strip_prefix("file://").unwrap_or(uri));
-        if Path::new(&path).is_absolute() {
-            return path.into();
-        }
-        resolve(real_folder(self.own).unwrap_or_else(|_| self.own.into()), &path)
-    }
+/// The file that a URI names from a folder, and any others that a laxer program would find by it.
+pub(crate) fn meant_by(uri: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let uri = uri.strip_prefix("file://").unwrap_or(uri);
+    let from_folder = |path: String| match Path::new(&path).is_absolute() {
+        true => path.into(),
+        false => resolve(real_folder(folder).unwrap_or_else(|_| folder.into()), &path),
+    };
+    let without_query = decoded(uri.split(['?', '#']).next().unwrap_or(uri));
+    let [named, others @ ..] = [decoded(uri), uri.into(), without_query].map(from_folder);
+    let others =
+        Vec::from_iter(others.into_iter().filter(|other| *other != named && other.exists()));
+    [named].into_iter().chain(others)
 }
 
 /// Exporters on Windows write backslashes.

@@ -31,6 +31,15 @@ pub(crate) struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// With the files that its URIs name from these folders.
+    fn import(self, folders: &[&Path]) -> Result<Import> {
+        let uris = &self.document.file_uris;
+        let named =
+            folders.iter().flat_map(|from| uris.iter().flat_map(|it| file::meant_by(it, from)));
+        let (model, warnings) = import::import(self.document, self.data)?;
+        Ok(Import { model, warnings, attachments: named.collect() })
+    }
+
     /// All of it, as it is written.
     pub fn json(&self) -> Result<Value, Cause> {
         serde_json::from_slice(self.json).map_err(|error| Cause::Json(error.to_string()))
@@ -52,14 +61,19 @@ impl Loader {
 
     /// As [`load`](crate::load).
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Import, Error> {
-        let mut import = self.open(path.as_ref(), import::import)?;
-        import.warnings.iter_mut().for_each(|warning| warning.blame(path.as_ref()));
+        let path = path.as_ref();
+        // Where it is a link, its files lie beside the model that it leads to.
+        let real = path.canonicalize().ok().filter(|_| path.is_symlink());
+        let folders =
+            Vec::from_iter([path].into_iter().chain(real.as_deref()).filter_map(Path::parent));
+        let mut import = self.open(path, |source| source.import(&folders))?;
+        import.warnings.iter_mut().for_each(|warning| warning.blame(path));
         Ok(import)
     }
 
     /// As [`from_slice`](crate::from_slice).
     pub fn load_slice(&self, bytes: &[u8], folder: Option<&Path>) -> Result<Import, Error> {
-        self.open_slice(bytes, folder, import::import)
+        self.open_slice(bytes, folder, |source| source.import(folder.as_slice()))
     }
 
     /// As [`Export::open`].

@@ -9,11 +9,12 @@ use ik_world::DefaultHost;
 use crate::format::{Component, Outfit, Written, WrittenEntity, WrittenScene};
 use crate::origin::Origin;
 use crate::place::{Place, Placed};
+use crate::problem::Problems;
 use crate::profile::name_targets;
 use crate::source::Source;
 use crate::spawn::Spawned;
 use crate::spot::Spot;
-use crate::{OutputFile, SaveError};
+use crate::{Cause, Options, OutputFile, SaveError, blueprint};
 
 pub(crate) struct Document {
     origin: Origin,
@@ -29,6 +30,8 @@ struct Watched {
     node: Option<(Arc<Model>, usize)>,
     /// The runtime's components as the document now gives them, its profiles included.
     settings: Vec<Component>,
+    /// Those of them that are overridden, as they would be otherwise.
+    originals: Vec<Component>,
 }
 
 impl Document {
@@ -50,7 +53,9 @@ impl Document {
                 });
                 for (spot, node) in [(spawned.entity.into(), None)].into_iter().chain(nodes) {
                     let settings = spot.components(world);
-                    self.watched.push(Watched { spot, tree, part, node, settings });
+                    let originals = spawned.originals.iter().filter(|(on, _)| *on == spot);
+                    let originals = originals.map(|(_, original)| original.clone()).collect();
+                    self.watched.push(Watched { spot, tree, part, node, settings, originals });
                 }
             }
         }
@@ -70,6 +75,14 @@ impl Document {
         let text = self.written.to_ron()?;
         WrittenScene::parse(&Source::new(&text, "saved scene".as_ref()))?;
         Ok(text)
+    }
+
+    /// Fails if a component lacks another that it needs, as after that one has been removed.
+    pub fn check_needs(&self, options: &Options) -> Result<(), SaveError> {
+        let mut problems = Problems::default();
+        blueprint::resolve(&self.written.trees, options, &mut problems);
+        problems.found.retain(|problem| matches!(problem.cause(), Cause::Needs { .. }));
+        Ok(problems.refuse_any()?)
     }
 
     pub fn save(&self, output: OutputFile) -> Result<(), SaveError> {
@@ -114,20 +127,24 @@ impl Watched {
     /// Edits the written component of this kind, or adds one.
     fn write(
         &self,
-        before: Option<Component>,
+        mut before: Option<Component>,
         mut value: Component,
         written: &mut WrittenEntity,
         start: &Place,
     ) {
         let node = self.node.as_ref().map(|(model, node)| &model.skeleton().nodes()[*node]);
         let rest = Some(node.map_or(written.transform(), |node| node.rest).rotation);
-        value.forget_rest(rest);
+        before.iter_mut().chain([&mut value]).for_each(|component| component.forget_rest(rest));
         let (outfit, component) = (&mut written.outfit, value.name());
+        // Only what has changed since loading is taken, since the rest may come from an override.
         if let Some(own) = self.lists(outfit).flatten().find(|own| own.value.name() == component) {
-            // Only what has changed since loading, since the rest may come from an override.
-            let mut before = before.unwrap_or_else(|| own.value.clone());
-            before.forget_rest(rest);
+            let before = before.unwrap_or_else(|| own.value.clone());
             return own.value.take_edits(&before, &value);
+        }
+        let original = self.originals.iter().find(|original| original.name() == component);
+        if let Some((before, mut original)) = before.zip(original.cloned()) {
+            original.take_edits(&before, &value);
+            value = original;
         }
         let new = Placed { value, place: start.clone() };
         if let Some(list) = self.lists(outfit).next() {

@@ -58,7 +58,7 @@ pub use format::{Limit, Measure, Unit};
 pub use ik_world;
 pub use models::{BorrowedClips, LoadedModel, ModelFile, find_clip, is_builtin, load_model};
 pub use options::Options;
-pub use output_file::{OutputFile, write_whole};
+pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
 pub use overrides::Override;
 pub use place::Place;
 pub use pose::WorldPose;

@@ -21,8 +21,27 @@ impl Origin {
         Ok(Self { files: vec![source.clone()].into(), source })
     }
 
+    /// A game may have read the text from that very file by its own means.
+    pub fn of_text(text: &str, path: &Path) -> Self {
+        let source = Source::new(text, path);
+        let is_file = path.is_file() && Source::read(path).is_ok_and(|it| it.text == source.text);
+        Self { files: Vec::from_iter(is_file.then(|| source.clone())).into(), source }
+    }
+
     pub fn in_memory(source: Arc<Source>) -> Self {
         Self { source, files: Mutex::default() }
+    }
+
+    /// One whose saves are its own: to this one, they are someone else's edits.
+    pub fn fork(&self) -> Self {
+        Self { source: self.source.clone(), files: self.files().clone().into() }
+    }
+
+    /// What it last saved to that file.
+    pub fn saved_to(&self, path: &Path) -> Option<Arc<Source>> {
+        let files = self.files();
+        let mut saved = files.iter().filter(|file| !Arc::ptr_eq(file, &self.source));
+        saved.find(|file| is_same_file(&file.path, path)).cloned()
     }
 
     /// What `output` holds now, if it is one of its own files. Its comments and layout may have

@@ -15,6 +15,14 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
     OutputFile::open(path, &[])?.write(bytes)
 }
 
+/// Whether a path leads to a pipe, a device or an open descriptor, whose name says nothing of
+/// what it takes.
+pub fn is_pipe_or_device(path: &Path) -> bool {
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    let is_descriptor = descriptors.iter().any(|start| path.starts_with(start));
+    path.exists() && !path.is_dir() && (is_descriptor || !path.is_file())
+}
+
 /// A place that is known to take an output. Open it before the work, and write it after.
 ///
 /// A link stays a link, and what it leads to is written. A pipe or a device is written to, and
@@ -30,8 +38,9 @@ enum Sink {
     /// With its links followed. It may not exist yet.
     Plain(PathBuf),
     PipeOrDevice(File),
-    /// Opened again, a file that it is redirected to would be written from the start.
+    /// Opened again, a file that one of these is redirected to would be written from two places.
     Stdout,
+    Stderr,
 }
 
 impl OutputFile {
@@ -54,6 +63,7 @@ impl OutputFile {
             Sink::Plain(file) => Box::new(File::create(file).map_err(failure_at(path))?),
             Sink::PipeOrDevice(file) => Box::new(file),
             Sink::Stdout => Box::new(io::stdout()),
+            Sink::Stderr => Box::new(io::stderr()),
         })
     }
 
@@ -85,6 +95,7 @@ impl OutputFile {
             Sink::Plain(file) => replace(&file, bytes),
             Sink::PipeOrDevice(mut file) => file.write_all(bytes),
             Sink::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Sink::Stderr => io::stderr().write_all(bytes),
         };
         written.map_err(failure_at(&self.path))
     }
@@ -92,24 +103,31 @@ impl OutputFile {
 
 impl Sink {
     fn at(path: &Path) -> io::Result<Self> {
-        let is_stdout =
-            |file: io::Result<Handle>| file.is_ok_and(|it| Handle::stdout().ok() == Some(it));
         let metadata = match fs::metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Self::new_file(path),
             metadata => metadata?,
         };
-        if !metadata.is_file() {
-            let file = File::options().write(true).open(path)?;
-            let is_stdout = is_stdout(file.try_clone().and_then(Handle::from_file));
-            Ok(if is_stdout { Self::Stdout } else { Self::PipeOrDevice(file) })
-        } else if is_stdout(Handle::from_path(path)) {
-            Ok(Self::Stdout)
+        if metadata.is_dir() {
+            Err(ErrorKind::IsADirectory.into())
+        } else if is_pipe_or_device(path) {
+            let file = File::options().append(true).open(path)?;
+            let standard = Self::standard(file.try_clone().and_then(Handle::from_file));
+            Ok(standard.unwrap_or(Self::PipeOrDevice(file)))
+        } else if let Some(standard) = Self::standard(Handle::from_path(path)) {
+            Ok(standard)
         } else if metadata.permissions().readonly() {
             // A rename would get past what version control uses as its lock.
             Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"))
         } else {
             path.canonicalize().map(Self::Plain)
         }
+    }
+
+    /// The standard stream that goes to this file, if either does.
+    fn standard(file: io::Result<Handle>) -> Option<Self> {
+        let (file, streams) =
+            (file.ok()?, [(Handle::stdout(), Self::Stdout), (Handle::stderr(), Self::Stderr)]);
+        streams.into_iter().find_map(|(stream, sink)| (stream.ok()? == file).then_some(sink))
     }
 
     /// For a path that leads to nothing yet, be it by way of links.

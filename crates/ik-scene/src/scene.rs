@@ -15,7 +15,6 @@ use crate::physics::Physics;
 use crate::problem::Problems;
 use crate::roster::Roster;
 use crate::scripting::Scripting;
-use crate::source::Source;
 use crate::spawn::Spawner;
 use crate::tracks::Playing;
 use crate::warnings::Warnings;
@@ -60,7 +59,7 @@ impl Scene {
         path: impl AsRef<Path>,
         options: &Options,
     ) -> Result<Self, LoadError> {
-        Self::from_origin(Origin::in_memory(Source::new(text, path.as_ref())), options)
+        Self::from_origin(Origin::of_text(text, path.as_ref()), options)
     }
 
     /// The same text loaded again, at frame 0, to play with its clips and movement alone. Each
@@ -313,6 +312,7 @@ impl Scene {
         let (mut referred_to, own) =
             (self.files(), self.document.source().path.canonicalize().ok());
         referred_to.retain(|file| Some(file) != own.as_ref());
+        self.document.check_needs(&self.options)?;
         self.document.save(OutputFile::open(path.as_ref(), &referred_to)?)
     }
 }

@@ -10,6 +10,7 @@ use ik_world::{
 };
 
 use crate::blueprint::{Blueprint, Member, Part, Site};
+use crate::format::Component;
 use crate::physics::Physics;
 use crate::roster::Roster;
 use crate::scripting::Scripting;
@@ -31,6 +32,8 @@ pub(crate) struct Spawned {
     /// Empty for a packed model.
     nodes: Vec<Entity>,
     pub model: Option<Arc<Model>>,
+    /// Its overridden components as they would be otherwise, each before any later form of it.
+    pub originals: Vec<(Spot, Component)>,
 }
 
 impl Spawned {
@@ -47,8 +50,8 @@ impl Spawner<'_> {
         for member in blueprint.grid.members() {
             let mut spawned = Vec::with_capacity(blueprint.parts.len());
             for part in &blueprint.parts {
-                let new = self.place(part, member, part.parent.map(|parent| &spawned[parent]));
-                self.fit(part, member, &new);
+                let mut new = self.place(part, member, part.parent.map(|parent| &spawned[parent]));
+                self.fit(part, member, &mut new);
                 let nodes = part.model.iter().flat_map(|model| model.skeleton().nodes());
                 let packed = part.model.clone().filter(|_| part.is_packed);
                 self.roster.add(new.entity, packed, &part.name, &root.name, member.number);
@@ -96,11 +99,12 @@ impl Spawner<'_> {
         Spawned {
             entity,
             model: part.model.clone(),
+            originals: Vec::new(),
             nodes: instance.map(|instance| instance.nodes().to_vec()).unwrap_or_default(),
         }
     }
 
-    fn fit(&mut self, part: &Part, member: Member, spawned: &Spawned) {
+    fn fit(&mut self, part: &Part, member: Member, spawned: &mut Spawned) {
         for fitting in &part.fittings {
             let spot = fitting.node.map_or(spawned.entity.into(), |node| spawned.node(node));
             let is_top_level = part.parent.is_none() && fitting.node.is_none();
@@ -123,8 +127,15 @@ impl Spawner<'_> {
             add_model_springs(self.world, spawned.entity, &instance)
                 .expect("the entities were just spawned");
         }
-        for (node, set) in &part.spring_overrides {
-            set.on_spot(self.world, spawned.node(*node));
+        for (node, original) in &part.overridden.originals {
+            let spot = node.map_or(spawned.entity.into(), |node| spawned.node(node));
+            spawned.originals.push((spot, original.clone()));
+        }
+        for (node, set) in &part.overridden.springs {
+            let spot = spawned.node(*node);
+            let original = set.component.and_then(|kind| spot.component(self.world, kind));
+            spawned.originals.extend(original.map(|original| (spot, original)));
+            set.on_spot(self.world, spot);
         }
     }
 }

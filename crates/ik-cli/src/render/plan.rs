@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use clap::{Args, value_parser};
+use ik_scene::is_pipe_or_device;
 use ik_tools::render::Picture;
 
 use super::PictureFlags;
 use crate::failure::Failure;
 use crate::flags::{self, Length};
-use crate::output::is_pipe_or_device;
 
 const MOST_MOMENTS: usize = 64;
 const MOST_GIF_FRAMES: u64 = 1000;

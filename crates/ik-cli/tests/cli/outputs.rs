@@ -117,6 +117,11 @@ fn pipes_devices_and_links_are_written_through() {
         let written = folder.bytes("stdout").unwrap();
         // A run's summary follows its trace.
         assert!(written == expected || ending == "jsonl" && written.starts_with(&expected));
+
+        folder.write("log", "earlier");
+        let log = fs::File::options().append(true).open(folder.path("log")).unwrap();
+        folder.command(&format!("{command} /dev/fd/2")).stderr(log).output().unwrap();
+        assert!(folder.bytes("log").unwrap() == [b"earlier", &expected[..]].concat());
     }
 }
 

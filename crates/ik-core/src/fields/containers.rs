@@ -75,16 +75,9 @@ impl<T: FieldType> FieldType for Vec<T> {
         self[index].set_at(rest, value)
     }
 
-    /// Items are matched by their places. That fails where a list has grown or shrunk, so from its
-    /// first changed item on, such a list is taken whole.
     fn merge(&mut self, before: &Self, after: &Self) {
-        if before.len() == after.len() && self.len() >= before.len() {
-            let items = self.iter_mut().zip(before).zip(after);
-            items.for_each(|((own, before), after)| own.merge(before, after));
-        } else if before != after {
-            let unedited = before.iter().zip(after).take_while(|(before, after)| before == after);
-            self.truncate(if self.len() == before.len() { unedited.count() } else { 0 });
-            self.extend_from_slice(&after[self.len()..]);
+        if before != after {
+            *self = super::lists::merged(self, before, after);
         }
     }
 }

@@ -2,6 +2,11 @@
 
 /// Implements [`Fields`](super::Fields) for a struct with a default, and lets it be a field itself.
 macro_rules! named_fields {
+    (@first $first:ident $(, $rest:ident)*) => {
+        fn is_item(&self, other: &Self) -> bool {
+            self.$first == other.$first
+        }
+    };
     ($name:ident: $($field:ident),+) => {
         const _: () = {
             use $crate::fields::{FieldError, FieldType, Fields, Path, Value, parts_of};
@@ -32,6 +37,8 @@ macro_rules! named_fields {
                 fn from_value(value: &Value) -> Result<Self, FieldError> {
                     Self::default().with_parts(value.fields()?)
                 }
+
+                $crate::fields::named_fields!(@first $($field),+);
 
                 fn merge(&mut self, before: &Self, after: &Self) {
                     $(self.$field.merge(&before.$field, &after.$field);)+

@@ -6,6 +6,7 @@
 mod containers;
 mod error;
 mod leaves;
+mod lists;
 mod macros;
 mod soft;
 mod value;
@@ -39,7 +40,8 @@ pub trait Fields {
     fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError>;
 
     /// A three-way merge: takes each value in which `after` differs from `before`, and keeps the
-    /// others. Structs, lists and maps are merged part by part; a vector is one value.
+    /// others. Structs, lists and maps are merged part by part; a vector is one value. An item of
+    /// a list is known by its first field, such as a layer's `clip`.
     ///
     /// ```
     /// use ik_core::{Fields, LookAt};
@@ -66,6 +68,11 @@ pub(crate) trait FieldType: Clone + PartialEq {
 
     fn set_part(&mut self, _part: &str, _rest: Path, _value: &Value) -> Result<(), FieldError> {
         Err(FieldError::no_such_field(&[]))
+    }
+
+    /// Whether the two are one item of a list, before and after an edit.
+    fn is_item(&self, other: &Self) -> bool {
+        self == other
     }
 
     /// As [`Fields::take_edits`].

@@ -1,7 +1,6 @@
 //! Finds a buffer's bytes: in the GLB, in its URI, or in a file beside the model.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -31,12 +30,6 @@ impl Data<'_> {
             Some(data) => Ok(embedded(data)?),
             None => self.external(uri).within(format_args!("{:?}", excerpt(uri))),
         }
-    }
-
-    /// The files that the document's URIs name.
-    pub fn attachments(&self) -> Vec<PathBuf> {
-        let uris = self.document.file_uris.iter();
-        uris.filter_map(|uri| Some(self.folders?.meant_by(uri))).collect()
     }
 
     fn external(&self, uri: &str) -> Result<Vec<u8>, Cause> {

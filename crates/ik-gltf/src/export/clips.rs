@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Export;
 use super::json::{items, push};
-use super::properties::Form;
+use super::properties::{Form, bounds_of};
 use crate::document::Document;
 use crate::import::target::{POINTER, Part, Target};
 use crate::{Cause, Error};
@@ -126,7 +126,10 @@ impl Export {
         self.properties.by_target.iter().map(|(target, property)| {
             let rest = &self.properties.rest()[property.numbers.clone()];
             let keys = lists.iter().map(|list| list.get(property.numbers.clone()).unwrap_or(rest));
-            Channel::new(target.clone(), property.form, rest, keys.flatten().copied().collect())
+            // An additive layer may overshoot.
+            let (least, most) = bounds_of(target);
+            let numbers = keys.flatten().map(|number| number.clamp(least, most));
+            Channel::new(target.clone(), property.form, rest, numbers.collect())
         })
     }
 

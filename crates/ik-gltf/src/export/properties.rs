@@ -34,6 +34,9 @@ const DEFAULTS: [(&str, f32); 20] = [
     ("visible", 1.0),
 ];
 
+/// The names of those that glTF allows only from 0 to 1.
+const SHARES: [&str; 4] = ["baseColorFactor", "color", "metallicFactor", "roughnessFactor"];
+
 /// All that a file's clips drive besides the nodes' transforms: morph weights, and whatever
 /// `KHR_animation_pointer` reaches. Their numbers make one list, which only grows at its end.
 #[derive(Clone, Debug, Default)]
@@ -120,6 +123,13 @@ fn stated<'a>(json: &'a mut Value, pointer: &str) -> Result<(&'a Value, f32), Ca
     }
     let default = DEFAULTS.iter().find(|(known, _)| *known == name).map_or(0.0, |it| it.1);
     Ok((json.pointer(pointer).unwrap_or(&Value::Null), default))
+}
+
+/// The least and the most that each of a property's numbers may be.
+pub(super) fn bounds_of(target: &Target) -> (f32, f32) {
+    let Target::Pointer(pointer) = target else { return (f32::NEG_INFINITY, f32::INFINITY) };
+    let is_share = pointer.rsplit('/').next().is_some_and(|name| SHARES.contains(&name));
+    if is_share { (0.0, 1.0) } else { (f32::NEG_INFINITY, f32::INFINITY) }
 }
 
 /// Null if the node has none.

@@ -13,10 +13,10 @@ pub(crate) mod target;
 use ik_core::Model;
 
 use crate::cause::excerpt;
+use crate::data::Data;
 use crate::document::Document;
 use crate::error::Result;
-use crate::loader::Source;
-use crate::{Cause, Import, Loss, Warning, vrm};
+use crate::{Cause, Loss, Warning, vrm};
 
 const READ_EXTENSIONS: [&str; 9] = [
     instances::INSTANCING,
@@ -42,7 +42,7 @@ const COSMETIC_EXTENSIONS: [&str; 8] = [
     "VRMC_materials_",
 ];
 
-pub(crate) fn import(Source { document, data, .. }: Source) -> Result<Import> {
+pub(crate) fn import(document: &Document, data: &Data) -> Result<(Model, Vec<Warning>)> {
     let mut warnings = unknown_extensions(document)?;
     let mut model = Model::new(nodes::skeleton(document, &mut warnings)?);
     skins::add_skins(&mut model, document, data)?;
@@ -50,7 +50,7 @@ pub(crate) fn import(Source { document, data, .. }: Source) -> Result<Import> {
     vrm::add_extensions(&mut model, document, &mut warnings);
     // Last, so that they cannot use up the budget of the parts that must not fail.
     meshes::add_meshes(&mut model, document, data, &mut warnings)?;
-    Ok(Import { model, warnings, attachments: data.attachments() })
+    Ok((model, warnings))
 }
 
 fn unknown_extensions(document: &Document) -> Result<Vec<Warning>> {

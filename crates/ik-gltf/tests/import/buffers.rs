@@ -142,3 +142,21 @@ fn a_missing_buffer_that_only_a_mesh_uses_costs_the_mesh() {
     assert_says(warning, "\"mesh.bin\"");
     assert_slides(file.import());
 }
+
+#[test]
+#[cfg(unix)]
+fn files_are_listed_from_where_a_link_leads_and_as_laxer_programs_find_them() {
+    let outer = tempfile::tempdir().unwrap();
+    let (link, library) =
+        (outer.path().join("hero.glb"), outer.path().canonicalize().unwrap().join("library"));
+    let mut file = File::one_node();
+    file.json["images"] =
+        json!([{ "uri": "a.png" }, { "uri": "b%20.png" }, { "uri": "c.png?v=2" }]);
+    fs::create_dir(&library).unwrap();
+    fs::write(library.join("hero.glb"), file.glb()).unwrap();
+    std::os::unix::fs::symlink("library/hero.glb", &link).unwrap();
+    for image in ["a.png", "b%20.png", "c.png"].map(|name| library.join(name)) {
+        fs::write(&image, "").unwrap();
+        assert!(load(&link).unwrap().attachments.contains(&image), "{image:?}");
+    }
+}

@@ -97,6 +97,15 @@ fn a_property_that_only_another_clip_drives_is_held_at_its_default() {
 }
 
 #[test]
+fn a_colour_stays_within_its_range() {
+    let mut source = face(&[], &["Skin"]);
+    clip(&mut source, pointer(COLOR), "LINEAR", &[[0.0; 4], [4.0, -2.0, 1.0, 1.0]]);
+    let export = export(&source);
+    let overshoot = export.property_clip(0).unwrap().clone();
+    assert_eq!(replayed(export, &overshoot), [(pointer(COLOR), vec![1.0, 0.0, 0.5, 0.5])]);
+}
+
+#[test]
 fn a_switch_stays_a_stepped_byte() {
     let mut source = File::with_nodes(json!([{ "extensions": { "KHR_node_visibility": {} } }]));
     source.push("animations", json!({ "channels": [], "samplers": [] }));

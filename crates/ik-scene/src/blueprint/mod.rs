@@ -15,13 +15,13 @@ pub(crate) use fitting::{Fitting, Site};
 use glam::{Affine3A, Quat, Vec3};
 use ik_core::{Model, Name, Transform};
 
-use self::overriding::Overriding;
+use self::overriding::{Overridden, Overriding};
 use crate::format::{Component, Outfit, Tree, WrittenEntity};
 use crate::models::{BorrowedClips, ModelFile, Models, SceneModel, Use, find_node};
 use crate::place::Placed;
 use crate::pose::scale_of;
 use crate::problem::Problems;
-use crate::{Cause, Noun, Options, Override};
+use crate::{Cause, Noun, Options};
 
 /// About 150,000 mannequins, which take several gigabytes.
 pub(crate) const MAX_ENTITIES: u128 = 10_000_000;
@@ -45,8 +45,7 @@ pub(crate) struct Part {
     pub keeps_springs: bool,
     pub model_file: Option<ModelFile>,
     pub borrowed_clips: Option<BorrowedClips>,
-    /// For the model's own chains, each with its node.
-    pub spring_overrides: Vec<(usize, Override)>,
+    pub overridden: Overridden,
     pub fittings: Vec<Fitting>,
 }
 
@@ -168,7 +167,7 @@ impl Resolver<'_> {
                 .on_bones(self.problems, |name, problems| host.node(name, Noun::Bone, problems));
             include::add_missing(&mut components, std::mem::take(&mut from_profiles[index]));
             let keeps_springs = entity.keeps_springs();
-            let spring_overrides =
+            let overridden =
                 self.override_components(&mut components, &host, keeps_springs, &lineage);
             parts.push(Part {
                 parent: entity.parent,
@@ -178,7 +177,7 @@ impl Resolver<'_> {
                 model: host.model.as_ref().map(|model| model.model.clone()),
                 is_packed: host.is_packed,
                 keeps_springs,
-                spring_overrides,
+                overridden,
                 model_file: ModelFile::of(entity),
                 borrowed_clips: host.model.as_ref().and_then(|model| model.borrowed.clone()),
                 fittings: self.fittings(&host, components),

@@ -1,5 +1,7 @@
 //! Finds what each override is meant for.
 
+use std::mem;
+
 use ik_core::{Fields, Model, Name, SpringBones, Transform};
 
 use super::{Host, OnBones, Resolver};
@@ -9,6 +11,15 @@ use crate::{Cause, Override};
 
 /// A longer list of places is no help.
 const MOST_PLACES_LISTED: usize = 8;
+
+/// What overrides do to one entity and the nodes of its model.
+#[derive(Default)]
+pub(crate) struct Overridden {
+    /// Each component before each override of it, with its node.
+    pub originals: Vec<(Option<usize>, Component)>,
+    /// Those that are still to be made, on the model's own chains.
+    pub springs: Vec<(usize, Override)>,
+}
 
 pub(super) struct Overriding<'a> {
     set: &'a Override,
@@ -69,18 +80,18 @@ impl Resolver<'_> {
     }
 
     /// Changes what is written. The springs that come with the model are not there until it is
-    /// spawned, so their overrides are only checked, and returned with their nodes.
+    /// spawned, so their overrides are only checked.
     pub(super) fn override_components(
         &mut self,
         written: &mut OnBones,
         host: &Host,
         keeps_springs: bool,
         lineage: &[&Name],
-    ) -> Vec<(usize, Override)> {
+    ) -> Overridden {
         let model = host.model.as_ref().map(|model| &*model.model);
         let nodes = model.map_or(&[][..], |model| model.skeleton().nodes());
         let chains = model.filter(|_| keeps_springs).map_or(&[][..], Model::spring_chains);
-        let mut for_later = Vec::new();
+        let mut overridden = Overridden::default();
         for each in &mut self.overrides {
             let set = each.set;
             let is_of_kind = |it: &Placed<Component>| Some(it.value.name()) == set.component;
@@ -98,7 +109,7 @@ impl Resolver<'_> {
                 if meets(on.map(|on| on.node))
                     && let Some(new) = set.on_component(&old.value, Some(&old.place), self.problems)
                 {
-                    *old = new;
+                    overridden.originals.push((on.map(|on| on.node), mem::replace(old, new).value));
                 }
             }
             for chain in chains.iter().filter(|_| set.component == Some(SpringBones::NAME)) {
@@ -107,10 +118,10 @@ impl Resolver<'_> {
                     && meets(Some(chain.node))
                     && set.on_component(&settings, None, self.problems).is_some()
                 {
-                    for_later.push((chain.node, set.clone()));
+                    overridden.springs.push((chain.node, set.clone()));
                 }
             }
         }
-        for_later
+        overridden
     }
 }

@@ -174,8 +174,10 @@ impl Component {
         };
         let mut player = written.clone().clip(live.clip).speed(live.speed).looping(live.looping);
         (player.root_motion, player.layers) = (live.root_motion, live.layers);
-        for (index, layer) in player.layers.iter_mut().enumerate() {
-            layer.time = written.layers.get(index).map_or(0.0, |layer| layer.time);
+        let mut starts = Vec::from_iter(&written.layers);
+        for layer in &mut player.layers {
+            let start = starts.extract_if(.., |start| start.clip == layer.clip).next();
+            layer.time = start.map_or(0.0, |start| start.time);
         }
         Self::AnimationPlayer(player)
     }

@@ -115,21 +115,40 @@ fn of_map<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> 
     edits
 }
 
-/// Equal items at both ends stay. In between, an item is an edit of the next one of its kind.
+/// Equal items at both ends stay. In between, an item is an edit of the next one that starts as it
+/// does, or else of the next one of its kind that no later item wants.
 fn of_list<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit<'a>> {
+    let change = |index: usize, (_, new): &'a Item| Edit::Change {
+        row: &rows[index],
+        old: &old[index].1,
+        new,
+    };
+    let is_of_kind = |(_, old): &Item, (_, new): &Item| old.kind() == new.kind();
+    if old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_of_kind(old, new)) {
+        return new.iter().enumerate().map(|(index, item)| change(index, item)).collect();
+    }
     let same = |(old, new): &(&Item, &Item)| old == new;
     let first = old.iter().zip(new).take_while(same).count();
     let last = old[first..].iter().rev().zip(new[first..].iter().rev()).take_while(same).count();
-    let (mut next, end) = (first, old.len() - last);
+    let (mut next, end, middle) = (first, old.len() - last, &new[first..new.len() - last]);
 
     let mut edits = Vec::from_iter(rows[..first].iter().map(Edit::Keep));
-    for item in &new[first..new.len() - last] {
-        let Some(found) = (next..end).find(|&index| old[index].1.kind() == item.1.kind()) else {
+    for (place, item) in middle.iter().enumerate() {
+        let starts_as = |index: usize, new: &Item| {
+            is_of_kind(&old[index], new) && old[index].1.head() == new.1.head()
+        };
+        let is_wanted = |index| middle[place + 1..].iter().any(|later| starts_as(index, later));
+        let found = (next..end).find(|&index| starts_as(index, item)).or_else(|| {
+            (next..end)
+                .take_while(|&index| !is_wanted(index))
+                .find(|&index| is_of_kind(&old[index], item))
+        });
+        let Some(found) = found else {
             edits.push(Edit::Insert(item));
             continue;
         };
         edits.extend(rows[next..found].iter().map(Edit::Remove));
-        edits.push(Edit::Change { row: &rows[found], old: &old[found].1, new: &item.1 });
+        edits.push(change(found, item));
         next = found + 1;
     }
     edits.extend(rows[next..end].iter().map(Edit::Remove));

@@ -34,6 +34,7 @@ const ENTITY_FIELDS: &[&str] = &[
     "socket",
     "crowd",
 ];
+const OPTIONAL_FIELDS: &[&str] = &["name", "model", "profile", "socket", "crowd"];
 
 /// ron recurses for each bracket, and an unoptimised build needs megabytes at the deepest nesting.
 const STACK_SIZE: usize = 32 << 20;
@@ -132,6 +133,7 @@ impl Reader<'_> {
         for (key, value) in self.known_fields(outline, ENTITY_FIELDS) {
             let field = key.text;
             match field {
+                _ if value.text == "None" && OPTIONAL_FIELDS.contains(&field) => {}
                 "name" => entity.name = self.parse(field, value).unwrap_or_default(),
                 "position" => entity.position = self.parse(field, value).unwrap_or_default(),
                 "rotation" => entity.rotation = self.parse(field, value).unwrap_or_default(),

@@ -78,6 +78,14 @@ impl Term {
         if let Self::Group(group) = self { &group.open } else { "" }
     }
 
+    /// Its first item's value, which tells a list's items apart; itself if it has none.
+    pub fn head(&self) -> &Self {
+        match self {
+            Self::Group(Group { items, .. }) if let Some((_, first)) = items.first() => first,
+            _ => self,
+        }
+    }
+
     /// With every field.
     pub fn of(value: &impl Serialize) -> Result<Self, SaveError> {
         let text = dialect().to_string(value);

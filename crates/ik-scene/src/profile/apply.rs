@@ -1,13 +1,16 @@
 //! A profile onto a character. All is checked before anything is changed.
 
+use std::sync::Arc;
+
 use hecs::{Entity, World};
 use ik_world::Host;
 
 use super::Profile;
 use super::carry::{displacing, edited};
 use super::skeleton::Skeleton;
-use crate::format::{Component, Outfit};
+use crate::format::{Component, Outfit, Written};
 use crate::models::{ambiguity, check_clip};
+use crate::origin::Origin;
 use crate::place::Placed;
 use crate::problem::Problems;
 use crate::spot::Spot;
@@ -17,7 +20,9 @@ use crate::{Cause, LoadError, Noun, Problem};
 /// with, and for a capture to start from.
 pub(super) struct Applied {
     pub given: Vec<Given>,
-    pub profile: Profile,
+    pub outfit: Outfit,
+    /// Its own, so that what one character saves is not undone by the next.
+    pub origin: Arc<Origin>,
 }
 
 pub(super) struct Given {
@@ -45,12 +50,19 @@ pub(super) fn apply<H: Host>(
         }
     }
 
+    let saved = last_saved(world, character, profile, &skeleton);
     let mut before = world.remove_one::<Applied>(character).map_or(Vec::new(), |it| it.given);
+    if let Some(saved) = saved {
+        let given = saved.into_iter().map(|(on, written)| {
+            let earlier = Given::take(&mut before, on, &written.value);
+            Given { on, written, displaced: earlier.and_then(|earlier| earlier.displaced) }
+        });
+        before = given.collect();
+    }
     let mut given = Vec::new();
     for (on, written, rest) in changes {
         let (new, live) = (&written.value, on.component(world, written.value.name()));
-        let is_its_own = |old: &mut Given| old.on == on && old.written.value.name() == new.name();
-        let previous = before.extract_if(.., is_its_own).next();
+        let previous = Given::take(&mut before, on, new);
         let merged = match (live.clone(), previous.as_ref().map(|it| &it.written.value)) {
             (Some(live), Some(previous)) => Some(edited(live, previous, new)),
             (Some(live), None) => Some(displacing(live, new.clone())),
@@ -65,9 +77,27 @@ pub(super) fn apply<H: Host>(
         given.push(Given { on, written, displaced: previous.map_or(live, |old| old.displaced) });
     }
     before.into_iter().for_each(|dropped| dropped.undo(world));
+    let applied =
+        Applied { given, outfit: profile.outfit.clone(), origin: profile.origin.fork().into() };
     // The character was there a moment ago.
-    _ = world.insert_one(character, Applied { given, profile: profile.clone() });
+    _ = world.insert_one(character, applied);
     Ok(warnings)
+}
+
+/// The runtime's components as this character last saved them to the profile's file. Edits of the
+/// file start from those.
+fn last_saved<H: Host>(
+    world: &World,
+    character: Entity,
+    profile: &Profile,
+    skeleton: &Skeleton<H>,
+) -> Option<Vec<(Spot, Placed<Component>)>> {
+    let saved =
+        world.get::<&Applied>(character).ok()?.origin.saved_to(&profile.origin.source.path)?;
+    let outfit = Outfit::parse(&saved).ok()?;
+    let all = outfit.on_bones(&mut Problems::default(), |name, _| skeleton.find(&name.value));
+    let of_runtime = all.into_iter().filter(|(_, written)| written.value.is_of_runtime());
+    Some(of_runtime.map(|(bone, written)| (bone.unwrap_or(character.into()), written)).collect())
 }
 
 type OnBones = Vec<(Option<Spot>, Placed<Component>)>;
@@ -107,6 +137,11 @@ fn checked<H: Host>(
 }
 
 impl Given {
+    /// Takes the one of that kind, on that spot, off the list.
+    fn take(list: &mut Vec<Self>, on: Spot, kind: &Component) -> Option<Self> {
+        list.extract_if(.., |it| it.on == on && it.written.value.name() == kind.name()).next()
+    }
+
     fn undo(self, world: &mut World) {
         let written = &self.written.value;
         let Some(own) = self.displaced else { return self.on.take(written, world) };

@@ -33,7 +33,7 @@ pub(super) fn capture<H: Host>(
         Ok::<_, SaveError>(component.starting_like(written))
     };
 
-    let mut outfit = applied.map(|applied| applied.profile.outfit.clone()).unwrap_or_default();
+    let mut outfit = applied.map(|applied| applied.outfit.clone()).unwrap_or_default();
     let lists = outfit.bones.iter_mut().map(|(_, list)| list).chain([&mut outfit.components]);
     for list in lists {
         for Placed { value, place } in mem::take(list) {

@@ -37,9 +37,10 @@ fn play_on(live: &mut AnimationPlayer, before: &AnimationPlayer, after: &Animati
     let (clip, time, mut playing) = (live.clip.clone(), live.time, live.layers.clone());
     live.take_edits(before, after);
     live.time = if live.clip == clip { time } else { after.time };
-    for (index, layer) in live.layers.iter_mut().enumerate() {
-        let same_clip = |old: &mut AnimationLayer| old.clip == layer.clip;
-        let old = playing.extract_if(.., same_clip).next();
-        layer.time = old.as_ref().or(after.layers.get(index)).map_or(layer.time, |it| it.time);
+    for layer in &mut live.layers {
+        let same_clip = |other: &AnimationLayer| other.clip == layer.clip;
+        let old = playing.extract_if(.., |old| same_clip(old)).next();
+        let start = after.layers.iter().find(|written| same_clip(written));
+        layer.time = old.as_ref().or(start).map_or(layer.time, |it| it.time);
     }
 }

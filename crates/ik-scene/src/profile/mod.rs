@@ -53,7 +53,7 @@ impl Profile {
 
     /// As [`load`](Self::load), for text that is in memory. `path` names it in messages.
     pub fn from_text(text: &str, path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::from_origin(Origin::in_memory(Source::new(text, path.as_ref())))
+        Self::from_origin(Origin::of_text(text, path.as_ref()))
     }
 
     fn from_origin(origin: Origin) -> Result<Self, LoadError> {
@@ -92,7 +92,7 @@ impl Profile {
         let applied = world.get::<&Applied>(character).ok();
         let text = capture::capture::<H>(world, character, applied.as_deref())?.to_ron()?;
         // By way of its text, so that it is checked, and has lines for messages to point at.
-        let origin = applied.map(|applied| applied.profile.origin.clone());
+        let origin = applied.map(|applied| applied.origin.clone());
         let source =
             Source::beside(origin.as_ref().map(|it| &it.source), "captured profile", &text);
         let outfit = Outfit::parse(&source)?;

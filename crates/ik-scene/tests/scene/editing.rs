@@ -122,6 +122,74 @@ fn someone_elses_edit_of_a_value_is_never_undone_and_their_comment_is_kept() {
 }
 
 #[test]
+fn a_reload_after_a_save_takes_the_edits_of_what_was_saved() {
+    let text = r#"(bones: {"Head": [LookAt(max_angle: 50)]})"#;
+    let mut tuning = Tuning::of(text);
+    tuning.game.on::<LookAt>("Head").unwrap().max_angle = 30.0;
+    tuning.game.world.insert_one(tuning.game.bone("Neck"), LookAt::new()).unwrap();
+    tuning.save().unwrap();
+    fs::write(&tuning.path, text).unwrap();
+    Profile::load(&tuning.path).unwrap().apply(&mut tuning.game.world, tuning.game.hero).unwrap();
+    assert_eq!(tuning.game.on::<LookAt>("Head").unwrap().max_angle, 50.0);
+    assert!(tuning.game.on::<LookAt>("Neck").is_none());
+}
+
+#[test]
+fn one_character_does_not_undo_what_another_saved_however_the_file_was_read() {
+    let Tuning { path, _folder, .. } = Tuning::of(PROFILE);
+    for profile in [Profile::load(&path), Profile::from_text(PROFILE, &path)] {
+        fs::write(&path, PROFILE).unwrap();
+        let saves = [10.0, 20.0].map(|angle| {
+            let mut game = Game::with("()");
+            profile.as_ref().unwrap().apply(&mut game.world, game.hero).unwrap();
+            game.on::<LookAt>("Head").unwrap().max_angle = angle;
+            Profile::capture(&game.world, game.hero).unwrap().save(&path)
+        });
+        assert!(matches!(saves, [Ok(()), Err(SaveError::EditedSince(_))]), "{saves:?}");
+    }
+}
+
+#[test]
+fn an_item_keeps_its_comment_and_its_start_when_another_is_removed() {
+    let rows = [
+        r#"(clip: "Walk", weight: 0.50), // legs"#,
+        r#"(clip: "Run", time: 0.30), // sprint"#,
+        r#"(clip: "Idle"), // breath"#,
+    ];
+    let text = format!("(components: [AnimationPlayer(layers: [\n{}\n])])", rows.join("\n"));
+    let tuning = Tuning::of(&text);
+    let mut player = tuning.game.on::<AnimationPlayer>("").unwrap();
+    player.layers.remove(0);
+    player.layers[1].weight = 0.9;
+    drop(player);
+    let expected = text.replace(rows[0], "// legs").replace("\"Idle\"", "\"Idle\", weight: 0.9");
+    assert_eq!(tuning.save().unwrap(), expected);
+}
+
+#[test]
+fn a_profiles_component_becomes_the_scenes_without_its_override() {
+    let folder = folder_with(&[("p.ron", "(components: [LookAt(weight: 0.8)])")]);
+    let options = Options::default().set("LookAt.weight=0.1".parse().unwrap());
+    let written = text(r#"(name: "Eye", profile: "p.ron")"#);
+    let mut scene = Scene::from_text(&written, folder.path().join("s.ron"), &options).unwrap();
+    let eye = entity(&scene, "Eye");
+    scene.world_mut().get::<&mut LookAt>(eye).unwrap().max_angle = 5.0;
+    scene.keep_settings().unwrap();
+    assert!(scene.to_ron().unwrap().contains("LookAt(max_angle: 5, weight: 0.8)"));
+}
+
+#[test]
+fn a_scene_that_would_lack_what_a_component_needs_is_not_saved() {
+    let mut scene = load(
+        r#"(name: "Hero", model: "builtin:mannequin", components: [AnimationPlayer(), Timeline()])"#,
+    );
+    let (hero, folder) = (entity(&scene, "Hero"), folder_with(&[]));
+    scene.world_mut().remove_one::<AnimationPlayer>(hero).unwrap();
+    scene.keep_settings().unwrap();
+    assert!(matches!(scene.save(folder.path().join("s.ron")), Err(SaveError::Unloadable(_))));
+}
+
+#[test]
 fn a_file_that_was_never_applied_loses_no_component() {
     let held = "(bones: {\n\"head\": [LookAt(max_angle: 10)], // shy\n})";
     let mut tuning = Tuning { game: Game::with("()"), ..Tuning::of(held) };

@@ -161,6 +161,10 @@ fn some_may_be_written_round_any_optional_value_and_mistakes_in_it_keep_their_pl
         let components = format!("[SpringCollider(tail: {tail}), RotationLimit(hinge: {hinge})]");
         format!("(name: \"Some((a))\", scale: {scale}, components: {components})")
     };
+    assert_eq!(
+        load("(model: None, socket: None, crowd: None)").to_ron().unwrap(),
+        load("()").to_ron().unwrap()
+    );
     let plain = load(&written("2", "(0, 1, 0)", "(max: 90)")).to_ron().unwrap();
     for some in [
         written("Some(2)", "Some((0, 1, 0))", "Some((max: 90))"),

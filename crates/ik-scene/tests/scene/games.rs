@@ -129,6 +129,43 @@ fn a_reload_changes_only_the_fields_that_were_edited() {
 }
 
 #[test]
+fn an_edit_of_a_list_finds_its_item_wherever_the_game_has_put_it() {
+    // Each layer is its clip, then `!` if the file has set its speed, and `?` if the game its weight.
+    let layers = |list: &str| {
+        Vec::from_iter(list.split_whitespace().map(|it| {
+            let layer = AnimationLayer::new().clip(it.trim_end_matches(['!', '?']));
+            layer.speed(if it.contains('!') { 2.0 } else { 1.0 }).weight(if it.contains('?') {
+                0.5
+            } else {
+                1.0
+            })
+        }))
+    };
+    let file = |list| {
+        let layer = |it: &AnimationLayer| format!("(clip: \"{}\", speed: {}),", it.clip, it.speed);
+        format!(
+            "(components: [AnimationPlayer(layers: [{}])])",
+            String::from_iter(layers(list).iter().map(layer))
+        )
+    };
+    for [before, live, after, expected] in [
+        ["Walk", "Run Walk?", "Walk!", "Run Walk!?"],
+        ["Walk", "Walk? Run", "Walk Idle", "Walk? Run Idle"],
+        ["Walk Run", "Run?", "Walk Run!", "Run!?"],
+        ["Walk Run", "Run", "Walk! Run", "Walk! Run"],
+        ["Walk Run", "Walk Run? Idle", "Run", "Run? Idle"],
+        ["Walk Run", "Walk? Run", "Run Walk", "Run Walk?"],
+        ["Walk", "Walk?", "Idle", "Idle?"],
+        ["Walk", "Idle", "Walk!", "Idle!"],
+    ] {
+        let mut game = Game::with(&file(before));
+        game.on::<AnimationPlayer>("").unwrap().layers = layers(live);
+        game.apply(&file(after));
+        assert_eq!(game.on::<AnimationPlayer>("").unwrap().layers, layers(expected), "{expected}");
+    }
+}
+
+#[test]
 fn reloading_a_capture_changes_nothing_whatever_the_game_did_to_a_list() {
     let layers =
         |clips: &[&str]| Vec::from_iter(clips.iter().map(|&it| AnimationLayer::new().clip(it)));

@@ -74,8 +74,8 @@ impl Gauge for Chain {
             let joint = bone.end.unwrap_or(bone.base);
             let own = spring.joints.iter().zip(of.linked(Field::Joints)).filter(|it| it.1 == joint);
             let radius = own.last().and_then(|(own, _)| own.radius).unwrap_or(spring.radius);
-            for depth in depths(solved, of, place.transform_point3(end), scale) {
-                readings.add(Measure::SpringPenetration, depth + radius.max(0.0) * scale, joint);
+            for depth in depths(solved, of, place.transform_point3(end), radius, scale) {
+                readings.add(Measure::SpringPenetration, depth, joint);
             }
 
             let jolt = bone.drive(driven.transform_point3(end));
@@ -155,11 +155,12 @@ impl Bone {
     }
 }
 
-/// How deep a point is in each collider that the chain meets; negative outside.
+/// How deep a joint is in each collider that the chain meets; negative outside.
 fn depths<'a>(
     poses: &'a Poses,
     of: BoundConstraint<'a>,
     point: Vec3,
+    joint_radius: f32,
     scale: f32,
 ) -> impl Iterator<Item = f32> {
     let meets_all = poses.settings::<SpringBones>(of).is_some_and(|it| it.colliders.is_none());
@@ -173,7 +174,8 @@ fn depths<'a>(
             .map(|end| poses.offset_from(other.entity(), end * scale));
         let (axis, from_head) = (tail - head, point - head);
         let along = from_head.dot(axis.normalize_or_zero()).max(0.0).min(axis.length());
-        let radius = collider.radius.max(0.0) * collider.weight.min(1.0) * scale;
+        let radius =
+            (collider.radius.max(0.0) + joint_radius.max(0.0)) * collider.weight.min(1.0) * scale;
         Some(radius - from_head.distance(axis.normalize_or_zero() * along))
     })
 }

@@ -44,6 +44,8 @@ fn penetration_counts_both_radii_and_only_the_colliders_that_the_chain_meets() {
     let depth = assert_worst(&held_in, SpringPenetration, 0.05 + 0.04 - 0.06, 1e-4);
     assert_eq!(depth.bone.as_str(), "Tip");
     assert_worst(&report(&antenna("", spring, colliders), 1.0), SpringPenetration, 0.0, 1e-4);
+    let faded = colliders.replace("SpringCollider(", "SpringCollider(weight: 0.9, ");
+    assert_worst(&report(&antenna("", spring, &faded), 1.0), SpringPenetration, 0.0, 1e-4);
 }
 
 const NUDGE: &str =
