@@ -1,7 +1,7 @@
 //! Navmeshes baked from triangles, and agents that steer along them.
 //!
-//! [`NavMesh::bake`] runs `rerecast` for the size of one [`Mover`](ik_core::Mover), and
-//! [`NavMesh::path`] asks `polyanya`. A [`Pilot`] turns a goal into the
+//! [`NavMesh::bake`] finds where the capsule of one [`Mover`](ik_core::Mover) can walk, and
+//! [`NavMesh::path`] searches that at any angle. A [`Pilot`] turns a goal into the
 //! [`MoveInput`](ik_core::MoveInput) that a player would give. Nothing here moves a body, or knows
 //! a physics engine or an ECS.
 //!
@@ -23,12 +23,20 @@
 //! ```
 
 mod bake;
+mod body;
 mod error;
-mod floors;
-mod grid;
+mod mesh;
 mod navmesh;
+mod nearest;
 mod pilot;
+mod quadtree;
+mod raycast;
+mod rect;
 mod route;
+mod search;
+mod space;
+mod tighten;
+mod triangle;
 
 pub use error::BakeError;
 pub use navmesh::NavMesh;

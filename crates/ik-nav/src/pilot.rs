@@ -10,10 +10,10 @@ use crate::route::Route;
 const CLOSE_ENOUGH: f32 = 0.01;
 /// It plans again when the goal has moved by this share of its distance.
 const GOAL_DRIFT: f32 = 0.1;
-/// And after this many seconds on the way, in case it has fallen to another floor.
-const PLAN_LIFE: f32 = 1.0;
+/// Seconds between checks that it has not fallen to another floor, and between tries with no route.
+const CHECK_INTERVAL: f32 = 1.0;
 
-/// The running state of one [`NavAgent`]. Only a frame that plans a route allocates.
+/// The running state of one [`NavAgent`]. Only a frame that finds a new route allocates.
 #[derive(Clone, Debug, Default)]
 pub struct Pilot {
     state: NavState,
@@ -24,8 +24,11 @@ pub struct Pilot {
 
 #[derive(Clone, Debug)]
 struct Plan {
+    /// The id of the one that it was made on.
+    navmesh: u64,
     goal: Vec3,
     stop_distance: f32,
+    /// Seconds since it was made or checked.
     age: f32,
     route: Option<Route>,
 }
@@ -97,24 +100,27 @@ impl Pilot {
     fn plan_for(&mut self, navmesh: &NavMesh, agent: &NavAgent, goal: Vec3, dt: f32) -> Plan {
         let (position, stop_distance) = (self.position, agent.stop_distance);
         let holds = |plan: &Plan| {
+            let is_due = plan.age >= CHECK_INTERVAL;
             let (drift, is_on_course) = match &plan.route {
                 Some(route) => (
                     (GOAL_DRIFT * (goal.distance(position) - stop_distance)).max(CLOSE_ENOUGH),
-                    route.stray(position.xz()) <= 2.0 * navmesh.radius + navmesh.cell_size(),
+                    route.nearest(position.xz()).distance(position.xz())
+                        <= 2.0 * navmesh.radius + navmesh.cell_size()
+                        && (!is_due || is_on_route(navmesh, route, position)),
                 ),
-                None => (navmesh.cell_size(), true),
+                None => (navmesh.cell_size(), !is_due),
             };
             is_on_course
+                && plan.navmesh == navmesh.id
                 && plan.goal.distance(goal) <= drift
                 && plan.stop_distance == stop_distance
-                && plan.age < PLAN_LIFE
         };
         let aging = if self.state == NavState::Arrived { 0.0 } else { dt };
         match self.plan.take().filter(holds) {
-            Some(plan) => Plan { age: plan.age + aging, ..plan },
+            Some(plan) => Plan { age: plan.age % CHECK_INTERVAL + aging, ..plan },
             None => {
                 let route = navmesh.path(position, goal, stop_distance).and_then(Route::new);
-                Plan { goal, stop_distance, age: 0.0, route }
+                Plan { navmesh: navmesh.id, goal, stop_distance, age: 0.0, route }
             }
         }
     }
@@ -139,4 +145,13 @@ impl Pilot {
         let heading = route.legs(position).next().unwrap_or_default().normalize_or_zero();
         (NavState::Moving, heading * agent.speed.min(stopping).min(cornering))
     }
+}
+
+/// Whether the body is close to its route, and on the same floor.
+fn is_on_route(navmesh: &NavMesh, route: &Route, position: Vec3) -> bool {
+    let expected = navmesh.walk(route.behind(), route.nearest(position.xz()));
+    expected.is_some_and(|at| {
+        at.xz().distance(position.xz()) <= navmesh.radius / 2.0
+            && (at.y - position.y).abs() <= navmesh.step_height + navmesh.cell_size()
+    })
 }

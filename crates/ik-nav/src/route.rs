@@ -33,10 +33,15 @@ impl Route {
         }
     }
 
-    /// How far `position` is from the present leg.
-    pub fn stray(&self, position: Vec2) -> f32 {
+    /// The corner that the present leg starts from.
+    pub fn behind(&self) -> Vec3 {
+        self.corners[self.next - 1]
+    }
+
+    /// The point of the present leg that is nearest to `position`.
+    pub fn nearest(&self, position: Vec2) -> Vec2 {
         let (from, to) = self.leg();
-        nearest_on_segment(from, to, position).distance(position)
+        nearest_on_segment(from, to, position)
     }
 
     /// What is left to go, as one vector for each leg.
@@ -60,11 +65,11 @@ impl Route {
     }
 
     fn leg(&self) -> (Vec2, Vec2) {
-        (self.corners[self.next - 1].xz(), self.corners[self.next].xz())
+        (self.behind().xz(), self.corners[self.next].xz())
     }
 }
 
-pub(crate) fn nearest_on_segment(from: Vec2, to: Vec2, point: Vec2) -> Vec2 {
+fn nearest_on_segment(from: Vec2, to: Vec2, point: Vec2) -> Vec2 {
     let along = to - from;
     from + along
         * ((point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE))

@@ -53,28 +53,63 @@ fn a_level_far_from_the_origin_bakes_as_well() {
 }
 
 #[test]
+fn a_floor_is_walked_on_whichever_way_its_triangles_face() {
+    let (corner, x, z) = (at(-6.0, -6.0), Vec3::X * 12.0, Vec3::Z * 12.0);
+    let up = || Level::default().quad(corner, z, x);
+    for floor in [up(), Level::default().quad(corner, x, z), up().quad(corner + x, z, -x)] {
+        assert!(crosses(&floor, Mover::new(), at(0.0, 4.0)));
+    }
+}
+
+#[test]
+fn cracks_between_boards_are_walked_over() {
+    let board = |level: Level, index| {
+        let z = 0.31 * index as f32 - 6.0;
+        level.block([-2.0, -0.1, z], [2.0, 0.0, z + 0.25])
+    };
+    assert!(crosses(&(0..40).fold(Level::default(), board), Mover::new(), at(0.0, 4.0)));
+}
+
+#[test]
+fn no_cell_size_lets_a_path_through_a_wall_of_no_thickness() {
+    let sheet = Level::floor(12.0).quad(at(-6.0, 0.0), Vec3::Y * 2.0, Vec3::X * 12.0);
+    for cell_size in [0.05, 0.3, 5.0] {
+        let navmesh = NavMesh::bake(&sheet.triangles, &Mover::new(), Some(cell_size)).unwrap();
+        assert!(navmesh.path(at(0.0, -4.0), at(4.0, -1.0), 0.0).is_some());
+        assert_eq!(navmesh.path(at(0.0, -4.0), at(0.0, 4.0), 0.0), None);
+    }
+}
+
+#[test]
+fn a_roof_that_comes_down_to_open_ground_ends_the_floor_under_it() {
+    // It is 1.8 m high at z = 20, in the middle of the level, far from any edge.
+    let (corner, down) = (Vec3::new(-50.0, 5.3, -50.0), Vec3::new(0.0, -5.0, 100.0));
+    let navmesh = Level::floor(100.0).quad(corner, down, Vec3::X * 100.0).bake(&Mover::new());
+    let reaches = |z| {
+        let path = navmesh.path(at(0.0, -30.0), at(0.0, z), 0.0);
+        path.is_some_and(|path| path.last().unwrap().distance(at(0.0, z)) < 0.02)
+    };
+    assert!(reaches(18.5) && !reaches(20.5));
+}
+
+#[test]
 fn bad_sizes_are_refused_with_what_would_do() {
     let refusal = |level: Level, cell_size| {
         NavMesh::bake(&level.triangles, &Mover::new(), cell_size).unwrap_err()
     };
     assert_eq!(
-        refusal(Level::floor(10_000.0), Some(0.01)).to_string(),
-        "a level of 10000 by 10000 m is too large for cells of 0.01 m: it needs a `cell_size` of \
-         4.883 or more"
+        refusal(Level::floor(30_000.0), None).to_string(),
+        "a level of 30000 by 30000 m is too large: cells of 0.100 m cover 26213 m a side, and \
+         `cell_size` can go up to the body's radius"
     );
-    assert!(matches!(refusal(Level::floor(10_000.0), None), BakeError::TooLarge { .. }));
     assert!(matches!(refusal(Level::floor(3e38), None), BakeError::TooLarge { .. }));
-    assert!(matches!(refusal(Level::floor(1.0), Some(0.001)), BakeError::TooFine { .. }));
     assert!(matches!(refusal(Level::floor(9.0), Some(f32::NAN)), BakeError::Setting(_)));
-    let tower = Level::floor(9.0).block(Vec3::ZERO, [1.0, 1e6, 1.0]);
-    assert!(matches!(refusal(tower, None), BakeError::TooTall { .. }));
-    let mut stack = Level::floor(100.0);
-    stack.triangles = stack.triangles.repeat(100);
-    assert!(matches!(refusal(stack, None), BakeError::TooDense { .. }));
+    let fence = |level: Level, z| level.wall([-1e3, 4.0 * z as f32], [1e3, 4.0 * z as f32 + 0.1]);
+    let fields = (0..500).fold(Level::floor(4000.0), fence);
+    assert!(matches!(refusal(fields, None), BakeError::TooDense { .. }));
     assert_eq!(
         refusal(Level::floor(9.0).quad(Vec3::NAN, Vec3::Z, Vec3::X), None),
         BakeError::NotFinite(12)
     );
     assert_eq!(refusal(Level::default(), None), BakeError::NothingWalkable);
-    assert_eq!(refusal(Level::floor(0.4), None), BakeError::NothingWalkable);
 }

@@ -3,4 +3,5 @@
 mod baking;
 mod level;
 mod paths;
+mod random;
 mod steering;

@@ -82,7 +82,7 @@ fn following_a_route_allocates_nothing_and_shows_it() {
     let mut flight = Flight::new(&level, NavAgent::new());
     flight.step(Some(goal), 0.01);
     let counted =
-        allocation_counter::measure(|| (0..50).for_each(|_| _ = flight.step(Some(goal), 0.01)));
+        allocation_counter::measure(|| (0..500).for_each(|_| _ = flight.step(Some(goal), 0.01)));
     assert_eq!(counted.count_total, 0);
 
     let mut lines = Lines(Vec::new());
@@ -92,4 +92,26 @@ fn following_a_route_allocates_nothing_and_shows_it() {
     );
     assert!(lines.0[0].0.distance(flight.position) < 0.03);
     assert!(lines.0.last().unwrap().1.distance(goal) < 0.06);
+}
+
+#[test]
+fn waiting_with_no_route_allocates_nothing_and_another_navmesh_is_used_at_once() {
+    let (fenced, goal) = (Level::floor(12.0).wall([-6.0, 0.0], [6.0, 0.5]), Some(at(0.0, 4.0)));
+    let mut flight = Flight::new(&fenced, NavAgent::new());
+    let counted = allocation_counter::measure(|| (0..50).for_each(|_| _ = flight.step(goal, 0.1)));
+    assert_eq!((counted.count_total, flight.pilot.state()), (0, NavState::NoRoute));
+    for (level, state) in [(Level::floor(12.0), NavState::Moving), (fenced, NavState::NoRoute)] {
+        flight.navmesh = level.bake(&Mover::new());
+        assert_eq!(flight.step(goal, 0.01), state);
+    }
+}
+
+#[test]
+fn a_body_that_falls_to_the_floor_under_its_route_notices() {
+    let level = Level::floor(12.0).block([-1.0, 2.8, -5.0], [1.0, 3.0, 5.0]);
+    let (mut flight, goal) = (Flight::new(&level, NavAgent::new()), Some(Vec3::new(0.0, 3.0, 4.0)));
+    flight.position.y = 3.0;
+    assert!((0..15).all(|_| flight.step(goal, 0.1) == NavState::Moving));
+    flight.position.y = 0.0;
+    assert!((0..11).any(|_| flight.step(goal, 0.1) == NavState::NoRoute));
 }

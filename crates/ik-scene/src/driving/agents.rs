@@ -1,35 +1,23 @@
-//! The scene's `NavAgent`s: their navmeshes and their goals.
-
-use std::sync::{Arc, Weak};
+//! The scene's `NavAgent`s: their goals and their steering.
 
 use glam::Vec3;
-use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, DebugDraw, Driver, MoveInput, Mover, NavAgent, NavState, Target};
-use ik_nav::{BakeError, NavMesh, Pilot};
+use hecs::Entity;
+use ik_core::{DebugDraw, Driver, MoveInput, Mover, NavAgent, NavState, Target};
+use ik_nav::Pilot;
 
 use super::Surroundings;
-use crate::movement::{KeyedPath, RunningMotion};
-use crate::physics::{Hierarchy, Physics};
-use crate::{Cause, WorldPose};
+use super::navmeshes::{Choice, NavMeshes, static_triangles};
+use crate::Cause;
+use crate::physics::Hierarchy;
 
 /// Seconds between searches for a target that matches nothing. The number of entities shows most
 /// spawns at once, but not a new name, nor a spawn that comes with a despawn.
 const SEARCH_INTERVAL: f32 = 1.0;
 
-/// Agents of one size share a navmesh, which lasts as long as any of them has that size.
-#[derive(Default)]
-pub(super) struct NavMeshes(Vec<Weak<Baked>>);
-
-struct Baked {
-    /// Bits, so that a NaN is not baked anew in every frame.
-    size: [u32; 5],
-    navmesh: Result<NavMesh, BakeError>,
-}
-
 #[derive(Default)]
 pub(super) struct Agent {
     pilot: Pilot,
-    baked: Option<Arc<Baked>>,
+    navmesh: Option<Choice>,
     quarry: Option<Quarry>,
     /// Its target matches nothing, or it has no navmesh.
     is_lost: bool,
@@ -44,7 +32,7 @@ struct Quarry {
 }
 
 impl Agent {
-    /// The AI's input. While the player drives it only bakes, so that a bad size shows on loading.
+    /// The AI's input. While the player drives it bakes only once, so that a bad size shows on loading.
     pub fn steer(
         &mut self,
         entity: Entity,
@@ -58,12 +46,14 @@ impl Agent {
             *self = Self::default();
             return MoveInput::new();
         };
-        let baked = self.bake(entity, mover, &agent, around, navmeshes);
+        if mover.driver == Driver::Ai || self.navmesh.is_none() {
+            self.choose_navmesh(entity, mover, &agent, around, navmeshes);
+        }
         if mover.driver == Driver::Player {
             return MoveInput::new();
         }
         let goal = self.goal(entity, &agent, around);
-        let Ok(navmesh) = &baked.navmesh else {
+        let Some(navmesh) = self.navmesh.as_ref().and_then(Choice::navmesh) else {
             self.is_lost = true;
             return MoveInput::new();
         };
@@ -92,38 +82,26 @@ impl Agent {
     }
 
     pub fn debug_draw(&self, draw: &mut dyn DebugDraw) {
-        if let Some(Baked { navmesh: Ok(navmesh), .. }) = self.baked.as_deref() {
+        if let Some(navmesh) = self.navmesh.as_ref().and_then(Choice::navmesh) {
             self.pilot.debug_draw(navmesh, draw);
         }
     }
 
-    fn bake(
+    fn choose_navmesh(
         &mut self,
         entity: Entity,
         mover: &Mover,
         agent: &NavAgent,
         around: &mut Surroundings,
-        NavMeshes(shared): &mut NavMeshes,
-    ) -> Arc<Baked> {
-        let cell_size = agent.cell_size.unwrap_or(f32::INFINITY);
-        let size = [mover.radius, mover.height, mover.step_height, mover.max_slope, cell_size]
-            .map(f32::to_bits);
-        if let Some(baked) = self.baked.clone().filter(|baked| baked.size == size) {
-            return baked;
-        }
-        let found = shared.iter().filter_map(Weak::upgrade).find(|baked| baked.size == size);
-        let baked = found.unwrap_or_else(|| {
-            let level = static_triangles(around.world, around.physics);
-            let baked =
-                Arc::new(Baked { size, navmesh: NavMesh::bake(&level, mover, agent.cell_size) });
-            shared.retain(|baked| baked.strong_count() > 0);
-            shared.push(Arc::downgrade(&baked));
-            baked
-        });
-        if let Err(error) = &baked.navmesh {
+        navmeshes: &mut NavMeshes,
+    ) {
+        let level = || static_triangles(around.world, around.physics);
+        let choice =
+            navmeshes.choose(self.navmesh.take(), mover, agent.cell_size, around.dt, level);
+        if let Some(error) = choice.error() {
             around.warnings.blame(entity, "NavAgent", "cell_size", Cause::NavMesh(error.clone()));
         }
-        self.baked.insert(baked).clone()
+        self.navmesh = Some(choice);
     }
 
     fn goal(
@@ -153,27 +131,6 @@ impl Agent {
         self.is_lost = placed.is_none();
         placed.map(|placed| placed.translation.into())
     }
-}
-
-/// In world space, of the solid colliders that nothing moves.
-fn static_triangles(world: &World, physics: &Physics) -> Vec<[Vec3; 3]> {
-    let hierarchy = Hierarchy::of(world);
-    let moves = |entity| {
-        world.satisfies::<&Mover>(entity)
-            || world.satisfies::<&KeyedPath>(entity)
-            || world.satisfies::<&RunningMotion>(entity)
-            || world.satisfies::<&AnimationPlayer>(entity)
-    };
-    let mut triangles = Vec::new();
-    for mesh in physics.meshes(world) {
-        let is_static = !mesh.is_sensor && !hierarchy.upward_from(mesh.entity).any(moves);
-        if let Some(placed) = hierarchy.authored_world(mesh.entity).filter(|_| is_static) {
-            let WorldPose { position, rotation } = placed.into();
-            let place = |corner: u32| position + rotation * mesh.positions[corner as usize];
-            triangles.extend(mesh.triangles.iter().map(|corners| corners.map(place)));
-        }
-    }
-    triangles
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 #[cfg_attr(not(feature = "nav"), path = "no_agents.rs")]
 mod agents;
+#[cfg(feature = "nav")]
+mod navmeshes;
 
 use glam::{Affine3A, Vec3};
 use hecs::{Entity, World};
@@ -9,7 +11,11 @@ use ik_core::{Caster, Driver, Mover, MoverStatus, NavState};
 use ik_physics_rapier::Motor;
 use ik_world::{DebugDraw, Gizmo, IkRuntime, Transform};
 
-use self::agents::{Agent, NavMeshes};
+use self::agents::Agent;
+#[cfg(not(feature = "nav"))]
+use self::agents::NavMeshes;
+#[cfg(feature = "nav")]
+use self::navmeshes::NavMeshes;
 use crate::physics::{Hierarchy, Physics};
 use crate::scripting::Scripting;
 use crate::warnings::Warnings;

@@ -183,6 +183,17 @@ impl Component {
         }
     }
 
+    /// The kind of component that it may need beside it.
+    pub fn relies_on(&self) -> Option<&'static str> {
+        match self {
+            Self::Mover(_) => Some("NavAgent"),
+            Self::NavAgent(_) => Some("Mover"),
+            Self::Timeline(_) => Some("AnimationPlayer"),
+            Self::Events(_) => Some("Script"),
+            _ => None,
+        }
+    }
+
     /// The values that are out of range. Constraints are judged by the runtime instead.
     pub fn faults(&self) -> Vec<Cause> {
         match self {

@@ -184,8 +184,16 @@ impl Reader<'_> {
         fields
     }
 
+    /// One that relies on a faulty one is left out too, or it would report that as missing.
     fn components(&mut self, list: Value) -> Vec<Placed<Component>> {
-        self.sound_items("components", list, Component::faults)
+        let mut sound = self.sound_items("components", list, Component::faults);
+        let written = list.items().unwrap_or_default().into_iter();
+        let kinds =
+            written.filter_map(|item| item.text.split(|c: char| !c.is_alphanumeric()).next());
+        let is_sound = |kind: &str| sound.iter().any(|it| it.value.name() == kind);
+        let faulty = Vec::from_iter(kinds.filter(|kind| !is_sound(kind)));
+        sound.retain(|it| it.value.relies_on().is_none_or(|kind| !faulty.contains(&kind)));
+        sound
     }
 
     /// The items of a list, less those that cannot be read or have faults.

@@ -147,7 +147,10 @@ fn mistakes_are_refused_at_their_place() {
         (FLOOR, "Mover(driver: Ai)", "needs a `NavAgent`"),
         (FLOOR, "NavAgent()", "needs a `Mover`"),
         ("", "Mover()", "needs a `Collider`"),
-        (vast, "Mover(), NavAgent(cell_size: 0.01)", "needs a `cell_size` of 4.883 or more"),
+        (vast, "Mover(), NavAgent(cell_size: 0.01)", "a level of 10000 by 10000 m is too large"),
+        (FLOOR, "Mover(driver: Ai), NavAgent(cell_size: 0.0001)", "`cell_size` must be from"),
+        (FLOOR, "Mover(driver: Ai), NavAgent(sped: 1)", "sped"),
+        (FLOOR, "Mover(radius: -1), NavAgent()", "`radius` must be from"),
     ] {
         let problems = refusal(try_load(&format!("{ground}\n(components: [{components}])")));
         assert!(

@@ -1,0 +1,144 @@
+//! The columns of one tile, and the steps that the body can take between them.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use glam::{DVec2, IVec2, Vec3Swizzles};
+
+use super::EARLIER_SIDES;
+use super::column::{Gap, Probe};
+use crate::body::Body;
+use crate::rect::{Rect, SIDES, centre};
+use crate::triangle::Triangle;
+
+/// Bisection steps when the ground rises sharply between two cells. An eighth of a cell is less
+/// than a walking body moves in a frame.
+const BISECTIONS: u32 = 3;
+
+pub(super) struct Field {
+    /// The tile and its apron.
+    area: Rect,
+    /// Where each column's gaps start, and then where the last one's end.
+    starts: Vec<usize>,
+    pub gaps: Vec<Gap>,
+    /// For each gap and side, the gap that the body can walk to and back from.
+    links: Vec<[Option<u32>; 4]>,
+    /// For each gap, whether a ledge is within the body's radius.
+    pub is_by_ledge: Vec<bool>,
+}
+
+/// How many cells around a tile are sampled with it. A ledge counts within a radius of a cell, and
+/// shows within a radius of itself.
+pub(super) fn apron(body: &Body) -> i32 {
+    (2.0 * body.radius) as i32 + 2
+}
+
+impl Field {
+    pub fn sample<'a>(
+        square: Rect,
+        triangles: impl Iterator<Item = &'a Triangle>,
+        body: &'a Body,
+    ) -> Self {
+        let area = Rect { min: square.min - apron(body), max: square.max + apron(body) };
+        let mut probe = Probe::new(area, triangles, body);
+        let (mut starts, mut gaps) = (vec![0], Vec::new());
+        for cell in area.cells() {
+            probe.column(centre(cell), &mut gaps);
+            starts.push(gaps.len());
+        }
+        let (links, is_by_ledge) = (vec![[None; 4]; gaps.len()], vec![false; gaps.len()]);
+        let mut field = Self { area, starts, gaps, links, is_by_ledge };
+        field.link_columns(&mut probe, body);
+        field.mark_ledges(body);
+        field
+    }
+
+    /// The walkable gaps over a cell.
+    pub fn floors(&self, cell: IVec2) -> impl Iterator<Item = usize> {
+        self.column(cell).filter(|&gap| self.gaps[gap].is_walkable)
+    }
+
+    pub fn link(&self, gap: usize, side: usize) -> Option<usize> {
+        self.links[gap][side].map(|gap| gap as usize)
+    }
+
+    /// Empty outside its area.
+    fn column(&self, cell: IVec2) -> Range<usize> {
+        if !self.area.contains(cell) {
+            return 0..0;
+        }
+        let index = self.area.index(cell);
+        self.starts[index]..self.starts[index + 1]
+    }
+
+    fn link_columns(&mut self, probe: &mut Probe, body: &Body) {
+        for cell in self.area.cells() {
+            for here in self.column(cell) {
+                let gap = &self.gaps[here];
+                if !gap.is_walkable {
+                    continue;
+                }
+                for side in EARLIER_SIDES {
+                    let column = self.column(cell + SIDES[side]);
+                    let Some(index) = gap.facing(&self.gaps[column.clone()]) else { continue };
+                    let there = column.start + index;
+                    let ends =
+                        [(centre(cell), gap), (centre(cell + SIDES[side]), &self.gaps[there])];
+                    if self.links[there][side ^ 1].is_none() && can_walk(probe, body, ends, 0) {
+                        self.links[here][side] = Some(there as u32);
+                        self.links[there][side ^ 1] = Some(here as u32);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Floods outward from the points that the body would fall from, as in a distance transform
+    /// that hands on the nearest point.
+    fn mark_ledges(&mut self, body: &Body) {
+        let mut queue = VecDeque::new();
+        for cell in self.area.cells() {
+            let brinks = self.floors(cell).filter(|&gap| self.is_brink(cell, gap, body));
+            queue.extend(brinks.map(|gap| (cell, gap, self.gaps[gap].contact.xz())));
+        }
+        // A brink's own contact may be a whole radius away, give or take rounding.
+        let mut nearest_squared = vec![body.reach().powi(2); self.gaps.len()];
+        while let Some((cell, gap, ledge)) = queue.pop_front() {
+            let distance_squared = centre(cell).distance_squared(ledge);
+            if distance_squared < nearest_squared[gap] {
+                (nearest_squared[gap], self.is_by_ledge[gap]) = (distance_squared, true);
+                let next = |side: usize| Some((cell + SIDES[side], self.link(gap, side)?, ledge));
+                queue.extend((0..SIDES.len()).filter_map(next));
+            }
+        }
+    }
+
+    /// Whether the floor ends on some side with no wall there.
+    fn is_brink(&self, cell: IVec2, gap: usize, body: &Body) -> bool {
+        let height = self.gaps[gap].floor + body.max_gradient;
+        let is_free = |other: &Gap| other.floor < height && self.gaps[gap].floor < other.ceiling;
+        let mut ends = (0..SIDES.len()).filter(|&side| self.links[gap][side].is_none());
+        ends.any(|side| self.gaps[self.column(cell + SIDES[side])].iter().any(is_free))
+    }
+}
+
+/// Whether the body gets from a walkable gap to one that faces it. Where the ground rises sharply,
+/// bisection tells one high step from two low ones, and a step's edge from a steep face.
+fn can_walk(probe: &mut Probe, body: &Body, ends: [(DVec2, &Gap); 2], depth: u32) -> bool {
+    let [(start, from), (end, to)] = ends;
+    let rise = (to.contact.y - from.contact.y).abs();
+    let slope = body.max_gradient / f64::from(1 << depth);
+    if !to.is_walkable || rise > 2.0 * body.climb(slope) {
+        return false;
+    }
+    if depth == BISECTIONS || rise <= slope.min(body.climb(0.0)) {
+        return rise <= body.climb(slope);
+    }
+    let (middle, mut column) = (start.midpoint(end), Vec::new());
+    probe.column(middle, &mut column);
+    from.facing(&column).map(|index| (middle, &column[index])).is_some_and(|middle| {
+        to.facing(std::slice::from_ref(middle.1)).is_some()
+            && can_walk(probe, body, [(start, from), middle], depth + 1)
+            && can_walk(probe, body, [middle, (end, to)], depth + 1)
+    })
+}

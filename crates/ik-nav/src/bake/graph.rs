@@ -1,0 +1,58 @@
+//! Makes the patches searchable: portals both ways, nodes at the portals, and islands.
+
+use crate::mesh::{Mesh, Node, Portal};
+
+/// A long portal has nodes along it too, or a route through its middle would look like a detour.
+/// They are this many cells apart, or more to keep to so many.
+const NODE_SPACING: usize = 6;
+const MOST_NODES: usize = 16;
+
+pub(super) fn connect(mesh: &mut Mesh) {
+    let reversed =
+        |Portal { from, to, side, cells }| Portal { from: to, to: from, side: side ^ 1, cells };
+    mesh.portals.extend(mesh.portals.clone().into_iter().map(reversed));
+    mesh.portals.sort_by_key(|portal| portal.from);
+
+    let mut end = 0;
+    for portals in mesh.portals.chunk_by(|a, b| a.from == b.from) {
+        let (index, mut nodes) = (portals[0].from, Vec::new());
+        let patch = &mut mesh.patches[index];
+        for Portal { side, cells, .. } in portals {
+            let spacing = cells.len().div_ceil(MOST_NODES).max(NODE_SPACING);
+            for along in cells.clone().step_by(spacing).chain([cells.end - 1]) {
+                let mut cell = if side % 2 == 0 { patch.rect.min } else { patch.rect.max - 1 };
+                cell[1 - side / 2] = along;
+                nodes.push(Node { patch: index, cell });
+            }
+        }
+        nodes.sort_by_key(|node| node.cell.to_array());
+        nodes.dedup_by_key(|node| node.cell);
+        patch.nodes = mesh.nodes.len()..mesh.nodes.len() + nodes.len();
+        patch.portals = end..end + portals.len();
+        end = patch.portals.end;
+        mesh.nodes.extend(nodes);
+    }
+    label_islands(mesh);
+}
+
+/// By flood fill.
+fn label_islands(mesh: &mut Mesh) {
+    let mut is_found = vec![false; mesh.patches.len()];
+    for first in 0..mesh.patches.len() {
+        if std::mem::replace(&mut is_found[first], true) {
+            continue;
+        }
+        let (mut island, mut next) = (vec![first], 0);
+        while let Some(&patch) = island.get(next) {
+            let neighbours = mesh.portals_of(patch).iter().map(|portal| portal.to);
+            island.extend(neighbours.filter(|&to| !std::mem::replace(&mut is_found[to], true)));
+            next += 1;
+        }
+        let open = island.iter().map(|&patch| &mesh.patches[patch]).filter(|it| !it.is_by_ledge);
+        let room: f64 = open.map(|patch| patch.rect.area()).sum();
+        let is_islet = room < (2.0 * mesh.body.radius).powi(2);
+        for patch in island {
+            (mesh.patches[patch].island, mesh.patches[patch].is_on_islet) = (first, is_islet);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! From triangles to a [`Mesh`].
+//!
+//! A quadtree cuts the map into tiles. One that has only smooth ground becomes a patch for each
+//! floor, however large it is. In any other the capsule is tried at the centre of every cell, and
+//! the cells are merged into patches. So the work follows the walls and ledges, not the area.
+
+mod column;
+mod field;
+mod graph;
+mod merge;
+mod smooth;
+mod tiling;
+
+use glam::{DVec3, Vec3};
+
+use self::field::Field;
+use self::tiling::Draft;
+use crate::BakeError;
+use crate::body::Body;
+use crate::mesh::{Mesh, Patch, Portal, Tile};
+use crate::rect::SIDES;
+use crate::space::Space;
+use crate::triangle::Triangle;
+
+/// The sides on which a tile's neighbours are baked before it.
+const EARLIER_SIDES: [usize; 2] = [0, 2];
+
+pub(crate) fn bake(level: &[[Vec3; 3]], space: &Space, body: Body) -> Result<Mesh, BakeError> {
+    let triangles = distinct_triangles(level, space);
+    let (quadtree, drafts) = tiling::cut(&triangles, &body, space.cells)
+        .ok_or(BakeError::TooDense { cell_size: space.cell_size as f32 })?;
+    let (tiles, patches, portals, nodes) = Default::default();
+    let mut mesh = Mesh { body, triangles, quadtree, tiles, patches, portals, nodes };
+    drafts.into_iter().for_each(|draft| add_tile(&mut mesh, draft));
+    if mesh.patches.is_empty() {
+        return Err(BakeError::NothingWalkable);
+    }
+    graph::connect(&mut mesh);
+    Ok(mesh)
+}
+
+/// In cells. The back of a double-sided face is the same triangle as its front.
+fn distinct_triangles(level: &[[Vec3; 3]], space: &Space) -> Vec<Triangle> {
+    let mut sorted = level.to_vec();
+    sorted.iter_mut().for_each(|corners| corners.sort_by_key(|&corner| bits(corner.into())));
+    sorted.sort_by_cached_key(|corners| corners.map(|corner| bits(corner.into())));
+    sorted.dedup();
+    let in_cells = sorted.iter().map(|corners| corners.map(|corner| space.to_cells(corner)));
+    in_cells.filter_map(Triangle::new).collect()
+}
+
+/// To sort points by. Adding zero turns −0 into 0.
+fn bits(point: DVec3) -> [u64; 3] {
+    (point + 0.0).to_array().map(f64::to_bits)
+}
+
+fn add_tile(mesh: &mut Mesh, Draft { square, triangles, smooth_floors }: Draft) {
+    let (tile, first) = (mesh.tiles.len(), mesh.patches.len());
+    if let Some(floors) = smooth_floors {
+        let patches = floors.into_iter().map(|heights| Patch::new(square, heights, false, tile));
+        mesh.patches.extend(patches);
+        mesh.tiles.push(Tile { triangles, patches: first..mesh.patches.len() });
+        (first..mesh.patches.len()).for_each(|patch| join_smooth(mesh, patch));
+    } else {
+        let near = triangles.iter().map(|&index| &mesh.triangles[index as usize]);
+        let field = Field::sample(square, near, &mesh.body);
+        merge::add_patches(mesh, &field, square, tile);
+        mesh.tiles.push(Tile { triangles, patches: first..mesh.patches.len() });
+    }
+}
+
+/// Adds the portals from a smooth patch to earlier tiles. Its floor goes on beyond its edge.
+fn join_smooth(mesh: &mut Mesh, from: usize) {
+    let rect = mesh.patches[from].rect;
+    for side in EARLIER_SIDES {
+        let along = 1 - side / 2;
+        let mut cell = rect.min + SIDES[side];
+        while cell[along] < rect.max[along] {
+            let (start, beyond) = (cell[along], mesh.patch_at(cell, mesh.height(from, cell)));
+            let end = beyond.map_or(start + 1, |to| mesh.patches[to].rect.max[along]);
+            cell[along] = end.min(rect.max[along]);
+            let cells = start..cell[along];
+            mesh.portals.extend(beyond.map(|to| Portal { from, to, side, cells }));
+        }
+    }
+}

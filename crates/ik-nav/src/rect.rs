@@ -1,0 +1,68 @@
+//! Rectangles of cells on the map. The cell (x, z) has its centre at (x + ½, z + ½).
+
+use glam::{DVec2, IVec2};
+
+/// Side `s` lies across axis `s / 2`, and `s ^ 1` is the opposite one.
+pub(crate) const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rect {
+    pub min: IVec2,
+    /// One past the last cell.
+    pub max: IVec2,
+}
+
+impl Rect {
+    pub fn square(min: IVec2, side: i32) -> Self {
+        Self { min, max: min + side }
+    }
+
+    pub fn size(self) -> IVec2 {
+        self.max - self.min
+    }
+
+    pub fn area(self) -> f64 {
+        self.size().as_dvec2().element_product()
+    }
+
+    pub fn contains(self, cell: IVec2) -> bool {
+        cell.cmpge(self.min).all() && cell.cmplt(self.max).all()
+    }
+
+    /// Row by row.
+    pub fn cells(self) -> impl Iterator<Item = IVec2> {
+        (self.min.y..self.max.y)
+            .flat_map(move |z| (self.min.x..self.max.x).map(move |x| IVec2::new(x, z)))
+    }
+
+    /// The place of a cell among [`cells`](Self::cells).
+    pub fn index(self, cell: IVec2) -> usize {
+        ((cell.y - self.min.y) * (self.max.x - self.min.x) + cell.x - self.min.x) as usize
+    }
+
+    /// Its corners, moved out by `margin`.
+    pub fn bounds(self, margin: f64) -> (DVec2, DVec2) {
+        (self.min.as_dvec2() - margin, self.max.as_dvec2() + margin)
+    }
+
+    /// The nearest point within its [`bounds`](Self::bounds).
+    pub fn clamp(self, point: DVec2, margin: f64) -> DVec2 {
+        let (min, max) = self.bounds(margin);
+        point.max(min).min(max)
+    }
+
+    pub fn nearest_cell(self, point: DVec2) -> IVec2 {
+        self.clamp(point, -0.5).as_ivec2()
+    }
+
+    /// Of a square. Each comes after those on its −x and −z sides.
+    pub fn quarters(self) -> [Self; 4] {
+        let half = self.size().x / 2;
+        [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
+            .map(|offset| Self::square(self.min + offset * half, half))
+    }
+}
+
+pub(crate) fn centre(cell: IVec2) -> DVec2 {
+    cell.as_dvec2() + 0.5
+}

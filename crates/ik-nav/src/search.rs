@@ -1,0 +1,161 @@
+//! Any-angle search, after Lazy Theta* (Nash, Koenig and Tovey, 2010).
+//!
+//! It is A* over the nodes of the mesh, in which a node may also be reached straight from the
+//! parent of its neighbour. Such a shortcut is only checked when it comes first in the queue.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::mesh::{Location, Mesh, Node};
+use crate::raycast::line_of_sight;
+use crate::rect::SIDES;
+
+/// In cells. It makes one straight leg beat two in a line.
+const BEND_COST: f64 = 1e-3;
+
+struct Search<'a> {
+    mesh: &'a Mesh,
+    /// The start and the goal, which are numbered after the mesh's nodes.
+    ends: [Location; 2],
+    /// For each node, its place in `labels`. A zeroed table costs nothing until it is touched.
+    slots: Vec<u32>,
+    labels: Vec<Label>,
+    queue: BinaryHeap<Reverse<Entry>>,
+}
+
+/// The best way to a node so far.
+#[derive(Clone, Copy)]
+struct Label {
+    cost: f64,
+    parent: usize,
+    /// The latest node from which a shortcut was queued.
+    offered: Option<usize>,
+    is_closed: bool,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    /// Of the whole path, as bits: those of positive floats sort as the floats do.
+    estimate: u64,
+    node: usize,
+    /// Where a shortcut that is still to be checked comes from.
+    shortcut: Option<usize>,
+}
+
+/// The corners of a path, with both ends. There is one between any two places on an island.
+pub(crate) fn find_path(mesh: &Mesh, start: Location, goal: Location) -> Option<Vec<Location>> {
+    // An end may be too near to a wall to have a line of sight, but the cell centres beside it do.
+    let ends = [start, goal].map(|end| mesh.inset(end));
+    let (first, last) = (mesh.nodes.len(), mesh.nodes.len() + 1);
+    let unseen = Label { cost: f64::INFINITY, parent: first, offered: None, is_closed: false };
+    let (slots, queue) = (vec![0; last + 1], BinaryHeap::new());
+    let mut search = Search { mesh, ends, slots, labels: vec![unseen], queue };
+    search.relax(first, first, 0.0);
+
+    while !search.label(last).is_closed {
+        let Reverse(Entry { node, shortcut, .. }) = search.queue.pop()?;
+        match shortcut {
+            _ if search.label(node).is_closed => {}
+            Some(from) => search.check_shortcut(node, from),
+            None => search.expand(node),
+        }
+    }
+    let parent = |&node: &usize| (node != first).then(|| search.label(node).parent);
+    let nodes = std::iter::successors(Some(last), parent).map(|node| search.location(node));
+    let mut corners = Vec::from_iter([goal].into_iter().chain(nodes).chain([start]));
+    corners.reverse();
+    Some(corners)
+}
+
+impl Search<'_> {
+    /// Its neighbours are the other nodes of its patch, and those just across a portal. It also
+    /// tries for the goal, which no node of the goal's own patch need be on the way to.
+    fn expand(&mut self, node: usize) {
+        self.label_mut(node).is_closed = true;
+        let (mesh, here) = (self.mesh, self.location(node));
+        let patch = &mesh.patches[here.patch];
+        let goal = mesh.nodes.len() + 1;
+        for next in patch.nodes.clone().chain((self.ends[1].patch == here.patch).then_some(goal)) {
+            self.step(node, next, patch.cost());
+        }
+        self.offer(goal, node);
+        let Some(&Node { cell, .. }) = mesh.nodes.get(node) else { return };
+        for (side, outward) in SIDES.into_iter().enumerate() {
+            if !patch.rect.contains(cell + outward)
+                && let Some(beyond) = mesh.neighbour(here.patch, side, cell[1 - side / 2])
+                && let beyond = &mesh.patches[beyond]
+                && let Some(next) =
+                    beyond.nodes.clone().find(|&next| mesh.nodes[next].cell == cell + outward)
+            {
+                self.step(node, next, patch.cost().max(beyond.cost()));
+            }
+        }
+    }
+
+    fn step(&mut self, from: usize, to: usize, cost_per_length: f64) {
+        if !self.label(to).is_closed {
+            let Label { cost, parent, .. } = *self.label(from);
+            self.relax(to, from, cost + self.distance(from, to) * cost_per_length + BEND_COST);
+            self.offer(to, parent);
+        }
+    }
+
+    fn relax(&mut self, node: usize, parent: usize, cost: f64) {
+        if cost < self.label(node).cost {
+            let label = self.label_mut(node);
+            (label.cost, label.parent) = (cost, parent);
+            self.enqueue(node, cost, None);
+        }
+    }
+
+    /// Queues a shortcut, if it could be an improvement.
+    fn offer(&mut self, node: usize, from: usize) {
+        if self.label(node).offered != Some(from)
+            && let Some(cost) = self.hope(node, from)
+        {
+            self.label_mut(node).offered = Some(from);
+            self.enqueue(node, cost, Some(from));
+        }
+    }
+
+    fn check_shortcut(&mut self, node: usize, from: usize) {
+        if self.hope(node, from).is_some()
+            && let Some(leg) = line_of_sight(self.mesh, self.location(from), self.location(node))
+        {
+            self.relax(node, from, self.label(from).cost + leg + BEND_COST);
+        }
+    }
+
+    /// The least that a shortcut can cost, if that is less than the best way so far.
+    fn hope(&self, node: usize, from: usize) -> Option<f64> {
+        let cost = self.label(from).cost + self.distance(from, node) + BEND_COST;
+        (cost < self.label(node).cost).then_some(cost)
+    }
+
+    fn enqueue(&mut self, node: usize, cost: f64, shortcut: Option<usize>) {
+        let estimate = cost + self.location(node).point.distance(self.ends[1].point);
+        self.queue.push(Reverse(Entry { estimate: estimate.to_bits(), node, shortcut }));
+    }
+
+    fn distance(&self, from: usize, to: usize) -> f64 {
+        self.location(from).point.distance(self.location(to).point)
+    }
+
+    fn location(&self, node: usize) -> Location {
+        let nodes = &self.mesh.nodes;
+        nodes.get(node).map_or_else(|| self.ends[node - nodes.len()], |node| node.location())
+    }
+
+    /// Nodes that have not been seen share the first.
+    fn label(&self, node: usize) -> &Label {
+        &self.labels[self.slots[node] as usize]
+    }
+
+    fn label_mut(&mut self, node: usize) -> &mut Label {
+        if self.slots[node] == 0 {
+            self.slots[node] = self.labels.len() as u32;
+            self.labels.push(self.labels[0]);
+        }
+        &mut self.labels[self.slots[node] as usize]
+    }
+}

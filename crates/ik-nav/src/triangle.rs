@@ -1,0 +1,127 @@
+//! A triangle of the level, and where a capsule that is lowered or raised meets it.
+//!
+//! This is the drop-cutter test of CNC machining: a ball touches either the face or an edge.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::body::Body;
+
+/// A face with a smaller normal height is upright: only its edges can be met from above or below.
+const UPRIGHT: f64 = 1e-6;
+
+/// It has two sides, so its winding means nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle {
+    /// Counter-clockwise in (x, z).
+    pub corners: [DVec3; 3],
+    /// Never downward.
+    pub normal: DVec3,
+}
+
+/// The heights of a capsule's foot between which it is in a solid.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub low: f64,
+    pub high: f64,
+    /// What it touches at `high`.
+    pub contact: DVec3,
+}
+
+impl Triangle {
+    /// `None` if it has no area.
+    pub fn new([a, b, c]: [DVec3; 3]) -> Option<Self> {
+        let normal = (b - a).cross(c - a).try_normalize()?;
+        Some(match normal.y > 0.0 {
+            true => Self { corners: [a, c, b], normal },
+            false => Self { corners: [a, b, c], normal: -normal },
+        })
+    }
+
+    pub fn is_walkable(&self, body: &Body) -> bool {
+        self.normal.y >= body.min_normal_y
+    }
+
+    pub fn edges(&self) -> [(DVec3, DVec3); 3] {
+        let [a, b, c] = self.corners;
+        [(a, b), (b, c), (c, a)]
+    }
+
+    /// On the map.
+    pub fn bounds(&self) -> (DVec2, DVec2) {
+        let [a, b, c] = self.corners;
+        (a.min(b).min(c).xz(), a.max(b).max(c).xz())
+    }
+
+    /// Whether it overlaps a box on the map, by the separating axis test.
+    pub fn overlaps(&self, (min, max): (DVec2, DVec2)) -> bool {
+        let ((low, high), middle, half) = (self.bounds(), (min + max) / 2.0, (max - min) / 2.0);
+        let is_partly_inside = |(from, to): (DVec3, DVec3)| {
+            let inward = (to - from).xz().perp();
+            inward.dot(middle - from.xz()) + inward.abs().dot(half) >= 0.0
+        };
+        low.cmple(max).all()
+            && high.cmpge(min).all()
+            && self.edges().into_iter().all(is_partly_inside)
+    }
+
+    /// `None` beside it.
+    pub fn height_at(&self, at: DVec2) -> Option<f64> {
+        let ([a, b, c], normal) = (&self.corners, self.normal);
+        let [p, q, r] = [a.xz() - at, b.xz() - at, c.xz() - at];
+        let is_inside = p.perp_dot(q) >= 0.0 && q.perp_dot(r) >= 0.0 && r.perp_dot(p) >= 0.0;
+        (is_inside && normal.y > UPRIGHT).then(|| a.y + normal.xz().dot(p) / normal.y)
+    }
+
+    /// Where it is in the way of a capsule whose axis is at `at`.
+    pub fn span(&self, at: DVec2, body: &Body) -> Option<Span> {
+        // These are heights of a ball's centre.
+        let mut ball = Span { low: f64::INFINITY, high: f64::NEG_INFINITY, contact: DVec3::ZERO };
+        let (offset, rise) = (self.normal.xz() * body.radius, self.normal.y * body.radius);
+        let (top, bottom) = (self.height_at(at - offset), self.height_at(at + offset));
+        if let Some(y) = top {
+            (ball.high, ball.contact) = (y + rise, DVec3::new(at.x - offset.x, y, at.y - offset.y));
+        }
+        if let Some(y) = bottom {
+            ball.low = y - rise;
+        }
+        if top.is_none() || bottom.is_none() {
+            for (from, to) in self.edges() {
+                ball.include_edge(from, to, at, body.radius);
+            }
+        }
+        (ball.low < ball.high).then_some(Span {
+            low: ball.low + body.radius - body.height,
+            high: ball.high - body.radius,
+            contact: ball.contact,
+        })
+    }
+}
+
+impl Span {
+    /// Widens the span of a ball's centre to where it touches an edge.
+    fn include_edge(&mut self, from: DVec3, to: DVec3, at: DVec2, radius: f64) {
+        let (edge, to_axis) = (to - from, at - from.xz());
+        let (run_squared, aside) = (edge.xz().length_squared(), edge.xz().perp_dot(to_axis));
+        // This passes over an upright edge too, whose ends belong to the other two.
+        if aside * aside >= radius * radius * run_squared {
+            return;
+        }
+        // The upright plane through the edge cuts a circle out of the ball.
+        let circle_squared = radius * radius - aside * aside / run_squared;
+        let nearest = edge.xz().dot(to_axis) / run_squared;
+        let uphill = edge.y * (circle_squared / (run_squared * edge.length_squared())).sqrt();
+        let touch = |share: f64| {
+            let point = from + edge * share.clamp(0.0, 1.0);
+            let rise_squared = radius * radius - point.xz().distance_squared(at);
+            (rise_squared > 0.0).then(|| (point, rise_squared.sqrt()))
+        };
+        if let Some((point, rise)) = touch(nearest + uphill)
+            && point.y + rise > self.high
+        {
+            (self.high, self.contact) = (point.y + rise, point);
+        }
+        if let Some((point, rise)) = touch(nearest - uphill) {
+            self.low = self.low.min(point.y - rise);
+        }
+    }
+}
