@@ -93,7 +93,7 @@ settings! {
         speed: f32 = 2.0,
         /// The most that its velocity changes in a second.
         acceleration: f32 = 8.0,
-        /// The side of the navmesh's cells. Unset, it follows from the body and the level.
+        /// The side of the navmesh's cells. Unset, it follows from the body's radius.
         cell_size: Option<f32> = None,
     }
 }

@@ -45,8 +45,8 @@ pub(crate) struct Patch {
     pub nodes: Range<usize>,
     /// The same for patches that have a route between them.
     pub island: usize,
-    /// Its island has no room to speak of, as on top of a wall or inside a pillar.
-    pub is_on_islet: bool,
+    /// Its island is not meant as a floor: it is inside a solid, or as cramped as a wall's top.
+    pub is_stray: bool,
 }
 
 /// The cells along one side of a patch from which the body walks into another.
@@ -78,7 +78,7 @@ impl Patch {
     /// Not yet joined to any other.
     pub fn new(rect: Rect, heights: RangeInclusive<f64>, is_by_ledge: bool, tile: usize) -> Self {
         let (portals, nodes) = (0..0, 0..0);
-        Self { rect, heights, is_by_ledge, tile, portals, nodes, island: 0, is_on_islet: false }
+        Self { rect, heights, is_by_ledge, tile, portals, nodes, island: 0, is_stray: false }
     }
 
     /// Of walking a unit of length.
@@ -120,10 +120,15 @@ impl Mesh {
         rests.filter(|height| height <= heights.end()).fold(*heights.start(), f64::max)
     }
 
+    /// Those on or near a patch's tile.
+    pub fn triangles_near(&self, patch: usize) -> impl Iterator<Item = &Triangle> + Clone {
+        let indices = self.tiles[self.patches[patch].tile].triangles.iter();
+        indices.map(|&index| &self.triangles[index as usize])
+    }
+
     /// What is in the capsule's way there, on any floor.
     pub fn spans(&self, Location { patch, point }: Location) -> impl Iterator<Item = Span> {
-        let triangles = self.tiles[self.patches[patch].tile].triangles.iter();
-        triangles.filter_map(move |&index| self.triangles[index as usize].span(point, &self.body))
+        self.triangles_near(patch).filter_map(move |triangle| triangle.span(point, &self.body))
     }
 
     /// The nearest point that lies between the centres of the patch's cells.

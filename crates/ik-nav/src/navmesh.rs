@@ -35,9 +35,9 @@ impl NavMesh {
     /// Bakes world-space triangles, of either winding, for the mover's `radius`, `height`,
     /// `step_height` and `max_slope`.
     ///
-    /// With no `cell_size`, it is a third of the radius, however large the level. It is kept between
-    /// a sixteenth of the radius and the whole. A level that is too large or too dense is refused
-    /// before any of it is baked.
+    /// With no `cell_size`, it is 0.1 m, but between an eighth and a third of the radius, however
+    /// large the level. A given one is kept between a sixteenth of the radius and the whole. A
+    /// level that is too large or too dense is refused before any of it is baked.
     pub fn bake(
         triangles: &[[Vec3; 3]],
         mover: &Mover,

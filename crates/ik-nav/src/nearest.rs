@@ -17,15 +17,16 @@ pub(crate) fn ends(mesh: &Mesh, from: DVec3, to: DVec3, within: f64) -> Option<[
     let from_start = |start: Location| {
         let island = mesh.patches[start.patch].island;
         // A goal at a crate means the floor beside it, not its top or its inside.
-        let at_goal = nearest(mesh, to, margin, |it, _| it.island == island || !it.is_on_islet);
+        let at_goal = nearest(mesh, to, margin, |it, _| it.island == island || !it.is_stray);
         let will_do = |it: &Patch, at: DVec3| it.island == island && at.distance(to) <= within;
         let goal = at_goal.filter(|goal| mesh.patches[goal.patch].island == island);
         let goal = goal.or_else(|| nearest(mesh, to, within, will_do))?;
         Some([settle(mesh, start, from.xz()), settle(mesh, goal, to.xz())])
     };
     // From the top of a crate, it walks off.
+    let is_below = |it: &Patch, _| !it.is_stray && *it.heights.end() < from.y - mesh.body.step;
     from_start(nearest(mesh, from, margin, |_, _| true)?)
-        .or_else(|| from_start(nearest(mesh, from, margin, |it, _| !it.is_on_islet)?))
+        .or_else(|| from_start(nearest(mesh, from, margin, is_below)?))
 }
 
 /// Of the places within `reach` on the map that `accepts` takes, the nearest.

@@ -5,6 +5,8 @@ use ik_core::{Mover, NavAgent};
 
 use crate::BakeError;
 
+/// In metres. A body under 0.3 m or over 0.8 m in radius gets cells in proportion.
+const USUAL_CELL: f32 = 0.1;
 /// Along either side of a level.
 const MOST_CELLS: f64 = (1 << 18) as f64;
 /// Around the level, for a body that stands over its edge.
@@ -27,8 +29,9 @@ impl Space {
     ) -> Result<Self, BakeError> {
         mover.check()?;
         NavAgent::new().cell_size(cell_size).check()?;
+        let radius = mover.radius;
+        let usual = USUAL_CELL.clamp(radius / 8.0, radius / 3.0);
         // Between coarser cells a thin wall could be missed. Finer ones are finer than the skin.
-        let (radius, usual) = (mover.radius, mover.radius / 3.0);
         let cell_size = f64::from(cell_size.unwrap_or(usual).clamp(radius / 16.0, radius));
 
         let (min, max) = bounds(triangles)?;

@@ -9,13 +9,15 @@ use crate::body::Body;
 /// A face with a smaller normal height is upright: only its edges can be met from above or below.
 const UPRIGHT: f64 = 1e-6;
 
-/// It has two sides, so its winding means nothing.
+/// It is solid from both sides.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
     /// Counter-clockwise in (x, z).
     pub corners: [DVec3; 3],
     /// Never downward.
     pub normal: DVec3,
+    /// As it was wound in the level.
+    pub faces_up: bool,
 }
 
 /// The heights of a capsule's foot between which it is in a solid.
@@ -32,8 +34,8 @@ impl Triangle {
     pub fn new([a, b, c]: [DVec3; 3]) -> Option<Self> {
         let normal = (b - a).cross(c - a).try_normalize()?;
         Some(match normal.y > 0.0 {
-            true => Self { corners: [a, c, b], normal },
-            false => Self { corners: [a, b, c], normal: -normal },
+            true => Self { corners: [a, c, b], normal, faces_up: true },
+            false => Self { corners: [a, b, c], normal: -normal, faces_up: false },
         })
     }
 
@@ -46,22 +48,30 @@ impl Triangle {
         [(a, b), (b, c), (c, a)]
     }
 
+    fn bounding_box(&self) -> (DVec3, DVec3) {
+        let [a, b, c] = self.corners;
+        (a.min(b).min(c), a.max(b).max(c))
+    }
+
     /// On the map.
     pub fn bounds(&self) -> (DVec2, DVec2) {
-        let [a, b, c] = self.corners;
-        (a.min(b).min(c).xz(), a.max(b).max(c).xz())
+        let (min, max) = self.bounding_box();
+        (min.xz(), max.xz())
     }
 
     /// Whether it overlaps a box on the map, by the separating axis test.
     pub fn overlaps(&self, (min, max): (DVec2, DVec2)) -> bool {
-        let ((low, high), middle, half) = (self.bounds(), (min + max) / 2.0, (max - min) / 2.0);
-        let is_partly_inside = |(from, to): (DVec3, DVec3)| {
+        let (low, high) = self.bounds();
+        if low.x > max.x || low.y > max.y || high.x < min.x || high.y < min.y {
+            return false;
+        }
+        let (middle, half) = ((min + max) / 2.0, (max - min) / 2.0);
+        let is_partly_inside = |from: DVec3, to: DVec3| {
             let inward = (to - from).xz().perp();
             inward.dot(middle - from.xz()) + inward.abs().dot(half) >= 0.0
         };
-        low.cmple(max).all()
-            && high.cmpge(min).all()
-            && self.edges().into_iter().all(is_partly_inside)
+        let [a, b, c] = self.corners;
+        is_partly_inside(a, b) && is_partly_inside(b, c) && is_partly_inside(c, a)
     }
 
     /// `None` beside it.
@@ -70,6 +80,15 @@ impl Triangle {
         let [p, q, r] = [a.xz() - at, b.xz() - at, c.xz() - at];
         let is_inside = p.perp_dot(q) >= 0.0 && q.perp_dot(r) >= 0.0 && r.perp_dot(p) >= 0.0;
         (is_inside && normal.y > UPRIGHT).then(|| a.y + normal.xz().dot(p) / normal.y)
+    }
+
+    /// Heights that its [`span`](Self::span) lies between, found quickly from its bounding box.
+    pub fn span_bounds(&self, at: DVec2, body: &Body) -> Option<(f64, f64)> {
+        let (min, max) = self.bounding_box();
+        let rise_squared =
+            body.radius * body.radius - at.clamp(min.xz(), max.xz()).distance_squared(at);
+        let dip = (rise_squared > 0.0).then(|| body.radius - rise_squared.sqrt())?;
+        Some((min.y + dip - body.height, max.y - dip))
     }
 
     /// Where it is in the way of a capsule whose axis is at `at`.
@@ -85,8 +104,8 @@ impl Triangle {
             ball.low = y - rise;
         }
         if top.is_none() || bottom.is_none() {
-            for (from, to) in self.edges() {
-                ball.include_edge(from, to, at, body.radius);
+            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                ball.include_edge(self.corners[from], self.corners[to], at, body.radius);
             }
         }
         (ball.low < ball.high).then_some(Span {

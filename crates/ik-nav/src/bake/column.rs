@@ -42,6 +42,7 @@ pub(super) struct Probe<'a> {
     origin: IVec2,
     grid: Rect,
     bins: Vec<Vec<&'a Triangle>>,
+    /// Of the latest column: apart from each other, and from the lowest up.
     spans: Vec<Span>,
 }
 
@@ -66,21 +67,34 @@ impl<'a> Probe<'a> {
     pub fn column(&mut self, at: DVec2, gaps: &mut Vec<Gap>) {
         let near = &self.bins[self.grid.index((at.as_ivec2() - self.origin) / BIN)];
         self.spans.clear();
-        self.spans.extend(near.iter().filter_map(|triangle| triangle.span(at, self.body)));
-        self.spans.sort_by(|a, b| a.low.total_cmp(&b.low));
-
-        let (mut floor, mut contact) = (f64::NEG_INFINITY, DVec3::ZERO);
-        let sky = Span { low: f64::INFINITY, high: f64::INFINITY, contact };
-        for span in self.spans.iter().chain([&sky]) {
-            if span.low > floor {
-                let is_walkable = floor.is_finite() && stands(self.body, near, at, floor, contact);
-                gaps.push(Gap { floor, ceiling: span.low, contact, is_walkable });
-            }
-            if span.high > floor {
-                (floor, contact) = (span.high, span.contact);
+        for triangle in near {
+            // In a fine mesh, most triangles are out of reach or add nothing to those before them.
+            if let Some((low, high)) = triangle.span_bounds(at, self.body)
+                && !self.spans.iter().any(|span| span.low <= low && high <= span.high)
+                && let Some(span) = triangle.span(at, self.body)
+            {
+                insert(&mut self.spans, span);
             }
         }
+
+        let ceiling = |index| self.spans.get(index).map_or(f64::INFINITY, |span: &Span| span.low);
+        let (floor, contact) = (f64::NEG_INFINITY, DVec3::NEG_INFINITY);
+        gaps.push(Gap { floor, ceiling: ceiling(0), contact, is_walkable: false });
+        for (index, &Span { high: floor, contact, .. }) in self.spans.iter().enumerate() {
+            let is_walkable = stands(self.body, near, at, floor, contact);
+            gaps.push(Gap { floor, ceiling: ceiling(index + 1), contact, is_walkable });
+        }
     }
+}
+
+/// Merges it with those that it overlaps.
+fn insert(spans: &mut Vec<Span>, mut new: Span) {
+    let index = spans.iter().take_while(|span| span.high < new.low).count();
+    while let Some(&old) = spans.get(index).filter(|old| old.low <= new.high) {
+        new = Span { low: old.low.min(new.low), ..if old.high >= new.high { old } else { new } };
+        spans.remove(index);
+    }
+    spans.insert(index, new);
 }
 
 /// Whether a body with its foot at `foot` is borne by `contact`, and has ground under its axis.

@@ -14,6 +14,8 @@ use crate::triangle::Triangle;
 /// Bisection steps when the ground rises sharply between two cells. An eighth of a cell is less
 /// than a walking body moves in a frame.
 const BISECTIONS: u32 = 3;
+/// A smaller rise, in cells, is rounding.
+const LEVEL: f64 = 0.01;
 
 pub(super) struct Field {
     /// The tile and its apron.
@@ -98,7 +100,7 @@ impl Field {
     fn mark_ledges(&mut self, body: &Body) {
         let mut queue = VecDeque::new();
         for cell in self.area.cells() {
-            let brinks = self.floors(cell).filter(|&gap| self.is_brink(cell, gap, body));
+            let brinks = self.floors(cell).filter(|&gap| self.is_brink(cell, gap));
             queue.extend(brinks.map(|gap| (cell, gap, self.gaps[gap].contact.xz())));
         }
         // A brink's own contact may be a whole radius away, give or take rounding.
@@ -113,12 +115,14 @@ impl Field {
         }
     }
 
-    /// Whether the floor ends on some side with no wall there.
-    fn is_brink(&self, cell: IVec2, gap: usize, body: &Body) -> bool {
-        let height = self.gaps[gap].floor + body.max_gradient;
-        let is_free = |other: &Gap| other.floor < height && self.gaps[gap].floor < other.ceiling;
-        let mut ends = (0..SIDES.len()).filter(|&side| self.links[gap][side].is_none());
-        ends.any(|side| self.gaps[self.column(cell + SIDES[side])].iter().any(is_free))
+    /// Whether the floor ends on some side, other than at something higher.
+    fn is_brink(&self, cell: IVec2, gap: usize) -> bool {
+        let here = &self.gaps[gap];
+        let falls = |side: usize| {
+            let column = &self.gaps[self.column(cell + SIDES[side])];
+            here.facing(column).is_some_and(|it| column[it].contact.y < here.contact.y + LEVEL)
+        };
+        (0..SIDES.len()).any(|side| self.links[gap][side].is_none() && falls(side))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Makes the patches searchable: portals both ways, nodes at the portals, and islands.
 
 use crate::mesh::{Mesh, Node, Portal};
+use crate::rect::centre;
 
 /// A long portal has nodes along it too, or a route through its middle would look like a detour.
 /// They are this many cells apart, or more to keep to so many.
@@ -48,11 +49,30 @@ fn label_islands(mesh: &mut Mesh) {
             island.extend(neighbours.filter(|&to| !std::mem::replace(&mut is_found[to], true)));
             next += 1;
         }
-        let open = island.iter().map(|&patch| &mesh.patches[patch]).filter(|it| !it.is_by_ledge);
-        let room: f64 = open.map(|patch| patch.rect.area()).sum();
-        let is_islet = room < (2.0 * mesh.body.radius).powi(2);
+        let is_stray = is_stray(mesh, &island);
         for patch in island {
-            (mesh.patches[patch].island, mesh.patches[patch].is_on_islet) = (first, is_islet);
+            (mesh.patches[patch].island, mesh.patches[patch].is_stray) = (first, is_stray);
         }
     }
+}
+
+/// Whether an island has less room than the body takes up, or is the inside of a solid.
+fn is_stray(mesh: &Mesh, island: &[usize]) -> bool {
+    let mut open = island.iter().copied().filter(|&patch| !mesh.patches[patch].is_by_ledge);
+    let room: f64 = open.clone().map(|patch| mesh.patches[patch].rect.area()).sum();
+    room < (2.0 * mesh.body.radius).powi(2) || open.all(|patch| is_inside_solid(mesh, patch))
+}
+
+/// Whether the body sees the backs of faces both under and over it, at a patch's first cell.
+fn is_inside_solid(mesh: &Mesh, patch: usize) -> bool {
+    let cell = mesh.patches[patch].rect.min;
+    let middle = mesh.height(patch, cell) + mesh.body.radius;
+    let hits = mesh.triangles_near(patch).filter_map(|triangle| {
+        Some((triangle.height_at(centre(cell))? - middle, triangle.faces_up))
+    });
+    let faces_up = |sign: f64| {
+        let ahead = hits.clone().filter(|(rise, _)| rise * sign > 0.0);
+        ahead.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).map(|(_, faces_up)| faces_up)
+    };
+    faces_up(-1.0) == Some(false) && faces_up(1.0) == Some(true)
 }

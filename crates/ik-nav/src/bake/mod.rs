@@ -11,7 +11,9 @@ mod merge;
 mod smooth;
 mod tiling;
 
-use glam::{DVec3, Vec3};
+use std::collections::HashSet;
+
+use glam::Vec3;
 
 use self::field::Field;
 use self::tiling::Draft;
@@ -41,17 +43,13 @@ pub(crate) fn bake(level: &[[Vec3; 3]], space: &Space, body: Body) -> Result<Mes
 
 /// In cells. The back of a double-sided face is the same triangle as its front.
 fn distinct_triangles(level: &[[Vec3; 3]], space: &Space) -> Vec<Triangle> {
-    let mut sorted = level.to_vec();
-    sorted.iter_mut().for_each(|corners| corners.sort_by_key(|&corner| bits(corner.into())));
-    sorted.sort_by_cached_key(|corners| corners.map(|corner| bits(corner.into())));
-    sorted.dedup();
-    let in_cells = sorted.iter().map(|corners| corners.map(|corner| space.to_cells(corner)));
-    in_cells.filter_map(Triangle::new).collect()
-}
-
-/// To sort points by. Adding zero turns −0 into 0.
-fn bits(point: DVec3) -> [u64; 3] {
-    (point + 0.0).to_array().map(f64::to_bits)
+    let mut seen = HashSet::with_capacity(level.len());
+    let distinct = level.iter().filter(|corners| {
+        let mut bits = corners.map(|corner| corner.to_array().map(f32::to_bits));
+        bits.sort_unstable();
+        seen.insert(bits)
+    });
+    distinct.filter_map(|it| Triangle::new(it.map(|corner| space.to_cells(corner)))).collect()
 }
 
 fn add_tile(mesh: &mut Mesh, Draft { square, triangles, smooth_floors }: Draft) {

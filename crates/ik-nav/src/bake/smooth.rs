@@ -5,19 +5,11 @@ use std::ops::RangeInclusive;
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::bits;
 use crate::body::Body;
 use crate::triangle::Triangle;
 
 /// In cells. It widens a floor's heights for rounding, and sheets this close together are one.
 const TOLERANCE: f64 = 0.01;
-
-pub(super) struct Survey<'a> {
-    triangles: &'a [Triangle],
-    body: &'a Body,
-    /// For each edge of each triangle, whether walkable ground ends there.
-    is_rim: Vec<[bool; 3]>,
-}
 
 /// The part of a box that some triangles cover.
 #[derive(Clone, Copy)]
@@ -27,60 +19,57 @@ struct Layer {
     area: f64,
 }
 
-impl<'a> Survey<'a> {
-    pub fn new(triangles: &'a [Triangle], body: &'a Body) -> Self {
-        let walkable = triangles.iter().enumerate().filter(|(_, it)| it.is_walkable(body));
-        let mut edges = Vec::new();
-        for (index, triangle) in walkable {
-            for (edge, (from, to)) in triangle.edges().into_iter().enumerate() {
-                let (from, to) = (bits(from), bits(to));
-                edges.push(([from.min(to), from.max(to)], from < to, index as u32, edge as u8));
-            }
-        }
-        edges.sort_unstable();
-        let mut is_rim = vec![[false; 3]; triangles.len()];
-        for shared in edges.chunk_by(|a, b| a.0 == b.0) {
-            // Within a sheet, an edge has as many triangles on its left as on its right.
-            let on_left = shared.iter().filter(|(_, is_left, ..)| *is_left).count();
-            for &(.., index, edge) in shared {
-                is_rim[index as usize][edge as usize] = 2 * on_left != shared.len();
-            }
-        }
-        Self { triangles, body, is_rim }
+/// The heights of the body's foot on each floor, if it walks freely all over a box on every one.
+/// `near` are the triangles that overlap the box.
+pub(super) fn floors<'a>(
+    near: impl Iterator<Item = &'a Triangle> + Clone,
+    bounds: (DVec2, DVec2),
+    body: &Body,
+) -> Option<Vec<RangeInclusive<f64>>> {
+    let normal_y = near.clone().map(|triangle| triangle.normal.y).fold(1.0, f64::min);
+    if normal_y < body.min_normal_y || has_rim(near.clone(), bounds) {
+        return None;
     }
-
-    /// The heights of the body's foot on each floor, if it walks freely all over the box on every
-    /// one. `near` lists the triangles that overlap the box.
-    pub fn floors(&self, near: &[u32], bounds: (DVec2, DVec2)) -> Option<Vec<RangeInclusive<f64>>> {
-        let (mut pieces, mut normal_y) = (Vec::new(), 1.0_f64);
-        for &index in near {
-            let triangle = &self.triangles[index as usize];
-            let mut edges = triangle.edges().into_iter().zip(self.is_rim[index as usize]);
-            let ends_here =
-                edges.any(|((a, b), is_rim)| is_rim && !clip(&[a, b], bounds).is_empty());
-            if ends_here || !triangle.is_walkable(self.body) {
-                return None;
-            }
-            pieces.extend(Layer::of(&clip(&triangle.corners, bounds)));
-            normal_y = normal_y.min(triangle.normal.y);
+    let pieces = near.filter_map(|triangle| Layer::of(&clip(&triangle.corners, bounds))).collect();
+    let (layers, lift) = (Layer::merge(pieces), body.lift(normal_y) + TOLERANCE);
+    let (area, mut floors) = ((bounds.1 - bounds.0).element_product(), Vec::new());
+    for (index, layer) in layers.iter().enumerate() {
+        // With no rim in it, the box is covered a whole number of times.
+        let is_one_sheet = layer.area < 1.5 * area || layer.high - layer.low < TOLERANCE;
+        let above = layers.get(index + 1);
+        let is_open = above.is_none_or(|it| it.low - layer.high > body.height + 2.0 * lift);
+        let is_covered = above.is_some_and(|it| it.high - layer.low < body.height);
+        if !is_one_sheet || layer.area < 0.5 * area || !(is_open || is_covered) {
+            return None;
         }
-
-        let (layers, lift) = (Layer::merge(pieces), self.body.lift(normal_y) + TOLERANCE);
-        let (area, mut floors) = ((bounds.1 - bounds.0).element_product(), Vec::new());
-        for (index, layer) in layers.iter().enumerate() {
-            // With no rim in it, the box is covered a whole number of times.
-            let is_one_sheet = layer.area < 1.5 * area || layer.high - layer.low < TOLERANCE;
-            let above = layers.get(index + 1);
-            let is_open =
-                above.is_none_or(|it| it.low - layer.high > self.body.height + 2.0 * lift);
-            let is_covered = above.is_some_and(|it| it.high - layer.low < self.body.height);
-            if !is_one_sheet || layer.area < 0.5 * area || !(is_open || is_covered) {
-                return None;
-            }
-            floors.extend(is_open.then_some(layer.low - TOLERANCE..=layer.high + lift));
-        }
-        Some(floors)
+        floors.extend(is_open.then_some(layer.low - TOLERANCE..=layer.high + lift));
     }
+    Some(floors)
+}
+
+/// Whether a sheet ends within a box. Inside a sheet, the triangles on the two sides of an edge run
+/// along it in opposite directions, so in a checksum of the edges they cancel.
+fn has_rim<'a>(near: impl Iterator<Item = &'a Triangle>, bounds: (DVec2, DVec2)) -> bool {
+    let mut checksum = 0_u64;
+    for (from, to) in near.flat_map(Triangle::edges) {
+        // In one order for both triangles, so that they round alike.
+        let is_forward = (from.x, from.z) < (to.x, to.z);
+        let ends = if is_forward { [from, to] } else { [to, from] };
+        if !clip(&ends, bounds).is_empty() {
+            let hash = hash(ends);
+            checksum = checksum.wrapping_add(if is_forward { hash } else { hash.wrapping_neg() });
+        }
+    }
+    checksum != 0
+}
+
+/// By xor, multiply and shift.
+fn hash([from, to]: [DVec3; 2]) -> u64 {
+    [from.x, from.y, from.z, to.x, to.y, to.z].iter().fold(0, |hash, coordinate| {
+        // Adding zero turns −0 into 0.
+        let mixed = (hash ^ (coordinate + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        mixed ^ (mixed >> 32)
+    })
 }
 
 impl Layer {
@@ -112,6 +101,9 @@ type Polygon = ArrayVec<DVec3, 16>;
 /// The part of a triangle or a segment that is over a box, by Sutherland and Hodgman's method.
 fn clip(corners: &[DVec3], (min, max): (DVec2, DVec2)) -> Polygon {
     let mut polygon = Polygon::from_iter(corners.iter().copied());
+    if corners.iter().all(|corner| corner.xz().clamp(min, max) == corner.xz()) {
+        return polygon;
+    }
     let planes = [(DVec2::X, min), (DVec2::Y, min), (DVec2::NEG_X, max), (DVec2::NEG_Y, max)];
     for (inward, through) in planes {
         let uncut = polygon.take();

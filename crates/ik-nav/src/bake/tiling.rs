@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::IVec2;
 
 use super::field::apron;
-use super::smooth::Survey;
+use super::smooth;
 use crate::body::Body;
 use crate::quadtree::{Content, Quadtree};
 use crate::rect::Rect;
@@ -35,7 +35,6 @@ pub(super) struct Draft {
 struct Cutter<'a> {
     triangles: &'a [Triangle],
     body: &'a Body,
-    survey: Survey<'a>,
     /// How far outside a tile a triangle can matter to it.
     margin: f64,
     drafts: Vec<Draft>,
@@ -48,8 +47,8 @@ pub(super) fn cut(
     body: &Body,
     cells: i32,
 ) -> Option<(Quadtree, Vec<Draft>)> {
-    let (survey, margin) = (Survey::new(triangles, body), f64::from(apron(body)) + body.reach());
-    let mut cutter = Cutter { triangles, body, survey, margin, drafts: Vec::new(), work: 0.0 };
+    let margin = f64::from(apron(body)) + body.reach();
+    let mut cutter = Cutter { triangles, body, margin, drafts: Vec::new(), work: 0.0 };
     let side = (cells.max(SMALLEST_TILE) as u32).next_power_of_two();
     let all = Vec::from_iter(0..triangles.len() as u32);
     let quadtree = cutter.cut(Rect::square(IVec2::ZERO, side as i32), &all)?;
@@ -66,7 +65,8 @@ impl Cutter<'_> {
         }
         let is_smallest = side == SMALLEST_TILE;
         let may_be_tile = is_smallest || side <= LARGEST_TILE && triangles.len() <= MOST_TRIANGLES;
-        let smooth_floors = may_be_tile.then(|| self.survey.floors(&triangles, bounds)).flatten();
+        let near = triangles.iter().map(|&index| &self.triangles[index as usize]);
+        let smooth_floors = may_be_tile.then(|| smooth::floors(near, bounds, self.body)).flatten();
 
         let content = if is_smallest || smooth_floors.is_some() {
             let draft = Draft { square, triangles, smooth_floors };

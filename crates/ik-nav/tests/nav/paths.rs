@@ -1,7 +1,7 @@
 use glam::Vec3;
 use ik_core::Mover;
 
-use crate::level::{Level, along, at, length, placings};
+use crate::level::{Level, along, at, length, placing, placings};
 
 #[test]
 fn a_path_takes_the_shorter_way_round_a_wall() {
@@ -43,6 +43,31 @@ fn a_goal_in_a_crate_is_reached_beside_it_and_a_start_on_one_walks_off() {
     let end = *navmesh.path(at(0.0, -4.0), Vec3::Y * 0.5, 0.0).unwrap().last().unwrap();
     assert!(end.y.abs() < 0.2 && (0.6..0.85).contains(&end.length()), "{end}");
     assert!(navmesh.path(Vec3::Y * 0.6, at(0.0, -4.0), 0.0).is_some());
+}
+
+#[test]
+fn a_goal_sunk_in_thick_ground_is_on_top_of_it() {
+    let ground = Level::default().block([-6.0, -1.0, -6.0], [6.0, 3.0, 6.0]);
+    let path = ground.bake(&Mover::new()).path(Vec3::Y * 3.0, at(0.0, 4.0), 0.0).unwrap();
+    assert!(path.last().unwrap().distance(Vec3::new(0.0, 3.0, 4.0)) < 0.01, "{path:?}");
+}
+
+#[test]
+fn a_low_block_is_passed_as_closely_as_a_wall() {
+    let [low, high] = [0.37, 2.0].map(|height| {
+        let level = Level::floor(12.0).block([-2.0, 0.0, -0.5], [2.0, height, 0.5]);
+        length(&level.bake(&Mover::new()).path(at(0.0, -2.0), at(0.0, 2.0), 0.0).unwrap())
+    });
+    assert!(low > 6.0 && (low - high).abs() < 0.01, "{low} m and {high} m");
+}
+
+#[test]
+fn there_is_no_way_out_of_a_cupboard() {
+    let cupboard = (0..4).fold(Level::floor(12.0), |level, turn| {
+        let side = Level::default().wall([-0.42, 0.4], [0.42, 0.42]);
+        level.with(side.placed(placing(90.0 * turn as f32, Vec3::ZERO)))
+    });
+    assert_eq!(cupboard.bake(&Mover::new()).path(at(0.0, 0.08), at(0.0, 4.0), 0.0), None);
 }
 
 #[test]

@@ -24,7 +24,9 @@ fn room(random: &mut Rng) -> Level {
         let [x, z, long, short, turn] = [SIDE, SIDE, 6.0, 0.8, 4.0].map(|most| random.f32() * most);
         let turn = if random.bool() { turn.floor() } else { turn };
         let wall = Level::default().wall([0.0, 0.0], [long + 0.02, short + 0.02]);
-        level = level.with(wall.placed(placing(90.0 * turn, at(x - SIDE / 2.0, z - SIDE / 2.0))));
+        // Half are sunk until they are too high to step onto and no more.
+        let place = Vec3::new(x - SIDE / 2.0, [0.0, -0.95][random.usize(..2)], z - SIDE / 2.0);
+        level = level.with(wall.placed(placing(90.0 * turn, place)));
     }
     level
 }

@@ -84,6 +84,54 @@ fn an_agent_goes_round_every_shape_over_hills_and_up_stairs_the_same_on_every_ru
     assert_eq!(scene.hash(), hash_after(load(level), 720));
 }
 
+/// `IK_SEEDS` asks for a longer search.
+#[test]
+fn an_agent_arrives_through_a_door_past_crates_and_up_stairs_however_the_level_is_turned() {
+    for seed in 0..std::env::var("IK_SEEDS").map_or(6, |count| count.parse().unwrap()) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut between = |low: f32, high: f32| low + random.f32() * (high - low);
+        let block = |[x, z]: [f32; 2], size: [f32; 3], yaw: f32| {
+            let shape = format!("Box(size: {:?})", <(f32, f32, f32)>::from(size));
+            format!(
+                "(position: ({x}, 0, {z}), rotation: (0, {yaw}, 0), components: [Collider(shape: {shape})]),"
+            )
+        };
+        let (door, rise, yaw) = (between(0.8, 1.0), between(0.1, 0.3), between(0.0, 360.0));
+        let mut level = FLOOR.to_owned();
+        level.extend(
+            [-1.0, 1.0].map(|x| block([x * (6.0 + door / 2.0), -7.0], [12.0, 4.0, 0.2], 0.0)),
+        );
+        for _ in 0..12 {
+            let size = [between(0.2, 2.0), between(0.1, 2.0), between(0.2, 2.0)];
+            level += &block([between(-4.0, 4.0), between(-4.0, 1.0)], size, between(0.0, 90.0));
+        }
+        let mut scene = load(&format!(
+            r#"(position: ({yaw}, 0, 0), rotation: (0, {yaw}, 0), children: [{level}
+                (position: (0, 0, 4), components: [Collider(shape: Stairs(steps: 8, rise: {rise}, width: 1))]),
+                (name: "Top", position: (0, {}, 6.25)),
+                (name: "Hero", position: (3, 0, -9), components: [Mover(driver: Ai), NavAgent(target: "Top", speed: 4)]),
+            ])"#,
+            8.0 * rise
+        ));
+        play(&mut scene, 720);
+        assert_eq!(status(&scene, "Hero").nav, NavState::Arrived, "seed {seed}");
+        assert_near(at(&scene, "Hero"), at(&scene, "Top"), 0.02);
+    }
+}
+
+#[test]
+fn an_agent_passes_under_a_beam_once_it_has_crouched() {
+    let mut scene = on_floor(
+        r#"(position: (0, 2.3, 2), components: [Collider(shape: Box(size: (24, 2, 0.5)))]),
+        (name: "Hero", components: [Mover(driver: Ai), NavAgent(target_position: (0, 0, 4)), Tracks(list: [
+            (path: "Mover.height", keys: [(time: 0.5, value: 1.8), (time: 1, value: 1.1)]),
+        ])])"#,
+    );
+    assert_eq!(status(&scene, "Hero").nav, NavState::NoRoute);
+    play(&mut scene, 240);
+    assert_near(at(&scene, "Hero"), [0.0, 0.0, 4.0], 0.02);
+}
+
 #[test]
 fn no_route_is_a_state_an_event_and_a_warning_and_only_static_colliders_cause_it() {
     let fenced = |fence: &str| {
