@@ -19,7 +19,7 @@ pub(super) struct Gap {
     pub floor: f64,
     /// ∞ over everything.
     pub ceiling: f64,
-    /// What the capsule touches when it is on the floor.
+    /// What the capsule touches when it is on the floor. On a step, this is as high as the top.
     pub contact: DVec3,
     pub is_walkable: bool,
 }
@@ -80,9 +80,14 @@ impl<'a> Probe<'a> {
         let ceiling = |index| self.spans.get(index).map_or(f64::INFINITY, |span: &Span| span.low);
         let (floor, contact) = (f64::NEG_INFINITY, DVec3::NEG_INFINITY);
         gaps.push(Gap { floor, ceiling: ceiling(0), contact, is_walkable: false });
-        for (index, &Span { high: floor, contact, .. }) in self.spans.iter().enumerate() {
-            let is_walkable = stands(self.body, near, at, floor, contact);
-            gaps.push(Gap { floor, ceiling: ceiling(index + 1), contact, is_walkable });
+        for (index, span) in self.spans.iter().enumerate() {
+            let footing = footing(self.body, near, at, span);
+            gaps.push(Gap {
+                floor: span.high,
+                ceiling: ceiling(index + 1),
+                contact: span.contact.with_y(footing.unwrap_or(span.contact.y)),
+                is_walkable: footing.is_some(),
+            });
         }
     }
 }
@@ -97,23 +102,26 @@ fn insert(spans: &mut Vec<Span>, mut new: Span) {
     spans.insert(index, new);
 }
 
-/// Whether a body with its foot at `foot` is borne by `contact`, and has ground under its axis.
-fn stands(body: &Body, near: &[&Triangle], at: DVec2, foot: f64, contact: DVec3) -> bool {
+/// The height of the ground that bears a body which rests on a span, if it can stand there.
+fn footing(body: &Body, near: &[&Triangle], at: DVec2, span: &Span) -> Option<f64> {
+    let Span { high: foot, contact, .. } = *span;
     let (to_contact, centre) = (contact.xz() - at, foot + body.radius);
     let is_gentle = centre - contact.y >= body.radius * body.min_normal_y;
     if is_gentle && to_contact.length_squared() <= (OVERHANG * body.radius).powi(2) {
-        return true;
+        return Some(contact.y);
     }
     let (inward, look_ahead) = (to_contact.normalize_or_zero(), body.reach() - body.radius);
-    let is_edge_of_step = || {
-        ground(near, contact.xz() + inward * look_ahead, contact.y + body.radius)
-            .is_some_and(|(height, top)| top.is_walkable(body) && height >= contact.y - look_ahead)
+    let top_of_step = || {
+        let (height, top) =
+            ground(near, contact.xz() + inward * look_ahead, contact.y + body.radius)?;
+        // It is higher than the contact on a riser that leans, and lower on a top that falls away.
+        (top.is_walkable(body) && height >= contact.y - look_ahead).then_some(height.max(contact.y))
     };
+    let height = if is_gentle { contact.y } else { top_of_step()? };
     // On steep stairs the axis is two steps behind the edge that bears the body.
     let lowest = foot - body.lift(body.min_normal_y) - 2.0 * body.climb(0.0);
     let has_ground = |at| ground(near, at, centre).is_some_and(|(height, _)| height >= lowest);
-    (is_gentle || is_edge_of_step())
-        && (has_ground(at) || has_ground(at + inward * OVERHANG * body.radius))
+    (has_ground(at) || has_ground(at + inward * OVERHANG * body.radius)).then_some(height)
 }
 
 /// What a ray hits that goes down from `top`.

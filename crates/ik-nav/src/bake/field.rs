@@ -127,16 +127,16 @@ impl Field {
 }
 
 /// Whether the body gets from a walkable gap to one that faces it. Where the ground rises sharply,
-/// bisection tells one high step from two low ones, and a step's edge from a steep face.
+/// bisection tells a step's edge from a steep face, and a slope from a step that is too high.
 fn can_walk(probe: &mut Probe, body: &Body, ends: [(DVec2, &Gap); 2], depth: u32) -> bool {
     let [(start, from), (end, to)] = ends;
     let rise = (to.contact.y - from.contact.y).abs();
     let slope = body.max_gradient / f64::from(1 << depth);
-    if !to.is_walkable || rise > 2.0 * body.climb(slope) {
+    if !to.is_walkable || rise > body.climb(slope) {
         return false;
     }
     if depth == BISECTIONS || rise <= slope.min(body.climb(0.0)) {
-        return rise <= body.climb(slope);
+        return true;
     }
     let (middle, mut column) = (start.midpoint(end), Vec::new());
     probe.column(middle, &mut column);
