@@ -18,6 +18,8 @@ const FAR: f64 = 1e6;
 /// A point is in front of a triangle from this share of the hull's reach on. It is above what
 /// `FAR` leaves of a double's precision.
 const TOLERANCE: f64 = 1e-8;
+/// How many of the points nearest to the ray are tried first.
+const LIKELY: usize = 16;
 /// Less of a corner than this in a blend of corners is rounding.
 const NO_SHARE: f64 = 1e-12;
 
@@ -26,74 +28,97 @@ pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
     let (origin, ahead) = (ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
     let (right, up) = ahead.any_orthonormal_pair();
     let radius = points.iter().fold(Vec3::ZERO, |corner, point| corner.max(point.abs())).length();
-    let view = View {
-        points,
-        origin,
-        axes: DMat3::from_cols(right, up, ahead),
-        reach: origin.length() + f64::from(radius),
+    let reach = origin.length() + f64::from(radius);
+    // Each pivot looks at every point, so most are made among those that are likely to win.
+    let likely = (points.len() > 4 * LIKELY).then(|| nearest_to_line(points, ray));
+    let crossing = |ahead: DVec3| {
+        let mut simplex = Simplex::new(origin, DMat3::from_cols(right, up, ahead), reach);
+        likely.iter().try_for_each(|likely| simplex.optimise(likely))?;
+        simplex.optimise(points)?;
+        simplex.is_real().then(|| simplex.plane())
     };
 
-    let (entry, slope) = nearest_crossing(view)?;
+    let (entry, slope) = crossing(ahead)?;
     if entry > 0.0 {
-        let normal = (view.axes * slope.extend(-1.0)).normalize().as_vec3();
+        let normal = (right * slope.x + up * slope.y - ahead).normalize().as_vec3();
         return (entry <= ray.length.into()).then(|| ray.hit(entry as f32, normal));
     }
-    let backward = View { axes: DMat3::from_cols(right, up, -ahead), ..view };
-    (nearest_crossing(backward)?.0 <= 0.0).then(|| ray.hit(0.0, Vec3::ZERO))
+    (crossing(-ahead)?.0 <= 0.0).then(|| ray.hit(0.0, Vec3::ZERO))
 }
 
-/// The points, in a space whose Z axis is the ray.
-#[derive(Clone, Copy)]
-struct View<'a> {
-    points: &'a [Vec3],
+fn nearest_to_line(points: &[Vec3], ray: &Sweep) -> [Vec3; LIKELY] {
+    let (mut nearest, mut furthest) = ([(f32::INFINITY, points[0]); LIKELY], 0);
+    for &point in points {
+        let distance = (point - ray.origin).cross(ray.direction).length_squared();
+        if distance < nearest[furthest].0 {
+            nearest[furthest] = (distance, point);
+            let further =
+                |best: usize, at: usize| if nearest[at].0 > nearest[best].0 { at } else { best };
+            furthest = (1..LIKELY).fold(0, further);
+        }
+    }
+    nearest.map(|(_, point)| point)
+}
+
+/// A triangle round the ray, in a space whose Z axis is the ray.
+struct Simplex {
+    corners: [DVec3; 3],
     origin: DVec3,
     axes: DMat3,
     /// No point is further from the origin.
     reach: f64,
 }
 
-impl View<'_> {
+impl Simplex {
+    fn new(origin: DVec3, axes: DMat3, reach: f64) -> Self {
+        let made_up = [(-1.0, -1.0), (1.0, -1.0), (0.0, 1.0)];
+        Self { corners: made_up.map(|(x, y)| DVec3::new(x, y, FAR) * reach), origin, axes, reach }
+    }
+
+    /// Pivots until none of these points is in front of it. `None` if a number is not finite.
+    fn optimise(&mut self, points: &[Vec3]) -> Option<()> {
+        for _ in 0..MAX_PIVOTS {
+            let (depth, slope) = self.plane();
+            let foremost = self.support(points, slope.extend(-1.0));
+            if foremost.z - depth - slope.dot(foremost.xy()) >= -TOLERANCE * self.reach {
+                break;
+            }
+            // As the new point's share grows, the corner whose share runs out first leaves.
+            let [shares, losses] =
+                [DVec2::ZERO, foremost.xy()].map(|it| barycentric(self.corners, it));
+            let lasts = |corner: &usize| shares[*corner].max(0.0) / losses[*corner];
+            let shrinking = (0..3).filter(|&corner| losses[corner] > NO_SHARE);
+            let leaving = shrinking.min_by(|one, other| lasts(one).total_cmp(&lasts(other)))?;
+            self.corners[leaving] = foremost;
+        }
+        Some(())
+    }
+
+    /// Its Z on the ray, and how that rises with X and Y.
+    fn plane(&self) -> (f64, DVec2) {
+        let [a, b, c] = self.corners;
+        let normal = (b - a).cross(c - a);
+        let shares = barycentric(self.corners, DVec2::ZERO);
+        (shares.dot(DVec3::new(a.z, b.z, c.z)), -normal.xy() / normal.z)
+    }
+
+    /// False if the ray passes the hull by, and only made-up corners hold it.
+    fn is_real(&self) -> bool {
+        let shares = barycentric(self.corners, DVec2::ZERO);
+        (0..3).all(|it| self.corners[it].z < FAR * self.reach || shares[it] < NO_SHARE)
+    }
+
     /// The point that lies furthest in a direction.
-    fn support(&self, direction: DVec3) -> DVec3 {
+    fn support(&self, points: &[Vec3], direction: DVec3) -> DVec3 {
         let direction = self.axes * direction;
         let (mut furthest, mut most) = (Vec3::ZERO, f64::NEG_INFINITY);
-        for &point in self.points {
+        for &point in points {
             let along = point.as_dvec3().dot(direction);
             if along > most {
                 (furthest, most) = (point, along);
             }
         }
         self.axes.transpose() * (furthest.as_dvec3() - self.origin)
-    }
-}
-
-/// The least Z of the hull on the Z axis, and how the surface there rises with X and Y.
-fn nearest_crossing(view: View) -> Option<(f64, DVec2)> {
-    let reach = view.reach;
-    let made_up = [(-1.0, -1.0), (1.0, -1.0), (0.0, 1.0)];
-    let mut corners = made_up.map(|(x, y)| DVec3::new(x, y, FAR) * reach);
-    let mut pivots = 0;
-    loop {
-        let [a, b, c] = corners;
-        let normal = (b - a).cross(c - a);
-        let slope = -normal.xy() / normal.z;
-        let shares = barycentric(corners, DVec2::ZERO);
-        let depth = shares.dot(DVec3::new(a.z, b.z, c.z));
-
-        let foremost = view.support(slope.extend(-1.0));
-        let gap = foremost.z - depth - slope.dot(foremost.xy());
-        if gap >= -TOLERANCE * reach || pivots == MAX_PIVOTS {
-            // Only made-up corners hold a ray that passes the hull by.
-            let is_real =
-                |corner: usize| corners[corner].z < FAR * reach || shares[corner] < NO_SHARE;
-            return (0..3).all(is_real).then_some((depth, slope));
-        }
-        // As the new point's share grows, the corner whose share runs out first leaves.
-        let losses = barycentric(corners, foremost.xy());
-        let lasts = |corner: &usize| shares[*corner].max(0.0) / losses[*corner];
-        let shrinking = (0..3).filter(|&corner| losses[corner] > NO_SHARE);
-        corners[shrinking.min_by(|one, other| lasts(one).total_cmp(&lasts(other)))?] = foremost;
-        pivots += 1;
     }
 }
 
