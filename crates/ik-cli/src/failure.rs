@@ -51,12 +51,11 @@ impl Failure {
 
     /// How a command ends once it has written its results. A closed pipe does not excuse a scene
     /// that has failed.
-    pub fn verdict(holds: bool, written: Result<(), Self>) -> Result<(), Self> {
-        match written {
-            Err(failure) if holds || !failure.is_closed_pipe() => Err(failure),
-            _ if holds => Ok(()),
-            _ => Err(Self::Shown),
+    pub fn verdict(passed: bool, written: Result<(), Self>) -> Result<(), Self> {
+        if passed {
+            return written;
         }
+        Err(written.err().filter(|failure| !failure.is_closed_pipe()).unwrap_or(Self::Shown))
     }
 
     /// Says what went wrong on standard error, and gives the exit code.

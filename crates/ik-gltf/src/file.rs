@@ -58,9 +58,10 @@ impl Folders<'_> {
 /// The file that a URI names from a folder, and any others that a laxer program would find by it.
 pub(crate) fn meant_by(uri: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
     let uri = uri.strip_prefix("file://").unwrap_or(uri);
+    let folder = real_folder(folder).unwrap_or_else(|_| folder.into());
     let from_folder = |path: String| match Path::new(&path).is_absolute() {
         true => path.into(),
-        false => resolve(real_folder(folder).unwrap_or_else(|_| folder.into()), &path),
+        false => resolve(folder.clone(), &path),
     };
     let without_query = decoded(uri.split(['?', '#']).next().unwrap_or(uri));
     let [named, others @ ..] = [decoded(uri), uri.into(), without_query].map(from_folder);

@@ -26,7 +26,11 @@ pub(super) fn merged<T: FieldType>(own: &[T], before: &[T], after: &[T]) -> Vec<
             None => {
                 // Both may have gained it.
                 let twin = (0..after.len()).find(|&it| unplaced[it] && after[it].is_item(&item));
-                twin.inspect(|&twin| (item, unplaced[twin]) = (after[twin].clone(), false))
+                if let Some(twin) = twin {
+                    item = after[twin].clone();
+                    unplaced[twin] = false;
+                }
+                twin
             }
         };
         items.push((index, item));
@@ -47,8 +51,9 @@ fn counterparts<T: FieldType>(items: &[T], others: &[T]) -> Vec<Option<usize>> {
     let mut is_free = vec![true; others.len()];
     let mut found = Vec::from_iter(items.iter().enumerate().map(|(index, item)| {
         let mut places = (index..others.len()).chain(0..index.min(others.len()));
-        let same = places.find(|&other| is_free[other] && others[other].is_item(item));
-        same.inspect(|&other| is_free[other] = false)
+        let same = places.find(|&other| is_free[other] && others[other].is_item(item))?;
+        is_free[same] = false;
+        Some(same)
     }));
     if items.len() == others.len() {
         for (index, found) in found.iter_mut().enumerate() {

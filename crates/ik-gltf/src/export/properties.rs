@@ -127,9 +127,12 @@ fn stated<'a>(json: &'a mut Value, pointer: &str) -> Result<(&'a Value, f32), Ca
 
 /// The least and the most that each of a property's numbers may be.
 pub(super) fn bounds_of(target: &Target) -> (f32, f32) {
-    let Target::Pointer(pointer) = target else { return (f32::NEG_INFINITY, f32::INFINITY) };
-    let is_share = pointer.rsplit('/').next().is_some_and(|name| SHARES.contains(&name));
-    if is_share { (0.0, 1.0) } else { (f32::NEG_INFINITY, f32::INFINITY) }
+    let name = match target {
+        Target::Pointer(pointer) => pointer.rsplit('/').next(),
+        _ => None,
+    };
+    let is_normalized = name.is_some_and(|name| SHARES.contains(&name));
+    if is_normalized { (0.0, 1.0) } else { (f32::NEG_INFINITY, f32::INFINITY) }
 }
 
 /// Null if the node has none.

@@ -6,7 +6,8 @@ use ik_core::{DebugDraw, Driver, MoveInput, Mover, NavAgent, NavState, Target};
 use ik_nav::Pilot;
 
 use super::Surroundings;
-use super::navmeshes::{Choice, NavMeshes, static_triangles};
+pub(super) use super::navmeshes::NavMeshes;
+use super::navmeshes::{Choice, static_triangles};
 use crate::Cause;
 use crate::physics::Hierarchy;
 

@@ -11,11 +11,7 @@ use ik_core::{Caster, Driver, Mover, MoverStatus, NavState};
 use ik_physics_rapier::Motor;
 use ik_world::{DebugDraw, Gizmo, IkRuntime, Transform};
 
-use self::agents::Agent;
-#[cfg(not(feature = "nav"))]
-use self::agents::NavMeshes;
-#[cfg(feature = "nav")]
-use self::navmeshes::NavMeshes;
+use self::agents::{Agent, NavMeshes};
 use crate::physics::{Hierarchy, Physics};
 use crate::scripting::Scripting;
 use crate::warnings::Warnings;

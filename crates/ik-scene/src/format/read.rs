@@ -106,7 +106,7 @@ impl Reader<'_> {
         for (key, value) in self.known_fields(&outline, SCENE_FIELDS) {
             match key.text {
                 "warm_up" => scene.warm_up = self.warm_up(value).unwrap_or_default(),
-                "limits" => scene.limits = self.sound_items("limits", value, Limit::faults),
+                "limits" => scene.limits = self.limits(value),
                 _ => {}
             }
         }
@@ -188,25 +188,22 @@ impl Reader<'_> {
 
     /// One that relies on a faulty one is left out too, or it would report that as missing.
     fn components(&mut self, list: Value) -> Vec<Placed<Component>> {
-        let mut sound = self.sound_items("components", list, Component::faults);
-        let written = list.items().unwrap_or_default().into_iter();
-        let kinds =
-            written.filter_map(|item| item.text.split(|c: char| !c.is_alphanumeric()).next());
-        let is_sound = |kind: &str| sound.iter().any(|it| it.value.name() == kind);
-        let faulty = Vec::from_iter(kinds.filter(|kind| !is_sound(kind)));
+        let (mut sound, mut faulty) = (Vec::new(), Vec::new());
+        for item in self.or_note(list.items()).unwrap_or_default() {
+            match self.sound("components", item, Component::faults) {
+                Some(component) => sound.push(component),
+                None => faulty.extend(item.text.split(|c: char| !c.is_alphanumeric()).next()),
+            }
+        }
+        faulty.retain(|&kind| sound.iter().all(|it| it.value.name() != kind));
         sound.retain(|it| it.value.relies_on().is_none_or(|kind| !faulty.contains(&kind)));
         sound
     }
 
-    /// The items of a list, less those that cannot be read or have faults.
-    fn sound_items<T: DeserializeOwned>(
-        &mut self,
-        field: &str,
-        list: Value,
-        faults_of: fn(&T) -> Vec<Cause>,
-    ) -> Vec<Placed<T>> {
+    /// Less those that cannot be read or have faults.
+    fn limits(&mut self, list: Value) -> Vec<Placed<Limit>> {
         let items = self.or_note(list.items()).unwrap_or_default();
-        items.into_iter().filter_map(|value| self.sound(field, value, faults_of)).collect()
+        items.into_iter().filter_map(|item| self.sound("limits", item, Limit::faults)).collect()
     }
 
     pub fn sound<T: DeserializeOwned>(

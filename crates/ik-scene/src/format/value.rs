@@ -9,7 +9,7 @@ use ron::value::RawValue;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::spans::{Span, without_somes};
+use super::spans::{Span, offset, without_somes};
 use super::{MAX_DEPTH, syntax};
 use crate::Cause;
 use crate::place::{Place, Placed};
@@ -51,8 +51,7 @@ impl<'a> Value<'a> {
 
     /// A slice that ron borrowed from this value's text.
     pub fn inner(self, text: &'a str) -> Self {
-        let start = self.start + (text.as_ptr().addr() - self.text.as_ptr().addr());
-        Self { text, start, ..self }
+        Self { text, start: self.start + offset(text, self.text), ..self }
     }
 
     pub fn inner_raw(self, raw: &'a RawValue) -> Self {
