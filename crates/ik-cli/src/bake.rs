@@ -21,7 +21,7 @@ pub struct Bake {
     /// The .glb or .vrm file to write
     #[arg(short, long, value_name = "FILE", value_parser = glb_path)]
     output: PathBuf,
-    /// Replace a file that is no earlier bake
+    /// Replace a file that is not an earlier bake
     #[arg(long)]
     force: bool,
     /// The new clip's name
@@ -68,7 +68,7 @@ impl Bake {
         let mut scene = Scene::load(&self.scene, &options.solved_transforms(true))?;
         let file = OutputFile::open(&self.output, &scene.files())?;
         if file.would_replace() && !self.force && !is_bake(&self.output) {
-            return Err(Failure::NoBake(self.output.clone()));
+            return Err(Failure::NotABake(self.output.clone()));
         }
         let playback = Playback::start(&scene, self.length.frames());
         let mut recorder = Recorder::start(&scene, &self.options())?;

@@ -34,8 +34,8 @@ pub enum Failure {
     Bake(#[from] BakeError),
     #[error("{} exists; give --force to replace it, or another name with -o", .0.display())]
     Exists(PathBuf),
-    #[error("{} exists, and is no earlier bake; give --force to replace it, or another name with -o", .0.display())]
-    NoBake(PathBuf),
+    #[error("{} exists, and is not an earlier bake; give --force to replace it, or another name with -o", .0.display())]
+    NotABake(PathBuf),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error("cannot start the threads: {0}")]

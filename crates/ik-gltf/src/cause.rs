@@ -121,7 +121,7 @@ impl fmt::Display for Cause {
                 "the file lies outside the model's folder: allow a folder that holds it with \
                  `--allow-folder DIR`, or with `allow_folder` in Rust",
             ),
-            Self::NotRelative => write!(f, "the path must be relative to the model, and no URL"),
+            Self::NotRelative => write!(f, "the path must be relative to the model, and not a URL"),
             Self::NoCounterpart(what) => write!(f, "the model has nothing that matches {what:?}"),
             Self::Draco => write!(f, "Draco compression is not supported"),
             Self::UnknownExtension(name) => write!(f, "the extension {name:?} is not supported"),

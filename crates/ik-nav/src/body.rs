@@ -12,9 +12,9 @@ const SLOPE_TOLERANCE: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body {
-    /// Of the capsule with its skin.
+    /// The capsule's radius, with its skin.
     pub radius: f64,
-    /// Of the capsule with its skin, end to end.
+    /// The capsule's height end to end, with its skin.
     pub height: f64,
     /// The highest ledge that it steps onto.
     pub step: f64,

@@ -28,7 +28,7 @@ pub(crate) struct Mesh {
 /// A leaf of the quadtree.
 #[derive(Clone)]
 pub(crate) struct Tile {
-    /// Those on or near it.
+    /// The triangles on or near it.
     pub triangles: Vec<u32>,
     pub patches: Range<usize>,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Tile {
 #[derive(Clone)]
 pub(crate) struct Patch {
     pub rect: Rect,
-    /// Of the body's foot. No other floor over the same cell has a height in this range.
+    /// The heights of the capsule's foot. No other floor over the same cell is in this range.
     pub heights: RangeInclusive<f64>,
     pub is_by_ledge: bool,
     pub tile: usize,
@@ -120,7 +120,7 @@ impl Mesh {
         rests.filter(|height| height <= heights.end()).fold(*heights.start(), f64::max)
     }
 
-    /// Those on or near a patch's tile.
+    /// The triangles on or near a patch's tile.
     pub fn triangles_near(&self, patch: usize) -> impl Iterator<Item = &Triangle> + Clone {
         let indices = self.tiles[self.patches[patch].tile].triangles.iter();
         indices.map(|&index| &self.triangles[index as usize])

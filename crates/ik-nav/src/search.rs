@@ -35,7 +35,7 @@ struct Label {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
-    /// Of the whole path, as bits: those of positive floats sort as the floats do.
+    /// The estimated cost of the whole path, as bits: positive floats sort as their bits do.
     estimate: u64,
     node: usize,
     /// Where a shortcut that is still to be checked comes from.

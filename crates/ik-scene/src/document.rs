@@ -30,7 +30,7 @@ struct Watched {
     node: Option<(Arc<Model>, usize)>,
     /// The runtime's components as the document now gives them, its profiles included.
     settings: Vec<Component>,
-    /// Those of them that are overridden, as they would be otherwise.
+    /// The overridden components, as they were before the overrides.
     originals: Vec<Component>,
 }
 

@@ -139,7 +139,7 @@ impl Sink {
             path.push(target);
         }
         if path.file_name().is_none() || path.to_string_lossy().ends_with(path::is_separator) {
-            return Err(io::Error::new(ErrorKind::InvalidInput, "this is no file's name"));
+            return Err(io::Error::new(ErrorKind::InvalidInput, "the path has no file name"));
         }
         Ok(Self::Plain(path))
     }

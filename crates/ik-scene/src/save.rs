@@ -19,7 +19,7 @@ pub enum SaveError {
     OverInput(PathBuf),
     #[error("{} has been edited since it was read: load it again, or save under another name", .0.display())]
     EditedSince(PathBuf),
-    #[error("{} is no profile that can be read, and saving would lose what it holds: {error}", path.display())]
+    #[error("{} cannot be read as a profile, and saving would lose what it holds: {error}", path.display())]
     OverUnreadable { path: PathBuf, error: LoadError },
     #[error("{place}: saving would drop this {component}: delete it, or apply that file first")]
     WouldDrop { place: Place, component: &'static str },

@@ -33,7 +33,7 @@ pub struct Scene {
     tracks: Playing,
     roster: Roster,
     document: Document,
-    /// Those that its text refers to.
+    /// The files that its text refers to.
     files: Vec<PathBuf>,
     warnings: Warnings,
     hash: Xxh3Default,

@@ -25,7 +25,8 @@ pub(super) fn merged<T: FieldType>(own: &[T], before: &[T], after: &[T]) -> Vec<
             }
             None => {
                 // Both may have gained it.
-                let twin = (0..after.len()).find(|&it| unplaced[it] && after[it].is_item(&item));
+                let twin =
+                    (0..after.len()).find(|&it| unplaced[it] && after[it].is_same_item(&item));
                 if let Some(twin) = twin {
                     item = after[twin].clone();
                     unplaced[twin] = false;
@@ -51,7 +52,7 @@ fn counterparts<T: FieldType>(items: &[T], others: &[T]) -> Vec<Option<usize>> {
     let mut is_free = vec![true; others.len()];
     let mut found = Vec::from_iter(items.iter().enumerate().map(|(index, item)| {
         let mut places = (index..others.len()).chain(0..index.min(others.len()));
-        let same = places.find(|&other| is_free[other] && others[other].is_item(item))?;
+        let same = places.find(|&other| is_free[other] && others[other].is_same_item(item))?;
         is_free[same] = false;
         Some(same)
     }));

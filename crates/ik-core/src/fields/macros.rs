@@ -3,7 +3,7 @@
 /// Implements [`Fields`](super::Fields) for a struct with a default, and lets it be a field itself.
 macro_rules! named_fields {
     (@first $first:ident $(, $rest:ident)*) => {
-        fn is_item(&self, other: &Self) -> bool {
+        fn is_same_item(&self, other: &Self) -> bool {
             self.$first == other.$first
         }
     };

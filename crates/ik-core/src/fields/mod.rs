@@ -70,8 +70,9 @@ pub(crate) trait FieldType: Clone + PartialEq {
         Err(FieldError::no_such_field(&[]))
     }
 
-    /// Whether the two are one item of a list, before and after an edit.
-    fn is_item(&self, other: &Self) -> bool {
+    /// Whether the two are the same list item, before and after an edit. A struct's first field
+    /// decides.
+    fn is_same_item(&self, other: &Self) -> bool {
         self == other
     }
 

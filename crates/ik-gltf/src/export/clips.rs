@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Export;
 use super::json::{items, push};
-use super::properties::{Form, bounds_of};
+use super::properties::{KeyFormat, bounds_of};
 use crate::document::Document;
 use crate::import::target::{POINTER, Part, Target};
 use crate::{Cause, Error};
@@ -35,7 +35,7 @@ pub enum Curve {
 /// The keys of one target.
 struct Channel {
     target: Target,
-    form: Form,
+    format: KeyFormat,
     /// The numbers in a key.
     width: usize,
     numbers: Vec<f32>,
@@ -73,7 +73,7 @@ impl Export {
             let target = self.declare(&channel.target);
             targets.push(json!({ "sampler": samplers.len(), "target": target }));
             let mut sampler = json!({ "input": input, "output": self.write_output(&channel) });
-            if channel.form.is_stepped {
+            if channel.format.is_stepped {
                 sampler["interpolation"] = "STEP".into();
             }
             samplers.push(sampler);
@@ -129,7 +129,7 @@ impl Export {
             // An additive layer may overshoot.
             let (least, most) = bounds_of(target);
             let numbers = keys.flatten().map(|number| number.clamp(least, most));
-            Channel::new(target.clone(), property.form, rest, numbers.collect())
+            Channel::new(target.clone(), property.format, rest, numbers.collect())
         })
     }
 
@@ -150,9 +150,9 @@ impl Export {
         json!({ "node": node, "path": path })
     }
 
-    fn write_output(&mut self, Channel { form, numbers, .. }: &Channel) -> usize {
-        match form.components {
-            1 if form.is_byte => {
+    fn write_output(&mut self, Channel { format, numbers, .. }: &Channel) -> usize {
+        match format.components {
+            1 if format.is_byte => {
                 let bytes = Vec::from_iter(numbers.iter().map(|number| [number.round() as u8]));
                 self.glb.accessor(&bytes, None)
             }
@@ -178,14 +178,14 @@ impl Export {
 }
 
 impl Channel {
-    fn new(target: Target, form: Form, rest: &[f32], numbers: Vec<f32>) -> Self {
-        Self { target, form, width: rest.len(), is_at_rest: stays_at(rest, &numbers), numbers }
+    fn new(target: Target, format: KeyFormat, rest: &[f32], numbers: Vec<f32>) -> Self {
+        Self { target, format, width: rest.len(), is_at_rest: stays_at(rest, &numbers), numbers }
     }
 
     fn of_transforms(node: usize, rest: &Transform, keys: &[Transform]) -> [Self; 3] {
         let channel = |part, rest: &[f32], numbers| {
-            let form = Form { components: rest.len(), is_stepped: false, is_byte: false };
-            Self::new(Target::Transform(node, part), form, rest, numbers)
+            let format = KeyFormat { components: rest.len(), is_stepped: false, is_byte: false };
+            Self::new(Target::Transform(node, part), format, rest, numbers)
         };
         // Each key takes the sign that is nearer to the last, or some viewers turn the long way.
         let rotations = keys.iter().scan(Vec4::from(unit(rest.rotation)), |last, key| {

@@ -35,7 +35,7 @@ const DEFAULTS: [(&str, f32); 20] = [
 ];
 
 /// The names of those that glTF allows only from 0 to 1.
-const SHARES: [&str; 4] = ["baseColorFactor", "color", "metallicFactor", "roughnessFactor"];
+const NORMALIZED: [&str; 4] = ["baseColorFactor", "color", "metallicFactor", "roughnessFactor"];
 
 /// All that a file's clips drive besides the nodes' transforms: morph weights, and whatever
 /// `KHR_animation_pointer` reaches. Their numbers make one list, which only grows at its end.
@@ -49,13 +49,13 @@ pub struct Properties {
 pub(super) struct Property {
     /// Its part of the list.
     pub numbers: Range<usize>,
-    pub form: Form,
+    pub format: KeyFormat,
 }
 
 /// How a property's keys are stored.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Form {
-    /// Of the accessor: 1 for an array of any length.
+pub(super) struct KeyFormat {
+    /// The accessor's components: 1 for an array of any length.
     pub components: usize,
     /// Whether every channel that drives it jumps from key to key.
     pub is_stepped: bool,
@@ -75,19 +75,19 @@ impl Properties {
     }
 
     /// Gives a property of `width` numbers its part of the list, unless it has one.
-    pub(super) fn enlist(
+    pub(super) fn register(
         &mut self,
         json: &mut Value,
         target: &Target,
         width: usize,
-        form: Form,
+        format: KeyFormat,
     ) -> Result<Range<usize>, Cause> {
         if let Some(known) = self.by_target.get_mut(target) {
-            if (known.numbers.len(), known.form.components) != (width, form.components) {
+            if (known.numbers.len(), known.format.components) != (width, format.components) {
                 return Err(Cause::Invalid("another channel gives this property another size"));
             }
-            known.form.is_stepped &= form.is_stepped;
-            known.form.is_byte &= form.is_byte;
+            known.format.is_stepped &= format.is_stepped;
+            known.format.is_byte &= format.is_byte;
             return Ok(known.numbers.clone());
         }
         let (stated, default) = match target {
@@ -103,7 +103,7 @@ impl Properties {
         };
         let numbers = self.rest.len()..self.rest.len() + width;
         self.rest.extend((0..width).map(number));
-        self.by_target.insert(target.clone(), Property { numbers: numbers.clone(), form });
+        self.by_target.insert(target.clone(), Property { numbers: numbers.clone(), format });
         Ok(numbers)
     }
 }
@@ -131,11 +131,11 @@ pub(super) fn bounds_of(target: &Target) -> (f32, f32) {
         Target::Pointer(pointer) => pointer.rsplit('/').next(),
         _ => None,
     };
-    let is_normalized = name.is_some_and(|name| SHARES.contains(&name));
+    let is_normalized = name.is_some_and(|name| NORMALIZED.contains(&name));
     if is_normalized { (0.0, 1.0) } else { (f32::NEG_INFINITY, f32::INFINITY) }
 }
 
-/// Null if the node has none.
+/// A node's mesh, or null.
 pub(super) fn mesh_of(json: &Value, node: usize) -> &Value {
     integer(&json["nodes"][node]["mesh"]).map_or(&Value::Null, |mesh| &json["meshes"][mesh])
 }

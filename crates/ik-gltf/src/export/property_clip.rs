@@ -1,4 +1,4 @@
-//! What one clip does to the [`Properties`](super::Properties), be it the source's or another file's.
+//! What one clip does to the [`Properties`](super::Properties).
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use ik_core::glam::Vec3;
 use ik_core::{Clip, Interpolation, Track, Transform};
 use serde_json::Value;
 
-use super::properties::{Form, morph_target_count};
+use super::properties::{KeyFormat, morph_target_count};
 use super::{Export, counterpart};
 use crate::data::Data;
 use crate::error::Result;
@@ -40,13 +40,13 @@ impl PropertyClip {
 }
 
 impl Export {
-    /// That of the source's clip of this index.
+    /// The property channels of one of the source's clips.
     pub fn property_clip(&self, clip: usize) -> Option<&PropertyClip> {
         self.property_clips.get(clip)
     }
 
-    /// That of a clip in another file. Its nodes, morph targets, materials and the like are matched
-    /// with the source's by name, and those that have none by index.
+    /// The property channels of a clip in another file. Its nodes, morph targets and materials are
+    /// matched with the source's by name, or by index if they have no name.
     pub fn adopt_property_clip(
         &mut self,
         loader: &Loader,
@@ -72,7 +72,7 @@ impl Export {
             losses.push(Loss::Property.because(document.animations.locate(index, error)));
         };
         for (index, channel) in animation.channels.iter().enumerate() {
-            let keyed = Keyed::read(animation, channel, data);
+            let keyed = PropertyChannel::read(animation, channel, data);
             let added = keyed.and_then(|keyed| match keyed {
                 Some(keyed) => Ok(self.add_tracks(&keyed, foreign, &mut tracks)?),
                 None => Ok(()),
@@ -90,7 +90,7 @@ impl Export {
     /// Adds a track for each of the channel's numbers that has a place here, and fails if any has none.
     fn add_tracks(
         &mut self,
-        keyed: &Keyed,
+        keyed: &PropertyChannel,
         foreign: Option<&Value>,
         tracks: &mut Vec<Track>,
     ) -> Result<(), Cause> {
@@ -110,7 +110,7 @@ impl Export {
                 return Err(Cause::Invalid("the keys are for another number of morph targets"));
             }
         }
-        let numbers = self.properties.enlist(json, &target, width, keyed.form)?;
+        let numbers = self.properties.register(json, &target, width, keyed.format)?;
         for (number, place) in places.iter().enumerate() {
             let Ok(place) = place else { continue };
             let values = keyed.values.iter().skip(number).step_by(keyed.width);
@@ -129,7 +129,7 @@ impl Export {
 }
 
 /// A channel, with its keys read.
-struct Keyed {
+struct PropertyChannel {
     target: Target,
     /// The morph target, where it drives only one.
     only_weight: Option<usize>,
@@ -137,10 +137,10 @@ struct Keyed {
     /// The numbers in a value.
     width: usize,
     values: Vec<f32>,
-    form: Form,
+    format: KeyFormat,
 }
 
-impl Keyed {
+impl PropertyChannel {
     /// `None` for a transform, which the runtime plays.
     fn read(animation: &Animation, channel: &Channel, data: &Data) -> Result<Option<Self>> {
         let unknown = || Cause::unexpected("path", &channel.target.path, "a known target");
@@ -151,8 +151,11 @@ impl Keyed {
         let keys = Keys::read(sampler(animation, channel)?, data)?;
         let (values, components) = data.numbers(keys.output)?;
         let is_stepped = keys.interpolation == Interpolation::Step;
-        let form =
-            Form { components, is_stepped, is_byte: is_stepped && data.holds_bytes(keys.output)? };
+        let format = KeyFormat {
+            components,
+            is_stepped,
+            is_byte: is_stepped && data.holds_bytes(keys.output)?,
+        };
 
         let per_key = if keys.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         let count = keys.times.len() * per_key;
@@ -168,6 +171,6 @@ impl Keyed {
         }
         data.budget.spend(values.len(), size_of::<Vec3>() + size_of::<f32>())?;
         data.budget.spend(width, size_of::<Track>())?;
-        Ok(Some(Self { target, only_weight, keys, width, values, form }))
+        Ok(Some(Self { target, only_weight, keys, width, values, format }))
     }
 }

@@ -14,7 +14,7 @@ impl Export {
     /// swing them again. Returns how many there were.
     pub fn remove_springs(&mut self, swung: &BTreeSet<usize>) -> usize {
         let (json, mut removed) = (&mut self.glb.json, 0);
-        let mut keep = |list: &mut Vec<Value>, is_swung: &dyn Fn(&Value) -> bool| {
+        let mut remove_from = |list: &mut Vec<Value>, is_swung: &dyn Fn(&Value) -> bool| {
             removed += list.extract_if(.., |entry| is_swung(entry)).count();
         };
 
@@ -31,14 +31,16 @@ impl Export {
                 let Some(roots) = list(group, "/bones").filter(|it| !it.is_empty()) else {
                     return true;
                 };
-                keep(roots, &|root| integer(root).is_some_and(|it| at_or_above.contains(&it)));
+                remove_from(roots, &|root| {
+                    integer(root).is_some_and(|it| at_or_above.contains(&it))
+                });
                 !roots.is_empty()
             });
         }
 
         let springs = list(json, "/extensions/VRMC_springBone/springs");
         if let Some(springs) = springs.filter(|springs| !springs.is_empty()) {
-            keep(springs, &|spring| {
+            remove_from(springs, &|spring| {
                 // The last joint only marks the end, and may be the first of another spring.
                 let turned = items(&spring["joints"]).iter().rev().skip(1);
                 turned.filter_map(|joint| integer(&joint["node"])).any(|it| swung.contains(&it))

@@ -56,6 +56,7 @@ pub(crate) fn import(document: &Document, data: &Data) -> Result<(Model, Vec<War
 fn unknown_extensions(document: &Document) -> Result<Vec<Warning>> {
     let required = &document.extensions_required;
     let warnings = required.read_all(|index, name| {
+        // A material's displacement moves the surface that feet stand on.
         let is_cosmetic = COSMETIC_EXTENSIONS.iter().any(|start| name.starts_with(start))
             && !name.contains("displacement");
         let is_unknown = !is_cosmetic && !READ_EXTENSIONS.contains(&name.as_str());

@@ -21,9 +21,9 @@ enum Rank {
     Text(Vec<u8>),
     Boolean(bool),
     /// An object, by its serial number.
-    Enrolled(u64),
+    Numbered(u64),
     /// An object that has no serial number yet: digests of it and of its value.
-    Stranger(u64, u64),
+    Unnumbered(u64, u64),
 }
 
 pub(super) fn count(lua: &Lua, meter: &Arc<Meter>, table: Table) -> mlua::Result<u64> {
@@ -42,7 +42,7 @@ pub(super) fn count_entries(table: &Table) -> mlua::Result<u64> {
     Ok(count)
 }
 
-/// The keys of `table` that `known` lacks, as a sequence, and how many at its end are strangers.
+/// The keys of `table` that `known` lacks, as a sequence, and how many at its end are unnumbered.
 pub(super) fn sorted(
     lua: &Lua,
     meter: &Arc<Meter>,
@@ -71,7 +71,7 @@ pub(super) fn sorted(
     for (place, (_, index)) in (1..).zip(&ranks) {
         keys.raw_set(place, unsorted.raw_get::<Value>(*index)?)?;
     }
-    Ok((keys, ranks.iter().filter(|(rank, _)| matches!(rank, Rank::Stranger(..))).count()))
+    Ok((keys, ranks.iter().filter(|(rank, _)| matches!(rank, Rank::Unnumbered(..))).count()))
 }
 
 /// The place of the last of the sorted `keys` that comes before `key`, or 0. `keys` may have holes.
@@ -114,10 +114,10 @@ impl<'a> Ranker<'a> {
             return Ok(rank);
         }
         let value = table.raw_get(key)?;
-        Ok(Rank::Stranger(self.digest(key, DIGEST_DEPTH)?, self.digest(&value, DIGEST_DEPTH)?))
+        Ok(Rank::Unnumbered(self.digest(key, DIGEST_DEPTH)?, self.digest(&value, DIGEST_DEPTH)?))
     }
 
-    /// None for nil and for a stranger.
+    /// None for nil, and for an object with no serial number.
     fn rank(&mut self, value: &Value) -> mlua::Result<Option<Rank>> {
         self.work += cost::KEY;
         Ok(Some(match value {
@@ -132,7 +132,7 @@ impl<'a> Ranker<'a> {
                 Rank::Text(bytes)
             }
             Value::Boolean(boolean) => Rank::Boolean(*boolean),
-            object => return Ok(self.serials.raw_get::<Option<u64>>(object)?.map(Rank::Enrolled)),
+            object => return Ok(self.serials.raw_get::<Option<u64>>(object)?.map(Rank::Numbered)),
         }))
     }
 

@@ -42,7 +42,7 @@ pub(super) struct Probe<'a> {
     origin: IVec2,
     grid: Rect,
     bins: Vec<Vec<&'a Triangle>>,
-    /// Of the latest column: apart from each other, and from the lowest up.
+    /// The latest column's spans, from the lowest up. They do not overlap.
     spans: Vec<Span>,
 }
 

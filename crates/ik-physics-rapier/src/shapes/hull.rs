@@ -1,6 +1,6 @@
 //! A ray on the convex hull of some points, by the simplex method of linear programming.
 //!
-//! Rapier joins a hull's nearly level triangles into faces that are no planes, so only its points
+//! Rapier joins a hull's nearly level triangles into faces that are not flat, so only its points
 //! can be trusted. Seen along the ray, the hull is entered on the nearest triangle of points that
 //! surrounds the ray. Each pivot swaps in the point that lies furthest in front of the present
 //! triangle, and keeps the ray inside.
@@ -12,16 +12,16 @@ use crate::sweep::Sweep;
 
 /// A guard against cycling, far above what a ball of a thousand points takes.
 const MAX_PIVOTS: usize = 128;
-/// The first triangle is made up, and lies this many times the hull's reach behind it. Faces that
-/// the ray grazes at less than the inverse of this, in radians, are missed.
+/// The first triangle is artificial, and lies this many times the hull's reach behind it. Faces
+/// that the ray grazes at less than the inverse of this, in radians, are missed.
 const FAR: f64 = 1e6;
 /// A point is in front of a triangle from this share of the hull's reach on. It is above what
 /// `FAR` leaves of a double's precision.
 const TOLERANCE: f64 = 1e-8;
 /// How many of the points nearest to the ray are tried first.
-const LIKELY: usize = 16;
-/// Less of a corner than this in a blend of corners is rounding.
-const NO_SHARE: f64 = 1e-12;
+const CANDIDATES: usize = 16;
+/// A barycentric weight below this is rounding error.
+const MIN_WEIGHT: f64 = 1e-12;
 
 /// Distance 0 if the ray starts inside.
 pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
@@ -30,10 +30,10 @@ pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
     let radius = points.iter().fold(Vec3::ZERO, |corner, point| corner.max(point.abs())).length();
     let reach = origin.length() + f64::from(radius);
     // Each pivot looks at every point, so most are made among those that are likely to win.
-    let likely = (points.len() > 4 * LIKELY).then(|| nearest_to_line(points, ray));
+    let candidates = (points.len() > 4 * CANDIDATES).then(|| nearest_to_line(points, ray));
     let crossing = |ahead: DVec3| {
         let mut simplex = Simplex::new(origin, DMat3::from_cols(right, up, ahead), reach);
-        likely.iter().try_for_each(|likely| simplex.optimise(likely))?;
+        candidates.iter().try_for_each(|candidates| simplex.optimise(candidates))?;
         simplex.optimise(points)?;
         simplex.is_real().then(|| simplex.plane())
     };
@@ -46,15 +46,15 @@ pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
     (crossing(-ahead)?.0 <= 0.0).then(|| ray.hit(0.0, Vec3::ZERO))
 }
 
-fn nearest_to_line(points: &[Vec3], ray: &Sweep) -> [Vec3; LIKELY] {
-    let (mut nearest, mut furthest) = ([(f32::INFINITY, points[0]); LIKELY], 0);
+fn nearest_to_line(points: &[Vec3], ray: &Sweep) -> [Vec3; CANDIDATES] {
+    let (mut nearest, mut furthest) = ([(f32::INFINITY, points[0]); CANDIDATES], 0);
     for &point in points {
         let distance = (point - ray.origin).cross(ray.direction).length_squared();
         if distance < nearest[furthest].0 {
             nearest[furthest] = (distance, point);
             let further =
                 |best: usize, at: usize| if nearest[at].0 > nearest[best].0 { at } else { best };
-            furthest = (1..LIKELY).fold(0, further);
+            furthest = (1..CANDIDATES).fold(0, further);
         }
     }
     nearest.map(|(_, point)| point)
@@ -71,8 +71,13 @@ struct Simplex {
 
 impl Simplex {
     fn new(origin: DVec3, axes: DMat3, reach: f64) -> Self {
-        let made_up = [(-1.0, -1.0), (1.0, -1.0), (0.0, 1.0)];
-        Self { corners: made_up.map(|(x, y)| DVec3::new(x, y, FAR) * reach), origin, axes, reach }
+        let artificial = [(-1.0, -1.0), (1.0, -1.0), (0.0, 1.0)];
+        Self {
+            corners: artificial.map(|(x, y)| DVec3::new(x, y, FAR) * reach),
+            origin,
+            axes,
+            reach,
+        }
     }
 
     /// Pivots until none of these points is in front of it. `None` if a number is not finite.
@@ -83,11 +88,11 @@ impl Simplex {
             if foremost.z - depth - slope.dot(foremost.xy()) >= -TOLERANCE * self.reach {
                 break;
             }
-            // As the new point's share grows, the corner whose share runs out first leaves.
-            let [shares, losses] =
+            // As the new point's weight grows, the corner whose weight runs out first leaves.
+            let [weights, losses] =
                 [DVec2::ZERO, foremost.xy()].map(|it| barycentric(self.corners, it));
-            let lasts = |corner: &usize| shares[*corner].max(0.0) / losses[*corner];
-            let shrinking = (0..3).filter(|&corner| losses[corner] > NO_SHARE);
+            let lasts = |corner: &usize| weights[*corner].max(0.0) / losses[*corner];
+            let shrinking = (0..3).filter(|&corner| losses[corner] > MIN_WEIGHT);
             let leaving = shrinking.min_by(|one, other| lasts(one).total_cmp(&lasts(other)))?;
             self.corners[leaving] = foremost;
         }
@@ -98,14 +103,14 @@ impl Simplex {
     fn plane(&self) -> (f64, DVec2) {
         let [a, b, c] = self.corners;
         let normal = (b - a).cross(c - a);
-        let shares = barycentric(self.corners, DVec2::ZERO);
-        (shares.dot(DVec3::new(a.z, b.z, c.z)), -normal.xy() / normal.z)
+        let weights = barycentric(self.corners, DVec2::ZERO);
+        (weights.dot(DVec3::new(a.z, b.z, c.z)), -normal.xy() / normal.z)
     }
 
-    /// False if the ray passes the hull by, and only made-up corners hold it.
+    /// False if the ray passes the hull by, and only artificial corners hold it.
     fn is_real(&self) -> bool {
-        let shares = barycentric(self.corners, DVec2::ZERO);
-        (0..3).all(|it| self.corners[it].z < FAR * self.reach || shares[it] < NO_SHARE)
+        let weights = barycentric(self.corners, DVec2::ZERO);
+        (0..3).all(|it| self.corners[it].z < FAR * self.reach || weights[it] < MIN_WEIGHT)
     }
 
     /// The point that lies furthest in a direction.
@@ -122,7 +127,7 @@ impl Simplex {
     }
 }
 
-/// The shares of a triangle's corners in a point, seen along Z.
+/// The weights of a triangle's corners in a point, seen along Z.
 fn barycentric(corners: [DVec3; 3], point: DVec2) -> DVec3 {
     let [a, b, c] = corners.map(|corner| corner.xy() - point);
     let areas = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));

@@ -17,7 +17,7 @@ const MOST_PLACES_LISTED: usize = 8;
 pub(crate) struct Overridden {
     /// Each component before each override of it, with its node.
     pub originals: Vec<(Option<usize>, Component)>,
-    /// Those that are still to be made, on the model's own chains.
+    /// The overrides that are still to be applied, to the model's own chains.
     pub springs: Vec<(usize, Override)>,
 }
 

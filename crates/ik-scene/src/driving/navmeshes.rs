@@ -13,12 +13,13 @@ use crate::physics::{Hierarchy, Physics};
 
 /// A new size is baked once it has held for this many seconds, so not in each frame of a crouch.
 const SETTLING_TIME: f32 = 0.1;
-/// A size that has been changing for this many seconds is baked too, if none is within this share.
+/// A size that has been changing for this many seconds is baked too, unless a similar one is.
 const LONGEST_CHANGE: f32 = 1.0;
-const ROUGHLY: f32 = 0.1;
+/// Sizes within this share are similar.
+const SIMILAR_SIZE: f32 = 0.1;
 /// Sizes within this share are the same, so that a keyed one that comes back finds its navmesh.
-const EXACTLY: f32 = 1e-3;
-/// So many navmeshes that no agent uses are kept, for when it stands up again.
+const SAME_SIZE: f32 = 1e-3;
+/// The most navmeshes that are kept while no agent uses them, such as that of a crouch.
 const MOST_UNUSED: usize = 16;
 
 /// The oldest first.
@@ -80,7 +81,7 @@ impl NavMeshes {
     ) -> Choice {
         let size = Size::new(mover, cell_size);
         let (held, changing) = match last {
-            Some(last) if last.baked.size.difference(size) <= EXACTLY => {
+            Some(last) if last.baked.size.difference(size) <= SAME_SIZE => {
                 return Choice { size, held: 0.0, changing: 0.0, ..last };
             }
             Some(last) if last.size.difference(size) == 0.0 => (last.held + dt, last.changing + dt),
@@ -88,8 +89,8 @@ impl NavMeshes {
             None => (SETTLING_TIME, 0.0),
         };
         let tolerance = match (held >= SETTLING_TIME, changing >= LONGEST_CHANGE) {
-            (true, _) => EXACTLY,
-            (false, true) => ROUGHLY,
+            (true, _) => SAME_SIZE,
+            (false, true) => SIMILAR_SIZE,
             (false, false) => f32::INFINITY,
         };
         let difference = |baked: &&Arc<Baked>| baked.size.difference(size);

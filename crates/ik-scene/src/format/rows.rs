@@ -45,12 +45,12 @@ pub(super) struct Rows<'a> {
     /// The trivia of the rows that have been removed since the last one.
     carried: Option<String>,
     /// The row that a new one is laid out like: the latest, or else the first.
-    model: Option<&'a Row<'a>>,
+    template: Option<&'a Row<'a>>,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(file: &'a str, brackets: &'a Brackets<'a>) -> Self {
-        Self { file, brackets, done: Vec::new(), carried: None, model: brackets.rows.first() }
+        Self { file, brackets, done: Vec::new(), carried: None, template: brackets.rows.first() }
     }
 
     pub fn keep(&mut self, row: &'a Row<'a>, value: &str) {
@@ -59,7 +59,7 @@ impl<'a> Rows<'a> {
             lead = self.separator();
         }
         self.done.push(([&lead, row.label, value].concat(), row.comma, row.tail));
-        self.model = Some(row);
+        self.template = Some(row);
     }
 
     pub fn remove(&mut self, row: &'a Row<'a>) {
@@ -71,7 +71,8 @@ impl<'a> Rows<'a> {
 
     pub fn insert(&mut self, (key, value): &Item) {
         let (separator, label) = (self.separator(), label(key));
-        let mut line = Line::at(self.file, self.model.map_or(self.brackets.end, |row| row.label));
+        let mut line =
+            Line::at(self.file, self.template.map_or(self.brackets.end, |row| row.label));
         if separator.contains('\n') {
             line.column = line.indentation.len();
         }
@@ -101,10 +102,10 @@ impl<'a> Rows<'a> {
         self.brackets.rows.first().is_some_and(|first| std::ptr::eq(first, row))
     }
 
-    /// What goes before a new row: a new line if its model starts one, or ends in a comment.
+    /// What goes before a new row: a new line if its template starts one, or ends in a comment.
     fn separator(&self) -> String {
         let breaks = |row: &&Row| row.lead.contains('\n') || row.tail.contains("//");
-        self.model.filter(breaks).map_or(" ".into(), |row| Line::at(self.file, row.label).next())
+        self.template.filter(breaks).map_or(" ".into(), |row| Line::at(self.file, row.label).next())
     }
 
     /// The trivia before what comes next, which takes the place of any rows that were removed.

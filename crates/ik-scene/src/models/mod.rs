@@ -30,7 +30,7 @@ pub struct LoadedModel {
     pub model: Model,
     /// What could not be read.
     pub warnings: Vec<Problem>,
-    /// Its file, and those that that refers to. A built-in model has none.
+    /// Its file, and the buffers and images that it refers to. A built-in model has none.
     pub files: Vec<PathBuf>,
 }
 

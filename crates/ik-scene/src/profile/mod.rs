@@ -64,9 +64,10 @@ impl Profile {
     /// profile that it had before.
     ///
     /// Only the fields in which the two profiles differ are changed, so what the game has set
-    /// stays. Running state is kept too: a player plays on, and springs go on swinging. A bone or clip that
-    /// the character lacks is an error, and then nothing is changed. Components that only a scene
-    /// can run, such as `Motion`, are left out, and a warning is returned for each.
+    /// stays. Running state is kept too: a player plays on, and springs go on swinging.
+    ///
+    /// A bone or clip that the character lacks is an error, and then nothing is changed. Components
+    /// that only a scene can run, such as `Motion`, are left out, and a warning is returned for each.
     pub fn apply(&self, world: &mut World, character: Entity) -> Result<Vec<Problem>, LoadError> {
         self.apply_with::<DefaultHost>(world, character)
     }

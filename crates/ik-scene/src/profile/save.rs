@@ -42,9 +42,9 @@ fn foreign_file(
     })
 }
 
-/// The components of `outfit` in the order of `model`, and under its names for their bones; and
-/// those of `model` that `outfit` lacks.
-fn arranged_like(mut outfit: Outfit, model: &Outfit) -> (Outfit, Outfit) {
+/// The components of `outfit` in the order of `template`, and under its names for their bones; and
+/// those of `template` that `outfit` lacks.
+fn arranged_like(mut outfit: Outfit, template: &Outfit) -> (Outfit, Outfit) {
     type List = Vec<Placed<Component>>;
     let take_kinds = |wanted: &List, from: &mut List| {
         let (mut taken, mut lacking) = (List::new(), List::new());
@@ -58,29 +58,29 @@ fn arranged_like(mut outfit: Outfit, model: &Outfit) -> (Outfit, Outfit) {
     };
     let (mut arranged, mut lacking) = (Outfit::default(), Outfit::default());
     (arranged.components, lacking.components) =
-        take_kinds(&model.components, &mut outfit.components);
+        take_kinds(&template.components, &mut outfit.components);
     arranged.components.append(&mut outfit.components);
 
-    // Each list of `outfit` belongs to the first key of `model` that is the closest to its own.
+    // Each list of `outfit` belongs to the first key of `template` that is the closest to its own.
     let home_of = |key: &str| {
         let matches = |(index, (other, _)): (usize, &(Placed<String>, _))| {
             Some((Name::from(other.value.as_str()).answers_to(key)?, index))
         };
-        model.bones.iter().enumerate().filter_map(matches).min().map(|(_, index)| index)
+        template.bones.iter().enumerate().filter_map(matches).min().map(|(_, index)| index)
     };
-    let (mut shares, mut others) = (vec![List::new(); model.bones.len()], Vec::new());
+    let (mut by_bone, mut others) = (vec![List::new(); template.bones.len()], Vec::new());
     for (key, list) in outfit.bones {
         match home_of(&key.value) {
-            Some(home) => shares[home].extend(list),
+            Some(home) => by_bone[home].extend(list),
             None => others.push((key, list)),
         }
     }
-    for (index, (key, wanted)) in model.bones.iter().enumerate() {
-        let (taken, lacks) = take_kinds(wanted, &mut shares[home_of(&key.value).unwrap_or(index)]);
+    for (index, (key, wanted)) in template.bones.iter().enumerate() {
+        let (taken, lacks) = take_kinds(wanted, &mut by_bone[home_of(&key.value).unwrap_or(index)]);
         arranged.bones.push((key.clone(), taken));
         lacking.bones.push((key.clone(), lacks));
     }
-    for ((_, list), share) in arranged.bones.iter_mut().zip(shares) {
+    for ((_, list), share) in arranged.bones.iter_mut().zip(by_bone) {
         list.extend(share);
     }
     arranged.bones.extend(others);

@@ -37,8 +37,8 @@ kernel.enrol = enrol
 
 -- The keys of `object` that `known` lacks, sorted.
 local function list_keys(object, known)
-  local keys, strangers = sorted_keys(object, known)
-  for behind = strangers - 1, 0, -1 do enrol(keys[#keys - behind]) end
+  local keys, unnumbered = sorted_keys(object, known)
+  for behind = unnumbered - 1, 0, -1 do enrol(keys[#keys - behind]) end
   return keys
 end
 
