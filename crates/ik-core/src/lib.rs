@@ -27,53 +27,70 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod animation;
-mod constraints;
-mod debug_draw;
-mod drawn_ground;
-mod fields;
-mod ground;
+// In layers: each module imports only from those above it.
 mod math;
-mod model;
+
+mod query;
+
+mod reflect;
+
 mod mover;
-mod name;
-mod pipeline;
-mod record;
-mod settings;
-#[cfg(feature = "serde")]
-mod text;
-mod transform;
+
+mod skeleton;
+
+mod pose;
+
+pub mod solvers;
+
+mod animation;
+
+mod constraint;
+
+mod constraints;
+
+mod model;
+
+mod runtime;
 
 pub use animation::{
     AnimationLayer, AnimationPlayer, BoneMask, Clip, ClipRef, Interpolation, LayerBlend,
     RootMotion, Track,
 };
-pub use constraints::{
-    BoneMap, ChainIk, ChainMethod, CharacterSettings, Constraint, ConstraintKind, CopyPosition,
-    CopyRotation, CopySource, CopyTransform, CustomStep, EntityId, Field, FootEvent, FootEventKind,
-    FootIk, FootLeg, Hinge, Link, LookAt, PoseStep, Reach, Resolved, ReverseFk, RotationLimit, Run,
-    Settings, SetupError, Soft, SplineIk, SpringBones, SpringCollider, SpringJoint, Stage, Target,
-    TwistBones, TwoBoneIk, Walker, WalkerLeg, WeaponRig, weapon,
+pub use constraint::{
+    CharacterSettings, CustomConstraint, CustomMeasure, Field, FootEvent, FootEventKind, GizmoView,
+    Joint, Link, Order, PoseView, Reach, Resolved, Run, SetupError, Stage, Unit,
 };
-pub use debug_draw::{DebugDraw, Gizmo};
-pub use drawn_ground::DrawnGround;
-pub use fields::{FieldError, FieldProblem, Fields, Value};
+pub use constraints::*;
 pub use glam;
-pub use ground::{
-    BodyId, Cast, Caster, ColliderId, FlatGround, Ground, Hit, NoPhysics, PhysicsHandles,
-};
-pub use model::{
-    ClipMismatch, HumanBone, Influence, Mesh, Model, ModelChain, ModelCollider, ModelError, Node,
-    Skeleton, Skin,
-};
+pub use math::{Placement, Transform, euler_degrees};
+pub use model::{ClipMismatch, Influence, Mesh, Model, ModelChain, ModelCollider, Skin};
 pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
-pub use name::{Name, NameMatch};
-pub use pipeline::{
-    AnimationId, Character, CharacterBuilder, ConstraintId, Joint, Lod, PoseView, RigCache, Simd,
-    Solver, SolverTimes, Status, Task,
+pub use query::{
+    BodyId, Cast, Caster, ColliderId, DebugDraw, DrawnGround, EntityId, FlatGround, Gizmo, Ground,
+    Hit, Name, NameMatch, NoPhysics, PhysicsHandles, Target,
 };
-// For ik-world, and no part of the API.
+pub use reflect::{
+    AnyFields, BadState, BoneMap, FieldError, FieldProblem, Fields, Record, Value, named_variants,
+    record, record_variants, settings,
+};
+pub use runtime::{
+    AnimationId, Character, CharacterBuilder, Constraint, ConstraintId, ConstraintKind, Lod,
+    RigCache, Settings, Simd, Solver, SolverTimes, Status, Task,
+};
+pub use skeleton::{HumanBone, ModelError, Node, Skeleton};
+pub use solvers::{ChainMethod, Soft};
+
+/// For `ik-world`. It is not part of the API, and may change in any release.
 #[doc(hidden)]
-pub use pipeline::{Lookahead, prefetch};
-pub use record::BadState;
-pub use transform::{Placement, Transform, euler_degrees};
+pub mod integration {
+    pub use crate::runtime::{CharacterExt, ConstraintExt, Lookahead, SolverExt, prefetch};
+}
+
+/// What the exported macros expand to. It is not part of the API.
+#[doc(hidden)]
+pub mod macro_support {
+    pub use crate::query::Name;
+    pub use crate::reflect::{
+        FieldError, FieldType, Fields, Path, Record, Value, named_fields, parts_of, settings, take,
+    };
+}

@@ -7,9 +7,8 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
-use crate::Target;
-use crate::fields::named_variants;
-use crate::settings::settings;
+use crate::query::Target;
+use crate::reflect::{named_variants, serde_settings};
 
 /// Who gives a [`Mover`] its input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,7 +39,7 @@ pub enum NavState {
 }
 named_variants!(NavState: Idle, Moving, Arrived, NoRoute);
 
-settings! {
+serde_settings! {
     /// What a body is asked to do in one frame, in world space. Heights are ignored.
     pub struct MoveInput {
         /// In metres a second.
@@ -52,7 +51,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// An upright capsule that walks, climbs steps, falls and jumps, with its entity's origin at its foot.
     pub struct Mover {
         /// It may change in any frame.
@@ -80,7 +79,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// Steers the [`Mover`] beside it along a navmesh, while that one's driver is [`Driver::Ai`].
     pub struct NavAgent {
         /// The entity to go to.
@@ -98,7 +97,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// What a [`Mover`] did in the latest frame. It is an output: a write changes nothing.
     pub struct MoverStatus {
         /// In world space, with that of what carries it.

@@ -2,7 +2,8 @@
 //!
 //! [`IkRuntime::update`] notices what changed, solves the characters in SIMD lanes on rayon, and
 //! writes each [`GlobalTransform`]. It reads [`Transform`] and never writes it. A game with its own
-//! transform, parent and name components implements [`Host`] and keeps them.
+//! transform, parent and name components implements [`Host`] and keeps them. Everything in
+//! [`ik_core`] is exported here too.
 //!
 //! ```
 //! use ik_world::glam::Vec3;
@@ -24,55 +25,39 @@
 //! # Ok::<(), hecs::ComponentError>(())
 //! ```
 
-mod bind;
+// In layers: each module imports only from those above it.
+mod registry;
+
 mod components;
-mod control;
-mod diagnostic;
-mod entity;
-mod frame;
+
+mod diagnostics;
+
 mod hierarchy;
-mod host;
-mod model;
-mod model_springs;
-mod packed;
-mod runtime;
+
+mod bind;
+
+mod frame;
+
+mod control;
+
 mod snapshot;
-mod timings;
-mod unmatched;
+
+mod runtime;
 
 pub use bind::{Activity, BoundCharacter, BoundConstraint};
-pub use components::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
+pub use components::{
+    BoneMatrices, CharacterRoot, DefaultHost, EntityTarget, GlobalTransform, Host, ModelInstance,
+    ModelSprings, PackedModel, Parent, SkinMatrices, Socket, SolvedPose, SolvedTransform,
+    WritableHost, add_model_springs, add_model_springs_with, add_packed_springs,
+    add_packed_springs_with, apply_root_motion, apply_root_motion_with, despawn_model, entity_of,
+    spawn_bare_model, spawn_bare_model_with, spawn_model, spawn_model_with,
+};
 pub use control::{Control, ControlError, Controller};
-pub use diagnostic::{Diagnostic, Problem};
-pub use entity::{EntityTarget, entity_of};
+pub use diagnostics::{Diagnostic, Problem};
+pub use frame::Timings;
 pub use hecs;
-pub use host::{DefaultHost, Host, WritableHost};
-pub use ik_core::{
-    AnimationLayer, AnimationPlayer, BodyId, BoneMap, BoneMask, ChainIk, ChainMethod,
-    CharacterSettings, ClipRef, Constraint, ConstraintKind, CopyPosition, CopyRotation, CopySource,
-    CopyTransform, CustomStep, DrawnGround, Field, FlatGround, FootEvent, FootEventKind, FootIk,
-    FootLeg, Ground, Hinge, Joint, LayerBlend, Lod, LookAt, Model, Name, NoPhysics, PhysicsHandles,
-    PoseStep, PoseView, Reach, ReverseFk, RootMotion, RotationLimit, Run, SetupError, Simd, Soft,
-    SplineIk, SpringBones, SpringCollider, SpringJoint, Stage, Target, Transform, TwistBones,
-    TwoBoneIk, Walker, WalkerLeg, WeaponRig, euler_degrees, glam, weapon,
-};
-pub use ik_core::{BadState, EntityId, Link, NameMatch, RangeError, Settings};
-pub use ik_core::{Cast, Caster, ColliderId, Hit};
-pub use ik_core::{
-    Clip, ClipMismatch, HumanBone, Influence, Interpolation, Mesh, ModelChain, ModelCollider,
-    ModelError, Node, Skeleton, Skin, Track,
-};
-pub use ik_core::{DebugDraw, FieldError, FieldProblem, Fields, Gizmo, Value};
-pub use ik_core::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState};
-pub use model::{
-    ModelInstance, apply_root_motion, apply_root_motion_with, despawn_model, spawn_bare_model,
-    spawn_bare_model_with, spawn_model, spawn_model_with,
-};
-pub use model_springs::{
-    ModelSprings, add_model_springs, add_model_springs_with, add_packed_springs,
-    add_packed_springs_with,
-};
-pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};
+// All of `ik-core`, so that a game needs one dependency, and no list here can fall behind.
+pub use ik_core::*;
+pub use registry::{ConstraintType, NameTaken, constraint_types, register_constraint};
 pub use runtime::{IkRuntime, Stats};
 pub use snapshot::{Snapshot, SnapshotError};
-pub use timings::Timings;

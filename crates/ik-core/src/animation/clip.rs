@@ -6,7 +6,9 @@ use super::resample::resample;
 use super::root_motion::RootPath;
 use super::timeline::{Span, Timeline};
 use super::track::{Channel, Track, rotation};
-use crate::{ModelError, Name, Skeleton, Transform};
+use crate::math::Transform;
+use crate::query::Name;
+use crate::skeleton::{ModelError, Skeleton};
 
 const CHANNELS: [Channel; 3] = [Channel::Rotation, Channel::Translation, Channel::Scale];
 

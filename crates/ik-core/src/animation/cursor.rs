@@ -1,7 +1,7 @@
 //! How time passes in a clip.
 
 use super::root_motion::Stride;
-use crate::{ClipRef, Model};
+use super::{ClipLibrary, ClipRef};
 
 /// The answer to the clip that was last asked for, so that a steady frame looks up no name.
 #[derive(Clone, Debug, Default)]
@@ -11,11 +11,11 @@ pub(super) struct ClipLookup {
 }
 
 impl ClipLookup {
-    /// `model` must be the same in every call.
+    /// `library` must be the same in every call.
     #[inline]
-    pub fn find(&mut self, model: &Model, clip: &ClipRef) -> Option<usize> {
+    pub fn find(&mut self, library: &ClipLibrary, clip: &ClipRef) -> Option<usize> {
         if self.asked_for != *clip {
-            *self = Self { asked_for: clip.clone(), clip: model.find_clip(clip) };
+            *self = Self { asked_for: clip.clone(), clip: library.find_clip(clip) };
         }
         self.clip
     }
@@ -33,11 +33,11 @@ pub(super) struct Cursor {
 impl Cursor {
     /// The time after `dt`, and how often it wrapped. Numbers that are not finite count as 0.
     #[inline]
-    pub fn after(self, model: &Model, dt: f32) -> (f32, i32) {
+    pub fn after(self, library: &ClipLibrary, dt: f32) -> (f32, i32) {
         let Some(clip) = self.clip else {
             return (self.time, 0);
         };
-        let duration = model.clips()[clip].duration();
+        let duration = library.clips[clip].duration();
         let or_zero = |x: f32| if x.is_finite() { f64::from(x) } else { 0.0 };
         let time = or_zero(self.time) + or_zero(self.speed) * f64::from(dt);
         let duration = f64::from(duration);
@@ -50,13 +50,14 @@ impl Cursor {
         }
     }
 
-    pub fn stride(self, model: &Model, dt: f32) -> Stride {
-        let clip = self.clip.map(|clip| &model.clips()[clip]);
+    pub fn stride(self, library: &ClipLibrary, dt: f32) -> Stride {
+        let clip = self.clip.map(|clip| &library.clips[clip]);
         let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_path.as_ref()?)))
         else {
             return Stride::default();
         };
-        let ((from, loops_before), (to, loops)) = (self.after(model, 0.0), self.after(model, dt));
+        let ((from, loops_before), (to, loops)) =
+            (self.after(library, 0.0), self.after(library, dt));
         let whole_loops =
             path.travel(clip, clip.duration()).repeated(loops.saturating_sub(loops_before));
         path.travel(clip, from).inverse().then(whole_loops).then(path.travel(clip, to))

@@ -3,11 +3,9 @@
 use super::cursor::{ClipLookup, Cursor};
 use super::mask::Coverage;
 use super::mix::{Sample, blend};
-use crate::fields::named_variants;
-use crate::math::Rot;
-use crate::record::{record, record_variants};
-use crate::settings::settings;
-use crate::{BoneMask, ClipRef, Model, Transform};
+use super::{BoneMask, ClipLibrary, ClipRef};
+use crate::math::{Quat, Transform};
+use crate::reflect::{named_variants, record, record_variants, serde_settings};
 
 /// How a layer joins the pose under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +22,7 @@ pub enum LayerBlend {
 named_variants!(LayerBlend: Override, Additive);
 record_variants!(LayerBlend: Override, Additive);
 
-settings! {
+serde_settings! {
     /// A clip that plays over an [`AnimationPlayer`](crate::AnimationPlayer)'s own. What it does
     /// not drive shows through.
     ///
@@ -72,15 +70,15 @@ impl Overlay {
     pub fn advance(
         &mut self,
         layer: &mut AnimationLayer,
-        model: &Model,
+        library: &ClipLibrary,
         dt: f32,
         strips_root_motion: bool,
     ) -> bool {
-        self.coverage.follow(&layer.mask, model);
+        self.coverage.follow(&layer.mask, library);
         let AnimationLayer { time, speed, looping, weight, .. } = *layer;
-        let clip = self.lookup.find(model, &layer.clip);
+        let clip = self.lookup.find(library, &layer.clip);
         let weight = if weight.is_finite() { weight.clamp(0.0, 1.0) } else { 0.0 };
-        layer.time = Cursor { clip, time, speed, looping }.after(model, dt).0;
+        layer.time = Cursor { clip, time, speed, looping }.after(library, dt).0;
         self.sample =
             Sample { clip, time: layer.time, weight, strips_root_motion, skips_fingers: false };
         self.blend = layer.blend;
@@ -90,7 +88,7 @@ impl Overlay {
     /// `joints` maps the model's nodes into `pose`, and `spare` is scratch of its length.
     pub fn apply(
         &self,
-        model: &Model,
+        library: &ClipLibrary,
         joints: &[u32],
         pose: &mut [Transform],
         spare: &mut [Transform],
@@ -99,7 +97,7 @@ impl Overlay {
             return;
         };
         let joint_count = pose.len();
-        let bones = (model.clips()[clip].first_frame.iter())
+        let bones = (library.clips[clip].first_frame.iter())
             .filter(|&&(node, _)| self.coverage.covers(node))
             .map(|(node, first)| (joints[*node] as usize, first))
             .filter(|&(joint, _)| joint < joint_count);
@@ -110,7 +108,7 @@ impl Overlay {
                 LayerBlend::Additive => *first,
             };
         }
-        self.sample.write(model, joints, spare);
+        self.sample.write(library, joints, spare);
         for (joint, first) in bones {
             let (under, now) = (&mut pose[joint], &spare[joint]);
             match self.blend {
@@ -126,8 +124,8 @@ fn add(under: &mut Transform, first: &Transform, now: &Transform, share: f32) {
     under.translation += (now.translation - first.translation) * share;
     under.scale += (now.scale - first.scale) * share;
     if now.rotation != first.rotation {
-        let unit = |rotation| Rot::from(rotation).sanitize();
+        let unit = |rotation| Quat::from(rotation).sanitize();
         let turn = unit(first.rotation).inverse() * unit(now.rotation);
-        under.rotation = (unit(under.rotation) * Rot::identity(share).blend(turn, share)).into();
+        under.rotation = (unit(under.rotation) * Quat::identity(share).blend(turn, share)).into();
     }
 }

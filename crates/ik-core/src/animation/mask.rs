@@ -2,13 +2,13 @@
 
 use std::ops::Deref;
 
-use crate::fields::{FieldType, Path};
-use crate::record::Record;
-use crate::{FieldError, Model, Name, Value};
+use super::ClipLibrary;
+use crate::query::Name;
+use crate::reflect::{FieldError, FieldType, Path, Record, Value};
 
 /// Bones by name, each with all that hangs under it. An empty mask is the whole body.
 ///
-/// Names match as in [`Model::find_node`]. One that matches nothing adds nothing to the mask.
+/// Names match as in [`Model::find_node`](crate::Model::find_node). One that matches nothing adds nothing to the mask.
 #[derive(Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize), serde(transparent))]
 pub struct BoneMask(Vec<Name>);
@@ -82,17 +82,17 @@ pub(super) struct Coverage {
 
 impl Coverage {
     /// Looks the names up, unless they are those of the last call.
-    pub fn follow(&mut self, mask: &BoneMask, model: &Model) {
+    pub fn follow(&mut self, mask: &BoneMask, library: &ClipLibrary) {
         if self.mask == *mask {
             return;
         }
-        let skeleton = model.skeleton();
+        let skeleton = &library.skeleton;
         self.mask.clone_from(mask);
         self.covered.clear();
         self.covered.resize(skeleton.nodes().len(), false);
         self.lacks_bone = false;
         for bone in mask.iter() {
-            match model.find_node(bone) {
+            match library.node_finder().find(bone).next() {
                 Some(node) => self.covered[node] = true,
                 None => self.lacks_bone = true,
             }

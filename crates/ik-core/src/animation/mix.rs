@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Solo;
 use super::cursor::{ClipLookup, Cursor};
 use super::layer::Overlay;
-use crate::math::Rot;
-use crate::pipeline::{Authored, prefetch};
-use crate::{AnimationPlayer, ClipRef, Model, RootMotion, Transform};
+use super::{AnimationPlayer, ClipLibrary, ClipRef, RootMotion, Solo};
+use crate::math::{Quat, Transform};
+use crate::pose::Authored;
 
 /// One clip at one time, and how much of it shows over those before it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,8 +21,8 @@ pub(super) struct Sample {
 
 impl Sample {
     /// Writes what the clip drives to the joints that its nodes map to, whatever the weight.
-    pub fn write(&self, model: &Model, joints: &[u32], pose: &mut [Transform]) {
-        let Some(clip) = self.clip.map(|clip| &model.clips()[clip]) else {
+    pub fn write(&self, library: &ClipLibrary, joints: &[u32], pose: &mut [Transform]) {
+        let Some(clip) = self.clip.map(|clip| &library.clips[clip]) else {
             return;
         };
         clip.sample_into(self.time, !self.skips_fingers, pose, |node| {
@@ -41,7 +40,7 @@ impl Sample {
 /// A model within a character, and what it plays this frame.
 #[derive(Clone, Debug)]
 pub(crate) struct Animation {
-    model: Arc<Model>,
+    library: Arc<ClipLibrary>,
     lookup: ClipLookup,
     /// The player's clip, after those that it is fading from.
     fades: Vec<Sample>,
@@ -52,10 +51,10 @@ pub(crate) struct Animation {
 }
 
 impl Animation {
-    pub fn new(model: &Arc<Model>) -> Self {
+    pub fn new(library: &Arc<ClipLibrary>) -> Self {
         // Room for a cross-fade, so that the first one allocates nothing here.
         Self {
-            model: Arc::clone(model),
+            library: Arc::clone(library),
             lookup: ClipLookup::default(),
             fades: Vec::with_capacity(2),
             cursor: Cursor::default(),
@@ -63,9 +62,10 @@ impl Animation {
         }
     }
 
+    /// The clips that it shows, for a caller to prefetch.
     #[inline]
-    pub fn prefetch(&self) {
-        prefetch(&self.fades[..]);
+    pub fn samples(&self) -> &[impl Sized] {
+        &self.fades
     }
 
     /// Whether it takes [`sample`](Self::sample), because it shows more than one clip as that is.
@@ -78,19 +78,19 @@ impl Animation {
     #[inline]
     pub fn solo(&self, fingers: f32) -> Option<Solo<'_>> {
         let &Sample { clip, time, strips_root_motion, .. } = self.fades.first()?;
-        let clip = &self.model.clips()[clip?];
+        let clip = &self.library.clips[clip?];
         Some(Solo { clip, time, has_fingers: fingers != 0.0, strips_root_motion })
     }
 
     /// Moves `player` on by `dt`, and shows it. False if the model lacks something that it names.
     pub fn play(&mut self, player: &mut AnimationPlayer, dt: f32) -> bool {
-        let clip = self.lookup.find(&self.model, &player.clip);
-        let mut found_all = player.advance(&self.model, clip, dt, &mut self.fades);
+        let clip = self.lookup.find(&self.library, &player.clip);
+        let mut found_all = player.advance(&self.library, clip, dt, &mut self.fades);
         self.cursor = player.cursor(clip);
         let strips_root_motion = player.root_motion != RootMotion::Keep;
         self.overlays.resize_with(player.layers.len(), Overlay::default);
         for (overlay, layer) in self.overlays.iter_mut().zip(&mut player.layers) {
-            found_all &= overlay.advance(layer, &self.model, dt, strips_root_motion);
+            found_all &= overlay.advance(layer, &self.library, dt, strips_root_motion);
         }
         found_all
     }
@@ -102,16 +102,16 @@ impl Animation {
         joints: &[u32],
         pose: &mut [Transform],
     ) -> Option<()> {
-        let clip = Some(self.model.find_clip(clip)?);
-        Sample { clip, ..Sample::default() }.write(&self.model, joints, pose);
+        let clip = Some(self.library.find_clip(clip)?);
+        Sample { clip, ..Sample::default() }.write(&self.library, joints, pose);
         Some(())
     }
 
     /// Writes the player's clip as it will be in that many seconds, with no fade and no layer.
     pub fn sample_later(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> Option<()> {
         let playing = self.fades.last().filter(|sample| sample.clip.is_some())?;
-        let (time, _) = self.cursor.after(&self.model, seconds);
-        Sample { time, ..*playing }.write(&self.model, joints, pose);
+        let (time, _) = self.cursor.after(&self.library, seconds);
+        Sample { time, ..*playing }.write(&self.library, joints, pose);
         Some(())
     }
 
@@ -131,10 +131,10 @@ impl Animation {
             return;
         };
         let skips_fingers = fingers == 0.0;
-        Sample { skips_fingers, ..*oldest }.write(&self.model, joints, pose);
+        Sample { skips_fingers, ..*oldest }.write(&self.library, joints, pose);
         for fade in newer {
             authored.copy_to(spare);
-            Sample { skips_fingers, ..*fade }.write(&self.model, joints, spare);
+            Sample { skips_fingers, ..*fade }.write(&self.library, joints, spare);
             for &joint in joints {
                 if let (Some(from), Some(to)) =
                     (pose.get_mut(joint as usize), spare.get(joint as usize))
@@ -144,10 +144,10 @@ impl Animation {
             }
         }
         for overlay in &self.overlays {
-            overlay.apply(&self.model, joints, pose, spare);
+            overlay.apply(&self.library, joints, pose, spare);
         }
         if fingers < 1.0 && !(skips_fingers && self.overlays.is_empty()) {
-            for joint in self.model.fingers().iter().map(|&node| joints[node] as usize) {
+            for joint in self.library.fingers.iter().map(|&node| joints[node] as usize) {
                 if let Some(local) = pose.get_mut(joint) {
                     let still = Transform { rotation: authored.get(joint).rotation, ..*local };
                     blend(local, &still, 1.0 - fingers);
@@ -161,7 +161,7 @@ pub(super) fn blend(from: &mut Transform, to: &Transform, share: f32) {
     from.translation += (to.translation - from.translation) * share;
     from.scale += (to.scale - from.scale) * share;
     if from.rotation != to.rotation {
-        let unit = |rotation| Rot::from(rotation).sanitize();
+        let unit = |rotation| Quat::from(rotation).sanitize();
         from.rotation = unit(from.rotation).blend(unit(to.rotation), share).into();
     }
 }

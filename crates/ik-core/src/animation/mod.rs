@@ -1,8 +1,10 @@
 //! Clips, and playing them.
 
 mod clip;
+mod clip_ref;
 mod cursor;
 mod layer;
+mod library;
 mod mask;
 mod mix;
 mod player;
@@ -13,10 +15,12 @@ mod timeline;
 mod track;
 
 pub use clip::Clip;
+pub use clip_ref::ClipRef;
 pub use layer::{AnimationLayer, LayerBlend};
+pub(crate) use library::ClipLibrary;
 pub use mask::BoneMask;
 pub(crate) use mix::Animation;
-pub use player::{AnimationPlayer, ClipRef};
+pub use player::AnimationPlayer;
 pub use root_motion::RootMotion;
 pub(crate) use solo::Solo;
 pub use track::{Interpolation, Track};

@@ -1,75 +1,20 @@
-use std::fmt;
+//! The component that plays clips and cross-fades between them.
 
 use super::cursor::Cursor;
 use super::mix::Sample;
-use crate::record::{self, BadState, Record, record, take};
-use crate::settings::settings;
-use crate::{AnimationLayer, Model, Name, RootMotion, Transform};
+use super::{AnimationLayer, ClipLibrary, ClipRef, RootMotion};
+use crate::math::{Transform, usable_dt};
+use crate::reflect::{
+    BadState, Record, read_versioned, record, serde_settings, write_versioned,
+};
 
 /// Fades that are cut short pile up under the newest. Past this many, the oldest is dropped.
 const MAX_FADES: usize = 7;
+/// The version of a saved player. Raise it with any change to what is recorded, and have
+/// [`AnimationPlayer::restore`] read the older form too.
+const STATE_VERSION: u8 = 1;
 
-/// One of a model's clips. As text it is a name, or `#2` for the third clip.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ClipRef {
-    /// No clip: the authored pose.
-    #[default]
-    None,
-    /// By name.
-    Name(Name),
-    /// By its place in the model, from 0.
-    Index(usize),
-}
-
-impl From<&str> for ClipRef {
-    fn from(text: &str) -> Self {
-        match text.strip_prefix('#').map(str::parse) {
-            Some(Ok(index)) => Self::Index(index),
-            _ if text.is_empty() => Self::None,
-            _ => Self::Name(text.into()),
-        }
-    }
-}
-
-impl From<usize> for ClipRef {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
-}
-
-impl Record for ClipRef {
-    fn save(&self, out: &mut Vec<u8>) {
-        match self {
-            Self::None => 0u8.save(out),
-            Self::Name(name) => (1u8, name.clone()).save(out),
-            Self::Index(index) => (2u8, *index).save(out),
-        }
-    }
-
-    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
-        match (take::<u8>(from)?, &mut *self) {
-            (0, _) => *self = Self::None,
-            (1, Self::Name(name)) => name.load(from)?,
-            (1, _) => *self = Self::Name(take(from)?),
-            (2, _) => *self = Self::Index(take(from)?),
-            _ => return None,
-        }
-        Some(())
-    }
-}
-
-impl fmt::Display for ClipRef {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::None => Ok(()),
-            Self::Name(name) => name.fmt(f),
-            Self::Index(index) => write!(f, "#{index}"),
-        }
-    }
-}
-
-settings! {
+serde_settings! {
     /// Plays a model's clips. It never writes the authored pose: what a clip does not drive stays
     /// as authored.
     ///
@@ -90,9 +35,12 @@ settings! {
     }
     private {
         /// Where `clip` was last found, which saves `travel` and a later fade the search.
+        #[cfg_attr(feature = "serde", serde(skip))]
         found_at: usize,
+        #[cfg_attr(feature = "serde", serde(skip))]
         fade_in: Fade,
         /// The clips that it is fading from, the oldest first.
+        #[cfg_attr(feature = "serde", serde(skip))]
         outgoing: Vec<Playhead>,
     }
 }
@@ -156,12 +104,13 @@ impl AnimationPlayer {
 
     /// Appends all of it to `out`, as bytes that later releases read.
     pub fn save(&self, out: &mut Vec<u8>) {
-        record::write_whole(out, |out| Record::save(self, out));
+        write_versioned(STATE_VERSION, out, |out| Record::save(self, out));
     }
 
     /// Takes back exactly those bytes. If they do not fit, it plays nothing.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), BadState> {
-        record::read_whole(saved, |from| self.load(from)).inspect_err(|_| *self = Self::default())
+        read_versioned(STATE_VERSION, saved, |_version, from| self.load(from))
+            .inspect_err(|_| *self = Self::default())
     }
 
     /// The clips that show, oldest first and without layers: each with its time, and its share of
@@ -172,17 +121,14 @@ impl AnimationPlayer {
         clips.map(|(clip, time, fade)| (clip, time, fade.weight_after(0.0)))
     }
 
-    /// The travel that the next `dt` seconds hold, in the model's space.
-    ///
-    /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the
-    /// update of that `dt`. It is reported whatever `root_motion` is set to. Layers add none.
-    pub fn travel(&self, model: &Model, dt: f32) -> Transform {
-        let dt = crate::pipeline::usable_dt(dt);
-        let outgoing = self.outgoing.iter().map(|head| (head.cursor(model), head.fade_in));
+    /// The root motion in the next `dt` seconds.
+    pub(crate) fn travel_in(&self, library: &ClipLibrary, dt: f32) -> Transform {
+        let dt = usable_dt(dt);
+        let outgoing = self.outgoing.iter().map(|head| (head.cursor(library), head.fade_in));
         let strides =
-            outgoing.chain([(self.cursor(find(model, &self.clip, self.found_at)), self.fade_in)]);
+            outgoing.chain([(self.cursor(find(library, &self.clip, self.found_at)), self.fade_in)]);
         let mut strides =
-            strides.map(|(cursor, fade)| (cursor.stride(model, dt), fade.weight_after(dt)));
+            strides.map(|(cursor, fade)| (cursor.stride(library, dt), fade.weight_after(dt)));
         let base = strides.next().map(|(stride, _)| stride).unwrap_or_default();
         strides.fold(base, |sum, (stride, weight)| sum.blend(stride, weight)).to_transform()
     }
@@ -191,7 +137,7 @@ impl AnimationPlayer {
     /// if the model lacks the clip.
     pub(super) fn advance(
         &mut self,
-        model: &Model,
+        library: &ClipLibrary,
         clip: Option<usize>,
         dt: f32,
         fades: &mut Vec<Sample>,
@@ -199,7 +145,7 @@ impl AnimationPlayer {
         fades.clear();
         let strips_root_motion = self.root_motion != RootMotion::Keep;
         let mut show = |cursor: Cursor, fade: &mut Fade| {
-            let (time, weight) = (cursor.after(model, dt).0, fade.weight_after(dt));
+            let (time, weight) = (cursor.after(library, dt).0, fade.weight_after(dt));
             fade.elapsed = (fade.elapsed + dt).min(fade.duration);
             if weight >= 1.0 {
                 fades.clear();
@@ -214,7 +160,7 @@ impl AnimationPlayer {
             (time, cursor.clip.unwrap_or_default())
         };
         for head in &mut self.outgoing {
-            (head.time, head.found_at) = show(head.cursor(model), &mut head.fade_in);
+            (head.time, head.found_at) = show(head.cursor(library), &mut head.fade_in);
         }
         (self.time, self.found_at) = show(self.cursor(clip), &mut self.fade_in);
         let hidden = self.outgoing.len() + 1 - fades.len();
@@ -228,15 +174,15 @@ impl AnimationPlayer {
 }
 
 impl Playhead {
-    fn cursor(&self, model: &Model) -> Cursor {
-        let clip = find(model, &self.clip, self.found_at);
+    fn cursor(&self, library: &ClipLibrary) -> Cursor {
+        let clip = find(library, &self.clip, self.found_at);
         Cursor { clip, time: self.time, speed: self.speed, looping: self.looping }
     }
 }
 
-fn find(model: &Model, clip: &ClipRef, last_found_at: usize) -> Option<usize> {
-    match (clip, model.clips().get(last_found_at)) {
+fn find(library: &ClipLibrary, clip: &ClipRef, last_found_at: usize) -> Option<usize> {
+    match (clip, library.clips.get(last_found_at)) {
         (ClipRef::Name(name), Some(last)) if last.name() == name => Some(last_found_at),
-        _ => model.find_clip(clip),
+        _ => library.find_clip(clip),
     }
 }

@@ -4,8 +4,8 @@
 use glam::Vec4;
 
 use super::track::{Channel, Interpolation, Track, rotation};
-use crate::ModelError;
 use crate::math::DEGREE;
+use crate::skeleton::ModelError;
 
 /// Errors add up along a chain of joints, so each gets a tenth of the 0.1° that a clip may stray.
 const MAX_TURN_ERROR: f32 = 0.01 * DEGREE;

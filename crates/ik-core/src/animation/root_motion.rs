@@ -1,10 +1,11 @@
 //! The travel in a clip: finding it, taking it out of the pose, and handing it to the host.
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
-use crate::math::{Axes, DEGREE, Frame, Rot, V3};
-use crate::record::record_variants;
-use crate::{Clip, Skeleton, Transform};
+use super::Clip;
+use crate::math::{Affine, DEGREE, Mat3, Quat, Transform, Vec3};
+use crate::reflect::{named_variants, record_variants};
+use crate::skeleton::Skeleton;
 
 /// What to do with the level travel and the turning in a clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +21,7 @@ pub enum RootMotion {
     Apply,
 }
 
+named_variants!(RootMotion: Keep, Strip, Apply);
 record_variants!(RootMotion: Keep, Strip, Apply);
 
 /// A clip that ends within this share of the skeleton's size of where it began is in place.
@@ -37,9 +39,9 @@ const UPRIGHT: f32 = 0.7;
 pub(super) struct RootPath {
     pub node: usize,
     /// The node's parent in the model's space, at the clip's start.
-    parent: Frame<f32>,
+    parent: Affine,
     /// The node in the model's space, at the clip's start.
-    start: V3<f32>,
+    start: Vec3,
     /// Radians about +Y over the whole clip.
     turn: f32,
 }
@@ -47,7 +49,7 @@ pub(super) struct RootPath {
 /// A turn about +Y and then a level shift, in the model's space.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Stride {
-    shift: V3<f32>,
+    shift: Vec3,
     turn: f32,
 }
 
@@ -64,7 +66,7 @@ impl RootPath {
         let trunk = trunk(clip, skeleton);
         let lowest = *trunk.last()?;
         let (first, last) = (pose_at(0), pose_at(LOOKS));
-        let place = |pose: &[Affine3A], node: usize| Frame::from(&pose[node]);
+        let place = |pose: &[Affine3A], node: usize| Affine::from(&pose[node]);
         let centre = place(&first, lowest).position;
         let size = (0..first.len())
             .map(|node| (place(&first, node).position - centre).length())
@@ -77,7 +79,7 @@ impl RootPath {
             2.0 * libm::atan2f(turn.v.y, turn.w)
         };
         let turns = |node: usize| {
-            (turned(&last, node) * V3::from(Vec3::Y)).y > UPRIGHT
+            (turned(&last, node) * Vec3::from(glam::Vec3::Y)).y > UPRIGHT
                 && shortest(heading(&last, node)).abs() > STRAIGHT
         };
         let node = trunk.into_iter().find(|&node| {
@@ -90,7 +92,7 @@ impl RootPath {
             skeleton.nodes()[node].parent.map_or(Affine3A::IDENTITY, |parent| first[parent]);
         Some(Self {
             node,
-            parent: Frame::from(&parent),
+            parent: Affine::from(&parent),
             start: place(&first, node).position,
             turn: if turns(node) { (1..=LOOKS).fold(0.0, unwound) } else { 0.0 },
         })
@@ -105,17 +107,17 @@ impl RootPath {
         let turn = self.turn_by(clip, time);
         let place = clip
             .translation_of(self.node, time)
-            .map_or(self.start, |local| self.parent.point(local.into()));
+            .map_or(self.start, |local| self.parent.transform_point(local.into()));
         Stride { shift: level(place - about_y(turn) * self.start), turn }
     }
 
     /// Takes `travel` out of the node's sampled transform.
     pub fn strip(&self, clip: &Clip, time: f32, local: &mut Transform) {
-        let axes: Axes<f32> = self.parent.axes;
-        let moved = level(self.parent.point(local.translation.into()) - self.start);
-        local.translation -= Vec3::from(axes.to_inner(moved));
-        let back = axes.turn_to_inner(about_y(-self.turn_by(clip, time)));
-        local.rotation = (back * Rot::from(local.rotation)).into();
+        let axes: Mat3 = self.parent.axes;
+        let moved = level(self.parent.transform_point(local.translation.into()) - self.start);
+        local.translation -= glam::Vec3::from(axes.inverse_transform_vector(moved));
+        let back = axes.inverse_transform_rotation(about_y(-self.turn_by(clip, time)));
+        local.rotation = (back * Quat::from(local.rotation)).into();
     }
 }
 
@@ -178,13 +180,13 @@ impl Stride {
     }
 }
 
-fn level(vector: V3<f32>) -> V3<f32> {
-    V3 { y: 0.0, ..vector }
+fn level(vector: Vec3) -> Vec3 {
+    Vec3 { y: 0.0, ..vector }
 }
 
-fn about_y(angle: f32) -> Rot<f32> {
+fn about_y(angle: f32) -> Quat {
     let (sin, cos) = libm::sincosf(angle * 0.5);
-    Rot { v: V3::new(0.0, sin, 0.0), w: cos }
+    Quat { v: Vec3::new(0.0, sin, 0.0), w: cos }
 }
 
 /// The same heading, within half a turn of zero.

@@ -3,9 +3,8 @@
 use super::Clip;
 use super::clip::Tracks;
 use super::track::Channel;
-use crate::Transform;
-use crate::math::{Lane, Local, MAX_LANES, Rot, V3};
-use crate::pipeline::Pose;
+use crate::math::{Lane, Local, MAX_LANES, Quat, Transform, Vec3};
+use crate::pose::Pose;
 
 /// A clip with no fade and no layer.
 #[derive(Clone, Copy)]
@@ -106,10 +105,10 @@ impl<F: Lane> Group<'_, F> {
 
     #[inline(always)]
     fn set(&self, channel: Channel, joint: u32, [x, y, z, w]: [F; 4], pose: &mut Pose<F>) {
-        let (joint, v) = (joint as usize, V3::new(x, y, z));
+        let (joint, v) = (joint as usize, Vec3::new(x, y, z));
         match channel {
             _ if joint >= pose.joints() => {}
-            Channel::Rotation => pose.rotations.set_where(self.mask, joint, Rot { v, w }),
+            Channel::Rotation => pose.rotations.set_where(self.mask, joint, Quat { v, w }),
             Channel::Translation => pose.translations.set_where(self.mask, joint, v),
             Channel::Scale => pose.scales.set_where(self.mask, joint, v),
         }

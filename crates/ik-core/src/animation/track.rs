@@ -1,9 +1,9 @@
 //! Keys as a file gives them, interpolated exactly as glTF defines it.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
-use crate::ModelError;
-use crate::math::Rot;
+use crate::math::Quat;
+use crate::skeleton::ModelError;
 
 /// How a track moves between its keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Track {
         node: usize,
         interpolation: Interpolation,
         times: Vec<f32>,
-        values: &[Quat],
+        values: &[glam::Quat],
     ) -> Self {
         let values = values.iter().map(|&value| value.into()).collect();
         Self { node, channel: Channel::Rotation, interpolation, times, values }
@@ -114,7 +114,11 @@ impl Track {
             } else {
                 self.between(next - 1, next, time)
             };
-        if self.channel == Channel::Rotation { Quat::from(rotation(value)).into() } else { value }
+        if self.channel == Channel::Rotation {
+            glam::Quat::from(rotation(value)).into()
+        } else {
+            value
+        }
     }
 
     fn between(&self, previous: usize, next: usize, time: f32) -> Vec4 {
@@ -126,7 +130,7 @@ impl Track {
             let tangents = (leaving * (1.0 - t) - arriving * t) * (span * t * (1.0 - t));
             from + (to - from) * (t * t * (3.0 - 2.0 * t)) + tangents
         } else if self.channel == Channel::Rotation {
-            Quat::from(rotation(from).blend(rotation(to), t)).into()
+            glam::Quat::from(rotation(from).blend(rotation(to), t)).into()
         } else {
             from + (to - from) * t
         }
@@ -140,6 +144,6 @@ impl Track {
     }
 }
 
-pub(super) fn rotation(value: Vec4) -> Rot<f32> {
-    Rot::from(Quat::from_vec4(value)).sanitize()
+pub(super) fn rotation(value: Vec4) -> Quat {
+    Quat::from(glam::Quat::from_vec4(value)).sanitize()
 }

@@ -1,16 +1,14 @@
 //! Follows a blend of several entities.
 
-use super::{
-    BadInput, Bind, Field, Footprint, Link, Moment, Run, SetupError, Site, SolveAlone, Stage,
-    Target,
+use crate::constraint::{
+    BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Run, ScalarView,
+    SetupError, SolveScalar, Source, Stage,
 };
-use crate::Gizmo;
-use crate::math::{Axes, Frame, Lane, Rigid};
-use crate::pipeline::{Sketch, Source, View};
-use crate::record::record;
-use crate::settings::settings;
+use crate::math::{Affine, Lane, Mat3, Rigid};
+use crate::query::{Gizmo, Target};
+use crate::reflect::{record, serde_settings};
 
-settings! {
+serde_settings! {
     /// Gives the entity it is on a weighted blend of the world places of several others.
     pub struct CopyTransform {
         /// What to follow. While all their weights are 0 it does nothing.
@@ -31,7 +29,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// One of the entities that a [`CopyTransform`] follows.
     pub struct CopySource {
         /// The entity.
@@ -76,34 +74,35 @@ record!(State { grips });
 impl Bind for CopyTransform {
     type Layout = Layout;
 
-    fn moment(&self) -> Moment {
+    const USES_GROUND: bool = false;
+
+    fn order(&self) -> Order {
         self.run.or(Stage::Copies)
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        self.sources.iter().map(|each| (Field::Sources, Link::Target(&each.source)))
+        self.sources.iter().map(|each| ("sources", Link::Target(&each.source)))
     }
 
-    fn layout(
-        &self,
-        &Site { joint, sources, .. }: &Site,
-    ) -> Result<(Layout, Footprint), SetupError> {
-        Ok((Layout { joint, sources: sources.to_vec() }, Footprint::viewed(vec![joint], sources)))
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+        let sources = Vec::from_iter(self.sources.iter().map(|each| context.source(&each.source)));
+        let access = JointAccess::scalar(vec![context.joint], &sources);
+        Ok((Layout { joint: context.joint, sources }, access))
     }
 
-    fn draw(&self, layout: &Layout, sketch: &mut Sketch) {
+    fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
         for (&source, _) in
             layout.sources.iter().zip(&self.sources).filter(|(_, each)| each.weight > 0.0)
         {
-            if let Some(source) = sketch.linked(source) {
-                sketch.draw.line(Gizmo::Target, sketch.position(layout.joint), source);
-                sketch.draw.point(Gizmo::Target, source);
+            if let Some(source) = gizmos.linked(source) {
+                gizmos.draw.line(Gizmo::Target, gizmos.position(layout.joint), source);
+                gizmos.draw.point(Gizmo::Target, source);
             }
         }
     }
 }
 
-impl SolveAlone for CopyTransform {
+impl SolveScalar for CopyTransform {
     type State = State;
 
     fn weight(&self) -> f32 {
@@ -114,12 +113,12 @@ impl SolveAlone for CopyTransform {
         &self,
         layout: &Layout,
         State { grips }: &mut State,
-        view: &mut View,
+        view: &mut ScalarView,
     ) -> Result<(), BadInput> {
-        let (space, mut local) = (view.space_of(layout.joint), view.local(layout.joint));
-        let own = Rigid::of(Frame {
-            axes: space.axes * Axes::from_rotation(local.rotation).mirrored_by(local.scale),
-            position: space.point(local.translation),
+        let (space, mut local) = (view.parent_transform(layout.joint), view.local(layout.joint));
+        let own = Rigid::of(Affine {
+            axes: space.axes * Mat3::from_rotation(local.rotation).mirrored_by(local.scale),
+            position: space.transform_point(local.translation),
         });
         let places = || layout.sources.iter().map(|&source| view.linked(source).map(Rigid::of));
         let still = Rigid::default();
@@ -142,21 +141,21 @@ impl SolveAlone for CopyTransform {
         };
         let shown = self.regrip.then(|| blend(grips).unwrap_or(own));
         for ((grip, place), each) in grips.iter_mut().zip(places()).zip(&self.sources) {
-            BadInput::unless_finite(each.weight * each.weight)?;
+            BadInput::check_finite(each.weight * each.weight)?;
             if let Some((shown, place)) = shown.zip(place).filter(|_| grip.weight == 0.0) {
                 grip.offset = place.offset_to(shown);
             }
-            BadInput::unless_finite(grip.offset.position.square() + grip.offset.rotation.w)?;
+            BadInput::check_finite(grip.offset.position.length_squared() + grip.offset.rotation.w)?;
             grip.weight = each.weight.non_negative();
         }
 
         let Some(goal) = blend(grips) else { return Ok(()) };
         if self.position {
-            local.translation = space.axes.to_inner(goal.position - space.position);
+            local.translation = space.axes.inverse_transform_vector(goal.position - space.position);
         }
         if self.rotation {
-            let axes = Axes::from_rotation(goal.rotation).mirrored_by(local.scale);
-            local.rotation = space.axes.axes_to_inner(axes).rotation();
+            let axes = Mat3::from_rotation(goal.rotation).mirrored_by(local.scale);
+            local.rotation = space.axes.inverse_mul(axes).rotation();
         }
         view.set_local(layout.joint, local);
         Ok(())

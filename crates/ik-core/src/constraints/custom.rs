@@ -1,163 +1,288 @@
-//! A host's own step in the order.
+//! Runs a game's own [`CustomConstraint`], of whichever type, as one more scalar solver.
 
+use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
 
-use super::{
-    BadInput, Bind, Field, Footprint, Link, Moment, SetupError, Side, Site, SolveAlone, Stage,
-    Target,
+use crate::constraint::{
+    BadInput, Bind, BindContext, ConstraintState, CustomConstraint, CustomLayout, CustomLinks,
+    CustomMeasure, Field, GizmoContext, GizmoView, JointAccess, Link, Order, PoseView,
+    ResultContext, SavedState, ScalarView, SetupError, SolveScalar,
 };
-use crate::pipeline::{Source, View};
-use crate::{Name, PoseView};
+use crate::query::{Name, Target};
+use crate::reflect::{AnyFields, Record};
 
-/// A constraint of your own. Put it on a bone with a [`CustomStep`].
-///
-/// It is called for one character at a time, on any thread. For replays and rollback to hold, it
-/// must depend only on what the view shows, and keep whatever it carries between frames in
-/// [`PoseView::state`].
-pub trait PoseStep: Send + Sync + 'static {
-    /// Changes the pose at full weight. A result that is not finite is dropped and reported.
-    fn solve(&self, pose: &mut PoseView);
+/// Identifies a kind of [`CustomConstraint`]. Kinds sort by name.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct CustomKind {
+    /// The name of its type.
+    pub name: &'static str,
+    /// What the quality report measures of it.
+    pub measures: &'static [CustomMeasure],
+}
 
-    /// How many numbers it keeps for each character.
-    fn state_len(&self) -> usize {
-        0
+impl CustomKind {
+    pub(crate) const fn of<C: CustomConstraint>() -> &'static Self {
+        &const { Self { name: C::NAME, measures: C::MEASURES } }
     }
 }
 
-/// Runs a [`PoseStep`] on the bone it is on, at a chosen place in the order.
-///
-/// Clones share the step, and two are equal only if they do.
-#[non_exhaustive]
-pub struct CustomStep {
-    step: Arc<dyn PoseStep>,
-    moment: Moment,
-    /// The bones that it may move besides its own, for [`PoseView::bone`].
-    pub bones: Vec<Name>,
-    /// What it reads, in the character or outside, for [`PoseView::target`].
-    pub targets: Vec<Target>,
-    /// From 0, the animation, to 1. The runtime does the blending.
-    pub weight: f32,
+/// The settings of any [`CustomConstraint`]. [`Constraint`](crate::Constraint) gives access to them.
+pub struct Custom(Box<dyn AnyCustom>);
+
+/// The object-safe form of [`CustomConstraint`].
+trait AnyCustom: AnyFields + CustomLinks {
+    fn kind(&self) -> &'static CustomKind;
+    fn clone_box(&self) -> Box<dyn AnyCustom>;
+    fn copy_from(&mut self, other: &dyn Any);
+    fn equals(&self, other: &dyn Any) -> bool;
+    fn binds_like(&self, other: &dyn Any) -> bool;
+    fn order(&self) -> Order;
+    fn weight(&self) -> f32;
+    fn links(&self) -> Vec<(Field, Link<'_>)>;
+    fn new_state(&self) -> Box<dyn ConstraintState>;
+    fn state_version(&self) -> u8;
+    fn migrate(&self, version: u8, saved: &[u8]) -> Option<Vec<u8>>;
+    fn solve(&self, state: &mut dyn Any, pose: &mut PoseView) -> Result<(), &'static str>;
+    fn draw(&self, state: &dyn Any, gizmos: &mut GizmoView);
+    fn measure(&self, state: &dyn Any, measure: CustomMeasure) -> Option<f32>;
 }
 
-impl CustomStep {
-    /// Runs `step` just before that stage.
-    pub fn before(stage: Stage, step: impl PoseStep) -> Self {
-        Self {
-            step: Arc::new(step),
-            moment: Moment(stage, Side::Before),
-            bones: Vec::new(),
-            targets: Vec::new(),
-            weight: 1.0,
+impl<C: CustomConstraint> AnyCustom for C {
+    fn kind(&self) -> &'static CustomKind {
+        CustomKind::of::<C>()
+    }
+
+    fn clone_box(&self) -> Box<dyn AnyCustom> {
+        Box::new(self.clone())
+    }
+
+    fn copy_from(&mut self, other: &dyn Any) {
+        if let Some(other) = other.downcast_ref() {
+            self.clone_from(other);
         }
     }
 
-    /// Runs `step` just after that stage.
-    pub fn after(stage: Stage, step: impl PoseStep) -> Self {
-        Self { moment: Moment(stage, Side::After), ..Self::before(stage, step) }
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
     }
 
-    /// Adds to [`bones`](#structfield.bones).
-    #[must_use]
-    pub fn bone(mut self, name: impl Into<Name>) -> Self {
-        self.bones.push(name.into());
-        self
+    fn binds_like(&self, other: &dyn Any) -> bool {
+        other.downcast_ref().is_some_and(|other| {
+            C::order(self) == C::order(other) && C::links(self).eq(C::links(other))
+        })
     }
 
-    /// Adds to [`targets`](#structfield.targets).
-    #[must_use]
-    pub fn target(mut self, target: impl Into<Target>) -> Self {
-        self.targets.push(target.into());
-        self
+    fn order(&self) -> Order {
+        C::order(self)
     }
 
-    /// Sets [`weight`](#structfield.weight).
-    #[must_use]
-    pub fn weight(self, weight: f32) -> Self {
-        Self { weight, ..self }
+    fn weight(&self) -> f32 {
+        self.effective_weight()
+    }
+
+    fn links(&self) -> Vec<(Field, Link<'_>)> {
+        C::links(self).collect()
+    }
+
+    fn new_state(&self) -> Box<dyn ConstraintState> {
+        Box::new(C::State::default())
+    }
+
+    fn state_version(&self) -> u8 {
+        const { assert!(C::STATE_VERSION > 0, "`STATE_VERSION` starts at 1") };
+        C::STATE_VERSION
+    }
+
+    fn migrate(&self, version: u8, mut saved: &[u8]) -> Option<Vec<u8>> {
+        let mut migrated = Vec::new();
+        C::migrate(version, &mut saved)?.save(&mut migrated);
+        saved.is_empty().then_some(migrated)
+    }
+
+    fn solve(&self, state: &mut dyn Any, pose: &mut PoseView) -> Result<(), &'static str> {
+        let state: &mut C::State = state.downcast_mut().expect("`new_state` made it");
+        if pose.is_first_frame() {
+            // Unlike an assignment, this lets a list keep its memory.
+            state.clone_from(&C::State::default());
+        }
+        C::solve(self, state, pose)
+    }
+
+    fn draw(&self, state: &dyn Any, gizmos: &mut GizmoView) {
+        if let Some(state) = state.downcast_ref() {
+            C::draw(self, state, gizmos);
+        }
+    }
+
+    fn measure(&self, state: &dyn Any, measure: CustomMeasure) -> Option<f32> {
+        C::measure(self, state.downcast_ref()?, measure)
     }
 }
 
-impl Clone for CustomStep {
+impl<C: CustomConstraint> CustomLinks for C {
+    fn bone_index(&self, field: &Name) -> Option<usize> {
+        let mut bones = self.links().filter(|(_, link)| !matches!(link, Link::Target(_)));
+        bones.position(|(_, link)| link.address() == Link::BoneBelow(field).address())
+    }
+
+    fn target_index(&self, field: &Target) -> Option<usize> {
+        let mut targets = self.links().filter(|(_, link)| matches!(link, Link::Target(_)));
+        targets.position(|(_, link)| link.address() == Link::Target(field).address())
+    }
+}
+
+impl Custom {
+    pub(crate) fn new(settings: impl CustomConstraint) -> Self {
+        Self(Box::new(settings))
+    }
+
+    pub(crate) fn kind(&self) -> &'static CustomKind {
+        self.0.kind()
+    }
+
+    pub(crate) fn fields(&self) -> &dyn AnyFields {
+        &*self.0
+    }
+
+    pub(crate) fn fields_mut(&mut self) -> &mut dyn AnyFields {
+        &mut *self.0
+    }
+
+    /// Whether `other` has the same type, order and links.
+    pub(crate) fn binds_like(&self, other: &dyn Any) -> bool {
+        self.0.binds_like(other)
+    }
+
+    /// Copies the settings from `other`, if it has the same type.
+    pub(crate) fn copy_from(&mut self, other: &dyn Any) {
+        self.0.copy_from(other);
+    }
+
+    /// The error that the last solve returned, if `state` is a custom constraint's.
+    pub(crate) fn error(state: &dyn ConstraintState) -> Option<&'static str> {
+        (state as &dyn Any).downcast_ref::<State>()?.error
+    }
+
+    pub(crate) fn measure(&self, result: ResultContext, measure: CustomMeasure) -> Option<f32> {
+        self.0.measure(&*result.state::<Self>()?.own, measure)
+    }
+}
+
+impl Clone for Custom {
     fn clone(&self) -> Self {
-        let Self { step, bones, targets, .. } = self;
-        Self { step: Arc::clone(step), bones: bones.clone(), targets: targets.clone(), ..*self }
-    }
-
-    /// Reuses the lists, so that a change of weight allocates nothing.
-    fn clone_from(&mut self, source: &Self) {
-        (self.step, self.moment, self.weight) =
-            (Arc::clone(&source.step), source.moment, source.weight);
-        self.bones.clone_from(&source.bones);
-        self.targets.clone_from(&source.targets);
+        Self(self.0.clone_box())
     }
 }
 
-impl PartialEq for CustomStep {
+impl PartialEq for Custom {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.step, &other.step)
-            && (self.moment, &self.bones, &self.targets, self.weight)
-                == (other.moment, &other.bones, &other.targets, other.weight)
+        self.0.equals(other.fields())
     }
 }
 
-impl fmt::Debug for CustomStep {
+impl fmt::Debug for Custom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        (f.debug_struct("CustomStep").field("moment", &self.moment).field("bones", &self.bones))
-            .field("targets", &self.targets)
-            .field("weight", &self.weight)
-            .finish_non_exhaustive()
+        self.0.fmt(f)
     }
 }
 
-/// The joints of a step that runs through a [`PoseView`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Layout {
-    pub joint: usize,
-    pub bones: Vec<Option<usize>>,
-    pub targets: Vec<Source>,
+#[derive(Clone)]
+pub(crate) struct State {
+    /// The constraint's own `CustomConstraint::State`.
+    own: Box<dyn ConstraintState>,
+    /// The error that its last solve returned.
+    error: Option<&'static str>,
 }
 
-impl Bind for CustomStep {
-    type Layout = Layout;
+impl Default for State {
+    fn default() -> Self {
+        Self { own: Box::new(()), error: None }
+    }
+}
 
-    fn moment(&self) -> Moment {
-        self.moment
+impl Record for State {
+    fn save(&self, out: &mut Vec<u8>) {
+        (*self.own).save(out);
+    }
+
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        (*self.own).load(from)
+    }
+}
+
+impl Bind for Custom {
+    type Layout = CustomLayout;
+
+    const USES_GROUND: bool = true;
+
+    fn order(&self) -> Order {
+        self.0.order()
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        let bones = self.bones.iter().map(|bone| (Field::Bones, Link::BoneBelow(bone)));
-        bones.chain(self.targets.iter().map(|target| (Field::Targets, Link::Target(target))))
+        self.0.links().into_iter()
     }
 
-    fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
-        let (bones, targets) = site.sources.split_at(self.bones.len());
-        let bones: Vec<_> = bones.iter().map(|bone| bone.joint()).collect();
-        let moves = site.highest_first(bones.iter().flatten().copied().chain([site.joint]));
-        let layout = Layout { joint: site.joint, bones, targets: targets.to_vec() };
-        Ok((layout, Footprint::viewed(moves, targets)))
+    fn layout(&self, context: &BindContext) -> Result<(CustomLayout, JointAccess), SetupError> {
+        let (mut bones, mut targets, mut moves) = (Vec::new(), Vec::new(), vec![context.joint]);
+        for (field, link) in self.0.links() {
+            match link {
+                Link::Target(target) => targets.push(context.source(target)),
+                Link::BoneAbove(name) | Link::BoneBelow(name) => bones.push(context.bone(name)),
+                Link::ChainEnd(name) => {
+                    let tip = context.bone(name).unwrap_or(context.joint);
+                    let off_chain = || SetupError::NotOnChain { field, bone: context.name(tip) };
+                    moves.extend(context.path(context.joint, tip).ok_or_else(off_chain)?);
+                    bones.push(Some(tip));
+                }
+            }
+        }
+        let moves = context.highest_first(bones.iter().flatten().copied().chain(moves));
+        let access = JointAccess::scalar(moves, &targets);
+        Ok((CustomLayout { joint: context.joint, bones, targets }, access))
+    }
+
+    fn state_version(&self) -> u8 {
+        self.0.state_version()
+    }
+
+    fn migrate_state(
+        &self,
+        _: &CustomLayout,
+        version: u8,
+        saved: SavedState,
+    ) -> Option<SavedState> {
+        Some(SavedState { scalar: self.0.migrate(version, &saved.scalar)?, ..saved })
+    }
+
+    fn draw(&self, layout: &CustomLayout, context: &mut GizmoContext) {
+        if let Some(state) = context.state::<Self>() {
+            self.0.draw(&*state.own, &mut GizmoView { context, layout, links: &*self.0 });
+        }
     }
 }
 
-impl SolveAlone for CustomStep {
-    type State = Vec<f32>;
+impl SolveScalar for Custom {
+    type State = State;
 
     fn weight(&self) -> f32 {
-        self.weight
+        self.0.weight()
+    }
+
+    fn new_state(&self) -> State {
+        State { own: self.0.new_state(), error: None }
     }
 
     fn solve(
         &self,
-        layout: &Layout,
-        state: &mut Vec<f32>,
-        view: &mut View,
+        layout: &CustomLayout,
+        state: &mut State,
+        view: &mut ScalarView,
     ) -> Result<(), BadInput> {
-        view.is_first_frame |= state.len() != self.step.state_len();
-        if view.is_first_frame {
-            state.clear();
-            state.resize(self.step.state_len(), 0.0);
-        }
-        self.step.solve(&mut PoseView { view: view.lend(), layout, state });
-        state.iter().copied().try_for_each(BadInput::unless_finite)
+        let mut pose =
+            PoseView { view: view.reborrow(), layout, links: &*self.0, numbers: &mut [] };
+        state.error = self.0.solve(&mut *state.own, &mut pose).err();
+        state.error.map_or(Ok(()), |_| Err(BadInput))
     }
 }

@@ -2,31 +2,34 @@
 
 use std::f32::consts::PI;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
-use super::look_cone::Cone;
-use super::{Bind, Field, Footprint, Link, Moment, Run, SetupError, Site, Solve, Stage, Target};
-use crate::Gizmo;
-use crate::math::{DEGREE, Lane, Lanewise, Rot, V3, atan2, lanewise, select};
-use crate::pipeline::{Pose, Sketch, Source, Step};
-use crate::settings::settings;
+use crate::constraint::{
+    Bind, BindContext, Field, GizmoContext, JointAccess, LaneStep, Link, Order, Run, SetupError,
+    SolveLanes, Source, Stage,
+};
+use crate::math::{DEGREE, Lane, Lanewise, Quat, Vec3, atan2, lanewise, select};
+use crate::pose::Pose;
+use crate::query::{Gizmo, Target};
+use crate::reflect::serde_settings;
+use crate::solvers::Cone;
 
 /// A target nearer than this many metres is on the bone, and leaves it aiming as animated.
 const ON_THE_BONE: f32 = 1e-5;
 
-settings! {
+serde_settings! {
     /// Turns the bone it is on so that one of its axes points at a target.
     pub struct LookAt {
         /// What to look at. Without one it is `target_position`.
         target: Target as impl Into<Target> = Target::None,
         /// In world space.
-        target_position: Vec3 = Vec3::ZERO,
+        target_position: glam::Vec3 = glam::Vec3::ZERO,
         /// The direction that looks, in the bone's own space.
-        aim_axis: Vec3 = Vec3::Z,
+        aim_axis: glam::Vec3 = glam::Vec3::Z,
         /// The direction that `world_up` keeps upright, in the bone's own space.
-        up_axis: Vec3 = Vec3::Y,
+        up_axis: glam::Vec3 = glam::Vec3::Y,
         /// `up_axis` is kept toward this. Zero keeps the animated roll.
-        world_up: Vec3 = Vec3::ZERO,
+        world_up: glam::Vec3 = glam::Vec3::ZERO,
         /// The most degrees that the aim leaves the direction it had before this step. A target
         /// outside is followed to the cone's edge, and `weight` applies after.
         max_angle: f32 = 70.0,
@@ -50,45 +53,45 @@ pub(crate) struct Layout {
 lanewise! {
     pub(crate) struct Memory<F> {
         /// Last frame's aim in world axes; zero at the start.
-        aim: V3<F>,
+        aim: Vec3<F>,
     }
 }
 
 impl Bind for LookAt {
     type Layout = Layout;
 
-    fn moment(&self) -> Moment {
+    const USES_GROUND: bool = false;
+
+    fn order(&self) -> Order {
         self.run.or(Stage::Looks)
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        [(Field::Target, Link::Target(&self.target))].into_iter()
+        [("target", Link::Target(&self.target))].into_iter()
     }
 
-    fn layout(
-        &self,
-        &Site { joint, sources, skeleton, .. }: &Site,
-    ) -> Result<(Layout, Footprint), SetupError> {
-        let (parent, target) = (skeleton.nodes()[joint].parent, sources[0]);
-        Ok((Layout { parent, joint, target }, Footprint::new(vec![joint], parent, sources)))
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+        let (joint, target) = (context.joint, context.source(&self.target));
+        let parent = context.skeleton.nodes()[joint].parent;
+        Ok((Layout { parent, joint, target }, JointAccess::new(vec![joint], parent, &[target])))
     }
 
-    fn draw(&self, &Layout { joint, target, .. }: &Layout, sketch: &mut Sketch) {
+    fn draw(&self, &Layout { joint, target, .. }: &Layout, gizmos: &mut GizmoContext) {
         let (eye, target) =
-            (sketch.position(joint), sketch.linked(target).unwrap_or(self.target_position));
+            (gizmos.position(joint), gizmos.linked(target).unwrap_or(self.target_position));
         let aim = |of: Affine3A| of.transform_vector3(self.aim_axis).normalize_or_zero();
-        let animated = aim(sketch.space_of(joint) * sketch.local_before(joint).to_affine());
+        let animated = aim(gizmos.parent_transform(joint) * gizmos.local_before(joint).to_affine());
         if self.max_angle < 180.0 {
-            sketch.draw.cone(Gizmo::Limit, eye, animated * sketch.size, self.max_angle.max(0.0));
+            gizmos.draw.cone(Gizmo::Limit, eye, animated * gizmos.size, self.max_angle.max(0.0));
         }
         // The line of sight ends on the target unless the cone or the weight holds it back.
-        let sight = aim(sketch.place(joint)) * eye.distance(target);
-        sketch.draw.line(Gizmo::Target, eye, eye + sight);
-        sketch.draw.point(Gizmo::Target, target);
+        let sight = aim(gizmos.place(joint)) * eye.distance(target);
+        gizmos.draw.line(Gizmo::Target, eye, eye + sight);
+        gizmos.draw.point(Gizmo::Target, target);
     }
 }
 
-impl Solve for LookAt {
+impl SolveLanes for LookAt {
     type Memory<F> = Memory<F>;
 
     fn weight(&self) -> f32 {
@@ -98,32 +101,33 @@ impl Solve for LookAt {
     #[inline(always)]
     fn solve<F: Lane>(
         layout: &Layout,
-        step: &Step<F, Self>,
+        step: &LaneStep<F, Self>,
         memory: &mut Memory<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
-        let (parent, local) = (pose.frame_of(layout.parent), pose.local(layout.joint));
+        let (parent, local) = (pose.transform_or_base(layout.parent), pose.local(layout.joint));
         // `aim`, `up` and `pivot` are in the parent's space, where the bone's rotation acts.
         let forward = local.rotation * step.vector(|look| look.aim_axis).scaled(local.scale);
-        let aim = forward.direction();
+        let aim = forward.normalize();
         let up = local.rotation * step.vector(|look| look.up_axis).scaled(local.scale);
-        let pivot = aim.perpendicular_near(up.direction_or(aim));
+        let pivot = aim.perpendicular_near(up.normalize_or(aim));
 
-        let axis = (parent.axes * aim).direction();
+        let axis = (parent.axes * aim).normalize();
         let max_angle = step.number(|look| look.max_angle);
-        let sideways = (parent.axes * pivot).cross(axis).direction();
+        let sideways = (parent.axes * pivot).cross(axis).normalize();
         let cone = Cone { axis, sideways, angle: (max_angle * DEGREE).within(0.0, PI) };
         let target = step.position_or(layout.target, |look| look.target_position, pose);
-        let offset = target - parent.point(local.translation);
+        let offset = target - parent.transform_point(local.translation);
         let mut wanted = cone.clamp(select::<F, _>(
             offset.length().under(ON_THE_BONE),
             axis,
-            offset.direction(),
+            offset.normalize(),
         ));
 
         let world_up = step.vector(|look| look.world_up);
         // An up axis along the aim, to within rounding, shows no roll.
-        let levels = !world_up.is_zero() & aim.cross(up.direction_or(aim)).square().over(1e-10);
+        let levels =
+            !world_up.is_zero() & aim.cross(up.normalize_or(aim)).length_squared().over(1e-10);
 
         // A speed limit must act after the weight: at half weight, a target that passes behind
         // would otherwise throw the aim from one side to the other.
@@ -142,14 +146,16 @@ impl Solve for LookAt {
         }
         memory.aim = wanted;
 
-        let new_aim = parent.axes.to_inner(wanted).direction();
-        let mut turn = Rot::arc(aim, new_aim, pivot);
+        let new_aim = parent.axes.inverse_transform_vector(wanted).normalize();
+        let mut turn = Quat::from_rotation_arc(aim, new_aim, pivot);
         if F::any(levels) {
             let rolled = turn * pivot;
-            let level =
-                new_aim.perpendicular_toward(parent.axes.to_inner(world_up).direction(), rolled);
-            let roll = Rot::identity(one).blend(
-                Rot::twist(rolled, level, new_aim),
+            let level = new_aim.perpendicular_toward(
+                parent.axes.inverse_transform_vector(world_up).normalize(),
+                rolled,
+            );
+            let roll = Quat::identity(one).blend(
+                Quat::twist(rolled, level, new_aim),
                 select::<F, _>(limited, step.weight, one),
             );
             turn = select::<F, _>(levels, roll * turn, turn);
@@ -159,8 +165,11 @@ impl Solve for LookAt {
         // An infinite cone or speed is no limit, but NaN is bad input.
         let limits = max_angle.within(0.0, 1.0) + speed.within(0.0, 1.0);
         // The squares are where a huge but finite input overflows.
-        let squares = offset.square() + forward.square() + up.square() + world_up.square();
-        let applies = step.active & (rotation.total() + squares + limits).finite();
+        let squares = offset.length_squared()
+            + forward.length_squared()
+            + up.length_squared()
+            + world_up.length_squared();
+        let applies = step.active & (rotation.element_sum() + squares + limits).finite();
         pose.blend_rotation(
             layout.joint,
             rotation,

@@ -1,60 +1,67 @@
-//! The constraints. Each has a file or a folder with its settings, its state and its solver.
+//! The built-in constraints. Each has a file or a folder with its settings, its state and its
+//! solver, and a line in the list below.
 
-mod anchor;
-mod any_limb;
-mod bone_map;
-mod chain;
-mod character_settings;
-mod concertina;
+mod chain_ik;
+mod common;
 mod copy;
 mod copy_transform;
 mod custom;
-mod error;
-mod foot_event;
+mod custom_step;
 mod foot_ik;
-mod kinds;
-mod limb;
-mod link;
 mod look_at;
-mod look_cone;
-mod range;
 mod reverse_fk;
 mod rotation_limit;
-mod soft;
-mod solve;
-mod spline;
-mod spring;
-mod stage;
+mod spline_ik;
+mod spring_bones;
+mod spring_collider;
 mod twist_bones;
-mod two_bone;
+mod two_bone_ik;
 mod walker;
 pub mod weapon;
 
-pub use bone_map::BoneMap;
-pub use chain::{ChainIk, ChainMethod};
-pub use character_settings::CharacterSettings;
+pub use chain_ik::ChainIk;
 pub use copy::{CopyPosition, CopyRotation};
 pub use copy_transform::{CopySource, CopyTransform};
-pub(crate) use custom::Layout as ViewLayout;
-pub use custom::{CustomStep, PoseStep};
-pub use error::SetupError;
-pub use foot_event::{FootEvent, FootEventKind};
+pub use custom::{Custom, CustomKind};
+pub use custom_step::{CustomStep, PoseStep};
 pub use foot_ik::{FootIk, FootLeg};
-pub use kinds::{Constraint, ConstraintKind, Settings};
-pub(crate) use kinds::{Kept, Layout};
-pub use link::{EntityId, Field, Link, Resolved, Target};
 pub use look_at::LookAt;
 pub use reverse_fk::ReverseFk;
 pub use rotation_limit::{Hinge, RotationLimit};
-pub use soft::Soft;
-use solve::Stateless;
-pub(crate) use solve::{BadInput, Bind, Footprint, Keep, Outset, Site, Solve, SolveAlone};
-pub use spline::SplineIk;
-pub use spring::{SpringBones, SpringCollider, SpringJoint};
-pub(crate) use stage::Moment;
-use stage::Side;
-pub use stage::{Run, Stage};
+pub use spline_ik::SplineIk;
+pub use spring_bones::{SpringBones, SpringJoint};
+pub use spring_collider::SpringCollider;
 pub use twist_bones::TwistBones;
-pub use two_bone::{Reach, TwoBoneIk};
+pub use two_bone_ik::TwoBoneIk;
 pub use walker::{Walker, WalkerLeg};
 pub use weapon::WeaponRig;
+
+/// The one list of built-in constraints. It calls the macro `$callback` with a `Kind: solver` pair
+/// for each, where `solver` is `lanes`, `scalar`, `both`, or `passive` for one that others read.
+///
+/// Append new kinds and rename none: this order breaks ties in the solve order, and snapshots
+/// identify a kind by its name.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_constraints {
+    ($callback:ident) => {
+        $callback! {
+            CopyRotation: lanes,
+            CopyPosition: lanes,
+            TwoBoneIk: lanes,
+            LookAt: lanes,
+            RotationLimit: lanes,
+            SpringBones: lanes,
+            FootIk: both,
+            CopyTransform: scalar,
+            ReverseFk: scalar,
+            Walker: scalar,
+            WeaponRig: scalar,
+            ChainIk: scalar,
+            SplineIk: scalar,
+            TwistBones: scalar,
+            SpringCollider: passive,
+        }
+    };
+}
+pub use __with_constraints as with_constraints;

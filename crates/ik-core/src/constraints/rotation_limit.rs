@@ -1,15 +1,16 @@
 //! Keeps a bone within a cone and a range of twist, or on a hinge.
 
-use glam::{Quat, Vec3};
+use crate::constraint::{
+    Bind, BindContext, GizmoContext, JointAccess, LaneStep, Order, RestField, SetupError,
+    SolveLanes, Stage, Stateless,
+};
+use crate::math::{Lane, Lanewise, Quat, Vec3, lanewise};
+use crate::pose::Pose;
+use crate::query::Gizmo;
+use crate::reflect::serde_settings;
+use crate::solvers::SwingTwistRange;
 
-use super::range::Range;
-use super::{Bind, Footprint, Moment, SetupError, Site, Solve, Stage, Stateless};
-use crate::Gizmo;
-use crate::math::{Lane, Lanewise, Rot, V3, lanewise};
-use crate::pipeline::{Pose, Sketch, Step};
-use crate::settings::settings;
-
-settings! {
+serde_settings! {
     /// Limits the local rotation of the bone it is on, measured from `rest`.
     ///
     /// The rotation is split into a swing and a twist, and each is clamped alone: an over-twisted
@@ -17,10 +18,10 @@ settings! {
     pub struct RotationLimit {
         /// The local rotation that the limits are measured from. Left empty, it is set to the
         /// bone's when the component is first bound.
-        #[cfg_attr(feature = "serde", serde(with = "crate::text::optional_euler"))]
-        rest: Option<Quat> as impl Into<Option<Quat>> = None,
+        #[cfg_attr(feature = "serde", serde(with = "crate::reflect::optional_euler"))]
+        rest: Option<glam::Quat> as impl Into<Option<glam::Quat>> = None,
         /// The bone's length, in its own space.
-        twist_axis: Vec3 = Vec3::Y,
+        twist_axis: glam::Vec3 = glam::Vec3::Y,
         /// The most degrees that `twist_axis` leaves its direction at rest.
         swing_limit: f32 = 60.0,
         /// The least twist about that axis, in degrees. A twist outside the range goes to the
@@ -35,11 +36,11 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// The one axis of a knee, an elbow or a robot's joint, and how far it turns from rest.
     pub struct Hinge {
         /// In the bone's own space.
-        axis: Vec3 = Vec3::X,
+        axis: glam::Vec3 = glam::Vec3::X,
         /// The least angle, in degrees. Positive angles are counter-clockwise, seen from the axis's tip.
         min: f32 = -180.0,
         /// The greatest angle.
@@ -50,8 +51,8 @@ settings! {
 lanewise! {
     /// Either form of a limit, as numbers. A hinge is a twist with no swing.
     struct Bounds<F> {
-        rest: Rot<F>,
-        axis: V3<F>,
+        rest: Quat<F>,
+        axis: Vec3<F>,
         swing: F,
         min: F,
         max: F,
@@ -60,10 +61,10 @@ lanewise! {
 
 impl<F: Lane> Bounds<F> {
     #[inline(always)]
-    fn range(self) -> Range<F> {
+    fn range(self) -> SwingTwistRange<F> {
         // An axis too long to square comes to zero the first time, and to NaN the second.
-        let axis = self.axis.direction().direction();
-        Range::new(self.rest.sanitize(), axis, self.swing, [self.min, self.max])
+        let axis = self.axis.normalize().normalize();
+        SwingTwistRange::new(self.rest.sanitize(), axis, self.swing, [self.min, self.max])
     }
 }
 
@@ -78,8 +79,9 @@ impl RotationLimit {
     }
 
     /// What a chain must keep to. A limit that is off, or that is bad input itself, asks nothing.
-    pub(super) fn range(&self) -> Option<Range<f32>> {
-        Some(self.bounds().range()).filter(|range| self.weight > 0.0 && range.total().is_finite())
+    pub(super) fn range(&self) -> Option<SwingTwistRange<f32>> {
+        Some(self.bounds().range())
+            .filter(|range| self.weight > 0.0 && range.element_sum().is_finite())
     }
 }
 
@@ -87,41 +89,46 @@ impl Bind for RotationLimit {
     /// The joint.
     type Layout = usize;
 
-    fn moment(&self) -> Moment {
-        Moment::during(Stage::Limits)
+    const USES_GROUND: bool = false;
+    const REST: Option<RestField<Self>> =
+        Some(RestField { get: |settings| settings.rest, get_mut: |settings| &mut settings.rest });
+
+    fn order(&self) -> Order {
+        Order::during(Stage::Limits)
     }
 
-    fn layout(&self, site: &Site) -> Result<(usize, Footprint), SetupError> {
-        Ok((site.joint, Footprint::new(vec![site.joint], None, &[])))
+    fn layout(&self, context: &BindContext) -> Result<(usize, JointAccess), SetupError> {
+        Ok((context.joint, JointAccess::new(vec![context.joint], None, &[])))
     }
 
-    fn draw(&self, &joint: &usize, sketch: &mut Sketch) {
-        let (at, size) = (sketch.position(joint), sketch.size);
-        let (posed, rest) = (sketch.place(joint), self.rest.unwrap_or_default());
-        let at_rest = sketch.space_of(joint) * glam::Affine3A::from_quat(rest);
+    fn draw(&self, &joint: &usize, gizmos: &mut GizmoContext) {
+        let (at, size) = (gizmos.position(joint), gizmos.size);
+        let (posed, rest) = (gizmos.place(joint), self.rest.unwrap_or_default());
+        let at_rest = gizmos.parent_transform(joint) * glam::Affine3A::from_quat(rest);
         let way = |of: glam::Affine3A, own| of.transform_vector3(own).normalize_or_zero() * size;
         let Some(Hinge { axis, min, max }) = self.hinge else {
             let swing = self.swing_limit.clamp(0.0, 180.0);
-            sketch.draw.cone(Gizmo::Limit, at, way(at_rest, self.twist_axis), swing);
-            return sketch.draw.line(Gizmo::Chain, at, at + way(posed, self.twist_axis));
+            gizmos.draw.cone(Gizmo::Limit, at, way(at_rest, self.twist_axis), swing);
+            return gizmos.draw.line(Gizmo::Chain, at, at + way(posed, self.twist_axis));
         };
         // A fan over the range, and a pointer on it that follows the bone where it can.
-        let axis = axis.normalize_or(Vec3::X);
-        let spoke = sketch.bone_of(joint).reject_from_normalized(axis).try_normalize();
+        let axis = axis.normalize_or(glam::Vec3::X);
+        let spoke = gizmos.bone_of(joint).reject_from_normalized(axis).try_normalize();
         let spoke = spoke.unwrap_or(axis.any_orthonormal_vector());
         let (min, span) = (min.min(max), (max - min).abs().min(360.0));
         let steps = (span / 12.0).ceil().max(1.0);
         let rim = (0..=steps as u8).map(|step| (min + span * f32::from(step) / steps).to_radians());
-        let rim = rim.map(|angle| at + way(at_rest, Quat::from_axis_angle(axis, angle) * spoke));
+        let rim =
+            rim.map(|angle| at + way(at_rest, glam::Quat::from_axis_angle(axis, angle) * spoke));
         rim.chain([at]).fold(at, |from, to| {
-            sketch.draw.line(Gizmo::Limit, from, to);
+            gizmos.draw.line(Gizmo::Limit, from, to);
             to
         });
-        sketch.draw.line(Gizmo::Chain, at, at + way(posed, spoke));
+        gizmos.draw.line(Gizmo::Chain, at, at + way(posed, spoke));
     }
 }
 
-impl Solve for RotationLimit {
+impl SolveLanes for RotationLimit {
     type Memory<F> = Stateless<F>;
 
     fn weight(&self) -> f32 {
@@ -131,13 +138,13 @@ impl Solve for RotationLimit {
     #[inline(always)]
     fn solve<F: Lane>(
         &joint: &usize,
-        step: &Step<F, Self>,
+        step: &LaneStep<F, Self>,
         _: &mut Stateless<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
         let range = step.gather::<Bounds<F>>(Self::bounds).range();
         let (limited, [over_swung, over_twisted]) = range.clamp(pose.local(joint).rotation);
-        let applies = step.active & (limited.total() + range.total()).finite();
+        let applies = step.active & (limited.element_sum() + range.element_sum()).finite();
         pose.blend_rotation(joint, limited, step.weight, applies & (over_swung | over_twisted));
         applies
     }

@@ -2,17 +2,14 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3};
-
-use super::{
-    BadInput, Bind, BoneMap, Field, Footprint, Link, Moment, SetupError, Site, SolveAlone, Stage,
+use crate::constraint::{
+    BadInput, Bind, BindContext, Field, JointAccess, Link, Order, RestField, ScalarView,
+    SetupError, SolveScalar, Stage,
 };
-use crate::math::{Local, Point, Turn, unwrapped};
-use crate::pipeline::View;
-use crate::record::record;
-use crate::settings::settings;
+use crate::math::{Local, Quat, Vec3, unwrapped};
+use crate::reflect::{BoneMap, record, serde_settings};
 
-settings! {
+serde_settings! {
     /// Shares the roll of the hand or upper arm that it is on among twist bones.
     ///
     /// They may lie in the limb or beside it, above this bone or below. Nothing else moves.
@@ -21,11 +18,11 @@ settings! {
         bones: BoneMap<f32> as impl Into<BoneMap<f32>> = BoneMap::default(),
         /// What this bone rolls about, in its own space at rest. Zero is the limb: the bone that
         /// ends here, or where all twist bones lie below, the one that starts here.
-        axis: Vec3 = Vec3::ZERO,
+        axis: glam::Vec3 = glam::Vec3::ZERO,
         /// The local rotation that has no roll. Left empty, it is set to the bone's when the
         /// component is first bound.
-        #[cfg_attr(feature = "serde", serde(with = "crate::text::optional_euler"))]
-        rest: Option<Quat> as impl Into<Option<Quat>> = None,
+        #[cfg_attr(feature = "serde", serde(with = "crate::reflect::optional_euler"))]
+        rest: Option<glam::Quat> as impl Into<Option<glam::Quat>> = None,
         /// From 0, the animation, to 1.
         weight: f32 = 1.0,
     }
@@ -57,7 +54,7 @@ pub(crate) struct State {
     /// The driver's own roll in radians, followed past a half turn.
     roll: f32,
     /// Of each twist bone: the limb's direction in its own space, and the roll that its clip gives it.
-    bones: Vec<(Point, f32)>,
+    bones: Vec<(Vec3, f32)>,
 }
 
 record!(State { roll; skip bones });
@@ -65,21 +62,26 @@ record!(State { roll; skip bones });
 impl Bind for TwistBones {
     type Layout = Layout;
 
-    fn moment(&self) -> Moment {
-        Moment::during(Stage::Twists)
+    const USES_GROUND: bool = false;
+    const REST: Option<RestField<Self>> =
+        Some(RestField { get: |settings| settings.rest, get_mut: |settings| &mut settings.rest });
+
+    fn order(&self) -> Order {
+        Order::during(Stage::Twists)
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        self.bones.links(Field::Bones)
+        self.bones.links("bones")
     }
 
-    fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
-        let (skeleton, driver) = (site.skeleton, site.joint);
-        let joints = Vec::from_iter(site.sources.iter().map(|bone| bone.joint().unwrap_or(driver)));
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+        let (skeleton, driver) = (context.skeleton, context.joint);
+        let joints =
+            Vec::from_iter(self.bones.iter().map(|(bone, _)| context.bone(bone).unwrap_or(driver)));
         let is_repeated =
             |&(place, joint): &(usize, &usize)| *joint == driver || joints[..place].contains(joint);
         if let Some((_, &joint)) = joints.iter().enumerate().find(is_repeated) {
-            return Err(SetupError::Repeated { field: Field::Bones, bone: site.name(joint) });
+            return Err(SetupError::Repeated { field: "bones", bone: context.name(joint) });
         }
         let children = |of: usize| {
             (0..skeleton.nodes().len())
@@ -102,24 +104,29 @@ impl Bind for TwistBones {
         };
         let bones: Vec<_> = joints.iter().map(bone).collect();
         let moves = bones.iter().flat_map(|bone| bone.held.iter().copied().chain([bone.joint]));
-        let footprint = Footprint::viewed(site.highest_first(moves), &[]);
+        let access = JointAccess::scalar(context.highest_first(moves), &[]);
         let onward = children(driver).filter(|_| is_shoulder).collect();
-        Ok((Layout { driver, onward, above_driver: above(driver), bones }, footprint))
+        Ok((Layout { driver, onward, above_driver: above(driver), bones }, access))
     }
 }
 
-impl SolveAlone for TwistBones {
+impl SolveScalar for TwistBones {
     type State = State;
     /// Blending each joint by itself would move what is held.
-    const WEIGHS_ITSELF: bool = true;
+    const APPLIES_WEIGHT: bool = true;
 
     fn weight(&self) -> f32 {
         self.weight
     }
 
-    fn solve(&self, layout: &Layout, state: &mut State, view: &mut View) -> Result<(), BadInput> {
+    fn solve(
+        &self,
+        layout: &Layout,
+        state: &mut State,
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput> {
         let (driver, rest) =
-            (view.local(layout.driver), Turn::from(self.rest.unwrap_or_default()).sanitize());
+            (view.local(layout.driver), Quat::from(self.rest.unwrap_or_default()).sanitize());
         let axis = self.axis_of(layout, rest, view);
         let roll = (rest.inverse() * driver.rotation).angle_about(axis);
         // Past three quarters of a turn, it has more likely gone the other way round.
@@ -128,12 +135,13 @@ impl SolveAlone for TwistBones {
 
         // A wrist rolls about the forearm, and a shoulder about the arm that it swings.
         let swung = if layout.onward.is_empty() { rest } else { driver.rotation };
-        let limb = view.space_of(layout.driver).axes * (swung * axis);
+        let limb = view.parent_transform(layout.driver).axes * (swung * axis);
         state.bones.clear();
         state.bones.extend(layout.bones.iter().map(|bone| {
             let rotation = view.local(bone.joint).rotation;
-            let axis =
-                (rotation.inverse() * view.space_of(bone.joint).axes.to_inner(limb)).direction();
+            let axis = (rotation.inverse()
+                * view.parent_transform(bone.joint).axes.inverse_transform_vector(limb))
+            .normalize();
             (axis, (view.authored(bone.joint).rotation.inverse() * rotation).angle_about(axis))
         }));
 
@@ -145,7 +153,7 @@ impl SolveAlone for TwistBones {
         {
             let had =
                 own + inherited(&bone.above) + if bone.is_under_driver { state.roll } else { 0.0 };
-            let turn = Turn::about(axis, (share * whole - had) * view.weight % TAU);
+            let turn = Quat::from_axis_angle(axis, (share * whole - had) * view.weight % TAU);
             view.set_rotation(bone.joint, (view.local(bone.joint).rotation * turn).normalize());
             for &child in &bone.held {
                 let (local, back) = (view.local(child), turn.inverse());
@@ -162,11 +170,11 @@ impl SolveAlone for TwistBones {
 
 impl TwistBones {
     /// Of unit length, in the driver's own space.
-    fn axis_of(&self, layout: &Layout, rest: Turn, view: &View) -> Point {
+    fn axis_of(&self, layout: &Layout, rest: Quat, view: &ScalarView) -> Vec3 {
         let offsets = layout.onward.iter().map(|&child| view.local(child).translation);
-        let longest = offsets.max_by(|a, b| a.square().total_cmp(&b.square()));
+        let longest = offsets.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         let limb =
             longest.unwrap_or_else(|| rest.inverse() * view.local(layout.driver).translation);
-        Point::from(self.axis).direction_or(limb.direction_or(Vec3::Y.into()))
+        Vec3::from(self.axis).normalize_or(limb.normalize_or(glam::Vec3::Y.into()))
     }
 }

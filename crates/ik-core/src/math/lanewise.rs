@@ -12,7 +12,7 @@ pub(crate) trait Lanewise<F: Lane>: Copy {
     fn lane(&self, lane: usize) -> Self::One;
     fn select(mask: F::Mask, yes: Self, no: Self) -> Self;
     /// The sum of every number, which is finite only if they all are.
-    fn total(&self) -> F;
+    fn element_sum(&self) -> F;
     fn read(lanes: F, cells: &[F::Stored]) -> Self;
     fn write(self, cells: &mut [F::Stored]);
     /// Far quicker than `read` and then `lane`, which copies every lane to pick one.
@@ -54,7 +54,7 @@ impl<F: Lane> Lanewise<F> for F {
         F::choose(mask, yes, no)
     }
     #[inline(always)]
-    fn total(&self) -> F {
+    fn element_sum(&self) -> F {
         *self
     }
     #[inline(always)]
@@ -85,7 +85,7 @@ macro_rules! lanewise {
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
-        $vis struct $name<F> {
+        $vis struct $name<F = f32> {
             $($(#[$field_meta])* $field_vis $field: $type,)+
         }
 
@@ -112,8 +112,8 @@ macro_rules! lanewise {
                 Self { $($field: $crate::math::select::<F, _>(mask, yes.$field, no.$field),)+ }
             }
             #[inline(always)]
-            fn total(&self) -> F {
-                $crate::math::lanewise!(@sum $($crate::math::Lanewise::<F>::total(&self.$field)),+)
+            fn element_sum(&self) -> F {
+                $crate::math::lanewise!(@sum $($crate::math::Lanewise::<F>::element_sum(&self.$field)),+)
             }
             #[inline(always)]
             fn read(lanes: F, mut cells: &[F::Stored]) -> Self {
@@ -146,21 +146,6 @@ macro_rules! lanewise {
             }
         }
 
-        impl $crate::record::Record for $name<f32> {
-            #[inline]
-            fn save(&self, out: &mut Vec<u8>) {
-                let mut numbers = [0.0; $crate::math::cells_of::<$name<f32>>()];
-                $crate::math::Lanewise::<f32>::write(*self, &mut numbers);
-                out.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
-            }
-            #[inline]
-            fn load(&mut self, from: &mut &[u8]) -> Option<()> {
-                let mut numbers = [0.0; $crate::math::cells_of::<$name<f32>>()];
-                $crate::record::Record::load(&mut numbers, from)?;
-                *self = $crate::math::Lanewise::<f32>::read(0.0, &numbers);
-                Some(())
-            }
-        }
     };
     (@sum $first:expr $(, $rest:expr)*) => { $first $(+ $rest)* };
 }

@@ -3,27 +3,36 @@
 //! Only exactly rounded operations appear here: no fused multiply-add, no approximate
 //! reciprocal and no platform trigonometry. Lane code is `#[inline(always)]`, because a helper
 //! that stays a function is compiled for the lowest CPU level and costs twenty times as much.
+//!
+//! `Vec3`, `Quat`, `Mat3` and `Affine` here are generic over the lane type, which is `f32` unless
+//! it is given. glam's types appear only at the API's surface, written as `glam::Vec3` in a file
+//! that has both.
 
-mod frame;
+mod affine;
+mod bisection;
 mod lane;
 mod lanewise;
+mod quat;
 mod rigid;
-mod rotation;
 mod scalar;
 mod series;
 mod shuffle;
 mod table;
-mod vector;
+mod transform;
+mod vec3;
 
-pub(crate) use frame::{Axes, Frame, Local};
+pub(crate) use affine::{Affine, Local, Mat3};
+pub(crate) use bisection::{bisect, bisect_with};
 pub(crate) use lane::{Lane, MAX_LANES};
 pub(crate) use lanewise::{Lanewise, lanewise, select, select_seldom};
+pub(crate) use quat::Quat;
 pub(crate) use rigid::Rigid;
-pub(crate) use rotation::Rot;
-pub(crate) use scalar::{Point, Turn, smoothstep, unwrapped};
+pub(crate) use scalar::{smoothstep, unwrapped, usable_dt};
 pub(crate) use series::{atan2, one_minus_exp, sin_cos};
 pub(crate) use table::{Table, cells_of};
-pub(crate) use vector::V3;
+pub(crate) use transform::to_euler_degrees;
+pub use transform::{Placement, Transform, euler_degrees};
+pub(crate) use vec3::Vec3;
 
 /// Radians in a degree.
 pub(crate) const DEGREE: f32 = std::f32::consts::PI / 180.0;

@@ -1,30 +1,26 @@
 //! Places of one character that have no scale.
 
-use super::{Frame, Point, Turn};
-use crate::Transform;
-use crate::record::record;
+use super::{Affine, Quat, Transform, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Rigid {
-    pub position: Point,
-    pub rotation: Turn,
+    pub position: Vec3,
+    pub rotation: Quat,
 }
-
-record!(Rigid { position, rotation });
 
 impl Default for Rigid {
     fn default() -> Self {
-        Self { position: Point::default(), rotation: Turn::IDENTITY }
+        Self { position: Vec3::default(), rotation: Quat::IDENTITY }
     }
 }
 
 impl Rigid {
-    pub fn of(frame: Frame<f32>) -> Self {
+    pub fn of(frame: Affine) -> Self {
         // What is hidden by a scale of zero has a place, but no rotation.
         let is_hidden = frame.axes.y.cross(frame.axes.z).is_zero();
         Self {
             position: frame.position,
-            rotation: if is_hidden { Turn::IDENTITY } else { frame.axes.rotation() },
+            rotation: if is_hidden { Quat::IDENTITY } else { frame.axes.rotation() },
         }
     }
 
@@ -40,15 +36,15 @@ impl Rigid {
         Self { position: back * (other.position - self.position), rotation: back * other.rotation }
     }
 
-    pub fn at(position: Point) -> Self {
-        Self { position, rotation: Turn::IDENTITY }
+    pub fn at(position: Vec3) -> Self {
+        Self { position, rotation: Quat::IDENTITY }
     }
 
     pub fn inverse(self) -> Self {
         self.offset_to(Self::default())
     }
 
-    pub fn point(self, inner: Point) -> Point {
+    pub fn transform_point(self, inner: Vec3) -> Vec3 {
         self.position + self.rotation * inner
     }
 
@@ -62,7 +58,7 @@ impl Rigid {
 
 impl From<Transform> for Rigid {
     fn from(place: Transform) -> Self {
-        Self { position: place.translation.into(), rotation: Turn::from(place.rotation).sanitize() }
+        Self { position: place.translation.into(), rotation: Quat::from(place.rotation).sanitize() }
     }
 }
 

@@ -34,7 +34,7 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
 
     /// The same table as a local value, whose address a loop need not read again after each store.
     #[inline(always)]
-    pub fn lend(&mut self) -> Table<'_, F, T> {
+    pub fn reborrow(&mut self) -> Table<'_, F, T> {
         Table { lanes: self.lanes, cells: self.cells, row: PhantomData }
     }
 

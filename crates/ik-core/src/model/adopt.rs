@@ -1,7 +1,11 @@
 //! Takes a clip from another model, whose nodes are matched with this one's by name.
 
+use std::sync::Arc;
+
+use super::Model;
 use super::mismatch::{self, ClipMismatch};
-use crate::{Model, ModelError, Name, NameMatch};
+use crate::query::{Name, NameMatch};
+use crate::skeleton::ModelError;
 
 impl Model {
     /// Copies a clip of another model under a new name, and returns its index here with all that
@@ -28,17 +32,18 @@ impl Model {
         from: &Model,
         clip: usize,
     ) -> Result<(usize, Vec<ClipMismatch>), ModelError> {
-        let clip = from.clips.get(clip).ok_or(ModelError::NoSuchClip(clip))?;
-        let mut driven = vec![false; from.skeleton.nodes().len()];
+        let clip = from.clips().get(clip).ok_or(ModelError::NoSuchClip(clip))?;
+        let mut driven = vec![false; from.library.skeleton.nodes().len()];
         clip.nodes().for_each(|node| driven[node] = true);
         let targets = match_nodes(from, &driven, self);
-        let mismatches = mismatch::find(&from.skeleton, &driven, &targets, &self.skeleton);
+        let mismatches =
+            mismatch::find(&from.library.skeleton, &driven, &targets, &self.library.skeleton);
 
         let name = name.into();
-        let namesake = self.clips.iter().position(|old| !name.is_empty() && *old.name() == name);
+        let namesake = self.clips().iter().position(|old| !name.is_empty() && *old.name() == name);
         let added = self.add_clip(clip.rebound(name, &targets))?;
         if let Some(namesake) = namesake {
-            self.clips.swap_remove(namesake);
+            Arc::make_mut(&mut self.library).clips.swap_remove(namesake);
         }
         Ok((namesake.unwrap_or(added), mismatches))
     }
@@ -48,7 +53,7 @@ impl Model {
 ///
 /// Nodes that the clip leaves alone are matched too, or a mesh could drive the joint of its name.
 fn match_nodes(from: &Model, driven: &[bool], to: &Model) -> Vec<Option<usize>> {
-    let (sources, nodes) = (from.skeleton.nodes(), to.skeleton.nodes());
+    let (sources, nodes) = (from.library.skeleton.nodes(), to.library.skeleton.nodes());
     let mut in_turn: Vec<_> = (0..sources.len()).collect();
     in_turn.sort_by_cached_key(|&source| (!from.is_skin_joint(source), !driven[source]));
     let parents_match = |source: usize, node: usize| {

@@ -1,6 +1,6 @@
 use glam::{Affine3A, Vec3};
 
-use crate::ModelError;
+use crate::skeleton::ModelError;
 
 /// The joints that deform a mesh.
 #[derive(Clone, Debug, PartialEq)]

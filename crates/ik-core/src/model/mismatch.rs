@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::math::{DEGREE, Rot, V3};
-use crate::{Name, Node, Skeleton};
+use crate::math::{DEGREE, Quat, Vec3};
+use crate::query::Name;
+use crate::skeleton::{Node, Skeleton};
 
 /// Rest rotations within this many degrees differ only by an exporter's rounding.
 const SAME_ROTATION: f32 = 1.0;
@@ -96,7 +97,7 @@ pub(super) fn find(
 }
 
 fn rest_pose(pairs: &[Pair]) -> Option<ClipMismatch> {
-    let rest = |node: &Node| Rot::from(node.rest.rotation).sanitize();
+    let rest = |node: &Node| Quat::from(node.rest.rotation).sanitize();
     let gaps = pairs.iter().map(|(source, target)| {
         let gap = rest(source).inverse() * rest(target);
         (&source.name, 2.0 * libm::atan2f(gap.v.length(), gap.w.abs()) / DEGREE)
@@ -113,7 +114,7 @@ fn proportions(ratios: &[(&Name, f32)], units: f32) -> Option<ClipMismatch> {
 
 /// Each bone's distance from its parent in the clip's model, over the same in the other.
 fn length_ratios<'a>(pairs: &[Pair<'a>]) -> Vec<(&'a Name, f32)> {
-    let length = |node: &Node| V3::from(node.rest.translation).length();
+    let length = |node: &Node| Vec3::from(node.rest.translation).length();
     let lengths = || pairs.iter().map(|(from, to)| (&from.name, length(from), length(to)));
     let (longest_from, longest_to) =
         lengths().fold((0.0, 0.0), |(a, b), (_, from, to)| (from.max(a), to.max(b)));

@@ -1,34 +1,29 @@
 //! What a model file holds: a skeleton, skins, meshes, clips, a humanoid map and springs.
 
 mod adopt;
-mod error;
-mod fingers;
-mod humanoid;
 mod mesh;
 mod mismatch;
 mod names;
-mod skeleton;
 mod springs;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-pub use error::ModelError;
-pub use humanoid::HumanBone;
 pub use mesh::{Influence, Mesh, Skin};
 pub use mismatch::ClipMismatch;
-pub use skeleton::{Node, Skeleton};
 pub use springs::{ModelChain, ModelCollider};
 
-use crate::{Clip, ClipRef};
+use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
+use crate::math::Transform;
+use crate::skeleton::{HumanBone, ModelError, Skeleton};
 
 /// A skeleton with its skins, meshes and clips. Characters share one through an `Arc`.
 #[derive(Clone, Debug)]
 pub struct Model {
-    skeleton: Skeleton,
-    fingers: Vec<usize>,
+    /// The skeleton and the clips, shared with the characters that play them.
+    pub(crate) library: Arc<ClipLibrary>,
     skins: Vec<Skin>,
     meshes: Vec<Mesh>,
-    clips: Vec<Clip>,
     human_bones: BTreeMap<HumanBone, usize>,
     spring_chains: Vec<ModelChain>,
     spring_colliders: Vec<ModelCollider>,
@@ -37,31 +32,23 @@ pub struct Model {
 impl Model {
     /// A bare skeleton.
     pub fn new(skeleton: Skeleton) -> Self {
-        let (skins, meshes, clips, human_bones, spring_chains, spring_colliders) =
-            Default::default();
-        let fingers = fingers::find(&skeleton);
-        Self {
-            skeleton,
-            fingers,
-            skins,
-            meshes,
-            clips,
-            human_bones,
-            spring_chains,
-            spring_colliders,
-        }
+        let (skins, meshes, human_bones, spring_chains, spring_colliders) = Default::default();
+        let library = Arc::new(ClipLibrary::new(skeleton));
+        Self { library, skins, meshes, human_bones, spring_chains, spring_colliders }
     }
 
     /// Adds a skin, and returns its index.
     pub fn add_skin(&mut self, skin: Skin) -> Result<usize, ModelError> {
-        skin.joints().iter().try_for_each(|&node| self.skeleton.check(node))?;
+        skin.joints().iter().try_for_each(|&node| self.library.skeleton.check(node))?;
+        let library = Arc::make_mut(&mut self.library);
+        skin.joints().iter().for_each(|&node| library.is_skin_joint[node] = true);
         self.skins.push(skin);
         Ok(self.skins.len() - 1)
     }
 
     /// Adds a mesh, after its skin if it has one, and returns its index.
     pub fn add_mesh(&mut self, mesh: Mesh) -> Result<usize, ModelError> {
-        self.skeleton.check(mesh.node)?;
+        self.library.skeleton.check(mesh.node)?;
         mesh.check(&self.skins)?;
         self.meshes.push(mesh);
         Ok(self.meshes.len() - 1)
@@ -69,15 +56,16 @@ impl Model {
 
     /// Adds a clip, finds its root motion, and returns its index.
     pub fn add_clip(&mut self, mut clip: Clip) -> Result<usize, ModelError> {
-        clip.nodes().try_for_each(|node| self.skeleton.check(node))?;
-        clip.fit_to(&self.skeleton, &self.fingers);
-        self.clips.push(clip);
-        Ok(self.clips.len() - 1)
+        clip.nodes().try_for_each(|node| self.library.skeleton.check(node))?;
+        let library = Arc::make_mut(&mut self.library);
+        clip.fit_to(&library.skeleton, &library.fingers);
+        library.clips.push(clip);
+        Ok(library.clips.len() - 1)
     }
 
     /// Every node of the file, whether a skin uses it or not.
     pub fn skeleton(&self) -> &Skeleton {
-        &self.skeleton
+        &self.library.skeleton
     }
 
     /// In the order they were added.
@@ -92,30 +80,45 @@ impl Model {
 
     /// In the order they were added.
     pub fn clips(&self) -> &[Clip] {
-        &self.clips
+        &self.library.clips
     }
 
     /// The index of a clip. Names match as bone names do.
     pub fn find_clip(&self, clip: &ClipRef) -> Option<usize> {
-        match clip {
-            ClipRef::None => None,
-            ClipRef::Index(index) => (*index < self.clips.len()).then_some(*index),
-            ClipRef::Name(name) => {
-                let clips = self.clips.iter().enumerate();
-                let matches =
-                    clips.filter_map(|(index, clip)| Some((clip.name().answers_to(name)?, index)));
-                matches.min().map(|(_, index)| index)
-            }
-        }
+        self.library.find_clip(clip)
     }
 
     /// The nodes that [`Lod::fingers`](crate::Lod#structfield.fingers) means, in order.
     pub fn fingers(&self) -> &[usize] {
-        &self.fingers
+        &self.library.fingers
     }
 
     /// Whether any skin is bound to this node.
     pub fn is_skin_joint(&self, node: usize) -> bool {
-        self.skins.iter().any(|skin| skin.joints().contains(&node))
+        self.library.is_skin_joint.get(node) == Some(&true)
+    }
+}
+
+impl Model {
+    /// The node that the file's humanoid map gives for a part of the body. Nothing is guessed.
+    pub fn human_bone(&self, bone: HumanBone) -> Option<usize> {
+        self.human_bones.get(&bone).copied()
+    }
+
+    /// Enters a node in the humanoid map, in place of any other for that part.
+    pub fn set_human_bone(&mut self, bone: HumanBone, node: usize) -> Result<(), ModelError> {
+        self.library.skeleton.check(node)?;
+        self.human_bones.insert(bone, node);
+        Ok(())
+    }
+}
+
+impl AnimationPlayer {
+    /// The travel that the next `dt` seconds hold, in the model's space.
+    ///
+    /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the
+    /// update of that `dt`. It is reported whatever `root_motion` is set to. Layers add none.
+    pub fn travel(&self, model: &Model, dt: f32) -> Transform {
+        self.travel_in(&model.library, dt)
     }
 }

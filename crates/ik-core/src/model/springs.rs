@@ -1,6 +1,9 @@
 //! The secondary motion that comes with a model. Lengths are metres in the model's space.
 
-use crate::{Model, ModelError, Name, SpringBones, SpringCollider};
+use super::Model;
+use crate::constraints::{SpringBones, SpringCollider};
+use crate::query::Name;
+use crate::skeleton::ModelError;
 
 /// A spring chain that comes with a model.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +34,7 @@ impl Model {
         node: usize,
         settings: SpringBones,
     ) -> Result<(), ModelError> {
-        self.skeleton.check(node)?;
+        self.library.skeleton.check(node)?;
         self.spring_chains.push(ModelChain { node, settings });
         Ok(())
     }
@@ -43,7 +46,7 @@ impl Model {
         name: impl Into<Name>,
         settings: SpringCollider,
     ) -> Result<(), ModelError> {
-        self.skeleton.check(node)?;
+        self.library.skeleton.check(node)?;
         self.spring_colliders.push(ModelCollider { node, name: name.into(), settings });
         Ok(())
     }

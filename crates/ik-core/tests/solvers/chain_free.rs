@@ -165,8 +165,8 @@ fn a_stretched_body_and_bones_of_no_length_still_reach() {
 fn the_root_must_be_named_and_above_the_end() {
     let rig = straight_chain(3, Vec3::Y);
     let refusal = |root| Character::builder(&rig).add("B2", ChainIk::new().root(root)).unwrap_err();
-    assert_eq!(refusal(""), SetupError::Unnamed(Field::Root));
+    assert_eq!(refusal(""), SetupError::Unnamed("root"));
     for root in ["B2", "B3"] {
-        assert!(matches!(refusal(root), SetupError::NotAbove { field: Field::Root, .. }));
+        assert!(matches!(refusal(root), SetupError::NotAbove { field: "root", .. }));
     }
 }

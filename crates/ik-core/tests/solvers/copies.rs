@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use ik_core::glam::{BVec3, EulerRot};
+use ik_core::integration::CharacterExt;
 use ik_core::{CopyPosition, CopyRotation, Run, Status, Transform, TwoBoneIk};
 
 use crate::support::*;

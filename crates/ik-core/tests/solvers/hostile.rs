@@ -1,6 +1,7 @@
 //! Whatever goes in, no solver panics or hangs, and none is the worse for it afterwards.
 
 use fastrand::Rng;
+use ik_core::integration::CharacterExt;
 use ik_core::weapon::Layers;
 use ik_core::*;
 
@@ -37,36 +38,23 @@ fn spoil(value: &mut Value, rng: &mut Rng) {
     }
 }
 
-fn spoil_a_field<C: Settings + Fields>(puppet: &mut Puppet, rng: &mut Rng) {
+fn spoil_a_field<C: Settings>(puppet: &mut Puppet, rng: &mut Rng) {
     for &id in &puppet.ids {
         if let Some(settings) = puppet.character.settings_mut::<C>(id).filter(|_| rng.u8(..4) == 0)
         {
             let (mut value, mut spoiled) = (settings.get("").unwrap(), settings.clone());
             spoil(&mut value, rng);
-            if spoiled.set("", &value).is_ok() && spoiled.binds_like(settings) {
-                *settings = spoiled;
+            if spoiled.set("", &value).is_ok() {
+_ = puppet.character.tune(id, &spoiled);
             }
         }
     }
 }
 
-const SPOILERS: [fn(&mut Puppet, &mut Rng); 15] = [
-    spoil_a_field::<TwoBoneIk>,
-    spoil_a_field::<LookAt>,
-    spoil_a_field::<FootIk>,
-    spoil_a_field::<SpringBones>,
-    spoil_a_field::<SpringCollider>,
-    spoil_a_field::<RotationLimit>,
-    spoil_a_field::<CopyRotation>,
-    spoil_a_field::<CopyPosition>,
-    spoil_a_field::<CopyTransform>,
-    spoil_a_field::<ChainIk>,
-    spoil_a_field::<SplineIk>,
-    spoil_a_field::<ReverseFk>,
-    spoil_a_field::<TwistBones>,
-    spoil_a_field::<Walker>,
-    spoil_a_field::<WeaponRig>,
-];
+macro_rules! spoilers {
+    ($($kind:ident: $solver:ident,)+) => { &[$(spoil_a_field::<ik_core::$kind>),+] };
+}
+const SPOILERS: &[fn(&mut Puppet, &mut Rng)] = ik_core::with_constraints!(spoilers);
 
 /// Answers every cast with these numbers.
 struct Nonsense(f32, Vec3, Vec3);

@@ -108,6 +108,6 @@ fn the_pivot_and_the_controls_must_be_on_the_chain() {
         Err(SetupError::NotOnChain { field, .. }) => field,
         other => panic!("{other:?}"),
     };
-    assert_eq!(field(ReverseFk::new().pivot("B0")), Field::Pivot);
-    assert_eq!(field(ReverseFk::new().controls([("B4", Vec3::X)])), Field::Controls);
+    assert_eq!(field(ReverseFk::new().pivot("B0")), "pivot");
+    assert_eq!(field(ReverseFk::new().controls([("B4", Vec3::X)])), "controls");
 }

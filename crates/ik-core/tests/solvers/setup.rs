@@ -17,15 +17,15 @@ fn assert_refused(bone: &str, constraint: impl Into<Constraint>, field: Option<F
 #[test]
 fn name_that_matches_nothing_suggests_a_near_one() {
     assert_refused("LeftHnad", TwoBoneIk::new(), None, r#"did you mean "LeftHand""#);
-    assert_refused("Head", LookAt::new().target("Gripp"), Some(Field::Target), r#""Grip""#);
+    assert_refused("Head", LookAt::new().target("Gripp"), Some("target"), r#""Grip""#);
     let ik = TwoBoneIk::new().pole_target("Moon");
     assert_refused(
         "LeftHand",
         ik,
-        Some(Field::PoleTarget),
+        Some("pole_target"),
         r#"pole_target "Moon" matches nothing"#,
     );
-    assert_refused("Root", FootIk::new().hips("Pelvis"), Some(Field::Hips), r#""Pelvis""#);
+    assert_refused("Root", FootIk::new().hips("Pelvis"), Some("hips"), r#""Pelvis""#);
 }
 
 #[test]
@@ -33,19 +33,19 @@ fn limb_needs_two_joints_above_its_end() {
     for bone in ["Root", "Hips"] {
         assert_refused(bone, TwoBoneIk::new(), None, "needs two joints above it");
     }
-    assert_refused("Root", FootIk::new().left_foot("Hips"), Some(Field::LeftFoot), "two joints");
+    assert_refused("Root", FootIk::new().left_foot("Hips"), Some("left_foot"), "two joints");
 }
 
 #[test]
 fn named_joints_must_lie_above_each_other() {
     for mid in ["RightElbow", "LeftHand"] {
-        assert_refused("LeftHand", TwoBoneIk::new().mid(mid), Some(Field::Mid), "is not above");
+        assert_refused("LeftHand", TwoBoneIk::new().mid(mid), Some("mid"), "is not above");
     }
     let swapped = TwoBoneIk::new().upper("LeftElbow").mid("LeftArm");
     assert_refused(
         "LeftHand",
         swapped,
-        Some(Field::Upper),
+        Some("upper"),
         r#""LeftElbow" is not above "LeftArm""#,
     );
 }
@@ -53,9 +53,9 @@ fn named_joints_must_lie_above_each_other() {
 #[test]
 fn feet_must_hang_on_legs_of_their_own_under_the_hips() {
     let says = "a leg of its own";
-    assert_refused("Root", FootIk::new().right_foot("LeftFoot"), Some(Field::RightFoot), says);
-    assert_refused("Root", FootIk::new().left_foot("LeftKnee"), Some(Field::LeftFoot), says);
-    assert_refused("Root", FootIk::new().hips("Spine"), Some(Field::LeftFoot), says);
+    assert_refused("Root", FootIk::new().right_foot("LeftFoot"), Some("right_foot"), says);
+    assert_refused("Root", FootIk::new().left_foot("LeftKnee"), Some("left_foot"), says);
+    assert_refused("Root", FootIk::new().hips("Spine"), Some("left_foot"), says);
     assert_refused("Root", FootIk::new().left_foot("").right_foot(""), None, "both empty");
 }
 

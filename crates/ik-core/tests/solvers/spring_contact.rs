@@ -132,7 +132,7 @@ fn a_colliders_offset_turns_with_its_bone_and_ignores_its_scale() {
 fn a_wrong_chain_says_what_to_do() {
     let rig = tail_skeleton(2, HANGING);
     let error = |bone, spring: SpringBones| Character::builder(&rig).add(bone, spring).unwrap_err();
-    assert_eq!(error("B2", SpringBones::new()), SetupError::ChainTooShort);
+    assert!(error("B2", SpringBones::new()).to_string().starts_with("the chain is one bone"));
     for (spring, start) in [
         (SpringBones::new().tip("P0"), r#"tip "P0" is not on the chain"#),
         (

@@ -163,7 +163,7 @@ fn legs_must_be_two_or_more_and_apart() {
         let walker = feet.iter().fold(Walker::new(), |walker, &foot| walker.leg(foot));
         Character::builder(&rig).add("Root", walker).unwrap_err()
     };
-    assert_eq!(refusal(&["Foot0"]), SetupError::TooFewLegs);
+    assert!(refusal(&["Foot0"]).to_string().starts_with("legs must list at least two"));
     for feet in [["Foot0", "Foot0"], ["Foot0", "Knee1_0"]] {
         assert!(matches!(refusal(&feet), SetupError::NotOnALeg { .. }));
     }

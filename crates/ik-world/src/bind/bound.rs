@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use hecs::Entity;
-use ik_core::{
-    AnimationId, Character, Constraint, ConstraintId, ConstraintKind, Field, Model, prefetch,
-};
+use ik_core::integration::{CharacterExt, prefetch};
+use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind, Field, Model};
 
+use super::Unmatched;
 use super::readings::Reading;
 use super::watch::Watch;
-use crate::Diagnostic;
+use crate::diagnostics::Diagnostic;
 use crate::hierarchy::Id;
-use crate::unmatched::Unmatched;
 
 #[derive(Debug)]
 pub(crate) struct Bound {

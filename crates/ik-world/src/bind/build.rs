@@ -4,20 +4,19 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hecs::{Entity, World};
-use ik_core::{
-    AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, RigCache, WeaponRig,
-};
+use ik_core::integration::CharacterExt;
+use ik_core::{AnimationPlayer, Character, CharacterBuilder, ConstraintId, RigCache};
 
 use super::bound::{Bound, Held, Holder};
 use super::joints::Joints;
 use super::keys::Keys;
-use super::kinds::{constraints_on, packed_constraints};
 use super::names::{Linked, Lookups, Resolver};
+use super::read::{constraints_on, packed_constraints};
+use super::unmatched::no_such_clip;
 use super::watch::{Watch, distinct};
-use crate::entity::id_of;
+use crate::components::id_of;
+use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::{Hierarchy, Id};
-use crate::unmatched::no_such_clip;
-use crate::{Diagnostic, Problem};
 
 /// `actors` are the entities of one scope with a constraint or a player; there is at least one.
 pub(super) fn bind(
@@ -42,19 +41,19 @@ pub(super) fn bind(
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
     builder.without_pose();
-    // Colliders first, since a chain may name them.
+    // Passive constraints first, since another may name them.
     linked.sort_by_key(|linked| {
         let kind = linked.constraint.kind();
-        (kind != ConstraintKind::SpringCollider, joints.index_of(linked.on), kind)
+        (!kind.is_passive(), joints.index_of(linked.on), kind)
     });
     let mut constraints: Vec<_> =
         linked.into_iter().map(|linked| binder.hold(linked, &joints, &mut builder)).collect();
     constraints.sort_by_key(|held| (held.joint, held.kind));
     let keys = Keys::new(&skeleton);
     let holders = binder.holders(actors, &joints, &keys, &mut builder);
-    binder.check_poses(&constraints, &holders);
 
     let mut character = builder.build_sharing(rigs);
+    binder.check_clips(&constraints, &holders, &character);
     let own_physics = binder.own_physics(&constraints, &mut character);
     for held in &mut constraints {
         let moved = held.id.as_ref().map_or(&[][..], |&id| character.joints_moved_by(id));
@@ -175,14 +174,15 @@ impl Binder<'_> {
         holders
     }
 
-    /// Notes each weapon's pose that no model with a player has.
-    fn check_poses(&mut self, constraints: &[Held], holders: &[Holder]) {
+    /// Notes each clip that a constraint names and no model with a player has.
+    fn check_clips(&mut self, constraints: &[Held], holders: &[Holder], character: &Character) {
         let models =
             || holders.iter().filter(|it| it.has_player).filter_map(|it| it.model.as_ref());
-        for held in constraints.iter().filter(|held| held.kind == ConstraintKind::WeaponRig) {
-            let Ok(rig) = self.world.get::<&WeaponRig>(held.entity) else { continue };
-            for weapon in &rig.weapons {
-                let lacks = models().map(|model| no_such_clip(model, &weapon.pose, None));
+        for held in constraints {
+            let constraint =
+                held.id.as_ref().map_or_else(|broken| &**broken, |&id| character.constraint(id));
+            for clip in constraint.clips() {
+                let lacks = models().map(|model| no_such_clip(model, clip, None));
                 if let Some(problem) = lacks.reduce(|first, next| next.and(first)).flatten() {
                     let diagnostic = self.hierarchy.diagnostic(held.on, problem);
                     self.diagnostics.push(diagnostic.in_constraint(held.kind, None));
@@ -198,7 +198,7 @@ impl Binder<'_> {
         character: &mut Character,
     ) -> Box<[(ConstraintId, Box<[Entity]>)]> {
         let (tree, mut lists) = (self.hierarchy, Vec::new());
-        for held in constraints.iter().filter(|held| held.kind.asks_ground()) {
+        for held in constraints.iter().filter(|held| held.kind.uses_ground()) {
             let (Ok(id), on) = (&held.id, held.on) else { continue };
             character.caster_mut(*id).entity = Some(id_of(held.entity));
             self.watches.push(Watch::PhysicsUnder(on));

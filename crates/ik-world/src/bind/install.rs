@@ -2,6 +2,7 @@
 
 use hecs::World;
 use ik_core::PhysicsHandles;
+use ik_core::integration::CharacterExt;
 
 use super::state::Carried;
 use super::{Bindings, Bound, Brief, HolderRank, Role, Slot};

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use hecs::Entity;
-use ik_core::{Caster, CharacterSettings, ConstraintKind, Field, Reach, Status};
+use ik_core::integration::CharacterExt;
+use ik_core::{Caster, CharacterSettings, ConstraintKind, CustomMeasure, Field, Reach, Status};
 
 use super::bound::{Bound, Held};
+use super::{Bindings, Slot};
 use crate::hierarchy::Hierarchy;
-use crate::{Host, IkRuntime};
 
 /// A character as the last update bound it.
 #[derive(Clone, Copy)]
@@ -37,31 +38,11 @@ pub enum Activity {
     BadInput,
 }
 
-impl<H: Host> IkRuntime<H> {
-    /// Every character, in no particular order.
-    pub fn characters(&self) -> impl Iterator<Item = BoundCharacter<'_>> {
-        let hierarchy = &self.bindings.hierarchy;
-        self.bindings.characters().map(|(_, bound)| BoundCharacter { hierarchy, bound })
-    }
-
-    /// The character that an entity is part of.
-    pub fn character(&self, member: Entity) -> Option<BoundCharacter<'_>> {
-        let bound = self.bindings.bound(self.bindings.slot_of(member)?);
-        Some(BoundCharacter { hierarchy: &self.bindings.hierarchy, bound })
-    }
-
-    /// The constraint of that kind on an entity.
-    pub fn constraint(&self, on: Entity, kind: ConstraintKind) -> Option<BoundConstraint<'_>> {
-        let (slot, held) = self.bindings.held(self.bindings.hierarchy.id_of(on)?, kind)?;
-        let character = BoundCharacter {
-            hierarchy: &self.bindings.hierarchy,
-            bound: self.bindings.bound(slot),
-        };
-        Some(BoundConstraint { character, held })
-    }
-}
-
 impl<'a> BoundCharacter<'a> {
+    pub(crate) fn new(bindings: &'a Bindings, slot: Slot) -> Self {
+        Self { hierarchy: &bindings.hierarchy, bound: bindings.bound(slot) }
+    }
+
     /// The top-level entity or [`CharacterRoot`](crate::CharacterRoot) that starts it.
     pub fn root(self) -> Entity {
         self.bound.root
@@ -85,6 +66,11 @@ impl<'a> BoundCharacter<'a> {
 }
 
 impl<'a> BoundConstraint<'a> {
+    pub(crate) fn find(bindings: &'a Bindings, on: Entity, kind: ConstraintKind) -> Option<Self> {
+        let (slot, held) = bindings.held(bindings.hierarchy.id_of(on)?, kind)?;
+        Some(Self { character: BoundCharacter::new(bindings, slot), held })
+    }
+
     /// The entity that it is on, which holds its settings.
     pub fn entity(self) -> Entity {
         self.held.entity
@@ -105,14 +91,14 @@ impl<'a> BoundConstraint<'a> {
         self.character
     }
 
-    /// Whether it acted, or why not. A `SpringCollider` always counts as active.
+    /// Whether it acted, or why not. A passive one, such as a collider, always counts as active.
     pub fn activity(self) -> Activity {
         let lacks_target = self.held.links.iter().any(|(_, entity)| entity.is_none());
         let (Ok(id), false) = (&self.held.id, lacks_target) else { return Activity::Unbound };
         match self.character.bound.character.status(*id) {
             Status::Solved => Activity::Active,
             Status::BadInput => Activity::BadInput,
-            _ if self.kind() == ConstraintKind::SpringCollider => Activity::Active,
+            _ if self.kind().is_passive() => Activity::Active,
             _ => Activity::Off,
         }
     }
@@ -123,9 +109,14 @@ impl<'a> BoundConstraint<'a> {
         self.held.links.iter().filter_map(move |&(its, entity)| entity.filter(|_| its == field))
     }
 
-    /// As [`IkRuntime::reach`].
+    /// As [`IkRuntime::reach`](crate::IkRuntime::reach).
     pub fn reach(self) -> Option<Reach> {
         self.character.bound.character.reach(*self.held.id.as_ref().ok()?)
+    }
+
+    /// The value of one of a custom constraint's measures, if it ran in the last update.
+    pub fn measure(self, measure: CustomMeasure) -> Option<f32> {
+        self.character.bound.character.measure(*self.held.id.as_ref().ok()?, measure)
     }
 
     /// The bones that it turns or shifts, the highest first, as far as those are entities.

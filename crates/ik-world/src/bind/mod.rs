@@ -6,15 +6,16 @@ mod build;
 mod install;
 mod joints;
 mod keys;
-mod kinds;
 mod listing;
 mod movers;
 mod names;
+mod read;
 mod readings;
 mod relink;
 mod state;
 mod suggest;
 mod sync;
+mod unmatched;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,6 +32,7 @@ pub(crate) use readings::Reading;
 use readings::Readings;
 use state::Carried;
 pub(crate) use sync::capture_rests;
+pub(crate) use unmatched::Unmatched;
 use watch::Watchers;
 
 use crate::hierarchy::{Change, Hierarchy, Id};
@@ -103,7 +105,7 @@ pub(crate) struct Bindings {
     edited: Vec<(Slot, usize)>,
     /// Entities with a constraint or a player that no character holds.
     unbound: Vec<Entity>,
-    copies: sync::Copies,
+    copies: sync::LastSeen,
     /// The characters that had `CharacterSettings` in the last frame, by the depth and id of those.
     pub tuned: Vec<(Slot, (u32, Id), CharacterSettings)>,
     movers: Movers,
@@ -182,7 +184,7 @@ impl Bindings {
     /// Files each unbound actor under its scope, and releases the character that is there.
     fn sort_unbound(&mut self, world: &World, scopes: &mut Scopes, carried: &mut Carried) {
         while let Some(entity) = self.unbound.pop() {
-            let Some(id) = self.hierarchy.id_of(entity).filter(|_| kinds::is_actor(world, entity))
+            let Some(id) = self.hierarchy.id_of(entity).filter(|_| read::is_actor(world, entity))
             else {
                 continue;
             };

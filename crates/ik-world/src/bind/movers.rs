@@ -1,5 +1,7 @@
 //! Which character's solve moves each entity.
 
+use ik_core::integration::CharacterExt;
+
 use super::{Bindings, Role, Slot};
 use crate::hierarchy::Id;
 

@@ -8,9 +8,9 @@ use ik_core::{Constraint, EntityId, Field, Link, Name, SetupError, Target};
 
 use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
-use crate::entity::id_of;
+use crate::components::{entity_of, id_of};
+use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::{Hierarchy, Id};
-use crate::{Diagnostic, Problem, entity_of};
 
 /// Answers that hold while the hierarchy stands still. A crowd asks the same many times.
 #[derive(Default)]
@@ -303,8 +303,7 @@ pub(crate) fn find_target(
     target: &Target,
 ) -> Result<Option<Entity>, Box<Diagnostic>> {
     let mut lookups = Lookups::default();
-    match Resolver::new(hierarchy, &mut lookups).resolve(from, Field::Target, Link::Target(target))
-    {
+    match Resolver::new(hierarchy, &mut lookups).resolve(from, "target", Link::Target(target)) {
         (Found::Entity(id), _) => Ok(Some(hierarchy.entity(id))),
         (_, Some(problem)) => Err(Box::new(hierarchy.diagnostic(from, problem))),
         (_, None) => Ok(None),

@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use hecs::World;
 use ik_core::Resolved;
+use ik_core::integration::CharacterExt;
 
-use super::kinds::constraint_on;
 use super::names::{Found, Lookups, Resolver};
+use super::read::constraint_on;
 use super::watch::{Watch, distinct};
 use super::{Bindings, Role, Slot};
+use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::Id;
-use crate::{Diagnostic, Problem};
 
 /// A constraint that is linked alone leaves its old watches, since another may need them. After
 /// this many such times all are linked, which drops the stale ones.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use hecs::Entity;
 use ik_core::ConstraintKind;
+use ik_core::integration::CharacterExt;
 
 use super::bound::{Bound, Held};
 use crate::hierarchy::Id;

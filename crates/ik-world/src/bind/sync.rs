@@ -3,29 +3,24 @@
 
 use std::any::Any;
 
-use hecs::{Component, Entity, World};
-use ik_core::{AnimationPlayer, PhysicsHandles, RotationLimit, Settings, TwistBones};
+use hecs::{Entity, World};
+use ik_core::integration::{CharacterExt, ConstraintExt};
+use ik_core::{AnimationPlayer, ConstraintKind, PhysicsHandles, Settings, with_constraints};
 
-use super::kinds::KINDS;
 use super::{Bindings, Role};
+use crate::components::{Host, PackedModel};
 use crate::hierarchy::Id;
-use crate::{Host, PackedModel};
+use crate::registry::{Column, Copies, compare, constraint_types};
 
-/// Copies of one type of component as they were last seen, in the order that its query gives.
-///
-/// Comparing two columns is several times as quick as finding each constraint in its character.
-type Column<T> = Vec<(Entity, Option<T>)>;
-
-/// The [`Column`] of one kind of constraint, once that has been looked for.
-pub(super) type AnyColumn = Option<Box<dyn Any + Send + Sync>>;
-
+/// The components that binding depends on, as they were in the last frame.
 #[derive(Debug, Default)]
-pub(super) struct Copies {
-    constraints: [AnyColumn; KINDS.len()],
-    players: Column<()>,
+pub(super) struct LastSeen {
+    /// One for each entry of the registry.
+    constraints: Vec<Box<dyn Column>>,
+    players: Copies<()>,
     /// Their revisions.
-    packs: Column<u64>,
-    physics: Column<PhysicsHandles>,
+    packs: Copies<u64>,
+    physics: Copies<PhysicsHandles>,
     /// Entities whose handles have changed in this frame.
     new_physics: Vec<Entity>,
 }
@@ -33,23 +28,33 @@ pub(super) struct Copies {
 impl Bindings {
     pub(super) fn sync(&mut self, world: &mut World) {
         let mut copies = std::mem::take(&mut self.copies);
-        for (kind, copies) in KINDS.iter().zip(&mut copies.constraints) {
-            (kind.sync)(self, world, copies);
+        let types = constraint_types();
+        let added = &types[copies.constraints.len()..];
+        copies.constraints.extend(added.iter().map(|added| (added.new_column)()));
+        for (constraint_type, column) in types.iter().zip(&mut copies.constraints) {
+            let lost = column.sync(world, &mut |entity, settings| {
+                if self.adopt(entity, constraint_type.kind(), settings).is_none() {
+                    self.unbound.push(entity);
+                }
+            });
+            self.outdate(lost);
         }
-        self.compare(world, &mut copies.players, |bindings, entity, _: &AnimationPlayer, copy| {
-            if copy.is_none() && bindings.holds_player(entity).is_none() {
-                bindings.unbound.push(entity);
+        let lost = compare(world, &mut copies.players, |entity, _: &AnimationPlayer, copy| {
+            if copy.is_none() && self.holds_player(entity).is_none() {
+                self.unbound.push(entity);
             }
             *copy = Some(());
         });
-        self.compare(world, &mut copies.packs, |bindings, entity, packed: &PackedModel, copy| {
+        self.outdate(lost);
+        let lost = compare(world, &mut copies.packs, |entity, packed: &PackedModel, copy| {
             if copy.replace(packed.revision()) != Some(packed.revision())
-                && bindings.adopt_packed(entity, packed).is_none()
+                && self.adopt_packed(entity, packed).is_none()
             {
-                bindings.unbound.push(entity);
+                self.unbound.push(entity);
             }
         });
-        self.compare(world, &mut copies.physics, |_, entity, handles: &PhysicsHandles, copy| {
+        self.outdate(lost);
+        let lost = compare(world, &mut copies.physics, |entity, handles: &PhysicsHandles, copy| {
             if copy.as_ref() != Some(handles) {
                 let PhysicsHandles { bodies, colliders, .. } = copy.get_or_insert_default();
                 bodies.clone_from(&handles.bodies);
@@ -57,8 +62,18 @@ impl Bindings {
                 copies.new_physics.push(entity);
             }
         });
+        self.outdate(lost);
         copies.new_physics.drain(..).for_each(|entity| self.note_new_physics(entity, world));
         self.copies = copies;
+    }
+
+    /// Marks the characters of entities that have lost a component, to be bound again.
+    fn outdate(&mut self, entities: Vec<Entity>) {
+        for entity in entities {
+            if let Role::Joint { slot, .. } = self.roles[entity.id() as usize] {
+                self.outdated.insert(slot);
+            }
+        }
     }
 
     /// Colliders are the own of each character that they are in or under.
@@ -72,69 +87,16 @@ impl Bindings {
         }
     }
 
-    pub(super) fn sync_constraints<C: Settings>(
-        &mut self,
-        world: &mut World,
-        copies: &mut AnyColumn,
-    ) {
-        let copies = copies.get_or_insert_with(|| Box::new(Column::<C>::new()));
-        let copies = copies.downcast_mut().expect("each kind has a column of its own");
-        self.compare(world, copies, |bindings, entity, settings: &C, copy: &mut Option<C>| {
-            match copy {
-                Some(known) if known == settings => return,
-                Some(known) => known.clone_from(settings),
-                None => *copy = Some(settings.clone()),
-            }
-            if bindings.adopt(entity, settings).is_none() {
-                bindings.unbound.push(entity);
-            }
-        });
-    }
-
-    /// Shows `meet` each component with its copy, which is `None` for one that is new to its row,
-    /// and outdates the characters that lost one.
-    fn compare<C: Component, T>(
-        &mut self,
-        world: &mut World,
-        copies: &mut Column<T>,
-        mut meet: impl FnMut(&mut Self, Entity, &C, &mut Option<T>),
-    ) {
-        let rows = world.query_mut::<(Entity, &C)>().into_iter();
-        let mut displaced = Vec::new();
-        if rows.len() != copies.len() {
-            displaced
-                .extend(copies.drain(rows.len().min(copies.len())..).map(|(entity, _)| entity));
-            copies.resize_with(rows.len(), || (Entity::DANGLING, None));
-        }
-        for ((entity, component), (known, copy)) in rows.zip(copies) {
-            if *known != entity {
-                displaced.extend(copy.take().map(|_| *known));
-                *known = entity;
-            }
-            meet(self, entity, component, copy);
-        }
-        for entity in displaced.into_iter().filter(|&entity| !world.satisfies::<&C>(entity)) {
-            if let Role::Joint { slot, .. } = self.roles[entity.id() as usize] {
-                self.outdated.insert(slot);
-            }
-        }
-    }
-
     /// `None` if no character holds this constraint, or the one that does must be bound again.
-    fn adopt<C: Settings>(&mut self, entity: Entity, settings: &C) -> Option<()> {
+    fn adopt(&mut self, entity: Entity, kind: ConstraintKind, settings: &dyn Any) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.slots[slot as usize].as_mut()?;
         let index =
-            bound.index_of(joint, C::KIND).filter(|&it| bound.constraints[it].entity == entity)?;
-        let id = match &bound.constraints[index].id {
-            Ok(id) => *id,
-            Err(broken) => return C::within(broken)?.binds_like(settings).then_some(()),
-        };
-        let known = bound.character.settings_mut::<C>(id)?;
-        if known.binds_like(settings) {
-            known.clone_from(settings);
-        } else {
-            self.edited.push((slot, index));
+            bound.index_of(joint, kind).filter(|&it| bound.constraints[it].entity == entity)?;
+        match &mut bound.constraints[index].id {
+            Ok(id) if bound.character.tune(*id, settings) => {}
+            Ok(_) => self.edited.push((slot, index)),
+            Err(broken) => broken.tune(settings).then_some(())?,
         }
         Some(())
     }
@@ -144,7 +106,7 @@ impl Bindings {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.slots[slot as usize].as_mut()?;
         bound.holder(joint).filter(|holder| holder.is_packed && holder.entity == entity)?;
-        let known = bound.constraints.iter().enumerate();
+        let known = bound.constraints.iter_mut().enumerate();
         let mut known = known.filter(|(_, it)| it.entity == entity && it.on.node().is_some());
         for (node, constraint) in packed.constraints() {
             let (index, held) = known
@@ -152,10 +114,10 @@ impl Bindings {
                 .filter(|(_, it)| (it.on.node(), it.kind) == (Some(node), constraint.kind()))?;
             let mut constraint = constraint.clone();
             constraint.fill_rest(packed.local(node)?.rotation);
-            match &held.id {
-                Ok(id) if bound.character.tune(*id, &constraint) => {}
+            match &mut held.id {
+                Ok(id) if bound.character.tune(*id, constraint.as_any()) => {}
                 Ok(_) => self.edited.push((slot, index)),
-                Err(broken) => broken.binds_like(&constraint).then_some(())?,
+                Err(broken) => broken.tune(constraint.as_any()).then_some(())?,
             }
         }
         known.next().is_none().then_some(())
@@ -168,12 +130,18 @@ impl Bindings {
     }
 }
 
-/// Gives each `RotationLimit` and `TwistBones` that has no `rest` the rotation that its bone has now.
+/// Fills each constraint's empty `rest` field with the rotation that its bone has now.
 pub(crate) fn capture_rests<H: Host>(world: &mut World) {
-    for (limit, local) in world.query_mut::<(&mut RotationLimit, &H::Local)>() {
-        limit.rest.get_or_insert_with(|| H::local(local).rotation);
+    macro_rules! capture_each {
+        ($($kind:ident: $solver:ident,)+) => { $(capture_rest::<H, ik_core::$kind>(world);)+ };
     }
-    for (twist, local) in world.query_mut::<(&mut TwistBones, &H::Local)>() {
-        twist.rest.get_or_insert_with(|| H::local(local).rotation);
+    with_constraints!(capture_each);
+}
+
+fn capture_rest<H: Host, C: Settings>(world: &mut World) {
+    if let Some(rest) = const { C::REST } {
+        for (settings, local) in world.query_mut::<(&mut C, &H::Local)>() {
+            rest(settings).get_or_insert_with(|| H::local(local).rotation);
+        }
     }
 }

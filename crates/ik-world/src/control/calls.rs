@@ -7,7 +7,7 @@ use ik_core::{
     TwoBoneIk,
 };
 
-use super::selection::{Controlled, component};
+use super::selection::Controlled;
 use super::{ControlError, Controller};
 
 /// Makes the same change to whichever of several kinds `bone` means. It fails if there is none.
@@ -15,7 +15,7 @@ macro_rules! edit_each {
     ($on:ident, $bone:ident, $($kind:ty)|+, |$it:ident| $change:expr) => {{
         let edited = [$($on.edit_any($bone, |$it: &mut $kind| $change)?),+];
         edited.into_iter().flatten().next().ok_or_else(|| {
-            let mut near = [$($on.bones_with::<$kind>()),+].concat();
+            let mut near = [$($on.bones_with(&<$kind>::TYPE)),+].concat();
             near.sort_by(|one, other| one.as_str().cmp(other));
             near.dedup();
             let component = &concat!($(" or ", stringify!($kind)),+)[" or ".len()..];
@@ -153,7 +153,7 @@ impl Controller<'_> {
         // One at a time, since the list of them is borrowed from what is changed.
         for index in 0.. {
             let chain =
-                self.select::<SpringBones, _>(bone, |_, chains| chains.get(index).copied())?;
+                self.select(&SpringBones::TYPE, bone, |_, chains| chains.get(index).copied())?;
             let Some(chain) = chain else { break };
             if let Some((slot, id)) =
                 self.control.bindings.running(chain.id, ConstraintKind::SpringBones)
@@ -179,10 +179,11 @@ impl Controller<'_> {
     /// over `fade` seconds, as [`AnimationPlayer::play`] does.
     pub fn play(&mut self, clip: impl Into<ClipRef>, fade: f32) -> Result<(), ControlError> {
         require_finite("fade", fade.is_finite())?;
-        let (clip, player) = (clip.into(), self.select::<AnimationPlayer, _>("", |_, all| all[0])?);
+        let (clip, player) =
+            (clip.into(), self.select(&AnimationPlayer::TYPE, "", |_, all| all[0])?);
         let model = self.control.bindings.hierarchy.model(player.id);
         require_clip(model.ok_or(ControlError::NoModel)?, &clip)?;
-        component::<AnimationPlayer>(self.control.world, player).play(clip, fade);
+        player.get_mut::<AnimationPlayer>(self.control.world).play(clip, fade);
         Ok(())
     }
 }

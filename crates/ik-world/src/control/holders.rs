@@ -1,12 +1,15 @@
 //! Which entities and packed bones of a character have a type of component.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 
-use hecs::{Component, Entity, World};
+use hecs::{Entity, World};
+use ik_core::AnyFields;
 
-use crate::PackedModel;
+use super::selection::Controlled;
+use crate::components::PackedModel;
 use crate::hierarchy::{Hierarchy, Id};
+use crate::registry::ComponentType;
 
 /// Kept by the runtime only so that its memory is reused from frame to frame.
 #[derive(Debug, Default)]
@@ -28,47 +31,61 @@ impl Place {
         Self { entity: tree.entity(id), id }
     }
 
-    /// Hands `look` the `C` that is there.
-    pub fn read<C: Component, T>(self, world: &World, look: impl FnOnce(&C) -> T) -> Option<T> {
+    pub fn has(self, world: &World, component: &ComponentType) -> bool {
+        let Some(node) = self.id.node() else { return (component.is_on)(world, self.entity) };
+        let packed = world.get::<&PackedModel>(self.entity);
+        packed.is_ok_and(|packed| packed.of_type(node, component.type_id).is_some())
+    }
+
+    /// The component that is there. Unlike `fields_mut`, this does not count as an edit.
+    pub fn fields<'w>(self, world: &'w mut World, component: &ComponentType) -> &'w dyn AnyFields {
+        let Some(node) = self.id.node() else { return self.fields_mut(world, component) };
+        let packed = world.query_one_mut::<&PackedModel>(self.entity).expect(IS_SELECTED);
+        packed.of_type(node, component.type_id).expect(IS_SELECTED).fields()
+    }
+
+    pub fn fields_mut<'w>(
+        self,
+        world: &'w mut World,
+        component: &ComponentType,
+    ) -> &'w mut dyn AnyFields {
         let Some(node) = self.id.node() else {
-            return Some(look(&*world.get::<&C>(self.entity).ok()?));
+            return (component.get_mut)(world, self.entity).expect(IS_SELECTED);
         };
-        let packed = world.get::<&PackedModel>(self.entity).ok()?;
-        let mut on_node = packed.constraints().filter(|&(on, _)| on == node);
-        on_node.find_map(|(_, constraint)| constraint.downcast_ref()).map(look)
+        let packed = world.query_one_mut::<&mut PackedModel>(self.entity).expect(IS_SELECTED);
+        packed.of_type_mut(node, component.type_id).expect(IS_SELECTED).fields_mut()
     }
 
-    pub fn has<C: Component>(self, world: &World) -> bool {
-        self.read(world, |_: &C| ()).is_some()
-    }
-
-    pub fn get_mut<C: Component>(self, world: &mut World) -> Option<&mut C> {
-        match self.id.node() {
-            Some(node) => world.query_one_mut::<&mut PackedModel>(self.entity).ok()?.find_mut(node),
-            None => world.query_one_mut::<&mut C>(self.entity).ok(),
-        }
+    pub fn get_mut<C: Controlled>(self, world: &mut World) -> &mut C {
+        let fields: &mut dyn Any = self.fields_mut(world, &C::TYPE);
+        fields.downcast_mut().expect(IS_SELECTED)
     }
 }
+
+const IS_SELECTED: &str = "it was selected for having the component";
 
 impl Holders {
     pub(super) fn forget(&mut self) {
         self.by_type.values_mut().for_each(Vec::clear);
     }
 
-    /// Those with a `C` at or under `top` in its character, the nearest first.
-    pub(super) fn under<C: Component>(
+    /// Those with that component at or under `top` in its character, the nearest first.
+    pub(super) fn under(
         &mut self,
+        component: &ComponentType,
         world: &mut World,
         tree: &Hierarchy,
         top: Id,
     ) -> &[Place] {
-        let all = self.by_type.entry(TypeId::of::<C>()).or_default();
+        let all = self.by_type.entry(component.type_id).or_default();
         if all.is_empty() {
-            let ids = world.query_mut::<Entity>().with::<&C>().into_iter().map(Id::of);
-            all.extend(ids.map(|id| (tree.scope(id), id)));
+            (component.for_each_holder)(world, &mut |entity| {
+                all.push((tree.scope(Id::of(entity)), Id::of(entity)));
+            });
             for (entity, packed) in world.query_mut::<(Entity, &PackedModel)>() {
-                let holding =
-                    packed.constraints().filter(|(_, it)| it.downcast_ref::<C>().is_some());
+                let holding = packed
+                    .constraints()
+                    .filter(|(_, it)| it.as_any().type_id() == component.type_id);
                 let holder = Id::of(entity);
                 all.extend(holding.map(|(node, _)| (tree.scope(holder), holder.bone(node))));
             }
@@ -77,7 +94,7 @@ impl Holders {
         let scope = tree.scope(top);
         let onward = &all[all.partition_point(|&(other, _)| other < scope)..];
         let listed = || onward.iter().map_while(|&(other, id)| (other == scope).then_some(id));
-        let found = tree.among(top, listed, |id| Place::of(tree, id).has::<C>(world));
+        let found = tree.among(top, listed, |id| Place::of(tree, id).has(world, component));
         self.found.clear();
         self.found.extend(found.map(|id| Place::of(tree, id)));
         self.found.sort_unstable_by_key(|place| (tree.depth(place.id), place.id));

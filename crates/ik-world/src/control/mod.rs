@@ -17,7 +17,6 @@ pub use error::ControlError;
 pub(crate) use holders::Holders;
 
 use crate::bind::Bindings;
-use crate::{Host, IkRuntime};
 
 /// One frame's access to the characters of a world, by the names of their bones.
 ///
@@ -54,19 +53,17 @@ pub struct Controller<'a> {
     entity: Entity,
 }
 
-impl<H: Host> IkRuntime<H> {
-    /// Catches up with the world, and opens it to the calls of [`Controller`].
-    ///
-    /// Catching up looks at every entity, as an update does. So call this once a frame, and make
-    /// all of the frame's calls through what it returns.
-    pub fn control<'a>(&'a mut self, world: &'a mut World) -> Control<'a> {
-        self.catch_up(world);
-        self.holders.forget();
-        Control { world, bindings: &mut self.bindings, holders: &mut self.holders }
+impl<'a> Control<'a> {
+    /// `bindings` must match the world.
+    pub(crate) fn new(
+        world: &'a mut World,
+        bindings: &'a mut Bindings,
+        holders: &'a mut Holders,
+    ) -> Self {
+        holders.forget();
+        Self { world, bindings, holders }
     }
-}
 
-impl Control<'_> {
     /// The calls, with bones looked up at or under `entity`. It costs nothing.
     pub fn on(&mut self, entity: Entity) -> Controller<'_> {
         let control = Control { world: self.world, bindings: self.bindings, holders: self.holders };

@@ -5,9 +5,9 @@ use ik_core::glam::Vec3;
 use ik_core::{Driver, Mover, MoverStatus, NavAgent, NavState, Target};
 
 use super::calls::require_finite;
-use super::selection::component;
+use super::selection::Controlled;
 use super::{ControlError, Controller};
-use crate::Diagnostic;
+use crate::diagnostics::Diagnostic;
 
 /// Movers. None of these changes who drives, but for `mover_set_driver`.
 impl Controller<'_> {
@@ -51,7 +51,7 @@ impl Controller<'_> {
 
     /// What the first [`MoverStatus`] at or under the entity says of its agent.
     pub fn nav_state(&mut self) -> Result<NavState, ControlError> {
-        self.select::<MoverStatus, _>("", |world, all| component::<MoverStatus>(world, all[0]).nav)
+        self.select(&MoverStatus::TYPE, "", |world, all| all[0].get_mut::<MoverStatus>(world).nav)
     }
 
     /// The entity that a target on this one means, by the rules of a constraint's `target`.

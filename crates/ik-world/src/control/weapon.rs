@@ -5,7 +5,7 @@ use ik_core::weapon::WeaponInput;
 use ik_core::{Name, WeaponRig};
 
 use super::calls::require_finite;
-use super::selection::component;
+use super::selection::Controlled;
 use super::{ControlError, Controller};
 
 /// Weapons.
@@ -72,8 +72,8 @@ impl Controller<'_> {
         fault: impl Fn(&WeaponRig) -> Option<ControlError>,
         change: impl Fn(&mut WeaponRig),
     ) -> Result<(), ControlError> {
-        let found = self.select::<WeaponRig, _>("", |world, rigs| {
-            rigs.iter().find_map(|&rig| fault(component::<WeaponRig>(world, rig)))
+        let found = self.select(&WeaponRig::TYPE, "", |world, rigs| {
+            rigs.iter().find_map(|&rig| fault(rig.get_mut::<WeaponRig>(world)))
         })?;
         found.map_or_else(|| self.edit("", change), Err)
     }

@@ -4,8 +4,8 @@ use hecs::{Entity, World};
 use ik_core::{AnimationPlayer, CharacterSettings};
 
 use super::Frame;
-use crate::SolvedTransform;
 use crate::bind::Role;
+use crate::components::SolvedTransform;
 use crate::hierarchy::Id;
 
 impl Frame<'_> {

@@ -12,8 +12,8 @@ use ik_core::{AnimationPlayer, Lod, Transform};
 
 use super::{Frame, Plan};
 use crate::bind::Role;
+use crate::components::{BoneMatrices, Host, ModelInstance, PackedModel, SkinMatrices, SolvedPose};
 use crate::hierarchy::Id;
-use crate::{BoneMatrices, Host, ModelInstance, PackedModel, SkinMatrices, SolvedPose};
 
 /// One entity's transforms.
 pub(super) struct Loan<'w, H: Host> {

@@ -1,14 +1,15 @@
 //! One character with what it has been lent: its inputs on the way in, and its outputs on the way out.
 
 use ik_core::glam::{Affine3, Affine3A, Vec3A, Vec4};
+use ik_core::integration::CharacterExt;
 use ik_core::{AnimationPlayer, Lod, Placement, Status, Task};
 
 use super::Terms;
 use super::loan::{HolderLoan, Loan};
-use crate::bind::{Bound, Holder};
+use crate::bind::{Bound, Holder, Unmatched};
+use crate::components::Host;
+use crate::diagnostics::Problem;
 use crate::hierarchy::{Hierarchy, Id};
-use crate::unmatched::Unmatched;
-use crate::{Host, Problem};
 
 pub(super) struct Member<'a, 'w, H: Host> {
     pub bound: &'a mut Bound,
@@ -162,8 +163,9 @@ impl<H: Host> Member<'_, '_, H> {
         let mut mishaps = std::mem::take(&mut self.bound.mishaps);
         let running = self.bound.running();
         let failed = running.filter(|&(_, id)| self.bound.character.status(id) == Status::BadInput);
-        mishaps.extend(failed.map(|(held, _)| {
-            tree.diagnostic(held.on, Problem::BadInput).in_constraint(held.kind, None)
+        mishaps.extend(failed.map(|(held, id)| {
+            let problem = self.bound.character.error(id).map_or(Problem::BadInput, Problem::Custom);
+            tree.diagnostic(held.on, problem).in_constraint(held.kind, None)
         }));
         self.bound.mishaps = mishaps;
     }

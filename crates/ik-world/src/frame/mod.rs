@@ -8,6 +8,7 @@ mod passive;
 mod plan;
 mod scatter;
 mod solve;
+mod timings;
 mod turns;
 mod worker;
 
@@ -19,10 +20,11 @@ use loan::{Loan, Queries};
 pub(crate) use passive::Passives;
 pub(crate) use plan::Plan;
 pub(crate) use solve::Workers;
+pub use timings::Timings;
+pub(crate) use timings::{Laps, TimedGround};
 
 use crate::bind::Bindings;
-use crate::timings::Laps;
-use crate::{Host, Timings};
+use crate::components::Host;
 
 /// What the parts of a frame work on.
 pub(crate) struct Frame<'a> {

@@ -3,6 +3,7 @@
 //! Each is worked out when it is first asked for, so none needs an order of its own: a prop in a
 //! hand is asked for only after that hand is solved.
 
+use ik_core::integration::CharacterExt;
 use ik_core::{Placement, Transform};
 
 use super::Frame;

@@ -4,8 +4,8 @@ use hecs::{Entity, World};
 
 use super::{Frame, Loan};
 use crate::bind::{Bound, Role};
+use crate::components::{Host, ModelInstance, PackedModel, SkinMatrices, SolvedTransform};
 use crate::hierarchy::Id;
-use crate::{Host, ModelInstance, PackedModel, SkinMatrices, SolvedTransform};
 
 /// How many entities ahead each stage of a carrier's memory is fetched.
 const LEAD: usize = 8;

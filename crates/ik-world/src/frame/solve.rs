@@ -11,10 +11,9 @@ use super::loan::Loans;
 use super::member::Places;
 use super::plan::{Seat, Wave};
 use super::worker::{Job, MOST_IN_A_JOB, Shared, Worker};
-use super::{Frame, Plan};
-use crate::Host;
+use super::{Frame, Laps, Plan};
 use crate::bind::Bound;
-use crate::timings::Laps;
+use crate::components::Host;
 
 /// Fewer characters than this are done before a sleeping thread would wake.
 const MIN_PARALLEL: usize = 3 * Solver::BATCH + 1;

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ik_core::integration::CharacterExt;
+
 use super::cycles;
 use crate::bind::{Bindings, Reading, Role, Slot};
 use crate::hierarchy::Id;

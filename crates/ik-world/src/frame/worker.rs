@@ -2,16 +2,16 @@
 
 use arrayvec::ArrayVec;
 use ik_core::glam::Affine3;
+use ik_core::integration::{CharacterExt, SolverExt};
 use ik_core::{Character, Solver};
 
 use super::loan::{HolderLoan, Loan, LodLoan};
 use super::member::{Member, Places};
 use super::plan::Seat;
-use super::{Switches, Terms};
+use super::{Laps, Switches, Terms, Timings};
 use crate::bind::Bound;
+use crate::components::Host;
 use crate::hierarchy::Hierarchy;
-use crate::timings::Laps;
-use crate::{Host, Timings};
 
 /// The most characters in a job. Enough that those which are due fill their batches.
 pub(super) const MOST_IN_A_JOB: usize = 16 * Solver::BATCH;

@@ -16,7 +16,8 @@ use packs::{Pack, Packs};
 pub(crate) use record::Change;
 use record::{NewModel, Record};
 
-use crate::{Diagnostic, ModelInstance, Problem};
+use crate::components::ModelInstance;
+use crate::diagnostics::{Diagnostic, Problem};
 
 #[derive(Clone, Debug)]
 enum Holding {

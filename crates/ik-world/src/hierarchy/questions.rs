@@ -8,7 +8,8 @@ use ik_core::{Model, Name};
 use super::packs::Pack;
 use super::record::{Facts, Record};
 use super::{Hierarchy, Holding, Id};
-use crate::{Diagnostic, ModelInstance, Problem};
+use crate::components::ModelInstance;
+use crate::diagnostics::{Diagnostic, Problem};
 
 impl Hierarchy {
     /// One past the highest index.

@@ -6,7 +6,7 @@ use hecs::{Entity, Or, Query, Satisfies, World};
 use ik_core::{Model, Name, PhysicsHandles};
 
 use super::{Hierarchy, Id};
-use crate::{CharacterRoot, Host, ModelInstance, PackedModel, Socket};
+use crate::components::{CharacterRoot, Host, ModelInstance, PackedModel, Socket};
 
 /// What the world says of an entity, as far as binding depends on it.
 #[derive(Clone, Debug)]

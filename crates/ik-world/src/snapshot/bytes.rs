@@ -63,7 +63,7 @@ impl Snapshot {
             .then(|| Self { frame: u64::from_le_bytes(*frame), characters: characters.to_vec() })
     }
 
-    pub(super) fn start(&mut self, frame: u64) {
+    pub(crate) fn start(&mut self, frame: u64) {
         self.frame = frame;
         self.characters.clear();
     }
@@ -72,7 +72,7 @@ impl Snapshot {
         write_entry(root.to_bits().get(), &mut self.characters, write);
     }
 
-    pub(super) fn characters(&self) -> impl Iterator<Item = (Entity, Entries<'_>)> {
+    pub(crate) fn characters(&self) -> impl Iterator<Item = (Entity, Entries<'_>)> {
         let character = |(root, parts)| Some((Entity::from_bits(root)?, Entries(parts)));
         Entries(&self.characters).filter_map(character)
     }
@@ -98,7 +98,7 @@ pub(super) fn write_entry(key: u64, out: &mut Vec<u8>, write: impl FnOnce(&mut V
     out[start - 4..start].copy_from_slice(&len.to_le_bytes());
 }
 
-pub(super) struct Entries<'a>(&'a [u8]);
+pub(crate) struct Entries<'a>(&'a [u8]);
 
 impl<'a> Iterator for Entries<'a> {
     type Item = (u64, &'a [u8]);

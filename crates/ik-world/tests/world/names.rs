@@ -181,7 +181,7 @@ fn a_missing_name_switches_off_with_a_suggestion_until_it_appears() {
         r#"LookAt on "Head" in "Hero": target "Handel" matches nothing; did you mean "Handle""#;
     assert!(stage.messages().iter().any(|message| message.starts_with(start)));
     let mut places = stage.ik.diagnostics().map(|it| (it.entity, it.constraint, it.field));
-    let place = (Some(hero.hand), Some(ConstraintKind::TwoBoneIk), Some(Field::Target));
+    let place = (Some(hero.hand), Some(ConstraintKind::TwoBoneIk), Some("target"));
     assert!(places.any(|found| found == place));
     drop(places);
 
@@ -202,7 +202,7 @@ fn a_missing_pole_switches_the_limb_off() {
     stage.put(hero.hand, TwoBoneIk::new().target_position(HANDLE).pole_target("Nothing"));
     stage.update();
     stage.assert_at(hero.hand, RESTING_HAND);
-    assert_eq!(stage.ik.diagnostics().next().unwrap().field, Some(Field::PoleTarget));
+    assert_eq!(stage.ik.diagnostics().next().unwrap().field, Some("pole_target"));
 }
 
 #[test]

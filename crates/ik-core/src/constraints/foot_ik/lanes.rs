@@ -1,15 +1,13 @@
 //! The plain solve: one ray to a foot, for a whole batch at once.
 
-use glam::Vec3;
-
 use super::probe::{Floor, probe};
 use super::{FootIk, Layout};
-use crate::constraints::limb::{Chain, Goal, LimbMemory, Turns};
-use crate::constraints::{Outset, Solve};
+use crate::constraint::{InitContext, LaneStep, SolveLanes};
 use crate::math::{
-    Axes, DEGREE, Lane, Lanewise, MAX_LANES, Rot, V3, atan2, lanewise, one_minus_exp, select,
+    DEGREE, Lane, Lanewise, MAX_LANES, Mat3, Quat, Vec3, atan2, lanewise, one_minus_exp, select,
 };
-use crate::pipeline::{Pose, Step};
+use crate::pose::Pose;
+use crate::solvers::{LimbGoal, LimbJoints, LimbMemory, LimbRotations};
 
 lanewise! {
     /// What the ground asks of one foot, in world axes.
@@ -17,7 +15,7 @@ lanewise! {
         /// The ground's height above the root.
         offset: F,
         /// An axis times an angle.
-        tilt: V3<F>,
+        tilt: Vec3<F>,
     }
 }
 
@@ -33,7 +31,7 @@ lanewise! {
         /// 0 until the first frame.
         started: F,
         /// Where the root was, in the world.
-        root: V3<F>,
+        root: Vec3<F>,
         first: Leg<F>,
         second: Leg<F>,
     }
@@ -43,20 +41,23 @@ lanewise! {
     /// The ground under one foot. Where there is none, it is level and at the root's height.
     struct Surface<F> {
         offset: F,
-        normal: V3<F>,
+        normal: Vec3<F>,
     }
 }
 
-impl Solve for FootIk {
+impl SolveLanes for FootIk {
     type Memory<F> = Memory<F>;
 
     fn weight(&self) -> f32 {
         self.weight
     }
 
-    fn start(layout: &Layout, outset: &Outset) -> Memory<f32> {
+    fn start(layout: &Layout, init_context: &InitContext) -> Memory<f32> {
         let leg = |index: usize| {
-            let limb = layout.chains.get(index).map(|leg| leg.start(outset));
+            let limb = layout
+                .chains
+                .get(index)
+                .map(|leg| leg.initial_memory(init_context.parents, init_context.authored));
             Leg { limb: limb.unwrap_or_default(), footing: Footing::default() }
         };
         Memory { first: leg(0), second: leg(1), ..Memory::default() }
@@ -65,12 +66,12 @@ impl Solve for FootIk {
     #[inline(always)]
     fn solve<F: Lane>(
         layout: &Layout,
-        step: &Step<F, Self>,
+        step: &LaneStep<F, Self>,
         memory: &mut Memory<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
         let zero = pose.lanes.splat(0.0);
-        let root = pose.origin + pose.frame_of(layout.root).position;
+        let root = pose.origin + pose.transform_or_base(layout.root).position;
         let jump = (root - memory.root).length();
         let (teleport, smoothing) = (
             step.number(|ik| ik.teleport_distance) * step.length_scale(),
@@ -100,16 +101,18 @@ impl Solve for FootIk {
 
         // An infinite limit is no limit, but NaN is bad input.
         let mut check = step.number(|ik| ik.ray_height + ik.ray_depth + ik.fallback_ground_height)
-            + root.square()
+            + root.length_squared()
             + step.length_scale();
         for limit in [teleport, smoothing, max_tilt, max_drop] {
             check = check + limit.within(0.0, 1.0);
         }
         for (chain, surface) in layout.chains.iter().zip(&surfaces) {
             // The squares are where a huge but finite input overflows.
-            let ankle = pose.frame(chain.end).position;
-            check =
-                check + ankle.square() + surface.offset * surface.offset + surface.normal.square();
+            let ankle = pose.transform(chain.end).position;
+            check = check
+                + ankle.length_squared()
+                + surface.offset * surface.offset
+                + surface.normal.length_squared();
         }
         let mut solved = [None; 2];
         for ((chain, leg), solved) in layout.chains.iter().zip(legs).zip(&mut solved) {
@@ -117,7 +120,7 @@ impl Solve for FootIk {
                 #[inline(always)]
                 || solve_leg(chain, leg, drop, step.dt, pose),
             );
-            check = check + turns.total() + leg.footing.total();
+            check = check + turns.element_sum() + leg.footing.element_sum();
             *solved = Some(turns);
         }
 
@@ -126,8 +129,11 @@ impl Solve for FootIk {
             chain.apply(turns, step.weight, applies, pose);
         }
         if let Some((hips, parent)) = layout.hips {
-            let shift =
-                pose.frame_of(parent).axes.to_inner(V3::new(zero, drop * step.weight, zero));
+            let shift = pose.transform_or_base(parent).axes.inverse_transform_vector(Vec3::new(
+                zero,
+                drop * step.weight,
+                zero,
+            ));
             pose.shift(hips, shift, applies);
         }
         applies
@@ -137,23 +143,29 @@ impl Solve for FootIk {
 impl<F: Lane> Surface<F> {
     #[inline(always)]
     fn footing(&self, max_tilt: F) -> Footing<F> {
-        let axis = V3::new(self.normal.z, self.normal.z.splat(0.0), -self.normal.x);
+        let axis = Vec3::new(self.normal.z, self.normal.z.splat(0.0), -self.normal.x);
         let angle = atan2(axis.length(), self.normal.y).at_most(max_tilt);
-        Footing { offset: self.offset, tilt: axis.direction_or(axis) * angle }
+        Footing { offset: self.offset, tilt: axis.normalize_or(axis) * angle }
     }
 }
 
 /// Asks the ground, one character at a time, what is under each foot.
 #[inline(always)]
-fn surfaces<F: Lane>(layout: &Layout, step: &Step<F, FootIk>, pose: &Pose<F>) -> [Surface<F>; 2] {
+fn surfaces<F: Lane>(
+    layout: &Layout,
+    step: &LaneStep<F, FootIk>,
+    pose: &Pose<F>,
+) -> [Surface<F>; 2] {
     let last = layout.chains.len() - 1;
-    let ankles =
-        [pose.frame(layout.chains[0].end).position, pose.frame(layout.chains[last].end).position];
-    let root_height = pose.frame_of(layout.root).position.y;
-    let mut found = [[Surface { offset: 0.0, normal: Vec3::Y.into() }; 2]; MAX_LANES];
+    let ankles = [
+        pose.transform(layout.chains[0].end).position,
+        pose.transform(layout.chains[last].end).position,
+    ];
+    let root_height = pose.transform_or_base(layout.root).position.y;
+    let mut found = [[Surface { offset: 0.0, normal: glam::Vec3::Y.into() }; 2]; MAX_LANES];
     for lane in step.active_lanes() {
         let origin = pose.origin.lane(lane);
-        let in_world = ankles.map(|ankle| Vec3::from(origin + ankle.lane(lane)));
+        let in_world = ankles.map(|ankle| glam::Vec3::from(origin + ankle.lane(lane)));
         let level = origin.y + root_height.get(lane);
         let floors = probe(
             step.ground,
@@ -177,29 +189,34 @@ fn surfaces<F: Lane>(layout: &Layout, step: &Step<F, FootIk>, pose: &Pose<F>) ->
 /// Solves one leg as if the hips had already moved by `drop`.
 #[inline(always)]
 fn solve_leg<F: Lane>(
-    chain: &Chain,
+    chain: &LimbJoints,
     leg: &mut Leg<F>,
     drop: F,
     dt: f32,
     pose: &Pose<F>,
-) -> Turns<F> {
+) -> LimbRotations<F> {
     let (space, limb, zero) =
-        (pose.frame_of(chain.parent).axes, chain.measure(pose), drop.splat(0.0));
-    let offset =
-        limb.upper + limb.lower + space.to_inner(V3::new(zero, leg.footing.offset - drop, zero));
-    let goal =
-        Goal { offset, reach: offset.length() / limb.length(), pole: V3::new(zero, zero, zero) };
+        (pose.transform_or_base(chain.parent).axes, chain.measure(pose), drop.splat(0.0));
+    let offset = limb.upper
+        + limb.lower
+        + space.inverse_transform_vector(Vec3::new(zero, leg.footing.offset - drop, zero));
+    let goal = LimbGoal {
+        offset,
+        reach: offset.length() / limb.length(),
+        pole: Vec3::new(zero, zero, zero),
+    };
     let bend = limb.bend(&goal, &mut leg.limb, dt);
     // Carried as the normals of two planes, the tilt is right under a stretched body too.
-    let up = V3::splat(zero, Vec3::Y);
+    let up = Vec3::splat(zero, glam::Vec3::Y);
     let level = normal_in(space, up);
-    let sloped = normal_in(space, Rot::from_scaled_axis(leg.footing.tilt) * up);
-    let (tilt, bent) = (Rot::arc(level, sloped, level.any_perpendicular()), limb.bent(&bend));
-    Turns { end: limb.end_turned_by(tilt, &bend, &bent), ..bent }
+    let sloped = normal_in(space, Quat::from_scaled_axis(leg.footing.tilt) * up);
+    let (tilt, bent) =
+        (Quat::from_rotation_arc(level, sloped, level.any_perpendicular()), limb.bent(&bend));
+    LimbRotations { end: limb.end_turned_by(tilt, &bend, &bent), ..bent }
 }
 
 /// The unit normal, in `space`, of the plane that has this normal in the world.
 #[inline(always)]
-fn normal_in<F: Lane>(space: Axes<F>, normal: V3<F>) -> V3<F> {
-    V3::new(space.x.dot(normal), space.y.dot(normal), space.z.dot(normal)).direction()
+fn normal_in<F: Lane>(space: Mat3<F>, normal: Vec3<F>) -> Vec3<F> {
+    Vec3::new(space.x.dot(normal), space.y.dot(normal), space.z.dot(normal)).normalize()
 }

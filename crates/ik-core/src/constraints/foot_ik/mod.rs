@@ -6,13 +6,16 @@ mod probe;
 
 use glam::Vec3;
 
-use super::any_limb::AnyLimb;
-use super::{Bind, Field, Footprint, Link, Moment, SetupError, Site, Stage};
-use crate::pipeline::Sketch;
-use crate::settings::settings;
-use crate::{FlatGround, Name};
+use super::common::AnyLimb;
+use crate::constraint::{
+    Bind, BindContext, Field, FootEvent, GizmoContext, JointAccess, Link, Order, ResultContext,
+    SetupError, Stage, WeightGroup,
+};
+use crate::query::{FlatGround, Name};
+use crate::reflect::serde_settings;
+use crate::solvers::LimbJoints;
 
-settings! {
+serde_settings! {
     /// Lifts or lowers each foot by the height of the ground under it, and the hips to suit.
     ///
     /// It goes on the model's root, whose height is the clip's floor. The ground's height above
@@ -74,7 +77,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// One of the [`legs`](FootIk::legs) of a [`FootIk`].
     pub struct FootLeg {
         /// The ankle, or whatever joint is nearest to the ground.
@@ -100,11 +103,35 @@ impl FootIk {
         self
     }
 
+    /// The left and the right leg, or else those of `legs`.
+    fn named_legs(&self) -> impl Iterator<Item = NamedLeg<'_>> {
+        let pair = [
+            [("left_foot", &self.left_foot), ("left_toe", &self.left_toe)],
+            [("right_foot", &self.right_foot), ("right_toe", &self.right_toe)],
+        ];
+        let pair = pair.into_iter().filter(|_| self.legs.is_empty());
+        let pair = pair.map(|[foot, toe]| NamedLeg { foot, toe, upper: None, mid: None });
+        pair.chain(self.legs.iter().map(|leg| NamedLeg {
+            foot: ("legs", &leg.foot),
+            toe: ("toe", &leg.toe),
+            upper: Some(&leg.upper),
+            mid: Some(&leg.mid),
+        }))
+    }
+
     fn plants_feet(&self) -> bool {
         let has_sole =
             self.foot_length != 0.0 || !self.left_toe.is_empty() || !self.right_toe.is_empty();
         self.lock || has_sole || !self.legs.is_empty() || self.up != Vec3::Y
     }
+}
+
+/// The fields that name one leg's bones.
+struct NamedLeg<'a> {
+    foot: (Field, &'a Name),
+    toe: (Field, &'a Name),
+    upper: Option<&'a Name>,
+    mid: Option<&'a Name>,
 }
 
 impl From<&str> for FootLeg {
@@ -121,7 +148,7 @@ pub(crate) struct Layout {
     hips: Option<(usize, Option<usize>)>,
     legs: Vec<LegLayout>,
     /// The same legs, where they are one or two that are solved in lanes. Otherwise it is empty.
-    chains: Vec<super::limb::Chain>,
+    chains: Vec<LimbJoints>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -135,89 +162,91 @@ struct LegLayout {
 impl Bind for FootIk {
     type Layout = Layout;
 
-    fn moment(&self) -> Moment {
-        Moment::during(Stage::Feet)
+    const USES_GROUND: bool = true;
+    const WEIGHT_GROUP: WeightGroup = WeightGroup::Rays;
+
+    fn order(&self) -> Order {
+        Order::during(Stage::Feet)
     }
 
-    /// The hips and the shoulders, and then for each leg its foot, toe, thigh and knee.
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        static NONE: Name = Name::NONE;
-        let pair = [
-            [(Field::LeftFoot, &self.left_foot), (Field::LeftToe, &self.left_toe)],
-            [(Field::RightFoot, &self.right_foot), (Field::RightToe, &self.right_toe)],
-        ];
-        let pair = pair.into_iter().filter(|_| self.legs.is_empty());
-        let pair = pair.map(|[foot, toe]| [foot, toe, (Field::Upper, &NONE), (Field::Mid, &NONE)]);
-        let legs = self.legs.iter().map(|leg| {
-            [
-                (Field::Legs, &leg.foot),
-                (Field::Toe, &leg.toe),
-                (Field::Upper, &leg.upper),
-                (Field::Mid, &leg.mid),
-            ]
+        let legs = self.named_legs().flat_map(|leg| {
+            let joints = [("upper", leg.upper), ("mid", leg.mid)];
+            let joints = joints.into_iter().filter_map(|(field, name)| Some((field, name?)));
+            [leg.foot, leg.toe].into_iter().chain(joints)
         });
-        let bones = [(Field::Hips, &self.hips), (Field::Shoulders, &self.shoulders)].into_iter();
-        bones.chain(pair.chain(legs).flatten()).map(|(field, name)| (field, Link::BoneBelow(name)))
+        let bones = [("hips", &self.hips), ("shoulders", &self.shoulders)].into_iter();
+        bones.chain(legs).map(|(field, name)| (field, Link::BoneBelow(name)))
     }
 
-    fn shape(&self) -> [bool; 2] {
-        [self.plants_feet(), false]
+    fn layout_key(&self) -> impl PartialEq {
+        self.plants_feet()
     }
 
-    fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
-        let [hips, shoulders] = [0, 1].map(|link| site.sources[link].joint());
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+        let [hips, shoulders] = [&self.hips, &self.shoulders].map(|name| context.bone(name));
         let is_above =
-            |high: usize, low: usize| site.skeleton.ancestors(low).any(|joint| joint == high);
-        let fields = self.links().skip(2).step_by(4).map(|(field, _)| field);
+            |high: usize, low: usize| context.skeleton.ancestors(low).any(|joint| joint == high);
         let mut legs: Vec<LegLayout> = Vec::new();
-        for (field, sources) in fields.zip(site.sources[2..].as_chunks::<4>().0) {
-            let [foot, toe, upper, mid] = sources.map(|source| source.joint());
+        for NamedLeg { foot: (field, foot), toe: (_, toe), upper, mid } in self.named_legs() {
+            let [foot, toe, upper, mid] =
+                [Some(foot), Some(toe), upper, mid].map(|name| context.bone(name?));
             let Some(foot) = foot else {
-                if field == Field::Legs {
+                if field == "legs" {
                     return Err(SetupError::Unnamed(field));
                 }
                 continue;
             };
-            let limb = AnyLimb::new(site, field, [upper, mid], foot)?;
+            let limb = AnyLimb::new(context, field, [upper, mid], foot)?;
             let is_tangled = legs.iter().any(|other| {
                 is_above(other.limb.top(), foot) || is_above(limb.top(), other.limb.end())
             });
             if is_tangled || hips.is_some_and(|hips| !is_above(hips, limb.top())) {
-                return Err(SetupError::NotOnALeg { field, foot: site.name(foot) });
+                return Err(SetupError::NotOnALeg { field, foot: context.name(foot) });
             }
             if let Some(toe) = toe.filter(|&toe| !is_above(foot, toe)) {
                 return Err(SetupError::NotAbove {
                     field,
-                    bone: site.name(foot),
-                    lower: site.name(toe),
+                    bone: context.name(foot),
+                    lower: context.name(toe),
                 });
             }
             let is_front = shoulders.is_some_and(|shoulders| is_above(shoulders, limb.top()));
             legs.push(LegLayout { limb, toe, is_front });
         }
-        let Some(first) = legs.first() else { return Err(SetupError::NoFeet) };
+        let Some(first) = legs.first() else {
+            return Err(SetupError::invalid(
+                None,
+                "left_foot and right_foot are both empty; name at least one",
+            ));
+        };
         if let Some(shoulders) =
             shoulders.filter(|_| legs.iter().all(|leg| leg.is_front == first.is_front))
         {
-            return Err(SetupError::NotShoulders { bone: site.name(shoulders) });
+            let message = format!(
+                "{:?} must carry some of the legs and not the others; name the joint above the front legs",
+                context.name(shoulders)
+            );
+            return Err(SetupError::invalid(Some("shoulders"), message));
         }
 
-        let parent = |joint: usize| site.skeleton.nodes()[joint].parent;
-        let root = if hips == Some(site.joint) { parent(site.joint) } else { Some(site.joint) };
+        let parent = |joint: usize| context.skeleton.nodes()[joint].parent;
+        let root =
+            if hips == Some(context.joint) { parent(context.joint) } else { Some(context.joint) };
         let moves = hips
             .into_iter()
             .chain(legs.iter().flat_map(|leg| leg.limb.joints.iter().copied().chain(leg.toe)));
-        let mut footprint = Footprint::viewed(moves.collect(), &[]);
+        let mut access = JointAccess::scalar(moves.collect(), &[]);
         let chains = legs
             .iter()
             .filter(|_| !self.plants_feet())
             .filter_map(|leg| leg.limb.two_bones.clone());
         let chains = Vec::from_iter(chains);
-        footprint.reads.extend(chains.iter().map(|leg| leg.end).chain(root));
-        Ok((Layout { root, hips: hips.map(|hips| (hips, parent(hips))), legs, chains }, footprint))
+        access.reads.extend(chains.iter().map(|leg| leg.end).chain(root));
+        Ok((Layout { root, hips: hips.map(|hips| (hips, parent(hips))), legs, chains }, access))
     }
 
-    fn is_solved_alone(layout: &Layout) -> bool {
+    fn is_scalar(layout: &Layout) -> bool {
         layout.chains.is_empty()
     }
 
@@ -225,10 +254,14 @@ impl Bind for FootIk {
         Some(FlatGround::at(self.fallback_ground_height))
     }
 
-    fn draw(&self, layout: &Layout, sketch: &mut Sketch) {
-        layout.legs.iter().for_each(|leg| sketch.chain(&leg.limb.joints));
-        if let Some(state) = sketch.state::<Self>() {
-            state.draw(sketch);
+    fn foot_events<'a>(&self, result: ResultContext<'a>) -> Option<&'a [FootEvent]> {
+        Some(&result.state::<Self>()?.events)
+    }
+
+    fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
+        layout.legs.iter().for_each(|leg| gizmos.chain(&leg.limb.joints));
+        if let Some(state) = gizmos.state::<Self>() {
+            state.draw(gizmos);
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::FootIk;
-use crate::{BodyId, Cast, Caster, FlatGround, Ground, Hit};
+use crate::query::{BodyId, Cast, Caster, FlatGround, Ground, Hit};
 
 /// An underside at least this far above the ankle leaves room for a foot: it is a roof, not a step.
 const HEADROOM: f32 = 0.1;

@@ -1,10 +1,12 @@
 //! A walker's joints, and its gizmos.
 
 use super::Walker;
-use crate::constraints::any_limb::AnyLimb;
-use crate::constraints::{Bind, Field, Footprint, Link, Moment, SetupError, Site, Stage};
-use crate::pipeline::{Sketch, Source};
-use crate::{FlatGround, Gizmo};
+use crate::constraint::{
+    Bind, BindContext, Field, FootEvent, GizmoContext, JointAccess, Link, Order, ResultContext,
+    SetupError, Source, Stage,
+};
+use crate::constraints::common::AnyLimb;
+use crate::query::{FlatGround, Gizmo};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
@@ -17,61 +19,70 @@ pub(crate) struct Layout {
 impl Bind for Walker {
     type Layout = Layout;
 
-    fn moment(&self) -> Moment {
-        Moment::during(Stage::Walkers)
+    const USES_GROUND: bool = true;
+
+    fn order(&self) -> Order {
+        Order::during(Stage::Walkers)
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
         let legs = self.legs.iter().flat_map(|leg| {
             [
-                (Field::Legs, Link::BoneBelow(&leg.foot)),
-                (Field::Root, Link::BoneBelow(&leg.root)),
-                (Field::PoleTarget, Link::Target(&leg.pole_target)),
+                ("legs", Link::BoneBelow(&leg.foot)),
+                ("root", Link::BoneBelow(&leg.root)),
+                ("pole_target", Link::Target(&leg.pole_target)),
             ]
         });
-        [(Field::Body, Link::BoneBelow(&self.body))].into_iter().chain(legs)
+        [("body", Link::BoneBelow(&self.body))].into_iter().chain(legs)
     }
 
-    fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
         if self.legs.len() < 2 {
-            return Err(SetupError::TooFewLegs);
+            return Err(SetupError::invalid(
+                Some("legs"),
+                r#"must list at least two, as in [(foot: "Foot0"), (foot: "Foot1")]"#,
+            ));
         }
-        let (body, mut legs) = (site.sources[0].joint(), Vec::<(AnyLimb, Source)>::new());
+        let (body, mut legs) = (context.bone(&self.body), Vec::<(AnyLimb, Source)>::new());
         let carries = |high: usize, low: usize| {
-            high == low || site.skeleton.ancestors(low).any(|above| above == high)
+            high == low || context.skeleton.ancestors(low).any(|above| above == high)
         };
-        for &[foot, top, pole] in site.sources[1..].as_chunks().0 {
-            let foot = foot.joint().ok_or(SetupError::Unnamed(Field::Legs))?;
-            let leg = AnyLimb::new(site, Field::Legs, [top.joint(), None], foot)?;
+        for settings in &self.legs {
+            let foot = context.bone(&settings.foot).ok_or(SetupError::Unnamed("legs"))?;
+            let leg = AnyLimb::new(context, "legs", [context.bone(&settings.root), None], foot)?;
             let is_tangled = legs
                 .iter()
                 .any(|(other, _)| carries(other.top(), foot) || carries(leg.top(), other.end()));
-            let hangs =
-                carries(body.unwrap_or(site.joint), leg.top()) && carries(site.joint, leg.top());
-            if is_tangled || !hangs || [body, Some(site.joint)].contains(&Some(leg.top())) {
-                return Err(SetupError::NotOnALeg { field: Field::Legs, foot: site.name(foot) });
+            let hangs = carries(body.unwrap_or(context.joint), leg.top())
+                && carries(context.joint, leg.top());
+            if is_tangled || !hangs || [body, Some(context.joint)].contains(&Some(leg.top())) {
+                return Err(SetupError::NotOnALeg { field: "legs", foot: context.name(foot) });
             }
-            legs.push((leg, pole));
+            legs.push((leg, context.source(&settings.pole_target)));
         }
         let moves =
             body.into_iter().chain(legs.iter().flat_map(|(leg, _)| leg.joints.iter().copied()));
         let poles = Vec::from_iter(legs.iter().map(|&(_, pole)| pole));
-        let footprint = Footprint::viewed(site.highest_first(moves), &poles);
-        Ok((Layout { root: site.joint, body, legs }, footprint))
+        let access = JointAccess::scalar(context.highest_first(moves), &poles);
+        Ok((Layout { root: context.joint, body, legs }, access))
     }
 
     fn fallback_floor(&self) -> Option<FlatGround> {
         Some(FlatGround::at(self.fallback_ground_height))
     }
 
-    fn draw(&self, layout: &Layout, sketch: &mut Sketch) {
-        let Some(state) = sketch.state::<Self>() else { return };
+    fn foot_events<'a>(&self, result: ResultContext<'a>) -> Option<&'a [FootEvent]> {
+        Some(&result.state::<Self>()?.events)
+    }
+
+    fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
+        let Some(state) = gizmos.state::<Self>() else { return };
         for ((limb, pole), leg) in layout.legs.iter().zip(&state.legs) {
-            sketch.chain(&limb.joints);
-            sketch.pole(limb.top(), limb.joints[1], *pole, leg.pole.into());
-            sketch.reach(limb.end(), leg.ankle().into());
-            sketch.draw.point(Gizmo::Ray, leg.plan.ray_origin.into());
-            sketch.draw.sphere(Gizmo::Target, leg.plan.predicted.into(), leg.shape.length * 0.04);
+            gizmos.chain(&limb.joints);
+            gizmos.pole(limb.top(), limb.joints[1], *pole, leg.pole.into());
+            gizmos.reach(limb.end(), leg.ankle().into());
+            gizmos.draw.point(Gizmo::Ray, leg.plan.ray_origin.into());
+            gizmos.draw.sphere(Gizmo::Target, leg.plan.predicted.into(), leg.shape.length * 0.04);
         }
     }
 }

@@ -3,8 +3,8 @@
 use super::Walker;
 use super::build::Stand;
 use super::leg::{Leg, Phase};
-use crate::math::{DEGREE, Point, Turn, atan2};
-use crate::record::record;
+use crate::math::{DEGREE, Quat, Vec3, atan2};
+use crate::reflect::record;
 
 /// How much a foot with no ground counts, at the root's own floor. With no others it decides.
 const HELD_WEIGHT: f32 = 0.01;
@@ -17,14 +17,14 @@ pub(super) struct Body {
     /// How far the root rose in the last frame.
     rise: f32,
     /// The ground's rise for each level metre.
-    slope: Point,
+    slope: Vec3,
 }
 
 record!(Body { height, rise, slope });
 
 impl Body {
     /// The world height of the plane there.
-    pub fn ground_at(&self, stand: &Stand, point: Point) -> f32 {
+    pub fn ground_at(&self, stand: &Stand, point: Vec3) -> f32 {
         stand.floor_at(point) + self.height + self.slope.dot(point - stand.middle)
     }
 
@@ -44,7 +44,7 @@ impl Body {
                 Phase::Planted(anchor) => (anchor.point, 1.0),
                 Phase::Swinging(swing) if leg.is_groping => (swing.to.point, 1.0),
                 Phase::Swinging(swing) => {
-                    (swing.ground() + Point::UP * ((swing.sole().y - swing.ground().y) * sway), 1.0)
+                    (swing.ground() + Vec3::UP * ((swing.sole().y - swing.ground().y) * sway), 1.0)
                 }
                 // Leaning toward ground that a foot sees is what brings it within reach.
                 Phase::Held(_) => leg
@@ -56,7 +56,7 @@ impl Body {
             ((point - stand.middle).at_height(point.y - stand.floor_at(point)), weight)
         };
         let (mut total, mut sum, mut by_x, mut by_z) =
-            (0.0, Point::default(), Point::default(), Point::default());
+            (0.0, Vec3::default(), Vec3::default(), Vec3::default());
         for (point, weight) in legs.iter().map(sample) {
             (total, sum) = (total + weight, sum + point * weight);
             (by_x, by_z) = (by_x + point * (point.x * weight), by_z + point * (point.z * weight));
@@ -67,12 +67,12 @@ impl Body {
         let doubt =
             (by_x.x + by_z.z) * 1e-3 + total * 4e-4 * legs[0].shape.length * legs[0].shape.length;
         let (xx, zz, xz) = (by_x.x + doubt, by_z.z + doubt, by_x.z);
-        let slope = Point::new(by_x.y * zz - by_z.y * xz, 0.0, by_z.y * xx - by_x.y * xz)
+        let slope = Vec3::new(by_x.y * zz - by_z.y * xz, 0.0, by_z.y * xx - by_x.y * xz)
             * (xx * zz - xz * xz).recip();
-        let slope = if legs.len() > 2 && slope.square().is_finite() {
+        let slope = if legs.len() > 2 && slope.length_squared().is_finite() {
             slope * (slope.length() * 0.5).max(1.0).recip()
         } else {
-            Point::default()
+            Vec3::default()
         };
 
         self.slope = self.slope.lerp(slope, share);
@@ -80,32 +80,32 @@ impl Body {
     }
 
     /// In world axes.
-    pub fn tilt(&self, walker: &Walker) -> Turn {
+    pub fn tilt(&self, walker: &Walker) -> Quat {
         let angle = atan2(self.slope.length(), 1.0).min(walker.max_tilt.max(0.0) * DEGREE);
-        Turn::about(self.slope.cross(Point::UP).direction_or(Point::UP), angle)
+        Quat::from_axis_angle(self.slope.cross(Vec3::UP).normalize_or(Vec3::UP), angle)
     }
 }
 
 /// What the body does to all that it carries: a tilt about the middle of the hips, and a rise.
 pub(super) struct Ride {
-    pub pivot: Point,
-    pub tilt: Turn,
+    pub pivot: Vec3,
+    pub tilt: Quat,
     pub rise: f32,
 }
 
 impl Ride {
     pub fn new(walker: &Walker, body: &Body, stand: &Stand, legs: &[Leg]) -> Self {
         let hips =
-            legs.iter().fold(Point::default(), |sum, leg| sum + (leg.shape.hip - stand.middle));
+            legs.iter().fold(Vec3::default(), |sum, leg| sum + (leg.shape.hip - stand.middle));
         let pivot = stand.middle + hips * (legs.len() as f32).recip();
         let rise = body.ground_at(stand, pivot) - stand.floor_at(pivot) + stand.raise;
         match walker.body.is_empty() {
-            true => Self { pivot, tilt: Turn::IDENTITY, rise: 0.0 },
+            true => Self { pivot, tilt: Quat::IDENTITY, rise: 0.0 },
             false => Self { pivot, tilt: body.tilt(walker), rise },
         }
     }
 
-    pub fn carry(&self, point: Point) -> Point {
-        self.pivot + self.tilt * (point - self.pivot) + Point::UP * self.rise
+    pub fn carry(&self, point: Vec3) -> Vec3 {
+        self.pivot + self.tilt * (point - self.pivot) + Vec3::UP * self.rise
     }
 }

@@ -3,10 +3,10 @@
 use super::bind::Layout;
 use super::leg::Leg;
 use super::{Walker, WalkerLeg};
-use crate::constraints::any_limb::AnyLimb;
-use crate::math::{Frame, Lane, Point, atan2};
-use crate::pipeline::View;
-use crate::record::record;
+use crate::constraint::ScalarView;
+use crate::constraints::common::AnyLimb;
+use crate::math::{Affine, Lane, Vec3, atan2};
+use crate::reflect::record;
 
 /// The share of its length that a leg is stretched to at most, unless it is straighter at rest.
 const REACH: f32 = 0.97;
@@ -15,12 +15,12 @@ const REACH: f32 = 0.97;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Build {
     /// The root's axis that is up.
-    up: Point,
+    up: Vec3,
     /// Along that: the floor, which is the root's origin unless the feet are lower, and the body.
     floor: f32,
     body: f32,
     /// The middle of the feet.
-    middle: Point,
+    middle: Vec3,
 }
 
 record!(Build { up, floor, body, middle });
@@ -28,11 +28,11 @@ record!(Build { up, floor, body, middle });
 /// One leg at rest, in the root's space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct LegBuild {
-    hip: Point,
-    foot: Point,
+    hip: Vec3,
+    foot: Vec3,
     length: f32,
     /// Where it bows to, in the space of its first bone's parent.
-    pub bow: Point,
+    pub bow: Vec3,
     /// Its place among the legs, counted round the body.
     pub rank: u32,
 }
@@ -41,11 +41,11 @@ record!(LegBuild { hip, foot, length, bow, rank } where |it| it.rank < u32::MAX)
 
 /// The creature's floor in this frame: the plane that its root stands on.
 pub(super) struct Stand {
-    pub root: Frame<f32>,
+    pub root: Affine,
     /// On the floor, under the middle of the feet.
-    pub middle: Point,
+    pub middle: Vec3,
     /// The floor's rise for each level metre.
-    slope: Point,
+    slope: Vec3,
     /// Metres that the body is asked to ride above its place at rest.
     pub raise: f32,
 }
@@ -53,9 +53,9 @@ pub(super) struct Stand {
 /// One leg in this frame, under a body that is neither lifted nor tilted.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct LegShape {
-    pub hip: Point,
+    pub hip: Vec3,
     /// On the floor, under the foot's neutral place.
-    pub neutral: Point,
+    pub neutral: Vec3,
     /// From the sole up to the foot's joint.
     pub ankle: f32,
     pub length: f32,
@@ -66,21 +66,21 @@ pub(super) struct LegShape {
 record!(LegShape { hip, neutral, ankle, length, reach });
 
 impl Build {
-    pub fn measure(layout: &Layout, legs: &mut [Leg], root: &Frame<f32>, view: &View) -> Self {
-        let in_root = |joint: usize| view.rest_frame(Some(layout.root), joint);
+    pub fn measure(layout: &Layout, legs: &mut [Leg], root: &Affine, view: &ScalarView) -> Self {
+        let in_root = |joint: usize| view.rest_transform(Some(layout.root), joint);
         for (leg, (limb, _)) in legs.iter_mut().zip(&layout.legs) {
             leg.build =
                 LegBuild::measure(limb, view.parent(limb.top()).unwrap_or(layout.root), in_root);
         }
         // The nearest axis, so that a creature which starts on a slope is measured as on the flat.
-        let up = root.axes.to_inner(Point::UP).nearest_axis();
+        let up = root.axes.inverse_transform_vector(Vec3::UP).nearest_axis();
         let feet = || legs.iter().map(|leg| leg.build.foot);
         let middle =
-            feet().fold(Point::default(), |sum, foot| sum + foot) * (legs.len() as f32).recip();
+            feet().fold(Vec3::default(), |sum, foot| sum + foot) * (legs.len() as f32).recip();
         let floor = feet().map(|foot| foot.dot(up)).fold(0.0, f32::min);
 
         let front = up.any_perpendicular();
-        let bearing = |foot: Point| {
+        let bearing = |foot: Vec3| {
             let (aside, ahead) = ((foot - middle).dot(up.cross(front)), (foot - middle).dot(front));
             atan2(aside.abs(), ahead) * aside.sign()
         };
@@ -97,17 +97,17 @@ impl Build {
         }
     }
 
-    pub fn stand(&self, root: Frame<f32>, body_height: Option<f32>) -> Stand {
+    pub fn stand(&self, root: Affine, body_height: Option<f32>) -> Stand {
         let up = root.axes * self.up;
         // On its side or its back it has no floor to speak of.
         let slope =
-            if up.direction().y > 0.3 { up.level() * -up.y.recip() } else { Point::default() };
+            if up.normalize().y > 0.3 { up.level() * -up.y.recip() } else { Vec3::default() };
         let raise =
             body_height.map_or(0.0, |height| height - (self.body - self.floor) * up.length());
-        Stand { root, middle: root.point(self.on_floor(self.middle)), slope, raise }
+        Stand { root, middle: root.transform_point(self.on_floor(self.middle)), slope, raise }
     }
 
-    fn on_floor(&self, point: Point) -> Point {
+    fn on_floor(&self, point: Vec3) -> Vec3 {
         point + self.up * (self.floor - point.dot(self.up))
     }
 
@@ -120,11 +120,10 @@ impl Build {
     ) -> LegShape {
         let spread = leg.foot
             + (self.on_floor(leg.foot) - self.on_floor(self.middle)) * (walker.spread - 1.0);
-        let (foot, scale) =
-            (own.neutral.map_or(spread, Point::from), stand.root.axes.greatest_scale());
+        let (foot, scale) = (own.neutral.map_or(spread, Vec3::from), stand.root.axes.max_scale());
         LegShape {
-            hip: stand.root.point(leg.hip),
-            neutral: stand.root.point(self.on_floor(foot)),
+            hip: stand.root.transform_point(leg.hip),
+            neutral: stand.root.transform_point(self.on_floor(foot)),
             ankle: (foot.dot(self.up) - self.floor) * (stand.root.axes * self.up).length(),
             length: (leg.length * scale).max(1e-6),
             reach: (leg.length * REACH).max((leg.foot - leg.hip).length()) * scale,
@@ -133,26 +132,31 @@ impl Build {
 }
 
 impl LegBuild {
-    fn measure(limb: &AnyLimb, above: usize, in_root: impl Fn(usize) -> Frame<f32>) -> Self {
+    fn measure(limb: &AnyLimb, above: usize, in_root: impl Fn(usize) -> Affine) -> Self {
         let (top, foot) = (in_root(limb.top()), in_root(limb.end()).position);
         let places = || limb.joints.iter().map(|&joint| in_root(joint).position);
         let length =
             places().zip(places().skip(1)).map(|(above, below)| (below - above).length()).sum();
-        let line = (foot - top.position).direction_or(Point::UP);
-        let bow = places().fold(Point::default(), |sum, place| {
-            sum + line.cross(place - top.position).cross(line)
-        });
-        Self { hip: top.position, foot, length, bow: in_root(above).axes.to_inner(bow), rank: 0 }
+        let line = (foot - top.position).normalize_or(Vec3::UP);
+        let bow = places()
+            .fold(Vec3::default(), |sum, place| sum + line.cross(place - top.position).cross(line));
+        Self {
+            hip: top.position,
+            foot,
+            length,
+            bow: in_root(above).axes.inverse_transform_vector(bow),
+            rank: 0,
+        }
     }
 }
 
 impl Stand {
-    pub fn normal(&self) -> Point {
-        (Point::UP - self.slope).direction()
+    pub fn normal(&self) -> Vec3 {
+        (Vec3::UP - self.slope).normalize()
     }
 
     /// The floor's height there.
-    pub fn floor_at(&self, point: Point) -> f32 {
+    pub fn floor_at(&self, point: Vec3) -> f32 {
         self.middle.y + self.slope.dot(point - self.middle)
     }
 }
@@ -165,12 +169,13 @@ impl LegShape {
 
     /// How far the foot can go from neutral both ways along a level direction, with the hip `raised`,
     /// on ground that rises by `slope` that way.
-    pub fn room(&self, way: Point, slope: f32, raised: f32) -> f32 {
-        let rest = self.neutral + Point::UP * (self.ankle - raised) - self.hip;
+    pub fn room(&self, way: Vec3, slope: f32, raised: f32) -> f32 {
+        let rest = self.neutral + Vec3::UP * (self.ankle - raised) - self.hip;
         // The roots of |rest + t·path| = reach lie this far from their middle.
         let path = way.at_height(slope);
-        let middle = rest.dot(path) / path.square().max(1.0);
-        let spare = (self.reach * self.reach - rest.square()) / path.square().max(1.0);
+        let middle = rest.dot(path) / path.length_squared().max(1.0);
+        let spare =
+            (self.reach * self.reach - rest.length_squared()) / path.length_squared().max(1.0);
         (middle * middle + spare).max(0.0).sqrt() - middle.abs()
     }
 }

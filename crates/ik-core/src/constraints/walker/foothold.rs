@@ -5,11 +5,11 @@ use super::body::Body;
 use super::build::Stand;
 use super::leg::{Leg, Phase};
 use super::travel::Travel;
-use crate::constraints::anchor::Anchor;
-use crate::math::{DEGREE, Point, sin_cos};
-use crate::pipeline::View;
-use crate::record::record;
-use crate::{Cast, Hit};
+use crate::constraint::ScalarView;
+use crate::constraints::common::Anchor;
+use crate::math::{DEGREE, Vec3, sin_cos};
+use crate::query::{Cast, Hit};
+use crate::reflect::record;
 
 /// Ground whose normal rises by less, 73° from level, is a wall.
 const WALL: f32 = 0.3;
@@ -22,13 +22,13 @@ const TOGETHER: usize = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Plan {
     /// On the ground that the other feet suggest, where neutral will be in the middle of the stance.
-    pub predicted: Point,
+    pub predicted: Vec3,
     /// Where neutral will be on that ground as the foot lands.
-    pub arrival: Point,
-    pub ray_origin: Point,
+    pub arrival: Vec3,
+    pub ray_origin: Vec3,
     pub foothold: Option<Anchor>,
     /// What the ray found, whether or not the leg reaches it.
-    pub seen: Option<Point>,
+    pub seen: Option<Vec3>,
 }
 
 record!(Plan { predicted, arrival, ray_origin, foothold, seen });
@@ -42,7 +42,7 @@ pub(super) struct Scout<'a, 'v> {
     pub is_placing: bool,
     /// Some foot is planted.
     pub is_grounded: bool,
-    pub view: &'a View<'v>,
+    pub view: &'a ScalarView<'v>,
 }
 
 impl Scout<'_, '_> {
@@ -84,7 +84,7 @@ impl Scout<'_, '_> {
         let (sin, cos) = sin_cos(self.walker.ray_slant.abs().min(80.0) * DEGREE);
         let forward =
             way * (sin.copysign(self.walker.ray_slant) / way.length().max(leg.shape.length * 0.1));
-        let (direction, [above, below]) = ((forward - Point::UP * cos).direction(), self.span(leg));
+        let (direction, [above, below]) = ((forward - Vec3::UP * cos).normalize(), self.span(leg));
         leg.plan.ray_origin = leg.plan.predicted + direction * (above / direction.y);
         Cast::ray(leg.plan.ray_origin.into(), direction.into(), (above + below) / -direction.y)
     }
@@ -105,28 +105,28 @@ impl Scout<'_, '_> {
             (leg.plan.predicted.lerp(self.stand.middle, 0.5), self.span(leg));
         let radius = leg.shape.length * FEELER;
         let origin = nearer.at_height(self.body.ground_at(self.stand, nearer) + above + radius);
-        self.view.cast(Cast::sphere(origin.into(), (-Point::UP).into(), above + below, radius))
+        self.view.cast(Cast::sphere(origin.into(), (-Vec3::UP).into(), above + below, radius))
     }
 
     /// Whether the leg will reach there as the foot lands.
-    fn is_in_reach(&self, leg: &Leg, point: Point) -> bool {
+    fn is_in_reach(&self, leg: &Leg, point: Vec3) -> bool {
         let shape = &leg.shape;
         // The body follows a foot down by half the way at least, unless it is leaving the ground.
         let follows =
             if self.is_grounded { (point.y - leg.plan.predicted.y).min(0.0) * 0.5 } else { 0.0 };
         let hip = leg.plan.arrival
             + (shape.hip - shape.neutral)
-            + Point::UP * (self.stand.raise + follows);
-        self.is_placing || leg.reaches(hip, point + Point::UP * shape.ankle)
+            + Vec3::UP * (self.stand.raise + follows);
+        self.is_placing || leg.reaches(hip, point + Vec3::UP * shape.ankle)
     }
 
     /// The ground at three places between a foot and its foothold, or `from` where there is none.
-    pub fn between(&self, leg: &Leg, from: Point, to: Point) -> [Point; 3] {
+    pub fn between(&self, leg: &Leg, from: Vec3, to: Vec3) -> [Vec3; 3] {
         let above = self.span(leg)[0];
         let casts = [0.25, 0.5, 0.75].map(|share| {
             Cast::ray(
-                (from.lerp(to, share) + Point::UP * above).into(),
-                (-Point::UP).into(),
+                (from.lerp(to, share) + Vec3::UP * above).into(),
+                (-Vec3::UP).into(),
                 above + (to.y - from.y).abs(),
             )
         });

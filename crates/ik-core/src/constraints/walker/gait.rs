@@ -3,7 +3,7 @@
 use super::leg::{Leg, Phase};
 use super::{Walker, WalkerLeg};
 use crate::math::smoothstep;
-use crate::record::record;
+use crate::reflect::record;
 
 /// Under this many leg lengths a second, the body is at rest.
 const AT_REST: f32 = 0.01;

@@ -4,11 +4,10 @@ use super::build::{LegBuild, LegShape};
 use super::foothold::{Plan, Scout};
 use super::gait::Pace;
 use super::swing::Swing;
-use crate::constraints::anchor::Anchor;
-use crate::constraints::any_limb::LimbState;
-use crate::math::{Point, one_minus_exp, smoothstep};
-use crate::pipeline::View;
-use crate::record::{Record, record, take};
+use crate::constraint::ScalarView;
+use crate::constraints::common::{Anchor, LimbState};
+use crate::math::{Vec3, one_minus_exp, smoothstep};
+use crate::reflect::{Record, record, take};
 
 /// A held foot makes for this many steps' heights above neutral, and so is soon past one.
 const HELD: f32 = 1.25;
@@ -20,7 +19,7 @@ pub(super) enum Phase {
     Planted(Anchor),
     Swinging(Swing),
     /// The sole's offset from neutral.
-    Held(Point),
+    Held(Vec3),
 }
 
 impl Record for Phase {
@@ -45,7 +44,7 @@ impl Record for Phase {
 
 impl Default for Phase {
     fn default() -> Self {
-        Self::Held(Point::default())
+        Self::Held(Vec3::default())
     }
 }
 
@@ -66,7 +65,7 @@ pub(super) struct Leg {
     pub plan: Plan,
     pub step_height: f32,
     /// In the space of its first bone's parent.
-    pub pole: Point,
+    pub pole: Vec3,
 }
 
 record!(Leg {
@@ -84,7 +83,7 @@ record!(Leg {
 });
 
 impl Leg {
-    pub fn ride(&mut self, view: &View) {
+    pub fn ride(&mut self, view: &ScalarView) {
         match &mut self.phase {
             Phase::Planted(anchor) => anchor.ride(view),
             Phase::Swinging(swing) => swing.ride(view),
@@ -102,40 +101,41 @@ impl Leg {
         self.phase = self
             .plan
             .foothold
-            .map_or(Phase::Held(Point::UP * self.step_height * HELD), Phase::Planted);
+            .map_or(Phase::Held(Vec3::UP * self.step_height * HELD), Phase::Planted);
     }
 
     /// The point under the foot's joint, and the way up from it.
-    pub fn sole(&self) -> (Point, Point) {
+    pub fn sole(&self) -> (Vec3, Vec3) {
         match &self.phase {
             Phase::Planted(anchor) => (anchor.point, anchor.normal),
             Phase::Swinging(swing) => (swing.sole(), swing.normal()),
-            Phase::Held(offset) => (self.shape.neutral + *offset, Point::UP),
+            Phase::Held(offset) => (self.shape.neutral + *offset, Vec3::UP),
         }
     }
 
     /// Where the foot's joint belongs.
-    pub fn ankle(&self) -> Point {
+    pub fn ankle(&self) -> Vec3 {
         let (sole, up) = self.sole();
         sole + up * self.shape.ankle
     }
 
     /// Whether it spans the two, if the body gives way.
-    pub fn reaches(&self, hip: Point, ankle: Point) -> bool {
+    pub fn reaches(&self, hip: Vec3, ankle: Vec3) -> bool {
         // Not all of the give: the body's own motion in this frame needs the rest.
-        let sunk = hip - Point::UP * (self.shape.give() * 0.8).min((hip.y - ankle.y).max(0.0));
+        let sunk = hip - Vec3::UP * (self.shape.give() * 0.8).min((hip.y - ankle.y).max(0.0));
         (ankle - sunk).length() <= self.shape.reach
     }
 
     /// How far its hip must sink for the foot to stand. A swinging foot asks for that little by little.
-    pub fn needs(&self, hip: Point) -> f32 {
+    pub fn needs(&self, hip: Vec3) -> f32 {
         let (on, share) = match &self.phase {
             Phase::Planted(anchor) => (anchor, 1.0),
             Phase::Swinging(swing) => (&swing.to, smoothstep(swing.progress)),
             Phase::Held(_) => return 0.0,
         };
         let (span, reach) = (hip - on.point - on.normal * self.shape.ankle, self.shape.reach);
-        (span.y - (reach * reach - span.level().square()).max(0.0).sqrt()).min(self.shape.give())
+        (span.y - (reach * reach - span.level().length_squared()).max(0.0).sqrt())
+            .min(self.shape.give())
             * share
     }
 
@@ -145,7 +145,7 @@ impl Leg {
         let gap = match &self.plan.foothold {
             Some(foothold) => foothold.point - anchor.point,
             // The ground may be gone from under it, so even at neutral it is a step from nowhere.
-            None => (self.plan.predicted - anchor.point).level() + Point::UP * self.step_height,
+            None => (self.plan.predicted - anchor.point).level() + Vec3::UP * self.step_height,
         };
         Some(gap.length() / self.pace.stride)
     }
@@ -168,7 +168,7 @@ impl Leg {
 
     /// Moves a foot that is in the air on, and returns where it came down, if it did. `lift` is how
     /// far the body rides above its animated place.
-    pub fn advance(&mut self, lift: f32, view: &View) -> Option<Anchor> {
+    pub fn advance(&mut self, lift: f32, view: &ScalarView) -> Option<Anchor> {
         let (reflex, (sole, up)) = (REFLEX * self.shape.length.sqrt(), self.sole());
         match (&mut self.phase, self.plan.foothold) {
             (Phase::Planted(_), _) => {}
@@ -190,7 +190,7 @@ impl Leg {
         match &mut self.phase {
             Phase::Planted(_) => {}
             Phase::Held(offset) => {
-                let held = Point::UP * (self.step_height * HELD + lift.max(0.0));
+                let held = Vec3::UP * (self.step_height * HELD + lift.max(0.0));
                 *offset = offset.lerp(
                     held,
                     one_minus_exp(2.0 * view.dt / reflex * smoothstep(self.held_for / reflex)),

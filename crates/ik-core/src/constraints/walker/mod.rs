@@ -14,12 +14,11 @@ mod travel;
 
 use glam::Vec3;
 
-use super::Target;
-use crate::Name;
 use crate::math::one_minus_exp;
-use crate::settings::settings;
+use crate::query::{Name, Target};
+use crate::reflect::serde_settings;
 
-settings! {
+serde_settings! {
     /// Walks a creature of two legs or more, with no clips. It goes on the character's root, and
     /// only watches that move.
     ///
@@ -67,7 +66,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// One leg of a [`Walker`]. The values that are left empty are the walker's.
     pub struct WalkerLeg {
         /// The joint that is put on the ground.

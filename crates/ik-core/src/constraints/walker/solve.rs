@@ -8,10 +8,9 @@ use super::foothold::Scout;
 use super::gait::{Gait, next_group};
 use super::leg::{Leg, Phase};
 use super::travel::Travel;
-use crate::constraints::{BadInput, FootEvent, FootEventKind, SolveAlone};
-use crate::math::{Axes, Frame, Point, Turn};
-use crate::pipeline::View;
-use crate::record::record;
+use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
+use crate::math::{Affine, Mat3, Quat, Vec3};
+use crate::reflect::record;
 
 /// A foot whose joint is this share of the leg above the floor has a sole to lay on the ground.
 /// One that is lower is a point, and carries on from its leg.
@@ -32,19 +31,24 @@ pub(crate) struct State {
 
 record!(State { build, travel, gait, body, sunk, legs; skip events });
 
-impl SolveAlone for Walker {
+impl SolveScalar for Walker {
     type State = State;
 
     fn weight(&self) -> f32 {
         self.weight
     }
 
-    fn solve(&self, layout: &Layout, state: &mut State, view: &mut View) -> Result<(), BadInput> {
-        let own = view.frame(layout.root);
-        let root = Frame { position: own.position + view.origin(), ..own };
-        let flatness = root.axes.to_inner(Point::UP).square();
-        BadInput::unless_finite(
-            self.check() + root.position.square() + flatness + view.length_scale(),
+    fn solve(
+        &self,
+        layout: &Layout,
+        state: &mut State,
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput> {
+        let own = view.transform(layout.root);
+        let root = Affine { position: own.position + view.origin(), ..own };
+        let flatness = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
+        BadInput::check_finite(
+            self.check() + root.position.length_squared() + flatness + view.length_scale(),
         )?;
         if self.legs.len() != layout.legs.len() {
             return Err(BadInput);
@@ -84,7 +88,7 @@ impl SolveAlone for Walker {
 }
 
 impl State {
-    fn start(&mut self, layout: &Layout, root: &Frame<f32>, view: &View) {
+    fn start(&mut self, layout: &Layout, root: &Affine, view: &ScalarView) {
         self.legs.resize_with(layout.legs.len(), Leg::default);
         // Each leg can land, lift and land again within a frame.
         self.events.clear();
@@ -93,7 +97,12 @@ impl State {
     }
 
     /// Works out each leg's shape and pace for this frame.
-    fn keep_pace(&mut self, walker: &Walker, stand: &Stand, view: &View) -> Result<(), BadInput> {
+    fn keep_pace(
+        &mut self,
+        walker: &Walker,
+        stand: &Stand,
+        view: &ScalarView,
+    ) -> Result<(), BadInput> {
         let (mut speed, mut length, mut stride) = (0.0f32, 0.0, f32::MAX);
         for (leg, own) in self.legs.iter_mut().zip(&walker.legs) {
             leg.ride(view);
@@ -102,7 +111,7 @@ impl State {
             leg.step_height =
                 given.map_or(shape.length * 0.15, |height| height * view.length_scale()).max(0.0);
             let velocity = self.travel.velocity_at(&stand.root, shape.neutral);
-            let way = velocity.direction_or(Point::default());
+            let way = velocity.normalize_or(Vec3::default());
             let slope = self.body.ground_at(stand, shape.neutral + way)
                 - self.body.ground_at(stand, shape.neutral);
             leg.room =
@@ -112,7 +121,7 @@ impl State {
             (speed, length) =
                 (speed.max(velocity.length()), length + shape.length / walker.legs.len() as f32);
         }
-        BadInput::unless_finite(length * length + speed * speed)?;
+        BadInput::check_finite(length * length + speed * speed)?;
         self.gait.shift(walker, &mut self.legs, speed, length);
         for (leg, own) in self.legs.iter_mut().zip(&walker.legs) {
             leg.pace = self.gait.pace(walker, own, leg, stride, view.length_scale());
@@ -122,7 +131,7 @@ impl State {
 
     /// Puts every foot in its place at once. The first round finds the slope, on which the second
     /// finds the ground for the outer feet.
-    fn place(&mut self, walker: &Walker, stand: &Stand, view: &View) {
+    fn place(&mut self, walker: &Walker, stand: &Stand, view: &ScalarView) {
         for is_placing in [true, false] {
             Scout {
                 walker,
@@ -139,7 +148,7 @@ impl State {
         }
     }
 
-    fn walk(&mut self, walker: &Walker, stand: &Stand, view: &View) {
+    fn walk(&mut self, walker: &Walker, stand: &Stand, view: &ScalarView) {
         let Self { legs, events, travel, body, gait, .. } = self;
         let is_grounded = legs.iter().any(Leg::is_planted);
         let scout = Scout { walker, stand, travel, body, is_placing: false, is_grounded, view };
@@ -190,11 +199,12 @@ impl State {
         walker: &Walker,
         layout: &Layout,
         stand: &Stand,
-        view: &mut View,
+        view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let (origin, mut ride) = (view.origin(), Ride::new(walker, &self.body, stand, &self.legs));
         if let Some(body) = layout.body {
-            let hips = layout.legs.iter().map(|(limb, _)| view.frame(limb.top()).position + origin);
+            let hips =
+                layout.legs.iter().map(|(limb, _)| view.transform(limb.top()).position + origin);
             // Down at once, or a foot would slide; up at leisure.
             let eased = self.sunk * (1.0 - walker.closing(view.dt));
             self.sunk = self
@@ -204,26 +214,28 @@ impl State {
                 .map(|(leg, hip)| leg.needs(ride.carry(hip)))
                 .fold(eased, f32::max);
             ride.rise -= self.sunk;
-            let from_pivot = view.frame(body).position - (ride.pivot - origin);
-            view.turn(body, ride.tilt);
-            view.shift(body, ride.tilt * from_pivot - from_pivot + Point::UP * ride.rise);
+            let from_pivot = view.transform(body).position - (ride.pivot - origin);
+            view.rotate(body, ride.tilt);
+            view.translate(body, ride.tilt * from_pivot - from_pivot + Vec3::UP * ride.rise);
         }
         for ((leg, own), (limb, pole)) in self.legs.iter_mut().zip(&walker.legs).zip(&layout.legs) {
-            let space = view.space_of(limb.top());
-            let hip = space.point(view.local(limb.top()).translation);
+            let space = view.parent_transform(limb.top());
+            let hip = space.transform_point(view.local(limb.top()).translation);
             // Two bones keep to the animation's plane by themselves.
-            let usual = if limb.two_bones.is_some() { Point::default() } else { leg.build.bow };
-            let given = Point::from(own.pole_direction).direction_or(usual);
-            leg.pole =
-                view.linked(*pole).map_or(given, |pole| space.axes.to_inner(pole.position - hip));
+            let usual = if limb.two_bones.is_some() { Vec3::default() } else { leg.build.bow };
+            let given = Vec3::from(own.pole_direction).normalize_or(usual);
+            leg.pole = view
+                .linked(*pole)
+                .map_or(given, |pole| space.axes.inverse_transform_vector(pole.position - hip));
 
             let (sole, up) = leg.sole();
             let end_axes = (leg.shape.ankle > leg.shape.length * HAS_SOLE).then(|| {
                 let floor = stand.normal();
-                let turn = Turn::arc(floor, up, floor.any_perpendicular()) * ride.tilt.inverse();
-                Axes::from_rotation(turn)
-                    * view.space_of(limb.end()).axes
-                    * Axes::from_rotation(view.local(limb.end()).rotation)
+                let turn = Quat::from_rotation_arc(floor, up, floor.any_perpendicular())
+                    * ride.tilt.inverse();
+                Mat3::from_rotation(turn)
+                    * view.parent_transform(limb.end()).axes
+                    * Mat3::from_rotation(view.local(limb.end()).rotation)
             });
             limb.reach(
                 &mut leg.limb,

@@ -1,10 +1,13 @@
 //! A weapon rig's joints, and its gizmos.
 
-use super::{Weapon, WeaponRig};
-use crate::constraints::any_limb::AnyLimb;
-use crate::constraints::{Bind, Field, Footprint, Link, Moment, SetupError, Site, Stage};
-use crate::pipeline::Sketch;
-use crate::{Gizmo, Name};
+use super::{Limb, Weapon, WeaponRig};
+use crate::animation::ClipRef;
+use crate::constraint::{
+    Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Reach, ResultContext,
+    SetupError, Stage,
+};
+use crate::constraints::common::AnyLimb;
+use crate::query::{Gizmo, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
@@ -38,115 +41,132 @@ impl Layout {
     }
 }
 
-const LIMBS: [Field; 4] = [Field::RightArm, Field::LeftArm, Field::RightLeg, Field::LeftLeg];
-
 impl WeaponRig {
-    fn limb_count(&self) -> usize {
-        if self.bones.pelvis.is_empty() { 2 } else { 4 }
+    /// The arms, and the legs if there is a pelvis, in the order of `LimbEnd`.
+    fn limbs(&self) -> impl Iterator<Item = (Field, &Limb)> {
+        let bones = &*self.bones;
+        let arms = [("right_arm", &bones.right_arm), ("left_arm", &bones.left_arm)];
+        let legs = [("right_leg", &bones.right_leg), ("left_leg", &bones.left_leg)];
+        arms.into_iter().chain(legs.into_iter().filter(|_| !bones.pelvis.is_empty()))
     }
 }
 
 impl Weapon {
     fn names(&self) -> impl Iterator<Item = (Field, &Name)> {
-        [(Field::Bone, &self.bone), (Field::Grip, &self.grip), (Field::Muzzle, &self.muzzle)]
+        [("bone", &self.bone), ("grip", &self.grip), ("muzzle", &self.muzzle)]
             .into_iter()
-            .chain(self.sights.iter().map(|sight| (Field::Sights, sight)))
+            .chain(self.sights.iter().map(|sight| ("sights", sight)))
     }
 }
 
 impl Bind for WeaponRig {
     type Layout = Layout;
 
-    fn moment(&self) -> Moment {
-        Moment::during(Stage::Weapons)
+    const USES_GROUND: bool = true;
+
+    fn order(&self) -> Order {
+        Order::during(Stage::Weapons)
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
         let bones = &*self.bones;
-        let limbs = [&bones.right_arm, &bones.left_arm, &bones.right_leg, &bones.left_leg];
-        let limbs = limbs.into_iter().zip(LIMBS).take(self.limb_count());
         [
-            (Field::Pelvis, &bones.pelvis),
-            (Field::Head, &bones.head),
-            (Field::Camera, &bones.camera),
-            (Field::RightSocket, &bones.right_socket),
-            (Field::LeftSocket, &bones.left_socket),
+            ("pelvis", &bones.pelvis),
+            ("head", &bones.head),
+            ("camera", &bones.camera),
+            ("right_socket", &bones.right_socket),
+            ("left_socket", &bones.left_socket),
         ]
         .into_iter()
-        .chain(bones.spine.iter().map(|bone| (Field::Spine, bone)))
-        .chain(limbs.flat_map(|(limb, field)| {
-            [(field, &limb.end), (Field::Mid, &limb.mid), (Field::Upper, &limb.upper)]
+        .chain(bones.spine.iter().map(|bone| ("spine", bone)))
+        .chain(self.limbs().flat_map(|(field, limb)| {
+            [(field, &limb.end), ("mid", &limb.mid), ("upper", &limb.upper)]
         }))
         .chain(self.weapons.iter().flat_map(Weapon::names))
         .map(|(field, name)| (field, Link::BoneBelow(name)))
     }
 
-    fn layout(&self, site: &Site) -> Result<(Layout, Footprint), SetupError> {
-        let mut sources = site.sources.iter();
-        let mut next = || sources.next().and_then(|source| source.joint());
-        let [pelvis, head, camera, right_socket, left_socket] = [(); 5].map(|()| next());
-        let camera = camera.ok_or(SetupError::Unnamed(Field::Camera))?;
-        let spine =
-            self.bones.spine.iter().map(|_| next().ok_or(SetupError::Unnamed(Field::Spine)));
+    fn clips(&self) -> impl Iterator<Item = &ClipRef> {
+        self.weapons.iter().map(|weapon| &weapon.pose)
+    }
+
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+        let (bones, find) = (&*self.bones, |name| context.bone(name));
+        let [pelvis, head, camera] = [&bones.pelvis, &bones.head, &bones.camera].map(find);
+        let camera = camera.ok_or(SetupError::Unnamed("camera"))?;
+        let spine = bones.spine.iter().map(|bone| find(bone).ok_or(SetupError::Unnamed("spine")));
         let spine = spine.collect::<Result<Vec<_>, _>>()?;
-        let is_above = |field, high: usize, low: usize| match site.path(high, low) {
+        let is_above = |field, high: usize, low: usize| match context.path(high, low) {
             Some(_) => Ok(()),
-            None => {
-                Err(SetupError::NotAbove { field, bone: site.name(high), lower: site.name(low) })
-            }
+            None => Err(SetupError::NotAbove {
+                field,
+                bone: context.name(high),
+                lower: context.name(low),
+            }),
         };
-        spine.windows(2).try_for_each(|pair| is_above(Field::Spine, pair[0], pair[1]))?;
+        spine.windows(2).try_for_each(|pair| is_above("spine", pair[0], pair[1]))?;
 
         let mut limbs = Vec::new();
-        for &field in &LIMBS[..self.limb_count()] {
-            let [end, mid, upper] = [(); 3].map(|()| next());
-            limbs.push(end.map(|end| AnyLimb::new(site, field, [upper, mid], end)).transpose()?);
+        for (field, limb) in self.limbs() {
+            let [end, mid, upper] = [&limb.end, &limb.mid, &limb.upper].map(find);
+            limbs.push(end.map(|end| AnyLimb::new(context, field, [upper, mid], end)).transpose()?);
         }
-        let hand = limbs[0].as_ref().ok_or(SetupError::Unnamed(Field::RightArm))?.end();
+        let hand = limbs[0].as_ref().ok_or(SetupError::Unnamed("right_arm"))?.end();
 
         let mut weapons = Vec::new();
         for weapon in &self.weapons {
-            let [own, grip, muzzle] = [(); 3].map(|()| next());
-            let sights = Vec::from_iter(weapon.sights.iter().filter_map(|_| next()));
+            let [own, grip, muzzle] = [&weapon.bone, &weapon.grip, &weapon.muzzle].map(find);
+            let sights = Vec::from_iter(weapon.sights.iter().filter_map(find));
             let bone = own.unwrap_or(hand);
             let mut carried = limbs.iter().flatten().map(AnyLimb::end).chain([camera]);
-            if let Some(lower) = carried.find(|&end| end != bone && site.path(bone, end).is_some())
+            if let Some(lower) =
+                carried.find(|&end| end != bone && context.path(bone, end).is_some())
             {
-                return Err(SetupError::WeaponCarries {
-                    bone: site.name(bone),
-                    lower: site.name(lower),
-                });
+                let message = format!(
+                    "{:?} is above {:?}, so it cannot be the weapon's; name a bone or an entity that carries only the weapon",
+                    context.name(bone),
+                    context.name(lower)
+                );
+                return Err(SetupError::invalid(Some("bone"), message));
             }
             let mut parts = sights.iter().chain(&grip).chain(&muzzle);
-            parts.try_for_each(|&part| is_above(Field::Bone, bone, part))?;
-            let is_on_spine = spine.first().is_some_and(|&root| site.path(root, bone).is_some());
+            parts.try_for_each(|&part| is_above("bone", bone, part))?;
+            let is_on_spine = spine.first().is_some_and(|&root| context.path(root, bone).is_some());
             weapons.push(Parts { bone, is_hand: bone == hand, is_on_spine, grip, muzzle, sights });
         }
         if weapons.is_empty() {
-            return Err(SetupError::NoWeapons);
+            return Err(SetupError::invalid(
+                None,
+                r#"weapons is empty; list at least one, as in [(bone: "Weapon")]"#,
+            ));
         }
 
         let moves = (pelvis.iter().chain(&spine))
             .chain(limbs.iter().flatten().flat_map(|limb| &limb.joints))
             .chain(weapons.iter().map(|parts| &parts.bone));
-        let footprint = Footprint::viewed(site.highest_first(moves.copied()), &[]);
-        let (root, sockets) = (site.joint, [right_socket, left_socket]);
+        let access = JointAccess::scalar(context.highest_first(moves.copied()), &[]);
+        let access = JointAccess { reads_final_pose: true, ..access };
+        let (root, sockets) = (context.joint, [&bones.right_socket, &bones.left_socket].map(find));
         let head = head.unwrap_or(root);
-        Ok((Layout { root, pelvis, spine, head, camera, sockets, limbs, weapons }, footprint))
+        Ok((Layout { root, pelvis, spine, head, camera, sockets, limbs, weapons }, access))
     }
 
-    fn draw(&self, layout: &Layout, sketch: &mut Sketch) {
-        let Some(state) = sketch.state::<Self>() else { return };
+    fn reach(&self, result: ResultContext) -> Option<Reach> {
+        result.state::<Self>()?.reach(result.pose())
+    }
+
+    fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
+        let Some(state) = gizmos.state::<Self>() else { return };
         for (limb, solved) in layout.limbs.iter().zip(&state.limbs).take(2) {
             if let Some(limb) = limb {
-                sketch.chain(&limb.joints);
-                sketch.reach(limb.end(), sketch.origin() + glam::Vec3::from(solved.target));
+                gizmos.chain(&limb.joints);
+                gizmos.reach(limb.end(), gizmos.origin() + glam::Vec3::from(solved.target));
             }
         }
         for &sight in
             layout.weapons.get(state.equipped.index).iter().flat_map(|parts| &parts.sights)
         {
-            sketch.draw.point(Gizmo::Target, sketch.position(sight));
+            gizmos.draw.point(Gizmo::Target, gizmos.position(sight));
         }
     }
 }

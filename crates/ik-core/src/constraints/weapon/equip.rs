@@ -2,10 +2,10 @@
 
 use super::bind::Layout;
 use super::space::RootSpace;
-use crate::ClipRef;
+use crate::animation::ClipRef;
+use crate::constraint::ScalarView;
 use crate::math::Rigid;
-use crate::pipeline::View;
-use crate::record::record;
+use crate::reflect::record;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Equipped {
@@ -23,7 +23,7 @@ pub(super) struct Equipped {
 record!(Equipped { index, pose, pelvis, in_root, in_spine, in_camera, in_hands });
 
 impl Equipped {
-    pub fn sample(index: usize, pose: &ClipRef, layout: &Layout, view: &mut View) -> Self {
+    pub fn sample(index: usize, pose: &ClipRef, layout: &Layout, view: &mut ScalarView) -> Self {
         let spare = std::mem::take(&mut view.spare);
         let view = &view.posed_by(pose, layout.root, spare);
         let space = RootSpace::new(layout.root, view);

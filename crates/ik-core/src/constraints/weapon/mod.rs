@@ -19,10 +19,11 @@ pub use layers::{
 pub use stack::{CustomLayer, LayerKind, Layers, WeaponLayer};
 pub use view::{LimbEnd, WeaponView};
 
-use crate::settings::settings;
-use crate::{ClipRef, Name};
+use crate::animation::ClipRef;
+use crate::query::Name;
+use crate::reflect::serde_settings;
 
-settings! {
+serde_settings! {
     /// Moves a weapon on top of any clip, and keeps the hands on it. It goes on the character's
     /// root, whose +Z is forward and +Y up.
     pub struct WeaponRig {
@@ -45,7 +46,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// What the player is doing. Each value holds until it is changed.
     pub struct WeaponInput {
         /// Degrees from the root's forward: pitch down, yaw to the left, and lean to the right.
@@ -71,7 +72,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// One weapon of a [`WeaponRig`]. Its sights, grip and muzzle are bones or entities under its bone.
     pub struct Weapon {
         /// What carries the weapon: a bone of the model, or an entity on the right hand. Empty
@@ -93,7 +94,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// The bones that a [`WeaponRig`] works on.
     pub struct Bones {
         /// Empty for arms alone, and then the legs are not looked for.
@@ -119,7 +120,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// An arm or a leg of a [`WeaponRig`].
     pub struct Limb {
         /// The hand or foot.

@@ -1,7 +1,5 @@
 //! One frame of a weapon rig: retarget, the layers, IK, and the weapon's bone.
 
-use glam::Vec3;
-
 use super::bind::Layout;
 use super::equip::Equipped;
 use super::retarget::{Goal, Retarget};
@@ -9,12 +7,11 @@ use super::space::RootSpace;
 use super::stack::LayerState;
 use super::view::Shared;
 use super::{WeaponPose, WeaponRig};
-use crate::constraints::any_limb::{AnyLimb, LimbState};
-use crate::constraints::{BadInput, SolveAlone};
-use crate::math::{Axes, DEGREE, Lanewise, Point, Rigid, unwrapped};
-use crate::pipeline::View;
-use crate::record::record;
-use crate::{Character, Reach};
+use crate::constraint::{BadInput, Reach, ScalarView, SolveScalar};
+use crate::constraints::common::{AnyLimb, LimbState};
+use crate::math::{DEGREE, Lanewise, Mat3, Rigid, Vec3, unwrapped};
+use crate::pose::SolvedPose;
+use crate::reflect::record;
 
 /// A limb that is off its goal by under this many metres is only off by rounding, and is not bent.
 const UNMOVED: f32 = 3e-6;
@@ -28,7 +25,7 @@ pub(crate) struct State {
     graph_change: f32,
     aim: f32,
     /// The last look, and the root's forward in the world.
-    gaze: (Vec3, Point),
+    gaze: (glam::Vec3, Vec3),
     /// The camera, the weapon's bone and its muzzle.
     shown: (usize, usize, Option<usize>),
 }
@@ -41,23 +38,29 @@ pub(super) struct Solved {
     was_bent: bool,
     end: Option<usize>,
     /// From the character's origin.
-    pub target: Point,
+    pub target: Vec3,
 }
 
 record!(Solved { state, was_bent, target; skip end });
 
-impl SolveAlone for WeaponRig {
+impl SolveScalar for WeaponRig {
     type State = State;
 
     fn weight(&self) -> f32 {
         self.weight
     }
 
-    fn solve(&self, layout: &Layout, state: &mut State, view: &mut View) -> Result<(), BadInput> {
+    fn solve(
+        &self,
+        layout: &Layout,
+        state: &mut State,
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput> {
         let index = self.input.equip as usize;
         let (weapon, parts) =
             self.weapons.get(index).zip(layout.weapons.get(index)).ok_or(BadInput)?;
-        let blends = Vec3::new(self.graph_weight, self.weapon_bone_weight, view.length_scale());
+        let blends =
+            glam::Vec3::new(self.graph_weight, self.weapon_bone_weight, view.length_scale());
         let inputs = [
             self.input.look,
             self.input.movement,
@@ -65,7 +68,7 @@ impl SolveAlone for WeaponRig {
             weapon.rotation_offset,
             blends,
         ];
-        BadInput::unless_finite(inputs.map(Vec3::length_squared).iter().sum())?;
+        BadInput::check_finite(inputs.map(glam::Vec3::length_squared).iter().sum())?;
 
         let space = RootSpace::new(layout.root, view);
         if view.is_first_frame {
@@ -118,29 +121,29 @@ impl SolveAlone for WeaponRig {
 
         (state.aim, state.graph_change) = (shared.aim, shared.graph_weight - self.graph_weight);
         state.shown = (layout.camera, parts.bone, parts.muzzle);
-        BadInput::unless_finite(state.aim + state.graph_change + turn_rate.length_squared())?;
+        BadInput::check_finite(state.aim + state.graph_change + turn_rate.length_squared())?;
         states.iter().try_for_each(LayerState::check)
     }
 }
 
 impl State {
     /// Degrees a second, of the look and of the root's own yaw together.
-    fn turn_rate(&mut self, look: Vec3, space: &RootSpace, dt: f32) -> Vec3 {
+    fn turn_rate(&mut self, look: glam::Vec3, space: &RootSpace, dt: f32) -> glam::Vec3 {
         // Under a microsecond, rounding would pass for speed. The turn counts in the next frame.
         if dt < 1e-6 {
-            return Vec3::ZERO;
+            return glam::Vec3::ZERO;
         }
         let (last_look, last_forward) = std::mem::replace(&mut self.gaze, (look, space.0.axes.z));
-        let was = space.0.axes.to_inner(last_forward);
-        let turned = (look - last_look) * DEGREE - Vec3::Y * libm::atan2f(was.x, was.z);
+        let was = space.0.axes.inverse_transform_vector(last_forward);
+        let turned = (look - last_look) * DEGREE - glam::Vec3::Y * libm::atan2f(was.x, was.z);
         turned.map(|radians| unwrapped(radians, 0.0)) / (DEGREE * dt)
     }
 
     /// Of the hand that is farther from its place.
-    pub fn reach(&self, character: &Character) -> Option<Reach> {
+    pub fn reach(&self, pose: &SolvedPose) -> Option<Reach> {
         let of_hand = |arm: &Solved| {
             Some(Reach::new(
-                Vec3::from(character.relative().get(arm.end?)?.translation).into(),
+                glam::Vec3::from(pose.relative.get(arm.end?)?.translation).into(),
                 arm.target,
             ))
         };
@@ -151,9 +154,9 @@ impl State {
             .max_by(|one, other| one.miss.total_cmp(&other.miss))
     }
 
-    pub fn pose(&self, character: &Character) -> WeaponPose {
+    pub fn pose(&self, pose: &SolvedPose) -> WeaponPose {
         let (camera, weapon, muzzle) = self.shown;
-        let world = |joint| character.world(joint);
+        let world = |joint| pose.world(joint);
         WeaponPose {
             camera: world(camera),
             weapon: world(weapon),
@@ -169,11 +172,11 @@ impl Solved {
         limb: &AnyLimb,
         goal: Goal,
         space: &RootSpace,
-        view: &mut View,
+        view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let Rigid { position, rotation } = goal.end;
-        BadInput::unless_finite(position.square() + rotation.total())?;
-        (self.end, self.target) = (Some(limb.end()), space.0.point(position));
+        BadInput::check_finite(position.length_squared() + rotation.element_sum())?;
+        (self.end, self.target) = (Some(limb.end()), space.0.transform_point(position));
         let now = Goal::of(limb, space, view);
         let turn = rotation * now.end.rotation.inverse();
         let hint_gap = goal.hint.zip(now.hint).map_or(0.0, |(goal, now)| (goal - now).length());
@@ -183,13 +186,15 @@ impl Solved {
         if !self.was_bent {
             return Ok(());
         }
-        let parent = view.space_of(limb.top());
-        let top = parent.point(view.local(limb.top()).translation);
-        let pole = goal.hint.map(|hint| parent.axes.to_inner(space.0.point(hint) - top));
-        let end_axes = Axes::from_rotation(space.outer(turn))
-            * view.space_of(limb.end()).axes
-            * Axes::from_rotation(view.local(limb.end()).rotation);
-        let view = &mut view.lend();
+        let parent = view.parent_transform(limb.top());
+        let top = parent.transform_point(view.local(limb.top()).translation);
+        let pole = goal
+            .hint
+            .map(|hint| parent.axes.inverse_transform_vector(space.0.transform_point(hint) - top));
+        let end_axes = Mat3::from_rotation(space.outer(turn))
+            * view.parent_transform(limb.end()).axes
+            * Mat3::from_rotation(view.local(limb.end()).rotation);
+        let view = &mut view.reborrow();
         view.is_first_frame = !was_bent;
         limb.reach(
             &mut self.state,

@@ -5,12 +5,9 @@ use std::sync::Arc;
 
 use super::layers::{Aim, Collision, Hands, Locomotion, Look, Motion, Recoil, Sway};
 use super::view::{Shared, WeaponView};
-use crate::constraints::BadInput;
-use crate::fields::{FieldError, FieldType, Path, Value};
+use crate::constraint::{BadInput, ScalarView};
 use crate::math::one_minus_exp;
-use crate::pipeline::View;
-use crate::record::record;
-use crate::settings::settings;
+use crate::reflect::{FieldError, FieldType, Path, Value, record, serde_settings};
 
 /// A weight this close to its goal is at it, so that 0 and 1 are reached.
 const ARRIVED: f32 = 1e-4;
@@ -57,7 +54,7 @@ macro_rules! entry {
 
 macro_rules! stack {
     ($($field:ident: $kind:ident),+) => {
-        settings! {
+        serde_settings! {
             /// The layers of a weapon rig, in the order that they run.
             pub struct Layers {
                 $(#[doc = concat!("See [`", stringify!($kind), "`].")] $field: $kind = $kind::new(),)+
@@ -109,7 +106,7 @@ record!(LayerState { weight, is_new, numbers });
 
 impl LayerState {
     pub fn check(&self) -> Result<(), BadInput> {
-        self.numbers.iter().copied().try_for_each(BadInput::unless_finite)
+        self.numbers.iter().copied().try_for_each(BadInput::check_finite)
     }
 }
 
@@ -118,14 +115,14 @@ impl Layers {
     pub(super) fn prepare(
         &self,
         states: &mut Vec<LayerState>,
-        view: &View,
+        view: &ScalarView,
     ) -> Result<(), BadInput> {
         let count = self.entries().count();
         let all_are_new = view.is_first_frame || states.len() != count;
         states.resize_with(count, LayerState::default);
         for (entry, state) in self.entries().zip(states) {
             let (goal, smoothing) = (entry.weight.clamp(0.0, 1.0), entry.smoothing.clamp(0.0, 1e9));
-            BadInput::unless_finite(goal + smoothing + entry.elbow_weight.clamp(0.0, 1.0))?;
+            BadInput::check_finite(goal + smoothing + entry.elbow_weight.clamp(0.0, 1.0))?;
             state.is_new = all_are_new || state.numbers.len() != entry.layer.state_len();
             if state.is_new {
                 state.numbers.clear();
@@ -144,12 +141,12 @@ impl Layers {
         &self,
         states: &mut [LayerState],
         shared: &mut Shared,
-        view: &mut View,
+        view: &mut ScalarView,
         hook: fn(&dyn WeaponLayer, &mut WeaponView),
     ) {
         for (entry, state) in self.entries().zip(states) {
             let before = shared.targets.master();
-            let mut view = view.lend();
+            let mut view = view.reborrow();
             view.is_first_frame = state.is_new;
             hook(
                 entry.layer,
@@ -161,7 +158,7 @@ impl Layers {
             if after != before {
                 for hint in shared.targets.limbs[..2].iter_mut().filter_map(|arm| arm.hint.as_mut())
                 {
-                    *hint = hint.lerp(after.offset_to(before).point(*hint), left_behind);
+                    *hint = hint.lerp(after.offset_to(before).transform_point(*hint), left_behind);
                 }
             }
         }

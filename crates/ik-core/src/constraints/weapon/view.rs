@@ -1,14 +1,12 @@
 //! What a layer sees of its rig.
 
-use glam::{Quat, Vec3};
-
 use super::WeaponInput;
 use super::bind::{Layout, Parts};
 use super::retarget::Targets;
 use super::space::{RootSpace, euler};
-use crate::math::{Point, Rigid, Turn};
-use crate::pipeline::View;
-use crate::{Cast, Transform};
+use crate::constraint::ScalarView;
+use crate::math::{Quat, Rigid, Transform, Vec3};
+use crate::query::Cast;
 
 /// A hand or a foot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +30,7 @@ pub(super) struct Shared<'a> {
     pub resting: Rigid,
     /// The master, in the space of the weapon's bone.
     pub to_pivot: Rigid,
-    pub turn_rate: Vec3,
+    pub turn_rate: glam::Vec3,
     pub is_swapped: bool,
     pub aim: f32,
     pub graph_weight: f32,
@@ -43,7 +41,7 @@ pub(super) struct Shared<'a> {
 /// Places are in the root's space, in metres, and have no scale. Every change is scaled by the
 /// layer's [`weight`](Self::weight), so a layer need not do that.
 pub struct WeaponView<'a, 's> {
-    pub(super) view: View<'a>,
+    pub(super) view: ScalarView<'a>,
     pub(super) shared: &'a mut Shared<'s>,
     pub(super) state: &'a mut [f32],
     pub(super) weight: f32,
@@ -88,15 +86,15 @@ impl WeaponView<'_, '_> {
     }
 
     /// Degrees a second of pitch, yaw and lean. The yaw includes the root's own.
-    pub fn turn_rate(&self) -> Vec3 {
+    pub fn turn_rate(&self) -> glam::Vec3 {
         self.shared.turn_rate
     }
 
     /// How far a ray goes before it meets the ground or a wall, if it does within `length`.
-    pub fn cast(&self, from: Vec3, direction: Vec3, length: f32) -> Option<f32> {
+    pub fn cast(&self, from: glam::Vec3, direction: glam::Vec3, length: f32) -> Option<f32> {
         let root = &self.shared.space.0;
-        let from = root.point(from.into()) + self.view.origin();
-        let direction = (root.axes * Point::from(direction)).direction();
+        let from = root.transform_point(from.into()) + self.view.origin();
+        let direction = (root.axes * Vec3::from(direction)).normalize();
         Some(self.view.cast(Cast::ray(from.into(), direction.into(), length))?.distance)
     }
 }
@@ -163,11 +161,11 @@ impl WeaponView<'_, '_> {
 
     /// Moves the master by metres, which `length_scale` multiplies, and turns it about the pivot by
     /// Euler degrees. Both are in the camera's axes.
-    pub fn offset_master(&mut self, metres: Vec3, degrees: Vec3) {
-        if metres != Vec3::ZERO || degrees != Vec3::ZERO {
+    pub fn offset_master(&mut self, metres: glam::Vec3, degrees: glam::Vec3) {
+        if metres != glam::Vec3::ZERO || degrees != glam::Vec3::ZERO {
             let (axes, now) =
                 (self.place(self.shared.layout.camera).rotation, self.shared.targets.master());
-            let position = now.position + axes * Point::from(metres) * self.length_scale();
+            let position = now.position + axes * Vec3::from(metres) * self.length_scale();
             let rotation = axes * euler(degrees) * axes.inverse() * now.rotation;
             self.set_master(Rigid { position, rotation }.into());
         }
@@ -206,7 +204,7 @@ impl WeaponView<'_, '_> {
     /// Sets [`target`](Self::target).
     pub fn set_target(&mut self, end: LimbEnd, place: Transform) {
         if self.weight > 0.0 {
-            let goal = self.shared.targets.space_of(end as usize).offset_to(place.into());
+            let goal = self.shared.targets.parent_transform(end as usize).offset_to(place.into());
             let target = &mut self.shared.targets.limbs[end as usize].end;
             *target = target.toward(goal, self.weight);
         }
@@ -219,19 +217,19 @@ impl WeaponView<'_, '_> {
 
     /// Turns one bone of the spine, counted from its root, in the root's axes. The weapon goes
     /// with the head.
-    pub fn turn_spine(&mut self, index: usize, turn: Quat) {
+    pub fn turn_spine(&mut self, index: usize, turn: glam::Quat) {
         if let Some(&bone) = self.shared.layout.spine.get(index).filter(|_| self.weight > 0.0) {
-            let turn = Turn::IDENTITY.blend(Turn::from(turn).sanitize(), self.weight);
+            let turn = Quat::IDENTITY.blend(Quat::from(turn).sanitize(), self.weight);
             self.shared.space.turn(bone, turn, &mut self.view);
             self.shared.targets.head = self.place(self.shared.layout.head);
         }
     }
 
     /// Moves the pelvis by metres, which `length_scale` multiplies. The feet stay.
-    pub fn shift_pelvis(&mut self, metres: Vec3) {
-        if let Some(pelvis) = self.shared.layout.pelvis.filter(|_| metres != Vec3::ZERO) {
-            let by = Point::from(metres) * (self.length_scale() * self.weight);
-            self.view.shift(pelvis, self.shared.space.0.axes * by);
+    pub fn shift_pelvis(&mut self, metres: glam::Vec3) {
+        if let Some(pelvis) = self.shared.layout.pelvis.filter(|_| metres != glam::Vec3::ZERO) {
+            let by = Vec3::from(metres) * (self.length_scale() * self.weight);
+            self.view.translate(pelvis, self.shared.space.0.axes * by);
             self.shared.targets.head = self.place(self.shared.layout.head);
         }
     }

@@ -2,18 +2,18 @@
 //! or toward its landing, tilted onto its floor, and raised by what it must clear.
 
 use super::footing::{Spot, Surroundings};
-use super::habit::{Future, Habit};
 use super::leg::Leg;
 use super::pose::{BALL, FootPose, HEEL, TIP};
 use super::sole::Sole;
 use super::stance::Stance;
+use super::step_predictor::{Future, StepPredictor};
 use super::swing::Swing;
+use super::trajectory::{Departure, SwingTrajectory};
 use super::tread::stand;
-use super::vault::{Departure, Vault};
-use crate::constraints::FootEventKind;
-use crate::constraints::anchor::Anchor;
-use crate::math::{DEGREE, Point, Turn, smoothstep};
-use crate::record::record;
+use crate::constraint::FootEventKind;
+use crate::constraints::common::Anchor;
+use crate::math::{DEGREE, Quat, Vec3, smoothstep};
+use crate::reflect::record;
 
 /// Legs a second at which a toe that has met a riser climbs it.
 const CLIMB: f32 = 2.0;
@@ -31,14 +31,14 @@ pub(super) struct Foot {
     pub sole: Sole,
     pub pose: FootPose,
     pub leg: Leg,
-    pub habit: Habit,
+    pub habit: StepPredictor,
     stance: Stance,
     swing: Option<Swing>,
     /// From the clip's place: along the ground, and about `up` in radians.
-    shift: Point,
+    shift: Vec3,
     yaw: f32,
     /// The shift that it was planted with.
-    planted_at: Point,
+    planted_at: Vec3,
     /// Its stance began with a landing, and so is a whole one.
     has_landed: bool,
     /// Whether there was ground under it, for a lock to hold on to.
@@ -53,8 +53,8 @@ pub(super) struct Foot {
     pub pins: [Anchor; 3],
     speed: f32,
     /// All of the above as one motion of the clip's foot, about `pose.base`.
-    pub turn: Turn,
-    offset: Point,
+    pub turn: Quat,
+    offset: Vec3,
 }
 
 record!(Foot {
@@ -94,17 +94,17 @@ impl Foot {
         1.0 - smoothstep(progress * 5.0) + smoothstep(progress * 3.0 - 1.5)
     }
 
-    pub fn vault(&self) -> Option<&Vault> {
+    pub fn vault(&self) -> Option<&SwingTrajectory> {
         Some(&self.swing.as_ref()?.vault.as_ref()?.0)
     }
 
     /// In world space.
-    pub fn landing(&self) -> Option<Point> {
+    pub fn landing(&self) -> Option<Vec3> {
         self.vault().map(|vault| vault.to).or(self.swing?.goal).map(|landing| landing.point)
     }
 
     /// Where a point of the clip's foot goes. Written as a sum of changes, so that none changes no bit.
-    pub fn carry(&self, point: Point) -> Point {
+    pub fn carry(&self, point: Vec3) -> Vec3 {
         let arm = point - self.pose.base;
         point + (self.turn * arm - arm) + self.offset
     }
@@ -166,16 +166,16 @@ impl Foot {
         let spot = stand(base, &self.pose, around).unwrap_or(around.clip_floor());
         let spot = stand(base + self.lean(&spot, around), &self.pose, around).unwrap_or(spot);
         let on_ground = around.under(spot.point, self.pose.length).map(|_| spot.point);
-        self.shift = on_ground.map_or(Point::default(), |point| around.level(point - base));
+        self.shift = on_ground.map_or(Vec3::default(), |point| around.level(point - base));
         (self.yaw, self.arc, self.clearance, self.speed, self.has_landed) = Default::default();
         (self.planted_at, self.floor) = (self.shift, around.anchor_at(&spot));
-        self.habit = Habit::new(self.sole.home);
+        self.habit = StepPredictor::new(self.sole.home);
         self.swing =
             (!self.stance.bears_weight).then(|| Swing::step(&self.habit, &self.pose, false));
     }
 
     /// The shift that keeps the ankle over the clip's, although the foot tilts with that floor.
-    fn lean(&self, floor: &Spot, around: &Surroundings) -> Point {
+    fn lean(&self, floor: &Spot, around: &Surroundings) -> Vec3 {
         around.level(around.clip_up - around.sole_normal(floor.normal)) * self.pose.height
     }
 
@@ -238,15 +238,19 @@ impl Foot {
         swing
     }
 
-    fn look_ahead(&mut self, swing: &mut Swing, goal: Point, floor: &Spot, around: &Surroundings) {
+    fn look_ahead(&mut self, swing: &mut Swing, goal: Vec3, floor: &Spot, around: &Surroundings) {
         // A vault starts where the foot was: the clip's first move might take it into a riser.
         let (shift, pivot) = (self.shift, self.stance.pivot);
         self.pin(floor, around);
         let start = around.on_plane(floor, self.carry(self.pose.flat_base(pivot)));
         let arc = self.arc - swing.hop(&self.pose);
         let departure = Departure { floor: start, arc: arc.max(0.0), speed: self.speed };
-        let vault =
-            Vault::plan(&departure, (goal, swing.time_left() * VAULT_TIME), &self.pose, around);
+        let vault = SwingTrajectory::plan(
+            &departure,
+            (goal, swing.time_left() * VAULT_TIME),
+            &self.pose,
+            around,
+        );
         swing.vault = vault.map(|vault| (vault, pivot));
         swing.goal = Some(around.anchor_at(&around.on_plane(floor, goal)));
         self.shift = shift;
@@ -262,7 +266,7 @@ impl Foot {
             let base = self.pose.flat_base(self.stance.pivot);
             let wanted = around.on_plane(floor, base + self.lean(floor, around)).point;
             let spot = stand(wanted, &self.pose, around);
-            let nudge = spot.map_or(Point::default(), |spot| around.level(spot.point - base));
+            let nudge = spot.map_or(Vec3::default(), |spot| around.level(spot.point - base));
             self.shift = self.shift.lerp(nudge, around.closing(1.0));
             self.yaw *= 1.0 - around.closing(1.0);
         }
@@ -276,7 +280,7 @@ impl Foot {
     }
 
     /// Shifts it so that a point of the clip's foot is over a place.
-    fn bring(&mut self, point: Point, over: Point, floor: &Spot, around: &Surroundings) {
+    fn bring(&mut self, point: Vec3, over: Vec3, floor: &Spot, around: &Surroundings) {
         self.compose(floor, around);
         self.shift = self.shift + around.level(over - self.carry(point));
         self.compose(floor, around);
@@ -319,7 +323,7 @@ impl Foot {
         let ground = ground.unwrap_or(around.clip_floor());
         let middle = self.carry(self.pose.floor_under(BALL));
         let [was, now] = [&*floor, &ground].map(|plane| around.on_plane(plane, middle).point);
-        let normal = floor.normal.lerp(ground.normal, share).direction_or(around.up);
+        let normal = floor.normal.lerp(ground.normal, share).normalize_or(around.up);
         *floor = Spot { point: was.lerp(now, share), normal, body: ground.body };
         if self.is_locked(around) {
             self.pin(floor, around);
@@ -338,8 +342,9 @@ impl Foot {
 
     fn compose(&mut self, floor: &Spot, around: &Surroundings) {
         let (up, pose) = (around.clip_up, &self.pose);
-        let tilt = Turn::arc(up, around.sole_normal(floor.normal), up.any_perpendicular());
-        self.turn = tilt * Turn::about(up, self.yaw.clamp(-3.0, 3.0));
+        let tilt =
+            Quat::from_rotation_arc(up, around.sole_normal(floor.normal), up.any_perpendicular());
+        self.turn = tilt * Quat::from_axis_angle(up, self.yaw.clamp(-3.0, 3.0));
         // Where the sole may not tilt all the way, its higher end rests on the floor.
         let end = |end: usize| pose.base + self.shift + self.turn * pose.front * pose.along[end];
         self.height = around.rise_to(floor, end(HEEL)).max(around.rise_to(floor, end(TIP)));

@@ -1,12 +1,12 @@
 //! The ground that a foot finds: under one point, and under a whole sole.
 
 use super::pose::FootPose;
-use crate::constraints::anchor::Anchor;
+use crate::constraint::ScalarView;
+use crate::constraints::common::Anchor;
 use crate::constraints::foot_ik::FootIk;
 use crate::constraints::foot_ik::probe::Probe;
-use crate::math::{DEGREE, Frame, Point, one_minus_exp};
-use crate::pipeline::View;
-use crate::{BodyId, Cast};
+use crate::math::{Affine, DEGREE, Vec3, one_minus_exp};
+use crate::query::{BodyId, Cast};
 
 /// Heights further apart than this share of the leg are two sides of an edge.
 const EDGE: f32 = 0.025;
@@ -18,16 +18,16 @@ const SKIN: f32 = 0.003;
 /// What all feet share in one frame.
 pub(super) struct Surroundings<'a> {
     pub settings: &'a FootIk,
-    pub view: &'a View<'a>,
+    pub view: &'a ScalarView<'a>,
     pub probe: Probe<'a>,
-    pub root: Frame<f32>,
+    pub root: Affine,
     /// Away from the ground, and from the clip's floor, which tilts with the root.
-    pub up: Point,
-    pub clip_up: Point,
+    pub up: Vec3,
+    pub clip_up: Vec3,
     /// The root's way over its ground in this frame, its turn in radians, and its level velocity.
-    pub moved: Point,
+    pub moved: Vec3,
     pub turned: f32,
-    pub velocity: Point,
+    pub velocity: Vec3,
     /// Everything goes straight to its place.
     pub is_placing: bool,
 }
@@ -35,13 +35,13 @@ pub(super) struct Surroundings<'a> {
 /// A place on the ground.
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
-    pub point: Point,
-    pub normal: Point,
+    pub point: Vec3,
+    pub normal: Vec3,
     pub body: Option<BodyId>,
 }
 
 impl Surroundings<'_> {
-    pub fn level(&self, way: Point) -> Point {
+    pub fn level(&self, way: Vec3) -> Vec3 {
         way - self.up * self.up.dot(way)
     }
 
@@ -55,7 +55,7 @@ impl Surroundings<'_> {
         }
     }
 
-    pub fn anchor(&self, point: Point, normal: Point, body: Option<BodyId>) -> Anchor {
+    pub fn anchor(&self, point: Vec3, normal: Vec3, body: Option<BodyId>) -> Anchor {
         Anchor::new(point + self.view.origin(), normal, body, self.view)
     }
 
@@ -68,12 +68,12 @@ impl Surroundings<'_> {
     }
 
     /// How far a spot's plane is above a point; negative below it.
-    pub fn rise_to(&self, spot: &Spot, from: Point) -> f32 {
+    pub fn rise_to(&self, spot: &Spot, from: Vec3) -> f32 {
         (spot.point - from).dot(spot.normal) / spot.normal.dot(self.up).max(0.2)
     }
 
     /// The place on a spot's plane that is over or under a point.
-    pub fn on_plane(&self, spot: &Spot, point: Point) -> Spot {
+    pub fn on_plane(&self, spot: &Spot, point: Vec3) -> Spot {
         Spot { point: point + self.up * self.rise_to(spot, point), ..*spot }
     }
 
@@ -82,8 +82,8 @@ impl Surroundings<'_> {
     }
 
     /// How long the root takes to go that far along its way; near 0 while it stands.
-    pub fn seconds_of(&self, way: Point) -> f32 {
-        way.dot(self.velocity) / (self.velocity.square() + 0.01)
+    pub fn seconds_of(&self, way: Vec3) -> f32 {
+        way.dot(self.velocity) / (self.velocity.length_squared() + 0.01)
     }
 
     /// Whether the root walks, and has that foot behind it.
@@ -92,7 +92,7 @@ impl Surroundings<'_> {
     }
 
     /// The ground at a point that is near it, in a leg of that length.
-    pub fn under(&self, point: Point, length: f32) -> Option<Spot> {
+    pub fn under(&self, point: Vec3, length: f32) -> Option<Spot> {
         let floor = self
             .probe
             .floor_under((point + self.up * (0.1 * length) + self.view.origin()).into())?;
@@ -101,7 +101,7 @@ impl Surroundings<'_> {
             normal: floor.normal.into(),
             body: floor.body,
         };
-        (spot.point.square() + spot.normal.square()).is_finite().then_some(spot)
+        (spot.point.length_squared() + spot.normal.length_squared()).is_finite().then_some(spot)
     }
 
     /// Whether the ground breaks between two spots, instead of sloping or curving.
@@ -112,10 +112,10 @@ impl Surroundings<'_> {
     /// The plane through the ground at a heel and at a toe.
     pub fn across(&self, heel: &Spot, toe: &Spot) -> Spot {
         let (mean, line) =
-            ((heel.normal + toe.normal).direction_or(self.up), toe.point - heel.point);
+            ((heel.normal + toe.normal).normalize_or(self.up), toe.point - heel.point);
         // Over less than a centimetre, rounding would outweigh the slope.
-        let normal = if line.square() > 1e-4 {
-            line.direction().perpendicular_toward(mean, mean)
+        let normal = if line.length_squared() > 1e-4 {
+            line.normalize().perpendicular_toward(mean, mean)
         } else {
             mean
         };
@@ -123,7 +123,7 @@ impl Surroundings<'_> {
     }
 
     /// The normal that a foot takes on that ground.
-    pub fn sole_normal(&self, normal: Point) -> Point {
+    pub fn sole_normal(&self, normal: Vec3) -> Vec3 {
         let most = if self.settings.align_to_ground {
             self.settings.max_slope.max(0.0) * DEGREE
         } else {
@@ -145,20 +145,20 @@ impl Surroundings<'_> {
     }
 
     /// The level push that keeps a point out of a wall which it meets on its way.
-    pub fn push_from_wall(&self, from: Point, to: Point) -> Option<Point> {
+    pub fn push_from_wall(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         let (way, skin) = (self.level(to - from), SKIN * self.view.length_scale());
-        if way.square() < 1e-10 {
+        if way.length_squared() < 1e-10 {
             return None;
         }
         let start = from + self.up * (self.up.dot(to - from).max(0.0) + skin * 0.5);
         let cast = Cast::ray(
             (start + self.view.origin()).into(),
-            way.direction().into(),
+            way.normalize().into(),
             way.length() + skin,
         );
         let hit = self.view.cast(cast).filter(|hit| self.up.dot(hit.normal.into()).abs() < WALL)?;
-        let out = self.level(hit.normal.into()).direction();
-        let depth = (way.direction() * hit.distance - way).dot(out) + skin;
+        let out = self.level(hit.normal.into()).normalize();
+        let depth = (way.normalize() * hit.distance - way).dot(out) + skin;
         (depth > 0.0).then(|| out * depth)
     }
 }

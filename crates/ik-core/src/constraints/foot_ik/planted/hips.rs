@@ -3,8 +3,8 @@
 use super::foot::Foot;
 use super::footing::Surroundings;
 use crate::constraints::foot_ik::Layout;
-use crate::math::{Point, Turn};
-use crate::record::record;
+use crate::math::{Quat, Vec3};
+use crate::reflect::record;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Hips {
@@ -19,23 +19,26 @@ record!(Hips { drops, lag });
 
 /// A rigid motion of the body: a rise, and a pitch about the hind legs' tops.
 pub(super) struct Ride {
-    pivot: Point,
-    pub turn: Turn,
-    rise: Point,
+    pivot: Vec3,
+    pub turn: Quat,
+    rise: Vec3,
 }
 
 impl Ride {
     /// `ends` are the middles of the hind and of the front legs' tops, which rise by `heights`.
-    fn new([hind, front]: [Point; 2], heights: [f32; 2], up: Point) -> Self {
+    fn new([hind, front]: [Vec3; 2], heights: [f32; 2], up: Vec3) -> Self {
         let span = front - hind;
-        let pitched = (span + up * (heights[1] - heights[0])).direction_or(up);
-        let turn =
-            if span.is_zero() { Turn::IDENTITY } else { Turn::arc(span.direction(), pitched, up) };
+        let pitched = (span + up * (heights[1] - heights[0])).normalize_or(up);
+        let turn = if span.is_zero() {
+            Quat::IDENTITY
+        } else {
+            Quat::from_rotation_arc(span.normalize(), pitched, up)
+        };
         Self { pivot: hind, turn, rise: up * heights[0] }
     }
 
     /// How far it takes a point.
-    pub fn moved(&self, point: Point) -> Point {
+    pub fn moved(&self, point: Vec3) -> Vec3 {
         let arm = point - self.pivot;
         (self.turn * arm - arm) + self.rise
     }
@@ -49,7 +52,7 @@ impl Hips {
             |leg: usize, end: usize| !has_front || usize::from(layout.legs[leg].is_front) == end;
         let [(hind, hind_floor), (front, front_floor)] = [0, 1].map(|end| {
             let group = || feet.iter().enumerate().filter(|&(leg, _)| is_at(leg, end));
-            let (hips, floors) = group().fold((Point::default(), 0.0), |sum, (_, foot)| {
+            let (hips, floors) = group().fold((Vec3::default(), 0.0), |sum, (_, foot)| {
                 (sum.0 + foot.pose.hip, sum.1 + foot.height)
             });
             let share = (group().count() as f32).recip();

@@ -3,12 +3,11 @@
 use super::foot::Foot;
 use super::footing::Surroundings;
 use super::pose::{BALL, HEEL, TIP};
-use crate::constraints::BadInput;
-use crate::constraints::any_limb::LimbState;
+use crate::constraint::{BadInput, ScalarView};
+use crate::constraints::common::LimbState;
 use crate::constraints::foot_ik::LegLayout;
-use crate::math::{Axes, DEGREE, Point, Turn, smoothstep};
-use crate::pipeline::View;
-use crate::record::record;
+use crate::math::{DEGREE, Mat3, Quat, Vec3, smoothstep};
+use crate::reflect::record;
 
 /// Shares of its length: a leg is comfortable up to the first, and never straighter than the
 /// second, unless the clip has it so. Past that a knee snaps.
@@ -42,10 +41,10 @@ impl Leg {
 }
 
 /// How much nearer a hip and an ankle must come along `up` for a leg to span them.
-fn shortfall(span: Point, reach: f32, up: Point) -> f32 {
+fn shortfall(span: Vec3, reach: f32, up: Vec3) -> f32 {
     let height = -up.dot(span);
     // Near level, any height is too much, and the answer would run away.
-    let out = (span.square() - height * height).min(0.7 * reach * reach);
+    let out = (span.length_squared() - height * height).min(0.7 * reach * reach);
     height - (reach * reach - out).sqrt()
 }
 
@@ -55,7 +54,7 @@ impl Foot {
     }
 
     /// How far a hip at that place should sink for this leg, `foresight` seconds from now.
-    pub fn need(&mut self, hip: Point, foresight: f32, around: &Surroundings) -> f32 {
+    pub fn need(&mut self, hip: Vec3, foresight: f32, around: &Surroundings) -> f32 {
         let (reach, dt) = (self.reach(EASY_REACH), around.view.dt);
         let ankle = self.on_tiptoe(self.most_heel_lift(around)).0;
         let lack = shortfall(ankle - hip, reach, around.up);
@@ -80,7 +79,7 @@ impl Foot {
     }
 
     /// How far a hip at that place may sink before this leg is cramped.
-    pub fn room(&self, hip: Point, up: Point) -> f32 {
+    pub fn room(&self, hip: Vec3, up: Vec3) -> f32 {
         let least = (CRAMPED * self.pose.length).min(self.pose.span.length());
         let ankle = self.carry(self.pose.ankle);
         shortfall(ankle - hip, least, up).max(0.0)
@@ -99,15 +98,15 @@ impl Foot {
 
     /// The ankle's place and the foot's extra turn, with the heel raised by that angle: about the
     /// toe's joint, or else the tip of the foot.
-    fn on_tiptoe(&self, radians: f32) -> (Point, Turn) {
+    fn on_tiptoe(&self, radians: f32) -> (Vec3, Quat) {
         let pivot = self.carry(self.pose.toe.unwrap_or(self.pose.points[TIP]));
         let ankle = self.carry(self.pose.ankle);
-        let turn = Turn::about(self.turn * self.pose.side, radians);
+        let turn = Quat::from_axis_angle(self.turn * self.pose.side, radians);
         (ankle + (turn * (ankle - pivot) - (ankle - pivot)), turn)
     }
 
     /// Settles how the leg gives way, with its hip at that place.
-    pub fn yield_to(&mut self, hip: Point, around: &Surroundings) {
+    pub fn yield_to(&mut self, hip: Vec3, around: &Surroundings) {
         // The least lift of the heel that brings the ankle within easy reach, as near as one line gives it.
         let (most, pose) = (self.most_heel_lift(around), &self.pose);
         let [flat, lifted] = [0.0, most].map(|radians| (self.on_tiptoe(radians).0 - hip).length());
@@ -120,21 +119,26 @@ impl Foot {
         self.leg.give += (give - self.leg.give) * around.closing(2.0);
     }
 
-    pub fn bend(&mut self, leg: &LegLayout, up: Point, view: &mut View) -> Result<(), BadInput> {
-        let space = view.space_of(leg.limb.top());
-        let hip = space.point(view.local(leg.limb.top()).translation);
+    pub fn bend(
+        &mut self,
+        leg: &LegLayout,
+        up: Vec3,
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput> {
+        let space = view.parent_transform(leg.limb.top());
+        let hip = space.transform_point(view.local(leg.limb.top()).translation);
         let (ankle, tiptoe) = self.on_tiptoe(self.leg.heel_lift);
         // What the hips have not given comes off the height, which slides nothing.
         let reach = self.reach(EASY_REACH + (FULL_REACH - EASY_REACH) * self.load());
         let ankle = ankle + up * shortfall(ankle - hip, reach, up).max(0.0);
 
-        let axes = Axes::from_rotation(tiptoe * self.turn) * self.pose.axes;
+        let axes = Mat3::from_rotation(tiptoe * self.turn) * self.pose.axes;
         self.leg.limb.front = Some(self.pose.front);
-        leg.limb.reach(&mut self.leg.limb, &space, (ankle, Point::default(), Some(axes)), view)?;
-        let is_bent = self.leg.heel_lift > 0.0 || self.pose.toe_turn != Turn::IDENTITY;
+        leg.limb.reach(&mut self.leg.limb, &space, (ankle, Vec3::default(), Some(axes)), view)?;
+        let is_bent = self.leg.heel_lift > 0.0 || self.pose.toe_turn != Quat::IDENTITY;
         if let Some(toe) = leg.toe.filter(|_| is_bent) {
             let bent = self.turn * self.pose.toe_turn * self.turn.inverse();
-            view.turn(toe, bent * tiptoe.inverse());
+            view.rotate(toe, bent * tiptoe.inverse());
         }
         Ok(())
     }

@@ -5,17 +5,15 @@
 
 mod foot;
 mod footing;
-mod habit;
 mod hips;
 mod leg;
 mod pose;
 mod sole;
 mod stance;
+mod step_predictor;
 mod swing;
+mod trajectory;
 mod tread;
-mod vault;
-
-use glam::Vec3;
 
 use self::foot::Foot;
 use self::footing::Surroundings;
@@ -23,12 +21,11 @@ use self::hips::Hips;
 use self::sole::Sole;
 use super::probe::Probe;
 use super::{FootIk, Layout};
-use crate::Gizmo;
-use crate::constraints::anchor::Anchor;
-use crate::constraints::{BadInput, FootEvent, SolveAlone};
-use crate::math::{Frame, Lane, Point, Turn, one_minus_exp};
-use crate::pipeline::{Sketch, View};
-use crate::record::record;
+use crate::constraint::{BadInput, FootEvent, GizmoContext, ScalarView, SolveScalar};
+use crate::constraints::common::Anchor;
+use crate::math::{Affine, Lane, Quat, Vec3, one_minus_exp};
+use crate::query::Gizmo;
+use crate::reflect::record;
 
 /// Per second, for the root's velocity.
 const STEADYING: f32 = 20.0;
@@ -36,12 +33,12 @@ const STEADYING: f32 = 20.0;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     /// The root's own axes that are up from the clip's floor, and along it.
-    own_up: Point,
-    own_front: Point,
+    own_up: Vec3,
+    own_front: Vec3,
     /// The root in the last frame, on what it stands on. The normal is its heading.
     mark: Anchor,
     /// Over that ground; `None` until time has passed.
-    velocity: Option<Point>,
+    velocity: Option<Vec3>,
     feet: Vec<Foot>,
     hips: Hips,
     /// Those of the last frame.
@@ -50,20 +47,25 @@ pub(crate) struct State {
 
 record!(State { own_up, own_front, mark, velocity, feet, hips; skip events });
 
-impl SolveAlone for FootIk {
+impl SolveScalar for FootIk {
     type State = State;
 
     fn weight(&self) -> f32 {
         self.weight
     }
 
-    fn solve(&self, layout: &Layout, state: &mut State, view: &mut View) -> Result<(), BadInput> {
-        let root = layout.root.map_or(view.base(), |root| view.frame(root));
-        let flatness = root.axes.to_inner(Point::UP).square();
-        BadInput::unless_finite(
+    fn solve(
+        &self,
+        layout: &Layout,
+        state: &mut State,
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput> {
+        let root = layout.root.map_or(view.base, |root| view.transform(root));
+        let flatness = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
+        BadInput::check_finite(
             self.check()
                 + flatness
-                + (root.position + view.origin()).square()
+                + (root.position + view.origin()).length_squared()
                 + view.length_scale(),
         )?;
         view.is_first_frame |= state.feet.len() != layout.legs.len();
@@ -73,7 +75,7 @@ impl SolveAlone for FootIk {
         state.events.clear();
         for (index, (foot, leg)) in state.feet.iter_mut().zip(&layout.legs).enumerate() {
             foot.pose = foot.sole.posed(leg, self.sole_lengths(index), (&root, state.own_up), view);
-            BadInput::unless_finite(foot.pose.check())?;
+            BadInput::check_finite(foot.pose.check())?;
         }
 
         let spare = std::mem::take(&mut view.spare);
@@ -94,13 +96,13 @@ impl SolveAlone for FootIk {
         let support =
             state.feet.iter().max_by_key(|foot| foot.is_planted()).and_then(|foot| foot.floor.body);
         state.mark =
-            around.anchor(root.position, (root.axes * state.own_front).direction(), support);
+            around.anchor(root.position, (root.axes * state.own_front).normalize(), support);
 
         let (ride, up) = (state.hips.follow(layout, &mut state.feet, &around), around.up);
         if let Some((hips, _)) = layout.hips {
-            let at = view.frame(hips).position;
-            view.turn(hips, ride.turn);
-            view.shift(hips, ride.moved(at));
+            let at = view.transform(hips).position;
+            view.rotate(hips, ride.turn);
+            view.translate(hips, ride.moved(at));
         }
         let mut legs = state.feet.iter_mut().zip(&layout.legs);
         legs.try_for_each(|(foot, leg)| foot.bend(leg, up, view))
@@ -141,10 +143,10 @@ impl FootIk {
 }
 
 impl State {
-    fn start(&mut self, settings: &FootIk, layout: &Layout, root: &Frame<f32>, view: &View) {
+    fn start(&mut self, settings: &FootIk, layout: &Layout, root: &Affine, view: &ScalarView) {
         // The nearest axis, so that a character which starts on a slope is measured as on the flat.
-        self.own_up = root.axes.to_inner(settings.up.into()).nearest_axis();
-        self.own_front = self.own_up.perpendicular_near(Vec3::Z.into());
+        self.own_up = root.axes.inverse_transform_vector(settings.up.into()).nearest_axis();
+        self.own_front = self.own_up.perpendicular_near(glam::Vec3::Z.into());
         self.hips = Hips::default();
         self.feet.resize_with(layout.legs.len(), Foot::default);
         self.events.reserve(layout.legs.len());
@@ -158,11 +160,11 @@ impl State {
     fn watch<'a>(
         &mut self,
         settings: &'a FootIk,
-        root: Frame<f32>,
-        view: &'a View<'a>,
+        root: Affine,
+        view: &'a ScalarView<'a>,
     ) -> Surroundings<'a> {
-        let clip_up = (root.axes * self.own_up).direction();
-        let (up, scale) = (Point::from(settings.up).direction_or(clip_up), view.length_scale());
+        let clip_up = (root.axes * self.own_up).normalize();
+        let (up, scale) = (Vec3::from(settings.up).normalize_or(clip_up), view.length_scale());
         self.mark.ride(view);
         let moved = root.position - (self.mark.point - view.origin());
         let is_placing = view.is_first_frame || moved.length() > settings.teleport_distance * scale;
@@ -174,7 +176,7 @@ impl State {
         let (moved, turned) = if is_placing {
             Default::default()
         } else {
-            (moved, Turn::twist(was, now, up).angle_about(up))
+            (moved, Quat::twist(was, now, up).angle_about(up))
         };
         if is_placing {
             self.velocity = None;
@@ -202,13 +204,13 @@ impl State {
     }
 
     /// Each sole, and where a swinging foot means to land.
-    pub(super) fn draw(&self, sketch: &mut Sketch) {
+    pub(super) fn draw(&self, gizmos: &mut GizmoContext) {
         for foot in &self.feet {
-            let [heel, ball, tip] = foot.pins.map(|pin| Vec3::from(pin.point));
-            sketch.draw.line(Gizmo::Chain, heel, ball);
-            sketch.draw.line(Gizmo::Chain, ball, tip);
+            let [heel, ball, tip] = foot.pins.map(|pin| glam::Vec3::from(pin.point));
+            gizmos.draw.line(Gizmo::Chain, heel, ball);
+            gizmos.draw.line(Gizmo::Chain, ball, tip);
             if let Some(landing) = foot.landing() {
-                sketch.draw.point(Gizmo::Target, landing.into());
+                gizmos.draw.point(Gizmo::Target, landing.into());
             }
         }
     }

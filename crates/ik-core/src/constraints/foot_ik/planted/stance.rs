@@ -2,8 +2,8 @@
 
 use super::footing::Surroundings;
 use super::pose::FootPose;
-use crate::math::Point;
-use crate::record::record;
+use crate::math::Vec3;
+use crate::reflect::record;
 
 /// To be planted, and then to stay so: the most height, in legs; the most speed over the ground, in
 /// metres a second; and the share of the root's speed that is added to that, since no clip matches
@@ -22,11 +22,11 @@ pub(super) struct Stance {
     /// The point of the sole that has stayed lowest through the last frame.
     pub pivot: usize,
     /// How far the clip has moved the foot over the ground in its latest stance.
-    pub slide: Point,
+    pub slide: Vec3,
     /// How far the clip has itself dragged the foot back in this stance, faster than any mismatch of speed.
     pub dragged: f32,
     /// The sole in the last frame: in the root's space, and its heights.
-    points: [Point; 3],
+    points: [Vec3; 3],
     lifts: [f32; 3],
     /// The least height that it has had.
     floor: f32,
@@ -38,14 +38,15 @@ record!(Stance {
 
 impl Stance {
     /// In the `dt` seconds up to that pose, the root has `moved` over its ground.
-    pub fn watch(&mut self, pose: &FootPose, (dt, moved): (f32, Point), around: &Surroundings) {
+    pub fn watch(&mut self, pose: &FootPose, (dt, moved): (f32, Vec3), around: &Surroundings) {
         let root = &around.root;
-        let points = pose.points.map(|point| root.axes.to_inner(point - root.position));
+        let points =
+            pose.points.map(|point| root.axes.inverse_transform_vector(point - root.position));
         if around.is_placing {
             *self = Self {
                 bears_weight: false,
                 pivot: 0,
-                slide: Point::default(),
+                slide: Vec3::default(),
                 dragged: 0.0,
                 points,
                 lifts: pose.lifts,

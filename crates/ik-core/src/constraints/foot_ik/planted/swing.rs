@@ -1,12 +1,12 @@
 //! A foot in the air, on its way to where it is expected to land.
 
 use super::footing::Surroundings;
-use super::habit::Habit;
 use super::pose::FootPose;
-use super::vault::Vault;
-use crate::constraints::anchor::Anchor;
-use crate::math::{Point, one_minus_exp, smoothstep};
-use crate::record::record;
+use super::step_predictor::StepPredictor;
+use super::trajectory::SwingTrajectory;
+use crate::constraints::common::Anchor;
+use crate::math::{Vec3, one_minus_exp, smoothstep};
+use crate::reflect::record;
 
 /// Seconds, for a leg of a metre. They go by the root of its length.
 const SHUFFLE: f32 = 0.25;
@@ -29,7 +29,7 @@ pub(super) struct Swing {
     /// Where it was going when the ground was last looked at.
     pub goal: Option<Anchor>,
     /// With the point of the sole that it set out from.
-    pub vault: Option<(Vault, usize)>,
+    pub vault: Option<(SwingTrajectory, usize)>,
 }
 
 record!(Swing {
@@ -37,7 +37,7 @@ record!(Swing {
 } where |it| it.vault.is_none_or(|(_, pivot)| pivot < 3));
 
 impl Swing {
-    pub fn step(habit: &Habit, pose: &FootPose, is_whole: bool) -> Self {
+    pub fn step(habit: &StepPredictor, pose: &FootPose, is_whole: bool) -> Self {
         Self {
             duration: habit.swing_time(pose),
             is_shuffle: false,
@@ -92,7 +92,7 @@ impl Swing {
     }
 
     /// Where the clip's foot will lie flat once it has landed.
-    pub fn expected(&self, habit: &Habit, pose: &FootPose, around: &Surroundings) -> Point {
+    pub fn expected(&self, habit: &StepPredictor, pose: &FootPose, around: &Surroundings) -> Vec3 {
         let (now, left) = (pose.flat_base(habit.pivot), (self.duration - self.time).max(0.0));
         if self.is_shuffle || self.is_due {
             return now;
@@ -103,7 +103,7 @@ impl Swing {
     }
 
     /// Whether the ground toward `goal` has yet to be looked at.
-    pub fn is_surprised_by(&self, goal: Point, pose: &FootPose, around: &Surroundings) -> bool {
+    pub fn is_surprised_by(&self, goal: Vec3, pose: &FootPose, around: &Surroundings) -> bool {
         let is_late = self.vault.is_some_and(|(vault, _)| vault.progress() > 0.5);
         self.goal.is_none_or(|known| {
             let moved = around.level(goal - around.spot_of(&known).point).length();

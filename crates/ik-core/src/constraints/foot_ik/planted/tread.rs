@@ -2,21 +2,21 @@
 
 use super::footing::{Spot, Surroundings};
 use super::pose::FootPose;
-use crate::math::Point;
+use crate::math::{Vec3, bisect};
 
 /// The share of the leg that a foot keeps from an edge.
 pub(super) const MARGIN: f32 = 0.02;
 /// A foot would rather hang over a drop, by up to this share of its sole, than move more legs than this.
 const OVERHANG: f32 = 0.5;
 const DETOUR: f32 = 0.15;
-/// The search for an edge halves its doubt this often.
-const HALVINGS: usize = 6;
+/// Bisection steps when locating a stair's edge.
+const BISECTION_STEPS: usize = 6;
 
 /// The ground along a level line, by metres from its start.
 pub(super) struct Section<'a> {
     pub around: &'a Surroundings<'a>,
-    pub start: Point,
-    pub way: Point,
+    pub start: Vec3,
+    pub way: Vec3,
     /// Of the leg.
     pub length: f32,
 }
@@ -34,12 +34,8 @@ impl Section<'_> {
     }
 
     /// Narrows down where `ground`, which is at the first of two places and not at the second, ends.
-    pub fn edge(&self, ground: Spot, [mut on, mut off]: [f32; 2]) -> [f32; 2] {
-        for _ in 0..HALVINGS {
-            let middle = (on + off) * 0.5;
-            *if self.is_like(Some(ground), self.at(middle)) { &mut on } else { &mut off } = middle;
-        }
-        [on, off]
+    pub fn edge(&self, ground: Spot, ends: [f32; 2]) -> [f32; 2] {
+        bisect(ends, BISECTION_STEPS, |along| self.is_like(Some(ground), self.at(along)))
     }
 
     /// How far `ground` goes from `on` toward `far`, and whether it ends at a riser.
@@ -70,8 +66,8 @@ impl Section<'_> {
 
 /// Where a flat foot with its ankle over `base` stands. Across an edge, it moves along itself onto
 /// the nearest tread, and leans toward the one at the height of `base`.
-pub(super) fn stand(base: Point, pose: &FootPose, around: &Surroundings) -> Option<Spot> {
-    let way = around.level(pose.front).direction_or(pose.front);
+pub(super) fn stand(base: Vec3, pose: &FootPose, around: &Surroundings) -> Option<Spot> {
+    let way = around.level(pose.front).normalize_or(pose.front);
     let section = Section { around, start: base, way, length: pose.length };
     let over = |spot: Spot, along: f32| around.on_plane(&spot, base + way * along);
     let (back, ahead) =

@@ -1,6 +1,6 @@
 use super::{load, ramp, store};
-use crate::math::{Point, Rigid, Turn, one_minus_exp, smoothstep};
-use crate::weapon::{WeaponLayer, WeaponView};
+use crate::constraints::weapon::{WeaponLayer, WeaponView};
+use crate::math::{Quat, Rigid, Vec3, one_minus_exp, smoothstep};
 
 layer! {
     /// Brings the sight onto the camera's line while the input aims.
@@ -35,16 +35,16 @@ impl WeaponLayer for Aim {
         let master = Rigid::from(rig.master());
         let [progress, x, y, z, i, j, k, w] = load(rig);
         let last =
-            Rigid { position: Point::new(x, y, z), rotation: Turn { v: Point::new(i, j, k), w } };
+            Rigid { position: Vec3::new(x, y, z), rotation: Quat { v: Vec3::new(i, j, k), w } };
         let mut sight = master.offset_to(chosen.into());
         if !rig.is_first_frame() && !rig.is_swapped() && self.switch_speed > 0.0 {
             sight = last.toward(sight, one_minus_exp(self.switch_speed.min(1e9) * rig.dt()));
         }
-        let Rigid { position: at, rotation: Turn { v, w } } = sight;
+        let Rigid { position: at, rotation: Quat { v, w } } = sight;
         store(rig, &[progress, at.x, at.y, at.z, v.x, v.y, v.z, w]);
 
         if progress > 0.0 {
-            let ahead = Rigid::at(Point::new(0.0, 0.0, self.distance * rig.length_scale()));
+            let ahead = Rigid::at(Vec3::new(0.0, 0.0, self.distance * rig.length_scale()));
             let absolute = Rigid::from(rig.camera()).then(ahead).then(sight.inverse());
             let additive = absolute.then(Rigid::from(rig.resting_master()).offset_to(master));
             let aimed = absolute.toward(additive, self.additive.clamp(0.0, 1.0));

@@ -1,8 +1,6 @@
-use glam::Vec3;
-
 use super::{load, store};
-use crate::math::{DEGREE, Point, Rigid, one_minus_exp};
-use crate::weapon::{WeaponLayer, WeaponView};
+use crate::constraints::weapon::{WeaponLayer, WeaponView};
+use crate::math::{DEGREE, Rigid, Vec3, one_minus_exp};
 
 layer! {
     /// Casts a ray along the barrel, pulls the weapon back from what it meets, and then raises it.
@@ -35,7 +33,7 @@ impl WeaponLayer for Collision {
             goals[part] + if gap.abs() < 1e-6 { 0.0 } else { gap }
         });
         store(rig, &[pull, raise]);
-        rig.offset_master(Vec3::NEG_Z * pull, Vec3::NEG_X * raise);
+        rig.offset_master(glam::Vec3::NEG_Z * pull, glam::Vec3::NEG_X * raise);
     }
 }
 
@@ -44,8 +42,9 @@ impl Collision {
     fn clearing(&self, rig: &WeaponView) -> Option<[f32; 2]> {
         let muzzle = Rigid::from(rig.muzzle().filter(|_| rig.weight() > 0.0)?);
         let (barrel, scale) =
-            (muzzle.rotation * Point::new(0.0, 0.0, 1.0), rig.length_scale().max(1e-6));
-        let ahead_of = |place: Vec3| (muzzle.position - Point::from(place)).dot(barrel).max(0.0);
+            (muzzle.rotation * Vec3::new(0.0, 0.0, 1.0), rig.length_scale().max(1e-6));
+        let ahead_of =
+            |place: glam::Vec3| (muzzle.position - Vec3::from(place)).dot(barrel).max(0.0);
         // From beside the eye, which a game keeps out of walls.
         let behind = ahead_of(rig.camera().translation);
         let length = behind + self.margin * scale;

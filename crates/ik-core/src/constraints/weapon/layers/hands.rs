@@ -1,7 +1,7 @@
 use super::{Offset, load, ramp, store};
-use crate::math::{Point, Rigid, smoothstep};
-use crate::weapon::space::euler;
-use crate::weapon::{LimbEnd, WeaponLayer, WeaponView};
+use crate::constraints::weapon::space::euler;
+use crate::constraints::weapon::{LimbEnd, WeaponLayer, WeaponView};
+use crate::math::{Rigid, Vec3, smoothstep};
 
 layer! {
     /// Puts the left hand on the weapon's grip, except in a reload, and shifts the right hand.
@@ -30,7 +30,7 @@ impl WeaponLayer for Hands {
     fn update(&self, rig: &mut WeaponView) {
         if let Some(hand) = rig.target(LimbEnd::RightHand).map(Rigid::from) {
             let (axes, offset) = (Rigid::from(rig.master()).rotation, &self.right_offset);
-            let position = hand.position + axes * Point::from(offset.position) * rig.length_scale();
+            let position = hand.position + axes * Vec3::from(offset.position) * rig.length_scale();
             let rotation = axes * euler(offset.rotation) * axes.inverse() * hand.rotation;
             rig.set_target(LimbEnd::RightHand, Rigid { position, rotation }.into());
         }

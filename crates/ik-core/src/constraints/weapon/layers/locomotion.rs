@@ -3,8 +3,8 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::{Offset, load, ramp, store};
+use crate::constraints::weapon::{WeaponLayer, WeaponView};
 use crate::math::{one_minus_exp, smoothstep};
-use crate::weapon::{WeaponLayer, WeaponView};
 
 layer! {
     /// Bobs the weapon with the movement, takes sprint and crouch poses, and steadies the spine.

@@ -1,8 +1,8 @@
 use glam::Vec3;
 
-use crate::math::Turn;
-use crate::weapon::space::euler;
-use crate::weapon::{WeaponLayer, WeaponView};
+use crate::constraints::weapon::space::euler;
+use crate::constraints::weapon::{WeaponLayer, WeaponView};
+use crate::math::Quat;
 
 layer! {
     /// Spreads the input's pitch, yaw and lean over the spine.
@@ -22,7 +22,7 @@ layer! {
 
 impl WeaponLayer for Look {
     fn update(&self, rig: &mut WeaponView) {
-        let (look, bones, mut below) = (rig.input().look, rig.spine_len(), Turn::IDENTITY);
+        let (look, bones, mut below) = (rig.input().look, rig.spine_len(), Quat::IDENTITY);
         for bone in 0..bones {
             let shares = [&self.pitch_shares, &self.yaw_shares, &self.lean_shares];
             let so_far =

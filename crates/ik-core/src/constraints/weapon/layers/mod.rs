@@ -3,7 +3,7 @@
 /// Declares a layer's settings, with the dials that every layer has.
 macro_rules! layer {
     ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)+ } elbow_weight = $elbow_weight:expr) => {
-        crate::settings::settings! {
+        crate::reflect::serde_settings! {
             $(#[$meta])*
             pub struct $name {
                 $($fields)+
@@ -39,9 +39,9 @@ pub use recoil::Recoil;
 pub use sway::Sway;
 
 use super::WeaponView;
-use crate::settings::settings;
+use crate::reflect::serde_settings;
 
-settings! {
+serde_settings! {
     /// A move and a turn.
     pub struct Offset {
         /// In metres.

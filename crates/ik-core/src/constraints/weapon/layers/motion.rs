@@ -1,10 +1,10 @@
 use glam::Vec3;
 
 use super::count_since;
-use crate::Name;
+use crate::constraints::weapon::{WeaponLayer, WeaponView};
 use crate::math::smoothstep;
-use crate::settings::settings;
-use crate::weapon::{WeaponLayer, WeaponView};
+use crate::query::Name;
+use crate::reflect::serde_settings;
 
 layer! {
     /// Plays keyed offsets once each, on top of one another.
@@ -15,7 +15,7 @@ layer! {
     elbow_weight = 0.7
 }
 
-settings! {
+serde_settings! {
     /// One of the offsets that [`Motion`] plays.
     pub struct KeyedMotion {
         /// What a script calls it.
@@ -30,7 +30,7 @@ settings! {
     }
 }
 
-settings! {
+serde_settings! {
     /// The weapon's offset at one time, in the camera's axes.
     pub struct MotionKey {
         /// In seconds.

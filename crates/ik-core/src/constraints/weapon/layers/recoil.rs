@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::oscillator::Span;
 use super::{count_since, load, store};
-use crate::weapon::{WeaponLayer, WeaponView};
+use crate::constraints::weapon::{WeaponLayer, WeaponView};
 
 /// After this many time constants, a critically damped kick is down to 5% of its peak.
 const RECOVERED: f32 = 5.75;

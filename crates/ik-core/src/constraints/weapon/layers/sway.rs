@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::oscillator::Span;
 use super::{load, store};
+use crate::constraints::weapon::{WeaponLayer, WeaponView};
 use crate::math::one_minus_exp;
-use crate::weapon::{WeaponLayer, WeaponView};
 
 layer! {
     /// Lets the weapon trail on springs behind turns and moves, and roam in a free-aim zone.

@@ -1,0 +1,131 @@
+//! What a constraint is told when it is bound to a skeleton, and what it answers.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+
+use super::{Link, SetupError, Source};
+use crate::pose::Authored;
+use crate::query::Name;
+use crate::skeleton::Skeleton;
+
+/// The joint that a constraint is on, its skeleton, and what its links lead to.
+pub(crate) struct BindContext<'a> {
+    pub joint: usize,
+    pub skeleton: &'a Skeleton,
+    /// Keyed by the address of each link's field.
+    sources: HashMap<usize, Source>,
+    passives: &'a [Passive],
+}
+
+/// A constraint that moves nothing itself, and that others read: a collider, for instance.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Passive {
+    pub type_id: TypeId,
+    pub slot: usize,
+    pub joint: usize,
+}
+
+impl<'a> BindContext<'a> {
+    /// `links` pairs each of the constraint's links with what it leads to.
+    pub fn new<'l>(
+        joint: usize,
+        skeleton: &'a Skeleton,
+        links: impl Iterator<Item = (Link<'l>, Source)>,
+        passives: &'a [Passive],
+    ) -> Self {
+        let sources = links.map(|(link, source)| (link.address(), source)).collect();
+        Self { joint, skeleton, sources, passives }
+    }
+
+    /// What a link leads to. `field` is the settings' own field, as in `&self.target`.
+    ///
+    /// Panics if `Bind::links` does not list that field.
+    pub fn source<T>(&self, field: &T) -> Source {
+        let source = self.sources.get(&std::ptr::from_ref(field).addr());
+        *source.expect("`Bind::links` lists each field that `Bind::layout` resolves")
+    }
+
+    /// The joint that a bone field such as `&self.hips` names, or `None` if it is empty.
+    pub fn bone(&self, field: &Name) -> Option<usize> {
+        self.source(field).joint()
+    }
+
+    /// The slot and the joint of each passive constraint of type `C` in the character.
+    pub fn passives<C: Any>(&self) -> impl Iterator<Item = (usize, usize)> {
+        let of_type = self.passives.iter().filter(|passive| passive.type_id == TypeId::of::<C>());
+        of_type.map(|passive| (passive.slot, passive.joint))
+    }
+
+    pub fn name(&self, joint: usize) -> Name {
+        self.skeleton.nodes()[joint].name.clone()
+    }
+
+    /// The joints from the constraint's own down to `tip`.
+    pub fn chain_to(&self, tip: usize) -> Result<Vec<usize>, SetupError> {
+        self.path(self.joint, tip)
+            .ok_or_else(|| SetupError::NotOnChain { field: "tip", bone: self.name(tip) })
+    }
+
+    /// The joints from the one that a `root` field names down to `end`. There are at least two.
+    pub fn chain_from(&self, root: &Name, end: usize) -> Result<Vec<usize>, SetupError> {
+        let root = self.bone(root).ok_or(SetupError::Unnamed("root"))?;
+        let stray =
+            || SetupError::NotAbove { field: "root", bone: self.name(root), lower: self.name(end) };
+        self.path(root, end).filter(|joints| joints.len() > 1).ok_or_else(stray)
+    }
+
+    /// The joints from `top` down to `bottom`, if that is at or under it.
+    pub fn path(&self, top: usize, bottom: usize) -> Option<Vec<usize>> {
+        let mut joints: Vec<_> =
+            [bottom].into_iter().chain(self.skeleton.ancestors(bottom)).collect();
+        joints.truncate(joints.iter().position(|&joint| joint == top)? + 1);
+        joints.reverse();
+        Some(joints)
+    }
+
+    /// Each of these joints once, in the order that [`JointAccess::moves`] lists them.
+    pub fn highest_first(&self, joints: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut joints = Vec::from_iter(joints);
+        joints.sort_by_cached_key(|&joint| (self.skeleton.ancestors(joint).count(), joint));
+        joints.dedup();
+        joints
+    }
+}
+
+/// The joints that a constraint reads and moves. The runtime orders constraints by it, and
+/// schedules forward kinematics between them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct JointAccess {
+    /// The joints whose matrices must be up to date when it starts.
+    pub reads: Vec<usize>,
+    /// The joints that it follows. It runs after the constraints of its stage that move them.
+    pub follows: Vec<usize>,
+    /// The joints whose local transforms it changes, the highest first. With none it never runs.
+    pub moves: Vec<usize>,
+    /// How many numbers it needs in `Pose::work` for each character.
+    pub work: usize,
+    /// A joint whose position in the final pose it reads, as `ResultContext::end`.
+    pub end: Option<usize>,
+    /// Whether it reads the whole final pose, which the character must then keep.
+    pub reads_final_pose: bool,
+}
+
+impl JointAccess {
+    /// For a lane solver that moves these joints, after reading `parent` and its sources.
+    pub fn new(moves: Vec<usize>, parent: Option<usize>, sources: &[Source]) -> Self {
+        let follows: Vec<_> = sources.iter().copied().filter_map(Source::joint).collect();
+        let reads = follows.iter().copied().chain(parent).collect();
+        Self { reads, follows, moves, ..Self::default() }
+    }
+
+    /// For a scalar solver, whose view computes matrices on demand.
+    pub fn scalar(moves: Vec<usize>, sources: &[Source]) -> Self {
+        Self { reads: Vec::new(), ..Self::new(moves, None, sources) }
+    }
+}
+
+/// What a constraint knows of its character when it starts, or is reset.
+pub(crate) struct InitContext<'a> {
+    pub parents: &'a [Option<usize>],
+    pub authored: &'a Authored,
+}

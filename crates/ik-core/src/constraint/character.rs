@@ -1,0 +1,61 @@
+//! The parts of a character that a constraint may read.
+
+use super::CharacterSettings;
+use crate::animation::Animation;
+use crate::math::{Placement, Vec3};
+use crate::pose::{Authored, SolvedPose};
+use crate::query::Caster;
+
+/// A character's inputs for the next frame, and its last pose.
+#[derive(Clone, Debug)]
+pub(crate) struct CharacterData {
+    /// The space that its root joints are in.
+    pub placement: Placement,
+    pub authored: Authored,
+    pub animations: Box<[Animation]>,
+    pub settings: CharacterSettings,
+    /// What the links of its constraints lead to, one constraint after another.
+    pub links: Box<[LinkTarget]>,
+    /// Where each entity that it reads outside itself is.
+    pub outside_places: Box<[Placement]>,
+    pub solved: SolvedPose,
+}
+
+impl CharacterData {
+    /// Where one of a constraint's links leads, if that is outside the character.
+    #[inline(always)]
+    pub fn outside_place(&self, slot: &SlotData, link: usize) -> Option<&Placement> {
+        let LinkTarget::Outside(outside) = self.links[slot.first_link as usize + link] else {
+            return None;
+        };
+        Some(&self.outside_places[outside as usize])
+    }
+}
+
+/// A [`Resolved`](super::Resolved) in half the memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LinkTarget {
+    Unset,
+    Missing,
+    Joint(u32),
+    /// An index into [`CharacterData::outside_places`].
+    Outside(u32),
+}
+
+/// What a character holds for one of its constraints, whatever the kind.
+#[derive(Clone, Debug)]
+pub(crate) struct SlotData {
+    /// The index of its first link in [`CharacterData::links`].
+    pub first_link: u32,
+    /// Where its `JointAccess::end` was in the final pose, from the character's origin.
+    pub end: Vec3,
+    pub caster: Option<Box<Caster>>,
+}
+
+impl SlotData {
+    #[inline(always)]
+    pub fn caster(&self) -> &Caster {
+        static ANONYMOUS: Caster = Caster::ANONYMOUS;
+        self.caster.as_deref().unwrap_or(&ANONYMOUS)
+    }
+}

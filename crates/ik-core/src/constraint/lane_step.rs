@@ -1,0 +1,168 @@
+//! What a constraint's solver sees of the characters in its batch.
+
+use std::any::Any;
+
+use super::{CharacterData, SlotData, Source};
+use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Mat3, Placement, Vec3};
+use crate::pose::Pose;
+use crate::query::{Caster, Ground};
+
+/// One character's side of a step.
+pub(crate) struct LaneInputs<'a, C> {
+    pub character: &'a CharacterData,
+    pub slot: &'a SlotData,
+    pub settings: &'a C,
+}
+
+impl<C> LaneInputs<'_, C> {
+    #[inline(always)]
+    fn input(&self, link: usize) -> Option<&Placement> {
+        self.character.outside_place(self.slot, link)
+    }
+}
+
+/// One constraint of every character in a batch. Spare lanes repeat the last character.
+pub(crate) struct LaneStep<'a, F: Lane, C> {
+    pub lanes: F,
+    pub members: [LaneInputs<'a, C>; MAX_LANES],
+    /// Given a lane and a slot, the settings of another of that character's constraints.
+    pub other_settings: &'a dyn Fn(usize, usize) -> &'a dyn Any,
+    /// How many lanes hold a character of their own.
+    pub count: usize,
+    /// Whether all share one copy of the settings, as clones do.
+    pub is_uniform: bool,
+    /// Whether a link of any leads outside its character.
+    pub reads_outside: bool,
+    /// The lanes with a weight above 0, and no name that matches nothing.
+    pub active: F::Mask,
+    /// At most 1.
+    pub weight: F,
+    /// Finite, and not negative.
+    pub dt: f32,
+    pub ground: &'a dyn Ground,
+}
+
+impl<F: Lane, C> LaneStep<'_, F, C> {
+    #[inline(always)]
+    pub fn gather<T: Lanewise<F>>(&self, read: impl Fn(&C) -> T::One + Copy) -> T {
+        if F::WIDTH > 1 && self.is_uniform {
+            let one = read(self.members[0].settings);
+            return T::gather(self.lanes, |_| one);
+        }
+        T::gather(self.lanes, |lane| read(self.members[lane].settings))
+    }
+
+    /// From the settings in another slot, which holds that kind in every character of the rig.
+    #[inline(always)]
+    pub fn gather_from<D: Any, T: Lanewise<F>>(
+        &self,
+        slot: usize,
+        read: impl Fn(&D) -> T::One + Copy,
+    ) -> T {
+        let other = |lane: usize| {
+            let settings = (self.other_settings)(lane, slot).downcast_ref::<D>();
+            settings.expect("characters that share a rig have the same kind in each slot")
+        };
+        let mut others = [other(0); MAX_LANES];
+        (1..F::WIDTH).for_each(|lane| others[lane] = other(lane));
+        T::gather(self.lanes, |lane| read(others[lane]))
+    }
+
+    /// What every length in the settings is multiplied by.
+    #[inline(always)]
+    pub fn length_scale(&self) -> F {
+        self.lanes.each(|lane| self.members[lane].character.settings.length_scale)
+    }
+
+    #[inline(always)]
+    pub fn number(&self, read: impl Fn(&C) -> f32 + Copy) -> F {
+        self.gather(read)
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, read: impl Fn(&C) -> glam::Vec3 + Copy) -> Vec3<F> {
+        self.gather(|settings| Vec3::from(read(settings)))
+    }
+
+    #[inline(always)]
+    pub fn flag(&self, read: impl Fn(&C) -> bool) -> F::Mask {
+        self.lanes.mask(|lane| read(self.members[lane].settings))
+    }
+
+    /// The lanes where a link leads to something.
+    #[inline(always)]
+    pub fn is_set(&self, source: Source) -> F::Mask {
+        match source {
+            Source::Joint(_) => self.lanes.mask(|_| true),
+            Source::Input(_) if !self.reads_outside => self.lanes.mask(|_| false),
+            Source::Input(link) => self.lanes.mask(|lane| self.members[lane].input(link).is_some()),
+        }
+    }
+
+    /// Where a link leads, from the character's origin. It means nothing where it is not set.
+    #[inline(always)]
+    pub fn position(&self, source: Source, pose: &Pose<F>) -> Vec3<F> {
+        self.position_or(source, |_| glam::Vec3::ZERO, pose)
+    }
+
+    /// As `position`, with a point in the world for the lanes where the link is not set.
+    #[inline(always)]
+    pub fn position_or(
+        &self,
+        source: Source,
+        in_world: impl Fn(&C) -> glam::Vec3 + Copy,
+        pose: &Pose<F>,
+    ) -> Vec3<F> {
+        let link = match source {
+            Source::Joint(joint) => return pose.transform(joint).position,
+            Source::Input(_) if !self.reads_outside => return self.vector(in_world) - pose.origin,
+            Source::Input(link) => link,
+        };
+        let mut positions = [Vec3::default(); MAX_LANES];
+        for (position, member) in positions.iter_mut().zip(&self.members).take(F::WIDTH) {
+            let origin = member.character.solved.origin;
+            // Origins first: they are the large numbers, and they cancel.
+            *position = Vec3::from(match member.input(link) {
+                Some(place) => {
+                    (place.origin - origin) + glam::Vec3::from(place.relative.translation)
+                }
+                None => in_world(member.settings) - origin,
+            });
+        }
+        Vec3::gather(self.lanes, |lane| positions[lane])
+    }
+
+    /// The world axes of what a link leads to. They mean nothing where it is not set.
+    #[inline(always)]
+    pub fn axes(&self, source: Source, pose: &Pose<F>) -> Mat3<F> {
+        match source {
+            Source::Joint(joint) => pose.transform(joint).axes,
+            Source::Input(link) => Mat3::gather(self.lanes, |lane| {
+                self.members[lane]
+                    .input(link)
+                    .map(|place| Affine::from(&place.relative).axes)
+                    .unwrap_or_default()
+            }),
+        }
+    }
+
+    /// The active lanes that hold a character of their own, for work done one at a time.
+    #[inline(always)]
+    pub fn active_lanes(&self) -> impl Iterator<Item = usize> + use<F, C> {
+        let mut active = [false; MAX_LANES];
+        for (lane, active) in active.iter_mut().enumerate().take(self.count) {
+            *active = F::holds(self.active, lane);
+        }
+        (0..MAX_LANES).filter(move |&lane| active[lane])
+    }
+
+    #[inline(always)]
+    pub fn settings(&self, lane: usize) -> &C {
+        self.members[lane].settings
+    }
+
+    #[inline(always)]
+    pub fn caster(&self, lane: usize) -> &Caster {
+        self.members[lane].slot.caster()
+    }
+}

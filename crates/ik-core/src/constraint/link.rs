@@ -1,0 +1,72 @@
+//! How a constraint refers to other things, and what those references resolve to.
+
+use crate::query::{EntityId, Name, Target};
+use crate::reflect::BoneMap;
+
+/// The name of a constraint's field that refers to a bone or an entity, such as `"pole_target"`.
+pub type Field = &'static str;
+
+/// The value of a [`Field`], for whoever resolves it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Link<'a> {
+    /// Anything in the world.
+    Target(&'a Target),
+    /// A bone of the same character, expected above the constraint's own. Empty for none.
+    BoneAbove(&'a Name),
+    /// A bone of the same character, expected at or below the constraint's own. Empty for none.
+    BoneBelow(&'a Name),
+    /// As `BoneBelow`, but empty is the leaf that first children lead to.
+    ChainEnd(&'a Name),
+}
+
+/// What a [`Link`] leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Resolved {
+    /// The field is empty.
+    Unset,
+    /// It names something that does not exist, which switches the constraint off.
+    Missing,
+    /// A joint of the character.
+    Joint(usize),
+    /// Something outside the character, whose place the host supplies.
+    Outside(EntityId),
+}
+
+impl Link<'_> {
+    /// The address of the field, which tells it from the constraint's other links.
+    pub(crate) fn address(self) -> usize {
+        match self {
+            Self::Target(target) => std::ptr::from_ref(target).addr(),
+            Self::BoneAbove(name) | Self::BoneBelow(name) | Self::ChainEnd(name) => {
+                std::ptr::from_ref(name).addr()
+            }
+        }
+    }
+}
+
+/// Where a solver finds what one of its links refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    Joint(usize),
+    /// Not in the rig: the index of the link among the constraint's. Each character resolves it
+    /// for itself, so a new outside target needs no new rig.
+    Input(usize),
+}
+
+impl Source {
+    pub fn joint(self) -> Option<usize> {
+        match self {
+            Self::Joint(joint) => Some(joint),
+            Self::Input(_) => None,
+        }
+    }
+}
+
+impl<T: Copy> BoneMap<T> {
+    /// A link to each of its bones, for a map in the field of that name.
+    pub fn links(&self, field: Field) -> impl Iterator<Item = (Field, Link<'_>)> {
+        self.iter().map(move |(name, _)| (field, Link::BoneBelow(name)))
+    }
+}

@@ -1,0 +1,58 @@
+//! What a constraint leaves behind after a solve.
+
+use std::any::Any;
+
+use super::{CharacterData, ConstraintState, SlotData, SolveLanes, SolveScalar};
+use crate::math::{Lanewise, Vec3};
+use crate::pose::SolvedPose;
+
+/// A miss up to this many metres counts as reaching.
+const REACHED: f32 = 1e-3;
+
+/// How close the end of a limb or a chain came to its target, in the frame's final pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reach {
+    /// Whether it is within a millimetre.
+    pub reached: bool,
+    /// In world metres.
+    pub miss: f32,
+}
+
+impl Reach {
+    pub(crate) fn new(end: Vec3, target: Vec3) -> Self {
+        let miss = (end - target).length();
+        Self { reached: miss <= REACHED, miss }
+    }
+}
+
+/// One constraint's state after its last frame, and its character's final pose.
+#[derive(Clone, Copy)]
+pub(crate) struct ResultContext<'a> {
+    pub character: &'a CharacterData,
+    pub slot: &'a SlotData,
+    /// A lane solver's memory. Empty if the constraint has none, or did not run.
+    pub memory: &'a [f32],
+    /// A scalar solver's state, if the constraint ran.
+    pub state: Option<&'a dyn ConstraintState>,
+}
+
+impl<'a> ResultContext<'a> {
+    /// `C` must be the constraint's own kind.
+    pub fn memory<C: SolveLanes<Memory<f32>: Lanewise<f32>>>(self) -> Option<C::Memory<f32>> {
+        (!self.memory.is_empty()).then(|| Lanewise::read(0.0, self.memory))
+    }
+
+    pub fn state<C: SolveScalar>(self) -> Option<&'a C::State> {
+        (self.state? as &dyn Any).downcast_ref()
+    }
+
+    /// Where its `JointAccess::end` is, from the character's origin.
+    pub fn end(self) -> Vec3 {
+        self.slot.end
+    }
+
+    pub fn pose(self) -> &'a SolvedPose {
+        &self.character.solved
+    }
+}

@@ -1,0 +1,203 @@
+//! Constraints that are solved for one character at a time, with ordinary branches.
+
+use std::any::{Any, TypeId};
+
+use super::{CharacterData, SlotData, Source};
+use crate::animation::ClipRef;
+use crate::math::{Affine, Lanewise, Local, Mat3, Placement, Quat, Rigid, Transform, Vec3};
+use crate::pose::ancestors;
+use crate::query::{BodyId, Cast, Caster, Ground, Hit};
+
+/// One character's pose, as the steps before have left it.
+///
+/// Frames are in world axes, from the character's origin. Any joint can be read. Changes last only
+/// for those that the step's footprint moves.
+pub(crate) struct ScalarView<'a> {
+    pub character: &'a CharacterData,
+    pub slot: &'a SlotData,
+    pub parents: &'a [Option<usize>],
+    /// For each of the character's models, the joint of each node.
+    pub animated: &'a [Vec<u32>],
+    pub others: &'a dyn OtherConstraints,
+    /// The space that root joints are in.
+    pub base: Affine,
+    pub locals: &'a mut [Transform],
+    /// Room for another local pose, for a step to take.
+    pub spare: &'a mut [Transform],
+    pub ground: &'a dyn Ground,
+    /// Finite, and not negative.
+    pub dt: f32,
+    /// Above 0, and at most 1.
+    pub weight: f32,
+    /// The step starts afresh: whatever its state holds means nothing.
+    pub is_first_frame: bool,
+}
+
+impl<'a> ScalarView<'a> {
+    /// The same view, for a shorter while.
+    pub fn reborrow(&mut self) -> ScalarView<'_> {
+        ScalarView { locals: self.locals, spare: self.spare, ..*self }
+    }
+
+    /// A view of the first frame of a clip, from `root` down. Without that clip, it is of this pose.
+    pub fn posed_by<'s>(
+        &'s self,
+        clip: &ClipRef,
+        root: usize,
+        spare: &'s mut [Transform],
+    ) -> ScalarView<'s> {
+        let CharacterData { animations, authored, .. } = self.character;
+        authored.copy_to(spare);
+        let mut models = animations.iter().zip(self.animated);
+        if models.find_map(|(model, joints)| model.sample_start(clip, joints, spare)).is_none() {
+            spare.copy_from_slice(self.locals);
+        }
+        self.with_pose_under(Some(root), spare)
+    }
+
+    /// A view of the clips as they will be in that many seconds, from `root` down, if any plays.
+    pub fn posed_later<'s>(
+        &'s self,
+        seconds: f32,
+        root: Option<usize>,
+        spare: &'s mut [Transform],
+    ) -> Option<ScalarView<'s>> {
+        let CharacterData { animations, authored, .. } = self.character;
+        authored.copy_to(spare);
+        let models = animations.iter().zip(self.animated);
+        models.filter_map(|(model, joints)| model.sample_later(seconds, joints, spare)).last()?;
+        Some(self.with_pose_under(root, spare))
+    }
+
+    fn with_pose_under<'s>(
+        &'s self,
+        root: Option<usize>,
+        pose: &'s mut [Transform],
+    ) -> ScalarView<'s> {
+        for joint in std::iter::successors(root, |&joint| self.parent(joint)) {
+            pose[joint] = self.locals[joint];
+        }
+        ScalarView { locals: pose, spare: &mut [], ..*self }
+    }
+
+    /// In the world.
+    pub fn origin(&self) -> Vec3 {
+        self.character.solved.origin.into()
+    }
+
+    pub fn length_scale(&self) -> f32 {
+        self.character.settings.length_scale
+    }
+
+    pub fn parent(&self, joint: usize) -> Option<usize> {
+        self.parents[joint]
+    }
+
+    pub fn local(&self, joint: usize) -> Local<f32> {
+        Local::from(&self.locals[joint])
+    }
+
+    pub fn locals(&self) -> &[Transform] {
+        self.locals
+    }
+
+    /// A joint's local transform before any clip or constraint.
+    pub fn authored(&self, joint: usize) -> Local<f32> {
+        Local::from(self.character.authored.get(joint))
+    }
+
+    pub fn set_local(&mut self, joint: usize, local: Local<f32>) {
+        self.locals[joint] = local.into();
+    }
+
+    pub fn set_rotation(&mut self, joint: usize, rotation: Quat) {
+        self.locals[joint].rotation = rotation.into();
+    }
+
+    /// Turns a joint where it stands, in world axes.
+    pub fn rotate(&mut self, joint: usize, turn: Quat) {
+        let turn = self.parent_transform(joint).axes.inverse_transform_rotation(turn);
+        self.set_rotation(joint, turn * self.local(joint).rotation);
+    }
+
+    /// Moves a joint by metres in world axes.
+    pub fn translate(&mut self, joint: usize, by: Vec3) {
+        self.locals[joint].translation +=
+            glam::Vec3::from(self.parent_transform(joint).axes.inverse_transform_vector(by));
+    }
+
+    /// Where a joint is, with this step's changes so far. It climbs to the root, so a chain is
+    /// better walked down with [`Affine::then`].
+    pub fn transform(&self, joint: usize) -> Affine {
+        self.parent_transform(joint).then(&self.local(joint))
+    }
+
+    /// The frame of a joint's parent.
+    pub fn parent_transform(&self, joint: usize) -> Affine {
+        let frames = ancestors(self.parents, joint).map(|above| self.local(above).frame());
+        frames.chain([self.base]).reduce(|inner, outer| outer.around(&inner)).unwrap_or(self.base)
+    }
+
+    /// Where a joint is with no clip, in the space of an ancestor, or with none, in the character's.
+    pub fn rest_transform(&self, ancestor: Option<usize>, joint: usize) -> Affine {
+        let upward = std::iter::successors(Some(joint), |&joint| self.parent(joint));
+        let own = Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
+        upward
+            .take_while(|&joint| Some(joint) != ancestor)
+            .fold(own, |inner, joint| self.authored(joint).frame().around(&inner))
+    }
+
+    pub fn ground(&self) -> (&'a dyn Ground, &'a Caster) {
+        (self.ground, self.slot.caster())
+    }
+
+    /// Where a link leads, if it is set.
+    pub fn linked(&self, source: Source) -> Option<Affine> {
+        match source {
+            Source::Joint(joint) => Some(self.transform(joint)),
+            Source::Input(link) => {
+                let place = self.character.outside_place(self.slot, link)?;
+                let origin = place.origin - self.character.solved.origin;
+                Some(Affine::from(&Placement { origin, ..*place }.world()))
+            }
+        }
+    }
+
+    /// The settings of another constraint, which is on that joint.
+    pub fn settings_on<C: Any>(&self, joint: usize) -> Option<&'a C> {
+        self.others.settings_on(joint, TypeId::of::<C>())?.downcast_ref()
+    }
+
+    /// Asks the ground, in world space, through the character's own colliders.
+    pub fn cast(&self, cast: Cast) -> Option<Hit> {
+        let mut hit = [None];
+        self.cast_all(&[cast], &mut hit);
+        hit[0]
+    }
+
+    /// Several casts that lie close together. If one is not finite or has a negative length, none is made.
+    pub fn cast_all(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        let is_sound = |cast: &Cast| {
+            (cast.origin + cast.direction).is_finite()
+                && (cast.length + cast.radius).is_finite()
+                && cast.length >= 0.0
+        };
+        if casts.iter().all(is_sound) {
+            self.ground.cast(self.slot.caster(), casts, hits);
+        }
+    }
+
+    /// Where a body of the ground is, in the world.
+    pub fn place_of(&self, body: BodyId) -> Option<Rigid> {
+        let place = Rigid::from(self.ground.place_of(body)?);
+        (place.position.length_squared() + place.rotation.element_sum())
+            .is_finite()
+            .then_some(place)
+    }
+}
+
+/// A character's other constraints, whose kinds this layer does not know.
+pub(crate) trait OtherConstraints {
+    /// The settings of that type on that joint.
+    fn settings_on(&self, joint: usize, type_id: TypeId) -> Option<&dyn Any>;
+}

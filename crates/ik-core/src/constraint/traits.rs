@@ -1,0 +1,181 @@
+//! The traits that a built-in kind of constraint implements.
+//!
+//! Every kind implements [`Bind`], and one that moves joints implements [`SolveLanes`] or
+//! [`SolveScalar`]. Whatever differs between kinds is a method here, so the runtime never asks
+//! which kind it has.
+
+use std::any::Any;
+
+use glam::Quat;
+
+use super::{
+    BindContext, ConstraintState, Field, FootEvent, GizmoContext, InitContext, JointAccess,
+    LaneStep, Link, Order, Reach, ResultContext, SavedState, ScalarView, SetupError,
+};
+use crate::animation::ClipRef;
+use crate::math::Lane;
+use crate::pose::Pose;
+use crate::query::FlatGround;
+
+/// Only the list of constraints implements this, so a kind that is left off it does not compile.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not in the list of constraints",
+    note = "add a line to `with_constraints!` in `constraints/mod.rs`"
+)]
+pub(crate) trait Listed {}
+
+/// How a constraint becomes part of a rig, and what it reports after a solve.
+pub(crate) trait Bind: Listed + Any + Sized {
+    /// The joints that it works on. Characters that share a rig share this.
+    type Layout;
+
+    /// Whether it may cast at the ground. If so, its casts skip the character's own colliders.
+    const USES_GROUND: bool;
+
+    /// Which of the character's group weights applies to it.
+    const WEIGHT_GROUP: WeightGroup = WeightGroup::None;
+
+    /// Its `rest` field, if it has one. An empty one takes the bone's rotation when it is bound.
+    const REST: Option<RestField<Self>> = None;
+
+    /// When in the frame it runs.
+    fn order(&self) -> Order;
+
+    /// Its fields that refer to bones or entities, including empty ones.
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        std::iter::empty()
+    }
+
+    /// The clips that it names, so that a missing one can be reported.
+    fn clips(&self) -> impl Iterator<Item = &ClipRef> {
+        std::iter::empty()
+    }
+
+    /// The settings besides its links that [`layout`](Self::layout) depends on. A change to them
+    /// rebuilds the rig.
+    fn layout_key(&self) -> impl PartialEq {}
+
+    /// Checks its bones, and works out which joints it reads and moves.
+    fn layout(&self, context: &BindContext) -> Result<(Self::Layout, JointAccess), SetupError>;
+
+    /// For a kind that has both solvers: whether this layout takes the scalar one.
+    fn is_scalar(_layout: &Self::Layout) -> bool {
+        false
+    }
+
+    /// The ground that it uses where there is no physics.
+    fn fallback_floor(&self) -> Option<FlatGround> {
+        None
+    }
+
+    /// The version of its saved state. Raise it with any change to what the state records, and
+    /// convert the older form in [`migrate_state`](Self::migrate_state).
+    fn state_version(&self) -> u8 {
+        1
+    }
+
+    /// Converts state that was saved under an earlier `version` to the current form.
+    fn migrate_state(
+        &self,
+        _layout: &Self::Layout,
+        _version: u8,
+        _saved: SavedState,
+    ) -> Option<SavedState> {
+        None
+    }
+
+    /// Draws its gizmos, after a frame in which it ran. The runtime draws its casts.
+    fn draw(&self, _layout: &Self::Layout, _gizmos: &mut GizmoContext) {}
+
+    /// How close it came to its target in the last frame.
+    fn reach(&self, _result: ResultContext) -> Option<Reach> {
+        None
+    }
+
+    /// The feet that met or left the ground in the last frame.
+    fn foot_events<'a>(&self, _result: ResultContext<'a>) -> Option<&'a [FootEvent]> {
+        None
+    }
+}
+
+/// Accessors of a kind's `rest` field.
+pub(crate) struct RestField<C> {
+    pub get: fn(&C) -> Option<Quat>,
+    pub get_mut: fn(&mut C) -> &mut Option<Quat>,
+}
+
+/// A set of constraints that a character can fade out together.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum WeightGroup {
+    None,
+    /// Scaled by `CharacterSettings::spring_weight`, and faded by `Lod::springs`.
+    Springs,
+    /// Faded by `Lod::rays`.
+    Rays,
+}
+
+/// A constraint that is solved for a whole batch at once, one character in each SIMD lane.
+pub(crate) trait SolveLanes: Bind {
+    /// The fixed-size part of what it carries from one frame to the next.
+    type Memory<F>;
+
+    fn weight(&self) -> f32;
+
+    /// The length of the part whose size depends on the layout. The runtime carries that many
+    /// numbers at the start of `Pose::work` from frame to frame.
+    fn buffer_len(_layout: &Self::Layout) -> usize {
+        0
+    }
+
+    /// Its memory in the first frame, and after a reset.
+    fn start(_layout: &Self::Layout, _context: &InitContext) -> Self::Memory<f32>
+    where
+        Self::Memory<f32>: Default,
+    {
+        Default::default()
+    }
+
+    /// Changes the pose in the active lanes whose result is finite, and returns those lanes.
+    fn solve<F: Lane>(
+        layout: &Self::Layout,
+        step: &LaneStep<F, Self>,
+        memory: &mut Self::Memory<F>,
+        pose: &mut Pose<F>,
+    ) -> F::Mask;
+}
+
+/// A constraint that is solved for one character at a time, with ordinary branches.
+pub(crate) trait SolveScalar: Bind {
+    /// What it carries from one frame to the next, and any scratch memory. A reset does not clear
+    /// it, so that a reset allocates nothing: check `ScalarView::is_first_frame`.
+    type State: ConstraintState + Default;
+
+    /// Whether it applies `ScalarView::weight` itself. Otherwise the runtime blends each joint
+    /// that it moves.
+    const APPLIES_WEIGHT: bool = false;
+
+    fn weight(&self) -> f32;
+
+    /// The state that a character gets when this first runs, or is restored.
+    fn new_state(&self) -> Self::State {
+        Self::State::default()
+    }
+
+    /// If it fails, or leaves a joint that is not finite, its changes are dropped.
+    fn solve(
+        &self,
+        layout: &Self::Layout,
+        state: &mut Self::State,
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput>;
+}
+
+/// A solver's input or result is not finite.
+pub(crate) struct BadInput;
+
+impl BadInput {
+    /// Pass a sum of squares, so that a huge but finite input such as 3e30 fails too.
+    pub fn check_finite(number: f32) -> Result<(), Self> {
+        if number.is_finite() { Ok(()) } else { Err(Self) }
+    }
+}

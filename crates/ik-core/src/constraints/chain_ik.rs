@@ -1,0 +1,185 @@
+//! Puts the end of a chain of any length on a target.
+
+use super::RotationLimit;
+use crate::constraint::{
+    BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Reach,
+    ResultContext, Run, ScalarView, SetupError, SolveScalar, Source, Stage,
+};
+use crate::math::{Local, Mat3, Quat, Vec3};
+use crate::query::{Name, Target};
+use crate::reflect::{record, serde_settings};
+use crate::solvers::{ChainMethod, ChainRequest, ChainSolver, Soft};
+
+/// More would only hang a frame.
+const MAX_ITERATIONS: u32 = 1000;
+
+serde_settings! {
+    /// Bends the chain from `root` down to the bone it is on, so that this reaches a target.
+    ///
+    /// It keeps to the [`RotationLimit`] of each joint while it solves. A
+    /// target out of reach is approached as closely as the chain allows.
+    pub struct ChainIk {
+        /// The first bone that turns. It must be named.
+        root: Name as impl Into<Name> = Name::default(),
+        /// What to reach. Without one it is `target_position`.
+        target: Target as impl Into<Target> = Target::None,
+        /// In world space.
+        target_position: glam::Vec3 = glam::Vec3::ZERO,
+        /// In world space; used by `match_target_rotation` where there is no target entity.
+        #[cfg_attr(feature = "serde", serde(with = "crate::reflect::euler"))]
+        target_rotation: glam::Quat = glam::Quat::IDENTITY,
+        /// Metres added to a target entity's place, along its axes.
+        target_offset: glam::Vec3 = glam::Vec3::ZERO,
+        /// What the middle of the chain bows toward. It beats `pole_direction`.
+        pole_target: Target as impl Into<Target> = Target::None,
+        /// Where the middle bows, in the space of `root`'s parent. Zero keeps the animation's side.
+        pole_direction: glam::Vec3 = glam::Vec3::ZERO,
+        /// True keeps the end bone's animated world rotation; false keeps its local one.
+        keep_end_rotation: bool = true,
+        /// Gives the end bone the target's world rotation. It beats `keep_end_rotation`.
+        match_target_rotation: bool = false,
+        /// How the chain eases toward straight.
+        soft: Soft = Soft::Off,
+        /// How the bend is shared among the joints.
+        method: ChainMethod = ChainMethod::Fabrik,
+        /// The most sweeps of that method, and the most steps of each finish after it.
+        iterations: u32 = 20,
+        /// A miss of this many metres is close enough to stop at.
+        tolerance: f32 = 0.0001,
+        /// From 0, the animation, to 1.
+        weight: f32 = 1.0,
+        /// When in the frame it runs.
+        run: Run = Run::InOrder,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    /// From the root to the end.
+    joints: Vec<usize>,
+    target: Source,
+    pole: Source,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct State {
+    solver: ChainSolver,
+    /// From the character's origin.
+    pub target: Vec3,
+}
+
+record!(State { solver, target });
+
+impl Bind for ChainIk {
+    type Layout = Layout;
+
+    const USES_GROUND: bool = false;
+
+    fn order(&self) -> Order {
+        self.run.or(Stage::Chains)
+    }
+
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        [
+            ("target", Link::Target(&self.target)),
+            ("pole_target", Link::Target(&self.pole_target)),
+            ("root", Link::BoneAbove(&self.root)),
+        ]
+        .into_iter()
+    }
+
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+        let (target, pole) = (context.source(&self.target), context.source(&self.pole_target));
+        let joints = context.chain_from(&self.root, context.joint)?;
+        let access = JointAccess::scalar(joints.clone(), &[target, pole]);
+        Ok((Layout { joints, target, pole }, JointAccess { end: Some(context.joint), ..access }))
+    }
+
+    fn reach(&self, result: ResultContext) -> Option<Reach> {
+        Some(Reach::new(result.end(), result.state::<Self>()?.target))
+    }
+
+    fn draw(&self, Layout { joints, pole, .. }: &Layout, gizmos: &mut GizmoContext) {
+        gizmos.chain(joints);
+        gizmos.pole(joints[0], joints[joints.len() / 2], *pole, self.pole_direction);
+        if let Some(state) = gizmos.state::<Self>() {
+            gizmos
+                .reach(joints[joints.len() - 1], gizmos.origin() + glam::Vec3::from(state.target));
+        }
+    }
+}
+
+impl SolveScalar for ChainIk {
+    type State = State;
+
+    fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    fn solve(
+        &self,
+        layout: &Layout,
+        state: &mut State,
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput> {
+        let (first, end) = (layout.joints[0], layout.joints[layout.joints.len() - 1]);
+        let (target, target_axes) = match view.linked(layout.target) {
+            Some(target) => {
+                let (axes, offset) =
+                    (target.axes.unscaled(), self.target_offset * view.length_scale());
+                (target.position + axes * Vec3::from(offset), axes)
+            }
+            None => (
+                Vec3::from(self.target_position) - view.origin(),
+                Mat3::from_rotation(Quat::from(self.target_rotation).sanitize()),
+            ),
+        };
+        state.target = target;
+
+        let space = view.parent_transform(first);
+        let root = space.transform_point(view.local(first).translation);
+        let inner = |point: Vec3| space.axes.inverse_transform_vector(point - root);
+        let aim = ChainRequest {
+            target: inner(target),
+            pole: view
+                .linked(layout.pole)
+                .map_or(self.pole_direction.into(), |pole| inner(pole.position)),
+            soft: self.soft,
+            method: self.method,
+            sweeps: self.iterations.min(MAX_ITERATIONS),
+            steps: self.iterations.min(MAX_ITERATIONS),
+            tolerance: self.tolerance * view.length_scale() / space.axes.max_scale(),
+        };
+        let [animated, solved] = solve_chain_in(view, &layout.joints, &aim, &mut state.solver)?;
+
+        let Local { rotation, scale, .. } = view.local(end);
+        // A target that is hidden by a scale of zero has a place, but no rotation.
+        if self.match_target_rotation && !target_axes.y.cross(target_axes.z).is_zero() {
+            let wanted = space.axes.inverse_mul(target_axes.mirrored_by(scale));
+            view.set_rotation(end, solved.inverse_mul(wanted).rotation());
+        } else if self.keep_end_rotation {
+            view.set_rotation(
+                end,
+                solved.inverse_mul(animated * Mat3::from_rotation(rotation)).rotation(),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Solves the chain of these joints in `view`, within their rotation limits. Returns the axes of
+/// the end's parent in chain space, before and after.
+pub(super) fn solve_chain_in(
+    view: &mut ScalarView,
+    joints: &[usize],
+    request: &ChainRequest,
+    solver: &mut ChainSolver,
+) -> Result<[Mat3; 2], BadInput> {
+    let limit = |joint| view.settings_on::<RotationLimit>(joint).and_then(RotationLimit::range);
+    let pose = joints.iter().map(|&joint| (view.local(joint), limit(joint)));
+    let end_parent = solver.solve(pose, request, view.dt, view.is_first_frame).ok_or(BadInput)?;
+    for (&joint, rotation) in joints.iter().zip(solver.rotations()) {
+        view.set_rotation(joint, rotation);
+    }
+    Ok(end_parent)
+}

@@ -1,0 +1,164 @@
+//! A limb of two bones or more, for constraints that work out their own goals one character at a time.
+
+use super::multi_hinge_leg::MultiHingeLeg;
+use crate::constraint::{BadInput, BindContext, Field, ScalarView, SetupError};
+use crate::constraints::chain_ik::solve_chain_in;
+use crate::math::{Affine, Mat3, Vec3};
+use crate::reflect::record;
+use crate::solvers::{
+    ChainMethod, ChainRequest, ChainSolver, LimbGoal, LimbJoints, LimbMemory, Soft,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct AnyLimb {
+    /// From the top to the end, with whatever rides along between them.
+    pub joints: Vec<usize>,
+    /// `None` for a longer limb, which is solved as `ChainIk` does.
+    pub two_bones: Option<LimbJoints>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct LimbState {
+    memory: LimbMemory<f32>,
+    solver: ChainSolver,
+    /// For the leg of an animated character: the way that its foot points, in world axes. A knee that
+    /// starts all but straight goes there, and a longer leg keeps its zigzag.
+    pub front: Option<Vec3>,
+}
+
+record!(LimbState { memory, solver, front });
+
+impl AnyLimb {
+    /// The limb down to `end`, which `field` names. With no `top` it is two bones long. With a
+    /// `mid` it bends there alone.
+    pub fn new(
+        context: &BindContext,
+        field: Field,
+        [top, mid]: [Option<usize>; 2],
+        end: usize,
+    ) -> Result<Self, SetupError> {
+        let stray =
+            |top| SetupError::NotAbove { field, bone: context.name(top), lower: context.name(end) };
+        if let (Some(top), None) = (top, mid) {
+            let joints = context
+                .path(top, end)
+                .filter(|joints| joints.len() > 1)
+                .ok_or_else(|| stray(top))?;
+            if joints.len() != 3 {
+                return Ok(Self { joints, two_bones: None });
+            }
+        }
+        let chain = find_limb(context, Some(field), [top, mid], end)?;
+        Ok(Self {
+            joints: context.path(chain.upper, end).ok_or_else(|| stray(chain.upper))?,
+            two_bones: Some(chain),
+        })
+    }
+
+    pub fn top(&self) -> usize {
+        self.joints[0]
+    }
+
+    pub fn end(&self) -> usize {
+        self.joints[self.joints.len() - 1]
+    }
+
+    /// Bends it toward `target`, which is from the character's origin. `space` is the frame of the
+    /// top's parent, and `pole` a direction in that, or zero. The end keeps its local rotation,
+    /// unless it is given world axes to take, without its own scale.
+    pub fn reach(
+        &self,
+        state: &mut LimbState,
+        space: &Affine,
+        (target, pole, end_axes): (Vec3, Vec3, Option<Mat3>),
+        view: &mut ScalarView,
+    ) -> Result<(), BadInput> {
+        let target = space.axes.inverse_transform_vector(
+            target - space.transform_point(view.local(self.top()).translation),
+        );
+        let end_axes = end_axes.map(|axes| space.axes.inverse_mul(axes));
+        let Some(chain) = &self.two_bones else {
+            let zigzag = state
+                .front
+                .and_then(|_| MultiHingeLeg::new(&self.joints, |joint| view.local(joint)));
+            if let Some(zigzag) = zigzag {
+                zigzag.reach(target, view);
+                let solved = space.axes.inverse_mul(view.parent_transform(self.end()).axes);
+                self.turn_end(solved, end_axes, view);
+                return Ok(());
+            }
+            // A leg is near its animated shape, so the finish does nearly all the work.
+            let tolerance = 2e-5 * view.length_scale() / space.axes.max_scale();
+            let aim = ChainRequest {
+                target,
+                pole,
+                soft: Soft::Off,
+                method: ChainMethod::Fabrik,
+                sweeps: 1,
+                steps: 16,
+                tolerance,
+            };
+            let [_, solved] = solve_chain_in(view, &self.joints, &aim, &mut state.solver)?;
+            self.turn_end(solved, end_axes, view);
+            return Ok(());
+        };
+        let limb = chain.measure(view.locals());
+        if view.is_first_frame {
+            let authored = &view.character.authored;
+            let is_bent = limb.is_clearly_bent() || chain.measure(authored).is_clearly_bent();
+            state.memory = match state.front.filter(|_| !is_bent) {
+                Some(front) => {
+                    LimbMemory::toward(&limb, space.axes.inverse_transform_vector(front))
+                }
+                None => chain.initial_memory(view.parents, authored),
+            };
+        }
+        let goal = LimbGoal { offset: target, reach: target.length() / limb.length(), pole };
+        let bend = limb.bend(&goal, &mut state.memory, view.dt);
+        let turns = limb.bent(&bend);
+        view.set_rotation(chain.upper, turns.upper);
+        view.set_rotation(chain.mid, turns.mid);
+        if let Some(axes) = end_axes {
+            view.set_rotation(chain.end, limb.end_along(axes, &bend, &turns));
+        }
+        Ok(())
+    }
+
+    /// Both are in the space of the top's parent.
+    fn turn_end(&self, parent: Mat3, wanted: Option<Mat3>, view: &mut ScalarView) {
+        if let Some(axes) = wanted {
+            view.set_rotation(self.end(), parent.inverse_mul(axes).rotation());
+        }
+    }
+}
+
+/// The limb that ends at `end`, which `field` names. A joint that is not given is the parent
+/// of the one below it.
+pub(crate) fn find_limb(
+    &BindContext { skeleton, .. }: &BindContext,
+    field: Option<Field>,
+    [upper, mid]: [Option<usize>; 2],
+    end: usize,
+) -> Result<LimbJoints, SetupError> {
+    let nodes = skeleton.nodes();
+    let name = |joint: usize| nodes[joint].name.clone();
+    let next_above = |lower: usize, named: Option<usize>, by: Field| {
+        let mut path: Vec<_> = skeleton.ancestors(lower).collect();
+        let place = match named {
+            Some(named) => path.iter().position(|&joint| joint == named).ok_or_else(|| {
+                SetupError::NotAbove { field: by, bone: name(named), lower: name(lower) }
+            })?,
+            None if path.is_empty() => {
+                return Err(SetupError::LimbTooShort { field, end: name(end) });
+            }
+            None => 0,
+        };
+        let joint = path[place];
+        path.truncate(place);
+        path.reverse();
+        Ok((joint, path))
+    };
+    let (mid, above_end) = next_above(end, mid, "mid")?;
+    let (upper, above_mid) = next_above(mid, upper, "upper")?;
+    Ok(LimbJoints { parent: nodes[upper].parent, upper, above_mid, mid, above_end, end })
+}

@@ -1,0 +1,79 @@
+//! Folds and unfolds an animal's leg at all of its joints at once.
+//!
+//! Such a leg zigzags, so it has no one side that a chain could bow to. Each joint keeps its own
+//! hinge here, and one number opens or closes them all, so the pose follows the target smoothly.
+
+use arrayvec::ArrayVec;
+
+use crate::constraint::ScalarView;
+use crate::math::{Affine, Local, Quat, Vec3, atan2, bisect};
+
+/// The most joints between the top and the end.
+const MOST_HINGES: usize = 6;
+/// Radians: the least bend that shows a zigzag, and the bend of a joint that is folded up.
+const CLEAR_BEND: f32 = 0.2;
+const FOLDED: f32 = 2.7;
+/// Bisection steps when finding how far to fold the leg.
+const BISECTION_STEPS: usize = 16;
+
+struct Hinge {
+    joint: usize,
+    local: Local<f32>,
+    /// In its parent's space, and in radians.
+    axis: Vec3,
+    bend: f32,
+}
+
+pub(super) struct MultiHingeLeg {
+    top: (usize, Local<f32>),
+    hinges: ArrayVec<Hinge, MOST_HINGES>,
+    end: Vec3,
+    sharpest: f32,
+}
+
+impl MultiHingeLeg {
+    /// `None` for a leg that is straight, or has too many joints.
+    pub fn new(joints: &[usize], local: impl Fn(usize) -> Local<f32>) -> Option<Self> {
+        let mut hinges = ArrayVec::new();
+        for pair in joints[1..].windows(2) {
+            let (joint, own) = (pair[0], local(pair[0]));
+            let (above, below) = (own.translation, own.axes() * local(pair[1]).translation);
+            let normal = above.cross(below);
+            let bend = atan2(normal.length(), above.dot(below));
+            hinges
+                .try_push(Hinge { joint, local: own, axis: normal.normalize_or(normal), bend })
+                .ok()?;
+        }
+        let sharpest = hinges.iter().map(|hinge| hinge.bend).fold(0.0, f32::max);
+        let (top, end) = ((joints[0], local(joints[0])), local(*joints.last()?).translation);
+        (sharpest > CLEAR_BEND).then_some(Self { top, hinges, end, sharpest })
+    }
+
+    /// A hinge's rotation, from straight at −1, through the animation at 0, to folded up at 1.
+    fn rotation(&self, hinge: &Hinge, fold: f32) -> Quat {
+        let room = if fold < 0.0 { 1.0 } else { (FOLDED - hinge.bend).max(0.0) / self.sharpest };
+        Quat::from_axis_angle(hinge.axis, fold * room * hinge.bend) * hinge.local.rotation
+    }
+
+    /// From the top to the end, in the space of the top's parent.
+    fn span(&self, fold: f32) -> Vec3 {
+        let top = Affine { axes: self.top.1.axes(), position: Vec3::default() };
+        let locals =
+            self.hinges.iter().map(|it| Local { rotation: self.rotation(it, fold), ..it.local });
+        locals.fold(top, |frame, local| frame.then(&local)).transform_point(self.end)
+    }
+
+    /// `target` is as `span` gives it.
+    pub fn reach(&self, target: Vec3, view: &mut ScalarView) {
+        let is_too_long = |fold| self.span(fold).length_squared() > target.length_squared();
+        let [open, closed] = bisect([-1.0, 1.0], BISECTION_STEPS, is_too_long);
+        let fold = (open + closed) * 0.5;
+        for hinge in &self.hinges {
+            view.set_rotation(hinge.joint, self.rotation(hinge, fold));
+        }
+        let line = self.span(fold).normalize_or(Vec3::UP);
+        let aim =
+            Quat::from_rotation_arc(line, target.normalize_or(line), line.any_perpendicular());
+        view.set_rotation(self.top.0, aim * self.top.1.rotation);
+    }
+}

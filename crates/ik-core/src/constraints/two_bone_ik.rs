@@ -1,0 +1,197 @@
+//! Puts a hand or foot on a target.
+
+use super::common::find_limb;
+use crate::constraint::{
+    Bind, BindContext, Field, GizmoContext, InitContext, JointAccess, LaneStep, Link, Order, Reach,
+    ResultContext, Run, SetupError, SolveLanes, Source, Stage,
+};
+use crate::math::{Lane, Lanewise, Mat3, Quat, Vec3, lanewise, select};
+use crate::pose::Pose;
+use crate::query::{Name, Target};
+use crate::reflect::serde_settings;
+use crate::solvers::{LimbGoal, LimbJoints, LimbMemory, Soft, SoftCurve};
+
+serde_settings! {
+    /// Bends an arm or a leg so that the bone it is on reaches a target.
+    ///
+    /// The bone's parent is the elbow or knee, and its grandparent the shoulder or thigh. A target
+    /// too far or too near is approached as closely as the limb allows.
+    pub struct TwoBoneIk {
+        /// What to reach. Without one it is `target_position`.
+        target: Target as impl Into<Target> = Target::None,
+        /// In world space.
+        target_position: glam::Vec3 = glam::Vec3::ZERO,
+        /// In world space; used by `match_target_rotation` where there is no target entity.
+        #[cfg_attr(feature = "serde", serde(with = "crate::reflect::euler"))]
+        target_rotation: glam::Quat = glam::Quat::IDENTITY,
+        /// Metres added to a target entity's place, along its axes.
+        target_offset: glam::Vec3 = glam::Vec3::ZERO,
+        /// What the middle joint points toward. It beats `pole_direction`.
+        pole_target: Target as impl Into<Target> = Target::None,
+        /// Where the middle joint points, in the space of the upper bone's parent. Zero keeps the
+        /// animation's bend plane.
+        pole_direction: glam::Vec3 = glam::Vec3::ZERO,
+        /// True keeps the end bone's animated world rotation; false keeps its local one.
+        keep_end_rotation: bool = true,
+        /// Gives the end bone the target's world rotation. It beats `keep_end_rotation`.
+        match_target_rotation: bool = false,
+        /// The shoulder or thigh, for rigs with twist bones. Empty is the middle joint's parent.
+        upper: Name as impl Into<Name> = Name::default(),
+        /// The elbow or knee, for rigs with twist or wrist bones. Empty is the end bone's parent.
+        mid: Name as impl Into<Name> = Name::default(),
+        /// How the limb eases toward straight.
+        soft: Soft = Soft::Off,
+        /// From 0, the animation, to 1.
+        weight: f32 = 1.0,
+        /// When in the frame it runs.
+        run: Run = Run::InOrder,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    chain: LimbJoints,
+    target: Source,
+    pole: Source,
+}
+
+lanewise! {
+    pub(crate) struct Memory<F> {
+        limb: LimbMemory<F>,
+        /// Where the target was, from the character's origin.
+        pub target: Vec3<F>,
+    }
+}
+
+impl Bind for TwoBoneIk {
+    type Layout = Layout;
+
+    const USES_GROUND: bool = false;
+
+    fn order(&self) -> Order {
+        self.run.or(Stage::Limbs)
+    }
+
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        [
+            ("target", Link::Target(&self.target)),
+            ("pole_target", Link::Target(&self.pole_target)),
+            ("upper", Link::BoneAbove(&self.upper)),
+            ("mid", Link::BoneAbove(&self.mid)),
+        ]
+        .into_iter()
+    }
+
+    fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+        let (target, pole) = (context.source(&self.target), context.source(&self.pole_target));
+        let named = [context.bone(&self.upper), context.bone(&self.mid)];
+        let chain = find_limb(context, None, named, context.joint)?;
+        let access = JointAccess::new(
+            vec![chain.upper, chain.mid, chain.end],
+            chain.parent,
+            &[target, pole],
+        );
+        Ok((Layout { chain, target, pole }, JointAccess { end: Some(context.joint), ..access }))
+    }
+
+    fn reach(&self, result: ResultContext) -> Option<Reach> {
+        Some(Reach::new(result.end(), result.memory::<Self>()?.target))
+    }
+
+    fn draw(&self, Layout { chain, pole, .. }: &Layout, gizmos: &mut GizmoContext) {
+        gizmos.chain(&[chain.upper, chain.mid, chain.end]);
+        gizmos.pole(chain.upper, chain.mid, *pole, self.pole_direction);
+        if let Some(memory) = gizmos.memory::<Self>() {
+            gizmos.reach(chain.end, gizmos.origin() + glam::Vec3::from(memory.target));
+        }
+    }
+}
+
+impl SolveLanes for TwoBoneIk {
+    type Memory<F> = Memory<F>;
+
+    fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    fn start(layout: &Layout, init_context: &InitContext) -> Memory<f32> {
+        Memory {
+            limb: layout.chain.initial_memory(init_context.parents, init_context.authored),
+            target: Vec3::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn solve<F: Lane>(
+        layout: &Layout,
+        step: &LaneStep<F, Self>,
+        memory: &mut Memory<F>,
+        pose: &mut Pose<F>,
+    ) -> F::Mask {
+        let chain = &layout.chain;
+        let space = pose.transform_or_base(chain.parent);
+        let root = space.transform_point(pose.local(chain.upper).translation);
+        let limb = chain.measure(pose);
+
+        memory.target = target_place(layout.target, step, pose);
+        let offset = space.axes.inverse_transform_vector(memory.target - root);
+        let mut pole = step.vector(|ik| ik.pole_direction);
+        let has_pole = step.is_set(layout.pole);
+        if F::any(has_pole) {
+            pole = select::<F, _>(
+                has_pole,
+                space.axes.inverse_transform_vector(step.position(layout.pole, pose) - root),
+                pole,
+            );
+        }
+        let mut soft = SoftCurve::gather(pose.lanes, |_| Soft::Off.curve());
+        if F::any(step.flag(|ik| !matches!(ik.soft, Soft::Off))) {
+            soft = step.gather(|ik| ik.soft.curve());
+        }
+        let goal = LimbGoal { offset, reach: soft.reach(offset.length() / limb.length()), pole };
+        let bend = limb.bend(&goal, &mut memory.limb, step.dt);
+
+        let mut turns = limb.bent(&bend);
+        let kept = limb.end_turned_by(Quat::identity(pose.lanes), &bend, &turns);
+        turns.end = select::<F, _>(step.flag(|ik| ik.keep_end_rotation), kept, turns.end);
+        let matches = step.flag(|ik| ik.match_target_rotation);
+        if F::any(matches) {
+            let axes = target_axes(layout.target, step, pose);
+            // A target that is hidden by a scale of zero has a place, but no rotation.
+            let matches = matches & !axes.y.cross(axes.z).is_zero();
+            let axes = space.axes.inverse_mul(axes.mirrored_by(pose.local(chain.end).scale));
+            turns.end = select::<F, _>(matches, limb.end_along(axes, &bend, &turns), turns.end);
+        }
+
+        // The squares are where a huge but finite input overflows.
+        let squares = offset.length_squared() + pole.length_squared() + limb.length();
+        let applies = step.active & (turns.element_sum() + squares + soft.element_sum()).finite();
+        chain.apply(&turns, step.weight, applies, pose);
+        applies
+    }
+}
+
+#[inline(always)]
+fn target_place<F: Lane>(target: Source, step: &LaneStep<F, TwoBoneIk>, pose: &Pose<F>) -> Vec3<F> {
+    let place = step.position_or(target, |ik| ik.target_position, pose);
+    let is_set = step.is_set(target);
+    if !F::any(is_set) {
+        return place;
+    }
+    let offset = step.vector(|ik| ik.target_offset) * step.length_scale();
+    let shifts = is_set & !offset.is_zero();
+    if !F::any(shifts) {
+        return place;
+    }
+    select::<F, _>(shifts, place + step.axes(target, pose).unscaled() * offset, place)
+}
+
+#[inline(always)]
+fn target_axes<F: Lane>(target: Source, step: &LaneStep<F, TwoBoneIk>, pose: &Pose<F>) -> Mat3<F> {
+    let given: Quat<F> = step.gather(|ik| Quat::from(ik.target_rotation));
+    select::<F, _>(
+        step.is_set(target),
+        step.axes(target, pose).unscaled(),
+        Mat3::from_rotation(given.sanitize()),
+    )
+}

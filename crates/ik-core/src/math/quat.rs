@@ -1,0 +1,153 @@
+//! Quaternions.
+
+use std::ops::{Add, Mul};
+
+use super::{Lane, Vec3, atan2, lanewise, select, select_seldom, sin_cos};
+
+/// Unit vectors whose sum has a squared length below this are opposite, to within 0.0006°.
+const OPPOSITE: f32 = 1e-10;
+
+lanewise! {
+    pub(crate) struct Quat<F> {
+        pub v: Vec3<F>,
+        pub w: F,
+    }
+}
+
+impl<F: Lane> Quat<F> {
+    #[inline(always)]
+    pub fn identity(lanes: F) -> Self {
+        let zero = lanes.splat(0.0);
+        Self { v: Vec3::new(zero, zero, zero), w: lanes.splat(1.0) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> F {
+        self.v.dot(other.v) + self.w * other.w
+    }
+
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        Self { v: -self.v, w: self.w }
+    }
+
+    #[inline(always)]
+    pub fn times(self, factor: F) -> Self {
+        Self { v: self.v * factor, w: self.w * factor }
+    }
+
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self.times(self.dot(self).sqrt().reciprocal())
+    }
+
+    /// Makes any input a rotation: one that is already of unit length keeps its bits, and zero
+    /// becomes the identity. One too long to square becomes NaN.
+    #[inline(always)]
+    pub fn sanitize(self) -> Self {
+        let square = self.dot(self);
+        // Four roundings of a normalised quaternion's squares.
+        let keep = (square - 1.0).magnitude().under(5e-7);
+        if !F::any(!keep) {
+            return self;
+        }
+        let unit = self.times(F::choose(keep, square.splat(1.0), square.sqrt() / square));
+        if F::any(square.under(1e-20)) {
+            return select::<F, _>(square.under(1e-20), Self::identity(square), unit);
+        }
+        unit
+    }
+
+    /// The turn about `vector` by its length in radians, which is at most π.
+    #[inline(always)]
+    pub fn from_scaled_axis(vector: Vec3<F>) -> Self {
+        let (sin, cos) = sin_cos(vector.length() * 0.5);
+        Self { v: vector.normalize_or(vector) * sin, w: cos }
+    }
+
+    /// The turn about a unit axis by up to a whole turn either way.
+    #[inline(always)]
+    pub fn from_axis_angle(axis: Vec3<F>, radians: F) -> Self {
+        let (sin, cos) = sin_cos(radians.magnitude() * 0.5);
+        Self { v: axis * (sin * radians.sign()), w: cos }
+    }
+
+    /// The shortest turn between two unit vectors. A half turn goes about `axis`, a unit vector
+    /// at a right angle to `from`.
+    #[inline(always)]
+    pub fn from_rotation_arc(from: Vec3<F>, to: Vec3<F>, axis: Vec3<F>) -> Self {
+        // Written on the sum, both parts keep their precision all the way to a half turn.
+        let sum = from + to;
+        Self { v: from.cross(sum), w: sum.length_squared() * 0.5 }.or_half_turn(axis)
+    }
+
+    /// The turn about `axis` between two unit vectors at a right angle to it.
+    #[inline(always)]
+    pub fn twist(from: Vec3<F>, to: Vec3<F>, axis: Vec3<F>) -> Self {
+        let sum = from + to;
+        Self { v: axis * axis.dot(from.cross(sum)), w: sum.length_squared() * 0.5 }
+            .or_half_turn(axis)
+    }
+
+    #[inline(always)]
+    fn or_half_turn(self, axis: Vec3<F>) -> Self {
+        let half_turn = Self { v: axis, w: self.w.splat(0.0) };
+        select_seldom::<F, _>(self.w.under(OPPOSITE), half_turn, self).normalize()
+    }
+
+    /// Goes `share` of the way to `goal`, by the shortest way and at an even speed.
+    #[inline(always)]
+    pub fn blend(self, goal: Self, share: F) -> Self {
+        let partial = share.under(1.0);
+        if !F::any(partial) {
+            return goal;
+        }
+        let gap = self.inverse() * goal;
+        let gap = gap.times(gap.w.sign());
+        let (sin, cos) = sin_cos(atan2(gap.v.length(), gap.w) * share);
+        let step = Self { v: gap.v.normalize_or(gap.v) * sin, w: cos };
+        select::<F, _>(partial, (self * step).normalize(), goal)
+    }
+}
+
+impl<F: Lane> Add for Quat<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { v: self.v + other.v, w: self.w + other.w }
+    }
+}
+
+impl<F: Lane> Mul for Quat<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self {
+            v: other.v * self.w + self.v * other.w + self.v.cross(other.v),
+            w: self.w * other.w - self.v.dot(other.v),
+        }
+    }
+}
+
+impl<F: Lane> Mul<Vec3<F>> for Quat<F> {
+    type Output = Vec3<F>;
+    #[inline(always)]
+    fn mul(self, vector: Vec3<F>) -> Vec3<F> {
+        let twice = self.v.cross(vector + vector);
+        vector + twice * self.w + self.v.cross(twice)
+    }
+}
+
+impl From<glam::Quat> for Quat {
+    #[inline(always)]
+    fn from(q: glam::Quat) -> Self {
+        Self { v: Vec3::new(q.x, q.y, q.z), w: q.w }
+    }
+}
+
+impl From<Quat> for glam::Quat {
+    #[inline(always)]
+    fn from(q: Quat) -> Self {
+        Self::from_xyzw(q.v.x, q.v.y, q.v.z, q.w)
+    }
+}

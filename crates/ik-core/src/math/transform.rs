@@ -1,0 +1,152 @@
+//! Where a joint is: in its parent's space, and in the world.
+
+use glam::{Affine3A, EulerRot};
+
+use super::{Affine, Local, Quat, Vec3};
+
+/// A place in the parent's space: scale, then rotation, then translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Transform {
+    /// Normalised when it is read, so it need not be of unit length.
+    pub rotation: glam::Quat,
+    /// In the parent's units.
+    pub translation: glam::Vec3,
+    /// May be non-uniform or negative.
+    pub scale: glam::Vec3,
+}
+
+impl Transform {
+    /// Leaves everything where it is.
+    pub const IDENTITY: Self = Self {
+        rotation: glam::Quat::IDENTITY,
+        translation: glam::Vec3::ZERO,
+        scale: glam::Vec3::ONE,
+    };
+
+    /// A translation alone.
+    pub const fn at(translation: glam::Vec3) -> Self {
+        Self { translation, ..Self::IDENTITY }
+    }
+
+    /// The same with another rotation.
+    #[must_use]
+    pub const fn with_rotation(self, rotation: glam::Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// The same with another scale.
+    #[must_use]
+    pub const fn with_scale(self, scale: glam::Vec3) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Unlike `==`, this tells 0 from −0, and finds NaN equal to itself.
+    #[inline]
+    pub(crate) fn has_bits_of(&self, other: &Self) -> bool {
+        self.bits().into_iter().zip(other.bits()).fold(0, |odd, (a, b)| odd | a ^ b) == 0
+    }
+
+    #[inline]
+    pub(crate) fn bits(&self) -> [u32; 10] {
+        let Self { rotation: r, translation: t, scale: s } = self;
+        [r.x, r.y, r.z, r.w, t.x, t.y, t.z, s.x, s.y, s.z].map(f32::to_bits)
+    }
+
+    /// As a matrix.
+    pub fn to_affine(&self) -> Affine3A {
+        let local = Local::from(self);
+        Affine { axes: local.axes(), position: local.translation }.into()
+    }
+
+    /// Where this ends up after `step`, a translation and a turn in its own space.
+    #[must_use]
+    pub fn stepped(&self, step: &Self) -> Self {
+        let (from, step) = (Local::from(self), Local::from(step));
+        // A mirrored body turns the other way.
+        let (x, y, z) = self.scale.signum().into();
+        let turn =
+            Quat { v: step.rotation.v.scaled(Vec3::new(y * z, z * x, x * y)), ..step.rotation };
+        let translation = from.translation + from.axes() * step.translation;
+        Local { translation, rotation: (from.rotation * turn).normalize(), ..from }.into()
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// The rotation `Ry * Rx * Rz` of an Euler triple in degrees, with the same bits on any platform.
+pub fn euler_degrees(angles: glam::Vec3) -> glam::Quat {
+    let about = |axis: glam::Vec3, degrees: f32| {
+        let (sin, cos) = libm::sincos(f64::from(degrees).to_radians() / 2.0);
+        Quat { v: Vec3::from(axis) * sin as f32, w: cos as f32 }
+    };
+    (about(glam::Vec3::Y, angles.y)
+        * about(glam::Vec3::X, angles.x)
+        * about(glam::Vec3::Z, angles.z))
+    .into()
+}
+
+/// The Euler triple that [`euler_degrees`] turns back into this rotation.
+pub(crate) fn to_euler_degrees(rotation: glam::Quat) -> glam::Vec3 {
+    let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
+    glam::Vec3::new(x, y, z).map(f32::to_degrees)
+}
+
+/// A world transform, kept as a nearby origin and a matrix relative to it.
+///
+/// A character is solved relative to its own position, so that its pose is as precise 10 km from
+/// the world's origin as beside it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placement {
+    /// In world space.
+    pub origin: glam::Vec3,
+    /// In world axes, from `origin`.
+    pub relative: Affine3A,
+}
+
+impl Placement {
+    /// The two parts added up.
+    #[inline]
+    pub fn world(&self) -> Affine3A {
+        let translation = self.relative.translation + glam::Vec3A::from(self.origin);
+        Affine3A { translation, ..self.relative }
+    }
+
+    /// The placement of a child, with the bits that a joint of a character would get.
+    #[must_use]
+    #[inline]
+    pub fn child(&self, local: &Transform) -> Self {
+        let relative = Affine::from(&self.relative).then(&local.into()).into();
+        Self { origin: self.origin, relative }
+    }
+
+    /// The same space, with its origin moved to `point`, which is given in that space.
+    #[must_use]
+    pub fn centred_on(&self, point: glam::Vec3) -> Self {
+        let Affine { axes, position } = Affine::from(&self.relative);
+        let offset = axes * Vec3::from(point);
+        Self {
+            origin: self.origin + glam::Vec3::from(position + offset),
+            relative: Affine { axes, position: -offset }.into(),
+        }
+    }
+}
+
+impl From<Affine3A> for Placement {
+    fn from(world: Affine3A) -> Self {
+        Self {
+            origin: world.translation.into(),
+            relative: Affine3A { translation: glam::Vec3A::ZERO, ..world },
+        }
+    }
+}
+
+impl From<Transform> for Placement {
+    fn from(world: Transform) -> Self {
+        world.to_affine().into()
+    }
+}

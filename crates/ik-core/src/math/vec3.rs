@@ -1,0 +1,167 @@
+//! Points and directions.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use super::{Lane, lanewise, select, select_seldom, sin_cos};
+
+/// A squared length below this has no direction. It is far under any bone at any unit scale.
+const TINY: f32 = 1e-24;
+/// Unit vectors whose cross product has a squared length below this are parallel: rounding
+/// leaves 10⁻⁷ in each component, which must stay a small part of what is normalised.
+const PARALLEL: f32 = 1e-10;
+
+lanewise! {
+    pub(crate) struct Vec3<F> {
+        pub x: F,
+        pub y: F,
+        pub z: F,
+    }
+}
+
+impl<F: Lane> Vec3<F> {
+    #[inline(always)]
+    pub fn new(x: F, y: F, z: F) -> Self {
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn splat(lanes: F, v: glam::Vec3) -> Self {
+        Self::new(lanes.splat(v.x), lanes.splat(v.y), lanes.splat(v.z))
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> F {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    #[inline(always)]
+    pub fn scaled(self, by: Self) -> Self {
+        Self::new(self.x * by.x, self.y * by.y, self.z * by.z)
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, to: Self, share: F) -> Self {
+        self + (to - self) * share
+    }
+
+    #[inline(always)]
+    pub fn length_squared(self) -> F {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> F {
+        self.length_squared().sqrt()
+    }
+
+    /// NaN for a zero vector.
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * self.length().reciprocal()
+    }
+
+    #[inline(always)]
+    pub fn normalize_or(self, fallback: Self) -> Self {
+        select_seldom::<F, _>(self.length_squared().under(TINY), fallback, self.normalize())
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> F::Mask {
+        self.length_squared().under(TINY)
+    }
+
+    /// Some unit vector at a right angle to this unit vector.
+    #[inline(always)]
+    pub fn any_perpendicular(self) -> Self {
+        let zero = self.x.splat(0.0);
+        let (about_z, about_x) =
+            (Self::new(-self.y, self.x, zero), Self::new(zero, -self.z, self.y));
+        select::<F, _>((self.z * self.z).under(0.5), about_z, about_x).normalize()
+    }
+
+    /// The unit vector at a right angle to this one that points most nearly along `toward`, or
+    /// `fallback` if the two are parallel. Both are unit vectors.
+    #[inline(always)]
+    pub fn perpendicular_toward(self, toward: Self, fallback: Self) -> Self {
+        // Two cross products stay perpendicular where subtracting the projection would cancel.
+        let across = self.cross(toward).cross(self);
+        select_seldom::<F, _>(across.length_squared().under(PARALLEL), fallback, across.normalize())
+    }
+
+    /// As `perpendicular_toward`, with any perpendicular for a fallback.
+    #[inline(always)]
+    pub fn perpendicular_near(self, toward: Self) -> Self {
+        self.perpendicular_toward(toward, self.any_perpendicular())
+    }
+
+    /// Turns this unit vector toward another by at most `angle` radians, and says where it fell
+    /// short. If the two are opposite it sets off along `sideways`, a unit perpendicular.
+    #[inline(always)]
+    pub fn turn_toward(self, goal: Self, angle: F, sideways: Self) -> (Self, F::Mask) {
+        use std::f32::consts::PI;
+        // Chords keep their precision at the tiny angles of a short frame; cosines do not.
+        let (sin, cos) = sin_cos(angle.within(0.0, PI) * 0.5);
+        let short = (sin * sin * 4.0).below((goal - self).length_squared()) & angle.under(PI);
+        if !F::any(short) {
+            return (goal, short);
+        }
+        let across = self.perpendicular_toward(goal, sideways);
+        let turned = self * (-(sin * sin * 2.0) + 1.0) + across * (sin * cos * 2.0);
+        (select::<F, _>(short, turned, goal), short)
+    }
+}
+
+impl<F: Lane> Add for Vec3<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+    }
+}
+
+impl<F: Lane> Sub for Vec3<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+    }
+}
+
+impl<F: Lane> Mul<F> for Vec3<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: F) -> Self {
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
+    }
+}
+
+impl<F: Lane> Neg for Vec3<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
+    }
+}
+
+impl From<glam::Vec3> for Vec3 {
+    #[inline(always)]
+    fn from(v: glam::Vec3) -> Self {
+        Self::new(v.x, v.y, v.z)
+    }
+}
+
+impl From<Vec3> for glam::Vec3 {
+    #[inline(always)]
+    fn from(v: Vec3) -> Self {
+        Self::new(v.x, v.y, v.z)
+    }
+}

@@ -1,0 +1,58 @@
+//! Forward kinematics, the loop that every joint goes through.
+
+use super::Pose;
+use crate::math::{Lane, Lanewise, Local, Quat, Vec3};
+
+/// A joint and its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Edge {
+    pub joint: usize,
+    pub parent: Option<usize>,
+}
+
+/// From a joint's parent up to its root.
+pub(crate) fn ancestors(parents: &[Option<usize>], joint: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(parents[joint], |&joint| parents[joint])
+}
+
+impl<F: Lane> Pose<'_, F> {
+    /// Works out the frames of these joints, in order, with the bits of [`Affine::then`](crate::math::Frame::then).
+    #[inline(always)]
+    pub fn propagate(&mut self, edges: &[Edge]) {
+        self.lanes.stage(
+            #[inline(always)]
+            || {
+                let (lanes, joints) = (self.lanes, self.joints);
+                let translations = self.translations.rows::<3>(joints);
+                let (rotations, scales) =
+                    (self.rotations.rows::<4>(joints), self.scales.rows::<3>(joints));
+                let frames = self.frames.rows::<12>(joints + 1);
+                for &Edge { joint, parent } in edges {
+                    let local = Local {
+                        translation: Vec3::read(lanes, &translations[joint]),
+                        rotation: Quat::read(lanes, &rotations[joint]),
+                        scale: Vec3::read(lanes, &scales[joint]),
+                    };
+                    chain(frames, joint, parent.unwrap_or(joints), &local);
+                }
+            },
+        );
+    }
+}
+
+/// One line of the matrix at a time, which fits the registers.
+#[inline(always)]
+fn chain<F: Lane>(frames: &mut [[F::Stored; 12]], joint: usize, parent: usize, local: &Local<F>) {
+    let (lanes, axes) = (local.scale.x, local.axes());
+    for line in 0..3 {
+        let [x, y, z, position] = [line, line + 3, line + 6, line + 9];
+        let from = &frames[parent];
+        let across = Vec3::new(lanes.load(&from[x]), lanes.load(&from[y]), lanes.load(&from[z]));
+        let shifted = across.dot(local.translation) + lanes.load(&from[position]);
+        let to = &mut frames[joint];
+        to[position] = shifted.store();
+        to[x] = across.dot(axes.x).store();
+        to[y] = across.dot(axes.y).store();
+        to[z] = across.dot(axes.z).store();
+    }
+}

@@ -1,0 +1,62 @@
+//! Moves local poses and placements into the lanes.
+
+use super::Pose;
+use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Placement, Quat, Transform, Vec3};
+
+impl<F: Lane> Pose<'_, F> {
+    /// The first joints come from each lane's own slice, and the others from `shared`, which has all.
+    /// Rotations keep their lengths until [`sanitize`](Self::sanitize).
+    #[inline(always)]
+    pub fn load(&mut self, own: [&[Transform]; MAX_LANES], shared: &[Transform]) {
+        let (lanes, count) = (self.lanes, own[0].len());
+        let (mut translations, mut rotations, mut scales) =
+            (self.translations.reborrow(), self.rotations.reborrow(), self.scales.reborrow());
+        let own = F::cut(own, count);
+        #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]
+        for joint in 0..count {
+            let [x, y, z, w] = lanes.load_quads(|lane| own[lane][joint].rotation.to_array());
+            // Both quads overlap the other vector, so that each is one load from memory.
+            let [tx, ty, tz, sx] = lanes.load_quads(|lane| {
+                let Transform { translation: t, scale: s, .. } = &own[lane][joint];
+                [t.x, t.y, t.z, s.x]
+            });
+            let [_, _, sy, sz] = lanes.load_quads(|lane| {
+                let Transform { translation: t, scale: s, .. } = &own[lane][joint];
+                [t.z, s.x, s.y, s.z]
+            });
+            translations.set(joint, Vec3::new(tx, ty, tz));
+            rotations.set(joint, Quat { v: Vec3::new(x, y, z), w });
+            scales.set(joint, Vec3::new(sx, sy, sz));
+        }
+        let (len, shared) = (shared.len(), &shared[count..]);
+        let rows = (translations.rows::<3>(len)[count..].iter_mut())
+            .zip(&mut rotations.rows::<4>(len)[count..])
+            .zip(&mut scales.rows::<3>(len)[count..]);
+        for (((translation, rotation), scale), local) in rows.zip(shared) {
+            Vec3::splat(lanes, local.translation).write(translation);
+            Quat::gather(lanes, |_| local.rotation.into()).write(rotation);
+            Vec3::splat(lanes, local.scale).write(scale);
+        }
+    }
+
+    #[inline(always)]
+    pub fn sanitize(&mut self) {
+        for row in self.rotations.rows::<4>(self.joints) {
+            Quat::read(self.lanes, row).sanitize().write(row);
+        }
+    }
+
+    /// Puts each lane in the world, with its origin on `root`, as [`Placement::centred_on`] does.
+    #[inline(always)]
+    pub fn place(&mut self, at: [&Placement; MAX_LANES], root: Option<usize>) {
+        let Affine { axes, position } =
+            Affine::gather(self.lanes, |lane| (&at[lane].relative).into());
+        let offset = axes
+            * match root {
+                Some(root) => self.translations.get(root),
+                None => Vec3::splat(self.lanes, glam::Vec3::ZERO),
+            };
+        self.origin = Vec3::gather(self.lanes, |lane| at[lane].origin.into()) + (position + offset);
+        self.frames.set(self.joints, Affine { axes, position: -offset });
+    }
+}

@@ -1,0 +1,37 @@
+//! What a character keeps of its last solve.
+
+use glam::{Affine3A, Vec3};
+
+use crate::math::{Placement, Transform};
+
+/// Matrices are in world axes, relative to `origin`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SolvedPose {
+    /// The world position of the first root joint before any constraint.
+    pub origin: Vec3,
+    /// Every joint's matrix, or empty if the character does not keep its pose.
+    pub relative: Vec<Affine3A>,
+    /// When `relative` is empty: the joints that are kept anyway, sorted by index.
+    pub watched: Vec<(usize, Affine3A)>,
+    /// Every joint's local transform, or empty if nobody asked for them.
+    pub local: Vec<Transform>,
+}
+
+impl SolvedPose {
+    /// `None` for a joint that is not kept.
+    #[inline]
+    pub fn placement(&self, joint: usize) -> Option<Placement> {
+        let watched = || {
+            let index = self.watched.binary_search_by_key(&joint, |&(joint, _)| joint).ok()?;
+            Some(&self.watched[index].1)
+        };
+        let relative = *self.relative.get(joint).or_else(watched)?;
+        Some(Placement { origin: self.origin, relative })
+    }
+
+    /// Panics on a joint that is not kept.
+    #[inline]
+    pub fn world(&self, joint: usize) -> Affine3A {
+        self.placement(joint).expect("the character keeps this joint").world()
+    }
+}

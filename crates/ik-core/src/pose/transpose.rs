@@ -1,0 +1,126 @@
+//! Moves results out of the lanes, and carried numbers in and out.
+
+use glam::{Affine3, Affine3A, Vec3A};
+
+use super::Pose;
+use crate::math::{Affine, Lane, MAX_LANES, Mat3, Vec3};
+
+/// Four numbers: the unit in which they move in and out of lanes.
+pub(crate) type Quad = [f32; 4];
+
+impl<F: Lane> Pose<'_, F> {
+    /// Transposes the frames out. A lane with no character has an empty slice.
+    #[inline(always)]
+    pub fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
+        for joint in 0..self.joints {
+            let Affine { axes: Mat3 { x, y, z }, position } = self.transform(joint);
+            let (x, y, z, position) = (columns(x), columns(y), columns(z), columns(position));
+            for (lane, out) in out.iter_mut().enumerate().take(F::WIDTH) {
+                if let Some(out) = out.get_mut(joint) {
+                    let column = |all: &[Quad; MAX_LANES]| Vec3A::from_vec4(all[lane].into());
+                    *out =
+                        Affine3A::from_cols(column(&x), column(&y), column(&z), column(&position));
+                }
+            }
+        }
+    }
+
+    /// The same in world space, to slices that each start at some joint.
+    #[inline(always)]
+    pub fn store_world(&self, out: &mut [(usize, &mut [Affine3]); MAX_LANES]) {
+        if out.iter().all(|(_, slice)| slice.is_empty()) {
+            return;
+        }
+        let wanted = || out.iter().filter(|(_, slice)| !slice.is_empty());
+        let first = wanted().map(|(first, _)| *first).min().unwrap_or(0);
+        let end = wanted().map(|(first, slice)| first + slice.len()).max().unwrap_or(0);
+        let joints = first..end.min(self.joints);
+        if out.iter().all(|(start, slice)| (*start, slice.len()) == (first, joints.len())) {
+            // The usual case, in which the loop needs no checks.
+            let ([a, b, c, d, e, f, g, h], len) = (out, joints.len());
+            let (a, b, c, d) = (&mut a.1[..len], &mut b.1[..len], &mut c.1[..len], &mut d.1[..len]);
+            let (e, f, g, h) = (&mut e.1[..len], &mut f.1[..len], &mut g.1[..len], &mut h.1[..len]);
+            for row in 0..len {
+                let matrices = self.world_matrices(first + row);
+                matrices.write(0, &mut a[row]);
+                matrices.write(1, &mut b[row]);
+                matrices.write(2, &mut c[row]);
+                matrices.write(3, &mut d[row]);
+                matrices.write(4, &mut e[row]);
+                matrices.write(5, &mut f[row]);
+                matrices.write(6, &mut g[row]);
+                matrices.write(7, &mut h[row]);
+            }
+            return;
+        }
+        for joint in joints {
+            let matrices = self.world_matrices(joint);
+            for (lane, (first, slice)) in out.iter_mut().enumerate().take(F::WIDTH) {
+                if let Some(out) = slice.get_mut(joint.wrapping_sub(*first)) {
+                    matrices.write(lane, out);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn world_matrices(&self, joint: usize) -> Matrices {
+        let Affine { axes: Mat3 { x, y, z }, position } = self.transform(joint);
+        let p = position + self.origin;
+        Matrices {
+            head: F::store_quads([x.x, x.y, x.z, y.x]),
+            middle: F::store_quads([y.y, y.z, z.x, z.y]),
+            tail: F::store_quads([z.z, p.x, p.y, p.z]),
+        }
+    }
+
+    /// Transposes what each lane carries for a step to the start of `work`. All are of one length.
+    #[inline(always)]
+    pub fn load_carried(&mut self, carried: [&[Quad]; MAX_LANES]) {
+        let (work, len) = (self.work.as_chunks_mut::<4>().0, carried[0].len());
+        let carried = F::cut(carried, len);
+        for (quad, cells) in work[..len].iter_mut().enumerate() {
+            let [a, b, c, d] = self.lanes.load_quads(|lane| carried[lane][quad]);
+            *cells = [a.store(), b.store(), c.store(), d.store()];
+        }
+    }
+
+    /// The inverse. A lane with no character has an empty slice.
+    #[inline(always)]
+    pub fn store_carried(&self, carried: [&mut [Quad]; MAX_LANES], len: usize) {
+        let lanes = self.lanes;
+        for (quad, [a, b, c, d]) in self.work.as_chunks::<4>().0[..len].iter().enumerate() {
+            let quads =
+                F::store_quads([lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)]);
+            for lane in 0..F::WIDTH {
+                if let Some(kept) = carried[lane].get_mut(quad) {
+                    *kept = quads[lane];
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn columns<F: Lane>(Vec3 { x, y, z }: Vec3<F>) -> [Quad; MAX_LANES] {
+    F::store_quads([x, y, z, z])
+}
+
+/// The twelve numbers of a joint's matrix in each lane.
+struct Matrices {
+    head: [Quad; MAX_LANES],
+    middle: [Quad; MAX_LANES],
+    tail: [Quad; MAX_LANES],
+}
+
+impl Matrices {
+    /// In whole quads, or the compiler moves one number at a time.
+    #[inline(always)]
+    fn write(&self, lane: usize, out: &mut Affine3) {
+        let axes: &mut [f32; 9] = out.matrix3.as_mut();
+        axes[..4].copy_from_slice(&self.head[lane]);
+        axes[4..8].copy_from_slice(&self.middle[lane]);
+        let [last, x, y, z] = self.tail[lane];
+        (axes[8], out.translation) = (last, glam::Vec3::new(x, y, z));
+    }
+}

@@ -1,0 +1,63 @@
+//! Ground as it is drawn, for a host that steps physics at a fixed rate and interpolates.
+
+use super::{BodyId, Cast, Caster, Ground, Hit};
+use crate::math::{Rigid, Transform, Vec3};
+
+/// Any ground, with its bodies where they are drawn instead of where physics last left them.
+///
+/// Hits, and the feet that ride on them, are carried into the drawn places. The ground must know
+/// its bodies' [places](Ground::place_of).
+#[derive(Clone, Copy, Debug)]
+pub struct DrawnGround<G, F> {
+    ground: G,
+    drawn: F,
+}
+
+impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> DrawnGround<G, F> {
+    /// `drawn` gives a body's place in world space, or `None` for one that is drawn where it is.
+    pub fn new(ground: G, drawn: F) -> Self {
+        Self { ground, drawn }
+    }
+
+    /// The hit on the drawn body. The cast is made again where it lies against that body in physics,
+    /// which is what finds its edges.
+    fn carried(&self, caster: &Caster, cast: &Cast, hit: Hit) -> Option<Hit> {
+        let places =
+            hit.body.and_then(|body| Some([self.ground.place_of(body)?, (self.drawn)(body)?]));
+        let Some([stepped, drawn]) = places.filter(|[stepped, drawn]| stepped != drawn) else {
+            return Some(hit);
+        };
+        let [stepped, drawn] = [stepped, drawn].map(Rigid::from);
+        let carry = |from: Rigid, to: Rigid, point: Vec3, way: Vec3| {
+            let turn = to.rotation * from.rotation.inverse();
+            ((to.position + turn * (point - from.position)).into(), (turn * way).into())
+        };
+        let (origin, direction) = carry(drawn, stepped, cast.origin.into(), cast.direction.into());
+        let (again, mut found) = (Cast { origin, direction, ..*cast }, [None]);
+        if !(origin + direction).is_finite() {
+            return Some(hit);
+        }
+        self.ground.cast(caster, &[again], &mut found);
+        let found = found[0]?;
+        let (point, normal) = carry(stepped, drawn, found.point.into(), found.normal.into());
+        // Past the drawn edge lies other ground, which has not moved.
+        Some(if found.body == hit.body { Hit { point, normal, ..found } } else { found })
+    }
+}
+
+impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> Ground for DrawnGround<G, F> {
+    fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        self.ground.cast(caster, casts, hits);
+        for (cast, hit) in casts.iter().zip(hits) {
+            *hit = hit.and_then(|hit| self.carried(caster, cast, hit));
+        }
+    }
+
+    fn place_of(&self, body: BodyId) -> Option<Transform> {
+        (self.drawn)(body).or_else(|| self.ground.place_of(body))
+    }
+
+    fn is_absent(&self) -> bool {
+        self.ground.is_absent()
+    }
+}

@@ -1,0 +1,142 @@
+//! Names of bones, entities and clips, and the rules by which two of them match.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// A shared string: cloning it allocates nothing, and clones compare by address.
+#[derive(Clone, Default)]
+pub struct Name(Option<Arc<str>>);
+
+/// How well a name answers a request. The better match is the lesser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum NameMatch {
+    /// The same text.
+    Exact,
+    /// The same but for letter case or an exporter's prefix, such as `mixamorig:` or `Armature|`.
+    Loose,
+}
+
+impl Name {
+    /// The text; empty for no name.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    /// Whether this name answers to `wanted`. An empty name answers to nothing.
+    pub fn answers_to(&self, wanted: &str) -> Option<NameMatch> {
+        if self.is_empty() {
+            None
+        } else if self == wanted {
+            Some(NameMatch::Exact)
+        } else {
+            folded(self).eq(folded(wanted)).then_some(NameMatch::Loose)
+        }
+    }
+
+    /// A hash that is equal for any two names that match, for indexing them.
+    pub fn match_key(name: &str) -> u64 {
+        // FNV-1a, by letters.
+        let mix = |key: u64, letter: char| (key ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
+        folded(name).fold(0xcbf2_9ce4_8422_2325, mix)
+    }
+
+    /// Up to three of `known` that `wanted` may be a slip for, the likeliest first.
+    pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a Name>) -> Vec<Name> {
+        let wanted: String = folded(wanted).collect();
+        let allowed = (wanted.chars().count() / 3).clamp(1, 4);
+        let slips = |name: &Name| {
+            let name: String = folded(name).collect();
+            let edits = strsim::osa_distance(&wanted, &name);
+            let is_part = wanted.len() > 2 && name.contains(&wanted);
+            (edits <= allowed || is_part).then_some(edits)
+        };
+        let known = known.into_iter().filter(|name| !name.is_empty());
+        let mut near: Vec<_> = known.filter_map(|name| Some((slips(name)?, name))).collect();
+        near.sort_by_key(|&(edits, name)| (edits, name.as_str()));
+        near.dedup();
+        near.into_iter().take(3).map(|(_, name)| name.clone()).collect()
+    }
+
+    /// The end of a message that offers these names, which is empty if there are none.
+    pub fn did_you_mean(near: &[Name]) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            let Some((likeliest, others)) = near.split_first() else { return Ok(()) };
+            write!(f, "; did you mean {likeliest:?}")?;
+            others.iter().try_for_each(|name| write!(f, " or {name:?}"))?;
+            f.write_str("?")
+        })
+    }
+}
+
+/// A name in lower case, without an exporter's prefix.
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    const MIXAMO: &str = "mixamorig";
+    let prefix_end = name.bytes().rposition(|byte| matches!(byte, b':' | b'|'));
+    let mut bare = &name[prefix_end.map_or(0, |at| at + 1)..];
+    if let Some((prefix, rest)) = bare.split_at_checked(MIXAMO.len())
+        && prefix.eq_ignore_ascii_case(MIXAMO)
+    {
+        let rest = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        bare = rest.strip_prefix('_').unwrap_or(rest);
+    }
+    if bare.is_empty() { name } else { bare }.chars().flat_map(char::to_lowercase)
+}
+
+impl Deref for Name {
+    type Target = str;
+    #[inline]
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self((!text.is_empty()).then(|| text.into()))
+    }
+}
+
+impl From<String> for Name {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl PartialEq<str> for Name {
+    #[inline]
+    fn eq(&self, other: &str) -> bool {
+        let text = self.as_str();
+        text.len() == other.len() && (text.is_empty() || std::ptr::eq(text, other) || text == other)
+    }
+}
+
+impl PartialEq for Name {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self == other.as_str()
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.as_str().hash(hasher);
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}

@@ -1,0 +1,126 @@
+//! Fields that are one value: switches, numbers, vectors, rotations and names.
+
+use glam::{Quat, Vec3};
+
+use super::{FieldError, FieldProblem, FieldType, Path, Value};
+use crate::math::{euler_degrees, to_euler_degrees};
+use crate::query::{Name, Target};
+
+impl FieldType for bool {
+    fn to_value(&self) -> Value {
+        Value::Bool(*self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match *value {
+            Value::Bool(switch) => Ok(switch),
+            _ => Err(FieldError::wrong_type("true or false", value)),
+        }
+    }
+}
+
+impl FieldType for f32 {
+    fn to_value(&self) -> Value {
+        Value::Number(*self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match *value {
+            Value::Number(number) if number.is_finite() => Ok(number),
+            Value::Number(_) => Err(FieldProblem::NotFinite.into()),
+            _ => Err(FieldError::wrong_type("a number", value)),
+        }
+    }
+}
+
+impl FieldType for u32 {
+    fn to_value(&self) -> Value {
+        Value::Number(*self as f32)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        let whole = f32::from_value(value).ok().filter(|number| *number == *number as Self as f32);
+        whole
+            .map(|number| number as Self)
+            .ok_or_else(|| FieldError::wrong_type("a whole number, 0 or more", value))
+    }
+}
+
+impl FieldType for Vec3 {
+    fn to_value(&self) -> Value {
+        Value::Vector(*self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match *value {
+            Value::Vector(vector) if vector.is_finite() => Ok(vector),
+            Value::Vector(_) => Err(FieldProblem::NotFinite.into()),
+            _ => Err(FieldError::wrong_type("a vector", value)),
+        }
+    }
+
+    fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+        self[axis(part)?].get_at(rest)
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        self[axis(part)?].set_at(rest, value)
+    }
+}
+
+fn axis(part: &str) -> Result<usize, FieldError> {
+    const AXES: &[&str] = &["x", "y", "z"];
+    AXES.iter().position(|&axis| axis == part).ok_or_else(|| FieldError::no_such_field(AXES))
+}
+
+impl FieldType for Quat {
+    fn to_value(&self) -> Value {
+        Value::Vector(to_euler_degrees(*self))
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        Vec3::from_value(value).map(euler_degrees)
+    }
+
+    fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+        to_euler_degrees(*self).get_part(part, rest)
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        let mut angles = to_euler_degrees(*self);
+        angles.set_part(part, rest, value)?;
+        *self = euler_degrees(angles);
+        Ok(())
+    }
+}
+
+impl FieldType for Name {
+    fn to_value(&self) -> Value {
+        Value::Text(self.clone())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match value {
+            Value::Text(name) => Ok(name.clone()),
+            _ => Err(FieldError::wrong_type("a name", value)),
+        }
+    }
+}
+
+impl FieldType for Target {
+    fn to_value(&self) -> Value {
+        match self {
+            Self::None => "".into(),
+            Self::Name(name) => name.to_value(),
+            Self::Entity(_) | Self::Bone(..) => Value::Target(self.clone()),
+        }
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match value {
+            Value::Nil => Ok(Self::None),
+            Value::Target(target) => Ok(target.clone()),
+            _ => Name::from_value(value).map(Self::from),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! What follows from declaring a struct's fields once: defaults, setters, access by path, the form
+//! in scene files, and saved bytes.
+
+mod bone_map;
+mod containers;
+mod error;
+mod fields;
+mod leaves;
+mod lists;
+mod macros;
+mod record;
+mod settings;
+#[cfg(feature = "serde")]
+mod text;
+mod value;
+
+pub use bone_map::BoneMap;
+pub use error::{FieldError, FieldProblem};
+pub use fields::{AnyFields, FieldType, Fields, Path, parts_of};
+pub use macros::{named_fields, named_variants};
+pub use record::{BadState, Record, record, record_variants, take};
+pub(crate) use record::{
+    read_numbers, read_versioned, record_lanewise, write_numbers, write_versioned,
+};
+pub(crate) use settings::serde_settings;
+pub use settings::settings;
+#[cfg(feature = "serde")]
+pub(crate) use text::{euler, optional_euler};
+pub use value::Value;

@@ -1,0 +1,86 @@
+use std::fmt;
+
+use glam::Vec3;
+
+use super::FieldError;
+use crate::query::{Name, Target};
+
+/// The content of a field of any type.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// An optional field that is not set.
+    #[default]
+    Nil,
+    /// A switch.
+    Bool(bool),
+    /// In the field's own unit.
+    Number(f32),
+    /// A position or a direction, or a rotation as an Euler triple in degrees.
+    Vector(Vec3),
+    /// The name of a bone, a target or a clip, or of an enum's variant.
+    Text(Name),
+    /// Its items are parts `0`, `1` and so on.
+    List(Vec<Value>),
+    /// A struct's fields by name. When it is written, those left out take their defaults.
+    Record(Vec<(Name, Value)>),
+    /// A target that was given as an entity, and so has no name to read as.
+    Target(Target),
+}
+
+impl Value {
+    #[doc(hidden)]
+    pub fn record<const N: usize>(fields: [(&str, Self); N]) -> Self {
+        Self::Record(fields.map(|(name, value)| (name.into(), value)).into())
+    }
+
+    #[doc(hidden)]
+    pub fn fields(&self) -> Result<&[(Name, Self)], FieldError> {
+        match self {
+            Self::Record(fields) => Ok(fields),
+            // A scripting language may have one empty table for both.
+            Self::List(items) if items.is_empty() => Ok(&[]),
+            _ => Err(FieldError::wrong_type("a record", self)),
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(switch: bool) -> Self {
+        Self::Bool(switch)
+    }
+}
+
+impl From<f32> for Value {
+    fn from(number: f32) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<Vec3> for Value {
+    fn from(vector: Vec3) -> Self {
+        Self::Vector(vector)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+/// Short enough for a message: lists and records leave their contents out.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Nil => f.write_str("nil"),
+            Self::Bool(switch) => switch.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Vector(Vec3 { x, y, z }) => write!(f, "({x}, {y}, {z})"),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::List(items) => write!(f, "a list of {}", items.len()),
+            Self::Record(_) => f.write_str("a record"),
+            Self::Target(_) => f.write_str("an entity"),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Runs a rig's program on up to eight characters that share it.
+
+use super::Lookahead;
+use super::character::Character;
+use super::output::Outputs;
+use super::rig::{Op, Rig};
+use super::stopwatch::Stopwatch;
+use crate::math::{Lane, MAX_LANES, Transform};
+use crate::pose::{Pose, scratch_len};
+use crate::query::Ground;
+
+/// Memory that batches borrow in turn. Nothing in it outlives one.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    /// The sampled pose of each lane.
+    pub sampled: [Vec<Transform>; MAX_LANES],
+    /// For the clip that is fading in, and then for a step that views one character.
+    pub spare: Vec<Transform>,
+    pub lanes: Vec<f32>,
+}
+
+impl Scratch {
+    pub fn reserve(&mut self, rig: &Rig) {
+        let (joints, floats) = (rig.parents.len(), scratch_len(rig.parents.len(), rig.work));
+        if self.spare.len() < 2 * joints {
+            self.sampled.iter_mut().for_each(|pose| pose.resize(joints, Transform::IDENTITY));
+            self.spare.resize(2 * joints, Transform::IDENTITY);
+        }
+        self.lanes.resize(floats.max(self.lanes.len()), 0.0);
+    }
+}
+
+pub(super) struct Batch<'a, 'c> {
+    pub(super) rig: &'a Rig,
+    /// At least one, and no more than there are lanes.
+    pub(super) characters: &'a mut [&'c mut Character],
+    pub(super) ground: &'a dyn Ground,
+    pub(super) dt: f32,
+    pub(super) depth: Depth,
+}
+
+/// How much of a frame is done.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    Authored,
+    Animated,
+    Solved,
+}
+
+impl Batch<'_, '_> {
+    /// Each part is a function of its own: fused, they gain nothing and overflow a debug stack.
+    #[inline(always)]
+    pub(super) fn pose<F: Lane>(
+        &mut self,
+        lanes: F,
+        outputs: &mut [Outputs],
+        scratch: &mut Scratch,
+        lookahead: &mut Lookahead,
+        watch: &mut Stopwatch,
+    ) {
+        watch.start();
+        let (rig, is_solved) = (self.rig, self.depth == Depth::Solved);
+        let mut pose = self.load(lanes, scratch);
+        watch.lap(|times| &mut times.sampling);
+        let pace = lookahead.pace(rig.program.len() + 1);
+        for op in rig.program.iter().filter(|_| is_solved) {
+            lookahead.fetch(pace);
+            self.execute(op, &mut pose);
+            watch.lap(match op {
+                Op::Propagate(_) => |times| &mut times.kinematics,
+                Op::Solve(_) => |times| &mut times.constraints,
+            });
+        }
+        lookahead.flush();
+        let has_sleeper = is_solved && self.has_sleeper();
+        if has_sleeper {
+            lanes.stage(
+                #[inline(always)]
+                || self.freeze(&mut pose),
+            );
+        }
+        if has_sleeper || !is_solved {
+            pose.propagate(&rig.every_joint);
+        } else if self.wants_remainder(outputs) {
+            pose.propagate(&rig.remainder);
+        }
+        watch.lap(|times| &mut times.kinematics);
+        lanes.stage(
+            #[inline(always)]
+            || self.store(&pose, outputs),
+        );
+        watch.lap(|times| &mut times.output);
+    }
+
+    /// Spare lanes repeat the last character.
+    #[inline(always)]
+    pub(super) fn in_lane(&self, lane: usize) -> &Character {
+        self.characters[lane.min(self.characters.len() - 1)]
+    }
+
+    #[inline(always)]
+    pub(super) fn execute<F: Lane>(&mut self, op: &Op, pose: &mut Pose<F>) {
+        match op {
+            Op::Propagate(edges) => pose.propagate(edges),
+            &Op::Solve(slot) => self.rig.layouts[slot].solve(slot, self, pose),
+        }
+    }
+}

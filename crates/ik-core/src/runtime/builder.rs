@@ -1,0 +1,215 @@
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+use super::character::Slot;
+use super::dispatch::Layout;
+use super::lod::LodState;
+use super::order::Pending;
+use super::relink::{any_outside, padded};
+use super::rig::{NO_JOINT, Rig};
+use super::{AnimationId, Character, Constraint, ConstraintId, Lod, RigCache, Status};
+use crate::animation::Animation;
+use crate::constraint::{
+    BindContext, CharacterData, CharacterSettings, Field, JointAccess, Link, Passive, Resolved,
+    SetupError, SlotData, Source,
+};
+use crate::math::{Placement, Vec3};
+use crate::model::Model;
+use crate::pose::{Authored, SolvedPose};
+use crate::query::Target;
+use crate::skeleton::Skeleton;
+
+/// Collects a character's constraints and clips, and compiles them into a rig.
+#[derive(Debug)]
+pub struct CharacterBuilder<'a> {
+    skeleton: &'a Skeleton,
+    animations: Vec<Animation>,
+    animated: Vec<Vec<u32>>,
+    slots: Vec<Slot>,
+    steps: Vec<Pending>,
+    links: Vec<Resolved>,
+    layouts: Vec<Layout>,
+    passives: Vec<Passive>,
+    keeps_pose: bool,
+}
+
+impl<'a> CharacterBuilder<'a> {
+    pub(super) fn new(skeleton: &'a Skeleton) -> Self {
+        let (animations, animated, slots, steps, links, layouts, passives) = Default::default();
+        Self {
+            skeleton,
+            animations,
+            animated,
+            slots,
+            steps,
+            links,
+            layouts,
+            passives,
+            keeps_pose: true,
+        }
+    }
+
+    /// Puts a constraint on the bone of that name.
+    ///
+    /// Its names are looked up in the skeleton. A [`Target::Entity`] is outside it: see
+    /// [`Character::outside`]. A collider must be added before a constraint that names it.
+    pub fn add(
+        &mut self,
+        bone: &str,
+        constraint: impl Into<Constraint>,
+    ) -> Result<ConstraintId, SetupError> {
+        let constraint = constraint.into();
+        let find = |field: Option<Field>, name: &str| {
+            let known = self.skeleton.nodes().iter().map(|node| &node.name);
+            self.skeleton.find(name).ok_or_else(|| SetupError::not_found(field, name, known))
+        };
+        let joint = find(None, bone)?;
+        let resolve = |(field, link)| match link {
+            Link::ChainEnd(name) if name.is_empty() => Ok(Resolved::Joint(self.leaf_under(joint))),
+            Link::Target(Target::None) => Ok(Resolved::Unset),
+            Link::Target(Target::Entity(entity)) => Ok(Resolved::Outside(*entity)),
+            Link::BoneAbove(name) | Link::BoneBelow(name) if name.is_empty() => Ok(Resolved::Unset),
+            Link::Target(Target::Name(name) | Target::Bone(_, name))
+            | Link::BoneAbove(name)
+            | Link::ChainEnd(name)
+            | Link::BoneBelow(name) => find(Some(field), name).map(Resolved::Joint),
+        };
+        let links = constraint.links().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        self.add_resolved(joint, constraint, &links)
+    }
+
+    /// Puts a constraint on a joint, for a host that resolves names itself.
+    ///
+    /// `links` answers [`Constraint::links`] in order; those left out are unset.
+    pub fn add_resolved(
+        &mut self,
+        joint: usize,
+        mut constraint: Constraint,
+        links: &[Resolved],
+    ) -> Result<ConstraintId, SetupError> {
+        let links = padded(&constraint, links);
+        let (layout, access) = self.lay_out(joint, &constraint, &links)?;
+        let (slot, kind, order) = (self.slots.len(), constraint.kind(), constraint.order());
+        constraint.fill_rest(self.skeleton.nodes()[joint].rest.rotation);
+        if kind.is_passive() {
+            self.passives.push(Passive { type_id: constraint.as_any().type_id(), slot, joint });
+        }
+        self.steps.push(Pending { slot, joint, kind, order, access });
+        self.layouts.push(layout);
+        self.slots.push(Slot {
+            constraint,
+            joint: joint as u32,
+            data: SlotData { first_link: self.links.len() as u32, end: Vec3::ZERO, caster: None },
+            lacks_target: links.contains(&Resolved::Missing),
+            reads_outside: any_outside(&links),
+            status: Status::Off,
+            state: None,
+            resumes: false,
+        });
+        self.links.extend(links);
+        Ok(ConstraintId(slot))
+    }
+
+    fn lay_out(
+        &self,
+        joint: usize,
+        constraint: &Constraint,
+        links: &[Resolved],
+    ) -> Result<(Layout, JointAccess), SetupError> {
+        let source = |(index, link): (usize, &Resolved)| match *link {
+            Resolved::Joint(joint) => Source::Joint(joint),
+            _ => Source::Input(index),
+        };
+        let sources: &[_] = &Vec::from_iter(links.iter().enumerate().map(source));
+        let mut joints = sources.iter().filter_map(|source| source.joint()).chain([joint]);
+        if let Some(joint) = joints.find(|&joint| joint >= self.skeleton.nodes().len()) {
+            return Err(SetupError::NoSuchJoint(joint));
+        }
+        let links = constraint.links().map(|(_, link)| link).zip(sources.iter().copied());
+        constraint.layout(&BindContext::new(joint, self.skeleton, links, &self.passives))
+    }
+
+    /// Where first children lead from `joint`.
+    fn leaf_under(&self, joint: usize) -> usize {
+        let first_child = |&joint: &usize| {
+            self.skeleton.nodes().iter().position(|node| node.parent == Some(joint))
+        };
+        std::iter::successors(Some(joint), first_child).last().unwrap_or(joint)
+    }
+
+    /// Binds again each constraint that was added before a passive one, which it may read.
+    fn bind_to_later_passives(&mut self) {
+        let last_passive = self.passives.last().map_or(0, |passive| passive.slot);
+        for (index, slot) in self.slots[..last_passive].iter().enumerate() {
+            let links = &self.links[slot.data.first_link as usize..];
+            let links = &links[..slot.constraint.links().count()];
+            if let Ok(bound) = self.lay_out(slot.joint as usize, &slot.constraint, links) {
+                (self.layouts[index], self.steps[index].access) = bound;
+            }
+        }
+    }
+
+    /// The character keeps no pose, for a host that takes it through a [`Task`](crate::Task), or
+    /// wants only a few joints. It is kept anyway if a constraint reads the final pose.
+    pub fn without_pose(&mut self) {
+        self.keeps_pose = false;
+    }
+
+    /// Lets the clips of `model`, whose skeleton this character was started from, drive it.
+    pub fn animate(&mut self, model: &Arc<Model>) -> AnimationId {
+        self.animate_mapped(model, Some)
+    }
+
+    /// Lets the clips of `model` drive the joints that `joint_of` gives for its nodes.
+    pub fn animate_mapped(
+        &mut self,
+        model: &Arc<Model>,
+        joint_of: impl Fn(usize) -> Option<usize>,
+    ) -> AnimationId {
+        let joint = |node| joint_of(node).filter(|&joint| joint < self.skeleton.nodes().len());
+        let nodes = 0..model.skeleton().nodes().len();
+        self.animated
+            .push(nodes.map(|node| joint(node).map_or(NO_JOINT, |joint| joint as u32)).collect());
+        self.animations.push(Animation::new(&model.library));
+        AnimationId(self.animations.len() - 1)
+    }
+
+    /// A character with a rig of its own, at the world's origin. Clone it to make a crowd.
+    pub fn build(self) -> Character {
+        self.build_sharing(&mut RigCache::default())
+    }
+
+    /// A character that shares its rig with any other of the same shape from that cache.
+    pub fn build_sharing(mut self, rigs: &mut RigCache) -> Character {
+        self.bind_to_later_passives();
+        let is_read = self.steps.iter().any(|step| step.access.reads_final_pose);
+        let mut solved = SolvedPose::default();
+        if self.keeps_pose || is_read {
+            solved.relative = vec![Affine3A::IDENTITY; self.skeleton.nodes().len()];
+        }
+        let rig = rigs.share(Rig::compile(self.skeleton, self.animated, self.layouts, self.steps));
+        let mut character = Character {
+            numbers: vec![[0.0; 4]; rig.lane_states.last().map_or(0, |last| last.quads().end)]
+                .into(),
+            rig,
+            data: CharacterData {
+                placement: Placement::default(),
+                authored: Authored::at_rest(rigs.share_rest_pose(self.skeleton)),
+                animations: self.animations.into(),
+                settings: CharacterSettings::default(),
+                links: Box::default(),
+                outside_places: Box::default(),
+                solved,
+            },
+            slots: self.slots.into(),
+            lod: Lod::default(),
+            lod_state: LodState::default(),
+            outside: Box::default(),
+            lacks_pose: true,
+            is_out_of_turn: false,
+        };
+        character.set_links(&self.links);
+        character
+    }
+}

@@ -1,0 +1,188 @@
+//! A character, and its inputs for the next frame.
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+use super::dispatch::Variant;
+use super::lod::LodState;
+use super::rig::Rig;
+use super::{CharacterBuilder, Constraint, Lod, Settings, Status};
+use crate::animation::AnimationPlayer;
+use crate::constraint::{
+    Bind, CharacterData, CharacterSettings, ConstraintState, OtherConstraints, SlotData,
+    WeightGroup,
+};
+use crate::math::{Lane, Placement, Transform, usable_dt};
+use crate::pose::Quad;
+use crate::query::{Caster, EntityId};
+use crate::skeleton::Skeleton;
+
+/// One of a character's constraints. It is valid for that character and its clones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConstraintId(pub(super) usize);
+
+/// One of a character's animated models. It is valid for that character and its clones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AnimationId(pub(super) usize);
+
+/// One constraint of one character.
+#[derive(Clone, Debug)]
+pub(super) struct Slot {
+    pub constraint: Constraint,
+    pub joint: u32,
+    pub data: SlotData,
+    /// Whether a link names something that does not exist, which switches it off.
+    pub lacks_target: bool,
+    /// Whether a link leads outside the character.
+    pub reads_outside: bool,
+    pub status: Status,
+    /// Whether its state is valid. If not, its next solve starts from scratch.
+    pub resumes: bool,
+    /// A scalar solver's state.
+    pub state: Option<Box<dyn ConstraintState>>,
+}
+
+impl Slot {
+    /// Invalidates its state, so that its next solve starts from scratch.
+    #[inline]
+    pub fn stop(&mut self, status: Status) {
+        (self.status, self.resumes) = (status, false);
+    }
+
+    /// `C` must be its kind.
+    #[inline(always)]
+    pub fn settings<C: Variant>(&self) -> &C {
+        C::of(&self.constraint)
+    }
+}
+
+/// A skeleton with its constraints, its inputs for the next frame, and its last pose.
+///
+/// A clone shares the rig and copies everything else, so cloning makes both a crowd and a snapshot
+/// to roll back to. Methods that take an id or a joint may panic on another character's.
+#[derive(Clone, Debug)]
+pub struct Character {
+    pub(super) rig: Arc<Rig>,
+    pub(super) data: CharacterData,
+    pub(super) slots: Box<[Slot]>,
+    /// What lane solvers carry from frame to frame. `Rig::lane_states` gives each slot's part.
+    pub(super) numbers: Box<[Quad]>,
+    pub(super) lod: Lod,
+    pub(super) lod_state: LodState,
+    /// The entities that `CharacterData::outside_places` is for.
+    pub(super) outside: Box<[EntityId]>,
+    /// Whether an output has been asked for that no solve has produced yet.
+    pub(super) lacks_pose: bool,
+    /// Whether it is solved only for that output, in a frame that its `Lod` would skip.
+    pub(super) is_out_of_turn: bool,
+}
+
+impl Character {
+    /// Scales a constraint's own weight by the character's settings and level of detail. NaN stays
+    /// NaN.
+    #[inline(always)]
+    pub(super) fn weight<C: Bind>(&self, slot: &Slot, own: f32) -> f32 {
+        let mut factor = self.data.settings.weight.within(0.0, 1.0);
+        if C::WEIGHT_GROUP == WeightGroup::Springs {
+            factor *= self.data.settings.spring_weight.within(0.0, 1.0);
+        }
+        if slot.lacks_target {
+            0.0
+        } else {
+            own.within(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)
+        }
+    }
+}
+
+impl OtherConstraints for Character {
+    fn settings_on(&self, joint: usize, type_id: TypeId) -> Option<&dyn Any> {
+        let on_joint = self.slots.iter().filter(|slot| slot.joint as usize == joint);
+        on_joint.map(|slot| slot.constraint.as_any()).find(|&any| any.type_id() == type_id)
+    }
+}
+
+/// Inputs.
+impl Character {
+    /// Starts a character whose joints are this skeleton's nodes, under the same indices.
+    pub fn builder(skeleton: &Skeleton) -> CharacterBuilder<'_> {
+        CharacterBuilder::new(skeleton)
+    }
+
+    /// Sets the world transform of the space that the skeleton's roots are in.
+    #[inline]
+    pub fn set_placement(&mut self, placement: impl Into<Placement>) {
+        self.data.placement = placement.into();
+    }
+
+    /// A joint's local transform before any clip or constraint. It begins as the rest pose, and
+    /// the solver never writes it.
+    #[inline]
+    pub fn authored(&self, joint: usize) -> &Transform {
+        self.data.authored.get(joint)
+    }
+
+    /// The whole authored pose, for a host with its own animation system to write in each frame.
+    pub fn authored_mut(&mut self) -> &mut [Transform] {
+        self.data.authored.all_mut()
+    }
+
+    /// Advances `player` by `dt` seconds, and shows its clips from the next solve on.
+    ///
+    /// Returns false if the model lacks the player's clip, which then shows as the authored pose,
+    /// or a clip or a bone that one of its layers names.
+    pub fn play(&mut self, animation: AnimationId, player: &mut AnimationPlayer, dt: f32) -> bool {
+        self.data.animations[animation.0].play(player, usable_dt(dt))
+    }
+
+    /// The settings that apply to all of its constraints.
+    #[inline]
+    pub fn character_settings(&self) -> &CharacterSettings {
+        &self.data.settings
+    }
+
+    /// Mutable access to [`character_settings`](Self::character_settings).
+    #[inline]
+    pub fn character_settings_mut(&mut self) -> &mut CharacterSettings {
+        &mut self.data.settings
+    }
+
+    /// Its level of detail, to change it.
+    #[inline]
+    pub fn lod_mut(&mut self) -> &mut Lod {
+        &mut self.lod
+    }
+
+    /// A constraint's settings, if it is a `C`.
+    #[inline]
+    pub fn settings<C: Settings>(&self, constraint: ConstraintId) -> Option<&C> {
+        self.slots[constraint.0].constraint.downcast_ref()
+    }
+
+    /// Mutable access to [`settings`](Self::settings). Targets, bone names and `run` were resolved
+    /// when the character was built, so changing those here has no effect.
+    #[inline]
+    pub fn settings_mut<C: Settings>(&mut self, constraint: ConstraintId) -> Option<&mut C> {
+        self.slots[constraint.0].constraint.downcast_mut()
+    }
+
+    /// The entities outside the character that its constraints read.
+    pub fn outside(&self) -> &[EntityId] {
+        &self.outside
+    }
+
+    /// Where each of [`outside`](Self::outside) is. Until one is set, the constraints that read it
+    /// report bad input.
+    pub fn outside_places_mut(&mut self) -> &mut [Placement] {
+        &mut self.data.outside_places
+    }
+
+    /// Who a constraint's casts are made for, and which colliders they skip.
+    pub fn caster(&self, constraint: ConstraintId) -> &Caster {
+        self.slots[constraint.0].data.caster()
+    }
+
+    /// Mutable access to [`caster`](Self::caster).
+    pub fn caster_mut(&mut self, constraint: ConstraintId) -> &mut Caster {
+        self.slots[constraint.0].data.caster.get_or_insert_default()
+    }
+}

@@ -1,0 +1,204 @@
+//! Calls the right kind's code for a constraint in a rig.
+
+use super::Constraint;
+use super::batch::Batch;
+use super::scalar::ScalarStep;
+use crate::constraint::{
+    Bind, BindContext, ConstraintState, FootEvent, GizmoContext, JointAccess, Listed, Reach,
+    ResultContext, SavedState, SetupError, SolveLanes, SolveScalar,
+};
+use crate::constraints::{self, with_constraints};
+use crate::math::{Lane, cells_of};
+use crate::pose::Pose;
+
+/// Connects a kind to the solver that the list of constraints gives it.
+pub(super) trait Dispatch: Bind {
+    const IS_PASSIVE: bool = false;
+
+    /// The lengths of the buffer and of the memory, if this layout is solved in lanes.
+    fn lane_state_lens(_layout: &Self::Layout) -> Option<[usize; 2]> {
+        None
+    }
+
+    /// Solves the batch and returns true, if this layout is solved in lanes.
+    #[inline(always)]
+    fn run_in_lanes<F: Lane>(
+        _layout: &Self::Layout,
+        _slot: usize,
+        _batch: &mut Batch,
+        _pose: &mut Pose<F>,
+    ) -> bool {
+        false
+    }
+
+    fn new_scalar_state(&self) -> Option<Box<dyn ConstraintState>> {
+        None
+    }
+
+    fn run_scalar(_layout: &Self::Layout, _step: ScalarStep) -> Option<f32> {
+        None
+    }
+}
+
+/// The methods of [`Dispatch`] for each word that the list may give a kind.
+macro_rules! solver_methods {
+    (lanes) => {
+        fn lane_state_lens(layout: &Self::Layout) -> Option<[usize; 2]> {
+            let memory_len = cells_of::<<Self as SolveLanes>::Memory<f32>>();
+            (!Self::is_scalar(layout)).then(|| [Self::buffer_len(layout), memory_len])
+        }
+
+        #[inline(always)]
+        fn run_in_lanes<F: Lane>(
+            layout: &Self::Layout,
+            slot: usize,
+            batch: &mut Batch,
+            pose: &mut Pose<F>,
+        ) -> bool {
+            if Self::is_scalar(layout) {
+                return false;
+            }
+            pose.lanes.stage(
+                #[inline(always)]
+                || batch.run_in_lanes::<F, Self>(slot, layout, pose),
+            );
+            true
+        }
+    };
+    (scalar) => {
+        fn new_scalar_state(&self) -> Option<Box<dyn ConstraintState>> {
+            Some(Box::new(SolveScalar::new_state(self)))
+        }
+
+        fn run_scalar(layout: &Self::Layout, step: ScalarStep) -> Option<f32> {
+            step.solve::<Self>(layout)
+        }
+    };
+    (both) => {
+        solver_methods!(lanes);
+        solver_methods!(scalar);
+    };
+    (passive) => {
+        const IS_PASSIVE: bool = true;
+    };
+}
+
+/// Takes a kind's settings out of a [`Constraint`], with no virtual call.
+pub(super) trait Variant {
+    fn of(constraint: &Constraint) -> &Self;
+}
+
+macro_rules! declare_dispatch {
+    ($($kind:ident: $solver:ident,)+) => {
+        declare_dispatch!(@all $($kind: $solver,)+ Custom: scalar,);
+    };
+    (@all $($kind:ident: $solver:ident,)+) => {
+        /// The `Bind::Layout` of any kind.
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum Layout {
+            $($kind(<constraints::$kind as Bind>::Layout),)+
+        }
+
+        $(
+            impl Listed for constraints::$kind {}
+
+            impl Dispatch for constraints::$kind {
+                solver_methods!($solver);
+            }
+
+            impl Variant for constraints::$kind {
+                #[inline(always)]
+                fn of(constraint: &Constraint) -> &Self {
+                    let Constraint::$kind(settings) = constraint else { wrong_kind() };
+                    settings
+                }
+            }
+        )+
+
+        impl Layout {
+            /// Runs the constraint in this slot of every character of the batch.
+            #[inline(always)]
+            pub fn solve<F: Lane>(&self, slot: usize, batch: &mut Batch, pose: &mut Pose<F>) {
+                let is_done = match self {
+                    $(Self::$kind(layout) => constraints::$kind::run_in_lanes(layout, slot, batch, pose),)+
+                };
+                if !is_done {
+                    pose.lanes.stage(
+                        #[inline(always)]
+                        || batch.run_scalar(slot, self, pose),
+                    );
+                }
+            }
+
+            /// Not generic, so that scalar solvers are compiled once and not for each lane type.
+            #[inline(never)]
+            pub fn solve_scalar(&self, step: ScalarStep) -> Option<f32> {
+                match self {
+                    $(Self::$kind(layout) => constraints::$kind::run_scalar(layout, step),)+
+                }
+            }
+
+            /// The lengths of a lane solver's buffer and memory, or zeros.
+            pub fn lane_state_lens(&self) -> [usize; 2] {
+                let lens = match self {
+                    $(Self::$kind(layout) => constraints::$kind::lane_state_lens(layout),)+
+                };
+                lens.unwrap_or_default()
+            }
+
+            pub fn draw(&self, constraint: &Constraint, gizmos: &mut GizmoContext) {
+                match self {
+                    $(Self::$kind(layout) => constraints::$kind::of(constraint).draw(layout, gizmos),)+
+                }
+            }
+
+            pub fn migrate_state(
+                &self,
+                constraint: &Constraint,
+                version: u8,
+                saved: SavedState,
+            ) -> Option<SavedState> {
+                match self {
+                    $(Self::$kind(layout) => {
+                        constraints::$kind::of(constraint).migrate_state(layout, version, saved)
+                    })+
+                }
+            }
+        }
+
+        impl Constraint {
+            pub(super) fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
+                match self {
+                    $(Self::$kind(settings) => {
+                        let (layout, access) = settings.layout(context)?;
+                        Ok((Layout::$kind(layout), access))
+                    })+
+                }
+            }
+
+            pub(super) fn new_scalar_state(&self) -> Option<Box<dyn ConstraintState>> {
+                match self {
+                    $(Self::$kind(settings) => settings.new_scalar_state(),)+
+                }
+            }
+
+            pub(super) fn reach(&self, result: ResultContext) -> Option<Reach> {
+                match self {
+                    $(Self::$kind(settings) => settings.reach(result),)+
+                }
+            }
+
+            pub(super) fn foot_events<'a>(&self, result: ResultContext<'a>) -> Option<&'a [FootEvent]> {
+                match self {
+                    $(Self::$kind(settings) => settings.foot_events(result),)+
+                }
+            }
+        }
+    };
+}
+with_constraints!(declare_dispatch);
+
+#[cold]
+fn wrong_kind() -> ! {
+    unreachable!("characters that share a rig have the same kind in each slot")
+}

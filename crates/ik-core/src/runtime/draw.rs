@@ -1,0 +1,115 @@
+//! Gizmos. A frame records nothing for them: a copy of the character goes through its last frame
+//! again, with no time passing, which shows each step's starting pose and its casts.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::Affine3A;
+
+use super::batch::{Batch, Depth, Scratch};
+use super::rig::Op;
+use super::{Character, Solver, Status};
+use crate::constraint::GizmoContext;
+use crate::math::Transform;
+use crate::pose::Pose;
+use crate::query::{BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit};
+
+/// The length of a cone or a pointer, as a share of the character's extent.
+const POINTER: f32 = 0.12;
+
+impl Character {
+    /// Shows what each constraint did in the last solve, and changes nothing.
+    ///
+    /// Call it before the inputs change, with the same ground. It costs more than a solve.
+    pub fn debug_draw(&self, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
+        if self.data.solved.relative.is_empty() {
+            let (mut replay, mut shown) = (self.clone(), self.clone());
+            replay.data.solved.relative.resize(self.rig.parents.len(), Affine3A::IDENTITY);
+            Solver::new().solve([&mut replay], ground, 0.0);
+            shown.data.solved = replay.data.solved;
+            return shown.draw_replay(ground, draw);
+        }
+        self.draw_replay(ground, draw);
+    }
+
+    fn draw_replay(&self, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
+        let (mut replay, mut scratch) = (self.clone(), Scratch::default());
+        scratch.reserve(&self.rig);
+        let characters = &mut [&mut replay][..];
+        let (rig, dt, depth) = (&*self.rig, 0.0, Depth::Solved);
+        let mut pose = Batch { rig, characters, ground, dt, depth }.load(0.0, &mut scratch);
+        let size = self.extent() * POINTER;
+
+        let draw_slot = |index: usize, before: &Pose<f32>, draw: &mut dyn DebugDraw| {
+            let (result, parents) = (self.result(index), &rig.parents[..]);
+            let gizmos = &mut GizmoContext { result, parents, before, size, draw };
+            rig.layouts[index].draw(&self.slots[index].constraint, gizmos);
+        };
+        for op in &rig.program {
+            let mut recorder = Recorder { ground, casts: Mutex::default() };
+            let floor;
+            if let &Op::Solve(index) = op
+                && let slot = &self.slots[index]
+                && slot.status == Status::Solved
+            {
+                draw_slot(index, &pose, draw);
+                floor = slot.constraint.fallback_floor().filter(|_| ground.is_absent());
+                recorder.ground = floor.as_ref().map_or(ground, |floor: &FlatGround| floor);
+            }
+            Batch { rig, characters, ground: &recorder, dt, depth }.execute(op, &mut pose);
+            recorder.draw(size, draw);
+        }
+        // Passive constraints are not in the program.
+        for (index, slot) in self.slots.iter().enumerate() {
+            if slot.constraint.kind().is_passive() {
+                draw_slot(index, &pose, draw);
+            }
+        }
+    }
+
+    /// The longest side of the box round the joints.
+    fn extent(&self) -> f32 {
+        let places = || self.relative().iter().map(|joint| joint.translation);
+        let corners = places().reduce(|a, b| a.min(b)).zip(places().reduce(|a, b| a.max(b)));
+        let extent = corners.map_or(0.0, |(least, most)| (most - least).max_element());
+        // A turret of one bone has none.
+        if extent > 1e-3 { extent } else { 2.0 }
+    }
+}
+
+/// A ground that notes what it is asked, and its answers.
+struct Recorder<'a> {
+    ground: &'a dyn Ground,
+    casts: Mutex<Vec<(Cast, Option<Hit>)>>,
+}
+
+impl Ground for Recorder<'_> {
+    fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        self.ground.cast(caster, casts, hits);
+        let mut noted = self.casts.lock().unwrap_or_else(PoisonError::into_inner);
+        noted.extend(casts.iter().copied().zip(hits.iter().copied()));
+    }
+
+    fn place_of(&self, body: BodyId) -> Option<Transform> {
+        self.ground.place_of(body)
+    }
+
+    fn is_absent(&self) -> bool {
+        self.ground.is_absent()
+    }
+}
+
+impl Recorder<'_> {
+    fn draw(self, size: f32, draw: &mut dyn DebugDraw) {
+        for (cast, hit) in self.casts.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            let end = cast.origin + cast.direction * hit.map_or(cast.length, |hit| hit.distance);
+            draw.line(Gizmo::Ray, cast.origin, end);
+            if cast.radius > 0.0 {
+                draw.sphere(Gizmo::Ray, end, cast.radius);
+            }
+            if let Some(Hit { point, normal, .. }) = hit {
+                draw.point(Gizmo::Hit, point);
+                draw.line(Gizmo::Hit, point, point + normal * size * 0.5);
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs a constraint that is solved for a whole batch at once.
+
+use super::batch::Batch;
+use super::character::Slot;
+use super::dispatch::Variant;
+use super::{Character, Status};
+use crate::constraint::{InitContext, LaneInputs, LaneStep, SolveLanes};
+use crate::math::{Lane, Lanewise, MAX_LANES};
+use crate::pose::{Pose, Quad};
+
+impl Batch<'_, '_> {
+    /// Gathers one constraint's settings and state into lanes, solves it, and writes back the state
+    /// and the status.
+    #[inline(always)]
+    pub(super) fn run_in_lanes<F: Lane, C: SolveLanes + Variant>(
+        &mut self,
+        slot: usize,
+        layout: &C::Layout,
+        pose: &mut Pose<F>,
+    ) where
+        C::Memory<F>: Lanewise<F>,
+        C::Memory<f32>: Lanewise<f32> + Default,
+    {
+        let (lanes, part) = (pose.lanes, self.rig.lane_states[slot]);
+        let mut owners = self.owners::<F>(slot);
+        let mut is_steady = true;
+        for (_, slot) in &owners[..F::WIDTH] {
+            is_steady &= slot.resumes & (slot.status == Status::Solved);
+        }
+        if !is_steady {
+            if !self.start::<C>(slot, layout) {
+                return;
+            }
+            owners = self.owners::<F>(slot);
+        }
+
+        let members: [_; MAX_LANES] = std::array::from_fn(|lane| {
+            let (character, slot) = owners[lane];
+            LaneInputs {
+                character: &character.data,
+                slot: &slot.data,
+                settings: slot.settings::<C>(),
+            }
+        });
+        let (mut weights, mut is_uniform, mut reads_outside) = ([0.0; MAX_LANES], true, false);
+        let mut numbers: [&[Quad]; MAX_LANES] = Default::default();
+        for (lane, &(character, slot)) in owners[..F::WIDTH].iter().enumerate() {
+            let settings = members[lane].settings;
+            weights[lane] = character.weight::<C>(slot, settings.weight());
+            numbers[lane] = &character.numbers[part.quads()];
+            is_uniform &= std::ptr::eq(settings, members[0].settings);
+            reads_outside |= slot.reads_outside;
+        }
+        pose.load_carried(numbers);
+        // Spelled out so that the compiler knows the length.
+        let cells = part.memory().start..part.memory().start + C::Memory::<F>::CELLS;
+        let mut memory = C::Memory::<F>::read(lanes, &pose.work[cells.clone()]);
+
+        let (weight, batch) = (lanes.each(|lane| weights[lane]), &*self);
+        let step = LaneStep {
+            lanes,
+            members,
+            other_settings: &|lane, slot| batch.in_lane(lane).slots[slot].constraint.as_any(),
+            count: self.characters.len(),
+            is_uniform,
+            reads_outside,
+            active: weight.over(0.0),
+            weight,
+            dt: self.dt,
+            ground: self.ground,
+        };
+        let applied = C::solve(layout, &step, &mut memory, pose);
+        let resumes = applied & memory.element_sum().finite();
+
+        memory.write(&mut pose.work[cells]);
+        // Every lane is stored, since the state of one that does not resume is never read.
+        let mut outputs: [&mut [Quad]; MAX_LANES] = Default::default();
+        for (output, character) in outputs.iter_mut().zip(&mut *self.characters).take(F::WIDTH) {
+            *output = &mut character.numbers[part.quads()];
+        }
+        pose.store_carried(outputs, part.quads().len());
+        if is_steady && !F::any(!resumes) {
+            return;
+        }
+        for (lane, character) in self.characters.iter_mut().enumerate() {
+            let slot = &mut character.slots[slot];
+            slot.resumes = F::holds(resumes, lane);
+            slot.status = match F::holds(applied, lane) {
+                true => Status::Solved,
+                false if weights[lane] == 0.0 => Status::Off,
+                false => Status::BadInput,
+            };
+        }
+    }
+
+    /// Initialises the state of the characters that start from scratch. Returns false if the
+    /// constraint is off in all of them.
+    #[inline(never)]
+    fn start<C: SolveLanes + Variant>(&mut self, index: usize, layout: &C::Layout) -> bool
+    where
+        C::Memory<f32>: Lanewise<f32> + Default,
+    {
+        let (mut has_work, part) = (false, self.rig.lane_states[index]);
+        for character in self.characters.iter_mut() {
+            let slot = &character.slots[index];
+            if character.weight::<C>(slot, slot.settings::<C>().weight()) == 0.0 {
+                character.slots[index].stop(Status::Off);
+                continue;
+            }
+            has_work = true;
+            if !slot.resumes {
+                let numbers = character.numbers[part.quads()].as_flattened_mut();
+                numbers.fill(0.0);
+                let context =
+                    InitContext { parents: &self.rig.parents, authored: &character.data.authored };
+                C::start(layout, &context).write(&mut numbers[part.memory()]);
+            }
+        }
+        has_work
+    }
+
+    /// Each lane's character, and that character's slot.
+    #[inline(always)]
+    fn owners<F: Lane>(&self, slot: usize) -> [(&Character, &Slot); MAX_LANES] {
+        std::array::from_fn(|lane| {
+            let character = self.in_lane(lane.min(F::WIDTH - 1));
+            (character, &character.slots[slot])
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! What `ik-world` needs to drive characters from a world that changes. A game does not use these,
+//! and they may change in any release.
+
+use std::any::Any;
+
+use super::lod::LodState;
+use super::prefetch::{PIECE, fetch};
+use super::{Character, Constraint, ConstraintId, Lookahead, Solver, prefetch};
+use crate::animation::Solo;
+use crate::constraint::Resolved;
+use crate::math::{Transform, usable_dt};
+use crate::reflect::{BadState, Record, read_versioned, write_versioned};
+
+/// Edits a constraint without binding it again.
+pub trait ConstraintExt {
+    /// Copies the settings in `from` and returns true, if they have the same type, name the same
+    /// things and need the same rig. Otherwise it changes nothing.
+    #[must_use]
+    fn tune(&mut self, from: &dyn Any) -> bool;
+}
+
+impl ConstraintExt for Constraint {
+    fn tune(&mut self, from: &dyn Any) -> bool {
+        self.copy_if_bound_alike(from)
+    }
+}
+
+/// Lets a caller prefetch the next batch.
+pub trait SolverExt {
+    /// What the solver fetches into the cache during its next batch.
+    fn lookahead(&mut self) -> &mut Lookahead;
+}
+
+impl SolverExt for Solver {
+    fn lookahead(&mut self) -> &mut Lookahead {
+        &mut self.lookahead
+    }
+}
+
+/// Binding, scheduling and prefetching.
+pub trait CharacterExt {
+    /// One of its constraints, as it was added or last tuned.
+    fn constraint(&self, id: ConstraintId) -> &Constraint;
+
+    /// See [`ConstraintExt::tune`].
+    #[must_use]
+    fn tune(&mut self, id: ConstraintId, from: &dyn Any) -> bool;
+
+    /// Replaces a constraint and what its links lead to, and keeps its running state.
+    ///
+    /// Returns false, and changes nothing, if that needs another rig: when the kind, the order or
+    /// a link to a joint differs. Otherwise [`Character::outside`] is listed again, and each
+    /// entity's placement must be set again.
+    #[must_use]
+    fn relink(&mut self, id: ConstraintId, constraint: Constraint, links: &[Resolved]) -> bool;
+
+    /// The joints whose local transforms a constraint changes, the highest first.
+    fn joints_moved_by(&self, id: ConstraintId) -> &[usize];
+
+    /// Whether a clip or a constraint can move this joint, directly or through an ancestor.
+    fn drives(&self, joint: usize) -> bool;
+
+    /// A sort key that is equal for living characters that share a rig.
+    fn rig_key(&self) -> usize;
+
+    /// A sort key that is equal for characters that are quickest to sample together.
+    fn clip_key(&self) -> usize;
+
+    /// Replaces the authored pose from joint `first` on, and puts any joints after `pose` at rest.
+    /// Joints that are at rest take no memory, unless a later one differs.
+    fn set_authored_from(&mut self, first: usize, pose: impl IntoIterator<Item = Transform>);
+
+    /// Allocates room for that many of the first joints, so that writing them does not.
+    fn reserve_authored(&mut self, joints: usize);
+
+    /// Makes a character that was built without its pose keep this joint, from the next solve on.
+    fn watch(&mut self, joint: usize);
+
+    /// Whether its `Lod` has it solved in the frame of that number. If not, call
+    /// [`skip`](Self::skip).
+    ///
+    /// One that lacks an output is solved out of turn, which leaves its state as a skip would.
+    fn schedule(&mut self, frame: u64) -> bool;
+
+    /// Lets `dt` seconds pass with no solve. The next solve makes up for them, unless it is asleep.
+    fn skip(&mut self, dt: f32);
+
+    /// The seconds that it has skipped. Characters share a batch only if this is equal.
+    fn skipped_time(&self) -> f32;
+
+    /// Has it solved in the next frame whatever its `Lod` says, because an output is missing.
+    fn make_due(&mut self);
+
+    /// Appends the state of its level of detail to `out`.
+    fn save_lod(&self, out: &mut Vec<u8>);
+
+    /// Restores what [`save_lod`](Self::save_lod) wrote. A sleeping pose that was saved from
+    /// another skeleton is dropped.
+    fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState>;
+
+    /// Prefetches what playing its clips and placing its targets need.
+    fn prefetch_inputs(&self);
+
+    /// Prefetches its list of playing clips, which `prefetch_inputs` has fetched the address of.
+    fn prefetch_fades(&self);
+
+    /// Prefetches the matrices of the joints that it watches.
+    fn prefetch_places(&self);
+}
+
+impl CharacterExt for Character {
+    fn constraint(&self, id: ConstraintId) -> &Constraint {
+        &self.slots[id.0].constraint
+    }
+
+    #[inline]
+    fn tune(&mut self, id: ConstraintId, from: &dyn Any) -> bool {
+        self.slots[id.0].constraint.tune(from)
+    }
+
+    fn relink(&mut self, id: ConstraintId, constraint: Constraint, links: &[Resolved]) -> bool {
+        self.replace_links(id, constraint, links)
+    }
+
+    fn joints_moved_by(&self, id: ConstraintId) -> &[usize] {
+        &self.rig.moves[id.0]
+    }
+
+    #[inline]
+    fn drives(&self, joint: usize) -> bool {
+        self.rig.driven[joint]
+    }
+
+    fn rig_key(&self) -> usize {
+        std::sync::Arc::as_ptr(&self.rig).addr()
+    }
+
+    #[inline]
+    fn clip_key(&self) -> usize {
+        let fingers = self.lod_state.fingers();
+        let solo = self.data.animations.first().and_then(|animation| animation.solo(fingers));
+        if self.blends() { usize::MAX } else { solo.map_or(0, Solo::key) }
+    }
+
+    #[inline]
+    fn set_authored_from(&mut self, first: usize, pose: impl IntoIterator<Item = Transform>) {
+        self.data.authored.set_from(first, pose);
+    }
+
+    fn reserve_authored(&mut self, joints: usize) {
+        self.data.authored.reserve(joints);
+    }
+
+    fn watch(&mut self, joint: usize) {
+        let solved = &mut self.data.solved;
+        if solved.relative.is_empty()
+            && let Err(index) = solved.watched.binary_search_by_key(&joint, |&(joint, _)| joint)
+        {
+            solved.watched.insert(index, (joint, glam::Affine3A::IDENTITY));
+            self.make_due();
+        }
+    }
+
+    #[inline]
+    fn schedule(&mut self, frame: u64) -> bool {
+        let is_its_turn = self.lod_state.is_due(&self.lod, frame);
+        self.is_out_of_turn = self.lacks_pose && !is_its_turn;
+        self.lacks_pose || is_its_turn
+    }
+
+    #[inline]
+    fn skip(&mut self, dt: f32) {
+        self.lod_state.skip(&self.lod, usable_dt(dt));
+    }
+
+    #[inline]
+    fn skipped_time(&self) -> f32 {
+        self.lod_state.owed()
+    }
+
+    #[inline]
+    fn make_due(&mut self) {
+        self.lacks_pose = true;
+    }
+
+    fn save_lod(&self, out: &mut Vec<u8>) {
+        write_versioned(LodState::VERSION, out, |out| self.lod_state.save(out));
+    }
+
+    fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState> {
+        let outcome =
+            read_versioned(LodState::VERSION, saved, |_version, from| self.lod_state.load(from));
+        self.lod_state.fit(self.rig.parents.len());
+        outcome.inspect_err(|_| self.lod_state = LodState::default())
+    }
+
+    #[inline]
+    fn prefetch_inputs(&self) {
+        prefetch(&self.data.animations[..]);
+        prefetch(&self.data.outside_places[..]);
+        prefetch(self.data.authored.own());
+    }
+
+    #[inline]
+    fn prefetch_fades(&self) {
+        self.data.animations.iter().for_each(|animation| prefetch(animation.samples()));
+    }
+
+    #[inline]
+    fn prefetch_places(&self) {
+        fetch(self.data.solved.watched.as_ptr().addr(), PIECE);
+    }
+}

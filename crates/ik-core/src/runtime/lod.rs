@@ -1,0 +1,160 @@
+//! Level of detail: what a character leaves out, and how it comes back.
+
+use super::batch::Batch;
+use super::{Character, Status};
+use crate::constraint::WeightGroup;
+use crate::math::{Lane, Local, Transform, Vec3, smoothstep};
+use crate::pose::Pose;
+use crate::reflect::{record, serde_settings};
+
+serde_settings! {
+    /// What a character that is far away or unseen may leave out. Its clips run on regardless.
+    pub struct Lod {
+        /// It is solved in every Nth frame, over the time since the last. In between it keeps its pose.
+        every: u32 = 1,
+        /// Which of those frames: the ones whose number leaves this remainder.
+        phase: u32 = 0,
+        /// False fades its `SpringBones` out.
+        springs: bool = true,
+        /// False fades its `FootIk` out, and with that its rays.
+        rays: bool = true,
+        /// False fades the clips out of small bones that fan out: fingers, toes and a face.
+        fingers: bool = true,
+        /// True keeps its pose and solves nothing. It wakes afresh, and fades over from that pose.
+        asleep: bool = false,
+        /// The seconds that each of those fades takes.
+        fade: f32 = 0.25,
+    }
+}
+
+/// How far a character's [`Lod`] has taken effect.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct LodState {
+    /// What shows of its springs, its rays and its fingers; `None` before the first solve.
+    shares: Option<[f32; 3]>,
+    /// The seconds that it has let pass unsolved.
+    owed: f32,
+    has_skipped: bool,
+    /// The local pose that it fell asleep in, with translations from the authored ones, and how
+    /// much of that shows.
+    frozen: Vec<Transform>,
+    frost: f32,
+}
+
+record!(LodState {
+    shares, owed, has_skipped, frozen, frost
+} where |it| it.owed >= 0.0 && it.shares.iter().flatten().chain([&it.frost]).all(is_share));
+
+fn is_share(number: &f32) -> bool {
+    (0.0..=1.0).contains(number)
+}
+
+impl LodState {
+    /// The version of its saved form. Raise it with any change to what is recorded, and have
+    /// `restore_lod` read the older form too.
+    pub(super) const VERSION: u8 = 1;
+
+    /// Whether `lod` has the character solved in the frame of that number.
+    #[inline]
+    pub(super) fn is_due(&self, lod: &Lod, frame: u64) -> bool {
+        let Lod { every, phase, asleep, .. } = *lod;
+        let is_frozen = self.frost == 1.0;
+        let is_in_phase = || every <= 1 || frame % u64::from(every) == u64::from(phase % every);
+        asleep != is_frozen || !asleep && is_in_phase()
+    }
+
+    /// Lets `dt` seconds pass with no solve.
+    #[inline]
+    pub(super) fn skip(&mut self, lod: &Lod, dt: f32) {
+        self.has_skipped = true;
+        if !lod.asleep {
+            self.owed = (self.owed + dt).min(f32::MAX);
+        }
+    }
+
+    /// Drops a sleeping pose that is not of so many joints.
+    pub(super) fn fit(&mut self, joints: usize) {
+        if self.frozen.len() != joints {
+            self.frozen.clear();
+            self.frost = 0.0;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn weight_of(&self, group: WeightGroup) -> f32 {
+        match (group, self.shares) {
+            (WeightGroup::Springs, Some([springs, ..])) => springs,
+            (WeightGroup::Rays, Some([_, rays, _])) => rays,
+            _ => 1.0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn fingers(&self) -> f32 {
+        self.shares.map_or(1.0, |[.., fingers]| fingers)
+    }
+
+    pub(super) fn has_skipped(&self) -> bool {
+        self.has_skipped
+    }
+
+    pub(super) fn owed(&self) -> f32 {
+        self.owed
+    }
+
+    /// For a solve over `dt` seconds.
+    pub(super) fn advance(&mut self, lod: &Lod, dt: f32) {
+        let step = if lod.fade > 0.0 { dt / lod.fade } else { 1.0 };
+        let wanted = [lod.springs, lod.rays, lod.fingers].map(f32::from);
+        let shares = self.shares.get_or_insert(wanted);
+        for (share, wanted) in shares.iter_mut().zip(wanted) {
+            *share = wanted.clamp(*share - step, *share + step);
+        }
+        if !(lod.asleep && self.frost == 1.0) {
+            self.frost = (self.frost - step).max(0.0);
+        }
+        (self.owed, self.has_skipped) = (0.0, false);
+    }
+}
+
+impl Batch<'_, '_> {
+    /// Whether anyone falls asleep, sleeps or wakes.
+    pub(super) fn has_sleeper(&self) -> bool {
+        self.characters.iter().any(|it| it.lod.asleep || it.lod_state.frost > 0.0)
+    }
+
+    /// Fades the solved pose toward the sleeping one, and keeps it for those that fall asleep.
+    #[inline(always)]
+    pub(super) fn freeze<F: Lane>(&mut self, pose: &mut Pose<F>) {
+        for (lane, character) in self.characters.iter_mut().enumerate() {
+            let Character { lod, lod_state: state, data, slots, .. } = &mut **character;
+            if lod.asleep {
+                state.frozen.resize(self.rig.parents.len(), Transform::IDENTITY);
+            } else if state.frost == 0.0 {
+                continue;
+            }
+            for joint in (0..state.frozen.len()).filter(|&joint| self.rig.driven[joint]) {
+                let home = Vec3::from(data.authored.get(joint).translation);
+                let (mut local, frozen) = (pose.lane_local(joint, lane), &mut state.frozen[joint]);
+                if state.frost > 0.0 {
+                    let was = Local::from(&*frozen);
+                    let was = Local { translation: was.translation + home, ..was };
+                    local = local.blend(was, smoothstep(state.frost));
+                    pose.set_lane_local(joint, lane, local);
+                }
+                if lod.asleep && state.frost < 1.0 {
+                    *frozen = Local { translation: local.translation - home, ..local }.into();
+                }
+            }
+            // A pose that bad input has spoiled is not one to keep: it tries again in the next frame.
+            let is_sound = |local: &Transform| Local::from(local).is_finite();
+            if lod.asleep && state.frost < 1.0 && !state.frozen.iter().all(is_sound) {
+                state.frozen.clear();
+                state.frost = 0.0;
+            } else if lod.asleep {
+                state.frost = 1.0;
+                slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
+            }
+        }
+    }
+}

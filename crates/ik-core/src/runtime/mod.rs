@@ -1,0 +1,37 @@
+//! Builds characters from constraints, and solves them in batches: sampling, forward kinematics,
+//! constraints, output.
+
+mod batch;
+mod builder;
+mod character;
+mod dispatch;
+mod draw;
+mod in_lanes;
+mod integration;
+mod kinds;
+mod lod;
+mod order;
+mod output;
+mod prefetch;
+mod relink;
+mod results;
+mod rig;
+mod sampling;
+mod scalar;
+mod simd;
+mod solver;
+mod state;
+mod stopwatch;
+
+pub use builder::CharacterBuilder;
+pub use character::{AnimationId, Character, ConstraintId};
+pub use integration::{CharacterExt, ConstraintExt, SolverExt};
+pub use kinds::{Constraint, ConstraintKind, Settings};
+pub use lod::Lod;
+pub use output::Task;
+pub use prefetch::{Lookahead, prefetch};
+pub use results::Status;
+pub use rig::RigCache;
+pub use simd::Simd;
+pub use solver::Solver;
+pub use stopwatch::SolverTimes;

@@ -1,0 +1,79 @@
+//! Points a constraint at something else without building its character again.
+
+use glam::{Affine3A, Vec3};
+
+use super::{Character, Constraint, ConstraintId};
+use crate::constraint::{LinkTarget, Resolved};
+use crate::math::Placement;
+use crate::query::EntityId;
+
+/// Where an outside entity is until the host tells.
+const NOWHERE: Placement = Placement { origin: Vec3::NAN, relative: Affine3A::IDENTITY };
+
+impl Character {
+    /// See [`CharacterExt::relink`](super::CharacterExt::relink).
+    pub(super) fn replace_links(
+        &mut self,
+        id: ConstraintId,
+        constraint: Constraint,
+        links: &[Resolved],
+    ) -> bool {
+        let mut all = Vec::from_iter(self.data.links.iter().map(|&input| self.resolved(input)));
+        let (slot, links) = (&mut self.slots[id.0], padded(&constraint, links));
+        let joint =
+            |link: &Resolved| if let Resolved::Joint(joint) = *link { Some(joint) } else { None };
+        let known = &mut all[slot.data.first_link as usize..][..slot.constraint.links().count()];
+        if !slot.constraint.has_layout_of(&constraint)
+            || !known.iter().map(joint).eq(links.iter().map(joint))
+        {
+            return false;
+        }
+        slot.constraint = constraint;
+        known.copy_from_slice(&links);
+        slot.lacks_target = links.contains(&Resolved::Missing);
+        slot.reads_outside = any_outside(&links);
+        self.set_links(&all);
+        true
+    }
+
+    fn resolved(&self, input: LinkTarget) -> Resolved {
+        match input {
+            LinkTarget::Unset => Resolved::Unset,
+            LinkTarget::Missing => Resolved::Missing,
+            LinkTarget::Joint(joint) => Resolved::Joint(joint as usize),
+            LinkTarget::Outside(index) => Resolved::Outside(self.outside[index as usize]),
+        }
+    }
+
+    /// `links` are those of every slot in turn. Each outside entity among them gets a place.
+    pub(super) fn set_links(&mut self, links: &[Resolved]) {
+        let mut outside = Vec::new();
+        let input = |link: &Resolved| match *link {
+            Resolved::Unset => LinkTarget::Unset,
+            Resolved::Missing => LinkTarget::Missing,
+            Resolved::Joint(joint) => LinkTarget::Joint(joint as u32),
+            Resolved::Outside(entity) => LinkTarget::Outside(index_in(&mut outside, entity)),
+        };
+        self.data.links = links.iter().map(input).collect();
+        self.data.outside_places = vec![NOWHERE; outside.len()].into();
+        self.outside = outside.into();
+    }
+}
+
+/// Links that are left out are unset.
+pub(super) fn padded(constraint: &Constraint, links: &[Resolved]) -> Vec<Resolved> {
+    let links = links.iter().copied().chain(std::iter::repeat(Resolved::Unset));
+    links.take(constraint.links().count()).collect()
+}
+
+pub(super) fn any_outside(links: &[Resolved]) -> bool {
+    links.iter().any(|link| matches!(link, Resolved::Outside(_)))
+}
+
+fn index_in(outside: &mut Vec<EntityId>, entity: EntityId) -> u32 {
+    let known = outside.iter().position(|&known| known == entity);
+    known.unwrap_or_else(|| {
+        outside.push(entity);
+        outside.len() - 1
+    }) as u32
+}

@@ -1,0 +1,74 @@
+//! What a character's constraints report after a solve.
+
+use super::{Character, Constraint, ConstraintId};
+use crate::constraint::{CustomMeasure, FootEvent, Reach, ResultContext};
+use crate::constraints::weapon::WeaponPose;
+use crate::constraints::{Custom, WeaponRig};
+
+/// How a constraint's last frame went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// It did not run: its weight is 0, or its target matches nothing.
+    Off,
+    /// It changed the pose.
+    Solved,
+    /// It left the pose alone, because a number was not finite, or an axis or a scale was zero.
+    /// It starts afresh at the next good frame.
+    BadInput,
+}
+
+/// Results.
+impl Character {
+    /// How a constraint's last frame went.
+    #[inline]
+    pub fn status(&self, constraint: ConstraintId) -> Status {
+        self.slots[constraint.0].status
+    }
+
+    /// Whether any constraint's last frame ended in [`Status::BadInput`].
+    pub fn had_bad_input(&self) -> bool {
+        self.slots.iter().any(|slot| slot.status == Status::BadInput)
+    }
+
+    /// The error that a [`CustomConstraint`](crate::CustomConstraint) returned in the last frame.
+    pub fn error(&self, constraint: ConstraintId) -> Option<&'static str> {
+        let slot = &self.slots[constraint.0];
+        Custom::error(slot.state.as_deref().filter(|_| slot.status == Status::BadInput)?)
+    }
+
+    /// How close a limb or a chain came to its target, if it ran in the last frame. For a
+    /// constraint with several limbs, it is the one that missed by most.
+    pub fn reach(&self, constraint: ConstraintId) -> Option<Reach> {
+        self.slots[constraint.0].constraint.reach(self.result(constraint.0))
+    }
+
+    /// The feet of a constraint that met or left the ground in the last frame.
+    pub fn foot_events(&self, constraint: ConstraintId) -> &[FootEvent] {
+        let events = self.slots[constraint.0].constraint.foot_events(self.result(constraint.0));
+        events.filter(|_| !self.lod_state.has_skipped()).unwrap_or_default()
+    }
+
+    /// The value of one of a custom constraint's measures, if it ran in the last frame.
+    pub fn measure(&self, constraint: ConstraintId, measure: CustomMeasure) -> Option<f32> {
+        let Constraint::Custom(custom) = &self.slots[constraint.0].constraint else { return None };
+        custom.measure(self.result(constraint.0), measure)
+    }
+
+    /// Where a `WeaponRig`'s camera and weapon are, if it ran in the last frame.
+    pub fn weapon_pose(&self, constraint: ConstraintId) -> Option<WeaponPose> {
+        let result = self.result(constraint.0);
+        Some(result.state::<WeaponRig>()?.pose(result.pose()))
+    }
+
+    pub(super) fn result(&self, index: usize) -> ResultContext<'_> {
+        let (slot, part) = (&self.slots[index], self.rig.lane_states[index]);
+        let memory = &self.numbers[part.quads()].as_flattened()[part.memory()];
+        ResultContext {
+            character: &self.data,
+            slot: &slot.data,
+            memory: if slot.resumes { memory } else { &[] },
+            state: slot.state.as_deref().filter(|_| slot.resumes),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! What characters of one shape share: a topology, and a program of steps.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::dispatch::Layout;
+use super::order::{self, Pending};
+use super::state::LaneState;
+use crate::math::Transform;
+use crate::pose::Edge;
+use crate::skeleton::Skeleton;
+
+/// In `Rig::animated`, a node of the model that is no joint of the rig.
+pub(super) const NO_JOINT: u32 = u32::MAX;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    /// Forward kinematics for these joints, parents first.
+    Propagate(Vec<Edge>),
+    /// The constraint in this slot of each character.
+    Solve(usize),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Rig {
+    pub parents: Vec<Option<usize>>,
+    /// The joint whose position is the character's origin.
+    pub first_root: Option<usize>,
+    /// For each animated model, the joint of each of its nodes.
+    pub animated: Vec<Vec<u32>>,
+    /// Whether a clip or a constraint can move each joint.
+    pub driven: Vec<bool>,
+    /// The most numbers for each character that a step needs in `Pose::work`.
+    pub work: usize,
+    /// For each slot, where in a character's numbers it keeps its own.
+    pub lane_states: Vec<LaneState>,
+    /// For each slot, the joints that its constraint works on.
+    pub layouts: Vec<Layout>,
+    /// For each slot, the joints that its step changes.
+    pub moves: Vec<Vec<usize>>,
+    /// The slot and the end joint of each limb or chain that reports its reach.
+    pub ends: Vec<(usize, usize)>,
+    /// It leaves those ends and the first root up to date.
+    pub program: Vec<Op>,
+    /// Forward kinematics for all the other joints that it leaves stale, and which those are.
+    pub remainder: Vec<Edge>,
+    pub is_in_remainder: Vec<bool>,
+    pub every_joint: Vec<Edge>,
+}
+
+impl Rig {
+    /// Orders the steps, and schedules forward kinematics between them: a frame is computed when
+    /// a step first reads it, and again only if a step has moved it since.
+    pub fn compile(
+        skeleton: &Skeleton,
+        animated: Vec<Vec<u32>>,
+        layouts: Vec<Layout>,
+        mut steps: Vec<Pending>,
+    ) -> Self {
+        let parents: Vec<_> = skeleton.nodes().iter().map(|node| node.parent).collect();
+        let edges =
+            || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
+        let moves = steps.iter().map(|step| step.access.moves.clone()).collect();
+        let lane_states = LaneState::lay_out(layouts.iter().map(Layout::lane_state_lens));
+        steps.retain(|step| !step.access.moves.is_empty());
+        let work = |step: &Pending| step.access.work.max(4 * lane_states[step.slot].quads().len());
+        let work = steps.iter().map(work).max().unwrap_or(0);
+        order::sort(&mut steps, skeleton);
+        let ends =
+            Vec::from_iter(steps.iter().filter_map(|step| Some((step.slot, step.access.end?))));
+        let first_root = skeleton.parent_first().first().copied();
+
+        let (mut stale, mut driven) = (vec![true; parents.len()], vec![false; parents.len()]);
+        let mut fresh_children = vec![Vec::new(); parents.len()];
+        let mut program = Vec::new();
+        for Pending { slot, access, .. } in steps {
+            let needed = refresh(skeleton, access.reads, &mut stale);
+            for edge in &needed {
+                if let Some(parent) = edge.parent {
+                    fresh_children[parent].push(edge.joint);
+                }
+            }
+            if !needed.is_empty() {
+                program.push(Op::Propagate(needed));
+            }
+            program.push(Op::Solve(slot));
+            // All under a stale joint are stale already, so a step costs only what it spoils.
+            let mut spoiled = access.moves;
+            spoiled.iter().for_each(|&moved| driven[moved] = true);
+            while let Some(joint) = spoiled.pop() {
+                if !std::mem::replace(&mut stale[joint], true) {
+                    spoiled.append(&mut fresh_children[joint]);
+                }
+            }
+        }
+        let needed = ends.iter().map(|&(_, joint)| joint).chain(first_root);
+        program.push(Op::Propagate(refresh(skeleton, needed, &mut stale)));
+
+        animated
+            .iter()
+            .flatten()
+            .filter(|&&joint| joint != NO_JOINT)
+            .for_each(|&joint| driven[joint as usize] = true);
+        for Edge { joint, parent } in edges() {
+            driven[joint] |= parent.is_some_and(|parent| driven[parent]);
+        }
+        Self {
+            remainder: edges().filter(|edge| stale[edge.joint]).collect(),
+            is_in_remainder: stale,
+            every_joint: edges().collect(),
+            parents,
+            first_root,
+            animated,
+            driven,
+            work,
+            lane_states,
+            moves,
+            layouts,
+            ends,
+            program,
+        }
+    }
+}
+
+/// The forward kinematics that brings these joints up to date.
+fn refresh(
+    skeleton: &Skeleton,
+    joints: impl IntoIterator<Item = usize>,
+    stale: &mut [bool],
+) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for joint in joints {
+        let first = edges.len();
+        let path = [joint].into_iter().chain(skeleton.ancestors(joint));
+        let path = path.take_while(|&joint| std::mem::take(&mut stale[joint]));
+        edges.extend(path.map(|joint| Edge { joint, parent: skeleton.nodes()[joint].parent }));
+        edges[first..].reverse();
+    }
+    edges
+}
+
+/// Lets characters that are built apart share a rig, and so a batch, when they have one shape.
+#[derive(Debug, Default)]
+pub struct RigCache {
+    rigs: HashSet<Arc<Rig>>,
+    /// By their bits.
+    rest_poses: HashMap<Vec<[u32; 10]>, Arc<[Transform]>>,
+}
+
+impl RigCache {
+    /// The number of different rigs in it.
+    pub fn count(&self) -> usize {
+        self.rigs.len()
+    }
+
+    /// Forgets the rigs that no character uses any more.
+    pub fn prune(&mut self) {
+        self.rigs.retain(|rig| Arc::strong_count(rig) > 1);
+        self.rest_poses.retain(|_, pose| Arc::strong_count(pose) > 1);
+    }
+
+    pub(super) fn share(&mut self, rig: Rig) -> Arc<Rig> {
+        self.rigs.get(&rig).cloned().unwrap_or_else(|| {
+            let rig = Arc::new(rig);
+            self.rigs.insert(Arc::clone(&rig));
+            rig
+        })
+    }
+
+    pub(super) fn share_rest_pose(&mut self, skeleton: &Skeleton) -> Arc<[Transform]> {
+        let bits = skeleton.nodes().iter().map(|node| node.rest.bits()).collect();
+        Arc::clone(self.rest_poses.entry(bits).or_insert_with(|| skeleton.rest_pose().into()))
+    }
+}

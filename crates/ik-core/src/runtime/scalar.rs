@@ -1,0 +1,92 @@
+//! Runs a constraint that is solved for one character at a time.
+
+use std::any::Any;
+
+use super::Status;
+use super::batch::Batch;
+use super::dispatch::{Layout, Variant};
+use crate::constraint::{ScalarView, SolveScalar};
+use crate::math::{Affine, Lane, Local, Transform};
+use crate::pose::Pose;
+
+impl Batch<'_, '_> {
+    /// Copies each character's pose out of the lanes, solves it, and blends the result back in.
+    #[inline(always)]
+    pub(super) fn run_scalar<F: Lane>(&mut self, slot: usize, layout: &Layout, pose: &mut Pose<F>) {
+        let scratch = std::mem::take(&mut pose.spare);
+        for lane in 0..self.characters.len() {
+            let (locals, spare) = scratch.split_at_mut(self.rig.parents.len());
+            let fill = &|locals: &mut [Transform]| {
+                for (joint, local) in locals.iter_mut().enumerate() {
+                    *local = pose.lane_local(joint, lane).into();
+                }
+            };
+            let base = pose.lane_transform(None, lane);
+            let step = ScalarStep { batch: self, lane, slot, base, fill, locals, spare };
+            let Some(weight) = layout.solve_scalar(step) else { continue };
+            for &joint in &self.rig.moves[slot] {
+                let blended =
+                    pose.lane_local(joint, lane).blend(Local::from(&locals[joint]), weight);
+                pose.set_lane_local(joint, lane, blended);
+            }
+        }
+        pose.spare = scratch;
+    }
+}
+
+/// One constraint of one character of a batch, with room for that character's local pose.
+pub(super) struct ScalarStep<'s, 'a, 'c> {
+    batch: &'s mut Batch<'a, 'c>,
+    lane: usize,
+    slot: usize,
+    base: Affine,
+    /// Copies the pose out of the lanes. A constraint that is off skips that.
+    fill: &'s dyn Fn(&mut [Transform]),
+    locals: &'s mut [Transform],
+    spare: &'s mut [Transform],
+}
+
+impl ScalarStep<'_, '_, '_> {
+    /// Returns the weight to blend the result by, or `None` if the constraint was off or failed.
+    pub fn solve<C: SolveScalar + Variant>(self, layout: &C::Layout) -> Option<f32> {
+        let Self { batch, lane, slot: index, base, fill, locals, spare } = self;
+        let character = &mut *batch.characters[lane];
+        let slot = &character.slots[index];
+        let weight = character.weight::<C>(slot, slot.settings::<C>().weight());
+        let slot = &mut character.slots[index];
+        if weight == 0.0 || weight.is_nan() {
+            slot.stop(if weight.is_nan() { Status::BadInput } else { Status::Off });
+            return None;
+        }
+        fill(locals);
+
+        // The state leaves its slot during the solve, so that the view can borrow the character.
+        let mut state = slot.state.take().or_else(|| slot.constraint.new_scalar_state())?;
+        let slot = &character.slots[index];
+        let settings = slot.settings::<C>();
+        let floor = settings.fallback_floor().filter(|_| batch.ground.is_absent());
+        let mut view = ScalarView {
+            character: &character.data,
+            slot: &slot.data,
+            parents: &batch.rig.parents,
+            animated: &batch.rig.animated,
+            others: character,
+            base,
+            locals,
+            spare,
+            ground: floor.as_ref().map_or(batch.ground, |floor| floor),
+            dt: batch.dt,
+            weight,
+            is_first_frame: !slot.resumes,
+        };
+        let outcome =
+            settings.solve(layout, (&mut *state as &mut dyn Any).downcast_mut()?, &mut view);
+        let is_solved = outcome.is_ok()
+            && batch.rig.moves[index].iter().all(|&joint| view.local(joint).is_finite());
+
+        let slot = &mut character.slots[index];
+        let status = if is_solved { Status::Solved } else { Status::BadInput };
+        (slot.status, slot.state, slot.resumes) = (status, Some(state), is_solved);
+        is_solved.then_some(if C::APPLIES_WEIGHT { 1.0 } else { weight })
+    }
+}

@@ -1,0 +1,159 @@
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+#[cfg(lanes)]
+use fearless_simd::{SimdBase, f32x8};
+
+use super::batch::{Batch, Depth, Scratch};
+use super::output::Outputs;
+use super::simd::Instructions;
+use super::stopwatch::Stopwatch;
+use super::{Character, CharacterExt, Lookahead, Simd, SolverTimes, Task};
+use crate::math::{MAX_LANES, usable_dt};
+use crate::query::{Ground, NoPhysics};
+
+/// Poses characters, eight at a time. It holds only scratch memory: give each thread its own.
+#[derive(Debug, Default)]
+pub struct Solver {
+    simd: Simd,
+    scratch: Scratch,
+    pub(super) lookahead: Lookahead,
+    watch: Stopwatch,
+    /// The state of a batch's characters that are out of turn.
+    undo: Vec<u8>,
+}
+
+/// What a batch is asked for.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    depth: Depth,
+    ground: &'a dyn Ground,
+    dt: f32,
+}
+
+impl Solver {
+    /// The characters that are solved at once. Split work among threads in multiples of this.
+    pub const BATCH: usize = MAX_LANES;
+
+    /// A solver that uses the fastest instructions of this CPU.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the instructions. It changes the speed, and never the result.
+    pub fn set_simd(&mut self, simd: Simd) {
+        self.simd = simd;
+    }
+
+    /// Takes the memory for characters like this one now, instead of when the first comes.
+    pub fn reserve(&mut self, character: &Character) {
+        self.scratch.reserve(&character.rig);
+    }
+
+    /// Has it time its work, which costs a few percent. Off by default.
+    pub fn set_timed(&mut self, is_timed: bool) {
+        self.watch.is_on = is_timed;
+    }
+
+    /// What it has timed since the last call.
+    pub fn take_times(&mut self) -> SolverTimes {
+        std::mem::take(&mut self.watch.times)
+    }
+
+    /// Samples each character's clips, runs its constraints over `dt` seconds, and writes its pose.
+    ///
+    /// Neighbours that share a rig are solved together, so keep them together. Neither the order
+    /// nor the company changes a bit of any pose. A `dt` that is negative or not finite counts as 0.
+    pub fn solve<'a>(
+        &mut self,
+        characters: impl IntoIterator<Item: Into<Task<'a>>>,
+        ground: &dyn Ground,
+        dt: f32,
+    ) {
+        let job = Job { depth: Depth::Solved, ground, dt: usable_dt(dt) };
+        self.run(&mut characters.into_iter().map(Into::into), job);
+    }
+
+    /// Writes each character's animated pose. No constraint runs, and none's state changes.
+    pub fn animate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
+        let job = Job { depth: Depth::Animated, ground: &NoPhysics, dt: 0.0 };
+        self.run(&mut characters.into_iter().map(Into::into), job);
+    }
+
+    /// Writes each character's authored pose, with no clip and no constraint.
+    pub fn propagate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
+        let job = Job { depth: Depth::Authored, ground: &NoPhysics, dt: 0.0 };
+        self.run(&mut characters.into_iter().map(Into::into), job);
+    }
+
+    /// Not generic, so that lane code is compiled here and not at the caller's opt-level.
+    fn run(&mut self, tasks: &mut dyn Iterator<Item = Task>, job: Job) {
+        let mut batch = ArrayVec::<&mut Character, MAX_LANES>::new();
+        let mut outputs = ArrayVec::<Outputs, MAX_LANES>::new();
+        for task in tasks {
+            let is_alike = |first: &&mut Character| {
+                Arc::ptr_eq(&first.rig, &task.character.rig)
+                    && first.lod_state.owed() == task.character.lod_state.owed()
+            };
+            if batch.is_full() || !batch.first().is_none_or(is_alike) {
+                self.run_batch(&mut batch, &mut outputs, job);
+                batch.clear();
+                outputs.clear();
+            }
+            batch.push(task.character);
+            outputs.push(task.outputs);
+        }
+        self.run_batch(&mut batch, &mut outputs, job);
+    }
+
+    fn run_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
+        if job.depth != Depth::Solved {
+            return self.pose_batch(characters, outputs, job);
+        }
+        self.undo.clear();
+        for character in characters.iter().filter(|it| it.is_out_of_turn) {
+            character.write_all(&mut self.undo);
+        }
+        self.pose_batch(characters, outputs, job);
+        let undo = &mut &self.undo[..];
+        for character in characters.iter_mut().filter(|it| it.is_out_of_turn) {
+            character.read_all(undo).expect("it was just written");
+            character.is_out_of_turn = false;
+            character.skip(job.dt);
+        }
+    }
+
+    fn pose_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
+        let Some(first) = characters.first() else { return };
+        let (rig, dt) = (&*Arc::clone(&first.rig), (job.dt + first.lod_state.owed()).min(f32::MAX));
+        let Job { depth, ground, .. } = job;
+        if depth == Depth::Solved {
+            characters.iter_mut().for_each(|it| it.lod_state.advance(&it.lod, dt));
+        }
+        let Self { scratch, lookahead, watch, .. } = self;
+        scratch.reserve(rig);
+        // One character is quicker alone than with seven empty lanes.
+        let instructions =
+            if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
+        let batch = |characters| Batch { rig, characters, ground, dt, depth };
+        match instructions {
+            Instructions::Scalar => {
+                for (one, outputs) in characters.chunks_mut(1).zip(outputs.chunks_mut(1)) {
+                    batch(one).pose(0.0, outputs, scratch, lookahead, watch);
+                }
+            }
+            #[cfg(lanes = "x86")]
+            Instructions::Sse2(cpu) => {
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
+            }
+            #[cfg(lanes = "x86")]
+            Instructions::Avx2(cpu) => {
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
+            }
+            #[cfg(lanes = "neon")]
+            Instructions::Neon(cpu) => {
+                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! What a character carries from frame to frame, and its form as bytes.
+//!
+//! A constraint's bytes are its kind's state version, a flag that says whether it has run, and
+//! then, if it has, the three parts of [`SavedState`].
+
+use std::ops::Range;
+
+use super::character::Slot;
+use super::lod::LodState;
+use super::{Character, ConstraintId, Status};
+use crate::constraint::SavedState;
+use crate::reflect::{
+    BadState, Record, read_numbers, read_versioned, take, write_numbers, write_versioned,
+};
+
+/// One lane solver's part of `Character::numbers`: its buffer, and then its memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct LaneState {
+    first_quad: usize,
+    buffer_len: usize,
+    memory_len: usize,
+}
+
+impl LaneState {
+    /// Lays parts out one after another, given the length of each one's buffer and memory.
+    pub fn lay_out(lens: impl Iterator<Item = [usize; 2]>) -> Vec<Self> {
+        let mut first_quad = 0;
+        let next = |[buffer_len, memory_len]: [usize; 2]| {
+            let part = Self { first_quad, buffer_len, memory_len };
+            first_quad = part.quads().end;
+            part
+        };
+        lens.map(next).collect()
+    }
+
+    #[inline(always)]
+    pub fn quads(self) -> Range<usize> {
+        self.first_quad..self.first_quad + (self.buffer_len + self.memory_len).div_ceil(4)
+    }
+
+    /// Where the memory is, in numbers from the start of this part.
+    #[inline(always)]
+    pub fn memory(self) -> Range<usize> {
+        self.buffer_len..self.buffer_len + self.memory_len
+    }
+}
+
+/// Running state. Its bytes are the same on any platform, and later releases read them.
+impl Character {
+    /// Makes every constraint start from scratch, as after a respawn.
+    pub fn reset(&mut self) {
+        self.slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
+        self.lod_state = LodState::default();
+    }
+
+    /// Makes one constraint start from scratch.
+    pub fn reset_constraint(&mut self, constraint: ConstraintId) {
+        self.slots[constraint.0].resumes = false;
+    }
+
+    /// Appends a constraint's state to `out`. It allocates only if `out` must grow.
+    pub fn save_constraint(&self, constraint: ConstraintId, out: &mut Vec<u8>) {
+        let version = self.slots[constraint.0].constraint.state_version();
+        write_versioned(version, out, |out| self.write_slot(constraint.0, out));
+    }
+
+    /// Restores what [`save_constraint`](Self::save_constraint) wrote, on this character or on one
+    /// with the same constraint on the same bones. If the bytes do not fit, the constraint is reset.
+    pub fn restore_constraint(
+        &mut self,
+        constraint: ConstraintId,
+        saved: &[u8],
+    ) -> Result<(), BadState> {
+        let (slot, latest) = (constraint.0, self.slots[constraint.0].constraint.state_version());
+        let outcome = read_versioned(latest, saved, |version, from| {
+            if version == latest {
+                self.read_slot(slot, from)
+            } else {
+                self.read_older_slot(slot, version, from)
+            }
+        });
+        outcome.inspect_err(|_| self.reset_constraint(constraint))
+    }
+
+    /// Saves all of its state, so that a solve out of turn can be undone.
+    pub(super) fn write_all(&self, out: &mut Vec<u8>) {
+        self.lod_state.save(out);
+        (0..self.slots.len()).for_each(|slot| self.write_slot(slot, out));
+    }
+
+    pub(super) fn read_all(&mut self, from: &mut &[u8]) -> Option<()> {
+        self.lod_state.load(from)?;
+        (0..self.slots.len()).try_for_each(|slot| self.read_slot(slot, from))
+    }
+
+    fn write_slot(&self, slot: usize, out: &mut Vec<u8>) {
+        let (Slot { resumes, state, .. }, part) = (&self.slots[slot], self.rig.lane_states[slot]);
+        resumes.save(out);
+        if *resumes {
+            let numbers = self.numbers[part.quads()].as_flattened();
+            write_numbers(&numbers[part.memory()], out);
+            write_numbers(&numbers[..part.buffer_len], out);
+            state.as_deref().into_iter().for_each(|state| state.save(out));
+        }
+    }
+
+    fn read_slot(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
+        let part = self.rig.lane_states[slot];
+        let Slot { constraint, resumes, state, .. } = &mut self.slots[slot];
+        resumes.load(from)?;
+        if !*resumes {
+            return Some(());
+        }
+        let numbers = self.numbers[part.quads()].as_flattened_mut();
+        read_numbers(&mut numbers[part.memory()], from).filter(|&len| len == part.memory_len)?;
+        // The buffer's length may differ, as when a spring chain has gained or lost a collider.
+        read_numbers(&mut numbers[..part.buffer_len], from)?;
+        if part.memory_len > 0 {
+            return Some(());
+        }
+        if state.is_none() {
+            *state = constraint.new_scalar_state();
+        }
+        state.as_deref_mut()?.load(from)
+    }
+
+    /// Has the constraint's kind convert state of an earlier `version`, and reads the result.
+    fn read_older_slot(&mut self, slot: usize, version: u8, from: &mut &[u8]) -> Option<()> {
+        if !take::<bool>(from)? {
+            self.slots[slot].resumes = false;
+            return Some(());
+        }
+        let (memory, buffer) = (take(from)?, take(from)?);
+        let saved = SavedState { memory, buffer, scalar: std::mem::take(from).to_vec() };
+        let SavedState { memory, buffer, scalar } =
+            self.rig.layouts[slot].migrate_state(&self.slots[slot].constraint, version, saved)?;
+        let mut migrated = Vec::new();
+        (true, (memory, buffer)).save(&mut migrated);
+        migrated.extend(scalar);
+        let unread = &mut &migrated[..];
+        self.read_slot(slot, unread).filter(|()| unread.is_empty())
+    }
+}

@@ -1,0 +1,53 @@
+//! Finds a node by its name, a path such as `B/Head`, or its index.
+
+use super::Skeleton;
+
+/// A skeleton, and which of its nodes a skin is bound to: those win over others of the same name.
+#[derive(Clone, Copy)]
+pub(crate) struct NodeFinder<'a> {
+    pub skeleton: &'a Skeleton,
+    pub is_skin_joint: &'a [bool],
+}
+
+impl NodeFinder<'_> {
+    /// The best matches, in order, by the rules of [`Model::find_nodes`](crate::Model::find_nodes).
+    pub fn find(self, name: &str) -> impl Iterator<Item = usize> {
+        let mut whole = self.best_named(name, None).peekable();
+        let is_name = whole.peek().is_some();
+        let by_path = if is_name { Vec::new() } else { self.follow_path(name) };
+        let numbered = self.skeleton.numbered(name).filter(|_| !is_name && by_path.is_empty());
+        whole.chain(by_path).chain(numbered)
+    }
+
+    /// Of all nodes, or of those that `among` marks.
+    fn best_named(self, name: &str, among: Option<&[bool]>) -> impl Iterator<Item = usize> {
+        let nodes = self.skeleton.nodes();
+        let rank = move |node: usize| {
+            let quality = nodes[node].name.answers_to(name)?;
+            among.is_none_or(|among| among[node]).then(|| (quality, !self.is_skin_joint[node]))
+        };
+        let best = (0..nodes.len()).filter_map(|node| Some((rank(node)?, node))).min();
+        let from_first = best.map_or(0..0, |(_, first)| first..nodes.len());
+        from_first.filter(move |&node| rank(node) == best.map(|(rank, _)| rank))
+    }
+
+    fn follow_path(self, path: &str) -> Vec<usize> {
+        let Some((steps, last)) = path.rsplit_once('/') else { return Vec::new() };
+        let nodes = self.skeleton.nodes();
+        let mut is_reached = vec![true; nodes.len()];
+        for step in steps.split('/') {
+            let mut is_below = vec![false; nodes.len()];
+            for &node in self.skeleton.parent_first() {
+                is_below[node] = nodes[node].parent.is_some_and(|parent| {
+                    is_below[parent]
+                        || is_reached[parent] && nodes[parent].name.answers_to(step).is_some()
+                });
+            }
+            is_reached = is_below;
+            if !is_reached.contains(&true) {
+                break;
+            }
+        }
+        self.best_named(last, Some(&is_reached)).collect()
+    }
+}

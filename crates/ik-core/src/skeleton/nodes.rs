@@ -1,0 +1,113 @@
+use glam::Affine3A;
+
+use super::ModelError;
+use crate::math::{Placement, Transform};
+use crate::query::Name;
+
+/// One node of a skeleton.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    /// Need not be unique.
+    pub name: Name,
+    /// An index into the same skeleton.
+    pub parent: Option<usize>,
+    /// The local transform when no clip drives it.
+    pub rest: Transform,
+}
+
+impl Node {
+    /// A node under `parent`, or a root.
+    pub fn new(name: impl Into<Name>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest }
+    }
+}
+
+/// A forest of named nodes. They keep the order they were given in, so children may come first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skeleton {
+    nodes: Vec<Node>,
+    parent_first: Vec<usize>,
+}
+
+impl Skeleton {
+    /// Fails on a parent that does not exist, a cycle, or a rest transform that is not finite.
+    pub fn new(nodes: Vec<Node>) -> Result<Self, ModelError> {
+        let finite = |t: &Transform| {
+            t.translation.is_finite() && t.rotation.is_finite() && t.scale.is_finite()
+        };
+        if let Some(node) = nodes.iter().position(|node| !finite(&node.rest)) {
+            return Err(ModelError::RestNotFinite(node));
+        }
+        let parent_first = parent_first(&nodes)?;
+        Ok(Self { nodes, parent_first })
+    }
+
+    /// In the order they were given.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// Every node's index, each after its parent's.
+    pub fn parent_first(&self) -> &[usize] {
+        &self.parent_first
+    }
+
+    /// From a node's parent up to its root.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        let parent = |node: usize| self.nodes.get(node)?.parent;
+        std::iter::successors(parent(node), move |&node| parent(node))
+    }
+
+    /// The node of that name, else one that differs only by letter case or an exporter's prefix.
+    /// Failing those, `#12` is the node of that index.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let nodes = self.nodes.iter().enumerate();
+        let matches = nodes.filter_map(|(index, node)| Some((node.name.answers_to(name)?, index)));
+        matches.min().map(|(_, index)| index).or_else(|| self.numbered(name))
+    }
+
+    pub(super) fn numbered(&self, name: &str) -> Option<usize> {
+        name.strip_prefix('#')?.parse().ok().filter(|&node| node < self.nodes.len())
+    }
+
+    /// A local transform for each node, at rest.
+    pub fn rest_pose(&self) -> Vec<Transform> {
+        self.nodes.iter().map(|node| node.rest).collect()
+    }
+
+    /// Each node's transform in the model's space. Nodes past the end of `local` are at rest.
+    pub fn model_pose(&self, local: &[Transform]) -> Vec<Affine3A> {
+        let mut pose = vec![Placement::default(); self.nodes.len()];
+        for &index in &self.parent_first {
+            let node = &self.nodes[index];
+            let parent = node.parent.map(|parent| pose[parent]).unwrap_or_default();
+            pose[index] = parent.child(local.get(index).unwrap_or(&node.rest));
+        }
+        pose.iter().map(Placement::world).collect()
+    }
+
+    pub(crate) fn check(&self, node: usize) -> Result<(), ModelError> {
+        if node < self.nodes.len() { Ok(()) } else { Err(ModelError::NoSuchNode(node)) }
+    }
+}
+
+fn parent_first(nodes: &[Node]) -> Result<Vec<usize>, ModelError> {
+    let mut order = Vec::with_capacity(nodes.len());
+    // The node whose climb toward the root first came through each node.
+    let mut climbed_from = vec![None; nodes.len()];
+    for start in 0..nodes.len() {
+        let (first, mut next) = (order.len(), Some(start));
+        while let Some(node) = next {
+            match climbed_from.get(node).ok_or(ModelError::NoSuchNode(node))? {
+                Some(from) if *from == start => return Err(ModelError::ParentCycle(node)),
+                Some(_) => break,
+                None => climbed_from[node] = Some(start),
+            }
+            order.push(node);
+            next = nodes[node].parent;
+        }
+        order[first..].reverse();
+    }
+    Ok(order)
+}

@@ -1,0 +1,5 @@
+//! Aims one axis of a bone at a target.
+
+mod cone;
+
+pub(crate) use cone::Cone;

@@ -1,0 +1,101 @@
+//! Soft reach: removes the snap as a limb straightens.
+
+use std::f32::consts::FRAC_PI_2;
+
+use crate::math::{Lane, lanewise, one_minus_exp, select, sin_cos};
+
+const DEFAULT_START: f32 = 0.8;
+
+/// How a limb eases toward straight. Distances are shares of the limb's length.
+///
+/// Up to `start` the limb reaches its target exactly. It never reaches past it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+#[non_exhaustive]
+pub enum Soft {
+    /// The limb reaches exactly until it is straight.
+    #[default]
+    Off,
+    /// The limb falls behind ever more, and never quite straightens.
+    Exponential {
+        /// Where it begins to fall behind; 0.8 unless given.
+        #[cfg_attr(feature = "serde", serde(default = "default_start"))]
+        start: f32,
+    },
+    /// The limb straightens along a quarter of a sine wave.
+    Sine {
+        /// Where it begins to fall behind; 0.8 unless given.
+        #[cfg_attr(feature = "serde", serde(default = "default_start"))]
+        start: f32,
+        /// Where it is straight. `None` chooses the place that keeps its speed continuous.
+        #[cfg_attr(feature = "serde", serde(default))]
+        end: Option<f32>,
+    },
+}
+
+#[cfg(feature = "serde")]
+fn default_start() -> f32 {
+    DEFAULT_START
+}
+
+impl Soft {
+    /// The exponential curve with its default start.
+    pub const EXPONENTIAL: Self = Self::Exponential { start: DEFAULT_START };
+    /// The sine curve with its default start and end.
+    pub const SINE: Self = Self::Sine { start: DEFAULT_START, end: None };
+
+    /// How far a limb of `length` reaches toward a target at `distance`, as a share of that
+    /// distance. For rigs that blend a handle by it.
+    pub fn reach_ratio(self, distance: f32, length: f32) -> f32 {
+        match (distance > 0.0, length > 0.0) {
+            (false, _) => 1.0,
+            (true, false) => 0.0,
+            (true, true) => {
+                self.curve().reach(distance / length).at_most(1.0) / (distance / length)
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn curve(self) -> SoftCurve<f32> {
+        match self {
+            Self::Off => SoftCurve { start: 1.0, end: 0.0, is_sine: 0.0 },
+            Self::Exponential { start } => SoftCurve { start, end: 0.0, is_sine: 0.0 },
+            Self::Sine { start, end } => SoftCurve {
+                start,
+                end: end.unwrap_or(start + FRAC_PI_2 * (1.0 - start)),
+                is_sine: 1.0,
+            },
+        }
+    }
+}
+
+lanewise! {
+    /// A [`Soft`] as numbers. A start of 1 or more leaves no room to ease in, which is `Off`.
+    pub(crate) struct SoftCurve<F> {
+        start: F,
+        end: F,
+        is_sine: F,
+    }
+}
+
+impl<F: Lane> SoftCurve<F> {
+    /// How far to reach for a target at `distance`, both as shares of the limb's length.
+    #[inline(always)]
+    pub fn reach(self, distance: F) -> F {
+        let start = self.start.non_negative();
+        let eases = start.below(distance) & start.under(1.0);
+        if !F::any(eases) {
+            return distance;
+        }
+        let (past, room, span) = (distance - start, -start + 1.0, self.end - start);
+        let quarter = select::<F, _>(past.below(span), past / span, past.splat(1.0));
+        let eased = select::<F, _>(
+            self.is_sine.over(0.0),
+            sin_cos(quarter * FRAC_PI_2).0,
+            one_minus_exp(past / room),
+        );
+        select::<F, _>(eases, (start + room * eased).at_most(distance), distance)
+    }
+}

@@ -1,0 +1,130 @@
+//! A limb's joints, and the way from their local transforms to limb space.
+
+use super::{Limb, LimbMemory};
+use crate::math::{Affine, Lane, Local, Mat3, Quat, Transform, Vec3, lanewise};
+use crate::pose::{Authored, Pose, ancestors};
+
+/// The joints from a shoulder or thigh down to a hand or foot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LimbJoints {
+    pub parent: Option<usize>,
+    pub upper: usize,
+    /// Twist bones and the like, from the top down. They ride along.
+    pub above_mid: Vec<usize>,
+    pub mid: usize,
+    pub above_end: Vec<usize>,
+    pub end: usize,
+}
+
+lanewise! {
+    /// The local rotations of the three joints.
+    pub(crate) struct LimbRotations<F> {
+        pub upper: Quat<F>,
+        pub mid: Quat<F>,
+        pub end: Quat<F>,
+    }
+}
+
+/// Where local transforms come from: a batch's pose, or one character's authored pose.
+pub(crate) trait Locals<F> {
+    fn local(&self, joint: usize) -> Local<F>;
+}
+
+impl<F: Lane> Locals<F> for Pose<'_, F> {
+    #[inline(always)]
+    fn local(&self, joint: usize) -> Local<F> {
+        Pose::local(self, joint)
+    }
+}
+
+impl Locals<f32> for [Transform] {
+    fn local(&self, joint: usize) -> Local<f32> {
+        Local::from(&self[joint])
+    }
+}
+
+impl Locals<f32> for Authored {
+    fn local(&self, joint: usize) -> Local<f32> {
+        Local::from(self.get(joint))
+    }
+}
+
+impl LimbJoints {
+    #[inline(always)]
+    pub fn measure<F: Lane>(&self, pose: &(impl Locals<F> + ?Sized)) -> Limb<F> {
+        let (upper, mid, end) =
+            (pose.local(self.upper), pose.local(self.mid), pose.local(self.end));
+        let mut frame =
+            Affine { axes: upper.axes(), position: Vec3::splat(upper.scale.x, glam::Vec3::ZERO) };
+        let mut stretched = is_stretched(upper.scale) | is_stretched(mid.scale);
+        for &joint in self.above_mid.iter().chain(&self.above_end) {
+            stretched = stretched | is_stretched(pose.local(joint).scale);
+        }
+        for &joint in &self.above_mid {
+            frame = frame.then(&pose.local(joint));
+        }
+        let mid_parent = frame.axes;
+        frame = frame.then(&mid);
+        let mid_position = frame.position;
+        for &joint in &self.above_end {
+            frame = frame.then(&pose.local(joint));
+        }
+        Limb {
+            upper: mid_position,
+            lower: frame.transform_point(end.translation) - mid_position,
+            mid_parent,
+            end_parent: frame.axes,
+            turns: LimbRotations { upper: upper.rotation, mid: mid.rotation, end: end.rotation },
+            stretched,
+        }
+    }
+
+    /// The memory of a limb that has not run yet. It bends as it does at rest, or else as authored.
+    pub fn initial_memory(
+        &self,
+        parents: &[Option<usize>],
+        authored: &Authored,
+    ) -> LimbMemory<f32> {
+        let limb = self.measure(authored);
+        let shown = LimbMemory::shown_by(&self.measure(&*authored.rest))
+            .or_else(|| LimbMemory::shown_by(&limb));
+        if let Some(memory) = shown {
+            return memory;
+        }
+        // For a dead straight limb, guess that knees point forward and elbows back.
+        let below_root = ancestors(parents, self.upper).filter(|&joint| parents[joint].is_some());
+        let to_root = below_root.fold(Mat3::from_rotation(Quat::identity(0.0)), |axes, joint| {
+            authored.local(joint).axes() * axes
+        });
+        let hangs_down = (to_root * (limb.upper + limb.lower)).normalize().y < -0.9;
+        let side = to_root.inverse_transform_vector(Vec3::from(if hangs_down {
+            glam::Vec3::Z
+        } else {
+            glam::Vec3::NEG_Z
+        }));
+        LimbMemory::guessed(&limb, side)
+    }
+
+    /// Blends the joints toward `solved` by `weight`, in the lanes of `mask`.
+    #[inline(always)]
+    pub fn apply<F: Lane>(
+        &self,
+        solved: &LimbRotations<F>,
+        weight: F,
+        mask: F::Mask,
+        pose: &mut Pose<F>,
+    ) {
+        for (joint, rotation) in
+            [(self.upper, solved.upper), (self.mid, solved.mid), (self.end, solved.end)]
+        {
+            pose.blend_rotation(joint, rotation, weight, mask);
+        }
+    }
+}
+
+/// Exporters leave noise in a uniform scale. Up to 10⁻⁴ of it costs a limb under 0.1 mm.
+#[inline(always)]
+fn is_stretched<F: Lane>(scale: Vec3<F>) -> F::Mask {
+    let Vec3 { x, y, z } = scale.scaled(scale);
+    (y * 2e-4).below((x - y).magnitude().at_least((z - y).magnitude()))
+}

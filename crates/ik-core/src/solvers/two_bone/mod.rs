@@ -1,0 +1,15 @@
+//! The two-bone solve that arms and legs share.
+//!
+//! It works in *limb space*: the axes of the upper bone's parent, with the upper joint at the
+//! origin. That is exact for any invertible scale above the limb. Non-uniform scale inside it
+//! is met by iteration, which only such limbs pay for.
+
+mod bend;
+mod joints;
+mod memory;
+mod posed;
+
+pub(crate) use bend::{Bend, LimbGoal};
+pub(crate) use joints::{LimbJoints, LimbRotations};
+pub(crate) use memory::LimbMemory;
+use posed::Limb;

@@ -1,0 +1,22 @@
+//! The components that the runtime reads and writes besides constraints, and ways to spawn them.
+
+mod entity;
+mod host;
+mod model;
+mod model_springs;
+mod outputs;
+mod packed;
+
+pub(crate) use entity::id_of;
+pub use entity::{EntityTarget, entity_of};
+pub use host::{DefaultHost, Host, WritableHost};
+pub use model::{
+    ModelInstance, apply_root_motion, apply_root_motion_with, despawn_model, spawn_bare_model,
+    spawn_bare_model_with, spawn_model, spawn_model_with,
+};
+pub use model_springs::{
+    ModelSprings, add_model_springs, add_model_springs_with, add_packed_springs,
+    add_packed_springs_with,
+};
+pub use outputs::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
+pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};

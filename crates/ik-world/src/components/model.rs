@@ -1,0 +1,141 @@
+//! Models as entities.
+
+use std::sync::Arc;
+
+use hecs::{Entity, NoSuchEntity, Or, World};
+use ik_core::{AnimationPlayer, Model, RootMotion};
+
+use super::{DefaultHost, ModelSprings, PackedModel, WritableHost, add_model_springs_with};
+
+/// Says which entities are a model's nodes. An [`AnimationPlayer`] beside it plays that model's
+/// clips on them, and [`SkinMatrices`](crate::SkinMatrices) beside it receives its skins.
+#[derive(Clone, Debug)]
+pub struct ModelInstance {
+    model: Arc<Model>,
+    nodes: Arc<[Entity]>,
+}
+
+impl ModelInstance {
+    /// For a host that spawns the nodes itself: an entity for each node of the model, in order.
+    pub fn new(model: &Arc<Model>, nodes: impl IntoIterator<Item = Entity>) -> Self {
+        let nodes = nodes.into_iter().take(model.skeleton().nodes().len()).collect();
+        Self { model: Arc::clone(model), nodes }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    /// The entity of each node.
+    pub fn nodes(&self) -> &[Entity] {
+        &self.nodes
+    }
+
+    /// The entity of the node that [`Model::find_node`] gives.
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        self.nodes.get(self.model.find_node(name)?).copied()
+    }
+
+    pub(crate) fn node_of(&self, entity: Entity) -> Option<usize> {
+        self.nodes.iter().position(|&node| node == entity)
+    }
+
+    /// The same for its clones, and for nothing else that lives.
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.nodes).addr()
+    }
+}
+
+/// Spawns a model's nodes under `on`, in the model's order, and puts a [`ModelInstance`] on it.
+///
+/// Each node gets a [`Name`](crate::Name), a [`Transform`](crate::Transform) at rest, a
+/// [`GlobalTransform`](crate::GlobalTransform) and a [`Parent`](crate::Parent). The springs that
+/// come with the model are put on as by [`add_model_springs`](crate::add_model_springs), so give
+/// `on` its scale first.
+pub fn spawn_model(
+    world: &mut World,
+    on: Entity,
+    model: &Arc<Model>,
+) -> Result<ModelInstance, NoSuchEntity> {
+    spawn_model_with::<DefaultHost>(world, on, model)
+}
+
+/// As [`spawn_model`], with a game's own components.
+pub fn spawn_model_with<H: WritableHost>(
+    world: &mut World,
+    on: Entity,
+    model: &Arc<Model>,
+) -> Result<ModelInstance, NoSuchEntity> {
+    let instance = spawn_bare_model_with::<H>(world, on, model)?;
+    add_model_springs_with::<H>(world, on, &instance)?;
+    Ok(instance)
+}
+
+/// As [`spawn_model`], without the model's spring chains and colliders.
+pub fn spawn_bare_model(
+    world: &mut World,
+    on: Entity,
+    model: &Arc<Model>,
+) -> Result<ModelInstance, NoSuchEntity> {
+    spawn_bare_model_with::<DefaultHost>(world, on, model)
+}
+
+/// As [`spawn_bare_model`], with a game's own components.
+pub fn spawn_bare_model_with<H: WritableHost>(
+    world: &mut World,
+    on: Entity,
+    model: &Arc<Model>,
+) -> Result<ModelInstance, NoSuchEntity> {
+    world.entity(on)?;
+    let nodes = model.skeleton().nodes();
+    // Reserved first, since a child may come before its parent.
+    let instance = ModelInstance::new(model, nodes.iter().map(|_| world.reserve_entity()));
+    for (node, &entity) in nodes.iter().zip(instance.nodes()) {
+        let parent = node.parent.map_or(on, |parent| instance.nodes[parent]);
+        world.insert(entity, H::node(&node.name, node.rest, parent))?;
+    }
+    world.insert_one(on, instance.clone())?;
+    // Any that is there is an earlier model's.
+    _ = world.remove_one::<ModelSprings>(on);
+    Ok(instance)
+}
+
+/// Despawns the entity that has a model, packed or not, with the model's bones and the entities
+/// of its spring colliders. It works with any host's components.
+///
+/// What the game hung on it, such as a sword or a rider, is the game's to despawn or to move.
+pub fn despawn_model(world: &mut World, on: Entity) -> Result<(), NoSuchEntity> {
+    let holder = world.entity(on)?;
+    let mut parts = Vec::new();
+    parts.extend(holder.get::<&ModelInstance>().iter().flat_map(|model| model.nodes()));
+    parts.extend(holder.get::<&ModelSprings>().iter().flat_map(|springs| springs.mounts()));
+    world.despawn(on)?;
+    // The game may have despawned a bone already.
+    parts.into_iter().for_each(|part| _ = world.despawn(part));
+    Ok(())
+}
+
+/// Moves each entity whose player has [`RootMotion::Apply`] by its clips' travel in the next `dt`.
+///
+/// Call it before the update of that `dt`. A host with a character controller gives that
+/// [`AnimationPlayer::travel`] instead.
+pub fn apply_root_motion(world: &mut World, dt: f32) {
+    apply_root_motion_with::<DefaultHost>(world, dt);
+}
+
+/// As [`apply_root_motion`], with a game's own components.
+pub fn apply_root_motion_with<H: WritableHost>(world: &mut World, dt: f32) {
+    type Holding<'a> = Or<&'a PackedModel, &'a ModelInstance>;
+    for (local, player, holding) in world.query_mut::<(&mut H::Local, &AnimationPlayer, Holding)>()
+    {
+        if player.root_motion == RootMotion::Apply {
+            let model = match holding {
+                Or::Left(packed) | Or::Both(packed, _) => packed.model(),
+                Or::Right(instance) => &instance.model,
+            };
+            H::set_local(local, H::local(local).stepped(&player.travel(model, dt)));
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The spring chains and colliders that come with a model, as components.
+
+use std::collections::HashMap;
+
+use hecs::{ComponentError, Entity, NoSuchEntity, World};
+use ik_core::{
+    CharacterSettings, ConstraintKind, Model, Name, SpringBones, SpringCollider, Transform,
+};
+
+use super::{CharacterRoot, DefaultHost, Host, ModelInstance, PackedModel, Socket, WritableHost};
+
+/// Beside a [`ModelInstance`] whose model has springs: what [`add_model_springs`] put where.
+/// Beside a [`PackedModel`] it lists only the mounts.
+///
+/// It is a record for tools and for despawning. Edit the components on the entities themselves.
+#[derive(Clone, Debug, Default)]
+pub struct ModelSprings {
+    chains: Vec<(Entity, SpringBones)>,
+    colliders: Vec<(Entity, SpringCollider)>,
+    mounts: Vec<Entity>,
+}
+
+impl ModelSprings {
+    /// Each chain's first bone, and the settings that it was given.
+    pub fn chains(&self) -> &[(Entity, SpringBones)] {
+        &self.chains
+    }
+
+    /// Each collider's entity, and the settings that it was given.
+    pub fn colliders(&self) -> &[(Entity, SpringCollider)] {
+        &self.colliders
+    }
+
+    /// The entities that were spawned under nodes with several colliders.
+    pub fn mounts(&self) -> &[Entity] {
+        &self.mounts
+    }
+}
+
+/// Gives the nodes of `instance`, which hang under `on`, the model's chains and colliders.
+///
+/// A node that already has a [`SpringBones`] or a [`SpringCollider`] keeps it in place of the
+/// model's. A node with several colliders gets a child for each. Lengths are fitted to the scale
+/// that `on` has now, counting any [`CharacterSettings::length_scale`] toward it.
+///
+/// It fails, and changes nothing, if `on` or a node is gone. Where `on` already has
+/// [`ModelSprings`], it does nothing.
+pub fn add_model_springs(
+    world: &mut World,
+    on: Entity,
+    instance: &ModelInstance,
+) -> Result<(), NoSuchEntity> {
+    add_model_springs_with::<DefaultHost>(world, on, instance)
+}
+
+/// As [`add_model_springs`], with a game's own components.
+pub fn add_model_springs_with<H: WritableHost>(
+    world: &mut World,
+    on: Entity,
+    instance: &ModelInstance,
+) -> Result<(), NoSuchEntity> {
+    let model = instance.model();
+    let has_none = model.spring_chains().is_empty() && model.spring_colliders().is_empty();
+    if world.entity(on)?.has::<ModelSprings>() || has_none {
+        return Ok(());
+    }
+    let nodes = instance.nodes();
+    if nodes.len() < model.skeleton().nodes().len()
+        || !nodes.iter().all(|&node| world.contains(node))
+    {
+        return Err(NoSuchEntity);
+    }
+    let has = |node: usize, kind| match kind {
+        ConstraintKind::SpringBones => world.satisfies::<&SpringBones>(nodes[node]),
+        _ => world.satisfies::<&SpringCollider>(nodes[node]),
+    };
+    let (Springs { chains, colliders }, mut given) =
+        (Springs::of(model, length_factor::<H>(world, on), has), ModelSprings::default());
+    for (node, mount, collider) in colliders {
+        let entity = mount.map_or(nodes[node], |name| {
+            world.spawn(H::node(&name, Transform::IDENTITY, nodes[node]))
+        });
+        given.mounts.extend((entity != nodes[node]).then_some(entity));
+        world.insert_one(entity, collider.clone())?;
+        given.colliders.push((entity, collider));
+    }
+    for (node, chain) in chains {
+        world.insert_one(nodes[node], chain.clone())?;
+        given.chains.push((nodes[node], chain));
+    }
+    world.insert_one(on, given)
+}
+
+/// As [`add_model_springs`], for the [`PackedModel`] on `on`. Returns the entities that it spawned
+/// on [`Socket`]s, for nodes with several colliders.
+pub fn add_packed_springs(world: &mut World, on: Entity) -> Result<Vec<Entity>, ComponentError> {
+    add_packed_springs_with::<DefaultHost>(world, on)
+}
+
+/// As [`add_packed_springs`], with a game's own components.
+pub fn add_packed_springs_with<H: WritableHost>(
+    world: &mut World,
+    on: Entity,
+) -> Result<Vec<Entity>, ComponentError> {
+    let scale = length_factor::<H>(world, on);
+    let (mut packed, mut on_sockets) = (world.get::<&mut PackedModel>(on)?, Vec::new());
+    let has = |node, kind| packed.constraints().any(|(on, it)| (on, it.kind()) == (node, kind));
+    let Springs { chains, colliders } = Springs::of(packed.model(), scale, has);
+    // A model's springs are on its own nodes, so none is refused.
+    for (node, mount, collider) in colliders {
+        match mount {
+            Some(name) => on_sockets.push((name, (Socket(node), collider))),
+            None => _ = packed.insert(node, collider),
+        }
+    }
+    chains.into_iter().for_each(|(node, chain)| _ = packed.insert(node, chain));
+    drop(packed);
+
+    let mut given = world.remove_one::<ModelSprings>(on).unwrap_or_default();
+    let earlier = given.mounts.len();
+    for (name, on_socket) in on_sockets {
+        let mount = world.spawn(H::node(&name, Transform::IDENTITY, on));
+        world.insert(mount, on_socket)?;
+        given.mounts.push(mount);
+    }
+    let spawned = given.mounts[earlier..].to_vec();
+    if !given.mounts.is_empty() {
+        world.insert_one(on, given)?;
+    }
+    Ok(spawned)
+}
+
+/// What a model's nodes are to be given.
+struct Springs {
+    chains: Vec<(usize, SpringBones)>,
+    /// With a name for one that needs an entity of its own under its node.
+    colliders: Vec<(usize, Option<Name>, SpringCollider)>,
+}
+
+impl Springs {
+    /// `has` tells what a node has already.
+    fn of(model: &Model, scale: f32, has: impl Fn(usize, ConstraintKind) -> bool) -> Self {
+        // Chains call a collider that is on its node by that node's name.
+        let (mut renamed, mut colliders) = (HashMap::new(), Vec::new());
+        for collider in model.spring_colliders() {
+            let is_replaced = has(collider.node, ConstraintKind::SpringCollider);
+            let on_same_node =
+                model.spring_colliders().iter().filter(|it| it.node == collider.node);
+            let is_on_node = is_replaced || on_same_node.count() == 1;
+            if is_on_node {
+                renamed.insert(&collider.name, model.node_label(collider.node));
+            }
+            if !is_replaced {
+                let mount = (!is_on_node).then(|| collider.name.clone());
+                colliders.push((collider.node, mount, scaled_collider(&collider.settings, scale)));
+            }
+        }
+        let chains =
+            model.spring_chains().iter().filter(|it| !has(it.node, ConstraintKind::SpringBones));
+        let chains = chains.map(|chain| {
+            let mut settings = scaled_chain(&chain.settings, scale);
+            settings.colliders.iter_mut().for_each(|names| rename(names, &renamed));
+            (chain.node, settings)
+        });
+        Self { chains: chains.collect(), colliders }
+    }
+}
+
+fn rename(names: &mut Vec<Name>, renamed: &HashMap<&Name, Name>) {
+    for name in names.iter_mut() {
+        *name = renamed.get(&*name).unwrap_or(name).clone();
+    }
+    names.dedup();
+}
+
+/// From metres in the model to lengths in settings, which the runtime multiplies by `length_scale`.
+fn length_factor<H: Host>(world: &World, on: Entity) -> f32 {
+    let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
+    let (mut scale, mut length_scale, mut is_in_character) = (1.0, 1.0, true);
+    // Parents may form a cycle.
+    for entity in std::iter::successors(Some(on), parent).take(world.len() as usize) {
+        if let Ok(local) = world.get::<&H::Local>(entity) {
+            scale *= H::local(&local).scale.abs().max_element();
+        }
+        if is_in_character && let Ok(settings) = world.get::<&CharacterSettings>(entity) {
+            length_scale = settings.length_scale;
+        }
+        is_in_character &= !world.satisfies::<&CharacterRoot>(entity);
+    }
+    // A model that is spawned with no size is about to grow to its own.
+    Some(scale / length_scale).filter(|factor: &f32| factor.is_normal()).unwrap_or(1.0)
+}
+
+fn scaled_collider(collider: &SpringCollider, scale: f32) -> SpringCollider {
+    let SpringCollider { radius, offset, tail, .. } = *collider;
+    collider
+        .clone()
+        .radius(radius * scale)
+        .offset(offset * scale)
+        .tail(tail.map(|tail| tail * scale))
+}
+
+fn scaled_chain(chain: &SpringBones, scale: f32) -> SpringBones {
+    let mut chain = chain.clone();
+    chain.gravity *= scale;
+    chain.radius *= scale;
+    chain.tip_length *= scale;
+    chain.teleport_distance *= scale;
+    for joint in &mut chain.joints {
+        joint.gravity = joint.gravity.map(|gravity| gravity * scale);
+        joint.radius = joint.radius.map(|radius| radius * scale);
+    }
+    chain
+}

@@ -1,0 +1,184 @@
+//! A model whose bones are rows in arrays on one entity.
+
+use std::any::TypeId;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use ik_core::glam::Affine3;
+use ik_core::{Constraint, ConstraintKind, Model, Settings, SetupError, Transform};
+
+/// A model with no entity for each bone: the quickest and smallest way to hold a crowd.
+///
+/// It takes the place of [`spawn_model`](crate::spawn_model), and gives the same bits. Its bones are
+/// the model's nodes, by index. Names lead to them as to entities, and a [`Socket`] hangs an entity
+/// on one. A player, `FootIk` and the like go beside it, and so do the outputs that are wanted:
+/// [`BoneMatrices`], [`SkinMatrices`](crate::SkinMatrices) and [`SolvedPose`].
+///
+/// ```
+/// # use ik_world::*;
+/// # let model = std::sync::Arc::new(ik_samples::mannequin());
+/// let mut world = hecs::World::new();
+/// let bones = PackedModel::new(&model).with("Head", LookAt::new().target_position(glam::Vec3::ONE))?;
+/// let head = bones.find("Head").unwrap();
+/// let player = AnimationPlayer::new().clip("Walk");
+/// let hero = world.spawn((Transform::IDENTITY, bones, player, BoneMatrices::default()));
+///
+/// IkRuntime::new().update(&mut world, &NoPhysics, 1.0 / 60.0);
+/// assert!(world.get::<&BoneMatrices>(hero)?.get()[head].translation.y > 1.5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct PackedModel {
+    model: Arc<Model>,
+    /// Sorted by node and kind.
+    constraints: Vec<(usize, Constraint)>,
+    /// Empty until the host writes it.
+    pose: Vec<Transform>,
+    /// Equal only for clones whose constraints have not been changed since.
+    revision: u64,
+}
+
+/// Hangs an entity on a node of its parent's [`PackedModel`], as if that node were its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Socket(pub usize);
+
+/// Output, beside a [`PackedModel`]: each node's solved place in the world.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BoneMatrices(pub(crate) Vec<Affine3>);
+
+impl BoneMatrices {
+    /// By node. Empty before the first update.
+    pub fn get(&self) -> &[Affine3] {
+        &self.0
+    }
+}
+
+/// Output, beside a [`PackedModel`]: each node's solved transform in its parent's space.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SolvedPose(pub(crate) Vec<Transform>);
+
+impl SolvedPose {
+    /// By node. Empty before the first update.
+    pub fn get(&self) -> &[Transform] {
+        &self.0
+    }
+}
+
+impl PackedModel {
+    /// At rest, and with no constraint. [`add_packed_springs`](crate::add_packed_springs) adds the model's own.
+    pub fn new(model: &Arc<Model>) -> Self {
+        Self { model: Arc::clone(model), constraints: Vec::new(), pose: Vec::new(), revision: 0 }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    /// The node that [`Model::find_node`] gives.
+    pub fn find(&self, bone: &str) -> Option<usize> {
+        self.model.find_node(bone)
+    }
+
+    /// The same, with a constraint on the bone of that name.
+    pub fn with(
+        mut self,
+        bone: &str,
+        constraint: impl Into<Constraint>,
+    ) -> Result<Self, SetupError> {
+        let names = self.model.skeleton().nodes().iter().map(|node| &node.name);
+        let node = self.find(bone).ok_or_else(|| SetupError::not_found(None, bone, names))?;
+        self.insert(node, constraint).map(|()| self)
+    }
+
+    /// Puts a constraint on a node, in place of any of its kind.
+    pub fn insert(
+        &mut self,
+        node: usize,
+        constraint: impl Into<Constraint>,
+    ) -> Result<(), SetupError> {
+        let mut constraint = constraint.into();
+        let rest =
+            self.model.skeleton().nodes().get(node).ok_or(SetupError::NoSuchJoint(node))?.rest;
+        constraint.fill_rest(self.pose.get(node).unwrap_or(&rest).rotation);
+        match self.position(node, constraint.kind()) {
+            Ok(index) => self.edit()[index].1 = constraint,
+            Err(index) => self.edit().insert(index, (node, constraint)),
+        }
+        Ok(())
+    }
+
+    /// Takes the constraint of that kind off a node.
+    pub fn remove(&mut self, node: usize, kind: ConstraintKind) -> Option<Constraint> {
+        let index = self.position(node, kind).ok()?;
+        Some(self.edit().remove(index).1)
+    }
+
+    /// The `C` on a node.
+    pub fn get<C: Settings>(&self, node: usize) -> Option<&C> {
+        self.constraints[self.position(node, C::KIND).ok()?].1.downcast_ref()
+    }
+
+    /// The same, to change it. The first change after an update or a clone may allocate.
+    pub fn get_mut<C: Settings>(&mut self, node: usize) -> Option<&mut C> {
+        let index = self.position(node, C::KIND).ok()?;
+        self.edit()[index].1.downcast_mut()
+    }
+
+    /// Every constraint with its node, in the order of the nodes.
+    pub fn constraints(&self) -> impl Iterator<Item = (usize, &Constraint)> {
+        self.constraints.iter().map(|(node, constraint)| (*node, constraint))
+    }
+
+    /// A node's local transform, which clips and constraints start from.
+    pub fn local(&self, node: usize) -> Option<Transform> {
+        let rest = self.model.skeleton().nodes().get(node)?.rest;
+        Some(self.pose.get(node).copied().unwrap_or(rest))
+    }
+
+    /// All of those, for a host with its own animation system to write. The runtime never does.
+    pub fn pose_mut(&mut self) -> &mut [Transform] {
+        if self.pose.is_empty() {
+            self.pose = self.model.skeleton().rest_pose();
+        }
+        &mut self.pose
+    }
+
+    /// Empty while it is at rest.
+    #[inline]
+    pub(crate) fn written_pose(&self) -> &[Transform] {
+        &self.pose
+    }
+
+    #[inline]
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The constraint of that type on a node.
+    pub(crate) fn of_type(&self, node: usize, type_id: TypeId) -> Option<&Constraint> {
+        Some(&self.constraints[self.position_of_type(node, type_id)?].1)
+    }
+
+    pub(crate) fn of_type_mut(&mut self, node: usize, type_id: TypeId) -> Option<&mut Constraint> {
+        let index = self.position_of_type(node, type_id)?;
+        Some(&mut self.edit()[index].1)
+    }
+
+    fn position_of_type(&self, node: usize, type_id: TypeId) -> Option<usize> {
+        let mut constraints = self.constraints.iter();
+        constraints
+            .position(|(on, constraint)| *on == node && constraint.as_any().type_id() == type_id)
+    }
+
+    fn position(&self, node: usize, kind: ConstraintKind) -> Result<usize, usize> {
+        self.constraints.binary_search_by_key(&(node, kind), |(on, it)| (*on, it.kind()))
+    }
+
+    /// A counter of its own would not do: a host may put an older clone back, and change that.
+    fn edit(&mut self) -> &mut Vec<(usize, Constraint)> {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        self.revision = REVISIONS.fetch_add(1, Relaxed);
+        &mut self.constraints
+    }
+}
