@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use ik_scene::printable;
-use ik_tools::report::{Breach, Recorder};
+use ik_tools::report::{Recorder, Violation};
 
 use crate::failure::Failure;
 use crate::flags::Loading;
@@ -23,7 +23,7 @@ impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
         let scene = ReportFlags::default().load(&self.scene, self.loading.options())?;
         let unplayed = Recorder::for_limits(&scene).report();
-        let unmatched = report::failures(&unplayed, |it| matches!(it, Breach::Unmatched { .. }));
+        let unmatched = report::failures(&unplayed, |it| matches!(it, Violation::Unmatched { .. }));
         let problems: Vec<_> =
             scene.warnings().iter().chain(scene.script_errors()).chain(&unmatched).collect();
         if !problems.is_empty() {

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Args;
 use ik_scene::{LoadError, Measure, Options, Problem, Scene, printable};
 use ik_tools::report::{
-    Amount, Breach, Figure, Moment, Recorder, Report, Section, Statistic, Verdict,
+    LimitResult, Quantity, Recorder, Report, SampleTime, Section, Statistic, Stats, Violation,
 };
 use serde_json::{Value, json};
 
@@ -51,25 +51,25 @@ impl ReportFlags {
     pub fn conclude(&self, recorder: &Recorder) -> Report {
         let mut report = recorder.report();
         if self.no_limits {
-            report.verdicts.clear();
+            report.limit_results.clear();
         }
         report
     }
 }
 
 /// An error for each breach of the kinds that `counts` accepts.
-pub fn failures(report: &Report, counts: fn(&Breach) -> bool) -> Vec<Problem> {
-    let of = |verdict: &Verdict| {
-        let breaches = verdict.breaches.iter().filter(|breach| counts(breach));
-        Vec::from_iter(breaches.map(|breach| verdict.explain(breach)))
+pub fn failures(report: &Report, counts: fn(&Violation) -> bool) -> Vec<Problem> {
+    let of = |result: &LimitResult| {
+        let violations = result.violations.iter().filter(|violation| counts(violation));
+        Vec::from_iter(violations.map(|violation| result.explain(violation)))
     };
-    report.verdicts.iter().flat_map(of).collect()
+    report.limit_results.iter().flat_map(of).collect()
 }
 
 /// The summary's line about the limits, if there are any.
 pub fn outcome(report: &Report) -> Option<String> {
-    let failed = report.verdicts.iter().filter(|verdict| !verdict.passes()).count();
-    match (report.verdicts.len(), failed) {
+    let failed = report.limit_results.iter().filter(|result| !result.passes()).count();
+    match (report.limit_results.len(), failed) {
         (0, _) => None,
         (all, 0) => Some(format!("{all} of {all} held")),
         (all, failed) => Some(format!("{failed} of {all} failed, shown above")),
@@ -98,18 +98,18 @@ pub fn table(report: &Report) -> Vec<String> {
             }
         });
         if section.active > 0.0 {
-            lines.extend(section.measures().map(|measure| row(measure, section.figure(measure))));
+            lines.extend(section.measures().map(|measure| row(measure, section.stats_of(measure))));
         }
     }
     lines
 }
 
-fn row(measure: Measure, figure: Option<&Figure>) -> String {
+fn row(measure: Measure, stats: Option<&Stats>) -> String {
     let label = measure.to_string();
-    let Some(figure) = figure else { return columns(&label, "-", "-", "no samples") };
-    let [worst, p99] = [figure.worst, figure.p99].map(|it| Amount(it, measure.unit()).to_string());
-    let place = format!("{} {}", printable(&figure.bone), figure.moment);
-    match figure.samples {
+    let Some(stats) = stats else { return columns(&label, "-", "-", "no samples") };
+    let [worst, p99] = [stats.worst, stats.p99].map(|it| Quantity(it, measure.unit()).to_string());
+    let place = format!("{} {}", printable(&stats.bone), stats.when);
+    match stats.samples {
         0 => columns(&label, &worst, "-", &format!("{place}; never settled")),
         _ => columns(&label, &worst, &p99, &place),
     }
@@ -119,13 +119,13 @@ fn columns(label: &str, worst: &str, p99: &str, place: &str) -> String {
     format!("    {label:17} {worst:>11} {p99:>11}   {place}")
 }
 
-pub fn figures_json(report: &Report) -> Value {
+pub fn sections_json(report: &Report) -> Value {
     let section = |section: &Section| {
-        let figures = section.figures.iter().map(|it| (it.measure.to_string(), figure_json(it)));
+        let stats = section.stats.iter().map(|it| (it.measure.to_string(), stats_json(it)));
         let details = json!({
             "copies": section.copies,
             "active": section.active,
-            "measures": Value::from_iter(figures),
+            "measures": Value::from_iter(stats),
         });
         merged([subject_json(section), details])
     };
@@ -134,36 +134,39 @@ pub fn figures_json(report: &Report) -> Value {
 }
 
 pub fn limits_json(report: &Report) -> Value {
-    let verdict = |verdict: &Verdict| {
-        let failure = |breach| {
-            merged([breach_json(breach), json!({ "message": verdict.explain(breach).to_string() })])
+    let result = |result: &LimitResult| {
+        let failure = |violation| {
+            merged([
+                violation_json(violation),
+                json!({ "message": result.explain(violation).to_string() }),
+            ])
         };
         json!({
-            "measure": verdict.limit.measure,
-            "on": verdict.limit.on,
-            "worst": verdict.limit.worst.map(number),
-            "p99": verdict.limit.p99.map(number),
-            "line": verdict.place.line(),
-            "held": verdict.passes(),
-            "failures": Value::from_iter(verdict.breaches.iter().map(failure)),
+            "measure": result.limit.measure,
+            "on": result.limit.on,
+            "worst": result.limit.worst.map(number),
+            "p99": result.limit.p99.map(number),
+            "line": result.place.line(),
+            "held": result.passes(),
+            "failures": Value::from_iter(result.violations.iter().map(failure)),
         })
     };
-    report.verdicts.iter().map(verdict).collect()
+    report.limit_results.iter().map(result).collect()
 }
 
-fn breach_json(breach: &Breach) -> Value {
+fn violation_json(violation: &Violation) -> Value {
     let why = |reason: &str| json!({ "reason": reason });
-    match breach {
-        Breach::Exceeded { section, figure, statistic, .. } => {
+    match violation {
+        Violation::Exceeded { section, stats, statistic, .. } => {
             let reason = if *statistic == Statistic::Worst { "worst" } else { "p99" };
-            merged([why(reason), subject_json(section), figure_json(figure)])
+            merged([why(reason), subject_json(section), stats_json(stats)])
         }
-        Breach::Inactive { section, moment, .. } => {
-            merged([why("inactive"), subject_json(section), moment_json(moment)])
+        Violation::Inactive { section, when, .. } => {
+            merged([why("inactive"), subject_json(section), sample_time_json(when)])
         }
-        Breach::NeverActive { section, .. } => merged([why("inactive"), subject_json(section)]),
-        Breach::NoSamples { section } => merged([why("no_samples"), subject_json(section)]),
-        Breach::Unmatched { .. } => why("unmatched"),
+        Violation::NeverActive { section, .. } => merged([why("inactive"), subject_json(section)]),
+        Violation::NoSamples { section } => merged([why("no_samples"), subject_json(section)]),
+        Violation::Unmatched { .. } => why("unmatched"),
         _ => why("no_samples"),
     }
 }
@@ -173,19 +176,19 @@ fn subject_json(Section { root, character, on, constraint, .. }: &Section) -> Va
     json!({ "root": root, "character": character, "on": on, "constraint": constraint })
 }
 
-fn figure_json(figure: &Figure) -> Value {
+fn stats_json(stats: &Stats) -> Value {
     let values = json!({
-        "unit": figure.measure.unit(),
-        "worst": number(figure.worst),
-        "p99": number(figure.p99),
-        "samples": figure.samples,
-        "bone": figure.bone,
+        "unit": stats.measure.unit(),
+        "worst": number(stats.worst),
+        "p99": number(stats.p99),
+        "samples": stats.samples,
+        "bone": stats.bone,
     });
-    merged([values, moment_json(&figure.moment)])
+    merged([values, sample_time_json(&stats.when)])
 }
 
-fn moment_json(moment: &Moment) -> Value {
-    json!({ "frame": moment.frame, "time": moment.time, "copy": moment.copy.unwrap_or(0) })
+fn sample_time_json(when: &SampleTime) -> Value {
+    json!({ "frame": when.frame, "time": when.time, "copy": when.copy.unwrap_or(0) })
 }
 
 /// By way of its text, or 0.001 would show as 0.0010000000474974513.

@@ -119,7 +119,7 @@ impl Run {
             script_errors: scene.script_errors().iter().map(ToString::to_string).collect(),
             hash: format!("{:016x}", scene.hash()),
             limits: quality.as_ref().map_or(Value::Array(Vec::new()), report::limits_json),
-            report: quality.as_ref().filter(|_| self.quality.report).map(report::figures_json),
+            report: quality.as_ref().filter(|_| self.quality.report).map(report::sections_json),
             quality,
         })
     }

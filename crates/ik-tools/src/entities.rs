@@ -1,4 +1,4 @@
-//! Finds the way up a world's hierarchy.
+//! Helpers for walking up a world's hierarchy.
 
 use std::iter::successors;
 
@@ -10,9 +10,9 @@ pub(crate) fn parent(world: &World, entity: Entity) -> Option<Entity> {
     world.get::<&Parent>(entity).ok().map(|parent| parent.0)
 }
 
-/// An entity and its ancestors. It ends even if a host has made a cycle of parents.
-pub(crate) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    successors(Some(entity), move |&below| parent(world, below)).take(world.len() as usize)
+/// Iterates over an entity and then its ancestors. Ends even if the parents form a cycle.
+pub(crate) fn self_and_ancestors(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    successors(Some(entity), move |&child| parent(world, child)).take(world.len() as usize)
 }
 
 pub(crate) fn name(world: &World, entity: Entity) -> Name {

@@ -8,7 +8,7 @@ use ik_scene::ik_world::{CharacterRoot, ModelInstance, Parent};
 use ik_scene::{Scene, SceneEntity};
 
 use super::{BakeError, BakeOptions};
-use crate::entities::lineage;
+use crate::entities::self_and_ancestors;
 
 pub(super) fn character<'a>(
     scene: &'a Scene,
@@ -61,14 +61,17 @@ fn characters<'a>(scene: &Scene, written: &[SceneEntity<'a>]) -> Vec<SceneEntity
     let is_root =
         |entity| world.satisfies::<&CharacterRoot>(entity) || !world.satisfies::<&Parent>(entity);
     let parents: HashSet<_> = world.query::<&Parent>().iter().map(|parent| parent.0).collect();
-    let owner = |actor| lineage(world, actor).find(|&above| has_model(above) || is_root(above));
+    let owner =
+        |actor| self_and_ancestors(world, actor).find(|&above| has_model(above) || is_root(above));
     let moved: HashSet<_> = scene.runtime().actors().filter_map(owner).collect();
 
     let ranks: [&dyn Fn(Entity) -> bool; 3] =
         [&|entity| moved.contains(&entity), &has_model, &is_root];
     let of_rank = |is_of_rank: &dyn Fn(Entity) -> bool| {
         let is_carried = |entity| {
-            lineage(world, entity).skip(1).any(|above| has_model(above) && is_of_rank(above))
+            self_and_ancestors(world, entity)
+                .skip(1)
+                .any(|above| has_model(above) && is_of_rank(above))
         };
         let counts =
             |entity| parents.contains(&entity) && is_of_rank(entity) && !is_carried(entity);

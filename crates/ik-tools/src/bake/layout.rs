@@ -11,7 +11,7 @@ use ik_scene::{ModelFile, Scene, SceneEntity};
 
 use super::choose::written_entities;
 use super::{BakeError, BakeWarning, sticks};
-use crate::entities::{self, lineage};
+use crate::entities::{self, self_and_ancestors};
 
 /// For the clips of a built-in model.
 const KEYS_A_SECOND: f32 = 60.0;
@@ -38,7 +38,8 @@ pub(super) enum Origin {
 impl Layout {
     pub fn new(scene: &Scene, character: SceneEntity) -> Result<Self, BakeError> {
         let (world, root) = (scene.world(), character.entity);
-        let is_below = |entity| lineage(world, entity).skip(1).any(|above| above == root);
+        let is_below =
+            |entity| self_and_ancestors(world, entity).skip(1).any(|above| above == root);
         let below: Vec<_> = written_entities(scene).filter(|it| is_below(it.entity)).collect();
 
         let mut layout = match world.get::<&ModelInstance>(root) {

@@ -1,4 +1,4 @@
-//! What gauges can see of one frame.
+//! The inputs that gauges read in one frame.
 
 use std::collections::HashMap;
 
@@ -7,69 +7,72 @@ use hecs::{Component, Entity, ViewBorrow, World};
 use ik_core::{BodyId, Ground, Transform};
 use ik_scene::ik_world::{BoundConstraint, GlobalTransform};
 
-use crate::entities::lineage;
+use crate::entities::self_and_ancestors;
 
-pub(super) struct Frame<'a> {
+pub(super) struct FrameContext<'a> {
     pub solved: Poses<'a>,
-    /// The twin with no constraints, if any gauge has asked for it. Scripts may have taken its
-    /// characters elsewhere, so only places within one character are to be compared.
+    /// The poses of the scene run without constraints, if a gauge needs them. Scripts may have
+    /// moved its characters elsewhere, so compare only transforms within one character.
     pub animated: Option<Poses<'a>>,
     pub ground: &'a dyn Ground,
     pub bodies: &'a HashMap<BodyId, Entity>,
     pub time: f64,
-    /// Since the frame before.
+    /// Time since the previous frame, in seconds.
     pub dt: f32,
 }
 
+/// Read access to the world transforms of a scene's entities.
 pub(super) struct Poses<'a> {
     pub world: &'a World,
     globals: ViewBorrow<'a, &'static GlobalTransform>,
 }
 
 impl<'a> Poses<'a> {
-    pub fn of(world: &'a World) -> Self {
+    pub fn new(world: &'a World) -> Self {
         Self { world, globals: world.view() }
     }
 
-    /// From an entity's space to the world's.
-    pub fn at(&self, entity: Entity) -> Affine3A {
+    /// The entity's local-to-world transform.
+    pub fn world_transform(&self, entity: Entity) -> Affine3A {
         match self.globals.get(entity) {
             Some(global) => global.0,
-            // The mount of a socket has no output, and nothing solves it.
-            None => self.above(entity) * self.local(entity),
+            // A socket's mount has no `GlobalTransform`, and no constraint moves it.
+            None => self.parent_transform(entity) * self.local(entity),
         }
     }
 
     pub fn position(&self, entity: Entity) -> Vec3 {
-        self.at(entity).translation.into()
+        self.world_transform(entity).translation.into()
     }
 
-    /// From the space that an entity is in to the world's.
-    pub fn above(&self, entity: Entity) -> Affine3A {
-        let mut below = Affine3A::IDENTITY;
-        for above in lineage(self.world, entity).skip(1) {
-            match self.globals.get(above) {
-                Some(global) => return global.0 * below,
-                None => below = self.local(above) * below,
+    /// The local-to-world transform of the entity's parent.
+    pub fn parent_transform(&self, entity: Entity) -> Affine3A {
+        let mut relative = Affine3A::IDENTITY;
+        for ancestor in self_and_ancestors(self.world, entity).skip(1) {
+            match self.globals.get(ancestor) {
+                Some(global) => return global.0 * relative,
+                None => relative = self.local(ancestor) * relative,
             }
         }
-        below
+        relative
     }
 
-    /// Its world transform with no clip and no constraint.
-    pub fn at_rest(&self, entity: Entity) -> Affine3A {
-        lineage(self.world, entity).fold(Affine3A::IDENTITY, |below, on| self.local(on) * below)
+    /// The entity's world transform with no clip and no constraint applied.
+    pub fn rest_transform(&self, entity: Entity) -> Affine3A {
+        self_and_ancestors(self.world, entity)
+            .fold(Affine3A::IDENTITY, |relative, ancestor| self.local(ancestor) * relative)
     }
 
-    /// A point in an entity's axes without their scale, as constraints' offsets are given.
-    pub fn offset_from(&self, entity: Entity, offset: Vec3) -> Vec3 {
-        let place = self.at(entity);
-        let along = |axis: usize| place.matrix3.col(axis).normalize_or_zero() * offset[axis];
-        (place.translation + along(0) + along(1) + along(2)).into()
+    /// Converts an offset along an entity's unscaled axes, as constraints give it, to a world
+    /// position.
+    pub fn offset_to_world(&self, entity: Entity, offset: Vec3) -> Vec3 {
+        let transform = self.world_transform(entity);
+        let along = |axis: usize| transform.matrix3.col(axis).normalize_or_zero() * offset[axis];
+        (transform.translation + along(0) + along(1) + along(2)).into()
     }
 
-    pub fn settings<C: Component>(&self, of: BoundConstraint) -> Option<hecs::Ref<'a, C>> {
-        self.world.get::<&C>(of.entity()).ok()
+    pub fn settings<C: Component>(&self, bound: BoundConstraint) -> Option<hecs::Ref<'a, C>> {
+        self.world.get::<&C>(bound.entity()).ok()
     }
 
     fn local(&self, entity: Entity) -> Affine3A {
@@ -83,7 +86,7 @@ impl<'a> Poses<'a> {
     }
 }
 
-/// Unlike an arc cosine, this is precise for small angles.
+/// The angle between two vectors. Unlike an arc cosine, this is precise for small angles.
 pub(super) fn degrees_between(a: Vec3, b: Vec3) -> f32 {
     a.cross(b).length().atan2(a.dot(b)).to_degrees()
 }

@@ -1,7 +1,6 @@
-//! Measures the quality of a scene's motion, and judges it by the scene's limits.
+//! Measures the quality of a scene's motion, and checks it against the scene's limits.
 //!
-//! Every figure comes from world transforms and ground casts. None is a solver's own account of
-//! how it did.
+//! Every value is computed from world transforms and ground casts, not reported by a solver.
 //!
 //! ```
 //! use ik_scene::{Options, Scene};
@@ -20,38 +19,38 @@
 //!
 //! `docs/report.md` in the repository defines each measure.
 
-mod census;
-mod figure;
 mod frame;
 mod gauges;
+mod limits;
 mod recorder;
 mod section;
-mod verdict;
-mod watch;
+mod stats;
+mod subjects;
+mod tracker;
 
-pub use figure::{Amount, Figure, Moment};
 pub use ik_scene::{Limit, Measure, Unit};
+pub use limits::{LimitResult, Statistic, Violation};
 pub use recorder::Recorder;
 pub use section::Section;
-pub use verdict::{Breach, Statistic, Verdict};
+pub use stats::{Quantity, SampleTime, Stats};
 
-/// What a [`Recorder`] has seen so far.
+/// The results of the frames that a [`Recorder`] has measured so far.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// The seconds at the start that are left out.
+    /// Time at the start of the run that is not measured, in seconds.
     pub warm_up: f64,
     /// How many frames were measured.
     pub frames: u64,
     /// Each character and then its constraints, in the order of the scene's entities.
     pub sections: Vec<Section>,
-    /// One for each of the scene's limits.
-    pub verdicts: Vec<Verdict>,
+    /// One result for each of the scene's limits.
+    pub limit_results: Vec<LimitResult>,
 }
 
 impl Report {
     /// Whether every limit holds.
     pub fn passes(&self) -> bool {
-        self.verdicts.iter().all(Verdict::passes)
+        self.limit_results.iter().all(LimitResult::passes)
     }
 }

@@ -1,4 +1,4 @@
-//! Takes the measures of each frame.
+//! Measures each frame of a scene.
 
 use std::collections::HashMap;
 
@@ -7,35 +7,36 @@ use ik_core::BodyId;
 use ik_scene::ik_world::Activity;
 use ik_scene::{Limit, LoadError, Place, Scene};
 
-use super::census::{Census, Subject, bodies_in};
-use super::figure::Moment;
-use super::frame::{Frame, Poses};
+use super::frame::{FrameContext, Poses};
 use super::gauges::{self, Readings};
-use super::{Report, verdict};
+use super::stats::SampleTime;
+use super::subjects::{Subject, Subjects, body_owners};
+use super::{Report, limits};
 use crate::entities::name;
 
 /// Measures a scene as it plays. Its memory does not grow with the length of the run.
 ///
-/// To measure feet or springs it plays a [twin](Scene::without_constraints) of the scene beside it.
+/// To measure feet or springs, it also plays a copy of the scene [without
+/// constraints](Scene::without_constraints).
 pub struct Recorder {
-    census: Census,
+    subjects: Subjects,
     bodies: HashMap<BodyId, Entity>,
     limits: Vec<(Limit, Place)>,
     measures_all: bool,
     warm_up: f64,
-    twin: Option<Scene>,
-    /// Of the last frame that was recorded.
+    unconstrained: Option<Scene>,
+    /// The time of the last recorded frame, in seconds.
     time: Option<f64>,
     measured_frames: u64,
 }
 
 impl Recorder {
-    /// Takes every measure of every character and constraint.
+    /// Creates a recorder for every measure of every character and constraint.
     pub fn new(scene: &Scene) -> Self {
         Self::start(scene, true)
     }
 
-    /// Takes only the measures that the scene's limits need, which is quicker.
+    /// Creates a recorder for only the measures that the scene's limits need, which is quicker.
     pub fn for_limits(scene: &Scene) -> Self {
         Self::start(scene, false)
     }
@@ -48,23 +49,23 @@ impl Recorder {
 
     fn start(scene: &Scene, measures_all: bool) -> Self {
         let mut recorder = Self {
-            census: Census::new(scene),
-            bodies: bodies_in(scene.world()),
+            subjects: Subjects::new(scene),
+            bodies: body_owners(scene.world()),
             limits: scene.limits().map(|(limit, place)| (limit.clone(), place.clone())).collect(),
             measures_all,
             warm_up: scene.warm_up(),
-            twin: None,
+            unconstrained: None,
             time: None,
             measured_frames: 0,
         };
-        recorder.take_census(scene);
+        recorder.update_subjects(scene);
         recorder
     }
 
     /// Measures the scene's latest frame. Call it for frame 0, and after each step.
     ///
-    /// It fails on a scene with packed models, whose bones it cannot see, and if the twin cannot be
-    /// loaded, because a file has changed since the scene was.
+    /// Fails on a scene with packed models, whose bones are not entities. Also fails if the copy
+    /// without constraints cannot be loaded because a file has changed since the scene was loaded.
     pub fn record(&mut self, scene: &Scene) -> Result<(), LoadError> {
         let time = scene.time();
         if self.time.is_none() && scene.has_packed_models() {
@@ -79,94 +80,100 @@ impl Recorder {
         if dt == Some(0.0) {
             return Ok(());
         }
-        self.take_census(scene);
-        self.advance_twin(scene)?;
-        let moment =
-            (time >= self.warm_up).then(|| Moment { frame: scene.frame(), time, copy: None });
+        self.update_subjects(scene);
+        self.advance_unconstrained(scene)?;
+        let when =
+            (time >= self.warm_up).then(|| SampleTime { frame: scene.frame(), time, copy: None });
         scene.with_ground(|ground| {
-            let frame = Frame {
-                solved: Poses::of(scene.world()),
-                animated: self.twin.as_ref().map(|twin| Poses::of(twin.world())),
+            let frame = FrameContext {
+                solved: Poses::new(scene.world()),
+                animated: self.unconstrained.as_ref().map(|copy| Poses::new(copy.world())),
                 ground,
                 bodies: &self.bodies,
                 time,
                 dt: dt.unwrap_or_default() as f32,
             };
             let mut readings = Readings::default();
-            for subject in self.census.subjects_mut().filter(|it| !it.ledger.wanted.is_empty()) {
-                measure(subject, scene, &frame, moment, &mut readings);
+            for subject in
+                self.subjects.iter_mut().filter(|subject| !subject.builder.wanted.is_empty())
+            {
+                measure(subject, scene, &frame, when, &mut readings);
             }
         });
         self.time = Some(time);
-        self.measured_frames += u64::from(moment.is_some());
+        self.measured_frames += u64::from(when.is_some());
         Ok(())
     }
 
-    /// The figures so far, and what the limits make of them.
+    /// Returns the statistics so far, and the result of checking each limit against them.
     pub fn report(&self) -> Report {
-        let subjects: Vec<_> = self.census.subjects().collect();
-        let judge = |(limit, place): &(Limit, Place)| {
-            let unmeasured = (self.measured_frames == 0).then_some(self.warm_up);
-            verdict::judge(limit, place, &subjects, unmeasured)
+        let subjects: Vec<_> = self.subjects.iter().collect();
+        let check = |(limit, place): &(Limit, Place)| {
+            let unfinished_warm_up = (self.measured_frames == 0).then_some(self.warm_up);
+            limits::check(limit, place, &subjects, unfinished_warm_up)
         };
-        let measured = subjects.iter().filter(|subject| !subject.ledger.wanted.is_empty());
+        let measured = subjects.iter().filter(|subject| !subject.builder.wanted.is_empty());
         Report {
             warm_up: self.warm_up,
             frames: self.measured_frames,
-            sections: measured.map(|subject| subject.ledger.section()).collect(),
-            verdicts: self.limits.iter().map(judge).collect(),
+            sections: measured.map(|subject| subject.builder.section()).collect(),
+            limit_results: self.limits.iter().map(check).collect(),
         }
     }
 
-    fn take_census(&mut self, scene: &Scene) {
-        if !self.census.update(scene) {
+    fn update_subjects(&mut self, scene: &Scene) {
+        if !self.subjects.update(scene) {
             return;
         }
-        for Subject { ledger, .. } in self.census.subjects_mut() {
+        for Subject { builder, .. } in self.subjects.iter_mut() {
             let is_wanted = |&measure: &_| {
                 let mut limits = self.limits.iter().map(|(limit, _)| limit);
                 self.measures_all
-                    || limits.any(|it| it.measure == measure && verdict::covers(it, ledger))
+                    || limits
+                        .any(|limit| limit.measure == measure && limits::covers(limit, builder))
             };
-            ledger.wanted = ledger.heading.measures().filter(is_wanted).collect();
+            builder.wanted = builder.header.measures().filter(is_wanted).collect();
         }
     }
 
-    fn advance_twin(&mut self, scene: &Scene) -> Result<(), LoadError> {
-        let needs_twin = |Subject { ledger, .. }: &Subject| {
-            let kind = ledger.heading.constraint.and_then(gauges::of);
-            kind.is_some_and(|kind| kind.needs_animation && ledger.wants_any(kind.measures))
+    fn advance_unconstrained(&mut self, scene: &Scene) -> Result<(), LoadError> {
+        let needs_unconstrained = |Subject { builder, .. }: &Subject| {
+            let kind = builder.header.constraint.and_then(gauges::of);
+            kind.is_some_and(|kind| kind.needs_animation && builder.wants_any(kind.measures))
         };
-        if self.twin.is_none() && self.census.subjects().any(needs_twin) {
-            self.twin = Some(scene.without_constraints()?);
+        if self.unconstrained.is_none() && self.subjects.iter().any(needs_unconstrained) {
+            self.unconstrained = Some(scene.without_constraints()?);
         }
-        while let Some(twin) = self.twin.as_mut().filter(|twin| twin.frame() < scene.frame()) {
-            twin.step();
+        while let Some(copy) =
+            self.unconstrained.as_mut().filter(|copy| copy.frame() < scene.frame())
+        {
+            copy.step();
         }
         Ok(())
     }
 }
 
-/// Gauges run in the warm-up too, when there is no `moment`: they need the frames before.
+/// Measures each copy of a subject. `when` is `None` during the warm-up, when gauges still run
+/// because they depend on earlier frames.
 fn measure(
-    Subject { ledger, watches }: &mut Subject,
+    Subject { builder, trackers }: &mut Subject,
     scene: &Scene,
-    frame: &Frame,
-    moment: Option<Moment>,
+    frame: &FrameContext,
+    when: Option<SampleTime>,
     readings: &mut Readings,
 ) {
-    for (&copy, watch) in watches {
-        let activity = watch.read(frame, scene.runtime(), ledger, readings);
+    for (&copy, tracker) in trackers {
+        let activity = tracker.read(frame, scene.runtime(), builder, readings);
         let readings = readings.drain();
-        let Some(mut moment) = moment else { continue };
-        moment.copy = (ledger.heading.copies > 1).then_some(copy);
-        ledger.note(activity, moment);
-        watch.has_been_active |= activity == Activity::Active;
-        for reading in readings.filter(|reading| ledger.wanted.contains(&reading.measure)) {
-            let tally = ledger.tallies.entry(reading.measure).or_default();
-            tally.keep_if_worst(reading.value, moment, || name(scene.world(), reading.bone));
+        let Some(mut when) = when else { continue };
+        when.copy = (builder.header.copies > 1).then_some(copy);
+        builder.record_activity(activity, when);
+        tracker.has_been_active |= activity == Activity::Active;
+        for reading in readings.filter(|reading| builder.wanted.contains(&reading.measure)) {
+            let histogram = builder.histograms.entry(reading.measure).or_default();
+            histogram.keep_if_worst(reading.value, when, || name(scene.world(), reading.bone));
             if reading.is_final {
-                tally.count(reading.value);
+                histogram.add(reading.value);
             }
         }
     }

@@ -7,10 +7,11 @@ use ik_core::{ConstraintKind, Name};
 use ik_scene::ik_world::Activity;
 use ik_scene::{Measure, printable};
 
-use super::figure::{Figure, Moment, Tally};
 use super::gauges::{self, Joints};
+use super::stats::{Histogram, SampleTime, Stats};
 
-/// The figures of a character's joints, or of one of its constraints, over all copies in a crowd.
+/// The statistics of a character's joints, or of one of its constraints, over all copies in a
+/// crowd.
 ///
 /// It displays as `Hero` or `LookAt on Hero/Head`, safely for a terminal.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,27 +25,27 @@ pub struct Section {
     pub on: Name,
     /// `None` for the character as a whole.
     pub constraint: Option<ConstraintKind>,
-    /// How many there are: more than 1 in a crowd.
+    /// The number of copies: more than 1 in a crowd.
     pub copies: usize,
-    /// The share of the measured frames in which it was active, from 0 to 1.
+    /// The fraction of the measured frames in which the subject was active, from 0 to 1.
     pub active: f64,
-    /// One for each of its [`measures`](Self::measures) that gave anything.
-    pub figures: Vec<Figure>,
+    /// The statistics of each of the [`measures`](Self::measures) that produced a value.
+    pub stats: Vec<Stats>,
 }
 
 impl Section {
-    /// What can be measured of it.
+    /// The measures that apply to this character or constraint.
     pub fn measures(&self) -> impl Iterator<Item = Measure> + use<> {
         let own = self.constraint.and_then(gauges::of).map_or(&[][..], |kind| kind.measures);
         own.iter().copied().chain(Joints::MEASURES)
     }
 
-    /// The figure of that measure, if it gave anything.
-    pub fn figure(&self, measure: Measure) -> Option<&Figure> {
-        self.figures.iter().find(|figure| figure.measure == measure)
+    /// The statistics of `measure`, if it produced a value.
+    pub fn stats_of(&self, measure: Measure) -> Option<&Stats> {
+        self.stats.iter().find(|stats| stats.measure == measure)
     }
 
-    /// The names that lead to it, as a limit's `on` would give them.
+    /// The subject's path, as it would be written in a limit's `on`.
     pub(super) fn path(&self) -> String {
         let mut names = [&self.root, &self.character, &self.on].map(Name::as_str).to_vec();
         names.retain(|name| !name.is_empty());
@@ -65,52 +66,61 @@ impl fmt::Display for Section {
     }
 }
 
-/// A section while it is being gathered.
+/// Accumulates a [`Section`] during a run.
 #[derive(Debug, Default)]
-pub(super) struct Ledger {
-    /// With no figures.
-    pub heading: Section,
-    /// The names from its entity up to the top level.
-    pub lineage: Vec<Name>,
-    /// The index in `lineage` of its character's root.
+pub(super) struct SectionBuilder {
+    /// The section's names and number of copies, without statistics.
+    pub header: Section,
+    /// The names of the subject's entity and its ancestors, up to the top level.
+    pub ancestor_names: Vec<Name>,
+    /// The index in `ancestor_names` of the character's root.
     pub character: usize,
-    /// The measures that are taken.
+    /// The measures that are recorded.
     pub wanted: Vec<Measure>,
-    pub tallies: BTreeMap<Measure, Tally>,
-    /// Frames of all its copies.
+    pub histograms: BTreeMap<Measure, Histogram>,
+    /// The number of measured frames, summed over all copies.
     frames: u64,
     active_frames: u64,
-    pub first_off: Option<Moment>,
-    pub first_fault: Option<(Activity, Moment)>,
+    pub first_off: Option<SampleTime>,
+    pub first_fault: Option<(Activity, SampleTime)>,
 }
 
-impl Ledger {
-    pub fn new(lineage: Vec<Name>, character: usize, constraint: Option<ConstraintKind>) -> Self {
-        let name = |index: usize| lineage.get(index).cloned().unwrap_or_default();
-        let [on, character_name, root] = [0, character, lineage.len().saturating_sub(1)].map(name);
-        let heading =
+impl SectionBuilder {
+    pub fn new(
+        ancestor_names: Vec<Name>,
+        character: usize,
+        constraint: Option<ConstraintKind>,
+    ) -> Self {
+        let name = |index: usize| ancestor_names.get(index).cloned().unwrap_or_default();
+        let [on, character_name, root] =
+            [0, character, ancestor_names.len().saturating_sub(1)].map(name);
+        let header =
             Section { root, character: character_name, on, constraint, ..Section::default() };
-        Self { heading, lineage, character, ..Self::default() }
+        Self { header, ancestor_names, character, ..Self::default() }
     }
 
     pub fn wants_any(&self, measures: &[Measure]) -> bool {
         measures.iter().any(|measure| self.wanted.contains(measure))
     }
 
-    pub fn note(&mut self, activity: Activity, moment: Moment) {
+    pub fn record_activity(&mut self, activity: Activity, when: SampleTime) {
         self.frames += 1;
         match activity {
             Activity::Active => self.active_frames += 1,
-            Activity::Off => _ = self.first_off.get_or_insert(moment),
-            fault => _ = self.first_fault.get_or_insert((fault, moment)),
+            Activity::Off => _ = self.first_off.get_or_insert(when),
+            fault => _ = self.first_fault.get_or_insert((fault, when)),
         }
     }
 
     pub fn section(&self) -> Section {
         Section {
             active: self.active_frames as f64 / self.frames.max(1) as f64,
-            figures: self.tallies.iter().filter_map(|(&of, tally)| tally.figure(of)).collect(),
-            ..self.heading.clone()
+            stats: self
+                .histograms
+                .iter()
+                .filter_map(|(&measure, histogram)| histogram.stats(measure))
+                .collect(),
+            ..self.header.clone()
         }
     }
 }

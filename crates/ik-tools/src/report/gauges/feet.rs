@@ -1,4 +1,4 @@
-//! Feet that sink, float or skate.
+//! Measures the penetration, hover and slide of feet that `FootIk` places.
 
 use glam::{Affine3A, Vec3};
 use hecs::Entity;
@@ -6,67 +6,74 @@ use ik_core::{Field, FlatGround, FootIk};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
-use super::footing::{Footing, Surveyor};
+use super::ground::{GroundProbe, GroundSample};
 use super::sole::{SolePoint, sole_of};
-use super::stance::{Phase, Stance};
+use super::stance::{Phase, StanceDetector};
 use super::{Gauge, Kind, Readings};
-use crate::entities::{lineage, parent};
-use crate::report::frame::{Frame, Poses};
+use crate::entities::{parent, self_and_ancestors};
+use crate::report::frame::{FrameContext, Poses};
 
 pub(super) const FEET: Kind = Kind {
     measures: &[Measure::FootPenetration, Measure::FootHover, Measure::FootSlide],
     needs_animation: true,
-    weight: |frame, of| Some(frame.solved.settings::<FootIk>(of)?.weight),
-    start: |frame, of| Some(Box::new(Feet::new(&frame.solved, of))),
+    weight: |frame, bound| Some(frame.solved.settings::<FootIk>(bound)?.weight),
+    start: |frame, bound| Some(Box::new(Feet::new(&frame.solved, bound))),
 };
 
 struct Feet {
-    /// Its height is the clip's floor.
+    /// The entity whose height is the clip's floor.
     root: Option<Entity>,
     feet: Vec<Foot>,
-    stance: Stance,
+    stance: StanceDetector,
 }
 
 struct Foot {
     ankle: Entity,
-    leg: f32,
+    leg_length: f32,
     sole: Vec<SolePoint>,
-    /// Where each point of the sole was in the last frame.
+    /// The world position of each point of the sole in the previous frame.
     positions: Vec<Vec3>,
-    /// What it was over then, and where that was.
+    /// The rigid body under the foot in the previous frame, and that body's world transform.
     body: Option<(Entity, Affine3A)>,
-    /// How far it has gone over the ground in this stance.
+    /// The foot's accumulated slide over the ground during this stance, in world space.
     slide: Vec3,
 }
 
 impl Feet {
-    fn new(poses: &Poses, of: BoundConstraint) -> Self {
-        let is_on_hips = of.linked(Field::Hips).any(|hips| hips == of.entity());
-        let root = if is_on_hips { parent(poses.world, of.entity()) } else { Some(of.entity()) };
-        let floor = root.map_or(0.0, |root| poses.at_rest(root).translation.y);
+    fn new(poses: &Poses, bound: BoundConstraint) -> Self {
+        let is_on_hips = bound.linked(Field::Hips).any(|hips| hips == bound.entity());
+        let root =
+            if is_on_hips { parent(poses.world, bound.entity()) } else { Some(bound.entity()) };
+        let floor = root.map_or(0.0, |root| poses.rest_transform(root).translation.y);
         let ankles = [Field::LeftFoot, Field::RightFoot, Field::Legs]
             .into_iter()
-            .flat_map(|field| of.linked(field));
-        let feet: Vec<_> = ankles.map(|ankle| Foot::new(poses, of, ankle, floor)).collect();
-        let stance = Stance::new(feet.iter().map(|foot| (&foot.sole[..], foot.leg)));
+            .flat_map(|field| bound.linked(field));
+        let feet: Vec<_> = ankles.map(|ankle| Foot::new(poses, bound, ankle, floor)).collect();
+        let stance = StanceDetector::new(feet.iter().map(|foot| (&foot.sole[..], foot.leg_length)));
         Self { root, feet, stance }
     }
 }
 
 impl Gauge for Feet {
-    fn read(&mut self, frame: &Frame, of: BoundConstraint, readings: &mut Readings) -> Option<()> {
-        let (animated, caster) = (frame.animated.as_ref()?, of.caster());
-        let fallback = FlatGround::at(frame.solved.settings::<FootIk>(of)?.fallback_ground_height);
+    fn read(
+        &mut self,
+        frame: &FrameContext,
+        bound: BoundConstraint,
+        readings: &mut Readings,
+    ) -> Option<()> {
+        let (animated, caster) = (frame.animated.as_ref()?, bound.caster());
+        let fallback =
+            FlatGround::at(frame.solved.settings::<FootIk>(bound)?.fallback_ground_height);
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };
-        let root = self.root.map_or(Affine3A::IDENTITY, |root| animated.at(root));
+        let root = self.root.map_or(Affine3A::IDENTITY, |root| animated.world_transform(root));
         let phases = self.stance.advance(animated, root, frame.dt);
         for (foot, (phase, lift)) in self.feet.iter_mut().zip(phases) {
-            let surveyor = Surveyor { ground, caster: &caster, headroom: foot.leg };
-            let footing = foot.survey(&frame.solved, &surveyor, readings);
-            foot.travel(frame, phase, footing);
-            if let (Phase::Planted(_), Some(footing)) = (phase, footing) {
+            let probe = GroundProbe { ground, caster: &caster, headroom: foot.leg_length };
+            let sample = foot.measure_penetration(&frame.solved, &probe, readings);
+            foot.accumulate_slide(frame, phase, sample);
+            if let (Phase::Planted(_), Some(sample)) = (phase, sample) {
                 readings.add(Measure::FootSlide, foot.slide.length(), foot.ankle);
-                readings.add(Measure::FootHover, footing.height - lift.max(0.0), foot.ankle);
+                readings.add(Measure::FootHover, sample.height - lift.max(0.0), foot.ankle);
             }
         }
         Some(())
@@ -74,61 +81,69 @@ impl Gauge for Feet {
 }
 
 impl Foot {
-    fn new(poses: &Poses, of: BoundConstraint, ankle: Entity, floor: f32) -> Self {
-        let joints = lineage(poses.world, ankle).take(3);
-        let joints: Vec<_> = joints.map(|joint| poses.at_rest(joint).translation).collect();
-        let leg = joints.windows(2).map(|bone| bone[0].distance(bone[1])).sum();
-        let sole = sole_of(poses, of.character(), ankle, floor, leg);
-        let positions = sole.iter().map(|point| point.at(poses)).collect();
-        Self { ankle, leg, sole, positions, body: None, slide: Vec3::ZERO }
+    fn new(poses: &Poses, bound: BoundConstraint, ankle: Entity, floor: f32) -> Self {
+        let joints = self_and_ancestors(poses.world, ankle).take(3);
+        let joints: Vec<_> = joints.map(|joint| poses.rest_transform(joint).translation).collect();
+        let leg_length = joints.windows(2).map(|bone| bone[0].distance(bone[1])).sum();
+        let sole = sole_of(poses, bound.character(), ankle, floor, leg_length);
+        let positions = sole.iter().map(|point| point.position(poses)).collect();
+        Self { ankle, leg_length, sole, positions, body: None, slide: Vec3::ZERO }
     }
 
-    /// Reads each point's penetration, and returns the ground under the one that is nearest to it.
-    fn survey(
+    /// Records each sole point's penetration, and returns the ground under the point with the least
+    /// clearance.
+    fn measure_penetration(
         &self,
         poses: &Poses,
-        surveyor: &Surveyor,
+        probe: &GroundProbe,
         readings: &mut Readings,
-    ) -> Option<Footing> {
-        let footings = self.sole.iter().filter_map(|point| {
-            let position = point.at(poses);
-            let footing = surveyor.footing(position);
-            match footing {
-                Some(it) => {
-                    readings.add(Measure::FootPenetration, surveyor.depth(position, it), point.bone)
-                }
+    ) -> Option<GroundSample> {
+        let samples = self.sole.iter().filter_map(|point| {
+            let position = point.position(poses);
+            let sample = probe.sample(position);
+            match sample {
+                Some(sample) => readings.add(
+                    Measure::FootPenetration,
+                    probe.depth(position, sample),
+                    point.bone,
+                ),
                 None if position.is_finite() => {}
                 None => readings.add(Measure::FootPenetration, f32::NAN, point.bone),
             }
-            footing
+            sample
         });
-        footings.min_by(|a, b| a.height.total_cmp(&b.height))
+        samples.min_by(|a, b| a.height.total_cmp(&b.height))
     }
 
-    /// Adds this frame's way over the ground to the slide.
-    fn travel(&mut self, frame: &Frame, phase: Phase, footing: Option<Footing>) {
+    /// Adds this frame's movement over the ground to the slide.
+    fn accumulate_slide(
+        &mut self,
+        frame: &FrameContext,
+        phase: Phase,
+        sample: Option<GroundSample>,
+    ) {
         let poses = &frame.solved;
-        let carried = self.motion_of_body(poses);
-        self.slide = carried.transform_vector3(self.slide);
+        let ground_motion = self.motion_of_body(poses);
+        self.slide = ground_motion.transform_vector3(self.slide);
         match phase {
-            Phase::Planted(point) if footing.is_some() => {
-                let unmoved = carried.transform_point3(self.positions[point]);
-                self.slide += (self.sole[point].at(poses) - unmoved).with_y(0.0);
+            Phase::Planted(point) if sample.is_some() => {
+                let unmoved = ground_motion.transform_point3(self.positions[point]);
+                self.slide += (self.sole[point].position(poses) - unmoved).with_y(0.0);
             }
             Phase::Dragged => {}
             _ => self.slide = Vec3::ZERO,
         }
         self.positions.clear();
-        self.positions.extend(self.sole.iter().map(|point| point.at(poses)));
-        let body = footing.and_then(|footing| frame.bodies.get(&footing.body?));
-        self.body = body.map(|&body| (body, poses.at(body)));
+        self.positions.extend(self.sole.iter().map(|point| point.position(poses)));
+        let body = sample.and_then(|sample| frame.bodies.get(&sample.body?));
+        self.body = body.map(|&body| (body, poses.world_transform(body)));
     }
 
-    /// From where a point on its ground was in the last frame to where it is now.
+    /// The world-space motion of the body under the foot since the previous frame.
     fn motion_of_body(&self, poses: &Poses) -> Affine3A {
-        match self.body.map(|(body, was)| (poses.at(body), was)) {
-            // Ground that stands still must add no rounding.
-            Some((now, was)) if now != was => now * was.inverse(),
+        match self.body.map(|(body, previous)| (poses.world_transform(body), previous)) {
+            // Static ground must not add rounding error.
+            Some((now, previous)) if now != previous => now * previous.inverse(),
             _ => Affine3A::IDENTITY,
         }
     }

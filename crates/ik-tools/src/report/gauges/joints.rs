@@ -1,4 +1,4 @@
-//! Pops: joints that move or turn too much in one frame.
+//! Measures pops: joints that move or rotate too much in one frame.
 
 use glam::{Mat3A, Vec3A};
 use hecs::Entity;
@@ -14,9 +14,9 @@ struct Joint {
     entity: Entity,
     parent: Option<Entity>,
     position: Option<Vec3A>,
-    /// How far it went in the last frame.
+    /// The joint's world-space displacement in the previous frame.
     step: Option<Vec3A>,
-    /// Its unit axes in its parent's space, unless a scale of zero hides them.
+    /// The joint's unit axes in its parent's space. `None` if a scale is zero.
     axes: Option<Mat3A>,
 }
 
@@ -33,14 +33,19 @@ impl Joints {
 
     pub fn read(&mut self, poses: &Poses, readings: &mut Readings) {
         for joint in &mut self.0 {
-            let place = poses.at(joint.entity);
-            let step = joint.position.replace(place.translation).map(|was| place.translation - was);
+            let transform = poses.world_transform(joint.entity);
+            let step = joint
+                .position
+                .replace(transform.translation)
+                .map(|previous| transform.translation - previous);
             if let Some((step, last)) = step.zip(joint.step) {
                 readings.add(Measure::JointJump, step.distance(last), joint.entity);
             }
-            let space = joint.parent.map_or(Mat3A::IDENTITY, |parent| poses.at(parent).matrix3);
-            let axes = unit_axes(space.inverse() * place.matrix3);
-            if !place.is_finite() {
+            let parent_axes = joint
+                .parent
+                .map_or(Mat3A::IDENTITY, |parent| poses.world_transform(parent).matrix3);
+            let axes = unit_axes(parent_axes.inverse() * transform.matrix3);
+            if !transform.is_finite() {
                 readings.add(Measure::JointTurn, f32::NAN, joint.entity);
             } else if let Some((axes, last)) = axes.zip(joint.axes) {
                 readings.add(Measure::JointTurn, degrees_apart(axes, last), joint.entity);

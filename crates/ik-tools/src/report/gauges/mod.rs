@@ -1,7 +1,8 @@
-//! What is measured of each kind of constraint. A new kind is a file here, and a line in [`of`].
+//! The measurements for each kind of constraint. To add a kind, add a file here and a line in
+//! [`of`].
 
 mod feet;
-mod footing;
+mod ground;
 mod joints;
 mod sole;
 mod springs;
@@ -15,7 +16,7 @@ use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 pub(super) use joints::Joints;
 
-use super::frame::Frame;
+use super::frame::FrameContext;
 
 pub(super) fn of(kind: ConstraintKind) -> Option<&'static Kind> {
     match kind {
@@ -33,19 +34,24 @@ pub(super) fn of(kind: ConstraintKind) -> Option<&'static Kind> {
 /// How one kind of constraint is measured.
 pub(super) struct Kind {
     pub measures: &'static [Measure],
-    /// Whether its gauge reads [`Frame::animated`], which costs a second run of the scene.
+    /// Whether its gauge reads [`FrameContext::animated`], which costs a second run of the scene.
     pub needs_animation: bool,
-    pub weight: fn(&Frame, BoundConstraint) -> Option<f32>,
-    pub start: fn(&Frame, BoundConstraint) -> Option<Box<dyn Gauge>>,
+    pub weight: fn(&FrameContext, BoundConstraint) -> Option<f32>,
+    pub start: fn(&FrameContext, BoundConstraint) -> Option<Box<dyn Gauge>>,
 }
 
 /// Measures one constraint of one character, for as long as it stays active on the same bones.
 pub(super) trait Gauge {
-    /// `None` if something that it needs is gone.
-    fn read(&mut self, frame: &Frame, of: BoundConstraint, readings: &mut Readings) -> Option<()>;
+    /// Adds this frame's values to `readings`. Returns `None` if a required input is missing.
+    fn read(
+        &mut self,
+        frame: &FrameContext,
+        bound: BoundConstraint,
+        readings: &mut Readings,
+    ) -> Option<()>;
 }
 
-/// The worst of each measure, for one character or constraint in one frame.
+/// The worst value of each measure, for one character or constraint in one frame.
 #[derive(Default)]
 pub(super) struct Readings(Vec<Reading>);
 
@@ -53,24 +59,25 @@ pub(super) struct Reading {
     pub measure: Measure,
     pub value: f32,
     pub bone: Entity,
-    /// False for a time that is still running. It can be the worst, but it is no sample.
+    /// False for a duration that is still running. It can be the worst value, but is not counted as
+    /// a sample.
     pub is_final: bool,
 }
 
 impl Readings {
-    /// Less than 0 counts as 0, and NaN as infinity, which no limit lets by.
+    /// Adds a value. A negative value counts as 0, and NaN as infinity, which exceeds every limit.
     pub fn add(&mut self, measure: Measure, value: f32, bone: Entity) {
-        self.keep(Reading { measure, value, bone, is_final: true });
+        self.keep_worst(Reading { measure, value, bone, is_final: true });
     }
 
-    pub fn add_so_far(&mut self, measure: Measure, value: f32, bone: Entity) {
-        self.keep(Reading { measure, value, bone, is_final: false });
+    pub fn add_provisional(&mut self, measure: Measure, value: f32, bone: Entity) {
+        self.keep_worst(Reading { measure, value, bone, is_final: false });
     }
 
-    fn keep(&mut self, mut new: Reading) {
+    fn keep_worst(&mut self, mut new: Reading) {
         new.value = if new.value.is_nan() { f32::INFINITY } else { new.value.max(0.0).abs() };
-        match self.0.iter_mut().find(|known| known.measure == new.measure) {
-            Some(known) if new.value > known.value => *known = new,
+        match self.0.iter_mut().find(|existing| existing.measure == new.measure) {
+            Some(existing) if new.value > existing.value => *existing = new,
             Some(_) => {}
             None => self.0.push(new),
         }

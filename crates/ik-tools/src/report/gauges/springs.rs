@@ -1,4 +1,4 @@
-//! Chains that enter colliders, swing wide or will not come to rest.
+//! Measures the collider penetration, swing and settling time of spring chains.
 
 use glam::Vec3;
 use hecs::Entity;
@@ -7,171 +7,206 @@ use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
 use super::{Gauge, Kind, Readings};
-use crate::entities::lineage;
-use crate::report::frame::{Frame, Poses, degrees_between};
+use crate::entities::self_and_ancestors;
+use crate::report::frame::{FrameContext, Poses, degrees_between};
 
 /// A chain has settled once no bone has left a band of this many degrees...
 const SETTLED_BAND: f32 = 1.0;
 /// ...for this many seconds.
 const SETTLED_FOR: f64 = 0.5;
-/// An animated joint shakes its chain if it accelerates by more metres per second squared.
-const SHAKE: f32 = 1.0;
+/// An animated joint disturbs its chain if its acceleration exceeds this, in m/s².
+const MIN_DISTURBANCE: f32 = 1.0;
 
 pub(super) const SPRING: Kind = Kind {
     measures: &[Measure::SpringPenetration, Measure::SpringSwing, Measure::SettlingTime],
     needs_animation: true,
-    weight: |frame, of| Some(frame.solved.settings::<SpringBones>(of)?.weight),
-    start: |frame, of| {
-        let tip = of.linked(Field::Tip).next()?;
-        let below = lineage(frame.solved.world, tip).take_while(|&joint| joint != of.entity());
-        let mut joints: Vec<_> = below.chain([of.entity()]).collect();
+    weight: |frame, bound| Some(frame.solved.settings::<SpringBones>(bound)?.weight),
+    start: |frame, bound| {
+        let tip = bound.linked(Field::Tip).next()?;
+        let below = self_and_ancestors(frame.solved.world, tip)
+            .take_while(|&joint| joint != bound.entity());
+        let mut joints: Vec<_> = below.chain([bound.entity()]).collect();
         joints.reverse();
         // The tip is among the moved bones only if it has a virtual end.
         let bone = |(index, base): (usize, Entity)| Bone::new(base, joints.get(index + 1).copied());
-        let bones = of.moved_bones().enumerate().map(bone).collect();
-        Some(Box::new(Chain { bones, unrest: Some(Unrest::from(frame.time, of.entity())) }))
+        let bones = bound.moved_bones().enumerate().map(bone).collect();
+        Some(Box::new(Chain { bones, settling: Some(Settling::new(frame.time, bound.entity())) }))
     },
 };
 
 struct Chain {
     bones: Vec<Bone>,
-    /// `None` while it is settled.
-    unrest: Option<Unrest>,
+    /// `None` while the chain is settled.
+    settling: Option<Settling>,
 }
 
 struct Bone {
     base: Entity,
-    /// `None` for a virtual end.
+    /// The child joint, or `None` for a virtual end.
     end: Option<Entity>,
-    /// Where the animation had its end in the last two frames, the later first.
-    driven: [Option<Vec3>; 2],
-    /// The middle of its band: its direction less the animated one, in the chain's space.
-    lean: Option<Vec3>,
+    /// The animated world position of the bone's end in the last two frames, latest first.
+    animated_ends: [Option<Vec3>; 2],
+    /// The centre of the bone's settling band: its solved direction minus its animated one, in the
+    /// chain's space.
+    deflection: Option<Vec3>,
 }
 
+/// A period in which the chain has not settled. Times are the scene's, in seconds.
 #[derive(Clone, Copy)]
-struct Unrest {
-    shaken: f64,
+struct Settling {
+    disturbed: f64,
     moved: f64,
     last_to_move: Entity,
 }
 
 impl Gauge for Chain {
-    fn read(&mut self, frame: &Frame, of: BoundConstraint, readings: &mut Readings) -> Option<()> {
+    fn read(
+        &mut self,
+        frame: &FrameContext,
+        bound: BoundConstraint,
+        readings: &mut Readings,
+    ) -> Option<()> {
         let (solved, animated) = (&frame.solved, frame.animated.as_ref()?);
         let (spring, scale) =
-            (solved.settings::<SpringBones>(of)?, of.character().settings().length_scale);
-        // Other constraints may have moved what the chain hangs on.
-        let space = solved.above(of.entity());
-        let (into_space, carry) = (space.inverse(), space * animated.above(of.entity()).inverse());
-        let (mut is_shaken, mut mover) = (false, None);
+            (solved.settings::<SpringBones>(bound)?, bound.character().settings().length_scale);
+        // Other constraints may have moved the chain's parent.
+        let chain_to_world = solved.parent_transform(bound.entity());
+        let (world_to_chain, animated_to_solved) = (
+            chain_to_world.inverse(),
+            chain_to_world * animated.parent_transform(bound.entity()).inverse(),
+        );
+        let (mut is_disturbed, mut moving_bone) = (false, None);
         for bone in &mut self.bones {
-            let end = bone.end_in_own_space(animated, spring.tip_length * scale);
-            let (place, driven) = (solved.at(bone.base), carry * animated.at(bone.base));
-            let (now, wanted) = (place.transform_vector3(end), driven.transform_vector3(end));
-            readings.add(Measure::SpringSwing, degrees_between(now, wanted), bone.base);
+            let end = bone.local_end(animated, spring.tip_length * scale);
+            let (transform, animated_transform) = (
+                solved.world_transform(bone.base),
+                animated_to_solved * animated.world_transform(bone.base),
+            );
+            let (solved_dir, animated_dir) =
+                (transform.transform_vector3(end), animated_transform.transform_vector3(end));
+            readings.add(
+                Measure::SpringSwing,
+                degrees_between(solved_dir, animated_dir),
+                bone.base,
+            );
 
             let joint = bone.end.unwrap_or(bone.base);
-            let own = spring.joints.iter().zip(of.linked(Field::Joints)).filter(|it| it.1 == joint);
-            let radius = own.last().and_then(|(own, _)| own.radius).unwrap_or(spring.radius);
-            for depth in depths(solved, of, place.transform_point3(end), radius, scale) {
+            let per_joint = spring
+                .joints
+                .iter()
+                .zip(bound.linked(Field::Joints))
+                .filter(|&(_, linked)| linked == joint);
+            let radius =
+                per_joint.last().and_then(|(entry, _)| entry.radius).unwrap_or(spring.radius);
+            for depth in depths(solved, bound, transform.transform_point3(end), radius, scale) {
                 readings.add(Measure::SpringPenetration, depth, joint);
             }
 
-            let jolt = bone.drive(driven.transform_point3(end));
-            is_shaken |= jolt > SHAKE * scale * frame.dt * frame.dt;
-            let [now, wanted] =
-                [now, wanted].map(|it| into_space.transform_vector3(it).normalize_or_zero());
-            mover = bone.leaves_band(now - wanted).then_some(bone.base).or(mover);
+            let deviation = bone.push_animated_end(animated_transform.transform_point3(end));
+            is_disturbed |= deviation > MIN_DISTURBANCE * scale * frame.dt * frame.dt;
+            let [solved_dir, animated_dir] = [solved_dir, animated_dir]
+                .map(|dir| world_to_chain.transform_vector3(dir).normalize_or_zero());
+            moving_bone =
+                bone.leaves_band(solved_dir - animated_dir).then_some(bone.base).or(moving_bone);
         }
-        self.time_unrest(frame.time, is_shaken.then_some(of.entity()), mover, readings);
+        self.update_settling(
+            frame.time,
+            is_disturbed.then_some(bound.entity()),
+            moving_bone,
+            readings,
+        );
         Some(())
     }
 }
 
 impl Chain {
-    fn time_unrest(
+    fn update_settling(
         &mut self,
         now: f64,
-        shaken: Option<Entity>,
-        mover: Option<Entity>,
+        disturbed: Option<Entity>,
+        moving_bone: Option<Entity>,
         readings: &mut Readings,
     ) {
-        // A wind or a collider may stir a settled chain that nothing has shaken.
-        if let Some(bone) = shaken.or(mover.filter(|_| self.unrest.is_none())) {
-            self.unrest = Some(Unrest::from(now, bone));
+        // Wind or a collider may move a settled chain that the animation has not disturbed.
+        if let Some(bone) = disturbed.or(moving_bone.filter(|_| self.settling.is_none())) {
+            self.settling = Some(Settling::new(now, bone));
         }
-        let Some(unrest) = &mut self.unrest else { return };
-        if let Some(bone) = mover {
-            (unrest.moved, unrest.last_to_move) = (now, bone);
+        let Some(settling) = &mut self.settling else { return };
+        if let Some(bone) = moving_bone {
+            (settling.moved, settling.last_to_move) = (now, bone);
         }
-        let (seconds, bone) = ((unrest.moved - unrest.shaken) as f32, unrest.last_to_move);
-        if now - unrest.moved >= SETTLED_FOR {
+        let (seconds, bone) = ((settling.moved - settling.disturbed) as f32, settling.last_to_move);
+        if now - settling.moved >= SETTLED_FOR {
             readings.add(Measure::SettlingTime, seconds, bone);
-            self.unrest = None;
+            self.settling = None;
         } else if seconds > 0.0 {
-            readings.add_so_far(Measure::SettlingTime, seconds, bone);
+            readings.add_provisional(Measure::SettlingTime, seconds, bone);
         }
     }
 }
 
-impl Unrest {
-    fn from(time: f64, bone: Entity) -> Self {
-        Self { shaken: time, moved: time, last_to_move: bone }
+impl Settling {
+    fn new(time: f64, bone: Entity) -> Self {
+        Self { disturbed: time, moved: time, last_to_move: bone }
     }
 }
 
 impl Bone {
     fn new(base: Entity, end: Option<Entity>) -> Self {
-        Self { base, end, driven: [None; 2], lean: None }
+        Self { base, end, animated_ends: [None; 2], deflection: None }
     }
 
-    fn end_in_own_space(&self, animated: &Poses, tip_length: f32) -> Vec3 {
-        let (place, base) = (animated.at(self.base), animated.position(self.base));
+    fn local_end(&self, animated: &Poses, tip_length: f32) -> Vec3 {
+        let (transform, base) = (animated.world_transform(self.base), animated.position(self.base));
         let offset = match self.end {
             Some(end) => animated.position(end) - base,
             None => {
-                let onward = base - Vec3::from(animated.above(self.base).translation);
-                let own_up = place.transform_vector3(Vec3::Y).normalize_or_zero();
-                onward.normalize_or(own_up) * tip_length
+                let from_parent =
+                    base - Vec3::from(animated.parent_transform(self.base).translation);
+                let local_up = transform.transform_vector3(Vec3::Y).normalize_or_zero();
+                from_parent.normalize_or(local_up) * tip_length
             }
         };
-        place.inverse().transform_vector3(offset)
+        transform.inverse().transform_vector3(offset)
     }
 
-    /// Returns how far the animated end is from where its last speed would have taken it.
-    fn drive(&mut self, end: Vec3) -> f32 {
-        let [last, before] = self.driven;
-        self.driven = [Some(end), last];
+    /// Records the animated end, and returns its distance from a constant-velocity prediction.
+    fn push_animated_end(&mut self, end: Vec3) -> f32 {
+        let [last, before] = self.animated_ends;
+        self.animated_ends = [Some(end), last];
         last.zip(before).map_or(0.0, |(last, before)| (end - last).distance(last - before))
     }
 
-    fn leaves_band(&mut self, lean: Vec3) -> bool {
-        let leaves = self.lean.get_or_insert(lean).distance(lean) > SETTLED_BAND.to_radians();
+    fn leaves_band(&mut self, deflection: Vec3) -> bool {
+        let leaves = self.deflection.get_or_insert(deflection).distance(deflection)
+            > SETTLED_BAND.to_radians();
         if leaves {
-            self.lean = Some(lean);
+            self.deflection = Some(deflection);
         }
         leaves
     }
 }
 
-/// How deep a joint is in each collider that the chain meets; negative outside.
+/// A joint's penetration depth in each collider that the chain collides with. Negative outside.
 fn depths<'a>(
     poses: &'a Poses,
-    of: BoundConstraint<'a>,
+    bound: BoundConstraint<'a>,
     point: Vec3,
     joint_radius: f32,
     scale: f32,
 ) -> impl Iterator<Item = f32> {
-    let meets_all = poses.settings::<SpringBones>(of).is_some_and(|it| it.colliders.is_none());
-    let met = of.character().constraints().filter(move |other| {
+    let collides_with_all =
+        poses.settings::<SpringBones>(bound).is_some_and(|spring| spring.colliders.is_none());
+    let colliders = bound.character().constraints().filter(move |other| {
         other.kind() == ConstraintKind::SpringCollider
-            && (meets_all || of.linked(Field::Colliders).any(|named| named == other.entity()))
+            && (collides_with_all
+                || bound.linked(Field::Colliders).any(|named| named == other.entity()))
     });
-    met.filter_map(move |other| {
-        let collider = poses.settings::<SpringCollider>(other).filter(|it| it.weight > 0.0)?;
+    colliders.filter_map(move |other| {
+        let collider =
+            poses.settings::<SpringCollider>(other).filter(|collider| collider.weight > 0.0)?;
         let [head, tail] = [collider.offset, collider.tail.unwrap_or(collider.offset)]
-            .map(|end| poses.offset_from(other.entity(), end * scale));
+            .map(|end| poses.offset_to_world(other.entity(), end * scale));
         let (axis, from_head) = (tail - head, point - head);
         let along = from_head.dot(axis.normalize_or_zero()).max(0.0).min(axis.length());
         let radius =

@@ -1,4 +1,5 @@
-//! A walker's feet. It has no clip to tell stance from, so a foot stands whenever it is on the ground.
+//! Measures a walker's feet. There is no clip to detect stance from, so a foot counts as planted
+//! whenever it is on the ground.
 
 use glam::{Affine3A, Vec3};
 use hecs::Entity;
@@ -6,84 +7,93 @@ use ik_core::{Field, FlatGround, Walker};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
-use super::footing::Surveyor;
+use super::ground::GroundProbe;
 use super::{Gauge, Kind, Readings};
-use crate::entities::lineage;
-use crate::report::frame::{Frame, Poses};
+use crate::entities::self_and_ancestors;
+use crate::report::frame::{FrameContext, Poses};
 
-/// Metres above the ground within which a foot is on it. A swing leaves that in its first frame.
-const CONTACT: f32 = 1e-4;
+/// A foot within this distance of the ground is on it, in metres. A swinging foot exceeds it in its
+/// first frame.
+const CONTACT_DISTANCE: f32 = 1e-4;
 
 pub(super) const WALKER: Kind = Kind {
     measures: &[Measure::FootPenetration, Measure::FootSlide],
     needs_animation: false,
-    weight: |frame, of| Some(frame.solved.settings::<Walker>(of)?.weight),
-    start: |frame, of| Some(Box::new(Feet::new(&frame.solved, of))),
+    weight: |frame, bound| Some(frame.solved.settings::<Walker>(bound)?.weight),
+    start: |frame, bound| Some(Box::new(Feet::new(&frame.solved, bound))),
 };
 
 struct Feet(Vec<Foot>);
 
 struct Foot {
     joint: Entity,
-    /// Its height above the floor at rest, and its distance from the joint two above it.
-    ankle: f32,
+    /// The joint's height above the floor at rest, in metres.
+    ankle_height: f32,
+    /// The joint's distance from its grandparent at rest, in metres.
     span: f32,
-    /// The body that it stands on, and where on that it came down.
+    /// The body that the foot stands on, and the touchdown position in that body's space.
     planted: Option<(Option<Entity>, Vec3)>,
 }
 
 impl Feet {
-    fn new(poses: &Poses, of: BoundConstraint) -> Self {
-        let at_rest = |joint| poses.at_rest(joint).translation;
-        let floor = of
+    fn new(poses: &Poses, bound: BoundConstraint) -> Self {
+        let rest_position = |joint| poses.rest_transform(joint).translation;
+        let floor = bound
             .linked(Field::Legs)
-            .map(|foot| at_rest(foot).y)
-            .fold(at_rest(of.entity()).y, f32::min);
+            .map(|foot| rest_position(foot).y)
+            .fold(rest_position(bound.entity()).y, f32::min);
         let foot = |joint| {
-            let above = lineage(poses.world, joint).take(3).last().unwrap_or(joint);
+            let grandparent =
+                self_and_ancestors(poses.world, joint).take(3).last().unwrap_or(joint);
             Foot {
                 joint,
-                ankle: at_rest(joint).y - floor,
-                span: at_rest(joint).distance(at_rest(above)),
+                ankle_height: rest_position(joint).y - floor,
+                span: rest_position(joint).distance(rest_position(grandparent)),
                 planted: None,
             }
         };
-        Self(of.linked(Field::Legs).map(foot).collect())
+        Self(bound.linked(Field::Legs).map(foot).collect())
     }
 }
 
 impl Gauge for Feet {
-    fn read(&mut self, frame: &Frame, of: BoundConstraint, readings: &mut Readings) -> Option<()> {
-        let (poses, caster) = (&frame.solved, of.caster());
-        let fallback = FlatGround::at(poses.settings::<Walker>(of)?.fallback_ground_height);
+    fn read(
+        &mut self,
+        frame: &FrameContext,
+        bound: BoundConstraint,
+        readings: &mut Readings,
+    ) -> Option<()> {
+        let (poses, caster) = (&frame.solved, bound.caster());
+        let fallback = FlatGround::at(poses.settings::<Walker>(bound)?.fallback_ground_height);
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };
         for foot in &mut self.0 {
-            let (surveyor, at) = (
-                Surveyor { ground, caster: &caster, headroom: foot.span * 0.5 },
+            let (probe, position) = (
+                GroundProbe { ground, caster: &caster, headroom: foot.span * 0.5 },
                 poses.position(foot.joint),
             );
-            let Some(footing) = surveyor.footing(at) else {
+            let Some(sample) = probe.sample(position) else {
                 readings.add(
                     Measure::FootPenetration,
-                    if at.is_finite() { 0.0 } else { f32::NAN },
+                    if position.is_finite() { 0.0 } else { f32::NAN },
                     foot.joint,
                 );
                 foot.planted = None;
                 continue;
             };
-            readings.add(Measure::FootPenetration, surveyor.depth(at, footing), foot.joint);
-            let body = footing.body.and_then(|body| frame.bodies.get(&body).copied());
-            let space = body.map_or(Affine3A::IDENTITY, |body| poses.at(body));
-            let stands = (footing.height * footing.normal.y - foot.ankle).abs() < CONTACT;
-            let since = foot
+            readings.add(Measure::FootPenetration, probe.depth(position, sample), foot.joint);
+            let body = sample.body.and_then(|body| frame.bodies.get(&body).copied());
+            let space = body.map_or(Affine3A::IDENTITY, |body| poses.world_transform(body));
+            let is_planted =
+                (sample.height * sample.normal.y - foot.ankle_height).abs() < CONTACT_DISTANCE;
+            let touchdown = foot
                 .planted
-                .filter(|&(on, _)| on == body)
-                .unwrap_or((body, space.inverse().transform_point3(at)));
-            foot.planted = stands.then_some(since);
-            if stands {
+                .filter(|&(planted_on, _)| planted_on == body)
+                .unwrap_or((body, space.inverse().transform_point3(position)));
+            foot.planted = is_planted.then_some(touchdown);
+            if is_planted {
                 readings.add(
                     Measure::FootSlide,
-                    space.transform_point3(since.1).distance(at),
+                    space.transform_point3(touchdown.1).distance(position),
                     foot.joint,
                 );
             }

@@ -8,9 +8,9 @@ use super::*;
 const BALL: &str = r#"(name: "Ball", position: (0.7, 0, 0)),"#;
 
 fn messages(report: &Report) -> Vec<String> {
-    let verdicts = report.verdicts.iter();
-    verdicts
-        .flat_map(|it| it.breaches.iter().map(|breach| it.explain(breach).to_string()))
+    let limit_results = report.limit_results.iter();
+    limit_results
+        .flat_map(|it| it.violations.iter().map(|violation| it.explain(violation).to_string()))
         .collect()
 }
 
@@ -131,7 +131,7 @@ fn the_shipped_scenes_state_limits_and_keep_them() {
         let mut scene = Scene::from_text(&text, &path, &options.packing(false)).unwrap();
         let mut recorder = Recorder::for_limits(&scene);
         let report = record(&mut scene, &mut recorder, 10.0);
-        assert!(!report.verdicts.is_empty(), "{name} states no limits");
+        assert!(!report.limit_results.is_empty(), "{name} states no limits");
         assert_eq!(messages(&report), [""; 0]);
         checked += 1;
     }

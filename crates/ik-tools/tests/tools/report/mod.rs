@@ -7,7 +7,7 @@ mod springs;
 mod targets;
 
 use ik_scene::{Options, Scene};
-use ik_tools::report::{Figure, Measure, Recorder, Report};
+use ik_tools::report::{Measure, Recorder, Report, Stats};
 
 /// An arm that reaches 0.6 m from its character's origin, for a `Ball`.
 fn arm(fields: &str, limb: &str) -> String {
@@ -43,14 +43,14 @@ fn report(entities: &str, seconds: f64) -> Report {
 
 /// Of the first section that has it.
 #[track_caller]
-fn figure(report: &Report, measure: Measure) -> Figure {
-    let found = report.sections.iter().find_map(|section| section.figure(measure));
+fn stats(report: &Report, measure: Measure) -> Stats {
+    let found = report.sections.iter().find_map(|section| section.stats_of(measure));
     found.unwrap_or_else(|| panic!("no {measure} in {report:#?}")).clone()
 }
 
 #[track_caller]
-fn assert_worst(report: &Report, measure: Measure, want: f32, within: f32) -> Figure {
-    let figure = figure(report, measure);
-    assert!((figure.worst - want).abs() <= within, "want {want} within {within}: {figure:?}");
-    figure
+fn assert_worst(report: &Report, measure: Measure, want: f32, within: f32) -> Stats {
+    let stats = stats(report, measure);
+    assert!((stats.worst - want).abs() <= within, "want {want} within {within}: {stats:?}");
+    stats
 }

@@ -31,9 +31,9 @@ fn slide_falls_by_nine_tenths_and_soles_stay_out_of_slopes_and_stairs() {
     for ground in grounds() {
         for (speed, fps) in [(1.19, 60.0), (1.61, 60.0), (1.61, 30.0)] {
             let [plain, planted] = ["", PLANTED].map(|feet| walk(&ground, speed, feet, fps));
-            let worst = |measure| figure(&planted, measure).worst;
+            let worst = |measure| stats(&planted, measure).worst;
             let case = format!("{} at {speed} m/s and {fps} fps", ground.0);
-            assert!(worst(FootSlide) < 0.1 * figure(&plain, FootSlide).worst, "{case}");
+            assert!(worst(FootSlide) < 0.1 * stats(&plain, FootSlide).worst, "{case}");
             assert!(worst(FootPenetration) < 0.005, "{case}: {}", worst(FootPenetration));
         }
     }
@@ -44,7 +44,7 @@ fn slide_falls_by_nine_tenths_and_soles_stay_out_of_slopes_and_stairs() {
 fn no_joint_pops() {
     for ground in grounds() {
         for speed in [1.19, 1.61] {
-            let turn = figure(&walk(&ground, speed, PLANTED, 240.0), JointTurn);
+            let turn = stats(&walk(&ground, speed, PLANTED, 240.0), JointTurn);
             assert!(turn.worst < 8.0, "{} at {speed} m/s: {turn:?}", ground.0);
         }
     }

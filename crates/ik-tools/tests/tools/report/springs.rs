@@ -60,7 +60,7 @@ fn settling_takes_as_long_as_the_swing_needs_to_die_down() {
     for damping in [2.0, 4.0] {
         let report = report(&nudged(damping), 6.0);
         // The swing decays as exp(−damping·t / 2), until it fits in a band that is 1° wide.
-        let seconds = 2.0 / damping * (figure(&report, SpringSwing).worst / 0.75).ln();
+        let seconds = 2.0 / damping * (stats(&report, SpringSwing).worst / 0.75).ln();
         assert_worst(&report, SettlingTime, seconds, 0.25 * seconds);
     }
 }

@@ -11,7 +11,7 @@ const RECEDING: &str =
 fn a_ball_that_rolls_out_of_reach_gives_the_worst_miss_and_the_percentile() {
     let report = measured(load(&(arm("", "") + RECEDING), "", 100.0), 10.0);
     let miss = assert_worst(&report, ReachError, 1.0, 1e-3);
-    assert_eq!((miss.bone.as_str(), miss.moment.frame, miss.samples), ("Hand", 1000, 1001));
+    assert_eq!((miss.bone.as_str(), miss.when.frame, miss.samples), ("Hand", 1000, 1001));
     assert!((0.989..0.998).contains(&miss.p99), "{miss:?}");
 }
 
@@ -37,7 +37,7 @@ fn the_warm_up_is_left_out() {
     let ball = r#"(name: "Ball", components: [Keyframes(keys: [
         (time: 0, position: (1.6, 0, 0)), (time: 1, position: (0.6, 0, 0))])]),"#;
     let report = measured(load(&(arm("", "") + ball), "warm_up: 0.75,", 60.0), 1.0);
-    assert_eq!(assert_worst(&report, ReachError, 0.25, 1e-4).moment.frame, 45);
+    assert_eq!(assert_worst(&report, ReachError, 0.25, 1e-4).when.frame, 45);
     assert_eq!(report.frames, 16);
 }
 
@@ -48,7 +48,7 @@ fn a_fading_hand_has_not_missed_but_a_half_hearted_one_has() {
         ik_set_weight('Hand', get('Hand', 'TwoBoneIk.weight') + dt * 2) end")],"#;
     let faded = report(&(arm(fade, "weight: 0") + ball), 1.0);
     assert!((28..=32).contains(&assert_worst(&faded, ReachError, 0.0, 1e-4).samples));
-    assert!(figure(&report(&(arm("", "weight: 0.5") + ball), 0.1), ReachError).worst > 0.1);
+    assert!(stats(&report(&(arm("", "weight: 0.5") + ball), 0.1), ReachError).worst > 0.1);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_crowd_is_one_section_that_names_its_worst_copy() {
     let (distance, copy) = distances.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
     let report = measured(scene, 0.0);
     let miss = assert_worst(&report, ReachError, distance - 0.6, 1e-4);
-    assert_eq!((miss.moment.copy, miss.samples), (Some(copy), 9));
+    assert_eq!((miss.when.copy, miss.samples), (Some(copy), 9));
     assert_eq!(Vec::from_iter(report.sections.iter().map(|it| it.copies)), [9, 9]);
 }
 
@@ -86,8 +86,8 @@ fn a_snap_is_a_jump_and_steady_travel_is_none() {
     let report = report(turret, 1.0);
     assert_worst(&report, JointJump, 50f32.sqrt(), 1e-3);
     let turn = assert_worst(&report, JointTurn, 90.0, 1e-2);
-    assert_eq!((turn.bone.as_str(), turn.moment.frame), ("Gun", 30));
-    let muzzle = report.sections.last().unwrap().figure(JointJump).unwrap();
+    assert_eq!((turn.bone.as_str(), turn.when.frame), ("Gun", 30));
+    let muzzle = report.sections.last().unwrap().stats_of(JointJump).unwrap();
     assert!((muzzle.worst - 2f32.sqrt()).abs() < 1e-3, "{muzzle:?}");
 }
 
@@ -100,7 +100,7 @@ fn a_pose_that_is_not_a_number_is_the_worst_there_is() {
     let elbow = scene.entities().find(|entity| entity.name == "Elbow").unwrap().entity;
     scene.world_mut().get::<&mut Transform>(elbow).unwrap().translation = Vec3::NAN;
     let report = record(&mut scene, &mut recorder, 0.2);
-    assert_eq!(figure(&report, JointJump).worst, f32::INFINITY);
+    assert_eq!(stats(&report, JointJump).worst, f32::INFINITY);
     assert!(!report.passes());
 }
 

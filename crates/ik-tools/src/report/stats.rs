@@ -1,4 +1,4 @@
-//! What became of one measure over a run.
+//! Statistics of one measure over a run.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,37 +9,39 @@ use ik_scene::{Measure, Unit};
 /// Samples that differ only in this many low bits share a bucket, which is under 1% wide.
 const BUCKET_BITS: u32 = 16;
 
-/// One measure of a character or a constraint. A sample is the worst bone of one copy in one frame.
+/// Statistics of one measure of a character or a constraint. Each sample is the value of the worst
+/// bone of one copy in one frame.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Figure {
+pub struct Stats {
     /// What was measured, which also gives the unit.
     pub measure: Measure,
-    /// 0 only for a chain that moved and never settled: `worst` is then how long it was seen moving.
+    /// The number of samples. It is 0 only for a chain that moved and never settled: `worst` is
+    /// then how long the chain was seen moving.
     pub samples: u64,
     /// The largest sample. A pose that is not finite counts as infinity.
     pub worst: f32,
-    /// What 99% of the samples stay within. It is never too low, and less than 1% too high.
+    /// The 99th percentile. It is never too low, and less than 1% too high.
     pub p99: f32,
     /// The bone of the worst sample.
     pub bone: Name,
-    /// When that was first seen.
-    pub moment: Moment,
+    /// When the worst value first occurred.
+    pub when: SampleTime,
 }
 
 /// A frame of one copy of a character. It displays as `at 1.25 s in copy 3`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Moment {
+pub struct SampleTime {
     /// The frame's number.
     pub frame: u64,
-    /// In seconds.
+    /// The scene's time, in seconds.
     pub time: f64,
     /// The copy's number, in a crowd.
     pub copy: Option<usize>,
 }
 
-impl fmt::Display for Moment {
+impl fmt::Display for SampleTime {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "at {:.3} s", self.time)?;
         self.copy.map_or(Ok(()), |copy| write!(f, " in copy {copy}"))
@@ -48,9 +50,9 @@ impl fmt::Display for Moment {
 
 /// A value of a measure, which displays with its unit. Lengths show in millimetres.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Amount(pub f32, pub Unit);
+pub struct Quantity(pub f32, pub Unit);
 
-impl fmt::Display for Amount {
+impl fmt::Display for Quantity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (value, unit) = match self.1 {
             Unit::Metres => (self.0 * 1e3, " mm"),
@@ -66,36 +68,36 @@ impl fmt::Display for Amount {
     }
 }
 
-/// Gathers a [`Figure`] in memory that does not grow with the number of samples.
+/// Accumulates [`Stats`] in memory that does not grow with the number of samples.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
-    /// By the high bits of a sample: how many there were, and the largest.
+pub(super) struct Histogram {
+    /// The count and the largest sample of each bucket, keyed by the samples' high bits.
     buckets: BTreeMap<u32, (u64, f32)>,
-    worst: Option<(f32, Name, Moment)>,
+    worst: Option<(f32, Name, SampleTime)>,
 }
 
-impl Tally {
-    /// `value` is not negative, and not NaN.
-    pub fn count(&mut self, value: f32) {
+impl Histogram {
+    /// Adds a sample, which must not be negative or NaN.
+    pub fn add(&mut self, value: f32) {
         let (count, largest) = self.buckets.entry(value.to_bits() >> BUCKET_BITS).or_default();
         (*count, *largest) = (*count + 1, largest.max(value));
     }
 
-    pub fn keep_if_worst(&mut self, value: f32, moment: Moment, bone: impl FnOnce() -> Name) {
+    pub fn keep_if_worst(&mut self, value: f32, when: SampleTime, bone: impl FnOnce() -> Name) {
         if self.worst.as_ref().is_none_or(|&(worst, ..)| value > worst) {
-            self.worst = Some((value, bone(), moment));
+            self.worst = Some((value, bone(), when));
         }
     }
 
-    pub fn figure(&self, measure: Measure) -> Option<Figure> {
-        let (worst, bone, moment) = self.worst.clone()?;
+    pub fn stats(&self, measure: Measure) -> Option<Stats> {
+        let (worst, bone, when) = self.worst.clone()?;
         let samples: u64 = self.buckets.values().map(|(count, _)| count).sum();
-        let (spared, mut above) = (samples / 100, 0);
+        let (top_percent, mut above) = (samples / 100, 0);
         let bucket = self.buckets.values().rev().find(|(count, _)| {
             above += count;
-            above > spared
+            above > top_percent
         });
-        let p99 = bucket.filter(|_| spared > 0).map_or(worst, |&(_, largest)| largest);
-        Some(Figure { measure, samples, worst, p99, bone, moment })
+        let p99 = bucket.filter(|_| top_percent > 0).map_or(worst, |&(_, largest)| largest);
+        Some(Stats { measure, samples, worst, p99, bone, when })
     }
 }

@@ -4,30 +4,30 @@ use hecs::Entity;
 use ik_core::ConstraintKind;
 use ik_scene::ik_world::{Activity, BoundConstraint, IkRuntime};
 
-use super::frame::Frame;
+use super::frame::FrameContext;
 use super::gauges::{self, Gauge, Joints, Kind, Readings};
-use super::section::Ledger;
+use super::section::SectionBuilder;
 
-pub(super) struct Watch {
+pub(super) struct Tracker {
     entity: Entity,
     constraint: Option<ConstraintKind>,
     bones: Vec<Entity>,
     joints: Option<Joints>,
     gauge: Option<Box<dyn Gauge>>,
-    /// In the last frame.
+    /// The constraint's effective weight in the previous frame.
     weight: Option<f32>,
-    /// In any measured frame.
+    /// Whether the subject was active in any measured frame.
     pub has_been_active: bool,
 }
 
-impl Watch {
+impl Tracker {
     pub fn new(entity: Entity, constraint: Option<ConstraintKind>) -> Self {
         let (bones, joints, gauge, weight, has_been_active) = Default::default();
         Self { entity, constraint, bones, joints, gauge, weight, has_been_active }
     }
 
-    /// Starts its gauges afresh if these are other bones than before.
-    pub fn follow(&mut self, bones: Vec<Entity>) {
+    /// Sets the bones to measure, and resets the gauges if they have changed.
+    pub fn set_bones(&mut self, bones: Vec<Entity>) {
         if self.bones != bones {
             (self.bones, self.joints, self.gauge) = (bones, None, None);
         }
@@ -35,13 +35,14 @@ impl Watch {
 
     pub fn read(
         &mut self,
-        frame: &Frame,
+        frame: &FrameContext,
         runtime: &IkRuntime,
-        ledger: &Ledger,
+        builder: &SectionBuilder,
         readings: &mut Readings,
     ) -> Activity {
-        // Also while it is off: a constraint that stops or starts at once is the usual cause of a pop.
-        if ledger.wants_any(&Joints::MEASURES) {
+        // Measure joints even while the constraint is off: switching it abruptly is the usual cause
+        // of a pop.
+        if builder.wants_any(&Joints::MEASURES) {
             let joints = self.joints.get_or_insert_with(|| Joints::new(&frame.solved, &self.bones));
             joints.read(&frame.solved, readings);
         }
@@ -50,7 +51,7 @@ impl Watch {
             self.gauge = None;
             return Activity::Unbound;
         };
-        if let Some(kind) = gauges::of(kind).filter(|kind| ledger.wants_any(kind.measures))
+        if let Some(kind) = gauges::of(kind).filter(|kind| builder.wants_any(kind.measures))
             && self.read_gauge(frame, kind, bound, readings).is_none()
         {
             self.gauge = None;
@@ -58,10 +59,11 @@ impl Watch {
         bound.activity()
     }
 
-    /// `None` unless it is active and done fading: a hand on its way to a target has not missed it.
+    /// Returns `None` unless the constraint is active and has finished fading: a hand that is still
+    /// blending towards its target has not missed it.
     fn read_gauge(
         &mut self,
-        frame: &Frame,
+        frame: &FrameContext,
         kind: &Kind,
         bound: BoundConstraint,
         readings: &mut Readings,
