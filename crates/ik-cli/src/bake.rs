@@ -81,8 +81,8 @@ impl Bake {
         playback.finish(&scene);
         recorded?;
         if !scene.script_errors().is_empty() {
-            // The motion would be that of another scene.
-            return Err(Failure::ScriptSpoiledBake);
+            // The motion would not be what the scene describes.
+            return Err(Failure::BakeScriptFailed);
         }
         Ok((recorder.finish()?, file))
     }
@@ -93,11 +93,11 @@ impl Bake {
     }
 }
 
-/// Other programs go by the ending.
+/// Requires a `.glb` or `.vrm` extension, since other programs identify the format by it.
 fn glb_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    let ending = path.extension().map(|ending| ending.to_ascii_lowercase());
-    let is_glb = ending.is_some_and(|ending| ending == "glb" || ending == "vrm");
+    let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
+    let is_glb = extension.is_some_and(|extension| extension == "glb" || extension == "vrm");
     if is_glb || is_pipe_or_device(&path) {
         Ok(path)
     } else {

@@ -46,7 +46,7 @@ struct Measurement {
     ns_per_update: f64,
     ns_per_update_min: f64,
     ns_per_update_p99: f64,
-    /// Nanoseconds on all threads together, in the order of a frame.
+    /// Each stage's time in nanoseconds, summed over all threads, in execution order.
     #[serde(serialize_with = "as_map")]
     stages: Vec<(&'static str, f64)>,
     warnings: Vec<String>,
@@ -57,7 +57,7 @@ fn as_map<S: Serializer>(stages: &[(&str, f64)], serializer: S) -> Result<S::Ok,
     serializer.collect_map(stages.iter().copied())
 }
 
-/// Timing costs a little, so these frames come after the others. Returns each stage's median.
+/// Returns each stage's median time. Stage timing adds overhead, so it runs on extra frames.
 fn time_stages(scene: &mut Scene, frames: u32) -> Vec<(&'static str, f64)> {
     scene.set_timed(true);
     let stages = scene.runtime().timings().stages();
@@ -106,12 +106,12 @@ impl Bench {
         }
         playback.finish(&scene);
         if !scene.script_errors().is_empty() {
-            // The times would be those of another scene.
-            return Err(Failure::Shown);
+            // The times would not be those of the scene as written.
+            return Err(Failure::AlreadyReported);
         }
 
         let [fastest, median, p99] =
-            [0.0, 0.5, 0.99].map(|share| updates.quantile(share).unwrap_or_default());
+            [0.0, 0.5, 0.99].map(|fraction| updates.quantile(fraction).unwrap_or_default());
         Ok(Measurement {
             characters: stats.characters,
             joints: stats.joints,

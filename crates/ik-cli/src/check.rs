@@ -23,12 +23,14 @@ impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
         let scene = ReportFlags::default().load(&self.scene, self.loading.options())?;
         let unplayed = Recorder::for_limits(&scene).report();
-        let unmatched = report::failures(&unplayed, |it| matches!(it, Violation::Unmatched { .. }));
+        let unmatched = report::failures(&unplayed, |violation| {
+            matches!(violation, Violation::Unmatched { .. })
+        });
         let problems: Vec<_> =
             scene.warnings().iter().chain(scene.script_errors()).chain(&unmatched).collect();
         if !problems.is_empty() {
-            output::problems_with_tally(&problems);
-            return Err(Failure::Shown);
+            output::problems_with_totals(&problems);
+            return Err(Failure::AlreadyReported);
         }
         let (file, stats) = (printable(&self.scene.to_string_lossy()), scene.runtime().stats());
         let (characters, joints) =

@@ -1,4 +1,4 @@
-//! `ik completions`: a script that teaches a shell our commands and flags.
+//! `ik completions`: prints a shell completion script.
 
 use std::io::{self, Write};
 
@@ -15,7 +15,7 @@ pub struct Completions {
 
 impl Completions {
     pub fn execute(&self, mut command: clap::Command) -> Result<(), Failure> {
-        // Into memory first, since the generator panics when its reader has gone.
+        // Generate into memory first, since the generator panics on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "ik", &mut script);
         Ok(io::stdout().write_all(&script)?)

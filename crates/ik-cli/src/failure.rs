@@ -23,13 +23,13 @@ pub enum Failure {
     /// Arguments that make no sense together.
     #[error("{0}")]
     Usage(String),
-    /// Failed scripts, or the warnings that fail `check`, have been shown already.
+    /// A failure whose details are already printed, such as script errors or `check`'s warnings.
     #[error("the scene has problems")]
-    Shown,
+    AlreadyReported,
     #[error("{} has no character to time: nothing in it has a clip or a constraint", .0.display())]
     NoCharacters(PathBuf),
     #[error("a script failed, so nothing was written")]
-    ScriptSpoiledBake,
+    BakeScriptFailed,
     #[error(transparent)]
     Bake(#[from] BakeError),
     #[error("{} exists; give --force to replace it, or another name with -o", .0.display())]
@@ -43,29 +43,32 @@ pub enum Failure {
 }
 
 impl Failure {
-    /// Whether the reader of an output has gone, as `head` does once it has enough.
+    /// Whether an output pipe was closed by its reader, as `head` does once it has enough.
     pub fn is_closed_pipe(&self) -> bool {
         matches!(self, Self::Output(error) | Self::Save(SaveError::File { error, .. })
             if error.kind() == ErrorKind::BrokenPipe)
     }
 
-    /// How a command ends once it has written its results. A closed pipe does not excuse a scene
-    /// that has failed.
-    pub fn verdict(passed: bool, written: Result<(), Self>) -> Result<(), Self> {
+    /// A command's result once it has written its output. A failed scene is still a failure if the
+    /// pipe was closed.
+    pub fn outcome(passed: bool, written: Result<(), Self>) -> Result<(), Self> {
         if passed {
             return written;
         }
-        Err(written.err().filter(|failure| !failure.is_closed_pipe()).unwrap_or(Self::Shown))
+        Err(written
+            .err()
+            .filter(|failure| !failure.is_closed_pipe())
+            .unwrap_or(Self::AlreadyReported))
     }
 
     /// Says what went wrong on standard error, and gives the exit code.
     pub fn report(self) -> ExitCode {
         match &self {
             _ if self.is_closed_pipe() => return ExitCode::SUCCESS,
-            Self::Scene(error) => output::problems_with_tally(&Vec::from_iter(error.problems())),
+            Self::Scene(error) => output::problems_with_totals(&Vec::from_iter(error.problems())),
             Self::Model(problem) => output::problems([problem]),
             Self::Render(RenderError::UnknownEntity(problem)) => output::problems([&**problem]),
-            Self::Shown => {}
+            Self::AlreadyReported => {}
             other => output::message(&format!("error: {}", printable(&other.to_string()))),
         }
         if let Self::Bake(BakeError::SeveralCharacters { .. }) = self {

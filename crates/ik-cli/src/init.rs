@@ -49,15 +49,15 @@ impl Init {
         Ok(())
     }
 
-    /// What the scene calls the model.
+    /// The model's path as the scene refers to it.
     fn model_from_scene(&self) -> Result<String, SaveError> {
         if let Some(builtin) = self.model.to_str().filter(|name| is_builtin(name)) {
             return Ok(builtin.into());
         }
-        let not_text =
+        let not_utf8 =
             || SaveError::Unwritable(format!("the path {} is not UTF-8", self.model.display()));
-        let file = self.model.file_name().and_then(|file| file.to_str()).ok_or_else(not_text)?;
-        // A scene that goes down a pipe is taken to land in the current folder.
+        let file = self.model.file_name().and_then(|file| file.to_str()).ok_or_else(not_utf8)?;
+        // Assume that a scene written to a pipe ends up in the current folder.
         let scene = if is_pipe_or_device(&self.output) { Path::new("") } else { &self.output };
         let [from, to] = [scene, &self.model].map(|file| file.parent().unwrap_or(Path::new("")));
         let path = path_from(from, to, file)?;
@@ -87,17 +87,18 @@ fn rows(model: &Model, starter: &Starter) -> Vec<(&'static str, String)> {
         rows.extend(legs.map(|leg| ("leg", format!("{} to {}", name(leg.root), name(leg.foot)))));
     }
     rows.extend(found.head.map(|head| ("head", name(head.bone))));
-    let pace = starter.speed.map(|speed| format!(", at {speed:.2} m/s")).unwrap_or_default();
+    let speed = starter.speed.map(|speed| format!(", at {speed:.2} m/s")).unwrap_or_default();
     let none =
-        if starter.has_walker { format!("none: a Walker steps{pace}") } else { "none".into() };
+        if starter.has_walker { format!("none: a Walker steps{speed}") } else { "none".into() };
     let clip = starter.clip.map_or(none, |index| {
-        format!("#{index} {}", printable(model.clips()[index].name())).trim_end().to_owned() + &pace
+        format!("#{index} {}", printable(model.clips()[index].name())).trim_end().to_owned()
+            + &speed
     });
     rows.push(("clip", clip));
     rows
 }
 
-/// `+Z`, or the three numbers where it is no axis.
+/// Formats a direction as an axis such as `+Z`, or else as three numbers.
 fn direction(vector: Vec3) -> String {
     let axis = vector.abs().max_position();
     match vector[axis].abs() {

@@ -13,7 +13,7 @@ use crate::flags::{self, Folders};
 use crate::output::{self, counted};
 
 /// Deeper nodes are indented no further, so that a long chain stays on the screen.
-const DEEPEST_INDENT: usize = 32;
+const MAX_INDENT: usize = 32;
 
 #[derive(Args)]
 pub struct Inspect {
@@ -45,7 +45,7 @@ struct Listing<'a> {
 struct SpringChain<'a> {
     node: usize,
     tip: &'a str,
-    /// Empty if it meets none.
+    /// The colliders that the chain collides with.
     colliders: Vec<&'a str>,
 }
 
@@ -122,7 +122,7 @@ impl Inspect {
     }
 }
 
-/// An index, a name, and figures.
+/// An index, a name, and details.
 type Row = (String, String, String);
 
 impl<'a> Listing<'a> {
@@ -169,20 +169,20 @@ impl<'a> Listing<'a> {
 
     /// Each node, indented under its parent.
     fn tree(&self) -> Vec<Row> {
-        let (mut children, mut waiting) = (vec![Vec::new(); self.nodes.len()], Vec::new());
+        let (mut children, mut stack) = (vec![Vec::new(); self.nodes.len()], Vec::new());
         for node in self.nodes.iter().rev() {
             match node.parent {
                 Some(parent) => children[parent].push(node),
-                None => waiting.push((node, 0)),
+                None => stack.push((node, 0)),
             }
         }
         let mut rows = Vec::new();
-        while let Some((node, depth)) = waiting.pop() {
-            let name = "  ".repeat(depth.min(DEEPEST_INDENT)) + &printable(node.name);
+        while let Some((node, depth)) = stack.pop() {
+            let name = "  ".repeat(depth.min(MAX_INDENT)) + &printable(node.name);
             // Rounded first, so that a tiny negative number does not show as -0.000.
             let [x, y, z] = node.position.map(|axis| (f64::from(axis) * 1e3).round() / 1e3 + 0.0);
             rows.push((node.index.to_string(), name, format!("{x:8.3} {y:8.3} {z:8.3}")));
-            waiting.extend(children[node.index].iter().map(|&child| (child, depth + 1)));
+            stack.extend(children[node.index].iter().map(|&child| (child, depth + 1)));
         }
         rows
     }
@@ -197,7 +197,7 @@ impl<'a> Listing<'a> {
 
     fn collider_rows(&self) -> Vec<Row> {
         let row = |collider: &SpringCollider| {
-            // One that has its node to itself is spawned on that node, and goes by its name.
+            // The only collider on a node is spawned on that node, and takes the node's name.
             let on_its_node =
                 self.spring_colliders.iter().filter(|other| other.node == collider.node);
             let own_name =
@@ -210,8 +210,8 @@ impl<'a> Listing<'a> {
         self.spring_colliders.iter().map(row).collect()
     }
 
-    fn row_of(&self, node: usize, figures: String) -> Row {
-        (node.to_string(), printable(self.nodes[node].name), figures)
+    fn row_of(&self, node: usize, details: String) -> Row {
+        (node.to_string(), printable(self.nodes[node].name), details)
     }
 
     fn clip_rows(&self) -> Vec<Row> {
@@ -225,9 +225,9 @@ impl<'a> Listing<'a> {
 }
 
 fn aligned(rows: Vec<Row>) -> impl Iterator<Item = String> {
-    // One very long name should not push every other row's figures off the screen.
+    // One very long name should not push every other row's details off the screen.
     let width =
         rows.iter().map(|(_, name, _)| name.chars().count()).max().unwrap_or_default().min(100);
     rows.into_iter()
-        .map(move |(index, name, figures)| format!("{index:>5}  {name:width$} {figures}"))
+        .map(move |(index, name, details)| format!("{index:>5}  {name:width$} {details}"))
 }

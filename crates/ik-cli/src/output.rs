@@ -17,19 +17,20 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
     lines([serde_json::to_string(value)?])
 }
 
-/// Unlike `println!`, this does not panic when the reader has gone.
+/// Prints lines. Unlike `println!`, this does not panic on a closed pipe.
 pub fn lines(lines: impl IntoIterator<Item = String>) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
     out.flush()
 }
 
-/// Prints a heading, and under it a label and a value to a line.
+/// Prints a heading, and then one label and value per line.
 pub fn summary(heading: String, rows: &[(&str, String)]) -> io::Result<()> {
     lines(summary_lines(heading, rows))
 }
 
-/// Writes a command's file, and then its summary, which stays out of a file that goes to standard output.
+/// Writes a command's file, and then its summary. If the file is standard output, the summary goes
+/// to standard error.
 pub fn file(
     file: OutputFile,
     bytes: &[u8],
@@ -68,8 +69,8 @@ pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
     }
 }
 
-/// A list that may have scrolled away ends with its length.
-pub fn problems_with_tally(found: &[&Problem]) {
+/// Prints problems and then their totals, since a long list may scroll away.
+pub fn problems_with_totals(found: &[&Problem]) {
     problems(found.iter().copied());
     if found.len() > 1 {
         let errors = found.iter().filter(|problem| problem.is_error()).count();
@@ -88,7 +89,7 @@ pub fn progress(frames: u64) -> ProgressBar {
     ProgressBar::new(frames).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// `1 joint`, `32,500 joints`.
+/// Formats a count with its noun: `1 joint`, `32,500 joints`.
 pub fn counted(count: impl ToString, noun: &str) -> String {
     let mut digits = count.to_string();
     let plural = if digits == "1" { "" } else { "s" };
@@ -98,7 +99,7 @@ pub fn counted(count: impl ToString, noun: &str) -> String {
     format!("{digits} {noun}{plural}")
 }
 
-/// Three or more digits, in a unit that suits them.
+/// Formats a duration in a unit that suits its size.
 pub fn duration(nanoseconds: f64) -> String {
     match nanoseconds {
         ..1e3 => format!("{nanoseconds:.0} ns"),

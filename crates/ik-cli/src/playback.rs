@@ -12,7 +12,7 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// Shows what loading found: a slip in a name is worth knowing before a long run.
+    /// Shows the problems found while loading, so that a typo is seen before a long run.
     pub fn start(scene: &Scene, frames: u64) -> Self {
         output::problems(scene.warnings().iter().chain(scene.script_errors()));
         let playback = Self {
@@ -24,13 +24,13 @@ impl Playback {
         playback
     }
 
-    /// Call it after each step.
+    /// Shows what scripts printed, and advances the bar. Call it after each step.
     pub fn advance(&self, scene: &Scene) {
         self.show_printed(scene);
         self.progress.inc(1);
     }
 
-    /// Shows the problems that came up on the way.
+    /// Shows the problems that arose while the scene played.
     pub fn finish(self, scene: &Scene) {
         self.progress.finish_and_clear();
         let warnings = scene.warnings()[self.warnings_shown..].iter();

@@ -120,12 +120,12 @@ impl Render {
         if plan.frames.len() > 1 {
             scenes = self.load()?;
         }
-        let bytes = self.shoot(plan, &renderer, &mut scenes)?;
+        let bytes = self.draw_frames(plan, &renderer, &mut scenes)?;
         let written = output::file(file, &bytes, &self.describe(plan), &[]);
-        Failure::verdict(scripts_ran, written)
+        Failure::outcome(scripts_ran, written)
     }
 
-    /// The scene, and then what it is compared with.
+    /// Loads the scene and, for `--compare`, a copy without constraints.
     fn load(&self) -> Result<Vec<Scene>, Failure> {
         let options = self.loading.options().fps(self.length.fps).simd(self.processor.simd());
         let options = options.packing(false);
@@ -151,8 +151,8 @@ impl Render {
             .gizmos(self.picture.gizmos)
     }
 
-    /// The bytes of the file.
-    fn shoot(
+    /// Draws the planned frames, and returns the encoded file.
+    fn draw_frames(
         &self,
         plan: &Plan,
         renderer: &Renderer,
@@ -193,11 +193,11 @@ impl Render {
     }
 }
 
-/// `stepped` is given the first scene after each step.
-fn play_to(frame: u64, scenes: &mut [Scene], stepped: impl Fn(&Scene)) {
+/// Steps all scenes to `frame`, and calls `on_step` with the first scene after each step.
+fn play_to(frame: u64, scenes: &mut [Scene], on_step: impl Fn(&Scene)) {
     while scenes[0].frame() < frame {
         scenes.iter_mut().for_each(Scene::step);
-        stepped(&scenes[0]);
+        on_step(&scenes[0]);
     }
 }
 

@@ -27,8 +27,8 @@ pub struct ReportFlags {
 }
 
 impl ReportFlags {
-    /// Unpacks a scene that is to be measured, since gauges look at bones' entities. The poses are
-    /// the same.
+    /// Loads a scene, unpacked if it will be measured, since gauges read bone entities. Packing
+    /// does not change the poses.
     pub fn load(&self, file: &Path, options: Options) -> Result<Scene, LoadError> {
         let scene = Scene::load(file, &options)?;
         if scene.has_packed_models() && self.measures(&scene) {
@@ -48,7 +48,7 @@ impl ReportFlags {
         Some(recorder.warm_up(self.warm_up.unwrap_or(scene.warm_up())))
     }
 
-    pub fn conclude(&self, recorder: &Recorder) -> Report {
+    pub fn final_report(&self, recorder: &Recorder) -> Report {
         let mut report = recorder.report();
         if self.no_limits {
             report.limit_results.clear();
@@ -57,13 +57,13 @@ impl ReportFlags {
     }
 }
 
-/// An error for each breach of the kinds that `counts` accepts.
-pub fn failures(report: &Report, counts: fn(&Violation) -> bool) -> Vec<Problem> {
-    let of = |result: &LimitResult| {
-        let violations = result.violations.iter().filter(|violation| counts(violation));
+/// An error for each violation that `accepts` returns true for.
+pub fn failures(report: &Report, accepts: fn(&Violation) -> bool) -> Vec<Problem> {
+    let problems_of = |result: &LimitResult| {
+        let violations = result.violations.iter().filter(|violation| accepts(violation));
         Vec::from_iter(violations.map(|violation| result.explain(violation)))
     };
-    report.limit_results.iter().flat_map(of).collect()
+    report.limit_results.iter().flat_map(problems_of).collect()
 }
 
 /// The summary's line about the limits, if there are any.
@@ -92,8 +92,8 @@ pub fn table(report: &Report) -> Vec<String> {
             _ if report.frames == 0 => format!("  {section}"),
             (.., 0.0) => format!("  {section}: inactive"),
             (.., 1.0) => format!("  {section}"),
-            (.., share) => {
-                let percent = (share * 100.0).clamp(0.1, 99.9);
+            (.., fraction) => {
+                let percent = (fraction * 100.0).clamp(0.1, 99.9);
                 format!("  {section}: active in {percent:.1}% of the frames")
             }
         });
@@ -107,21 +107,23 @@ pub fn table(report: &Report) -> Vec<String> {
 fn row(measure: Measure, stats: Option<&Stats>) -> String {
     let label = measure.to_string();
     let Some(stats) = stats else { return columns(&label, "-", "-", "no samples") };
-    let [worst, p99] = [stats.worst, stats.p99].map(|it| Quantity(it, measure.unit()).to_string());
-    let place = format!("{} {}", printable(&stats.bone), stats.when);
+    let [worst, p99] =
+        [stats.worst, stats.p99].map(|value| Quantity(value, measure.unit()).to_string());
+    let location = format!("{} {}", printable(&stats.bone), stats.when);
     match stats.samples {
-        0 => columns(&label, &worst, "-", &format!("{place}; never settled")),
-        _ => columns(&label, &worst, &p99, &place),
+        0 => columns(&label, &worst, "-", &format!("{location}; never settled")),
+        _ => columns(&label, &worst, &p99, &location),
     }
 }
 
-fn columns(label: &str, worst: &str, p99: &str, place: &str) -> String {
-    format!("    {label:17} {worst:>11} {p99:>11}   {place}")
+fn columns(label: &str, worst: &str, p99: &str, location: &str) -> String {
+    format!("    {label:17} {worst:>11} {p99:>11}   {location}")
 }
 
 pub fn sections_json(report: &Report) -> Value {
     let section = |section: &Section| {
-        let stats = section.stats.iter().map(|it| (it.measure.to_string(), stats_json(it)));
+        let stats =
+            section.stats.iter().map(|stats| (stats.measure.to_string(), stats_json(stats)));
         let details = json!({
             "copies": section.copies,
             "active": section.active,
@@ -191,7 +193,7 @@ fn sample_time_json(when: &SampleTime) -> Value {
     json!({ "frame": when.frame, "time": when.time, "copy": when.copy.unwrap_or(0) })
 }
 
-/// By way of its text, or 0.001 would show as 0.0010000000474974513.
+/// Converts through text, or 0.001 would show as 0.0010000000474974513.
 fn number(value: f32) -> Value {
     value.to_string().parse::<f64>().ok().into()
 }

@@ -61,8 +61,11 @@ impl Run {
     pub fn execute(&self) -> Result<(), Failure> {
         let summary = self.processor.pool()?.install(|| self.play())?;
         let printed = if self.json { output::json(&summary) } else { self.print(&summary) };
-        let holds = summary.quality.as_ref().is_none_or(Report::passes);
-        Failure::verdict(holds && summary.script_errors.is_empty(), printed.map_err(Failure::from))
+        let limits_hold = summary.quality.as_ref().is_none_or(Report::passes);
+        Failure::outcome(
+            limits_hold && summary.script_errors.is_empty(),
+            printed.map_err(Failure::from),
+        )
     }
 
     fn play(&self) -> Result<Summary, Failure> {
@@ -83,8 +86,8 @@ impl Run {
             traced
         };
 
-        let unwatchable = self.trace.unknown_names(&scene);
-        output::problems(&unwatchable);
+        let unknown_names = self.trace.unknown_names(&scene);
+        output::problems(&unknown_names);
         let playback = Playback::start(&scene, self.length.frames());
         record(&scene)?;
         let (mut steps, mut updates) = (Timings::default(), Timings::default());
@@ -97,7 +100,7 @@ impl Run {
             playback.advance(&scene);
         }
         playback.finish(&scene);
-        let quality = recorder.map(|recorder| self.quality.conclude(&recorder));
+        let quality = recorder.map(|recorder| self.quality.final_report(&recorder));
         quality.iter().for_each(|quality| output::problems(&report::failures(quality, |_| true)));
 
         let stats = scene.runtime().stats();
@@ -113,7 +116,7 @@ impl Run {
             warnings: scene
                 .warnings()
                 .iter()
-                .chain(&unwatchable)
+                .chain(&unknown_names)
                 .map(ToString::to_string)
                 .collect(),
             script_errors: scene.script_errors().iter().map(ToString::to_string).collect(),
@@ -165,7 +168,9 @@ impl Run {
             let errors = counted(summary.script_errors.len(), "error");
             rows.push(("scripts", format!("{errors}, shown above")));
         }
-        rows.extend(summary.quality.as_ref().and_then(report::outcome).map(|it| ("limits", it)));
+        rows.extend(
+            summary.quality.as_ref().and_then(report::outcome).map(|text| ("limits", text)),
+        );
         rows.push(("hash", summary.hash.clone()));
         output::summary(heading, &rows)?;
         output::lines(

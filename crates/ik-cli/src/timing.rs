@@ -1,15 +1,15 @@
-//! The spread of frame times.
+//! Collects frame times and computes their quantiles.
 
 use std::time::Duration;
 
 /// Past this many samples, every other one is dropped, so that a run of days needs no more memory.
-const MOST_SAMPLES: usize = 1 << 16;
+const MAX_SAMPLES: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Timings {
     samples: Vec<Duration>,
     seen: u64,
-    /// How often the samples have been thinned.
+    /// How many times the samples have been halved.
     halvings: u32,
 }
 
@@ -19,17 +19,17 @@ impl Timings {
             self.samples.push(time);
         }
         self.seen += 1;
-        if self.samples.len() == MOST_SAMPLES {
+        if self.samples.len() == MAX_SAMPLES {
             self.samples = self.samples.iter().copied().step_by(2).collect();
             self.halvings += 1;
         }
     }
 
-    /// The time, in nanoseconds, that this share of the frames stays within. `None` for no frames.
-    pub fn quantile(&self, share: f64) -> Option<f64> {
+    /// The time in nanoseconds that this fraction of the frames stays within. `None` for no frames.
+    pub fn quantile(&self, fraction: f64) -> Option<f64> {
         let mut sorted = self.samples.clone();
         sorted.sort_unstable();
-        let rank = (sorted.len().checked_sub(1)? as f64 * share).round() as usize;
+        let rank = (sorted.len().checked_sub(1)? as f64 * fraction).round() as usize;
         Some(sorted[rank].as_nanos() as f64)
     }
 
@@ -38,5 +38,5 @@ impl Timings {
     }
 }
 
-/// What to say beside a time that an unoptimised build has measured.
+/// A note to print beside a time measured by an unoptimised build.
 pub const BUILD_NOTE: &str = if cfg!(debug_assertions) { ", debug build" } else { "" };

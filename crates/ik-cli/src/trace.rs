@@ -49,7 +49,7 @@ impl TraceFlags {
 pub struct Trace<'a> {
     path: &'a Path,
     file: BufWriter<Box<dyn Write + Send>>,
-    /// Empty for all.
+    /// The names to trace. If empty, every entity is traced.
     watched: HashSet<&'a str>,
     every: u64,
 }
@@ -87,7 +87,8 @@ impl Trace<'_> {
         Ok(self.write(&line).map_err(|error| SaveError::File { path: self.path.into(), error })?)
     }
 
-    /// Flushes each line, so that a reader can follow the run, and an interrupted one is whole.
+    /// Flushes each line, so that a reader can follow the run, and an interrupted run leaves whole
+    /// lines.
     fn write(&mut self, line: &Line) -> io::Result<()> {
         serde_json::to_writer(&mut self.file, line)?;
         self.file.write_all(b"\n")?;

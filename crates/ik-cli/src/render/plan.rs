@@ -10,8 +10,8 @@ use super::PictureFlags;
 use crate::failure::Failure;
 use crate::flags::{self, Length};
 
-const MOST_MOMENTS: usize = 64;
-const MOST_GIF_FRAMES: u64 = 1000;
+const MAX_MOMENTS: usize = 64;
+const MAX_GIF_FRAMES: u64 = 1000;
 
 #[derive(Args)]
 #[command(next_help_heading = "Moments")]
@@ -21,7 +21,7 @@ pub struct Moments {
         conflicts_with_all = ["sheet", "from", "seconds", "frames"])]
     at: Vec<f64>,
     /// Draw a sheet of this many evenly spaced moments
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(2..=MOST_MOMENTS as i64))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(2..=MAX_MOMENTS as i64))]
     sheet: Option<u8>,
     /// Start the sheet or the GIF at this time [default: 0]
     #[arg(long, value_name = "S", value_parser = flags::seconds, allow_negative_numbers = true)]
@@ -55,9 +55,10 @@ impl Moments {
         length: &Length,
         picture: &PictureFlags,
     ) -> Result<Plan, Failure> {
-        let is = |kind: &str| output.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
-        let is_gif = is("gif");
-        if !is_gif && !is("png") && !is_pipe_or_device(output) {
+        let has_extension =
+            |kind: &str| output.extension().is_some_and(|found| found.eq_ignore_ascii_case(kind));
+        let is_gif = has_extension("gif");
+        if !is_gif && !has_extension("png") && !is_pipe_or_device(output) {
             return Err(Failure::Usage(format!("{} must end in .png or .gif", output.display())));
         }
         let frames = self.frames(is_gif, length).map_err(Failure::Usage)?;
@@ -71,7 +72,7 @@ impl Moments {
             (false, 1, true) => [540, 540],
             (false, ..) => [400, 400],
         });
-        // As few rows as a wide page needs, filled evenly.
+        // Use as few rows as a wide layout needs, and fill them evenly.
         let rows = cells.div_ceil((4 / views).max((cells / views).isqrt()));
         let columns = picture.columns.map_or(cells.div_ceil(rows), usize::from);
         let whole_size =
@@ -96,9 +97,9 @@ impl Moments {
                 let gap = (length.fps / f64::from(self.gif_fps.unwrap_or(20))).max(1.0);
                 // The last frame is left out, so that a loop does not show its seam twice.
                 let count = ((span as f64 / gap).round() as u64).max(1);
-                if count > MOST_GIF_FRAMES {
+                if count > MAX_GIF_FRAMES {
                     return Err(format!(
-                        "the GIF would have {count} frames, and can have {MOST_GIF_FRAMES}: lower --seconds or --gif-fps"
+                        "the GIF would have {count} frames, and can have {MAX_GIF_FRAMES}: lower --seconds or --gif-fps"
                     ));
                 }
                 spaced(count, gap)
@@ -110,8 +111,8 @@ impl Moments {
                 return Err("--from needs --sheet or a .gif; for one moment, use --at".into());
             }
             (_, None, 0) => vec![last],
-            (_, None, ..=MOST_MOMENTS) => self.at.iter().copied().map(frame_at).collect(),
-            _ => return Err(format!("a sheet can have {MOST_MOMENTS} moments at most")),
+            (_, None, ..=MAX_MOMENTS) => self.at.iter().copied().map(frame_at).collect(),
+            _ => return Err(format!("a sheet can have {MAX_MOMENTS} moments at most")),
         };
         frames.sort_unstable();
         frames.dedup();

@@ -1,7 +1,7 @@
 use crate::support::*;
 
 #[test]
-fn a_sound_scene_passes() {
+fn a_valid_scene_passes() {
     let outcome = Folder::with_scene(CROWD).ik("check s.ron");
     assert!(outcome.code == 0 && outcome.stdout.contains("no problems"), "{}", outcome.stderr);
 }
@@ -26,7 +26,7 @@ fn every_problem_is_shown_with_its_line() {
 }
 
 #[test]
-fn a_long_list_is_shortened_but_whole() {
+fn a_long_list_is_abbreviated_but_omits_no_problem() {
     let stderr = Folder::with_scene(&"(nmae: 1),\n".repeat(300)).ik("check s.ron").stderr;
     assert_eq!(
         (stderr.matches("unknown field").count(), stderr.matches("^^^^").count()),

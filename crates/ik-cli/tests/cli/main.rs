@@ -1,4 +1,4 @@
-//! The `ik` binary, as a shell meets it.
+//! Tests the `ik` binary from the command line.
 
 mod bake;
 mod bench;

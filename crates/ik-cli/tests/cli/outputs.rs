@@ -1,4 +1,4 @@
-//! What every command that writes a file keeps to.
+//! Rules that every command that writes a file must follow.
 
 use std::{fs, io};
 
@@ -8,7 +8,7 @@ use crate::support::*;
 
 const HERO: &str = r#"(model: "builtin:mannequin")"#;
 
-/// Each command up to its output's name, with an ending that it takes.
+/// Each command line up to its output's name, with an extension that the command accepts.
 const WRITERS: [(&str, &str); 4] = [
     ("bake s.ron --frames 1 --force -o", "glb"),
     ("render s.ron --frames 1 --size 32x32 -o", "png"),

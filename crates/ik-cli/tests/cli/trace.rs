@@ -43,7 +43,7 @@ fn odd_names_and_overflowing_numbers_leave_valid_json() {
 }
 
 #[test]
-fn a_wrong_scene_leaves_an_earlier_trace_alone() {
+fn an_invalid_scene_leaves_an_earlier_trace_alone() {
     let folder = Folder::with_scene("(nmae: 1)");
     folder.write("t.jsonl", "earlier");
     assert_eq!(folder.ik("run s.ron --trace t.jsonl").code, 1);

@@ -1,14 +1,14 @@
-//! Why a bake fails, and what it may lose.
+//! Errors and warnings of a bake.
 
 use std::fmt;
 use std::path::PathBuf;
 
 use ik_core::{ModelError, Name};
 
-/// A longer list is no help.
-const MOST_LISTED: usize = 16;
+/// The maximum number of characters to list in a message.
+const MAX_LISTED: usize = 16;
 
-/// Why nothing can be baked.
+/// The reason that a bake failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]
@@ -23,8 +23,8 @@ pub enum BakeError {
     UnknownCharacter { name: String, choices: Vec<(usize, Name)> },
     #[error("there is no copy {copy}: the last in any crowd is {last}")]
     NoSuchCopy { copy: usize, last: usize },
-    #[error("the clip is too long: this character's limit is {most_frames} frames")]
-    TooLong { most_frames: u64 },
+    #[error("the clip is too long: this character's limit is {max_frames} frames")]
+    TooLong { max_frames: u64 },
     #[error("the transform of {node:?} is not finite at {time:.3} s")]
     NotFinite { node: Name, time: f64 },
     #[error("{0:?} has no solved transform: load the scene with `Options::solved_transforms`")]
@@ -37,7 +37,7 @@ pub enum BakeError {
     Gltf(#[from] ik_gltf::Error),
 }
 
-/// A way in which the GLB differs from the scene.
+/// A difference between the GLB and the scene.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]
@@ -55,16 +55,16 @@ pub enum BakeWarning {
     Shear { time: f64 },
 }
 
-/// Characters, each with the number that chooses it.
+/// Formats a list of characters, each with the number that selects it.
 fn listed(choices: &[(usize, Name)]) -> impl fmt::Display {
     fmt::from_fn(move |f| {
-        for (place, (number, name)) in choices.iter().take(MOST_LISTED).enumerate() {
-            write!(f, "{}#{number} {name:?}", if place == 0 { "" } else { ", " })?;
+        for (index, (number, name)) in choices.iter().take(MAX_LISTED).enumerate() {
+            write!(f, "{}#{number} {name:?}", if index == 0 { "" } else { ", " })?;
         }
         match choices.len() {
             0 => f.write_str("none"),
-            1..=MOST_LISTED => Ok(()),
-            count => write!(f, " and {} more", count - MOST_LISTED),
+            1..=MAX_LISTED => Ok(()),
+            count => write!(f, " and {} more", count - MAX_LISTED),
         }
     })
 }

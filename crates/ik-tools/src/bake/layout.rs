@@ -9,14 +9,14 @@ use ik_gltf::{Curve, Export};
 use ik_scene::ik_world::ModelInstance;
 use ik_scene::{ModelFile, Scene, SceneEntity};
 
-use super::choose::written_entities;
-use super::{BakeError, BakeWarning, sticks};
+use super::choose::authored_entities;
+use super::{BakeError, BakeWarning, skeleton_mesh};
 use crate::entities::{self, self_and_ancestors};
 
-/// For the clips of a built-in model.
-const KEYS_A_SECOND: f32 = 60.0;
-/// A scale this near to 1 is what is left of a rotation's rounding.
-const UNSCALED: f32 = 1e-6;
+/// The rate at which a built-in model's clips are sampled.
+const KEYS_PER_SECOND: f32 = 60.0;
+/// A scale this close to 1 is only rounding error from a rotation.
+const UNIT_SCALE_TOLERANCE: f32 = 1e-6;
 
 pub(super) struct Layout {
     pub export: Export,
@@ -38,21 +38,22 @@ pub(super) enum Origin {
 impl Layout {
     pub fn new(scene: &Scene, character: SceneEntity) -> Result<Self, BakeError> {
         let (world, root) = (scene.world(), character.entity);
-        let is_below =
-            |entity| self_and_ancestors(world, entity).skip(1).any(|above| above == root);
-        let below: Vec<_> = written_entities(scene).filter(|it| is_below(it.entity)).collect();
+        let is_descendant =
+            |entity| self_and_ancestors(world, entity).skip(1).any(|ancestor| ancestor == root);
+        let descendants: Vec<_> =
+            authored_entities(scene).filter(|listed| is_descendant(listed.entity)).collect();
 
         let mut layout = match world.get::<&ModelInstance>(root) {
             Ok(instance) => {
                 Self::of_model(scene, &instance, world.get::<&ModelFile>(root).ok().as_deref())
             }
-            Err(_) => Self::hand_written(world, character, &below),
+            Err(_) => Self::hand_written(world, character, &descendants),
         }?;
         let mut nodes: HashMap<_, _> = layout.bones.iter().copied().collect();
         if layout.origin == Origin::HandWritten {
             nodes.insert(root, 0);
         }
-        for listed in below {
+        for listed in descendants {
             layout.attach(world, listed, root, &mut nodes)?;
         }
         Ok(layout)
@@ -75,15 +76,16 @@ impl Layout {
         Ok(Self { export, origin, bones, warnings })
     }
 
-    /// Its skeleton ends where a model begins.
+    /// Lays out a skeleton made of plain entities. It does not include the nodes of attached
+    /// models.
     fn hand_written(
         world: &World,
         character: SceneEntity,
-        below: &[SceneEntity],
+        descendants: &[SceneEntity],
     ) -> Result<Self, BakeError> {
         let mut nodes = vec![Node::new(character.name, None, Transform::IDENTITY)];
         let (mut indices, mut bones) = (HashMap::from([(character.entity, 0)]), Vec::new());
-        for &SceneEntity { entity, name, .. } in below {
+        for &SceneEntity { entity, name, .. } in descendants {
             if let Some(&parent) =
                 entities::parent(world, entity).and_then(|parent| indices.get(&parent))
             {
@@ -93,11 +95,11 @@ impl Layout {
             }
         }
         let mut export = Export::new();
-        export.add_model(&sticks::model(Skeleton::new(nodes)?)?, None)?;
+        export.add_model(&skeleton_mesh::model(Skeleton::new(nodes)?)?, None)?;
         Ok(Self { export, origin: Origin::HandWritten, bones, warnings: Vec::new() })
     }
 
-    /// Adds an entity that is in no skeleton yet, and the model that it may have.
+    /// Adds a node for an entity that has none yet, and adds the entity's model if it has one.
     fn attach(
         &mut self,
         world: &World,
@@ -129,8 +131,8 @@ impl Layout {
         Ok(())
     }
 
-    /// Between a socket's bone and its child is a mount that undoes the bone's scale. Returns the
-    /// node for the child to hang on, which is the bone's own if there is no scale to undo.
+    /// Returns the parent node for a socket's child. The socket's mount cancels the bone's scale,
+    /// so it gets a node of its own only if the bone is scaled.
     fn add_socket(
         &mut self,
         world: &World,
@@ -140,7 +142,7 @@ impl Layout {
     ) -> Result<Option<usize>, BakeError> {
         let bone = entities::parent(world, mount).and_then(|bone| nodes.get(&bone)).copied();
         let rest = authored(world, mount);
-        if rest.scale.abs_diff_eq(Vec3::ONE, UNSCALED) {
+        if rest.scale.abs_diff_eq(Vec3::ONE, UNIT_SCALE_TOLERANCE) {
             return Ok(bone);
         }
         Ok(Some(self.export.add_node(Node::new(format!("{child}_socket"), bone, rest))?))
@@ -162,7 +164,7 @@ fn with_clips(model: &Model) -> Result<Export, BakeError> {
 }
 
 fn sampled(clip: &Clip, skeleton: &Skeleton) -> (Vec<f32>, Vec<Curve>) {
-    let spans = (clip.duration() * KEYS_A_SECOND).round().max(1.0);
+    let spans = (clip.duration() * KEYS_PER_SECOND).round().max(1.0);
     let time = |key| clip.duration() * (key as f32 / spans);
     let mut times: Vec<_> = (0..=spans as usize).map(time).collect();
     times.dedup();

@@ -24,8 +24,8 @@ mod layout;
 mod options;
 mod properties;
 mod recorder;
-mod sticks;
-mod travel;
+mod root_motion;
+mod skeleton_mesh;
 
 pub use error::{BakeError, BakeWarning};
 pub use options::BakeOptions;

@@ -20,20 +20,20 @@ impl BakeOptions {
         Self { name: name.into(), ..self }
     }
 
-    /// The entity to bake, with all under it: its name, or `#2` for the scene's third character.
-    /// A scene with only one character needs none.
+    /// The entity to bake, with its descendants: a name, or `#2` for the scene's third character.
+    /// Optional if the scene has only one character.
     #[must_use]
     pub fn character(self, name: impl Into<String>) -> Self {
         Self { character: Some(name.into()), ..self }
     }
 
-    /// Which copy in a crowd, 0 by default.
+    /// The copy to bake in a crowd, 0 by default.
     #[must_use]
     pub fn copy(self, copy: usize) -> Self {
         Self { copy, ..self }
     }
 
-    /// True leaves out the entity's own position, rotation and scale.
+    /// Whether to leave out the entity's own position, rotation and scale.
     #[must_use]
     pub fn in_place(self, in_place: bool) -> Self {
         Self { in_place, ..self }

@@ -1,4 +1,5 @@
-//! The morph weights, colours and the like that a player would show, blended as it blends the bones.
+//! Samples morph weights, colours and other animated properties, blended as the player blends
+//! bones.
 
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -11,16 +12,17 @@ use ik_scene::{BorrowedClips, Scene};
 use super::layout::Layout;
 use super::{BakeError, BakeWarning};
 
-/// Plays along with a character's player.
+/// Samples the properties of the clips that a character's `AnimationPlayer` is playing.
 #[derive(Default)]
 pub(super) struct PropertyPlayer {
-    /// By their indices in the model. A clip is read, and its losses named, when it first shows.
+    /// Keyed by clip index in the model. A clip is read, and its warnings reported, when it first
+    /// plays.
     clips: HashMap<usize, PropertyClip>,
 }
 
 impl PropertyPlayer {
-    /// The whole list of [`Properties`], in the latest frame.
-    pub fn showing(
+    /// Returns the values of all [`Properties`] in the latest frame.
+    pub fn sample(
         &mut self,
         scene: &Scene,
         character: Entity,
@@ -41,31 +43,32 @@ impl PropertyPlayer {
     }
 
     fn blend(&self, player: &AnimationPlayer, model: &Model, properties: &Properties) -> Vec<f32> {
-        let sample = |clip, time: f32, under: &[f32]| {
+        let sample = |clip, time: f32, base: &[f32]| {
             let clip = model.find_clip(clip).and_then(|index| self.clips.get(&index));
-            clip.map_or_else(|| under.to_vec(), |clip| clip.sample(time, under))
+            clip.map_or_else(|| base.to_vec(), |clip| clip.sample(time, base))
         };
-        let mut numbers = properties.rest().to_vec();
-        for (index, (clip, time, share)) in player.showing().enumerate() {
-            let share = if index == 0 { 1.0 } else { share };
-            for (number, shown) in numbers.iter_mut().zip(sample(clip, time, properties.rest())) {
-                *number = *number * (1.0 - share) + shown * share;
+        let mut values = properties.rest().to_vec();
+        for (index, (clip, time, weight)) in player.showing().enumerate() {
+            let weight = if index == 0 { 1.0 } else { weight };
+            for (value, shown) in values.iter_mut().zip(sample(clip, time, properties.rest())) {
+                *value = *value * (1.0 - weight) + shown * weight;
             }
         }
         for layer in player.layers.iter().filter(|layer| layer.weight.is_finite()) {
-            let to = sample(&layer.clip, layer.time, &numbers);
+            let to = sample(&layer.clip, layer.time, &values);
             let from = match layer.blend {
-                LayerBlend::Additive => sample(&layer.clip, 0.0, &numbers),
-                _ => numbers.clone(),
+                LayerBlend::Additive => sample(&layer.clip, 0.0, &values),
+                _ => values.clone(),
             };
-            // A mask lists bones, so it hides no material.
+            // A mask lists only bones, so it never masks out a material.
             let parts = properties.parts();
-            let covered = parts.filter(|(node, _)| node.is_none_or(|it| covers(layer, model, it)));
+            let covered =
+                parts.filter(|(node, _)| node.is_none_or(|node| covers(layer, model, node)));
             for index in covered.flat_map(|(_, part)| part) {
-                numbers[index] += (to[index] - from[index]) * layer.weight.clamp(0.0, 1.0);
+                values[index] += (to[index] - from[index]) * layer.weight.clamp(0.0, 1.0);
             }
         }
-        numbers
+        values
     }
 }
 
@@ -83,7 +86,8 @@ fn read(
 }
 
 fn covers(layer: &AnimationLayer, model: &Model, node: usize) -> bool {
-    let is_at_or_above = |top| top == node || model.skeleton().ancestors(node).any(|it| it == top);
-    let mut tops = layer.mask.iter().filter_map(|bone| model.find_node(bone));
-    layer.mask.is_empty() || tops.any(is_at_or_above)
+    let is_at_or_above =
+        |root| root == node || model.skeleton().ancestors(node).any(|ancestor| ancestor == root);
+    let mut mask_roots = layer.mask.iter().filter_map(|bone| model.find_node(bone));
+    layer.mask.is_empty() || mask_roots.any(is_at_or_above)
 }

@@ -1,4 +1,4 @@
-//! Takes a key from each frame, and makes the clip of them.
+//! Records a keyframe for each frame, and builds the clip from them.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -11,12 +11,13 @@ use ik_scene::ik_world::{Activity, GlobalTransform, SolvedTransform};
 
 use super::layout::{Layout, Origin};
 use super::properties::PropertyPlayer;
-use super::{BakeError, BakeOptions, BakeWarning, choose, travel};
+use super::{BakeError, BakeOptions, BakeWarning, choose, root_motion};
 
-/// Frames times nodes and animated properties. So many take 400 MB, and still make a clip that loads.
-const MOST_KEYS: u64 = 1 << 23;
+/// The maximum of frames times (nodes + animated properties). This many keys take 400 MB, and still
+/// make a clip that loads.
+const MAX_KEYS: u64 = 1 << 23;
 
-/// What a bake's `asset.generator` ends with. A program that exports it again writes its own there.
+/// The suffix of a bake's `asset.generator`. A program that re-exports the file overwrites it.
 const GENERATOR: &str = "ik bake";
 
 /// Whether a file is an earlier bake, which a new one may replace.
@@ -32,15 +33,15 @@ pub struct Recorder {
     layout: Layout,
     start: f64,
     times: Vec<f32>,
-    /// The character in the world, for each time.
-    travel: Vec<Transform>,
+    /// The character's world transform at each time.
+    root_motion: Vec<Transform>,
     /// For each of the layout's bones, a key for each time.
     keys: Vec<Vec<Transform>>,
     property_player: PropertyPlayer,
     /// For each time, the list of morph weights and other properties.
     properties: Vec<Vec<f32>>,
-    /// The bones that springs have turned.
-    swung: HashSet<Entity>,
+    /// The bones that springs have rotated.
+    spring_bones: HashSet<Entity>,
 }
 
 /// A GLB whose last clip is the solved motion.
@@ -49,7 +50,7 @@ pub struct Recorder {
 pub struct Baked {
     /// The file's bytes.
     pub glb: Vec<u8>,
-    /// The name that the clip got.
+    /// The name given to the clip.
     pub clip: Name,
     /// The name of the entity that was baked; empty if it has none.
     pub character: Name,
@@ -71,24 +72,24 @@ impl Recorder {
             layout,
             start: scene.time(),
             times: Vec::new(),
-            travel: Vec::new(),
+            root_motion: Vec::new(),
             property_player: PropertyPlayer::default(),
             properties: Vec::new(),
-            swung: HashSet::new(),
+            spring_bones: HashSet::new(),
         };
         recorder.record(scene)?;
         Ok(recorder)
     }
 
-    /// Fails if the clip cannot hold this many frames after its first. Ask before a long run.
+    /// Fails if the clip cannot hold this many frames after its first. Call it before a long run.
     pub fn check_length(&self, frames: u64) -> Result<(), BakeError> {
         let per_frame = 1 + self.keys.len() + self.layout.export.properties().rest().len();
-        let most_frames = MOST_KEYS / per_frame as u64;
-        if frames <= most_frames { Ok(()) } else { Err(BakeError::TooLong { most_frames }) }
+        let max_frames = MAX_KEYS / per_frame as u64;
+        if frames <= max_frames { Ok(()) } else { Err(BakeError::TooLong { max_frames }) }
     }
 
-    /// Adds the scene's latest frame, unless it has it already. After an error, the frames before
-    /// it can still be finished.
+    /// Adds the scene's latest frame, unless it is already recorded. After an error,
+    /// [`finish`](Self::finish) still bakes the earlier frames.
     pub fn record(&mut self, scene: &Scene) -> Result<(), BakeError> {
         let time = (scene.time() - self.start) as f32;
         if self.times.last().is_some_and(|&last| time <= last) {
@@ -103,49 +104,54 @@ impl Recorder {
             finite(local.0, name, scene)
         });
         let pose = pose.collect::<Result<Vec<_>, _>>()?;
-        let place = self.place(scene)?;
-        let properties = self.property_player.showing(scene, self.character, &mut self.layout)?;
+        let root_transform = self.root_transform(scene)?;
+        let properties = self.property_player.sample(scene, self.character, &mut self.layout)?;
 
         self.times.push(time);
-        self.travel.push(place);
+        self.root_motion.push(root_transform);
         self.keys.iter_mut().zip(pose).for_each(|(keys, local)| keys.push(local));
         self.properties.push(properties);
-        let all =
-            scene.runtime().character(self.character).into_iter().flat_map(|it| it.constraints());
-        let springs = all.filter(|it| {
-            (it.kind(), it.activity()) == (ConstraintKind::SpringBones, Activity::Active)
+        let all = scene
+            .runtime()
+            .character(self.character)
+            .into_iter()
+            .flat_map(|character| character.constraints());
+        let springs = all.filter(|bound| {
+            (bound.kind(), bound.activity()) == (ConstraintKind::SpringBones, Activity::Active)
         });
-        self.swung.extend(springs.flat_map(|chain| chain.moved_bones()));
+        self.spring_bones.extend(springs.flat_map(|chain| chain.moved_bones()));
         Ok(())
     }
 
-    fn place(&mut self, scene: &Scene) -> Result<Transform, BakeError> {
+    fn root_transform(&mut self, scene: &Scene) -> Result<Transform, BakeError> {
         if self.options.in_place {
             return Ok(Transform::IDENTITY);
         }
         let name = &self.character_name;
         let world = scene.world().get::<&GlobalTransform>(self.character);
         let world = world.map_err(|_| BakeError::NotSolved(name.clone()))?.0;
-        let place = finite(travel::decompose(world), name, scene)?;
+        let root_transform = finite(root_motion::decompose(world), name, scene)?;
         let warnings = &mut self.layout.warnings;
-        let is_known = warnings.iter().any(|warning| matches!(warning, BakeWarning::Shear { .. }));
-        if !is_known && travel::loses_shear(world, &place) {
+        let has_warned =
+            warnings.iter().any(|warning| matches!(warning, BakeWarning::Shear { .. }));
+        if !has_warned && root_motion::loses_shear(world, &root_transform) {
             warnings.push(BakeWarning::Shear { time: scene.time() });
         }
-        Ok(place)
+        Ok(root_transform)
     }
 
     /// Adds the clip to the character's model.
     pub fn finish(mut self) -> Result<Baked, BakeError> {
         let roots = self.roots();
         let Layout { mut export, bones, mut warnings, .. } = self.layout;
-        let swung = bones.iter().filter(|(bone, _)| self.swung.contains(bone));
-        let springs = export.remove_springs(&BTreeSet::from_iter(swung.map(|&(_, node)| node)));
+        let spring_bones = bones.iter().filter(|(bone, _)| self.spring_bones.contains(bone));
+        let springs =
+            export.remove_springs(&BTreeSet::from_iter(spring_bones.map(|&(_, node)| node)));
         warnings.extend((springs > 0).then_some(BakeWarning::SpringsBaked));
         export.credit(GENERATOR);
 
-        let travel = roots.into_iter().map(|root| (root, self.travel.clone()));
-        let moves = bones.into_iter().map(|(_, node)| node).zip(self.keys).chain(travel);
+        let root_motion = roots.into_iter().map(|root| (root, self.root_motion.clone()));
+        let moves = bones.into_iter().map(|(_, node)| node).zip(self.keys).chain(root_motion);
         let mut curves: Vec<_> =
             moves.map(|(node, keys)| Curve::Transform { node, keys }).collect();
         curves.push(Curve::Properties(self.properties));
@@ -153,16 +159,18 @@ impl Recorder {
         Ok(Baked { glb: export.into_glb()?, clip, character: self.character_name, warnings })
     }
 
-    /// The nodes that stand for the character's entity. A file gets one only if it needs it.
+    /// The nodes that represent the character's entity. A model from a file gets one only if the
+    /// entity is ever away from the origin.
     fn roots(&mut self) -> Vec<usize> {
         let export = &mut self.layout.export;
-        let stays_home = self.travel.iter().all(|place| *place == Transform::IDENTITY);
+        let stays_at_origin = self.root_motion.iter().all(|key| *key == Transform::IDENTITY);
         match self.layout.origin {
             Origin::HandWritten => vec![0],
-            Origin::File if stays_home => Vec::new(),
+            Origin::File if stays_at_origin => Vec::new(),
             Origin::File | Origin::Builtin => {
-                let own = self.character_name.as_str();
-                let mut name = if own.is_empty() { "Travel" } else { own }.to_owned();
+                let entity_name = self.character_name.as_str();
+                let mut name =
+                    if entity_name.is_empty() { "Travel" } else { entity_name }.to_owned();
                 // Some engines bind tracks by name.
                 while export.nodes().iter().any(|node| node.name.answers_to(&name).is_some()) {
                     name += "_travel";

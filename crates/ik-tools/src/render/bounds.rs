@@ -1,4 +1,4 @@
-//! Boxes around points.
+//! Axis-aligned bounding boxes.
 
 use glam::{Affine3A, BVec3, Vec3};
 
@@ -15,7 +15,7 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, Self::with)
     }
 
-    /// A point that is not finite is left out.
+    /// Grows the box to include a point. A point that is not finite is ignored.
     pub fn with(self, point: Vec3) -> Self {
         if point.is_finite() {
             Self { min: self.min.min(point), max: self.max.max(point) }
@@ -40,11 +40,11 @@ impl Bounds {
         self.size().length() / 2.0
     }
 
-    /// Bits 0, 1 and 2 of a corner's index choose its X, Y and Z.
-    pub fn corners(&self, placed: &Affine3A) -> [Vec3; 8] {
+    /// The transformed corners. Bits 0, 1 and 2 of a corner's index select its X, Y and Z.
+    pub fn corners(&self, transform: &Affine3A) -> [Vec3; 8] {
         std::array::from_fn(|index| {
             let is_high = BVec3::new(index & 1 != 0, index & 2 != 0, index & 4 != 0);
-            placed.transform_point3(Vec3::select(is_high, self.max, self.min))
+            transform.transform_point3(Vec3::select(is_high, self.max, self.min))
         })
     }
 }

@@ -6,22 +6,23 @@ use rayon::prelude::*;
 
 use super::{Picture, RenderError};
 
-/// The index that leaves a pixel as it was. The palette has the others.
+/// The transparent index, which leaves a pixel unchanged. The palette uses the other indices.
 const UNCHANGED: u8 = 255;
-/// Viewers slow a frame down if it is any shorter, in hundredths of a second.
-const SHORTEST_DELAY: f64 = 2.0;
-/// A pixel is repainted only to come this much closer, in squared levels. The eye misses less.
-const WORTH_PAINTING: u32 = 40;
+/// The minimum frame delay, in hundredths of a second. Viewers slow shorter frames down.
+const MIN_DELAY: f64 = 2.0;
+/// A pixel is repainted only if that reduces its squared colour error by this much. A smaller
+/// change is not visible.
+const MIN_IMPROVEMENT: u32 = 40;
 
 /// A looping GIF, encoded as its frames come. Each holds only the pixels that changed.
 #[derive(Default)]
 pub struct Gif {
-    reel: Option<Reel>,
-    /// In hundredths of a second: what has been asked for, less what has been written.
-    owed: f64,
+    stream: Option<Stream>,
+    /// The requested duration minus the written duration, in hundredths of a second.
+    delay_error: f64,
 }
 
-struct Reel {
+struct Stream {
     encoder: Encoder<Vec<u8>>,
     size: [u16; 2],
     palette: Palette,
@@ -29,7 +30,7 @@ struct Reel {
 }
 
 impl Gif {
-    /// One with no frames.
+    /// Creates a GIF with no frames.
     pub fn new() -> Self {
         Self::default()
     }
@@ -37,27 +38,27 @@ impl Gif {
     /// Adds a frame that shows for `seconds`, which should be at least 0.02.
     pub fn push(&mut self, picture: &Picture, seconds: f64) -> Result<(), RenderError> {
         let size = [picture.width as u16, picture.height as u16];
-        let reel = match &mut self.reel {
-            Some(reel) => reel,
-            None => self.reel.insert(Reel::new(picture, size)?),
+        let stream = match &mut self.stream {
+            Some(stream) => stream,
+            None => self.stream.insert(Stream::new(picture, size)?),
         };
-        if reel.size != size {
+        if stream.size != size {
             return Err(RenderError::UnevenPictures);
         }
-        self.owed += seconds * 100.0;
-        let delay = self.owed.round().max(SHORTEST_DELAY) as u16;
-        self.owed -= f64::from(delay);
-        reel.push(picture, delay)
+        self.delay_error += seconds * 100.0;
+        let delay = self.delay_error.round().max(MIN_DELAY) as u16;
+        self.delay_error -= f64::from(delay);
+        stream.push(picture, delay)
     }
 
     /// The bytes of the file.
     pub fn finish(self) -> Result<Vec<u8>, RenderError> {
-        let reel = self.reel.ok_or(RenderError::UnevenPictures)?;
-        reel.encoder.into_inner().map_err(RenderError::encoding)
+        let stream = self.stream.ok_or(RenderError::UnevenPictures)?;
+        stream.encoder.into_inner().map_err(RenderError::encoding)
     }
 }
 
-impl Reel {
+impl Stream {
     fn new(first: &Picture, size: [u16; 2]) -> Result<Self, RenderError> {
         let mut encoder =
             Encoder::new(Vec::new(), size[0], size[1], &[]).map_err(RenderError::encoding)?;
@@ -71,7 +72,7 @@ impl Reel {
     }
 
     fn push(&mut self, picture: &Picture, delay: u16) -> Result<(), RenderError> {
-        // A palette is kept for as long as it serves: a new one makes flat areas flicker.
+        // Keep the palette while it fits well enough: a new one makes flat areas flicker.
         let mut indices = self.palette.indices(picture);
         if self.palette.error(picture, &indices) > 1.5 * self.palette.first_error + 2.0 {
             self.palette = Palette::new(picture);
@@ -81,7 +82,7 @@ impl Reel {
             indices.iter_mut().zip(&mut self.shown).zip(&picture.pixels)
         {
             let color = self.palette.colors[usize::from(*index)];
-            let tolerated = difference(color, wanted) + WORTH_PAINTING;
+            let tolerated = difference(color, wanted) + MIN_IMPROVEMENT;
             if shown.is_some_and(|shown| difference(shown, wanted) < tolerated) {
                 *index = UNCHANGED;
             } else {
@@ -105,24 +106,26 @@ impl Reel {
 struct Palette {
     network: NeuQuant,
     colors: Vec<[u8; 3]>,
-    /// How well it fitted the picture that it was made for.
+    /// The palette's error on the picture that it was made for.
     first_error: f64,
 }
 
 impl Palette {
     fn new(picture: &Picture) -> Self {
-        const LESSONS: usize = 100_000;
-        // A shade counts by the root of its area, or the floor would crowd out a small bright target.
+        const TRAINING_SAMPLES: usize = 100_000;
+        // Weight each shade by the square root of its area, or the floor would crowd out a small
+        // bright target.
         let mut areas = [0_u64; 1 << 12];
-        let is_heard = |color: &[u8; 3]| {
+        let is_sampled = |color: &[u8; 3]| {
             let shade = color.iter().fold(0, |shade, level| shade << 4 | usize::from(level >> 4));
             areas[shade] += 1;
             (areas[shade] << 8).isqrt() > ((areas[shade] - 1) << 8).isqrt()
         };
-        let heard: Vec<_> = picture.pixels.iter().copied().filter(is_heard).map(opaque).collect();
-        let lessons = heard.repeat(LESSONS.div_ceil(heard.len().max(1)));
-        let stride = (lessons.len() / LESSONS).clamp(1, 30) as i32;
-        let network = NeuQuant::new(stride, UNCHANGED.into(), lessons.as_flattened());
+        let sampled: Vec<_> =
+            picture.pixels.iter().copied().filter(is_sampled).map(opaque).collect();
+        let training = sampled.repeat(TRAINING_SAMPLES.div_ceil(sampled.len().max(1)));
+        let stride = (training.len() / TRAINING_SAMPLES).clamp(1, 30) as i32;
+        let network = NeuQuant::new(stride, UNCHANGED.into(), training.as_flattened());
         let colors = network.color_map_rgb().as_chunks().0.to_vec();
         let mut palette = Self { network, colors, first_error: 0.0 };
         palette.first_error = palette.error(picture, &palette.indices(picture));
@@ -137,7 +140,7 @@ impl Palette {
         .collect()
     }
 
-    /// The mean squared difference that it makes.
+    /// The mean squared error of the quantized picture.
     fn error(&self, picture: &Picture, indices: &[u8]) -> f64 {
         let got = indices.iter().map(|&index| self.colors[usize::from(index)]);
         let errors =

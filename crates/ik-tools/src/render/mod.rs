@@ -1,7 +1,7 @@
-//! Pictures of a scene, drawn on the processor: a PNG, a sheet of moments, or a GIF.
+//! Renders a scene on the CPU, as a PNG, a contact sheet or a GIF.
 //!
-//! A [`Renderer`] first surveys the moments that it will draw, so that one steady camera suits them
-//! all. A scene plays the same every time, so for several moments load it again and draw them.
+//! A [`Renderer`] first surveys the frames that it will draw, so that one steady camera fits them
+//! all. Scenes are deterministic, so to draw several frames, load the scene again and replay it.
 //!
 //! ```
 //! use ik_scene::{Options, Scene};
@@ -17,8 +17,8 @@
 
 mod bounds;
 mod camera;
-mod cast;
 mod draw;
+mod drawables;
 mod error;
 mod framing;
 mod gif;

@@ -1,4 +1,4 @@
-//! Pixels: labels on them, sheets of them, and PNG.
+//! An image type, with text labels, contact sheets and PNG encoding.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use super::RenderError;
 const GUTTER: usize = 4;
 const DARK: [u8; 3] = [16, 21, 30];
 const LIGHT: [u8; 3] = [240, 243, 248];
-/// Between a label and the picture's edge, and around its text.
+/// The space between a label and the picture's edge, and around its text, in pixels.
 const MARGIN: usize = 6;
 
 /// An image in sRGB.
@@ -21,43 +21,44 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// The most pixels along a side of a sheet.
-    pub const LARGEST_SIDE: usize = 8192;
+    /// The maximum width or height of a sheet, in pixels.
+    pub const MAX_SIDE: usize = 8192;
 
     pub(super) fn filled(width: usize, height: usize, color: [u8; 3]) -> Self {
         Self { width, height, pixels: vec![color; width * height] }
     }
 
-    /// In pixels.
+    /// The width in pixels.
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// In pixels.
+    /// The height in pixels.
     pub fn height(&self) -> usize {
         self.height
     }
 
-    /// Row after row, from the top left.
+    /// The pixels in row-major order, from the top left.
     pub fn pixels(&self) -> &[[u8; 3]] {
         &self.pixels
     }
 
-    /// Writes a line in the top left corner. What is not printable ASCII becomes `?`.
+    /// Writes a line of text in the top left corner. Characters other than printable ASCII become
+    /// `?`.
     pub fn label(&mut self, text: &str) {
-        self.tag(MARGIN, MARGIN, text, LIGHT);
+        self.draw_text(MARGIN, MARGIN, text, LIGHT);
     }
 
-    /// Writes words in their colours along the bottom, and on upward if they need more lines.
+    /// Writes coloured words along the bottom, wrapping upward if they need more lines.
     pub(super) fn legend(&mut self, words: impl IntoIterator<Item = (String, [u8; 3])>) {
         let line = self.font().val() + 2;
         let (mut left, mut top) = (MARGIN, self.height.saturating_sub(MARGIN + line));
         for (word, color) in words {
-            if left > MARGIN && left + self.tag_width(&word) > self.width {
+            if left > MARGIN && left + self.text_width(&word) > self.width {
                 (left, top) = (MARGIN, top.saturating_sub(line));
             }
-            self.tag(left, top, &word, color);
-            left += self.tag_width(&word);
+            self.draw_text(left, top, &word, color);
+            left += self.text_width(&word);
         }
     }
 
@@ -65,28 +66,28 @@ impl Picture {
         if self.width.min(self.height) < 700 { RasterHeight::Size16 } else { RasterHeight::Size24 }
     }
 
-    fn tag_width(&self, text: &str) -> usize {
+    fn text_width(&self, text: &str) -> usize {
         text.chars().count() * get_raster_width(FontWeight::Regular, self.font()) + 2 * MARGIN
     }
 
-    fn tag(&mut self, left: usize, top: usize, text: &str, color: [u8; 3]) {
+    fn draw_text(&mut self, left: usize, top: usize, text: &str, color: [u8; 3]) {
         let font = self.font();
         for row in top..top + font.val() + 2 {
-            let columns = left..self.width.min(left + self.tag_width(text));
+            let columns = left..self.width.min(left + self.text_width(text));
             columns.for_each(|column| self.blend(column, row, DARK, 0.75));
         }
         let glyph = |letter| get_raster(letter, FontWeight::Regular, font);
         let glyphs = text.chars().filter_map(|letter| glyph(letter).or_else(|| glyph('?')));
         for (index, glyph) in glyphs.enumerate() {
-            for (row, inks) in (top + 1..).zip(glyph.rows()) {
-                for (column, &ink) in (left + MARGIN + index * glyph.width()..).zip(inks) {
-                    self.blend(column, row, color, f32::from(ink) / 255.0);
+            for (row, alphas) in (top + 1..).zip(glyph.rows()) {
+                for (column, &alpha) in (left + MARGIN + index * glyph.width()..).zip(alphas) {
+                    self.blend(column, row, color, f32::from(alpha) / 255.0);
                 }
             }
         }
     }
 
-    /// Does nothing outside the picture.
+    /// Blends a colour over one pixel. Does nothing outside the picture.
     pub(super) fn blend(&mut self, column: usize, row: usize, color: [u8; 3], opacity: f32) {
         if column < self.width && row < self.height && opacity > 0.0 {
             for (old, new) in self.pixels[row * self.width + column].iter_mut().zip(color) {
@@ -106,8 +107,8 @@ impl Picture {
             side.saturating_add(GUTTER).saturating_mul(cells).saturating_sub(GUTTER)
         };
         let (width, height) = (span(size[0], columns), span(size[1], count.div_ceil(columns)));
-        if width.max(height) > Self::LARGEST_SIDE {
-            return Err(RenderError::TooLarge { width, height, most: Self::LARGEST_SIDE });
+        if width.max(height) > Self::MAX_SIDE {
+            return Err(RenderError::TooLarge { width, height, max: Self::MAX_SIDE });
         }
         Ok([width, height])
     }

@@ -1,4 +1,4 @@
-//! Puts the cast, the camera and the light together.
+//! Combines the drawables, the camera and the lighting into a picture.
 
 use std::f32::consts::PI;
 
@@ -8,59 +8,61 @@ use ik_scene::{Scene, WorldPose};
 
 use super::bounds::Bounds;
 use super::camera::{Camera, Lens};
-use super::cast::{Cast, Subject};
 use super::draw::{Gizmos, Lighting, Surface, colors, draw};
-use super::framing::{Framing, Sighting};
+use super::drawables::{Drawables, Subject};
+use super::framing::{Framing, SubjectSample};
 use super::{Picture, RenderError, View};
 
 const DEFAULT_YAW: f32 = -35.0;
 
-/// Draws the moments of one scene file, in the caller's rayon pool.
+/// Draws frames of one scene file, in the caller's rayon pool.
 ///
-/// It serves any [`Scene`] loaded from that file with the same crowds, so one camera can show the
-/// scene with its constraints and without.
+/// It works with any [`Scene`] loaded from that file with the same crowds, so one camera can show
+/// the scene with and without its constraints.
 pub struct Renderer {
     view: View,
-    cast: Cast,
+    drawables: Drawables,
     subject: Subject,
-    /// The member that the view looks through.
+    /// The hierarchy index of the entity that the view looks through.
     viewer: Option<usize>,
     lens: Lens,
-    sightings: Vec<Sighting>,
-    /// The kinds of gizmo in any surveyed moment, so that the legend stays as it is.
+    samples: Vec<SubjectSample>,
+    /// The kinds of gizmo in all surveyed frames, so that the legend does not change between
+    /// frames.
     legend: Vec<Gizmo>,
 }
 
 impl Renderer {
-    /// Finds what there is to draw. The scene's present pose sets the scale of the picture's style.
+    /// Collects what there is to draw. The scene's current pose sets the size of markers and
+    /// patterns.
     pub fn new(scene: &Scene, view: &View) -> Result<Self, RenderError> {
         view.check()?;
         if scene.has_packed_models() {
             return Err(RenderError::Packed);
         }
-        let mut cast = Cast::of(scene, view.bones);
-        let poses = cast.family.poses(scene);
-        let subject = Subject::new(&cast, &poses, view)?;
-        cast.assign_roles(&subject);
-        let viewers = view.camera.as_ref().map(|name| cast.family.find(name, view.copy));
+        let mut drawables = Drawables::new(scene, view.bones);
+        let poses = drawables.hierarchy.poses(scene);
+        let subject = Subject::new(&drawables, &poses, view)?;
+        drawables.assign_roles(&subject);
+        let viewers = view.camera.as_ref().map(|name| drawables.hierarchy.find(name, view.copy));
         let viewer = viewers.transpose()?.and_then(|found| found.first().copied());
 
-        let [outline, _] = subject.outline(&cast, &poses);
-        let size = Bounds::around(outline).size();
+        let [bounding_points, _] = subject.bounding_points(&drawables, &poses);
+        let size = Bounds::around(bounding_points).size();
         // A crowd or a snake is seen better from above.
         let is_flat = size.x.max(size.z) > 3.0 * size.y;
         let pitch = view.pitch.unwrap_or(if is_flat { 28.0 } else { 14.0 });
         let rotation = euler_degrees(Vec3::new(-pitch, view.yaw.unwrap_or(DEFAULT_YAW), 0.0));
         let lens = Lens::new(rotation, view.pixels(), view.fov.unwrap_or(30.0));
-        let (sightings, legend) = Default::default();
-        Ok(Self { view: view.clone(), cast, subject, viewer, lens, sightings, legend })
+        let (samples, legend) = Default::default();
+        Ok(Self { view: view.clone(), drawables, subject, viewer, lens, samples, legend })
     }
 
-    /// Makes room in the frame for the subject as it is now. Call it for each moment before drawing
-    /// any. With no survey, each picture is framed by itself.
+    /// Extends the framing to include the subject's current pose. Call it for each frame before
+    /// drawing any. With no survey, each picture is framed by itself.
     pub fn survey(&mut self, scene: &Scene) {
-        let poses = self.cast.family.poses(scene);
-        self.sightings.extend(self.sighting(scene, &poses));
+        let poses = self.drawables.hierarchy.poses(scene);
+        self.samples.extend(self.sample(scene, &poses));
         for kind in self.gizmos(scene, &poses).kinds() {
             if !self.legend.contains(&kind) {
                 self.legend.push(kind);
@@ -68,21 +70,22 @@ impl Renderer {
         }
     }
 
-    /// The scene's latest frame.
+    /// Draws the scene's latest frame.
     pub fn draw(&self, scene: &Scene) -> Picture {
-        let (poses, unit) = (self.cast.family.poses(scene), self.subject.unit);
-        let alone = self.sightings.is_empty().then(|| self.sighting(scene, &poses)).flatten();
-        let sightings = if alone.is_some() { alone.as_slice() } else { &self.sightings };
-        let framing = Framing { sightings, lens: self.lens, view: &self.view };
+        let (poses, character_size) =
+            (self.drawables.hierarchy.poses(scene), self.subject.character_size);
+        let current = self.samples.is_empty().then(|| self.sample(scene, &poses)).flatten();
+        let samples = if current.is_some() { current.as_slice() } else { &self.samples };
+        let framing = Framing { samples, lens: self.lens, view: &self.view };
         let camera = match self.viewer {
-            Some(viewer) => self.through(poses[viewer].into()),
-            None => framing.camera(scene.time(), 0.08 * unit),
+            Some(viewer) => self.entity_camera(poses[viewer].into()),
+            None => framing.camera(scene.time(), 0.08 * character_size),
         };
 
         let floor = self.floor(scene, &camera, framing.lowest());
-        let mut surfaces = self.cast.surfaces(&poses, &camera, unit);
+        let mut surfaces = self.drawables.surfaces(&poses, &camera, character_size);
         if self.viewer.is_some() {
-            // As in a game, so that a camera in a head looks out of it.
+            // Cull back faces, so that a camera inside a head can see out.
             surfaces.iter_mut().for_each(|surface| surface.is_two_sided = false);
         }
         surfaces.extend(floor.as_ref().map(|floor| Surface {
@@ -90,14 +93,14 @@ impl Renderer {
             ..Surface::rigid(floor, &Affine3A::IDENTITY, colors::FLOOR)
         }));
 
-        // Over the camera's left shoulder, wherever that is.
+        // The sun is always over the camera's left shoulder.
         let heading = self.view.yaw.unwrap_or(DEFAULT_YAW) - 55.0;
         let sun = euler_degrees(Vec3::new(-48.0, heading, 0.0)) * Vec3::Z;
-        let (mut picture, nearness) =
-            draw(&surfaces, &camera, &Lighting::new(&camera, sun, unit, &surfaces));
+        let (mut picture, inverse_depth) =
+            draw(&surfaces, &camera, &Lighting::new(&camera, sun, character_size, &surfaces));
 
         let gizmos = self.gizmos(scene, &poses);
-        gizmos.paint(&mut picture, &nearness, &camera, unit);
+        gizmos.paint(&mut picture, &inverse_depth, &camera, character_size);
         let kinds = gizmos.kinds();
         if !kinds.is_empty() {
             let legend = if self.legend.is_empty() { &kinds } else { &self.legend };
@@ -108,49 +111,54 @@ impl Renderer {
         picture
     }
 
-    fn sighting(&self, scene: &Scene, poses: &[Affine3A]) -> Option<Sighting> {
-        let [points, extras] = self.subject.outline(&self.cast, poses);
-        Sighting::new(scene.time(), &self.lens, &points, &extras)
+    fn sample(&self, scene: &Scene, poses: &[Affine3A]) -> Option<SubjectSample> {
+        let [points, extras] = self.subject.bounding_points(&self.drawables, poses);
+        SubjectSample::new(scene.time(), &self.lens, &points, &extras)
     }
 
-    fn through(&self, WorldPose { position, rotation }: WorldPose) -> Camera {
-        let (unit, fov) = (self.subject.unit, self.view.fov.unwrap_or(70.0));
+    fn entity_camera(&self, WorldPose { position, rotation }: WorldPose) -> Camera {
+        let (character_size, fov) = (self.subject.character_size, self.view.fov.unwrap_or(70.0));
         Camera {
             eye: position,
             lens: Lens::new(rotation * Quat::from_rotation_y(PI), self.lens.size, fov),
-            focus: position + rotation * Vec3::Z * unit,
-            radius: 2.0 * unit,
-            near: 0.005 * unit,
+            focus: position + rotation * Vec3::Z * character_size,
+            radius: 2.0 * character_size,
+            near: 0.005 * character_size,
         }
     }
 
-    /// For a scene with no ground: where its feet would stand, unless the subject is far from there.
+    /// A floor for a scene with no ground. It is at `FootIk`'s fallback height if there is one,
+    /// otherwise at 0, or under the subject if that is far from 0.
     fn floor(&self, scene: &Scene, camera: &Camera, lowest: f32) -> Option<Mesh> {
-        if self.cast.has_ground {
+        if self.drawables.has_ground {
             return None;
         }
         let feet = scene.world().view::<&FootIk>();
-        let mut members = self.cast.family.members.iter();
-        let stated =
-            members.find_map(|member| Some(feet.get(member.entity)?.fallback_ground_height));
-        let clearance = lowest / self.subject.unit;
-        let is_astray = clearance.is_finite() && !(-0.12..3.0).contains(&clearance);
-        let height = stated.unwrap_or(if is_astray { lowest } else { 0.0 });
+        let mut entries = self.drawables.hierarchy.entries.iter();
+        let stated = entries.find_map(|entry| Some(feet.get(entry.entity)?.fallback_ground_height));
+        let clearance = lowest / self.subject.character_size;
+        let is_far_from_zero = clearance.is_finite() && !(-0.12..3.0).contains(&clearance);
+        let height = stated.unwrap_or(if is_far_from_zero { lowest } else { 0.0 });
         let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
-            .map(|(x, z)| camera.eye.with_y(height) + Vec3::new(x, 0.0, z) * camera.haze()[1]);
+            .map(|(x, z)| camera.eye.with_y(height) + Vec3::new(x, 0.0, z) * camera.fog()[1]);
         Some(Mesh::new(0, corners.into(), vec![[0, 1, 2], [0, 2, 3]]))
     }
 
     fn gizmos(&self, scene: &Scene, poses: &[Affine3A]) -> Gizmos {
         let mut gizmos = Gizmos::default();
         if self.view.gizmos {
-            for &member in &self.subject.chosen {
-                scene.debug_draw_character(self.cast.family.members[member].entity, &mut gizmos);
+            for &entry in &self.subject.chosen {
+                scene.debug_draw_character(
+                    self.drawables.hierarchy.entries[entry].entity,
+                    &mut gizmos,
+                );
             }
             if !self.subject.has_chosen_character() {
                 scene.debug_draw(&mut gizmos);
             }
-            self.cast.volumes(poses).for_each(|corners| gizmos.cuboid(Gizmo::Collider, corners));
+            self.drawables
+                .volumes(poses)
+                .for_each(|corners| gizmos.cuboid(Gizmo::Collider, corners));
         }
         gizmos
     }

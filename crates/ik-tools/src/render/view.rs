@@ -20,13 +20,13 @@ pub struct View {
 }
 
 impl View {
-    /// In pixels, each from 16 to 4,096. The default is 960 by 540.
+    /// The picture's size in pixels, each side from 16 to 4,096. The default is 960 by 540.
     pub fn size(self, width: usize, height: usize) -> Self {
         Self { size: Some([width, height]), ..self }
     }
 
-    /// Adds an entity to frame, with all that is under it: `"Hero"` or `"Hero/LeftHand"`. The
-    /// default is every character.
+    /// Adds an entity to frame, with its descendants: `"Hero"` or `"Hero/LeftHand"`. The default is
+    /// every character.
     pub fn subject(mut self, name: impl Into<String>) -> Self {
         self.subjects.push(name.into());
         self
@@ -53,7 +53,8 @@ impl View {
         Self { pitch: Some(pitch), ..self }
     }
 
-    /// From the camera to the subject. The default just fits the subject in.
+    /// The distance from the camera to the subject, in metres. The default just fits the subject
+    /// in.
     pub fn distance(self, distance: f32) -> Self {
         Self { distance: Some(distance), ..self }
     }
@@ -83,8 +84,8 @@ impl View {
     }
 
     pub(super) fn check(&self) -> Result<(), RenderError> {
-        let within = |value: Option<f32>, least: f32, most: f32| {
-            value.is_none_or(|value| (least..=most).contains(&value))
+        let within = |value: Option<f32>, min: f32, max: f32| {
+            value.is_none_or(|value| (min..=max).contains(&value))
         };
         let is_sized = self.pixels().iter().all(|side| (16..=4096).contains(side));
         let rules = [

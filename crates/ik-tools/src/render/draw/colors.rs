@@ -1,4 +1,4 @@
-//! The studio's colours, in linear light.
+//! The renderer's colours, in linear RGB.
 
 use glam::Vec3;
 

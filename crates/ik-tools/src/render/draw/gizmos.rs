@@ -6,7 +6,7 @@ use ik_core::{DebugDraw, Gizmo};
 use crate::render::Picture;
 use crate::render::camera::Camera;
 
-/// How much of a line shows where something stands before it.
+/// The opacity of a line where it is occluded.
 const HIDDEN_OPACITY: f32 = 0.5;
 const OUTLINE: [u8; 3] = [12, 16, 24];
 
@@ -21,14 +21,14 @@ impl DebugDraw for Gizmos {
         self.lines.push((gizmo, from, to));
     }
 
-    /// A dot of a size in pixels, which suits a rig of any scale.
-    fn point(&mut self, gizmo: Gizmo, at: Vec3) {
-        self.points.push((gizmo, at));
+    /// Draws a dot whose size is in pixels, so that it suits a rig of any scale.
+    fn point(&mut self, gizmo: Gizmo, position: Vec3) {
+        self.points.push((gizmo, position));
     }
 }
 
 impl Gizmos {
-    /// The edges between [corners](crate::render::bounds::Bounds::corners).
+    /// Adds the edges of a box, given its [corners](crate::render::bounds::Bounds::corners).
     pub fn cuboid(&mut self, gizmo: Gizmo, corners: [Vec3; 8]) {
         for corner in 0..8 {
             for axis in [1, 2, 4].into_iter().filter(|axis| corner & axis == 0) {
@@ -37,10 +37,15 @@ impl Gizmos {
         }
     }
 
-    /// The kinds that it holds, each once.
+    /// The distinct kinds of gizmo that have been added.
     pub fn kinds(&self) -> Vec<Gizmo> {
         let mut kinds = Vec::new();
-        for gizmo in self.lines.iter().map(|line| line.0).chain(self.points.iter().map(|at| at.0)) {
+        for gizmo in self
+            .lines
+            .iter()
+            .map(|line| line.0)
+            .chain(self.points.iter().map(|position| position.0))
+        {
             if !kinds.contains(&gizmo) {
                 kinds.push(gizmo);
             }
@@ -48,36 +53,44 @@ impl Gizmos {
         kinds
     }
 
-    /// `nearness` is 1 / depth for each pixel, and `unit` the size of a character.
-    pub fn paint(&self, picture: &mut Picture, nearness: &[f32], camera: &Camera, unit: f32) {
+    /// Draws the gizmos over a picture. `inverse_depth` is the picture's 1 / depth for each pixel.
+    pub fn paint(
+        &self,
+        picture: &mut Picture,
+        inverse_depth: &[f32],
+        camera: &Camera,
+        character_size: f32,
+    ) {
         let pen = (camera.lens.size[1] as f32 / 600.0).max(0.7);
-        // Thinner on a character that is far away, or a crowd would be nothing but gizmos.
-        let radius = |at: Vec3| pen.min((unit * camera.lens.focal * at.z / 200.0).max(0.3));
+        // Lines get thinner with distance, or gizmos would cover a crowd.
+        let radius = |position: Vec3| {
+            pen.min((character_size * camera.lens.focal * position.z / 200.0).max(0.3))
+        };
         for &(gizmo, from, to) in &self.lines {
             let (from, to) = (camera.local(from), camera.local(to));
-            let ends = match (camera.is_ahead(from), camera.is_ahead(to)) {
+            let ends = match (camera.is_in_front(from), camera.is_in_front(to)) {
                 (true, true) => [from, to],
-                (true, false) => [from, camera.cut(from, to)],
-                (false, true) => [camera.cut(to, from), to],
+                (true, false) => [from, camera.clip_to_near(from, to)],
+                (false, true) => [camera.clip_to_near(to, from), to],
                 (false, false) => continue,
             };
             let [from, to] = ends.map(|end| camera.project(end));
-            stroke(picture, Some(nearness), [from, to], radius(from), gizmo.color());
+            stroke(picture, Some(inverse_depth), [from, to], radius(from), gizmo.color());
         }
-        for &(gizmo, at) in &self.points {
-            if camera.is_ahead(camera.local(at)) {
-                let at = camera.project(camera.local(at));
-                stroke(picture, None, [at, at], 4.8 * radius(at), OUTLINE);
-                stroke(picture, None, [at, at], 3.8 * radius(at), gizmo.color());
+        for &(gizmo, position) in &self.points {
+            if camera.is_in_front(camera.local(position)) {
+                let position = camera.project(camera.local(position));
+                stroke(picture, None, [position, position], 4.8 * radius(position), OUTLINE);
+                stroke(picture, None, [position, position], 3.8 * radius(position), gizmo.color());
             }
         }
     }
 }
 
-/// Paints all within `radius` of a line between two projected points.
+/// Paints every pixel within `radius` of a line between two projected points.
 fn stroke(
     picture: &mut Picture,
-    nearness: Option<&[f32]>,
+    inverse_depth: Option<&[f32]>,
     ends: [Vec3; 2],
     radius: f32,
     color: [u8; 3],
@@ -89,7 +102,7 @@ fn stroke(
     let (along, reach) = (to - from, radius + 1.0);
     let rows = (from.y.min(to.y) - reach) as usize..(from.y.max(to.y) + reach + 1.0) as usize;
     for row in rows.start..rows.end.min(picture.height) {
-        // Only the stretch of the line that passes near this row.
+        // Visit only the part of the line that passes near this row.
         let y = row as f32 + 0.5;
         let [a, b] = if along.y.abs() < 1.0 {
             [from.x, to.x]
@@ -100,13 +113,19 @@ fn stroke(
         for column in
             (a.min(b) - reach) as usize..((a.max(b) + reach + 1.0) as usize).min(picture.width)
         {
-            let off = Vec2::new(column as f32 + 0.5, y) - from;
-            let share = (off.dot(along) / along.length_squared().max(1e-6)).clamp(0.0, 1.0);
-            let cover = (radius + 0.5 - off.distance(along * share)).clamp(0.0, 1.0);
-            // A little slack keeps a line that lies on a surface in front of it.
-            let own = ends[0].lerp(ends[1], share).z * 1.003;
-            let is_hidden = nearness.is_some_and(|it| it[row * picture.width + column] > own);
-            picture.blend(column, row, color, cover * if is_hidden { HIDDEN_OPACITY } else { 1.0 });
+            let offset = Vec2::new(column as f32 + 0.5, y) - from;
+            let t = (offset.dot(along) / along.length_squared().max(1e-6)).clamp(0.0, 1.0);
+            let coverage = (radius + 0.5 - offset.distance(along * t)).clamp(0.0, 1.0);
+            // A small depth bias keeps a line that lies on a surface in front of that surface.
+            let biased = ends[0].lerp(ends[1], t).z * 1.003;
+            let is_hidden =
+                inverse_depth.is_some_and(|buffer| buffer[row * picture.width + column] > biased);
+            picture.blend(
+                column,
+                row,
+                color,
+                coverage * if is_hidden { HIDDEN_OPACITY } else { 1.0 },
+            );
         }
     }
 }

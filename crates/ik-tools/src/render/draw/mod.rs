@@ -1,5 +1,5 @@
-//! From surfaces to pixels. Each band of the picture finds the nearest triangle at nine samples to
-//! a pixel, and then shades each triangle that a pixel holds once.
+//! A multisampling software rasterizer. Each band of the picture finds the nearest triangle at nine
+//! samples per pixel, and then shades each triangle once per pixel.
 
 pub(super) mod colors;
 mod gizmos;
@@ -16,26 +16,26 @@ use rayon::prelude::*;
 pub(super) use shading::Lighting;
 pub(super) use surface::Surface;
 
-use self::raster::{Depths, first_past, signed_area};
+use self::raster::{DepthBuffer, first_past, signed_area};
 use self::surface::at_corners;
 use super::Picture;
 use super::camera::Camera;
 
-/// Along each side of a pixel.
+/// The number of samples along each side of a pixel.
 const SAMPLES: usize = 3;
 /// The rows of pixels that one thread draws at a time.
 const BAND: usize = 8;
 /// Surfaces are projected this many at a time.
 const BATCH: usize = 16;
 
-/// A triangle, or the part of one that is past the near plane, in samples.
-struct Facet {
+/// A triangle, or the part of one in front of the near plane, in sample coordinates.
+struct ClippedTriangle {
     corners: [Vec3; 3],
     surface: u32,
     triangle: u32,
 }
 
-/// The picture, and for each pixel 1 / depth of what it shows.
+/// Returns the picture, and 1 / depth for each pixel.
 pub(super) fn draw(
     surfaces: &[Surface],
     camera: &Camera,
@@ -43,42 +43,43 @@ pub(super) fn draw(
 ) -> (Picture, Vec<f32>) {
     let [width, height] = camera.lens.size;
     let batches = surfaces.par_chunks(BATCH).enumerate();
-    let batches: Vec<_> =
-        batches.map(|(batch, surfaces)| facets(surfaces, batch * BATCH, camera)).collect();
+    let batches: Vec<_> = batches
+        .map(|(batch, surfaces)| project_surfaces(surfaces, batch * BATCH, camera))
+        .collect();
     let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
-    for facet in batches.iter().flatten() {
-        let [a, b, c] = &facet.corners;
+    for clipped in batches.iter().flatten() {
+        let [a, b, c] = &clipped.corners;
         let top = first_past(a.y.min(b.y).min(c.y)) / (BAND * SAMPLES);
         let bottom = first_past(a.y.max(b.y).max(c.y)).div_ceil(BAND * SAMPLES).min(bands.len());
-        bands[top..bottom].iter_mut().for_each(|band| band.push(facet));
+        bands[top..bottom].iter_mut().for_each(|band| band.push(clipped));
     }
 
-    let (mut picture, mut nearness) =
+    let (mut picture, mut inverse_depth) =
         (Picture::filled(width, height, [0; 3]), vec![0.0; width * height]);
     let rows =
-        picture.pixels.par_chunks_mut(width * BAND).zip(nearness.par_chunks_mut(width * BAND));
-    rows.zip(bands).enumerate().for_each(|(band, ((pixels, nearness), facets))| {
+        picture.pixels.par_chunks_mut(width * BAND).zip(inverse_depth.par_chunks_mut(width * BAND));
+    rows.zip(bands).enumerate().for_each(|(band, ((pixels, inverse_depth), visible))| {
         let rows = band * BAND * SAMPLES..(band * BAND + pixels.len() / width) * SAMPLES;
-        let mut depths = Depths::new(width * SAMPLES, rows);
-        let mut seen = vec![u32::MAX; depths.nearness.len()];
-        for (index, facet) in (0..).zip(&facets) {
-            depths.fill(facet.corners, |sample| seen[sample] = index);
+        let mut depths = DepthBuffer::new(width * SAMPLES, rows);
+        let mut seen = vec![u32::MAX; depths.values.len()];
+        for (index, clipped) in (0..).zip(&visible) {
+            depths.fill(clipped.corners, |sample| seen[sample] = index);
         }
-        let band = Band { depths, seen, facets, surfaces, camera, lighting };
-        for (index, (pixel, nearness)) in pixels.iter_mut().zip(nearness).enumerate() {
+        let band = Band { depths, seen, visible, surfaces, camera, lighting };
+        for (index, (pixel, inverse_depth)) in pixels.iter_mut().zip(inverse_depth).enumerate() {
             let first = (index / width * width * SAMPLES + index % width) * SAMPLES;
             *pixel = srgb(band.resolve(first));
-            *nearness = band.depths.nearness[first + SAMPLES / 2 * (width * SAMPLES + 1)];
+            *inverse_depth = band.depths.values[first + SAMPLES / 2 * (width * SAMPLES + 1)];
         }
     });
-    (picture, nearness)
+    (picture, inverse_depth)
 }
 
-fn facets(surfaces: &[Surface], first: usize, camera: &Camera) -> Vec<Facet> {
+fn project_surfaces(surfaces: &[Surface], first: usize, camera: &Camera) -> Vec<ClippedTriangle> {
     let [width, height] = camera.lens.size.map(|side| side * SAMPLES);
     let project =
         |local: Vec3| camera.project(local) * Vec3::new(SAMPLES as f32, SAMPLES as f32, 1.0);
-    let mut facets = Vec::new();
+    let mut visible = Vec::new();
     for (index, surface) in (first as u32..).zip(surfaces) {
         if !camera.sees(&surface.bounds, 0.0) {
             continue;
@@ -91,54 +92,55 @@ fn facets(surfaces: &[Surface], first: usize, camera: &Camera) -> Vec<Facet> {
                 let (min, max) = (a.min(b).min(c), a.max(b).max(c));
                 let covers = first_past(min.x) < first_past(max.x).min(width)
                     && first_past(min.y) < first_past(max.y).min(height);
-                let shows =
+                let passes_culling =
                     || surface.is_two_sided || (signed_area(&corners) < 0.0) != surface.is_mirrored;
-                if covers && shows() {
-                    facets.push(Facet { corners, surface: index, triangle });
+                if covers && passes_culling() {
+                    visible.push(ClippedTriangle { corners, surface: index, triangle });
                 }
             };
             let [a, b, c] = at_corners(&local, vertices);
-            match [camera.is_ahead(a), camera.is_ahead(b), camera.is_ahead(c)] {
+            match [camera.is_in_front(a), camera.is_in_front(b), camera.is_in_front(c)] {
                 [true, true, true] => keep(at_corners(&projected, vertices)),
                 [false, false, false] => {}
                 _ => {
-                    let part: Vec<_> = clipped([a, b, c], camera).map(project).collect();
+                    let part: Vec<_> = clip_triangle([a, b, c], camera).map(project).collect();
                     part[1..].windows(2).for_each(|edge| keep([part[0], edge[0], edge[1]]));
                 }
             }
         }
     }
-    facets
+    visible
 }
 
-/// The outline of the part of a triangle that is past the near plane.
-fn clipped([a, b, c]: [Vec3; 3], camera: &Camera) -> impl Iterator<Item = Vec3> {
+/// Clips a triangle to the near plane, and returns the corners of the remaining polygon.
+fn clip_triangle([a, b, c]: [Vec3; 3], camera: &Camera) -> impl Iterator<Item = Vec3> {
     let edges = [(a, b), (b, c), (c, a)].into_iter();
-    let corners = edges.flat_map(|(from, to)| match (camera.is_ahead(from), camera.is_ahead(to)) {
-        (true, true) => [Some(from), None],
-        (true, false) => [Some(from), Some(camera.cut(from, to))],
-        (false, true) => [Some(camera.cut(to, from)), None],
-        (false, false) => [None, None],
-    });
+    let corners =
+        edges.flat_map(|(from, to)| match (camera.is_in_front(from), camera.is_in_front(to)) {
+            (true, true) => [Some(from), None],
+            (true, false) => [Some(from), Some(camera.clip_to_near(from, to))],
+            (false, true) => [Some(camera.clip_to_near(to, from)), None],
+            (false, false) => [None, None],
+        });
     corners.flatten()
 }
 
 struct Band<'a> {
-    depths: Depths,
-    /// For each sample, an index into `facets`, or past them for the sky.
+    depths: DepthBuffer,
+    /// For each sample, an index into `visible`, or `u32::MAX` for the sky.
     seen: Vec<u32>,
-    facets: Vec<&'a Facet>,
+    visible: Vec<&'a ClippedTriangle>,
     surfaces: &'a [Surface<'a>],
     camera: &'a Camera,
     lighting: &'a Lighting<'a>,
 }
 
 impl Band<'_> {
-    /// The colour of the pixel whose first sample this is.
+    /// Shades the pixel whose first sample has the index `first`.
     fn resolve(&self, first: usize) -> Vec3 {
         const COUNT: usize = SAMPLES * SAMPLES;
         let width = self.depths.width;
-        // For each facet in the pixel: how many samples it has, and the sum of their places.
+        // For each triangle in the pixel: its number of samples, and the sum of their positions.
         let (mut parts, mut used) = ([(0, 0.0, Vec3::ZERO); COUNT], 0);
         for index in 0..COUNT {
             let (column, row) = (index % SAMPLES, index / SAMPLES);
@@ -148,30 +150,30 @@ impl Band<'_> {
                 part += 1;
             }
             used = used.max(part + 1);
-            let place = Vec3::new(column as f32, row as f32, self.depths.nearness[sample]);
-            parts[part] = (self.seen[sample], parts[part].1 + 1.0, parts[part].2 + place);
+            let position = Vec3::new(column as f32, row as f32, self.depths.values[sample]);
+            parts[part] = (self.seen[sample], parts[part].1 + 1.0, parts[part].2 + position);
         }
         let corner =
             Vec2::new((first % width) as f32, (first / width + self.depths.rows.start) as f32);
         let mut sum = Vec3::ZERO;
-        for &(facet, samples, places) in &parts[..used] {
-            let middle = places / samples;
-            let ray = self.camera.lens.ray((corner + middle.truncate() + 0.5) / SAMPLES as f32);
-            let color = match self.facets.get(facet as usize) {
-                Some(facet) => {
-                    let surface = &self.surfaces[facet.surface as usize];
-                    self.lighting.shade(surface, facet.triangle as usize, ray, middle.z.recip())
+        for &(clipped, samples, position_sum) in &parts[..used] {
+            let centroid = position_sum / samples;
+            let ray = self.camera.lens.ray((corner + centroid.truncate() + 0.5) / SAMPLES as f32);
+            let color = match self.visible.get(clipped as usize) {
+                Some(clipped) => {
+                    let surface = &self.surfaces[clipped.surface as usize];
+                    self.lighting.shade(surface, clipped.triangle as usize, ray, centroid.z.recip())
                 }
                 None => self.lighting.sky(ray),
             };
-            sum += softened(color) * samples;
+            sum += tone_map(color) * samples;
         }
         sum / COUNT as f32
     }
 }
 
-/// Rolls highlights off toward white, so that a pale body keeps its form in the sun.
-fn softened(color: Vec3) -> Vec3 {
+/// Rolls highlights off toward white, so that a pale body keeps its shading in the sun.
+fn tone_map(color: Vec3) -> Vec3 {
     const KNEE: f32 = 0.55;
     let over = (color - KNEE).max(Vec3::ZERO);
     color - over + over / (1.0 + over / (1.25 - KNEE))

@@ -1,17 +1,17 @@
-//! Fills triangles into a depth buffer, a row at a time.
+//! Scanline rasterization of triangles into a depth buffer.
 
 use std::ops::Range;
 
 use glam::Vec3;
 
-/// Some rows of a grid of samples. Each holds how near the nearest thing so far is: more is nearer.
-pub struct Depths {
+/// A range of rows of a depth buffer. Each sample holds the nearest value so far: larger is nearer.
+pub struct DepthBuffer {
     pub width: usize,
     pub rows: Range<usize>,
-    pub nearness: Vec<f32>,
+    pub values: Vec<f32>,
 }
 
-/// The first sample whose middle lies past a coordinate. NaN and all below 0 give 0.
+/// The first sample whose centre lies past a coordinate. NaN and negative values give 0.
 #[inline]
 pub fn first_past(coordinate: f32) -> usize {
     (coordinate + 0.5) as u32 as usize
@@ -25,17 +25,19 @@ pub fn signed_area([a, b, c]: &[Vec3; 3]) -> f64 {
     ab.0 * ac.1 - ab.1 * ac.0
 }
 
-impl Depths {
+impl DepthBuffer {
     pub fn new(width: usize, rows: Range<usize>) -> Self {
-        Self { width, nearness: vec![f32::NEG_INFINITY; width * rows.len()], rows }
+        Self { width, values: vec![f32::NEG_INFINITY; width * rows.len()], rows }
     }
 
-    /// Corners are in samples, with nearness as Z. `won` gets the index of each sample it takes.
+    /// Rasterizes a triangle whose corners are in sample coordinates, with larger Z nearer. Calls
+    /// `on_write` with the index of each sample that passes the depth test.
     ///
     /// An edge is always walked from its top, so two triangles that share it leave no crack. The
-    /// sums are in double precision, since a clipped corner may lie a million pictures away.
+    /// arithmetic is in double precision, since a clipped corner may lie a million picture widths
+    /// away.
     #[inline]
-    pub fn fill(&mut self, [mut a, mut b, mut c]: [Vec3; 3], mut won: impl FnMut(usize)) {
+    pub fn fill(&mut self, [mut a, mut b, mut c]: [Vec3; 3], mut on_write: impl FnMut(usize)) {
         if a.y > b.y {
             (a, b) = (b, a);
         }
@@ -66,14 +68,14 @@ impl Depths {
             let (mut column, end) =
                 (first_past(left as f32), first_past(right as f32).min(self.width));
             let start = (row - self.rows.start) * self.width;
-            let mut nearness = a.z + (column as f64 + 0.5 - a.x) * per_x + (y - a.y) * per_y;
+            let mut z = a.z + (column as f64 + 0.5 - a.x) * per_x + (y - a.y) * per_y;
             while column < end {
-                let held = &mut self.nearness[start + column];
-                if nearness as f32 > *held {
-                    *held = nearness as f32;
-                    won(start + column);
+                let stored = &mut self.values[start + column];
+                if z as f32 > *stored {
+                    *stored = z as f32;
+                    on_write(start + column);
                 }
-                nearness += per_x;
+                z += per_x;
                 column += 1;
             }
         }

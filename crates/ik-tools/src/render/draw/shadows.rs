@@ -1,22 +1,22 @@
-//! The sun's shadows, and the soft dark where a body is close to the ground.
+//! Shadow maps for the sun, and soft contact shadows where a body is close to the ground.
 
 use std::f32::consts::SQRT_2;
 
 use glam::{Mat3, Vec2, Vec3};
 
-use super::raster::{Depths, signed_area};
+use super::raster::{DepthBuffer, signed_area};
 use super::surface::{Surface, at_corners};
 
-/// What is nearest to a far light, over a square around a point.
-struct Map {
-    /// From the world to texels, with the nearness to the light as Z.
+/// The depth map of a directional light, over a square around a point.
+struct ShadowMap {
+    /// Transforms world space to texels. Z increases toward the light.
     to_texels: Mat3,
     corner: Vec3,
     texel: f32,
-    depths: Depths,
+    depths: DepthBuffer,
 }
 
-impl Map {
+impl ShadowMap {
     fn new<'a>(
         toward: Vec3,
         center: Vec3,
@@ -26,21 +26,23 @@ impl Map {
     ) -> Self {
         let (across, texel) = (toward.any_orthonormal_vector(), 2.0 * radius / side as f32);
         let to_texels = Mat3::from_cols(across, toward.cross(across), toward).transpose() / texel;
-        // On whole texels, so that a shadow's edge does not crawl as the camera moves.
+        // Snap to whole texels, so that a shadow's edge does not crawl as the camera moves.
         let half = side as f32 / 2.0;
         let corner = (to_texels * center).round() - Vec3::new(half, half, 0.0);
-        let mut map = Self { to_texels, corner, texel, depths: Depths::new(side, 0..side) };
-        let mut placed = Vec::new();
+        let mut map = Self { to_texels, corner, texel, depths: DepthBuffer::new(side, 0..side) };
+        let mut projected = Vec::new();
         for surface in surfaces {
-            let off = (map.locate(surface.bounds.center()).truncate() - half).abs().max_element();
-            if off > half + surface.bounds.radius() / texel {
+            let offset =
+                (map.project(surface.bounds.center()).truncate() - half).abs().max_element();
+            if offset > half + surface.bounds.radius() / texel {
                 continue;
             }
-            placed.clear();
-            placed.extend(surface.positions.iter().map(|&position| map.locate(position)));
+            projected.clear();
+            projected.extend(surface.positions.iter().map(|&position| map.project(position)));
             for triangle in surface.triangles {
-                let corners = at_corners(&placed, triangle);
-                // Ground casts with its far side alone, so it never speckles its own lit side.
+                let corners = at_corners(&projected, triangle);
+                // Ground casts shadows with its back faces only, which prevents shadow acne on its
+                // lit side.
                 if !surface.is_ground() || signed_area(&corners) < 0.0 {
                     map.depths.fill(corners, |_| {});
                 }
@@ -50,44 +52,46 @@ impl Map {
     }
 
     #[inline]
-    fn locate(&self, point: Vec3) -> Vec3 {
+    fn project(&self, point: Vec3) -> Vec3 {
         self.to_texels * point - self.corner
     }
 
-    /// The first of the `span` by `span` texels around a place, and how far past its middle ones
-    /// the place is. `None` near the edge.
+    /// Returns the index of the first of the `span` by `span` texels around a position, and the
+    /// fractional offset for filtering. `None` near the map's edge.
     #[inline]
-    fn around(&self, at: Vec3, span: usize) -> Option<(usize, Vec2)> {
-        let (side, first) = (self.depths.width, at.truncate() - (span - 1) as f32 / 2.0);
+    fn around(&self, position: Vec3, span: usize) -> Option<(usize, Vec2)> {
+        let (side, first) = (self.depths.width, position.truncate() - (span - 1) as f32 / 2.0);
         let is_inside = first.cmpge(Vec2::ZERO).all() && first.max_element() < (side - span) as f32;
         let (column, row) = (first.x as u32, first.y as u32);
-        let past = first - Vec2::new(column as f32, row as f32);
-        is_inside.then(|| (row as usize * side + column as usize, past))
+        let fraction = first - Vec2::new(column as f32, row as f32);
+        is_inside.then(|| (row as usize * side + column as usize, fraction))
     }
 
-    /// The share of the light that reaches a point, if the map covers it.
+    /// The fraction of the light that reaches a point, by percentage-closer filtering. `None`
+    /// outside the map.
     #[inline]
     fn light(&self, point: Vec3, normal: Vec3) -> Option<f32> {
-        // Lifted by as far as the filter reaches, or a slope would shade itself.
-        let at = self.locate(point + normal * (2.5 * self.texel));
-        let (first, past) = self.around(at, 4)?;
-        let rows = [1.0 - past.y, 1.0, 1.0, past.y];
+        // Offset along the normal by the filter's radius, or a slope would shadow itself.
+        let position = self.project(point + normal * (2.5 * self.texel));
+        let (first, fraction) = self.around(position, 4)?;
+        let rows = [1.0 - fraction.y, 1.0, 1.0, fraction.y];
         let mut lit = 0.0;
         for (row, weight) in rows.iter().enumerate() {
-            let texels = &self.depths.nearness[first + row * self.depths.width..][..4];
-            let open = |column: usize| f32::from(u8::from(texels[column] < at.z + 1.0));
-            lit += weight * (open(0) * (1.0 - past.x) + open(1) + open(2) + open(3) * past.x);
+            let texels = &self.depths.values[first + row * self.depths.width..][..4];
+            let is_lit = |column: usize| f32::from(u8::from(texels[column] < position.z + 1.0));
+            lit += weight
+                * (is_lit(0) * (1.0 - fraction.x) + is_lit(1) + is_lit(2) + is_lit(3) * fraction.x);
         }
         Some(lit / 9.0)
     }
 }
 
 /// A sharp map around the subject, and a coarse one for its surroundings.
-pub struct Shadows([Map; 2]);
+pub struct Shadows([ShadowMap; 2]);
 
 impl Shadows {
     pub fn new(sun: Vec3, focus: Vec3, radius: f32, side: usize, surfaces: &[Surface]) -> Self {
-        let map = |reach: f32| Map::new(sun, focus, radius * reach, side, surfaces.iter());
+        let map = |reach: f32| ShadowMap::new(sun, focus, radius * reach, side, surfaces.iter());
         Self(rayon::join(|| map(1.3), || map(9.0)).into())
     }
 
@@ -98,32 +102,31 @@ impl Shadows {
     }
 }
 
-/// For each place on the ground, the part of a body that is closest to it.
-pub struct Contacts {
-    map: Map,
-    /// That part's height, and how far to the side it is, in texels.
+/// Stores, for each position on the ground, the closest part of any body.
+pub struct ContactShadows {
+    map: ShadowMap,
+    /// For each texel, the closest part's height and horizontal distance, in texels.
     closest: Vec<Vec2>,
-    /// The gap, in texels, at which the dark has faded.
+    /// The distance at which the shadow has faded out, in texels.
     reach: f32,
 }
 
-impl Contacts {
+impl ContactShadows {
     pub fn new(focus: Vec3, radius: f32, reach: f32, surfaces: &[Surface]) -> Self {
         let radius = radius + 2.0 * reach;
         let side = ((radius / reach * 32.0) as usize).clamp(64, 768);
         let bodies = surfaces.iter().filter(|surface| !surface.is_ground());
-        let map = Map::new(Vec3::NEG_Y, focus, radius, side, bodies);
-        let mut closest: Vec<_> =
-            map.depths.nearness.iter().map(|up| Vec2::new(-up, 0.0)).collect();
-        // A chamfer transform: one sweep each way hands the lowest parts on to their neighbours.
+        let map = ShadowMap::new(Vec3::NEG_Y, focus, radius, side, bodies);
+        let mut closest: Vec<_> = map.depths.values.iter().map(|up| Vec2::new(-up, 0.0)).collect();
+        // A chamfer distance transform: one sweep in each direction propagates the lowest parts.
         let steps = [(1, 1.0), (side - 1, SQRT_2), (side, 1.0), (side + 1, SQRT_2)];
         for _ in 0..2 {
             for row in 1..side {
                 for here in row * side + 1..(row + 1) * side - 1 {
                     for &(back, length) in &steps {
-                        let (offer, held) = (closest[here - back], closest[here]);
-                        if offer.x + offer.y + length < held.x + held.y {
-                            closest[here] = Vec2::new(offer.x, offer.y + length);
+                        let (candidate, current) = (closest[here - back], closest[here]);
+                        if candidate.x + candidate.y + length < current.x + current.y {
+                            closest[here] = Vec2::new(candidate.x, candidate.y + length);
                         }
                     }
                 }
@@ -133,16 +136,16 @@ impl Contacts {
         Self { reach: reach / map.texel, map, closest }
     }
 
-    /// From 0 in the open to 1 where a body touches the point.
+    /// The shadow's strength: 0 in the open, and 1 where a body touches the point.
     #[inline]
-    pub fn closeness(&self, point: Vec3) -> f32 {
-        let at = self.map.locate(point);
-        let Some((first, past)) = self.map.around(at, 2) else { return 0.0 };
+    pub fn occlusion(&self, point: Vec3) -> f32 {
+        let position = self.map.project(point);
+        let Some((first, fraction)) = self.map.around(position, 2) else { return 0.0 };
         let near = |texel: usize| {
-            let gap = (self.closest[texel] + Vec2::new(at.z, 0.0)).length();
+            let gap = (self.closest[texel] + Vec2::new(position.z, 0.0)).length();
             (1.0 - gap / self.reach).max(0.0)
         };
-        let row = |first: usize| near(first) * (1.0 - past.x) + near(first + 1) * past.x;
-        (row(first) * (1.0 - past.y) + row(first + self.map.depths.width) * past.y).powi(2)
+        let row = |first: usize| near(first) * (1.0 - fraction.x) + near(first + 1) * fraction.x;
+        (row(first) * (1.0 - fraction.y) + row(first + self.map.depths.width) * fraction.y).powi(2)
     }
 }

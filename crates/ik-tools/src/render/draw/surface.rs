@@ -1,4 +1,4 @@
-//! A mesh as it stands in the world in one moment.
+//! A mesh in world space, posed for one frame.
 
 use glam::{Affine3A, Vec3, Vec3A};
 use ik_core::Mesh;
@@ -7,12 +7,12 @@ use crate::render::bounds::Bounds;
 
 pub struct Surface<'a> {
     pub positions: Vec<Vec3>,
-    /// Of any length. With none, each triangle is flat.
+    /// Vertex normals, not normalized. If empty, each triangle is flat-shaded.
     pub normals: Vec<Vec3>,
     pub triangles: &'a [[u32; 3]],
     pub bounds: Bounds,
     pub color: Vec3,
-    /// Ground has a pattern, which is fixed in the space that this leads to from the world.
+    /// For ground, the transform from world space to the space of its checkerboard.
     pub pattern: Option<Affine3A>,
     /// Whether its triangles wind clockwise from the front.
     pub is_mirrored: bool,
@@ -20,14 +20,16 @@ pub struct Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn rigid(mesh: &'a Mesh, placed: &Affine3A, color: Vec3) -> Self {
-        let positions = mesh.positions.iter().map(|&at| placed.transform_point3(at)).collect();
-        let [x, y, z] = [0, 1, 2].map(|axis| placed.matrix3.col(axis));
-        // The inverse transpose but for a factor, which is defined for a flattened mesh too.
-        let turn = glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let is_mirrored = placed.matrix3.determinant() < 0.0;
-        let turn = if is_mirrored { -turn } else { turn };
-        let normals = mesh.normals.iter().map(|&normal| turn * normal).collect();
+    pub fn rigid(mesh: &'a Mesh, transform: &Affine3A, color: Vec3) -> Self {
+        let positions =
+            mesh.positions.iter().map(|&position| transform.transform_point3(position)).collect();
+        let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis));
+        // The cofactor matrix: the inverse transpose up to a factor, and defined for zero scale
+        // too.
+        let normal_matrix = glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let is_mirrored = transform.matrix3.determinant() < 0.0;
+        let normal_matrix = if is_mirrored { -normal_matrix } else { normal_matrix };
+        let normals = mesh.normals.iter().map(|&normal| normal_matrix * normal).collect();
         Self::new(mesh, positions, normals, color, is_mirrored)
     }
 

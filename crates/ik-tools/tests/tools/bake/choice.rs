@@ -44,7 +44,7 @@ fn a_name_or_a_number_picks_another() {
 }
 
 #[test]
-fn a_copy_stands_in_its_own_place_in_the_crowd() {
+fn a_copy_keeps_its_position_in_the_crowd() {
     let crowd = HERO.replace("components", "crowd: (count: 4, spacing: 2), components");
     for (copy, x) in [(0, -1.0), (3, 1.0)] {
         let baked = bake(load(Path::new(""), &crowd), &BakeOptions::default().copy(copy), 0);

@@ -131,7 +131,7 @@ fn a_hand_written_skeleton_gets_a_skin_whose_mesh_reaches_every_joint() {
 }
 
 #[test]
-fn shear_from_above_is_warned_of_once() {
+fn shear_from_a_parent_gives_one_warning() {
     let scene =
         r#"(scale: (1, 3, 1), children: [(model: "builtin:mannequin", rotation: (45, 0, 0))])"#;
     let baked = bake(load(Path::new(""), scene), &BakeOptions::default(), 3);

@@ -58,7 +58,7 @@ fn the_camera_follows_a_traveller_unless_it_is_fixed() {
 #[test]
 fn a_subject_is_chosen_by_path_and_copy() {
     let crowd = r#"(name: "Hero", model: "builtin:mannequin", crowd: (count: 2, spacing: 40))"#;
-    let covered = |view: View| where_is(&draw(crowd, &view.yaw(0.0)), is_warm).len();
+    let covered = |view: View| pixels_where(&draw(crowd, &view.yaw(0.0)), is_warm).len();
     let (both, one) = (covered(small()), covered(small().copy(1)));
     let head = covered(small().subject("Hero/head").copy(1));
     assert!(both * 20 < one && one * 2 < head, "{both}, {one} and {head} pixels");
@@ -86,7 +86,7 @@ fn through_an_entity_a_ball_is_where_perspective_puts_it() {
 }
 
 #[test]
-fn what_passes_the_camera_is_cut_and_not_dropped() {
+fn geometry_that_crosses_the_near_plane_is_clipped_and_not_dropped() {
     // A barrel that starts behind the eye and ends 1 m ahead, with its top 0.1 m below.
     let scene = r#"(name: "Eye", position: (0, 2, 0)),
         (position: (0, 1.85, 0), components: [Collider(shape: Box(size: (0.1, 0.1, 2)), sensor: true)])"#;
@@ -98,7 +98,7 @@ fn what_passes_the_camera_is_cut_and_not_dropped() {
 #[test]
 fn a_camera_in_a_head_looks_out_of_it() {
     let hero = r#"(model: "builtin:mannequin", children: [(name: "Eye", socket: "Head", position: (0, 0.08, 0.03))])"#;
-    assert_eq!(where_is(&draw(hero, &small().camera("Eye")), is_warm).len(), 0);
+    assert_eq!(pixels_where(&draw(hero, &small().camera("Eye")), is_warm).len(), 0);
 }
 
 #[test]

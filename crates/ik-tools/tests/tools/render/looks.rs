@@ -14,7 +14,7 @@ fn a_scene_with_no_collider_has_a_floor_with_a_shadow_on_it() {
     let tones = || empty.pixels().iter().copied().map(brightness);
     let (darkest, lightest) = (tones().min().unwrap(), tones().max().unwrap());
     assert!(lightest > darkest + 20, "no pattern: from {darkest} to {lightest}");
-    let shadow = where_is(&cast, |color| !is_warm(color) && brightness(color) + 40 < darkest);
+    let shadow = pixels_where(&cast, |color| !is_warm(color) && brightness(color) + 40 < darkest);
     assert!(shadow.len() > 80, "{} pixels of shadow", shadow.len());
 }
 
@@ -24,9 +24,9 @@ fn a_wall_hides_a_character_and_a_trigger_does_not() {
         let wall = format!(
             "(position: (0, 1, 1), components: [Collider(shape: Box(size: (6, 6, 1)), sensor: {sensor})])"
         );
-        where_is(&draw(&format!("{HERO}, {wall}"), &small().yaw(0.0)), is_warm).len()
+        pixels_where(&draw(&format!("{HERO}, {wall}"), &small().yaw(0.0)), is_warm).len()
     };
-    let alone = where_is(&draw(HERO, &small().yaw(0.0)), is_warm).len();
+    let alone = pixels_where(&draw(HERO, &small().yaw(0.0)), is_warm).len();
     assert_eq!((seen(false), seen(true)), (0, alone));
 }
 
@@ -36,7 +36,7 @@ fn edges_are_smooth() {
         (position: (0, 3, 2), rotation: (0, 0, 20), components: [Collider(shape: Box(size: (1, 0.4, 0.001)), sensor: true)])"#;
     let picture = draw(scene, &small().camera("Eye").fov(90.0));
     let plate = picture.pixels()[30 * 120 + 60];
-    let between = where_is(&picture, |[_, _, blue]| (plate[2] + 15..140).contains(&blue));
+    let between = pixels_where(&picture, |[_, _, blue]| (plate[2] + 15..140).contains(&blue));
     assert!(
         is_warm(plate) && between.len() > 20,
         "{} pixels between {plate:?} and the sky",
@@ -50,7 +50,7 @@ fn a_gizmo_marks_a_target_only_when_asked() {
         (model: "builtin:mannequin", bones: {"LeftHand": [TwoBoneIk(target_position: (0.4, 1.2, 0.3))]})"#;
     let view = View::default().size(400, 400).camera("Eye").fov(90.0);
     let is_marked = |view: View| {
-        let marks = where_is(&draw(scene, &view), |color| color == Gizmo::Target.color());
+        let marks = pixels_where(&draw(scene, &view), |color| color == Gizmo::Target.color());
         marks.iter().any(|mark| mark.distance(Vec2::new(240.0, 200.0)) < 2.0)
     };
     assert!(is_marked(view.clone().gizmos(true)) && !is_marked(view));
@@ -65,7 +65,7 @@ fn the_picture_is_the_same_on_any_number_of_threads() {
         pool.install(|| draw(crowd, &small().gizmos(true)))
     });
     assert_eq!(one, three);
-    assert!(where_is(&one, is_warm).len() > 100);
+    assert!(pixels_where(&one, is_warm).len() > 100);
 }
 
 #[test]

@@ -24,8 +24,8 @@ fn draw(entities: &str, view: &View) -> Picture {
     Renderer::new(&scene, view).unwrap().draw(&scene)
 }
 
-/// The middles of the pixels whose colour passes a test.
-fn where_is(picture: &Picture, test: impl Fn([u8; 3]) -> bool) -> Vec<Vec2> {
+/// The centres of the pixels whose colour passes a test.
+fn pixels_where(picture: &Picture, test: impl Fn([u8; 3]) -> bool) -> Vec<Vec2> {
     let found = picture.pixels().iter().enumerate().filter(|(_, color)| test(**color));
     let width = picture.width();
     found.map(|(at, _)| Vec2::new((at % width) as f32, (at / width) as f32) + 0.5).collect()
@@ -38,6 +38,6 @@ fn is_warm([red, _, blue]: [u8; 3]) -> bool {
 
 /// The top left and bottom right of all that is warm.
 fn extent(picture: &Picture) -> [Vec2; 2] {
-    let warm = where_is(picture, is_warm);
+    let warm = pixels_where(picture, is_warm);
     [Vec2::min, Vec2::max].map(|pick| warm.iter().copied().reduce(pick).expect("nothing is drawn"))
 }

@@ -4,7 +4,7 @@ use super::*;
 
 const FLOOR: &str =
     "(position: (0, -0.5, 0), components: [Collider(shape: Box(size: (60, 1, 60)))]),";
-/// Of the mannequin, in metres and seconds.
+/// The mannequin's ankle height in metres, and its walk's stance time in seconds.
 const ANKLE_HEIGHT: f32 = 0.085;
 const WALK_STANCE: f32 = 0.567;
 

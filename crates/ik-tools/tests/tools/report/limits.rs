@@ -4,7 +4,7 @@ use ik_core::TwoBoneIk;
 
 use super::*;
 
-/// It is 0.1 m out of reach.
+/// A target that is 0.1 m out of reach.
 const BALL: &str = r#"(name: "Ball", position: (0.7, 0, 0)),"#;
 
 fn messages(report: &Report) -> Vec<String> {
@@ -14,7 +14,7 @@ fn messages(report: &Report) -> Vec<String> {
         .collect()
 }
 
-/// The same whether everything is measured, or only what the limit needs.
+/// The failure messages, which must be the same whether all measures are taken or only the limit's.
 fn failures(entities: &str, limit: &str) -> Vec<String> {
     let [all, needed] = [Recorder::new, Recorder::for_limits].map(|start| {
         let mut scene = load(entities, &format!("warm_up: 0.1, limits: [({limit})],"), 60.0);
@@ -32,7 +32,7 @@ fn assert_fails(entities: &str, limit: &str, words: &str) {
 }
 
 #[test]
-fn a_limit_that_is_passed_says_which_by_how_much_where_and_when() {
+fn an_exceeded_limit_says_which_by_how_much_where_and_when() {
     let scene = arm("", "") + BALL;
     assert_eq!(
         failures(&scene, "measure: ReachError, worst: 0.04"),

@@ -1,4 +1,4 @@
-//! Each measure against a figure that is worked out from the scene's own numbers.
+//! Checks each measure against a value worked out from the scene's own numbers.
 
 mod feet;
 mod limits;
@@ -41,7 +41,7 @@ fn report(entities: &str, seconds: f64) -> Report {
     measured(load(entities, "", 60.0), seconds)
 }
 
-/// Of the first section that has it.
+/// The statistics of the first section that has the measure.
 #[track_caller]
 fn stats(report: &Report, measure: Measure) -> Stats {
     let found = report.sections.iter().find_map(|section| section.stats_of(measure));

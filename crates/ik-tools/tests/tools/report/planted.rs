@@ -9,7 +9,7 @@ const PLANTED: &str = r#"lock: true, left_toe: "LeftToeBase", right_toe: "RightT
 const SLAB: &str = "(position: (0, -0.5, 0), components: [Collider(shape: Box(size: (9, 1, 60)))])";
 const STAIRS: &str = "components: [Collider(shape: Stairs(steps: 30, rise: 0.15, run: 0.35))]";
 
-/// Each with a height that the walker starts from.
+/// The test grounds, each with the height that the walker starts from.
 fn grounds() -> [(String, f32); 5] {
     let slope = |degrees: i32| (format!("(rotation: ({degrees}, 0, 0), children: [{SLAB}])"), 0.2);
     let up = format!("(position: (0, 0, -1.1), {STAIRS})");

@@ -42,7 +42,7 @@ fn the_warm_up_is_left_out() {
 }
 
 #[test]
-fn a_fading_hand_has_not_missed_but_a_half_hearted_one_has() {
+fn reach_error_ignores_a_fading_weight_but_not_a_steady_partial_one() {
     let ball = r#"(name: "Ball", position: (0, 0.5, 0))"#;
     let fade = r#"components: [Script(source: "function on_update(dt)
         ik_set_weight('Hand', get('Hand', 'TwoBoneIk.weight') + dt * 2) end")],"#;
@@ -76,7 +76,7 @@ fn characters_of_one_name_or_under_one_level_are_kept_apart() {
 }
 
 #[test]
-fn a_snap_is_a_jump_and_steady_travel_is_none() {
+fn a_snap_is_a_jump_and_steady_travel_is_not() {
     let turret = r#"
         (name: "Cart", components: [Motion(velocity: (0, 5, 0))], children: [
             (name: "Ball", components: [Keyframes(keys: [(time: 0.5, position: (0, 0, 5)), (time: 0.5, position: (5, 0, 0))])]),
@@ -92,7 +92,7 @@ fn a_snap_is_a_jump_and_steady_travel_is_none() {
 }
 
 #[test]
-fn a_pose_that_is_not_a_number_is_the_worst_there_is() {
+fn a_nan_pose_counts_as_infinite_error() {
     let mut scene =
         load(&(arm("", "") + RECEDING), "limits: [(measure: JointTurn, worst: 180)],", 60.0);
     let mut recorder = Recorder::new(&scene);
@@ -105,7 +105,7 @@ fn a_pose_that_is_not_a_number_is_the_worst_there_is() {
 }
 
 #[test]
-fn a_chain_misses_by_what_it_is_too_short() {
+fn a_short_chain_misses_by_the_length_that_it_lacks() {
     let snake = r#"(model: "builtin:snake", bones: {
         "Tail": [ChainIk(root: "Spine0", target: "Ball", target_offset: (0, 1, 0))]}),"#;
     let report = report(&format!(r#"{snake} (name: "Ball", position: (0, 2.05, 0))"#), 0.1);

@@ -1,0 +1,79 @@
+//! Draws colliders.
+
+use glam::{Affine3A, Vec3};
+use ik_core::Mesh;
+use ik_scene::{ColliderMesh, WorldPose};
+
+use super::shapes::{chunks, smooth_normals};
+use crate::render::bounds::Bounds;
+use crate::render::camera::Camera;
+use crate::render::draw::{Surface, colors};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Ground,
+    /// A sensor, or something that a character carries.
+    Prop,
+    /// A hitbox or a trigger, which would hide its contents. It is drawn only as a gizmo.
+    Volume,
+}
+
+pub struct ColliderDrawable {
+    pub entry: usize,
+    pub role: Role,
+    pub bounds: Bounds,
+    chunks: Vec<(Mesh, Bounds)>,
+}
+
+impl ColliderDrawable {
+    pub fn new(entry: usize, collider: ColliderMesh) -> Self {
+        let mut mesh = Mesh::new(0, collider.positions, collider.triangles);
+        if collider.is_smooth {
+            mesh.normals = smooth_normals(&mesh);
+        }
+        let around = |mesh: &Mesh| Bounds::around(mesh.positions.iter().copied());
+        let chunks = chunks(&mesh).into_iter().map(|chunk| {
+            let bounds = around(&chunk);
+            (chunk, bounds)
+        });
+        let role = if collider.is_sensor { Role::Prop } else { Role::Ground };
+        Self { entry, role, bounds: around(&mesh), chunks: chunks.collect() }
+    }
+
+    /// The world transform without scale, since a collider's mesh is already scaled.
+    fn world_transform(&self, poses: &[Affine3A]) -> Affine3A {
+        let WorldPose { position, rotation } = poses[self.entry].into();
+        Affine3A::from_rotation_translation(rotation, position)
+    }
+
+    pub fn corners(&self, poses: &[Affine3A]) -> [Vec3; 8] {
+        self.bounds.corners(&self.world_transform(poses))
+    }
+
+    pub fn surfaces(
+        &self,
+        poses: &[Affine3A],
+        camera: &Camera,
+        character_size: f32,
+    ) -> Vec<Surface<'_>> {
+        let size = self.bounds.size();
+        let color = match self.role {
+            Role::Volume => return Vec::new(),
+            Role::Prop => colors::TARGET,
+            Role::Ground
+                if size.x.min(size.z) > 2.5 * character_size
+                    && size.y < size.x.min(size.z) / 8.0 =>
+            {
+                colors::FLOOR
+            }
+            Role::Ground => colors::OBSTACLE,
+        };
+        let transform = self.world_transform(poses);
+        let pattern = (self.role == Role::Ground).then(|| transform.inverse());
+        let seen = self.chunks.iter().filter(|(_, bounds)| {
+            camera.sees(&Bounds::around(bounds.corners(&transform)), bounds.size().y)
+        });
+        seen.map(|(mesh, _)| Surface { pattern, ..Surface::rigid(mesh, &transform, color) })
+            .collect()
+    }
+}
