@@ -1,24 +1,25 @@
-//! A skeleton without its controls and props.
+//! The part of a skeleton that forms the body, without control bones and props.
 
 use std::iter;
 
 use glam::{Affine3A, Vec3};
 use ik_core::{Model, Name};
 
-use super::flesh::Flesh;
+use super::skin_weights::SkinWeights;
 
-/// The nodes of a model that make up its body, at rest and in its own space.
+/// The nodes of a model that make up its body, in the rest pose and in model space.
 pub(super) struct Anatomy<'a> {
     pub model: &'a Model,
-    pub flesh: Flesh,
+    pub skin: SkinWeights,
     /// The body's nodes, parents first.
     pub bones: Vec<usize>,
-    /// Those of them that have no parent.
+    /// The body's nodes that have no parent.
     pub roots: Vec<usize>,
     /// For each node, its children in the body.
     pub children: Vec<Vec<usize>>,
     rest: Vec<Affine3A>,
-    /// For each node, the length of the longest way down from it, and the child on that way.
+    /// For each node, the length of the longest chain that starts at it, and the next node of that
+    /// chain.
     longest: Vec<(f32, Option<usize>)>,
 }
 
@@ -28,12 +29,12 @@ impl<'a> Anatomy<'a> {
         let (nodes, rest) = (skeleton.nodes(), skeleton.model_pose(&[]));
         let mut is_joint = vec![model.skins().is_empty(); nodes.len()];
         model.skins().iter().flat_map(|skin| skin.joints()).for_each(|&node| is_joint[node] = true);
-        let carrier = |node: usize| match is_joint[node] {
+        let owner_of = |node: usize| match is_joint[node] {
             true => node,
             false => nodes[node].parent.unwrap_or(node),
         };
-        let flesh = Flesh::new(model, &rest, carrier);
-        let in_body = in_body(model, &flesh, &is_joint);
+        let skin = SkinWeights::new(model, &rest, owner_of);
+        let in_body = in_body(model, &skin, &is_joint);
         let bones: Vec<_> =
             skeleton.parent_first().iter().copied().filter(|&node| in_body[node]).collect();
 
@@ -44,12 +45,13 @@ impl<'a> Anatomy<'a> {
         let mut longest = vec![(0.0, None); nodes.len()];
         for &bone in bones.iter().rev() {
             let Some(parent) = nodes[bone].parent else { continue };
-            let way = longest[bone].0 + rest[bone].translation.distance(rest[parent].translation);
-            if way >= longest[parent].0 {
-                longest[parent] = (way, Some(bone));
+            let length =
+                longest[bone].0 + rest[bone].translation.distance(rest[parent].translation);
+            if length >= longest[parent].0 {
+                longest[parent] = (length, Some(bone));
             }
         }
-        Self { model, flesh, bones, roots, children, rest, longest }
+        Self { model, skin, bones, roots, children, rest, longest }
     }
 
     pub fn name(&self, node: usize) -> &'a Name {
@@ -61,73 +63,75 @@ impl<'a> Anatomy<'a> {
     }
 
     /// A node, and then its ancestors.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn self_and_ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         iter::once(node).chain(self.model.skeleton().ancestors(node))
     }
 
-    /// Whether `low` is `high` or hangs somewhere under it.
-    pub fn carries(&self, high: usize, low: usize) -> bool {
-        self.lineage(low).any(|node| node == high)
+    /// Whether `node` is `root` or one of its descendants.
+    pub fn subtree_contains(&self, root: usize, node: usize) -> bool {
+        self.self_and_ancestors(node).any(|ancestor| ancestor == root)
     }
 
-    /// The lowest node that carries all of these.
-    pub fn fork(&self, nodes: &[usize]) -> Option<usize> {
+    /// The deepest node whose subtree contains all of `nodes`.
+    pub fn common_ancestor(&self, nodes: &[usize]) -> Option<usize> {
         let (&first, others) = nodes.split_first()?;
-        self.lineage(first).find(|&high| others.iter().all(|&low| self.carries(high, low)))
+        self.self_and_ancestors(first)
+            .find(|&root| others.iter().all(|&node| self.subtree_contains(root, node)))
     }
 
-    pub fn at(&self, node: usize) -> Vec3 {
+    pub fn position(&self, node: usize) -> Vec3 {
         self.rest[node].translation.into()
     }
 
     pub fn distance(&self, from: usize, to: usize) -> f32 {
-        self.at(from).distance(self.at(to))
+        self.position(from).distance(self.position(to))
     }
 
-    /// The length of [`Self::way_down`].
-    pub fn reach(&self, node: usize) -> f32 {
+    /// The length of [`Self::longest_chain`].
+    pub fn chain_length(&self, node: usize) -> f32 {
         self.longest[node].0
     }
 
     /// The longest chain that starts at a node. Twist bones beside it are shorter, and left out.
-    pub fn way_down(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn longest_chain(&self, node: usize) -> impl Iterator<Item = usize> {
         iter::successors(Some(node), |&node| self.longest[node].1)
     }
 
-    /// A direction of the model's space in that of a node, of unit length.
+    /// Converts a model-space direction to a unit direction in a node's local space.
     pub fn to_local(&self, node: usize, direction: Vec3) -> Vec3 {
         let axes = self.rest[node].matrix3;
         (axes.as_dmat3().inverse() * direction.as_dvec3()).as_vec3().normalize_or(direction)
     }
 
-    /// Where the meshes and bones start along a direction, and how far they go on.
-    pub fn span(&self, direction: Vec3) -> (f32, f32) {
+    /// The minimum coordinate of the meshes and bones along a direction, and their length along it.
+    pub fn extent(&self, direction: Vec3) -> (f32, f32) {
         // A root is often left at the origin, wherever the body is.
         let below_root = self.bones.iter().filter(|&&bone| self.parent(bone).is_some());
         let points =
-            below_root.map(|&bone| self.at(bone)).chain(self.flesh.vertices.iter().copied());
+            below_root.map(|&bone| self.position(bone)).chain(self.skin.vertices.iter().copied());
         let along = points.map(|point| point.dot(direction)).filter(|along| along.is_finite());
         let ends = along.map(|along| (along, along)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         ends.map_or((0.0, 0.0), |(low, high)| (low, high - low))
     }
 }
 
-/// The nodes that move vertices, those above them, and those that mark where a last bone ends.
-/// With no weights to go by, every joint is taken to move some.
-fn in_body(model: &Model, flesh: &Flesh, is_joint: &[bool]) -> Vec<bool> {
+/// Marks the nodes that move vertices, their ancestors, and the end markers of leaf bones. With no
+/// skin weights, every joint is assumed to move vertices.
+fn in_body(model: &Model, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool> {
     let (nodes, order) = (model.skeleton().nodes(), model.skeleton().parent_first());
     let is_weighted = model.meshes().iter().any(|mesh| mesh.skin.is_some());
-    let moves = |node: usize| if is_weighted { flesh.bulk(node) > 0.0 } else { is_joint[node] };
+    let moves =
+        |node: usize| if is_weighted { skin.total_weight(node) > 0.0 } else { is_joint[node] };
     let mut inside: Vec<_> = (0..nodes.len()).map(moves).collect();
-    let mut goes_on = vec![false; nodes.len()];
+    let mut has_body_child = vec![false; nodes.len()];
     for &node in order.iter().rev() {
         if let Some(parent) = nodes[node].parent.filter(|_| inside[node]) {
-            (inside[parent], goes_on[parent]) = (true, true);
+            (inside[parent], has_body_child[parent]) = (true, true);
         }
     }
     let mut is_prop = vec![false; nodes.len()];
     model.meshes().iter().for_each(|mesh| is_prop[mesh.node] = true);
-    let is_last = |node: usize| inside[node] && !goes_on[node];
-    let is_tip = |node: usize| !is_prop[node] && nodes[node].parent.is_some_and(is_last);
+    let is_leaf = |node: usize| inside[node] && !has_body_child[node];
+    let is_tip = |node: usize| !is_prop[node] && nodes[node].parent.is_some_and(is_leaf);
     (0..nodes.len()).map(|node| inside[node] || is_tip(node)).collect()
 }

@@ -1,4 +1,4 @@
-//! The head, and which way it looks.
+//! Finds the head, and the direction in which it looks.
 
 use std::iter;
 
@@ -14,16 +14,16 @@ use super::{Facing, Gap};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Head {
-    /// The joint that turns.
+    /// The joint to rotate.
     pub bone: usize,
-    /// The way it faces, in its own space.
+    /// The direction in which the head faces, in its local space.
     pub aim_axis: Vec3,
-    /// Toward its crown, in its own space.
+    /// The direction toward the top of the head, in its local space.
     pub up_axis: Vec3,
 }
 
 impl Head {
-    /// `None` where the bone carries the body, as a snake's head may.
+    /// `None` if most of the body descends from the bone, as it may from a snake's head.
     pub(super) fn new(
         anatomy: &Anatomy,
         bone: usize,
@@ -31,8 +31,9 @@ impl Head {
         is_humanoid: bool,
         gaps: &mut Vec<Gap>,
     ) -> Option<Self> {
-        let whole = anatomy.roots.iter().map(|&root| anatomy.reach(root)).fold(0.0, f32::max);
-        if !is_humanoid && anatomy.reach(bone) > 0.5 * whole {
+        let body_length =
+            anatomy.roots.iter().map(|&root| anatomy.chain_length(root)).fold(0.0, f32::max);
+        if !is_humanoid && anatomy.chain_length(bone) > 0.5 * body_length {
             gaps.push(Gap::HeadCarriesBody { head: anatomy.name(bone).clone() });
             return None;
         }
@@ -44,41 +45,53 @@ impl Head {
 
 pub(super) fn find(labels: &Labels, body: Option<&Body>, gaps: &mut Vec<Gap>) -> Option<usize> {
     let anatomy = labels.anatomy;
-    let is_apart = |&head: &usize| {
+    let is_outside_limbs = |&head: &usize| {
         let mut limbs = body.iter().flat_map(|body| &body.limbs);
-        limbs.all(|&limb| !anatomy.carries(head, limb) && !anatomy.carries(limb, head))
+        limbs.all(|&limb| {
+            !anatomy.subtree_contains(head, limb) && !anatomy.subtree_contains(limb, head)
+        })
     };
-    let head = labels.head().filter(is_apart).or_else(|| atop(anatomy, body?, is_apart));
+    let head = labels
+        .head()
+        .filter(is_outside_limbs)
+        .or_else(|| find_by_shape(anatomy, body?, is_outside_limbs));
     if head.is_none() {
         gaps.push(Gap::NoHead);
     }
     head
 }
 
-/// Of the chain that rises between the arms, the joint that moves most vertices.
-fn atop(anatomy: &Anatomy, body: &Body, is_apart: impl Fn(&usize) -> bool) -> Option<usize> {
+/// Finds the head by shape: in the chain that rises between the arms, the joint that moves the most
+/// vertices.
+fn find_by_shape(
+    anatomy: &Anatomy,
+    body: &Body,
+    is_outside_limbs: impl Fn(&usize) -> bool,
+) -> Option<usize> {
     let chest = body.chest?;
-    let height = |bone: usize| anatomy.at(bone).dot(body.facing.up);
-    let aside = |bone: usize| {
-        (anatomy.at(bone) - anatomy.at(chest)).reject_from_normalized(body.facing.up).length()
+    let height = |bone: usize| anatomy.position(bone).dot(body.facing.up);
+    let lateral = |bone: usize| {
+        (anatomy.position(bone) - anatomy.position(chest))
+            .reject_from_normalized(body.facing.up)
+            .length()
     };
     let rise = |branch: &usize| {
         let rises =
-            anatomy.way_down(*branch).map(|bone| height(bone) - height(chest) - aside(bone));
+            anatomy.longest_chain(*branch).map(|bone| height(bone) - height(chest) - lateral(bone));
         rises.fold(f32::MIN, f32::max)
     };
-    let branches = anatomy.children[chest].iter().copied().filter(is_apart);
+    let branches = anatomy.children[chest].iter().copied().filter(is_outside_limbs);
     let neck =
         branches.filter(|neck| rise(neck) > 0.0).max_by(|a, b| rise(a).total_cmp(&rise(b)))?;
-    // Eyes, a jaw and hair fork from the head.
+    // The chain ends at a branch, since eyes, a jaw and hair branch from the head.
     let next = |&bone: &usize| match anatomy.children[bone][..] {
         [only] if height(only) > height(bone) => Some(only),
         _ => None,
     };
     let chain: Vec<_> = iter::successors(Some(neck), next).collect();
-    let bulk = |bone: &usize| anatomy.flesh.bulk(*bone);
-    let bulkiest = chain.iter().copied().max_by(|a, b| bulk(a).total_cmp(&bulk(b)));
-    bulkiest.filter(|head| bulk(head) > 0.0).or(match chain[..] {
+    let total_weight = |bone: &usize| anatomy.skin.total_weight(*bone);
+    let heaviest = chain.iter().copied().max_by(|a, b| total_weight(a).total_cmp(&total_weight(b)));
+    heaviest.filter(|head| total_weight(head) > 0.0).or(match chain[..] {
         [_, .., head, crown] if anatomy.children[crown].is_empty() => Some(head),
         _ => chain.last().copied(),
     })

@@ -1,4 +1,4 @@
-//! A humanoid, put together from a file's labels and its skeleton's shape.
+//! Recognises a humanoid from a file's labels and its skeleton's shape.
 
 use std::fmt;
 
@@ -16,7 +16,7 @@ const PARTS: [[Part; 2]; 2] = [[Part::LeftLeg, Part::RightLeg], [Part::LeftArm, 
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the limbs' names say what they are")]
 pub struct Humanoid {
-    /// The joint that carries the legs and the torso.
+    /// The common ancestor of the legs and the torso.
     pub hips: Option<usize>,
     pub left_leg: Option<TwoBoneLimb>,
     pub right_leg: Option<TwoBoneLimb>,
@@ -25,24 +25,24 @@ pub struct Humanoid {
 }
 
 impl Humanoid {
-    /// Those that it has, the left first.
+    /// The legs that were found, left first.
     pub fn legs(&self) -> impl Iterator<Item = &TwoBoneLimb> {
         self.left_leg.iter().chain(&self.right_leg)
     }
 
-    /// Those that it has, the left first.
+    /// The arms that were found, left first.
     pub fn arms(&self) -> impl Iterator<Item = &TwoBoneLimb> {
         self.left_arm.iter().chain(&self.right_arm)
     }
 }
 
-/// What showed a limb.
+/// How a limb was recognised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Evidence {
     /// The file's own list of humanoid bones.
     VrmMap,
-    /// Its bones' names, which the skeleton's shape bore out.
+    /// The bones' names, confirmed by the skeleton's shape.
     Names(Scheme),
     /// The skeleton's shape alone.
     Shape,
@@ -67,29 +67,30 @@ pub(super) struct Body {
     pub limbs: Vec<usize>,
 }
 
-/// `is_beast` says that it stands on four legs or more, two of which may look like arms from above.
+/// `is_quadruped` means that the model stands on four or more legs, two of which may look like arms
+/// from above.
 pub(super) fn find(
     labels: &Labels,
     limbs: &[Limb],
-    is_beast: bool,
+    is_quadruped: bool,
     gaps: &mut Vec<Gap>,
 ) -> Option<Body> {
     let anatomy = labels.anatomy;
-    let mut pairs = choose(labels, limbs, is_beast);
+    let mut pairs = choose(labels, limbs, is_quadruped);
     if pairs.iter().flat_map(members).next().is_none() {
         let is_long = |limb: &&Limb| limb.joints.len() > 1 && limb.length > 0.4 * limbs[0].length;
         let long = limbs.iter().filter(is_long);
         gaps.push(Gap::NotHumanoid { limbs: long.count() });
         return None;
     }
-    let (facing, is_told) = Facing::of_humanoid(anatomy, &pairs[0], &pairs[1]);
-    if !is_told {
+    let (facing, is_front_known) = Facing::of_humanoid(anatomy, &pairs[0], &pairs[1]);
+    if !is_front_known {
         gaps.push(Gap::FrontUnknown);
     }
     for pair in &mut pairs {
         if let [Some(a), Some(b)] = pair
             && !is_labelled(a)
-            && (a.stick.root - b.stick.root).dot(facing.left()) < 0.0
+            && (a.segment.root - b.segment.root).dot(facing.left()) < 0.0
         {
             pair.swap(0, 1);
         }
@@ -99,23 +100,24 @@ pub(super) fn find(
     });
     let firsts = |pair: &Pair| members(pair).map(|limb| limb.first).collect::<Vec<_>>();
     let limbs: Vec<_> = pairs.iter().flat_map(firsts).collect();
-    let above = |limbs: &[usize]| {
-        let fork = anatomy.fork(limbs)?;
+    let attachment = |limbs: &[usize]| {
+        let fork = anatomy.common_ancestor(limbs)?;
         if limbs.contains(&fork) { anatomy.parent(fork) } else { Some(fork) }
     };
-    let carries_all = |&hips: &usize| limbs.iter().all(|&limb| anatomy.carries(hips, limb));
-    let hips = labels.hips().filter(carries_all).or_else(|| above(&limbs));
+    let contains_all =
+        |&hips: &usize| limbs.iter().all(|&limb| anatomy.subtree_contains(hips, limb));
+    let hips = labels.hips().filter(contains_all).or_else(|| attachment(&limbs));
     let hips = hips.filter(|_| members(&pairs[0]).next().is_some());
     let humanoid = Humanoid { hips, left_leg, right_leg, left_arm, right_arm };
-    Some(Body { humanoid, facing, chest: above(&firsts(&pairs[1])), limbs })
+    Some(Body { humanoid, facing, chest: attachment(&firsts(&pairs[1])), limbs })
 }
 
-/// The legs and the arms: labelled ones where they make a body, and the shape's for the rest.
-fn choose(labels: &Labels, limbs: &[Limb], is_beast: bool) -> [Pair; 2] {
+/// Chooses the legs and the arms: by label where the labels form a body, otherwise by shape.
+fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
     let labelled = |part| labels.limb(part).map(|limb| Candidate::labelled(labels.anatomy, limb));
     let by_label = PARTS.map(|parts| parts.map(labelled));
     let by_shape =
-        if is_beast { Default::default() } else { shape::legs_and_arms(labels.anatomy, limbs) };
+        if is_quadruped { Default::default() } else { shape::legs_and_arms(labels.anatomy, limbs) };
     let count = |pair: &Pair| members(pair).count();
     let [legs, arms] = [0, 1].map(|kind| {
         let (labelled, shaped) = (by_label[kind], by_shape[kind]);
@@ -123,16 +125,16 @@ fn choose(labels: &Labels, limbs: &[Limb], is_beast: bool) -> [Pair; 2] {
         if count(&labelled) == 0 || usable > count(&labelled) { shaped } else { labelled }
     });
     let mut found = members(&legs).chain(members(&arms)).filter_map(|candidate| candidate.limb);
-    let holds = found.any(|limb| limb.evidence == Evidence::VrmMap)
+    let is_plausible = found.any(|limb| limb.evidence == Evidence::VrmMap)
         || match (count(&legs), count(&arms)) {
             (_, 0) => shape::is_alone(&legs, limbs),
             (0, _) => shape::is_alone(&arms, limbs),
             _ => shape::is_upright(&legs, &arms),
         };
-    if holds { [legs, arms] } else { by_shape }
+    if is_plausible { [legs, arms] } else { by_shape }
 }
 
-/// Gives a limb its pole, or says what is wrong with it.
+/// Computes a limb's pole direction, or adds a [`Gap`] that says what is wrong with the limb.
 fn finish(
     labels: &Labels,
     part: Part,
@@ -141,11 +143,11 @@ fn finish(
     gaps: &mut Vec<Gap>,
 ) -> Option<TwoBoneLimb> {
     let anatomy = labels.anatomy;
-    let Some(Candidate { first, stick, limb }) = candidate else {
+    let Some(Candidate { first, segment, limb }) = candidate else {
         gaps.push(Gap::NoLimb(part));
         return None;
     };
-    let named_end = || labels.end(part).filter(|&end| !anatomy.carries(first, end));
+    let named_end = || labels.end(part).filter(|&end| !anatomy.subtree_contains(first, end));
     let loose_end = limb.map_or_else(named_end, |limb| limb.loose_end);
     gaps.extend(loose_end.map(|end| Gap::LooseEnd { part, end: anatomy.name(end).clone() }));
     let Some(limb) = limb else {
@@ -155,10 +157,13 @@ fn finish(
     let parent = anatomy.parent(limb.upper);
     let pole = match part {
         Part::LeftLeg | Part::RightLeg => facing.forward,
-        // Down, back and out, where a hand has no business.
+        // Point the elbow down, back and out, where a hand's target is unlikely to be.
         Part::LeftArm | Part::RightArm => {
-            let inner = anatomy.lineage(limb.upper).nth(2).map_or(Vec3::ZERO, |b| anatomy.at(b));
-            let out = facing.left() * (stick.root - inner).dot(facing.left()).signum();
+            let inner = anatomy
+                .self_and_ancestors(limb.upper)
+                .nth(2)
+                .map_or(Vec3::ZERO, |b| anatomy.position(b));
+            let out = facing.left() * (segment.root - inner).dot(facing.left()).signum();
             (out * 0.5 - facing.up - facing.forward * 0.7).normalize()
         }
     };

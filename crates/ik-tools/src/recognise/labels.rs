@@ -1,12 +1,13 @@
-//! The bones that a file points out itself: in its VRM map, or by their names.
+//! Finds the bones that a file labels itself: in its VRM map, or by their names.
 
 use ik_core::HumanBone;
 
 use super::anatomy::Anatomy;
-use super::names::{Reading, Side};
+use super::names::{ParsedName, Side};
 use super::{Evidence, Part, Scheme, TwoBoneLimb};
 
-/// The stems for the upper, middle and end joints. A `leg` is a shin to Mixamo, a thigh to others.
+/// Name stems of the upper, middle and end joints. `leg` is a shin in Mixamo rigs, a thigh in
+/// others.
 const LEG: [&[&str]; 3] = [
     &["upleg", "upperleg", "legupper", "thigh", "leg"],
     &["leg", "lowerleg", "leglower", "calf", "shin", "knee"],
@@ -18,25 +19,28 @@ const ARM: [&[&str]; 3] = [
     &["hand", "wrist"],
 ];
 
-/// A body, with what each node's name says.
+/// A body, with each node's parsed name.
 pub(super) struct Labels<'a> {
     pub anatomy: &'a Anatomy<'a>,
-    readings: Vec<Reading>,
+    parsed_names: Vec<ParsedName>,
 }
 
 impl<'a> Labels<'a> {
     pub fn new(anatomy: &'a Anatomy<'a>) -> Self {
         let nodes = anatomy.model.skeleton().nodes();
-        Self { anatomy, readings: nodes.iter().map(|node| Reading::of(&node.name)).collect() }
+        Self {
+            anatomy,
+            parsed_names: nodes.iter().map(|node| ParsedName::new(&node.name)).collect(),
+        }
     }
 
     pub fn hips(&self) -> Option<usize> {
-        let named = || self.called(&["hips", "pelvis", "hip"], None).next();
+        let named = || self.with_stem(&["hips", "pelvis", "hip"], None).next();
         self.anatomy.model.human_bone(HumanBone::Hips).or_else(named)
     }
 
     pub fn head(&self) -> Option<usize> {
-        let named = || self.called(&["head"], None).next();
+        let named = || self.with_stem(&["head"], None).next();
         self.anatomy.model.human_bone(HumanBone::Head).or_else(named)
     }
 
@@ -44,10 +48,10 @@ impl<'a> Labels<'a> {
         self.mapped_limb(part).or_else(|| self.named_limb(part))
     }
 
-    /// A bone that is called a hand or foot, wherever it hangs.
+    /// A bone that is named as the limb's hand or foot, wherever it is in the hierarchy.
     pub fn end(&self, part: Part) -> Option<usize> {
-        let ([.., ends], side) = vocabulary(part);
-        self.called(ends, side).next()
+        let ([.., ends], side) = stems_of(part);
+        self.with_stem(ends, side).next()
     }
 
     fn mapped_limb(&self, part: Part) -> Option<TwoBoneLimb> {
@@ -62,30 +66,31 @@ impl<'a> Labels<'a> {
         TwoBoneLimb::new(self.anatomy, [upper?, mid?, end?], Evidence::VrmMap)
     }
 
-    /// Of several bones with one stem the highest counts: the others are its twist bones.
+    /// If several bones share a stem, the one nearest the root is used: the others are its twist
+    /// bones.
     fn named_limb(&self, part: Part) -> Option<TwoBoneLimb> {
-        let ([uppers, mids, ends], side) = vocabulary(part);
-        ends.chunks(1).flat_map(|end| self.called(end, side)).find_map(|end| {
-            let mut above: Vec<_> = self.anatomy.lineage(end).skip(1).collect();
-            let mut downward = std::iter::from_fn(|| above.pop());
-            let upper = downward.find(|&bone| self.is(bone, uppers, side))?;
-            let mid = downward.find(|&bone| self.is(bone, mids, side))?;
+        let ([uppers, mids, ends], side) = stems_of(part);
+        ends.chunks(1).flat_map(|end| self.with_stem(end, side)).find_map(|end| {
+            let mut ancestors: Vec<_> = self.anatomy.self_and_ancestors(end).skip(1).collect();
+            let mut downward = std::iter::from_fn(|| ancestors.pop());
+            let upper = downward.find(|&bone| self.has_stem(bone, uppers, side))?;
+            let mid = downward.find(|&bone| self.has_stem(bone, mids, side))?;
             let evidence = Evidence::Names(Scheme::of(self.anatomy.name(mid)));
             TwoBoneLimb::new(self.anatomy, [upper, mid, end], evidence)
         })
     }
 
-    fn called(&self, stems: &[&str], side: Option<Side>) -> impl Iterator<Item = usize> {
-        self.anatomy.bones.iter().copied().filter(move |&bone| self.is(bone, stems, side))
+    fn with_stem(&self, stems: &[&str], side: Option<Side>) -> impl Iterator<Item = usize> {
+        self.anatomy.bones.iter().copied().filter(move |&bone| self.has_stem(bone, stems, side))
     }
 
-    fn is(&self, bone: usize, stems: &[&str], side: Option<Side>) -> bool {
-        let reading = &self.readings[bone];
-        reading.side == side && stems.contains(&reading.stem.as_str())
+    fn has_stem(&self, bone: usize, stems: &[&str], side: Option<Side>) -> bool {
+        let parsed = &self.parsed_names[bone];
+        parsed.side == side && stems.contains(&parsed.stem.as_str())
     }
 }
 
-fn vocabulary(part: Part) -> ([&'static [&'static str]; 3], Option<Side>) {
+fn stems_of(part: Part) -> ([&'static [&'static str]; 3], Option<Side>) {
     match part {
         Part::LeftLeg => (LEG, Some(Side::Left)),
         Part::RightLeg => (LEG, Some(Side::Right)),

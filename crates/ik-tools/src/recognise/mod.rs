@@ -12,7 +12,6 @@
 
 mod anatomy;
 mod facing;
-mod flesh;
 mod gap;
 mod head;
 mod humanoid;
@@ -21,6 +20,7 @@ mod limbs;
 mod many_legged;
 mod names;
 mod shape;
+mod skin_weights;
 mod sole;
 mod two_bones;
 
@@ -48,21 +48,21 @@ pub struct Recognition {
     pub humanoid: Option<Humanoid>,
     /// The body and legs of anything else that stands on three or more.
     pub many_legged: Option<ManyLegged>,
-    /// The foot of each of those legs.
+    /// The foot of each leg of `humanoid` or `many_legged`.
     pub soles: Vec<Sole>,
     /// A head that can turn without the rest of the body, on any kind of creature.
     pub head: Option<Head>,
     /// Every limb that the skeleton's shape shows, the longest first, on any kind of creature.
     pub limbs: Vec<Limb>,
-    /// Which way the model stands.
+    /// The model's up and forward directions.
     pub facing: Facing,
     /// The lowest point of its meshes and bones, along `facing.up`.
     pub bottom: f32,
-    /// From there to the highest.
+    /// The distance from `bottom` to the highest point.
     pub height: f32,
     /// The height of a humanoid with legs, and the longest side of anything else.
     pub size: f32,
-    /// The power of ten that brings it to metres: 0.01 for a model in centimetres.
+    /// The power of ten that converts the model's units to metres: 0.01 for a model in centimetres.
     pub scale: f32,
     /// What was not found, and why.
     pub gaps: Vec<Gap>,
@@ -70,31 +70,32 @@ pub struct Recognition {
 
 /// Recognises a rig from its VRM humanoid map, else its bones' names, else its skeleton's shape.
 ///
-/// Only the rest pose counts. It never fails: what it cannot tell is in [`Recognition::gaps`].
+/// Only the rest pose is used. It never fails: what it cannot find is in [`Recognition::gaps`].
 pub fn recognise(model: &Model) -> Recognition {
     let anatomy = Anatomy::new(model);
     let limbs = limbs::find(&anatomy);
     let mut gaps = Vec::new();
     let labels = Labels::new(&anatomy);
     let many_legged = many_legged::find(&anatomy, &limbs);
-    let is_beast = many_legged.as_ref().is_some_and(|creature| creature.legs.len() >= 4);
-    let body = humanoid::find(&labels, &limbs, is_beast, &mut gaps);
+    let is_quadruped = many_legged.as_ref().is_some_and(|creature| creature.legs.len() >= 4);
+    let body = humanoid::find(&labels, &limbs, is_quadruped, &mut gaps);
     let head = head::find(&labels, body.as_ref(), &mut gaps);
     let facing =
         body.as_ref().map_or_else(|| Facing::of_creature(&anatomy, head), |body| body.facing);
     let humanoid = body.map(|body| body.humanoid);
 
-    let (bottom, height) = anatomy.span(facing.up);
+    let (bottom, height) = anatomy.extent(facing.up);
     let size = match &humanoid {
         Some(body) if body.legs().next().is_some() => height,
-        _ => height.max(anatomy.span(facing.forward).1).max(anatomy.span(facing.left()).1),
+        _ => height.max(anatomy.extent(facing.forward).1).max(anatomy.extent(facing.left()).1),
     };
     let many_legged = many_legged.filter(|_| humanoid.is_none());
     let head =
         head.and_then(|bone| Head::new(&anatomy, bone, facing, humanoid.is_some(), &mut gaps));
     let legs = humanoid.iter().flat_map(Humanoid::legs).map(|leg| (leg.end, leg.length));
-    let paws = many_legged.iter().flat_map(|it| &it.legs).map(|leg| (leg.foot, leg.length));
-    let soles = legs.chain(paws).map(|(ankle, leg)| Sole::new(&anatomy, ankle, leg, facing));
+    let other_legs =
+        many_legged.iter().flat_map(|creature| &creature.legs).map(|leg| (leg.foot, leg.length));
+    let soles = legs.chain(other_legs).map(|(ankle, leg)| Sole::new(&anatomy, ankle, leg, facing));
     Recognition {
         soles: soles.collect(),
         humanoid,
@@ -111,11 +112,11 @@ pub fn recognise(model: &Model) -> Recognition {
 }
 
 fn to_metres(size: f32) -> f32 {
-    const PERSON: f32 = 1.8;
+    const HUMAN_HEIGHT: f32 = 1.8;
     match size {
         _ if !size.is_normal() => 1.0,
         0.1..20.0 => 1.0,
         20.0..600.0 => 0.01,
-        _ => 10_f64.powi((PERSON / size).log10().round() as i32) as f32,
+        _ => 10_f64.powi((HUMAN_HEIGHT / size).log10().round() as i32) as f32,
     }
 }

@@ -1,9 +1,9 @@
-//! What a bone's name says of it.
+//! Parses bone names.
 
 use std::fmt;
 
-/// Words that exporters put around a bone's name. Any other, such as `ik` or `twist`, makes it
-/// the name of something else.
+/// Words that exporters add to a bone's name, which are ignored. Any other word, such as `ik` or
+/// `twist`, marks a different bone.
 const FILLERS: &[&str] = &[
     "armature",
     "b",
@@ -25,7 +25,7 @@ const FILLERS: &[&str] = &[
     "valve",
 ];
 
-/// A custom of naming bones.
+/// A naming convention for bones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scheme {
@@ -44,7 +44,7 @@ pub enum Scheme {
 }
 
 impl Scheme {
-    /// From the name of an elbow or knee.
+    /// Detects the convention from the name of an elbow or knee.
     pub(super) fn of(name: &str) -> Self {
         let words = words(name);
         let words: Vec<_> = words.iter().map(String::as_str).collect();
@@ -79,38 +79,38 @@ pub(super) enum Side {
 }
 
 /// A name without its side, numbers and fillers: `DEF-upper_arm.L.001` is a left `upperarm`.
-pub(super) struct Reading {
+pub(super) struct ParsedName {
     pub side: Option<Side>,
     pub stem: String,
 }
 
-impl Reading {
-    pub fn of(name: &str) -> Self {
-        let mut reading = Self { side: None, stem: String::new() };
+impl ParsedName {
+    pub fn new(name: &str) -> Self {
+        let mut parsed = Self { side: None, stem: String::new() };
         for word in words(name) {
             match word.as_str() {
-                "l" | "left" => reading.side = Some(Side::Left),
-                "r" | "right" => reading.side = Some(Side::Right),
+                "l" | "left" => parsed.side = Some(Side::Left),
+                "r" | "right" => parsed.side = Some(Side::Right),
                 word if FILLERS.contains(&word) => {}
-                word => reading.stem.push_str(word),
+                word => parsed.stem.push_str(word),
             }
         }
-        reading
+        parsed
     }
 }
 
-/// The words after a name's last namespace, in lower case. A capital starts one, as in `LFoot`.
+/// The words after a name's last namespace, in lower case. A capital starts a word, as in `LFoot`.
 pub(crate) fn words(name: &str) -> Vec<String> {
     let bare = name.rsplit([':', '|']).next().unwrap_or(name);
     let mut words = Vec::new();
     for run in bare.split(|letter: char| !letter.is_alphabetic()) {
         let letters: Vec<_> = run.chars().collect();
-        let is_small =
+        let is_lower =
             |index: usize| letters.get(index).is_some_and(|letter| letter.is_lowercase());
         let mut start = 0;
         for end in 1..=letters.len() {
             let is_capital = letters.get(end).is_some_and(|letter| letter.is_uppercase());
-            if end == letters.len() || is_capital && (is_small(end - 1) || is_small(end + 1)) {
+            if end == letters.len() || is_capital && (is_lower(end - 1) || is_lower(end + 1)) {
                 words.push(String::from_iter(&letters[start..end]).to_lowercase());
                 start = end;
             }

@@ -1,4 +1,4 @@
-//! Which of a creature's limbs are a humanoid's legs and arms, from where they are and point.
+//! Decides which limbs are a humanoid's legs and arms, from their positions and directions.
 
 use glam::Vec3;
 
@@ -6,20 +6,20 @@ use super::anatomy::Anatomy;
 use super::{Limb, TwoBoneLimb};
 
 /// Only this many of the longest pairs are tried.
-const MOST_PAIRS: usize = 16;
-/// The cosine of the most that a standing leg leans from the line of the torso: about 40°.
-const STANDING: f32 = 0.77;
+const MAX_PAIRS: usize = 16;
+/// The cosine of the maximum angle between a standing leg and the torso's axis: about 40°.
+const MIN_LEG_ALIGNMENT: f32 = 0.77;
 
-/// A limb as a line in the model's space.
+/// A limb as a line segment in model space.
 #[derive(Clone, Copy)]
-pub(super) struct Stick {
+pub(super) struct Segment {
     pub root: Vec3,
     pub tip: Vec3,
 }
 
-impl Stick {
+impl Segment {
     pub fn of(anatomy: &Anatomy, limb: &TwoBoneLimb) -> Self {
-        Self { root: anatomy.at(limb.upper), tip: anatomy.at(limb.end) }
+        Self { root: anatomy.position(limb.upper), tip: anatomy.position(limb.end) }
     }
 
     pub fn direction(&self) -> Vec3 {
@@ -31,41 +31,44 @@ impl Stick {
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub first: usize,
-    pub stick: Stick,
+    pub segment: Segment,
     pub limb: Option<TwoBoneLimb>,
 }
 
 impl Candidate {
     pub fn labelled(anatomy: &Anatomy, limb: TwoBoneLimb) -> Self {
-        Self { first: limb.upper, stick: Stick::of(anatomy, &limb), limb: Some(limb) }
+        Self { first: limb.upper, segment: Segment::of(anatomy, &limb), limb: Some(limb) }
     }
 
     fn from_shape(anatomy: &Anatomy, chain: &Limb) -> Self {
         let first = chain.joints[0];
-        let stub =
-            Self { first, stick: Stick { root: anatomy.at(first), tip: chain.tip }, limb: None };
+        let stub = Self {
+            first,
+            segment: Segment { root: anatomy.position(first), tip: chain.tip },
+            limb: None,
+        };
         let limb = TwoBoneLimb::in_chain(anatomy, &chain.joints);
         limb.map_or(stub, |limb| Self::labelled(anatomy, limb))
     }
 
     pub fn length(&self) -> f32 {
-        self.limb.map_or(self.stick.root.distance(self.stick.tip), |limb| limb.length)
+        self.limb.map_or(self.segment.root.distance(self.segment.tip), |limb| limb.length)
     }
 
     fn has_fingers(&self, anatomy: &Anatomy) -> bool {
         let forks = |joint: usize| anatomy.children[joint].len() > 2;
-        self.limb.is_some_and(|limb| anatomy.way_down(limb.mid).any(forks))
+        self.limb.is_some_and(|limb| anatomy.longest_chain(limb.mid).any(forks))
     }
 }
 
-/// Two twins, or what there is of them. Their sides may not be known yet.
+/// Two matching limbs, either of which may be missing. Their sides may not be known yet.
 pub(super) type Pair = [Option<Candidate>; 2];
 
 pub(super) fn members(pair: &Pair) -> impl Iterator<Item = &Candidate> {
     pair.iter().flatten()
 }
 
-/// The mean of something over a pair; zero for an empty one.
+/// The mean of `of` over a pair; zero for an empty pair.
 pub(super) fn mean(pair: &Pair, of: impl Fn(&Candidate) -> Vec3) -> Vec3 {
     members(pair).map(of).sum::<Vec3>() / members(pair).count().max(1) as f32
 }
@@ -77,28 +80,29 @@ pub(super) fn legs_and_arms(anatomy: &Anatomy, limbs: &[Limb]) -> [Pair; 2] {
         Some([limb, limbs.iter().find(|other| other.joints[0] == twin)?])
     });
     let as_pair = |twins: [&Limb; 2]| twins.map(|limb| Some(Candidate::from_shape(anatomy, limb)));
-    let pairs: Vec<Pair> = twins.take(MOST_PAIRS).map(as_pair).collect();
+    let pairs: Vec<Pair> = twins.take(MAX_PAIRS).map(as_pair).collect();
     let bodies = pairs.iter().flat_map(|&legs| pairs.iter().map(move |&arms| [legs, arms]));
     let upright = bodies.filter(|[legs, arms]| is_upright(legs, arms));
-    let merit = |[legs, arms]: &[Pair; 2]| length(legs) * likeness_to_arms(anatomy, arms);
-    let best = upright.max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    let score = |[legs, arms]: &[Pair; 2]| length(legs) * arm_score(anatomy, arms);
+    let best = upright.max_by(|a, b| score(a).total_cmp(&score(b)));
     best.unwrap_or_else(|| match pairs.first() {
         Some(only) if is_alone(only, limbs) => lone_pair(anatomy, *only),
         _ => Default::default(),
     })
 }
 
-/// Whether there is a torso between the two, and the legs carry on its line. A beast's do not.
+/// Whether there is a torso between the pairs, and the legs continue its axis. A quadruped's do
+/// not.
 pub(super) fn is_upright(legs: &Pair, arms: &Pair) -> bool {
-    let torso = mean(arms, |arm| arm.stick.root) - mean(legs, |leg| leg.stick.root);
+    let torso = mean(arms, |arm| arm.segment.root) - mean(legs, |leg| leg.segment.root);
     let down = -torso.normalize_or_zero();
     torso.length() > 0.2 * length(legs)
         && length(arms) > 0.25 * length(legs)
         && length(legs) > 0.25 * length(arms)
-        && members(legs).all(|leg| leg.stick.direction().dot(down) > STANDING)
+        && members(legs).all(|leg| leg.segment.direction().dot(down) > MIN_LEG_ALIGNMENT)
 }
 
-/// Whether no third limb comes near the length of these.
+/// Whether every other limb is much shorter than this pair.
 pub(super) fn is_alone(pair: &Pair, limbs: &[Limb]) -> bool {
     limbs.get(2).is_none_or(|third| third.length < 0.6 * length(pair))
 }
@@ -107,19 +111,21 @@ fn length(pair: &Pair) -> f32 {
     members(pair).map(Candidate::length).fold(0.0, f32::max)
 }
 
-/// Pigtails and the edges of a cape may be longer, but they hang down and have no fingers.
-fn likeness_to_arms(anatomy: &Anatomy, pair: &Pair) -> f32 {
+/// Scores a pair as arms. Pigtails and the edges of a cape may be longer, but they hang down and
+/// have no fingers.
+fn arm_score(anatomy: &Anatomy, pair: &Pair) -> f32 {
     let [Some(a), Some(b)] = pair else { return 0.0 };
-    let spread = a.stick.direction().distance(b.stick.direction());
+    let spread = a.segment.direction().distance(b.segment.direction());
     length(pair) * (1.0 + spread) * if a.has_fingers(anatomy) { 3.0 } else { 1.0 }
 }
 
-/// A first-person rig has only arms, and a walking machine only legs.
+/// Classifies a rig's only pair: a first-person rig has only arms, and a walking machine only legs.
 fn lone_pair(anatomy: &Anatomy, pair: Pair) -> [Pair; 2] {
-    let is_main = length(&pair) > 0.25 * anatomy.span(Vec3::Y).1;
+    let is_main = length(&pair) > 0.25 * anatomy.extent(Vec3::Y).1;
     if members(&pair).all(|limb| limb.has_fingers(anatomy)) {
         [Pair::default(), pair]
-    } else if is_main && members(&pair).all(|limb| limb.stick.direction().y < -STANDING) {
+    } else if is_main && members(&pair).all(|limb| limb.segment.direction().y < -MIN_LEG_ALIGNMENT)
+    {
         [pair, Pair::default()]
     } else {
         Default::default()

@@ -1,13 +1,13 @@
-//! Which clip to play, and how fast it walks.
+//! Chooses the clip to play, and measures its walking speed.
 
 use glam::Vec3;
 use ik_core::{Clip, Model};
 
 use crate::recognise::words;
 
-/// A clip is looked at in this many equal steps.
+/// The number of equal steps in which a clip is sampled.
 const STEPS: usize = 60;
-/// Words that make a clip something other than a plain walk or a plain wait.
+/// Words in a clip's name that mark it as something other than a plain walk or idle.
 const VARIANTS: &[&str] = &[
     "back",
     "backward",
@@ -29,36 +29,36 @@ const VARIANTS: &[&str] = &[
     "turn",
 ];
 
-/// A walk if one is wanted, else an idle, else the first clip that moves; and whether it may be
-/// a walk.
+/// Chooses a walk if `may_walk`, else an idle, else the first clip that moves. Returns its index,
+/// and whether it may be a walk.
 pub(super) fn choose(model: &Model, may_walk: bool) -> Option<(usize, bool)> {
     let plain = || {
         let clips = model.clips().iter().enumerate().filter(|(_, clip)| clip.duration() > 0.0);
         let read = clips.map(|(index, clip)| (index, words(clip.name())));
         read.filter(|(_, words)| !words.iter().any(|word| VARIANTS.contains(&word.as_str())))
     };
-    let called = |stem: &str| {
+    let find_named = |stem: &str| {
         let named = plain().filter(|(_, words)| words.iter().any(|word| word.starts_with(stem)));
         named.min_by_key(|(_, words)| words.len()).map(|(index, _)| index)
     };
-    let walk = called("walk").filter(|_| may_walk).map(|walk| (walk, true));
-    let idle = || called("idle").map(|idle| (idle, false));
+    let walk = find_named("walk").filter(|_| may_walk).map(|walk| (walk, true));
+    let idle = || find_named("idle").map(|idle| (idle, false));
     walk.or_else(idle).or_else(|| plain().next().map(|(first, _)| (first, may_walk)))
 }
 
-/// Whether a clip is called a walk.
+/// Whether the model has a clip that is named as a walk.
 pub(super) fn has_walk(model: &Model) -> bool {
     let is_walk = |clip: &Clip| words(clip.name()).iter().any(|word| word.starts_with("walk"));
     choose(model, true).is_some_and(|(chosen, _)| is_walk(&model.clips()[chosen]))
 }
 
-/// Where each node is through a clip, in the model's space.
-pub(super) struct Film {
+/// The model-space position of each node at each step of a clip.
+pub(super) struct SampledClip {
     frames: Vec<Vec<Vec3>>,
     duration: f32,
 }
 
-impl Film {
+impl SampledClip {
     /// With no clip, it is one frame of the rest pose.
     pub fn new(model: &Model, clip: Option<&Clip>) -> Self {
         let duration = clip.map_or(0.0, Clip::duration);
@@ -74,18 +74,18 @@ impl Film {
         self.frames.iter().map(move |frame| frame[node])
     }
 
-    /// From a node's first place to its last.
+    /// A node's displacement from the first frame to the last.
     pub fn travel(&self, node: usize) -> Vec3 {
         self.frames[self.frames.len() - 1][node] - self.frames[0][node]
     }
 
-    /// A node's mean place, once `travel` is taken out of the clip.
+    /// A node's mean position, with the root motion `travel` removed.
     pub fn mean(&self, node: usize, travel: Vec3) -> Vec3 {
         self.path(node).sum::<Vec3>() / self.frames.len() as f32 - travel / 2.0
     }
 
-    /// The speed at which the ground passes under planted feet, once `travel` is taken out.
-    /// `None` unless they agree on one, as in a gait and not in a dance.
+    /// The speed of the ground under planted feet, with the root motion `travel` removed. `None`
+    /// unless the feet agree on a speed, as they do in a gait but not in a dance.
     pub fn ground_speed(&self, feet: &[usize], travel: Vec3, up: Vec3, ahead: Vec3) -> Option<f32> {
         let mut speeds = Vec::new();
         for &foot in feet {

@@ -4,19 +4,19 @@ use ik_core::Model;
 
 use super::Note;
 use super::feet::Feet;
-use super::text::{quoted, triple};
+use super::text::{quoted, vector};
 use crate::recognise::{Head, Humanoid, ManyLegged, Recognition, TwoBoneLimb};
 
 /// The parts of a rig that constraints can move and a scene can name.
 pub(super) struct Rigging<'a> {
     pub model: &'a Model,
-    /// What the `FootIk` moves.
+    /// The bones that `FootIk` moves.
     pub feet: Option<Feet>,
-    /// What the `Walker` moves.
+    /// The bones that `Walker` moves.
     pub walker: Option<&'a ManyLegged>,
-    /// Of a humanoid.
+    /// A humanoid's legs.
     pub legs: Vec<TwoBoneLimb>,
-    /// The one that reaches comes first.
+    /// A humanoid's arms. The first one reaches for the ball.
     pub arms: Vec<TwoBoneLimb>,
     pub head: Option<Head>,
     /// Each loose hand or foot, and the end of the limb that it belongs to.
@@ -27,7 +27,7 @@ impl<'a> Rigging<'a> {
     pub fn new(model: &'a Model, found: &Recognition, notes: &mut Vec<Note>) -> Self {
         let name = |node: usize| model.skeleton().nodes()[node].name.clone();
         let mut can_name = |bone: usize| {
-            let can = is_singled_out(model, bone);
+            let can = has_unique_name(model, bone);
             notes.extend((!can).then(|| Note::AmbiguousName { bone: name(bone) }));
             can
         };
@@ -53,14 +53,14 @@ impl<'a> Rigging<'a> {
         rigging
     }
 
-    /// False, with a note, if a scene cannot name one of its bones.
+    /// Adds a `Walker`. Returns false and adds a note if one of its bones has no unique name.
     pub fn add_walker(&mut self, creature: &'a ManyLegged, notes: &mut Vec<Note>) -> bool {
         let bones = creature.legs.iter().flat_map(|leg| [leg.root, leg.foot]);
         self.walker = self.can_name_all(bones.chain([creature.body]), notes).then_some(creature);
         self.walker.is_some()
     }
 
-    /// Adds a note instead, if a scene cannot name one of their bones.
+    /// Adds `FootIk`, or a note if one of its bones has no unique name.
     pub fn add_feet(&mut self, feet: Feet, notes: &mut Vec<Note>) {
         self.feet = self.can_name_all(feet.bones(), notes).then_some(feet);
     }
@@ -73,11 +73,11 @@ impl<'a> Rigging<'a> {
     }
 
     pub fn can_name(&self, bone: usize) -> bool {
-        is_singled_out(self.model, bone)
+        has_unique_name(self.model, bone)
     }
 
-    /// Whether its feet follow the ground.
-    pub fn finds_footing(&self) -> bool {
+    /// Whether a constraint places the feet on the ground.
+    pub fn follows_ground(&self) -> bool {
         self.feet.is_some() || self.walker.is_some()
     }
 
@@ -86,8 +86,8 @@ impl<'a> Rigging<'a> {
         quoted(&self.model.skeleton().nodes()[node].name)
     }
 
-    /// `wanted`, with a number after it if a node would answer to it.
-    pub fn free_name(&self, wanted: &str) -> String {
+    /// Returns `wanted` as RON, with a number appended if the name would match a node.
+    pub fn unused_name(&self, wanted: &str) -> String {
         let (mut name, mut number) = (wanted.to_owned(), 1);
         while self.model.skeleton().find(&name).is_some() {
             number += 1;
@@ -98,7 +98,7 @@ impl<'a> Rigging<'a> {
 
     /// The fields of a `TwoBoneIk` that depend on the rig.
     pub fn limb_fields(&self, limb: &TwoBoneLimb) -> Vec<String> {
-        let mut fields = vec![format!("pole_direction: {},", triple(limb.pole_direction))];
+        let mut fields = vec![format!("pole_direction: {},", vector(limb.pole_direction))];
         if !is_direct(self.model, limb) {
             let (upper, mid) = (self.name(limb.upper), self.name(limb.mid));
             fields.push(format!("upper: {upper}, mid: {mid}, // the bones between ride along"));
@@ -108,16 +108,16 @@ impl<'a> Rigging<'a> {
 
     /// The fields of a `LookAt` that depend on the rig.
     pub fn head_fields(head: &Head) -> String {
-        format!("aim_axis: {}, up_axis: {}", triple(head.aim_axis), triple(head.up_axis))
+        format!("aim_axis: {}, up_axis: {}", vector(head.aim_axis), vector(head.up_axis))
     }
 }
 
-/// Whether nothing lies between a limb's three joints.
+/// Whether a limb's three joints are direct parents of one another.
 pub(super) fn is_direct(model: &Model, limb: &TwoBoneLimb) -> bool {
     model.skeleton().ancestors(limb.end).take(2).eq([limb.mid, limb.upper])
 }
 
-/// Whether a bone's name leads to it and to no equal.
-fn is_singled_out(model: &Model, bone: usize) -> bool {
+/// Whether a bone's name matches that bone and no other.
+fn has_unique_name(model: &Model, bone: usize) -> bool {
     model.find_nodes(&model.skeleton().nodes()[bone].name).eq([bone])
 }

@@ -3,13 +3,13 @@
 use glam::Vec3;
 
 use super::constraints::{Rigging, is_direct};
-use super::stance::Stance;
-use super::text::{Page, number};
+use super::placement::Placement;
+use super::text::{RonWriter, number};
 use crate::recognise::{ManyLegged, StandingLeg};
 
 /// The bones that `FootIk` is given.
 pub(super) struct Feet {
-    /// Of a humanoid, the left first.
+    /// The legs. A humanoid's left leg comes first.
     pub legs: Vec<Leg>,
     pub hips: Option<usize>,
     pub shoulders: Option<usize>,
@@ -17,7 +17,7 @@ pub(super) struct Feet {
 
 pub(super) struct Leg {
     pub foot: usize,
-    /// The thigh and the knee, where they are not the two joints above the foot.
+    /// The thigh and the knee, if they are not the foot's grandparent and parent.
     pub upper: Option<usize>,
     pub mid: Option<usize>,
 }
@@ -31,17 +31,22 @@ impl Feet {
         (!rigging.legs.is_empty()).then(|| Self { legs: legs.collect(), hips, shoulders: None })
     }
 
-    /// Its shoulders are the lowest joint that carries the front half of its legs, and no other.
-    pub fn of_beast(creature: &ManyLegged, stance: &Stance) -> Self {
-        let skeleton = stance.model.skeleton();
-        let mut tops = Vec::from_iter(creature.legs.iter().map(|leg| leg.root));
-        tops.sort_by(|&a, &b| stance.place(b).z.total_cmp(&stance.place(a).z));
-        let (front, hind) = tops.split_at(tops.len() / 2);
-        let carries = |high: usize, low: &usize| skeleton.ancestors(*low).any(|it| it == high);
+    /// The shoulders are the deepest common ancestor of the front legs, unless a hind leg descends
+    /// from it.
+    pub fn of_quadruped(creature: &ManyLegged, placement: &Placement) -> Self {
+        let skeleton = placement.model.skeleton();
+        let mut roots = Vec::from_iter(creature.legs.iter().map(|leg| leg.root));
+        roots.sort_by(|&a, &b| {
+            placement.mean_position(b).z.total_cmp(&placement.mean_position(a).z)
+        });
+        let (front, hind) = roots.split_at(roots.len() / 2);
+        let is_ancestor = |joint: usize, root: &usize| {
+            skeleton.ancestors(*root).any(|ancestor| ancestor == joint)
+        };
         let shoulders = skeleton
             .ancestors(front[0])
-            .find(|&joint| front.iter().all(|top| carries(joint, top)))
-            .filter(|&joint| !hind.iter().any(|top| carries(joint, top)));
+            .find(|&joint| front.iter().all(|root| is_ancestor(joint, root)))
+            .filter(|&joint| !hind.iter().any(|root| is_ancestor(joint, root)));
         let leg = |leg: &StandingLeg| Leg { foot: leg.foot, upper: Some(leg.root), mid: None };
         Self { legs: creature.legs.iter().map(leg).collect(), hips: Some(creature.body), shoulders }
     }
@@ -51,25 +56,31 @@ impl Feet {
         legs.chain([self.hips, self.shoulders]).flatten()
     }
 
-    /// `length_scale` is the character's.
-    pub fn write(&self, page: &mut Page, rigging: &Rigging, stance: &Stance, length_scale: f32) {
+    /// Writes the `FootIk`. Lengths are divided by the character's `length_scale`.
+    pub fn write(
+        &self,
+        out: &mut RonWriter,
+        rigging: &Rigging,
+        placement: &Placement,
+        length_scale: f32,
+    ) {
         let field = |field: &str, bone: Option<usize>| {
             bone.map_or(String::new(), |bone| format!("{field}: {}, ", rigging.name(bone)))
         };
-        let sole = |leg: &Leg| stance.found.soles.iter().find(|sole| sole.ankle == leg.foot);
+        let sole = |leg: &Leg| placement.found.soles.iter().find(|sole| sole.ankle == leg.foot);
         let toe = |leg: &Leg| sole(leg)?.toe.filter(|&toe| rigging.can_name(toe));
-        // With no toe to point at, a foot is taken to lie along the entity's +Z.
-        let faces_z = stance.lift != 0.0 || stance.rotation() == Vec3::ZERO;
+        // With no toe joint, `FootIk` assumes that a foot lies along the entity's +Z.
+        let faces_z = placement.lift != 0.0 || placement.rotation() == Vec3::ZERO;
         let lengths = |leg: &Leg| {
             let lengths = sole(leg).and_then(|sole| sole.lengths);
             lengths.filter(|_| faces_z || toe(leg).is_some()).map_or(String::new(), |lengths| {
                 let [foot, heel] = <[f32; 2]>::from(lengths)
-                    .map(|length| number(length * stance.found.scale / length_scale));
+                    .map(|length| number(length * placement.found.scale / length_scale));
                 format!("foot_length: {foot}, heel_length: {heel}, ")
             })
         };
-        page.nest("FootIk(", "),", |page| {
-            let mut line = |text: String| page.line(text.trim_end());
+        out.block("FootIk(", "),", |out| {
+            let mut line = |text: String| out.line(text.trim_end());
             let hips = self.hips.map_or("\"\"".into(), |hips| rigging.name(hips));
             line(format!("lock: true, hips: {hips}, {}", field("shoulders", self.shoulders)));
             match &self.legs[..] {
@@ -80,7 +91,7 @@ impl Feet {
                         line(lengths(left));
                     }
                 }
-                legs => page.nest("legs: [", "],", |page| {
+                legs => out.block("legs: [", "],", |out| {
                     for leg in legs {
                         let bones = [
                             ("foot", Some(leg.foot)),
@@ -90,7 +101,7 @@ impl Feet {
                         ];
                         let fields =
                             bones.map(|(name, bone)| field(name, bone)).concat() + &lengths(leg);
-                        page.line(format!("({}),", fields.trim_end_matches(", ")));
+                        out.line(format!("({}),", fields.trim_end_matches(", ")));
                     }
                 }),
             }

@@ -1,5 +1,5 @@
-//! Writes a short, commented scene that shows off foot IK, reach and look-at on a model,
-//! or has a many-legged one walk.
+//! Writes a short, commented scene that demonstrates foot IK, reach and look-at on a model, or
+//! makes a many-legged model walk.
 //!
 //! ```
 //! use ik_tools::starter::Starter;
@@ -11,11 +11,11 @@
 
 mod clip;
 mod constraints;
+mod environment;
 mod feet;
 mod note;
+mod placement;
 mod scene;
-mod set;
-mod stance;
 mod text;
 
 use ik_core::Model;
@@ -24,7 +24,7 @@ pub use note::Note;
 use crate::recognise::{Gap, Recognition, recognise};
 use constraints::Rigging;
 use feet::Feet;
-use stance::Stance;
+use placement::Placement;
 
 /// A first scene for a model, with the constraints that can work on it.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,20 +32,22 @@ use stance::Stance;
 pub struct Starter {
     /// The scene, as RON.
     pub text: String,
-    /// What it was made from.
+    /// The recognised rig that the scene was made from.
     pub found: Recognition,
-    /// The index of the clip that it plays.
+    /// The index of the clip that the scene plays.
     pub clip: Option<usize>,
-    /// The metres a second at which it travels, if it does. With a clip, its feet then stay put.
+    /// The character's speed in m/s, if it travels. With a clip, its feet do not slide at this
+    /// speed.
     pub speed: Option<f32>,
-    /// Whether a `Walker` moves its legs.
+    /// Whether a `Walker` moves the character's legs.
     pub has_walker: bool,
-    /// What it leaves out or works around, and why. The scene repeats these in a comment.
+    /// What the scene leaves out or works around, and why. The scene repeats these in a comment.
     pub notes: Vec<Note>,
 }
 
 impl Starter {
-    /// `path` is what the scene calls the model: relative to the scene's file, or a built-in name.
+    /// `path` is how the scene refers to the model: relative to the scene's file, or a built-in
+    /// name.
     pub fn new(model: &Model, path: &str) -> Self {
         let found = recognise(model);
         let mut notes: Vec<_> = found.gaps.iter().cloned().map(Note::Gap).collect();
@@ -55,21 +57,21 @@ impl Starter {
         let mut rigging = Rigging::new(model, &found, &mut notes);
         // A humanoid whose feet cannot follow the hills stands still.
         let may_walk = found.humanoid.is_none() || rigging.feet.is_some();
-        let mut stance = Stance::new(model, &found, clip::choose(model, may_walk));
-        // A four-legged beast looks best in a walk of its own.
-        let has_own_walk = stance.speed.is_some() || clip::has_walk(model);
+        let mut placement = Placement::new(model, &found, clip::choose(model, may_walk));
+        // A quadruped looks best with its own walk clip.
+        let has_own_walk = placement.speed.is_some() || clip::has_walk(model);
         if let Some(creature) = &found.many_legged {
             if creature.legs.len() <= 4 && has_own_walk {
-                rigging.add_feet(Feet::of_beast(creature, &stance), &mut notes);
+                rigging.add_feet(Feet::of_quadruped(creature, &placement), &mut notes);
             } else if rigging.add_walker(creature, &mut notes) {
-                stance = Stance::without_clip(model, &found, creature);
+                placement = Placement::without_clip(model, &found, creature);
             }
-            if rigging.finds_footing() {
+            if rigging.follows_ground() {
                 notes.retain(|note| !matches!(note, Note::Gap(Gap::NotHumanoid { .. })));
             }
         }
-        let text = scene::write(path, &rigging, &stance, &notes);
-        let (clip, speed, has_walker) = (stance.clip, stance.speed, rigging.walker.is_some());
+        let text = scene::write(path, &rigging, &placement, &notes);
+        let (clip, speed, has_walker) = (placement.clip, placement.speed, rigging.walker.is_some());
         Self { text, found, clip, speed, has_walker, notes }
     }
 }

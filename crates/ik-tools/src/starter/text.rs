@@ -1,15 +1,15 @@
-//! Values as a person would type them in RON.
+//! Formats values as a person would type them in RON.
 
 use glam::Vec3;
 
-/// To three digits.
+/// Formats a number to three significant digits.
 pub(super) fn number(value: f32) -> String {
     rounded(value, value)
 }
 
-/// To three digits of the largest part.
-pub(super) fn triple(vector: Vec3) -> String {
-    let [x, y, z] = vector.to_array().map(|part| rounded(part, vector.abs().max_element()));
+/// Formats a vector to three significant digits of its largest component.
+pub(super) fn vector(value: Vec3) -> String {
+    let [x, y, z] = value.to_array().map(|part| rounded(part, value.abs().max_element()));
     format!("({x}, {y}, {z})")
 }
 
@@ -19,19 +19,19 @@ fn rounded(value: f32, largest: f32) -> String {
     short.filter(|short: &f32| short.is_normal()).unwrap_or(0.0).to_string()
 }
 
-/// RON has Rust's escapes.
+/// Quotes a string. RON uses Rust's escapes.
 pub(super) fn quoted(text: &str) -> String {
     format!("{text:?}")
 }
 
-/// Lines that nest.
+/// Writes indented lines of RON.
 #[derive(Default)]
-pub(super) struct Page {
+pub(super) struct RonWriter {
     pub text: String,
     depth: usize,
 }
 
-impl Page {
+impl RonWriter {
     pub fn line(&mut self, line: impl AsRef<str>) {
         self.text.extend([&"    ".repeat(self.depth), line.as_ref(), "\n"]);
     }
@@ -40,13 +40,13 @@ impl Page {
         self.text.push('\n');
     }
 
-    /// Always one line, whatever is in it.
+    /// Writes a comment. It is always one line, whatever `text` contains.
     pub fn comment(&mut self, text: &str) {
         self.line(format!("// {}", ik_scene::printable(text)).trim_end());
     }
 
-    /// Writes nothing if there is nothing inside.
-    pub fn nest(&mut self, open: &str, close: &str, inside: impl FnOnce(&mut Self)) {
+    /// Writes an indented block, or nothing if `inside` writes nothing.
+    pub fn block(&mut self, open: &str, close: &str, inside: impl FnOnce(&mut Self)) {
         let mut inner = Self { text: String::new(), depth: self.depth + 1 };
         inside(&mut inner);
         if !inner.text.is_empty() {

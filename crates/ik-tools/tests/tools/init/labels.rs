@@ -52,26 +52,26 @@ fn each_naming_scheme_is_known() {
     ] {
         let rig = renamed(pattern, sides, words);
         let found = rig.recognise();
-        rig.assert_whole(&found);
+        rig.assert_matches_tags(&found);
         assert_eq!(evidence(&found), [Evidence::Names(scheme); 4]);
     }
 }
 
 #[test]
-fn a_numbered_namesake_is_a_twist_bone() {
+fn a_numbered_duplicate_name_is_a_twist_bone() {
     let mut rig = Rig::mannequin();
     ["ForeArm", "Hand"].into_iter().for_each(|tag| rig.twist_above(tag));
     rig.0.iter_mut().for_each(|joint| joint.name = joint.name.replace("Twist", ".001"));
     let found = rig.recognise();
-    rig.assert_whole(&found);
+    rig.assert_matches_tags(&found);
     assert_eq!(evidence(&found), [Evidence::Names(Scheme::Mixamo); 4]);
 }
 
 #[test]
-fn names_that_the_shape_belies_are_ignored() {
+fn names_that_contradict_the_shape_are_ignored() {
     let rig = renamed("#*", ["Left", "Right"], ["Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot"]);
     let found = rig.recognise();
-    rig.assert_whole(&found);
+    rig.assert_matches_tags(&found);
     assert_eq!(evidence(&found), [Evidence::Shape; 4]);
 }
 
@@ -88,6 +88,6 @@ fn the_vrm_map_beats_names() {
         }
     }
     let found = recognise(&model);
-    rig.assert_whole(&found);
+    rig.assert_matches_tags(&found);
     assert_eq!(evidence(&found), [Evidence::VrmMap; 4]);
 }

@@ -4,8 +4,8 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 use ik_core::{Influence, Mesh, Model, Node, Skeleton, Skin, Transform};
 use ik_tools::recognise::{Recognition, recognise};
 
-/// Joints by their places in the model's space, parents first. Each keeps its mannequin's name as
-/// a tag, whatever it is called.
+/// Joints with their model-space positions, parents first. Each keeps its name in the mannequin as
+/// a tag, even if it is renamed.
 #[derive(Clone)]
 pub struct Rig(pub Vec<Joint>);
 
@@ -71,11 +71,11 @@ impl Rig {
         self.0.retain(|joint| !whole.is_under(joint, tag));
     }
 
-    /// Turns a joint and all under it.
-    pub fn turn(&mut self, tag: &str, turn: Quat) {
+    /// Rotates a joint and its descendants.
+    pub fn rotate(&mut self, tag: &str, rotation: Quat) {
         let (whole, pivot) = (self.clone(), self.joint(tag).at);
         for joint in self.0.iter_mut().filter(|joint| whole.is_under(joint, tag)) {
-            (joint.at, joint.axes) = (pivot + turn * (joint.at - pivot), turn * joint.axes);
+            (joint.at, joint.axes) = (pivot + rotation * (joint.at - pivot), rotation * joint.axes);
         }
     }
 
@@ -90,7 +90,7 @@ impl Rig {
         }
     }
 
-    /// Useless names, and each bone's axes at random.
+    /// Gives the bones meaningless names and random axes.
     pub fn scramble(&mut self, random: &mut fastrand::Rng) {
         random.shuffle(&mut self.0);
         for (index, joint) in self.0.iter_mut().enumerate() {
@@ -134,7 +134,7 @@ impl Rig {
 
     /// Fails unless all that was found is what the tags say.
     #[track_caller]
-    pub fn assert_whole(&self, found: &Recognition) {
+    pub fn assert_matches_tags(&self, found: &Recognition) {
         let body = found.humanoid.as_ref().unwrap_or_else(|| panic!("{:?}", found.gaps));
         let tag = |node: usize| self.0[node].tag.as_str();
         let limbs = [body.left_leg, body.right_leg, body.left_arm, body.right_arm];

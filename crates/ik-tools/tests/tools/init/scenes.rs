@@ -19,7 +19,8 @@ struct Played {
 }
 
 impl Played {
-    /// Through a glTF file. It has no mesh, so the notes are those for the rig's own model.
+    /// Loads the rig through a glTF file. That has no mesh, so the notes come from the rig's own
+    /// model.
     fn new(rig: Rig) -> Self {
         let nodes = rig.nodes();
         let written = nodes.iter().enumerate().map(|(index, node)| {
@@ -66,7 +67,7 @@ impl Played {
     }
 }
 
-/// Of the one limb that has any.
+/// The target offset of the only limb that has one.
 fn wrist_offset(scene: &Scene) -> Vec3 {
     scene.world().query::<&TwoBoneIk>().iter().map(|limb| limb.target_offset).sum()
 }
@@ -135,7 +136,7 @@ fn odd_names_stay_text() {
 }
 
 #[test]
-fn a_bone_with_a_namesake_is_left_alone() {
+fn a_bone_with_a_duplicate_name_gets_no_constraint() {
     let mut rig = Rig::mannequin();
     rig.joint("Head").name = "Odd\nOne".into();
     rig.joint("Spine").name = "Odd\nOne".into();
@@ -165,7 +166,7 @@ fn a_knee_that_rests_a_little_inward_still_bends_forward() {
 }
 
 #[test]
-fn feet_that_hang_elsewhere_follow_the_shins() {
+fn feet_parented_elsewhere_follow_the_shins() {
     let mut rig = Rig::mannequin();
     for side in ["Left", "Right"] {
         let foot = rig.joint(&format!("{side}Foot"));
@@ -201,7 +202,7 @@ fn a_plain_walk_is_chosen_before_an_idle_and_that_before_the_rest() {
 }
 
 #[test]
-fn root_motion_is_traded_for_a_steady_speed() {
+fn root_motion_is_replaced_by_a_steady_speed() {
     let walk = ik_samples::mannequin().clips()[1].clone();
     let mut model = Rig::mannequin().model();
     let times: Vec<_> = (0..=30).map(|key| key as f32 / 30.0).collect();

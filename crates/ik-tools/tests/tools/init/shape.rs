@@ -19,8 +19,8 @@ fn a_humanoid_is_found_in_any_axes_units_and_arm_pose() {
     for seed in 0..60 {
         let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::mannequin());
         let droop = [0.0, 0.8, 1.4][random.usize(..3)];
-        rig.turn("LeftArm", Quat::from_rotation_z(-droop));
-        rig.turn("RightArm", Quat::from_rotation_z(droop));
+        rig.rotate("LeftArm", Quat::from_rotation_z(-droop));
+        rig.rotate("RightArm", Quat::from_rotation_z(droop));
         let turn = Quat::from_rotation_x(FRAC_PI_2 * f32::from(random.u8(..4)))
             * Quat::from_rotation_y(TAU * f32::from(random.u8(..8)) / 8.0);
         let units = [1.0, 100.0, 1000.0][random.usize(..3)];
@@ -28,7 +28,7 @@ fn a_humanoid_is_found_in_any_axes_units_and_arm_pose() {
         rig.scramble(&mut random);
 
         let found = rig.recognise();
-        rig.assert_whole(&found);
+        rig.assert_matches_tags(&found);
         assert!((found.height * found.scale - 1.8).abs() < 0.05, "seed {seed}: {}", found.height);
         let (head, axes) = (found.head.unwrap(), rig.joint("Head").axes);
         assert!((axes * head.aim_axis).distance(turn * Vec3::Z) < 0.06, "seed {seed}");
@@ -52,7 +52,7 @@ fn a_humanoid_is_found_in_any_axes_units_and_arm_pose() {
 #[test]
 fn a_skeleton_with_no_mesh_is_enough() {
     let rig = scrambled(Rig::mannequin());
-    rig.assert_whole(&recognise(&Model::new(Skeleton::new(rig.nodes()).unwrap())));
+    rig.assert_matches_tags(&recognise(&Model::new(Skeleton::new(rig.nodes()).unwrap())));
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn twist_bones_controls_pigtails_and_a_sword_are_passed_over() {
     rig.0.iter_mut().filter(|joint| joint.tag.contains("Control")).for_each(|j| j.deforms = false);
     rig.add("Sword", Some("RightHand"), vec3(-0.8, 1.44, 0.22));
     let rig = scrambled(rig);
-    rig.assert_whole(&rig.recognise());
+    rig.assert_matches_tags(&rig.recognise());
 }
 
 #[test]
@@ -109,9 +109,9 @@ fn one_bone_limbs_are_named_and_the_rest_is_kept() {
 #[test]
 fn four_legs_make_no_humanoid_whatever_they_are_called() {
     let mut rig = Rig::mannequin();
-    rig.turn("LeftArm", Quat::from_rotation_y(-FRAC_PI_2));
-    rig.turn("RightArm", Quat::from_rotation_y(FRAC_PI_2));
-    rig.turn("Spine", Quat::from_rotation_x(FRAC_PI_2));
+    rig.rotate("LeftArm", Quat::from_rotation_y(-FRAC_PI_2));
+    rig.rotate("RightArm", Quat::from_rotation_y(FRAC_PI_2));
+    rig.rotate("Spine", Quat::from_rotation_x(FRAC_PI_2));
     let found = rig.recognise();
     assert_eq!(found.gaps, [Gap::NotHumanoid { limbs: 4 }]);
     assert_eq!((found.head.unwrap().bone, found.facing.forward), (rig.index("Head"), Vec3::Z));

@@ -1,0 +1,84 @@
+//! Which vertices each node moves.
+
+use glam::{Affine3A, Vec3};
+use ik_core::{Mesh, Model};
+
+/// Smaller weights are an exporter's rounding error, and do not make a joint a deforming one.
+const MIN_WEIGHT: f32 = 0.01;
+
+/// A model's vertices in the rest pose and in model space, and the nodes that they are weighted to.
+pub(super) struct SkinWeights {
+    pub vertices: Vec<Vec3>,
+    /// For each vertex, the node that has half of its weight or more.
+    owners: Vec<Option<usize>>,
+    /// For each node, the sum of its weights.
+    total_weight: Vec<f32>,
+    /// For each node, the sum of its vertices, each times its weight.
+    weighted_sum: Vec<Vec3>,
+}
+
+impl SkinWeights {
+    /// A mesh with no skin is assigned to the node that `owner_of` returns for the mesh's node.
+    pub fn new(model: &Model, rest: &[Affine3A], owner_of: impl Fn(usize) -> usize) -> Self {
+        let (total_weight, weighted_sum) = (vec![0.0; rest.len()], vec![Vec3::ZERO; rest.len()]);
+        let mut weights =
+            Self { vertices: Vec::new(), owners: Vec::new(), total_weight, weighted_sum };
+        for mesh in model.meshes() {
+            match mesh.skin {
+                Some(skin) => weights.add_skinned(mesh, &model.skins()[skin], rest),
+                None => {
+                    let node = owner_of(mesh.node);
+                    for &position in &mesh.positions {
+                        weights.add(rest[mesh.node].transform_point3(position), [(node, 1.0)]);
+                    }
+                }
+            }
+        }
+        weights
+    }
+
+    /// The sum of a node's weights: roughly how many vertices it moves. 0 for a control bone.
+    pub fn total_weight(&self, node: usize) -> f32 {
+        self.total_weight[node]
+    }
+
+    /// The weighted centroid of the vertices that a node moves.
+    pub fn centre(&self, node: usize) -> Option<Vec3> {
+        (self.total_weight[node] > 0.0).then(|| self.weighted_sum[node] / self.total_weight[node])
+    }
+
+    /// The vertices that are mainly weighted to a node that `accepts` returns true for.
+    pub fn vertices_of(&self, accepts: impl Fn(usize) -> bool) -> impl Iterator<Item = Vec3> {
+        let chosen = Vec::from_iter((0..self.total_weight.len()).map(accepts));
+        let owned = self.vertices.iter().zip(&self.owners);
+        owned.filter_map(move |(&vertex, &owner)| chosen[owner?].then_some(vertex))
+    }
+
+    fn add_skinned(&mut self, mesh: &Mesh, skin: &ik_core::Skin, rest: &[Affine3A]) {
+        for (&position, influence) in mesh.positions.iter().zip(&mesh.influences) {
+            let weights = || influence.joints.map(usize::from).into_iter().zip(influence.weights);
+            let weighted = weights().map(|(joint, weight)| {
+                let bound = skin.inverse_binds()[joint].transform_point3(position);
+                rest[skin.joints()[joint]].transform_point3(bound) * weight
+            });
+            self.add(
+                weighted.sum(),
+                weights().map(|(joint, weight)| (skin.joints()[joint], weight)),
+            );
+        }
+    }
+
+    fn add(&mut self, vertex: Vec3, weights: impl IntoIterator<Item = (usize, f32)>) {
+        if !vertex.is_finite() {
+            return;
+        }
+        let mut owner = None;
+        for (node, weight) in weights.into_iter().filter(|&(_, weight)| weight > MIN_WEIGHT) {
+            self.total_weight[node] += weight;
+            self.weighted_sum[node] += vertex * weight;
+            owner = owner.or((weight >= 0.5).then_some(node));
+        }
+        self.vertices.push(vertex);
+        self.owners.push(owner);
+    }
+}

@@ -1,0 +1,124 @@
+//! How the model is placed in the scene: upright, facing +Z, in metres, and on the ground.
+
+use glam::{EulerRot, Quat, Vec3};
+use ik_core::Model;
+
+use super::clip::SampledClip;
+use crate::recognise::{Facing, Humanoid, ManyLegged, Recognition};
+
+/// The length of the mannequin's leg, in metres. `FootIk`'s defaults are tuned for it.
+pub(super) const DEFAULT_LEG_LENGTH: f32 = 0.86;
+/// The cosine of 45°. A clip that rotates the body by less only leans or sways it.
+const SAME_DIRECTION: f32 = 0.707;
+/// The speed of a `Walker`, in lengths of its shortest leg per second.
+const WALKER_SPEED: f32 = 0.5;
+
+pub(super) struct Placement<'a> {
+    pub model: &'a Model,
+    pub found: &'a Recognition,
+    pub clip: Option<usize>,
+    /// The speed along +Z, in m/s.
+    pub speed: Option<f32>,
+    /// The metres by which the model must rise to stand on the ground.
+    pub lift: f32,
+    /// The leg's length in metres, which scales the ground's features. For a non-humanoid, half its
+    /// size.
+    pub leg_length: f32,
+    /// The clip's horizontal root motion, in model space.
+    travel: Vec3,
+    correction: Quat,
+    sampled: SampledClip,
+}
+
+impl<'a> Placement<'a> {
+    /// `chosen` is a clip, and whether it may be a walk.
+    pub fn new(model: &'a Model, found: &'a Recognition, chosen: Option<(usize, bool)>) -> Self {
+        let clip = chosen.map(|(clip, _)| clip);
+        let (rest, sampled) = (
+            SampledClip::new(model, None),
+            SampledClip::new(model, clip.map(|clip| &model.clips()[clip])),
+        );
+        let body = found.humanoid.as_ref();
+        let facing = body.and_then(|body| facing_in_clip(body, found.facing, &rest, &sampled));
+        let facing = facing.unwrap_or(found.facing);
+        let legs = || body.into_iter().flat_map(Humanoid::legs);
+        let leg = legs().next().map_or(found.size / 2.0, |leg| leg.length);
+
+        let lowest = |sampled: &SampledClip, node: usize, up: Vec3| {
+            sampled.path(node).map(|position| position.dot(up)).fold(f32::MAX, f32::min)
+        };
+        let above_soles = |node: usize| lowest(&rest, node, found.facing.up) - found.bottom;
+        let feet: Vec<_> = match body {
+            Some(_) => legs().map(|leg| leg.end).collect(),
+            None => {
+                let tips = found.limbs.iter().filter_map(|limb| limb.joints.last().copied());
+                tips.filter(|&tip| above_soles(tip) < 0.1 * found.height).collect()
+            }
+        };
+        let travel =
+            feet.first().map(|&foot| sampled.travel(foot).reject_from_normalized(facing.up));
+        let walks = chosen.is_some_and(|(_, walks)| walks);
+        let travel =
+            travel.filter(|travel| walks && travel.length() > 0.5 * leg).unwrap_or_default();
+        let speed = sampled.ground_speed(&feet, travel, facing.up, facing.forward);
+        let speed = speed.filter(|&speed| walks && speed > 0.15 * leg);
+
+        let floors = feet.iter().map(|&foot| lowest(&sampled, foot, facing.up) - above_soles(foot));
+        let arm = body.and_then(|body| body.arms().next());
+        // A rig with only arms floats at the height where a body would hold them.
+        let under_arms = arm.map(|arm| lowest(&sampled, arm.upper, facing.up) - 2.5 * arm.length);
+        let floor = floors.reduce(f32::min).or(under_arms.map(|floor| floor.min(found.bottom)));
+        let floor = floor.unwrap_or(found.bottom);
+        let lift = if floor.abs() > 0.05 * found.size { -floor * found.scale } else { 0.0 };
+
+        let leg =
+            Some(leg * found.scale).filter(|leg| leg.is_normal()).unwrap_or(DEFAULT_LEG_LENGTH);
+        let (speed, correction) = (speed.map(|speed| speed * found.scale), facing.correction());
+        Self { model, found, clip, speed, lift, leg_length: leg, travel, correction, sampled }
+    }
+
+    /// The placement of a creature whose legs a `Walker` moves.
+    pub fn without_clip(model: &'a Model, found: &'a Recognition, creature: &ManyLegged) -> Self {
+        let shortest = creature.legs.iter().map(|leg| leg.length).reduce(f32::min);
+        Self {
+            speed: shortest.map(|leg| WALKER_SPEED * leg * found.scale),
+            ..Self::new(model, found, None)
+        }
+    }
+
+    /// Whether the clip has root motion.
+    pub fn travels(&self) -> bool {
+        self.travel != Vec3::ZERO
+    }
+
+    /// The entity's rotation, in Euler degrees.
+    pub fn rotation(&self) -> Vec3 {
+        let (y, x, z) = self.correction.as_dquat().normalize().to_euler(EulerRot::YXZ);
+        let tenths = |angle: f64| (angle.to_degrees() * 10.0).round() as f32 / 10.0;
+        Vec3::from([x, y, z].map(tenths)).map(|angle| if angle == -180.0 { 180.0 } else { angle })
+    }
+
+    /// A node's mean position over the clip, in metres from the character's origin.
+    pub fn mean_position(&self, node: usize) -> Vec3 {
+        self.correction * self.sampled.mean(node, self.travel) * self.found.scale
+            + Vec3::Y * self.lift
+    }
+}
+
+/// The body's facing in the clip, if it differs from the rest pose's, as it may in exported clips.
+fn facing_in_clip(
+    body: &Humanoid,
+    at_rest: Facing,
+    rest: &SampledClip,
+    sampled: &SampledClip,
+) -> Option<Facing> {
+    let (left, right, arm) = (body.left_leg?, body.right_leg?, body.left_arm?);
+    let between =
+        |sampled: &SampledClip, a, b| sampled.mean(a, Vec3::ZERO) - sampled.mean(b, Vec3::ZERO);
+    let handedness = between(rest, left.upper, right.upper).dot(at_rest.left()).signum();
+    let up = between(sampled, arm.upper, left.end);
+    let played = Facing::new(up, between(sampled, left.upper, right.upper).cross(up) * handedness);
+    let stays_up = played.up.dot(at_rest.up) > SAME_DIRECTION;
+    let played = if stays_up { Facing::new(at_rest.up, played.forward) } else { played };
+    (!stays_up || played.forward.dot(at_rest.forward) < SAME_DIRECTION).then_some(played)
+}
