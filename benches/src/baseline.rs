@@ -1,8 +1,8 @@
 //! The workload as a competent hecs user writes it first: bones as entities, glam, `world.get`,
 //! and recursive propagation of the subtree after each solve.
 //!
-//! It is spared what it would not write: it borrows our clip sampler, holds entities in place of
-//! names, and has no weights, change detection or checks on its input.
+//! It reuses our clip sampler, holds entities instead of names, and has no weights, change
+//! detection or input checks.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use glam::{Affine3A, Quat, Vec3};
 use hecs::{Entity, World};
 use ik_world::{Model, Transform};
 
-use crate::workload::{self, CLIP, DT, LIMBS, LOOKS, SPECTACLE, Work};
+use crate::workload::{self, CLIP, DT, LIMBS, LOOK_TARGET, LOOKS, Work};
 
 struct Global(Affine3A);
 struct Parent(Entity);
@@ -19,9 +19,9 @@ struct Children(Vec<Entity>);
 struct Animated {
     time: f32,
     bones: Vec<Entity>,
-    /// Each bone, and its cone in radians.
+    /// Each look-at bone, and its maximum angle in radians.
     looks: [(Entity, f32); 4],
-    /// Each limb's end, and its target in the world.
+    /// Each limb's end bone, and its target in world space.
     limbs: [(Entity, Vec3); 4],
 }
 
@@ -52,8 +52,9 @@ impl PlainCrowd {
             }
             let bone = |name| bones[skeleton.find(name).expect("the mannequin has this bone")];
             let looks = LOOKS.map(|(name, cone)| (bone(name), cone.to_radians()));
-            let limbs = LIMBS
-                .map(|(name, place)| (bone(name), member.root.to_affine().transform_point3(place)));
+            let limbs = LIMBS.map(|(name, position)| {
+                (bone(name), member.root.to_affine().transform_point3(position))
+            });
             let time = member.phase * model.clips()[clip].duration();
             world.insert_one(root, Animated { time, bones, looks, limbs }).unwrap();
         }
@@ -72,10 +73,10 @@ impl Work for PlainCrowd {
             }
             propagate(world, root, Affine3A::IDENTITY);
             for (bone, cone) in animated.looks {
-                look_at(world, bone, SPECTACLE, cone);
+                look_at(world, bone, LOOK_TARGET, cone);
             }
             for (end, target) in animated.limbs {
-                reach(world, end, target);
+                solve_two_bone(world, end, target);
             }
         }
     }
@@ -117,24 +118,24 @@ fn propagate(world: &World, entity: Entity, parent: Affine3A) {
 }
 
 fn look_at(world: &World, bone: Entity, target: Vec3, cone: f32) {
-    let (above, own) = (global(world, parent(world, bone)), global(world, bone));
+    let (parent_world, bone_world) = (global(world, parent(world, bone)), global(world, bone));
     let (aim, wanted) =
-        (Vec3::from(own.z_axis), (target - Vec3::from(own.translation)).normalize());
+        (Vec3::from(bone_world.z_axis), (target - Vec3::from(bone_world.translation)).normalize());
     let axis = aim.cross(wanted);
     let angle = axis.length().atan2(aim.dot(wanted)).min(cone);
-    let turn = Quat::from_axis_angle(axis.normalize_or(Vec3::Y), angle);
-    set_rotation(world, bone, rotation(&above).inverse() * turn * rotation(&own));
-    propagate(world, bone, above);
+    let delta = Quat::from_axis_angle(axis.normalize_or(Vec3::Y), angle);
+    set_rotation(world, bone, rotation(&parent_world).inverse() * delta * rotation(&bone_world));
+    propagate(world, bone, parent_world);
 }
 
-fn reach(world: &World, end: Entity, target: Vec3) {
+fn solve_two_bone(world: &World, end: Entity, target: Vec3) {
     let mid = parent(world, end);
     let upper = parent(world, mid);
-    let [above, at_upper, at_mid, at_end] =
+    let [parent_world, upper_world, mid_world, end_world] =
         [parent(world, upper), upper, mid, end].map(|bone| global(world, bone));
-    let first = Vec3::from(at_mid.translation - at_upper.translation);
-    let second = Vec3::from(at_end.translation - at_mid.translation);
-    let wanted = target - Vec3::from(at_upper.translation);
+    let first = Vec3::from(mid_world.translation - upper_world.translation);
+    let second = Vec3::from(end_world.translation - mid_world.translation);
+    let wanted = target - Vec3::from(upper_world.translation);
 
     // The law of cosines bends the limb in its plane; then that plane swings onto the target.
     let (a, b, hinge) = (first.length(), second.length(), first.cross(second));
@@ -145,9 +146,10 @@ fn reach(world: &World, end: Entity, target: Vec3) {
     let swing = Quat::from_rotation_arc(line, wanted.normalize())
         * Quat::from_rotation_arc(bent_line, line);
 
-    let (new_upper, new_mid) = (swing * rotation(&at_upper), swing * bend * rotation(&at_mid));
-    set_rotation(world, upper, rotation(&above).inverse() * new_upper);
+    let (new_upper, new_mid) =
+        (swing * rotation(&upper_world), swing * bend * rotation(&mid_world));
+    set_rotation(world, upper, rotation(&parent_world).inverse() * new_upper);
     set_rotation(world, mid, new_upper.inverse() * new_mid);
-    set_rotation(world, end, new_mid.inverse() * rotation(&at_end));
-    propagate(world, upper, above);
+    set_rotation(world, end, new_mid.inverse() * rotation(&end_world));
+    propagate(world, upper, parent_world);
 }

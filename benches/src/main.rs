@@ -2,11 +2,11 @@
 //!
 //! `cargo run --release -p ik-benches [PEER]`
 //!
-//! `PEER` is a program that does the standard workload and prints its microseconds for each
-//! character. It takes its turns with the rest.
+//! `PEER` is a program that runs the standard workload and prints its microseconds per character.
+//! It runs once in each round.
 
 mod baseline;
-mod floor;
+mod memory_floor;
 mod rays;
 mod rollback;
 mod row;
@@ -23,21 +23,21 @@ use ik_world::{Lod, Model, Simd};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use baseline::PlainCrowd;
-use floor::Floor;
-use rays::{Field, Rays};
+use memory_floor::MemoryFloor;
+use rays::{Heightfield, Rays};
 use rollback::Rollback;
 use row::Row;
 use runtime::Bones::{Entities, Packed};
 use runtime::Crowd;
-use workload::{CHARACTERS, Work, difference};
+use workload::{CHARACTERS, Work, max_pose_difference};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-/// Rows take turns, so that a busy moment of the machine falls on all of them alike.
+/// Rows are interleaved in this many rounds, so that background load affects them all equally.
 const ROUNDS: usize = 12;
 /// Metres by which a pose may differ from the baseline's.
-const SAME_POSE: f32 = 1e-3;
+const POSE_TOLERANCE: f32 = 1e-3;
 const MANY: usize = 10 * CHARACTERS;
 const FEWER: usize = 800;
 
@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let packed = |count| Crowd::new(one, count, Packed);
     let standard = |label, work| Row::new(label, CHARACTERS, 1, work);
     let lod = |label, lod| standard(label, packed(CHARACTERS).lod(&lod));
-    let field = Arc::new(Field::new());
+    let field = Arc::new(Heightfield::new());
     let rays = |label, is_plain| {
         Row::new(label, CHARACTERS, 1, Rays { field: Arc::clone(&field), is_plain })
     };
@@ -64,10 +64,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         Row::new("Packed, 10,000, 10 come and 10 go", MANY, 1, packed(MANY).turnover(10)),
         standard("Packed, 20 rigs and 60 clips", Crowd::new(&twenty, CHARACTERS, Packed)),
         Row::new("Packed, 800", FEWER, 1, packed(FEWER)),
-        Row::new("Packed, 800, props and new targets", FEWER, 1, packed(FEWER).restless()),
+        Row::new("Packed, 800, props and new targets", FEWER, 1, packed(FEWER).with_retargeting()),
         rays("Two rays, plain rapier", true),
         rays("Two rays, RapierGround", false),
-        Row::new("Memory floor", CHARACTERS, 1, Floor::new(CHARACTERS * joints)),
+        Row::new("Memory floor", CHARACTERS, 1, MemoryFloor::new(CHARACTERS * joints)),
         standard("Packed, baseline SIMD", packed(CHARACTERS).simd(Simd::Baseline)),
         standard("Packed, one lane", packed(CHARACTERS).simd(Simd::Off)),
         standard(
@@ -82,19 +82,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     ];
     let (peer, mut peer_times) = (std::env::args_os().nth(1), Vec::new());
     for _ in 0..ROUNDS {
-        rows.iter_mut().for_each(Row::take_turn);
+        rows.iter_mut().for_each(Row::run_round);
         if let Some(peer) = &peer {
             peer_times.push(time_of(peer).map_err(|why| format!("the peer {peer:?}: {why}"))?);
         }
     }
 
     let [plain, packed, threaded, entities, ..] = &rows;
-    let gap = difference(&*plain.work, &*packed.work);
+    let gap = max_pose_difference(&*plain.work, &*packed.work);
     let checks = [
-        (gap < SAME_POSE, "the poses differ from the baseline's"),
+        (gap < POSE_TOLERANCE, "the poses differ from the baseline's"),
         (packed.hash() == threaded.hash(), "two threads give other bits than one"),
         (packed.hash() == entities.hash(), "packed bones give other bits than entities"),
-        (field.is_met_alike(), "our rays find other ground than rapier's"),
+        (field.agrees_with_rapier(), "our rays find other ground than rapier's"),
     ];
     println!("Mannequins of {joints} joints: a clip, four look-ats and four two-bone solves each.");
     println!(
@@ -102,7 +102,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Simd::Auto.instruction_set(),
         gap * 1e3
     );
-    print_targets(&rows, bytes_for_each(model));
+    print_targets(&rows, bytes_per_character(model));
     if !peer_times.is_empty() {
         let time = row::median(peer_times);
         let ratio = time / packed.time();
@@ -119,8 +119,8 @@ fn time_of(peer: &OsStr) -> Result<f64, Box<dyn Error>> {
     Ok(String::from_utf8(Command::new(peer).output()?.stdout)?.trim().parse()?)
 }
 
-/// All that a packed crowd holds after a frame, its world and its runtime included.
-fn bytes_for_each(model: &Arc<Model>) -> f64 {
+/// The heap memory per character of a packed crowd after a frame, including its world and runtime.
+fn bytes_per_character(model: &Arc<Model>) -> f64 {
     let region = Region::new(ALLOCATOR);
     let mut crowd = Crowd::new(std::slice::from_ref(model), MANY, Packed);
     crowd.step();
@@ -138,10 +138,10 @@ fn print_targets(rows: &[Row; 23], bytes: f64) {
         alone,
         entities_alone,
         many,
-        coming_and_going,
+        turnover,
         mixed,
         uniform,
-        restless,
+        retargeting,
         plain_rays,
         rays,
         ..,
@@ -157,17 +157,17 @@ fn print_targets(rows: &[Row; 23], bytes: f64) {
     let at_most = [
         ("Cost of each at 10,000, times that at 1,000", many / packed, 1.4),
         ("Cost with 20 rigs, times that with one", mixed / packed, 1.5),
-        ("Cost with props and new targets, times that without", restless / uniform, 1.3),
-        ("Cost with spawning and despawning, times that without", coming_and_going / many, 1.2),
+        ("Cost with props and new targets, times that without", retargeting / uniform, 1.3),
+        ("Cost with spawning and despawning, times that without", turnover / many, 1.2),
         ("Kilobytes for a packed character", bytes / 1e3, 8.0),
     ];
     println!("{:<56}{:>9}{:>9}", "", "measured", "target");
     for (sign, targets) in [('≥', &at_least[..]), ('≤', &at_most[..])] {
         for &(label, measured, target) in targets {
             let is_met = if sign == '≥' { measured >= target } else { measured <= target };
-            let (target, verdict) =
+            let (target, status) =
                 (format!("{sign} {target}"), if is_met { "met" } else { "MISSED" });
-            println!("{label:<56}{measured:>9.2}{target:>9}  {verdict}");
+            println!("{label:<56}{measured:>9.2}{target:>9}  {status}");
         }
     }
 }
@@ -195,22 +195,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_baseline_strikes_the_same_poses_all_through_the_clip() {
+    fn the_baseline_gives_the_same_poses_throughout_the_clip() {
         let model = [Arc::new(ik_samples::mannequin())];
         let (mut plain, mut runtime) =
             (PlainCrowd::new(&model[0], 40), Crowd::new(&model, 40, Packed));
         for frame in 0..70 {
             plain.step();
             runtime.step();
-            let gap = difference(&plain, &runtime);
-            assert!(gap < SAME_POSE, "frame {frame}: off by {gap} m");
+            let gap = max_pose_difference(&plain, &runtime);
+            assert!(gap < POSE_TOLERANCE, "frame {frame}: off by {gap} m");
         }
         plain.step();
-        assert!(difference(&plain, &runtime) > SAME_POSE, "a frame apart, the poses must differ");
+        assert!(
+            max_pose_difference(&plain, &runtime) > POSE_TOLERANCE,
+            "a frame apart, the poses must differ"
+        );
     }
 
     #[test]
     fn both_kinds_of_ray_find_the_same_ground() {
-        assert!(Field::new().is_met_alike());
+        assert!(Heightfield::new().agrees_with_rapier());
     }
 }

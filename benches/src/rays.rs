@@ -1,4 +1,4 @@
-//! Two foot rays for each of a crowd that stands on a heightfield, each member in its own capsule.
+//! Two foot rays per character for a crowd on a heightfield. Each character has its own capsule.
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -14,13 +14,13 @@ use crate::workload::{self, CHARACTERS, Work};
 const CELLS: usize = 256;
 const SIZE: f32 = 128.0;
 
-pub struct Field {
+pub struct Heightfield {
     physics: PhysicsWorld,
-    /// Each one's capsule, and its rays.
+    /// Each character's capsule, caster and rays.
     walkers: Vec<(ColliderHandle, Caster, [Cast; 2])>,
 }
 
-impl Field {
+impl Heightfield {
     pub fn new() -> Self {
         let height = |x: f32, z: f32| (x * 0.3).sin() * (z * 0.2).cos();
         let along = |index: usize| (index as f32 / CELLS as f32 - 0.5) * SIZE;
@@ -33,16 +33,16 @@ impl Field {
         );
         let walker = |index: usize| {
             let member = workload::member(index);
-            let at = member.root.translation
+            let position = member.root.translation
                 + Vec3::new(member.phase - 31.0, 0.0, -31.0 - member.phase * 0.7);
-            let at = at.with_y(height(at.x, at.z));
+            let position = position.with_y(height(position.x, position.z));
             let body =
-                RigidBodyBuilder::kinematic_position_based().translation(at + Vec3::Y * 0.95);
+                RigidBodyBuilder::kinematic_position_based().translation(position + Vec3::Y * 0.95);
             let (_, capsule) = physics.insert(body, ColliderBuilder::capsule_y(0.6, 0.3));
             let mut caster = Caster::default();
             caster.own = physics_handles([], [capsule]);
             let ray = |side: f32| {
-                let ankle = at
+                let ankle = position
                     + member.root.rotation
                         * Vec3::new(0.1 * side, 0.09, (member.phase - 0.5) * 0.6 * side);
                 Cast::ray(ankle + Vec3::Y * 0.5, Vec3::NEG_Y, 1.1)
@@ -54,8 +54,8 @@ impl Field {
         Self { physics, walkers }
     }
 
-    /// Hands `take` the distance and the normal of each hit.
-    fn cast(&self, is_plain: bool, mut take: impl FnMut(Option<(f32, Vec3)>)) {
+    /// Casts every ray, and calls `on_hit` with each hit's distance and normal.
+    fn cast(&self, is_plain: bool, mut on_hit: impl FnMut(Option<(f32, Vec3)>)) {
         let ground: &dyn Ground = &RapierGround::new(&self.physics);
         for (capsule, caster, casts) in &self.walkers {
             if is_plain {
@@ -68,19 +68,19 @@ impl Field {
                         cast.length,
                         true,
                     );
-                    take(hit.map(|(_, hit)| (hit.time_of_impact, hit.normal)));
+                    on_hit(hit.map(|(_, hit)| (hit.time_of_impact, hit.normal)));
                 }
             } else {
                 let mut hits = [None; 2];
                 ground.cast(caster, casts, &mut hits);
-                hits.into_iter().for_each(|hit| take(hit.map(|hit| (hit.distance, hit.normal))));
+                hits.into_iter().for_each(|hit| on_hit(hit.map(|hit| (hit.distance, hit.normal))));
             }
         }
     }
 
-    /// Whether we find the ground under every foot, and where rapier does. Its own ray can slip
-    /// between two cells, so it may miss a few.
-    pub fn is_met_alike(&self) -> bool {
+    /// Whether our rays hit the ground under every foot, at the same distance as rapier's. Rapier's
+    /// own ray can pass between two cells, so it may miss a few.
+    pub fn agrees_with_rapier(&self) -> bool {
         let [ours, plain] = [false, true].map(|is_plain| {
             let mut distances = Vec::new();
             self.cast(is_plain, |hit| distances.push(hit.map_or(f32::NAN, |hit| hit.0)));
@@ -94,8 +94,8 @@ impl Field {
 }
 
 pub struct Rays {
-    pub field: Arc<Field>,
-    /// By rapier's own `cast_ray_and_get_normal`.
+    pub field: Arc<Heightfield>,
+    /// Whether to use rapier's own `cast_ray_and_get_normal`.
     pub is_plain: bool,
 }
 

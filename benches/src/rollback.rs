@@ -1,4 +1,4 @@
-//! What rollback netcode does to a crowd.
+//! The cost of saving, restoring and replaying a crowd, as rollback netcode does.
 
 use ik_world::Snapshot;
 
@@ -14,7 +14,7 @@ pub struct Rollback {
 }
 
 impl Rollback {
-    /// Each step saves.
+    /// A workload that saves a snapshot in each step.
     pub fn saving(mut crowd: Crowd) -> Self {
         let mut saved = Snapshot::new();
         crowd.step();
@@ -22,7 +22,7 @@ impl Rollback {
         Self { crowd, saved, replays: false }
     }
 
-    /// Each step restores, and plays eight frames with no output.
+    /// A workload that restores a snapshot in each step, and replays eight frames with no output.
     pub fn replaying(crowd: Crowd) -> Self {
         let mut rollback = Self { replays: true, ..Self::saving(crowd) };
         rollback.crowd.ik.set_writes_outputs(false);

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::workload::{CHARACTERS, Work};
 
-/// The first frames of a turn refill the caches, and are not counted.
+/// The first frames of a round refill the caches, and are not counted.
 const WARM_UP: usize = 2;
 const FRAMES: usize = 8;
 
@@ -16,7 +16,7 @@ pub struct Row {
     pub work: Box<dyn Work>,
     characters: usize,
     pool: ThreadPool,
-    /// For each character, in each frame.
+    /// The time per character of each measured frame.
     microseconds: Vec<f64>,
 }
 
@@ -32,7 +32,7 @@ impl Row {
         }
     }
 
-    pub fn take_turn(&mut self) {
+    pub fn run_round(&mut self) {
         // One character's frame is too short for the clock.
         let repeats = if self.characters == 1 { CHARACTERS } else { 1 };
         self.pool.install(|| {
@@ -51,10 +51,11 @@ impl Row {
         median(self.microseconds.clone())
     }
 
-    /// Of the last frame's matrices, if it has any.
+    /// The hash of the last frame's matrices, if the workload has any.
     pub fn hash(&self) -> Option<u64> {
         let matrices = self.work.matrices();
-        let bytes = matrices.iter().flat_map(|it| it.to_cols_array()).flat_map(f32::to_le_bytes);
+        let bytes =
+            matrices.iter().flat_map(|matrix| matrix.to_cols_array()).flat_map(f32::to_le_bytes);
         (!matrices.is_empty()).then(|| xxh3_64(&Vec::from_iter(bytes)))
     }
 

@@ -11,14 +11,14 @@ use ik_world::{
     TwoBoneIk, add_packed_springs, spawn_model,
 };
 
-use crate::workload::{self, CLIP, DT, LIMBS, LOOKS, SPECTACLE, Work};
+use crate::workload::{self, CLIP, DT, LIMBS, LOOK_TARGET, LOOKS, Work};
 
 const HAS_BONE: &str = "the mannequin has this bone";
-const LIVES: &str = "the entity lives";
-/// In a restless crowd: the things that there are to reach for, and the frames between two changes
-/// of one character's mind.
-const LURES: usize = 50;
-const PATIENCE: usize = 60;
+const IS_ALIVE: &str = "the entity lives";
+/// The number of moving targets in a crowd that retargets.
+const TARGETS: usize = 50;
+/// The number of frames between two target changes of one character.
+const RETARGET_FRAMES: usize = 60;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bones {
@@ -29,34 +29,37 @@ pub enum Bones {
 pub struct Crowd {
     pub world: World,
     pub ik: IkRuntime,
-    /// Each model with the looks, whose settings are the same for all and so are shared.
+    /// Each model with its look-ats, whose settings all characters share.
     models: Vec<PackedModel>,
     bones: Bones,
     roots: Vec<Entity>,
-    lures: Vec<Entity>,
-    /// How many are despawned, and how many spawned, in each frame.
+    targets: Vec<Entity>,
+    /// How many characters are despawned, and how many spawned, in each frame.
     turnover: usize,
     random: fastrand::Rng,
 }
 
 impl Crowd {
-    /// With one model they all walk. With several, they take turns at those and at their clips.
+    /// With one model, all characters walk. With several, they cycle through the models and their
+    /// clips.
     pub fn new(models: &[Arc<Model>], count: usize, bones: Bones) -> Self {
         let mut world = World::new();
-        world.spawn((Name::from("Spectacle"), Transform::at(SPECTACLE)));
+        world.spawn((Name::from("Spectacle"), Transform::at(LOOK_TARGET)));
         let (ik, random) = (IkRuntime::new(), fastrand::Rng::with_seed(1));
-        let (roots, lures) = Default::default();
+        let (roots, targets) = Default::default();
         let look = |all: PackedModel, (bone, look)| all.with(bone, look).expect(HAS_BONE);
-        let models =
-            models.iter().map(|it| looks().into_iter().fold(PackedModel::new(it), look)).collect();
-        let mut crowd = Self { world, ik, models, bones, roots, lures, turnover: 0, random };
+        let models = models
+            .iter()
+            .map(|model| looks().into_iter().fold(PackedModel::new(model), look))
+            .collect();
+        let mut crowd = Self { world, ik, models, bones, roots, targets, turnover: 0, random };
         crowd.roots = (0..count).map(|index| crowd.spawn(index)).collect();
         crowd
     }
 
     fn spawn(&mut self, index: usize) -> Entity {
-        let (member, looking) = (workload::member(index), &self.models[index % self.models.len()]);
-        let model = looking.model();
+        let (member, template) = (workload::member(index), &self.models[index % self.models.len()]);
+        let model = template.model();
         let clip = match self.models.len() {
             1 => model.find_clip(&CLIP.into()).expect("the mannequin walks"),
             models => index / models % model.clips().len(),
@@ -65,23 +68,25 @@ impl Crowd {
         let player = player.time(member.phase * model.clips()[clip].duration());
         let root = self.world.spawn((member.root, GlobalTransform::default(), player));
 
-        let in_world = |place| member.root.to_affine().transform_point3(place);
-        let limbs =
-            LIMBS.map(|(bone, place)| (bone, TwoBoneIk::new().target_position(in_world(place))));
+        let in_world = |position| member.root.to_affine().transform_point3(position);
+        let limbs = LIMBS
+            .map(|(bone, position)| (bone, TwoBoneIk::new().target_position(in_world(position))));
         if self.bones == Bones::Packed {
             let packed =
-                limbs.into_iter().try_fold(looking.clone(), |all, it| all.with(it.0, it.1));
+                limbs.into_iter().try_fold(template.clone(), |all, (bone, ik)| all.with(bone, ik));
             self.world
                 .insert(root, (packed.expect(HAS_BONE), BoneMatrices::default()))
-                .expect(LIVES);
-            add_packed_springs(&mut self.world, root).expect(LIVES);
+                .expect(IS_ALIVE);
+            add_packed_springs(&mut self.world, root).expect(IS_ALIVE);
         } else {
-            let instance = spawn_model(&mut self.world, root, model).expect(LIVES);
+            let instance = spawn_model(&mut self.world, root, model).expect(IS_ALIVE);
             let bone = |name| instance.find(name).expect(HAS_BONE);
-            looks()
-                .into_iter()
-                .for_each(|it| self.world.insert_one(bone(it.0), it.1).expect(LIVES));
-            limbs.into_iter().for_each(|it| self.world.insert_one(bone(it.0), it.1).expect(LIVES));
+            looks().into_iter().for_each(|(name, settings)| {
+                self.world.insert_one(bone(name), settings).expect(IS_ALIVE)
+            });
+            limbs.into_iter().for_each(|(name, settings)| {
+                self.world.insert_one(bone(name), settings).expect(IS_ALIVE)
+            });
         }
         root
     }
@@ -93,19 +98,19 @@ impl Crowd {
 
     pub fn lod(mut self, lod: &Lod) -> Self {
         for (&root, phase) in self.roots.iter().zip(0..) {
-            self.world.insert_one(root, lod.clone().phase(phase)).expect(LIVES);
+            self.world.insert_one(root, lod.clone().phase(phase)).expect(IS_ALIVE);
         }
         self
     }
 
-    /// For a packed crowd.
+    /// Replaces this many characters in each frame. Only for a packed crowd.
     pub fn turnover(self, turnover: usize) -> Self {
         Self { turnover, ..self }
     }
 
-    /// Gives each of a packed crowd up to three props on random bones, and has its right hand reach
-    /// for one of some moving entities, and for another each second.
-    pub fn restless(mut self) -> Self {
+    /// Gives each character of a packed crowd up to three props on random bones. Its right hand
+    /// reaches for a moving entity, and switches to another each second.
+    pub fn with_retargeting(mut self) -> Self {
         let nodes = self.models[0].model().skeleton().nodes().len();
         for &root in &self.roots {
             for _ in 0..self.random.usize(..=3) {
@@ -118,16 +123,18 @@ impl Crowd {
                 ));
             }
         }
-        self.lures =
-            (0..LURES).map(|lure| self.world.spawn((workload::member(lure * 16).root,))).collect();
+        self.targets = (0..TARGETS)
+            .map(|target| self.world.spawn((workload::member(target * 16).root,)))
+            .collect();
         (0..self.roots.len()).for_each(|index| self.retarget(index));
         self
     }
 
     fn retarget(&mut self, index: usize) {
-        let packed = self.world.query_one_mut::<&mut PackedModel>(self.roots[index]).expect(LIVES);
+        let packed =
+            self.world.query_one_mut::<&mut PackedModel>(self.roots[index]).expect(IS_ALIVE);
         let hand = packed.find("RightHand").and_then(|hand| packed.get_mut::<TwoBoneIk>(hand));
-        hand.expect(HAS_BONE).target = self.lures[self.random.usize(..LURES)].as_target();
+        hand.expect(HAS_BONE).target = self.targets[self.random.usize(..TARGETS)].as_target();
     }
 }
 
@@ -141,16 +148,18 @@ impl Work for Crowd {
     fn prepare(&mut self) {
         for _ in 0..self.turnover {
             let index = self.random.usize(..self.roots.len());
-            self.world.despawn(self.roots[index]).expect(LIVES);
+            self.world.despawn(self.roots[index]).expect(IS_ALIVE);
             self.roots[index] = self.spawn(index);
         }
-        if !self.lures.is_empty() {
-            for &lure in &self.lures {
-                self.world.query_one_mut::<&mut Transform>(lure).expect(LIVES).translation.y =
+        if !self.targets.is_empty() {
+            for &target in &self.targets {
+                self.world.query_one_mut::<&mut Transform>(target).expect(IS_ALIVE).translation.y =
                     self.random.f32();
             }
-            let first = self.ik.frame() as usize % PATIENCE;
-            (first..self.roots.len()).step_by(PATIENCE).for_each(|index| self.retarget(index));
+            let first = self.ik.frame() as usize % RETARGET_FRAMES;
+            (first..self.roots.len())
+                .step_by(RETARGET_FRAMES)
+                .for_each(|index| self.retarget(index));
         }
     }
 
@@ -159,13 +168,14 @@ impl Work for Crowd {
     }
 
     fn matrices(&self) -> Vec<Affine3A> {
-        let of_entity = |&bone: &Entity| self.world.get::<&GlobalTransform>(bone).expect(LIVES).0;
+        let of_entity =
+            |&bone: &Entity| self.world.get::<&GlobalTransform>(bone).expect(IS_ALIVE).0;
         let of_root = |&root: &Entity| match self.world.get::<&BoneMatrices>(root) {
             Ok(bones) => Vec::from_iter(bones.get().iter().map(|&matrix| matrix.into())),
             Err(_) => self
                 .world
                 .get::<&ModelInstance>(root)
-                .expect(LIVES)
+                .expect(IS_ALIVE)
                 .nodes()
                 .iter()
                 .map(of_entity)
@@ -183,8 +193,8 @@ impl Work for Crowd {
     }
 }
 
-/// The mannequin at another size, with one more bone in a place of its own, and with its own copies
-/// of the clips. No two of these share a rig.
+/// The mannequin at another size, with an extra bone under a different parent, and with its own
+/// copies of the clips. No two variants share a rig.
 pub fn variant(mannequin: &Model, number: usize) -> Arc<Model> {
     let mut nodes = mannequin.skeleton().nodes().to_vec();
     nodes.iter_mut().for_each(|node| node.rest.translation *= 0.9 + 0.01 * number as f32);

@@ -8,11 +8,12 @@ pub const CHARACTERS: usize = 1000;
 pub const DT: f32 = 1.0 / 60.0;
 pub const CLIP: &str = "Walk";
 
-/// The bones that look, in order, and their cones in degrees. They turn before the limbs reach.
+/// The look-at bones in solve order, and their maximum angles in degrees. They run before the
+/// limbs.
 pub const LOOKS: [(&str, f32); 4] =
     [("Spine1", 8.0), ("Spine2", 12.0), ("Neck", 20.0), ("Head", 50.0)];
 
-/// The ends of the limbs, and where each reaches in the character's space.
+/// Each limb's end bone, and its target in the character's space.
 pub const LIMBS: [(&str, Vec3); 4] = [
     ("LeftHand", Vec3::new(0.25, 1.15, 0.3)),
     ("RightHand", Vec3::new(-0.3, 1.2, 0.25)),
@@ -20,21 +21,21 @@ pub const LIMBS: [(&str, Vec3); 4] = [
     ("RightFoot", Vec3::new(-0.12, 0.15, -0.1)),
 ];
 
-/// What everybody looks at, in the world.
-pub const SPECTACLE: Vec3 = Vec3::new(30.5, 4.0, 90.0);
+/// The point that every character looks at, in world space.
+pub const LOOK_TARGET: Vec3 = Vec3::new(30.5, 4.0, 90.0);
 
 /// One member of the crowd.
 pub struct Member {
     pub root: Transform,
-    /// Its share of the way through the clip.
+    /// The starting time, as a fraction of the clip's duration.
     pub phase: f32,
 }
 
 pub fn member(index: usize) -> Member {
     let phase = (index as f32 * 0.618_034).fract();
-    let place = Vec3::new((index % 32) as f32, 0.0, (index / 32 % 32) as f32) * 2.0;
+    let position = Vec3::new((index % 32) as f32, 0.0, (index / 32 % 32) as f32) * 2.0;
     Member {
-        root: Transform::at(place).with_rotation(Quat::from_rotation_y(phase * 2.0 - 1.0)),
+        root: Transform::at(position).with_rotation(Quat::from_rotation_y(phase * 2.0 - 1.0)),
         phase,
     }
 }
@@ -51,20 +52,20 @@ pub trait Work: Send {
         Vec::new()
     }
 
-    /// The stages of one more frame, where it can tell.
+    /// Runs one more frame and returns its stage timings, if the workload has them.
     fn timings(&mut self) -> Option<Timings> {
         None
     }
 }
 
-/// The furthest that a point 10 cm from any joint lies between two crowds, in metres.
-pub fn difference(a: &dyn Work, b: &dyn Work) -> f32 {
+/// The largest difference between two crowds' poses, measured 10 cm from each joint, in metres.
+pub fn max_pose_difference(a: &dyn Work, b: &dyn Work) -> f32 {
     let (a, b) = (a.matrices(), b.matrices());
     assert_eq!(a.len(), b.len());
     let gaps = a.iter().zip(&b).flat_map(|(a, b)| {
         Vec3::AXES
             .map(|axis| a.transform_point3(axis * 0.1).distance(b.transform_point3(axis * 0.1)))
     });
-    // A NaN sorts last, so it is what comes out.
+    // NaN sorts last, so any NaN is returned.
     gaps.map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
 }

@@ -23,38 +23,38 @@ const JOINTS: [(f32, Vec3, [f32; 2]); 7] = [
     (0.20, Vec3::X, [-90.0, 90.0]),
     (0.08, Vec3::Z, [-60.0, 60.0]),
 ];
-const TOOL: f32 = 0.12;
+const TOOL_LENGTH: f32 = 0.12;
 
 #[derive(Default)]
 struct Score {
     within_a_millimetre: usize,
-    /// In degrees: past a range, or off a hinge.
-    worst_breach: f32,
+    /// The largest angle past a joint's range or off its hinge axis, in degrees.
+    worst_violation: f32,
     time: Duration,
 }
 
-/// Forward kinematics by glam.
-fn tool_at(rotations: impl Iterator<Item = Quat>) -> Vec3 {
+/// The tool's position, by forward kinematics with glam.
+fn tool_position(rotations: impl Iterator<Item = Quat>) -> Vec3 {
     let joint = |(rotation, (height, ..)): (Quat, (f32, _, _))| {
         Affine3A::from_rotation_translation(rotation, Vec3::Y * height)
     };
     rotations
         .zip(JOINTS)
         .map(joint)
-        .fold(Affine3A::IDENTITY, |above, joint| above * joint)
-        .transform_point3(Vec3::Y * TOOL)
+        .fold(Affine3A::IDENTITY, |parent, joint| parent * joint)
+        .transform_point3(Vec3::Y * TOOL_LENGTH)
 }
 
-fn breach(rotation: Quat, axis: Vec3, [min, max]: [f32; 2]) -> f32 {
+fn violation(rotation: Quat, axis: Vec3, [min, max]: [f32; 2]) -> f32 {
     let rotation = rotation * rotation.w.signum();
     let angle = 2.0 * rotation.xyz().dot(axis).atan2(rotation.w).to_degrees();
     let off_axis = 2.0 * rotation.xyz().reject_from(axis).length().to_degrees();
     off_axis.max(min - angle).max(angle - max)
 }
 
-/// With `is_cold`, each solve sets out from the straight rest pose; otherwise from the last target.
+/// With `is_cold`, each solve starts from the straight rest pose; otherwise from the last solution.
 fn score(method: ChainMethod, is_cold: bool) -> Score {
-    let heights = JOINTS.iter().map(|joint| joint.0).chain([TOOL]);
+    let heights = JOINTS.iter().map(|joint| joint.0).chain([TOOL_LENGTH]);
     let node = |(index, height): (usize, f32)| {
         Node::new(format!("J{index}"), index.checked_sub(1), Transform::at(Vec3::Y * height))
     };
@@ -77,7 +77,7 @@ fn score(method: ChainMethod, is_cold: bool) -> Score {
         let mut posed = |(_, axis, [min, max]): (f32, Vec3, [f32; 2])| {
             Quat::from_axis_angle(axis, (min + (max - min) * rng.f32()).to_radians())
         };
-        let target = tool_at(JOINTS.map(&mut posed).into_iter());
+        let target = tool_position(JOINTS.map(&mut posed).into_iter());
         arm.settings_mut::<ChainIk>(chain).expect("it is of that kind").target_position = target;
         if is_cold {
             arm.reset();
@@ -87,11 +87,12 @@ fn score(method: ChainMethod, is_cold: bool) -> Score {
         score.time += start.elapsed();
 
         let rotations = || arm.solved_local().iter().map(|local| local.rotation);
-        score.within_a_millimetre += usize::from(tool_at(rotations()).distance(target) <= 1e-3);
-        let breaches = rotations()
+        score.within_a_millimetre +=
+            usize::from(tool_position(rotations()).distance(target) <= 1e-3);
+        let violations = rotations()
             .zip(JOINTS)
-            .map(|(rotation, (_, axis, range))| breach(rotation, axis, range));
-        score.worst_breach = breaches.fold(score.worst_breach, f32::max);
+            .map(|(rotation, (_, axis, range))| violation(rotation, axis, range));
+        score.worst_violation = violations.fold(score.worst_violation, f32::max);
     }
     score
 }
@@ -106,12 +107,12 @@ fn main() {
     println!("{TARGETS} targets, each made by posing the arm at random\n");
     println!("{:<32}{:>14}{:>16}{:>14}", "", "within 1 mm", "worst breach", "µs per solve");
     for (method, is_cold) in runs() {
-        let Score { within_a_millimetre, worst_breach, time } = score(method, is_cold);
+        let Score { within_a_millimetre, worst_violation, time } = score(method, is_cold);
         let label =
             format!("{method:?}, from {}", if is_cold { "rest" } else { "the last target" });
         let (rate, time) = (within_a_millimetre as f64 * 100.0, time.as_secs_f64() * 1e6);
         println!(
-            "{label:<32}{:>13.2}%{worst_breach:>15.5}°{:>14.1}",
+            "{label:<32}{:>13.2}%{worst_violation:>15.5}°{:>14.1}",
             rate / TARGETS as f64,
             time / TARGETS as f64
         );
@@ -121,8 +122,8 @@ fn main() {
 #[test]
 fn the_arm_reaches_99_in_100_targets_and_breaks_no_limit() {
     for (method, is_cold) in runs() {
-        let Score { within_a_millimetre, worst_breach, .. } = score(method, is_cold);
+        let Score { within_a_millimetre, worst_violation, .. } = score(method, is_cold);
         assert!(within_a_millimetre * 100 >= TARGETS * 99, "{method:?}: {within_a_millimetre}");
-        assert!(worst_breach < 0.001, "{method:?}: {worst_breach}°");
+        assert!(worst_violation < 0.001, "{method:?}: {worst_violation}°");
     }
 }

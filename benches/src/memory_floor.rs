@@ -1,5 +1,5 @@
-//! What moving the memory alone costs: for each joint, read a local transform, and write a local and
-//! a world one.
+//! The cost of memory traffic alone: for each joint, read a local transform, and write a local and
+//! a world transform.
 
 use std::hint::black_box;
 
@@ -8,20 +8,20 @@ use ik_world::Transform;
 
 use crate::workload::Work;
 
-pub struct Floor {
+pub struct MemoryFloor {
     authored: Vec<Transform>,
     solved: Vec<Transform>,
     world: Vec<Affine3A>,
 }
 
-impl Floor {
+impl MemoryFloor {
     pub fn new(joints: usize) -> Self {
         let locals = vec![Transform::IDENTITY; joints];
         Self { authored: locals.clone(), solved: locals, world: vec![Affine3A::IDENTITY; joints] }
     }
 }
 
-impl Work for Floor {
+impl Work for MemoryFloor {
     fn step(&mut self) {
         let outputs = self.solved.iter_mut().zip(&mut self.world);
         for (authored, (solved, world)) in self.authored.iter().zip(outputs) {
