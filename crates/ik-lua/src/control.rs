@@ -9,7 +9,7 @@ use crate::{Cause, value};
 
 type Call = fn(&mut Controller, &mut Arguments) -> Result<Option<Value>, Cause>;
 
-/// Lists calls that return nothing, each with the readers of its arguments.
+/// Builds the table of calls that return nothing. Each entry names a reader for each argument.
 macro_rules! commands {
     ($($name:ident($($argument:ident),*),)*) => {
         &[$((stringify!($name), |controller, _arguments| {
@@ -45,8 +45,8 @@ const COMMANDS: &[(&str, Call)] = commands![
     spring_bones_reset(name),
     weapon_look(vector),
     weapon_move(vector),
-    weapon_aim(switch),
-    weapon_fire(switch),
+    weapon_aim(boolean),
+    weapon_fire(boolean),
     weapon_shoot(),
     weapon_equip(index),
     weapon_play(name),
@@ -66,15 +66,15 @@ fn calls() -> impl Iterator<Item = &'static (&'static str, Call)> {
     OTHERS.iter().chain(COMMANDS)
 }
 
-/// Gives a script its globals. Each passes its index in [`calls`] to [`call`].
-pub(crate) fn define(link: &Table) -> mlua::Result<()> {
-    let define: Function = link.get("define")?;
+/// Defines the control API's globals in a script. Each passes its index in [`calls`] to [`call`].
+pub(crate) fn define(bridge: &Table) -> mlua::Result<()> {
+    let define: Function = bridge.get("define")?;
     calls().enumerate().try_for_each(|(index, (name, _))| define.call((*name, index)))
 }
 
 pub(crate) fn call(
     lua: &Lua,
-    Sandbox { meter, link, .. }: &Sandbox,
+    Sandbox { meter, bridge, .. }: &Sandbox,
     controller: &mut Controller,
     (index, values): (usize, MultiValue),
 ) -> mlua::Result<mlua::Value> {
@@ -83,18 +83,18 @@ pub(crate) fn call(
     let outcome = call(controller, &mut arguments);
     meter.charge(lua, cost::CONTROL + cost::KEY * arguments.reader.values_read())?;
     match outcome {
-        Ok(result) => value::to_lua(lua, link, result.unwrap_or_default()),
-        Err(cause) => Err(meter.blame.raise(lua, cause)),
+        Ok(result) => value::to_lua(lua, bridge, result.unwrap_or_default()),
+        Err(cause) => Err(meter.error_context.raise(lua, cause)),
     }
 }
 
 fn get(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<Value>, Cause> {
-    let bone = arguments.bone_before(1)?;
+    let bone = arguments.optional_bone(1)?;
     Ok(Some(controller.get(&bone, &arguments.name()?)?))
 }
 
 fn set(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<Value>, Cause> {
-    let bone = arguments.bone_before(2)?;
+    let bone = arguments.optional_bone(2)?;
     controller.set(&bone, &arguments.name()?, arguments.value()?)?;
     Ok(None)
 }
@@ -115,18 +115,18 @@ impl Arguments {
     fn value(&mut self) -> Result<Value, Cause> {
         self.position += 1;
         let value = self.values.pop_front().unwrap_or_default();
-        self.reader.read(&value).map_err(|problem| self.refuse(&problem))
+        self.reader.read(&value).map_err(|problem| self.argument_error(&problem))
     }
 
     fn name(&mut self) -> Result<Name, Cause> {
         match self.value()? {
             Value::Text(name) => Ok(name),
-            _ => Err(self.refuse("string expected")),
+            _ => Err(self.argument_error("string expected")),
         }
     }
 
-    /// A bone's name, which may be left out if only `others` more arguments are given.
-    fn bone_before(&mut self, others: usize) -> Result<Name, Cause> {
+    /// Reads an optional bone name, which is present if more than `others` arguments remain.
+    fn optional_bone(&mut self, others: usize) -> Result<Name, Cause> {
         if self.values.len() > others { self.name() } else { Ok(Name::default()) }
     }
 
@@ -134,44 +134,44 @@ impl Arguments {
         match self.name()?.as_str() {
             "Player" => Ok(Driver::Player),
             "Ai" => Ok(Driver::Ai),
-            _ => Err(self.refuse(r#""Player" or "Ai" expected"#)),
+            _ => Err(self.argument_error(r#""Player" or "Ai" expected"#)),
         }
     }
 
     fn number(&mut self) -> Result<f32, Cause> {
         match self.value()? {
             Value::Number(number) => Ok(number),
-            _ => Err(self.refuse("number expected")),
+            _ => Err(self.argument_error("number expected")),
         }
     }
 
-    fn switch(&mut self) -> Result<bool, Cause> {
+    fn boolean(&mut self) -> Result<bool, Cause> {
         match self.value()? {
-            Value::Bool(switch) => Ok(switch),
-            _ => Err(self.refuse("true or false expected")),
+            Value::Bool(value) => Ok(value),
+            _ => Err(self.argument_error("true or false expected")),
         }
     }
 
     fn index(&mut self) -> Result<u32, Cause> {
         let number = self.number()?;
         let index = Some(number as u32).filter(|&index| index as f32 == number);
-        index.ok_or_else(|| self.refuse("a whole number, 0 or more, expected"))
+        index.ok_or_else(|| self.argument_error("a whole number, 0 or more, expected"))
     }
 
     fn number_or_zero(&mut self) -> Result<f32, Cause> {
         if self.values.front().is_none_or(mlua::Value::is_nil) { Ok(0.0) } else { self.number() }
     }
 
-    /// Three numbers, or one table of them.
+    /// Reads three numbers, or one table of three numbers.
     fn vector(&mut self) -> Result<Vec3, Cause> {
         match self.value()? {
             Value::Vector(vector) => Ok(vector),
             Value::Number(x) => Ok(Vec3::new(x, self.number()?, self.number()?)),
-            _ => Err(self.refuse("three numbers or a vector expected")),
+            _ => Err(self.argument_error("three numbers or a vector expected")),
         }
     }
 
-    fn refuse(&self, problem: &str) -> Cause {
+    fn argument_error(&self, problem: &str) -> Cause {
         let Self { position, function, .. } = self;
         Cause::Runtime(format!("bad argument #{position} to '{function}' ({problem})"))
     }

@@ -8,11 +8,12 @@ use ik_world::ControlError;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ScriptError {
-    /// Whose script it was. None from [`Script::check_syntax`](crate::Script::check_syntax).
+    /// The entity that has the script. `None` from
+    /// [`Script::check_syntax`](crate::Script::check_syntax).
     pub entity: Option<Entity>,
     /// The script's name.
     pub file: Arc<str>,
-    /// None if no line is at fault, as when the source is bytecode.
+    /// The line of the error. `None` if no line is at fault, as when the source is bytecode.
     pub line: Option<usize>,
     /// What went wrong.
     pub cause: Cause,
@@ -25,16 +26,16 @@ pub enum Cause {
     /// The source does not compile.
     #[error("{0}")]
     Syntax(String),
-    /// An error that the script did not catch: its own, Lua's or a host function's.
+    /// An uncaught error, raised by the script, by Lua or by a host function.
     #[error("{0}")]
     Runtime(String),
-    /// A call of the control API failed, and the script did not catch that.
+    /// A call of the control API failed, and the script did not catch the error.
     #[error(transparent)]
     Control(Box<ControlError>),
-    /// It went over [`Limits::work`](crate::Limits::work).
+    /// The script exceeded [`Limits::work`](crate::Limits::work).
     #[error("the script did too much work in one frame; is there an endless loop?")]
     TooMuchWork,
-    /// It went over [`Limits::memory`](crate::Limits::memory).
+    /// The script exceeded [`Limits::memory`](crate::Limits::memory).
     #[error("the script used too much memory; does a table, string or recursion grow without end?")]
     TooMuchMemory,
 }

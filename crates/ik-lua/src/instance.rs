@@ -5,27 +5,27 @@ use ik_world::Controller;
 use mlua::{Function, IntoLuaMulti, Lua, LuaString, MultiValue, Value};
 
 use crate::log::Log;
-use crate::sandbox::{Blame, Home, Sandbox, Turn, cost};
+use crate::sandbox::{ErrorContext, Sandbox, StateSource, UpdateGuard, cost};
 use crate::value::{to_lua, widen};
 use crate::{Cause, Limits, ScriptError, control};
 
 /// A global that the host gives to each script.
-pub(crate) struct Offer {
+pub(crate) struct HostGlobal {
     pub name: String,
     pub make: Box<MakeValue>,
 }
 
 type MakeValue = dyn Fn(&Lua, Entity) -> mlua::Result<Value>;
 
-/// A call that waits for a script's next turn.
+/// A handler call that is queued for a script's next update.
 pub(crate) struct Event {
     pub to: Entity,
     pub handler: String,
     pub arguments: Vec<ik_world::Value>,
 }
 
-/// What a script is lent for its turn.
-pub(crate) struct Frame<'a> {
+/// What a script borrows for one update.
+pub(crate) struct UpdateContext<'a> {
     pub controller: Controller<'a>,
     pub log: &'a mut Log,
     pub events: &'a [Event],
@@ -34,72 +34,79 @@ pub(crate) struct Frame<'a> {
 }
 
 pub(crate) struct Instance {
-    /// Until the first turn runs it.
+    /// The main chunk. The first update takes it and runs it.
     chunk: Option<Function>,
     sandbox: Sandbox,
 }
 
 impl Instance {
-    pub fn new(home: &Home, script: &Blame, offers: &[Offer]) -> Result<Self, ScriptError> {
+    pub fn new(
+        state_source: &StateSource,
+        script: &ErrorContext,
+        host_globals: &[HostGlobal],
+    ) -> Result<Self, ScriptError> {
         let mut chunk = None;
-        let sandbox =
-            Sandbox::new(home, script.clone(), |Sandbox { lua, globals, link, .. }| {
+        let sandbox = Sandbox::new(
+            state_source,
+            script.clone(),
+            |Sandbox { lua, globals, bridge, .. }| {
                 chunk = Some(script.source.load(lua, globals.clone())?);
-                control::define(link)?;
-                offers.iter().try_for_each(|Offer { name, make }| {
+                control::define(bridge)?;
+                host_globals.iter().try_for_each(|HostGlobal { name, make }| {
                     globals.raw_set(name.as_str(), make(lua, script.entity)?)
                 })
-            });
+            },
+        );
         Ok(Self { sandbox: sandbox.map_err(|error| script.for_error(&error))?, chunk })
     }
 
-    pub fn run(&mut self, frame: Frame) -> Result<(), ScriptError> {
-        let Frame { mut controller, log, events, limits, dt } = frame;
-        let sandbox @ Sandbox { lua, meter, link, .. } = &self.sandbox;
+    pub fn run(&mut self, context: UpdateContext) -> Result<(), ScriptError> {
+        let UpdateContext { mut controller, log, events, limits, dt } = context;
+        let sandbox @ Sandbox { lua, meter, bridge, .. } = &self.sandbox;
         let call_control =
             |lua: &Lua, arguments| control::call(lua, sandbox, &mut controller, arguments);
         let print = |lua: &Lua, text: LuaString| {
             meter.charge(lua, cost::LOG_LINE)?;
-            log.push(meter.blame.entity, &text.as_bytes());
+            log.push(meter.error_context.entity, &text.as_bytes());
             Ok(())
         };
         let outcome = lua.scope(|scope| {
-            link.raw_set("control", scope.create_function_mut(call_control)?)?;
-            link.raw_set("print", scope.create_function_mut(print)?)?;
-            let turn = sandbox.begin_turn(limits)?;
+            bridge.raw_set("control", scope.create_function_mut(call_control)?)?;
+            bridge.raw_set("print", scope.create_function_mut(print)?)?;
+            let update = sandbox.begin_update(limits)?;
             if let Some(chunk) = self.chunk.take() {
-                turn.call(&chunk, ())?;
-                call_handler(sandbox, &turn, "on_ready", ())?;
+                update.call(&chunk, ())?;
+                call_handler(sandbox, &update, "on_ready", ())?;
             }
             for Event { handler, arguments, .. } in events {
-                let arguments = arguments.iter().map(|value| to_lua(lua, link, value.clone()));
+                let arguments = arguments.iter().map(|value| to_lua(lua, bridge, value.clone()));
                 call_handler(
                     sandbox,
-                    &turn,
+                    &update,
                     handler,
                     arguments.collect::<mlua::Result<MultiValue>>()?,
                 )?;
             }
-            call_handler(sandbox, &turn, "on_update", widen(dt))
+            call_handler(sandbox, &update, "on_update", widen(dt))
         });
-        outcome.map_err(|error| meter.blame.for_error(&error))
+        outcome.map_err(|error| meter.error_context.for_error(&error))
     }
 }
 
-/// Does nothing if the script has no global of that name.
+/// Calls the global function `name`. Does nothing if the script has no such global.
 fn call_handler(
     sandbox: &Sandbox,
-    turn: &Turn,
+    update: &UpdateGuard,
     name: &str,
     arguments: impl IntoLuaMulti,
 ) -> mlua::Result<()> {
-    // A raw read, because `__index` would run the script's code off the meter.
+    // A raw read, because `__index` would run the script's code unmetered.
     match sandbox.globals.raw_get(name)? {
         Value::Nil => Ok(()),
-        Value::Function(handler) => turn.call(&handler, arguments),
+        Value::Function(handler) => update.call(&handler, arguments),
         other => {
             let problem = format!("`{name}` must be a function, not {}", other.type_name());
-            Err(sandbox.meter.blame.raise(&sandbox.lua, Cause::Runtime(problem)))
+            Err(sandbox.meter.error_context.raise(&sandbox.lua, Cause::Runtime(problem)))
         }
     }
 }

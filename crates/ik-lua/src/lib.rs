@@ -1,9 +1,9 @@
 //! Lua 5.4 scripts that steer the characters of an [`ik_world`].
 //!
-//! Put a [`Script`] on an entity, and call [`Scripts::update`] before the runtime's own update.
-//! A script has the control API as global functions, and no files, clock or other scripts to
-//! reach. One that fails or goes over its [`Limits`] is stopped, and the others carry on. The same
-//! world, events and time steps give the same run.
+//! Put a [`Script`] on an entity, and call [`Scripts::update`] before the runtime's own update. A
+//! script has the control API as global functions, and no access to files, the clock or other
+//! scripts. A script that fails or exceeds its [`Limits`] is stopped, and the others carry on. The
+//! same world, events and time steps give the same run.
 //!
 //! ```
 //! use ik_lua::{Script, Scripts};

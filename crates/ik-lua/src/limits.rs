@@ -1,10 +1,10 @@
-/// What each script may use. One that goes over is stopped for good.
+/// What each script may use. A script that exceeds a limit is stopped permanently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
     /// Work in one frame, counted in Lua instructions. Library calls are charged by the size of
-    /// their task. The default is a million, which takes some milliseconds. Walking or draining
-    /// a large table adds to it, up to 50 times over.
+    /// their task. The default is a million, which takes some milliseconds. Iterating over or
+    /// draining a large table raises the limit for that frame, by up to 50 times its value.
     pub work: u64,
     /// Bytes that a script may keep. Sixteen times as many may be allocated in one frame, garbage
     /// included. The default is 8 MiB.

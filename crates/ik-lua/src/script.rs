@@ -7,32 +7,32 @@ use mlua::{Function, Lua, LuaOptions, StdLib, Table};
 
 use crate::{Cause, ScriptError};
 
-/// Lua cuts a chunk's name short at 59 bytes.
-const LONGEST_LABEL: usize = 56;
-/// Lines are skipped with blank ones, which take memory.
-const LAST_FIRST_LINE: usize = 1 << 24;
+/// Lua truncates a chunk's name at 59 bytes.
+const MAX_LABEL_BYTES: usize = 56;
+/// The first line number is set by prepending blank lines, which take memory.
+const MAX_FIRST_LINE: usize = 1 << 24;
 
 /// A component: Lua source that steers the character at or under its entity.
 ///
-/// Clones share their source and compile it once. Putting another `Script` in this one's place,
-/// even a clone of it, starts the script afresh.
+/// Clones share their source and compile it once. Replacing a `Script` with another, even its own
+/// clone, restarts the script.
 pub struct Script {
     pub(crate) source: Arc<Source>,
-    /// Tells this value from every other, so that a replacement is noticed.
+    /// Unique to each `Script` value, so that a replacement is noticed.
     pub(crate) serial: u64,
 }
 
 impl Script {
-    /// `name` is the file name that errors show.
+    /// Creates a script from Lua source. `name` is the file name that errors show.
     pub fn new(name: impl Into<Arc<str>>, source: impl Into<Arc<str>>) -> Self {
-        Self::of(Arc::new(Source::new(name.into(), source.into(), 1)))
+        Self::from_source(Arc::new(Source::new(name.into(), source.into(), 1)))
     }
 
     /// Counts lines from `line` instead of 1, for source that is embedded in a larger file.
     #[must_use]
     pub fn with_first_line(self, line: usize) -> Self {
         let Source { name, text, .. } = &*self.source;
-        Self::of(Arc::new(Source::new(name.clone(), text.clone(), line)))
+        Self::from_source(Arc::new(Source::new(name.clone(), text.clone(), line)))
     }
 
     /// The file name that errors show.
@@ -45,12 +45,12 @@ impl Script {
         &self.source.text
     }
 
-    /// Compiles the script, and runs none of it. The error has no entity.
+    /// Compiles the script without running it. The error has no entity.
     pub fn check_syntax(&self) -> Result<(), ScriptError> {
         self.source.bytecode().map(drop)
     }
 
-    fn of(source: Arc<Source>) -> Self {
+    fn from_source(source: Arc<Source>) -> Self {
         static SERIALS: AtomicU64 = AtomicU64::new(0);
         Self { source, serial: SERIALS.fetch_add(1, Ordering::Relaxed) }
     }
@@ -58,7 +58,7 @@ impl Script {
 
 impl Clone for Script {
     fn clone(&self) -> Self {
-        Self::of(self.source.clone())
+        Self::from_source(self.source.clone())
     }
 }
 
@@ -71,7 +71,7 @@ impl fmt::Debug for Script {
 /// What the clones of a script share.
 pub(crate) struct Source {
     pub name: Arc<str>,
-    /// The end of the name, short enough for Lua to repeat it whole in its messages.
+    /// The tail of the name, short enough that Lua does not truncate it in messages.
     pub label: String,
     text: Arc<str>,
     first_line: usize,
@@ -80,13 +80,13 @@ pub(crate) struct Source {
 
 impl Source {
     fn new(name: Arc<str>, text: Arc<str>, first_line: usize) -> Self {
-        let start = name.ceil_char_boundary(name.len().saturating_sub(LONGEST_LABEL));
+        let start = name.ceil_char_boundary(name.len().saturating_sub(MAX_LABEL_BYTES));
         let label = name[start..].replace('\0', " ");
-        let first_line = first_line.clamp(1, LAST_FIRST_LINE);
+        let first_line = first_line.clamp(1, MAX_FIRST_LINE);
         Self { name, label, text, first_line, bytecode: OnceLock::new() }
     }
 
-    /// The script's main chunk, with `globals` as its own.
+    /// Loads the script's main chunk, with `globals` as its environment.
     pub fn load(&self, lua: &Lua, globals: Table) -> mlua::Result<Function> {
         let bytecode = self.bytecode().map_err(mlua::Error::external)?;
         lua.load(bytecode).set_mode(ChunkMode::Binary).set_environment(globals).into_function()
@@ -103,7 +103,8 @@ impl Source {
     }
 
     fn bytecode(&self) -> Result<&[u8], ScriptError> {
-        let compiled = self.bytecode.get_or_init(|| self.compile().map_err(|e| self.explain(e)));
+        let compiled =
+            self.bytecode.get_or_init(|| self.compile().map_err(|e| self.to_syntax_error(e)));
         compiled.as_deref().map_err(Clone::clone)
     }
 
@@ -114,7 +115,7 @@ impl Source {
         Ok(chunk.into_function()?.dump(false))
     }
 
-    fn explain(&self, error: mlua::Error) -> ScriptError {
+    fn to_syntax_error(&self, error: mlua::Error) -> ScriptError {
         let message = match error {
             mlua::Error::SyntaxError { message, .. } => message,
             other => other.to_string(),

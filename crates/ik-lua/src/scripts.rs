@@ -5,9 +5,9 @@ use hecs::{Entity, World};
 use ik_world::{Host, IkRuntime, Value};
 use mlua::{IntoLua, Lua};
 
-use crate::instance::{Event, Frame, Instance, Offer};
+use crate::instance::{Event, HostGlobal, Instance, UpdateContext};
 use crate::log::Log;
-use crate::sandbox::{Blame, Home};
+use crate::sandbox::{ErrorContext, StateSource};
 use crate::{Limits, LogLine, Script, ScriptError};
 
 /// Runs the [`Script`]s of one world.
@@ -15,10 +15,10 @@ use crate::{Limits, LogLine, Script, ScriptError};
 /// There is nothing to register: adding, replacing and removing a script, and despawning its
 /// entity, take effect at the next [`update`](Self::update).
 pub struct Scripts {
-    home: Home,
+    state_source: StateSource,
     limits: Limits,
-    offers: Vec<Offer>,
-    /// By the entity's id, which is the order that they run in.
+    host_globals: Vec<HostGlobal>,
+    /// Keyed by entity id, which is the order that the scripts run in.
     slots: BTreeMap<u32, Slot>,
     events: Vec<Event>,
     log: Log,
@@ -26,37 +26,38 @@ pub struct Scripts {
 }
 
 struct Slot {
-    script: Blame,
+    script: ErrorContext,
     serial: u64,
     is_in_world: bool,
-    stage: Stage,
+    state: SlotState,
 }
 
-enum Stage {
+enum SlotState {
     Waiting,
     Running(Instance),
     Stopped,
 }
 
 impl Scripts {
-    /// Scripts with Lua of their own. Each gets a whole state, so its memory is known exactly.
+    /// Runs each script in a Lua state of its own, so that its memory use is known exactly.
     pub fn new() -> mlua::Result<Self> {
-        Home::private().map(Self::at)
+        StateSource::private().map(Self::with_state_source)
     }
 
-    /// Scripts that live in the host's Lua state, and so can be [offered](Self::offer) its values.
+    /// Runs scripts in the host's Lua state, so that they can be [offered](Self::offer) its values.
     ///
     /// They see none of its globals, and its libraries, hook and memory limit stay as they are.
-    /// It is an error if the state lacks `coroutine`, `math`, `string`, `table` or `utf8`, or was
-    /// not made by mlua.
+    /// Fails if the state lacks `coroutine`, `math`, `string`, `table` or `utf8`, or was not made
+    /// by mlua.
     ///
-    /// Lua cannot say whose memory is whose. So here [`Limits::memory`] bounds what a script adds
-    /// in one frame, and only the state's own limit bounds what scripts gather over many.
+    /// Lua cannot attribute memory to a script. So here [`Limits::memory`] bounds what a script
+    /// allocates in one frame, and only the state's own limit bounds what scripts accumulate over
+    /// many.
     pub fn in_state(lua: &Lua) -> mlua::Result<Self> {
-        Home::host(lua).map(Self::at)
+        StateSource::host(lua).map(Self::with_state_source)
     }
 
-    /// Gives each script that starts from now on one more global.
+    /// Adds a global to each script that starts after this call.
     ///
     /// `make` is called with that script's Lua state and entity, and must return a value of that
     /// state. What a Rust function does is not metered, and a panic in one unwinds out of
@@ -73,7 +74,7 @@ impl Scripts {
         make: impl Fn(&Lua, Entity) -> mlua::Result<V> + 'static,
     ) {
         let make = Box::new(move |lua: &Lua, entity| make(lua, entity)?.into_lua(lua));
-        self.offers.push(Offer { name: name.into(), make });
+        self.host_globals.push(HostGlobal { name: name.into(), make });
     }
 
     /// Changes what each script may use, from the next update on.
@@ -81,7 +82,8 @@ impl Scripts {
         self.limits = limits;
     }
 
-    /// Has the next update call `on_<event>()` in this entity's script, if there is one to call.
+    /// Queues a call of `on_<event>()` in this entity's script for the next update. It is dropped
+    /// if there is no such handler.
     pub fn send(&mut self, entity: Entity, event: &str) {
         self.send_with(entity, event, []);
     }
@@ -97,14 +99,13 @@ impl Scripts {
         self.events.push(Event { to: entity, handler: format!("on_{event}"), arguments });
     }
 
-    /// Gives each script its turn, in the order of the entities' ids. Call it before
-    /// [`IkRuntime::update`].
+    /// Runs each script, in the order of the entities' ids. Call it before [`IkRuntime::update`].
     ///
-    /// A new script runs its chunk and `on_ready()`. Then come its events in the order they were
-    /// sent, and `on_update(dt)`. One that fails never runs again: see
+    /// A new script runs its chunk and `on_ready()`. Then each script handles its events in the
+    /// order they were sent, and runs `on_update(dt)`. A script that fails never runs again: see
     /// [`drain_errors`](Self::drain_errors).
     pub fn update<H: Host>(&mut self, ik: &mut IkRuntime<H>, world: &mut World, dt: f32) {
-        self.catch_up(world);
+        self.sync_slots(world);
         if !self.slots.is_empty() {
             self.run(ik.control(world), dt);
         }
@@ -121,12 +122,12 @@ impl Scripts {
         self.errors.drain(..)
     }
 
-    fn at(home: Home) -> Self {
-        let (limits, offers, slots, events, log, errors) = Default::default();
-        Self { home, limits, offers, slots, events, log, errors }
+    fn with_state_source(state_source: StateSource) -> Self {
+        let (limits, host_globals, slots, events, log, errors) = Default::default();
+        Self { state_source, limits, host_globals, slots, events, log, errors }
     }
 
-    fn catch_up(&mut self, world: &mut World) {
+    fn sync_slots(&mut self, world: &mut World) {
         for (entity, script) in world.query_mut::<(Entity, &Script)>() {
             match self.slots.get_mut(&entity.id()) {
                 Some(slot) if slot.serial == script.serial && slot.script.entity == entity => {
@@ -144,15 +145,15 @@ impl Scripts {
             let entity = slot.script.entity;
             let first = self.events.partition_point(|event| event.to < entity);
             let end = self.events.partition_point(|event| event.to <= entity);
-            let frame = Frame {
+            let context = UpdateContext {
                 controller: control.on(entity),
                 log: &mut self.log,
                 events: &self.events[first..end],
                 limits: self.limits,
                 dt,
             };
-            if let Err(error) = slot.run(&self.home, &self.offers, frame) {
-                slot.stage = Stage::Stopped;
+            if let Err(error) = slot.run(&self.state_source, &self.host_globals, context) {
+                slot.state = SlotState::Stopped;
                 self.errors.push(error);
             }
         }
@@ -161,16 +162,27 @@ impl Scripts {
 
 impl Slot {
     fn new(entity: Entity, script: &Script) -> Self {
-        let blame = Blame { entity, source: script.source.clone() };
-        Self { script: blame, serial: script.serial, is_in_world: true, stage: Stage::Waiting }
+        let error_context = ErrorContext { entity, source: script.source.clone() };
+        Self {
+            script: error_context,
+            serial: script.serial,
+            is_in_world: true,
+            state: SlotState::Waiting,
+        }
     }
 
-    fn run(&mut self, home: &Home, offers: &[Offer], frame: Frame) -> Result<(), ScriptError> {
-        if let Stage::Waiting = self.stage {
-            self.stage = Stage::Running(Instance::new(home, &self.script, offers)?);
+    fn run(
+        &mut self,
+        state_source: &StateSource,
+        host_globals: &[HostGlobal],
+        context: UpdateContext,
+    ) -> Result<(), ScriptError> {
+        if let SlotState::Waiting = self.state {
+            self.state =
+                SlotState::Running(Instance::new(state_source, &self.script, host_globals)?);
         }
-        match &mut self.stage {
-            Stage::Running(instance) => instance.run(frame),
+        match &mut self.state {
+            SlotState::Running(instance) => instance.run(context),
             _ => Ok(()),
         }
     }

@@ -1,28 +1,28 @@
-//! The values of components' fields, to and from Lua.
+//! Converts the values of components' fields to and from Lua.
 
 use ik_world::glam::Vec3;
 use ik_world::{Name, Target, Value};
 use mlua::{Function, IntoLua, Lua, Table};
 
-// No field comes near these. They end tables that contain themselves, and keep what is copied out
-// of Lua, where no limit counts it, small.
-const DEEPEST_TABLE: u32 = 8;
-const MOST_VALUES: u64 = 4096;
-const LONGEST_NAME: usize = 1024;
+// No field comes near these limits. They stop at tables that contain themselves, and bound the
+// memory copied out of Lua, which no other limit counts.
+const MAX_TABLE_DEPTH: u32 = 8;
+const MAX_VALUES: u64 = 4096;
+const MAX_NAME_BYTES: usize = 1024;
 
-/// The `f64` that is written as `number` is, so that a weight set to 0.3 reads back as 0.3.
+/// Converts to the `f64` with the same decimal form, so that a weight set to 0.3 reads back as 0.3.
 pub(crate) fn widen(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }
 
-pub(crate) fn to_lua(lua: &Lua, link: &Table, value: Value) -> mlua::Result<mlua::Value> {
-    let convert = |value| to_lua(lua, link, value);
+pub(crate) fn to_lua(lua: &Lua, bridge: &Table, value: Value) -> mlua::Result<mlua::Value> {
+    let convert = |value| to_lua(lua, bridge, value);
     match value {
         Value::Bool(boolean) => boolean.into_lua(lua),
         Value::Number(number) => widen(number).into_lua(lua),
         Value::Text(name) => (*name).into_lua(lua),
         Value::Vector(Vec3 { x, y, z }) => {
-            link.raw_get::<Function>("vector")?.call((widen(x), widen(y), widen(z)))
+            bridge.raw_get::<Function>("vector")?.call((widen(x), widen(y), widen(z)))
         }
         Value::List(items) => {
             items.into_iter().map(convert).collect::<mlua::Result<Vec<_>>>()?.into_lua(lua)
@@ -39,7 +39,7 @@ pub(crate) fn to_lua(lua: &Lua, link: &Table, value: Value) -> mlua::Result<mlua
     }
 }
 
-/// Reads the values of one call. An error is the text of what is wrong.
+/// Reads the values of one call. An error is a message that says what is wrong.
 pub(crate) struct Reader {
     values_read: u64,
 }
@@ -54,7 +54,7 @@ impl Reader {
     }
 
     pub fn read(&mut self, value: &mlua::Value) -> Result<Value, String> {
-        self.read_within(value, DEEPEST_TABLE)
+        self.read_within(value, MAX_TABLE_DEPTH)
     }
 
     fn read_within(&mut self, value: &mlua::Value, depth: u32) -> Result<Value, String> {
@@ -75,14 +75,16 @@ impl Reader {
     }
 
     fn read_table(&mut self, table: &Table, depth: u32) -> Result<Value, String> {
-        let room = MOST_VALUES.saturating_sub(self.values_read) as usize;
-        let entries: Vec<(mlua::Value, mlua::Value)> = table.pairs().flatten().take(room).collect();
+        let remaining = MAX_VALUES.saturating_sub(self.values_read) as usize;
+        let entries: Vec<(mlua::Value, mlua::Value)> =
+            table.pairs().flatten().take(remaining).collect();
         self.values_read += entries.len() as u64;
-        if entries.len() == room {
+        if entries.len() == remaining {
             return Err("table too large".into());
         }
 
-        // Both arms read in a fixed order, so that a table with two faults always shows the same.
+        // Both arms read in a fixed order, so that a table with two faults always reports the same
+        // one.
         let value = if entries.iter().all(|(key, _)| key.is_integer()) {
             let items = table.sequence_values().flatten().collect::<Vec<_>>();
             if items.len() < entries.len() {
@@ -107,12 +109,12 @@ impl Reader {
 
 fn name(text: &mlua::LuaString) -> Result<Name, String> {
     match text.as_bytes() {
-        bytes if bytes.len() > LONGEST_NAME => Err("string too long".into()),
+        bytes if bytes.len() > MAX_NAME_BYTES => Err("string too long".into()),
         bytes => str::from_utf8(&bytes).map(Name::from).map_err(|_| "string is not UTF-8".into()),
     }
 }
 
-/// `{1, 2, 3}` or `{x = 1, y = 2, z = 3}`.
+/// Recognises `{1, 2, 3}` and `{x = 1, y = 2, z = 3}`.
 fn as_vector(value: &Value) -> Option<Vec3> {
     use Value::Number;
     match value {

@@ -1,6 +1,6 @@
 use std::ops::{BitOr, Not};
 
-/// One bit for each byte.
+/// A set of byte values, stored as one bit for each.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ByteSet([u128; 2]);
 
@@ -11,12 +11,12 @@ impl ByteSet {
         Self::range(byte, byte)
     }
 
-    /// Both ends are included.
+    /// The set `first..=last`.
     pub fn range(first: u8, last: u8) -> Self {
         Self::below(u32::from(last) + 1).without(Self::below(first.into()))
     }
 
-    /// What `%` and then `letter` stands for. Classes are ASCII, whatever the locale.
+    /// The set that `%` followed by `letter` matches. Classes are ASCII, whatever the locale.
     pub fn escaped(letter: u8) -> Self {
         let range = Self::range;
         let letters = || range(b'a', b'z') | range(b'A', b'Z');

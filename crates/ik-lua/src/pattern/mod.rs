@@ -1,5 +1,6 @@
-//! Counts the steps that Lua's matcher would take for a pattern (section 6.4.1 of its manual), and
-//! gives up after a set number. It must backtrack exactly as Lua does, on malformed patterns too.
+//! Counts the steps that Lua's backtracking matcher would take for a pattern (section 6.4.1 of its
+//! manual), and gives up at a limit. The search must backtrack exactly as Lua's does, on malformed
+//! patterns too.
 
 mod byte_set;
 mod parse;
@@ -14,11 +15,12 @@ pub(crate) struct Pattern {
     pub is_anchored: bool,
     items: Vec<Item>,
     capture_count: usize,
-    /// Lua reads through a `[set]` for each byte that it tests, so a long one makes steps dearer.
-    step_price: u64,
+    /// The cost of one step. Lua scans a `[set]` for each byte that it tests, so a long set raises
+    /// it.
+    step_cost: u64,
 }
 
-/// The numbers are indices of captures.
+/// One element of a pattern. Each `usize` is the index of a capture.
 enum Item {
     One(ByteSet),
     Repeat(ByteSet, Repeat),
@@ -27,7 +29,7 @@ enum Item {
     /// `()`
     Position(usize),
     /// `%1`
-    SameAs(usize),
+    BackReference(usize),
     /// `%b()`
     Balanced(u8, u8),
     /// `%f[set]`
@@ -54,7 +56,7 @@ mod tests {
 
     use super::{Pattern, Search};
 
-    /// A search that ended sooner than Lua's would leave the rest of Lua's unpaid.
+    /// If the counting search ended before Lua's, the rest of Lua's search would not be charged.
     #[test]
     fn a_search_ends_where_luas_does() {
         let lua = Lua::new();

@@ -1,8 +1,8 @@
 use super::{ByteSet, Item, Pattern, Repeat};
 
-/// As in Lua.
-const MOST_CAPTURES: usize = 32;
-/// How much of a `[set]` Lua reads in the time of one step.
+/// The same limit as Lua's.
+const MAX_CAPTURES: usize = 32;
+/// Bytes of a `[set]` that Lua scans in the time of one step.
 const SET_BYTES_PER_STEP: usize = 32;
 
 impl Pattern {
@@ -13,7 +13,7 @@ impl Pattern {
         }
     }
 
-    /// A leading `^` is an ordinary character, as it is for `gmatch`.
+    /// Parses with a leading `^` as an ordinary character, as `gmatch` does.
     pub fn parse_unanchored(text: &[u8]) -> Self {
         let mut parser = Parser { rest: text, ..Parser::default() };
         while let Some(first) = parser.next() {
@@ -23,12 +23,12 @@ impl Pattern {
             }
         }
         let Parser { items, capture_count, longest_set, .. } = parser;
-        let step_price = 1 + (longest_set / SET_BYTES_PER_STEP) as u64;
-        Self { is_anchored: false, items, capture_count, step_price }
+        let step_cost = 1 + (longest_set / SET_BYTES_PER_STEP) as u64;
+        Self { is_anchored: false, items, capture_count, step_cost }
     }
 }
 
-/// Its methods return None at what is malformed.
+/// A pattern parser. Its methods return `None` where the pattern is malformed.
 #[derive(Default)]
 struct Parser<'a> {
     rest: &'a [u8],
@@ -53,9 +53,9 @@ impl Parser<'_> {
         Some(())
     }
 
-    /// After `(`.
+    /// Parses what follows `(`.
     fn capture(&mut self) -> Option<Item> {
-        let index = Some(self.capture_count).filter(|&count| count < MOST_CAPTURES)?;
+        let index = Some(self.capture_count).filter(|&count| count < MAX_CAPTURES)?;
         self.capture_count += 1;
         if self.skip(b')') {
             return Some(Item::Position(index));
@@ -64,7 +64,7 @@ impl Parser<'_> {
         Some(Item::Open(index))
     }
 
-    /// After `%`.
+    /// Parses what follows `%`.
     fn escape(&mut self) -> Option<Item> {
         Some(match self.next()? {
             b'b' => Item::Balanced(self.next()?, self.next()?),
@@ -73,14 +73,14 @@ impl Parser<'_> {
             digit @ b'0'..=b'9' => {
                 let index = usize::from(digit).wrapping_sub(b'1'.into());
                 let is_closed = index < self.capture_count && !self.open_captures.contains(&index);
-                is_closed.then_some(Item::SameAs(index))?
+                is_closed.then_some(Item::BackReference(index))?
             }
             letter => self.repeated(ByteSet::escaped(letter)),
         })
     }
 
-    /// After `[`. The first member may be `]`. Like Lua, this finds the end before it reads the
-    /// members, which matters when a range ends in `%`.
+    /// Parses what follows `[`. The first member may be `]`. Like Lua, this finds the end before it
+    /// reads the members, which matters when a range ends in `%`.
     fn set(&mut self) -> Option<ByteSet> {
         let is_complement = self.skip(b'^');
         let mut length = 0;
@@ -104,7 +104,7 @@ impl Parser<'_> {
         }
     }
 
-    /// `set`, as often as the next character says.
+    /// The item for `set`, with the quantifier (`?`, `-`, `*` or `+`) that follows it, if any.
     fn repeated(&mut self, set: ByteSet) -> Item {
         let repeat = match self.rest.first() {
             Some(b'?') => Repeat::Optional,

@@ -3,17 +3,18 @@ use std::ops::Range;
 use super::{ByteSet, Item, Pattern, Repeat};
 
 /// Lua raises an error before it has recursed this deep.
-const DEEPEST_REPEAT: u32 = 200;
+const MAX_RECURSION_DEPTH: u32 = 200;
 
-/// A backtracking search. Once it is over its limit of steps, or has come to where Lua raises an
-/// error, nothing matches. Offsets count from 0.
+/// A backtracking search. Nothing matches once it exceeds its step limit, or reaches a point where
+/// Lua raises an error. Offsets count from 0.
 pub(crate) struct Search<'a> {
     pattern: &'a Pattern,
     subject: &'a [u8],
-    /// None for a position. Never undone: an attempt passes through a capture before it uses it.
+    /// `None` for a position capture. Backtracking need not restore these, because each attempt
+    /// sets a capture before using it.
     captures: Vec<Option<Range<usize>>>,
     depth: u32,
-    is_over: bool,
+    is_aborted: bool,
     steps: u64,
     step_limit: u64,
 }
@@ -21,7 +22,7 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(pattern: &'a Pattern, subject: &'a [u8], step_limit: u64) -> Self {
         let captures = vec![None; pattern.capture_count];
-        Self { pattern, subject, captures, depth: 0, is_over: false, steps: 0, step_limit }
+        Self { pattern, subject, captures, depth: 0, is_aborted: false, steps: 0, step_limit }
     }
 
     /// The end of the first match that starts at or after `from`, and does not end at `last_end`.
@@ -30,19 +31,19 @@ impl<'a> Search<'a> {
         let last_start = if *is_anchored { from } else { usize::MAX }.min(self.subject.len());
         for start in from..=last_start {
             let end = self.match_items(items, start).filter(|&end| Some(end) != last_end);
-            if end.is_some() || self.is_over {
+            if end.is_some() || self.is_aborted {
                 return end;
             }
         }
         None
     }
 
-    /// More than the limit if the search gave up.
+    /// The steps taken so far. Above the limit if the search gave up.
     pub fn steps(&self) -> u64 {
         self.steps
     }
 
-    /// Where a match of `items` that starts at `at` ends.
+    /// Matches `items` starting at offset `at`, and returns the end of the match.
     fn match_items(&mut self, mut items: &[Item], mut at: usize) -> Option<usize> {
         while let Some(item) = items.split_off_first() {
             self.spend(1)?;
@@ -63,12 +64,12 @@ impl<'a> Search<'a> {
                     }
                 }
                 Item::Position(index) => self.captures[index] = None,
-                Item::SameAs(index) => at = self.match_capture(index, at)?,
+                Item::BackReference(index) => at = self.match_capture(index, at)?,
                 Item::Balanced(open, close) => at = self.match_balanced(open, close, at)?,
                 Item::Frontier(set) => self.is_frontier(&set, at).then_some(())?,
                 Item::End => (at == self.subject.len()).then_some(())?,
                 Item::Malformed => {
-                    self.is_over = true;
+                    self.is_aborted = true;
                     return None;
                 }
             }
@@ -76,9 +77,9 @@ impl<'a> Search<'a> {
         Some(at)
     }
 
-    /// One of the ways on from a repeat.
+    /// Recurses to try `rest` at `at`: one alternative of a quantifier.
     fn branch(&mut self, rest: &[Item], at: usize) -> Option<usize> {
-        self.is_over |= self.depth == DEEPEST_REPEAT;
+        self.is_aborted |= self.depth == MAX_RECURSION_DEPTH;
         self.spend(0)?;
         self.depth += 1;
         let end = self.match_items(rest, at);
@@ -122,7 +123,7 @@ impl<'a> Search<'a> {
         Some(at + 1)
     }
 
-    /// Beyond either end of the subject there is a zero byte.
+    /// Tests `%f[set]`. As in Lua, the bytes beyond both ends of the subject count as zero.
     fn is_frontier(&self, set: &ByteSet, at: usize) -> bool {
         let (before, after) = self.subject.split_at(at);
         !set.contains(*before.last().unwrap_or(&0)) && set.contains(*after.first().unwrap_or(&0))
@@ -133,8 +134,8 @@ impl<'a> Search<'a> {
     }
 
     fn spend(&mut self, steps: usize) -> Option<()> {
-        self.steps += steps as u64 * self.pattern.step_price;
-        self.is_over |= self.steps > self.step_limit;
-        (!self.is_over).then_some(())
+        self.steps += steps as u64 * self.pattern.step_cost;
+        self.is_aborted |= self.steps > self.step_limit;
+        (!self.is_aborted).then_some(())
     }
 }

@@ -1,51 +1,53 @@
-//! Work on top of a script's limit, so that going through much data is not taken for a loop
-//! without end. The figures in comments are for the default limit of a million.
+//! Extra work on top of a script's limit, so that iterating over a lot of data is not mistaken for
+//! an infinite loop. The figures in comments are for the default limit of a million.
 
 use super::cost;
 
-/// This many keys earn as much again as the limit: 400 each.
+/// This many keys earn extra work equal to the limit: 400 instructions each.
 const KEYS_PER_LIMIT: u64 = 2500;
-/// Keys stop earning here, at 50 times the limit. This is what ends a queue that refills for ever.
-const MOST_KEYS: u64 = 125_000;
+/// Keys beyond this count earn nothing, which caps the allowance at 50 times the limit. The cap
+/// stops a queue that refills forever.
+const MAX_KEYS: u64 = 125_000;
 
-/// What is left of one turn's allowance. Its methods return the work to add to the budget.
+/// The allowance left in one update. Its methods return the work to add to the budget.
 #[derive(Default)]
 pub(super) struct Allowance {
     work_per_key: u64,
     keys_paid: u64,
     pub largest_table: u64,
     keys_drained: u64,
-    looks_left: u64,
+    scan_keys_left: u64,
 }
 
 impl Allowance {
     pub fn new(work_limit: u64) -> Self {
-        let (work_per_key, looks_left) = (work_limit / KEYS_PER_LIMIT, work_limit / cost::KEY);
-        Self { work_per_key, looks_left, ..Self::default() }
+        let (work_per_key, scan_keys_left) = (work_limit / KEYS_PER_LIMIT, work_limit / cost::KEY);
+        Self { work_per_key, scan_keys_left, ..Self::default() }
     }
 
-    /// For walking a table with this many keys. Only the largest of the turn counts.
+    /// Claims work for iterating over a table of `size` keys. Only the update's largest table
+    /// counts.
     pub fn for_table(&mut self, size: u64) -> u64 {
         self.largest_table = self.largest_table.max(size);
         self.pay()
     }
 
-    /// For a key that was cleared from the front of a table, as a queue's is.
+    /// Claims work for a key that was removed from the front of a table, as in a queue.
     pub fn for_drained_key(&mut self) -> u64 {
         self.keys_drained += 1;
         self.pay()
     }
 
-    /// For looking at all of a table again. None once 50,000 keys have been looked at.
-    pub fn for_look(&mut self, size: u64) -> Option<u64> {
-        self.looks_left = self.looks_left.checked_sub(size + 1)?;
-        // A look counts the keys, and may sort them.
+    /// Claims work for rescanning a whole table. `None` once 50,000 keys have been scanned.
+    pub fn for_scan(&mut self, size: u64) -> Option<u64> {
+        self.scan_keys_left = self.scan_keys_left.checked_sub(size + 1)?;
+        // A scan counts the keys, and may also sort them.
         Some((size + 1).saturating_mul(2 * cost::KEY))
     }
 
     fn pay(&mut self) -> u64 {
-        let earning = self.largest_table.max(self.keys_drained).min(MOST_KEYS);
-        let unpaid = earning - std::mem::replace(&mut self.keys_paid, earning);
+        let credited = self.largest_table.max(self.keys_drained).min(MAX_KEYS);
+        let unpaid = credited - std::mem::replace(&mut self.keys_paid, credited);
         unpaid.saturating_mul(self.work_per_key)
     }
 }

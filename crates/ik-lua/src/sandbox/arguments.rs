@@ -1,4 +1,5 @@
-//! Reads the numbers of a library call, and refuses what is none, as Lua's own functions do.
+//! Reads the numeric arguments of a library call, and rejects other values as Lua's own functions
+//! do.
 
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Value};
 use super::Meter;
 use crate::Cause;
 
-/// Indices count from 0.
+/// The arguments of one library call. Indices count from 0.
 pub(super) struct Arguments<'a> {
     pub values: MultiValue,
     lua: &'a Lua,
@@ -15,7 +16,7 @@ pub(super) struct Arguments<'a> {
     name: &'static str,
 }
 
-/// The library function `name`.
+/// Wraps `body` as a library function. Its errors refer to it as `name`.
 pub(super) fn function<R: IntoLuaMulti>(
     lua: &Lua,
     meter: &Arc<Meter>,
@@ -35,7 +36,7 @@ impl Arguments<'_> {
         let value = self.values.get(index);
         self.lua.coerce_number(value.cloned().unwrap_or_default())?.ok_or_else(|| {
             let found = value.map_or("no value", Value::type_name);
-            self.refuse(index, &format!("number expected, got {found}"))
+            self.argument_error(index, &format!("number expected, got {found}"))
         })
     }
 
@@ -46,14 +47,14 @@ impl Arguments<'_> {
     pub fn integer(&self, index: usize) -> mlua::Result<i64> {
         self.number(index)?;
         let integer = self.lua.coerce_integer(self.values[index].clone())?;
-        integer.ok_or_else(|| self.refuse(index, "number has no integer representation"))
+        integer.ok_or_else(|| self.argument_error(index, "number has no integer representation"))
     }
 
-    pub fn refuse(&self, index: usize, problem: &str) -> mlua::Error {
+    pub fn argument_error(&self, index: usize, problem: &str) -> mlua::Error {
         self.fail(format!("bad argument #{} to '{}' ({problem})", index + 1, self.name))
     }
 
     pub fn fail(&self, message: String) -> mlua::Error {
-        self.meter.blame.raise(self.lua, Cause::Runtime(message))
+        self.meter.error_context.raise(self.lua, Cause::Runtime(message))
     }
 }

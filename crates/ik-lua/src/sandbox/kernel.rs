@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, Table, Thread, Value};
 
-use super::blame::{OUT_OF_MEMORY, is_out_of_memory};
+use super::error_context::{OUT_OF_MEMORY, is_out_of_memory};
 use super::shrink::shrink;
 use super::{Meter, cost, keys, searches};
 use crate::Cause;
 
 pub(super) fn new(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<Table> {
     let kernel = lua.create_table()?;
-    kernel.set("link", lua.create_table()?)?;
+    kernel.set("bridge", lua.create_table()?)?;
     kernel.set("metatables", &meter.metatables)?;
-    kernel.set("orders", &meter.ledger.orders)?;
-    kernel.set("serials", &meter.ledger.serials)?;
+    kernel.set("orders", &meter.iteration_state.orders)?;
+    kernel.set("serials", &meter.iteration_state.serials)?;
     kernel.set("OUT_OF_MEMORY", OUT_OF_MEMORY)?;
     kernel.set("charge", bind(lua, meter, charge)?)?;
     kernel.set("caught", bind(lua, meter, caught)?)?;
@@ -25,9 +25,9 @@ pub(super) fn new(lua: &Lua, meter: &Arc<Meter>) -> mlua::Result<Table> {
     kernel.set("charge_gmatch", bind(lua, meter, searches::charge_gmatch)?)?;
     kernel.set("charge_gsub", bind(lua, meter, searches::charge_gsub)?)?;
     kernel.set("shrink", lua.create_function(|_, (table, size)| shrink(&table, size))?)?;
-    kernel.set("allow_for", bind(lua, meter, allow_for)?)?;
+    kernel.set("allow_for_table", bind(lua, meter, allow_for_table)?)?;
     kernel.set("restart_walk", bind(lua, meter, restart_walk)?)?;
-    kernel.set("place_by_rank", bind(lua, meter, keys::place_by_rank)?)?;
+    kernel.set("position_by_rank", bind(lua, meter, keys::position_by_rank)?)?;
     kernel.set("count_keys", bind(lua, meter, keys::count)?)?;
     kernel.set("sorted_keys", bind(lua, meter, keys::sorted)?)?;
     Ok(kernel)
@@ -42,27 +42,27 @@ fn bind<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
     lua.create_function(move |lua, arguments| function(lua, &meter, arguments))
 }
 
-/// `work` is a float, so that the sizes a script asks for cannot wrap round.
+/// `work` is a float, so that the sizes a script asks for cannot overflow.
 fn charge(lua: &Lua, meter: &Arc<Meter>, work: f64) -> mlua::Result<()> {
     meter.charge(lua, cost::CALL.saturating_add(work as u64))
 }
 
-/// Vets an error that the script has caught. Running out of work or memory is thrown on, and an
+/// Handles an error that the script has caught. Running out of work or memory is rethrown, and an
 /// error from Rust becomes a string like Lua's own.
 fn caught(lua: &Lua, meter: &Arc<Meter>, thrown: Value) -> mlua::Result<Value> {
     if is_out_of_memory(&thrown) {
-        return Err(meter.stop(lua, meter.blame.here(lua, Cause::TooMuchMemory)));
+        return Err(meter.stop(lua, meter.error_context.here(lua, Cause::TooMuchMemory)));
     }
     meter.charge(lua, cost::ERROR)?;
     match thrown {
-        Value::Error(_) => meter.blame.for_thrown(lua, &thrown).to_string().into_lua(lua),
+        Value::Error(_) => meter.error_context.for_thrown(lua, &thrown).to_string().into_lua(lua),
         other => Ok(other),
     }
 }
 
-/// Stops the script for an error, while the stack still shows its line.
+/// Stops the script for an uncaught error, while the stack still shows its line.
 fn uncaught(lua: &Lua, meter: &Arc<Meter>, thrown: Value) -> mlua::Result<()> {
-    meter.stop(lua, meter.blame.for_thrown(lua, &thrown));
+    meter.stop(lua, meter.error_context.for_thrown(lua, &thrown));
     Ok(())
 }
 
@@ -74,13 +74,14 @@ fn new_coroutine(lua: &Lua, meter: &Arc<Meter>, body: Function) -> mlua::Result<
 }
 
 /// Claims the allowance for a table that had `size` keys.
-fn allow_for(_: &Lua, meter: &Arc<Meter>, size: u64) -> mlua::Result<()> {
+fn allow_for_table(_: &Lua, meter: &Arc<Meter>, size: u64) -> mlua::Result<()> {
     meter.allow_for_table(size);
     Ok(())
 }
 
-/// For a walk that starts before the last one of its table has ended. The table had `size` keys,
-/// and at most `left` of them remain. Returns whether the allowance pays for a look at those.
+/// Called when a walk starts before the previous walk of its table has ended. The table had `size`
+/// keys, and at most `left` remain. Returns whether the allowance covers a scan of the remaining
+/// keys.
 fn restart_walk(
     _: &Lua,
     meter: &Arc<Meter>,
@@ -88,5 +89,5 @@ fn restart_walk(
 ) -> mlua::Result<bool> {
     meter.allow_for_table(size);
     meter.allow(|allowance| is_draining.then(|| allowance.for_drained_key()));
-    Ok(meter.allow(|allowance| allowance.for_look(left)))
+    Ok(meter.allow(|allowance| allowance.for_scan(left)))
 }

@@ -1,4 +1,4 @@
-//! A ranking of a table's keys that depends on neither addresses nor Lua's hash seed.
+//! A deterministic order for a table's keys, independent of addresses and of Lua's hash seed.
 
 use std::collections::HashMap;
 use std::ffi::c_void;
@@ -12,17 +12,17 @@ use super::{Meter, cost};
 /// How many tables deep to look for a difference between two keys that are tables.
 const DIGEST_DEPTH: u32 = 3;
 
-/// An object is a table, function, coroutine or userdata.
+/// The sort key of a table key. An object is a table, function, coroutine or userdata.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Rank {
     Integer(i64),
-    /// Its bits, arranged to sort as the numbers do.
+    /// The float's bits, mapped to an integer that sorts in the same order.
     Float(i64),
     Text(Vec<u8>),
     Boolean(bool),
     /// An object, by its serial number.
     Numbered(u64),
-    /// An object that has no serial number yet: digests of it and of its value.
+    /// An object that has no serial number yet: the digests of the key and of its value.
     Unnumbered(u64, u64),
 }
 
@@ -42,13 +42,15 @@ pub(super) fn count_entries(table: &Table) -> mlua::Result<u64> {
     Ok(count)
 }
 
-/// The keys of `table` that `known` lacks, as a sequence, and how many at its end are unnumbered.
+/// Returns the keys of `table` that are not in `known` as a sorted sequence, and the count of
+/// unnumbered objects, which come last.
 pub(super) fn sorted(
     lua: &Lua,
     meter: &Arc<Meter>,
     (table, known): (Table, Option<Table>),
 ) -> mlua::Result<(Table, usize)> {
-    // The keys wait in Lua. As handles they would grow a stack of mlua's that never shrinks.
+    // Keep the keys in a Lua table. As Rust handles they would grow mlua's reference stack, which
+    // never shrinks.
     let (unsorted, mut size) = (lua.create_table()?, 0);
     table.for_each(|key: Value, _: Value| {
         size += 1;
@@ -68,36 +70,38 @@ pub(super) fn sorted(
     ranks.sort_unstable();
 
     let keys = lua.create_table_with_capacity(ranks.len(), 0)?;
-    for (place, (_, index)) in (1..).zip(&ranks) {
-        keys.raw_set(place, unsorted.raw_get::<Value>(*index)?)?;
+    for (position, (_, index)) in (1..).zip(&ranks) {
+        keys.raw_set(position, unsorted.raw_get::<Value>(*index)?)?;
     }
     Ok((keys, ranks.iter().filter(|(rank, _)| matches!(rank, Rank::Unnumbered(..))).count()))
 }
 
-/// The place of the last of the sorted `keys` that comes before `key`, or 0. `keys` may have holes.
-pub(super) fn place_by_rank(
+/// The position of the last of the sorted `keys` that ranks before `key`, or 0. `keys` may have
+/// holes.
+pub(super) fn position_by_rank(
     lua: &Lua,
     meter: &Arc<Meter>,
     (keys, count, key): (Table, usize, Value),
 ) -> mlua::Result<usize> {
     let mut ranker = Ranker::new(meter);
     let rank = ranker.rank(&key)?;
-    let mut place = 0;
+    let mut position = 0;
     for at in 1..=count {
         match ranker.rank(&keys.raw_get(at)?)? {
             None => {}
-            other if other < rank => place = at,
+            other if other < rank => position = at,
             _ => break,
         }
     }
     meter.charge(lua, ranker.work)?;
-    Ok(place)
+    Ok(position)
 }
 
-/// Counts its work, and cuts corners once there is too much for the result to be used.
+/// Ranks keys and counts the work. Over the work limit it skips digests, since the script is about
+/// to be stopped.
 struct Ranker<'a> {
     serials: &'a Table,
-    /// By object and depth, since many keys may lead to one large table.
+    /// Cached by object and depth, since many keys may refer to one large table.
     digests: HashMap<(*const c_void, u32), u64>,
     work: u64,
     work_limit: u64,
@@ -105,7 +109,7 @@ struct Ranker<'a> {
 
 impl<'a> Ranker<'a> {
     fn new(meter: &'a Meter) -> Self {
-        let (serials, work_limit) = (&meter.ledger.serials, meter.work_left());
+        let (serials, work_limit) = (&meter.iteration_state.serials, meter.work_left());
         Self { serials, digests: HashMap::new(), work: cost::CALL, work_limit }
     }
 
@@ -117,7 +121,7 @@ impl<'a> Ranker<'a> {
         Ok(Rank::Unnumbered(self.digest(key, DIGEST_DEPTH)?, self.digest(&value, DIGEST_DEPTH)?))
     }
 
-    /// None for nil, and for an object with no serial number.
+    /// `None` for nil, and for an object with no serial number.
     fn rank(&mut self, value: &Value) -> mlua::Result<Option<Rank>> {
         self.work += cost::KEY;
         Ok(Some(match value {
@@ -136,7 +140,8 @@ impl<'a> Ranker<'a> {
         }))
     }
 
-    /// A hash of contents. A table's entries are summed, so their order does not matter.
+    /// Hashes a value's contents. A table's entry hashes are summed, so their order does not
+    /// matter.
     fn digest(&mut self, value: &Value, depth: u32) -> mlua::Result<u64> {
         if self.work > self.work_limit {
             return Ok(0);
@@ -167,7 +172,7 @@ impl<'a> Ranker<'a> {
     }
 }
 
-/// `DefaultHasher::new` has fixed keys.
+/// Deterministic, because `DefaultHasher::new` has fixed keys.
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);

@@ -1,8 +1,9 @@
 //! The part of Lua's standard library that scripts get.
 //!
-//! Each script has its own copy of the tables. The files in `lua/` then wrap or replace each function
-//! that could hide work from the meter, catch its verdict, or differ from run to run. They are
-//! given the script's globals as `env`; their own globals are the untouched standard library.
+//! Each script has its own copy of the tables. The files in `lua/` then wrap or replace each
+//! function that could hide work from the meter, catch the error that stops a script, or differ
+//! from run to run. They are given the script's globals as `env`; their own globals are the
+//! untouched standard library.
 
 use std::sync::OnceLock;
 
@@ -28,7 +29,7 @@ const LIBRARIES: [(&str, &str); 5] = [
     ("utf8", "char charpattern codepoint codes len offset"),
 ];
 
-/// Each may use what those before it add to `kernel`.
+/// Run in this order: each file may use what earlier files add to `kernel`.
 const REPLACEMENTS: [&str; 11] = [
     include_str!("lua/arguments.lua"),
     include_str!("lua/orders.lua"),
@@ -43,7 +44,7 @@ const REPLACEMENTS: [&str; 11] = [
     include_str!("lua/world.lua"),
 ];
 
-/// New tables that hold what scripts need of `globals`. It is an error if any of it is missing.
+/// Copies the allowed part of `globals` into new tables. Fails if any of it is missing.
 pub(super) fn copy_standard(lua: &Lua, globals: &Table) -> mlua::Result<Table> {
     let fetch = |from: &Table, name: &str| match from.get(name)? {
         Value::Nil => Err(mlua::Error::runtime(format!("the standard library lacks `{name}`"))),
@@ -71,7 +72,7 @@ pub(super) fn new_globals(lua: &Lua, standard: &Table, kernel: &Table) -> mlua::
     Ok(globals)
 }
 
-/// Makes `text:find(..)` mean the `string.find` of these globals.
+/// A string metatable with which `text:find(..)` calls the `string.find` of these globals.
 pub(super) fn new_string_metatable(lua: &Lua, globals: &Table) -> mlua::Result<Table> {
     let metatable = lua.create_table()?;
     if let Some(standard) = lua.type_metatable::<LuaString>() {
@@ -81,7 +82,7 @@ pub(super) fn new_string_metatable(lua: &Lua, globals: &Table) -> mlua::Result<T
     Ok(metatable)
 }
 
-/// Without line numbers, so that no error points into these files.
+/// The replacements as bytecode, stripped of line numbers so that no error points into them.
 fn compiled_replacements(lua: &Lua) -> mlua::Result<&'static [Vec<u8>]> {
     static COMPILED: OnceLock<Vec<Vec<u8>>> = OnceLock::new();
     if let Some(compiled) = COMPILED.get() {

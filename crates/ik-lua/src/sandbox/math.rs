@@ -1,4 +1,4 @@
-//! The functions of `math` whose last bit differs between C libraries.
+//! Portable versions of the `math` functions whose last bit differs between C libraries.
 
 use std::sync::Arc;
 

@@ -1,5 +1,5 @@
-//! Lua's own random numbers, xoshiro256** (Blackman and Vigna), from a state that is the script's.
-//! The stock functions have one state for everything in a host's Lua.
+//! Lua's own random number generator, xoshiro256** (Blackman and Vigna), with a state for each
+//! script. The stock functions share one state across all of a host's Lua.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -10,7 +10,7 @@ use super::arguments::{Arguments, function};
 
 /// Adds `random` and `randomseed` to `math`.
 pub(super) fn define(lua: &Lua, meter: &Arc<Meter>, math: &Table) -> mlua::Result<()> {
-    let own_seed = (meter.blame.entity.to_bits().get().cast_signed(), 0);
+    let own_seed = (meter.error_context.entity.to_bits().get().cast_signed(), 0);
     let generator = Arc::new(Mutex::new(Generator::new(own_seed)));
     let shared = generator.clone();
     let random = move |arguments: &Arguments| {
@@ -37,12 +37,12 @@ fn random(generator: &mut Generator, arguments: &Arguments) -> mlua::Result<Valu
         _ => return Err(arguments.fail("wrong number of arguments".into())),
     };
     if low > high {
-        return Err(arguments.refuse(0, "interval is empty"));
+        return Err(arguments.argument_error(0, "interval is empty"));
     }
     Ok(Value::Integer(low.wrapping_add_unsigned(generator.project(bits, high.abs_diff(low)))))
 }
 
-/// A first number with a fraction, such as a time, seeds with its bits.
+/// Reads the seed. If the first number has a fraction, as a time may, its bits are used.
 fn read_seed(arguments: &Arguments) -> mlua::Result<(i64, i64)> {
     let bits = arguments.number(0)?.to_bits().cast_signed();
     let second = if arguments.is_given(1) { arguments.integer(1)? } else { 0 };
@@ -54,7 +54,7 @@ struct Generator([u64; 4]);
 impl Generator {
     fn new((first, second): (i64, i64)) -> Self {
         let mut generator = Self([first.cast_unsigned(), 0xff, second.cast_unsigned(), 0]);
-        // The first draws still show the seed.
+        // Discard the first outputs, which are still correlated with the seed.
         for _ in 0..16 {
             generator.next();
         }
@@ -68,7 +68,7 @@ impl Generator {
         b.wrapping_mul(5).rotate_left(7).wrapping_mul(9)
     }
 
-    /// Uniform in `0..=last`. Bits that fall outside are drawn again.
+    /// Maps `bits` to a uniform value in `0..=last`, by rejection sampling.
     fn project(&mut self, mut bits: u64, last: u64) -> u64 {
         let mask = u64::MAX.unbounded_shr(last.leading_zeros());
         while bits & mask > last {

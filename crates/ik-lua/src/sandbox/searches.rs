@@ -1,6 +1,6 @@
 //! Charges for a call of `find`, `match`, `gmatch` or `gsub` before Lua makes it.
 //!
-//! Arguments come as the script gave them. Lua refuses those that cannot be read here, so such a
+//! Arguments arrive as the script gave them. Lua rejects any that cannot be read here, so such a
 //! call costs nothing.
 
 use std::sync::Arc;
@@ -35,7 +35,7 @@ pub(super) fn charge_match(
     })
 }
 
-/// For one step of the iterator. Returns where the last match ends after that step.
+/// Charges for one step of the iterator. Returns the end of the last match after that step.
 pub(super) fn charge_gmatch(
     lua: &Lua,
     meter: &Arc<Meter>,
@@ -53,16 +53,16 @@ pub(super) fn charge_gmatch(
 pub(super) fn charge_gsub(
     lua: &Lua,
     meter: &Arc<Meter>,
-    (subject, pattern, replacement, most): (Value, Value, Value, Value),
+    (subject, pattern, replacement, max_matches): (Value, Value, Value, Value),
 ) -> mlua::Result<()> {
     let per_match = 4 + replacement.as_string().map_or(0, |text| text.as_bytes().len() as u64 / 4);
     charge(lua, meter, subject, pattern, |subject, text, limit| {
         let pattern = Pattern::parse(text);
-        let most = integer(lua, most, i64::MAX)?;
-        let most = if pattern.is_anchored { most.min(1) } else { most };
+        let max_matches = integer(lua, max_matches, i64::MAX)?;
+        let max_matches = if pattern.is_anchored { max_matches.min(1) } else { max_matches };
         let (mut matches, mut last_end) = (0, None);
         let searching = steps(&pattern, subject, limit, |search| {
-            while matches < most
+            while matches < max_matches
                 && let Some(end) = search.find(last_end.unwrap_or(0), last_end)
             {
                 (matches, last_end) = (matches + 1, Some(end));
@@ -72,7 +72,7 @@ pub(super) fn charge_gsub(
     })
 }
 
-/// `count` is given the subject, the pattern and the work that is left.
+/// Charges the steps that `count` returns, given the subject, the pattern and the work left.
 fn charge(
     lua: &Lua,
     meter: &Meter,
@@ -85,7 +85,7 @@ fn charge(
         return Ok(());
     };
     let (subject, pattern) = (subject.as_bytes(), pattern.as_bytes());
-    // Paid first, since a parsed pattern takes memory that no limit counts.
+    // Charge before parsing, since no limit counts the memory of a parsed pattern.
     meter.charge(lua, cost::CALL + 2 * pattern.len() as u64)?;
     meter.charge(lua, count(&subject, &pattern, meter.work_left()).unwrap_or(0))
 }
@@ -96,7 +96,7 @@ fn steps(pattern: &Pattern, subject: &[u8], limit: u64, run: impl FnOnce(&mut Se
     search.steps()
 }
 
-/// From a position that counts from 1, or back from the end.
+/// Converts a Lua string position, which counts from 1 or back from the end, to a byte offset.
 fn offset(lua: &Lua, position: Value, subject: &[u8]) -> Option<usize> {
     let position = integer(lua, position, 1)?;
     let distance = usize::try_from(position.unsigned_abs()).unwrap_or(usize::MAX);

@@ -1,11 +1,12 @@
-//! Gives back the room of a table that has lost most of its keys.
+//! Frees the spare capacity of a table that has lost most of its keys.
 //!
-//! Looking for a key takes as long as the table's room, which the meter cannot see, and Lua
-//! resizes a table only when a new key collides and no unused slot is left.
+//! Finding the next key takes time in proportion to the table's capacity, which the meter cannot
+//! see, and Lua resizes a table only when a new key collides and no unused slot is left.
 
 use mlua::{Nil, Table};
 
-/// Uses up the slots that a table of `former_size` keys had spare. Its contents stay the same.
+/// Forces a rehash by using up the spare slots of a table that had `former_size` keys. Its contents
+/// stay the same.
 pub(super) fn shrink(table: &Table, former_size: u32) -> mlua::Result<()> {
     for index in 0..former_size {
         // Lua hashes only the first 31 bits of a float, so these two collide.

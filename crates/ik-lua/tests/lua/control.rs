@@ -30,7 +30,7 @@ fn calls_edit_the_components() {
 }
 
 #[test]
-fn a_vector_answers_to_names_and_to_indices() {
+fn a_vector_is_indexed_by_name_or_by_number() {
     let (mut stage, hand) = character(
         "local v = get('LookAt.aim_axis') v[1] = 4 v.y = v[3] + v.x
         print(v, table.unpack(v)) set('LookAt.aim_axis', v)",

@@ -4,8 +4,8 @@ local notes, ids = {}, {}
 local function describe(value)
   local kind = math.type(value) or type(value)
   if kind == "string" then
-    -- The manual leaves open a message's place, how it names a function, and how it tells nil from
-    -- no argument. Addresses are numbers here.
+    -- The manual does not specify a message's position prefix, how it names a function, or how it
+    -- tells nil from no argument. Addresses are numbers here.
     value = value:gsub("test%.lua:%d+: ", ""):gsub("to '[%w.? ]+' %(", "to f (")
     value = value:gsub("got no value", "got nil")
     value = value:gsub("0x%x%x%x%x%x%x+", "@"):gsub(": #%d+", ": @")

@@ -3,8 +3,8 @@ use ik_lua::mlua::Lua;
 
 use crate::stage::{Stage, output, stock_output};
 
-/// Polls a table until the frame has no looks left, after which new keys may come last.
-const USE_UP_LOOKS: &str = "do local t = {} for i = 1, 1000 do t[i] = i end
+/// Polls a table until the frame has no scans left, after which new keys may come last.
+const USE_UP_SCANS: &str = "do local t = {} for i = 1, 1000 do t[i] = i end
     for _ = 1, looks // 1000 do next(t) end t = {1} for _ = 1, 1000 do next(t) end end";
 
 #[test]
@@ -16,7 +16,7 @@ fn keys_come_in_sorted_order_and_may_be_removed_on_the_way() {
 }
 
 #[test]
-fn a_new_key_takes_its_sorted_place_after_a_walk_was_left() {
+fn a_new_key_is_sorted_in_after_a_walk_was_abandoned() {
     let source = "local t = {} for i = 200, 1, -1 do t[i * 3] = true assert(next(t) == i * 3) end
         local last = 0 for k in pairs(t) do assert(k == last + 3) last = k end print(last)";
     assert_eq!(output(source), ["600"]);
@@ -44,7 +44,7 @@ fn interleaved_walks_each_visit_every_key_once_and_replay_alike() {
         stock_output(&check);
         let [private, shared] = Stage::of_each_kind().map(|mut stage| {
             stage.scripts.set_limits(Limits::default().with_work(WORK));
-            stage.spawn(&format!("local looks = {looks} {USE_UP_LOOKS} {check}"));
+            stage.spawn(&format!("local looks = {looks} {USE_UP_SCANS} {check}"));
             stage.frame()
         });
         assert_eq!(private, shared, "seed {seed}");
@@ -65,7 +65,7 @@ fn objects_that_look_alike_replay_in_one_order() {
 }
 
 #[test]
-fn a_walk_that_was_left_keeps_no_weak_key_alive() {
+fn an_abandoned_walk_keeps_no_weak_key_alive() {
     let source = "local weak = setmetatable({}, {__mode = 'k'})
         for i = 1, 50 do weak[{i}] = true end next(weak)
         for _ = 1, 20 do local _ = ('x'):rep(1e5) end
@@ -116,7 +116,7 @@ fn common_idioms_get_through_large_tables() {
 }
 
 #[test]
-fn a_drained_table_gives_its_room_back() {
+fn a_drained_table_frees_its_capacity() {
     let lua = Lua::new();
     let mut stage = Stage::in_state(&lua);
     stage.spawn(

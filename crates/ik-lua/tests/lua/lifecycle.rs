@@ -3,7 +3,7 @@ use ik_lua::{Cause, Script};
 use crate::stage::{Stage, failure};
 
 #[test]
-fn a_turn_is_chunk_ready_events_update() {
+fn an_update_runs_chunk_then_ready_then_events_then_on_update() {
     let mut stage = Stage::new();
     let hero = stage.spawn(
         "print 'chunk'

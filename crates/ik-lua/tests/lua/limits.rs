@@ -87,7 +87,7 @@ fn a_slow_hoarder_is_stopped_and_a_maker_of_garbage_is_not() {
     let mut stage = Stage::new();
     stage.scripts.set_limits(Limits::default().with_memory(100_000));
     let hoarder = stage.spawn("t = {} function on_update() t[#t + 1] = ('x'):rep(1000) end");
-    // Within the limit even while it holds the copy, wherever in a frame the meter looks.
+    // Within the limit even while it holds the copy, at whatever point the meter checks.
     for padding in 0..8 {
         let update = format!("local _ = kept .. 'x' for _ = 1, {padding} do end");
         stage.spawn(&format!("kept = ('x'):rep(45000) function on_update() {update} end"));

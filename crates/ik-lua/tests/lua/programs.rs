@@ -10,7 +10,7 @@ use fastrand::Rng;
 pub type Grammar = &'static str;
 
 /// Deeper than this, a rule takes its first choice, which must not lead back to the rule.
-const DEEPEST_RULE: u32 = 7;
+const MAX_RULE_DEPTH: u32 = 7;
 
 const VALUES: Grammar = r"
 any = nil | false | true | 0 | 2 | -1 | 2.0 | 1.5 | '' | '2' | '0x2' | 'a' | {} | type
@@ -141,7 +141,7 @@ fn expand(rules: &Rules, rng: &mut Rng, template: &str, depth: u32) -> String {
             continue;
         };
         for _ in 0..if name.ends_with('*') { rng.u32(..=5) } else { 1 } {
-            let choice = if depth < DEEPEST_RULE { rng.usize(..choices.len()) } else { 0 };
+            let choice = if depth < MAX_RULE_DEPTH { rng.usize(..choices.len()) } else { 0 };
             text += &expand(rules, rng, choices[choice], depth + 1);
         }
         text += rest;

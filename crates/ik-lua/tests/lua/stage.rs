@@ -19,7 +19,7 @@ impl Stage {
         Self::with(Scripts::in_state(lua).unwrap())
     }
 
-    /// One with Lua of its own, and one in a host's.
+    /// One stage with private Lua states, and one in a host's state.
     pub fn of_each_kind() -> [Self; 2] {
         [Self::new(), Self::in_state(&Lua::new())]
     }

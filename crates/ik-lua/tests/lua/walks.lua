@@ -1,5 +1,5 @@
 -- Interleaves walks of one table with random edits, and checks each walk against a record of the
--- keys that it is owed. Adding a key ends all walks, as the manual says. Returns how many walks
+-- keys that it must visit. Adding a key ends all walks, as the manual says. Returns how many walks
 -- came to their end, and a digest of the order.
 function check_walks(seed, size)
   math.randomseed(seed)

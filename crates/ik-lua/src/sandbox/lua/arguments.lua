@@ -1,8 +1,8 @@
--- Argument checks for the files that follow, and ways to pass on what a stock function gave.
+-- Argument checks for the files that follow, and helpers that forward a stock function's results.
 local _, kernel = ...
 
--- Blames the caller of the function that made the check.
-local function refuse(position, name, problem)
+-- Raises the error at the caller of the function that made the check.
+local function argument_error(position, name, problem)
   error(string.format("bad argument #%d to '%s' (%s)", position, name, problem), 4)
 end
 
@@ -13,24 +13,25 @@ local function mismatch(wanted, value)
 end
 
 function kernel.check(condition, position, name, problem)
-  if not condition then refuse(position, name, problem) end
+  if not condition then argument_error(position, name, problem) end
 end
 
 function kernel.expect(wanted, value, position, name)
-  if type(value) ~= wanted then refuse(position, name, mismatch(wanted, value)) end
+  if type(value) ~= wanted then argument_error(position, name, mismatch(wanted, value)) end
   return value
 end
 
--- As `return relay(pcall(stock, ...))`, gives the stock function's errors the script's line.
+-- Use as `return forward(pcall(stock, ...))` to give a stock function's errors the script's line.
 -- Only for a call that runs none of the script's code, whose errors must pass unchanged.
-function kernel.relay(ok, ...)
+function kernel.forward(ok, ...)
   if ok then return ... end
   local thrown = ...
   if type(thrown) ~= "string" or thrown == kernel.OUT_OF_MEMORY then error(thrown, 0) end
   error((string.gsub(thrown, "^(bad argument #%d+ to ')%w+%.", "%1")), 2)
 end
 
--- Every later `...` copies a call's results in one instruction, so their number is bounded.
+-- Charges for and limits a call's results, since each later `...` copies them all in one
+-- instruction.
 function kernel.bounded(...)
   local count = select("#", ...)
   if count > 16 then kernel.charge(count) end

@@ -1,6 +1,6 @@
--- Coroutines that the meter watches. The thread that a script is called on passes for the main one.
+-- Metered coroutines. The thread that a script is called on appears to it as the main thread.
 local env, kernel = ...
-local expect, relay, vet = kernel.expect, kernel.relay, kernel.vet
+local expect, forward, check_caught = kernel.expect, kernel.forward, kernel.check_caught
 local library = env.coroutine
 
 local own = setmetatable({}, { __mode = "k" })
@@ -8,36 +8,36 @@ local own = setmetatable({}, { __mode = "k" })
 function library.create(body)
   local thread = kernel.new_coroutine(expect("function", body, 1, "create"))
   own[thread] = true
-  return kernel.enrol(thread)
+  return kernel.assign_serial(thread)
 end
 local create = library.create
 
 function library.resume(thread, ...)
-  return vet(coroutine.resume(expect("thread", thread, 1, "resume"), ...))
+  return check_caught(coroutine.resume(expect("thread", thread, 1, "resume"), ...))
 end
 
-local function vet_closing(called, ...)
-  if called then return vet(...) end
-  return relay(called, ...)
+local function check_closed(called, ...)
+  if called then return check_caught(...) end
+  return forward(called, ...)
 end
 
 function library.close(...)
-  return vet_closing(pcall(coroutine.close, ...))
+  return check_closed(pcall(coroutine.close, ...))
 end
 
 local function unwrap(thread, ok, ...)
   if ok then return ... end
-  local _, thrown = vet(ok, ...)
+  local _, thrown = check_caught(ok, ...)
   if coroutine.status(thread) == "dead" then
     local closed, thrown_last = coroutine.close(thread)
-    if not closed and not rawequal(thrown_last, (...)) then _, thrown = vet(closed, thrown_last) end
+    if not closed and not rawequal(thrown_last, (...)) then _, thrown = check_caught(closed, thrown_last) end
   end
   error(thrown, 2)
 end
 
 function library.wrap(body)
   local thread = create(expect("function", body, 1, "wrap"))
-  return kernel.enrol(function(...)
+  return kernel.assign_serial(function(...)
     return unwrap(thread, coroutine.resume(thread, ...))
   end)
 end

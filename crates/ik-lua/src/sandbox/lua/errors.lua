@@ -1,31 +1,32 @@
--- Catching errors, without a way to catch the meter's verdict or to run where it cannot look.
+-- Protected calls that can neither catch the error that stops a script nor run code unmetered.
 local env, kernel = ...
 local caught, uncaught, metatables = kernel.caught, kernel.uncaught, kernel.metatables
-local enrol, relay = kernel.enrol, kernel.relay
+local assign_serial, forward = kernel.assign_serial, kernel.forward
 
--- What Lua puts before the errors that it raises in these files, which have no line numbers.
-local NOWHERE = string.match(select(2, pcall(function() return #nil end)), "^%S+ ")
+-- The prefix that Lua gives to errors raised in these files, which have no line numbers.
+local NO_LINE_PREFIX = string.match(select(2, pcall(function() return #nil end)), "^%S+ ")
 
-local function tidy(thrown)
-  local is_ours = type(thrown) == "string" and string.sub(thrown, 1, #NOWHERE) == NOWHERE
-  if is_ours then return string.sub(thrown, #NOWHERE + 1) end
+local function strip_prefix(thrown)
+  local is_ours = type(thrown) == "string" and string.sub(thrown, 1, #NO_LINE_PREFIX) == NO_LINE_PREFIX
+  if is_ours then return string.sub(thrown, #NO_LINE_PREFIX + 1) end
   return thrown
 end
 
--- Passes on what `pcall` or `coroutine.resume` returned, once any error has been vetted.
-local function vet(ok, ...)
+-- Forwards the results of `pcall` or `coroutine.resume`, passing any error through `caught`.
+local function check_caught(ok, ...)
   if ok then return true, ... end
-  return false, tidy(caught((...)))
+  return false, strip_prefix(caught((...)))
 end
-kernel.vet = vet
+kernel.check_caught = check_caught
 
 function env.pcall(...)
   if ... == nil then kernel.check(select("#", ...) > 0, 1, "pcall", "value expected") end
-  return vet(pcall(...))
+  return check_caught(pcall(...))
 end
 
--- Hooks are off while Lua handles an error that came from one. That can only be an error from Rust
--- or a full Lua stack. A script's handler for those is put off until the stack has unwound.
+-- Hooks are off while Lua handles an error raised in a hook, which can only be an error from Rust
+-- or a Lua stack overflow. For such errors, a script's handler is deferred until the stack has
+-- unwound.
 local function may_be_from_hook(thrown)
   if type(thrown) ~= "string" then return type(thrown) == "userdata" end
   local ending = string.sub(thrown, -64)
@@ -34,37 +35,39 @@ end
 
 local function finish_xpcall(call, ok, ...)
   if ok then return true, ... end
-  local _, thrown = vet(ok, ...)
-  if call.is_put_off then _, thrown = vet(pcall(call.handler, thrown)) end
+  local _, thrown = check_caught(ok, ...)
+  if call.is_deferred then _, thrown = check_caught(pcall(call.handler, thrown)) end
   return false, thrown
 end
 
 function env.xpcall(body, handler, ...)
-  local call = { handler = kernel.expect("function", handler, 2, "xpcall"), is_put_off = false }
+  local call = { handler = kernel.expect("function", handler, 2, "xpcall"), is_deferred = false }
   local function handle(thrown)
-    call.is_put_off = may_be_from_hook(thrown)
-    if call.is_put_off then return thrown end
+    call.is_deferred = may_be_from_hook(thrown)
+    if call.is_deferred then return thrown end
     kernel.charge(0)
-    return handler(tidy(thrown))
+    return handler(strip_prefix(thrown))
   end
   return finish_xpcall(call, xpcall(body, handle, ...))
 end
 
 function env.setmetatable(...)
   local object, metatable = ...
-  if type(metatable) ~= "table" then return relay(pcall(setmetatable, ...)) end
+  if type(metatable) ~= "table" then return forward(pcall(setmetatable, ...)) end
   -- Finalizers run with hooks off, and at moments that the script does not choose.
   if rawget(metatable, "__gc") ~= nil then error("scripts cannot use __gc", 2) end
   metatables[metatable] = true
-  -- Instances of a class may be alike in all but the order in which they were made.
-  return enrol((setmetatable(object, metatable)))
+  -- Instances of a class may differ only in creation order, so that order must rank them as keys.
+  return assign_serial((setmetatable(object, metatable)))
 end
 
 local is_reporting = false
 
--- Runs none of the script's code for an error that may be from a hook.
+-- The top-level error handler. It runs none of the script's code for an error that may be from a
+-- hook.
 local function report(thrown)
-  -- mlua throws a Rust panic again from any Rust function that is given it, as `uncaught` was.
+  -- Re-entered if `thrown` is a Rust panic: mlua rethrows one that is passed to any Rust function,
+  -- here `uncaught`.
   if is_reporting then
     is_reporting = false
     return thrown
@@ -73,7 +76,7 @@ local function report(thrown)
     local ok, text = pcall(kernel.tostring, thrown)
     if ok then thrown = text end
   end
-  thrown = tidy(thrown)
+  thrown = strip_prefix(thrown)
   is_reporting = true
   uncaught(thrown)
   is_reporting = false

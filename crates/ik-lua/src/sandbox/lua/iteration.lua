@@ -1,14 +1,14 @@
 -- `next` and `pairs`, in the order that orders.lua keeps.
 --
--- Only a look at all of a table shows whether it has new keys. A look at each `next(t)` would make
--- draining a queue quadratic, so looks are rationed. A walk that starts without one makes it at its
--- end, and meets the new keys there.
+-- Only a scan of a whole table shows whether it has new keys. Scanning at each `next(t)` would make
+-- draining a queue quadratic, so scans are rationed. A walk that starts without a scan makes one at
+-- its end, and visits the new keys there.
 local env, kernel = ...
 local expect, orders, restart_walk = kernel.expect, kernel.orders, kernel.restart_walk
-local new_order, refresh, place_in = kernel.new_order, kernel.refresh_order, kernel.place_in_order
+local new_order, refresh, position_in = kernel.new_order, kernel.refresh_order, kernel.position_in_order
 local peaks, rawequal, rawget = kernel.peaks, rawequal, rawget
 
--- `restart` and `resume` return the order to follow, and the place to go on from.
+-- `restart` and `resume` return the order to follow, and the position to continue from.
 local function restart(object, order)
   local keys, first, count = order.keys, order.first, order.count
   local is_paid = restart_walk(count, count - first + 1, rawget(object, keys[first]) == nil)
@@ -29,36 +29,37 @@ end
 
 local function resume(object, order, key)
   local is_present = rawget(object, key) ~= nil
-  -- A key can have been cleared on the way only in a table that has been walked.
+  -- An absent key is valid only if it was cleared during a walk, so the table must have been
+  -- walked.
   if order == nil and not is_present or key ~= key then error("invalid key to 'next'", 0) end
   order = order or new_order(object)
-  local place = place_in(order, key)
-  if not place and is_present then
+  local position = position_in(order, key)
+  if not position and is_present then
     order = refresh(object, order)
-    place = place_in(order, key)
+    position = position_in(order, key)
   end
-  place = place or order.is_sorted and kernel.place_by_rank(order.keys, order.count, key) or 0
-  return order, place < order.first and order.first - 1 or place
+  position = position or order.is_sorted and kernel.position_by_rank(order.keys, order.count, key) or 0
+  return order, position < order.first and order.first - 1 or position
 end
 
 local function ordered_next(object, key)
-  local order, place = orders[object], nil
+  local order, position = orders[object], nil
   if order and key ~= nil and rawequal(order.keys[order.at], key) then
-    place = order.at
+    position = order.at
   elseif not order and type(object) ~= "table" then
     expect("table", object, 1, "next")
   elseif key ~= nil then
-    order, place = resume(object, order, key)
+    order, position = resume(object, order, key)
   elseif order then
-    order, place = restart(object, order)
+    order, position = restart(object, order)
   elseif peaks[object] or next(object) ~= nil then
-    order, place = new_order(object), 0
+    order, position = new_order(object), 0
   else
     return nil
   end
 
   local keys = order.keys
-  for at = place + 1, order.count do
+  for at = position + 1, order.count do
     local found = keys[at]
     local value = rawget(object, found)
     if value ~= nil then

@@ -1,25 +1,25 @@
--- A stable `table.sort`. Lua's own picks some of its pivots by the clock.
+-- A stable `table.sort`, by bottom-up merge sort. Lua's own picks some of its pivots by the clock.
 local env, kernel = ...
 local move = env.table.move
 
--- Comparing longer strings takes too long to be priced as one step.
-local LONGEST_PLAIN_STRING = 256
+-- Comparing longer strings takes too long to be charged as one step.
+local MAX_PLAIN_STRING_BYTES = 256
 
--- Whether items that compare equal are the same, so that every way to sort gives one result.
-local function has_one_sorting(list, count)
+-- Whether items that compare equal are identical, so that an unstable sort gives the same result.
+local function has_unique_order(list, count)
   local kind_of = math.type(list[1]) and math.type or type
   local kind = kind_of(list[1])
   if kind_of == type and kind ~= "string" then return false end
   for index = 1, count do
     local item = list[index]
     if kind_of(item) ~= kind or item ~= item then return false end
-    if kind == "string" and #item > LONGEST_PLAIN_STRING then return false end
+    if kind == "string" and #item > MAX_PLAIN_STRING_BYTES then return false end
     if item == 0 and 1 / item < 0 then return false end
   end
   return true
 end
 
--- About 2 n log2 n.
+-- The comparisons to charge for a sort: about 2 n log2 n.
 local function comparisons(count)
   local depth = 1
   while count >> depth > 0 do depth = depth + 1 end
@@ -61,7 +61,7 @@ function env.table.sort(list, before)
   kernel.check(count < 0x7fffffff, 1, "sort", "array too big")
   if before ~= nil then
     merge_sort(list, count, kernel.expect("function", before, 2, "sort"))
-  elseif getmetatable(list) == nil and has_one_sorting(list, count) then
+  elseif getmetatable(list) == nil and has_unique_order(list, count) then
     kernel.charge(comparisons(count))
     table.sort(list)
   else

@@ -1,6 +1,6 @@
--- A price on the functions that walk a long string in C.
+-- Charges for the functions that scan a long string in C.
 local env, kernel = ...
-local bounded, charge, relay = kernel.bounded, kernel.charge, kernel.relay
+local bounded, charge, forward = kernel.bounded, kernel.charge, kernel.forward
 
 local BYTES_PER_INSTRUCTION = 4
 
@@ -14,7 +14,7 @@ local function charge_for(value)
 end
 kernel.charge_for = charge_for
 
--- A position that may be left out or count back from the end, as one that counts from the start.
+-- Resolves a string position that may be omitted or negative to one that counts from the start.
 local function position(subject, given, default)
   local at = math.tointeger(given) or default
   return at < 0 and #subject + at + 1 or at
@@ -28,16 +28,16 @@ local function charge_between(subject, from, to)
 end
 
 -- Wraps a function that reads all of its first argument.
-local function priced(stock)
+local function metered(stock)
   return function(...)
     charge_for((...))
-    return relay(pcall(stock, ...))
+    return forward(pcall(stock, ...))
   end
 end
 
-env.tonumber, env.string.packsize = priced(tonumber), priced(string.packsize)
-env.string.lower, env.string.upper = priced(string.lower), priced(string.upper)
-env.string.reverse = priced(string.reverse)
+env.tonumber, env.string.packsize = metered(tonumber), metered(string.packsize)
+env.string.lower, env.string.upper = metered(string.lower), metered(string.upper)
+env.string.reverse = metered(string.reverse)
 
 function env.string.rep(...)
   local piece, count, separator = ...
@@ -46,25 +46,25 @@ function env.string.rep(...)
   if count and piece == "" and (separator == nil or separator == "") then return "" end
   local ok, result = pcall(string.rep, ...)
   if ok then charge_bytes(count) end
-  return relay(ok, result)
+  return forward(ok, result)
 end
 
 function env.string.pack(...)
   charge_for((...))
   local ok, packed = pcall(string.pack, ...)
-  return relay(ok, charge_for(packed))
+  return forward(ok, charge_for(packed))
 end
 
-local function relay_bounded(ok, ...)
+local function forward_bounded(ok, ...)
   if ok then return bounded(...) end
-  return relay(ok, ...)
+  return forward(ok, ...)
 end
 
-function env.string.byte(...) return relay_bounded(pcall(string.byte, ...)) end
+function env.string.byte(...) return forward_bounded(pcall(string.byte, ...)) end
 
 local function finish_unpack(packed, from, ok, ...)
   charge_between(packed, from, ok and select(-1, ...))
-  return relay_bounded(ok, ...)
+  return forward_bounded(ok, ...)
 end
 
 function env.string.unpack(...)
@@ -76,12 +76,12 @@ end
 function env.utf8.codepoint(...)
   local subject, from, to = ...
   if to then charge_between(subject, from, to) end
-  return relay_bounded(pcall(utf8.codepoint, ...))
+  return forward_bounded(pcall(utf8.codepoint, ...))
 end
 
 function env.utf8.len(...)
   charge_between(...)
-  return relay(pcall(utf8.len, ...))
+  return forward(pcall(utf8.len, ...))
 end
 
 function env.utf8.offset(...)
@@ -91,5 +91,5 @@ function env.utf8.offset(...)
     local is_backward = math.tointeger(count) < 0
     charge_between(subject, from or is_backward and -1, found or is_backward and 1)
   end
-  return relay(ok, found)
+  return forward(ok, found)
 end

@@ -1,17 +1,18 @@
--- `table`, with a price on each loop that runs in C.
+-- The `table` library, with a charge for each loop that runs in C.
 local env, kernel = ...
-local bounded, charge, relay = kernel.bounded, kernel.charge, kernel.relay
+local bounded, charge, forward = kernel.bounded, kernel.charge, kernel.forward
 local getmetatable, tointeger, type = getmetatable, math.tointeger, type
 local library = env.table
 
 local function charge_for_range(first, last)
-  -- A count that wraps round is larger than any budget.
+  -- A count that overflows is larger than any budget.
   if first < last and math.ult(8, last - first) then
     charge(last - first > 0 and last - first or math.huge)
   end
 end
 
--- Whether Lua's functions may take `value` for a list, as far as the metamethod `event` goes.
+-- Whether Lua's table functions might accept `value` as a list, given that they need the metamethod
+-- `event`.
 local function may_be_list(value, event)
   local kind = type(value)
   if kind == "table" or kind == "userdata" then return true end
@@ -20,8 +21,8 @@ local function may_be_list(value, event)
 end
 kernel.may_be_list = may_be_list
 
--- A list of this length, whatever `__len` would say next time, whose items are those of `list`.
-local function stand_in(list, length, read)
+-- A proxy for `list` with a fixed length, since its `__len` could answer differently next time.
+local function proxy(list, length, read)
   local function get_length() return length end
   return setmetatable({}, { __index = read, __newindex = list, __len = get_length })
 end
@@ -41,35 +42,35 @@ end
 function library.insert(...)
   local count, list, position = select("#", ...), ...
   if count == 2 and type(list) == "table" then return table.insert(...) end
-  if not may_be_list(list, "__len") then return relay(pcall(table.insert, ...)) end
+  if not may_be_list(list, "__len") then return forward(pcall(table.insert, ...)) end
   local length = #list
   if count == 3 then charge_for_shift(length, position) end
-  if is_plain(list) then return relay(pcall(table.insert, ...)) end
-  return table.insert(stand_in(list, length, list), select(2, ...))
+  if is_plain(list) then return forward(pcall(table.insert, ...)) end
+  return table.insert(proxy(list, length, list), select(2, ...))
 end
 
 function library.remove(...)
   local list, position = ...
   if position == nil and type(list) == "table" then return table.remove(list) end
-  if not may_be_list(list, "__len") then return relay(pcall(table.remove, ...)) end
+  if not may_be_list(list, "__len") then return forward(pcall(table.remove, ...)) end
   local length = #list
   charge_for_shift(length, position)
-  if is_plain(list) then return relay(pcall(table.remove, ...)) end
-  return table.remove(stand_in(list, length, list), position)
+  if is_plain(list) then return forward(pcall(table.remove, ...)) end
+  return table.remove(proxy(list, length, list), position)
 end
 
 function library.concat(...)
   local list, separator, first, last = ...
-  if not may_be_list(list, "__len") then return relay(pcall(table.concat, ...)) end
+  if not may_be_list(list, "__len") then return forward(pcall(table.concat, ...)) end
   local length = #list
   local from, to = tointeger(first) or 1, tointeger(last) or length
   if is_plain(list) and from >= 1 and to <= length then
     charge_for_range(from, to)
-    return relay(pcall(table.concat, ...))
+    return forward(pcall(table.concat, ...))
   end
-  -- The first nil will end the loop. Reading through a Lua function lets the meter count till then.
+  -- The loop ends at the first nil. Reading through a Lua function keeps it metered until then.
   local function read(_, index) return list[index] end
-  return table.concat(stand_in(list, length, read), separator, first, last)
+  return table.concat(proxy(list, length, read), separator, first, last)
 end
 
 function library.move(...)
@@ -79,7 +80,7 @@ function library.move(...)
   local is_valid = first and last and to
     and may_be_list(source, "__index") and may_be_list(destination, "__newindex")
     and (last < first or last - first + 1 > 0 and to <= math.maxinteger - (last - first))
-  if not is_valid then return relay(pcall(table.move, ...)) end
+  if not is_valid then return forward(pcall(table.move, ...)) end
   charge_for_range(first, last)
   return table.move(...)
 end

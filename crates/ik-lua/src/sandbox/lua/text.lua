@@ -1,6 +1,6 @@
--- Text without addresses in it.
+-- `tostring` and `string.format`, with stable labels in place of addresses.
 local env, kernel = ...
-local charge_for, relay = kernel.charge_for, kernel.relay
+local charge_for, forward = kernel.charge_for, kernel.forward
 
 local OBJECT_TYPES = { table = true, ["function"] = true, thread = true, userdata = true }
 local labels, label_count = setmetatable({}, { __mode = "k" }), 0
@@ -27,12 +27,12 @@ local function show(...)
 end
 env.tostring, kernel.tostring = show, show
 
--- Stands in for an argument of `%s`, so that `__tostring` is called when Lua comes to it.
+-- A proxy for an argument of `%s`, so that `__tostring` is called only when Lua reaches it.
 local Shown = { __tostring = function(shown) return show(shown[1]) end }
 
 function env.string.format(...)
   local template = charge_for((...))
-  if type(template) ~= "string" then return relay(pcall(string.format, ...)) end
+  if type(template) ~= "string" then return forward(pcall(string.format, ...)) end
   local arguments, index, shows_objects = table.pack(...), 1, false
   for flags, at, conversion in string.gmatch(template, "%%([-+ #%d.]*)()(.?)") do
     if conversion ~= "%" then index = index + 1 end
@@ -48,5 +48,5 @@ function env.string.format(...)
     end
   end
   if shows_objects then return string.format(template, table.unpack(arguments, 2, arguments.n)) end
-  return relay(pcall(string.format, template, table.unpack(arguments, 2, arguments.n)))
+  return forward(pcall(string.format, template, table.unpack(arguments, 2, arguments.n)))
 end

@@ -1,23 +1,24 @@
--- The functions that reach out of the sandbox. What they call is lent for one turn at a time.
+-- The functions that reach out of the sandbox. They call `bridge`, whose functions are valid for
+-- one update at a time.
 local env, kernel = ...
-local link = kernel.link
+local bridge = kernel.bridge
 
 function env.print(...)
   local words = table.pack(...)
   for index = 1, words.n do
     words[index] = kernel.tostring(words[index])
   end
-  link.print(table.concat(words, "\t"))
+  bridge.print(table.concat(words, "\t"))
 end
 
--- Makes the global `name` call `link.control` with `code` before its arguments.
-function link.define(name, code)
+-- Makes the global `name` call `bridge.control` with `code` before its arguments.
+function bridge.define(name, code)
   env[name] = function(...)
-    return link.control(code, ...)
+    return bridge.control(code, ...)
   end
 end
 
--- A vector has the fields x, y and z, and answers to 1, 2 and 3 as well.
+-- A vector has the fields x, y and z, which can also be indexed as 1, 2 and 3.
 local AXES = { "x", "y", "z" }
 local Vector = {
   __index = function(vector, key) return rawget(vector, AXES[key]) end,
@@ -27,6 +28,6 @@ local Vector = {
 }
 kernel.metatables[Vector] = true
 
-function link.vector(x, y, z)
+function bridge.vector(x, y, z)
   return setmetatable({ x = x, y = y, z = z }, Vector)
 end

@@ -1,29 +1,29 @@
-//! Turns whatever was thrown into a [`ScriptError`] with the script's own line.
+//! Converts any thrown value into a [`ScriptError`] with the line in the script.
 
 use std::sync::Arc;
 
 use hecs::Entity;
-use mlua::debug::Debug as Frame;
+use mlua::debug::Debug as ActivationRecord;
 use mlua::{Lua, Value};
 
-use crate::log::readable;
+use crate::log::to_display_text;
 use crate::script::Source;
 use crate::{Cause, ScriptError};
 
-/// How far up the stack to look for the script, past library and host functions.
-const DEEPEST_FRAME: usize = 64;
+/// Stack levels to search for the script's code, past library and host functions.
+const MAX_STACK_LEVELS: usize = 64;
 
 /// What Lua throws when an allocation fails.
 pub(super) const OUT_OF_MEMORY: &str = "not enough memory";
 
-/// The script that errors are put down to.
+/// The script that errors are attributed to.
 #[derive(Clone)]
-pub(crate) struct Blame {
+pub(crate) struct ErrorContext {
     pub entity: Entity,
     pub source: Arc<Source>,
 }
 
-impl Blame {
+impl ErrorContext {
     pub fn at(&self, line: Option<usize>, cause: Cause) -> ScriptError {
         ScriptError { entity: Some(self.entity), file: self.source.name.clone(), line, cause }
     }
@@ -32,10 +32,10 @@ impl Blame {
         self.at(self.current_line(lua), cause)
     }
 
-    /// The line that the script is running, or that called what is running.
+    /// The innermost line of the script on the Lua stack.
     pub fn current_line(&self, lua: &Lua) -> Option<usize> {
-        (0..DEEPEST_FRAME)
-            .map_while(|level| lua.inspect_stack(level, |frame| self.line_of(frame)))
+        (0..MAX_STACK_LEVELS)
+            .map_while(|level| lua.inspect_stack(level, |record| self.line_of(record)))
             .find_map(|line| line)
     }
 
@@ -44,20 +44,20 @@ impl Blame {
         mlua::Error::external(self.here(lua, cause))
     }
 
-    /// None if the frame is not the script's.
-    pub fn line_of(&self, frame: &Frame) -> Option<usize> {
-        let line = frame.current_line()?;
-        (frame.source().source?.strip_prefix('=')? == self.source.label).then_some(line)
+    /// The current line of a stack level. `None` if that level is not the script's code.
+    pub fn line_of(&self, record: &ActivationRecord) -> Option<usize> {
+        let line = record.current_line()?;
+        (record.source().source?.strip_prefix('=')? == self.source.label).then_some(line)
     }
 
-    /// For what is being thrown right now.
+    /// Converts a value while it is being thrown, when the stack still shows where it came from.
     pub fn for_thrown(&self, lua: &Lua, thrown: &Value) -> ScriptError {
         let error = match thrown {
             Value::Error(error) => self.for_error(error),
-            Value::String(message) => self.for_message(&readable(&message.as_bytes())),
+            Value::String(message) => self.for_message(&to_display_text(&message.as_bytes())),
             other => self.for_message(&format!("an error of type {}", other.type_name())),
         };
-        // A line in the message beats the stack's: `error(text, 2)` blames the caller.
+        // Prefer the message's line to the stack's: `error(text, 2)` reports the caller's line.
         ScriptError { line: error.line.or_else(|| self.current_line(lua)), ..error }
     }
 
@@ -91,7 +91,7 @@ pub(super) fn is_out_of_memory(thrown: &Value) -> bool {
     }
 }
 
-/// Without the tracebacks that mlua wraps round an error.
+/// Strips the tracebacks that mlua wraps around an error.
 fn innermost(error: &mlua::Error) -> &mlua::Error {
     match error {
         mlua::Error::CallbackError { cause, .. } => innermost(cause),
