@@ -1,4 +1,4 @@
-//! Which colliders are ground, and how the casts of one call find them.
+//! Decides which colliders are ground, and finds them in the broad phase for a batch of casts.
 
 use std::fmt;
 
@@ -21,9 +21,10 @@ use crate::sweep::Sweep;
 /// box would hold mostly colliders that no cast comes near.
 const SHARED_SEARCH_SIZE: f32 = 3.0;
 
-/// The most casts in one search, which keeps its scratch on the stack; and the usual number.
-const BATCH: usize = 8;
-const FEET: usize = 2;
+/// The maximum casts in one search, which keeps its scratch on the stack.
+const MAX_BATCH: usize = 8;
+/// The usual number of casts: one for each foot of a biped.
+const SMALL_BATCH: usize = 2;
 
 /// A rapier world as [`Ground`]. It only borrows the world: make one each frame, after the step.
 ///
@@ -42,18 +43,18 @@ pub struct RapierGround<'a, Filter = fn(&Caster, ColliderHandle, &Collider) -> b
 }
 
 impl<'a> RapierGround<'a> {
-    /// The ground of this world.
+    /// Borrows `physics` as ground.
     pub fn new(physics: &'a PhysicsWorld) -> Self {
         Self::from_sets(&physics.broad_phase, &physics.bodies, &physics.colliders)
     }
 
-    /// The same, for a host that keeps rapier's sets apart.
+    /// Like [`new`](Self::new), for a host that keeps rapier's sets separately.
     pub fn from_sets(
         broad_phase: &'a BroadPhaseBvh,
         bodies: &'a RigidBodySet,
         colliders: &'a ColliderSet,
     ) -> Self {
-        // A query pipeline is not `Sync`, but the tree that it lends is.
+        // A query pipeline is not `Sync`, but the BVH that it borrows is.
         let everything = QueryFilter::new();
         let queries =
             broad_phase.as_query_pipeline(&DefaultQueryDispatcher, bodies, colliders, everything);
@@ -71,9 +72,10 @@ where
         Self { groups: Some(groups), ..self }
     }
 
-    /// Keeps only the colliders for which `is_ground` returns true, in place of any earlier filter.
+    /// Keeps only the colliders for which `is_ground` returns true. Replaces any earlier filter.
     ///
-    /// It is asked last, about colliders that nothing else has ruled out, and from several threads.
+    /// The filter runs last, on colliders that nothing else has ruled out, and from several
+    /// threads.
     ///
     /// ```
     /// # use ik_physics_rapier::{RapierGround, rapier3d::prelude::*};
@@ -112,14 +114,14 @@ where
             && (self.filter)(caster, handle, collider)
     }
 
-    /// One cast, with the collider that it hits.
+    /// Makes one cast, and returns the hit with its collider.
     pub(crate) fn first_hit(&self, caster: &Caster, cast: &Cast) -> Option<(ColliderHandle, Hit)> {
-        let Nearest { hit, index } = self.cast_alone(caster, &Sweep::new(cast)?);
+        let Nearest { hit, index } = self.cast_single(caster, &Sweep::new(cast)?);
         Some((self.colliders.get_unknown_gen(index)?.1, hit?))
     }
 
-    /// Searches the broad phase once, and tries each sweep on all that is in `bounds`.
-    fn cast_together<const N: usize>(
+    /// Searches the broad phase once, and tries each sweep on every collider in `bounds`.
+    fn cast_shared<const N: usize>(
         &self,
         caster: &Caster,
         sweeps: &[Option<Sweep>; N],
@@ -128,7 +130,7 @@ where
         let mut nearest = [Nearest::NONE; N];
         let (mins, maxs) = (Vec3A::from(bounds.mins), Vec3A::from(bounds.maxs));
         self.broad_phase.traverse(|node| {
-            // All six at once: which of them fails cannot be predicted.
+            // Test all six planes at once, because branches on them would be unpredictable.
             if (Vec3A::from(node.mins()).cmpgt(maxs) | Vec3A::from(node.maxs()).cmplt(mins)).any() {
                 return TraversalAction::Prune;
             }
@@ -140,7 +142,7 @@ where
         nearest
     }
 
-    /// Kept out of the search, whose loop is then small.
+    /// Tries each sweep on one collider. Not inlined, to keep the traversal loop small.
     #[inline(never)]
     fn try_leaf(
         &self,
@@ -151,23 +153,33 @@ where
     ) {
         let Some(collider) = self.ground_at(leaf, caster) else { return };
         for (sweep, nearest) in sweeps.iter().zip(nearest) {
-            nearest.offer(leaf, sweep.as_ref().and_then(|sweep| cast_on_collider(collider, sweep)));
+            nearest.keep_nearer(
+                leaf,
+                sweep.as_ref().and_then(|sweep| cast_on_collider(collider, sweep)),
+            );
         }
     }
 
-    /// Up to `N` casts.
-    fn cast_some<const N: usize>(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+    /// Makes up to `N` casts, in one search if they are close together.
+    fn cast_batch<const N: usize>(
+        &self,
+        caster: &Caster,
+        casts: &[Cast],
+        hits: &mut [Option<Hit>],
+    ) {
         let sweeps: [_; N] = std::array::from_fn(|index| Sweep::new(casts.get(index)?));
         let bounds = sweeps.iter().flatten().map(Sweep::bounds).reduce(|all, one| all.merged(&one));
-        let nearest = match bounds.filter(|it| it.extents().max_element() <= SHARED_SEARCH_SIZE) {
-            Some(bounds) => self.cast_together(caster, &sweeps, &bounds),
-            None => sweeps.map(|it| it.map_or(Nearest::NONE, |it| self.cast_alone(caster, &it))),
+        let nearest = match bounds.filter(|aabb| aabb.extents().max_element() <= SHARED_SEARCH_SIZE)
+        {
+            Some(bounds) => self.cast_shared(caster, &sweeps, &bounds),
+            None => sweeps
+                .map(|sweep| sweep.map_or(Nearest::NONE, |sweep| self.cast_single(caster, &sweep))),
         };
         hits.iter_mut().zip(&nearest).for_each(|(hit, nearest)| *hit = nearest.hit);
     }
 
     /// Searches the broad phase along one sweep.
-    fn cast_alone(&self, caster: &Caster, sweep: &Sweep) -> Nearest {
+    fn cast_single(&self, caster: &Caster, sweep: &Sweep) -> Nearest {
         nearest_leaf(self.broad_phase, sweep, |leaf| {
             cast_on_collider(self.ground_at(leaf, caster)?, sweep)
         })
@@ -179,11 +191,11 @@ where
     Filter: Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync,
 {
     fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
-        if casts.len() <= FEET {
-            return self.cast_some::<FEET>(caster, casts, hits);
+        if casts.len() <= SMALL_BATCH {
+            return self.cast_batch::<SMALL_BATCH>(caster, casts, hits);
         }
-        for (casts, hits) in casts.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
-            self.cast_some::<BATCH>(caster, casts, hits);
+        for (casts, hits) in casts.chunks(MAX_BATCH).zip(hits.chunks_mut(MAX_BATCH)) {
+            self.cast_batch::<MAX_BATCH>(caster, casts, hits);
         }
     }
 

@@ -1,11 +1,11 @@
-//! Rapier's handles as the runtime's ids, and back.
+//! Converts between rapier's handles and the runtime's ids.
 
 use ik_core::{BodyId, ColliderId, PhysicsHandles};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
 /// Lists the bodies and colliders that belong to an entity, so that its feet pass through them.
 ///
-/// A body stands for every collider attached to it. A handle that has gone stale matches nothing.
+/// A body includes every collider attached to it. A stale handle matches nothing.
 pub fn physics_handles(
     bodies: impl IntoIterator<Item = RigidBodyHandle>,
     colliders: impl IntoIterator<Item = ColliderHandle>,

@@ -1,4 +1,4 @@
-//! The nearest of many hits, whatever order they are found in.
+//! Picks the nearest of many hits, whatever order they are found in.
 
 use std::cell::Cell;
 
@@ -17,9 +17,10 @@ pub(crate) struct Nearest {
 impl Nearest {
     pub const NONE: Self = Self { hit: None, index: 0 };
 
-    /// A tie goes to the lower index: the order of a tree's leaves depends on its history.
+    /// Keeps `hit` if it is nearer. A tie goes to the lower index, because the order of a BVH's
+    /// leaves depends on its history.
     #[inline]
-    pub fn offer(&mut self, index: u32, hit: Option<Hit>) {
+    pub fn keep_nearer(&mut self, index: u32, hit: Option<Hit>) {
         let Some(new) = hit else { return };
         if self.hit.is_none_or(|old| (new.distance, index) < (old.distance, self.index)) {
             *self = Self { hit, index };
@@ -34,11 +35,11 @@ pub(crate) fn nearest_leaf(
     mut cast_on_leaf: impl FnMut(u32) -> Option<Hit>,
 ) -> Nearest {
     let mut nearest = Nearest::NONE;
-    let remaining = Cell::new(sweep.path());
-    for leaf in tree.leaves(|node| remaining.get().meets(&node.aabb())) {
-        nearest.offer(leaf, cast_on_leaf(leaf));
+    let remaining = Cell::new(sweep.volume());
+    for leaf in tree.leaves(|node| remaining.get().intersects(&node.aabb())) {
+        nearest.keep_nearer(leaf, cast_on_leaf(leaf));
         if let Some(hit) = nearest.hit {
-            remaining.set(sweep.section(0.0, hit.distance).path());
+            remaining.set(sweep.section(0.0, hit.distance).volume());
         }
     }
     nearest

@@ -1,19 +1,19 @@
-//! A cast that is known to be sound, and the space that it passes through.
+//! A validated cast, and the volume that it sweeps.
 
 use ik_core::{Cast, Hit, glam::Vec3};
 use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::Ray;
 
-/// How far from the origin casts work, in metres. An `f32` has no centimetres left long before
-/// that, and far beyond it squares overflow and trip rapier's assertions.
+/// The maximum distance from the origin for a cast, in metres. An `f32` loses centimetre precision
+/// long before that, and far beyond it squares overflow and trip rapier's assertions.
 const WORLD_SIZE: f32 = 1e7;
 
 /// Added around every search, in metres, so that rounding never culls a surface that is touched.
-pub(crate) const SLACK: f32 = 1e-3;
+pub(crate) const SEARCH_MARGIN: f32 = 1e-3;
 
-/// A gap or an overlap of less than this many metres is a touch.
-pub(crate) const TOUCH: f32 = 1e-4;
+/// A gap or an overlap of less than this many metres counts as contact.
+pub(crate) const CONTACT_TOLERANCE: f32 = 1e-4;
 
 /// A ray or a moving sphere, in the space of whatever it is cast on.
 #[derive(Clone, Copy)]
@@ -28,34 +28,35 @@ impl Sweep {
     /// `None` for a cast that can hit nothing. NaN fails every test here.
     #[inline]
     pub fn new(&Cast { origin, direction, length, radius, .. }: &Cast) -> Option<Self> {
-        let is_sound = origin.length_squared() <= WORLD_SIZE * WORLD_SIZE
+        let is_valid = origin.length_squared() <= WORLD_SIZE * WORLD_SIZE
             && direction.is_normalized()
             && (0.0..=f32::MAX).contains(&length)
             && (0.0..=WORLD_SIZE).contains(&radius);
-        is_sound.then(|| Self { origin, direction, length: length.min(WORLD_SIZE), radius })
+        is_valid.then(|| Self { origin, direction, length: length.min(WORLD_SIZE), radius })
     }
 
     pub fn endless_ray(origin: Vec3, direction: Vec3) -> Self {
         Self { origin, direction, length: WORLD_SIZE, radius: 0.0 }
     }
 
-    /// A sphere thinner than a touch has no direction to what it touches, so it is cast as a ray.
+    /// A sphere smaller than [`CONTACT_TOLERANCE`] gives no usable contact normal, so it is cast as
+    /// a ray.
     #[inline]
     pub fn is_ray(&self) -> bool {
-        self.radius <= TOUCH
+        self.radius <= CONTACT_TOLERANCE
     }
 
     pub fn ray(&self) -> Ray {
         Ray::new(self.origin, self.direction)
     }
 
-    /// Where the centre is after going this far.
+    /// The centre's position after travelling `distance`.
     #[inline]
     pub fn at(&self, distance: f32) -> Vec3 {
         self.origin + self.direction * distance
     }
 
-    /// The hit of a surface that is touched after going this far.
+    /// The hit on a surface that is touched after travelling `distance`.
     #[inline]
     pub fn hit(&self, distance: f32, normal: Vec3) -> Hit {
         Hit::new(distance, self.at(distance) - normal * self.radius, normal)
@@ -67,31 +68,31 @@ impl Sweep {
         Self { origin, direction: pose.rotation.inverse() * self.direction, ..*self }
     }
 
-    /// The part between two distances.
+    /// The part of the sweep between two distances along it.
     pub fn section(&self, from: f32, to: f32) -> Self {
         Self { origin: self.at(from), length: to - from, ..*self }
     }
 
-    /// A box around all that it can touch.
+    /// A box around everything that the sweep can touch.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         let end = self.at(self.length);
-        Aabb::new(self.origin.min(end), self.origin.max(end)).loosened(self.radius + SLACK)
+        Aabb::new(self.origin.min(end), self.origin.max(end)).loosened(self.radius + SEARCH_MARGIN)
     }
 
-    /// A box around all that it can touch before it moves.
+    /// A box around everything that the sweep can touch at its start.
     pub fn start_bounds(&self) -> Aabb {
         self.section(0.0, 0.0).bounds()
     }
 
-    pub fn path(&self) -> Path {
+    pub fn volume(&self) -> SweptVolume {
         let fills_bounds = self.direction.abs().max_element() == 1.0;
-        Path { sweep: *self, bounds: self.bounds(), fills_bounds }
+        SweptVolume { sweep: *self, bounds: self.bounds(), fills_bounds }
     }
 
-    /// The distances between which it may touch something in `aabb`.
+    /// The range of distances over which the sweep may touch something in `aabb`.
     fn span_within(&self, aabb: &Aabb) -> Option<(f32, f32)> {
-        let aabb = aabb.loosened(self.radius + SLACK);
+        let aabb = aabb.loosened(self.radius + SEARCH_MARGIN);
         let (mut from, mut to) = (0.0_f32, self.length);
         for axis in 0..3 {
             let low = aabb.mins[axis] - self.origin[axis];
@@ -107,21 +108,22 @@ impl Sweep {
         (from <= to).then_some((from, to))
     }
 
-    /// Walks a grid that fills `extent`, in legs of at most `stride`, until the nearest hit is sure.
+    /// Traverses a grid that fills `extent`, in segments of at most `max_segment`, until the
+    /// nearest hit is certain.
     ///
-    /// `cast_within` casts the whole sweep on the cells in a box. Legs keep the cost of a long
-    /// slanted cast in step with its length, where one box would hold its square.
-    pub fn walk_grid(
+    /// `cast_within` casts the whole sweep on the cells in a box. Segments keep the cost of a long
+    /// slanted cast linear in its length, where a single box would make it quadratic.
+    pub fn traverse_grid(
         &self,
         extent: &Aabb,
-        stride: f32,
+        max_segment: f32,
         mut cast_within: impl FnMut(&Aabb) -> Option<Hit>,
     ) -> Option<Hit> {
         let (mut from, end) = self.span_within(extent)?;
         let mut nearest = None;
         loop {
-            // Far along a long cast, rounding can swallow a short stride.
-            let to = (from + stride).max(from.next_up()).min(end);
+            // Far along a long cast, a short segment can be lost to rounding.
+            let to = (from + max_segment).max(from.next_up()).min(end);
             if let Some(hit) = cast_within(&self.section(from, to).bounds()) {
                 nearest = Some(nearer(nearest.unwrap_or(hit), hit));
             }
@@ -133,23 +135,24 @@ impl Sweep {
     }
 }
 
-/// A sweep made ready for testing against many boxes.
+/// A sweep prepared for testing against many boxes.
 #[derive(Clone, Copy)]
-pub(crate) struct Path {
+pub(crate) struct SweptVolume {
     sweep: Sweep,
     bounds: Aabb,
-    /// True along an axis, as feet cast, where the bounds alone are an exact test.
+    /// True for a sweep along an axis, such as a foot's, for which the bounds alone are an exact
+    /// test.
     fills_bounds: bool,
 }
 
-impl Path {
-    pub fn meets(&self, aabb: &Aabb) -> bool {
+impl SweptVolume {
+    pub fn intersects(&self, aabb: &Aabb) -> bool {
         self.bounds.intersects(aabb)
             && (self.fills_bounds || self.sweep.span_within(aabb).is_some())
     }
 }
 
-/// The first of two hits wins a tie.
+/// The nearer of two hits. `first` wins a tie.
 pub(crate) fn nearer(first: Hit, second: Hit) -> Hit {
     if second.distance < first.distance { second } else { first }
 }

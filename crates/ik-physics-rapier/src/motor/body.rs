@@ -1,4 +1,4 @@
-//! The capsule among the colliders, for one step.
+//! The mover's capsule and its collision queries, for one step.
 
 use ik_core::glam::Vec3;
 use ik_core::{Cast, Caster, Hit, Mover};
@@ -10,19 +10,19 @@ use rapier3d::prelude::{
 
 use crate::RapierGround;
 
-/// The gap that the controller keeps around the capsule, as a share of its radius.
+/// The gap that the controller keeps around the capsule, as a fraction of its radius.
 const SKIN: f32 = 0.03;
 
 pub(super) struct Body<'a> {
     pub mover: &'a Mover,
-    /// Of the entity's origin.
+    /// World position of the entity's origin.
     pub position: Vec3,
     pub cast: &'a dyn Fn(Cast) -> Option<(ColliderHandle, Hit)>,
     queries: QueryPipeline<'a>,
 }
 
 impl Body<'_> {
-    pub fn lend<T>(
+    pub fn with_queries<T>(
         ground: &RapierGround<impl Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync>,
         caster: &Caster,
         mover: &Mover,
@@ -41,60 +41,65 @@ impl Body<'_> {
         work(Body { mover, position: Vec3::ZERO, cast, queries })
     }
 
-    /// `None` once it is no longer ground: a host may switch a collider off and park it elsewhere.
+    /// A collider's pose, or `None` if it has stopped being ground: a host may disable a collider
+    /// and move it away.
     pub fn pose_of(&self, handle: ColliderHandle) -> Option<Pose> {
         let QueryPipeline { bodies, colliders, filter, .. } = self.queries;
         let collider = colliders.get(handle)?;
         filter.test(bodies, handle, collider).then(|| *collider.position())
     }
 
-    /// How far the capsule hovers over level ground: more than its skin, so that it never scrapes.
+    /// The capsule's height over level ground, in metres. It exceeds the skin, so the capsule never
+    /// scrapes.
     pub fn hover(&self) -> f32 {
         1.5 * SKIN * self.mover.radius
     }
 
     pub fn is_walkable(&self, normal: Vec3) -> bool {
-        normal.y >= libm::cosf(self.steepest())
+        normal.y >= libm::cosf(self.max_slope_angle())
     }
 
-    /// How far walkable ground can fall away within `run` metres.
-    pub fn steepest_drop(&self, run: f32) -> f32 {
-        run * libm::tanf(self.steepest())
+    /// How far walkable ground can drop over a horizontal distance of `run` metres.
+    pub fn max_drop(&self, run: f32) -> f32 {
+        run * libm::tanf(self.max_slope_angle())
     }
 
-    /// Goes along the ground, up slopes and steps, as far as `stride` on the map. It is left
-    /// above the ground, whose normal was `slope`.
-    pub fn walk(&mut self, stride: Vec3, slope: Vec3) {
-        // Bumping into a hill and climbing it takes four of the controller's moves, and this one.
-        let (start, rise) = (self.position, -stride.dot(slope) / slope.y);
-        if self.is_walkable(slope) && rise > 1e-5 {
+    /// Moves along the ground by the horizontal `displacement`, up slopes and steps.
+    /// `ground_normal` is the normal at the start. The body is left above the ground.
+    pub fn walk(&mut self, displacement: Vec3, ground_normal: Vec3) {
+        // Rise with the slope first: bumping into a hill and climbing it takes the controller four
+        // moves, and this takes one.
+        let (start, rise) = (self.position, -displacement.dot(ground_normal) / ground_normal.y);
+        if self.is_walkable(ground_normal) && rise > 1e-5 {
             self.position.y += rise;
             if self.is_in_solid() {
                 self.position = start;
             }
         }
-        let left = stride - self.slide(stride).with_y(0.0);
-        if left.length() > stride.length() * 1e-3 {
-            self.climb(left);
+        let remaining = displacement - self.slide(displacement).with_y(0.0);
+        if remaining.length() > displacement.length() * 1e-3 {
+            self.climb(remaining);
         }
     }
 
-    /// Goes up, on and down again, if that ends on ground no more than a step higher. The
+    /// Moves up, forward and down again, if that ends on ground no more than a step higher. The
     /// controller's own autostep misses steps close to its limit, and slows the body on every one.
-    fn climb(&mut self, stride: Vec3) {
+    fn climb(&mut self, displacement: Vec3) {
         let (start, hover) = (self.position, self.hover());
-        let most = self.mover.step_height.max(self.steepest_drop(stride.length()));
-        let before = self.footing(most).map_or(start.y, |footing| footing.touch.point.y);
-        let lift = self.slide(Vec3::Y * (most + hover)).y;
-        self.slide(stride);
-        match self.footing(lift + hover).filter(|after| after.touch.point.y <= before + most + 1e-3)
+        let max_rise = self.mover.step_height.max(self.max_drop(displacement.length()));
+        let before = self.footing(max_rise).map_or(start.y, |footing| footing.contact.point.y);
+        let lift = self.slide(Vec3::Y * (max_rise + hover)).y;
+        self.slide(displacement);
+        match self
+            .footing(lift + hover)
+            .filter(|after| after.contact.point.y <= before + max_rise + 1e-3)
         {
             Some(after) => self.position.y -= after.drop,
             None => self.position = start,
         }
     }
 
-    /// Goes as far as it can, along what is in the way. Returns how far that was.
+    /// Moves as far as possible, sliding along obstacles. Returns the displacement achieved.
     pub fn slide(&mut self, travel: Vec3) -> Vec3 {
         if travel == Vec3::ZERO {
             return travel;
@@ -104,14 +109,15 @@ impl Body<'_> {
         moved
     }
 
-    /// As `slide`, through a platform that has already moved.
+    /// Like `slide`, but ignores `platform`, which has already moved.
     pub fn carry(&mut self, travel: Vec3, platform: ColliderHandle) {
         let others = self.queries.with_filter(self.queries.filter.exclude_collider(platform));
         self.position += self.sweep(&others, travel);
     }
 
-    /// Gets out of whatever has moved into it, which the controller does only if it is to stand still.
-    pub fn leave_solids(&mut self) {
+    /// Pushes the capsule out of anything that has moved into it. The controller does that only for
+    /// a move of zero.
+    pub fn depenetrate(&mut self) {
         if self.is_in_solid() {
             self.position += self.sweep(&self.queries, Vec3::ZERO);
         }
@@ -137,16 +143,18 @@ impl Body<'_> {
     fn controller(&self) -> KinematicCharacterController {
         KinematicCharacterController {
             offset: CharacterLength::Absolute(SKIN * self.mover.radius),
-            max_slope_climb_angle: self.steepest(),
-            min_slope_slide_angle: self.steepest(),
-            // It snaps only after a move that did not rise, and to cliffs too: see `footing`.
+            max_slope_climb_angle: self.max_slope_angle(),
+            min_slope_slide_angle: self.max_slope_angle(),
+            // The controller snaps only after a move that did not rise, and snaps to cliffs too.
+            // `footing` is used instead.
             snap_to_ground: None,
             ..KinematicCharacterController::default()
         }
     }
 
-    /// In radians, with a little over, so that a slope of exactly `max_slope` is walkable throughout.
-    fn steepest(&self) -> f32 {
+    /// The steepest walkable slope in radians, with a margin so that a slope of exactly `max_slope`
+    /// is always walkable.
+    fn max_slope_angle(&self) -> f32 {
         (self.mover.max_slope + 0.1).to_radians()
     }
 }

@@ -1,4 +1,4 @@
-//! The body that a player or an AI drives.
+//! A kinematic character controller that a player or an AI drives.
 
 mod body;
 mod footing;
@@ -14,16 +14,18 @@ use crate::RapierGround;
 
 /// The fastest fall, in metres a second.
 const TERMINAL_SPEED: f32 = 55.0;
-/// A faster wish is cut down to this many metres a second.
-const TOP_SPEED: f32 = 1000.0;
-/// A longer frame counts as this many seconds.
-const LONGEST_STEP: f32 = 1.0;
-/// Farther from the origin, in metres, a body stays where it is: an `f32` cannot hold its steps.
-const FARTHEST: f32 = 1e6;
+/// The desired velocity is clamped to this many metres a second.
+const MAX_SPEED: f32 = 1000.0;
+/// A longer frame is clamped to this many seconds.
+const MAX_DT: f32 = 1.0;
+/// A body farther than this many metres from the origin does not move: an `f32` there is too coarse
+/// for its steps.
+const MAX_DISTANCE: f32 = 1e6;
 
 /// The running state of one [`Mover`], which it moves with rapier's `KinematicCharacterController`.
 ///
-/// The capsule is no part of the rapier world, so no foot can stand on it. Clone it for a rollback.
+/// The capsule is not added to the rapier world, so no foot can stand on it. Clone the motor for a
+/// rollback.
 ///
 /// ```
 /// use ik_core::{Caster, MoveInput, Mover, Transform, glam::Vec3};
@@ -41,29 +43,31 @@ const FARTHEST: f32 = 1e6;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Motor {
-    /// Where the last step left it.
+    /// The world position after the last step.
     position: Option<Vec3>,
-    /// The wished velocity, after smoothing.
-    pace: Vec3,
-    /// Its velocity apart from `pace`: that of a jump or a fall, and of what it last stood on.
-    drift: Vec3,
-    /// What it stands on, and where that was.
+    /// The desired velocity, after smoothing.
+    move_velocity: Vec3,
+    /// Velocity in addition to `move_velocity`: from a jump or a fall, and from the last platform
+    /// stood on.
+    external_velocity: Vec3,
+    /// The collider that the body stands on, and its pose at the last step.
     support: Option<(ColliderHandle, Pose)>,
-    /// The normal of that, under the capsule.
-    slope: Vec3,
+    /// The normal of the support under the capsule.
+    ground_normal: Vec3,
 }
 
 impl Motor {
-    /// At rest. Its first step puts it on the ground, if that is near or above it.
+    /// A motor at rest. Its first step puts the body on the ground, if the ground is near or above
+    /// it.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Moves and turns `root`, which is in world space, for `dt` seconds. Call it after the physics step.
     ///
-    /// What is ground for `caster` is solid. A root that the host has moved by more than the
-    /// radius starts afresh. An input or a `dt` that is not finite counts as zero, and after an
-    /// error nothing has changed.
+    /// Whatever is ground for `caster` is solid. If the host has moved the root by more than the
+    /// radius, the motor resets. An input or a `dt` that is not finite counts as zero, and an error
+    /// changes nothing.
     pub fn step(
         &mut self,
         ground: &RapierGround<impl Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync>,
@@ -74,10 +78,14 @@ impl Motor {
         dt: f32,
     ) -> Result<MoverStatus, RangeError> {
         mover.check()?;
-        let dt = if dt.is_finite() { dt.clamp(0.0, LONGEST_STEP) } else { 0.0 };
-        let is_in_world = root.translation.length() < FARTHEST;
+        let dt = if dt.is_finite() { dt.clamp(0.0, MAX_DT) } else { 0.0 };
+        let is_in_world = root.translation.length() < MAX_DISTANCE;
         let step = |body: Body| self.drive(body, input, root, dt);
-        Ok(if is_in_world { Body::lend(ground, caster, mover, step) } else { MoverStatus::new() })
+        Ok(if is_in_world {
+            Body::with_queries(ground, caster, mover, step)
+        } else {
+            MoverStatus::new()
+        })
     }
 
     fn drive(
@@ -91,76 +99,78 @@ impl Motor {
         body.position = root.translation;
         if !self.position.is_some_and(|last| last.distance(body.position) <= mover.radius) {
             *self = Self::new();
-            let footing = body.place();
+            let footing = body.place_on_ground();
             self.stand(&mut body, footing);
         }
         if dt > 0.0 {
-            let (start, wish) = (body.position, level(input.velocity));
-            let carried = self.ride(&mut body, root, dt);
-            body.leave_solids();
-            let stride = self.stride(mover, wish, dt);
+            let (start, desired) = (body.position, horizontal(input.velocity));
+            let carried = self.follow_support(&mut body, root, dt);
+            body.depenetrate();
+            let displacement = self.desired_displacement(mover, desired, dt);
             status.jumped = input.jump && self.jump(mover);
             if self.support.is_some() {
-                self.walk(&mut body, stride);
+                self.walk(&mut body, displacement);
             } else {
-                status.landed = self.fly(&mut body, stride - carried, dt);
+                status.landed = self.move_airborne(&mut body, displacement - carried, dt);
             }
-            let facing = Some(level(input.facing)).filter(|&facing| facing != Vec3::ZERO);
-            heading::turn_toward(&mut root.rotation, mover, facing.unwrap_or(wish), dt);
+            let facing = Some(horizontal(input.facing)).filter(|&facing| facing != Vec3::ZERO);
+            heading::turn_toward(&mut root.rotation, mover, facing.unwrap_or(desired), dt);
             status.velocity = (body.position - start) / dt;
         }
         (root.translation, self.position) = (body.position, Some(body.position));
         status.grounded(self.support.is_some())
     }
 
-    /// Goes along with what it stands on, and returns how far. The controller would do so only in
-    /// frames that bump into it.
-    fn ride(&mut self, body: &mut Body, root: &mut Transform, dt: f32) -> Vec3 {
+    /// Moves the body with its support, and returns the displacement. The controller would do so
+    /// only in frames in which the body bumps into the support.
+    fn follow_support(&mut self, body: &mut Body, root: &mut Transform, dt: f32) -> Vec3 {
         let Some((collider, before)) = self.support else { return Vec3::ZERO };
         let mut travel = Vec3::ZERO;
         if let Some(now) = body.pose_of(collider).filter(|&now| now != before) {
             travel = now * before.inverse_transform_point(body.position) - body.position;
             body.carry(travel, collider);
-            heading::turn_with(&mut root.rotation, now.rotation * before.rotation.inverse());
+            heading::apply_yaw(&mut root.rotation, now.rotation * before.rotation.inverse());
         }
-        self.drift = (travel / dt).clamp_length_max(TOP_SPEED);
+        self.external_velocity = (travel / dt).clamp_length_max(MAX_SPEED);
         travel
     }
 
-    /// How far it wants to go. The lag is integrated exactly, so the frame rate does not matter.
-    fn stride(&mut self, mover: &Mover, wish: Vec3, dt: f32) -> Vec3 {
+    /// The desired displacement in this step. The exponential smoothing is integrated exactly, so
+    /// the frame rate does not matter.
+    fn desired_displacement(&mut self, mover: &Mover, desired: Vec3, dt: f32) -> Vec3 {
         let is_smoothed = mover.driver == Driver::Player && mover.smoothing > 0.0;
-        let (lag, time) = (self.pace - wish, mover.smoothing);
+        let (lag, time) = (self.move_velocity - desired, mover.smoothing);
         let closed = if is_smoothed { -libm::expm1f(-dt / time) } else { 1.0 };
-        self.pace = wish + lag * (1.0 - closed);
-        wish * dt + if is_smoothed { lag * (time * closed) } else { Vec3::ZERO }
+        self.move_velocity = desired + lag * (1.0 - closed);
+        desired * dt + if is_smoothed { lag * (time * closed) } else { Vec3::ZERO }
     }
 
     fn jump(&mut self, mover: &Mover) -> bool {
         let speed = (2.0 * mover.gravity * mover.jump_height).sqrt();
         let jumps = speed > 0.0 && self.support.take().is_some();
         if jumps {
-            self.drift.y = self.drift.y.max(0.0) + speed;
+            self.external_velocity.y = self.external_velocity.y.max(0.0) + speed;
         }
         jumps
     }
 
-    fn walk(&mut self, body: &mut Body, stride: Vec3) {
-        body.walk(stride, self.slope);
-        let footing = body.footing(body.mover.step_height + body.steepest_drop(stride.length()));
+    fn walk(&mut self, body: &mut Body, displacement: Vec3) {
+        body.walk(displacement, self.ground_normal);
+        let footing = body.footing(body.mover.step_height + body.max_drop(displacement.length()));
         self.stand(body, footing);
     }
 
-    /// Returns whether it landed.
-    fn fly(&mut self, body: &mut Body, stride: Vec3, dt: f32) -> bool {
-        let speed = (self.drift.y - body.mover.gravity * dt).max(-TERMINAL_SPEED);
-        let rise = stride.y + (self.drift.y + speed) / 2.0 * dt;
-        self.drift.y = speed;
-        // Apart, since the controller lets whatever moves upward slide up a cliff.
-        body.slide((stride + self.drift * dt).with_y(0.0));
+    /// Moves the body through the air, and returns whether it landed.
+    fn move_airborne(&mut self, body: &mut Body, displacement: Vec3, dt: f32) -> bool {
+        let speed = (self.external_velocity.y - body.mover.gravity * dt).max(-TERMINAL_SPEED);
+        let rise = displacement.y + (self.external_velocity.y + speed) / 2.0 * dt;
+        self.external_velocity.y = speed;
+        // Move horizontally and vertically in separate calls, since the controller lets anything
+        // that moves upward slide up a cliff.
+        body.slide((displacement + self.external_velocity * dt).with_y(0.0));
         if rise > 0.0 {
             if body.slide(Vec3::Y * rise).y < rise / 2.0 {
-                self.drift.y = speed.min(0.0);
+                self.external_velocity.y = speed.min(0.0);
             }
             return false;
         }
@@ -173,15 +183,15 @@ impl Motor {
     }
 
     fn stand(&mut self, body: &mut Body, footing: Option<Footing>) {
-        self.support = footing.and_then(|Footing { collider, drop, touch }| {
-            self.slope = touch.normal;
+        self.support = footing.and_then(|Footing { collider, drop, contact }| {
+            self.ground_normal = contact.normal;
             body.position.y -= drop;
             Some((collider, body.pose_of(collider)?))
         });
     }
 }
 
-fn level(vector: Vec3) -> Vec3 {
-    let level = vector.with_y(0.0);
-    if level.length().is_finite() { level.clamp_length_max(TOP_SPEED) } else { Vec3::ZERO }
+fn horizontal(vector: Vec3) -> Vec3 {
+    let flat = vector.with_y(0.0);
+    if flat.length().is_finite() { flat.clamp_length_max(MAX_SPEED) } else { Vec3::ZERO }
 }

@@ -1,8 +1,8 @@
-//! A ray on the convex hull of some points, by the simplex method of linear programming.
+//! Casts a ray on the convex hull of some points, by the simplex method of linear programming.
 //!
-//! Rapier joins a hull's nearly level triangles into faces that are not flat, so only its points
-//! can be trusted. Seen along the ray, the hull is entered on the nearest triangle of points that
-//! surrounds the ray. Each pivot swaps in the point that lies furthest in front of the present
+//! Rapier merges a hull's nearly coplanar triangles into faces that are not flat, so only its
+//! points can be trusted. Seen along the ray, the hull is entered on the nearest triangle of points
+//! that surrounds the ray. Each pivot swaps in the point that lies furthest in front of the current
 //! triangle, and keeps the ray inside.
 
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
@@ -10,32 +10,32 @@ use ik_core::Hit;
 
 use crate::sweep::Sweep;
 
-/// A guard against cycling, far above what a ball of a thousand points takes.
+/// A guard against cycling, far above the pivots that a ball of a thousand points needs.
 const MAX_PIVOTS: usize = 128;
-/// The first triangle is artificial, and lies this many times the hull's reach behind it. Faces
-/// that the ray grazes at less than the inverse of this, in radians, are missed.
+/// The first triangle is artificial, and lies this many times `reach` along the ray, far behind the
+/// hull. Faces that the ray grazes at less than the inverse of this, in radians, are missed.
 const FAR: f64 = 1e6;
-/// A point is in front of a triangle from this share of the hull's reach on. It is above what
-/// `FAR` leaves of a double's precision.
+/// A point must be this fraction of `reach` in front of a triangle to count. This exceeds the
+/// rounding error of an `f64` at the distance `FAR`.
 const TOLERANCE: f64 = 1e-8;
 /// How many of the points nearest to the ray are tried first.
 const CANDIDATES: usize = 16;
 /// A barycentric weight below this is rounding error.
 const MIN_WEIGHT: f64 = 1e-12;
 
-/// Distance 0 if the ray starts inside.
+/// The hit's distance is 0 if the ray starts inside the hull.
 pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
     let (origin, ahead) = (ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
     let (right, up) = ahead.any_orthonormal_pair();
     let radius = points.iter().fold(Vec3::ZERO, |corner, point| corner.max(point.abs())).length();
     let reach = origin.length() + f64::from(radius);
-    // Each pivot looks at every point, so most are made among those that are likely to win.
+    // Each pivot tests every point, so pivot first among the few points that are likely to win.
     let candidates = (points.len() > 4 * CANDIDATES).then(|| nearest_to_line(points, ray));
     let crossing = |ahead: DVec3| {
         let mut simplex = Simplex::new(origin, DMat3::from_cols(right, up, ahead), reach);
         candidates.iter().try_for_each(|candidates| simplex.optimise(candidates))?;
         simplex.optimise(points)?;
-        simplex.is_real().then(|| simplex.plane())
+        simplex.is_on_hull().then(|| simplex.plane())
     };
 
     let (entry, slope) = crossing(ahead)?;
@@ -60,12 +60,12 @@ fn nearest_to_line(points: &[Vec3], ray: &Sweep) -> [Vec3; CANDIDATES] {
     nearest.map(|(_, point)| point)
 }
 
-/// A triangle round the ray, in a space whose Z axis is the ray.
+/// A triangle around the ray, in a space whose Z axis is the ray.
 struct Simplex {
     corners: [DVec3; 3],
     origin: DVec3,
     axes: DMat3,
-    /// No point is further from the origin.
+    /// An upper bound on the distance from the ray's origin to any point.
     reach: f64,
 }
 
@@ -80,7 +80,7 @@ impl Simplex {
         }
     }
 
-    /// Pivots until none of these points is in front of it. `None` if a number is not finite.
+    /// Pivots until none of `points` is in front of the triangle. `None` if a number is not finite.
     fn optimise(&mut self, points: &[Vec3]) -> Option<()> {
         for _ in 0..MAX_PIVOTS {
             let (depth, slope) = self.plane();
@@ -90,16 +90,16 @@ impl Simplex {
             }
             // As the new point's weight grows, the corner whose weight runs out first leaves.
             let [weights, losses] =
-                [DVec2::ZERO, foremost.xy()].map(|it| barycentric(self.corners, it));
-            let lasts = |corner: &usize| weights[*corner].max(0.0) / losses[*corner];
+                [DVec2::ZERO, foremost.xy()].map(|point| barycentric(self.corners, point));
+            let ratio = |corner: &usize| weights[*corner].max(0.0) / losses[*corner];
             let shrinking = (0..3).filter(|&corner| losses[corner] > MIN_WEIGHT);
-            let leaving = shrinking.min_by(|one, other| lasts(one).total_cmp(&lasts(other)))?;
+            let leaving = shrinking.min_by(|one, other| ratio(one).total_cmp(&ratio(other)))?;
             self.corners[leaving] = foremost;
         }
         Some(())
     }
 
-    /// Its Z on the ray, and how that rises with X and Y.
+    /// The triangle's plane: its Z on the ray, and its gradient in X and Y.
     fn plane(&self) -> (f64, DVec2) {
         let [a, b, c] = self.corners;
         let normal = (b - a).cross(c - a);
@@ -107,27 +107,28 @@ impl Simplex {
         (weights.dot(DVec3::new(a.z, b.z, c.z)), -normal.xy() / normal.z)
     }
 
-    /// False if the ray passes the hull by, and only artificial corners hold it.
-    fn is_real(&self) -> bool {
+    /// False if an artificial corner still has weight, which means that the ray misses the hull.
+    fn is_on_hull(&self) -> bool {
         let weights = barycentric(self.corners, DVec2::ZERO);
-        (0..3).all(|it| self.corners[it].z < FAR * self.reach || weights[it] < MIN_WEIGHT)
+        (0..3)
+            .all(|corner| self.corners[corner].z < FAR * self.reach || weights[corner] < MIN_WEIGHT)
     }
 
-    /// The point that lies furthest in a direction.
+    /// The point that lies furthest along `direction`. Both are in the ray's space.
     fn support(&self, points: &[Vec3], direction: DVec3) -> DVec3 {
         let direction = self.axes * direction;
-        let (mut furthest, mut most) = (Vec3::ZERO, f64::NEG_INFINITY);
+        let (mut furthest, mut max_along) = (Vec3::ZERO, f64::NEG_INFINITY);
         for &point in points {
             let along = point.as_dvec3().dot(direction);
-            if along > most {
-                (furthest, most) = (point, along);
+            if along > max_along {
+                (furthest, max_along) = (point, along);
             }
         }
         self.axes.transpose() * (furthest.as_dvec3() - self.origin)
     }
 }
 
-/// The weights of a triangle's corners in a point, seen along Z.
+/// The barycentric coordinates of `point` in a triangle projected along Z.
 fn barycentric(corners: [DVec3; 3], point: DVec2) -> DVec3 {
     let [a, b, c] = corners.map(|corner| corner.xy() - point);
     let areas = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));

@@ -1,6 +1,6 @@
-//! Triangle meshes, which may hold closed solids and open sheets side by side.
+//! Casts on triangle meshes, which may hold closed solids and open surfaces side by side.
 //!
-//! The front of a triangle is always a surface. Its back is one too, unless it lines a solid.
+//! A front face can always be hit. A back face can too, unless it is the inside of a solid.
 
 use ik_core::{Hit, glam::Vec3};
 use rapier3d::parry::bounding_volume::BoundingVolume;
@@ -10,10 +10,12 @@ use super::triangle::TriangleCast;
 use crate::nearest::nearest_leaf;
 use crate::sweep::Sweep;
 
-/// How far behind a triangle to look for a solid, in metres. A thinner one counts as two sheets.
+/// How far behind a triangle to test for a solid, in metres. A thinner solid counts as two open
+/// surfaces.
 const PROBE_DEPTH: f32 = 1e-3;
 
-/// How far to look from where the triangle was touched, which may be on the solid's very edge.
+/// How far to move that test toward the triangle's centre, in metres, since the hit may be on the
+/// solid's very edge.
 const PROBE_INSET: f32 = 1e-2;
 
 pub(super) fn cast(mesh: &TriMesh, sweep: &Sweep) -> Option<Hit> {
@@ -52,8 +54,8 @@ fn just_behind(triangle: &Triangle, point: Vec3) -> Vec3 {
     point.move_towards(triangle.center(), PROBE_INSET) - normal * PROBE_DEPTH
 }
 
-/// Whether a point with a back face `ahead` of it is inside a solid: there is one behind it too,
-/// and to both sides. The parity of one ray would do only if the mesh held no open sheets.
+/// Whether a point with a back face `ahead` of it is inside a solid: there are back faces behind it
+/// and on both sides too. The parity of one ray would do only if the mesh had no open surfaces.
 fn is_enclosed(mesh: &TriMesh, point: Vec3, ahead: Vec3) -> bool {
     let look = |direction| Crossings::along(mesh, &Sweep::endless_ray(point, direction));
     let is_walled = |side: Vec3| look(side).leaves_a_solid() && look(-side).leaves_a_solid();
@@ -61,7 +63,7 @@ fn is_enclosed(mesh: &TriMesh, point: Vec3, ahead: Vec3) -> bool {
     look(-ahead).exits > 0 && (is_walled(right) || is_walled(up))
 }
 
-/// The triangles that a ray passes through: it enters by a front, and exits by a back.
+/// Counts the triangles that a ray crosses. A front face is an entry, and a back face an exit.
 #[derive(Default)]
 struct Crossings {
     entries: u32,
@@ -71,10 +73,10 @@ struct Crossings {
 
 impl Crossings {
     fn along(mesh: &TriMesh, ray: &Sweep) -> Self {
-        let (cast, path) = (prepare(mesh, ray), ray.path());
+        let (cast, volume) = (prepare(mesh, ray), ray.volume());
         let mut crossings = Self::default();
         let mut first = f32::INFINITY;
-        for index in mesh.bvh().leaves(|node| path.meets(&node.aabb())) {
+        for index in mesh.bvh().leaves(|node| volume.intersects(&node.aabb())) {
             let triangle = mesh.triangle(index);
             let Some(hit) = cast.on(&triangle) else { continue };
             let is_exit = !faces(&triangle, ray);
@@ -87,7 +89,8 @@ impl Crossings {
         crossings
     }
 
-    /// The count sees through solids that overlap; the order, past the one-sided walls of a room.
+    /// Comparing counts handles solids that overlap. Testing the first crossing handles the
+    /// one-sided walls of a room.
     fn leaves_a_solid(&self) -> bool {
         self.exits > self.entries || self.exits_first
     }

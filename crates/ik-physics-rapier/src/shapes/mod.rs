@@ -1,7 +1,7 @@
 //! Casts on one shape, in its own space.
 //!
-//! Rapier's own casts stop at the first surface, even when they start inside it. These go on to
-//! what lies beyond, so shapes of many parts are taken a part at a time.
+//! Rapier's own casts stop at the first surface, even when they start inside the shape. These
+//! continue to what lies beyond, so composite shapes are cast on one part at a time.
 
 mod convex;
 mod heightfield;
@@ -19,12 +19,12 @@ use crate::sweep::Sweep;
 
 /// Casts on a shape at `pose`. The sweep and the hit are in the space that `pose` is given in.
 pub(crate) fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Option<Hit> {
-    // Most ground is not turned.
-    let is_turned = pose.rotation != Pose::IDENTITY.rotation;
+    // Most ground is not rotated.
+    let is_rotated = pose.rotation != Pose::IDENTITY.rotation;
     let moved = Sweep { origin: sweep.origin - pose.translation, ..*sweep };
-    let local = cast(shape, &if is_turned { sweep.local_to(pose) } else { moved })?;
+    let local = cast(shape, &if is_rotated { sweep.local_to(pose) } else { moved })?;
     // A shape with no area, such as a segment, may give no normal: nothing can stand on it.
-    let normal = if is_turned { pose.rotation * local.normal } else { local.normal };
+    let normal = if is_rotated { pose.rotation * local.normal } else { local.normal };
     let is_unit = (normal.length_squared() - 1.0).abs() < 1e-6;
     let normal = if is_unit { normal } else { normal.try_normalize()? };
     let mut hit = sweep.hit(local.distance, normal);

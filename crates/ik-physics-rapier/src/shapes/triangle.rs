@@ -1,4 +1,4 @@
-//! The triangles of a mesh or a heightfield, from either side.
+//! Casts on the triangles of a mesh or a heightfield, from either side.
 
 use ik_core::Hit;
 use ik_core::glam::{Vec2, Vec3};
@@ -6,9 +6,9 @@ use rapier3d::parry::query::PointQuery;
 use rapier3d::parry::shape::Triangle;
 
 use super::convex;
-use crate::sweep::{Sweep, TOUCH};
+use crate::sweep::{CONTACT_TOLERANCE, Sweep};
 
-/// A sweep made ready for the triangles of one surface.
+/// A sweep prepared for the triangles of one surface.
 pub(super) struct TriangleCast<'a> {
     sweep: &'a Sweep,
     across: (Vec3, Vec3),
@@ -17,13 +17,13 @@ pub(super) struct TriangleCast<'a> {
 }
 
 impl<'a> TriangleCast<'a> {
-    /// `near_start` holds every triangle that the sweep may overlap before it moves.
+    /// `near_start` must give every triangle that the sweep may overlap at its start.
     pub fn new<Triangles>(sweep: &'a Sweep, near_start: impl FnOnce() -> Triangles) -> Self
     where
         Triangles: Iterator<Item = Triangle>,
     {
         let overlaps = |triangle: Triangle| {
-            triangle.distance_to_local_point(sweep.origin, true) < sweep.radius - TOUCH
+            triangle.distance_to_local_point(sweep.origin, true) < sweep.radius - CONTACT_TOLERANCE
         };
         let is_embedded = !sweep.is_ray() && near_start().any(overlaps);
         Self { sweep, across: sweep.direction.any_orthonormal_pair(), is_embedded }
@@ -34,8 +34,9 @@ impl<'a> TriangleCast<'a> {
         if self.sweep.is_ray() { self.ray_on(triangle) } else { self.sphere_on(triangle) }
     }
 
-    /// Looks along the ray, and asks on which side of each edge it passes. Neighbours get the same
-    /// bits for the edge that they share, so no ray slips between them, as rapier's rays can.
+    /// A watertight ray test: projects the triangle along the ray, and finds on which side of each
+    /// edge the ray passes. Neighbours compute the same bits for a shared edge, so no ray leaks
+    /// between them, as rapier's rays can.
     #[inline]
     fn ray_on(&self, triangle: &Triangle) -> Option<Hit> {
         let Sweep { origin, direction, length, .. } = *self.sweep;
@@ -47,7 +48,7 @@ impl<'a> TriangleCast<'a> {
             return None;
         }
         let depths = Vec3::from(corners.map(|corner| corner.dot(direction)));
-        // Edge-on this is NaN, which is in no range.
+        // For a triangle seen edge-on this is NaN, which fails the range test.
         let distance = weights.dot(depths) / weights.element_sum();
         if !(0.0..=length).contains(&distance) {
             return None;
@@ -59,8 +60,8 @@ impl<'a> TriangleCast<'a> {
     fn sphere_on(&self, triangle: &Triangle) -> Option<Hit> {
         let normal = triangle.scaled_normal().try_normalize()?;
         let height = normal.dot(self.sweep.origin - triangle.a).abs();
-        // An embedded sphere would catch on the inner edges of the very face that it is in.
-        if self.is_embedded && height < self.sweep.radius - TOUCH {
+        // An embedded sphere would catch on the inner edges of the face that it is embedded in.
+        if self.is_embedded && height < self.sweep.radius - CONTACT_TOLERANCE {
             return None;
         }
         convex::cast(triangle, self.sweep)

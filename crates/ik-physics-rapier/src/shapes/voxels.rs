@@ -1,4 +1,4 @@
-//! Voxels: boxes whose shared faces are no surface.
+//! Casts on voxels, as boxes whose shared faces cannot be hit.
 
 use ik_core::Hit;
 use rapier3d::math::Pose;
@@ -10,8 +10,8 @@ use crate::sweep::{Sweep, nearer};
 pub(super) fn cast(voxels: &Voxels, sweep: &Sweep) -> Option<Hit> {
     let cube = Cuboid::new(voxels.voxel_size() / 2.0);
     let extent = voxels.local_aabb();
-    let stride = voxels.voxel_size().min_element().max(sweep.radius);
-    sweep.walk_grid(&extent, stride, |bounds| {
+    let max_segment = voxels.voxel_size().min_element().max(sweep.radius);
+    sweep.traverse_grid(&extent, max_segment, |bounds| {
         voxels
             .voxels_intersecting_local_aabb(&bounds.intersection(&extent)?)
             .filter(|voxel| !voxel.state.is_empty())

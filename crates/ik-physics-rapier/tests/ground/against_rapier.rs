@@ -67,7 +67,7 @@ fn for_random_casts(radius: f32, check: impl Fn(&PhysicsWorld, Cast, Option<Hit>
     assert!(hit_count > 2000, "only {hit_count} hits were checked");
 }
 
-/// To rapier's point queries a mesh is hollow.
+/// Rapier's point queries treat a mesh as hollow, so the spikes are tested separately.
 fn in_a_spike(physics: &PhysicsWorld, point: Vec3) -> bool {
     physics.all_colliders().any(|(_, collider)| {
         let is_spike = collider.parent().is_some() && collider.shape().as_trimesh().is_some();
@@ -105,7 +105,7 @@ fn rays_agree() {
     });
 }
 
-/// Rapier's sphere casts can stop millimetres early, so its point queries have the last word.
+/// Rapier's sphere casts can stop millimetres early, so this checks against its point queries.
 #[test]
 fn spheres_stop_at_their_first_touch() {
     let ball = Ball::new(0.15);

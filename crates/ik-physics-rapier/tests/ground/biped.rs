@@ -6,11 +6,11 @@ use ik_physics_rapier::rapier3d::prelude::*;
 use ik_physics_rapier::{RapierGround, physics_handles};
 use ik_world::{FootIk, GlobalTransform, IkRuntime, Name, Parent, Transform};
 
-/// Above the sole.
+/// The ankle's height above the sole, in metres.
 pub const ANKLE_HEIGHT: f32 = 0.08;
 pub const HIP_HEIGHT: f32 = 0.88;
 /// The left foot is this far along +X from the root, and the right one along −X.
-pub const STANCE: f32 = 0.15;
+pub const FOOT_OFFSET: f32 = 0.15;
 
 const DT: f32 = 1.0 / 60.0;
 
@@ -55,7 +55,7 @@ impl Game {
         self.world.insert_one(root, FootIk::new()).unwrap();
         let hips = self.node("Hips", Some(root), Vec3::Y * HIP_HEIGHT);
         let half_leg = (HIP_HEIGHT - ANKLE_HEIGHT) / 2.0;
-        let feet = [("LeftFoot", STANCE), ("RightFoot", -STANCE)].map(|(foot, x)| {
+        let feet = [("LeftFoot", FOOT_OFFSET), ("RightFoot", -FOOT_OFFSET)].map(|(foot, x)| {
             let thigh = self.node("Thigh", Some(hips), [x, 0.0, 0.0]);
             let knee = self.node("Knee", Some(thigh), [0.0, -half_leg, 0.1]);
             self.node(foot, Some(knee), [0.0, -half_leg, -0.1])

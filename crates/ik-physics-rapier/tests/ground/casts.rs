@@ -91,7 +91,7 @@ fn a_rounded_edge_is_met_on_its_curve() {
 }
 
 #[test]
-fn unsound_casts_hit_nothing_and_spare_their_neighbours() {
+fn invalid_casts_hit_nothing_and_do_not_affect_the_rest_of_the_batch() {
     let good = down_from(Vec3::Y);
     let mut unsound = vec![
         Cast::ray(Vec3::Y, Vec3::ZERO, 2.0),

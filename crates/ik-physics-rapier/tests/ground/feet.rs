@@ -3,7 +3,7 @@
 use ik_core::glam::Vec3;
 use ik_physics_rapier::rapier3d::prelude::*;
 
-use crate::biped::{Game, HIP_HEIGHT, STANCE};
+use crate::biped::{FOOT_OFFSET, Game, HIP_HEIGHT};
 use crate::support::*;
 
 /// Stands a biped 5 cm above height 0, so that a foot which found no ground would show.
@@ -55,7 +55,7 @@ fn feet_lie_on_a_slope_that_buries_one_ankle() {
         let mut game = Game::new([hill]);
         let biped = game.biped(None, Vec3::ZERO);
         game.run_frame();
-        game.assert_soles_at(&biped, [STANCE, -STANCE].map(|x| 0.2 + x * slope.tan()));
+        game.assert_soles_at(&biped, [FOOT_OFFSET, -FOOT_OFFSET].map(|x| 0.2 + x * slope.tan()));
         for foot in biped.feet {
             let up = game.placement(foot).0.transform_vector3(Vec3::Y);
             assert!(up.abs_diff_eq(Vec3::new(-slope.sin(), slope.cos(), 0.0), 1e-3), "{up}");

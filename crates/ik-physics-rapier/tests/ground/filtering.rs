@@ -8,7 +8,7 @@ use crate::support::*;
 
 const ABOVE: [f32; 3] = [0.0, 1.0, 0.0];
 
-/// The height of the ground, which a short ray and a long one must agree on: they search apart.
+/// The height of the ground. A short ray and a long one use different searches, and must agree.
 fn height(ground: &impl Ground, caster: &Caster) -> f32 {
     let [short, long] = [2.0, 100.0].map(|length| {
         let mut ray = down_from(ABOVE);

@@ -7,7 +7,7 @@ use ik_physics_rapier::physics_handles;
 use ik_physics_rapier::rapier3d::prelude::*;
 use ik_world::{CharacterRoot, PhysicsHandles};
 
-use crate::biped::{Game, STANCE};
+use crate::biped::{FOOT_OFFSET, Game};
 use crate::support::*;
 
 const HOVER: [f32; 3] = [0.0, 0.05, 0.0];
@@ -29,7 +29,7 @@ fn a_controller_capsule_on_an_ancestor_is_not_ground() {
 
     game.world.remove_one::<PhysicsHandles>(controller).unwrap();
     game.settle();
-    game.assert_soles_at(&biped, [0.24 + (0.2_f32.powi(2) - STANCE.powi(2)).sqrt(); 2]);
+    game.assert_soles_at(&biped, [0.24 + (0.2_f32.powi(2) - FOOT_OFFSET.powi(2)).sqrt(); 2]);
 }
 
 #[test]
@@ -37,8 +37,8 @@ fn colliders_on_bones_and_on_what_they_carry_are_not_ground() {
     let mut game = Game::new([floor()]);
     let biped = game.biped(None, HOVER);
     let scabbard = game.node("Scabbard", Some(biped.hips), Vec3::ZERO);
-    game.give_body(biped.feet[0], boot(STANCE));
-    game.give_body(scabbard, boot(-STANCE));
+    game.give_body(biped.feet[0], boot(FOOT_OFFSET));
+    game.give_body(scabbard, boot(-FOOT_OFFSET));
     game.run_frame();
     game.assert_soles_at(&biped, [0.0, 0.0]);
 }
@@ -47,7 +47,7 @@ fn colliders_on_bones_and_on_what_they_carry_are_not_ground() {
 fn one_component_lists_a_ragdoll_outside_the_hierarchy() {
     let mut game = Game::new([floor()]);
     let biped = game.biped(None, HOVER);
-    let ragdoll = [STANCE, -STANCE].map(|x| game.body(boot(x)));
+    let ragdoll = [FOOT_OFFSET, -FOOT_OFFSET].map(|x| game.body(boot(x)));
     game.run_frame();
     game.assert_soles_at(&biped, [0.2, 0.2]);
 
@@ -76,8 +76,8 @@ fn a_rider_stands_on_its_mount_and_the_mount_on_neither() {
     let mut game = Game::new([floor()]);
     let mount = game.biped(None, HOVER);
     // Both reach down to the mount's feet.
-    let back = [slab(0.9, 1.0), boot(STANCE)].map(|part| (part.position, part.shape));
-    let trailing = [slab(1.1, 1.3), boot(-STANCE)].map(|part| (part.position, part.shape));
+    let back = [slab(0.9, 1.0), boot(FOOT_OFFSET)].map(|part| (part.position, part.shape));
+    let trailing = [slab(1.1, 1.3), boot(-FOOT_OFFSET)].map(|part| (part.position, part.shape));
     game.give_body(mount.root, ColliderBuilder::compound(back.into()));
 
     let rider = game.biped(Some(mount.hips), [0.0, 0.2, 0.0]);
@@ -95,7 +95,7 @@ fn another_character_is_ground_unless_groups_leave_it_out() {
     let mut game = Game::new([floor()]);
     let [owner, other] = [(); 2].map(|()| game.biped(None, HOVER));
     let groups = InteractionGroups::all().with_memberships(people);
-    game.give_body(owner.root, boot(STANCE).collision_groups(groups));
+    game.give_body(owner.root, boot(FOOT_OFFSET).collision_groups(groups));
     game.run_frame();
     game.assert_soles_at(&owner, [0.0, 0.0]);
     game.assert_soles_at(&other, [0.2, 0.0]);
