@@ -1,11 +1,11 @@
-//! Everything that can be wrong with a file, and the words for it.
+//! Everything that can be wrong with a file, and the message for each.
 
 use std::sync::Arc;
 use std::{fmt, io};
 
 use ik_core::ModelError;
 
-/// What is wrong. Text from the file is cut to a readable length, and is displayed escaped.
+/// What is wrong. Text from the file is truncated to a readable length, and is displayed escaped.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Cause {
@@ -13,21 +13,21 @@ pub enum Cause {
     Io(Arc<io::Error>),
     /// The file has no bytes at all.
     Empty,
-    /// The file is no form of glTF.
+    /// The file is not glTF, GLB or VRM.
     NotGltf,
     /// The file is the pointer that Git LFS leaves in place of the real one.
     GitLfsPointer,
     /// The file is an FBX.
     Fbx,
-    /// The file needs a reader for this version of glTF or GLB, and not for 2.0.
+    /// The file needs a reader for this version of glTF or GLB, which is not 2.0.
     Version(String),
-    /// The JSON is malformed, or a value has the wrong type, in the parser's words.
+    /// The JSON is malformed, or a value has the wrong type. Holds the parser's message.
     Json(String),
     /// There are fewer bytes than the file claims.
     CutShort {
-        /// How many its offsets and counts call for.
+        /// The bytes that the file's offsets and counts require.
         needed: usize,
-        /// How many there are.
+        /// The bytes that are there.
         present: usize,
     },
     /// An index points past the end of its list.
@@ -39,37 +39,38 @@ pub enum Cause {
     },
     /// A property has a value that glTF does not allow there.
     Unexpected {
-        /// Its name in the JSON.
+        /// The property's name in the JSON.
         property: &'static str,
-        /// Its value, as JSON would write it.
+        /// The property's value, as JSON would write it.
         found: String,
         /// What is allowed.
         expected: &'static str,
     },
-    /// Another rule of glTF is broken, in these words.
+    /// Some other rule of glTF is broken. Holds the message.
     Invalid(&'static str),
     /// This node is a child of two nodes.
     TwoParents(usize),
-    /// A buffer is a file, and no folder was given to find it in.
+    /// A buffer is in an external file, and no folder was given to find it in.
     NoFolder,
-    /// A URI leads out of the model's folder, and of those that a [`Loader`](crate::Loader) allows.
+    /// A URI points outside the model's folder, and outside the folders that a
+    /// [`Loader`](crate::Loader) allows.
     OutsideFolder,
     /// A URI is an absolute path or a URL.
     NotRelative,
-    /// A clip from another file drives this, and the model has nothing that matches it.
+    /// A clip from another file animates this target, and the model has nothing that matches it.
     NoCounterpart(String),
     /// A mesh is compressed with Draco.
     Draco,
     /// The file requires this extension, which is not known.
     UnknownExtension(String),
-    /// A limit is passed.
+    /// A limit is exceeded.
     TooLarge {
-        /// The most that is allowed.
+        /// The maximum allowed.
         limit: usize,
-        /// What it counts.
+        /// What the limit counts.
         of: &'static str,
     },
-    /// The data was read, and makes no model.
+    /// The data was read, but is not a valid model.
     Model(ModelError),
 }
 
@@ -131,10 +132,10 @@ impl fmt::Display for Cause {
     }
 }
 
-/// As much of `text` as a message can hold.
+/// Truncates `text` to a length that suits a message.
 pub(crate) fn excerpt(text: &str) -> String {
-    const MAX_LETTERS: usize = 200;
-    match text.char_indices().nth(MAX_LETTERS) {
+    const MAX_CHARS: usize = 200;
+    match text.char_indices().nth(MAX_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }

@@ -1,4 +1,4 @@
-//! Tells what a file is by its first bytes, and takes the JSON and the binary chunk out of it.
+//! Identifies a file by its first bytes, and extracts its JSON and its binary chunk.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ pub(crate) const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 
 pub(crate) struct Container<'a> {
-    /// In UTF-8, with no byte order mark.
+    /// The JSON in UTF-8, with no byte order mark.
     pub json: Cow<'a, [u8]>,
     pub binary: Option<&'a [u8]>,
 }
@@ -57,7 +57,7 @@ fn glb_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
         start += CHUNK_HEADER + chunk.len();
     }
     let mut json = json.ok_or(Cause::Invalid("the GLB has no JSON chunk"))?;
-    // Some exporters pad with zeros where spaces are due.
+    // Some exporters pad with zeros instead of spaces.
     while let [text @ .., 0 | b' '] = json {
         json = text;
     }
@@ -68,7 +68,7 @@ fn word(bytes: &[u8], offset: usize) -> Result<usize, Cause> {
     Ok(slice(bytes, offset, 4)?.iter().rfold(0, |word, &byte| word << 8 | usize::from(byte)))
 }
 
-/// glTF asks for UTF-8 with no byte order mark, but Windows editors write marks and UTF-16.
+/// glTF requires UTF-8 with no byte order mark, but Windows editors write marks and UTF-16.
 fn as_utf8(text: &[u8]) -> Cow<'_, [u8]> {
     match Encoding::for_bom(text) {
         Some((encoding, _)) => encoding.decode(text).0.into_owned().into_bytes().into(),

@@ -1,6 +1,6 @@
 //! The JSON, as lists of typed entries.
 //!
-//! Each entry is typed by itself, so that a malformed one only fails what uses it.
+//! Each entry is deserialized separately, so that a malformed one only fails what uses it.
 
 use std::collections::BTreeSet;
 
@@ -14,10 +14,10 @@ use crate::{Cause, Error, schema};
 
 pub(crate) struct Document {
     pub generator: String,
-    /// Each `uri` that is no `data:` URI, wherever it stands: extensions have them too.
+    /// Every `uri` other than a `data:` URI, anywhere in the JSON, including extensions.
     pub file_uris: BTreeSet<String>,
     pub extensions_required: List<String>,
-    /// Untyped, since a fault in them must not fail the file.
+    /// Untyped, since an error in an extension must not fail the file.
     pub extensions: Value,
     pub default_scene: Result<usize>,
     pub scenes: List<schema::Scene>,
@@ -36,7 +36,7 @@ impl Document {
         let mut root: Value =
             serde_json::from_slice(json).map_err(|error| Cause::Json(error.to_string()))?;
         check_version(&root)?;
-        tidy(&mut root);
+        normalize_json(&mut root);
         let mut file_uris = BTreeSet::new();
         gather_file_uris(&root, &mut file_uris);
         Ok(Self {
@@ -58,7 +58,7 @@ impl Document {
     }
 }
 
-/// One of the top-level arrays. Errors that pass through it gain the entry's place.
+/// One of the top-level arrays. Errors that pass through it gain the entry's JSON path.
 pub(crate) struct List<T> {
     name: &'static str,
     entries: Vec<Result<T>>,
@@ -89,7 +89,7 @@ impl<T: DeserializeOwned> List<T> {
         entry.and_then(read).map_err(|error| self.locate(index, error))
     }
 
-    /// Reads every entry in order, as far as the first failure.
+    /// Reads every entry in order, stopping at the first failure.
     pub fn read_all<R>(&self, mut read: impl FnMut(usize, &T) -> Result<R>) -> Result<Vec<R>> {
         (0..self.len()).map(|index| self.read(index, |entry| read(index, entry))).collect()
     }
@@ -101,25 +101,27 @@ impl<T: DeserializeOwned> List<T> {
 
 pub(crate) fn typed<'de, T: Deserialize<'de>>(entry: impl Deserializer<'de>) -> Result<T> {
     serde_path_to_error::deserialize(entry).map_err(|error| {
-        let fault = Error::from(Cause::Json(excerpt(&error.inner().to_string())));
+        let json_error = Error::from(Cause::Json(excerpt(&error.inner().to_string())));
         match error.path().iter().next() {
             // The path may hold a key from the file.
-            Some(_) => fault.within(excerpt(&error.path().to_string()).escape_debug()),
-            None => fault,
+            Some(_) => json_error.within(excerpt(&error.path().to_string()).escape_debug()),
+            None => json_error,
         }
     })
 }
 
 /// What follows the scheme of a `data:` URI.
-pub(crate) fn data_of(uri: &str) -> Option<&str> {
-    uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data")).map(|it| it.1)
+pub(crate) fn data_uri_payload(uri: &str) -> Option<&str> {
+    uri.split_once(':')
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data"))
+        .map(|(_, data)| data)
 }
 
 fn gather_file_uris(value: &Value, uris: &mut BTreeSet<String>) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| gather_file_uris(item, uris)),
         Value::Object(members) => {
-            let own = value["uri"].as_str().filter(|uri| data_of(uri).is_none());
+            let own = value["uri"].as_str().filter(|uri| data_uri_payload(uri).is_none());
             uris.extend(own.map(String::from));
             members.values().for_each(|member| gather_file_uris(member, uris));
         }
@@ -138,14 +140,16 @@ fn check_version(root: &Value) -> Result<(), Cause> {
     if major_and_minor(&version).0 != 2 {
         return Err(Cause::Version(excerpt(&version)));
     }
-    // A later 2.x reads as 2.0, unless it says that it cannot.
+    // A later 2.x is read as 2.0, unless its `minVersion` forbids that.
     match stated("minVersion") {
-        Some(least) if major_and_minor(&least) > (2, 0) => Err(Cause::Version(excerpt(&least))),
+        Some(min_version) if major_and_minor(&min_version) > (2, 0) => {
+            Err(Cause::Version(excerpt(&min_version)))
+        }
         _ => Ok(()),
     }
 }
 
-/// A part that is absent, or no number, counts as 0.
+/// Parses a version. A part that is absent or not a number counts as 0.
 fn major_and_minor(version: &str) -> (u32, u32) {
     let part = |at| version.split('.').nth(at).and_then(|part| part.parse().ok()).unwrap_or(0);
     (part(0), part(1))
@@ -153,11 +157,11 @@ fn major_and_minor(version: &str) -> (u32, u32) {
 
 /// Makes `3.0` an integer, as glTF counts it, and drops the nulls that some exporters write for
 /// absent properties. The parser's limit on nesting bounds the recursion.
-fn tidy(value: &mut Value) {
+fn normalize_json(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Array(items) => items.iter_mut().for_each(normalize_json),
         Value::Object(members) => members.retain(|_, member| {
-            tidy(member);
+            normalize_json(member);
             !member.is_null()
         }),
         Value::Number(number) => {

@@ -1,4 +1,4 @@
-//! A fault, and where it lies.
+//! An error, and its location in the file.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -15,15 +15,15 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     /// The path that was given to [`load`](crate::load).
     pub file: Option<PathBuf>,
-    /// The way through the JSON to the fault, such as `skins[0] > accessors[4] > bufferViews[2]`.
-    /// Empty if the fault is the whole file's.
+    /// The JSON path to the error, such as `skins[0] > accessors[4] > bufferViews[2]`. Empty if the
+    /// error concerns the whole file.
     pub place: String,
     /// What is wrong there.
     pub cause: Cause,
 }
 
 impl Error {
-    /// Adds a step to the front of the way that led here.
+    /// Prepends a step to the error's JSON path.
     pub(crate) fn within(self, outer: impl fmt::Display) -> Self {
         let separator = if self.place.is_empty() { "" } else { " > " };
         Self { place: format!("{outer}{separator}{}", self.place), ..self }

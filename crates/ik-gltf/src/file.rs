@@ -1,4 +1,4 @@
-//! The only place that touches the file system.
+//! All of the crate's access to the file system.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -13,7 +13,7 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Cause> {
     Ok(fs::read(path)?)
 }
 
-/// The length of a file that is fit to be read whole.
+/// The length of a file, if it is a regular file and small enough to read whole.
 pub(crate) fn size(path: &Path) -> Result<usize, Cause> {
     let metadata = fs::metadata(path)?;
     // A pipe or a device may never end.
@@ -24,7 +24,7 @@ pub(crate) fn size(path: &Path) -> Result<usize, Cause> {
     size.ok_or(Cause::TooLarge { limit: MAX_FILE_BYTES, of: "bytes in a file" })
 }
 
-/// Where a model's URIs lead from, and where else they may lead to.
+/// The folder that a model's URIs are relative to, and the other folders that they may point into.
 #[derive(Clone, Copy)]
 pub(crate) struct Folders<'a> {
     pub own: &'a Path,
@@ -32,7 +32,7 @@ pub(crate) struct Folders<'a> {
 }
 
 impl Folders<'_> {
-    /// The real path of the file that a URI names, if it may be opened.
+    /// The canonical path of the file that a URI names, if it may be opened.
     pub fn find(self, uri: &str) -> Result<PathBuf, Cause> {
         // Only a bare colon before the first slash marks a scheme or a drive (RFC 3986, 4.2).
         let has_scheme = uri.split(['/', '\\']).next().is_some_and(|first| first.contains(':'));
@@ -41,12 +41,13 @@ impl Folders<'_> {
         if has_scheme || relative.starts_with('/') || (cfg!(windows) && relative.contains(':')) {
             return Err(Cause::NotRelative);
         }
-        let own = real_folder(self.own)?;
+        let own = canonical_folder(self.own)?;
         let named = resolve(own.clone(), &relative);
         let real = named.canonicalize();
-        // One that is not there is judged by its name, so no message tells what exists outside.
+        // A missing file is checked by its path, so that no message reveals what exists outside the
+        // folders.
         let path = real.as_ref().unwrap_or(&named);
-        let mut others = self.allowed.iter().filter_map(|folder| real_folder(folder).ok());
+        let mut others = self.allowed.iter().filter_map(|folder| canonical_folder(folder).ok());
         if path.starts_with(own) || others.any(|folder| path.starts_with(folder)) {
             Ok(real?)
         } else {
@@ -55,10 +56,11 @@ impl Folders<'_> {
     }
 }
 
-/// The file that a URI names from a folder, and any others that a laxer program would find by it.
-pub(crate) fn meant_by(uri: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
+/// The file that a URI names relative to `folder`, and any other existing files that a laxer
+/// program would resolve it to.
+pub(crate) fn candidate_paths(uri: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
     let uri = uri.strip_prefix("file://").unwrap_or(uri);
-    let folder = real_folder(folder).unwrap_or_else(|_| folder.into());
+    let folder = canonical_folder(folder).unwrap_or_else(|_| folder.into());
     let from_folder = |path: String| match Path::new(&path).is_absolute() {
         true => path.into(),
         false => resolve(folder.clone(), &path),
@@ -70,12 +72,13 @@ pub(crate) fn meant_by(uri: &str, folder: &Path) -> impl Iterator<Item = PathBuf
     [named].into_iter().chain(others)
 }
 
-/// Exporters on Windows write backslashes.
+/// Percent-decodes a URI, and replaces the backslashes that exporters on Windows write.
 fn decoded(uri: &str) -> String {
     percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")
 }
 
-/// As in any URI, `..` undoes the step before it, whether or not that folder exists.
+/// Joins a relative path. As in any URI, `..` undoes the step before it, whether or not that folder
+/// exists.
 fn resolve(mut path: PathBuf, relative: &str) -> PathBuf {
     for step in relative.split('/') {
         match step {
@@ -87,7 +90,7 @@ fn resolve(mut path: PathBuf, relative: &str) -> PathBuf {
     path
 }
 
-/// The parent of a bare file name is the empty path, which names nothing.
-fn real_folder(folder: &Path) -> io::Result<PathBuf> {
+/// Canonicalizes a folder. The `.` handles the empty path, which is the parent of a bare file name.
+fn canonical_folder(folder: &Path) -> io::Result<PathBuf> {
     Path::new(".").join(folder).canonicalize()
 }

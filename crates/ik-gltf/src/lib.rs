@@ -1,8 +1,8 @@
 //! Reads skeletons, skins, clips and meshes from glTF 2.0, GLB and VRM files.
 //!
-//! Nodes, skins and clips keep the file's order, so its indices are the model's. A fault in any of
-//! them is an [`Error`]. A mesh that cannot be read is left out with a [`Warning`], and textures
-//! are never opened. An [`Export`] adds nodes and clips to a file, and writes it as a GLB.
+//! Nodes, skins and clips keep the file's order, so its indices are the model's. An invalid node,
+//! skin or clip is an [`Error`]. A mesh that cannot be read is left out with a [`Warning`], and
+//! textures are never opened. An [`Export`] adds nodes and clips to a file, and writes it as a GLB.
 //!
 //! ```
 //! let file = r#"{
@@ -46,10 +46,10 @@ pub use warning::{Loss, Warning};
 pub struct Import {
     /// Every node, skin and clip of the file, and the meshes of its default scene.
     pub model: Model,
-    /// Empty for most files.
+    /// The parts that could not be read. Empty for most files.
     pub warnings: Vec<Warning>,
-    /// The files that it refers to, such as buffers and images, whether or not they were read, may
-    /// be read, or exist.
+    /// The external files that the file refers to, such as buffers and images, whether or not they
+    /// were read, may be read, or exist.
     pub attachments: Vec<PathBuf>,
 }
 
@@ -67,7 +67,7 @@ pub fn from_slice(bytes: &[u8], folder: Option<&Path>) -> Result<Import, Error> 
     Loader::new().load_slice(bytes, folder)
 }
 
-/// What a file names as the program that wrote it: its `asset.generator`, or else nothing.
+/// The name of the program that wrote a file: its `asset.generator`, or else an empty string.
 pub fn generator(path: impl AsRef<Path>) -> Result<String, Error> {
     Loader::new().open(path.as_ref(), |source| Ok(source.document.generator.clone()))
 }

@@ -1,28 +1,28 @@
-//! What a file may ask of time and memory.
+//! Limits on the time and memory that a file can demand.
 
 use std::cell::Cell;
 
 use crate::Cause;
 
-/// For the model and for each of its buffers.
+/// Applies to the model's file and to each of its buffers.
 pub(crate) const MAX_FILE_BYTES: usize = (1 << 31) - 1;
-/// A character takes some 2 KB of scratch for each, on each thread.
+/// A character takes about 2 KB of scratch for each node, on each thread.
 pub(crate) const MAX_NODES: usize = 100_000;
 /// Finding a clip's root motion poses the whole skeleton, so the work grows with this product.
 pub(crate) const MAX_CLIPS_TIMES_NODES: usize = 50_000_000;
-/// Each chain lists its colliders, and meets them in every step.
+/// Each chain lists its colliders, and is tested against them in every step.
 pub(crate) const MAX_SPRING_BONES: usize = 4096;
 pub(crate) const MAX_SPRING_COLLIDERS: usize = 1024;
 
-/// Room for a small file to place one mesh many times.
-const FREE_BYTES: usize = 128 << 20;
+/// The budget that every file starts with, so that a small file can instance one mesh many times.
+const BASE_BYTES: usize = 128 << 20;
 /// Compressed and quantised files grow about tenfold when they are decoded.
 const BYTES_PER_INPUT_BYTE: usize = 64;
 
-/// The bytes that decoding may take, in proportion to the bytes that really came in.
+/// The bytes that decoding may allocate, in proportion to the bytes actually read.
 ///
-/// Bounds checks alone do not hold a file to its size: an accessor may have no data behind it, a
-/// view may be compressed, and any of them may be used a million times.
+/// Bounds checks alone do not limit what a file decodes to: an accessor may have no data behind it,
+/// a view may be compressed, and either may be used a million times.
 pub(crate) struct Budget {
     limit: Cell<usize>,
     spent: Cell<usize>,
@@ -30,7 +30,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn for_input(bytes: usize) -> Self {
-        let budget = Self { limit: Cell::new(FREE_BYTES), spent: Cell::new(0) };
+        let budget = Self { limit: Cell::new(BASE_BYTES), spent: Cell::new(0) };
         budget.add_input(bytes);
         budget
     }

@@ -1,4 +1,4 @@
-//! Opens a file, and says where its buffers and images may lie.
+//! Opens a file, and controls which folders its buffers and images may be in.
 
 use std::path::{Path, PathBuf};
 
@@ -31,55 +31,56 @@ pub(crate) struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// With the files that its URIs name from these folders.
+    /// Imports the model, and lists the files that its URIs name relative to each of `folders`.
     fn import(self, folders: &[&Path]) -> Result<Import> {
         let uris = &self.document.file_uris;
-        let named =
-            folders.iter().flat_map(|from| uris.iter().flat_map(|it| file::meant_by(it, from)));
+        let named = folders
+            .iter()
+            .flat_map(|from| uris.iter().flat_map(|uri| file::candidate_paths(uri, from)));
         let (model, warnings) = import::import(self.document, self.data)?;
         Ok(Import { model, warnings, attachments: named.collect() })
     }
 
-    /// All of it, as it is written.
+    /// The whole JSON, as it is written in the file.
     pub fn json(&self) -> Result<Value, Cause> {
         serde_json::from_slice(self.json).map_err(|error| Cause::Json(error.to_string()))
     }
 }
 
 impl Loader {
-    /// One that opens only what lies in a model's own folder, or below it.
+    /// A loader that opens only files in a model's own folder, or below it.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Also opens what lies in this folder, or below it.
+    /// Also allows files in this folder, or below it.
     #[must_use]
     pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.allowed.push(folder.into());
         self
     }
 
-    /// As [`load`](crate::load).
+    /// Like [`load`](crate::load), with this loader's allowed folders.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Import, Error> {
         let path = path.as_ref();
-        // Where it is a link, its files lie beside the model that it leads to.
+        // If the path is a symlink, the attachments may be beside its target.
         let real = path.canonicalize().ok().filter(|_| path.is_symlink());
         let folders =
             Vec::from_iter([path].into_iter().chain(real.as_deref()).filter_map(Path::parent));
         let mut import = self.open(path, |source| source.import(&folders))?;
-        import.warnings.iter_mut().for_each(|warning| warning.blame(path));
+        import.warnings.iter_mut().for_each(|warning| warning.set_file(path));
         Ok(import)
     }
 
-    /// As [`from_slice`](crate::from_slice).
+    /// Like [`from_slice`](crate::from_slice), with this loader's allowed folders.
     pub fn load_slice(&self, bytes: &[u8], folder: Option<&Path>) -> Result<Import, Error> {
         self.open_slice(bytes, folder, |source| source.import(folder.as_slice()))
     }
 
-    /// As [`Export::open`].
+    /// Like [`Export::open`], with this loader's allowed folders.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Export, Error> {
-        let mut export = self.open(path.as_ref(), Export::of)?;
-        export.blame(path.as_ref());
+        let mut export = self.open(path.as_ref(), Export::from_source)?;
+        export.set_file(path.as_ref());
         Ok(export)
     }
 

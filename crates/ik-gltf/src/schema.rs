@@ -24,7 +24,7 @@ pub(crate) struct Node {
     pub scale: Option<[f32; 3]>,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
-    /// Untyped, since a fault in them costs only the mesh.
+    /// Untyped, since an error in an extension drops only the mesh.
     #[serde(default)]
     pub extensions: Value,
 }

@@ -1,21 +1,21 @@
-//! Faults that cost a part of a model, and not all of it.
+//! Problems that drop part of a model, but not all of it.
 
 use std::fmt;
 use std::path::Path;
 
 use crate::Error;
 
-/// A fault that the import went on past. It displays as one line.
+/// A problem that did not stop the import. It displays as one line.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Warning {
     /// What the model lacks because of it.
     pub loss: Loss,
-    /// The file, the place and the cause.
+    /// The file, the JSON path and the cause.
     pub reason: Error,
 }
 
-/// What a model lacks that its file has.
+/// The part of a file that a model lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Loss {
@@ -23,7 +23,7 @@ pub enum Loss {
     Mesh,
     /// A mesh's colour: it is white.
     Color,
-    /// The part of a node's matrix that is no translation, rotation or scale.
+    /// The shear in a node's matrix.
     Shear,
     /// Whatever a required extension would have changed.
     Extension,
@@ -33,7 +33,7 @@ pub enum Loss {
     Spring,
     /// A spring collider or a group of them, for one chain or for all.
     SpringCollider,
-    /// In an export, a buffer or an image: the GLB only names it, as the source did.
+    /// In an export, a buffer or an image: the GLB only refers to it, as the source did.
     Attachment,
     /// The choice of a default scene: the meshes of all nodes are read.
     Scene,
@@ -50,7 +50,7 @@ impl Loss {
 }
 
 impl Warning {
-    pub(crate) fn blame(&mut self, file: &Path) {
+    pub(crate) fn set_file(&mut self, file: &Path) {
         self.reason.file = Some(file.into());
     }
 }

@@ -16,7 +16,8 @@ impl Data<'_> {
         })
     }
 
-    /// The numbers of a scalar or vector accessor, and the components in each element.
+    /// The flattened numbers of a scalar or vector accessor, and the number of components in an
+    /// element.
     pub fn numbers(&self, index: usize) -> Result<(Vec<f32>, usize)> {
         match self.document.accessors.read(index, |accessor| Ok(accessor.shape.as_str()))? {
             "VEC2" => Ok((self.floats::<2>(index)?.into_flattened(), 2)),
@@ -26,7 +27,8 @@ impl Data<'_> {
         }
     }
 
-    /// Whether it holds unsigned bytes that are taken as they are, as for a switch.
+    /// Whether the accessor holds unsigned bytes that are not normalised, as a boolean property's
+    /// does.
     pub fn holds_bytes(&self, index: usize) -> Result<bool> {
         self.document.accessors.read(index, |accessor| {
             let component = Component::from_code(accessor.component_type)?;

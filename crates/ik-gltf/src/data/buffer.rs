@@ -1,4 +1,4 @@
-//! Finds a buffer's bytes: in the GLB, in its URI, or in a file beside the model.
+//! Finds a buffer's bytes: in the GLB, in a data URI, or in a file beside the model.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use super::{Data, cached, slice};
 use crate::cause::excerpt;
 use crate::container::is_lfs_pointer;
-use crate::document::data_of;
+use crate::document::data_uri_payload;
 use crate::error::{Result, Within};
 use crate::{Cause, file};
 
@@ -26,7 +26,7 @@ impl Data<'_> {
     }
 
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
-        match data_of(uri) {
+        match data_uri_payload(uri) {
             Some(data) => Ok(embedded(data)?),
             None => self.external(uri).within(format_args!("{:?}", excerpt(uri))),
         }

@@ -45,7 +45,8 @@ impl Component {
         bytes[..self.size()].iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte))
     }
 
-    /// The number that those bits stand for. A normalised integer's range maps to -1..=1 or 0..=1.
+    /// Converts a component's bits to a float. A normalised integer's range maps to -1..=1 or
+    /// 0..=1.
     pub fn float(self, bits: u32, normalized: bool) -> f32 {
         let (value, largest) = match self {
             Self::I8 => (f32::from(bits as i8), f32::from(i8::MAX)),

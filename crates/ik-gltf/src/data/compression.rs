@@ -1,13 +1,14 @@
 //! Views compressed by `EXT_meshopt_compression` or `KHR_meshopt_compression`.
 //!
-//! The decoders check a stream's content, but abort on a count or a stride that the format rules
-//! out. None of those may reach them.
+//! The decoders check a stream's content, but abort on a count or a stride that the format forbids,
+//! so those are rejected here first.
 
 use crate::Cause;
 use crate::limits::Budget;
 use crate::schema::Meshopt;
 
-/// At best, one byte of a stream stands for four bytes of each of a block's 256 elements.
+/// The best compression ratio: one byte of a stream decodes to four bytes of each of a block's 256
+/// elements.
 const BEST_RATIO: usize = 1024;
 const DAMAGED: Cause = Cause::Invalid("the meshopt stream is damaged");
 
@@ -44,7 +45,8 @@ fn indices(
     Ok(indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect())
 }
 
-/// The decoder takes the stride from a type, so there is a type for each.
+/// Decodes vertex attributes. The decoder takes the stride from a type, so each stride gets its own
+/// instance.
 fn attributes(stream: &[u8], count: usize, stride: usize) -> Result<Vec<u8>, Cause> {
     macro_rules! for_strides {
         ($($stride:literal)*) => {

@@ -17,8 +17,8 @@ use crate::error::Result;
 use crate::file::Folders;
 use crate::limits::Budget;
 
-/// Reads and decodes each buffer and view when it is first used, so those that only hold textures,
-/// or stand in for compressed data, need not exist.
+/// Reads and decodes each buffer and view on first use, so buffers that only hold textures, or are
+/// fallbacks for compressed data, need not exist.
 pub(crate) struct Data<'a> {
     pub budget: Budget,
     document: &'a Document,

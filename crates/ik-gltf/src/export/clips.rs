@@ -13,10 +13,10 @@ use crate::document::Document;
 use crate::import::target::{POINTER, Part, Target};
 use crate::{Cause, Error};
 
-/// Keys this close, as a share of their largest number, differ only by a few roundings.
+/// Keys that differ by less than this fraction of their largest component differ only by rounding.
 const NOISE: f32 = 3.0 * f32::EPSILON;
 
-/// What a clip does to one node, or to all else.
+/// What a clip does to one node's transform, or to all the other properties.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Curve {
@@ -24,11 +24,11 @@ pub enum Curve {
     Transform {
         /// An index into [`Export::nodes`].
         node: usize,
-        /// One for each time, in its parent's space.
+        /// The node's local transform at each time.
         keys: Vec<Transform>,
     },
-    /// Drives the [`Properties`](crate::Properties): for each time, their list. Past its end, a
-    /// list is at rest.
+    /// Animates the [`Properties`](crate::Properties), with one list of values for each time.
+    /// Values past the end of a list stay at rest.
     Properties(Vec<Vec<f32>>),
 }
 
@@ -36,19 +36,19 @@ pub enum Curve {
 struct Channel {
     target: Target,
     format: KeyFormat,
-    /// The numbers in a key.
+    /// The count of numbers in one key.
     width: usize,
     numbers: Vec<f32>,
-    /// Whether it shows the same with no keys.
+    /// Whether every key equals the rest value, so that leaving the channel out looks the same.
     is_at_rest: bool,
 }
 
 impl Export {
-    /// Adds a clip after the others, with straight blends between the keys, and returns its name:
-    /// `name`, with a number added if a clip has it already. Times are seconds, and must rise.
+    /// Appends a clip with linear interpolation, and returns its name: `name`, with a number added
+    /// if another clip has it. Times are in seconds, and must increase.
     ///
-    /// A channel that holds still gets only a first and a last key. If it stays at rest it is left
-    /// out, unless an earlier clip drives it: viewers would leave it as that clip did.
+    /// A constant channel gets only a first and a last key. If it stays at rest it is left out,
+    /// unless an earlier clip animates it: viewers would keep the value that clip left.
     pub fn add_clip(&mut self, name: &str, times: &[f32], curves: &[Curve]) -> Result<Name, Error> {
         let (Some(&start), Some(&end)) = (times.first(), times.last()) else {
             return Err(Cause::Invalid("a clip needs a node and a key").into());
@@ -62,7 +62,7 @@ impl Export {
         let (mut all_times, mut end_times) = (None, None);
         let (mut targets, mut samplers) = (Vec::new(), Vec::new());
         for mut channel in channels {
-            let (input, times) = if channel.is_still() {
+            let (input, times) = if channel.is_constant() {
                 channel.numbers = channel.numbers[..channel.width].repeat(ends.len());
                 (&mut end_times, &ends[..])
             } else {
@@ -84,7 +84,7 @@ impl Export {
         Ok(name.as_str().into())
     }
 
-    /// Those that have to be written.
+    /// The channels that have to be written for these curves.
     fn channels(&self, curves: &[Curve], count: usize) -> Result<Vec<Channel>, Error> {
         let mut channels = Vec::new();
         for curve in curves {
@@ -116,7 +116,7 @@ impl Export {
         if channels.iter().any(is_needed) {
             channels.retain(is_needed);
         } else {
-            // glTF has no empty clip, and one channel carries the duration.
+            // glTF forbids an empty clip, so keep one channel to carry the duration.
             channels.truncate(1);
         }
         Ok(channels)
@@ -127,13 +127,13 @@ impl Export {
             let rest = &self.properties.rest()[property.numbers.clone()];
             let keys = lists.iter().map(|list| list.get(property.numbers.clone()).unwrap_or(rest));
             // An additive layer may overshoot.
-            let (least, most) = bounds_of(target);
-            let numbers = keys.flatten().map(|number| number.clamp(least, most));
+            let (min, max) = bounds_of(target);
+            let numbers = keys.flatten().map(|number| number.clamp(min, max));
             Channel::new(target.clone(), property.format, rest, numbers.collect())
         })
     }
 
-    /// Readies the file for a channel, and returns its `target`.
+    /// Prepares the file for a channel, and returns the channel's `target` JSON.
     fn declare(&mut self, target: &Target) -> Value {
         self.driven.insert(target.clone());
         let (node, path) = match *target {
@@ -163,7 +163,8 @@ impl Export {
         }
     }
 
-    /// Numbered as Blender does it. Names that a scene could take for each other count as the same.
+    /// Adds a number to `wanted` if it is taken, as Blender does. Names that a scene's lookup could
+    /// confuse count as the same.
     fn unused_clip_name(&self, wanted: &str) -> String {
         let clips = items(&self.glb.json["animations"]);
         let names = clips.iter().map(|clip| &clip["name"]).filter_map(Value::as_str);
@@ -187,9 +188,10 @@ impl Channel {
             let format = KeyFormat { components: rest.len(), is_stepped: false, is_byte: false };
             Self::new(Target::Transform(node, part), format, rest, numbers)
         };
-        // Each key takes the sign that is nearer to the last, or some viewers turn the long way.
-        let rotations = keys.iter().scan(Vec4::from(unit(rest.rotation)), |last, key| {
-            let rotation = Vec4::from(unit(key.rotation));
+        // Keep each key in the same hemisphere as the last, or some viewers rotate the long way
+        // round.
+        let rotations = keys.iter().scan(Vec4::from(normalized(rest.rotation)), |last, key| {
+            let rotation = Vec4::from(normalized(key.rotation));
             *last = if last.dot(rotation) < 0.0 { -rotation } else { rotation };
             Some(last.to_array())
         });
@@ -197,7 +199,7 @@ impl Channel {
         let scales = keys.iter().flat_map(|key| key.scale.to_array());
         [
             channel(Part::Translation, &rest.translation.to_array(), translations.collect()),
-            channel(Part::Rotation, &unit(rest.rotation), rotations.flatten().collect()),
+            channel(Part::Rotation, &normalized(rest.rotation), rotations.flatten().collect()),
             channel(Part::Scale, &rest.scale.to_array(), scales.collect()),
         ]
     }
@@ -214,7 +216,7 @@ impl Channel {
         }
     }
 
-    fn is_still(&self) -> bool {
+    fn is_constant(&self) -> bool {
         stays_at(&self.numbers[..self.width], &self.numbers)
     }
 }
@@ -224,8 +226,9 @@ fn stays_at(key: &[f32], numbers: &[f32]) -> bool {
     numbers.iter().zip(key.iter().cycle()).all(|(number, held)| (number - held).abs() <= noise)
 }
 
-/// The zero quaternion is no turn, as in the runtime. NaN stays, to be found.
-pub(super) fn unit(rotation: Quat) -> [f32; 4] {
+/// Normalises a rotation. The zero quaternion becomes the identity, as in the runtime. NaN is kept,
+/// so that a later check finds it.
+pub(super) fn normalized(rotation: Quat) -> [f32; 4] {
     let fallback = if rotation.is_finite() { Vec4::W } else { Vec4::NAN };
     Vec4::from(rotation).normalize_or(fallback).into()
 }
@@ -233,7 +236,8 @@ pub(super) fn unit(rotation: Quat) -> [f32; 4] {
 pub(super) fn driven(document: &Document) -> Result<BTreeSet<Target>, Error> {
     let mut driven = BTreeSet::new();
     document.animations.read_all(|_, animation| {
-        let targets = animation.channels.iter().filter_map(|channel| Target::of(&channel.target));
+        let targets =
+            animation.channels.iter().filter_map(|channel| Target::parse(&channel.target));
         driven.extend(targets.map(|(target, _)| target));
         Ok(())
     })?;

@@ -1,4 +1,4 @@
-//! What, in one file, stands for a node, a material or a morph target of another.
+//! Matches a node, a material or a morph target of one file with its counterpart in another.
 
 use std::collections::HashMap;
 
@@ -10,16 +10,21 @@ use super::properties::{mesh_of, morph_target_count};
 use crate::Cause;
 use crate::import::target::Target;
 
-/// In `ours`, what a channel of `theirs` drives.
+/// The target in `ours` that corresponds to a channel's `target` in `theirs`.
 pub(super) fn of_target(target: &Target, theirs: &Value, ours: &Value) -> Result<Target, Cause> {
     match *target {
         Target::Pointer(ref pointer) => of_pointer(pointer, theirs, ours).map(Target::Pointer),
         Target::Weights(node) | Target::Transform(node, _) => {
-            let morphed =
-                || (0..items(&ours["nodes"]).len()).filter(|&it| morph_target_count(ours, it) > 0);
+            let morphed = || {
+                (0..items(&ours["nodes"]).len())
+                    .filter(|&index| morph_target_count(ours, index) > 0)
+            };
             let (own_name, mesh_name) = (name(&theirs["nodes"][node]), name(mesh_of(theirs, node)));
-            let by_node = namesake(own_name, node, morphed().map(|it| (it, &ours["nodes"][it])));
-            let by_mesh = || namesake(mesh_name, node, morphed().map(|it| (it, mesh_of(ours, it))));
+            let by_node =
+                find_by_name(own_name, node, morphed().map(|index| (index, &ours["nodes"][index])));
+            let by_mesh = || {
+                find_by_name(mesh_name, node, morphed().map(|index| (index, mesh_of(ours, index))))
+            };
             let found = by_node.or_else(|| by_mesh().filter(|_| !mesh_name.is_empty()));
             let missing =
                 || Cause::no_counterpart(format!("/nodes/{node}/weights {own_name}").trim_end());
@@ -28,8 +33,8 @@ pub(super) fn of_target(target: &Target, theirs: &Value, ours: &Value) -> Result
     }
 }
 
-/// For each morph target of their node, its index in ours, or else its name. `None` unless both
-/// meshes name their targets.
+/// For each morph target of `their_node`, its index in `our_node`, or its name if it has no match.
+/// `None` unless both meshes name their targets.
 pub(super) fn of_morphs<'a>(
     theirs: &'a Value,
     their_node: usize,
@@ -42,13 +47,13 @@ pub(super) fn of_morphs<'a>(
         (!names.is_empty() && names.len() == morph_target_count(json, node)).then_some(names)
     }
     // Reversed, so that the first of two with one name is kept.
-    let places: HashMap<_, _> =
+    let indices: HashMap<_, _> =
         names(ours, our_node)?.into_iter().enumerate().map(|(at, name)| (name, at)).rev().collect();
-    let place = |name| places.get(name).copied().ok_or(name);
-    Some(names(theirs, their_node)?.into_iter().map(place).collect())
+    let index_of = |name| indices.get(name).copied().ok_or(name);
+    Some(names(theirs, their_node)?.into_iter().map(index_of).collect())
 }
 
-/// The pointer's first index leads into a list, such as that of the materials, and is replaced.
+/// Remaps the first index in a pointer, which selects an entry of a list such as the materials.
 fn of_pointer(pointer: &str, theirs: &Value, ours: &Value) -> Result<String, Cause> {
     let steps: Vec<_> = pointer.split('/').collect();
     let mut indices =
@@ -57,15 +62,15 @@ fn of_pointer(pointer: &str, theirs: &Value, ours: &Value) -> Result<String, Cau
     let (list, rest) = (steps[..at].join("/"), steps[at + 1..].join("/"));
     let wanted = theirs.pointer(&list).map_or("", |list| name(&list[index]));
     let entries = ours.pointer(&list).map_or(&[][..], items);
-    match namesake(wanted, index, entries.iter().enumerate()) {
+    match find_by_name(wanted, index, entries.iter().enumerate()) {
         Some(ours) => Ok(format!("{list}/{ours}/{rest}")),
         None => Err(Cause::no_counterpart(format!("{list}/{index} {wanted}").trim_end())),
     }
 }
 
-/// The entry that answers best to a name, and of equals that of the same index. With no name, only
-/// an entry of that index and no name will do.
-fn namesake<'a>(
+/// The entry that best matches a name. A tie goes to the entry at `index`. An empty name matches
+/// only an unnamed entry at `index`.
+fn find_by_name<'a>(
     wanted: &str,
     index: usize,
     mut entries: impl Iterator<Item = (usize, &'a Value)>,

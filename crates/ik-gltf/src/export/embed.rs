@@ -7,10 +7,10 @@ use super::json::{integer, items, items_mut, remove, set};
 use crate::data::Data;
 use crate::{Cause, Error, Loss, Warning};
 
-/// Each gives a view a second place in a buffer, for its compressed bytes.
+/// These extensions give a view a second buffer range, for its compressed bytes.
 const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
-/// Each media type, and what its files hold at an offset.
+/// Each media type, and the offset and bytes of its magic number.
 const SIGNATURES: [(&str, usize, &[u8]); 6] = [
     ("image/png", 0, b"\x89PNG"),
     ("image/jpeg", 0, b"\xFF\xD8\xFF"),
@@ -20,49 +20,52 @@ const SIGNATURES: [(&str, usize, &[u8]); 6] = [
     ("image/vnd-ms.dds", 0, b"DDS "),
 ];
 
-/// Where one of the source's buffers now starts.
-struct Home {
+/// Where one of the source's buffers starts in the output.
+struct BufferLocation {
     buffer: usize,
     offset: usize,
 }
 
-/// Joins the buffers that can be read into one. The others stay as they are, after it.
+/// Merges the buffers that can be read into buffer 0. The others follow it unchanged.
 pub(super) fn buffers(glb: &mut Glb, data: &Data) -> Vec<Warning> {
-    let (mut homes, mut warnings) = (Vec::new(), Vec::new());
+    let (mut locations, mut warnings) = (Vec::new(), Vec::new());
     for (index, buffer) in items(&remove(&mut glb.json, "buffers")).iter().enumerate() {
-        homes.push(match data.buffer(index) {
-            Ok(bytes) => Home { buffer: 0, offset: glb.store(bytes) },
+        locations.push(match data.buffer(index) {
+            Ok(bytes) => BufferLocation { buffer: 0, offset: glb.store(bytes) },
             Err(error) => {
-                // One with no URI only stands in for compressed data, unless it is the GLB's own.
+                // A buffer with no URI is only a fallback for compressed data, unless it is the
+                // GLB's own.
                 if buffer["uri"].is_string() || matches!(error.cause, Cause::CutShort { .. }) {
                     warnings.push(Loss::Attachment.because(error));
                 }
                 glb.other_buffers.push(buffer.clone());
-                Home { buffer: glb.other_buffers.len(), offset: 0 }
+                BufferLocation { buffer: glb.other_buffers.len(), offset: 0 }
             }
         });
     }
     for view in items_mut(&mut glb.json, "bufferViews") {
-        relocate(view, &homes);
+        relocate(view, &locations);
         for extension in MESHOPT {
             if let Some(stream) = view.pointer_mut(&format!("/extensions/{extension}")) {
-                relocate(stream, &homes);
+                relocate(stream, &locations);
             }
         }
     }
     warnings
 }
 
-fn relocate(span: &mut Value, homes: &[Home]) {
-    let Some(home) = integer(&span["buffer"]).and_then(|buffer| homes.get(buffer)) else { return };
-    set(span, "buffer", home.buffer);
-    if home.offset > 0 {
+fn relocate(span: &mut Value, locations: &[BufferLocation]) {
+    let Some(location) = integer(&span["buffer"]).and_then(|buffer| locations.get(buffer)) else {
+        return;
+    };
+    set(span, "buffer", location.buffer);
+    if location.offset > 0 {
         let offset = integer(&span["byteOffset"]).unwrap_or(0);
-        set(span, "byteOffset", offset.saturating_add(home.offset));
+        set(span, "byteOffset", offset.saturating_add(location.offset));
     }
 }
 
-/// An image that cannot be read keeps its URI.
+/// Embeds the images. One that cannot be read keeps its URI.
 pub(super) fn images(glb: &mut Glb, data: &Data) -> Vec<Warning> {
     let mut warnings = Vec::new();
     for index in 0..items(&glb.json["images"]).len() {
@@ -84,7 +87,8 @@ pub(super) fn images(glb: &mut Glb, data: &Data) -> Vec<Warning> {
     warnings
 }
 
-/// The content tells the type: names and `mimeType`s are often wrong, or absent.
+/// Reads an image, and detects its type from its content: names and `mimeType`s are often wrong or
+/// absent.
 fn read_image(uri: &str, data: &Data) -> Result<(&'static str, Vec<u8>), Error> {
     let bytes = data.fetch(uri)?;
     let known = SIGNATURES.iter().find(|(_, offset, signature)| {

@@ -8,16 +8,16 @@ use crate::container::GLB_HEADER;
 use crate::data::shape_of;
 use crate::limits::MAX_FILE_BYTES;
 
-/// Of chunks, and of the widest component that an accessor can have.
+/// The alignment of chunks, and of the widest component that an accessor can have, in bytes.
 const ALIGNMENT: usize = 4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Glb {
-    /// Without `buffers`, which is written last.
+    /// The document without `buffers`, which is written last.
     pub json: Value,
     /// Buffer 0.
     binary: Vec<u8>,
-    /// Those from index 1 on, which have no bytes here.
+    /// The buffers from index 1 on, whose bytes are not embedded.
     pub other_buffers: Vec<Value>,
 }
 
@@ -39,7 +39,7 @@ macro_rules! numbers {
 }
 numbers!(u8 = 5121, u16 = 5123, u32 = 5125, f32 = 5126);
 
-/// What a renderer does with a view.
+/// A buffer view's `target`.
 #[derive(Clone, Copy)]
 pub(super) enum Usage {
     Vertices = 34962,
@@ -82,7 +82,7 @@ impl Glb {
         self.push("accessors", accessor)
     }
 
-    /// With the least and greatest values, which positions and key times must state.
+    /// Adds an accessor with `min` and `max`, which glTF requires for positions and key times.
     pub fn bounded_accessor<const N: usize>(
         &mut self,
         elements: &[[f32; N]],
@@ -114,7 +114,7 @@ impl Glb {
     pub fn into_bytes(self) -> Result<Vec<u8>, Cause> {
         let Self { mut json, mut binary, other_buffers } = self;
         if !(binary.is_empty() && other_buffers.is_empty()) {
-            // The others count from 1, and no buffer may be empty.
+            // Buffer 0 must exist for the others' indices to hold, and may not be empty.
             binary.resize(binary.len().max(1), 0);
             let own = json!({ "byteLength": binary.len() });
             set(&mut json, "buffers", Vec::from_iter([own].into_iter().chain(other_buffers)));

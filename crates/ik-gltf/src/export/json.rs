@@ -1,4 +1,4 @@
-//! Reads and edits JSON that may be of any shape, without a panic.
+//! Reads and edits JSON of any shape without panicking.
 
 use serde_json::Value;
 
@@ -27,7 +27,7 @@ pub(super) fn remove(object: &mut Value, key: &str) -> Value {
     object.as_object_mut().and_then(|object| object.remove(key)).unwrap_or_default()
 }
 
-/// Appends to an array, which is made if need be, and returns the item's index.
+/// Appends to an array, creating it if needed, and returns the item's index.
 pub(super) fn push(object: &mut Value, key: &str, item: impl Into<Value>) -> usize {
     if let Some(Value::Array(items)) = object.get_mut(key) {
         items.push(item.into());

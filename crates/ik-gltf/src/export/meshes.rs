@@ -1,4 +1,4 @@
-//! Adds a model that has no file to keep: its nodes, skins, and meshes in plain colours.
+//! Adds a model that has no source file: its nodes, skins, and meshes in plain colours.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,9 +12,9 @@ use crate::{Cause, Error};
 
 const VERTICES: Option<Usage> = Some(Usage::Vertices);
 
-/// What moves a mesh. Those with the same one become the primitives of one glTF mesh.
+/// What a mesh is attached to. Meshes with the same binding become the primitives of one glTF mesh.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Mover {
+enum Binding {
     Node(usize),
     Skin(usize),
 }
@@ -35,13 +35,13 @@ impl Export {
         };
         let mut meshes = BTreeMap::<_, Vec<_>>::new();
         for mesh in model.meshes().iter().filter(|mesh| !mesh.triangles.is_empty()) {
-            let mover = mesh.skin.map_or(Mover::Node(first + mesh.node), Mover::Skin);
-            meshes.entry(mover).or_default().push(self.primitive(mesh));
+            let binding = mesh.skin.map_or(Binding::Node(first + mesh.node), Binding::Skin);
+            meshes.entry(binding).or_default().push(self.primitive(mesh));
         }
-        for (mover, primitives) in meshes {
-            let node = match mover {
-                Mover::Node(node) => node,
-                Mover::Skin(skin) => {
+        for (binding, primitives) in meshes {
+            let node = match binding {
+                Binding::Node(node) => node,
+                Binding::Skin(skin) => {
                     let node = self.add_node(Node::new("Mesh", parent, Transform::IDENTITY))?;
                     let skin = self.add_skin(&model.skins()[skin], first);
                     self.glb.json["nodes"][node]["skin"] = skin.into();
@@ -65,13 +65,14 @@ impl Export {
         let glb = &mut self.glb;
         let positions: Vec<_> = mesh.positions.iter().map(|position| position.to_array()).collect();
         let mut attributes = json!({ "POSITION": glb.bounded_accessor(&positions, VERTICES) });
-        // glTF allows no normal of zero length. With none at all, a viewer shades flat.
+        // glTF forbids normals of zero length. Without normals, a viewer uses flat shading.
         let normals = mesh.normals.iter().map(|normal| Some(normal.try_normalize()?.to_array()));
         if let Some(normals) = normals.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
             attributes["NORMAL"] = glb.accessor(&normals, VERTICES).into();
         }
         if mesh.skin.is_some() {
-            let (joints, weights): (Vec<_>, Vec<_>) = mesh.influences.iter().map(distinct).unzip();
+            let (joints, weights): (Vec<_>, Vec<_>) =
+                mesh.influences.iter().map(merge_repeated_joints).unzip();
             attributes["JOINTS_0"] = glb.accessor(&joints, VERTICES).into();
             attributes["WEIGHTS_0"] = glb.accessor(&weights, VERTICES).into();
         }
@@ -97,7 +98,7 @@ fn has_scattered_joints(model: &Model) -> bool {
     model.skins().iter().any(|skin| BTreeSet::from_iter(skin.joints().iter().map(root)).len() > 1)
 }
 
-/// The new root comes last, so that the others keep their indices.
+/// Adds a common root. It comes last, so that the other nodes keep their indices.
 fn under_one_root(skeleton: &Skeleton) -> Result<Skeleton, ModelError> {
     let mut nodes = skeleton.nodes().to_vec();
     let root = nodes.len();
@@ -106,22 +107,23 @@ fn under_one_root(skeleton: &Skeleton) -> Result<Skeleton, ModelError> {
     Skeleton::new(nodes)
 }
 
-/// glTF lets a vertex name a joint only once, and wants joint 0 in the places left over.
-fn distinct(influence: &Influence) -> ([u16; 4], [f32; 4]) {
+/// Merges repeated joints. glTF lets a vertex name a joint only once, and wants joint 0 in unused
+/// slots.
+fn merge_repeated_joints(influence: &Influence) -> ([u16; 4], [f32; 4]) {
     let (mut joints, mut weights, mut used) = ([0; 4], [0.0; 4], 0);
     for (joint, weight) in influence.joints.into_iter().zip(influence.weights) {
         if weight > 0.0 {
-            let place = joints[..used].iter().position(|&held| held == joint).unwrap_or(used);
-            joints[place] = joint;
-            weights[place] += weight;
-            used = used.max(place + 1);
+            let slot = joints[..used].iter().position(|&held| held == joint).unwrap_or(used);
+            joints[slot] = joint;
+            weights[slot] += weight;
+            used = used.max(slot + 1);
         }
     }
     (joints, weights)
 }
 
 fn matte(color: [f32; 4]) -> Value {
-    let color = color.map(|share| if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) });
+    let color = color.map(|channel| if channel.is_nan() { 1.0 } else { channel.clamp(0.0, 1.0) });
     json!({
         "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": 0.6 },
         "alphaMode": if color[3] < 1.0 { "BLEND" } else { "OPAQUE" },

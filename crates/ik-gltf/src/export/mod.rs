@@ -1,4 +1,4 @@
-//! Writes a GLB: a source file with more in it, or one made from nothing.
+//! Writes a GLB, by adding to a source file or from scratch.
 
 mod clips;
 mod counterpart;
@@ -48,7 +48,7 @@ use crate::{Error, Loader, Warning, import};
 pub struct Export {
     glb: Glb,
     nodes: Vec<Node>,
-    /// What any clip drives.
+    /// The targets that any clip animates.
     driven: BTreeSet<Target>,
     properties: Properties,
     /// One for each of the source's clips.
@@ -57,7 +57,7 @@ pub struct Export {
 }
 
 impl Export {
-    /// A file with nothing in it.
+    /// An empty file.
     pub fn new() -> Self {
         Self {
             glb: Glb::new(json!({ "asset": { "version": "2.0", "generator": "ik" } })),
@@ -76,16 +76,17 @@ impl Export {
 
     /// Starts from a file in memory. Only buffers and images in `folder`, or below it, are opened.
     pub fn from_slice(bytes: &[u8], folder: Option<&Path>) -> Result<Self, Error> {
-        Loader::new().open_slice(bytes, folder, Self::of)
+        Loader::new().open_slice(bytes, folder, Self::from_source)
     }
 
-    pub(crate) fn of(source: Source) -> Result<Self, Error> {
+    pub(crate) fn from_source(source: Source) -> Result<Self, Error> {
         let Source { document, data, .. } = source;
         let mut glb = Glb::new(source.json()?);
         let mut warnings = embed::buffers(&mut glb, data);
         warnings.extend(embed::images(&mut glb, data));
         let mut export = Self {
-            // The skeleton's warnings are about the import: the file keeps its matrices.
+            // Drop the skeleton's warnings: they concern an import, and the export keeps the
+            // matrices.
             nodes: import::nodes::skeleton(document, &mut Vec::new())?.nodes().to_vec(),
             driven: clips::driven(document)?,
             glb,
@@ -99,13 +100,14 @@ impl Export {
         Ok(export)
     }
 
-    /// Names the file in all that has been found wrong with it.
-    pub(crate) fn blame(&mut self, file: &Path) {
+    /// Sets the file name in every warning.
+    pub(crate) fn set_file(&mut self, file: &Path) {
         let of_clips = self.property_clips.iter_mut().flat_map(|clip| &mut clip.losses);
-        of_clips.chain(&mut self.warnings).for_each(|warning| warning.blame(file));
+        of_clips.chain(&mut self.warnings).for_each(|warning| warning.set_file(file));
     }
 
-    /// Adds a program's name to the file's [`generator`](crate::generator), which then ends with it.
+    /// Appends a program's name to the file's [`generator`](crate::generator), unless it already
+    /// ends with it.
     pub fn credit(&mut self, program: &str) {
         let Some(asset) = self.glb.json.get_mut("asset") else { return };
         let generator = match asset["generator"].as_str() {
@@ -121,17 +123,17 @@ impl Export {
         &self.nodes
     }
 
-    /// All that clips drive besides the nodes' transforms.
+    /// Everything that clips animate besides the nodes' transforms.
     pub fn properties(&self) -> &Properties {
         &self.properties
     }
 
-    /// What could not be embedded.
+    /// Warnings about buffers and images that could not be embedded.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 
-    /// The bytes of the GLB. Fails only if they would be too many to load again.
+    /// The bytes of the GLB. Fails only if it would be too large to load again.
     pub fn into_glb(self) -> Result<Vec<u8>, Error> {
         Ok(self.glb.into_bytes()?)
     }

@@ -6,7 +6,7 @@ use ik_core::{ModelError, Node, Skeleton, Transform};
 use serde_json::{Value, json};
 
 use super::Export;
-use super::clips::unit;
+use super::clips::normalized;
 use super::json::{integer, items, items_mut, push, remove, set};
 use crate::Error;
 
@@ -17,10 +17,11 @@ impl Export {
         self.add_skeleton(&Skeleton::new(vec![Node::new(node.name, None, node.rest)])?, parent)
     }
 
-    /// Puts a new root above every node, and returns it: moving it moves the whole model.
+    /// Adds a new root above every node, so that moving it moves the whole model. Returns the new
+    /// roots.
     ///
-    /// A root can only be in the scenes of all that is under it, so where the source's scenes
-    /// differ in their nodes, there are several.
+    /// A root must be in the same scenes as all of its children, so there are several roots if the
+    /// source's scenes differ in their nodes.
     pub fn add_roots(&mut self, name: &str) -> Vec<usize> {
         let mut scenes_of = vec![Vec::new(); self.nodes.len()];
         for (index, scene) in items_mut(&mut self.glb.json, "scenes").iter_mut().enumerate() {
@@ -39,7 +40,7 @@ impl Export {
         }
         let add_root = |(scenes, children): (Vec<usize>, Vec<usize>)| {
             let root = self.push_node(Node::new(name, None, Transform::IDENTITY));
-            children.into_iter().for_each(|child| self.hang(child, root));
+            children.into_iter().for_each(|child| self.attach(child, root));
             for scene in scenes {
                 push(&mut self.glb.json["scenes"][scene], "nodes", root);
             }
@@ -48,7 +49,7 @@ impl Export {
         groups.into_iter().map(add_root).collect()
     }
 
-    /// Returns the index of its first node, which the others follow in their order.
+    /// Adds a skeleton's nodes in order, and returns the index of the first.
     pub(super) fn add_skeleton(
         &mut self,
         skeleton: &Skeleton,
@@ -64,18 +65,19 @@ impl Export {
         }
         for (index, node) in (first..).zip(skeleton.nodes()) {
             match node.parent.map(|own| first + own).or(parent) {
-                Some(parent) => self.hang(index, parent),
+                Some(parent) => self.attach(index, parent),
                 None => _ = push(&mut self.glb.json["scenes"][scene], "nodes", index),
             }
         }
         Ok(first)
     }
 
-    /// glTF forbids animating a node that has a matrix.
+    /// Replaces a node's matrix with translation, rotation and scale, since glTF forbids animating
+    /// a node that has a matrix.
     pub(super) fn make_animatable(&mut self, node: usize) {
         let entry = &mut self.glb.json["nodes"][node];
         if !remove(entry, "matrix").is_null() {
-            state_transform(entry, &self.nodes[node].rest);
+            write_transform(entry, &self.nodes[node].rest);
         }
     }
 
@@ -84,17 +86,17 @@ impl Export {
         if !node.name.is_empty() {
             entry["name"] = node.name.as_str().into();
         }
-        state_transform(&mut entry, &node.rest);
+        write_transform(&mut entry, &node.rest);
         self.nodes.push(node);
         self.glb.push("nodes", entry)
     }
 
-    fn hang(&mut self, child: usize, parent: usize) {
+    fn attach(&mut self, child: usize, parent: usize) {
         self.nodes[child].parent = Some(parent);
         push(&mut self.glb.json["nodes"][parent], "children", child);
     }
 
-    /// A file with no scene gets one that shows all of it.
+    /// The index of the default scene. A file with no scene gets one with all of its roots.
     fn default_scene(&mut self) -> usize {
         let count = items(&self.glb.json["scenes"]).len();
         if count == 0 {
@@ -110,12 +112,12 @@ impl Export {
     }
 }
 
-/// Leaves out what glTF takes for granted.
-fn state_transform(entry: &mut Value, rest: &Transform) {
+/// Writes a node's translation, rotation and scale, leaving out glTF's defaults.
+fn write_transform(entry: &mut Value, rest: &Transform) {
     let parts = |transform: &Transform| {
         [
             ("translation", json!(transform.translation.to_array())),
-            ("rotation", json!(unit(transform.rotation))),
+            ("rotation", json!(normalized(transform.rotation))),
             ("scale", json!(transform.scale.to_array())),
         ]
     };

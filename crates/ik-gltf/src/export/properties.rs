@@ -1,5 +1,5 @@
-//! Morph weights, colours and whatever else a clip can drive that the runtime does not play, but a
-//! baked clip should still hold.
+//! Morph weights, colours and other animated properties that the runtime does not play, but that a
+//! baked clip should keep.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -34,11 +34,12 @@ const DEFAULTS: [(&str, f32); 20] = [
     ("visible", 1.0),
 ];
 
-/// The names of those that glTF allows only from 0 to 1.
+/// The names of the properties that glTF limits to the range 0 to 1.
 const NORMALIZED: [&str; 4] = ["baseColorFactor", "color", "metallicFactor", "roughnessFactor"];
 
-/// All that a file's clips drive besides the nodes' transforms: morph weights, and whatever
-/// `KHR_animation_pointer` reaches. Their numbers make one list, which only grows at its end.
+/// Everything that a file's clips animate besides the nodes' transforms: morph weights, and the
+/// targets of `KHR_animation_pointer`. Their values form one list of numbers, which only grows at
+/// its end.
 #[derive(Clone, Debug, Default)]
 pub struct Properties {
     pub(super) by_target: BTreeMap<Target, Property>,
@@ -47,7 +48,7 @@ pub struct Properties {
 
 #[derive(Clone, Debug)]
 pub(super) struct Property {
-    /// Its part of the list.
+    /// The property's range in the list.
     pub numbers: Range<usize>,
     pub format: KeyFormat,
 }
@@ -57,24 +58,25 @@ pub(super) struct Property {
 pub(super) struct KeyFormat {
     /// The accessor's components: 1 for an array of any length.
     pub components: usize,
-    /// Whether every channel that drives it jumps from key to key.
+    /// Whether every channel that animates the property uses step interpolation.
     pub is_stepped: bool,
-    /// Whether they all hold plain bytes too, as for a switch.
+    /// Whether all those channels also hold plain bytes, as for a boolean.
     pub is_byte: bool,
 }
 
 impl Properties {
-    /// The list, when no clip plays.
+    /// The list of values when no clip plays.
     pub fn rest(&self) -> &[f32] {
         &self.rest
     }
 
-    /// Each property's part of the list, with the node that it belongs to, if any.
+    /// Each property's range in the list, with the node that it belongs to, if any.
     pub fn parts(&self) -> impl Iterator<Item = (Option<usize>, Range<usize>)> {
         self.by_target.iter().map(|(target, property)| (target.node(), property.numbers.clone()))
     }
 
-    /// Gives a property of `width` numbers its part of the list, unless it has one.
+    /// Allocates a range in the list for a property of `width` numbers, unless it has one, and
+    /// returns it.
     pub(super) fn register(
         &mut self,
         json: &mut Value,
@@ -90,15 +92,15 @@ impl Properties {
             known.format.is_byte &= format.is_byte;
             return Ok(known.numbers.clone());
         }
-        let (stated, default) = match target {
-            Target::Pointer(pointer) => stated(json, pointer)?,
+        let (authored, default) = match target {
+            Target::Pointer(pointer) => authored(json, pointer)?,
             Target::Weights(node) | Target::Transform(node, _) => {
                 let own = &json["nodes"][node]["weights"];
                 (if own.is_array() { own } else { &mesh_of(json, *node)["weights"] }, 0.0)
             }
         };
-        let number = |index: usize| match stated.get(index).unwrap_or(stated) {
-            Value::Bool(switch) => f32::from(*switch),
+        let number = |index: usize| match authored.get(index).unwrap_or(authored) {
+            Value::Bool(flag) => f32::from(*flag),
             other => other.as_f64().map_or(default, |number| number as f32),
         };
         let numbers = self.rest.len()..self.rest.len() + width;
@@ -108,10 +110,10 @@ impl Properties {
     }
 }
 
-/// What the file says at a pointer, and what each number is where it says nothing.
-fn stated<'a>(json: &'a mut Value, pointer: &str) -> Result<(&'a Value, f32), Cause> {
+/// The file's value at a pointer, and the default for each number that the file omits.
+fn authored<'a>(json: &'a mut Value, pointer: &str) -> Result<(&'a Value, f32), Cause> {
     let (object, name) = pointer.rsplit_once('/').unwrap_or_default();
-    // A material that leaves this out has it all the same.
+    // A material that omits this object still has its properties, at their defaults.
     if let Some(material) = object.strip_suffix("/pbrMetallicRoughness")
         && json.pointer(object).is_none()
         && let Some(material) = json.pointer_mut(material)
@@ -121,11 +123,12 @@ fn stated<'a>(json: &'a mut Value, pointer: &str) -> Result<(&'a Value, f32), Ca
     if name.is_empty() || json.pointer(object).is_none() {
         return Err(Cause::no_counterpart(pointer));
     }
-    let default = DEFAULTS.iter().find(|(known, _)| *known == name).map_or(0.0, |it| it.1);
+    let default =
+        DEFAULTS.iter().find(|(known, _)| *known == name).map_or(0.0, |&(_, value)| value);
     Ok((json.pointer(pointer).unwrap_or(&Value::Null), default))
 }
 
-/// The least and the most that each of a property's numbers may be.
+/// The minimum and maximum of each of a property's numbers.
 pub(super) fn bounds_of(target: &Target) -> (f32, f32) {
     let name = match target {
         Target::Pointer(pointer) => pointer.rsplit('/').next(),

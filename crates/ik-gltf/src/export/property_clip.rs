@@ -19,21 +19,22 @@ use crate::{Cause, Error, Loader, Loss, Warning};
 /// What one clip does to the [`Properties`](super::Properties).
 #[derive(Clone, Debug, Default)]
 pub struct PropertyClip {
-    /// glTF interpolates any number as it does a translation. So each is played as the X of a
-    /// node, whose index is its place in the list.
+    /// glTF interpolates any number as it does a translation. So each number is played as the X
+    /// translation of a dummy node, whose index is the number's index in the list.
     clip: Option<Clip>,
     pub(super) losses: Vec<Warning>,
 }
 
 impl PropertyClip {
-    /// A copy of the list `under`, with the numbers that the clip drives as they are at `time`.
+    /// A copy of the list `under`, with the numbers that the clip animates sampled at `time`.
     pub fn sample(&self, time: f32, under: &[f32]) -> Vec<f32> {
         let mut pose = Vec::from_iter(under.iter().map(|&number| Transform::at(Vec3::X * number)));
         self.clip.iter().for_each(|clip| clip.sample(time, &mut pose));
-        pose.iter().map(|stand_in| stand_in.translation.x).collect()
+        pose.iter().map(|dummy_node| dummy_node.translation.x).collect()
     }
 
-    /// The channels that it lacks: they are damaged, unknown, or match nothing in the model.
+    /// The channels that were dropped because they are damaged, unknown, or match nothing in the
+    /// model.
     pub fn losses(&self) -> &[Warning] {
         &self.losses
     }
@@ -55,11 +56,12 @@ impl Export {
     ) -> Result<PropertyClip, Error> {
         let read = |source: Source| self.read_property_clip(&source, clip, Some(&source.json()?));
         let mut adopted = loader.open(file, read)?;
-        adopted.losses.iter_mut().for_each(|warning| warning.blame(file));
+        adopted.losses.iter_mut().for_each(|warning| warning.set_file(file));
         Ok(adopted)
     }
 
-    /// `foreign` is the JSON of `source`, if that is another file.
+    /// Reads the property channels of one clip. `foreign` is the JSON of the source, if it is not
+    /// the file being exported.
     pub(super) fn read_property_clip(
         &mut self,
         &Source { document, data, .. }: &Source,
@@ -68,7 +70,7 @@ impl Export {
     ) -> Result<PropertyClip> {
         let animation = document.animations.read(index, Ok)?;
         let (mut tracks, mut losses) = (Vec::new(), Vec::new());
-        let mut lose = |error: Error| {
+        let mut warn = |error: Error| {
             losses.push(Loss::Property.because(document.animations.locate(index, error)));
         };
         for (index, channel) in animation.channels.iter().enumerate() {
@@ -77,17 +79,18 @@ impl Export {
                 Some(keyed) => Ok(self.add_tracks(&keyed, foreign, &mut tracks)?),
                 None => Ok(()),
             });
-            added.unwrap_or_else(|error| lose(error.within(format_args!("channels[{index}]"))));
+            added.unwrap_or_else(|error| warn(error.within(format_args!("channels[{index}]"))));
         }
         let clip = (!tracks.is_empty()).then(|| {
             let clip = Clip::new("", &tracks)?;
             data.budget.spend(clip.size_in_bytes(), 1)?;
             Ok(clip)
         });
-        Ok(PropertyClip { clip: clip.and_then(|clip| clip.map_err(lose).ok()), losses })
+        Ok(PropertyClip { clip: clip.and_then(|clip| clip.map_err(warn).ok()), losses })
     }
 
-    /// Adds a track for each of the channel's numbers that has a place here, and fails if any has none.
+    /// Adds a track for each of the channel's numbers that has a match in this file. Fails if any
+    /// has none.
     fn add_tracks(
         &mut self,
         keyed: &PropertyChannel,
@@ -100,26 +103,27 @@ impl Export {
             None => keyed.target.clone(),
         };
         let (first, mut width) = (keyed.only_weight.unwrap_or(0), keyed.width);
-        let mut places = Vec::from_iter((0..width).map(|number| Ok(first.saturating_add(number))));
+        let mut slots = Vec::from_iter((0..width).map(|number| Ok(first.saturating_add(number))));
         if let (&Target::Weights(theirs), &Target::Weights(ours)) = (&keyed.target, &target) {
             width = morph_target_count(json, ours);
-            let by_name = foreign.and_then(|it| counterpart::of_morphs(it, theirs, json, ours));
+            let by_name =
+                foreign.and_then(|foreign| counterpart::of_morphs(foreign, theirs, json, ours));
             if let Some(by_name) = by_name {
-                places = by_name.into_iter().skip(first).take(keyed.width).collect();
+                slots = by_name.into_iter().skip(first).take(keyed.width).collect();
             } else if first >= width || keyed.only_weight.is_none() && keyed.width != width {
                 return Err(Cause::Invalid("the keys are for another number of morph targets"));
             }
         }
         let numbers = self.properties.register(json, &target, width, keyed.format)?;
-        for (number, place) in places.iter().enumerate() {
-            let Ok(place) = place else { continue };
+        for (number, slot) in slots.iter().enumerate() {
+            let Ok(slot) = slot else { continue };
             let values = keyed.values.iter().skip(number).step_by(keyed.width);
             let values = Vec::from_iter(values.map(|&value| Vec3::X * value));
             let Keys { interpolation, times, .. } = &keyed.keys;
-            let stand_in = numbers.start + place;
-            tracks.push(Track::translation(stand_in, *interpolation, times.clone(), &values));
+            let dummy_node = numbers.start + slot;
+            tracks.push(Track::translation(dummy_node, *interpolation, times.clone(), &values));
         }
-        let unmatched = places.into_iter().filter_map(Result::err).collect::<Vec<&str>>();
+        let unmatched = slots.into_iter().filter_map(Result::err).collect::<Vec<&str>>();
         if unmatched.is_empty() {
             Ok(())
         } else {
@@ -131,10 +135,10 @@ impl Export {
 /// A channel, with its keys read.
 struct PropertyChannel {
     target: Target,
-    /// The morph target, where it drives only one.
+    /// The index of the morph target, if the channel animates only one.
     only_weight: Option<usize>,
     keys: Keys,
-    /// The numbers in a value.
+    /// The count of numbers in one value.
     width: usize,
     values: Vec<f32>,
     format: KeyFormat,
@@ -144,7 +148,7 @@ impl PropertyChannel {
     /// `None` for a transform, which the runtime plays.
     fn read(animation: &Animation, channel: &Channel, data: &Data) -> Result<Option<Self>> {
         let unknown = || Cause::unexpected("path", &channel.target.path, "a known target");
-        let (target, only_weight) = Target::of(&channel.target).ok_or_else(unknown)?;
+        let (target, only_weight) = Target::parse(&channel.target).ok_or_else(unknown)?;
         if matches!(target, Target::Transform(..)) || target.is_unplayable_transform() {
             return Ok(None);
         }

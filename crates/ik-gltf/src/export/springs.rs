@@ -1,4 +1,4 @@
-//! Takes a VRM's springs out of the file, once a clip holds their motion.
+//! Removes a VRM's springs from the file, once their motion is baked into a clip.
 
 use std::collections::BTreeSet;
 
@@ -10,15 +10,15 @@ use super::json::{integer, items, remove};
 const SPRING_BONE: &str = "VRMC_springBone";
 
 impl Export {
-    /// Removes each of a VRM's springs that turns any of these nodes, so that a viewer does not
-    /// swing them again. Returns how many there were.
+    /// Removes each VRM spring that rotates any of these nodes, so that a viewer does not simulate
+    /// them again. Returns how many were removed.
     pub fn remove_springs(&mut self, swung: &BTreeSet<usize>) -> usize {
         let (json, mut removed) = (&mut self.glb.json, 0);
         let mut remove_from = |list: &mut Vec<Value>, is_swung: &dyn Fn(&Value) -> bool| {
             removed += list.extract_if(.., |entry| is_swung(entry)).count();
         };
 
-        // In 0.x, all that lies under a root swings.
+        // In VRM 0.x, every descendant of a root is simulated.
         let mut at_or_above = BTreeSet::new();
         for &node in swung {
             let mut next = Some(node);
@@ -28,11 +28,11 @@ impl Export {
         }
         if let Some(groups) = list(json, "/extensions/VRM/secondaryAnimation/boneGroups") {
             groups.retain_mut(|group| {
-                let Some(roots) = list(group, "/bones").filter(|it| !it.is_empty()) else {
+                let Some(roots) = list(group, "/bones").filter(|roots| !roots.is_empty()) else {
                     return true;
                 };
                 remove_from(roots, &|root| {
-                    integer(root).is_some_and(|it| at_or_above.contains(&it))
+                    integer(root).is_some_and(|node| at_or_above.contains(&node))
                 });
                 !roots.is_empty()
             });
@@ -42,8 +42,10 @@ impl Export {
         if let Some(springs) = springs.filter(|springs| !springs.is_empty()) {
             remove_from(springs, &|spring| {
                 // The last joint only marks the end, and may be the first of another spring.
-                let turned = items(&spring["joints"]).iter().rev().skip(1);
-                turned.filter_map(|joint| integer(&joint["node"])).any(|it| swung.contains(&it))
+                let rotated = items(&spring["joints"]).iter().rev().skip(1);
+                rotated
+                    .filter_map(|joint| integer(&joint["node"]))
+                    .any(|node| swung.contains(&node))
             });
             if springs.is_empty() {
                 remove_spring_extension(json);
@@ -60,7 +62,7 @@ fn remove_spring_extension(json: &mut Value) {
     }
     for key in ["extensionsUsed", "extensionsRequired"] {
         let Some(names) = list(json, &format!("/{key}")) else { continue };
-        // With those that extend it, such as `VRMC_springBone_extended_collider`.
+        // Also remove the extensions that build on it, such as `VRMC_springBone_extended_collider`.
         names.retain(|name| !name.as_str().is_some_and(|name| name.starts_with(SPRING_BONE)));
         if names.is_empty() {
             remove(json, key);

@@ -1,4 +1,4 @@
-//! Animations, as clips.
+//! Imports animations as clips.
 
 use std::collections::BTreeMap;
 
@@ -31,14 +31,14 @@ pub(super) fn add_clips(
         return Err(cause).within("animations");
     }
     document.animations.read_all(|index, animation| {
-        let lose =
+        let warn =
             |error| warnings.push(Loss::Channel.because(document.animations.locate(index, error)));
-        Ok(model.add_clip(clip(animation, data, lose)?)?)
+        Ok(model.add_clip(clip(animation, data, warn)?)?)
     })?;
     Ok(())
 }
 
-fn clip(animation: &Animation, data: &Data, mut lose: impl FnMut(Error)) -> Result<Clip> {
+fn clip(animation: &Animation, data: &Data, mut warn: impl FnMut(Error)) -> Result<Clip> {
     let mut duration = 0.0_f32;
     // Of two channels with one target, which glTF forbids, the later wins.
     let mut driven = BTreeMap::new();
@@ -46,7 +46,7 @@ fn clip(animation: &Animation, data: &Data, mut lose: impl FnMut(Error)) -> Resu
         let keys = sampler(animation, channel).and_then(|sampler| Keys::read(sampler, data));
         let keys = keys.within(format_args!("channels[{index}]"))?;
         duration = duration.max(keys.end());
-        match Target::of(&channel.target) {
+        match Target::parse(&channel.target) {
             Some((Target::Transform(node, part), _)) => {
                 _ = driven.insert((node, part), (index, keys))
             }
@@ -54,7 +54,7 @@ fn clip(animation: &Animation, data: &Data, mut lose: impl FnMut(Error)) -> Resu
                 let cause = Cause::Invalid(
                     "a pointer moves a node only by its whole translation, rotation or scale",
                 );
-                lose(Error::from(cause).within(format_args!("channels[{index}]")));
+                warn(Error::from(cause).within(format_args!("channels[{index}]")));
             }
             _ => {}
         }

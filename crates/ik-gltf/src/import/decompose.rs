@@ -1,12 +1,12 @@
-//! Splits a matrix into translation, rotation and scale, even if it mirrors or flattens.
+//! Splits a matrix into translation, rotation and scale, even if it is mirrored or singular.
 
 use ik_core::Transform;
 use ik_core::glam::{Affine3A, Mat3, Quat, Vec3};
 
-/// The cosine between two axes that counts as shear: above the noise of numbers written to four
-/// digits, and about 0.06° off square.
+/// The cosine between two axes above which a matrix counts as sheared. It is above the noise of
+/// numbers written to four digits, and about 0.06° off a right angle.
 const SHEAR: f32 = 1e-3;
-/// A unit vector with less than this left over beside an axis is taken to lie along it.
+/// A unit vector is parallel to an axis if its perpendicular part is shorter than this.
 const PARALLEL: f32 = 1e-3;
 
 /// A mirror becomes a negative X scale. Under shear, the longest axis keeps its direction.
@@ -16,15 +16,15 @@ pub(super) fn decompose(matrix: &Affine3A) -> Transform {
     if directions[0].cross(directions[1]).dot(directions[2]) < 0.0 {
         directions[0] = -directions[0];
     }
-    // An axis of no length has no direction, so the longer ones choose first.
+    // An axis of zero length has no direction, so orthogonalise from the longest to the shortest.
     let mut order = [0, 1, 2];
     order.sort_by(|&a, &b| columns[b].length_squared().total_cmp(&columns[a].length_squared()));
     let [long, middle, short] = order;
 
     let mut axes = Vec3::AXES;
     axes[long] = directions[long].normalize_or(axes[long]);
-    axes[middle] = square_to(axes[long], directions[middle])
-        .or_else(|| square_to(axes[long], axes[middle]))
+    axes[middle] = perpendicular_to(axes[long], directions[middle])
+        .or_else(|| perpendicular_to(axes[long], axes[middle]))
         .unwrap_or_else(|| axes[long].any_orthonormal_vector());
     axes[short] = axes[(short + 1) % 3].cross(axes[(short + 2) % 3]);
 
@@ -44,8 +44,8 @@ fn columns(matrix: &Affine3A) -> [Vec3; 3] {
     matrix.matrix3.to_cols_array_2d().map(Vec3::from)
 }
 
-/// The unit vector nearest to `direction` that is at right angles to `axis`.
-fn square_to(axis: Vec3, direction: Vec3) -> Option<Vec3> {
+/// The unit vector nearest to `direction` that is perpendicular to `axis`.
+fn perpendicular_to(axis: Vec3, direction: Vec3) -> Option<Vec3> {
     let rest = direction - axis * direction.dot(axis);
     (rest.length() > PARALLEL).then(|| rest.normalize())
 }

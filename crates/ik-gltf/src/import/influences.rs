@@ -1,4 +1,4 @@
-//! The joints that move each vertex, cut down to the heaviest four.
+//! The joints that move each vertex, reduced to the four with the largest weights.
 
 use ik_core::{Influence, ModelError};
 
@@ -6,7 +6,7 @@ use crate::data::Data;
 use crate::error::{Result, Within};
 use crate::schema::Primitive;
 
-/// One for each vertex, or none if the primitive is not skinned.
+/// One influence for each vertex, or none if the primitive is not skinned.
 pub(super) fn influences(
     primitive: &Primitive,
     vertices: usize,
@@ -25,7 +25,7 @@ pub(super) fn influences(
         influences.resize(vertices, Influence::default());
         for ((influence, joints), weights) in influences.iter_mut().zip(joints).zip(weights) {
             for (joint, weight) in joints.into_iter().zip(weights) {
-                offer(influence, joint, weight)?;
+                insert_joint(influence, joint, weight)?;
             }
         }
     }
@@ -33,9 +33,9 @@ pub(super) fn influences(
     Ok(influences)
 }
 
-/// Takes the joint in if it is among the heaviest, which come first. A joint with no weight never
-/// is, so its index may be anything, as some exporters leave it.
-fn offer(influence: &mut Influence, joint: u32, weight: f32) -> Result<(), ModelError> {
+/// Inserts a joint if its weight is among the largest, keeping them sorted. A joint with no weight
+/// is never inserted, so its index may be garbage, as some exporters leave it.
+fn insert_joint(influence: &mut Influence, joint: u32, weight: f32) -> Result<(), ModelError> {
     if let Some(rank) = influence.weights.iter().position(|&held| weight > held) {
         influence.joints[rank..].rotate_right(1);
         influence.weights[rank..].rotate_right(1);

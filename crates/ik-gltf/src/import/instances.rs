@@ -1,4 +1,4 @@
-//! `EXT_mesh_gpu_instancing`: a node's mesh stands at each of its instances, and not at the node.
+//! `EXT_mesh_gpu_instancing`: a node's mesh appears at each of its instances, and not at the node.
 
 use ik_core::glam::{Affine3A, Quat, Vec3};
 use ik_core::{ModelError, Transform};
@@ -11,14 +11,14 @@ use crate::{Cause, schema};
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
-/// Each instance's place in the node's space. `None` if the mesh stands at the node itself.
+/// Each instance's transform in the node's space. `None` if the mesh is not instanced.
 pub(super) fn read(node: &schema::Node, data: &Data) -> Result<Option<Vec<Affine3A>>> {
     let Some(extension) = node.extensions.get(INSTANCING) else { return Ok(None) };
-    let places = typed(extension).and_then(|extension| places(&extension, data));
-    places.within(format_args!("extensions > {INSTANCING}"))
+    let transforms = typed(extension).and_then(|extension| transforms(&extension, data));
+    transforms.within(format_args!("extensions > {INSTANCING}"))
 }
 
-fn places(extension: &schema::Instancing, data: &Data) -> Result<Option<Vec<Affine3A>>> {
+fn transforms(extension: &schema::Instancing, data: &Data) -> Result<Option<Vec<Affine3A>>> {
     let translations = attribute::<3>(extension, "TRANSLATION", data)?;
     let rotations = attribute::<4>(extension, "ROTATION", data)?;
     let scales = attribute::<3>(extension, "SCALE", data)?;
@@ -28,18 +28,18 @@ fn places(extension: &schema::Instancing, data: &Data) -> Result<Option<Vec<Affi
         return Err(Cause::Invalid("the attributes differ in their counts").into());
     }
     data.budget.spend(count, size_of::<Affine3A>())?;
-    let place = |index: usize| {
-        let place = Transform {
+    let transform_at = |index: usize| {
+        let transform = Transform {
             translation: translations.get(index).copied().map_or(Vec3::ZERO, Vec3::from),
             rotation: rotations.get(index).copied().map_or(Quat::IDENTITY, Quat::from_array),
             scale: scales.get(index).copied().map_or(Vec3::ONE, Vec3::from),
         };
-        place.to_affine()
+        transform.to_affine()
     };
-    Ok(Some((0..count).map(place).collect()))
+    Ok(Some((0..count).map(transform_at).collect()))
 }
 
-/// Empty if it is left out.
+/// Reads one instance attribute. Empty if it is absent.
 fn attribute<const N: usize>(
     extension: &schema::Instancing,
     name: &str,
@@ -50,23 +50,25 @@ fn attribute<const N: usize>(
 }
 
 impl Geometry {
-    /// A copy at each of these places, as one.
-    pub fn repeated(&self, places: &[Affine3A]) -> Result<Self, Cause> {
+    /// Merges a copy of the geometry at each of these transforms.
+    pub fn repeated(&self, transforms: &[Affine3A]) -> Result<Self, Cause> {
         let too_many = |_| Cause::TooLarge { limit: u32::MAX as usize, of: "vertices in a mesh" };
-        u32::try_from(self.positions.len().saturating_mul(places.len())).map_err(too_many)?;
+        u32::try_from(self.positions.len().saturating_mul(transforms.len())).map_err(too_many)?;
         let mut corners = self.triangles.iter().flatten().map(|&corner| corner as usize);
         if let Some(corner) = corners.find(|&corner| corner >= self.positions.len()) {
             return Err(Cause::Model(ModelError::NoSuchVertex(corner)));
         }
         let mut all = Self::default();
-        for place in places {
+        for transform in transforms {
             let first = all.positions.len() as u32;
-            all.positions.extend(self.positions.iter().map(|&point| place.transform_point3(point)));
-            let turn = place.matrix3.inverse().transpose();
-            all.normals
-                .extend(self.normals.iter().map(|&normal| (turn * normal).normalize_or_zero()));
-            // A mirror turns the winding round.
-            let is_mirrored = place.matrix3.determinant() < 0.0;
+            all.positions
+                .extend(self.positions.iter().map(|&point| transform.transform_point3(point)));
+            let normal_matrix = transform.matrix3.inverse().transpose();
+            all.normals.extend(
+                self.normals.iter().map(|&normal| (normal_matrix * normal).normalize_or_zero()),
+            );
+            // A mirror reverses the winding.
+            let is_mirrored = transform.matrix3.determinant() < 0.0;
             all.triangles.extend(self.triangles.iter().map(|&[a, b, c]| {
                 if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|corner| first + corner)
             }));

@@ -1,4 +1,5 @@
-//! Puts each mesh on the nodes that carry it in the default scene. A fault in one costs only that mesh.
+//! Adds each mesh to the nodes that use it in the default scene. An error in a mesh drops only that
+//! mesh.
 
 use std::collections::BTreeMap;
 
@@ -15,8 +16,8 @@ use crate::{Error, Loss, Warning};
 
 const WHITE: [f32; 4] = [1.0; 4];
 
-/// A node that carries a mesh.
-struct Carrier {
+/// A node that has a mesh.
+struct MeshNode {
     node: usize,
     skin: Option<usize>,
     instances: Option<Vec<Affine3A>>,
@@ -32,7 +33,7 @@ pub(super) fn add_meshes(
         warnings.push(Loss::Scene.because(error));
         vec![true; document.nodes.len()]
     });
-    for (mesh, carriers) in carriers_by_mesh(&is_shown, document, data, warnings)? {
+    for (mesh, mesh_nodes) in nodes_by_mesh(&is_shown, document, data, warnings)? {
         let primitives = document.meshes.read(mesh, |mesh| Ok(&mesh.primitives[..]));
         let primitives = primitives.unwrap_or_else(|error| {
             warnings.push(Loss::Mesh.because(error));
@@ -47,7 +48,7 @@ pub(super) fn add_meshes(
                 warn(Loss::Color, error);
                 WHITE
             });
-            if let Err(error) = add_primitive(model, primitive, color, &carriers, data) {
+            if let Err(error) = add_primitive(model, primitive, color, &mesh_nodes, data) {
                 warn(Loss::Mesh, error);
             }
         }
@@ -55,32 +56,32 @@ pub(super) fn add_meshes(
     Ok(())
 }
 
-fn carriers_by_mesh(
+fn nodes_by_mesh(
     is_shown: &[bool],
     document: &Document,
     data: &Data,
     warnings: &mut Vec<Warning>,
-) -> Result<BTreeMap<usize, Vec<Carrier>>> {
-    let mut carriers = BTreeMap::<_, Vec<_>>::new();
+) -> Result<BTreeMap<usize, Vec<MeshNode>>> {
+    let mut mesh_nodes = BTreeMap::<_, Vec<_>>::new();
     document.nodes.read_all(|index, node| {
         let Some(mesh) = node.mesh.filter(|_| is_shown[index]) else { return Ok(()) };
         match instances::read(node, data) {
             Ok(instances) => {
-                let carrier = Carrier { node: index, skin: node.skin, instances };
-                carriers.entry(mesh).or_default().push(carrier);
+                let mesh_node = MeshNode { node: index, skin: node.skin, instances };
+                mesh_nodes.entry(mesh).or_default().push(mesh_node);
             }
             Err(error) => warnings.push(Loss::Mesh.because(document.nodes.locate(index, error))),
         }
         Ok(())
     })?;
-    Ok(carriers)
+    Ok(mesh_nodes)
 }
 
 fn color(primitive: &Primitive, document: &Document) -> Result<[f32; 4]> {
     let Some(material) = primitive.material else { return Ok(WHITE) };
     document.materials.read(material, |material| {
         let factor = material.pbr_metallic_roughness.base_color_factor.unwrap_or(WHITE);
-        Ok(factor.map(|share| share.clamp(0.0, 1.0)))
+        Ok(factor.map(|channel| channel.clamp(0.0, 1.0)))
     })
 }
 
@@ -88,16 +89,19 @@ fn add_primitive(
     model: &mut Model,
     primitive: &Primitive,
     color: [f32; 4],
-    carriers: &[Carrier],
+    mesh_nodes: &[MeshNode],
     data: &Data,
 ) -> Result<()> {
     let Some(geometry) = Geometry::read(primitive, data)? else { return Ok(()) };
-    let copies = carriers.iter().map(|carrier| carrier.instances.as_ref().map_or(1, Vec::len));
+    let copies =
+        mesh_nodes.iter().map(|mesh_node| mesh_node.instances.as_ref().map_or(1, Vec::len));
     data.budget.spend(copies.sum(), geometry.size_in_bytes())?;
-    data.budget.spend(carriers.len(), size_of::<Mesh>())?;
-    for &Carrier { node, skin, ref instances } in carriers {
+    data.budget.spend(mesh_nodes.len(), size_of::<Mesh>())?;
+    for &MeshNode { node, skin, ref instances } in mesh_nodes {
         let Geometry { positions, normals, triangles, influences } = match instances {
-            Some(places) => geometry.repeated(places).within(format_args!("nodes[{node}]"))?,
+            Some(transforms) => {
+                geometry.repeated(transforms).within(format_args!("nodes[{node}]"))?
+            }
             None => geometry.clone(),
         };
         let mut mesh = Mesh::new(node, positions, triangles);

@@ -30,7 +30,7 @@ const READ_EXTENSIONS: [&str; 9] = [
     "VRMC_springBone",
     "VRMC_vrm",
 ];
-/// The starts of the names of extensions that change no pose and no surface.
+/// Name prefixes of the extensions that change no pose and no surface.
 const COSMETIC_EXTENSIONS: [&str; 8] = [
     "EXT_lights_",
     "EXT_texture_",
@@ -48,7 +48,7 @@ pub(crate) fn import(document: &Document, data: &Data) -> Result<(Model, Vec<War
     skins::add_skins(&mut model, document, data)?;
     clips::add_clips(&mut model, document, data, &mut warnings)?;
     vrm::add_extensions(&mut model, document, &mut warnings);
-    // Last, so that they cannot use up the budget of the parts that must not fail.
+    // Meshes come last, so that they cannot use up the budget of the parts that must not fail.
     meshes::add_meshes(&mut model, document, data, &mut warnings)?;
     Ok((model, warnings))
 }

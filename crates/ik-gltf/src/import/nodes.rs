@@ -1,4 +1,4 @@
-//! Nodes, as a skeleton.
+//! Imports nodes as a skeleton.
 
 use ik_core::glam::{Affine3A, Mat4, Quat, Vec3};
 use ik_core::{Node, Skeleton, Transform};
@@ -21,7 +21,7 @@ pub(crate) fn skeleton(document: &Document, warnings: &mut Vec<Warning>) -> Resu
             let cause = Cause::Invalid("the matrix is more than a translation, rotation and scale");
             warnings.push(Loss::Shear.because(document.nodes.locate(index, cause)));
         }
-        let rest = matrix.as_ref().map_or_else(|| stated_transform(node), decompose);
+        let rest = matrix.as_ref().map_or_else(|| trs_transform(node), decompose);
         Ok(Node::new(name.as_str(), parents[index], rest))
     })?;
     Skeleton::new(nodes).within("nodes")
@@ -59,13 +59,14 @@ fn parents(document: &Document) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-/// The identity counts as none: some exporters write it beside a translation, rotation and scale.
+/// A node's matrix. The identity counts as absent: some exporters write it beside a translation,
+/// rotation and scale.
 fn matrix(node: &schema::Node) -> Option<Affine3A> {
     let matrix = Affine3A::from_mat4(Mat4::from_cols_array(&node.matrix?));
     (matrix != Affine3A::IDENTITY).then_some(matrix)
 }
 
-fn stated_transform(node: &schema::Node) -> Transform {
+fn trs_transform(node: &schema::Node) -> Transform {
     Transform {
         translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
         rotation: node.rotation.map_or(Quat::IDENTITY, Quat::from_array),

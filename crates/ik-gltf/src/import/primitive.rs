@@ -64,7 +64,7 @@ impl Geometry {
 }
 
 impl Topology {
-    /// Without those that use a vertex twice, as strips do to join their runs.
+    /// Builds the triangles, dropping the degenerate ones that strips use to join their runs.
     fn triangles(self, corners: &[u32]) -> Vec<[u32; 3]> {
         let runs = corners.array_windows();
         let mut triangles: Vec<_> = match self {

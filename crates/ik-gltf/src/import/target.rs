@@ -22,9 +22,9 @@ pub(crate) enum Part {
 }
 
 impl Target {
-    /// With the index of the morph target, where it drives only one. `None` for what an unknown
-    /// extension animates.
-    pub fn of(target: &ChannelTarget) -> Option<(Self, Option<usize>)> {
+    /// Parses a channel's target. Also returns the morph target's index, if the channel animates
+    /// only one. `None` for the target of an unknown extension.
+    pub fn parse(target: &ChannelTarget) -> Option<(Self, Option<usize>)> {
         if target.path != "pointer" {
             return Self::on_node(target.node?, &target.path);
         }
@@ -43,7 +43,7 @@ impl Target {
         })
     }
 
-    /// The node that it is part of.
+    /// The node that the target belongs to.
     pub fn node(&self) -> Option<usize> {
         match self {
             Self::Transform(node, _) | Self::Weights(node) => Some(*node),

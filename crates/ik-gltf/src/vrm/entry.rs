@@ -1,4 +1,4 @@
-//! A piece of an extension's JSON that knows its place.
+//! A value in an extension's JSON, with its path for error messages.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,15 +10,15 @@ use crate::{Cause, Error, Loss, Warning};
 
 pub(super) struct Entry<'a> {
     pub document: &'a Document,
-    /// Null if it is absent. Under a value that is no object, the fault of that one.
+    /// Null if the entry is absent. An error if an enclosing value is not an object.
     value: Result<&'a Value>,
-    place: String,
+    path: String,
 }
 
 impl<'a> Entry<'a> {
     pub fn extensions(document: &'a Document) -> Self {
         let extensions = Some(&document.extensions).filter(|value| value.is_object());
-        Self { document, value: Ok(extensions.unwrap_or(&Value::Null)), place: "extensions".into() }
+        Self { document, value: Ok(extensions.unwrap_or(&Value::Null)), path: "extensions".into() }
     }
 
     pub fn is_present(&self) -> bool {
@@ -30,11 +30,11 @@ impl<'a> Entry<'a> {
             Value::Object(_) | Value::Null => Ok(&value[key]),
             _ => Err(self.expected("an object")),
         });
-        let place = format!("{} > {}", self.place, excerpt(key).escape_debug());
-        Self { document: self.document, value, place }
+        let path = format!("{} > {}", self.path, excerpt(key).escape_debug());
+        Self { document: self.document, value, path }
     }
 
-    /// None if it is absent.
+    /// The keys of an object. Empty if the entry is absent.
     pub fn keys(&self) -> Result<Vec<&'a str>> {
         match self.value.clone()? {
             Value::Object(members) => Ok(members.keys().map(String::as_str).collect()),
@@ -43,12 +43,12 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// None if it is absent.
+    /// The items of an array. Empty if the entry is absent.
     pub fn items(&self) -> Result<Vec<Self>> {
         let item = |(index, value)| Self {
             document: self.document,
             value: Ok(value),
-            place: format!("{}[{index}]", self.place),
+            path: format!("{}[{index}]", self.path),
         };
         match self.value.clone()? {
             Value::Array(items) => Ok(items.iter().enumerate().map(item).collect()),
@@ -59,66 +59,68 @@ impl<'a> Entry<'a> {
 
     pub fn read<T: Deserialize<'a>>(&self) -> Result<T> {
         match self.value.clone()? {
-            Value::Null => Err(self.fault(Cause::Invalid("this is required, and missing"))),
-            value => typed(value).map_err(|error| self.fault(error)),
+            Value::Null => Err(self.locate(Cause::Invalid("this is required, and missing"))),
+            value => typed(value).map_err(|error| self.locate(error)),
         }
     }
 
-    /// The index of a node that exists.
+    /// Reads a node index, and checks that the node exists.
     pub fn node(&self) -> Result<usize> {
         let node = self.read()?;
-        self.document.nodes.check(node).map_err(|cause| self.fault(cause))?;
+        self.document.nodes.check(node).map_err(|cause| self.locate(cause))?;
         Ok(node)
     }
 
-    /// What this index leads to in a list that has been read. `None` for an entry that was lost.
+    /// Reads an index, and looks it up in a list that has been read. `None` if that entry was
+    /// dropped.
     pub fn lookup<'l, T>(
         &self,
         list: &'static str,
         entries: &'l [Option<T>],
     ) -> Result<Option<&'l T>> {
         let index: usize = self.read()?;
-        let missing = || self.fault(Cause::NoSuchEntry { list, index });
+        let missing = || self.locate(Cause::NoSuchEntry { list, index });
         entries.get(index).map(Option::as_ref).ok_or_else(missing)
     }
 
-    /// Reads each item of an array. Those that fail are `None`, so that the others keep their indices.
+    /// Reads each item of an array. Items that fail become `None`, so that the others keep their
+    /// indices.
     pub fn each<T>(
         &self,
         loss: Loss,
         warnings: &mut Vec<Warning>,
         mut read: impl FnMut(&Self, &mut Vec<Warning>) -> Result<T>,
     ) -> Vec<Option<T>> {
-        let items = self.items().or_lose(loss, warnings).unwrap_or_default();
-        items.iter().map(|item| read(item, warnings).or_lose(loss, warnings)).collect()
+        let items = self.items().or_warn(loss, warnings).unwrap_or_default();
+        items.iter().map(|item| read(item, warnings).or_warn(loss, warnings)).collect()
     }
 
-    /// Whether it is the index that 0.x's exporters write for no node.
+    /// Whether this is -1, which VRM 0.x exporters write for no node.
     pub fn is_no_node(&self) -> bool {
         matches!(self.read::<f64>(), Ok(-1.0))
     }
 
-    /// As [`node`](Self::node), where there need be none.
+    /// Like [`node`](Self::node), for a node that may be absent.
     pub fn optional_node(&self) -> Result<Option<usize>> {
         (self.is_present() && !self.is_no_node()).then(|| self.node()).transpose()
     }
 
-    pub fn fault(&self, error: impl Into<Error>) -> Error {
-        error.into().within(&self.place)
+    pub fn locate(&self, error: impl Into<Error>) -> Error {
+        error.into().within(&self.path)
     }
 
     fn expected(&self, what: &str) -> Error {
-        self.fault(Cause::Json(format!("expected {what}")))
+        self.locate(Cause::Json(format!("expected {what}")))
     }
 }
 
-/// Turns a fault into a warning.
-pub(super) trait OrLose<T> {
-    fn or_lose(self, loss: Loss, warnings: &mut Vec<Warning>) -> Option<T>;
+/// Turns an error into a warning.
+pub(super) trait OrWarn<T> {
+    fn or_warn(self, loss: Loss, warnings: &mut Vec<Warning>) -> Option<T>;
 }
 
-impl<T> OrLose<T> for Result<T> {
-    fn or_lose(self, loss: Loss, warnings: &mut Vec<Warning>) -> Option<T> {
+impl<T> OrWarn<T> for Result<T> {
+    fn or_warn(self, loss: Loss, warnings: &mut Vec<Warning>) -> Option<T> {
         self.map_err(|reason| warnings.push(loss.because(reason))).ok()
     }
 }

@@ -2,7 +2,7 @@
 
 use ik_core::{HumanBone, Model};
 
-use super::entry::{Entry, OrLose};
+use super::entry::{Entry, OrWarn};
 use crate::error::Result;
 use crate::{Cause, Loss, Warning};
 
@@ -24,8 +24,8 @@ pub(super) fn add_map(model: &mut Model, extensions: &Entry, warnings: &mut Vec<
         let add = |entry| add_old_bone(model, entry);
         old.items().map(|entries| Vec::from_iter(entries.into_iter().map(add)))
     };
-    for outcome in added.unwrap_or_else(|fault| vec![Err(fault)]) {
-        outcome.or_lose(Loss::HumanBone, warnings);
+    for outcome in added.unwrap_or_else(|error| vec![Err(error)]) {
+        outcome.or_warn(Loss::HumanBone, warnings);
     }
 }
 
@@ -42,9 +42,9 @@ fn add_bone(
     name: &str,
     renamed: &[(&str, HumanBone)],
 ) -> Result<()> {
-    let usual = HumanBone::ALL.iter().map(|&bone| (bone.name(), bone));
-    let mut known = renamed.iter().copied().chain(usual);
-    let unknown = || entry.fault(Cause::unexpected("the bone", name, "one of VRM's human bones"));
+    let standard = HumanBone::ALL.iter().map(|&bone| (bone.name(), bone));
+    let mut known = renamed.iter().copied().chain(standard);
+    let unknown = || entry.locate(Cause::unexpected("the bone", name, "one of VRM's human bones"));
     let (_, bone) =
         known.find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
     Ok(model.set_human_bone(bone, entry.member("node").node()?)?)

@@ -1,4 +1,4 @@
-//! VRM's extensions, in versions 0.x and 1.0. A fault costs only the entry that it lies in.
+//! VRM's extensions, in versions 0.x and 1.0. An error drops only the entry that it is in.
 
 mod entry;
 mod humanoid;
@@ -18,7 +18,7 @@ pub(crate) fn add_extensions(model: &mut Model, document: &Document, warnings: &
     let extensions = Entry::extensions(document);
     humanoid::add_map(model, &extensions, warnings);
 
-    // A file that has both describes the same hair twice.
+    // A file that has both versions describes the same springs twice.
     let new = extensions.member("VRMC_springBone");
     let old = extensions.member("VRM").member("secondaryAnimation");
     if new.is_present() {

@@ -1,4 +1,4 @@
-//! Puts chains and colliders into the model, whichever version they were read from.
+//! Adds spring chains and colliders to the model, whichever VRM version they were read from.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,33 +6,33 @@ use ik_core::glam::{Affine3A, Vec3};
 use ik_core::{Model, Name, Skeleton, SpringBones, SpringCollider, SpringJoint};
 
 use super::entry::Entry;
-use super::units::Tuning;
+use super::units::SpringParams;
 use crate::error::Result;
 use crate::limits::{MAX_SPRING_BONES, MAX_SPRING_COLLIDERS};
 use crate::{Cause, Loss, Warning};
 
-/// In metres.
-pub(super) const VIRTUAL_END: f32 = 0.07;
+/// The length of the virtual bone at the end of a chain, in metres.
+pub(super) const VIRTUAL_END_LENGTH: f32 = 0.07;
 
 /// Indices into the model's colliders.
 pub(super) type Group = BTreeSet<usize>;
 
-/// A bone that swings.
+/// A spring bone.
 pub(super) struct Bone {
     pub head: usize,
     /// A child of `head`, or `None` for a virtual end.
     pub tail: Option<usize>,
-    pub tuning: Tuning,
+    pub params: SpringParams,
 }
 
-/// What a chain lives among.
-pub(super) struct Surroundings {
+/// A chain's center node and colliders.
+pub(super) struct ChainContext {
     center: Option<usize>,
     colliders: Group,
 }
 
-impl Surroundings {
-    /// Both versions write these alike.
+impl ChainContext {
+    /// Reads them from a spring or a bone group: both VRM versions use the same keys.
     pub fn read(
         spring: &Entry,
         groups: &[Option<Group>],
@@ -50,7 +50,7 @@ impl Surroundings {
 
 pub(super) struct Rigging<'a> {
     model: &'a mut Model,
-    /// Each node in the model's space.
+    /// Each node's rest transform in model space.
     rest: Vec<Affine3A>,
     swinging: BTreeSet<usize>,
     names: HashSet<Name>,
@@ -66,7 +66,7 @@ impl<'a> Rigging<'a> {
         self.model.skeleton()
     }
 
-    /// In metres, at rest.
+    /// The distance between two nodes at rest, in metres.
     pub fn distance(&self, from: usize, to: usize) -> f32 {
         Vec3::from(self.rest[to].translation - self.rest[from].translation).length()
     }
@@ -101,29 +101,27 @@ impl<'a> Rigging<'a> {
         Ok(index)
     }
 
-    /// Each bone starts where the one before it ends.
-    pub fn add_chain(&mut self, bones: &[Bone], surroundings: &Surroundings) -> Result<()> {
+    /// Adds a chain. Each bone must start where the one before it ends.
+    pub fn add_chain(&mut self, bones: &[Bone], context: &ChainContext) -> Result<()> {
         let (Some(first), Some(last)) = (bones.first(), bones.last()) else { return Ok(()) };
         self.claim(bones)?;
-        let (model, usual) = (&*self.model, first.tuning);
+        let (model, base) = (&*self.model, first.params);
         let joints = bones[1..].iter().map(|bone| {
             let name = bone.tail.map(|tail| model.node_label(tail)).unwrap_or_default();
-            differences(&bone.tuning, &usual).bone(name)
+            overrides(&bone.params, &base).bone(name)
         });
-        let colliders = surroundings
-            .colliders
-            .iter()
-            .map(|&index| model.spring_colliders()[index].name.clone());
+        let colliders =
+            context.colliders.iter().map(|&index| model.spring_colliders()[index].name.clone());
         let chain = SpringBones::new()
-            .stiffness(usual.stiffness)
-            .damping(usual.damping)
-            .drag(usual.drag)
-            .gravity(usual.gravity)
-            .radius(usual.radius)
+            .stiffness(base.stiffness)
+            .damping(base.damping)
+            .drag(base.drag)
+            .gravity(base.gravity)
+            .radius(base.radius)
             .follow_parent(true)
             .tip(model.node_label(last.tail.unwrap_or(last.head)))
-            .tip_length(if last.tail.is_none() { VIRTUAL_END } else { 0.0 })
-            .center(surroundings.center.map(|node| model.node_label(node)).unwrap_or_default())
+            .tip_length(if last.tail.is_none() { VIRTUAL_END_LENGTH } else { 0.0 })
+            .center(context.center.map(|node| model.node_label(node)).unwrap_or_default())
             .colliders(Vec::from_iter(colliders))
             .joints(joints.collect());
         Ok(self.model.add_spring_chain(first.head, chain)?)
@@ -136,7 +134,7 @@ impl<'a> Rigging<'a> {
         if let Some(bone) = bones.iter().find(|bone| self.swinging.contains(&bone.head)) {
             return Err(Cause::unexpected("a node", bone.head, "in one spring only").into());
         }
-        if !bones.iter().all(|bone| bone.tuning.is_finite()) {
+        if !bones.iter().all(|bone| bone.params.is_finite()) {
             return Err(too_large());
         }
         self.swinging.extend(bones.iter().map(|bone| bone.head));
@@ -144,17 +142,18 @@ impl<'a> Rigging<'a> {
     }
 }
 
-/// Only these are stated, so that a change to the chain's own value reaches the other joints.
-fn differences(own: &Tuning, usual: &Tuning) -> SpringJoint {
-    fn other<T: PartialEq>(own: T, usual: T) -> Option<T> {
-        (own != usual).then_some(own)
+/// A joint's overrides: only the values that differ from the chain's, so that a change to the
+/// chain's value reaches the other joints.
+fn overrides(own: &SpringParams, base: &SpringParams) -> SpringJoint {
+    fn other<T: PartialEq>(own: T, base: T) -> Option<T> {
+        (own != base).then_some(own)
     }
     SpringJoint::new()
-        .stiffness(other(own.stiffness, usual.stiffness))
-        .damping(other(own.damping, usual.damping))
-        .drag(other(own.drag, usual.drag))
-        .gravity(other(own.gravity, usual.gravity))
-        .radius(other(own.radius, usual.radius))
+        .stiffness(other(own.stiffness, base.stiffness))
+        .damping(other(own.damping, base.damping))
+        .drag(other(own.drag, base.drag))
+        .gravity(other(own.gravity, base.gravity))
+        .radius(other(own.radius, base.radius))
 }
 
 fn too_large() -> crate::Error {

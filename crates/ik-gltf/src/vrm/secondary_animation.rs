@@ -1,18 +1,19 @@
-//! VRM 0.x's `secondaryAnimation`, which names roots: all below them swings.
+//! VRM 0.x's `secondaryAnimation`, which lists root bones. They and all their descendants are
+//! springs.
 
 use std::collections::BTreeSet;
 
 use ik_core::glam::Vec3;
 use serde::Deserialize;
 
-use super::entry::{Entry, OrLose};
-use super::rigging::{Bone, Group, Rigging, Surroundings, VIRTUAL_END};
-use super::units::Forces;
+use super::entry::{Entry, OrWarn};
+use super::rigging::{Bone, ChainContext, Group, Rigging, VIRTUAL_END_LENGTH};
+use super::units::VrmParams;
 use crate::document::Document;
 use crate::error::Result;
 use crate::{Loss, Warning};
 
-/// Exporters left these in Unity's axes, whose Z is opposite to that of the file's nodes.
+/// A vector that exporters left in Unity's axes, whose Z is opposite to that of the file's nodes.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
 struct UnityVector {
@@ -36,8 +37,8 @@ struct Sphere {
 
 struct BoneGroup<'a> {
     roots: Vec<(usize, Entry<'a>)>,
-    forces: Forces<UnityVector>,
-    surroundings: Surroundings,
+    vrm_params: VrmParams<UnityVector>,
+    context: ChainContext,
 }
 
 pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &mut Vec<Warning>) {
@@ -54,7 +55,7 @@ pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &m
     for group in groups.iter().flatten() {
         for (root, entry) in &group.roots {
             let added = group.add_tree(rigging, entry.document, *root, &roots);
-            added.map_err(|error| entry.fault(error)).or_lose(Loss::Spring, warnings);
+            added.map_err(|error| entry.locate(error)).or_warn(Loss::Spring, warnings);
         }
     }
 }
@@ -67,7 +68,9 @@ fn add_colliders(
     let node = group.member("node").node()?;
     let added = group.member("colliders").each(Loss::SpringCollider, warnings, |sphere, _| {
         let Sphere { radius, offset } = sphere.read()?;
-        rigging.add_collider(node, radius, offset.into(), None).map_err(|error| sphere.fault(error))
+        rigging
+            .add_collider(node, radius, offset.into(), None)
+            .map_err(|error| sphere.locate(error))
     });
     Ok(added.into_iter().flatten().collect())
 }
@@ -78,16 +81,16 @@ impl<'a> BoneGroup<'a> {
         colliders: &[Option<Group>],
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
-        let (forces, surroundings) =
-            (group.read()?, Surroundings::read(group, colliders, warnings)?);
+        let (vrm_params, context) =
+            (group.read()?, ChainContext::read(group, colliders, warnings)?);
         let roots = group.member("bones").items()?.into_iter().filter_map(|root| {
-            Some((root.optional_node().or_lose(Loss::Spring, warnings)??, root))
+            Some((root.optional_node().or_warn(Loss::Spring, warnings)??, root))
         });
-        Ok(Self { roots: roots.collect(), forces, surroundings })
+        Ok(Self { roots: roots.collect(), vrm_params, context })
     }
 
-    /// A bone points at its first child, and each other child starts a chain of its own. What lies
-    /// under another of the file's `roots` is left to that one.
+    /// Adds the chains under `root`. A bone points at its first child, and each other child starts
+    /// a chain of its own. Subtrees under another of the file's `roots` are skipped.
     fn add_tree(
         &self,
         rigging: &mut Rigging,
@@ -104,11 +107,11 @@ impl<'a> BoneGroup<'a> {
                 let tail = children.first().copied();
                 let branches = children.iter().copied().filter(|&child| Some(child) != tail);
                 starts.extend(BTreeSet::from_iter(branches.filter(is_ours)).into_iter().rev());
-                let length = tail.map_or(VIRTUAL_END, |tail| rigging.distance(head, tail));
-                bones.push(Bone { head, tail, tuning: self.forces.tuning(length) });
+                let length = tail.map_or(VIRTUAL_END_LENGTH, |tail| rigging.distance(head, tail));
+                bones.push(Bone { head, tail, params: self.vrm_params.params(length) });
                 next = tail.filter(is_ours);
             }
-            rigging.add_chain(&bones, &self.surroundings)?;
+            rigging.add_chain(&bones, &self.context)?;
         }
         Ok(())
     }

@@ -4,8 +4,8 @@ use ik_core::glam::Vec3;
 use serde::Deserialize;
 
 use super::entry::Entry;
-use super::rigging::{Bone, Group, Rigging, Surroundings};
-use super::units::Forces;
+use super::rigging::{Bone, ChainContext, Group, Rigging};
+use super::units::VrmParams;
 use crate::error::Result;
 use crate::{Cause, Loss, Warning};
 
@@ -33,8 +33,8 @@ pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &m
         for pair in spring.member("joints").items()?.windows(2) {
             bones.extend(bones_between(rigging, &pair[0], &pair[1])?);
         }
-        let surroundings = Surroundings::read(spring, &groups, warnings)?;
-        rigging.add_chain(&bones, &surroundings).map_err(|error| spring.fault(error))
+        let context = ChainContext::read(spring, &groups, warnings)?;
+        rigging.add_chain(&bones, &context).map_err(|error| spring.locate(error))
     });
 }
 
@@ -43,30 +43,30 @@ fn add_collider(rigging: &mut Rigging, collider: &Entry) -> Result<usize> {
     let (sphere, capsule) = (shape.member("sphere"), shape.member("capsule"));
     let is_capsule = capsule.is_present();
     if !is_capsule && !sphere.is_present() {
-        return Err(shape.fault(Cause::Invalid("this is neither a sphere nor a capsule")));
+        return Err(shape.locate(Cause::Invalid("this is neither a sphere nor a capsule")));
     }
     let Shape { radius, offset, tail } = if is_capsule { capsule } else { sphere }.read()?;
     let tail = is_capsule.then_some(Vec3::from(tail));
-    rigging.add_collider(node, radius, offset.into(), tail).map_err(|error| collider.fault(error))
+    rigging.add_collider(node, radius, offset.into(), tail).map_err(|error| collider.locate(error))
 }
 
-/// A file may skip nodes between two joints, which then turn as one. Here the longest bone among
-/// them swings for all, and the others keep their angles.
+/// The bones between two joints. A file may skip nodes between them, which then rotate as one. Here
+/// the longest of those bones is the spring, and the others are rigid.
 fn bones_between(rigging: &Rigging, upper: &Entry, lower: &Entry) -> Result<Vec<Bone>> {
     let (head, tail) = (upper.member("node").node()?, lower.member("node").node()?);
     let ancestors = || rigging.skeleton().ancestors(tail);
-    let not_below = || lower.fault(Cause::unexpected("node", tail, "below the joint before it"));
+    let not_below = || lower.locate(Cause::unexpected("node", tail, "below the joint before it"));
     let skipped = ancestors().position(|node| node == head).ok_or_else(not_below)?;
     let mut nodes = Vec::from_iter([tail].into_iter().chain(ancestors().take(skipped + 1)));
     nodes.reverse();
 
-    let tuning = upper.read::<Forces<[f32; 3]>>()?.tuning(rigging.distance(head, tail));
+    let params = upper.read::<VrmParams<[f32; 3]>>()?.params(rigging.distance(head, tail));
     let length = |pair: &[usize]| rigging.distance(pair[0], pair[1]);
     let longest = nodes.windows(2).max_by(|a, b| length(a).total_cmp(&length(b)));
     let bone = |pair: &[usize]| Bone {
         head: pair[0],
         tail: Some(pair[1]),
-        tuning: if Some(pair) == longest { tuning } else { tuning.rigid() },
+        params: if Some(pair) == longest { params } else { params.rigid() },
     };
     Ok(nodes.windows(2).map(bone).collect())
 }

@@ -1,19 +1,20 @@
-//! From the numbers of VRM's per-frame algorithm to accelerations. `docs/vrm.md` derives it.
+//! Converts the parameters of VRM's per-frame algorithm to accelerations. `docs/vrm.md` has the
+//! derivation.
 
 use ik_core::glam::Vec3;
 use serde::Deserialize;
 
-/// VRM's motion depends on the frame rate. This is the one that we match.
+/// VRM's motion depends on the frame rate. The conversion matches it at this rate.
 const FRAMES_PER_SECOND: f32 = 60.0;
-/// A bone with no length does not turn, and this keeps its numbers finite.
-const SHORTEST_BONE: f32 = 1e-5;
+/// A minimum length in metres, which keeps the numbers finite for a bone of zero length.
+const MIN_BONE_LENGTH: f32 = 1e-5;
 
-/// What a file says of one bone. The two versions write a vector `V` differently.
+/// One bone's parameters as the file gives them. The two versions write a vector `V` differently.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Forces<V> {
+pub(super) struct VrmParams<V> {
     stiffness: Option<f32>,
-    /// As 0.x spells it.
+    /// VRM 0.x's spelling of `stiffness`.
     stiffiness: Option<f32>,
     drag_force: Option<f32>,
     gravity_power: Option<f32>,
@@ -21,9 +22,9 @@ pub(super) struct Forces<V> {
     hit_radius: Option<f32>,
 }
 
-/// The same, in the units of `SpringBones`.
+/// One bone's parameters in the units of `SpringBones`.
 #[derive(Clone, Copy)]
-pub(super) struct Tuning {
+pub(super) struct SpringParams {
     pub stiffness: f32,
     pub damping: f32,
     pub drag: f32,
@@ -31,24 +32,25 @@ pub(super) struct Tuning {
     pub radius: f32,
 }
 
-impl<V: Into<Vec3>> Forces<V> {
-    /// For a bone of this many metres.
-    pub fn tuning(self, length: f32) -> Tuning {
+impl<V: Into<Vec3>> VrmParams<V> {
+    /// Converts the parameters for a bone of `length` metres.
+    pub fn params(self, length: f32) -> SpringParams {
         let pull = self.stiffiness.or(self.stiffness).unwrap_or(1.0).max(0.0);
         let loss = self.drag_force.unwrap_or(0.5).clamp(0.0, 1.0);
         let fall =
             self.gravity_dir.map_or(Vec3::NEG_Y, Into::into) * self.gravity_power.unwrap_or(0.0);
 
-        // Both forces stretch the bone in each frame. Setting its length right again shrinks its
-        // swing by as much, which is a second kind of damping.
-        let length = length.max(SHORTEST_BONE);
+        // Both forces stretch the bone in each frame. Restoring its length shrinks its swing by the
+        // same factor, which is a second kind of damping.
+        let length = length.max(MIN_BONE_LENGTH);
         let stretch = |speed: f32| speed / (FRAMES_PER_SECOND * length);
         let weight = (fall.x * fall.x + fall.y * fall.y + fall.z * fall.z).sqrt();
-        // Gives our steps, at twice the rate, the same ratios of mass, friction and spring.
+        // This gives the solver's steps, at twice VRM's rate, the same ratios of mass, friction and
+        // spring.
         let rate = 4.0 * FRAMES_PER_SECOND / (4.0 + stretch(pull + weight) - 3.0 * loss);
-        Tuning {
+        SpringParams {
             stiffness: rate * pull / length,
-            // Our own steps stretch a bone by gravity too, half as much.
+            // The solver's own steps also stretch a bone by gravity, half as much.
             damping: rate * stretch(pull + weight / 2.0),
             drag: rate * loss,
             gravity: fall * rate,
@@ -57,8 +59,8 @@ impl<V: Into<Vec3>> Forces<V> {
     }
 }
 
-impl Tuning {
-    /// For a bone that keeps its angle to the one before.
+impl SpringParams {
+    /// The parameters of a bone that keeps its angle to its parent.
     pub fn rigid(self) -> Self {
         Self { stiffness: 1e9, damping: 0.0, drag: 0.0, gravity: Vec3::ZERO, ..self }
     }

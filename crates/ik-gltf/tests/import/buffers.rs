@@ -115,7 +115,7 @@ fn with_no_folder_no_file_is_opened() {
 }
 
 #[test]
-fn a_clip_whose_buffer_is_unusable_is_an_error_that_shows_the_way_there() {
+fn a_clip_whose_buffer_is_unusable_is_an_error_with_its_json_path() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("lfs.bin"), "version https://git-lfs.github.com/spec/v1").unwrap();
     fs::write(folder.path().join("short.bin"), [0; 5]).unwrap();

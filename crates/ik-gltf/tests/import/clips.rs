@@ -16,7 +16,7 @@ fn a_step_holds_each_key_until_the_next() {
 }
 
 #[test]
-fn a_linear_rotation_turns_at_an_even_speed() {
+fn a_linear_rotation_has_constant_angular_speed() {
     let mut file = File::one_node();
     let values = file.floats(&[0.0, 2.0].map(|angle| Quat::from_rotation_z(angle).to_array()));
     file.clip("rotation", "LINEAR", &[0.0, 2.0], values);

@@ -1,4 +1,4 @@
-//! Whatever the input: no panic, no great allocation, and messages that are safe to print.
+//! Whatever the input: no panic, no huge allocation, and messages that are safe to print.
 
 use ik_gltf::{Cause, Error, Import, from_slice};
 use serde_json::{Value, json};
@@ -37,7 +37,7 @@ fn specimen() -> File {
 }
 
 /// Checks that a model is fit to use, and that any message is one short line.
-fn assert_sound(outcome: &Result<Import, Error>) {
+fn assert_valid(outcome: &Result<Import, Error>) {
     let assert_printable = |message: String| {
         assert!(message.len() < 1000 && !message.contains(char::is_control), "{message:?}");
     };
@@ -66,7 +66,7 @@ fn every_truncation_is_an_error() {
         for length in 0..bytes.len() {
             let outcome = from_slice(&bytes[..length], None);
             assert!(outcome.is_err(), "{length} of {} bytes", bytes.len());
-            assert_sound(&outcome);
+            assert_valid(&outcome);
         }
     }
 }
@@ -75,14 +75,15 @@ fn every_truncation_is_an_error() {
 fn random_bytes_may_change() {
     let (file, mut random) = (specimen(), fastrand::Rng::with_seed(7));
     let whole = file.glb();
-    // Most changes to the JSON stop at the parser, so the headers and the data get their own turns.
+    // Most changes to the JSON stop at the parser, so the headers and the data are also changed
+    // separately.
     let regions = [0..20, 0..whole.len(), whole.len() - file.binary.len() - 8..whole.len()];
     for region in regions.iter().cycle().take(6000) {
         let mut bytes = whole.clone();
         for _ in 0..random.usize(1..6) {
             bytes[random.usize(region.clone())] = random.u8(..);
         }
-        assert_sound(&from_slice(&bytes, None));
+        assert_valid(&from_slice(&bytes, None));
     }
 }
 
@@ -109,7 +110,7 @@ fn any_value_in_the_json_may_be_anything() {
         for value in [&numbers, &others].into_iter().flat_map(|list| list.as_array().unwrap()) {
             let mut file = file.clone();
             *file.json.pointer_mut(&pointer).unwrap() = value.clone();
-            assert_sound(&file.import());
+            assert_valid(&file.import());
         }
     }
 }

@@ -109,7 +109,7 @@ fn what_cannot_be_embedded_keeps_its_uri_and_is_named() {
 }
 
 #[test]
-fn only_a_matrix_that_moves_is_taken_apart() {
+fn only_an_animated_matrix_is_decomposed() {
     let rest = Transform::at(Vec3::X).with_rotation(Quat::from_rotation_y(1.0));
     let matrix = Mat4::from(rest.to_affine()).to_cols_array();
     let mut export = export(&File::with_nodes(json!([{ "matrix": matrix }, { "matrix": matrix }])));
@@ -125,7 +125,7 @@ fn only_a_matrix_that_moves_is_taken_apart() {
 }
 
 #[test]
-fn rotation_keys_are_of_unit_length_and_never_change_sides() {
+fn rotation_keys_are_of_unit_length_and_stay_in_one_hemisphere() {
     let mut random = fastrand::Rng::with_seed(4);
     let times: Vec<_> = (0..40).map(|key| key as f32).collect();
     let turn = |time: f32| Quat::from_rotation_x(time * TAU / 10.0);
@@ -212,7 +212,7 @@ fn skinned(second_parent: Option<usize>, bind: Affine3A, edit: impl Fn(&mut Mesh
 }
 
 #[test]
-fn the_joints_of_a_skin_share_a_root_in_the_scene_and_keep_their_places() {
+fn the_joints_of_a_skin_share_a_root_in_the_scene_and_do_not_move() {
     for (second_parent, nodes, height) in [(Some(0), 3, 2.0), (None, 4, 1.0)] {
         let mut export = Export::new();
         let model = skinned(second_parent, Affine3A::IDENTITY, |_| {});

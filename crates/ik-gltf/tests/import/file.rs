@@ -163,7 +163,7 @@ pub fn short_bytes(numbers: &[i16]) -> Vec<u8> {
     numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
 }
 
-/// Node 0, as the last clip has it.
+/// Node 0's transform in the last clip, at `time`.
 pub fn sampled(model: &Model, time: f32) -> Transform {
     let mut pose = model.skeleton().rest_pose();
     model.clips().last().unwrap().sample(time, &mut pose);

@@ -21,7 +21,7 @@ fn nodes_keep_their_order_and_names() {
 }
 
 #[test]
-fn a_child_is_scaled_then_turned_then_moved() {
+fn a_child_is_scaled_then_rotated_then_translated() {
     let half = 0.5_f32.sqrt();
     let parent = json!({
         "children": [1],

@@ -106,7 +106,7 @@ fn a_colour_stays_within_its_range() {
 }
 
 #[test]
-fn a_switch_stays_a_stepped_byte() {
+fn a_boolean_stays_a_stepped_byte() {
     let mut source = File::with_nodes(json!([{ "extensions": { "KHR_node_visibility": {} } }]));
     source.push("animations", json!({ "channels": [], "samplers": [] }));
     let output = source.packed(&[1, 0], U8, "SCALAR", 2);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::file::*;
 
-/// Nodes 1 to 3 carry a triangle each, and 1 hangs on 0.
+/// Nodes 1 to 3 have a triangle each, and node 1 is a child of node 0.
 fn three_triangles() -> File {
     let mut file = File::with_nodes(json!([{ "children": [1] }]));
     let positions = file.floats(&TRIANGLE);

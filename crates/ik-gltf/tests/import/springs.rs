@@ -91,7 +91,7 @@ fn of_the_bones_between_two_joints_only_one_swings() {
 }
 
 #[test]
-fn a_fault_names_its_place_and_costs_only_its_entry() {
+fn an_error_names_its_json_path_and_drops_only_its_entry() {
     let (chain, collider, none) = ([1, 2], [2, 1], [2, 2]);
     let cases = [
         (
