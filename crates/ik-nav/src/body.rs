@@ -1,13 +1,13 @@
-//! A mover's measures, in cells.
+//! A mover's dimensions, in cells.
 
 use ik_core::Mover;
 
-/// The gap kept around the capsule, as a share of its radius. A motor keeps 0.03, and a line
-/// between two cells can pass a little nearer to a corner than either of them.
+/// The gap kept around the capsule, as a fraction of its radius. It exceeds a motor's 0.03, because
+/// a line between two cells can pass a little nearer to a corner than either cell.
 pub(crate) const SKIN: f64 = 0.05;
 /// A step may be this many metres over `step_height`, as for a motor.
 const STEP_TOLERANCE: f64 = 1e-3;
-/// And a slope this many degrees over `max_slope`.
+/// A slope may be this many degrees over `max_slope`, as for a motor.
 const SLOPE_TOLERANCE: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub(crate) struct Body {
     pub radius: f64,
     /// The capsule's height end to end, with its skin.
     pub height: f64,
-    /// The highest ledge that it steps onto.
+    /// The highest ledge that the body steps onto.
     pub step: f64,
     /// The cosine of the steepest slope.
     pub min_normal_y: f64,
@@ -37,18 +37,18 @@ impl Body {
         }
     }
 
-    /// How far the capsule's foot is above a slope that it rests on.
+    /// The height of the capsule's bottom above a slope that it rests on.
     pub fn lift(&self, normal_y: f64) -> f64 {
         self.radius * (1.0 / normal_y - 1.0)
     }
 
-    /// The highest ledge that it gets onto, by stepping or by rolling over it, where the ground
-    /// may rise by `slope` as well.
+    /// The highest ledge that the body gets onto, by stepping or by rolling over it, where the
+    /// ground may also rise by `slope`.
     pub fn climb(&self, slope: f64) -> f64 {
         self.step.max(self.radius * (1.0 - self.min_normal_y) + slope)
     }
 
-    /// How far from its axis a triangle can matter to where it stands.
+    /// How far from the body's axis a triangle can affect where it stands.
     pub fn reach(&self) -> f64 {
         self.radius * (1.0 + SKIN)
     }

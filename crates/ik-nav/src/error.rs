@@ -1,6 +1,6 @@
 use ik_core::RangeError;
 
-/// Why there is no navmesh. Sizes are in metres.
+/// Why a bake failed. Sizes are in metres.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]

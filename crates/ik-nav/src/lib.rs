@@ -1,9 +1,9 @@
 //! Navmeshes baked from triangles, and agents that steer along them.
 //!
 //! [`NavMesh::bake`] finds where the capsule of one [`Mover`](ik_core::Mover) can walk, and
-//! [`NavMesh::path`] searches that at any angle. A [`Pilot`] turns a goal into the
-//! [`MoveInput`](ik_core::MoveInput) that a player would give. Nothing here moves a body, or knows
-//! a physics engine or an ECS.
+//! [`NavMesh::path`] finds any-angle paths there. A [`Pilot`] turns a goal into the
+//! [`MoveInput`](ik_core::MoveInput) that a player would give. Nothing here moves a body, or
+//! depends on a physics engine or an ECS.
 //!
 //! ```
 //! use ik_core::{Mover, NavAgent, NavState, glam::Vec3};

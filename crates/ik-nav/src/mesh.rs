@@ -9,7 +9,7 @@ use crate::quadtree::Quadtree;
 use crate::rect::{Rect, centre};
 use crate::triangle::{Span, Triangle};
 
-/// Walking within a radius of a ledge counts as this many times as far.
+/// The cost multiplier for walking within a radius of a ledge.
 const LEDGE_COST: f64 = 3.0;
 
 #[derive(Clone)]
@@ -28,24 +28,27 @@ pub(crate) struct Mesh {
 /// A leaf of the quadtree.
 #[derive(Clone)]
 pub(crate) struct Tile {
-    /// The triangles on or near it.
+    /// Indices of the triangles on or near the tile.
     pub triangles: Vec<u32>,
     pub patches: Range<usize>,
 }
 
-/// A rectangle of one floor. The body fits at the centre of each cell, and walks between them.
+/// A rectangle of one floor. The body fits at the centre of each cell, and can walk between the
+/// centres.
 #[derive(Clone)]
 pub(crate) struct Patch {
     pub rect: Rect,
-    /// The heights of the capsule's foot. No other floor over the same cell is in this range.
+    /// The height range of the capsule's bottom. No other floor over the same cell is in this
+    /// range.
     pub heights: RangeInclusive<f64>,
-    pub is_by_ledge: bool,
+    pub is_near_ledge: bool,
     pub tile: usize,
     pub portals: Range<usize>,
     pub nodes: Range<usize>,
-    /// The same for patches that have a route between them.
+    /// The connected component: patches with a route between them have the same number.
     pub island: usize,
-    /// Its island is not meant as a floor: it is inside a solid, or as cramped as a wall's top.
+    /// Whether its island is not meant as a floor: it is inside a solid, or as narrow as the top of
+    /// a wall.
     pub is_stray: bool,
 }
 
@@ -54,9 +57,9 @@ pub(crate) struct Patch {
 pub(crate) struct Portal {
     pub from: usize,
     pub to: usize,
-    /// Among [`SIDES`](crate::rect::SIDES).
+    /// An index into [`SIDES`](crate::rect::SIDES).
     pub side: usize,
-    /// Coordinates along that side.
+    /// The range of cell coordinates along that side.
     pub cells: Range<i32>,
 }
 
@@ -67,7 +70,7 @@ pub(crate) struct Node {
     pub cell: IVec2,
 }
 
-/// A point on a patch. The end of a path may be a little outside it.
+/// An (x, z) point on a patch. The end of a path may be a little outside its patch.
 #[derive(Clone, Copy)]
 pub(crate) struct Location {
     pub patch: usize,
@@ -75,15 +78,15 @@ pub(crate) struct Location {
 }
 
 impl Patch {
-    /// Not yet joined to any other.
-    pub fn new(rect: Rect, heights: RangeInclusive<f64>, is_by_ledge: bool, tile: usize) -> Self {
+    /// A patch that is not yet connected to any other.
+    pub fn new(rect: Rect, heights: RangeInclusive<f64>, is_near_ledge: bool, tile: usize) -> Self {
         let (portals, nodes) = (0..0, 0..0);
-        Self { rect, heights, is_by_ledge, tile, portals, nodes, island: 0, is_stray: false }
+        Self { rect, heights, is_near_ledge, tile, portals, nodes, island: 0, is_stray: false }
     }
 
-    /// Of walking a unit of length.
+    /// The cost of walking a unit of length on this patch.
     pub fn cost(&self) -> f64 {
-        if self.is_by_ledge { LEDGE_COST } else { 1.0 }
+        if self.is_near_ledge { LEDGE_COST } else { 1.0 }
     }
 }
 
@@ -101,7 +104,7 @@ impl Mesh {
         self.quadtree.visit(point, reach, &mut |tile| patches(tile).for_each(&mut visitor));
     }
 
-    /// The patch on which the foot has this height over this cell.
+    /// The patch over `cell` whose height range contains `height`.
     pub fn patch_at(&self, cell: IVec2, height: f64) -> Option<usize> {
         let mut found = None;
         self.visit_patches(centre(cell), 0.0, |index| {
@@ -113,7 +116,8 @@ impl Mesh {
         found
     }
 
-    /// The foot's height on a patch's floor, over a cell in it or at the edge of a smooth one.
+    /// The height of the capsule's bottom on a patch's floor. `cell` must be in the patch, or just
+    /// outside it if the patch is smooth.
     pub fn height(&self, patch: usize, cell: IVec2) -> f64 {
         let heights = &self.patches[patch].heights;
         let rests = self.spans(Location { patch, point: centre(cell) }).map(|span| span.high);
@@ -126,7 +130,7 @@ impl Mesh {
         indices.map(|&index| &self.triangles[index as usize])
     }
 
-    /// What is in the capsule's way there, on any floor.
+    /// The heights at which the capsule is blocked at a location, on any floor.
     pub fn spans(&self, Location { patch, point }: Location) -> impl Iterator<Item = Span> {
         self.triangles_near(patch).filter_map(move |triangle| triangle.span(point, &self.body))
     }
@@ -136,7 +140,7 @@ impl Mesh {
         Location { patch, point: self.patches[patch].rect.clamp(point, -0.5) }
     }
 
-    /// With the height of the nearest cell.
+    /// A location as a 3D point, at the height of the patch's nearest cell.
     pub fn position(&self, Location { patch, point }: Location) -> DVec3 {
         let cell = self.patches[patch].rect.nearest_cell(point);
         DVec3::new(point.x, self.height(patch, cell), point.y)
@@ -146,7 +150,7 @@ impl Mesh {
         &self.portals[self.patches[patch].portals.clone()]
     }
 
-    /// The patch beyond a side, at a coordinate along it.
+    /// The patch beyond one side of `patch`, at the cell coordinate `along` that side.
     pub fn neighbour(&self, patch: usize, side: usize, along: i32) -> Option<usize> {
         let leads_there = |portal: &&Portal| portal.side == side && portal.cells.contains(&along);
         self.portals_of(patch).iter().find(leads_there).map(|portal| portal.to)

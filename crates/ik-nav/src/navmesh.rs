@@ -1,4 +1,4 @@
-//! The baked mesh, as seen from the world.
+//! The public navmesh, which works in world space.
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,16 +16,16 @@ use crate::search::find_path;
 use crate::space::Space;
 use crate::tighten::tighten;
 
-/// A path is drawn in pieces of this many cells, up to so many for each leg.
+/// A path is drawn in pieces of this many cells, with up to `MAX_PIECES` for each segment.
 const DRAWN_PIECE: f32 = 2.0;
-const MOST_PIECES: f32 = 256.0;
+const MAX_PIECES: f32 = 256.0;
 
 /// Where the centre of a body of one size can go. Any number of agents and threads may share it.
 #[derive(Clone)]
 pub struct NavMesh {
     mesh: Mesh,
     space: Space,
-    /// Differs between bakes, so that a pilot notices when it is given another.
+    /// Unique to each bake, so that a pilot notices when it is given another navmesh.
     pub(crate) id: u64,
     pub(crate) radius: f32,
     pub(crate) step_height: f32,
@@ -35,9 +35,10 @@ impl NavMesh {
     /// Bakes world-space triangles, of either winding, for the mover's `radius`, `height`,
     /// `step_height` and `max_slope`.
     ///
-    /// With no `cell_size`, it is 0.1 m, but between an eighth and a third of the radius, however
-    /// large the level. A given one is kept between a sixteenth of the radius and the whole. A
-    /// level that is too large or too dense is refused before any of it is baked.
+    /// The default `cell_size` is 0.1 m, clamped to between an eighth and a third of the radius,
+    /// however large the level. A given size is clamped to between a sixteenth of the radius and
+    /// the whole radius. A level that is too large or too dense is rejected before any of it is
+    /// baked.
     pub fn bake(
         triangles: &[[Vec3; 3]],
         mover: &Mover,
@@ -50,11 +51,12 @@ impl NavMesh {
         Ok(Self { mesh, space, id, radius: mover.radius, step_height: mover.step_height })
     }
 
-    /// The corners of a near-shortest way on the map, with both ends. `None` if there is no route.
+    /// The corners of a path that is close to the shortest in the XZ plane, including both ends.
+    /// `None` if there is no route.
     ///
-    /// It keeps the radius from walls, and from ledges unless that is a long way round. Heights only
-    /// choose between floors. An end that is too close to a wall is moved to where the body fits.
-    /// If `to` cannot be reached, a place `within` that far of it will do.
+    /// The path stays a radius away from walls, and from ledges unless that is a long detour.
+    /// Heights only choose between floors. An end that is too close to a wall is moved to where the
+    /// body fits. If `to` cannot be reached, the path may end up to `within` metres from it.
     pub fn path(&self, from: Vec3, to: Vec3, within: f32) -> Option<Vec<Vec3>> {
         let [from, to] = [from, to].map(|end| self.space.to_cells(end));
         let within = f64::from(within.max(0.0)) / self.space.cell_size;
@@ -63,12 +65,13 @@ impl NavMesh {
         Some(corners.into_iter().map(|corner| self.to_world(corner)).collect())
     }
 
-    /// The side of its cells, which is about how exact its edges are.
+    /// The side of a cell in metres, which is about the accuracy of the navmesh's edges.
     pub fn cell_size(&self) -> f32 {
         self.space.cell_size as f32
     }
 
-    /// Where a straight walk from `from` to a place on the map ends, if it stays on the mesh.
+    /// The end of a straight walk from `from` to the (x, z) point `to`. `None` if it leaves the
+    /// mesh.
     pub(crate) fn walk(&self, from: Vec3, to: Vec2) -> Option<Vec3> {
         let start = nearest(&self.mesh, self.space.to_cells(from), 1.0, |_, _| true)?;
         let point = self.space.to_cells(Vec3::new(to.x, 0.0, to.y)).xz();
@@ -76,7 +79,7 @@ impl NavMesh {
         Some(self.to_world(Location { patch, point }))
     }
 
-    /// Shows a [path](Self::path), laid on the ground.
+    /// Draws a [path](Self::path), following the ground.
     pub(crate) fn draw_path(
         &self,
         corners: impl IntoIterator<Item = Vec3>,
@@ -86,7 +89,7 @@ impl NavMesh {
         let Some(mut last) = corners.next() else { return };
         for corner in corners {
             let (start, piece) = (last.xz(), DRAWN_PIECE * self.cell_size());
-            let pieces = (start.distance(corner.xz()) / piece).ceil().min(MOST_PIECES);
+            let pieces = (start.distance(corner.xz()) / piece).ceil().min(MAX_PIECES);
             for index in 1..pieces as u32 {
                 let at = start.lerp(corner.xz(), index as f32 / pieces);
                 let point = self.walk(last, at).unwrap_or(Vec3::new(at.x, last.y, at.y));

@@ -1,4 +1,4 @@
-//! A region quadtree over the map.
+//! A region quadtree over the XZ plane.
 
 use glam::DVec2;
 
@@ -13,7 +13,7 @@ pub(crate) struct Quadtree {
 #[derive(Clone)]
 pub(crate) enum Content {
     Empty,
-    /// The number of a tile.
+    /// The index of a tile.
     Leaf(usize),
     Split(Box<[Quadtree; 4]>),
 }

@@ -7,7 +7,7 @@ use crate::mesh::{Location, Mesh};
 /// Just under half a cell, so that a line along a row of cells stays in that row.
 const HALF_CELL: f64 = 0.499;
 
-/// The patch that a straight walk ends on, and what it costs. `None` if it leaves the mesh.
+/// The patch that a straight walk ends on, and the walk's cost. `None` if it leaves the mesh.
 pub(crate) fn raycast(mesh: &Mesh, from: Location, to: DVec2) -> Option<(usize, f64)> {
     let (travel, mut index) = (to - from.point, from.patch);
     let (mut done, mut cost) = (0.0, 0.0);
@@ -31,10 +31,11 @@ pub(crate) fn raycast(mesh: &Mesh, from: Location, to: DVec2) -> Option<(usize, 
     }
 }
 
-/// What a straight walk costs, if the body fits all along it.
+/// The cost of a straight walk, if the body fits all along it.
 ///
-/// It is only known to fit at the centres of cells, so the line must have such centres on both
-/// sides. That is so if a cell's square can slide along it, as two rays from its corners show.
+/// The body is only known to fit at the centres of cells, so the line must have such centres on
+/// both sides. It does if a cell-sized square can slide along it, which two rays from the square's
+/// corners test.
 pub(crate) fn line_of_sight(mesh: &Mesh, from: Location, to: Location) -> Option<f64> {
     let travel = to.point - from.point;
     let corner = travel.signum().perp() * HALF_CELL;

@@ -1,8 +1,9 @@
-//! Rectangles of cells on the map. The cell (x, z) has its centre at (x + ½, z + ½).
+//! Rectangles of cells in the XZ plane. The cell (x, z) has its centre at (x + ½, z + ½).
 
 use glam::{DVec2, IVec2};
 
-/// Side `s` lies across axis `s / 2`, and `s ^ 1` is the opposite one.
+/// The outward direction of each side. Side `s` faces along axis `s / 2`, and `s ^ 1` is its
+/// opposite.
 pub(crate) const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
 #[derive(Clone, Copy, Debug)]
@@ -29,18 +30,18 @@ impl Rect {
         cell.cmpge(self.min).all() && cell.cmplt(self.max).all()
     }
 
-    /// Row by row.
+    /// The cells, row by row.
     pub fn cells(self) -> impl Iterator<Item = IVec2> {
         (self.min.y..self.max.y)
             .flat_map(move |z| (self.min.x..self.max.x).map(move |x| IVec2::new(x, z)))
     }
 
-    /// The place of a cell among [`cells`](Self::cells).
+    /// The index of a cell in [`cells`](Self::cells).
     pub fn index(self, cell: IVec2) -> usize {
         ((cell.y - self.min.y) * (self.max.x - self.min.x) + cell.x - self.min.x) as usize
     }
 
-    /// Its corners, moved out by `margin`.
+    /// The minimum and maximum corners, moved out by `margin`.
     pub fn bounds(self, margin: f64) -> (DVec2, DVec2) {
         (self.min.as_dvec2() - margin, self.max.as_dvec2() + margin)
     }
@@ -55,7 +56,7 @@ impl Rect {
         self.clamp(point, -0.5).as_ivec2()
     }
 
-    /// Of a square. Each comes after those on its −x and −z sides.
+    /// The quarters of a square. Each comes after its neighbours on the −x and −z sides.
     pub fn quarters(self) -> [Self; 4] {
         let half = self.size().x / 2;
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]

@@ -1,7 +1,8 @@
 //! Any-angle search, after Lazy Theta* (Nash, Koenig and Tovey, 2010).
 //!
-//! It is A* over the nodes of the mesh, in which a node may also be reached straight from the
-//! parent of its neighbour. Such a shortcut is only checked when it comes first in the queue.
+//! This is A* over the nodes of the mesh, in which a node may also be reached straight from the
+//! parent of its neighbour. The line of sight for such a shortcut is checked only when it reaches
+//! the front of the queue.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,26 +11,26 @@ use crate::mesh::{Location, Mesh, Node};
 use crate::raycast::line_of_sight;
 use crate::rect::SIDES;
 
-/// In cells. It makes one straight leg beat two in a line.
+/// The cost of a bend, in cells. It makes one straight segment beat two collinear ones.
 const BEND_COST: f64 = 1e-3;
 
 struct Search<'a> {
     mesh: &'a Mesh,
     /// The start and the goal, which are numbered after the mesh's nodes.
     ends: [Location; 2],
-    /// For each node, its place in `labels`. A zeroed table costs nothing until it is touched.
+    /// For each node, its index in `labels`. A zeroed allocation costs nothing until it is touched.
     slots: Vec<u32>,
     labels: Vec<Label>,
     queue: BinaryHeap<Reverse<Entry>>,
 }
 
-/// The best way to a node so far.
+/// The best path to a node so far.
 #[derive(Clone, Copy)]
 struct Label {
     cost: f64,
     parent: usize,
     /// The latest node from which a shortcut was queued.
-    offered: Option<usize>,
+    queued_from: Option<usize>,
     is_closed: bool,
 }
 
@@ -38,16 +39,17 @@ struct Entry {
     /// The estimated cost of the whole path, as bits: positive floats sort as their bits do.
     estimate: u64,
     node: usize,
-    /// Where a shortcut that is still to be checked comes from.
+    /// The node that an unchecked shortcut comes from.
     shortcut: Option<usize>,
 }
 
-/// The corners of a path, with both ends. There is one between any two places on an island.
+/// The corners of a path, including both ends. A path exists between any two locations on one
+/// island.
 pub(crate) fn find_path(mesh: &Mesh, start: Location, goal: Location) -> Option<Vec<Location>> {
     // An end may be too near to a wall to have a line of sight, but the cell centres beside it do.
     let ends = [start, goal].map(|end| mesh.inset(end));
     let (first, last) = (mesh.nodes.len(), mesh.nodes.len() + 1);
-    let unseen = Label { cost: f64::INFINITY, parent: first, offered: None, is_closed: false };
+    let unseen = Label { cost: f64::INFINITY, parent: first, queued_from: None, is_closed: false };
     let (slots, queue) = (vec![0; last + 1], BinaryHeap::new());
     let mut search = Search { mesh, ends, slots, labels: vec![unseen], queue };
     search.relax(first, first, 0.0);
@@ -68,8 +70,9 @@ pub(crate) fn find_path(mesh: &Mesh, start: Location, goal: Location) -> Option<
 }
 
 impl Search<'_> {
-    /// Its neighbours are the other nodes of its patch, and those just across a portal. It also
-    /// tries for the goal, which no node of the goal's own patch need be on the way to.
+    /// Closes a node and relaxes its neighbours: the other nodes of its patch, and those just
+    /// across a portal. Also queues a shortcut to the goal, since the best path need not pass any
+    /// node of the goal's patch.
     fn expand(&mut self, node: usize) {
         self.label_mut(node).is_closed = true;
         let (mesh, here) = (self.mesh, self.location(node));
@@ -78,7 +81,7 @@ impl Search<'_> {
         for next in patch.nodes.clone().chain((self.ends[1].patch == here.patch).then_some(goal)) {
             self.step(node, next, patch.cost());
         }
-        self.offer(goal, node);
+        self.queue_shortcut(goal, node);
         let Some(&Node { cell, .. }) = mesh.nodes.get(node) else { return };
         for (side, outward) in SIDES.into_iter().enumerate() {
             if !patch.rect.contains(cell + outward)
@@ -96,7 +99,7 @@ impl Search<'_> {
         if !self.label(to).is_closed {
             let Label { cost, parent, .. } = *self.label(from);
             self.relax(to, from, cost + self.distance(from, to) * cost_per_length + BEND_COST);
-            self.offer(to, parent);
+            self.queue_shortcut(to, parent);
         }
     }
 
@@ -109,25 +112,27 @@ impl Search<'_> {
     }
 
     /// Queues a shortcut, if it could be an improvement.
-    fn offer(&mut self, node: usize, from: usize) {
-        if self.label(node).offered != Some(from)
-            && let Some(cost) = self.hope(node, from)
+    fn queue_shortcut(&mut self, node: usize, from: usize) {
+        if self.label(node).queued_from != Some(from)
+            && let Some(cost) = self.shortcut_lower_bound(node, from)
         {
-            self.label_mut(node).offered = Some(from);
+            self.label_mut(node).queued_from = Some(from);
             self.enqueue(node, cost, Some(from));
         }
     }
 
     fn check_shortcut(&mut self, node: usize, from: usize) {
-        if self.hope(node, from).is_some()
-            && let Some(leg) = line_of_sight(self.mesh, self.location(from), self.location(node))
+        if self.shortcut_lower_bound(node, from).is_some()
+            && let Some(segment) =
+                line_of_sight(self.mesh, self.location(from), self.location(node))
         {
-            self.relax(node, from, self.label(from).cost + leg + BEND_COST);
+            self.relax(node, from, self.label(from).cost + segment + BEND_COST);
         }
     }
 
-    /// The least that a shortcut can cost, if that is less than the best way so far.
-    fn hope(&self, node: usize, from: usize) -> Option<f64> {
+    /// A lower bound on the cost of reaching `node` by a shortcut, if that beats the best path so
+    /// far.
+    fn shortcut_lower_bound(&self, node: usize, from: usize) -> Option<f64> {
         let cost = self.label(from).cost + self.distance(from, node) + BEND_COST;
         (cost < self.label(node).cost).then_some(cost)
     }
@@ -146,7 +151,7 @@ impl Search<'_> {
         nodes.get(node).map_or_else(|| self.ends[node - nodes.len()], |node| node.location())
     }
 
-    /// Nodes that have not been seen share the first.
+    /// Nodes that have not been reached share label 0.
     fn label(&self, node: usize) -> &Label {
         &self.labels[self.slots[node] as usize]
     }

@@ -1,23 +1,24 @@
-//! Between the world's metres and the cells that a level is baked in.
+//! Converts between world space, in metres, and the cells that a level is baked in.
 
 use glam::{DVec3, Vec3};
 use ik_core::{Mover, NavAgent};
 
 use crate::BakeError;
 
-/// In metres. A body under 0.3 m or over 0.8 m in radius gets cells in proportion.
-const USUAL_CELL: f32 = 0.1;
-/// Along either side of a level.
-const MOST_CELLS: f64 = (1 << 18) as f64;
-/// Around the level, for a body that stands over its edge.
+/// The default cell size, in metres. A body under 0.3 m or over 0.8 m in radius gets cells in
+/// proportion to it.
+const DEFAULT_CELL_SIZE: f32 = 0.1;
+/// The maximum number of cells along either side of a level.
+const MAX_CELLS: f64 = (1 << 18) as f64;
+/// Cells added around the level, for a body that overhangs its edge.
 const BORDER_CELLS: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Space {
     origin: DVec3,
-    /// In metres.
+    /// The side of a cell, in metres.
     pub cell_size: f64,
-    /// Along the longer side of the level.
+    /// The number of cells along the longer side of the level.
     pub cells: i32,
 }
 
@@ -30,12 +31,12 @@ impl Space {
         mover.check()?;
         NavAgent::new().cell_size(cell_size).check()?;
         let radius = mover.radius;
-        let usual = USUAL_CELL.clamp(radius / 8.0, radius / 3.0);
-        // Between coarser cells a thin wall could be missed. Finer ones are finer than the skin.
-        let cell_size = f64::from(cell_size.unwrap_or(usual).clamp(radius / 16.0, radius));
+        let default_size = DEFAULT_CELL_SIZE.clamp(radius / 8.0, radius / 3.0);
+        // Coarser cells could miss a thin wall. Finer cells would be finer than the skin.
+        let cell_size = f64::from(cell_size.unwrap_or(default_size).clamp(radius / 16.0, radius));
 
         let (min, max) = bounds(triangles)?;
-        let (size, limit) = (max - min, (MOST_CELLS - 2.0 * BORDER_CELLS) * cell_size);
+        let (size, limit) = (max - min, (MAX_CELLS - 2.0 * BORDER_CELLS) * cell_size);
         if size.x.max(size.z) > limit {
             let [width, depth, cell_size, limit] =
                 [size.x, size.z, cell_size, limit].map(|metres| metres as f32);
@@ -56,8 +57,8 @@ impl Space {
 }
 
 fn bounds(triangles: &[[Vec3; 3]]) -> Result<(DVec3, DVec3), BakeError> {
-    let is_broken = |corners: &[Vec3; 3]| !corners.iter().all(|corner| corner.is_finite());
-    if let Some(index) = triangles.iter().position(is_broken) {
+    let is_not_finite = |corners: &[Vec3; 3]| !corners.iter().all(|corner| corner.is_finite());
+    if let Some(index) = triangles.iter().position(is_not_finite) {
         return Err(BakeError::NotFinite(index));
     }
     let corners = triangles.as_flattened().iter().map(|corner| corner.as_dvec3());

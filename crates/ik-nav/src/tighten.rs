@@ -4,15 +4,15 @@
 use crate::mesh::{Location, Mesh};
 use crate::raycast::{line_of_sight, raycast};
 
-/// The most passes over a path. Each cuts every corner in every way.
-const PASSES: usize = 4;
-/// In cells: what a cut must save, and how exactly its depth is found.
-const LEAST_GAIN: f64 = 0.05;
+/// The maximum passes over a path. Each tries every kind of [`Cut`] at every corner.
+const MAX_PASSES: usize = 4;
+/// What a cut must save, and the precision of its depth. Both are in cells.
+const MIN_GAIN: f64 = 0.05;
 const PRECISION: f64 = 0.25;
-/// In cells. A corner that saves less than this is rounding.
+/// A corner that saves less than this many cells is rounding error.
 const ROUNDING: f64 = 1e-3;
 
-/// Which legs a cut takes a share of. It takes the whole of any other.
+/// Which of a corner's segments a cut shortens. It replaces any other segment entirely.
 #[derive(Clone, Copy, PartialEq)]
 enum Cut {
     Outgoing,
@@ -22,7 +22,7 @@ enum Cut {
 
 pub(crate) fn tighten(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
     let mut corners = drop_corners(mesh, corners);
-    for _ in 0..PASSES {
+    for _ in 0..MAX_PASSES {
         let mut is_taut = true;
         for cut in [Cut::Outgoing, Cut::Incoming, Cut::Both] {
             let mut kept = Vec::new();
@@ -46,7 +46,7 @@ pub(crate) fn tighten(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
     corners
 }
 
-/// Leaves out each corner that the path is no dearer without.
+/// Drops each corner whose removal does not make the path cost more.
 fn drop_corners(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
     let mut kept: Vec<Location> = Vec::new();
     for next in corners {
@@ -63,31 +63,31 @@ fn drop_corners(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
 /// The two points at which a shortcut leaves the path and joins it again, found by bisection.
 fn deepest_cut(mesh: &Mesh, bend: [Location; 3], cut: Cut) -> Option<[Location; 2]> {
     let [before, corner, after] = bend;
-    let towards = |end: Location, share: f64| {
-        let point = corner.point.lerp(end.point, share);
+    let towards = |end: Location, fraction: f64| {
+        let point = corner.point.lerp(end.point, fraction);
         Some(Location { patch: raycast(mesh, corner, point)?.0, point })
     };
-    let ends = |share: f64| {
-        let from = if cut == Cut::Outgoing { before } else { towards(before, share)? };
-        Some([from, if cut == Cut::Incoming { after } else { towards(after, share)? }])
+    let ends = |fraction: f64| {
+        let from = if cut == Cut::Outgoing { before } else { towards(before, fraction)? };
+        Some([from, if cut == Cut::Incoming { after } else { towards(after, fraction)? }])
     };
     let longest = corner.point.distance(before.point).max(corner.point.distance(after.point));
     let uncut = Some(cost(mesh, &bend)).filter(|cost| cost.is_finite())?;
-    let (mut share, mut step, mut least, mut best) = (0.0, 0.5, uncut, None);
+    let (mut fraction, mut step, mut best_cost, mut best) = (0.0, 0.5, uncut, None);
     while step * longest > PRECISION {
-        if let Some([from, to]) = ends(share + step)
+        if let Some([from, to]) = ends(fraction + step)
             && let cost = cost(mesh, &[before, from, to, after])
-            && cost < least
+            && cost < best_cost
         {
-            (share, least, best) = (share + step, cost, Some([from, to]));
+            (fraction, best_cost, best) = (fraction + step, cost, Some([from, to]));
         }
         step /= 2.0;
     }
-    best.filter(|_| least < uncut - LEAST_GAIN)
+    best.filter(|_| best_cost < uncut - MIN_GAIN)
 }
 
-/// Infinite if a leg has no line of sight.
+/// The cost of a path. Infinite if a segment has no line of sight.
 fn cost(mesh: &Mesh, corners: &[Location]) -> f64 {
-    let legs = corners.windows(2).map(|leg| line_of_sight(mesh, leg[0], leg[1]));
-    legs.sum::<Option<f64>>().unwrap_or(f64::INFINITY)
+    let segments = corners.windows(2).map(|segment| line_of_sight(mesh, segment[0], segment[1]));
+    segments.sum::<Option<f64>>().unwrap_or(f64::INFINITY)
 }

@@ -1,4 +1,4 @@
-//! A triangle of the level, and where a capsule that is lowered or raised meets it.
+//! A triangle of the level, and the heights at which it blocks a vertical capsule.
 //!
 //! This is the drop-cutter test of CNC machining: a ball touches either the face or an edge.
 
@@ -6,31 +6,32 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::body::Body;
 
-/// A face with a smaller normal height is upright: only its edges can be met from above or below.
-const UPRIGHT: f64 = 1e-6;
+/// A face whose normal has a smaller Y is vertical: only its edges can be touched from above or
+/// below.
+const MIN_NORMAL_Y: f64 = 1e-6;
 
-/// It is solid from both sides.
+/// A triangle in cell units. It is solid from both sides.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
     /// Counter-clockwise in (x, z).
     pub corners: [DVec3; 3],
-    /// Never downward.
+    /// The unit normal, flipped so that it never points down.
     pub normal: DVec3,
-    /// As it was wound in the level.
+    /// Whether the front faces up, by the triangle's winding in the level.
     pub faces_up: bool,
 }
 
-/// The heights of a capsule's foot between which it is in a solid.
+/// A range of heights of the capsule's bottom in which the capsule is blocked.
 #[derive(Clone, Copy)]
 pub(crate) struct Span {
     pub low: f64,
     pub high: f64,
-    /// What it touches at `high`.
+    /// The point that the capsule touches at `high`.
     pub contact: DVec3,
 }
 
 impl Triangle {
-    /// `None` if it has no area.
+    /// `None` if the triangle has no area.
     pub fn new([a, b, c]: [DVec3; 3]) -> Option<Self> {
         let normal = (b - a).cross(c - a).try_normalize()?;
         Some(match normal.y > 0.0 {
@@ -53,13 +54,13 @@ impl Triangle {
         (a.min(b).min(c), a.max(b).max(c))
     }
 
-    /// On the map.
+    /// The bounding rectangle in XZ.
     pub fn bounds(&self) -> (DVec2, DVec2) {
         let (min, max) = self.bounding_box();
         (min.xz(), max.xz())
     }
 
-    /// Whether it overlaps a box on the map, by the separating axis test.
+    /// Whether the triangle overlaps a box in XZ, by the separating axis test.
     pub fn overlaps(&self, (min, max): (DVec2, DVec2)) -> bool {
         let (low, high) = self.bounds();
         if low.x > max.x || low.y > max.y || high.x < min.x || high.y < min.y {
@@ -74,15 +75,15 @@ impl Triangle {
         is_partly_inside(a, b) && is_partly_inside(b, c) && is_partly_inside(c, a)
     }
 
-    /// `None` beside it.
+    /// The triangle's height at an (x, z) point. `None` outside the triangle, or if it is vertical.
     pub fn height_at(&self, at: DVec2) -> Option<f64> {
         let ([a, b, c], normal) = (&self.corners, self.normal);
         let [p, q, r] = [a.xz() - at, b.xz() - at, c.xz() - at];
         let is_inside = p.perp_dot(q) >= 0.0 && q.perp_dot(r) >= 0.0 && r.perp_dot(p) >= 0.0;
-        (is_inside && normal.y > UPRIGHT).then(|| a.y + normal.xz().dot(p) / normal.y)
+        (is_inside && normal.y > MIN_NORMAL_Y).then(|| a.y + normal.xz().dot(p) / normal.y)
     }
 
-    /// Heights that its [`span`](Self::span) lies between, found quickly from its bounding box.
+    /// Conservative bounds on [`span`](Self::span), found quickly from the bounding box.
     pub fn span_bounds(&self, at: DVec2, body: &Body) -> Option<(f64, f64)> {
         let (min, max) = self.bounding_box();
         let rise_squared =
@@ -91,7 +92,7 @@ impl Triangle {
         Some((min.y + dip - body.height, max.y - dip))
     }
 
-    /// Where it is in the way of a capsule whose axis is at `at`.
+    /// The heights at which the triangle blocks a capsule whose axis is at `at`.
     pub fn span(&self, at: DVec2, body: &Body) -> Option<Span> {
         // These are heights of a ball's centre.
         let mut ball = Span { low: f64::INFINITY, high: f64::NEG_INFINITY, contact: DVec3::ZERO };
@@ -121,16 +122,16 @@ impl Span {
     fn include_edge(&mut self, from: DVec3, to: DVec3, at: DVec2, radius: f64) {
         let (edge, to_axis) = (to - from, at - from.xz());
         let (run_squared, aside) = (edge.xz().length_squared(), edge.xz().perp_dot(to_axis));
-        // This passes over an upright edge too, whose ends belong to the other two.
+        // This also skips a vertical edge, whose ends belong to the other two edges.
         if aside * aside >= radius * radius * run_squared {
             return;
         }
-        // The upright plane through the edge cuts a circle out of the ball.
+        // The vertical plane through the edge cuts a circle out of the ball.
         let circle_squared = radius * radius - aside * aside / run_squared;
         let nearest = edge.xz().dot(to_axis) / run_squared;
         let uphill = edge.y * (circle_squared / (run_squared * edge.length_squared())).sqrt();
-        let touch = |share: f64| {
-            let point = from + edge * share.clamp(0.0, 1.0);
+        let touch = |fraction: f64| {
+            let point = from + edge * fraction.clamp(0.0, 1.0);
             let rise_squared = radius * radius - point.xz().distance_squared(at);
             (rise_squared > 0.0).then(|| (point, rise_squared.sqrt()))
         };

@@ -1,4 +1,4 @@
-//! The heights at which the capsule is free, at one point of the map: a line through its
+//! The heights at which the capsule is free at one (x, z) point: a vertical line through its
 //! configuration space. What it can stand on follows the rules of `Motor`.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
@@ -7,26 +7,28 @@ use crate::body::Body;
 use crate::rect::Rect;
 use crate::triangle::{Span, Triangle};
 
-/// The side of the squares that triangles are sorted into, in cells.
+/// The side of the square bins that triangles are sorted into, in cells.
 const BIN: i32 = 4;
-/// The share of its radius by which the body's axis may be beside the ground, as between planks.
+/// How far the body's axis may be from the ground that supports it, as a fraction of its radius.
+/// This lets it cross cracks between planks.
 const OVERHANG: f64 = 0.25;
 
-/// A range of heights in which the capsule's foot is free.
+/// A range of heights of the capsule's bottom in which the capsule is free.
 #[derive(Clone, Copy)]
 pub(super) struct Gap {
-    /// −∞ under everything.
+    /// The lower end. −∞ for the gap below all geometry.
     pub floor: f64,
-    /// ∞ over everything.
+    /// The upper end. ∞ for the gap above all geometry.
     pub ceiling: f64,
-    /// What the capsule touches when it is on the floor. On a step, this is as high as the top.
+    /// The point that the capsule touches when it rests on the floor. On a step, this is at the
+    /// height of the step's top.
     pub contact: DVec3,
     pub is_walkable: bool,
 }
 
 impl Gap {
-    /// The gap of a nearby column that the body gets into from this one's floor.
-    pub fn facing(&self, column: &[Gap]) -> Option<usize> {
+    /// The index of the gap in a nearby `column` that the body enters from this gap's floor.
+    pub fn connected_gap(&self, column: &[Gap]) -> Option<usize> {
         let is_open =
             |(_, gap): &(usize, &Gap)| gap.floor < self.ceiling && self.floor < gap.ceiling;
         let rise = |gap: &Gap| (gap.floor - self.floor).abs();
@@ -35,14 +37,14 @@ impl Gap {
     }
 }
 
-/// Tries the capsule anywhere in one rectangle.
+/// Tests the capsule against the level at any point in one rectangle.
 pub(super) struct Probe<'a> {
     body: &'a Body,
     /// The first cell of the first bin.
     origin: IVec2,
     grid: Rect,
     bins: Vec<Vec<&'a Triangle>>,
-    /// The latest column's spans, from the lowest up. They do not overlap.
+    /// The last sampled column's spans, sorted upward. They do not overlap.
     spans: Vec<Span>,
 }
 
@@ -63,12 +65,12 @@ impl<'a> Probe<'a> {
         Self { body, origin, grid, bins, spans: Vec::new() }
     }
 
-    /// Adds the gaps at a point, from the lowest up.
+    /// Appends the gaps at a point to `gaps`, sorted upward.
     pub fn column(&mut self, at: DVec2, gaps: &mut Vec<Gap>) {
         let near = &self.bins[self.grid.index((at.as_ivec2() - self.origin) / BIN)];
         self.spans.clear();
         for triangle in near {
-            // In a fine mesh, most triangles are out of reach or add nothing to those before them.
+            // In a fine mesh, most triangles are out of reach or already covered by earlier spans.
             if let Some((low, high)) = triangle.span_bounds(at, self.body)
                 && !self.spans.iter().any(|span| span.low <= low && high <= span.high)
                 && let Some(span) = triangle.span(at, self.body)
@@ -92,7 +94,7 @@ impl<'a> Probe<'a> {
     }
 }
 
-/// Merges it with those that it overlaps.
+/// Inserts a span in order, merging it with any that it overlaps.
 fn insert(spans: &mut Vec<Span>, mut new: Span) {
     let index = spans.iter().take_while(|span| span.high < new.low).count();
     while let Some(&old) = spans.get(index).filter(|old| old.low <= new.high) {
@@ -102,7 +104,7 @@ fn insert(spans: &mut Vec<Span>, mut new: Span) {
     spans.insert(index, new);
 }
 
-/// The height of the ground that bears a body which rests on a span, if it can stand there.
+/// The height of the ground that supports a body resting on top of `span`, if it can stand there.
 fn footing(body: &Body, near: &[&Triangle], at: DVec2, span: &Span) -> Option<f64> {
     let Span { high: foot, contact, .. } = *span;
     let (to_contact, centre) = (contact.xz() - at, foot + body.radius);
@@ -114,17 +116,17 @@ fn footing(body: &Body, near: &[&Triangle], at: DVec2, span: &Span) -> Option<f6
     let top_of_step = || {
         let (height, top) =
             ground(near, contact.xz() + inward * look_ahead, contact.y + body.radius)?;
-        // It is higher than the contact on a riser that leans, and lower on a top that falls away.
+        // The top is higher than the contact if the riser leans, and lower if the top slopes away.
         (top.is_walkable(body) && height >= contact.y - look_ahead).then_some(height.max(contact.y))
     };
     let height = if is_gentle { contact.y } else { top_of_step()? };
-    // On steep stairs the axis is two steps behind the edge that bears the body.
+    // On steep stairs the axis is two steps behind the edge that supports the body.
     let lowest = foot - body.lift(body.min_normal_y) - 2.0 * body.climb(0.0);
     let has_ground = |at| ground(near, at, centre).is_some_and(|(height, _)| height >= lowest);
     (has_ground(at) || has_ground(at + inward * OVERHANG * body.radius)).then_some(height)
 }
 
-/// What a ray hits that goes down from `top`.
+/// The height and triangle hit by a ray cast down from `top`.
 fn ground<'a>(near: &[&'a Triangle], at: DVec2, top: f64) -> Option<(f64, &'a Triangle)> {
     let hits = near.iter().filter_map(|&triangle| Some((triangle.height_at(at)?, triangle)));
     hits.filter(|&(height, _)| height <= top).max_by(|a, b| a.0.total_cmp(&b.0))

@@ -14,24 +14,24 @@ use crate::triangle::Triangle;
 /// Bisection steps when the ground rises sharply between two cells. An eighth of a cell is less
 /// than a walking body moves in a frame.
 const BISECTIONS: u32 = 3;
-/// A smaller rise, in cells, is rounding.
-const LEVEL: f64 = 0.01;
+/// A smaller rise, in cells, is rounding error.
+const MIN_RISE: f64 = 0.01;
 
 pub(super) struct Field {
-    /// The tile and its apron.
+    /// The tile and its border.
     area: Rect,
-    /// Where each column's gaps start, and then where the last one's end.
+    /// The index in `gaps` at which each column starts, followed by the end of the last column.
     starts: Vec<usize>,
     pub gaps: Vec<Gap>,
     /// For each gap and side, the gap that the body can walk to and back from.
     links: Vec<[Option<u32>; 4]>,
     /// For each gap, whether a ledge is within the body's radius.
-    pub is_by_ledge: Vec<bool>,
+    pub is_near_ledge: Vec<bool>,
 }
 
-/// How many cells around a tile are sampled with it. A ledge counts within a radius of a cell, and
-/// shows within a radius of itself.
-pub(super) fn apron(body: &Body) -> i32 {
+/// The width in cells of the border that is sampled around a tile. It is two radii: a ledge affects
+/// cells within one radius of it, and is detected up to one radius beyond it.
+pub(super) fn border_cells(body: &Body) -> i32 {
     (2.0 * body.radius) as i32 + 2
 }
 
@@ -41,15 +41,16 @@ impl Field {
         triangles: impl Iterator<Item = &'a Triangle>,
         body: &'a Body,
     ) -> Self {
-        let area = Rect { min: square.min - apron(body), max: square.max + apron(body) };
+        let area =
+            Rect { min: square.min - border_cells(body), max: square.max + border_cells(body) };
         let mut probe = Probe::new(area, triangles, body);
         let (mut starts, mut gaps) = (vec![0], Vec::new());
         for cell in area.cells() {
             probe.column(centre(cell), &mut gaps);
             starts.push(gaps.len());
         }
-        let (links, is_by_ledge) = (vec![[None; 4]; gaps.len()], vec![false; gaps.len()]);
-        let mut field = Self { area, starts, gaps, links, is_by_ledge };
+        let (links, is_near_ledge) = (vec![[None; 4]; gaps.len()], vec![false; gaps.len()]);
+        let mut field = Self { area, starts, gaps, links, is_near_ledge };
         field.link_columns(&mut probe, body);
         field.mark_ledges(body);
         field
@@ -64,7 +65,7 @@ impl Field {
         self.links[gap][side].map(|gap| gap as usize)
     }
 
-    /// Empty outside its area.
+    /// The indices of a cell's gaps. Empty outside the field's area.
     fn column(&self, cell: IVec2) -> Range<usize> {
         if !self.area.contains(cell) {
             return 0..0;
@@ -82,7 +83,9 @@ impl Field {
                 }
                 for side in EARLIER_SIDES {
                     let column = self.column(cell + SIDES[side]);
-                    let Some(index) = gap.facing(&self.gaps[column.clone()]) else { continue };
+                    let Some(index) = gap.connected_gap(&self.gaps[column.clone()]) else {
+                        continue;
+                    };
                     let there = column.start + index;
                     let ends =
                         [(centre(cell), gap), (centre(cell + SIDES[side]), &self.gaps[there])];
@@ -95,39 +98,41 @@ impl Field {
         }
     }
 
-    /// Floods outward from the points that the body would fall from, as in a distance transform
-    /// that hands on the nearest point.
+    /// Marks the gaps near ledges, by a distance transform that propagates the nearest ledge point
+    /// outward from the cells where the floor ends.
     fn mark_ledges(&mut self, body: &Body) {
         let mut queue = VecDeque::new();
         for cell in self.area.cells() {
-            let brinks = self.floors(cell).filter(|&gap| self.is_brink(cell, gap));
-            queue.extend(brinks.map(|gap| (cell, gap, self.gaps[gap].contact.xz())));
+            let ledges = self.floors(cell).filter(|&gap| self.is_ledge(cell, gap));
+            queue.extend(ledges.map(|gap| (cell, gap, self.gaps[gap].contact.xz())));
         }
-        // A brink's own contact may be a whole radius away, give or take rounding.
+        // A ledge cell's own contact may be a whole radius away, plus rounding error.
         let mut nearest_squared = vec![body.reach().powi(2); self.gaps.len()];
         while let Some((cell, gap, ledge)) = queue.pop_front() {
             let distance_squared = centre(cell).distance_squared(ledge);
             if distance_squared < nearest_squared[gap] {
-                (nearest_squared[gap], self.is_by_ledge[gap]) = (distance_squared, true);
+                (nearest_squared[gap], self.is_near_ledge[gap]) = (distance_squared, true);
                 let next = |side: usize| Some((cell + SIDES[side], self.link(gap, side)?, ledge));
                 queue.extend((0..SIDES.len()).filter_map(next));
             }
         }
     }
 
-    /// Whether the floor ends on some side, other than at something higher.
-    fn is_brink(&self, cell: IVec2, gap: usize) -> bool {
+    /// Whether the floor ends on some side of the cell, other than at something higher.
+    fn is_ledge(&self, cell: IVec2, gap: usize) -> bool {
         let here = &self.gaps[gap];
         let falls = |side: usize| {
             let column = &self.gaps[self.column(cell + SIDES[side])];
-            here.facing(column).is_some_and(|it| column[it].contact.y < here.contact.y + LEVEL)
+            here.connected_gap(column)
+                .is_some_and(|index| column[index].contact.y < here.contact.y + MIN_RISE)
         };
         (0..SIDES.len()).any(|side| self.links[gap][side].is_none() && falls(side))
     }
 }
 
-/// Whether the body gets from a walkable gap to one that faces it. Where the ground rises sharply,
-/// bisection tells a step's edge from a steep face, and a slope from a step that is too high.
+/// Whether the body can walk from a walkable gap to a connected one. Where the ground rises
+/// sharply, bisection tells a step's edge from a steep face, and a slope from a step that is too
+/// high.
 fn can_walk(probe: &mut Probe, body: &Body, ends: [(DVec2, &Gap); 2], depth: u32) -> bool {
     let [(start, from), (end, to)] = ends;
     let rise = (to.contact.y - from.contact.y).abs();
@@ -140,8 +145,8 @@ fn can_walk(probe: &mut Probe, body: &Body, ends: [(DVec2, &Gap); 2], depth: u32
     }
     let (middle, mut column) = (start.midpoint(end), Vec::new());
     probe.column(middle, &mut column);
-    from.facing(&column).map(|index| (middle, &column[index])).is_some_and(|middle| {
-        to.facing(std::slice::from_ref(middle.1)).is_some()
+    from.connected_gap(&column).map(|index| (middle, &column[index])).is_some_and(|middle| {
+        to.connected_gap(std::slice::from_ref(middle.1)).is_some()
             && can_walk(probe, body, [(start, from), middle], depth + 1)
             && can_walk(probe, body, [middle, (end, to)], depth + 1)
     })

@@ -1,12 +1,12 @@
-//! Makes the patches searchable: portals both ways, nodes at the portals, and islands.
+//! Builds the search graph: portals in both directions, nodes at the portals, and islands.
 
 use crate::mesh::{Mesh, Node, Portal};
 use crate::rect::centre;
 
-/// A long portal has nodes along it too, or a route through its middle would look like a detour.
-/// They are this many cells apart, or more to keep to so many.
+/// The spacing of nodes along a portal, in cells. With nodes only at its ends, a route through the
+/// middle of a long portal would look like a detour. The spacing grows to respect `MAX_NODES`.
 const NODE_SPACING: usize = 6;
-const MOST_NODES: usize = 16;
+const MAX_NODES: usize = 16;
 
 pub(super) fn connect(mesh: &mut Mesh) {
     let reversed =
@@ -19,7 +19,7 @@ pub(super) fn connect(mesh: &mut Mesh) {
         let (index, mut nodes) = (portals[0].from, Vec::new());
         let patch = &mut mesh.patches[index];
         for Portal { side, cells, .. } in portals {
-            let spacing = cells.len().div_ceil(MOST_NODES).max(NODE_SPACING);
+            let spacing = cells.len().div_ceil(MAX_NODES).max(NODE_SPACING);
             for along in cells.clone().step_by(spacing).chain([cells.end - 1]) {
                 let mut cell = if side % 2 == 0 { patch.rect.min } else { patch.rect.max - 1 };
                 cell[1 - side / 2] = along;
@@ -36,7 +36,7 @@ pub(super) fn connect(mesh: &mut Mesh) {
     label_islands(mesh);
 }
 
-/// By flood fill.
+/// Labels the connected components of the patches, by flood fill.
 fn label_islands(mesh: &mut Mesh) {
     let mut is_found = vec![false; mesh.patches.len()];
     for first in 0..mesh.patches.len() {
@@ -58,12 +58,12 @@ fn label_islands(mesh: &mut Mesh) {
 
 /// Whether an island has less room than the body takes up, or is the inside of a solid.
 fn is_stray(mesh: &Mesh, island: &[usize]) -> bool {
-    let mut open = island.iter().copied().filter(|&patch| !mesh.patches[patch].is_by_ledge);
+    let mut open = island.iter().copied().filter(|&patch| !mesh.patches[patch].is_near_ledge);
     let room: f64 = open.clone().map(|patch| mesh.patches[patch].rect.area()).sum();
     room < (2.0 * mesh.body.radius).powi(2) || open.all(|patch| is_inside_solid(mesh, patch))
 }
 
-/// Whether the body sees the backs of faces both under and over it, at a patch's first cell.
+/// Whether there are back faces both below and above the body, at a patch's first cell.
 fn is_inside_solid(mesh: &Mesh, patch: usize) -> bool {
     let cell = mesh.patches[patch].rect.min;
     let middle = mesh.height(patch, cell) + mesh.body.radius;

@@ -15,24 +15,24 @@ const PLUS_Z: usize = 3;
 struct Merger<'a> {
     field: &'a Field,
     square: Rect,
-    /// The most by which heights may differ within a patch.
-    most_rise: f64,
-    /// The patch that each gap has gone into.
+    /// The maximum difference in height within a patch, in cells.
+    max_rise: f64,
+    /// The patch that each gap has been merged into.
     owners: Vec<Option<usize>>,
 }
 
 /// Adds the patches of a sampled tile, and the portals on their −x and −z sides.
 pub(super) fn add_patches(mesh: &mut Mesh, field: &Field, square: Rect, tile: usize) {
     // Floors over one cell are a body's height apart, so their patches' heights never overlap.
-    let most_rise = 0.49 * mesh.body.height;
-    let mut merger = Merger { field, square, most_rise, owners: vec![None; field.gaps.len()] };
+    let max_rise = 0.49 * mesh.body.height;
+    let mut merger = Merger { field, square, max_rise, owners: vec![None; field.gaps.len()] };
     let mut corners = Vec::new();
     for cell in square.cells() {
         for gap in field.floors(cell) {
             if merger.owners[gap].is_none() {
                 let (rect, heights) = merger.grow(cell, gap, mesh.patches.len());
                 corners.push((mesh.patches.len(), gap));
-                mesh.patches.push(Patch::new(rect, heights, field.is_by_ledge[gap], tile));
+                mesh.patches.push(Patch::new(rect, heights, field.is_near_ledge[gap], tile));
             }
         }
     }
@@ -42,14 +42,14 @@ pub(super) fn add_patches(mesh: &mut Mesh, field: &Field, square: Rect, tile: us
 }
 
 impl Merger<'_> {
-    /// Claims a rectangle whose first cell has the gap `corner`.
+    /// Grows a patch from the gap `corner` at the cell `min`, and claims its gaps.
     fn grow(&mut self, min: IVec2, corner: usize, patch: usize) -> (Rect, RangeInclusive<f64>) {
         let (field, room) = (self.field, self.square.max - min);
         let mut heights = field.gaps[corner].floor..=field.gaps[corner].floor;
         let mut row = vec![corner];
         while row.len() < room.x as usize
             && let Some(next) = field.link(row[row.len() - 1], PLUS_X)
-            && let Some(wider) = self.admit(&[next], corner, &heights)
+            && let Some(wider) = self.try_extend(&[next], corner, &heights)
         {
             row.push(next);
             heights = wider;
@@ -61,7 +61,7 @@ impl Merger<'_> {
             size.y += 1;
             if size.y < room.y
                 && let Some(next) = self.next_row(&row)
-                && let Some(wider) = self.admit(&next, corner, &heights)
+                && let Some(wider) = self.try_extend(&next, corner, &heights)
             {
                 (row, heights) = (next, wider);
             } else {
@@ -70,7 +70,7 @@ impl Merger<'_> {
         }
     }
 
-    /// If every cell leads to it, and it is unbroken.
+    /// The next row in +z, if every gap of `row` links to it and its gaps link to each other.
     fn next_row(&self, row: &[usize]) -> Option<Vec<usize>> {
         let next: Vec<_> =
             row.iter().map(|&gap| self.field.link(gap, PLUS_Z)).collect::<Option<_>>()?;
@@ -79,18 +79,19 @@ impl Merger<'_> {
             .then_some(next)
     }
 
-    /// A patch's heights with those of `gaps`, if these may join it.
-    fn admit(
+    /// A patch's height range extended by `gaps`, or `None` if they may not join the patch.
+    fn try_extend(
         &self,
         gaps: &[usize],
         corner: usize,
         heights: &RangeInclusive<f64>,
     ) -> Option<RangeInclusive<f64>> {
-        let is_by_ledge = &self.field.is_by_ledge;
+        let is_near_ledge = &self.field.is_near_ledge;
         gaps.iter().try_fold(heights.clone(), |heights, &gap| {
             let floor = self.field.gaps[gap].floor;
             let (low, high) = (heights.start().min(floor), heights.end().max(floor));
-            let is_alike = is_by_ledge[gap] == is_by_ledge[corner] && high - low <= self.most_rise;
+            let is_alike =
+                is_near_ledge[gap] == is_near_ledge[corner] && high - low <= self.max_rise;
             (is_alike && self.owners[gap].is_none()).then_some(low..=high)
         })
     }

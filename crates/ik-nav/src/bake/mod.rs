@@ -1,8 +1,9 @@
-//! From triangles to a [`Mesh`].
+//! Bakes triangles into a [`Mesh`].
 //!
-//! A quadtree cuts the map into tiles. One that has only smooth ground becomes a patch for each
-//! floor, however large it is. In any other the capsule is tried at the centre of every cell, and
-//! the cells are merged into patches. So the work follows the walls and ledges, not the area.
+//! A quadtree cuts the XZ plane into tiles. A tile with only smooth ground becomes one patch for
+//! each floor, however large it is. In any other tile the capsule is tested at the centre of every
+//! cell, and the cells are merged into patches. So the work grows with the walls and ledges, not
+//! with the area.
 
 mod column;
 mod field;
@@ -16,7 +17,7 @@ use std::collections::HashSet;
 use glam::Vec3;
 
 use self::field::Field;
-use self::tiling::Draft;
+use self::tiling::PendingTile;
 use crate::BakeError;
 use crate::body::Body;
 use crate::mesh::{Mesh, Patch, Portal, Tile};
@@ -29,11 +30,11 @@ const EARLIER_SIDES: [usize; 2] = [0, 2];
 
 pub(crate) fn bake(level: &[[Vec3; 3]], space: &Space, body: Body) -> Result<Mesh, BakeError> {
     let triangles = distinct_triangles(level, space);
-    let (quadtree, drafts) = tiling::cut(&triangles, &body, space.cells)
+    let (quadtree, pending_tiles) = tiling::cut(&triangles, &body, space.cells)
         .ok_or(BakeError::TooDense { cell_size: space.cell_size as f32 })?;
     let (tiles, patches, portals, nodes) = Default::default();
     let mut mesh = Mesh { body, triangles, quadtree, tiles, patches, portals, nodes };
-    drafts.into_iter().for_each(|draft| add_tile(&mut mesh, draft));
+    pending_tiles.into_iter().for_each(|pending| add_tile(&mut mesh, pending));
     if mesh.patches.is_empty() {
         return Err(BakeError::NothingWalkable);
     }
@@ -41,7 +42,7 @@ pub(crate) fn bake(level: &[[Vec3; 3]], space: &Space, body: Body) -> Result<Mes
     Ok(mesh)
 }
 
-/// In cells. The back of a double-sided face is the same triangle as its front.
+/// The level's triangles in cell units, without duplicates such as the back of a double-sided face.
 fn distinct_triangles(level: &[[Vec3; 3]], space: &Space) -> Vec<Triangle> {
     let mut seen = HashSet::with_capacity(level.len());
     let distinct = level.iter().filter(|corners| {
@@ -49,10 +50,12 @@ fn distinct_triangles(level: &[[Vec3; 3]], space: &Space) -> Vec<Triangle> {
         bits.sort_unstable();
         seen.insert(bits)
     });
-    distinct.filter_map(|it| Triangle::new(it.map(|corner| space.to_cells(corner)))).collect()
+    distinct
+        .filter_map(|corners| Triangle::new(corners.map(|corner| space.to_cells(corner))))
+        .collect()
 }
 
-fn add_tile(mesh: &mut Mesh, Draft { square, triangles, smooth_floors }: Draft) {
+fn add_tile(mesh: &mut Mesh, PendingTile { square, triangles, smooth_floors }: PendingTile) {
     let (tile, first) = (mesh.tiles.len(), mesh.patches.len());
     if let Some(floors) = smooth_floors {
         let patches = floors.into_iter().map(|heights| Patch::new(square, heights, false, tile));
@@ -67,7 +70,8 @@ fn add_tile(mesh: &mut Mesh, Draft { square, triangles, smooth_floors }: Draft) 
     }
 }
 
-/// Adds the portals from a smooth patch to earlier tiles. Its floor goes on beyond its edge.
+/// Adds the portals from a smooth patch to earlier tiles. The patch's floor is known to continue
+/// beyond its edge.
 fn join_smooth(mesh: &mut Mesh, from: usize) {
     let rect = mesh.patches[from].rect;
     for side in EARLIER_SIDES {

@@ -1,4 +1,5 @@
-//! Recognises ground that needs no sampling: unbroken, gentle sheets that keep clear of each other.
+//! Recognises ground that needs no sampling: unbroken, gently sloped surfaces that keep clear of
+//! each other.
 
 use std::ops::RangeInclusive;
 
@@ -8,10 +9,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use crate::body::Body;
 use crate::triangle::Triangle;
 
-/// In cells. It widens a floor's heights for rounding, and sheets this close together are one.
+/// In cells. It widens a floor's height range to allow for rounding, and surfaces this close
+/// together are merged.
 const TOLERANCE: f64 = 0.01;
 
-/// The part of a box that some triangles cover.
+/// The height range and XZ area of some triangles, clipped to a box.
 #[derive(Clone, Copy)]
 struct Layer {
     low: f64,
@@ -19,27 +21,28 @@ struct Layer {
     area: f64,
 }
 
-/// The heights of the body's foot on each floor, if it walks freely all over a box on every one.
-/// `near` are the triangles that overlap the box.
+/// The height range of the capsule's bottom on each floor, or `None` unless the body can walk all
+/// over `bounds` on every floor. `near` are the triangles that overlap `bounds`.
 pub(super) fn floors<'a>(
     near: impl Iterator<Item = &'a Triangle> + Clone,
     bounds: (DVec2, DVec2),
     body: &Body,
 ) -> Option<Vec<RangeInclusive<f64>>> {
     let normal_y = near.clone().map(|triangle| triangle.normal.y).fold(1.0, f64::min);
-    if normal_y < body.min_normal_y || has_rim(near.clone(), bounds) {
+    if normal_y < body.min_normal_y || has_boundary_edge(near.clone(), bounds) {
         return None;
     }
-    let pieces = near.filter_map(|triangle| Layer::of(&clip(&triangle.corners, bounds))).collect();
+    let pieces =
+        near.filter_map(|triangle| Layer::from_polygon(&clip(&triangle.corners, bounds))).collect();
     let (layers, lift) = (Layer::merge(pieces), body.lift(normal_y) + TOLERANCE);
     let (area, mut floors) = ((bounds.1 - bounds.0).element_product(), Vec::new());
     for (index, layer) in layers.iter().enumerate() {
-        // With no rim in it, the box is covered a whole number of times.
-        let is_one_sheet = layer.area < 1.5 * area || layer.high - layer.low < TOLERANCE;
+        // With no boundary edge in it, the box is covered a whole number of times.
+        let is_one_surface = layer.area < 1.5 * area || layer.high - layer.low < TOLERANCE;
         let above = layers.get(index + 1);
-        let is_open = above.is_none_or(|it| it.low - layer.high > body.height + 2.0 * lift);
-        let is_covered = above.is_some_and(|it| it.high - layer.low < body.height);
-        if !is_one_sheet || layer.area < 0.5 * area || !(is_open || is_covered) {
+        let is_open = above.is_none_or(|above| above.low - layer.high > body.height + 2.0 * lift);
+        let is_covered = above.is_some_and(|above| above.high - layer.low < body.height);
+        if !is_one_surface || layer.area < 0.5 * area || !(is_open || is_covered) {
             return None;
         }
         floors.extend(is_open.then_some(layer.low - TOLERANCE..=layer.high + lift));
@@ -47,12 +50,12 @@ pub(super) fn floors<'a>(
     Some(floors)
 }
 
-/// Whether a sheet ends within a box. Inside a sheet, the triangles on the two sides of an edge run
-/// along it in opposite directions, so in a checksum of the edges they cancel.
-fn has_rim<'a>(near: impl Iterator<Item = &'a Triangle>, bounds: (DVec2, DVec2)) -> bool {
+/// Whether a surface ends within a box. Inside a surface, the two triangles that share an edge run
+/// along it in opposite directions, so they cancel in a checksum of the edges.
+fn has_boundary_edge<'a>(near: impl Iterator<Item = &'a Triangle>, bounds: (DVec2, DVec2)) -> bool {
     let mut checksum = 0_u64;
     for (from, to) in near.flat_map(Triangle::edges) {
-        // In one order for both triangles, so that they round alike.
+        // Order the ends the same way for both triangles, so that they round alike.
         let is_forward = (from.x, from.z) < (to.x, to.z);
         let ends = if is_forward { [from, to] } else { [to, from] };
         if !clip(&ends, bounds).is_empty() {
@@ -63,7 +66,7 @@ fn has_rim<'a>(near: impl Iterator<Item = &'a Triangle>, bounds: (DVec2, DVec2))
     checksum != 0
 }
 
-/// By xor, multiply and shift.
+/// Hashes an edge, by xor, multiply and shift.
 fn hash([from, to]: [DVec3; 2]) -> u64 {
     [from.x, from.y, from.z, to.x, to.y, to.z].iter().fold(0, |hash, coordinate| {
         // Adding zero turns −0 into 0.
@@ -73,15 +76,16 @@ fn hash([from, to]: [DVec3; 2]) -> u64 {
 }
 
 impl Layer {
-    fn of(polygon: &[DVec3]) -> Option<Self> {
+    fn from_polygon(polygon: &[DVec3]) -> Option<Self> {
         let (first, heights) = (*polygon.first()?, polygon.iter().map(|corner| corner.y));
-        let fan = polygon.windows(2).map(|it| (it[0] - first).xz().perp_dot((it[1] - first).xz()));
+        let fan =
+            polygon.windows(2).map(|edge| (edge[0] - first).xz().perp_dot((edge[1] - first).xz()));
         let (low, high) =
             (heights.clone().fold(first.y, f64::min), heights.fold(first.y, f64::max));
         Some(Self { low, high, area: fan.sum::<f64>() / 2.0 })
     }
 
-    /// Joins those whose heights overlap, and sorts them upward.
+    /// Merges layers whose heights overlap, and sorts them upward.
     fn merge(mut layers: Vec<Self>) -> Vec<Self> {
         layers.sort_by(|a, b| a.low.total_cmp(&b.low));
         layers.dedup_by(|next, layer| {
@@ -95,10 +99,11 @@ impl Layer {
     }
 }
 
-/// Each of four cuts adds one corner to a triangle, or by rounding up to half as many as it has.
+/// Each of four clips adds one corner to a triangle. With rounding, it can add up to half as many
+/// as the polygon has.
 type Polygon = ArrayVec<DVec3, 16>;
 
-/// The part of a triangle or a segment that is over a box, by Sutherland and Hodgman's method.
+/// Clips a triangle or a segment to a box in XZ, by the Sutherland–Hodgman algorithm.
 fn clip(corners: &[DVec3], (min, max): (DVec2, DVec2)) -> Polygon {
     let mut polygon = Polygon::from_iter(corners.iter().copied());
     if corners.iter().all(|corner| corner.xz().clamp(min, max) == corner.xz()) {

@@ -5,7 +5,7 @@ use ik_nav::NavMesh;
 #[derive(Default)]
 pub struct Level {
     pub triangles: Vec<[Vec3; 3]>,
-    /// Each is a box on the map, in a frame of its own that the transform leads into.
+    /// Each is a box in the XZ plane, with the transform into its local space.
     walls: Vec<(Affine3A, Vec2, Vec2)>,
 }
 
@@ -25,7 +25,7 @@ impl Level {
         self
     }
 
-    /// It faces along `u × v`.
+    /// Adds a quad that faces along `u × v`.
     pub fn quad(mut self, corner: Vec3, u: Vec3, v: Vec3) -> Self {
         let far = corner + u + v;
         self.triangles.extend([[corner, corner + u, far], [corner, far, corner + v]]);
@@ -38,10 +38,10 @@ impl Level {
         self.block([min.x, 0.0, min.y], [max.x, 1.5, max.y])
     }
 
-    pub fn placed(&self, placing: Affine3A) -> Self {
-        let triangles = self.triangles.iter().map(|it| it.map(|at| placing.transform_point3(at)));
+    pub fn placed(&self, placement: Affine3A) -> Self {
+        let triangles = self.triangles.iter().map(|it| it.map(|at| placement.transform_point3(at)));
         let walls =
-            self.walls.iter().map(|&(frame, min, max)| (frame * placing.inverse(), min, max));
+            self.walls.iter().map(|&(frame, min, max)| (frame * placement.inverse(), min, max));
         Self { triangles: triangles.collect(), walls: walls.collect() }
     }
 
@@ -69,23 +69,23 @@ pub fn at(x: f32, z: f32) -> Vec3 {
     Vec3::new(x, 0.0, z)
 }
 
-pub fn placing(degrees: f32, offset: Vec3) -> Affine3A {
+pub fn placement(degrees: f32, offset: Vec3) -> Affine3A {
     Affine3A::from_translation(offset) * Affine3A::from_rotation_y(degrees.to_radians())
 }
 
 /// The four right angles at round coordinates, and then any angle anywhere.
-pub fn placings(count: u64) -> impl Iterator<Item = Affine3A> {
+pub fn placements(count: u64) -> impl Iterator<Item = Affine3A> {
     (0..count).map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let offset = Vec3::from_array([(); 3].map(|_| random.f32() * 200.0 - 100.0));
         match seed {
-            0..4 => placing(90.0 * seed as f32, Vec3::ZERO),
-            _ => placing(random.f32() * 360.0, offset),
+            0..4 => placement(90.0 * seed as f32, Vec3::ZERO),
+            _ => placement(random.f32() * 360.0, offset),
         }
     })
 }
 
-/// On the map.
+/// The length of a path in the XZ plane.
 pub fn length(path: &[Vec3]) -> f32 {
     path.windows(2).map(|leg| leg[0].xz().distance(leg[1].xz())).sum()
 }

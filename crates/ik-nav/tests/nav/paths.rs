@@ -1,7 +1,7 @@
 use glam::Vec3;
 use ik_core::Mover;
 
-use crate::level::{Level, along, at, length, placing, placings};
+use crate::level::{Level, along, at, length, placement, placements};
 
 #[test]
 fn a_path_takes_the_shorter_way_round_a_wall() {
@@ -65,7 +65,7 @@ fn a_low_block_is_passed_as_closely_as_a_wall() {
 fn there_is_no_way_out_of_a_cupboard() {
     let cupboard = (0..4).fold(Level::floor(12.0), |level, turn| {
         let side = Level::default().wall([-0.42, 0.4], [0.42, 0.42]);
-        level.with(side.placed(placing(90.0 * turn as f32, Vec3::ZERO)))
+        level.with(side.placed(placement(90.0 * turn as f32, Vec3::ZERO)))
     });
     assert_eq!(cupboard.bake(&Mover::new()).path(at(0.0, 0.08), at(0.0, 4.0), 0.0), None);
 }
@@ -94,10 +94,10 @@ fn stairs_and_kerbs_are_climbed_wherever_they_are_and_whichever_way_they_face() 
         let stairs = (0..steps).fold(Level::floor(12.0), |level, step| {
             level.block([-0.6, 0.0, step as f32 * run], [0.6, (step + 1) as f32 * rise, end + 1.0])
         });
-        for placing in placings(8) {
+        for placement in placements(8) {
             let [from, to] = [at(0.0, -2.0), Vec3::new(0.0, top, end + 0.5)]
-                .map(|end| placing.transform_point3(end));
-            let path = stairs.placed(placing).bake(&Mover::new()).path(from, to, 0.0);
+                .map(|end| placement.transform_point3(end));
+            let path = stairs.placed(placement).bake(&Mover::new()).path(from, to, 0.0);
             let path = path.unwrap_or_else(|| panic!("rise {rise}: no path from {from} to {to}"));
             assert!(path.last().unwrap().distance(to) < 0.02, "{path:?} to {to}");
             assert!(length(&path) < end + 2.55, "rise {rise}: {path:?}");
@@ -106,7 +106,7 @@ fn stairs_and_kerbs_are_climbed_wherever_they_are_and_whichever_way_they_face() 
 }
 
 #[test]
-fn like_storeys_are_climbed_one_after_another() {
+fn identical_storeys_are_climbed_one_after_another() {
     let mut tower = Level::floor(10.0);
     for y in [0.0, 3.0, 6.0, 9.0] {
         tower = tower
@@ -118,9 +118,10 @@ fn like_storeys_are_climbed_one_after_another() {
             tower = tower.block([0.1, y + 1.5, -z - 0.3], [2.1, y + 1.65, -z]);
         }
     }
-    for placing in placings(6) {
-        let [bottom, top] = [0.0, 12.0].map(|y| placing.transform_point3(Vec3::new(0.0, y, -2.5)));
-        let navmesh = tower.placed(placing).bake(&Mover::new());
+    for placement in placements(6) {
+        let [bottom, top] =
+            [0.0, 12.0].map(|y| placement.transform_point3(Vec3::new(0.0, y, -2.5)));
+        let navmesh = tower.placed(placement).bake(&Mover::new());
         for (from, to) in [(bottom, top), (top, bottom)] {
             let path = navmesh.path(from, to, 0.0).unwrap();
             assert!(path.last().unwrap().distance(to) < 0.02, "{path:?}");
@@ -148,9 +149,9 @@ fn a_narrow_door_is_found_in_a_level_of_any_size() {
         let half = side / 2.0;
         let level =
             Level::floor(side).wall([-half, 0.0], [-0.4, 0.2]).wall([0.4, 0.0], [half, 0.2]);
-        for placing in placings(count) {
-            let [from, to] = [-4.0, 4.0].map(|z| placing.transform_point3(at(3.0, z)));
-            let path = level.placed(placing).bake(&Mover::new()).path(from, to, 0.0);
+        for placement in placements(count) {
+            let [from, to] = [-4.0, 4.0].map(|z| placement.transform_point3(at(3.0, z)));
+            let path = level.placed(placement).bake(&Mover::new()).path(from, to, 0.0);
             let path = path.unwrap_or_else(|| panic!("{side} m: no path from {from} to {to}"));
             assert!((10.0..11.0).contains(&length(&path)), "{side} m: {path:?}");
         }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{IVec2, Vec3};
 use ik_core::Mover;
 
-use crate::level::{Level, along, at, length, placing};
+use crate::level::{Level, along, at, length, placement};
 
 /// The side of the room, in metres and in the grid's points.
 const SIDE: f32 = 16.0;
@@ -18,15 +18,15 @@ fn room(random: &mut Rng) -> Level {
     let mut level = Level::floor(SIDE + 1.0);
     for turn in 0..4 {
         let wall = Level::default().wall([-SIDE / 2.0, SIDE / 2.0], [SIDE / 2.0, SIDE / 2.0 + 0.5]);
-        level = level.with(wall.placed(placing(90.0 * turn as f32, Vec3::ZERO)));
+        level = level.with(wall.placed(placement(90.0 * turn as f32, Vec3::ZERO)));
     }
     for _ in 0..random.u32(3..36) {
         let [x, z, long, short, turn] = [SIDE, SIDE, 6.0, 0.8, 4.0].map(|most| random.f32() * most);
         let turn = if random.bool() { turn.floor() } else { turn };
         let wall = Level::default().wall([0.0, 0.0], [long + 0.02, short + 0.02]);
-        // Half are sunk until they are too high to step onto and no more.
+        // Half are sunk until they are only just too high to step onto.
         let place = Vec3::new(x - SIDE / 2.0, [0.0, -0.95][random.usize(..2)], z - SIDE / 2.0);
-        level = level.with(wall.placed(placing(90.0 * turn, place)));
+        level = level.with(wall.placed(placement(90.0 * turn, place)));
     }
     level
 }
@@ -36,7 +36,8 @@ fn point(index: usize) -> Vec3 {
     (at(x as f32, z as f32) / POINTS as f32 - at(0.5, 0.5)) * SIDE
 }
 
-/// How far a disc must go to each point, in sixteen directions: up to 2.8% more than in any.
+/// The distance that a disc must travel to each point. The grid has sixteen directions, so this is
+/// up to 2.8% too long.
 fn distances(clearances: &[f32], radius: f32, start: usize) -> Vec<f32> {
     let square = (0..25).map(|index| IVec2::new(index % 5, index / 5) - 2);
     let moves = Vec::from_iter(square.filter(|it| matches!(it.length_squared(), 1 | 2 | 5)));
@@ -67,8 +68,9 @@ fn a_path_is_found_where_a_grid_search_finds_one_and_is_as_short_and_keeps_the_r
         let mut random = Rng::with_seed(seed);
         let (level, radius) = (room(&mut random), [0.3, 0.3, 0.25, 0.5][seed as usize % 4]);
         let degrees = if seed % 3 == 0 { 0.0 } else { random.f32() * 360.0 };
-        let placing = placing(degrees, Vec3::new(random.f32(), random.f32(), random.f32()) * 300.0);
-        let placed = level.placed(placing);
+        let placement =
+            placement(degrees, Vec3::new(random.f32(), random.f32(), random.f32()) * 300.0);
+        let placed = level.placed(placement);
         let navmesh = placed.bake(&Mover::new().radius(radius));
 
         // The skin, and half a cell's diagonal.
@@ -80,7 +82,7 @@ fn a_path_is_found_where_a_grid_search_finds_one_and_is_as_short_and_keeps_the_r
         let with_room = distances(&clearances, roomy, start);
         for _ in 0..60 {
             let end = open[random.usize(..open.len())];
-            let [from, to] = [start, end].map(|index| placing.transform_point3(point(index)));
+            let [from, to] = [start, end].map(|index| placement.transform_point3(point(index)));
             let context = format!("seed {seed}, from {from} to {to}");
             let Some(path) = navmesh.path(from, to, 0.0) else {
                 assert!(with_room[end].is_infinite(), "{context}: no path");

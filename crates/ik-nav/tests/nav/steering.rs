@@ -4,8 +4,8 @@ use ik_nav::{NavMesh, Pilot};
 
 use crate::level::{Level, at};
 
-/// A body that goes exactly as it is told.
-struct Flight {
+/// A body that follows its input exactly.
+struct Follower {
     navmesh: NavMesh,
     agent: NavAgent,
     pilot: Pilot,
@@ -13,7 +13,7 @@ struct Flight {
     velocity: Vec3,
 }
 
-impl Flight {
+impl Follower {
     fn new(level: &Level, agent: NavAgent) -> Self {
         let navmesh = level.bake(&Mover::new());
         Self { navmesh, agent, pilot: Pilot::new(), position: at(0.0, -4.0), velocity: Vec3::ZERO }
@@ -37,34 +37,38 @@ fn slalom() -> Level {
 fn it_rounds_walls_smoothly_and_comes_to_rest_on_the_goal() {
     let (level, goal) = (slalom(), at(0.0, 5.0));
     for (fps, speed) in [(30, 2.0), (30, 8.0), (144, 2.0), (144, 8.0)] {
-        let mut flight = Flight::new(&level, NavAgent::new().speed(speed));
+        let mut follower = Follower::new(&level, NavAgent::new().speed(speed));
         for _ in 0..12 * fps {
-            flight.step(Some(goal), 1.0 / fps as f32);
-            assert!(level.clearance(flight.position) > 0.1, "{fps} fps: at {}", flight.position);
+            follower.step(Some(goal), 1.0 / fps as f32);
+            assert!(
+                level.clearance(follower.position) > 0.1,
+                "{fps} fps: at {}",
+                follower.position
+            );
         }
-        assert_eq!((flight.pilot.state(), flight.velocity), (NavState::Arrived, Vec3::ZERO));
-        assert!(flight.position.distance(goal) < 0.02, "{fps} fps: at {}", flight.position);
+        assert_eq!((follower.pilot.state(), follower.velocity), (NavState::Arrived, Vec3::ZERO));
+        assert!(follower.position.distance(goal) < 0.02, "{fps} fps: at {}", follower.position);
     }
 }
 
 #[test]
 fn it_follows_a_goal_that_moves_and_stops_short_of_it() {
-    let mut flight = Flight::new(&slalom(), NavAgent::new().speed(4.0).stop_distance(1.5));
+    let mut follower = Follower::new(&slalom(), NavAgent::new().speed(4.0).stop_distance(1.5));
     for frame in 0..900 {
-        flight.step(Some(at(-6.0 + (frame as f32 / 60.0).min(12.0), 5.0)), 1.0 / 60.0);
+        follower.step(Some(at(-6.0 + (frame as f32 / 60.0).min(12.0), 5.0)), 1.0 / 60.0);
     }
-    assert_eq!(flight.pilot.state(), NavState::Arrived);
-    let gap = flight.position.distance(at(6.0, 5.0));
+    assert_eq!(follower.pilot.state(), NavState::Arrived);
+    let gap = follower.position.distance(at(6.0, 5.0));
     assert!((1.45..1.7).contains(&gap), "{gap}");
 }
 
 #[test]
 fn each_state_is_reported_and_left_again() {
-    let mut flight =
-        Flight::new(&Level::floor(12.0).wall([-6.0, 0.0], [6.0, 0.5]), NavAgent::new());
+    let mut follower =
+        Follower::new(&Level::floor(12.0).wall([-6.0, 0.0], [6.0, 0.5]), NavAgent::new());
     let (near, beyond) = (Some(at(3.0, -4.0)), Some(at(0.0, 4.0)));
     let states =
-        [None, near, beyond, near, Some(Vec3::NAN), None].map(|goal| flight.step(goal, 0.1));
+        [None, near, beyond, near, Some(Vec3::NAN), None].map(|goal| follower.step(goal, 0.1));
     use NavState::{Idle, Moving, NoRoute};
     assert_eq!(states, [Idle, Moving, NoRoute, Moving, NoRoute, Idle]);
 }
@@ -79,39 +83,41 @@ fn following_a_route_allocates_nothing_and_shows_it() {
         fn point(&mut self, _: Gizmo, _: Vec3) {}
     }
     let (level, goal) = (slalom(), at(0.0, 5.0));
-    let mut flight = Flight::new(&level, NavAgent::new());
-    flight.step(Some(goal), 0.01);
+    let mut follower = Follower::new(&level, NavAgent::new());
+    follower.step(Some(goal), 0.01);
     let counted =
-        allocation_counter::measure(|| (0..500).for_each(|_| _ = flight.step(Some(goal), 0.01)));
+        allocation_counter::measure(|| (0..500).for_each(|_| _ = follower.step(Some(goal), 0.01)));
     assert_eq!(counted.count_total, 0);
 
     let mut lines = Lines(Vec::new());
-    flight.pilot.debug_draw(&flight.navmesh, &mut lines);
+    follower.pilot.debug_draw(&follower.navmesh, &mut lines);
     assert!(
         lines.0.windows(2).all(|pair| pair[0].1 == pair[1].0 && level.clearance(pair[0].1) > 0.15)
     );
-    assert!(lines.0[0].0.distance(flight.position) < 0.03);
+    assert!(lines.0[0].0.distance(follower.position) < 0.03);
     assert!(lines.0.last().unwrap().1.distance(goal) < 0.06);
 }
 
 #[test]
 fn waiting_with_no_route_allocates_nothing_and_another_navmesh_is_used_at_once() {
     let (fenced, goal) = (Level::floor(12.0).wall([-6.0, 0.0], [6.0, 0.5]), Some(at(0.0, 4.0)));
-    let mut flight = Flight::new(&fenced, NavAgent::new());
-    let counted = allocation_counter::measure(|| (0..50).for_each(|_| _ = flight.step(goal, 0.1)));
-    assert_eq!((counted.count_total, flight.pilot.state()), (0, NavState::NoRoute));
+    let mut follower = Follower::new(&fenced, NavAgent::new());
+    let counted =
+        allocation_counter::measure(|| (0..50).for_each(|_| _ = follower.step(goal, 0.1)));
+    assert_eq!((counted.count_total, follower.pilot.state()), (0, NavState::NoRoute));
     for (level, state) in [(Level::floor(12.0), NavState::Moving), (fenced, NavState::NoRoute)] {
-        flight.navmesh = level.bake(&Mover::new());
-        assert_eq!(flight.step(goal, 0.01), state);
+        follower.navmesh = level.bake(&Mover::new());
+        assert_eq!(follower.step(goal, 0.01), state);
     }
 }
 
 #[test]
 fn a_body_that_falls_to_the_floor_under_its_route_notices() {
     let level = Level::floor(12.0).block([-1.0, 2.8, -5.0], [1.0, 3.0, 5.0]);
-    let (mut flight, goal) = (Flight::new(&level, NavAgent::new()), Some(Vec3::new(0.0, 3.0, 4.0)));
-    flight.position.y = 3.0;
-    assert!((0..15).all(|_| flight.step(goal, 0.1) == NavState::Moving));
-    flight.position.y = 0.0;
-    assert!((0..11).any(|_| flight.step(goal, 0.1) == NavState::NoRoute));
+    let (mut follower, goal) =
+        (Follower::new(&level, NavAgent::new()), Some(Vec3::new(0.0, 3.0, 4.0)));
+    follower.position.y = 3.0;
+    assert!((0..15).all(|_| follower.step(goal, 0.1) == NavState::Moving));
+    follower.position.y = 0.0;
+    assert!((0..11).any(|_| follower.step(goal, 0.1) == NavState::NoRoute));
 }
