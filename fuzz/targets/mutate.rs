@@ -1,8 +1,9 @@
-//! Changing bytes mostly breaks the syntax. Changing a whole number gets past the parser.
+//! A mutator that replaces a number in the text with an edge case. Changing bytes mostly breaks the
+//! syntax, while this gets past the parser.
 
 use std::ops::Range;
 
-const AWKWARD: [&str; 16] = [
+const EDGE_CASES: [&str; 16] = [
     "0",
     "1",
     "2",
@@ -21,19 +22,20 @@ const AWKWARD: [&str; 16] = [
     "-3e38",
 ];
 
-/// For `fuzz_mutator!`.
-pub fn mutate(data: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
-    let (choice, place) = (seed as usize % (AWKWARD.len() * 3 / 2), seed as usize / 24);
+/// Mutates `data[..size]` for `fuzz_mutator!`, and returns the new size.
+pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let (choice, which) = (seed as usize % (EDGE_CASES.len() * 3 / 2), seed as usize / 24);
     let numbers = numbers_in(&data[..size]);
-    if let (Some(new), Some(old)) = (AWKWARD.get(choice), numbers.get(place % numbers.len().max(1)))
+    if let (Some(new), Some(old)) =
+        (EDGE_CASES.get(choice), numbers.get(which % numbers.len().max(1)))
     {
         let text = [&data[..old.start], new.as_bytes(), &data[old.end..size]].concat();
-        if text.len() <= most {
+        if text.len() <= max_size {
             data[..text.len()].copy_from_slice(&text);
             return text.len();
         }
     }
-    libfuzzer_sys::fuzzer_mutate(data, size, most)
+    libfuzzer_sys::fuzzer_mutate(data, size, max_size)
 }
 
 fn numbers_in(text: &[u8]) -> Vec<Range<usize>> {

@@ -7,7 +7,7 @@ mod mutate;
 use ik_scene::{Options, Scene};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    // A large crowd is slow by right.
+    // A large crowd is legitimately slow, so keep it small.
     let options = Options::default();
     let options = if text.contains("crowd") { options.crowd_count(2) } else { options };
     match Scene::from_text(text, "no such folder/fuzzed.ron", &options) {
@@ -20,6 +20,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
 });
 
-libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
-    mutate::mutate(data, size, most, seed)
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate::mutate(data, size, max_size, seed)
 });

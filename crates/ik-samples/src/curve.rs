@@ -1,4 +1,4 @@
-//! Numbers that change over a cycle, whose phase runs from 0 to 1.
+//! Curves over a cycle, whose phase runs from 0 to 1.
 
 use crate::trig::cos;
 

@@ -1,4 +1,4 @@
-//! Closed, smooth surfaces stretched over a row of rings.
+//! Lofts: closed, smooth surfaces stretched over a row of elliptical rings.
 
 use glam::{Mat3, Vec3, vec3};
 use ik_core::{Influence, Mesh};
@@ -7,23 +7,24 @@ use crate::curve::smoothstep;
 use crate::side::Side;
 use crate::trig::{cos, sin};
 
-/// In metres: how far along the axis, how far its centre is to the front of the axis, half its
-/// width and half its depth. The first and last rings of a loft have no size, which closes it.
+/// A cross-section, in metres: its distance along the axis, the offset of its centre to the front,
+/// half its width and half its depth. The first and last rings of a loft have zero size, which
+/// closes it.
 pub type Ring = [f32; 4];
 
 /// A joint that carries a part.
 #[derive(Clone, Copy)]
 pub struct Anchor {
-    /// In the model's space, on the left.
+    /// The rest position in model space, on the left side.
     pub rest: Vec3,
-    /// Its index in the skin, and its right twin's. A joint of the trunk is its own twin.
-    pub twins: [usize; 2],
+    /// The skin indices of the left and the right joint. They are equal for a joint of the trunk.
+    pub indices: [usize; 2],
 }
 
 /// One part of a body, on the trunk or the left side.
 pub struct Loft {
     origin: Vec3,
-    /// Across, along and to the front.
+    /// The columns point across the loft, along it and to its front.
     axes: Mat3,
     rings: Vec<Ring>,
     sides: u32,
@@ -47,7 +48,7 @@ impl Loft {
         }
     }
 
-    /// Measures the rings from `origin`, in the model's space.
+    /// Measures the rings from `origin`, in model space.
     pub fn starting_at(self, origin: Vec3) -> Self {
         Self { origin, ..self }
     }
@@ -57,12 +58,13 @@ impl Loft {
         Self { boxiness, ..self }
     }
 
-    /// Blends from joint to joint. Each has all the weight at its distance along the axis.
-    pub fn bending(self, joints: &[(impl Into<Anchor> + Copy, f32)]) -> Self {
+    /// Skins the part to several joints. Each has all the weight at its distance along the axis,
+    /// with blends between.
+    pub fn skinned_to(self, joints: &[(impl Into<Anchor> + Copy, f32)]) -> Self {
         Self { joints: joints.iter().map(|&(joint, at)| (joint.into(), at)).collect(), ..self }
     }
 
-    /// Appends its vertices and triangles. Normals are left for when the mesh is whole.
+    /// Appends the vertices and triangles. Compute the normals once the mesh is complete.
     pub fn add_to(&self, mesh: &mut Mesh, side: Side) {
         let first = mesh.positions.len() as u32;
         let last_ring = self.rings.len() - 1;
@@ -83,7 +85,7 @@ impl Loft {
             for corner in 0..self.sides {
                 let [a, b] = [corner, corner + 1].map(|corner| vertex(ring, corner));
                 let [d, c] = [corner, corner + 1].map(|corner| vertex(ring + 1, corner));
-                // At either end, one of the two has no area.
+                // At either end of the loft, one of the quad's two triangles has no area.
                 let halves = [(a != b).then_some([a, b, c]), (c != d).then_some([a, c, d])];
                 mesh.triangles.extend(halves.into_iter().flatten().map(|[a, b, c]| match side {
                     Side::Left => [a, b, c],
@@ -108,18 +110,18 @@ impl Loft {
         let swell = 1.0 + self.boxiness * (x * z) * (x * z);
         let point =
             self.origin + self.axes * vec3(x * swell * width, along, front + z * swell * depth);
-        // The floor cuts off whatever is drawn below it, which makes the soles flat.
+        // Clamp to the floor, which makes the soles flat.
         point.with_y(point.y.max(0.0))
     }
 
     fn influence(&self, along: f32, side: Side) -> Influence {
         let next = self.joints.partition_point(|&(_, at)| at <= along);
-        let index = |joint: Anchor| joint.twins[side as usize] as u16;
+        let index = |joint: Anchor| joint.indices[side as usize] as u16;
         let (from, start) = self.joints[next.saturating_sub(1)];
         match self.joints.get(next) {
             Some(&(to, end)) if along > start => {
-                let share = smoothstep((along - start) / (end - start));
-                let weights = [1.0 - share, share, 0.0, 0.0];
+                let weight = smoothstep((along - start) / (end - start));
+                let weights = [1.0 - weight, weight, 0.0, 0.0];
                 Influence { joints: [index(from), index(to), 0, 0], weights }
             }
             _ => Influence { joints: [index(from), 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] },
@@ -127,7 +129,8 @@ impl Loft {
     }
 }
 
-/// Nearer faces count for more, which keeps shading even where rings are unevenly spaced.
+/// Vertex normals in which faces with shorter edges weigh more. That keeps shading even where rings
+/// are unevenly spaced.
 pub fn smooth_normals(mesh: &Mesh) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; mesh.positions.len()];
     for &[a, b, c] in &mesh.triangles {

@@ -17,7 +17,7 @@ pub(crate) fn grip_axes() -> Mat3 {
     yaw(48.0) * roll(172.0)
 }
 
-/// A centre from the middle plane, a size, and degrees of pitch.
+/// A box: its centre relative to the middle plane, its size, and its pitch in degrees.
 type Block = ([f32; 3], [f32; 3], f32);
 
 const STEEL: &[Block] = &[
@@ -44,7 +44,7 @@ const BEAD: &[Block] = &[([0.0, SIGHT_LINE - 0.0025, 0.4], [0.005, 0.005, 0.006]
 
 /// Builds a rifle 0.83 m long that points along +Z, with the nodes `Sight`, `Grip` and `Muzzle`.
 ///
-/// Its origin is the right wrist. Hang it on the mannequin's `RightHand`, turned by the Euler
+/// Its origin is the right wrist. Attach it to the mannequin's `RightHand`, rotated by the Euler
 /// degrees (0, −90, −90), and play `RifleHold`.
 pub fn rifle() -> Model {
     build().expect("the rifle is made of constants, and they are valid")

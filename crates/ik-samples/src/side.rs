@@ -1,6 +1,6 @@
 use glam::{Mat3, Vec3};
 
-/// Turns what was authored for the left into this side's, and back.
+/// A side of the body. Its methods mirror what was authored for the left to this side, and back.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
     Left,

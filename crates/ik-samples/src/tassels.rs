@@ -1,9 +1,9 @@
-//! The mannequin with something to swing.
+//! The mannequin with spring bones.
 
 use glam::Vec3;
 use ik_core::{Model, ModelError, Node, Skeleton, SpringBones, SpringCollider, Transform};
 
-/// The bone that each strand hangs on, and how far to the left.
+/// Each strand's parent bone, and its offset to the left in metres.
 const STRANDS: [(&str, f32); 4] =
     [("Head", 0.04), ("Head", -0.04), ("Hips", 0.08), ("Hips", -0.08)];
 const BONES: usize = 5;

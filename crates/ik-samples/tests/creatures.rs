@@ -25,7 +25,7 @@ fn skins_are_closed_face_outward_and_touch_the_floor() {
             for triangle in &mesh.triangles {
                 let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
                 (volume, lowest) = (volume + a.dot(b.cross(c)) / 6.0, lowest.min(a.y));
-                // Colours are separate meshes, so edges meet by place and not by index.
+                // Colours are separate meshes, so edges are matched by position and not by index.
                 for ends in [[a, b], [b, c], [c, a]] {
                     let [from, to] = ends.map(|end| end.to_array().map(f32::to_bits));
                     *edges.entry((from, to)).or_insert(0) += 1;

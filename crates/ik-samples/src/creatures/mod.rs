@@ -1,10 +1,10 @@
 //! The built-in animals. They have no clips: constraints move them.
 
+mod builder;
 mod mount;
 mod shapes;
 mod snake;
 mod spider;
-mod workshop;
 
 pub use mount::mount;
 pub use snake::snake;

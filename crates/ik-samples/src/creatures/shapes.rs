@@ -7,7 +7,7 @@ use crate::loft::{Anchor, Loft, Ring};
 use crate::trig::{cos, sin};
 
 /// An ellipsoid that lies along Z.
-pub fn egg(joint: Anchor, centre: Vec3, radii: Vec3, sides: u32) -> Loft {
+pub fn ellipsoid(joint: Anchor, centre: Vec3, radii: Vec3, sides: u32) -> Loft {
     let bands = sides * 2 / 3;
     let ring = |band| {
         let latitude = 180.0 * band as f32 / bands as f32;
@@ -16,8 +16,8 @@ pub fn egg(joint: Anchor, centre: Vec3, radii: Vec3, sides: u32) -> Loft {
     Loft::new(joint, Vec3::Z, sides, &Vec::from_iter((0..=bands).map(ring))).starting_at(centre)
 }
 
-pub fn bead(joint: Anchor, centre: Vec3, radius: f32) -> Loft {
-    egg(joint, centre, Vec3::splat(radius), 9)
+pub fn sphere(joint: Anchor, centre: Vec3, radius: f32) -> Loft {
+    ellipsoid(joint, centre, Vec3::splat(radius), 9)
 }
 
 /// A round bar, with `radii` evenly spread from one end to the other.
@@ -29,7 +29,7 @@ pub fn rod(joint: Anchor, [from, to]: [Vec3; 2], sides: u32, radii: &[f32]) -> L
 }
 
 /// `steps + 1` evenly spaced rings on smooth curves through `keys`, and a cap at either end.
-pub fn faired(keys: &[Ring], steps: usize) -> Vec<Ring> {
+pub fn smooth_rings(keys: &[Ring], steps: usize) -> Vec<Ring> {
     let (start, end) = (keys[0][0], keys[keys.len() - 1][0]);
     let curves = [1, 2, 3].map(|part| Vec::from_iter(keys.iter().map(|key| (key[0], key[part]))));
     capped((0..=steps).map(|step| {

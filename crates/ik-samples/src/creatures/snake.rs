@@ -3,8 +3,8 @@
 use glam::{Vec3, vec3};
 use ik_core::Model;
 
-use super::shapes::{bead, faired, rod};
-use super::workshop::{Color, Workshop};
+use super::builder::{Color, ModelBuilder};
+use super::shapes::{rod, smooth_rings, sphere};
 use crate::loft::{Anchor, Loft, Ring};
 use crate::side::Side;
 
@@ -16,7 +16,8 @@ const BONES: usize = 24;
 const BONE_LENGTH: f32 = 0.1;
 const SPINE_HEIGHT: f32 = 0.05;
 
-/// From the tail forward. A ring's front is its height over the spine, which keeps the belly down.
+/// The body's rings from the tail forward. A ring's front offset is its height over the spine,
+/// which keeps the belly on the ground.
 const BODY: &[Ring] = &[
     [-2.4, -0.046, 0.005, 0.005],
     [-2.1, -0.03, 0.024, 0.023],
@@ -40,36 +41,37 @@ const BANDS: [Color; 9] = [RED, RED, RED, RED, RED, BLACK, CREAM, CREAM, BLACK];
 /// Builds a skinned snake, 2.6 m long, that lies straight on y = 0 and faces +Z.
 ///
 /// Its chain runs back from `Spine0`, at the neck and over the origin, through `Spine23` to `Tail`,
-/// in bones of 0.1 m. `Head` hangs on `Spine0`. No joint has a rest rotation, and there are no clips.
+/// in bones of 0.1 m. `Head` is a child of `Spine0`. No joint has a rest rotation, and there are no
+/// clips.
 pub fn snake() -> Model {
-    let mut shop = Workshop::default();
-    let neck = shop.root("Spine0", Vec3::Y * SPINE_HEIGHT);
+    let mut builder = ModelBuilder::default();
+    let neck = builder.root("Spine0", Vec3::Y * SPINE_HEIGHT);
     let mut spine = vec![neck];
     for bone in 1..=BONES {
         let name = if bone < BONES { format!("Spine{bone}") } else { "Tail".into() };
         let rest = neck.rest.with_z(-BONE_LENGTH * bone as f32);
-        spine.push(shop.joint(&name, spine[bone - 1], rest));
+        spine.push(builder.joint(&name, spine[bone - 1], rest));
     }
-    let head = shop.joint("Head", neck, neck.rest.with_z(0.02));
+    let head = builder.joint("Head", neck, neck.rest.with_z(0.02));
 
     let middles = spine[..BONES].iter().rev().map(|&bone| (bone, bone.rest.z - BONE_LENGTH / 2.0));
     let weights = Vec::from_iter(middles.chain([(head, 0.05)]));
-    let body = Loft::new(neck, Vec3::Z, 14, &faired(BODY, 98)).bending(&weights);
-    shop.add_painted(&body, Side::Left, |ring, _| BANDS[ring % BANDS.len()]);
-    add_head(&mut shop, head);
-    shop.finish()
+    let body = Loft::new(neck, Vec3::Z, 14, &smooth_rings(BODY, 98)).skinned_to(&weights);
+    builder.add_painted(&body, Side::Left, |ring, _| BANDS[ring % BANDS.len()]);
+    add_head(&mut builder, head);
+    builder.finish()
 }
 
-fn add_head(shop: &mut Workshop, head: Anchor) {
+fn add_head(builder: &mut ModelBuilder, head: Anchor) {
     let at = |x, y, z| head.rest + vec3(x, y, z);
-    let skull = Loft::new(head, Vec3::Z, 14, &faired(SKULL, 10)).boxy(0.3);
-    shop.add_painted(&skull, Side::Left, |ring, corner| {
+    let skull = Loft::new(head, Vec3::Z, 14, &smooth_rings(SKULL, 10)).boxy(0.3);
+    builder.add_painted(&skull, Side::Left, |ring, corner| {
         let is_jaw = (4..10).contains(&corner);
         if is_jaw || ring == 3 { CREAM } else { BLACK }
     });
-    shop.add_pair(CREAM, bead(head, at(0.042, 0.02, 0.132), 0.016));
-    shop.add_pair(BLACK, bead(head, at(0.049, 0.023, 0.137), 0.009));
+    builder.add_pair(CREAM, sphere(head, at(0.042, 0.02, 0.132), 0.016));
+    builder.add_pair(BLACK, sphere(head, at(0.049, 0.023, 0.137), 0.009));
     let fork = at(0.0, -0.018, 0.265);
-    shop.add(RED, rod(head, [at(0.0, -0.016, 0.2), fork], 5, &[0.004, 0.0035]));
-    shop.add_pair(RED, rod(head, [fork, at(0.014, -0.014, 0.3)], 5, &[0.003, 0.001]));
+    builder.add(RED, rod(head, [at(0.0, -0.016, 0.2), fork], 5, &[0.004, 0.0035]));
+    builder.add_pair(RED, rod(head, [fork, at(0.014, -0.014, 0.3)], 5, &[0.003, 0.001]));
 }

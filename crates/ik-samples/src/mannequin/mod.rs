@@ -14,7 +14,7 @@ use ik_core::{Model, ModelError};
 /// Mixamo's names, without the prefix, and no rest rotation. The clips loop in place: move the
 /// character along +Z at [`WALK_SPEED`] or [`RUN_SPEED`] and its feet do not slide.
 ///
-/// Each call builds it afresh, which takes milliseconds. Share one model between characters.
+/// Each call builds a new model, which takes milliseconds. Share one model between characters.
 pub fn mannequin() -> Model {
     build().expect("the mannequin is made of constants, and they are valid")
 }

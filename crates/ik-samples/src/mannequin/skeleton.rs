@@ -28,7 +28,7 @@ pub const JOINT_COUNT: usize = TRUNK.len() + 2 * LEFT.len();
 /// The back edge of the left sole, on which the foot rocks as it lands.
 pub const HEEL: Vec3 = vec3(0.09, 0.0, -0.07);
 
-/// A name, what the joint hangs on, and its place in the model's space.
+/// A joint's name, its parent, and its rest position in model space.
 type Row = (&'static str, Parent, Vec3);
 
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ const LEFT: [Row; 29] = [
 ];
 
 impl Side {
-    /// A joint of the trunk is its own twin.
+    /// This side's version of a left joint. A joint of the trunk maps to itself.
     pub fn joint(self, left: Joint) -> Joint {
         if self == Self::Right && left.0 >= TRUNK.len() { Joint(left.0 + LEFT.len()) } else { left }
     }
@@ -94,7 +94,7 @@ impl Side {
 pub struct Joint(usize);
 
 impl Joint {
-    /// Parents first.
+    /// Every joint, parents first.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..JOINT_COUNT).map(Self)
     }
@@ -121,13 +121,13 @@ impl Joint {
         Self::all().all(|joint| joint.parent() != Some(self))
     }
 
-    /// In the model's space.
+    /// The rest position in model space.
     pub fn rest(self) -> Vec3 {
-        let (side, (_, _, place)) = self.row();
-        side.map_or(place, |side| side.point(place))
+        let (side, (_, _, position)) = self.row();
+        side.map_or(position, |side| side.point(position))
     }
 
-    /// From its parent, at rest.
+    /// The offset from the parent, at rest.
     pub fn offset(self) -> Vec3 {
         self.rest() - self.parent().map_or(Vec3::ZERO, Self::rest)
     }

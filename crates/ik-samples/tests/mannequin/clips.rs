@@ -24,7 +24,7 @@ fn loop_in_place() {
     for clip in MODEL.clips() {
         let (first, last) = (Posed::at(clip, 0.0), Posed::at(clip, clip.duration()));
         for node in MODEL.skeleton().nodes() {
-            let gap = first.place(&node.name).distance(last.place(&node.name));
+            let gap = first.position(&node.name).distance(last.position(&node.name));
             assert!(gap < 1e-5, "{} in {}: {gap} m", node.name, clip.name());
         }
         let mut player = AnimationPlayer::default();
@@ -38,11 +38,11 @@ fn the_upper_body_keeps_its_speed_over_the_seam() {
     for clip in MODEL.clips() {
         let poses = [clip.duration() - STEP, 0.0, STEP].map(|time| Posed::at(clip, time));
         let top_speed = |joint| {
-            let path: Vec<_> = play(clip).iter().map(|pose| pose.place(joint)).collect();
+            let path: Vec<_> = play(clip).iter().map(|pose| pose.position(joint)).collect();
             path.windows(2).map(|step| step[0].distance(step[1])).fold(0.0, f32::max)
         };
         for joint in ["Hips", "Head", "LeftHand", "RightHand"] {
-            let [before, seam, after] = poses.each_ref().map(|pose| pose.place(joint));
+            let [before, seam, after] = poses.each_ref().map(|pose| pose.position(joint));
             // A sine of 11 keys, such as the run's bob, changes speed by 0.57 of its peak at one.
             let change = (after - seam).distance(seam - before);
             assert!(change <= 0.6 * top_speed(joint), "{joint} in {}: {change}", clip.name());
@@ -51,7 +51,7 @@ fn the_upper_body_keeps_its_speed_over_the_seam() {
 }
 
 #[test]
-fn gaits_turn_every_joint_but_the_end_markers() {
+fn gaits_rotate_every_joint_but_the_end_markers() {
     let nodes = MODEL.skeleton().nodes();
     for poses in ["Walk", "Run"].map(clip).map(play) {
         for (index, node) in nodes.iter().enumerate() {
@@ -68,8 +68,8 @@ fn each_step_mirrors_the_one_before() {
         let (left_step, right_step) = poses.split_at(poses.len() / 2);
         for (first, second) in left_step.iter().zip(right_step) {
             for joint in ["LeftHandIndex4", "LeftLeg", "LeftToe_End", "HeadTop_End"] {
-                let twin = mirrored(second.place(&joint.replace("Left", "Right")));
-                assert!(first.place(joint).distance(twin) < 1e-4, "{joint}");
+                let twin = mirrored(second.position(&joint.replace("Left", "Right")));
+                assert!(first.position(joint).distance(twin) < 1e-4, "{joint}");
             }
         }
     }
@@ -99,8 +99,8 @@ fn knees_neither_lock_nor_pop() {
 fn arms_and_chest_swing_against_the_legs() {
     for gait in ["Walk", "Run"].map(clip) {
         let left_strike = Posed::at(gait, 0.0);
-        assert!(left_strike.place("LeftFoot").z > left_strike.place("RightFoot").z + 0.4);
-        assert!(left_strike.place("RightHand").z > left_strike.place("LeftHand").z + 0.2);
+        assert!(left_strike.position("LeftFoot").z > left_strike.position("RightFoot").z + 0.4);
+        assert!(left_strike.position("RightHand").z > left_strike.position("LeftHand").z + 0.2);
         assert!(left_strike.forward("Hips").x < -0.05 && left_strike.forward("Spine2").x > 0.05);
     }
 }
@@ -117,6 +117,6 @@ fn the_head_looks_steadily_ahead() {
 #[test]
 fn the_idle_shifts_its_weight_and_breathes() {
     let poses = play(clip("Idle"));
-    assert!(range(poses.iter().map(|pose| pose.place("Hips").x)) > 0.04);
+    assert!(range(poses.iter().map(|pose| pose.position("Hips").x)) > 0.04);
     assert!(range(poses.iter().map(|pose| pose.forward("Spine2").y)) > 0.03);
 }

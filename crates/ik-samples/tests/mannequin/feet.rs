@@ -36,7 +36,7 @@ fn stand_still_in_the_idle() {
     let poses = play(clip("Idle"));
     for joint in ["LeftFoot", "LeftToe_End", "RightFoot", "RightToe_End"] {
         for pose in &poses {
-            assert!(pose.place(joint).distance(poses[0].place(joint)) < 1e-4, "{joint}");
+            assert!(pose.position(joint).distance(poses[0].position(joint)) < 1e-4, "{joint}");
         }
     }
     assert!(SIDES.into_iter().all(|side| clearance(&poses[0], side) < 1e-4));
@@ -49,7 +49,7 @@ fn keep_the_speed_of_the_ground_in_stance() {
     {
         let poses = play(clip(name));
         let on_ground = |joint: &str, step: usize| {
-            poses[step].place(joint) + Vec3::Z * speed * step as f32 * STEP
+            poses[step].position(joint) + Vec3::Z * speed * step as f32 * STEP
         };
         let stance = flat_key * 8..=toe_off_key * 8;
         for joint in ["LeftToeBase", "LeftToe_End"] {
@@ -71,7 +71,7 @@ fn land_on_the_heel_and_leave_from_the_toes() {
         let (strike, toe_off) = (&poses[0], &poses[toe_off_key * 8]);
         assert!(clearance(strike, "Left") < CONTACT && strike.forward("LeftFoot").y > 0.15);
         assert!(clearance(toe_off, "Left") < CONTACT && toe_off.forward("LeftFoot").y < -0.7);
-        assert!(range(poses.iter().map(|pose| pose.place("LeftFoot").y)) > 0.1);
+        assert!(range(poses.iter().map(|pose| pose.position("LeftFoot").y)) > 0.1);
     }
 }
 

@@ -22,7 +22,7 @@ pub fn play(clip: &Clip) -> Vec<Posed> {
     (0..steps).map(|step| Posed::at(clip, step as f32 * STEP)).collect()
 }
 
-/// The distance from the least value to the greatest.
+/// The maximum value minus the minimum.
 pub fn range(values: impl Iterator<Item = f32> + Clone) -> f32 {
     values.clone().fold(f32::MIN, f32::max) - values.fold(f32::MAX, f32::min)
 }
@@ -51,7 +51,7 @@ impl Posed {
         Self { model: MODEL.skeleton().model_pose(&local), local }
     }
 
-    pub fn place(&self, joint: &str) -> Vec3 {
+    pub fn position(&self, joint: &str) -> Vec3 {
         self.joint(joint).translation.into()
     }
 
@@ -62,7 +62,7 @@ impl Posed {
     /// In degrees: 0 is straight, and less is bent the wrong way.
     pub fn knee_bend(&self, side: &str) -> f32 {
         let [hip, knee, ankle] =
-            ["UpLeg", "Leg", "Foot"].map(|joint| self.place(&format!("{side}{joint}")));
+            ["UpLeg", "Leg", "Foot"].map(|joint| self.position(&format!("{side}{joint}")));
         let (thigh, shin) = (knee - hip, ankle - knee);
         thigh.angle_between(shin).copysign(thigh.cross(shin).x).to_degrees()
     }

@@ -44,10 +44,10 @@ fn every_bone_rests_in_the_models_axes() {
 fn the_left_is_at_positive_x_and_the_right_mirrors_it() {
     let rest = Posed::rest();
     for node in MODEL.skeleton().nodes() {
-        let place = rest.place(&node.name);
-        assert_eq!(place.x > 0.0, node.name.starts_with("Left"), "{}", node.name);
-        if place.x >= 0.0 {
-            assert_eq!(rest.place(&node.name.replace("Left", "Right")), mirrored(place));
+        let position = rest.position(&node.name);
+        assert_eq!(position.x > 0.0, node.name.starts_with("Left"), "{}", node.name);
+        if position.x >= 0.0 {
+            assert_eq!(rest.position(&node.name.replace("Left", "Right")), mirrored(position));
         }
     }
 }
@@ -57,6 +57,6 @@ fn knees_and_elbows_rest_bent_the_way_they_bend() {
     let rest = Posed::rest();
     assert!((5.0..15.0).contains(&rest.knee_bend("Left")));
     let [shoulder, elbow, wrist] =
-        ["LeftArm", "LeftForeArm", "LeftHand"].map(|joint| rest.place(joint).z);
+        ["LeftArm", "LeftForeArm", "LeftHand"].map(|joint| rest.position(joint).z);
     assert!(elbow < shoulder.min(wrist) - 0.01);
 }

@@ -62,7 +62,7 @@ const LOWER_LEG: &[Ring] = &[
     [0.414, 0.0, 0.0, 0.0],
 ];
 
-/// Measured forward from the back of the sole, so a ring's front is its height.
+/// Measured forward from the back of the sole, so a ring's front offset is its height.
 const SHOE: &[Ring] = &[
     [-0.014, 0.034, 0.0, 0.0],
     [-0.01, 0.033, 0.019, 0.022],
@@ -89,7 +89,7 @@ pub fn shells() -> Vec<Loft> {
         Loft::new(FOOT, Vec3::Z, 12, SHOE)
             .starting_at(HEEL)
             .boxy(0.4)
-            .bending(&[(FOOT, 0.165), (TOES, 0.205)]),
+            .skinned_to(&[(FOOT, 0.165), (TOES, 0.205)]),
     ];
     parts.extend(FINGERS.map(|knuckle| finger(knuckle, 0.0105)));
     parts
@@ -120,7 +120,7 @@ fn finger(knuckle: Joint, radius: f32) -> Loft {
         ring(tip, 0.0),
     ];
     let half = (last - middle) / 2.0;
-    Loft::new(knuckle, reach(3), 6, &rings).bending(&[
+    Loft::new(knuckle, reach(3), 6, &rings).skinned_to(&[
         (knuckle, middle - half),
         (knuckle.along(1), middle + half),
         (knuckle.along(2), last + half),

@@ -39,7 +39,7 @@ fn mesh(skin: usize, color: [f32; 4], single: &[Loft], paired: &[Loft]) -> Mesh 
 
 impl From<Joint> for Anchor {
     fn from(joint: Joint) -> Self {
-        Self { rest: joint.rest(), twins: Side::BOTH.map(|side| side.joint(joint).index()) }
+        Self { rest: joint.rest(), indices: Side::BOTH.map(|side| side.joint(joint).index()) }
     }
 }
 

@@ -80,15 +80,19 @@ const VISOR: &[Ring] = &[
 pub fn shells() -> [Loft; 3] {
     [
         upright(HIPS, 20, PELVIS).boxy(0.25),
-        upright(SPINE2, 20, CHEST).boxy(0.25).bending(&[(SPINE1, 1.2), (SPINE2, 1.38)]),
+        upright(SPINE2, 20, CHEST).boxy(0.25).skinned_to(&[(SPINE1, 1.2), (SPINE2, 1.38)]),
         upright(HEAD, 20, SKULL),
     ]
 }
 
 pub fn joints() -> [Loft; 2] {
     [
-        upright(SPINE, 20, WAIST).boxy(0.2).bending(&[(HIPS, 1.05), (SPINE, 1.13), (SPINE1, 1.2)]),
-        upright(NECK, 12, THROAT).bending(&[(SPINE2, 1.49), (NECK, 1.56), (HEAD, 1.63)]),
+        upright(SPINE, 20, WAIST).boxy(0.2).skinned_to(&[
+            (HIPS, 1.05),
+            (SPINE, 1.13),
+            (SPINE1, 1.2),
+        ]),
+        upright(NECK, 12, THROAT).skinned_to(&[(SPINE2, 1.49), (NECK, 1.56), (HEAD, 1.63)]),
     ]
 }
 

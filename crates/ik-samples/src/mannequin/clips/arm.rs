@@ -4,25 +4,25 @@ use super::pose::Pose;
 use crate::mannequin::skeleton::{ARM, FINGERS, FOREARM, HAND, SHOULDER, Side, THUMB};
 use crate::trig::{pitch, roll, yaw};
 
-/// The share of an arm's swing that the collarbone follows.
+/// The fraction of an arm's swing that the collarbone follows.
 const COLLARBONE_SWING: f32 = 0.12;
 /// The bend of each joint of a finger in a fist, from the knuckle out.
 const FIST: [f32; 3] = [70.0, 90.0, 55.0];
-/// A slack hand is closed a little further at each finger from the index to the little one.
-const CASCADE: f32 = 0.05;
+/// Extra grip for each finger from the index to the little one, as in a relaxed hand.
+const GRIP_PER_FINGER: f32 = 0.05;
 
 /// Angles in degrees, from an arm that hangs at the side with its palm to the thigh.
 pub struct Arm {
-    /// Of the collarbone, upward.
+    /// Upward rotation of the collarbone.
     pub shrug: f32,
-    /// Forward.
+    /// Forward swing of the upper arm.
     pub swing: f32,
-    /// Away from the body.
+    /// Rotation of the upper arm away from the body.
     pub spread: f32,
-    /// About the upper arm, bringing a raised forearm across the body.
+    /// Twist about the upper arm, which brings a raised forearm across the body.
     pub inward: f32,
     pub elbow: f32,
-    /// Toward the thumb.
+    /// Bend of the wrist toward the thumb.
     pub wrist: f32,
     /// From 0 for a flat hand to 1 for a fist.
     pub grip: f32,
@@ -45,7 +45,7 @@ impl Arm {
             for (step, fist) in FIST.into_iter().enumerate() {
                 pose.bend(side, knuckle.along(step), roll(-fist * grip));
             }
-            grip += CASCADE;
+            grip += GRIP_PER_FINGER;
         }
         // The thumb swings under the palm, and then curls across it.
         pose.bend(side, THUMB, pitch(15.0 + 35.0 * self.grip) * yaw(12.0));

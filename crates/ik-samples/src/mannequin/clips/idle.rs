@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 
 use super::arm::Arm;
 use super::leg::Leg;
-use super::pose::{Facing, Pose, Trunk};
+use super::pose::{EulerAngles, Pose, Trunk};
 use crate::curve::Wave;
 use crate::mannequin::skeleton::{Side, THIGH};
 
@@ -15,7 +15,8 @@ const WEIGHT: Wave = Wave::once(0.0, 1.0, 0.25);
 /// 1 with the lungs full, and -1 with them empty.
 const BREATH: Wave = Wave::twice(0.0, 1.0, 0.2);
 
-/// Both as seen on the left. One is a little ahead, because nobody stands square.
+/// The left and right footprints, both mirrored to the left side. One is a little ahead, as in a
+/// natural pose.
 const FOOTPRINTS: [Vec3; 2] = [vec3(0.125, 0.0, -0.005), vec3(0.125, 0.0, -0.04)];
 
 pub fn pose(phase: f32) -> Pose {
@@ -35,12 +36,16 @@ fn trunk(phase: f32) -> Trunk {
     let (breath, late_breath) = (BREATH.at(phase), BREATH.at(phase - 0.04));
     Trunk {
         hips: vec3(0.028 * weight, 0.987 - 0.0025 * weight * weight, 0.003 * late_breath),
-        pelvis: Facing { lean: 1.0, turn: -2.0 + 1.5 * weight, tilt: 2.2 * weight },
-        chest: Facing { lean: 0.5 - 1.3 * breath, turn: late_weight, tilt: -1.5 * late_weight },
-        head: Facing {
-            lean: 1.0 - 0.6 * late_breath,
-            turn: 3.0 * WEIGHT.at(phase - 0.15),
-            tilt: 0.5 * late_weight,
+        pelvis: EulerAngles { pitch: 1.0, yaw: -2.0 + 1.5 * weight, roll: 2.2 * weight },
+        chest: EulerAngles {
+            pitch: 0.5 - 1.3 * breath,
+            yaw: late_weight,
+            roll: -1.5 * late_weight,
+        },
+        head: EulerAngles {
+            pitch: 1.0 - 0.6 * late_breath,
+            yaw: 3.0 * WEIGHT.at(phase - 0.15),
+            roll: 0.5 * late_weight,
         },
     }
 }

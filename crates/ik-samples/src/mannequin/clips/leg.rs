@@ -9,20 +9,20 @@ use crate::trig::{acos, atan2, cos, pitch, roll, sin, yaw};
 /// Degrees by which the feet, and the knees with them, point outward.
 const TOE_OUT: f32 = 6.0;
 
-/// A leg as its ankle's place round the hip, in degrees and the model's axes.
+/// A leg's pose as the direction from hip to ankle, in degrees and in model axes.
 ///
-/// The knee's bend stands in for the distance, so no blend of legs can overreach.
+/// The knee's bend replaces the distance, so no blend of two legs can overreach.
 #[derive(Clone, Copy)]
 pub struct Leg {
-    /// How far the ankle is ahead of the hip.
+    /// The angle by which the ankle is ahead of the hip.
     pub lead: f32,
-    /// How far it is out to the side.
+    /// The angle by which the ankle is out to the side.
     pub splay: f32,
-    /// 0 is straight.
+    /// The knee's bend. 0 is straight.
     pub knee: f32,
-    /// Of the sole, from level.
+    /// The pitch of the sole from level, with the heel up.
     pub heel_lift: f32,
-    /// Upward, from the sole.
+    /// The upward bend of the toes from the sole.
     pub toe_bend: f32,
 }
 

@@ -30,17 +30,18 @@ pub fn clips() -> Result<[Clip; 5], ModelError> {
     ])
 }
 
-/// The last key repeats the first exactly, so the loop has no seam.
+/// Samples a looping clip. The last key repeats the first exactly, so the loop has no seam.
 fn key_loop(name: &str, frames: u16, pose_at: fn(f32) -> Pose) -> Result<Clip, ModelError> {
     let times: Vec<_> = (0..=frames).map(|frame| f32::from(frame) / FRAME_RATE).collect();
     let poses: Vec<_> =
         (0..=frames).map(|frame| pose_at(f32::from(frame % frames) / f32::from(frames))).collect();
 
-    let places: Vec<_> = poses.iter().map(|pose| pose.position(HIPS)).collect();
-    let mut tracks = vec![Track::translation(HIPS.index(), Linear, times.clone(), &places)];
+    let positions: Vec<_> = poses.iter().map(|pose| pose.position(HIPS)).collect();
+    let mut tracks = vec![Track::translation(HIPS.index(), Linear, times.clone(), &positions)];
     for joint in Joint::all().filter(|joint| !joint.is_end()) {
-        let turns: Vec<_> = poses.iter().map(|pose| Quat::from_mat3(&pose.local(joint))).collect();
-        tracks.push(Track::rotation(joint.index(), Linear, times.clone(), &turns));
+        let rotations: Vec<_> =
+            poses.iter().map(|pose| Quat::from_mat3(&pose.local(joint))).collect();
+        tracks.push(Track::rotation(joint.index(), Linear, times.clone(), &rotations));
     }
     Clip::new(name, &tracks)
 }

@@ -7,34 +7,35 @@ use crate::mannequin::skeleton::{
 };
 use crate::trig::{pitch, roll, yaw};
 
-/// Where the trunk is and how its three masses face, all in the model's space.
+/// The position of the hips and the orientations of the pelvis, chest and head, all in model space.
 pub struct Trunk {
     pub hips: Vec3,
-    pub pelvis: Facing,
-    pub chest: Facing,
-    pub head: Facing,
+    pub pelvis: EulerAngles,
+    pub chest: EulerAngles,
+    pub head: EulerAngles,
 }
 
-/// Degrees forward, to the left, and with the left side up.
+/// Euler angles in degrees: `pitch` leans forward, `yaw` turns left, and `roll` lifts the left
+/// side.
 #[derive(Clone, Copy)]
-pub struct Facing {
-    pub lean: f32,
-    pub turn: f32,
-    pub tilt: f32,
+pub struct EulerAngles {
+    pub pitch: f32,
+    pub yaw: f32,
+    pub roll: f32,
 }
 
-impl Facing {
-    fn toward(self, other: Self, share: f32) -> Self {
-        let mix = |from: f32, to: f32| from + (to - from) * share;
+impl EulerAngles {
+    fn lerp(self, other: Self, t: f32) -> Self {
+        let mix = |from: f32, to: f32| from + (to - from) * t;
         Self {
-            lean: mix(self.lean, other.lean),
-            turn: mix(self.turn, other.turn),
-            tilt: mix(self.tilt, other.tilt),
+            pitch: mix(self.pitch, other.pitch),
+            yaw: mix(self.yaw, other.yaw),
+            roll: mix(self.roll, other.roll),
         }
     }
 
     fn rotation(self) -> Mat3 {
-        pitch(self.lean) * roll(self.tilt) * yaw(self.turn)
+        pitch(self.pitch) * roll(self.roll) * yaw(self.yaw)
     }
 }
 
@@ -49,10 +50,10 @@ impl Pose {
         let mut pose = Self { hips, local: [Mat3::IDENTITY; JOINT_COUNT] };
         for (joint, facing) in [
             (HIPS, pelvis),
-            (SPINE, pelvis.toward(chest, 0.4)),
-            (SPINE1, pelvis.toward(chest, 0.75)),
+            (SPINE, pelvis.lerp(chest, 0.4)),
+            (SPINE1, pelvis.lerp(chest, 0.75)),
             (SPINE2, chest),
-            (NECK, chest.toward(head, 0.4)),
+            (NECK, chest.lerp(head, 0.4)),
             (HEAD, head),
         ] {
             pose.orient(Side::Left, joint, facing.rotation());
@@ -65,7 +66,7 @@ impl Pose {
         self.local[side.joint(joint).index()] = side.rotation(local);
     }
 
-    /// As [`bend`](Self::bend), but in the model's space. Pose the joint's ancestors first.
+    /// Like [`bend`](Self::bend), but in model space. Pose the joint's ancestors first.
     pub fn orient(&mut self, side: Side, joint: Joint, rotation: Mat3) {
         let joint = side.joint(joint);
         let parent = joint.parent().map_or(Mat3::IDENTITY, |parent| self.rotation(parent));
@@ -76,7 +77,7 @@ impl Pose {
         self.local[joint.index()]
     }
 
-    /// In the model's space.
+    /// A joint's position in model space.
     pub fn position(&self, joint: Joint) -> Vec3 {
         let on_parent = |parent| self.position(parent) + self.rotation(parent) * joint.offset();
         joint.parent().map_or(self.hips, on_parent)

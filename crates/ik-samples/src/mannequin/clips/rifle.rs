@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3, vec3};
 
 use super::arm::Arm;
 use super::leg::Leg;
-use super::pose::{Facing, Pose, Trunk};
+use super::pose::{EulerAngles, Pose, Trunk};
 use crate::mannequin::skeleton::{ARM, FOREARM, HAND, Side, THIGH};
 use crate::rifle::{GRIP, grip_axes};
 use crate::trig::{cos, roll, yaw};
@@ -25,11 +25,11 @@ pub fn reload(phase: f32) -> Pose {
     pose(0.5 - 0.5 * cos(360.0 * phase))
 }
 
-/// `fetch` takes the left hand from the grip, at 0, to the pouch.
+/// `fetch` moves the left hand from the grip, at 0, to the pouch, at 1.
 fn pose(fetch: f32) -> Pose {
-    let level = Facing { lean: 0.0, turn: 0.0, tilt: 0.0 };
-    // Bladed, with the left shoulder forward.
-    let chest = Facing { lean: 4.0, turn: -30.0, tilt: 0.0 };
+    let level = EulerAngles { pitch: 0.0, yaw: 0.0, roll: 0.0 };
+    // The chest is turned so that the left shoulder is forward.
+    let chest = EulerAngles { pitch: 4.0, yaw: -30.0, roll: 0.0 };
     let mut pose =
         Pose::new(Trunk { hips: vec3(0.0, 0.98, 0.0), pelvis: level, chest, head: level });
     for (side, ahead) in Side::BOTH.into_iter().zip([0.06, -0.09]) {
@@ -42,7 +42,7 @@ fn pose(fetch: f32) -> Pose {
     pose
 }
 
-/// Puts a wrist somewhere in the model's space, with the elbow down and out.
+/// Two-bone IK: puts a wrist at a position in model space, with the elbow down and out.
 fn reach(side: Side, wrist: Vec3, hand: Mat3, grip: f32, pose: &mut Pose) {
     let swing = if side == Side::Left { 110.0 } else { 20.0 };
     Arm { shrug: 0.0, swing, spread: 0.0, inward: 0.0, elbow: 0.0, wrist: 0.0, grip }

@@ -5,7 +5,7 @@ use glam::vec3;
 use super::FRAME_RATE;
 use super::arm::Arm;
 use super::gait::Gait;
-use super::pose::{Facing, Trunk};
+use super::pose::{EulerAngles, Trunk};
 use super::stride::{Stride, Swing};
 use crate::curve::Wave;
 
@@ -20,7 +20,7 @@ pub const RUN: Gait = Gait {
     left_foot: Stride {
         length: RUN_SPEED * FRAMES as f32 / FRAME_RATE,
         landing: vec3(0.05, 0.005, 0.26),
-        roll: &[(0.0, -10.0), (0.045, 0.0), (0.137, 0.0), (0.205, 17.0), (0.273, 48.0)],
+        foot_roll: &[(0.0, -10.0), (0.045, 0.0), (0.137, 0.0), (0.205, 17.0), (0.273, 48.0)],
         swing: Swing {
             lead: &[(0.4, -35.0), (0.65, -8.0), (0.89, 23.0)],
             knee: &[(0.31, 23.0), (0.63, 106.0), (0.96, 16.0)],
@@ -38,25 +38,25 @@ fn trunk(phase: f32) -> Trunk {
             Wave::twice(0.952, 0.038, 0.37).at(phase),
             0.0,
         ),
-        pelvis: Facing {
-            lean: Wave::twice(9.0, 2.0, 0.3).at(phase),
-            turn: Wave::once(0.0, 7.0, 0.36).at(phase),
-            tilt: Wave::once(0.0, 3.5, 0.1).at(phase),
+        pelvis: EulerAngles {
+            pitch: Wave::twice(9.0, 2.0, 0.3).at(phase),
+            yaw: Wave::once(0.0, 7.0, 0.36).at(phase),
+            roll: Wave::once(0.0, 3.5, 0.1).at(phase),
         },
-        chest: Facing {
-            lean: Wave::twice(10.0, 1.5, 0.15).at(phase),
-            turn: Wave::once(0.0, -12.0, 0.37).at(phase),
-            tilt: Wave::once(0.0, -1.5, 0.15).at(phase),
+        chest: EulerAngles {
+            pitch: Wave::twice(10.0, 1.5, 0.15).at(phase),
+            yaw: Wave::once(0.0, -12.0, 0.37).at(phase),
+            roll: Wave::once(0.0, -1.5, 0.15).at(phase),
         },
-        head: Facing {
-            lean: Wave::twice(3.0, 1.0, 0.22).at(phase),
-            turn: Wave::once(0.0, -1.5, 0.42).at(phase),
-            tilt: Wave::once(0.0, -0.5, 0.2).at(phase),
+        head: EulerAngles {
+            pitch: Wave::twice(3.0, 1.0, 0.22).at(phase),
+            yaw: Wave::once(0.0, -1.5, 0.42).at(phase),
+            roll: Wave::once(0.0, -0.5, 0.2).at(phase),
         },
     }
 }
 
-/// It drives forward and across as its own leg pushes off.
+/// The arm drives forward and across as the leg on its side pushes off.
 fn left_arm(phase: f32) -> Arm {
     Arm {
         shrug: Wave::twice(-1.0, 1.5, 0.43).at(phase),

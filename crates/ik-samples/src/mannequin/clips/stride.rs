@@ -5,18 +5,20 @@ use glam::Vec3;
 use super::leg::Leg;
 use crate::curve::{Key, spline};
 
-/// The phase over which slopes are measured: short for a stride, long for `f32` rounding.
-const NUDGE: f32 = 0.004;
+/// The phase step for finite differences: short relative to a stride, long relative to `f32`
+/// rounding.
+const PHASE_STEP: f32 = 0.004;
 
-/// On the ground the foot leads and the leg is solved. In the air the leg follows keys.
+/// One leg's cycle. In stance the foot is placed and the leg is solved. In swing the leg follows
+/// keys.
 pub struct Stride {
     /// Metres of ground that pass in a cycle.
     pub length: f32,
-    /// The footprint at phase 0. It is a hair above the floor, because a leg that is
-    /// interpolated between keys dips below the straight path of its foot.
+    /// The footprint at phase 0. It is slightly above the floor, because a leg that is interpolated
+    /// between keys dips below the straight path of its foot.
     pub landing: Vec3,
     /// The heel's lift in degrees, while on the ground. The last key is toe-off.
-    pub roll: &'static [Key],
+    pub foot_roll: &'static [Key],
     pub swing: Swing,
 }
 
@@ -31,7 +33,7 @@ pub struct Swing {
 impl Stride {
     /// The leg at `phase`, under a hip joint that follows the path `hip`.
     pub fn leg(&self, phase: f32, hip: impl Fn(f32) -> Vec3) -> Leg {
-        let (toe_off, _) = self.roll[self.roll.len() - 1];
+        let (toe_off, _) = self.foot_roll[self.foot_roll.len() - 1];
         let standing = |phase| {
             let footprint = self.landing - Vec3::Z * self.length * phase;
             Leg::standing(hip(phase), footprint, self.heel_lift(phase))
@@ -41,11 +43,11 @@ impl Stride {
         }
 
         // The swing leaves and rejoins the stance at the stance's own rates, so nothing pops.
-        let ends = [toe_off - NUDGE, toe_off, 0.0, NUDGE].map(standing);
+        let ends = [toe_off - PHASE_STEP, toe_off, 0.0, PHASE_STEP].map(standing);
         let swinging = |angle: fn(Leg) -> f32, via: &[Key]| {
             let [before, leaving, landing, after] = ends.map(angle);
             let keys = [&[(toe_off, leaving)], via, &[(1.0, landing)]].concat();
-            spline(&keys, [(leaving - before) / NUDGE, (after - landing) / NUDGE], phase)
+            spline(&keys, [(leaving - before) / PHASE_STEP, (after - landing) / PHASE_STEP], phase)
         };
         Leg {
             lead: swinging(|leg| leg.lead, self.swing.lead),
@@ -58,6 +60,10 @@ impl Stride {
 
     fn heel_lift(&self, phase: f32) -> f32 {
         let chord = |keys: &[Key]| (keys[1].1 - keys[0].1) / (keys[1].0 - keys[0].0);
-        spline(self.roll, [chord(self.roll), chord(&self.roll[self.roll.len() - 2..])], phase)
+        spline(
+            self.foot_roll,
+            [chord(self.foot_roll), chord(&self.foot_roll[self.foot_roll.len() - 2..])],
+            phase,
+        )
     }
 }

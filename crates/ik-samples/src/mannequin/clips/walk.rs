@@ -5,7 +5,7 @@ use glam::vec3;
 use super::FRAME_RATE;
 use super::arm::Arm;
 use super::gait::Gait;
-use super::pose::{Facing, Trunk};
+use super::pose::{EulerAngles, Trunk};
 use super::stride::{Stride, Swing};
 use crate::curve::Wave;
 
@@ -20,7 +20,14 @@ pub const WALK: Gait = Gait {
     left_foot: Stride {
         length: WALK_SPEED * FRAMES as f32 / FRAME_RATE,
         landing: vec3(0.07, 0.0015, 0.312),
-        roll: &[(0.0, -20.0), (0.133, 0.0), (0.3, 0.0), (0.4, 5.0), (0.5, 24.0), (0.567, 52.0)],
+        foot_roll: &[
+            (0.0, -20.0),
+            (0.133, 0.0),
+            (0.3, 0.0),
+            (0.4, 5.0),
+            (0.5, 24.0),
+            (0.567, 52.0),
+        ],
         swing: Swing {
             lead: &[(0.765, 0.0), (0.95, 21.0)],
             knee: &[(0.62, 47.0), (0.7, 64.0), (0.96, 6.0)],
@@ -38,25 +45,26 @@ fn trunk(phase: f32) -> Trunk {
             Wave::twice(0.968, 0.013, 0.26).at(phase),
             0.0,
         ),
-        pelvis: Facing {
-            lean: Wave::twice(3.0, 0.8, 0.4).at(phase),
-            turn: Wave::once(0.0, -6.0, 0.0).at(phase),
-            tilt: Wave::once(0.0, 3.0, 0.17).at(phase),
+        pelvis: EulerAngles {
+            pitch: Wave::twice(3.0, 0.8, 0.4).at(phase),
+            yaw: Wave::once(0.0, -6.0, 0.0).at(phase),
+            roll: Wave::once(0.0, 3.0, 0.17).at(phase),
         },
-        chest: Facing {
-            lean: Wave::twice(3.0, 0.7, 0.1).at(phase),
-            turn: Wave::once(0.0, 5.0, 0.0).at(phase),
-            tilt: Wave::once(0.0, -1.3, 0.2).at(phase),
+        chest: EulerAngles {
+            pitch: Wave::twice(3.0, 0.7, 0.1).at(phase),
+            yaw: Wave::once(0.0, 5.0, 0.0).at(phase),
+            roll: Wave::once(0.0, -1.3, 0.2).at(phase),
         },
-        head: Facing {
-            lean: Wave::twice(1.0, 0.6, 0.25).at(phase),
-            turn: Wave::once(0.0, 0.8, 0.05).at(phase),
-            tilt: Wave::once(0.0, -0.4, 0.25).at(phase),
+        head: EulerAngles {
+            pitch: Wave::twice(1.0, 0.6, 0.25).at(phase),
+            yaw: Wave::once(0.0, 0.8, 0.05).at(phase),
+            roll: Wave::once(0.0, -0.4, 0.25).at(phase),
         },
     }
 }
 
-/// It swings against its own leg, and each joint peaks a little after the one above it.
+/// The arm swings opposite to the leg on its side, and each joint peaks a little after the one
+/// above it.
 fn left_arm(phase: f32) -> Arm {
     Arm {
         shrug: Wave::twice(-3.0, 0.6, 0.32).at(phase),

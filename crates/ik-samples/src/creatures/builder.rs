@@ -11,25 +11,26 @@ use crate::side::Side;
 /// Linear red, green and blue.
 pub type Color = [f32; 3];
 
-/// Places are in the model's space. What comes in pairs is given for the left.
+/// Builds a creature. Positions are in model space. Paired parts are given for the left side, and
+/// mirrored.
 #[derive(Default)]
-pub struct Workshop {
+pub struct ModelBuilder {
     nodes: Vec<Node>,
     rests: Vec<Vec3>,
-    /// One for each colour.
+    /// One mesh for each colour.
     meshes: Vec<Mesh>,
 }
 
-impl Workshop {
+impl ModelBuilder {
     pub fn root(&mut self, name: &str, rest: Vec3) -> Anchor {
-        Anchor { rest, twins: [self.node(name, None, rest); 2] }
+        Anchor { rest, indices: [self.node(name, None, rest); 2] }
     }
 
     pub fn joint(&mut self, name: &str, parent: Anchor, rest: Vec3) -> Anchor {
-        Anchor { rest, twins: [self.node(name, Some(parent.twins[0]), rest); 2] }
+        Anchor { rest, indices: [self.node(name, Some(parent.indices[0]), rest); 2] }
     }
 
-    /// A left and a right leg, numbered `2 * pair` and `2 * pair + 1`.
+    /// Adds a left and a right leg, numbered `2 * pair` and `2 * pair + 1`.
     pub fn legs<const N: usize>(
         &mut self,
         pair: usize,
@@ -37,14 +38,14 @@ impl Workshop {
         joints: [(&str, Vec3); N],
     ) -> [Anchor; N] {
         let [left, right] = Side::BOTH.map(|side| {
-            let mut last = body.twins[0];
+            let mut last = body.indices[0];
             joints.map(|(name, rest)| {
                 let name = format!("{name}{}", 2 * pair + side as usize);
                 last = self.node(&name, Some(last), side.point(rest));
                 last
             })
         });
-        std::array::from_fn(|at| Anchor { rest: joints[at].1, twins: [left[at], right[at]] })
+        std::array::from_fn(|at| Anchor { rest: joints[at].1, indices: [left[at], right[at]] })
     }
 
     fn node(&mut self, name: &str, parent: Option<usize>, rest: Vec3) -> usize {
@@ -64,18 +65,19 @@ impl Workshop {
         }
     }
 
-    /// `paint` colours each face, by the ring that it starts from and the corner of that ring.
+    /// Adds a part. `paint` gives each face's colour, from the ring and corner that the face starts
+    /// at.
     pub fn add_painted(&mut self, part: &Loft, side: Side, paint: impl Fn(usize, u32) -> Color) {
         let mut whole = Mesh::new(0, Vec::new(), Vec::new());
         part.add_to(&mut whole, side);
         let normals = smooth_normals(&whole);
-        // Where each vertex has gone, in the mesh of each colour.
+        // Each vertex's index in the mesh of each colour.
         let mut copies = BTreeMap::new();
         for (triangle, (ring, corner)) in whole.triangles.iter().zip(part.faces()) {
-            let coat = self.mesh_of(paint(ring, corner));
-            let mesh = &mut self.meshes[coat];
+            let mesh_index = self.mesh_of(paint(ring, corner));
+            let mesh = &mut self.meshes[mesh_index];
             let triangle = triangle.map(|vertex| {
-                *copies.entry((coat, vertex)).or_insert_with(|| {
+                *copies.entry((mesh_index, vertex)).or_insert_with(|| {
                     mesh.positions.push(whole.positions[vertex as usize]);
                     mesh.influences.push(whole.influences[vertex as usize]);
                     mesh.normals.push(normals[vertex as usize]);
