@@ -30,7 +30,9 @@ local function unwrap(thread, ok, ...)
   local _, thrown = check_caught(ok, ...)
   if coroutine.status(thread) == "dead" then
     local closed, thrown_last = coroutine.close(thread)
-    if not closed and not rawequal(thrown_last, (...)) then _, thrown = check_caught(closed, thrown_last) end
+    if not closed and not rawequal(thrown_last, (...)) then
+      _, thrown = check_caught(closed, thrown_last)
+    end
   end
   error(thrown, 2)
 end

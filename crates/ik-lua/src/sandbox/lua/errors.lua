@@ -7,7 +7,8 @@ local assign_serial, forward = kernel.assign_serial, kernel.forward
 local NO_LINE_PREFIX = string.match(select(2, pcall(function() return #nil end)), "^%S+ ")
 
 local function strip_prefix(thrown)
-  local is_ours = type(thrown) == "string" and string.sub(thrown, 1, #NO_LINE_PREFIX) == NO_LINE_PREFIX
+  local is_ours = type(thrown) == "string"
+    and string.sub(thrown, 1, #NO_LINE_PREFIX) == NO_LINE_PREFIX
   if is_ours then return string.sub(thrown, #NO_LINE_PREFIX + 1) end
   return thrown
 end

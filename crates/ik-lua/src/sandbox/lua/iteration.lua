@@ -5,7 +5,8 @@
 -- its end, and visits the new keys there.
 local env, kernel = ...
 local expect, orders, restart_walk = kernel.expect, kernel.orders, kernel.restart_walk
-local new_order, refresh, position_in = kernel.new_order, kernel.refresh_order, kernel.position_in_order
+local new_order, refresh, position_in =
+  kernel.new_order, kernel.refresh_order, kernel.position_in_order
 local peaks, rawequal, rawget = kernel.peaks, rawequal, rawget
 
 -- `restart` and `resume` return the order to follow, and the position to continue from.
@@ -38,7 +39,9 @@ local function resume(object, order, key)
     order = refresh(object, order)
     position = position_in(order, key)
   end
-  position = position or order.is_sorted and kernel.position_by_rank(order.keys, order.count, key) or 0
+  position = position
+    or order.is_sorted and kernel.position_by_rank(order.keys, order.count, key)
+    or 0
   return order, position < order.first and order.first - 1 or position
 end
 
