@@ -4,9 +4,7 @@ use super::cursor::Cursor;
 use super::mix::Sample;
 use super::{AnimationLayer, ClipLibrary, ClipRef, RootMotion};
 use crate::math::{Transform, usable_dt};
-use crate::reflect::{
-    BadState, Record, read_versioned, record, serde_settings, write_versioned,
-};
+use crate::reflect::{BadState, Record, read_versioned, record, serde_settings, write_versioned};
 
 /// Fades that are cut short pile up under the newest. Past this many, the oldest is dropped.
 const MAX_FADES: usize = 7;

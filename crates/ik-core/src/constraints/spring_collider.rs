@@ -1,6 +1,5 @@
 //! Spheres and capsules that spring joints stay out of.
 
-
 use crate::constraint::{Bind, BindContext, GizmoContext, JointAccess, Order, SetupError, Stage};
 use crate::math::Affine;
 use crate::query::Gizmo;

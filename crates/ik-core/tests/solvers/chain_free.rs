@@ -1,7 +1,7 @@
 //! `ChainIk` with no limits.
 
 use fastrand::Rng;
-use ik_core::{ChainIk, ChainMethod, Character, Field, SetupError, Soft, Transform};
+use ik_core::{ChainIk, ChainMethod, Character, SetupError, Soft, Transform};
 
 use crate::support::*;
 

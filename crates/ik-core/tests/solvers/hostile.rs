@@ -45,7 +45,7 @@ fn spoil_a_field<C: Settings>(puppet: &mut Puppet, rng: &mut Rng) {
             let (mut value, mut spoiled) = (settings.get("").unwrap(), settings.clone());
             spoil(&mut value, rng);
             if spoiled.set("", &value).is_ok() {
-_ = puppet.character.tune(id, &spoiled);
+                _ = puppet.character.tune(id, &spoiled);
             }
         }
     }

@@ -1,7 +1,5 @@
 use fastrand::Rng;
-use ik_core::{
-    BoneMap, Character, Field, Fields, ReverseFk, SetupError, Skeleton, Value, euler_degrees,
-};
+use ik_core::{BoneMap, Character, Fields, ReverseFk, SetupError, Skeleton, Value, euler_degrees};
 
 use crate::support::*;
 

@@ -19,12 +19,7 @@ fn name_that_matches_nothing_suggests_a_near_one() {
     assert_refused("LeftHnad", TwoBoneIk::new(), None, r#"did you mean "LeftHand""#);
     assert_refused("Head", LookAt::new().target("Gripp"), Some("target"), r#""Grip""#);
     let ik = TwoBoneIk::new().pole_target("Moon");
-    assert_refused(
-        "LeftHand",
-        ik,
-        Some("pole_target"),
-        r#"pole_target "Moon" matches nothing"#,
-    );
+    assert_refused("LeftHand", ik, Some("pole_target"), r#"pole_target "Moon" matches nothing"#);
     assert_refused("Root", FootIk::new().hips("Pelvis"), Some("hips"), r#""Pelvis""#);
 }
 
@@ -42,12 +37,7 @@ fn named_joints_must_lie_above_each_other() {
         assert_refused("LeftHand", TwoBoneIk::new().mid(mid), Some("mid"), "is not above");
     }
     let swapped = TwoBoneIk::new().upper("LeftElbow").mid("LeftArm");
-    assert_refused(
-        "LeftHand",
-        swapped,
-        Some("upper"),
-        r#""LeftElbow" is not above "LeftArm""#,
-    );
+    assert_refused("LeftHand", swapped, Some("upper"), r#""LeftElbow" is not above "LeftArm""#);
 }
 
 #[test]

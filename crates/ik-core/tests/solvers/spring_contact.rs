@@ -1,9 +1,7 @@
 //! Spring chains against colliders.
 
 use fastrand::Rng;
-use ik_core::{
-    Character, NoPhysics, SetupError, SpringBones, SpringCollider, SpringJoint, Transform,
-};
+use ik_core::{Character, NoPhysics, SpringBones, SpringCollider, SpringJoint, Transform};
 
 use crate::support::*;
 

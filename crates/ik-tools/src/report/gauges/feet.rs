@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 use hecs::Entity;
-use ik_core::{Field, FlatGround, FootIk};
+use ik_core::{FlatGround, FootIk};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
@@ -41,13 +41,12 @@ struct Foot {
 
 impl Feet {
     fn new(poses: &Poses, bound: BoundConstraint) -> Self {
-        let is_on_hips = bound.linked(Field::Hips).any(|hips| hips == bound.entity());
+        let is_on_hips = bound.linked("hips").any(|hips| hips == bound.entity());
         let root =
             if is_on_hips { parent(poses.world, bound.entity()) } else { Some(bound.entity()) };
         let floor = root.map_or(0.0, |root| poses.rest_transform(root).translation.y);
-        let ankles = [Field::LeftFoot, Field::RightFoot, Field::Legs]
-            .into_iter()
-            .flat_map(|field| bound.linked(field));
+        let ankles =
+            ["left_foot", "right_foot", "legs"].into_iter().flat_map(|field| bound.linked(field));
         let feet: Vec<_> = ankles.map(|ankle| Foot::new(poses, bound, ankle, floor)).collect();
         let stance = StanceDetector::new(feet.iter().map(|foot| (&foot.sole[..], foot.leg_length)));
         Self { root, feet, stance }

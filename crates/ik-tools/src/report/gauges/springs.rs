@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use hecs::Entity;
-use ik_core::{ConstraintKind, Field, SpringBones, SpringCollider};
+use ik_core::{ConstraintKind, SpringBones, SpringCollider};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
@@ -22,7 +22,7 @@ pub(super) const SPRING: Kind = Kind {
     needs_animation: true,
     weight: |frame, bound| Some(frame.solved.settings::<SpringBones>(bound)?.weight),
     start: |frame, bound| {
-        let tip = bound.linked(Field::Tip).next()?;
+        let tip = bound.linked("tip").next()?;
         let below = self_and_ancestors(frame.solved.world, tip)
             .take_while(|&joint| joint != bound.entity());
         let mut joints: Vec<_> = below.chain([bound.entity()]).collect();
@@ -94,7 +94,7 @@ impl Gauge for Chain {
             let per_joint = spring
                 .joints
                 .iter()
-                .zip(bound.linked(Field::Joints))
+                .zip(bound.linked("joints"))
                 .filter(|&(_, linked)| linked == joint);
             let radius =
                 per_joint.last().and_then(|(entry, _)| entry.radius).unwrap_or(spring.radius);
@@ -199,8 +199,7 @@ fn depths<'a>(
         poses.settings::<SpringBones>(bound).is_some_and(|spring| spring.colliders.is_none());
     let colliders = bound.character().constraints().filter(move |other| {
         other.kind() == ConstraintKind::SpringCollider
-            && (collides_with_all
-                || bound.linked(Field::Colliders).any(|named| named == other.entity()))
+            && (collides_with_all || bound.linked("colliders").any(|named| named == other.entity()))
     });
     colliders.filter_map(move |other| {
         let collider =

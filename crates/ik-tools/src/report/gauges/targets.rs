@@ -1,7 +1,7 @@
 //! Measures how close limbs, chains and look-ats come to their targets.
 
 use glam::Vec3;
-use ik_core::{ChainIk, Field, LookAt, TwoBoneIk, WeaponRig};
+use ik_core::{ChainIk, LookAt, TwoBoneIk, WeaponRig};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
@@ -86,7 +86,7 @@ impl Gauge for Hands {
 /// no target.
 fn miss(frame: &FrameContext, bound: BoundConstraint, position: Vec3, offset: Vec3) -> f32 {
     let offset = offset * bound.character().settings().length_scale;
-    let target = bound.linked(Field::Target).next();
+    let target = bound.linked("target").next();
     let goal = target.map_or(position, |target| frame.solved.offset_to_world(target, offset));
     frame.solved.position(bound.entity()).distance(goal)
 }
@@ -102,7 +102,7 @@ impl Gauge for Look {
     ) -> Option<()> {
         let (poses, bone) = (&frame.solved, bound.entity());
         let look = poses.settings::<LookAt>(bound)?;
-        let target = bound.linked(Field::Target).next();
+        let target = bound.linked("target").next();
         let goal = target.map_or(look.target_position, |target| poses.position(target));
         let aim = poses.world_transform(bone).transform_vector3(look.aim_axis);
         readings.add(Measure::AimError, degrees_between(aim, goal - poses.position(bone)), bone);

@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Vec3};
 use hecs::Entity;
-use ik_core::{Field, FlatGround, Walker};
+use ik_core::{FlatGround, Walker};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
@@ -39,7 +39,7 @@ impl Feet {
     fn new(poses: &Poses, bound: BoundConstraint) -> Self {
         let rest_position = |joint| poses.rest_transform(joint).translation;
         let floor = bound
-            .linked(Field::Legs)
+            .linked("legs")
             .map(|foot| rest_position(foot).y)
             .fold(rest_position(bound.entity()).y, f32::min);
         let foot = |joint| {
@@ -52,7 +52,7 @@ impl Feet {
                 planted: None,
             }
         };
-        Self(bound.linked(Field::Legs).map(foot).collect())
+        Self(bound.linked("legs").map(foot).collect())
     }
 }
 
