@@ -51,15 +51,15 @@ impl Solo<'_> {
                         (solo.clip.between(solo.time), true, true);
                 }
             }
-            pose.lanes.stage(
+            pose.lanes.outline(
                 #[inline(always)]
                 || {
                     let (lanes, width) = (pose.lanes, rows[0].from.len());
                     let group = Group {
                         lead,
                         mask: lanes.mask(|lane| is_in[lane]),
-                        from: F::cut(rows.map(|it| it.from), width),
-                        to: F::cut(rows.map(|it| it.to), width),
+                        from: F::truncate_all(rows.map(|it| it.from), width),
+                        to: F::truncate_all(rows.map(|it| it.to), width),
                         shares: lanes.join_quads(|lane| [rows[lane].share; 4]),
                     };
                     group.write(Channel::Rotation, joints, pose);

@@ -36,18 +36,18 @@ impl<'a> GizmoContext<'a, '_> {
         self.result.character.settings.length_scale
     }
 
-    pub fn place(&self, joint: usize) -> Affine3A {
+    pub fn transform(&self, joint: usize) -> Affine3A {
         self.result.pose().world(joint)
     }
 
     pub fn position(&self, joint: usize) -> Vec3 {
-        self.place(joint).translation.into()
+        self.transform(joint).translation.into()
     }
 
     /// The place of a joint's parent, or of the character for a root joint.
     pub fn parent_transform(&self, joint: usize) -> Affine3A {
         let parent = self.parents[joint];
-        parent.map_or(self.result.character.placement.world(), |parent| self.place(parent))
+        parent.map_or(self.result.character.placement.world(), |parent| self.transform(parent))
     }
 
     /// A joint's local transform as this step found it.

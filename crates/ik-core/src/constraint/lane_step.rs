@@ -71,7 +71,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
     /// What every length in the settings is multiplied by.
     #[inline(always)]
     pub fn length_scale(&self) -> F {
-        self.lanes.each(|lane| self.members[lane].character.settings.length_scale)
+        self.lanes.map_lanes(|lane| self.members[lane].character.settings.length_scale)
     }
 
     #[inline(always)]
@@ -151,7 +151,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
     pub fn active_lanes(&self) -> impl Iterator<Item = usize> + use<F, C> {
         let mut active = [false; MAX_LANES];
         for (lane, active) in active.iter_mut().enumerate().take(self.count) {
-            *active = F::holds(self.active, lane);
+            *active = F::is_set_in(self.active, lane);
         }
         (0..MAX_LANES).filter(move |&lane| active[lane])
     }

@@ -153,7 +153,7 @@ impl GizmoView<'_, '_, '_> {
 
     /// A joint's world transform.
     pub fn world(&self, joint: Joint) -> Affine3A {
-        self.context.place(joint.0)
+        self.context.transform(joint.0)
     }
 
     /// What [`PoseView::origin`] was in the last solve.

@@ -135,7 +135,10 @@ impl<'a> ScalarView<'a> {
     /// The frame of a joint's parent.
     pub fn parent_transform(&self, joint: usize) -> Affine {
         let frames = ancestors(self.parents, joint).map(|above| self.local(above).frame());
-        frames.chain([self.base]).reduce(|inner, outer| outer.around(&inner)).unwrap_or(self.base)
+        frames
+            .chain([self.base])
+            .reduce(|inner, outer| outer.mul_affine(&inner))
+            .unwrap_or(self.base)
     }
 
     /// Where a joint is with no clip, in the space of an ancestor, or with none, in the character's.
@@ -144,7 +147,7 @@ impl<'a> ScalarView<'a> {
         let own = Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
         upward
             .take_while(|&joint| Some(joint) != ancestor)
-            .fold(own, |inner, joint| self.authored(joint).frame().around(&inner))
+            .fold(own, |inner, joint| self.authored(joint).frame().mul_affine(&inner))
     }
 
     pub fn ground(&self) -> (&'a dyn Ground, &'a Caster) {

@@ -180,7 +180,7 @@ impl SolveLanes for CopyPosition {
             picked + step.vector(|copy| copy.offset) * step.length_scale(),
         );
         let applies = step.active & shift.length_squared().finite();
-        pose.shift(layout.joint, shift * step.weight, applies);
+        pose.translate(layout.joint, shift * step.weight, applies);
         applies
     }
 }

@@ -116,11 +116,12 @@ impl SolveScalar for CopyTransform {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let (space, mut local) = (view.parent_transform(layout.joint), view.local(layout.joint));
-        let own = Rigid::of(Affine {
+        let own = Rigid::from_affine(Affine {
             axes: space.axes * Mat3::from_rotation(local.rotation).mirrored_by(local.scale),
             position: space.transform_point(local.translation),
         });
-        let places = || layout.sources.iter().map(|&source| view.linked(source).map(Rigid::of));
+        let places =
+            || layout.sources.iter().map(|&source| view.linked(source).map(Rigid::from_affine));
         let still = Rigid::default();
         if view.is_first_frame {
             grips.clear();

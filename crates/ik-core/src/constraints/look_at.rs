@@ -85,7 +85,7 @@ impl Bind for LookAt {
             gizmos.draw.cone(Gizmo::Limit, eye, animated * gizmos.size, self.max_angle.max(0.0));
         }
         // The line of sight ends on the target unless the cone or the weight holds it back.
-        let sight = aim(gizmos.place(joint)) * eye.distance(target);
+        let sight = aim(gizmos.transform(joint)) * eye.distance(target);
         gizmos.draw.line(Gizmo::Target, eye, eye + sight);
         gizmos.draw.point(Gizmo::Target, target);
     }
@@ -107,15 +107,15 @@ impl SolveLanes for LookAt {
     ) -> F::Mask {
         let (parent, local) = (pose.transform_or_base(layout.parent), pose.local(layout.joint));
         // `aim`, `up` and `pivot` are in the parent's space, where the bone's rotation acts.
-        let forward = local.rotation * step.vector(|look| look.aim_axis).scaled(local.scale);
+        let forward = local.rotation * step.vector(|look| look.aim_axis).mul_elements(local.scale);
         let aim = forward.normalize();
-        let up = local.rotation * step.vector(|look| look.up_axis).scaled(local.scale);
+        let up = local.rotation * step.vector(|look| look.up_axis).mul_elements(local.scale);
         let pivot = aim.perpendicular_near(up.normalize_or(aim));
 
         let axis = (parent.axes * aim).normalize();
         let max_angle = step.number(|look| look.max_angle);
         let sideways = (parent.axes * pivot).cross(axis).normalize();
-        let cone = Cone { axis, sideways, angle: (max_angle * DEGREE).within(0.0, PI) };
+        let cone = Cone { axis, sideways, angle: (max_angle * DEGREE).clamp_to(0.0, PI) };
         let target = step.position_or(layout.target, |look| look.target_position, pose);
         let offset = target - parent.transform_point(local.translation);
         let mut wanted = cone.clamp(select::<F, _>(
@@ -163,7 +163,7 @@ impl SolveLanes for LookAt {
 
         let rotation = (turn * local.rotation).normalize();
         // An infinite cone or speed is no limit, but NaN is bad input.
-        let limits = max_angle.within(0.0, 1.0) + speed.within(0.0, 1.0);
+        let limits = max_angle.clamp_to(0.0, 1.0) + speed.clamp_to(0.0, 1.0);
         // The squares are where a huge but finite input overflows.
         let squares = offset.length_squared()
             + forward.length_squared()

@@ -124,7 +124,7 @@ impl SolveScalar for ReverseFk {
         state: &mut State,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
-        BadInput::check_finite(self.settle.within(0.0, 1.0))?;
+        BadInput::check_finite(self.settle.clamp_to(0.0, 1.0))?;
         let still = Bends { before: Quat::IDENTITY, after: Quat::IDENTITY };
         if view.is_first_frame || state.bones.len() != layout.joints.len() {
             state.bones.clear();

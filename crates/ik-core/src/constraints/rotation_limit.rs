@@ -103,7 +103,7 @@ impl Bind for RotationLimit {
 
     fn draw(&self, &joint: &usize, gizmos: &mut GizmoContext) {
         let (at, size) = (gizmos.position(joint), gizmos.size);
-        let (posed, rest) = (gizmos.place(joint), self.rest.unwrap_or_default());
+        let (posed, rest) = (gizmos.transform(joint), self.rest.unwrap_or_default());
         let at_rest = gizmos.parent_transform(joint) * glam::Affine3A::from_quat(rest);
         let way = |of: glam::Affine3A, own| of.transform_vector3(own).normalize_or_zero() * size;
         let Some(Hinge { axis, min, max }) = self.hinge else {

@@ -37,7 +37,7 @@ impl Bind for SpringCollider {
 
     fn draw(&self, &joint: &usize, gizmos: &mut GizmoContext) {
         let Capsule { head, tail, radius } =
-            self.capsule().placed(&Affine::from(&gizmos.place(joint)), gizmos.length_scale());
+            self.capsule().placed(&Affine::from(&gizmos.transform(joint)), gizmos.length_scale());
         if self.weight > 0.0 {
             let radius = radius * self.weight.min(1.0);
             gizmos.draw.capsule(Gizmo::Collider, head.into(), tail.into(), radius);

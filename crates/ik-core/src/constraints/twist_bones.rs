@@ -6,7 +6,7 @@ use crate::constraint::{
     BadInput, Bind, BindContext, Field, JointAccess, Link, Order, RestField, ScalarView,
     SetupError, SolveScalar, Stage,
 };
-use crate::math::{Local, Quat, Vec3, unwrapped};
+use crate::math::{Local, Quat, Vec3, unwrap_angle};
 use crate::reflect::{BoneMap, record, serde_settings};
 
 serde_settings! {
@@ -130,7 +130,7 @@ impl SolveScalar for TwistBones {
         let axis = self.axis_of(layout, rest, view);
         let roll = (rest.inverse() * driver.rotation).angle_about(axis);
         // Past three quarters of a turn, it has more likely gone the other way round.
-        let followed = unwrapped(roll, if view.is_first_frame { 0.0 } else { state.roll });
+        let followed = unwrap_angle(roll, if view.is_first_frame { 0.0 } else { state.roll });
         state.roll = if followed.abs() < 1.5 * PI { followed } else { roll };
 
         // A wrist rolls about the forearm, and a shoulder about the arm that it swings.

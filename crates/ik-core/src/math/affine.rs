@@ -154,7 +154,7 @@ impl<F: Lane> Mat3<F> {
         let by_y = Quat { v: Vec3::new(xy, y.y - x.x - z.z + 1.0, yz), w: w.y };
         let by_z = Quat { v: Vec3::new(xz, yz, z.z - x.x - y.y + 1.0), w: w.z };
         let by_w = Quat { v: w, w: x.x + y.y + z.z + 1.0 };
-        let by_x_or_y = select::<F, _>(y.y.below(x.x), by_x, by_y);
+        let by_x_or_y = select::<F, _>(y.y.less_than(x.x), by_x, by_y);
         let by_z_or_w = select::<F, _>((x.x + y.y).under(0.0), by_z, by_w);
         select::<F, _>(z.z.under(0.0), by_x_or_y, by_z_or_w).normalize()
     }

@@ -33,7 +33,7 @@ pub(crate) trait Lane:
     const WIDTH: usize;
 
     fn splat(self, value: f32) -> Self;
-    fn each(self, value: impl Fn(usize) -> f32) -> Self;
+    fn map_lanes(self, value: impl Fn(usize) -> f32) -> Self;
     fn get(&self, lane: usize) -> f32;
     fn cells(scratch: &mut [f32]) -> &mut [Self::Stored];
     fn load(self, stored: &Self::Stored) -> Self;
@@ -46,16 +46,16 @@ pub(crate) trait Lane:
     /// The inverse of `load_quads`. What lies past `WIDTH` means nothing.
     fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES];
     /// Runs `body`, an `#[inline(always)]` closure, as a function of its own at this CPU level.
-    fn stage<R>(self, body: impl FnOnce() -> R) -> R;
+    fn outline<R>(self, body: impl FnOnce() -> R) -> R;
 
     fn sqrt(self) -> Self;
     /// False for NaN.
-    fn below(self, other: Self) -> Self::Mask;
+    fn less_than(self, other: Self) -> Self::Mask;
     fn choose(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Only for skipping work whose result `select` would drop; used otherwise, it lets a
     /// character's neighbours change its bits.
     fn any(mask: Self::Mask) -> bool;
-    fn holds(mask: Self::Mask, lane: usize) -> bool;
+    fn is_set_in(mask: Self::Mask, lane: usize) -> bool;
 
     /// Transposes four floats from each character into four lane values.
     #[inline(always)]
@@ -66,39 +66,39 @@ pub(crate) trait Lane:
     /// A slice of that length for each lane. It is spelled out, so that the compiler knows their
     /// lengths, and checks none in a loop over all of them.
     #[inline(always)]
-    fn cut<T>(slices: [&[T]; MAX_LANES], len: usize) -> [&[T]; MAX_LANES] {
+    fn truncate_all<T>(slices: [&[T]; MAX_LANES], len: usize) -> [&[T]; MAX_LANES] {
         let cut = |lane: usize| &slices[lane.min(Self::WIDTH - 1)][..len];
         [cut(0), cut(1), cut(2), cut(3), cut(4), cut(5), cut(6), cut(7)]
     }
 
     #[inline(always)]
     fn mask(self, holds: impl Fn(usize) -> bool) -> Self::Mask {
-        self.each(|lane| if holds(lane) { 1.0 } else { 0.0 }).over(0.0)
+        self.map_lanes(|lane| if holds(lane) { 1.0 } else { 0.0 }).over(0.0)
     }
 
     #[inline(always)]
     fn under(self, bound: f32) -> Self::Mask {
-        self.below(self.splat(bound))
+        self.less_than(self.splat(bound))
     }
 
     #[inline(always)]
     fn over(self, bound: f32) -> Self::Mask {
-        self.splat(bound).below(self)
+        self.splat(bound).less_than(self)
     }
 
     /// Built on `choose`, since native `min` and `max` differ on NaN and -0. NaN stays NaN.
     #[inline(always)]
     fn at_least(self, floor: Self) -> Self {
-        Self::choose(self.below(floor), floor, self)
+        Self::choose(self.less_than(floor), floor, self)
     }
 
     #[inline(always)]
     fn at_most(self, ceiling: Self) -> Self {
-        Self::choose(ceiling.below(self), ceiling, self)
+        Self::choose(ceiling.less_than(self), ceiling, self)
     }
 
     #[inline(always)]
-    fn within(self, floor: f32, ceiling: f32) -> Self {
+    fn clamp_to(self, floor: f32, ceiling: f32) -> Self {
         self.at_least(self.splat(floor)).at_most(self.splat(ceiling))
     }
 
@@ -139,7 +139,7 @@ impl Lane for f32 {
         value
     }
     #[inline(always)]
-    fn each(self, value: impl Fn(usize) -> f32) -> f32 {
+    fn map_lanes(self, value: impl Fn(usize) -> f32) -> f32 {
         value(0)
     }
     #[inline(always)]
@@ -179,7 +179,7 @@ impl Lane for f32 {
         [values; MAX_LANES]
     }
     #[inline(never)]
-    fn stage<R>(self, body: impl FnOnce() -> R) -> R {
+    fn outline<R>(self, body: impl FnOnce() -> R) -> R {
         body()
     }
     #[inline(always)]
@@ -187,7 +187,7 @@ impl Lane for f32 {
         f32::sqrt(self)
     }
     #[inline(always)]
-    fn below(self, other: f32) -> bool {
+    fn less_than(self, other: f32) -> bool {
         self < other
     }
     #[inline(always)]
@@ -199,7 +199,7 @@ impl Lane for f32 {
         mask
     }
     #[inline(always)]
-    fn holds(mask: bool, _: usize) -> bool {
+    fn is_set_in(mask: bool, _: usize) -> bool {
         mask
     }
 }
@@ -214,7 +214,7 @@ impl<S: Simd> Lane for f32x8<S> {
         SimdBase::splat(self.simd, value)
     }
     #[inline(always)]
-    fn each(self, value: impl Fn(usize) -> f32) -> Self {
+    fn map_lanes(self, value: impl Fn(usize) -> f32) -> Self {
         let v = value;
         Self::load_array(self.simd, [v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)])
     }
@@ -264,7 +264,7 @@ impl<S: Simd> Lane for f32x8<S> {
         [*a, *b, *c, *d, *e, *f, *g, *h]
     }
     #[inline(never)]
-    fn stage<R>(self, body: impl FnOnce() -> R) -> R {
+    fn outline<R>(self, body: impl FnOnce() -> R) -> R {
         self.simd.vectorize(body)
     }
     #[inline(always)]
@@ -272,7 +272,7 @@ impl<S: Simd> Lane for f32x8<S> {
         SimdFloat::sqrt(self)
     }
     #[inline(always)]
-    fn below(self, other: Self) -> mask32x8<S> {
+    fn less_than(self, other: Self) -> mask32x8<S> {
         self.simd_lt(other)
     }
     #[inline(always)]
@@ -284,7 +284,7 @@ impl<S: Simd> Lane for f32x8<S> {
         mask.any_true()
     }
     #[inline(always)]
-    fn holds(mask: mask32x8<S>, lane: usize) -> bool {
+    fn is_set_in(mask: mask32x8<S>, lane: usize) -> bool {
         mask.to_bitmask() >> lane & 1 == 1
     }
 }

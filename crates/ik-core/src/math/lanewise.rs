@@ -43,7 +43,7 @@ impl<F: Lane> Lanewise<F> for F {
 
     #[inline(always)]
     fn gather(lanes: F, one: impl Fn(usize) -> f32 + Copy) -> F {
-        lanes.each(one)
+        lanes.map_lanes(one)
     }
     #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {

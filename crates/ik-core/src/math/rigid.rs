@@ -15,7 +15,7 @@ impl Default for Rigid {
 }
 
 impl Rigid {
-    pub fn of(frame: Affine) -> Self {
+    pub fn from_affine(frame: Affine) -> Self {
         // What is hidden by a scale of zero has a place, but no rotation.
         let is_hidden = frame.axes.y.cross(frame.axes.z).is_zero();
         Self {

@@ -8,12 +8,12 @@ impl Vec3 {
     pub const ZERO: Self = Self { x: 0.0, y: 0.0, z: 0.0 };
     pub const UP: Self = Self { x: 0.0, y: 1.0, z: 0.0 };
 
-    pub fn at_height(self, y: f32) -> Self {
+    pub fn with_y(self, y: f32) -> Self {
         Self { y, ..self }
     }
 
-    pub fn level(self) -> Self {
-        self.at_height(0.0)
+    pub fn horizontal(self) -> Self {
+        self.with_y(0.0)
     }
 
     /// The axis, or its opposite, that is nearest to this direction. Up for zero.
@@ -36,7 +36,7 @@ impl Vec3 {
         *last = if last.is_zero() {
             ideal
         } else {
-            held.turn_toward(ideal, radians, self.cross(held)).0
+            held.rotate_toward(ideal, radians, self.cross(held)).0
         };
         *last
     }
@@ -59,7 +59,7 @@ impl Quat {
 
 impl Affine {
     /// A frame that is given in this one, in the space that this one is in.
-    pub fn around(&self, inner: &Self) -> Self {
+    pub fn mul_affine(&self, inner: &Self) -> Self {
         Self { axes: self.axes * inner.axes, position: self.transform_point(inner.position) }
     }
 }
@@ -86,7 +86,7 @@ impl Local<f32> {
 }
 
 /// The same angle, as near to `last` as whole turns bring it.
-pub(crate) fn unwrapped(radians: f32, last: f32) -> f32 {
+pub(crate) fn unwrap_angle(radians: f32, last: f32) -> f32 {
     radians + ((last - radians) / TAU).round() * TAU
 }
 

@@ -65,8 +65,10 @@ impl Transform {
         let (from, step) = (Local::from(self), Local::from(step));
         // A mirrored body turns the other way.
         let (x, y, z) = self.scale.signum().into();
-        let turn =
-            Quat { v: step.rotation.v.scaled(Vec3::new(y * z, z * x, x * y)), ..step.rotation };
+        let turn = Quat {
+            v: step.rotation.v.mul_elements(Vec3::new(y * z, z * x, x * y)),
+            ..step.rotation
+        };
         let translation = from.translation + from.axes() * step.translation;
         Local { translation, rotation: (from.rotation * turn).normalize(), ..from }.into()
     }

@@ -44,7 +44,7 @@ impl<F: Lane> Vec3<F> {
     }
 
     #[inline(always)]
-    pub fn scaled(self, by: Self) -> Self {
+    pub fn mul_elements(self, by: Self) -> Self {
         Self::new(self.x * by.x, self.y * by.y, self.z * by.z)
     }
 
@@ -106,11 +106,11 @@ impl<F: Lane> Vec3<F> {
     /// Turns this unit vector toward another by at most `angle` radians, and says where it fell
     /// short. If the two are opposite it sets off along `sideways`, a unit perpendicular.
     #[inline(always)]
-    pub fn turn_toward(self, goal: Self, angle: F, sideways: Self) -> (Self, F::Mask) {
+    pub fn rotate_toward(self, goal: Self, angle: F, sideways: Self) -> (Self, F::Mask) {
         use std::f32::consts::PI;
         // Chords keep their precision at the tiny angles of a short frame; cosines do not.
-        let (sin, cos) = sin_cos(angle.within(0.0, PI) * 0.5);
-        let short = (sin * sin * 4.0).below((goal - self).length_squared()) & angle.under(PI);
+        let (sin, cos) = sin_cos(angle.clamp_to(0.0, PI) * 0.5);
+        let short = (sin * sin * 4.0).less_than((goal - self).length_squared()) & angle.under(PI);
         if !F::any(short) {
             return (goal, short);
         }

@@ -19,7 +19,7 @@ impl<F: Lane> Pose<'_, F> {
     /// Works out the frames of these joints, in order, with the bits of [`Affine::then`](crate::math::Frame::then).
     #[inline(always)]
     pub fn propagate(&mut self, edges: &[Edge]) {
-        self.lanes.stage(
+        self.lanes.outline(
             #[inline(always)]
             || {
                 let (lanes, joints) = (self.lanes, self.joints);

@@ -109,7 +109,7 @@ impl<'a, F: Lane> Pose<'a, F> {
 
     /// Moves a joint in its parent's space, in the lanes of `mask`.
     #[inline(always)]
-    pub fn shift(&mut self, joint: usize, by: Vec3<F>, mask: F::Mask) {
+    pub fn translate(&mut self, joint: usize, by: Vec3<F>, mask: F::Mask) {
         self.translations.set_where(mask, joint, self.translations.get(joint) + by);
     }
 }

@@ -11,7 +11,7 @@ impl<F: Lane> Pose<'_, F> {
         let (lanes, count) = (self.lanes, own[0].len());
         let (mut translations, mut rotations, mut scales) =
             (self.translations.reborrow(), self.rotations.reborrow(), self.scales.reborrow());
-        let own = F::cut(own, count);
+        let own = F::truncate_all(own, count);
         #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]
         for joint in 0..count {
             let [x, y, z, w] = lanes.load_quads(|lane| own[lane][joint].rotation.to_array());

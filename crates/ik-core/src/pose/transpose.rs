@@ -78,7 +78,7 @@ impl<F: Lane> Pose<'_, F> {
     #[inline(always)]
     pub fn load_carried(&mut self, carried: [&[Quad]; MAX_LANES]) {
         let (work, len) = (self.work.as_chunks_mut::<4>().0, carried[0].len());
-        let carried = F::cut(carried, len);
+        let carried = F::truncate_all(carried, len);
         for (quad, cells) in work[..len].iter_mut().enumerate() {
             let [a, b, c, d] = self.lanes.load_quads(|lane| carried[lane][quad]);
             *cells = [a.store(), b.store(), c.store(), d.store()];

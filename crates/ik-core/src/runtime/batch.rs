@@ -74,7 +74,7 @@ impl Batch<'_, '_> {
         lookahead.flush();
         let has_sleeper = is_solved && self.has_sleeper();
         if has_sleeper {
-            lanes.stage(
+            lanes.outline(
                 #[inline(always)]
                 || self.freeze(&mut pose),
             );
@@ -85,7 +85,7 @@ impl Batch<'_, '_> {
             pose.propagate(&rig.remainder);
         }
         watch.lap(|times| &mut times.kinematics);
-        lanes.stage(
+        lanes.outline(
             #[inline(always)]
             || self.store(&pose, outputs),
         );

@@ -82,14 +82,14 @@ impl Character {
     /// NaN.
     #[inline(always)]
     pub(super) fn weight<C: Bind>(&self, slot: &Slot, own: f32) -> f32 {
-        let mut factor = self.data.settings.weight.within(0.0, 1.0);
+        let mut factor = self.data.settings.weight.clamp_to(0.0, 1.0);
         if C::WEIGHT_GROUP == WeightGroup::Springs {
-            factor *= self.data.settings.spring_weight.within(0.0, 1.0);
+            factor *= self.data.settings.spring_weight.clamp_to(0.0, 1.0);
         }
         if slot.lacks_target {
             0.0
         } else {
-            own.within(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)
+            own.clamp_to(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)
         }
     }
 }

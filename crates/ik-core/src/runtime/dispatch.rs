@@ -58,7 +58,7 @@ macro_rules! solver_methods {
             if Self::is_scalar(layout) {
                 return false;
             }
-            pose.lanes.stage(
+            pose.lanes.outline(
                 #[inline(always)]
                 || batch.run_in_lanes::<F, Self>(slot, layout, pose),
             );
@@ -123,7 +123,7 @@ macro_rules! declare_dispatch {
                     $(Self::$kind(layout) => constraints::$kind::run_in_lanes(layout, slot, batch, pose),)+
                 };
                 if !is_done {
-                    pose.lanes.stage(
+                    pose.lanes.outline(
                         #[inline(always)]
                         || batch.run_scalar(slot, self, pose),
                     );

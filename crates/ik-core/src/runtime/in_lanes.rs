@@ -56,7 +56,7 @@ impl Batch<'_, '_> {
         let cells = part.memory().start..part.memory().start + C::Memory::<F>::CELLS;
         let mut memory = C::Memory::<F>::read(lanes, &pose.work[cells.clone()]);
 
-        let (weight, batch) = (lanes.each(|lane| weights[lane]), &*self);
+        let (weight, batch) = (lanes.map_lanes(|lane| weights[lane]), &*self);
         let step = LaneStep {
             lanes,
             members,
@@ -84,8 +84,8 @@ impl Batch<'_, '_> {
         }
         for (lane, character) in self.characters.iter_mut().enumerate() {
             let slot = &mut character.slots[slot];
-            slot.resumes = F::holds(resumes, lane);
-            slot.status = match F::holds(applied, lane) {
+            slot.resumes = F::is_set_in(resumes, lane);
+            slot.status = match F::is_set_in(applied, lane) {
                 true => Status::Solved,
                 false if weights[lane] == 0.0 => Status::Off,
                 false => Status::BadInput,

@@ -33,7 +33,7 @@ impl Batch<'_, '_> {
         let mut pose = Pose::new(lanes, self.rig.parents.len(), cells, spare);
         let mut members = [self.in_lane(0); MAX_LANES];
         (1..F::WIDTH).for_each(|lane| members[lane] = self.in_lane(lane));
-        lanes.stage(
+        lanes.outline(
             #[inline(always)]
             || pose.load(own, &members[0].data.authored.rest),
         );
@@ -46,7 +46,7 @@ impl Batch<'_, '_> {
             }
             Solo::write_all(solos, joints, &mut pose);
         }
-        lanes.stage(
+        lanes.outline(
             #[inline(always)]
             || {
                 pose.sanitize();

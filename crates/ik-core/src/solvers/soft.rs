@@ -85,12 +85,12 @@ impl<F: Lane> SoftCurve<F> {
     #[inline(always)]
     pub fn reach(self, distance: F) -> F {
         let start = self.start.non_negative();
-        let eases = start.below(distance) & start.under(1.0);
+        let eases = start.less_than(distance) & start.under(1.0);
         if !F::any(eases) {
             return distance;
         }
         let (past, room, span) = (distance - start, -start + 1.0, self.end - start);
-        let quarter = select::<F, _>(past.below(span), past / span, past.splat(1.0));
+        let quarter = select::<F, _>(past.less_than(span), past / span, past.splat(1.0));
         let eased = select::<F, _>(
             self.is_sine.over(0.0),
             sin_cos(quarter * FRAC_PI_2).0,

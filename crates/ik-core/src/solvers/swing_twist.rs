@@ -29,7 +29,7 @@ record_lanewise!(SwingTwistRange);
 impl<F: Lane> Cap<F> {
     #[inline(always)]
     fn new(degrees: F) -> Self {
-        let degrees = degrees.within(0.0, 180.0);
+        let degrees = degrees.clamp_to(0.0, 180.0);
         let (sin, cos) = sin_cos(degrees * (DEGREE * 0.5));
         Self { degrees, sin, cos }
     }
@@ -51,7 +51,7 @@ impl<F: Lane> SwingTwistRange<F> {
     /// Angles are in degrees.
     #[inline(always)]
     pub fn new(rest: Quat<F>, axis: Vec3<F>, swing: F, [min, max]: [F; 2]) -> Self {
-        let (min, max) = (min.within(-360.0, 360.0), max.within(-360.0, 360.0));
+        let (min, max) = (min.clamp_to(-360.0, 360.0), max.clamp_to(-360.0, 360.0));
         let middle = Quat::from_axis_angle(axis, (min + max) * (DEGREE * 0.5));
         let twist = Cap::new(((max - min) * 0.5).magnitude());
         Self { rest, axis, middle, swing: Cap::new(swing), twist }

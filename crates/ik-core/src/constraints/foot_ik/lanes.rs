@@ -77,7 +77,7 @@ impl SolveLanes for FootIk {
             step.number(|ik| ik.teleport_distance) * step.length_scale(),
             step.number(|ik| ik.smoothing),
         );
-        let eases = memory.started.over(0.0) & !teleport.below(jump) & smoothing.over(0.0);
+        let eases = memory.started.over(0.0) & !teleport.less_than(jump) & smoothing.over(0.0);
         let closing = one_minus_exp(smoothing.at_most(zero + 1e9) * step.dt);
         (memory.started, memory.root) = (zero + 1.0, root);
 
@@ -104,7 +104,7 @@ impl SolveLanes for FootIk {
             + root.length_squared()
             + step.length_scale();
         for limit in [teleport, smoothing, max_tilt, max_drop] {
-            check = check + limit.within(0.0, 1.0);
+            check = check + limit.clamp_to(0.0, 1.0);
         }
         for (chain, surface) in layout.chains.iter().zip(&surfaces) {
             // The squares are where a huge but finite input overflows.
@@ -116,7 +116,7 @@ impl SolveLanes for FootIk {
         }
         let mut solved = [None; 2];
         for ((chain, leg), solved) in layout.chains.iter().zip(legs).zip(&mut solved) {
-            let turns = pose.lanes.stage(
+            let turns = pose.lanes.outline(
                 #[inline(always)]
                 || solve_leg(chain, leg, drop, step.dt, pose),
             );
@@ -134,7 +134,7 @@ impl SolveLanes for FootIk {
                 drop * step.weight,
                 zero,
             ));
-            pose.shift(hips, shift, applies);
+            pose.translate(hips, shift, applies);
         }
         applies
     }

@@ -9,7 +9,7 @@ use crate::constraint::{
     BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Run, ScalarView,
     SetupError, SolveScalar, Source, Stage,
 };
-use crate::math::{Affine, DEGREE, Mat3, Quat, Vec3, unwrapped};
+use crate::math::{Affine, DEGREE, Mat3, Quat, Vec3, unwrap_angle};
 use crate::query::{Gizmo, Name, Target};
 use crate::reflect::{record, serde_settings};
 
@@ -143,7 +143,7 @@ impl SolveScalar for SplineIk {
         // A point that is hidden by a scale of zero has no rotation.
         if self.match_end_roll && !last_axes.y.cross(last_axes.z).is_zero() {
             let gap = space.axes.inverse_mul(last_axes).rotation() * end.rotation().inverse();
-            state.roll = unwrapped(gap.angle_about(way), state.roll);
+            state.roll = unwrap_angle(gap.angle_about(way), state.roll);
             twist += state.roll;
         }
         if twist != 0.0 {
@@ -179,7 +179,7 @@ impl State {
                     * view
                         .local(child)
                         .translation
-                        .scaled(local.scale)
+                        .mul_elements(local.scale)
                         .normalize()
                         .any_perpendicular();
                 let mut turn = Quat::from_rotation_arc(from, to, side);
@@ -211,7 +211,7 @@ impl State {
         let (mut covered, mut back, mut axis) = (0.0, Quat::IDENTITY, Vec3::default());
         for (bone, &own_length) in joints.windows(2).zip(&self.lengths) {
             let local = view.local(bone[0]);
-            let offset = view.local(bone[1]).translation.scaled(local.scale);
+            let offset = view.local(bone[1]).translation.mul_elements(local.scale);
             axis = offset.normalize_or(local.rotation.inverse() * axis);
             let roll = Quat::from_axis_angle(axis, radians * covered / length.max(1e-12) % TAU);
             view.set_rotation(bone[0], (back * local.rotation * roll).normalize());

@@ -76,18 +76,18 @@ impl SolveLanes for SpringBones {
         };
         let mut rotations = Table::take(lanes, &mut cells, particles - 1);
 
-        let (continues, teleport) = lanes.stage(
+        let (continues, teleport) = lanes.outline(
             #[inline(always)]
             || {
                 measure(layout, step, pose, &mut chain);
                 resume(layout, step, memory, pose, &mut chain)
             },
         );
-        lanes.stage(
+        lanes.outline(
             #[inline(always)]
             || advance(&mut chain, &mut memory.lag, step.dt, continues & step.active),
         );
-        let check = lanes.stage(
+        let check = lanes.outline(
             #[inline(always)]
             || {
                 turn_bones(layout, &mut chain, memory.lag, step.active, pose, &mut rotations)
@@ -96,7 +96,7 @@ impl SolveLanes for SpringBones {
         );
 
         // An infinite limit is no limit, but NaN is bad input.
-        let limits = teleport.within(0.0, 1.0) + chain.max_angle.within(0.0, 1.0);
+        let limits = teleport.clamp_to(0.0, 1.0) + chain.max_angle.clamp_to(0.0, 1.0);
         let applies = step.active
             & (check
                 + limits
@@ -139,7 +139,7 @@ fn measure<F: Lane>(
         let capsule: Capsule<F> = step.gather_from(slot, SpringCollider::capsule);
         chain.capsules.set(index, capsule.placed(&pose.transform(joint), scale));
         let weight: F = step.gather_from(slot, |collider: &SpringCollider| collider.weight);
-        chain.collider_weights.set(index, weight.within(0.0, 1.0));
+        chain.collider_weights.set(index, weight.clamp_to(0.0, 1.0));
     }
 }
 
@@ -156,9 +156,9 @@ fn tuning<F: Lane>(step: &LaneStep<F, SpringBones>, entry: Option<usize>, scale:
         }
     });
     Tuning {
-        stiffness: given.stiffness.within(0.0, RIGID),
-        damping: given.damping.within(0.0, RIGID),
-        drag: given.drag.within(0.0, RIGID),
+        stiffness: given.stiffness.clamp_to(0.0, RIGID),
+        damping: given.damping.clamp_to(0.0, RIGID),
+        drag: given.drag.clamp_to(0.0, RIGID),
         gravity: given.gravity * scale,
         radius: (given.radius * scale).non_negative(),
     }
@@ -213,7 +213,7 @@ fn resume<F: Lane>(
     let jump = (chain.beads.get(0).animated - chain.particles.get(0).framed).length();
     let continues = (memory.particles - particles).magnitude().under(0.5)
         & jump.finite()
-        & !teleport.below(jump);
+        & !teleport.less_than(jump);
     if F::any(!continues & step.active) {
         chain.snap(!continues & step.active);
     }
@@ -282,7 +282,9 @@ fn turn_bones<F: Lane>(
             lanes,
         );
         let in_parent = match layout.joints.get(bone + 1) {
-            Some(&child) => local.rotation * pose.local(child).translation.scaled(local.scale),
+            Some(&child) => {
+                local.rotation * pose.local(child).translation.mul_elements(local.scale)
+            }
             None => pose
                 .transform_or_base(parent_of_last(layout))
                 .axes

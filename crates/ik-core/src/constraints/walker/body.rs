@@ -53,7 +53,7 @@ impl Body {
                     .filter(|_| is_grounded)
                     .map_or((leg.shape.neutral, HELD_WEIGHT), |seen| (seen, 1.0)),
             };
-            ((point - stand.middle).at_height(point.y - stand.floor_at(point)), weight)
+            ((point - stand.middle).with_y(point.y - stand.floor_at(point)), weight)
         };
         let (mut total, mut sum, mut by_x, mut by_z) =
             (0.0, Vec3::default(), Vec3::default(), Vec3::default());

@@ -101,7 +101,7 @@ impl Build {
         let up = root.axes * self.up;
         // On its side or its back it has no floor to speak of.
         let slope =
-            if up.normalize().y > 0.3 { up.level() * -up.y.recip() } else { Vec3::default() };
+            if up.normalize().y > 0.3 { up.horizontal() * -up.y.recip() } else { Vec3::default() };
         let raise =
             body_height.map_or(0.0, |height| height - (self.body - self.floor) * up.length());
         Stand { root, middle: root.transform_point(self.on_floor(self.middle)), slope, raise }
@@ -172,7 +172,7 @@ impl LegShape {
     pub fn room(&self, way: Vec3, slope: f32, raised: f32) -> f32 {
         let rest = self.neutral + Vec3::UP * (self.ankle - raised) - self.hip;
         // The roots of |rest + t·path| = reach lie this far from their middle.
-        let path = way.at_height(slope);
+        let path = way.with_y(slope);
         let middle = rest.dot(path) / path.length_squared().max(1.0);
         let spare =
             (self.reach * self.reach - rest.length_squared()) / path.length_squared().max(1.0);

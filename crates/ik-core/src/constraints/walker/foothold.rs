@@ -75,11 +75,11 @@ impl Scout<'_, '_> {
             leg.pace.swing_time * left + leg.pace.lead,
         );
         let ahead = leg.shape.neutral + way;
-        leg.plan.predicted = ahead.at_height(self.body.ground_at(self.stand, ahead));
+        leg.plan.predicted = ahead.with_y(self.body.ground_at(self.stand, ahead));
 
         let sooner = leg.shape.neutral
             + self.travel.way_of(&self.stand.root, leg.shape.neutral, leg.pace.swing_time * left);
-        leg.plan.arrival = sooner.at_height(self.body.ground_at(self.stand, sooner));
+        leg.plan.arrival = sooner.with_y(self.body.ground_at(self.stand, sooner));
 
         let (sin, cos) = sin_cos(self.walker.ray_slant.abs().min(80.0) * DEGREE);
         let forward =
@@ -104,7 +104,7 @@ impl Scout<'_, '_> {
         let (nearer, [above, below]) =
             (leg.plan.predicted.lerp(self.stand.middle, 0.5), self.span(leg));
         let radius = leg.shape.length * FEELER;
-        let origin = nearer.at_height(self.body.ground_at(self.stand, nearer) + above + radius);
+        let origin = nearer.with_y(self.body.ground_at(self.stand, nearer) + above + radius);
         self.view.cast(Cast::sphere(origin.into(), (-Vec3::UP).into(), above + below, radius))
     }
 

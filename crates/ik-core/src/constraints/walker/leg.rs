@@ -134,7 +134,7 @@ impl Leg {
             Phase::Held(_) => return 0.0,
         };
         let (span, reach) = (hip - on.point - on.normal * self.shape.ankle, self.shape.reach);
-        (span.y - (reach * reach - span.level().length_squared()).max(0.0).sqrt())
+        (span.y - (reach * reach - span.horizontal().length_squared()).max(0.0).sqrt())
             .min(self.shape.give())
             * share
     }
@@ -145,7 +145,7 @@ impl Leg {
         let gap = match &self.plan.foothold {
             Some(foothold) => foothold.point - anchor.point,
             // The ground may be gone from under it, so even at neutral it is a step from nowhere.
-            None => (self.plan.predicted - anchor.point).level() + Vec3::UP * self.step_height,
+            None => (self.plan.predicted - anchor.point).horizontal() + Vec3::UP * self.step_height,
         };
         Some(gap.length() / self.pace.stride)
     }

@@ -84,6 +84,6 @@ impl Swing {
         let (early, late) = (wait(&self.from), wait(&self.to));
         let (end, rise) = if t < 0.5 { (from.y, t) } else { (to.y, 1.0 - t) };
         from.lerp(to, smoothstep((t - early) / (1.0 - early - late)))
-            .at_height(end + (top - end) * smoothstep(rise * 2.0))
+            .with_y(end + (top - end) * smoothstep(rise * 2.0))
     }
 }

@@ -44,7 +44,7 @@ impl Travel {
             let share = if self.is_known { one_minus_exp(SMOOTHING * view.dt) } else { 1.0 };
             // Rounding over a frame of next to no length is no speed.
             let rate = view.dt.max(1e-4).recip();
-            self.velocity = self.velocity.lerp(moved.level() * rate, share);
+            self.velocity = self.velocity.lerp(moved.horizontal() * rate, share);
             (self.spin, self.is_known) = (self.spin + (turned * rate - self.spin) * share, true);
         }
         moved

@@ -9,7 +9,7 @@ use super::view::Shared;
 use super::{WeaponPose, WeaponRig};
 use crate::constraint::{BadInput, Reach, ScalarView, SolveScalar};
 use crate::constraints::common::{AnyLimb, LimbState};
-use crate::math::{DEGREE, Lanewise, Mat3, Rigid, Vec3, unwrapped};
+use crate::math::{DEGREE, Lanewise, Mat3, Rigid, Vec3, unwrap_angle};
 use crate::pose::SolvedPose;
 use crate::reflect::record;
 
@@ -136,7 +136,7 @@ impl State {
         let (last_look, last_forward) = std::mem::replace(&mut self.gaze, (look, space.0.axes.z));
         let was = space.0.axes.inverse_transform_vector(last_forward);
         let turned = (look - last_look) * DEGREE - glam::Vec3::Y * libm::atan2f(was.x, was.z);
-        turned.map(|radians| unwrapped(radians, 0.0)) / (DEGREE * dt)
+        turned.map(|radians| unwrap_angle(radians, 0.0)) / (DEGREE * dt)
     }
 
     /// Of the hand that is farther from its place.

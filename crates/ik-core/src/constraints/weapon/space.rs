@@ -18,7 +18,7 @@ impl RootSpace {
 
     pub fn place(&self, joint: usize, view: &ScalarView) -> Rigid {
         let (root, frame) = (&self.0, view.transform(joint));
-        Rigid::of(Affine {
+        Rigid::from_affine(Affine {
             axes: root.axes.inverse_mul(frame.axes),
             position: root.axes.inverse_transform_vector(frame.position - root.position),
         })

@@ -19,7 +19,7 @@ pub(crate) struct Cone<F> {
 impl<F: Lane> Cone<F> {
     #[inline(always)]
     pub fn clamp(&self, aim: Vec3<F>) -> Vec3<F> {
-        self.axis.turn_toward(aim, self.angle, self.sideways).0
+        self.axis.rotate_toward(aim, self.angle, self.sideways).0
     }
 
     /// As `turn`, but slower in the lanes of `rolls` where the bone would roll by more than `step`
@@ -43,7 +43,7 @@ impl<F: Lane> Cone<F> {
             let change = Quat::from_rotation_arc(self.axis, from, up).inverse()
                 * Quat::from_rotation_arc(self.axis, aim, up);
             let turned = atan2(change.v.length(), change.w.magnitude()) * 2.0;
-            whirls = whirls & most.below(turned);
+            whirls = whirls & most.less_than(turned);
             // A little short, since the roll is not in proportion to the stride.
             stride = (aim - from).length() * (most / turned * 0.9);
         }
@@ -59,13 +59,13 @@ impl<F: Lane> Cone<F> {
         let passes_behind =
             from.cross(behind).dot(normal).over(0.0) & behind.cross(to).dot(normal).over(0.0);
         let half_gap = sin_cos((-self.angle + PI) * 0.5).0;
-        let cuts_deep = behind.dot(normal).magnitude().below(half_gap * normal.length());
+        let cuts_deep = behind.dot(normal).magnitude().less_than(half_gap * normal.length());
         let has_gap = self.angle.over(FRAC_PI_2) & self.angle.under(PI);
-        let is_far = step.below(atan2(normal.length(), from.dot(to)));
+        let is_far = step.less_than(atan2(normal.length(), from.dot(to)));
         let blocked = has_gap & passes_behind & cuts_deep & is_far;
         let inward = from.perpendicular_toward(self.axis, from.perpendicular_near(self.sideways));
-        let turned = from.turn_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
-        let (inside, left) = self.axis.turn_toward(turned.normalize(), self.angle, self.sideways);
+        let turned = from.rotate_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
+        let (inside, left) = self.axis.rotate_toward(turned.normalize(), self.angle, self.sideways);
         if !F::any(has_gap & left) {
             return inside;
         }
@@ -80,11 +80,11 @@ impl<F: Lane> Cone<F> {
         let from_side = self.axis.perpendicular_toward(from, edge_side);
         let (radius, height) = (edge.dot(edge_side), self.axis * self.axis.dot(edge));
         // chord² = (the chord straight out to the edge)² + both radii · (the chord around)²
-        let chord = sin_cos(step.within(0.0, PI) * 0.5).0 * 2.0;
+        let chord = sin_cos(step.clamp_to(0.0, PI) * 0.5).0 * 2.0;
         let spare =
             (chord * chord - (height + from_side * radius - from).length_squared()).non_negative();
         let rest = (radius * from.dot(from_side) * 4.0 - spare).non_negative();
         let around = atan2(spare.sqrt(), rest.sqrt()) * 2.0;
-        height + from_side.turn_toward(edge_side, around, self.axis.cross(from_side)).0 * radius
+        height + from_side.rotate_toward(edge_side, around, self.axis.cross(from_side)).0 * radius
     }
 }

@@ -52,7 +52,7 @@ impl Joint {
         });
         if let (Some(from), Some(to)) = (from, to) {
             let axis = hinge.unwrap_or_else(|| from.any_perpendicular());
-            let (to, _) = from.turn_toward(to, most, axis.cross(from));
+            let (to, _) = from.rotate_toward(to, most, axis.cross(from));
             self.set(Quat::from_rotation_arc(from, to, axis) * self.rotation);
         }
     }

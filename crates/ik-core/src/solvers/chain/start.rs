@@ -37,7 +37,7 @@ impl ChainPose {
         self.bend(side.cross(line), added);
         // The root stays as animated, as far as the curl carries the end toward the goal anyway.
         let lead = if pole.is_zero() { added * 0.5 } else { f32::INFINITY };
-        let (led, _) = line.turn_toward(toward, lead, -side);
+        let (led, _) = line.rotate_toward(toward, lead, -side);
         let (bowed, normal) = (self.line(), side.cross(line));
         let mut turn = Quat::from_rotation_arc(line, led, normal)
             * Quat::from_rotation_arc(bowed, line, normal);

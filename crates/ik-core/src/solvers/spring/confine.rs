@@ -25,7 +25,7 @@ impl<F: Lane> ParticleChain<'_, F> {
         let mut direction = bone.normalize_or(axis);
         let has_cone = self.max_angle.under(std::f32::consts::PI) & !animated.is_zero();
         if F::any(has_cone) {
-            let within = axis.turn_toward(direction, self.max_angle, axis.any_perpendicular()).0;
+            let within = axis.rotate_toward(direction, self.max_angle, axis.any_perpendicular()).0;
             direction = select::<F, _>(has_cone, within, direction);
         }
         let mut touching = lanes & bead.length.over(0.0);

@@ -52,7 +52,7 @@ impl<F: Lane> Obstacle<F> {
     /// How far along its axis the point nearest to `point` lies, and the way from there to `point`.
     #[inline(always)]
     fn nearest(&self, point: Vec3<F>) -> (F, Vec3<F>) {
-        let share = (point - self.head).dot(self.gradient).within(0.0, 1.0);
+        let share = (point - self.head).dot(self.gradient).clamp_to(0.0, 1.0);
         (share, point - self.head - self.axis * share)
     }
 
@@ -71,7 +71,7 @@ impl<F: Lane> Obstacle<F> {
         let (share, outward) = self.nearest(base + direction * length);
         let radius = self.clearance(joint_radius);
         let skin = (radius.at_most(length * SKIN_BONES) * SKIN).at_least(radius * THINNEST_SKIN);
-        let is_inside = outward.length_squared().below(radius * (radius - skin * 2.0));
+        let is_inside = outward.length_squared().less_than(radius * (radius - skin * 2.0));
         if !F::any(is_inside) {
             return None;
         }
@@ -79,7 +79,7 @@ impl<F: Lane> Obstacle<F> {
         let (distance, axis) = (inward.length(), inward.normalize_or(-direction));
         let cos =
             (length * length + distance * distance - radius * radius) / (length * distance * 2.0);
-        Some((Shadow { axis, cos: cos.within(-1.0, 1.0) }, is_inside))
+        Some((Shadow { axis, cos: cos.clamp_to(-1.0, 1.0) }, is_inside))
     }
 
     /// Stops a joint that goes `from` one place `to` another in a step on the side that it came
@@ -91,7 +91,8 @@ impl<F: Lane> Obstacle<F> {
         // Less than half a radius in a step cannot get past the middle.
         let slow = radius * radius * 0.25;
         let passes_an_end = radius.over(0.0)
-            & (slow.below(past_head.length_squared()) | slow.below(past_tail.length_squared()));
+            & (slow.less_than(past_head.length_squared())
+                | slow.less_than(past_tail.length_squared()));
         if !F::any(passes_an_end) {
             return to;
         }
@@ -99,7 +100,7 @@ impl<F: Lane> Obstacle<F> {
         let path = past_head.lerp(past_tail, share);
         let start = end - path;
         let (speed, closing) = (path.length_squared(), -start.dot(path));
-        let is_fast = passes_an_end & slow.below(speed) & closing.over(0.0);
+        let is_fast = passes_an_end & slow.less_than(speed) & closing.over(0.0);
         let discriminant = closing * closing - speed * (start.length_squared() - radius * radius);
         let entry = ((closing - discriminant.sqrt()) / speed).non_negative();
         let normal = (start + path * entry).normalize_or(-path.normalize());
@@ -128,7 +129,7 @@ impl<F: Lane> Shadow<F> {
     pub fn escape(&self, direction: Vec3<F>, other: &Self) -> Vec3<F> {
         let aside = self.axis.perpendicular_near(direction);
         let on_rim = self.axis * self.cos + aside * (-(self.cos * self.cos) + 1.0).sqrt();
-        let is_wedged = other.cos.below(other.axis.dot(on_rim));
+        let is_wedged = other.cos.less_than(other.axis.dot(on_rim));
         if !F::any(is_wedged) {
             return on_rim;
         }

@@ -55,7 +55,7 @@ impl<F: Lane> Triangle<F> {
     #[inline(always)]
     fn new(a: F, reach: F) -> Self {
         let b = -a + 1.0;
-        Self { a, b, r: reach.at_least((a - b).magnitude()).within(NO_BONE, 1.0) }
+        Self { a, b, r: reach.at_least((a - b).magnitude()).clamp_to(NO_BONE, 1.0) }
     }
 
     /// 1 − r². Three roundings of it would leave a straight knee trembling by 0.3 mm.
@@ -167,7 +167,7 @@ impl<F: Lane> Limb<F> {
         for _ in 0..STRETCH_ROUNDS {
             let given = self.lower_length_after(&bend) / self.length();
             // The constant and the bounds keep a step of mere rounding from setting the slope.
-            let slope = ((given - last_given) * step / (step * step + 1e-12)).within(-8.0, 0.8);
+            let slope = ((given - last_given) * step / (step * step + 1e-12)).clamp_to(-8.0, 0.8);
             // Going over 2% of the limb past the given length throws a badly squashed limb off.
             let most = (given - assumed).magnitude() + 0.02;
             step = ((given - assumed) / (-slope + 1.0)).at_least(-most).at_most(most);

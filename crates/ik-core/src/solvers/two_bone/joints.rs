@@ -125,6 +125,6 @@ impl LimbJoints {
 /// Exporters leave noise in a uniform scale. Up to 10⁻⁴ of it costs a limb under 0.1 mm.
 #[inline(always)]
 fn is_stretched<F: Lane>(scale: Vec3<F>) -> F::Mask {
-    let Vec3 { x, y, z } = scale.scaled(scale);
-    (y * 2e-4).below((x - y).magnitude().at_least((z - y).magnitude()))
+    let Vec3 { x, y, z } = scale.mul_elements(scale);
+    (y * 2e-4).less_than((x - y).magnitude().at_least((z - y).magnitude()))
 }

@@ -81,10 +81,10 @@ impl<F: Lane> LimbMemory<F> {
     ) -> Vec3<F> {
         let bend = upper.cross(lower);
         let sine = bend.length();
-        let (shown, clear) = (self.trust.below(sine), sine.splat(CLEAR_BEND));
+        let (shown, clear) = (self.trust.less_than(sine), sine.splat(CLEAR_BEND));
         self.hinge =
             select::<F, _>(shown, limb.turns.upper.inverse() * bend.normalize(), self.hinge);
-        self.trust = select::<F, _>(clear.below(sine), clear, self.trust);
+        self.trust = select::<F, _>(clear.less_than(sine), clear, self.trust);
         // A slight bend keeps its own plane, but whatever the solve adds goes the remembered way.
         // The constant decides for a dead straight limb, far above the rounding in `bend`.
         let added = added * HINGE_PULL + 1e-4;
@@ -110,7 +110,7 @@ impl<F: Lane> LimbMemory<F> {
             let allowed =
                 (along - self.along).length() * SWIVEL_PER_RADIAN + dt * SWIVEL_PER_SECOND;
             let held = along.perpendicular_toward(self.side, ideal);
-            let (turned, short) = held.turn_toward(
+            let (turned, short) = held.rotate_toward(
                 ideal,
                 select::<F, _>(undecided, zero, allowed),
                 along.cross(held),

@@ -129,7 +129,7 @@ impl Surroundings<'_> {
         } else {
             0.0
         };
-        self.clip_up.turn_toward(normal, most, self.clip_up.any_perpendicular()).0
+        self.clip_up.rotate_toward(normal, most, self.clip_up.any_perpendicular()).0
     }
 
     /// The plane that carries a sole with this ground under its heel, its ball and its tip.

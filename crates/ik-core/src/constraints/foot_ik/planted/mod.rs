@@ -128,7 +128,7 @@ impl FootIk {
         ]);
         numbers
             .map(|number| number * number)
-            .chain(limits.map(|limit| limit.within(0.0, 1.0)))
+            .chain(limits.map(|limit| limit.clamp_to(0.0, 1.0)))
             .sum()
     }
 
