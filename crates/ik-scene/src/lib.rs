@@ -21,49 +21,22 @@
 //!
 //! `docs/scenes.md` and `docs/profiles.md` in the repository describe the formats.
 
-mod blueprint;
-mod collider_mesh;
-mod document;
-#[cfg_attr(not(feature = "rapier"), path = "driving/absent.rs")]
-mod driving;
+// Each module imports only from those before it: diagnostics, format, load, profile, play.
+mod diagnostics;
 #[cfg_attr(not(feature = "rapier"), allow(unused, reason = "shapes are read but never built"))]
 mod format;
-mod models;
-mod movement;
-mod options;
-mod origin;
-mod output_file;
-mod overrides;
-#[cfg_attr(not(feature = "rapier"), path = "physics/absent.rs")]
-mod physics;
-mod place;
-mod pose;
-mod problem;
+mod load;
+mod play;
 mod profile;
-mod roster;
-mod save;
-mod scene;
-#[cfg_attr(not(feature = "lua"), path = "scripting/absent.rs")]
-mod scripting;
-mod source;
-mod spawn;
-mod spot;
-mod timeline;
-mod tracks;
-mod warnings;
 
-pub use collider_mesh::ColliderMesh;
-pub use format::{Limit, Measure, Unit};
+pub use diagnostics::{Cause, LoadError, Noun, Place, Problem, SaveError, printable};
+pub use format::{
+    Limit, Measure, OutputFile, Unit, is_builtin, is_pipe_or_device, path_from, write_whole,
+};
 /// The runtime and its components, for [`Options::simd`] and [`Scene::world_mut`].
 pub use ik_world;
-pub use models::{BorrowedClips, LoadedModel, ModelFile, find_clip, is_builtin, load_model};
-pub use options::Options;
-pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
-pub use overrides::Override;
-pub use place::Place;
-pub use pose::WorldPose;
-pub use problem::{Cause, LoadError, Noun, Problem, printable};
+pub use load::{
+    BorrowedClips, LoadedModel, ModelFile, Options, Override, WorldPose, find_clip, load_model,
+};
+pub use play::{ColliderMesh, Scene, SceneEntity};
 pub use profile::Profile;
-pub use roster::SceneEntity;
-pub use save::{SaveError, path_from};
-pub use scene::Scene;

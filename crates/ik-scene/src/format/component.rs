@@ -11,7 +11,7 @@ use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
 
 use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline, Tracks};
-use crate::Cause;
+use crate::diagnostics::Cause;
 
 /// Declares every component. Those of the runtime go on an entity as they are, in a game too;
 /// the others mean something only to a scene.

@@ -2,7 +2,7 @@
 //! file's own is read. So every field of every component can be set, with the same checks.
 
 use glam::Vec3;
-use hecs::World;
+
 use ik_core::{Transform, euler_degrees};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,11 +11,7 @@ use super::read::Reader;
 use super::term::Term;
 use super::value::Value;
 use super::{Component, PerAxis, WrittenEntity};
-use crate::place::{Place, Placed};
-use crate::problem::Problems;
-use crate::source::Source;
-use crate::spot::Spot;
-use crate::{Cause, Override};
+use crate::diagnostics::{Cause, Place, Placed, Problems, Source};
 
 /// An entity's local transform as it is written.
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -39,7 +35,14 @@ impl Placing {
     }
 }
 
-impl Override {
+/// One field to replace: its path, its new value as RON, and the whole override for messages.
+pub(crate) struct Edit<'a> {
+    pub path: &'a [String],
+    pub value: &'a str,
+    pub written: &'a str,
+}
+
+impl Edit<'_> {
     pub(crate) fn on_component(
         &self,
         old: &Component,
@@ -48,16 +51,6 @@ impl Override {
     ) -> Option<Placed<Component>> {
         let place = self.rewritten(old, written_at, problems)?;
         Reader { problems }.sound("components", Value::at(&place), Component::faults)
-    }
-
-    /// Changes a component that is on an entity. The override must have been checked.
-    pub(crate) fn on_spot(&self, world: &mut World, spot: Spot) {
-        let old = self.component.and_then(|kind| spot.component(world, kind));
-        if let Some(new) =
-            old.and_then(|old| self.on_component(&old, None, &mut Problems::default()))
-        {
-            spot.put(new.value, world);
-        }
     }
 
     pub(crate) fn on_placing(&self, old: Placing, problems: &mut Problems) -> Option<Placing> {
@@ -81,12 +74,12 @@ impl Override {
             for (above, name) in self.path.iter().zip(&self.path[1..]) {
                 part = part.part_mut(name).ok_or(format!("`{above}` has no part `{name}`"))?;
             }
-            *part = part.replaced_by(&self.value);
+            *part = part.replaced_by(self.value);
             short.put(field, value);
             Ok(short.to_string())
         });
         let refuse =
-            |why| problems.found.push(Cause::Override { set: self.clone().into(), why }.into());
+            |why| problems.found.push(Cause::Override { set: self.written.into(), why }.into());
         let text = edited.map_err(refuse).ok()?;
         let source = Source::beside(written_at.map(Place::source), "override", &text);
         Some(Place::new(&source, 0..text.len()))

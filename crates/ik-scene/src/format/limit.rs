@@ -5,7 +5,7 @@ use std::fmt;
 use ik_core::Name;
 use serde::{Deserialize, Serialize};
 
-use crate::Cause;
+use crate::diagnostics::Cause;
 
 /// Something that a quality report measures. It displays as it is written in a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]

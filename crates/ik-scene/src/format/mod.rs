@@ -11,8 +11,11 @@ mod angles;
 mod component;
 mod edit;
 mod limit;
+mod origin;
 mod outline;
+mod output_file;
 mod patch;
+mod paths;
 mod read;
 mod rows;
 mod shape;
@@ -29,10 +32,14 @@ mod written;
 use std::iter::repeat;
 
 pub(crate) use component::Component;
-pub(crate) use edit::Placing;
+pub(crate) use edit::{Edit, Placing};
 use glam::Vec3;
 use ik_core::{ClipRef, Name, Transform};
 pub use limit::{Limit, Measure, Unit};
+pub(crate) use origin::Origin;
+pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
+pub(crate) use paths::BUILTIN_PREFIX;
+pub use paths::{is_builtin, path_from};
 pub(crate) use read::{read_profile, read_scene};
 use serde::{Deserialize, Serialize};
 use shape::PerAxis;
@@ -41,15 +48,7 @@ pub(crate) use staging::{ClipCue, Collider, Events, Key, Keyframes, Motion, Scri
 pub(crate) use tracks::{Ease, Track, Tracks};
 pub(crate) use written::Written;
 
-use crate::place::Placed;
-use crate::problem::Problems;
-use crate::{Cause, Noun};
-
-/// The newest version of the format.
-pub(crate) const VERSION: u64 = 1;
-
-/// How many levels of `children` there may be under a top-level entity.
-pub(crate) const MAX_DEPTH: usize = 256;
+use crate::diagnostics::{Cause, Noun, Placed, Problems};
 
 #[derive(Debug, Default)]
 pub(crate) struct WrittenScene {

@@ -5,9 +5,8 @@ use std::fmt;
 use ron::value::RawValue;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::MAX_DEPTH;
 use super::value::{Fault, Value};
-use crate::Cause;
+use crate::diagnostics::{Cause, MAX_DEPTH};
 
 /// A profile, a scene or one of its entities.
 #[derive(Default)]

@@ -8,13 +8,8 @@ use serde::de::DeserializeOwned;
 
 use super::outline::Outline;
 use super::value::{Fault, Value};
-use super::{
-    ClipFile, Component, Crowd, Limit, Outfit, Tree, VERSION, WrittenEntity, WrittenScene,
-};
-use crate::place::Placed;
-use crate::problem::Problems;
-use crate::source::Source;
-use crate::{Cause, Noun, Place};
+use super::{ClipFile, Component, Crowd, Limit, Outfit, Tree, WrittenEntity, WrittenScene};
+use crate::diagnostics::{Cause, Noun, Place, Placed, Problems, Source, VERSION};
 
 const SCENE_FIELDS: &[&str] = &["version", "entities", "warm_up", "limits"];
 const PROFILE_FIELDS: &[&str] = &["version", "components", "bones"];

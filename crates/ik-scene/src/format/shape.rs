@@ -7,7 +7,7 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::Cause;
+use crate::diagnostics::Cause;
 
 /// In metres. Far past it, the squares and cross products of ray tests overflow.
 const MAX_LENGTH: f32 = 1e6;

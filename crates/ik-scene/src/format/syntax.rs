@@ -6,7 +6,7 @@ use ron::error::{Position, SpannedError};
 use super::slips;
 use super::spans::Span;
 use super::value::{Fault, Value};
-use crate::{Cause, Noun};
+use crate::diagnostics::{Cause, Noun};
 
 /// Explains an error that ron met while it read `value`.
 pub(super) fn explain(error: SpannedError, value: Value) -> Fault {

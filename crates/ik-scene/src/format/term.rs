@@ -7,8 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::value::{Value, dialect};
-use crate::source::Source;
-use crate::{Place, SaveError};
+use crate::diagnostics::{Place, SaveError, Source};
 
 /// The longest line that is written, unless a single word is longer.
 const LINE_WIDTH: usize = 100;

@@ -10,10 +10,8 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::spans::{Span, offset, without_somes};
-use super::{MAX_DEPTH, syntax};
-use crate::Cause;
-use crate::place::{Place, Placed};
-use crate::source::Source;
+use super::syntax;
+use crate::diagnostics::{Cause, MAX_DEPTH, Place, Placed, Source};
 
 /// ron counts four levels for each level of `children`, and a few more for what the last holds.
 pub(super) const RECURSION_LIMIT: usize = 4 * MAX_DEPTH + 128;

@@ -8,11 +8,10 @@ use ik_core::ClipRef;
 use super::angles::angles_of;
 use super::term::{Item, Term};
 use super::value::Value;
-use super::{ClipFile, Component, Crowd, Outfit, Tree, VERSION, WrittenEntity, WrittenScene};
-use crate::SaveError;
-use crate::models::is_builtin;
-use crate::place::{Place, Placed};
-use crate::save::path_from;
+use super::{
+    ClipFile, Component, Crowd, Outfit, Tree, WrittenEntity, WrittenScene, is_builtin, path_from,
+};
+use crate::diagnostics::{Place, Placed, SaveError, VERSION};
 
 const OUTFIT_FIELDS: &[&str] = &["components", "bones"];
 

@@ -7,9 +7,7 @@ use super::patch::patch_file;
 use super::term::Term;
 use super::write::Writer;
 use super::{Outfit, WrittenScene, read_profile, read_scene};
-use crate::problem::Problems;
-use crate::source::Source;
-use crate::{LoadError, SaveError};
+use crate::diagnostics::{LoadError, Problems, SaveError, Source};
 
 /// A whole file's values.
 pub(crate) trait Written: Sized {

@@ -8,13 +8,9 @@ use ik_world::Host;
 use super::Profile;
 use super::carry::{displacing, edited};
 use super::skeleton::Skeleton;
-use crate::format::{Component, Outfit, Written};
-use crate::models::{ambiguity, check_clip};
-use crate::origin::Origin;
-use crate::place::Placed;
-use crate::problem::Problems;
-use crate::spot::Spot;
-use crate::{Cause, LoadError, Noun, Problem};
+use crate::diagnostics::{Cause, LoadError, Noun, Placed, Problem, Problems};
+use crate::format::{Component, Origin, Outfit, Written};
+use crate::load::{Spot, ambiguity, check_clip};
 
 /// What a character has from its profile, kept on the character for the next version to compare
 /// with, and for a capture to start from.

@@ -9,11 +9,9 @@ use ik_world::{Host, ModelSprings, entity_of};
 
 use super::apply::{Applied, Given};
 use super::skeleton::Skeleton;
-use crate::SaveError;
+use crate::diagnostics::{Place, Placed, SaveError, Source};
 use crate::format::{Component, Outfit};
-use crate::place::{Place, Placed};
-use crate::source::Source;
-use crate::spot::Spot;
+use crate::load::Spot;
 
 /// Starts from the profile that the character was given, for its order, its names of bones, and
 /// what only a scene can run.

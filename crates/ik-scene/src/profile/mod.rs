@@ -14,10 +14,8 @@ use hecs::{Entity, World};
 use ik_world::{DefaultHost, Host};
 
 use self::apply::Applied;
-use crate::format::{Outfit, Written};
-use crate::origin::Origin;
-use crate::source::Source;
-use crate::{LoadError, Problem, SaveError};
+use crate::diagnostics::{LoadError, Problem, SaveError, Source};
+use crate::format::{Origin, Outfit, Written};
 
 /// The `components` and `bones` of a character, as in a file such as `hero.ik.ron`.
 ///

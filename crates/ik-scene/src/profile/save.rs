@@ -6,10 +6,8 @@ use std::sync::Arc;
 use ik_core::Name;
 
 use super::Profile;
-use crate::format::{Component, Outfit, Written};
-use crate::place::Placed;
-use crate::source::Source;
-use crate::{LoadError, OutputFile, SaveError};
+use crate::diagnostics::{LoadError, Placed, SaveError, Source};
+use crate::format::{Component, Outfit, OutputFile, Written};
 
 pub(super) fn save(Profile { outfit, origin }: &Profile, path: &Path) -> Result<(), SaveError> {
     let files = outfit.all().filter_map(|it| Some(it.place.resolve(it.value.path()?)));

@@ -10,7 +10,7 @@ use hecs::{Entity, World};
 use ik_core::{Model, Name};
 use ik_world::{CharacterRoot, Host, ModelInstance, PackedModel};
 
-use crate::spot::Spot;
+use crate::load::Spot;
 
 pub(super) struct Skeleton<'w, H> {
     world: &'w World,

@@ -1,0 +1,195 @@
+use std::path::PathBuf;
+use std::{fmt, io};
+
+use glam::Vec3;
+use ik_core::{ClipMismatch, ModelError, Name, RangeError};
+
+use super::{MAX_DEPTH, MAX_ENTITIES, MAX_TEXT_BYTES, VERSION};
+
+/// A longer list of names is no help.
+const MOST_NAMES_LISTED: usize = 16;
+
+/// What is wrong with a scene or a profile.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
+pub enum Cause {
+    #[error("cannot read {}: {error}", path.display())]
+    Unreadable { path: PathBuf, error: io::Error },
+    #[error("{} looks like a model or JSON, not a RON scene or profile", path.display())]
+    NotAScene { path: PathBuf },
+    #[error("{} is a Git LFS pointer, not the file itself: run `git lfs pull`", path.display())]
+    GitLfsPointer { path: PathBuf },
+    #[error("{} passes the limit of {} MiB for a scene, a profile or a script", path.display(), MAX_TEXT_BYTES >> 20)]
+    FileTooLarge { path: PathBuf },
+    #[error("this is not UTF-8 text")]
+    NotUtf8,
+    #[error("{message}")]
+    Syntax { message: String, help: Option<String> },
+    #[error("this file is of version {0}, and this program reads version {VERSION}")]
+    NewerVersion(u64),
+    #[error("nested too deeply: the limit is {MAX_DEPTH} levels of `children`")]
+    TooDeep,
+    #[error("the scene would have {0} entities, and the limit is {MAX_ENTITIES}")]
+    TooManyEntities(u128),
+    #[error("unknown {noun} `{name}`")]
+    Unknown { noun: Noun, name: String, known: Vec<Name> },
+    #[error("{count} nodes of the model are called `{name}`, and the first is taken")]
+    AmbiguousBone { name: String, count: usize, choices: Vec<Name> },
+    #[error("the {noun} `{name}` is given twice")]
+    Duplicate { noun: Noun, name: String },
+    #[error("`{field}` must be a finite number, within ±3.4e38")]
+    NotFinite { field: String },
+    #[error("`{field}` must be {allowed}")]
+    OutOfRange { field: &'static str, allowed: String },
+    #[error("{what} needs {needs}")]
+    Needs { what: &'static str, needs: &'static str },
+    #[error("cannot set `{set}`: {why}")]
+    Override { set: String, why: String },
+    #[error("`{0}` works only in a scene, and is left out")]
+    OnlyInScenes(&'static str),
+    #[cfg(feature = "gltf")]
+    #[error(transparent)]
+    Model(ik_gltf::Error),
+    #[cfg(feature = "gltf")]
+    #[error("{0}")]
+    ModelLoss(ik_gltf::Warning),
+    #[error("the clip `{clip}` cannot be taken: {error}")]
+    ClipUnusable { clip: String, error: ModelError },
+    #[error("the clip `{clip}` does not fit: {mismatch}")]
+    ClipMismatch { clip: String, mismatch: ClipMismatch },
+    #[cfg(feature = "nav")]
+    #[error("cannot bake a navmesh: {0}")]
+    NavMesh(ik_nav::BakeError),
+    #[error("no route from {from:.2} to {to:.2}")]
+    NoRoute { from: Vec3, to: Vec3 },
+    #[error("{0}, so this stands still")]
+    Halted(RangeError),
+    #[error("these events reach no script")]
+    NoScript,
+    #[error("the script does not handle the event `{0}`")]
+    UnhandledEvent(Name),
+    #[error("this track cannot be played: {0}")]
+    Track(ik_world::ControlError),
+    #[error("this track keys nothing: {0}")]
+    TrackIdle(ik_world::ControlError),
+    #[error("the script failed: {0}")]
+    Script(String),
+    #[error("{0}")]
+    LimitFailed(String),
+    #[error("{0}")]
+    Runtime(Box<ik_world::Diagnostic>),
+}
+
+/// What a name in a scene stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Noun {
+    Field,
+    Component,
+    Shape,
+    Variant,
+    Builtin,
+    Bone,
+    Socket,
+    Clip,
+    Entity,
+    Measure,
+}
+
+impl Cause {
+    /// `name` is none of `known`.
+    pub fn unknown<'a>(noun: Noun, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::Unknown {
+            noun,
+            name: name.into(),
+            known: known.into_iter().map(Name::from).collect(),
+        }
+    }
+
+    pub(crate) fn out_of_range(field: &'static str, allowed: impl Into<String>) -> Self {
+        Self::OutOfRange { field, allowed: allowed.into() }
+    }
+
+    /// The likely fix.
+    pub fn help(&self) -> Option<String> {
+        let help = match self {
+            Self::Unknown { noun, name, known } => return suggestion(*noun, name, known),
+            Self::Syntax { help, .. } => return help.clone(),
+            Self::AmbiguousBone { choices, .. } => {
+                return Some(format!("write {}", quoted(choices, " or ")));
+            }
+            Self::NotAScene { .. } => {
+                "a scene names its models: `Scene(entities: [(model: \"hero.glb\")])`"
+            }
+            Self::UnhandledEvent(name) => return Some(format!("define `function on_{name}()`")),
+            Self::NoScript => "put a `Script` on the same entity",
+            Self::NoRoute { .. } => {
+                "a route needs static colliders that suit the `Mover`'s size, step and slope"
+            }
+            Self::NotUtf8 => "save the file as UTF-8",
+            Self::NewerVersion(_) => "a newer release may read it",
+            Self::Duplicate { noun: Noun::Component, .. } => {
+                "an entity holds one of each; put the other on a child"
+            }
+            _ => return None,
+        };
+        Some(help.into())
+    }
+
+    pub(super) fn is_error(&self) -> bool {
+        use Noun::{Bone, Clip, Entity, Socket};
+        match self {
+            #[cfg(feature = "gltf")]
+            Self::ModelLoss(_) => false,
+            Self::Runtime(_) | Self::OnlyInScenes(_) | Self::ClipMismatch { .. } => false,
+            Self::NoScript | Self::UnhandledEvent(_) | Self::TrackIdle(_) => false,
+            Self::NoRoute { .. } | Self::Halted(_) | Self::AmbiguousBone { .. } => false,
+            Self::Unknown { noun: Bone | Socket | Clip | Entity, .. } => false,
+            _ => true,
+        }
+    }
+}
+
+impl From<RangeError> for Cause {
+    fn from(RangeError { field, allowed, .. }: RangeError) -> Self {
+        Self::out_of_range(field, format!("from {} to {}", allowed.start(), allowed.end()))
+    }
+}
+
+fn quoted(names: &[Name], joint: &str) -> String {
+    names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(joint)
+}
+
+fn suggestion(noun: Noun, name: &str, known: &[Name]) -> Option<String> {
+    let near = Name::suggest(name, known);
+    if !near.is_empty() {
+        return Some(format!("did you mean {}?", quoted(&near, " or ")));
+    }
+    match (noun, known.len()) {
+        (Noun::Bone | Noun::Socket | Noun::Clip, count) if count > MOST_NAMES_LISTED => {
+            Some(format!("`ik inspect` lists the model's {count} names"))
+        }
+        (Noun::Clip, 0) => Some("the model has no clips".into()),
+        (Noun::Entity, _) | (_, 0) => None,
+        _ => Some(format!("the choices are {}", quoted(known, ", "))),
+    }
+}
+
+impl fmt::Display for Noun {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Field => "field",
+            Self::Component => "component",
+            Self::Shape => "shape",
+            Self::Variant => "variant",
+            Self::Builtin => "built-in model",
+            Self::Bone => "bone",
+            Self::Socket => "socket",
+            Self::Clip => "clip",
+            Self::Entity => "entity",
+            Self::Measure => "measure",
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! Limits on what can be loaded, which the error messages quote.
+
+/// The newest version of the file format.
+pub(crate) const VERSION: u64 = 1;
+/// Maximum size of a scene, a profile or a script.
+pub(crate) const MAX_TEXT_BYTES: u64 = 64 << 20;
+/// Maximum levels of `children` under a top-level entity.
+pub(crate) const MAX_DEPTH: usize = 256;
+/// About 150,000 mannequins, which take several gigabytes.
+pub(crate) const MAX_ENTITIES: u128 = 10_000_000;

@@ -1,0 +1,19 @@
+//! Source text, locations in it, and the errors and warnings that point at them.
+
+mod cause;
+mod limits;
+mod place;
+mod problem;
+mod report;
+mod save_error;
+mod source;
+
+pub use cause::{Cause, Noun};
+pub(crate) use limits::{MAX_DEPTH, MAX_ENTITIES, MAX_TEXT_BYTES, VERSION};
+pub use place::Place;
+pub(crate) use place::Placed;
+pub(crate) use problem::Problems;
+pub use problem::{LoadError, Problem};
+pub use report::printable;
+pub use save_error::SaveError;
+pub(crate) use source::{Source, portable};

@@ -1,0 +1,113 @@
+//! The text of a scene, a profile or a script.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::{Cause, MAX_TEXT_BYTES, Place, Problem};
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub path: PathBuf,
+    /// With no byte-order mark, and with a line feed at the end.
+    pub text: String,
+    /// What paths in it are relative to.
+    folder: PathBuf,
+    line_starts: Vec<usize>,
+    has_byte_order_mark: bool,
+    has_final_line_feed: bool,
+}
+
+impl Source {
+    pub fn new(text: &str, path: &Path) -> Arc<Self> {
+        Self::in_folder(text, path, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Text that is in no file, whose paths lead from where those of `other` do.
+    pub fn beside(other: Option<&Arc<Self>>, name: &str, text: &str) -> Arc<Self> {
+        Self::in_folder(text, Path::new(name), other.map_or(Path::new(""), |other| other.folder()))
+    }
+
+    fn in_folder(text: &str, path: &Path, folder: &Path) -> Arc<Self> {
+        let (has_byte_order_mark, has_final_line_feed) =
+            (text.starts_with('\u{feff}'), text.ends_with(['\n', '\r']));
+        let mut text = text.trim_start_matches('\u{feff}').to_owned();
+        if !text.contains('\n') {
+            // With bare carriage returns, the first `//` comment would swallow the file.
+            text = text.replace('\r', "\n");
+        }
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts = [0].into_iter().chain(line_ends).collect();
+        Arc::new(Self {
+            path: path.to_owned(),
+            text,
+            folder: folder.to_owned(),
+            line_starts,
+            has_byte_order_mark,
+            has_final_line_feed,
+        })
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
+        let bytes = read_up_to(path, MAX_TEXT_BYTES + 1)
+            .map_err(|error| Cause::Unreadable { path: path.into(), error })?;
+        let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
+        let (marked, has_errors) = encoding.decode_without_bom_handling(&bytes);
+        let text = marked.trim_start_matches('\u{feff}');
+        if text.starts_with("glTF") || text.starts_with('{') {
+            return Err(Cause::NotAScene { path: path.into() }.into());
+        } else if text.starts_with("version https://git-lfs.") {
+            return Err(Cause::GitLfsPointer { path: path.into() }.into());
+        } else if bytes.len() as u64 > MAX_TEXT_BYTES {
+            return Err(Cause::FileTooLarge { path: path.into() }.into());
+        }
+        let source = Self::new(&marked, path);
+        if !has_errors {
+            return Ok(source);
+        }
+        let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        Err(Problem::at(&Place::new(&source, at..at), Cause::NotUtf8))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// An edit of its text, with a start and an end like those of its file.
+    pub fn as_stored(&self, edited: &str) -> String {
+        let mark = if self.has_byte_order_mark { "\u{feff}" } else { "" };
+        let unended = edited.strip_suffix('\n').filter(|_| !self.has_final_line_feed);
+        [mark, unended.unwrap_or(edited)].concat()
+    }
+
+    /// The number, from 1, and the span of the line that holds a byte, without its line ending.
+    pub fn line_at(&self, byte: usize) -> (usize, Range<usize>) {
+        let byte = byte.min(self.text.len() - 1);
+        let number = self.line_starts.partition_point(|&start| start <= byte);
+        let start = self.line_starts[number - 1];
+        let line = self.text[start..self.line_starts[number]].trim_end_matches(['\r', '\n']);
+        (number, start..start + line.len())
+    }
+}
+
+/// A pipe or a device may never end.
+fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(most).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// A path as a file wrote it, or else as Windows would read it. There, the `\t` of `rigs\test.glb`
+/// was no tab.
+pub(crate) fn portable(folder: &Path, written: &str) -> String {
+    if folder.join(written).exists() {
+        return written.into();
+    }
+    written.replace('\\', "/").replace('\t', "/t").replace('\n', "/n").replace('\r', "/r")
+}

@@ -1,0 +1,77 @@
+//! Where a scene or a profile came from, so that saving keeps that text and loses no one's edits.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::output_file::is_same_file;
+use super::{OutputFile, Written};
+use crate::diagnostics::{Problem, SaveError, Source};
+
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub source: Arc<Source>,
+    /// The files that it was read from or saved to, as they were then.
+    files: Mutex<Vec<Arc<Source>>>,
+}
+
+impl Origin {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let source = Source::read(path)?;
+        Ok(Self { files: vec![source.clone()].into(), source })
+    }
+
+    /// A game may have read the text from that very file by its own means.
+    pub fn of_text(text: &str, path: &Path) -> Self {
+        let source = Source::new(text, path);
+        let is_file = path.is_file() && Source::read(path).is_ok_and(|it| it.text == source.text);
+        Self { files: Vec::from_iter(is_file.then(|| source.clone())).into(), source }
+    }
+
+    pub fn in_memory(source: Arc<Source>) -> Self {
+        Self { source, files: Mutex::default() }
+    }
+
+    /// One whose saves are its own: to this one, they are someone else's edits.
+    pub fn fork(&self) -> Self {
+        Self { source: self.source.clone(), files: self.files().clone().into() }
+    }
+
+    /// What it last saved to that file.
+    pub fn saved_to(&self, path: &Path) -> Option<Arc<Source>> {
+        let files = self.files();
+        let mut saved = files.iter().filter(|file| !Arc::ptr_eq(file, &self.source));
+        saved.find(|file| is_same_file(&file.path, path)).cloned()
+    }
+
+    /// What `output` holds now, if it is one of its own files. Its comments and layout may have
+    /// been edited, but not its values.
+    pub fn own_file<T: Written>(
+        &self,
+        output: &OutputFile,
+    ) -> Result<Option<Arc<Source>>, SaveError> {
+        let is_output = |file: &&Arc<Source>| is_same_file(&file.path, output.path());
+        let known = self.files().iter().find(is_output).cloned();
+        let Some(known) = known.filter(|_| output.would_replace()) else { return Ok(None) };
+        let values = |source: &Arc<Source>| T::parse(source).ok()?.to_ron().ok();
+        let is_same = |now: &Arc<Source>| now.text == known.text || values(now) == values(&known);
+        let now = Source::read(&known.path).ok().filter(is_same);
+        now.map(Some).ok_or_else(|| SaveError::EditedSince(output.path().into()))
+    }
+
+    /// Writes `text`, and notes that its file is now one of its own.
+    pub fn store(&self, output: OutputFile, text: &str) -> Result<(), SaveError> {
+        let mut files = self.files();
+        let earlier = files.iter().position(|file| is_same_file(&file.path, output.path()));
+        let stored = Source::new(text, earlier.map_or(output.path(), |index| &files[index].path));
+        output.write(text.as_bytes())?;
+        match earlier {
+            Some(index) => files[index] = stored,
+            None => files.push(stored),
+        }
+        Ok(())
+    }
+
+    fn files(&self) -> MutexGuard<'_, Vec<Arc<Source>>> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

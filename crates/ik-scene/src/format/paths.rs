@@ -1,0 +1,37 @@
+//! The paths that scenes and profiles contain.
+
+use std::path::{self, Path};
+
+use crate::diagnostics::{SaveError, portable};
+
+pub(crate) const BUILTIN_PREFIX: &str = "builtin:";
+
+/// Whether a scene takes this for the name of a built-in model, and not for a path.
+pub fn is_builtin(name: &str) -> bool {
+    name.starts_with(BUILTIN_PREFIX)
+}
+
+/// The path that leads from `folder` to where `written` leads from `origin`.
+pub fn path_from(folder: &Path, origin: &Path, written: &str) -> Result<String, SaveError> {
+    let real = |folder: &Path| {
+        let real = folder.join(".").canonicalize().or_else(|_| path::absolute(folder));
+        real.map_err(|error| SaveError::File { path: folder.into(), error })
+    };
+    let (folder, mut origin) = (real(folder)?, real(origin)?);
+    let written = &*portable(&origin, written);
+    if folder == origin || Path::new(written).is_absolute() {
+        return Ok(written.into());
+    }
+    let mut rest = Path::new(written);
+    while let Ok(below) = rest.strip_prefix("..") {
+        origin.pop();
+        rest = below;
+    }
+    let file = origin.join(rest);
+    let shared = folder.ancestors().enumerate().find_map(|(climbs, ancestor)| {
+        Some(Path::new(&"../".repeat(climbs)).join(file.strip_prefix(ancestor).ok()?))
+    });
+    let path = shared.unwrap_or(file);
+    let text = path.to_str().map(|text| text.replace(path::MAIN_SEPARATOR, "/"));
+    text.ok_or_else(|| SaveError::Unwritable(format!("the path {} is not UTF-8", path.display())))
+}

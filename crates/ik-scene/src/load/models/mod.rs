@@ -1,0 +1,160 @@
+//! Models by the names that scenes give them: `builtin:mannequin`, or a path.
+
+mod clips;
+mod file;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use clips::check_clip;
+pub use clips::find_clip;
+pub use file::{BorrowedClips, ModelFile};
+use glam::Affine3A;
+use ik_core::Model;
+
+use crate::diagnostics::{Cause, Noun, Place, Placed, Problem, Problems};
+use crate::format::{BUILTIN_PREFIX, is_builtin};
+use crate::load::Options;
+
+/// The choices that the warning about an ambiguous name offers.
+const MOST_CHOICES: usize = 4;
+
+/// What [`load_model`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LoadedModel {
+    /// The model.
+    pub model: Model,
+    /// What could not be read.
+    pub warnings: Vec<Problem>,
+    /// Its file, and the buffers and images that it refers to. A built-in model has none.
+    pub files: Vec<PathBuf>,
+}
+
+/// Loads a model as a scene would, from a path or a name such as `builtin:mannequin`.
+pub fn load_model(name: &Path, options: &Options) -> Result<LoadedModel, Problem> {
+    let Import { model, losses, files } = import(name, options)?;
+    let warnings = losses.into_iter().map(|(cause, _)| cause.into()).collect();
+    Ok(LoadedModel { model, warnings, files })
+}
+
+/// Something in a model's file that could not be read, and the one use that it spoils, if only one.
+type Loss = (Cause, Option<Use>);
+
+struct Import {
+    model: Model,
+    losses: Vec<Loss>,
+    files: Vec<PathBuf>,
+}
+
+fn import(name: &Path, options: &Options) -> Result<Import, Cause> {
+    let Some(builtin) = name.to_str().and_then(|name| name.strip_prefix(BUILTIN_PREFIX)) else {
+        return import_file(name, options);
+    };
+    let unknown =
+        || Cause::unknown(Noun::Builtin, builtin, ik_samples::BUILTIN_NAMES.iter().copied());
+    let model = ik_samples::builtin(builtin).ok_or_else(unknown)?;
+    Ok(Import { model, losses: Vec::new(), files: Vec::new() })
+}
+
+#[cfg(feature = "gltf")]
+fn import_file(path: &Path, options: &Options) -> Result<Import, Cause> {
+    let import = options.loader().load(path).map_err(Cause::Model)?;
+    let losses = import.warnings.into_iter().map(|warning| {
+        let spoiled = match warning.loss {
+            ik_gltf::Loss::Color => Some(Use::Colors),
+            ik_gltf::Loss::Mesh => Some(Use::Meshes),
+            _ => None,
+        };
+        (Cause::ModelLoss(warning), spoiled)
+    });
+    let files = [path.into()].into_iter().chain(import.attachments).collect();
+    Ok(Import { model: import.model, losses: losses.collect(), files })
+}
+
+#[cfg(not(feature = "gltf"))]
+fn import_file(_: &Path, _: &Options) -> Result<Import, Cause> {
+    Err(Cause::Needs { what: "a model's file", needs: "ik-scene's `gltf` feature" })
+}
+
+/// A model that a scene uses.
+#[derive(Clone)]
+pub(crate) struct SceneModel {
+    pub model: Arc<Model>,
+    /// Each node's transform in the model's space.
+    pub rest: Arc<[Affine3A]>,
+    pub borrowed: Option<BorrowedClips>,
+}
+
+/// The node that a written name means. If it means several, that is noted, and the first is taken.
+pub(crate) fn find_node(
+    model: &Model,
+    name: &Placed<String>,
+    problems: &mut Problems,
+) -> Option<usize> {
+    problems.found.extend(ambiguity(model, name));
+    model.find_node(&name.value)
+}
+
+/// The warning for a name that means several nodes.
+pub(crate) fn ambiguity(model: &Model, name: &Placed<String>) -> Option<Problem> {
+    let nodes = Vec::from_iter(model.find_nodes(&name.value));
+    (nodes.len() > 1).then(|| {
+        let choices = nodes.iter().take(MOST_CHOICES).map(|&node| model.node_path(node)).collect();
+        let cause = Cause::AmbiguousBone { name: name.value.clone(), count: nodes.len(), choices };
+        Problem::at(&name.place, cause)
+    })
+}
+
+/// What a scene takes from a model, and so which of its losses matter.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Use {
+    Skeleton,
+    Meshes,
+    #[cfg(feature = "gltf")]
+    Colors,
+}
+
+/// Loads each file once, however its path is spelled.
+pub(crate) struct Models<'a> {
+    options: &'a Options,
+    /// With the losses that have not been reported yet.
+    loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
+    with_clips: HashMap<clips::Recipe, SceneModel>,
+    /// Every file that has been read, and those that they refer to.
+    pub files: Vec<PathBuf>,
+}
+
+impl<'a> Models<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, loaded: HashMap::new(), with_clips: HashMap::new(), files: Vec::new() }
+    }
+
+    pub fn get(
+        &mut self,
+        name: &str,
+        place: &Place,
+        purpose: Use,
+        problems: &mut Problems,
+    ) -> Option<SceneModel> {
+        let (path, key) = if is_builtin(name) {
+            (name.into(), name.into())
+        } else {
+            let path = place.resolve(name);
+            (path.clone(), path.canonicalize().unwrap_or(path))
+        };
+        if !self.loaded.contains_key(&key) {
+            let Import { model, losses, files } =
+                problems.or_add(place, import(&path, self.options))?;
+            let rest = model.skeleton().model_pose(&[]).into();
+            let model = SceneModel { model: model.into(), rest, borrowed: None };
+            self.loaded.insert(key.clone(), (model, losses));
+            self.files.extend(files);
+        }
+        let (model, losses) = self.loaded.get_mut(&key)?;
+        let matters = |(_, spoiled): &mut Loss| spoiled.is_none_or(|spoiled| spoiled == purpose);
+        losses.extract_if(.., matters).for_each(|(cause, _)| problems.add(place, cause));
+        Some(model.clone())
+    }
+}

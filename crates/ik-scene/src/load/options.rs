@@ -1,0 +1,97 @@
+//! How a scene is run, apart from what its file says.
+
+use std::path::PathBuf;
+
+use ik_world::Simd;
+
+use super::Override;
+
+/// How a scene is run, apart from what its file says.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub(crate) fps: f64,
+    pub(crate) simd: Simd,
+    pub(crate) crowd_count: Option<usize>,
+    pub(crate) constraints: bool,
+    pub(crate) solved_transforms: bool,
+    pub(crate) packing: bool,
+    pub(crate) overrides: Vec<Override>,
+    pub(crate) allowed_folders: Vec<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            fps: 60.0,
+            simd: Simd::Auto,
+            crowd_count: None,
+            constraints: true,
+            solved_transforms: false,
+            packing: true,
+            overrides: Vec::new(),
+            allowed_folders: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    /// Frames a second, above 0. The default is 60.
+    #[must_use]
+    pub fn fps(self, fps: f64) -> Self {
+        Self { fps, ..self }
+    }
+
+    /// The instructions that the solvers may use. It changes the speed, never the result.
+    #[must_use]
+    pub fn simd(self, simd: Simd) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// Replaces the `count` of each crowd. A scene with no crowd is then refused.
+    #[must_use]
+    pub fn crowd_count(self, count: usize) -> Self {
+        Self { crowd_count: Some(count), ..self }
+    }
+
+    /// Replaces a field, after those that were set before. It is an error if it matches nothing,
+    /// and it is not saved with the scene.
+    #[must_use]
+    pub fn set(mut self, field: Override) -> Self {
+        self.overrides.push(field);
+        self
+    }
+
+    /// Lets models take their buffers and images from this folder or below it, as well as from
+    /// their own.
+    #[must_use]
+    pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.allowed_folders.push(folder.into());
+        self
+    }
+
+    /// What opens the models' files.
+    #[cfg(feature = "gltf")]
+    pub fn loader(&self) -> ik_gltf::Loader {
+        self.allowed_folders.iter().fold(ik_gltf::Loader::new(), ik_gltf::Loader::allow_folder)
+    }
+
+    /// False plays the scene with its clips and movement alone, to compare the two.
+    #[must_use]
+    pub fn constraints(self, constraints: bool) -> Self {
+        Self { constraints, ..self }
+    }
+
+    /// False spawns an entity for each bone, even where the file says `packed`. The poses are the
+    /// same. Reports and pictures need it.
+    #[must_use]
+    pub fn packing(self, packing: bool) -> Self {
+        Self { packing, ..self }
+    }
+
+    /// True gives each entity a [`SolvedTransform`](ik_world::SolvedTransform), from frame 0 on.
+    /// No model is packed then.
+    #[must_use]
+    pub fn solved_transforms(self, solved_transforms: bool) -> Self {
+        Self { solved_transforms, ..self }
+    }
+}

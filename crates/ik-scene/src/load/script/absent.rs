@@ -1,0 +1,17 @@
+//! Scripts in a build without Lua: loading one is an error.
+
+use crate::diagnostics::{Cause, Place, Problems};
+use crate::format::Script;
+
+pub(crate) enum Program {}
+
+impl Program {
+    pub fn load(_: &Script, place: &Place, problems: &mut Problems) -> Option<Self> {
+        problems.add(place, Cause::Needs { what: "`Script`", needs: "ik-scene's `lua` feature" });
+        None
+    }
+
+    pub fn handles(&self, _: &str) -> bool {
+        match *self {}
+    }
+}

@@ -1,0 +1,165 @@
+//! The scene's `Mover`s: their input, their bodies and their events.
+
+#[cfg_attr(not(feature = "nav"), path = "no_agents.rs")]
+mod agents;
+#[cfg(feature = "nav")]
+mod navmeshes;
+
+use glam::{Affine3A, Vec3};
+use hecs::{Entity, World};
+use ik_core::{Caster, Driver, Mover, MoverStatus, NavState};
+use ik_physics_rapier::Motor;
+use ik_world::{DebugDraw, Gizmo, IkRuntime, Transform};
+
+use self::agents::{Agent, NavMeshes};
+use crate::diagnostics::Cause;
+use crate::load::WorldPose;
+use crate::play::physics::{Hierarchy, Physics};
+use crate::play::scripting::Scripting;
+use crate::play::warnings::Warnings;
+
+#[derive(Default)]
+pub(crate) struct Driving {
+    /// By their entities' ids.
+    bodies: Vec<Driven>,
+    navmeshes: NavMeshes,
+    /// Of the latest frame.
+    events: Vec<(Entity, &'static str)>,
+}
+
+struct Driven {
+    entity: Entity,
+    caster: Caster,
+    motor: Motor,
+    agent: Agent,
+    status: MoverStatus,
+}
+
+/// What a mover's turn reads and writes.
+struct Surroundings<'a> {
+    world: &'a mut World,
+    #[cfg_attr(not(feature = "nav"), allow(dead_code, reason = "only agents look up names"))]
+    runtime: &'a mut IkRuntime,
+    physics: &'a Physics,
+    warnings: &'a mut Warnings,
+    dt: f32,
+}
+
+impl Driving {
+    /// Called once, when everything has been spawned.
+    pub fn new(world: &mut World, physics: &Physics, warnings: &mut Warnings) -> Self {
+        let mut entities = Vec::from_iter(world.query_mut::<Entity>().with::<&Mover>());
+        entities.sort_by_key(|entity| entity.id());
+        let mut carried = physics.carried(world);
+        let bodies = entities.into_iter().map(|entity| {
+            if !physics.has_colliders() {
+                let needs = Cause::Needs { what: "`Mover`", needs: "a `Collider` to stand on" };
+                warnings.blame(entity, "Mover", "", needs);
+            }
+            _ = world.insert_one(entity, MoverStatus::new());
+            let (motor, agent, status) = Default::default();
+            let mut caster = Caster::default();
+            caster.own = carried.remove(&entity).unwrap_or_default();
+            Driven { entity, caster, motor, agent, status }
+        });
+        Self { bodies: bodies.collect(), ..Self::default() }
+    }
+
+    /// Moves each body among the colliders as they are now, and then the colliders that it carries.
+    pub fn advance(
+        &mut self,
+        world: &mut World,
+        runtime: &mut IkRuntime,
+        physics: &mut Physics,
+        warnings: &mut Warnings,
+        dt: f32,
+    ) {
+        self.events.clear();
+        let mut around = Surroundings { world, runtime, physics, warnings, dt };
+        for body in &mut self.bodies {
+            let Some(status) = body.step(&mut around, &mut self.navmeshes) else { continue };
+            let became = |state| status.nav == state && body.status.nav != state;
+            let events = [
+                ("jump", status.jumped),
+                ("land", status.landed),
+                ("arrive", became(NavState::Arrived)),
+                ("no_route", became(NavState::NoRoute)),
+            ];
+            let happened = events.into_iter().filter(|(_, happened)| *happened);
+            self.events.extend(happened.map(|(name, _)| (body.entity, name)));
+            if let Ok(shown) = around.world.query_one_mut::<&mut MoverStatus>(body.entity) {
+                shown.clone_from(&status);
+            }
+            body.status = status;
+        }
+        if !self.bodies.is_empty() {
+            physics.place_bodies(world);
+        }
+    }
+
+    pub fn send_events(&self, scripting: &mut Scripting) {
+        self.events.iter().for_each(|&(entity, event)| scripting.send(entity, event));
+    }
+
+    /// Shows capsules and paths: all of them, or those that move `only`.
+    pub fn debug_draw(&self, world: &World, only: Option<Entity>, draw: &mut dyn DebugDraw) {
+        let hierarchy = Hierarchy::of(world);
+        let is_shown = |body: &&Driven| {
+            only.is_none_or(|only| hierarchy.upward_from(only).any(|above| above == body.entity))
+        };
+        for body in self.bodies.iter().filter(is_shown) {
+            let mover = world.get::<&Mover>(body.entity).ok().filter(|mover| mover.check().is_ok());
+            if let Some((mover, placed)) = mover.zip(hierarchy.authored_world(body.entity)) {
+                let up = |height: f32| Vec3::from(placed.translation) + Vec3::Y * height;
+                let (radius, height) = (mover.radius, mover.full_height());
+                draw.capsule(Gizmo::Collider, up(radius), up(height - radius), radius);
+                body.agent.debug_draw(draw);
+            }
+        }
+    }
+}
+
+impl Driven {
+    /// `None` if the entity or its `Mover` is gone, or cannot move.
+    fn step(
+        &mut self,
+        around: &mut Surroundings,
+        navmeshes: &mut NavMeshes,
+    ) -> Option<MoverStatus> {
+        let (entity, dt) = (self.entity, around.dt);
+        let (local, written) =
+            around.world.query_one_mut::<(&Transform, &mut Mover)>(entity).ok()?;
+        // Frame 0 takes no time, and leaves a jump to frame 1.
+        let played = if dt > 0.0 { written.take_input() } else { written.input.clone() };
+        let (local, mover) = (*local, written.clone());
+        let parent = parent_world(around.world, entity);
+        let turned = WorldPose::from(parent).rotation;
+        let mut root = Transform::at(parent.transform_point3(local.translation))
+            .with_rotation(turned * local.rotation);
+
+        let steered = self.agent.steer(entity, &mover, root.translation, around, navmeshes);
+        let input = if mover.driver == Driver::Ai { steered } else { played };
+        let status = (self.motor)
+            .step(&around.physics.ground(), &self.caster, &mover, &input, &mut root, dt)
+            .map_err(|error| {
+                around.warnings.blame(entity, "Mover", error.field, Cause::Halted(error))
+            })
+            .ok()?;
+        if mover.driver == Driver::Player {
+            self.agent.stand_by(input.velocity);
+        }
+
+        let position = parent.inverse().transform_point3(root.translation);
+        // Under a parent that is scaled to nothing, no local position gets there.
+        if position.is_finite() {
+            let local = around.world.query_one_mut::<&mut Transform>(entity).ok()?;
+            (local.translation, local.rotation) = (position, turned.inverse() * root.rotation);
+        }
+        Some(status.nav(self.agent.state()))
+    }
+}
+
+fn parent_world(world: &World, entity: Entity) -> Affine3A {
+    let hierarchy = Hierarchy::of(world);
+    hierarchy.parent(entity).and_then(|parent| hierarchy.authored_world(parent)).unwrap_or_default()
+}

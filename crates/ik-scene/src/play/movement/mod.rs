@@ -1,0 +1,21 @@
+//! The first phase of a frame: everything that sets an entity's local transform.
+
+mod motion;
+
+use hecs::World;
+use ik_world::{Transform, apply_root_motion};
+
+pub(crate) use motion::RunningMotion;
+
+use crate::load::KeyedPath;
+
+/// Moves the world on by `dt`, to `time`. Keys come last, so what they set is what shows.
+pub(crate) fn advance(world: &mut World, time: f64, dt: f64) {
+    apply_root_motion(world, dt as f32);
+    for (transform, mover) in world.query_mut::<(&mut Transform, &mut RunningMotion)>() {
+        mover.advance(transform, dt);
+    }
+    for (transform, path) in world.query_mut::<(&mut Transform, &KeyedPath)>() {
+        path.apply(transform, time);
+    }
+}

@@ -1,0 +1,69 @@
+//! A rigid body that follows an entity.
+
+use glam::Affine3A;
+use hecs::Entity;
+use ik_physics_rapier::rapier3d::prelude::{
+    ColliderBuilder, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
+};
+
+use crate::load::{Solid, WorldPose};
+
+/// Farther from the origin, in metres, a body is switched off: its bounds could overflow.
+const FARTHEST: f32 = 1e9;
+
+/// Rays are cast before a frame is solved, so a body cannot wait for its entity's solved pose. It
+/// takes this frame's authored pose, plus what solving added to that in the frame before.
+pub(super) struct Body {
+    pub entity: Entity,
+    pub handle: RigidBodyHandle,
+    authored: Pose,
+    /// In the space of `authored`. `None` for all that clips and constraints leave alone.
+    solved_offset: Option<Pose>,
+    placed: Option<Pose>,
+}
+
+impl Body {
+    pub fn new(rapier: &mut PhysicsWorld, entity: Entity, solid: &Solid) -> Self {
+        // No density, since nothing falls and a large mesh's mass takes long to work out.
+        let collider =
+            ColliderBuilder::new(solid.shape.clone()).sensor(solid.is_sensor).density(0.0);
+        let (handle, _) = rapier.insert(RigidBodyBuilder::fixed().enabled(false), collider);
+        Self { entity, handle, authored: Pose::IDENTITY, solved_offset: None, placed: None }
+    }
+
+    /// Returns whether anything changed. The body is fixed until it first moves, then kinematic.
+    pub fn place(&mut self, rapier: &mut PhysicsWorld, authored: Option<Affine3A>) -> bool {
+        let pose = authored.map(|authored| {
+            self.authored = rigid(authored);
+            self.solved_offset.map_or(self.authored, |offset| self.authored * offset)
+        });
+        let pose = pose.filter(|pose| pose.translation.length() < FARTHEST);
+        if pose == self.placed {
+            return false;
+        }
+        let body = &mut rapier.bodies[self.handle];
+        body.set_enabled(pose.is_some());
+        if self.placed.is_some() {
+            body.set_body_type(RigidBodyType::KinematicPositionBased, true);
+        }
+        if let Some(pose) = pose {
+            body.set_position(pose, true);
+        }
+        self.placed = pose;
+        true
+    }
+
+    pub fn note_solved(&mut self, solved: Affine3A) {
+        let offset = self.authored.inverse() * rigid(solved);
+        // The runtime multiplies the same transforms in another order, so its last bits differ.
+        let rounding = 1e-5 + 1e-6 * self.authored.translation.length();
+        let is_real =
+            offset.translation.length() > rounding || offset.rotation.xyz().length() > 1e-5;
+        self.solved_offset = is_real.then_some(offset);
+    }
+}
+
+fn rigid(world: Affine3A) -> Pose {
+    let WorldPose { position, rotation } = world.into();
+    Pose::from_parts(position, rotation)
+}

@@ -1,0 +1,117 @@
+//! The scene's rapier world. Nothing in it is simulated: it holds colliders where their entities
+//! are, for rays and movers to hit.
+
+mod body;
+mod grounded;
+mod hierarchy;
+
+mod triangles;
+
+use std::collections::HashMap;
+
+use hecs::{Entity, World};
+use ik_core::{Ground, NoPhysics, PhysicsHandles};
+use ik_physics_rapier::rapier3d::prelude::PhysicsWorld;
+use ik_physics_rapier::{RapierGround, physics_handles};
+use ik_world::GlobalTransform;
+
+use self::body::Body;
+use self::grounded::Grounded;
+pub(crate) use self::hierarchy::Hierarchy;
+use crate::load::Solid;
+use crate::play::ColliderMesh;
+
+#[derive(Default)]
+pub(crate) struct Physics {
+    rapier: PhysicsWorld,
+    bodies: Vec<Body>,
+    grounded: Vec<Grounded>,
+}
+
+impl Physics {
+    /// Gives an entity a collider, which is put in place by the next [`follow`](Self::follow).
+    pub fn add(&mut self, world: &mut World, entity: Entity, solid: &Solid) {
+        let body = Body::new(&mut self.rapier, entity, solid);
+        if world.insert_one(entity, physics_handles([body.handle], [])).is_ok() {
+            self.bodies.push(body);
+        }
+    }
+
+    pub fn keep_on_ground(&mut self, entity: Entity) {
+        self.grounded.push(Grounded::new(entity));
+    }
+
+    /// Called once, when everything has been added.
+    pub fn start(&mut self, world: &World) {
+        let mut carried = self.carried(world);
+        for grounded in &mut self.grounded {
+            grounded.caster.own = carried.remove(&grounded.entity).unwrap_or_default();
+        }
+    }
+
+    /// The colliders on or under each entity that has any.
+    pub fn carried(&self, world: &World) -> HashMap<Entity, PhysicsHandles> {
+        let hierarchy = Hierarchy::of(world);
+        let mut carried: HashMap<Entity, Vec<_>> = HashMap::new();
+        for body in &self.bodies {
+            for carrier in hierarchy.upward_from(body.entity) {
+                carried.entry(carrier).or_default().push(body.handle);
+            }
+        }
+        carried.into_iter().map(|(entity, bodies)| (entity, physics_handles(bodies, []))).collect()
+    }
+
+    pub fn ground(&self) -> RapierGround<'_> {
+        RapierGround::new(&self.rapier)
+    }
+
+    pub fn has_colliders(&self) -> bool {
+        !self.bodies.is_empty()
+    }
+
+    /// Brings colliders to their entities, and entities that follow the ground to the ground.
+    pub fn follow(&mut self, world: &mut World) {
+        self.place_bodies(world);
+        if self.has_colliders() && !self.grounded.is_empty() {
+            let ground = RapierGround::new(&self.rapier);
+            self.grounded.iter_mut().for_each(|grounded| grounded.settle(world, &ground));
+            // What has just settled may carry colliders of its own.
+            self.place_bodies(world);
+        }
+    }
+
+    pub fn place_bodies(&mut self, world: &World) {
+        let hierarchy = Hierarchy::of(world);
+        let mut any_moved = false;
+        for body in &mut self.bodies {
+            any_moved |= body.place(&mut self.rapier, hierarchy.authored_world(body.entity));
+        }
+        if any_moved {
+            // The step only shows them to queries. It keeps rapier's default length, because one of
+            // no length can return with the broad phase's tree still lent to the optimiser.
+            self.rapier.step();
+        }
+    }
+
+    pub fn with_ground<T>(&self, ask: impl FnOnce(&dyn Ground) -> T) -> T {
+        if self.has_colliders() { ask(&self.ground()) } else { ask(&NoPhysics) }
+    }
+
+    pub fn meshes(&self, world: &World) -> impl Iterator<Item = ColliderMesh> {
+        self.bodies.iter().filter_map(|body| {
+            let collider = *self.rapier.bodies[body.handle].colliders().first()?;
+            Hierarchy::of(world).authored_world(body.entity)?;
+            Some(triangles::mesh_of(body.entity, &self.rapier.colliders[collider]))
+        })
+    }
+
+    /// Learns what clips and constraints have done to the entities that have colliders.
+    pub fn note_solved_poses(&mut self, world: &World) {
+        let globals = world.view::<&GlobalTransform>();
+        for body in &mut self.bodies {
+            if let Some(solved) = globals.get(body.entity) {
+                body.note_solved(solved.0);
+            }
+        }
+    }
+}

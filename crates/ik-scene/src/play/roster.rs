@@ -1,0 +1,107 @@
+//! A scene's entities in the order of its file, which traces and hashes follow.
+
+use std::sync::Arc;
+
+use glam::{Affine3, Affine3A};
+use hecs::{Entity, World};
+use ik_world::{BoneMatrices, GlobalTransform, Model, Name};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::load::WorldPose;
+
+/// An entity of a scene, or a node of one of its models, in the latest frame.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SceneEntity<'a> {
+    /// Its handle in [`Scene::world`](crate::Scene::world).
+    pub entity: Entity,
+    /// For a packed bone, its node in that entity's model.
+    pub node: Option<usize>,
+    /// As written; empty if it has none.
+    pub name: &'a str,
+    /// The name of the top-level entity that it is under, or is.
+    pub root: &'a str,
+    /// Its root's number in a crowd, else 0.
+    pub copy: usize,
+    /// From its own space to the world's.
+    pub world: Affine3A,
+}
+
+impl SceneEntity<'_> {
+    /// Its position and rotation in the world.
+    pub fn pose(&self) -> WorldPose {
+        self.world.into()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Roster {
+    entities: Vec<Entity>,
+    /// Kept apart from `entities`, which are read in every frame.
+    labels: Vec<Label>,
+}
+
+struct Label {
+    name: Name,
+    root: Name,
+    copy: usize,
+    packed: Option<Arc<Model>>,
+}
+
+impl Roster {
+    /// The nodes of a `packed` model follow its entity.
+    pub fn add(
+        &mut self,
+        entity: Entity,
+        packed: Option<Arc<Model>>,
+        name: &Name,
+        root: &Name,
+        copy: usize,
+    ) {
+        self.entities.push(entity);
+        self.labels.push(Label { name: name.clone(), root: root.clone(), copy, packed });
+    }
+
+    pub fn has_packed(&self) -> bool {
+        self.labels.iter().any(|label| label.packed.is_some())
+    }
+
+    /// Those that still exist.
+    pub fn iter<'a>(&'a self, world: &'a World) -> impl Iterator<Item = SceneEntity<'a>> {
+        let globals = world.view::<&GlobalTransform>();
+        let listed = self.entities.iter().zip(&self.labels).filter_map(move |(&entity, label)| {
+            let (Label { name, root, copy, .. }, world) = (label, globals.get(entity)?.0);
+            Some((SceneEntity { entity, node: None, name, root, copy: *copy, world }, label))
+        });
+        listed.flat_map(move |(own, label)| {
+            let nodes = label.packed.as_ref().map_or(&[][..], |model| model.skeleton().nodes());
+            let bones =
+                label.packed.as_ref().and_then(|_| world.get::<&BoneMatrices>(own.entity).ok());
+            let bones = nodes.iter().enumerate().map_while(move |(node, named)| {
+                let world = (*bones.as_ref()?.get().get(node)?).into();
+                Some(SceneEntity { node: Some(node), name: &named.name, world, ..own })
+            });
+            [own].into_iter().chain(bones)
+        })
+    }
+
+    /// Adds the bits of every world transform to a running hash.
+    pub fn hash_into(&self, hash: &mut Xxh3Default, world: &World) {
+        let outputs = world.view::<(&GlobalTransform, Option<&BoneMatrices>)>();
+        // A few kilobytes at a time, because each call to the hasher has a fixed cost.
+        let (mut buffer, mut filled) = ([[[0; 4]; 12]; 64], 0);
+        let mut add = |matrix: &Affine3| {
+            buffer[filled] = matrix.to_cols_array().map(f32::to_le_bytes);
+            filled = (filled + 1) % buffer.len();
+            if filled == 0 {
+                hash.update(buffer.as_flattened().as_flattened());
+            }
+        };
+        for &entity in &self.entities {
+            let (own, bones) = outputs.get(entity).unzip();
+            add(&own.map_or(Affine3::ZERO, |own| own.0.into()));
+            bones.flatten().into_iter().flat_map(BoneMatrices::get).for_each(&mut add);
+        }
+        hash.update(buffer[..filled].as_flattened().as_flattened());
+    }
+}

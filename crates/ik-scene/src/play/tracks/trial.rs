@@ -1,0 +1,79 @@
+//! Sets every key once before the scene starts, so that a mistake shows at its line, and at once.
+
+use hecs::{Entity, World};
+use ik_core::{FieldProblem, Value};
+use ik_world::{ControlError, Diagnostic, IkRuntime};
+
+use super::Curve;
+use crate::diagnostics::{Cause, Place};
+use crate::format::Track;
+use crate::play::warnings::Warnings;
+
+pub(super) struct Trial<'a> {
+    pub world: &'a mut World,
+    /// Binds what is tried, so that the scene's own runtime sees none of it.
+    pub spare: IkRuntime,
+    pub warnings: &'a mut Warnings,
+}
+
+impl Trial<'_> {
+    /// Leaves the field at the first key, which later tracks may build on.
+    pub fn run(&mut self, entity: Entity, track: &Track, place: Place) -> Option<Curve> {
+        let first = track.keys.first().filter(|_| track.keys.is_sorted_by_key(|key| key.time));
+        let Some(first) = first else {
+            let wrong = Cause::out_of_range("keys", "one or more, in the order of their times");
+            return self.warnings.problems.or_add(&place.field("keys"), Err(wrong));
+        };
+        let known = self.diagnostics();
+        let set = |trial: &mut Self, value: &Value| {
+            trial.spare.control(trial.world).on(entity).set(&track.bone, &track.path, value.clone())
+        };
+
+        let mut control = self.spare.control(self.world);
+        let mut keyed = control.on(entity);
+        let key_places = place.field("keys").items();
+        for (key, at) in track.keys.iter().zip(&key_places) {
+            if let Err(error) = keyed.set(&track.bone, &track.path, key.value.clone()) {
+                let (blamed, cause) = explain(error, &place, at);
+                return self.warnings.problems.or_add(&blamed, Err(cause));
+            }
+        }
+        let is_count = keyed.set(&track.bone, &track.path, Value::Number(0.5)).is_err();
+
+        // `set` does not look names up, whether they are in the path or in a key. Binding does.
+        let mut tried = Vec::new();
+        for (key, at) in track.keys.iter().zip(&key_places) {
+            let is_name = matches!(key.value, Value::Text(_));
+            if tried.is_empty() || (is_name && !tried.contains(&&key.value)) {
+                tried.push(&key.value);
+                set(self, &key.value).ok()?;
+                let blamed = if is_name { at.field("value") } else { place.field("path") };
+                for new in self.diagnostics().into_iter().filter(|found| !known.contains(found)) {
+                    self.warnings.keep_at(new, &blamed);
+                }
+            }
+        }
+        set(self, &first.value).ok()?;
+        Some(Curve { track: track.clone(), place, is_count })
+    }
+
+    fn diagnostics(&mut self) -> Vec<Diagnostic> {
+        self.spare.control(self.world);
+        self.spare.diagnostics().cloned().collect()
+    }
+}
+
+fn explain(error: ControlError, track: &Place, key: &Place) -> (Place, Cause) {
+    use FieldProblem::{NoSuchVariant, NotFinite, WrongType};
+    match &error {
+        ControlError::NoSuchBone { .. } | ControlError::ComponentMissing { .. } => {
+            (track.field("bone"), Cause::TrackIdle(error))
+        }
+        ControlError::Field { error: field, .. }
+            if matches!(field.problem, WrongType { .. } | NoSuchVariant { .. } | NotFinite) =>
+        {
+            (key.field("value"), Cause::Track(error))
+        }
+        _ => (track.field("path"), Cause::Track(error)),
+    }
+}
