@@ -20,11 +20,23 @@ pub(crate) struct Placed<T> {
 pub struct Place {
     source: Arc<Source>,
     bytes: Range<usize>,
+    /// The fields of the value here that overrides have replaced, each with its override's text.
+    overridden: Vec<(String, Self)>,
 }
 
 impl Place {
     pub(crate) fn new(source: &Arc<Source>, bytes: Range<usize>) -> Self {
-        Self { source: source.clone(), bytes }
+        Self { source: source.clone(), bytes, overridden: Vec::new() }
+    }
+
+    /// Blames `by` for any later problem with this field of the value here.
+    pub(crate) fn note_override(&mut self, field: &str, by: Self) {
+        self.overridden.push((field.into(), by));
+    }
+
+    /// The last override of this field of the value here.
+    pub(crate) fn override_of(&self, field: &str) -> Option<&Self> {
+        self.overridden.iter().rfind(|(name, _)| name == field).map(|(_, by)| by)
     }
 
     /// The path, as it was given.
@@ -83,7 +95,9 @@ impl Place {
 
 impl PartialEq for Place {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.source, &other.source) && self.bytes == other.bytes
+        Arc::ptr_eq(&self.source, &other.source)
+            && self.bytes == other.bytes
+            && self.overridden == other.overridden
     }
 }
 

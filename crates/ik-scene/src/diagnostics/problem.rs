@@ -132,6 +132,11 @@ impl Problems {
         result.map_err(|cause| self.add(place, cause)).ok()
     }
 
+    /// As [`or_add`](Self::or_add), for a problem that has its own location.
+    pub fn or_push<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+        result.map_err(|problem| self.found.push(problem)).ok()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.found.iter().any(Problem::is_error)
     }

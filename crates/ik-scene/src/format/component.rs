@@ -5,13 +5,14 @@ use hecs::{Entity, EntityRef, World};
 use ik_core::{
     AnimationPlayer, ChainIk, CharacterSettings, Constraint, CopyPosition, CopyRotation,
     CopyTransform, Fields, FootIk, Lod, LookAt, ReverseFk, RotationLimit, SplineIk, SpringBones,
-    SpringCollider, Target, TwistBones, TwoBoneIk, Walker, WeaponRig,
+    SpringCollider, Target, TwistBones, TwoBoneIk, Value, Walker, WeaponRig,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
 
+use super::fields::{explain, set_field};
 use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline, Tracks};
-use crate::diagnostics::Cause;
+use crate::diagnostics::{Cause, Noun};
 
 /// Declares every component. Those of the runtime go on an entity as they are, in a game too;
 /// the others mean something only to a scene.
@@ -72,6 +73,15 @@ macro_rules! components {
                         own.take_edits(before, after);
                     })+
                     _ => {}
+                }
+            }
+
+            /// Sets the field at a dotted path. On an error, the component may be partly changed.
+            pub fn set(&mut self, path: &str, value: &Value) -> Result<(), Cause> {
+                match self {
+                    $(Self::$runtime(settings) => settings.set(path, value).map_err(explain),)+
+                    Self::CharacterRoot() => Err(Cause::unknown(Noun::Field, path, [])),
+                    $(Self::$scene(settings) => set_field(settings, path, value),)+
                 }
             }
 

@@ -9,7 +9,8 @@
 
 mod angles;
 mod component;
-mod edit;
+mod field_value;
+mod fields;
 mod limit;
 mod origin;
 mod outline;
@@ -17,6 +18,7 @@ mod output_file;
 mod patch;
 mod paths;
 mod read;
+mod ron_text;
 mod rows;
 mod shape;
 mod slips;
@@ -25,16 +27,16 @@ mod staging;
 mod syntax;
 mod term;
 mod tracks;
-mod value;
 mod write;
 mod written;
 
 use std::iter::repeat;
 
 pub(crate) use component::Component;
-pub(crate) use edit::{Edit, Placing};
+pub(crate) use field_value::parse_value;
+pub(crate) use fields::set_field;
 use glam::Vec3;
-use ik_core::{ClipRef, Name, Transform};
+use ik_core::{ClipRef, Name, Transform, euler_degrees};
 pub use limit::{Limit, Measure, Unit};
 pub(crate) use origin::Origin;
 pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
@@ -95,7 +97,35 @@ impl WrittenEntity {
     }
 
     pub fn transform(&self) -> Transform {
-        Placing::of(self).transform()
+        EntityTransform::of(self).to_transform()
+    }
+}
+
+/// An entity's local transform, in the form that a file gives it.
+#[derive(Clone, Copy)]
+pub(crate) struct EntityTransform {
+    position: Vec3,
+    /// Euler degrees.
+    rotation: Vec3,
+    scale: PerAxis<3>,
+}
+
+impl Default for EntityTransform {
+    fn default() -> Self {
+        Self::of(&WrittenEntity::default())
+    }
+}
+
+impl EntityTransform {
+    pub fn of(entity: &WrittenEntity) -> Self {
+        let scale = entity.scale.unwrap_or(PerAxis([1.0; 3]));
+        Self { position: entity.position, rotation: entity.rotation, scale }
+    }
+
+    pub fn to_transform(self) -> Transform {
+        Transform::at(self.position)
+            .with_rotation(euler_degrees(self.rotation))
+            .with_scale(self.scale.into())
     }
 }
 

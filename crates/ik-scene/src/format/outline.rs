@@ -5,20 +5,20 @@ use std::fmt;
 use ron::value::RawValue;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::value::{Fault, Value};
+use super::ron_text::{Fault, RonText};
 use crate::diagnostics::{Cause, MAX_DEPTH};
 
 /// A profile, a scene or one of its entities.
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     /// Each key with its value. The key that lists the nested entities has none.
-    pub fields: Vec<(Value<'a>, Option<Value<'a>>)>,
+    pub fields: Vec<(RonText<'a>, Option<RonText<'a>>)>,
     pub nested: Vec<Outline<'a>>,
 }
 
 impl<'a> Outline<'a> {
     /// `kind` is the name that may stand before the file's first bracket.
-    pub fn of_file(file: Value<'a>, kind: &'static str) -> Result<Self, Box<Fault>> {
+    pub fn of_file(file: RonText<'a>, kind: &'static str) -> Result<Self, Box<Fault>> {
         file.parse_with(One { file, kind, depth: 0 })
     }
 }
@@ -26,7 +26,7 @@ impl<'a> Outline<'a> {
 /// Reads the file, at depth 0, or an entity.
 #[derive(Clone, Copy)]
 struct One<'a> {
-    file: Value<'a>,
+    file: RonText<'a>,
     kind: &'static str,
     depth: usize,
 }

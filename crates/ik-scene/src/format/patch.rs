@@ -4,10 +4,10 @@
 
 use std::collections::HashMap;
 
+use super::ron_text::dialect;
 use super::rows::{Line, Rows};
 use super::spans::{Brackets, Row, Span, comments, offset};
 use super::term::{Group, Item, Term};
-use super::value::dialect;
 
 /// `file` holds `old`. `None` if its syntax is broken.
 pub(super) fn patch_file(file: &str, old: &Term, new: &Term) -> Option<String> {

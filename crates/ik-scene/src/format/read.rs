@@ -7,7 +7,7 @@ use ik_core::ClipRef;
 use serde::de::DeserializeOwned;
 
 use super::outline::Outline;
-use super::value::{Fault, Value};
+use super::ron_text::{Fault, RonText};
 use super::{ClipFile, Component, Crowd, Limit, Outfit, Tree, WrittenEntity, WrittenScene};
 use crate::diagnostics::{Cause, Noun, Place, Placed, Problems, Source, VERSION};
 
@@ -48,25 +48,25 @@ pub(crate) fn read_profile(source: &Arc<Source>, problems: &mut Problems) -> Out
 fn read<T: Default + Send>(
     source: &Arc<Source>,
     problems: &mut Problems,
-    read: fn(&mut Reader, Value) -> Option<T>,
+    read: fn(&mut Reader, RonText) -> Option<T>,
 ) -> T {
     let file = Place::new(source, 0..source.text.len());
     let content = thread::scope(|scope| {
         let reader = thread::Builder::new().stack_size(STACK_SIZE);
         let reader =
-            reader.spawn_scoped(scope, || read(&mut Reader { problems }, Value::at(&file)))?;
+            reader.spawn_scoped(scope, || read(&mut Reader { problems }, RonText::at(&file)))?;
         Ok(reader.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
     });
     let content = content.map_err(|error| Cause::Unreadable { path: source.path.clone(), error });
     problems.or_add(&file, content).flatten().unwrap_or_default()
 }
 
-pub(super) struct Reader<'p> {
-    pub problems: &'p mut Problems,
+struct Reader<'p> {
+    problems: &'p mut Problems,
 }
 
 impl Reader<'_> {
-    fn outline<'a>(&mut self, file: Value<'a>, kind: &'static str) -> Option<Outline<'a>> {
+    fn outline<'a>(&mut self, file: RonText<'a>, kind: &'static str) -> Option<Outline<'a>> {
         let outline = self.or_note(Outline::of_file(file, kind))?;
         // The version goes first: a newer file's other fields would only be noise.
         if let Some(&(_, Some(value))) =
@@ -84,7 +84,7 @@ impl Reader<'_> {
         Some(outline)
     }
 
-    fn profile(&mut self, file: Value) -> Option<Outfit> {
+    fn profile(&mut self, file: RonText) -> Option<Outfit> {
         let (profile, mut outfit) = (self.outline(file, "Profile")?, Outfit::default());
         for (key, value) in self.known_fields(&profile, PROFILE_FIELDS) {
             match key.text {
@@ -96,7 +96,7 @@ impl Reader<'_> {
         Some(outfit)
     }
 
-    fn scene(&mut self, file: Value) -> Option<WrittenScene> {
+    fn scene(&mut self, file: RonText) -> Option<WrittenScene> {
         let (outline, mut scene) = (self.outline(file, "Scene")?, WrittenScene::default());
         for (key, value) in self.known_fields(&outline, SCENE_FIELDS) {
             match key.text {
@@ -113,7 +113,7 @@ impl Reader<'_> {
         Some(scene)
     }
 
-    fn warm_up(&mut self, value: Value) -> Option<f64> {
+    fn warm_up(&mut self, value: RonText) -> Option<f64> {
         let seconds = self.parse("warm_up", value)?;
         let checked = if seconds < 0.0 {
             Err(Cause::out_of_range("warm_up", "0 or more"))
@@ -160,7 +160,7 @@ impl Reader<'_> {
         &mut self,
         outline: &Outline<'a>,
         known: &[&str],
-    ) -> Vec<(Value<'a>, Value<'a>)> {
+    ) -> Vec<(RonText<'a>, RonText<'a>)> {
         let (mut seen, mut fields) = (Vec::new(), Vec::new());
         for &(key, value) in &outline.fields {
             if !known.contains(&key.text) {
@@ -182,7 +182,7 @@ impl Reader<'_> {
     }
 
     /// One that relies on a faulty one is left out too, or it would report that as missing.
-    fn components(&mut self, list: Value) -> Vec<Placed<Component>> {
+    fn components(&mut self, list: RonText) -> Vec<Placed<Component>> {
         let (mut sound, mut faulty) = (Vec::new(), Vec::new());
         for item in self.or_note(list.items()).unwrap_or_default() {
             match self.sound("components", item, Component::faults) {
@@ -196,15 +196,15 @@ impl Reader<'_> {
     }
 
     /// Less those that cannot be read or have faults.
-    fn limits(&mut self, list: Value) -> Vec<Placed<Limit>> {
+    fn limits(&mut self, list: RonText) -> Vec<Placed<Limit>> {
         let items = self.or_note(list.items()).unwrap_or_default();
         items.into_iter().filter_map(|item| self.sound("limits", item, Limit::faults)).collect()
     }
 
-    pub fn sound<T: DeserializeOwned>(
+    fn sound<T: DeserializeOwned>(
         &mut self,
         field: &str,
-        value: Value,
+        value: RonText,
         faults_of: fn(&T) -> Vec<Cause>,
     ) -> Option<Placed<T>> {
         let item = self.placed(field, value)?;
@@ -220,19 +220,19 @@ impl Reader<'_> {
         is_sound.then_some(item)
     }
 
-    fn bones(&mut self, map: Value) -> Vec<(Placed<String>, Vec<Placed<Component>>)> {
+    fn bones(&mut self, map: RonText) -> Vec<(Placed<String>, Vec<Placed<Component>>)> {
         let entries = self.or_note(map.entries()).unwrap_or_default().into_iter();
         let bones = entries.map(|(name, list)| (self.placed("bones", name), self.components(list)));
         bones.filter_map(|(name, components)| Some((name?, components))).collect()
     }
 
-    fn clips(&mut self, map: Value) -> Vec<(Placed<String>, Placed<ClipFile>)> {
+    fn clips(&mut self, map: RonText) -> Vec<(Placed<String>, Placed<ClipFile>)> {
         let entries = self.or_note(map.entries()).unwrap_or_default().into_iter();
         let clips = entries.map(|(name, file)| (self.placed("clips", name), self.clip_file(file)));
         clips.filter_map(|(name, file)| name.zip(file)).collect()
     }
 
-    fn clip_file(&mut self, value: Value) -> Option<Placed<ClipFile>> {
+    fn clip_file(&mut self, value: RonText) -> Option<Placed<ClipFile>> {
         if value.text.ends_with(')') {
             return self.placed("clips", value);
         }
@@ -240,7 +240,7 @@ impl Reader<'_> {
         Some(Placed { value: file, place: value.place() })
     }
 
-    fn crowd(&mut self, value: Value) -> Option<Placed<Crowd>> {
+    fn crowd(&mut self, value: RonText) -> Option<Placed<Crowd>> {
         let crowd: Placed<Crowd> = self.placed("crowd", value)?;
         let (field, allowed) = match crowd.value {
             Crowd { count: 0, .. } => ("count", "at least 1"),
@@ -252,11 +252,11 @@ impl Reader<'_> {
         None
     }
 
-    fn placed<T: DeserializeOwned>(&mut self, field: &str, value: Value) -> Option<Placed<T>> {
+    fn placed<T: DeserializeOwned>(&mut self, field: &str, value: RonText) -> Option<Placed<T>> {
         Some(Placed { value: self.parse(field, value)?, place: value.place() })
     }
 
-    pub fn parse<T: DeserializeOwned>(&mut self, field: &str, value: Value) -> Option<T> {
+    fn parse<T: DeserializeOwned>(&mut self, field: &str, value: RonText) -> Option<T> {
         let (parsed, not_finite) = (value.parse(), value.numbers_not_finite(field));
         // `count: NaN` is one mistake, although it is wrong in two ways.
         let is_told =

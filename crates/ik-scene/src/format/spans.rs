@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::value::RECURSION_LIMIT;
+use super::ron_text::RECURSION_LIMIT;
 
 /// A value.
 pub(super) struct Span<'a> {

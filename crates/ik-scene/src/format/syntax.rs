@@ -3,13 +3,13 @@
 use ron::Error;
 use ron::error::{Position, SpannedError};
 
+use super::ron_text::{Fault, RonText};
 use super::slips;
 use super::spans::Span;
-use super::value::{Fault, Value};
 use crate::diagnostics::{Cause, Noun};
 
 /// Explains an error that ron met while it read `value`.
-pub(super) fn explain(error: SpannedError, value: Value) -> Fault {
+pub(super) fn explain(error: SpannedError, value: RonText) -> Fault {
     let [start, end] = [error.span.start, error.span.end].map(|at| byte_at(value.text, at));
     let (read, unread) = value.text.split_at(end);
     let last = |word: &str| read.rfind(word).map_or(&read[end..], |at| &read[at..][..word.len()]);

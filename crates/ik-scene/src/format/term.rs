@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::value::{Value, dialect};
+use super::ron_text::{RonText, dialect};
 use crate::diagnostics::{Place, SaveError, Source};
 
 /// The longest line that is written, unless a single word is longer.
@@ -89,13 +89,13 @@ impl Term {
     pub fn of(value: &impl Serialize) -> Result<Self, SaveError> {
         let text = dialect().to_string(value);
         let text = text.map_err(|error| SaveError::Unwritable(error.to_string()))?;
-        Ok(Self::from(Value::at(&in_memory(&text))))
+        Ok(Self::from(RonText::at(&in_memory(&text))))
     }
 
     /// Without the fields that reading it as a `T` would fill in.
     pub fn without_defaults<T: Serialize + DeserializeOwned>(mut self) -> Self {
         self.drop_defaults(&|term| {
-            Self::of(&Value::at(&in_memory(&term.to_string())).parse::<T>().ok()?).ok()
+            Self::of(&RonText::at(&in_memory(&term.to_string())).parse::<T>().ok()?).ok()
         });
         self
     }
@@ -120,27 +120,6 @@ impl Term {
     pub fn item_mut(&mut self, key: Option<&str>) -> Option<&mut Self> {
         let Self::Group(group) = self else { return None };
         group.items.iter_mut().find(|item| item.0.as_deref() == key).map(|(_, value)| value)
-    }
-
-    /// The item that a part of a path names: a field, a map's key, an index, or `x`, `y` or `z`.
-    pub fn part_mut(&mut self, part: &str) -> Option<&mut Self> {
-        let Self::Group(Group { items, close, .. }) = self else { return None };
-        let axis =
-            || ["x", "y", "z"].iter().position(|&axis| axis == part).filter(|_| *close == ')');
-        let index = part.parse().ok().or_else(axis);
-        let is_meant = |(at, (key, _)): &(usize, &mut Item)| match key {
-            Some(key) => key.trim_matches('"') == part,
-            None => Some(*at) == index,
-        };
-        items.iter_mut().enumerate().find(is_meant).map(|(_, (_, value))| value)
-    }
-
-    /// Replaces or adds a field.
-    pub fn put(&mut self, field: &str, value: Self) {
-        if let Self::Group(Group { items, .. }) = self {
-            items.retain(|(key, _)| key.as_deref() != Some(field));
-            items.push((Some(field.into()), value));
-        }
     }
 
     /// As a whole file, with an item to a line.
@@ -195,8 +174,8 @@ impl Term {
     }
 }
 
-impl From<Value<'_>> for Term {
-    fn from(value: Value) -> Self {
+impl From<RonText<'_>> for Term {
+    fn from(value: RonText) -> Self {
         let text = value.text;
         let open = text.find(['(', '[', '{']).map_or(text, |bracket| &text[..=bracket]);
         match text.chars().next_back() {

@@ -1,11 +1,10 @@
 //! `Tracks`, which keys fields of the runtime's components.
 
-use glam::Vec3;
 use ik_core::{Name, Value};
 use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::value::dialect;
+use super::field_value::parse_simple_value;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,7 +22,7 @@ pub(crate) struct Track {
     pub ease: Ease,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TrackKey {
     #[serde(default)]
@@ -44,20 +43,11 @@ pub(crate) enum Ease {
 /// From the text, since serde drops the name of a variant whose type it does not know.
 fn read_value<'de, D: Deserializer<'de>>(from: D) -> Result<Value, D::Error> {
     let raw = Box::<RawValue>::deserialize(from)?;
-    let (text, ron) = (raw.trim().get_ron(), dialect());
-    let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric());
-    let value = (ron.from_str(text).map(Value::Bool))
-        .or_else(|_| ron.from_str(text).map(Value::Number))
-        .or_else(|_| ron.from_str::<Vec3>(text).map(Value::Vector))
-        .or_else(|_| ron.from_str(text).map(Value::Text));
-    match value {
-        Ok(value) => Ok(value),
-        Err(_) if text == "None" => Ok(Value::Nil),
-        Err(_) if is_word => Ok(text.into()),
-        Err(_) => Err(de::Error::custom(
+    parse_simple_value(raw.trim().get_ron()).ok_or_else(|| {
+        de::Error::custom(
             "a key's `value` is a number, `(x, y, z)`, `true`, `false`, a name or `None`",
-        )),
-    }
+        )
+    })
 }
 
 fn write_value<S: Serializer>(value: &Value, to: S) -> Result<S::Ok, S::Error> {

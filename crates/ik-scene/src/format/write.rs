@@ -6,8 +6,8 @@ use glam::Vec3;
 use ik_core::ClipRef;
 
 use super::angles::angles_of;
+use super::ron_text::RonText;
 use super::term::{Item, Term};
-use super::value::Value;
 use super::{
     ClipFile, Component, Crowd, Outfit, Tree, WrittenEntity, WrittenScene, is_builtin, path_from,
 };
@@ -116,7 +116,7 @@ impl Writer<'_> {
         if let Some((field, rotation)) = component.rotation()
             && let Some(angles) = term.item_mut(Some(field))
         {
-            let written = Value::at(&place.field(field)).parse().ok();
+            let written = RonText::at(&place.field(field)).parse().ok();
             *angles = Term::of(&angles_of(rotation, written))?;
         }
         Ok(term)

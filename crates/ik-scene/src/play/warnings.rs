@@ -50,8 +50,7 @@ impl Warnings {
             listed.copies += 1;
         } else {
             let field = diagnostic.field.map(|field| component.field(&field.to_string()));
-            let layer =
-                layer.and_then(|layer| component.field("layers").items().into_iter().nth(layer));
+            let layer = layer.and_then(|layer| component.field("layers").items().nth(layer));
             self.problems.add(&field.or(layer).unwrap_or(component), cause);
         }
     }

@@ -55,6 +55,11 @@ fn a_wrong_override_names_its_cause() {
         ("Hero.LookAt.max_angle=wide", "expected a number"),
         ("Hero.LookAt.max_angle=inf", "must be a finite number"),
         ("Hero.LookAt.aim_axis.w=1", "`aim_axis` has no part `w`"),
+        ("Hero.LookAt.run=Soon", "unknown variant `Soon`"),
+        ("Ball.Motion.velocty=1,2,3", "override:1:13: unknown field `velocty`"),
+        ("Ball.Motion.velocity=fast", "override:1:22: expected a vector for `velocity`"),
+        ("Ball.Motion.velocity.y=NaN", "must be a finite number"),
+        ("Ball.scale=(1, 2)", "expected one number, or 3 in brackets"),
         ("Bell.position.x=1", "the scene has `Ball`"),
     ] {
         let problems = refusal(with(&[set]));
@@ -62,6 +67,7 @@ fn a_wrong_override_names_its_cause() {
     }
     for (set, wanted) in [
         ("Hero.LookAt.weight", "expected `=`"),
+        ("Hero.LookAt.target=\"Cup", "no closing quote"),
         ("Hero.LookAt=1", "expected a field"),
         ("Hero.Lookat.weight=1", "did you mean `LookAt`"),
     ] {
@@ -75,4 +81,57 @@ fn text_in_an_override_stays_text() {
     let scene = with(&[r#"Hero.LookAt.target=a", weight: 0, x: "b"#]).unwrap();
     let warning = scene.warnings()[0].to_string();
     assert!(warning.starts_with("override:") && warning.contains("matches nothing"), "{warning}");
+}
+
+#[test]
+fn lists_structs_and_variants_are_set_as_a_file_would_give_them() {
+    let ball = r#"(name: "2", position: (0.5, 1.5, 0.5))"#;
+    // The component, its field's path, and the field's old and new value.
+    for (component, path, old, new) in [
+        ("Keyframes(keys: @)", "keys", "[]", "[(time: 0.1, position: Some((1, 2, 3)))]"),
+        (
+            "Keyframes(keys: [(position: (0,0,0)), (time: @, position: (1,0,0))])",
+            "keys.1.time",
+            "1",
+            "0.3",
+        ),
+        ("Timeline(list: @)", "list", "[]", r#"[(time: 0.1, clip: "Run")]"#),
+        ("Collider(shape: @)", "shape", "Box()", "Terrain(size: (4, 5), seed: 3)"),
+        ("Collider(shape: Ball(radius: @))", "shape.radius", "1", "2"),
+        ("AnimationPlayer(layers: @)", "layers", "[]", r#"[(clip: "Run", blend: Additive)]"#),
+        ("TwoBoneIk(target: \"2\", soft: @)", "soft", "Off", "Sine(start: 0.2)"),
+        ("TwoBoneIk(target: \"@\")", "target", "", "2"),
+        (
+            r#"Tracks(list: [(path: "AnimationPlayer.speed", keys: [(value: @)])])"#,
+            "list.0.keys.0.value",
+            "1",
+            "2",
+        ),
+    ] {
+        let kind = component.split('(').next().unwrap();
+        let scene = |value| {
+            let component = component.replace('@', value);
+            let fields = match kind {
+                "TwoBoneIk" => format!(r#"bones: {{"LeftHand": [{component}]}}"#),
+                "AnimationPlayer" => format!("components: [{component}]"),
+                _ => format!(r#"components: [AnimationPlayer(clip: "Walk"), {component}]"#),
+            };
+            let probe = "(position: (0, 9, 0), components: [Motion(follow_ground: true)])";
+            format!(r#"{ball}, {probe}, (model: "builtin:mannequin", {fields})"#)
+        };
+        let set = format!("{kind}.{path}={new}");
+        let options = Options::default().set(set.parse().unwrap());
+        let overridden = Scene::from_text(&text(&scene(old)), "s.ron", &options).unwrap();
+        let edited = hash_after(load(&scene(new)), 20);
+        assert_ne!(edited, hash_after(load(&scene(old)), 20), "{set}");
+        assert_eq!(hash_after(overridden, 20), edited, "{set}");
+    }
+}
+
+#[test]
+fn a_value_out_of_range_is_an_error_in_the_override() {
+    let options = Options::default().set("Collider.shape.radius=-1".parse().unwrap());
+    let scene = text("(components: [Collider(shape: Ball())])");
+    let problems = refusal(Scene::from_text(&scene, "s.ron", &options));
+    assert!(problems[0].starts_with("override:1:23: `radius` must be above 0"), "{problems:?}");
 }

@@ -6,7 +6,7 @@ use ik_core::{Fields, Model, Name, SpringBones, Transform};
 
 use super::{Host, OnBones, Resolver};
 use crate::diagnostics::{Cause, Placed};
-use crate::format::{Component, Placing, WrittenEntity};
+use crate::format::{Component, EntityTransform, WrittenEntity};
 use crate::load::Override;
 
 /// A longer list of places is no help.
@@ -70,13 +70,14 @@ pub(super) fn lineage(entities: &[WrittenEntity], index: usize) -> Vec<&Name> {
 impl Resolver<'_> {
     /// An entity's local transform, after the overrides that are meant for it.
     pub(super) fn transform(&mut self, entity: &WrittenEntity, lineage: &[&Name]) -> Transform {
-        let mut placing = Placing::of(entity);
+        let mut transform = EntityTransform::of(entity);
         for each in self.overrides.iter_mut().filter(|each| each.set.component.is_none()) {
             if each.meets(each.set.names(lineage), lineage) {
-                placing = each.set.edit().on_placing(placing, self.problems).unwrap_or(placing);
+                transform =
+                    self.problems.or_push(each.set.on_transform(&transform)).unwrap_or(transform);
             }
         }
-        placing.transform()
+        transform.to_transform()
     }
 
     /// Changes what is written. The springs that come with the model are not there until it is
@@ -107,8 +108,7 @@ impl Resolver<'_> {
             };
             for (on, old) in written.iter_mut().filter(|(_, it)| is_of_kind(it)) {
                 if meets(on.map(|on| on.node))
-                    && let Some(new) =
-                        set.edit().on_component(&old.value, Some(&old.place), self.problems)
+                    && let Some(new) = self.problems.or_push(set.on_written(old))
                 {
                     overridden.originals.push((on.map(|on| on.node), mem::replace(old, new).value));
                 }
@@ -117,7 +117,7 @@ impl Resolver<'_> {
                 let settings = Component::SpringBones(chain.settings.clone());
                 if !is_written(written, Some(chain.node))
                     && meets(Some(chain.node))
-                    && set.edit().on_component(&settings, None, self.problems).is_some()
+                    && self.problems.or_push(set.on_component(&settings)).is_some()
                 {
                     overridden.springs.push((chain.node, set.clone()));
                 }

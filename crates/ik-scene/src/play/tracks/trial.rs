@@ -31,7 +31,7 @@ impl Trial<'_> {
 
         let mut control = self.spare.control(self.world);
         let mut keyed = control.on(entity);
-        let key_places = place.field("keys").items();
+        let key_places = Vec::from_iter(place.field("keys").items().take(track.keys.len()));
         for (key, at) in track.keys.iter().zip(&key_places) {
             if let Err(error) = keyed.set(&track.bone, &track.path, key.value.clone()) {
                 let (blamed, cause) = explain(error, &place, at);

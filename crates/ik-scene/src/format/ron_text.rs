@@ -27,13 +27,13 @@ pub(super) type Fault = Placed<Cause>;
 
 /// A slice of a file's text, which knows its place in the whole.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Value<'a> {
+pub(super) struct RonText<'a> {
     pub text: &'a str,
     source: &'a Arc<Source>,
     start: usize,
 }
 
-impl<'a> Value<'a> {
+impl<'a> RonText<'a> {
     pub fn at(place: &'a Place) -> Self {
         Self { text: place.text(), source: place.source(), start: place.start() }
     }
@@ -140,13 +140,18 @@ fn may_hold_number_not_finite(text: &str) -> bool {
 impl Place {
     /// Where a field's value is written within the value here; all of this if it is left out.
     pub(crate) fn field(&self, name: &str) -> Self {
-        let whole = Value::at(self);
+        if let Some(by) = self.override_of(name) {
+            return by.clone();
+        }
+        let whole = RonText::at(self);
         whole.field(name).unwrap_or(whole).place()
     }
 
-    /// Where each item of the list here is written.
-    pub(crate) fn items(&self) -> Vec<Self> {
-        Value::at(self).items().into_iter().flatten().map(Value::place).collect()
+    /// Where each item of the list here is written, and then this place without end, for the items
+    /// that an override or a game has added.
+    pub(crate) fn items(&self) -> impl Iterator<Item = Self> + use<> {
+        let written = RonText::at(self).items().into_iter().flatten().map(RonText::place);
+        Vec::from_iter(written).into_iter().chain(std::iter::repeat(self.clone()))
     }
 }
 

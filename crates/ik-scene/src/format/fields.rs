@@ -1,0 +1,270 @@
+//! Sets fields by path in the types that only scenes have, as [`ik_core::Fields`] does in the
+//! runtime's components.
+
+use glam::Vec3;
+use ik_core::{ClipRef, FieldError, FieldProblem, Name, Value};
+
+use super::EntityTransform;
+use super::shape::{Ball, Capsule, Cuboid, Mesh, PerAxis, Shape, Stairs, Terrain};
+use super::staging::{ClipCue, Collider, Event, Events, Key, Keyframes, Motion, Script, Timeline};
+use super::tracks::{Ease, Track, TrackKey, Tracks};
+use crate::diagnostics::{Cause, Noun};
+
+const AXES: &[&str] = &["x", "y", "z"];
+/// A [`Value::Number`] is an `f32`, so from here on it may have been rounded from another integer.
+const EXACT_INTEGER_LIMIT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+
+/// Sets the field at a dotted path. On an error, `root` may be partly changed.
+pub(crate) fn set_field(root: &mut dyn Field, path: &str, value: &Value) -> Result<(), Cause> {
+    let (mut field, mut name) = (root, "");
+    for part in path.split('.') {
+        (field, name) = (field.part(name, part)?, part);
+    }
+    field.assign(name, value)
+}
+
+/// Puts an error from one of the runtime's components in the words used for scene files.
+pub(super) fn explain(error: FieldError) -> Cause {
+    let mut parts = error.path.rsplit('.');
+    let (part, parent) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    match &error.problem {
+        FieldProblem::NoSuchField { known, .. } if known.is_empty() || *known == AXES => {
+            no_part(parent, part)
+        }
+        FieldProblem::NoSuchField { known, .. } => {
+            Cause::unknown(Noun::Field, part, known.iter().copied())
+        }
+        FieldProblem::NoSuchVariant { given, known, .. } => {
+            Cause::unknown(Noun::Variant, given, known.iter().copied())
+        }
+        FieldProblem::WrongType { expected, given, .. } => wrong_type(part, expected, given),
+        FieldProblem::NotFinite => Cause::NotFinite { field: part.into() },
+        _ => Cause::Syntax { message: error.to_string(), help: None },
+    }
+}
+
+fn no_part(name: &str, part: &str) -> Cause {
+    Cause::Syntax { message: format!("`{name}` has no part `{part}`"), help: None }
+}
+
+fn wrong_type(name: &str, expected: &str, given: &Value) -> Cause {
+    Cause::Syntax { message: format!("expected {expected} for `{name}`, not {given}"), help: None }
+}
+
+/// A value that a path can lead to. Each method takes the field's own name, for error messages.
+pub(crate) trait Field {
+    /// Replaces the whole value. Fields that a record leaves out take their defaults.
+    fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause>;
+
+    /// The struct field, list item or axis that `part` names.
+    fn part(&mut self, name: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+        Err(no_part(name, part))
+    }
+}
+
+fn from_value<T: Field + Default>(name: &str, value: &Value) -> Result<T, Cause> {
+    let mut new = T::default();
+    new.assign(name, value).map(|()| new)
+}
+
+/// Implements [`Field`] for types without parts, from a description and the values they accept.
+macro_rules! leaves {
+    ($($type:ty, $expected:literal: { $($pattern:pat $(if $guard:expr)? => $new:expr),+ })+) => {$(
+        impl Field for $type {
+            fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
+                *self = match value {
+                    Value::Number(number) if !number.is_finite() => {
+                        return Err(Cause::NotFinite { field: name.into() });
+                    }
+                    $($pattern $(if $guard)? => $new,)+
+                    _ => return Err(wrong_type(name, $expected, value)),
+                };
+                Ok(())
+            }
+        }
+    )+};
+}
+
+leaves! {
+    bool, "true or false": { &Value::Bool(flag) => flag }
+    f32, "a number": { &Value::Number(number) => number }
+    // Widened through its decimal form, so that `0.1` is the same time as in a file.
+    f64, "a number": { &Value::Number(number) => number.to_string().parse().unwrap_or(number.into()) }
+    u32, "a whole number from 0 to 16777215": { &Value::Number(number) if is_count(number) => number as u32 }
+    u64, "a whole number from 0 to 16777215": { &Value::Number(number) if is_count(number) => number as u64 }
+    String, "text": { Value::Text(text) => text.as_str().into() }
+    Name, "a name": { Value::Text(text) => text.clone() }
+    ClipRef, "a name": { Value::Text(text) => text.as_str().into(), Value::Nil => ClipRef::None }
+    Ease, "`Linear`, `Smooth` or `Step`": {
+        Value::Text(text) if text == "Linear" => Ease::Linear,
+        Value::Text(text) if text == "Smooth" => Ease::Smooth,
+        Value::Text(text) if text == "Step" => Ease::Step
+    }
+}
+
+fn is_count(number: f32) -> bool {
+    number.fract() == 0.0 && (0.0..EXACT_INTEGER_LIMIT).contains(&number)
+}
+
+/// Implements [`Field`] for structs, from the names of their fields.
+macro_rules! structs {
+    ($($type:ident { $($field:ident),+ })+) => {$(
+        impl Field for $type {
+            fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
+                let Value::Record(fields) = value else {
+                    return Err(wrong_type(name, "fields in round brackets", value));
+                };
+                *self = Self::default();
+                fields.iter().try_for_each(|(key, value)| self.part(name, key)?.assign(key, value))
+            }
+
+            fn part(&mut self, _: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+                // No `..`, so that a field missing from the list does not compile.
+                let Self { $($field),+ } = self;
+                match part {
+                    $(stringify!($field) => Ok($field),)+
+                    _ => Err(Cause::unknown(Noun::Field, part, [$(stringify!($field)),+])),
+                }
+            }
+        }
+    )+};
+}
+
+structs! {
+    EntityTransform { position, rotation, scale }
+    Motion { velocity, spin, follow_ground }
+    Keyframes { keys, looping }
+    Key { time, position, rotation }
+    Collider { shape, sensor }
+    Cuboid { size }
+    Ball { radius }
+    Capsule { radius, height }
+    Terrain { size, height, seed, hill_size }
+    Stairs { steps, rise, run, width }
+    Mesh { model }
+    Timeline { list }
+    ClipCue { time, clip, fade }
+    Script { path, source }
+    Events { list }
+    Event { time, name }
+    Tracks { list }
+    Track { bone, path, keys, looping, ease }
+    TrackKey { time, value }
+}
+
+/// A track key's value, whose type is checked when the track is first played.
+impl Field for Value {
+    fn assign(&mut self, _: &str, value: &Value) -> Result<(), Cause> {
+        self.clone_from(value);
+        Ok(())
+    }
+
+    fn part(&mut self, name: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+        match self {
+            Self::Vector(vector) => vector.part(name, part),
+            _ => Err(no_part(name, part)),
+        }
+    }
+}
+
+impl Field for Vec3 {
+    fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
+        match *value {
+            Value::Vector(vector) if vector.is_finite() => *self = vector,
+            Value::Vector(_) => return Err(Cause::NotFinite { field: name.into() }),
+            _ => return Err(wrong_type(name, "a vector", value)),
+        }
+        Ok(())
+    }
+
+    fn part(&mut self, name: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+        Ok(&mut self[axis(name, part, 3)?])
+    }
+}
+
+impl<const COUNT: usize> Field for PerAxis<COUNT> {
+    fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
+        let numbers = match value {
+            Value::Number(_) => vec![value.clone(); COUNT],
+            Value::Vector(vector) if COUNT == 3 => vector.to_array().map(Value::Number).into(),
+            Value::List(numbers) if numbers.len() == COUNT => numbers.clone(),
+            _ => {
+                return Err(wrong_type(name, &format!("one number, or {COUNT} in brackets"), value));
+            }
+        };
+        self.0.iter_mut().zip(&numbers).try_for_each(|(axis, number)| axis.assign(name, number))
+    }
+
+    fn part(&mut self, name: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+        Ok(&mut self.0[axis(name, part, COUNT)?])
+    }
+}
+
+/// The index of the axis `part`, among the first `count`.
+fn axis(name: &str, part: &str, count: usize) -> Result<usize, Cause> {
+    AXES[..count].iter().position(|&axis| axis == part).ok_or_else(|| no_part(name, part))
+}
+
+impl<T: Field + Default> Field for Option<T> {
+    fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
+        *self = (*value != Value::Nil).then(|| from_value(name, value)).transpose()?;
+        Ok(())
+    }
+
+    fn part(&mut self, name: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+        self.as_mut().ok_or_else(|| no_part(name, part))?.part(name, part)
+    }
+}
+
+impl<T: Field + Default> Field for Vec<T> {
+    fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
+        let Value::List(items) = value else { return Err(wrong_type(name, "a list", value)) };
+        *self = items.iter().map(|item| from_value(name, item)).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    fn part(&mut self, name: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+        let item = part.parse().ok().and_then(|index: usize| self.get_mut(index));
+        Ok(item.ok_or_else(|| no_part(name, part))?)
+    }
+}
+
+impl Shape {
+    const KINDS: [&str; 6] = ["Box", "Ball", "Capsule", "Terrain", "Stairs", "Mesh"];
+
+    fn dimensions(&mut self) -> &mut dyn Field {
+        match self {
+            Self::Box(shape) => shape,
+            Self::Ball(shape) => shape,
+            Self::Capsule(shape) => shape,
+            Self::Terrain(shape) => shape,
+            Self::Stairs(shape) => shape,
+            Self::Mesh(shape) => shape,
+        }
+    }
+}
+
+impl Field for Shape {
+    fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
+        let (kind, fields) = match value {
+            Value::Record(fields) if let [(_, Value::Text(kind)), rest @ ..] = &fields[..] => {
+                (kind, rest)
+            }
+            _ => return Err(wrong_type(name, "a shape such as `Ball(radius: 1)`", value)),
+        };
+        *self = match kind.as_str() {
+            "Box" => Self::Box(Cuboid::default()),
+            "Ball" => Self::Ball(Ball::default()),
+            "Capsule" => Self::Capsule(Capsule::default()),
+            "Terrain" => Self::Terrain(Terrain::default()),
+            "Stairs" => Self::Stairs(Stairs::default()),
+            "Mesh" => Self::Mesh(Mesh::default()),
+            _ => return Err(Cause::unknown(Noun::Shape, kind, Self::KINDS)),
+        };
+        self.dimensions().assign(name, &Value::Record(fields.into()))
+    }
+
+    fn part(&mut self, name: &str, part: &str) -> Result<&mut dyn Field, Cause> {
+        self.dimensions().part(name, part)
+    }
+}
