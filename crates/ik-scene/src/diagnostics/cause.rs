@@ -24,6 +24,8 @@ pub enum Cause {
     FileTooLarge { path: PathBuf },
     #[error("this is not UTF-8 text")]
     NotUtf8,
+    #[error("this path contains {}", control_name(*.0))]
+    ControlCharacterInPath(char),
     #[error("{message}")]
     Syntax { message: String, help: Option<String> },
     #[error("this file is of version {0}, and this program reads version {VERSION}")]
@@ -120,6 +122,17 @@ impl Cause {
             Self::AmbiguousBone { choices, .. } => {
                 return Some(format!("write {}", quoted(choices, " or ")));
             }
+            Self::ControlCharacterInPath(character) => {
+                let escape = if *character == '\0' {
+                    "\\0".into()
+                } else {
+                    character.escape_default().to_string()
+                };
+                let name = control_name(*character);
+                return Some(format!(
+                    "`{escape}` in a RON string is {name}: write `/` or `\\\\` between folders"
+                ));
+            }
             Self::NotAScene { .. } => {
                 "a scene names its models: `Scene(entities: [(model: \"hero.glb\")])`"
             }
@@ -155,6 +168,15 @@ impl Cause {
 impl From<RangeError> for Cause {
     fn from(RangeError { field, allowed, .. }: RangeError) -> Self {
         Self::out_of_range(field, format!("from {} to {}", allowed.start(), allowed.end()))
+    }
+}
+
+fn control_name(character: char) -> &'static str {
+    match character {
+        '\t' => "a tab",
+        '\n' => "a newline",
+        '\r' => "a carriage return",
+        _ => "a control character",
     }
 }
 

@@ -103,11 +103,7 @@ fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     File::open(path)?.take(most).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-/// A path as a file wrote it, or else as Windows would read it. There, the `\t` of `rigs\test.glb`
-/// was no tab.
+/// The path with `/` for each backslash, unless a file in `folder` has exactly that name.
 pub(crate) fn portable(folder: &Path, written: &str) -> String {
-    if folder.join(written).exists() {
-        return written.into();
-    }
-    written.replace('\\', "/").replace('\t', "/t").replace('\n', "/n").replace('\r', "/r")
+    if folder.join(written).exists() { written.into() } else { written.replace('\\', "/") }
 }

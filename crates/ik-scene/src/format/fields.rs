@@ -189,7 +189,11 @@ impl<const COUNT: usize> Field for PerAxis<COUNT> {
             Value::Vector(vector) if COUNT == 3 => vector.to_array().map(Value::Number).into(),
             Value::List(numbers) if numbers.len() == COUNT => numbers.clone(),
             _ => {
-                return Err(wrong_type(name, &format!("one number, or {COUNT} in brackets"), value));
+                return Err(wrong_type(
+                    name,
+                    &format!("one number, or {COUNT} in brackets"),
+                    value,
+                ));
             }
         };
         self.0.iter_mut().zip(&numbers).try_for_each(|(axis, number)| axis.assign(name, number))

@@ -40,7 +40,7 @@ use ik_core::{ClipRef, Name, Transform, euler_degrees};
 pub use limit::{Limit, Measure, Unit};
 pub(crate) use origin::Origin;
 pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
-pub(crate) use paths::BUILTIN_PREFIX;
+pub(crate) use paths::{BUILTIN_PREFIX, check_path};
 pub use paths::{is_builtin, path_from};
 pub(crate) use read::{read_profile, read_scene};
 use serde::{Deserialize, Serialize};

@@ -2,13 +2,19 @@
 
 use std::path::{self, Path};
 
-use crate::diagnostics::{SaveError, portable};
+use crate::diagnostics::{Cause, SaveError, portable};
 
 pub(crate) const BUILTIN_PREFIX: &str = "builtin:";
 
 /// Whether a scene takes this for the name of a built-in model, and not for a path.
 pub fn is_builtin(name: &str) -> bool {
     name.starts_with(BUILTIN_PREFIX)
+}
+
+/// Rejects control characters, which come from an unescaped backslash as in `"rigs\test.glb"`.
+pub(crate) fn check_path(path: &str) -> Result<(), Cause> {
+    let control = path.chars().find(|letter| letter.is_control());
+    control.map_or(Ok(()), |control| Err(Cause::ControlCharacterInPath(control)))
 }
 
 /// The path that leads from `folder` to where `written` leads from `origin`.

@@ -32,7 +32,7 @@ fn utf_16_of_either_byte_order_loads() {
 #[test]
 fn windows_paths_lead_to_their_files_and_are_saved_as_portable_ones() {
     let profile = "Profile(components: [LookAt(target_position: (9, 0, 0), max_angle: 90)])";
-    for written in [r"mes réglages\\turn.RON", r".\\mes réglages\turn.RON"] {
+    for written in [r"mes réglages\\turn.RON", r".\\mes réglages\\turn.RON"] {
         let scene = text(&format!("(name: \"Eye\", profile: \"{written}\")"));
         let folder = folder_with(&[("mes réglages/turn.RON", profile), ("s.ron", &scene)]);
         let scene = Scene::load(folder.path().join("s.ron"), &Options::default()).unwrap();
@@ -40,6 +40,28 @@ fn windows_paths_lead_to_their_files_and_are_saved_as_portable_ones() {
         let copy = folder.path().join("mes réglages/copy.ron");
         scene.save(&copy).unwrap();
         assert_eq!(Scene::load(copy, &Options::default()).unwrap().hash(), scene.hash());
+    }
+}
+
+#[test]
+fn an_unescaped_backslash_in_a_path_is_an_error_at_the_path() {
+    for (escape, name) in [(r"\t", "a tab"), (r"\n", "a newline"), (r"\r", "a carriage return")] {
+        for field in [
+            "model: @",
+            "profile: @",
+            r#"model: "builtin:mannequin", clips: {"Run": @}"#,
+            "components: [Script(path: @)]",
+            "components: [Collider(shape: Mesh(model: @))]",
+        ] {
+            let entity = format!("({})", field.replace('@', &format!("\"rigs{escape}a\"")));
+            let column = entity.find("\"rigs").unwrap() + 1;
+            let problems = refusal(try_load(&entity));
+            let expected = format!(
+                ":2:{column}: this path contains {name}; `{escape}` in a RON string is {name}: \
+                 write `/` or `\\\\` between folders"
+            );
+            assert!(problems.len() == 1 && problems[0].ends_with(&expected), "{problems:?}");
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Host, OnBones, Resolver, Socket};
 use crate::diagnostics::{Cause, Noun, Placed, Source};
-use crate::format::{Outfit, WrittenEntity, read_profile};
+use crate::format::{Outfit, WrittenEntity, check_path, read_profile};
 use crate::load::models::find_node;
 
 impl Resolver<'_> {
@@ -42,6 +42,7 @@ impl Resolver<'_> {
 
     /// Reads each file once, however many entities include it.
     fn profile(&mut self, Placed { value: path, place }: &Placed<String>) -> Option<Outfit> {
+        self.problems.or_add(place, check_path(path))?;
         let path = place.resolve(path);
         let key = path.canonicalize().unwrap_or(path.clone());
         if !self.profiles.contains_key(&key) {

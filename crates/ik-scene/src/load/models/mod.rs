@@ -14,7 +14,7 @@ use glam::Affine3A;
 use ik_core::Model;
 
 use crate::diagnostics::{Cause, Noun, Place, Placed, Problem, Problems};
-use crate::format::{BUILTIN_PREFIX, is_builtin};
+use crate::format::{BUILTIN_PREFIX, check_path, is_builtin};
 use crate::load::Options;
 
 /// The choices that the warning about an ambiguous name offers.
@@ -138,6 +138,7 @@ impl<'a> Models<'a> {
         purpose: Use,
         problems: &mut Problems,
     ) -> Option<SceneModel> {
+        problems.or_add(place, check_path(name))?;
         let (path, key) = if is_builtin(name) {
             (name.into(), name.into())
         } else {

@@ -1,7 +1,7 @@
 //! A script's text, and the way from its line numbers back to a file.
 
 use crate::diagnostics::{Cause, Place, Problems, Source};
-use crate::format::Script;
+use crate::format::{Script, check_path};
 
 /// A script that any number of entities can run.
 #[derive(Clone)]
@@ -17,6 +17,7 @@ impl Program {
     pub fn load(written: &Script, place: &Place, problems: &mut Problems) -> Option<Self> {
         let (place, text) = match &written.path {
             Some(path) => {
+                problems.or_add(&place.field("path"), check_path(path))?;
                 let file = Source::read(&place.resolve(path));
                 let file = file
                     .map_err(|problem| problems.found.push(problem.or_at(&place.field("path"))))
