@@ -29,7 +29,7 @@ mod load;
 mod play;
 mod profile;
 
-pub use diagnostics::{Cause, LoadError, Noun, Place, Problem, SaveError, printable};
+pub use diagnostics::{Cause, LoadError, Location, Noun, Problem, SaveError, printable};
 pub use format::{
     Limit, Measure, OutputFile, Unit, is_builtin, is_pipe_or_device, path_from, write_whole,
 };

@@ -6,8 +6,8 @@ use ik_core::{ClipMismatch, ModelError, Name, RangeError};
 
 use super::{MAX_DEPTH, MAX_ENTITIES, MAX_TEXT_BYTES, VERSION};
 
-/// A longer list of names is no help.
-const MOST_NAMES_LISTED: usize = 16;
+/// Maximum number of names that a suggestion lists.
+const MAX_NAMES_LISTED: usize = 16;
 
 /// What is wrong with a scene or a profile.
 #[derive(Debug, thiserror::Error)]
@@ -83,7 +83,7 @@ pub enum Cause {
     Runtime(Box<ik_world::Diagnostic>),
 }
 
-/// What a name in a scene stands for.
+/// The kind of thing that a name in a scene refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -101,7 +101,7 @@ pub enum Noun {
 }
 
 impl Cause {
-    /// `name` is none of `known`.
+    /// The error for a `name` that is not among `known`.
     pub fn unknown<'a>(noun: Noun, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         Self::Unknown {
             noun,
@@ -180,8 +180,8 @@ fn control_name(character: char) -> &'static str {
     }
 }
 
-fn quoted(names: &[Name], joint: &str) -> String {
-    names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(joint)
+fn quoted(names: &[Name], separator: &str) -> String {
+    names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(separator)
 }
 
 fn suggestion(noun: Noun, name: &str, known: &[Name]) -> Option<String> {
@@ -190,7 +190,7 @@ fn suggestion(noun: Noun, name: &str, known: &[Name]) -> Option<String> {
         return Some(format!("did you mean {}?", quoted(&near, " or ")));
     }
     match (noun, known.len()) {
-        (Noun::Bone | Noun::Socket | Noun::Clip, count) if count > MOST_NAMES_LISTED => {
+        (Noun::Bone | Noun::Socket | Noun::Clip, count) if count > MAX_NAMES_LISTED => {
             Some(format!("`ik inspect` lists the model's {count} names"))
         }
         (Noun::Clip, 0) => Some("the model has no clips".into()),

@@ -2,7 +2,7 @@
 
 mod cause;
 mod limits;
-mod place;
+mod location;
 mod problem;
 mod report;
 mod save_error;
@@ -10,8 +10,8 @@ mod source;
 
 pub use cause::{Cause, Noun};
 pub(crate) use limits::{MAX_DEPTH, MAX_ENTITIES, MAX_TEXT_BYTES, VERSION};
-pub use place::Place;
-pub(crate) use place::Placed;
+pub(crate) use location::Located;
+pub use location::Location;
 pub(crate) use problem::Problems;
 pub use problem::{LoadError, Problem};
 pub use report::printable;

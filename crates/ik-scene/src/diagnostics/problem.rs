@@ -1,9 +1,9 @@
-//! What can be wrong with a scene or a profile, and where.
+//! Errors and warnings with their locations.
 
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Cause, Place, printable};
+use super::{Cause, Location, printable};
 
 /// One thing that is wrong with a scene or a profile.
 ///
@@ -12,20 +12,20 @@ use super::{Cause, Place, printable};
 #[derive(Debug)]
 pub struct Problem {
     cause: Box<Cause>,
-    place: Option<Place>,
+    location: Option<Location>,
     is_error: bool,
     pub(crate) copies: usize,
 }
 
 impl Problem {
-    /// A cause, and the place to blame for it.
-    pub fn at(place: &Place, cause: Cause) -> Self {
-        Self { place: Some(place.clone()), ..cause.into() }
+    /// A problem that points at `location`.
+    pub fn at(location: &Location, cause: Cause) -> Self {
+        Self { location: Some(location.clone()), ..cause.into() }
     }
 
-    /// The same, blamed on `place` unless it has one of its own.
-    pub(crate) fn or_at(self, place: &Place) -> Self {
-        Self { place: self.place.or(Some(place.clone())), ..self }
+    /// Gives the problem this location, unless it already has one.
+    pub(crate) fn or_at(self, location: &Location) -> Self {
+        Self { location: self.location.or(Some(location.clone())), ..self }
     }
 
     /// What is wrong.
@@ -34,8 +34,8 @@ impl Problem {
     }
 
     /// Where it was written, if any one line is to blame.
-    pub fn place(&self) -> Option<&Place> {
-        self.place.as_ref()
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
     }
 
     /// How many entities it was seen on: more than 1 in a crowd.
@@ -43,12 +43,13 @@ impl Problem {
         self.copies
     }
 
-    /// True if the scene, or a script in it, cannot run. Anything else is a warning: that part is left out.
+    /// True if the scene, or a script in it, cannot run. Otherwise it is a warning, and only the
+    /// affected part is left out.
     pub fn is_error(&self) -> bool {
         self.is_error
     }
 
-    /// The same as an error, for a caller that cannot go on without that part.
+    /// Makes a warning an error, for a caller that cannot continue without the affected part.
     #[must_use]
     pub fn into_error(self) -> Self {
         Self { is_error: true, ..self }
@@ -64,15 +65,16 @@ impl Problem {
 
 impl From<Cause> for Problem {
     fn from(cause: Cause) -> Self {
-        Self { is_error: cause.is_error(), cause: Box::new(cause), place: None, copies: 1 }
+        Self { is_error: cause.is_error(), cause: Box::new(cause), location: None, copies: 1 }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let place = self.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        let location =
+            self.location.as_ref().map(|location| format!("{location}: ")).unwrap_or_default();
         let help = self.cause.help().map(|help| format!("; {help}")).unwrap_or_default();
-        f.write_str(&printable(&format!("{place}{}{help}", self.headline())))
+        f.write_str(&printable(&format!("{location}{}{help}", self.headline())))
     }
 }
 
@@ -116,20 +118,20 @@ impl fmt::Debug for LoadError {
 
 impl std::error::Error for LoadError {}
 
-/// Problems, gathered so that a single run shows them all.
+/// Collects problems, so that one run reports them all.
 #[derive(Default)]
 pub(crate) struct Problems {
     pub found: Vec<Problem>,
 }
 
 impl Problems {
-    pub fn add(&mut self, place: &Place, cause: Cause) {
-        self.found.push(Problem::at(place, cause));
+    pub fn add(&mut self, location: &Location, cause: Cause) {
+        self.found.push(Problem::at(location, cause));
     }
 
-    /// The value, or else `None` with the problem noted.
-    pub fn or_add<T>(&mut self, place: &Place, result: Result<T, Cause>) -> Option<T> {
-        result.map_err(|cause| self.add(place, cause)).ok()
+    /// Returns the value, or records the error at `location` and returns `None`.
+    pub fn or_add<T>(&mut self, location: &Location, result: Result<T, Cause>) -> Option<T> {
+        result.map_err(|cause| self.add(location, cause)).ok()
     }
 
     /// As [`or_add`](Self::or_add), for a problem that has its own location.
@@ -145,7 +147,7 @@ impl Problems {
     pub fn merge_repeats(&mut self) {
         let mut listed = HashMap::new();
         for problem in std::mem::take(&mut self.found) {
-            let key = (problem.place.clone(), problem.cause.to_string());
+            let key = (problem.location.clone(), problem.cause.to_string());
             let index = *listed.entry(key).or_insert(self.found.len());
             match self.found.get_mut(index) {
                 Some(first) => first.copies += problem.copies,
@@ -154,9 +156,9 @@ impl Problems {
         }
     }
 
-    /// For work that is done whole or not at all, where even a warning is an error.
-    pub fn refuse_any(mut self) -> Result<(), LoadError> {
-        self.found.sort_by_key(|problem| problem.place().map(Place::start));
+    /// Fails if there is any problem, even a warning. For work that must be all or nothing.
+    pub fn fail_on_any(mut self) -> Result<(), LoadError> {
+        self.found.sort_by_key(|problem| problem.location().map(Location::start));
         match self.found.is_empty() {
             true => Ok(()),
             false => Err(LoadError::new(self.found.into_iter().map(Problem::into_error).collect())),

@@ -1,11 +1,11 @@
-//! A problem as a person reads it in a terminal.
+//! Formats a problem for a terminal.
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Place, Problem};
+use super::{Location, Problem};
 
-/// The most characters that are underlined.
-const LONGEST_MARK: usize = 80;
+/// Maximum number of characters that are underlined.
+const MAX_UNDERLINE: usize = 80;
 
 impl Problem {
     /// The message, `file:line:column`, the line with a caret under the mistake, and the likely
@@ -13,23 +13,24 @@ impl Problem {
     pub fn report(&self, colored: bool) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let report = Group::with_title(level.primary_title(printable(&self.headline())))
-            .elements(self.place().map(excerpt))
+            .elements(self.location().map(excerpt))
             .elements(self.cause().help().map(|help| Level::HELP.message(printable(&help))));
         if colored { Renderer::styled() } else { Renderer::plain() }.render(&[report])
     }
 }
 
-fn excerpt(place: &Place) -> Snippet<'static, Annotation<'static>> {
-    // One character for another, so that the column stays the file's.
-    let harmless =
-        |letter| if letter != '\t' && steers_terminal(letter) { '\u{fffd}' } else { letter };
+fn excerpt(location: &Location) -> Snippet<'static, Annotation<'static>> {
+    // Replaced one for one, so that the column still matches the file.
+    let harmless = |character| {
+        if character != '\t' && is_terminal_control(character) { '\u{fffd}' } else { character }
+    };
     let [before, mistake, after]: [String; 3] =
-        place.split_line().map(|part| part.chars().map(harmless).collect());
-    let marked: usize = mistake.chars().take(LONGEST_MARK).map(char::len_utf8).sum();
+        location.split_line().map(|part| part.chars().map(harmless).collect());
+    let marked: usize = mistake.chars().take(MAX_UNDERLINE).map(char::len_utf8).sum();
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked);
     Snippet::source(before + &mistake + &after)
-        .path(printable(&place.file().to_string_lossy()))
-        .line_start(place.line())
+        .path(printable(&location.file().to_string_lossy()))
+        .line_start(location.line())
         .annotation(mark)
 }
 
@@ -37,16 +38,16 @@ fn excerpt(place: &Place) -> Snippet<'static, Annotation<'static>> {
 /// reverse the line is written as an escape.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if steers_terminal(letter) {
-            safe.extend(letter.escape_default())
+    for character in text.chars() {
+        if is_terminal_control(character) {
+            safe.extend(character.escape_default())
         } else {
-            safe.push(letter)
+            safe.push(character)
         }
     }
     safe
 }
 
-fn steers_terminal(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+fn is_terminal_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

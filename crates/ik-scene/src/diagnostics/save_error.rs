@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use ik_core::Name;
 
-use super::{LoadError, Place};
+use super::{LoadError, Location};
 
 /// Why a scene or a profile cannot be captured or saved. No file has been changed.
 #[derive(Debug, thiserror::Error)]
@@ -20,8 +20,8 @@ pub enum SaveError {
     EditedSince(PathBuf),
     #[error("{} cannot be read as a profile, and saving would lose what it holds: {error}", path.display())]
     OverUnreadable { path: PathBuf, error: LoadError },
-    #[error("{place}: saving would drop this {component}: delete it, or apply that file first")]
-    WouldDrop { place: Place, component: &'static str },
+    #[error("{location}: saving would drop this {component}: delete it, or apply that file first")]
+    WouldDrop { location: Location, component: &'static str },
     #[error("the character's entity does not exist")]
     NoSuchEntity,
     #[error("{component} is on a bone that the name {bone:?} does not single out; rename the bone")]
@@ -32,7 +32,7 @@ pub enum SaveError {
     UnnamedTarget { component: &'static str, bone: Name },
     #[error("cannot be written as RON: {0}")]
     Unwritable(String),
-    /// A setting is one that no file may hold, such as NaN.
+    /// A setting has a value that files do not allow, such as NaN.
     #[error("the text would not load again: {0}")]
     Unloadable(#[from] LoadError),
 }

@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{Cause, MAX_TEXT_BYTES, Place, Problem};
+use super::{Cause, Location, MAX_TEXT_BYTES, Problem};
 
 #[derive(Debug)]
 pub(crate) struct Source {
     pub path: PathBuf,
-    /// With no byte-order mark, and with a line feed at the end.
+    /// The text, without a byte-order mark, and always ending in a line feed.
     pub text: String,
-    /// What paths in it are relative to.
+    /// The folder that paths in the text are relative to.
     folder: PathBuf,
     line_starts: Vec<usize>,
     has_byte_order_mark: bool,
@@ -27,7 +27,7 @@ impl Source {
         Self::in_folder(text, path, path.parent().unwrap_or(Path::new("")))
     }
 
-    /// Text that is in no file, whose paths lead from where those of `other` do.
+    /// Creates in-memory text whose paths are relative to the same folder as `other`'s.
     pub fn beside(other: Option<&Arc<Self>>, name: &str, text: &str) -> Arc<Self> {
         Self::in_folder(text, Path::new(name), other.map_or(Path::new(""), |other| other.folder()))
     }
@@ -73,21 +73,21 @@ impl Source {
             return Ok(source);
         }
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        Err(Problem::at(&Place::new(&source, at..at), Cause::NotUtf8))
+        Err(Problem::at(&Location::new(&source, at..at), Cause::NotUtf8))
     }
 
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
-    /// An edit of its text, with a start and an end like those of its file.
+    /// Gives `edited` a byte-order mark and a final line feed only if this file had them.
     pub fn as_stored(&self, edited: &str) -> String {
         let mark = if self.has_byte_order_mark { "\u{feff}" } else { "" };
         let unended = edited.strip_suffix('\n').filter(|_| !self.has_final_line_feed);
         [mark, unended.unwrap_or(edited)].concat()
     }
 
-    /// The number, from 1, and the span of the line that holds a byte, without its line ending.
+    /// The line that contains `byte`: its number from 1, and its range without the line ending.
     pub fn line_at(&self, byte: usize) -> (usize, Range<usize>) {
         let byte = byte.min(self.text.len() - 1);
         let number = self.line_starts.partition_point(|&start| start <= byte);
@@ -97,10 +97,10 @@ impl Source {
     }
 }
 
-/// A pipe or a device may never end.
-fn read_up_to(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+/// Reads at most `max` bytes, since a pipe or a device may never end.
+fn read_up_to(path: &Path, max: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    File::open(path)?.take(max).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// The path with `/` for each backslash, unless a file in `folder` has exactly that name.

@@ -14,8 +14,8 @@ use super::fields::{explain, set_field};
 use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline, Tracks};
 use crate::diagnostics::{Cause, Noun};
 
-/// Declares every component. Those of the runtime go on an entity as they are, in a game too;
-/// the others mean something only to a scene.
+/// Declares every component. `constraints` and `runtime` are the runtime components: they go on an
+/// entity unchanged, in a game too. The `scene` ones work only in a scene.
 macro_rules! components {
     (constraints: $($kind:ident),+; runtime: $($runtime:ident),+; scene: $($scene:ident),+;) => {
         components!(@all $($runtime,)+ $($kind),+; $($scene),+);
@@ -28,8 +28,8 @@ macro_rules! components {
                 }
             }
 
-            /// `None` for one that a file cannot hold.
-            pub fn of_constraint(constraint: &Constraint) -> Option<Self> {
+            /// `None` for a kind of constraint that files do not support.
+            pub fn from_constraint(constraint: &Constraint) -> Option<Self> {
                 None$(.or_else(|| constraint.downcast_ref().cloned().map(Self::$kind)))+
             }
         }
@@ -45,7 +45,7 @@ macro_rules! components {
         impl Component {
             pub const NAMES: &[&str] = &[$(stringify!($runtime),)+ "CharacterRoot", $(stringify!($scene),)+];
 
-            /// As it is written.
+            /// The component's name in a file.
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$runtime(_) => stringify!($runtime),)+
@@ -54,11 +54,11 @@ macro_rules! components {
                 }
             }
 
-            pub fn is_of_runtime(&self) -> bool {
+            pub fn is_runtime_component(&self) -> bool {
                 !matches!(self, $(Self::$scene(_))|+)
             }
 
-            /// Whether the two are the runtime's, and equal.
+            /// Whether both are runtime components, and equal.
             pub fn has_settings_of(&self, other: &Self) -> bool {
                 match (self, other) {
                     $((Self::$runtime(ours), Self::$runtime(theirs)) => ours == theirs,)+
@@ -66,7 +66,7 @@ macro_rules! components {
                 }
             }
 
-            /// As [`Fields::take_edits`], for three of the runtime's that are of one kind.
+            /// As [`Fields::take_edits`], if all three are runtime components of one kind.
             pub fn take_edits(&mut self, before: &Self, after: &Self) {
                 match (self, before, after) {
                     $((Self::$runtime(own), Self::$runtime(before), Self::$runtime(after)) => {
@@ -85,7 +85,7 @@ macro_rules! components {
                 }
             }
 
-            /// Copies of the runtime's components on an entity.
+            /// Copies of the runtime components on an entity.
             pub fn all_on(entity: EntityRef) -> impl Iterator<Item = Self> + use<> {
                 let all = [
                     entity.has::<CharacterRoot>().then_some(Self::CharacterRoot()),
@@ -94,8 +94,9 @@ macro_rules! components {
                 all.into_iter().flatten()
             }
 
-            /// Puts one of the runtime's on an entity, unless that is gone.
-            pub fn put_on(self, world: &mut World, entity: Entity) {
+            /// Inserts a runtime component. Does nothing for a scene component or a despawned
+            /// entity.
+            pub fn insert_into(self, world: &mut World, entity: Entity) {
                 match self {
                     $(Self::$runtime(settings) => _ = world.insert_one(entity, settings),)+
                     Self::CharacterRoot() => _ = world.insert_one(entity, CharacterRoot),
@@ -103,8 +104,8 @@ macro_rules! components {
                 }
             }
 
-            /// Takes this kind off an entity, if it is one of the runtime's and is there.
-            pub fn take_off(&self, world: &mut World, entity: Entity) {
+            /// Removes the runtime component of this kind from an entity, if it has one.
+            pub fn remove_from(&self, world: &mut World, entity: Entity) {
                 match self {
                     $(Self::$runtime(_) => _ = world.remove_one::<$runtime>(entity),)+
                     Self::CharacterRoot() => _ = world.remove_one::<CharacterRoot>(entity),
@@ -123,7 +124,7 @@ components! {
 }
 
 impl Component {
-    /// The fields that a game may point at an entity, which a file cannot do.
+    /// The target fields. A game may set these to entities, whereas a file can only give names.
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         match self {
             Self::TwoBoneIk(limb) => vec![&mut limb.target, &mut limb.pole_target],
@@ -144,7 +145,7 @@ impl Component {
         }
     }
 
-    /// The field that is measured from, which is the bone's own rotation unless it is given.
+    /// The `rest` rotation that the constraint measures from. `None` means the bone's own.
     pub fn rest(&self) -> Option<Quat> {
         match self {
             Self::RotationLimit(RotationLimit { rest, .. })
@@ -161,7 +162,7 @@ impl Component {
         }
     }
 
-    /// Gives a component that has no `rest` its bone's.
+    /// Sets `rest` to the bone's rest rotation, unless it is already set.
     pub fn fill_rest(&mut self, of_bone: Option<Quat>) {
         if let Some(rest) = self.rest_mut() {
             *rest = rest.or(of_bone);
@@ -175,8 +176,8 @@ impl Component {
         }
     }
 
-    /// Its settings alone: a player forgets how far it has played, and starts where `written` does.
-    pub fn starting_like(self, written: Option<&Self>) -> Self {
+    /// Drops playback progress: a player and its layers take their start times from `written`.
+    pub fn with_start_times_of(self, written: Option<&Self>) -> Self {
         let Self::AnimationPlayer(live) = self else { return self };
         let written = match written {
             Some(Self::AnimationPlayer(written)) => written,
@@ -221,8 +222,8 @@ impl Component {
         }
     }
 
-    /// The kind of component that it may need beside it.
-    pub fn relies_on(&self) -> Option<&'static str> {
+    /// The name of another component that this one may need on the same entity.
+    pub fn depends_on(&self) -> Option<&'static str> {
         match self {
             Self::Mover(_) => Some("NavAgent"),
             Self::NavAgent(_) => Some("Mover"),
@@ -232,10 +233,10 @@ impl Component {
         }
     }
 
-    /// The values that are out of range. Constraints are judged by the runtime instead.
-    pub fn faults(&self) -> Vec<Cause> {
+    /// Lists the invalid values. Constraints are validated by the runtime instead.
+    pub fn validate(&self) -> Vec<Cause> {
         match self {
-            Self::Collider(collider) => collider.shape.faults(),
+            Self::Collider(collider) => collider.shape.validate(),
             Self::Mover(mover) => Vec::from_iter(mover.check().err().map(Cause::from)),
             Self::NavAgent(agent) => Vec::from_iter(agent.check().err().map(Cause::from)),
             Self::Keyframes(Keyframes { keys, .. }) if !keys.is_sorted_by_key(|key| key.time) => {

@@ -18,7 +18,7 @@ pub(crate) fn parse_value(text: &str) -> Option<Value> {
 /// Parses a boolean, a number, a vector, a string, `None` or a variant's name.
 pub(super) fn parse_simple_value(text: &str) -> Option<Value> {
     let ron = dialect();
-    let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric());
+    let is_word = text.chars().all(|character| character.is_ascii_alphanumeric());
     let value = (ron.from_str(text).map(Value::Bool))
         .or_else(|_| ron.from_str(text).map(Value::Number))
         .or_else(|_| ron.from_str(text).map(Value::Vector))

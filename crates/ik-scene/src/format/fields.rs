@@ -5,8 +5,10 @@ use glam::Vec3;
 use ik_core::{ClipRef, FieldError, FieldProblem, Name, Value};
 
 use super::EntityTransform;
+use super::scene_components::{
+    ClipCue, Collider, Event, Events, Key, Keyframes, Motion, Script, Timeline,
+};
 use super::shape::{Ball, Capsule, Cuboid, Mesh, PerAxis, Shape, Stairs, Terrain};
-use super::staging::{ClipCue, Collider, Event, Events, Key, Keyframes, Motion, Script, Timeline};
 use super::tracks::{Ease, Track, TrackKey, Tracks};
 use crate::diagnostics::{Cause, Noun};
 
@@ -23,7 +25,7 @@ pub(crate) fn set_field(root: &mut dyn Field, path: &str, value: &Value) -> Resu
     field.assign(name, value)
 }
 
-/// Puts an error from one of the runtime's components in the words used for scene files.
+/// Rewords an error from a runtime component to match the errors for scene files.
 pub(super) fn explain(error: FieldError) -> Cause {
     let mut parts = error.path.rsplit('.');
     let (part, parent) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
@@ -89,9 +91,15 @@ leaves! {
     bool, "true or false": { &Value::Bool(flag) => flag }
     f32, "a number": { &Value::Number(number) => number }
     // Widened through its decimal form, so that `0.1` is the same time as in a file.
-    f64, "a number": { &Value::Number(number) => number.to_string().parse().unwrap_or(number.into()) }
-    u32, "a whole number from 0 to 16777215": { &Value::Number(number) if is_count(number) => number as u32 }
-    u64, "a whole number from 0 to 16777215": { &Value::Number(number) if is_count(number) => number as u64 }
+    f64, "a number": {
+        &Value::Number(number) => number.to_string().parse().unwrap_or(number.into())
+    }
+    u32, "a whole number from 0 to 16777215": {
+        &Value::Number(number) if is_count(number) => number as u32
+    }
+    u64, "a whole number from 0 to 16777215": {
+        &Value::Number(number) if is_count(number) => number as u64
+    }
     String, "text": { Value::Text(text) => text.as_str().into() }
     Name, "a name": { Value::Text(text) => text.clone() }
     ClipRef, "a name": { Value::Text(text) => text.as_str().into(), Value::Nil => ClipRef::None }

@@ -11,9 +11,9 @@ use crate::diagnostics::Cause;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[non_exhaustive]
 pub enum Measure {
-    /// From a limb's end to its target.
+    /// The distance from a limb's end to its target.
     ReachError,
-    /// Between a look's aim and the way to its target.
+    /// The angle between a look's aim and the direction to its target.
     AimError,
     /// How deep a heel, sole or toe is in the ground.
     FootPenetration,
@@ -23,17 +23,17 @@ pub enum Measure {
     FootSlide,
     /// How deep a spring joint is in a collider.
     SpringPenetration,
-    /// Between a spring bone and its animated direction.
+    /// The angle between a spring bone and its animated direction.
     SpringSwing,
     /// How long a chain goes on moving after it was last shaken.
     SettlingTime,
-    /// How far a joint is from where its speed in the frame before would have taken it.
+    /// How far a joint is from where its velocity in the previous frame would have taken it.
     JointJump,
-    /// How far a joint turns against its parent in one frame.
+    /// How far a joint rotates relative to its parent in one frame.
     JointTurn,
 }
 
-/// What a [`Measure`] is given in.
+/// The unit of a [`Measure`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -45,7 +45,7 @@ pub enum Unit {
 }
 
 impl Measure {
-    /// What its figures and limits are given in.
+    /// The unit of its measurements and limits.
     pub fn unit(self) -> Unit {
         match self {
             Self::ReachError | Self::SpringPenetration | Self::JointJump => Unit::Metres,
@@ -69,13 +69,13 @@ impl fmt::Display for Measure {
 pub struct Limit {
     /// What is limited.
     pub measure: Measure,
-    /// A character, a constraint's bone, or a path such as `Hero/Head`. Empty is all of them.
+    /// A character, a constraint's bone, or a path such as `Hero/Head`. Empty means all.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub on: Name,
-    /// The most in any frame.
+    /// The maximum allowed in any frame.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub worst: Option<f32>,
-    /// The most in 99 frames of 100.
+    /// The maximum allowed for the 99th percentile of frames.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub p99: Option<f32>,
     /// True lets the constraint be at weight 0 for a part of the run.
@@ -84,7 +84,7 @@ pub struct Limit {
 }
 
 impl Limit {
-    pub(super) fn faults(&self) -> Vec<Cause> {
+    pub(super) fn validate(&self) -> Vec<Cause> {
         if self.worst.or(self.p99).is_none() {
             return vec![Cause::Needs { what: "a limit", needs: "`worst`, `p99` or both" }];
         }

@@ -1,11 +1,11 @@
-//! Scenes and profiles as they are written, and how their text is read and written.
+//! The file formats of scenes and profiles: their data types, reading, and writing.
 //!
-//! Reading has two passes. The [`outline`] finds the entities and cuts them into fields, and
-//! fails only on broken syntax. Then each field and component is [`read`] alone, so that one
-//! mistake does not hide the next, and everything knows its place in its file.
+//! Reading has two passes. The [`outline`] finds the entities and splits them into fields, and
+//! fails only on broken syntax. Then each field and component is [`read`] separately, so that one
+//! mistake does not hide the next, and every value has its location in the file.
 //!
-//! Writing turns the values into a [`term`]. That is laid out afresh, or else compared with the
-//! term of an existing text, which is then [`patch`]ed where the two differ.
+//! Writing turns the values into a [`term`] tree. That is either formatted from scratch, or
+//! compared with the tree of an existing text, which is then [`patch`]ed where the two differ.
 
 mod angles;
 mod component;
@@ -20,13 +20,13 @@ mod paths;
 mod read;
 mod ron_text;
 mod rows;
+mod scene_components;
 mod shape;
-mod slips;
 mod spans;
-mod staging;
 mod syntax;
 mod term;
 mod tracks;
+mod typos;
 mod write;
 mod written;
 
@@ -43,29 +43,31 @@ pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
 pub(crate) use paths::{BUILTIN_PREFIX, check_path};
 pub use paths::{is_builtin, path_from};
 pub(crate) use read::{read_profile, read_scene};
+pub(crate) use scene_components::{
+    ClipCue, Collider, Events, Key, Keyframes, Motion, Script, Timeline,
+};
 use serde::{Deserialize, Serialize};
 use shape::PerAxis;
 pub(crate) use shape::{Shape, Stairs, Terrain};
-pub(crate) use staging::{ClipCue, Collider, Events, Key, Keyframes, Motion, Script, Timeline};
 pub(crate) use tracks::{Ease, Track, Tracks};
 pub(crate) use written::Written;
 
-use crate::diagnostics::{Cause, Noun, Placed, Problems};
+use crate::diagnostics::{Cause, Located, Noun, Problems};
 
 #[derive(Debug, Default)]
 pub(crate) struct WrittenScene {
     pub trees: Vec<Tree>,
-    /// Seconds.
+    /// Seconds at the start that a quality report leaves out.
     pub warm_up: f64,
-    pub limits: Vec<Placed<Limit>>,
+    pub limits: Vec<Located<Limit>>,
 }
 
-/// A top-level entity with all that is written under it.
+/// A top-level entity and its descendants.
 #[derive(Debug, Default)]
 pub(crate) struct Tree {
     /// Parents first, in the file's order.
     pub entities: Vec<WrittenEntity>,
-    pub crowd: Option<Placed<Crowd>>,
+    pub crowd: Option<Located<Crowd>>,
 }
 
 #[derive(Debug, Default)]
@@ -77,14 +79,14 @@ pub(crate) struct WrittenEntity {
     /// Euler degrees, kept as written so that saving changes no bit.
     pub rotation: Vec3,
     pub scale: Option<PerAxis<3>>,
-    pub model: Option<Placed<String>>,
-    pub packed: Option<Placed<bool>>,
-    /// Whether its model's own springs are used; they are unless this says no.
-    pub springs: Option<Placed<bool>>,
-    pub clips: Vec<(Placed<String>, Placed<ClipFile>)>,
-    pub profile: Option<Placed<String>>,
-    pub socket: Option<Placed<String>>,
-    pub outfit: Outfit,
+    pub model: Option<Located<String>>,
+    pub packed: Option<Located<bool>>,
+    /// Whether to use the springs that come with the model. The default is true.
+    pub springs: Option<Located<bool>>,
+    pub clips: Vec<(Located<String>, Located<ClipFile>)>,
+    pub profile: Option<Located<String>>,
+    pub socket: Option<Located<String>>,
+    pub component_set: ComponentSet,
 }
 
 impl WrittenEntity {
@@ -129,36 +131,36 @@ impl EntityTransform {
     }
 }
 
-/// What an entity and its bones are given, by a scene or by a profile.
+/// The components of an entity and of its bones, from a scene or a profile.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Outfit {
-    pub components: Vec<Placed<Component>>,
-    pub bones: Vec<(Placed<String>, Vec<Placed<Component>>)>,
+pub(crate) struct ComponentSet {
+    pub components: Vec<Located<Component>>,
+    pub bones: Vec<(Located<String>, Vec<Located<Component>>)>,
 }
 
-impl Outfit {
-    /// Each component, on whichever bone.
-    pub fn all(&self) -> impl Iterator<Item = &Placed<Component>> {
+impl ComponentSet {
+    /// Every component, on the entity or on any bone.
+    pub fn all(&self) -> impl Iterator<Item = &Located<Component>> {
         self.components.iter().chain(self.bones.iter().flat_map(|(_, list)| list))
     }
 
-    /// Each component, with what `find` makes of its bone's name. Those on a bone that is not
-    /// found are left out, and so is a second of its kind, which is reported.
+    /// Every component with its bone, which `find` looks up by name. Components on an unknown bone
+    /// are skipped. A second one of a kind on the same bone is skipped and reported.
     pub fn on_bones<Bone: Copy + PartialEq>(
         &self,
         problems: &mut Problems,
-        mut find: impl FnMut(&Placed<String>, &mut Problems) -> Option<Bone>,
-    ) -> Vec<(Option<Bone>, Placed<Component>)> {
+        mut find: impl FnMut(&Located<String>, &mut Problems) -> Option<Bone>,
+    ) -> Vec<(Option<Bone>, Located<Component>)> {
         let mut lists = vec![(None, &self.components)];
         for (name, components) in &self.bones {
             lists.extend(find(name, problems).map(|bone| (Some(bone), components)));
         }
-        let mut all: Vec<(_, Placed<Component>)> = Vec::new();
+        let mut all: Vec<(_, Located<Component>)> = Vec::new();
         for (bone, component) in lists.into_iter().flat_map(|(bone, list)| repeat(bone).zip(list)) {
             let name = component.value.name();
             if all.iter().any(|(on, other)| *on == bone && other.value.name() == name) {
                 let twice = Cause::Duplicate { noun: Noun::Component, name: name.into() };
-                problems.add(&component.place, twice);
+                problems.add(&component.location, twice);
             } else {
                 all.push((bone, component.clone()));
             }

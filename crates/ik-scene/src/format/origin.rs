@@ -1,4 +1,5 @@
-//! Where a scene or a profile came from, so that saving keeps that text and loses no one's edits.
+//! Tracks the files of a scene or a profile, so that saving keeps their layout and does not
+//! overwrite someone else's edits.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,7 +11,7 @@ use crate::diagnostics::{Problem, SaveError, Source};
 #[derive(Debug)]
 pub(crate) struct Origin {
     pub source: Arc<Source>,
-    /// The files that it was read from or saved to, as they were then.
+    /// The files that were read or saved, with their text at that time.
     files: Mutex<Vec<Arc<Source>>>,
 }
 
@@ -20,10 +21,12 @@ impl Origin {
         Ok(Self { files: vec![source.clone()].into(), source })
     }
 
-    /// A game may have read the text from that very file by its own means.
+    /// For text in memory. If the file at `path` has the same text, it counts as read from there,
+    /// since a game may have read it by its own means.
     pub fn of_text(text: &str, path: &Path) -> Self {
         let source = Source::new(text, path);
-        let is_file = path.is_file() && Source::read(path).is_ok_and(|it| it.text == source.text);
+        let is_file =
+            path.is_file() && Source::read(path).is_ok_and(|file| file.text == source.text);
         Self { files: Vec::from_iter(is_file.then(|| source.clone())).into(), source }
     }
 
@@ -31,20 +34,20 @@ impl Origin {
         Self { source, files: Mutex::default() }
     }
 
-    /// One whose saves are its own: to this one, they are someone else's edits.
+    /// An independent copy. To the original, the copy's saves look like someone else's edits.
     pub fn fork(&self) -> Self {
         Self { source: self.source.clone(), files: self.files().clone().into() }
     }
 
-    /// What it last saved to that file.
+    /// The text that was last saved to `path`.
     pub fn saved_to(&self, path: &Path) -> Option<Arc<Source>> {
         let files = self.files();
         let mut saved = files.iter().filter(|file| !Arc::ptr_eq(file, &self.source));
         saved.find(|file| is_same_file(&file.path, path)).cloned()
     }
 
-    /// What `output` holds now, if it is one of its own files. Its comments and layout may have
-    /// been edited, but not its values.
+    /// The current text of `output`, if it is a file that was read or saved before. Fails if its
+    /// values have been edited since; edits of comments and layout are allowed.
     pub fn own_file<T: Written>(
         &self,
         output: &OutputFile,
@@ -58,7 +61,7 @@ impl Origin {
         now.map(Some).ok_or_else(|| SaveError::EditedSince(output.path().into()))
     }
 
-    /// Writes `text`, and notes that its file is now one of its own.
+    /// Writes `text`, and remembers it as that file's content.
     pub fn store(&self, output: OutputFile, text: &str) -> Result<(), SaveError> {
         let mut files = self.files();
         let earlier = files.iter().position(|file| is_same_file(&file.path, output.path()));

@@ -1,11 +1,11 @@
-//! The first pass: where the entities and their fields are, with no regard to what they mean.
+//! The first pass of reading: finds the entities and their fields, without parsing the values.
 
 use std::fmt;
 
 use ron::value::RawValue;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::ron_text::{Fault, RonText};
+use super::ron_text::{ReadError, RonText};
 use crate::diagnostics::{Cause, MAX_DEPTH};
 
 /// A profile, a scene or one of its entities.
@@ -18,20 +18,20 @@ pub(super) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     /// `kind` is the name that may stand before the file's first bracket.
-    pub fn of_file(file: RonText<'a>, kind: &'static str) -> Result<Self, Box<Fault>> {
-        file.parse_with(One { file, kind, depth: 0 })
+    pub fn of_file(file: RonText<'a>, kind: &'static str) -> Result<Self, Box<ReadError>> {
+        file.parse_with(EntitySeed { file, kind, depth: 0 })
     }
 }
 
 /// Reads the file, at depth 0, or an entity.
 #[derive(Clone, Copy)]
-struct One<'a> {
+struct EntitySeed<'a> {
     file: RonText<'a>,
     kind: &'static str,
     depth: usize,
 }
 
-impl<'a> DeserializeSeed<'a> for One<'a> {
+impl<'a> DeserializeSeed<'a> for EntitySeed<'a> {
     type Value = Outline<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Self::Value, D::Error> {
@@ -43,7 +43,7 @@ impl<'a> DeserializeSeed<'a> for One<'a> {
     }
 }
 
-impl<'a> Visitor<'a> for One<'a> {
+impl<'a> Visitor<'a> for EntitySeed<'a> {
     type Value = Outline<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -55,7 +55,7 @@ impl<'a> Visitor<'a> for One<'a> {
         let mut outline = Outline::default();
         while let Some(key) = fields.next_key::<&str>()? {
             let value = if key == nesting_key {
-                let nested = Many(One { depth: self.depth + 1, ..self });
+                let nested = EntityListSeed(EntitySeed { depth: self.depth + 1, ..self });
                 outline.nested.extend(fields.next_value_seed(nested)?);
                 None
             } else {
@@ -68,9 +68,9 @@ impl<'a> Visitor<'a> for One<'a> {
 }
 
 /// Reads a list of entities.
-struct Many<'a>(One<'a>);
+struct EntityListSeed<'a>(EntitySeed<'a>);
 
-impl<'a> DeserializeSeed<'a> for Many<'a> {
+impl<'a> DeserializeSeed<'a> for EntityListSeed<'a> {
     type Value = Vec<Outline<'a>>;
 
     fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Self::Value, D::Error> {
@@ -78,7 +78,7 @@ impl<'a> DeserializeSeed<'a> for Many<'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Many<'a> {
+impl<'a> Visitor<'a> for EntityListSeed<'a> {
     type Value = Vec<Outline<'a>>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

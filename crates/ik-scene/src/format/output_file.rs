@@ -1,4 +1,4 @@
-//! The one way in which a file is written.
+//! Writes output files atomically, and never over an input.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -15,18 +15,18 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
     OutputFile::open(path, &[])?.write(bytes)
 }
 
-/// Whether a path leads to a pipe, a device or an open descriptor, whose name says nothing of
-/// what it takes.
+/// Whether a path leads to a pipe, a device or an open descriptor, whose name does not indicate a
+/// file format.
 pub fn is_pipe_or_device(path: &Path) -> bool {
     let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
     let is_descriptor = descriptors.iter().any(|start| path.starts_with(start));
     path.exists() && !path.is_dir() && (is_descriptor || !path.is_file())
 }
 
-/// A place that is known to take an output. Open it before the work, and write it after.
+/// An output that has been checked to be writable. Open it before the work, and write it after.
 ///
-/// A link stays a link, and what it leads to is written. A pipe or a device is written to, and
-/// never replaced.
+/// A symbolic link is kept, and its target is written. A pipe or a device is written to, and never
+/// replaced.
 #[derive(Debug)]
 pub struct OutputFile {
     path: PathBuf,
@@ -35,10 +35,11 @@ pub struct OutputFile {
 
 #[derive(Debug)]
 enum Sink {
-    /// With its links followed. It may not exist yet.
+    /// A regular file's path, with links resolved. It may not exist yet.
     Plain(PathBuf),
     PipeOrDevice(File),
-    /// Opened again, a file that one of these is redirected to would be written from two places.
+    /// Standard streams are not reopened: a file that they are redirected to would then be written
+    /// at two offsets.
     Stdout,
     Stderr,
 }
@@ -49,9 +50,10 @@ impl OutputFile {
     pub fn open(path: &Path, inputs: &[PathBuf]) -> Result<Self, SaveError> {
         let output = Self::locate(path, inputs)?;
         if let Sink::Plain(file) = &output.sink {
-            // Not kept until the end, or an interrupted run would leave it behind.
-            let draft = draft_for(file);
-            let tried = File::create_new(&draft).map(drop).and_then(|()| fs::remove_file(draft));
+            // Removed at once, or an interrupted run would leave it behind.
+            let temporary = temporary_path(file);
+            let tried =
+                File::create_new(&temporary).map(drop).and_then(|()| fs::remove_file(temporary));
             tried.map_err(failure_at(path))?;
         }
         Ok(output)
@@ -74,14 +76,15 @@ impl OutputFile {
         Ok(Self { path: path.into(), sink: Sink::at(path).map_err(failure_at(path))? })
     }
 
-    /// As it was given.
+    /// The path, as it was given.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// Whether writing would replace a file that has anything in it.
     pub fn would_replace(&self) -> bool {
-        matches!(&self.sink, Sink::Plain(file) if fs::metadata(file).is_ok_and(|it| it.len() > 0))
+        let has_content = |file| fs::metadata(file).is_ok_and(|metadata| metadata.len() > 0);
+        matches!(&self.sink, Sink::Plain(file) if has_content(file))
     }
 
     /// Whether it is where this program's standard output goes.
@@ -116,7 +119,8 @@ impl Sink {
         } else if let Some(standard) = Self::standard(Handle::from_path(path)) {
             Ok(standard)
         } else if metadata.permissions().readonly() {
-            // A rename would get past what version control uses as its lock.
+            // Replacing by rename would bypass the read-only flag, which version control uses as a
+            // lock.
             Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"))
         } else {
             path.canonicalize().map(Self::Plain)
@@ -130,10 +134,10 @@ impl Sink {
         streams.into_iter().find_map(|(stream, sink)| (stream.ok()? == file).then_some(sink))
     }
 
-    /// For a path that leads to nothing yet, be it by way of links.
+    /// For a path that does not exist yet. It may be a dangling link.
     fn new_file(path: &Path) -> io::Result<Self> {
         let mut path = path.to_owned();
-        // A cycle of links gives another error than "not found".
+        // This loop ends: a cycle of links would have failed with another error than "not found".
         while let Ok(target) = path.read_link() {
             path.pop();
             path.push(target);
@@ -145,7 +149,7 @@ impl Sink {
     }
 }
 
-/// Whether both are one plain file. Opening a pipe to ask would wait for a writer.
+/// Whether both paths are the same regular file. Pipes are not opened, since that would block.
 pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
     one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
 }
@@ -154,19 +158,19 @@ fn failure_at(path: &Path) -> impl FnOnce(io::Error) -> SaveError {
     move |error| SaveError::File { path: path.into(), error }
 }
 
-fn draft_for(path: &Path) -> PathBuf {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
-    let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
+fn temporary_path(path: &Path) -> PathBuf {
+    static COUNTER: AtomicU64 = AtomicU64::new(0);
+    let number = COUNTER.fetch_add(1, Ordering::Relaxed);
     path.with_file_name(format!(".ik-{}-{number}.tmp", process::id()))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (draft, old) = (draft_for(path), fs::metadata(path).ok());
+    let (temporary, old) = (temporary_path(path), fs::metadata(path).ok());
     let fill = |mut file: File| {
         file.write_all(bytes)?;
         old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
         file.sync_all()
     };
-    let written = fill(File::create_new(&draft)?).and_then(|()| fs::rename(&draft, path));
-    written.inspect_err(|_| _ = fs::remove_file(&draft))
+    let written = fill(File::create_new(&temporary)?).and_then(|()| fs::rename(&temporary, path));
+    written.inspect_err(|_| _ = fs::remove_file(&temporary))
 }

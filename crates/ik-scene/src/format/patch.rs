@@ -1,4 +1,4 @@
-//! Edits a text that holds one term until it holds another, and touches nothing else.
+//! Updates RON text in place to hold new values, and leaves the rest of the text alone.
 //!
 //! A value that is written stays written, even at its default. No comment is ever removed.
 
@@ -9,7 +9,7 @@ use super::rows::{Line, Rows};
 use super::spans::{Brackets, Row, Span, comments, offset};
 use super::term::{Group, Item, Term};
 
-/// `file` holds `old`. `None` if its syntax is broken.
+/// Edits `file`, which holds `old`, so that it holds `new`. `None` if its syntax is broken.
 pub(super) fn patch_file(file: &str, old: &Term, new: &Term) -> Option<String> {
     let root = Span::of(file)?;
     Some(splice(file, &root, &Patcher { file }.value(&root, old, new)))
@@ -20,7 +20,7 @@ fn splice(outer: &str, inner: &Span, text: &str) -> String {
     [&outer[..start], text, &outer[start + inner.text.len()..]].concat()
 }
 
-/// What becomes of a row, or comes in between two.
+/// A change to one row, or the insertion of a new one.
 enum Edit<'a> {
     Keep(&'a Row<'a>),
     Change { row: &'a Row<'a>, old: &'a Term, new: &'a Term },
@@ -67,7 +67,7 @@ impl Patcher<'_> {
     }
 }
 
-/// `None` if the rows are not those of `old`.
+/// The edits from `old` to `new`. `None` if the rows do not match `old`.
 fn edits<'a>(
     Brackets { rows, .. }: &'a Brackets,
     old: &'a Group,
@@ -75,13 +75,13 @@ fn edits<'a>(
 ) -> Option<Vec<Edit<'a>>> {
     let has_keys = [old, new].into_iter().flat_map(Group::all).any(|(key, _)| key.is_some());
     match new.close {
-        '}' => Some(of_map(rows, old, new)),
-        ')' if has_keys => Some(of_struct(rows, old, new)),
-        _ => (rows.len() == old.items.len()).then(|| of_list(rows, &old.items, &new.items)),
+        '}' => Some(map_edits(rows, old, new)),
+        ')' if has_keys => Some(struct_edits(rows, old, new)),
+        _ => (rows.len() == old.items.len()).then(|| list_edits(rows, &old.items, &new.items)),
     }
 }
 
-fn of_struct<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> {
+fn struct_edits<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> {
     let change = |row: &'a Row| match (old.field(row.key()), new.field(row.key())) {
         (Some(old), Some(new)) => Edit::Change { row, old, new },
         _ => Edit::Keep(row),
@@ -93,8 +93,8 @@ fn of_struct<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a
     rows.iter().map(change).chain(new.items.iter().filter(is_new).map(Edit::Insert)).collect()
 }
 
-/// A key may be written twice, and in several ways: `"Head"` and `r"Head"`.
-fn of_map<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> {
+/// Matches rows by key. A key may be repeated, and spelled as `"Head"` or `r"Head"`.
+fn map_edits<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> {
     let name = |key: &str| dialect().from_str::<String>(key).ok();
     let by_name = |group: &'a Group| {
         let mut items = HashMap::<_, Vec<_>>::new();
@@ -115,9 +115,10 @@ fn of_map<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a>> 
     edits
 }
 
-/// Equal items at both ends stay. In between, an item is an edit of the next one that starts as it
-/// does, or else of the next one of its kind that no later item wants.
-fn of_list<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit<'a>> {
+/// Equal items at both ends are kept. Each new item in between is matched with the next old item
+/// that has the same kind and first value, or else with the next of its kind that no later item
+/// matches.
+fn list_edits<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit<'a>> {
     let change = |index: usize, (_, new): &'a Item| Edit::Change {
         row: &rows[index],
         old: &old[index].1,
@@ -133,11 +134,11 @@ fn of_list<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit<'a
     let (mut next, end, middle) = (first, old.len() - last, &new[first..new.len() - last]);
 
     let mut edits = Vec::from_iter(rows[..first].iter().map(Edit::Keep));
-    for (place, item) in middle.iter().enumerate() {
+    for (position, item) in middle.iter().enumerate() {
         let starts_as = |index: usize, new: &Item| {
             is_of_kind(&old[index], new) && old[index].1.head() == new.1.head()
         };
-        let is_wanted = |index| middle[place + 1..].iter().any(|later| starts_as(index, later));
+        let is_wanted = |index| middle[position + 1..].iter().any(|later| starts_as(index, later));
         let found = (next..end).find(|&index| starts_as(index, item)).or_else(|| {
             (next..end)
                 .take_while(|&index| !is_wanted(index))

@@ -6,18 +6,18 @@ use crate::diagnostics::{Cause, SaveError, portable};
 
 pub(crate) const BUILTIN_PREFIX: &str = "builtin:";
 
-/// Whether a scene takes this for the name of a built-in model, and not for a path.
+/// Whether this is the name of a built-in model, such as `builtin:mannequin`, and not a path.
 pub fn is_builtin(name: &str) -> bool {
     name.starts_with(BUILTIN_PREFIX)
 }
 
 /// Rejects control characters, which come from an unescaped backslash as in `"rigs\test.glb"`.
 pub(crate) fn check_path(path: &str) -> Result<(), Cause> {
-    let control = path.chars().find(|letter| letter.is_control());
+    let control = path.chars().find(|character| character.is_control());
     control.map_or(Ok(()), |control| Err(Cause::ControlCharacterInPath(control)))
 }
 
-/// The path that leads from `folder` to where `written` leads from `origin`.
+/// Rewrites `written`, a path relative to `origin`, to be relative to `folder`.
 pub fn path_from(folder: &Path, origin: &Path, written: &str) -> Result<String, SaveError> {
     let real = |folder: &Path| {
         let real = folder.join(".").canonicalize().or_else(|_| path::absolute(folder));

@@ -1,4 +1,4 @@
-//! The second pass: what each field means. A wrong one is noted and left out.
+//! The second pass of reading: parses each field. An invalid one is reported and skipped.
 
 use std::sync::Arc;
 use std::{panic, thread};
@@ -7,9 +7,9 @@ use ik_core::ClipRef;
 use serde::de::DeserializeOwned;
 
 use super::outline::Outline;
-use super::ron_text::{Fault, RonText};
-use super::{ClipFile, Component, Crowd, Limit, Outfit, Tree, WrittenEntity, WrittenScene};
-use crate::diagnostics::{Cause, Noun, Place, Placed, Problems, Source, VERSION};
+use super::ron_text::{ReadError, RonText};
+use super::{ClipFile, Component, ComponentSet, Crowd, Limit, Tree, WrittenEntity, WrittenScene};
+use crate::diagnostics::{Cause, Located, Location, Noun, Problems, Source, VERSION};
 
 const SCENE_FIELDS: &[&str] = &["version", "entities", "warm_up", "limits"];
 const PROFILE_FIELDS: &[&str] = &["version", "components", "bones"];
@@ -34,23 +34,23 @@ const OPTIONAL_FIELDS: &[&str] = &["name", "model", "profile", "socket", "crowd"
 /// ron recurses for each bracket, and an unoptimised build needs megabytes at the deepest nesting.
 const STACK_SIZE: usize = 32 << 20;
 
-/// Reads as much of a scene as makes sense.
+/// Reads a scene, and skips the parts that it reports as invalid.
 pub(crate) fn read_scene(source: &Arc<Source>, problems: &mut Problems) -> WrittenScene {
     read(source, problems, |reader, file| reader.scene(file))
 }
 
-/// Reads as much of a profile as makes sense.
-pub(crate) fn read_profile(source: &Arc<Source>, problems: &mut Problems) -> Outfit {
+/// Reads a profile, and skips the parts that it reports as invalid.
+pub(crate) fn read_profile(source: &Arc<Source>, problems: &mut Problems) -> ComponentSet {
     read(source, problems, |reader, file| reader.profile(file))
 }
 
-/// Reads on a stack of its own: the caller's may be small.
+/// Reads on a thread with a large stack, since the caller's may be small.
 fn read<T: Default + Send>(
     source: &Arc<Source>,
     problems: &mut Problems,
     read: fn(&mut Reader, RonText) -> Option<T>,
 ) -> T {
-    let file = Place::new(source, 0..source.text.len());
+    let file = Location::new(source, 0..source.text.len());
     let content = thread::scope(|scope| {
         let reader = thread::Builder::new().stack_size(STACK_SIZE);
         let reader =
@@ -67,15 +67,17 @@ struct Reader<'p> {
 
 impl Reader<'_> {
     fn outline<'a>(&mut self, file: RonText<'a>, kind: &'static str) -> Option<Outline<'a>> {
-        let outline = self.or_note(Outline::of_file(file, kind))?;
+        let outline = self.or_report(Outline::of_file(file, kind))?;
         // The version goes first: a newer file's other fields would only be noise.
         if let Some(&(_, Some(value))) =
             outline.fields.iter().find(|(key, _)| key.text == "version")
         {
-            match self.or_note(value.parse()) {
-                Some(0) => self.problems.add(&value.place(), Cause::out_of_range("version", "1")),
+            match self.or_report(value.parse()) {
+                Some(0) => {
+                    self.problems.add(&value.location(), Cause::out_of_range("version", "1"))
+                }
                 Some(version) if version > VERSION => {
-                    self.problems.add(&value.place(), Cause::NewerVersion(version));
+                    self.problems.add(&value.location(), Cause::NewerVersion(version));
                     return None;
                 }
                 _ => {}
@@ -84,16 +86,17 @@ impl Reader<'_> {
         Some(outline)
     }
 
-    fn profile(&mut self, file: RonText) -> Option<Outfit> {
-        let (profile, mut outfit) = (self.outline(file, "Profile")?, Outfit::default());
+    fn profile(&mut self, file: RonText) -> Option<ComponentSet> {
+        let (profile, mut component_set) =
+            (self.outline(file, "Profile")?, ComponentSet::default());
         for (key, value) in self.known_fields(&profile, PROFILE_FIELDS) {
             match key.text {
-                "components" => outfit.components = self.components(value),
-                "bones" => outfit.bones = self.bones(value),
+                "components" => component_set.components = self.components(value),
+                "bones" => component_set.bones = self.bones(value),
                 _ => {}
             }
         }
-        Some(outfit)
+        Some(component_set)
     }
 
     fn scene(&mut self, file: RonText) -> Option<WrittenScene> {
@@ -120,7 +123,7 @@ impl Reader<'_> {
         } else {
             Ok(seconds)
         };
-        self.problems.or_add(&value.place(), checked)
+        self.problems.or_add(&value.location(), checked)
     }
 
     fn entity(&mut self, outline: &Outline, parent: Option<usize>, tree: &mut Tree) {
@@ -133,17 +136,17 @@ impl Reader<'_> {
                 "position" => entity.position = self.parse(field, value).unwrap_or_default(),
                 "rotation" => entity.rotation = self.parse(field, value).unwrap_or_default(),
                 "scale" => entity.scale = self.parse(field, value),
-                "model" => entity.model = self.placed(field, value),
-                "packed" => entity.packed = self.placed(field, value),
-                "springs" => entity.springs = self.placed(field, value),
+                "model" => entity.model = self.located(field, value),
+                "packed" => entity.packed = self.located(field, value),
+                "springs" => entity.springs = self.located(field, value),
                 "clips" => entity.clips = self.clips(value),
-                "profile" => entity.profile = self.placed(field, value),
-                "socket" => entity.socket = self.placed(field, value),
-                "components" => entity.outfit.components = self.components(value),
-                "bones" => entity.outfit.bones = self.bones(value),
+                "profile" => entity.profile = self.located(field, value),
+                "socket" => entity.socket = self.located(field, value),
+                "components" => entity.component_set.components = self.components(value),
+                "bones" => entity.component_set.bones = self.bones(value),
                 "crowd" if parent.is_none() => tree.crowd = self.crowd(value),
                 _ => self.problems.add(
-                    &key.place(),
+                    &key.location(),
                     Cause::Needs { what: "`crowd`", needs: "a top-level entity" },
                 ),
             }
@@ -155,7 +158,7 @@ impl Reader<'_> {
         }
     }
 
-    /// The fields that have a value, less those that are unknown or repeated.
+    /// The fields that have a value. Unknown and repeated ones are reported and skipped.
     fn known_fields<'a>(
         &mut self,
         outline: &Outline<'a>,
@@ -165,12 +168,12 @@ impl Reader<'_> {
         for &(key, value) in &outline.fields {
             if !known.contains(&key.text) {
                 self.problems.add(
-                    &key.place(),
+                    &key.location(),
                     Cause::unknown(Noun::Field, key.text, known.iter().copied()),
                 );
             } else if seen.contains(&key.text) {
                 self.problems.add(
-                    &key.place(),
+                    &key.location(),
                     Cause::Duplicate { noun: Noun::Field, name: key.text.into() },
                 );
             } else {
@@ -181,95 +184,103 @@ impl Reader<'_> {
         fields
     }
 
-    /// One that relies on a faulty one is left out too, or it would report that as missing.
-    fn components(&mut self, list: RonText) -> Vec<Placed<Component>> {
-        let (mut sound, mut faulty) = (Vec::new(), Vec::new());
-        for item in self.or_note(list.items()).unwrap_or_default() {
-            match self.sound("components", item, Component::faults) {
-                Some(component) => sound.push(component),
-                None => faulty.extend(item.text.split(|c: char| !c.is_alphanumeric()).next()),
+    /// The valid components. One that depends on an invalid one is skipped too, or it would report
+    /// that one as missing.
+    fn components(&mut self, list: RonText) -> Vec<Located<Component>> {
+        let (mut valid, mut invalid) = (Vec::new(), Vec::new());
+        for item in self.or_report(list.items()).unwrap_or_default() {
+            match self.validated("components", item, Component::validate) {
+                Some(component) => valid.push(component),
+                None => invalid.extend(item.text.split(|c: char| !c.is_alphanumeric()).next()),
             }
         }
-        faulty.retain(|&kind| sound.iter().all(|it| it.value.name() != kind));
-        sound.retain(|it| it.value.relies_on().is_none_or(|kind| !faulty.contains(&kind)));
-        sound
+        invalid.retain(|&kind| valid.iter().all(|component| component.value.name() != kind));
+        valid.retain(|component| {
+            component.value.depends_on().is_none_or(|kind| !invalid.contains(&kind))
+        });
+        valid
     }
 
-    /// Less those that cannot be read or have faults.
-    fn limits(&mut self, list: RonText) -> Vec<Placed<Limit>> {
-        let items = self.or_note(list.items()).unwrap_or_default();
-        items.into_iter().filter_map(|item| self.sound("limits", item, Limit::faults)).collect()
+    /// The valid limits.
+    fn limits(&mut self, list: RonText) -> Vec<Located<Limit>> {
+        let items = self.or_report(list.items()).unwrap_or_default();
+        items
+            .into_iter()
+            .filter_map(|item| self.validated("limits", item, Limit::validate))
+            .collect()
     }
 
-    fn sound<T: DeserializeOwned>(
+    fn validated<T: DeserializeOwned>(
         &mut self,
         field: &str,
         value: RonText,
-        faults_of: fn(&T) -> Vec<Cause>,
-    ) -> Option<Placed<T>> {
-        let item = self.placed(field, value)?;
-        let faults = faults_of(&item.value);
-        let is_sound = faults.is_empty();
-        for fault in faults {
-            let place = match fault {
-                Cause::OutOfRange { field, .. } => item.place.field(field),
-                _ => value.place(),
+        validate: fn(&T) -> Vec<Cause>,
+    ) -> Option<Located<T>> {
+        let item = self.located(field, value)?;
+        let errors = validate(&item.value);
+        let is_valid = errors.is_empty();
+        for error in errors {
+            let location = match error {
+                Cause::OutOfRange { field, .. } => item.location.field(field),
+                _ => value.location(),
             };
-            self.problems.add(&place, fault);
+            self.problems.add(&location, error);
         }
-        is_sound.then_some(item)
+        is_valid.then_some(item)
     }
 
-    fn bones(&mut self, map: RonText) -> Vec<(Placed<String>, Vec<Placed<Component>>)> {
-        let entries = self.or_note(map.entries()).unwrap_or_default().into_iter();
-        let bones = entries.map(|(name, list)| (self.placed("bones", name), self.components(list)));
+    fn bones(&mut self, map: RonText) -> Vec<(Located<String>, Vec<Located<Component>>)> {
+        let entries = self.or_report(map.entries()).unwrap_or_default().into_iter();
+        let bones =
+            entries.map(|(name, list)| (self.located("bones", name), self.components(list)));
         bones.filter_map(|(name, components)| Some((name?, components))).collect()
     }
 
-    fn clips(&mut self, map: RonText) -> Vec<(Placed<String>, Placed<ClipFile>)> {
-        let entries = self.or_note(map.entries()).unwrap_or_default().into_iter();
-        let clips = entries.map(|(name, file)| (self.placed("clips", name), self.clip_file(file)));
+    fn clips(&mut self, map: RonText) -> Vec<(Located<String>, Located<ClipFile>)> {
+        let entries = self.or_report(map.entries()).unwrap_or_default().into_iter();
+        let clips = entries.map(|(name, file)| (self.located("clips", name), self.clip_file(file)));
         clips.filter_map(|(name, file)| name.zip(file)).collect()
     }
 
-    fn clip_file(&mut self, value: RonText) -> Option<Placed<ClipFile>> {
+    fn clip_file(&mut self, value: RonText) -> Option<Located<ClipFile>> {
         if value.text.ends_with(')') {
-            return self.placed("clips", value);
+            return self.located("clips", value);
         }
         let file = ClipFile { file: self.parse("clips", value)?, clip: ClipRef::None };
-        Some(Placed { value: file, place: value.place() })
+        Some(Located { value: file, location: value.location() })
     }
 
-    fn crowd(&mut self, value: RonText) -> Option<Placed<Crowd>> {
-        let crowd: Placed<Crowd> = self.placed("crowd", value)?;
+    fn crowd(&mut self, value: RonText) -> Option<Located<Crowd>> {
+        let crowd: Located<Crowd> = self.located("crowd", value)?;
         let (field, allowed) = match crowd.value {
             Crowd { count: 0, .. } => ("count", "at least 1"),
             Crowd { spacing: ..0.0, .. } => ("spacing", "0 or more"),
             _ => return Some(crowd),
         };
-        let place = crowd.place.field(field);
-        self.problems.add(&place, Cause::out_of_range(field, allowed));
+        let location = crowd.location.field(field);
+        self.problems.add(&location, Cause::out_of_range(field, allowed));
         None
     }
 
-    fn placed<T: DeserializeOwned>(&mut self, field: &str, value: RonText) -> Option<Placed<T>> {
-        Some(Placed { value: self.parse(field, value)?, place: value.place() })
+    fn located<T: DeserializeOwned>(&mut self, field: &str, value: RonText) -> Option<Located<T>> {
+        Some(Located { value: self.parse(field, value)?, location: value.location() })
     }
 
     fn parse<T: DeserializeOwned>(&mut self, field: &str, value: RonText) -> Option<T> {
         let (parsed, not_finite) = (value.parse(), value.numbers_not_finite(field));
         // `count: NaN` is one mistake, although it is wrong in two ways.
-        let is_told =
-            |fault: &Fault| not_finite.iter().any(|number| number.place.contains(&fault.place));
-        let parsed = match parsed {
-            Err(fault) if is_told(&fault) => None,
-            parsed => self.or_note(parsed).filter(|_| not_finite.is_empty()),
+        let is_reported = |error: &ReadError| {
+            not_finite.iter().any(|number| number.location.contains(&error.location))
         };
-        not_finite.into_iter().for_each(|fault| self.problems.add(&fault.place, fault.value));
+        let parsed = match parsed {
+            Err(error) if is_reported(&error) => None,
+            parsed => self.or_report(parsed).filter(|_| not_finite.is_empty()),
+        };
+        not_finite.into_iter().for_each(|error| self.problems.add(&error.location, error.value));
         parsed
     }
 
-    fn or_note<T>(&mut self, result: Result<T, Box<Fault>>) -> Option<T> {
-        result.map_err(|fault| self.problems.add(&fault.place, fault.value)).ok()
+    fn or_report<T>(&mut self, result: Result<T, Box<ReadError>>) -> Option<T> {
+        result.map_err(|error| self.problems.add(&error.location, error.value)).ok()
     }
 }

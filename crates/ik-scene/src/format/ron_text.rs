@@ -1,4 +1,4 @@
-//! One RON value that has not been interpreted yet.
+//! The text of one RON value that has not been parsed yet.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -11,21 +11,21 @@ use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqA
 
 use super::spans::{Span, offset, without_somes};
 use super::syntax;
-use crate::diagnostics::{Cause, MAX_DEPTH, Place, Placed, Source};
+use crate::diagnostics::{Cause, Located, Location, MAX_DEPTH, Source};
 
 /// ron counts four levels for each level of `children`, and a few more for what the last holds.
 pub(super) const RECURSION_LIMIT: usize = 4 * MAX_DEPTH + 128;
 
-/// RON that needs no `Some(..)`, and has no doubled brackets.
+/// The RON options: `Some(..)` is implicit, and variants need no doubled brackets.
 pub(super) fn dialect() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
         .with_recursion_limit(RECURSION_LIMIT)
 }
 
-pub(super) type Fault = Placed<Cause>;
+pub(super) type ReadError = Located<Cause>;
 
-/// A slice of a file's text, which knows its place in the whole.
+/// A slice of a file's text, with its offset in the file.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RonText<'a> {
     pub text: &'a str,
@@ -34,20 +34,20 @@ pub(super) struct RonText<'a> {
 }
 
 impl<'a> RonText<'a> {
-    pub fn at(place: &'a Place) -> Self {
-        Self { text: place.text(), source: place.source(), start: place.start() }
+    pub fn at(location: &'a Location) -> Self {
+        Self { text: location.text(), source: location.source(), start: location.start() }
     }
 
-    pub fn place(self) -> Place {
-        Place::new(self.source, self.start..self.start + self.text.len())
+    pub fn location(self) -> Location {
+        Location::new(self.source, self.start..self.start + self.text.len())
     }
 
-    /// The whole file before it, and from it on.
+    /// The file's text, split at the start of this value.
     pub fn surroundings(self) -> (&'a str, &'a str) {
         self.source.text.split_at(self.start)
     }
 
-    /// A slice that ron borrowed from this value's text.
+    /// Wraps `text`, which must be a subslice of this value's text.
     pub fn inner(self, text: &'a str) -> Self {
         Self { text, start: self.start + offset(text, self.text), ..self }
     }
@@ -56,32 +56,32 @@ impl<'a> RonText<'a> {
         self.inner(raw.trim().get_ron())
     }
 
-    pub fn parse<T: DeserializeOwned>(self) -> Result<T, Box<Fault>> {
+    pub fn parse<T: DeserializeOwned>(self) -> Result<T, Box<ReadError>> {
         let parsed = dialect().from_str(&without_somes(self.text));
         parsed.map_err(|error| Box::new(syntax::explain(error, self)))
     }
 
-    pub fn parse_with<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Box<Fault>> {
+    pub fn parse_with<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Box<ReadError>> {
         dialect()
             .from_str_seed(self.text, seed)
             .map_err(|error| Box::new(syntax::explain(error, self)))
     }
 
     /// The items of a `[list]`.
-    pub fn items(self) -> Result<Vec<Self>, Box<Fault>> {
+    pub fn items(self) -> Result<Vec<Self>, Box<ReadError>> {
         let items: Vec<&RawValue> = self.parse_with(PhantomData)?;
         Ok(items.into_iter().map(|item| self.inner_raw(item)).collect())
     }
 
     /// The keys and values of a `{map}`, with repeated keys kept.
-    pub fn entries(self) -> Result<Vec<(Self, Self)>, Box<Fault>> {
+    pub fn entries(self) -> Result<Vec<(Self, Self)>, Box<ReadError>> {
         let entries = self.parse_with(Parts::<&RawValue>::of_map())?.into_iter();
         Ok(entries
             .filter_map(|(key, value)| Some((self.inner_raw(key?), self.inner_raw(value))))
             .collect())
     }
 
-    /// What lies one level inside any kind of brackets, with field names where there are any.
+    /// The values directly inside any kind of brackets, with their field names if they have any.
     pub fn parts(self) -> Vec<(Option<&'a str>, Self)> {
         if let Some(inner) = self.within_some() {
             vec![(None, inner)]
@@ -95,18 +95,18 @@ impl<'a> RonText<'a> {
         }
     }
 
-    /// Each number in here that is not a finite `f32`, blamed on the innermost field around it.
+    /// An error for each number that is not a finite `f32`, naming the innermost field around it.
     ///
     /// Looking at the text covers every field of every component, whichever crate defines it.
-    pub fn numbers_not_finite(self, field: &str) -> Vec<Fault> {
+    pub fn numbers_not_finite(self, field: &str) -> Vec<ReadError> {
         if !may_hold_number_not_finite(self.text) {
             return Vec::new();
         }
         let parts = self.parts();
         if parts.is_empty() && self.parse().is_ok_and(|number: f32| !number.is_finite()) {
-            return vec![Fault {
+            return vec![ReadError {
                 value: Cause::NotFinite { field: field.into() },
-                place: self.place(),
+                location: self.location(),
             }];
         }
         parts
@@ -128,34 +128,39 @@ impl<'a> RonText<'a> {
     }
 }
 
-/// Saves taking thousands of keys apart: plain decimals of up to 38 digits are always finite.
+/// A quick test that avoids parsing thousands of keys: a plain decimal of up to 38 digits is always
+/// finite.
 fn may_hold_number_not_finite(text: &str) -> bool {
-    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(|word| {
-        let after_digits = word.trim_start_matches(|letter| matches!(letter, '0'..='9' | '_'));
-        word.len() > 38
-            || ["e", "E", "x", "inf", "NaN"].iter().any(|&sign| after_digits.starts_with(sign))
-    })
+    text.split(|character: char| !character.is_ascii_alphanumeric() && character != '_').any(
+        |word| {
+            let after_digits =
+                word.trim_start_matches(|character| matches!(character, '0'..='9' | '_'));
+            word.len() > 38
+                || ["e", "E", "x", "inf", "NaN"].iter().any(|&sign| after_digits.starts_with(sign))
+        },
+    )
 }
 
-impl Place {
-    /// Where a field's value is written within the value here; all of this if it is left out.
+impl Location {
+    /// The location of a field's value within this value, at any depth, or of its override. If the
+    /// field is not written, the whole value's location.
     pub(crate) fn field(&self, name: &str) -> Self {
         if let Some(by) = self.override_of(name) {
             return by.clone();
         }
         let whole = RonText::at(self);
-        whole.field(name).unwrap_or(whole).place()
+        whole.field(name).unwrap_or(whole).location()
     }
 
-    /// Where each item of the list here is written, and then this place without end, for the items
-    /// that an override or a game has added.
+    /// The location of each item of this list. The list's own location then repeats forever, for
+    /// items that an override or a game has added.
     pub(crate) fn items(&self) -> impl Iterator<Item = Self> + use<> {
-        let written = RonText::at(self).items().into_iter().flatten().map(RonText::place);
+        let written = RonText::at(self).items().into_iter().flatten().map(RonText::location);
         Vec::from_iter(written).into_iter().chain(std::iter::repeat(self.clone()))
     }
 }
 
-/// Cuts a value into its parts, each with its key if it has one.
+/// Splits a value into its parts, each with its key if it has one.
 struct Parts<Key> {
     only_map: bool,
     key: PhantomData<Key>,

@@ -1,12 +1,12 @@
-//! Puts the rows between two brackets together again, in the layout of those that were there.
+//! Rebuilds the rows between two brackets, in the layout that the original rows had.
 
 use super::spans::{Brackets, Row, comments, offset};
 use super::term::{Item, Term, label};
 
-/// A place in a line of the file.
+/// A position in a line of the file.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
-    /// The file's way to end one.
+    /// The file's line ending.
     ending: &'static str,
     indentation: &'a str,
     column: usize,
@@ -26,12 +26,12 @@ impl<'a> Line<'a> {
         term.to_text(self.indentation, self.column).replace('\n', self.ending)
     }
 
-    /// The comment, with what code needs to follow it.
+    /// The comment, followed by the newline or space that lets code come after it.
     pub fn after_comment(self, comment: &str) -> String {
         comment.to_owned() + &if comment.starts_with("//") { self.next() } else { " ".into() }
     }
 
-    /// What starts another line like this one.
+    /// A line ending and this line's indentation.
     fn next(self) -> String {
         [self.ending, self.indentation].concat()
     }
@@ -40,11 +40,11 @@ impl<'a> Line<'a> {
 pub(super) struct Rows<'a> {
     file: &'a str,
     brackets: &'a Brackets<'a>,
-    /// Each is its lead and its code, its comma if it has one, and its tail.
+    /// Finished rows: the leading trivia with the code, the comma if any, and the trailing trivia.
     done: Vec<(String, &'a str, &'a str)>,
-    /// The trivia of the rows that have been removed since the last one.
+    /// The trivia of the rows that have been removed since the last finished row.
     carried: Option<String>,
-    /// The row that a new one is laid out like: the latest, or else the first.
+    /// The row whose layout a new one copies: the last one kept, or else the first.
     template: Option<&'a Row<'a>>,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Rows<'a> {
     pub fn remove(&mut self, row: &'a Row<'a>) {
         let line = Line::at(self.file, row.label);
         let parts = [row.label, row.value.text, row.comma, row.tail];
-        let kept = parts.into_iter().flat_map(comments).map(|it| line.after_comment(it));
+        let kept = parts.into_iter().flat_map(comments).map(|comment| line.after_comment(comment));
         self.carried = Some(self.lead(row.lead) + &String::from_iter(kept));
     }
 
@@ -108,7 +108,7 @@ impl<'a> Rows<'a> {
         self.template.filter(breaks).map_or(" ".into(), |row| Line::at(self.file, row.label).next())
     }
 
-    /// The trivia before what comes next, which takes the place of any rows that were removed.
+    /// The trivia before the next row or bracket: its `own`, merged with that of any removed rows.
     fn lead(&mut self, own: &str) -> String {
         match self.carried.take() {
             None => own.into(),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::diagnostics::Cause;
 
-/// In metres. Far past it, the squares and cross products of ray tests overflow.
+/// In metres. Far beyond this, the squares and cross products of ray tests overflow.
 const MAX_LENGTH: f32 = 1e6;
 const MAX_STEPS: u32 = 10_000;
 
@@ -56,8 +56,8 @@ impl Default for Shape {
 }
 
 impl Shape {
-    /// The values that are out of range.
-    pub fn faults(&self) -> Vec<Cause> {
+    /// Lists the values that are out of range.
+    pub fn validate(&self) -> Vec<Cause> {
         let rule = |field, holds: bool, allowed: &str| {
             (!holds).then(|| Cause::out_of_range(field, allowed))
         };
@@ -65,7 +65,7 @@ impl Shape {
             let holds = lengths.iter().all(|&length| length > 0.0 && length <= MAX_LENGTH);
             rule(field, holds, &format!("above 0 and at most {MAX_LENGTH} m"))
         };
-        let faults = match *self {
+        let errors = match *self {
             Self::Box(Cuboid { size }) => vec![lengths("size", &size.0)],
             Self::Ball(Ball { radius }) => vec![lengths("radius", &[radius])],
             Self::Capsule(Capsule { radius, height }) => vec![
@@ -97,7 +97,7 @@ impl Shape {
                 vec![rule("model", !model.is_empty(), "the path of a model")]
             }
         };
-        faults.into_iter().flatten().collect()
+        errors.into_iter().flatten().collect()
     }
 }
 

@@ -1,12 +1,12 @@
-//! RON cut into slices that leave out no space and no comment, for changing a text in place.
+//! A lossless RON scanner, which keeps all white space and comments, for editing text in place.
 //!
-//! ron's own reader tells neither where a bracket or a comma is, nor what lies between two values.
+//! ron's own parser does not report where brackets, commas and comments are.
 
 use std::borrow::Cow;
 
 use super::ron_text::RECURSION_LIMIT;
 
-/// A value.
+/// The text of one value.
 pub(super) struct Span<'a> {
     pub text: &'a str,
     pub brackets: Option<Brackets<'a>>,
@@ -24,19 +24,19 @@ pub(super) struct Brackets<'a> {
 
 /// The slices of a field, a map's entry or a list's item, in order.
 pub(super) struct Row<'a> {
-    /// Trivia.
+    /// The trivia before the row.
     pub lead: &'a str,
-    /// From the key up to the value, or nothing.
+    /// The text from the key up to the value. Empty for a list's item.
     pub label: &'a str,
     pub value: Span<'a>,
-    /// With the trivia before it, or nothing.
+    /// The comma with the trivia before it. Empty if there is no comma.
     pub comma: &'a str,
-    /// The rest of the line, where that is all trivia.
+    /// The rest of the line, if that is all trivia.
     pub tail: &'a str,
 }
 
 impl<'a> Span<'a> {
-    /// The one value of a text, after any attributes. `None` if its syntax is broken.
+    /// Scans the first value of a text, after any attributes. `None` if its syntax is broken.
     pub fn of(text: &'a str) -> Option<Self> {
         let mut scanner = Scanner { rest: text };
         scanner.trivia();
@@ -50,13 +50,18 @@ impl<'a> Span<'a> {
         scanner.value(0)
     }
 
-    /// Itself, and every value within it.
+    /// This value, and every value nested in it.
     pub fn descendants(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
         std::iter::from_fn(move || {
             let span = pending.pop()?;
-            pending
-                .extend(span.brackets.iter().flat_map(|it| &it.rows).map(|row| &row.value).rev());
+            pending.extend(
+                span.brackets
+                    .iter()
+                    .flat_map(|brackets| &brackets.rows)
+                    .map(|row| &row.value)
+                    .rev(),
+            );
             Some(span)
         })
     }
@@ -80,7 +85,7 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Where a slice starts in the text that it was cut from.
+/// The byte offset of `slice`, which must be a subslice of `within`.
 pub(super) fn offset(slice: &str, within: &str) -> usize {
     slice.as_ptr().addr() - within.as_ptr().addr()
 }
@@ -98,9 +103,9 @@ pub(super) fn comments(text: &str) -> Vec<&str> {
     comments
 }
 
-/// The same text, with spaces in place of the `Some(` and the `)` round any value.
+/// The text with spaces in place of the `Some(` and `)` around any value.
 ///
-/// To ron, our dialect's `LookAt(..)` with no doubled brackets also rules out `Some((0, 1, 0))`.
+/// The ron extension that allows `LookAt(..)` without doubled brackets rejects `Some((0, 1, 0))`.
 pub(super) fn without_somes(text: &str) -> Cow<'_, str> {
     let Some(root) = text.contains("Some").then(|| Span::of(text)).flatten() else {
         return text.into();
@@ -114,9 +119,10 @@ pub(super) fn without_somes(text: &str) -> Cow<'_, str> {
             }
         }
     }
-    // Letter for letter and line for line, so that an error's line and column stay the same.
-    let blanked =
-        |(at, letter): (usize, char)| if is_blank[at] && letter != '\n' { ' ' } else { letter };
+    // One space for each character, with newlines kept, so that errors keep their line and column.
+    let blanked = |(at, character): (usize, char)| {
+        if is_blank[at] && character != '\n' { ' ' } else { character }
+    };
     text.char_indices().map(blanked).collect()
 }
 
@@ -152,15 +158,15 @@ impl<'a> Scanner<'a> {
     fn row(&mut self, lead: &'a str, depth: usize) -> Option<Row<'a>> {
         let start = *self;
         let (mut label, mut value) = (self.take(0), self.value(depth)?);
-        if !self.through(':').is_empty() {
+        if !self.through_sign(':').is_empty() {
             self.trivia();
             (label, value) = (self.since(start), self.value(depth)?);
         }
-        Some(Row { lead, label, value, comma: self.through(','), tail: self.tail() })
+        Some(Row { lead, label, value, comma: self.through_sign(','), tail: self.tail() })
     }
 
-    /// Trivia and then this sign, or nothing.
-    fn through(&mut self, sign: char) -> &'a str {
+    /// Consumes trivia and then `sign`. If `sign` does not follow, it consumes nothing.
+    fn through_sign(&mut self, sign: char) -> &'a str {
         let (start, mut ahead) = (*self, *self);
         ahead.trivia();
         if ahead.eat(sign) {
@@ -193,7 +199,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Empty if none starts here.
+    /// Consumes a comment. Empty if none starts here.
     fn comment(&mut self) -> &'a str {
         if self.rest.starts_with("//") {
             return self.take(self.rest.lines().next().unwrap_or(self.rest).len());
@@ -212,10 +218,10 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// A name, a number or quoted text. Empty if none starts here.
+    /// Consumes a name, a number or quoted text. Empty if none starts here.
     fn word(&mut self) -> &'a str {
         let start = *self;
-        let ends_name = |letter| is_space(letter) || "()[]{},:/\"'".contains(letter);
+        let ends_name = |character| is_space(character) || "()[]{},:/\"'".contains(character);
         let prefix = self.take(self.rest.find(ends_name).unwrap_or(self.rest.len()));
         let Some(quote) = ['"', '\''].into_iter().find(|&quote| self.eat(quote)) else {
             return prefix;
@@ -226,9 +232,9 @@ impl<'a> Scanner<'a> {
             }
             None => {
                 let mut is_escaped = false;
-                self.rest.find(|letter| {
-                    let ends = letter == quote && !is_escaped;
-                    is_escaped = letter == '\\' && !is_escaped;
+                self.rest.find(|character| {
+                    let ends = character == quote && !is_escaped;
+                    is_escaped = character == '\\' && !is_escaped;
                     ends
                 })
             }
@@ -252,7 +258,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// ron also skips the marks of writing direction.
-fn is_space(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '\u{200e}' | '\u{200f}')
+/// Like ron, this counts the left-to-right and right-to-left marks as white space.
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200e}' | '\u{200f}')
 }

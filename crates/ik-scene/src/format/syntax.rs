@@ -3,13 +3,13 @@
 use ron::Error;
 use ron::error::{Position, SpannedError};
 
-use super::ron_text::{Fault, RonText};
-use super::slips;
+use super::ron_text::{ReadError, RonText};
 use super::spans::Span;
+use super::typos;
 use crate::diagnostics::{Cause, Noun};
 
 /// Explains an error that ron met while it read `value`.
-pub(super) fn explain(error: SpannedError, value: RonText) -> Fault {
+pub(super) fn explain(error: SpannedError, value: RonText) -> ReadError {
     let [start, end] = [error.span.start, error.span.end].map(|at| byte_at(value.text, at));
     let (read, unread) = value.text.split_at(end);
     let last = |word: &str| read.rfind(word).map_or(&read[end..], |at| &read[at..][..word.len()]);
@@ -17,7 +17,7 @@ pub(super) fn explain(error: SpannedError, value: RonText) -> Fault {
         (last(name), Cause::unknown(noun, name, known.iter().copied()))
     };
     let at_the_end = &read[read.trim_end().len()..][..0];
-    let last_word = read.rsplit(|letter| !is_in_word(letter)).next().unwrap_or(read);
+    let last_word = read.rsplit(|character| !is_in_word(character)).next().unwrap_or(read);
 
     let (text, cause) = match &error.code {
         Error::NoSuchStructField { expected, found, .. } => unknown(Noun::Field, found, expected),
@@ -60,17 +60,19 @@ pub(super) fn explain(error: SpannedError, value: RonText) -> Fault {
         other => (first_token(unread), reworded(other)),
     };
     let (before, after) = value.inner(text).surroundings();
-    let slip = slips::recognise(before, after).filter(|_| matches!(cause, Cause::Syntax { .. }));
-    let cause = slip.map_or(cause, |(message, help)| syntax(message, help));
-    Fault { value: cause, place: value.inner(text).place() }
+    let typo = typos::recognise(before, after).filter(|_| matches!(cause, Cause::Syntax { .. }));
+    let cause = typo.map_or(cause, |(message, help)| syntax(message, help));
+    ReadError { value: cause, location: value.inner(text).location() }
 }
 
 fn misused_some(text: &str) -> Option<&str> {
     let root = Span::of(text)?;
-    root.descendants().find(|span| span.is_some() && span.within_some().is_none()).map(|it| it.text)
+    root.descendants()
+        .find(|span| span.is_some() && span.within_some().is_none())
+        .map(|span| span.text)
 }
 
-/// ron names Rust's types and the token that it lacks; an author wants the form to write.
+/// Replaces ron's message, which names Rust types and tokens, with one that says what to write.
 fn reworded(error: &Error) -> Cause {
     let (message, help) = match error {
         Error::ExpectedNamedStructLike("Scene") => {
@@ -133,20 +135,20 @@ fn syntax(message: &str, help: &str) -> Cause {
 fn byte_at(text: &str, position: Position) -> usize {
     let lines_before = text.split_inclusive('\n').take(position.line.saturating_sub(1));
     let line_start: usize = lines_before.map(str::len).sum();
-    let letters_before = text[line_start..].chars().take(position.col.saturating_sub(1));
-    line_start + letters_before.map(char::len_utf8).sum::<usize>()
+    let characters_before = text[line_start..].chars().take(position.col.saturating_sub(1));
+    line_start + characters_before.map(char::len_utf8).sum::<usize>()
 }
 
-fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, '_' | '.' | '-')
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '.' | '-')
 }
 
-/// The word or number that the text starts with; empty before a sign.
+/// The word or number that the text starts with. Empty if it starts with punctuation.
 fn first_token(text: &str) -> &str {
-    text.trim_start().split(|letter| !is_in_word(letter)).next().unwrap_or(text)
+    text.trim_start().split(|character| !is_in_word(character)).next().unwrap_or(text)
 }
 
 fn lower_case_first(sentence: &str) -> String {
-    let mut letters = sentence.chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+    let mut characters = sentence.chars();
+    characters.next().into_iter().flat_map(char::to_lowercase).chain(characters).collect()
 }

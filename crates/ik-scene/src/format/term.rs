@@ -1,4 +1,4 @@
-//! RON as a tree of text, which can lose its defaults and be laid out for people to read.
+//! A syntax tree for writing RON, which can omit default values and pretty-print itself.
 
 use std::fmt;
 use std::path::Path;
@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::ron_text::{RonText, dialect};
-use crate::diagnostics::{Place, SaveError, Source};
+use crate::diagnostics::{Location, SaveError, Source};
 
 /// The longest line that is written, unless a single word is longer.
 const LINE_WIDTH: usize = 100;
@@ -33,11 +33,12 @@ pub(crate) struct Group {
 /// A value, with its field's name or its key in a map.
 pub(crate) type Item = (Option<String>, Term);
 
-/// What a term turns into when it is read at some place in a value, and written again in full.
+/// Parses a term as if it stood at some position in a value, and serializes it again with all
+/// fields.
 type Reread<'a> = &'a dyn Fn(Term) -> Option<Term>;
 
 impl Group {
-    /// With the omitted ones.
+    /// All items, including the omitted ones.
     pub fn all(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().chain(&self.omitted)
     }
@@ -61,7 +62,7 @@ impl Term {
         Self::group("[", ']', items.into_iter().map(|item| (None, item)))
     }
 
-    /// Moves these fields among the omitted ones, where they are empty brackets.
+    /// Omits each of these fields whose value is empty brackets.
     pub fn omitting_empty(mut self, fields: &[&str]) -> Self {
         if let Self::Group(Group { items, omitted, .. }) = &mut self {
             omitted.extend(items.extract_if(.., |(key, value)| {
@@ -77,7 +78,8 @@ impl Term {
         if let Self::Group(group) = self { &group.open } else { "" }
     }
 
-    /// Its first item's value, which tells a list's items apart; itself if it has none.
+    /// The first item's value, which identifies an item of a list. The term itself if it has no
+    /// items.
     pub fn head(&self) -> &Self {
         match self {
             Self::Group(Group { items, .. }) if let Some((_, first)) = items.first() => first,
@@ -85,14 +87,14 @@ impl Term {
         }
     }
 
-    /// With every field.
+    /// Serializes a value with all of its fields.
     pub fn of(value: &impl Serialize) -> Result<Self, SaveError> {
         let text = dialect().to_string(value);
         let text = text.map_err(|error| SaveError::Unwritable(error.to_string()))?;
         Ok(Self::from(RonText::at(&in_memory(&text))))
     }
 
-    /// Without the fields that reading it as a `T` would fill in.
+    /// Omits the fields that parsing it as a `T` would fill in with the same value.
     pub fn without_defaults<T: Serialize + DeserializeOwned>(mut self) -> Self {
         self.drop_defaults(&|term| {
             Self::of(&RonText::at(&in_memory(&term.to_string())).parse::<T>().ok()?).ok()
@@ -100,8 +102,8 @@ impl Term {
         self
     }
 
-    /// Learns the defaults by reading empty brackets in each group's place, so that they are
-    /// stated nowhere but in the types, however deep those lie.
+    /// Finds each struct's defaults by parsing `()` in its position, so that defaults are defined
+    /// only in the types, however deeply those are nested.
     fn drop_defaults(&mut self, reread: Reread) {
         let Self::Group(Group { open, close, items, omitted }) = self else { return };
         let has_fields = *close == ')' && items.iter().any(|(key, _)| key.is_some());
@@ -122,21 +124,21 @@ impl Term {
         group.items.iter_mut().find(|item| item.0.as_deref() == key).map(|(_, value)| value)
     }
 
-    /// As a whole file, with an item to a line.
+    /// Formats it as a whole file, with one item per line.
     pub fn to_file(&self) -> String {
         let mut text = String::new();
         self.lay_out(&mut text, 0, 0);
         text + "\n"
     }
 
-    /// For a place `column` bytes into a line that has this indentation.
+    /// Formats it to start `column` bytes into a line that has this indentation.
     pub fn to_text(&self, indentation: &str, column: usize) -> String {
         let mut text = String::new();
         self.lay_out(&mut text, 0, LINE_WIDTH.saturating_sub(column + 1));
         text.replace('\n', &format!("\n{indentation}"))
     }
 
-    /// On one line if it fits in `room`, and otherwise with an item to a line.
+    /// Writes it on one line if it fits in `room` bytes, and otherwise with one item per line.
     fn lay_out(&self, text: &mut String, indent: usize, room: usize) {
         let group = match self {
             Self::Group(group) if self.room_after(room).is_none() && !self.is_short() => group,
@@ -160,7 +162,7 @@ impl Term {
         items.iter().all(is_number)
     }
 
-    /// What is left of a line that has `room`, if this fits on it.
+    /// How much of `room` is left after writing it on one line. `None` if it does not fit.
     fn room_after(&self, room: usize) -> Option<usize> {
         match self {
             Self::Word(word) => room.checked_sub(word.len()),
@@ -191,14 +193,15 @@ impl From<RonText<'_>> for Term {
                     parts.map(|(key, part)| (key.map(Into::into), part.into())),
                 )
             }
-            // Read as a whole number, -0 would lose its sign, and a long one would overflow.
+            // These keep their `.0`: read as integers, -0 would lose its sign, and a long one would
+            // overflow.
             _ if text == "-0.0" || text.len() > 12 => Self::Word(text.into()),
             _ => Self::Word(text.strip_suffix(".0").unwrap_or(text).into()),
         }
     }
 }
 
-/// On one line.
+/// Formats it on one line.
 impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -218,6 +221,6 @@ pub(super) fn label(key: &Option<String>) -> String {
     key.as_ref().map(|key| format!("{key}: ")).unwrap_or_default()
 }
 
-fn in_memory(text: &str) -> Place {
-    Place::new(&Source::new(text, Path::new("")), 0..text.len())
+fn in_memory(text: &str) -> Location {
+    Location::new(&Source::new(text, Path::new("")), 0..text.len())
 }

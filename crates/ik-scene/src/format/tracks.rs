@@ -1,4 +1,4 @@
-//! `Tracks`, which keys fields of the runtime's components.
+//! The `Tracks` component, which animates fields of runtime components with keyframes.
 
 use ik_core::{Name, Value};
 use ron::value::RawValue;
@@ -31,7 +31,7 @@ pub(crate) struct TrackKey {
     pub value: Value,
 }
 
-/// How numbers and vectors get from one key to the next.
+/// How numbers and vectors are interpolated between keys.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(crate) enum Ease {
     #[default]
@@ -40,7 +40,7 @@ pub(crate) enum Ease {
     Step,
 }
 
-/// From the text, since serde drops the name of a variant whose type it does not know.
+/// Parses the raw text, since serde drops the name of a variant whose type it does not know.
 fn read_value<'de, D: Deserializer<'de>>(from: D) -> Result<Value, D::Error> {
     let raw = Box::<RawValue>::deserialize(from)?;
     parse_simple_value(raw.trim().get_ron()).ok_or_else(|| {

@@ -9,22 +9,24 @@ use super::angles::angles_of;
 use super::ron_text::RonText;
 use super::term::{Item, Term};
 use super::{
-    ClipFile, Component, Crowd, Outfit, Tree, WrittenEntity, WrittenScene, is_builtin, path_from,
+    ClipFile, Component, ComponentSet, Crowd, Tree, WrittenEntity, WrittenScene, is_builtin,
+    path_from,
 };
-use crate::diagnostics::{Place, Placed, SaveError, VERSION};
+use crate::diagnostics::{Located, Location, SaveError, VERSION};
 
-const OUTFIT_FIELDS: &[&str] = &["components", "bones"];
+const COMPONENT_SET_FIELDS: &[&str] = &["components", "bones"];
 
 /// Writes what differs from the defaults, and nothing else.
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a> {
-    /// Where the text will be kept, if its paths are to lead from there. Else they stay as written.
+    /// The folder that paths are rewritten to be relative to. With `None` they stay as written.
     pub folder: Option<&'a Path>,
 }
 
 impl Writer<'_> {
-    pub fn profile(self, outfit: &Outfit) -> Result<Term, SaveError> {
-        Ok(file("Profile(", self.outfit(outfit)?)?.omitting_empty(OUTFIT_FIELDS))
+    pub fn profile(self, component_set: &ComponentSet) -> Result<Term, SaveError> {
+        Ok(file("Profile(", self.component_set(component_set)?)?
+            .omitting_empty(COMPONENT_SET_FIELDS))
     }
 
     pub fn scene(
@@ -45,7 +47,7 @@ impl Writer<'_> {
         file("Scene(", present(fields)?)
     }
 
-    /// From the last entity to the first, so that children are ready before their parents.
+    /// Works from the last entity to the first, so that children are ready before their parents.
     fn tree(self, tree: &Tree) -> Result<Option<Term>, SaveError> {
         let mut children = vec![Vec::new(); tree.entities.len()];
         for (index, entity) in tree.entities.iter().enumerate().rev() {
@@ -56,7 +58,7 @@ impl Writer<'_> {
             if !children[index].is_empty() {
                 fields.push(field("children", Term::list(children[index].drain(..).rev())));
             }
-            let term = Term::group("(", ')', fields).omitting_empty(OUTFIT_FIELDS);
+            let term = Term::group("(", ')', fields).omitting_empty(COMPONENT_SET_FIELDS);
             match entity.parent {
                 Some(parent) => children[parent].push(term),
                 None => return Ok(Some(term)),
@@ -67,7 +69,7 @@ impl Writer<'_> {
 
     fn entity(self, entity: &WrittenEntity) -> Result<Vec<Item>, SaveError> {
         let vector = |vector: Vec3| (vector != Vec3::ZERO).then(|| Term::of(&vector));
-        let path = |path: &Placed<String>| Term::of(&self.path(&path.value, &path.place)?);
+        let path = |path: &Located<String>| Term::of(&self.path(&path.value, &path.location)?);
         let scale = entity.scale.filter(|&scale| Vec3::from(scale) != Vec3::ONE);
         let fields = [
             ("name", (!entity.name.is_empty()).then(|| Term::of(&entity.name))),
@@ -80,52 +82,58 @@ impl Writer<'_> {
             ("springs", (!entity.keeps_springs()).then(|| Term::of(&false))),
             (
                 "clips",
-                (!entity.clips.is_empty()).then(|| map(&entity.clips, |it| self.clip_file(it))),
+                (!entity.clips.is_empty()).then(|| map(&entity.clips, |file| self.clip_file(file))),
             ),
             ("profile", entity.profile.as_ref().map(path)),
         ];
-        Ok([present(fields)?, self.outfit(&entity.outfit)?].concat())
+        Ok([present(fields)?, self.component_set(&entity.component_set)?].concat())
     }
 
-    fn clip_file(self, Placed { value, place }: &Placed<ClipFile>) -> Result<Term, SaveError> {
-        let file = self.path(&value.file, place)?;
+    fn clip_file(self, Located { value, location }: &Located<ClipFile>) -> Result<Term, SaveError> {
+        let file = self.path(&value.file, location)?;
         match value.clip.clone() {
             ClipRef::None => Term::of(&file),
             clip => Term::of(&ClipFile { file, clip }),
         }
     }
 
-    fn outfit(self, Outfit { components, bones }: &Outfit) -> Result<Vec<Item>, SaveError> {
+    fn component_set(
+        self,
+        ComponentSet { components, bones }: &ComponentSet,
+    ) -> Result<Vec<Item>, SaveError> {
         present([
             ("components", Some(self.components(components))),
             ("bones", Some(map(bones, |components| self.components(components)))),
         ])
     }
 
-    fn components(self, components: &[Placed<Component>]) -> Result<Term, SaveError> {
+    fn components(self, components: &[Located<Component>]) -> Result<Term, SaveError> {
         let terms = components.iter().map(|component| self.component(component));
         Ok(Term::list(terms.collect::<Result<Vec<_>, _>>()?))
     }
 
-    fn component(self, Placed { value, place }: &Placed<Component>) -> Result<Term, SaveError> {
+    fn component(
+        self,
+        Located { value, location }: &Located<Component>,
+    ) -> Result<Term, SaveError> {
         let mut component = value.clone();
         if let Some(path) = component.path_mut() {
-            *path = self.path(path, place)?;
+            *path = self.path(path, location)?;
         }
         let mut term = Term::of(&component)?.without_defaults::<Component>();
         if let Some((field, rotation)) = component.rotation()
             && let Some(angles) = term.item_mut(Some(field))
         {
-            let written = RonText::at(&place.field(field)).parse().ok();
+            let written = RonText::at(&location.field(field)).parse().ok();
             *angles = Term::of(&angles_of(rotation, written))?;
         }
         Ok(term)
     }
 
-    fn path(self, written: &str, place: &Place) -> Result<String, SaveError> {
+    fn path(self, written: &str, location: &Location) -> Result<String, SaveError> {
         match self.folder {
             Some(folder) if !is_builtin(written) => {
-                path_from(folder, place.source().folder(), written)
+                path_from(folder, location.source().folder(), written)
             }
             _ => Ok(written.into()),
         }
@@ -151,10 +159,10 @@ fn present<const N: usize>(
 }
 
 fn map<T>(
-    entries: &[(Placed<String>, T)],
+    entries: &[(Located<String>, T)],
     write: impl Fn(&T) -> Result<Term, SaveError>,
 ) -> Result<Term, SaveError> {
-    let entry = |(key, value): &(Placed<String>, T)| {
+    let entry = |(key, value): &(Located<String>, T)| {
         Ok((Some(Term::of(&key.value)?.to_string()), write(value)?))
     };
     let items: Result<Vec<_>, SaveError> = entries.iter().map(entry).collect();

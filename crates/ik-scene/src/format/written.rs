@@ -1,4 +1,4 @@
-//! What scenes and profiles have in common: they are read from text, and written afresh or into it.
+//! Reading and writing whole files, for scenes and profiles alike.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,24 +6,24 @@ use std::sync::Arc;
 use super::patch::patch_file;
 use super::term::Term;
 use super::write::Writer;
-use super::{Outfit, WrittenScene, read_profile, read_scene};
+use super::{ComponentSet, WrittenScene, read_profile, read_scene};
 use crate::diagnostics::{LoadError, Problems, SaveError, Source};
 
-/// A whole file's values.
+/// The parsed content of a file.
 pub(crate) trait Written: Sized {
-    /// Reads as much as makes sense.
+    /// Reads the text, and skips the parts that it reports as invalid.
     fn read(source: &Arc<Source>, problems: &mut Problems) -> Self;
 
     fn term(&self, writer: Writer) -> Result<Term, SaveError>;
 
-    /// Reads all of it, or fails.
+    /// Reads the text, and fails on any problem.
     fn parse(source: &Arc<Source>) -> Result<Self, LoadError> {
         let mut problems = Problems::default();
         let written = Self::read(source, &mut problems);
-        problems.refuse_any().map(|()| written)
+        problems.fail_on_any().map(|()| written)
     }
 
-    /// Written afresh, with its paths as they are.
+    /// Formats it from scratch, with its paths unchanged.
     fn to_ron(&self) -> Result<String, SaveError> {
         Ok(self.term(Writer { folder: None })?.to_file())
     }
@@ -36,7 +36,7 @@ pub(crate) trait Written: Sized {
         let new = self.term(Writer { folder: path.parent() })?;
         let lost = || SaveError::Unwritable("the edited text would not hold these values".into());
         let text = patch_file(&layout.text, &term_of(layout)?, &new).ok_or_else(lost)?;
-        // Read back, so that a slip in editing can cost no file.
+        // Parsed again, so that a bug in patching cannot corrupt a file.
         if term_of(&Source::new(&text, path))? == new {
             Ok(layout.as_stored(&text))
         } else {
@@ -55,7 +55,7 @@ impl Written for WrittenScene {
     }
 }
 
-impl Written for Outfit {
+impl Written for ComponentSet {
     fn read(source: &Arc<Source>, problems: &mut Problems) -> Self {
         read_profile(source, problems)
     }

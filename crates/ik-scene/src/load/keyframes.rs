@@ -32,7 +32,7 @@ impl KeyedPath {
         }
     }
 
-    /// The same path from another place on a crowd's grid.
+    /// The same path with `offset` added to its positions, for a copy in a crowd.
     pub fn shifted(&self, offset: Vec3) -> Self {
         Self { offset, ..self.clone() }
     }
@@ -53,8 +53,8 @@ impl Channel {
         let (past, coming) = self.0.split_at(self.0.partition_point(|&(at, _)| at <= time));
         match (past.last(), coming.first()) {
             (Some(&(start, from)), Some(&(end, to))) => {
-                let share = (time - start) / (end - start);
-                Some(from.as_dvec3().lerp(to.as_dvec3(), share).as_vec3())
+                let fraction = (time - start) / (end - start);
+                Some(from.as_dvec3().lerp(to.as_dvec3(), fraction).as_vec3())
             }
             (last, first) => last.or(first).map(|&(_, value)| value),
         }

@@ -47,13 +47,13 @@ impl Options {
         Self { simd, ..self }
     }
 
-    /// Replaces the `count` of each crowd. A scene with no crowd is then refused.
+    /// Replaces the `count` of each crowd. A scene with no crowd then fails to load.
     #[must_use]
     pub fn crowd_count(self, count: usize) -> Self {
         Self { crowd_count: Some(count), ..self }
     }
 
-    /// Replaces a field, after those that were set before. It is an error if it matches nothing,
+    /// Adds an override, which applies after earlier ones. It is an error if it matches nothing,
     /// and it is not saved with the scene.
     #[must_use]
     pub fn set(mut self, field: Override) -> Self {
@@ -69,7 +69,7 @@ impl Options {
         self
     }
 
-    /// What opens the models' files.
+    /// The glTF loader for model files, with the allowed folders.
     #[cfg(feature = "gltf")]
     pub fn loader(&self) -> ik_gltf::Loader {
         self.allowed_folders.iter().fold(ik_gltf::Loader::new(), ik_gltf::Loader::allow_folder)

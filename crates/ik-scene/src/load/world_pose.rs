@@ -1,4 +1,4 @@
-//! A matrix, taken apart into position, rotation and scale.
+//! Decomposes a matrix into position, rotation and scale.
 
 use glam::{Affine3A, DMat3, DQuat, DVec3, Quat, Vec3};
 
@@ -16,12 +16,12 @@ impl From<Affine3A> for WorldPose {
     fn from(world: Affine3A) -> Self {
         let [x, y, z] = axes_of(&world);
         let x = x * handedness([x, y, z]);
-        // An axis that is scaled to nothing follows from the other two, or failing that, from none.
+        // An axis with zero scale is derived from the other two, or failing that, chosen freely.
         let x = x.try_normalize().or(y.cross(z).try_normalize());
         let x = x
-            .or([y, z].into_iter().find_map(|other| square_to(other, DVec3::X)))
+            .or([y, z].into_iter().find_map(|other| perpendicular_to(other, DVec3::X)))
             .unwrap_or(DVec3::X);
-        let y = [y, z.cross(x), DVec3::Y].into_iter().find_map(|y| square_to(x, y));
+        let y = [y, z.cross(x), DVec3::Y].into_iter().find_map(|y| perpendicular_to(x, y));
         let y = y.unwrap_or_else(|| x.any_orthonormal_vector());
         let rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
         Self { position: world.translation.into(), rotation: rotation.as_quat() }
@@ -34,7 +34,7 @@ pub(crate) fn scale_of(world: &Affine3A) -> Vec3 {
     DVec3::new(x.length() * handedness([x, y, z]), y.length(), z.length()).as_vec3()
 }
 
-/// In double precision, where no product of three `f32`s overflows or vanishes.
+/// The matrix's axes in double precision, where no product of three `f32`s overflows or underflows.
 fn axes_of(world: &Affine3A) -> [DVec3; 3] {
     [0, 1, 2].map(|axis| world.matrix3.col(axis).as_dvec3())
 }
@@ -43,8 +43,8 @@ fn handedness([x, y, z]: [DVec3; 3]) -> f64 {
     if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 }
 }
 
-/// The direction of `vector` without its part along `axis`, unless only rounding is left.
-fn square_to(axis: DVec3, vector: DVec3) -> Option<DVec3> {
+/// The direction of `vector`'s part perpendicular to `axis`. `None` if that is only rounding error.
+fn perpendicular_to(axis: DVec3, vector: DVec3) -> Option<DVec3> {
     let rest = vector.try_normalize()?.reject_from_normalized(axis.try_normalize()?);
     (rest.length() > 1e-6).then(|| rest.normalize())
 }

@@ -9,11 +9,12 @@ use hecs::Entity;
 pub struct ColliderMesh {
     /// The entity that has the collider.
     pub entity: Entity,
-    /// In the space of the entity's [`WorldPose`](crate::WorldPose): the scale is built in.
+    /// Vertices in the space of the entity's [`WorldPose`](crate::WorldPose), with its scale
+    /// applied.
     pub positions: Vec<Vec3>,
-    /// Counter-clockwise from outside.
+    /// Vertex indices, counter-clockwise from outside.
     pub triangles: Vec<[u32; 3]>,
-    /// Whether it stands for a curved surface, such as a ball or hills.
+    /// Whether it approximates a curved surface, such as a ball or hills.
     pub is_smooth: bool,
     /// Whether feet pass through it.
     pub is_sensor: bool,

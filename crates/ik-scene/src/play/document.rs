@@ -7,9 +7,11 @@ use ik_core::Model;
 use ik_world::DefaultHost;
 
 use super::spawn::Spawned;
-use crate::diagnostics::{Cause, Place, Placed, Problems, SaveError, Source};
-use crate::format::{Component, Origin, Outfit, OutputFile, Written, WrittenEntity, WrittenScene};
-use crate::load::{Options, Spot, resolve_blueprints};
+use crate::diagnostics::{Cause, Located, Location, Problems, SaveError, Source};
+use crate::format::{
+    Component, ComponentSet, Origin, OutputFile, Written, WrittenEntity, WrittenScene,
+};
+use crate::load::{Options, Owner, resolve_blueprints};
 use crate::profile::name_targets;
 
 pub(crate) struct Document {
@@ -18,13 +20,13 @@ pub(crate) struct Document {
     watched: Vec<Watched>,
 }
 
-/// An entity or a node in the first copy of a tree.
+/// An entity or a node in the first copy of a tree, whose edits can be saved.
 struct Watched {
-    spot: Spot,
+    owner: Owner,
     tree: usize,
     part: usize,
     node: Option<(Arc<Model>, usize)>,
-    /// The runtime's components as the document now gives them, its profiles included.
+    /// Its runtime components as the document currently gives them, including those from profiles.
     settings: Vec<Component>,
     /// The overridden components, as they were before the overrides.
     originals: Vec<Component>,
@@ -39,7 +41,7 @@ impl Document {
         &self.origin.source
     }
 
-    /// Notes what each tree's first copy was spawned with.
+    /// Records the components that each tree's first copy was spawned with.
     pub fn watch(&mut self, first_copies: Vec<Vec<Spawned>>, world: &World) {
         for (tree, parts) in first_copies.into_iter().enumerate() {
             for (part, spawned) in parts.iter().enumerate() {
@@ -47,19 +49,19 @@ impl Document {
                     let nodes = 0..model.skeleton().nodes().len();
                     nodes.map(|node| (spawned.node(node), Some((Arc::clone(model), node))))
                 });
-                for (spot, node) in [(spawned.entity.into(), None)].into_iter().chain(nodes) {
-                    let settings = spot.components(world);
-                    let originals = spawned.originals.iter().filter(|(on, _)| *on == spot);
+                for (owner, node) in [(spawned.entity.into(), None)].into_iter().chain(nodes) {
+                    let settings = owner.components(world);
+                    let originals = spawned.originals.iter().filter(|(on, _)| *on == owner);
                     let originals = originals.map(|(_, original)| original.clone()).collect();
-                    self.watched.push(Watched { spot, tree, part, node, settings, originals });
+                    self.watched.push(Watched { owner, tree, part, node, settings, originals });
                 }
             }
         }
     }
 
     pub fn keep_settings(&mut self, world: &World) -> Result<(), SaveError> {
-        // Stands for the place of what the file does not hold yet.
-        let start = Place::new(self.source(), 0..0);
+        // A placeholder location for components that are not in the file yet.
+        let start = Location::new(self.source(), 0..0);
         for watched in &mut self.watched {
             let written = &mut self.written.trees[watched.tree].entities[watched.part];
             watched.keep_settings(world, written, &start)?;
@@ -73,12 +75,12 @@ impl Document {
         Ok(text)
     }
 
-    /// Fails if a component lacks another that it needs, as after that one has been removed.
+    /// Fails if a component needs another that is missing, for example because it was removed.
     pub fn check_needs(&self, options: &Options) -> Result<(), SaveError> {
         let mut problems = Problems::default();
         resolve_blueprints(&self.written.trees, options, &mut problems);
         problems.found.retain(|problem| matches!(problem.cause(), Cause::Needs { .. }));
-        Ok(problems.refuse_any()?)
+        Ok(problems.fail_on_any()?)
     }
 
     pub fn save(&self, output: OutputFile) -> Result<(), SaveError> {
@@ -95,16 +97,16 @@ impl Watched {
         &mut self,
         world: &World,
         written: &mut WrittenEntity,
-        start: &Place,
+        start: &Location,
     ) -> Result<(), SaveError> {
-        if !world.contains(self.spot.entity) {
+        if !world.contains(self.owner.entity) {
             return Ok(());
         }
         let mut settings = Vec::new();
-        for live in self.spot.components(world) {
+        for live in self.owner.components(world) {
             let before = self.settings.iter().find(|before| before.name() == live.name());
-            let mut now = live.starting_like(before);
-            name_targets::<DefaultHost>(&mut now, world, self.spot.entity)?;
+            let mut now = live.with_start_times_of(before);
+            name_targets::<DefaultHost>(&mut now, world, self.owner.entity)?;
             if !before.is_some_and(|before| before.has_settings_of(&now)) {
                 self.write(before.cloned(), now.clone(), written, start);
             }
@@ -112,7 +114,7 @@ impl Watched {
         }
         for before in &self.settings {
             if settings.iter().all(|now| now.name() != before.name()) {
-                self.lists(&mut written.outfit)
+                self.lists(&mut written.component_set)
                     .for_each(|list| list.retain(|own| own.value.name() != before.name()));
             }
         }
@@ -126,14 +128,16 @@ impl Watched {
         mut before: Option<Component>,
         mut value: Component,
         written: &mut WrittenEntity,
-        start: &Place,
+        start: &Location,
     ) {
         let node = self.node.as_ref().map(|(model, node)| &model.skeleton().nodes()[*node]);
         let rest = Some(node.map_or(written.transform(), |node| node.rest).rotation);
         before.iter_mut().chain([&mut value]).for_each(|component| component.forget_rest(rest));
-        let (outfit, component) = (&mut written.outfit, value.name());
-        // Only what has changed since loading is taken, since the rest may come from an override.
-        if let Some(own) = self.lists(outfit).flatten().find(|own| own.value.name() == component) {
+        let (component_set, component) = (&mut written.component_set, value.name());
+        // Take only what has changed since loading, since other values may come from an override.
+        if let Some(own) =
+            self.lists(component_set).flatten().find(|own| own.value.name() == component)
+        {
             let before = before.unwrap_or_else(|| own.value.clone());
             return own.value.take_edits(&before, &value);
         }
@@ -142,23 +146,25 @@ impl Watched {
             original.take_edits(&before, &value);
             value = original;
         }
-        let new = Placed { value, place: start.clone() };
-        if let Some(list) = self.lists(outfit).next() {
+        let new = Located { value, location: start.clone() };
+        if let Some(list) = self.lists(component_set).next() {
             return list.push(new);
         }
         let bone = self.node.as_ref().map(|(model, node)| model.node_path(*node).to_string());
-        outfit
-            .bones
-            .push((Placed { value: bone.unwrap_or_default(), place: start.clone() }, vec![new]));
+        component_set.bones.push((
+            Located { value: bone.unwrap_or_default(), location: start.clone() },
+            vec![new],
+        ));
     }
 
-    /// The lists of components that are written for it. A bone may be spelled in several ways.
+    /// Its component lists in the document. A bone may have several, under different spellings.
     fn lists<'o>(
         &self,
-        outfit: &'o mut Outfit,
-    ) -> impl Iterator<Item = &'o mut Vec<Placed<Component>>> {
-        let of_bone = outfit.bones.iter_mut().filter(|(name, _)| self.answers_to(&name.value));
-        let of_entity = self.node.is_none().then_some(&mut outfit.components);
+        component_set: &'o mut ComponentSet,
+    ) -> impl Iterator<Item = &'o mut Vec<Located<Component>>> {
+        let of_bone =
+            component_set.bones.iter_mut().filter(|(name, _)| self.answers_to(&name.value));
+        let of_entity = self.node.is_none().then_some(&mut component_set.components);
         of_entity.into_iter().chain(of_bone.map(|(_, list)| list))
     }
 

@@ -2,12 +2,12 @@
 
 mod collider_mesh;
 mod document;
-#[cfg_attr(not(feature = "rapier"), path = "driving/absent.rs")]
-mod driving;
+mod entity_list;
 mod movement;
+#[cfg_attr(not(feature = "rapier"), path = "movers/absent.rs")]
+mod movers;
 #[cfg_attr(not(feature = "rapier"), path = "physics/absent.rs")]
 mod physics;
-mod roster;
 mod scene;
 #[cfg_attr(not(feature = "lua"), path = "scripting/absent.rs")]
 mod scripting;
@@ -17,5 +17,5 @@ mod tracks;
 mod warnings;
 
 pub use collider_mesh::ColliderMesh;
-pub use roster::SceneEntity;
+pub use entity_list::SceneEntity;
 pub use scene::Scene;

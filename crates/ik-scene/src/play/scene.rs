@@ -1,4 +1,4 @@
-//! A loaded scene, and the order of things in its frame.
+//! A loaded scene, and the order of the steps in its frame.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,15 +9,15 @@ use ik_world::{DebugDraw, Ground, IkRuntime, SolvedTransform};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::document::Document;
-use super::driving::Driving;
+use super::entity_list::EntityList;
+use super::movers::Movers;
 use super::physics::Physics;
-use super::roster::Roster;
 use super::scripting::Scripting;
 use super::spawn::Spawner;
-use super::tracks::Playing;
+use super::tracks::TrackPlayer;
 use super::warnings::Warnings;
 use super::{ColliderMesh, SceneEntity, movement, timeline};
-use crate::diagnostics::{Cause, LoadError, Place, Problem, Problems, SaveError};
+use crate::diagnostics::{Cause, LoadError, Location, Problem, Problems, SaveError};
 use crate::format::{Limit, Origin, OutputFile, read_scene};
 use crate::load::{Options, resolve_blueprints};
 
@@ -26,10 +26,10 @@ pub struct Scene {
     world: World,
     runtime: IkRuntime,
     physics: Physics,
-    driving: Driving,
+    movers: Movers,
     scripting: Scripting,
-    tracks: Playing,
-    roster: Roster,
+    tracks: TrackPlayer,
+    entity_list: EntityList,
     document: Document,
     /// The files that its text refers to.
     files: Vec<PathBuf>,
@@ -43,9 +43,9 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene file and its models, and solves frame 0: a step of no length, at time 0.
     ///
-    /// The error lists everything that is wrong, not only the first thing. A name that matches
-    /// nothing is no error: see [`warnings`](Self::warnings). Nor does a script that fails stop the
-    /// scene: see [`script_errors`](Self::script_errors).
+    /// The error lists every problem, not only the first. A name that matches nothing is only one
+    /// of the [`warnings`](Self::warnings). A script that fails does not stop the scene either: see
+    /// [`script_errors`](Self::script_errors).
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self, LoadError> {
         Self::from_origin(Origin::read(path.as_ref())?, options)
     }
@@ -79,10 +79,10 @@ impl Scene {
             world: World::new(),
             runtime: IkRuntime::new(),
             physics: Physics::default(),
-            driving: Driving::default(),
+            movers: Movers::default(),
             scripting: Scripting::default(),
-            tracks: Playing::default(),
-            roster: Roster::default(),
+            tracks: TrackPlayer::default(),
+            entity_list: EntityList::default(),
             document: Document::new(origin, written),
             files,
             warnings: Warnings::new(problems),
@@ -93,12 +93,12 @@ impl Scene {
         };
         scene.runtime.set_simd(options.simd);
         scene.runtime.set_constraints_enabled(options.constraints);
-        let Self { world, physics, scripting, roster, warnings, .. } = &mut scene;
-        let mut spawner = Spawner { world, physics, scripting, roster, warnings };
+        let Self { world, physics, scripting, entity_list, warnings, .. } = &mut scene;
+        let mut spawner = Spawner { world, physics, scripting, entity_list, warnings };
         let first_copies = blueprints.iter().map(|blueprint| spawner.spawn(blueprint)).collect();
         scene.document.watch(first_copies, &scene.world);
 
-        // What is sound is bound even after an error, so that its problems are listed as well.
+        // The valid parts are bound even after an error, so that their problems are listed as well.
         scene.start(options);
         scene.warnings.sort(&source);
         if scene.warnings.problems.has_errors() {
@@ -116,34 +116,37 @@ impl Scene {
             }
         }
         self.physics.start(&self.world);
-        self.driving = Driving::new(&mut self.world, &self.physics, &mut self.warnings);
-        self.tracks = Playing::start(&mut self.world, &mut self.warnings);
-        self.steer(0.0);
+        self.movers = Movers::new(&mut self.world, &self.physics, &mut self.warnings);
+        self.tracks = TrackPlayer::start(&mut self.world, &mut self.warnings);
+        self.run_controllers(0.0);
         self.move_entities(0.0);
         if self.physics.has_colliders() {
-            // Colliders on bones take the last solved pose, and there is none yet. A spare runtime
-            // makes one, so that no state of the real one starts from the wrong ground.
-            let mut spare = IkRuntime::new();
-            spare.set_constraints_enabled(options.constraints);
-            self.physics.with_ground(|ground| spare.update(&mut self.world, ground, 0.0));
-            self.physics.note_solved_poses(&self.world);
-            self.physics.follow(&mut self.world);
+            // Colliders on bones follow the last solved pose, and there is none yet. A temporary
+            // runtime solves one, so that the real runtime's state does not start from the wrong
+            // ground.
+            let mut temporary_runtime = IkRuntime::new();
+            temporary_runtime.set_constraints_enabled(options.constraints);
+            self.physics
+                .with_ground(|ground| temporary_runtime.update(&mut self.world, ground, 0.0));
+            self.physics.record_solved_poses(&self.world);
+            self.physics.update(&mut self.world);
         }
         self.solve(0.0);
     }
 
-    /// Solves the next frame: tracks, events and scripts, then movement, physics, clips and constraints.
+    /// Solves the next frame: tracks, events and scripts, then movement, physics, clips and
+    /// constraints.
     pub fn step(&mut self) {
         self.frame += 1;
-        self.steer(self.options.fps.recip() as f32);
+        self.run_controllers(self.options.fps.recip() as f32);
         self.move_entities(self.options.fps.recip());
         self.solve(self.options.fps.recip() as f32);
     }
 
-    fn steer(&mut self, dt: f32) {
+    fn run_controllers(&mut self, dt: f32) {
         let time = self.time();
         self.tracks.set_fields(&mut self.world, &mut self.runtime, time, &mut self.warnings);
-        self.driving.send_events(&mut self.scripting);
+        self.movers.send_events(&mut self.scripting);
         self.scripting.update(&mut self.world, &mut self.runtime, time, dt);
         timeline::play_due_clips(&mut self.world, time);
     }
@@ -151,9 +154,9 @@ impl Scene {
     fn move_entities(&mut self, dt: f64) {
         let time = self.time();
         movement::advance(&mut self.world, time, dt);
-        let Self { world, runtime, physics, driving, warnings, .. } = self;
-        physics.follow(world);
-        driving.advance(world, runtime, physics, warnings, dt as f32);
+        let Self { world, runtime, physics, movers, warnings, .. } = self;
+        physics.update(world);
+        movers.advance(world, runtime, physics, warnings, dt as f32);
     }
 
     fn solve(&mut self, dt: f32) {
@@ -162,9 +165,9 @@ impl Scene {
             self.runtime.update(&mut self.world, ground, dt);
             self.update_time = start.elapsed();
         });
-        self.physics.note_solved_poses(&self.world);
-        self.runtime.diagnostics().for_each(|diagnostic| self.warnings.keep(diagnostic));
-        self.roster.hash_into(&mut self.hash, &self.world);
+        self.physics.record_solved_poses(&self.world);
+        self.runtime.diagnostics().for_each(|diagnostic| self.warnings.record(diagnostic));
+        self.entity_list.hash_into(&mut self.hash, &self.world);
     }
 
     /// The number of the latest frame: 0 after loading.
@@ -180,12 +183,12 @@ impl Scene {
     /// Every entity, in the file's order: each is followed by its model's nodes and then by its
     /// children, and a crowd's copies follow one another.
     pub fn entities(&self) -> impl Iterator<Item = SceneEntity<'_>> {
-        self.roster.iter(&self.world)
+        self.entity_list.iter(&self.world)
     }
 
     /// Whether any of its models is packed: see [`Options::packing`].
     pub fn has_packed_models(&self) -> bool {
-        self.roster.has_packed()
+        self.entity_list.has_packed()
     }
 
     /// Whether any entity has a script.
@@ -193,7 +196,7 @@ impl Scene {
         !self.scripting.is_empty()
     }
 
-    /// What it was loaded with.
+    /// The options that the scene was loaded with.
     pub fn options(&self) -> &Options {
         &self.options
     }
@@ -209,8 +212,8 @@ impl Scene {
 
     /// The scene's `limits`, each with where it is written. Playing does not check them:
     /// `ik_tools::report` does.
-    pub fn limits(&self) -> impl Iterator<Item = (&Limit, &Place)> {
-        self.document.written.limits.iter().map(|limit| (&limit.value, &limit.place))
+    pub fn limits(&self) -> impl Iterator<Item = (&Limit, &Location)> {
+        self.document.written.limits.iter().map(|limit| (&limit.value, &limit.location))
     }
 
     /// The scene's `warm_up`: the seconds at its start that a quality report leaves out.
@@ -218,8 +221,8 @@ impl Scene {
         self.document.written.warm_up
     }
 
-    /// What has been wrong in any frame so far: frame 0's in the file's order, then the others as
-    /// they arose. One mistake in a crowd is one warning, which counts its [`copies`](Problem::copies).
+    /// The warnings from every frame so far: frame 0's in the file's order, then the others as they
+    /// arose. One mistake in a crowd is one warning, which counts its [`copies`](Problem::copies).
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings.problems.found
     }
@@ -229,7 +232,7 @@ impl Scene {
         self.scripting.errors()
     }
 
-    /// What scripts printed in the latest frame, as they wrote it: see [`printable`](crate::printable).
+    /// What scripts printed in the latest frame, unescaped: see [`printable`](crate::printable).
     pub fn printed(&self) -> &[String] {
         self.scripting.printed()
     }
@@ -250,18 +253,19 @@ impl Scene {
         &self.runtime
     }
 
-    /// Has the runtime [time](IkRuntime::timings) the stages of each update.
+    /// Sets whether the runtime [times](IkRuntime::timings) the stages of each update.
     pub fn set_timed(&mut self, is_timed: bool) {
         self.runtime.set_timed(is_timed);
     }
 
-    /// Lends the scene's colliders as they were in the latest frame, to cast rays at. With none,
-    /// the ground [is absent](Ground::is_absent).
-    pub fn with_ground<T>(&self, ask: impl FnOnce(&dyn Ground) -> T) -> T {
-        self.physics.with_ground(ask)
+    /// Calls `query` with the scene's colliders as of the latest frame, to cast rays at. With no
+    /// colliders, the ground [is absent](Ground::is_absent).
+    pub fn with_ground<T>(&self, query: impl FnOnce(&dyn Ground) -> T) -> T {
+        self.physics.with_ground(query)
     }
 
-    /// Builds the triangles of each collider, in the file's order. They never change: keep them.
+    /// Builds the triangles of each collider, in the file's order. They never change, so cache
+    /// them.
     pub fn collider_meshes(&self) -> impl Iterator<Item = ColliderMesh> {
         self.physics.meshes(&self.world)
     }
@@ -269,13 +273,13 @@ impl Scene {
     /// Shows what every constraint and mover did in the latest frame.
     pub fn debug_draw(&self, draw: &mut dyn DebugDraw) {
         self.with_ground(|ground| self.runtime.debug_draw(ground, draw));
-        self.driving.debug_draw(&self.world, None, draw);
+        self.movers.debug_draw(&self.world, None, draw);
     }
 
     /// As [`debug_draw`](Self::debug_draw), for the character that `entity` is part of.
     pub fn debug_draw_character(&self, entity: Entity, draw: &mut dyn DebugDraw) {
         self.with_ground(|ground| self.runtime.debug_draw_character(entity, ground, draw));
-        self.driving.debug_draw(&self.world, Some(entity), draw);
+        self.movers.debug_draw(&self.world, Some(entity), draw);
     }
 
     /// The entities and their components.
@@ -296,16 +300,16 @@ impl Scene {
         self.document.keep_settings(&self.world)
     }
 
-    /// The scene as it starts, written afresh: with defaults left out, and no comments.
+    /// The scene's initial state, formatted from scratch: without defaults or comments.
     pub fn to_ron(&self) -> Result<String, SaveError> {
         self.document.to_ron()
     }
 
-    /// Writes the scene as it starts, whole or not at all. That is its own text, with the comments
-    /// and the layout, the [kept settings](Self::keep_settings), and paths that lead from the new file.
+    /// Writes the scene's initial state atomically: its own text with comments and layout, plus the
+    /// [kept settings](Self::keep_settings), with paths made relative to the new file.
     ///
-    /// It fails where `path` is a file that the scene refers to, or is the scene's own and has had
-    /// its values edited since it was loaded or saved.
+    /// It fails if `path` is a file that the scene refers to, or is the scene's own file and has
+    /// had its values edited since it was loaded or saved.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let (mut referred_to, own) =
             (self.files(), self.document.source().path.canonicalize().ok());

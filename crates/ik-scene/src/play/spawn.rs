@@ -1,4 +1,4 @@
-//! Blueprints into entities.
+//! Spawns entities from blueprints.
 
 use std::sync::Arc;
 
@@ -10,38 +10,40 @@ use ik_world::{
     add_packed_springs, spawn_bare_model,
 };
 
+use super::entity_list::EntityList;
 use super::movement::RunningMotion;
 use super::physics::Physics;
-use super::roster::Roster;
 use super::scripting::Scripting;
 use super::timeline::Schedule;
-use super::tracks::Untried;
+use super::tracks::PendingTracks;
 use super::warnings::Warnings;
 use crate::format::Component;
-use crate::load::{Blueprint, ComponentData, Member, Part, Spot};
+use crate::load::{Blueprint, ComponentData, CrowdMember, Owner, Part};
 
-/// Everything that learns of a new entity.
+/// The world, and the systems that each new entity is registered with.
 pub(crate) struct Spawner<'a> {
     pub world: &'a mut World,
     pub physics: &'a mut Physics,
     pub scripting: &'a mut Scripting,
-    pub roster: &'a mut Roster,
+    pub entity_list: &'a mut EntityList,
     pub warnings: &'a mut Warnings,
 }
 
 /// The entities of one part of one copy.
 pub(crate) struct Spawned {
     pub entity: Entity,
-    /// Empty for a packed model.
+    /// The entity of each model node. Empty for a packed model.
     nodes: Vec<Entity>,
     pub model: Option<Arc<Model>>,
-    /// Its overridden components as they would be otherwise, each before any later form of it.
-    pub originals: Vec<(Spot, Component)>,
+    /// The values of its overridden components before each override, earliest first.
+    pub originals: Vec<(Owner, Component)>,
 }
 
 impl Spawned {
-    pub fn node(&self, node: usize) -> Spot {
-        self.nodes.get(node).map_or(Spot { entity: self.entity, node: Some(node) }, |&it| it.into())
+    pub fn node(&self, node: usize) -> Owner {
+        self.nodes
+            .get(node)
+            .map_or(Owner { entity: self.entity, node: Some(node) }, |&entity| entity.into())
     }
 }
 
@@ -53,13 +55,14 @@ impl Spawner<'_> {
         for member in blueprint.grid.members() {
             let mut spawned = Vec::with_capacity(blueprint.parts.len());
             for part in &blueprint.parts {
-                let mut new = self.place(part, member, part.parent.map(|parent| &spawned[parent]));
-                self.fit(part, member, &mut new);
+                let mut new =
+                    self.spawn_part(part, member, part.parent.map(|parent| &spawned[parent]));
+                self.add_components(part, member, &mut new);
                 let nodes = part.model.iter().flat_map(|model| model.skeleton().nodes());
                 let packed = part.model.clone().filter(|_| part.is_packed);
-                self.roster.add(new.entity, packed, &part.name, &root.name, member.number);
+                self.entity_list.add(new.entity, packed, &part.name, &root.name, member.number);
                 for (&entity, node) in new.nodes.iter().zip(nodes) {
-                    self.roster.add(entity, None, &node.name, &root.name, member.number);
+                    self.entity_list.add(entity, None, &node.name, &root.name, member.number);
                 }
                 spawned.push(new);
             }
@@ -68,13 +71,18 @@ impl Spawner<'_> {
         first_copy.unwrap_or_default()
     }
 
-    fn place(&mut self, part: &Part, member: Member, parent: Option<&Spawned>) -> Spawned {
+    fn spawn_part(
+        &mut self,
+        part: &Part,
+        member: CrowdMember,
+        parent: Option<&Spawned>,
+    ) -> Spawned {
         let parent = parent.map(|parent| match part.socket {
             Some(socket) => match parent.node(socket.node) {
-                Spot { entity, node: Some(node) } => {
+                Owner { entity, node: Some(node) } => {
                     self.world.spawn((socket.mount, Parent(entity), Socket(node)))
                 }
-                Spot { entity, node: None } => self.world.spawn((socket.mount, Parent(entity))),
+                Owner { entity, node: None } => self.world.spawn((socket.mount, Parent(entity))),
             },
             None => parent.entity,
         });
@@ -107,14 +115,14 @@ impl Spawner<'_> {
         }
     }
 
-    fn fit(&mut self, part: &Part, member: Member, spawned: &mut Spawned) {
-        for fitting in &part.fittings {
-            let spot = fitting.node.map_or(spawned.entity.into(), |node| spawned.node(node));
-            let is_top_level = part.parent.is_none() && fitting.node.is_none();
-            self.add_component(spot, &fitting.data, member, is_top_level);
-            self.warnings.note_origin(spot, fitting.name, &fitting.place);
+    fn add_components(&mut self, part: &Part, member: CrowdMember, spawned: &mut Spawned) {
+        for component in &part.components {
+            let owner = component.node.map_or(spawned.entity.into(), |node| spawned.node(node));
+            let is_top_level = part.parent.is_none() && component.node.is_none();
+            self.add_component(owner, &component.data, member, is_top_level);
+            self.warnings.record_origin(owner, component.name, &component.location);
         }
-        // Last, since they give way to what is written.
+        // The model's own springs are added last, since written components take precedence.
         if part.is_packed && part.keeps_springs {
             add_packed_springs(self.world, spawned.entity).expect("the entity was just spawned");
         } else if let Some(model) = part.model.as_ref().filter(|_| part.keeps_springs) {
@@ -123,31 +131,31 @@ impl Spawner<'_> {
                 .expect("the entities were just spawned");
         }
         for (node, original) in &part.overridden.originals {
-            let spot = node.map_or(spawned.entity.into(), |node| spawned.node(node));
-            spawned.originals.push((spot, original.clone()));
+            let owner = node.map_or(spawned.entity.into(), |node| spawned.node(node));
+            spawned.originals.push((owner, original.clone()));
         }
         for (node, set) in &part.overridden.springs {
-            let spot = spawned.node(*node);
-            let original = set.component.and_then(|kind| spot.component(self.world, kind));
-            spawned.originals.extend(original.map(|original| (spot, original)));
-            set.on_spot(self.world, spot);
+            let owner = spawned.node(*node);
+            let original = set.component.and_then(|kind| owner.component(self.world, kind));
+            spawned.originals.extend(original.map(|original| (owner, original)));
+            set.on_owner(self.world, owner);
         }
     }
 
     fn add_component(
         &mut self,
-        spot: Spot,
+        owner: Owner,
         data: &ComponentData,
-        member: Member,
+        member: CrowdMember,
         is_top_level: bool,
     ) {
-        let entity = spot.entity;
+        let entity = owner.entity;
         match data {
-            ComponentData::Runtime(component) => component.clone().put_on(self.world, entity),
+            ComponentData::Runtime(component) => component.clone().insert_into(self.world, entity),
             // The copies share the settings until one of them is edited.
             ComponentData::Packed(constraint) => {
                 if let (Ok(mut packed), Some(node)) =
-                    (self.world.get::<&mut PackedModel>(entity), spot.node)
+                    (self.world.get::<&mut PackedModel>(entity), owner.node)
                 {
                     _ = packed.insert(node, constraint.clone());
                 }
@@ -161,15 +169,15 @@ impl Spawner<'_> {
             }
             ComponentData::Timeline(cues) => self.insert(entity, Schedule::new(cues.clone())),
             ComponentData::Events(events) => self.insert(entity, Schedule::new(events.clone())),
-            ComponentData::Tracks(tracks) => self.insert(entity, Untried(tracks.clone())),
+            ComponentData::Tracks(tracks) => self.insert(entity, PendingTracks(tracks.clone())),
             ComponentData::Script(program) => self.scripting.add(self.world, entity, program),
-            ComponentData::Collider(solid) => {
+            ComponentData::Collider(shape) => {
                 // A collider needs an entity, so a packed bone gets one on a socket.
-                let entity = spot.node.map_or(entity, |node| {
+                let entity = owner.node.map_or(entity, |node| {
                     let global = GlobalTransform::default();
                     self.world.spawn((Transform::IDENTITY, global, Parent(entity), Socket(node)))
                 });
-                self.physics.add(self.world, entity, solid);
+                self.physics.add(self.world, entity, shape);
             }
             ComponentData::Motion(motion) => {
                 self.insert(entity, RunningMotion::new(*motion));
@@ -190,7 +198,7 @@ impl Spawner<'_> {
 }
 
 /// The player for one copy in a crowd: its clip and looping layers start at that copy's phase.
-fn staggered(player: &AnimationPlayer, model: &Model, member: Member) -> AnimationPlayer {
+fn staggered(player: &AnimationPlayer, model: &Model, member: CrowdMember) -> AnimationPlayer {
     let offset = |clip: &ClipRef| {
         let clip = model.find_clip(clip).map(|clip| &model.clips()[clip]);
         clip.map_or(0.0, |clip| member.phase() * clip.duration())

@@ -1,4 +1,4 @@
-//! Things that happen at given times.
+//! Cues that fire at given times: clip changes and script events.
 
 use std::sync::Arc;
 
@@ -7,23 +7,23 @@ use ik_core::AnimationPlayer;
 
 use crate::format::ClipCue;
 
-/// Cues in the order of their times, and how many have been given. Copies in a crowd share the list.
+/// Cues sorted by time, and how many have fired. Copies in a crowd share the list.
 #[derive(Clone)]
 pub(crate) struct Schedule<Cue> {
     cues: Arc<[(f64, Cue)]>,
-    given: usize,
+    fired: usize,
 }
 
 impl<Cue> Schedule<Cue> {
     pub fn new(cues: Arc<[(f64, Cue)]>) -> Self {
-        Self { cues, given: 0 }
+        Self { cues, fired: 0 }
     }
 
-    /// Those at or before `time` that have not been given yet.
+    /// Returns the cues at or before `time` that have not fired yet, and marks them as fired.
     pub fn due(&mut self, time: f64) -> impl Iterator<Item = &Cue> {
-        let coming = &self.cues[self.given..];
+        let coming = &self.cues[self.fired..];
         let due = &coming[..coming.partition_point(|&(at, _)| at <= time)];
-        self.given += due.len();
+        self.fired += due.len();
         due.iter().map(|(_, cue)| cue)
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps what the runtime reports in any frame, and traces it back to the scene's text.
+//! Collects the runtime's diagnostics from every frame, and maps them to the scene's text.
 
 use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
@@ -7,23 +7,23 @@ use std::mem::{Discriminant, discriminant};
 use hecs::Entity;
 use ik_world::{ConstraintKind, Diagnostic, Field};
 
-use crate::diagnostics::{Cause, Place, Problem, Problems, Source};
-use crate::load::Spot;
+use crate::diagnostics::{Cause, Location, Problem, Problems, Source};
+use crate::load::Owner;
 
-/// What a diagnostic says, apart from its entity and its details, which may change in each frame.
-type Complaint =
+/// Identifies a diagnostic, ignoring its entity and its details, which may change in each frame.
+type DiagnosticKey =
     (Option<ConstraintKind>, Option<Field>, Discriminant<ik_world::Problem>, Option<usize>);
 
 #[derive(Default)]
 pub(crate) struct Warnings {
     pub problems: Problems,
-    /// Where each entity's components were written, by their names.
-    origins: HashMap<Spot, Vec<(&'static str, Place)>>,
-    seen: HashSet<(Option<Spot>, Complaint)>,
-    /// Indices into `problems`. The copies in a crowd share a place, and so a warning.
-    listed: HashMap<(Place, Complaint), usize>,
+    /// Where each owner's components were written, by component name.
+    origins: HashMap<Owner, Vec<(&'static str, Location)>>,
+    seen: HashSet<(Option<Owner>, DiagnosticKey)>,
+    /// Indices into `problems`. The copies in a crowd share a location, and so a warning.
+    listed: HashMap<(Location, DiagnosticKey), usize>,
     #[cfg(feature = "rapier")]
-    blamed: HashSet<(Entity, &'static str, Discriminant<Cause>)>,
+    reported: HashSet<(Entity, &'static str, Discriminant<Cause>)>,
 }
 
 impl Warnings {
@@ -31,13 +31,13 @@ impl Warnings {
         Self { problems, ..Self::default() }
     }
 
-    pub fn note_origin(&mut self, spot: Spot, component: &'static str, place: &Place) {
-        self.origins.entry(spot).or_default().push((component, place.clone()));
+    pub fn record_origin(&mut self, owner: Owner, component: &'static str, location: &Location) {
+        self.origins.entry(owner).or_default().push((component, location.clone()));
     }
 
-    pub fn keep(&mut self, diagnostic: &Diagnostic) {
-        let complaint @ (.., layer) = complaint_of(diagnostic);
-        if !self.seen.insert((spot_of(diagnostic), complaint)) {
+    pub fn record(&mut self, diagnostic: &Diagnostic) {
+        let key @ (.., layer) = key_of(diagnostic);
+        if !self.seen.insert((owner_of(diagnostic), key)) {
             return;
         }
         let cause = Cause::Runtime(diagnostic.clone().into());
@@ -45,69 +45,77 @@ impl Warnings {
             return self.problems.found.push(Problem::from(cause));
         };
         let next = self.problems.found.len();
-        let index = *self.listed.entry((component.clone(), complaint)).or_insert(next);
+        let index = *self.listed.entry((component.clone(), key)).or_insert(next);
         if let Some(listed) = self.problems.found.get_mut(index) {
             listed.copies += 1;
         } else {
-            let field = diagnostic.field.map(|field| component.field(&field.to_string()));
+            let field = diagnostic.field.map(|field| component.field(field));
             let layer = layer.and_then(|layer| component.field("layers").items().nth(layer));
             self.problems.add(&field.or(layer).unwrap_or(component), cause);
         }
     }
 
-    /// Blames it on `place`, now and in place of when it arises.
-    pub fn keep_at(&mut self, diagnostic: Diagnostic, place: &Place) {
-        self.seen.insert((spot_of(&diagnostic), complaint_of(&diagnostic)));
-        self.problems.add(place, Cause::Runtime(diagnostic.into()));
+    /// Reports a diagnostic at `location`, and suppresses it when the runtime raises it later.
+    pub fn record_at(&mut self, diagnostic: Diagnostic, location: &Location) {
+        self.seen.insert((owner_of(&diagnostic), key_of(&diagnostic)));
+        self.problems.add(location, Cause::Runtime(diagnostic.into()));
     }
 
-    /// Notes what is wrong with a component that the scene runs itself, once for each entity.
+    /// Reports a problem with a component that the scene runs itself, once for each entity.
     #[cfg(feature = "rapier")]
-    pub fn blame(&mut self, entity: Entity, component: &str, field: &'static str, cause: Cause) {
+    pub fn report_component(
+        &mut self,
+        entity: Entity,
+        component: &str,
+        field: &'static str,
+        cause: Cause,
+    ) {
         let kind = discriminant(&cause);
-        if !self.blamed.insert((entity, field, kind)) {
+        if !self.reported.insert((entity, field, kind)) {
             return;
         }
         let mut written = self.origins.get(&entity.into()).into_iter().flatten();
-        let place = written.find(|(name, _)| *name == component).map(|(_, at)| at.field(field));
-        let is_same =
-            |it: &&mut Problem| it.place() == place.as_ref() && discriminant(it.cause()) == kind;
-        match (self.problems.found.iter_mut().find(is_same), &place) {
+        let location = written.find(|(name, _)| *name == component).map(|(_, at)| at.field(field));
+        let is_same = |problem: &&mut Problem| {
+            problem.location() == location.as_ref() && discriminant(problem.cause()) == kind
+        };
+        match (self.problems.found.iter_mut().find(is_same), &location) {
             (Some(listed), _) => listed.copies += 1,
-            (None, Some(place)) => self.problems.add(place, cause),
+            (None, Some(location)) => self.problems.add(location, cause),
             (None, None) => self.problems.found.push(cause.into()),
         }
     }
 
-    /// Puts what has been found so far in order: the scene's own file, then each other one.
+    /// Sorts the problems so far by location: the scene's own file first, then each other file.
     pub fn sort(&mut self, scene: &Source) {
         let mut numbered: Vec<_> = self.problems.found.drain(..).enumerate().collect();
         numbered.sort_by_key(|(_, problem)| {
-            problem.place().map(|at| (at.file() != scene.path, at.file().to_owned(), at.start()))
+            problem.location().map(|at| (at.file() != scene.path, at.file().to_owned(), at.start()))
         });
         let moved_to: HashMap<_, _> = numbered.iter().map(|(old, _)| *old).zip(0..).collect();
         self.listed.values_mut().for_each(|index| *index = moved_to[index]);
         self.problems.found.extend(numbered.into_iter().map(|(_, problem)| problem));
     }
 
-    /// The constraint that it is about; if it names none, the player or else the first component.
-    fn origin(&self, diagnostic: &Diagnostic) -> Option<Place> {
+    /// The location of the diagnostic's constraint; if it names none, of the player or else the
+    /// first component.
+    fn origin(&self, diagnostic: &Diagnostic) -> Option<Location> {
         let kind = diagnostic.constraint.map(|kind| kind.to_string());
-        let components = self.origins.get(&spot_of(diagnostic)?)?;
+        let components = self.origins.get(&owner_of(diagnostic)?)?;
         let named = |kind: &str| components.iter().find(|(name, _)| *name == kind);
         let written = match kind {
             Some(kind) => named(&kind),
             None => named("AnimationPlayer").or(components.first()),
         };
-        written.map(|(_, place)| place.clone())
+        written.map(|(_, location)| location.clone())
     }
 }
 
-fn spot_of(diagnostic: &Diagnostic) -> Option<Spot> {
-    Some(Spot { entity: diagnostic.entity?, node: diagnostic.node })
+fn owner_of(diagnostic: &Diagnostic) -> Option<Owner> {
+    Some(Owner { entity: diagnostic.entity?, node: diagnostic.node })
 }
 
-fn complaint_of(Diagnostic { constraint, field, problem, .. }: &Diagnostic) -> Complaint {
+fn key_of(Diagnostic { constraint, field, problem, .. }: &Diagnostic) -> DiagnosticKey {
     (*constraint, *field, discriminant(problem), layer_of(problem))
 }
 

@@ -1,4 +1,4 @@
-//! A character's settings, read back out of the world.
+//! Reads a character's settings back out of the world.
 
 use std::mem;
 use std::path::Path;
@@ -7,46 +7,48 @@ use hecs::{Entity, World};
 use ik_core::{Name, Target};
 use ik_world::{Host, ModelSprings, entity_of};
 
-use super::apply::{Applied, Given};
+use super::apply::{AppliedComponent, AppliedProfile};
 use super::skeleton::Skeleton;
-use crate::diagnostics::{Place, Placed, SaveError, Source};
-use crate::format::{Component, Outfit};
-use crate::load::Spot;
+use crate::diagnostics::{Located, Location, SaveError, Source};
+use crate::format::{Component, ComponentSet};
+use crate::load::Owner;
 
-/// Starts from the profile that the character was given, for its order, its names of bones, and
-/// what only a scene can run.
+/// Starts from the profile that the character was given, to keep its order, its bone names and its
+/// scene-only components.
 pub(super) fn capture<H: Host>(
     world: &World,
     character: Entity,
-    applied: Option<&Applied>,
-) -> Result<Outfit, SaveError> {
+    applied: Option<&AppliedProfile>,
+) -> Result<ComponentSet, SaveError> {
     let skeleton = Skeleton::<H>::new(world, character).ok_or(SaveError::NoSuchEntity)?;
     let given = applied.map_or(&[][..], |applied| &applied.given);
-    let settings = |mut component: Component, on: Spot, written: Option<&Component>| {
+    let settings = |mut component: Component, on: Owner, written: Option<&Component>| {
         // Loading would fill in this `rest` anyway.
         if written.is_none_or(|written| written.rest().is_none()) {
             component.forget_rest(skeleton.rest_of(on));
         }
         name_targets::<H>(&mut component, world, on.entity)?;
-        Ok::<_, SaveError>(component.starting_like(written))
+        Ok::<_, SaveError>(component.with_start_times_of(written))
     };
 
-    let mut outfit = applied.map(|applied| applied.outfit.clone()).unwrap_or_default();
-    let lists = outfit.bones.iter_mut().map(|(_, list)| list).chain([&mut outfit.components]);
+    let mut component_set =
+        applied.map(|applied| applied.component_set.clone()).unwrap_or_default();
+    let lists =
+        component_set.bones.iter_mut().map(|(_, list)| list).chain([&mut component_set.components]);
     for list in lists {
-        for Placed { value, place } in mem::take(list) {
-            let now = match given.iter().find(|given| given.written.place == place) {
-                Some(&Given { on, .. }) => {
+        for Located { value, location } in mem::take(list) {
+            let now = match given.iter().find(|given| given.written.location == location) {
+                Some(&AppliedComponent { on, .. }) => {
                     let live = on.component(world, value.name());
                     live.map(|live| settings(live, on, Some(&value))).transpose()?
                 }
                 None => Some(value),
             };
-            list.extend(now.map(|value| Placed { value, place }));
+            list.extend(now.map(|value| Located { value, location }));
         }
     }
 
-    let nowhere = Place::new(&Source::new("", Path::new("")), 0..0);
+    let nowhere = Location::new(&Source::new("", Path::new("")), 0..0);
     let mut springs = world.query::<&ModelSprings>();
     let springs: Vec<_> = springs.iter().collect();
     let bones = skeleton.bones().iter().map(|(bone, name)| (*bone, Some(name)));
@@ -54,31 +56,38 @@ pub(super) fn capture<H: Host>(
         for live in on.components(world) {
             let component = live.name();
             let is_given =
-                given.iter().any(|it| it.on == on && it.written.value.name() == component);
-            if is_given || springs.iter().any(|springs| gave(springs, &live, on.entity)) {
+                given.iter().any(|given| given.on == on && given.written.value.name() == component);
+            if is_given || springs.iter().any(|springs| is_from_model(springs, &live, on.entity)) {
                 continue;
             }
-            let new = Placed { value: settings(live, on, None)?, place: nowhere.clone() };
+            let new = Located { value: settings(live, on, None)?, location: nowhere.clone() };
             let Some(name) = name else {
-                outfit.components.push(new);
+                component_set.components.push(new);
                 continue;
             };
-            match outfit.bones.iter_mut().find(|(key, _)| skeleton.find(&key.value) == Some(on)) {
+            match component_set
+                .bones
+                .iter_mut()
+                .find(|(key, _)| skeleton.find(&key.value) == Some(on))
+            {
                 Some((_, list)) => list.push(new),
                 None => {
                     let ambiguous = || SaveError::AmbiguousBone { component, bone: name.clone() };
                     let key = skeleton.key_of(on).ok_or_else(ambiguous)?.to_string();
-                    outfit.bones.push((Placed { value: key, place: nowhere.clone() }, vec![new]));
+                    component_set
+                        .bones
+                        .push((Located { value: key, location: nowhere.clone() }, vec![new]));
                 }
             }
         }
     }
-    outfit.bones.retain(|(_, list)| !list.is_empty());
-    Ok(outfit)
+    component_set.bones.retain(|(_, list)| !list.is_empty());
+    Ok(component_set)
 }
 
-/// Whether a component is as its model's file gave it, and so will come with the model again.
-fn gave(springs: &ModelSprings, component: &Component, on: Entity) -> bool {
+/// Whether a component is unchanged from the model's file, and so will be loaded with the model
+/// again.
+fn is_from_model(springs: &ModelSprings, component: &Component, on: Entity) -> bool {
     fn lists<T: PartialEq>(given: &[(Entity, T)], on: Entity, live: &T) -> bool {
         given.iter().any(|(entity, given)| *entity == on && given == live)
     }
@@ -89,7 +98,8 @@ fn gave(springs: &ModelSprings, component: &Component, on: Entity) -> bool {
     }
 }
 
-/// Replaces each target that is an entity with its name. The component is the one `on` an entity.
+/// Replaces each target that is an entity with its name. `on` is the component's entity, for
+/// errors.
 pub(crate) fn name_targets<H: Host>(
     component: &mut Component,
     world: &World,

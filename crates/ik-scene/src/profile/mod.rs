@@ -2,7 +2,7 @@
 
 mod apply;
 mod capture;
-mod carry;
+mod merge;
 mod save;
 mod skeleton;
 
@@ -13,9 +13,9 @@ pub(crate) use capture::name_targets;
 use hecs::{Entity, World};
 use ik_world::{DefaultHost, Host};
 
-use self::apply::Applied;
+use self::apply::AppliedProfile;
 use crate::diagnostics::{LoadError, Problem, SaveError, Source};
-use crate::format::{Origin, Outfit, Written};
+use crate::format::{ComponentSet, Origin, Written};
 
 /// The `components` and `bones` of a character, as in a file such as `hero.ik.ron`.
 ///
@@ -38,8 +38,8 @@ use crate::format::{Origin, Outfit, Written};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Profile {
-    outfit: Outfit,
-    /// A capture shares that of the profile that its character was given.
+    component_set: ComponentSet,
+    /// A captured profile shares the origin of the profile that its character was given.
     origin: Arc<Origin>,
 }
 
@@ -55,14 +55,14 @@ impl Profile {
     }
 
     fn from_origin(origin: Origin) -> Result<Self, LoadError> {
-        Ok(Self { outfit: Outfit::parse(&origin.source)?, origin: origin.into() })
+        Ok(Self { component_set: ComponentSet::parse(&origin.source)?, origin: origin.into() })
     }
 
     /// Puts the components on `character` and on the bones under it, in place of those of the
     /// profile that it had before.
     ///
     /// Only the fields in which the two profiles differ are changed, so what the game has set
-    /// stays. Running state is kept too: a player plays on, and springs go on swinging.
+    /// stays. Running state is kept too: clips keep playing, and springs keep swinging.
     ///
     /// A bone or clip that the character lacks is an error, and then nothing is changed. Components
     /// that only a scene can run, such as `Motion`, are left out, and a warning is returned for each.
@@ -88,22 +88,25 @@ impl Profile {
 
     /// As [`capture`](Self::capture), in a game with its own transform, parent and name components.
     pub fn capture_with<H: Host>(world: &World, character: Entity) -> Result<Self, SaveError> {
-        let applied = world.get::<&Applied>(character).ok();
+        let applied = world.get::<&AppliedProfile>(character).ok();
         let text = capture::capture::<H>(world, character, applied.as_deref())?.to_ron()?;
-        // By way of its text, so that it is checked, and has lines for messages to point at.
+        // Parsed back from its text, which validates it and gives messages lines to point at.
         let origin = applied.map(|applied| applied.origin.clone());
         let source =
-            Source::beside(origin.as_ref().map(|it| &it.source), "captured profile", &text);
-        let outfit = Outfit::parse(&source)?;
-        Ok(Self { outfit, origin: origin.unwrap_or_else(|| Origin::in_memory(source).into()) })
+            Source::beside(origin.as_ref().map(|origin| &origin.source), "captured profile", &text);
+        let component_set = ComponentSet::parse(&source)?;
+        Ok(Self {
+            component_set,
+            origin: origin.unwrap_or_else(|| Origin::in_memory(source).into()),
+        })
     }
 
-    /// Its text, written afresh: with defaults left out, and no comments.
+    /// Its text, formatted from scratch: without defaults or comments.
     pub fn to_ron(&self) -> Result<String, SaveError> {
-        self.outfit.to_ron()
+        self.component_set.to_ron()
     }
 
-    /// Writes it whole or not at all, with paths that lead from the new file.
+    /// Writes it atomically, with paths made relative to the new file.
     ///
     /// A file that exists keeps its comments and its layout, and only the values that differ are
     /// changed. It is an error if that would undo an edit made since the file was read, or drop a

@@ -1,4 +1,4 @@
-//! A character in a game's world, as a profile sees it.
+//! Looks up a character's bones in a game's world.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -10,15 +10,16 @@ use hecs::{Entity, World};
 use ik_core::{Model, Name};
 use ik_world::{CharacterRoot, Host, ModelInstance, PackedModel};
 
-use crate::load::Spot;
+use crate::load::Owner;
 
 pub(super) struct Skeleton<'w, H> {
     world: &'w World,
     root: Entity,
     instance: Option<ModelInstance>,
     packed: Option<Arc<Model>>,
-    /// Finding these takes a pass over the whole world, which a model's own nodes do not need.
-    bones: OnceCell<Vec<(Spot, Name)>>,
+    /// Filled on demand: it takes a pass over the whole world, which a model's own nodes do not
+    /// need.
+    bones: OnceCell<Vec<(Owner, Name)>>,
     host: PhantomData<H>,
 }
 
@@ -26,7 +27,7 @@ impl<'w, H: Host> Skeleton<'w, H> {
     /// `None` if the entity is gone.
     pub fn new(world: &'w World, root: Entity) -> Option<Self> {
         let instance = world.entity(root).ok()?.get::<&ModelInstance>().as_deref().cloned();
-        let packed = world.get::<&PackedModel>(root).ok().map(|it| Arc::clone(it.model()));
+        let packed = world.get::<&PackedModel>(root).ok().map(|packed| Arc::clone(packed.model()));
         Some(Self { world, root, instance, packed, bones: OnceCell::new(), host: PhantomData })
     }
 
@@ -34,20 +35,20 @@ impl<'w, H: Host> Skeleton<'w, H> {
         self.packed.as_deref().or(self.instance.as_ref().map(|instance| &**instance.model()))
     }
 
-    /// A node of the model, else the entity under the root that answers best to the name.
-    pub fn find(&self, name: &str) -> Option<Spot> {
+    /// The model's node with this name, or else the descendant of the root that matches it best.
+    pub fn find(&self, name: &str) -> Option<Owner> {
         let packed = self.packed.as_ref().and_then(|model| model.find_node(name));
-        let packed = packed.map(|node| Spot { entity: self.root, node: Some(node) });
+        let packed = packed.map(|node| Owner { entity: self.root, node: Some(node) });
         let node = self.instance.as_ref().and_then(|instance| instance.find(name));
-        packed.or(node.filter(|&node| self.world.contains(node)).map(Spot::from)).or_else(|| {
+        packed.or(node.filter(|&node| self.world.contains(node)).map(Owner::from)).or_else(|| {
             let bones = self.bones().iter();
             let answers = bones.filter_map(|(bone, own)| Some((own.answers_to(name)?, *bone)));
             answers.min_by_key(|&(how_well, _)| how_well).map(|(_, bone)| bone)
         })
     }
 
-    /// All that is under the root and not in another character, each before its children.
-    pub fn bones(&self) -> &[(Spot, Name)] {
+    /// The root's descendants that are not part of another character, parents first.
+    pub fn bones(&self) -> &[(Owner, Name)] {
         self.bones.get_or_init(|| {
             let mut children: HashMap<Entity, Vec<Entity>> = HashMap::new();
             let mut links = self.world.query::<(Entity, &H::Parent)>().without::<&CharacterRoot>();
@@ -65,31 +66,32 @@ impl<'w, H: Host> Skeleton<'w, H> {
                 bones.push((entity.into(), self.name_of(entity)));
             }
             let nodes = self.packed.iter().flat_map(|model| model.skeleton().nodes()).enumerate();
-            let packed = nodes
-                .map(|(node, it)| (Spot { entity: self.root, node: Some(node) }, it.name.clone()));
+            let packed = nodes.map(|(node, bone)| {
+                (Owner { entity: self.root, node: Some(node) }, bone.name.clone())
+            });
             packed.chain(bones.split_off(1)).collect()
         })
     }
 
-    /// What a profile calls a bone. `None` if no name singles it out.
-    pub fn key_of(&self, bone: Spot) -> Option<Name> {
+    /// The key for a bone in a profile. `None` if no name identifies it uniquely.
+    pub fn key_of(&self, bone: Owner) -> Option<Name> {
         let node = self.model().zip(self.node_of(bone));
         let key =
             node.map_or_else(|| self.name_of(bone.entity), |(model, node)| model.node_path(node));
         (self.find(&key) == Some(bone)).then_some(key)
     }
 
-    fn node_of(&self, Spot { entity, node }: Spot) -> Option<usize> {
+    fn node_of(&self, Owner { entity, node }: Owner) -> Option<usize> {
         node.or_else(|| self.instance.as_ref()?.nodes().iter().position(|&node| node == entity))
     }
 
-    /// Empty if it has none.
+    /// The entity's name, or empty.
     pub fn name_of(&self, entity: Entity) -> Name {
         self.world.get::<&H::Name>(entity).map(|name| H::share_name(&name)).unwrap_or_default()
     }
 
-    /// A bone's rotation in the model's rest pose, or else the one that it has now.
-    pub fn rest_of(&self, bone: Spot) -> Option<Quat> {
+    /// A bone's local rotation in the model's rest pose, or else its current one.
+    pub fn rest_of(&self, bone: Owner) -> Option<Quat> {
         let node = self.model().zip(self.node_of(bone));
         let in_model =
             node.and_then(|(model, node)| Some(model.skeleton().nodes().get(node)?.rest));

@@ -60,8 +60,8 @@ fn a_scripted_pivot_moves_no_joint() {
     );
 }
 
-/// One of each, and each changes the pose.
-const MENAGERIE: &str = r#"
+/// One of each chain component, set up so that each changes the pose.
+const ALL_CHAIN_COMPONENTS: &str = r#"
     (name: "Ball", position: (0.6, 0.8, -1), components: [Motion(velocity: (0.2, 0, 0), spin: (0, 0, 60))]),
     (name: "Post", position: (0, 1, -2)),
     (name: "Zoo", children: [
@@ -79,7 +79,7 @@ const MENAGERIE: &str = r#"
 
 #[test]
 fn every_chain_component_plays_the_same_when_saved() {
-    let scene = load(MENAGERIE);
+    let scene = load(ALL_CHAIN_COMPONENTS);
     assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
     let again = Scene::from_text(&scene.to_ron().unwrap(), "s.ron", &Options::default()).unwrap();
     assert_eq!(hash_after(again, 20), hash_after(scene, 20));
@@ -87,7 +87,7 @@ fn every_chain_component_plays_the_same_when_saved() {
 
 #[test]
 fn every_chain_component_is_read_written_and_kept() {
-    let untouched = hash_after(load(MENAGERIE), 20);
+    let untouched = hash_after(load(ALL_CHAIN_COMPONENTS), 20);
     for (path, written, new) in [
         ("ReverseFk.controls.Spine1.y", 20.0.into(), Value::from(-15.0)),
         ("RotationLimit.hinge.min", (-20.0).into(), 34.0.into()),
@@ -96,7 +96,7 @@ fn every_chain_component_is_read_written_and_kept() {
         ("TwistBones.bones.LeftForeArm", 0.5.into(), 0.9.into()),
         ("CopyTransform.sources.1.weight", 3.0.into(), 1.0.into()),
     ] {
-        let (mut scene, mut runtime) = (load(MENAGERIE), IkRuntime::new());
+        let (mut scene, mut runtime) = (load(ALL_CHAIN_COMPONENTS), IkRuntime::new());
         let zoo = entity(&scene, "Zoo");
         let mut control = runtime.control(scene.world_mut());
         assert_eq!(control.on(zoo).get("", path), Ok(written));
@@ -112,7 +112,7 @@ fn every_chain_component_is_read_written_and_kept() {
 
 #[test]
 fn the_ik_and_copy_calls_reach_chains_splines_and_blends() {
-    let (mut scene, mut runtime) = (load(MENAGERIE), IkRuntime::new());
+    let (mut scene, mut runtime) = (load(ALL_CHAIN_COMPONENTS), IkRuntime::new());
     let (zoo, goal) = (entity(&scene, "Zoo"), at(&scene, "Spine7") + Vec3::new(0.2, 0.3, -0.3));
     let mut control = runtime.control(scene.world_mut());
     let mut calls = control.on(zoo);

@@ -19,19 +19,20 @@ fn a_timeline_plays_as_a_game_would() {
 }
 
 #[test]
-fn a_mistyped_clip_or_bone_is_a_warning_at_its_place() {
+fn a_mistyped_clip_or_bone_is_a_warning_at_its_location() {
     let scene = load(
         r#"(model: "builtin:mannequin", components: [AnimationPlayer(layers: [
         (clip: "Wlak"),
         (clip: "Run", mask: ["Spnie"])]), Timeline(list: [
         (clip: "Idel")])])"#,
     );
-    let lines: Vec<_> = scene.warnings().iter().map(|it| it.place().unwrap().line()).collect();
+    let lines: Vec<_> =
+        scene.warnings().iter().map(|warning| warning.location().unwrap().line()).collect();
     assert_eq!(lines, [3, 4, 5], "{:#?}", scene.warnings());
 }
 
 #[test]
-fn an_adopted_clip_is_the_chosen_one_else_its_namesake_else_the_first() {
+fn an_adopted_clip_is_the_chosen_one_else_the_one_of_that_name_else_the_first() {
     let playing = |clips: &str, clip: &str| {
         let player = format!(r#"components: [AnimationPlayer(clip: "{clip}")]"#);
         let scene = load(&format!(r#"(model: "builtin:mannequin", clips: {{{clips}}}, {player})"#));

@@ -7,13 +7,13 @@ use crate::support::*;
 /// A probe that misses stays at this height.
 const MISS: f32 = 50.0;
 
-fn probes(places: &[(f32, f32)]) -> String {
+fn probes(positions: &[(f32, f32)]) -> String {
     let probe = |(x, z): &_| {
         format!(
             r#"(name: "Probe", position: ({x}, {MISS}, {z}), components: [Motion(follow_ground: true)]),"#
         )
     };
-    places.iter().map(probe).collect()
+    positions.iter().map(probe).collect()
 }
 
 fn heights(scene: &Scene) -> Vec<f32> {
@@ -26,8 +26,8 @@ fn heights(scene: &Scene) -> Vec<f32> {
 
 #[track_caller]
 fn assert_heights(entities: &str, expected: &[(f32, f32, f32)]) {
-    let places: Vec<_> = expected.iter().map(|&(x, z, _)| (x, z)).collect();
-    let scene = load_beside_a_model(&(probes(&places) + entities)).unwrap();
+    let positions: Vec<_> = expected.iter().map(|&(x, z, _)| (x, z)).collect();
+    let scene = load_beside_a_model(&(probes(&positions) + entities)).unwrap();
     for (got, (x, z, want)) in heights(&scene).into_iter().zip(expected) {
         assert!((got - want).abs() < 0.01, "{entities} at ({x}, {z}): got {got}, want {want}");
     }
@@ -81,7 +81,7 @@ fn shapes_take_the_scales_and_rotations_above_them() {
         "(scale: (1, 1, -1), components: [Collider(shape: Stairs())])",
         &[(0.0, -0.4, 0.34)],
     );
-    assert!(refusal(try_load("(scale: 0, components: [Collider()])"))[0].contains("scale"));
+    assert!(load_errors(try_load("(scale: 0, components: [Collider()])"))[0].contains("scale"));
 }
 
 #[test]
@@ -107,11 +107,11 @@ fn a_collider_on_a_bone_has_the_solved_pose_from_frame_0() {
 
 #[test]
 fn terrain_is_hilly_within_its_height_and_follows_its_seed() {
-    let places: Vec<_> = (-45..45).map(|step| (step as f32, step as f32 * 0.7)).collect();
+    let positions: Vec<_> = (-45..45).map(|step| (step as f32, step as f32 * 0.7)).collect();
     let terrain = |seed| {
         heights(&load(&format!(
             "{}(components: [Collider(shape: Terrain(height: 3, seed: {seed}))])",
-            probes(&places)
+            probes(&positions)
         )))
     };
     let hills = terrain(1);

@@ -40,8 +40,8 @@ fn the_count_can_be_replaced_where_there_is_a_crowd() {
         Scene::from_text(&text(entities), "s.ron", &Options::default().crowd_count(count))
     };
     assert_eq!(with_count(WALKERS, 3).unwrap().runtime().stats().characters, 3);
-    assert!(refusal(with_count(WALKERS, usize::MAX))[0].contains("the limit is"));
-    assert!(refusal(with_count("()", 3))[0].contains("`crowd`"));
+    assert!(load_errors(with_count(WALKERS, usize::MAX))[0].contains("the limit is"));
+    assert!(load_errors(with_count("()", 3))[0].contains("`crowd`"));
 }
 
 fn hash_after(entities: &str, frames: u32, simd: Simd) -> u64 {

@@ -250,8 +250,9 @@ fn random_edits_of_a_file_in_any_layout_come_back_with_every_comment() {
         for _ in 0..6 {
             let (bone, number) =
                 (tuning.game.bone(BONES[rng.usize(..3)]), f32::from(rng.u8(..3)) / 2.0);
-            let joints =
-                Vec::from_iter((0..rng.u8(..4)).map(|it| SpringJoint::new().drag(f32::from(it))));
+            let joints = Vec::from_iter(
+                (0..rng.u8(..4)).map(|index| SpringJoint::new().drag(f32::from(index))),
+            );
             let (world, soft) = (&mut tuning.game.world, [Soft::Off, Soft::SINE][rng.usize(..2)]);
             let tail = rng.bool().then_some(Vec3::Y * number);
             match rng.u8(..8) {
@@ -266,7 +267,7 @@ fn random_edits_of_a_file_in_any_layout_come_back_with_every_comment() {
             }
             let saved = tuning.save().unwrap_or_else(|error| panic!("{error} in\n{text}"));
             assert!(
-                (0..comments).all(|it| saved.matches(&format!("<{it}>")).count() == 1),
+                (0..comments).all(|index| saved.matches(&format!("<{index}>")).count() == 1),
                 "{saved}"
             );
             let loaded = Game::with(&saved);

@@ -3,7 +3,7 @@ use ik_scene::{Options, Scene};
 use crate::support::*;
 
 #[test]
-fn a_mistake_is_named_with_its_place_and_the_fix() {
+fn a_mistake_is_named_with_its_location_and_the_fix() {
     // The entity, the text that the column must point at, and what the message must hold.
     let cases = [
         ("(positon: (0, 0, 0))", "positon", "did you mean `position`?"),
@@ -64,7 +64,7 @@ fn a_mistake_is_named_with_its_place_and_the_fix() {
     ];
     for (entity, culprit, message) in cases {
         let column = entity[..entity.find(culprit).unwrap()].chars().count() + 1;
-        let problems = refusal(try_load(entity));
+        let problems = load_errors(try_load(entity));
         let [problem] = &problems[..] else { panic!("{entity}: {problems:?}") };
         assert!(problem.starts_with(&format!("s.ron:2:{column}: ")), "{entity}: {problem}");
         assert!(problem.contains(message), "{entity}: {problem}");
@@ -83,7 +83,7 @@ fn every_problem_is_listed_in_the_files_order() {
     let found = error
         .problems()
         .iter()
-        .map(|problem| (problem.place().unwrap().line(), problem.is_error()));
+        .map(|problem| (problem.location().unwrap().line(), problem.is_error()));
     assert_eq!(
         found.collect::<Vec<_>>(),
         [(2, false), (3, true), (4, true), (4, true), (5, true), (5, true)]
@@ -94,7 +94,7 @@ fn every_problem_is_listed_in_the_files_order() {
 fn a_newer_version_is_refused_before_its_fields_are_judged() {
     let load = |text| Scene::from_text(text, "s.ron", &Options::default());
     assert_eq!(load("Scene(version: 1)").unwrap().entities().count(), 0);
-    let problems = refusal(load("Scene(lights: [], version: 2)"));
+    let problems = load_errors(load("Scene(lights: [], version: 2)"));
     assert!(problems.len() == 1 && problems[0].contains("version 2"), "{problems:?}");
 }
 
@@ -136,7 +136,7 @@ fn control_characters_are_shown_as_escapes() {
 }
 
 #[test]
-fn a_scene_cut_short_anywhere_is_refused_with_a_place() {
+fn a_scene_cut_short_anywhere_is_refused_with_a_location() {
     let whole = text(
         r#"(name: "Hö😀\n", /* é */ scale: (1, 2e0, -3), bones: {}, // é
         components: [Keyframes(keys: [(time: 0.5)])], children: [()])"#,
@@ -150,13 +150,13 @@ fn a_scene_cut_short_anywhere_is_refused_with_a_place() {
 #[test]
 fn a_frame_rate_must_be_above_zero() {
     for fps in [0.0, -1.0, f64::NAN, f64::INFINITY] {
-        let problems = refusal(Scene::from_text("()", "s.ron", &Options::default().fps(fps)));
+        let problems = load_errors(Scene::from_text("()", "s.ron", &Options::default().fps(fps)));
         assert!(problems[0].contains("`fps`"), "{problems:?}");
     }
 }
 
 #[test]
-fn some_may_be_written_round_any_optional_value_and_mistakes_in_it_keep_their_place() {
+fn some_may_be_written_round_any_optional_value_and_mistakes_in_it_keep_their_location() {
     let written = |scale: &str, tail: &str, hinge: &str| {
         let components = format!("[SpringCollider(tail: {tail}), RotationLimit(hinge: {hinge})]");
         format!("(name: \"Some((a))\", scale: {scale}, components: {components})")
@@ -177,7 +177,7 @@ fn some_may_be_written_round_any_optional_value_and_mistakes_in_it_keep_their_pl
         ("Some((0, NaN, 0))", "2:74", "finite"),
         ("Some(0, 1, 0)", "2:65", "takes one value"),
     ] {
-        let problems = refusal(try_load(&written("2", tail, "None")));
+        let problems = load_errors(try_load(&written("2", tail, "None")));
         assert!(problems[0].contains(place) && problems[0].contains(said), "{problems:?}");
     }
 }

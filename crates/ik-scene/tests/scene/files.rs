@@ -17,7 +17,7 @@ fn a_file_saved_on_windows_loads_and_its_lines_count_the_same() {
     let scene =
         load_bytes(saved("(name: \"Höhe\", // up\n position: (0, 2, 0) // two\n)").as_bytes());
     assert_near(at(&scene.unwrap(), "Höhe"), [0.0, 2.0, 0.0], 0.0);
-    assert!(refusal(load_bytes(saved("\n(nmae: 1)").as_bytes()))[0].contains("s.ron:3:2"));
+    assert!(load_errors(load_bytes(saved("\n(nmae: 1)").as_bytes()))[0].contains("s.ron:3:2"));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn an_unescaped_backslash_in_a_path_is_an_error_at_the_path() {
         ] {
             let entity = format!("({})", field.replace('@', &format!("\"rigs{escape}a\"")));
             let column = entity.find("\"rigs").unwrap() + 1;
-            let problems = refusal(try_load(&entity));
+            let problems = load_errors(try_load(&entity));
             let expected = format!(
                 ":2:{column}: this path contains {name}; `{escape}` in a RON string is {name}: \
                  write `/` or `\\\\` between folders"
@@ -70,7 +70,7 @@ fn a_file_past_the_limit_is_refused() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("s.ron");
     fs::File::create(&path).unwrap().set_len(65 << 20).unwrap();
-    assert!(refusal(Scene::load(path, &Options::default()))[0].contains("limit of 64 MiB"));
+    assert!(load_errors(Scene::load(path, &Options::default()))[0].contains("limit of 64 MiB"));
 }
 
 #[test]
@@ -82,15 +82,15 @@ fn bare_carriage_returns_end_comments() {
 #[test]
 fn other_kinds_of_file_are_named_as_such() {
     assert!(
-        refusal(load_bytes(b"Scene(\nentities: [(name: \"H\xf6he\")])"))[0]
+        load_errors(load_bytes(b"Scene(\nentities: [(name: \"H\xf6he\")])"))[0]
             .contains(":2:21: this is not UTF-8")
     );
-    assert!(refusal(load_bytes(b"glTF\x02\0\0\0\xff"))[0].contains("looks like a model"));
+    assert!(load_errors(load_bytes(b"glTF\x02\0\0\0\xff"))[0].contains("looks like a model"));
     let pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:0";
-    assert!(refusal(load_bytes(pointer))[0].contains("git lfs pull"));
-    assert!(refusal(load_bytes(b""))[0].contains("empty"));
+    assert!(load_errors(load_bytes(pointer))[0].contains("git lfs pull"));
+    assert!(load_errors(load_bytes(b""))[0].contains("empty"));
     assert!(
-        refusal(Scene::load("nowhere.ron", &Options::default()))[0]
+        load_errors(Scene::load("nowhere.ron", &Options::default()))[0]
             .contains("cannot read nowhere.ron")
     );
 }
@@ -108,7 +108,7 @@ fn deep_nesting_loads_or_is_refused_on_a_small_stack() {
         }
         let brackets = |depth| format!("(name: {}{})", "[".repeat(depth), "]".repeat(depth));
         for too_deep in [nested(257), nested(100_000), brackets(200), brackets(100_000)] {
-            assert!(refusal(try_load(&too_deep))[0].contains("nested too deeply"));
+            assert!(load_errors(try_load(&too_deep))[0].contains("nested too deeply"));
         }
     };
     thread::Builder::new().stack_size(512 << 10).spawn(test).unwrap().join().unwrap();

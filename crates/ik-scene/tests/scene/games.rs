@@ -52,7 +52,7 @@ impl Game {
     }
 }
 
-const LIVELY: &str = r#"(
+const ANIMATED_PROFILE: &str = r#"(
     components: [AnimationPlayer(clip: "Walk", layers: [(clip: "Idle", mask: ["Neck"])])],
     bones: {
         "LeftArm": [SpringBones(tip: "LeftHand")],
@@ -61,13 +61,14 @@ const LIVELY: &str = r#"(
 
 #[test]
 fn a_reload_changes_no_bit_of_what_is_running() {
-    let [mut reloaded, mut left_alone] = [Game::with(LIVELY), Game::with(LIVELY)];
+    let [mut reloaded, mut left_alone] =
+        [Game::with(ANIMATED_PROFILE), Game::with(ANIMATED_PROFILE)];
     for game in [&mut reloaded, &mut left_alone] {
         game.play(20);
         game.on::<AnimationPlayer>("").unwrap().play("Run", 1.0);
         game.play(10);
     }
-    let edited = LIVELY.replace("turn_speed: 20", "turn_speed: 20, max_angle: 80");
+    let edited = ANIMATED_PROFILE.replace("turn_speed: 20", "turn_speed: 20, max_angle: 80");
     reloaded.apply(&edited.replace(r#"["Neck"])"#, r#"["Neck"]), (weight: 0)"#));
     left_alone.on::<LookAt>("Head").unwrap().max_angle = 80.0;
     assert_eq!(reloaded.on::<LookAt>("Head").unwrap().max_angle, 80.0);
@@ -131,18 +132,18 @@ fn a_reload_changes_only_the_fields_that_were_edited() {
 #[test]
 fn an_edit_of_a_list_finds_its_item_wherever_the_game_has_put_it() {
     // Each layer is its clip, then `!` if the file has set its speed, and `?` if the game its weight.
-    let layers = |list: &str| {
-        Vec::from_iter(list.split_whitespace().map(|it| {
-            let layer = AnimationLayer::new().clip(it.trim_end_matches(['!', '?']));
-            layer.speed(if it.contains('!') { 2.0 } else { 1.0 }).weight(if it.contains('?') {
-                0.5
-            } else {
-                1.0
-            })
-        }))
-    };
+    let layers =
+        |list: &str| {
+            Vec::from_iter(list.split_whitespace().map(|word| {
+                let layer = AnimationLayer::new().clip(word.trim_end_matches(['!', '?']));
+                layer
+                    .speed(if word.contains('!') { 2.0 } else { 1.0 })
+                    .weight(if word.contains('?') { 0.5 } else { 1.0 })
+            }))
+        };
     let file = |list| {
-        let layer = |it: &AnimationLayer| format!("(clip: \"{}\", speed: {}),", it.clip, it.speed);
+        let layer =
+            |layer: &AnimationLayer| format!("(clip: \"{}\", speed: {}),", layer.clip, layer.speed);
         format!(
             "(components: [AnimationPlayer(layers: [{}])])",
             String::from_iter(layers(list).iter().map(layer))
@@ -168,7 +169,7 @@ fn an_edit_of_a_list_finds_its_item_wherever_the_game_has_put_it() {
 #[test]
 fn reloading_a_capture_changes_nothing_whatever_the_game_did_to_a_list() {
     let layers =
-        |clips: &[&str]| Vec::from_iter(clips.iter().map(|&it| AnimationLayer::new().clip(it)));
+        |clips: &[&str]| Vec::from_iter(clips.iter().map(|&clip| AnimationLayer::new().clip(clip)));
     for clips in
         [&["Run", "Idle", "Walk"][..], &["Walk"], &["Walk", "Idle"], &["Idle", "Walk", "Run"]]
     {
@@ -185,7 +186,7 @@ fn reloading_a_capture_changes_nothing_whatever_the_game_did_to_a_list() {
 
 #[test]
 fn a_wrong_profile_changes_nothing() {
-    let mut game = Game::with(LIVELY);
+    let mut game = Game::with(ANIMATED_PROFILE);
     let settings =
         |game: &Game| Profile::capture(&game.world, game.hero).unwrap().to_ron().unwrap();
     let before = settings(&game);
@@ -205,14 +206,16 @@ fn what_only_a_scene_runs_is_left_out_with_a_warning_and_survives_a_capture() {
     let mut game = Game::with("()");
     let both = profile("(components: [Motion(), FootIk()])");
     let warnings = both.apply(&mut game.world, game.hero).unwrap();
-    assert!(matches!(&warnings[..], [it] if !it.is_error() && it.to_string().contains("Motion")));
+    assert!(
+        matches!(&warnings[..], [word] if !word.is_error() && word.to_string().contains("Motion"))
+    );
     let text = Profile::capture(&game.world, game.hero).unwrap().to_ron().unwrap();
     assert!(text.contains("[Motion(), FootIk()]"), "{text}");
 }
 
 #[test]
 fn a_tuned_character_is_captured_saved_and_moves_the_same() {
-    let mut tuned = Game::with(LIVELY);
+    let mut tuned = Game::with(ANIMATED_PROFILE);
     let hand = tuned.bone("RightHand");
     let ball = tuned.world.spawn((Transform::at(Vec3::ONE),));
     let reach =

@@ -17,7 +17,7 @@ fn limits_and_the_warm_up_are_kept_by_saving() {
     let scene = with_fields(limits).unwrap();
     let again = Scene::from_text(&scene.to_ron().unwrap(), "s.ron", &Options::default()).unwrap();
     let [written, saved] =
-        [&scene, &again].map(|it| Vec::from_iter(it.limits().map(|(limit, _)| limit)));
+        [&scene, &again].map(|loaded| Vec::from_iter(loaded.limits().map(|(limit, _)| limit)));
     assert_eq!((again.warm_up(), &saved), (0.1, &written));
     assert_eq!(
         (saved[1].measure, saved[1].worst, saved[1].p99),
@@ -27,7 +27,7 @@ fn limits_and_the_warm_up_are_kept_by_saving() {
 }
 
 #[test]
-fn a_wrong_limit_is_named_with_its_place() {
+fn a_wrong_limit_is_named_with_its_location() {
     // The fields, the text that the column must point at, and what the message must hold.
     let cases = [
         ("limits: [(measure: FootSlid, worst: 1)]", "FootSlid", "did you mean `FootSlide`?"),
@@ -42,7 +42,7 @@ fn a_wrong_limit_is_named_with_its_place() {
     ];
     for (fields, culprit, words) in cases {
         let place = format!("s.ron:2:{}:", fields.find(culprit).unwrap() + 1);
-        let problems = refusal(with_fields(fields));
+        let problems = load_errors(with_fields(fields));
         let is_told =
             matches!(&problems[..], [one] if one.starts_with(&place) && one.contains(words));
         assert!(is_told, "{fields}: {problems:?}");

@@ -1,4 +1,4 @@
-//! Scenes, as a user of the library meets them.
+//! Scenes, tested through the public API.
 
 mod chains;
 mod clips;

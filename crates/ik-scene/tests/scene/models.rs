@@ -69,7 +69,10 @@ fn a_name_that_two_skins_share_is_reported_and_a_path_picks_one() {
     };
     let warnings = Vec::from_iter(pair("Head").warnings().iter().map(ToString::to_string));
     assert_eq!(warnings.len(), 2);
-    assert!(warnings.iter().all(|it| it.ends_with("write `A/Head` or `B/Head`")), "{warnings:?}");
+    assert!(
+        warnings.iter().all(|warning| warning.ends_with("write `A/Head` or `B/Head`")),
+        "{warnings:?}"
+    );
     for (bone, hat) in [("A/Head", 1.0), ("B/Head", 6.0), ("b/neck/head", 6.0), ("#5", 6.0)] {
         let mut scene = pair(bone);
         assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());

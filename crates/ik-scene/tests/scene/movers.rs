@@ -40,7 +40,7 @@ fn tracks_give_the_input_and_a_script_hears_the_jump_and_the_landing() {
             (path: "Mover.input.jump", keys: [(value: false), (time: 0.5, value: true), (time: 0.6, value: false)]),
         ]), Script(source: "function on_jump() print('up') end function on_land() print(get('MoverStatus.grounded')) end")])"#,
     );
-    // The 55th frame of a jump of 0.903 s lands, and scripts hear in the next.
+    // The 55th frame of a jump of 0.903 s lands, and scripts get the event in the next.
     assert_eq!(log(&mut scene, 120), [(31, "up".into()), (85, "true".into())]);
     assert_near(at(&scene, "Hero"), [2.0, 0.0, 0.0], 1e-3);
 }
@@ -188,7 +188,7 @@ fn overrides_reach_the_input() {
 }
 
 #[test]
-fn mistakes_are_refused_at_their_place() {
+fn mistakes_are_refused_at_their_location() {
     let vast = "(components: [Collider(shape: Terrain(size: 10000, hill_size: 2000))]),";
     for (ground, components, says) in [
         (FLOOR, "Mover(radius: -1)", "`radius` must be from 0.01 to 100"),
@@ -200,7 +200,7 @@ fn mistakes_are_refused_at_their_place() {
         (FLOOR, "Mover(driver: Ai), NavAgent(sped: 1)", "sped"),
         (FLOOR, "Mover(radius: -1), NavAgent()", "`radius` must be from"),
     ] {
-        let problems = refusal(try_load(&format!("{ground}\n(components: [{components}])")));
+        let problems = load_errors(try_load(&format!("{ground}\n(components: [{components}])")));
         assert!(
             matches!(&problems[..], [it] if it.starts_with("s.ron:3:") && it.contains(says)),
             "{problems:?}"

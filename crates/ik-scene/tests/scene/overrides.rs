@@ -62,7 +62,7 @@ fn a_wrong_override_names_its_cause() {
         ("Ball.scale=(1, 2)", "expected one number, or 3 in brackets"),
         ("Bell.position.x=1", "the scene has `Ball`"),
     ] {
-        let problems = refusal(with(&[set]));
+        let problems = load_errors(with(&[set]));
         assert!(problems.len() == 1 && problems[0].contains(wanted), "{set}: {problems:?}");
     }
     for (set, wanted) in [
@@ -132,6 +132,6 @@ fn lists_structs_and_variants_are_set_as_a_file_would_give_them() {
 fn a_value_out_of_range_is_an_error_in_the_override() {
     let options = Options::default().set("Collider.shape.radius=-1".parse().unwrap());
     let scene = text("(components: [Collider(shape: Ball())])");
-    let problems = refusal(Scene::from_text(&scene, "s.ron", &options));
+    let problems = load_errors(Scene::from_text(&scene, "s.ron", &options));
     assert!(problems[0].starts_with("override:1:23: `radius` must be above 0"), "{problems:?}");
 }

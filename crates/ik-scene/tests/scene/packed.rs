@@ -31,7 +31,7 @@ fn names_sockets_scripts_and_colliders_give_the_same_bits() {
                 "{:?}",
                 scene.script_errors()
             );
-            let names = Vec::from_iter(scene.entities().map(|it| it.name.to_owned()));
+            let names = Vec::from_iter(scene.entities().map(|entity| entity.name.to_owned()));
             (scene.world().len(), (scene.hash(), names))
         });
     let [(packed, first), (reloaded, second), (loose, third)] = scenes;

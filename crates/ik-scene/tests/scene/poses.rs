@@ -3,12 +3,13 @@ use ik_scene::WorldPose;
 
 use crate::support::*;
 
-fn turn() -> Quat {
+fn test_rotation() -> Quat {
     Quat::from_axis_angle(Vec3::new(1.0, 2.0, -2.0) / 3.0, 2.5)
 }
 
 fn rotation_under(scale: [f32; 3]) -> Quat {
-    WorldPose::from(Affine3A::from_quat(turn()) * Affine3A::from_scale(scale.into())).rotation
+    WorldPose::from(Affine3A::from_quat(test_rotation()) * Affine3A::from_scale(scale.into()))
+        .rotation
 }
 
 #[test]
@@ -24,7 +25,7 @@ fn the_rotation_is_recovered_wherever_two_axes_show_it() {
     ];
     for scale in scales {
         for axis in Vec3::AXES {
-            assert_near(rotation_under(scale) * axis, turn() * axis, 1e-5);
+            assert_near(rotation_under(scale) * axis, test_rotation() * axis, 1e-5);
         }
     }
 }
@@ -32,7 +33,7 @@ fn the_rotation_is_recovered_wherever_two_axes_show_it() {
 #[test]
 fn the_rotation_is_of_unit_length_for_any_matrix() {
     let factors = [0.0, 1.0, -3.0, 1e-42, f32::MAX, f32::INFINITY, f32::NAN];
-    let turned = Affine3A::from_quat(turn());
+    let turned = Affine3A::from_quat(test_rotation());
     for x in factors {
         for y in factors {
             for z in factors {

@@ -41,11 +41,11 @@ fn a_profiles_bones_may_be_children() {
 fn a_mistake_is_shown_once_in_the_profiles_own_file() {
     let profile = "(bones: {\n\"Haed\": [],\n\"Head\": [LookAt(target: \"Nobody\")],\n\"Neck\": [LookAt(wieght: 1)]})";
     let twins = [hero(r#"profile: "p.ron""#), hero(r#"profile: "./p.ron""#)].join(",");
-    let problems = refusal(load_beside(&[("p.ron", profile)], &twins));
+    let problems = load_errors(load_beside(&[("p.ron", profile)], &twins));
     assert_eq!(problems.len(), 3, "{problems:#?}");
     for (problem, place) in problems.iter().zip(["p.ron:2:1", "p.ron:3:25", "p.ron:4:17"]) {
         assert!(problem.contains(place), "{problem}");
     }
-    let missing = refusal(try_load(r#"(profile: "nowhere.ron")"#));
+    let missing = load_errors(try_load(r#"(profile: "nowhere.ron")"#));
     assert!(missing[0].starts_with("s.ron:2:11: cannot read nowhere.ron"), "{missing:?}");
 }

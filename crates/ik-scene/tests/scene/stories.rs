@@ -1,4 +1,4 @@
-//! The scenes in `scenes/` that show limits, springs and scripts tell their stories.
+//! The scenes in `scenes/` that show limits, springs and scripts behave as described.
 
 use glam::Vec3;
 use ik_scene::{Options, Scene};
@@ -71,7 +71,11 @@ fn the_hero_pulls_the_door_lets_go_and_jumps_while_he_watches_the_passer_by() {
     while scene.time() < 6.0 {
         scene.step();
         let of = |root: &str, name: &str| {
-            scene.entities().find(|it| it.root == root && it.name == name).unwrap().pose()
+            scene
+                .entities()
+                .find(|entity| entity.root == root && entity.name == name)
+                .unwrap()
+                .pose()
         };
         let (time, head) = (scene.time(), of("Hero", "Head"));
         let to_passer_by = (of("PasserBy", "Head").position - head.position).normalize();

@@ -18,7 +18,7 @@ pub fn load(entities: &str) -> Scene {
 }
 
 /// Each problem of a scene that must not load, as one line.
-pub fn refusal(loaded: Result<Scene, LoadError>) -> Vec<String> {
+pub fn load_errors(loaded: Result<Scene, LoadError>) -> Vec<String> {
     loaded.err().expect("the scene loads").problems().iter().map(ToString::to_string).collect()
 }
 

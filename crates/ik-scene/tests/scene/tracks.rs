@@ -50,7 +50,7 @@ const OF_EVERY_TYPE: &str = r#"
     (path: "ChainIk.iterations", keys: [(value: 10), (time: 0.7, value: 20)], ease: Smooth),"#;
 
 #[test]
-fn vectors_and_counts_glide_while_switches_and_names_step() {
+fn vectors_and_counts_interpolate_while_switches_and_names_step() {
     let mut scene = load(&hero(OF_EVERY_TYPE));
     let stepped = |scene: &Scene| {
         let keeps = settings::<TwoBoneIk>(scene, "LeftHand").keep_end_rotation;
@@ -96,7 +96,7 @@ fn a_wrong_path_or_value_is_an_error_at_its_line() {
         ("LookAt.weight", "time: -1, value: 1", 5, "in the order"),
     ] {
         let track = format!("(path: {path:?}, keys: [(value: 0),\n({last_key})])");
-        let found = refusal(try_load(&hero(&track)));
+        let found = load_errors(try_load(&hero(&track)));
         let is_right = found[0].contains(&format!("s.ron:{line}:")) && found[0].contains(says);
         assert!(found.len() == 1 && is_right, "{track}: {found:?}");
     }

@@ -43,7 +43,7 @@ fn feet_ride_a_platform_with_no_lag() {
 }
 
 #[test]
-fn a_script_hears_where_each_foot_falls() {
+fn a_script_is_told_where_each_foot_falls() {
     let script =
         r#"Script(source: "function on_footfall(leg, at, normal) print(leg, at.z, normal.y) end")"#;
     let mut scene =

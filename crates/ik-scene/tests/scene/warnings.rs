@@ -17,9 +17,9 @@ fn a_name_that_matches_nothing_is_one_warning_for_a_whole_crowd() {
         ));
         play(&mut scene, 3);
         let [warning] = scene.warnings() else { panic!("{fields}: {:?}", scene.warnings()) };
-        let place = warning.place().unwrap();
+        let location = warning.location().unwrap();
         assert_eq!(
-            (place.line(), place.column()),
+            (location.line(), location.column()),
             (3, fields.find(culprit).unwrap() + 1),
             "{warning}"
         );

@@ -76,7 +76,7 @@ fn a_pose_that_the_model_lacks_is_a_warning() {
 
 #[test]
 #[cfg(feature = "lua")]
-fn a_script_s_calls_set_the_inputs() {
+fn a_scripts_calls_set_the_inputs() {
     let mut scene = armed(
         r##"AnimationPlayer(clip: "RifleHold"), WeaponRig(weapons: [(), ()]), Script(source: r#"
             function on_ready()

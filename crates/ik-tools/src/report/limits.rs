@@ -4,7 +4,7 @@ use std::fmt;
 
 use ik_core::Name;
 use ik_scene::ik_world::Activity;
-use ik_scene::{Cause, Limit, Measure, Place, Problem};
+use ik_scene::{Cause, Limit, Location, Measure, Problem};
 
 use super::gauges::Joints;
 use super::section::{Section, SectionBuilder};
@@ -21,7 +21,7 @@ pub struct LimitResult {
     /// The limit, as written in the scene.
     pub limit: Limit,
     /// The limit's location in the scene file.
-    pub place: Place,
+    pub place: Location,
     /// Empty if the limit holds.
     pub violations: Vec<Violation>,
 }
@@ -105,7 +105,7 @@ fn path_matches(path: &str, ancestor_names: &[Name]) -> bool {
 /// Checks a limit. `unfinished_warm_up` is the length of the warm-up, if the run ended within it.
 pub(super) fn check(
     limit: &Limit,
-    place: &Place,
+    place: &Location,
     subjects: &[&Subject],
     unfinished_warm_up: Option<f64>,
 ) -> LimitResult {

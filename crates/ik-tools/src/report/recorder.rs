@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hecs::Entity;
 use ik_core::BodyId;
 use ik_scene::ik_world::Activity;
-use ik_scene::{Limit, LoadError, Place, Scene};
+use ik_scene::{Limit, LoadError, Location, Scene};
 
 use super::frame::{FrameContext, Poses};
 use super::gauges::{self, Readings};
@@ -21,7 +21,7 @@ use crate::entities::name;
 pub struct Recorder {
     subjects: Subjects,
     bodies: HashMap<BodyId, Entity>,
-    limits: Vec<(Limit, Place)>,
+    limits: Vec<(Limit, Location)>,
     measures_all: bool,
     warm_up: f64,
     unconstrained: Option<Scene>,
@@ -108,7 +108,7 @@ impl Recorder {
     /// Returns the statistics so far, and the result of checking each limit against them.
     pub fn report(&self) -> Report {
         let subjects: Vec<_> = self.subjects.iter().collect();
-        let check = |(limit, place): &(Limit, Place)| {
+        let check = |(limit, place): &(Limit, Location)| {
             let unfinished_warm_up = (self.measured_frames == 0).then_some(self.warm_up);
             limits::check(limit, place, &subjects, unfinished_warm_up)
         };

@@ -1,19 +1,19 @@
-//! What makes one copy in a crowd differ from the next.
+//! The layout of a crowd, and what differs between its copies.
 
 use glam::Vec3;
 
 use crate::format::Crowd;
 
-/// The places of a crowd: a square, centred on the entity, filled along +X and then +Z.
+/// A crowd's layout: a square grid, centred on the entity, filled along +X and then +Z.
 #[derive(Clone, Copy)]
 pub(crate) struct Grid {
     pub count: usize,
     spacing: f32,
 }
 
-/// One place on a [`Grid`].
+/// One copy's index and position on a [`Grid`].
 #[derive(Clone, Copy)]
-pub(crate) struct Member {
+pub(crate) struct CrowdMember {
     pub number: usize,
     pub offset: Vec3,
 }
@@ -26,12 +26,13 @@ impl Grid {
         Self { count: count_override.unwrap_or(count.try_into().unwrap_or(usize::MAX)), spacing }
     }
 
-    pub fn members(self) -> impl Iterator<Item = Member> {
+    pub fn members(self) -> impl Iterator<Item = CrowdMember> {
         let columns = self.count.saturating_sub(1).isqrt() + 1;
         let rows = self.count.div_ceil(columns);
-        let centred =
-            move |index: usize, of: usize| (index as f32 - (of - 1) as f32 / 2.0) * self.spacing;
-        (0..self.count).map(move |number| Member {
+        let centred = move |index: usize, count: usize| {
+            (index as f32 - (count - 1) as f32 / 2.0) * self.spacing
+        };
+        (0..self.count).map(move |number| CrowdMember {
             number,
             offset: Vec3::new(
                 centred(number % columns, columns),
@@ -42,9 +43,9 @@ impl Grid {
     }
 }
 
-impl Member {
-    /// How far into its clip it starts, from 0 to 1. Steps of the golden ratio keep any run of
-    /// neighbours well spread, and leave copy 0 as written.
+impl CrowdMember {
+    /// How far into its clip the copy starts, from 0 to 1. Multiples of the golden ratio spread any
+    /// run of neighbours evenly, and leave copy 0 as written.
     pub fn phase(self) -> f32 {
         (self.number as f64 * std::f64::consts::GOLDEN_RATIO).fract() as f32
     }

@@ -1,4 +1,4 @@
-//! The files that a scene refers to, which no output may replace.
+//! Lists the files that a scene refers to, so that no output overwrites one.
 
 use std::path::PathBuf;
 
@@ -8,16 +8,18 @@ use crate::format::{Component, Tree};
 use crate::load::models::Use;
 
 impl Resolver<'_> {
-    /// Call it last. What is written counts even where it is not used: a scene may replace its
-    /// profile's script, and an override may replace a path.
+    /// Call this after resolving the trees. It includes paths that are written but unused, as when
+    /// a scene replaces its profile's script, or an override replaces a path.
     pub(super) fn files(&mut self, trees: &[Tree]) -> Vec<PathBuf> {
         let mut files = Vec::from_iter(self.profiles.keys().cloned());
-        let own = trees.iter().flat_map(|tree| &tree.entities).map(|entity| &entity.outfit);
-        for component in own.chain(self.profiles.values()).flat_map(|outfit| outfit.all()) {
+        let own = trees.iter().flat_map(|tree| &tree.entities).map(|entity| &entity.component_set);
+        for component in
+            own.chain(self.profiles.values()).flat_map(|component_set| component_set.all())
+        {
             let Some(path) = component.value.path() else { continue };
-            files.push(component.place.resolve(path));
+            files.push(component.location.resolve(path));
             if let Component::Collider(_) = component.value {
-                self.models.get(path, &component.place, Use::Meshes, &mut Problems::default());
+                self.models.get(path, &component.location, Use::Meshes, &mut Problems::default());
             }
         }
         files.append(&mut self.models.files);

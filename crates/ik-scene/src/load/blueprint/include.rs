@@ -1,61 +1,64 @@
-//! A profile, spread over the entity that includes it.
+//! Distributes a profile's components over the entity that includes it, and its descendants.
 
-use super::{Host, OnBones, Resolver, Socket};
-use crate::diagnostics::{Cause, Noun, Placed, Source};
-use crate::format::{Outfit, WrittenEntity, check_path, read_profile};
+use super::{BoneComponents, EntityContext, Resolver, Socket};
+use crate::diagnostics::{Cause, Located, Noun, Source};
+use crate::format::{ComponentSet, WrittenEntity, check_path, read_profile};
 use crate::load::models::find_node;
 
 impl Resolver<'_> {
-    /// Adds the profile of the entity at `index` to `shares`, which has a list for each entity.
-    /// As in a game, a bone is a node of the model, or else an entity further down.
+    /// Adds the profile of the entity at `index` to `by_entity`, which has a list for each entity.
+    /// As in a game, a bone is a node of the model, or else a descendant entity.
     pub(super) fn include_profile(
         &mut self,
         entities: &[WrittenEntity],
         index: usize,
-        host: &Host,
-        shares: &mut [OnBones],
+        context: &EntityContext,
+        by_entity: &mut [BoneComponents],
     ) {
         let profile = entities[index].profile.as_ref().and_then(|path| self.profile(path));
-        let Some(profile) = profile.filter(|_| !host.is_broken) else { return };
+        let Some(profile) = profile.filter(|_| !context.model_failed) else { return };
         let below = below(entities, index);
         let components = profile.on_bones(self.problems, |name, problems| {
-            let in_model = host.model.as_ref().and_then(|model| {
+            let in_model = context.model.as_ref().and_then(|model| {
                 Some((index, Some(Socket::on(model, find_node(&model.model, name, problems)?))))
             });
             let answer =
                 |&child: &usize| Some((entities[child].name.answers_to(&name.value)?, child));
             let child = below.iter().filter_map(answer).min().map(|(_, child)| (child, None));
             let unknown = || {
-                let nodes = host.model.iter().flat_map(|model| model.model.skeleton().nodes());
+                let nodes = context.model.iter().flat_map(|model| model.model.skeleton().nodes());
                 let children = below.iter().map(|&child| &entities[child].name);
                 let known = nodes.map(|node| &node.name).chain(children).map(|name| name.as_str());
                 Cause::unknown(Noun::Bone, &name.value, known.filter(|name| !name.is_empty()))
             };
-            problems.or_add(&name.place, in_model.or(child).ok_or_else(unknown))
+            problems.or_add(&name.location, in_model.or(child).ok_or_else(unknown))
         });
         for (bone, component) in components.into_iter().rev() {
             let (entity, node) = bone.unwrap_or((index, None));
-            // At the front, so that the nearest profile beats one from further up.
-            shares[entity].insert(0, (node, component));
+            // Inserted first, so that the nearest profile wins over an ancestor's.
+            by_entity[entity].insert(0, (node, component));
         }
     }
 
     /// Reads each file once, however many entities include it.
-    fn profile(&mut self, Placed { value: path, place }: &Placed<String>) -> Option<Outfit> {
-        self.problems.or_add(place, check_path(path))?;
-        let path = place.resolve(path);
+    fn profile(
+        &mut self,
+        Located { value: path, location }: &Located<String>,
+    ) -> Option<ComponentSet> {
+        self.problems.or_add(location, check_path(path))?;
+        let path = location.resolve(path);
         let key = path.canonicalize().unwrap_or(path.clone());
         if !self.profiles.contains_key(&key) {
             let source = Source::read(&path)
-                .map_err(|problem| self.problems.found.push(problem.or_at(place)));
+                .map_err(|problem| self.problems.found.push(problem.or_at(location)));
             self.profiles.insert(key.clone(), read_profile(&source.ok()?, self.problems));
         }
         self.profiles.get(&key).cloned()
     }
 }
 
-/// Adds those of `more` whose bone has none of their kind yet.
-pub(super) fn add_missing(components: &mut OnBones, more: OnBones) {
+/// Adds each component of `more`, unless its bone already has one of that kind.
+pub(super) fn add_missing(components: &mut BoneComponents, more: BoneComponents) {
     for (bone, new) in more {
         if !components.iter().any(|(on, old)| *on == bone && old.value.name() == new.value.name()) {
             components.push((bone, new));
@@ -63,11 +66,11 @@ pub(super) fn add_missing(components: &mut OnBones, more: OnBones) {
     }
 }
 
-/// The entities under the one at `root` that are not in another character.
+/// The descendants of the entity at `root` that are not part of another character.
 fn below(entities: &[WrittenEntity], root: usize) -> Vec<usize> {
     let mut family = vec![root];
     for (index, entity) in entities.iter().enumerate().skip(root + 1) {
-        let mut components = entity.outfit.components.iter();
+        let mut components = entity.component_set.components.iter();
         let is_apart = components.any(|component| component.value.name() == "CharacterRoot");
         if !is_apart && entity.parent.is_some_and(|parent| family.binary_search(&parent).is_ok()) {
             family.push(index);

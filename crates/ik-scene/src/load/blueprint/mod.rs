@@ -1,8 +1,9 @@
-//! A scene with its files loaded and its names looked up: the work that a crowd's copies share.
+//! Blueprints: a scene with its files loaded and its names looked up, once for all of a crowd's
+//! copies.
 
+mod components;
 mod crowd;
 mod files;
-mod fitting;
 mod include;
 mod overriding;
 
@@ -10,26 +11,26 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use crowd::{Grid, Member};
-pub(crate) use fitting::{ComponentData, Fitting};
+pub(crate) use components::{ComponentData, ResolvedComponent};
+pub(crate) use crowd::{CrowdMember, Grid};
 use glam::{Affine3A, Quat, Vec3};
 use ik_core::{Model, Name, Transform};
 
-use self::overriding::{Overridden, Overriding};
-use crate::diagnostics::{Cause, MAX_ENTITIES, Noun, Placed, Problems};
-use crate::format::{Component, Outfit, Tree, WrittenEntity};
+use self::overriding::{Overridden, PendingOverride};
+use crate::diagnostics::{Cause, Located, MAX_ENTITIES, Noun, Problems};
+use crate::format::{Component, ComponentSet, Tree, WrittenEntity};
 use crate::load::Options;
 use crate::load::models::{BorrowedClips, ModelFile, Models, SceneModel, Use, find_node};
 use crate::load::world_pose::scale_of;
 
-/// A top-level entity and all under it, ready to be spawned once for each place on its grid.
+/// A top-level entity and its descendants, ready to be spawned once for each cell of its grid.
 pub(crate) struct Blueprint {
     /// Parents first.
     pub parts: Vec<Part>,
     pub grid: Grid,
 }
 
-/// One written entity.
+/// One entity of a blueprint.
 pub(crate) struct Part {
     /// An index into the same blueprint.
     pub parent: Option<usize>,
@@ -42,19 +43,19 @@ pub(crate) struct Part {
     pub model_file: Option<ModelFile>,
     pub borrowed_clips: Option<BorrowedClips>,
     pub overridden: Overridden,
-    pub fittings: Vec<Fitting>,
+    pub components: Vec<ResolvedComponent>,
 }
 
-/// A node of the parent's model, to hang on.
+/// A node of a model that a child entity or a component is attached to.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Socket {
     pub node: usize,
-    /// Goes between the node and the child, and undoes the scale that the node has at rest.
+    /// The transform between the node and the child, which cancels the node's scale at rest.
     pub mount: Transform,
 }
 
-/// Resolves every tree, and lists the files that they refer to. None is returned if together they
-/// are too large to spawn.
+/// Resolves every tree, and lists the files that they refer to. It returns no blueprints if
+/// together they have too many entities.
 pub(crate) fn resolve_blueprints(
     trees: &[Tree],
     options: &Options,
@@ -69,7 +70,7 @@ pub(crate) fn resolve_blueprints(
             Cause::Needs { what: "a number of characters", needs: "a scene with a `crowd`" }.into(),
         );
     }
-    let overrides = options.overrides.iter().map(Overriding::new).collect();
+    let overrides = options.overrides.iter().map(PendingOverride::new).collect();
     let packs = options.packing && !options.solved_transforms;
     let models = Models::new(options);
     let mut resolver = Resolver { problems, models, packs, profiles: HashMap::new(), overrides };
@@ -84,19 +85,19 @@ pub(crate) fn resolve_blueprints(
 
         entities += blueprint.entities();
         if let Some(crowd) = &tree.crowd
-            && largest_crowd.is_none_or(|(most, _)| blueprint.entities() > most)
+            && largest_crowd.is_none_or(|(max, _)| blueprint.entities() > max)
         {
-            largest_crowd = Some((blueprint.entities(), &crowd.place));
+            largest_crowd = Some((blueprint.entities(), &crowd.location));
         }
         blueprints.push(blueprint);
     }
     let files = resolver.files(trees);
     let Resolver { problems, overrides, .. } = resolver;
-    // What could not be read may be what an override was meant for.
+    // After an error, an unused override may have been meant for a part that failed to load.
     if !problems.has_errors() {
-        problems
-            .found
-            .extend(overrides.into_iter().filter_map(Overriding::complaint).map(Into::into));
+        problems.found.extend(
+            overrides.into_iter().filter_map(PendingOverride::unused_error).map(Into::into),
+        );
     }
     problems.merge_repeats();
     if entities > MAX_ENTITIES {
@@ -123,99 +124,122 @@ struct Resolver<'p> {
     problems: &'p mut Problems,
     models: Models<'p>,
     packs: bool,
-    profiles: HashMap<PathBuf, Outfit>,
-    overrides: Vec<Overriding<'p>>,
+    profiles: HashMap<PathBuf, ComponentSet>,
+    overrides: Vec<PendingOverride<'p>>,
 }
 
 /// What an entity's components and children need to know about it.
 #[derive(Default)]
-struct Host {
+struct EntityContext {
     transform: Transform,
-    /// Where it is as written, before anything moves.
+    /// Its world transform as written, before anything moves.
     world: Affine3A,
     model: Option<SceneModel>,
     is_packed: bool,
-    /// Its model was asked for and could not be loaded, which has been reported.
-    is_broken: bool,
+    /// Its model failed to load, which has been reported.
+    model_failed: bool,
 }
 
-/// Components, each with the node of the model that takes it, if the entity itself does not.
-type OnBones = Vec<(Option<Socket>, Placed<Component>)>;
+/// Components, each with the model node that it goes on, or `None` for the entity itself.
+type BoneComponents = Vec<(Option<Socket>, Located<Component>)>;
 
 impl Resolver<'_> {
     fn parts(&mut self, entities: &[WrittenEntity]) -> Vec<Part> {
-        let (mut parts, mut hosts, outside) = (Vec::new(), Vec::new(), Host::default());
-        let mut from_profiles = vec![OnBones::new(); entities.len()];
+        let (mut parts, mut contexts, outside) = (Vec::new(), Vec::new(), EntityContext::default());
+        let mut from_profiles = vec![BoneComponents::new(); entities.len()];
         for (index, entity) in entities.iter().enumerate() {
-            let parent = entity.parent.map_or(&outside, |parent| &hosts[parent]);
+            let parent = entity.parent.map_or(&outside, |parent| &contexts[parent]);
             let socket = entity
                 .socket
                 .as_ref()
                 .and_then(|name| parent.node(name, Noun::Socket, self.problems));
             let lineage = overriding::lineage(entities, index);
             let transform = self.transform(entity, &lineage);
-            let host =
-                self.host(entity, transform, socket.map_or(parent.world, |on| parent.world_at(on)));
-            self.include_profile(entities, index, &host, &mut from_profiles);
+            let context = self.context(
+                entity,
+                transform,
+                socket.map_or(parent.world, |on| parent.world_at(on)),
+            );
+            self.include_profile(entities, index, &context, &mut from_profiles);
 
             let mut components = entity
-                .outfit
-                .on_bones(self.problems, |name, problems| host.node(name, Noun::Bone, problems));
+                .component_set
+                .on_bones(self.problems, |name, problems| context.node(name, Noun::Bone, problems));
             include::add_missing(&mut components, std::mem::take(&mut from_profiles[index]));
             let keeps_springs = entity.keeps_springs();
             let overridden =
-                self.override_components(&mut components, &host, keeps_springs, &lineage);
+                self.override_components(&mut components, &context, keeps_springs, &lineage);
             parts.push(Part {
                 parent: entity.parent,
                 socket,
                 name: entity.name.clone(),
-                transform: host.transform,
-                model: host.model.as_ref().map(|model| model.model.clone()),
-                is_packed: host.is_packed,
+                transform: context.transform,
+                model: context.model.as_ref().map(|model| model.model.clone()),
+                is_packed: context.is_packed,
                 keeps_springs,
                 overridden,
                 model_file: ModelFile::of(entity),
-                borrowed_clips: host.model.as_ref().and_then(|model| model.borrowed.clone()),
-                fittings: self.fittings(&host, components),
+                borrowed_clips: context.model.as_ref().and_then(|model| model.borrowed.clone()),
+                components: self.resolve_components(&context, components),
             });
-            hosts.push(host);
+            contexts.push(context);
         }
         parts
     }
 
-    fn host(&mut self, entity: &WrittenEntity, transform: Transform, above: Affine3A) -> Host {
+    fn context(
+        &mut self,
+        entity: &WrittenEntity,
+        transform: Transform,
+        above: Affine3A,
+    ) -> EntityContext {
         let model = entity.model.as_ref().and_then(|name| {
-            let model = self.models.get(&name.value, &name.place, Use::Skeleton, self.problems)?;
+            let model =
+                self.models.get(&name.value, &name.location, Use::Skeleton, self.problems)?;
             self.models.with_clips(model, &entity.clips, self.problems)
         });
         let of_model = [
-            ("`clips`", entity.clips.first().map(|(clip, _)| &clip.place)),
-            ("`springs`", entity.springs.as_ref().map(|springs| &springs.place)),
-            ("`packed`", entity.packed.as_ref().filter(|it| it.value).map(|packed| &packed.place)),
+            ("`clips`", entity.clips.first().map(|(clip, _)| &clip.location)),
+            ("`springs`", entity.springs.as_ref().map(|springs| &springs.location)),
+            (
+                "`packed`",
+                entity.packed.as_ref().filter(|packed| packed.value).map(|packed| &packed.location),
+            ),
         ];
-        for (what, place) in of_model.into_iter().filter(|_| entity.model.is_none()) {
-            if let Some(place) = place {
+        for (what, location) in of_model.into_iter().filter(|_| entity.model.is_none()) {
+            if let Some(location) = location {
                 self.problems
-                    .add(place, Cause::Needs { what, needs: "a `model` on the same entity" });
+                    .add(location, Cause::Needs { what, needs: "a `model` on the same entity" });
             }
         }
         let is_packed = self.packs && entity.is_packed() && model.is_some();
-        let is_broken = entity.model.is_some() && model.is_none();
-        Host { transform, world: above * transform.to_affine(), model, is_packed, is_broken }
+        let model_failed = entity.model.is_some() && model.is_none();
+        EntityContext {
+            transform,
+            world: above * transform.to_affine(),
+            model,
+            is_packed,
+            model_failed,
+        }
     }
 
-    fn fittings(&mut self, host: &Host, components: OnBones) -> Vec<Fitting> {
-        if host.is_broken {
-            // Without their model, they would only report its bones and clips as missing.
+    fn resolve_components(
+        &mut self,
+        context: &EntityContext,
+        components: BoneComponents,
+    ) -> Vec<ResolvedComponent> {
+        if context.model_failed {
+            // Without the model, each component would only report its bones and clips as missing.
             return Vec::new();
         }
-        let fitting = |(bone, component): &_| self.fitting(host, *bone, component, &components);
-        components.iter().filter_map(fitting).collect()
+        let resolve =
+            |(bone, component): &_| self.resolve_component(context, *bone, component, &components);
+        components.iter().filter_map(resolve).collect()
     }
 }
 
-impl Host {
-    fn node(&self, name: &Placed<String>, noun: Noun, problems: &mut Problems) -> Option<Socket> {
+impl EntityContext {
+    fn node(&self, name: &Located<String>, noun: Noun, problems: &mut Problems) -> Option<Socket> {
         let found = match (&self.model, noun) {
             (Some(model), _) => {
                 let known = model.model.skeleton().nodes().iter().map(|node| node.name.as_str());
@@ -223,7 +247,7 @@ impl Host {
                 let node = node.ok_or_else(|| Cause::unknown(noun, &name.value, known));
                 node.map(|node| Socket::on(model, node))
             }
-            (None, _) if self.is_broken => return None,
+            (None, _) if self.model_failed => return None,
             (None, Noun::Socket) => {
                 Err(Cause::Needs { what: "`socket`", needs: "a parent that has a `model`" })
             }
@@ -231,7 +255,7 @@ impl Host {
                 Err(Cause::Needs { what: "`bones`", needs: "a `model` on the same entity" })
             }
         };
-        problems.or_add(&name.place, found)
+        problems.or_add(&name.location, found)
     }
 
     /// The local rotation of a node or of the entity itself, before any key, motion or clip.
@@ -241,7 +265,7 @@ impl Host {
             .rotation
     }
 
-    /// Where a node of its model is at rest, with none of the model's own scales.
+    /// The world transform of a model node at rest, without the model's own scales.
     fn world_at(&self, socket: Socket) -> Affine3A {
         let node = self.model.as_ref().map_or(Affine3A::IDENTITY, |model| model.rest[socket.node]);
         self.world * node * socket.mount.to_affine()
@@ -251,7 +275,7 @@ impl Host {
 impl Socket {
     fn on(model: &SceneModel, node: usize) -> Self {
         let inverse = scale_of(&model.rest[node]).recip();
-        // Nothing undoes a scale of zero.
+        // A scale of zero has no inverse.
         let inverse = Vec3::select(inverse.is_finite_mask(), inverse, Vec3::ONE);
         Self { node, mount: Transform::IDENTITY.with_scale(inverse) }
     }

@@ -6,9 +6,9 @@ use crate::diagnostics::Cause;
 use crate::format::Collider;
 use crate::load::models::SceneModel;
 
-pub(crate) enum Solid {}
+pub(crate) enum ColliderShape {}
 
-impl Solid {
+impl ColliderShape {
     pub fn new(_: &Collider, _: Vec3, _: Option<&SceneModel>) -> Result<Self, Cause> {
         Err(Cause::Needs { what: "`Collider`", needs: "ik-scene's `rapier` feature" })
     }

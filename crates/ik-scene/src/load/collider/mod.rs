@@ -1,4 +1,4 @@
-//! Written shapes as rapier's.
+//! Builds rapier shapes from `Collider` components.
 
 mod terrain;
 
@@ -11,18 +11,18 @@ use crate::diagnostics::Cause;
 use crate::format::{Collider, Shape, Stairs};
 use crate::load::models::SceneModel;
 
-/// How much a shape may be shrunk or enlarged before rays can no longer be trusted on it.
+/// The range of scale factors within which ray casts on a shape are reliable.
 const SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
 /// A ball or capsule that is stretched becomes a polyhedron with this many sides around.
 const SIDES: u32 = 32;
 
 /// A collider's shape at its final size. Copies in a crowd share it.
-pub(crate) struct Solid {
+pub(crate) struct ColliderShape {
     pub shape: SharedShape,
     pub is_sensor: bool,
 }
 
-impl Solid {
+impl ColliderShape {
     /// `scale` is negative only along X, for a mirror. `model` is what a `Mesh` shape names.
     pub fn new(
         collider: &Collider,
@@ -41,7 +41,7 @@ impl Solid {
                 stretched(&SharedShape::capsule_y(half_straight, capsule.radius), scale.abs())
             }
             Shape::Terrain(terrain) => Some(heightfield(terrain, scale)),
-            Shape::Stairs(stairs) => Some(flight(stairs, scale.abs())),
+            Shape::Stairs(stairs) => Some(staircase(stairs, scale.abs())),
             Shape::Mesh(_) => {
                 let mesh = model.and_then(|model| triangles(model, scale));
                 Some(mesh.ok_or(needs("a model with triangles of a finite size"))?)
@@ -56,18 +56,18 @@ fn cuboid_of(size: Vec3) -> SharedShape {
 }
 
 fn stretched(round: &SharedShape, scale: Vec3) -> Option<SharedShape> {
-    // A rotation above it leaves rounding in the scale, which must not cost a ball its roundness.
+    // A rotated parent leaves rounding errors in the scale, which must not turn a ball into a hull.
     let is_uniform = scale.max_element() < scale.min_element() * 1.0001;
     let scale = if is_uniform { Vec3::splat(scale.y) } else { scale };
     round.scale_dyn(scale, SIDES).map(|shape| SharedShape(shape.into()))
 }
 
 /// Solid down to the origin's height, and rising along +Z from the origin.
-fn flight(stairs: &Stairs, scale: Vec3) -> SharedShape {
+fn staircase(stairs: &Stairs, scale: Vec3) -> SharedShape {
     let step = Vec3::new(stairs.width, stairs.rise, stairs.run) * scale;
     let columns = (0..stairs.steps).map(|index| {
         let size = step.with_y(step.y * (index + 1) as f32);
-        // Each reaches a little into the next, so that rounding leaves no crack for a ray.
+        // Each step overlaps the next a little, so that rounding leaves no crack for a ray.
         let overlap = if index + 1 < stairs.steps { step.z / 8.0 } else { 0.0 };
         let size = size.with_z(step.z + overlap);
         let centre = Vec3::new(0.0, size.y / 2.0, step.z * index as f32 + size.z / 2.0);
@@ -76,23 +76,25 @@ fn flight(stairs: &Stairs, scale: Vec3) -> SharedShape {
     SharedShape::compound(columns.collect())
 }
 
-/// Every mesh of a model at rest, as one.
+/// All meshes of a model in its rest pose, merged into one.
 fn triangles(model: &SceneModel, scale: Vec3) -> Option<SharedShape> {
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     for mesh in model.model.meshes() {
         let first = u32::try_from(vertices.len()).ok()?;
         vertices
             .extend((0..mesh.positions.len()).map(|vertex| at_rest(model, mesh, vertex) * scale));
-        // Casts tell a mesh's inside by its winding, which a mirror turns round.
+        // Casts find a mesh's inside from its winding, which mirroring reverses.
         let is_mirrored = is_mirrored(model, mesh) != (scale.x < 0.0);
         let wound = |&[a, b, c]: &[u32; 3]| if is_mirrored { [c, b, a] } else { [a, b, c] };
-        triangles.extend(mesh.triangles.iter().map(|it| wound(it).map(|corner| first + corner)));
+        triangles.extend(
+            mesh.triangles.iter().map(|triangle| wound(triangle).map(|corner| first + corner)),
+        );
     }
     let is_finite = vertices.iter().all(|vertex| vertex.length().is_finite());
     is_finite.then(|| SharedShape::trimesh(vertices, triangles).ok())?
 }
 
-/// A skinned mesh goes by its first joint.
+/// Whether the mesh's transform has a negative determinant. A skinned mesh uses its first joint's.
 fn is_mirrored(model: &SceneModel, mesh: &Mesh) -> bool {
     let by_skin = mesh.skin.and_then(|skin| {
         let skin = &model.model.skins()[skin];

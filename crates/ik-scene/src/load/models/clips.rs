@@ -6,12 +6,12 @@ use ik_core::{ClipRef, Model};
 
 use super::file::{Borrowed, BorrowedClips};
 use super::{Models, SceneModel, Use};
-use crate::diagnostics::{Cause, Noun, Place, Placed, Problems};
+use crate::diagnostics::{Cause, Located, Location, Noun, Problems};
 use crate::format::{ClipFile, is_builtin};
 
-/// A model and, for each clip that it adopts, the name, the other model and the index there.
-/// Models go by their addresses, which [`Models`] keeps alive.
-pub(super) type Recipe = (usize, Vec<(String, usize, usize)>);
+/// The cache key of a model with added clips: the model and, for each clip, its name, its source
+/// model and its index there. Models are identified by address, and [`Models`] keeps them alive.
+pub(super) type ClipSetKey = (usize, Vec<(String, usize, usize)>);
 
 /// The index of a clip, given by its name or as `#2`.
 pub fn find_clip(model: &Model, clip: &ClipRef) -> Result<usize, Cause> {
@@ -26,57 +26,61 @@ pub fn find_clip(model: &Model, clip: &ClipRef) -> Result<usize, Cause> {
     })
 }
 
-/// Whether the model can play the `clip` field of the value at `place`. If not, that is noted.
+/// Whether the model has this clip. If not, that is reported at the `clip` field of `location`.
 pub(crate) fn check_clip(
     model: &Model,
     clip: &ClipRef,
-    place: &Place,
+    location: &Location,
     problems: &mut Problems,
 ) -> bool {
     *clip == ClipRef::None
-        || find_clip(model, clip).map_err(|cause| problems.add(&place.field("clip"), cause)).is_ok()
+        || find_clip(model, clip)
+            .map_err(|cause| problems.add(&location.field("clip"), cause))
+            .is_ok()
 }
 
 impl Models<'_> {
-    /// The model with more clips. Entities that ask for the same ones share the result.
-    /// `None` if a file cannot be read.
+    /// The model with clips from other files added. Entities that ask for the same clips share the
+    /// result. `None` if a file cannot be read.
     pub fn with_clips(
         &mut self,
         base: SceneModel,
-        clips: &[(Placed<String>, Placed<ClipFile>)],
+        clips: &[(Located<String>, Located<ClipFile>)],
         problems: &mut Problems,
     ) -> Option<SceneModel> {
-        let (mut found, mut is_whole) = (Vec::new(), true);
-        for (index, (name, Placed { value: ClipFile { file, clip }, place })) in
+        let (mut found, mut is_complete) = (Vec::new(), true);
+        for (index, (name, Located { value: ClipFile { file, clip }, location })) in
             clips.iter().enumerate()
         {
             if clips[..index].iter().any(|(earlier, _)| earlier.value == name.value) {
                 problems.add(
-                    &name.place,
+                    &name.location,
                     Cause::Duplicate { noun: Noun::Clip, name: name.value.clone() },
                 );
-            } else if let Some(from) = self.get(file, &place.field("file"), Use::Skeleton, problems)
+            } else if let Some(from) =
+                self.get(file, &location.field("file"), Use::Skeleton, problems)
             {
-                let chosen =
-                    problems.or_add(&place.field("clip"), choose(&from.model, &name.value, clip));
-                let file = (!is_builtin(file)).then(|| place.resolve(file));
-                found.extend(chosen.map(|chosen| (&name.value, from.model, chosen, place, file)));
+                let chosen = problems
+                    .or_add(&location.field("clip"), choose(&from.model, &name.value, clip));
+                let file = (!is_builtin(file)).then(|| location.resolve(file));
+                found
+                    .extend(chosen.map(|chosen| (&name.value, from.model, chosen, location, file)));
             } else {
-                is_whole = false;
+                is_complete = false;
             }
         }
         if found.is_empty() {
-            return is_whole.then_some(base);
+            return is_complete.then_some(base);
         }
 
         let address = |model: &Arc<Model>| Arc::as_ptr(model).addr();
-        let recipe =
+        let key =
             found.iter().map(|(name, from, index, ..)| (name.to_string(), address(from), *index));
-        let recipe = (address(&base.model), recipe.collect());
+        let key = (address(&base.model), key.collect());
         let adopt_all = || {
             let (mut model, mut borrowed) = (Model::clone(&base.model), Vec::new());
-            for (name, from, index_in_file, place, file) in found {
-                let adopted = adopt(&mut model, name, &from, index_in_file, place, problems);
+            for (name, from, index_in_file, location, file) in found {
+                let adopted = adopt(&mut model, name, &from, index_in_file, location, problems);
                 borrowed.extend(adopted.map(|index| Borrowed { index, file, index_in_file }));
             }
             SceneModel {
@@ -85,12 +89,13 @@ impl Models<'_> {
                 ..base
             }
         };
-        let model = self.with_clips.entry(recipe).or_insert_with(adopt_all);
-        is_whole.then(|| model.clone())
+        let model = self.with_clips.entry(key).or_insert_with(adopt_all);
+        is_complete.then(|| model.clone())
     }
 }
 
-/// The clip that is asked for; else the file's one of the same name; else its first.
+/// The index of the clip that is asked for; else of the file's clip called `name`; else of its
+/// first.
 fn choose(from: &Model, name: &str, asked: &ClipRef) -> Result<usize, Cause> {
     match asked {
         ClipRef::None => {
@@ -101,20 +106,20 @@ fn choose(from: &Model, name: &str, asked: &ClipRef) -> Result<usize, Cause> {
     }
 }
 
-/// Returns the clip's index in its new model, and notes what is wrong with it there.
+/// Copies a clip into `model`, reports any mismatch, and returns the clip's new index.
 fn adopt(
     model: &mut Model,
     name: &str,
     from: &Model,
     index: usize,
-    place: &Place,
+    location: &Location,
     problems: &mut Problems,
 ) -> Option<usize> {
     let adopted = model.adopt_clip(name, from, index);
     let adopted = adopted.map_err(|error| Cause::ClipUnusable { clip: name.into(), error });
-    let (index, mismatches) = problems.or_add(place, adopted)?;
+    let (index, mismatches) = problems.or_add(location, adopted)?;
     for mismatch in mismatches {
-        problems.add(place, Cause::ClipMismatch { clip: name.into(), mismatch });
+        problems.add(location, Cause::ClipMismatch { clip: name.into(), mismatch });
     }
     Some(index)
 }

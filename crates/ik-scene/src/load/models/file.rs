@@ -14,16 +14,16 @@ pub struct ModelFile {
 impl ModelFile {
     pub(crate) fn of(entity: &WrittenEntity) -> Option<Self> {
         let name = entity.model.as_ref().filter(|name| !is_builtin(&name.value))?;
-        Some(Self { path: name.place.resolve(&name.value) })
+        Some(Self { path: name.location.resolve(&name.value) })
     }
 
-    /// The path that it was read by.
+    /// The path that the model was loaded from.
     pub fn path(&self) -> &Path {
         &self.path
     }
 }
 
-/// A component of each entity whose `clips` take any from other models.
+/// A component of each entity whose `clips` field takes clips from other models.
 #[derive(Clone, Debug)]
 pub struct BorrowedClips(pub(super) Arc<[Borrowed]>);
 
@@ -36,12 +36,12 @@ pub(super) struct Borrowed {
 }
 
 impl BorrowedClips {
-    /// Whether the clip of this index in the entity's model is another model's.
+    /// Whether the clip at this index in the entity's model came from another model.
     pub fn contains(&self, clip: usize) -> bool {
         self.0.iter().any(|borrowed| borrowed.index == clip)
     }
 
-    /// The file that such a clip is from, and its index there. A built-in model has none.
+    /// The file that a borrowed clip came from, and its index there. `None` for a built-in model's.
     pub fn source_of(&self, clip: usize) -> Option<(&Path, usize)> {
         let borrowed = self.0.iter().find(|borrowed| borrowed.index == clip)?;
         Some((borrowed.file.as_deref()?, borrowed.index_in_file))

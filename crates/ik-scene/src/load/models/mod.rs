@@ -13,20 +13,20 @@ pub use file::{BorrowedClips, ModelFile};
 use glam::Affine3A;
 use ik_core::Model;
 
-use crate::diagnostics::{Cause, Noun, Place, Placed, Problem, Problems};
+use crate::diagnostics::{Cause, Located, Location, Noun, Problem, Problems};
 use crate::format::{BUILTIN_PREFIX, check_path, is_builtin};
 use crate::load::Options;
 
-/// The choices that the warning about an ambiguous name offers.
-const MOST_CHOICES: usize = 4;
+/// Maximum number of choices that the warning about an ambiguous name offers.
+const MAX_CHOICES: usize = 4;
 
-/// What [`load_model`] gives.
+/// The result of [`load_model`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct LoadedModel {
     /// The model.
     pub model: Model,
-    /// What could not be read.
+    /// The parts of the file that could not be read.
     pub warnings: Vec<Problem>,
     /// Its file, and the buffers and images that it refers to. A built-in model has none.
     pub files: Vec<PathBuf>,
@@ -39,7 +39,8 @@ pub fn load_model(name: &Path, options: &Options) -> Result<LoadedModel, Problem
     Ok(LoadedModel { model, warnings, files })
 }
 
-/// Something in a model's file that could not be read, and the one use that it spoils, if only one.
+/// A part of a model's file that could not be read, and the only use that it affects, if there is
+/// just one.
 type Loss = (Cause, Option<Use>);
 
 struct Import {
@@ -62,12 +63,12 @@ fn import(name: &Path, options: &Options) -> Result<Import, Cause> {
 fn import_file(path: &Path, options: &Options) -> Result<Import, Cause> {
     let import = options.loader().load(path).map_err(Cause::Model)?;
     let losses = import.warnings.into_iter().map(|warning| {
-        let spoiled = match warning.loss {
+        let affected = match warning.loss {
             ik_gltf::Loss::Color => Some(Use::Colors),
             ik_gltf::Loss::Mesh => Some(Use::Meshes),
             _ => None,
         };
-        (Cause::ModelLoss(warning), spoiled)
+        (Cause::ModelLoss(warning), affected)
     });
     let files = [path.into()].into_iter().chain(import.attachments).collect();
     Ok(Import { model: import.model, losses: losses.collect(), files })
@@ -82,32 +83,32 @@ fn import_file(_: &Path, _: &Options) -> Result<Import, Cause> {
 #[derive(Clone)]
 pub(crate) struct SceneModel {
     pub model: Arc<Model>,
-    /// Each node's transform in the model's space.
+    /// Each node's rest transform in model space.
     pub rest: Arc<[Affine3A]>,
     pub borrowed: Option<BorrowedClips>,
 }
 
-/// The node that a written name means. If it means several, that is noted, and the first is taken.
+/// Looks up a node by name. If several match, it warns and takes the first.
 pub(crate) fn find_node(
     model: &Model,
-    name: &Placed<String>,
+    name: &Located<String>,
     problems: &mut Problems,
 ) -> Option<usize> {
     problems.found.extend(ambiguity(model, name));
     model.find_node(&name.value)
 }
 
-/// The warning for a name that means several nodes.
-pub(crate) fn ambiguity(model: &Model, name: &Placed<String>) -> Option<Problem> {
+/// The warning for a name that matches several nodes.
+pub(crate) fn ambiguity(model: &Model, name: &Located<String>) -> Option<Problem> {
     let nodes = Vec::from_iter(model.find_nodes(&name.value));
     (nodes.len() > 1).then(|| {
-        let choices = nodes.iter().take(MOST_CHOICES).map(|&node| model.node_path(node)).collect();
+        let choices = nodes.iter().take(MAX_CHOICES).map(|&node| model.node_path(node)).collect();
         let cause = Cause::AmbiguousBone { name: name.value.clone(), count: nodes.len(), choices };
-        Problem::at(&name.place, cause)
+        Problem::at(&name.location, cause)
     })
 }
 
-/// What a scene takes from a model, and so which of its losses matter.
+/// What a scene uses a model for, which decides the import warnings that are reported.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Use {
     Skeleton,
@@ -116,13 +117,13 @@ pub(crate) enum Use {
     Colors,
 }
 
-/// Loads each file once, however its path is spelled.
+/// A cache that loads each file once, however its path is spelled.
 pub(crate) struct Models<'a> {
     options: &'a Options,
-    /// With the losses that have not been reported yet.
+    /// Each model, with its import warnings that have not been reported yet.
     loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
-    with_clips: HashMap<clips::Recipe, SceneModel>,
-    /// Every file that has been read, and those that they refer to.
+    with_clips: HashMap<clips::ClipSetKey, SceneModel>,
+    /// Every model file that has been read, and the files that those refer to.
     pub files: Vec<PathBuf>,
 }
 
@@ -134,28 +135,29 @@ impl<'a> Models<'a> {
     pub fn get(
         &mut self,
         name: &str,
-        place: &Place,
+        location: &Location,
         purpose: Use,
         problems: &mut Problems,
     ) -> Option<SceneModel> {
-        problems.or_add(place, check_path(name))?;
+        problems.or_add(location, check_path(name))?;
         let (path, key) = if is_builtin(name) {
             (name.into(), name.into())
         } else {
-            let path = place.resolve(name);
+            let path = location.resolve(name);
             (path.clone(), path.canonicalize().unwrap_or(path))
         };
         if !self.loaded.contains_key(&key) {
             let Import { model, losses, files } =
-                problems.or_add(place, import(&path, self.options))?;
+                problems.or_add(location, import(&path, self.options))?;
             let rest = model.skeleton().model_pose(&[]).into();
             let model = SceneModel { model: model.into(), rest, borrowed: None };
             self.loaded.insert(key.clone(), (model, losses));
             self.files.extend(files);
         }
         let (model, losses) = self.loaded.get_mut(&key)?;
-        let matters = |(_, spoiled): &mut Loss| spoiled.is_none_or(|spoiled| spoiled == purpose);
-        losses.extract_if(.., matters).for_each(|(cause, _)| problems.add(place, cause));
+        let matters =
+            |(_, affected): &mut Loss| affected.is_none_or(|affected| affected == purpose);
+        losses.extract_if(.., matters).for_each(|(cause, _)| problems.add(location, cause));
         Some(model.clone())
     }
 }

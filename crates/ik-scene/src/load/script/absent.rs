@@ -1,13 +1,14 @@
 //! Scripts in a build without Lua: loading one is an error.
 
-use crate::diagnostics::{Cause, Place, Problems};
+use crate::diagnostics::{Cause, Location, Problems};
 use crate::format::Script;
 
 pub(crate) enum Program {}
 
 impl Program {
-    pub fn load(_: &Script, place: &Place, problems: &mut Problems) -> Option<Self> {
-        problems.add(place, Cause::Needs { what: "`Script`", needs: "ik-scene's `lua` feature" });
+    pub fn load(_: &Script, location: &Location, problems: &mut Problems) -> Option<Self> {
+        problems
+            .add(location, Cause::Needs { what: "`Script`", needs: "ik-scene's `lua` feature" });
         None
     }
 

@@ -9,7 +9,7 @@ pub(crate) use motion::RunningMotion;
 
 use crate::load::KeyedPath;
 
-/// Moves the world on by `dt`, to `time`. Keys come last, so what they set is what shows.
+/// Advances the world by `dt` seconds, to `time`. Keyframes apply last, so they win.
 pub(crate) fn advance(world: &mut World, time: f64, dt: f64) {
     apply_root_motion(world, dt as f32);
     for (transform, mover) in world.query_mut::<(&mut Transform, &mut RunningMotion)>() {

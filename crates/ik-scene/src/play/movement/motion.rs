@@ -3,10 +3,10 @@ use ik_world::Transform;
 
 use crate::format::Motion;
 
-/// A [`Motion`], and how far it has come.
+/// A [`Motion`] and its current pose.
 ///
-/// Adding each step to an `f32` would drift, so the pose is kept here in double precision.
-/// Whatever else has changed the transform since the last frame is taken over first.
+/// Adding each step to an `f32` would drift, so the pose is kept here in double precision. If
+/// something else has changed the transform since the last frame, motion continues from there.
 pub(crate) struct RunningMotion {
     motion: Motion,
     position: DVec3,

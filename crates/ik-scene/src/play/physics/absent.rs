@@ -3,15 +3,15 @@
 use hecs::{Entity, World};
 use ik_core::{Ground, NoPhysics};
 
-use crate::load::Solid;
+use crate::load::ColliderShape;
 use crate::play::ColliderMesh;
 
 #[derive(Default)]
 pub(crate) struct Physics {}
 
 impl Physics {
-    pub fn add(&mut self, _: &mut World, _: Entity, solid: &Solid) {
-        match *solid {}
+    pub fn add(&mut self, _: &mut World, _: Entity, shape: &ColliderShape) {
+        match *shape {}
     }
 
     pub fn keep_on_ground(&mut self, _: Entity) {}
@@ -22,15 +22,15 @@ impl Physics {
         false
     }
 
-    pub fn follow(&mut self, _: &mut World) {}
+    pub fn update(&mut self, _: &mut World) {}
 
-    pub fn with_ground<T>(&self, ask: impl FnOnce(&dyn Ground) -> T) -> T {
-        ask(&NoPhysics)
+    pub fn with_ground<T>(&self, query: impl FnOnce(&dyn Ground) -> T) -> T {
+        query(&NoPhysics)
     }
 
     pub fn meshes(&self, _: &World) -> impl Iterator<Item = ColliderMesh> {
         std::iter::empty()
     }
 
-    pub fn note_solved_poses(&mut self, _: &World) {}
+    pub fn record_solved_poses(&mut self, _: &World) {}
 }

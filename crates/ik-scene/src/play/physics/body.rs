@@ -6,54 +6,56 @@ use ik_physics_rapier::rapier3d::prelude::{
     ColliderBuilder, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
 };
 
-use crate::load::{Solid, WorldPose};
+use crate::load::{ColliderShape, WorldPose};
 
-/// Farther from the origin, in metres, a body is switched off: its bounds could overflow.
-const FARTHEST: f32 = 1e9;
+/// A body farther than this from the origin, in metres, is disabled: its bounds could overflow.
+const MAX_DISTANCE: f32 = 1e9;
 
 /// Rays are cast before a frame is solved, so a body cannot wait for its entity's solved pose. It
-/// takes this frame's authored pose, plus what solving added to that in the frame before.
+/// takes this frame's authored pose, plus the offset that solving added in the previous frame.
 pub(super) struct Body {
     pub entity: Entity,
     pub handle: RigidBodyHandle,
     authored: Pose,
-    /// In the space of `authored`. `None` for all that clips and constraints leave alone.
+    /// The solved pose relative to `authored`. `None` if clips and constraints do not move the
+    /// entity.
     solved_offset: Option<Pose>,
-    placed: Option<Pose>,
+    current_pose: Option<Pose>,
 }
 
 impl Body {
-    pub fn new(rapier: &mut PhysicsWorld, entity: Entity, solid: &Solid) -> Self {
+    pub fn new(rapier: &mut PhysicsWorld, entity: Entity, shape: &ColliderShape) -> Self {
         // No density, since nothing falls and a large mesh's mass takes long to work out.
         let collider =
-            ColliderBuilder::new(solid.shape.clone()).sensor(solid.is_sensor).density(0.0);
+            ColliderBuilder::new(shape.shape.clone()).sensor(shape.is_sensor).density(0.0);
         let (handle, _) = rapier.insert(RigidBodyBuilder::fixed().enabled(false), collider);
-        Self { entity, handle, authored: Pose::IDENTITY, solved_offset: None, placed: None }
+        Self { entity, handle, authored: Pose::IDENTITY, solved_offset: None, current_pose: None }
     }
 
-    /// Returns whether anything changed. The body is fixed until it first moves, then kinematic.
-    pub fn place(&mut self, rapier: &mut PhysicsWorld, authored: Option<Affine3A>) -> bool {
+    /// Moves the body, and returns whether anything changed. It is fixed until it first moves, then
+    /// kinematic.
+    pub fn move_to(&mut self, rapier: &mut PhysicsWorld, authored: Option<Affine3A>) -> bool {
         let pose = authored.map(|authored| {
             self.authored = rigid(authored);
             self.solved_offset.map_or(self.authored, |offset| self.authored * offset)
         });
-        let pose = pose.filter(|pose| pose.translation.length() < FARTHEST);
-        if pose == self.placed {
+        let pose = pose.filter(|pose| pose.translation.length() < MAX_DISTANCE);
+        if pose == self.current_pose {
             return false;
         }
         let body = &mut rapier.bodies[self.handle];
         body.set_enabled(pose.is_some());
-        if self.placed.is_some() {
+        if self.current_pose.is_some() {
             body.set_body_type(RigidBodyType::KinematicPositionBased, true);
         }
         if let Some(pose) = pose {
             body.set_position(pose, true);
         }
-        self.placed = pose;
+        self.current_pose = pose;
         true
     }
 
-    pub fn note_solved(&mut self, solved: Affine3A) {
+    pub fn record_solved(&mut self, solved: Affine3A) {
         let offset = self.authored.inverse() * rigid(solved);
         // The runtime multiplies the same transforms in another order, so its last bits differ.
         let rounding = 1e-5 + 1e-6 * self.authored.translation.length();

@@ -10,7 +10,7 @@ use super::hierarchy::Hierarchy;
 /// The highest ledge that is climbed, in metres. Anything higher is a wall or a roof.
 const STEP_HEIGHT: f32 = 0.6;
 /// The steepest slope that is climbed at any speed and frame rate, as rise over run.
-const STEEPEST: f32 = 2.0;
+const MAX_SLOPE: f32 = 2.0;
 /// How far above and below the ground is looked for, in metres.
 const SEARCH_RANGE: f32 = 1000.0;
 
@@ -32,11 +32,11 @@ impl Grounded {
             .last_position
             .replace(position)
             .map_or(0.0, |last| last.xz().distance(position.xz()));
-        let climb = (STEP_HEIGHT + travel * STEEPEST).min(SEARCH_RANGE);
+        let climb = (STEP_HEIGHT + travel * MAX_SLOPE).min(SEARCH_RANGE);
         let Some(height) = self.ground_height(ground, position, climb) else { return };
         if let Ok(transform) = world.query_one_mut::<&mut Transform>(self.entity) {
             let lift = parent.matrix3.inverse() * (Vec3::Y * (height - position.y));
-            // Under a parent that is scaled to nothing, no local position gets there.
+            // Under a parent with zero scale, no local position gives this world position.
             if lift.is_finite() {
                 transform.translation += lift;
             }
@@ -60,7 +60,8 @@ impl Grounded {
             hits[0]
         };
         let hit = down_from(position.y + climb).or_else(|| {
-            // It is under the ground. A ray from far above is coarse, so a short one follows it.
+            // The entity is under the ground. A ray from far above is imprecise, so a short one
+            // refines it.
             down_from(down_from(position.y + SEARCH_RANGE)?.point.y + STEP_HEIGHT)
         });
         hit.map(|hit| hit.point.y)

@@ -1,4 +1,4 @@
-//! World transforms before the runtime has written this frame's.
+//! Computes world transforms from local ones, before the runtime has updated them for this frame.
 
 use glam::Affine3A;
 use hecs::{Entity, ViewBorrow, World};
@@ -19,12 +19,13 @@ impl<'w> Hierarchy<'w> {
         Some(self.links.get(entity)?.1?.0)
     }
 
-    /// The entity and its ancestors. It ends even if a host has made a cycle of parents.
+    /// The entity and its ancestors. It terminates even if the parents form a cycle.
     pub fn upward_from(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(Some(entity), |&entity| self.parent(entity)).take(self.entities)
     }
 
-    /// Where local transforms put an entity, with no clip or constraint. `None` if it is gone.
+    /// The world transform from local transforms alone, with no clip or constraint. `None` if the
+    /// entity is despawned.
     pub fn authored_world(&self, entity: Entity) -> Option<Affine3A> {
         let links = self.upward_from(entity).map_while(|entity| self.links.get(entity));
         links.fold(None, |below: Option<Affine3A>, (local, parent, socket)| {
@@ -37,11 +38,14 @@ impl<'w> Hierarchy<'w> {
         })
     }
 
-    /// From the space of a packed bone to that of its holder.
-    fn through_bones(&self, holder: Entity, node: usize, place: Affine3A) -> Affine3A {
-        let Ok(packed) = self.world.get::<&PackedModel>(holder) else { return place };
+    /// Converts a transform from a packed bone's space to the space of the entity that holds the
+    /// model.
+    fn through_bones(&self, holder: Entity, node: usize, transform: Affine3A) -> Affine3A {
+        let Ok(packed) = self.world.get::<&PackedModel>(holder) else { return transform };
         let nodes = packed.model().skeleton().nodes();
         let upward = std::iter::successors(Some(node), |&node| nodes.get(node)?.parent);
-        upward.map_while(|node| packed.local(node)).fold(place, |below, it| it.to_affine() * below)
+        upward
+            .map_while(|node| packed.local(node))
+            .fold(transform, |below, local| local.to_affine() * below)
     }
 }

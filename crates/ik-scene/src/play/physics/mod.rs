@@ -18,7 +18,7 @@ use ik_world::GlobalTransform;
 use self::body::Body;
 use self::grounded::Grounded;
 pub(crate) use self::hierarchy::Hierarchy;
-use crate::load::Solid;
+use crate::load::ColliderShape;
 use crate::play::ColliderMesh;
 
 #[derive(Default)]
@@ -29,9 +29,9 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
-    /// Gives an entity a collider, which is put in place by the next [`follow`](Self::follow).
-    pub fn add(&mut self, world: &mut World, entity: Entity, solid: &Solid) {
-        let body = Body::new(&mut self.rapier, entity, solid);
+    /// Gives an entity a collider, which the next [`update`](Self::update) moves into position.
+    pub fn add(&mut self, world: &mut World, entity: Entity, shape: &ColliderShape) {
+        let body = Body::new(&mut self.rapier, entity, shape);
         if world.insert_one(entity, physics_handles([body.handle], [])).is_ok() {
             self.bodies.push(body);
         }
@@ -69,32 +69,33 @@ impl Physics {
         !self.bodies.is_empty()
     }
 
-    /// Brings colliders to their entities, and entities that follow the ground to the ground.
-    pub fn follow(&mut self, world: &mut World) {
-        self.place_bodies(world);
+    /// Moves colliders to their entities, and `follow_ground` entities to the ground.
+    pub fn update(&mut self, world: &mut World) {
+        self.sync_bodies(world);
         if self.has_colliders() && !self.grounded.is_empty() {
             let ground = RapierGround::new(&self.rapier);
             self.grounded.iter_mut().for_each(|grounded| grounded.settle(world, &ground));
-            // What has just settled may carry colliders of its own.
-            self.place_bodies(world);
+            // The entities that were just moved may carry colliders of their own.
+            self.sync_bodies(world);
         }
     }
 
-    pub fn place_bodies(&mut self, world: &World) {
+    pub fn sync_bodies(&mut self, world: &World) {
         let hierarchy = Hierarchy::of(world);
         let mut any_moved = false;
         for body in &mut self.bodies {
-            any_moved |= body.place(&mut self.rapier, hierarchy.authored_world(body.entity));
+            any_moved |= body.move_to(&mut self.rapier, hierarchy.authored_world(body.entity));
         }
         if any_moved {
-            // The step only shows them to queries. It keeps rapier's default length, because one of
-            // no length can return with the broad phase's tree still lent to the optimiser.
+            // The step only makes the new poses visible to queries. It keeps rapier's default
+            // timestep, because a zero step can return while the optimiser still holds the broad
+            // phase's tree.
             self.rapier.step();
         }
     }
 
-    pub fn with_ground<T>(&self, ask: impl FnOnce(&dyn Ground) -> T) -> T {
-        if self.has_colliders() { ask(&self.ground()) } else { ask(&NoPhysics) }
+    pub fn with_ground<T>(&self, query: impl FnOnce(&dyn Ground) -> T) -> T {
+        if self.has_colliders() { query(&self.ground()) } else { query(&NoPhysics) }
     }
 
     pub fn meshes(&self, world: &World) -> impl Iterator<Item = ColliderMesh> {
@@ -105,12 +106,12 @@ impl Physics {
         })
     }
 
-    /// Learns what clips and constraints have done to the entities that have colliders.
-    pub fn note_solved_poses(&mut self, world: &World) {
+    /// Records how far clips and constraints have moved the entities that have colliders.
+    pub fn record_solved_poses(&mut self, world: &World) {
         let globals = world.view::<&GlobalTransform>();
         for body in &mut self.bodies {
             if let Some(solved) = globals.get(body.entity) {
-                body.note_solved(solved.0);
+                body.record_solved(solved.0);
             }
         }
     }

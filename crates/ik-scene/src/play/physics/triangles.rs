@@ -1,4 +1,4 @@
-//! Rapier's shapes as triangles.
+//! Converts rapier's shapes to triangles.
 
 use glam::Vec3;
 use hecs::Entity;
@@ -8,7 +8,7 @@ use ik_physics_rapier::rapier3d::prelude::Collider;
 
 use crate::play::ColliderMesh;
 
-/// Around a ball or a capsule.
+/// Segments around a ball or a capsule.
 const SIDES: u32 = 48;
 
 type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
@@ -28,7 +28,8 @@ fn triangles(shape: &dyn Shape) -> Triangles {
         TypedShape::Cuboid(cuboid) => cuboid.to_trimesh(),
         TypedShape::Ball(ball) => ball.to_trimesh(SIDES, SIDES / 2),
         TypedShape::Capsule(capsule) => capsule.to_trimesh(SIDES, SIDES / 2),
-        // Its own triangles are those of faces that rapier has joined, which cut through it.
+        // The polyhedron's own triangles come from faces that rapier has merged, and cut through
+        // it.
         TypedShape::ConvexPolyhedron(stretched) => {
             try_convex_hull(stretched.points()).unwrap_or_default()
         }
@@ -47,7 +48,8 @@ fn triangles(shape: &dyn Shape) -> Triangles {
     }
 }
 
-/// Rapier's own conversion repeats each vertex six times, which leaves no way to smooth it.
+/// Triangulates with shared vertices. Rapier's own conversion repeats each six times, which rules
+/// out smooth normals.
 fn grid(field: &HeightField) -> Triangles {
     let heights = field.heights();
     let (rows, columns) = (heights.nrows(), heights.ncols());

@@ -32,22 +32,22 @@ impl Scripting {
         }
     }
 
-    /// Where each entity's script is written.
+    /// The file that holds each entity's script.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.programs.values().map(|program| program.place.file())
+        self.programs.values().map(|program| program.location.file())
     }
 
     pub fn is_empty(&self) -> bool {
         self.programs.is_empty()
     }
 
-    /// Has the next update call `on_<event>()` in the entity's script.
+    /// Queues a call of `on_<event>()` in the entity's script for the next update.
     #[cfg(feature = "rapier")]
     pub fn send(&mut self, entity: Entity, event: &str) {
         self.scripts.iter_mut().for_each(|scripts| scripts.send(entity, event));
     }
 
-    /// Sends the events that are due at `time`, and gives each script its turn.
+    /// Sends the events that are due at `time`, and updates each script.
     pub fn update(&mut self, world: &mut World, runtime: &mut IkRuntime, time: f64, dt: f32) {
         let Some(scripts) = &mut self.scripts else { return };
         for (entity, events) in world.query_mut::<(Entity, &mut Schedule<Name>)>() {
@@ -70,10 +70,10 @@ impl Scripting {
         for error in scripts.drain_errors() {
             let program = error.entity.and_then(|entity| self.programs.get(&entity));
             let problem = match program.map(|program| program.explain(&error)) {
-                Some((place, cause)) => Problem::at(&place, cause),
+                Some((location, cause)) => Problem::at(&location, cause),
                 None => Cause::Script(error.to_string()).into(),
             };
-            match self.errors.iter_mut().find(|listed| listed.place() == problem.place()) {
+            match self.errors.iter_mut().find(|listed| listed.location() == problem.location()) {
                 Some(listed) => listed.copies += 1,
                 None => self.errors.push(problem),
             }

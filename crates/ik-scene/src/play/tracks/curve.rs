@@ -1,12 +1,12 @@
 use ik_core::Value;
 
-use crate::diagnostics::Place;
+use crate::diagnostics::Location;
 use crate::format::{Ease, Track};
 
-/// A track that has been tried. It has no state: the time alone gives the value.
+/// A validated track. It has no state: the time alone gives the value.
 pub(super) struct Curve {
     pub track: Track,
-    pub place: Place,
+    pub location: Location,
     /// Whether the field takes only whole numbers.
     pub is_count: bool,
 }
@@ -20,20 +20,20 @@ impl Curve {
         let (Some(from), Some(to)) = (past.last(), coming.first()) else {
             return past.last().or(coming.first()).map(|key| key.value.clone());
         };
-        let share = (time - from.time) / (to.time - from.time);
-        let share = match ease {
-            Ease::Linear => share,
-            Ease::Smooth => share * share * (3.0 - 2.0 * share),
+        let fraction = (time - from.time) / (to.time - from.time);
+        let fraction = match ease {
+            Ease::Linear => fraction,
+            Ease::Smooth => fraction * fraction * (3.0 - 2.0 * fraction),
             Ease::Step => 0.0,
         };
         Some(match (&from.value, &to.value) {
             (&Value::Number(from), &Value::Number(to)) => {
-                let number = f64::from(from) + (f64::from(to) - f64::from(from)) * share;
+                let number = f64::from(from) + (f64::from(to) - f64::from(from)) * fraction;
                 Value::Number(if self.is_count { number.round() } else { number } as f32)
             }
             (Value::Vector(from), Value::Vector(to)) => {
                 let (from, to) = (from.as_dvec3(), to.as_dvec3());
-                Value::Vector((from + (to - from) * share).as_vec3())
+                Value::Vector((from + (to - from) * fraction).as_vec3())
             }
             (held, _) => held.clone(),
         })

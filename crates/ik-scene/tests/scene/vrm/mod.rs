@@ -21,9 +21,9 @@ fn model(file: &str) -> Arc<Model> {
     import.model.into()
 }
 
-fn in_a_game(file: &str, place: Transform) -> (World, Entity, ModelInstance) {
+fn in_a_game(file: &str, transform: Transform) -> (World, Entity, ModelInstance) {
     let mut world = World::new();
-    let hero = world.spawn((place,));
+    let hero = world.spawn((transform,));
     let instance = spawn_model(&mut world, hero, &model(file)).unwrap();
     (world, hero, instance)
 }

@@ -1,4 +1,4 @@
-//! How close the converted springs come to VRM's own algorithm. `--nocapture` prints the figures.
+//! How close the converted springs come to VRM's own algorithm. `--nocapture` prints the errors.
 
 use std::f32::consts::TAU;
 
@@ -16,9 +16,9 @@ const HIT_RADIUS: f32 = 0.02;
 #[derive(Clone)]
 struct Case {
     bones: Vec<Bone>,
-    /// Beside the chain's head, and carried with it.
+    /// A collider beside the chain's head, which moves with it.
     sphere: Option<(Vec3, f32)>,
-    /// As 0.x, where the last bone is the virtual one.
+    /// Whether the file is VRM 0.x, where the last bone is the virtual one.
     is_old: bool,
 }
 
@@ -26,7 +26,7 @@ struct Case {
 type Path = Vec<Vec<Vec3>>;
 
 /// Sways, bobs and turns for three seconds, and then stands.
-fn place_at(time: f32) -> Transform {
+fn transform_at(time: f32) -> Transform {
     let wave = |hertz: f32| (1.0 - (time.min(3.0) * hertz * TAU).cos()) / 2.0;
     Transform::at(Vec3::new(0.3 * wave(1.0), 0.05 * wave(2.0), 0.2 * wave(2.0 / 3.0)))
         .with_rotation(Quat::from_rotation_y(wave(1.0 / 3.0)))
@@ -80,8 +80,8 @@ impl Case {
         let (mut world, hero, instance) = in_a_game(&self.file(), Transform::IDENTITY);
         let mut ik = IkRuntime::new();
         ik.update(&mut world, &NoPhysics, 0.0);
-        sampled(per_sixtieth, |place, dt| {
-            world.insert_one(hero, place).unwrap();
+        sampled(per_sixtieth, |transform, dt| {
+            world.insert_one(hero, transform).unwrap();
             ik.update(&mut world, &NoPhysics, dt);
             let frame = |&node: &_| world.get::<&GlobalTransform>(node).unwrap().0;
             let frames: Vec<_> = instance.nodes()[1..].iter().map(frame).collect();
@@ -95,30 +95,30 @@ impl Case {
 
     fn theirs(&self, per_sixtieth: u16) -> Path {
         let mut reference = Reference::new(&self.bones);
-        sampled(per_sixtieth, |place, dt| {
+        sampled(per_sixtieth, |transform, dt| {
             let placed =
-                |(at, radius)| (place.to_affine().transform_point3(at), radius + HIT_RADIUS);
-            reference.step(place.translation, place.rotation, self.sphere.map(placed), dt);
+                |(at, radius)| (transform.to_affine().transform_point3(at), radius + HIT_RADIUS);
+            reference.step(transform.translation, transform.rotation, self.sphere.map(placed), dt);
             reference.tails.clone()
         })
     }
 
     fn rigid(&self) -> Path {
         let rest = Reference::new(&self.bones).tails;
-        sampled(1, |place, _| {
-            rest.iter().map(|&tail| place.to_affine().transform_point3(tail)).collect()
+        sampled(1, |transform, _| {
+            rest.iter().map(|&tail| transform.to_affine().transform_point3(tail)).collect()
         })
     }
 }
 
 fn sampled(per_sixtieth: u16, mut frame: impl FnMut(Transform, f32) -> Vec<Vec3>) -> Path {
     let dt = 1.0 / f32::from(60 * per_sixtieth);
-    let all =
-        (1..=SECONDS * 60 * per_sixtieth).map(|number| frame(place_at(f32::from(number) * dt), dt));
+    let all = (1..=SECONDS * 60 * per_sixtieth)
+        .map(|number| frame(transform_at(f32::from(number) * dt), dt));
     all.skip(usize::from(per_sixtieth) - 1).step_by(per_sixtieth.into()).collect()
 }
 
-/// In millimetres, between the chains' ends in each frame.
+/// The distance between the chains' ends in each frame, in millimetres.
 fn gaps(one: &Path, other: &Path) -> Vec<f32> {
     let gap =
         |(one, other): (&Vec<Vec3>, &Vec<Vec3>)| one[one.len() - 1].distance(other[one.len() - 1]);

@@ -5,11 +5,11 @@ use glam::{Quat, Vec3};
 
 #[derive(Clone, Copy)]
 pub struct Bone {
-    /// From its head to its tail, at rest.
+    /// The offset from the bone's head to its tail, at rest.
     pub rest: Vec3,
     pub stiffness: f32,
     pub drag_force: f32,
-    /// Straight down.
+    /// Gravity acts straight down.
     pub gravity_power: f32,
 }
 
@@ -20,7 +20,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// At rest, with its head at the origin.
+    /// A chain at rest, with its head at the origin.
     pub fn new(bones: &[Bone]) -> Self {
         let tail = |index: usize| bones[..=index].iter().map(|bone| bone.rest).sum();
         let tails: Vec<Vec3> = (0..bones.len()).map(tail).collect();

@@ -101,7 +101,7 @@ fn a_scenes_own_components_replace_the_files() {
     assert_eq!(counts(still.world()), [2, 3]);
     assert_near(ends(still)[0], [0.02, -0.2, 0.0], 1e-6);
 
-    // It stands for both of the head's, so both strands meet it.
+    // This collider replaces both of the head's spheres, so both strands collide with it.
     let wide = scene(r#"bones: {"Head": [SpringCollider(radius: 0.07, offset: (0, -0.2, 0))]}"#);
     assert_eq!(counts(wide.world()), [2, 2]);
     for end in ends(wide) {
@@ -113,7 +113,7 @@ fn a_scenes_own_components_replace_the_files() {
 fn springs_can_be_left_out() {
     let bare = scene("springs: false");
     assert_eq!([counts(bare.world()), counts(reloaded(&bare).world())], [[0, 0]; 2]);
-    assert!(refusal(try_load("(springs: false)"))[0].contains("`model`"));
+    assert!(load_errors(try_load("(springs: false)"))[0].contains("`model`"));
 
     let mut world = hecs::World::new();
     let hero = world.spawn(());

@@ -4,7 +4,7 @@ use glam::Vec3;
 use hecs::Entity;
 use ik_core::{DebugDraw, MoveInput, Mover, NavState};
 
-use super::Surroundings;
+use super::MoverContext;
 
 #[derive(Default)]
 pub(super) struct NavMeshes {}
@@ -18,7 +18,7 @@ impl Agent {
         _: Entity,
         _: &Mover,
         _: Vec3,
-        _: &mut Surroundings,
+        _: &mut MoverContext,
         _: &mut NavMeshes,
     ) -> MoveInput {
         MoveInput::new()

@@ -1,4 +1,4 @@
-//! Habits from other formats and other locales, told by the text round a syntax error.
+//! Recognises common typos from other formats and locales in the text around a syntax error.
 
 /// The message and the fix, for an error between `read` and `here`.
 pub(super) fn recognise(read: &str, here: &str) -> Option<(&'static str, &'static str)> {
@@ -33,22 +33,22 @@ pub(super) fn recognise(read: &str, here: &str) -> Option<(&'static str, &'stati
     }
 }
 
-fn is_digit(letter: char) -> bool {
-    letter.is_ascii_digit()
+fn is_digit(character: char) -> bool {
+    character.is_ascii_digit()
 }
 
 fn ends_in_digit_and_comma(text: &str) -> bool {
     text.strip_suffix(',').is_some_and(|rest| rest.ends_with(is_digit))
 }
 
-/// Some commas stand between digits and others before a space, as in `1,5, 2`.
+/// Whether some commas are followed by a digit and others by a space, as in `1,5, 2`.
 fn is_localised(numbers: &str) -> bool {
     let after_commas = || numbers.split(',').skip(1);
-    after_commas().any(|it| it.starts_with(is_digit))
-        && after_commas().any(|it| it.starts_with(' '))
+    after_commas().any(|rest| rest.starts_with(is_digit))
+        && after_commas().any(|rest| rest.starts_with(' '))
 }
 
-/// Whether the text ends with the name of a field that holds one.
+/// Whether the text ends with the name of a rotation field.
 fn names_rotation(text: &str) -> bool {
     let field = text.trim_end().trim_end_matches(':').trim_end();
     field.ends_with("rotation") || field.ends_with("rest")

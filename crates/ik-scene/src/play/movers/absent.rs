@@ -8,9 +8,9 @@ use crate::play::scripting::Scripting;
 use crate::play::warnings::Warnings;
 
 #[derive(Default)]
-pub(crate) struct Driving {}
+pub(crate) struct Movers {}
 
-impl Driving {
+impl Movers {
     pub fn new(_: &mut World, _: &Physics, _: &mut Warnings) -> Self {
         Self {}
     }

@@ -1,4 +1,4 @@
-//! Where something is written.
+//! Locations in source text.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -10,46 +10,46 @@ use super::{Source, portable};
 
 /// A value, and where it was written.
 #[derive(Clone, Debug)]
-pub(crate) struct Placed<T> {
+pub(crate) struct Located<T> {
     pub value: T,
-    pub place: Place,
+    pub location: Location,
 }
 
-/// A place in a scene, a profile or a script. It displays as `file:line:column`.
+/// A location in a scene, a profile or a script. It displays as `file:line:column`.
 #[derive(Clone)]
-pub struct Place {
+pub struct Location {
     source: Arc<Source>,
     bytes: Range<usize>,
-    /// The fields of the value here that overrides have replaced, each with its override's text.
+    /// Fields of this value that overrides have replaced, each with the override's location.
     overridden: Vec<(String, Self)>,
 }
 
-impl Place {
+impl Location {
     pub(crate) fn new(source: &Arc<Source>, bytes: Range<usize>) -> Self {
         Self { source: source.clone(), bytes, overridden: Vec::new() }
     }
 
-    /// Blames `by` for any later problem with this field of the value here.
-    pub(crate) fn note_override(&mut self, field: &str, by: Self) {
+    /// Makes later problems with `field` point at the override `by`.
+    pub(crate) fn record_override(&mut self, field: &str, by: Self) {
         self.overridden.push((field.into(), by));
     }
 
-    /// The last override of this field of the value here.
+    /// The location of the last override of `field`.
     pub(crate) fn override_of(&self, field: &str) -> Option<&Self> {
         self.overridden.iter().rfind(|(name, _)| name == field).map(|(_, by)| by)
     }
 
-    /// The path, as it was given.
+    /// The file's path, as it was given.
     pub fn file(&self) -> &Path {
         &self.source.path
     }
 
-    /// From 1.
+    /// The line number, from 1.
     pub fn line(&self) -> usize {
         self.source.line_at(self.bytes.start).0
     }
 
-    /// From 1, in characters.
+    /// The column, from 1, in characters.
     pub fn column(&self) -> usize {
         self.split_line()[0].chars().count() + 1
     }
@@ -66,12 +66,12 @@ impl Place {
         &self.source.text[self.bytes.clone()]
     }
 
-    /// Whether another place in the same file starts within this one.
+    /// Whether `other`, which must be in the same file, starts within this location.
     pub(crate) fn contains(&self, other: &Self) -> bool {
         self.bytes.contains(&other.start())
     }
 
-    /// The text of a line of the same file, without its indentation.
+    /// The location of a line of the same file, without its indentation.
     #[cfg(feature = "lua")]
     pub(crate) fn on_line(&self, number: usize) -> Self {
         let before = self.source.text.split_inclusive('\n').take(number.saturating_sub(1));
@@ -80,12 +80,12 @@ impl Place {
         Self::new(&self.source, line.end - unindented.len()..line.end)
     }
 
-    /// The file that a path written here means.
+    /// Resolves a path that is written here against this file's folder.
     pub(crate) fn resolve(&self, path: &str) -> PathBuf {
         self.source.folder().join(portable(self.source.folder(), path))
     }
 
-    /// The line's text before, at and after this place.
+    /// The line's text before, at and after this location.
     pub(crate) fn split_line(&self) -> [&str; 3] {
         let (_, line) = self.source.line_at(self.bytes.start);
         let [start, end] = [self.bytes.start, self.bytes.end].map(|at| at.min(line.end));
@@ -93,7 +93,7 @@ impl Place {
     }
 }
 
-impl PartialEq for Place {
+impl PartialEq for Location {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
             && self.bytes == other.bytes
@@ -101,21 +101,21 @@ impl PartialEq for Place {
     }
 }
 
-impl Eq for Place {}
+impl Eq for Location {}
 
-impl Hash for Place {
+impl Hash for Location {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.bytes.hash(hasher);
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file().display(), self.line(), self.column())
     }
 }
 
-impl fmt::Debug for Place {
+impl fmt::Debug for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

@@ -19,15 +19,15 @@ use crate::play::scripting::Scripting;
 use crate::play::warnings::Warnings;
 
 #[derive(Default)]
-pub(crate) struct Driving {
-    /// By their entities' ids.
-    bodies: Vec<Driven>,
+pub(crate) struct Movers {
+    /// Sorted by entity id.
+    bodies: Vec<MoverBody>,
     navmeshes: NavMeshes,
-    /// Of the latest frame.
+    /// The events of the latest frame.
     events: Vec<(Entity, &'static str)>,
 }
 
-struct Driven {
+struct MoverBody {
     entity: Entity,
     caster: Caster,
     motor: Motor,
@@ -35,8 +35,8 @@ struct Driven {
     status: MoverStatus,
 }
 
-/// What a mover's turn reads and writes.
-struct Surroundings<'a> {
+/// What stepping a mover reads and writes.
+struct MoverContext<'a> {
     world: &'a mut World,
     #[cfg_attr(not(feature = "nav"), allow(dead_code, reason = "only agents look up names"))]
     runtime: &'a mut IkRuntime,
@@ -45,7 +45,7 @@ struct Surroundings<'a> {
     dt: f32,
 }
 
-impl Driving {
+impl Movers {
     /// Called once, when everything has been spawned.
     pub fn new(world: &mut World, physics: &Physics, warnings: &mut Warnings) -> Self {
         let mut entities = Vec::from_iter(world.query_mut::<Entity>().with::<&Mover>());
@@ -54,18 +54,19 @@ impl Driving {
         let bodies = entities.into_iter().map(|entity| {
             if !physics.has_colliders() {
                 let needs = Cause::Needs { what: "`Mover`", needs: "a `Collider` to stand on" };
-                warnings.blame(entity, "Mover", "", needs);
+                warnings.report_component(entity, "Mover", "", needs);
             }
             _ = world.insert_one(entity, MoverStatus::new());
             let (motor, agent, status) = Default::default();
             let mut caster = Caster::default();
             caster.own = carried.remove(&entity).unwrap_or_default();
-            Driven { entity, caster, motor, agent, status }
+            MoverBody { entity, caster, motor, agent, status }
         });
         Self { bodies: bodies.collect(), ..Self::default() }
     }
 
-    /// Moves each body among the colliders as they are now, and then the colliders that it carries.
+    /// Moves each mover against the colliders' current poses, and then updates the colliders that
+    /// it carries.
     pub fn advance(
         &mut self,
         world: &mut World,
@@ -75,9 +76,9 @@ impl Driving {
         dt: f32,
     ) {
         self.events.clear();
-        let mut around = Surroundings { world, runtime, physics, warnings, dt };
+        let mut context = MoverContext { world, runtime, physics, warnings, dt };
         for body in &mut self.bodies {
-            let Some(status) = body.step(&mut around, &mut self.navmeshes) else { continue };
+            let Some(status) = body.step(&mut context, &mut self.navmeshes) else { continue };
             let became = |state| status.nav == state && body.status.nav != state;
             let events = [
                 ("jump", status.jumped),
@@ -87,13 +88,13 @@ impl Driving {
             ];
             let happened = events.into_iter().filter(|(_, happened)| *happened);
             self.events.extend(happened.map(|(name, _)| (body.entity, name)));
-            if let Ok(shown) = around.world.query_one_mut::<&mut MoverStatus>(body.entity) {
+            if let Ok(shown) = context.world.query_one_mut::<&mut MoverStatus>(body.entity) {
                 shown.clone_from(&status);
             }
             body.status = status;
         }
         if !self.bodies.is_empty() {
-            physics.place_bodies(world);
+            physics.sync_bodies(world);
         }
     }
 
@@ -104,13 +105,13 @@ impl Driving {
     /// Shows capsules and paths: all of them, or those that move `only`.
     pub fn debug_draw(&self, world: &World, only: Option<Entity>, draw: &mut dyn DebugDraw) {
         let hierarchy = Hierarchy::of(world);
-        let is_shown = |body: &&Driven| {
+        let is_shown = |body: &&MoverBody| {
             only.is_none_or(|only| hierarchy.upward_from(only).any(|above| above == body.entity))
         };
         for body in self.bodies.iter().filter(is_shown) {
             let mover = world.get::<&Mover>(body.entity).ok().filter(|mover| mover.check().is_ok());
-            if let Some((mover, placed)) = mover.zip(hierarchy.authored_world(body.entity)) {
-                let up = |height: f32| Vec3::from(placed.translation) + Vec3::Y * height;
+            if let Some((mover, transform)) = mover.zip(hierarchy.authored_world(body.entity)) {
+                let up = |height: f32| Vec3::from(transform.translation) + Vec3::Y * height;
                 let (radius, height) = (mover.radius, mover.full_height());
                 draw.capsule(Gizmo::Collider, up(radius), up(height - radius), radius);
                 body.agent.debug_draw(draw);
@@ -119,30 +120,35 @@ impl Driving {
     }
 }
 
-impl Driven {
+impl MoverBody {
     /// `None` if the entity or its `Mover` is gone, or cannot move.
     fn step(
         &mut self,
-        around: &mut Surroundings,
+        context: &mut MoverContext,
         navmeshes: &mut NavMeshes,
     ) -> Option<MoverStatus> {
-        let (entity, dt) = (self.entity, around.dt);
+        let (entity, dt) = (self.entity, context.dt);
         let (local, written) =
-            around.world.query_one_mut::<(&Transform, &mut Mover)>(entity).ok()?;
-        // Frame 0 takes no time, and leaves a jump to frame 1.
-        let played = if dt > 0.0 { written.take_input() } else { written.input.clone() };
+            context.world.query_one_mut::<(&Transform, &mut Mover)>(entity).ok()?;
+        // Frame 0 has no duration, so a jump is left for frame 1 to consume.
+        let player_input = if dt > 0.0 { written.take_input() } else { written.input.clone() };
         let (local, mover) = (*local, written.clone());
-        let parent = parent_world(around.world, entity);
-        let turned = WorldPose::from(parent).rotation;
+        let parent = parent_world(context.world, entity);
+        let parent_rotation = WorldPose::from(parent).rotation;
         let mut root = Transform::at(parent.transform_point3(local.translation))
-            .with_rotation(turned * local.rotation);
+            .with_rotation(parent_rotation * local.rotation);
 
-        let steered = self.agent.steer(entity, &mover, root.translation, around, navmeshes);
-        let input = if mover.driver == Driver::Ai { steered } else { played };
+        let ai_input = self.agent.steer(entity, &mover, root.translation, context, navmeshes);
+        let input = if mover.driver == Driver::Ai { ai_input } else { player_input };
         let status = (self.motor)
-            .step(&around.physics.ground(), &self.caster, &mover, &input, &mut root, dt)
+            .step(&context.physics.ground(), &self.caster, &mover, &input, &mut root, dt)
             .map_err(|error| {
-                around.warnings.blame(entity, "Mover", error.field, Cause::Halted(error))
+                context.warnings.report_component(
+                    entity,
+                    "Mover",
+                    error.field,
+                    Cause::Halted(error),
+                )
             })
             .ok()?;
         if mover.driver == Driver::Player {
@@ -150,10 +156,11 @@ impl Driven {
         }
 
         let position = parent.inverse().transform_point3(root.translation);
-        // Under a parent that is scaled to nothing, no local position gets there.
+        // Under a parent with zero scale, no local position gives this world position.
         if position.is_finite() {
-            let local = around.world.query_one_mut::<&mut Transform>(entity).ok()?;
-            (local.translation, local.rotation) = (position, turned.inverse() * root.rotation);
+            let local = context.world.query_one_mut::<&mut Transform>(entity).ok()?;
+            (local.translation, local.rotation) =
+                (position, parent_rotation.inverse() * root.rotation);
         }
         Some(status.nav(self.agent.state()))
     }

@@ -1,4 +1,4 @@
-//! Where a component can be: on an entity, or on a bone that has none.
+//! The owner of a component: an entity, or a bone of a packed model, which has no entity.
 
 use hecs::{Entity, World};
 use ik_world::PackedModel;
@@ -6,37 +6,37 @@ use ik_world::PackedModel;
 use crate::format::Component;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Spot {
+pub(crate) struct Owner {
     pub entity: Entity,
-    /// Of that entity's packed model.
+    /// The node in the entity's packed model, or `None` for the entity itself.
     pub node: Option<usize>,
 }
 
-impl From<Entity> for Spot {
+impl From<Entity> for Owner {
     fn from(entity: Entity) -> Self {
         Self { entity, node: None }
     }
 }
 
-impl Spot {
-    /// Copies of the runtime's components.
+impl Owner {
+    /// Copies of its runtime components.
     pub fn components(self, world: &World) -> Vec<Component> {
         let Some(node) = self.node else {
             return world.entity(self.entity).into_iter().flat_map(Component::all_on).collect();
         };
         let Ok(packed) = world.get::<&PackedModel>(self.entity) else { return Vec::new() };
         let on_node = packed.constraints().filter(|&(on, _)| on == node);
-        on_node.filter_map(|(_, constraint)| Component::of_constraint(constraint)).collect()
+        on_node.filter_map(|(_, constraint)| Component::from_constraint(constraint)).collect()
     }
 
-    /// A copy of the one of that kind.
+    /// A copy of its component with this name.
     pub fn component(self, world: &World, kind: &str) -> Option<Component> {
         self.components(world).into_iter().find(|component| component.name() == kind)
     }
 
-    /// A packed bone takes only constraints, and what is gone takes nothing.
-    pub fn put(self, component: Component, world: &mut World) {
-        let Some(node) = self.node else { return component.put_on(world, self.entity) };
+    /// Inserts a component. A packed bone accepts only constraints; a despawned entity is ignored.
+    pub fn insert(self, component: Component, world: &mut World) {
+        let Some(node) = self.node else { return component.insert_into(world, self.entity) };
         if let (Ok(mut packed), Some(constraint)) =
             (world.get::<&mut PackedModel>(self.entity), component.constraint())
         {
@@ -44,9 +44,9 @@ impl Spot {
         }
     }
 
-    /// Takes a component of this one's kind off, if one is there.
-    pub fn take(self, component: &Component, world: &mut World) {
-        let Some(node) = self.node else { return component.take_off(world, self.entity) };
+    /// Removes its component of the same kind as `component`, if it has one.
+    pub fn remove(self, component: &Component, world: &mut World) {
+        let Some(node) = self.node else { return component.remove_from(world, self.entity) };
         if let (Ok(mut packed), Some(constraint)) =
             (world.get::<&mut PackedModel>(self.entity), component.constraint())
         {

@@ -17,13 +17,13 @@ pub struct SceneEntity<'a> {
     pub entity: Entity,
     /// For a packed bone, its node in that entity's model.
     pub node: Option<usize>,
-    /// As written; empty if it has none.
+    /// Its name in the file, or empty.
     pub name: &'a str,
-    /// The name of the top-level entity that it is under, or is.
+    /// The name of its top-level ancestor, or its own if it is top-level.
     pub root: &'a str,
-    /// Its root's number in a crowd, else 0.
+    /// The index of its copy in a crowd, else 0.
     pub copy: usize,
-    /// From its own space to the world's.
+    /// Its local-to-world transform.
     pub world: Affine3A,
 }
 
@@ -35,7 +35,7 @@ impl SceneEntity<'_> {
 }
 
 #[derive(Default)]
-pub(crate) struct Roster {
+pub(crate) struct EntityList {
     entities: Vec<Entity>,
     /// Kept apart from `entities`, which are read in every frame.
     labels: Vec<Label>,
@@ -48,8 +48,8 @@ struct Label {
     packed: Option<Arc<Model>>,
 }
 
-impl Roster {
-    /// The nodes of a `packed` model follow its entity.
+impl EntityList {
+    /// Appends an entity. The nodes of a `packed` model are listed right after it.
     pub fn add(
         &mut self,
         entity: Entity,
@@ -66,7 +66,7 @@ impl Roster {
         self.labels.iter().any(|label| label.packed.is_some())
     }
 
-    /// Those that still exist.
+    /// The entities that still exist, and their packed bones.
     pub fn iter<'a>(&'a self, world: &'a World) -> impl Iterator<Item = SceneEntity<'a>> {
         let globals = world.view::<&GlobalTransform>();
         let listed = self.entities.iter().zip(&self.labels).filter_map(move |(&entity, label)| {

@@ -1,5 +1,5 @@
-//! What a game has done to a component, carried over a profile. The runtime keeps the running
-//! state that is in no component.
+//! Merges a profile's components with a game's changes to them. State that is not in a component is
+//! kept by the runtime.
 
 use std::mem;
 
@@ -7,9 +7,9 @@ use ik_core::{AnimationLayer, AnimationPlayer, Fields, Target};
 
 use crate::format::Component;
 
-/// What takes the place of the game's own component: the profile's, but with the game's entity
-/// targets, its `rest` and its player's progress.
-pub(super) fn displacing(mut live: Component, mut new: Component) -> Component {
+/// The profile's component as a replacement for the game's own. It keeps the game's entity targets,
+/// `rest` rotation and playback progress.
+pub(super) fn replacement_for(mut live: Component, mut new: Component) -> Component {
     if let Component::AnimationPlayer(_) = new {
         return edited(live, &Component::AnimationPlayer(AnimationPlayer::new()), &new);
     }
@@ -26,14 +26,15 @@ pub(super) fn displacing(mut live: Component, mut new: Component) -> Component {
 pub(super) fn edited(mut live: Component, before: &Component, after: &Component) -> Component {
     use Component::AnimationPlayer as Player;
     match (&mut live, before, after) {
-        (Player(live), Player(before), Player(after)) => play_on(live, before, after),
+        (Player(live), Player(before), Player(after)) => merge_player(live, before, after),
         (live, ..) => live.take_edits(before, after),
     }
     live
 }
 
-/// A written `time` is where a clip starts, so it counts only for one that was not playing.
-fn play_on(live: &mut AnimationPlayer, before: &AnimationPlayer, after: &AnimationPlayer) {
+/// Merges a player's edits. A written `time` is a start time, so it applies only to a clip that was
+/// not already playing.
+fn merge_player(live: &mut AnimationPlayer, before: &AnimationPlayer, after: &AnimationPlayer) {
     let (clip, time, mut playing) = (live.clip.clone(), live.time, live.layers.clone());
     live.take_edits(before, after);
     live.time = if live.clip == clip { time } else { after.time };
@@ -41,6 +42,6 @@ fn play_on(live: &mut AnimationPlayer, before: &AnimationPlayer, after: &Animati
         let same_clip = |other: &AnimationLayer| other.clip == layer.clip;
         let old = playing.extract_if(.., |old| same_clip(old)).next();
         let start = after.layers.iter().find(|written| same_clip(written));
-        layer.time = old.as_ref().or(start).map_or(layer.time, |it| it.time);
+        layer.time = old.as_ref().or(start).map_or(layer.time, |source| source.time);
     }
 }

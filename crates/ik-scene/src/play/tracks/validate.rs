@@ -1,40 +1,45 @@
-//! Sets every key once before the scene starts, so that a mistake shows at its line, and at once.
+//! Validates tracks by setting every key once before the scene starts, so that a mistake is
+//! reported on loading, at its line.
 
 use hecs::{Entity, World};
 use ik_core::{FieldProblem, Value};
 use ik_world::{ControlError, Diagnostic, IkRuntime};
 
 use super::Curve;
-use crate::diagnostics::{Cause, Place};
+use crate::diagnostics::{Cause, Location};
 use crate::format::Track;
 use crate::play::warnings::Warnings;
 
-pub(super) struct Trial<'a> {
+pub(super) struct TrackValidator<'a> {
     pub world: &'a mut World,
-    /// Binds what is tried, so that the scene's own runtime sees none of it.
-    pub spare: IkRuntime,
+    /// A temporary runtime, so that validation does not affect the scene's own.
+    pub temporary_runtime: IkRuntime,
     pub warnings: &'a mut Warnings,
 }
 
-impl Trial<'_> {
-    /// Leaves the field at the first key, which later tracks may build on.
-    pub fn run(&mut self, entity: Entity, track: &Track, place: Place) -> Option<Curve> {
+impl TrackValidator<'_> {
+    /// Validates a track. It leaves the field at the first key, which later tracks may depend on.
+    pub fn run(&mut self, entity: Entity, track: &Track, location: Location) -> Option<Curve> {
         let first = track.keys.first().filter(|_| track.keys.is_sorted_by_key(|key| key.time));
         let Some(first) = first else {
             let wrong = Cause::out_of_range("keys", "one or more, in the order of their times");
-            return self.warnings.problems.or_add(&place.field("keys"), Err(wrong));
+            return self.warnings.problems.or_add(&location.field("keys"), Err(wrong));
         };
         let known = self.diagnostics();
-        let set = |trial: &mut Self, value: &Value| {
-            trial.spare.control(trial.world).on(entity).set(&track.bone, &track.path, value.clone())
+        let set = |validator: &mut Self, value: &Value| {
+            validator.temporary_runtime.control(validator.world).on(entity).set(
+                &track.bone,
+                &track.path,
+                value.clone(),
+            )
         };
 
-        let mut control = self.spare.control(self.world);
+        let mut control = self.temporary_runtime.control(self.world);
         let mut keyed = control.on(entity);
-        let key_places = Vec::from_iter(place.field("keys").items().take(track.keys.len()));
-        for (key, at) in track.keys.iter().zip(&key_places) {
+        let key_locations = Vec::from_iter(location.field("keys").items().take(track.keys.len()));
+        for (key, at) in track.keys.iter().zip(&key_locations) {
             if let Err(error) = keyed.set(&track.bone, &track.path, key.value.clone()) {
-                let (blamed, cause) = explain(error, &place, at);
+                let (blamed, cause) = explain(error, &location, at);
                 return self.warnings.problems.or_add(&blamed, Err(cause));
             }
         }
@@ -42,28 +47,28 @@ impl Trial<'_> {
 
         // `set` does not look names up, whether they are in the path or in a key. Binding does.
         let mut tried = Vec::new();
-        for (key, at) in track.keys.iter().zip(&key_places) {
+        for (key, at) in track.keys.iter().zip(&key_locations) {
             let is_name = matches!(key.value, Value::Text(_));
             if tried.is_empty() || (is_name && !tried.contains(&&key.value)) {
                 tried.push(&key.value);
                 set(self, &key.value).ok()?;
-                let blamed = if is_name { at.field("value") } else { place.field("path") };
+                let blamed = if is_name { at.field("value") } else { location.field("path") };
                 for new in self.diagnostics().into_iter().filter(|found| !known.contains(found)) {
-                    self.warnings.keep_at(new, &blamed);
+                    self.warnings.record_at(new, &blamed);
                 }
             }
         }
         set(self, &first.value).ok()?;
-        Some(Curve { track: track.clone(), place, is_count })
+        Some(Curve { track: track.clone(), location, is_count })
     }
 
     fn diagnostics(&mut self) -> Vec<Diagnostic> {
-        self.spare.control(self.world);
-        self.spare.diagnostics().cloned().collect()
+        self.temporary_runtime.control(self.world);
+        self.temporary_runtime.diagnostics().cloned().collect()
     }
 }
 
-fn explain(error: ControlError, track: &Place, key: &Place) -> (Place, Cause) {
+fn explain(error: ControlError, track: &Location, key: &Location) -> (Location, Cause) {
     use FieldProblem::{NoSuchVariant, NotFinite, WrongType};
     match &error {
         ControlError::NoSuchBone { .. } | ControlError::ComponentMissing { .. } => {

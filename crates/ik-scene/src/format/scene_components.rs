@@ -1,4 +1,4 @@
-//! The components that only a scene can run: they stand in for a game.
+//! Components that work only in a scene, where they stand in for a game's own code.
 
 use glam::Vec3;
 use ik_core::{ClipRef, Name};
@@ -10,7 +10,7 @@ use super::Shape;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Motion {
     pub velocity: Vec3,
-    /// An axis, scaled to degrees a second.
+    /// Angular velocity: the axis, scaled by degrees per second.
     pub spin: Vec3,
     pub follow_ground: bool,
 }
@@ -25,7 +25,7 @@ pub(crate) struct Keyframes {
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Key {
-    /// As precise as the clock, so that a key at a frame's time falls on that frame.
+    /// Seconds, as an `f64` like the clock, so that a key at a frame's time falls on that frame.
     pub time: f64,
     pub position: Option<Vec3>,
     /// Euler degrees.
@@ -50,11 +50,11 @@ pub(crate) struct Timeline {
 pub(crate) struct ClipCue {
     pub time: f64,
     pub clip: ClipRef,
-    /// Seconds.
+    /// Cross-fade duration, in seconds.
     pub fade: f32,
 }
 
-/// It has one of the two fields.
+/// Exactly one of the two fields must be set.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Script {

@@ -1,4 +1,5 @@
-//! The scene's navmeshes, one for each size of agent, and when a size that changes is baked.
+//! The scene's navmeshes, one for each size of agent, and the rules for rebaking when a size
+//! changes.
 
 use std::sync::Arc;
 
@@ -11,18 +12,20 @@ use crate::load::{KeyedPath, WorldPose};
 use crate::play::movement::RunningMotion;
 use crate::play::physics::{Hierarchy, Physics};
 
-/// A new size is baked once it has held for this many seconds, so not in each frame of a crouch.
+/// A new size is baked once it has been constant for this many seconds, so that a crouch does not
+/// bake in every frame.
 const SETTLING_TIME: f32 = 0.1;
-/// A size that has been changing for this many seconds is baked too, unless a similar one is.
-const LONGEST_CHANGE: f32 = 1.0;
-/// Sizes within this share are similar.
+/// A size that has been changing for this many seconds is baked too, unless a similar one exists.
+const MAX_CHANGE_TIME: f32 = 1.0;
+/// Sizes that differ by at most this fraction are similar.
 const SIMILAR_SIZE: f32 = 0.1;
-/// Sizes within this share are the same, so that a keyed one that comes back finds its navmesh.
+/// Sizes that differ by at most this fraction are the same, so that an animated size that returns
+/// to an earlier value finds its navmesh.
 const SAME_SIZE: f32 = 1e-3;
-/// The most navmeshes that are kept while no agent uses them, such as that of a crouch.
-const MOST_UNUSED: usize = 16;
+/// Maximum number of navmeshes kept while no agent uses them, such as the one for a crouch.
+const MAX_UNUSED: usize = 16;
 
-/// The oldest first.
+/// The cache of baked navmeshes, oldest first.
 #[derive(Default)]
 pub(super) struct NavMeshes(Vec<Arc<Baked>>);
 
@@ -36,16 +39,17 @@ struct Baked {
 struct Size([f32; 5]);
 
 /// The navmesh that one agent uses.
-pub(super) struct Choice {
+pub(super) struct NavMeshSelection {
     baked: Arc<Baked>,
-    /// The agent's size in the latest frame, and the seconds for which that has held.
+    /// The agent's size in the latest frame. `stable_time` is the seconds for which it has been
+    /// constant.
     size: Size,
-    held: f32,
-    /// Seconds since its navmesh was of its size.
-    changing: f32,
+    stable_time: f32,
+    /// Seconds since its navmesh last matched its size.
+    mismatch_time: f32,
 }
 
-impl Choice {
+impl NavMeshSelection {
     pub fn navmesh(&self) -> Option<&NavMesh> {
         self.baked.navmesh.as_ref().ok()
     }
@@ -61,8 +65,8 @@ impl Size {
         Self([mover.radius, mover.full_height(), mover.step_height, mover.max_slope, cell_size])
     }
 
-    /// The largest difference in a setting, as a share of it. A NaN equals itself, so that it is
-    /// not baked anew in every frame.
+    /// The largest relative difference in any setting. A NaN equals itself, so that it does not
+    /// cause a bake in every frame.
     fn difference(self, other: Self) -> f32 {
         let unequal = self.0.into_iter().zip(other.0).filter(|(a, b)| a.to_bits() != b.to_bits());
         unequal.map(|(a, b)| ((a - b).abs() / a.abs().max(b.abs())).min(1.0)).fold(0.0, f32::max)
@@ -70,25 +74,28 @@ impl Size {
 }
 
 impl NavMeshes {
-    /// While a size changes, the nearest one that has been baked stands in.
+    /// Picks or bakes an agent's navmesh. While its size changes, it uses the nearest one already
+    /// baked.
     pub fn choose(
         &mut self,
-        last: Option<Choice>,
+        last: Option<NavMeshSelection>,
         mover: &Mover,
         cell_size: Option<f32>,
         dt: f32,
         level: impl FnOnce() -> Vec<[Vec3; 3]>,
-    ) -> Choice {
+    ) -> NavMeshSelection {
         let size = Size::new(mover, cell_size);
-        let (held, changing) = match last {
+        let (stable_time, mismatch_time) = match last {
             Some(last) if last.baked.size.difference(size) <= SAME_SIZE => {
-                return Choice { size, held: 0.0, changing: 0.0, ..last };
+                return NavMeshSelection { size, stable_time: 0.0, mismatch_time: 0.0, ..last };
             }
-            Some(last) if last.size.difference(size) == 0.0 => (last.held + dt, last.changing + dt),
-            Some(last) => (0.0, last.changing + dt),
+            Some(last) if last.size.difference(size) == 0.0 => {
+                (last.stable_time + dt, last.mismatch_time + dt)
+            }
+            Some(last) => (0.0, last.mismatch_time + dt),
             None => (SETTLING_TIME, 0.0),
         };
-        let tolerance = match (held >= SETTLING_TIME, changing >= LONGEST_CHANGE) {
+        let tolerance = match (stable_time >= SETTLING_TIME, mismatch_time >= MAX_CHANGE_TIME) {
             (true, _) => SAME_SIZE,
             (false, true) => SIMILAR_SIZE,
             (false, false) => f32::INFINITY,
@@ -96,23 +103,24 @@ impl NavMeshes {
         let difference = |baked: &&Arc<Baked>| baked.size.difference(size);
         let nearest = self.0.iter().min_by(|a, b| difference(a).total_cmp(&difference(b)));
         let baked =
-            nearest.filter(|it| difference(it) <= tolerance).cloned().unwrap_or_else(|| {
+            nearest.filter(|baked| difference(baked) <= tolerance).cloned().unwrap_or_else(|| {
                 self.add(Baked { size, navmesh: NavMesh::bake(&level(), mover, cell_size) })
             });
-        Choice { baked, size, held, changing }
+        NavMeshSelection { baked, size, stable_time, mismatch_time }
     }
 
     fn add(&mut self, baked: Baked) -> Arc<Baked> {
         let is_unused = |baked: &Arc<Baked>| Arc::strong_count(baked) == 1;
-        let excess = self.0.iter().filter(|it| is_unused(it)).count().saturating_sub(MOST_UNUSED);
-        self.0.extract_if(.., |it| is_unused(it)).take(excess).for_each(drop);
+        let excess =
+            self.0.iter().filter(|baked| is_unused(baked)).count().saturating_sub(MAX_UNUSED);
+        self.0.extract_if(.., |baked| is_unused(baked)).take(excess).for_each(drop);
         let baked = Arc::new(baked);
         self.0.push(baked.clone());
         baked
     }
 }
 
-/// In world space, of the solid colliders that nothing moves.
+/// The world-space triangles of the solid colliders that nothing moves.
 pub(super) fn static_triangles(world: &World, physics: &Physics) -> Vec<[Vec3; 3]> {
     let hierarchy = Hierarchy::of(world);
     let moves = |entity| {
@@ -124,10 +132,10 @@ pub(super) fn static_triangles(world: &World, physics: &Physics) -> Vec<[Vec3; 3
     let mut triangles = Vec::new();
     for mesh in physics.meshes(world) {
         let is_static = !mesh.is_sensor && !hierarchy.upward_from(mesh.entity).any(moves);
-        if let Some(placed) = hierarchy.authored_world(mesh.entity).filter(|_| is_static) {
-            let WorldPose { position, rotation } = placed.into();
-            let place = |corner: u32| position + rotation * mesh.positions[corner as usize];
-            triangles.extend(mesh.triangles.iter().map(|corners| corners.map(place)));
+        if let Some(transform) = hierarchy.authored_world(mesh.entity).filter(|_| is_static) {
+            let WorldPose { position, rotation } = transform.into();
+            let to_world = |corner: u32| position + rotation * mesh.positions[corner as usize];
+            triangles.extend(mesh.triangles.iter().map(|corners| corners.map(to_world)));
         }
     }
     triangles
@@ -137,22 +145,22 @@ pub(super) fn static_triangles(world: &World, physics: &Physics) -> Vec<[Vec3; 3
 mod tests {
     use super::*;
 
-    /// How often a minute of these heights bakes, and the height that it ends up baked for.
+    /// Plays a minute of these heights. Returns the number of bakes and the last navmesh's height.
     fn play(height_at: fn(f32) -> f32) -> (u32, f32) {
-        let (mut navmeshes, mut choice, mut bakes) = (NavMeshes::default(), None, 0);
+        let (mut navmeshes, mut selection, mut bakes) = (NavMeshes::default(), None, 0);
         for frame in 0..3600 {
             let mover = Mover::new().height(height_at(frame as f32 / 60.0));
             let level = || {
                 bakes += 1;
                 Vec::new()
             };
-            choice = Some(navmeshes.choose(choice, &mover, None, 1.0 / 60.0, level));
+            selection = Some(navmeshes.choose(selection, &mover, None, 1.0 / 60.0, level));
         }
-        (bakes, choice.unwrap().baked.size.0[1])
+        (bakes, selection.unwrap().baked.size.0[1])
     }
 
     #[test]
-    fn crouching_again_and_again_bakes_once_for_each_stance() {
+    fn repeated_crouching_bakes_once_for_each_height() {
         let crouches = |time: f32| (1.4 + (time * 1.5).cos()).clamp(1.0, 1.8);
         assert_eq!(play(crouches), (2, crouches(60.0)));
     }

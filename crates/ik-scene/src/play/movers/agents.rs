@@ -5,75 +5,86 @@ use hecs::Entity;
 use ik_core::{DebugDraw, Driver, MoveInput, Mover, NavAgent, NavState, Target};
 use ik_nav::Pilot;
 
-use super::Surroundings;
+use super::MoverContext;
 pub(super) use super::navmeshes::NavMeshes;
-use super::navmeshes::{Choice, static_triangles};
+use super::navmeshes::{NavMeshSelection, static_triangles};
 use crate::diagnostics::Cause;
 use crate::play::physics::Hierarchy;
 
-/// Seconds between searches for a target that matches nothing. The number of entities shows most
-/// spawns at once, but not a new name, nor a spawn that comes with a despawn.
+/// Seconds between searches for a target that matches nothing. A change in the entity count
+/// triggers a search at once, but misses a rename, or a spawn in the same frame as a despawn.
 const SEARCH_INTERVAL: f32 = 1.0;
 
 #[derive(Default)]
 pub(super) struct Agent {
     pilot: Pilot,
-    navmesh: Option<Choice>,
-    quarry: Option<Quarry>,
+    navmesh: Option<NavMeshSelection>,
+    lookup: Option<TargetLookup>,
     /// Its target matches nothing, or it has no navmesh.
     is_lost: bool,
 }
 
-/// What a target led to, when the world had this many entities.
-struct Quarry {
+/// The cached result of looking up a target, with the world's entity count at that time.
+struct TargetLookup {
     target: Target,
     entity: Option<Entity>,
-    among: u32,
+    entity_count: u32,
     age: f32,
 }
 
 impl Agent {
-    /// The AI's input. While the player drives it bakes only once, so that a bad size shows on loading.
+    /// Computes the AI's input. While the player drives, it bakes a navmesh only once, so that an
+    /// invalid size is still reported on loading.
     pub fn steer(
         &mut self,
         entity: Entity,
         mover: &Mover,
         position: Vec3,
-        around: &mut Surroundings,
+        context: &mut MoverContext,
         navmeshes: &mut NavMeshes,
     ) -> MoveInput {
         self.is_lost = false;
-        let Ok(agent) = around.world.query_one_mut::<&NavAgent>(entity).cloned() else {
+        let Ok(agent) = context.world.query_one_mut::<&NavAgent>(entity).cloned() else {
             *self = Self::default();
             return MoveInput::new();
         };
         if mover.driver == Driver::Ai || self.navmesh.is_none() {
-            self.choose_navmesh(entity, mover, &agent, around, navmeshes);
+            self.choose_navmesh(entity, mover, &agent, context, navmeshes);
         }
         if mover.driver == Driver::Player {
             return MoveInput::new();
         }
-        let goal = self.goal(entity, &agent, around);
-        let Some(navmesh) = self.navmesh.as_ref().and_then(Choice::navmesh) else {
+        let goal = self.goal(entity, &agent, context);
+        let Some(navmesh) = self.navmesh.as_ref().and_then(NavMeshSelection::navmesh) else {
             self.is_lost = true;
             return MoveInput::new();
         };
         let before = self.pilot.state();
-        let input = self.pilot.steer(navmesh, &agent, position, goal, around.dt);
+        let input = self.pilot.steer(navmesh, &agent, position, goal, context.dt);
         if let Some(to) = goal
             && before != NavState::NoRoute
             && self.pilot.state() == NavState::NoRoute
         {
             let field = if agent.target == Target::None { "target_position" } else { "target" };
-            around.warnings.blame(entity, "NavAgent", field, Cause::NoRoute { from: position, to });
+            context.warnings.report_component(
+                entity,
+                "NavAgent",
+                field,
+                Cause::NoRoute { from: position, to },
+            );
         }
         input.unwrap_or_else(|error| {
-            around.warnings.blame(entity, "NavAgent", error.field, Cause::Halted(error));
+            context.warnings.report_component(
+                entity,
+                "NavAgent",
+                error.field,
+                Cause::Halted(error),
+            );
             MoveInput::new()
         })
     }
 
-    /// Keeps it ready to take over from the player.
+    /// Follows the player's velocity, so that the AI can take over smoothly.
     pub fn stand_by(&mut self, velocity: Vec3) {
         self.pilot = Pilot::moving_at(velocity);
     }
@@ -83,7 +94,7 @@ impl Agent {
     }
 
     pub fn debug_draw(&self, draw: &mut dyn DebugDraw) {
-        if let Some(navmesh) = self.navmesh.as_ref().and_then(Choice::navmesh) {
+        if let Some(navmesh) = self.navmesh.as_ref().and_then(NavMeshSelection::navmesh) {
             self.pilot.debug_draw(navmesh, draw);
         }
     }
@@ -93,44 +104,55 @@ impl Agent {
         entity: Entity,
         mover: &Mover,
         agent: &NavAgent,
-        around: &mut Surroundings,
+        context: &mut MoverContext,
         navmeshes: &mut NavMeshes,
     ) {
-        let level = || static_triangles(around.world, around.physics);
-        let choice =
-            navmeshes.choose(self.navmesh.take(), mover, agent.cell_size, around.dt, level);
-        if let Some(error) = choice.error() {
-            around.warnings.blame(entity, "NavAgent", "cell_size", Cause::NavMesh(error.clone()));
+        let level = || static_triangles(context.world, context.physics);
+        let selection =
+            navmeshes.choose(self.navmesh.take(), mover, agent.cell_size, context.dt, level);
+        if let Some(error) = selection.error() {
+            context.warnings.report_component(
+                entity,
+                "NavAgent",
+                "cell_size",
+                Cause::NavMesh(error.clone()),
+            );
         }
-        self.navmesh = Some(choice);
+        self.navmesh = Some(selection);
     }
 
     fn goal(
         &mut self,
         entity: Entity,
         agent: &NavAgent,
-        around: &mut Surroundings,
+        context: &mut MoverContext,
     ) -> Option<Vec3> {
         if agent.target == Target::None {
             return agent.target_position;
         }
-        let Surroundings { world, runtime, warnings, dt, .. } = around;
-        let holds = |old: &Quarry| {
-            let is_recent = old.among == world.len() && old.age < SEARCH_INTERVAL;
+        let MoverContext { world, runtime, warnings, dt, .. } = context;
+        let holds = |old: &TargetLookup| {
+            let is_recent = old.entity_count == world.len() && old.age < SEARCH_INTERVAL;
             old.target == agent.target
                 && old.entity.map_or(is_recent, |found| world.contains(found))
         };
-        let quarry = self.quarry.take().filter(holds).unwrap_or_else(|| {
+        let lookup = self.lookup.take().filter(holds).unwrap_or_else(|| {
             let found = runtime.control(world).on(entity).find(&agent.target);
-            let blame =
-                |why: Box<_>| warnings.blame(entity, "NavAgent", "target", Cause::Runtime(why));
-            let entity = found.map_err(blame).ok().flatten();
-            Quarry { target: agent.target.clone(), entity, among: world.len(), age: 0.0 }
+            let report = |why: Box<_>| {
+                warnings.report_component(entity, "NavAgent", "target", Cause::Runtime(why))
+            };
+            let entity = found.map_err(report).ok().flatten();
+            TargetLookup {
+                target: agent.target.clone(),
+                entity,
+                entity_count: world.len(),
+                age: 0.0,
+            }
         });
-        let found = self.quarry.insert(Quarry { age: quarry.age + *dt, ..quarry }).entity;
-        let placed = found.and_then(|found| Hierarchy::of(world).authored_world(found));
-        self.is_lost = placed.is_none();
-        placed.map(|placed| placed.translation.into())
+        let found = self.lookup.insert(TargetLookup { age: lookup.age + *dt, ..lookup }).entity;
+        let transform = found.and_then(|found| Hierarchy::of(world).authored_world(found));
+        self.is_lost = transform.is_none();
+        transform.map(|transform| transform.translation.into())
     }
 }
 

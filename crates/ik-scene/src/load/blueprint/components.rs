@@ -1,0 +1,198 @@
+//! Checks each component against its entity, and loads what it refers to.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use ik_core::{AnimationPlayer, ClipRef, Constraint, Driver, Lod, Model, Mover, Name};
+
+use super::{BoneComponents, EntityContext, Resolver, Socket};
+use crate::diagnostics::{Cause, Located, Location, Problems};
+use crate::format::{ClipCue, Collider, Component, Events, Motion, Shape, Timeline, Tracks};
+use crate::load::models::{Use, check_clip};
+use crate::load::world_pose::scale_of;
+use crate::load::{ColliderShape, KeyedPath, Program};
+
+/// A component that is ready to be added to any number of copies.
+pub(crate) struct ResolvedComponent {
+    /// The model node that it goes on, or `None` for the entity itself.
+    pub node: Option<usize>,
+    pub name: &'static str,
+    pub location: Location,
+    pub data: ComponentData,
+}
+
+/// What spawning needs to add a component to an entity. The copies in a crowd share it.
+pub(crate) enum ComponentData {
+    /// A runtime component, which is inserted as it is.
+    Runtime(Component),
+    /// A constraint on a bone of a packed model.
+    Packed(Constraint),
+    Lod(Lod),
+    Player(AnimationPlayer, Arc<Model>),
+    /// Clips to play, each with its time in seconds.
+    Timeline(Arc<[(f64, ClipCue)]>),
+    /// Events for the script, each with its time in seconds.
+    Events(Arc<[(f64, Name)]>),
+    Tracks(Arc<Located<Tracks>>),
+    Script(Program),
+    Collider(ColliderShape),
+    Motion(Motion),
+    Keyframes(KeyedPath),
+}
+
+impl Resolver<'_> {
+    pub(super) fn resolve_component(
+        &mut self,
+        context: &EntityContext,
+        bone: Option<Socket>,
+        Located { value: component, location }: &Located<Component>,
+        siblings: &BoneComponents,
+    ) -> Option<ResolvedComponent> {
+        let sibling = |kind| {
+            let mut on_same_bone =
+                siblings.iter().filter(|(on, _)| *on == bone).map(|(_, other)| other);
+            on_same_bone.find(|other| other.value.name() == kind)
+        };
+        let is_packed = context.is_packed && bone.is_some();
+        let data = match component.clone() {
+            on_bone
+                if is_packed
+                    && on_bone.constraint().is_none()
+                    && !matches!(on_bone, Component::Collider(_)) =>
+            {
+                let what = "on a bone, all but a constraint or a `Collider`";
+                return self.report_missing(location, what, "a model that is not `packed`");
+            }
+            Component::Lod(lod) => ComponentData::Lod(lod),
+            Component::AnimationPlayer(player) => self.player(player, context, bone, location)?,
+            Component::Timeline(_) if sibling("AnimationPlayer").is_none() => {
+                return self.report_missing(
+                    location,
+                    "`Timeline`",
+                    "an `AnimationPlayer` on the same entity",
+                );
+            }
+            Component::Timeline(timeline) => self.timeline(timeline, context, location)?,
+            Component::Tracks(tracks) => ComponentData::Tracks(Arc::new(Located {
+                value: tracks,
+                location: location.clone(),
+            })),
+            Component::Script(script) => {
+                ComponentData::Script(Program::load(&script, location, self.problems)?)
+            }
+            Component::Events(events) => self.events(events, sibling("Script"), location)?,
+            Component::Collider(collider) => {
+                let world = bone.map_or(context.world, |bone| context.world_at(bone));
+                self.collider(&collider, scale_of(&world), location)?
+            }
+            Component::Motion(motion) => ComponentData::Motion(motion),
+            Component::Keyframes(keyframes) => ComponentData::Keyframes(KeyedPath::new(&keyframes)),
+            Component::Mover(_) if cfg!(not(feature = "rapier")) => {
+                return self.report_missing(location, "`Mover`", "ik-scene's `rapier` feature");
+            }
+            Component::Mover(Mover { driver: Driver::Ai, .. }) if sibling("NavAgent").is_none() => {
+                return self.report_missing(
+                    location,
+                    "`driver: Ai`",
+                    "a `NavAgent` on the same entity",
+                );
+            }
+            Component::NavAgent(_) if cfg!(not(feature = "nav")) => {
+                return self.report_missing(location, "`NavAgent`", "ik-scene's `nav` feature");
+            }
+            Component::NavAgent(_) if sibling("Mover").is_none() => {
+                return self.report_missing(location, "`NavAgent`", "a `Mover` on the same entity");
+            }
+            mut runtime => {
+                runtime.fill_rest(Some(context.rest_of(bone)));
+                match runtime.constraint().filter(|_| is_packed) {
+                    Some(constraint) => ComponentData::Packed(constraint),
+                    None => ComponentData::Runtime(runtime),
+                }
+            }
+        };
+        let node = bone.map(|bone| bone.node);
+        Some(ResolvedComponent { node, name: component.name(), location: location.clone(), data })
+    }
+
+    fn report_missing<T>(
+        &mut self,
+        location: &Location,
+        what: &'static str,
+        needs: &'static str,
+    ) -> Option<T> {
+        self.problems.or_add(location, Err(Cause::Needs { what, needs }))
+    }
+
+    fn events(
+        &mut self,
+        events: Events,
+        script: Option<&Located<Component>>,
+        location: &Location,
+    ) -> Option<ComponentData> {
+        let Some(Located { value: Component::Script(script), location: script_location }) = script
+        else {
+            return self.problems.or_add(location, Err(Cause::NoScript));
+        };
+        // The script's own problems are reported when its `Script` is resolved.
+        let program = Program::load(script, script_location, &mut Problems::default())?;
+        for (event, location) in events.list.iter().zip(location.field("list").items()) {
+            if !program.handles(&event.name) {
+                self.problems
+                    .add(&location.field("name"), Cause::UnhandledEvent(event.name.clone()));
+            }
+        }
+        let events = events.list.into_iter().map(|event| (event.time, event.name));
+        Some(ComponentData::Events(events.collect()))
+    }
+
+    fn timeline(
+        &mut self,
+        timeline: Timeline,
+        context: &EntityContext,
+        location: &Location,
+    ) -> Option<ComponentData> {
+        let model = &context.model.as_ref()?.model;
+        let mut cues = Vec::new();
+        for (cue, location) in timeline.list.into_iter().zip(location.field("list").items()) {
+            if check_clip(model, &cue.clip, &location, self.problems) {
+                cues.push((cue.time, cue));
+            }
+        }
+        Some(ComponentData::Timeline(cues.into()))
+    }
+
+    fn player(
+        &mut self,
+        mut player: AnimationPlayer,
+        context: &EntityContext,
+        bone: Option<Socket>,
+        location: &Location,
+    ) -> Option<ComponentData> {
+        let model = context.model.as_ref().filter(|_| bone.is_none());
+        let needs =
+            Cause::Needs { what: "`AnimationPlayer`", needs: "a `model` on the same entity" };
+        let model = &self.problems.or_add(location, model.ok_or(needs))?.model;
+        if !check_clip(model, &player.clip, location, self.problems) {
+            // Its layers, a timeline or a script may still play something.
+            player.clip = ClipRef::None;
+        }
+        Some(ComponentData::Player(player, model.clone()))
+    }
+
+    fn collider(
+        &mut self,
+        collider: &Collider,
+        scale: Vec3,
+        location: &Location,
+    ) -> Option<ComponentData> {
+        let mut model = None;
+        if let Shape::Mesh(mesh) = &collider.shape {
+            let location = location.field("model");
+            model = Some(self.models.get(&mesh.model, &location, Use::Meshes, self.problems)?);
+        }
+        self.problems
+            .or_add(location, ColliderShape::new(collider, scale, model.as_ref()))
+            .map(ComponentData::Collider)
+    }
+}
