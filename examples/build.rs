@@ -1,4 +1,4 @@
-//! Makes a function of each Rust snippet in the manual, for `tests/manual.rs` to compile.
+//! Makes a function of each Rust snippet in the manual, for `tests/examples/manual.rs` to compile.
 
 use std::error::Error;
 use std::fmt::Write;

@@ -70,8 +70,8 @@ pub use query::{
     Hit, Name, NameMatch, NoPhysics, PhysicsHandles, Target,
 };
 pub use reflect::{
-    AnyFields, BadState, BoneMap, FieldError, FieldProblem, Fields, Record, Value, named_variants,
-    record, record_variants, settings,
+    AnyFields, BadState, BoneMap, FieldError, FieldProblem, FieldTree, Fields, Record, Value,
+    named_variants, record, record_variants, settings,
 };
 pub use runtime::{
     AnimationId, Character, CharacterBuilder, Constraint, ConstraintId, ConstraintKind, Lod,
@@ -91,6 +91,7 @@ pub mod integration {
 pub mod macro_support {
     pub use crate::query::Name;
     pub use crate::reflect::{
-        FieldError, FieldType, Fields, Path, Record, Value, named_fields, parts_of, settings, take,
+        FieldError, FieldTree, FieldType, Fields, Path, Record, Value, named_fields, parts_of,
+        settings, take,
     };
 }

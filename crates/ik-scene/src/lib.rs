@@ -21,18 +21,23 @@
 //!
 //! `docs/scenes.md` and `docs/profiles.md` in the repository describe the formats.
 
-// Each module imports only from those before it: diagnostics, format, load, profile, play.
+// In layers: each module imports only from those above it.
 mod diagnostics;
+
 #[cfg_attr(not(feature = "rapier"), allow(unused, reason = "shapes are read but never built"))]
 mod format;
+
 mod load;
-mod play;
+
 mod profile;
+
+mod play;
 
 pub use diagnostics::{Cause, LoadError, Location, Noun, Problem, SaveError, printable};
 pub use format::{
-    Limit, Measure, OutputFile, Unit, is_builtin, is_pipe_or_device, path_from, write_whole,
+    Limit, Measure, OutputFile, is_builtin, is_pipe_or_device, path_from, write_whole,
 };
+pub use ik_core::Unit;
 /// The runtime and its components, for [`Options::simd`] and [`Scene::world_mut`].
 pub use ik_world;
 pub use load::{

@@ -1,6 +1,6 @@
 //! A value for each of some bones.
 
-use super::{FieldError, FieldType, Path, Value, parts_of};
+use super::{FieldError, FieldTree, FieldType, Path, Value, parts_of};
 use crate::query::Name;
 
 /// A value for each of some bones, by name. A scene writes it as `{"Spine": 0.5, "Neck": 1}`.
@@ -62,6 +62,12 @@ impl<T: Copy, const N: usize> From<[(&str, T); N]> for BoneMap<T> {
 impl<T: FieldType + Copy + Default> FieldType for BoneMap<T> {
     fn to_value(&self) -> Value {
         Value::Record(self.iter().map(|(bone, value)| (bone.clone(), value.to_value())).collect())
+    }
+
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        FieldTree::Map(
+            self.0.iter_mut().map(|(bone, value)| (bone.clone(), value.to_tree())).collect(),
+        )
     }
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {

@@ -1,10 +1,14 @@
 //! Fields that hold others: options, boxes and lists.
 
-use super::{FieldError, FieldProblem, FieldType, Path, Value};
+use super::{FieldError, FieldProblem, FieldTree, FieldType, Path, Value};
 
 impl<T: FieldType> FieldType for Option<T> {
     fn to_value(&self) -> Value {
         self.as_ref().map_or(Value::Nil, T::to_value)
+    }
+
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        self.as_mut().map_or(FieldTree::Value(Value::Nil), T::to_tree)
     }
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {
@@ -36,6 +40,10 @@ impl<T: FieldType> FieldType for Box<T> {
         T::to_value(self)
     }
 
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        T::to_tree(self)
+    }
+
     fn from_value(value: &Value) -> Result<Self, FieldError> {
         T::from_value(value).map(Self::new)
     }
@@ -56,6 +64,10 @@ impl<T: FieldType> FieldType for Box<T> {
 impl<T: FieldType> FieldType for Vec<T> {
     fn to_value(&self) -> Value {
         Value::List(self.iter().map(T::to_value).collect())
+    }
+
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        FieldTree::List(self.iter_mut().map(T::to_tree).collect())
     }
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {

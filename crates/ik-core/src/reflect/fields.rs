@@ -6,7 +6,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{FieldError, Value};
+use super::{FieldError, FieldTree, Value};
 use crate::query::Name;
 
 /// A component whose fields can be read and written by their paths.
@@ -45,6 +45,11 @@ pub trait Fields {
     /// assert_eq!(live, LookAt::new().target("Ball").max_angle(40.0));
     /// ```
     fn take_edits(&mut self, before: &Self, after: &Self);
+
+    /// All of its fields, to walk through them.
+    fn tree(&mut self) -> FieldTree<'_> {
+        FieldTree::Value(self.get("").unwrap_or_default())
+    }
 }
 
 /// [`Fields`] behind a pointer, for code that learns a component's type only at run time.
@@ -60,6 +65,9 @@ pub trait AnyFields: Any + Debug + Send + Sync {
 
     /// See [`Fields::take_edits`]. Does nothing unless all three have the same type.
     fn take_edits_of(&mut self, before: &dyn Any, after: &dyn Any);
+
+    /// See [`Fields::tree`].
+    fn field_tree(&mut self) -> FieldTree<'_>;
 }
 
 impl<T: Fields + Any + Clone + Debug + Send + Sync> AnyFields for T {
@@ -69,6 +77,10 @@ impl<T: Fields + Any + Clone + Debug + Send + Sync> AnyFields for T {
 
     fn set_field(&mut self, path: &str, value: &Value) -> Result<(), FieldError> {
         self.set(path, value)
+    }
+
+    fn field_tree(&mut self) -> FieldTree<'_> {
+        self.tree()
     }
 
     fn check_field(&self, path: &str, value: &Value) -> Result<(), FieldError> {
@@ -91,6 +103,10 @@ pub trait FieldType: Clone + PartialEq {
     fn to_value(&self) -> Value;
 
     fn from_value(value: &Value) -> Result<Self, FieldError>;
+
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        FieldTree::Value(self.to_value())
+    }
 
     fn get_part(&self, _part: &str, _rest: Path) -> Result<Value, FieldError> {
         Err(FieldError::no_such_field(&[]))

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::{FieldError, FieldProblem, FieldType, Path, Value};
+use super::{FieldError, FieldProblem, FieldTree, FieldType, Path, Value};
 use crate::math::{euler_degrees, to_euler_degrees};
 use crate::query::{Name, Target};
 
@@ -28,6 +28,7 @@ impl FieldType for f32 {
         match *value {
             Value::Number(number) if number.is_finite() => Ok(number),
             Value::Number(_) => Err(FieldProblem::NotFinite.into()),
+            Value::Integer(integer) => Ok(integer as Self),
             _ => Err(FieldError::wrong_type("a number", value)),
         }
     }
@@ -38,11 +39,17 @@ impl FieldType for u32 {
         Value::Number(*self as f32)
     }
 
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        FieldTree::Value(Value::Integer((*self).into()))
+    }
+
     fn from_value(value: &Value) -> Result<Self, FieldError> {
-        let whole = f32::from_value(value).ok().filter(|number| *number == *number as Self as f32);
-        whole
-            .map(|number| number as Self)
-            .ok_or_else(|| FieldError::wrong_type("a whole number, 0 or more", value))
+        let whole = match *value {
+            Value::Number(number) => Some(number as Self).filter(|&whole| whole as f32 == number),
+            Value::Integer(integer) => integer.try_into().ok(),
+            _ => None,
+        };
+        whole.ok_or_else(|| FieldError::wrong_type("a whole number, 0 or more", value))
     }
 }
 
@@ -76,6 +83,10 @@ fn axis(part: &str) -> Result<usize, FieldError> {
 impl FieldType for Quat {
     fn to_value(&self) -> Value {
         Value::Vector(to_euler_degrees(*self))
+    }
+
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        FieldTree::Rotation(*self)
     }
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {
@@ -114,6 +125,10 @@ impl FieldType for Target {
             Self::Name(name) => name.to_value(),
             Self::Entity(_) | Self::Bone(..) => Value::Target(self.clone()),
         }
+    }
+
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        FieldTree::Target(self)
     }
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {

@@ -11,12 +11,12 @@ macro_rules! __named_fields {
     };
     ($name:ident: $($field:ident),+) => {
         $crate::macro_support::named_fields!($name: $($field),+; from_value: |value| {
-            Self::default().with_parts(value.fields()?)
+            Self::default().with_parts(value.fields_of(stringify!($name))?)
         });
     };
     ($name:ident: $($field:ident),+; from_value: |$value:ident| $from_value:block) => {
         const _: () = {
-            use $crate::macro_support::{FieldError, FieldType, Fields, Path, Value, parts_of};
+            use $crate::macro_support::{FieldError, FieldTree, FieldType, Fields, Path, Value, parts_of};
 
             const FIELDS: &[&str] = &[$(stringify!($field)),+];
 
@@ -34,11 +34,19 @@ macro_rules! __named_fields {
                 fn take_edits(&mut self, before: &Self, after: &Self) {
                     self.merge(before, after);
                 }
+
+                fn tree(&mut self) -> FieldTree<'_> {
+                    self.to_tree()
+                }
             }
 
             impl FieldType for $name {
                 fn to_value(&self) -> Value {
                     Value::record([$((stringify!($field), self.$field.to_value())),+])
+                }
+
+                fn to_tree(&mut self) -> FieldTree<'_> {
+                    FieldTree::Struct(vec![$((stringify!($field), self.$field.to_tree())),+])
                 }
 
                 fn from_value($value: &Value) -> Result<Self, FieldError> $from_value
@@ -75,11 +83,15 @@ pub use __named_fields as named_fields;
 macro_rules! __named_variants {
     ($name:ident: $($variant:ident),+) => {
         const _: () = {
-            use $crate::macro_support::{FieldError, FieldType, Value};
+            use $crate::macro_support::{FieldError, FieldTree, FieldType, Value};
 
             impl FieldType for $name {
                 fn to_value(&self) -> Value {
                     match self { $(Self::$variant => stringify!($variant).into(),)+ }
+                }
+
+                fn to_tree(&mut self) -> FieldTree<'_> {
+                    FieldTree::Variant(match self { $(Self::$variant => stringify!($variant),)+ })
                 }
 
                 fn from_value(value: &Value) -> Result<Self, FieldError> {

@@ -12,6 +12,7 @@ mod record;
 mod settings;
 #[cfg(feature = "serde")]
 mod text;
+mod tree;
 mod value;
 
 pub use bone_map::BoneMap;
@@ -26,4 +27,5 @@ pub(crate) use settings::serde_settings;
 pub use settings::settings;
 #[cfg(feature = "serde")]
 pub(crate) use text::{euler, optional_euler};
+pub use tree::FieldTree;
 pub use value::Value;

@@ -16,6 +16,9 @@ pub enum Value {
     Bool(bool),
     /// In the field's own unit.
     Number(f32),
+    /// A whole number that an `f32` might round, such as a seed. Any number field accepts it, but
+    /// [`Fields::get`](crate::Fields::get) always gives a `Number`.
+    Integer(u64),
     /// A position or a direction, or a rotation as an Euler triple in degrees.
     Vector(Vec3),
     /// The name of a bone, a target or a clip, or of an enum's variant.
@@ -34,8 +37,16 @@ impl Value {
         Self::Record(fields.map(|(name, value)| (name.into(), value)).into())
     }
 
+    /// A struct's fields, without the `kind` that `Hinge(min: 0)` gives its own name as.
     #[doc(hidden)]
-    pub fn fields(&self) -> Result<&[(Name, Self)], FieldError> {
+    pub fn fields_of(&self, name: &str) -> Result<&[(Name, Self)], FieldError> {
+        match self.fields()? {
+            [(key, Self::Text(kind)), fields @ ..] if key == "kind" && kind == name => Ok(fields),
+            fields => Ok(fields),
+        }
+    }
+
+    pub(crate) fn fields(&self) -> Result<&[(Name, Self)], FieldError> {
         match self {
             Self::Record(fields) => Ok(fields),
             // A scripting language may have one empty table for both.
@@ -76,6 +87,7 @@ impl fmt::Display for Value {
             Self::Nil => f.write_str("nil"),
             Self::Bool(switch) => switch.fmt(f),
             Self::Number(number) => number.fmt(f),
+            Self::Integer(integer) => integer.fmt(f),
             Self::Vector(Vec3 { x, y, z }) => write!(f, "({x}, {y}, {z})"),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::List(items) => write!(f, "a list of {}", items.len()),

@@ -50,6 +50,10 @@ pub enum Cause {
     Override { set: String, why: String },
     #[error("`{0}` works only in a scene, and is left out")]
     OnlyInScenes(&'static str),
+    #[error(
+        "`CustomStep` sets the fields of a step that a game has put here, and there is none; it is left out"
+    )]
+    NoCustomStep,
     #[cfg(feature = "gltf")]
     #[error(transparent)]
     Model(ik_gltf::Error),
@@ -157,7 +161,9 @@ impl Cause {
             #[cfg(feature = "gltf")]
             Self::ModelLoss(_) => false,
             Self::Runtime(_) | Self::OnlyInScenes(_) | Self::ClipMismatch { .. } => false,
-            Self::NoScript | Self::UnhandledEvent(_) | Self::TrackIdle(_) => false,
+            Self::NoCustomStep | Self::NoScript | Self::UnhandledEvent(_) | Self::TrackIdle(_) => {
+                false
+            }
             Self::NoRoute { .. } | Self::Halted(_) | Self::AmbiguousBone { .. } => false,
             Self::Unknown { noun: Bone | Socket | Clip | Entity, .. } => false,
             _ => true,

@@ -30,6 +30,8 @@ pub enum SaveError {
         "{component} on {bone:?} aims at an entity that has no name; name it, or clear the target"
     )]
     UnnamedTarget { component: &'static str, bone: Name },
+    #[error("{0} could not be loaded again; call `register_constraint::<{0}>()` first")]
+    Unregistered(&'static str),
     #[error("cannot be written as RON: {0}")]
     Unwritable(String),
     /// A setting has a value that files do not allow, such as NaN.

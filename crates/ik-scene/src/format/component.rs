@@ -3,54 +3,83 @@
 use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
-    AnimationPlayer, ChainIk, CharacterSettings, Constraint, CopyPosition, CopyRotation,
-    CopyTransform, Fields, FootIk, Lod, LookAt, ReverseFk, RotationLimit, SplineIk, SpringBones,
-    SpringCollider, Target, TwistBones, TwoBoneIk, Value, Walker, WeaponRig,
+    AnimationPlayer, AnyFields, CharacterSettings, Constraint, CustomStep, FieldTree, Lod,
+    Settings, Target, Value, with_constraints,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
 
+use super::custom::{StepSettings, custom_type, custom_types, read_fields, term_of_constraint};
 use super::fields::{explain, set_field};
+use super::ron_text::{ReadError, RonText};
+use super::term::Term;
 use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline, Tracks};
-use crate::diagnostics::{Cause, Noun};
+use crate::diagnostics::{Cause, Noun, SaveError};
 
-/// Declares every component. `constraints` and `runtime` are the runtime components: they go on an
-/// entity unchanged, in a game too. The `scene` ones work only in a scene.
+/// Declares every component, given the list of constraints. Constraints and the `runtime`
+/// components go on an entity unchanged, in a game too. The `scene` ones work only in a scene.
 macro_rules! components {
-    (constraints: $($kind:ident),+; runtime: $($runtime:ident),+; scene: $($scene:ident),+;) => {
-        components!(@all $($runtime,)+ $($kind),+; $($scene),+);
+    ($($kind:ident: $solver:ident,)+) => {
+        use ik_core::{$($kind),+};
+
+        components! {
+            runtime: [Mover, NavAgent, AnimationPlayer, CharacterSettings, Lod, $($kind),+],
+            scene: [Motion, Keyframes, Collider, Timeline, Script, Events, Tracks]
+        }
 
         impl Component {
+            /// `None` unless it is a whole constraint.
             pub fn constraint(&self) -> Option<Constraint> {
                 match self {
                     $(Self::$kind(settings) => Some(settings.clone().into()),)+
+                    Self::Custom(constraint) => Some(constraint.clone()),
                     _ => None,
                 }
             }
 
-            /// `None` for a kind of constraint that files do not support.
-            pub fn from_constraint(constraint: &Constraint) -> Option<Self> {
-                None$(.or_else(|| constraint.downcast_ref().cloned().map(Self::$kind)))+
+            pub fn from_constraint(constraint: &Constraint) -> Self {
+                let step = constraint.downcast_ref().map(StepSettings::of).map(Self::CustomStep);
+                step$(.or_else(|| constraint.downcast_ref().cloned().map(Self::$kind)))+
+                    .unwrap_or_else(|| Self::Custom(constraint.clone()))
+            }
+
+            /// The `rest` field of a constraint that has one.
+            fn rest_mut(&mut self) -> Option<&mut Option<Quat>> {
+                match self {
+                    $(Self::$kind(settings) => $kind::REST.map(|rest| rest(settings)),)+
+                    _ => None,
+                }
             }
         }
     };
-    (@all $($runtime:ident),+; $($scene:ident),+) => {
+    (runtime: [$($runtime:ident),+], scene: [$($scene:ident),+]) => {
         #[derive(Clone, Debug, Deserialize, Serialize)]
         pub(crate) enum Component {
             $($runtime($runtime),)+
+            CustomStep(StepSettings),
             CharacterRoot(),
             $($scene($scene),)+
+            /// A game's own constraint. [`parse`](Self::parse) and [`term`](Self::term) handle it.
+            #[serde(skip)]
+            Custom(Constraint),
         }
 
         impl Component {
-            pub const NAMES: &[&str] = &[$(stringify!($runtime),)+ "CharacterRoot", $(stringify!($scene),)+];
+            /// The name of every component that a file can hold.
+            pub fn names() -> impl Iterator<Item = &'static str> {
+                let runtime = [$(stringify!($runtime),)+ "CustomStep", "CharacterRoot"];
+                let custom = custom_types().map(|custom| custom.kind().name());
+                runtime.into_iter().chain([$(stringify!($scene)),+]).chain(custom)
+            }
 
             /// The component's name in a file.
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$runtime(_) => stringify!($runtime),)+
+                    Self::CustomStep(_) => "CustomStep",
                     Self::CharacterRoot() => "CharacterRoot",
                     $(Self::$scene(_) => stringify!($scene),)+
+                    Self::Custom(constraint) => constraint.kind().name(),
                 }
             }
 
@@ -58,108 +87,138 @@ macro_rules! components {
                 !matches!(self, $(Self::$scene(_))|+)
             }
 
+            /// The fields of a runtime component.
+            fn fields(&self) -> Option<&dyn AnyFields> {
+                match self {
+                    $(Self::$runtime(settings) => Some(settings),)+
+                    Self::CustomStep(settings) => Some(settings),
+                    Self::Custom(constraint) => Some(constraint.fields()),
+                    Self::CharacterRoot() $(| Self::$scene(_))+ => None,
+                }
+            }
+
+            fn fields_mut(&mut self) -> Option<&mut dyn AnyFields> {
+                match self {
+                    $(Self::$runtime(settings) => Some(settings),)+
+                    Self::CustomStep(settings) => Some(settings),
+                    Self::Custom(constraint) => Some(constraint.fields_mut()),
+                    Self::CharacterRoot() $(| Self::$scene(_))+ => None,
+                }
+            }
+
             /// Whether both are runtime components, and equal.
             pub fn has_settings_of(&self, other: &Self) -> bool {
                 match (self, other) {
                     $((Self::$runtime(ours), Self::$runtime(theirs)) => ours == theirs,)+
+                    (Self::CustomStep(ours), Self::CustomStep(theirs)) => ours == theirs,
+                    (Self::Custom(ours), Self::Custom(theirs)) => ours == theirs,
                     _ => matches!((self, other), (Self::CharacterRoot(), Self::CharacterRoot())),
-                }
-            }
-
-            /// As [`Fields::take_edits`], if all three are runtime components of one kind.
-            pub fn take_edits(&mut self, before: &Self, after: &Self) {
-                match (self, before, after) {
-                    $((Self::$runtime(own), Self::$runtime(before), Self::$runtime(after)) => {
-                        own.take_edits(before, after);
-                    })+
-                    _ => {}
                 }
             }
 
             /// Sets the field at a dotted path. On an error, the component may be partly changed.
             pub fn set(&mut self, path: &str, value: &Value) -> Result<(), Cause> {
                 match self {
-                    $(Self::$runtime(settings) => settings.set(path, value).map_err(explain),)+
-                    Self::CharacterRoot() => Err(Cause::unknown(Noun::Field, path, [])),
                     $(Self::$scene(settings) => set_field(settings, path, value),)+
+                    _ => match self.fields_mut() {
+                        Some(fields) => fields.set_field(path, value).map_err(explain),
+                        None => Err(Cause::unknown(Noun::Field, path, [])),
+                    },
                 }
             }
 
             /// Copies of the runtime components on an entity.
-            pub fn all_on(entity: EntityRef) -> impl Iterator<Item = Self> + use<> {
-                let all = [
+            pub fn all_on(entity: EntityRef) -> Vec<Self> {
+                let step = entity.get::<&CustomStep>();
+                let built_in = [
                     entity.has::<CharacterRoot>().then_some(Self::CharacterRoot()),
                     $(entity.get::<&$runtime>().map(|on| Self::$runtime($runtime::clone(&on))),)+
+                    step.map(|step| Self::CustomStep(StepSettings::of(&step))),
                 ];
-                all.into_iter().flatten()
+                let custom = custom_types().map(|custom| custom.read(entity).map(Self::Custom));
+                built_in.into_iter().chain(custom).flatten().collect()
             }
 
-            /// Inserts a runtime component. Does nothing for a scene component or a despawned
-            /// entity.
+            /// Inserts a runtime component. Does nothing for a scene component, a despawned
+            /// entity, or the settings of a step that the entity lacks.
             pub fn insert_into(self, world: &mut World, entity: Entity) {
                 match self {
                     $(Self::$runtime(settings) => _ = world.insert_one(entity, settings),)+
+                    Self::CustomStep(settings) => {
+                        if let Ok(step) = world.query_one_mut::<&mut CustomStep>(entity) {
+                            settings.apply_to(step);
+                        }
+                    }
                     Self::CharacterRoot() => _ = world.insert_one(entity, CharacterRoot),
+                    Self::Custom(constraint) => {
+                        if let Some(custom) = custom_type(constraint.kind().name()) {
+                            custom.insert(world, entity, &constraint);
+                        }
+                    }
                     $(Self::$scene(_))|+ => {}
                 }
             }
 
-            /// Removes the runtime component of this kind from an entity, if it has one.
+            /// Removes the runtime component of this kind from an entity, if it has one. A custom
+            /// step stays, since no file has put it there.
             pub fn remove_from(&self, world: &mut World, entity: Entity) {
                 match self {
                     $(Self::$runtime(_) => _ = world.remove_one::<$runtime>(entity),)+
                     Self::CharacterRoot() => _ = world.remove_one::<CharacterRoot>(entity),
-                    $(Self::$scene(_))|+ => {}
+                    Self::Custom(constraint) => {
+                        if let Some(custom) = custom_type(constraint.kind().name()) {
+                            custom.remove(world, entity);
+                        }
+                    }
+                    Self::CustomStep(_) $(| Self::$scene(_))+ => {}
                 }
             }
         }
     };
 }
-
-components! {
-    constraints: CopyRotation, CopyPosition, FootIk, TwoBoneIk, LookAt, RotationLimit, SpringBones,
-        SpringCollider, CopyTransform, ReverseFk, ChainIk, SplineIk, TwistBones, Walker, WeaponRig;
-    runtime: Mover, NavAgent, AnimationPlayer, CharacterSettings, Lod;
-    scene: Motion, Keyframes, Collider, Timeline, Script, Events, Tracks;
-}
+with_constraints!(components);
 
 impl Component {
+    pub(super) fn parse(text: RonText) -> Result<Self, Box<ReadError>> {
+        let Some(mut custom) =
+            custom_type(text.leading_word()).and_then(|custom| custom.new_default())
+        else {
+            return text.parse();
+        };
+        read_fields(&mut custom, text).map(|()| Self::Custom(custom))
+    }
+
+    /// Its text with all of its fields.
+    pub(super) fn term(&self) -> Result<Term, SaveError> {
+        if let Self::Custom(constraint) = self {
+            term_of_constraint(constraint)
+        } else {
+            Term::of(self)
+        }
+    }
+
+    /// As `Fields::take_edits`, if all three are runtime components of one kind.
+    pub fn take_edits(&mut self, before: &Self, after: &Self) {
+        if let (Some(own), Some(before), Some(after)) =
+            (self.fields_mut(), before.fields(), after.fields())
+        {
+            own.take_edits_of(before, after);
+        }
+    }
+
+    /// The fields of a runtime component, to walk through them.
+    pub(super) fn field_tree(&mut self) -> Option<FieldTree<'_>> {
+        self.fields_mut().map(AnyFields::field_tree)
+    }
+
     /// The target fields. A game may set these to entities, whereas a file can only give names.
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
-        match self {
-            Self::TwoBoneIk(limb) => vec![&mut limb.target, &mut limb.pole_target],
-            Self::ChainIk(chain) => vec![&mut chain.target, &mut chain.pole_target],
-            Self::SplineIk(spline) => spline.points.iter_mut().collect(),
-            Self::CopyTransform(copy) => {
-                copy.sources.iter_mut().map(|each| &mut each.source).collect()
-            }
-            Self::Walker(walker) => {
-                walker.legs.iter_mut().map(|leg| &mut leg.pole_target).collect()
-            }
-            Self::NavAgent(agent) => vec![&mut agent.target],
-            Self::LookAt(look) => vec![&mut look.target],
-            Self::CopyRotation(copy) => vec![&mut copy.source],
-            Self::CopyPosition(copy) => vec![&mut copy.source],
-            Self::SpringBones(chain) => vec![&mut chain.center],
-            _ => Vec::new(),
-        }
+        self.field_tree().map(FieldTree::into_targets).unwrap_or_default()
     }
 
     /// The `rest` rotation that the constraint measures from. `None` means the bone's own.
     pub fn rest(&self) -> Option<Quat> {
-        match self {
-            Self::RotationLimit(RotationLimit { rest, .. })
-            | Self::TwistBones(TwistBones { rest, .. }) => *rest,
-            _ => None,
-        }
-    }
-
-    fn rest_mut(&mut self) -> Option<&mut Option<Quat>> {
-        match self {
-            Self::RotationLimit(RotationLimit { rest, .. })
-            | Self::TwistBones(TwistBones { rest, .. }) => Some(rest),
-            _ => None,
-        }
+        *self.clone().rest_mut()?
     }
 
     /// Sets `rest` to the bone's rest rotation, unless it is already set.
@@ -191,18 +250,6 @@ impl Component {
             layer.time = start.map_or(0.0, |start| start.time);
         }
         Self::AnimationPlayer(player)
-    }
-
-    /// The field that is written as Euler degrees and kept as a quaternion.
-    pub fn rotation(&self) -> Option<(&'static str, Quat)> {
-        match self {
-            Self::TwoBoneIk(limb) => Some(("target_rotation", limb.target_rotation)),
-            Self::ChainIk(chain) => Some(("target_rotation", chain.target_rotation)),
-            Self::RotationLimit(limit) => Some(("rest", limit.rest?)),
-            Self::TwistBones(twist) => Some(("rest", twist.rest?)),
-            Self::CopyRotation(copy) => Some(("offset", copy.offset)),
-            _ => None,
-        }
     }
 
     /// The field that is a path, relative to the file that it is written in.

@@ -5,6 +5,9 @@ use ik_core::{Name, Value};
 use super::ron_text::dialect;
 use super::spans::{Row, Span};
 
+/// From here on, an `f32` cannot hold every whole number.
+const EXACT_INTEGER_LIMIT: u64 = 1 << f32::MANTISSA_DIGITS;
+
 /// Parses an override's value. Text may leave out its quotes, and a vector its brackets.
 ///
 /// Anything that is not RON is taken as text, unless it starts with a quote: that gives `None`.
@@ -32,9 +35,12 @@ pub(super) fn parse_simple_value(text: &str) -> Option<Value> {
 
 /// Structs and maps become records. A variant's name, as in `Sine(start: 0.1)`, becomes the
 /// record's `kind`, which is how field paths spell it.
-fn value_of(span: &Span) -> Option<Value> {
+pub(super) fn value_of(span: &Span) -> Option<Value> {
     if let Some(row) = span.within_some() {
         return value_of(&row.value);
+    }
+    if let Ok(integer @ EXACT_INTEGER_LIMIT..) = dialect().from_str(span.text) {
+        return Some(Value::Integer(integer));
     }
     let simple = parse_simple_value(span.text);
     let (Some(brackets), None) = (&span.brackets, &simple) else { return simple };

@@ -13,8 +13,6 @@ use super::tracks::{Ease, Track, TrackKey, Tracks};
 use crate::diagnostics::{Cause, Noun};
 
 const AXES: &[&str] = &["x", "y", "z"];
-/// A [`Value::Number`] is an `f32`, so from here on it may have been rounded from another integer.
-const EXACT_INTEGER_LIMIT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
 
 /// Sets the field at a dotted path. On an error, `root` may be partly changed.
 pub(crate) fn set_field(root: &mut dyn Field, path: &str, value: &Value) -> Result<(), Cause> {
@@ -89,16 +87,19 @@ macro_rules! leaves {
 
 leaves! {
     bool, "true or false": { &Value::Bool(flag) => flag }
-    f32, "a number": { &Value::Number(number) => number }
+    f32, "a number": { &Value::Number(number) => number, &Value::Integer(integer) => integer as f32 }
     // Widened through its decimal form, so that `0.1` is the same time as in a file.
     f64, "a number": {
-        &Value::Number(number) => number.to_string().parse().unwrap_or(number.into())
+        &Value::Number(number) => number.to_string().parse().unwrap_or(number.into()),
+        &Value::Integer(integer) => integer as f64
     }
-    u32, "a whole number from 0 to 16777215": {
-        &Value::Number(number) if is_count(number) => number as u32
+    u32, "a whole number, 0 or more": {
+        &Value::Number(number) if is_count(number) => number as u32,
+        &Value::Integer(integer) if integer <= u32::MAX.into() => integer as u32
     }
-    u64, "a whole number from 0 to 16777215": {
-        &Value::Number(number) if is_count(number) => number as u64
+    u64, "a whole number, 0 or more": {
+        &Value::Number(number) if is_count(number) => number as u64,
+        &Value::Integer(integer) => integer
     }
     String, "text": { Value::Text(text) => text.as_str().into() }
     Name, "a name": { Value::Text(text) => text.clone() }
@@ -111,7 +112,7 @@ leaves! {
 }
 
 fn is_count(number: f32) -> bool {
-    number.fract() == 0.0 && (0.0..EXACT_INTEGER_LIMIT).contains(&number)
+    number.fract() == 0.0 && (0.0..u32::MAX as f32).contains(&number)
 }
 
 /// Implements [`Field`] for structs, from the names of their fields.
@@ -163,7 +164,10 @@ structs! {
 /// A track key's value, whose type is checked when the track is first played.
 impl Field for Value {
     fn assign(&mut self, _: &str, value: &Value) -> Result<(), Cause> {
-        self.clone_from(value);
+        *self = match *value {
+            Self::Integer(integer) => Self::Number(integer as f32),
+            _ => value.clone(),
+        };
         Ok(())
     }
 
@@ -193,7 +197,7 @@ impl Field for Vec3 {
 impl<const COUNT: usize> Field for PerAxis<COUNT> {
     fn assign(&mut self, name: &str, value: &Value) -> Result<(), Cause> {
         let numbers = match value {
-            Value::Number(_) => vec![value.clone(); COUNT],
+            Value::Number(_) | Value::Integer(_) => vec![value.clone(); COUNT],
             Value::Vector(vector) if COUNT == 3 => vector.to_array().map(Value::Number).into(),
             Value::List(numbers) if numbers.len() == COUNT => numbers.clone(),
             _ => {

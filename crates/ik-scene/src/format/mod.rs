@@ -9,9 +9,11 @@
 
 mod angles;
 mod component;
+mod custom;
 mod field_value;
 mod fields;
 mod limit;
+mod measure;
 mod origin;
 mod outline;
 mod output_file;
@@ -37,7 +39,8 @@ pub(crate) use field_value::parse_value;
 pub(crate) use fields::set_field;
 use glam::Vec3;
 use ik_core::{ClipRef, Name, Transform, euler_degrees};
-pub use limit::{Limit, Measure, Unit};
+pub use limit::Limit;
+pub use measure::Measure;
 pub(crate) use origin::Origin;
 pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
 pub(crate) use paths::{BUILTIN_PREFIX, check_path};

@@ -189,9 +189,9 @@ impl Reader<'_> {
     fn components(&mut self, list: RonText) -> Vec<Located<Component>> {
         let (mut valid, mut invalid) = (Vec::new(), Vec::new());
         for item in self.or_report(list.items()).unwrap_or_default() {
-            match self.validated("components", item, Component::validate) {
+            match self.validated("components", item, Component::parse(item), Component::validate) {
                 Some(component) => valid.push(component),
-                None => invalid.extend(item.text.split(|c: char| !c.is_alphanumeric()).next()),
+                None => invalid.push(item.leading_word()),
             }
         }
         invalid.retain(|&kind| valid.iter().all(|component| component.value.name() != kind));
@@ -206,17 +206,19 @@ impl Reader<'_> {
         let items = self.or_report(list.items()).unwrap_or_default();
         items
             .into_iter()
-            .filter_map(|item| self.validated("limits", item, Limit::validate))
+            .filter_map(|item| self.validated("limits", item, item.parse(), Limit::validate))
             .collect()
     }
 
-    fn validated<T: DeserializeOwned>(
+    fn validated<T>(
         &mut self,
         field: &str,
         value: RonText,
+        parsed: Result<T, Box<ReadError>>,
         validate: fn(&T) -> Vec<Cause>,
     ) -> Option<Located<T>> {
-        let item = self.located(field, value)?;
+        let item =
+            Located { value: self.checked(field, value, parsed)?, location: value.location() };
         let errors = validate(&item.value);
         let is_valid = errors.is_empty();
         for error in errors {
@@ -267,7 +269,17 @@ impl Reader<'_> {
     }
 
     fn parse<T: DeserializeOwned>(&mut self, field: &str, value: RonText) -> Option<T> {
-        let (parsed, not_finite) = (value.parse(), value.numbers_not_finite(field));
+        self.checked(field, value, value.parse())
+    }
+
+    /// Reports an error in parsing `value`, and any of its numbers that are not finite.
+    fn checked<T>(
+        &mut self,
+        field: &str,
+        value: RonText,
+        parsed: Result<T, Box<ReadError>>,
+    ) -> Option<T> {
+        let not_finite = value.numbers_not_finite(field);
         // `count: NaN` is one mistake, although it is wrong in two ways.
         let is_reported = |error: &ReadError| {
             not_finite.iter().any(|number| number.location.contains(&error.location))

@@ -67,6 +67,12 @@ impl<'a> RonText<'a> {
             .map_err(|error| Box::new(syntax::explain(error, self)))
     }
 
+    /// The name that it starts with, as a component's text does.
+    pub fn leading_word(self) -> &'a str {
+        let mut words = self.text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.next().unwrap_or_default()
+    }
+
     /// The items of a `[list]`.
     pub fn items(self) -> Result<Vec<Self>, Box<ReadError>> {
         let items: Vec<&RawValue> = self.parse_with(PhantomData)?;

@@ -5,7 +5,7 @@ use ron::error::{Position, SpannedError};
 
 use super::ron_text::{ReadError, RonText};
 use super::spans::Span;
-use super::typos;
+use super::{Component, Measure, typos};
 use crate::diagnostics::{Cause, Noun};
 
 /// Explains an error that ron met while it read `value`.
@@ -22,8 +22,12 @@ pub(super) fn explain(error: SpannedError, value: RonText) -> ReadError {
     let (text, cause) = match &error.code {
         Error::NoSuchStructField { expected, found, .. } => unknown(Noun::Field, found, expected),
         Error::NoSuchEnumVariant { expected, found, outer } => match outer.as_deref() {
-            Some("Component") => unknown(Noun::Component, found, expected),
-            Some("Measure") => unknown(Noun::Measure, found, expected),
+            Some("Component") => {
+                unknown(Noun::Component, found, &Vec::from_iter(Component::names()))
+            }
+            Some("Measure") => {
+                unknown(Noun::Measure, found, &Vec::from_iter(Measure::all().map(Measure::name)))
+            }
             Some("Shape") => unknown(Noun::Shape, found, expected),
             _ => unknown(Noun::Variant, found, expected),
         },

@@ -95,10 +95,14 @@ impl Term {
     }
 
     /// Omits the fields that parsing it as a `T` would fill in with the same value.
-    pub fn without_defaults<T: Serialize + DeserializeOwned>(mut self) -> Self {
-        self.drop_defaults(&|term| {
-            Self::of(&RonText::at(&in_memory(&term.to_string())).parse::<T>().ok()?).ok()
-        });
+    pub fn without_defaults<T: Serialize + DeserializeOwned>(self) -> Self {
+        self.without_defaults_by(|text| Self::of(&text.parse::<T>().ok()?).ok())
+    }
+
+    /// As [`without_defaults`](Self::without_defaults), given a function that parses a value's text
+    /// and serializes it again with all fields.
+    pub(super) fn without_defaults_by(mut self, reread: impl Fn(RonText) -> Option<Self>) -> Self {
+        self.drop_defaults(&|term| reread(RonText::at(&in_memory(&term.to_string()))));
         self
     }
 

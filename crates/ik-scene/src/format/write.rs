@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::Vec3;
-use ik_core::ClipRef;
+use ik_core::{ClipRef, FieldTree};
 
 use super::angles::angles_of;
 use super::ron_text::RonText;
@@ -120,12 +120,10 @@ impl Writer<'_> {
         if let Some(path) = component.path_mut() {
             *path = self.path(path, location)?;
         }
-        let mut term = Term::of(&component)?.without_defaults::<Component>();
-        if let Some((field, rotation)) = component.rotation()
-            && let Some(angles) = term.item_mut(Some(field))
-        {
-            let written = RonText::at(&location.field(field)).parse().ok();
-            *angles = Term::of(&angles_of(rotation, written))?;
+        let mut term =
+            component.term()?.without_defaults_by(|text| Component::parse(text).ok()?.term().ok());
+        if let Some(fields) = component.field_tree() {
+            write_exact_angles(&mut term, &fields, location)?;
         }
         Ok(term)
     }
@@ -137,6 +135,44 @@ impl Writer<'_> {
             }
             _ => Ok(written.into()),
         }
+    }
+}
+
+/// Replaces each rotation in `term` with angles that give its exact bits: those written at
+/// `location`, if they still do.
+fn write_exact_angles(
+    term: &mut Term,
+    tree: &FieldTree,
+    location: &Location,
+) -> Result<(), SaveError> {
+    match (term, tree) {
+        (angles, &FieldTree::Rotation(rotation)) => {
+            *angles = Term::of(&angles_of(rotation, RonText::at(location).parse().ok()))?;
+        }
+        (term, FieldTree::Struct(fields)) => {
+            for (name, field) in fields.iter().filter(|(_, field)| has_rotation(field)) {
+                if let Some(term) = term.item_mut(Some(name)) {
+                    write_exact_angles(term, field, &location.field(name))?;
+                }
+            }
+        }
+        (Term::Group(list), FieldTree::List(items)) => {
+            for (((_, term), item), location) in
+                list.items.iter_mut().zip(items).zip(location.items())
+            {
+                write_exact_angles(term, item, &location)?;
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn has_rotation(tree: &FieldTree) -> bool {
+    match tree {
+        FieldTree::Struct(fields) => fields.iter().any(|(_, field)| has_rotation(field)),
+        FieldTree::List(items) => items.iter().any(has_rotation),
+        tree => matches!(tree, FieldTree::Rotation(_)),
     }
 }
 

@@ -126,7 +126,7 @@ impl FromStr for Override {
         // Bone names can contain dots, so the component's name is what separates subject from path.
         let parts: Vec<_> = target.trim().split('.').collect();
         let named = |(at, part): (usize, &&str)| {
-            Some((at, Some(*Component::NAMES.iter().find(|name| *name == part)?)))
+            Some((at, Some(Component::names().find(|name| name == part)?)))
         };
         let transform_field =
             || Some((parts.iter().rposition(|part| TRANSFORM_FIELDS.contains(part))?, None));
@@ -134,7 +134,7 @@ impl FromStr for Override {
             parts.iter().enumerate().rev().find_map(named).or_else(transform_field)
         else {
             let meant = parts.iter().rev().find(|part| part.starts_with(char::is_uppercase));
-            let known = Component::NAMES.iter().copied().chain(TRANSFORM_FIELDS);
+            let known = Component::names().chain(TRANSFORM_FIELDS);
             return Err(Cause::unknown(Noun::Component, meant.unwrap_or(&target), known).into());
         };
         let path = &parts[at + usize::from(component.is_some())..];

@@ -26,7 +26,7 @@ impl Owner {
         };
         let Ok(packed) = world.get::<&PackedModel>(self.entity) else { return Vec::new() };
         let on_node = packed.constraints().filter(|&(on, _)| on == node);
-        on_node.filter_map(|(_, constraint)| Component::from_constraint(constraint)).collect()
+        on_node.map(|(_, constraint)| Component::from_constraint(constraint)).collect()
     }
 
     /// A copy of its component with this name.
@@ -37,10 +37,13 @@ impl Owner {
     /// Inserts a component. A packed bone accepts only constraints; a despawned entity is ignored.
     pub fn insert(self, component: Component, world: &mut World) {
         let Some(node) = self.node else { return component.insert_into(world, self.entity) };
-        if let (Ok(mut packed), Some(constraint)) =
-            (world.get::<&mut PackedModel>(self.entity), component.constraint())
-        {
+        let Ok(mut packed) = world.get::<&mut PackedModel>(self.entity) else { return };
+        if let Some(constraint) = component.constraint() {
             _ = packed.insert(node, constraint);
+        } else if let (Component::CustomStep(settings), Some(step)) =
+            (component, packed.get_mut(node))
+        {
+            settings.apply_to(step);
         }
     }
 

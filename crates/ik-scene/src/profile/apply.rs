@@ -39,7 +39,11 @@ pub(super) fn apply<H: Host>(
     let mut changes = Vec::new();
     for (bone, written) in components {
         let on = bone.unwrap_or(character.into());
-        if written.value.is_runtime_component() {
+        if matches!(written.value, Component::CustomStep(_))
+            && on.component(world, written.value.name()).is_none()
+        {
+            warnings.push(Problem::at(&written.location, Cause::NoCustomStep));
+        } else if written.value.is_runtime_component() {
             changes.push((on, written, skeleton.rest_of(on)));
         } else {
             warnings
@@ -133,6 +137,7 @@ fn checked<H: Host>(
         if bone.is_some_and(|bone| bone.node.is_some())
             && value.is_runtime_component()
             && value.constraint().is_none()
+            && !matches!(value, Component::CustomStep(_))
         {
             let what = "on a bone, all but a constraint";
             problems.add(location, Cause::Needs { what, needs: "a model that is not packed" });

@@ -220,6 +220,7 @@ fn requirement_of(measure: Measure) -> &'static str {
         Measure::SpringPenetration => "a collider that the chain can meet",
         Measure::SettlingTime => "a chain that comes to rest before the run ends",
         Measure::JointJump | Measure::JointTurn => "a longer run",
+        Measure::Custom(_) => "a frame in which its constraint gives a value",
         _ => "a frame in which the weight is not fading",
     }
 }

@@ -37,7 +37,8 @@ impl Section {
     /// The measures that apply to this character or constraint.
     pub fn measures(&self) -> impl Iterator<Item = Measure> + use<> {
         let own = self.constraint.and_then(gauges::of).map_or(&[][..], |kind| kind.measures);
-        own.iter().copied().chain(Joints::MEASURES)
+        let custom = self.constraint.map_or(&[][..], ConstraintKind::custom_measures);
+        own.iter().copied().chain(custom.iter().copied().map(Measure::from)).chain(Joints::MEASURES)
     }
 
     /// The statistics of `measure`, if it produced a value.

@@ -56,6 +56,11 @@ impl Tracker {
         {
             self.gauge = None;
         }
+        for &measure in kind.custom_measures() {
+            if let Some(value) = bound.measure(measure) {
+                readings.add(measure.into(), value, self.entity);
+            }
+        }
         bound.activity()
     }
 

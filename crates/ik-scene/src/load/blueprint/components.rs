@@ -55,6 +55,9 @@ impl Resolver<'_> {
         };
         let is_packed = context.is_packed && bone.is_some();
         let data = match component.clone() {
+            Component::CustomStep(_) => {
+                return self.problems.or_add(location, Err(Cause::NoCustomStep));
+            }
             on_bone
                 if is_packed
                     && on_bone.constraint().is_none()

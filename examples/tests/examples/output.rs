@@ -93,3 +93,10 @@ fn the_weapon_breathes_at_the_hip_and_is_on_the_camera_s_line_when_aimed() {
     assert!(lines[0].ends_with("mm and 2.0 degrees off the view"), "{}", lines[0]);
     assert_eq!(lines[1], "the sight is 0 mm and 0.0 degrees off the view");
 }
+
+#[test]
+fn the_custom_constraint_closes_half_its_gap_in_a_half_life_and_is_captured() {
+    let lines = lines_of(env!("CARGO_BIN_EXE_custom_constraint"));
+    assert_eq!(lines[0], "after one half-life, the head has turned 45 degrees of 90");
+    assert!(lines.concat().contains(r#"Gaze(target: "Bird", neck: "Neck", half_life: 0.5)"#));
+}

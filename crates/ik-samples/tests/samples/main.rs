@@ -2,6 +2,7 @@
 
 mod body;
 mod clips;
+mod creatures;
 mod feet;
 mod playback;
 mod skeleton;
