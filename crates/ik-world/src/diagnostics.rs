@@ -1,15 +1,15 @@
-//! What can be wrong with a world, and how it is put into words.
+//! Diagnostics: the problems that the runtime finds in a world, and their messages.
 
 use std::fmt;
 
 use hecs::Entity;
 use ik_core::{ClipRef, ConstraintKind, Field, Name, SetupError};
 
-/// Something wrong with the world as it is now. It displays the place, the cause and the fix.
+/// A current problem in the world. Its message gives the location, the cause and the fix.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// Where it is; `None` for the frame as a whole.
+    /// The entity with the problem; `None` if it concerns the whole frame.
     pub entity: Option<Entity>,
     /// The node of that entity's `PackedModel`, if it is on one.
     pub node: Option<usize>,
@@ -17,9 +17,9 @@ pub struct Diagnostic {
     pub name: Name,
     /// The name of the root of its character, if that is another entity.
     pub character: Name,
-    /// The constraint at fault, if it is one.
+    /// The constraint at fault, if any.
     pub constraint: Option<ConstraintKind>,
-    /// Its field at fault, if it is one.
+    /// The constraint's field at fault, if any.
     pub field: Option<Field>,
     /// What is wrong.
     pub problem: Problem,
@@ -29,33 +29,33 @@ pub struct Diagnostic {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Problem {
-    /// The constraint is off until this is put right.
+    /// The constraint cannot be set up, and is off until this is fixed.
     Setup(SetupError),
     /// A name matches several entities equally well. The one with the lowest id is used.
     #[non_exhaustive]
     Ambiguous {
         /// The name.
         name: Name,
-        /// How many it matches.
+        /// The number of entities that it matches.
         count: usize,
     },
     /// A target given as an entity is despawned or has no transform, so the constraint is off.
     TargetGone,
-    /// The constraint left the pose alone in this frame.
+    /// The constraint had input that it cannot use, and left the pose alone in this frame.
     BadInput,
     /// A custom constraint returned this error, and left the pose alone in this frame.
     Custom(&'static str),
-    /// The `AnimationPlayer` has no `ModelInstance` or `PackedModel` beside it.
+    /// The `AnimationPlayer`'s entity has no `ModelInstance` or `PackedModel`.
     NoModel,
-    /// The model lacks the `AnimationPlayer`'s clip, so the authored pose shows; or a layer's, so
-    /// that layer is off.
+    /// The model lacks a clip. If it is the `AnimationPlayer`'s main clip, the authored pose shows;
+    /// if it is a layer's, that layer is off.
     #[non_exhaustive]
     NoSuchClip {
-        /// Its index in `layers`, if it is a layer's.
+        /// The index in `layers`, if the clip is a layer's.
         layer: Option<usize>,
         /// The clip.
         clip: ClipRef,
-        /// Clips with a name like it, or else the model's first few.
+        /// Clips with a similar name, or else the model's first few.
         near: Vec<Name>,
         /// How many clips the model has.
         count: usize,
@@ -65,11 +65,11 @@ pub enum Problem {
     /// The model lacks a bone of a layer's mask, so the layer plays on the rest of the mask.
     #[non_exhaustive]
     NoSuchMaskBone {
-        /// Its index in the `AnimationPlayer`'s `layers`.
+        /// The layer's index in the `AnimationPlayer`'s `layers`.
         layer: usize,
         /// The bone.
         bone: Name,
-        /// Bones with a name like it.
+        /// Bones with a similar name.
         near: Vec<Name>,
     },
     /// The weight, speed or time of the layer at this index is not finite, and counts as 0.
@@ -78,7 +78,8 @@ pub enum Problem {
     ParentGone,
     /// The entity is its own ancestor, so it counts as top-level.
     ParentCycle,
-    /// The entity's `Socket` is no node of a `PackedModel` on its parent, so it hangs on the parent.
+    /// The entity's `Socket` is not a node of a `PackedModel` on its parent, so the entity is
+    /// attached to the parent itself.
     NoSuchSocket,
     /// This `dt` is negative or not finite, so no time passed.
     BadTimeStep(f32),

@@ -1,4 +1,4 @@
-//! Builds the character of one scope from the world as it is.
+//! Builds the character of one scope from the current world.
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,25 +7,26 @@ use hecs::{Entity, World};
 use ik_core::integration::CharacterExt;
 use ik_core::{AnimationPlayer, Character, CharacterBuilder, ConstraintId, RigCache};
 
-use super::bound::{Bound, Held, Holder};
+use super::character::{CharacterBinding, ConstraintBinding, ModelBinding};
 use super::joints::Joints;
-use super::keys::Keys;
-use super::names::{Linked, Lookups, Resolver};
+use super::keys::SnapshotKeys;
+use super::missing_names::no_such_clip;
+use super::names::{LinkedConstraint, Lookups, Resolver};
 use super::read::{constraints_on, packed_constraints};
-use super::unmatched::no_such_clip;
 use super::watch::{Watch, distinct};
 use crate::components::id_of;
 use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::{Hierarchy, Id};
 
-/// `actors` are the entities of one scope with a constraint or a player; there is at least one.
+/// Builds a character. `actors` are one scope's entities with a constraint or a player, and must
+/// not be empty.
 pub(super) fn bind(
     world: &World,
     hierarchy: &Hierarchy,
     actors: &BTreeSet<Id>,
     rigs: &mut RigCache,
     lookups: &mut Lookups,
-) -> Bound {
+) -> CharacterBinding {
     let root = hierarchy.scope(*actors.first().expect("a scope is bound for its actors"));
     let (mut resolver, mut linked) = (Resolver::new(hierarchy, lookups), Vec::new());
     for &on in actors {
@@ -36,7 +37,7 @@ pub(super) fn bind(
     let Resolver { diagnostics, watches: link_watches, .. } = resolver;
 
     let mut binder = Binder { world, hierarchy, diagnostics, watches: Vec::new() };
-    let read = linked.iter().flat_map(Linked::entities);
+    let read = linked.iter().flat_map(LinkedConstraint::entities);
     let joints = Joints::choose(hierarchy, root, actors, read, &mut binder.watches);
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
@@ -46,48 +47,51 @@ pub(super) fn bind(
         let kind = linked.constraint.kind();
         (!kind.is_passive(), joints.index_of(linked.on), kind)
     });
-    let mut constraints: Vec<_> =
-        linked.into_iter().map(|linked| binder.hold(linked, &joints, &mut builder)).collect();
-    constraints.sort_by_key(|held| (held.joint, held.kind));
-    let keys = Keys::new(&skeleton);
-    let holders = binder.holders(actors, &joints, &keys, &mut builder);
+    let mut constraints: Vec<_> = linked
+        .into_iter()
+        .map(|linked| binder.bind_constraint(linked, &joints, &mut builder))
+        .collect();
+    constraints.sort_by_key(|binding| (binding.joint, binding.kind));
+    let keys = SnapshotKeys::new(&skeleton);
+    let models = binder.models(actors, &joints, &keys, &mut builder);
 
     let mut character = builder.build_sharing(rigs);
-    binder.check_clips(&constraints, &holders, &character);
+    binder.check_clips(&constraints, &models, &character);
     let own_physics = binder.own_physics(&constraints, &mut character);
-    for held in &mut constraints {
-        let moved = held.id.as_ref().map_or(&[][..], |&id| character.joints_moved_by(id));
+    for binding in &mut constraints {
+        let moved = binding.id.as_ref().map_or(&[][..], |&id| character.joints_moved_by(id));
         let mut hasher = DefaultHasher::new();
         for &id in moved.iter().map(|&joint| &joints.ids[joint]) {
             (hierarchy.entity(id), id).hash(&mut hasher);
         }
-        held.moves = hasher.finish();
-        held.key = keys.of_constraint(held.joint, held.kind, moved);
+        binding.moved_bones = hasher.finish();
+        binding.key = keys.of_constraint(binding.joint, binding.kind, moved);
     }
     let entities = &joints.ids[..joints.ids.partition_point(|id| id.node().is_none())];
     character.reserve_authored(entities.len());
-    let mut packs = (0..).zip(&holders).filter(|(_, it)| it.is_packed).map(|(index, _)| index);
-    Bound {
-        lone_pack: packs.next().filter(|_| packs.next().is_none()),
+    let mut packed =
+        (0..).zip(&models).filter(|(_, model)| model.is_packed).map(|(index, _)| index);
+    CharacterBinding {
+        only_packed: packed.next().filter(|_| packed.next().is_none()),
         character,
         root: hierarchy.entity(root),
         root_joint: joints.index_of(root).expect("the root is above every joint") as u32,
         joints: entities.into(),
         constraints: constraints.into(),
-        holders: holders.into(),
+        models: models.into(),
         targets: Box::default(),
-        mount: None,
+        root_parent: None,
         own_physics,
         diagnostics: binder.diagnostics,
-        mishaps: Vec::new(),
+        frame_diagnostics: Vec::new(),
         is_due: true,
         link_watches: distinct(link_watches),
-        edits: 0,
+        single_relinks: 0,
         rig_watches: distinct(binder.watches),
     }
 }
 
-/// What the parts of one binding read, and what they note on the way.
+/// The inputs of one binding, and the diagnostics and watches that it collects.
 struct Binder<'a> {
     world: &'a World,
     hierarchy: &'a Hierarchy,
@@ -100,24 +104,29 @@ impl Binder<'_> {
         self.hierarchy.entity(id)
     }
 
-    fn hold(&mut self, linked: Linked, joints: &Joints, builder: &mut CharacterBuilder) -> Held {
+    fn bind_constraint(
+        &mut self,
+        linked: LinkedConstraint,
+        joints: &Joints,
+        builder: &mut CharacterBuilder,
+    ) -> ConstraintBinding {
         let joint = joints.index_of(linked.on).expect("every actor is a joint");
         let id = self.add(&linked, joint, joints, builder);
-        Held {
+        ConstraintBinding {
             entity: self.entity(linked.on),
             on: linked.on,
             joint: joint as u32,
             kind: linked.constraint.kind(),
             links: linked.by_field(self.hierarchy),
             id: id.ok_or_else(|| Box::new(linked.constraint)),
-            moves: 0,
+            moved_bones: 0,
             key: 0,
         }
     }
 
     fn add(
         &mut self,
-        Linked { on, constraint, links, lacks_bone }: &Linked,
+        LinkedConstraint { on, constraint, links, lacks_bone }: &LinkedConstraint,
         joint: usize,
         joints: &Joints,
         builder: &mut CharacterBuilder,
@@ -134,16 +143,16 @@ impl Binder<'_> {
         builder.add_resolved(joint, constraint.clone(), &links).map_err(report).ok()
     }
 
-    fn holders(
+    fn models(
         &mut self,
         actors: &BTreeSet<Id>,
         joints: &Joints,
-        keys: &Keys,
+        keys: &SnapshotKeys,
         builder: &mut CharacterBuilder,
-    ) -> Vec<Holder> {
-        let (tree, mut holders) = (self.hierarchy, Vec::new());
+    ) -> Vec<ModelBinding> {
+        let (tree, mut models) = (self.hierarchy, Vec::new());
         for (joint, &on) in (0..).zip(&joints.ids) {
-            let (entity, is_in_use) = (self.entity(on), joints.holders.contains(&on));
+            let (entity, is_in_use) = (self.entity(on), joints.model_owners.contains(&on));
             let has_player =
                 actors.contains(&on) && self.world.satisfies::<&AnimationPlayer>(entity);
             if !has_player && !is_in_use {
@@ -155,8 +164,8 @@ impl Binder<'_> {
             }
             let node_count = model.map_or(0, |model| model.skeleton().nodes().len());
             let first_node = joint_of(0)
-                .filter(|first| (0..node_count).all(|it| joint_of(it) == Some(first + it)));
-            holders.push(Holder {
+                .filter(|first| (0..node_count).all(|node| joint_of(node) == Some(first + node)));
+            models.push(ModelBinding {
                 entity,
                 joint,
                 key: keys.of_player(joint),
@@ -167,42 +176,51 @@ impl Binder<'_> {
                 has_player,
                 animation: model
                     .filter(|_| has_player)
-                    .map(|it| builder.animate_mapped(it, joint_of)),
-                unmatched: None,
+                    .map(|model| builder.animate_mapped(model, joint_of)),
+                missing_names: None,
             });
         }
-        holders
+        models
     }
 
-    /// Notes each clip that a constraint names and no model with a player has.
-    fn check_clips(&mut self, constraints: &[Held], holders: &[Holder], character: &Character) {
-        let models =
-            || holders.iter().filter(|it| it.has_player).filter_map(|it| it.model.as_ref());
-        for held in constraints {
+    /// Reports each clip that a constraint names and that no model with a player has.
+    fn check_clips(
+        &mut self,
+        constraints: &[ConstraintBinding],
+        model_bindings: &[ModelBinding],
+        character: &Character,
+    ) {
+        let models = || {
+            model_bindings
+                .iter()
+                .filter(|binding| binding.has_player)
+                .filter_map(|binding| binding.model.as_ref())
+        };
+        for binding in constraints {
             let constraint =
-                held.id.as_ref().map_or_else(|broken| &**broken, |&id| character.constraint(id));
+                binding.id.as_ref().map_or_else(|broken| &**broken, |&id| character.constraint(id));
             for clip in constraint.clips() {
-                let lacks = models().map(|model| no_such_clip(model, clip, None));
-                if let Some(problem) = lacks.reduce(|first, next| next.and(first)).flatten() {
-                    let diagnostic = self.hierarchy.diagnostic(held.on, problem);
-                    self.diagnostics.push(diagnostic.in_constraint(held.kind, None));
+                let problems = models().map(|model| no_such_clip(model, clip, None));
+                if let Some(problem) = problems.reduce(|first, next| next.and(first)).flatten() {
+                    let diagnostic = self.hierarchy.diagnostic(binding.on, problem);
+                    self.diagnostics.push(diagnostic.in_constraint(binding.kind, None));
                 }
             }
         }
     }
 
-    /// For each constraint that asks the ground, the entities with colliders that it passes through.
+    /// For each constraint that casts at the ground, the entities whose colliders its casts ignore.
     fn own_physics(
         &mut self,
-        constraints: &[Held],
+        constraints: &[ConstraintBinding],
         character: &mut Character,
     ) -> Box<[(ConstraintId, Box<[Entity]>)]> {
         let (tree, mut lists) = (self.hierarchy, Vec::new());
-        for held in constraints.iter().filter(|held| held.kind.uses_ground()) {
-            let (Ok(id), on) = (&held.id, held.on) else { continue };
-            character.caster_mut(*id).entity = Some(id_of(held.entity));
+        for binding in constraints.iter().filter(|binding| binding.kind.uses_ground()) {
+            let (Ok(id), on) = (&binding.id, binding.on) else { continue };
+            character.caster_mut(*id).entity = Some(id_of(binding.entity));
             self.watches.push(Watch::PhysicsUnder(on));
-            let own = tree.lineage_in_scope(on).skip(1).chain(tree.subtree(on));
+            let own = tree.self_and_ancestors_in_scope(on).skip(1).chain(tree.subtree(on));
             let own = own.filter(|&id| tree.has_physics(id));
             lists.push((*id, own.map(|id| tree.entity(id)).collect()));
         }

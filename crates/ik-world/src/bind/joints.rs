@@ -8,18 +8,19 @@ use super::names::Found;
 use super::watch::Watch;
 use crate::hierarchy::{Hierarchy, Id};
 
+/// The joints of one rig, in order.
 pub(super) struct Joints {
     /// Entities, and then the bones of packed models.
     pub ids: Vec<Id>,
-    /// Those of the models in use.
-    pub holders: Vec<Id>,
+    /// The owners of the models in use.
+    pub model_owners: Vec<Id>,
     rests: Vec<Transform>,
     index: HashMap<Id, usize>,
 }
 
 impl Joints {
-    /// The actors, their models' nodes and what they `read`, as far as those are in the scope, and
-    /// the ancestors of them all.
+    /// Chooses the actors, their models' nodes and what they `read`, where those are in the scope,
+    /// and all their ancestors.
     pub fn choose(
         hierarchy: &Hierarchy,
         scope: Id,
@@ -27,20 +28,20 @@ impl Joints {
         read: impl Iterator<Item = Id>,
         watches: &mut Vec<Watch>,
     ) -> Self {
-        let holders = models_in_use(hierarchy, actors);
-        // Each node with its holder's rank, its index and its transform at rest.
+        let model_owners = models_in_use(hierarchy, actors);
+        // Maps each node to its owner's index, its own index and its rest transform.
         let mut nodes = HashMap::new();
-        for (rank, &holder) in holders.iter().enumerate() {
-            let model = hierarchy.model(holder).map_or(&[][..], |model| model.skeleton().nodes());
+        for (owner_index, &owner) in model_owners.iter().enumerate() {
+            let model = hierarchy.model(owner).map_or(&[][..], |model| model.skeleton().nodes());
             for (index, node) in model.iter().enumerate() {
                 if let Some(id) =
-                    hierarchy.node(holder, index).filter(|&id| hierarchy.scope(id) == scope)
+                    hierarchy.node(owner, index).filter(|&id| hierarchy.scope(id) == scope)
                 {
-                    nodes.insert(id, ((rank, index), node.rest));
+                    nodes.insert(id, ((owner_index, index), node.rest));
                 } else if let Some(&entity) =
-                    hierarchy.instance(holder).and_then(|it| it.nodes().get(index))
+                    hierarchy.instance(owner).and_then(|instance| instance.nodes().get(index))
                 {
-                    // It may come back.
+                    // The node is despawned or in another scope, but it may come back.
                     watches.push(Watch::Entity(Id::of(entity)));
                 }
             }
@@ -48,18 +49,18 @@ impl Joints {
         let wanted = nodes.keys().chain(actors).copied().chain(read);
         let mut members = BTreeSet::new();
         for id in wanted.filter(|&id| hierarchy.scope(id) == scope) {
-            _ = hierarchy.lineage_in_scope(id).all(|above| members.insert(above));
+            _ = hierarchy.self_and_ancestors_in_scope(id).all(|above| members.insert(above));
         }
-        // An order that ignores how they were spawned, so that characters alike share a rig. Nodes
-        // come last, since those are what a character most often leaves at rest.
+        // The order ignores the spawn order, so that similar characters share a rig. Model nodes
+        // come last, since a character most often leaves those at rest.
         let mut ids = Vec::from_iter(members);
         ids.sort_by_cached_key(|&id| {
-            let place = nodes.get(&id).map(|(place, _)| place);
-            (id.node().is_some(), place, hierarchy.depth(id), hierarchy.name(id).as_str())
+            let node_order = nodes.get(&id).map(|(node_order, _)| node_order);
+            (id.node().is_some(), node_order, hierarchy.depth(id), hierarchy.name(id).as_str())
         });
         let rest = |id| nodes.get(id).map_or(Transform::IDENTITY, |&(_, rest)| rest);
         let rests = ids.iter().map(rest).collect();
-        Self { index: ids.iter().copied().zip(0..).collect(), ids, holders, rests }
+        Self { index: ids.iter().copied().zip(0..).collect(), ids, model_owners, rests }
     }
 
     pub fn index_of(&self, id: Id) -> Option<usize> {
@@ -86,20 +87,21 @@ impl Joints {
     }
 }
 
-/// The holders of the models that an actor holds or is a node of. Any other in the scope is a prop.
+/// The owners of the models that an actor owns or is a node of. Other models in the scope are
+/// props.
 fn models_in_use(hierarchy: &Hierarchy, actors: &BTreeSet<Id>) -> Vec<Id> {
-    let mut holders = BTreeSet::new();
+    let mut owners = BTreeSet::new();
     for &actor in actors {
-        for holder in hierarchy.lineage_in_scope(actor) {
-            if hierarchy.model(holder).is_some()
-                && !holders.contains(&holder)
-                && (holder == actor || hierarchy.node_index(holder, actor).is_some())
+        for owner in hierarchy.self_and_ancestors_in_scope(actor) {
+            if hierarchy.model(owner).is_some()
+                && !owners.contains(&owner)
+                && (owner == actor || hierarchy.node_index(owner, actor).is_some())
             {
-                holders.insert(holder);
+                owners.insert(owner);
             }
         }
     }
-    let mut holders = Vec::from_iter(holders);
-    holders.sort_by_key(|&holder| (hierarchy.depth(holder), hierarchy.name(holder).as_str()));
-    holders
+    let mut owners = Vec::from_iter(owners);
+    owners.sort_by_key(|&owner| (hierarchy.depth(owner), hierarchy.name(owner).as_str()));
+    owners
 }

@@ -1,21 +1,24 @@
-//! Keeps one `ik-core` character for each scope that has a constraint or a player, and binds
-//! again only those that an edit touches.
+//! Binding: keeps one `ik-core` character for each scope that has a constraint or a player, and
+//! rebinds only the characters that an edit touches.
+//!
+//! A *scope* is a character's root and its descendants, without nested characters. An *actor* is an
+//! entity with a constraint, a player or a packed model.
 
-mod bound;
 mod build;
+mod character;
+mod external_inputs;
 mod install;
 mod joints;
 mod keys;
-mod listing;
-mod movers;
+mod missing_names;
+mod moved_by;
 mod names;
 mod read;
-mod readings;
 mod relink;
 mod state;
 mod suggest;
 mod sync;
-mod unmatched;
+mod views;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,16 +26,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use hecs::{Entity, World};
 use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCache};
 
-use bound::Held;
-pub(crate) use bound::{Bound, Holder};
-pub use listing::{Activity, BoundCharacter, BoundConstraint};
-use movers::Movers;
+use character::ConstraintBinding;
+pub(crate) use character::{CharacterBinding, ModelBinding};
+use external_inputs::ExternalInputs;
+pub(crate) use external_inputs::InputIndex;
+pub(crate) use missing_names::MissingNames;
+use moved_by::MovedByCache;
 pub(crate) use names::{find_target, is_skin_joint};
-pub(crate) use readings::Reading;
-use readings::Readings;
-use state::Carried;
+use state::SavedState;
 pub(crate) use sync::capture_rests;
-pub(crate) use unmatched::Unmatched;
+pub use views::{Activity, BoundCharacter, BoundConstraint};
 use watch::Watchers;
 
 use crate::hierarchy::{Change, Hierarchy, Id};
@@ -43,10 +46,10 @@ pub(crate) type Slot = u32;
 /// What an entity is to the runtime.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Role {
-    /// In no rig, and with no transform read in this frame.
+    /// Not in a rig, and its transform was not read in this frame.
     #[default]
     None,
-    /// In no rig; the index of its transform among this frame's passive ones.
+    /// Not in a rig. Holds the index of its transform among this frame's passive entities.
     Passive(u32),
     Joint {
         slot: Slot,
@@ -54,68 +57,72 @@ pub(crate) enum Role {
     },
 }
 
-/// What planning needs of a character, apart from it so that a crowd's lie close together.
+/// What planning needs of a character, stored separately so that a crowd's are contiguous in
+/// memory.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Brief {
+pub(crate) struct CharacterSummary {
     pub rig: usize,
-    /// Those that are entities.
+    /// The number of joints that are entities.
     pub joints: u32,
-    pub holders: u32,
+    pub models: u32,
 }
 
-/// An entity's index among its character's holders.
+/// An entity's index in its character's `models`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct HolderRank {
-    pub rank: u32,
-    /// Whether its model's nodes are all joints in a row.
-    pub is_whole: bool,
+pub(crate) struct ModelIndex {
+    pub index: u32,
+    /// Whether the model's nodes are consecutive joints.
+    pub is_contiguous: bool,
 }
 
-/// What catching up with the world came to.
+/// What had to be rebound to match the world.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Rebound {
+pub(crate) enum RebindOutcome {
     Nothing,
     Links,
     Characters,
 }
 
-/// By the root of each scope, its entities with a constraint or a player.
+/// Each scope's actors, keyed by the scope's root.
 type Scopes = BTreeMap<Id, BTreeSet<Id>>;
 
+/// All bound characters, and the tables that keep them in step with the world.
 #[derive(Debug, Default)]
 pub(crate) struct Bindings {
     pub hierarchy: Hierarchy,
-    /// By entity id.
+    /// Indexed by entity id, as is `model_indices`.
     pub roles: Vec<Role>,
-    pub holder_ranks: Vec<Option<HolderRank>>,
-    pub slots: Vec<Option<Box<Bound>>>,
-    pub briefs: Vec<Option<Brief>>,
-    /// What constraints read outside their characters, and what characters hang on.
-    pub targets: Readings,
-    pub mounts: Readings,
+    pub model_indices: Vec<Option<ModelIndex>>,
+    pub slots: Vec<Option<Box<CharacterBinding>>>,
+    pub summaries: Vec<Option<CharacterSummary>>,
+    /// The targets that constraints read outside their characters, and the parents of characters'
+    /// roots.
+    pub targets: ExternalInputs,
+    pub root_parents: ExternalInputs,
     free: Vec<Slot>,
     pub rigs: RigCache,
     link_watchers: Watchers,
     rig_watchers: Watchers,
     /// Characters that no longer match the world.
     outdated: BTreeSet<Slot>,
-    /// Characters whose links may lead elsewhere now.
+    /// Characters whose links may resolve differently.
     retargeted: BTreeSet<Slot>,
-    /// Constraints that name something else now, each by its index in its character.
+    /// Constraints whose links were edited, as (character, index in the character).
     edited: Vec<(Slot, usize)>,
-    /// Entities with a constraint or a player that no character holds.
+    /// Actors that are not yet part of a character.
     unbound: Vec<Entity>,
     copies: sync::LastSeen,
-    /// The characters that had `CharacterSettings` in the last frame, by the depth and id of those.
-    pub tuned: Vec<(Slot, (u32, Id), CharacterSettings)>,
-    movers: Movers,
-    /// How often a character has been bound.
+    /// Each `CharacterSettings` of the last frame, with its character and its entity's depth and
+    /// id.
+    pub applied_settings: Vec<(Slot, (u32, Id), CharacterSettings)>,
+    moved_by: MovedByCache,
+    /// The number of times that a character has been bound.
     pub binds: u64,
 }
 
 impl Bindings {
-    /// Catches up with the world.
-    pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> Rebound {
+    /// Applies the hierarchy's changes, and rebinds what they or edited components affect.
+    pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> RebindOutcome {
         let Self { hierarchy, roles, link_watchers, rig_watchers, outdated, retargeted, .. } = self;
         let mut touched = Vec::new();
         hierarchy.apply(changes, |hierarchy, id| {
@@ -128,15 +135,15 @@ impl Bindings {
             rig_watchers.notify(hierarchy, id, outdated);
             touched.push(id);
         });
-        self.holder_ranks.resize(self.roles.len(), None);
+        self.model_indices.resize(self.roles.len(), None);
         self.sync(world);
         let relinks = !(self.retargeted.is_empty() && self.edited.is_empty());
         let binds = relinks || !(self.outdated.is_empty() && self.unbound.is_empty());
-        let rebound = if binds { self.rebind(world) } else { Rebound::Nothing };
+        let outcome = if binds { self.rebind(world) } else { RebindOutcome::Nothing };
         if binds || !touched.is_empty() {
-            self.movers.forget(self.hierarchy.id_limit());
+            self.moved_by.invalidate(self.hierarchy.id_limit());
         }
-        // A prop needs the place of the joint that it hangs on.
+        // A prop needs the world transform of the joint that it is attached to.
         for id in touched {
             if self.hierarchy.is_alive(id)
                 && !matches!(self.roles[id.index()], Role::Joint { .. })
@@ -145,16 +152,16 @@ impl Bindings {
                 self.watch(parent);
             }
         }
-        rebound
+        outcome
     }
 
-    fn rebind(&mut self, world: &World) -> Rebound {
-        let (mut lookups, mut carried) = (names::Lookups::default(), Carried::default());
+    fn rebind(&mut self, world: &World) -> RebindOutcome {
+        let (mut lookups, mut saved) = (names::Lookups::default(), SavedState::default());
         let (mut scopes, free) = (Scopes::new(), self.free.len());
         for slot in std::mem::take(&mut self.outdated) {
-            self.release(slot, &mut carried);
+            self.release(slot, &mut saved);
         }
-        self.sort_unbound(world, &mut scopes, &mut carried);
+        self.group_unbound(world, &mut scopes, &mut saved);
         for edited @ (slot, _) in std::mem::take(&mut self.edited) {
             if !self.retargeted.contains(&slot)
                 && self.relink_one(edited, world, &mut lookups).is_none()
@@ -164,25 +171,26 @@ impl Bindings {
         }
         for slot in std::mem::take(&mut self.retargeted) {
             if self.relink(slot, world, &mut lookups).is_none() {
-                self.release(slot, &mut carried);
+                self.release(slot, &mut saved);
             }
         }
-        self.sort_unbound(world, &mut scopes, &mut carried);
+        self.group_unbound(world, &mut scopes, &mut saved);
         for actors in scopes.values() {
             let mut bound =
                 build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut lookups);
-            carried.give(&mut bound);
+            saved.restore(&mut bound);
             self.install(Box::new(bound), world);
         }
         if scopes.is_empty() && self.free.len() == free {
-            return Rebound::Links;
+            return RebindOutcome::Links;
         }
         self.rigs.prune();
-        Rebound::Characters
+        RebindOutcome::Characters
     }
 
-    /// Files each unbound actor under its scope, and releases the character that is there.
-    fn sort_unbound(&mut self, world: &World, scopes: &mut Scopes, carried: &mut Carried) {
+    /// Groups the unbound actors by scope, and releases any character already bound in those
+    /// scopes.
+    fn group_unbound(&mut self, world: &World, scopes: &mut Scopes, saved: &mut SavedState) {
         while let Some(entity) = self.unbound.pop() {
             let Some(id) = self.hierarchy.id_of(entity).filter(|_| read::is_actor(world, entity))
             else {
@@ -190,7 +198,7 @@ impl Bindings {
             };
             let scope = self.hierarchy.scope(id);
             if let Role::Joint { slot, .. } = self.roles[scope.index()] {
-                self.release(slot, carried);
+                self.release(slot, saved);
             }
             scopes.entry(scope).or_default().insert(id);
         }
@@ -202,21 +210,22 @@ impl Bindings {
             return self.roles[id.index()];
         };
         let Role::Joint { slot, joint } = role else { return Role::None };
-        let first = self.slots[slot as usize].as_ref().and_then(|it| it.holder(joint)?.first_node);
+        let first =
+            self.slots[slot as usize].as_ref().and_then(|bound| bound.model(joint)?.first_node);
         first.map_or(Role::None, |first| Role::Joint { slot, joint: first + node as u32 })
     }
 
-    pub fn characters(&self) -> impl Iterator<Item = (Slot, &Bound)> {
+    pub fn characters(&self) -> impl Iterator<Item = (Slot, &CharacterBinding)> {
         (0..).zip(&self.slots).filter_map(|(slot, bound)| Some((slot, bound.as_deref()?)))
     }
 
     #[inline]
-    pub fn bound(&self, slot: Slot) -> &Bound {
+    pub fn bound(&self, slot: Slot) -> &CharacterBinding {
         self.slots[slot as usize].as_ref().expect("roles and plans name living slots")
     }
 
     #[inline]
-    pub fn bound_mut(&mut self, slot: Slot) -> &mut Bound {
+    pub fn bound_mut(&mut self, slot: Slot) -> &mut CharacterBinding {
         self.slots[slot as usize].as_mut().expect("roles and plans name living slots")
     }
 
@@ -225,24 +234,24 @@ impl Bindings {
         &mut self.bound_mut(slot).character
     }
 
-    /// The constraint of that kind on an entity or a packed bone, if it could be set up.
+    /// The constraint of this kind on an entity or a packed bone, if it could be set up.
     pub fn running(&self, on: Id, kind: ConstraintKind) -> Option<(Slot, ConstraintId)> {
-        let (slot, held) = self.held(on, kind)?;
-        Some((slot, *held.id.as_ref().ok()?))
+        let (slot, binding) = self.constraint(on, kind)?;
+        Some((slot, *binding.id.as_ref().ok()?))
     }
 
-    fn held(&self, on: Id, kind: ConstraintKind) -> Option<(Slot, &Held)> {
+    fn constraint(&self, on: Id, kind: ConstraintKind) -> Option<(Slot, &ConstraintBinding)> {
         let Role::Joint { slot, joint } = self.role(on) else { return None };
-        Some((slot, self.bound(slot).held(joint, kind)?))
+        Some((slot, self.bound(slot).constraint(joint, kind)?))
     }
 
-    pub fn start_afresh(&mut self, member: Entity) {
+    pub fn reset_character(&mut self, member: Entity) {
         if let Some(slot) = self.slot_of(member) {
             self.character(slot).reset();
         }
     }
 
-    /// The character that an entity is part of, joint or not.
+    /// The character that an entity is part of, whether or not it is a joint.
     pub fn slot_of(&self, entity: Entity) -> Option<Slot> {
         match self.roles[self.hierarchy.scope(self.hierarchy.id_of(entity)?).index()] {
             Role::Joint { slot, .. } => Some(slot),

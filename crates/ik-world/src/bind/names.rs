@@ -1,4 +1,4 @@
-//! The name rules: from what a constraint's field says to an entity.
+//! Name resolution: finds the entity that a constraint's field refers to.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -12,13 +12,14 @@ use crate::components::{entity_of, id_of};
 use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::{Hierarchy, Id};
 
-/// Answers that hold while the hierarchy stands still. A crowd asks the same many times.
+/// Cached results, valid while the hierarchy is unchanged. A crowd repeats the same lookups.
 #[derive(Default)]
 pub(super) struct Lookups {
     outside: HashMap<Name, (Matches, Vec<Watch>)>,
     suggestions: Suggestions,
 }
 
+/// The result of resolving one link.
 #[derive(Clone, Copy)]
 pub(super) enum Found {
     Unset,
@@ -26,7 +27,7 @@ pub(super) enum Found {
     Entity(Id),
 }
 
-/// The entities that answer to a name equally well.
+/// The entities that match a name equally well.
 #[derive(Clone, Copy)]
 struct Matches {
     /// The lowest id, which depends on the world alone and not on the order of past edits.
@@ -36,7 +37,7 @@ struct Matches {
 
 impl From<Vec<Id>> for Matches {
     fn from(mut ids: Vec<Id>) -> Self {
-        // A path may lead to one entity by several ways.
+        // A path may reach one entity by several routes.
         ids.sort_unstable();
         ids.dedup();
         Self { chosen: ids.first().copied(), count: ids.len() }
@@ -44,15 +45,16 @@ impl From<Vec<Id>> for Matches {
 }
 
 /// A constraint whose links have been looked up.
-pub(super) struct Linked {
+pub(super) struct LinkedConstraint {
     pub on: Id,
     pub constraint: Constraint,
     pub links: Vec<Found>,
-    /// Unlike a missing target, this leaves it with no shape to take in the rig.
+    /// Whether a bone is missing. Unlike a missing target, this keeps the constraint out of the
+    /// rig.
     pub lacks_bone: bool,
 }
 
-impl Linked {
+impl LinkedConstraint {
     /// Each field that is set, with its entity if it matches one.
     pub fn by_field(&self, hierarchy: &Hierarchy) -> Box<[(Field, Option<Entity>)]> {
         let links = self.constraint.links().zip(&self.links);
@@ -72,7 +74,8 @@ impl Linked {
     }
 }
 
-/// Resolves the links of one character, and notes what is wrong and what the answers depend on.
+/// Resolves the links of one character, and collects diagnostics and the watches that the results
+/// depend on.
 pub(super) struct Resolver<'a> {
     hierarchy: &'a Hierarchy,
     lookups: &'a mut Lookups,
@@ -85,7 +88,7 @@ impl<'a> Resolver<'a> {
         Self { hierarchy, lookups, diagnostics: Vec::new(), watches: Vec::new() }
     }
 
-    pub fn link(&mut self, on: Id, constraint: Constraint) -> Linked {
+    pub fn link(&mut self, on: Id, constraint: Constraint) -> LinkedConstraint {
         let (mut links, mut lacks_bone) = (Vec::new(), false);
         for (field, link) in constraint.links() {
             let (found, problem) = self.resolve(on, field, link);
@@ -96,10 +99,10 @@ impl<'a> Resolver<'a> {
             lacks_bone |= matches!(found, Found::Missing) && !matches!(link, Link::Target(_));
             links.push(found);
         }
-        Linked { on, constraint, links, lacks_bone }
+        LinkedConstraint { on, constraint, links, lacks_bone }
     }
 
-    /// What a link of the constraint on `from` leads to, and what is wrong with it.
+    /// Resolves a link of the constraint on `from`, and returns any problem with it.
     fn resolve(&mut self, from: Id, field: Field, link: Link) -> (Found, Option<Problem>) {
         let (tree, gone) = (self.hierarchy, (Found::Missing, Some(Problem::TargetGone)));
         let own = tree.scope(from);
@@ -144,11 +147,13 @@ impl<'a> Resolver<'a> {
         self.hierarchy.id_of(entity)
     }
 
-    /// Where first children lead. From a model's node only its nodes count, in the model's order,
-    /// so that a prop does not lengthen a chain; elsewhere the first is the lowest id.
+    /// Follows first children down to a leaf. From a model's node only the model's nodes count, in
+    /// the model's order, so that a prop does not lengthen a chain. Elsewhere the first child is
+    /// the one with the lowest id.
     fn leaf_under(&mut self, from: Id) -> Id {
         let tree = self.hierarchy;
-        let holder = tree.lineage(from).find(|&above| tree.node_index(above, from).is_some());
+        let owner =
+            tree.self_and_ancestors(from).find(|&above| tree.node_index(above, from).is_some());
         let mut leaf = from;
         loop {
             self.watches.push(Watch::ChildrenOf(leaf));
@@ -156,33 +161,37 @@ impl<'a> Resolver<'a> {
                 tree.scope(child) == tree.scope(from) && tree.has_transform(child)
             });
             let ranked = children.filter_map(|child| {
-                Some((holder.map_or(Some(0), |holder| tree.node_index(holder, child))?, child))
+                Some((owner.map_or(Some(0), |owner| tree.node_index(owner, child))?, child))
             });
             let Some((_, first)) = ranked.min() else { return leaf };
             leaf = first;
         }
     }
 
-    /// A bone never leaves the character. Two models may share one, so its side comes first.
-    fn bone(&mut self, from: Id, name: &str, is_on_its_side: impl Fn(Id) -> bool) -> Matches {
+    /// Finds a bone within the character. Two models may share one character, so a match in the
+    /// expected direction from `from` (above or below) is preferred.
+    fn bone(&mut self, from: Id, name: &str, is_in_direction: impl Fn(Id) -> bool) -> Matches {
         let mut found = self.named(name, Some(self.hierarchy.scope(from)));
-        keep_least(&mut found, |id| !is_on_its_side(id));
+        keep_min(&mut found, |id| !is_in_direction(id));
         self.keep_best(name, &mut found, Some(from));
         if found.is_empty() { self.numbered(from, name).into() } else { found.into() }
     }
 
-    /// What `#12` means: the node of that index in the nearest model at or above `from`.
+    /// Resolves a name such as `#12`: the node with that index in the nearest model at or above
+    /// `from`.
     fn numbered(&mut self, from: Id, name: &str) -> Vec<Id> {
         if !name.starts_with('#') {
             return Vec::new();
         }
         let tree = self.hierarchy;
-        let Some(holder) = tree.lineage_in_scope(from).find(|&it| tree.model(it).is_some()) else {
+        let Some(owner) =
+            tree.self_and_ancestors_in_scope(from).find(|&above| tree.model(above).is_some())
+        else {
             return Vec::new();
         };
-        let node = match tree.instance(holder) {
+        let node = match tree.instance(owner) {
             Some(instance) => instance.find(name).and_then(|node| self.entity(id_of(node))),
-            None => tree.model(holder).and_then(|model| tree.node(holder, model.find_node(name)?)),
+            None => tree.model(owner).and_then(|model| tree.node(owner, model.find_node(name)?)),
         };
         let is_usable = |&id: &Id| tree.scope(id) == tree.scope(from) && tree.has_transform(id);
         Vec::from_iter(node.filter(is_usable))
@@ -204,8 +213,8 @@ impl<'a> Resolver<'a> {
         let first = self.watches.len();
         let matches = self.name_or_path(name, None).into();
         let mut watches = self.watches.split_off(first);
-        // A path with many starts would have each of a crowd watch each of another. Watching its
-        // parts everywhere covers the same.
+        // For a path with many starts, each member of one crowd would watch each member of another.
+        // Watching the path's parts in the whole world detects the same changes.
         if watches.len() > 4 * name.split('/').count() {
             let parts = name.split('/').chain([name.as_str()]);
             watches =
@@ -216,9 +225,9 @@ impl<'a> Resolver<'a> {
         matches
     }
 
-    /// In the character of `from`, or without one in the whole world.
+    /// Resolves a name or a path in the character of `from`, or in the whole world if it is `None`.
     fn name_or_path(&mut self, name: &str, from: Option<Id>) -> Vec<Id> {
-        // A name may hold a slash of its own, so it is tried whole before it is read as a path.
+        // A name may contain a slash, so it is tried whole before it is read as a path.
         let whole = self.path(name, &[], from);
         match name.split_once('/') {
             Some((start, rest)) if whole.is_empty() => {
@@ -228,7 +237,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Follows `steps` from the best entities called `start` that they lead anywhere from.
+    /// Follows `steps` from the best matches for `start`. If they lead nowhere, tries the next
+    /// best.
     fn path(&mut self, start: &str, steps: &[&str], from: Option<Id>) -> Vec<Id> {
         let mut starts = self.named(start, from.map(|from| self.hierarchy.scope(from)));
         starts.sort_unstable();
@@ -246,13 +256,13 @@ impl<'a> Resolver<'a> {
         Vec::new()
     }
 
-    /// At or under `above`: in its own character, else in one further down.
+    /// Finds a name at or under `above`: in its own character first, then in nested ones.
     fn under(&mut self, above: Id, name: &str) -> Vec<Id> {
         for scope in [Some(self.hierarchy.scope(above)), None] {
             let mut found = self.named(name, scope);
             found.retain(|&id| self.hierarchy.is_under(id, above));
             if !found.is_empty() {
-                keep_least(&mut found, |id| id == above);
+                keep_min(&mut found, |id| id == above);
                 self.keep_best(name, &mut found, Some(above));
                 return found;
             }
@@ -266,37 +276,38 @@ impl<'a> Resolver<'a> {
         tree.named(key, scope).filter(|&id| tree.name(id).answers_to(name).is_some()).collect()
     }
 
-    /// An exact name beats a loose one. Then, near `from`, skin joints win, and of those its
-    /// closest relatives; in the whole world, top-level entities win, and then skin joints.
+    /// Keeps the best matches. An exact name beats a loose one. With `from`, skin joints win next,
+    /// and then the closest relatives of `from`. Without it, top-level entities win, and then skin
+    /// joints.
     fn keep_best(&self, name: &str, found: &mut Vec<Id>, from: Option<Id>) {
         let tree = self.hierarchy;
-        keep_least(found, |id| tree.name(id).answers_to(name));
+        keep_min(found, |id| tree.name(id).answers_to(name));
         if from.is_none() {
-            keep_least(found, |id| tree.parent(id).is_some());
+            keep_min(found, |id| tree.parent(id).is_some());
         }
-        keep_least(found, |id| !is_skin_joint(tree, id));
+        keep_min(found, |id| !is_skin_joint(tree, id));
         if let Some(from) = from {
-            keep_least(found, |id| Reverse(tree.shared_depth(from, id)));
+            keep_min(found, |id| Reverse(tree.common_ancestor_depth(from, id)));
         }
     }
 }
 
 pub(crate) fn is_skin_joint(hierarchy: &Hierarchy, id: Id) -> bool {
-    hierarchy.lineage(id).any(|above| {
+    hierarchy.self_and_ancestors(id).any(|above| {
         let node = hierarchy.model(above).zip(hierarchy.node_index(above, id));
         node.is_some_and(|(model, node)| model.is_skin_joint(node))
     })
 }
 
-fn keep_least<K: Ord>(ids: &mut Vec<Id>, rank: impl Fn(Id) -> K) {
+fn keep_min<K: Ord>(ids: &mut Vec<Id>, rank: impl Fn(Id) -> K) {
     if ids.len() > 1 {
         let ranks: Vec<_> = ids.iter().map(|&id| rank(id)).collect();
-        let (least, mut ranks) = (ranks.iter().min(), ranks.iter());
-        ids.retain(|_| ranks.next() == least);
+        let (min, mut ranks) = (ranks.iter().min(), ranks.iter());
+        ids.retain(|_| ranks.next() == min);
     }
 }
 
-/// What a target on `from` leads to, for whoever is no constraint. Of several, it is the lowest id.
+/// Resolves a target on `from` for a caller that is not a constraint. The lowest id breaks ties.
 pub(crate) fn find_target(
     hierarchy: &Hierarchy,
     from: Id,

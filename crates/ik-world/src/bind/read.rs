@@ -8,16 +8,21 @@ use crate::hierarchy::Id;
 use crate::registry::constraint_types;
 
 pub(super) fn constraints_on(world: &World, entity: Entity) -> impl Iterator<Item = Constraint> {
-    constraint_types().iter().filter_map(move |each| each.read(world.entity(entity).ok()?))
+    constraint_types()
+        .iter()
+        .filter_map(move |constraint_type| constraint_type.read(world.entity(entity).ok()?))
 }
 
-/// Those on the bones of an entity's packed model.
+/// The constraints on the bones of an entity's packed model.
 pub(super) fn packed_constraints(world: &World, entity: Entity) -> Vec<(Id, Constraint)> {
     let Ok(packed) = world.get::<&PackedModel>(entity) else { return Vec::new() };
-    packed.constraints().map(|(node, it)| (Id::of(entity).bone(node), it.clone())).collect()
+    packed
+        .constraints()
+        .map(|(node, constraint)| (Id::of(entity).bone(node), constraint.clone()))
+        .collect()
 }
 
-/// The one that is on an entity, or on one of its packed bones.
+/// The constraint of this kind on an entity, or on one of its packed bones.
 pub(super) fn constraint_on(
     world: &World,
     entity: Entity,
@@ -25,15 +30,16 @@ pub(super) fn constraint_on(
     kind: ConstraintKind,
 ) -> Option<Constraint> {
     let Some(node) = on.node() else {
-        return constraints_on(world, entity).find(|it| it.kind() == kind);
+        return constraints_on(world, entity).find(|constraint| constraint.kind() == kind);
     };
     let packed = world.get::<&PackedModel>(entity).ok()?;
-    let (_, constraint) =
-        packed.constraints().find(|(its, it)| (*its, it.kind()) == (node, kind))?;
+    let (_, constraint) = packed
+        .constraints()
+        .find(|(other, constraint)| (*other, constraint.kind()) == (node, kind))?;
     Some(constraint.clone())
 }
 
-/// Whether an entity gives its character something to do.
+/// Whether an entity has a constraint, a player or a packed model.
 pub(super) fn is_actor(world: &World, entity: Entity) -> bool {
     world.satisfies::<Or<&AnimationPlayer, &PackedModel>>(entity)
         || constraints_on(world, entity).next().is_some()

@@ -1,5 +1,5 @@
-//! The short way to bind again, for a character whose targets changed and whose rig did not: a
-//! ball that a whole crowd watches may come and go.
+//! Relinking: the fast path for a character whose targets changed but whose rig did not, as when a
+//! ball that a whole crowd looks at is spawned or despawned.
 
 use std::ops::Range;
 
@@ -14,12 +14,12 @@ use super::{Bindings, Role, Slot};
 use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::Id;
 
-/// A constraint that is linked alone leaves its old watches, since another may need them. After
-/// this many such times all are linked, which drops the stale ones.
-const MOST_EDITS: u8 = 16;
+/// Relinking one constraint keeps its old watches, since another may need them. After this many
+/// single relinks, all constraints are relinked, which drops the stale watches.
+const MAX_SINGLE_RELINKS: u8 = 16;
 
 impl Bindings {
-    /// `None` if it must be built again after all.
+    /// Relinks all of a character's constraints. Returns `None` if the character must be rebuilt.
     pub(super) fn relink(
         &mut self,
         slot: Slot,
@@ -27,17 +27,17 @@ impl Bindings {
         lookups: &mut Lookups,
     ) -> Option<()> {
         let all = 0..self.slots[slot as usize].as_ref()?.constraints.len();
-        let (diagnostics, watches) = self.link_anew(slot, all, world, lookups)?;
+        let (diagnostics, watches) = self.resolve_links(slot, all, world, lookups)?;
         let bound = self.bound_mut(slot);
-        // Every constraint is running, so no other problem is left that is not about a link.
+        // Every constraint is set up, so all other diagnostics were about links.
         bound.diagnostics.retain(|diagnostic| diagnostic.problem == Problem::NoModel);
         bound.diagnostics.splice(..0, diagnostics);
-        bound.edits = 0;
+        bound.single_relinks = 0;
         self.finish_links(slot, watches);
         Some(())
     }
 
-    /// For one constraint that was edited. `None` if all must be linked again after all.
+    /// Relinks one edited constraint. Returns `None` if all of them must be relinked.
     pub(super) fn relink_one(
         &mut self,
         (slot, index): (Slot, usize),
@@ -45,18 +45,18 @@ impl Bindings {
         lookups: &mut Lookups,
     ) -> Option<()> {
         let bound = self.slots[slot as usize].as_ref()?;
-        (bound.diagnostics.is_empty() && bound.edits < MOST_EDITS).then_some(())?;
-        let linked = self.link_anew(slot, index..index + 1, world, lookups);
+        (bound.diagnostics.is_empty() && bound.single_relinks < MAX_SINGLE_RELINKS).then_some(())?;
+        let linked = self.resolve_links(slot, index..index + 1, world, lookups);
         let (_, mut watches) = linked.filter(|(diagnostics, _)| diagnostics.is_empty())?;
         let bound = self.bound_mut(slot);
         watches.extend(&bound.link_watches);
-        bound.edits += 1;
+        bound.single_relinks += 1;
         self.finish_links(slot, watches);
         Some(())
     }
 
-    /// Returns what is wrong with the links of these constraints, and what they depend on.
-    fn link_anew(
+    /// Resolves the links of these constraints again, and returns their diagnostics and watches.
+    fn resolve_links(
         &mut self,
         slot: Slot,
         constraints: Range<usize>,
@@ -64,24 +64,26 @@ impl Bindings {
         lookups: &mut Lookups,
     ) -> Option<(Vec<Diagnostic>, Vec<Watch>)> {
         let (mut resolver, mut relinked) = (Resolver::new(&self.hierarchy, lookups), Vec::new());
-        for held in &self.bound(slot).constraints[constraints.clone()] {
-            let linked =
-                resolver.link(held.on, constraint_on(world, held.entity, held.on, held.kind)?);
+        for binding in &self.bound(slot).constraints[constraints.clone()] {
+            let linked = resolver
+                .link(binding.on, constraint_on(world, binding.entity, binding.on, binding.kind)?);
             let links = linked.links.iter().map(|&found| self.resolved(slot, found));
             let links: Vec<_> = links.collect::<Option<_>>().filter(|_| !linked.lacks_bone)?;
-            relinked.push((*held.id.as_ref().ok()?, linked, links));
+            relinked.push((*binding.id.as_ref().ok()?, linked, links));
         }
         let Resolver { diagnostics, watches, .. } = resolver;
 
         let bound = self.slots[slot as usize].as_mut()?;
-        for (held, (id, linked, links)) in bound.constraints[constraints].iter_mut().zip(relinked) {
-            held.links = linked.by_field(&self.hierarchy);
+        for (binding, (id, linked, links)) in
+            bound.constraints[constraints].iter_mut().zip(relinked)
+        {
+            binding.links = linked.by_field(&self.hierarchy);
             bound.character.relink(id, linked.constraint, &links).then_some(())?;
         }
         Some((diagnostics, watches))
     }
 
-    /// `None` for an entity of the character that is not in its rig.
+    /// Returns `None` for an entity that is in the character's scope but not in its rig.
     fn resolved(&self, slot: Slot, found: Found) -> Option<Resolved> {
         match found {
             Found::Unset => Some(Resolved::Unset),
@@ -90,7 +92,7 @@ impl Bindings {
                 Some(Resolved::Outside(id.into()))
             }
             Found::Entity(id) => match self.role(id) {
-                Role::Joint { slot: its, joint } if its == slot => {
+                Role::Joint { slot: other, joint } if other == slot => {
                     Some(Resolved::Joint(joint as usize))
                 }
                 _ => None,
@@ -102,7 +104,7 @@ impl Bindings {
         let before = std::mem::replace(&mut self.bound_mut(slot).link_watches, distinct(watches));
         let Some(bound) = &self.slots[slot as usize] else { return };
         self.link_watchers.replace(slot, &before, &bound.link_watches);
-        self.list_targets(slot);
+        self.register_targets(slot);
         self.binds += 1;
     }
 }

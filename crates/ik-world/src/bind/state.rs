@@ -1,4 +1,4 @@
-//! Constraints' running state, on its way from one binding to another.
+//! Carries constraints' running state from an old binding to the one that replaces it.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,53 +7,53 @@ use hecs::Entity;
 use ik_core::ConstraintKind;
 use ik_core::integration::CharacterExt;
 
-use super::bound::{Bound, Held};
+use super::character::{CharacterBinding, ConstraintBinding};
 use crate::hierarchy::Id;
 
-/// Whose state it is. A hand that is put on another arm starts afresh: the old elbow's hinge would
-/// bend a straight arm the wrong way for ever.
+/// Identifies a piece of state. It includes the moved bones so that a hand put on another arm is
+/// reset: the old elbow's hinge would keep bending a straight arm in the wrong direction.
 #[derive(PartialEq, Eq, Hash)]
-enum Owner {
-    Constraint { entity: Entity, on: Id, kind: ConstraintKind, moves: u64 },
+enum StateKey {
+    Constraint { entity: Entity, on: Id, kind: ConstraintKind, moved_bones: u64 },
     Lod { root: Entity },
 }
 
-impl Owner {
-    fn of(&Held { entity, on, kind, moves, .. }: &Held) -> Self {
-        Self::Constraint { entity, on, kind, moves }
+impl StateKey {
+    fn of(&ConstraintBinding { entity, on, kind, moved_bones, .. }: &ConstraintBinding) -> Self {
+        Self::Constraint { entity, on, kind, moved_bones }
     }
 }
 
-/// The state of characters that are being bound again.
+/// The running state of characters that are being rebound.
 #[derive(Default)]
-pub(super) struct Carried {
+pub(super) struct SavedState {
     bytes: Vec<u8>,
-    parts: HashMap<Owner, Range<usize>>,
+    parts: HashMap<StateKey, Range<usize>>,
 }
 
-impl Carried {
-    pub fn take(&mut self, from: &Bound) {
-        for (held, id) in from.running() {
-            self.keep(Owner::of(held), |out| from.character.save_constraint(id, out));
+impl SavedState {
+    pub fn save(&mut self, from: &CharacterBinding) {
+        for (binding, id) in from.running() {
+            self.insert(StateKey::of(binding), |out| from.character.save_constraint(id, out));
         }
-        self.keep(Owner::Lod { root: from.root }, |out| from.character.save_lod(out));
+        self.insert(StateKey::Lod { root: from.root }, |out| from.character.save_lod(out));
     }
 
-    /// State that no longer fits is dropped, and its constraint starts afresh.
-    pub fn give(&mut self, to: &mut Bound) {
-        for held in &to.constraints {
-            if let (Ok(id), Some(part)) = (&held.id, self.parts.remove(&Owner::of(held))) {
+    /// Restores the saved state. State that no longer fits is dropped, which resets its constraint.
+    pub fn restore(&mut self, to: &mut CharacterBinding) {
+        for binding in &to.constraints {
+            if let (Ok(id), Some(part)) = (&binding.id, self.parts.remove(&StateKey::of(binding))) {
                 _ = to.character.restore_constraint(*id, &self.bytes[part]);
             }
         }
-        if let Some(part) = self.parts.remove(&Owner::Lod { root: to.root }) {
+        if let Some(part) = self.parts.remove(&StateKey::Lod { root: to.root }) {
             _ = to.character.restore_lod(&self.bytes[part]);
         }
     }
 
-    fn keep(&mut self, owner: Owner, save: impl FnOnce(&mut Vec<u8>)) {
+    fn insert(&mut self, key: StateKey, save: impl FnOnce(&mut Vec<u8>)) {
         let start = self.bytes.len();
         save(&mut self.bytes);
-        self.parts.insert(owner, start..self.bytes.len());
+        self.parts.insert(key, start..self.bytes.len());
     }
 }

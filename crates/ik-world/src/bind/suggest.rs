@@ -1,4 +1,4 @@
-//! The "did you mean" for a name that matches nothing.
+//! "Did you mean" suggestions for a name that matches nothing.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,12 +6,11 @@ use ik_core::Name;
 
 use crate::hierarchy::{Hierarchy, Id};
 
-/// The most names that are tried, so that a despawned target in a huge world does not cost a frame.
+/// Limits the names compared, so that a despawned target in a huge world does not cost a frame.
 const MAX_TRIED_NAMES: usize = 2000;
-/// The most characters that are searched for one missing target. The rest of a crowd share what
-/// those found.
+/// Limits the characters searched for one missing target. The rest of a crowd reuses their results.
 const MAX_SEARCHED_CHARACTERS: usize = 16;
-/// The most missing names that get suggestions. So many are no slips of the hand.
+/// Limits the missing names that get suggestions. More than this are unlikely to be typos.
 const MAX_MISSING_NAMES: usize = 100;
 
 /// Where a name was looked for.
@@ -21,17 +20,17 @@ pub(super) enum Searched {
     CharacterAndWorld(Id),
 }
 
-/// What has been worked out for each missing name: a crowd asks the same many times.
+/// Cached suggestions for each missing name, since a crowd repeats the same lookups.
 #[derive(Default)]
 pub(super) struct Suggestions {
     missing: HashSet<Name>,
     in_character: HashMap<(Name, Id), Vec<Name>>,
-    /// With the characters that have been searched.
+    /// The suggestions, and the characters that have been searched.
     in_world: HashMap<Name, (Vec<Name>, Vec<Id>)>,
 }
 
 impl Suggestions {
-    /// The names that `wanted` may be a slip for.
+    /// The names that `wanted` may be a typo for.
     pub fn near(&mut self, hierarchy: &Hierarchy, wanted: &Name, searched: Searched) -> &[Name] {
         if self.missing.len() >= MAX_MISSING_NAMES && !self.missing.contains(wanted) {
             return &[];
@@ -39,13 +38,14 @@ impl Suggestions {
         self.missing.insert(wanted.clone());
         match searched {
             Searched::Character(scope) => (self.in_character.entry((wanted.clone(), scope)))
-                .or_insert_with(|| slips(wanted, names_in(hierarchy, scope))),
+                .or_insert_with(|| similar_names(wanted, names_in(hierarchy, scope))),
             Searched::CharacterAndWorld(scope) => {
-                let (near, scopes) = (self.in_world.entry(wanted.clone()))
-                    .or_insert_with(|| (slips(wanted, hierarchy.distinct_names()), Vec::new()));
+                let (near, scopes) = (self.in_world.entry(wanted.clone())).or_insert_with(|| {
+                    (similar_names(wanted, hierarchy.distinct_names()), Vec::new())
+                });
                 if scopes.len() < MAX_SEARCHED_CHARACTERS && !scopes.contains(&scope) {
                     scopes.push(scope);
-                    *near = slips(wanted, near.iter().chain(names_in(hierarchy, scope)));
+                    *near = similar_names(wanted, near.iter().chain(names_in(hierarchy, scope)));
                 }
                 near
             }
@@ -58,7 +58,7 @@ fn names_in(hierarchy: &Hierarchy, scope: Id) -> impl Iterator<Item = &Name> {
     members.filter(move |&id| hierarchy.scope(id) == scope).map(|id| hierarchy.name(id))
 }
 
-fn slips<'a>(wanted: &str, known: impl Iterator<Item = &'a Name>) -> Vec<Name> {
+fn similar_names<'a>(wanted: &str, known: impl Iterator<Item = &'a Name>) -> Vec<Name> {
     let known: Vec<_> = known.take(MAX_TRIED_NAMES).collect();
     wanted.split('/').flat_map(|part| Name::suggest(part, known.iter().copied())).collect()
 }

@@ -1,5 +1,5 @@
-//! Notices edits to constraints and players. New numbers are copied over; anything that changes
-//! what they refer to has the character linked or bound again.
+//! Detects edits to constraints and players. New values are copied into the character; an edit that
+//! changes what they refer to causes a relink or a rebind.
 
 use std::any::Any;
 
@@ -18,8 +18,8 @@ pub(super) struct LastSeen {
     /// One for each entry of the registry.
     constraints: Vec<Box<dyn Column>>,
     players: Copies<()>,
-    /// Their revisions.
-    packs: Copies<u64>,
+    /// The revision of each packed model.
+    packed: Copies<u64>,
     physics: Copies<PhysicsHandles>,
     /// Entities whose handles have changed in this frame.
     new_physics: Vec<Entity>,
@@ -33,27 +33,27 @@ impl Bindings {
         copies.constraints.extend(added.iter().map(|added| (added.new_column)()));
         for (constraint_type, column) in types.iter().zip(&mut copies.constraints) {
             let lost = column.sync(world, &mut |entity, settings| {
-                if self.adopt(entity, constraint_type.kind(), settings).is_none() {
+                if self.update_constraint(entity, constraint_type.kind(), settings).is_none() {
                     self.unbound.push(entity);
                 }
             });
-            self.outdate(lost);
+            self.mark_outdated(lost);
         }
         let lost = compare(world, &mut copies.players, |entity, _: &AnimationPlayer, copy| {
-            if copy.is_none() && self.holds_player(entity).is_none() {
+            if copy.is_none() && self.find_player(entity).is_none() {
                 self.unbound.push(entity);
             }
             *copy = Some(());
         });
-        self.outdate(lost);
-        let lost = compare(world, &mut copies.packs, |entity, packed: &PackedModel, copy| {
+        self.mark_outdated(lost);
+        let lost = compare(world, &mut copies.packed, |entity, packed: &PackedModel, copy| {
             if copy.replace(packed.revision()) != Some(packed.revision())
-                && self.adopt_packed(entity, packed).is_none()
+                && self.update_packed_constraints(entity, packed).is_none()
             {
                 self.unbound.push(entity);
             }
         });
-        self.outdate(lost);
+        self.mark_outdated(lost);
         let lost = compare(world, &mut copies.physics, |entity, handles: &PhysicsHandles, copy| {
             if copy.as_ref() != Some(handles) {
                 let PhysicsHandles { bodies, colliders, .. } = copy.get_or_insert_default();
@@ -62,13 +62,13 @@ impl Bindings {
                 copies.new_physics.push(entity);
             }
         });
-        self.outdate(lost);
+        self.mark_outdated(lost);
         copies.new_physics.drain(..).for_each(|entity| self.note_new_physics(entity, world));
         self.copies = copies;
     }
 
     /// Marks the characters of entities that have lost a component, to be bound again.
-    fn outdate(&mut self, entities: Vec<Entity>) {
+    fn mark_outdated(&mut self, entities: Vec<Entity>) {
         for entity in entities {
             if let Role::Joint { slot, .. } = self.roles[entity.id() as usize] {
                 self.outdated.insert(slot);
@@ -76,7 +76,7 @@ impl Bindings {
         }
     }
 
-    /// Colliders are the own of each character that they are in or under.
+    /// Updates the colliders ignored by each character that the entity is in or under.
     fn note_new_physics(&mut self, entity: Entity, world: &World) {
         let mut next = Some(Id::of(entity));
         while let Some(scope) = next.map(|id| self.hierarchy.scope(id)) {
@@ -87,12 +87,19 @@ impl Bindings {
         }
     }
 
-    /// `None` if no character holds this constraint, or the one that does must be bound again.
-    fn adopt(&mut self, entity: Entity, kind: ConstraintKind, settings: &dyn Any) -> Option<()> {
+    /// Copies edited settings into the character. Returns `None` if no character has this
+    /// constraint, or if its character must be rebound.
+    fn update_constraint(
+        &mut self,
+        entity: Entity,
+        kind: ConstraintKind,
+        settings: &dyn Any,
+    ) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.slots[slot as usize].as_mut()?;
-        let index =
-            bound.index_of(joint, kind).filter(|&it| bound.constraints[it].entity == entity)?;
+        let index = bound
+            .index_of(joint, kind)
+            .filter(|&index| bound.constraints[index].entity == entity)?;
         match &mut bound.constraints[index].id {
             Ok(id) if bound.character.tune(*id, settings) => {}
             Ok(_) => self.edited.push((slot, index)),
@@ -101,20 +108,21 @@ impl Bindings {
         Some(())
     }
 
-    /// As `adopt`, for all of a packed model's constraints.
-    fn adopt_packed(&mut self, entity: Entity, packed: &PackedModel) -> Option<()> {
+    /// As `update_constraint`, for all of a packed model's constraints.
+    fn update_packed_constraints(&mut self, entity: Entity, packed: &PackedModel) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
         let bound = self.slots[slot as usize].as_mut()?;
-        bound.holder(joint).filter(|holder| holder.is_packed && holder.entity == entity)?;
+        bound.model(joint).filter(|model| model.is_packed && model.entity == entity)?;
         let known = bound.constraints.iter_mut().enumerate();
-        let mut known = known.filter(|(_, it)| it.entity == entity && it.on.node().is_some());
+        let mut known =
+            known.filter(|(_, binding)| binding.entity == entity && binding.on.node().is_some());
         for (node, constraint) in packed.constraints() {
-            let (index, held) = known
-                .next()
-                .filter(|(_, it)| (it.on.node(), it.kind) == (Some(node), constraint.kind()))?;
+            let (index, binding) = known.next().filter(|(_, binding)| {
+                (binding.on.node(), binding.kind) == (Some(node), constraint.kind())
+            })?;
             let mut constraint = constraint.clone();
             constraint.fill_rest(packed.local(node)?.rotation);
-            match &mut held.id {
+            match &mut binding.id {
                 Ok(id) if bound.character.tune(*id, constraint.as_any()) => {}
                 Ok(_) => self.edited.push((slot, index)),
                 Err(broken) => broken.tune(constraint.as_any()).then_some(())?,
@@ -123,14 +131,14 @@ impl Bindings {
         known.next().is_none().then_some(())
     }
 
-    fn holds_player(&self, entity: Entity) -> Option<()> {
+    fn find_player(&self, entity: Entity) -> Option<()> {
         let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
-        let holder = self.bound(slot).holder(joint)?;
-        (holder.has_player && holder.entity == entity).then_some(())
+        let model = self.bound(slot).model(joint)?;
+        (model.has_player && model.entity == entity).then_some(())
     }
 }
 
-/// Fills each constraint's empty `rest` field with the rotation that its bone has now.
+/// Fills each constraint's empty `rest` field with its bone's current rotation.
 pub(crate) fn capture_rests<H: Host>(world: &mut World) {
     macro_rules! capture_each {
         ($($kind:ident: $solver:ident,)+) => { $(capture_rest::<H, ik_core::$kind>(world);)+ };

@@ -1,4 +1,5 @@
-//! What each character's binding depends on besides its own joints.
+//! Watches: the changes that can invalidate a character's binding, besides changes to its own
+//! joints.
 
 use std::collections::BTreeSet;
 
@@ -38,31 +39,33 @@ impl Watchers {
         }
     }
 
-    /// Both lists are [`distinct`].
+    /// Replaces a character's watches. Both lists must come from [`distinct`].
     pub fn replace(&mut self, slot: Slot, before: &[Watch], now: &[Watch]) {
-        for gone in before.iter().filter(|it| now.binary_search(it).is_err()) {
+        for gone in before.iter().filter(|watch| now.binary_search(watch).is_err()) {
             self.0.remove(&(*gone, slot));
         }
         self.0.extend(
-            now.iter().filter(|it| before.binary_search(it).is_err()).map(|&it| (it, slot)),
+            now.iter()
+                .filter(|watch| before.binary_search(watch).is_err())
+                .map(|&watch| (watch, slot)),
         );
     }
 
-    /// Adds the characters that care about an entity coming to its place, or leaving it.
+    /// Adds to `outdated` the characters that are affected when `id` enters or leaves the hierarchy.
     pub fn notify(&self, hierarchy: &Hierarchy, id: Id, outdated: &mut BTreeSet<Slot>) {
-        let mut wake = |watch| {
+        let mut mark = |watch| {
             outdated.extend(self.0.range((watch, 0)..=(watch, Slot::MAX)).map(|&(_, slot)| slot))
         };
-        wake(Watch::Entity(id));
+        mark(Watch::Entity(id));
         if let Some(parent) = hierarchy.parent(id) {
-            wake(Watch::ChildrenOf(parent));
+            mark(Watch::ChildrenOf(parent));
         }
         for key in hierarchy.name_keys(id) {
-            wake(Watch::Name { key, scope: Some(hierarchy.scope(id)) });
-            wake(Watch::Name { key, scope: None });
+            mark(Watch::Name { key, scope: Some(hierarchy.scope(id)) });
+            mark(Watch::Name { key, scope: None });
         }
         if hierarchy.has_physics(id) {
-            hierarchy.lineage(id).for_each(|above| wake(Watch::PhysicsUnder(above)));
+            hierarchy.self_and_ancestors(id).for_each(|above| mark(Watch::PhysicsUnder(above)));
         }
     }
 }

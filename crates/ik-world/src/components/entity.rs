@@ -1,4 +1,4 @@
-//! Entities as `ik-core` sees them.
+//! Conversions between hecs entities and the entity ids that `ik-core` uses.
 
 use hecs::Entity;
 use ik_core::{EntityId, Name, Target};

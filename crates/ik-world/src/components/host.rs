@@ -1,17 +1,19 @@
+//! The [`Host`] trait, which lets a game keep its own transform, parent and name components.
+
 use hecs::{Component, DynamicBundle, Entity};
 use ik_core::glam::Affine3A;
 use ik_core::{Name, Transform};
 
 use super::{GlobalTransform, Parent};
 
-/// Names a game's own components, for the runtime to use in place of ours.
+/// Tells the runtime which of a game's own components to use instead of the default ones.
 ///
-/// They are converted as they are read and written, and nowhere else. One component may play
-/// several of the parts.
+/// They are converted only when they are read or written. One component type may be used for
+/// several of the associated types.
 pub trait Host: 'static {
     /// Holds an entity's transform in its parent's space.
     type Local: Component;
-    /// Receives an entity's solved transform in the world.
+    /// Receives an entity's solved transform in world space.
     type World: Component;
     /// Holds an entity's parent.
     type Parent: Component;
@@ -37,17 +39,17 @@ pub trait Host: 'static {
     }
 }
 
-/// A [`Host`] whose components we can make and move, for [`spawn_model_with`](crate::spawn_model_with)
-/// and the other functions that end in `_with`.
+/// A [`Host`] whose components can be created and written, for
+/// [`spawn_model_with`](crate::spawn_model_with) and the other functions that end in `_with`.
 pub trait WritableHost: Host {
-    /// The components of a new bone: all four of the host's, and any others that it wants there.
+    /// The components of a new bone: all four of the host's, and any others that the host needs.
     fn node(name: &Name, local: Transform, parent: Entity) -> impl DynamicBundle;
 
     /// Writes a local transform.
     fn set_local(local: &mut Self::Local, transform: Transform);
 }
 
-/// Our own components: [`Transform`], [`GlobalTransform`], [`Parent`] and [`Name`].
+/// The default components: [`Transform`], [`GlobalTransform`], [`Parent`] and [`Name`].
 #[derive(Clone, Copy, Debug)]
 pub enum DefaultHost {}
 

@@ -1,4 +1,4 @@
-//! Models as entities.
+//! Spawns and despawns models that have an entity for each node, and applies root motion.
 
 use std::sync::Arc;
 
@@ -7,8 +7,8 @@ use ik_core::{AnimationPlayer, Model, RootMotion};
 
 use super::{DefaultHost, ModelSprings, PackedModel, WritableHost, add_model_springs_with};
 
-/// Says which entities are a model's nodes. An [`AnimationPlayer`] beside it plays that model's
-/// clips on them, and [`SkinMatrices`](crate::SkinMatrices) beside it receives its skins.
+/// Lists the entities that are a model's nodes. An [`AnimationPlayer`] on the same entity plays the
+/// model's clips on them, and a [`SkinMatrices`](crate::SkinMatrices) there receives its skins.
 #[derive(Clone, Debug)]
 pub struct ModelInstance {
     model: Arc<Model>,
@@ -16,7 +16,7 @@ pub struct ModelInstance {
 }
 
 impl ModelInstance {
-    /// For a host that spawns the nodes itself: an entity for each node of the model, in order.
+    /// Creates an instance from nodes that the host spawned: one entity for each node, in order.
     pub fn new(model: &Arc<Model>, nodes: impl IntoIterator<Item = Entity>) -> Self {
         let nodes = nodes.into_iter().take(model.skeleton().nodes().len()).collect();
         Self { model: Arc::clone(model), nodes }
@@ -41,7 +41,7 @@ impl ModelInstance {
         self.nodes.iter().position(|&node| node == entity)
     }
 
-    /// The same for its clones, and for nothing else that lives.
+    /// An address that identifies this instance and its clones for as long as any of them lives.
     #[inline]
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.nodes).addr()
@@ -51,9 +51,8 @@ impl ModelInstance {
 /// Spawns a model's nodes under `on`, in the model's order, and puts a [`ModelInstance`] on it.
 ///
 /// Each node gets a [`Name`](crate::Name), a [`Transform`](crate::Transform) at rest, a
-/// [`GlobalTransform`](crate::GlobalTransform) and a [`Parent`](crate::Parent). The springs that
-/// come with the model are put on as by [`add_model_springs`](crate::add_model_springs), so give
-/// `on` its scale first.
+/// [`GlobalTransform`](crate::GlobalTransform) and a [`Parent`](crate::Parent). The model's springs
+/// are added as by [`add_model_springs`](crate::add_model_springs), so set the scale of `on` first.
 pub fn spawn_model(
     world: &mut World,
     on: Entity,
@@ -97,7 +96,7 @@ pub fn spawn_bare_model_with<H: WritableHost>(
         world.insert(entity, H::node(&node.name, node.rest, parent))?;
     }
     world.insert_one(on, instance.clone())?;
-    // Any that is there is an earlier model's.
+    // An existing `ModelSprings` belongs to an earlier model.
     _ = world.remove_one::<ModelSprings>(on);
     Ok(instance)
 }
@@ -105,12 +104,12 @@ pub fn spawn_bare_model_with<H: WritableHost>(
 /// Despawns the entity that has a model, packed or not, with the model's bones and the entities
 /// of its spring colliders. It works with any host's components.
 ///
-/// What the game hung on it, such as a sword or a rider, is the game's to despawn or to move.
+/// Entities that the game attached, such as a sword or a rider, are not despawned.
 pub fn despawn_model(world: &mut World, on: Entity) -> Result<(), NoSuchEntity> {
-    let holder = world.entity(on)?;
+    let owner = world.entity(on)?;
     let mut parts = Vec::new();
-    parts.extend(holder.get::<&ModelInstance>().iter().flat_map(|model| model.nodes()));
-    parts.extend(holder.get::<&ModelSprings>().iter().flat_map(|springs| springs.mounts()));
+    parts.extend(owner.get::<&ModelInstance>().iter().flat_map(|model| model.nodes()));
+    parts.extend(owner.get::<&ModelSprings>().iter().flat_map(|springs| springs.mounts()));
     world.despawn(on)?;
     // The game may have despawned a bone already.
     parts.into_iter().for_each(|part| _ = world.despawn(part));
@@ -119,19 +118,20 @@ pub fn despawn_model(world: &mut World, on: Entity) -> Result<(), NoSuchEntity> 
 
 /// Moves each entity whose player has [`RootMotion::Apply`] by its clips' travel in the next `dt`.
 ///
-/// Call it before the update of that `dt`. A host with a character controller gives that
-/// [`AnimationPlayer::travel`] instead.
+/// Call it before the update with the same `dt`. A host with a character controller passes
+/// [`AnimationPlayer::travel`] to the controller instead.
 pub fn apply_root_motion(world: &mut World, dt: f32) {
     apply_root_motion_with::<DefaultHost>(world, dt);
 }
 
 /// As [`apply_root_motion`], with a game's own components.
 pub fn apply_root_motion_with<H: WritableHost>(world: &mut World, dt: f32) {
-    type Holding<'a> = Or<&'a PackedModel, &'a ModelInstance>;
-    for (local, player, holding) in world.query_mut::<(&mut H::Local, &AnimationPlayer, Holding)>()
+    type AnyModel<'a> = Or<&'a PackedModel, &'a ModelInstance>;
+    for (local, player, any_model) in
+        world.query_mut::<(&mut H::Local, &AnimationPlayer, AnyModel)>()
     {
         if player.root_motion == RootMotion::Apply {
-            let model = match holding {
+            let model = match any_model {
                 Or::Left(packed) | Or::Both(packed, _) => packed.model(),
                 Or::Right(instance) => &instance.model,
             };

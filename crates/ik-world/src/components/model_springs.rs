@@ -9,8 +9,8 @@ use ik_core::{
 
 use super::{CharacterRoot, DefaultHost, Host, ModelInstance, PackedModel, Socket, WritableHost};
 
-/// Beside a [`ModelInstance`] whose model has springs: what [`add_model_springs`] put where.
-/// Beside a [`PackedModel`] it lists only the mounts.
+/// Records the components that [`add_model_springs`] added, on the entity with the
+/// [`ModelInstance`]. For a [`PackedModel`] it lists only the mounts.
 ///
 /// It is a record for tools and for despawning. Edit the components on the entities themselves.
 #[derive(Clone, Debug, Default)]
@@ -37,11 +37,11 @@ impl ModelSprings {
     }
 }
 
-/// Gives the nodes of `instance`, which hang under `on`, the model's chains and colliders.
+/// Adds the model's spring chains and colliders to the nodes of `instance`, which are under `on`.
 ///
-/// A node that already has a [`SpringBones`] or a [`SpringCollider`] keeps it in place of the
-/// model's. A node with several colliders gets a child for each. Lengths are fitted to the scale
-/// that `on` has now, counting any [`CharacterSettings::length_scale`] toward it.
+/// A node that already has a [`SpringBones`] or a [`SpringCollider`] keeps it instead of the
+/// model's. A node with several colliders gets a child entity for each. Lengths are multiplied by
+/// the current scale of `on`, divided by any [`CharacterSettings::length_scale`].
 ///
 /// It fails, and changes nothing, if `on` or a node is gone. Where `on` already has
 /// [`ModelSprings`], it does nothing.
@@ -60,8 +60,8 @@ pub fn add_model_springs_with<H: WritableHost>(
     instance: &ModelInstance,
 ) -> Result<(), NoSuchEntity> {
     let model = instance.model();
-    let has_none = model.spring_chains().is_empty() && model.spring_colliders().is_empty();
-    if world.entity(on)?.has::<ModelSprings>() || has_none {
+    let has_no_springs = model.spring_chains().is_empty() && model.spring_colliders().is_empty();
+    if world.entity(on)?.has::<ModelSprings>() || has_no_springs {
         return Ok(());
     }
     let nodes = instance.nodes();
@@ -74,21 +74,21 @@ pub fn add_model_springs_with<H: WritableHost>(
         ConstraintKind::SpringBones => world.satisfies::<&SpringBones>(nodes[node]),
         _ => world.satisfies::<&SpringCollider>(nodes[node]),
     };
-    let (Springs { chains, colliders }, mut given) =
+    let (Springs { chains, colliders }, mut added) =
         (Springs::of(model, length_factor::<H>(world, on), has), ModelSprings::default());
     for (node, mount, collider) in colliders {
         let entity = mount.map_or(nodes[node], |name| {
             world.spawn(H::node(&name, Transform::IDENTITY, nodes[node]))
         });
-        given.mounts.extend((entity != nodes[node]).then_some(entity));
+        added.mounts.extend((entity != nodes[node]).then_some(entity));
         world.insert_one(entity, collider.clone())?;
-        given.colliders.push((entity, collider));
+        added.colliders.push((entity, collider));
     }
     for (node, chain) in chains {
         world.insert_one(nodes[node], chain.clone())?;
-        given.chains.push((nodes[node], chain));
+        added.chains.push((nodes[node], chain));
     }
-    world.insert_one(on, given)
+    world.insert_one(on, added)
 }
 
 /// As [`add_model_springs`], for the [`PackedModel`] on `on`. Returns the entities that it spawned
@@ -104,9 +104,11 @@ pub fn add_packed_springs_with<H: WritableHost>(
 ) -> Result<Vec<Entity>, ComponentError> {
     let scale = length_factor::<H>(world, on);
     let (mut packed, mut on_sockets) = (world.get::<&mut PackedModel>(on)?, Vec::new());
-    let has = |node, kind| packed.constraints().any(|(on, it)| (on, it.kind()) == (node, kind));
+    let has = |node, kind| {
+        packed.constraints().any(|(on, constraint)| (on, constraint.kind()) == (node, kind))
+    };
     let Springs { chains, colliders } = Springs::of(packed.model(), scale, has);
-    // A model's springs are on its own nodes, so none is refused.
+    // The springs refer to the model's own nodes, so `insert` cannot fail.
     for (node, mount, collider) in colliders {
         match mount {
             Some(name) => on_sockets.push((name, (Socket(node), collider))),
@@ -116,36 +118,37 @@ pub fn add_packed_springs_with<H: WritableHost>(
     chains.into_iter().for_each(|(node, chain)| _ = packed.insert(node, chain));
     drop(packed);
 
-    let mut given = world.remove_one::<ModelSprings>(on).unwrap_or_default();
-    let earlier = given.mounts.len();
+    let mut added = world.remove_one::<ModelSprings>(on).unwrap_or_default();
+    let first_new = added.mounts.len();
     for (name, on_socket) in on_sockets {
         let mount = world.spawn(H::node(&name, Transform::IDENTITY, on));
         world.insert(mount, on_socket)?;
-        given.mounts.push(mount);
+        added.mounts.push(mount);
     }
-    let spawned = given.mounts[earlier..].to_vec();
-    if !given.mounts.is_empty() {
-        world.insert_one(on, given)?;
+    let spawned = added.mounts[first_new..].to_vec();
+    if !added.mounts.is_empty() {
+        world.insert_one(on, added)?;
     }
     Ok(spawned)
 }
 
-/// What a model's nodes are to be given.
+/// The spring components to add, each with the index of its node.
 struct Springs {
     chains: Vec<(usize, SpringBones)>,
-    /// With a name for one that needs an entity of its own under its node.
+    /// The name is set for a collider that needs an entity of its own under its node.
     colliders: Vec<(usize, Option<Name>, SpringCollider)>,
 }
 
 impl Springs {
-    /// `has` tells what a node has already.
+    /// `has` says whether a node already has a constraint of a kind.
     fn of(model: &Model, scale: f32, has: impl Fn(usize, ConstraintKind) -> bool) -> Self {
-        // Chains call a collider that is on its node by that node's name.
+        // A collider that is directly on its node takes the node's name, so chains must use that
+        // name.
         let (mut renamed, mut colliders) = (HashMap::new(), Vec::new());
         for collider in model.spring_colliders() {
             let is_replaced = has(collider.node, ConstraintKind::SpringCollider);
             let on_same_node =
-                model.spring_colliders().iter().filter(|it| it.node == collider.node);
+                model.spring_colliders().iter().filter(|other| other.node == collider.node);
             let is_on_node = is_replaced || on_same_node.count() == 1;
             if is_on_node {
                 renamed.insert(&collider.name, model.node_label(collider.node));
@@ -155,8 +158,10 @@ impl Springs {
                 colliders.push((collider.node, mount, scaled_collider(&collider.settings, scale)));
             }
         }
-        let chains =
-            model.spring_chains().iter().filter(|it| !has(it.node, ConstraintKind::SpringBones));
+        let chains = model
+            .spring_chains()
+            .iter()
+            .filter(|chain| !has(chain.node, ConstraintKind::SpringBones));
         let chains = chains.map(|chain| {
             let mut settings = scaled_chain(&chain.settings, scale);
             settings.colliders.iter_mut().for_each(|names| rename(names, &renamed));
@@ -173,7 +178,8 @@ fn rename(names: &mut Vec<Name>, renamed: &HashMap<&Name, Name>) {
     names.dedup();
 }
 
-/// From metres in the model to lengths in settings, which the runtime multiplies by `length_scale`.
+/// The factor that converts metres in the model to lengths in settings, which the runtime
+/// multiplies by `length_scale`.
 fn length_factor<H: Host>(world: &World, on: Entity) -> f32 {
     let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
     let (mut scale, mut length_scale, mut is_in_character) = (1.0, 1.0, true);
@@ -187,7 +193,7 @@ fn length_factor<H: Host>(world: &World, on: Entity) -> f32 {
         }
         is_in_character &= !world.satisfies::<&CharacterRoot>(entity);
     }
-    // A model that is spawned with no size is about to grow to its own.
+    // A model that is spawned at zero scale is assumed to grow to its authored size.
     Some(scale / length_scale).filter(|factor: &f32| factor.is_normal()).unwrap_or(1.0)
 }
 

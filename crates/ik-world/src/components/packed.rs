@@ -9,10 +9,10 @@ use ik_core::{Constraint, ConstraintKind, Model, Settings, SetupError, Transform
 
 /// A model with no entity for each bone: the quickest and smallest way to hold a crowd.
 ///
-/// It takes the place of [`spawn_model`](crate::spawn_model), and gives the same bits. Its bones are
-/// the model's nodes, by index. Names lead to them as to entities, and a [`Socket`] hangs an entity
-/// on one. A player, `FootIk` and the like go beside it, and so do the outputs that are wanted:
-/// [`BoneMatrices`], [`SkinMatrices`](crate::SkinMatrices) and [`SolvedPose`].
+/// Use it instead of [`spawn_model`](crate::spawn_model); the results are bit-identical. Its bones
+/// are the model's nodes, by index. Names resolve to them as they do to entities, and a [`Socket`]
+/// attaches an entity to one. A player, `FootIk` and the like go on the same entity, as do any
+/// outputs: [`BoneMatrices`], [`SkinMatrices`](crate::SkinMatrices) and [`SolvedPose`].
 ///
 /// ```
 /// # use ik_world::*;
@@ -38,34 +38,35 @@ pub struct PackedModel {
     revision: u64,
 }
 
-/// Hangs an entity on a node of its parent's [`PackedModel`], as if that node were its parent.
+/// Attaches an entity to a node of its parent's [`PackedModel`], as if that node were its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Socket(pub usize);
 
-/// Output, beside a [`PackedModel`]: each node's solved place in the world.
+/// Output: the solved world transform of each node of the entity's [`PackedModel`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BoneMatrices(pub(crate) Vec<Affine3>);
 
 impl BoneMatrices {
-    /// By node. Empty before the first update.
+    /// The matrices, indexed by node. Empty before the first update.
     pub fn get(&self) -> &[Affine3] {
         &self.0
     }
 }
 
-/// Output, beside a [`PackedModel`]: each node's solved transform in its parent's space.
+/// Output: the solved local transform of each node of the entity's [`PackedModel`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SolvedPose(pub(crate) Vec<Transform>);
 
 impl SolvedPose {
-    /// By node. Empty before the first update.
+    /// The transforms, indexed by node. Empty before the first update.
     pub fn get(&self) -> &[Transform] {
         &self.0
     }
 }
 
 impl PackedModel {
-    /// At rest, and with no constraint. [`add_packed_springs`](crate::add_packed_springs) adds the model's own.
+    /// Creates a model in its rest pose, with no constraints.
+    /// [`add_packed_springs`](crate::add_packed_springs) adds the model's own springs.
     pub fn new(model: &Arc<Model>) -> Self {
         Self { model: Arc::clone(model), constraints: Vec::new(), pose: Vec::new(), revision: 0 }
     }
@@ -80,7 +81,7 @@ impl PackedModel {
         self.model.find_node(bone)
     }
 
-    /// The same, with a constraint on the bone of that name.
+    /// Returns the model with a constraint added to the named bone.
     pub fn with(
         mut self,
         bone: &str,
@@ -91,7 +92,7 @@ impl PackedModel {
         self.insert(node, constraint).map(|()| self)
     }
 
-    /// Puts a constraint on a node, in place of any of its kind.
+    /// Puts a constraint on a node, replacing any of the same kind.
     pub fn insert(
         &mut self,
         node: usize,
@@ -108,18 +109,18 @@ impl PackedModel {
         Ok(())
     }
 
-    /// Takes the constraint of that kind off a node.
+    /// Removes the constraint of this kind from a node.
     pub fn remove(&mut self, node: usize, kind: ConstraintKind) -> Option<Constraint> {
         let index = self.position(node, kind).ok()?;
         Some(self.edit().remove(index).1)
     }
 
-    /// The `C` on a node.
+    /// The constraint of type `C` on a node.
     pub fn get<C: Settings>(&self, node: usize) -> Option<&C> {
         self.constraints[self.position(node, C::KIND).ok()?].1.downcast_ref()
     }
 
-    /// The same, to change it. The first change after an update or a clone may allocate.
+    /// As [`get`](Self::get), for editing. The first edit after an update or a clone may allocate.
     pub fn get_mut<C: Settings>(&mut self, node: usize) -> Option<&mut C> {
         let index = self.position(node, C::KIND).ok()?;
         self.edit()[index].1.downcast_mut()
@@ -136,7 +137,8 @@ impl PackedModel {
         Some(self.pose.get(node).copied().unwrap_or(rest))
     }
 
-    /// All of those, for a host with its own animation system to write. The runtime never does.
+    /// The local transforms of all nodes, for a host with its own animation system to write. The
+    /// runtime never writes them.
     pub fn pose_mut(&mut self) -> &mut [Transform] {
         if self.pose.is_empty() {
             self.pose = self.model.skeleton().rest_pose();
@@ -144,7 +146,7 @@ impl PackedModel {
         &mut self.pose
     }
 
-    /// Empty while it is at rest.
+    /// The pose that the host wrote. Empty if it wrote none, which means the rest pose.
     #[inline]
     pub(crate) fn written_pose(&self) -> &[Transform] {
         &self.pose
@@ -172,10 +174,12 @@ impl PackedModel {
     }
 
     fn position(&self, node: usize, kind: ConstraintKind) -> Result<usize, usize> {
-        self.constraints.binary_search_by_key(&(node, kind), |(on, it)| (*on, it.kind()))
+        self.constraints
+            .binary_search_by_key(&(node, kind), |(on, constraint)| (*on, constraint.kind()))
     }
 
-    /// A counter of its own would not do: a host may put an older clone back, and change that.
+    /// Takes a new revision and returns the constraints for editing. The counter is global because
+    /// a host may put an older clone back and edit that.
     fn edit(&mut self) -> &mut Vec<(usize, Constraint)> {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Relaxed);

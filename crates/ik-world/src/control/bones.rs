@@ -1,4 +1,4 @@
-//! The name rules, at or under one entity.
+//! Finds a bone by name or path, at or under one entity.
 
 use ik_core::Name;
 
@@ -6,7 +6,8 @@ use super::ControlError;
 use crate::bind::is_skin_joint;
 use crate::hierarchy::{Hierarchy, Id};
 
-/// The most names that are tried for a suggestion, so that a slip in a level does not cost a frame.
+/// Limits the names compared for a suggestion, so that a typo in a large level does not cost a
+/// frame.
 const MAX_TRIED_NAMES: usize = 2000;
 
 /// The bone that a name or a path such as `LeftArm/Hand` leads to from `top`.
@@ -22,12 +23,12 @@ pub(super) fn find(
             near: Name::suggest(name, names_under(tree, above)),
         })
     };
-    let Some((way, last)) = bone.rsplit_once('/') else { return step(top, bone, suits) };
-    // A name may hold a slash of its own, so it is tried whole before it is read as a path.
+    let Some((path, last)) = bone.rsplit_once('/') else { return step(top, bone, suits) };
+    // A name may contain a slash, so it is tried whole before it is read as a path.
     if let Some(whole) = best_match(tree, top, bone, suits) {
         return Ok(whole);
     }
-    let above = way.split('/').try_fold(top, |above, name| step(above, name, &|_| true))?;
+    let above = path.split('/').try_fold(top, |above, name| step(above, name, &|_| true))?;
     step(above, last, suits)
 }
 
@@ -36,8 +37,8 @@ pub(super) fn find(
 fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool) -> Option<Id> {
     let key = Name::match_key(name);
     let listed = || tree.named(key, Some(tree.scope(top)));
-    let alike = tree.among(top, listed, |id| tree.name_key(id) == Some(key));
-    let matches = alike.filter_map(|id| Some((tree.name(id).answers_to(name)?, id)));
+    let same_key = tree.filter_subtree(top, listed, |id| tree.name_key(id) == Some(key));
+    let matches = same_key.filter_map(|id| Some((tree.name(id).answers_to(name)?, id)));
     let rank = |(quality, id)| (quality, !suits(id), !is_skin_joint(tree, id), tree.depth(id), id);
     // Unlike `min_by_key`, this ranks nothing where there is only one match.
     matches.min_by(|&one, &other| rank(one).cmp(&rank(other))).map(|(_, id)| id)

@@ -1,4 +1,4 @@
-//! The calls that gameplay makes most, each under the name that it has in scripts.
+//! The most common gameplay calls, with the same names as in scripts.
 
 use ik_core::glam::Vec3;
 use ik_core::{
@@ -10,10 +10,10 @@ use ik_core::{
 use super::selection::Controlled;
 use super::{ControlError, Controller};
 
-/// Makes the same change to whichever of several kinds `bone` means. It fails if there is none.
+/// Applies one change to each of several constraint kinds on `bone`. Fails if it has none of them.
 macro_rules! edit_each {
-    ($on:ident, $bone:ident, $($kind:ty)|+, |$it:ident| $change:expr) => {{
-        let edited = [$($on.edit_any($bone, |$it: &mut $kind| $change)?),+];
+    ($on:ident, $bone:ident, $($kind:ty)|+, |$constraint:ident| $change:expr) => {{
+        let edited = [$($on.edit_any($bone, |$constraint: &mut $kind| $change)?),+];
         edited.into_iter().flatten().next().ok_or_else(|| {
             let mut near = [$($on.bones_with(&<$kind>::TYPE)),+].concat();
             near.sort_by(|one, other| one.as_str().cmp(other));
@@ -26,14 +26,15 @@ macro_rules! edit_each {
 
 /// Targets.
 impl Controller<'_> {
-    /// Has a [`TwoBoneIk`] or a [`ChainIk`] reach for a place in world space, and clears its `target`.
+    /// Makes a [`TwoBoneIk`] or a [`ChainIk`] reach for a position in world space, and clears its
+    /// `target`.
     pub fn ik_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
         require_finite("position", position.is_finite())?;
         edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| (ik.target, ik.target_position) =
             (Target::None, position))
     }
 
-    /// Has a [`TwoBoneIk`] or a [`ChainIk`] reach for an entity.
+    /// Makes a [`TwoBoneIk`] or a [`ChainIk`] reach for an entity.
     ///
     /// A name need not match anything yet: the constraint is off, with a diagnostic, until it does.
     pub fn ik_set_target_entity(
@@ -45,8 +46,8 @@ impl Controller<'_> {
         edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| ik.target = target.clone())
     }
 
-    /// Has a [`TwoBoneIk`] or a [`ChainIk`] bend toward a direction in the space of its upper bone's
-    /// parent, and clears its `pole_target`.
+    /// Makes a [`TwoBoneIk`] or a [`ChainIk`] bend toward a direction in the space of its upper
+    /// bone's parent, and clears its `pole_target`.
     pub fn ik_set_pole(&mut self, bone: &str, direction: Vec3) -> Result<(), ControlError> {
         require_finite("direction", direction.is_finite())?;
         edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| (ik.pole_target, ik.pole_direction) =
@@ -73,7 +74,7 @@ impl Controller<'_> {
         self.edit(bone, |chain: &mut ReverseFk| chain.controls.insert(control, degrees))
     }
 
-    /// Has a [`LookAt`] look at a place in world space, and clears its `target`.
+    /// Makes a [`LookAt`] look at a position in world space, and clears its `target`.
     pub fn look_at_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
         require_finite("position", position.is_finite())?;
         self.edit(bone, |look: &mut LookAt| {
@@ -81,7 +82,7 @@ impl Controller<'_> {
         })
     }
 
-    /// Has a [`LookAt`] look at an entity. A name need not match anything yet.
+    /// Makes a [`LookAt`] look at an entity. A name need not match anything yet.
     pub fn look_at_set_target_entity(
         &mut self,
         bone: &str,
@@ -150,7 +151,7 @@ impl Controller<'_> {
 impl Controller<'_> {
     /// Snaps a [`SpringBones`] chain to the animated pose, at rest.
     pub fn spring_bones_reset(&mut self, bone: &str) -> Result<(), ControlError> {
-        // One at a time, since the list of them is borrowed from what is changed.
+        // One at a time, since the selection borrows the state that a reset changes.
         for index in 0.. {
             let chain =
                 self.select(&SpringBones::TYPE, bone, |_, chains| chains.get(index).copied())?;
@@ -164,13 +165,13 @@ impl Controller<'_> {
         Ok(())
     }
 
-    /// Has the whole character that the entity is part of start afresh, as after a respawn.
+    /// Resets the whole character that the entity is part of, as after a respawn.
     ///
-    /// Its constraints forget their running state, and its cross-fades end. No field changes.
+    /// Its constraints lose their running state, and its cross-fades end. No field changes.
     pub fn reset(&mut self) -> Result<(), ControlError> {
         let (top, bindings) = (self.top()?, &mut *self.control.bindings);
         let root = bindings.hierarchy.entity(bindings.hierarchy.scope(top));
-        bindings.start_afresh(root);
+        bindings.reset_character(root);
         self.control.on(root).edit_any("", AnimationPlayer::finish_fade)?;
         Ok(())
     }

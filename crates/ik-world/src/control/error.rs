@@ -1,3 +1,5 @@
+//! The error type of the control API.
+
 use std::fmt;
 
 use ik_core::{ClipRef, FieldError, Name};
@@ -8,33 +10,33 @@ use ik_core::{ClipRef, FieldError, Name};
 pub enum ControlError {
     /// The entity that the call was made on is despawned.
     EntityGone,
-    /// Nothing at or under the entity, in its character, answers to the name.
+    /// Nothing at or under the entity, in its character, matches the name.
     #[non_exhaustive]
     NoSuchBone {
         /// The name.
         bone: Name,
-        /// Names that it may be a slip for.
+        /// Names that it may be a typo for.
         near: Vec<Name>,
     },
     /// The component that the call acts on is not there.
     #[non_exhaustive]
     ComponentMissing {
-        /// Its type.
+        /// The name of the component's type.
         component: &'static str,
         /// The bone that lacks it; empty if nothing at or under the entity has one.
         bone: Name,
         /// A few bones that have one.
         near: Vec<Name>,
     },
-    /// A path does not start with the name of one of our components.
+    /// A path does not start with the name of a registered component.
     #[non_exhaustive]
     UnknownComponent {
-        /// What it starts with.
+        /// The first part of the path.
         name: Name,
-        /// Components that it may be a slip for.
+        /// Components that it may be a typo for.
         near: Vec<Name>,
     },
-    /// The rest of a path leads nowhere, or the value does not suit the field.
+    /// The rest of a path names no field, or the value does not suit the field.
     #[non_exhaustive]
     Field {
         /// The component's type.
@@ -48,14 +50,14 @@ pub enum ControlError {
         /// The argument that holds it.
         argument: &'static str,
     },
-    /// The `AnimationPlayer` has no `ModelInstance` beside it.
+    /// The `AnimationPlayer`'s entity has no model.
     NoModel,
-    /// A `WeaponRig` has fewer weapons.
+    /// A weapon's index is out of range for a `WeaponRig`.
     #[non_exhaustive]
     NoSuchWeapon {
-        /// The one that was asked for, from 0.
+        /// The requested index, counted from 0.
         index: u32,
-        /// How many it has.
+        /// The number of weapons in the rig.
         count: usize,
     },
     /// A `WeaponRig` has no keyed motion of that name.
@@ -63,7 +65,7 @@ pub enum ControlError {
     NoSuchMotion {
         /// The name.
         name: Name,
-        /// Motions that it may be a slip for.
+        /// Motions that it may be a typo for.
         near: Vec<Name>,
     },
     /// The player's model lacks the clip.
@@ -71,7 +73,7 @@ pub enum ControlError {
     NoSuchClip {
         /// The clip.
         clip: ClipRef,
-        /// Clips that it may be a slip for.
+        /// Clips that it may be a typo for.
         near: Vec<Name>,
     },
 }

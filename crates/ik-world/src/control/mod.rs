@@ -2,8 +2,8 @@
 
 mod bones;
 mod calls;
+mod component_index;
 mod error;
-mod holders;
 mod movers;
 mod paths;
 mod selection;
@@ -13,14 +13,14 @@ use std::fmt;
 
 use hecs::{Entity, World};
 
+pub(crate) use component_index::ComponentIndex;
 pub use error::ControlError;
-pub(crate) use holders::Holders;
 
 use crate::bind::Bindings;
 
 /// One frame's access to the characters of a world, by the names of their bones.
 ///
-/// The calls edit components, as a host could by hand, and show at the next update.
+/// The calls edit components, as a host could by hand, and take effect at the next update.
 ///
 /// ```
 /// use ik_world::glam::Vec3;
@@ -40,7 +40,7 @@ use crate::bind::Bindings;
 pub struct Control<'a> {
     world: &'a mut World,
     bindings: &'a mut Bindings,
-    holders: &'a mut Holders,
+    index: &'a mut ComponentIndex,
 }
 
 /// The calls of the control API, on behalf of one entity.
@@ -58,15 +58,15 @@ impl<'a> Control<'a> {
     pub(crate) fn new(
         world: &'a mut World,
         bindings: &'a mut Bindings,
-        holders: &'a mut Holders,
+        index: &'a mut ComponentIndex,
     ) -> Self {
-        holders.forget();
-        Self { world, bindings, holders }
+        index.clear();
+        Self { world, bindings, index }
     }
 
-    /// The calls, with bones looked up at or under `entity`. It costs nothing.
+    /// The calls for `entity`, with bones looked up at or under it. This does no work itself.
     pub fn on(&mut self, entity: Entity) -> Controller<'_> {
-        let control = Control { world: self.world, bindings: self.bindings, holders: self.holders };
+        let control = Control { world: self.world, bindings: self.bindings, index: self.index };
         Controller { control, entity }
     }
 }

@@ -6,10 +6,11 @@ use super::{ControlError, Controller};
 use crate::registry::{ComponentType, component_types};
 
 impl Controller<'_> {
-    /// Reads a field: `path` is a component's name, a dot, and a path as [`Fields`] has them.
+    /// Reads a field. `path` is a component's name, a dot, and a path in the form that [`Fields`]
+    /// takes.
     ///
-    /// An empty `bone` means the first such component at or under the entity: the one the fewest
-    /// steps down, and among those the entity with the lowest id.
+    /// An empty `bone` means the first such component at or under the entity: the shallowest one,
+    /// and among those the one with the lowest entity id.
     ///
     /// [`Fields`]: crate::Fields
     pub fn get(&mut self, bone: &str, path: &str) -> Result<Value, ControlError> {
@@ -27,12 +28,12 @@ impl Controller<'_> {
         let (component, field) = split(path)?;
         self.select(component, bone, |world, selected| {
             // Lists differ in length, so a later component may refuse what the first accepts.
-            for place in &selected[1..] {
-                place.fields(world, component).check_field(field, &value)?;
+            for owner in &selected[1..] {
+                owner.fields(world, component).check_field(field, &value)?;
             }
             selected
                 .iter()
-                .try_for_each(|place| place.fields_mut(world, component).set_field(field, &value))
+                .try_for_each(|owner| owner.fields_mut(world, component).set_field(field, &value))
         })?
         .map_err(|error| in_component(component, error))
     }

@@ -1,15 +1,15 @@
-//! From a call's `bone` to the components that it acts on.
+//! Resolves a call's `bone` argument to the components that the call acts on.
 
 use hecs::{Component, World};
 use ik_core::{AnyFields, Fields, Name};
 
-use super::holders::Place;
+use super::component_index::ComponentOwner;
 use super::{Control, ControlError, Controller, bones};
 use crate::hierarchy::Id;
 use crate::registry::ComponentType;
 
-/// The most bones that an error offers in place of one that lacks a component.
-const MAX_OFFERED_BONES: usize = 4;
+/// The maximum number of bones that an error suggests when a bone lacks a component.
+const MAX_SUGGESTED_BONES: usize = 4;
 
 /// A component that calls can act on.
 pub(super) trait Controlled: Component + Fields + AnyFields + Sized {
@@ -24,7 +24,7 @@ impl Controller<'_> {
         self.control.bindings.hierarchy.id_of(self.entity).ok_or(ControlError::EntityGone)
     }
 
-    /// Changes each `C` that `bone` means.
+    /// Applies `change` to each `C` that `bone` selects.
     pub(super) fn edit<C: Controlled>(
         &mut self,
         bone: &str,
@@ -33,23 +33,24 @@ impl Controller<'_> {
         self.edit_any(bone, change)?.ok_or_else(|| self.missing(&C::TYPE, bone))
     }
 
-    /// As [`edit`](Self::edit), but it is no error if there is no `C`.
+    /// As [`edit`](Self::edit), but returns `Ok(None)` if there is no `C`.
     pub(super) fn edit_any<C: Controlled>(
         &mut self,
         bone: &str,
         change: impl Fn(&mut C),
     ) -> Result<Option<()>, ControlError> {
         self.select_any(&C::TYPE, bone, |world, selected| {
-            selected.iter().for_each(|&entity| change(entity.get_mut(world)));
+            selected.iter().for_each(|&owner| change(owner.get_mut(world)));
         })
     }
 
-    /// Hands `act` the entities with that component that `bone` means: at least one, the nearest first.
+    /// Calls `act` with the owners of the component that `bone` selects: at least one, nearest
+    /// first.
     pub(super) fn select<T>(
         &mut self,
         component: &ComponentType,
         bone: &str,
-        act: impl FnOnce(&mut World, &[Place]) -> T,
+        act: impl FnOnce(&mut World, &[ComponentOwner]) -> T,
     ) -> Result<T, ControlError> {
         self.select_any(component, bone, act)?.ok_or_else(|| self.missing(component, bone))
     }
@@ -58,18 +59,18 @@ impl Controller<'_> {
         &mut self,
         component: &ComponentType,
         bone: &str,
-        act: impl FnOnce(&mut World, &[Place]) -> T,
+        act: impl FnOnce(&mut World, &[ComponentOwner]) -> T,
     ) -> Result<Option<T>, ControlError> {
         let top = self.top()?;
-        let Control { world, bindings, holders } = &mut self.control;
+        let Control { world, bindings, index } = &mut self.control;
         let tree = &bindings.hierarchy;
         if bone.is_empty() {
-            let all = holders.under(component, world, tree, top);
+            let all = index.under(component, world, tree, top);
             return Ok((!all.is_empty()).then(|| act(world, all)));
         }
-        let has_one = |id| Place::of(tree, id).has(world, component);
+        let has_one = |id| ComponentOwner::of(tree, id).has(world, component);
         let named = bones::find(tree, top, bone, &has_one)?;
-        Ok(has_one(named).then(|| act(world, &[Place::of(tree, named)])))
+        Ok(has_one(named).then(|| act(world, &[ComponentOwner::of(tree, named)])))
     }
 
     fn missing(&mut self, component: &ComponentType, bone: &str) -> ControlError {
@@ -79,10 +80,10 @@ impl Controller<'_> {
 
     /// A few of the bones that a call could have named instead.
     pub(super) fn bones_with(&mut self, component: &ComponentType) -> Vec<Name> {
-        let Control { world, bindings, holders } = &mut self.control;
+        let Control { world, bindings, index } = &mut self.control;
         let tree = &bindings.hierarchy;
-        let all = holders.under(component, world, tree, Id::of(self.entity));
-        let names = all.iter().map(|holder| tree.name(holder.id));
-        names.filter(|name| !name.is_empty()).take(MAX_OFFERED_BONES).cloned().collect()
+        let all = index.under(component, world, tree, Id::of(self.entity));
+        let names = all.iter().map(|owner| tree.name(owner.id));
+        names.filter(|name| !name.is_empty()).take(MAX_SUGGESTED_BONES).cloned().collect()
     }
 }

@@ -16,7 +16,7 @@ impl Controller<'_> {
         self.weapon_input(|input| input.look = degrees)
     }
 
-    /// Tells the rig how fast the character moves, in metres a second along its own axes.
+    /// Tells the rig how fast the character moves, in metres per second along its own axes.
     pub fn weapon_move(&mut self, velocity: Vec3) -> Result<(), ControlError> {
         require_finite("velocity", velocity.is_finite())?;
         self.weapon_input(|input| input.movement = velocity)
@@ -32,33 +32,33 @@ impl Controller<'_> {
         self.weapon_input(|input| input.fire = is_held)
     }
 
-    /// Fires one shot, whatever the trigger does.
+    /// Fires one shot, whether or not the trigger is held.
     pub fn weapon_shoot(&mut self) -> Result<(), ControlError> {
         self.weapon_input(|input| input.shots = input.shots.wrapping_add(1))
     }
 
-    /// Takes up one of the rig's `weapons`, counted from 0.
+    /// Equips one of the rig's `weapons`, counted from 0.
     pub fn weapon_equip(&mut self, index: u32) -> Result<(), ControlError> {
-        let lacks = |rig: &WeaponRig| {
+        let check = |rig: &WeaponRig| {
             let count = rig.weapons.len();
             (index as usize >= count).then_some(ControlError::NoSuchWeapon { index, count })
         };
-        self.edit_rigs_unless(lacks, |rig| rig.input.equip = index)
+        self.edit_rigs_unless(check, |rig| rig.input.equip = index)
     }
 
     /// Plays the keyed motion of that name from its start.
     pub fn weapon_play(&mut self, motion: &str) -> Result<(), ControlError> {
-        let lacks = |rig: &WeaponRig| {
-            let names = || rig.layers.motion.list.iter().map(|each| &each.name);
+        let check = |rig: &WeaponRig| {
+            let names = || rig.layers.motion.list.iter().map(|keyed| &keyed.name);
             let error = || ControlError::NoSuchMotion {
                 name: motion.into(),
                 near: Name::suggest(motion, names()),
             };
             names().all(|name| name != motion).then(error)
         };
-        self.edit_rigs_unless(lacks, |rig| {
-            for each in rig.layers.motion.list.iter_mut().filter(|each| each.name == *motion) {
-                each.plays = each.plays.wrapping_add(1);
+        self.edit_rigs_unless(check, |rig| {
+            for keyed in rig.layers.motion.list.iter_mut().filter(|keyed| keyed.name == *motion) {
+                keyed.plays = keyed.plays.wrapping_add(1);
             }
         })
     }
@@ -69,11 +69,11 @@ impl Controller<'_> {
 
     fn edit_rigs_unless(
         &mut self,
-        fault: impl Fn(&WeaponRig) -> Option<ControlError>,
+        check: impl Fn(&WeaponRig) -> Option<ControlError>,
         change: impl Fn(&mut WeaponRig),
     ) -> Result<(), ControlError> {
         let found = self.select(&WeaponRig::TYPE, "", |world, rigs| {
-            rigs.iter().find_map(|&rig| fault(rig.get_mut::<WeaponRig>(world)))
+            rigs.iter().find_map(|&rig| check(rig.get_mut::<WeaponRig>(world)))
         })?;
         found.map_or_else(|| self.edit("", change), Err)
     }

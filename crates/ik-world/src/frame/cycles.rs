@@ -1,34 +1,34 @@
-//! Tarjan's strongly connected components, without recursion: a queue of ten thousand characters
-//! that each watch the one in front is one path.
+//! Tarjan's strongly connected components algorithm. It is iterative because paths can be very
+//! long, as in a queue of ten thousand characters that each look at the one in front.
 
-/// Groups the nodes that can all reach each other along `edges`. A group comes after every other
-/// that it has an edge to.
-pub(super) fn groups(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
+/// Groups the nodes that can all reach each other along `edges`. Each group comes after all the
+/// groups that it has an edge to.
+pub(super) fn strongly_connected(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
     const GROUPED: usize = usize::MAX;
-    // For each node that has been reached, the lowest place on the stack that it can get back to.
-    let mut lowest = vec![None; edges.len()];
+    // For each visited node, the lowest stack index that it can reach (Tarjan's low-link).
+    let mut low_link = vec![None; edges.len()];
     let (mut stack, mut groups) = (Vec::new(), Vec::new());
-    // (node, its place on the stack, its next edge)
+    // (node, its stack index, its next edge)
     let mut path: Vec<(usize, usize, usize)> = Vec::new();
     for start in 0..edges.len() {
-        let mut entering = lowest[start].is_none().then_some(start);
+        let mut entering = low_link[start].is_none().then_some(start);
         loop {
             if let Some(node) = entering.take() {
-                lowest[node] = Some(stack.len());
+                low_link[node] = Some(stack.len());
                 path.push((node, stack.len(), 0));
                 stack.push(node);
             }
-            let Some((node, place, edge)) = path.last_mut() else { break };
+            let Some((node, stack_index, edge)) = path.last_mut() else { break };
             match edges[*node].get(*edge) {
-                Some(&next) if lowest[next].is_none() => entering = Some(next),
+                Some(&next) if low_link[next].is_none() => entering = Some(next),
                 Some(&next) => {
-                    lowest[*node] = lowest[*node].min(lowest[next]);
+                    low_link[*node] = low_link[*node].min(low_link[next]);
                     *edge += 1;
                 }
                 None => {
-                    if lowest[*node] == Some(*place) {
-                        let group = stack.split_off(*place);
-                        group.iter().for_each(|&member| lowest[member] = Some(GROUPED));
+                    if low_link[*node] == Some(*stack_index) {
+                        let group = stack.split_off(*stack_index);
+                        group.iter().for_each(|&member| low_link[member] = Some(GROUPED));
                         groups.push(group);
                     }
                     path.pop();
@@ -56,7 +56,7 @@ mod tests {
                 reaches[node] =
                     edges[node].iter().fold(reaches[node], |set, &next| set | reaches[next]);
             }
-            let groups = groups(&edges);
+            let groups = strongly_connected(&edges);
             let group_of = |node| groups.iter().position(|group| group.contains(&node)).unwrap();
             for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
                 let (there, back) = (reaches[a] >> b & 1 == 1, reaches[b] >> a & 1 == 1);

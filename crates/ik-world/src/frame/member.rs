@@ -1,157 +1,181 @@
-//! One character with what it has been lent: its inputs on the way in, and its outputs on the way out.
+//! One character in a batch: reads its inputs from components, and writes its outputs to them.
 
 use ik_core::glam::{Affine3, Affine3A, Vec3A, Vec4};
 use ik_core::integration::CharacterExt;
 use ik_core::{AnimationPlayer, Lod, Placement, Status, Task};
 
-use super::Terms;
-use super::loan::{HolderLoan, Loan};
-use crate::bind::{Bound, Holder, Unmatched};
+use super::FrameParams;
+use super::component_refs::{ComponentRefs, ModelRefs};
+use crate::bind::{CharacterBinding, MissingNames, ModelBinding};
 use crate::components::Host;
 use crate::diagnostics::Problem;
 use crate::hierarchy::{Hierarchy, Id};
 
-pub(super) struct Member<'a, 'w, H: Host> {
-    pub bound: &'a mut Bound,
-    pub joints: &'a mut [Loan<'w, H>],
-    pub holders: &'a mut [HolderLoan<'w>],
+/// A character together with the references to its components.
+pub(super) struct BatchMember<'a, 'w, H: Host> {
+    pub bound: &'a mut CharacterBinding,
+    pub joints: &'a mut [ComponentRefs<'w, H>],
+    pub models: &'a mut [ModelRefs<'w>],
     pub lod: Option<&'w Lod>,
 }
 
-/// Where this wave's targets and mounts are, by their readings.
+/// The world placements of this wave's targets and root parents, by their input index.
 #[derive(Debug, Default)]
-pub(super) struct Places {
+pub(super) struct ExternalPlacements {
     pub targets: Vec<Placement>,
-    pub mounts: Vec<Placement>,
+    pub root_parents: Vec<Placement>,
 }
 
-impl Places {
-    /// A top-level character is in the world's own space.
-    pub fn mount_of(&self, bound: &Bound) -> Placement {
-        bound.mount.map_or_else(Placement::default, |mount| self.mounts[mount as usize])
+impl ExternalPlacements {
+    /// The placement of the parent of a character's root: the identity if it is top-level.
+    pub fn root_parent_of(&self, bound: &CharacterBinding) -> Placement {
+        bound.root_parent.map_or_else(Placement::default, |input| self.root_parents[input as usize])
     }
 }
 
-impl<H: Host> Member<'_, '_, H> {
-    /// Moves its players on, and settles whether it is solved in this frame.
-    pub fn begin(&mut self, terms: Terms, tree: &Hierarchy) {
-        let Bound { character, holders, mishaps, is_due, .. } = &mut *self.bound;
-        mishaps.clear();
+impl<H: Host> BatchMember<'_, '_, H> {
+    /// Advances its players, and decides whether it is solved in this frame.
+    pub fn begin(&mut self, params: FrameParams, tree: &Hierarchy) {
+        let CharacterBinding { character, models, frame_diagnostics, is_due, .. } =
+            &mut *self.bound;
+        frame_diagnostics.clear();
         match self.lod {
             Some(lod) => character.lod_mut().clone_from(lod),
             None => *character.lod_mut() = Lod::default(),
         }
-        for (holder, loan) in holders.iter_mut().zip(&mut *self.holders) {
-            if let (Some(player), Some(animation)) = (&mut loan.player, holder.animation)
-                && terms.switches.is_enabled
+        for (binding, refs) in models.iter_mut().zip(&mut *self.models) {
+            if let (Some(player), Some(animation)) = (&mut refs.player, binding.animation)
+                && params.switches.is_enabled
             {
-                let id = Id::of(holder.entity);
+                let id = Id::of(binding.entity);
                 let locate = |problem| tree.diagnostic(id, problem);
-                bad_numbers(player).for_each(|problem| mishaps.push(locate(problem)));
-                if character.play(animation, player, terms.dt) {
-                    holder.unmatched = None;
-                } else if !holder.unmatched.as_ref().is_some_and(|known| known.holds_for(player))
-                    && let Some(model) = &holder.model
+                non_finite_problems(player)
+                    .for_each(|problem| frame_diagnostics.push(locate(problem)));
+                if character.play(animation, player, params.dt) {
+                    binding.missing_names = None;
+                } else if !binding
+                    .missing_names
+                    .as_ref()
+                    .is_some_and(|known| known.is_valid_for(player))
+                    && let Some(model) = &binding.model
                 {
-                    holder.unmatched = Some(Box::new(Unmatched::new(player, model, locate)));
+                    binding.missing_names =
+                        Some(Box::new(MissingNames::new(player, model, locate)));
                 }
             }
-            if holder.is_packed && loan.solved.is_some() {
+            if binding.is_packed && refs.solved.is_some() {
                 character.keep_solved_local();
             }
-            if loan.make_room(holder) {
+            if refs.resize_outputs(binding) {
                 character.make_due();
             }
         }
-        let heeds_lod = terms.switches.is_enabled && terms.switches.runs_constraints;
-        *is_due = !heeds_lod || character.schedule(terms.number);
+        let uses_lod = params.switches.is_enabled && params.switches.runs_constraints;
+        *is_due = !uses_lod || character.schedule(params.frame_number);
     }
 
     /// Reads its authored pose.
     pub fn read_pose(&mut self) {
-        let Bound { character, holders, .. } = &mut *self.bound;
-        character.set_authored_from(0, self.joints.iter().map(Loan::local));
-        if self.holders.iter().all(|it| it.packed.is_none_or(|it| it.written_pose().is_empty())) {
+        let CharacterBinding { character, models, .. } = &mut *self.bound;
+        character.set_authored_from(0, self.joints.iter().map(ComponentRefs::local));
+        if self
+            .models
+            .iter()
+            .all(|refs| refs.packed.is_none_or(|packed| packed.written_pose().is_empty()))
+        {
             return;
         }
-        let posed = holders.iter().zip(&*self.holders).filter_map(|(holder, loan)| {
-            Some((holder.first_node?, loan.packed?.written_pose())).filter(|it| !it.1.is_empty())
+        let posed = models.iter().zip(&*self.models).filter_map(|(binding, refs)| {
+            Some((binding.first_node?, refs.packed?.written_pose()))
+                .filter(|(_, pose)| !pose.is_empty())
         });
-        // In the order of their joints, since each call puts the later ones at rest.
-        let next =
-            |after| posed.clone().filter(|&(first, _)| Some(first) > after).min_by_key(|it| it.0);
+        // In joint order, since each call resets the later joints to rest.
+        let next = |after| {
+            posed.clone().filter(|&(first, _)| Some(first) > after).min_by_key(|&(first, _)| first)
+        };
         for (first, pose) in std::iter::successors(next(None), |&(first, _)| next(Some(first))) {
             character.set_authored_from(first as usize, pose.iter().copied());
         }
     }
 
-    pub fn read_places(&mut self, places: &Places) {
-        if self.bound.mount.is_some() {
-            self.bound.character.set_placement(places.mount_of(self.bound));
+    pub fn read_placements(&mut self, placements: &ExternalPlacements) {
+        if self.bound.root_parent.is_some() {
+            self.bound.character.set_placement(placements.root_parent_of(self.bound));
         }
-        let Bound { character, targets, .. } = &mut *self.bound;
-        for (place, &target) in character.outside_places_mut().iter_mut().zip(&*targets) {
-            *place = places.targets[target as usize];
+        let CharacterBinding { character, targets, .. } = &mut *self.bound;
+        for (placement, &target) in character.outside_places_mut().iter_mut().zip(&*targets) {
+            *placement = placements.targets[target as usize];
         }
     }
 
-    /// Its pose stays where it was. Its root does not, since that is what a game goes by.
-    pub fn skip(&mut self, terms: Terms, places: &Places) {
-        self.bound.character.skip(terms.dt);
-        if !terms.switches.writes_outputs {
+    /// Skips this frame's solve. Only the root's world transform is updated, since gameplay relies
+    /// on it.
+    pub fn skip(&mut self, params: FrameParams, placements: &ExternalPlacements) {
+        self.bound.character.skip(params.dt);
+        if !params.switches.writes_outputs {
             return;
         }
         let root = &mut self.joints[self.bound.root_joint as usize];
         let local = root.local();
         root.set_world(|| {
-            places.mount_of(self.bound).centred_on(local.translation).child(&local).world()
+            placements
+                .root_parent_of(self.bound)
+                .centred_on(local.translation)
+                .child(&local)
+                .world()
         });
     }
 
-    /// Which of its holders' `BoneMatrices` the solver can write itself: that of a lone packed model.
+    /// The model whose `BoneMatrices` the solver can write directly: the only packed one, if it has
+    /// them.
     #[inline]
-    fn direct(&self) -> Option<usize> {
-        self.bound.lone_pack.map(|it| it as usize).filter(|&it| self.holders[it].bones.is_some())
+    fn direct_output(&self) -> Option<usize> {
+        self.bound
+            .only_packed
+            .map(|index| index as usize)
+            .filter(|&index| self.models[index].bones.is_some())
     }
 
-    /// `scratch` has room for each of its joints, and receives those that `write` needs.
+    /// Builds the solver's task. `scratch` has room for every joint, and receives the world
+    /// transforms that `write` needs.
     #[inline]
     pub fn task<'t>(&'t mut self, scratch: &'t mut [Affine3]) -> Task<'t> {
         let (mut wants_entities, mut wants_packed) = (false, false);
-        for (holder, loan) in self.bound.holders.iter().zip(&*self.holders) {
-            let wants = if holder.is_packed { &mut wants_packed } else { &mut wants_entities };
-            *wants |= loan.skins.is_some() || loan.bones.is_some();
+        for (binding, refs) in self.bound.models.iter().zip(&*self.models) {
+            let wants = if binding.is_packed { &mut wants_packed } else { &mut wants_entities };
+            *wants |= refs.skins.is_some() || refs.bones.is_some();
         }
         let (entities, packed) = scratch.split_at_mut(self.joints.len());
-        let last_wanted = self.joints.iter().rposition(Loan::wants_world);
+        let last_wanted = self.joints.iter().rposition(ComponentRefs::wants_world);
         let first = match wants_entities {
             true => entities,
-            false => &mut entities[..last_wanted.map_or(0, |it| it + 1)],
+            false => &mut entities[..last_wanted.map_or(0, |last| last + 1)],
         };
         let packed = if wants_packed { packed } else { &mut [] };
-        let direct = self.direct().and_then(|index| self.holders[index].bones.as_mut());
+        let direct = self.direct_output().and_then(|index| self.models[index].bones.as_mut());
         Task::new(&mut self.bound.character, first, direct.map_or(packed, |bones| &mut bones.0))
     }
 
     pub fn write(&mut self, scratch: &[Affine3]) {
-        for (loan, matrix) in self.joints.iter_mut().zip(scratch) {
-            loan.set_world(|| widened(matrix));
+        for (refs, matrix) in self.joints.iter_mut().zip(scratch) {
+            refs.set_world(|| to_affine3a(matrix));
         }
-        let (direct, Bound { character, holders, .. }) = (self.direct(), &*self.bound);
-        for (index, (holder, loan)) in holders.iter().zip(&mut *self.holders).enumerate() {
-            let (Some(nodes), Some(model)) = (holder.nodes(), &holder.model) else { continue };
-            if let Some(solved) = loan.solved.as_mut().filter(|_| holder.is_packed) {
+        let (direct, CharacterBinding { character, models, .. }) =
+            (self.direct_output(), &*self.bound);
+        for (index, (binding, refs)) in models.iter().zip(&mut *self.models).enumerate() {
+            let (Some(nodes), Some(model)) = (binding.nodes(), &binding.model) else { continue };
+            if let Some(solved) = refs.solved.as_mut().filter(|_| binding.is_packed) {
                 solved.0.copy_from_slice(&character.solved_local()[nodes.clone()]);
             }
             let mut matrices = &scratch[nodes];
-            if let Some(bones) = loan.bones.as_mut().filter(|_| holder.is_packed) {
+            if let Some(bones) = refs.bones.as_mut().filter(|_| binding.is_packed) {
                 if direct != Some(index) {
                     bones.0.copy_from_slice(matrices);
                 }
                 matrices = &bones.0;
             }
-            if let Some(skins) = &mut loan.skins {
-                skins.write(model, |node| Ok(widened(&matrices[node])));
+            if let Some(skins) = &mut refs.skins {
+                skins.write(model, |node| Ok(to_affine3a(&matrices[node])));
             }
         }
     }
@@ -160,42 +184,51 @@ impl<H: Host> Member<'_, '_, H> {
         if !self.bound.character.had_bad_input() {
             return;
         }
-        let mut mishaps = std::mem::take(&mut self.bound.mishaps);
+        let mut frame_diagnostics = std::mem::take(&mut self.bound.frame_diagnostics);
         let running = self.bound.running();
         let failed = running.filter(|&(_, id)| self.bound.character.status(id) == Status::BadInput);
-        mishaps.extend(failed.map(|(held, id)| {
+        frame_diagnostics.extend(failed.map(|(binding, id)| {
             let problem = self.bound.character.error(id).map_or(Problem::BadInput, Problem::Custom);
-            tree.diagnostic(held.on, problem).in_constraint(held.kind, None)
+            tree.diagnostic(binding.on, problem).in_constraint(binding.kind, None)
         }));
-        self.bound.mishaps = mishaps;
+        self.bound.frame_diagnostics = frame_diagnostics;
     }
 }
 
-impl HolderLoan<'_> {
-    /// Sizes its outputs, and says whether one was new.
+impl ModelRefs<'_> {
+    /// Resizes the outputs for the model, and returns whether any was new.
     #[inline]
-    fn make_room(&mut self, holder: &Holder) -> bool {
-        let Some((nodes, model)) = holder.nodes().zip(holder.model.as_ref()) else { return false };
-        let mut is_new = self.skins.as_ref().is_some_and(|it| it.0.len() != model.skins().len());
-        if holder.is_packed {
-            is_new |= self.bones.as_mut().is_some_and(|it| fit(&mut it.0, nodes.len()));
-            is_new |= self.solved.as_mut().is_some_and(|it| fit(&mut it.0, nodes.len()));
+    fn resize_outputs(&mut self, binding: &ModelBinding) -> bool {
+        let Some((nodes, model)) = binding.nodes().zip(binding.model.as_ref()) else {
+            return false;
+        };
+        let mut is_new =
+            self.skins.as_ref().is_some_and(|skins| skins.0.len() != model.skins().len());
+        if binding.is_packed {
+            is_new |= self
+                .bones
+                .as_mut()
+                .is_some_and(|bones| resize_if_needed(&mut bones.0, nodes.len()));
+            is_new |= self
+                .solved
+                .as_mut()
+                .is_some_and(|solved| resize_if_needed(&mut solved.0, nodes.len()));
         }
         is_new
     }
 }
 
-/// In whole quads where it can. glam's conversion moves one number at a time.
+/// Converts four floats at a time where it can. glam's conversion moves them one by one.
 #[inline(always)]
-fn widened(matrix: &Affine3) -> Affine3A {
+fn to_affine3a(matrix: &Affine3) -> Affine3A {
     let axes: &[f32; 9] = matrix.matrix3.as_ref();
-    let quad = |first: usize| Vec3A::from_vec4(Vec4::from_slice(&axes[first..]));
+    let load_axis = |first: usize| Vec3A::from_vec4(Vec4::from_slice(&axes[first..]));
     let [x, y, z] = matrix.translation.to_array();
     let z_axis = Vec3A::from_vec4(Vec4::new(axes[6], axes[7], axes[8], x));
-    Affine3A::from_cols(quad(0), quad(3), z_axis, Vec3A::from_vec4(Vec4::new(x, y, z, z)))
+    Affine3A::from_cols(load_axis(0), load_axis(3), z_axis, Vec3A::from_vec4(Vec4::new(x, y, z, z)))
 }
 
-fn fit<T: Clone + Default>(list: &mut Vec<T>, len: usize) -> bool {
+fn resize_if_needed<T: Clone + Default>(list: &mut Vec<T>, len: usize) -> bool {
     let is_new = list.len() != len;
     if is_new {
         *list = vec![T::default(); len];
@@ -203,7 +236,7 @@ fn fit<T: Clone + Default>(list: &mut Vec<T>, len: usize) -> bool {
     is_new
 }
 
-fn bad_numbers(player: &AnimationPlayer) -> impl Iterator<Item = Problem> {
+fn non_finite_problems(player: &AnimationPlayer) -> impl Iterator<Item = Problem> {
     let own = (!(player.speed + player.time).is_finite()).then_some(Problem::BadPlayback);
     let of_layers = player.layers.iter().enumerate().filter_map(|(index, layer)| {
         (!(layer.weight + layer.speed + layer.time).is_finite()).then_some(Problem::BadLayer(index))

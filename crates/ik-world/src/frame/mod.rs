@@ -1,45 +1,45 @@
-//! One frame, once the bindings match the world: gather, solve, scatter.
+//! Runs one frame once the bindings match the world: gather, solve, scatter.
 
+mod component_refs;
 mod cycles;
+mod dependencies;
 mod gather;
-mod loan;
 mod member;
 mod passive;
 mod plan;
 mod scatter;
 mod solve;
 mod timings;
-mod turns;
 mod worker;
 
 use hecs::World;
 use ik_core::Ground;
 
-pub(crate) use loan::Lender;
-use loan::{Loan, Queries};
+pub(crate) use component_refs::RefCache;
+use component_refs::{ComponentRefs, Queries};
 pub(crate) use passive::Passives;
 pub(crate) use plan::Plan;
 pub(crate) use solve::Workers;
 pub use timings::Timings;
-pub(crate) use timings::{Laps, TimedGround};
+pub(crate) use timings::{Stopwatch, TimedGround};
 
 use crate::bind::Bindings;
 use crate::components::Host;
 
-/// What the parts of a frame work on.
-pub(crate) struct Frame<'a> {
+/// The state that the steps of one update work on.
+pub(crate) struct UpdateContext<'a> {
     pub bindings: &'a mut Bindings,
     pub passives: &'a mut Passives,
     pub timings: &'a mut Timings,
-    pub terms: Terms<'a>,
+    pub params: FrameParams<'a>,
 }
 
-/// What is the same for every character in a frame.
+/// The parameters that all characters share in a frame.
 #[derive(Clone, Copy)]
-pub(crate) struct Terms<'a> {
+pub(crate) struct FrameParams<'a> {
     pub ground: &'a dyn Ground,
     pub dt: f32,
-    pub number: u64,
+    pub frame_number: u64,
     pub switches: Switches,
 }
 
@@ -47,7 +47,7 @@ pub(crate) struct Terms<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Switches {
     pub is_enabled: bool,
-    /// Whether it has been so ever since the last update.
+    /// Whether `is_enabled` has been true ever since the last update.
     pub was_enabled: bool,
     pub runs_constraints: bool,
     pub propagates_scenery: bool,
@@ -68,30 +68,30 @@ impl Default for Switches {
     }
 }
 
-impl Frame<'_> {
+impl UpdateContext<'_> {
     pub fn run<H: Host>(
         &mut self,
         world: &mut World,
         plan: &Plan,
         workers: &mut Workers,
-        lender: &mut Lender<H>,
+        ref_cache: &mut RefCache<H>,
     ) {
-        let mut laps = Laps::start(self.terms.switches.is_timed);
+        let mut stopwatch = Stopwatch::start(self.params.switches.is_timed);
         self.gather(world);
         let mut queries = Queries::new(world);
-        let mut loans = self.lend(&mut queries, plan, lender);
-        self.timings.gather += laps.lap();
-        self.solve(plan, workers, &mut loans);
-        laps.lap();
-        let writes_outputs = self.terms.switches.writes_outputs;
+        let mut frame_refs = self.collect_refs(&mut queries, plan, ref_cache);
+        self.timings.gather += stopwatch.lap();
+        self.solve(plan, workers, &mut frame_refs);
+        stopwatch.lap();
+        let writes_outputs = self.params.switches.writes_outputs;
         if writes_outputs {
-            self.scatter_passives(&mut loans.entities[plan.joint_count()..]);
+            self.scatter_passives(&mut frame_refs.entities[plan.joint_count()..]);
         }
-        lender.take_back(loans);
+        ref_cache.recycle(frame_refs);
         drop(queries);
         if writes_outputs {
             self.scatter(world);
         }
-        self.timings.scatter += laps.lap();
+        self.timings.scatter += stopwatch.lap();
     }
 }

@@ -1,12 +1,12 @@
-//! The places of entities that are in no rig: props, targets and scenery.
+//! World transforms of passive entities, which are those in no rig: props, targets and scenery.
 //!
-//! Each is worked out when it is first asked for, so none needs an order of its own: a prop in a
-//! hand is asked for only after that hand is solved.
+//! Each is computed on demand, so they need no ordering: a prop in a hand is only requested after
+//! that hand is solved.
 
 use ik_core::integration::CharacterExt;
 use ik_core::{Placement, Transform};
 
-use super::Frame;
+use super::UpdateContext;
 use crate::bind::Role;
 use crate::hierarchy::Id;
 
@@ -14,11 +14,11 @@ use crate::hierarchy::Id;
 pub(crate) struct Passives {
     pub(super) ids: Vec<Id>,
     locals: Vec<Transform>,
-    /// For each of `locals`, its place, and the epoch in which that was worked out.
-    places: Vec<(u64, Placement)>,
+    /// For each of `locals`, its cached world placement and the epoch in which it was computed.
+    placements: Vec<(u64, Placement)>,
     epoch: u64,
     /// Whether every character has its final pose.
-    pub(super) settled: bool,
+    pub(super) all_solved: bool,
     path: Vec<Id>,
 }
 
@@ -36,20 +36,20 @@ impl Passives {
         self.ids.len() as u32 - 1
     }
 
-    /// Forgets every place, because the transforms or the poses above them have changed.
-    pub(super) fn forget(&mut self) {
+    /// Invalidates the cached placements, after the transforms or poses above them have changed.
+    pub(super) fn invalidate(&mut self) {
         self.epoch += 1;
-        self.places.resize(self.locals.len(), Default::default());
+        self.placements.resize(self.locals.len(), Default::default());
     }
 }
 
-impl Frame<'_> {
-    /// Any entity's place in the world. Whoever moves it must have been posed.
-    pub(super) fn place(&mut self, id: Id) -> Placement {
+impl UpdateContext<'_> {
+    /// The world placement of any entity. The character that moves it must already be posed.
+    pub(super) fn placement(&mut self, id: Id) -> Placement {
         let mut next = Some(id);
-        let mut place = loop {
+        let mut placement = loop {
             let Some(id) = next else { break Placement::default() };
-            if let Some(known) = self.known_place(id) {
+            if let Some(known) = self.known_placement(id) {
                 break known;
             }
             self.passives.path.push(id);
@@ -57,19 +57,20 @@ impl Frame<'_> {
         };
         while let Some(id) = self.passives.path.pop() {
             let local = self.authored(id);
-            // As the solver does, so that an entity has the same bits in a rig and out of one.
+            // Recentre as the solver does, so that an entity gets the same bits in a rig and out of
+            // one.
             if self.bindings.hierarchy.scope(id) == id {
-                place = place.centred_on(local.translation);
+                placement = placement.centred_on(local.translation);
             }
-            place = place.child(&local);
+            placement = placement.child(&local);
             if let Role::Passive(index) = self.bindings.role(id) {
-                self.passives.places[index as usize] = (self.passives.epoch, place);
+                self.passives.placements[index as usize] = (self.passives.epoch, placement);
             }
         }
-        place
+        placement
     }
 
-    /// An entity with no transform stands where its parent does.
+    /// An entity's authored local transform, or the identity if it has none.
     pub(super) fn authored(&mut self, id: Id) -> Transform {
         match self.bindings.role(id) {
             Role::None => Transform::IDENTITY,
@@ -79,22 +80,23 @@ impl Frame<'_> {
     }
 
     #[inline]
-    fn known_place(&mut self, id: Id) -> Option<Placement> {
+    fn known_placement(&mut self, id: Id) -> Option<Placement> {
         match self.bindings.role(id) {
             Role::None => None,
             Role::Passive(index) => {
-                let (epoch, place) = self.passives.places[index as usize];
-                (epoch == self.passives.epoch).then_some(place)
+                let (epoch, placement) = self.passives.placements[index as usize];
+                (epoch == self.passives.epoch).then_some(placement)
             }
-            // Nobody waits for a joint that nothing drives, such as a character's root.
+            // A joint that nothing drives, such as a root, creates no dependency, so its character
+            // may not be solved yet.
             Role::Joint { slot, joint } => {
                 let character = self.bindings.character(slot);
-                let is_ready = self.passives.settled || character.drives(joint as usize);
-                let place = is_ready.then(|| character.place(joint as usize))?;
-                if place.is_none() {
+                let is_ready = self.passives.all_solved || character.drives(joint as usize);
+                let placement = is_ready.then(|| character.place(joint as usize))?;
+                if placement.is_none() {
                     character.watch(joint as usize);
                 }
-                place
+                placement
             }
         }
     }

@@ -1,99 +1,105 @@
-//! The order in which characters are solved: in waves, by who needs whom.
+//! The order in which characters are solved: in waves, sorted by their dependencies.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::turns::{Needs, Turn};
-use crate::bind::{Bindings, Reading, Slot};
+use super::dependencies::{Dependencies, SolveOrder};
+use crate::bind::{Bindings, InputIndex, Slot};
 
-/// A character's place in the order.
+/// One character's entry in the plan.
 #[derive(Debug, PartialEq)]
-pub(super) struct Seat {
+pub(super) struct ScheduleEntry {
     pub slot: Slot,
     pub rig: usize,
-    /// Its loans, among those of all characters.
+    /// Its ranges in the frame's lists of component references.
     pub joints: Range<u32>,
-    pub holders: Range<u32>,
+    pub models: Range<u32>,
     pub is_on_cycle: bool,
-    /// Its inputs are read before its turn: it is on a cycle, or has a joint that nothing drives
-    /// above another's target or root.
+    /// Whether its inputs are read before any wave runs. That is needed if it is on a cycle, or has
+    /// an undriven joint above another character's target or root.
     pub is_early: bool,
 }
 
-/// Characters that need nothing of each other. Those that share a rig are neighbours.
+/// Characters that do not depend on each other. Those that share a rig are adjacent.
 #[derive(Debug)]
 pub(super) struct Wave {
-    pub seats: Range<usize>,
-    pub mounts: Vec<Reading>,
+    pub entries: Range<usize>,
+    pub root_parents: Vec<InputIndex>,
 }
 
-/// Characters whose targets are all in earlier stages, or on a cycle with them.
+/// Characters whose targets are all in earlier groups, or on a cycle with them.
 ///
-/// Without a cycle it is one wave. On one, targets are read from the animated pose, while a rider
-/// still waits for its mount: parents alone never form a cycle.
+/// Without a cycle it is one wave. On a cycle, targets are read from the animated pose, but a rider
+/// still waits for the character that carries it: parents alone never form a cycle.
 #[derive(Debug)]
-pub(super) struct Stage {
+pub(super) struct WaveGroup {
     pub has_cycle: bool,
-    pub targets: Vec<Reading>,
+    pub targets: Vec<InputIndex>,
     pub waves: Vec<Wave>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
-    pub(super) seats: Vec<Seat>,
-    pub(super) stages: Vec<Stage>,
+    pub(super) entries: Vec<ScheduleEntry>,
+    pub(super) groups: Vec<WaveGroup>,
     /// One character of each rig.
-    pub(super) specimens: Vec<Slot>,
-    /// Indices into `seats`: of the early ones, and by slot.
+    pub(super) rig_examples: Vec<Slot>,
+    /// The indices of the entries that are `is_early`.
     pub(super) early: Vec<usize>,
-    ranks: Vec<u32>,
+    /// For each slot, its index in `entries`.
+    entry_indices: Vec<u32>,
 }
 
 impl Plan {
     pub fn new(bindings: &mut Bindings) -> Self {
-        let needs = Needs::new(bindings);
-        let turns = needs.turns(bindings);
-        let mut plan = Self { ranks: vec![0; bindings.slots.len()], ..Self::default() };
-        plan.seats.reserve_exact(turns.len());
-        for &Turn { slot, rig, on_cycle, .. } in &turns {
-            let Some(brief) = bindings.briefs[slot as usize] else { continue };
-            let [joints, holders] = [plan.joint_count(), plan.holder_count()].map(|it| it as u32);
-            let is_early = on_cycle || needs.undriven.contains(&slot);
-            plan.early.extend(is_early.then_some(plan.seats.len()));
-            plan.ranks[slot as usize] = plan.seats.len() as u32;
-            plan.seats.push(Seat {
+        let dependencies = Dependencies::new(bindings);
+        let orders = dependencies.orders(bindings);
+        let mut plan = Self { entry_indices: vec![0; bindings.slots.len()], ..Self::default() };
+        plan.entries.reserve_exact(orders.len());
+        for &SolveOrder { slot, rig, on_cycle, .. } in &orders {
+            let Some(summary) = bindings.summaries[slot as usize] else { continue };
+            let [joints, models] =
+                [plan.joint_count(), plan.model_count()].map(|count| count as u32);
+            let is_early = on_cycle || dependencies.undriven.contains(&slot);
+            plan.early.extend(is_early.then_some(plan.entries.len()));
+            plan.entry_indices[slot as usize] = plan.entries.len() as u32;
+            plan.entries.push(ScheduleEntry {
                 slot,
                 rig,
-                joints: joints..joints + brief.joints,
-                holders: holders..holders + brief.holders,
+                joints: joints..joints + summary.joints,
+                models: models..models + summary.models,
                 is_on_cycle: on_cycle,
                 is_early,
             });
         }
-        let alike =
-            turns.chunk_by(|a, b| a.rig == b.rig).map(|alike| (alike[0].rig, alike[0].slot));
-        plan.specimens = BTreeMap::from_iter(alike).into_values().collect();
+        let examples = orders.chunk_by(|a, b| a.rig == b.rig).map(|run| (run[0].rig, run[0].slot));
+        plan.rig_examples = BTreeMap::from_iter(examples).into_values().collect();
 
-        // With one wave it reads everything, and no character need be looked at.
-        let (is_one_wave, mut next) = (needs.is_empty(), 0);
-        for turns in turns.chunk_by(|a, b| a.stage == b.stage) {
-            let bounds =
-                |turns: &'_ [Turn]| Vec::from_iter(turns.iter().map(|it| bindings.bound(it.slot)));
-            let wave = |turns: &[Turn]| {
-                next += turns.len();
-                let mounts = match is_one_wave {
-                    true => bindings.mounts.all().collect(),
-                    false => distinct(bounds(turns).iter().filter_map(|bound| bound.mount)),
-                };
-                Wave { seats: next - turns.len()..next, mounts }
+        // A single wave reads every input, so there is no need to visit the characters.
+        let (is_one_wave, mut next) = (dependencies.is_empty(), 0);
+        for orders in orders.chunk_by(|a, b| a.group == b.group) {
+            let characters = |orders: &'_ [SolveOrder]| {
+                Vec::from_iter(orders.iter().map(|order| bindings.bound(order.slot)))
             };
-            let waves = turns.chunk_by(|a, b| a.wave == b.wave).map(wave).collect();
+            let wave = |orders: &[SolveOrder]| {
+                next += orders.len();
+                let root_parents = match is_one_wave {
+                    true => bindings.root_parents.all().collect(),
+                    false => {
+                        distinct(characters(orders).iter().filter_map(|bound| bound.root_parent))
+                    }
+                };
+                Wave { entries: next - orders.len()..next, root_parents }
+            };
+            let waves = orders.chunk_by(|a, b| a.wave == b.wave).map(wave).collect();
             let targets = match is_one_wave {
                 true => bindings.targets.all().collect(),
-                false => distinct(bounds(turns).iter().flat_map(|it| it.targets.iter().copied())),
+                false => distinct(
+                    characters(orders).iter().flat_map(|bound| bound.targets.iter().copied()),
+                ),
             };
-            plan.stages.push(Stage {
-                has_cycle: turns.iter().any(|it| it.on_cycle),
+            plan.groups.push(WaveGroup {
+                has_cycle: orders.iter().any(|order| order.on_cycle),
                 targets,
                 waves,
             });
@@ -102,37 +108,37 @@ impl Plan {
     }
 
     #[inline]
-    pub(super) fn rank(&self, slot: Slot) -> usize {
-        self.ranks[slot as usize] as usize
+    pub(super) fn entry_index(&self, slot: Slot) -> usize {
+        self.entry_indices[slot as usize] as usize
     }
 
     #[inline]
-    pub(super) fn seat(&self, slot: Slot) -> &Seat {
-        &self.seats[self.rank(slot)]
+    pub(super) fn entry(&self, slot: Slot) -> &ScheduleEntry {
+        &self.entries[self.entry_index(slot)]
     }
 
     pub(super) fn character_count(&self) -> usize {
-        self.seats.len()
+        self.entries.len()
     }
 
-    /// Of those that are entities, in all characters together.
+    /// The number of joints that are entities, over all characters.
     pub(super) fn joint_count(&self) -> usize {
-        self.seats.last().map_or(0, |seat| seat.joints.end as usize)
+        self.entries.last().map_or(0, |entry| entry.joints.end as usize)
     }
 
-    pub(super) fn holder_count(&self) -> usize {
-        self.seats.last().map_or(0, |seat| seat.holders.end as usize)
+    pub(super) fn model_count(&self) -> usize {
+        self.entries.last().map_or(0, |entry| entry.models.end as usize)
     }
 
     pub fn wave_count(&self) -> usize {
-        self.stages.iter().map(|stage| stage.waves.len()).sum()
+        self.groups.iter().map(|group| group.waves.len()).sum()
     }
 
-    pub fn seats_like(&self, other: &Self) -> bool {
-        self.seats == other.seats
+    pub fn has_same_entries(&self, other: &Self) -> bool {
+        self.entries == other.entries
     }
 }
 
-fn distinct(readings: impl Iterator<Item = Reading>) -> Vec<Reading> {
-    Vec::from_iter(BTreeSet::from_iter(readings))
+fn distinct(inputs: impl Iterator<Item = InputIndex>) -> Vec<InputIndex> {
+    Vec::from_iter(BTreeSet::from_iter(inputs))
 }

@@ -1,33 +1,37 @@
-//! Writes this frame's results, besides the world transforms that batches write themselves.
+//! Writes the per-frame outputs that batches do not write themselves.
 
 use hecs::{Entity, World};
 
-use super::{Frame, Loan};
-use crate::bind::{Bound, Role};
+use super::{ComponentRefs, UpdateContext};
+use crate::bind::{CharacterBinding, Role};
 use crate::components::{Host, ModelInstance, PackedModel, SkinMatrices, SolvedTransform};
 use crate::hierarchy::Id;
 
-/// How many entities ahead each stage of a carrier's memory is fetched.
-const LEAD: usize = 8;
+/// The prefetch distance in entities, for each level of pointers into the parent character.
+const PREFETCH_DISTANCE: usize = 8;
 
-impl Frame<'_> {
-    /// Scenery is every entity that is in no rig and that no solve moves.
-    pub(super) fn scatter_passives<H: Host>(&mut self, loans: &mut [Loan<H>]) {
-        for (index, loan) in loans.iter_mut().enumerate() {
-            self.carrier_of(index + 2 * LEAD).into_iter().for_each(Bound::prefetch);
-            self.carrier_of(index + LEAD).into_iter().for_each(Bound::prefetch_places);
+impl UpdateContext<'_> {
+    /// Writes the world transforms of passive entities. Those that no solve moves are scenery.
+    pub(super) fn scatter_passives<H: Host>(&mut self, passives: &mut [ComponentRefs<H>]) {
+        for (index, refs) in passives.iter_mut().enumerate() {
+            self.parent_character(index + 2 * PREFETCH_DISTANCE)
+                .into_iter()
+                .for_each(CharacterBinding::prefetch);
+            self.parent_character(index + PREFETCH_DISTANCE)
+                .into_iter()
+                .for_each(CharacterBinding::prefetch_placements);
             let id = self.passives.ids[index];
-            if loan.wants_world()
-                && (self.terms.switches.propagates_scenery || self.bindings.mover_of(id).is_some())
+            if refs.wants_world()
+                && (self.params.switches.propagates_scenery || self.bindings.moved_by(id).is_some())
             {
-                loan.set_world(|| self.place(id).world());
+                refs.set_world(|| self.placement(id).world());
             }
         }
     }
 
-    /// The character that a passive entity hangs on. Finding it reads none of its memory.
+    /// The character that a passive entity is attached to. Finding it reads none of its memory.
     #[inline]
-    fn carrier_of(&self, passive: usize) -> Option<&Bound> {
+    fn parent_character(&self, passive: usize) -> Option<&CharacterBinding> {
         let parent = self.bindings.hierarchy.parent(*self.passives.ids.get(passive)?)?;
         let Role::Joint { slot, .. } = self.bindings.roles[parent.index()] else { return None };
         Some(self.bindings.bound(slot))
@@ -49,18 +53,20 @@ impl Frame<'_> {
         }
     }
 
-    /// Those of props, and of models that have lost a node.
+    /// Writes the skins of props, and of models that have lost a node.
     fn scatter_skins(&mut self, world: &mut World) {
-        let loose = world.query_mut::<(Entity, &ModelInstance, &mut SkinMatrices)>();
-        for (entity, instance, output) in loose.without::<&PackedModel>() {
-            if self.bindings.holder_ranks[entity.id() as usize].is_some_and(|it| it.is_whole) {
+        let instances = world.query_mut::<(Entity, &ModelInstance, &mut SkinMatrices)>();
+        for (entity, instance, output) in instances.without::<&PackedModel>() {
+            if self.bindings.model_indices[entity.id() as usize]
+                .is_some_and(|model| model.is_contiguous)
+            {
                 continue;
             }
             output.write(instance.model(), |node| {
                 // The vertices of a despawned joint stay in their bind pose.
                 let id = self.bindings.hierarchy.node(Id::of(entity), node);
-                let place = self.place(id.unwrap_or(Id::of(entity))).world();
-                id.map(|_| place).ok_or(place)
+                let world = self.placement(id.unwrap_or(Id::of(entity))).world();
+                id.map(|_| world).ok_or(world)
             });
         }
     }

@@ -7,116 +7,118 @@ use ik_core::glam::Affine3;
 use ik_core::{Simd, Solver};
 use rayon::prelude::*;
 
-use super::loan::Loans;
-use super::member::Places;
-use super::plan::{Seat, Wave};
-use super::worker::{Job, MOST_IN_A_JOB, Shared, Worker};
-use super::{Frame, Laps, Plan};
-use crate::bind::Bound;
+use super::component_refs::FrameRefs;
+use super::member::ExternalPlacements;
+use super::plan::{ScheduleEntry, Wave};
+use super::worker::{Job, JobContext, MAX_JOB_SIZE, Worker};
+use super::{Plan, Stopwatch, UpdateContext};
+use crate::bind::CharacterBinding;
 use crate::components::Host;
 
-/// Fewer characters than this are done before a sleeping thread would wake.
+/// With fewer characters than this, the work is done before a sleeping thread would wake.
 const MIN_PARALLEL: usize = 3 * Solver::BATCH + 1;
-/// A job is this share of what each thread has left, so that all finish together.
-const JOBS_A_THREAD: usize = 3;
+/// A job takes one part in this many of each thread's remaining work, so that all finish together.
+const JOBS_PER_THREAD: usize = 3;
 
 /// A worker for each thread of the pool, and what they share.
 #[derive(Debug, Default)]
 pub(crate) struct Workers {
     pub simd: Simd,
     workers: Vec<Worker>,
-    places: Places,
-    /// Always empty: it holds the memory of a [`Crew`].
+    placements: ExternalPlacements,
+    /// Empty between waves: kept only as the allocation for [`TakenCharacters`].
     #[expect(clippy::vec_box, reason = "only the pointers move")]
-    bench: Vec<Box<Bound>>,
+    spare_characters: Vec<Box<CharacterBinding>>,
 }
 
-/// Characters that are out of their slots, so that threads can share them out with no lock. They
-/// go back even if a host's code panics.
-struct Crew<'a> {
-    seats: &'a [Seat],
-    slots: &'a mut [Option<Box<Bound>>],
+/// Characters moved out of their slots, so that threads can divide them without a lock. They are
+/// put back on drop, even if a host's code panics.
+struct TakenCharacters<'a> {
+    entries: &'a [ScheduleEntry],
+    slots: &'a mut [Option<Box<CharacterBinding>>],
     #[expect(clippy::vec_box, reason = "only the pointers move")]
-    bounds: &'a mut Vec<Box<Bound>>,
+    characters: &'a mut Vec<Box<CharacterBinding>>,
 }
 
-impl Crew<'_> {
+impl TakenCharacters<'_> {
     fn job<'j, 'w, H: Host>(
         &'j mut self,
         first: usize,
-        loans: &'j mut Loans<'w, H>,
+        frame_refs: &'j mut FrameRefs<'w, H>,
     ) -> Job<'j, 'w, H> {
-        let (seats, slots) = (self.seats, &mut *self.slots);
-        self.bounds.extend(seats.iter().filter_map(|seat| slots[seat.slot as usize].take()));
+        let (entries, slots) = (self.entries, &mut *self.slots);
+        self.characters
+            .extend(entries.iter().filter_map(|entry| slots[entry.slot as usize].take()));
         Job {
-            seats,
-            bounds: self.bounds,
-            joints: &mut loans.entities[seats[0].joints.start as usize..],
-            holders: &mut loans.holders[seats[0].holders.start as usize..],
-            lods: &loans.lods[first..],
+            entries,
+            characters: self.characters,
+            joints: &mut frame_refs.entities[entries[0].joints.start as usize..],
+            models: &mut frame_refs.models[entries[0].models.start as usize..],
+            lods: &frame_refs.lods[first..],
         }
     }
 }
 
-impl Drop for Crew<'_> {
+impl Drop for TakenCharacters<'_> {
     fn drop(&mut self) {
-        for (seat, bound) in self.seats.iter().zip(self.bounds.drain(..)) {
-            self.slots[seat.slot as usize] = Some(bound);
+        for (entry, bound) in self.entries.iter().zip(self.characters.drain(..)) {
+            self.slots[entry.slot as usize] = Some(bound);
         }
     }
 }
 
-impl Frame<'_> {
+impl UpdateContext<'_> {
     pub(super) fn solve<H: Host>(
         &mut self,
         plan: &Plan,
         workers: &mut Workers,
-        loans: &mut Loans<H>,
+        frame_refs: &mut FrameRefs<H>,
     ) {
-        let mut laps = Laps::start(self.terms.switches.is_timed);
+        let mut stopwatch = Stopwatch::start(self.params.switches.is_timed);
         self.prepare(plan, workers);
-        self.passives.settled = false;
-        for &rank in &plan.early {
-            self.with_crew(plan, rank..rank + 1, workers, loans, |mut job, shared, _| {
+        self.passives.all_solved = false;
+        for &index in &plan.early {
+            self.with_job(plan, index..index + 1, workers, frame_refs, |mut job, context, _| {
                 if let Some((_, mut member)) = job.next_member() {
-                    member.begin(shared.terms, shared.tree);
+                    member.begin(context.params, context.tree);
                     member.read_pose();
                 }
             });
         }
-        for stage in &plan.stages {
-            for wave in stage.waves.iter().filter(|_| stage.has_cycle) {
-                self.preview(plan, wave, workers, loans);
+        for group in &plan.groups {
+            for wave in group.waves.iter().filter(|_| group.has_cycle) {
+                self.animate_cycle(plan, wave, workers, frame_refs);
             }
-            for &target in &stage.targets {
-                workers.places.targets[target as usize] =
-                    self.place(self.bindings.targets.id(target));
+            for &target in &group.targets {
+                workers.placements.targets[target as usize] =
+                    self.placement(self.bindings.targets.id(target));
             }
-            if stage.has_cycle {
-                self.passives.forget();
+            if group.has_cycle {
+                self.passives.invalidate();
             }
-            for wave in &stage.waves {
-                self.read_mounts(wave, &mut workers.places);
-                self.timings.gather += laps.lap();
-                self.with_crew(plan, wave.seats.clone(), workers, loans, share_out);
-                laps.lap();
+            for wave in &group.waves {
+                self.read_root_parents(wave, &mut workers.placements);
+                self.timings.gather += stopwatch.lap();
+                self.with_job(plan, wave.entries.clone(), workers, frame_refs, run_wave);
+                stopwatch.lap();
             }
         }
-        self.passives.settled = true;
-        if self.terms.switches.is_timed {
+        self.passives.all_solved = true;
+        if self.params.switches.is_timed {
             workers.workers.iter_mut().for_each(|worker| self.add_timings(worker));
         }
     }
 
-    /// Takes every worker's memory now, since any thread may meet the largest rig in any frame.
-    fn prepare(&mut self, plan: &Plan, Workers { simd, workers, places, .. }: &mut Workers) {
+    /// Reserves every worker's memory up front, since any thread may get the largest rig in any
+    /// frame.
+    fn prepare(&mut self, plan: &Plan, Workers { simd, workers, placements, .. }: &mut Workers) {
         let is_crowd = plan.character_count() >= MIN_PARALLEL;
         workers
             .resize_with(if is_crowd { rayon::current_num_threads() } else { 1 }, Worker::default);
         for Worker { solver, matrices, .. } in workers {
             solver.set_simd(*simd);
-            solver.set_timed(self.terms.switches.is_timed);
-            for bound in plan.specimens.iter().map(|&slot| self.bindings.bound(slot)) {
+            solver.set_timed(self.params.switches.is_timed);
+            for bound in plan.rig_examples.iter().map(|&slot| self.bindings.bound(slot)) {
                 solver.reserve(&bound.character);
                 matrices.resize(
                     matrices.len().max(bound.joint_count() * Solver::BATCH),
@@ -124,47 +126,56 @@ impl Frame<'_> {
                 );
             }
         }
-        places.targets.resize_with(self.bindings.targets.limit(), Default::default);
-        places.mounts.resize_with(self.bindings.mounts.limit(), Default::default);
+        placements.targets.resize_with(self.bindings.targets.limit(), Default::default);
+        placements.root_parents.resize_with(self.bindings.root_parents.limit(), Default::default);
     }
 
-    fn read_mounts(&mut self, wave: &Wave, places: &mut Places) {
-        for &mount in &wave.mounts {
-            places.mounts[mount as usize] = self.place(self.bindings.mounts.id(mount));
+    fn read_root_parents(&mut self, wave: &Wave, placements: &mut ExternalPlacements) {
+        for &root_parent in &wave.root_parents {
+            placements.root_parents[root_parent as usize] =
+                self.placement(self.bindings.root_parents.id(root_parent));
         }
     }
 
-    /// Animates those on a cycle, for their targets to be read from.
-    fn preview<H: Host>(
+    /// Animates the characters on a cycle without constraints, so that their targets can be read.
+    fn animate_cycle<H: Host>(
         &mut self,
         plan: &Plan,
         wave: &Wave,
         workers: &mut Workers,
-        loans: &mut Loans<H>,
+        frame_refs: &mut FrameRefs<H>,
     ) {
-        self.read_mounts(wave, &mut workers.places);
-        self.with_crew(plan, wave.seats.clone(), workers, loans, |job, shared, workers| {
-            let members =
-                job.seats.iter().zip(job.bounds).filter(|(seat, it)| seat.is_on_cycle && it.is_due);
+        self.read_root_parents(wave, &mut workers.placements);
+        self.with_job(plan, wave.entries.clone(), workers, frame_refs, |job, context, workers| {
+            let members = job
+                .entries
+                .iter()
+                .zip(job.characters)
+                .filter(|(entry, bound)| entry.is_on_cycle && bound.is_due);
             workers[0].solver.animate(members.map(|(_, bound)| {
-                bound.character.set_placement(shared.places.mount_of(bound));
+                bound.character.set_placement(context.placements.root_parent_of(bound));
                 &mut bound.character
             }));
         });
     }
 
-    fn with_crew<H: Host>(
+    fn with_job<H: Host>(
         &mut self,
         plan: &Plan,
-        ranks: Range<usize>,
-        Workers { workers, places, bench, .. }: &mut Workers,
-        loans: &mut Loans<H>,
-        work: impl FnOnce(Job<H>, Shared, &mut [Worker]),
+        range: Range<usize>,
+        Workers { workers, placements, spare_characters, .. }: &mut Workers,
+        frame_refs: &mut FrameRefs<H>,
+        work: impl FnOnce(Job<H>, JobContext, &mut [Worker]),
     ) {
-        let shared = Shared { terms: self.terms, tree: &self.bindings.hierarchy, places };
-        let (first, seats) = (ranks.start, &plan.seats[ranks]);
-        let mut crew = Crew { seats, slots: &mut self.bindings.slots, bounds: bench };
-        work(crew.job(first, loans), shared, workers);
+        let context =
+            JobContext { params: self.params, tree: &self.bindings.hierarchy, placements };
+        let (first, entries) = (range.start, &plan.entries[range]);
+        let mut taken = TakenCharacters {
+            entries,
+            slots: &mut self.bindings.slots,
+            characters: spare_characters,
+        };
+        work(taken.job(first, frame_refs), context, workers);
     }
 
     fn add_timings(&mut self, worker: &mut Worker) {
@@ -177,21 +188,25 @@ impl Frame<'_> {
     }
 }
 
-/// Cuts a wave into jobs of one rig each, for threads of their own if it is worth that.
-fn share_out<H: Host>(wave: Job<H>, shared: Shared, workers: &mut [Worker]) {
-    let threads = if wave.seats.len() < MIN_PARALLEL { 1 } else { workers.len() };
-    let left = Mutex::new(wave);
+/// Splits a wave into jobs of one rig each, and runs them in parallel if the wave is large enough.
+fn run_wave<H: Host>(wave: Job<H>, context: JobContext, workers: &mut [Worker]) {
+    let threads = if wave.entries.len() < MIN_PARALLEL { 1 } else { workers.len() };
+    let remaining = Mutex::new(wave);
     let next = || {
-        let mut left = left.lock().ok()?;
-        let share =
-            if threads == 1 { MOST_IN_A_JOB } else { left.seats.len() / (threads * JOBS_A_THREAD) };
-        let most = share.next_multiple_of(Solver::BATCH).clamp(Solver::BATCH, MOST_IN_A_JOB);
-        let rig = left.seats.first()?.rig;
-        let count = left.seats.iter().take(most).take_while(|seat| seat.rig == rig).count();
-        left.split_off(count)
+        let mut remaining = remaining.lock().ok()?;
+        let job_size = if threads == 1 {
+            MAX_JOB_SIZE
+        } else {
+            remaining.entries.len() / (threads * JOBS_PER_THREAD)
+        };
+        let max_count = job_size.next_multiple_of(Solver::BATCH).clamp(Solver::BATCH, MAX_JOB_SIZE);
+        let rig = remaining.entries.first()?.rig;
+        let count =
+            remaining.entries.iter().take(max_count).take_while(|entry| entry.rig == rig).count();
+        remaining.split_off(count)
     };
     let work =
-        |worker: &mut Worker| std::iter::from_fn(next).for_each(|job| worker.run(job, shared));
+        |worker: &mut Worker| std::iter::from_fn(next).for_each(|job| worker.run(job, context));
     if threads == 1 {
         work(&mut workers[0])
     } else {

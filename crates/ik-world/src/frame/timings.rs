@@ -1,4 +1,4 @@
-//! Where an update's time goes.
+//! Measures the time that an update spends in each stage.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use ik_core::{BodyId, Cast, Caster, Ground, Hit, Transform};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timings {
-    /// Noticing what changed, and binding it.
+    /// Detecting changes, and binding them.
     pub bind: Duration,
     /// Reading transforms, players and targets.
     pub gather: Duration,
@@ -34,10 +34,10 @@ impl Timings {
     }
 }
 
-/// It reads no clock unless it is on.
-pub(crate) struct Laps(Option<Instant>);
+/// A lap timer that reads no clock while it is off.
+pub(crate) struct Stopwatch(Option<Instant>);
 
-impl Laps {
+impl Stopwatch {
     #[inline]
     pub fn start(is_on: bool) -> Self {
         Self(is_on.then(Instant::now))
@@ -52,6 +52,7 @@ impl Laps {
     }
 }
 
+/// Wraps a ground, and adds up the time that its casts take.
 pub(crate) struct TimedGround<'a> {
     ground: &'a dyn Ground,
     nanoseconds: AtomicU64,

@@ -1,154 +1,162 @@
-//! What one thread does with some characters that share a rig.
+//! Runs one job on one thread: solves some characters that share a rig, in batches.
 
 use arrayvec::ArrayVec;
 use ik_core::glam::Affine3;
 use ik_core::integration::{CharacterExt, SolverExt};
 use ik_core::{Character, Solver};
 
-use super::loan::{HolderLoan, Loan, LodLoan};
-use super::member::{Member, Places};
-use super::plan::Seat;
-use super::{Laps, Switches, Terms, Timings};
-use crate::bind::Bound;
+use super::component_refs::{ComponentRefs, LodRef, ModelRefs};
+use super::member::{BatchMember, ExternalPlacements};
+use super::plan::ScheduleEntry;
+use super::{FrameParams, Stopwatch, Switches, Timings};
+use crate::bind::CharacterBinding;
 use crate::components::Host;
 use crate::hierarchy::Hierarchy;
 
-/// The most characters in a job. Enough that those which are due fill their batches.
-pub(super) const MOST_IN_A_JOB: usize = 16 * Solver::BATCH;
+/// The maximum number of characters in a job: enough that those which are due fill their batches.
+pub(super) const MAX_JOB_SIZE: usize = 16 * Solver::BATCH;
 
-/// Characters in a row of the plan, and their loans.
+/// Consecutive characters of the plan, and their component references.
 pub(super) struct Job<'a, 'w, H: Host> {
-    pub seats: &'a [Seat],
-    pub bounds: &'a mut [Box<Bound>],
-    pub joints: &'a mut [Loan<'w, H>],
-    pub holders: &'a mut [HolderLoan<'w>],
-    pub lods: &'a [LodLoan<'w>],
+    pub entries: &'a [ScheduleEntry],
+    pub characters: &'a mut [Box<CharacterBinding>],
+    pub joints: &'a mut [ComponentRefs<'w, H>],
+    pub models: &'a mut [ModelRefs<'w>],
+    pub lods: &'a [LodRef<'w>],
 }
 
 impl<'a, 'w, H: Host> Job<'a, 'w, H> {
-    /// Takes that many characters off the front.
+    /// Splits off the first `count` characters.
     pub fn split_off(&mut self, count: usize) -> Option<Self> {
-        let seats = self.seats.split_off(..count)?;
-        let (first, last) = (seats.first()?, seats.last()?);
+        let entries = self.entries.split_off(..count)?;
+        let (first, last) = (entries.first()?, entries.last()?);
         Some(Self {
-            seats,
-            bounds: self.bounds.split_off_mut(..count)?,
+            entries,
+            characters: self.characters.split_off_mut(..count)?,
             joints: self.joints.split_off_mut(..(last.joints.end - first.joints.start) as usize)?,
-            holders: self
-                .holders
-                .split_off_mut(..(last.holders.end - first.holders.start) as usize)?,
+            models: self.models.split_off_mut(..(last.models.end - first.models.start) as usize)?,
             lods: self.lods.split_off(..count)?,
         })
     }
 
     #[inline]
-    pub fn next_member(&mut self) -> Option<(&'a Seat, Member<'a, 'w, H>)> {
-        let Self { seats, bounds, joints, holders, lods } = self.split_off(1)?;
+    pub fn next_member(&mut self) -> Option<(&'a ScheduleEntry, BatchMember<'a, 'w, H>)> {
+        let Self { entries, characters, joints, models, lods } = self.split_off(1)?;
         let lod = lods[0].map(|(_, lod)| lod);
-        Some((&seats[0], Member { bound: &mut bounds[0], joints, holders, lod }))
+        Some((&entries[0], BatchMember { bound: &mut characters[0], joints, models, lod }))
     }
 }
 
 /// What all jobs of a wave read.
 #[derive(Clone, Copy)]
-pub(super) struct Shared<'a> {
-    pub terms: Terms<'a>,
+pub(super) struct JobContext<'a> {
+    pub params: FrameParams<'a>,
     pub tree: &'a Hierarchy,
-    pub places: &'a Places,
+    pub placements: &'a ExternalPlacements,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Worker {
     pub solver: Solver,
-    /// World transforms on their way to entities, for each lane.
+    /// Scratch for each lane's world transforms, before they are written to entities.
     pub matrices: Vec<Affine3>,
     pub timings: Timings,
 }
 
-/// Each stage of a character's inputs is fetched this many characters ahead of the next.
-const LEAD: usize = 3;
+/// The prefetch distance in characters, for each level of pointers into their inputs.
+const PREFETCH_DISTANCE: usize = 3;
 
-/// A member that is solved in this frame, with what it is sorted by: only those that are as far
-/// behind can share a batch, and those that play one clip are sampled together.
+/// A character that is solved in this frame, with its sort key. Only characters that have skipped
+/// the same time can share a batch, and those that play the same clip are sampled together.
 struct Due<'a, 'w, H: Host> {
     skipped_time: u32,
     clip: usize,
-    member: Member<'a, 'w, H>,
+    member: BatchMember<'a, 'w, H>,
 }
 
 impl Worker {
-    pub fn run<H: Host>(&mut self, mut job: Job<H>, shared: Shared) {
-        let Shared { terms, tree, places } = shared;
-        let mut laps = Laps::start(terms.switches.is_timed);
-        let mut due = ArrayVec::<Due<H>, MOST_IN_A_JOB>::new();
-        job.bounds.iter().take(3 * LEAD).for_each(|it| it.prefetch());
-        job.bounds.iter().take(2 * LEAD).for_each(|it| it.prefetch_inputs());
-        while let Some((seat, mut member)) = job.next_member() {
-            let ahead = |stages: usize| job.bounds.get(stages * LEAD - 1).into_iter();
-            ahead(3).for_each(|it| it.prefetch());
-            ahead(2).for_each(|it| it.prefetch_inputs());
-            ahead(1).for_each(|it| it.character.prefetch_fades());
-            if !seat.is_early {
-                member.begin(terms, tree);
+    pub fn run<H: Host>(&mut self, mut job: Job<H>, context: JobContext) {
+        let JobContext { params, tree, placements } = context;
+        let mut stopwatch = Stopwatch::start(params.switches.is_timed);
+        let mut due = ArrayVec::<Due<H>, MAX_JOB_SIZE>::new();
+        job.characters.iter().take(3 * PREFETCH_DISTANCE).for_each(|bound| bound.prefetch());
+        job.characters.iter().take(2 * PREFETCH_DISTANCE).for_each(|bound| bound.prefetch_inputs());
+        while let Some((entry, mut member)) = job.next_member() {
+            let ahead =
+                |levels: usize| job.characters.get(levels * PREFETCH_DISTANCE - 1).into_iter();
+            ahead(3).for_each(|bound| bound.prefetch());
+            ahead(2).for_each(|bound| bound.prefetch_inputs());
+            ahead(1).for_each(|bound| bound.character.prefetch_fades());
+            if !entry.is_early {
+                member.begin(params, tree);
             }
             if member.bound.is_due {
-                member.read_places(places);
+                member.read_placements(placements);
                 let character = &member.bound.character;
                 let (skipped_time, clip) =
                     (character.skipped_time().to_bits(), character.clip_key());
                 due.push(Due { skipped_time, clip, member });
             } else {
-                member.skip(terms, places);
+                member.skip(params, placements);
             }
         }
-        due.sort_unstable_by_key(|it| (it.skipped_time, it.clip));
+        due.sort_unstable_by_key(|due| (due.skipped_time, due.clip));
 
-        let (mut left, lookahead) = (&mut due[..], self.solver.lookahead());
-        if left.len() > 1 {
-            batch_of(left, 0).chain(batch_of(left, 1)).for_each(|it| lookahead.add_constraints(it));
+        let (mut remaining, lookahead) = (&mut due[..], self.solver.lookahead());
+        if remaining.len() > 1 {
+            batch_of(remaining, 0)
+                .chain(batch_of(remaining, 1))
+                .for_each(|character| lookahead.add_constraints(character));
             lookahead.flush();
-            batch_of(left, 0).for_each(|it| lookahead.add_settings(it));
+            batch_of(remaining, 0).for_each(|character| lookahead.add_settings(character));
             lookahead.flush();
         }
-        while let Some(first) = left.first() {
-            let alike = left.iter().take_while(|it| it.skipped_time == first.skipped_time);
+        while let Some(first) = remaining.first() {
+            let same_skip =
+                remaining.iter().take_while(|due| due.skipped_time == first.skipped_time);
             let batch;
-            (batch, left) = left.split_at_mut(alike.take(Solver::BATCH).count());
+            (batch, remaining) = remaining.split_at_mut(same_skip.take(Solver::BATCH).count());
             let lookahead = self.solver.lookahead();
-            batch_of(left, 1).for_each(|it| lookahead.add_constraints(it));
-            batch_of(left, 0).for_each(|it| lookahead.add_settings(it));
-            self.solve(batch, shared, &mut laps);
+            batch_of(remaining, 1).for_each(|character| lookahead.add_constraints(character));
+            batch_of(remaining, 0).for_each(|character| lookahead.add_settings(character));
+            self.solve(batch, context, &mut stopwatch);
         }
-        self.timings.gather += laps.lap();
+        self.timings.gather += stopwatch.lap();
     }
 
-    fn solve<H: Host>(&mut self, batch: &mut [Due<H>], shared: Shared, laps: &mut Laps) {
-        let (Shared { terms, tree, .. }, joints) = (shared, batch[0].member.bound.joint_count());
-        let writes_outputs = terms.switches.writes_outputs;
-        batch.iter_mut().for_each(|it| it.member.read_pose());
-        self.timings.gather += laps.lap();
+    fn solve<H: Host>(
+        &mut self,
+        batch: &mut [Due<H>],
+        context: JobContext,
+        stopwatch: &mut Stopwatch,
+    ) {
+        let (JobContext { params, tree, .. }, joints) =
+            (context, batch[0].member.bound.joint_count());
+        let writes_outputs = params.switches.writes_outputs;
+        batch.iter_mut().for_each(|due| due.member.read_pose());
+        self.timings.gather += stopwatch.lap();
         let scratch = self.matrices.chunks_mut(joints);
         let tasks = batch.iter_mut().zip(scratch).map(|(Due { member, .. }, scratch)| {
             if writes_outputs { member.task(scratch) } else { (&mut member.bound.character).into() }
         });
-        match terms.switches {
+        match params.switches {
             Switches { is_enabled: false, .. } => self.solver.propagate(tasks),
             Switches { runs_constraints: false, .. } => self.solver.animate(tasks),
-            _ => self.solver.solve(tasks, terms.ground, terms.dt),
+            _ => self.solver.solve(tasks, params.ground, params.dt),
         }
-        laps.lap();
+        stopwatch.lap();
         for (Due { member, .. }, scratch) in batch.iter_mut().zip(self.matrices.chunks(joints)) {
             if writes_outputs {
                 member.write(scratch);
             }
             member.report_bad_input(tree);
         }
-        self.timings.scatter += laps.lap();
+        self.timings.scatter += stopwatch.lap();
     }
 }
 
-/// The characters that many full batches from the start.
+/// The characters of the batch at `index`, assuming that the batches before it are full.
 fn batch_of<'a, H: Host>(due: &'a [Due<H>], index: usize) -> impl Iterator<Item = &'a Character> {
     let batch = due.chunks(Solver::BATCH).nth(index).unwrap_or_default();
-    batch.iter().map(|it| &it.member.bound.character)
+    batch.iter().map(|due| &due.member.bound.character)
 }

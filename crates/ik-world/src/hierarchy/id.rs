@@ -1,13 +1,14 @@
-//! One kind of handle for an entity and for a packed bone, so that the name rules serve both.
+//! [`Id`]: a handle for either an entity or a packed bone, so that name lookup works on both.
 
 use hecs::Entity;
 use ik_core::EntityId;
 
-/// An entity without its generation, or a node of its packed model, which sorts right after it.
+/// An entity without its generation, or a node of its packed model. Nodes sort right after their
+/// entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Id {
     entity: u32,
-    /// 0 for the entity itself.
+    /// The node's index plus one, or 0 for the entity itself.
     node: u32,
 }
 
@@ -25,13 +26,13 @@ impl Id {
         Self { node: node as u32 + 1, ..self }
     }
 
-    /// The entity that it is, or is a bone of.
+    /// The id of the entity itself, or of the entity whose packed model has this bone.
     #[inline]
-    pub fn holder(self) -> Self {
+    pub fn owner(self) -> Self {
         Self { node: 0, ..self }
     }
 
-    /// Of that entity, into our tables.
+    /// The entity's index into per-entity tables. A packed bone has its owner's index.
     #[inline]
     pub fn index(self) -> usize {
         self.entity as usize
@@ -47,7 +48,7 @@ impl Id {
     }
 }
 
-/// To `ik-core`, what a character reads outside itself is only a number.
+/// `ik-core` treats an input from outside the character as an opaque number.
 impl From<Id> for EntityId {
     fn from(id: Id) -> Self {
         Self(u64::from(id.entity) << 32 | u64::from(id.node))

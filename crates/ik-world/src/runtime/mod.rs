@@ -12,12 +12,13 @@ use ik_core::weapon::WeaponPose;
 use ik_core::{Ground, Settings, Simd, WeaponRig};
 pub use results::Stats;
 
-use crate::bind::{Bindings, Rebound};
+use crate::bind::{Bindings, RebindOutcome};
 use crate::components::{DefaultHost, Host};
-use crate::control::{Control, Holders};
+use crate::control::{ComponentIndex, Control};
 use crate::diagnostics::{Diagnostic, Problem};
 use crate::frame::{
-    Frame, Laps, Lender, Passives, Plan, Switches, Terms, TimedGround, Timings, Workers,
+    FrameParams, Passives, Plan, RefCache, Stopwatch, Switches, TimedGround, Timings,
+    UpdateContext, Workers,
 };
 
 /// Animates and solves the characters of one world.
@@ -27,7 +28,7 @@ use crate::frame::{
 /// through all of them.
 pub struct IkRuntime<H: Host = DefaultHost> {
     bindings: Bindings,
-    holders: Holders,
+    component_index: ComponentIndex,
     plan: Plan,
     passives: Passives,
     workers: Workers,
@@ -36,29 +37,30 @@ pub struct IkRuntime<H: Host = DefaultHost> {
     frame: u64,
     timings: Timings,
     switches: Switches,
-    lender: Lender<H>,
+    ref_cache: RefCache<H>,
 }
 
 impl IkRuntime {
-    /// A runtime for our own components. For a [`Host`]'s, use `IkRuntime::<MyHost>::default()`.
+    /// Creates a runtime for the default components. For a [`Host`]'s, use
+    /// `IkRuntime::<MyHost>::default()`.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Not generic, so that it is compiled here, and not at the opt-level of a game's debug build.
     #[inline(never)]
-    fn run_with_our_components(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
+    fn run_default_host(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
         self.run(world, ground, dt);
     }
 }
 
 impl<H: Host> Default for IkRuntime<H> {
     fn default() -> Self {
-        let (bindings, holders, plan, passives, workers, timings, switches, lender) =
+        let (bindings, component_index, plan, passives, workers, timings, switches, ref_cache) =
             Default::default();
         Self {
             bindings,
-            holders,
+            component_index,
             plan,
             passives,
             workers,
@@ -66,27 +68,28 @@ impl<H: Host> Default for IkRuntime<H> {
             frame: 0,
             timings,
             switches,
-            lender,
+            ref_cache,
         }
     }
 }
 
 impl<H: Host> IkRuntime<H> {
-    /// Binds what changed, moves players and constraints on by `dt` seconds, and writes the results.
+    /// Binds what changed, advances players and constraints by `dt` seconds, and writes the
+    /// results.
     ///
     /// Crowds are spread over the rayon pool that this is called in. Neither the number of threads
     /// nor the CPU changes a bit of the result. A frame in which nothing was spawned, despawned or
-    /// linked anew allocates nothing. Bad data never panics: see [`diagnostics`](Self::diagnostics).
+    /// relinked allocates nothing. Bad data never panics: see [`diagnostics`](Self::diagnostics).
     pub fn update(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
         match (self as &mut dyn Any).downcast_mut() {
-            Some(ours) => IkRuntime::run_with_our_components(ours, world, ground, dt),
+            Some(runtime) => IkRuntime::run_default_host(runtime, world, ground, dt),
             None => self.run(world, ground, dt),
         }
     }
 
     /// As [`update`](Self::update), and then calls `after` for each `WeaponRig` that ran, with its
-    /// entity. That is on this thread, once every stage is done and the results are written, so a
-    /// camera that is placed there has no frame of lag.
+    /// entity. The calls are on this thread, after the results are written, so a camera that is
+    /// positioned in `after` has no frame of lag.
     pub fn update_then(
         &mut self,
         world: &mut World,
@@ -96,30 +99,32 @@ impl<H: Host> IkRuntime<H> {
     ) {
         self.update(world, ground, dt);
         for (_, bound) in self.bindings.characters() {
-            for (held, id) in bound.running().filter(|(held, _)| held.kind == WeaponRig::KIND) {
+            for (binding, id) in
+                bound.running().filter(|(binding, _)| binding.kind == WeaponRig::KIND)
+            {
                 if let Some(pose) = bound.character.weapon_pose(id) {
-                    after(world, held.entity, &pose);
+                    after(world, binding.entity, &pose);
                 }
             }
         }
     }
 
     fn run(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
-        let mut laps = Laps::start(self.switches.is_timed);
-        self.catch_up(world);
-        self.timings = Timings { bind: laps.lap(), ..Timings::default() };
-        let is_sound = dt.is_finite() && dt >= 0.0;
-        self.bad_time_step = (!is_sound).then(|| Diagnostic::of_frame(Problem::BadTimeStep(dt)));
+        let mut stopwatch = Stopwatch::start(self.switches.is_timed);
+        self.sync_bindings(world);
+        self.timings = Timings { bind: stopwatch.lap(), ..Timings::default() };
+        let is_valid = dt.is_finite() && dt >= 0.0;
+        self.bad_time_step = (!is_valid).then(|| Diagnostic::of_frame(Problem::BadTimeStep(dt)));
 
         let (timed, switches) = (TimedGround::new(ground), self.switches);
         let ground = if switches.is_timed { &timed } else { ground };
         let Self { bindings, passives, timings, .. } = self;
-        let terms = Terms { ground, dt, number: self.frame, switches };
-        Frame { bindings, passives, timings, terms }.run(
+        let params = FrameParams { ground, dt, frame_number: self.frame, switches };
+        UpdateContext { bindings, passives, timings, params }.run(
             world,
             &self.plan,
             &mut self.workers,
-            &mut self.lender,
+            &mut self.ref_cache,
         );
         self.timings.rays = timed.total();
         self.timings.solvers = self.timings.solvers.saturating_sub(self.timings.rays);
@@ -128,50 +133,53 @@ impl<H: Host> IkRuntime<H> {
     }
 
     /// Binds what changed in the world.
-    fn catch_up(&mut self, world: &mut World) {
+    fn sync_bindings(&mut self, world: &mut World) {
         crate::bind::capture_rests::<H>(world);
         let changes = self.bindings.hierarchy.changes::<H>(world);
-        let rebound = self.bindings.refresh(world, changes);
-        if rebound != Rebound::Nothing {
+        let outcome = self.bindings.refresh(world, changes);
+        if outcome != RebindOutcome::Nothing {
             let before = std::mem::replace(&mut self.plan, Plan::new(&mut self.bindings));
-            if rebound == Rebound::Characters || !self.plan.seats_like(&before) {
-                self.lender.forget_seats();
+            if outcome == RebindOutcome::Characters || !self.plan.has_same_entries(&before) {
+                self.ref_cache.clear_rows();
             }
         }
     }
 
-    /// Catches up with the world, and opens it to the calls of [`Controller`](crate::Controller).
+    /// Binds what changed in the world, and gives access to the calls of
+    /// [`Controller`](crate::Controller).
     ///
-    /// Catching up looks at every entity, as an update does. So call this once a frame, and make
-    /// all of the frame's calls through what it returns.
+    /// Binding scans every entity, as an update does. So call this once a frame, and make all of
+    /// the frame's calls through the result.
     pub fn control<'a>(&'a mut self, world: &'a mut World) -> Control<'a> {
-        self.catch_up(world);
-        Control::new(world, &mut self.bindings, &mut self.holders)
+        self.sync_bindings(world);
+        Control::new(world, &mut self.bindings, &mut self.component_index)
     }
 
-    /// The number of the next update, which a [`Lod`](crate::Lod)'s `phase` goes by. It starts at 0.
+    /// The number of the next update, starting at 0. A [`Lod`](crate::Lod)'s `phase` is relative to
+    /// it.
     pub fn frame(&self) -> u64 {
         self.frame
     }
 
-    /// Replaces that, so that peers agree on who is solved when, and after a rollback.
+    /// Sets the number of the next update: after a rollback, or so that network peers solve each
+    /// character in the same frames.
     pub fn set_frame(&mut self, frame: u64) {
         self.frame = frame;
     }
 
-    /// Has each update time its stages, which costs a few percent. False by default.
+    /// Sets whether each update times its stages, which costs a few percent. False by default.
     pub fn set_timed(&mut self, is_timed: bool) {
         self.switches.is_timed = is_timed;
     }
 
-    /// Those of the last update; all zero unless it was [timed](Self::set_timed).
+    /// The timings of the last update; all zero unless it was [timed](Self::set_timed).
     pub fn timings(&self) -> Timings {
         self.timings
     }
 
     /// False switches clips and constraints off, for an editor: `update` then only propagates the
-    /// authored pose, and players stand still. Once it is on again, every constraint starts afresh,
-    /// and no cross-fade is left.
+    /// authored pose, and players do not advance. Switching them on again resets every constraint
+    /// and ends every cross-fade.
     pub fn set_enabled(&mut self, enabled: bool) {
         if std::mem::replace(&mut self.switches.is_enabled, enabled) != enabled {
             self.switches.was_enabled = false;
@@ -179,8 +187,8 @@ impl<H: Host> IkRuntime<H> {
         }
     }
 
-    /// False plays the clips with no constraint, to compare the two. Once it is on again, every
-    /// constraint starts afresh. True by default.
+    /// False plays the clips without constraints, for comparison. Switching them on again resets
+    /// every constraint. True by default.
     pub fn set_constraints_enabled(&mut self, enabled: bool) {
         if std::mem::replace(&mut self.switches.runs_constraints, enabled) != enabled {
             self.reset_characters();
@@ -196,19 +204,19 @@ impl<H: Host> IkRuntime<H> {
         self.switches.is_enabled
     }
 
-    /// Chooses the instructions. It changes the speed, and never the result.
+    /// Chooses the SIMD instruction set. It changes the speed, and never the result.
     pub fn set_simd(&mut self, simd: Simd) {
         self.workers.simd = simd;
     }
 
-    /// False leaves the world transforms of scenery to the host. Those of rigs, and of whatever
-    /// hangs on a joint that moves, are still written. True by default.
+    /// False leaves the world transforms of scenery to the host. Those of rigs, and of anything
+    /// attached to a moving joint, are still written. True by default.
     pub fn set_propagates_scenery(&mut self, propagates: bool) {
         self.switches.propagates_scenery = propagates;
     }
 
-    /// False writes no world transform and no matrix, for the frames that a rollback plays again.
-    /// All running state moves on as usual. True by default.
+    /// False writes no world transforms or matrices, for the frames that a rollback replays.
+    /// Running state advances as usual. True by default.
     pub fn set_writes_outputs(&mut self, writes: bool) {
         if !std::mem::replace(&mut self.switches.writes_outputs, writes) && writes {
             self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character.make_due());

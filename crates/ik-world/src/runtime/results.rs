@@ -4,7 +4,7 @@ use hecs::Entity;
 use ik_core::{ConstraintKind, DebugDraw, FootEvent, Ground, Reach};
 
 use super::IkRuntime;
-use crate::bind::{Bound, BoundCharacter, BoundConstraint, Role};
+use crate::bind::{BoundCharacter, BoundConstraint, CharacterBinding, Role};
 use crate::components::Host;
 use crate::diagnostics::Diagnostic;
 
@@ -12,15 +12,17 @@ use crate::diagnostics::Diagnostic;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Those with a constraint or a player.
+    /// The number of characters with a constraint or a player.
     pub characters: usize,
-    /// In all their rigs: models' nodes, what constraints read or move, and their ancestors.
+    /// The number of joints in all rigs: models' nodes, what constraints read or move, and their
+    /// ancestors.
     pub joints: usize,
-    /// Different shapes of character. Only characters of one shape share SIMD lanes.
+    /// The number of distinct rigs. Only characters with the same rig share a SIMD batch.
     pub rigs: usize,
-    /// Groups of characters that are solved one after another, because they need each other.
+    /// The number of groups of characters that are solved in sequence because of their
+    /// dependencies.
     pub waves: usize,
-    /// How often a character has been bound, since the runtime was made.
+    /// The number of times that a character has been bound since the runtime was created.
     pub binds: u64,
 }
 
@@ -36,7 +38,7 @@ impl<H: Host> IkRuntime<H> {
         Some(BoundCharacter::new(&self.bindings, self.bindings.slot_of(member)?))
     }
 
-    /// The constraint of that kind on an entity.
+    /// The constraint of this kind on an entity.
     pub fn constraint(&self, on: Entity, kind: ConstraintKind) -> Option<BoundConstraint<'_>> {
         BoundConstraint::find(&self.bindings, on, kind)
     }
@@ -44,29 +46,37 @@ impl<H: Host> IkRuntime<H> {
     /// What was wrong at the last update. A problem is listed for as long as it lasts.
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         let of_characters = self.bindings.characters().flat_map(|(_, bound)| {
-            let unmatched = bound.holders.iter().filter_map(|holder| holder.unmatched.as_ref());
-            let lasting = bound.diagnostics.iter().chain(unmatched.flat_map(|it| &it.diagnostics));
-            lasting.chain(&bound.mishaps)
+            let missing_names =
+                bound.models.iter().filter_map(|model| model.missing_names.as_ref());
+            let lasting = bound
+                .diagnostics
+                .iter()
+                .chain(missing_names.flat_map(|missing| &missing.diagnostics));
+            lasting.chain(&bound.frame_diagnostics)
         });
-        self.bindings.hierarchy.faults().chain(&self.bad_time_step).chain(of_characters)
+        self.bindings.hierarchy.diagnostics().chain(&self.bad_time_step).chain(of_characters)
     }
 
-    /// How close the `TwoBoneIk` or `ChainIk` on this entity came, or its `WeaponRig`'s farther
-    /// hand, if it ran at the last update.
+    /// How close the `TwoBoneIk` or `ChainIk` on this entity came to its target, if it ran at the
+    /// last update. For a `WeaponRig`, the result of the hand that is farther from its target.
     pub fn reach(&self, entity: Entity) -> Option<Reach> {
         let id = self.bindings.hierarchy.id_of(entity)?;
         let Role::Joint { slot, joint } = self.bindings.role(id) else { return None };
         let bound = self.bindings.bound(slot);
-        let on_joint = bound.running().filter(|(held, _)| held.joint == joint);
+        let on_joint = bound.running().filter(|(binding, _)| binding.joint == joint);
         on_joint.filter_map(|(_, id)| bound.character.reach(id)).last()
     }
 
-    /// Hands `hear` each foot that met or left the ground at the last update, with the entity that
-    /// holds its constraint.
-    pub fn foot_events(&self, mut hear: impl FnMut(Entity, &FootEvent)) {
+    /// Calls `on_event` for each foot that touched or left the ground at the last update, with the
+    /// entity that has its constraint.
+    pub fn foot_events(&self, mut on_event: impl FnMut(Entity, &FootEvent)) {
         for (_, bound) in self.bindings.characters() {
-            for (held, id) in bound.running().filter(|(held, _)| held.kind.uses_ground()) {
-                bound.character.foot_events(id).iter().for_each(|event| hear(held.entity, event));
+            for (binding, id) in bound.running().filter(|(binding, _)| binding.kind.uses_ground()) {
+                bound
+                    .character
+                    .foot_events(id)
+                    .iter()
+                    .for_each(|event| on_event(binding.entity, event));
             }
         }
     }
@@ -94,7 +104,7 @@ impl<H: Host> IkRuntime<H> {
         }
     }
 
-    fn draw_bound(&self, bound: &Bound, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
+    fn draw_bound(&self, bound: &CharacterBinding, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
         if self.switches.is_enabled && self.switches.runs_constraints {
             bound.character.debug_draw(ground, draw);
         }

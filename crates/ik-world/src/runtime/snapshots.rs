@@ -6,7 +6,8 @@ use super::IkRuntime;
 use crate::components::Host;
 use crate::snapshot::{Snapshot, SnapshotError, restore, save};
 
-/// Snapshots. Transforms, constraints' settings and physics are inputs, and the host's to roll back.
+/// Snapshots. Transforms, constraints' settings and physics are inputs, which the host must roll
+/// back.
 ///
 /// ```
 /// # use ik_world::*;
@@ -20,9 +21,10 @@ use crate::snapshot::{Snapshot, SnapshotError, restore, save};
 /// # Ok::<(), SnapshotError>(())
 /// ```
 impl<H: Host> IkRuntime<H> {
-    /// Replaces `into` by the state of every character of the last update, and the frame's number.
+    /// Overwrites `into` with the state of every character of the last update, and the frame's
+    /// number.
     ///
-    /// It allocates only if `into` has never held as much.
+    /// It allocates only if `into` has to grow.
     pub fn save(&self, world: &World, into: &mut Snapshot) {
         into.start(self.frame());
         self.bindings.characters().for_each(|(_, bound)| save(bound, world, into));
@@ -41,23 +43,23 @@ impl<H: Host> IkRuntime<H> {
         Ok(())
     }
 
-    /// Puts all running state back, so that the same inputs give the same bits again.
+    /// Restores all running state, so that the same inputs give the same bits again.
     ///
-    /// Roll the world back first. Characters and constraints that the snapshot lacks start afresh,
-    /// and what the world lacks is passed over. After an error, all the rest has been restored.
+    /// Roll the world back first. Characters and constraints that the snapshot lacks are reset, and
+    /// saved ones that the world lacks are skipped. After an error, all the rest has been restored.
     pub fn restore(&mut self, world: &mut World, saved: &Snapshot) -> Result<(), SnapshotError> {
         self.restore_onto(world, saved, Some)
     }
 
-    /// As [`restore`](Self::restore), for characters that have been spawned anew. `root_now` leads
-    /// from each of [`Snapshot::roots`] to an entity of the character that takes its state.
+    /// As [`restore`](Self::restore), for characters that have been respawned. `root_now` maps each
+    /// of [`Snapshot::roots`] to an entity of the character that takes its state.
     pub fn restore_onto(
         &mut self,
         world: &mut World,
         saved: &Snapshot,
         mut root_now: impl FnMut(Entity) -> Option<Entity>,
     ) -> Result<(), SnapshotError> {
-        self.catch_up(world);
+        self.sync_bindings(world);
         self.set_frame(saved.frame());
         self.reset_characters();
         let mut outcome = Ok(());
@@ -69,15 +71,15 @@ impl<H: Host> IkRuntime<H> {
         outcome
     }
 
-    /// Gives the character that `entity` is part of the state of the only one in `saved`, or else
-    /// of the one with the same root. All others, and the frame's number, stay as they are.
+    /// Restores the character that `entity` is part of, from the only character in `saved` or else
+    /// from the one with the same root. Other characters and the frame's number do not change.
     pub fn restore_character(
         &mut self,
         world: &mut World,
         entity: Entity,
         saved: &Snapshot,
     ) -> Result<(), SnapshotError> {
-        self.catch_up(world);
+        self.sync_bindings(world);
         let slot = self.bindings.slot_of(entity).ok_or(SnapshotError::NoCharacter(entity))?;
         let (bound, is_alone) = (self.bindings.bound_mut(slot), saved.roots().nth(1).is_none());
         let found = saved.characters().find(|&(root, _)| is_alone || root == bound.root);

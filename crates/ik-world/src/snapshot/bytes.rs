@@ -1,4 +1,4 @@
-//! A snapshot's bytes. All numbers are little-endian.
+//! The snapshot's binary format. All numbers are little-endian.
 //!
 //! A file is `IKSN`, a `u32` version, the frame's `u64` number, an entry for each character, and an
 //! XXH3 hash of all that. An entry is a `u64` key, a `u32` length and that many bytes. A character's
@@ -14,8 +14,8 @@ use super::SnapshotError;
 const MAGIC: &[u8; 4] = b"IKSN";
 const VERSION: u32 = 1;
 
-/// All that some characters carry from frame to frame: springs, feet, gaits, weapon layers, level of
-/// detail and players. [`IkRuntime::save`](crate::IkRuntime::save) fills it.
+/// The state that characters carry from frame to frame: springs, feet, gaits, weapon layers, level
+/// of detail and players. [`IkRuntime::save`](crate::IkRuntime::save) fills it.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Snapshot {
     frame: u64,
@@ -23,12 +23,12 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// An empty one. Keep it, and saving into it again allocates nothing.
+    /// Creates an empty snapshot. Saving into the same one again reuses its memory.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The number of the update that came next.
+    /// The number of the first update after the snapshot was saved.
     pub fn frame(&self) -> u64 {
         self.frame
     }
@@ -38,7 +38,8 @@ impl Snapshot {
         self.characters().map(|(root, _)| root)
     }
 
-    /// For a file or a network, with a version and a checksum. Later releases read it.
+    /// Serializes it for a file or a network, with a version and a checksum. Later releases can
+    /// read it.
     pub fn to_bytes(&self) -> Vec<u8> {
         let head = [&MAGIC[..], &VERSION.to_le_bytes(), &self.frame.to_le_bytes()].concat();
         let mut bytes = [&head[..], &self.characters].concat();

@@ -1,3 +1,5 @@
+//! The error type of snapshots.
+
 use std::fmt;
 
 use hecs::Entity;
@@ -6,17 +8,17 @@ use hecs::Entity;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SnapshotError {
-    /// The bytes do not start as a snapshot does.
+    /// The bytes do not start with a snapshot's header.
     NotASnapshot,
-    /// They are of this version of the format, which a later release wrote.
+    /// The bytes have this version of the format, which a later release wrote.
     LaterVersion(u32),
-    /// They were cut short or changed.
+    /// The bytes are truncated or corrupt.
     Damaged,
-    /// This entity is part of no character.
+    /// This entity is not part of a character.
     NoCharacter(Entity),
     /// The snapshot lacks the character that this entity is part of.
     NotSaved(Entity),
-    /// Some state did not fit the character with this root. That part of it starts afresh.
+    /// Some state did not fit the character with this root. That part of the character is reset.
     BadState(Entity),
 }
 

@@ -11,39 +11,39 @@ pub use bytes::Snapshot;
 use bytes::{Entries, write_entry};
 pub use error::SnapshotError;
 
-use crate::bind::Bound;
+use crate::bind::CharacterBinding;
 
-/// The key of a character's level of detail. Those of its other parts are hashes.
+/// The entry key of a character's level of detail. The keys of its other parts are hashes.
 const LOD: u64 = 0;
 
-pub(crate) fn save(bound: &Bound, world: &World, into: &mut Snapshot) {
+pub(crate) fn save(bound: &CharacterBinding, world: &World, into: &mut Snapshot) {
     into.write_character(bound.root, |out| {
         write_entry(LOD, out, |out| bound.character.save_lod(out));
-        for holder in &bound.holders {
-            if let Ok(player) = world.get::<&AnimationPlayer>(holder.entity) {
-                write_entry(holder.key, out, |out| player.save(out));
+        for model in &bound.models {
+            if let Ok(player) = world.get::<&AnimationPlayer>(model.entity) {
+                write_entry(model.key, out, |out| player.save(out));
             }
         }
-        for (held, id) in bound.running() {
-            write_entry(held.key, out, |out| bound.character.save_constraint(id, out));
+        for (binding, id) in bound.running() {
+            write_entry(binding.key, out, |out| bound.character.save_constraint(id, out));
         }
     });
 }
 
 pub(crate) fn restore(
-    bound: &mut Bound,
+    bound: &mut CharacterBinding,
     world: &mut World,
     parts: Entries,
 ) -> Result<(), SnapshotError> {
-    let Bound { character, constraints, holders, root, .. } = bound;
+    let CharacterBinding { character, constraints, models, root, .. } = bound;
     let (mut outcome, mut next) = (Ok(()), 0);
     for (key, saved) in parts {
-        // They mostly come in the order that they are held in.
+        // Entries are usually in the same order as the constraints.
         let mut likeliest_first = (next..constraints.len()).chain(0..next);
         let restored = if key == LOD {
             character.restore_lod(saved)
-        } else if let Some(holder) = holders.iter().find(|holder| holder.key == key) {
-            let player = world.query_one_mut::<&mut AnimationPlayer>(holder.entity);
+        } else if let Some(model) = models.iter().find(|model| model.key == key) {
+            let player = world.query_one_mut::<&mut AnimationPlayer>(model.entity);
             player.map_or(Ok(()), |player| player.restore(saved))
         } else if let Some(index) = likeliest_first.find(|&index| constraints[index].key == key) {
             next = index + 1;
@@ -56,7 +56,7 @@ pub(crate) fn restore(
         };
         outcome = outcome.and(restored.map_err(|_| SnapshotError::BadState(*root)));
     }
-    // What a `Lod` would have it hold is the pose of another time.
+    // Otherwise a `Lod` could keep showing the pose from before the restore.
     character.make_due();
     outcome
 }

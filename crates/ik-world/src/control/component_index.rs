@@ -1,4 +1,4 @@
-//! Which entities and packed bones of a character have a type of component.
+//! An index of the entities and packed bones that have each type of component.
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
@@ -11,22 +11,22 @@ use crate::components::PackedModel;
 use crate::hierarchy::{Hierarchy, Id};
 use crate::registry::ComponentType;
 
-/// Kept by the runtime only so that its memory is reused from frame to frame.
+/// The index. The runtime keeps it only to reuse its memory from frame to frame.
 #[derive(Debug, Default)]
-pub(crate) struct Holders {
-    /// Sorted pairs of (scope, holder). Each list is made when a call of this frame first needs it.
+pub(crate) struct ComponentIndex {
+    /// Sorted (scope, owner) pairs. Each list is built when a call in this frame first needs it.
     by_type: BTreeMap<TypeId, Vec<(Id, Id)>>,
-    found: Vec<Place>,
+    found: Vec<ComponentOwner>,
 }
 
-/// An entity, or one of its packed bones.
+/// An entity or a packed bone that may have a component.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct ComponentOwner {
     pub entity: Entity,
     pub id: Id,
 }
 
-impl Place {
+impl ComponentOwner {
     pub fn of(tree: &Hierarchy, id: Id) -> Self {
         Self { entity: tree.entity(id), id }
     }
@@ -37,7 +37,7 @@ impl Place {
         packed.is_ok_and(|packed| packed.of_type(node, component.type_id).is_some())
     }
 
-    /// The component that is there. Unlike `fields_mut`, this does not count as an edit.
+    /// The component, which must be present. Unlike `fields_mut`, this does not count as an edit.
     pub fn fields<'w>(self, world: &'w mut World, component: &ComponentType) -> &'w dyn AnyFields {
         let Some(node) = self.id.node() else { return self.fields_mut(world, component) };
         let packed = world.query_one_mut::<&PackedModel>(self.entity).expect(IS_SELECTED);
@@ -64,40 +64,41 @@ impl Place {
 
 const IS_SELECTED: &str = "it was selected for having the component";
 
-impl Holders {
-    pub(super) fn forget(&mut self) {
+impl ComponentIndex {
+    pub(super) fn clear(&mut self) {
         self.by_type.values_mut().for_each(Vec::clear);
     }
 
-    /// Those with that component at or under `top` in its character, the nearest first.
+    /// The owners of a component at or under `top` in its character, nearest first.
     pub(super) fn under(
         &mut self,
         component: &ComponentType,
         world: &mut World,
         tree: &Hierarchy,
         top: Id,
-    ) -> &[Place] {
+    ) -> &[ComponentOwner] {
         let all = self.by_type.entry(component.type_id).or_default();
         if all.is_empty() {
             (component.for_each_holder)(world, &mut |entity| {
                 all.push((tree.scope(Id::of(entity)), Id::of(entity)));
             });
             for (entity, packed) in world.query_mut::<(Entity, &PackedModel)>() {
-                let holding = packed
+                let matching = packed
                     .constraints()
-                    .filter(|(_, it)| it.as_any().type_id() == component.type_id);
-                let holder = Id::of(entity);
-                all.extend(holding.map(|(node, _)| (tree.scope(holder), holder.bone(node))));
+                    .filter(|(_, constraint)| constraint.as_any().type_id() == component.type_id);
+                let owner = Id::of(entity);
+                all.extend(matching.map(|(node, _)| (tree.scope(owner), owner.bone(node))));
             }
             all.sort_unstable();
         }
         let scope = tree.scope(top);
-        let onward = &all[all.partition_point(|&(other, _)| other < scope)..];
-        let listed = || onward.iter().map_while(|&(other, id)| (other == scope).then_some(id));
-        let found = tree.among(top, listed, |id| Place::of(tree, id).has(world, component));
+        let rest = &all[all.partition_point(|&(other, _)| other < scope)..];
+        let listed = || rest.iter().map_while(|&(other, id)| (other == scope).then_some(id));
+        let found = tree
+            .filter_subtree(top, listed, |id| ComponentOwner::of(tree, id).has(world, component));
         self.found.clear();
-        self.found.extend(found.map(|id| Place::of(tree, id)));
-        self.found.sort_unstable_by_key(|place| (tree.depth(place.id), place.id));
+        self.found.extend(found.map(|id| ComponentOwner::of(tree, id)));
+        self.found.sort_unstable_by_key(|owner| (tree.depth(owner.id), owner.id));
         &self.found
     }
 }

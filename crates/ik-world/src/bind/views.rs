@@ -1,4 +1,4 @@
-//! What is bound, for tools that measure or show it.
+//! Read-only views of bound characters and constraints, for tools that measure or show them.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use hecs::Entity;
 use ik_core::integration::CharacterExt;
 use ik_core::{Caster, CharacterSettings, ConstraintKind, CustomMeasure, Field, Reach, Status};
 
-use super::bound::{Bound, Held};
+use super::character::{CharacterBinding, ConstraintBinding};
 use super::{Bindings, Slot};
 use crate::hierarchy::Hierarchy;
 
@@ -14,14 +14,14 @@ use crate::hierarchy::Hierarchy;
 #[derive(Clone, Copy)]
 pub struct BoundCharacter<'a> {
     hierarchy: &'a Hierarchy,
-    bound: &'a Bound,
+    bound: &'a CharacterBinding,
 }
 
 /// A constraint as the last update bound it, with its names resolved to entities.
 #[derive(Clone, Copy)]
 pub struct BoundConstraint<'a> {
     character: BoundCharacter<'a>,
-    held: &'a Held,
+    binding: &'a ConstraintBinding,
 }
 
 /// Whether a constraint acted in the last update, or why not. It displays as a phrase.
@@ -43,23 +43,26 @@ impl<'a> BoundCharacter<'a> {
         Self { hierarchy: &bindings.hierarchy, bound: bindings.bound(slot) }
     }
 
-    /// The top-level entity or [`CharacterRoot`](crate::CharacterRoot) that starts it.
+    /// The top-level entity or [`CharacterRoot`](crate::CharacterRoot) at its root.
     pub fn root(self) -> Entity {
         self.bound.root
     }
 
-    /// Its models' nodes, what its constraints read or move, and their ancestors, as far as those
-    /// are entities.
+    /// The joints that are entities: its models' nodes, what its constraints read or move, and
+    /// their ancestors.
     pub fn joints(self) -> impl Iterator<Item = Entity> + 'a {
         self.bound.joints.iter().map(move |&id| self.hierarchy.entity(id))
     }
 
-    /// Its constraints, also those that cannot be set up.
+    /// Its constraints, including those that cannot be set up.
     pub fn constraints(self) -> impl Iterator<Item = BoundConstraint<'a>> {
-        self.bound.constraints.iter().map(move |held| BoundConstraint { character: self, held })
+        self.bound
+            .constraints
+            .iter()
+            .map(move |binding| BoundConstraint { character: self, binding })
     }
 
-    /// The dials that held for it.
+    /// The settings that applied to it in the last update.
     pub fn settings(self) -> CharacterSettings {
         self.bound.character.character_settings().clone()
     }
@@ -67,23 +70,23 @@ impl<'a> BoundCharacter<'a> {
 
 impl<'a> BoundConstraint<'a> {
     pub(crate) fn find(bindings: &'a Bindings, on: Entity, kind: ConstraintKind) -> Option<Self> {
-        let (slot, held) = bindings.held(bindings.hierarchy.id_of(on)?, kind)?;
-        Some(Self { character: BoundCharacter::new(bindings, slot), held })
+        let (slot, binding) = bindings.constraint(bindings.hierarchy.id_of(on)?, kind)?;
+        Some(Self { character: BoundCharacter::new(bindings, slot), binding })
     }
 
     /// The entity that it is on, which holds its settings.
     pub fn entity(self) -> Entity {
-        self.held.entity
+        self.binding.entity
     }
 
-    /// The node that it is on, where its settings are in that entity's `PackedModel`.
+    /// The node that it is on, if its settings are in that entity's `PackedModel`.
     pub fn node(self) -> Option<usize> {
-        self.held.on.node()
+        self.binding.on.node()
     }
 
-    /// Which of that entity's components it is.
+    /// The kind of constraint.
     pub fn kind(self) -> ConstraintKind {
-        self.held.kind
+        self.binding.kind
     }
 
     /// The character that it is part of.
@@ -93,8 +96,8 @@ impl<'a> BoundConstraint<'a> {
 
     /// Whether it acted, or why not. A passive one, such as a collider, always counts as active.
     pub fn activity(self) -> Activity {
-        let lacks_target = self.held.links.iter().any(|(_, entity)| entity.is_none());
-        let (Ok(id), false) = (&self.held.id, lacks_target) else { return Activity::Unbound };
+        let lacks_target = self.binding.links.iter().any(|(_, entity)| entity.is_none());
+        let (Ok(id), false) = (&self.binding.id, lacks_target) else { return Activity::Unbound };
         match self.character.bound.character.status(*id) {
             Status::Solved => Activity::Active,
             Status::BadInput => Activity::BadInput,
@@ -103,33 +106,36 @@ impl<'a> BoundConstraint<'a> {
         }
     }
 
-    /// What a field leads to: nothing if it is empty or matches nothing, and several for a list.
-    /// A packed bone shows as the entity that holds it.
+    /// The entities that a field resolves to: none if it is empty or matches nothing, and several
+    /// for a list. A packed bone is reported as the entity that owns it.
     pub fn linked(self, field: Field) -> impl Iterator<Item = Entity> + 'a {
-        self.held.links.iter().filter_map(move |&(its, entity)| entity.filter(|_| its == field))
+        self.binding
+            .links
+            .iter()
+            .filter_map(move |&(other, entity)| entity.filter(|_| other == field))
     }
 
     /// As [`IkRuntime::reach`](crate::IkRuntime::reach).
     pub fn reach(self) -> Option<Reach> {
-        self.character.bound.character.reach(*self.held.id.as_ref().ok()?)
+        self.character.bound.character.reach(*self.binding.id.as_ref().ok()?)
     }
 
     /// The value of one of a custom constraint's measures, if it ran in the last update.
     pub fn measure(self, measure: CustomMeasure) -> Option<f32> {
-        self.character.bound.character.measure(*self.held.id.as_ref().ok()?, measure)
+        self.character.bound.character.measure(*self.binding.id.as_ref().ok()?, measure)
     }
 
-    /// The bones that it turns or shifts, the highest first, as far as those are entities.
+    /// The bones that it rotates or translates, ancestors first. Packed bones are left out.
     pub fn moved_bones(self) -> impl Iterator<Item = Entity> + 'a {
         let BoundCharacter { hierarchy, bound } = self.character;
-        let joints = self.held.id.iter().flat_map(|&id| bound.character.joints_moved_by(id));
+        let joints = self.binding.id.iter().flat_map(|&id| bound.character.joints_moved_by(id));
         joints.filter_map(move |&joint| Some(hierarchy.entity(*bound.joints.get(joint)?)))
     }
 
-    /// On whose behalf it asks the ground, and what its casts pass through.
+    /// The caster of its ground casts: its entity, and the colliders that they ignore.
     pub fn caster(self) -> Caster {
         let caster = |&id| self.character.bound.character.caster(id).clone();
-        self.held.id.as_ref().map(caster).unwrap_or_default()
+        self.binding.id.as_ref().map(caster).unwrap_or_default()
     }
 }
 

@@ -1,4 +1,5 @@
-//! The bones of packed models. They have no records: a model's one index answers for all its holders.
+//! Lookup tables for the bones of packed models. Such bones have no records: all entities with the
+//! same model share one index.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -7,8 +8,9 @@ use ik_core::{Model, Name, Node};
 
 use super::Id;
 
+/// Depths, name keys and children of one model's nodes.
 #[derive(Debug)]
-pub(super) struct Pack {
+pub(super) struct PackedIndex {
     pub model: Arc<Model>,
     /// For each node, how many ancestors it has in the model, and the key of its name.
     pub depths: Vec<u32>,
@@ -18,7 +20,7 @@ pub(super) struct Pack {
     by_parent: Vec<(Option<usize>, usize)>,
 }
 
-impl Pack {
+impl PackedIndex {
     fn new(model: &Arc<Model>) -> Self {
         let nodes = model.skeleton().nodes();
         let mut depths = vec![0; nodes.len()];
@@ -43,61 +45,61 @@ impl Pack {
         with_key(&self.by_key, key)
     }
 
-    /// With no parent, the model's roots.
+    /// The children of a node, or for `None` the model's root nodes.
     pub fn children(&self, parent: Option<usize>) -> impl Iterator<Item = usize> {
         with_key(&self.by_parent, parent)
     }
 }
 
 fn with_key<K: Copy + Ord>(sorted: &[(K, usize)], key: K) -> impl Iterator<Item = usize> + Clone {
-    let onward = &sorted[sorted.partition_point(|&(other, _)| other < key)..];
-    onward.iter().map_while(move |&(other, node)| (other == key).then_some(node))
+    let rest = &sorted[sorted.partition_point(|&(other, _)| other < key)..];
+    rest.iter().map_while(move |&(other, node)| (other == key).then_some(node))
 }
 
-/// Models are told by their addresses.
+/// The indices of all packed models in use, keyed by the model's address.
 #[derive(Debug, Default)]
-pub(super) struct Packs {
-    by_model: BTreeMap<usize, Arc<Pack>>,
-    /// The holders that have a place, as (model, holder) and as (scope, holder).
-    holders: BTreeSet<(usize, Id)>,
+pub(super) struct PackedIndices {
+    by_model: BTreeMap<usize, Arc<PackedIndex>>,
+    /// The inserted entities that own a packed model, as (model, owner) and as (scope, owner).
+    owners: BTreeSet<(usize, Id)>,
     in_scopes: BTreeSet<(Id, Id)>,
 }
 
-impl Packs {
-    pub fn share(&mut self, model: &Arc<Model>) -> Arc<Pack> {
+impl PackedIndices {
+    pub fn get_or_insert(&mut self, model: &Arc<Model>) -> Arc<PackedIndex> {
         let known = self.by_model.entry(Arc::as_ptr(model).addr());
-        Arc::clone(known.or_insert_with(|| Arc::new(Pack::new(model))))
+        Arc::clone(known.or_insert_with(|| Arc::new(PackedIndex::new(model))))
     }
 
     pub fn prune(&mut self) {
-        self.by_model.retain(|_, pack| Arc::strong_count(pack) > 1);
+        self.by_model.retain(|_, packed| Arc::strong_count(packed) > 1);
     }
 
-    pub fn enter(&mut self, pack: &Pack, scope: Id, holder: Id) {
-        self.holders.insert((Arc::as_ptr(&pack.model).addr(), holder));
-        self.in_scopes.insert((scope, holder));
+    pub fn insert(&mut self, packed: &PackedIndex, scope: Id, owner: Id) {
+        self.owners.insert((Arc::as_ptr(&packed.model).addr(), owner));
+        self.in_scopes.insert((scope, owner));
     }
 
-    pub fn leave(&mut self, pack: &Pack, scope: Id, holder: Id) {
-        self.holders.remove(&(Arc::as_ptr(&pack.model).addr(), holder));
-        self.in_scopes.remove(&(scope, holder));
+    pub fn remove(&mut self, packed: &PackedIndex, scope: Id, owner: Id) {
+        self.owners.remove(&(Arc::as_ptr(&packed.model).addr(), owner));
+        self.in_scopes.remove(&(scope, owner));
     }
 
-    pub fn holders_in(&self, scope: Id) -> impl Iterator<Item = Id> {
-        self.in_scopes.range((scope, Id::MIN)..=(scope, Id::MAX)).map(|&(_, holder)| holder)
+    pub fn owners_in(&self, scope: Id) -> impl Iterator<Item = Id> {
+        self.in_scopes.range((scope, Id::MIN)..=(scope, Id::MAX)).map(|&(_, owner)| owner)
     }
 
     /// The bones in the whole world whose names have this key.
     pub fn named(&self, key: u64) -> impl Iterator<Item = Id> {
-        self.by_model.iter().flat_map(move |(&model, pack)| {
-            pack.named(key).flat_map(move |node| {
-                let holders = self.holders.range((model, Id::MIN)..=(model, Id::MAX));
-                holders.map(move |(_, holder)| holder.bone(node))
+        self.by_model.iter().flat_map(move |(&model, packed)| {
+            packed.named(key).flat_map(move |node| {
+                let owners = self.owners.range((model, Id::MIN)..=(model, Id::MAX));
+                owners.map(move |(_, owner)| owner.bone(node))
             })
         })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {
-        self.by_model.values().flat_map(|pack| pack.nodes()).map(|node| &node.name)
+        self.by_model.values().flat_map(|packed| packed.nodes()).map(|node| &node.name)
     }
 }

@@ -1,17 +1,17 @@
-//! The names in an `AnimationPlayer` that its model lacks.
+//! Diagnoses the clips and bones that an `AnimationPlayer` names and its model lacks.
 
 use ik_core::{AnimationPlayer, ClipRef, Model, Name};
 
 use crate::diagnostics::{Diagnostic, Problem};
 
-/// Kept while the player's names stay the same, so that a lasting mistake is looked into once.
+/// Cached while the player's names stay the same, so that a lasting mistake is diagnosed only once.
 #[derive(Debug)]
-pub(crate) struct Unmatched {
+pub(crate) struct MissingNames {
     player: AnimationPlayer,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl Unmatched {
+impl MissingNames {
     pub fn new(
         player: &AnimationPlayer,
         model: &Model,
@@ -26,7 +26,7 @@ impl Unmatched {
     }
 
     /// Whether `player` names the same clips and bones as the one that this was made for.
-    pub fn holds_for(&self, player: &AnimationPlayer) -> bool {
+    pub fn is_valid_for(&self, player: &AnimationPlayer) -> bool {
         let (old, new) = (&self.player.layers, &player.layers);
         self.player.clip == player.clip
             && old.len() == new.len()

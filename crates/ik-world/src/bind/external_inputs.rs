@@ -1,0 +1,54 @@
+//! A reference-counted table of the entities that characters read outside themselves.
+
+use std::collections::BTreeMap;
+
+use crate::hierarchy::Id;
+
+/// An index into [`ExternalInputs`].
+pub(crate) type InputIndex = u32;
+
+/// Lists each entity once, however many characters read it.
+#[derive(Debug, Default)]
+pub(crate) struct ExternalInputs {
+    /// Each id with the number of its readers. An entry with no readers is free.
+    entries: Vec<(Id, u32)>,
+    index: BTreeMap<Id, InputIndex>,
+    free: Vec<InputIndex>,
+}
+
+impl ExternalInputs {
+    pub(super) fn add(&mut self, id: Id) -> InputIndex {
+        let input = *self.index.entry(id).or_insert_with(|| {
+            self.free.pop().unwrap_or_else(|| {
+                self.entries.push((id, 0));
+                self.entries.len() as InputIndex - 1
+            })
+        });
+        let entry = &mut self.entries[input as usize];
+        *entry = (id, entry.1 + 1);
+        input
+    }
+
+    pub(super) fn remove(&mut self, input: InputIndex) {
+        let (id, readers) = &mut self.entries[input as usize];
+        *readers -= 1;
+        if *readers == 0 {
+            self.index.remove(id);
+            self.free.push(input);
+        }
+    }
+
+    #[inline]
+    pub fn id(&self, input: InputIndex) -> Id {
+        self.entries[input as usize].0
+    }
+
+    /// One past the highest index.
+    pub fn limit(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = InputIndex> {
+        (0..).zip(&self.entries).filter(|(_, entry)| entry.1 > 0).map(|(input, _)| input)
+    }
+}
