@@ -1,5 +1,5 @@
-//! A steady frame allocates nothing, on any thread. The counter is the whole process's, so this
-//! binary holds one test.
+//! A steady frame allocates nothing, on any thread. The allocation counter is process-wide, so this
+//! binary has only one test.
 
 #[allow(dead_code)]
 #[path = "world/crowd.rs"]

@@ -1,5 +1,5 @@
-//! Memory stays flat while characters come and go. The counter is the whole process's, so this binary
-//! holds one test. `IK_SOAK_FRAMES=1000000` makes it a long one.
+//! Memory stays flat while characters are spawned and despawned. The allocation counter is
+//! process-wide, so this binary has only one test. `IK_SOAK_FRAMES=1000000` makes it run longer.
 
 use std::alloc::System;
 use std::sync::Arc;
@@ -14,13 +14,14 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const PEOPLE: usize = 12;
-const READINGS: usize = 10;
+const SAMPLES: usize = 10;
 
-/// Returns its entities. No two have one name, and some have a model or a rig of their own.
+/// Spawns a character and returns its entities. Names are unique, and some characters have a model
+/// or a rig of their own.
 fn spawn(world: &mut World, shared: &Arc<Model>, number: usize, rng: &mut Rng) -> Vec<Entity> {
     let model = &if rng.u8(..8) == 0 { Arc::new(Model::clone(shared)) } else { Arc::clone(shared) };
-    let place = (Name::from(&*format!("P{number}")), Transform::at(Vec3::X * rng.f32()));
-    let root = world.spawn(place);
+    let components = (Name::from(&*format!("P{number}")), Transform::at(Vec3::X * rng.f32()));
+    let root = world.spawn(components);
     let (player, lod) = (AnimationPlayer::new().clip("Walk"), Lod::new().every(rng.u32(1..3)));
     world.insert(root, (player, lod, FootIk::new().lock(rng.bool()))).unwrap();
     let node = rng.usize(..model.skeleton().nodes().len());
@@ -41,12 +42,12 @@ fn spawn(world: &mut World, shared: &Arc<Model>, number: usize, rng: &mut Rng) -
 #[test]
 fn memory_stays_flat() {
     let frames = std::env::var("IK_SOAK_FRAMES").map_or(1500, |count| count.parse().unwrap());
-    let (model, mut readings) = (Arc::new(ik_samples::tasselled()), [0; READINGS]);
+    let (model, mut samples) = (Arc::new(ik_samples::tasselled()), [0; SAMPLES]);
     let region = Region::new(ALLOCATOR);
     let (mut world, mut ik, mut saved) = (World::new(), IkRuntime::new(), Snapshot::new());
     let (mut people, mut rng) = (vec![Vec::new(); PEOPLE], Rng::with_seed(1));
-    for (round, reading) in readings.iter_mut().enumerate() {
-        for frame in round * frames / READINGS..(round + 1) * frames / READINGS {
+    for (round, sample) in samples.iter_mut().enumerate() {
+        for frame in round * frames / SAMPLES..(round + 1) * frames / SAMPLES {
             let person = &mut people[rng.usize(..PEOPLE)];
             person.drain(..).for_each(|entity| world.despawn(entity).unwrap());
             *person = spawn(&mut world, &model, frame, &mut rng);
@@ -54,14 +55,18 @@ fn memory_stays_flat() {
             ik.save(&world, &mut saved);
         }
         assert_eq!(ik.stats().characters, PEOPLE);
-        // With nobody left, so that who happens to be there does not count.
-        people.iter_mut().flat_map(|it| it.drain(..)).for_each(|it| world.despawn(it).unwrap());
+        // Measure with an empty world, so that the result does not depend on which characters are
+        // alive.
+        people
+            .iter_mut()
+            .flat_map(|person| person.drain(..))
+            .for_each(|entity| world.despawn(entity).unwrap());
         ik.update(&mut world, &NoPhysics, 1.0 / 60.0);
         let change = region.change();
-        *reading = change.bytes_allocated - change.bytes_deallocated;
+        *sample = change.bytes_allocated - change.bytes_deallocated;
     }
-    println!("bytes held after each tenth of {frames} frames: {readings:?}");
-    // Tables double a last time or two, as rare crowds come up.
-    let (middle, last) = (readings[READINGS / 2 - 1], readings[READINGS - 1]);
-    assert!(last < middle + middle / 10, "{readings:?}");
+    println!("bytes held after each tenth of {frames} frames: {samples:?}");
+    // Tables may still double once or twice, when a rare combination of characters comes up.
+    let (middle, last) = (samples[SAMPLES / 2 - 1], samples[SAMPLES - 1]);
+    assert!(last < middle + middle / 10, "{samples:?}");
 }

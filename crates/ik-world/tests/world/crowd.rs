@@ -19,7 +19,7 @@ impl Ground for Hills {
     }
 }
 
-/// Rises and falls by how long it has run.
+/// Moves its joint up and down with the elapsed time.
 struct Bob;
 
 impl PoseStep for Bob {
@@ -42,14 +42,15 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    /// Enough for several threads in each wave, and no whole number of batches.
+    /// Enough for several threads in each wave, and not a multiple of the batch size.
     const SIZE: usize = 91;
 
     pub fn new() -> Self {
         Self::in_world(World::new())
     }
 
-    /// It moves the same if that world has held a multiple of eight entities.
+    /// Spawns the crowd in `world`. The motion is the same if that has held a multiple of eight
+    /// entities.
     pub fn in_world(mut world: World) -> Self {
         let model = ik_samples::mannequin().into();
         let ball = world.spawn((Name::from("Ball"), Transform::IDENTITY));
@@ -58,7 +59,7 @@ impl Crowd {
             let bones = spawn_model(&mut world, root, &model).unwrap();
             let bone = |name| bones.find(name).unwrap();
             let scale = if index % 13 == 0 { vec3(1.0, 1.2, 0.9) } else { Vec3::ONE };
-            let place = Transform::at(Vec3::X * index as f32).with_scale(scale);
+            let transform = Transform::at(Vec3::X * index as f32).with_scale(scale);
             let clip = ["Idle", "Walk", "Run"][index % 3];
             let player = AnimationPlayer::new().clip(clip).time(0.01 * index as f32);
             let layers = [
@@ -70,7 +71,9 @@ impl Crowd {
             let planted =
                 FootIk::new().lock(true).left_toe("LeftToeBase").right_toe("RightToeBase");
             let feet = if index % 4 == 1 { planted } else { FootIk::new() };
-            world.insert(root, (place, player, feet, physics, SkinMatrices::default())).unwrap();
+            world
+                .insert(root, (transform, player, feet, physics, SkinMatrices::default()))
+                .unwrap();
 
             // The first half watch each other in pairs, and the rest watch those.
             let watched = people[if index < 46 { index ^ 1 } else { index - 46 }];
@@ -140,7 +143,7 @@ impl Crowd {
     /// The bits of every world transform and skin matrix, which must all be finite.
     pub fn bits(&self) -> Vec<u32> {
         let mut matrices = Vec::new();
-        matrices.extend(self.world.query::<&GlobalTransform>().iter().map(|place| place.0));
+        matrices.extend(self.world.query::<&GlobalTransform>().iter().map(|global| global.0));
         for skins in self.world.query::<&SkinMatrices>().iter() {
             matrices.extend(skins.of(0));
         }

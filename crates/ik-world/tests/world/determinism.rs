@@ -1,4 +1,4 @@
-//! Neither threads nor instructions change a bit.
+//! Results are bit-identical for any thread count and SIMD level.
 
 use ik_world::Simd;
 use rayon::ThreadPoolBuilder;
@@ -34,7 +34,7 @@ fn any_thread_count_and_simd_level_gives_the_same_bits() {
     }
 }
 
-/// It matters most at opt-level 0, where each temporary of inlined lane code has its own slot.
+/// Stack use is highest at opt-level 0, where each temporary of inlined lane code has its own slot.
 #[test]
 fn a_crowd_updates_on_a_small_stack() {
     let pool = || ThreadPoolBuilder::new().num_threads(2).stack_size(1 << 20);

@@ -1,4 +1,4 @@
-//! A game's own components in place of ours.
+//! A game's own components instead of the default ones.
 
 use std::sync::Arc;
 
@@ -85,7 +85,7 @@ impl Host for SceneNode {
 }
 
 #[test]
-fn one_component_may_play_every_part() {
+fn one_component_may_hold_transforms_parent_and_name() {
     let (mut world, mut ik) = (World::new(), IkRuntime::<SceneNode>::default());
     let mut spawn = |parent, (label, local)| {
         Some(world.spawn((SceneNode { label, parent, local, world: Vec3::NAN },)))
@@ -115,17 +115,17 @@ fn the_control_api_finds_bones_by_a_hosts_names() {
     assert_near(world.get::<&SceneNode>(hand).unwrap().world, HANDLE);
 }
 
-/// With our transform inside, so that its poses can be compared with ours bit for bit.
-struct Place(Transform);
+/// Wraps [`Transform`], so that poses can be compared with the default host's bit for bit.
+struct WrappedTransform(Transform);
 enum Wrapped {}
 
 impl Host for Wrapped {
-    type Local = Place;
+    type Local = WrappedTransform;
     type World = Affine3A;
     type Parent = ChildOf;
     type Name = String;
 
-    fn local(local: &Place) -> Transform {
+    fn local(local: &WrappedTransform) -> Transform {
         local.0
     }
     fn set_world(world: &mut Affine3A, solved: Affine3A) {
@@ -141,15 +141,15 @@ impl Host for Wrapped {
 
 impl WritableHost for Wrapped {
     fn node(name: &Name, local: Transform, parent: Entity) -> impl DynamicBundle {
-        (name.to_string(), Place(local), Affine3A::ZERO, ChildOf(parent))
+        (name.to_string(), WrappedTransform(local), Affine3A::ZERO, ChildOf(parent))
     }
-    fn set_local(local: &mut Place, transform: Transform) {
+    fn set_local(local: &mut WrappedTransform, transform: Transform) {
         local.0 = transform;
     }
 }
 
-/// A head that travels a metre a second, with two spheres, one of them in the way of its hair. It
-/// is made with no name but `ik_world`'s.
+/// A head that moves at 1 m/s, with two sphere colliders, one of which blocks its hair. It is built
+/// only from names that `ik_world` exports.
 fn avatar() -> Arc<Model> {
     let hanging = Transform::at(vec3(0.01, -0.1, 0.0));
     let hair = (0..3).map(|index| Node::new(format!("Hair{index}"), Some(index), hanging));
@@ -168,7 +168,7 @@ fn avatar() -> Arc<Model> {
 }
 
 /// The end of the avatar's hair after half a second, under a parent that doubles its size.
-fn hair_end<H: WritableHost>(is_packed: bool, place: fn(&H::World) -> Affine3A) -> Vec3 {
+fn hair_end<H: WritableHost>(is_packed: bool, to_affine: fn(&H::World) -> Affine3A) -> Vec3 {
     let (mut world, mut ik, model) = (World::new(), IkRuntime::<H>::default(), avatar());
     let (level, doubled) = (world.spawn(()), Transform::IDENTITY.with_scale(Vec3::splat(2.0)));
     let giant = world.spawn(H::node(&"Giant".into(), doubled, level));
@@ -189,7 +189,7 @@ fn hair_end<H: WritableHost>(is_packed: bool, place: fn(&H::World) -> Affine3A) 
     }
     assert_eq!(ik.diagnostics().count(), 0);
     let end = match end {
-        Some(end) => place(&world.get::<&H::World>(end).unwrap()).translation.into(),
+        Some(end) => to_affine(&world.get::<&H::World>(end).unwrap()).translation.into(),
         None => world.get::<&BoneMatrices>(hero).unwrap().get()[3].translation,
     };
     despawn_model(&mut world, hero).unwrap();
@@ -208,7 +208,7 @@ fn a_model_is_spawned_swung_moved_and_despawned_with_a_hosts_components() {
 }
 
 #[test]
-fn a_ground_can_be_written_with_no_name_but_ours() {
+fn a_ground_can_be_written_with_only_ik_world_imports() {
     struct Shelf;
     impl Ground for Shelf {
         fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {

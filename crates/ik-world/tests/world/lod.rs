@@ -1,4 +1,4 @@
-//! What a level of detail leaves out, and how it comes back.
+//! What a level of detail skips, and how it fades back in.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -7,7 +7,7 @@ use ik_world::glam::{Affine3, Vec3};
 use ik_world::hecs::Entity;
 use ik_world::*;
 
-use crate::support::{Stage, *};
+use crate::support::*;
 
 /// A floor at 15 cm that counts its casts.
 #[derive(Default)]
@@ -21,26 +21,26 @@ impl Ground for Floor {
 }
 
 struct Dancer {
-    stage: Stage,
+    app: TestApp,
     root: Entity,
     floor: Floor,
 }
 
 impl Dancer {
-    /// It runs on the spot, with springs and foot IK.
+    /// A character that runs in place, with springs and foot IK.
     fn new(lod: Lod) -> Self {
-        let mut stage = Stage::default();
+        let mut app = TestApp::default();
         let (root, bones) =
-            (stage.top("Hero", Vec3::ZERO), PackedModel::new(&ik_samples::tasselled().into()));
+            (app.top("Hero", Vec3::ZERO), PackedModel::new(&ik_samples::tasselled().into()));
         let player = AnimationPlayer::new().clip("Run");
-        stage.put_all(root, (bones, player, FootIk::new(), lod, BoneMatrices::default()));
-        add_packed_springs(&mut stage.world, root).unwrap();
-        Self { stage, root, floor: Floor::default() }
+        app.put_all(root, (bones, player, FootIk::new(), lod, BoneMatrices::default()));
+        add_packed_springs(&mut app.world, root).unwrap();
+        Self { app, root, floor: Floor::default() }
     }
 
     fn step_by(&mut self, dt: f32) -> Vec<Affine3> {
-        self.stage.ik.update(&mut self.stage.world, &self.floor, dt);
-        self.stage.edit::<BoneMatrices>(self.root).get().to_vec()
+        self.app.ik.update(&mut self.app.world, &self.floor, dt);
+        self.app.edit::<BoneMatrices>(self.root).get().to_vec()
     }
 
     fn play(&mut self, frames: usize) -> Vec<Vec<Affine3>> {
@@ -48,7 +48,7 @@ impl Dancer {
     }
 
     fn set(&mut self, lod: Lod) {
-        self.stage.put(self.root, lod);
+        self.app.put(self.root, lod);
     }
 }
 
@@ -77,17 +77,17 @@ fn every_nth_frame_is_solved_at_its_phase_over_the_time_between() {
 fn an_output_that_one_peer_adds_changes_no_running_state() {
     let [mut peer, mut other] = [(); 2].map(|()| Dancer::new(Lod::new().every(4)));
     let _ = (peer.play(6), other.play(6));
-    peer.stage.put(peer.root, SolvedPose::default());
+    peer.app.put(peer.root, SolvedPose::default());
     let _ = (peer.play(1), other.play(1));
-    assert!(peer.stage.edit::<SolvedPose>(peer.root).get()[1] != Transform::IDENTITY);
+    assert!(peer.app.edit::<SolvedPose>(peer.root).get()[1] != Transform::IDENTITY);
     assert!(peer.play(12)[1..] == other.play(12)[1..]);
 }
 
 #[test]
 fn what_is_dropped_is_gone_once_it_has_faded() {
     let (mut full, mut dropped) = (Dancer::new(Lod::new()), Dancer::new(Lod::new()));
-    full.stage.take::<FootIk>(full.root);
-    full.stage.put(full.root, CharacterSettings::new().spring_weight(0.0));
+    full.app.take::<FootIk>(full.root);
+    full.app.put(full.root, CharacterSettings::new().spring_weight(0.0));
     assert!(gap(&full.play(20)[19], &dropped.play(20)[19]) > 0.1);
 
     dropped.set(Lod::new().springs(false).rays(false));
@@ -100,10 +100,10 @@ fn what_is_dropped_is_gone_once_it_has_faded() {
 #[test]
 fn dropped_fingers_rest_and_the_hand_plays_on() {
     let (mut full, mut dropped) = (Dancer::new(Lod::new()), Dancer::new(Lod::new().fingers(false)));
-    let [full, dropped] = [&mut full, &mut dropped].map(|it| {
-        it.stage.put(it.root, SolvedPose::default());
-        it.play(5);
-        it.stage.edit::<SolvedPose>(it.root).get().to_vec()
+    let [full, dropped] = [&mut full, &mut dropped].map(|dancer| {
+        dancer.app.put(dancer.root, SolvedPose::default());
+        dancer.play(5);
+        dancer.app.edit::<SolvedPose>(dancer.root).get().to_vec()
     });
     let model = ik_samples::tasselled();
     let [hand, finger] = ["LeftHand", "LeftHandIndex2"].map(|name| model.find_node(name).unwrap());
@@ -120,7 +120,7 @@ fn nothing_pops_as_it_goes_or_comes_back() {
     // Standing, so that a pop is not lost in the clip's own motion.
     let standing = |lod: &Lod| {
         let mut dancer = Dancer::new(lod.clone());
-        dancer.stage.edit::<AnimationPlayer>(dancer.root).speed = 0.0;
+        dancer.app.edit::<AnimationPlayer>(dancer.root).speed = 0.0;
         let mut poses = dancer.play(150).split_off(149);
         for change in [lod.clone().springs(false).rays(false).fingers(false), lod.clone()] {
             dancer.set(change);
@@ -133,10 +133,10 @@ fn nothing_pops_as_it_goes_or_comes_back() {
 }
 
 #[test]
-fn a_sleeper_keeps_its_pose_asks_nothing_and_wakes_from_where_it_was() {
+fn a_sleeper_keeps_its_pose_casts_nothing_and_wakes_from_where_it_was() {
     let (mut sleeper, mut awake) = (Dancer::new(Lod::new()), Dancer::new(Lod::new()));
     for dancer in [&mut sleeper, &mut awake] {
-        dancer.stage.put(dancer.root, CharacterSettings::new().spring_weight(0.0));
+        dancer.app.put(dancer.root, CharacterSettings::new().spring_weight(0.0));
     }
     let usual = awake.play(120);
     sleeper.play(20);

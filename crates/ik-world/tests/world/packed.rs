@@ -1,4 +1,4 @@
-//! A packed model is the same character as one with an entity for each bone.
+//! A packed model behaves the same as one with an entity for each bone.
 
 use std::sync::Arc;
 
@@ -6,25 +6,25 @@ use ik_world::glam::{Vec3, vec3};
 use ik_world::hecs::{Component, Entity};
 use ik_world::*;
 
-use crate::support::{Stage, *};
+use crate::support::*;
 
-/// One model twice, in worlds of their own, with the same things done to both.
+/// One model in two worlds, packed and as entities, with the same edits applied to both.
 struct Twins {
-    stages: [Stage; 2],
+    apps: [TestApp; 2],
     root: Entity,
     bones: ModelInstance,
 }
 
 impl Twins {
     fn new(model: &Arc<Model>) -> Self {
-        let mut stages = [Stage::default(), Stage::default()];
-        let [root, _] = stages.each_mut().map(|stage| {
-            stage.top("Ball", vec3(0.3, 1.3, 0.4));
-            let root = stage.top("Hero", Vec3::X * 0.1);
-            stage.put_all(root, (AnimationPlayer::new().clip("Walk"), SkinMatrices::default()));
+        let mut apps = [TestApp::default(), TestApp::default()];
+        let [root, _] = apps.each_mut().map(|app| {
+            app.top("Ball", vec3(0.3, 1.3, 0.4));
+            let root = app.top("Hero", Vec3::X * 0.1);
+            app.put_all(root, (AnimationPlayer::new().clip("Walk"), SkinMatrices::default()));
             root
         });
-        let [packed, loose] = &mut stages;
+        let [packed, loose] = &mut apps;
         packed.put_all(
             root,
             (PackedModel::new(model), BoneMatrices::default(), SolvedPose::default()),
@@ -32,7 +32,7 @@ impl Twins {
         add_packed_springs(&mut packed.world, root).unwrap();
         let bones = spawn_model(&mut loose.world, root, model).unwrap();
         bones.nodes().iter().for_each(|&bone| loose.put(bone, SolvedTransform::default()));
-        Self { stages, root, bones }
+        Self { apps, root, bones }
     }
 
     fn node(&self, bone: &str) -> usize {
@@ -40,25 +40,25 @@ impl Twins {
     }
 
     fn put(&mut self, bone: &str, constraint: impl Component + Clone + Into<Constraint>) {
-        let (node, [packed, loose]) = (self.node(bone), &mut self.stages);
+        let (node, [packed, loose]) = (self.node(bone), &mut self.apps);
         packed.edit::<PackedModel>(self.root).insert(node, constraint.clone()).unwrap();
         loose.put(self.bones.nodes()[node], constraint);
     }
 
     fn at(&self, bone: &str) -> Vec3 {
-        self.stages[0].world.get::<&BoneMatrices>(self.root).unwrap().get()[self.node(bone)]
+        self.apps[0].world.get::<&BoneMatrices>(self.root).unwrap().get()[self.node(bone)]
             .translation
     }
 
     #[track_caller]
     fn assert_alike_for(&mut self, frames: u32) {
         for frame in 0..frames {
-            for stage in &mut self.stages {
-                stage.edit::<Transform>(self.root).translation.z += 0.004;
-                stage.ik.update(&mut stage.world, &FlatGround::at(0.05), DT);
-                stage.assert_no_problems();
+            for app in &mut self.apps {
+                app.edit::<Transform>(self.root).translation.z += 0.004;
+                app.ik.update(&mut app.world, &FlatGround::at(0.05), DT);
+                app.assert_no_problems();
             }
-            let [packed, loose] = &self.stages;
+            let [packed, loose] = &self.apps;
             let mut query =
                 packed.world.query_one::<(&BoneMatrices, &SolvedPose, &SkinMatrices)>(self.root);
             let (matrices, locals, skins) = query.get().unwrap();
@@ -80,12 +80,12 @@ fn it_has_the_same_bits_through_every_kind_of_edit() {
     twins.put("LeftHand", reach("Ball"));
     twins.put("Head", watch("LeftHand").turn_speed(40.0));
     twins.put("Neck", RotationLimit::new().swing_limit(2.0));
-    twins.stages.iter_mut().for_each(|stage| stage.put(twins.root, FootIk::new().lock(true)));
+    twins.apps.iter_mut().for_each(|app| app.put(twins.root, FootIk::new().lock(true)));
     twins.assert_alike_for(20);
     assert_near(twins.at("LeftHand"), vec3(0.3, 1.3, 0.4));
 
-    for stage in &mut twins.stages {
-        let mut control = stage.ik.control(&mut stage.world);
+    for app in &mut twins.apps {
+        let mut control = app.ik.control(&mut app.world);
         control.on(twins.root).ik_set_target("LeftHand", vec3(0.3, 1.2, 0.3)).unwrap();
         control.on(twins.root).set("Head", "LookAt.weight", 0.5.into()).unwrap();
     }
@@ -93,7 +93,7 @@ fn it_has_the_same_bits_through_every_kind_of_edit() {
     twins.assert_alike_for(10);
     assert_near(twins.at("LeftHand"), vec3(0.3, 1.2, 0.3));
 
-    let (finger, [packed, loose]) = (twins.node("HeadTop_End"), &mut twins.stages);
+    let (finger, [packed, loose]) = (twins.node("HeadTop_End"), &mut twins.apps);
     packed.edit::<PackedModel>(twins.root).pose_mut()[finger].translation.y = 1.0;
     loose.edit::<Transform>(twins.bones.nodes()[finger]).translation.y = 1.0;
     twins.assert_alike_for(3);
@@ -104,7 +104,7 @@ fn it_has_the_same_bits_through_every_kind_of_edit() {
 fn its_snapshot_fits_the_same_character_with_entities() {
     let mut twins = Twins::new(&Arc::new(ik_samples::tasselled()));
     twins.assert_alike_for(10);
-    let ([packed, loose], mut saved) = (&mut twins.stages, Snapshot::new());
+    let ([packed, loose], mut saved) = (&mut twins.apps, Snapshot::new());
     packed.ik.save(&packed.world, &mut saved);
     loose.ik = IkRuntime::new();
     loose.update_by(0.3);
@@ -114,28 +114,30 @@ fn its_snapshot_fits_the_same_character_with_entities() {
 
 #[test]
 fn sockets_and_other_characters_find_its_bones_though_it_has_no_output() {
-    let mut stage = Stage::default();
-    let (reference, bones) = stage.mannequin("Reference", Vec3::X);
-    let hero = stage.top("Hero", Vec3::X);
-    stage.put(hero, PackedModel::new(&MANNEQUIN));
-    [hero, reference].into_iter().for_each(|it| stage.put(it, AnimationPlayer::new().clip("Run")));
-    stage.update();
+    let mut app = TestApp::default();
+    let (reference, bones) = app.mannequin("Reference", Vec3::X);
+    let hero = app.top("Hero", Vec3::X);
+    app.put(hero, PackedModel::new(&MANNEQUIN));
+    [hero, reference]
+        .into_iter()
+        .for_each(|root| app.put(root, AnimationPlayer::new().clip("Run")));
+    app.update();
 
     let (sword, guard) =
-        (stage.child(hero, "Sword", Vec3::Y * 0.2), stage.figure("Guard", Vec3::Z * 3.0));
-    stage.put(sword, Socket(MANNEQUIN.find_node("RightHand").unwrap()));
-    stage.put(guard.head, watch("Hero/LeftFoot"));
+        (app.child(hero, "Sword", Vec3::Y * 0.2), app.character("Guard", Vec3::Z * 3.0));
+    app.put(sword, Socket(MANNEQUIN.find_node("RightHand").unwrap()));
+    app.put(guard.head, watch("Hero/LeftFoot"));
     for _ in 0..10 {
-        stage.update();
-        let hand = stage.global(bones.find("RightHand").unwrap());
-        stage.assert_at(sword, hand.transform_point3(Vec3::Y * 0.2));
-        stage.assert_watches(guard.head, bones.find("LeftFoot").unwrap());
+        app.update();
+        let hand = app.global(bones.find("RightHand").unwrap());
+        app.assert_at(sword, hand.transform_point3(Vec3::Y * 0.2));
+        app.assert_watches(guard.head, bones.find("LeftFoot").unwrap());
     }
-    stage.assert_no_problems();
+    app.assert_no_problems();
 
-    stage.put(sword, Socket(9999));
-    stage.update();
-    assert!(matches!(stage.problems()[..], [Problem::NoSuchSocket]), "{:?}", stage.messages());
+    app.put(sword, Socket(9999));
+    app.update();
+    assert!(matches!(app.problems()[..], [Problem::NoSuchSocket]), "{:?}", app.messages());
 }
 
 #[test]
@@ -147,10 +149,10 @@ fn a_bone_that_it_lacks_is_refused_with_a_suggestion() {
 #[test]
 fn stages_are_timed_only_when_asked() {
     let mut twins = Twins::new(&MANNEQUIN);
-    twins.stages.iter_mut().for_each(|stage| stage.put(twins.root, FootIk::new()));
-    twins.stages[0].ik.set_timed(true);
+    twins.apps.iter_mut().for_each(|app| app.put(twins.root, FootIk::new()));
+    twins.apps[0].ik.set_timed(true);
     twins.assert_alike_for(2);
-    let [timed, untimed] = twins.stages.map(|stage| stage.ik.timings());
+    let [timed, untimed] = twins.apps.map(|app| app.ik.timings());
     assert!(timed.stages().any(|(_, time)| !time.is_zero()));
     assert_eq!(untimed, Timings::default());
 }

@@ -7,7 +7,7 @@ use ik_world::glam::{Vec3, vec3};
 use ik_world::hecs::Entity;
 use ik_world::*;
 
-use crate::support::Stage;
+use crate::support::TestApp;
 
 /// One bone, whose clip `March` carries it along +Z at `speed` for a second.
 fn marcher(speed: f32) -> Arc<Model> {
@@ -19,95 +19,95 @@ fn marcher(speed: f32) -> Arc<Model> {
     model.into()
 }
 
-fn marching(player: AnimationPlayer) -> (Stage, Entity, Entity) {
-    let mut stage = Stage::default();
-    let root = stage.top("Hero", Vec3::ZERO);
-    let hips = spawn_model(&mut stage.world, root, &marcher(2.0)).unwrap().nodes()[0];
-    stage.put(root, player);
-    (stage, root, hips)
+fn marching(player: AnimationPlayer) -> (TestApp, Entity, Entity) {
+    let mut app = TestApp::default();
+    let root = app.top("Hero", Vec3::ZERO);
+    let hips = spawn_model(&mut app.world, root, &marcher(2.0)).unwrap().nodes()[0];
+    app.put(root, player);
+    (app, root, hips)
 }
 
 #[test]
 fn a_player_moves_the_bones_until_it_is_removed() {
-    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March"));
-    stage.update_by(0.25);
-    stage.assert_at(hips, vec3(0.0, 1.0, 0.5));
-    stage.take::<AnimationPlayer>(root);
-    stage.update_by(0.25);
-    stage.assert_at(hips, Vec3::Y);
+    let (mut app, root, hips) = marching(AnimationPlayer::new().clip("March"));
+    app.update_by(0.25);
+    app.assert_at(hips, vec3(0.0, 1.0, 0.5));
+    app.take::<AnimationPlayer>(root);
+    app.update_by(0.25);
+    app.assert_at(hips, Vec3::Y);
 }
 
 #[test]
 fn an_unknown_clip_shows_the_authored_pose_and_suggests_another() {
-    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("Marsh"));
+    let (mut app, root, hips) = marching(AnimationPlayer::new().clip("Marsh"));
     for _ in 0..2 {
-        stage.update_by(0.25);
-        stage.assert_at(hips, Vec3::Y);
+        app.update_by(0.25);
+        app.assert_at(hips, Vec3::Y);
         let message = r#"AnimationPlayer on "Hero": clip "Marsh" is not among the model's 1; did you mean "March"?"#;
-        assert_eq!(stage.messages(), [message]);
+        assert_eq!(app.messages(), [message]);
     }
-    stage.edit::<AnimationPlayer>(root).clip = "March".into();
-    stage.update_by(0.25);
-    stage.assert_at(hips, vec3(0.0, 1.0, 0.5));
-    stage.assert_no_problems();
+    app.edit::<AnimationPlayer>(root).clip = "March".into();
+    app.update_by(0.25);
+    app.assert_at(hips, vec3(0.0, 1.0, 0.5));
+    app.assert_no_problems();
 }
 
 #[test]
 fn a_player_follows_its_model_being_removed_and_replaced() {
-    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March"));
-    stage.update_by(0.25);
-    stage.put(root, ModelInstance::new(&marcher(4.0), [hips]));
-    stage.update_by(0.25);
-    stage.assert_at(hips, vec3(0.0, 1.0, 2.0));
+    let (mut app, root, hips) = marching(AnimationPlayer::new().clip("March"));
+    app.update_by(0.25);
+    app.put(root, ModelInstance::new(&marcher(4.0), [hips]));
+    app.update_by(0.25);
+    app.assert_at(hips, vec3(0.0, 1.0, 2.0));
 
-    let model = stage.take::<ModelInstance>(root);
-    stage.update_by(0.25);
-    stage.assert_at(hips, Vec3::Y);
-    assert_eq!(stage.problems(), [Problem::NoModel]);
-    stage.put(root, model);
-    stage.update_by(0.25);
-    stage.assert_at(hips, vec3(0.0, 1.0, 3.0));
+    let model = app.take::<ModelInstance>(root);
+    app.update_by(0.25);
+    app.assert_at(hips, Vec3::Y);
+    assert_eq!(app.problems(), [Problem::NoModel]);
+    app.put(root, model);
+    app.update_by(0.25);
+    app.assert_at(hips, vec3(0.0, 1.0, 3.0));
 }
 
 #[test]
 fn a_bone_that_leaves_its_model_is_animated_again_when_it_returns() {
-    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March"));
-    stage.take::<Parent>(hips);
-    stage.update_by(0.25);
-    stage.assert_at(hips, Vec3::Y);
-    stage.put(hips, Parent(root));
-    stage.update_by(0.25);
-    stage.assert_at(hips, vec3(0.0, 1.0, 1.0));
+    let (mut app, root, hips) = marching(AnimationPlayer::new().clip("March"));
+    app.take::<Parent>(hips);
+    app.update_by(0.25);
+    app.assert_at(hips, Vec3::Y);
+    app.put(hips, Parent(root));
+    app.update_by(0.25);
+    app.assert_at(hips, vec3(0.0, 1.0, 1.0));
 }
 
 #[test]
 fn applied_root_motion_carries_the_root_across_loops() {
     for (motion, travelled) in [(RootMotion::Apply, 4.5), (RootMotion::Keep, 0.0)] {
-        let (mut stage, root, hips) =
+        let (mut app, root, hips) =
             marching(AnimationPlayer::new().clip("March").root_motion(motion));
-        stage.edit::<Transform>(root).rotation = euler_degrees(Vec3::Y * 90.0);
+        app.edit::<Transform>(root).rotation = euler_degrees(Vec3::Y * 90.0);
         for _ in 0..9 {
-            apply_root_motion(&mut stage.world, 0.25);
-            stage.update_by(0.25);
+            apply_root_motion(&mut app.world, 0.25);
+            app.update_by(0.25);
         }
-        stage.assert_at(root, Vec3::X * travelled);
-        stage.assert_at(hips, vec3(if travelled > 0.0 { travelled } else { 0.5 }, 1.0, 0.0));
+        app.assert_at(root, Vec3::X * travelled);
+        app.assert_at(hips, vec3(if travelled > 0.0 { travelled } else { 0.5 }, 1.0, 0.0));
     }
 }
 
 #[test]
 fn a_speed_that_is_not_finite_is_reported_and_holds_the_pose() {
-    let (mut stage, root, hips) = marching(AnimationPlayer::new().clip("March").time(0.5));
-    stage.edit::<AnimationPlayer>(root).speed = f32::NAN;
-    stage.update();
-    stage.assert_at(hips, vec3(0.0, 1.0, 1.0));
-    assert_eq!(stage.problems(), [Problem::BadPlayback]);
+    let (mut app, root, hips) = marching(AnimationPlayer::new().clip("March").time(0.5));
+    app.edit::<AnimationPlayer>(root).speed = f32::NAN;
+    app.update();
+    app.assert_at(hips, vec3(0.0, 1.0, 1.0));
+    assert_eq!(app.problems(), [Problem::BadPlayback]);
 }
 
 #[test]
 fn a_layers_mistakes_are_reported_for_as_long_as_they_last() {
     let layer = AnimationLayer::new().clip("Marsh").mask(["Hip"]).weight(f32::NAN);
-    let (mut stage, root, hips) =
+    let (mut app, root, hips) =
         marching(AnimationPlayer::new().layers([AnimationLayer::new(), layer]));
     let messages = [
         r#"clip "Marsh" is not among the model's 1; did you mean "March"?"#,
@@ -122,24 +122,24 @@ fn a_layers_mistakes_are_reported_for_as_long_as_they_last() {
     ];
     for (fixed, fix) in fixes.into_iter().enumerate() {
         for _ in 0..2 {
-            stage.update_by(0.0);
-            stage.assert_at(hips, Vec3::Y);
-            assert_eq!(stage.messages(), messages[fixed..]);
+            app.update_by(0.0);
+            app.assert_at(hips, Vec3::Y);
+            assert_eq!(app.messages(), messages[fixed..]);
         }
-        fix(&mut stage.edit::<AnimationPlayer>(root).layers[1]);
+        fix(&mut app.edit::<AnimationPlayer>(root).layers[1]);
     }
-    stage.update_by(0.5);
-    stage.assert_at(hips, vec3(0.0, 1.0, 0.5));
-    stage.assert_no_problems();
+    app.update_by(0.5);
+    app.assert_at(hips, vec3(0.0, 1.0, 0.5));
+    app.assert_no_problems();
 }
 
 #[test]
 fn without_constraints_the_clip_plays_on() {
-    let [mut bare, mut tuned] = [Stage::default(), Stage::default()];
+    let [mut bare, mut tuned] = [TestApp::default(), TestApp::default()];
     let mut heads = Vec::new();
-    for stage in [&mut bare, &mut tuned] {
-        let (root, bones) = stage.mannequin("Hero", Vec3::ZERO);
-        stage.put(root, AnimationPlayer::new().clip("Walk"));
+    for app in [&mut bare, &mut tuned] {
+        let (root, bones) = app.mannequin("Hero", Vec3::ZERO);
+        app.put(root, AnimationPlayer::new().clip("Walk"));
         heads.push(bones.find("Head").unwrap());
     }
     tuned.put(heads[1], LookAt::new().target_position(Vec3::X));

@@ -1,4 +1,4 @@
-//! However the world came to be as it is, the result is that of a runtime that sees it first.
+//! After any sequence of edits, the result equals that of a new runtime on the same world.
 
 use std::sync::Arc;
 
@@ -8,22 +8,22 @@ use ik_world::glam::{Affine3A, Vec3, vec3};
 use ik_world::hecs::{Component, Entity, World};
 use ik_world::*;
 
-use crate::support::{Stage, *};
+use crate::support::*;
 
-/// Few, so that they clash.
+/// Few names, so that they collide.
 const NAMES: [&str; 9] = ["A", "B", "C", "D", "E", "a", "rig:B", "A/B", ""];
 
 struct Editor {
-    stage: Stage,
+    app: TestApp,
     random: Rng,
-    /// Despawned ones stay, to be used as parents and targets.
+    /// Includes despawned entities, which are also used as parents and targets.
     spawned: Vec<Entity>,
 }
 
 impl Editor {
     fn new(seed: u64) -> Self {
         let mut editor =
-            Self { stage: Stage::default(), random: Rng::with_seed(seed), spawned: Vec::new() };
+            Self { app: TestApp::default(), random: Rng::with_seed(seed), spawned: Vec::new() };
         (0..6).for_each(|_| editor.spawn_chain());
         editor
     }
@@ -45,9 +45,9 @@ impl Editor {
         }
     }
 
-    /// Nearly always a living one.
+    /// A random entity, nearly always a living one.
     fn entity(&mut self) -> Entity {
-        let living = self.spawned.iter().filter(|&&entity| self.stage.world.contains(entity));
+        let living = self.spawned.iter().filter(|&&entity| self.app.world.contains(entity));
         let chosen =
             self.random.choice(living.collect::<Vec<_>>()).filter(|_| self.random.u8(..20) > 0);
         *chosen.unwrap_or(&self.spawned[self.random.usize(..self.spawned.len())])
@@ -74,16 +74,16 @@ impl Editor {
         let mut parent = (!self.spawned.is_empty() && self.random.bool()).then(|| self.entity());
         for _ in 0..self.random.usize(1..6) {
             let parts = (Name::from(self.name()), self.transform(), GlobalTransform::default());
-            let entity = self.stage.world.spawn(parts);
+            let entity = self.app.world.spawn(parts);
             parent
                 .replace(entity)
                 .into_iter()
-                .for_each(|above| self.stage.put(entity, Parent(above)));
+                .for_each(|above| self.app.put(entity, Parent(above)));
             self.spawned.push(entity);
         }
     }
 
-    /// Of two entities, with the first as a skin joint.
+    /// A model of two random entities, with the first as a skin joint.
     fn model(&mut self) -> ModelInstance {
         let nodes = vec![Node::new("", None, Transform::IDENTITY); 2];
         let mut model = Model::new(Skeleton::new(nodes).unwrap());
@@ -91,7 +91,7 @@ impl Editor {
         ModelInstance::new(&Arc::new(model), [self.entity(), self.entity()])
     }
 
-    /// A chain of three bones, whose last may watch something.
+    /// A chain of three bones, of which the last may have a look-at.
     fn packed(&mut self) -> PackedModel {
         let nodes =
             [None, Some(0), Some(1)].map(|parent| Node::new(self.name(), parent, self.transform()));
@@ -103,50 +103,53 @@ impl Editor {
         packed
     }
 
-    /// Puts the component on some entity, or at one chance in `removals` takes it off.
+    /// Puts the component on a random entity, or with a chance of one in `removals` removes it.
     fn toggle<C: Component>(&mut self, removals: u8, make: impl FnOnce(&mut Self) -> C) {
         let (entity, component) = (self.entity(), make(self));
         if self.random.u8(..removals) == 0 {
-            _ = self.stage.world.remove_one::<C>(entity);
+            _ = self.app.world.remove_one::<C>(entity);
         } else {
-            _ = self.stage.world.insert_one(entity, component);
+            _ = self.app.world.insert_one(entity, component);
         }
     }
 
     fn edit(&mut self) {
         match self.random.u8(..20) {
-            0 | 1 if self.stage.world.len() < 30 => self.spawn_chain(),
+            0 | 1 if self.app.world.len() < 30 => self.spawn_chain(),
             0..=2 => {
                 let entity = self.entity();
-                _ = self.stage.world.despawn(entity);
+                _ = self.app.world.despawn(entity);
             }
             3 | 4 => self.toggle(8, |editor| Name::from(editor.name())),
             5..=7 => self.toggle(8, |editor| Parent(editor.entity())),
             8 => self.toggle(2, |_| CharacterRoot),
             9 => self.toggle(8, Self::transform),
-            10 => self.toggle(3, |it| {
-                let arm = reach(it.target()).target_position(it.vector()).run(it.run());
-                let pole = if it.random.bool() { it.target() } else { Target::None };
-                arm.pole_target(pole).upper(it.bone()).mid(it.bone())
+            10 => self.toggle(3, |editor| {
+                let arm = reach(editor.target()).target_position(editor.vector()).run(editor.run());
+                let pole = if editor.random.bool() { editor.target() } else { Target::None };
+                arm.pole_target(pole).upper(editor.bone()).mid(editor.bone())
             }),
-            11 => {
-                self.toggle(3, |it| watch(it.target()).target_position(it.vector()).run(it.run()))
-            }
-            12 => self.toggle(2, |it| {
-                let feet = FootIk::new().left_foot(it.name()).right_foot(it.bone()).hips(it.bone());
+            11 => self.toggle(3, |editor| {
+                watch(editor.target()).target_position(editor.vector()).run(editor.run())
+            }),
+            12 => self.toggle(2, |editor| {
+                let feet = FootIk::new()
+                    .left_foot(editor.name())
+                    .right_foot(editor.bone())
+                    .hips(editor.bone());
                 feet.fallback_ground_height(0.2)
             }),
             13 => self.toggle(4, Self::model),
             14 => self.toggle(2, |_| AnimationPlayer::new()),
             17 | 18 => self.toggle(3, Self::packed),
-            19 => self.toggle(3, |it| Socket(it.random.usize(..4))),
+            19 => self.toggle(3, |editor| Socket(editor.random.usize(..4))),
             15 => {
                 let target = self.target();
-                let looks = self.stage.world.query_mut::<&mut LookAt>().into_iter();
+                let looks = self.app.world.query_mut::<&mut LookAt>().into_iter();
                 looks.filter(|_| self.random.bool()).for_each(|look| look.target = target.clone());
             }
             _ => {
-                for look in self.stage.world.query_mut::<&mut LookAt>() {
+                for look in self.app.world.query_mut::<&mut LookAt>() {
                     look.weight = f32::from(self.random.u8(..4)) / 2.0;
                 }
             }
@@ -154,104 +157,113 @@ impl Editor {
     }
 }
 
-/// Limbs rightly remember a hinge, and a fresh runtime cannot. A frame at weight 0 makes them
-/// forget it, and binds nothing.
-fn rest_limbs(stage: &mut Stage) {
+/// Clears the hinge that limbs remember, which a new runtime cannot know. A frame at weight 0 does
+/// that without rebinding.
+fn rest_limbs(app: &mut TestApp) {
     let weigh = |world: &mut World, weight| {
         world.query_mut::<&mut TwoBoneIk>().into_iter().for_each(|arm| arm.weight = weight);
         world.query_mut::<&mut FootIk>().into_iter().for_each(|feet| feet.weight = weight);
     };
-    let binds = stage.ik.stats().binds;
-    weigh(&mut stage.world, 0.0);
-    stage.update();
-    weigh(&mut stage.world, 1.0);
-    assert_eq!(stage.ik.stats().binds, binds);
+    let binds = app.ik.stats().binds;
+    weigh(&mut app.world, 0.0);
+    app.update();
+    weigh(&mut app.world, 1.0);
+    assert_eq!(app.ik.stats().binds, binds);
 }
 
-/// Without suggestions, which are those of the frame in which a name went missing.
-fn causes(stage: &Stage) -> Vec<String> {
+/// The diagnostics without their suggestions, which depend on the frame in which a name went
+/// missing.
+fn causes(app: &TestApp) -> Vec<String> {
     let cause = |diagnostic: &Diagnostic| {
         let message = diagnostic.to_string();
         format!("{:?} {}", diagnostic.entity, message.split("; did you mean").next().unwrap())
     };
-    let mut causes: Vec<_> = stage.ik.diagnostics().map(cause).collect();
+    let mut causes: Vec<_> = app.ik.diagnostics().map(cause).collect();
     causes.sort();
     causes
 }
 
 /// Updates with every output cleared, so that one left unwritten shows.
-fn outcome(stage: &mut Stage, propagates_scenery: bool) -> Vec<(Entity, [u32; 12])> {
-    for output in stage.world.query_mut::<&mut GlobalTransform>() {
+fn outcome(app: &mut TestApp, propagates_scenery: bool) -> Vec<(Entity, [u32; 12])> {
+    for output in app.world.query_mut::<&mut GlobalTransform>() {
         output.0 = Affine3A::ZERO;
     }
-    stage.ik.set_propagates_scenery(propagates_scenery);
-    stage.update();
-    stage.bits()
+    app.ik.set_propagates_scenery(propagates_scenery);
+    app.update();
+    app.bits()
 }
 
 #[test]
 fn a_runtime_that_saw_every_edit_agrees_with_a_fresh_one() {
-    let (mut solved_limbs, mut most_waves) = (0, 0);
+    let (mut solved_limbs, mut max_waves) = (0, 0);
     for seed in 0..40 {
         let mut editor = Editor::new(seed);
         for frame in 0..250 {
             (0..editor.random.u8(..5)).for_each(|_| editor.edit());
-            let (stage, scenery) = (&mut editor.stage, seed % 4 != 0);
-            let (pose, problems) = (outcome(stage, scenery), causes(stage));
-            let seasoned = std::mem::take(&mut stage.ik);
+            let (app, scenery) = (&mut editor.app, seed % 4 != 0);
+            let (pose, problems) = (outcome(app, scenery), causes(app));
+            let incremental = std::mem::take(&mut app.ik);
 
-            let place = format!("seed {seed}, frame {frame}");
-            let fresh_pose = outcome(stage, scenery);
-            assert_eq!(problems, causes(stage), "{place}");
-            assert_eq!(pose.iter().zip(&fresh_pose).find(|(old, new)| old != new), None, "{place}");
+            let context = format!("seed {seed}, frame {frame}");
+            let fresh_pose = outcome(app, scenery);
+            assert_eq!(problems, causes(app), "{context}");
+            assert_eq!(
+                pose.iter().zip(&fresh_pose).find(|(old, new)| old != new),
+                None,
+                "{context}"
+            );
             let size = |stats: Stats| (stats.characters, stats.joints, stats.rigs, stats.waves);
-            assert_eq!(size(seasoned.stats()), size(stage.ik.stats()), "{place}");
+            assert_eq!(size(incremental.stats()), size(app.ik.stats()), "{context}");
 
-            solved_limbs += pose.iter().filter_map(|&(entity, _)| seasoned.reach(entity)).count();
-            most_waves = most_waves.max(seasoned.stats().waves);
-            stage.ik = seasoned;
-            rest_limbs(stage);
+            solved_limbs +=
+                pose.iter().filter_map(|&(entity, _)| incremental.reach(entity)).count();
+            max_waves = max_waves.max(incremental.stats().waves);
+            app.ik = incremental;
+            rest_limbs(app);
         }
     }
-    assert!(solved_limbs > 2000 && most_waves > 2, "{solved_limbs} limbs, {most_waves} waves");
+    assert!(solved_limbs > 2000 && max_waves > 2, "{solved_limbs} limbs, {max_waves} waves");
 }
 
 #[test]
-fn wild_numbers_and_stale_snapshots_among_the_edits_leave_no_poison() {
-    const WILD: [f32; 7] = [f32::NAN, f32::INFINITY, -1.0, 0.0, 1e-40, 3e30, f32::MAX];
+fn outputs_recover_from_extreme_numbers_and_stale_snapshots() {
+    const EXTREMES: [f32; 7] = [f32::NAN, f32::INFINITY, -1.0, 0.0, 1e-40, 3e30, f32::MAX];
     for seed in 0..40 {
         let (mut editor, mut saved) = (Editor::new(seed), Snapshot::new());
         for _ in 0..150 {
             (0..editor.random.u8(..5)).for_each(|_| editor.edit());
-            let wild = editor.random.choice(WILD).unwrap();
+            let extreme = editor.random.choice(EXTREMES).unwrap();
             match editor.random.u8(..12) {
-                0 => editor.toggle(9, |it| Transform::at(it.vector() * wild)),
-                1 => editor.toggle(9, |it| it.transform().with_scale(Vec3::splat(wild))),
-                2 => editor.toggle(3, |_| SpringBones::new().tip_length(0.1).stiffness(wild)),
-                3 => editor.toggle(2, |_| CharacterSettings::new().length_scale(wild)),
-                4 | 5 => editor.toggle(3, |it| {
+                0 => editor.toggle(9, |editor| Transform::at(editor.vector() * extreme)),
+                1 => editor.toggle(9, |editor| editor.transform().with_scale(Vec3::splat(extreme))),
+                2 => editor.toggle(3, |_| SpringBones::new().tip_length(0.1).stiffness(extreme)),
+                3 => editor.toggle(2, |_| CharacterSettings::new().length_scale(extreme)),
+                4 | 5 => editor.toggle(3, |editor| {
                     Lod::new()
-                        .every(it.random.u32(..4))
-                        .asleep(it.random.bool())
-                        .rays(it.random.bool())
-                        .fade(wild)
+                        .every(editor.random.u32(..4))
+                        .asleep(editor.random.bool())
+                        .rays(editor.random.bool())
+                        .fade(extreme)
                 }),
-                6 => editor.stage.update_by(wild),
-                7 => editor.stage.ik.save(&editor.stage.world, &mut saved),
-                8 => _ = editor.stage.ik.restore(&mut editor.stage.world, &saved),
+                6 => editor.app.update_by(extreme),
+                7 => editor.app.ik.save(&editor.app.world, &mut saved),
+                8 => _ = editor.app.ik.restore(&mut editor.app.world, &saved),
                 _ => {}
             }
-            editor.stage.update();
+            editor.app.update();
         }
-        let world = &mut editor.stage.world;
-        world.query_mut::<&mut Transform>().into_iter().for_each(|it| *it = Transform::at(Vec3::Y));
-        world.query_mut::<&mut Lod>().into_iter().for_each(|it| *it = Lod::new());
+        let world = &mut editor.app.world;
+        world
+            .query_mut::<&mut Transform>()
+            .into_iter()
+            .for_each(|local| *local = Transform::at(Vec3::Y));
+        world.query_mut::<&mut Lod>().into_iter().for_each(|lod| *lod = Lod::new());
         world
             .query_mut::<&mut CharacterSettings>()
             .into_iter()
-            .for_each(|it| it.length_scale = 1.0);
-        (0..2).for_each(|_| editor.stage.update());
-        let outputs = editor.stage.world.query_mut::<&GlobalTransform>();
+            .for_each(|settings| settings.length_scale = 1.0);
+        (0..2).for_each(|_| editor.app.update());
+        let outputs = editor.app.world.query_mut::<&GlobalTransform>();
         assert!(outputs.into_iter().all(|output| output.0.is_finite()), "seed {seed}");
     }
 }

@@ -7,7 +7,7 @@ use ik_world::hecs::World;
 use ik_world::*;
 
 use crate::crowd::Crowd;
-use crate::support::{Stage, *};
+use crate::support::*;
 
 fn saved(ik: &IkRuntime, world: &World) -> Snapshot {
     let mut saved = Snapshot::new();
@@ -15,7 +15,7 @@ fn saved(ik: &IkRuntime, world: &World) -> Snapshot {
     saved
 }
 
-/// In the middle of a cross-fade, with its snapshot.
+/// A crowd in the middle of a cross-fade, and its snapshot.
 fn crowd_at_frame_8() -> (Crowd, Snapshot) {
     let mut crowd = Crowd::new();
     (0..3).for_each(|frame| crowd.step(frame));
@@ -25,7 +25,8 @@ fn crowd_at_frame_8() -> (Crowd, Snapshot) {
     (crowd, saved)
 }
 
-/// From the frame by which every level of detail has had its turn.
+/// Runs the crowd on, and returns its bits from the frame by which every `Lod` has been solved
+/// once.
 fn run_on(crowd: &mut Crowd) -> Vec<Vec<u32>> {
     (8..10).for_each(|frame| crowd.step(frame));
     let frame = |frame| {
@@ -67,80 +68,80 @@ fn a_replay_from_bytes_onto_other_entities_gives_the_same_bits() {
 
 #[test]
 fn frames_without_output_write_nothing_and_lead_to_the_same_state() {
-    let ((mut crowd, _), (mut blind, _)) = (crowd_at_frame_8(), crowd_at_frame_8());
-    let before = blind.bits();
-    blind.ik.set_writes_outputs(false);
+    let ((mut crowd, _), (mut without_output, _)) = (crowd_at_frame_8(), crowd_at_frame_8());
+    let before = without_output.bits();
+    without_output.ik.set_writes_outputs(false);
     for frame in 8..16 {
         crowd.step(frame);
-        blind.step(frame);
+        without_output.step(frame);
     }
-    assert!(blind.bits() == before);
-    blind.ik.set_writes_outputs(true);
-    assert!(run_on(&mut blind) == run_on(&mut crowd));
+    assert!(without_output.bits() == before);
+    without_output.ik.set_writes_outputs(true);
+    assert!(run_on(&mut without_output) == run_on(&mut crowd));
 }
 
 /// A head that turns toward +X by 10° a second.
-fn turning_head(stage: &mut Stage, name: &str) -> (Figure, LookAt) {
-    let hero = stage.figure(name, Vec3::ZERO);
+fn turning_head(app: &mut TestApp, name: &str) -> (TestCharacter, LookAt) {
+    let hero = app.character(name, Vec3::ZERO);
     let look = LookAt::new().target_position(vec3(9.0, 1.5, 0.0)).turn_speed(10.0);
-    stage.put(hero.head, look.clone());
+    app.put(hero.head, look.clone());
     (hero, look)
 }
 
 #[track_caller]
-fn assert_turned(stage: &Stage, figure: Figure, degrees: f32) {
-    assert_near(stage.aim(figure.head), euler_degrees(Vec3::Y * degrees) * Vec3::Z);
+fn assert_turned(app: &TestApp, character: TestCharacter, degrees: f32) {
+    assert_near(app.aim(character.head), euler_degrees(Vec3::Y * degrees) * Vec3::Z);
 }
 
 #[test]
 fn one_character_is_restored_alone_and_onto_another_of_any_name() {
-    let (mut stage, mut one) = (Stage::default(), Snapshot::new());
-    let [(hero, _), (guard, _)] = ["Hero", "Guard"].map(|name| turning_head(&mut stage, name));
-    stage.update_by(1.0);
-    stage.ik.save_character(&stage.world, hero.hand, &mut one).unwrap();
-    let all = saved(&stage.ik, &stage.world);
-    stage.update_by(2.0);
+    let (mut app, mut one) = (TestApp::default(), Snapshot::new());
+    let [(hero, _), (guard, _)] = ["Hero", "Guard"].map(|name| turning_head(&mut app, name));
+    app.update_by(1.0);
+    app.ik.save_character(&app.world, hero.hand, &mut one).unwrap();
+    let all = saved(&app.ik, &app.world);
+    app.update_by(2.0);
 
-    let (heir, _) = turning_head(&mut stage, "Heir");
-    stage.ik.restore_character(&mut stage.world, heir.root, &one).unwrap();
-    stage.ik.restore_character(&mut stage.world, hero.root, &all).unwrap();
-    stage.update_by(1.0);
-    [(heir, 20.0), (hero, 20.0), (guard, 40.0)]
+    let (newcomer, _) = turning_head(&mut app, "Heir");
+    app.ik.restore_character(&mut app.world, newcomer.root, &one).unwrap();
+    app.ik.restore_character(&mut app.world, hero.root, &all).unwrap();
+    app.update_by(1.0);
+    [(newcomer, 20.0), (hero, 20.0), (guard, 40.0)]
         .into_iter()
-        .for_each(|it| assert_turned(&stage, it.0, it.1));
+        .for_each(|(character, degrees)| assert_turned(&app, character, degrees));
 
-    let refusal = stage.ik.restore_character(&mut stage.world, heir.root, &all);
-    assert_eq!(refusal, Err(SnapshotError::NotSaved(heir.root)));
-    let rock = stage.top("Rock", Vec3::ZERO);
+    let refusal = app.ik.restore_character(&mut app.world, newcomer.root, &all);
+    assert_eq!(refusal, Err(SnapshotError::NotSaved(newcomer.root)));
+    let rock = app.top("Rock", Vec3::ZERO);
     assert_eq!(
-        stage.ik.save_character(&stage.world, rock, &mut one),
+        app.ik.save_character(&app.world, rock, &mut one),
         Err(SnapshotError::NoCharacter(rock))
     );
 }
 
 #[test]
-fn a_constraint_that_is_put_back_gets_its_state_and_a_newer_one_starts_afresh() {
-    let mut stage = Stage::default();
-    let (hero, look) = turning_head(&mut stage, "Hero");
-    stage.update_by(1.0);
-    let saved = saved(&stage.ik, &stage.world);
-    stage.take::<LookAt>(hero.head);
-    stage.put(hero.shoulder, look.clone().target_position(vec3(9.0, 1.0, 0.0)));
-    stage.update_by(3.0);
+fn a_constraint_that_is_put_back_gets_its_state_and_a_newer_one_is_reset() {
+    let mut app = TestApp::default();
+    let (hero, look) = turning_head(&mut app, "Hero");
+    app.update_by(1.0);
+    let saved = saved(&app.ik, &app.world);
+    app.take::<LookAt>(hero.head);
+    app.put(hero.shoulder, look.clone().target_position(vec3(9.0, 1.0, 0.0)));
+    app.update_by(3.0);
 
-    stage.put(hero.head, look);
-    stage.ik.restore(&mut stage.world, &saved).unwrap();
-    stage.update_by(1.0);
-    assert_turned(&stage, hero, 20.0);
-    assert_turned(&stage, Figure { head: hero.shoulder, ..hero }, 10.0);
+    app.put(hero.head, look);
+    app.ik.restore(&mut app.world, &saved).unwrap();
+    app.update_by(1.0);
+    assert_turned(&app, hero, 20.0);
+    assert_turned(&app, TestCharacter { head: hero.shoulder, ..hero }, 10.0);
 }
 
 #[test]
 fn bytes_that_are_damaged_foreign_or_of_a_later_release_are_refused() {
-    let mut stage = Stage::default();
-    turning_head(&mut stage, "Hero");
-    stage.update();
-    let bytes = saved(&stage.ik, &stage.world).to_bytes();
+    let mut app = TestApp::default();
+    turning_head(&mut app, "Hero");
+    app.update();
+    let bytes = saved(&app.ik, &app.world).to_bytes();
     for at in 0..bytes.len() {
         let mut changed = bytes.clone();
         changed[at] ^= 2;

@@ -7,20 +7,21 @@ use ik_world::hecs::{Component, DynamicBundle, Entity, RefMut, World};
 use ik_world::*;
 
 pub const DT: f32 = 1.0 / 60.0;
-/// Metres, or the chord between unit directions.
-const CLOSE: f32 = 1e-4;
+/// The tolerance, in metres or as the chord between unit directions.
+const TOLERANCE: f32 = 1e-4;
 
 pub static MANNEQUIN: LazyLock<Arc<Model>> = LazyLock::new(|| Arc::new(ik_samples::mannequin()));
 
+/// A world and its runtime.
 #[derive(Default)]
-pub struct Stage {
+pub struct TestApp {
     pub world: World,
     pub ik: IkRuntime,
 }
 
 /// A root with a head, and a bent arm that reaches 0.63 m from (0, 1, 0).
 #[derive(Clone, Copy)]
-pub struct Figure {
+pub struct TestCharacter {
     pub root: Entity,
     pub head: Entity,
     pub shoulder: Entity,
@@ -28,12 +29,13 @@ pub struct Figure {
     pub hand: Entity,
 }
 
-/// Within the reach of a figure at the origin.
+/// A position that a test character at the origin can reach.
 pub const HANDLE: Vec3 = vec3(0.2, 0.8, 0.3);
-/// Where a figure's hand is authored.
+/// The authored position of a test character's hand.
 pub const RESTING_HAND: Vec3 = vec3(0.6, 1.0, 0.0);
 
-impl Stage {
+impl TestApp {
+    /// Spawns a top-level entity.
     pub fn top(&mut self, name: &str, at: Vec3) -> Entity {
         self.world.spawn((Name::from(name), Transform::at(at), GlobalTransform::default()))
     }
@@ -44,13 +46,13 @@ impl Stage {
         child
     }
 
-    pub fn figure(&mut self, name: &str, at: Vec3) -> Figure {
+    pub fn character(&mut self, name: &str, at: Vec3) -> TestCharacter {
         let root = self.top(name, at);
         let head = self.child(root, "Head", vec3(0.0, 1.5, 0.0));
         let shoulder = self.child(root, "Shoulder", Vec3::Y);
         let elbow = self.child(shoulder, "Elbow", vec3(0.3, 0.0, -0.1));
         let hand = self.child(elbow, "Hand", vec3(0.3, 0.0, 0.1));
-        Figure { root, head, shoulder, elbow, hand }
+        TestCharacter { root, head, shoulder, elbow, hand }
     }
 
     pub fn mannequin(&mut self, name: &str, at: Vec3) -> (Entity, ModelInstance) {
@@ -98,7 +100,7 @@ impl Stage {
         self.global(entity).z_axis.normalize().into()
     }
 
-    /// The product of the `Transform`s down to an entity, by glam.
+    /// The product of the `Transform`s from the root to an entity, computed with glam.
     pub fn authored(&self, entity: Entity) -> Affine3A {
         let local = affine(&self.world.get::<&Transform>(entity).unwrap());
         self.world.get::<&Parent>(entity).map_or(local, |parent| self.authored(parent.0) * local)
@@ -137,7 +139,7 @@ impl Stage {
 
     #[track_caller]
     pub fn assert_as_authored(&self, entity: Entity) {
-        assert_same_place(self.global(entity), self.authored(entity));
+        assert_same_transform(self.global(entity), self.authored(entity));
     }
 
     #[track_caller]
@@ -159,16 +161,16 @@ pub fn affine(local: &Transform) -> Affine3A {
     Affine3A::from_scale_rotation_translation(local.scale, local.rotation, local.translation)
 }
 
-pub fn bits(place: Affine3A) -> [u32; 12] {
-    place.to_cols_array().map(f32::to_bits)
+pub fn bits(matrix: Affine3A) -> [u32; 12] {
+    matrix.to_cols_array().map(f32::to_bits)
 }
 
 #[track_caller]
 pub fn assert_near(found: Vec3, expected: Vec3) {
-    assert!(found.distance(expected) < CLOSE, "{found} is not at {expected}");
+    assert!(found.distance(expected) < TOLERANCE, "{found} is not at {expected}");
 }
 
 #[track_caller]
-pub fn assert_same_place(found: Affine3A, expected: Affine3A) {
-    assert!(found.abs_diff_eq(expected, CLOSE), "{found} is not {expected}");
+pub fn assert_same_transform(found: Affine3A, expected: Affine3A) {
+    assert!(found.abs_diff_eq(expected, TOLERANCE), "{found} is not {expected}");
 }

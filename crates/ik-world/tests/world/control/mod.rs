@@ -1,4 +1,4 @@
-//! The control API, judged by the pose and by the components themselves.
+//! The control API, checked through the pose and the components themselves.
 
 mod bones;
 mod calls;
@@ -7,9 +7,9 @@ mod paths;
 use ik_world::hecs::{Component, Entity};
 use ik_world::{ControlError, Controller};
 
-use crate::support::Stage;
+use crate::support::TestApp;
 
-impl Stage {
+impl TestApp {
     /// Makes calls on behalf of an entity, as a game would between two updates.
     fn on<T>(&mut self, entity: Entity, calls: impl FnOnce(&mut Controller) -> T) -> T {
         calls(&mut self.ik.control(&mut self.world).on(entity))

@@ -4,7 +4,6 @@ use ik_world::glam::Vec3;
 use ik_world::hecs::Component;
 use ik_world::*;
 
-use crate::support::Stage;
 use crate::support::*;
 
 /// Reads all of one component, and writes it over the defaults on another entity.
@@ -14,15 +13,15 @@ fn assert_copies<C: Component + Clone + Default + PartialEq + std::fmt::Debug>(
     from: C,
 ) {
     assert_ne!(from, C::default());
-    let mut stage = Stage::default();
-    let [source, copy] = [from.clone(), C::default()].map(|one| stage.world.spawn((one,)));
-    let value = stage.on(source, |on| on.get("", name)).unwrap();
-    stage.call(copy, |on| on.set("", name, value));
-    assert_eq!(stage.read::<C>(copy), from);
+    let mut app = TestApp::default();
+    let [source, copy] = [from.clone(), C::default()].map(|one| app.world.spawn((one,)));
+    let value = app.on(source, |on| on.get("", name)).unwrap();
+    app.call(copy, |on| on.set("", name, value));
+    assert_eq!(app.read::<C>(copy), from);
 }
 
 #[test]
-fn every_component_takes_back_what_it_gives() {
+fn every_component_round_trips_through_get_and_set() {
     let guard = hecs::World::new().spawn(());
     let wave = AnimationLayer::new().clip(2).mask(["Spine"]).blend(LayerBlend::Additive);
     let player = AnimationPlayer::new().clip("Run").root_motion(RootMotion::Strip).layers([wave]);
@@ -41,47 +40,47 @@ fn every_component_takes_back_what_it_gives() {
 
 #[test]
 fn a_field_that_is_set_shows_in_the_next_pose() {
-    let mut stage = Stage::default();
-    let hero = stage.figure("Hero", Vec3::ZERO);
-    stage.put(hero.hand, TwoBoneIk::new().target_position(HANDLE));
-    stage.update();
-    stage.call(hero.root, |on| on.set("Hand", "TwoBoneIk.target_position.y", 1.1.into()));
-    stage.update();
-    stage.assert_at(hero.hand, HANDLE.with_y(1.1));
+    let mut app = TestApp::default();
+    let hero = app.character("Hero", Vec3::ZERO);
+    app.put(hero.hand, TwoBoneIk::new().target_position(HANDLE));
+    app.update();
+    app.call(hero.root, |on| on.set("Hand", "TwoBoneIk.target_position.y", 1.1.into()));
+    app.update();
+    app.assert_at(hero.hand, HANDLE.with_y(1.1));
 }
 
 #[test]
 fn with_no_bone_get_reads_the_nearest_and_set_writes_them_all() {
-    let mut stage = Stage::default();
-    let hero = stage.figure("Hero", Vec3::ZERO);
-    let eye = stage.child(hero.root, "Eye", Vec3::Y);
+    let mut app = TestApp::default();
+    let hero = app.character("Hero", Vec3::ZERO);
+    let eye = app.child(hero.root, "Eye", Vec3::Y);
     let angles = [(hero.hand, 10.0), (eye, 20.0), (hero.shoulder, 30.0)];
-    angles.into_iter().for_each(|(bone, angle)| stage.put(bone, LookAt::new().max_angle(angle)));
-    assert_eq!(stage.on(hero.root, |on| on.get("", "LookAt.max_angle")), Ok(30.0.into()));
-    assert_eq!(stage.on(hero.root, |on| on.get("Eye", "LookAt.max_angle")), Ok(20.0.into()));
-    stage.call(hero.root, |on| on.set("", "LookAt.max_angle", 5.0.into()));
-    assert_eq!(angles.map(|(bone, _)| stage.read::<LookAt>(bone).max_angle), [5.0; 3]);
+    angles.into_iter().for_each(|(bone, angle)| app.put(bone, LookAt::new().max_angle(angle)));
+    assert_eq!(app.on(hero.root, |on| on.get("", "LookAt.max_angle")), Ok(30.0.into()));
+    assert_eq!(app.on(hero.root, |on| on.get("Eye", "LookAt.max_angle")), Ok(20.0.into()));
+    app.call(hero.root, |on| on.set("", "LookAt.max_angle", 5.0.into()));
+    assert_eq!(angles.map(|(bone, _)| app.read::<LookAt>(bone).max_angle), [5.0; 3]);
 }
 
 #[test]
 fn a_set_that_one_component_refuses_changes_none() {
-    let mut stage = Stage::default();
-    let hero = stage.figure("Hero", Vec3::ZERO);
+    let mut app = TestApp::default();
+    let hero = app.character("Hero", Vec3::ZERO);
     let tuned = SpringBones::new().joints(vec![SpringJoint::new().bone("Head")]);
-    stage.put(hero.head, tuned.clone());
-    stage.put(hero.elbow, SpringBones::new());
+    app.put(hero.head, tuned.clone());
+    app.put(hero.elbow, SpringBones::new());
     let stiffen = |on: &mut Controller| on.set("", "SpringBones.joints.0.stiffness", 9.0.into());
-    let message = stage.refusal(hero.root, stiffen);
+    let message = app.refusal(hero.root, stiffen);
     assert_eq!(message, "SpringBones.joints.0 is not in the list, which has 0, counted from 0");
-    assert_eq!(stage.read::<SpringBones>(hero.head), tuned);
-    stage.call(hero.head, stiffen);
-    assert_eq!(stage.read::<SpringBones>(hero.head).joints[0].stiffness, Some(9.0));
+    assert_eq!(app.read::<SpringBones>(hero.head), tuned);
+    app.call(hero.head, stiffen);
+    assert_eq!(app.read::<SpringBones>(hero.head).joints[0].stiffness, Some(9.0));
 }
 
 #[test]
 fn errors_name_the_component_and_the_field() {
-    let mut stage = Stage::default();
-    let head = stage.world.spawn((LookAt::new(),));
+    let mut app = TestApp::default();
+    let head = app.world.spawn((LookAt::new(),));
     for (path, message) in [
         ("Lookat.weight", r#""Lookat" is not a component; did you mean "LookAt"?"#),
         ("weight", r#""weight" is not a component; a path looks like "TwoBoneIk.weight""#),
@@ -89,6 +88,6 @@ fn errors_name_the_component_and_the_field() {
         ("LookAt.aim_axis", "LookAt.aim_axis takes a vector, not 1"),
         ("LookAt", "LookAt takes a record, not 1"),
     ] {
-        assert_eq!(stage.refusal(head, |on| on.set("", path, 1.0.into())), message);
+        assert_eq!(app.refusal(head, |on| on.set("", path, 1.0.into())), message);
     }
 }
