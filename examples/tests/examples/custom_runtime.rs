@@ -139,7 +139,7 @@ fn several_kinds_share_a_bone_and_packing_changes_no_bit() {
     let [loose, packed] = [false, true].map(|is_packed| Game::new(is_packed, &all).run(180));
     assert_eq!(loose, packed);
 
-    let without_neck = [gaze().neck("").into(), all[1].clone()];
+    let without_neck = [gaze().neck("").half_life(0.001).into(), all[1].clone()];
     let (head, rest) = (Game::new(false, &without_neck).run(180), Game::new(false, &[]).run(1));
     assert!(degrees_off_bird(head) < 0.2, "{}", degrees_off_bird(head));
     assert!((head.translation.x - rest.translation.x - 0.9).abs() < 1e-4);

@@ -13,7 +13,8 @@ fn source_files(path: &Path) -> Vec<PathBuf> {
 
 /// What follows each `crate::` in code, or enough `super::`s to reach the crate's root.
 fn names_taken_from_root(text: &str, depth: usize) -> Vec<String> {
-    let code = text.lines().map(|line| line.split("//").next().unwrap()).collect::<String>();
+    let lines = text.lines().filter(|line| !line.contains("#[doc"));
+    let code = lines.map(|line| line.split("//").next().unwrap()).collect::<String>();
     // `$crate::macro_support` is how an exported macro reaches its helpers from any crate.
     let code =
         code.replace("$crate::macro_support", "").replace(&"super::".repeat(depth), "crate::");

@@ -79,7 +79,7 @@ impl ComponentIndex {
     ) -> &[ComponentOwner] {
         let all = self.by_type.entry(component.type_id).or_default();
         if all.is_empty() {
-            (component.for_each_holder)(world, &mut |entity| {
+            (component.for_each_owner)(world, &mut |entity| {
                 all.push((tree.scope(Id::of(entity)), Id::of(entity)));
             });
             for (entity, packed) in world.query_mut::<(Entity, &PackedModel)>() {

@@ -16,7 +16,7 @@ pub(crate) struct ComponentType {
     pub is_on: fn(&World, Entity) -> bool,
     pub get_mut: fn(&mut World, Entity) -> Option<&mut dyn AnyFields>,
     /// Calls the closure with each entity that has one.
-    pub for_each_holder: fn(&mut World, &mut dyn FnMut(Entity)),
+    pub for_each_owner: fn(&mut World, &mut dyn FnMut(Entity)),
 }
 
 impl ComponentType {
@@ -26,7 +26,7 @@ impl ComponentType {
             type_id: TypeId::of::<C>(),
             is_on: |world, entity| world.satisfies::<&C>(entity),
             get_mut: |world, entity| Some(world.query_one_mut::<&mut C>(entity).ok()?),
-            for_each_holder: |world, visit| {
+            for_each_owner: |world, visit| {
                 world.query_mut::<Entity>().with::<&C>().into_iter().for_each(visit);
             },
         }
