@@ -1,4 +1,4 @@
-//! The plain solve: one ray to a foot, for a whole batch at once.
+//! The basic foot IK solver: one ray per foot and analytic two-bone IK, for a whole batch at once.
 
 use super::probe::{Floor, probe};
 use super::{FootIk, Layout};
@@ -10,11 +10,11 @@ use crate::pose::Pose;
 use crate::solvers::{LimbGoal, LimbJoints, LimbMemory, LimbRotations};
 
 lanewise! {
-    /// What the ground asks of one foot, in world axes.
-    pub(crate) struct Footing<F> {
-        /// The ground's height above the root.
+    /// The offset and tilt that fit one foot to the ground, in world axes.
+    pub(crate) struct FootAdjustment<F> {
+        /// The ground's height above the root, in metres.
         offset: F,
-        /// An axis times an angle.
+        /// The foot's tilt, as an axis scaled by an angle in radians.
         tilt: Vec3<F>,
     }
 }
@@ -22,7 +22,7 @@ lanewise! {
 lanewise! {
     pub(crate) struct Leg<F> {
         limb: LimbMemory<F>,
-        footing: Footing<F>,
+        adjustment: FootAdjustment<F>,
     }
 }
 
@@ -30,7 +30,7 @@ lanewise! {
     pub(crate) struct Memory<F> {
         /// 0 until the first frame.
         started: F,
-        /// Where the root was, in the world.
+        /// The root's world position in the last frame.
         root: Vec3<F>,
         first: Leg<F>,
         second: Leg<F>,
@@ -58,7 +58,7 @@ impl SolveLanes for FootIk {
                 .chains
                 .get(index)
                 .map(|leg| leg.initial_memory(init_context.parents, init_context.authored));
-            Leg { limb: limb.unwrap_or_default(), footing: Footing::default() }
+            Leg { limb: limb.unwrap_or_default(), adjustment: FootAdjustment::default() }
         };
         Memory { first: leg(0), second: leg(1), ..Memory::default() }
     }
@@ -72,13 +72,14 @@ impl SolveLanes for FootIk {
     ) -> F::Mask {
         let zero = pose.lanes.splat(0.0);
         let root = pose.origin + pose.transform_or_base(layout.root).position;
-        let jump = (root - memory.root).length();
+        let root_distance = (root - memory.root).length();
         let (teleport, smoothing) = (
             step.number(|ik| ik.teleport_distance) * step.length_scale(),
             step.number(|ik| ik.smoothing),
         );
-        let eases = memory.started.over(0.0) & !teleport.less_than(jump) & smoothing.over(0.0);
-        let closing = one_minus_exp(smoothing.at_most(zero + 1e9) * step.dt);
+        let is_smoothed =
+            memory.started.over(0.0) & !teleport.less_than(root_distance) & smoothing.over(0.0);
+        let smoothing_factor = one_minus_exp(smoothing.at_most(zero + 1e9) * step.dt);
         (memory.started, memory.root) = (zero + 1.0, root);
 
         let surfaces = surfaces(layout, step, pose);
@@ -88,18 +89,18 @@ impl SolveLanes for FootIk {
         let mut legs = [&mut memory.first, &mut memory.second];
         let mut lowest = zero;
         for (leg, surface) in legs.iter_mut().zip(&surfaces).take(layout.chains.len()) {
-            let (was, wanted) = (leg.footing, surface.footing(max_tilt));
-            let eased = Footing {
-                offset: was.offset + (wanted.offset - was.offset) * closing,
-                tilt: was.tilt + (wanted.tilt - was.tilt) * closing,
+            let (previous, target) = (leg.adjustment, surface.adjustment(max_tilt));
+            let smoothed = FootAdjustment {
+                offset: previous.offset + (target.offset - previous.offset) * smoothing_factor,
+                tilt: previous.tilt + (target.tilt - previous.tilt) * smoothing_factor,
             };
-            leg.footing = select::<F, _>(eases, eased, wanted);
-            lowest = lowest.at_most(leg.footing.offset);
+            leg.adjustment = select::<F, _>(is_smoothed, smoothed, target);
+            lowest = lowest.at_most(leg.adjustment.offset);
         }
         let max_drop = (step.number(|ik| ik.max_hip_drop) * step.length_scale()).non_negative();
         let drop = if layout.hips.is_some() { lowest.at_least(-max_drop) } else { zero };
 
-        // An infinite limit is no limit, but NaN is bad input.
+        // Limits may be infinite, but NaN is bad input.
         let mut check = step.number(|ik| ik.ray_height + ik.ray_depth + ik.fallback_ground_height)
             + root.length_squared()
             + step.length_scale();
@@ -107,7 +108,7 @@ impl SolveLanes for FootIk {
             check = check + limit.clamp_to(0.0, 1.0);
         }
         for (chain, surface) in layout.chains.iter().zip(&surfaces) {
-            // The squares are where a huge but finite input overflows.
+            // Squaring also catches a huge but finite input, which overflows.
             let ankle = pose.transform(chain.end).position;
             check = check
                 + ankle.length_squared()
@@ -116,17 +117,17 @@ impl SolveLanes for FootIk {
         }
         let mut solved = [None; 2];
         for ((chain, leg), solved) in layout.chains.iter().zip(legs).zip(&mut solved) {
-            let turns = pose.lanes.outline(
+            let rotations = pose.lanes.outline(
                 #[inline(always)]
                 || solve_leg(chain, leg, drop, step.dt, pose),
             );
-            check = check + turns.element_sum() + leg.footing.element_sum();
-            *solved = Some(turns);
+            check = check + rotations.element_sum() + leg.adjustment.element_sum();
+            *solved = Some(rotations);
         }
 
         let applies = step.active & check.finite();
-        for (chain, turns) in layout.chains.iter().zip(solved.iter().flatten()) {
-            chain.apply(turns, step.weight, applies, pose);
+        for (chain, rotations) in layout.chains.iter().zip(solved.iter().flatten()) {
+            chain.apply(rotations, step.weight, applies, pose);
         }
         if let Some((hips, parent)) = layout.hips {
             let shift = pose.transform_or_base(parent).axes.inverse_transform_vector(Vec3::new(
@@ -142,14 +143,14 @@ impl SolveLanes for FootIk {
 
 impl<F: Lane> Surface<F> {
     #[inline(always)]
-    fn footing(&self, max_tilt: F) -> Footing<F> {
+    fn adjustment(&self, max_tilt: F) -> FootAdjustment<F> {
         let axis = Vec3::new(self.normal.z, self.normal.z.splat(0.0), -self.normal.x);
         let angle = atan2(axis.length(), self.normal.y).at_most(max_tilt);
-        Footing { offset: self.offset, tilt: axis.normalize_or(axis) * angle }
+        FootAdjustment { offset: self.offset, tilt: axis.normalize_or(axis) * angle }
     }
 }
 
-/// Asks the ground, one character at a time, what is under each foot.
+/// Casts rays for the ground under each foot, one character at a time.
 #[inline(always)]
 fn surfaces<F: Lane>(
     layout: &Layout,
@@ -166,13 +167,13 @@ fn surfaces<F: Lane>(
     for lane in step.active_lanes() {
         let origin = pose.origin.lane(lane);
         let in_world = ankles.map(|ankle| glam::Vec3::from(origin + ankle.lane(lane)));
-        let level = origin.y + root_height.get(lane);
+        let floor_height = origin.y + root_height.get(lane);
         let floors = probe(
             step.ground,
             step.caster(lane),
             step.settings(lane),
             step.length_scale().get(lane),
-            level,
+            floor_height,
             &in_world[..=last],
         );
         for (surface, floor) in found[lane].iter_mut().zip(floors) {
@@ -199,23 +200,23 @@ fn solve_leg<F: Lane>(
         (pose.transform_or_base(chain.parent).axes, chain.measure(pose), drop.splat(0.0));
     let offset = limb.upper
         + limb.lower
-        + space.inverse_transform_vector(Vec3::new(zero, leg.footing.offset - drop, zero));
+        + space.inverse_transform_vector(Vec3::new(zero, leg.adjustment.offset - drop, zero));
     let goal = LimbGoal {
         offset,
         reach: offset.length() / limb.length(),
         pole: Vec3::new(zero, zero, zero),
     };
     let bend = limb.bend(&goal, &mut leg.limb, dt);
-    // Carried as the normals of two planes, the tilt is right under a stretched body too.
+    // Mapping the tilt as two plane normals keeps it correct under non-uniform scale.
     let up = Vec3::splat(zero, glam::Vec3::Y);
     let level = normal_in(space, up);
-    let sloped = normal_in(space, Quat::from_scaled_axis(leg.footing.tilt) * up);
+    let sloped = normal_in(space, Quat::from_scaled_axis(leg.adjustment.tilt) * up);
     let (tilt, bent) =
         (Quat::from_rotation_arc(level, sloped, level.any_perpendicular()), limb.bent(&bend));
     LimbRotations { end: limb.end_turned_by(tilt, &bend, &bent), ..bent }
 }
 
-/// The unit normal, in `space`, of the plane that has this normal in the world.
+/// Transforms a plane's world normal into `space`, and normalizes it.
 #[inline(always)]
 fn normal_in<F: Lane>(space: Mat3<F>, normal: Vec3<F>) -> Vec3<F> {
     Vec3::new(space.x.dot(normal), space.y.dot(normal), space.z.dot(normal)).normalize()

@@ -1,4 +1,8 @@
-//! Keeps a walking character's feet on uneven ground.
+//! Foot IK: keeps a walking character's feet on uneven ground.
+//!
+//! Rays find the ground under each foot, the hips drop for the lowest foot, and limb IK bends the
+//! legs. `lanes` is the basic solver, which runs on a whole batch at once. `planted` adds foot
+//! locking, heel and toe contact and step planning, for one character at a time.
 
 mod lanes;
 mod planted;
@@ -16,63 +20,73 @@ use crate::reflect::serde_settings;
 use crate::solvers::LimbJoints;
 
 serde_settings! {
-    /// Lifts or lowers each foot by the height of the ground under it, and the hips to suit.
+    /// Raises or lowers each foot by the height of the ground under it, and lowers the hips to
+    /// match.
     ///
-    /// It goes on the model's root, whose height is the clip's floor. The ground's height above
-    /// that is added to the animated ankle, so a foot in mid-stride stays lifted.
+    /// Add it to the model's root, whose height is taken as the clip's floor. The ground's height
+    /// above that floor is added to the animated ankle, so a foot in mid-stride stays lifted.
     ///
-    /// `lock`, a toe, a `foot_length`, `legs` or another `up` switch it to *planted* feet, which are
-    /// placed step by step in world space, one character at a time.
+    /// Setting `lock`, a toe, `foot_length`, `legs` or a different `up` switches to *planted* feet,
+    /// which are placed step by step in world space, one character at a time.
     ///
-    /// On the hips themselves, as in a skeleton that has no other root, the floor is the origin of
-    /// the space that they are in.
+    /// If it is added to the hips, as in a skeleton with no other root, the floor is at the origin
+    /// of the hips' parent space.
     pub struct FootIk {
-        /// The left ankle. One of the feet may be empty.
+        /// The left ankle joint. One of the two feet may be left empty.
         left_foot: Name as impl Into<Name> = "LeftFoot".into(),
-        /// The right ankle.
+        /// The right ankle joint.
         right_foot: Name as impl Into<Name> = "RightFoot".into(),
-        /// The joint above both legs that moves down for the lower foot. Empty moves none.
+        /// The joint above both legs, which moves down so that the lower foot reaches the ground.
+        /// If empty, no joint is lowered.
         hips: Name as impl Into<Name> = "Hips".into(),
-        /// Metres above each animated ankle where its ray starts.
+        /// Height above each animated ankle at which its ray starts, in metres.
         ray_height: f32 = 0.5,
-        /// Metres below the ankle where the ray ends.
+        /// Depth below each animated ankle at which its ray ends, in metres.
         ray_depth: f32 = 0.6,
-        /// The world height of the flat ground that is used where there is no physics at all.
+        /// World height of the flat ground that is used when there is no physics, in metres.
         fallback_ground_height: f32 = 0.0,
-        /// The most metres that the hips move down. They never move up.
+        /// Maximum distance that the hips move down, in metres. They never move up.
         max_hip_drop: f32 = 0.4,
-        /// Tilts each foot by the slope under it.
+        /// Whether each foot tilts to match the slope under it.
         align_to_ground: bool = true,
-        /// The most degrees of that tilt.
+        /// Maximum tilt of a foot, in degrees.
         max_slope: f32 = 40.0,
-        /// Offsets and tilt close their gap by 1 − exp(−smoothing·dt). 0 is instant.
+        /// Smoothing rate of the foot offsets and tilt, per second. Each frame covers 1 −
+        /// exp(−smoothing·dt) of the remaining distance. 0 turns smoothing off.
         smoothing: f32 = 15.0,
-        /// A jump of the root by more metres than this in one frame starts afresh, with no easing.
+        /// If the root moves more than this many metres in one frame, the feet are reset with no
+        /// smoothing.
         teleport_distance: f32 = 1.0,
-        /// Keeps a foot that the clip has planted fixed on the ground, until the clip lifts it.
+        /// Whether a foot that the clip has planted stays fixed on the ground until the clip lifts
+        /// it.
         lock: bool = false,
-        /// A locked foot that is this many metres from its animated place takes a step there.
+        /// A locked foot steps back to its animated position once it is this many metres from it.
         lock_distance: f32 = 0.25,
-        /// So does one that is turned by this many degrees.
+        /// A locked foot steps back to its animated pose once its yaw is off by this many degrees.
         lock_angle: f32 = 40.0,
-        /// The joint at the ball of the left foot. With one, the ground is felt under heel and toe.
+        /// The joint at the ball of the left foot. If set, the ground is probed under heel and toe.
         left_toe: Name as impl Into<Name> = Name::default(),
-        /// The same on the right.
+        /// The joint at the ball of the right foot. If set, the ground is probed under heel and
+        /// toe.
         right_toe: Name as impl Into<Name> = Name::default(),
-        /// Metres along the floor from the ankle to the tip of the toe. At 0 it is guessed from the
-        /// toe's joint, and with no such joint a foot is a point.
+        /// Distance along the floor from the ankle to the tip of the toe, in metres. If 0, it is
+        /// estimated from the toe joint; with no toe joint, the foot is treated as a point.
         foot_length: f32 = 0.0,
-        /// Metres from the ankle back to the heel. Empty is a third of the foot's length.
+        /// Distance from the ankle back to the heel, in metres. Defaults to a third of the foot's
+        /// length.
         heel_length: Option<f32> as impl Into<Option<f32>> = None,
-        /// The most degrees that a trailing foot's heel rises, before the hips drop for it.
+        /// Maximum angle by which a trailing foot's heel rises before the hips drop instead, in
+        /// degrees.
         max_heel_lift: f32 = 30.0,
-        /// Any number of legs, in place of the left and the right.
+        /// Any number of legs. If not empty, they replace the left and right feet.
         legs: Vec<FootLeg> = Vec::new(),
-        /// The joint that an animal's front legs hang on. They rise and sink apart from the others.
+        /// The joint above an animal's front legs. The body rises and sinks over these legs
+        /// independently of the hind legs.
         shoulders: Name as impl Into<Name> = Name::default(),
-        /// Away from the ground, in world space. Zero is the root's own up, as on a small planet.
+        /// The direction away from the ground, in world space. Zero uses the root's own up axis, as
+        /// for walking on a small planet.
         up: Vec3 = Vec3::Y,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
     }
 }
@@ -84,26 +98,28 @@ serde_settings! {
         foot: Name as impl Into<Name> = Name::default(),
         /// The joint at the ball of the foot, if it has one.
         toe: Name as impl Into<Name> = Name::default(),
-        /// The thigh. Empty is the foot's grandparent. Without `mid`, every joint below it bends.
+        /// The thigh joint. Defaults to the foot's grandparent. Without `mid`, every joint below it
+        /// bends.
         upper: Name as impl Into<Name> = Name::default(),
-        /// The knee, for a leg with twist bones: only it and the thigh bend.
+        /// The knee joint, for a leg with twist bones. If set, only the knee and the thigh rotate.
         mid: Name as impl Into<Name> = Name::default(),
-        /// In metres. Empty is that of the `FootIk`.
+        /// Overrides the `foot_length` of the `FootIk` for this leg, in metres.
         foot_length: Option<f32> as impl Into<Option<f32>> = None,
-        /// In metres. Empty is that of the `FootIk`.
+        /// Overrides the `heel_length` of the `FootIk` for this leg, in metres.
         heel_length: Option<f32> as impl Into<Option<f32>> = None,
     }
 }
 
 impl FootIk {
-    /// Adds to [`legs`](#structfield.legs). A name is the foot of a leg of two bones.
+    /// Adds a leg to [`legs`](#structfield.legs). A plain name is taken as the foot of a two-bone
+    /// leg.
     #[must_use]
     pub fn leg(mut self, leg: impl Into<FootLeg>) -> Self {
         self.legs.push(leg.into());
         self
     }
 
-    /// The left and the right leg, or else those of `legs`.
+    /// The entries of `legs`, or the left and right legs if `legs` is empty.
     fn named_legs(&self) -> impl Iterator<Item = NamedLeg<'_>> {
         let pair = [
             [("left_foot", &self.left_foot), ("left_toe", &self.left_toe)],
@@ -119,6 +135,7 @@ impl FootIk {
         }))
     }
 
+    /// Whether these settings need the planted solver.
     fn plants_feet(&self) -> bool {
         let has_sole =
             self.foot_length != 0.0 || !self.left_toe.is_empty() || !self.right_toe.is_empty();
@@ -144,10 +161,10 @@ impl From<&str> for FootLeg {
 pub(crate) struct Layout {
     /// The joint whose height is the clip's floor; `None` for the character's placement.
     root: Option<usize>,
-    /// The joint, and its parent.
+    /// The hips joint and its parent.
     hips: Option<(usize, Option<usize>)>,
     legs: Vec<LegLayout>,
-    /// The same legs, where they are one or two that are solved in lanes. Otherwise it is empty.
+    /// The one or two legs as two-bone chains, for the lane solver. Empty for planted feet.
     chains: Vec<LimbJoints>,
 }
 
@@ -155,7 +172,7 @@ pub(crate) struct Layout {
 struct LegLayout {
     limb: AnyLimb,
     toe: Option<usize>,
-    /// It hangs on the shoulders.
+    /// Whether the leg is below the `shoulders` joint.
     is_front: bool,
 }
 
@@ -185,8 +202,9 @@ impl Bind for FootIk {
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
         let [hips, shoulders] = [&self.hips, &self.shoulders].map(|name| context.bone(name));
-        let is_above =
-            |high: usize, low: usize| context.skeleton.ancestors(low).any(|joint| joint == high);
+        let is_above = |ancestor: usize, descendant: usize| {
+            context.skeleton.ancestors(descendant).any(|joint| joint == ancestor)
+        };
         let mut legs: Vec<LegLayout> = Vec::new();
         for NamedLeg { foot: (field, foot), toe: (_, toe), upper, mid } in self.named_legs() {
             let [foot, toe, upper, mid] =
@@ -198,10 +216,10 @@ impl Bind for FootIk {
                 continue;
             };
             let limb = AnyLimb::new(context, field, [upper, mid], foot)?;
-            let is_tangled = legs.iter().any(|other| {
+            let overlaps = legs.iter().any(|other| {
                 is_above(other.limb.top(), foot) || is_above(limb.top(), other.limb.end())
             });
-            if is_tangled || hips.is_some_and(|hips| !is_above(hips, limb.top())) {
+            if overlaps || hips.is_some_and(|hips| !is_above(hips, limb.top())) {
                 return Err(SetupError::NotOnALeg { field, foot: context.name(foot) });
             }
             if let Some(toe) = toe.filter(|&toe| !is_above(foot, toe)) {
@@ -233,10 +251,10 @@ impl Bind for FootIk {
         let parent = |joint: usize| context.skeleton.nodes()[joint].parent;
         let root =
             if hips == Some(context.joint) { parent(context.joint) } else { Some(context.joint) };
-        let moves = hips
+        let moved_joints = hips
             .into_iter()
             .chain(legs.iter().flat_map(|leg| leg.limb.joints.iter().copied().chain(leg.toe)));
-        let mut access = JointAccess::scalar(moves.collect(), &[]);
+        let mut access = JointAccess::scalar(moved_joints.collect(), &[]);
         let chains = legs
             .iter()
             .filter(|_| !self.plants_feet())

@@ -1,59 +1,67 @@
-//! One foot from frame to frame. It is the clip's foot, moved rigidly: along the ground by its lock
-//! or toward its landing, tilted onto its floor, and raised by what it must clear.
+//! The state machine of one foot, which alternates between stance and swing.
+//!
+//! The result is the animated foot under a rigid transform: shifted along the ground by its lock or
+//! toward its landing, tilted onto its floor plane, and raised to clear obstacles.
 
-use super::footing::{Spot, Surroundings};
+use super::contact::ContactDetector;
+use super::context::{FootContext, GroundPlane};
+use super::foothold::find_foothold;
 use super::leg::Leg;
 use super::pose::{BALL, FootPose, HEEL, TIP};
 use super::sole::Sole;
-use super::stance::Stance;
-use super::step_predictor::{Future, StepPredictor};
+use super::step_predictor::{FutureSampler, StepPredictor};
 use super::swing::Swing;
 use super::trajectory::{Departure, SwingTrajectory};
-use super::tread::stand;
 use crate::constraint::FootEventKind;
 use crate::constraints::common::Anchor;
 use crate::math::{DEGREE, Quat, Vec3, smoothstep};
 use crate::reflect::record;
 
-/// Legs a second at which a toe that has met a riser climbs it.
-const CLIMB: f32 = 2.0;
-/// A foot that a wall holds back by this many legs is let through.
-const MOST_HELD_BACK: f32 = 0.5;
-/// What a clip drags a foot by does not count toward `lock_distance`, up to this many legs.
-const MOST_DRAGGED: f32 = 0.5;
-/// While another foot shuffles, a lock holds up to this many times its limits.
-const PATIENCE: f32 = 1.5;
-/// The share of a swing's time that a vault takes: it must not be late.
-const VAULT_TIME: f32 = 0.95;
+/// Speed at which a toe climbs a stair's riser that it has hit, in leg lengths per second.
+const CLIMB_SPEED: f32 = 2.0;
+/// A foot that a wall has pushed back by this many leg lengths is let through the wall.
+const MAX_WALL_SHIFT: f32 = 0.5;
+/// Up to this many leg lengths of dragging by the clip do not count toward `lock_distance`.
+const MAX_CLIP_DRAG: f32 = 0.5;
+/// While another foot shuffles, the lock's distance and angle limits are multiplied by this.
+const LOCK_TOLERANCE_SCALE: f32 = 1.5;
+/// Fraction of the remaining swing time that a trajectory takes. It is under 1 so as not to be
+/// late.
+const TRAJECTORY_TIME_FRACTION: f32 = 0.95;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Foot {
     pub sole: Sole,
     pub pose: FootPose,
     pub leg: Leg,
-    pub habit: StepPredictor,
-    stance: Stance,
+    pub predictor: StepPredictor,
+    contact: ContactDetector,
+    /// `None` while the foot is planted.
     swing: Option<Swing>,
-    /// From the clip's place: along the ground, and about `up` in radians.
+    /// Horizontal offset from the animated position.
     shift: Vec3,
+    /// Rotation about `up` from the animated heading, in radians.
     yaw: f32,
-    /// The shift that it was planted with.
-    planted_at: Vec3,
-    /// Its stance began with a landing, and so is a whole one.
+    /// The value of `shift` when the foot was planted.
+    planted_shift: Vec3,
+    /// Whether the current stance began with a landing, and so can be measured in full.
     has_landed: bool,
-    /// Whether there was ground under it, for a lock to hold on to.
+    /// Whether there was ground under the foot in the last frame. A lock needs it.
     has_ground: bool,
-    /// The plane that it stands on or passes over, and that plane's height over the clip's floor.
+    /// The plane that the foot stands on or passes over.
     pub floor: Anchor,
+    /// Height of `floor` above the clip's floor, in metres.
     pub height: f32,
-    /// How much higher it is: by plan, and to get out of what it has met unplanned.
-    arc: f32,
+    /// Planned height above `floor` during a swing, in metres.
+    arc_height: f32,
+    /// Extra height that keeps the foot out of unplanned obstacles, in metres.
     clearance: f32,
-    /// Where the points of its sole ended up, and how fast it went there.
+    /// Final positions of the sole points in the last frame.
     pub pins: [Anchor; 3],
+    /// Horizontal speed of the ball of the foot, in metres per second.
     speed: f32,
-    /// All of the above as one motion of the clip's foot, about `pose.base`.
-    pub turn: Quat,
+    /// The combined transform of the animated foot: `rotation` about `pose.base`, then `offset`.
+    pub rotation: Quat,
     offset: Vec3,
 }
 
@@ -61,21 +69,21 @@ record!(Foot {
     sole,
     pose,
     leg,
-    habit,
-    stance,
+    predictor,
+    contact,
     swing,
     shift,
     yaw,
-    planted_at,
+    planted_shift,
     has_landed,
     has_ground,
     floor,
     height,
-    arc,
+    arc_height,
     clearance,
     pins,
     speed,
-    turn,
+    rotation,
     offset
 });
 
@@ -88,281 +96,351 @@ impl Foot {
         self.swing.is_some_and(|swing| swing.is_shuffle)
     }
 
-    /// How much it matters that the leg reaches it: fully on the ground, and not in mid-swing.
-    pub fn load(&self) -> f32 {
+    /// How much it matters that the leg reaches the foot: 1 on the ground, and 0 in mid-swing.
+    pub fn support_weight(&self) -> f32 {
         let progress = self.swing.map_or(0.0, |swing| swing.progress());
         1.0 - smoothstep(progress * 5.0) + smoothstep(progress * 3.0 - 1.5)
     }
 
-    pub fn vault(&self) -> Option<&SwingTrajectory> {
-        Some(&self.swing.as_ref()?.vault.as_ref()?.0)
+    pub fn trajectory(&self) -> Option<&SwingTrajectory> {
+        Some(&self.swing.as_ref()?.trajectory.as_ref()?.0)
     }
 
-    /// In world space.
+    /// Where a swinging foot is expected to land, in world space.
     pub fn landing(&self) -> Option<Vec3> {
-        self.vault().map(|vault| vault.to).or(self.swing?.goal).map(|landing| landing.point)
+        self.trajectory()
+            .map(|trajectory| trajectory.to)
+            .or(self.swing?.planned_landing)
+            .map(|landing| landing.point)
     }
 
-    /// Where a point of the clip's foot goes. Written as a sum of changes, so that none changes no bit.
-    pub fn carry(&self, point: Vec3) -> Vec3 {
+    /// Maps a point of the animated foot to its final position. It is written as a sum of offsets,
+    /// so that an identity transform returns the point bit for bit.
+    pub fn transform_point(&self, point: Vec3) -> Vec3 {
         let arm = point - self.pose.base;
-        point + (self.turn * arm - arm) + self.offset
+        point + (self.rotation * arm - arm) + self.offset
     }
 
-    /// Returns what it did, and where. With `is_held_back`, it would rather not shuffle now.
-    pub fn step(
+    /// Advances the foot by one frame. If it was planted or lifted, returns that event and its
+    /// location. With `is_any_shuffling`, a lock tolerates more drift before this foot shuffles
+    /// too.
+    pub fn update(
         &mut self,
-        around: &Surroundings,
-        future: &mut Future,
-        is_held_back: bool,
+        context: &FootContext,
+        sample_future: &mut FutureSampler,
+        is_any_shuffling: bool,
     ) -> Option<(FootEventKind, Anchor)> {
-        self.stance.watch(&self.pose, (around.view.dt, around.moved), around);
-        self.pose.lay(if around.is_placing { 0.0 } else { self.leg.give });
-        if around.is_placing {
-            self.place(around);
+        self.contact.update(&self.pose, (context.view.dt, context.root_delta), context);
+        self.pose.fit_to_floor(if context.is_resetting { 0.0 } else { self.leg.lift_reduction });
+        if context.is_resetting {
+            self.reset(context);
         } else {
-            self.pins.iter_mut().chain([&mut self.floor]).for_each(|it| it.ride(around.view));
+            self.pins
+                .iter_mut()
+                .chain([&mut self.floor])
+                .for_each(|anchor| anchor.ride(context.view));
         }
-        let has_time = around.view.dt > 0.0 && !around.is_placing;
-        let change = has_time.then(|| self.change_phase(around, is_held_back)).flatten();
+        let has_time = context.view.dt > 0.0 && !context.is_resetting;
+        let change = has_time.then(|| self.change_phase(context, is_any_shuffling)).flatten();
         if let Some(swing) = &mut self.swing
             && has_time
-            && swing.goal.is_none()
+            && swing.planned_landing.is_none()
             && !swing.is_shuffle
-            && let Some(left) = self.habit.foresee(self.stance, future, around)
+            && let Some(time_left) =
+                self.predictor.predict_from_clip(self.contact, sample_future, context)
         {
-            swing.duration = swing.time + around.view.dt + left;
+            swing.duration = swing.time + context.view.dt + time_left;
         }
 
-        let mut floor = around.spot_of(&self.floor);
-        self.clearance *= 1.0 - around.closing(1.0);
+        let mut floor = context.plane_of(&self.floor);
+        self.clearance *= 1.0 - context.smoothing_factor(1.0);
         match self.swing {
-            _ if around.is_placing => self.compose(&floor, around),
-            Some(swing) => self.swing = Some(self.fly(swing, &mut floor, around)),
-            None => self.hold(&floor, around),
+            _ if context.is_resetting => self.update_transform(&floor, context),
+            Some(swing) => self.swing = Some(self.update_swing(swing, &mut floor, context)),
+            None => self.update_stance(&floor, context),
         }
-        self.keep_out_of_walls(&floor, around);
+        self.keep_out_of_walls(&floor, context);
 
-        let spots = [HEEL, BALL, TIP].map(|point| self.ground_under(point, around));
-        if self.vault().is_none() {
-            self.settle(&mut floor, &spots, around);
+        let planes = [HEEL, BALL, TIP].map(|point| self.ground_under(point, context));
+        if self.trajectory().is_none() {
+            self.ease_floor(&mut floor, &planes, context);
         }
-        self.clearance += self.depth(&spots, around).max(0.0);
-        self.compose(&floor, around);
-        self.remember(&floor, around);
-        self.has_ground = spots.iter().any(Option::is_some);
+        self.clearance += self.penetration(&planes, context).max(0.0);
+        self.update_transform(&floor, context);
+        self.store_anchors(&floor, context);
+        self.has_ground = planes.iter().any(Option::is_some);
 
-        let under = spots[self.stance.pivot].or(spots.into_iter().flatten().next());
-        change.zip(under.map(|spot| around.anchor_at(&spot)))
+        let ground = planes[self.contact.pivot].or(planes.into_iter().flatten().next());
+        change.zip(ground.map(|plane| context.anchor_at(&plane)))
     }
 
-    fn is_locked(&self, around: &Surroundings) -> bool {
-        around.settings.lock && self.is_planted() && self.has_ground && !around.is_placing
+    fn is_locked(&self, context: &FootContext) -> bool {
+        context.settings.lock && self.is_planted() && self.has_ground && !context.is_resetting
     }
 
-    /// Puts it on the ground with no easing.
-    fn place(&mut self, around: &Surroundings) {
-        let base = self.pose.flat_base(self.stance.pivot);
-        let spot = stand(base, &self.pose, around).unwrap_or(around.clip_floor());
-        let spot = stand(base + self.lean(&spot, around), &self.pose, around).unwrap_or(spot);
-        let on_ground = around.under(spot.point, self.pose.length).map(|_| spot.point);
-        self.shift = on_ground.map_or(Vec3::default(), |point| around.level(point - base));
-        (self.yaw, self.arc, self.clearance, self.speed, self.has_landed) = Default::default();
-        (self.planted_at, self.floor) = (self.shift, around.anchor_at(&spot));
-        self.habit = StepPredictor::new(self.sole.home);
+    /// Puts the foot on the ground with no smoothing.
+    fn reset(&mut self, context: &FootContext) {
+        let base = self.pose.flat_base(self.contact.pivot);
+        let plane = find_foothold(base, &self.pose, context).unwrap_or(context.clip_floor());
+        let plane = find_foothold(base + self.tilt_shift(&plane, context), &self.pose, context)
+            .unwrap_or(plane);
+        let on_ground = context.ground_at(plane.point, self.pose.leg_length).map(|_| plane.point);
+        self.shift = on_ground.map_or(Vec3::default(), |point| context.horizontal(point - base));
+        (self.yaw, self.arc_height, self.clearance, self.speed, self.has_landed) =
+            Default::default();
+        (self.planted_shift, self.floor) = (self.shift, context.anchor_at(&plane));
+        self.predictor = StepPredictor::new(self.sole.rest_position);
         self.swing =
-            (!self.stance.bears_weight).then(|| Swing::step(&self.habit, &self.pose, false));
+            (!self.contact.bears_weight).then(|| Swing::step(&self.predictor, &self.pose, false));
     }
 
-    /// The shift that keeps the ankle over the clip's, although the foot tilts with that floor.
-    fn lean(&self, floor: &Spot, around: &Surroundings) -> Vec3 {
-        around.level(around.clip_up - around.sole_normal(floor.normal)) * self.pose.height
+    /// The shift that keeps the ankle over its animated position when the foot tilts onto `floor`.
+    fn tilt_shift(&self, floor: &GroundPlane, context: &FootContext) -> Vec3 {
+        context.horizontal(context.clip_up - context.sole_normal(floor.normal))
+            * self.pose.ankle_height
     }
 
-    fn change_phase(&mut self, around: &Surroundings, is_held_back: bool) -> Option<FootEventKind> {
-        let settings = around.settings;
-        let patience = if is_held_back { PATIENCE } else { 1.0 };
-        let strain = (self.shift - self.planted_at).length().min(self.shift.length());
-        let limit = settings.lock_distance * around.view.length_scale();
-        let is_strained = strain
-            > limit * patience + self.stance.dragged.min(MOST_DRAGGED * self.pose.length)
-            || self.yaw.abs() > settings.lock_angle * DEGREE * patience;
-        match (&mut self.swing, self.stance.bears_weight) {
+    /// Starts or ends a swing when the clip or the lock calls for it, and returns the event.
+    fn change_phase(
+        &mut self,
+        context: &FootContext,
+        is_any_shuffling: bool,
+    ) -> Option<FootEventKind> {
+        let settings = context.settings;
+        let tolerance = if is_any_shuffling { LOCK_TOLERANCE_SCALE } else { 1.0 };
+        let drift = (self.shift - self.planted_shift).length().min(self.shift.length());
+        let limit = settings.lock_distance * context.view.length_scale();
+        let exceeds_lock_limits = drift
+            > limit * tolerance + self.contact.dragged.min(MAX_CLIP_DRAG * self.pose.leg_length)
+            || self.yaw.abs() > settings.lock_angle * DEGREE * tolerance;
+        match (&mut self.swing, self.contact.bears_weight) {
             (None, false) => {
                 if std::mem::take(&mut self.has_landed) {
-                    self.habit.note_stance(&self.stance, around);
+                    self.predictor.record_stance(&self.contact, context);
                 }
-                self.swing = Some(Swing::step(&self.habit, &self.pose, true));
+                self.swing = Some(Swing::step(&self.predictor, &self.pose, true));
             }
-            (None, true) if settings.lock && is_strained => {
+            (None, true) if settings.lock && exceeds_lock_limits => {
                 self.swing = Some(Swing::shuffle(&self.pose))
             }
             (Some(swing), false) if swing.is_shuffle => {
-                *swing = Swing::step(&self.habit, &self.pose, false);
+                *swing = Swing::step(&self.predictor, &self.pose, false);
                 return None;
             }
-            (Some(swing), true) if !swing.is_scuffing(&self.pose, around) => {
-                if !swing.is_shuffle && !std::mem::replace(&mut swing.is_due, true) {
-                    self.habit.note_swing(swing, &self.pose, self.stance.pivot, around);
+            (Some(swing), true) if !swing.is_scuffing(&self.pose, context) => {
+                if !swing.is_shuffle && !std::mem::replace(&mut swing.has_clip_landed, true) {
+                    self.predictor.record_swing(swing, &self.pose, self.contact.pivot, context);
                     self.has_landed = true;
                 }
                 if !swing.may_land() {
                     return None;
                 }
-                (self.swing, self.planted_at, self.arc) = (None, self.shift, 0.0);
+                (self.swing, self.planted_shift, self.arc_height) = (None, self.shift, 0.0);
             }
             _ => return None,
         }
         Some(if self.is_planted() { FootEventKind::Plant } else { FootEventKind::Lift })
     }
 
-    /// Over even ground it goes back to the clip's path, and over any other it vaults.
-    fn fly(&mut self, mut swing: Swing, floor: &mut Spot, around: &Surroundings) -> Swing {
-        let aim = self.lean(floor, around) + self.habit.allowance(around);
-        let goal = swing.expected(&self.habit, &self.pose, around) + aim;
-        if around.view.dt > 0.0 && swing.is_surprised_by(goal, &self.pose, around) {
-            self.look_ahead(&mut swing, goal, floor, around);
+    /// Over even ground the foot blends back to its animated path. Over uneven ground it follows a
+    /// planned trajectory.
+    fn update_swing(
+        &mut self,
+        mut swing: Swing,
+        floor: &mut GroundPlane,
+        context: &FootContext,
+    ) -> Swing {
+        let target_shift =
+            self.tilt_shift(floor, context) + self.predictor.slide_compensation(context);
+        let landing = swing.expected_landing(&self.predictor, &self.pose, context) + target_shift;
+        if context.view.dt > 0.0 && swing.needs_replan(landing, &self.pose, context) {
+            self.plan_swing(&mut swing, landing, floor, context);
         }
-        let share = swing.advance(around);
-        self.yaw *= 1.0 - share;
-        let Some((vault, from)) = &swing.vault else {
-            self.shift = self.shift.lerp(aim, share);
-            self.arc = swing.hop(&self.pose).max(self.arc * (1.0 - around.closing(1.0)));
-            self.compose(floor, around);
+        let fraction = swing.advance(context);
+        self.yaw *= 1.0 - fraction;
+        let Some((trajectory, from)) = &swing.trajectory else {
+            self.shift = self.shift.lerp(target_shift, fraction);
+            self.arc_height = swing
+                .shuffle_height(&self.pose)
+                .max(self.arc_height * (1.0 - context.smoothing_factor(1.0)));
+            self.update_transform(floor, context);
             return swing;
         };
-        (*floor, self.arc) = vault.place(around);
-        self.arc += swing.hop(&self.pose);
-        let [from, to] = [*from, self.habit.pivot].map(|about| self.pose.flat_base(about));
-        self.bring(from.lerp(to, vault.progress()), floor.point, floor, around);
+        (*floor, self.arc_height) = trajectory.sample(context);
+        self.arc_height += swing.shuffle_height(&self.pose);
+        let [from, to] = [*from, self.predictor.pivot].map(|pivot| self.pose.flat_base(pivot));
+        self.move_point_over(from.lerp(to, trajectory.progress()), floor.point, floor, context);
         swing
     }
 
-    fn look_ahead(&mut self, swing: &mut Swing, goal: Vec3, floor: &Spot, around: &Surroundings) {
-        // A vault starts where the foot was: the clip's first move might take it into a riser.
-        let (shift, pivot) = (self.shift, self.stance.pivot);
-        self.pin(floor, around);
-        let start = around.on_plane(floor, self.carry(self.pose.flat_base(pivot)));
-        let arc = self.arc - swing.hop(&self.pose);
-        let departure = Departure { floor: start, arc: arc.max(0.0), speed: self.speed };
-        let vault = SwingTrajectory::plan(
+    fn plan_swing(
+        &mut self,
+        swing: &mut Swing,
+        landing: Vec3,
+        floor: &GroundPlane,
+        context: &FootContext,
+    ) {
+        // Start from the foot's last position: the clip's first move might take it into a riser.
+        let (shift, pivot) = (self.shift, self.contact.pivot);
+        self.pin(floor, context);
+        let start = context.project(floor, self.transform_point(self.pose.flat_base(pivot)));
+        let arc_height = self.arc_height - swing.shuffle_height(&self.pose);
+        let departure =
+            Departure { floor: start, arc_height: arc_height.max(0.0), speed: self.speed };
+        let trajectory = SwingTrajectory::plan(
             &departure,
-            (goal, swing.time_left() * VAULT_TIME),
+            (landing, swing.time_left() * TRAJECTORY_TIME_FRACTION),
             &self.pose,
-            around,
+            context,
         );
-        swing.vault = vault.map(|vault| (vault, pivot));
-        swing.goal = Some(around.anchor_at(&around.on_plane(floor, goal)));
+        swing.trajectory = trajectory.map(|trajectory| (trajectory, pivot));
+        swing.planned_landing = Some(context.anchor_at(&context.project(floor, landing)));
         self.shift = shift;
     }
 
-    /// Keeps a locked foot where it was, and lets any other that stands go back to the clip's place.
-    fn hold(&mut self, floor: &Spot, around: &Surroundings) {
-        if self.is_locked(around) {
-            self.yaw -= around.turned;
-            return self.pin(floor, around);
+    /// Keeps a locked foot where it was. With locking off, eases the foot toward the foothold
+    /// nearest to its animated position.
+    fn update_stance(&mut self, floor: &GroundPlane, context: &FootContext) {
+        if self.is_locked(context) {
+            self.yaw -= context.yaw_delta;
+            return self.pin(floor, context);
         }
-        if !around.settings.lock {
-            let base = self.pose.flat_base(self.stance.pivot);
-            let wanted = around.on_plane(floor, base + self.lean(floor, around)).point;
-            let spot = stand(wanted, &self.pose, around);
-            let nudge = spot.map_or(Vec3::default(), |spot| around.level(spot.point - base));
-            self.shift = self.shift.lerp(nudge, around.closing(1.0));
-            self.yaw *= 1.0 - around.closing(1.0);
+        if !context.settings.lock {
+            let base = self.pose.flat_base(self.contact.pivot);
+            let wanted = context.project(floor, base + self.tilt_shift(floor, context)).point;
+            let plane = find_foothold(wanted, &self.pose, context);
+            let nudge =
+                plane.map_or(Vec3::default(), |plane| context.horizontal(plane.point - base));
+            self.shift = self.shift.lerp(nudge, context.smoothing_factor(1.0));
+            self.yaw *= 1.0 - context.smoothing_factor(1.0);
         }
-        self.planted_at = self.shift;
-        self.compose(floor, around);
+        self.planted_shift = self.shift;
+        self.update_transform(floor, context);
     }
 
-    fn pin(&mut self, floor: &Spot, around: &Surroundings) {
-        let pivot = self.stance.pivot;
-        self.bring(self.pose.points[pivot], around.spot_of(&self.pins[pivot]).point, floor, around);
+    /// Moves the foot so that its pivot point is over that point's pin.
+    fn pin(&mut self, floor: &GroundPlane, context: &FootContext) {
+        let pivot = self.contact.pivot;
+        self.move_point_over(
+            self.pose.points[pivot],
+            context.plane_of(&self.pins[pivot]).point,
+            floor,
+            context,
+        );
     }
 
-    /// Shifts it so that a point of the clip's foot is over a place.
-    fn bring(&mut self, point: Vec3, over: Vec3, floor: &Spot, around: &Surroundings) {
-        self.compose(floor, around);
-        self.shift = self.shift + around.level(over - self.carry(point));
-        self.compose(floor, around);
+    /// Shifts the foot horizontally so that `point`, on the animated foot, is directly above or
+    /// below `over`.
+    fn move_point_over(
+        &mut self,
+        point: Vec3,
+        over: Vec3,
+        floor: &GroundPlane,
+        context: &FootContext,
+    ) {
+        self.update_transform(floor, context);
+        self.shift = self.shift + context.horizontal(over - self.transform_point(point));
+        self.update_transform(floor, context);
     }
 
-    fn keep_out_of_walls(&mut self, floor: &Spot, around: &Surroundings) {
-        if around.is_placing || self.shift.length() > MOST_HELD_BACK * self.pose.length {
+    fn keep_out_of_walls(&mut self, floor: &GroundPlane, context: &FootContext) {
+        if context.is_resetting || self.shift.length() > MAX_WALL_SHIFT * self.pose.leg_length {
             return;
         }
         for end in [HEEL, TIP] {
-            let (from, to) =
-                (around.spot_of(&self.pins[end]).point, self.carry(self.pose.points[end]));
-            let Some(push) = around.push_from_wall(from, to) else { continue };
+            let (from, to) = (
+                context.plane_of(&self.pins[end]).point,
+                self.transform_point(self.pose.points[end]),
+            );
+            let Some(push) = context.push_from_wall(from, to) else { continue };
             self.shift = self.shift + push;
-            let top = around.under(to, self.pose.length);
+            let top = context.ground_at(to, self.pose.leg_length);
             if self.is_planted() {
-                // Or the lock would pull it back in.
-                let pin = &mut self.pins[self.stance.pivot];
-                *pin = around.anchor(around.spot_of(pin).point + push, pin.normal, pin.body);
-            } else if top.is_some_and(|top| around.rise_to(&top, to) > 0.0) {
-                let lost = self.clearance * around.closing(1.0);
-                self.clearance +=
-                    (CLIMB * self.pose.length * around.view.dt + lost).min(0.1 * self.pose.length);
+                // Move the pin too, or the lock would pull the foot back into the wall.
+                let pin = &mut self.pins[self.contact.pivot];
+                *pin = context.anchor(context.plane_of(pin).point + push, pin.normal, pin.body);
+            } else if top.is_some_and(|top| context.plane_height_above(&top, to) > 0.0) {
+                let lost = self.clearance * context.smoothing_factor(1.0);
+                self.clearance += (CLIMB_SPEED * self.pose.leg_length * context.view.dt + lost)
+                    .min(0.1 * self.pose.leg_length);
             }
-            self.compose(floor, around);
+            self.update_transform(floor, context);
         }
     }
 
-    /// Looked for from its floor, so that a kick finds no table.
-    fn ground_under(&self, point: usize, around: &Surroundings) -> Option<Spot> {
-        let place = self.carry(self.pose.points[point]);
-        let lift = around.up.dot(place - self.carry(self.pose.floor_under(point)));
-        around.under(place - around.up * lift, self.pose.length)
+    /// The ground under a sole point. The ray is cast from the foot's floor plane rather than from
+    /// the point, so that a high kick does not find a table top.
+    fn ground_under(&self, point: usize, context: &FootContext) -> Option<GroundPlane> {
+        let position = self.transform_point(self.pose.points[point]);
+        let lift = context.up.dot(position - self.transform_point(self.pose.floor_under(point)));
+        context.ground_at(position - context.up * lift, self.pose.leg_length)
     }
 
-    /// Eases its floor onto the ground under it, or with none, onto the clip's floor.
-    fn settle(&mut self, floor: &mut Spot, spots: &[Option<Spot>; 3], around: &Surroundings) {
-        let ground = around.support(spots, self.pose.length);
-        let share = around.closing(if ground.is_some() { 2.0 } else { 1.0 });
-        let ground = ground.unwrap_or(around.clip_floor());
-        let middle = self.carry(self.pose.floor_under(BALL));
-        let [was, now] = [&*floor, &ground].map(|plane| around.on_plane(plane, middle).point);
-        let normal = floor.normal.lerp(ground.normal, share).normalize_or(around.up);
-        *floor = Spot { point: was.lerp(now, share), normal, body: ground.body };
-        if self.is_locked(around) {
-            self.pin(floor, around);
+    /// Eases `floor` toward the ground under the sole, or toward the clip's floor if there is no
+    /// ground.
+    fn ease_floor(
+        &mut self,
+        floor: &mut GroundPlane,
+        planes: &[Option<GroundPlane>; 3],
+        context: &FootContext,
+    ) {
+        let ground = context.support_plane(planes, self.pose.leg_length);
+        let fraction = context.smoothing_factor(if ground.is_some() { 2.0 } else { 1.0 });
+        let ground = ground.unwrap_or(context.clip_floor());
+        let middle = self.transform_point(self.pose.floor_under(BALL));
+        let [previous, current] =
+            [&*floor, &ground].map(|plane| context.project(plane, middle).point);
+        let normal = floor.normal.lerp(ground.normal, fraction).normalize_or(context.up);
+        *floor = GroundPlane { point: previous.lerp(current, fraction), normal, body: ground.body };
+        if self.is_locked(context) {
+            self.pin(floor, context);
         } else {
-            self.compose(floor, around);
+            self.update_transform(floor, context);
         }
     }
 
-    /// How far its deepest point is under the ground; negative above it.
-    fn depth(&self, spots: &[Option<Spot>; 3], around: &Surroundings) -> f32 {
-        let points = spots.iter().zip(self.pose.points);
+    /// Depth of the deepest sole point below the ground; negative if all are above it.
+    fn penetration(&self, planes: &[Option<GroundPlane>; 3], context: &FootContext) -> f32 {
+        let points = planes.iter().zip(self.pose.points);
         points
-            .filter_map(|(spot, point)| Some(around.rise_to(spot.as_ref()?, self.carry(point))))
+            .filter_map(|(plane, point)| {
+                Some(context.plane_height_above(plane.as_ref()?, self.transform_point(point)))
+            })
             .fold(f32::MIN, f32::max)
     }
 
-    fn compose(&mut self, floor: &Spot, around: &Surroundings) {
-        let (up, pose) = (around.clip_up, &self.pose);
+    /// Recomputes `rotation`, `height` and `offset` from the other fields.
+    fn update_transform(&mut self, floor: &GroundPlane, context: &FootContext) {
+        let (up, pose) = (context.clip_up, &self.pose);
         let tilt =
-            Quat::from_rotation_arc(up, around.sole_normal(floor.normal), up.any_perpendicular());
-        self.turn = tilt * Quat::from_axis_angle(up, self.yaw.clamp(-3.0, 3.0));
-        // Where the sole may not tilt all the way, its higher end rests on the floor.
-        let end = |end: usize| pose.base + self.shift + self.turn * pose.front * pose.along[end];
-        self.height = around.rise_to(floor, end(HEEL)).max(around.rise_to(floor, end(TIP)));
-        self.offset = self.shift + around.up * (self.height + self.arc + self.clearance);
+            Quat::from_rotation_arc(up, context.sole_normal(floor.normal), up.any_perpendicular());
+        self.rotation = tilt * Quat::from_axis_angle(up, self.yaw.clamp(-3.0, 3.0));
+        // If the tilt is limited, the uphill end of the sole rests on the floor.
+        let end = |end: usize| {
+            pose.base + self.shift + self.rotation * pose.front * pose.forward_offsets[end]
+        };
+        self.height = context
+            .plane_height_above(floor, end(HEEL))
+            .max(context.plane_height_above(floor, end(TIP)));
+        self.offset = self.shift + context.up * (self.height + self.arc_height + self.clearance);
     }
 
-    fn remember(&mut self, floor: &Spot, around: &Surroundings) {
-        self.floor = around.anchor_at(floor);
-        for (point, place) in self.pose.points.into_iter().enumerate() {
-            let (pin, was) =
-                (around.anchor(self.carry(place), floor.normal, floor.body), self.pins[point]);
-            let moved = around.level(pin.point - was.point).length();
-            if point == BALL && around.view.dt > 0.0 && !around.is_placing {
-                self.speed = moved / around.view.dt.max(1e-4);
+    /// Anchors the floor plane and the sole points to the ground for the next frame.
+    fn store_anchors(&mut self, floor: &GroundPlane, context: &FootContext) {
+        self.floor = context.anchor_at(floor);
+        for (point, position) in self.pose.points.into_iter().enumerate() {
+            let (pin, previous) = (
+                context.anchor(self.transform_point(position), floor.normal, floor.body),
+                self.pins[point],
+            );
+            let moved = context.horizontal(pin.point - previous.point).length();
+            if point == BALL && context.view.dt > 0.0 && !context.is_resetting {
+                self.speed = moved / context.view.dt.max(1e-4);
             }
-            // Pinned anew in each frame, the pivot would creep by rounding.
-            let is_kept = self.is_locked(around) && point == self.stance.pivot;
-            if !is_kept || pin.body != was.body || moved > 1e-4 {
+            // Keep a locked pivot's old pin: pinning it again in each frame would let rounding make
+            // it creep.
+            let is_kept = self.is_locked(context) && point == self.contact.pivot;
+            if !is_kept || pin.body != previous.body || moved > 1e-4 {
                 self.pins[point] = pin;
             }
         }

@@ -1,95 +1,107 @@
-//! The hips ride on the feet's floors, and sink ahead of time for a leg that would not reach.
+//! Hip adjustment: the hips follow the mean height of the feet's floors, and drop ahead of time for
+//! a leg that would not reach.
 
+use super::context::FootContext;
 use super::foot::Foot;
-use super::footing::Surroundings;
 use crate::constraints::foot_ik::Layout;
 use crate::math::{Quat, Vec3};
 use crate::reflect::record;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Hips {
-    /// How far the hips and the shoulders are below the mean floor of their feet: eased once, and
-    /// again, so that their speed never jumps.
+    /// How far the hips and the shoulders are below the mean floor of their feet, in metres. Each
+    /// is smoothed twice, so that its speed is continuous, and both stages are stored.
     drops: [[f32; 2]; 2],
-    /// How far below the root its eased height is, which `max_hip_drop` counts from.
+    /// How far the root's smoothed height is below the root, in metres. `max_hip_drop` is measured
+    /// from that height.
     lag: f32,
 }
 
 record!(Hips { drops, lag });
 
-/// A rigid motion of the body: a rise, and a pitch about the hind legs' tops.
-pub(super) struct Ride {
+/// A rigid motion of the body: a vertical offset, and a pitch about the hind legs' hip joints.
+pub(super) struct BodyMotion {
     pivot: Vec3,
-    pub turn: Quat,
+    pub rotation: Quat,
     rise: Vec3,
 }
 
-impl Ride {
-    /// `ends` are the middles of the hind and of the front legs' tops, which rise by `heights`.
+impl BodyMotion {
+    /// `centres` are the mean hip positions of the hind and front legs, which rise by `heights`.
     fn new([hind, front]: [Vec3; 2], heights: [f32; 2], up: Vec3) -> Self {
         let span = front - hind;
         let pitched = (span + up * (heights[1] - heights[0])).normalize_or(up);
-        let turn = if span.is_zero() {
+        let rotation = if span.is_zero() {
             Quat::IDENTITY
         } else {
             Quat::from_rotation_arc(span.normalize(), pitched, up)
         };
-        Self { pivot: hind, turn, rise: up * heights[0] }
+        Self { pivot: hind, rotation, rise: up * heights[0] }
     }
 
-    /// How far it takes a point.
-    pub fn moved(&self, point: Vec3) -> Vec3 {
+    /// How far the motion moves `point`.
+    pub fn displacement(&self, point: Vec3) -> Vec3 {
         let arm = point - self.pivot;
-        (self.turn * arm - arm) + self.rise
+        (self.rotation * arm - arm) + self.rise
     }
 }
 
 impl Hips {
-    pub fn follow(&mut self, layout: &Layout, feet: &mut [Foot], around: &Surroundings) -> Ride {
-        // The hind legs, and the front ones. Without shoulders, all count as both.
+    /// Returns the body's motion for this frame, and adapts each leg to it.
+    pub fn update(
+        &mut self,
+        layout: &Layout,
+        feet: &mut [Foot],
+        context: &FootContext,
+    ) -> BodyMotion {
+        // Group 0 is the hind legs and group 1 the front legs. Without shoulders, every leg is in
+        // both.
         let has_front = layout.legs.iter().any(|leg| leg.is_front);
-        let is_at =
-            |leg: usize, end: usize| !has_front || usize::from(layout.legs[leg].is_front) == end;
-        let [(hind, hind_floor), (front, front_floor)] = [0, 1].map(|end| {
-            let group = || feet.iter().enumerate().filter(|&(leg, _)| is_at(leg, end));
-            let (hips, floors) = group().fold((Vec3::default(), 0.0), |sum, (_, foot)| {
+        let is_in_group = |leg: usize, group: usize| {
+            !has_front || usize::from(layout.legs[leg].is_front) == group
+        };
+        let [(hind, hind_floor), (front, front_floor)] = [0, 1].map(|group| {
+            let members = || feet.iter().enumerate().filter(|&(leg, _)| is_in_group(leg, group));
+            let (hips, floors) = members().fold((Vec3::default(), 0.0), |sum, (_, foot)| {
                 (sum.0 + foot.pose.hip, sum.1 + foot.height)
             });
-            let share = (group().count() as f32).recip();
-            (hips * share, floors * share)
+            let weight = (members().count() as f32).recip();
+            (hips * weight, floors * weight)
         });
-        let (up, settings) = (around.up, around.settings);
-        let (ends, floors) = ([hind, front], [hind_floor, front_floor]);
+        let (up, settings) = (context.up, context.settings);
+        let (centres, floors) = ([hind, front], [hind_floor, front_floor]);
 
-        // As long as the easing below delays it.
-        let foresight =
+        // Look ahead by the delay that the smoothing below adds.
+        let lookahead =
             if settings.smoothing > 0.0 { settings.smoothing.recip().min(0.1) } else { 0.0 };
-        let on_floors = Ride::new(ends, floors, up);
+        let on_floors = BodyMotion::new(centres, floors, up);
         let mut bounds = [(0.0f32, f32::MAX); 2];
         for (leg, foot) in feet.iter_mut().enumerate() {
-            let hip = foot.pose.hip + on_floors.moved(foot.pose.hip);
-            let (need, room) = (foot.need(hip, foresight, around), foot.room(hip, up));
-            for end in (0..2).filter(|&end| is_at(leg, end)) {
-                bounds[end] = (bounds[end].0.max(need), bounds[end].1.min(room));
+            let hip = foot.pose.hip + on_floors.displacement(foot.pose.hip);
+            let (required, allowed) =
+                (foot.required_hip_drop(hip, lookahead, context), foot.allowed_hip_drop(hip, up));
+            for group in (0..2).filter(|&group| is_in_group(leg, group)) {
+                bounds[group] = (bounds[group].0.max(required), bounds[group].1.min(allowed));
             }
         }
-        // One who stands may squat, since nothing then moves fast.
-        let is_walking = around.velocity.length() > 0.3 * feet[0].pose.length;
-        let needs = bounds.map(|(need, room)| if is_walking { need.min(room) } else { need });
+        // A standing character may squat deeply, since nothing moves fast then.
+        let is_walking = context.velocity.length() > 0.3 * feet[0].pose.leg_length;
+        let target_drops = bounds
+            .map(|(required, allowed)| if is_walking { required.min(allowed) } else { required });
 
-        self.lag = (self.lag + up.dot(around.moved)) * (1.0 - around.closing(0.5));
-        let lowest = -self.lag - (settings.max_hip_drop * around.view.length_scale()).max(0.0);
-        let heights = [0, 1].map(|end| {
-            let [eased, drop] = &mut self.drops[end];
-            *eased +=
-                (needs[end] - *eased) * around.closing(if needs[end] > *eased { 2.0 } else { 1.0 });
-            *drop += (*eased - *drop) * around.closing(2.0);
-            (floors[end] - *drop).max(lowest)
+        self.lag = (self.lag + up.dot(context.root_delta)) * (1.0 - context.smoothing_factor(0.5));
+        let lowest = -self.lag - (settings.max_hip_drop * context.view.length_scale()).max(0.0);
+        let heights = [0, 1].map(|group| {
+            let [eased, drop] = &mut self.drops[group];
+            *eased += (target_drops[group] - *eased)
+                * context.smoothing_factor(if target_drops[group] > *eased { 2.0 } else { 1.0 });
+            *drop += (*eased - *drop) * context.smoothing_factor(2.0);
+            (floors[group] - *drop).max(lowest)
         });
-        let ride = Ride::new(ends, heights, up);
+        let motion = BodyMotion::new(centres, heights, up);
         for foot in feet {
-            foot.yield_to(foot.pose.hip + ride.moved(foot.pose.hip), around);
+            foot.adapt_leg(foot.pose.hip + motion.displacement(foot.pose.hip), context);
         }
-        ride
+        motion
     }
 }

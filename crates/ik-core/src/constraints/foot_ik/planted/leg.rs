@@ -1,7 +1,7 @@
-//! From a placed foot to a bent leg, which neither snaps straight nor folds up.
+//! Bends a leg to its placed foot, without letting the knee snap straight or fold up.
 
+use super::context::FootContext;
 use super::foot::Foot;
-use super::footing::Surroundings;
 use super::pose::{BALL, HEEL, TIP};
 use crate::constraint::{BadInput, ScalarView};
 use crate::constraints::common::LimbState;
@@ -9,117 +9,138 @@ use crate::constraints::foot_ik::LegLayout;
 use crate::math::{DEGREE, Mat3, Quat, Vec3, smoothstep};
 use crate::reflect::record;
 
-/// Shares of its length: a leg is comfortable up to the first, and never straighter than the
-/// second, unless the clip has it so. Past that a knee snaps.
-const EASY_REACH: f32 = 0.965;
-const FULL_REACH: f32 = 0.99;
-/// An ankle that is nearer than this to the height of its hip gives up some of the clip's lift.
-const FOLDED: f32 = 0.55;
-/// The hips never sink so far that a leg is shorter than this. The other foot hovers instead.
-const CRAMPED: f32 = 0.45;
-/// A foot this many legs behind its hip can lift its heel in full.
-const TRAILING: f32 = 0.25;
+/// Leg extension as a fraction of its length. The hips and heel adjust to keep it within
+/// `RELAXED_REACH`. Past `MAX_REACH` a knee snaps, so only the clip itself may go further.
+const RELAXED_REACH: f32 = 0.965;
+const MAX_REACH: f32 = 0.99;
+/// An ankle less than this many leg lengths below its hip loses some of the clip's lift.
+const MIN_ANKLE_DEPTH: f32 = 0.55;
+/// The hips never drop so far that a leg is compressed below this fraction of its length. The other
+/// foot hovers instead.
+const MIN_REACH: f32 = 0.45;
+/// A foot this many leg lengths behind its hip can lift its heel fully.
+const TRAILING_DISTANCE: f32 = 0.25;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Leg {
     limb: LimbState,
-    /// In radians, on top of the clip's.
+    /// Heel lift added to the clip's, in radians.
     heel_lift: f32,
-    /// How much lower than in the clip the foot would like to be.
-    pub give: f32,
-    /// How much more than in the clip the leg fell short.
-    strain: f32,
+    /// How far to lower a lifted foot from its height in the clip, in metres.
+    pub lift_reduction: f32,
+    /// The last frame's shortfall minus the shortfall of the clip's own pose, in metres.
+    extra_shortfall: f32,
 }
 
-record!(Leg { limb, heel_lift, give, strain });
+record!(Leg { limb, heel_lift, lift_reduction, extra_shortfall });
 
 impl Leg {
-    /// Keeps only the limb's memory, which is room to work in.
-    pub fn forget(&mut self) {
+    /// Resets everything but `limb`, whose buffers are reused.
+    pub fn reset(&mut self) {
         *self = Self { limb: std::mem::take(&mut self.limb), ..Self::default() };
     }
 }
 
-/// How much nearer a hip and an ankle must come along `up` for a leg to span them.
-fn shortfall(span: Vec3, reach: f32, up: Vec3) -> f32 {
-    let height = -up.dot(span);
-    // Near level, any height is too much, and the answer would run away.
-    let out = (span.length_squared() - height * height).min(0.7 * reach * reach);
-    height - (reach * reach - out).sqrt()
+/// How much closer a hip and an ankle must come along `up` to be within `reach` of each other.
+fn shortfall(hip_to_ankle: Vec3, reach: f32, up: Vec3) -> f32 {
+    let height = -up.dot(hip_to_ankle);
+    // Limit the horizontal part: near full reach, the result would change without bound.
+    let horizontal_squared =
+        (hip_to_ankle.length_squared() - height * height).min(0.7 * reach * reach);
+    height - (reach * reach - horizontal_squared).sqrt()
 }
 
 impl Foot {
-    fn reach(&self, share: f32) -> f32 {
-        (self.pose.length * share).max(self.pose.span.length())
+    /// That fraction of the leg's length, or the clip's hip-to-ankle distance if it is longer.
+    fn reach(&self, fraction: f32) -> f32 {
+        (self.pose.leg_length * fraction).max(self.pose.hip_to_ankle.length())
     }
 
-    /// How far a hip at that place should sink for this leg, `foresight` seconds from now.
-    pub fn need(&mut self, hip: Vec3, foresight: f32, around: &Surroundings) -> f32 {
-        let (reach, dt) = (self.reach(EASY_REACH), around.view.dt);
-        let ankle = self.on_tiptoe(self.most_heel_lift(around)).0;
-        let lack = shortfall(ankle - hip, reach, around.up);
-        // The clip's own reaching is left out, or the hips would bob for it on level ground.
-        let strain = lack - shortfall(self.pose.span, reach, around.up);
-        let growth = strain - std::mem::replace(&mut self.leg.strain, strain);
-        let ahead = if around.is_placing { 0.0 } else { growth * foresight / dt.max(1e-3) };
-        let need = (lack + ahead.clamp(0.0, 0.15 * self.pose.length)) * self.load();
-        let Some(vault) = self.vault() else { return need };
+    /// How far a hip at `hip` must drop for this leg to reach its foot `lookahead` seconds from
+    /// now.
+    pub fn required_hip_drop(&mut self, hip: Vec3, lookahead: f32, context: &FootContext) -> f32 {
+        let (reach, dt) = (self.reach(RELAXED_REACH), context.view.dt);
+        let ankle = self.with_heel_lift(self.max_heel_lift(context)).0;
+        let deficit = shortfall(ankle - hip, reach, context.up);
+        // Subtract the clip's own shortfall, or the hips would bob on level ground.
+        let extra_shortfall = deficit - shortfall(self.pose.hip_to_ankle, reach, context.up);
+        let growth =
+            extra_shortfall - std::mem::replace(&mut self.leg.extra_shortfall, extra_shortfall);
+        let predicted = if context.is_resetting { 0.0 } else { growth * lookahead / dt.max(1e-3) };
+        let drop =
+            (deficit + predicted.clamp(0.0, 0.15 * self.pose.leg_length)) * self.support_weight();
+        let Some(trajectory) = self.trajectory() else { return drop };
 
-        // Its landing is known, and by then the hips will have followed half of its way down.
-        let landing = around.spot_of(&vault.to).point;
-        let descent = around.up.dot(landing - around.spot_of(&self.floor).point).min(0.0);
-        let hip = hip + around.velocity * vault.time_left() + around.up * (0.5 * descent);
-        let lack = shortfall(
-            landing + around.up * self.pose.height - hip,
-            EASY_REACH * self.pose.length,
-            around.up,
+        // The landing is known. By touchdown the hips will have followed half of the foot's
+        // descent.
+        let landing = context.plane_of(&trajectory.to).point;
+        let descent = context.up.dot(landing - context.plane_of(&self.floor).point).min(0.0);
+        let hip = hip + context.velocity * trajectory.time_left() + context.up * (0.5 * descent);
+        let deficit = shortfall(
+            landing + context.up * self.pose.ankle_height - hip,
+            RELAXED_REACH * self.pose.leg_length,
+            context.up,
         );
-        let is_descending = smoothstep(-descent / (0.05 * self.pose.length));
-        need.max(lack * smoothstep(vault.progress() * 1.7 - 0.3) * is_descending)
+        let descent_weight = smoothstep(-descent / (0.05 * self.pose.leg_length));
+        drop.max(deficit * smoothstep(trajectory.progress() * 1.7 - 0.3) * descent_weight)
     }
 
-    /// How far a hip at that place may sink before this leg is cramped.
-    pub fn room(&self, hip: Vec3, up: Vec3) -> f32 {
-        let least = (CRAMPED * self.pose.length).min(self.pose.span.length());
-        let ankle = self.carry(self.pose.ankle);
-        shortfall(ankle - hip, least, up).max(0.0)
+    /// How far a hip at `hip` may drop before this leg is compressed to `MIN_REACH`.
+    pub fn allowed_hip_drop(&self, hip: Vec3, up: Vec3) -> f32 {
+        let min_reach = (MIN_REACH * self.pose.leg_length).min(self.pose.hip_to_ankle.length());
+        let ankle = self.transform_point(self.pose.ankle);
+        shortfall(ankle - hip, min_reach, up).max(0.0)
     }
 
-    /// In radians. Only a foot that the clip trails rises on its toes, and in a walk not before the
-    /// clip lifts its heel: until then it must not move at all.
-    fn most_heel_lift(&self, around: &Surroundings) -> f32 {
+    /// The heel lift allowed now, in radians. Only a trailing foot rises on its toes. In a walk it
+    /// must stay still until the clip starts to lift its heel.
+    fn max_heel_lift(&self, context: &FootContext) -> f32 {
         let pose = &self.pose;
-        let trails = smoothstep(-pose.span.dot(pose.front) / (TRAILING * pose.length) * 1.5 - 0.5);
-        let has_begun = smoothstep((pose.lifts[HEEL] - pose.lifts[BALL]) / (0.08 * pose.length));
-        let stands = 1.0 - smoothstep(around.velocity.length() / (0.3 * pose.length));
-        let most = if pose.along[TIP] > 0.0 { around.settings.max_heel_lift } else { 0.0 };
-        most.clamp(0.0, 90.0) * DEGREE * trails * has_begun.max(stands)
+        let trailing_weight = smoothstep(
+            -pose.hip_to_ankle.dot(pose.front) / (TRAILING_DISTANCE * pose.leg_length) * 1.5 - 0.5,
+        );
+        let heel_off_weight = smoothstep(
+            (pose.clip_heights[HEEL] - pose.clip_heights[BALL]) / (0.08 * pose.leg_length),
+        );
+        let standing_weight = 1.0 - smoothstep(context.velocity.length() / (0.3 * pose.leg_length));
+        let max_angle =
+            if pose.forward_offsets[TIP] > 0.0 { context.settings.max_heel_lift } else { 0.0 };
+        max_angle.clamp(0.0, 90.0) * DEGREE * trailing_weight * heel_off_weight.max(standing_weight)
     }
 
-    /// The ankle's place and the foot's extra turn, with the heel raised by that angle: about the
-    /// toe's joint, or else the tip of the foot.
-    fn on_tiptoe(&self, radians: f32) -> (Vec3, Quat) {
-        let pivot = self.carry(self.pose.toe.unwrap_or(self.pose.points[TIP]));
-        let ankle = self.carry(self.pose.ankle);
-        let turn = Quat::from_axis_angle(self.turn * self.pose.side, radians);
-        (ankle + (turn * (ankle - pivot) - (ankle - pivot)), turn)
+    /// The ankle's position and the foot's extra rotation with the heel raised by `radians`. The
+    /// foot pivots about the toe joint, or about its tip if it has none.
+    fn with_heel_lift(&self, radians: f32) -> (Vec3, Quat) {
+        let pivot = self.transform_point(self.pose.toe.unwrap_or(self.pose.points[TIP]));
+        let ankle = self.transform_point(self.pose.ankle);
+        let rotation = Quat::from_axis_angle(self.rotation * self.pose.side, radians);
+        (ankle + (rotation * (ankle - pivot) - (ankle - pivot)), rotation)
     }
 
-    /// Settles how the leg gives way, with its hip at that place.
-    pub fn yield_to(&mut self, hip: Vec3, around: &Surroundings) {
-        // The least lift of the heel that brings the ankle within easy reach, as near as one line gives it.
-        let (most, pose) = (self.most_heel_lift(around), &self.pose);
-        let [flat, lifted] = [0.0, most].map(|radians| (self.on_tiptoe(radians).0 - hip).length());
-        let share = (flat - self.reach(EASY_REACH)) / (flat - lifted).max(0.002 * pose.length);
-        let heel_lift = most * share.clamp(0.0, 1.0);
+    /// Updates the heel lift and the lift reduction for a hip at `hip`.
+    pub fn adapt_leg(&mut self, hip: Vec3, context: &FootContext) {
+        // The smallest heel lift that brings the ankle within relaxed reach, by linear
+        // interpolation.
+        let (max_angle, pose) = (self.max_heel_lift(context), &self.pose);
+        let [flat, lifted] =
+            [0.0, max_angle].map(|radians| (self.with_heel_lift(radians).0 - hip).length());
+        let fraction =
+            (flat - self.reach(RELAXED_REACH)) / (flat - lifted).max(0.002 * pose.leg_length);
+        let heel_lift = max_angle * fraction.clamp(0.0, 1.0);
 
-        let room = around.up.dot(hip - self.carry(pose.ankle)) - pose.lowered().max(0.0);
-        let give = ((-pose.up.dot(pose.span)).min(FOLDED * pose.length) - room).max(0.0);
-        self.leg.heel_lift += (heel_lift - self.leg.heel_lift) * around.closing(1.5);
-        self.leg.give += (give - self.leg.give) * around.closing(2.0);
+        let ankle_depth =
+            context.up.dot(hip - self.transform_point(pose.ankle)) - pose.lowered().max(0.0);
+        let lift_reduction = ((-pose.up.dot(pose.hip_to_ankle))
+            .min(MIN_ANKLE_DEPTH * pose.leg_length)
+            - ankle_depth)
+            .max(0.0);
+        self.leg.heel_lift += (heel_lift - self.leg.heel_lift) * context.smoothing_factor(1.5);
+        self.leg.lift_reduction +=
+            (lift_reduction - self.leg.lift_reduction) * context.smoothing_factor(2.0);
     }
 
-    pub fn bend(
+    /// Runs IK to put the leg, the foot and the toe in their final pose.
+    pub fn solve_leg(
         &mut self,
         leg: &LegLayout,
         up: Vec3,
@@ -127,18 +148,19 @@ impl Foot {
     ) -> Result<(), BadInput> {
         let space = view.parent_transform(leg.limb.top());
         let hip = space.transform_point(view.local(leg.limb.top()).translation);
-        let (ankle, tiptoe) = self.on_tiptoe(self.leg.heel_lift);
-        // What the hips have not given comes off the height, which slides nothing.
-        let reach = self.reach(EASY_REACH + (FULL_REACH - EASY_REACH) * self.load());
+        let (ankle, heel_rotation) = self.with_heel_lift(self.leg.heel_lift);
+        // Raise the ankle by any shortfall left after the hip drop: a vertical move causes no
+        // sliding.
+        let reach = self.reach(RELAXED_REACH + (MAX_REACH - RELAXED_REACH) * self.support_weight());
         let ankle = ankle + up * shortfall(ankle - hip, reach, up).max(0.0);
 
-        let axes = Mat3::from_rotation(tiptoe * self.turn) * self.pose.axes;
+        let axes = Mat3::from_rotation(heel_rotation * self.rotation) * self.pose.axes;
         self.leg.limb.front = Some(self.pose.front);
         leg.limb.reach(&mut self.leg.limb, &space, (ankle, Vec3::default(), Some(axes)), view)?;
-        let is_bent = self.leg.heel_lift > 0.0 || self.pose.toe_turn != Quat::IDENTITY;
+        let is_bent = self.leg.heel_lift > 0.0 || self.pose.toe_bend != Quat::IDENTITY;
         if let Some(toe) = leg.toe.filter(|_| is_bent) {
-            let bent = self.turn * self.pose.toe_turn * self.turn.inverse();
-            view.rotate(toe, bent * tiptoe.inverse());
+            let bent = self.rotation * self.pose.toe_bend * self.rotation.inverse();
+            view.rotate(toe, bent * heel_rotation.inverse());
         }
         Ok(())
     }

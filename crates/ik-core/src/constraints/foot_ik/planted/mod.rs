@@ -1,22 +1,26 @@
-//! Planted feet: each is placed step by step on the ground, and the hips follow them.
+//! Planted feet: foot locking with contact detection and predictive step placement.
 //!
-//! Nothing here is eased against the root, so a root that hops up a stair moves no foot. Places are
-//! in world axes from the character's origin, except those in anchors.
+//! Each frame detects which feet the clip has planted (`contact`), locks those and moves the others
+//! toward their predicted landings (`foot`), lowers the hips (`hips`) and runs IK (`leg`).
+//!
+//! Nothing is smoothed relative to the root, so a root that jumps up a stair moves no foot.
+//! Positions are in world axes relative to the character's origin, except that anchors are in world
+//! space.
 
+mod contact;
+mod context;
 mod foot;
-mod footing;
+mod foothold;
 mod hips;
 mod leg;
 mod pose;
 mod sole;
-mod stance;
 mod step_predictor;
 mod swing;
 mod trajectory;
-mod tread;
 
+use self::context::FootContext;
 use self::foot::Foot;
-use self::footing::Surroundings;
 use self::hips::Hips;
 use self::sole::Sole;
 use super::probe::Probe;
@@ -27,25 +31,26 @@ use crate::math::{Affine, Lane, Quat, Vec3, one_minus_exp};
 use crate::query::Gizmo;
 use crate::reflect::record;
 
-/// Per second, for the root's velocity.
-const STEADYING: f32 = 20.0;
+/// Smoothing rate of the root's velocity, per second.
+const VELOCITY_SMOOTHING: f32 = 20.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
-    /// The root's own axes that are up from the clip's floor, and along it.
-    own_up: Vec3,
-    own_front: Vec3,
-    /// The root in the last frame, on what it stands on. The normal is its heading.
-    mark: Anchor,
-    /// Over that ground; `None` until time has passed.
+    /// The normal of the clip's floor and a direction along that floor, in the root's space.
+    local_up: Vec3,
+    local_front: Vec3,
+    /// The root's position in the last frame, anchored to what it stands on. The anchor's normal
+    /// holds the root's heading.
+    last_root: Anchor,
+    /// The root's horizontal velocity relative to its ground; `None` until time has passed.
     velocity: Option<Vec3>,
     feet: Vec<Foot>,
     hips: Hips,
-    /// Those of the last frame.
+    /// The foot events of the last frame.
     pub events: Vec<FootEvent>,
 }
 
-record!(State { own_up, own_front, mark, velocity, feet, hips; skip events });
+record!(State { local_up, local_front, last_root, velocity, feet, hips; skip events });
 
 impl SolveScalar for FootIk {
     type State = State;
@@ -61,62 +66,64 @@ impl SolveScalar for FootIk {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let root = layout.root.map_or(view.base, |root| view.transform(root));
-        let flatness = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
+        let inverse_axes_check = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
         BadInput::check_finite(
-            self.check()
-                + flatness
+            self.finite_check_sum()
+                + inverse_axes_check
                 + (root.position + view.origin()).length_squared()
                 + view.length_scale(),
         )?;
         view.is_first_frame |= state.feet.len() != layout.legs.len();
         if view.is_first_frame {
-            state.start(self, layout, &root, view);
+            state.reset(self, layout, &root, view);
         }
         state.events.clear();
         for (index, (foot, leg)) in state.feet.iter_mut().zip(&layout.legs).enumerate() {
-            foot.pose = foot.sole.posed(leg, self.sole_lengths(index), (&root, state.own_up), view);
-            BadInput::check_finite(foot.pose.check())?;
+            foot.pose =
+                foot.sole.posed(leg, self.sole_lengths(index), (&root, state.local_up), view);
+            BadInput::check_finite(foot.pose.finite_check_sum())?;
         }
 
         let spare = std::mem::take(&mut view.spare);
-        let around = state.watch(self, root, view);
+        let context = state.track_root(self, root, view);
         for index in 0..state.feet.len() {
-            let is_held_back = state.feet.iter().any(Foot::is_shuffling);
-            let neighbour = state.feet[(index ^ 1).min(state.feet.len() - 1)].habit;
-            state.feet[index].habit.imitate(&neighbour);
-            let (sole, frame) = (state.feet[index].sole, (&root, state.own_up));
-            let mut future = |seconds: f32| {
-                let later = around.view.posed_later(seconds, layout.root, spare)?;
-                let pose = sole.posed(&layout.legs[index], self.sole_lengths(index), frame, &later);
-                pose.check().is_finite().then_some(pose)
+            let is_any_shuffling = state.feet.iter().any(Foot::is_shuffling);
+            let neighbour = state.feet[(index ^ 1).min(state.feet.len() - 1)].predictor;
+            state.feet[index].predictor.fill_from(&neighbour);
+            let (sole, root_and_up) = (state.feet[index].sole, (&root, state.local_up));
+            let mut sample_future = |seconds: f32| {
+                let later = context.view.posed_later(seconds, layout.root, spare)?;
+                let pose =
+                    sole.posed(&layout.legs[index], self.sole_lengths(index), root_and_up, &later);
+                pose.finite_check_sum().is_finite().then_some(pose)
             };
-            let event = state.feet[index].step(&around, &mut future, is_held_back);
-            state.events.extend(event.map(|(kind, on)| kind.of(index, &on)));
+            let event = state.feet[index].update(&context, &mut sample_future, is_any_shuffling);
+            state.events.extend(event.map(|(kind, anchor)| kind.of(index, &anchor)));
         }
         let support =
             state.feet.iter().max_by_key(|foot| foot.is_planted()).and_then(|foot| foot.floor.body);
-        state.mark =
-            around.anchor(root.position, (root.axes * state.own_front).normalize(), support);
+        state.last_root =
+            context.anchor(root.position, (root.axes * state.local_front).normalize(), support);
 
-        let (ride, up) = (state.hips.follow(layout, &mut state.feet, &around), around.up);
+        let (motion, up) = (state.hips.update(layout, &mut state.feet, &context), context.up);
         if let Some((hips, _)) = layout.hips {
-            let at = view.transform(hips).position;
-            view.rotate(hips, ride.turn);
-            view.translate(hips, ride.moved(at));
+            let position = view.transform(hips).position;
+            view.rotate(hips, motion.rotation);
+            view.translate(hips, motion.displacement(position));
         }
         let mut legs = state.feet.iter_mut().zip(&layout.legs);
-        legs.try_for_each(|(foot, leg)| foot.bend(leg, up, view))
+        legs.try_for_each(|(foot, leg)| foot.solve_leg(leg, up, view))
     }
 }
 
 impl FootIk {
-    /// A sum that is finite if every number is usable.
-    fn check(&self) -> f32 {
+    /// A sum that is finite only if every setting is valid.
+    fn finite_check_sum(&self) -> f32 {
         let lengths = (0..self.legs.len().max(1)).flat_map(|leg| {
             let (foot, heel) = self.sole_lengths(leg);
             [foot, heel.unwrap_or(0.0)]
         });
-        // An infinite limit is no limit.
+        // Limits may be infinite, so they are clamped and only NaN fails.
         let limits = [self.max_hip_drop, self.max_slope, self.smoothing, self.teleport_distance];
         let limits =
             limits.into_iter().chain([self.lock_distance, self.lock_angle, self.max_heel_lift]);
@@ -132,78 +139,79 @@ impl FootIk {
             .sum()
     }
 
-    /// Of the foot and of its heel.
+    /// The `foot_length` and `heel_length` that apply to a leg.
     fn sole_lengths(&self, leg: usize) -> (f32, Option<f32>) {
-        let own = self.legs.get(leg);
+        let overrides = self.legs.get(leg);
         (
-            own.and_then(|leg| leg.foot_length).unwrap_or(self.foot_length),
-            own.and_then(|leg| leg.heel_length).or(self.heel_length),
+            overrides.and_then(|leg| leg.foot_length).unwrap_or(self.foot_length),
+            overrides.and_then(|leg| leg.heel_length).or(self.heel_length),
         )
     }
 }
 
 impl State {
-    fn start(&mut self, settings: &FootIk, layout: &Layout, root: &Affine, view: &ScalarView) {
-        // The nearest axis, so that a character which starts on a slope is measured as on the flat.
-        self.own_up = root.axes.inverse_transform_vector(settings.up.into()).nearest_axis();
-        self.own_front = self.own_up.perpendicular_near(glam::Vec3::Z.into());
+    fn reset(&mut self, settings: &FootIk, layout: &Layout, root: &Affine, view: &ScalarView) {
+        // Snap to the nearest axis, so that a character that starts on a slope is measured as on
+        // flat ground.
+        self.local_up = root.axes.inverse_transform_vector(settings.up.into()).nearest_axis();
+        self.local_front = self.local_up.perpendicular_near(glam::Vec3::Z.into());
         self.hips = Hips::default();
         self.feet.resize_with(layout.legs.len(), Foot::default);
         self.events.reserve(layout.legs.len());
         for (foot, leg) in self.feet.iter_mut().zip(&layout.legs) {
-            foot.leg.forget();
-            foot.sole = Sole::measure(leg, layout.root, [self.own_up, self.own_front], view);
+            foot.leg.reset();
+            foot.sole = Sole::measure(leg, layout.root, [self.local_up, self.local_front], view);
         }
     }
 
-    /// How the root has moved over its ground.
-    fn watch<'a>(
+    /// Measures the root's motion relative to its ground, and builds this frame's context.
+    fn track_root<'a>(
         &mut self,
         settings: &'a FootIk,
         root: Affine,
         view: &'a ScalarView<'a>,
-    ) -> Surroundings<'a> {
-        let clip_up = (root.axes * self.own_up).normalize();
+    ) -> FootContext<'a> {
+        let clip_up = (root.axes * self.local_up).normalize();
         let (up, scale) = (Vec3::from(settings.up).normalize_or(clip_up), view.length_scale());
-        self.mark.ride(view);
-        let moved = root.position - (self.mark.point - view.origin());
-        let is_placing = view.is_first_frame || moved.length() > settings.teleport_distance * scale;
-        let [was, now] =
-            [self.mark.normal, root.axes * self.own_front].map(|way| up.perpendicular_near(way));
+        self.last_root.ride(view);
+        let root_delta = root.position - (self.last_root.point - view.origin());
+        let is_resetting =
+            view.is_first_frame || root_delta.length() > settings.teleport_distance * scale;
+        let [previous, current] = [self.last_root.normal, root.axes * self.local_front]
+            .map(|heading| up.perpendicular_near(heading));
 
         let (ground, caster) = view.ground();
         let probe = Probe::new(ground, caster, settings, scale, (up.into(), up.dot(view.origin())));
-        let (moved, turned) = if is_placing {
+        let (root_delta, yaw_delta) = if is_resetting {
             Default::default()
         } else {
-            (moved, Quat::twist(was, now, up).angle_about(up))
+            (root_delta, Quat::twist(previous, current, up).angle_about(up))
         };
-        if is_placing {
+        if is_resetting {
             self.velocity = None;
         } else if view.dt > 0.0 {
-            // Rounding over a frame of next to no length is no speed.
-            let latest = (moved - up * up.dot(moved)) * view.dt.max(1e-4).recip();
-            self.velocity =
-                Some(self.velocity.map_or(latest, |known| {
-                    known.lerp(latest, one_minus_exp(STEADYING * view.dt))
-                }));
+            // The minimum time step keeps rounding in a very short frame from counting as speed.
+            let latest = (root_delta - up * up.dot(root_delta)) * view.dt.max(1e-4).recip();
+            self.velocity = Some(self.velocity.map_or(latest, |smoothed| {
+                smoothed.lerp(latest, one_minus_exp(VELOCITY_SMOOTHING * view.dt))
+            }));
         }
         let velocity = self.velocity.unwrap_or_default();
-        Surroundings {
+        FootContext {
             settings,
             view,
             probe,
             root,
             up,
             clip_up,
-            moved,
-            turned,
+            root_delta,
+            yaw_delta,
             velocity,
-            is_placing,
+            is_resetting,
         }
     }
 
-    /// Each sole, and where a swinging foot means to land.
+    /// Draws each sole, and the planned landing of each swinging foot.
     pub(super) fn draw(&self, gizmos: &mut GizmoContext) {
         for foot in &self.feet {
             let [heel, ball, tip] = foot.pins.map(|pin| glam::Vec3::from(pin.point));

@@ -1,117 +1,124 @@
-//! What a foot's next step will be like. A clip that the runtime plays is read ahead. A pose that
-//! the host writes does not tell its future, so each step is expected to be like the one before.
+//! Predicts when and where a foot will land.
+//!
+//! A clip that the runtime plays is sampled ahead. A pose that the host writes cannot be, so each
+//! step is assumed to repeat the previous one.
 
-use super::footing::Surroundings;
+use super::contact::ContactDetector;
+use super::context::FootContext;
 use super::pose::{FootPose, HEEL};
-use super::stance::Stance;
 use super::swing::Swing;
 use crate::math::Vec3;
 use crate::reflect::record;
 
-/// Seconds, for a leg of a metre: of a swing and of the lead at its end, until one is known. They
-/// go by the root of the leg's length.
-const USUAL_SWING: f32 = 0.45;
-const USUAL_LEAD: f32 = 0.2;
-/// A clip is read ahead at this many seconds apart, and this often at most.
-const GLANCE: f32 = 1.0 / 30.0;
-const GLANCES: usize = 60;
+/// Swing time and lead time for a 1 m leg, in seconds, used until they have been measured. Both
+/// scale with the square root of the leg's length.
+const DEFAULT_SWING_TIME: f32 = 0.45;
+const DEFAULT_LEAD_TIME: f32 = 0.2;
+/// Seconds between look-ahead samples of the clip, and the maximum number of samples.
+const LOOKAHEAD_STEP: f32 = 1.0 / 30.0;
+const MAX_LOOKAHEAD_STEPS: usize = 60;
 
-/// The clip's foot, that many seconds from now.
-pub(super) type Future<'a> = dyn FnMut(f32) -> Option<FootPose> + 'a;
+/// Samples the animated foot the given number of seconds from now.
+pub(super) type FutureSampler<'a> = dyn FnMut(f32) -> Option<FootPose> + 'a;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct StepPredictor {
-    /// Where the foot rests, in the root's space.
-    home: Vec3,
+    /// The foot's position on the floor in the rest pose, in the root's space.
+    rest_position: Vec3,
+    /// Duration of the last complete swing, in seconds.
     swing_time: Option<f32>,
-    /// It lands this many seconds of travel ahead of `place`, which is in the root's space.
+    /// The foot lands this many seconds of root travel ahead of `landing_base`.
     lead: Option<f32>,
-    place: Vec3,
-    /// The point of the sole that comes down first.
+    /// The landing position without the lead, in the root's space.
+    landing_base: Vec3,
+    /// Index of the sole point that touches down first.
     pub pivot: usize,
-    /// The seconds of travel by which the clip then slides it.
+    /// How far the clip slides the foot during a stance, in seconds of root travel.
     slide: Option<f32>,
 }
 
-record!(StepPredictor { home, swing_time, lead, place, pivot, slide } where |it| it.pivot < 3);
+record!(StepPredictor { rest_position, swing_time, lead, landing_base, pivot, slide } where |predictor| predictor.pivot < 3);
 
 impl StepPredictor {
-    pub fn new(home: Vec3) -> Self {
-        Self { home, place: home, pivot: HEEL, ..Self::default() }
+    pub fn new(rest_position: Vec3) -> Self {
+        Self { rest_position, landing_base: rest_position, pivot: HEEL, ..Self::default() }
     }
 
-    /// Takes from another foot what it has not seen for itself yet.
-    pub fn imitate(&mut self, other: &Self) {
+    /// Copies from another foot the timings that this one has not measured yet.
+    pub fn fill_from(&mut self, other: &Self) {
         self.swing_time = self.swing_time.or(other.swing_time);
         self.lead = self.lead.or(other.lead);
     }
 
-    /// Plays the rest of a swing through. Returns the seconds that it takes, if it ends.
-    pub fn foresee(
+    /// Samples the clip through the rest of the swing and records the landing. Returns the seconds
+    /// until touchdown, or `None` if no landing is found.
+    pub fn predict_from_clip(
         &mut self,
-        mut stance: Stance,
-        future: &mut Future,
-        around: &Surroundings,
+        mut contact: ContactDetector,
+        sample_future: &mut FutureSampler,
+        context: &FootContext,
     ) -> Option<f32> {
-        let moved = around.velocity * GLANCE;
-        let mut glances = (1..=GLANCES).map_while(|glance| {
-            let pose = future(glance as f32 * GLANCE)?;
-            stance.watch(&pose, (GLANCE, moved), around);
-            Some((glance, pose, stance))
+        let root_delta = context.velocity * LOOKAHEAD_STEP;
+        let mut samples = (1..=MAX_LOOKAHEAD_STEPS).map_while(|step| {
+            let pose = sample_future(step as f32 * LOOKAHEAD_STEP)?;
+            contact.update(&pose, (LOOKAHEAD_STEP, root_delta), context);
+            Some((step, pose, contact))
         });
-        let (glance, pose, landed) =
-            glances.find(|(_, pose, stance)| stance.bears_weight && !around.is_trailing(pose))?;
-        // It has stood since the glance before.
-        self.note_landing(pose.flat_base(landed.pivot) + moved, landed.pivot, around);
+        let (step, pose, landed) = samples
+            .find(|(_, pose, contact)| contact.bears_weight && !context.is_trailing(pose))?;
+        // The foot came to rest one sample before its contact was detected.
+        self.record_landing(pose.flat_base(landed.pivot) + root_delta, landed.pivot, context);
         if self.slide.is_none()
-            && let Some((.., lifted)) = glances.find(|(.., stance)| !stance.bears_weight)
+            && let Some((.., lifted)) = samples.find(|(.., contact)| !contact.bears_weight)
         {
-            self.note_stance(&lifted, around);
+            self.record_stance(&lifted, context);
         }
-        Some((glance - 1).max(1) as f32 * GLANCE)
+        Some((step - 1).max(1) as f32 * LOOKAHEAD_STEP)
     }
 
-    /// The clip has ended a swing on `pivot`.
-    pub fn note_swing(
+    /// Records a swing that the clip has just ended on the sole point `pivot`.
+    pub fn record_swing(
         &mut self,
         swing: &Swing,
         pose: &FootPose,
         pivot: usize,
-        around: &Surroundings,
+        context: &FootContext,
     ) {
-        // A scuff is no step, and a foot that was held up for long says little of the next one.
+        // Ignore scuffs, and feet held up so long that they say little about the next step.
         if (0.1..2.0).contains(&swing.time) {
-            self.note_landing(pose.flat_base(pivot), pivot, around);
-            self.swing_time = swing.is_whole.then_some(swing.time).or(self.swing_time);
+            self.record_landing(pose.flat_base(pivot), pivot, context);
+            self.swing_time = swing.began_at_lift.then_some(swing.time).or(self.swing_time);
         }
     }
 
-    fn note_landing(&mut self, base: Vec3, pivot: usize, around: &Surroundings) {
-        let root = &around.root;
-        let lead = around.seconds_of(base - root.transform_point(self.home)).clamp(0.0, 1.0);
-        self.place =
-            root.axes.inverse_transform_vector(base - around.velocity * lead - root.position);
+    fn record_landing(&mut self, base: Vec3, pivot: usize, context: &FootContext) {
+        let root = &context.root;
+        let lead =
+            context.travel_time(base - root.transform_point(self.rest_position)).clamp(0.0, 1.0);
+        self.landing_base =
+            root.axes.inverse_transform_vector(base - context.velocity * lead - root.position);
         (self.lead, self.pivot) = (Some(lead), pivot);
     }
 
-    /// The clip has ended a stance.
-    pub fn note_stance(&mut self, stance: &Stance, around: &Surroundings) {
-        self.slide = Some(around.seconds_of(stance.slide).clamp(-0.5, 0.5));
+    /// Records how far the foot slid in the stance that the clip has just ended.
+    pub fn record_stance(&mut self, contact: &ContactDetector, context: &FootContext) {
+        self.slide = Some(context.travel_time(contact.slide).clamp(-0.5, 0.5));
     }
 
     pub fn swing_time(&self, pose: &FootPose) -> f32 {
-        self.swing_time.unwrap_or(USUAL_SWING * pose.length.sqrt())
+        self.swing_time.unwrap_or(DEFAULT_SWING_TIME * pose.leg_length.sqrt())
     }
 
-    /// Where the clip's foot would lie flat, if it landed now.
-    pub fn landing(&self, pose: &FootPose, around: &Surroundings) -> Vec3 {
-        let lead = self.lead.unwrap_or(USUAL_LEAD * pose.length.sqrt());
-        around.root.transform_point(self.place) + around.velocity * lead
+    /// Where the animated foot would lie flat if it landed now.
+    pub fn landing(&self, pose: &FootPose, context: &FootContext) -> Vec3 {
+        let lead = self.lead.unwrap_or(DEFAULT_LEAD_TIME * pose.leg_length.sqrt());
+        context.root.transform_point(self.landing_base) + context.velocity * lead
     }
 
-    /// From the clip's landing to one from which a locked foot ends as far off as it starts.
-    pub fn allowance(&self, around: &Surroundings) -> Vec3 {
-        let slide = self.slide.filter(|_| around.settings.lock);
-        around.velocity * (0.5 * slide.unwrap_or(0.0))
+    /// Offset to add to the clip's landing so that a locked foot is equally far from its animated
+    /// position at the start and at the end of the stance.
+    pub fn slide_compensation(&self, context: &FootContext) -> Vec3 {
+        let slide = self.slide.filter(|_| context.settings.lock);
+        context.velocity * (0.5 * slide.unwrap_or(0.0))
     }
 }

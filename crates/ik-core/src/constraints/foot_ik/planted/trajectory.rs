@@ -1,38 +1,43 @@
-//! A step over broken ground. The foot leaves the clip's path for a cubic Bézier curve from one
-//! tread to another, which is drawn once so that the whole sole clears every edge between them.
+//! A swing over uneven ground, as a cubic Bézier curve from one foothold to the next.
+//!
+//! The curve replaces the clip's path. It is planned in advance so that the whole sole clears every
+//! edge between the two footholds.
 
 use arrayvec::ArrayVec;
 
-use super::footing::{Spot, Surroundings};
+use super::context::{FootContext, GroundPlane};
+use super::foothold::{EDGE_MARGIN, GroundProfile, find_foothold};
 use super::pose::FootPose;
-use super::tread::{MARGIN, Section, stand};
 use crate::constraints::common::Anchor;
 use crate::math::{Vec3, bisect, smoothstep};
 use crate::reflect::record;
 
-/// The places along a step where the ground is looked at.
-const LOOKS: usize = 14;
-/// In legs: how far a foot draws back from a riser as it rises, by its control point; how far it
-/// passes over an edge; and the most that a control point lies above the higher end.
+/// Number of intervals at which the ground is sampled along a step.
+const GROUND_SAMPLES: usize = 14;
+/// How far a control point is pulled back from a riser, in leg lengths.
 const DRAW_BACK: f32 = 0.12;
-const HEADROOM: f32 = 0.03;
-const HIGHEST: f32 = 1.0;
-/// How far a landing moves uphill on stairs that rise as much as they run, in legs.
-const UPHILL: f32 = 0.3;
+/// Clearance above an edge in mid-swing, in leg lengths.
+const EDGE_CLEARANCE: f32 = 0.03;
+/// Maximum height of a control point above the straight line between the ends, in leg lengths.
+const MAX_ARC_HEIGHT: f32 = 1.0;
+/// How far a landing moves uphill on stairs that rise as much as they run, in leg lengths.
+const UPHILL_SHIFT: f32 = 0.3;
 
-/// The top of an edge: metres along the way from where the step starts, and above that.
+/// The top of an edge, in metres from the start of the step: `along` horizontally and `rise`
+/// upward.
 #[derive(Clone, Copy)]
 struct Corner {
     along: f32,
     rise: f32,
 }
 
-/// A foot as it sets out.
+/// The state of a foot at the start of a trajectory.
 pub(super) struct Departure {
-    /// On its floor, where it would lie flat.
-    pub floor: Spot,
-    /// Its height above that, and its speed.
-    pub arc: f32,
+    /// The foot's floor plane, at the point where the foot would lie flat.
+    pub floor: GroundPlane,
+    /// Height above `floor`, in metres.
+    pub arc_height: f32,
+    /// Horizontal speed, in metres per second.
     pub speed: f32,
 }
 
@@ -40,95 +45,127 @@ pub(super) struct Departure {
 pub(super) struct SwingTrajectory {
     from: Anchor,
     pub to: Anchor,
-    /// The control points: shares of the level way, and metres above the straight one.
-    shares: [f32; 4],
-    arcs: [f32; 4],
-    /// The speed that it starts with, over the mean.
-    haste: f32,
+    /// Horizontal positions of the control points, as fractions of the step.
+    control_fractions: [f32; 4],
+    /// Heights of the control points above the straight line between the ends, in metres.
+    control_heights: [f32; 4],
+    /// The initial speed divided by the mean speed.
+    start_speed_ratio: f32,
     time: f32,
     duration: f32,
 }
 
-record!(SwingTrajectory { from, to, shares, arcs, haste, time, duration });
+record!(SwingTrajectory {
+    from,
+    to,
+    control_fractions,
+    control_heights,
+    start_speed_ratio,
+    time,
+    duration
+});
 
 impl SwingTrajectory {
-    /// The way to the tread nearest to `goal`. `None` if the ground is even all the way, or ends.
+    /// Plans a swing to the foothold nearest to `landing`. Returns `None` if the ground is even
+    /// throughout, or if there is no ground to land on.
     pub fn plan(
         departure: &Departure,
-        (goal, duration): (Vec3, f32),
+        (landing, duration): (Vec3, f32),
         pose: &FootPose,
-        around: &Surroundings,
+        context: &FootContext,
     ) -> Option<Self> {
         let from = departure.floor;
-        let (near_goal, mut corners) = survey(from.point, goal, pose, around);
-        // On stairs the lower foot is the far one, so both keep toward the top.
-        let run = around.level(goal - from.point);
+        let (near_landing, mut corners) = scan_ground(from.point, landing, pose, context);
+        // On stairs the lower foot is the harder one to reach, so both landings shift uphill.
+        let run = context.horizontal(landing - from.point);
         let uphill = run
-            * (around.up.dot(near_goal - from.point)
-                / (run.length_squared() + pose.length * pose.length));
-        let lean = if corners.is_empty() { 0.0 } else { UPHILL * pose.length };
-        let to = stand(near_goal + uphill * lean, pose, around)?;
-        if corners.is_empty() && around.level(to.point - goal).length_squared() < 1e-6 {
+            * (context.up.dot(near_landing - from.point)
+                / (run.length_squared() + pose.leg_length * pose.leg_length));
+        let uphill_shift = if corners.is_empty() { 0.0 } else { UPHILL_SHIFT * pose.leg_length };
+        let to = find_foothold(near_landing + uphill * uphill_shift, pose, context)?;
+        if corners.is_empty() && context.horizontal(to.point - landing).length_squared() < 1e-6 {
             return None;
         }
-        let (way, rise) = (to.point - from.point, around.up.dot(to.point - from.point));
-        let distance = around.level(way).length().max(0.1 * pose.length);
-        let sole = reach_of(way, pose, around);
+        let (displacement, rise) = (to.point - from.point, context.up.dot(to.point - from.point));
+        let distance = context.horizontal(displacement).length().max(0.1 * pose.leg_length);
+        let sole = sole_extent(displacement, pose, context);
         corners.retain(|corner| corner.along < distance + sole[1]);
-        let haste = (departure.speed * duration / distance).min(2.0);
+        let start_speed_ratio = (departure.speed * duration / distance).min(2.0);
 
-        // To get over something it rises before it goes on, and arrives before it comes down.
-        let is_above = |end: f32| corners.iter().any(|it| it.rise > end + MARGIN * pose.length);
-        let back = DRAW_BACK * pose.length / distance;
-        let first = if is_above(departure.arc) && haste < 0.5 { -back } else { 1.0 / 3.0 };
+        // To clear an obstacle, the foot rises before it moves forward, and arrives before it
+        // descends.
+        let is_above = |end: f32| {
+            corners.iter().any(|corner| corner.rise > end + EDGE_MARGIN * pose.leg_length)
+        };
+        let back = DRAW_BACK * pose.leg_length / distance;
+        let first = if is_above(departure.arc_height) && start_speed_ratio < 0.5 {
+            -back
+        } else {
+            1.0 / 3.0
+        };
         let last = if is_above(rise) { 1.0 + back } else { 2.0 / 3.0 };
-        let mut vault = Self {
-            from: around.anchor_at(&from),
-            to: around.anchor_at(&to),
-            shares: [0.0, first, last, 1.0],
-            arcs: [departure.arc, departure.arc.max(-rise / 3.0), rise.max(0.0) / 3.0, 0.0],
-            haste,
+        let mut trajectory = Self {
+            from: context.anchor_at(&from),
+            to: context.anchor_at(&to),
+            control_fractions: [0.0, first, last, 1.0],
+            control_heights: [
+                departure.arc_height,
+                departure.arc_height.max(-rise / 3.0),
+                rise.max(0.0) / 3.0,
+                0.0,
+            ],
+            start_speed_ratio,
             time: 0.0,
             duration,
         };
-        vault.clear(&corners, [distance, rise], sole, pose.length);
-        Some(vault)
+        trajectory.raise_over_corners(&corners, [distance, rise], sole, pose.leg_length);
+        Some(trajectory)
     }
 
-    /// Raises the curve over each corner, where the sole comes to it and where it leaves it.
-    fn clear(&mut self, corners: &[Corner], [distance, rise]: [f32; 2], sole: [f32; 2], leg: f32) {
-        let meetings = corners.iter().flat_map(|corner| {
+    /// Raises the curve above each corner, both where the sole reaches it and where it leaves it.
+    fn raise_over_corners(
+        &mut self,
+        corners: &[Corner],
+        [distance, rise]: [f32; 2],
+        sole: [f32; 2],
+        leg_length: f32,
+    ) {
+        let crossings = corners.iter().flat_map(|corner| {
             sole.map(|end| (self.progress_at((corner.along - end) / distance), corner.rise))
         });
-        let meetings: ArrayVec<_, { 2 * LOOKS }> = meetings.collect();
-        for _ in 0..meetings.len() {
-            let lack = |&(t, top): &(f32, f32)| {
-                top + HEADROOM * leg * 4.0 * t * (1.0 - t) - rise * t - bezier(self.arcs, t)
+        let crossings: ArrayVec<_, { 2 * GROUND_SAMPLES }> = crossings.collect();
+        for _ in 0..crossings.len() {
+            let deficit = |&(t, top): &(f32, f32)| {
+                top + EDGE_CLEARANCE * leg_length * 4.0 * t * (1.0 - t)
+                    - rise * t
+                    - bezier(self.control_heights, t)
             };
-            // The worst for its place goes first, since it lifts the curve over most of the others.
-            let worst = meetings.iter().map(|meeting| (meeting.0, lack(meeting)));
-            let urgency = |(t, lack): &(f32, f32)| lack / (t * (1.0 - t));
+            // Fix the worst crossing first, weighted toward the ends of the curve: that clears most
+            // of the others too.
+            let worst = crossings.iter().map(|crossing| (crossing.0, deficit(crossing)));
+            let urgency = |(t, deficit): &(f32, f32)| deficit / (t * (1.0 - t));
             let worst = worst.max_by(|a, b| urgency(a).total_cmp(&urgency(b)));
-            let Some((t, lack)) = worst.filter(|&(_, lack)| lack > 1e-4) else { return };
-            let pulls = [3.0 * t * (1.0 - t) * (1.0 - t), 3.0 * t * t * (1.0 - t)];
-            let lift = lack / (pulls[0] * pulls[0] + pulls[1] * pulls[1]);
-            for (arc, pull) in self.arcs[1..].iter_mut().zip(pulls) {
-                *arc = (*arc + lift * pull).min(HIGHEST * leg);
+            let Some((t, deficit)) = worst.filter(|&(_, deficit)| deficit > 1e-4) else { return };
+            let weights = [3.0 * t * (1.0 - t) * (1.0 - t), 3.0 * t * t * (1.0 - t)];
+            let lift = deficit / (weights[0] * weights[0] + weights[1] * weights[1]);
+            for (arc_height, weight) in self.control_heights[1..].iter_mut().zip(weights) {
+                *arc_height = (*arc_height + lift * weight).min(MAX_ARC_HEIGHT * leg_length);
             }
         }
     }
 
-    /// Where on the curve it has gone that share of the way.
-    fn progress_at(&self, share: f32) -> f32 {
-        let share = share.clamp(0.002, 0.998);
-        let [early, late] = bisect([0.0, 1.0], 12, |time| bezier(self.shares, time) < share);
+    /// The curve parameter at which the foot has covered `fraction` of the horizontal distance.
+    fn progress_at(&self, fraction: f32) -> f32 {
+        let fraction = fraction.clamp(0.002, 0.998);
+        let [early, late] =
+            bisect([0.0, 1.0], 12, |time| bezier(self.control_fractions, time) < fraction);
         (early + late) * 0.5
     }
 
-    pub fn advance(&mut self, dt: f32, around: &Surroundings) {
+    pub fn advance(&mut self, dt: f32, context: &FootContext) {
         self.time += dt;
-        self.from.ride(around.view);
-        self.to.ride(around.view);
+        self.from.ride(context.view);
+        self.to.ride(context.view);
     }
 
     pub fn time_left(&self) -> f32 {
@@ -139,62 +176,74 @@ impl SwingTrajectory {
         self.time >= self.duration
     }
 
-    /// Along the curve, from 0 to 1.
+    /// The current curve parameter, from 0 to 1.
     pub fn progress(&self) -> f32 {
-        let share = (self.time / self.duration).min(1.0);
-        smoothstep(share) + self.haste * share * (1.0 - share) * (1.0 - share)
+        let fraction = (self.time / self.duration).min(1.0);
+        smoothstep(fraction)
+            + self.start_speed_ratio * fraction * (1.0 - fraction) * (1.0 - fraction)
     }
 
-    /// The floor that it has come to, and its height above that.
-    pub fn place(&self, around: &Surroundings) -> (Spot, f32) {
-        let (from, to, t) = (around.spot_of(&self.from), around.spot_of(&self.to), self.progress());
-        let way = to.point - from.point;
-        let point = from.point + way * t + around.level(way) * (bezier(self.shares, t) - t);
-        let normal = from.normal.lerp(to.normal, t).normalize_or(around.up);
-        (Spot { point, normal, body: to.body }, bezier(self.arcs, t))
+    /// The foot's current floor plane, and its height above that plane.
+    pub fn sample(&self, context: &FootContext) -> (GroundPlane, f32) {
+        let (from, to, t) =
+            (context.plane_of(&self.from), context.plane_of(&self.to), self.progress());
+        let displacement = to.point - from.point;
+        let point = from.point
+            + displacement * t
+            + context.horizontal(displacement) * (bezier(self.control_fractions, t) - t);
+        let normal = from.normal.lerp(to.normal, t).normalize_or(context.up);
+        (GroundPlane { point, normal, body: to.body }, bezier(self.control_heights, t))
     }
 }
 
-/// How far a sole reaches behind and ahead of its ankle along a way, with half of the margin.
-fn reach_of(way: Vec3, pose: &FootPose, around: &Surroundings) -> [f32; 2] {
-    let along = around.level(way).normalize_or(pose.front).dot(pose.front);
-    let (heel, tip) = (pose.along[0] * along, pose.along[2] * along);
-    let skin = 0.5 * MARGIN * pose.length;
+/// How far the sole extends behind and ahead of the ankle along `direction`, plus half of the edge
+/// margin.
+fn sole_extent(direction: Vec3, pose: &FootPose, context: &FootContext) -> [f32; 2] {
+    let along = context.horizontal(direction).normalize_or(pose.front).dot(pose.front);
+    let (heel, tip) = (pose.forward_offsets[0] * along, pose.forward_offsets[2] * along);
+    let skin = 0.5 * EDGE_MARGIN * pose.leg_length;
     [heel.min(tip) - skin, heel.max(tip) + skin]
 }
 
-/// Follows the ground from one place to another. Returns where that ends, and the edges on the way.
-fn survey(
+/// Samples the ground from `from` to `to`. Returns `to` at the height of the ground, and the edges
+/// between the two.
+fn scan_ground(
     from: Vec3,
     to: Vec3,
     pose: &FootPose,
-    around: &Surroundings,
-) -> (Vec3, ArrayVec<Corner, LOOKS>) {
-    let way = around.level(to - from);
-    let (distance, [back, ahead]) = (way.length(), reach_of(way, pose, around));
-    let way = way.normalize_or(pose.front);
-    let mut section = Section { around, start: from, way, length: pose.length };
-    let (mut corners, mut end) = (ArrayVec::new(), from + way * distance);
-    let mut last: Option<(f32, Spot)> = None;
-    for look in 0..=LOOKS {
-        let along = back + (distance + ahead - back) * (look as f32 / LOOKS as f32);
-        let Some(spot) = section.at(along) else { continue };
-        let rise = around.up.dot(spot.point - from);
-        if let Some((before, was)) = last.filter(|it| !section.is_like(Some(it.1), Some(spot))) {
-            let (top, ends) = if around.rise_to(&was, spot.point) > 0.0 {
-                (was, [before, along])
+    context: &FootContext,
+) -> (Vec3, ArrayVec<Corner, GROUND_SAMPLES>) {
+    let direction = context.horizontal(to - from);
+    let (distance, [back, ahead]) = (direction.length(), sole_extent(direction, pose, context));
+    let direction = direction.normalize_or(pose.front);
+    let mut profile =
+        GroundProfile { context, start: from, direction, leg_length: pose.leg_length };
+    let (mut corners, mut end) = (ArrayVec::new(), from + direction * distance);
+    let mut last: Option<(f32, GroundPlane)> = None;
+    for sample in 0..=GROUND_SAMPLES {
+        let along = back + (distance + ahead - back) * (sample as f32 / GROUND_SAMPLES as f32);
+        let Some(plane) = profile.at(along) else { continue };
+        let rise = context.up.dot(plane.point - from);
+        if let Some((before, previous)) =
+            last.filter(|last| !profile.is_same_surface(Some(last.1), Some(plane)))
+        {
+            let (top, ends) = if context.plane_height_above(&previous, plane.point) > 0.0 {
+                (previous, [before, along])
             } else {
-                (spot, [along, before])
+                (plane, [along, before])
             };
-            let [_, off] = section.edge(top, ends);
-            corners.push(Corner { along: off, rise: around.rise_to(&top, from + way * off) });
+            let [_, edge] = profile.edge(top, ends);
+            corners.push(Corner {
+                along: edge,
+                rise: context.plane_height_above(&top, from + direction * edge),
+            });
         }
-        // Each ray starts from the last ground, so that a flight of any height is followed.
-        section.start = from + around.up * rise;
+        // Each ray starts from the last ground found, so that stairs of any height are followed.
+        profile.start = from + context.up * rise;
         if along <= distance {
-            end = section.start + way * distance;
+            end = profile.start + direction * distance;
         }
-        last = Some((along, spot));
+        last = Some((along, plane));
     }
     (end, corners)
 }
