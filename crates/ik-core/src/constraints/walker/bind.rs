@@ -1,4 +1,4 @@
-//! A walker's joints, and its gizmos.
+//! Binds a walker to its joints, and draws its gizmos.
 
 use super::Walker;
 use crate::constraint::{
@@ -12,7 +12,7 @@ use crate::query::{FlatGround, Gizmo};
 pub(crate) struct Layout {
     pub(super) root: usize,
     pub(super) body: Option<usize>,
-    /// Each with its pole.
+    /// Each leg's joints and pole target.
     pub(super) legs: Vec<(AnyLimb, Source)>,
 }
 
@@ -44,26 +44,28 @@ impl Bind for Walker {
             ));
         }
         let (body, mut legs) = (context.bone(&self.body), Vec::<(AnyLimb, Source)>::new());
-        let carries = |high: usize, low: usize| {
-            high == low || context.skeleton.ancestors(low).any(|above| above == high)
+        let is_at_or_above = |ancestor: usize, descendant: usize| {
+            ancestor == descendant
+                || context.skeleton.ancestors(descendant).any(|above| above == ancestor)
         };
         for settings in &self.legs {
             let foot = context.bone(&settings.foot).ok_or(SetupError::Unnamed("legs"))?;
             let leg = AnyLimb::new(context, "legs", [context.bone(&settings.root), None], foot)?;
-            let is_tangled = legs
-                .iter()
-                .any(|(other, _)| carries(other.top(), foot) || carries(leg.top(), other.end()));
-            let hangs = carries(body.unwrap_or(context.joint), leg.top())
-                && carries(context.joint, leg.top());
-            if is_tangled || !hangs || [body, Some(context.joint)].contains(&Some(leg.top())) {
+            let overlaps = legs.iter().any(|(other, _)| {
+                is_at_or_above(other.top(), foot) || is_at_or_above(leg.top(), other.end())
+            });
+            let is_under_body = is_at_or_above(body.unwrap_or(context.joint), leg.top())
+                && is_at_or_above(context.joint, leg.top());
+            if overlaps || !is_under_body || [body, Some(context.joint)].contains(&Some(leg.top()))
+            {
                 return Err(SetupError::NotOnALeg { field: "legs", foot: context.name(foot) });
             }
             legs.push((leg, context.source(&settings.pole_target)));
         }
-        let moves =
+        let moved_joints =
             body.into_iter().chain(legs.iter().flat_map(|(leg, _)| leg.joints.iter().copied()));
         let poles = Vec::from_iter(legs.iter().map(|&(_, pole)| pole));
-        let access = JointAccess::scalar(context.highest_first(moves), &poles);
+        let access = JointAccess::scalar(context.highest_first(moved_joints), &poles);
         Ok((Layout { root: context.joint, body, legs }, access))
     }
 
@@ -82,7 +84,11 @@ impl Bind for Walker {
             gizmos.pole(limb.top(), limb.joints[1], *pole, leg.pole.into());
             gizmos.reach(limb.end(), leg.ankle().into());
             gizmos.draw.point(Gizmo::Ray, leg.plan.ray_origin.into());
-            gizmos.draw.sphere(Gizmo::Target, leg.plan.predicted.into(), leg.shape.length * 0.04);
+            gizmos.draw.sphere(
+                Gizmo::Target,
+                leg.plan.predicted.into(),
+                leg.geometry.length * 0.04,
+            );
         }
     }
 }

@@ -1,131 +1,153 @@
-//! Looks for ground to put each foot on.
+//! Foothold search: predicts where each foot should land and casts a ray there. A sphere cast
+//! nearer the body is the fallback.
 
 use super::Walker;
 use super::body::Body;
-use super::build::Stand;
 use super::leg::{Leg, Phase};
-use super::travel::Travel;
+use super::rest::RootFloor;
+use super::root_tracker::RootTracker;
 use crate::constraint::ScalarView;
 use crate::constraints::common::Anchor;
 use crate::math::{DEGREE, Vec3, sin_cos};
 use crate::query::{Cast, Hit};
 use crate::reflect::record;
 
-/// Ground whose normal rises by less, 73° from level, is a wall.
-const WALL: f32 = 0.3;
-/// Of the sphere that feels for an edge, in leg lengths.
-const FEELER: f32 = 0.2;
-/// Rays that are cast in one call, and so share a search.
-const TOGETHER: usize = 8;
+/// A surface is a wall if the Y of its normal is below this: a slope of 73°.
+const MIN_GROUND_NORMAL_Y: f32 = 0.3;
+/// Radius of the sphere cast that searches for a ledge, in leg lengths.
+const SPHERE_RADIUS: f32 = 0.2;
+/// Number of rays cast in one call, so that they share one search of the scene.
+const RAYS_PER_CALL: usize = 8;
 
-/// Where one foot would go next.
+/// Where one foot would step next, in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Plan {
-    /// On the ground that the other feet suggest, where neutral will be in the middle of the stance.
+pub(super) struct StepPlan {
+    /// Where the neutral position will be in the middle of the next stance, on the plane fitted to
+    /// the feet.
     pub predicted: Vec3,
-    /// Where neutral will be on that ground as the foot lands.
+    /// Where the neutral position will be when the foot lands, on the same plane.
     pub arrival: Vec3,
     pub ray_origin: Vec3,
+    /// The ground to step on, if any is within reach.
     pub foothold: Option<Anchor>,
-    /// What the ray found, whether or not the leg reaches it.
-    pub seen: Option<Vec3>,
+    /// The ground that the ray hit, whether or not the leg can reach it.
+    pub ray_hit: Option<Vec3>,
 }
 
-record!(Plan { predicted, arrival, ray_origin, foothold, seen });
+record!(StepPlan { predicted, arrival, ray_origin, foothold, ray_hit });
 
-pub(super) struct Scout<'a, 'v> {
+pub(super) struct FootholdFinder<'a, 'v> {
     pub walker: &'a Walker,
-    pub stand: &'a Stand,
-    pub travel: &'a Travel,
+    pub root_floor: &'a RootFloor,
+    pub tracker: &'a RootTracker,
     pub body: &'a Body,
-    /// The feet are being put in place, so the body will come to wherever they find ground.
-    pub is_placing: bool,
-    /// Some foot is planted.
+    /// Whether the feet are being reset. The body then moves to any ground found, so reach is not
+    /// checked.
+    pub is_resetting: bool,
+    /// Whether any foot is planted.
     pub is_grounded: bool,
     pub view: &'a ScalarView<'v>,
 }
 
-impl Scout<'_, '_> {
+impl FootholdFinder<'_, '_> {
+    /// Updates the `plan` of every leg.
     pub fn plan(&self, legs: &mut [Leg]) {
-        for legs in legs.chunks_mut(TOGETHER) {
+        for legs in legs.chunks_mut(RAYS_PER_CALL) {
             let (mut casts, mut hits) = (
-                [Cast::ray(Default::default(), Default::default(), 0.0); TOGETHER],
-                [None; TOGETHER],
+                [Cast::ray(Default::default(), Default::default(), 0.0); RAYS_PER_CALL],
+                [None; RAYS_PER_CALL],
             );
             for (leg, cast) in legs.iter_mut().zip(&mut casts) {
                 *cast = self.predict(leg);
             }
             self.view.cast_all(&casts[..legs.len()], &mut hits[..legs.len()]);
             for (leg, hit) in legs.iter_mut().zip(hits) {
-                leg.plan.seen = hit.filter(|hit| hit.normal.y > WALL).map(|hit| hit.point.into());
-                let usable =
-                    |hit: &Hit| hit.normal.y > WALL && self.is_in_reach(leg, hit.point.into());
-                let hit = hit.filter(usable).or_else(|| self.feel(leg).filter(usable));
+                leg.plan.ray_hit = hit
+                    .filter(|hit| hit.normal.y > MIN_GROUND_NORMAL_Y)
+                    .map(|hit| hit.point.into());
+                let usable = |hit: &Hit| {
+                    hit.normal.y > MIN_GROUND_NORMAL_Y && self.is_in_reach(leg, hit.point.into())
+                };
+                let hit = hit.filter(usable).or_else(|| self.cast_sphere(leg).filter(usable));
                 leg.plan.foothold = hit.map(|hit| Anchor::at(&hit, self.view));
             }
         }
     }
 
-    /// Returns the ray through the predicted place.
+    /// Updates the leg's predicted positions, and returns the ray through `predicted`.
     fn predict(&self, leg: &mut Leg) -> Cast {
-        let left = if let Phase::Swinging(swing) = &leg.phase { 1.0 - swing.progress } else { 1.0 };
-        let way = self.travel.way_of(
-            &self.stand.root,
-            leg.shape.neutral,
-            leg.pace.swing_time * left + leg.pace.lead,
+        let remaining =
+            if let Phase::Swinging(swing) = &leg.phase { 1.0 - swing.progress } else { 1.0 };
+        let displacement = self.tracker.predict_displacement(
+            &self.root_floor.root,
+            leg.geometry.neutral,
+            leg.timing.swing_time * remaining + leg.timing.lead_time,
         );
-        let ahead = leg.shape.neutral + way;
-        leg.plan.predicted = ahead.with_y(self.body.ground_at(self.stand, ahead));
+        let ahead = leg.geometry.neutral + displacement;
+        leg.plan.predicted = ahead.with_y(self.body.plane_height_at(self.root_floor, ahead));
 
-        let sooner = leg.shape.neutral
-            + self.travel.way_of(&self.stand.root, leg.shape.neutral, leg.pace.swing_time * left);
-        leg.plan.arrival = sooner.with_y(self.body.ground_at(self.stand, sooner));
+        let at_landing = leg.geometry.neutral
+            + self.tracker.predict_displacement(
+                &self.root_floor.root,
+                leg.geometry.neutral,
+                leg.timing.swing_time * remaining,
+            );
+        leg.plan.arrival =
+            at_landing.with_y(self.body.plane_height_at(self.root_floor, at_landing));
 
         let (sin, cos) = sin_cos(self.walker.ray_slant.abs().min(80.0) * DEGREE);
-        let forward =
-            way * (sin.copysign(self.walker.ray_slant) / way.length().max(leg.shape.length * 0.1));
-        let (direction, [above, below]) = ((forward - Vec3::UP * cos).normalize(), self.span(leg));
+        let forward = displacement
+            * (sin.copysign(self.walker.ray_slant)
+                / displacement.length().max(leg.geometry.length * 0.1));
+        let (direction, [above, below]) =
+            ((forward - Vec3::UP * cos).normalize(), self.ray_range(leg));
         leg.plan.ray_origin = leg.plan.predicted + direction * (above / direction.y);
         Cast::ray(leg.plan.ray_origin.into(), direction.into(), (above + below) / -direction.y)
     }
 
-    /// How far above and below the expected ground it looks. A root that rises takes the rays with
-    /// it, which is what lets a creature jump.
-    pub fn span(&self, leg: &Leg) -> [f32; 2] {
-        let given = |metres: Option<f32>, legs: f32| {
-            metres.map_or(legs * leg.shape.length, |metres| metres * self.view.length_scale())
+    /// How far above and below the expected ground the rays extend, in metres. The rays rise with
+    /// the root, which lets a creature jump.
+    pub fn ray_range(&self, leg: &Leg) -> [f32; 2] {
+        let metres_or = |metres: Option<f32>, leg_lengths: f32| {
+            metres.map_or(leg_lengths * leg.geometry.length, |metres| {
+                metres * self.view.length_scale()
+            })
         };
-        let sunk = (-self.body.height).max(0.0);
-        [given(self.walker.ray_height, 0.6) + sunk, given(self.walker.ray_depth, 0.5) - sunk]
+        let drop = (-self.body.height).max(0.0);
+        [
+            metres_or(self.walker.ray_height, 0.6) + drop,
+            metres_or(self.walker.ray_depth, 0.5) - drop,
+        ]
     }
 
-    /// A sphere, half-way from the predicted place to the body.
-    fn feel(&self, leg: &Leg) -> Option<Hit> {
+    /// Casts a sphere downward, halfway between the predicted position and the centre of the feet.
+    fn cast_sphere(&self, leg: &Leg) -> Option<Hit> {
         let (nearer, [above, below]) =
-            (leg.plan.predicted.lerp(self.stand.middle, 0.5), self.span(leg));
-        let radius = leg.shape.length * FEELER;
-        let origin = nearer.with_y(self.body.ground_at(self.stand, nearer) + above + radius);
+            (leg.plan.predicted.lerp(self.root_floor.centre, 0.5), self.ray_range(leg));
+        let radius = leg.geometry.length * SPHERE_RADIUS;
+        let origin =
+            nearer.with_y(self.body.plane_height_at(self.root_floor, nearer) + above + radius);
         self.view.cast(Cast::sphere(origin.into(), (-Vec3::UP).into(), above + below, radius))
     }
 
-    /// Whether the leg will reach there as the foot lands.
+    /// Whether the leg will be able to reach `point` when the foot lands.
     fn is_in_reach(&self, leg: &Leg, point: Vec3) -> bool {
-        let shape = &leg.shape;
-        // The body follows a foot down by half the way at least, unless it is leaving the ground.
-        let follows =
+        let geometry = &leg.geometry;
+        // The body follows at least half of a foot's descent, unless it is leaving the ground.
+        let body_descent =
             if self.is_grounded { (point.y - leg.plan.predicted.y).min(0.0) * 0.5 } else { 0.0 };
         let hip = leg.plan.arrival
-            + (shape.hip - shape.neutral)
-            + Vec3::UP * (self.stand.raise + follows);
-        self.is_placing || leg.reaches(hip, point + Vec3::UP * shape.ankle)
+            + (geometry.hip - geometry.neutral)
+            + Vec3::UP * (self.root_floor.body_offset + body_descent);
+        self.is_resetting || leg.reaches(hip, point + Vec3::UP * geometry.ankle_height)
     }
 
-    /// The ground at three places between a foot and its foothold, or `from` where there is none.
-    pub fn between(&self, leg: &Leg, from: Vec3, to: Vec3) -> [Vec3; 3] {
-        let above = self.span(leg)[0];
-        let casts = [0.25, 0.5, 0.75].map(|share| {
+    /// Samples the ground at three points between `from` and `to`. A ray that misses gives `from`.
+    pub fn ground_between(&self, leg: &Leg, from: Vec3, to: Vec3) -> [Vec3; 3] {
+        let above = self.ray_range(leg)[0];
+        let casts = [0.25, 0.5, 0.75].map(|fraction| {
             Cast::ray(
-                (from.lerp(to, share) + Vec3::UP * above).into(),
+                (from.lerp(to, fraction) + Vec3::UP * above).into(),
                 (-Vec3::UP).into(),
                 above + (to.y - from.y).abs(),
             )

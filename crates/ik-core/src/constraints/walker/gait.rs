@@ -1,120 +1,139 @@
-//! How long steps are, how long they take, and whose turn it is.
+//! The gait: step length, step timing, and which legs step next.
+//!
+//! At low speed one foot steps at a time. At high speed the legs step in alternating groups, such
+//! as diagonal pairs or tripods.
 
 use super::leg::{Leg, Phase};
 use super::{Walker, WalkerLeg};
 use crate::math::smoothstep;
 use crate::reflect::record;
 
-/// Under this many leg lengths a second, the body is at rest.
-const AT_REST: f32 = 0.01;
-/// Metres from neutral within which a resting foot is left in peace; for a small leg, its share.
+/// Below this speed the body is at rest, in leg lengths per second.
+const REST_SPEED: f32 = 0.01;
+/// At rest, a foot this close to neutral does not step: the smaller of a distance in metres and a
+/// fraction of the leg's length.
 const NEAR_NEUTRAL: (f32, f32) = (0.005, 0.02);
-/// Seconds of a swing, for a leg of a metre. As with a pendulum, they go by the root of its length.
-const SLOWEST_SWING: f32 = 0.4;
-const QUICKEST_SWING: f32 = 0.1;
-/// Over these speeds, in legs a second, it breaks into a gallop: swings of twice the quickest time.
-const GALLOP: [f32; 2] = [1.8, 3.0];
-/// Seconds of standing that a foot is put ahead for at most, so that its lead fades as the body stops.
-const LONGEST_LEAD: f32 = 3.0;
+/// Limits of the swing time for a 1 m leg, in seconds. They scale with the square root of the leg's
+/// length, as a pendulum's period does.
+const MAX_SWING_TIME: f32 = 0.4;
+const MIN_SWING_TIME: f32 = 0.1;
+/// The range of speeds over which the gait blends into a gallop, in leg lengths per second. A
+/// gallop doubles the minimum swing time.
+const GALLOP_SPEEDS: [f32; 2] = [1.8, 3.0];
+/// Upper limit of `lead_time` in seconds, so that the lead distance fades as the body stops.
+const MAX_LEAD_TIME: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Gait {
-    /// Whole groups step, instead of one foot at a time.
+    /// Whether whole groups step together, instead of one foot at a time.
     is_fast: bool,
-    /// Of the neutral place that moves fastest.
+    /// Speed of the fastest-moving neutral position, in metres per second.
     speed: f32,
     pub is_resting: bool,
-    /// How many feet or groups share a cycle.
-    turns: u32,
+    /// Number of feet or groups that step in one cycle.
+    group_count: u32,
 }
 
-record!(Gait { is_fast, speed, is_resting, turns });
+record!(Gait { is_fast, speed, is_resting, group_count });
 
-/// One leg's steps at this speed.
+/// The timing and length of one leg's steps at the current speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Pace {
+pub(super) struct StepTiming {
     pub group: u32,
     pub swing_time: f32,
-    /// Seconds from a footfall until the foot is at neutral.
-    pub lead: f32,
-    /// It steps once its foothold is this far away.
+    /// Seconds from touchdown until the neutral position passes over the foot.
+    pub lead_time: f32,
+    /// The foot steps once its next foothold is this many metres away.
     pub stride: f32,
-    /// The share of its swing after which others may start theirs: under 1 only at a gallop.
-    pub yields_at: f32,
+    /// Fraction of this leg's swing after which other groups may start theirs. It is below 1 only
+    /// at a gallop.
+    pub overlap_start: f32,
 }
 
-record!(Pace { group, swing_time, lead, stride, yields_at });
+record!(StepTiming { group, swing_time, lead_time, stride, overlap_start });
 
 impl Gait {
-    /// `length` is that of the mean leg.
-    pub fn shift(&mut self, walker: &Walker, legs: &mut [Leg], speed: f32, length: f32) {
+    /// Chooses the slow or the fast gait, and assigns each leg's group. `length` is the mean leg
+    /// length.
+    pub fn update(&mut self, walker: &Walker, legs: &mut [Leg], speed: f32, length: f32) {
         let limit =
             if self.is_fast { walker.slow_speed.min(walker.fast_speed) } else { walker.fast_speed };
         (self.is_fast, self.speed, self.is_resting) =
-            (speed > limit * length, speed, speed < AT_REST * length);
+            (speed > limit * length, speed, speed < REST_SPEED * length);
         let count = legs.len() as u32;
-        for (index, (leg, own)) in (0..).zip(legs.iter_mut().zip(&walker.legs)) {
-            let rank = leg.build.rank;
-            // Neighbours take turns. With an odd number of legs, the last has two neighbours to avoid.
-            let usual = if rank + 1 == count && count % 2 == 1 { 2 } else { rank % 2 };
-            let group =
-                own.group.unwrap_or(walker.groups.map_or(usual, |groups| rank % groups.max(1)));
-            leg.pace.group = if self.is_fast { group } else { index };
+        for (index, (leg, leg_settings)) in (0..).zip(legs.iter_mut().zip(&walker.legs)) {
+            let ring_index = leg.rest.ring_index;
+            // Neighbours alternate. With an odd number of legs, the last borders both groups and
+            // gets its own.
+            let default_group =
+                if ring_index + 1 == count && count % 2 == 1 { 2 } else { ring_index % 2 };
+            let group = leg_settings.group.unwrap_or(
+                walker.groups.map_or(default_group, |groups| ring_index % groups.max(1)),
+            );
+            leg.timing.group = if self.is_fast { group } else { index };
         }
         let is_first_of_group = |&index: &usize| {
-            legs[..index].iter().all(|leg| leg.pace.group != legs[index].pace.group)
+            legs[..index].iter().all(|leg| leg.timing.group != legs[index].timing.group)
         };
-        self.turns = (0..legs.len()).filter(is_first_of_group).count().max(2) as u32;
+        self.group_count = (0..legs.len()).filter(is_first_of_group).count().max(2) as u32;
     }
 
-    /// `stride` is the default, in metres.
-    pub fn pace(
+    /// The timing of one leg. `stride` is the default stride, in metres.
+    pub fn timing(
         &self,
         walker: &Walker,
-        own: &WalkerLeg,
+        leg_settings: &WalkerLeg,
         leg: &Leg,
         stride: f32,
         length_scale: f32,
-    ) -> Pace {
-        let (speed, length) = (self.speed.max(1e-9), leg.shape.length);
-        let stride = own
+    ) -> StepTiming {
+        let (speed, length) = (self.speed.max(1e-9), leg.geometry.length);
+        let stride = leg_settings
             .stride
             .or(walker.stride)
             .map_or(stride, |given| given * length_scale)
             .max(length * 0.01);
-        // A little short of its share of the cycle, so that a late foot can catch up.
-        let fitting = 0.9 * stride / (speed * self.turns as f32);
-        let gallop = smoothstep((speed / length - GALLOP[0]) / (GALLOP[1] - GALLOP[0]));
-        let quickest = if self.is_fast { QUICKEST_SWING * (1.0 + gallop) } else { 0.0 };
-        let fitting = fitting.clamp(quickest * length.sqrt(), SLOWEST_SWING * length.sqrt());
-        let swing_time = own.swing_time.or(walker.swing_time).unwrap_or(fitting).max(1e-3);
-        // Where the swing leaves no time to stand, the step grows instead.
-        let standing =
-            (stride - speed * swing_time).max(stride * (0.5 + 0.4 * gallop)).min(leg.room * 1.6);
-        let step = standing + speed * swing_time;
-        Pace {
-            group: leg.pace.group,
+        // Slightly less than this leg's part of the cycle, so that a late foot can catch up.
+        let auto_swing_time = 0.9 * stride / (speed * self.group_count as f32);
+        let gallop =
+            smoothstep((speed / length - GALLOP_SPEEDS[0]) / (GALLOP_SPEEDS[1] - GALLOP_SPEEDS[0]));
+        let min_swing_time = if self.is_fast { MIN_SWING_TIME * (1.0 + gallop) } else { 0.0 };
+        let auto_swing_time =
+            auto_swing_time.clamp(min_swing_time * length.sqrt(), MAX_SWING_TIME * length.sqrt());
+        let swing_time =
+            leg_settings.swing_time.or(walker.swing_time).unwrap_or(auto_swing_time).max(1e-3);
+        // If the swing leaves no time for a stance, the step gets longer instead.
+        let stance_length = (stride - speed * swing_time)
+            .max(stride * (0.5 + 0.4 * gallop))
+            .min(leg.step_range * 1.6);
+        let step = stance_length + speed * swing_time;
+        StepTiming {
+            group: leg.timing.group,
             swing_time,
-            lead: if self.is_resting { 0.0 } else { (standing * 0.5 / speed).min(LONGEST_LEAD) },
+            lead_time: if self.is_resting {
+                0.0
+            } else {
+                (stance_length * 0.5 / speed).min(MAX_LEAD_TIME)
+            },
             stride: if self.is_resting {
                 (NEAR_NEUTRAL.0 * length_scale).min(NEAR_NEUTRAL.1 * length)
             } else {
                 step
             },
-            yields_at: (0.95 * step / (speed * swing_time * self.turns as f32)).min(1.0),
+            overlap_start: (0.95 * step / (speed * swing_time * self.group_count as f32)).min(1.0),
         }
     }
 }
 
-/// The group that is most overdue, if no other is in its way.
+/// The group that most urgently needs to step, unless another group's swing blocks it.
 pub(super) fn next_group(legs: &[Leg]) -> Option<u32> {
-    let overdue = legs
-        .iter()
-        .filter_map(|leg| Some((leg.overdue().filter(|&share| share > 1.0)?, leg.pace.group)));
-    let (_, group) = overdue.reduce(|most, other| if other.0 > most.0 { other } else { most })?;
-    let is_in_the_way = |leg: &Leg| {
-        leg.pace.group != group
-            && matches!(&leg.phase, Phase::Swinging(swing) if swing.progress < leg.pace.yields_at)
+    let overdue = legs.iter().filter_map(|leg| {
+        Some((leg.step_urgency().filter(|&urgency| urgency > 1.0)?, leg.timing.group))
+    });
+    let (_, group) = overdue.reduce(|max, other| if other.0 > max.0 { other } else { max })?;
+    let is_blocking = |leg: &Leg| {
+        leg.timing.group != group
+            && matches!(&leg.phase, Phase::Swinging(swing) if swing.progress < leg.timing.overlap_start)
     };
-    (!legs.iter().any(is_in_the_way)).then_some(group)
+    (!legs.iter().any(is_blocking)).then_some(group)
 }

@@ -1,24 +1,26 @@
-//! One leg from frame to frame: planted, swinging, or held up for want of ground.
+//! The state machine of one leg: planted, swinging, or held up because there is no ground.
 
-use super::build::{LegBuild, LegShape};
-use super::foothold::{Plan, Scout};
-use super::gait::Pace;
+use super::foothold::{FootholdFinder, StepPlan};
+use super::gait::StepTiming;
+use super::rest::{LegGeometry, LegRest};
 use super::swing::Swing;
 use crate::constraint::ScalarView;
 use crate::constraints::common::{Anchor, LimbState};
 use crate::math::{Vec3, one_minus_exp, smoothstep};
 use crate::reflect::{Record, record, take};
 
-/// A held foot makes for this many steps' heights above neutral, and so is soon past one.
-const HELD: f32 = 1.25;
-/// Seconds, for a leg of a metre, that a foot takes to be drawn up, or to come down on new ground.
-const REFLEX: f32 = 0.12;
+/// Height above neutral that a held foot eases toward, in step heights. It is over 1, so that the
+/// foot soon clears a full step height.
+const HELD_HEIGHT: f32 = 1.25;
+/// Seconds for a 1 m leg to draw its foot up, or to lower it onto new ground. It scales with the
+/// square root of the leg's length.
+const REACTION_TIME: f32 = 0.12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Phase {
     Planted(Anchor),
     Swinging(Swing),
-    /// The sole's offset from neutral.
+    /// Held in the air, with the sole at this offset from neutral.
     Held(Vec3),
 }
 
@@ -50,43 +52,44 @@ impl Default for Phase {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Leg {
-    pub build: LegBuild,
+    pub rest: LegRest,
     pub phase: Phase,
     pub limb: LimbState,
-    /// It is coming down from being held.
-    pub is_groping: bool,
-    /// Seconds since it last stood or swung.
-    held_for: f32,
-    // The rest is worked out anew in each frame.
-    pub shape: LegShape,
-    /// How far from neutral the foot can stand, along its way.
-    pub room: f32,
-    pub pace: Pace,
-    pub plan: Plan,
+    /// Whether the current swing brings the foot down from being held.
+    pub is_lowering: bool,
+    /// Seconds that the foot has been held, up to the reaction time.
+    held_time: f32,
+    // The remaining fields are recomputed in each frame.
+    pub geometry: LegGeometry,
+    /// How far from neutral the foot can stand along its direction of travel, in metres.
+    pub step_range: f32,
+    pub timing: StepTiming,
+    pub plan: StepPlan,
     pub step_height: f32,
-    /// In the space of its first bone's parent.
+    /// The knee's direction, in the space of the first bone's parent.
     pub pole: Vec3,
 }
 
 record!(Leg {
-    build,
+    rest,
     phase,
     limb,
-    is_groping,
-    held_for,
-    shape,
-    room,
-    pace,
+    is_lowering,
+    held_time,
+    geometry,
+    step_range,
+    timing,
     plan,
     step_height,
     pole
 });
 
 impl Leg {
-    pub fn ride(&mut self, view: &ScalarView) {
+    /// Moves the foot's anchors with the bodies that they are on.
+    pub fn follow_ground(&mut self, view: &ScalarView) {
         match &mut self.phase {
             Phase::Planted(anchor) => anchor.ride(view),
-            Phase::Swinging(swing) => swing.ride(view),
+            Phase::Swinging(swing) => swing.follow_ground(view),
             Phase::Held(_) => {}
         }
     }
@@ -95,112 +98,117 @@ impl Leg {
         matches!(self.phase, Phase::Planted(_))
     }
 
-    /// Puts the foot where it belongs, with no step.
-    pub fn place(&mut self) {
-        (self.is_groping, self.held_for) = (false, 0.0);
+    /// Puts the foot straight on its foothold, or holds it up if it has none.
+    pub fn reset(&mut self) {
+        (self.is_lowering, self.held_time) = (false, 0.0);
         self.phase = self
             .plan
             .foothold
-            .map_or(Phase::Held(Vec3::UP * self.step_height * HELD), Phase::Planted);
+            .map_or(Phase::Held(Vec3::UP * self.step_height * HELD_HEIGHT), Phase::Planted);
     }
 
-    /// The point under the foot's joint, and the way up from it.
+    /// The sole's position under the foot joint, and its normal.
     pub fn sole(&self) -> (Vec3, Vec3) {
         match &self.phase {
             Phase::Planted(anchor) => (anchor.point, anchor.normal),
             Phase::Swinging(swing) => (swing.sole(), swing.normal()),
-            Phase::Held(offset) => (self.shape.neutral + *offset, Vec3::UP),
+            Phase::Held(offset) => (self.geometry.neutral + *offset, Vec3::UP),
         }
     }
 
-    /// Where the foot's joint belongs.
+    /// The target position of the foot joint, in world space.
     pub fn ankle(&self) -> Vec3 {
         let (sole, up) = self.sole();
-        sole + up * self.shape.ankle
+        sole + up * self.geometry.ankle_height
     }
 
-    /// Whether it spans the two, if the body gives way.
+    /// Whether the leg can reach from `hip` to `ankle`, if the body drops to help.
     pub fn reaches(&self, hip: Vec3, ankle: Vec3) -> bool {
-        // Not all of the give: the body's own motion in this frame needs the rest.
-        let sunk = hip - Vec3::UP * (self.shape.give() * 0.8).min((hip.y - ankle.y).max(0.0));
-        (ankle - sunk).length() <= self.shape.reach
+        // Use only part of the drop: the body's own motion in this frame needs the rest.
+        let lowered_hip =
+            hip - Vec3::UP * (self.geometry.max_body_drop() * 0.8).min((hip.y - ankle.y).max(0.0));
+        (ankle - lowered_hip).length() <= self.geometry.reach
     }
 
-    /// How far its hip must sink for the foot to stand. A swinging foot asks for that little by little.
-    pub fn needs(&self, hip: Vec3) -> f32 {
-        let (on, share) = match &self.phase {
+    /// How far the hip must drop for the foot to reach its ground. During a swing it fades in.
+    pub fn required_hip_drop(&self, hip: Vec3) -> f32 {
+        let (anchor, weight) = match &self.phase {
             Phase::Planted(anchor) => (anchor, 1.0),
             Phase::Swinging(swing) => (&swing.to, smoothstep(swing.progress)),
             Phase::Held(_) => return 0.0,
         };
-        let (span, reach) = (hip - on.point - on.normal * self.shape.ankle, self.shape.reach);
+        let (span, reach) =
+            (hip - anchor.point - anchor.normal * self.geometry.ankle_height, self.geometry.reach);
         (span.y - (reach * reach - span.horizontal().length_squared()).max(0.0).sqrt())
-            .min(self.shape.give())
-            * share
+            .min(self.geometry.max_body_drop())
+            * weight
     }
 
-    /// For a planted foot: its distance from where it would step to, in strides.
-    pub fn overdue(&self) -> Option<f32> {
+    /// A planted foot's distance from its next foothold, in strides. Above 1, it is due to step.
+    pub fn step_urgency(&self) -> Option<f32> {
         let Phase::Planted(anchor) = &self.phase else { return None };
         let gap = match &self.plan.foothold {
             Some(foothold) => foothold.point - anchor.point,
-            // The ground may be gone from under it, so even at neutral it is a step from nowhere.
+            // The ground under the foot may be gone, so the gap is not zero even at neutral.
             None => (self.plan.predicted - anchor.point).horizontal() + Vec3::UP * self.step_height,
         };
-        Some(gap.length() / self.pace.stride)
+        Some(gap.length() / self.timing.stride)
     }
 
-    /// Takes a planted foot off the ground, and returns where that was. `height` is its arc's.
-    pub fn lift(&mut self, height: f32, scout: &Scout) -> Option<Anchor> {
+    /// Lifts a planted foot into an arc `height` metres high, and returns where it stood.
+    pub fn lift(&mut self, height: f32, finder: &FootholdFinder) -> Option<Anchor> {
         let Phase::Planted(from) = self.phase else { return None };
-        self.is_groping = false;
+        self.is_lowering = false;
         self.phase = match self.plan.foothold {
             Some(to) => Phase::Swinging(Swing::new(
                 from,
                 to,
                 height,
-                scout.between(self, from.point, to.point),
+                finder.ground_between(self, from.point, to.point),
             )),
-            None => Phase::Held(from.point - self.shape.neutral),
+            None => Phase::Held(from.point - self.geometry.neutral),
         };
         Some(from)
     }
 
-    /// Moves a foot that is in the air on, and returns where it came down, if it did. `lift` is how
-    /// far the body rides above its animated place.
-    pub fn advance(&mut self, lift: f32, view: &ScalarView) -> Option<Anchor> {
-        let (reflex, (sole, up)) = (REFLEX * self.shape.length.sqrt(), self.sole());
+    /// Advances a foot that is in the air, and returns its foothold if it landed. `body_height` is
+    /// how far the body is above its animated position.
+    pub fn advance(&mut self, body_height: f32, view: &ScalarView) -> Option<Anchor> {
+        let (reaction_time, (sole, up)) =
+            (REACTION_TIME * self.geometry.length.sqrt(), self.sole());
         match (&mut self.phase, self.plan.foothold) {
             (Phase::Planted(_), _) => {}
             (Phase::Swinging(swing), Some(foothold)) => swing.retarget(foothold),
             (Phase::Swinging(swing), None) if swing.is_committed() => {}
-            (Phase::Swinging(_), None) => self.phase = Phase::Held(sole - self.shape.neutral),
+            (Phase::Swinging(_), None) => self.phase = Phase::Held(sole - self.geometry.neutral),
             (Phase::Held(_), None) => {}
             (Phase::Held(_), Some(to)) => {
                 let from = Anchor::new(sole, up, to.body, view);
-                (self.phase, self.is_groping) =
+                (self.phase, self.is_lowering) =
                     (Phase::Swinging(Swing::new(from, to, 0.0, [sole; 3])), true);
             }
         }
-        self.held_for = if matches!(self.phase, Phase::Held(_)) {
-            (self.held_for + view.dt).min(reflex)
+        self.held_time = if matches!(self.phase, Phase::Held(_)) {
+            (self.held_time + view.dt).min(reaction_time)
         } else {
             0.0
         };
         match &mut self.phase {
             Phase::Planted(_) => {}
             Phase::Held(offset) => {
-                let held = Vec3::UP * (self.step_height * HELD + lift.max(0.0));
+                let held = Vec3::UP * (self.step_height * HELD_HEIGHT + body_height.max(0.0));
                 *offset = offset.lerp(
                     held,
-                    one_minus_exp(2.0 * view.dt / reflex * smoothstep(self.held_for / reflex)),
+                    one_minus_exp(
+                        2.0 * view.dt / reaction_time * smoothstep(self.held_time / reaction_time),
+                    ),
                 );
             }
             Phase::Swinging(swing) => {
-                let time = if self.is_groping {
-                    self.pace.swing_time.min(reflex)
+                let time = if self.is_lowering {
+                    self.timing.swing_time.min(reaction_time)
                 } else {
-                    self.pace.swing_time
+                    self.timing.swing_time
                 };
                 swing.progress += view.dt / time;
                 if swing.progress >= 1.0 {

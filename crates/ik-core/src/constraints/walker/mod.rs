@@ -1,16 +1,18 @@
-//! Legs that find their own footing under a body that something else moves.
+//! Procedural walking: legs find their own footholds under a body that something else moves.
 //!
-//! Apart from the final bend of each leg, all of it works in world space, with +Y up.
+//! A foot stays planted until its predicted foothold is a stride away, then swings there in an arc.
+//! The body follows a plane fitted through the feet, and IK bends the legs. Everything but that IK
+//! works in world space, with +Y up.
 
 mod bind;
 mod body;
-mod build;
 mod foothold;
 mod gait;
 mod leg;
+mod rest;
+mod root_tracker;
 mod solve;
 mod swing;
-mod travel;
 
 use glam::Vec3;
 
@@ -19,101 +21,117 @@ use crate::query::{Name, Target};
 use crate::reflect::serde_settings;
 
 serde_settings! {
-    /// Walks a creature of two legs or more, with no clips. It goes on the character's root, and
-    /// only watches that move.
+    /// Makes a creature with two or more legs walk, without clips. Add it to the character's root.
+    /// The walker only follows the root's motion, so something else must move the root.
     ///
-    /// Whatever is left empty is worked out from the pose that the legs have when it starts.
+    /// Settings that are left empty are derived from the pose that the legs have when it starts.
     pub struct Walker {
-        /// The bone that rides above the feet, and tilts with them. Empty moves none.
+        /// The bone that is carried above the feet and tilts with them. If empty, only the legs
+        /// move.
         body: Name as impl Into<Name> = "Body".into(),
-        /// At least two.
+        /// The legs. There must be at least two.
         legs: Vec<WalkerLeg> = Vec::new(),
-        /// A foot steps once its next foothold is this many metres away. Empty is half a leg, or
-        /// as much less as the legs' reach asks.
+        /// A foot steps once its next foothold is this many metres away. Defaults to half the leg's
+        /// length, or less if the legs cannot reach that far.
         stride: Option<f32> as impl Into<Option<f32>> = None,
-        /// Metres that a foot rises above the highest ground on its way. Empty is 0.15 legs.
+        /// Height of a step above the highest ground along it, in metres. Defaults to 0.15 times
+        /// the leg's length.
         step_height: Option<f32> as impl Into<Option<f32>> = None,
-        /// Seconds that a foot is in the air. Empty follows from the speed.
+        /// Time that a foot spends in the air, in seconds. By default it depends on the speed.
         swing_time: Option<f32> as impl Into<Option<f32>> = None,
-        /// Multiplies how far each foot's neutral place lies from the middle of them all.
+        /// Multiplies the distance of each foot's neutral position from the centre of all the feet.
         spread: f32 = 1.0,
-        /// How many groups take turns at speed. Empty is two: diagonal pairs, or tripods.
+        /// Number of leg groups that alternate in the fast gait. Defaults to two: diagonal pairs,
+        /// or tripods.
         groups: Option<u32> as impl Into<Option<u32>> = None,
-        /// Under this many leg lengths a second, it goes back to one foot at a time.
+        /// Speed below which the walker goes back to moving one foot at a time, in leg lengths per
+        /// second.
         slow_speed: f32 = 0.25,
-        /// Over this many, it starts to move whole groups.
+        /// Speed above which the walker moves whole groups of legs, in leg lengths per second.
         fast_speed: f32 = 0.4,
-        /// Metres from the feet up to `body`. Empty is as animated.
+        /// Height of `body` above the feet, in metres. Defaults to the animated height.
         body_height: Option<f32> as impl Into<Option<f32>> = None,
-        /// The most degrees that the body pitches and rolls with the ground. On two legs it stays upright.
+        /// Maximum angle by which the body pitches and rolls with the ground, in degrees. A body on
+        /// two legs stays upright.
         max_tilt: f32 = 35.0,
-        /// How much of each foot's arc the body follows, which makes it bob and sway.
+        /// Fraction of each swinging foot's height that the body follows, which makes it bob and
+        /// sway.
         sway: f32 = 0.15,
-        /// The body closes its gap by 1 − exp(−smoothing·dt). 0 is instant.
+        /// Smoothing rate of the body's height and tilt, per second. Each frame covers 1 −
+        /// exp(−smoothing·dt) of the remaining distance. 0 turns smoothing off.
         smoothing: f32 = 10.0,
-        /// Metres above the ground that it expects where each ray starts. Empty is 0.6 legs.
+        /// Height above the expected ground at which each ray starts, in metres. Defaults to 0.6
+        /// times the leg's length.
         ray_height: Option<f32> as impl Into<Option<f32>> = None,
-        /// Metres below that where it ends. Empty is half a leg.
+        /// Depth below the expected ground at which each ray ends, in metres. Defaults to half the
+        /// leg's length.
         ray_depth: Option<f32> as impl Into<Option<f32>> = None,
-        /// Degrees that each ray leans from straight down, toward where the foot is going.
+        /// Angle by which each ray leans from straight down toward the foot's direction of travel,
+        /// in degrees.
         ray_slant: f32 = 0.0,
-        /// The world height of the flat ground that is used where there is no physics at all.
+        /// World height of the flat ground that is used when there is no physics, in metres.
         fallback_ground_height: f32 = 0.0,
-        /// A jump of the root by more metres than this in one frame puts every foot in its place.
+        /// If the root moves more than this many metres in one frame, every foot is placed without
+        /// a step.
         teleport_distance: f32 = 1.0,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
     }
 }
 
 serde_settings! {
-    /// One leg of a [`Walker`]. The values that are left empty are the walker's.
+    /// One leg of a [`Walker`].
     pub struct WalkerLeg {
         /// The joint that is put on the ground.
         foot: Name as impl Into<Name> = Name::default(),
-        /// The first bone of a longer leg. Empty is the foot's grandparent.
+        /// The leg's first bone, for a leg of more than two bones. Defaults to the foot's
+        /// grandparent.
         root: Name as impl Into<Name> = Name::default(),
-        /// What the knee points toward. It beats `pole_direction`.
+        /// The target that the knee points toward. It overrides `pole_direction`.
         pole_target: Target as impl Into<Target> = Target::None,
-        /// Where the knee points, in the space of the first bone's parent. Zero is as at rest.
+        /// The direction in which the knee points, in the space of the first bone's parent. Zero
+        /// keeps the direction that it has at rest.
         pole_direction: Vec3 = Vec3::ZERO,
-        /// Where the foot stands at rest, in the walker's own space.
+        /// The foot's position when standing still, in the walker's local space. Defaults to its
+        /// rest position, adjusted by `spread`.
         neutral: Option<Vec3> as impl Into<Option<Vec3>> = None,
-        /// In metres.
+        /// Overrides the walker's `stride` for this leg, in metres.
         stride: Option<f32> as impl Into<Option<f32>> = None,
-        /// In metres.
+        /// Overrides the walker's `step_height` for this leg, in metres.
         step_height: Option<f32> as impl Into<Option<f32>> = None,
-        /// In seconds.
+        /// Overrides the walker's `swing_time` for this leg, in seconds.
         swing_time: Option<f32> as impl Into<Option<f32>> = None,
-        /// Legs of the same number step together at speed.
+        /// Legs with the same group number step together in the fast gait. By default, neighbouring
+        /// legs are in different groups.
         group: Option<u32> as impl Into<Option<u32>> = None,
     }
 }
 
 impl Walker {
-    /// Adds to [`legs`](#structfield.legs). A name is the foot of a leg of two bones.
+    /// Adds a leg to [`legs`](#structfield.legs). A plain name is taken as the foot of a two-bone
+    /// leg.
     #[must_use]
     pub fn leg(mut self, leg: impl Into<WalkerLeg>) -> Self {
         self.legs.push(leg.into());
         self
     }
 
-    /// The share of its gap that the body closes in that time.
-    fn closing(&self, seconds: f32) -> f32 {
+    /// The body's interpolation factor for exponential smoothing over `seconds`.
+    fn smoothing_factor(&self, seconds: f32) -> f32 {
         if self.smoothing > 0.0 { one_minus_exp(self.smoothing.min(1e9) * seconds) } else { 1.0 }
     }
 
-    /// A sum that is finite if every number is usable.
-    fn check(&self) -> f32 {
+    /// A sum that is finite only if every setting is valid.
+    fn finite_check_sum(&self) -> f32 {
         let squares = |numbers: &[Option<f32>]| {
             numbers.iter().flatten().map(|number| number * number).sum::<f32>()
         };
-        let of_leg = |leg: &WalkerLeg| {
+        let leg_sum = |leg: &WalkerLeg| {
             squares(&[leg.stride, leg.step_height, leg.swing_time])
                 + leg.pole_direction.length_squared()
                 + leg.neutral.map_or(0.0, Vec3::length_squared)
         };
-        // An infinite limit is no limit.
+        // Limits may be infinite, so they are clamped and only NaN fails.
         let limits = [
             self.slow_speed,
             self.fast_speed,
@@ -131,7 +149,7 @@ impl Walker {
         ]) + squares(
             &[self.spread, self.sway, self.ray_slant, self.fallback_ground_height].map(Some),
         ) + limits.iter().map(|limit| limit.clamp(0.0, 1.0)).sum::<f32>()
-            + self.legs.iter().map(of_leg).sum::<f32>()
+            + self.legs.iter().map(leg_sum).sum::<f32>()
     }
 }
 

@@ -1,0 +1,77 @@
+//! Estimates the root's velocity and yaw rate, relative to whatever it stands on.
+
+use crate::constraint::ScalarView;
+use crate::constraints::common::Anchor;
+use crate::math::{Affine, Quat, Vec3, one_minus_exp};
+use crate::query::BodyId;
+use crate::reflect::record;
+
+/// Smoothing rate of the estimates, per second. It evens out a character controller's jitter, yet
+/// responds within a few frames.
+const SMOOTHING: f32 = 20.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct RootTracker {
+    /// The root's position in the last frame. The anchor's normal holds the root's heading.
+    last_root: Anchor,
+    /// A direction in the root's space that was horizontal at the start.
+    front: Vec3,
+    /// Horizontal velocity, in metres per second.
+    velocity: Vec3,
+    /// Angular speed about +Y, in radians per second.
+    yaw_rate: f32,
+    has_velocity: bool,
+}
+
+record!(RootTracker { last_root, front, velocity, yaw_rate, has_velocity });
+
+impl RootTracker {
+    pub fn stationary(root: &Affine) -> Self {
+        let front = root.axes.inverse_transform_vector(Vec3::UP.any_perpendicular());
+        Self { front, ..Self::default() }
+    }
+
+    /// Updates the estimates, and returns the root's displacement since `set_anchor`.
+    pub fn update(&mut self, root: &Affine, view: &ScalarView) -> Vec3 {
+        self.last_root.ride(view);
+        let root_delta = root.position - self.last_root.point;
+        if view.dt > 0.0 {
+            let [previous, current] = [self.last_root.normal, root.axes * self.front]
+                .map(|heading| Vec3::UP.perpendicular_toward(heading, Vec3::default()));
+            let yaw_delta = if previous.is_zero() || current.is_zero() {
+                0.0
+            } else {
+                Quat::twist(previous, current, Vec3::UP).angle_about(Vec3::UP)
+            };
+            let blend = if self.has_velocity { one_minus_exp(SMOOTHING * view.dt) } else { 1.0 };
+            // The minimum time step keeps rounding in a very short frame from counting as speed.
+            let rate = view.dt.max(1e-4).recip();
+            self.velocity = self.velocity.lerp(root_delta.horizontal() * rate, blend);
+            (self.yaw_rate, self.has_velocity) =
+                (self.yaw_rate + (yaw_delta * rate - self.yaw_rate) * blend, true);
+        }
+        root_delta
+    }
+
+    /// Anchors the root's position to `support`, so that riding a moving platform counts as
+    /// standing still.
+    pub fn set_anchor(&mut self, root: &Affine, support: Option<BodyId>, view: &ScalarView) {
+        self.last_root =
+            Anchor::new(root.position, (root.axes * self.front).normalize(), support, view);
+    }
+
+    /// The velocity of a point that moves rigidly with the root.
+    pub fn velocity_at(&self, root: &Affine, point: Vec3) -> Vec3 {
+        self.velocity + Vec3::UP.cross(point - root.position) * self.yaw_rate
+    }
+
+    /// How far such a point moves in `seconds`, along its circular arc.
+    pub fn predict_displacement(&self, root: &Affine, point: Vec3, seconds: f32) -> Vec3 {
+        // Beyond a quarter turn the prediction is unreliable, and would lead a foot across the
+        // others.
+        let half_angle = (self.yaw_rate * seconds).clamp(-1.5, 1.5) * 0.5;
+        Quat::from_axis_angle(Vec3::UP, half_angle)
+            * self.velocity_at(root, point)
+            * (seconds * (1.0 - half_angle * half_angle / 6.0))
+    }
+}
