@@ -1,4 +1,4 @@
-//! A weapon rig's joints, and its gizmos.
+//! Binds a weapon rig to its joints, and draws its gizmos.
 
 use super::{Limb, Weapon, WeaponRig};
 use crate::animation::ClipRef;
@@ -16,19 +16,20 @@ pub(crate) struct Layout {
     pub(super) spine: Vec<usize>,
     pub(super) head: usize,
     pub(super) camera: usize,
-    /// Right, then left.
+    /// The right and left hand's sockets.
     pub(super) sockets: [Option<usize>; 2],
-    /// In the order of `LimbEnd`. The legs may be left out.
+    /// The limbs, in the order of `LimbEnd`. The legs may be left out.
     pub(super) limbs: Vec<Option<AnyLimb>>,
-    pub(super) weapons: Vec<Parts>,
+    pub(super) weapons: Vec<WeaponJoints>,
 }
 
 /// The joints of one weapon.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Parts {
-    /// Its own, or else the right hand.
+pub(super) struct WeaponJoints {
+    /// The weapon's own bone, or the right hand if it has none.
     pub bone: usize,
-    pub is_hand: bool,
+    pub is_right_hand: bool,
+    /// Whether `bone` is below the base of the spine.
     pub is_on_spine: bool,
     pub grip: Option<usize>,
     pub muzzle: Option<usize>,
@@ -96,15 +97,16 @@ impl Bind for WeaponRig {
         let camera = camera.ok_or(SetupError::Unnamed("camera"))?;
         let spine = bones.spine.iter().map(|bone| find(bone).ok_or(SetupError::Unnamed("spine")));
         let spine = spine.collect::<Result<Vec<_>, _>>()?;
-        let is_above = |field, high: usize, low: usize| match context.path(high, low) {
-            Some(_) => Ok(()),
-            None => Err(SetupError::NotAbove {
-                field,
-                bone: context.name(high),
-                lower: context.name(low),
-            }),
-        };
-        spine.windows(2).try_for_each(|pair| is_above("spine", pair[0], pair[1]))?;
+        let check_above =
+            |field, ancestor: usize, descendant: usize| match context.path(ancestor, descendant) {
+                Some(_) => Ok(()),
+                None => Err(SetupError::NotAbove {
+                    field,
+                    bone: context.name(ancestor),
+                    lower: context.name(descendant),
+                }),
+            };
+        spine.windows(2).try_for_each(|pair| check_above("spine", pair[0], pair[1]))?;
 
         let mut limbs = Vec::new();
         for (field, limb) in self.limbs() {
@@ -115,12 +117,11 @@ impl Bind for WeaponRig {
 
         let mut weapons = Vec::new();
         for weapon in &self.weapons {
-            let [own, grip, muzzle] = [&weapon.bone, &weapon.grip, &weapon.muzzle].map(find);
+            let [own_bone, grip, muzzle] = [&weapon.bone, &weapon.grip, &weapon.muzzle].map(find);
             let sights = Vec::from_iter(weapon.sights.iter().filter_map(find));
-            let bone = own.unwrap_or(hand);
-            let mut carried = limbs.iter().flatten().map(AnyLimb::end).chain([camera]);
-            if let Some(lower) =
-                carried.find(|&end| end != bone && context.path(bone, end).is_some())
+            let bone = own_bone.unwrap_or(hand);
+            let mut ends = limbs.iter().flatten().map(AnyLimb::end).chain([camera]);
+            if let Some(lower) = ends.find(|&end| end != bone && context.path(bone, end).is_some())
             {
                 let message = format!(
                     "{:?} is above {:?}, so it cannot be the weapon's; name a bone or an entity that carries only the weapon",
@@ -129,10 +130,17 @@ impl Bind for WeaponRig {
                 );
                 return Err(SetupError::invalid(Some("bone"), message));
             }
-            let mut parts = sights.iter().chain(&grip).chain(&muzzle);
-            parts.try_for_each(|&part| is_above("bone", bone, part))?;
+            let mut attachments = sights.iter().chain(&grip).chain(&muzzle);
+            attachments.try_for_each(|&joint| check_above("bone", bone, joint))?;
             let is_on_spine = spine.first().is_some_and(|&root| context.path(root, bone).is_some());
-            weapons.push(Parts { bone, is_hand: bone == hand, is_on_spine, grip, muzzle, sights });
+            weapons.push(WeaponJoints {
+                bone,
+                is_right_hand: bone == hand,
+                is_on_spine,
+                grip,
+                muzzle,
+                sights,
+            });
         }
         if weapons.is_empty() {
             return Err(SetupError::invalid(
@@ -141,10 +149,10 @@ impl Bind for WeaponRig {
             ));
         }
 
-        let moves = (pelvis.iter().chain(&spine))
+        let moved_joints = (pelvis.iter().chain(&spine))
             .chain(limbs.iter().flatten().flat_map(|limb| &limb.joints))
-            .chain(weapons.iter().map(|parts| &parts.bone));
-        let access = JointAccess::scalar(context.highest_first(moves.copied()), &[]);
+            .chain(weapons.iter().map(|joints| &joints.bone));
+        let access = JointAccess::scalar(context.highest_first(moved_joints.copied()), &[]);
         let access = JointAccess { reads_final_pose: true, ..access };
         let (root, sockets) = (context.joint, [&bones.right_socket, &bones.left_socket].map(find));
         let head = head.unwrap_or(root);
@@ -163,8 +171,11 @@ impl Bind for WeaponRig {
                 gizmos.reach(limb.end(), gizmos.origin() + glam::Vec3::from(solved.target));
             }
         }
-        for &sight in
-            layout.weapons.get(state.equipped.index).iter().flat_map(|parts| &parts.sights)
+        for &sight in layout
+            .weapons
+            .get(state.equipped.index)
+            .iter()
+            .flat_map(|weapon_joints| &weapon_joints.sights)
         {
             gizmos.draw.point(Gizmo::Target, gizmos.position(sight));
         }

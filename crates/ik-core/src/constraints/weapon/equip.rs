@@ -1,4 +1,4 @@
-//! What is kept of a weapon's static pose.
+//! The transforms that are sampled from a weapon's static pose when it is equipped.
 
 use super::bind::Layout;
 use super::space::RootSpace;
@@ -11,12 +11,15 @@ use crate::reflect::record;
 pub(super) struct Equipped {
     pub index: usize,
     pub pose: ClipRef,
-    /// In the root's space.
+    /// The pelvis, in the root's space.
     pub pelvis: Rigid,
-    /// The weapon's bone, in the spaces of these.
+    /// The weapon's bone, in the root's space.
     pub in_root: Rigid,
+    /// The weapon's bone, in the space of the first spine bone.
     pub in_spine: Rigid,
+    /// The weapon's bone, in the camera's space.
     pub in_camera: Rigid,
+    /// The weapon's bone, in the spaces of the right and the left hand.
     pub in_hands: [Rigid; 2],
 }
 
@@ -27,17 +30,18 @@ impl Equipped {
         let spare = std::mem::take(&mut view.spare);
         let view = &view.posed_by(pose, layout.root, spare);
         let space = RootSpace::new(layout.root, view);
-        let place = |joint: Option<usize>| space.place(joint.unwrap_or(layout.root), view);
-        let in_root = space.place(layout.weapons[index].bone, view);
-        let within = |joint| place(joint).offset_to(in_root);
+        let transform_of =
+            |joint: Option<usize>| space.transform_of(joint.unwrap_or(layout.root), view);
+        let in_root = space.transform_of(layout.weapons[index].bone, view);
+        let relative_to = |joint| transform_of(joint).offset_to(in_root);
         Self {
             index,
             pose: pose.clone(),
-            pelvis: place(layout.pelvis),
+            pelvis: transform_of(layout.pelvis),
             in_root,
-            in_spine: within(layout.spine.first().copied()),
-            in_camera: within(Some(layout.camera)),
-            in_hands: [0, 1].map(|hand| within(layout.limb(hand).map(|arm| arm.end()))),
+            in_spine: relative_to(layout.spine.first().copied()),
+            in_camera: relative_to(Some(layout.camera)),
+            in_hands: [0, 1].map(|hand| relative_to(layout.limb(hand).map(|arm| arm.end()))),
         }
     }
 }

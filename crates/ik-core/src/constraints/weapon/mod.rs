@@ -1,7 +1,7 @@
-//! A first-person weapon rig: the weapon leads, and the hands follow.
+//! A first-person weapon rig: procedural layers move the weapon, and the hands follow by IK.
 //!
-//! A [`WeaponRig`] copies the animation into targets, lets a stack of [`Layers`] move them, and
-//! bends the limbs to where they end up. A layer of your own implements [`WeaponLayer`].
+//! A [`WeaponRig`] copies the animation into IK targets, lets a stack of [`Layers`] move them, and
+//! solves the limbs to reach them. To add a layer of your own, implement [`WeaponLayer`].
 
 mod bind;
 mod equip;
@@ -24,24 +24,26 @@ use crate::query::Name;
 use crate::reflect::serde_settings;
 
 serde_settings! {
-    /// Moves a weapon on top of any clip, and keeps the hands on it. It goes on the character's
-    /// root, whose +Z is forward and +Y up.
+    /// Moves a weapon on top of any clip, and keeps the hands on it. Add it to the character's
+    /// root, whose +Z must be forward and +Y up.
     pub struct WeaponRig {
         /// What the player is doing.
         input: WeaponInput = WeaponInput::new(),
-        /// Those that [`WeaponInput::equip`] chooses from. At least one.
+        /// The weapons that [`WeaponInput::equip`] chooses from. There must be at least one.
         weapons: Vec<Weapon> as impl Into<Vec<Weapon>> = vec![Weapon::new()],
         /// The character's bones.
         bones: Box<Bones> as impl Into<Box<Bones>> = Box::default(),
-        /// What moves the weapon.
+        /// The layers that move the weapon.
         layers: Box<Layers> as impl Into<Box<Layers>> = Box::default(),
-        /// From 0 to 1: how far the spine is kept from turning with the pelvis. Layers may change it.
+        /// How much of the pelvis's rotation is cancelled in the spine, from 0 to 1. Layers may
+        /// override it.
         graph_weight: f32 = 0.0,
-        /// Euler degrees that the spine's root is turned by, in the root's axes.
+        /// Rotation added to the first spine bone, as Euler angles in degrees in the root's axes.
         spine_offset: Vec3 = Vec3::ZERO,
-        /// What the weapon starts from: its bone at 1, the right hand at 0, the left hand at −1.
+        /// Blends what the weapon follows before the layers run: its own bone at 1, the right hand
+        /// at 0, and the left hand at −1.
         weapon_bone_weight: f32 = 1.0,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
     }
 }
@@ -49,25 +51,26 @@ serde_settings! {
 serde_settings! {
     /// What the player is doing. Each value holds until it is changed.
     pub struct WeaponInput {
-        /// Degrees from the root's forward: pitch down, yaw to the left, and lean to the right.
+        /// The look angles from the root's forward direction, in degrees: X pitches down, Y yaws
+        /// left, and Z leans right.
         look: Vec3 = Vec3::ZERO,
-        /// Metres a second, in the root's axes.
+        /// The character's velocity in the root's axes, in metres per second.
         movement: Vec3 = Vec3::ZERO,
-        /// Aims down the sights.
+        /// Whether the player aims down the sights.
         aim: bool = false,
-        /// Which of the weapon's sights. Past the last it starts over.
+        /// Index of the weapon's sight to use. It wraps around after the last one.
         sight: u32 = 0,
-        /// The trigger is held.
+        /// Whether the trigger is held.
         fire: bool = false,
-        /// Add 1 for each shot, in a game that times its own.
+        /// A shot counter, for a game that times its own shots: add 1 for each.
         shots: u32 = 0,
-        /// Takes the sprint pose.
+        /// Whether the weapon takes the sprint pose.
         sprint: bool = false,
-        /// Takes the crouch pose.
+        /// Whether the character takes the crouch pose.
         crouch: bool = false,
-        /// Leaves the left hand to the animation.
+        /// Whether the left hand releases the grip and follows the animation.
         reload: bool = false,
-        /// Which of the rig's weapons is in hand, from 0. One that it lacks is bad input.
+        /// Index of the equipped weapon in the rig's `weapons`. An index out of range is bad input.
         equip: u32 = 0,
     }
 }
@@ -75,21 +78,23 @@ serde_settings! {
 serde_settings! {
     /// One weapon of a [`WeaponRig`]. Its sights, grip and muzzle are bones or entities under its bone.
     pub struct Weapon {
-        /// What carries the weapon: a bone of the model, or an entity on the right hand. Empty
-        /// is the right hand itself.
+        /// The bone of the model, or the entity on the right hand, that carries the weapon. If
+        /// empty, the right hand itself is used.
         bone: Name as impl Into<Name> = "Weapon".into(),
-        /// A clip of the character's model, whose first frame shows the weapon held at rest.
-        /// Without one, it is the pose in the frame of the equip.
+        /// A clip of the character's model whose first frame is the static pose: the weapon held at
+        /// rest. Without one, the pose in the frame when the weapon is equipped is used.
         pose: ClipRef as impl Into<ClipRef> = ClipRef::None,
-        /// Euler degrees that the weapon is turned by in the hands, in its bone's axes.
+        /// Rotation of the weapon in the hands, as Euler angles in degrees in its bone's axes.
         rotation_offset: Vec3 = Vec3::ZERO,
-        /// What layers turn the weapon about, in metres along its axes.
+        /// The point that layers rotate the weapon about, in metres along the weapon's axes.
         pivot: Vec3 = Vec3::ZERO,
-        /// Each looks along its own +Z, with +Y up.
+        /// The weapon's sights. Each looks along its own +Z, with +Y up.
         sights: Vec<Name> as impl Into<Vec<Name>> = vec!["Sight".into()],
-        /// Where the left hand's bone goes. Empty leaves that as animated.
+        /// The bone or entity that the left hand is placed on. If empty, the hand stays as
+        /// animated.
         grip: Name as impl Into<Name> = "Grip".into(),
-        /// The end of the barrel, which lies along its +Z. Empty meets no wall.
+        /// The end of the barrel, which lies along its +Z. If empty, the weapon does not avoid
+        /// walls.
         muzzle: Name as impl Into<Name> = "Muzzle".into(),
     }
 }
@@ -97,25 +102,27 @@ serde_settings! {
 serde_settings! {
     /// The bones that a [`WeaponRig`] works on.
     pub struct Bones {
-        /// Empty for arms alone, and then the legs are not looked for.
+        /// The pelvis. Leave it empty for an arms-only rig; the legs are then ignored.
         pelvis: Name as impl Into<Name> = "Hips".into(),
-        /// From the spine's root upward.
+        /// The spine bones, from the base upward.
         spine: Vec<Name> as impl Into<Vec<Name>> = ["Spine", "Spine1", "Spine2"].map(Name::from).into(),
-        /// What the weapon rides on while layers run. Empty is the root.
+        /// The bone that the weapon follows while the layers run. If empty, the root is used.
         head: Name as impl Into<Name> = "Head".into(),
-        /// The eye, which looks along its +Z, with +Y up.
+        /// The camera, which looks along its +Z, with +Y up.
         camera: Name as impl Into<Name> = "Camera".into(),
-        /// It must have an `end`.
+        /// The right arm. Its `end` is required.
         right_arm: Limb as impl Into<Limb> = "RightHand".into(),
-        /// With no `end`, the weapon is held in one hand.
+        /// The left arm. With no `end`, the weapon is held in one hand.
         left_arm: Limb as impl Into<Limb> = "LeftHand".into(),
-        /// With no `end`, it goes with the pelvis.
+        /// The right leg. With no `end`, it moves with the pelvis.
         right_leg: Limb as impl Into<Limb> = "RightFoot".into(),
-        /// With no `end`, it goes with the pelvis.
+        /// The left leg. With no `end`, it moves with the pelvis.
         left_leg: Limb as impl Into<Limb> = "LeftFoot".into(),
-        /// Where the right hand holds the weapon's bone. Empty is as in the weapon's pose.
+        /// The socket at which the right hand holds the weapon's bone. If empty, the offset in the
+        /// weapon's static pose is used.
         right_socket: Name as impl Into<Name> = Name::default(),
-        /// Where the left hand holds it. Empty is as in the weapon's pose.
+        /// The socket at which the left hand holds the weapon's bone. If empty, the offset in the
+        /// weapon's static pose is used.
         left_socket: Name as impl Into<Name> = Name::default(),
     }
 }
@@ -125,9 +132,9 @@ serde_settings! {
     pub struct Limb {
         /// The hand or foot.
         end: Name as impl Into<Name> = Name::default(),
-        /// The elbow or knee, for rigs with twist bones. Empty is the end's parent.
+        /// The elbow or knee, for rigs with twist bones. Defaults to the parent of `end`.
         mid: Name as impl Into<Name> = Name::default(),
-        /// The shoulder or thigh, for rigs with twist bones. Empty is the middle joint's parent.
+        /// The shoulder or thigh, for rigs with twist bones. Defaults to the parent of `mid`.
         upper: Name as impl Into<Name> = Name::default(),
     }
 }
@@ -147,16 +154,17 @@ impl WeaponRig {
     }
 }
 
-/// Where a [`WeaponRig`] ended up in the frame's final pose, in the world.
+/// The world transforms of a [`WeaponRig`] in the frame's final pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WeaponPose {
-    /// It looks along its +Z.
+    /// The camera, which looks along its +Z.
     pub camera: Affine3A,
     /// The equipped weapon's bone.
     pub weapon: Affine3A,
-    /// Its muzzle, if it has one.
+    /// The weapon's muzzle, if it has one.
     pub muzzle: Option<Affine3A>,
-    /// From 0 at the hip to 1 down the sights, for a camera's zoom.
+    /// How far the weapon is aimed, from 0 (at the hip) to 1 (down the sights). Use it to zoom a
+    /// camera.
     pub aim: f32,
 }

@@ -8,64 +8,67 @@ use crate::constraint::ScalarView;
 use crate::constraints::common::AnyLimb;
 use crate::math::{Quat, Rigid, Vec3};
 
-/// A limb whose middle joint is under this share of its length off its line has no side to it.
-const STRAIGHT: f32 = 1e-3;
+/// A limb whose middle joint is off its line by less than this fraction of the upper bone's length
+/// has no bend direction.
+const MIN_BEND: f32 = 1e-3;
 
-/// Where a limb is to go.
+/// The IK target of one limb.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Goal {
+pub(super) struct LimbTarget {
     pub end: Rigid,
-    /// What the middle joint points toward.
+    /// The point that the elbow or knee bends toward.
     pub hint: Option<Vec3>,
 }
 
-impl Goal {
-    pub fn of(limb: &AnyLimb, space: &RootSpace, view: &ScalarView) -> Self {
+impl LimbTarget {
+    pub fn from_pose(limb: &AnyLimb, space: &RootSpace, view: &ScalarView) -> Self {
         let mid = limb.two_bones.as_ref().map_or(limb.joints[limb.joints.len() / 2], |two| two.mid);
-        let [top, mid, end] = [limb.top(), mid, limb.end()].map(|joint| space.place(joint, view));
+        let [top, mid, end] =
+            [limb.top(), mid, limb.end()].map(|joint| space.transform_of(joint, view));
         let (upper, line) = (mid.position - top.position, end.position - top.position);
         let (line, length) = (line.normalize_or(line), upper.length());
-        let out = upper - line * upper.dot(line);
-        // It stands off from the joint, or a small move of a nearly straight limb would pass it.
-        let hint =
-            (out.length() > length * STRAIGHT).then(|| mid.position + out.normalize() * length);
+        let bend_offset = upper - line * upper.dot(line);
+        // Put the hint away from the joint, or a small move of a nearly straight limb would cross
+        // it.
+        let hint = (bend_offset.length() > length * MIN_BEND)
+            .then(|| mid.position + bend_offset.normalize() * length);
         Self { end, hint }
     }
 
-    /// The same goal, given in `space`, as seen from outside that.
-    pub fn carried_by(self, space: Rigid) -> Self {
+    /// Converts a target given in `space` to the space that `space` is given in.
+    pub fn transformed_by(self, space: Rigid) -> Self {
         Self { end: space.then(self.end), hint: self.hint.map(|hint| space.transform_point(hint)) }
     }
 }
 
 pub(super) struct Targets {
-    /// In the root's space.
+    /// The head, in the root's space.
     pub head: Rigid,
-    /// In the head's space.
+    /// The master target, in the head's space.
     pub master: Rigid,
-    /// Two arms in the master's space, then two legs in the root's.
-    pub limbs: [Goal; 4],
+    /// The two arms in the master target's space, then the two legs in the root's space.
+    pub limbs: [LimbTarget; 4],
 }
 
 impl Targets {
-    /// In the root's space.
+    /// The master target, in the root's space.
     pub fn master(&self) -> Rigid {
         self.head.then(self.master)
     }
 
-    /// What a limb's goal is kept relative to.
+    /// The transform that a limb's target is stored relative to.
     pub fn parent_transform(&self, limb: usize) -> Rigid {
         if limb < 2 { self.master() } else { Rigid::default() }
     }
 
-    /// In the root's space.
-    pub fn goal(&self, limb: usize) -> Goal {
-        self.limbs[limb].carried_by(self.parent_transform(limb))
+    /// A limb's target, in the root's space.
+    pub fn limb_target(&self, limb: usize) -> LimbTarget {
+        self.limbs[limb].transformed_by(self.parent_transform(limb))
     }
 }
 
 impl Weapon {
-    /// The master, in the space of the weapon's bone as it is animated.
+    /// The master target, in the space of the weapon's animated bone.
     pub(super) fn master_offset(&self, view: &ScalarView) -> Rigid {
         Rigid { rotation: euler(self.rotation_offset), ..Rigid::default() }
             .then(self.to_pivot(view))
@@ -86,14 +89,17 @@ pub(super) struct Retarget<'a> {
 impl Retarget<'_> {
     pub fn run(&self, graph_weight: f32, view: &mut ScalarView) -> Targets {
         let Self { rig, layout, equipped, space } = self;
-        let goal = |limb, view: &ScalarView| {
-            layout.limb(limb).map_or(Goal::default(), |limb| Goal::of(limb, space, view))
+        let limb_target = |limb, view: &ScalarView| {
+            layout
+                .limb(limb)
+                .map_or(LimbTarget::default(), |limb| LimbTarget::from_pose(limb, space, view))
         };
-        let [right_leg, left_leg] = [2, 3].map(|leg| goal(leg, view));
+        let [right_leg, left_leg] = [2, 3].map(|leg| limb_target(leg, view));
         self.steady_spine(graph_weight, view);
         let master = self.source(view).then(rig.weapons[equipped.index].master_offset(view));
-        let [right_arm, left_arm] = [0, 1].map(|arm| goal(arm, view).carried_by(master.inverse()));
-        let head = space.place(layout.head, view);
+        let [right_arm, left_arm] =
+            [0, 1].map(|arm| limb_target(arm, view).transformed_by(master.inverse()));
+        let head = space.transform_of(layout.head, view);
         Targets {
             head,
             master: head.offset_to(master),
@@ -101,17 +107,19 @@ impl Retarget<'_> {
         }
     }
 
+    /// Cancels `graph_weight` of the pelvis's rotation from its static pose, and adds
+    /// `spine_offset`.
     fn steady_spine(&self, graph_weight: f32, view: &mut ScalarView) {
         let Some(&spine) = self.layout.spine.first() else { return };
         if let Some(pelvis) = self.layout.pelvis.filter(|_| graph_weight > 0.0) {
-            let back =
-                self.equipped.pelvis.rotation * self.space.place(pelvis, view).rotation.inverse();
-            self.space.turn(spine, Quat::IDENTITY.blend(back, graph_weight), view);
+            let correction = self.equipped.pelvis.rotation
+                * self.space.transform_of(pelvis, view).rotation.inverse();
+            self.space.rotate(spine, Quat::IDENTITY.blend(correction, graph_weight), view);
         }
-        self.space.turn(spine, euler(self.rig.spine_offset), view);
+        self.space.rotate(spine, euler(self.rig.spine_offset), view);
     }
 
-    /// Where the weapon's bone starts from.
+    /// The weapon bone's transform before the layers run, blended by `weapon_bone_weight`.
     fn source(&self, view: &ScalarView) -> Rigid {
         let weight = self.rig.weapon_bone_weight.clamp(-1.0, 1.0);
         let bone = self.corrected_bone(view);
@@ -125,23 +133,23 @@ impl Retarget<'_> {
 
     fn socket(&self, hand: usize, view: &ScalarView) -> Option<Rigid> {
         Some(match self.layout.sockets[hand] {
-            Some(socket) => self.space.place(socket, view),
+            Some(socket) => self.space.transform_of(socket, view),
             None => self
                 .space
-                .place(self.layout.limb(hand)?.end(), view)
+                .transform_of(self.layout.limb(hand)?.end(), view)
                 .then(self.equipped.in_hands[hand]),
         })
     }
 
-    /// A bone outside the spine is given the spine's motion. One under it has that already.
+    /// The weapon's bone, with the spine's motion added unless it already inherits that motion.
     fn corrected_bone(&self, view: &ScalarView) -> Rigid {
         let Equipped { index, in_root, in_spine, .. } = *self.equipped;
-        let parts = &self.layout.weapons[index];
-        let bone = self.space.place(parts.bone, view);
-        let Some(&spine) = self.layout.spine.first().filter(|_| !parts.is_on_spine) else {
+        let weapon_joints = &self.layout.weapons[index];
+        let bone = self.space.transform_of(weapon_joints.bone, view);
+        let Some(&spine) = self.layout.spine.first().filter(|_| !weapon_joints.is_on_spine) else {
             return bone;
         };
-        let carried = self.space.place(spine, view).then(in_spine);
+        let carried = self.space.transform_of(spine, view).then(in_spine);
         Rigid {
             position: bone.position + (carried.position - in_root.position),
             rotation: bone.rotation * (in_root.rotation.inverse() * carried.rotation),

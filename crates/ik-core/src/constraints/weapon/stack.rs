@@ -1,16 +1,16 @@
-//! The stack of layers: their order, their weights and their state.
+//! The layer stack: the order, weights and state of the layers.
 
 use std::fmt;
 use std::sync::Arc;
 
 use super::layers::{Aim, Collision, Hands, Locomotion, Look, Motion, Recoil, Sway};
-use super::view::{Shared, WeaponView};
+use super::view::{LayerContext, WeaponView};
 use crate::constraint::{BadInput, ScalarView};
 use crate::math::one_minus_exp;
 use crate::reflect::{FieldError, FieldType, Path, Value, record, serde_settings};
 
-/// A weight this close to its goal is at it, so that 0 and 1 are reached.
-const ARRIVED: f32 = 1e-4;
+/// A smoothed weight this close to its target snaps to it, so that exactly 0 and 1 are reached.
+const WEIGHT_SNAP: f32 = 1e-4;
 
 /// One layer of a weapon rig. Add your own with a [`CustomLayer`].
 ///
@@ -18,22 +18,23 @@ const ARRIVED: f32 = 1e-4;
 /// run at weight 0 too, for one character at a time, on any thread. For replays and rollback to
 /// hold, a layer must keep whatever it carries between frames in [`WeaponView::state`].
 pub trait WeaponLayer: Send + Sync + 'static {
-    /// How many numbers it keeps for each character.
+    /// How many numbers of state the layer keeps for each character.
     fn state_len(&self) -> usize {
         0
     }
 
-    /// Works out blend values, before anything has moved.
+    /// Computes blend values, before any layer has moved anything.
     fn pre_update(&self, _rig: &mut WeaponView) {}
 
     /// Moves the weapon, the targets or the spine.
     fn update(&self, rig: &mut WeaponView);
 
-    /// Sees the solved limbs. A move of the master here moves the weapon without the hands.
+    /// Runs after IK has solved the limbs. Moving the master target here moves the weapon without
+    /// the hands.
     fn post_update(&self, _rig: &mut WeaponView) {}
 }
 
-/// A layer with the dials that all of them have.
+/// A layer, with the blend settings that every layer has.
 struct Entry<'a> {
     layer: &'a dyn WeaponLayer,
     weight: f32,
@@ -42,12 +43,12 @@ struct Entry<'a> {
 }
 
 macro_rules! entry {
-    ($layer:expr, $dials:expr) => {
+    ($layer:expr, $blend_settings:expr) => {
         Entry {
             layer: $layer,
-            weight: $dials.weight,
-            elbow_weight: $dials.elbow_weight,
-            smoothing: $dials.smoothing,
+            weight: $blend_settings.weight,
+            elbow_weight: $blend_settings.elbow_weight,
+            smoothing: $blend_settings.smoothing,
         }
     };
 }
@@ -58,13 +59,14 @@ macro_rules! stack {
             /// The layers of a weapon rig, in the order that they run.
             pub struct Layers {
                 $(#[doc = concat!("See [`", stringify!($kind), "`].")] $field: $kind = $kind::new(),)+
-                /// Your own, each before or after one of those. Files do not hold them.
+                /// Custom layers, each placed before or after a built-in one. They are not saved to
+                /// files.
                 #[cfg_attr(feature = "serde", serde(skip))]
                 custom: Vec<CustomLayer> = Vec::new(),
             }
         }
 
-        /// One of the built-in layers, as a place in their order.
+        /// Identifies a built-in layer, to position a custom layer in the stack.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum LayerKind {
@@ -78,12 +80,12 @@ macro_rules! stack {
             }
 
             fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-                let custom = move |place| {
-                    let here = self.custom.iter().filter(move |custom| custom.place == place);
+                let custom = move |slot| {
+                    let here = self.custom.iter().filter(move |custom| custom.slot == slot);
                     here.map(|custom| entry!(&*custom.layer, custom))
                 };
                 [$((LayerKind::$kind, entry!(&self.$field, self.$field))),+].into_iter().flat_map(move |(kind, entry)| {
-                    custom(Place::Before(kind)).chain([entry]).chain(custom(Place::After(kind)))
+                    custom(Slot::Before(kind)).chain([entry]).chain(custom(Slot::After(kind)))
                 })
             }
         }
@@ -105,13 +107,13 @@ pub(super) struct LayerState {
 record!(LayerState { weight, is_new, numbers });
 
 impl LayerState {
-    pub fn check(&self) -> Result<(), BadInput> {
+    pub fn check_finite(&self) -> Result<(), BadInput> {
         self.numbers.iter().copied().try_for_each(BadInput::check_finite)
     }
 }
 
 impl Layers {
-    /// Gives each layer its state, and smooths its weight.
+    /// Allocates or resets each layer's state, and smooths its weight.
     pub(super) fn prepare(
         &self,
         states: &mut Vec<LayerState>,
@@ -121,42 +123,44 @@ impl Layers {
         let all_are_new = view.is_first_frame || states.len() != count;
         states.resize_with(count, LayerState::default);
         for (entry, state) in self.entries().zip(states) {
-            let (goal, smoothing) = (entry.weight.clamp(0.0, 1.0), entry.smoothing.clamp(0.0, 1e9));
-            BadInput::check_finite(goal + smoothing + entry.elbow_weight.clamp(0.0, 1.0))?;
+            let (target, smoothing) =
+                (entry.weight.clamp(0.0, 1.0), entry.smoothing.clamp(0.0, 1e9));
+            BadInput::check_finite(target + smoothing + entry.elbow_weight.clamp(0.0, 1.0))?;
             state.is_new = all_are_new || state.numbers.len() != entry.layer.state_len();
             if state.is_new {
                 state.numbers.clear();
                 state.numbers.resize(entry.layer.state_len(), 0.0);
             }
-            state.weight += (goal - state.weight) * one_minus_exp(smoothing * view.dt);
-            if all_are_new || smoothing == 0.0 || (goal - state.weight).abs() < ARRIVED {
-                state.weight = goal;
+            state.weight += (target - state.weight) * one_minus_exp(smoothing * view.dt);
+            if all_are_new || smoothing == 0.0 || (target - state.weight).abs() < WEIGHT_SNAP {
+                state.weight = target;
             }
         }
         Ok(())
     }
 
-    /// Calls one hook of every layer.
+    /// Calls one hook of every layer, and applies each layer's `elbow_weight` to the elbow hints.
     pub(super) fn run(
         &self,
         states: &mut [LayerState],
-        shared: &mut Shared,
+        context: &mut LayerContext,
         view: &mut ScalarView,
         hook: fn(&dyn WeaponLayer, &mut WeaponView),
     ) {
         for (entry, state) in self.entries().zip(states) {
-            let before = shared.targets.master();
+            let before = context.targets.master();
             let mut view = view.reborrow();
             view.is_first_frame = state.is_new;
             hook(
                 entry.layer,
-                &mut WeaponView { view, shared, state: &mut state.numbers, weight: state.weight },
+                &mut WeaponView { view, context, state: &mut state.numbers, weight: state.weight },
             );
 
             let (after, left_behind) =
-                (shared.targets.master(), 1.0 - entry.elbow_weight.clamp(0.0, 1.0));
+                (context.targets.master(), 1.0 - entry.elbow_weight.clamp(0.0, 1.0));
             if after != before {
-                for hint in shared.targets.limbs[..2].iter_mut().filter_map(|arm| arm.hint.as_mut())
+                for hint in
+                    context.targets.limbs[..2].iter_mut().filter_map(|arm| arm.hint.as_mut())
                 {
                     *hint = hint.lerp(after.offset_to(before).transform_point(*hint), left_behind);
                 }
@@ -166,45 +170,47 @@ impl Layers {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Place {
+enum Slot {
     Before(LayerKind),
     After(LayerKind),
 }
 
-/// Runs a [`WeaponLayer`] at a chosen place in the stack.
+/// Runs a [`WeaponLayer`] at a chosen position in the stack.
 ///
-/// Clones share the layer, and two are equal only if they do.
+/// Clones share the same layer. Two values are equal only if they share it.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct CustomLayer {
     layer: Arc<dyn WeaponLayer>,
-    place: Place,
-    /// From 0 to 1. It starts as 1.
+    slot: Slot,
+    /// Blend weight of the layer, from 0 to 1. Defaults to 1.
     pub weight: f32,
-    /// 1 carries the elbows along with the weapon, and 0 leaves them. It starts as 1.
+    /// How much the elbows follow this layer's motion of the weapon, from 0 (not at all) to 1
+    /// (fully). Defaults to 1.
     pub elbow_weight: f32,
-    /// A change of weight closes its gap by 1 − exp(−smoothing·dt). 0 is instant. It starts as 12.
+    /// Smoothing rate of `weight`, per second. Each frame covers 1 − exp(−smoothing·dt) of the
+    /// remaining change. 0 turns smoothing off. Defaults to 12.
     pub smoothing: f32,
 }
 
 impl CustomLayer {
-    /// Runs `layer` just before that one.
+    /// Runs `layer` just before the built-in layer `kind`.
     pub fn before(kind: LayerKind, layer: impl WeaponLayer) -> Self {
         Self {
             layer: Arc::new(layer),
-            place: Place::Before(kind),
+            slot: Slot::Before(kind),
             weight: 1.0,
             elbow_weight: 1.0,
             smoothing: 12.0,
         }
     }
 
-    /// Runs `layer` just after that one.
+    /// Runs `layer` just after the built-in layer `kind`.
     pub fn after(kind: LayerKind, layer: impl WeaponLayer) -> Self {
-        Self { place: Place::After(kind), ..Self::before(kind, layer) }
+        Self { slot: Slot::After(kind), ..Self::before(kind, layer) }
     }
 
-    fn dials(&self) -> [f32; 3] {
+    fn blend_settings(&self) -> [f32; 3] {
         [self.weight, self.elbow_weight, self.smoothing]
     }
 }
@@ -212,28 +218,33 @@ impl CustomLayer {
 impl PartialEq for CustomLayer {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.layer, &other.layer)
-            && (self.place, self.dials()) == (other.place, other.dials())
+            && (self.slot, self.blend_settings()) == (other.slot, other.blend_settings())
     }
 }
 
 impl fmt::Debug for CustomLayer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("CustomLayer")
-            .field("place", &self.place)
+            .field("place", &self.slot)
             .field("weight", &self.weight)
             .finish_non_exhaustive()
     }
 }
 
-const DIALS: &[&str] = &["weight", "elbow_weight", "smoothing"];
+const BLEND_SETTINGS: &[&str] = &["weight", "elbow_weight", "smoothing"];
 
-fn dial(part: &str) -> Result<usize, FieldError> {
-    DIALS.iter().position(|&dial| dial == part).ok_or_else(|| FieldError::no_such_field(DIALS))
+fn blend_setting_index(part: &str) -> Result<usize, FieldError> {
+    BLEND_SETTINGS
+        .iter()
+        .position(|&name| name == part)
+        .ok_or_else(|| FieldError::no_such_field(BLEND_SETTINGS))
 }
 
 impl FieldType for CustomLayer {
     fn to_value(&self) -> Value {
-        Value::record([0, 1, 2].map(|index| (DIALS[index], self.dials()[index].into())))
+        Value::record(
+            [0, 1, 2].map(|index| (BLEND_SETTINGS[index], self.blend_settings()[index].into())),
+        )
     }
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {
@@ -241,11 +252,11 @@ impl FieldType for CustomLayer {
     }
 
     fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
-        self.dials()[dial(part)?].get_at(rest)
+        self.blend_settings()[blend_setting_index(part)?].get_at(rest)
     }
 
     fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
-        [&mut self.weight, &mut self.elbow_weight, &mut self.smoothing][dial(part)?]
+        [&mut self.weight, &mut self.elbow_weight, &mut self.smoothing][blend_setting_index(part)?]
             .set_at(rest, value)
     }
 }

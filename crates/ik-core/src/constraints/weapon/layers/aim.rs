@@ -1,24 +1,29 @@
+//! Aiming down the sights.
+
 use super::{load, ramp, store};
 use crate::constraints::weapon::{WeaponLayer, WeaponView};
 use crate::math::{Quat, Rigid, Vec3, one_minus_exp, smoothstep};
 
 layer! {
-    /// Brings the sight onto the camera's line while the input aims.
+    /// Aligns the sight with the camera's forward axis while the input's `aim` is on.
     pub struct Aim {
-        /// Seconds from the hip to the sights, eased at both ends.
+        /// Time to move the weapon from the hip to the sights, in seconds. It eases in and out.
         time: f32 = 0.25,
-        /// Metres from the camera to the sight.
+        /// Distance from the camera to the sight when aiming, in metres.
         distance: f32 = 0.2,
-        /// 0 holds the sight on the line. 1 keeps the clip's motion away from the weapon's pose.
+        /// How much of the clip's motion is kept when aiming. 0 holds the sight on the camera's
+        /// axis, and 1 adds all of the clip's motion relative to the weapon's static pose.
         additive: f32 = 0.0,
-        /// A change of sight closes its gap by 1 − exp(−switch_speed·dt). 0 is instant.
+        /// Smoothing rate when switching sights, per second. Each frame covers 1 −
+        /// exp(−switch_speed·dt) of the remaining distance. 0 switches instantly.
         switch_speed: f32 = 16.0,
     }
     elbow_weight = 0.5
 }
 
 impl WeaponLayer for Aim {
-    /// The progress, then the sight that is in use, in the master's space.
+    /// The state holds the aim progress, then the smoothed sight transform in the master target's
+    /// space.
     fn state_len(&self) -> usize {
         8
     }
@@ -40,8 +45,8 @@ impl WeaponLayer for Aim {
         if !rig.is_first_frame() && !rig.is_swapped() && self.switch_speed > 0.0 {
             sight = last.toward(sight, one_minus_exp(self.switch_speed.min(1e9) * rig.dt()));
         }
-        let Rigid { position: at, rotation: Quat { v, w } } = sight;
-        store(rig, &[progress, at.x, at.y, at.z, v.x, v.y, v.z, w]);
+        let Rigid { position: offset, rotation: Quat { v, w } } = sight;
+        store(rig, &[progress, offset.x, offset.y, offset.z, v.x, v.y, v.z, w]);
 
         if progress > 0.0 {
             let ahead = Rigid::at(Vec3::new(0.0, 0.0, self.distance * rig.length_scale()));

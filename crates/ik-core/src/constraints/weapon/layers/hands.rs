@@ -1,16 +1,19 @@
+//! Places the hands on the weapon.
+
 use super::{Offset, load, ramp, store};
 use crate::constraints::weapon::space::euler;
 use crate::constraints::weapon::{LimbEnd, WeaponLayer, WeaponView};
 use crate::math::{Rigid, Vec3, smoothstep};
 
 layer! {
-    /// Puts the left hand on the weapon's grip, except in a reload, and shifts the right hand.
+    /// Puts the left hand on the weapon's grip, except during a reload, and offsets the right hand.
     pub struct Hands {
-        /// Seconds that the left hand takes to let go, or to take hold.
+        /// Time that the left hand takes to release or take the grip, in seconds.
         release_time: f32 = 0.2,
-        /// True gives the left hand the grip's rotation; false keeps the animated one.
+        /// If true, the left hand takes the grip's rotation. If false, it keeps its animated
+        /// rotation.
         match_grip_rotation: bool = true,
-        /// Of the right hand on the weapon, in the weapon's axes.
+        /// Offset of the right hand on the weapon, in the weapon's axes.
         right_offset: Offset = Offset::new(),
     }
     elbow_weight = 1.0

@@ -1,17 +1,19 @@
-//! The built-in layers. They use only what a [`WeaponView`] offers to any other.
+//! The built-in layers. They use only the public [`WeaponView`], as a custom layer does.
 
-/// Declares a layer's settings, with the dials that every layer has.
+/// Declares a layer's settings, and adds the blend settings that every layer has.
 macro_rules! layer {
     ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)+ } elbow_weight = $elbow_weight:expr) => {
         crate::reflect::serde_settings! {
             $(#[$meta])*
             pub struct $name {
                 $($fields)+
-                /// From 0 to 1.
+                /// Blend weight of the layer, from 0 to 1.
                 weight: f32 = 1.0,
-                /// 1 carries the elbows along with the weapon, and 0 leaves them.
+                /// How much the elbows follow this layer's motion of the weapon, from 0 (not at
+                /// all) to 1 (fully).
                 elbow_weight: f32 = $elbow_weight,
-                /// A change of weight closes its gap by 1 − exp(−smoothing·dt). 0 is instant.
+                /// Smoothing rate of `weight`, per second. Each frame covers 1 − exp(−smoothing·dt)
+                /// of the remaining change. 0 turns smoothing off.
                 smoothing: f32 = 12.0,
             }
         }
@@ -42,39 +44,41 @@ use super::WeaponView;
 use crate::reflect::serde_settings;
 
 serde_settings! {
-    /// A move and a turn.
+    /// A translation and a rotation.
     pub struct Offset {
-        /// In metres.
+        /// The translation, in metres.
         position: Vec3 = Vec3::ZERO,
-        /// In Euler degrees.
+        /// The rotation, as Euler angles in degrees.
         rotation: Vec3 = Vec3::ZERO,
     }
 }
 
 impl Offset {
-    fn apply(&self, share: f32, rig: &mut WeaponView) {
-        rig.offset_master(self.position * share, self.rotation * share);
+    fn apply(&self, weight: f32, rig: &mut WeaponView) {
+        rig.offset_master(self.position * weight, self.rotation * weight);
     }
 }
 
-/// The first numbers of a layer's state.
+/// The first `N` numbers of a layer's state.
 fn load<const N: usize>(rig: &mut WeaponView) -> [f32; N] {
     rig.state().first_chunk().copied().unwrap_or([0.0; N])
 }
 
 fn store(rig: &mut WeaponView, numbers: &[f32]) {
-    rig.state().iter_mut().zip(numbers).for_each(|(kept, number)| *kept = *number);
+    rig.state().iter_mut().zip(numbers).for_each(|(slot, number)| *slot = *number);
 }
 
-/// Moves `progress` evenly toward 1 or 0, all the way in `seconds`. It starts where it is going.
+/// Moves `progress` linearly toward 1 if `is_on` and toward 0 if not, taking `seconds` for the
+/// whole range. In the first frame it jumps to its target.
 fn ramp(progress: f32, is_on: bool, seconds: f32, rig: &WeaponView) -> f32 {
     let step = if rig.is_first_frame() || seconds <= 0.0 { 1.0 } else { rig.dt() / seconds };
     (progress + if is_on { step } else { -step }).clamp(0.0, 1.0)
 }
 
-/// How often a counter went up since `last`, which it replaces. A counter that goes down was reset.
+/// How much `counter` has increased since `last`, which is then updated. A decrease is taken as a
+/// reset, and gives 0.
 fn count_since(last: &mut f32, counter: u32, is_first_frame: bool) -> u16 {
-    // The low 16 bits are exact as a number of the state.
+    // Only the low 16 bits are kept, since an `f32` holds them exactly.
     let added = (counter as u16).wrapping_sub(*last as u16);
     *last = f32::from(counter as u16);
     if is_first_frame || added > u16::MAX / 2 { 0 } else { added }

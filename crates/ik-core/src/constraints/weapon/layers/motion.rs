@@ -1,3 +1,5 @@
+//! Keyframed one-shot motions of the weapon, such as equipping and landing.
+
 use glam::Vec3;
 
 use super::count_since;
@@ -7,25 +9,26 @@ use crate::query::Name;
 use crate::reflect::serde_settings;
 
 layer! {
-    /// Plays keyed offsets once each, on top of one another.
+    /// Plays keyframed offsets of the weapon. Each plays once when triggered, and they add
+    /// together.
     pub struct Motion {
-        /// What it can play. To start with, `Equip` and `Land`.
+        /// The motions that can be played. Defaults to `Equip` and `Land`.
         list: Vec<KeyedMotion> as impl Into<Vec<KeyedMotion>> = vec![equip(), land()],
     }
     elbow_weight = 0.7
 }
 
 serde_settings! {
-    /// One of the offsets that [`Motion`] plays.
+    /// A keyframed offset that [`Motion`] plays.
     pub struct KeyedMotion {
-        /// What a script calls it.
+        /// The name by which scripts refer to the motion.
         name: Name as impl Into<Name> = Name::default(),
-        /// In order of time, and eased from each to the next. It starts from no offset, and the
-        /// last should have none.
+        /// The keyframes in order of time, with easing between them. The motion starts from a zero
+        /// offset, and the last key should be zero too.
         keys: Vec<MotionKey> as impl Into<Vec<MotionKey>> = Vec::new(),
-        /// Add 1 to play it from the start.
+        /// A counter: add 1 to play the motion from the start.
         plays: u32 = 0,
-        /// It also plays when the weapon is swapped.
+        /// Whether the motion also plays when the weapon is swapped.
         on_equip: bool = false,
     }
 }
@@ -33,11 +36,11 @@ serde_settings! {
 serde_settings! {
     /// The weapon's offset at one time, in the camera's axes.
     pub struct MotionKey {
-        /// In seconds.
+        /// Time from the start of the motion, in seconds.
         time: f32 = 0.0,
-        /// In metres.
+        /// The translation, in metres.
         position: Vec3 = Vec3::ZERO,
-        /// In Euler degrees.
+        /// The rotation, as Euler angles in degrees.
         rotation: Vec3 = Vec3::ZERO,
     }
 }
@@ -59,18 +62,19 @@ fn land() -> KeyedMotion {
 }
 
 impl KeyedMotion {
-    /// The position and the rotation, until it is over.
+    /// The translation and rotation at `time`, or `None` after the last key.
     fn at(&self, time: f32) -> Option<(Vec3, Vec3)> {
         let (next, start) = (self.keys.iter().position(|key| key.time > time)?, MotionKey::new());
         let (from, to) = (self.keys[..next].last().unwrap_or(&start), &self.keys[next]);
-        let share = smoothstep((time - from.time) / (to.time - from.time));
-        let between = |from: Vec3, to: Vec3| from + (to - from) * share;
-        Some((between(from.position, to.position), between(from.rotation, to.rotation)))
+        let fraction = smoothstep((time - from.time) / (to.time - from.time));
+        let lerp = |from: Vec3, to: Vec3| from + (to - from) * fraction;
+        Some((lerp(from.position, to.position), lerp(from.rotation, to.rotation)))
     }
 }
 
 impl WeaponLayer for Motion {
-    /// For each, its count, whether it is playing, and its time.
+    /// For each motion, the state holds its last `plays` count, whether it is playing, and its
+    /// time.
     fn state_len(&self) -> usize {
         3 * self.list.len()
     }
@@ -78,10 +82,10 @@ impl WeaponLayer for Motion {
     fn update(&self, rig: &mut WeaponView) {
         let (dt, is_first_frame, is_swapped) = (rig.dt(), rig.is_first_frame(), rig.is_swapped());
         let (mut metres, mut degrees) = (Vec3::ZERO, Vec3::ZERO);
-        for (motion, [counted, playing, time]) in
+        for (motion, [last_count, playing, time]) in
             self.list.iter().zip(rig.state().as_chunks_mut().0)
         {
-            if count_since(counted, motion.plays, is_first_frame) > 0
+            if count_since(last_count, motion.plays, is_first_frame) > 0
                 || (motion.on_equip && is_swapped)
             {
                 (*playing, *time) = (1.0, 0.0);

@@ -1,24 +1,32 @@
-//! A damped spring in closed form, so that one long step lands where many short ones do.
+//! A damped harmonic oscillator in closed form, so that one long step gives the same result as many
+//! short ones.
 
-/// What a span of time does to any spring of one stiffness.
+/// The matrix that advances a spring's offset and velocity by one time step.
 #[derive(Clone, Copy)]
-pub(super) struct Span([[f32; 2]; 2]);
+pub(super) struct SpringStep([[f32; 2]; 2]);
 
-impl Span {
-    /// `omega` is in radians a second. `damping` is 1 for no overshoot, and less for some.
+impl SpringStep {
+    /// `omega` is the natural frequency in radians per second. `damping` is the damping ratio: 1
+    /// for no overshoot, and less for some.
     pub fn new(omega: f32, damping: f32, seconds: f32) -> Self {
         let (omega, damping) = (omega.clamp(0.01, 1e4), damping.clamp(0.01, 1.0));
-        let (decay, ringing) = (omega * damping, omega * (1.0 - damping * damping).sqrt());
-        let (sin, cos) = libm::sincosf(ringing * seconds);
+        let (decay, damped_omega) = (omega * damping, omega * (1.0 - damping * damping).sqrt());
+        let (sin, cos) = libm::sincosf(damped_omega * seconds);
         let fade = libm::expf(-decay * seconds);
-        let (sin, cos) = (fade * if ringing > 0.0 { sin / ringing } else { seconds }, fade * cos);
+        let (sin, cos) =
+            (fade * if damped_omega > 0.0 { sin / damped_omega } else { seconds }, fade * cos);
         Self([[cos + decay * sin, sin], [-omega * omega * sin, cos - decay * sin]])
     }
 
-    /// Moves a place and its speed on, toward a goal that holds still.
-    pub fn advance(self, spring: &mut [f32; 2], goal: f32) {
-        let [gap, speed] = self.0.map(|row| row[0] * (spring[0] - goal) + row[1] * spring[1]);
-        // Rest comes before the denormal numbers, which are slow.
-        *spring = if gap.abs() + speed.abs() < 1e-9 { [goal, 0.0] } else { [goal + gap, speed] };
+    /// Advances a spring's value and velocity toward a constant `target`.
+    pub fn advance(self, spring: &mut [f32; 2], target: f32) {
+        let [offset, velocity] =
+            self.0.map(|row| row[0] * (spring[0] - target) + row[1] * spring[1]);
+        // Snap to rest before reaching denormal numbers, which are slow.
+        *spring = if offset.abs() + velocity.abs() < 1e-9 {
+            [target, 0.0]
+        } else {
+            [target + offset, velocity]
+        };
     }
 }

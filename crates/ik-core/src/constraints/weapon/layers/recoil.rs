@@ -1,91 +1,103 @@
+//! Recoil: each shot is an impulse on critically damped springs.
+
 use std::f32::consts::E;
 
 use glam::Vec3;
 
-use super::oscillator::Span;
+use super::oscillator::SpringStep;
 use super::{count_since, load, store};
 use crate::constraints::weapon::{WeaponLayer, WeaponView};
 
 /// After this many time constants, a critically damped kick is down to 5% of its peak.
-const RECOVERED: f32 = 5.75;
-/// A shot that is due within this many seconds of a frame's end belongs to the next frame,
-/// whichever way the sum of the frames was rounded.
-const TIE: f32 = 2e-5;
-/// More shots than this in one frame are dropped.
-const MOST_SHOTS: u16 = 64;
+const RECOVERY_TIME_CONSTANTS: f32 = 5.75;
+/// A shot that is due within this many seconds of a frame's end belongs to the next frame, so that
+/// rounding in the sum of the frame times does not decide it.
+const FRAME_END_TOLERANCE: f32 = 2e-5;
+/// Shots beyond this number in one frame are dropped.
+const MAX_SHOTS: u16 = 64;
 
 layer! {
-    /// Kicks the weapon for each shot, and lets it recover. The kicks are the peaks of a lone shot.
+    /// Kicks the weapon for each shot, and lets it recover. The kick settings are the peak values
+    /// of a single shot.
     pub struct Recoil {
-        /// True fires for as long as the trigger is held; false, once for each pull.
+        /// If true, the weapon fires for as long as the trigger is held. If false, it fires once
+        /// per pull.
         automatic: bool = true,
-        /// The most shots that the trigger fires in a second.
+        /// Maximum rate of fire from the trigger, in shots per second.
         rate: f32 = 10.0,
-        /// Metres that the weapon goes back.
+        /// Distance that the weapon kicks back, in metres.
         kick: f32 = 0.025,
-        /// Degrees that the muzzle rises.
+        /// Angle by which the muzzle rises, in degrees.
         rise: f32 = 1.5,
-        /// The most degrees of pitch, yaw and roll that chance adds, either way.
+        /// Maximum random pitch, yaw and roll added in either direction, in degrees.
         scatter: Vec3 = Vec3::new(0.4, 0.6, 1.5),
-        /// Seconds until a kick is down to 5%.
+        /// Time for a kick to fall to 5% of its peak, in seconds.
         recovery: f32 = 0.25,
-        /// The same seed gives the same run of kicks.
+        /// Seed of the random scatter. The same seed gives the same sequence of kicks.
         seed: u32 = 0,
-        /// The share that is left down the sights.
+        /// Fraction of the recoil that remains when aiming down the sights.
         aimed: f32 = 0.5,
     }
     elbow_weight = 0.5
 }
 
 impl WeaponLayer for Recoil {
-    /// Four springs, the shots fired, the input's count, the wait for the next shot, and the trigger.
+    /// The state holds four springs, the number of shots fired, the input's last shot count, the
+    /// wait until the next shot, and whether this trigger pull has fired.
     fn state_len(&self) -> usize {
         12
     }
 
     fn update(&self, rig: &mut WeaponView) {
-        let [a, b, c, d, e, f, g, h, fired, mut counted, mut wait, was_held] = load(rig);
-        let omega = RECOVERED / self.recovery.clamp(1e-3, 100.0);
-        let mut gun = Gun { springs: [[a, b], [c, d], [e, f], [g, h]], fired: fired as u16, omega };
+        let [a, b, c, d, e, f, g, h, fired, mut last_count, mut wait, had_fired] = load(rig);
+        let omega = RECOVERY_TIME_CONSTANTS / self.recovery.clamp(1e-3, 100.0);
+        let mut kicks =
+            RecoilSprings { springs: [[a, b], [c, d], [e, f], [g, h]], fired: fired as u16, omega };
         for _ in
-            0..count_since(&mut counted, rig.input().shots, rig.is_first_frame()).min(MOST_SHOTS)
+            0..count_since(&mut last_count, rig.input().shots, rig.is_first_frame()).min(MAX_SHOTS)
         {
-            gun.shoot(self);
+            kicks.shoot(self);
         }
 
-        // Each shot falls at its own time within the frame.
-        let (mut left, is_held) = (rig.dt(), rig.input().fire);
-        let mut is_spent = is_held && was_held > 0.0;
-        for _ in 0..MOST_SHOTS {
-            if !is_held || (is_spent && !self.automatic) || wait >= left - TIE {
+        // Each shot is applied at its exact time within the frame.
+        let (mut time_left, is_held) = (rig.dt(), rig.input().fire);
+        let mut has_fired = is_held && had_fired > 0.0;
+        for _ in 0..MAX_SHOTS {
+            if !is_held || (has_fired && !self.automatic) || wait >= time_left - FRAME_END_TOLERANCE
+            {
                 break;
             }
-            gun.recover(wait);
-            gun.shoot(self);
-            (left, wait, is_spent) = (left - wait, 1.0 / self.rate.clamp(0.01, 1e3), true);
+            kicks.recover(wait);
+            kicks.shoot(self);
+            (time_left, wait, has_fired) =
+                (time_left - wait, 1.0 / self.rate.clamp(0.01, 1e3), true);
         }
-        gun.recover(left);
-        let [[a, b], [c, d], [e, f], [g, h]] = gun.springs;
-        let wait = (wait - left).max(0.0);
-        store(rig, &[a, b, c, d, e, f, g, h, gun.fired.into(), counted, wait, is_spent.into()]);
+        kicks.recover(time_left);
+        let [[a, b], [c, d], [e, f], [g, h]] = kicks.springs;
+        let wait = (wait - time_left).max(0.0);
+        store(
+            rig,
+            &[a, b, c, d, e, f, g, h, kicks.fired.into(), last_count, wait, has_fired.into()],
+        );
 
-        let share = 1.0 + (self.aimed - 1.0) * rig.aim();
-        rig.offset_master(Vec3::Z * (g * share), Vec3::new(a, c, e) * share);
+        let scale = 1.0 + (self.aimed - 1.0) * rig.aim();
+        rig.offset_master(Vec3::Z * (g * scale), Vec3::new(a, c, e) * scale);
     }
 }
 
-struct Gun {
-    /// Pitch, yaw, roll and travel.
+struct RecoilSprings {
+    /// The value and velocity of the pitch, yaw, roll and travel springs.
     springs: [[f32; 2]; 4],
     fired: u16,
     omega: f32,
 }
 
-impl Gun {
+impl RecoilSprings {
     fn shoot(&mut self, recoil: &Recoil) {
-        let chance = [0, 1, 2].map(|axis| chance(recoil.seed, u32::from(self.fired) * 3 + axis));
-        let turn = recoil.scatter * Vec3::from(chance);
-        let peaks = [turn.x - recoil.rise, turn.y, turn.z, -recoil.kick];
+        let random =
+            [0, 1, 2].map(|axis| signed_random(recoil.seed, u32::from(self.fired) * 3 + axis));
+        let scatter = recoil.scatter * Vec3::from(random);
+        let peaks = [scatter.x - recoil.rise, scatter.y, scatter.z, -recoil.kick];
         for ([_, speed], peak) in self.springs.iter_mut().zip(peaks) {
             *speed += peak * self.omega * E;
         }
@@ -93,14 +105,14 @@ impl Gun {
     }
 
     fn recover(&mut self, seconds: f32) {
-        let span = Span::new(self.omega, 1.0, seconds);
-        self.springs.iter_mut().for_each(|spring| span.advance(spring, 0.0));
+        let step = SpringStep::new(self.omega, 1.0, seconds);
+        self.springs.iter_mut().for_each(|spring| step.advance(spring, 0.0));
     }
 }
 
-/// From −1 to 1, by SplitMix64's mixing function.
-fn chance(seed: u32, draw: u32) -> f32 {
-    let mut bits = (u64::from(seed) << 32 | u64::from(draw)).wrapping_add(0x9e37_79b9_7f4a_7c15);
+/// A pseudo-random number from −1 to 1, from SplitMix64's mixing function.
+fn signed_random(seed: u32, index: u32) -> f32 {
+    let mut bits = (u64::from(seed) << 32 | u64::from(index)).wrapping_add(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     (bits >> 40) as f32 / (1 << 23) as f32 - 1.0

@@ -1,39 +1,46 @@
+//! Weapon sway on damped springs, and free aim.
+
 use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use super::oscillator::Span;
+use super::oscillator::SpringStep;
 use super::{load, store};
 use crate::constraints::weapon::{WeaponLayer, WeaponView};
 use crate::math::one_minus_exp;
 
 layer! {
-    /// Lets the weapon trail on springs behind turns and moves, and roam in a free-aim zone.
+    /// Makes the weapon lag on springs behind turning and movement, and lets it drift within a
+    /// free-aim zone.
     pub struct Sway {
-        /// Seconds by which the weapon trails a turn: 0.02 is 2° at 100° a second.
+        /// Time by which the weapon lags behind a turn, in seconds: 0.02 gives 2° at 100° per
+        /// second.
         look_lag: f32 = 0.02,
-        /// The most degrees that it trails or rolls by.
+        /// Maximum angle of the lag and of the roll, in degrees.
         max_angle: f32 = 6.0,
-        /// Seconds by which it trails the movement: 0.006 is 6 mm at 1 m a second.
+        /// Time by which the weapon lags behind movement, in seconds: 0.006 gives 6 mm at 1 m/s.
         move_lag: f32 = 0.006,
-        /// Degrees of roll for each metre a second sideways.
+        /// Roll from sideways movement, in degrees per m/s.
         move_roll: f32 = 1.5,
-        /// Of the springs, in hertz.
+        /// Natural frequency of the springs, in hertz.
         frequency: f32 = 2.5,
-        /// 1 never overshoots, and less does.
+        /// Damping ratio of the springs. At 1 they never overshoot, and below 1 they do.
         damping: f32 = 0.6,
-        /// Degrees of pitch and of yaw by which the weapon may lead a turn. 0 is no free aim.
+        /// Maximum pitch and yaw by which the weapon leads a turn, in degrees. 0 turns free aim
+        /// off.
         free_aim: f32 = 0.0,
-        /// The lead shrinks by 1 − exp(−recentre·dt).
+        /// Rate at which free aim returns to the centre, per second. Each frame removes 1 −
+        /// exp(−recentre·dt) of the lead.
         recentre: f32 = 1.0,
-        /// The share of the trail behind a turn that is left down the sights. The rest is not.
+        /// Fraction of the turning lag that remains when aiming down the sights. All other sway
+        /// fades out fully.
         aimed: f32 = 0.2,
     }
     elbow_weight = 0.5
 }
 
 impl WeaponLayer for Sway {
-    /// Six springs, then the free aim's pitch and yaw.
+    /// The state holds six springs, then the pitch and yaw of free aim.
     fn state_len(&self) -> usize {
         14
     }
@@ -46,14 +53,15 @@ impl WeaponLayer for Sway {
             -rate.y * self.look_lag,
             -movement.x * self.move_roll,
         );
-        let goals = [trail.map(|angle| limited(angle, self.max_angle)), movement * -self.move_lag];
+        let targets =
+            [trail.map(|angle| limited(angle, self.max_angle)), movement * -self.move_lag];
 
         let mut state: [f32; 14] = load(rig);
         let (springs, lead) = state.split_at_mut(12);
-        let (springs, span) =
-            (springs.as_chunks_mut().0, Span::new(self.frequency * TAU, self.damping, dt));
-        for (spring, goal) in springs.iter_mut().zip(goals.iter().flat_map(Vec3::to_array)) {
-            span.advance(spring, goal);
+        let (springs, step) =
+            (springs.as_chunks_mut().0, SpringStep::new(self.frequency * TAU, self.damping, dt));
+        for (spring, target) in springs.iter_mut().zip(targets.iter().flat_map(Vec3::to_array)) {
+            step.advance(spring, target);
         }
         // The exact solution of lead' = rate − recentre·lead.
         let recentre = self.recentre.clamp(1e-6, 1e9);
