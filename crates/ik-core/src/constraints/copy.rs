@@ -1,4 +1,4 @@
-//! Follows another entity's rotation or position.
+//! Copy constraints: an entity takes the world rotation or position of another, per axis.
 
 use crate::constraint::{
     Bind, BindContext, Field, GizmoContext, JointAccess, LaneStep, Link, Order, Run, SetupError,
@@ -12,23 +12,24 @@ use crate::reflect::serde_settings;
 serde_settings! {
     /// Gives the entity it is on the world rotation of another.
     ///
-    /// `x`, `y` and `z` pick Euler angles of `Ry * Rx * Rz`, so a copy of `y` alone is the heading,
-    /// right through the full circle.
+    /// `x`, `y` and `z` select Euler angles of `Ry * Rx * Rz`, so copying `y` alone copies the
+    /// heading, through the full circle.
     pub struct CopyRotation {
-        /// What to follow. Without one it does nothing.
+        /// The entity to follow. Without one, the constraint does nothing.
         source: Target as impl Into<Target> = Target::None,
-        /// Copies the pitch.
+        /// Whether the pitch is copied.
         x: bool = true,
-        /// Copies the yaw.
+        /// Whether the yaw is copied.
         y: bool = true,
-        /// Copies the roll.
+        /// Whether the roll is copied.
         z: bool = true,
-        /// A turn after copying, in world axes.
+        /// A rotation applied after copying, in world axes. Files give it as Euler angles in
+        /// degrees.
         #[cfg_attr(feature = "serde", serde(with = "crate::reflect::euler"))]
         offset: glam::Quat = glam::Quat::IDENTITY,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
-        /// When in the frame it runs.
+        /// When in the frame the constraint runs.
         run: Run = Run::InOrder,
     }
 }
@@ -36,19 +37,19 @@ serde_settings! {
 serde_settings! {
     /// Moves the entity it is on to the world position of another.
     pub struct CopyPosition {
-        /// What to follow. Without one it does nothing.
+        /// The entity to follow. Without one, the constraint does nothing.
         source: Target as impl Into<Target> = Target::None,
-        /// Copies the world's X.
+        /// Whether the world X coordinate is copied.
         x: bool = true,
-        /// Copies the world's Y.
+        /// Whether the world Y coordinate is copied.
         y: bool = true,
-        /// Copies the world's Z.
+        /// Whether the world Z coordinate is copied.
         z: bool = true,
-        /// Metres added after copying, in world axes.
+        /// A translation added after copying, in metres along the world axes.
         offset: glam::Vec3 = glam::Vec3::ZERO,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
-        /// When in the frame it runs.
+        /// When in the frame the constraint runs.
         run: Run = Run::InOrder,
     }
 }
@@ -92,7 +93,7 @@ macro_rules! bind_copy {
 }
 bind_copy!(CopyRotation, CopyPosition);
 
-fn weight_with(source: &Target, weight: f32) -> f32 {
+fn effective_weight(source: &Target, weight: f32) -> f32 {
     if source.is_none() { 0.0 } else { weight }
 }
 
@@ -100,7 +101,7 @@ impl SolveLanes for CopyRotation {
     type Memory<F> = Stateless<F>;
 
     fn weight(&self) -> f32 {
-        weight_with(&self.source, self.weight)
+        effective_weight(&self.source, self.weight)
     }
 
     #[inline(always)]
@@ -113,16 +114,17 @@ impl SolveLanes for CopyRotation {
         let (parent, local) =
             (pose.transform_or_base(layout.parent).axes, pose.local(layout.joint));
         let mut copied = step.axes(layout.source, pose).rotation();
-        let picks = [step.flag(|copy| copy.y), step.flag(|copy| copy.x), step.flag(|copy| copy.z)];
-        let mixes = !(picks[0] & picks[1] & picks[2]);
-        if F::any(mixes) {
-            let own =
+        let copies_axis =
+            [step.flag(|copy| copy.y), step.flag(|copy| copy.x), step.flag(|copy| copy.z)];
+        let is_partial = !(copies_axis[0] & copies_axis[1] & copies_axis[2]);
+        if F::any(is_partial) {
+            let current =
                 (parent * Mat3::from_rotation(local.rotation).mirrored_by(local.scale)).rotation();
-            let (own, source) = (yaw_pitch_roll(own), yaw_pitch_roll(copied));
-            let yaw = select::<F, _>(picks[0], source[0], own[0]);
-            let pitch = select::<F, _>(picks[1], source[1], own[1]);
-            let roll = select::<F, _>(picks[2], source[2], own[2]);
-            copied = select::<F, _>(mixes, yaw * pitch * roll, copied);
+            let (current, source) = (yaw_pitch_roll(current), yaw_pitch_roll(copied));
+            let yaw = select::<F, _>(copies_axis[0], source[0], current[0]);
+            let pitch = select::<F, _>(copies_axis[1], source[1], current[1]);
+            let roll = select::<F, _>(copies_axis[2], source[2], current[2]);
+            copied = select::<F, _>(is_partial, yaw * pitch * roll, copied);
         }
         let offset: Quat<F> = step.gather(|copy| Quat::from(copy.offset));
         let axes = Mat3::from_rotation(offset.sanitize() * copied).mirrored_by(local.scale);
@@ -133,22 +135,23 @@ impl SolveLanes for CopyRotation {
     }
 }
 
-/// The three turns whose product is `rotation`. Straight up or down, the roll counts as yaw.
+/// Splits `rotation` into yaw, pitch and roll, whose product it is. When it points straight up or
+/// down, the roll counts as yaw.
 #[inline(always)]
 fn yaw_pitch_roll<F: Lane>(rotation: Quat<F>) -> [Quat<F>; 3] {
     let (axes, zero) = (Mat3::from_rotation(rotation), rotation.w.splat(0.0));
-    let level = Vec3::new(axes.z.x, zero, axes.z.z);
-    // Within 0.01° of vertical, the level part of the forward axis is mostly rounding.
+    let horizontal = Vec3::new(axes.z.x, zero, axes.z.z);
+    // Within 0.01° of vertical, the horizontal part of the forward axis is mostly rounding error.
     let heading = select::<F, _>(
-        level.length_squared().under(3e-8),
+        horizontal.length_squared().under(3e-8),
         Vec3::new(-axes.x.z, zero, axes.x.x),
-        level,
+        horizontal,
     );
     let forward = Vec3::splat(zero, glam::Vec3::Z);
     let yaw = Quat::twist(forward, heading.normalize(), Vec3::splat(zero, glam::Vec3::Y));
     let pitch = Quat::twist(
         forward,
-        Vec3::new(zero, axes.z.y, level.length()),
+        Vec3::new(zero, axes.z.y, horizontal.length()),
         Vec3::splat(zero, glam::Vec3::X),
     );
     [yaw, pitch, (yaw * pitch).inverse() * rotation]
@@ -158,7 +161,7 @@ impl SolveLanes for CopyPosition {
     type Memory<F> = Stateless<F>;
 
     fn weight(&self) -> f32 {
-        weight_with(&self.source, self.weight)
+        effective_weight(&self.source, self.weight)
     }
 
     #[inline(always)]
@@ -169,15 +172,15 @@ impl SolveLanes for CopyPosition {
         pose: &mut Pose<F>,
     ) -> F::Mask {
         let (parent, zero) = (pose.transform_or_base(layout.parent), pose.lanes.splat(0.0));
-        let gap = step.position(layout.source, pose)
+        let to_source = step.position(layout.source, pose)
             - parent.transform_point(pose.local(layout.joint).translation);
-        let picked = Vec3::new(
-            select::<F, _>(step.flag(|copy| copy.x), gap.x, zero),
-            select::<F, _>(step.flag(|copy| copy.y), gap.y, zero),
-            select::<F, _>(step.flag(|copy| copy.z), gap.z, zero),
+        let masked = Vec3::new(
+            select::<F, _>(step.flag(|copy| copy.x), to_source.x, zero),
+            select::<F, _>(step.flag(|copy| copy.y), to_source.y, zero),
+            select::<F, _>(step.flag(|copy| copy.z), to_source.z, zero),
         );
         let shift = parent.axes.inverse_transform_vector(
-            picked + step.vector(|copy| copy.offset) * step.length_scale(),
+            masked + step.vector(|copy| copy.offset) * step.length_scale(),
         );
         let applies = step.active & shift.length_squared().finite();
         pose.translate(layout.joint, shift * step.weight, applies);

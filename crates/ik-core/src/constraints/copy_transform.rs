@@ -1,4 +1,4 @@
-//! Follows a blend of several entities.
+//! A multi-parent constraint: an entity follows a weighted blend of several others.
 
 use crate::constraint::{
     BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Run, ScalarView,
@@ -9,22 +9,23 @@ use crate::query::{Gizmo, Target};
 use crate::reflect::{record, serde_settings};
 
 serde_settings! {
-    /// Gives the entity it is on a weighted blend of the world places of several others.
+    /// Gives the entity it is on a weighted blend of the world transforms of several others.
     pub struct CopyTransform {
-        /// What to follow. While all their weights are 0 it does nothing.
+        /// The entities to follow. While all their weights are 0, the constraint does nothing.
         sources: Vec<CopySource> = Vec::new(),
-        /// Keeps the offset that the entity had from each source when this started.
+        /// Whether the entity keeps the offset that it had from each source when the constraint
+        /// started.
         keep_offset: bool = false,
-        /// A source whose weight rises from 0 takes a new offset, from where the entity was last
-        /// shown. So a prop stays put as the next hand takes it.
+        /// Whether a source whose weight rises from 0 takes a new offset from the entity's last
+        /// transform. This keeps a prop still as another hand takes it.
         regrip: bool = false,
-        /// Copies the position.
+        /// Whether the position is copied.
         position: bool = true,
-        /// Copies the rotation.
+        /// Whether the rotation is copied.
         rotation: bool = true,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
-        /// When in the frame it runs.
+        /// When in the frame the constraint runs.
         run: Run = Run::InOrder,
     }
 }
@@ -32,9 +33,9 @@ serde_settings! {
 serde_settings! {
     /// One of the entities that a [`CopyTransform`] follows.
     pub struct CopySource {
-        /// The entity.
+        /// The entity to follow.
         source: Target as impl Into<Target> = Target::None,
-        /// Its share of the blend, against the others' weights.
+        /// This source's weight in the blend, relative to the weights of the other sources.
         weight: f32 = 1.0,
     }
 }
@@ -54,22 +55,23 @@ pub(crate) struct Layout {
     sources: Vec<Source>,
 }
 
-/// How one source holds the entity.
+/// How the entity is attached to one source.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Grip {
+struct Attachment {
+    /// The entity's transform in the source's space.
     offset: Rigid,
-    /// In the last frame.
+    /// The source's weight in the last frame.
     weight: f32,
 }
 
-record!(Grip { offset, weight });
+record!(Attachment { offset, weight });
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
-    grips: Vec<Grip>,
+    attachments: Vec<Attachment>,
 }
 
-record!(State { grips });
+record!(State { attachments });
 
 impl Bind for CopyTransform {
     type Layout = Layout;
@@ -81,18 +83,19 @@ impl Bind for CopyTransform {
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        self.sources.iter().map(|each| ("sources", Link::Target(&each.source)))
+        self.sources.iter().map(|entry| ("sources", Link::Target(&entry.source)))
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let sources = Vec::from_iter(self.sources.iter().map(|each| context.source(&each.source)));
+        let sources =
+            Vec::from_iter(self.sources.iter().map(|entry| context.source(&entry.source)));
         let access = JointAccess::scalar(vec![context.joint], &sources);
         Ok((Layout { joint: context.joint, sources }, access))
     }
 
     fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
         for (&source, _) in
-            layout.sources.iter().zip(&self.sources).filter(|(_, each)| each.weight > 0.0)
+            layout.sources.iter().zip(&self.sources).filter(|(_, entry)| entry.weight > 0.0)
         {
             if let Some(source) = gizmos.linked(source) {
                 gizmos.draw.line(Gizmo::Target, gizmos.position(layout.joint), source);
@@ -112,50 +115,61 @@ impl SolveScalar for CopyTransform {
     fn solve(
         &self,
         layout: &Layout,
-        State { grips }: &mut State,
+        State { attachments }: &mut State,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let (space, mut local) = (view.parent_transform(layout.joint), view.local(layout.joint));
-        let own = Rigid::from_affine(Affine {
+        let current = Rigid::from_affine(Affine {
             axes: space.axes * Mat3::from_rotation(local.rotation).mirrored_by(local.scale),
             position: space.transform_point(local.translation),
         });
-        let places =
+        let transforms =
             || layout.sources.iter().map(|&source| view.linked(source).map(Rigid::from_affine));
-        let still = Rigid::default();
+        let identity = Rigid::default();
         if view.is_first_frame {
-            grips.clear();
+            attachments.clear();
         }
-        let known = grips.len().min(layout.sources.len());
-        grips.truncate(known);
-        grips.extend(places().skip(known).map(|place| Grip {
-            offset: place.map_or(still, |place| place.offset_to(own)),
+        let kept = attachments.len().min(layout.sources.len());
+        attachments.truncate(kept);
+        attachments.extend(transforms().skip(kept).map(|transform| Attachment {
+            offset: transform.map_or(identity, |transform| transform.offset_to(current)),
             weight: 0.0,
         }));
 
         let keeps_offset = self.keep_offset || self.regrip;
-        let blend = |grips: &[Grip]| {
-            let held = places().zip(grips).filter(|(_, grip)| grip.weight > 0.0);
-            blended(held.filter_map(|(place, grip)| {
-                Some((place?.then(if keeps_offset { grip.offset } else { still }), grip.weight))
+        let blend = |attachments: &[Attachment]| {
+            let active =
+                transforms().zip(attachments).filter(|(_, attachment)| attachment.weight > 0.0);
+            weighted_mean(active.filter_map(|(transform, attachment)| {
+                Some((
+                    transform?.then(if keeps_offset { attachment.offset } else { identity }),
+                    attachment.weight,
+                ))
             }))
         };
-        let shown = self.regrip.then(|| blend(grips).unwrap_or(own));
-        for ((grip, place), each) in grips.iter_mut().zip(places()).zip(&self.sources) {
-            BadInput::check_finite(each.weight * each.weight)?;
-            if let Some((shown, place)) = shown.zip(place).filter(|_| grip.weight == 0.0) {
-                grip.offset = place.offset_to(shown);
+        let last_result = self.regrip.then(|| blend(attachments).unwrap_or(current));
+        for ((attachment, transform), entry) in
+            attachments.iter_mut().zip(transforms()).zip(&self.sources)
+        {
+            BadInput::check_finite(entry.weight * entry.weight)?;
+            if let Some((last_result, transform)) =
+                last_result.zip(transform).filter(|_| attachment.weight == 0.0)
+            {
+                attachment.offset = transform.offset_to(last_result);
             }
-            BadInput::check_finite(grip.offset.position.length_squared() + grip.offset.rotation.w)?;
-            grip.weight = each.weight.non_negative();
+            BadInput::check_finite(
+                attachment.offset.position.length_squared() + attachment.offset.rotation.w,
+            )?;
+            attachment.weight = entry.weight.non_negative();
         }
 
-        let Some(goal) = blend(grips) else { return Ok(()) };
+        let Some(target) = blend(attachments) else { return Ok(()) };
         if self.position {
-            local.translation = space.axes.inverse_transform_vector(goal.position - space.position);
+            local.translation =
+                space.axes.inverse_transform_vector(target.position - space.position);
         }
         if self.rotation {
-            let axes = Mat3::from_rotation(goal.rotation).mirrored_by(local.scale);
+            let axes = Mat3::from_rotation(target.rotation).mirrored_by(local.scale);
             local.rotation = space.axes.inverse_mul(axes).rotation();
         }
         view.set_local(layout.joint, local);
@@ -163,12 +177,15 @@ impl SolveScalar for CopyTransform {
     }
 }
 
-/// The weighted mean. Between two, the rotation goes the shortest way at an even speed.
-fn blended(places: impl Iterator<Item = (Rigid, f32)>) -> Option<Rigid> {
-    let mean = places.reduce(|(mean, total), (place, weight)| {
-        let share = weight / (total + weight);
-        let (position, rotation) =
-            (mean.position.lerp(place.position, share), mean.rotation.blend(place.rotation, share));
+/// The weighted mean of the transforms. Between two, the rotation takes the shortest arc at a
+/// constant speed.
+fn weighted_mean(transforms: impl Iterator<Item = (Rigid, f32)>) -> Option<Rigid> {
+    let mean = transforms.reduce(|(mean, total), (transform, weight)| {
+        let fraction = weight / (total + weight);
+        let (position, rotation) = (
+            mean.position.lerp(transform.position, fraction),
+            mean.rotation.blend(transform.rotation, fraction),
+        );
         (Rigid { position, rotation }, total + weight)
     });
     mean.map(|(mean, _)| mean)

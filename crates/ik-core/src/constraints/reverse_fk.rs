@@ -1,4 +1,7 @@
-//! Poses a chain outward both ways from a pivot that can move.
+//! Reverse forward kinematics: poses a chain outward in both directions from a movable pivot.
+//!
+//! The chain is posed by ordinary FK, and its first bone is then moved so that the pivot stays
+//! fixed.
 
 use std::f32::consts::TAU;
 
@@ -11,64 +14,69 @@ use crate::query::{Gizmo, Name};
 use crate::reflect::{BoneMap, record, serde_settings};
 
 serde_settings! {
-    /// Poses the chain that starts at this bone outward both ways from a pivot, which keeps its place.
+    /// Poses the chain that starts at this bone outward in both directions from a pivot, which
+    /// stays fixed.
     ///
-    /// A bone at or past the pivot turns about its own joint, and carries everything toward the
-    /// tip. A bone before it turns about its far end, and carries everything toward the first
-    /// bone, which therefore moves. Changing the pivot leaves the pose where it is.
+    /// A bone at or past the pivot rotates about its own joint, and carries everything toward the
+    /// tip. A bone before the pivot rotates about its far end, and carries everything toward the
+    /// first bone, which therefore moves. Changing the pivot does not change the pose.
     pub struct ReverseFk {
-        /// The chain's last bone. Empty follows first children to a leaf.
+        /// The chain's last bone. If empty, the chain follows first children down to a leaf.
         tip: Name as impl Into<Name> = Name::default(),
-        /// The joint that keeps its place. Empty is the first bone, which gives ordinary FK.
+        /// The joint that stays fixed. Defaults to the first bone, which gives ordinary FK.
         pivot: Name as impl Into<Name> = Name::default(),
-        /// A rotation for each bone that turns, as Euler degrees in its own axes.
+        /// The rotation of each controlled bone, as Euler angles in degrees in the bone's own axes.
         controls: BoneMap<glam::Vec3> as impl Into<BoneMap<glam::Vec3>> = BoneMap::default(),
-        /// A change of pivot keeps the bends that the controls made from the old one. They fade by
-        /// 1 − exp(−settle·dt), until the controls alone give the shape again. 0 keeps them.
+        /// Rate at which the bends left by an earlier pivot fade, per second. Each frame removes 1
+        /// − exp(−settle·dt) of them, until the controls alone give the shape again. 0 keeps them.
         settle: f32 = 0.0,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
-    /// From the first bone to the tip.
+    /// The chain's joints, from the first bone to the tip.
     joints: Vec<usize>,
-    /// Places in `joints`: of the pivot, and of each control.
+    /// The pivot's index in `joints`.
     pivot: usize,
+    /// Each control's index in `joints`.
     controls: Vec<usize>,
 }
 
-/// What lies round a joint's animated rotation: it becomes `before` · animated · `after`.
+/// Rotations applied around a joint's animated rotation, which becomes `before` · animated ·
+/// `after`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Bends {
+struct RotationOffsets {
     before: Quat,
     after: Quat,
 }
 
-record!(Bends { before, after });
+record!(RotationOffsets { before, after });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Bone {
     control: Quat,
-    /// What earlier pivots have left, inside what the controls add.
-    left: Bends,
+    /// The offsets left by earlier pivots. They are applied inside those of the controls.
+    residual: RotationOffsets,
 }
 
-record!(Bone { control, left });
+record!(Bone { control, residual });
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     bones: Vec<Bone>,
     pivot: usize,
-    /// From the pivot's animated place to the one that it keeps, in the first bone's parent's space.
-    shift: Vec3,
-    /// An axis times an angle, which a weight can scale past a half turn.
-    turn: Vec3,
+    /// The offset from the pivot's animated position to its fixed one, in the space of the first
+    /// bone's parent.
+    pivot_shift: Vec3,
+    /// The pivot's rotation from its animated one, as a scaled axis so that a weight can scale it
+    /// past 180°.
+    pivot_rotation: Vec3,
 }
 
-record!(State { bones, pivot, shift, turn } where |it| it.pivot < it.bones.len());
+record!(State { bones, pivot, pivot_shift, pivot_rotation } where |state| state.pivot < state.bones.len());
 
 impl Bind for ReverseFk {
     type Layout = Layout;
@@ -86,15 +94,15 @@ impl Bind for ReverseFk {
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
         let joints = context.chain_to(context.bone(&self.tip).unwrap_or(context.joint))?;
-        let place = |field, joint: usize| {
-            let stray = || SetupError::NotOnChain { field, bone: context.name(joint) };
-            joints.iter().position(|&on_chain| on_chain == joint).ok_or_else(stray)
+        let index_of = |field, joint: usize| {
+            let not_on_chain = || SetupError::NotOnChain { field, bone: context.name(joint) };
+            joints.iter().position(|&on_chain| on_chain == joint).ok_or_else(not_on_chain)
         };
-        let pivot = place("pivot", context.bone(&self.pivot).unwrap_or(context.joint))?;
+        let pivot = index_of("pivot", context.bone(&self.pivot).unwrap_or(context.joint))?;
         let controls = self
             .controls
             .iter()
-            .map(|(bone, _)| place("controls", context.bone(bone).unwrap_or(context.joint)));
+            .map(|(bone, _)| index_of("controls", context.bone(bone).unwrap_or(context.joint)));
         let controls = controls.collect::<Result<_, _>>()?;
         Ok((Layout { joints: joints.clone(), pivot, controls }, JointAccess::scalar(joints, &[])))
     }
@@ -111,7 +119,7 @@ impl Bind for ReverseFk {
 
 impl SolveScalar for ReverseFk {
     type State = State;
-    /// Blending each joint by itself would take the pivot off its place.
+    /// Blending each joint separately would move the pivot.
     const APPLIES_WEIGHT: bool = true;
 
     fn weight(&self) -> f32 {
@@ -125,32 +133,34 @@ impl SolveScalar for ReverseFk {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         BadInput::check_finite(self.settle.clamp_to(0.0, 1.0))?;
-        let still = Bends { before: Quat::IDENTITY, after: Quat::IDENTITY };
+        let identity = RotationOffsets { before: Quat::IDENTITY, after: Quat::IDENTITY };
         if view.is_first_frame || state.bones.len() != layout.joints.len() {
             state.bones.clear();
-            state.bones.resize(layout.joints.len(), Bone { control: Quat::IDENTITY, left: still });
-            (state.pivot, state.shift, state.turn) =
+            state
+                .bones
+                .resize(layout.joints.len(), Bone { control: Quat::IDENTITY, residual: identity });
+            (state.pivot, state.pivot_shift, state.pivot_rotation) =
                 (layout.pivot, Vec3::default(), Vec3::default());
         } else if state.pivot != layout.pivot {
             state.move_pivot(layout.pivot, &layout.joints, view);
         } else if self.settle > 0.0 {
-            let share = one_minus_exp(self.settle.min(1e9) * view.dt);
-            for Bone { left, .. } in &mut state.bones {
-                left.before = left.before.blend(Quat::IDENTITY, share);
-                left.after = left.after.blend(Quat::IDENTITY, share);
+            let fade = one_minus_exp(self.settle.min(1e9) * view.dt);
+            for Bone { residual, .. } in &mut state.bones {
+                residual.before = residual.before.blend(Quat::IDENTITY, fade);
+                residual.after = residual.after.blend(Quat::IDENTITY, fade);
             }
         }
         state.bones.iter_mut().for_each(|bone| bone.control = Quat::IDENTITY);
-        for (&place, (_, degrees)) in layout.controls.iter().zip(self.controls.iter()) {
+        for (&index, (_, degrees)) in layout.controls.iter().zip(self.controls.iter()) {
             BadInput::check_finite(Vec3::from(degrees).length_squared())?;
-            state.bones[place].control = euler_degrees(degrees).into();
+            state.bones[index].control = euler_degrees(degrees).into();
         }
 
         let first = state.first_local(&layout.joints, view);
-        for (place, &joint) in layout.joints.iter().enumerate() {
+        for (index, &joint) in layout.joints.iter().enumerate() {
             view.set_local(
                 joint,
-                if place == 0 { first } else { state.local(place, view.local(joint), view.weight) },
+                if index == 0 { first } else { state.local(index, view.local(joint), view.weight) },
             );
         }
         Ok(())
@@ -158,71 +168,76 @@ impl SolveScalar for ReverseFk {
 }
 
 impl State {
-    /// What the controls put round a joint. A bone that turns about its far end is the same as
-    /// its child turning the other way, and the whole chain being put back.
-    fn controlled(&self, place: usize, pivot: usize) -> Bends {
-        let parent = place.checked_sub(1).filter(|&parent| parent < pivot);
-        Bends {
+    /// The offsets that the controls give the joint at `index`. Rotating a bone about its far end
+    /// equals rotating its child the opposite way and then moving the whole chain back.
+    fn control_offsets(&self, index: usize, pivot: usize) -> RotationOffsets {
+        let parent = index.checked_sub(1).filter(|&parent| parent < pivot);
+        RotationOffsets {
             before: parent.map_or(Quat::IDENTITY, |parent| self.bones[parent].control.inverse()),
-            after: if place >= pivot { self.bones[place].control } else { Quat::IDENTITY },
+            after: if index >= pivot { self.bones[index].control } else { Quat::IDENTITY },
         }
     }
 
-    fn local(&self, place: usize, animated: Local<f32>, weight: f32) -> Local<f32> {
-        let (left, Bends { before, after }) =
-            (self.bones[place].left, self.controlled(place, self.pivot));
-        let bent = before * left.before * animated.rotation * left.after * after;
+    fn local(&self, index: usize, animated: Local<f32>, weight: f32) -> Local<f32> {
+        let (residual, RotationOffsets { before, after }) =
+            (self.bones[index].residual, self.control_offsets(index, self.pivot));
+        let bent = before * residual.before * animated.rotation * residual.after * after;
         Local { rotation: animated.rotation.blend(bent.normalize(), weight), ..animated }
     }
 
-    /// The first bone's local transform: the one that leaves the pivot in its place.
+    /// The local transform of the first bone that keeps the pivot fixed.
     fn first_local(&self, joints: &[usize], view: &ScalarView) -> Local<f32> {
         let (pivot, weight) = (self.pivot, view.weight);
         let first = self.local(0, view.local(joints[0]), weight);
-        let (animated, bent) =
-            (animated_frame(&joints[..=pivot], view), self.frame(first, &joints[..=pivot], view));
-        let own = Quat::IDENTITY.blend(self.bones[pivot].control, weight);
-        let wanted = Quat::from_axis_angle(
-            self.turn.normalize_or(self.turn),
-            self.turn.length() * weight % TAU,
+        let (animated, bent) = (
+            animated_transform(&joints[..=pivot], view),
+            self.posed_transform(first, &joints[..=pivot], view),
+        );
+        let pivot_control = Quat::IDENTITY.blend(self.bones[pivot].control, weight);
+        let target = Quat::from_axis_angle(
+            self.pivot_rotation.normalize_or(self.pivot_rotation),
+            self.pivot_rotation.length() * weight % TAU,
         ) * animated.axes.rotation()
-            * own;
-        let turn = wanted * bent.axes.rotation().inverse();
-        let translation =
-            animated.position + self.shift * weight - turn * (bent.position - first.translation);
-        Local { translation, rotation: (turn * first.rotation).normalize(), ..first }
+            * pivot_control;
+        let correction = target * bent.axes.rotation().inverse();
+        let translation = animated.position + self.pivot_shift * weight
+            - correction * (bent.position - first.translation);
+        Local { translation, rotation: (correction * first.rotation).normalize(), ..first }
     }
 
-    /// The last of `joints` with the first at `first`, in that one's parent's space.
-    fn frame(&self, first: Local<f32>, joints: &[usize], view: &ScalarView) -> Affine {
+    /// The posed transform of the last of `joints`, in the space of the first one's parent. `first`
+    /// is the first one's local transform.
+    fn posed_transform(&self, first: Local<f32>, joints: &[usize], view: &ScalarView) -> Affine {
         let below = joints.iter().enumerate().skip(1);
-        below.fold(first.frame(), |frame, (place, &joint)| {
-            frame.then(&self.local(place, view.local(joint), view.weight))
+        below.fold(first.frame(), |transform, (index, &joint)| {
+            transform.then(&self.local(index, view.local(joint), view.weight))
         })
     }
 
-    /// Keeps the pose that the last frame's controls give from the old pivot.
+    /// Switches to a new pivot, keeping the pose that the last frame's controls gave with the old
+    /// one.
     fn move_pivot(&mut self, pivot: usize, joints: &[usize], view: &ScalarView) {
-        let shown = self.frame(self.first_local(joints, view), &joints[..=pivot], view);
-        let animated = animated_frame(&joints[..=pivot], view);
-        let own = Quat::IDENTITY.blend(self.bones[pivot].control, view.weight);
-        let turn = shown.axes.rotation() * (animated.axes.rotation() * own).inverse();
+        let posed = self.posed_transform(self.first_local(joints, view), &joints[..=pivot], view);
+        let animated = animated_transform(&joints[..=pivot], view);
+        let pivot_control = Quat::IDENTITY.blend(self.bones[pivot].control, view.weight);
+        let rotation = posed.axes.rotation() * (animated.axes.rotation() * pivot_control).inverse();
         // Both are scaled by the weight again when they are used.
-        self.turn = turn.scaled_axis() * view.weight.recip();
-        self.shift = (shown.position - animated.position) * view.weight.recip();
+        self.pivot_rotation = rotation.scaled_axis() * view.weight.recip();
+        self.pivot_shift = (posed.position - animated.position) * view.weight.recip();
 
-        for place in 0..self.bones.len() {
-            let (old, new) = (self.controlled(place, self.pivot), self.controlled(place, pivot));
-            let left = &mut self.bones[place].left;
-            left.before = (new.before.inverse() * old.before * left.before).normalize();
-            left.after = (left.after * old.after * new.after.inverse()).normalize();
+        for index in 0..self.bones.len() {
+            let (old, new) =
+                (self.control_offsets(index, self.pivot), self.control_offsets(index, pivot));
+            let residual = &mut self.bones[index].residual;
+            residual.before = (new.before.inverse() * old.before * residual.before).normalize();
+            residual.after = (residual.after * old.after * new.after.inverse()).normalize();
         }
         self.pivot = pivot;
     }
 }
 
-fn animated_frame(joints: &[usize], view: &ScalarView) -> Affine {
+fn animated_transform(joints: &[usize], view: &ScalarView) -> Affine {
     joints[1..]
         .iter()
-        .fold(view.local(joints[0]).frame(), |frame, &joint| frame.then(&view.local(joint)))
+        .fold(view.local(joints[0]).frame(), |transform, &joint| transform.then(&view.local(joint)))
 }

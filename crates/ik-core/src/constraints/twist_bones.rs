@@ -1,4 +1,5 @@
-//! Shares a wrist's or a shoulder's roll among twist bones.
+//! Twist distribution: takes the roll of a wrist or shoulder by swing-twist decomposition, and
+//! spreads it over twist bones.
 
 use std::f32::consts::{PI, TAU};
 
@@ -10,50 +11,54 @@ use crate::math::{Local, Quat, Vec3, unwrap_angle};
 use crate::reflect::{BoneMap, record, serde_settings};
 
 serde_settings! {
-    /// Shares the roll of the hand or upper arm that it is on among twist bones.
+    /// Distributes the roll of the hand or upper arm that it is on among twist bones.
     ///
-    /// They may lie in the limb or beside it, above this bone or below. Nothing else moves.
+    /// The twist bones may be in the limb's chain or beside it, and above or below this bone.
+    /// Nothing else moves.
     pub struct TwistBones {
-        /// How much of the roll each twist bone ends up with, from 0 to 1.
+        /// The fraction of the roll that each twist bone ends up with, from 0 to 1.
         bones: BoneMap<f32> as impl Into<BoneMap<f32>> = BoneMap::default(),
-        /// What this bone rolls about, in its own space at rest. Zero is the limb: the bone that
-        /// ends here, or where all twist bones lie below, the one that starts here.
+        /// The axis that this bone rolls about, in its local space at rest. Zero uses the limb's
+        /// direction: that of the bone that ends here or, if all twist bones are below this one, of
+        /// the bone that starts here.
         axis: glam::Vec3 = glam::Vec3::ZERO,
-        /// The local rotation that has no roll. Left empty, it is set to the bone's when the
-        /// component is first bound.
+        /// The local rotation that counts as zero roll. If empty, it is set to the bone's rotation
+        /// when the component is first bound.
         #[cfg_attr(feature = "serde", serde(with = "crate::reflect::optional_euler"))]
         rest: Option<glam::Quat> as impl Into<Option<glam::Quat>> = None,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
+    /// The joint that the constraint is on, whose roll is distributed.
     driver: usize,
-    /// For a shoulder, the driver's children. For a wrist, none.
-    onward: Vec<usize>,
-    /// In the order of the settings.
+    /// The driver's children if it is a shoulder; empty if it is a wrist.
+    driver_children: Vec<usize>,
+    /// The twist bones, in the order of the settings.
     bones: Vec<TwistBone>,
-    /// The places in `bones` of those above the driver, whose roll it inherits.
+    /// Indices in `bones` of the driver's ancestors, whose roll it inherits.
     above_driver: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct TwistBone {
     joint: usize,
-    /// The places of the twist bones above it.
+    /// Indices in `Layout::bones` of this bone's ancestors.
     above: Vec<usize>,
     is_under_driver: bool,
-    /// Its children that go on to more bones, and so must stay where they are.
-    held: Vec<usize>,
+    /// The children that lead to more bones, and so are counter-rotated to stay where they are.
+    fixed_children: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
-    /// The driver's own roll in radians, followed past a half turn.
+    /// The driver's own roll in radians, unwrapped past 180°.
     roll: f32,
-    /// Of each twist bone: the limb's direction in its own space, and the roll that its clip gives it.
+    /// For each twist bone, the limb's direction in the bone's space, and the bone's animated roll
+    /// in radians.
     bones: Vec<(Vec3, f32)>,
 }
 
@@ -79,40 +84,42 @@ impl Bind for TwistBones {
         let joints =
             Vec::from_iter(self.bones.iter().map(|(bone, _)| context.bone(bone).unwrap_or(driver)));
         let is_repeated =
-            |&(place, joint): &(usize, &usize)| *joint == driver || joints[..place].contains(joint);
+            |&(index, joint): &(usize, &usize)| *joint == driver || joints[..index].contains(joint);
         if let Some((_, &joint)) = joints.iter().enumerate().find(is_repeated) {
             return Err(SetupError::Repeated { field: "bones", bone: context.name(joint) });
         }
-        let children = |of: usize| {
+        let children = |parent: usize| {
             (0..skeleton.nodes().len())
-                .filter(move |&joint| skeleton.nodes()[joint].parent == Some(of))
+                .filter(move |&joint| skeleton.nodes()[joint].parent == Some(parent))
         };
-        let is_under =
-            |joint: usize, high: usize| skeleton.ancestors(joint).any(|above| above == high);
+        let is_under = |joint: usize, ancestor: usize| {
+            skeleton.ancestors(joint).any(|above| above == ancestor)
+        };
         let above = |joint: usize| {
-            Vec::from_iter((0..joints.len()).filter(|&place| is_under(joint, joints[place])))
+            Vec::from_iter((0..joints.len()).filter(|&index| is_under(joint, joints[index])))
         };
         let is_shoulder = joints.iter().all(|&joint| is_under(joint, driver));
-        let is_held = |child: &usize| {
+        let is_fixed = |child: &usize| {
             *child == driver || joints.contains(child) || children(*child).next().is_some()
         };
         let bone = |&joint: &usize| TwistBone {
             joint,
             above: above(joint),
             is_under_driver: is_under(joint, driver),
-            held: children(joint).filter(is_held).collect(),
+            fixed_children: children(joint).filter(is_fixed).collect(),
         };
         let bones: Vec<_> = joints.iter().map(bone).collect();
-        let moves = bones.iter().flat_map(|bone| bone.held.iter().copied().chain([bone.joint]));
-        let access = JointAccess::scalar(context.highest_first(moves), &[]);
-        let onward = children(driver).filter(|_| is_shoulder).collect();
-        Ok((Layout { driver, onward, above_driver: above(driver), bones }, access))
+        let moved_joints =
+            bones.iter().flat_map(|bone| bone.fixed_children.iter().copied().chain([bone.joint]));
+        let access = JointAccess::scalar(context.highest_first(moved_joints), &[]);
+        let driver_children = children(driver).filter(|_| is_shoulder).collect();
+        Ok((Layout { driver, driver_children, above_driver: above(driver), bones }, access))
     }
 }
 
 impl SolveScalar for TwistBones {
     type State = State;
-    /// Blending each joint by itself would move what is held.
+    /// Blending each joint separately would move the children that must stay fixed.
     const APPLIES_WEIGHT: bool = true;
 
     fn weight(&self) -> f32 {
@@ -129,13 +136,13 @@ impl SolveScalar for TwistBones {
             (view.local(layout.driver), Quat::from(self.rest.unwrap_or_default()).sanitize());
         let axis = self.axis_of(layout, rest, view);
         let roll = (rest.inverse() * driver.rotation).angle_about(axis);
-        // Past three quarters of a turn, it has more likely gone the other way round.
-        let followed = unwrap_angle(roll, if view.is_first_frame { 0.0 } else { state.roll });
-        state.roll = if followed.abs() < 1.5 * PI { followed } else { roll };
+        // Past 270°, the joint has more likely rolled the other way.
+        let unwrapped = unwrap_angle(roll, if view.is_first_frame { 0.0 } else { state.roll });
+        state.roll = if unwrapped.abs() < 1.5 * PI { unwrapped } else { roll };
 
         // A wrist rolls about the forearm, and a shoulder about the arm that it swings.
-        let swung = if layout.onward.is_empty() { rest } else { driver.rotation };
-        let limb = view.parent_transform(layout.driver).axes * (swung * axis);
+        let limb_rotation = if layout.driver_children.is_empty() { rest } else { driver.rotation };
+        let limb = view.parent_transform(layout.driver).axes * (limb_rotation * axis);
         state.bones.clear();
         state.bones.extend(layout.bones.iter().map(|bone| {
             let rotation = view.local(bone.joint).rotation;
@@ -146,21 +153,25 @@ impl SolveScalar for TwistBones {
         }));
 
         let inherited =
-            |places: &[usize]| places.iter().map(|&place| state.bones[place].1).sum::<f32>();
-        let whole = state.roll + inherited(&layout.above_driver);
-        for ((bone, &(axis, own)), (_, share)) in
+            |indices: &[usize]| indices.iter().map(|&index| state.bones[index].1).sum::<f32>();
+        let total_roll = state.roll + inherited(&layout.above_driver);
+        for ((bone, &(axis, clip_roll)), (_, fraction)) in
             layout.bones.iter().zip(&state.bones).zip(self.bones.iter())
         {
-            let had =
-                own + inherited(&bone.above) + if bone.is_under_driver { state.roll } else { 0.0 };
-            let turn = Quat::from_axis_angle(axis, (share * whole - had) * view.weight % TAU);
-            view.set_rotation(bone.joint, (view.local(bone.joint).rotation * turn).normalize());
-            for &child in &bone.held {
-                let (local, back) = (view.local(child), turn.inverse());
-                let rotation = (back * local.rotation).normalize();
+            let current_roll = clip_roll
+                + inherited(&bone.above)
+                + if bone.is_under_driver { state.roll } else { 0.0 };
+            let twist = Quat::from_axis_angle(
+                axis,
+                (fraction * total_roll - current_roll) * view.weight % TAU,
+            );
+            view.set_rotation(bone.joint, (view.local(bone.joint).rotation * twist).normalize());
+            for &child in &bone.fixed_children {
+                let (local, inverse_twist) = (view.local(child), twist.inverse());
+                let rotation = (inverse_twist * local.rotation).normalize();
                 view.set_local(
                     child,
-                    Local { translation: back * local.translation, rotation, ..local },
+                    Local { translation: inverse_twist * local.translation, rotation, ..local },
                 );
             }
         }
@@ -169,9 +180,9 @@ impl SolveScalar for TwistBones {
 }
 
 impl TwistBones {
-    /// Of unit length, in the driver's own space.
+    /// The unit roll axis, in the driver's local space.
     fn axis_of(&self, layout: &Layout, rest: Quat, view: &ScalarView) -> Vec3 {
-        let offsets = layout.onward.iter().map(|&child| view.local(child).translation);
+        let offsets = layout.driver_children.iter().map(|&child| view.local(child).translation);
         let longest = offsets.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         let limb =
             longest.unwrap_or_else(|| rest.inverse() * view.local(layout.driver).translation);

@@ -1,32 +1,34 @@
-//! A smooth curve through points, and walking along it in straight strides.
+//! A cubic Hermite spline through points, and stepping along it by straight-line distances.
 
 use crate::math::{Vec3, bisect};
 
-/// Looks along each span for the end of a stride, before that is closed in on.
-const LOOKS: f32 = 16.0;
+/// Samples per segment when bracketing the end of a step, before bisection refines it.
+const SAMPLES_PER_SEGMENT: f32 = 16.0;
 const BISECTION_STEPS: usize = 20;
 
-/// Cubic spans whose tangents are in proportion to their lengths. So it neither loops nor jumps,
-/// however unevenly the points lie, and even as two pass through each other.
+/// A Catmull-Rom-like spline whose tangents are scaled by each segment's chord length. It neither
+/// loops nor jumps, however unevenly the points are spaced, even as two pass through each other.
 #[derive(Clone, Copy)]
 pub(super) struct Curve<'a>(pub &'a [Vec3]);
 
 impl Curve<'_> {
-    pub fn spans(self) -> f32 {
+    pub fn segment_count(self) -> f32 {
         (self.0.len() - 1) as f32
     }
 
-    /// Point n is at `along` = n.
-    pub fn at(self, along: f32) -> Vec3 {
-        let span = (along as usize).min(self.0.len() - 2);
-        let (from, chord, t) = (self.0[span], self.0[span + 1] - self.0[span], along - span as f32);
-        let [leaving, arriving] =
-            [span, span + 1].map(|point| self.tangent(point) * chord.length());
-        let sway = (leaving - chord) * (1.0 - t) - (arriving - chord) * t;
-        from + (chord + sway * (1.0 - t)) * t
+    /// The position at `parameter`. Control point n is at `parameter` = n.
+    pub fn at(self, parameter: f32) -> Vec3 {
+        let segment = (parameter as usize).min(self.0.len() - 2);
+        let (from, chord, t) =
+            (self.0[segment], self.0[segment + 1] - self.0[segment], parameter - segment as f32);
+        let [start_tangent, end_tangent] =
+            [segment, segment + 1].map(|point| self.tangent(point) * chord.length());
+        let deviation = (start_tangent - chord) * (1.0 - t) - (end_tangent - chord) * t;
+        from + (chord + deviation * (1.0 - t)) * t
     }
 
-    /// Of at most unit length inside: shorter at a sharp corner. The ends do not curve.
+    /// The tangent at a control point, before scaling. At inner points its length is at most 1, and
+    /// shorter at a sharp corner. The two ends have zero curvature.
     fn tangent(self, point: usize) -> Vec3 {
         let last = self.0.len() - 1;
         let mean = |point: usize| {
@@ -38,27 +40,32 @@ impl Curve<'_> {
         if inner == point {
             return mean(point);
         }
-        // A last span of no length leaves the direction to the one before.
-        let own = mean(point);
-        own.normalize_or(mean(inner)) * 1.5 - mean(inner) * 0.5
+        // An end segment of zero length takes its direction from its neighbour.
+        let end_chord = mean(point);
+        end_chord.normalize_or(mean(inner)) * 1.5 - mean(inner) * 0.5
     }
 
-    /// The first place past `along` that is `stride` from `from`, and moves `along` on to it. Past
-    /// its last point the curve runs straight on; one of no length runs along `onward`.
-    pub fn stride(self, along: &mut f32, from: Vec3, stride: f32, onward: Vec3) -> Vec3 {
-        let is_far = |along: f32| (self.at(along) - from).length_squared() >= stride * stride;
-        while *along < self.spans() {
-            let mut far = (*along + LOOKS.recip()).min(self.spans());
+    /// Returns the first point past `parameter` that is `distance` from `from`, and moves
+    /// `parameter` to it. Past its last point the curve continues straight. A curve of zero length
+    /// continues along `fallback`.
+    pub fn advance(self, parameter: &mut f32, from: Vec3, distance: f32, fallback: Vec3) -> Vec3 {
+        let is_far =
+            |parameter: f32| (self.at(parameter) - from).length_squared() >= distance * distance;
+        while *parameter < self.segment_count() {
+            let mut far = (*parameter + SAMPLES_PER_SEGMENT.recip()).min(self.segment_count());
             if !is_far(far) {
-                *along = far;
+                *parameter = far;
                 continue;
             }
-            [*along, far] = bisect([*along, far], BISECTION_STEPS, |along| !is_far(along));
+            [*parameter, far] =
+                bisect([*parameter, far], BISECTION_STEPS, |parameter| !is_far(parameter));
             return self.at(far);
         }
-        let (end, way) =
-            (self.at(self.spans()), self.tangent(self.0.len() - 1).normalize_or(onward));
-        let foot = end + way * way.dot(from - end);
-        foot + way * (stride * stride - (foot - from).length_squared()).max(0.0).sqrt()
+        let (end, direction) =
+            (self.at(self.segment_count()), self.tangent(self.0.len() - 1).normalize_or(fallback));
+        let projection = end + direction * direction.dot(from - end);
+        projection
+            + direction
+                * (distance * distance - (projection - from).length_squared()).max(0.0).sqrt()
     }
 }

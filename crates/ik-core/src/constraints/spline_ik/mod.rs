@@ -1,4 +1,7 @@
-//! Lays a chain along a curve.
+//! Spline IK: aligns a chain with a cubic spline through target points.
+//!
+//! From the root down, each bone is aimed at the point on the curve that is one bone length away.
+//! Twist is then distributed along the chain.
 
 mod curve;
 
@@ -14,24 +17,27 @@ use crate::query::{Gizmo, Name, Target};
 use crate::reflect::{record, serde_settings};
 
 serde_settings! {
-    /// Lays the chain from `root` down to the bone it is on along a smooth curve.
+    /// Aligns the chain from `root` down to the bone it is on with a smooth curve.
     ///
     /// The curve starts at `root` and passes through each of `points`. Bones keep their lengths, so
-    /// a short chain stops before the last point, and a long one runs straight on past it.
+    /// a short chain stops before the last point, and a long one continues straight past it.
     pub struct SplineIk {
-        /// The first bone that turns. It must be named.
+        /// The first bone that rotates. It is required.
         root: Name as impl Into<Name> = Name::default(),
-        /// The entities that the curve passes through, in order. With none it does nothing.
+        /// The entities that the curve passes through, in order. With none, the constraint does
+        /// nothing.
         points: Vec<Target> = Vec::new(),
-        /// Moves `root` to the first point, so that the curve starts there.
+        /// Whether `root` moves to the first point, so that the curve starts there.
         move_root: bool = false,
-        /// Degrees that the end rolls about the curve, spread evenly from none at the root.
+        /// Roll of the chain's end about the curve, in degrees. It grows evenly from zero at the
+        /// root.
         twist: f32 = 0.0,
-        /// Also rolls the end to match the last point's entity, through any number of turns.
+        /// Whether the end also rolls to match the last point's entity, through any number of full
+        /// turns.
         match_end_roll: bool = false,
-        /// From 0, the animation, to 1.
+        /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
-        /// When in the frame it runs.
+        /// When in the frame the constraint runs.
         run: Run = Run::InOrder,
     }
 }
@@ -47,27 +53,28 @@ impl SplineIk {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
-    /// From the root to the end.
+    /// The chain's joints, from the root to the end.
     joints: Vec<usize>,
     points: Vec<Source>,
 }
 
-/// Places are in the space of the root's parent.
+/// Positions and directions are in the space of the root's parent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     points: Vec<Vec3>,
-    /// Of each bone.
+    /// The length of each bone.
     lengths: Vec<f32>,
-    /// The first bone's direction in the last frame, and a side of it that shows its roll.
-    way: Vec3,
+    /// The first bone's direction in the last frame.
+    direction: Vec3,
+    /// A direction perpendicular to the first bone, which tracks its roll.
     side: Vec3,
-    /// That roll has yet to catch up.
+    /// Whether the first bone's roll is still catching up.
     is_lagging: bool,
-    /// In radians: what `match_end_roll` came to.
+    /// The roll that `match_end_roll` added in the last frame, in radians.
     roll: f32,
 }
 
-record!(State { way, side, is_lagging, roll; skip points, lengths });
+record!(State { direction, side, is_lagging, roll; skip points, lengths });
 
 impl Bind for SplineIk {
     type Layout = Layout;
@@ -116,7 +123,7 @@ impl SolveScalar for SplineIk {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         if view.is_first_frame {
-            (state.way, state.side, state.is_lagging, state.roll) = Default::default();
+            (state.direction, state.side, state.is_lagging, state.roll) = Default::default();
         }
         let (space, mut root) = (view.parent_transform(joints[0]), view.local(joints[0]));
         let mut last_axes = space.axes;
@@ -138,43 +145,48 @@ impl SolveScalar for SplineIk {
             view.set_local(joints[0], root);
         }
 
-        let (end, way) = state.lay(joints, view);
+        let (end, direction) = state.align_to_curve(joints, view);
         let mut twist = self.twist * DEGREE;
         // A point that is hidden by a scale of zero has no rotation.
         if self.match_end_roll && !last_axes.y.cross(last_axes.z).is_zero() {
-            let gap = space.axes.inverse_mul(last_axes).rotation() * end.rotation().inverse();
-            state.roll = unwrap_angle(gap.angle_about(way), state.roll);
+            let difference =
+                space.axes.inverse_mul(last_axes).rotation() * end.rotation().inverse();
+            state.roll = unwrap_angle(difference.angle_about(direction), state.roll);
             twist += state.roll;
         }
         if twist != 0.0 {
-            state.spread(twist, joints, view);
+            state.distribute_twist(twist, joints, view);
         }
         Ok(())
     }
 }
 
 impl State {
-    /// Aims each bone by the shortest turn from where its parent carried it, so none rolls against
-    /// its neighbours. Returns the end's axes, and the last bone's direction.
-    fn lay(&mut self, joints: &[usize], view: &mut ScalarView) -> (Mat3, Vec3) {
+    /// Aims each bone along the curve by the shortest arc from its inherited rotation, so that no
+    /// bone rolls against its neighbours. Returns the end's axes and the last bone's direction.
+    fn align_to_curve(&mut self, joints: &[usize], view: &mut ScalarView) -> (Mat3, Vec3) {
         let mut space =
             Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
-        let (mut along, mut way, mut is_first) = (0.0, Vec3::from(glam::Vec3::Y), true);
+        let (mut parameter, mut direction, mut is_first) = (0.0, Vec3::from(glam::Vec3::Y), true);
         self.lengths.clear();
         for (&joint, &child) in joints.iter().zip(&joints[1..]) {
             let mut local = view.local(joint);
-            let (at, bone) = (
+            let (position, bone) = (
                 space.transform_point(local.translation),
                 local.axes() * view.local(child).translation,
             );
-            let stride = space.axes * bone;
-            self.lengths.push(stride.length());
-            if !stride.is_zero() {
-                let next =
-                    Curve(&self.points).stride(&mut along, at, stride.length(), stride.normalize());
-                way = (next - at).normalize_or(stride.normalize());
+            let bone_offset = space.axes * bone;
+            self.lengths.push(bone_offset.length());
+            if !bone_offset.is_zero() {
+                let next = Curve(&self.points).advance(
+                    &mut parameter,
+                    position,
+                    bone_offset.length(),
+                    bone_offset.normalize(),
+                );
+                direction = (next - position).normalize_or(bone_offset.normalize());
                 let (from, to) =
-                    (bone.normalize(), space.axes.inverse_transform_vector(way).normalize());
+                    (bone.normalize(), space.axes.inverse_transform_vector(direction).normalize());
                 let side = local.rotation
                     * view
                         .local(child)
@@ -182,45 +194,49 @@ impl State {
                         .mul_elements(local.scale)
                         .normalize()
                         .any_perpendicular();
-                let mut turn = Quat::from_rotation_arc(from, to, side);
+                let mut swing = Quat::from_rotation_arc(from, to, side);
                 if std::mem::take(&mut is_first) {
-                    turn = self.steadied(turn, from, side, view.dt);
+                    swing = self.limit_roll_speed(swing, from, side, view.dt);
                 }
-                local.rotation = (turn * local.rotation).normalize();
+                local.rotation = (swing * local.rotation).normalize();
                 view.set_rotation(joint, local.rotation);
             }
             space = space.then(&local);
         }
-        (space.then(&view.local(joints[joints.len() - 1])).axes, way)
+        (space.then(&view.local(joints[joints.len() - 1])).axes, direction)
     }
 
-    /// Near the opposite of its animated direction, the shortest turn whirls the first bone, and
-    /// the whole chain with it. This has that roll catch up at a bounded speed.
-    fn steadied(&mut self, turn: Quat, from: Vec3, side: Vec3, dt: f32) -> Quat {
-        let (way, ideal) = (turn * from, turn * side);
-        let is_bounded = self.is_lagging || from.dot(way) < -0.5;
-        let most = if is_bounded { dt * PI + (way - self.way).length() * 3.0 } else { PI };
-        let side = way.swivel(&mut self.side, ideal, ideal, most);
-        (self.way, self.is_lagging) = (way, (side - ideal).length_squared() > 1e-8);
-        Quat::twist(ideal, side, way) * turn
+    /// Limits how fast the first bone rolls. When it points nearly opposite to its animated
+    /// direction, the shortest arc would spin it, and the whole chain with it.
+    fn limit_roll_speed(&mut self, swing: Quat, from: Vec3, side: Vec3, dt: f32) -> Quat {
+        let (direction, ideal) = (swing * from, swing * side);
+        let is_bounded = self.is_lagging || from.dot(direction) < -0.5;
+        let max_angle =
+            if is_bounded { dt * PI + (direction - self.direction).length() * 3.0 } else { PI };
+        let side = direction.swivel(&mut self.side, ideal, ideal, max_angle);
+        (self.direction, self.is_lagging) = (direction, (side - ideal).length_squared() > 1e-8);
+        Quat::twist(ideal, side, direction) * swing
     }
 
-    /// Rolls each bone about its own length by its share of `radians`, and moves no joint.
-    fn spread(&self, radians: f32, joints: &[usize], view: &mut ScalarView) {
+    /// Rolls each bone about its length by a part of `radians` that grows along the chain. No joint
+    /// moves.
+    fn distribute_twist(&self, radians: f32, joints: &[usize], view: &mut ScalarView) {
         let length: f32 = self.lengths.iter().sum();
-        let (mut covered, mut back, mut axis) = (0.0, Quat::IDENTITY, Vec3::default());
-        for (bone, &own_length) in joints.windows(2).zip(&self.lengths) {
+        let (mut covered, mut undo_parent_roll, mut axis) = (0.0, Quat::IDENTITY, Vec3::default());
+        for (bone, &bone_length) in joints.windows(2).zip(&self.lengths) {
             let local = view.local(bone[0]);
             let offset = view.local(bone[1]).translation.mul_elements(local.scale);
             axis = offset.normalize_or(local.rotation.inverse() * axis);
             let roll = Quat::from_axis_angle(axis, radians * covered / length.max(1e-12) % TAU);
-            view.set_rotation(bone[0], (back * local.rotation * roll).normalize());
-            (covered, back) = (covered + own_length, roll.inverse());
+            view.set_rotation(bone[0], (undo_parent_roll * local.rotation * roll).normalize());
+            (covered, undo_parent_roll) = (covered + bone_length, roll.inverse());
         }
         let end = joints[joints.len() - 1];
         view.set_rotation(
             end,
-            (back * Quat::from_axis_angle(axis, radians % TAU) * view.local(end).rotation)
+            (undo_parent_roll
+                * Quat::from_axis_angle(axis, radians % TAU)
+                * view.local(end).rotation)
                 .normalize(),
         );
     }
