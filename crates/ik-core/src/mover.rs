@@ -17,12 +17,12 @@ pub enum Driver {
     /// Whoever writes [`Mover::input`].
     #[default]
     Player,
-    /// The [`NavAgent`] beside it.
+    /// The [`NavAgent`] on the same entity.
     Ai,
 }
 named_variants!(Driver: Player, Ai);
 
-/// How a [`NavAgent`] is getting on.
+/// A [`NavAgent`]'s progress toward its goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
 #[non_exhaustive]
@@ -32,9 +32,9 @@ pub enum NavState {
     Idle,
     /// It follows a route.
     Moving,
-    /// It is within its `stop_distance`, or as near as its body fits.
+    /// It is within its `stop_distance`, or as near as its capsule can get.
     Arrived,
-    /// The goal cannot be reached. It stops, and keeps looking.
+    /// The goal cannot be reached. It stops, and keeps searching for a route.
     NoRoute,
 }
 named_variants!(NavState: Idle, Moving, Arrived, NoRoute);
@@ -42,11 +42,11 @@ named_variants!(NavState: Idle, Moving, Arrived, NoRoute);
 serde_settings! {
     /// What a body is asked to do in one frame, in world space. Heights are ignored.
     pub struct MoveInput {
-        /// In metres a second.
+        /// The desired velocity, in metres a second.
         velocity: Vec3 = Vec3::ZERO,
-        /// The direction to turn to. Zero is the way that it is asked to go.
+        /// The direction to face. Zero faces along `velocity`.
         facing: Vec3 = Vec3::ZERO,
-        /// Leaves the ground, if it stands on any.
+        /// Whether to jump. Ignored in the air.
         jump: bool = false,
     }
 }
@@ -54,45 +54,49 @@ serde_settings! {
 serde_settings! {
     /// An upright capsule that walks, climbs steps, falls and jumps, with its entity's origin at its foot.
     pub struct Mover {
-        /// It may change in any frame.
+        /// The source of its input, which may change in any frame.
         driver: Driver = Driver::Player,
         /// The player's input.
         input: MoveInput = MoveInput::new(),
-        /// Seconds in which the player's velocity covers 63% of a change. At 0 it answers at once.
+        /// The time constant of the player's velocity: the seconds in which it covers 63% of a
+        /// change. 0 is instant.
         smoothing: f32 = 0.0,
-        /// Of the capsule.
+        /// The capsule's radius, in metres.
         radius: f32 = 0.3,
-        /// Of the capsule, end to end. Less than twice the radius counts as that: a ball.
+        /// The capsule's height from end to end, in metres. It is raised to at least twice the
+        /// radius.
         height: f32 = 1.8,
-        /// The highest ledge that it walks onto, and the deepest drop that it stays on the ground over.
+        /// The highest step that it climbs, and the deepest that it descends without falling, in
+        /// metres.
         step_height: f32 = 0.35,
         /// The steepest ground that it stands on, in degrees.
         max_slope: f32 = 45.0,
-        /// Downward, in metres a second squared.
+        /// The downward acceleration, in metres a second squared.
         gravity: f32 = 9.81,
-        /// How far a jump rises.
+        /// The height of a jump, in metres.
         jump_height: f32 = 1.0,
-        /// In degrees a second. At 0 it never turns.
+        /// How fast it turns, in degrees a second. At 0 it never turns.
         turn_speed: f32 = 540.0,
-        /// The entity's own axis that is turned to the facing.
+        /// The entity's local axis that points in the facing direction.
         forward: Vec3 = Vec3::Z,
     }
 }
 
 serde_settings! {
-    /// Steers the [`Mover`] beside it along a navmesh, while that one's driver is [`Driver::Ai`].
+    /// Steers the [`Mover`] on the same entity along a navmesh, while its driver is [`Driver::Ai`].
     pub struct NavAgent {
         /// The entity to go to.
         target: Target as impl Into<Target> = Target::None,
-        /// The place to go to, if there is no `target`. Its height only chooses between floors.
+        /// The world position to go to, if there is no `target`. Its height only chooses between
+        /// floors.
         target_position: Option<Vec3> = None,
         /// How far from the goal it stops, along the route.
         stop_distance: f32 = 0.0,
         /// Its top speed, in metres a second.
         speed: f32 = 2.0,
-        /// The most that its velocity changes in a second.
+        /// The maximum acceleration, in metres a second squared.
         acceleration: f32 = 8.0,
-        /// The side of the navmesh's cells. Unset, it follows from the body's radius.
+        /// The size of a navmesh cell, in metres. If unset, it is derived from the mover's radius.
         cell_size: Option<f32> = None,
     }
 }
@@ -100,7 +104,7 @@ serde_settings! {
 serde_settings! {
     /// What a [`Mover`] did in the latest frame. It is an output: a write changes nothing.
     pub struct MoverStatus {
-        /// In world space, with that of what carries it.
+        /// The velocity in world space, including that of a platform that it stands on.
         velocity: Vec3 = Vec3::ZERO,
         /// Whether it stands on something.
         grounded: bool = false,
@@ -108,24 +112,24 @@ serde_settings! {
         jumped: bool = false,
         /// Whether a jump or a fall ended in this frame.
         landed: bool = false,
-        /// How its [`NavAgent`] is getting on.
+        /// The progress of its [`NavAgent`].
         nav: NavState = NavState::Idle,
     }
 }
 
 impl Mover {
-    /// The player's input for this frame. A jump is asked for once, so it is cleared.
+    /// Returns the player's input for this frame, and clears `jump` so that it fires once.
     pub fn take_input(&mut self) -> MoveInput {
         let jump = std::mem::take(&mut self.input.jump);
         self.input.clone().jump(jump)
     }
 
-    /// The height that the capsule really has.
+    /// The capsule's effective height: `height`, but at least twice the radius.
     pub fn full_height(&self) -> f32 {
         self.height.max(2.0 * self.radius)
     }
 
-    /// Finds the first setting that no body can have.
+    /// Returns an error for the first setting that is out of range.
     pub fn check(&self) -> Result<(), RangeError> {
         within("smoothing", self.smoothing, 0.0..=100.0)?;
         within("radius", self.radius, 0.01..=100.0)?;
@@ -139,7 +143,7 @@ impl Mover {
 }
 
 impl NavAgent {
-    /// Finds the first setting that no agent can have.
+    /// Returns an error for the first setting that is out of range.
     pub fn check(&self) -> Result<(), RangeError> {
         within("stop_distance", self.stop_distance, 0.0..=1e6)?;
         within("speed", self.speed, 0.0..=1000.0)?;
@@ -152,9 +156,9 @@ impl NavAgent {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RangeError {
-    /// Its name.
+    /// The setting's name.
     pub field: &'static str,
-    /// What it may be.
+    /// The valid range.
     pub allowed: RangeInclusive<f32>,
 }
 

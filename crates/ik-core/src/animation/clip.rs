@@ -1,3 +1,5 @@
+//! An animation clip, stored as rows of keys at shared times.
+
 use std::collections::BTreeSet;
 
 use glam::{Quat, Vec4};
@@ -12,7 +14,8 @@ use crate::skeleton::{ModelError, Skeleton};
 
 const CHANNELS: [Channel; 3] = [Channel::Rotation, Channel::Translation, Channel::Scale];
 
-/// An animation, resampled so that playing it is one straight blend of two rows.
+/// An animation, resampled so that sampling it is one linear interpolation between two rows of
+/// keys.
 ///
 /// It stays within 0.1° of its tracks' exact interpolation, however far apart their keys are.
 #[derive(Clone, Debug)]
@@ -22,17 +25,20 @@ pub struct Clip {
     timeline: Timeline,
     /// The node of each column: rotations, then translations, then scales.
     columns: [Vec<u32>; 3],
+    /// The keys in row-major order: a row for each time, and a column for each moving track.
     rows: Vec<Vec4>,
-    /// Tracks that never change, by channel as the columns are. Exporters write many.
+    /// Tracks that never change, grouped by channel like `columns`. Exporters write many.
     constants: [Vec<(u32, Vec4)>; 3],
-    /// How many of the rotations' columns, and of their constants, come before those of fingers.
+    /// How many rotation columns, and how many constant rotations, are not fingers. Fingers sort
+    /// last.
     coarse: [usize; 2],
-    /// Each node that it drives, at time 0: what an additive layer measures from.
+    /// The transform at time 0 of each node that it drives: the reference pose of an additive
+    /// layer.
     pub(super) first_frame: Vec<(usize, Transform)>,
     pub(super) root_path: Option<RootPath>,
 }
 
-/// A time, as `share` of the way from one row to another.
+/// The two rows around a time, and the time's fraction of the interval between them.
 #[derive(Clone, Copy)]
 pub(super) struct Between<'a> {
     pub from: &'a [Vec4],
@@ -40,10 +46,10 @@ pub(super) struct Between<'a> {
     pub share: f32,
 }
 
-/// What a clip drives of one channel.
+/// A clip's tracks for one channel.
 pub(super) struct Tracks<'a> {
     pub first_column: usize,
-    /// The node of each column from there on.
+    /// The node of each column, starting at `first_column`.
     pub moving: &'a [u32],
     pub constants: &'a [(u32, Vec4)],
 }
@@ -83,7 +89,7 @@ impl Clip {
         })
     }
 
-    /// The same clip, holding its last pose until `duration` if it ends sooner.
+    /// Extends the clip to `duration` seconds by holding its last pose. A longer clip is unchanged.
     #[must_use]
     pub fn lasting(self, duration: f32) -> Self {
         let is_longer = duration.is_finite() && duration > self.duration;
@@ -95,18 +101,18 @@ impl Clip {
         size_of_val(&self.rows[..])
     }
 
-    /// Empty if the file gave none.
+    /// The clip's name, which is empty if the file gave none.
     pub fn name(&self) -> &Name {
         &self.name
     }
 
-    /// In seconds.
+    /// The clip's length, in seconds.
     pub fn duration(&self) -> f32 {
         self.duration
     }
 
-    /// Writes what the clip drives into `pose`, a local transform for each node, and leaves the
-    /// rest. A time outside the clip gives its first or last pose.
+    /// Samples the clip into `pose`, which has a local transform for each node. Channels that it
+    /// does not drive are unchanged. A time outside the clip gives its first or last pose.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) {
         self.sample_into(time, true, pose, |node| node as usize);
         for &node in &self.columns[0] {
@@ -116,8 +122,8 @@ impl Clip {
         }
     }
 
-    /// As `sample`, but to the joint that each node maps to, and with rotations left a little
-    /// short of unit length: normalising is cheaper once they are in lanes.
+    /// Like [`sample`](Self::sample), but maps each node to a joint, and leaves rotations
+    /// unnormalised: normalising is cheaper once they are in lanes.
     #[inline]
     pub(super) fn sample_into(
         &self,
@@ -185,7 +191,7 @@ impl Clip {
         self.columns.iter().flatten().chain(constant).map(|&node| node as usize)
     }
 
-    /// A copy whose tracks drive `targets[node]`, without those that have no target.
+    /// A copy whose tracks drive `targets[node]`. Tracks with no target are dropped.
     pub(crate) fn rebound(&self, name: Name, targets: &[Option<usize>]) -> Self {
         let target = |node: u32| targets[node as usize].map(|target| target as u32);
         let cells = self.rows.iter().zip(self.columns.iter().flatten().cycle());
@@ -205,7 +211,7 @@ impl Clip {
         }
     }
 
-    /// Works out what depends on the skeleton, which has every node that the clip drives.
+    /// Precomputes what depends on the skeleton, which must have every node that the clip drives.
     pub(crate) fn fit_to(&mut self, skeleton: &Skeleton, fingers: &[usize]) {
         self.put_last(|node| fingers.binary_search(&(node as usize)).is_ok());
         let mut pose = skeleton.rest_pose();
@@ -215,7 +221,7 @@ impl Clip {
         self.root_path = RootPath::find(self, skeleton);
     }
 
-    /// Moves the rotations of fingers behind the others, where they can be left out.
+    /// Sorts finger rotations after the others, so that they can be skipped.
     fn put_last(&mut self, is_finger: impl Fn(u32) -> bool) {
         let width = self.width();
         let (nodes, constants) = (&mut self.columns[0], &mut self.constants[0]);

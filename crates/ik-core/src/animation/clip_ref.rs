@@ -14,7 +14,7 @@ pub enum ClipRef {
     None,
     /// By name.
     Name(Name),
-    /// By its place in the model, from 0.
+    /// By its index in the model, from 0.
     Index(usize),
 }
 

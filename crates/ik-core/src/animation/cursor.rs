@@ -1,9 +1,9 @@
-//! How time passes in a clip.
+//! Advances playback time in a clip.
 
 use super::root_motion::Stride;
 use super::{ClipLibrary, ClipRef};
 
-/// The answer to the clip that was last asked for, so that a steady frame looks up no name.
+/// Caches the last clip lookup, so that a name is searched for only when it changes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ClipLookup {
     asked_for: ClipRef,
@@ -21,7 +21,7 @@ impl ClipLookup {
     }
 }
 
-/// A playhead or a layer whose clip has been looked up.
+/// The playback position of a player or a layer, with its clip resolved to an index.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
     pub clip: Option<usize>,
@@ -31,7 +31,8 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    /// The time after `dt`, and how often it wrapped. Numbers that are not finite count as 0.
+    /// The clip time after `dt` seconds, and the signed number of loops. A time or a speed that is
+    /// not finite counts as 0.
     #[inline]
     pub fn after(self, library: &ClipLibrary, dt: f32) -> (f32, i32) {
         let Some(clip) = self.clip else {
@@ -50,6 +51,7 @@ impl Cursor {
         }
     }
 
+    /// The root motion over the next `dt` seconds, including any whole loops.
     pub fn stride(self, library: &ClipLibrary, dt: f32) -> Stride {
         let clip = self.clip.map(|clip| &library.clips[clip]);
         let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_path.as_ref()?)))

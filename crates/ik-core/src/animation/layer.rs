@@ -1,4 +1,4 @@
-//! Clips that play over a player's own, on part of the body or added to it.
+//! Animation layers: clips that override or add to a player's base clip, optionally masked.
 
 use super::cursor::{ClipLookup, Cursor};
 use super::mask::Coverage;
@@ -7,12 +7,12 @@ use super::{BoneMask, ClipLibrary, ClipRef};
 use crate::math::{Quat, Transform};
 use crate::reflect::{named_variants, record, record_variants, serde_settings};
 
-/// How a layer joins the pose under it.
+/// How a layer combines with the pose under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
 #[non_exhaustive]
 pub enum LayerBlend {
-    /// Takes its place: a wave over a walk.
+    /// Replaces the pose: a wave over a walk.
     #[default]
     Override,
     /// Adds the clip's difference from its own first frame: a breath, a flinch or a recoil.
@@ -23,8 +23,8 @@ named_variants!(LayerBlend: Override, Additive);
 record_variants!(LayerBlend: Override, Additive);
 
 serde_settings! {
-    /// A clip that plays over an [`AnimationPlayer`](crate::AnimationPlayer)'s own. What it does
-    /// not drive shows through.
+    /// A clip that plays over an [`AnimationPlayer`](crate::AnimationPlayer)'s base clip. Channels
+    /// that it does not drive are unchanged.
     ///
     /// ```
     /// use ik_core::{AnimationLayer, AnimationPlayer, LayerBlend};
@@ -38,25 +38,26 @@ serde_settings! {
     pub struct AnimationLayer {
         /// What is playing. Setting it cuts to that clip.
         clip: ClipRef as impl Into<ClipRef> = ClipRef::None,
-        /// From 0, which leaves the pose bit for bit while the clip runs on unseen, to 1.
+        /// The blend weight, from 0 to 1. At 0 the pose is unchanged bit for bit, but time still
+        /// advances.
         weight: f32 = 1.0,
-        /// Clip seconds for each second. Negative plays backward.
+        /// The playback rate. Negative plays backward.
         speed: f32 = 1.0,
-        /// The place in the clip, in the file's own seconds.
+        /// The playback position, in seconds of clip time.
         time: f32 = 0.0,
-        /// False holds the last pose.
+        /// Whether the clip loops. Otherwise it holds its last pose.
         looping: bool = true,
-        /// The bones that it plays on, each with all under it. Empty is the whole body.
+        /// The bones that it plays on, with their descendants. Empty means the whole body.
         mask: BoneMask as impl Into<BoneMask> = BoneMask::default(),
-        /// How it joins the pose under it.
+        /// How it combines with the pose under it.
         blend: LayerBlend = LayerBlend::Override,
     }
 }
 
 record!(AnimationLayer { clip, weight, speed, time, looping, mask, blend });
 
-/// A layer as one character shows it this frame. It keeps the answers to the layer's names, and
-/// nothing else, from frame to frame.
+/// One character's evaluation of a layer in this frame. Only the cached name lookups persist
+/// between frames.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Overlay {
     lookup: ClipLookup,
@@ -66,7 +67,8 @@ pub(super) struct Overlay {
 }
 
 impl Overlay {
-    /// Moves `layer` on by `dt`, and shows it. False if the model lacks its clip or a bone.
+    /// Advances `layer` by `dt` and records what to sample. Returns false if the model lacks its
+    /// clip or one of its bones.
     pub fn advance(
         &mut self,
         layer: &mut AnimationLayer,
@@ -85,7 +87,8 @@ impl Overlay {
         (clip.is_some() || layer.clip == ClipRef::None) && !self.coverage.lacks_bone
     }
 
-    /// `joints` maps the model's nodes into `pose`, and `spare` is scratch of its length.
+    /// Blends the layer into `pose`. `joints` maps the model's nodes to indices in `pose`, and
+    /// `scratch` has the same length as `pose`.
     pub fn apply(
         &self,
         library: &ClipLibrary,
@@ -119,7 +122,8 @@ impl Overlay {
     }
 }
 
-/// Adds `share` of the change from `first` to `now`. The turn is about the bone's own axes.
+/// Adds `weight` times the difference from `reference` to `sampled`. The rotation is applied in the
+/// bone's own axes.
 fn add(under: &mut Transform, first: &Transform, now: &Transform, share: f32) {
     under.translation += (now.translation - first.translation) * share;
     under.scale += (now.scale - first.scale) * share;

@@ -7,7 +7,7 @@ use crate::skeleton::{NodeFinder, Skeleton, find_fingers};
 #[derive(Clone, Debug)]
 pub(crate) struct ClipLibrary {
     pub skeleton: Skeleton,
-    /// The small bones that a level of detail may leave out, in order.
+    /// The small bones that a level of detail may skip, sorted by index.
     pub fingers: Vec<usize>,
     /// For each node, whether a skin is bound to it.
     pub is_skin_joint: Vec<bool>,

@@ -1,4 +1,4 @@
-//! The part of a body that a layer plays on.
+//! Bone masks, which restrict a layer to part of the body.
 
 use std::ops::Deref;
 
@@ -6,9 +6,10 @@ use super::ClipLibrary;
 use crate::query::Name;
 use crate::reflect::{FieldError, FieldType, Path, Record, Value};
 
-/// Bones by name, each with all that hangs under it. An empty mask is the whole body.
+/// Bones by name, each including its descendants. An empty mask is the whole body.
 ///
-/// Names match as in [`Model::find_node`](crate::Model::find_node). One that matches nothing adds nothing to the mask.
+/// Names match as in [`Model::find_node`](crate::Model::find_node). A name that matches nothing
+/// adds nothing to the mask.
 #[derive(Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize), serde(transparent))]
 pub struct BoneMask(Vec<Name>);
@@ -32,7 +33,7 @@ impl Deref for BoneMask {
     }
 }
 
-// A derived `clone_from` would drop the list and allocate it anew.
+// A derived `clone_from` would reallocate the list.
 impl Clone for BoneMask {
     fn clone(&self) -> Self {
         Self(self.0.clone())
@@ -75,13 +76,13 @@ impl FieldType for BoneMask {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Coverage {
     mask: BoneMask,
-    /// For each of the model's nodes, unless the mask is empty.
+    /// Whether each of the model's nodes is in the mask. Unused if the mask is empty.
     covered: Vec<bool>,
     pub lacks_bone: bool,
 }
 
 impl Coverage {
-    /// Looks the names up, unless they are those of the last call.
+    /// Resolves the mask's names, unless they are unchanged since the last call.
     pub fn follow(&mut self, mask: &BoneMask, library: &ClipLibrary) {
         if self.mask == *mask {
             return;

@@ -8,7 +8,7 @@ use super::{AnimationPlayer, ClipLibrary, ClipRef, RootMotion, Solo};
 use crate::math::{Quat, Transform};
 use crate::pose::Authored;
 
-/// One clip at one time, and how much of it shows over those before it.
+/// A clip at one time, and its blend weight over the samples before it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sample {
     /// `None` drives nothing.
@@ -20,7 +20,8 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// Writes what the clip drives to the joints that its nodes map to, whatever the weight.
+    /// Samples the clip into `pose` and ignores the weight. `joints` maps nodes to indices in
+    /// `pose`.
     pub fn write(&self, library: &ClipLibrary, joints: &[u32], pose: &mut [Transform]) {
         let Some(clip) = self.clip.map(|clip| &library.clips[clip]) else {
             return;
@@ -37,14 +38,14 @@ impl Sample {
     }
 }
 
-/// A model within a character, and what it plays this frame.
+/// The playback state of one animated model in a character.
 #[derive(Clone, Debug)]
 pub(crate) struct Animation {
     library: Arc<ClipLibrary>,
     lookup: ClipLookup,
-    /// The player's clip, after those that it is fading from.
+    /// The clips that are fading out, oldest first, and then the player's current clip.
     fades: Vec<Sample>,
-    /// In the player's clip.
+    /// The playback position in the current clip.
     cursor: Cursor,
     /// One for each of the player's layers.
     overlays: Vec<Overlay>,
@@ -62,19 +63,21 @@ impl Animation {
         }
     }
 
-    /// The clips that it shows, for a caller to prefetch.
+    /// The samples of this frame, exposed only so that they can be prefetched.
     #[inline]
     pub fn samples(&self) -> &[impl Sized] {
         &self.fades
     }
 
-    /// Whether it takes [`sample`](Self::sample), because it shows more than one clip as that is.
+    /// Whether it has a fade, a layer or a partial finger weight, and so needs
+    /// [`sample`](Self::sample).
     #[inline]
     pub fn blends(&self, fingers: f32) -> bool {
         self.fades.len() > 1 || !self.overlays.is_empty() || (0.0 < fingers && fingers < 1.0)
     }
 
-    /// The clip of one that does not blend.
+    /// The clip to sample in lanes. Valid only if [`needs_blending`](Self::needs_blending) is
+    /// false.
     #[inline]
     pub fn solo(&self, fingers: f32) -> Option<Solo<'_>> {
         let &Sample { clip, time, strips_root_motion, .. } = self.fades.first()?;
@@ -82,7 +85,8 @@ impl Animation {
         Some(Solo { clip, time, has_fingers: fingers != 0.0, strips_root_motion })
     }
 
-    /// Moves `player` on by `dt`, and shows it. False if the model lacks something that it names.
+    /// Advances `player` by `dt` and records what to sample. Returns false if the model lacks a
+    /// clip or a bone that the player names.
     pub fn play(&mut self, player: &mut AnimationPlayer, dt: f32) -> bool {
         let clip = self.lookup.find(&self.library, &player.clip);
         let mut found_all = player.advance(&self.library, clip, dt, &mut self.fades);
@@ -95,7 +99,7 @@ impl Animation {
         found_all
     }
 
-    /// Writes the first frame of one of the model's clips, if it has that.
+    /// Samples the first frame of a clip into `pose`. Returns `None` if the model lacks the clip.
     pub fn sample_start(
         &self,
         clip: &ClipRef,
@@ -107,7 +111,7 @@ impl Animation {
         Some(())
     }
 
-    /// Writes the player's clip as it will be in that many seconds, with no fade and no layer.
+    /// Samples the current clip `seconds` ahead into `pose`, ignoring fades and layers.
     pub fn sample_later(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> Option<()> {
         let playing = self.fades.last().filter(|sample| sample.clip.is_some())?;
         let (time, _) = self.cursor.after(&self.library, seconds);
@@ -117,8 +121,8 @@ impl Animation {
 
     /// Writes the blend of the clips over `pose`, which starts as a copy of `authored`.
     ///
-    /// `joints` maps the model's nodes into those poses, and `spare` is scratch of their length.
-    /// `fingers` is how much of the clips shows on those.
+    /// `joints` maps the model's nodes to indices in `pose`, and `scratch` has the same length as
+    /// `pose`. `finger_weight` is the weight of the clips on finger bones.
     pub fn sample(
         &self,
         joints: &[u32],
@@ -157,6 +161,7 @@ impl Animation {
     }
 }
 
+/// Interpolates `from` toward `to` by `weight`.
 pub(super) fn blend(from: &mut Transform, to: &Transform, share: f32) {
     from.translation += (to.translation - from.translation) * share;
     from.scale += (to.scale - from.scale) * share;

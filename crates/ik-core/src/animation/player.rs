@@ -6,7 +6,8 @@ use super::{AnimationLayer, ClipLibrary, ClipRef, RootMotion};
 use crate::math::{Transform, usable_dt};
 use crate::reflect::{BadState, Record, read_versioned, record, serde_settings, write_versioned};
 
-/// Fades that are cut short pile up under the newest. Past this many, the oldest is dropped.
+/// The limit on clips that are fading out at once. Interrupted fades stack up, and past this many
+/// the oldest is dropped.
 const MAX_FADES: usize = 7;
 /// The version of a saved player. Raise it with any change to what is recorded, and have
 /// [`AnimationPlayer::restore`] read the older form too.
@@ -20,19 +21,19 @@ serde_settings! {
     pub struct AnimationPlayer {
         /// What is playing. Setting it cuts to that clip; [`play`](Self::play) fades to it.
         clip: ClipRef as impl Into<ClipRef> = ClipRef::None,
-        /// Clip seconds for each second. Negative plays backward.
+        /// The playback rate. Negative plays backward.
         speed: f32 = 1.0,
-        /// The place in the clip, in the file's own seconds.
+        /// The playback position, in seconds of clip time.
         time: f32 = 0.0,
-        /// False holds the last pose.
+        /// Whether the clip loops. Otherwise it holds its last pose.
         looping: bool = true,
-        /// What to do with the clip's travel.
+        /// What to do with the clip's root motion.
         root_motion: RootMotion = RootMotion::Keep,
         /// Clips that play over `clip` and its fades, in order.
         layers: Vec<AnimationLayer> as impl Into<Vec<AnimationLayer>> = Vec::new(),
     }
     private {
-        /// Where `clip` was last found, which saves `travel` and a later fade the search.
+        /// The index at which `clip` was last found, which saves `travel` and later fades a search.
         #[cfg_attr(feature = "serde", serde(skip))]
         found_at: usize,
         #[cfg_attr(feature = "serde", serde(skip))]
@@ -47,7 +48,7 @@ record!(AnimationPlayer {
     clip, speed, time, looping, root_motion, layers, found_at, fade_in, outgoing
 } where |it| it.outgoing.len() <= MAX_FADES);
 
-/// A clip that runs on under a fade.
+/// A clip that keeps playing while a newer one fades in over it.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Playhead {
     clip: ClipRef,
@@ -76,7 +77,7 @@ impl Fade {
 }
 
 impl AnimationPlayer {
-    /// Cross-fades to the start of `clip` over `fade` seconds, from whatever is showing.
+    /// Cross-fades from the current blend to the start of `clip`, over `fade` seconds.
     ///
     /// Asking for the clip that is already looping does nothing, so it can be called every frame.
     pub fn play(&mut self, clip: impl Into<ClipRef>, fade: f32) {
@@ -100,19 +101,21 @@ impl AnimationPlayer {
         self.fade_in = Fade::default();
     }
 
-    /// Appends all of it to `out`, as bytes that later releases read.
+    /// Appends the player's whole state to `out`, as bytes that later releases can read.
     pub fn save(&self, out: &mut Vec<u8>) {
         write_versioned(STATE_VERSION, out, |out| Record::save(self, out));
     }
 
-    /// Takes back exactly those bytes. If they do not fit, it plays nothing.
+    /// Restores what [`save`](Self::save) wrote. If the bytes are invalid, the player is reset to
+    /// its default.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), BadState> {
         read_versioned(STATE_VERSION, saved, |_version, from| self.load(from))
             .inspect_err(|_| *self = Self::default())
     }
 
-    /// The clips that show, oldest first and without layers: each with its time, and its share of
-    /// the blend with those before it. It lets a host play morph weights in step with the bones.
+    /// The clips being blended, oldest first and without layers. Each comes with its time, and its
+    /// blend weight over the clips before it. A host can use this to play morph weights in sync
+    /// with the bones.
     pub fn showing(&self) -> impl Iterator<Item = (&ClipRef, f32, f32)> {
         let outgoing = self.outgoing.iter().map(|head| (&head.clip, head.time, head.fade_in));
         let clips = outgoing.chain([(&self.clip, self.time, self.fade_in)]);
@@ -131,8 +134,8 @@ impl AnimationPlayer {
         strides.fold(base, |sum, (stride, weight)| sum.blend(stride, weight)).to_transform()
     }
 
-    /// Moves the clip and its fades on by `dt`, and replaces `fades` with what shows then. False
-    /// if the model lacks the clip.
+    /// Advances the clip and its fades by `dt`, and replaces `fades` with the samples to blend.
+    /// Returns false if the model lacks the clip.
     pub(super) fn advance(
         &mut self,
         library: &ClipLibrary,

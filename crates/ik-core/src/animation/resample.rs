@@ -1,5 +1,4 @@
-//! Turns tracks with keys of their own into rows at shared times, between which a straight line
-//! is close enough.
+//! Resamples tracks at shared times, subdividing until linear interpolation is accurate enough.
 
 use glam::Vec4;
 
@@ -7,19 +6,19 @@ use super::track::{Channel, Interpolation, Track, rotation};
 use crate::math::DEGREE;
 use crate::skeleton::ModelError;
 
-/// Errors add up along a chain of joints, so each gets a tenth of the 0.1° that a clip may stray.
+/// Errors add up along a chain of joints, so each gets a tenth of a clip's tolerance of 0.1°.
 const MAX_TURN_ERROR: f32 = 0.01 * DEGREE;
-/// Between rotations whose dot product is over this (14° apart), a normalised line strays from an
-/// even turn by 0.004°.
+/// Between rotations with a dot product above this (14° apart), nlerp is within 0.004° of slerp.
 const NEARLY_STRAIGHT: f32 = 0.992;
-/// For translation and scale, as a share of the track's largest value.
+/// The tolerance for translation and scale, as a fraction of the track's largest value.
 const MAX_VECTOR_ERROR: f32 = 5e-5;
-/// A cubic that passes through the zero quaternion never looks straight, however short the span.
+/// Limits subdivision, which never converges for a cubic that passes through the zero quaternion.
 const MAX_HALVINGS: u32 = 10;
-/// Of 16 bytes each: an hour of a hundred joints at 90 keys a second.
+/// The limit on a clip's values, which take 16 bytes each: an hour of a hundred joints at 90 keys a
+/// second.
 const MAX_VALUES: usize = 1 << 25;
 
-/// A time, and a value for each track. A jump is two rows at one time.
+/// Rows that each have a time, and a value for each track. A discontinuity is two rows at one time.
 pub(super) struct Rows {
     pub times: Vec<f32>,
     pub values: Vec<Vec4>,
@@ -88,7 +87,7 @@ impl Table<'_> {
     }
 }
 
-/// Whether a straight line between two times, with no key between them, strays too far.
+/// Whether linear interpolation between two times, with no key between them, exceeds the tolerance.
 fn curves(track: &Track, start: f32, end: f32, vector_error: f32) -> bool {
     let turns = track.channel == Channel::Rotation;
     if track.interpolation != Interpolation::CubicSpline && !turns {
@@ -101,10 +100,10 @@ fn curves(track: &Track, start: f32, end: f32, vector_error: f32) -> bool {
     {
         return false;
     }
-    // A normalised line is exact in the middle of an even turn, and worst near the quarters.
+    // Nlerp matches slerp at the midpoint, and is worst near the quarters.
     [0.25, 0.5, 0.75].into_iter().any(|share| {
         let time = start + (end - start) * share;
-        // Late in a long clip the time rounds, and the share must follow it.
+        // Late in a long clip `time` is rounded, so the fraction is recomputed from it.
         let line = from + (to - from) * ((time - start) / (end - start));
         let exact = track.approaching(time);
         if turns {

@@ -1,4 +1,4 @@
-//! The travel in a clip: finding it, taking it out of the pose, and handing it to the host.
+//! Root motion: finding it in a clip, removing it from the pose, and reporting it to the host.
 
 use glam::Affine3A;
 
@@ -7,7 +7,7 @@ use crate::math::{Affine, DEGREE, Mat3, Quat, Transform, Vec3};
 use crate::reflect::{named_variants, record_variants};
 use crate::skeleton::Skeleton;
 
-/// What to do with the level travel and the turning in a clip.
+/// What to do with a clip's horizontal travel and yaw.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
 #[non_exhaustive]
@@ -24,29 +24,31 @@ pub enum RootMotion {
 named_variants!(RootMotion: Keep, Strip, Apply);
 record_variants!(RootMotion: Keep, Strip, Apply);
 
-/// A clip that ends within this share of the skeleton's size of where it began is in place.
+/// A clip is in place if it ends within this fraction of the skeleton's size from where it began.
 const IN_PLACE: f32 = 0.005;
-/// One that ends within this angle of its first heading is straight: real loops close to 2° or so.
+/// A clip does not turn if it ends within this angle of its first heading. Real loops are off by
+/// about 2°.
 const STRAIGHT: f32 = 5.0 * DEGREE;
-/// A body that ends tilted by an angle with a cosine under this has fallen, and has no heading.
+/// If the cosine of the body's final tilt is below this, it has fallen and has no heading.
 const UPRIGHT: f32 = 0.7;
 
-/// The node that carries a clip's travel.
+/// The node that carries a clip's root motion.
 ///
-/// All of its level movement is travel. Its turning is spread evenly over the clip, so that the
-/// swing of the hips in a stride stays in the pose.
+/// All of its horizontal movement is root motion. Its yaw is spread evenly over the clip, so that
+/// the swing of the hips in each stride stays in the pose.
 #[derive(Clone, Debug)]
 pub(super) struct RootPath {
     pub node: usize,
-    /// The node's parent in the model's space, at the clip's start.
+    /// The transform of the node's parent in model space, at the clip's start.
     parent: Affine,
-    /// The node in the model's space, at the clip's start.
+    /// The node's position in model space, at the clip's start.
     start: Vec3,
     /// Radians about +Y over the whole clip.
     turn: f32,
 }
 
-/// A turn about +Y and then a level shift, in the model's space.
+/// An amount of root motion in model space: a yaw about +Y in radians, and then a horizontal
+/// translation.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Stride {
     shift: Vec3,
@@ -54,9 +56,9 @@ pub(super) struct Stride {
 }
 
 impl RootPath {
-    /// The highest node of the trunk that ends somewhere else than it began.
+    /// Finds the highest node of the trunk that ends at another position or heading than it began.
     pub fn find(clip: &Clip, skeleton: &Skeleton) -> Option<Self> {
-        // Enough looks to follow a spin of several turns.
+        // Enough samples to unwrap a spin of several revolutions.
         const LOOKS: usize = 16;
         let pose_at = |look: usize| {
             let mut pose = skeleton.rest_pose();
@@ -102,7 +104,7 @@ impl RootPath {
         self.turn * (time / clip.duration()).clamp(0.0, 1.0)
     }
 
-    /// The travel from the clip's start to `time`.
+    /// The root motion from the clip's start to `time`.
     pub fn travel(&self, clip: &Clip, time: f32) -> Stride {
         let turn = self.turn_by(clip, time);
         let place = clip
@@ -111,7 +113,7 @@ impl RootPath {
         Stride { shift: level(place - about_y(turn) * self.start), turn }
     }
 
-    /// Takes `travel` out of the node's sampled transform.
+    /// Removes the root motion from the node's sampled local transform.
     pub fn strip(&self, clip: &Clip, time: f32, local: &mut Transform) {
         let axes: Mat3 = self.parent.axes;
         let moved = level(self.parent.transform_point(local.translation.into()) - self.start);
@@ -121,7 +123,7 @@ impl RootPath {
     }
 }
 
-/// From the top down, the nodes that carry more than half of those that the clip drives.
+/// The nodes whose subtrees hold more than half of the clip's driven nodes, from the top down.
 fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
     let mut driven = vec![0_usize; skeleton.nodes().len()];
     clip.nodes().for_each(|node| driven[node] = 1);
@@ -146,7 +148,7 @@ fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
 }
 
 impl Stride {
-    /// This stride, and from its end `next`.
+    /// This motion, followed by `next` from where it ends.
     pub fn then(self, next: Self) -> Self {
         Self { shift: self.shift + about_y(self.turn) * next.shift, turn: self.turn + next.turn }
     }
@@ -155,7 +157,7 @@ impl Stride {
         Self { shift: about_y(-self.turn) * -self.shift, turn: -self.turn }
     }
 
-    /// This stride `count` times over; backward for a negative count.
+    /// This motion repeated `count` times, or its inverse for a negative count.
     pub fn repeated(self, count: i32) -> Self {
         let mut doubled = if count < 0 { self.inverse() } else { self };
         let (mut left, mut sum) = (count.unsigned_abs(), Self::default());
@@ -189,7 +191,7 @@ fn about_y(angle: f32) -> Quat {
     Quat { v: Vec3::new(0.0, sin, 0.0), w: cos }
 }
 
-/// The same heading, within half a turn of zero.
+/// Wraps an angle to the range from −π to π.
 fn shortest(angle: f32) -> f32 {
     libm::remainderf(angle, std::f32::consts::TAU)
 }

@@ -1,4 +1,4 @@
-//! Samples a clip straight into the lanes of the characters that show nothing else.
+//! The fast path: samples a clip directly into the lanes of characters that play nothing else.
 
 use super::Clip;
 use super::clip::Tracks;
@@ -15,24 +15,25 @@ pub(crate) struct Solo<'a> {
     pub(super) strips_root_motion: bool,
 }
 
-/// The lanes that show one clip, and the two rows that each is between.
+/// The lanes that play one clip, and the two rows that each lane interpolates.
 struct Group<'a, F: Lane> {
     lead: Solo<'a>,
     mask: F::Mask,
     from: [&'a [glam::Vec4]; MAX_LANES],
     to: [&'a [glam::Vec4]; MAX_LANES],
-    /// In the order of `Lane::join_quads`.
+    /// Each lane's interpolation fraction, in the order of `Lane::join_quads`.
     shares: [F; 4],
 }
 
 impl Solo<'_> {
-    /// Equal for those that can be sampled in one pass.
+    /// A key that is equal for clips that can be sampled in one pass.
     #[inline]
     pub fn key(self) -> usize {
         std::ptr::from_ref(self.clip).addr() + usize::from(self.has_fingers)
     }
 
-    /// Takes a pass for each clip. `joints` maps the model's nodes into the pose.
+    /// Samples each lane's clip, in one pass for each distinct clip. `joints` maps the model's
+    /// nodes to joints of the pose.
     #[inline(always)]
     pub fn write_all<F: Lane>(
         solos: [Option<Self>; MAX_LANES],

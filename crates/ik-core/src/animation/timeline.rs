@@ -9,7 +9,7 @@ pub(super) struct Timeline {
     buckets_per_second: f32,
 }
 
-/// `share` of the way from one row to another.
+/// The indices of the two rows around a time, and the time's fraction of the interval between them.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub from: usize,
@@ -35,7 +35,7 @@ impl Timeline {
         ((time * self.buckets_per_second) as usize).min(self.earlier.len() - 2)
     }
 
-    /// Outside the rows, and for NaN, both ends of the span are the first or the last row.
+    /// The rows around `time`. For a time out of range or NaN, both are the first or the last row.
     #[inline]
     pub fn span(&self, time: f32) -> Span {
         let bucket = self.bucket(time);

@@ -11,7 +11,7 @@ use crate::skeleton::ModelError;
 pub enum Interpolation {
     /// Holds each key until the next.
     Step,
-    /// Straight, and for rotations by the shortest way at an even speed.
+    /// Linear interpolation, or slerp for rotations.
     #[default]
     Linear,
     /// A Hermite spline. Each key has three values: its in-tangent, itself and its out-tangent.
@@ -93,16 +93,17 @@ impl Track {
         }
     }
 
-    /// The value at `time`; at a jump, the one after it.
+    /// The value at `time`. At a discontinuity, it is the value after the jump.
     pub(super) fn at(&self, time: f32) -> Vec4 {
         self.before_key(self.times.partition_point(|&key| key <= time), time)
     }
 
-    /// The value just before `time`.
+    /// The value just before `time`: the limit from the left.
     pub(super) fn approaching(&self, time: f32) -> Vec4 {
         self.before_key(self.times.partition_point(|&key| key < time), time)
     }
 
+    /// The value at `time`, given the index of the next key.
     fn before_key(&self, next: usize, time: f32) -> Vec4 {
         let value =
             if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
@@ -144,6 +145,7 @@ impl Track {
     }
 }
 
+/// Converts a key to a unit quaternion.
 pub(super) fn rotation(value: Vec4) -> Quat {
     Quat::from(glam::Quat::from_vec4(value)).sanitize()
 }

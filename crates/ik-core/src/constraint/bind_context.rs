@@ -1,4 +1,4 @@
-//! What a constraint is told when it is bound to a skeleton, and what it answers.
+//! The inputs and outputs of binding a constraint to a skeleton.
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -8,11 +8,11 @@ use crate::pose::Authored;
 use crate::query::Name;
 use crate::skeleton::Skeleton;
 
-/// The joint that a constraint is on, its skeleton, and what its links lead to.
+/// The joint that a constraint is on, its skeleton, and its resolved links.
 pub(crate) struct BindContext<'a> {
     pub joint: usize,
     pub skeleton: &'a Skeleton,
-    /// Keyed by the address of each link's field.
+    /// Each link's source, keyed by the address of its field.
     sources: HashMap<usize, Source>,
     passives: &'a [Passive],
 }
@@ -26,7 +26,7 @@ pub(crate) struct Passive {
 }
 
 impl<'a> BindContext<'a> {
-    /// `links` pairs each of the constraint's links with what it leads to.
+    /// `links` pairs each of the constraint's links with its source.
     pub fn new<'l>(
         joint: usize,
         skeleton: &'a Skeleton,
@@ -37,7 +37,8 @@ impl<'a> BindContext<'a> {
         Self { joint, skeleton, sources, passives }
     }
 
-    /// What a link leads to. `field` is the settings' own field, as in `&self.target`.
+    /// The source that a link resolved to. `field` is the settings' own field, as in
+    /// `&self.target`.
     ///
     /// Panics if `Bind::links` does not list that field.
     pub fn source<T>(&self, field: &T) -> Source {
@@ -83,7 +84,7 @@ impl<'a> BindContext<'a> {
         Some(joints)
     }
 
-    /// Each of these joints once, in the order that [`JointAccess::moves`] lists them.
+    /// Sorts joints by depth and removes duplicates, as [`JointAccess::moves`] requires.
     pub fn highest_first(&self, joints: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut joints = Vec::from_iter(joints);
         joints.sort_by_cached_key(|&joint| (self.skeleton.ancestors(joint).count(), joint));
@@ -98,11 +99,12 @@ impl<'a> BindContext<'a> {
 pub(crate) struct JointAccess {
     /// The joints whose matrices must be up to date when it starts.
     pub reads: Vec<usize>,
-    /// The joints that it follows. It runs after the constraints of its stage that move them.
+    /// The joints that it has as targets. It runs after the constraints of its stage that move
+    /// them.
     pub follows: Vec<usize>,
     /// The joints whose local transforms it changes, the highest first. With none it never runs.
     pub moves: Vec<usize>,
-    /// How many numbers it needs in `Pose::work` for each character.
+    /// How many floats it needs in `Pose::work` for each character.
     pub work: usize,
     /// A joint whose position in the final pose it reads, as `ResultContext::end`.
     pub end: Option<usize>,

@@ -14,15 +14,15 @@ pub(crate) struct CharacterData {
     pub authored: Authored,
     pub animations: Box<[Animation]>,
     pub settings: CharacterSettings,
-    /// What the links of its constraints lead to, one constraint after another.
+    /// The resolved links of all its constraints, in slot order.
     pub links: Box<[LinkTarget]>,
-    /// Where each entity that it reads outside itself is.
+    /// The world transform of each outside entity that its constraints read.
     pub outside_places: Box<[Placement]>,
     pub solved: SolvedPose,
 }
 
 impl CharacterData {
-    /// Where one of a constraint's links leads, if that is outside the character.
+    /// The world transform of a link's target, if that is outside the character.
     #[inline(always)]
     pub fn outside_place(&self, slot: &SlotData, link: usize) -> Option<&Placement> {
         let LinkTarget::Outside(outside) = self.links[slot.first_link as usize + link] else {
@@ -32,7 +32,7 @@ impl CharacterData {
     }
 }
 
-/// A [`Resolved`](super::Resolved) in half the memory.
+/// A compact form of [`Resolved`](super::Resolved), half its size.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum LinkTarget {
     Unset,
@@ -47,7 +47,8 @@ pub(crate) enum LinkTarget {
 pub(crate) struct SlotData {
     /// The index of its first link in [`CharacterData::links`].
     pub first_link: u32,
-    /// Where its `JointAccess::end` was in the final pose, from the character's origin.
+    /// The position of its `JointAccess::end` in the final pose, relative to the character's
+    /// origin.
     pub end: Vec3,
     pub caster: Option<Box<Caster>>,
 }

@@ -1,11 +1,13 @@
+//! Settings that apply to a whole character.
+
 use crate::reflect::serde_settings;
 
 serde_settings! {
-    /// Dials for all of one character's constraints at once.
+    /// Multipliers for all of one character's constraints at once.
     pub struct CharacterSettings {
         /// Multiplies every constraint's weight: 0 for a ragdoll or a cutscene.
         weight: f32 = 1.0,
-        /// Multiplies the weight of every `SpringBones` again.
+        /// A further multiplier for the weight of every `SpringBones`.
         spring_weight: f32 = 1.0,
         /// Multiplies every length in the constraints' settings, and gravity: 3 for a giant.
         length_scale: f32 = 1.0,

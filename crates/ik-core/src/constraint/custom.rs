@@ -62,13 +62,14 @@ pub trait CustomConstraint: Fields + Clone + PartialEq + Debug + Send + Sync + '
     /// [`State`](Self::State) records, and read the older form in [`migrate`](Self::migrate).
     const STATE_VERSION: u8 = 1;
 
-    /// What the quality report measures of it, through [`measure`](Self::measure).
+    /// The values that the quality report reads through [`measure`](Self::measure).
     const MEASURES: &'static [CustomMeasure] = &[];
 
-    /// When in the frame it runs. Kinds at the same place run parents first, and then by name.
+    /// When in the frame it runs. Kinds with an equal order run parents first, and then by name.
     fn order(&self) -> Order;
 
-    /// From 0, the animation, to 1. The runtime blends the result by it, and skips the solve at 0.
+    /// The blend weight, from 0 (the animation) to 1. The runtime blends the result by it, and
+    /// skips the solve at 0.
     fn effective_weight(&self) -> f32;
 
     /// Its fields that name bones or targets, including empty ones. It may move its own bone and
@@ -104,11 +105,11 @@ pub trait CustomConstraint: Fields + Clone + PartialEq + Debug + Send + Sync + '
 pub struct CustomMeasure {
     /// Its name in reports and limits, such as `LeanAngle`.
     pub name: &'static str,
-    /// What it is measured in.
+    /// The unit of its value.
     pub unit: Unit,
 }
 
-/// What a measure is in.
+/// The unit of a measure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]

@@ -1,3 +1,5 @@
+//! The errors of binding a constraint to a skeleton.
+
 use std::fmt;
 
 use super::Field;
@@ -12,9 +14,9 @@ pub enum SetupError {
     NotFound {
         /// The field that holds it; `None` for the bone that the constraint was to go on.
         field: Option<Field>,
-        /// The name.
+        /// The name that was not found.
         name: Name,
-        /// Names that it may be a slip for.
+        /// Similar names that it may be a typo of.
         near: Vec<Name>,
     },
     /// The index names no joint of the skeleton.
@@ -24,7 +26,7 @@ pub enum SetupError {
     LimbTooShort {
         /// The field that names it; `None` for the constraint's own bone.
         field: Option<Field>,
-        /// Its name.
+        /// The bone's name.
         end: Name,
     },
     /// A joint that must be above another is not.
@@ -32,7 +34,7 @@ pub enum SetupError {
     NotAbove {
         /// The field that names it.
         field: Field,
-        /// Its name.
+        /// The bone's name.
         bone: Name,
         /// The joint that it should be above.
         lower: Name,
@@ -42,7 +44,7 @@ pub enum SetupError {
     NotOnALeg {
         /// The field that names the foot.
         field: Field,
-        /// Its name.
+        /// The foot's name.
         foot: Name,
     },
     /// A field that must name a bone is empty.
@@ -50,23 +52,23 @@ pub enum SetupError {
     /// A list names one bone twice, or the constraint's own.
     #[non_exhaustive]
     Repeated {
-        /// The list.
+        /// The field that holds the list.
         field: Field,
         /// The bone's name.
         bone: Name,
     },
-    /// A bone that must be on a chain, below its first, is not.
+    /// A bone that must be on a chain, below the chain's first bone, is not.
     #[non_exhaustive]
     NotOnChain {
         /// The field that names it.
         field: Field,
-        /// Its name.
+        /// The bone's name.
         bone: Name,
     },
     /// The settings break a rule of their own kind of constraint.
     #[non_exhaustive]
     Invalid {
-        /// The field at fault, if it is one.
+        /// The field at fault, if there is a single one.
         field: Option<Field>,
         /// The cause and the likely fix.
         message: String,
@@ -74,7 +76,7 @@ pub enum SetupError {
 }
 
 impl SetupError {
-    /// `name` matches none of `known`, from which the suggestions are drawn.
+    /// A [`NotFound`](Self::NotFound) error for `name`, with suggestions taken from `known`.
     pub fn not_found<'a>(
         field: Option<Field>,
         name: &str,
@@ -89,7 +91,7 @@ impl SetupError {
         Self::Invalid { field, message: message.into() }
     }
 
-    /// The field at fault, if it is one.
+    /// The field at fault, if there is a single one.
     pub fn field(&self) -> Option<Field> {
         match *self {
             Self::NotFound { field, .. }

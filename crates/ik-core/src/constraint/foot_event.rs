@@ -1,30 +1,30 @@
-//! Feet that meet and leave the ground, for sounds, dust and prints.
+//! Footstep events, for sounds, dust and footprints.
 
 use glam::Vec3;
 
 use crate::query::BodyId;
 
-/// A foot has met the ground, or left it.
+/// A foot has touched down or lifted off.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FootEvent {
-    /// Which of the two.
+    /// Whether the foot touched down or lifted off.
     pub kind: FootEventKind,
     /// The leg's index among those of its constraint.
     pub leg: usize,
-    /// On the ground, in world space.
+    /// The contact point on the ground, in world space.
     pub position: Vec3,
-    /// The ground's, of unit length.
+    /// The ground's unit normal.
     pub normal: Vec3,
     /// The rigid body that the ground belongs to, if any.
     pub body: Option<BodyId>,
 }
 
-/// What a [`FootEvent`] tells of.
+/// The kind of a [`FootEvent`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FootEventKind {
-    /// A footfall.
+    /// The foot has touched the ground.
     Plant,
     /// The foot has left the ground.
     Lift,

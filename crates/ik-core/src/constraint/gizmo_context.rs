@@ -7,11 +7,11 @@ use crate::math::{Lanewise, Transform};
 use crate::pose::Pose;
 use crate::query::{DebugDraw, Gizmo};
 
-/// Positions and matrices are in world space, in the final pose.
+/// The input of `Bind::draw`. Positions and matrices are in world space, in the final pose.
 pub(crate) struct GizmoContext<'a, 'p> {
     pub result: ResultContext<'a>,
     pub parents: &'a [Option<usize>],
-    /// The pose as the constraint found it.
+    /// The pose just before the constraint ran.
     pub before: &'a Pose<'p, f32>,
     /// A length for cones and pointers that suits the character.
     pub size: f32,
@@ -27,7 +27,7 @@ impl<'a> GizmoContext<'a, '_> {
         self.result.state::<C>()
     }
 
-    /// What the places in a constraint's memory are measured from.
+    /// The world position that the positions in a constraint's memory are relative to.
     pub fn origin(&self) -> Vec3 {
         self.result.pose().origin
     }
@@ -44,24 +44,24 @@ impl<'a> GizmoContext<'a, '_> {
         self.transform(joint).translation.into()
     }
 
-    /// The place of a joint's parent, or of the character for a root joint.
+    /// The world transform of a joint's parent, or of the character for a root joint.
     pub fn parent_transform(&self, joint: usize) -> Affine3A {
         let parent = self.parents[joint];
         parent.map_or(self.result.character.placement.world(), |parent| self.transform(parent))
     }
 
-    /// A joint's local transform as this step found it.
+    /// A joint's local transform just before the constraint ran.
     pub fn local_before(&self, joint: usize) -> Transform {
         self.before.local(joint).into()
     }
 
-    /// Where a joint's first child is in its space; zero if it has none.
+    /// The local translation of a joint's first child, or zero if it has none.
     pub fn bone_of(&self, joint: usize) -> Vec3 {
         let child = self.parents.iter().position(|&parent| parent == Some(joint));
         child.map_or(Vec3::ZERO, |child| self.local_before(child).translation)
     }
 
-    /// Where a link leads, if it is set.
+    /// The world position of a link's target, if the link is set.
     pub fn linked(&self, source: Source) -> Option<Vec3> {
         match source {
             Source::Joint(joint) => Some(self.position(joint)),
@@ -76,14 +76,14 @@ impl<'a> GizmoContext<'a, '_> {
         }
     }
 
-    /// Lines through these joints.
+    /// Draws lines through these joints.
     pub fn chain(&mut self, joints: &[usize]) {
         for bone in joints.windows(2) {
             self.draw.line(Gizmo::Chain, self.position(bone[0]), self.position(bone[1]));
         }
     }
 
-    /// A target, and the gap to it if `end` is over a millimetre away.
+    /// Draws a target, and a line to it if the joint `end` is over a millimetre away.
     pub fn reach(&mut self, end: usize, target: Vec3) {
         self.draw.point(Gizmo::Target, target);
         if self.position(end).distance(target) > 1e-3 {
@@ -91,8 +91,8 @@ impl<'a> GizmoContext<'a, '_> {
         }
     }
 
-    /// What `joint` bends toward: the entity that `pole` leads to, or else a direction in the
-    /// space that `root` is in.
+    /// Draws what `joint` bends toward: the target of `pole` if it is set, or else `direction` in
+    /// the space of `root`'s parent.
     pub fn pole(&mut self, root: usize, joint: usize, pole: Source, direction: Vec3) {
         let from = self.position(joint);
         if let Some(pole) = self.linked(pole) {

@@ -7,7 +7,7 @@ use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Mat3, Placement, Vec3};
 use crate::pose::Pose;
 use crate::query::{Caster, Ground};
 
-/// One character's side of a step.
+/// One character's inputs to a lane solver.
 pub(crate) struct LaneInputs<'a, C> {
     pub character: &'a CharacterData,
     pub slot: &'a SlotData,
@@ -21,28 +21,30 @@ impl<C> LaneInputs<'_, C> {
     }
 }
 
-/// One constraint of every character in a batch. Spare lanes repeat the last character.
+/// The inputs of a lane solver: one constraint of every character in a batch. Unused lanes repeat
+/// the last character.
 pub(crate) struct LaneStep<'a, F: Lane, C> {
     pub lanes: F,
     pub members: [LaneInputs<'a, C>; MAX_LANES],
     /// Given a lane and a slot, the settings of another of that character's constraints.
     pub other_settings: &'a dyn Fn(usize, usize) -> &'a dyn Any,
-    /// How many lanes hold a character of their own.
+    /// The number of characters, which is the number of lanes in use.
     pub count: usize,
-    /// Whether all share one copy of the settings, as clones do.
+    /// Whether all characters share one copy of the settings, as clones do.
     pub is_uniform: bool,
-    /// Whether a link of any leads outside its character.
+    /// Whether any character has a link to something outside itself.
     pub reads_outside: bool,
-    /// The lanes with a weight above 0, and no name that matches nothing.
+    /// The lanes with a weight above 0 and no missing link.
     pub active: F::Mask,
-    /// At most 1.
+    /// The constraint's effective weight, at most 1.
     pub weight: F,
-    /// Finite, and not negative.
+    /// The time step in seconds: finite, and not negative.
     pub dt: f32,
     pub ground: &'a dyn Ground,
 }
 
 impl<F: Lane, C> LaneStep<'_, F, C> {
+    /// Reads a value from each character's settings into lanes.
     #[inline(always)]
     pub fn gather<T: Lanewise<F>>(&self, read: impl Fn(&C) -> T::One + Copy) -> T {
         if F::WIDTH > 1 && self.is_uniform {
@@ -52,7 +54,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         T::gather(self.lanes, |lane| read(self.members[lane].settings))
     }
 
-    /// From the settings in another slot, which holds that kind in every character of the rig.
+    /// [`gather`](Self::gather) from the settings in another slot, which must hold a `D`.
     #[inline(always)]
     pub fn gather_from<D: Any, T: Lanewise<F>>(
         &self,
@@ -89,7 +91,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         self.lanes.mask(|lane| read(self.members[lane].settings))
     }
 
-    /// The lanes where a link leads to something.
+    /// The lanes where a link is set.
     #[inline(always)]
     pub fn is_set(&self, source: Source) -> F::Mask {
         match source {
@@ -99,13 +101,15 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         }
     }
 
-    /// Where a link leads, from the character's origin. It means nothing where it is not set.
+    /// The position of a link's target, relative to the character's origin. Unspecified in the
+    /// lanes where the link is not set.
     #[inline(always)]
     pub fn position(&self, source: Source, pose: &Pose<F>) -> Vec3<F> {
         self.position_or(source, |_| glam::Vec3::ZERO, pose)
     }
 
-    /// As `position`, with a point in the world for the lanes where the link is not set.
+    /// [`position`](Self::position), with a world-space fallback for the lanes where the link is
+    /// not set.
     #[inline(always)]
     pub fn position_or(
         &self,
@@ -121,7 +125,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         let mut positions = [Vec3::default(); MAX_LANES];
         for (position, member) in positions.iter_mut().zip(&self.members).take(F::WIDTH) {
             let origin = member.character.solved.origin;
-            // Origins first: they are the large numbers, and they cancel.
+            // Subtract the origins first: they are large, and cancel without losing precision.
             *position = Vec3::from(match member.input(link) {
                 Some(place) => {
                     (place.origin - origin) + glam::Vec3::from(place.relative.translation)
@@ -132,7 +136,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         Vec3::gather(self.lanes, |lane| positions[lane])
     }
 
-    /// The world axes of what a link leads to. They mean nothing where it is not set.
+    /// The world axes of a link's target. Unspecified in the lanes where the link is not set.
     #[inline(always)]
     pub fn axes(&self, source: Source, pose: &Pose<F>) -> Mat3<F> {
         match source {
@@ -146,7 +150,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         }
     }
 
-    /// The active lanes that hold a character of their own, for work done one at a time.
+    /// The indices of the active lanes that are in use, for work done one character at a time.
     #[inline(always)]
     pub fn active_lanes(&self) -> impl Iterator<Item = usize> + use<F, C> {
         let mut active = [false; MAX_LANES];

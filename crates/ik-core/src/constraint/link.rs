@@ -16,11 +16,11 @@ pub enum Link<'a> {
     BoneAbove(&'a Name),
     /// A bone of the same character, expected at or below the constraint's own. Empty for none.
     BoneBelow(&'a Name),
-    /// As `BoneBelow`, but empty is the leaf that first children lead to.
+    /// Like `BoneBelow`, but empty means the leaf that is reached by following first children.
     ChainEnd(&'a Name),
 }
 
-/// What a [`Link`] leads to.
+/// What a [`Link`] resolves to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Resolved {
@@ -30,12 +30,12 @@ pub enum Resolved {
     Missing,
     /// A joint of the character.
     Joint(usize),
-    /// Something outside the character, whose place the host supplies.
+    /// Something outside the character, whose transform the host supplies.
     Outside(EntityId),
 }
 
 impl Link<'_> {
-    /// The address of the field, which tells it from the constraint's other links.
+    /// The address of the field, which identifies it among the constraint's links.
     pub(crate) fn address(self) -> usize {
         match self {
             Self::Target(target) => std::ptr::from_ref(target).addr(),
@@ -50,8 +50,8 @@ impl Link<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
     Joint(usize),
-    /// Not in the rig: the index of the link among the constraint's. Each character resolves it
-    /// for itself, so a new outside target needs no new rig.
+    /// Not a joint of the rig. It holds the link's index within the constraint. Each character
+    /// resolves it separately, so a new outside target needs no new rig.
     Input(usize),
 }
 
@@ -65,7 +65,7 @@ impl Source {
 }
 
 impl<T: Copy> BoneMap<T> {
-    /// A link to each of its bones, for a map in the field of that name.
+    /// A link to each bone in the map. `field` is the name of the field that holds the map.
     pub fn links(&self, field: Field) -> impl Iterator<Item = (Field, Link<'_>)> {
         self.iter().map(move |(name, _)| (field, Link::BoneBelow(name)))
     }

@@ -15,7 +15,7 @@ pub struct Joint(usize);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CustomLayout {
     pub joint: usize,
-    /// What its bone links and its target links lead to, each in the order of `links`.
+    /// Its resolved bone links and target links, each in the order of `links`.
     pub bones: Vec<Option<usize>>,
     pub targets: Vec<Source>,
 }
@@ -35,6 +35,7 @@ pub struct PoseView<'a> {
     pub(crate) view: ScalarView<'a>,
     pub(crate) layout: &'a CustomLayout,
     pub(crate) links: &'a dyn CustomLinks,
+    /// The state of a `PoseStep`. Empty for any other constraint.
     pub(crate) numbers: &'a mut [f32],
 }
 
@@ -65,8 +66,8 @@ impl PoseView<'_> {
         self.bone(self.links.bone_index(field)?)
     }
 
-    /// Where a target field leads, as in `pose.linked_target(&self.target)`. `None` if the field
-    /// is empty, or is not among the constraint's links.
+    /// The matrix of a field's target, as in `pose.linked_target(&self.target)`. `None` if the
+    /// field is empty, or is not among the constraint's links.
     pub fn linked_target(&self, field: &Target) -> Option<Affine3A> {
         self.target(self.links.target_index(field)?)
     }
@@ -76,7 +77,7 @@ impl PoseView<'_> {
         self.layout.bones.get(index)?.map(Joint)
     }
 
-    /// Where one of the constraint's targets is, by its index among them.
+    /// The matrix of one of the constraint's targets, by its index among them.
     pub fn target(&self, index: usize) -> Option<Affine3A> {
         self.view.linked(*self.layout.targets.get(index)?).map(Affine3A::from)
     }
@@ -146,7 +147,7 @@ impl GizmoView<'_, '_, '_> {
         self.layout.bones.get(self.links.bone_index(field)?)?.map(Joint)
     }
 
-    /// The world position that a target field leads to. See [`PoseView::linked_target`].
+    /// The world position of a field's target. See [`PoseView::linked_target`].
     pub fn linked_target(&self, field: &Target) -> Option<Vec3> {
         self.context.linked(*self.layout.targets.get(self.links.target_index(field)?)?)
     }

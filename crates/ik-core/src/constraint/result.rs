@@ -1,4 +1,4 @@
-//! What a constraint leaves behind after a solve.
+//! What a constraint can report from after a solve.
 
 use std::any::Any;
 
@@ -13,9 +13,9 @@ const REACHED: f32 = 1e-3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reach {
-    /// Whether it is within a millimetre.
+    /// Whether the end is within a millimetre of the target.
     pub reached: bool,
-    /// In world metres.
+    /// The distance from the end to the target, in world metres.
     pub miss: f32,
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct ResultContext<'a> {
 }
 
 impl<'a> ResultContext<'a> {
-    /// `C` must be the constraint's own kind.
+    /// A lane solver's memory, if it ran. `C` must be the constraint's own kind.
     pub fn memory<C: SolveLanes<Memory<f32>: Lanewise<f32>>>(self) -> Option<C::Memory<f32>> {
         (!self.memory.is_empty()).then(|| Lanewise::read(0.0, self.memory))
     }
@@ -47,7 +47,7 @@ impl<'a> ResultContext<'a> {
         (self.state? as &dyn Any).downcast_ref()
     }
 
-    /// Where its `JointAccess::end` is, from the character's origin.
+    /// The position of its `JointAccess::end`, relative to the character's origin.
     pub fn end(self) -> Vec3 {
         self.slot.end
     }

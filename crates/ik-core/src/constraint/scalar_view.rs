@@ -1,4 +1,4 @@
-//! Constraints that are solved for one character at a time, with ordinary branches.
+//! What a scalar solver sees of its character.
 
 use std::any::{Any, TypeId};
 
@@ -8,10 +8,10 @@ use crate::math::{Affine, Lanewise, Local, Mat3, Placement, Quat, Rigid, Transfo
 use crate::pose::ancestors;
 use crate::query::{BodyId, Cast, Caster, Ground, Hit};
 
-/// One character's pose, as the steps before have left it.
+/// One character's pose, as the earlier constraints have left it.
 ///
-/// Frames are in world axes, from the character's origin. Any joint can be read. Changes last only
-/// for those that the step's footprint moves.
+/// Transforms are in world axes, relative to the character's origin. Any joint can be read, but
+/// only changes to the joints in `JointAccess::moves` are kept.
 pub(crate) struct ScalarView<'a> {
     pub character: &'a CharacterData,
     pub slot: &'a SlotData,
@@ -19,27 +19,28 @@ pub(crate) struct ScalarView<'a> {
     /// For each of the character's models, the joint of each node.
     pub animated: &'a [Vec<u32>],
     pub others: &'a dyn OtherConstraints,
-    /// The space that root joints are in.
+    /// The transform of the space that root joints are in.
     pub base: Affine,
     pub locals: &'a mut [Transform],
-    /// Room for another local pose, for a step to take.
+    /// Scratch for another local pose, which the solver may take.
     pub spare: &'a mut [Transform],
     pub ground: &'a dyn Ground,
-    /// Finite, and not negative.
+    /// The time step in seconds: finite, and not negative.
     pub dt: f32,
-    /// Above 0, and at most 1.
+    /// The constraint's effective weight: above 0, and at most 1.
     pub weight: f32,
-    /// The step starts afresh: whatever its state holds means nothing.
+    /// Whether the constraint has just started or been reset. If so, its state is stale.
     pub is_first_frame: bool,
 }
 
 impl<'a> ScalarView<'a> {
-    /// The same view, for a shorter while.
+    /// Reborrows the view for a shorter lifetime.
     pub fn reborrow(&mut self) -> ScalarView<'_> {
         ScalarView { locals: self.locals, spare: self.spare, ..*self }
     }
 
-    /// A view of the first frame of a clip, from `root` down. Without that clip, it is of this pose.
+    /// A view of the first frame of a clip, in which `root` and its ancestors keep their current
+    /// transforms. If the clip is missing, it shows the current pose.
     pub fn posed_by<'s>(
         &'s self,
         clip: &ClipRef,
@@ -55,7 +56,8 @@ impl<'a> ScalarView<'a> {
         self.with_pose_under(Some(root), spare)
     }
 
-    /// A view of the clips as they will be in that many seconds, from `root` down, if any plays.
+    /// A view of the playing clips `seconds` ahead, in which `root` and its ancestors keep their
+    /// current transforms. `None` if no clip is playing.
     pub fn posed_later<'s>(
         &'s self,
         seconds: f32,
@@ -80,7 +82,7 @@ impl<'a> ScalarView<'a> {
         ScalarView { locals: pose, spare: &mut [], ..*self }
     }
 
-    /// In the world.
+    /// The character's origin, in world space.
     pub fn origin(&self) -> Vec3 {
         self.character.solved.origin.into()
     }
@@ -114,7 +116,7 @@ impl<'a> ScalarView<'a> {
         self.locals[joint].rotation = rotation.into();
     }
 
-    /// Turns a joint where it stands, in world axes.
+    /// Rotates a joint about its own position, in world axes.
     pub fn rotate(&mut self, joint: usize, turn: Quat) {
         let turn = self.parent_transform(joint).axes.inverse_transform_rotation(turn);
         self.set_rotation(joint, turn * self.local(joint).rotation);
@@ -126,13 +128,13 @@ impl<'a> ScalarView<'a> {
             glam::Vec3::from(self.parent_transform(joint).axes.inverse_transform_vector(by));
     }
 
-    /// Where a joint is, with this step's changes so far. It climbs to the root, so a chain is
-    /// better walked down with [`Affine::then`].
+    /// A joint's transform, with this constraint's changes so far. Each call walks up to the root,
+    /// so prefer [`Affine::then`] to go down a chain.
     pub fn transform(&self, joint: usize) -> Affine {
         self.parent_transform(joint).then(&self.local(joint))
     }
 
-    /// The frame of a joint's parent.
+    /// The transform of a joint's parent, or the base for a root joint.
     pub fn parent_transform(&self, joint: usize) -> Affine {
         let frames = ancestors(self.parents, joint).map(|above| self.local(above).frame());
         frames
@@ -141,7 +143,8 @@ impl<'a> ScalarView<'a> {
             .unwrap_or(self.base)
     }
 
-    /// Where a joint is with no clip, in the space of an ancestor, or with none, in the character's.
+    /// A joint's transform in the authored pose, in the space of `ancestor`, or in the character's
+    /// space for `None`.
     pub fn rest_transform(&self, ancestor: Option<usize>, joint: usize) -> Affine {
         let upward = std::iter::successors(Some(joint), |&joint| self.parent(joint));
         let own = Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
@@ -154,7 +157,7 @@ impl<'a> ScalarView<'a> {
         (self.ground, self.slot.caster())
     }
 
-    /// Where a link leads, if it is set.
+    /// The transform of a link's target, if the link is set.
     pub fn linked(&self, source: Source) -> Option<Affine> {
         match source {
             Source::Joint(joint) => Some(self.transform(joint)),
@@ -166,19 +169,20 @@ impl<'a> ScalarView<'a> {
         }
     }
 
-    /// The settings of another constraint, which is on that joint.
+    /// The settings of the constraint of type `C` on `joint`, if there is one.
     pub fn settings_on<C: Any>(&self, joint: usize) -> Option<&'a C> {
         self.others.settings_on(joint, TypeId::of::<C>())?.downcast_ref()
     }
 
-    /// Asks the ground, in world space, through the character's own colliders.
+    /// Casts at the ground, in world space. The character's own colliders are skipped.
     pub fn cast(&self, cast: Cast) -> Option<Hit> {
         let mut hit = [None];
         self.cast_all(&[cast], &mut hit);
         hit[0]
     }
 
-    /// Several casts that lie close together. If one is not finite or has a negative length, none is made.
+    /// Makes several casts that lie close together. If any is not finite or has a negative length,
+    /// none is made.
     pub fn cast_all(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
         let is_sound = |cast: &Cast| {
             (cast.origin + cast.direction).is_finite()
@@ -190,7 +194,7 @@ impl<'a> ScalarView<'a> {
         }
     }
 
-    /// Where a body of the ground is, in the world.
+    /// The world transform of a ground body, if it is known and finite.
     pub fn place_of(&self, body: BodyId) -> Option<Rigid> {
         let place = Rigid::from(self.ground.place_of(body)?);
         (place.position.length_squared() + place.rotation.element_sum())

@@ -1,4 +1,4 @@
-//! The fixed order of a frame.
+//! The order in which constraints run within a frame.
 
 use crate::reflect::named_variants;
 
@@ -51,6 +51,7 @@ pub enum Run {
 named_variants!(Run: Early, InOrder, Late);
 
 impl Run {
+    /// The order of a constraint whose kind normally runs in the stage `usual`.
     pub(crate) fn or(self, usual: Stage) -> Order {
         Order::during(match self {
             Self::Early => Stage::Early,

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::math::lanewise;
 use crate::reflect::Record;
 
-/// The state of a scalar solver, of whichever type.
+/// A scalar solver's state, with its type erased.
 pub(crate) trait ConstraintState: Record + Any + Send + Sync {
     fn clone_box(&self) -> Box<dyn ConstraintState>;
 }

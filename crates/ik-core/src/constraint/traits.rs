@@ -121,8 +121,8 @@ pub(crate) trait SolveLanes: Bind {
 
     fn weight(&self) -> f32;
 
-    /// The length of the part whose size depends on the layout. The runtime carries that many
-    /// numbers at the start of `Pose::work` from frame to frame.
+    /// The length of its buffer: the state whose size depends on the layout. The runtime keeps that
+    /// many floats at the start of `Pose::work` from frame to frame.
     fn buffer_len(_layout: &Self::Layout) -> usize {
         0
     }

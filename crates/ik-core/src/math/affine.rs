@@ -1,4 +1,4 @@
-//! Local transforms and affine frames.
+//! Local transforms, 3×3 matrices and affine transforms.
 //!
 //! Forward kinematics is affine for every character. A matrix per joint is the output anyway, so
 //! this costs what quaternions with a uniform scale would, and shear and mirrors need no path of
@@ -11,7 +11,7 @@ use glam::Affine3A;
 use super::{Lane, Quat, Transform, Vec3, lanewise, select};
 
 lanewise! {
-    /// A joint in its parent's space, with a unit rotation.
+    /// A joint's transform in its parent's space, with a unit rotation.
     pub(crate) struct Local<F> {
         pub translation: Vec3<F>,
         pub rotation: Quat<F>,
@@ -29,6 +29,7 @@ lanewise! {
 }
 
 lanewise! {
+    /// An affine transform: `axes` holds rotation, scale and shear.
     pub(crate) struct Affine<F> {
         pub axes: Mat3<F>,
         pub position: Vec3<F>,
@@ -36,6 +37,7 @@ lanewise! {
 }
 
 impl<F: Lane> Local<F> {
+    /// The rotation and the scale as a matrix.
     #[inline(always)]
     pub fn axes(&self) -> Mat3<F> {
         let Mat3 { x, y, z } = Mat3::from_rotation(self.rotation);
@@ -44,13 +46,13 @@ impl<F: Lane> Local<F> {
 }
 
 impl Local<f32> {
-    /// With a rotation of any length, for a pose that is sanitized later.
+    /// Converts without normalising the rotation, for a pose that is sanitized later.
     #[inline(always)]
     pub fn unchecked(&Transform { rotation, translation, scale }: &Transform) -> Self {
         Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
     }
 
-    /// Goes `share` of the way to `goal`. What is the same in both keeps its bits.
+    /// Interpolates toward `goal` by `weight`. A channel that is equal in both keeps its bits.
     pub fn blend(self, goal: Self, share: f32) -> Self {
         if share >= 1.0 {
             return goal;
@@ -78,7 +80,7 @@ impl<F: Lane> Mat3<F> {
         }
     }
 
-    /// The same axes without their scale. A zero axis stays zero.
+    /// Normalises each axis. A zero axis stays zero.
     #[inline(always)]
     pub fn unscaled(self) -> Self {
         let Self { x, y, z } = self;
@@ -101,13 +103,13 @@ impl<F: Lane> Mat3<F> {
         Vec3::new(y.cross(z).dot(v), z.cross(x).dot(v), x.cross(y).dot(v))
     }
 
-    /// Expresses an outer vector in these axes. Not finite if they are flat.
+    /// Multiplies a vector by the inverse of this matrix. Not finite if the matrix is singular.
     #[inline(always)]
     pub fn inverse_transform_vector(self, outer: Vec3<F>) -> Vec3<F> {
         self.adjugate_times(outer) * self.y.cross(self.z).dot(self.x).reciprocal()
     }
 
-    /// Expresses outer axes in these.
+    /// The inverse of this matrix times `outer`.
     #[inline(always)]
     pub fn inverse_mul(self, outer: Self) -> Self {
         Self {
@@ -123,10 +125,11 @@ impl<F: Lane> Mat3<F> {
         Self { x: self.x * scale.x.sign(), y: self.y * scale.y.sign(), z: self.z * scale.z.sign() }
     }
 
-    /// Expresses an outer turn in these axes. Exact unless they are stretched or sheared.
+    /// Converts a rotation from the outer space to this matrix's space. Exact unless the matrix has
+    /// non-uniform scale or shear.
     #[inline(always)]
     pub fn inverse_transform_rotation(self, outer: Quat<F>) -> Quat<F> {
-        // The adjugate carries an axis of rotation, through mirrors too, times the scale squared.
+        // The adjugate maps a rotation axis correctly even when mirrored, but scaled by scale².
         let scale_squared =
             (self.x.length_squared() + self.y.length_squared() + self.z.length_squared())
                 * (1.0 / 3.0);
@@ -134,8 +137,8 @@ impl<F: Lane> Mat3<F> {
             .normalize()
     }
 
-    /// The rotation that keeps Y, and Z as nearly as it can. A mirror counts as a flip of X, as
-    /// it does in glam.
+    /// Extracts the rotation, keeping Y exactly and Z as nearly as possible. A mirror counts as a
+    /// flip of X, as it does in glam.
     #[inline(always)]
     pub fn rotation(self) -> Quat<F> {
         let y = self.y.normalize();
@@ -143,7 +146,7 @@ impl<F: Lane> Mat3<F> {
         Self { x, y, z: x.cross(y) }.orthonormal_rotation()
     }
 
-    /// The same for right-handed unit axes at right angles.
+    /// The rotation of a right-handed orthonormal matrix.
     #[inline(always)]
     pub fn orthonormal_rotation(self) -> Quat<F> {
         let Self { x, y, z } = self;
@@ -182,7 +185,7 @@ impl<F: Lane> Affine<F> {
         self.axes * inner + self.position
     }
 
-    /// The frame of a child.
+    /// The transform of a child, given its local transform.
     #[inline(always)]
     pub fn then(&self, child: &Local<F>) -> Self {
         Self { axes: self.axes * child.axes(), position: self.transform_point(child.translation) }

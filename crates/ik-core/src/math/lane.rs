@@ -1,4 +1,4 @@
-//! One character (`f32`) or eight (`f32x8`).
+//! The lane types: a number for one character (`f32`), or for eight in a SIMD vector (`f32x8`).
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
@@ -11,8 +11,8 @@ pub(crate) const MAX_LANES: usize = 8;
 
 /// A number for each character of a batch.
 ///
-/// A constant goes on the right (`x * 0.5`), or is `x.splat(0.5)`. Methods that build a value
-/// take `self` only for its proof of the CPU level.
+/// A constant goes on the right (`x * 0.5`), or is `x.splat(0.5)`. Methods that build a value take
+/// `self` only as proof that the CPU supports the instruction set.
 pub(crate) trait Lane:
     Copy
     + Neg<Output = Self>
@@ -28,32 +28,36 @@ pub(crate) trait Lane:
         + BitAnd<Output = Self::Mask>
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
-    /// The form kept in scratch, which names no CPU level.
+    /// The plain form stored in scratch memory, which does not depend on the instruction set.
     type Stored: Copy;
     const WIDTH: usize;
 
     fn splat(self, value: f32) -> Self;
+    /// Builds a value by calling `value` with each lane's index.
     fn map_lanes(self, value: impl Fn(usize) -> f32) -> Self;
     fn get(&self, lane: usize) -> f32;
+    /// Views scratch memory as cells, each of which holds one lane value.
     fn cells(scratch: &mut [f32]) -> &mut [Self::Stored];
     fn load(self, stored: &Self::Stored) -> Self;
     fn store(self) -> Self::Stored;
     fn numbers(stored: &Self::Stored) -> &[f32];
     fn numbers_mut(stored: &mut Self::Stored) -> &mut [f32];
-    /// Four floats from each character as they lie, in an order that only `transpose` knows.
+    /// Loads four floats from each character without transposing them. Only `transpose` knows the
+    /// order of the result.
     fn join_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4];
     fn transpose(quads: [Self; 4]) -> [Self; 4];
-    /// The inverse of `load_quads`. What lies past `WIDTH` means nothing.
+    /// The inverse of `load_quads`. Entries past `WIDTH` are unspecified.
     fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES];
-    /// Runs `body`, an `#[inline(always)]` closure, as a function of its own at this CPU level.
+    /// Runs `body`, an `#[inline(always)]` closure, as a separate function that is compiled for
+    /// this instruction set.
     fn outline<R>(self, body: impl FnOnce() -> R) -> R;
 
     fn sqrt(self) -> Self;
     /// False for NaN.
     fn less_than(self, other: Self) -> Self::Mask;
     fn choose(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    /// Only for skipping work whose result `select` would drop; used otherwise, it lets a
-    /// character's neighbours change its bits.
+    /// Whether the mask is set in any lane. Use it only to skip work whose result `select` would
+    /// drop. Any other use makes a character's result depend on the rest of its batch.
     fn any(mask: Self::Mask) -> bool;
     fn is_set_in(mask: Self::Mask, lane: usize) -> bool;
 
@@ -63,14 +67,15 @@ pub(crate) trait Lane:
         Self::transpose(self.join_quads(quad))
     }
 
-    /// A slice of that length for each lane. It is spelled out, so that the compiler knows their
-    /// lengths, and checks none in a loop over all of them.
+    /// Truncates each lane's slice to `len`. Unrolled so that the compiler knows the lengths, and
+    /// drops the bounds checks in a loop over all of them.
     #[inline(always)]
     fn truncate_all<T>(slices: [&[T]; MAX_LANES], len: usize) -> [&[T]; MAX_LANES] {
         let cut = |lane: usize| &slices[lane.min(Self::WIDTH - 1)][..len];
         [cut(0), cut(1), cut(2), cut(3), cut(4), cut(5), cut(6), cut(7)]
     }
 
+    /// Builds a mask by calling `holds` with each lane's index.
     #[inline(always)]
     fn mask(self, holds: impl Fn(usize) -> bool) -> Self::Mask {
         self.map_lanes(|lane| if holds(lane) { 1.0 } else { 0.0 }).over(0.0)
@@ -86,7 +91,8 @@ pub(crate) trait Lane:
         self.splat(bound).less_than(self)
     }
 
-    /// Built on `choose`, since native `min` and `max` differ on NaN and -0. NaN stays NaN.
+    /// The maximum. Built on `choose`, since native `min` and `max` differ between CPUs on NaN and
+    /// -0. NaN stays NaN.
     #[inline(always)]
     fn at_least(self, floor: Self) -> Self {
         Self::choose(self.less_than(floor), floor, self)
@@ -107,6 +113,7 @@ pub(crate) trait Lane:
         self.at_least(self.splat(0.0))
     }
 
+    /// The absolute value.
     #[inline(always)]
     fn magnitude(self) -> Self {
         self.at_least(-self)

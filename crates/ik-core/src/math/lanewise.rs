@@ -5,9 +5,10 @@ use super::Lane;
 /// A struct of lane values, whose `One` is the same struct for a single character.
 pub(crate) trait Lanewise<F: Lane>: Copy {
     type One: Copy;
-    /// How many numbers it has.
+    /// The number of lane values in the struct.
     const CELLS: usize;
 
+    /// Builds the struct from each lane's scalar struct.
     fn gather(lanes: F, one: impl Fn(usize) -> Self::One + Copy) -> Self;
     fn lane(&self, lane: usize) -> Self::One;
     fn select(mask: F::Mask, yes: Self, no: Self) -> Self;
@@ -15,19 +16,19 @@ pub(crate) trait Lanewise<F: Lane>: Copy {
     fn element_sum(&self) -> F;
     fn read(lanes: F, cells: &[F::Stored]) -> Self;
     fn write(self, cells: &mut [F::Stored]);
-    /// Far quicker than `read` and then `lane`, which copies every lane to pick one.
+    /// Reads one lane. Much faster than `read` followed by `lane`, which copies every lane.
     fn read_lane(cells: &[F::Stored], lane: usize) -> Self::One;
     fn write_lane(one: Self::One, cells: &mut [F::Stored], lane: usize);
 }
 
-/// The branch of lane code: `yes` where the mask holds, else `no`.
+/// A branchless `if`: `yes` in the lanes where the mask is set, else `no`.
 #[inline(always)]
 pub(crate) fn select<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T {
     T::select(mask, yes, no)
 }
 
-/// As `select`, for a mask that seldom holds. The compiler then works `yes` out only when it does,
-/// and what follows need not wait for the mask.
+/// [`select`] for a mask that is rarely set. The compiler then computes `yes` only when it is
+/// needed, and later instructions need not wait for the mask.
 #[inline(always)]
 pub(crate) fn select_seldom<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T {
     if F::any(mask) {

@@ -1,8 +1,8 @@
 //! Arithmetic that gives the same bits for one character (`f32`) and for eight in a vector.
 //!
-//! Only exactly rounded operations appear here: no fused multiply-add, no approximate
-//! reciprocal and no platform trigonometry. Lane code is `#[inline(always)]`, because a helper
-//! that stays a function is compiled for the lowest CPU level and costs twenty times as much.
+//! Only exactly rounded operations appear here: no fused multiply-add, no approximate reciprocal
+//! and no platform trigonometry. Lane code is `#[inline(always)]`, because a helper that is not
+//! inlined is compiled for the baseline instruction set and costs twenty times as much.
 //!
 //! `Vec3`, `Quat`, `Mat3` and `Affine` here are generic over the lane type, which is `f32` unless
 //! it is given. glam's types appear only at the API's surface, written as `glam::Vec3` in a file

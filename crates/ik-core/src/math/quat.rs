@@ -8,6 +8,7 @@ use super::{Lane, Vec3, atan2, lanewise, select, select_seldom, sin_cos};
 const OPPOSITE: f32 = 1e-10;
 
 lanewise! {
+    /// A quaternion, with vector part `v` and scalar part `w`.
     pub(crate) struct Quat<F> {
         pub v: Vec3<F>,
         pub w: F,
@@ -31,6 +32,7 @@ impl<F: Lane> Quat<F> {
         Self { v: -self.v, w: self.w }
     }
 
+    /// Multiplies all four components by `factor`.
     #[inline(always)]
     pub fn times(self, factor: F) -> Self {
         Self { v: self.v * factor, w: self.w * factor }
@@ -41,12 +43,12 @@ impl<F: Lane> Quat<F> {
         self.times(self.dot(self).sqrt().reciprocal())
     }
 
-    /// Makes any input a rotation: one that is already of unit length keeps its bits, and zero
-    /// becomes the identity. One too long to square becomes NaN.
+    /// Normalises any input. A unit quaternion keeps its bits, zero becomes the identity, and one
+    /// whose squared length overflows becomes NaN.
     #[inline(always)]
     pub fn sanitize(self) -> Self {
         let square = self.dot(self);
-        // Four roundings of a normalised quaternion's squares.
+        // The tolerance covers the rounding of the four squares of a unit quaternion.
         let keep = (square - 1.0).magnitude().under(5e-7);
         if !F::any(!keep) {
             return self;
@@ -58,30 +60,30 @@ impl<F: Lane> Quat<F> {
         unit
     }
 
-    /// The turn about `vector` by its length in radians, which is at most π.
+    /// The rotation about `vector` by its length in radians, which must be at most π.
     #[inline(always)]
     pub fn from_scaled_axis(vector: Vec3<F>) -> Self {
         let (sin, cos) = sin_cos(vector.length() * 0.5);
         Self { v: vector.normalize_or(vector) * sin, w: cos }
     }
 
-    /// The turn about a unit axis by up to a whole turn either way.
+    /// The rotation about a unit axis by an angle from −2π to 2π.
     #[inline(always)]
     pub fn from_axis_angle(axis: Vec3<F>, radians: F) -> Self {
         let (sin, cos) = sin_cos(radians.magnitude() * 0.5);
         Self { v: axis * (sin * radians.sign()), w: cos }
     }
 
-    /// The shortest turn between two unit vectors. A half turn goes about `axis`, a unit vector
-    /// at a right angle to `from`.
+    /// The shortest rotation between two unit vectors. If they are opposite, it is 180° about
+    /// `axis`, a unit vector perpendicular to `from`.
     #[inline(always)]
     pub fn from_rotation_arc(from: Vec3<F>, to: Vec3<F>, axis: Vec3<F>) -> Self {
-        // Written on the sum, both parts keep their precision all the way to a half turn.
+        // Computing both parts from the sum keeps them precise all the way to 180°.
         let sum = from + to;
         Self { v: from.cross(sum), w: sum.length_squared() * 0.5 }.or_half_turn(axis)
     }
 
-    /// The turn about `axis` between two unit vectors at a right angle to it.
+    /// The rotation about `axis` between two unit vectors that are perpendicular to it.
     #[inline(always)]
     pub fn twist(from: Vec3<F>, to: Vec3<F>, axis: Vec3<F>) -> Self {
         let sum = from + to;
@@ -95,7 +97,7 @@ impl<F: Lane> Quat<F> {
         select_seldom::<F, _>(self.w.under(OPPOSITE), half_turn, self).normalize()
     }
 
-    /// Goes `share` of the way to `goal`, by the shortest way and at an even speed.
+    /// Spherical interpolation (slerp) toward `goal` by `weight`, along the shortest arc.
     #[inline(always)]
     pub fn blend(self, goal: Self, share: F) -> Self {
         let partial = share.under(1.0);

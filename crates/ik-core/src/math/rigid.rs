@@ -1,7 +1,8 @@
-//! Places of one character that have no scale.
+//! Rigid transforms for scalar code.
 
 use super::{Affine, Quat, Transform, Vec3};
 
+/// A rotation and a translation, with no scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Rigid {
     pub position: Vec3,
@@ -16,7 +17,7 @@ impl Default for Rigid {
 
 impl Rigid {
     pub fn from_affine(frame: Affine) -> Self {
-        // What is hidden by a scale of zero has a place, but no rotation.
+        // An object hidden by a scale of zero has a position, but no defined rotation.
         let is_hidden = frame.axes.y.cross(frame.axes.z).is_zero();
         Self {
             position: frame.position,
@@ -24,6 +25,7 @@ impl Rigid {
         }
     }
 
+    /// Applies `offset`, which is given in this transform's space.
     pub fn then(self, offset: Self) -> Self {
         Self {
             position: self.position + self.rotation * offset.position,
@@ -31,6 +33,7 @@ impl Rigid {
         }
     }
 
+    /// `other` in this transform's space, so that `self.then(result)` is `other`.
     pub fn offset_to(self, other: Self) -> Self {
         let back = self.rotation.inverse();
         Self { position: back * (other.position - self.position), rotation: back * other.rotation }
@@ -48,6 +51,7 @@ impl Rigid {
         self.position + self.rotation * inner
     }
 
+    /// Interpolates toward `goal` by `weight`.
     pub fn toward(self, goal: Self, share: f32) -> Self {
         Self {
             position: self.position.lerp(goal.position, share),

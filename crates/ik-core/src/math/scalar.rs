@@ -1,4 +1,4 @@
-//! What only solvers that work on one character need: they may branch.
+//! Helpers for scalar solvers, which work on one character and so may branch.
 
 use std::f32::consts::TAU;
 
@@ -16,7 +16,7 @@ impl Vec3 {
         self.with_y(0.0)
     }
 
-    /// The axis, or its opposite, that is nearest to this direction. Up for zero.
+    /// The signed coordinate axis that is nearest to this direction. Up for a zero vector.
     pub fn nearest_axis(self) -> Self {
         let along = glam::Vec3::from(self);
         if along == glam::Vec3::ZERO {
@@ -25,12 +25,15 @@ impl Vec3 {
         (glam::Vec3::AXES[along.abs().max_position()] * along.signum()).into()
     }
 
-    /// The side of this unit vector that `ideal` lies on, but at most `radians` from `last`, which
-    /// it replaces. With `ideal` on the line it stays at `last`, or if that is zero takes `fallback`.
+    /// Rate-limits a swivel direction about this unit axis, and stores the result in `last`.
+    ///
+    /// The result is perpendicular to the axis, and rotates from `last` toward `ideal` by at most
+    /// `radians`. If `ideal` is along the axis it stays at `last`, or takes `fallback` if `last` is
+    /// zero.
     pub fn swivel(self, last: &mut Self, ideal: Self, fallback: Self, radians: f32) -> Self {
         let fallback = self.perpendicular_near(fallback);
         let held = self.perpendicular_toward(*last, fallback);
-        // Within 0.06° of the line, no side is better than the one it has.
+        // Within 0.06° of the axis `ideal` gives no usable direction, so keep the previous one.
         let is_undecided = self.cross(ideal).length_squared() < 1e-6;
         let ideal = if is_undecided { held } else { self.perpendicular_toward(ideal, held) };
         *last = if last.is_zero() {
@@ -45,12 +48,12 @@ impl Vec3 {
 impl Quat {
     pub const IDENTITY: Self = Self { v: Vec3 { x: 0.0, y: 0.0, z: 0.0 }, w: 1.0 };
 
-    /// Its axis times its angle, which is at most π.
+    /// The rotation's axis times its angle in radians, which is at most π.
     pub fn scaled_axis(self) -> Vec3 {
         self.v.normalize_or(self.v) * (self.w.sign() * atan2(self.v.length(), self.w.abs()) * 2.0)
     }
 
-    /// Its twist about a unit axis, from −π to π.
+    /// The twist angle about a unit axis, in radians from −π to π.
     pub fn angle_about(self, axis: Vec3) -> f32 {
         let sine = self.v.dot(axis) * self.w.sign();
         atan2(sine.abs(), self.w.abs()) * 2.0 * sine.sign()
@@ -58,21 +61,21 @@ impl Quat {
 }
 
 impl Affine {
-    /// A frame that is given in this one, in the space that this one is in.
+    /// Composes two transforms: `inner` is applied first.
     pub fn mul_affine(&self, inner: &Self) -> Self {
         Self { axes: self.axes * inner.axes, position: self.transform_point(inner.position) }
     }
 }
 
 impl Mat3 {
-    /// The length of the longest.
+    /// The length of the longest axis.
     pub fn max_scale(&self) -> f32 {
         self.x.length_squared().max(self.y.length_squared()).max(self.z.length_squared()).sqrt()
     }
 }
 
 impl Local<f32> {
-    /// The squares are where a huge but finite input overflows.
+    /// Tests squared lengths, so that a huge but finite value fails too.
     pub fn is_finite(&self) -> bool {
         (self.translation.length_squared()
             + self.scale.length_squared()
@@ -80,17 +83,18 @@ impl Local<f32> {
         .is_finite()
     }
 
+    /// Converts to an affine transform.
     pub fn frame(&self) -> Affine {
         Affine { axes: self.axes(), position: self.translation }
     }
 }
 
-/// The same angle, as near to `last` as whole turns bring it.
+/// Adds the multiple of 2π that brings the angle nearest to `last`.
 pub(crate) fn unwrap_angle(radians: f32, last: f32) -> f32 {
     radians + ((last - radians) / TAU).round() * TAU
 }
 
-/// From 0 to 1 as `share` goes from 0 to 1, with no speed at either end.
+/// Eases from 0 to 1 as `t` does, with zero slope at both ends.
 pub(crate) fn smoothstep(share: f32) -> f32 {
     let share = share.clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)

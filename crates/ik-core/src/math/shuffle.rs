@@ -1,4 +1,4 @@
-//! Moves numbers between the halves and the lanes of a vector.
+//! SIMD shuffles for transposing between per-character quads and lanes.
 
 use fearless_simd::{Simd, SimdBase, f32x4, f32x8};
 
@@ -16,11 +16,11 @@ pub(super) fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S
     [p, q, r, s]
 }
 
-/// Interleaves each half of `a` with that of `b`: two instructions in all.
+/// Interleaves each half of `a` with the same half of `b`, in two instructions.
 #[inline(always)]
 fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
     let simd = a.simd;
-    // The compiler does not put the portable form's halves back together.
+    // The compiler does not merge the portable version's 128-bit shuffles into 256-bit ones.
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
         use fearless_simd::SimdInto;

@@ -6,12 +6,12 @@ use std::sync::atomic::{Ordering, compiler_fence};
 
 use super::{Lane, Lanewise};
 
-/// The numbers in a struct of lane values.
+/// The number of cells (lane values) in a struct.
 pub(crate) const fn cells_of<T: Lanewise<f32>>() -> usize {
     T::CELLS
 }
 
-/// A slice of `T`, kept in the form that names no CPU level.
+/// A slice of `T`, with each of its lane values stored as a plain `Lane::Stored` cell.
 pub(crate) struct Table<'a, F: Lane, T> {
     lanes: F,
     cells: &'a mut [F::Stored],
@@ -19,7 +19,7 @@ pub(crate) struct Table<'a, F: Lane, T> {
 }
 
 impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
-    /// Takes the room for `rows` off the front of `cells`.
+    /// Splits the memory for `rows` rows off the front of `cells`.
     #[inline(always)]
     pub fn take(lanes: F, cells: &mut &'a mut [F::Stored], rows: usize) -> Self {
         let (taken, rest) = std::mem::take(cells).split_at_mut(rows * T::CELLS);
@@ -32,7 +32,7 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
         self.cells.len() / T::CELLS
     }
 
-    /// The same table as a local value, whose address a loop need not read again after each store.
+    /// Reborrows the table as a local, so that a loop need not reload its pointer after each store.
     #[inline(always)]
     pub fn reborrow(&mut self) -> Table<'_, F, T> {
         Table { lanes: self.lanes, cells: self.cells, row: PhantomData }
@@ -62,7 +62,7 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
             return self.set(row, value);
         }
         let merged = T::select(mask, value, self.get(row));
-        // Or the compiler makes masked stores of this, which take twenty times as long on AMD.
+        // Stops the compiler from emitting masked stores, which take twenty times as long on AMD.
         compiler_fence(Ordering::SeqCst);
         self.set(row, merged);
     }
@@ -77,7 +77,7 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
         T::write_lane(value, &mut self.cells[Self::span(row)], lane);
     }
 
-    /// No row is past 32 bits, and saying so leaves one bounds check of two.
+    /// The cells of a row. Casting through `u32` rules out overflow, which saves a bounds check.
     #[inline(always)]
     fn span(row: usize) -> Range<usize> {
         let first = row as u32 as usize * T::CELLS;

@@ -1,10 +1,10 @@
-//! Where a joint is: in its parent's space, and in the world.
+//! The public transform types: `Transform` in a parent's space, and `Placement` in the world.
 
 use glam::{Affine3A, EulerRot};
 
 use super::{Affine, Local, Quat, Vec3};
 
-/// A place in the parent's space: scale, then rotation, then translation.
+/// A transform in the parent's space: scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Transform {
@@ -17,31 +17,31 @@ pub struct Transform {
 }
 
 impl Transform {
-    /// Leaves everything where it is.
+    /// The transform that changes nothing.
     pub const IDENTITY: Self = Self {
         rotation: glam::Quat::IDENTITY,
         translation: glam::Vec3::ZERO,
         scale: glam::Vec3::ONE,
     };
 
-    /// A translation alone.
+    /// A transform that only translates.
     pub const fn at(translation: glam::Vec3) -> Self {
         Self { translation, ..Self::IDENTITY }
     }
 
-    /// The same with another rotation.
+    /// Replaces the rotation.
     #[must_use]
     pub const fn with_rotation(self, rotation: glam::Quat) -> Self {
         Self { rotation, ..self }
     }
 
-    /// The same with another scale.
+    /// Replaces the scale.
     #[must_use]
     pub const fn with_scale(self, scale: glam::Vec3) -> Self {
         Self { scale, ..self }
     }
 
-    /// Unlike `==`, this tells 0 from −0, and finds NaN equal to itself.
+    /// Bitwise equality. Unlike `==`, it tells 0 from −0, and finds NaN equal to itself.
     #[inline]
     pub(crate) fn has_bits_of(&self, other: &Self) -> bool {
         self.bits().into_iter().zip(other.bits()).fold(0, |odd, (a, b)| odd | a ^ b) == 0
@@ -53,17 +53,17 @@ impl Transform {
         [r.x, r.y, r.z, r.w, t.x, t.y, t.z, s.x, s.y, s.z].map(f32::to_bits)
     }
 
-    /// As a matrix.
+    /// Converts to an affine matrix.
     pub fn to_affine(&self) -> Affine3A {
         let local = Local::from(self);
         Affine { axes: local.axes(), position: local.translation }.into()
     }
 
-    /// Where this ends up after `step`, a translation and a turn in its own space.
+    /// This transform after `step`, a translation and a rotation in its own space.
     #[must_use]
     pub fn stepped(&self, step: &Self) -> Self {
         let (from, step) = (Local::from(self), Local::from(step));
-        // A mirrored body turns the other way.
+        // A mirrored body rotates in the opposite direction.
         let (x, y, z) = self.scale.signum().into();
         let turn = Quat {
             v: step.rotation.v.mul_elements(Vec3::new(y * z, z * x, x * y)),
@@ -92,7 +92,7 @@ pub fn euler_degrees(angles: glam::Vec3) -> glam::Quat {
     .into()
 }
 
-/// The Euler triple that [`euler_degrees`] turns back into this rotation.
+/// The inverse of [`euler_degrees`].
 pub(crate) fn to_euler_degrees(rotation: glam::Quat) -> glam::Vec3 {
     let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
     glam::Vec3::new(x, y, z).map(f32::to_degrees)
@@ -106,19 +106,19 @@ pub(crate) fn to_euler_degrees(rotation: glam::Quat) -> glam::Vec3 {
 pub struct Placement {
     /// In world space.
     pub origin: glam::Vec3,
-    /// In world axes, from `origin`.
+    /// The transform in world axes, relative to `origin`.
     pub relative: Affine3A,
 }
 
 impl Placement {
-    /// The two parts added up.
+    /// The world transform: `relative` translated by `origin`.
     #[inline]
     pub fn world(&self) -> Affine3A {
         let translation = self.relative.translation + glam::Vec3A::from(self.origin);
         Affine3A { translation, ..self.relative }
     }
 
-    /// The placement of a child, with the bits that a joint of a character would get.
+    /// The placement of a child, bit for bit as the solver computes a joint's.
     #[must_use]
     #[inline]
     pub fn child(&self, local: &Transform) -> Self {
@@ -126,7 +126,7 @@ impl Placement {
         Self { origin: self.origin, relative }
     }
 
-    /// The same space, with its origin moved to `point`, which is given in that space.
+    /// The same transform, with `origin` moved to `point`, which is given in its local space.
     #[must_use]
     pub fn centred_on(&self, point: glam::Vec3) -> Self {
         let Affine { axes, position } = Affine::from(&self.relative);

@@ -1,10 +1,11 @@
-//! Points and directions.
+//! 3D vectors.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
 use super::{Lane, lanewise, select, select_seldom, sin_cos};
 
-/// A squared length below this has no direction. It is far under any bone at any unit scale.
+/// A vector with a squared length below this counts as zero. It is far shorter than any bone in any
+/// unit.
 const TINY: f32 = 1e-24;
 /// Unit vectors whose cross product has a squared length below this are parallel: rounding
 /// leaves 10⁻⁷ in each component, which must stay a small part of what is normalised.
@@ -79,7 +80,7 @@ impl<F: Lane> Vec3<F> {
         self.length_squared().under(TINY)
     }
 
-    /// Some unit vector at a right angle to this unit vector.
+    /// An arbitrary unit vector that is perpendicular to this unit vector.
     #[inline(always)]
     pub fn any_perpendicular(self) -> Self {
         let zero = self.x.splat(0.0);
@@ -103,8 +104,9 @@ impl<F: Lane> Vec3<F> {
         self.perpendicular_toward(toward, self.any_perpendicular())
     }
 
-    /// Turns this unit vector toward another by at most `angle` radians, and says where it fell
-    /// short. If the two are opposite it sets off along `sideways`, a unit perpendicular.
+    /// Rotates this unit vector toward `goal` by at most `angle` radians. Also returns the lanes
+    /// that did not reach it. If the two are opposite it starts along `sideways`, a unit
+    /// perpendicular.
     #[inline(always)]
     pub fn rotate_toward(self, goal: Self, angle: F, sideways: Self) -> (Self, F::Mask) {
         use std::f32::consts::PI;

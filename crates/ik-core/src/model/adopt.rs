@@ -8,12 +8,12 @@ use crate::query::{Name, NameMatch};
 use crate::skeleton::ModelError;
 
 impl Model {
-    /// Copies a clip of another model under a new name, and returns its index here with all that
-    /// does not fit. It replaces a clip of the same name.
+    /// Copies a clip of another model under a new name, replacing any clip of that name. Returns
+    /// its index in this model, and the ways in which the two skeletons differ.
     ///
-    /// Each track goes to the node that its own node's name finds, as in
-    /// [`find_node`](Self::find_node), and no two nodes drive the same one. Keys are copied as they
-    /// are: this shares clips between files of one skeleton, and does not retarget them.
+    /// Nodes are matched by name, as in [`find_node`](Self::find_node), and no two source nodes
+    /// drive the same node. Keys are copied unchanged: this shares clips between files of one
+    /// skeleton, and does not retarget them.
     ///
     /// ```
     /// # use ik_core::{glam::Vec3, *};
@@ -51,7 +51,7 @@ impl Model {
 
 /// For each node of `from`, the node of `to` that it drives.
 ///
-/// Nodes that the clip leaves alone are matched too, or a mesh could drive the joint of its name.
+/// Undriven nodes are matched too. Otherwise a mesh node could take the joint that shares its name.
 fn match_nodes(from: &Model, driven: &[bool], to: &Model) -> Vec<Option<usize>> {
     let (sources, nodes) = (from.library.skeleton.nodes(), to.library.skeleton.nodes());
     let mut in_turn: Vec<_> = (0..sources.len()).collect();

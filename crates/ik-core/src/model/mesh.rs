@@ -1,3 +1,5 @@
+//! Meshes and skins.
+
 use glam::{Affine3A, Vec3};
 
 use crate::skeleton::ModelError;
@@ -32,25 +34,25 @@ impl Skin {
 pub struct Influence {
     /// Indices into the skin's joints.
     pub joints: [u16; 4],
-    /// They add up to 1.
+    /// The weight of each joint. They add up to 1.
     pub weights: [f32; 4],
 }
 
-/// Triangles of one colour. The solver never reads them: they are for colliders and pictures.
+/// A triangle mesh of one colour. The solver never reads it: it is for colliders and rendering.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
     /// The node that carries it. A skinned mesh follows its skin instead.
     pub node: usize,
-    /// In the node's space, or the skin's bind space.
+    /// Vertex positions, in the node's space or the skin's bind space.
     pub positions: Vec<Vec3>,
-    /// One for each position, or none.
+    /// A normal for each position, or empty.
     pub normals: Vec<Vec3>,
-    /// Counter-clockwise from the front.
+    /// Vertex indices, counter-clockwise as seen from the front.
     pub triangles: Vec<[u32; 3]>,
     /// An index into the model's skins.
     pub skin: Option<usize>,
-    /// One for each position if there is a skin, else none.
+    /// An entry for each position if there is a skin, else empty.
     pub influences: Vec<Influence>,
     /// Linear red, green, blue and alpha.
     pub color: [f32; 4],

@@ -1,4 +1,4 @@
-//! The ways in which a clip from another model does not fit.
+//! Reports the skeleton differences that may distort a clip from another model.
 
 use std::fmt;
 
@@ -8,19 +8,19 @@ use crate::skeleton::{Node, Skeleton};
 
 /// Rest rotations within this many degrees differ only by an exporter's rounding.
 const SAME_ROTATION: f32 = 1.0;
-/// Bone lengths within this factor are the same to the eye.
+/// Bone lengths within this factor look the same.
 const SAME_LENGTH: f32 = 1.05;
-/// Just under the factor between the nearest units, centimetres and inches. A cartoon's bones can be
-/// twice a human's.
+/// Lengths that differ by more than this factor are in different units. It is just under the ratio
+/// of inches to centimetres, and above the factor of 2 by which a cartoon's bones may differ.
 const SAME_UNITS: f32 = 2.5;
-/// A bone shorter than this share of the longest has no length to compare.
+/// A bone shorter than this fraction of the longest is too short to compare.
 const NO_LENGTH: f32 = 1e-3;
 /// How many bones a message names.
 const NAMED_BONES: usize = 3;
 
 /// Why a clip from [`Model::adopt_clip`](crate::Model::adopt_clip) may not look as it did.
 ///
-/// Bones go by their names in the clip's own model.
+/// Bones are listed by their names in the clip's own model.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ClipMismatch {
@@ -33,7 +33,7 @@ pub enum ClipMismatch {
     /// Some tracks found no node, and were left out.
     #[non_exhaustive]
     UnmatchedTracks {
-        /// Their bones.
+        /// The bones of those tracks.
         bones: Vec<Name>,
     },
     /// The skeletons are in different units, so the clip's translations are too long or too short.
@@ -42,18 +42,18 @@ pub enum ClipMismatch {
         /// A typical bone's length in the clip's model, over its length in this one.
         factor: f32,
     },
-    /// Bones are turned differently at rest, so the clip may twist them.
+    /// Bones have different rest rotations, so the clip may twist them.
     #[non_exhaustive]
     RestPose {
-        /// The worst first.
+        /// The bones that differ, the worst first.
         bones: Vec<Name>,
-        /// How far apart the worst is.
+        /// The angle between the worst bone's two rest rotations.
         degrees: f32,
     },
     /// Bones differ in length at rest, units aside, so the clip may stretch them or miss the floor.
     #[non_exhaustive]
     Proportions {
-        /// The worst first.
+        /// The bones that differ, the worst first.
         bones: Vec<Name>,
         /// The worst one's length in the clip's model, over its length in this one.
         factor: f32,
@@ -82,7 +82,7 @@ pub(super) fn find(
     }
     let unmatched = (!bones.is_empty()).then_some(ClipMismatch::UnmatchedTracks { bones });
 
-    // What is above a driven bone places it, so its rest pose matters as much.
+    // A driven bone's ancestors position it, so their rest poses matter too.
     let mut matters = driven.to_vec();
     matched.iter().flat_map(|&node| from.ancestors(node)).for_each(|node| matters[node] = true);
     let pairs: Vec<_> = (0..matters.len())
@@ -112,7 +112,7 @@ fn proportions(ratios: &[(&Name, f32)], units: f32) -> Option<ClipMismatch> {
     Some(ClipMismatch::Proportions { bones, factor })
 }
 
-/// Each bone's distance from its parent in the clip's model, over the same in the other.
+/// Each bone's length in the clip's model, divided by its length in the other model.
 fn length_ratios<'a>(pairs: &[Pair<'a>]) -> Vec<(&'a Name, f32)> {
     let length = |node: &Node| Vec3::from(node.rest.translation).length();
     let lengths = || pairs.iter().map(|(from, to)| (&from.name, length(from), length(to)));
@@ -130,7 +130,7 @@ fn median(ratios: &[(&Name, f32)]) -> Option<f32> {
     sorted.get(sorted.len() / 2).copied()
 }
 
-/// Half as long is as far off as twice as long.
+/// The ratio or its reciprocal, whichever is at least 1.
 fn either_way(ratio: f32) -> f32 {
     ratio.max(1.0 / ratio)
 }
@@ -175,7 +175,7 @@ impl fmt::Display for ClipMismatch {
     }
 }
 
-/// The first few names, and how many follow.
+/// Displays the first few names, and how many more there are.
 struct Few<'a>(&'a [Name]);
 
 impl fmt::Display for Few<'_> {
@@ -190,7 +190,7 @@ impl fmt::Display for Few<'_> {
     }
 }
 
-/// A ratio of lengths, put so that the number is over 1.
+/// Displays a ratio of lengths as so many times longer or shorter.
 struct Times(f32);
 
 impl fmt::Display for Times {

@@ -30,7 +30,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// A bare skeleton.
+    /// A model with only a skeleton.
     pub fn new(skeleton: Skeleton) -> Self {
         let (skins, meshes, human_bones, spring_chains, spring_colliders) = Default::default();
         let library = Arc::new(ClipLibrary::new(skeleton));
@@ -68,17 +68,17 @@ impl Model {
         &self.library.skeleton
     }
 
-    /// In the order they were added.
+    /// The skins, in the order they were added.
     pub fn skins(&self) -> &[Skin] {
         &self.skins
     }
 
-    /// In the order they were added.
+    /// The meshes, in the order they were added.
     pub fn meshes(&self) -> &[Mesh] {
         &self.meshes
     }
 
-    /// In the order they were added.
+    /// The clips, in the order they were added.
     pub fn clips(&self) -> &[Clip] {
         &self.library.clips
     }
@@ -88,7 +88,7 @@ impl Model {
         self.library.find_clip(clip)
     }
 
-    /// The nodes that [`Lod::fingers`](crate::Lod#structfield.fingers) means, in order.
+    /// The nodes that [`Lod::fingers`](crate::Lod#structfield.fingers) applies to, sorted by index.
     pub fn fingers(&self) -> &[usize] {
         &self.library.fingers
     }
@@ -105,7 +105,7 @@ impl Model {
         self.human_bones.get(&bone).copied()
     }
 
-    /// Enters a node in the humanoid map, in place of any other for that part.
+    /// Sets the node for a bone of the humanoid map, replacing any earlier one.
     pub fn set_human_bone(&mut self, bone: HumanBone, node: usize) -> Result<(), ModelError> {
         self.library.skeleton.check(node)?;
         self.human_bones.insert(bone, node);
@@ -114,7 +114,7 @@ impl Model {
 }
 
 impl AnimationPlayer {
-    /// The travel that the next `dt` seconds hold, in the model's space.
+    /// The root motion over the next `dt` seconds, in model space.
     ///
     /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the
     /// update of that `dt`. It is reported whatever `root_motion` is set to. Layers add none.

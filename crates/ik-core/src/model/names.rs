@@ -1,10 +1,10 @@
-//! From a name to a model's node, and back.
+//! Finds a model's nodes by name, and unambiguous names for its nodes.
 
 use super::Model;
 use crate::query::Name;
 
-/// The most ancestors that [`Model::node_path`] tries. Each try searches every node, and a chain
-/// may be thousands deep.
+/// The limit on the ancestors that [`Model::node_path`] tries. Each try searches every node, and a
+/// chain may be thousands deep.
 const MAX_ANCESTORS_TRIED: usize = 64;
 
 impl Model {
@@ -13,8 +13,8 @@ impl Model {
         self.find_nodes(name).next()
     }
 
-    /// The nodes that answer to a name equally well, in order. More than one means that the name
-    /// is ambiguous.
+    /// The nodes that match a name best, sorted by index. More than one means that the name is
+    /// ambiguous.
     ///
     /// An exact name beats one that differs by letter case or an exporter's prefix, and then a
     /// skin joint beats another node. Where no node has the name, `B/Head` is `Head` at any depth
@@ -23,7 +23,7 @@ impl Model {
         self.library.node_finder().find(name)
     }
 
-    /// A name that singles a node out: its own if no other node has it, else one such as `#12`.
+    /// A unique name for a node: its own if no other node has it, else one such as `#12`.
     pub fn node_label(&self, node: usize) -> Name {
         let nodes = self.skeleton().nodes();
         let is_unique =

@@ -9,9 +9,10 @@ use crate::skeleton::ModelError;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ModelChain {
-    /// Its first bone.
+    /// The chain's first bone.
     pub node: usize,
-    /// It names bones by [`Model::node_label`], and colliders by [`ModelCollider::name`].
+    /// The chain's settings, which name bones by [`Model::node_label`] and colliders by
+    /// [`ModelCollider::name`].
     pub settings: SpringBones,
 }
 
@@ -51,12 +52,12 @@ impl Model {
         Ok(())
     }
 
-    /// In the order they were added.
+    /// The spring chains, in the order they were added.
     pub fn spring_chains(&self) -> &[ModelChain] {
         &self.spring_chains
     }
 
-    /// In the order they were added.
+    /// The spring colliders, in the order they were added.
     pub fn spring_colliders(&self) -> &[ModelCollider] {
         &self.spring_colliders
     }

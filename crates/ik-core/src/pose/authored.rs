@@ -1,16 +1,17 @@
 //! The local pose that clips and constraints start from.
 //!
-//! Most characters leave all but a joint or two at rest. Those share one rest pose, and keep only
-//! the joints up to the last that they have changed, so a crowd has far less memory to go through.
+//! Most characters leave all but a joint or two at rest. They share one rest pose, and store only
+//! the joints up to the last changed one, so that a crowd touches far less memory.
 
 use std::sync::Arc;
 
 use crate::math::Transform;
 
+/// A local pose, stored as a shared rest pose and a prefix of overrides.
 #[derive(Clone, Debug)]
 pub(crate) struct Authored {
     pub rest: Arc<[Transform]>,
-    /// Of the first joints. The others are at rest.
+    /// The local transforms of the first joints. Later joints are at rest.
     own: Vec<Transform>,
 }
 
@@ -29,24 +30,24 @@ impl Authored {
         &self.own
     }
 
-    /// Fills `pose`, which reaches at least as far as the joints that are its own.
+    /// Copies the first `pose.len()` joints. `pose` must be at least as long as the overrides.
     #[inline]
     pub fn copy_to(&self, pose: &mut [Transform]) {
         let end = pose.len();
         let (first, others) = pose.split_at_mut(self.own.len());
         first.copy_from_slice(&self.own);
-        // Past 2 KB, `memcpy` takes to string instructions, which are slow to start.
+        // Above 2 KB `memcpy` uses string instructions, which are slow to start, so copy in chunks.
         let pieces = others.chunks_mut(32).zip(self.rest[self.own.len()..end].chunks(32));
         pieces.for_each(|(piece, rest)| piece.copy_from_slice(rest));
     }
 
-    /// Every joint, to write.
+    /// Mutable access to every joint.
     pub fn all_mut(&mut self) -> &mut [Transform] {
         self.own_up_to(self.rest.len());
         &mut self.own
     }
 
-    /// Replaces the joints from `first` on by `pose`, and puts any after those at rest.
+    /// Replaces the joints from `first` on with `pose`, and resets any later ones to rest.
     #[inline]
     pub fn set_from(&mut self, first: usize, pose: impl IntoIterator<Item = Transform>) {
         self.own.truncate(first);
@@ -58,7 +59,7 @@ impl Authored {
         }
     }
 
-    /// Allocates room for that many of the first joints, so that writing them does not.
+    /// Reserves overrides for the first `joints` joints, so that writing them does not allocate.
     pub fn reserve(&mut self, joints: usize) {
         self.own.reserve_exact(joints.saturating_sub(self.own.len()));
     }

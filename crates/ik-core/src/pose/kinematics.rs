@@ -1,4 +1,4 @@
-//! Forward kinematics, the loop that every joint goes through.
+//! Forward kinematics in lanes.
 
 use super::Pose;
 use crate::math::{Lane, Lanewise, Local, Quat, Vec3};
@@ -10,13 +10,14 @@ pub(crate) struct Edge {
     pub parent: Option<usize>,
 }
 
-/// From a joint's parent up to its root.
+/// A joint's ancestors, from its parent up to its root.
 pub(crate) fn ancestors(parents: &[Option<usize>], joint: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(parents[joint], |&joint| parents[joint])
 }
 
 impl<F: Lane> Pose<'_, F> {
-    /// Works out the frames of these joints, in order, with the bits of [`Affine::then`](crate::math::Frame::then).
+    /// Computes the transforms of these joints in order, bit for bit as
+    /// [`Affine::then`](crate::math::Affine::then) does.
     #[inline(always)]
     pub fn propagate(&mut self, edges: &[Edge]) {
         self.lanes.outline(
@@ -40,7 +41,8 @@ impl<F: Lane> Pose<'_, F> {
     }
 }
 
-/// One line of the matrix at a time, which fits the registers.
+/// Sets a joint's transform to its parent's times `local`. It works one matrix row at a time, so
+/// that the operands fit in registers.
 #[inline(always)]
 fn chain<F: Lane>(frames: &mut [[F::Stored; 12]], joint: usize, parent: usize, local: &Local<F>) {
     let (lanes, axes) = (local.scale.x, local.axes());

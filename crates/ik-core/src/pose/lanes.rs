@@ -2,35 +2,36 @@
 
 use crate::math::{Affine, Lane, Local, MAX_LANES, Quat, Table, Transform, Vec3, cells_of};
 
-/// A vector that straddles two cache lines costs two loads.
+/// The alignment of scratch, in bytes. A vector that straddles two cache lines costs two loads.
 const ALIGNMENT: usize = 32;
 
-/// Frames are in world axes, from each character's origin.
+/// The pose of every character in a batch. Joint transforms are in world axes, relative to each
+/// character's origin.
 pub(crate) struct Pose<'a, F: Lane> {
-    /// Lends its CPU level to new values.
+    /// A value whose only use is to build others for the same instruction set.
     pub lanes: F,
-    /// In the world.
+    /// Each character's origin, in world space.
     pub origin: Vec3<F>,
     pub(super) joints: usize,
     pub translations: Table<'a, F, Vec3<F>>,
     pub rotations: Table<'a, F, Quat<F>>,
     pub scales: Table<'a, F, Vec3<F>>,
-    /// A row for each joint, and then the space that root joints are in.
+    /// A row for each joint, and then one for the base: the space that root joints are in.
     pub(super) frames: Table<'a, F, Affine<F>>,
-    /// For a step's own use. It starts with the step's trail.
+    /// Scratch for the running constraint. It starts with that constraint's buffer.
     pub work: &'a mut [F::Stored],
-    /// Room for two local poses.
+    /// Scratch for two local poses of one character.
     pub spare: &'a mut [Transform],
 }
 
-/// The floats of scratch that a batch needs, given the most `work` that one of its steps takes.
+/// The floats of scratch that a batch needs, given the largest `work` of its constraints.
 pub(crate) fn scratch_len(joints: usize, work: usize) -> usize {
     let per_joint = cells_of::<Local<f32>>() + cells_of::<Affine>();
     ((joints + 1) * per_joint + work) * MAX_LANES + ALIGNMENT / size_of::<f32>()
 }
 
 impl<'a, F: Lane> Pose<'a, F> {
-    /// Lays a pose out in `scratch`. It holds nothing yet.
+    /// Lays a pose out in `scratch`. Its contents are unspecified until it is loaded.
     #[inline(always)]
     pub fn new(
         lanes: F,
@@ -67,13 +68,14 @@ impl<'a, F: Lane> Pose<'a, F> {
         }
     }
 
-    /// Up to date only for the joints that a step's footprint reads, and their ancestors.
+    /// A joint's transform. It is up to date only for the joints in the running constraint's
+    /// `JointAccess::reads`, and their ancestors.
     #[inline(always)]
     pub fn transform(&self, joint: usize) -> Affine<F> {
         self.frames.get(joint)
     }
 
-    /// The frame of a parent, which for a root joint is the character's placement.
+    /// A parent's transform, or for `None` the base that root joints are in.
     #[inline(always)]
     pub fn transform_or_base(&self, parent: Option<usize>) -> Affine<F> {
         self.transform(parent.unwrap_or(self.joints))
@@ -95,13 +97,13 @@ impl<'a, F: Lane> Pose<'a, F> {
         self.scales.set_lane(joint, lane, local.scale);
     }
 
-    /// As `frame_of`, for one character.
+    /// [`transform_or_base`](Self::transform_or_base) for one lane.
     #[inline(always)]
     pub fn lane_transform(&self, joint: Option<usize>, lane: usize) -> Affine {
         self.frames.get_lane(joint.unwrap_or(self.joints), lane)
     }
 
-    /// Turns a joint `weight` of the way to a local rotation, in the lanes of `mask`.
+    /// Blends a joint's local rotation toward `rotation` by `weight`, in the lanes of `mask`.
     #[inline(always)]
     pub fn blend_rotation(&mut self, joint: usize, rotation: Quat<F>, weight: F, mask: F::Mask) {
         self.rotations.set_where(mask, joint, self.rotations.get(joint).blend(rotation, weight));

@@ -4,8 +4,9 @@ use super::Pose;
 use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Placement, Quat, Transform, Vec3};
 
 impl<F: Lane> Pose<'_, F> {
-    /// The first joints come from each lane's own slice, and the others from `shared`, which has all.
-    /// Rotations keep their lengths until [`sanitize`](Self::sanitize).
+    /// Loads the local pose: the first joints from each lane's `overrides`, and the others from
+    /// `shared`, which is a whole pose. Rotations are not normalised until
+    /// [`sanitize`](Self::sanitize).
     #[inline(always)]
     pub fn load(&mut self, own: [&[Transform]; MAX_LANES], shared: &[Transform]) {
         let (lanes, count) = (self.lanes, own[0].len());
@@ -39,6 +40,7 @@ impl<F: Lane> Pose<'_, F> {
         }
     }
 
+    /// Normalises every rotation.
     #[inline(always)]
     pub fn sanitize(&mut self) {
         for row in self.rotations.rows::<4>(self.joints) {
@@ -46,7 +48,8 @@ impl<F: Lane> Pose<'_, F> {
         }
     }
 
-    /// Puts each lane in the world, with its origin on `root`, as [`Placement::centred_on`] does.
+    /// Sets each lane's base transform and puts its origin at `root`, as [`Placement::centred_on`]
+    /// does.
     #[inline(always)]
     pub fn place(&mut self, at: [&Placement; MAX_LANES], root: Option<usize>) {
         let Affine { axes, position } =

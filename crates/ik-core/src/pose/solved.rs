@@ -1,24 +1,24 @@
-//! What a character keeps of its last solve.
+//! The result of a character's last solve.
 
 use glam::{Affine3A, Vec3};
 
 use crate::math::{Placement, Transform};
 
-/// Matrices are in world axes, relative to `origin`.
+/// The solved joint matrices, in world axes and relative to `origin`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SolvedPose {
     /// The world position of the first root joint before any constraint.
     pub origin: Vec3,
     /// Every joint's matrix, or empty if the character does not keep its pose.
     pub relative: Vec<Affine3A>,
-    /// When `relative` is empty: the joints that are kept anyway, sorted by index.
+    /// When `relative` is empty: the matrices of individually watched joints, sorted by index.
     pub watched: Vec<(usize, Affine3A)>,
     /// Every joint's local transform, or empty if nobody asked for them.
     pub local: Vec<Transform>,
 }
 
 impl SolvedPose {
-    /// `None` for a joint that is not kept.
+    /// A joint's placement, or `None` if its matrix is not stored.
     #[inline]
     pub fn placement(&self, joint: usize) -> Option<Placement> {
         let watched = || {
@@ -29,7 +29,7 @@ impl SolvedPose {
         Some(Placement { origin: self.origin, relative })
     }
 
-    /// Panics on a joint that is not kept.
+    /// A joint's world transform. Panics if its matrix is not stored.
     #[inline]
     pub fn world(&self, joint: usize) -> Affine3A {
         self.placement(joint).expect("the character keeps this joint").world()

@@ -1,15 +1,15 @@
-//! Moves results out of the lanes, and carried numbers in and out.
+//! Transposes solved poses out of the lanes, and constraint state in and out.
 
 use glam::{Affine3, Affine3A, Vec3A};
 
 use super::Pose;
 use crate::math::{Affine, Lane, MAX_LANES, Mat3, Vec3};
 
-/// Four numbers: the unit in which they move in and out of lanes.
+/// Four floats: the unit in which data moves in and out of lanes.
 pub(crate) type Quad = [f32; 4];
 
 impl<F: Lane> Pose<'_, F> {
-    /// Transposes the frames out. A lane with no character has an empty slice.
+    /// Stores each joint's origin-relative matrix. A lane with no character has an empty slice.
     #[inline(always)]
     pub fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
         for joint in 0..self.joints {
@@ -25,7 +25,8 @@ impl<F: Lane> Pose<'_, F> {
         }
     }
 
-    /// The same in world space, to slices that each start at some joint.
+    /// Stores world matrices. Each lane gives the index of a first joint, and a slice to fill from
+    /// it.
     #[inline(always)]
     pub fn store_world(&self, out: &mut [(usize, &mut [Affine3]); MAX_LANES]) {
         if out.iter().all(|(_, slice)| slice.is_empty()) {
@@ -74,7 +75,7 @@ impl<F: Lane> Pose<'_, F> {
         }
     }
 
-    /// Transposes what each lane carries for a step to the start of `work`. All are of one length.
+    /// Transposes each lane's constraint state to the start of `work`. All slices have one length.
     #[inline(always)]
     pub fn load_carried(&mut self, carried: [&[Quad]; MAX_LANES]) {
         let (work, len) = (self.work.as_chunks_mut::<4>().0, carried[0].len());
@@ -85,7 +86,8 @@ impl<F: Lane> Pose<'_, F> {
         }
     }
 
-    /// The inverse. A lane with no character has an empty slice.
+    /// The inverse of [`load_state`](Self::load_state). A lane with no character has an empty
+    /// slice.
     #[inline(always)]
     pub fn store_carried(&self, carried: [&mut [Quad]; MAX_LANES], len: usize) {
         let lanes = self.lanes;
@@ -114,7 +116,7 @@ struct Matrices {
 }
 
 impl Matrices {
-    /// In whole quads, or the compiler moves one number at a time.
+    /// Copies whole quads, since the compiler would otherwise move one float at a time.
     #[inline(always)]
     fn write(&self, lane: usize, out: &mut Affine3) {
         let axes: &mut [f32; 9] = out.matrix3.as_mut();

@@ -18,18 +18,18 @@ pub enum Gizmo {
     Ray,
     /// Where a cast met the ground, and its normal.
     Hit,
-    /// How far a bone may turn.
+    /// The range that a bone may rotate in.
     Limit,
     /// Bones that a constraint moves, and spring joints.
     Chain,
     /// A shape that spring joints stay out of, or a mover's capsule.
     Collider,
-    /// The way that an agent is to go.
+    /// A navigation agent's route.
     Path,
 }
 
 impl Gizmo {
-    /// A colour that tells it from the others, in sRGB.
+    /// A distinct colour for each variant, in sRGB.
     pub fn color(self) -> [u8; 3] {
         match self {
             Self::Target => [255, 138, 0],
@@ -50,14 +50,14 @@ pub trait DebugDraw {
     /// A straight line.
     fn line(&mut self, gizmo: Gizmo, from: Vec3, to: Vec3);
 
-    /// A place. The fallback is a cross 6 cm wide.
+    /// A point. By default it is drawn as a cross 6 cm wide.
     fn point(&mut self, gizmo: Gizmo, at: Vec3) {
         for axis in Vec3::AXES {
             self.line(gizmo, at - axis * 0.03, at + axis * 0.03);
         }
     }
 
-    /// The path of `center + spoke` as it turns by `degrees` about the unit `axis`.
+    /// The arc that `center + spoke` traces as it rotates by `degrees` about the unit `axis`.
     fn arc(&mut self, gizmo: Gizmo, center: Vec3, axis: Vec3, spoke: Vec3, degrees: f32) {
         let angle = degrees.to_radians().clamp(-TAU, TAU);
         let segments = (angle.abs() / TAU * 32.0).ceil();
@@ -67,14 +67,14 @@ pub trait DebugDraw {
         }
     }
 
-    /// A ball.
+    /// A sphere.
     fn sphere(&mut self, gizmo: Gizmo, center: Vec3, radius: f32) {
         for (axis, spoke) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::Z), (Vec3::Z, Vec3::X)] {
             self.arc(gizmo, center, axis, spoke * radius, 360.0);
         }
     }
 
-    /// Everything within `radius` of the line from `from` to `to`.
+    /// A capsule around the segment from `from` to `to`.
     fn capsule(&mut self, gizmo: Gizmo, from: Vec3, to: Vec3, radius: f32) {
         let Some(axis) = (to - from).try_normalize() else {
             return self.sphere(gizmo, from, radius);
@@ -91,7 +91,7 @@ pub trait DebugDraw {
         }
     }
 
-    /// The directions within `degrees` of `axis`, whose length is that of the cone's sides.
+    /// A cone with a half-angle of `degrees` about `axis`. Its sides are as long as `axis`.
     fn cone(&mut self, gizmo: Gizmo, apex: Vec3, axis: Vec3, degrees: f32) {
         let Some(unit) = axis.try_normalize() else { return };
         let (sin, cos) = degrees.to_radians().sin_cos();

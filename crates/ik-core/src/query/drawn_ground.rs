@@ -3,10 +3,11 @@
 use super::{BodyId, Cast, Caster, Ground, Hit};
 use crate::math::{Rigid, Transform, Vec3};
 
-/// Any ground, with its bodies where they are drawn instead of where physics last left them.
+/// Wraps a ground so that its bodies are at their rendered transforms, instead of those of the last
+/// physics step.
 ///
-/// Hits, and the feet that ride on them, are carried into the drawn places. The ground must know
-/// its bodies' [places](Ground::place_of).
+/// Hits, and the feet that stand on them, follow the rendered bodies. The inner ground must
+/// implement [`Ground::place_of`].
 #[derive(Clone, Copy, Debug)]
 pub struct DrawnGround<G, F> {
     ground: G,
@@ -14,13 +15,13 @@ pub struct DrawnGround<G, F> {
 }
 
 impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> DrawnGround<G, F> {
-    /// `drawn` gives a body's place in world space, or `None` for one that is drawn where it is.
+    /// `drawn` gives a body's rendered world transform, or `None` if it is not interpolated.
     pub fn new(ground: G, drawn: F) -> Self {
         Self { ground, drawn }
     }
 
-    /// The hit on the drawn body. The cast is made again where it lies against that body in physics,
-    /// which is what finds its edges.
+    /// Converts a hit to the rendered body. The cast is moved into the body's physics pose and
+    /// repeated, so that the body's edges are found where they are drawn.
     fn carried(&self, caster: &Caster, cast: &Cast, hit: Hit) -> Option<Hit> {
         let places =
             hit.body.and_then(|body| Some([self.ground.place_of(body)?, (self.drawn)(body)?]));
@@ -40,7 +41,7 @@ impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> DrawnGround<G, F> {
         self.ground.cast(caster, &[again], &mut found);
         let found = found[0]?;
         let (point, normal) = carry(stepped, drawn, found.point.into(), found.normal.into());
-        // Past the drawn edge lies other ground, which has not moved.
+        // Past the body's edge the cast hits other ground, which needs no conversion.
         Some(if found.body == hit.body { Hit { point, normal, ..found } } else { found })
     }
 }

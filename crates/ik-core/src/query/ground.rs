@@ -1,11 +1,11 @@
-//! What feet stand on: the one thing that the runtime asks of a physics engine.
+//! Ground queries: the only thing that the runtime asks of a physics engine.
 
 use glam::Vec3;
 
 use super::EntityId;
 use crate::math::Transform;
 
-/// A world that answers rays and sphere casts. It is asked from several threads at once.
+/// A world that answers ray and sphere casts. It is called from several threads at once.
 pub trait Ground: Sync {
     /// Writes the nearest hit of each cast to the same index of `hits`, or `None`.
     ///
@@ -13,8 +13,8 @@ pub trait Ground: Sync {
     /// the caster's own parts are not ground, and neither is a solid that a cast starts inside.
     fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]);
 
-    /// Where a body that a [`Hit`] named is now, in world space, so that feet can ride on it. Its
-    /// scale is ignored. With `None` they stay where they are.
+    /// The current world transform of a body that a [`Hit`] named, so that planted feet can move
+    /// with it. Its scale is ignored. With `None` they stay where they are.
     fn place_of(&self, _body: BodyId) -> Option<Transform> {
         None
     }
@@ -29,13 +29,13 @@ pub trait Ground: Sync {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cast {
-    /// Where it starts.
+    /// The start of the ray, or of the sphere's centre.
     pub origin: Vec3,
-    /// Of unit length.
+    /// A unit vector.
     pub direction: Vec3,
-    /// How far it goes.
+    /// The maximum distance, in metres.
     pub length: f32,
-    /// Zero for a ray.
+    /// The sphere's radius in metres, or zero for a ray.
     pub radius: f32,
 }
 
@@ -55,15 +55,15 @@ impl Cast {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// How far the cast had gone.
+    /// The distance along the cast, in metres.
     pub distance: f32,
-    /// On the surface.
+    /// The contact point on the surface.
     pub point: Vec3,
-    /// Of unit length, on the side that the cast came from.
+    /// The unit surface normal, on the side that the cast came from.
     pub normal: Vec3,
     /// The rigid body that was hit, if the surface belongs to one.
     pub body: Option<BodyId>,
-    /// Whether the surface has one side, and was met from the other: a ceiling from above.
+    /// Whether a one-sided surface was hit from behind, such as a ceiling from above.
     pub is_back_face: bool,
 }
 
@@ -73,7 +73,7 @@ impl Hit {
         Self { distance, point, normal, body: None, is_back_face: false }
     }
 
-    /// The same hit, on this body.
+    /// Sets the body that was hit.
     #[must_use]
     pub fn on(self, body: Option<BodyId>) -> Self {
         Self { body, ..self }
@@ -90,12 +90,12 @@ pub struct ColliderId(pub u64);
 
 /// The bodies and colliders that belong to an entity or a character.
 ///
-/// As a component it tells the runtime which collider is on which entity, so that feet do not
-/// stand on their own capsule. One may list a whole ragdoll that lies outside the hierarchy.
+/// As a component it tells the runtime which collider is on which entity, so that feet do not stand
+/// on their own capsule. It may also list a whole ragdoll that lies outside the hierarchy.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PhysicsHandles {
-    /// Each stands for every collider attached to it.
+    /// Rigid bodies, each with every collider attached to it.
     pub bodies: Vec<BodyId>,
     /// Single colliders.
     pub colliders: Vec<ColliderId>,
@@ -111,13 +111,13 @@ impl PhysicsHandles {
     }
 }
 
-/// On whose behalf a cast is made.
+/// Who a cast is made for, and what it ignores.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Caster {
     /// The entity that holds the constraint, where there is an ECS.
     pub entity: Option<EntityId>,
-    /// What the casts must pass through.
+    /// The caster's own bodies and colliders, which its casts ignore.
     pub own: PhysicsHandles,
 }
 
@@ -126,7 +126,7 @@ impl Caster {
         Self { entity: None, own: PhysicsHandles { bodies: Vec::new(), colliders: Vec::new() } };
 }
 
-/// An endless level floor.
+/// An infinite horizontal plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FlatGround {
     height: f32,

@@ -9,13 +9,13 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub struct Name(Option<Arc<str>>);
 
-/// How well a name answers a request. The better match is the lesser.
+/// How well two names match. A better match sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum NameMatch {
     /// The same text.
     Exact,
-    /// The same but for letter case or an exporter's prefix, such as `mixamorig:` or `Armature|`.
+    /// Equal except for letter case or an exporter's prefix, such as `mixamorig:` or `Armature|`.
     Loose,
 }
 
@@ -26,7 +26,7 @@ impl Name {
         self.0.as_deref().unwrap_or_default()
     }
 
-    /// Whether this name answers to `wanted`. An empty name answers to nothing.
+    /// How well this name matches `wanted`, if at all. An empty name matches nothing.
     pub fn answers_to(&self, wanted: &str) -> Option<NameMatch> {
         if self.is_empty() {
             None
@@ -39,12 +39,12 @@ impl Name {
 
     /// A hash that is equal for any two names that match, for indexing them.
     pub fn match_key(name: &str) -> u64 {
-        // FNV-1a, by letters.
+        // FNV-1a over the characters.
         let mix = |key: u64, letter: char| (key ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
         folded(name).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
-    /// Up to three of `known` that `wanted` may be a slip for, the likeliest first.
+    /// Up to three of `known` that `wanted` may be a typo of, the likeliest first.
     pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a Name>) -> Vec<Name> {
         let wanted: String = folded(wanted).collect();
         let allowed = (wanted.chars().count() / 3).clamp(1, 4);
@@ -61,7 +61,7 @@ impl Name {
         near.into_iter().take(3).map(|(_, name)| name.clone()).collect()
     }
 
-    /// The end of a message that offers these names, which is empty if there are none.
+    /// A "; did you mean ...?" suffix for a message. Empty if `near` is.
     pub fn did_you_mean(near: &[Name]) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             let Some((likeliest, others)) = near.split_first() else { return Ok(()) };

@@ -15,7 +15,7 @@ pub enum Target {
     None,
     /// Looked up in the character, then in the world. `Guard/Head` is `Head` under `Guard`.
     Name(Name),
-    /// This entity, which needs no name.
+    /// An entity, by its handle.
     Entity(EntityId),
     /// The bone of that name under this entity.
     Bone(EntityId, Name),

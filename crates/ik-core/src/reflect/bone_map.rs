@@ -1,11 +1,11 @@
-//! A value for each of some bones.
+//! A map from bone names to values.
 
 use super::{FieldError, FieldTree, FieldType, Path, Value, parts_of};
 use crate::query::Name;
 
-/// A value for each of some bones, by name. A scene writes it as `{"Spine": 0.5, "Neck": 1}`.
+/// A map from bone names to values. A scene writes it as `{"Spine": 0.5, "Neck": 1}`.
 ///
-/// In a path the bone's name is the next part, and a bone that is not listed reads as zero.
+/// In a field path the bone's name follows the map's. A bone that is not listed reads as zero.
 #[derive(Debug, Default, PartialEq)]
 pub struct BoneMap<T>(Vec<(Name, T)>);
 
@@ -23,12 +23,12 @@ impl<T: Copy> BoneMap<T> {
         }
     }
 
-    /// Takes a bone off the list.
+    /// Removes a bone's entry.
     pub fn remove(&mut self, bone: &str) {
         self.0.retain(|(name, _)| name != bone);
     }
 
-    /// In the order that they were added.
+    /// The entries, in insertion order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, T)> {
         self.0.iter().map(|(name, value)| (name, *value))
     }
@@ -103,7 +103,8 @@ impl<T: FieldType + Copy + Default> FieldType for BoneMap<T> {
 }
 
 impl<T: Copy> BoneMap<T> {
-    /// A bone and an axis of its value. Bones have dots in their names too: `spine.001`, `neck.x`.
+    /// Splits a path into a bone name and an optional axis. Bone names may contain dots too, as in
+    /// `spine.001` or `neck.x`.
     fn divide<'p>(&self, path: &'p str) -> (&'p str, &'p str) {
         let by_axis = path.rsplit_once('.').filter(|(_, axis)| matches!(*axis, "x" | "y" | "z"));
         by_axis.filter(|_| self.get(path).is_none()).unwrap_or((path, ""))

@@ -1,4 +1,4 @@
-//! Fields that hold others: options, boxes and lists.
+//! `FieldType` for containers: options, boxes and lists.
 
 use super::{FieldError, FieldProblem, FieldTree, FieldType, Path, Value};
 

@@ -1,3 +1,5 @@
+//! The errors of reading and writing fields by path.
+
 use std::fmt;
 
 use super::Value;
@@ -7,7 +9,7 @@ use crate::query::Name;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldError {
-    /// From the component down to the part at fault.
+    /// The path from the component to the part at fault.
     pub path: String,
     /// What is wrong there.
     pub problem: FieldProblem,
@@ -20,7 +22,7 @@ pub enum FieldProblem {
     /// The last part of the path names no field.
     #[non_exhaustive]
     NoSuchField {
-        /// The fields that are there.
+        /// The valid field names.
         known: &'static [&'static str],
     },
     /// The last part of the path is not an index into the list before it.
@@ -29,22 +31,22 @@ pub enum FieldProblem {
         /// How long the list is.
         count: usize,
     },
-    /// The path goes on into a field that is nil or `Off`.
+    /// The path continues into a field that is nil or `Off`.
     Unset,
-    /// The value is of another type than the field.
+    /// The value's type does not match the field's.
     #[non_exhaustive]
     WrongType {
         /// What the field takes, in words.
         expected: &'static str,
-        /// The value.
+        /// The value that was given.
         given: Value,
     },
     /// The text names none of an enum's variants.
     #[non_exhaustive]
     NoSuchVariant {
-        /// The text.
+        /// The text that was given.
         given: Name,
-        /// The variants.
+        /// The valid variant names.
         known: &'static [&'static str],
     },
     /// The number is infinite or NaN.
@@ -66,7 +68,7 @@ impl FieldError {
         FieldProblem::WrongType { expected, given: given.clone() }.into()
     }
 
-    /// The same error as seen from one level up.
+    /// Prepends `part` to the error's path.
     pub(crate) fn within(self, part: &str) -> Self {
         let dot = if self.path.is_empty() { "" } else { "." };
         Self { path: format!("{part}{dot}{}", self.path), ..self }
@@ -111,10 +113,10 @@ impl fmt::Display for FieldError {
 
 impl std::error::Error for FieldError {}
 
-/// The likeliest of `known`, or else all of them.
+/// Suggests the closest of `known`, or lists all of them if none is close.
 fn advice(given: &str, known: &[&str]) -> String {
     let names: Vec<Name> = known.iter().copied().map(Name::from).collect();
-    // Any letter is one slip from any other, so x, y and z would all be likely.
+    // Any single letter is one edit from any other, so x, y and z would always be suggested.
     match Name::suggest(given, &names).iter().find(|near| near.len() > 1) {
         Some(near) => format!("did you mean {near:?}?"),
         None => format!("choose from {}", known.join(", ")),

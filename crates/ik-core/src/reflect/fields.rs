@@ -27,15 +27,15 @@ pub trait Fields {
     /// The name of the type, as scenes and scripts write it.
     const NAME: &'static str;
 
-    /// The value at `path`, in a form that [`set`](Self::set) takes back.
+    /// The value at `path`, in a form that [`set`](Self::set) accepts.
     fn get(&self, path: &str) -> Result<Value, FieldError>;
 
     /// Replaces the value at `path`, or fails and changes nothing. Numbers must be finite.
     fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError>;
 
     /// A three-way merge: takes each value in which `after` differs from `before`, and keeps the
-    /// others. Structs, lists and maps are merged part by part; a vector is one value. An item of
-    /// a list is known by its first field, such as a layer's `clip`.
+    /// others. Structs, lists and maps are merged part by part; a vector is one value. A list item
+    /// is identified by its first field, such as a layer's `clip`.
     ///
     /// ```
     /// use ik_core::{Fields, LookAt};
@@ -52,7 +52,7 @@ pub trait Fields {
     }
 }
 
-/// [`Fields`] behind a pointer, for code that learns a component's type only at run time.
+/// A dyn-compatible [`Fields`], for code that learns a component's type only at run time.
 pub trait AnyFields: Any + Debug + Send + Sync {
     /// See [`Fields::get`].
     fn get_field(&self, path: &str) -> Result<Value, FieldError>;
@@ -97,7 +97,7 @@ impl<T: Fields + Any + Clone + Debug + Send + Sync> AnyFields for T {
 /// The parts of a path that are still to be followed.
 pub type Path<'a> = std::str::SplitTerminator<'a, char>;
 
-/// What a type needs to be a field. One without parts implements only the first two methods.
+/// A type that can be a field. A type without parts implements only the first two methods.
 #[allow(missing_docs, reason = "only the macros implement it outside this crate")]
 pub trait FieldType: Clone + PartialEq {
     fn to_value(&self) -> Value;
@@ -122,7 +122,7 @@ pub trait FieldType: Clone + PartialEq {
         self == other
     }
 
-    /// As [`Fields::take_edits`].
+    /// The three-way merge of [`Fields::take_edits`].
     fn merge(&mut self, before: &Self, after: &Self) {
         if before != after {
             self.clone_from(after);
@@ -143,7 +143,7 @@ pub trait FieldType: Clone + PartialEq {
         }
     }
 
-    /// The same with these parts replaced.
+    /// Replaces the named parts.
     fn with_parts<'a>(
         mut self,
         parts: impl IntoIterator<Item = &'a (Name, Value)>,

@@ -1,4 +1,4 @@
-//! Fields that are one value: switches, numbers, vectors, rotations and names.
+//! `FieldType` for primitive values: booleans, numbers, vectors, rotations and names.
 
 use glam::{Quat, Vec3};
 

@@ -2,18 +2,18 @@
 
 use super::FieldType;
 
-/// `own`, with the edits that lead from `before` to `after`.
+/// Applies the edits between `before` and `after` to `current`.
 pub(super) fn merged<T: FieldType>(own: &[T], before: &[T], after: &[T]) -> Vec<T> {
     let (own_was, became) = (counterparts(own, before), counterparts(before, after));
     let mut unplaced = vec![true; after.len()];
-    // An item that only `own` has lost stays away, unless it was edited too.
+    // An item that was removed only from `current` stays removed, unless it was also edited.
     for (was, &index) in became.iter().enumerate() {
         if let Some(index) = index {
             unplaced[index] = before[was] != after[index] && !own_was.contains(&Some(was));
         }
     }
 
-    // Each with its index in `after`, if it is there.
+    // The merged items, each with its index in `after` if it has one.
     let mut items = Vec::new();
     for (item, was) in own.iter().zip(own_was) {
         let mut item = item.clone();
@@ -24,7 +24,7 @@ pub(super) fn merged<T: FieldType>(own: &[T], before: &[T], after: &[T]) -> Vec<
                 Some(index)
             }
             None => {
-                // Both may have gained it.
+                // The same item may have been added to both `current` and `after`.
                 let twin =
                     (0..after.len()).find(|&it| unplaced[it] && after[it].is_same_item(&item));
                 if let Some(twin) = twin {
@@ -46,8 +46,8 @@ pub(super) fn merged<T: FieldType>(own: &[T], before: &[T], after: &[T]) -> Vec<
     items.into_iter().map(|(_, item)| item).collect()
 }
 
-/// For each of `items`, its index in `others`: that of the same item, or else, in a list of the same
-/// length, that of the one that took its place.
+/// For each of `items`, the index of the same item in `others`. If the lists have equal lengths, an
+/// item with no match is paired with the unmatched item at its own index.
 fn counterparts<T: FieldType>(items: &[T], others: &[T]) -> Vec<Option<usize>> {
     let mut is_free = vec![true; others.len()];
     let mut found = Vec::from_iter(items.iter().enumerate().map(|(index, item)| {

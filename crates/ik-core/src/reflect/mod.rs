@@ -1,5 +1,5 @@
-//! What follows from declaring a struct's fields once: defaults, setters, access by path, the form
-//! in scene files, and saved bytes.
+//! Reflection: from one declaration of a struct's fields come its defaults, setters, access by
+//! path, scene-file form and saved bytes.
 
 mod bone_map;
 mod containers;

@@ -1,7 +1,8 @@
 //! Running state as little-endian bytes.
 //!
-//! Saved bytes outlive a release, so each constraint kind, the player and the level of detail start
-//! theirs with a version of their own. `ik-world/tests/world/saved` holds a file from each release.
+//! Saved bytes must stay readable in later releases, so each constraint kind, the player and the
+//! level of detail write their own version first. `ik-world/tests/world/saved` holds a file from
+//! each release.
 
 use std::fmt;
 
@@ -10,7 +11,7 @@ use glam::{Quat, Vec3};
 use crate::math::{self, Rigid, Transform};
 use crate::query::{BodyId, Name};
 
-/// Saved state is cut short, is damaged, belongs to something else, or is from a later release.
+/// Saved state is truncated or damaged, belongs to something else, or is from a later release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BadState;
@@ -30,7 +31,7 @@ pub trait Record {
     fn save(&self, out: &mut Vec<u8>);
 
     /// Overwrites the value with the next one in `from`, in place so that lists keep their memory.
-    /// Returns `None`, and leaves any value behind, if the bytes do not hold one.
+    /// Returns `None` if the bytes are invalid, and the value is then unspecified.
     fn load(&mut self, from: &mut &[u8]) -> Option<()>;
 }
 
@@ -72,7 +73,7 @@ macro_rules! __record {
 #[doc(inline)]
 pub use __record as record;
 
-/// Records an enum with no fields by its place in this list, to which new variants are appended.
+/// Records a fieldless enum as its index in this list. Add new variants only at the end.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record_variants {
@@ -140,12 +141,14 @@ pub fn take<T: Record + Default>(from: &mut &[u8]) -> Option<T> {
     value.load(from).map(|()| value)
 }
 
+/// Appends a count, and then the numbers.
 pub(crate) fn write_numbers(numbers: &[f32], out: &mut Vec<u8>) {
     numbers.len().save(out);
     out.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
 }
 
-/// Returns how many were saved. Any past those become zero.
+/// Reads what [`write_numbers`] wrote, and returns the saved count. If that is less than
+/// `numbers.len()`, the remainder is zeroed.
 pub(crate) fn read_numbers(numbers: &mut [f32], from: &mut &[u8]) -> Option<usize> {
     let count = take::<usize>(from)?;
     let mut saved = from.split_off(..count.checked_mul(4)?)?.as_chunks().0.iter();
@@ -245,7 +248,7 @@ impl<T: Record + Default> Record for Vec<T> {
         self.iter().for_each(|item| item.save(out));
     }
 
-    /// It grows as it reads, so a false length takes no memory.
+    /// Grows as it reads, so that a corrupt length cannot cause a huge allocation.
     fn load(&mut self, from: &mut &[u8]) -> Option<()> {
         let len = take(from)?;
         self.truncate(len);

@@ -1,4 +1,4 @@
-//! One definition of a component's fields, from which everything else about them follows.
+//! The `settings!` macro, which declares a component's fields once.
 
 /// Declares a struct of settings with its defaults, `new`, a chained setter for each field, and
 /// access to its fields by path ([`Fields`](crate::Fields)).
@@ -54,7 +54,7 @@ macro_rules! __settings {
 
         $crate::macro_support::named_fields!($name: $($field),+);
 
-        // A derived `clone_from` would drop each list and allocate it anew.
+        // A derived `clone_from` would reallocate each list.
         impl Clone for $name {
             #[inline]
             fn clone(&self) -> Self {

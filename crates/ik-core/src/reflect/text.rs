@@ -48,7 +48,7 @@ pub(crate) mod euler {
     }
 }
 
-/// As `euler`, for a rotation that may be left out.
+/// [`euler`] for an optional rotation.
 pub(crate) mod optional_euler {
     use super::*;
 

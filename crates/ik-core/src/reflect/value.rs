@@ -1,3 +1,5 @@
+//! The dynamically typed value of a field.
+
 use std::fmt;
 
 use glam::Vec3;
@@ -12,9 +14,9 @@ pub enum Value {
     /// An optional field that is not set.
     #[default]
     Nil,
-    /// A switch.
+    /// A boolean.
     Bool(bool),
-    /// In the field's own unit.
+    /// A number, in the field's own unit.
     Number(f32),
     /// A whole number that an `f32` might round, such as a seed. Any number field accepts it, but
     /// [`Fields::get`](crate::Fields::get) always gives a `Number`.
@@ -23,11 +25,11 @@ pub enum Value {
     Vector(Vec3),
     /// The name of a bone, a target or a clip, or of an enum's variant.
     Text(Name),
-    /// Its items are parts `0`, `1` and so on.
+    /// A list. In a path its items are `0`, `1` and so on.
     List(Vec<Value>),
     /// A struct's fields by name. When it is written, those left out take their defaults.
     Record(Vec<(Name, Value)>),
-    /// A target that was given as an entity, and so has no name to read as.
+    /// A target that was given as an entity, and so has no name.
     Target(Target),
 }
 
@@ -49,7 +51,7 @@ impl Value {
     pub(crate) fn fields(&self) -> Result<&[(Name, Self)], FieldError> {
         match self {
             Self::Record(fields) => Ok(fields),
-            // A scripting language may have one empty table for both.
+            // A script's empty table is both an empty list and an empty record.
             Self::List(items) if items.is_empty() => Ok(&[]),
             _ => Err(FieldError::wrong_type("a record", self)),
         }
@@ -80,7 +82,7 @@ impl From<&str> for Value {
     }
 }
 
-/// Short enough for a message: lists and records leave their contents out.
+/// A short form for messages, which omits the contents of lists and records.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

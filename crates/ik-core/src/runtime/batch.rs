@@ -9,13 +9,14 @@ use crate::math::{Lane, MAX_LANES, Transform};
 use crate::pose::{Pose, scratch_len};
 use crate::query::Ground;
 
-/// Memory that batches borrow in turn. Nothing in it outlives one.
+/// Scratch memory that is reused by each batch. Its contents do not outlive a batch.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     /// The sampled pose of each lane.
     pub sampled: [Vec<Transform>; MAX_LANES],
-    /// For the clip that is fading in, and then for a step that views one character.
+    /// Two local poses: for the clip that is fading in, and later for scalar solvers.
     pub spare: Vec<Transform>,
+    /// The memory of the batch's [`Pose`].
     pub lanes: Vec<f32>,
 }
 
@@ -30,16 +31,17 @@ impl Scratch {
     }
 }
 
+/// Characters that share a rig, and are solved together.
 pub(super) struct Batch<'a, 'c> {
     pub(super) rig: &'a Rig,
-    /// At least one, and no more than there are lanes.
+    /// At least one character, and no more than there are lanes.
     pub(super) characters: &'a mut [&'c mut Character],
     pub(super) ground: &'a dyn Ground,
     pub(super) dt: f32,
     pub(super) depth: Depth,
 }
 
-/// How much of a frame is done.
+/// How far to evaluate the pose: as authored, with clips, or with clips and constraints.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Depth {
     Authored,
@@ -48,7 +50,8 @@ pub(super) enum Depth {
 }
 
 impl Batch<'_, '_> {
-    /// Each part is a function of its own: fused, they gain nothing and overflow a debug stack.
+    /// Samples, solves and stores the batch. Each phase is outlined as its own function: inlining
+    /// them together gains nothing, and overflows the stack in a debug build.
     #[inline(always)]
     pub(super) fn pose<F: Lane>(
         &mut self,
@@ -92,7 +95,7 @@ impl Batch<'_, '_> {
         watch.lap(|times| &mut times.output);
     }
 
-    /// Spare lanes repeat the last character.
+    /// The character in a lane. Unused lanes repeat the last character.
     #[inline(always)]
     pub(super) fn in_lane(&self, lane: usize) -> &Character {
         self.characters[lane.min(self.characters.len() - 1)]

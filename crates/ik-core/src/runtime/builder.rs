@@ -1,3 +1,5 @@
+//! Builds a character from a skeleton, constraints and animated models.
+
 use std::sync::Arc;
 
 use glam::Affine3A;
@@ -81,7 +83,7 @@ impl<'a> CharacterBuilder<'a> {
 
     /// Puts a constraint on a joint, for a host that resolves names itself.
     ///
-    /// `links` answers [`Constraint::links`] in order; those left out are unset.
+    /// `links` resolves [`Constraint::links`], in the same order. Any that are left out are unset.
     pub fn add_resolved(
         &mut self,
         joint: usize,
@@ -130,7 +132,7 @@ impl<'a> CharacterBuilder<'a> {
         constraint.layout(&BindContext::new(joint, self.skeleton, links, &self.passives))
     }
 
-    /// Where first children lead from `joint`.
+    /// The leaf that is reached by following first children from `joint`.
     fn leaf_under(&self, joint: usize) -> usize {
         let first_child = |&joint: &usize| {
             self.skeleton.nodes().iter().position(|node| node.parent == Some(joint))
@@ -138,7 +140,7 @@ impl<'a> CharacterBuilder<'a> {
         std::iter::successors(Some(joint), first_child).last().unwrap_or(joint)
     }
 
-    /// Binds again each constraint that was added before a passive one, which it may read.
+    /// Rebinds each constraint that was added before a passive one, since it may read that one.
     fn bind_to_later_passives(&mut self) {
         let last_passive = self.passives.last().map_or(0, |passive| passive.slot);
         for (index, slot) in self.slots[..last_passive].iter().enumerate() {
@@ -150,13 +152,14 @@ impl<'a> CharacterBuilder<'a> {
         }
     }
 
-    /// The character keeps no pose, for a host that takes it through a [`Task`](crate::Task), or
-    /// wants only a few joints. It is kept anyway if a constraint reads the final pose.
+    /// Stops the character from storing its pose, for a host that receives it through a
+    /// [`Task`](crate::Task) or wants only a few joints. It is stored anyway if a constraint reads
+    /// the final pose.
     pub fn without_pose(&mut self) {
         self.keeps_pose = false;
     }
 
-    /// Lets the clips of `model`, whose skeleton this character was started from, drive it.
+    /// Lets the clips of `model` drive the character, which must be built on that model's skeleton.
     pub fn animate(&mut self, model: &Arc<Model>) -> AnimationId {
         self.animate_mapped(model, Some)
     }
@@ -175,12 +178,12 @@ impl<'a> CharacterBuilder<'a> {
         AnimationId(self.animations.len() - 1)
     }
 
-    /// A character with a rig of its own, at the world's origin. Clone it to make a crowd.
+    /// Builds a character with its own rig, at the world's origin. Clone it to make a crowd.
     pub fn build(self) -> Character {
         self.build_sharing(&mut RigCache::default())
     }
 
-    /// A character that shares its rig with any other of the same shape from that cache.
+    /// Builds a character that shares its rig with any character of the same structure from `rigs`.
     pub fn build_sharing(mut self, rigs: &mut RigCache) -> Character {
         self.bind_to_later_passives();
         let is_read = self.steps.iter().any(|step| step.access.reads_final_pose);

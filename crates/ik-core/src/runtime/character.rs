@@ -31,7 +31,7 @@ pub(super) struct Slot {
     pub constraint: Constraint,
     pub joint: u32,
     pub data: SlotData,
-    /// Whether a link names something that does not exist, which switches it off.
+    /// Whether a link names something that does not exist, which switches the constraint off.
     pub lacks_target: bool,
     /// Whether a link leads outside the character.
     pub reads_outside: bool,
@@ -49,7 +49,7 @@ impl Slot {
         (self.status, self.resumes) = (status, false);
     }
 
-    /// `C` must be its kind.
+    /// The constraint's settings. `C` must be its kind.
     #[inline(always)]
     pub fn settings<C: Variant>(&self) -> &C {
         C::of(&self.constraint)
@@ -65,7 +65,7 @@ pub struct Character {
     pub(super) rig: Arc<Rig>,
     pub(super) data: CharacterData,
     pub(super) slots: Box<[Slot]>,
-    /// What lane solvers carry from frame to frame. `Rig::lane_states` gives each slot's part.
+    /// The state of all its lane solvers. `Rig::state_ranges` gives each slot's part.
     pub(super) numbers: Box<[Quad]>,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
@@ -73,7 +73,7 @@ pub struct Character {
     pub(super) outside: Box<[EntityId]>,
     /// Whether an output has been asked for that no solve has produced yet.
     pub(super) lacks_pose: bool,
-    /// Whether it is solved only for that output, in a frame that its `Lod` would skip.
+    /// Whether it is solved only to produce that output, in a frame that its `Lod` would skip.
     pub(super) is_out_of_turn: bool,
 }
 
@@ -126,10 +126,10 @@ impl Character {
         self.data.authored.all_mut()
     }
 
-    /// Advances `player` by `dt` seconds, and shows its clips from the next solve on.
+    /// Advances `player` by `dt` seconds. The next solve samples its clips.
     ///
-    /// Returns false if the model lacks the player's clip, which then shows as the authored pose,
-    /// or a clip or a bone that one of its layers names.
+    /// Returns false if the model lacks the player's clip, or a clip or a bone that one of its
+    /// layers names. A missing clip leaves the authored pose.
     pub fn play(&mut self, animation: AnimationId, player: &mut AnimationPlayer, dt: f32) -> bool {
         self.data.animations[animation.0].play(player, usable_dt(dt))
     }
@@ -146,7 +146,7 @@ impl Character {
         &mut self.data.settings
     }
 
-    /// Its level of detail, to change it.
+    /// Mutable access to its level of detail.
     #[inline]
     pub fn lod_mut(&mut self) -> &mut Lod {
         &mut self.lod
@@ -170,8 +170,8 @@ impl Character {
         &self.outside
     }
 
-    /// Where each of [`outside`](Self::outside) is. Until one is set, the constraints that read it
-    /// report bad input.
+    /// The world transform of each entity in [`outside`](Self::outside). Until an entity's is set,
+    /// the constraints that read it report bad input.
     pub fn outside_places_mut(&mut self) -> &mut [Placement] {
         &mut self.data.outside_places
     }

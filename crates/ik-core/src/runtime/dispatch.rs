@@ -1,4 +1,4 @@
-//! Calls the right kind's code for a constraint in a rig.
+//! Static dispatch from a rig's constraints to the code of their kinds.
 
 use super::Constraint;
 use super::batch::Batch;
@@ -40,7 +40,7 @@ pub(super) trait Dispatch: Bind {
     }
 }
 
-/// The methods of [`Dispatch`] for each word that the list may give a kind.
+/// The methods of [`Dispatch`] for each solver keyword in the list of constraints.
 macro_rules! solver_methods {
     (lanes) => {
         fn lane_state_lens(layout: &Self::Layout) -> Option<[usize; 2]> {

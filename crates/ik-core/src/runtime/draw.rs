@@ -1,5 +1,5 @@
-//! Gizmos. A frame records nothing for them: a copy of the character goes through its last frame
-//! again, with no time passing, which shows each step's starting pose and its casts.
+//! Debug drawing. A solve records nothing for it. Instead a copy of the character replays its last
+//! frame with a zero time step, which gives each constraint's input pose and its casts.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -13,7 +13,7 @@ use crate::math::Transform;
 use crate::pose::Pose;
 use crate::query::{BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit};
 
-/// The length of a cone or a pointer, as a share of the character's extent.
+/// The length of a cone or a pointer, as a fraction of the character's extent.
 const POINTER: f32 = 0.12;
 
 impl Character {
@@ -66,17 +66,17 @@ impl Character {
         }
     }
 
-    /// The longest side of the box round the joints.
+    /// The longest side of the joints' bounding box.
     fn extent(&self) -> f32 {
         let places = || self.relative().iter().map(|joint| joint.translation);
         let corners = places().reduce(|a, b| a.min(b)).zip(places().reduce(|a, b| a.max(b)));
         let extent = corners.map_or(0.0, |(least, most)| (most - least).max_element());
-        // A turret of one bone has none.
+        // A character with one bone, such as a turret, has no extent.
         if extent > 1e-3 { extent } else { 2.0 }
     }
 }
 
-/// A ground that notes what it is asked, and its answers.
+/// A ground that records each cast and its hit.
 struct Recorder<'a> {
     ground: &'a dyn Ground,
     casts: Mutex<Vec<(Cast, Option<Hit>)>>,

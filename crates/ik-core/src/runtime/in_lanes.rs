@@ -73,7 +73,7 @@ impl Batch<'_, '_> {
         let resumes = applied & memory.element_sum().finite();
 
         memory.write(&mut pose.work[cells]);
-        // Every lane is stored, since the state of one that does not resume is never read.
+        // Storing every lane is harmless, since state that is marked invalid is never read.
         let mut outputs: [&mut [Quad]; MAX_LANES] = Default::default();
         for (output, character) in outputs.iter_mut().zip(&mut *self.characters).take(F::WIDTH) {
             *output = &mut character.numbers[part.quads()];

@@ -13,8 +13,8 @@ use crate::reflect::{BadState, Record, read_versioned, write_versioned};
 
 /// Edits a constraint without binding it again.
 pub trait ConstraintExt {
-    /// Copies the settings in `from` and returns true, if they have the same type, name the same
-    /// things and need the same rig. Otherwise it changes nothing.
+    /// Copies the settings in `from` and returns true, if they have the same type, the same links
+    /// and the same layout. Otherwise it changes nothing.
     #[must_use]
     fn tune(&mut self, from: &dyn Any) -> bool;
 }
@@ -46,7 +46,7 @@ pub trait CharacterExt {
     #[must_use]
     fn tune(&mut self, id: ConstraintId, from: &dyn Any) -> bool;
 
-    /// Replaces a constraint and what its links lead to, and keeps its running state.
+    /// Replaces a constraint and its resolved links, and keeps its running state.
     ///
     /// Returns false, and changes nothing, if that needs another rig: when the kind, the order or
     /// a link to a joint differs. Otherwise [`Character::outside`] is listed again, and each
@@ -70,16 +70,16 @@ pub trait CharacterExt {
     /// Joints that are at rest take no memory, unless a later one differs.
     fn set_authored_from(&mut self, first: usize, pose: impl IntoIterator<Item = Transform>);
 
-    /// Allocates room for that many of the first joints, so that writing them does not.
+    /// Reserves memory for the first `joints` joints, so that writing them does not allocate.
     fn reserve_authored(&mut self, joints: usize);
 
     /// Makes a character that was built without its pose keep this joint, from the next solve on.
     fn watch(&mut self, joint: usize);
 
-    /// Whether its `Lod` has it solved in the frame of that number. If not, call
-    /// [`skip`](Self::skip).
+    /// Whether the character must be solved in this frame. If not, call [`skip`](Self::skip).
     ///
-    /// One that lacks an output is solved out of turn, which leaves its state as a skip would.
+    /// A character that lacks an output is solved even if its `Lod` would skip the frame. Its state
+    /// is then left as if it had been skipped.
     fn schedule(&mut self, frame: u64) -> bool;
 
     /// Lets `dt` seconds pass with no solve. The next solve makes up for them, unless it is asleep.
@@ -88,7 +88,7 @@ pub trait CharacterExt {
     /// The seconds that it has skipped. Characters share a batch only if this is equal.
     fn skipped_time(&self) -> f32;
 
-    /// Has it solved in the next frame whatever its `Lod` says, because an output is missing.
+    /// Forces a solve in the next frame whatever its `Lod` says, because an output is missing.
     fn make_due(&mut self);
 
     /// Appends the state of its level of detail to `out`.
@@ -98,10 +98,11 @@ pub trait CharacterExt {
     /// another skeleton is dropped.
     fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState>;
 
-    /// Prefetches what playing its clips and placing its targets need.
+    /// Prefetches the data needed to play its clips and to set its targets.
     fn prefetch_inputs(&self);
 
-    /// Prefetches its list of playing clips, which `prefetch_inputs` has fetched the address of.
+    /// Prefetches its list of playing clips. Call it after `prefetch_inputs`, which fetches the
+    /// pointer to that list.
     fn prefetch_fades(&self);
 
     /// Prefetches the matrices of the joints that it watches.

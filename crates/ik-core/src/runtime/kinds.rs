@@ -152,7 +152,8 @@ macro_rules! declare_kinds {
                 match_kind!([$($kind),+], self, |settings| Arc::as_ptr(settings).addr())
             }
 
-            /// Whether the two differ at most in what their links name, and in plain numbers.
+            /// Whether the two need the same layout. They may differ in link targets and in plain
+            /// values.
             pub(super) fn has_layout_of(&self, other: &Self) -> bool {
                 match (self, other) {
                     $((Self::$kind(ours), Self::$kind(theirs)) => same_layout(&**ours, theirs),)+

@@ -1,4 +1,4 @@
-//! Level of detail: what a character leaves out, and how it comes back.
+//! Level of detail: update rate, features that fade out, and sleep.
 
 use super::batch::Batch;
 use super::{Character, Status};
@@ -8,19 +8,22 @@ use crate::pose::Pose;
 use crate::reflect::{record, serde_settings};
 
 serde_settings! {
-    /// What a character that is far away or unseen may leave out. Its clips run on regardless.
+    /// What a distant or unseen character may skip. Its clips keep advancing regardless.
     pub struct Lod {
-        /// It is solved in every Nth frame, over the time since the last. In between it keeps its pose.
+        /// Solves it once in this many frames, over the accumulated time. In between it keeps its
+        /// pose.
         every: u32 = 1,
-        /// Which of those frames: the ones whose number leaves this remainder.
+        /// Staggers the solves: they happen when the frame number and this are equal modulo
+        /// `every`.
         phase: u32 = 0,
         /// False fades its `SpringBones` out.
         springs: bool = true,
-        /// False fades its `FootIk` out, and with that its rays.
+        /// False fades its `FootIk` out, which saves its ground casts.
         rays: bool = true,
-        /// False fades the clips out of small bones that fan out: fingers, toes and a face.
+        /// False fades the clips out on small branching bones: fingers, toes and the face.
         fingers: bool = true,
-        /// True keeps its pose and solves nothing. It wakes afresh, and fades over from that pose.
+        /// True freezes its pose and stops solving. On waking its constraints are reset, and it
+        /// fades in from the frozen pose.
         asleep: bool = false,
         /// The seconds that each of those fades takes.
         fade: f32 = 0.25,
@@ -30,14 +33,14 @@ serde_settings! {
 /// How far a character's [`Lod`] has taken effect.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct LodState {
-    /// What shows of its springs, its rays and its fingers; `None` before the first solve.
+    /// The current weights of springs, rays and fingers. `None` before the first solve.
     shares: Option<[f32; 3]>,
-    /// The seconds that it has let pass unsolved.
+    /// The seconds skipped since the last solve.
     owed: f32,
     has_skipped: bool,
-    /// The local pose that it fell asleep in, with translations from the authored ones, and how
-    /// much of that shows.
+    /// The local pose in which it fell asleep. Translations are offsets from the authored ones.
     frozen: Vec<Transform>,
+    /// The blend weight of `sleep_pose`: 1 while asleep, fading to 0 after waking.
     frost: f32,
 }
 
@@ -54,7 +57,7 @@ impl LodState {
     /// `restore_lod` read the older form too.
     pub(super) const VERSION: u8 = 1;
 
-    /// Whether `lod` has the character solved in the frame of that number.
+    /// Whether `lod` schedules a solve in this frame.
     #[inline]
     pub(super) fn is_due(&self, lod: &Lod, frame: u64) -> bool {
         let Lod { every, phase, asleep, .. } = *lod;
@@ -72,7 +75,7 @@ impl LodState {
         }
     }
 
-    /// Drops a sleeping pose that is not of so many joints.
+    /// Drops the sleep pose unless it has exactly `joints` joints.
     pub(super) fn fit(&mut self, joints: usize) {
         if self.frozen.len() != joints {
             self.frozen.clear();
@@ -102,7 +105,7 @@ impl LodState {
         self.owed
     }
 
-    /// For a solve over `dt` seconds.
+    /// Advances the fades for a solve over `dt` seconds, and clears the skipped time.
     pub(super) fn advance(&mut self, lod: &Lod, dt: f32) {
         let step = if lod.fade > 0.0 { dt / lod.fade } else { 1.0 };
         let wanted = [lod.springs, lod.rays, lod.fingers].map(f32::from);
@@ -118,12 +121,13 @@ impl LodState {
 }
 
 impl Batch<'_, '_> {
-    /// Whether anyone falls asleep, sleeps or wakes.
+    /// Whether any character is falling asleep, asleep or waking.
     pub(super) fn has_sleeper(&self) -> bool {
         self.characters.iter().any(|it| it.lod.asleep || it.lod_state.frost > 0.0)
     }
 
-    /// Fades the solved pose toward the sleeping one, and keeps it for those that fall asleep.
+    /// Blends the solved pose toward the sleep pose, and captures it for characters that fall
+    /// asleep.
     #[inline(always)]
     pub(super) fn freeze<F: Lane>(&mut self, pose: &mut Pose<F>) {
         for (lane, character) in self.characters.iter_mut().enumerate() {
@@ -146,7 +150,7 @@ impl Batch<'_, '_> {
                     *frozen = Local { translation: local.translation - home, ..local }.into();
                 }
             }
-            // A pose that bad input has spoiled is not one to keep: it tries again in the next frame.
+            // Never freeze a pose that is not finite. The capture is retried in the next frame.
             let is_sound = |local: &Transform| Local::from(local).is_finite();
             if lod.asleep && state.frost < 1.0 && !state.frozen.iter().all(is_sound) {
                 state.frozen.clear();

@@ -6,7 +6,7 @@ use super::ConstraintKind;
 use crate::constraint::{JointAccess, Order};
 use crate::skeleton::Skeleton;
 
-/// A constraint that waits for its place.
+/// A constraint that has been bound to the skeleton, but not yet ordered.
 #[derive(Debug)]
 pub(super) struct Pending {
     pub slot: usize,
@@ -17,13 +17,14 @@ pub(super) struct Pending {
 }
 
 impl Pending {
+    /// The highest joint that it moves.
     fn top(&self) -> usize {
         self.access.moves[0]
     }
 }
 
-/// Sorts by stage. Within one, parents go before children, and a constraint goes after any that
-/// moves its target. Where those two rules form a loop, its highest constraint goes first.
+/// Sorts by stage. Within a stage, parents go before children, and a constraint goes after any that
+/// moves its target. Where those two rules form a cycle, its highest constraint goes first.
 pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
     let subtrees = subtrees(skeleton);
     let depth = |joint| skeleton.ancestors(joint).count();
@@ -37,7 +38,7 @@ pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
         displaces(first, second.top())
             || second.access.follows.iter().any(|&target| displaces(first, target))
     };
-    // A target that is only turned where it stands is waited for too, but not in a loop.
+    // A constraint also waits for one that only rotates its target in place, unless in a cycle.
     let should_precede = |first: &Pending, second: &Pending| {
         must_precede(first, second) || second.access.follows.contains(&first.top())
     };
@@ -61,8 +62,8 @@ pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
     }
 }
 
-/// The first step of a loop that waits for nothing outside itself. As in Kosaraju's algorithm, that
-/// is the last one which no search from an earlier step comes to.
+/// The first constraint of a cycle that depends on nothing outside itself. As in Kosaraju's
+/// algorithm, it is the last one that no search from an earlier constraint reaches.
 fn start_of_loop(steps: &[Pending], precedes: impl Fn(&Pending, &Pending) -> bool) -> usize {
     let (mut seen, mut start) = (vec![false; steps.len()], 0);
     while let Some(unseen) = seen.iter().position(|&seen| !seen) {
@@ -80,7 +81,7 @@ fn start_of_loop(steps: &[Pending], precedes: impl Fn(&Pending, &Pending) -> boo
     start
 }
 
-/// For each joint, the places that it and its descendants take in a depth-first order.
+/// For each joint, the range of indices that its subtree has in depth-first order.
 fn subtrees(skeleton: &Skeleton) -> Vec<Range<usize>> {
     let nodes = skeleton.nodes();
     let mut sizes = vec![1; nodes.len()];

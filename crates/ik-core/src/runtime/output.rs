@@ -1,4 +1,4 @@
-//! What a solve leaves behind. A joint that nobody has asked for is not worked out.
+//! The output of a solve. Joints that nobody has asked for are not computed.
 
 use glam::{Affine3, Affine3A, Vec3};
 
@@ -46,7 +46,8 @@ impl<'a> From<&'a mut Character> for Task<'a> {
 
 /// The last pose.
 impl Character {
-    /// Where the first root joint was before any constraint. The pose is relative to it.
+    /// The world position of the first root joint before any constraint. The pose is relative to
+    /// it.
     #[inline]
     pub fn origin(&self) -> Vec3 {
         self.data.solved.origin
@@ -59,13 +60,13 @@ impl Character {
         &self.data.solved.relative
     }
 
-    /// A joint's place in the world, at full precision, if the character keeps it.
+    /// A joint's world transform at full precision, if the character stores it.
     #[inline]
     pub fn place(&self, joint: usize) -> Option<Placement> {
         self.data.solved.placement(joint)
     }
 
-    /// A joint's world transform. It panics on one that the character does not keep.
+    /// A joint's world transform. Panics if the character does not store that joint.
     #[inline]
     pub fn world(&self, joint: usize) -> Affine3A {
         self.data.solved.world(joint)
@@ -86,7 +87,7 @@ impl Character {
 }
 
 impl Batch<'_, '_> {
-    /// Whether anyone wants a joint that the rig's program has left out.
+    /// Whether any output needs a joint that the rig's program leaves stale.
     pub(super) fn wants_remainder(&self, outputs: &[Outputs]) -> bool {
         let is_stale = &self.rig.is_in_remainder;
         let keeps = |kept: &SolvedPose| {

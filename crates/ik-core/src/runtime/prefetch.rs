@@ -1,7 +1,7 @@
-//! Brings a crowd's memory into the cache ahead of the work on it. All of this only saves time.
+//! Prefetches a crowd's memory ahead of the work on it. None of this affects results.
 //!
-//! A crowd does not fit in the cache, and a core waits for no more than two dozen lines at once.
-//! So what the next batch needs is listed, and fetched between the steps of this one.
+//! A crowd does not fit in the cache, and a core has at most about two dozen cache misses in
+//! flight. So the next batch's memory is queued, and fetched between the operations of this batch.
 
 use arrayvec::ArrayVec;
 
@@ -10,7 +10,7 @@ use super::Character;
 const CACHE_LINE: usize = 64;
 /// The bytes that are fetched at a time.
 pub(super) const PIECE: usize = 4 * CACHE_LINE;
-/// More would push each other out of the cache.
+/// The queue's capacity. More chunks would evict each other from the cache.
 const MOST_PIECES: usize = 512;
 
 #[inline(always)]
@@ -21,14 +21,14 @@ pub(super) fn fetch(address: usize, bytes: usize) {
     }
 }
 
-/// Starts to fetch the first of these values now.
+/// Prefetches the first of these values.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T]) {
-    // It may start in the middle of a line.
+    // The value may start in the middle of a cache line.
     fetch(values.as_ptr().addr(), size_of::<T>() + CACHE_LINE / 2);
 }
 
-/// What a solver fetches during its next batch.
+/// A queue of memory that a solver prefetches during its next batch.
 #[derive(Debug, Default)]
 pub struct Lookahead {
     pieces: ArrayVec<usize, MOST_PIECES>,
@@ -43,7 +43,7 @@ impl Lookahead {
         }
     }
 
-    /// A character's constraints, without their settings.
+    /// Queues a character's constraints, without their settings.
     #[inline]
     pub fn add_constraints(&mut self, character: &Character) {
         self.add(&character.slots);
@@ -52,7 +52,7 @@ impl Lookahead {
         self.add(&character.data.solved.watched);
     }
 
-    /// Their settings, for which it reads the constraints.
+    /// Queues the settings of a character's constraints. It reads the constraints to find them.
     #[inline]
     pub fn add_settings(&mut self, character: &Character) {
         for slot in &character.slots {
@@ -60,13 +60,13 @@ impl Lookahead {
         }
     }
 
-    /// Fetches all of it now.
+    /// Prefetches everything in the queue.
     #[inline]
     pub fn flush(&mut self) {
         self.fetch(MOST_PIECES);
     }
 
-    /// How many pieces to fetch at each of that many stops.
+    /// How many chunks each of `fetches` calls must take to empty the queue.
     pub(super) fn pace(&self, stops: usize) -> usize {
         self.pieces.len().div_ceil(stops)
     }

@@ -7,7 +7,8 @@ use crate::constraint::{LinkTarget, Resolved};
 use crate::math::Placement;
 use crate::query::EntityId;
 
-/// Where an outside entity is until the host tells.
+/// An outside entity's transform until the host sets it. The NaN makes its readers report bad
+/// input.
 const NOWHERE: Placement = Placement { origin: Vec3::NAN, relative: Affine3A::IDENTITY };
 
 impl Character {
@@ -45,7 +46,8 @@ impl Character {
         }
     }
 
-    /// `links` are those of every slot in turn. Each outside entity among them gets a place.
+    /// Stores the links of all slots, in slot order, and gives each outside entity an unset
+    /// transform.
     pub(super) fn set_links(&mut self, links: &[Resolved]) {
         let mut outside = Vec::new();
         let input = |link: &Resolved| match *link {
@@ -60,7 +62,7 @@ impl Character {
     }
 }
 
-/// Links that are left out are unset.
+/// Pads `links` with `Unset` to the constraint's number of links.
 pub(super) fn padded(constraint: &Constraint, links: &[Resolved]) -> Vec<Resolved> {
     let links = links.iter().copied().chain(std::iter::repeat(Resolved::Unset));
     links.take(constraint.links().count()).collect()

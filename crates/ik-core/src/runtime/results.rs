@@ -14,7 +14,7 @@ pub enum Status {
     /// It changed the pose.
     Solved,
     /// It left the pose alone, because a number was not finite, or an axis or a scale was zero.
-    /// It starts afresh at the next good frame.
+    /// It starts from scratch in the next frame with valid input.
     BadInput,
 }
 
@@ -38,7 +38,7 @@ impl Character {
     }
 
     /// How close a limb or a chain came to its target, if it ran in the last frame. For a
-    /// constraint with several limbs, it is the one that missed by most.
+    /// constraint with several limbs, it is the largest miss.
     pub fn reach(&self, constraint: ConstraintId) -> Option<Reach> {
         self.slots[constraint.0].constraint.reach(self.result(constraint.0))
     }

@@ -1,4 +1,4 @@
-//! What characters of one shape share: a topology, and a program of steps.
+//! The data that characters of the same structure share: a hierarchy, and a program of operations.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -10,9 +10,10 @@ use crate::math::Transform;
 use crate::pose::Edge;
 use crate::skeleton::Skeleton;
 
-/// In `Rig::animated`, a node of the model that is no joint of the rig.
+/// Marks a model's node that has no joint in the rig, in `Rig::animated`.
 pub(super) const NO_JOINT: u32 = u32::MAX;
 
+/// One operation of a rig's program.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) enum Op {
     /// Forward kinematics for these joints, parents first.
@@ -30,27 +31,29 @@ pub(super) struct Rig {
     pub animated: Vec<Vec<u32>>,
     /// Whether a clip or a constraint can move each joint.
     pub driven: Vec<bool>,
-    /// The most numbers for each character that a step needs in `Pose::work`.
+    /// The largest number of floats per character that any constraint needs in `Pose::work`.
     pub work: usize,
-    /// For each slot, where in a character's numbers it keeps its own.
+    /// For each slot, its part of `Character::lane_state`.
     pub lane_states: Vec<LaneState>,
     /// For each slot, the joints that its constraint works on.
     pub layouts: Vec<Layout>,
-    /// For each slot, the joints that its step changes.
+    /// For each slot, the joints that its constraint moves.
     pub moves: Vec<Vec<usize>>,
     /// The slot and the end joint of each limb or chain that reports its reach.
     pub ends: Vec<(usize, usize)>,
-    /// It leaves those ends and the first root up to date.
+    /// The operations of a solve. They leave the joints of `ends` and the first root up to date.
     pub program: Vec<Op>,
-    /// Forward kinematics for all the other joints that it leaves stale, and which those are.
+    /// Forward kinematics for the joints that `program` leaves stale.
     pub remainder: Vec<Edge>,
+    /// Whether `program` leaves each joint stale.
     pub is_in_remainder: Vec<bool>,
+    /// Forward kinematics for the whole skeleton.
     pub every_joint: Vec<Edge>,
 }
 
 impl Rig {
-    /// Orders the steps, and schedules forward kinematics between them: a frame is computed when
-    /// a step first reads it, and again only if a step has moved it since.
+    /// Orders the constraints, and schedules forward kinematics between them. A joint's transform
+    /// is computed when a constraint first reads it, and again only if it has been moved since.
     pub fn compile(
         skeleton: &Skeleton,
         animated: Vec<Vec<u32>>,
@@ -84,7 +87,7 @@ impl Rig {
                 program.push(Op::Propagate(needed));
             }
             program.push(Op::Solve(slot));
-            // All under a stale joint are stale already, so a step costs only what it spoils.
+            // Descendants of a stale joint are already stale, so only fresh joints are visited.
             let mut spoiled = access.moves;
             spoiled.iter().for_each(|&moved| driven[moved] = true);
             while let Some(joint) = spoiled.pop() {
@@ -139,11 +142,11 @@ fn refresh(
     edges
 }
 
-/// Lets characters that are built apart share a rig, and so a batch, when they have one shape.
+/// Lets separately built characters of the same structure share a rig, and so a batch.
 #[derive(Debug, Default)]
 pub struct RigCache {
     rigs: HashSet<Arc<Rig>>,
-    /// By their bits.
+    /// Shared rest poses, keyed by their bits.
     rest_poses: HashMap<Vec<[u32; 10]>, Arc<[Transform]>>,
 }
 

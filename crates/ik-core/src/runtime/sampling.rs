@@ -1,7 +1,7 @@
-//! The pose before any constraint.
+//! Samples the pose that constraints start from.
 //!
-//! A character that shows one clip has it sampled in lanes, with the others that show that clip.
-//! Fades and layers are blended for one character at a time. Both ways give the same bits.
+//! A character that plays one clip has it sampled in lanes, with the others that play that clip.
+//! Fades and layers are blended for one character at a time. Both paths give the same bits.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ impl Character {
 }
 
 impl Batch<'_, '_> {
-    /// No frame is computed yet.
+    /// Loads the batch's local pose into lanes. No forward kinematics has run on the result.
     #[inline(always)]
     pub(super) fn load<'s, F: Lane>(&mut self, lanes: F, scratch: &'s mut Scratch) -> Pose<'s, F> {
         let Scratch { sampled, spare, lanes: cells } = scratch;
@@ -59,8 +59,9 @@ impl Batch<'_, '_> {
         pose
     }
 
-    /// Each lane's first joints, up to the last that is not the same in all, and which lanes blend.
-    /// Those have their clips in it already.
+    /// Returns each lane's first joints, up to the last that differs from the shared rest pose in
+    /// any lane, and which lanes need blending. The poses of those lanes already include their
+    /// clips.
     fn own_poses<'s>(
         &'s self,
         sampled: &'s mut [Vec<Transform>; MAX_LANES],

@@ -9,7 +9,7 @@ use fearless_simd::Level;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Simd {
-    /// The fastest that this CPU has.
+    /// The fastest instruction set that this CPU has.
     #[default]
     Auto,
     /// Eight characters at a time, with what every CPU of the target has: SSE2 on x86-64.

@@ -1,3 +1,5 @@
+//! The solver, which groups characters into batches and poses them.
+
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
@@ -19,11 +21,11 @@ pub struct Solver {
     scratch: Scratch,
     pub(super) lookahead: Lookahead,
     watch: Stopwatch,
-    /// The state of a batch's characters that are out of turn.
+    /// The saved state of the characters that are solved off schedule, restored after the batch.
     undo: Vec<u8>,
 }
 
-/// What a batch is asked for.
+/// The arguments of a solve.
 #[derive(Clone, Copy)]
 struct Job<'a> {
     depth: Depth,
@@ -32,7 +34,7 @@ struct Job<'a> {
 }
 
 impl Solver {
-    /// The characters that are solved at once. Split work among threads in multiples of this.
+    /// The number of characters in a batch. Split work among threads in multiples of this.
     pub const BATCH: usize = MAX_LANES;
 
     /// A solver that uses the fastest instructions of this CPU.
@@ -45,25 +47,26 @@ impl Solver {
         self.simd = simd;
     }
 
-    /// Takes the memory for characters like this one now, instead of when the first comes.
+    /// Allocates scratch memory for characters like this one, so that the first solve need not.
     pub fn reserve(&mut self, character: &Character) {
         self.scratch.reserve(&character.rig);
     }
 
-    /// Has it time its work, which costs a few percent. Off by default.
+    /// Switches timing on or off. It costs a few percent, and is off by default.
     pub fn set_timed(&mut self, is_timed: bool) {
         self.watch.is_on = is_timed;
     }
 
-    /// What it has timed since the last call.
+    /// Returns the times measured since the last call, and resets them.
     pub fn take_times(&mut self) -> SolverTimes {
         std::mem::take(&mut self.watch.times)
     }
 
     /// Samples each character's clips, runs its constraints over `dt` seconds, and writes its pose.
     ///
-    /// Neighbours that share a rig are solved together, so keep them together. Neither the order
-    /// nor the company changes a bit of any pose. A `dt` that is negative or not finite counts as 0.
+    /// Adjacent characters that share a rig are solved together, so keep them together. Neither
+    /// their order nor their grouping changes a bit of any pose. A `dt` that is negative or not
+    /// finite counts as 0.
     pub fn solve<'a>(
         &mut self,
         characters: impl IntoIterator<Item: Into<Task<'a>>>,
@@ -74,7 +77,8 @@ impl Solver {
         self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
-    /// Writes each character's animated pose. No constraint runs, and none's state changes.
+    /// Writes each character's animated pose. No constraint runs, and no constraint's state
+    /// changes.
     pub fn animate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
         let job = Job { depth: Depth::Animated, ground: &NoPhysics, dt: 0.0 };
         self.run(&mut characters.into_iter().map(Into::into), job);
@@ -132,7 +136,7 @@ impl Solver {
         }
         let Self { scratch, lookahead, watch, .. } = self;
         scratch.reserve(rig);
-        // One character is quicker alone than with seven empty lanes.
+        // A single character is faster in scalar code than with seven unused lanes.
         let instructions =
             if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
         let batch = |characters| Batch { rig, characters, ground, dt, depth };

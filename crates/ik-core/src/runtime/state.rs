@@ -13,7 +13,7 @@ use crate::reflect::{
     BadState, Record, read_numbers, read_versioned, take, write_numbers, write_versioned,
 };
 
-/// One lane solver's part of `Character::numbers`: its buffer, and then its memory.
+/// One lane solver's part of `Character::lane_state`: its buffer, and then its memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct LaneState {
     first_quad: usize,
@@ -38,7 +38,7 @@ impl LaneState {
         self.first_quad..self.first_quad + (self.buffer_len + self.memory_len).div_ceil(4)
     }
 
-    /// Where the memory is, in numbers from the start of this part.
+    /// The range of the memory, in floats from the start of this part.
     #[inline(always)]
     pub fn memory(self) -> Range<usize> {
         self.buffer_len..self.buffer_len + self.memory_len
@@ -82,7 +82,7 @@ impl Character {
         outcome.inspect_err(|_| self.reset_constraint(constraint))
     }
 
-    /// Saves all of its state, so that a solve out of turn can be undone.
+    /// Saves all of its state, so that an off-schedule solve can be undone.
     pub(super) fn write_all(&self, out: &mut Vec<u8>) {
         self.lod_state.save(out);
         (0..self.slots.len()).for_each(|slot| self.write_slot(slot, out));
@@ -124,7 +124,7 @@ impl Character {
         state.as_deref_mut()?.load(from)
     }
 
-    /// Has the constraint's kind convert state of an earlier `version`, and reads the result.
+    /// Migrates state of an earlier `version` through the constraint's kind, and reads the result.
     fn read_older_slot(&mut self, slot: usize, version: u8, from: &mut &[u8]) -> Option<()> {
         if !take::<bool>(from)? {
             self.slots[slot].resumes = false;

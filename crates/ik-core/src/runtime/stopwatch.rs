@@ -1,4 +1,4 @@
-//! Where a solver's time goes.
+//! Times the phases of a solve.
 
 use std::ops::AddAssign;
 use std::time::{Duration, Instant};
@@ -26,7 +26,7 @@ impl AddAssign for SolverTimes {
     }
 }
 
-/// It reads no clock unless it is on.
+/// Accumulates [`SolverTimes`]. It reads no clock unless it is on.
 #[derive(Debug, Default)]
 pub(super) struct Stopwatch {
     pub is_on: bool,

@@ -1,3 +1,5 @@
+//! The errors of building a skeleton, a mesh or a clip.
+
 use std::fmt;
 
 /// Why a part of a model cannot be built.

@@ -1,4 +1,4 @@
-//! Which node is which part of a human body, where a file says so.
+//! The standard bones of a humanoid.
 
 use std::fmt;
 
@@ -13,7 +13,7 @@ macro_rules! human_bones {
         }
 
         impl HumanBone {
-            /// Trunk and head, legs, arms, then fingers.
+            /// Every bone: trunk and head, legs, arms, then fingers.
             pub const ALL: &[Self] = &[$(Self::$bone,)+];
 
             /// Its variant's name.

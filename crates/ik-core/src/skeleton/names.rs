@@ -2,7 +2,7 @@
 
 use super::Skeleton;
 
-/// A skeleton, and which of its nodes a skin is bound to: those win over others of the same name.
+/// Looks nodes up by name. A skin joint wins over another node of the same name.
 #[derive(Clone, Copy)]
 pub(crate) struct NodeFinder<'a> {
     pub skeleton: &'a Skeleton,
@@ -19,7 +19,7 @@ impl NodeFinder<'_> {
         whole.chain(by_path).chain(numbered)
     }
 
-    /// Of all nodes, or of those that `among` marks.
+    /// The best matches among all nodes, or only among those that `among` marks.
     fn best_named(self, name: &str, among: Option<&[bool]>) -> impl Iterator<Item = usize> {
         let nodes = self.skeleton.nodes();
         let rank = move |node: usize| {

@@ -1,3 +1,5 @@
+//! A skeleton: named nodes, their parents and their rest pose.
+
 use glam::Affine3A;
 
 use super::ModelError;
@@ -8,9 +10,9 @@ use crate::query::Name;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
-    /// Need not be unique.
+    /// The node's name, which need not be unique.
     pub name: Name,
-    /// An index into the same skeleton.
+    /// The parent's index in the same skeleton, or `None` for a root.
     pub parent: Option<usize>,
     /// The local transform when no clip drives it.
     pub rest: Transform,
@@ -43,7 +45,7 @@ impl Skeleton {
         Ok(Self { nodes, parent_first })
     }
 
-    /// In the order they were given.
+    /// The nodes, in the order they were given.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -53,7 +55,7 @@ impl Skeleton {
         &self.parent_first
     }
 
-    /// From a node's parent up to its root.
+    /// A node's ancestors, from its parent up to its root.
     pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         let parent = |node: usize| self.nodes.get(node)?.parent;
         std::iter::successors(parent(node), move |&node| parent(node))
@@ -67,6 +69,7 @@ impl Skeleton {
         matches.min().map(|(_, index)| index).or_else(|| self.numbered(name))
     }
 
+    /// The node that a name such as `#12` refers to.
     pub(super) fn numbered(&self, name: &str) -> Option<usize> {
         name.strip_prefix('#')?.parse().ok().filter(|&node| node < self.nodes.len())
     }
@@ -94,7 +97,7 @@ impl Skeleton {
 
 fn parent_first(nodes: &[Node]) -> Result<Vec<usize>, ModelError> {
     let mut order = Vec::with_capacity(nodes.len());
-    // The node whose climb toward the root first came through each node.
+    // For each node, the start of the first walk toward the root that visited it.
     let mut climbed_from = vec![None; nodes.len()];
     for start in 0..nodes.len() {
         let (first, mut next) = (order.len(), Some(start));

@@ -1,3 +1,5 @@
+//! Copying clips between models, and the mismatches that are reported.
+
 use ik_core::glam::{Affine3A, Quat, Vec3, vec3};
 use ik_core::{
     AnimationPlayer, Clip, ClipMismatch, Model, ModelError, Name, Node, Skeleton, Skin, Track,

@@ -1,3 +1,5 @@
+//! Resampled clips, checked against exact interpolation of their tracks.
+
 use ik_core::glam::{Quat, Vec3, Vec4};
 use ik_core::{Clip, Interpolation, ModelError, Track, Transform};
 
@@ -13,7 +15,7 @@ fn random_vector(random: &mut fastrand::Rng) -> Vec4 {
     Vec4::from_array([(); 4].map(|()| random.f32() * 2.0 - 1.0))
 }
 
-/// Off every frame grid, and starting after 0.
+/// Key times that are off every frame grid, and start after 0.
 fn random_times(random: &mut fastrand::Rng, count: usize) -> Vec<f32> {
     let next = |time: &mut f32, _| {
         *time += 0.01 + random.f32();
@@ -58,7 +60,7 @@ fn cubic_splines_follow_the_hermite_basis() {
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..100 {
         let times = random_times(&mut random, 4);
-        // Rotation keys lean one way, so that the spline keeps clear of the zero quaternion.
+        // Rotation keys are biased in one direction, so that the spline avoids the zero quaternion.
         let values: Vec<Vec4> = (0..12)
             .map(|index| match random_vector(&mut random) {
                 value if index % 3 == 1 => (value + Vec4::W * 1.5).normalize(),

@@ -1,4 +1,4 @@
-//! Characters that share a batch, and show different things.
+//! Characters that share a batch, and play different clips.
 
 use fastrand::Rng;
 use ik_core::glam::{Vec3, vec3};
@@ -65,7 +65,7 @@ fn each_has_the_bits_that_it_has_alone_whatever_its_neighbours_play() {
     }
 }
 
-/// A layer takes a character out of the lanes, to be blended by itself.
+/// A layer moves a character from the lane path to the scalar blending path.
 #[test]
 fn bones_that_a_layer_does_not_drive_keep_the_bits_of_the_clip() {
     for (clip, root_motion) in [("March", RootMotion::Strip), ("Swell", RootMotion::Keep)] {

@@ -1,3 +1,5 @@
+//! Override and additive layers, and their masks.
+
 use ik_core::glam::{Affine3A, Quat, Vec3, vec3};
 use ik_core::{
     AnimationLayer, AnimationPlayer, BoneMask, Fields, Interpolation, LayerBlend, Node, RootMotion,

@@ -1,3 +1,5 @@
+//! Playback and cross-fades.
+
 use ik_core::glam::Vec3;
 use ik_core::{AnimationPlayer, Node, Transform};
 

@@ -1,3 +1,5 @@
+//! Finding, stripping and applying root motion.
+
 use std::f32::consts::FRAC_PI_2;
 
 use ik_core::glam::{Quat, Vec3};

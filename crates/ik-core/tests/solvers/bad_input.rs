@@ -1,4 +1,4 @@
-//! A bad number leaves the pose alone, is reported, and leaves no trace.
+//! A bad number leaves the pose unchanged, is reported, and has no lasting effect.
 
 use ik_core::{
     Cast, Caster, ChainIk, CopyTransform, FootIk, Ground, Hit, LookAt, ReverseFk, Settings, Soft,

@@ -1,3 +1,5 @@
+//! `CopyTransform`, with one source and with several.
+
 use ik_core::{CopyTransform, EntityId, Transform};
 
 use crate::support::*;
@@ -14,7 +16,7 @@ fn prop(settings: CopyTransform) -> Puppet {
     Puppet::new(&rig, "Prop", settings.source(EntityId(0), 1.0).source(EntityId(1), 0.0))
 }
 
-/// Each hand is a place, a heading in degrees and a weight.
+/// Each hand is a position, a heading in degrees and a weight.
 #[track_caller]
 fn assert_held(prop: &mut Puppet, hands: [(Vec3, f32, f32); 2], (place, heading): (Vec3, f32)) {
     for (hand, (at, degrees, weight)) in hands.into_iter().enumerate() {

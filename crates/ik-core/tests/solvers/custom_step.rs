@@ -7,7 +7,7 @@ use ik_core::{
 
 use crate::support::*;
 
-/// Any closure as a step, with one number of state.
+/// Wraps a closure as a `PoseStep` with one float of state.
 struct Closure<S>(S);
 
 impl<S: Fn(&mut PoseView) + Send + Sync + 'static> PoseStep for Closure<S> {

@@ -11,7 +11,7 @@ const FRAMES: usize = 120;
 /// Two full batches and a part of one.
 const CROWD: usize = 21;
 
-/// A person whose settings, pose and mishaps all follow from a seed.
+/// A person whose settings, pose and bad inputs are all derived from a seed.
 #[derive(Clone)]
 struct Actor {
     puppet: Puppet,
@@ -84,7 +84,8 @@ impl Actor {
     }
 }
 
-/// Each sound actor's seed and bits, in each frame. The order is shuffled in between.
+/// The seed and pose bits of each actor with valid input, in each frame. The actors are shuffled
+/// between frames.
 fn play(actors: &mut [Actor], simd: Simd, frames: std::ops::Range<usize>) -> Vec<Take> {
     let (mut solver, mut rng, mut takes) = (Solver::new(), Rng::with_seed(10), Vec::new());
     solver.set_simd(simd);
@@ -99,7 +100,7 @@ fn play(actors: &mut [Actor], simd: Simd, frames: std::ops::Range<usize>) -> Vec
     takes
 }
 
-/// A frame, an actor's seed, and its pose.
+/// A frame number, an actor's seed, and the bits of its pose.
 type Take = (usize, u64, Vec<u32>);
 
 #[track_caller]
@@ -142,7 +143,7 @@ fn state_that_is_restored_in_every_frame_changes_no_bit() {
     let (mut steady, mut restored) = (crowd(), crowd());
     for frame in 0..FRAMES {
         for actor in &mut restored {
-            // On a character that has never run, so that nothing but the saved bytes carries over.
+            // Restore onto a character that has never run, so that only the saved bytes carry over.
             let (saved, old) = (actor.puppet.saved(), &actor.puppet.character);
             let mut new = busiest_person();
             new.character

@@ -1,3 +1,5 @@
+//! What each constraint draws.
+
 use ik_core::{
     DebugDraw, FootIk, Gizmo, Ground, LookAt, NoPhysics, SpringBones, SpringCollider, Transform,
     TwoBoneIk,

@@ -1,4 +1,4 @@
-//! Whatever goes in, no solver panics or hangs, and none is the worse for it afterwards.
+//! No input makes a solver panic or hang, and each recovers afterwards.
 
 use fastrand::Rng;
 use ik_core::integration::CharacterExt;
@@ -22,7 +22,7 @@ fn wild(rng: &mut Rng) -> f32 {
     rng.choice([&DEGENERATE[..], &NOT_FINITE].concat()).unwrap()
 }
 
-/// Replaces one number or switch. Fields take no number that is not finite this way.
+/// Replaces one number or boolean. Setting by path rejects numbers that are not finite.
 fn spoil(value: &mut Value, rng: &mut Rng) {
     let number = rng.choice(DEGENERATE).unwrap();
     match value {

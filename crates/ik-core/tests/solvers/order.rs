@@ -1,4 +1,4 @@
-//! The order of steps, which never depends on the order that constraints were added in.
+//! The order of constraints, which never depends on the order that they were added in.
 
 use ik_core::{Constraint, FlatGround, FootIk, LookAt, Run, TwoBoneIk};
 

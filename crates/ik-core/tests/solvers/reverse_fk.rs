@@ -1,3 +1,5 @@
+//! `ReverseFk`, checked against rigid rotations in world space.
+
 use fastrand::Rng;
 use ik_core::{BoneMap, Character, Fields, ReverseFk, SetupError, Skeleton, Value, euler_degrees};
 
@@ -7,14 +9,15 @@ fn random_controls(rng: &mut Rng, bones: usize) -> BoneMap<Vec3> {
     (0..=bones).map(|bone| (format!("B{bone}"), rng.vector(-40.0, 40.0))).collect()
 }
 
-/// The same character with other settings, as `ik-world` binds it again.
+/// The same character with other settings, as if `ik-world` had rebound it.
 fn rebound(old: &Puppet, settings: ReverseFk) -> Puppet {
     let mut new = Puppet::new(&old.skeleton, "B0", settings);
     new.restore(&old.saved());
     new.solved()
 }
 
-/// The definition: each control turns one side of the chain rigidly about a joint, in world space.
+/// The reference result: each control rotates one side of the chain rigidly about a joint, in world
+/// space.
 fn by_rigid_turns(rig: &Skeleton, pivot: usize, controls: &BoneMap<Vec3>) -> Vec<Affine3A> {
     let rest = Puppet::with_all(rig, []).solved();
     let mut frames =

@@ -1,3 +1,5 @@
+//! `SplineIk`.
+
 use fastrand::Rng;
 use ik_core::{EntityId, Skeleton, SplineIk, Transform};
 

@@ -1,3 +1,5 @@
+//! `TwistBones`.
+
 use fastrand::Rng;
 use ik_core::{Skeleton, TwistBones};
 
@@ -20,7 +22,7 @@ fn twisty_arm() -> Skeleton {
     ])
 }
 
-/// Turns a bone in world axes, as a clip would have.
+/// Rotates a bone in world axes, as a clip would.
 fn pose(arm: &mut Puppet, bone: &str, turn: Quat) {
     let own = arm.animated().rotation(bone);
     arm.authored(bone).rotation *= own.inverse() * turn * own;

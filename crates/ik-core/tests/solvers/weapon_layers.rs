@@ -202,7 +202,7 @@ fn locomotion_bobs_crouches_and_steadies_the_spine() {
     assert!(hero.at("LeftKnee").z > 0.2);
 }
 
-/// Across the way, at this z.
+/// A wall across the character's path, at this z.
 struct Wall(f32);
 
 impl Ground for Wall {

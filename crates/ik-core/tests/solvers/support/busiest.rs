@@ -1,4 +1,4 @@
-//! A person with a constraint of every kind but a weapon.
+//! A person with a constraint of every kind except a weapon rig.
 
 use ik_core::{
     ChainIk, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge, PoseStep,
@@ -36,7 +36,7 @@ pub fn busiest_person() -> Puppet {
     Puppet::with_all(&biped(), constraints)
 }
 
-/// Bobs by how long it has run.
+/// A custom step that bobs a bone as a function of its running time.
 struct Wobble;
 
 impl PoseStep for Wobble {

@@ -20,7 +20,7 @@ pub fn straight_chain(bones: usize, bone: Vec3) -> Skeleton {
     chain_of(vec![Transform::at(bone); bones])
 }
 
-/// Uneven bones that wander, some of them scaled.
+/// A chain with random bone lengths and directions, and some scaled bones.
 pub fn random_chain(rng: &mut Rng, bones: usize) -> Skeleton {
     let along = rng.direction();
     chain_of((0..bones).map(|_| {
@@ -30,14 +30,14 @@ pub fn random_chain(rng: &mut Rng, bones: usize) -> Skeleton {
     }))
 }
 
-/// Anywhere, turned, and sometimes mirrored.
+/// A random position and rotation, sometimes mirrored.
 pub fn random_placement(rng: &mut Rng) -> Transform {
     let scale = Vec3::new([1.0, -1.0][rng.usize(..2)], 1.0, 1.0) * rng.between(0.5, 2.0);
     Transform::at(rng.vector(-3.0, 3.0)).with_rotation(rng.rotation()).with_scale(scale)
 }
 
 impl Puppet {
-    /// Where `B0` and each joint after it are.
+    /// The world positions of `B0` and each joint after it.
     pub fn joints(&self) -> Vec<Vec3> {
         let names = self.skeleton.nodes().iter().map(|node| &node.name);
         names

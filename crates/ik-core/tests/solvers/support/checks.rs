@@ -55,7 +55,7 @@ pub fn bits(character: &Character) -> Vec<u32> {
     numbers.into_iter().map(f32::to_bits).collect()
 }
 
-/// How far the left foot, the right foot and the hips are above their animated places.
+/// Checks how far the left foot, the right foot and the hips are above their animated positions.
 #[track_caller]
 pub fn assert_lifts(person: &Puppet, lifts: [f32; 3]) {
     let animated = person.animated();

@@ -68,7 +68,7 @@ impl Ground for Blocks {
     }
 }
 
-/// A level floor of some height at each place, or none. A sphere is felt at points under it.
+/// A height field with optional holes. A sphere cast is approximated by points under it.
 pub struct Relief<F>(pub F);
 
 impl<F: Fn(Vec3) -> Option<f32> + Sync> Ground for Relief<F> {

@@ -1,4 +1,4 @@
-//! What the topics share.
+//! Helpers that the test modules share.
 
 mod busiest;
 mod chains;

@@ -38,7 +38,7 @@ impl Puppet {
         self
     }
 
-    /// Places the first outside entity.
+    /// Sets the transform of the first outside entity.
     pub fn with_prop(mut self, placement: Transform) -> Self {
         self.character.outside_places_mut()[0] = placement.into();
         self
@@ -124,7 +124,7 @@ impl Puppet {
         self.world(bone).to_scale_rotation_translation().1
     }
 
-    /// One of a bone's own directions, in the world.
+    /// The elbow's offset from the line between the shoulder and the hand.
     pub fn axis(&self, bone: &str, axis: Vec3) -> Vec3 {
         self.world(bone).transform_vector3(axis).normalize()
     }

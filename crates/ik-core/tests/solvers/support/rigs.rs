@@ -74,7 +74,7 @@ pub fn edited(skeleton: &Skeleton, mut edit: impl FnMut(&str, &mut Transform)) -
     Skeleton::new(nodes).unwrap()
 }
 
-/// The joints of an unrotated skeleton in the same places, each with random axes of its own.
+/// An unrotated skeleton with the same joint positions, but random local axes for each joint.
 pub fn with_random_axes(skeleton: &Skeleton, rng: &mut Rng) -> Skeleton {
     let mut nodes = skeleton.nodes().to_vec();
     let axes: Vec<Quat> = nodes.iter().map(|_| rng.rotation()).collect();

@@ -6,7 +6,7 @@ use ik_core::{NoPhysics, Node, Skeleton, Transform, WeaponRig};
 
 use super::*;
 
-/// The weapon's bone hangs on `holder`.
+/// A soldier's skeleton, with the weapon's bone under `holder`.
 pub fn soldier_skeleton(holder: &str) -> Skeleton {
     let rows = [
         ("Root", "", [0.0, 0.0, 0.0]),
@@ -74,7 +74,7 @@ impl Puppet {
         &mut self.rig().input
     }
 
-    /// Where one bone is in another's space.
+    /// One bone's transform in another's space.
     pub fn seen_from(&self, space: &str, bone: &str) -> Affine3A {
         self.world(space).inverse() * self.world(bone)
     }

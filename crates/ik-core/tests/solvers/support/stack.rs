@@ -1,4 +1,4 @@
-//! A person with hands, head and feet all busy at once.
+//! A person with constraints on the hands, the head and the feet at once.
 
 use ik_core::glam::{Vec3, vec3};
 use ik_core::{Constraint, FootIk, LookAt, Skeleton, TwoBoneIk};
@@ -9,7 +9,7 @@ pub fn hillside() -> Slope {
     Slope::rising(vec3(1.0, 0.0, 0.5), 20.0)
 }
 
-/// `to_world` takes the targets from beside the origin to wherever the person is.
+/// `to_world` moves the targets from near the origin to wherever the person is.
 pub fn busy_person(rig: &Skeleton, weight: f32, to_world: impl Fn(Vec3) -> Vec3) -> Puppet {
     Puppet::with_all(rig, busy_constraints(weight, to_world))
 }

@@ -29,7 +29,7 @@ pub fn tail(spring: SpringBones, colliders: impl IntoIterator<Item = Constraint>
 }
 
 impl Puppet {
-    /// `B0` and on, from `B0`.
+    /// The positions of `B0` and the later joints, relative to `B0`.
     pub fn chain(&self) -> Vec<Vec3> {
         let joints = (0..).map_while(|bone| self.skeleton.find(&format!("B{bone}")));
         let places: Vec<Vec3> =
@@ -37,7 +37,8 @@ impl Puppet {
         places.iter().map(|&place| place - places[0]).collect()
     }
 
-    /// The chain in frame 0 and each frame after, with `act` called before each with its time.
+    /// Records the chain in frame 0 and each later frame. `act` is called before each frame, with
+    /// its time.
     pub fn film(
         &mut self,
         seconds: f32,
@@ -52,7 +53,7 @@ impl Puppet {
         (0..=(seconds * fps).round() as usize).map(shoot).collect()
     }
 
-    /// As `film`, with the character carried along a path.
+    /// Records the chain while the character moves along a path.
     pub fn travel(&mut self, seconds: f32, fps: f32, path: impl Fn(f32) -> Vec3) -> Vec<Vec<Vec3>> {
         self.film(seconds, fps, |puppet, time| {
             puppet.character.set_placement(Transform::at(path(time)))
@@ -64,7 +65,7 @@ impl Puppet {
     }
 }
 
-/// The furthest that any joint lies between two chains; NaN if either has one.
+/// The largest distance between matching joints of two chains, or NaN if either has a NaN.
 pub fn chain_gap(a: &[Vec3], b: &[Vec3]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a.distance(*b).abs()).max_by(f32::total_cmp).unwrap()
 }
