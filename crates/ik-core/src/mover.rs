@@ -52,7 +52,8 @@ serde_settings! {
 }
 
 serde_settings! {
-    /// An upright capsule that walks, climbs steps, falls and jumps, with its entity's origin at its foot.
+    /// An upright capsule that walks, climbs steps, falls and jumps, with its entity's origin at
+    /// its foot.
     pub struct Mover {
         /// The source of its input, which may change in any frame.
         driver: Driver = Driver::Player,

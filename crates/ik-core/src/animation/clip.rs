@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use glam::{Quat, Vec4};
 
 use super::resample::resample;
-use super::root_motion::RootPath;
-use super::timeline::{Span, Timeline};
+use super::root_motion::RootMotionTrack;
+use super::timeline::{RowSpan, Timeline};
 use super::track::{Channel, Track, rotation};
 use crate::math::Transform;
 use crate::query::Name;
@@ -31,23 +31,23 @@ pub struct Clip {
     constants: [Vec<(u32, Vec4)>; 3],
     /// How many rotation columns, and how many constant rotations, are not fingers. Fingers sort
     /// last.
-    coarse: [usize; 2],
+    body_counts: [usize; 2],
     /// The transform at time 0 of each node that it drives: the reference pose of an additive
     /// layer.
     pub(super) first_frame: Vec<(usize, Transform)>,
-    pub(super) root_path: Option<RootPath>,
+    pub(super) root_track: Option<RootMotionTrack>,
 }
 
 /// The two rows around a time, and the time's fraction of the interval between them.
 #[derive(Clone, Copy)]
-pub(super) struct Between<'a> {
+pub(super) struct KeyRows<'a> {
     pub from: &'a [Vec4],
     pub to: &'a [Vec4],
-    pub share: f32,
+    pub fraction: f32,
 }
 
 /// A clip's tracks for one channel.
-pub(super) struct Tracks<'a> {
+pub(super) struct ChannelTracks<'a> {
     pub first_column: usize,
     /// The node of each column, starting at `first_column`.
     pub moving: &'a [u32],
@@ -63,10 +63,10 @@ impl Clip {
         }
         let (constant, moving): (Vec<_>, Vec<_>) =
             tracks.iter().partition(|track| track.is_constant());
-        let of = |channel, tracks: &[_]| -> Vec<&Track> {
+        let of_channel = |channel, tracks: &[_]| -> Vec<&Track> {
             tracks.iter().copied().filter(|track: &&Track| track.channel == channel).collect()
         };
-        let moving = CHANNELS.map(|channel| of(channel, &moving));
+        let moving = CHANNELS.map(|channel| of_channel(channel, &moving));
         let rows = resample(&moving.concat())?;
         Ok(Self {
             name: name.into(),
@@ -78,14 +78,14 @@ impl Clip {
             columns: moving.map(|tracks| tracks.iter().map(|track| track.node as u32).collect()),
             rows: rows.values,
             constants: CHANNELS.map(|channel| {
-                of(channel, &constant)
+                of_channel(channel, &constant)
                     .iter()
                     .map(|track| (track.node as u32, track.at(0.0)))
                     .collect()
             }),
-            coarse: [usize::MAX; 2],
+            body_counts: [usize::MAX; 2],
             first_frame: Vec::new(),
-            root_path: None,
+            root_track: None,
         })
     }
 
@@ -128,11 +128,11 @@ impl Clip {
     pub(super) fn sample_into(
         &self,
         time: f32,
-        has_fingers: bool,
+        includes_fingers: bool,
         pose: &mut [Transform],
         joint: impl Fn(u32) -> usize + Copy,
     ) {
-        let Between { from, to, share } = self.between(time);
+        let KeyRows { from, to, fraction } = self.rows_at(time);
         for channel in CHANNELS {
             let mut write = |node, value: Vec4| match (pose.get_mut(joint(node)), channel) {
                 (Some(local), Channel::Rotation) => local.rotation = Quat::from_vec4(value),
@@ -140,32 +140,33 @@ impl Clip {
                 (Some(local), Channel::Scale) => local.scale = value.truncate(),
                 (None, _) => {}
             };
-            let Tracks { first_column, moving, constants } = self.tracks(channel, has_fingers);
+            let ChannelTracks { first_column, moving, constants } =
+                self.tracks(channel, includes_fingers);
             let rows = from[first_column..].iter().zip(&to[first_column..]);
             for (&node, (&from, &to)) in moving.iter().zip(rows) {
-                write(node, from + (to - from) * share);
+                write(node, from + (to - from) * fraction);
             }
             constants.iter().for_each(|&(node, value)| write(node, value));
         }
     }
 
     #[inline(always)]
-    pub(super) fn between(&self, time: f32) -> Between<'_> {
-        let (Span { from, to, share }, width) = (self.timeline.span(time), self.width());
+    pub(super) fn rows_at(&self, time: f32) -> KeyRows<'_> {
+        let (RowSpan { from, to, fraction }, width) = (self.timeline.span(time), self.width());
         let row = |row: usize| &self.rows[row * width..][..width];
-        Between { from: row(from), to: row(to), share }
+        KeyRows { from: row(from), to: row(to), fraction }
     }
 
     #[inline(always)]
-    pub(super) fn tracks(&self, channel: Channel, has_fingers: bool) -> Tracks<'_> {
+    pub(super) fn tracks(&self, channel: Channel, includes_fingers: bool) -> ChannelTracks<'_> {
         let (index, [moving, constant]) = match channel {
-            Channel::Rotation if !has_fingers => (0, self.coarse),
+            Channel::Rotation if !includes_fingers => (0, self.body_counts),
             Channel::Rotation => (0, [usize::MAX; 2]),
             Channel::Translation => (1, [usize::MAX; 2]),
             Channel::Scale => (2, [usize::MAX; 2]),
         };
         let (nodes, constants) = (&self.columns[index], &self.constants[index]);
-        Tracks {
+        ChannelTracks {
             first_column: self.columns[..index].iter().map(Vec::len).sum(),
             moving: &nodes[..moving.min(nodes.len())],
             constants: &constants[..constant.min(constants.len())],
@@ -181,8 +182,8 @@ impl Clip {
     pub(super) fn translation_of(&self, node: usize, time: f32) -> Option<glam::Vec3> {
         let column =
             self.columns[0].len() + self.columns[1].iter().rposition(|&n| n as usize == node)?;
-        let Between { from, to, share } = self.between(time);
-        Some((from[column] + (to[column] - from[column]) * share).truncate())
+        let KeyRows { from, to, fraction } = self.rows_at(time);
+        Some((from[column] + (to[column] - from[column]) * fraction).truncate())
     }
 
     /// The node of each track.
@@ -192,7 +193,7 @@ impl Clip {
     }
 
     /// A copy whose tracks drive `targets[node]`. Tracks with no target are dropped.
-    pub(crate) fn rebound(&self, name: Name, targets: &[Option<usize>]) -> Self {
+    pub(crate) fn remapped(&self, name: Name, targets: &[Option<usize>]) -> Self {
         let target = |node: u32| targets[node as usize].map(|target| target as u32);
         let cells = self.rows.iter().zip(self.columns.iter().flatten().cycle());
         Self {
@@ -205,24 +206,24 @@ impl Clip {
             constants: self.constants.each_ref().map(|tracks| {
                 tracks.iter().filter_map(|&(node, value)| Some((target(node)?, value))).collect()
             }),
-            coarse: [usize::MAX; 2],
+            body_counts: [usize::MAX; 2],
             first_frame: Vec::new(),
-            root_path: None,
+            root_track: None,
         }
     }
 
     /// Precomputes what depends on the skeleton, which must have every node that the clip drives.
-    pub(crate) fn fit_to(&mut self, skeleton: &Skeleton, fingers: &[usize]) {
-        self.put_last(|node| fingers.binary_search(&(node as usize)).is_ok());
+    pub(crate) fn prepare_for(&mut self, skeleton: &Skeleton, fingers: &[usize]) {
+        self.sort_fingers_last(|node| fingers.binary_search(&(node as usize)).is_ok());
         let mut pose = skeleton.rest_pose();
         self.sample_into(0.0, true, &mut pose, |node| node as usize);
         let driven: BTreeSet<_> = self.nodes().collect();
         self.first_frame = driven.into_iter().map(|node| (node, pose[node])).collect();
-        self.root_path = RootPath::find(self, skeleton);
+        self.root_track = RootMotionTrack::find(self, skeleton);
     }
 
     /// Sorts finger rotations after the others, so that they can be skipped.
-    fn put_last(&mut self, is_finger: impl Fn(u32) -> bool) {
+    fn sort_fingers_last(&mut self, is_finger: impl Fn(u32) -> bool) {
         let width = self.width();
         let (nodes, constants) = (&mut self.columns[0], &mut self.constants[0]);
         let mut order = Vec::from_iter(0..nodes.len());
@@ -233,7 +234,7 @@ impl Clip {
         }
         nodes.sort_by_key(|&node| is_finger(node));
         constants.sort_by_key(|&(node, _)| is_finger(node));
-        self.coarse = [
+        self.body_counts = [
             nodes.partition_point(|&node| !is_finger(node)),
             constants.partition_point(|&(node, _)| !is_finger(node)),
         ];

@@ -1,12 +1,12 @@
 //! Advances playback time in a clip.
 
-use super::root_motion::Stride;
+use super::root_motion::RootDelta;
 use super::{ClipLibrary, ClipRef};
 
 /// Caches the last clip lookup, so that a name is searched for only when it changes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ClipLookup {
-    asked_for: ClipRef,
+    requested: ClipRef,
     clip: Option<usize>,
 }
 
@@ -14,8 +14,8 @@ impl ClipLookup {
     /// `library` must be the same in every call.
     #[inline]
     pub fn find(&mut self, library: &ClipLibrary, clip: &ClipRef) -> Option<usize> {
-        if self.asked_for != *clip {
-            *self = Self { asked_for: clip.clone(), clip: library.find_clip(clip) };
+        if self.requested != *clip {
+            *self = Self { requested: clip.clone(), clip: library.find_clip(clip) };
         }
         self.clip
     }
@@ -52,11 +52,11 @@ impl Cursor {
     }
 
     /// The root motion over the next `dt` seconds, including any whole loops.
-    pub fn stride(self, library: &ClipLibrary, dt: f32) -> Stride {
+    pub fn root_delta(self, library: &ClipLibrary, dt: f32) -> RootDelta {
         let clip = self.clip.map(|clip| &library.clips[clip]);
-        let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_path.as_ref()?)))
+        let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_track.as_ref()?)))
         else {
-            return Stride::default();
+            return RootDelta::default();
         };
         let ((from, loops_before), (to, loops)) =
             (self.after(library, 0.0), self.after(library, dt));

@@ -1,8 +1,8 @@
 //! Animation layers: clips that override or add to a player's base clip, optionally masked.
 
 use super::cursor::{ClipLookup, Cursor};
-use super::mask::Coverage;
-use super::mix::{Sample, blend};
+use super::mask::ResolvedMask;
+use super::mix::{ClipSample, blend};
 use super::{BoneMask, ClipLibrary, ClipRef};
 use crate::math::{Quat, Transform};
 use crate::reflect::{named_variants, record, record_variants, serde_settings};
@@ -59,14 +59,14 @@ record!(AnimationLayer { clip, weight, speed, time, looping, mask, blend });
 /// One character's evaluation of a layer in this frame. Only the cached name lookups persist
 /// between frames.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Overlay {
+pub(super) struct LayerState {
     lookup: ClipLookup,
-    sample: Sample,
-    coverage: Coverage,
+    sample: ClipSample,
+    resolved_mask: ResolvedMask,
     blend: LayerBlend,
 }
 
-impl Overlay {
+impl LayerState {
     /// Advances `layer` by `dt` and records what to sample. Returns false if the model lacks its
     /// clip or one of its bones.
     pub fn advance(
@@ -76,15 +76,15 @@ impl Overlay {
         dt: f32,
         strips_root_motion: bool,
     ) -> bool {
-        self.coverage.follow(&layer.mask, library);
+        self.resolved_mask.resolve(&layer.mask, library);
         let AnimationLayer { time, speed, looping, weight, .. } = *layer;
         let clip = self.lookup.find(library, &layer.clip);
         let weight = if weight.is_finite() { weight.clamp(0.0, 1.0) } else { 0.0 };
         layer.time = Cursor { clip, time, speed, looping }.after(library, dt).0;
         self.sample =
-            Sample { clip, time: layer.time, weight, strips_root_motion, skips_fingers: false };
+            ClipSample { clip, time: layer.time, weight, strips_root_motion, skips_fingers: false };
         self.blend = layer.blend;
-        (clip.is_some() || layer.clip == ClipRef::None) && !self.coverage.lacks_bone
+        (clip.is_some() || layer.clip == ClipRef::None) && !self.resolved_mask.has_missing_bone
     }
 
     /// Blends the layer into `pose`. `joints` maps the model's nodes to indices in `pose`, and
@@ -94,29 +94,29 @@ impl Overlay {
         library: &ClipLibrary,
         joints: &[u32],
         pose: &mut [Transform],
-        spare: &mut [Transform],
+        scratch: &mut [Transform],
     ) {
         let Some(clip) = self.sample.clip.filter(|_| self.sample.weight > 0.0) else {
             return;
         };
         let joint_count = pose.len();
         let bones = (library.clips[clip].first_frame.iter())
-            .filter(|&&(node, _)| self.coverage.covers(node))
-            .map(|(node, first)| (joints[*node] as usize, first))
+            .filter(|&&(node, _)| self.resolved_mask.contains(node))
+            .map(|(node, reference)| (joints[*node] as usize, reference))
             .filter(|&(joint, _)| joint < joint_count);
         // A channel that the clip does not drive keeps this value, and so changes nothing.
-        for (joint, first) in bones.clone() {
-            spare[joint] = match self.blend {
+        for (joint, reference) in bones.clone() {
+            scratch[joint] = match self.blend {
                 LayerBlend::Override => pose[joint],
-                LayerBlend::Additive => *first,
+                LayerBlend::Additive => *reference,
             };
         }
-        self.sample.write(library, joints, spare);
-        for (joint, first) in bones {
-            let (under, now) = (&mut pose[joint], &spare[joint]);
+        self.sample.write(library, joints, scratch);
+        for (joint, reference) in bones {
+            let (base, sampled) = (&mut pose[joint], &scratch[joint]);
             match self.blend {
-                LayerBlend::Override => blend(under, now, self.sample.weight),
-                LayerBlend::Additive => add(under, first, now, self.sample.weight),
+                LayerBlend::Override => blend(base, sampled, self.sample.weight),
+                LayerBlend::Additive => add(base, reference, sampled, self.sample.weight),
             }
         }
     }
@@ -124,12 +124,12 @@ impl Overlay {
 
 /// Adds `weight` times the difference from `reference` to `sampled`. The rotation is applied in the
 /// bone's own axes.
-fn add(under: &mut Transform, first: &Transform, now: &Transform, share: f32) {
-    under.translation += (now.translation - first.translation) * share;
-    under.scale += (now.scale - first.scale) * share;
-    if now.rotation != first.rotation {
+fn add(base: &mut Transform, reference: &Transform, sampled: &Transform, weight: f32) {
+    base.translation += (sampled.translation - reference.translation) * weight;
+    base.scale += (sampled.scale - reference.scale) * weight;
+    if sampled.rotation != reference.rotation {
         let unit = |rotation| Quat::from(rotation).sanitize();
-        let turn = unit(first.rotation).inverse() * unit(now.rotation);
-        under.rotation = (unit(under.rotation) * Quat::identity(share).blend(turn, share)).into();
+        let delta = unit(reference.rotation).inverse() * unit(sampled.rotation);
+        base.rotation = (unit(base.rotation) * Quat::identity(weight).blend(delta, weight)).into();
     }
 }

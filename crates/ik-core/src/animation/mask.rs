@@ -74,38 +74,38 @@ impl FieldType for BoneMask {
 
 /// A mask whose names have been looked up in a model. The default is the whole body.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Coverage {
+pub(super) struct ResolvedMask {
     mask: BoneMask,
     /// Whether each of the model's nodes is in the mask. Unused if the mask is empty.
-    covered: Vec<bool>,
-    pub lacks_bone: bool,
+    is_included: Vec<bool>,
+    pub has_missing_bone: bool,
 }
 
-impl Coverage {
+impl ResolvedMask {
     /// Resolves the mask's names, unless they are unchanged since the last call.
-    pub fn follow(&mut self, mask: &BoneMask, library: &ClipLibrary) {
+    pub fn resolve(&mut self, mask: &BoneMask, library: &ClipLibrary) {
         if self.mask == *mask {
             return;
         }
         let skeleton = &library.skeleton;
         self.mask.clone_from(mask);
-        self.covered.clear();
-        self.covered.resize(skeleton.nodes().len(), false);
-        self.lacks_bone = false;
+        self.is_included.clear();
+        self.is_included.resize(skeleton.nodes().len(), false);
+        self.has_missing_bone = false;
         for bone in mask.iter() {
             match library.node_finder().find(bone).next() {
-                Some(node) => self.covered[node] = true,
-                None => self.lacks_bone = true,
+                Some(node) => self.is_included[node] = true,
+                None => self.has_missing_bone = true,
             }
         }
         for &node in skeleton.parent_first() {
             if let Some(parent) = skeleton.nodes()[node].parent {
-                self.covered[node] |= self.covered[parent];
+                self.is_included[node] |= self.is_included[parent];
             }
         }
     }
 
-    pub fn covers(&self, node: usize) -> bool {
-        self.mask.is_empty() || self.covered[node]
+    pub fn contains(&self, node: usize) -> bool {
+        self.mask.is_empty() || self.is_included[node]
     }
 }

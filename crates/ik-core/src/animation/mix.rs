@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::cursor::{ClipLookup, Cursor};
-use super::layer::Overlay;
-use super::{AnimationPlayer, ClipLibrary, ClipRef, RootMotion, Solo};
+use super::layer::LayerState;
+use super::{AnimationPlayer, ClipLibrary, ClipRef, RootMotion, SingleClip};
 use crate::math::{Quat, Transform};
 use crate::pose::Authored;
 
 /// A clip at one time, and its blend weight over the samples before it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sample {
+pub(super) struct ClipSample {
     /// `None` drives nothing.
     pub clip: Option<usize>,
     pub time: f32,
@@ -19,7 +19,7 @@ pub(super) struct Sample {
     pub skips_fingers: bool,
 }
 
-impl Sample {
+impl ClipSample {
     /// Samples the clip into `pose` and ignores the weight. `joints` maps nodes to indices in
     /// `pose`.
     pub fn write(&self, library: &ClipLibrary, joints: &[u32], pose: &mut [Transform]) {
@@ -30,7 +30,7 @@ impl Sample {
             joints[node as usize] as usize
         });
         if self.strips_root_motion
-            && let Some(path) = &clip.root_path
+            && let Some(path) = &clip.root_track
             && let Some(root) = pose.get_mut(joints[path.node] as usize)
         {
             path.strip(clip, self.time, root);
@@ -44,11 +44,11 @@ pub(crate) struct Animation {
     library: Arc<ClipLibrary>,
     lookup: ClipLookup,
     /// The clips that are fading out, oldest first, and then the player's current clip.
-    fades: Vec<Sample>,
+    fades: Vec<ClipSample>,
     /// The playback position in the current clip.
     cursor: Cursor,
     /// One for each of the player's layers.
-    overlays: Vec<Overlay>,
+    layer_states: Vec<LayerState>,
 }
 
 impl Animation {
@@ -59,7 +59,7 @@ impl Animation {
             lookup: ClipLookup::default(),
             fades: Vec::with_capacity(2),
             cursor: Cursor::default(),
-            overlays: Vec::new(),
+            layer_states: Vec::new(),
         }
     }
 
@@ -72,17 +72,19 @@ impl Animation {
     /// Whether it has a fade, a layer or a partial finger weight, and so needs
     /// [`sample`](Self::sample).
     #[inline]
-    pub fn blends(&self, fingers: f32) -> bool {
-        self.fades.len() > 1 || !self.overlays.is_empty() || (0.0 < fingers && fingers < 1.0)
+    pub fn needs_blending(&self, finger_weight: f32) -> bool {
+        self.fades.len() > 1
+            || !self.layer_states.is_empty()
+            || (0.0 < finger_weight && finger_weight < 1.0)
     }
 
     /// The clip to sample in lanes. Valid only if [`needs_blending`](Self::needs_blending) is
     /// false.
     #[inline]
-    pub fn solo(&self, fingers: f32) -> Option<Solo<'_>> {
-        let &Sample { clip, time, strips_root_motion, .. } = self.fades.first()?;
+    pub fn single_clip(&self, finger_weight: f32) -> Option<SingleClip<'_>> {
+        let &ClipSample { clip, time, strips_root_motion, .. } = self.fades.first()?;
         let clip = &self.library.clips[clip?];
-        Some(Solo { clip, time, has_fingers: fingers != 0.0, strips_root_motion })
+        Some(SingleClip { clip, time, includes_fingers: finger_weight != 0.0, strips_root_motion })
     }
 
     /// Advances `player` by `dt` and records what to sample. Returns false if the model lacks a
@@ -92,9 +94,9 @@ impl Animation {
         let mut found_all = player.advance(&self.library, clip, dt, &mut self.fades);
         self.cursor = player.cursor(clip);
         let strips_root_motion = player.root_motion != RootMotion::Keep;
-        self.overlays.resize_with(player.layers.len(), Overlay::default);
-        for (overlay, layer) in self.overlays.iter_mut().zip(&mut player.layers) {
-            found_all &= overlay.advance(layer, &self.library, dt, strips_root_motion);
+        self.layer_states.resize_with(player.layers.len(), LayerState::default);
+        for (state, layer) in self.layer_states.iter_mut().zip(&mut player.layers) {
+            found_all &= state.advance(layer, &self.library, dt, strips_root_motion);
         }
         found_all
     }
@@ -107,15 +109,15 @@ impl Animation {
         pose: &mut [Transform],
     ) -> Option<()> {
         let clip = Some(self.library.find_clip(clip)?);
-        Sample { clip, ..Sample::default() }.write(&self.library, joints, pose);
+        ClipSample { clip, ..ClipSample::default() }.write(&self.library, joints, pose);
         Some(())
     }
 
     /// Samples the current clip `seconds` ahead into `pose`, ignoring fades and layers.
-    pub fn sample_later(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> Option<()> {
+    pub fn sample_ahead(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> Option<()> {
         let playing = self.fades.last().filter(|sample| sample.clip.is_some())?;
         let (time, _) = self.cursor.after(&self.library, seconds);
-        Sample { time, ..*playing }.write(&self.library, joints, pose);
+        ClipSample { time, ..*playing }.write(&self.library, joints, pose);
         Some(())
     }
 
@@ -127,34 +129,34 @@ impl Animation {
         &self,
         joints: &[u32],
         authored: &Authored,
-        fingers: f32,
+        finger_weight: f32,
         pose: &mut [Transform],
-        spare: &mut [Transform],
+        scratch: &mut [Transform],
     ) {
         let Some((oldest, newer)) = self.fades.split_first() else {
             return;
         };
-        let skips_fingers = fingers == 0.0;
-        Sample { skips_fingers, ..*oldest }.write(&self.library, joints, pose);
+        let skips_fingers = finger_weight == 0.0;
+        ClipSample { skips_fingers, ..*oldest }.write(&self.library, joints, pose);
         for fade in newer {
-            authored.copy_to(spare);
-            Sample { skips_fingers, ..*fade }.write(&self.library, joints, spare);
+            authored.copy_to(scratch);
+            ClipSample { skips_fingers, ..*fade }.write(&self.library, joints, scratch);
             for &joint in joints {
                 if let (Some(from), Some(to)) =
-                    (pose.get_mut(joint as usize), spare.get(joint as usize))
+                    (pose.get_mut(joint as usize), scratch.get(joint as usize))
                 {
                     blend(from, to, fade.weight);
                 }
             }
         }
-        for overlay in &self.overlays {
-            overlay.apply(&self.library, joints, pose, spare);
+        for state in &self.layer_states {
+            state.apply(&self.library, joints, pose, scratch);
         }
-        if fingers < 1.0 && !(skips_fingers && self.overlays.is_empty()) {
+        if finger_weight < 1.0 && !(skips_fingers && self.layer_states.is_empty()) {
             for joint in self.library.fingers.iter().map(|&node| joints[node] as usize) {
                 if let Some(local) = pose.get_mut(joint) {
-                    let still = Transform { rotation: authored.get(joint).rotation, ..*local };
-                    blend(local, &still, 1.0 - fingers);
+                    let unanimated = Transform { rotation: authored.get(joint).rotation, ..*local };
+                    blend(local, &unanimated, 1.0 - finger_weight);
                 }
             }
         }
@@ -162,11 +164,11 @@ impl Animation {
 }
 
 /// Interpolates `from` toward `to` by `weight`.
-pub(super) fn blend(from: &mut Transform, to: &Transform, share: f32) {
-    from.translation += (to.translation - from.translation) * share;
-    from.scale += (to.scale - from.scale) * share;
+pub(super) fn blend(from: &mut Transform, to: &Transform, weight: f32) {
+    from.translation += (to.translation - from.translation) * weight;
+    from.scale += (to.scale - from.scale) * weight;
     if from.rotation != to.rotation {
         let unit = |rotation| Quat::from(rotation).sanitize();
-        from.rotation = unit(from.rotation).blend(unit(to.rotation), share).into();
+        from.rotation = unit(from.rotation).blend(unit(to.rotation), weight).into();
     }
 }

@@ -10,7 +10,7 @@ mod mix;
 mod player;
 mod resample;
 mod root_motion;
-mod solo;
+mod single_clip;
 mod timeline;
 mod track;
 
@@ -22,5 +22,5 @@ pub use mask::BoneMask;
 pub(crate) use mix::Animation;
 pub use player::AnimationPlayer;
 pub use root_motion::RootMotion;
-pub(crate) use solo::Solo;
+pub(crate) use single_clip::SingleClip;
 pub use track::{Interpolation, Track};

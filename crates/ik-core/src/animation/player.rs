@@ -1,7 +1,7 @@
 //! The component that plays clips and cross-fades between them.
 
 use super::cursor::Cursor;
-use super::mix::Sample;
+use super::mix::ClipSample;
 use super::{AnimationLayer, ClipLibrary, ClipRef, RootMotion};
 use crate::math::{Transform, usable_dt};
 use crate::reflect::{BadState, Record, read_versioned, record, serde_settings, write_versioned};
@@ -35,31 +35,31 @@ serde_settings! {
     private {
         /// The index at which `clip` was last found, which saves `travel` and later fades a search.
         #[cfg_attr(feature = "serde", serde(skip))]
-        found_at: usize,
+        index_hint: usize,
         #[cfg_attr(feature = "serde", serde(skip))]
         fade_in: Fade,
         /// The clips that it is fading from, the oldest first.
         #[cfg_attr(feature = "serde", serde(skip))]
-        outgoing: Vec<Playhead>,
+        outgoing: Vec<OutgoingClip>,
     }
 }
 
 record!(AnimationPlayer {
-    clip, speed, time, looping, root_motion, layers, found_at, fade_in, outgoing
-} where |it| it.outgoing.len() <= MAX_FADES);
+    clip, speed, time, looping, root_motion, layers, index_hint, fade_in, outgoing
+} where |player| player.outgoing.len() <= MAX_FADES);
 
 /// A clip that keeps playing while a newer one fades in over it.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Playhead {
+struct OutgoingClip {
     clip: ClipRef,
-    found_at: usize,
+    index_hint: usize,
     time: f32,
     speed: f32,
     looping: bool,
     fade_in: Fade,
 }
 
-record!(Playhead { clip, found_at, time, speed, looping, fade_in });
+record!(OutgoingClip { clip, index_hint, time, speed, looping, fade_in });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Fade {
@@ -88,14 +88,14 @@ impl AnimationPlayer {
         if self.outgoing.len() == MAX_FADES {
             self.outgoing.remove(0);
         }
-        let Self { found_at, time, speed, looping, fade_in, .. } = *self;
+        let Self { index_hint, time, speed, looping, fade_in, .. } = *self;
         let clip = std::mem::replace(&mut self.clip, clip);
-        self.outgoing.push(Playhead { clip, found_at, time, speed, looping, fade_in });
+        self.outgoing.push(OutgoingClip { clip, index_hint, time, speed, looping, fade_in });
         self.time = 0.0;
         self.fade_in = Fade { elapsed: 0.0, duration: fade };
     }
 
-    /// Ends any cross-fade at once, so that only the newest clip shows.
+    /// Ends any cross-fade at once, so that only the newest clip plays.
     pub fn finish_fade(&mut self) {
         self.outgoing.clear();
         self.fade_in = Fade::default();
@@ -117,21 +117,21 @@ impl AnimationPlayer {
     /// blend weight over the clips before it. A host can use this to play morph weights in sync
     /// with the bones.
     pub fn showing(&self) -> impl Iterator<Item = (&ClipRef, f32, f32)> {
-        let outgoing = self.outgoing.iter().map(|head| (&head.clip, head.time, head.fade_in));
+        let outgoing = self.outgoing.iter().map(|old| (&old.clip, old.time, old.fade_in));
         let clips = outgoing.chain([(&self.clip, self.time, self.fade_in)]);
         clips.map(|(clip, time, fade)| (clip, time, fade.weight_after(0.0)))
     }
 
     /// The root motion in the next `dt` seconds.
-    pub(crate) fn travel_in(&self, library: &ClipLibrary, dt: f32) -> Transform {
+    pub(crate) fn root_motion_over(&self, library: &ClipLibrary, dt: f32) -> Transform {
         let dt = usable_dt(dt);
-        let outgoing = self.outgoing.iter().map(|head| (head.cursor(library), head.fade_in));
-        let strides =
-            outgoing.chain([(self.cursor(find(library, &self.clip, self.found_at)), self.fade_in)]);
-        let mut strides =
-            strides.map(|(cursor, fade)| (cursor.stride(library, dt), fade.weight_after(dt)));
-        let base = strides.next().map(|(stride, _)| stride).unwrap_or_default();
-        strides.fold(base, |sum, (stride, weight)| sum.blend(stride, weight)).to_transform()
+        let outgoing = self.outgoing.iter().map(|old| (old.cursor(library), old.fade_in));
+        let deltas = outgoing
+            .chain([(self.cursor(find(library, &self.clip, self.index_hint)), self.fade_in)]);
+        let mut deltas =
+            deltas.map(|(cursor, fade)| (cursor.root_delta(library, dt), fade.weight_after(dt)));
+        let base = deltas.next().map(|(delta, _)| delta).unwrap_or_default();
+        deltas.fold(base, |sum, (delta, weight)| sum.blend(delta, weight)).to_transform()
     }
 
     /// Advances the clip and its fades by `dt`, and replaces `fades` with the samples to blend.
@@ -141,17 +141,17 @@ impl AnimationPlayer {
         library: &ClipLibrary,
         clip: Option<usize>,
         dt: f32,
-        fades: &mut Vec<Sample>,
+        fades: &mut Vec<ClipSample>,
     ) -> bool {
         fades.clear();
         let strips_root_motion = self.root_motion != RootMotion::Keep;
-        let mut show = |cursor: Cursor, fade: &mut Fade| {
+        let mut advance_clip = |cursor: Cursor, fade: &mut Fade| {
             let (time, weight) = (cursor.after(library, dt).0, fade.weight_after(dt));
             fade.elapsed = (fade.elapsed + dt).min(fade.duration);
             if weight >= 1.0 {
                 fades.clear();
             }
-            fades.push(Sample {
+            fades.push(ClipSample {
                 clip: cursor.clip,
                 time,
                 weight,
@@ -160,10 +160,11 @@ impl AnimationPlayer {
             });
             (time, cursor.clip.unwrap_or_default())
         };
-        for head in &mut self.outgoing {
-            (head.time, head.found_at) = show(head.cursor(library), &mut head.fade_in);
+        for outgoing in &mut self.outgoing {
+            (outgoing.time, outgoing.index_hint) =
+                advance_clip(outgoing.cursor(library), &mut outgoing.fade_in);
         }
-        (self.time, self.found_at) = show(self.cursor(clip), &mut self.fade_in);
+        (self.time, self.index_hint) = advance_clip(self.cursor(clip), &mut self.fade_in);
         let hidden = self.outgoing.len() + 1 - fades.len();
         self.outgoing.drain(..hidden);
         self.clip == ClipRef::None || clip.is_some()
@@ -174,16 +175,16 @@ impl AnimationPlayer {
     }
 }
 
-impl Playhead {
+impl OutgoingClip {
     fn cursor(&self, library: &ClipLibrary) -> Cursor {
-        let clip = find(library, &self.clip, self.found_at);
+        let clip = find(library, &self.clip, self.index_hint);
         Cursor { clip, time: self.time, speed: self.speed, looping: self.looping }
     }
 }
 
-fn find(library: &ClipLibrary, clip: &ClipRef, last_found_at: usize) -> Option<usize> {
-    match (clip, library.clips.get(last_found_at)) {
-        (ClipRef::Name(name), Some(last)) if last.name() == name => Some(last_found_at),
+fn find(library: &ClipLibrary, clip: &ClipRef, index_hint: usize) -> Option<usize> {
+    match (clip, library.clips.get(index_hint)) {
+        (ClipRef::Name(name), Some(last)) if last.name() == name => Some(index_hint),
         _ => library.find_clip(clip),
     }
 }

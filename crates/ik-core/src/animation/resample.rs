@@ -7,13 +7,13 @@ use crate::math::DEGREE;
 use crate::skeleton::ModelError;
 
 /// Errors add up along a chain of joints, so each gets a tenth of a clip's tolerance of 0.1°.
-const MAX_TURN_ERROR: f32 = 0.01 * DEGREE;
+const MAX_ROTATION_ERROR: f32 = 0.01 * DEGREE;
 /// Between rotations with a dot product above this (14° apart), nlerp is within 0.004° of slerp.
-const NEARLY_STRAIGHT: f32 = 0.992;
+const NLERP_MIN_DOT: f32 = 0.992;
 /// The tolerance for translation and scale, as a fraction of the track's largest value.
 const MAX_VECTOR_ERROR: f32 = 5e-5;
 /// Limits subdivision, which never converges for a cubic that passes through the zero quaternion.
-const MAX_HALVINGS: u32 = 10;
+const MAX_SUBDIVISIONS: u32 = 10;
 /// The limit on a clip's values, which take 16 bytes each: an hour of a hundred joints at 90 keys a
 /// second.
 const MAX_VALUES: usize = 1 << 25;
@@ -31,42 +31,42 @@ pub(super) fn resample(tracks: &[&Track]) -> Result<Rows, ModelError> {
     let largest = |track: &&Track| {
         track.times.iter().map(|&time| track.at(time).abs().max_element()).fold(1e-3, f32::max)
     };
-    let mut table = Table {
+    let mut resampler = Resampler {
         tracks,
         vector_errors: tracks.iter().map(|track| largest(track) * MAX_VECTOR_ERROR).collect(),
         rows: Rows { times: Vec::new(), values: Vec::new() },
     };
-    table.check_room(keys.len())?;
+    resampler.check_size(keys.len())?;
     for (index, &time) in keys.iter().enumerate() {
         if index > 0 {
-            table.fill_between(keys[index - 1], time, 0)?;
+            resampler.subdivide(keys[index - 1], time, 0)?;
         }
-        if tracks.iter().any(|track| track.approaching(time) != track.at(time)) {
-            table.push(time, Track::approaching)?;
+        if tracks.iter().any(|track| track.just_before(time) != track.at(time)) {
+            resampler.push(time, Track::just_before)?;
         }
-        table.push(time, Track::at)?;
+        resampler.push(time, Track::at)?;
     }
-    Ok(table.rows)
+    Ok(resampler.rows)
 }
 
-struct Table<'a> {
+struct Resampler<'a> {
     tracks: &'a [&'a Track],
     vector_errors: Vec<f32>,
     rows: Rows,
 }
 
-impl Table<'_> {
-    fn check_room(&self, rows: usize) -> Result<(), ModelError> {
+impl Resampler<'_> {
+    fn check_size(&self, rows: usize) -> Result<(), ModelError> {
         let fits = rows.saturating_mul(self.tracks.len()) <= MAX_VALUES;
         if fits { Ok(()) } else { Err(ModelError::ClipTooLarge(MAX_VALUES)) }
     }
 
     fn push(&mut self, time: f32, value_of: fn(&Track, f32) -> Vec4) -> Result<(), ModelError> {
-        self.check_room(self.rows.times.len() + 1)?;
+        self.check_size(self.rows.times.len() + 1)?;
         for track in self.tracks {
             let (mut value, values) = (value_of(track, time), &mut self.rows.values);
             if track.channel == Channel::Rotation && values.len() >= self.tracks.len() {
-                value = on_side_of(values[values.len() - self.tracks.len()], value);
+                value = in_hemisphere_of(values[values.len() - self.tracks.len()], value);
             }
             values.push(value);
         }
@@ -74,40 +74,40 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn fill_between(&mut self, start: f32, end: f32, halvings: u32) -> Result<(), ModelError> {
+    fn subdivide(&mut self, start: f32, end: f32, depth: u32) -> Result<(), ModelError> {
         let middle = start + (end - start) * 0.5;
-        let can_halve = halvings < MAX_HALVINGS && start < middle && middle < end;
+        let can_split = depth < MAX_SUBDIVISIONS && start < middle && middle < end;
         let mut tracks = self.tracks.iter().zip(&self.vector_errors);
-        if can_halve && tracks.any(|(track, &error)| curves(track, start, end, error)) {
-            self.fill_between(start, middle, halvings + 1)?;
+        if can_split && tracks.any(|(track, &error)| needs_subdivision(track, start, end, error)) {
+            self.subdivide(start, middle, depth + 1)?;
             self.push(middle, Track::at)?;
-            self.fill_between(middle, end, halvings + 1)?;
+            self.subdivide(middle, end, depth + 1)?;
         }
         Ok(())
     }
 }
 
 /// Whether linear interpolation between two times, with no key between them, exceeds the tolerance.
-fn curves(track: &Track, start: f32, end: f32, vector_error: f32) -> bool {
-    let turns = track.channel == Channel::Rotation;
-    if track.interpolation != Interpolation::CubicSpline && !turns {
+fn needs_subdivision(track: &Track, start: f32, end: f32, vector_error: f32) -> bool {
+    let is_rotation = track.channel == Channel::Rotation;
+    if track.interpolation != Interpolation::CubicSpline && !is_rotation {
         return false;
     }
-    let (from, to) = (track.at(start), track.approaching(end));
-    let to = if turns { on_side_of(from, to) } else { to };
+    let (from, to) = (track.at(start), track.just_before(end));
+    let to = if is_rotation { in_hemisphere_of(from, to) } else { to };
     if track.interpolation != Interpolation::CubicSpline
-        && rotation(from).dot(rotation(to)) > NEARLY_STRAIGHT
+        && rotation(from).dot(rotation(to)) > NLERP_MIN_DOT
     {
         return false;
     }
     // Nlerp matches slerp at the midpoint, and is worst near the quarters.
-    [0.25, 0.5, 0.75].into_iter().any(|share| {
-        let time = start + (end - start) * share;
+    [0.25, 0.5, 0.75].into_iter().any(|fraction| {
+        let time = start + (end - start) * fraction;
         // Late in a long clip `time` is rounded, so the fraction is recomputed from it.
         let line = from + (to - from) * ((time - start) / (end - start));
-        let exact = track.approaching(time);
-        if turns {
-            (rotation(line).inverse() * rotation(exact)).v.length() * 2.0 > MAX_TURN_ERROR
+        let exact = track.just_before(time);
+        if is_rotation {
+            (rotation(line).inverse() * rotation(exact)).v.length() * 2.0 > MAX_ROTATION_ERROR
         } else {
             (line - exact).abs().max_element() > vector_error
         }
@@ -115,6 +115,6 @@ fn curves(track: &Track, start: f32, end: f32, vector_error: f32) -> bool {
 }
 
 /// `value` or its negative, the same rotation, whichever is nearer to `neighbour`.
-fn on_side_of(neighbour: Vec4, value: Vec4) -> Vec4 {
+fn in_hemisphere_of(neighbour: Vec4, value: Vec4) -> Vec4 {
     if rotation(neighbour).dot(rotation(value)) < 0.0 { -value } else { value }
 }

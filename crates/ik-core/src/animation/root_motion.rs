@@ -25,101 +25,103 @@ named_variants!(RootMotion: Keep, Strip, Apply);
 record_variants!(RootMotion: Keep, Strip, Apply);
 
 /// A clip is in place if it ends within this fraction of the skeleton's size from where it began.
-const IN_PLACE: f32 = 0.005;
+const IN_PLACE_TOLERANCE: f32 = 0.005;
 /// A clip does not turn if it ends within this angle of its first heading. Real loops are off by
 /// about 2°.
-const STRAIGHT: f32 = 5.0 * DEGREE;
+const HEADING_TOLERANCE: f32 = 5.0 * DEGREE;
 /// If the cosine of the body's final tilt is below this, it has fallen and has no heading.
-const UPRIGHT: f32 = 0.7;
+const MIN_UPRIGHT_COS: f32 = 0.7;
 
 /// The node that carries a clip's root motion.
 ///
 /// All of its horizontal movement is root motion. Its yaw is spread evenly over the clip, so that
 /// the swing of the hips in each stride stays in the pose.
 #[derive(Clone, Debug)]
-pub(super) struct RootPath {
+pub(super) struct RootMotionTrack {
     pub node: usize,
     /// The transform of the node's parent in model space, at the clip's start.
     parent: Affine,
     /// The node's position in model space, at the clip's start.
     start: Vec3,
     /// Radians about +Y over the whole clip.
-    turn: f32,
+    yaw: f32,
 }
 
 /// An amount of root motion in model space: a yaw about +Y in radians, and then a horizontal
 /// translation.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stride {
-    shift: Vec3,
-    turn: f32,
+pub(super) struct RootDelta {
+    translation: Vec3,
+    yaw: f32,
 }
 
-impl RootPath {
+impl RootMotionTrack {
     /// Finds the highest node of the trunk that ends at another position or heading than it began.
     pub fn find(clip: &Clip, skeleton: &Skeleton) -> Option<Self> {
         // Enough samples to unwrap a spin of several revolutions.
-        const LOOKS: usize = 16;
-        let pose_at = |look: usize| {
+        const SAMPLES: usize = 16;
+        let pose_at = |sample: usize| {
             let mut pose = skeleton.rest_pose();
-            clip.sample(clip.duration() * (look as f32 / LOOKS as f32), &mut pose);
+            clip.sample(clip.duration() * (sample as f32 / SAMPLES as f32), &mut pose);
             skeleton.model_pose(&pose)
         };
         let trunk = trunk(clip, skeleton);
         let lowest = *trunk.last()?;
-        let (first, last) = (pose_at(0), pose_at(LOOKS));
-        let place = |pose: &[Affine3A], node: usize| Affine::from(&pose[node]);
-        let centre = place(&first, lowest).position;
+        let (first, last) = (pose_at(0), pose_at(SAMPLES));
+        let transform = |pose: &[Affine3A], node: usize| Affine::from(&pose[node]);
+        let centre = transform(&first, lowest).position;
         let size = (0..first.len())
-            .map(|node| (place(&first, node).position - centre).length())
+            .map(|node| (transform(&first, node).position - centre).length())
             .fold(0.0, f32::max);
-        let turned = |pose: &[Affine3A], node: usize| {
-            place(pose, node).axes.rotation() * place(&first, node).axes.rotation().inverse()
+        let rotation_since_start = |pose: &[Affine3A], node: usize| {
+            transform(pose, node).axes.rotation()
+                * transform(&first, node).axes.rotation().inverse()
         };
         let heading = |pose: &[Affine3A], node: usize| {
-            let turn = turned(pose, node);
-            2.0 * libm::atan2f(turn.v.y, turn.w)
+            let delta = rotation_since_start(pose, node);
+            2.0 * libm::atan2f(delta.v.y, delta.w)
         };
-        let turns = |node: usize| {
-            (turned(&last, node) * Vec3::from(glam::Vec3::Y)).y > UPRIGHT
-                && shortest(heading(&last, node)).abs() > STRAIGHT
+        let has_yaw = |node: usize| {
+            (rotation_since_start(&last, node) * Vec3::from(glam::Vec3::Y)).y > MIN_UPRIGHT_COS
+                && wrap_angle(heading(&last, node)).abs() > HEADING_TOLERANCE
         };
         let node = trunk.into_iter().find(|&node| {
-            level(place(&last, node).position - place(&first, node).position).length()
-                > size * IN_PLACE
-                || turns(node)
+            horizontal(transform(&last, node).position - transform(&first, node).position).length()
+                > size * IN_PLACE_TOLERANCE
+                || has_yaw(node)
         })?;
-        let unwound = |so_far: f32, look| so_far + shortest(heading(&pose_at(look), node) - so_far);
+        let unwrap =
+            |so_far: f32, sample| so_far + wrap_angle(heading(&pose_at(sample), node) - so_far);
         let parent =
             skeleton.nodes()[node].parent.map_or(Affine3A::IDENTITY, |parent| first[parent]);
         Some(Self {
             node,
             parent: Affine::from(&parent),
-            start: place(&first, node).position,
-            turn: if turns(node) { (1..=LOOKS).fold(0.0, unwound) } else { 0.0 },
+            start: transform(&first, node).position,
+            yaw: if has_yaw(node) { (1..=SAMPLES).fold(0.0, unwrap) } else { 0.0 },
         })
     }
 
-    fn turn_by(&self, clip: &Clip, time: f32) -> f32 {
-        self.turn * (time / clip.duration()).clamp(0.0, 1.0)
+    fn yaw_at(&self, clip: &Clip, time: f32) -> f32 {
+        self.yaw * (time / clip.duration()).clamp(0.0, 1.0)
     }
 
     /// The root motion from the clip's start to `time`.
-    pub fn travel(&self, clip: &Clip, time: f32) -> Stride {
-        let turn = self.turn_by(clip, time);
-        let place = clip
+    pub fn travel(&self, clip: &Clip, time: f32) -> RootDelta {
+        let yaw = self.yaw_at(clip, time);
+        let position = clip
             .translation_of(self.node, time)
             .map_or(self.start, |local| self.parent.transform_point(local.into()));
-        Stride { shift: level(place - about_y(turn) * self.start), turn }
+        RootDelta { translation: horizontal(position - about_y(yaw) * self.start), yaw }
     }
 
     /// Removes the root motion from the node's sampled local transform.
     pub fn strip(&self, clip: &Clip, time: f32, local: &mut Transform) {
         let axes: Mat3 = self.parent.axes;
-        let moved = level(self.parent.transform_point(local.translation.into()) - self.start);
+        let moved = horizontal(self.parent.transform_point(local.translation.into()) - self.start);
         local.translation -= glam::Vec3::from(axes.inverse_transform_vector(moved));
-        let back = axes.inverse_transform_rotation(about_y(-self.turn_by(clip, time)));
-        local.rotation = (back * Quat::from(local.rotation)).into();
+        let undo_yaw = axes.inverse_transform_rotation(about_y(-self.yaw_at(clip, time)));
+        local.rotation = (undo_yaw * Quat::from(local.rotation)).into();
     }
 }
 
@@ -128,7 +130,7 @@ fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
     let mut driven = vec![0_usize; skeleton.nodes().len()];
     clip.nodes().for_each(|node| driven[node] = 1);
     let total: usize = driven.iter().sum();
-    let carries_most = |node: usize, driven: &[usize]| driven[node] * 2 > total;
+    let has_majority = |node: usize, driven: &[usize]| driven[node] * 2 > total;
     for &node in skeleton.parent_first().iter().rev() {
         if let Some(parent) = skeleton.nodes()[node].parent {
             driven[parent] += driven[node];
@@ -138,51 +140,54 @@ fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
         .parent_first()
         .iter()
         .copied()
-        .filter(|&node| carries_most(node, &driven))
+        .filter(|&node| has_majority(node, &driven))
         .collect();
     // Below the first joint that the clip translates, movement is a lean or a bow, not travel.
-    let first_mover = trunk.iter().position(|&node| clip.translation_of(node, 0.0).is_some());
+    let first_translated = trunk.iter().position(|&node| clip.translation_of(node, 0.0).is_some());
     let lowest_whole = trunk.iter().rposition(|&node| driven[node] == total);
-    trunk.truncate(first_mover.or(lowest_whole).map_or(0, |last| last + 1));
+    trunk.truncate(first_translated.or(lowest_whole).map_or(0, |last| last + 1));
     trunk
 }
 
-impl Stride {
+impl RootDelta {
     /// This motion, followed by `next` from where it ends.
     pub fn then(self, next: Self) -> Self {
-        Self { shift: self.shift + about_y(self.turn) * next.shift, turn: self.turn + next.turn }
+        Self {
+            translation: self.translation + about_y(self.yaw) * next.translation,
+            yaw: self.yaw + next.yaw,
+        }
     }
 
     pub fn inverse(self) -> Self {
-        Self { shift: about_y(-self.turn) * -self.shift, turn: -self.turn }
+        Self { translation: about_y(-self.yaw) * -self.translation, yaw: -self.yaw }
     }
 
     /// This motion repeated `count` times, or its inverse for a negative count.
     pub fn repeated(self, count: i32) -> Self {
         let mut doubled = if count < 0 { self.inverse() } else { self };
-        let (mut left, mut sum) = (count.unsigned_abs(), Self::default());
-        while left > 0 {
-            if left % 2 == 1 {
+        let (mut remaining, mut sum) = (count.unsigned_abs(), Self::default());
+        while remaining > 0 {
+            if remaining % 2 == 1 {
                 sum = sum.then(doubled);
             }
-            (doubled, left) = (doubled.then(doubled), left / 2);
+            (doubled, remaining) = (doubled.then(doubled), remaining / 2);
         }
         sum
     }
 
-    pub fn blend(self, other: Self, share: f32) -> Self {
+    pub fn blend(self, other: Self, weight: f32) -> Self {
         Self {
-            shift: self.shift + (other.shift - self.shift) * share,
-            turn: self.turn + (other.turn - self.turn) * share,
+            translation: self.translation + (other.translation - self.translation) * weight,
+            yaw: self.yaw + (other.yaw - self.yaw) * weight,
         }
     }
 
     pub fn to_transform(self) -> Transform {
-        Transform::at(self.shift.into()).with_rotation(about_y(self.turn).into())
+        Transform::at(self.translation.into()).with_rotation(about_y(self.yaw).into())
     }
 }
 
-fn level(vector: Vec3) -> Vec3 {
+fn horizontal(vector: Vec3) -> Vec3 {
     Vec3 { y: 0.0, ..vector }
 }
 
@@ -192,6 +197,6 @@ fn about_y(angle: f32) -> Quat {
 }
 
 /// Wraps an angle to the range from −π to π.
-fn shortest(angle: f32) -> f32 {
+fn wrap_angle(angle: f32) -> f32 {
     libm::remainderf(angle, std::f32::consts::TAU)
 }

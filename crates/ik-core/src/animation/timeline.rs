@@ -11,10 +11,10 @@ pub(super) struct Timeline {
 
 /// The indices of the two rows around a time, and the time's fraction of the interval between them.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct RowSpan {
     pub from: usize,
     pub to: usize,
-    pub share: f32,
+    pub fraction: f32,
 }
 
 impl Timeline {
@@ -37,15 +37,15 @@ impl Timeline {
 
     /// The rows around `time`. For a time out of range or NaN, both are the first or the last row.
     #[inline]
-    pub fn span(&self, time: f32) -> Span {
+    pub fn span(&self, time: f32) -> RowSpan {
         let bucket = self.bucket(time);
         let (low, high) = (self.earlier[bucket] as usize, self.earlier[bucket + 1] as usize);
         let to = low + self.times[low..high].partition_point(|&row| row <= time);
         let from = to.saturating_sub(1);
         if to == 0 || to == self.times.len() {
-            return Span { from, to: from, share: 0.0 };
+            return RowSpan { from, to: from, fraction: 0.0 };
         }
-        let share = (time - self.times[from]) / (self.times[to] - self.times[from]);
-        Span { from, to, share }
+        let fraction = (time - self.times[from]) / (self.times[to] - self.times[from]);
+        RowSpan { from, to, fraction }
     }
 }

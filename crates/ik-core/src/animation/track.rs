@@ -95,16 +95,16 @@ impl Track {
 
     /// The value at `time`. At a discontinuity, it is the value after the jump.
     pub(super) fn at(&self, time: f32) -> Vec4 {
-        self.before_key(self.times.partition_point(|&key| key <= time), time)
+        self.evaluate(self.times.partition_point(|&key| key <= time), time)
     }
 
     /// The value just before `time`: the limit from the left.
-    pub(super) fn approaching(&self, time: f32) -> Vec4 {
-        self.before_key(self.times.partition_point(|&key| key < time), time)
+    pub(super) fn just_before(&self, time: f32) -> Vec4 {
+        self.evaluate(self.times.partition_point(|&key| key < time), time)
     }
 
     /// The value at `time`, given the index of the next key.
-    fn before_key(&self, next: usize, time: f32) -> Vec4 {
+    fn evaluate(&self, next: usize, time: f32) -> Vec4 {
         let value =
             if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
                 self.key(next.saturating_sub(1))
@@ -113,7 +113,7 @@ impl Track {
             } else if time == self.times[next - 1] {
                 self.key(next - 1)
             } else {
-                self.between(next - 1, next, time)
+                self.interpolate(next - 1, next, time)
             };
         if self.channel == Channel::Rotation {
             glam::Quat::from(rotation(value)).into()
@@ -122,13 +122,13 @@ impl Track {
         }
     }
 
-    fn between(&self, previous: usize, next: usize, time: f32) -> Vec4 {
+    fn interpolate(&self, previous: usize, next: usize, time: f32) -> Vec4 {
         let span = self.times[next] - self.times[previous];
         let t = (time - self.times[previous]) / span;
         let (from, to) = (self.key(previous), self.key(next));
         if self.interpolation == Interpolation::CubicSpline {
-            let (leaving, arriving) = (self.values[previous * 3 + 2], self.values[next * 3]);
-            let tangents = (leaving * (1.0 - t) - arriving * t) * (span * t * (1.0 - t));
+            let (out_tangent, in_tangent) = (self.values[previous * 3 + 2], self.values[next * 3]);
+            let tangents = (out_tangent * (1.0 - t) - in_tangent * t) * (span * t * (1.0 - t));
             from + (to - from) * (t * t * (3.0 - 2.0 * t)) + tangents
         } else if self.channel == Channel::Rotation {
             glam::Quat::from(rotation(from).blend(rotation(to), t)).into()

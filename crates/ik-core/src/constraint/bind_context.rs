@@ -70,9 +70,9 @@ impl<'a> BindContext<'a> {
     /// The joints from the one that a `root` field names down to `end`. There are at least two.
     pub fn chain_from(&self, root: &Name, end: usize) -> Result<Vec<usize>, SetupError> {
         let root = self.bone(root).ok_or(SetupError::Unnamed("root"))?;
-        let stray =
+        let not_above =
             || SetupError::NotAbove { field: "root", bone: self.name(root), lower: self.name(end) };
-        self.path(root, end).filter(|joints| joints.len() > 1).ok_or_else(stray)
+        self.path(root, end).filter(|joints| joints.len() > 1).ok_or_else(not_above)
     }
 
     /// The joints from `top` down to `bottom`, if that is at or under it.

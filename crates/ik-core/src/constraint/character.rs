@@ -9,7 +9,7 @@ use crate::query::Caster;
 /// A character's inputs for the next frame, and its last pose.
 #[derive(Clone, Debug)]
 pub(crate) struct CharacterData {
-    /// The space that its root joints are in.
+    /// The world transform of the space that its root joints are in.
     pub placement: Placement,
     pub authored: Authored,
     pub animations: Box<[Animation]>,

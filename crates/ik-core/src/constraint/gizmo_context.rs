@@ -98,10 +98,10 @@ impl<'a> GizmoContext<'a, '_> {
         if let Some(pole) = self.linked(pole) {
             self.draw.line(Gizmo::Pole, from, pole);
             self.draw.point(Gizmo::Pole, pole);
-        } else if let Some(way) =
+        } else if let Some(direction) =
             self.parent_transform(root).transform_vector3(direction).try_normalize()
         {
-            self.draw.line(Gizmo::Pole, from, from + way * self.size);
+            self.draw.line(Gizmo::Pole, from, from + direction * self.size);
         }
     }
 }

@@ -127,8 +127,8 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
             let origin = member.character.solved.origin;
             // Subtract the origins first: they are large, and cancel without losing precision.
             *position = Vec3::from(match member.input(link) {
-                Some(place) => {
-                    (place.origin - origin) + glam::Vec3::from(place.relative.translation)
+                Some(placement) => {
+                    (placement.origin - origin) + glam::Vec3::from(placement.relative.translation)
                 }
                 None => in_world(member.settings) - origin,
             });
@@ -144,7 +144,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
             Source::Input(link) => Mat3::gather(self.lanes, |lane| {
                 self.members[lane]
                     .input(link)
-                    .map(|place| Affine::from(&place.relative).axes)
+                    .map(|placement| Affine::from(&placement.relative).axes)
                     .unwrap_or_default()
             }),
         }

@@ -1,4 +1,4 @@
-//! What a constraint can report from after a solve.
+//! The data that a constraint's results are read from after a solve.
 
 use std::any::Any;
 
@@ -7,7 +7,7 @@ use crate::math::{Lanewise, Vec3};
 use crate::pose::SolvedPose;
 
 /// A miss up to this many metres counts as reaching.
-const REACHED: f32 = 1e-3;
+const REACH_TOLERANCE: f32 = 1e-3;
 
 /// How close the end of a limb or a chain came to its target, in the frame's final pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +22,7 @@ pub struct Reach {
 impl Reach {
     pub(crate) fn new(end: Vec3, target: Vec3) -> Self {
         let miss = (end - target).length();
-        Self { reached: miss <= REACHED, miss }
+        Self { reached: miss <= REACH_TOLERANCE, miss }
     }
 }
 

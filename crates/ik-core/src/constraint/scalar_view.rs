@@ -67,7 +67,7 @@ impl<'a> ScalarView<'a> {
         let CharacterData { animations, authored, .. } = self.character;
         authored.copy_to(spare);
         let models = animations.iter().zip(self.animated);
-        models.filter_map(|(model, joints)| model.sample_later(seconds, joints, spare)).last()?;
+        models.filter_map(|(model, joints)| model.sample_ahead(seconds, joints, spare)).last()?;
         Some(self.with_pose_under(root, spare))
     }
 
@@ -117,9 +117,9 @@ impl<'a> ScalarView<'a> {
     }
 
     /// Rotates a joint about its own position, in world axes.
-    pub fn rotate(&mut self, joint: usize, turn: Quat) {
-        let turn = self.parent_transform(joint).axes.inverse_transform_rotation(turn);
-        self.set_rotation(joint, turn * self.local(joint).rotation);
+    pub fn rotate(&mut self, joint: usize, rotation: Quat) {
+        let rotation = self.parent_transform(joint).axes.inverse_transform_rotation(rotation);
+        self.set_rotation(joint, rotation * self.local(joint).rotation);
     }
 
     /// Moves a joint by metres in world axes.
@@ -136,8 +136,8 @@ impl<'a> ScalarView<'a> {
 
     /// The transform of a joint's parent, or the base for a root joint.
     pub fn parent_transform(&self, joint: usize) -> Affine {
-        let frames = ancestors(self.parents, joint).map(|above| self.local(above).frame());
-        frames
+        let parent_locals = ancestors(self.parents, joint).map(|above| self.local(above).frame());
+        parent_locals
             .chain([self.base])
             .reduce(|inner, outer| outer.mul_affine(&inner))
             .unwrap_or(self.base)
@@ -147,10 +147,11 @@ impl<'a> ScalarView<'a> {
     /// space for `None`.
     pub fn rest_transform(&self, ancestor: Option<usize>, joint: usize) -> Affine {
         let upward = std::iter::successors(Some(joint), |&joint| self.parent(joint));
-        let own = Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
+        let identity =
+            Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
         upward
             .take_while(|&joint| Some(joint) != ancestor)
-            .fold(own, |inner, joint| self.authored(joint).frame().mul_affine(&inner))
+            .fold(identity, |inner, joint| self.authored(joint).frame().mul_affine(&inner))
     }
 
     pub fn ground(&self) -> (&'a dyn Ground, &'a Caster) {
@@ -162,9 +163,9 @@ impl<'a> ScalarView<'a> {
         match source {
             Source::Joint(joint) => Some(self.transform(joint)),
             Source::Input(link) => {
-                let place = self.character.outside_place(self.slot, link)?;
-                let origin = place.origin - self.character.solved.origin;
-                Some(Affine::from(&Placement { origin, ..*place }.world()))
+                let placement = self.character.outside_place(self.slot, link)?;
+                let origin = placement.origin - self.character.solved.origin;
+                Some(Affine::from(&Placement { origin, ..*placement }.world()))
             }
         }
     }
@@ -184,22 +185,22 @@ impl<'a> ScalarView<'a> {
     /// Makes several casts that lie close together. If any is not finite or has a negative length,
     /// none is made.
     pub fn cast_all(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
-        let is_sound = |cast: &Cast| {
+        let is_valid = |cast: &Cast| {
             (cast.origin + cast.direction).is_finite()
                 && (cast.length + cast.radius).is_finite()
                 && cast.length >= 0.0
         };
-        if casts.iter().all(is_sound) {
+        if casts.iter().all(is_valid) {
             self.ground.cast(self.slot.caster(), casts, hits);
         }
     }
 
     /// The world transform of a ground body, if it is known and finite.
     pub fn place_of(&self, body: BodyId) -> Option<Rigid> {
-        let place = Rigid::from(self.ground.place_of(body)?);
-        (place.position.length_squared() + place.rotation.element_sum())
+        let transform = Rigid::from(self.ground.place_of(body)?);
+        (transform.position.length_squared() + transform.rotation.element_sum())
             .is_finite()
-            .then_some(place)
+            .then_some(transform)
     }
 }
 

@@ -53,15 +53,19 @@ impl Local<f32> {
     }
 
     /// Interpolates toward `goal` by `weight`. A channel that is equal in both keeps its bits.
-    pub fn blend(self, goal: Self, share: f32) -> Self {
-        if share >= 1.0 {
+    pub fn blend(self, goal: Self, weight: f32) -> Self {
+        if weight >= 1.0 {
             return goal;
         }
-        let turns = self.rotation != goal.rotation;
+        let rotates = self.rotation != goal.rotation;
         Self {
-            translation: self.translation.lerp(goal.translation, share),
-            rotation: if turns { self.rotation.blend(goal.rotation, share) } else { self.rotation },
-            scale: self.scale.lerp(goal.scale, share),
+            translation: self.translation.lerp(goal.translation, weight),
+            rotation: if rotates {
+                self.rotation.blend(goal.rotation, weight)
+            } else {
+                self.rotation
+            },
+            scale: self.scale.lerp(goal.scale, weight),
         }
     }
 }
@@ -72,11 +76,11 @@ impl<F: Lane> Mat3<F> {
         let twice = v + v;
         let (xx, yy, zz) = (v.x * twice.x, v.y * twice.y, v.z * twice.z);
         let (xy, xz, yz) = (v.x * twice.y, v.x * twice.z, v.y * twice.z);
-        let (turn, one) = (twice * w, w.splat(1.0));
+        let (wv, one) = (twice * w, w.splat(1.0));
         Self {
-            x: Vec3::new(one - (yy + zz), xy + turn.z, xz - turn.y),
-            y: Vec3::new(xy - turn.z, one - (xx + zz), yz + turn.x),
-            z: Vec3::new(xz + turn.y, yz - turn.x, one - (xx + yy)),
+            x: Vec3::new(one - (yy + zz), xy + wv.z, xz - wv.y),
+            y: Vec3::new(xy - wv.z, one - (xx + zz), yz + wv.x),
+            z: Vec3::new(xz + wv.y, yz - wv.x, one - (xx + yy)),
         }
     }
 

@@ -37,11 +37,11 @@ pub(crate) trait Lane:
     fn map_lanes(self, value: impl Fn(usize) -> f32) -> Self;
     fn get(&self, lane: usize) -> f32;
     /// Views scratch memory as cells, each of which holds one lane value.
-    fn cells(scratch: &mut [f32]) -> &mut [Self::Stored];
+    fn as_cells(scratch: &mut [f32]) -> &mut [Self::Stored];
     fn load(self, stored: &Self::Stored) -> Self;
     fn store(self) -> Self::Stored;
-    fn numbers(stored: &Self::Stored) -> &[f32];
-    fn numbers_mut(stored: &mut Self::Stored) -> &mut [f32];
+    fn as_floats(stored: &Self::Stored) -> &[f32];
+    fn as_floats_mut(stored: &mut Self::Stored) -> &mut [f32];
     /// Loads four floats from each character without transposing them. Only `transpose` knows the
     /// order of the result.
     fn join_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4];
@@ -71,14 +71,23 @@ pub(crate) trait Lane:
     /// drops the bounds checks in a loop over all of them.
     #[inline(always)]
     fn truncate_all<T>(slices: [&[T]; MAX_LANES], len: usize) -> [&[T]; MAX_LANES] {
-        let cut = |lane: usize| &slices[lane.min(Self::WIDTH - 1)][..len];
-        [cut(0), cut(1), cut(2), cut(3), cut(4), cut(5), cut(6), cut(7)]
+        let truncate = |lane: usize| &slices[lane.min(Self::WIDTH - 1)][..len];
+        [
+            truncate(0),
+            truncate(1),
+            truncate(2),
+            truncate(3),
+            truncate(4),
+            truncate(5),
+            truncate(6),
+            truncate(7),
+        ]
     }
 
-    /// Builds a mask by calling `holds` with each lane's index.
+    /// Builds a mask by calling `is_set` with each lane's index.
     #[inline(always)]
-    fn mask(self, holds: impl Fn(usize) -> bool) -> Self::Mask {
-        self.map_lanes(|lane| if holds(lane) { 1.0 } else { 0.0 }).over(0.0)
+    fn mask(self, is_set: impl Fn(usize) -> bool) -> Self::Mask {
+        self.map_lanes(|lane| if is_set(lane) { 1.0 } else { 0.0 }).over(0.0)
     }
 
     #[inline(always)]
@@ -94,18 +103,18 @@ pub(crate) trait Lane:
     /// The maximum. Built on `choose`, since native `min` and `max` differ between CPUs on NaN and
     /// -0. NaN stays NaN.
     #[inline(always)]
-    fn at_least(self, floor: Self) -> Self {
-        Self::choose(self.less_than(floor), floor, self)
+    fn at_least(self, min: Self) -> Self {
+        Self::choose(self.less_than(min), min, self)
     }
 
     #[inline(always)]
-    fn at_most(self, ceiling: Self) -> Self {
-        Self::choose(ceiling.less_than(self), ceiling, self)
+    fn at_most(self, max: Self) -> Self {
+        Self::choose(max.less_than(self), max, self)
     }
 
     #[inline(always)]
-    fn clamp_to(self, floor: f32, ceiling: f32) -> Self {
-        self.at_least(self.splat(floor)).at_most(self.splat(ceiling))
+    fn clamp_to(self, min: f32, max: f32) -> Self {
+        self.at_least(self.splat(min)).at_most(self.splat(max))
     }
 
     #[inline(always)]
@@ -154,7 +163,7 @@ impl Lane for f32 {
         *self
     }
     #[inline(always)]
-    fn cells(scratch: &mut [f32]) -> &mut [f32] {
+    fn as_cells(scratch: &mut [f32]) -> &mut [f32] {
         scratch
     }
     #[inline(always)]
@@ -166,11 +175,11 @@ impl Lane for f32 {
         self
     }
     #[inline(always)]
-    fn numbers(stored: &f32) -> &[f32] {
+    fn as_floats(stored: &f32) -> &[f32] {
         std::slice::from_ref(stored)
     }
     #[inline(always)]
-    fn numbers_mut(stored: &mut f32) -> &mut [f32] {
+    fn as_floats_mut(stored: &mut f32) -> &mut [f32] {
         std::slice::from_mut(stored)
     }
     #[inline(always)]
@@ -230,7 +239,7 @@ impl<S: Simd> Lane for f32x8<S> {
         self.as_array()[lane]
     }
     #[inline(always)]
-    fn cells(scratch: &mut [f32]) -> &mut [[f32; 8]] {
+    fn as_cells(scratch: &mut [f32]) -> &mut [[f32; 8]] {
         scratch.as_chunks_mut().0
     }
     #[inline(always)]
@@ -242,11 +251,11 @@ impl<S: Simd> Lane for f32x8<S> {
         self.to_array()
     }
     #[inline(always)]
-    fn numbers(stored: &[f32; 8]) -> &[f32] {
+    fn as_floats(stored: &[f32; 8]) -> &[f32] {
         stored
     }
     #[inline(always)]
-    fn numbers_mut(stored: &mut [f32; 8]) -> &mut [f32] {
+    fn as_floats_mut(stored: &mut [f32; 8]) -> &mut [f32] {
         stored
     }
     #[inline(always)]

@@ -68,11 +68,11 @@ impl<F: Lane> Lanewise<F> for F {
     }
     #[inline(always)]
     fn read_lane(cells: &[F::Stored], lane: usize) -> f32 {
-        F::numbers(&cells[0])[lane]
+        F::as_floats(&cells[0])[lane]
     }
     #[inline(always)]
     fn write_lane(one: f32, cells: &mut [F::Stored], lane: usize) {
-        F::numbers_mut(&mut cells[0])[lane] = one;
+        F::as_floats_mut(&mut cells[0])[lane] = one;
     }
 }
 

@@ -47,15 +47,23 @@ impl<F: Lane> Quat<F> {
     /// whose squared length overflows becomes NaN.
     #[inline(always)]
     pub fn sanitize(self) -> Self {
-        let square = self.dot(self);
+        let length_squared = self.dot(self);
         // The tolerance covers the rounding of the four squares of a unit quaternion.
-        let keep = (square - 1.0).magnitude().under(5e-7);
+        let keep = (length_squared - 1.0).magnitude().under(5e-7);
         if !F::any(!keep) {
             return self;
         }
-        let unit = self.times(F::choose(keep, square.splat(1.0), square.sqrt() / square));
-        if F::any(square.under(1e-20)) {
-            return select::<F, _>(square.under(1e-20), Self::identity(square), unit);
+        let unit = self.times(F::choose(
+            keep,
+            length_squared.splat(1.0),
+            length_squared.sqrt() / length_squared,
+        ));
+        if F::any(length_squared.under(1e-20)) {
+            return select::<F, _>(
+                length_squared.under(1e-20),
+                Self::identity(length_squared),
+                unit,
+            );
         }
         unit
     }
@@ -99,15 +107,15 @@ impl<F: Lane> Quat<F> {
 
     /// Spherical interpolation (slerp) toward `goal` by `weight`, along the shortest arc.
     #[inline(always)]
-    pub fn blend(self, goal: Self, share: F) -> Self {
-        let partial = share.under(1.0);
+    pub fn blend(self, goal: Self, weight: F) -> Self {
+        let partial = weight.under(1.0);
         if !F::any(partial) {
             return goal;
         }
-        let gap = self.inverse() * goal;
-        let gap = gap.times(gap.w.sign());
-        let (sin, cos) = sin_cos(atan2(gap.v.length(), gap.w) * share);
-        let step = Self { v: gap.v.normalize_or(gap.v) * sin, w: cos };
+        let delta = self.inverse() * goal;
+        let delta = delta.times(delta.w.sign());
+        let (sin, cos) = sin_cos(atan2(delta.v.length(), delta.w) * weight);
+        let step = Self { v: delta.v.normalize_or(delta.v) * sin, w: cos };
         select::<F, _>(partial, (self * step).normalize(), goal)
     }
 }

@@ -16,12 +16,12 @@ impl Default for Rigid {
 }
 
 impl Rigid {
-    pub fn from_affine(frame: Affine) -> Self {
+    pub fn from_affine(affine: Affine) -> Self {
         // An object hidden by a scale of zero has a position, but no defined rotation.
-        let is_hidden = frame.axes.y.cross(frame.axes.z).is_zero();
+        let is_hidden = affine.axes.y.cross(affine.axes.z).is_zero();
         Self {
-            position: frame.position,
-            rotation: if is_hidden { Quat::IDENTITY } else { frame.axes.rotation() },
+            position: affine.position,
+            rotation: if is_hidden { Quat::IDENTITY } else { affine.axes.rotation() },
         }
     }
 
@@ -35,8 +35,11 @@ impl Rigid {
 
     /// `other` in this transform's space, so that `self.then(result)` is `other`.
     pub fn offset_to(self, other: Self) -> Self {
-        let back = self.rotation.inverse();
-        Self { position: back * (other.position - self.position), rotation: back * other.rotation }
+        let inverse = self.rotation.inverse();
+        Self {
+            position: inverse * (other.position - self.position),
+            rotation: inverse * other.rotation,
+        }
     }
 
     pub fn at(position: Vec3) -> Self {
@@ -52,22 +55,25 @@ impl Rigid {
     }
 
     /// Interpolates toward `goal` by `weight`.
-    pub fn toward(self, goal: Self, share: f32) -> Self {
+    pub fn toward(self, goal: Self, weight: f32) -> Self {
         Self {
-            position: self.position.lerp(goal.position, share),
-            rotation: self.rotation.blend(goal.rotation, share),
+            position: self.position.lerp(goal.position, weight),
+            rotation: self.rotation.blend(goal.rotation, weight),
         }
     }
 }
 
 impl From<Transform> for Rigid {
-    fn from(place: Transform) -> Self {
-        Self { position: place.translation.into(), rotation: Quat::from(place.rotation).sanitize() }
+    fn from(transform: Transform) -> Self {
+        Self {
+            position: transform.translation.into(),
+            rotation: Quat::from(transform.rotation).sanitize(),
+        }
     }
 }
 
 impl From<Rigid> for Transform {
-    fn from(place: Rigid) -> Self {
-        Self::at(place.position.into()).with_rotation(place.rotation.into())
+    fn from(rigid: Rigid) -> Self {
+        Self::at(rigid.position.into()).with_rotation(rigid.rotation.into())
     }
 }

@@ -32,14 +32,15 @@ impl Vec3 {
     /// zero.
     pub fn swivel(self, last: &mut Self, ideal: Self, fallback: Self, radians: f32) -> Self {
         let fallback = self.perpendicular_near(fallback);
-        let held = self.perpendicular_toward(*last, fallback);
+        let previous = self.perpendicular_toward(*last, fallback);
         // Within 0.06° of the axis `ideal` gives no usable direction, so keep the previous one.
-        let is_undecided = self.cross(ideal).length_squared() < 1e-6;
-        let ideal = if is_undecided { held } else { self.perpendicular_toward(ideal, held) };
+        let is_degenerate = self.cross(ideal).length_squared() < 1e-6;
+        let ideal =
+            if is_degenerate { previous } else { self.perpendicular_toward(ideal, previous) };
         *last = if last.is_zero() {
             ideal
         } else {
-            held.rotate_toward(ideal, radians, self.cross(held)).0
+            previous.rotate_toward(ideal, radians, self.cross(previous)).0
         };
         *last
     }
@@ -95,9 +96,9 @@ pub(crate) fn unwrap_angle(radians: f32, last: f32) -> f32 {
 }
 
 /// Eases from 0 to 1 as `t` does, with zero slope at both ends.
-pub(crate) fn smoothstep(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
+pub(crate) fn smoothstep(t: f32) -> f32 {
+    let t = t.clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
 }
 
 /// A time step as solvers use it: one that is negative or not finite counts as 0.

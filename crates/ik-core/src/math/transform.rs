@@ -43,8 +43,9 @@ impl Transform {
 
     /// Bitwise equality. Unlike `==`, it tells 0 from −0, and finds NaN equal to itself.
     #[inline]
-    pub(crate) fn has_bits_of(&self, other: &Self) -> bool {
-        self.bits().into_iter().zip(other.bits()).fold(0, |odd, (a, b)| odd | a ^ b) == 0
+    pub(crate) fn bitwise_eq(&self, other: &Self) -> bool {
+        self.bits().into_iter().zip(other.bits()).fold(0, |differences, (a, b)| differences | a ^ b)
+            == 0
     }
 
     #[inline]
@@ -65,12 +66,12 @@ impl Transform {
         let (from, step) = (Local::from(self), Local::from(step));
         // A mirrored body rotates in the opposite direction.
         let (x, y, z) = self.scale.signum().into();
-        let turn = Quat {
+        let delta = Quat {
             v: step.rotation.v.mul_elements(Vec3::new(y * z, z * x, x * y)),
             ..step.rotation
         };
         let translation = from.translation + from.axes() * step.translation;
-        Local { translation, rotation: (from.rotation * turn).normalize(), ..from }.into()
+        Local { translation, rotation: (from.rotation * delta).normalize(), ..from }.into()
     }
 }
 

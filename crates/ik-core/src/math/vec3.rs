@@ -50,8 +50,8 @@ impl<F: Lane> Vec3<F> {
     }
 
     #[inline(always)]
-    pub fn lerp(self, to: Self, share: F) -> Self {
-        self + (to - self) * share
+    pub fn lerp(self, to: Self, t: F) -> Self {
+        self + (to - self) * t
     }
 
     #[inline(always)]
@@ -112,13 +112,14 @@ impl<F: Lane> Vec3<F> {
         use std::f32::consts::PI;
         // Chords keep their precision at the tiny angles of a short frame; cosines do not.
         let (sin, cos) = sin_cos(angle.clamp_to(0.0, PI) * 0.5);
-        let short = (sin * sin * 4.0).less_than((goal - self).length_squared()) & angle.under(PI);
-        if !F::any(short) {
-            return (goal, short);
+        let falls_short =
+            (sin * sin * 4.0).less_than((goal - self).length_squared()) & angle.under(PI);
+        if !F::any(falls_short) {
+            return (goal, falls_short);
         }
         let across = self.perpendicular_toward(goal, sideways);
-        let turned = self * (-(sin * sin * 2.0) + 1.0) + across * (sin * cos * 2.0);
-        (select::<F, _>(short, turned, goal), short)
+        let rotated = self * (-(sin * sin * 2.0) + 1.0) + across * (sin * cos * 2.0);
+        (select::<F, _>(falls_short, rotated, goal), falls_short)
     }
 }
 

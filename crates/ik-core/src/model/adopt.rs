@@ -40,12 +40,12 @@ impl Model {
             mismatch::find(&from.library.skeleton, &driven, &targets, &self.library.skeleton);
 
         let name = name.into();
-        let namesake = self.clips().iter().position(|old| !name.is_empty() && *old.name() == name);
-        let added = self.add_clip(clip.rebound(name, &targets))?;
-        if let Some(namesake) = namesake {
-            Arc::make_mut(&mut self.library).clips.swap_remove(namesake);
+        let same_name = self.clips().iter().position(|old| !name.is_empty() && *old.name() == name);
+        let added = self.add_clip(clip.remapped(name, &targets))?;
+        if let Some(same_name) = same_name {
+            Arc::make_mut(&mut self.library).clips.swap_remove(same_name);
         }
-        Ok((namesake.unwrap_or(added), mismatches))
+        Ok((same_name.unwrap_or(added), mismatches))
     }
 }
 
@@ -54,8 +54,8 @@ impl Model {
 /// Undriven nodes are matched too. Otherwise a mesh node could take the joint that shares its name.
 fn match_nodes(from: &Model, driven: &[bool], to: &Model) -> Vec<Option<usize>> {
     let (sources, nodes) = (from.library.skeleton.nodes(), to.library.skeleton.nodes());
-    let mut in_turn: Vec<_> = (0..sources.len()).collect();
-    in_turn.sort_by_cached_key(|&source| (!from.is_skin_joint(source), !driven[source]));
+    let mut by_priority: Vec<_> = (0..sources.len()).collect();
+    by_priority.sort_by_cached_key(|&source| (!from.is_skin_joint(source), !driven[source]));
     let parents_match = |source: usize, node: usize| {
         (sources[source].parent.zip(nodes[node].parent)).is_some_and(|(above, parent)| {
             nodes[parent].name.answers_to(&sources[above].name).is_some()
@@ -65,13 +65,13 @@ fn match_nodes(from: &Model, driven: &[bool], to: &Model) -> Vec<Option<usize>> 
     let mut targets = vec![None; sources.len()];
     let mut taken = vec![false; nodes.len()];
     for quality in [NameMatch::Exact, NameMatch::Loose] {
-        for &source in &in_turn {
+        for &source in &by_priority {
             if targets[source].is_some() {
                 continue;
             }
-            let answers = |node: usize| nodes[node].name.answers_to(&sources[source].name);
+            let match_quality = |node: usize| nodes[node].name.answers_to(&sources[source].name);
             targets[source] = (0..nodes.len())
-                .filter(|&node| !taken[node] && answers(node) == Some(quality))
+                .filter(|&node| !taken[node] && match_quality(node) == Some(quality))
                 .min_by_key(|&node| (!to.is_skin_joint(node), !parents_match(source, node)));
             if let Some(node) = targets[source] {
                 taken[node] = true;

@@ -7,16 +7,16 @@ use crate::query::Name;
 use crate::skeleton::{Node, Skeleton};
 
 /// Rest rotations within this many degrees differ only by an exporter's rounding.
-const SAME_ROTATION: f32 = 1.0;
+const ROTATION_TOLERANCE: f32 = 1.0;
 /// Bone lengths within this factor look the same.
-const SAME_LENGTH: f32 = 1.05;
+const LENGTH_TOLERANCE: f32 = 1.05;
 /// Lengths that differ by more than this factor are in different units. It is just under the ratio
 /// of inches to centimetres, and above the factor of 2 by which a cartoon's bones may differ.
-const SAME_UNITS: f32 = 2.5;
+const UNIT_THRESHOLD: f32 = 2.5;
 /// A bone shorter than this fraction of the longest is too short to compare.
-const NO_LENGTH: f32 = 1e-3;
+const MIN_LENGTH_FRACTION: f32 = 1e-3;
 /// How many bones a message names.
-const NAMED_BONES: usize = 3;
+const MAX_NAMED_BONES: usize = 3;
 
 /// Why a clip from [`Model::adopt_clip`](crate::Model::adopt_clip) may not look as it did.
 ///
@@ -90,7 +90,7 @@ pub(super) fn find(
         .filter_map(|node| Some((&from.nodes()[node], &to.nodes()[targets[node]?])))
         .collect();
     let ratios = length_ratios(&pairs);
-    let factor = median(&ratios).filter(|&factor| either_way(factor) > SAME_UNITS);
+    let factor = median(&ratios).filter(|&factor| symmetric_ratio(factor) > UNIT_THRESHOLD);
     let units = factor.map(|factor| ClipMismatch::Units { factor });
     let proportions = proportions(&ratios, factor.unwrap_or(1.0));
     [unmatched, units, rest_pose(&pairs), proportions].into_iter().flatten().collect()
@@ -98,17 +98,17 @@ pub(super) fn find(
 
 fn rest_pose(pairs: &[Pair]) -> Option<ClipMismatch> {
     let rest = |node: &Node| Quat::from(node.rest.rotation).sanitize();
-    let gaps = pairs.iter().map(|(source, target)| {
-        let gap = rest(source).inverse() * rest(target);
-        (&source.name, 2.0 * libm::atan2f(gap.v.length(), gap.w.abs()) / DEGREE)
+    let angles = pairs.iter().map(|(source, target)| {
+        let delta = rest(source).inverse() * rest(target);
+        (&source.name, 2.0 * libm::atan2f(delta.v.length(), delta.w.abs()) / DEGREE)
     });
-    let (bones, degrees) = worst_first(gaps, |degrees| degrees - SAME_ROTATION)?;
+    let (bones, degrees) = worst_first(angles, |degrees| degrees - ROTATION_TOLERANCE)?;
     Some(ClipMismatch::RestPose { bones, degrees })
 }
 
 fn proportions(ratios: &[(&Name, f32)], units: f32) -> Option<ClipMismatch> {
     let ratios = ratios.iter().map(|&(bone, ratio)| (bone, ratio / units));
-    let (bones, factor) = worst_first(ratios, |ratio| either_way(ratio) - SAME_LENGTH)?;
+    let (bones, factor) = worst_first(ratios, |ratio| symmetric_ratio(ratio) - LENGTH_TOLERANCE)?;
     Some(ClipMismatch::Proportions { bones, factor })
 }
 
@@ -119,7 +119,9 @@ fn length_ratios<'a>(pairs: &[Pair<'a>]) -> Vec<(&'a Name, f32)> {
     let (longest_from, longest_to) =
         lengths().fold((0.0, 0.0), |(a, b), (_, from, to)| (from.max(a), to.max(b)));
     lengths()
-        .filter(|&(_, from, to)| from > longest_from * NO_LENGTH && to > longest_to * NO_LENGTH)
+        .filter(|&(_, from, to)| {
+            from > longest_from * MIN_LENGTH_FRACTION && to > longest_to * MIN_LENGTH_FRACTION
+        })
         .map(|(bone, from, to)| (bone, from / to))
         .collect()
 }
@@ -131,7 +133,7 @@ fn median(ratios: &[(&Name, f32)]) -> Option<f32> {
 }
 
 /// The ratio or its reciprocal, whichever is at least 1.
-fn either_way(ratio: f32) -> f32 {
+fn symmetric_ratio(ratio: f32) -> f32 {
     ratio.max(1.0 / ratio)
 }
 
@@ -152,38 +154,42 @@ impl fmt::Display for ClipMismatch {
             Self::NothingMatches { bones } => write!(
                 f,
                 "no track matches a bone of the model, so the clip moves nothing; it drives {}",
-                Few(bones)
+                NameList(bones)
             ),
             Self::UnmatchedTracks { bones } => {
-                write!(f, "tracks that match no bone of the model are left out: {}", Few(bones))
+                write!(
+                    f,
+                    "tracks that match no bone of the model are left out: {}",
+                    NameList(bones)
+                )
             }
             Self::Units { factor } => write!(
                 f,
                 "the units differ: the clip's bones are {}; export both at one scale",
-                Times(*factor)
+                LengthRatio(*factor)
             ),
             Self::RestPose { bones, degrees } => {
-                write!(f, "the rest poses differ, by up to {degrees:.0}°, at {}", Few(bones))
+                write!(f, "the rest poses differ, by up to {degrees:.0}°, at {}", NameList(bones))
             }
             Self::Proportions { bones, factor } => write!(
                 f,
                 "the rest poses differ in proportion at {}; the clip's worst is {}",
-                Few(bones),
-                Times(*factor)
+                NameList(bones),
+                LengthRatio(*factor)
             ),
         }
     }
 }
 
 /// Displays the first few names, and how many more there are.
-struct Few<'a>(&'a [Name]);
+struct NameList<'a>(&'a [Name]);
 
-impl fmt::Display for Few<'_> {
+impl fmt::Display for NameList<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for (index, name) in self.0.iter().take(NAMED_BONES).enumerate() {
+        for (index, name) in self.0.iter().take(MAX_NAMED_BONES).enumerate() {
             write!(f, "{}{name:?}", if index == 0 { "" } else { ", " })?;
         }
-        match self.0.len().saturating_sub(NAMED_BONES) {
+        match self.0.len().saturating_sub(MAX_NAMED_BONES) {
             0 => Ok(()),
             more => write!(f, " and {more} more"),
         }
@@ -191,12 +197,13 @@ impl fmt::Display for Few<'_> {
 }
 
 /// Displays a ratio of lengths as so many times longer or shorter.
-struct Times(f32);
+struct LengthRatio(f32);
 
-impl fmt::Display for Times {
+impl fmt::Display for LengthRatio {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (times, way) = (either_way(self.0), if self.0 < 1.0 { "shorter" } else { "longer" });
+        let (times, comparison) =
+            (symmetric_ratio(self.0), if self.0 < 1.0 { "shorter" } else { "longer" });
         let decimals = if times < 10.0 { 2 } else { 0 };
-        write!(f, "{times:.decimals$} times {way} than the model's")
+        write!(f, "{times:.decimals$} times {comparison} than the model's")
     }
 }

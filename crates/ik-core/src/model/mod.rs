@@ -58,7 +58,7 @@ impl Model {
     pub fn add_clip(&mut self, mut clip: Clip) -> Result<usize, ModelError> {
         clip.nodes().try_for_each(|node| self.library.skeleton.check(node))?;
         let library = Arc::make_mut(&mut self.library);
-        clip.fit_to(&library.skeleton, &library.fingers);
+        clip.prepare_for(&library.skeleton, &library.fingers);
         library.clips.push(clip);
         Ok(library.clips.len() - 1)
     }
@@ -119,6 +119,6 @@ impl AnimationPlayer {
     /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the
     /// update of that `dt`. It is reported whatever `root_motion` is set to. Layers add none.
     pub fn travel(&self, model: &Model, dt: f32) -> Transform {
-        self.travel_in(&model.library, dt)
+        self.root_motion_over(&model.library, dt)
     }
 }

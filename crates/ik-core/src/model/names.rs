@@ -40,7 +40,7 @@ impl Model {
         let above = self.skeleton().ancestors(node).take(MAX_ANCESTORS_TRIED);
         let paths = above.map(|above| Name::from(format!("{}/{own}", nodes[above].name)));
         let found =
-            [own.clone()].into_iter().chain(paths).find(|it| self.find_nodes(it).eq([node]));
+            [own.clone()].into_iter().chain(paths).find(|path| self.find_nodes(path).eq([node]));
         found.unwrap_or_else(|| format!("#{node}").into())
     }
 }

@@ -27,14 +27,14 @@ impl<F: Lane> Pose<'_, F> {
                 let translations = self.translations.rows::<3>(joints);
                 let (rotations, scales) =
                     (self.rotations.rows::<4>(joints), self.scales.rows::<3>(joints));
-                let frames = self.frames.rows::<12>(joints + 1);
+                let transforms = self.transforms.rows::<12>(joints + 1);
                 for &Edge { joint, parent } in edges {
                     let local = Local {
                         translation: Vec3::read(lanes, &translations[joint]),
                         rotation: Quat::read(lanes, &rotations[joint]),
                         scale: Vec3::read(lanes, &scales[joint]),
                     };
-                    chain(frames, joint, parent.unwrap_or(joints), &local);
+                    compose(transforms, joint, parent.unwrap_or(joints), &local);
                 }
             },
         );
@@ -44,17 +44,23 @@ impl<F: Lane> Pose<'_, F> {
 /// Sets a joint's transform to its parent's times `local`. It works one matrix row at a time, so
 /// that the operands fit in registers.
 #[inline(always)]
-fn chain<F: Lane>(frames: &mut [[F::Stored; 12]], joint: usize, parent: usize, local: &Local<F>) {
+fn compose<F: Lane>(
+    transforms: &mut [[F::Stored; 12]],
+    joint: usize,
+    parent: usize,
+    local: &Local<F>,
+) {
     let (lanes, axes) = (local.scale.x, local.axes());
-    for line in 0..3 {
-        let [x, y, z, position] = [line, line + 3, line + 6, line + 9];
-        let from = &frames[parent];
-        let across = Vec3::new(lanes.load(&from[x]), lanes.load(&from[y]), lanes.load(&from[z]));
-        let shifted = across.dot(local.translation) + lanes.load(&from[position]);
-        let to = &mut frames[joint];
-        to[position] = shifted.store();
-        to[x] = across.dot(axes.x).store();
-        to[y] = across.dot(axes.y).store();
-        to[z] = across.dot(axes.z).store();
+    for row in 0..3 {
+        let [x, y, z, position] = [row, row + 3, row + 6, row + 9];
+        let from = &transforms[parent];
+        let parent_row =
+            Vec3::new(lanes.load(&from[x]), lanes.load(&from[y]), lanes.load(&from[z]));
+        let translated = parent_row.dot(local.translation) + lanes.load(&from[position]);
+        let to = &mut transforms[joint];
+        to[position] = translated.store();
+        to[x] = parent_row.dot(axes.x).store();
+        to[y] = parent_row.dot(axes.y).store();
+        to[z] = parent_row.dot(axes.z).store();
     }
 }

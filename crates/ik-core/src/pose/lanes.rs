@@ -17,7 +17,7 @@ pub(crate) struct Pose<'a, F: Lane> {
     pub rotations: Table<'a, F, Quat<F>>,
     pub scales: Table<'a, F, Vec3<F>>,
     /// A row for each joint, and then one for the base: the space that root joints are in.
-    pub(super) frames: Table<'a, F, Affine<F>>,
+    pub(super) transforms: Table<'a, F, Affine<F>>,
     /// Scratch for the running constraint. It starts with that constraint's buffer.
     pub work: &'a mut [F::Stored],
     /// Scratch for two local poses of one character.
@@ -40,7 +40,7 @@ impl<'a, F: Lane> Pose<'a, F> {
         spare: &'a mut [Transform],
     ) -> Self {
         let padding = scratch.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<f32>();
-        let mut cells = F::cells(&mut scratch[padding..]);
+        let mut cells = F::as_cells(&mut scratch[padding..]);
         Self {
             lanes,
             origin: Vec3::new(lanes, lanes, lanes),
@@ -48,7 +48,7 @@ impl<'a, F: Lane> Pose<'a, F> {
             translations: Table::take(lanes, &mut cells, joints),
             rotations: Table::take(lanes, &mut cells, joints),
             scales: Table::take(lanes, &mut cells, joints),
-            frames: Table::take(lanes, &mut cells, joints + 1),
+            transforms: Table::take(lanes, &mut cells, joints + 1),
             work: cells,
             spare: &mut spare[..2 * joints],
         }
@@ -72,7 +72,7 @@ impl<'a, F: Lane> Pose<'a, F> {
     /// `JointAccess::reads`, and their ancestors.
     #[inline(always)]
     pub fn transform(&self, joint: usize) -> Affine<F> {
-        self.frames.get(joint)
+        self.transforms.get(joint)
     }
 
     /// A parent's transform, or for `None` the base that root joints are in.
@@ -100,7 +100,7 @@ impl<'a, F: Lane> Pose<'a, F> {
     /// [`transform_or_base`](Self::transform_or_base) for one lane.
     #[inline(always)]
     pub fn lane_transform(&self, joint: Option<usize>, lane: usize) -> Affine {
-        self.frames.get_lane(joint.unwrap_or(self.joints), lane)
+        self.transforms.get_lane(joint.unwrap_or(self.joints), lane)
     }
 
     /// Blends a joint's local rotation toward `rotation` by `weight`, in the lanes of `mask`.

@@ -8,21 +8,21 @@ impl<F: Lane> Pose<'_, F> {
     /// `shared`, which is a whole pose. Rotations are not normalised until
     /// [`sanitize`](Self::sanitize).
     #[inline(always)]
-    pub fn load(&mut self, own: [&[Transform]; MAX_LANES], shared: &[Transform]) {
-        let (lanes, count) = (self.lanes, own[0].len());
+    pub fn load(&mut self, overrides: [&[Transform]; MAX_LANES], shared: &[Transform]) {
+        let (lanes, count) = (self.lanes, overrides[0].len());
         let (mut translations, mut rotations, mut scales) =
             (self.translations.reborrow(), self.rotations.reborrow(), self.scales.reborrow());
-        let own = F::truncate_all(own, count);
+        let overrides = F::truncate_all(overrides, count);
         #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]
         for joint in 0..count {
-            let [x, y, z, w] = lanes.load_quads(|lane| own[lane][joint].rotation.to_array());
+            let [x, y, z, w] = lanes.load_quads(|lane| overrides[lane][joint].rotation.to_array());
             // Both quads overlap the other vector, so that each is one load from memory.
             let [tx, ty, tz, sx] = lanes.load_quads(|lane| {
-                let Transform { translation: t, scale: s, .. } = &own[lane][joint];
+                let Transform { translation: t, scale: s, .. } = &overrides[lane][joint];
                 [t.x, t.y, t.z, s.x]
             });
             let [_, _, sy, sz] = lanes.load_quads(|lane| {
-                let Transform { translation: t, scale: s, .. } = &own[lane][joint];
+                let Transform { translation: t, scale: s, .. } = &overrides[lane][joint];
                 [t.z, s.x, s.y, s.z]
             });
             translations.set(joint, Vec3::new(tx, ty, tz));
@@ -51,15 +51,16 @@ impl<F: Lane> Pose<'_, F> {
     /// Sets each lane's base transform and puts its origin at `root`, as [`Placement::centred_on`]
     /// does.
     #[inline(always)]
-    pub fn place(&mut self, at: [&Placement; MAX_LANES], root: Option<usize>) {
+    pub fn set_placements(&mut self, placements: [&Placement; MAX_LANES], root: Option<usize>) {
         let Affine { axes, position } =
-            Affine::gather(self.lanes, |lane| (&at[lane].relative).into());
+            Affine::gather(self.lanes, |lane| (&placements[lane].relative).into());
         let offset = axes
             * match root {
                 Some(root) => self.translations.get(root),
                 None => Vec3::splat(self.lanes, glam::Vec3::ZERO),
             };
-        self.origin = Vec3::gather(self.lanes, |lane| at[lane].origin.into()) + (position + offset);
-        self.frames.set(self.joints, Affine { axes, position: -offset });
+        self.origin =
+            Vec3::gather(self.lanes, |lane| placements[lane].origin.into()) + (position + offset);
+        self.transforms.set(self.joints, Affine { axes, position: -offset });
     }
 }

@@ -11,7 +11,7 @@ pub(crate) type Quad = [f32; 4];
 impl<F: Lane> Pose<'_, F> {
     /// Stores each joint's origin-relative matrix. A lane with no character has an empty slice.
     #[inline(always)]
-    pub fn store_frames(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
+    pub fn store_relative(&self, out: &mut [&mut [Affine3A]; MAX_LANES]) {
         for joint in 0..self.joints {
             let Affine { axes: Mat3 { x, y, z }, position } = self.transform(joint);
             let (x, y, z, position) = (columns(x), columns(y), columns(z), columns(position));
@@ -77,11 +77,11 @@ impl<F: Lane> Pose<'_, F> {
 
     /// Transposes each lane's constraint state to the start of `work`. All slices have one length.
     #[inline(always)]
-    pub fn load_carried(&mut self, carried: [&[Quad]; MAX_LANES]) {
-        let (work, len) = (self.work.as_chunks_mut::<4>().0, carried[0].len());
-        let carried = F::truncate_all(carried, len);
+    pub fn load_state(&mut self, states: [&[Quad]; MAX_LANES]) {
+        let (work, len) = (self.work.as_chunks_mut::<4>().0, states[0].len());
+        let states = F::truncate_all(states, len);
         for (quad, cells) in work[..len].iter_mut().enumerate() {
-            let [a, b, c, d] = self.lanes.load_quads(|lane| carried[lane][quad]);
+            let [a, b, c, d] = self.lanes.load_quads(|lane| states[lane][quad]);
             *cells = [a.store(), b.store(), c.store(), d.store()];
         }
     }
@@ -89,14 +89,14 @@ impl<F: Lane> Pose<'_, F> {
     /// The inverse of [`load_state`](Self::load_state). A lane with no character has an empty
     /// slice.
     #[inline(always)]
-    pub fn store_carried(&self, carried: [&mut [Quad]; MAX_LANES], len: usize) {
+    pub fn store_state(&self, states: [&mut [Quad]; MAX_LANES], len: usize) {
         let lanes = self.lanes;
         for (quad, [a, b, c, d]) in self.work.as_chunks::<4>().0[..len].iter().enumerate() {
             let quads =
                 F::store_quads([lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)]);
             for lane in 0..F::WIDTH {
-                if let Some(kept) = carried[lane].get_mut(quad) {
-                    *kept = quads[lane];
+                if let Some(stored) = states[lane].get_mut(quad) {
+                    *stored = quads[lane];
                 }
             }
         }

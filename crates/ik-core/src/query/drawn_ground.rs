@@ -22,25 +22,26 @@ impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> DrawnGround<G, F> {
 
     /// Converts a hit to the rendered body. The cast is moved into the body's physics pose and
     /// repeated, so that the body's edges are found where they are drawn.
-    fn carried(&self, caster: &Caster, cast: &Cast, hit: Hit) -> Option<Hit> {
-        let places =
+    fn to_drawn(&self, caster: &Caster, cast: &Cast, hit: Hit) -> Option<Hit> {
+        let transforms =
             hit.body.and_then(|body| Some([self.ground.place_of(body)?, (self.drawn)(body)?]));
-        let Some([stepped, drawn]) = places.filter(|[stepped, drawn]| stepped != drawn) else {
+        let Some([physics, drawn]) = transforms.filter(|[physics, drawn]| physics != drawn) else {
             return Some(hit);
         };
-        let [stepped, drawn] = [stepped, drawn].map(Rigid::from);
-        let carry = |from: Rigid, to: Rigid, point: Vec3, way: Vec3| {
-            let turn = to.rotation * from.rotation.inverse();
-            ((to.position + turn * (point - from.position)).into(), (turn * way).into())
+        let [physics, drawn] = [physics, drawn].map(Rigid::from);
+        let convert = |from: Rigid, to: Rigid, point: Vec3, vector: Vec3| {
+            let delta = to.rotation * from.rotation.inverse();
+            ((to.position + delta * (point - from.position)).into(), (delta * vector).into())
         };
-        let (origin, direction) = carry(drawn, stepped, cast.origin.into(), cast.direction.into());
-        let (again, mut found) = (Cast { origin, direction, ..*cast }, [None]);
+        let (origin, direction) =
+            convert(drawn, physics, cast.origin.into(), cast.direction.into());
+        let (moved_cast, mut found) = (Cast { origin, direction, ..*cast }, [None]);
         if !(origin + direction).is_finite() {
             return Some(hit);
         }
-        self.ground.cast(caster, &[again], &mut found);
+        self.ground.cast(caster, &[moved_cast], &mut found);
         let found = found[0]?;
-        let (point, normal) = carry(stepped, drawn, found.point.into(), found.normal.into());
+        let (point, normal) = convert(physics, drawn, found.point.into(), found.normal.into());
         // Past the body's edge the cast hits other ground, which needs no conversion.
         Some(if found.body == hit.body { Hit { point, normal, ..found } } else { found })
     }
@@ -50,7 +51,7 @@ impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> Ground for DrawnGroun
     fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
         self.ground.cast(caster, casts, hits);
         for (cast, hit) in casts.iter().zip(hits) {
-            *hit = hit.and_then(|hit| self.carried(caster, cast, hit));
+            *hit = hit.and_then(|hit| self.to_drawn(caster, cast, hit));
         }
     }
 

@@ -144,13 +144,14 @@ impl Ground for FlatGround {
         for (cast, hit) in casts.iter().zip(hits) {
             let distance = (cast.origin.y - cast.radius - self.height) / -cast.direction.y;
             let point = (cast.origin + cast.direction * distance).with_y(self.height);
-            let meets = cast.direction.y < 0.0 && (0.0..=cast.length).contains(&distance);
-            *hit = meets.then(|| Hit::new(distance, point, Vec3::Y));
+            let is_hit = cast.direction.y < 0.0 && (0.0..=cast.length).contains(&distance);
+            *hit = is_hit.then(|| Hit::new(distance, point, Vec3::Y));
         }
     }
 }
 
-/// No physics at all: each `FootIk` and `Walker` stands on a floor at its own `fallback_ground_height`.
+/// No physics at all: each `FootIk` and `Walker` stands on a floor at its own
+/// `fallback_ground_height`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoPhysics;
 

@@ -33,7 +33,7 @@ impl Name {
         } else if self == wanted {
             Some(NameMatch::Exact)
         } else {
-            folded(self).eq(folded(wanted)).then_some(NameMatch::Loose)
+            normalized(self).eq(normalized(wanted)).then_some(NameMatch::Loose)
         }
     }
 
@@ -41,21 +41,22 @@ impl Name {
     pub fn match_key(name: &str) -> u64 {
         // FNV-1a over the characters.
         let mix = |key: u64, letter: char| (key ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
-        folded(name).fold(0xcbf2_9ce4_8422_2325, mix)
+        normalized(name).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
     /// Up to three of `known` that `wanted` may be a typo of, the likeliest first.
     pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a Name>) -> Vec<Name> {
-        let wanted: String = folded(wanted).collect();
+        let wanted: String = normalized(wanted).collect();
         let allowed = (wanted.chars().count() / 3).clamp(1, 4);
-        let slips = |name: &Name| {
-            let name: String = folded(name).collect();
+        let edit_distance = |name: &Name| {
+            let name: String = normalized(name).collect();
             let edits = strsim::osa_distance(&wanted, &name);
             let is_part = wanted.len() > 2 && name.contains(&wanted);
             (edits <= allowed || is_part).then_some(edits)
         };
         let known = known.into_iter().filter(|name| !name.is_empty());
-        let mut near: Vec<_> = known.filter_map(|name| Some((slips(name)?, name))).collect();
+        let mut near: Vec<_> =
+            known.filter_map(|name| Some((edit_distance(name)?, name))).collect();
         near.sort_by_key(|&(edits, name)| (edits, name.as_str()));
         near.dedup();
         near.into_iter().take(3).map(|(_, name)| name.clone()).collect()
@@ -73,7 +74,7 @@ impl Name {
 }
 
 /// A name in lower case, without an exporter's prefix.
-fn folded(name: &str) -> impl Iterator<Item = char> {
+fn normalized(name: &str) -> impl Iterator<Item = char> {
     const MIXAMO: &str = "mixamorig";
     let prefix_end = name.bytes().rposition(|byte| matches!(byte, b':' | b'|'));
     let mut bare = &name[prefix_end.map_or(0, |at| at + 1)..];

@@ -76,7 +76,7 @@ impl<T: FieldType + Copy + Default> FieldType for BoneMap<T> {
 
     fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
         let path = rejoined(part, rest);
-        let (bone, inner) = self.divide(&path);
+        let (bone, inner) = self.split_axis(&path);
         self.get(bone).unwrap_or_default().get_at(parts_of(inner))
     }
 
@@ -87,7 +87,7 @@ impl<T: FieldType + Copy + Default> FieldType for BoneMap<T> {
             return Ok(());
         }
         let is_whole = T::from_value(value).is_ok();
-        let (bone, inner) = if is_whole { (&*path, "") } else { self.divide(&path) };
+        let (bone, inner) = if is_whole { (&*path, "") } else { self.split_axis(&path) };
         let mut entry = self.get(bone).unwrap_or_default();
         entry.set_at(parts_of(inner), value)?;
         self.insert(bone, entry);
@@ -105,7 +105,7 @@ impl<T: FieldType + Copy + Default> FieldType for BoneMap<T> {
 impl<T: Copy> BoneMap<T> {
     /// Splits a path into a bone name and an optional axis. Bone names may contain dots too, as in
     /// `spine.001` or `neck.x`.
-    fn divide<'p>(&self, path: &'p str) -> (&'p str, &'p str) {
+    fn split_axis<'p>(&self, path: &'p str) -> (&'p str, &'p str) {
         let by_axis = path.rsplit_once('.').filter(|(_, axis)| matches!(*axis, "x" | "y" | "z"));
         by_axis.filter(|_| self.get(path).is_none()).unwrap_or((path, ""))
     }

@@ -28,7 +28,7 @@ impl<T: FieldType> FieldType for Option<T> {
 
     fn merge(&mut self, before: &Self, after: &Self) {
         match (&mut *self, before, after) {
-            (Some(own), Some(before), Some(after)) => own.merge(before, after),
+            (Some(current), Some(before), Some(after)) => current.merge(before, after),
             _ if before != after => self.clone_from(after),
             _ => {}
         }

@@ -92,7 +92,7 @@ impl fmt::Display for FieldError {
                 write!(f, "is not a field; {whole} has no parts")
             }
             FieldProblem::NoSuchField { known } => {
-                write!(f, "is not a field; {}", advice(part, known))
+                write!(f, "is not a field; {}", suggestion(part, known))
             }
             FieldProblem::NoSuchItem { count } => {
                 write!(f, "is not in the list, which has {count}, counted from 0")
@@ -104,7 +104,7 @@ impl fmt::Display for FieldError {
                 write!(f, "takes {expected}, not {given}")
             }
             FieldProblem::NoSuchVariant { given, known } => {
-                write!(f, "cannot be {given:?}; {}", advice(given, known))
+                write!(f, "cannot be {given:?}; {}", suggestion(given, known))
             }
             FieldProblem::NotFinite => write!(f, "must be finite"),
         }
@@ -114,7 +114,7 @@ impl fmt::Display for FieldError {
 impl std::error::Error for FieldError {}
 
 /// Suggests the closest of `known`, or lists all of them if none is close.
-fn advice(given: &str, known: &[&str]) -> String {
+fn suggestion(given: &str, known: &[&str]) -> String {
     let names: Vec<Name> = known.iter().copied().map(Name::from).collect();
     // Any single letter is one edit from any other, so x, y and z would always be suggested.
     match Name::suggest(given, &names).iter().find(|near| near.len() > 1) {

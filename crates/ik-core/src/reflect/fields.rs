@@ -1,7 +1,7 @@
 //! Reading and writing any field of a component by its path, for scripts and editors.
 //!
 //! `settings!` implements all of this for a struct. A field of a new type needs one impl of
-//! [`FieldType`], or one line of [`named_variants!`] for an enum without data.
+//! [`FieldType`], or one line of `named_variants!` for an enum without data.
 
 use std::any::Any;
 use std::fmt::Debug;

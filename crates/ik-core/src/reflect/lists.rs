@@ -3,44 +3,46 @@
 use super::FieldType;
 
 /// Applies the edits between `before` and `after` to `current`.
-pub(super) fn merged<T: FieldType>(own: &[T], before: &[T], after: &[T]) -> Vec<T> {
-    let (own_was, became) = (counterparts(own, before), counterparts(before, after));
-    let mut unplaced = vec![true; after.len()];
+pub(super) fn merged<T: FieldType>(current: &[T], before: &[T], after: &[T]) -> Vec<T> {
+    let (current_to_before, before_to_after) =
+        (counterparts(current, before), counterparts(before, after));
+    let mut needs_insert = vec![true; after.len()];
     // An item that was removed only from `current` stays removed, unless it was also edited.
-    for (was, &index) in became.iter().enumerate() {
+    for (old, &index) in before_to_after.iter().enumerate() {
         if let Some(index) = index {
-            unplaced[index] = before[was] != after[index] && !own_was.contains(&Some(was));
+            needs_insert[index] =
+                before[old] != after[index] && !current_to_before.contains(&Some(old));
         }
     }
 
     // The merged items, each with its index in `after` if it has one.
     let mut items = Vec::new();
-    for (item, was) in own.iter().zip(own_was) {
+    for (item, old) in current.iter().zip(current_to_before) {
         let mut item = item.clone();
-        let index = match was.map(|was| (was, became[was])) {
+        let index = match old.map(|old| (old, before_to_after[old])) {
             Some((_, None)) => continue,
-            Some((was, Some(index))) => {
-                item.merge(&before[was], &after[index]);
+            Some((old, Some(index))) => {
+                item.merge(&before[old], &after[index]);
                 Some(index)
             }
             None => {
                 // The same item may have been added to both `current` and `after`.
-                let twin =
-                    (0..after.len()).find(|&it| unplaced[it] && after[it].is_same_item(&item));
-                if let Some(twin) = twin {
-                    item = after[twin].clone();
-                    unplaced[twin] = false;
+                let duplicate = (0..after.len())
+                    .find(|&other| needs_insert[other] && after[other].is_same_item(&item));
+                if let Some(duplicate) = duplicate {
+                    item = after[duplicate].clone();
+                    needs_insert[duplicate] = false;
                 }
-                twin
+                duplicate
             }
         };
         items.push((index, item));
     }
-    for index in (0..after.len()).filter(|&index| unplaced[index]) {
-        let place = items.iter().position(|(other, _)| *other > Some(index));
-        items.insert(place.unwrap_or(items.len()), (Some(index), after[index].clone()));
+    for index in (0..after.len()).filter(|&index| needs_insert[index]) {
+        let position = items.iter().position(|(other, _)| *other > Some(index));
+        items.insert(position.unwrap_or(items.len()), (Some(index), after[index].clone()));
     }
-    if !became.iter().flatten().is_sorted() {
+    if !before_to_after.iter().flatten().is_sorted() {
         items.sort_by_key(|(index, _)| index.unwrap_or(usize::MAX));
     }
     items.into_iter().map(|(_, item)| item).collect()
@@ -51,8 +53,8 @@ pub(super) fn merged<T: FieldType>(own: &[T], before: &[T], after: &[T]) -> Vec<
 fn counterparts<T: FieldType>(items: &[T], others: &[T]) -> Vec<Option<usize>> {
     let mut is_free = vec![true; others.len()];
     let mut found = Vec::from_iter(items.iter().enumerate().map(|(index, item)| {
-        let mut places = (index..others.len()).chain(0..index.min(others.len()));
-        let same = places.find(|&other| is_free[other] && others[other].is_same_item(item))?;
+        let mut candidates = (index..others.len()).chain(0..index.min(others.len()));
+        let same = candidates.find(|&other| is_free[other] && others[other].is_same_item(item))?;
         is_free[same] = false;
         Some(same)
     }));

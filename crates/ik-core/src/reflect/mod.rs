@@ -5,9 +5,9 @@ mod bone_map;
 mod containers;
 mod error;
 mod fields;
-mod leaves;
 mod lists;
 mod macros;
+mod primitives;
 mod record;
 mod settings;
 #[cfg(feature = "serde")]

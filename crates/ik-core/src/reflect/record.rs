@@ -52,7 +52,7 @@ pub trait Record {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {
-    ($type:ty { $($field:ident),* $(; skip $($skipped:ident),+)? } $(where $holds:expr)?) => {
+    ($type:ty { $($field:ident),* $(; skip $($skipped:ident),+)? } $(where $is_valid:expr)?) => {
         impl $crate::macro_support::Record for $type {
             #[inline]
             fn save(&self, out: &mut Vec<u8>) {
@@ -63,8 +63,8 @@ macro_rules! __record {
             #[inline]
             fn load(&mut self, from: &mut &[u8]) -> Option<()> {
                 $($crate::macro_support::Record::load(&mut self.$field, from)?;)*
-                $(let holds: fn(&Self) -> bool = $holds;
-                holds(self).then_some(())?;)?
+                $(let is_valid: fn(&Self) -> bool = $is_valid;
+                is_valid(self).then_some(())?;)?
                 Some(())
             }
         }
@@ -82,7 +82,7 @@ macro_rules! __record_variants {
             fn save(&self, out: &mut Vec<u8>) {
                 // Fails to compile if a variant is missing.
                 let ($(Self::$variant)|+) = self;
-                out.extend([$(Self::$variant),+].iter().position(|it| it == self).map(|it| it as u8));
+                out.extend([$(Self::$variant),+].iter().position(|variant| variant == self).map(|index| index as u8));
             }
 
             fn load(&mut self, from: &mut &[u8]) -> Option<()> {
@@ -195,8 +195,8 @@ macro_rules! record_as {
 }
 record_as! {
     bool as u8: u8::from, |byte| byte != 0;
-    usize as u32: |it| it.try_into().unwrap_or(u32::MAX), |it| it as usize;
-    BodyId as u64: |it| it.0, BodyId;
+    usize as u32: |size| size.try_into().unwrap_or(u32::MAX), |size| size as usize;
+    BodyId as u64: |id| id.0, BodyId;
     Vec3 as [f32; 3]: Vec3::into, Vec3::from;
     Quat as [f32; 4]: Quat::into, Quat::from_array;
 }

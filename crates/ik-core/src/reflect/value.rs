@@ -59,8 +59,8 @@ impl Value {
 }
 
 impl From<bool> for Value {
-    fn from(switch: bool) -> Self {
-        Self::Bool(switch)
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
     }
 }
 
@@ -87,7 +87,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Nil => f.write_str("nil"),
-            Self::Bool(switch) => switch.fmt(f),
+            Self::Bool(flag) => flag.fmt(f),
             Self::Number(number) => number.fmt(f),
             Self::Integer(integer) => integer.fmt(f),
             Self::Vector(Vec3 { x, y, z }) => write!(f, "({x}, {y}, {z})"),

@@ -38,12 +38,12 @@ pub(super) struct Batch<'a, 'c> {
     pub(super) characters: &'a mut [&'c mut Character],
     pub(super) ground: &'a dyn Ground,
     pub(super) dt: f32,
-    pub(super) depth: Depth,
+    pub(super) mode: PoseMode,
 }
 
 /// How far to evaluate the pose: as authored, with clips, or with clips and constraints.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Depth {
+pub(super) enum PoseMode {
     Authored,
     Animated,
     Solved,
@@ -59,40 +59,40 @@ impl Batch<'_, '_> {
         outputs: &mut [Outputs],
         scratch: &mut Scratch,
         lookahead: &mut Lookahead,
-        watch: &mut Stopwatch,
+        stopwatch: &mut Stopwatch,
     ) {
-        watch.start();
-        let (rig, is_solved) = (self.rig, self.depth == Depth::Solved);
+        stopwatch.start();
+        let (rig, is_solved) = (self.rig, self.mode == PoseMode::Solved);
         let mut pose = self.load(lanes, scratch);
-        watch.lap(|times| &mut times.sampling);
-        let pace = lookahead.pace(rig.program.len() + 1);
+        stopwatch.lap(|times| &mut times.sampling);
+        let chunks_per_fetch = lookahead.chunks_per_fetch(rig.program.len() + 1);
         for op in rig.program.iter().filter(|_| is_solved) {
-            lookahead.fetch(pace);
+            lookahead.fetch(chunks_per_fetch);
             self.execute(op, &mut pose);
-            watch.lap(match op {
+            stopwatch.lap(match op {
                 Op::Propagate(_) => |times| &mut times.kinematics,
                 Op::Solve(_) => |times| &mut times.constraints,
             });
         }
         lookahead.flush();
-        let has_sleeper = is_solved && self.has_sleeper();
-        if has_sleeper {
+        let any_asleep = is_solved && self.any_asleep();
+        if any_asleep {
             lanes.outline(
                 #[inline(always)]
-                || self.freeze(&mut pose),
+                || self.blend_sleep_pose(&mut pose),
             );
         }
-        if has_sleeper || !is_solved {
+        if any_asleep || !is_solved {
             pose.propagate(&rig.every_joint);
-        } else if self.wants_remainder(outputs) {
-            pose.propagate(&rig.remainder);
+        } else if self.needs_remaining_joints(outputs) {
+            pose.propagate(&rig.remaining_joints);
         }
-        watch.lap(|times| &mut times.kinematics);
+        stopwatch.lap(|times| &mut times.kinematics);
         lanes.outline(
             #[inline(always)]
             || self.store(&pose, outputs),
         );
-        watch.lap(|times| &mut times.output);
+        stopwatch.lap(|times| &mut times.output);
     }
 
     /// The character in a lane. Unused lanes repeat the last character.

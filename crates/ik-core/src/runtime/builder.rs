@@ -7,7 +7,7 @@ use glam::Affine3A;
 use super::character::Slot;
 use super::dispatch::Layout;
 use super::lod::LodState;
-use super::order::Pending;
+use super::order::BoundConstraint;
 use super::relink::{any_outside, padded};
 use super::rig::{NO_JOINT, Rig};
 use super::{AnimationId, Character, Constraint, ConstraintId, Lod, RigCache, Status};
@@ -29,7 +29,7 @@ pub struct CharacterBuilder<'a> {
     animations: Vec<Animation>,
     animated: Vec<Vec<u32>>,
     slots: Vec<Slot>,
-    steps: Vec<Pending>,
+    constraints: Vec<BoundConstraint>,
     links: Vec<Resolved>,
     layouts: Vec<Layout>,
     passives: Vec<Passive>,
@@ -38,13 +38,14 @@ pub struct CharacterBuilder<'a> {
 
 impl<'a> CharacterBuilder<'a> {
     pub(super) fn new(skeleton: &'a Skeleton) -> Self {
-        let (animations, animated, slots, steps, links, layouts, passives) = Default::default();
+        let (animations, animated, slots, constraints, links, layouts, passives) =
+            Default::default();
         Self {
             skeleton,
             animations,
             animated,
             slots,
-            steps,
+            constraints,
             links,
             layouts,
             passives,
@@ -97,17 +98,17 @@ impl<'a> CharacterBuilder<'a> {
         if kind.is_passive() {
             self.passives.push(Passive { type_id: constraint.as_any().type_id(), slot, joint });
         }
-        self.steps.push(Pending { slot, joint, kind, order, access });
+        self.constraints.push(BoundConstraint { slot, joint, kind, order, access });
         self.layouts.push(layout);
         self.slots.push(Slot {
             constraint,
             joint: joint as u32,
             data: SlotData { first_link: self.links.len() as u32, end: Vec3::ZERO, caster: None },
-            lacks_target: links.contains(&Resolved::Missing),
+            has_missing_link: links.contains(&Resolved::Missing),
             reads_outside: any_outside(&links),
             status: Status::Off,
             state: None,
-            resumes: false,
+            is_state_valid: false,
         });
         self.links.extend(links);
         Ok(ConstraintId(slot))
@@ -147,7 +148,7 @@ impl<'a> CharacterBuilder<'a> {
             let links = &self.links[slot.data.first_link as usize..];
             let links = &links[..slot.constraint.links().count()];
             if let Ok(bound) = self.lay_out(slot.joint as usize, &slot.constraint, links) {
-                (self.layouts[index], self.steps[index].access) = bound;
+                (self.layouts[index], self.constraints[index].access) = bound;
             }
         }
     }
@@ -186,14 +187,15 @@ impl<'a> CharacterBuilder<'a> {
     /// Builds a character that shares its rig with any character of the same structure from `rigs`.
     pub fn build_sharing(mut self, rigs: &mut RigCache) -> Character {
         self.bind_to_later_passives();
-        let is_read = self.steps.iter().any(|step| step.access.reads_final_pose);
+        let needs_final_pose = self.constraints.iter().any(|bound| bound.access.reads_final_pose);
         let mut solved = SolvedPose::default();
-        if self.keeps_pose || is_read {
+        if self.keeps_pose || needs_final_pose {
             solved.relative = vec![Affine3A::IDENTITY; self.skeleton.nodes().len()];
         }
-        let rig = rigs.share(Rig::compile(self.skeleton, self.animated, self.layouts, self.steps));
+        let rig =
+            rigs.share(Rig::compile(self.skeleton, self.animated, self.layouts, self.constraints));
         let mut character = Character {
-            numbers: vec![[0.0; 4]; rig.lane_states.last().map_or(0, |last| last.quads().end)]
+            lane_state: vec![[0.0; 4]; rig.state_ranges.last().map_or(0, |last| last.quads().end)]
                 .into(),
             rig,
             data: CharacterData {
@@ -209,8 +211,8 @@ impl<'a> CharacterBuilder<'a> {
             lod: Lod::default(),
             lod_state: LodState::default(),
             outside: Box::default(),
-            lacks_pose: true,
-            is_out_of_turn: false,
+            needs_pose: true,
+            is_off_schedule: false,
         };
         character.set_links(&self.links);
         character

@@ -32,12 +32,12 @@ pub(super) struct Slot {
     pub joint: u32,
     pub data: SlotData,
     /// Whether a link names something that does not exist, which switches the constraint off.
-    pub lacks_target: bool,
+    pub has_missing_link: bool,
     /// Whether a link leads outside the character.
     pub reads_outside: bool,
     pub status: Status,
     /// Whether its state is valid. If not, its next solve starts from scratch.
-    pub resumes: bool,
+    pub is_state_valid: bool,
     /// A scalar solver's state.
     pub state: Option<Box<dyn ConstraintState>>,
 }
@@ -46,7 +46,7 @@ impl Slot {
     /// Invalidates its state, so that its next solve starts from scratch.
     #[inline]
     pub fn stop(&mut self, status: Status) {
-        (self.status, self.resumes) = (status, false);
+        (self.status, self.is_state_valid) = (status, false);
     }
 
     /// The constraint's settings. `C` must be its kind.
@@ -66,30 +66,30 @@ pub struct Character {
     pub(super) data: CharacterData,
     pub(super) slots: Box<[Slot]>,
     /// The state of all its lane solvers. `Rig::state_ranges` gives each slot's part.
-    pub(super) numbers: Box<[Quad]>,
+    pub(super) lane_state: Box<[Quad]>,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
     /// The entities that `CharacterData::outside_places` is for.
     pub(super) outside: Box<[EntityId]>,
     /// Whether an output has been asked for that no solve has produced yet.
-    pub(super) lacks_pose: bool,
+    pub(super) needs_pose: bool,
     /// Whether it is solved only to produce that output, in a frame that its `Lod` would skip.
-    pub(super) is_out_of_turn: bool,
+    pub(super) is_off_schedule: bool,
 }
 
 impl Character {
     /// Scales a constraint's own weight by the character's settings and level of detail. NaN stays
     /// NaN.
     #[inline(always)]
-    pub(super) fn weight<C: Bind>(&self, slot: &Slot, own: f32) -> f32 {
+    pub(super) fn weight<C: Bind>(&self, slot: &Slot, weight: f32) -> f32 {
         let mut factor = self.data.settings.weight.clamp_to(0.0, 1.0);
         if C::WEIGHT_GROUP == WeightGroup::Springs {
             factor *= self.data.settings.spring_weight.clamp_to(0.0, 1.0);
         }
-        if slot.lacks_target {
+        if slot.has_missing_link {
             0.0
         } else {
-            own.clamp_to(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)
+            weight.clamp_to(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)
         }
     }
 }

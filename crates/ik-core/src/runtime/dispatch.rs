@@ -2,7 +2,7 @@
 
 use super::Constraint;
 use super::batch::Batch;
-use super::scalar::ScalarStep;
+use super::scalar::ScalarJob;
 use crate::constraint::{
     Bind, BindContext, ConstraintState, FootEvent, GizmoContext, JointAccess, Listed, Reach,
     ResultContext, SavedState, SetupError, SolveLanes, SolveScalar,
@@ -35,7 +35,7 @@ pub(super) trait Dispatch: Bind {
         None
     }
 
-    fn run_scalar(_layout: &Self::Layout, _step: ScalarStep) -> Option<f32> {
+    fn run_scalar(_layout: &Self::Layout, _job: ScalarJob) -> Option<f32> {
         None
     }
 }
@@ -70,8 +70,8 @@ macro_rules! solver_methods {
             Some(Box::new(SolveScalar::new_state(self)))
         }
 
-        fn run_scalar(layout: &Self::Layout, step: ScalarStep) -> Option<f32> {
-            step.solve::<Self>(layout)
+        fn run_scalar(layout: &Self::Layout, job: ScalarJob) -> Option<f32> {
+            job.solve::<Self>(layout)
         }
     };
     (both) => {
@@ -132,9 +132,9 @@ macro_rules! declare_dispatch {
 
             /// Not generic, so that scalar solvers are compiled once and not for each lane type.
             #[inline(never)]
-            pub fn solve_scalar(&self, step: ScalarStep) -> Option<f32> {
+            pub fn solve_scalar(&self, job: ScalarJob) -> Option<f32> {
                 match self {
-                    $(Self::$kind(layout) => constraints::$kind::run_scalar(layout, step),)+
+                    $(Self::$kind(layout) => constraints::$kind::run_scalar(layout, job),)+
                 }
             }
 

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use glam::Affine3A;
 
-use super::batch::{Batch, Depth, Scratch};
+use super::batch::{Batch, PoseMode, Scratch};
 use super::rig::Op;
 use super::{Character, Solver, Status};
 use crate::constraint::GizmoContext;
@@ -14,7 +14,7 @@ use crate::pose::Pose;
 use crate::query::{BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit};
 
 /// The length of a cone or a pointer, as a fraction of the character's extent.
-const POINTER: f32 = 0.12;
+const GIZMO_SIZE: f32 = 0.12;
 
 impl Character {
     /// Shows what each constraint did in the last solve, and changes nothing.
@@ -35,9 +35,9 @@ impl Character {
         let (mut replay, mut scratch) = (self.clone(), Scratch::default());
         scratch.reserve(&self.rig);
         let characters = &mut [&mut replay][..];
-        let (rig, dt, depth) = (&*self.rig, 0.0, Depth::Solved);
-        let mut pose = Batch { rig, characters, ground, dt, depth }.load(0.0, &mut scratch);
-        let size = self.extent() * POINTER;
+        let (rig, dt, mode) = (&*self.rig, 0.0, PoseMode::Solved);
+        let mut pose = Batch { rig, characters, ground, dt, mode }.load(0.0, &mut scratch);
+        let size = self.extent() * GIZMO_SIZE;
 
         let draw_slot = |index: usize, before: &Pose<f32>, draw: &mut dyn DebugDraw| {
             let (result, parents) = (self.result(index), &rig.parents[..]);
@@ -55,7 +55,7 @@ impl Character {
                 floor = slot.constraint.fallback_floor().filter(|_| ground.is_absent());
                 recorder.ground = floor.as_ref().map_or(ground, |floor: &FlatGround| floor);
             }
-            Batch { rig, characters, ground: &recorder, dt, depth }.execute(op, &mut pose);
+            Batch { rig, characters, ground: &recorder, dt, mode }.execute(op, &mut pose);
             recorder.draw(size, draw);
         }
         // Passive constraints are not in the program.
@@ -68,9 +68,9 @@ impl Character {
 
     /// The longest side of the joints' bounding box.
     fn extent(&self) -> f32 {
-        let places = || self.relative().iter().map(|joint| joint.translation);
-        let corners = places().reduce(|a, b| a.min(b)).zip(places().reduce(|a, b| a.max(b)));
-        let extent = corners.map_or(0.0, |(least, most)| (most - least).max_element());
+        let positions = || self.relative().iter().map(|joint| joint.translation);
+        let corners = positions().reduce(|a, b| a.min(b)).zip(positions().reduce(|a, b| a.max(b)));
+        let extent = corners.map_or(0.0, |(min, max)| (max - min).max_element());
         // A character with one bone, such as a turret, has no extent.
         if extent > 1e-3 { extent } else { 2.0 }
     }
@@ -85,8 +85,8 @@ struct Recorder<'a> {
 impl Ground for Recorder<'_> {
     fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
         self.ground.cast(caster, casts, hits);
-        let mut noted = self.casts.lock().unwrap_or_else(PoisonError::into_inner);
-        noted.extend(casts.iter().copied().zip(hits.iter().copied()));
+        let mut recorded = self.casts.lock().unwrap_or_else(PoisonError::into_inner);
+        recorded.extend(casts.iter().copied().zip(hits.iter().copied()));
     }
 
     fn place_of(&self, body: BodyId) -> Option<Transform> {

@@ -21,21 +21,21 @@ impl Batch<'_, '_> {
         C::Memory<F>: Lanewise<F>,
         C::Memory<f32>: Lanewise<f32> + Default,
     {
-        let (lanes, part) = (pose.lanes, self.rig.lane_states[slot]);
-        let mut owners = self.owners::<F>(slot);
-        let mut is_steady = true;
-        for (_, slot) in &owners[..F::WIDTH] {
-            is_steady &= slot.resumes & (slot.status == Status::Solved);
+        let (lanes, part) = (pose.lanes, self.rig.state_ranges[slot]);
+        let mut lane_slots = self.lane_slots::<F>(slot);
+        let mut all_running = true;
+        for (_, slot) in &lane_slots[..F::WIDTH] {
+            all_running &= slot.is_state_valid & (slot.status == Status::Solved);
         }
-        if !is_steady {
+        if !all_running {
             if !self.start::<C>(slot, layout) {
                 return;
             }
-            owners = self.owners::<F>(slot);
+            lane_slots = self.lane_slots::<F>(slot);
         }
 
         let members: [_; MAX_LANES] = std::array::from_fn(|lane| {
-            let (character, slot) = owners[lane];
+            let (character, slot) = lane_slots[lane];
             LaneInputs {
                 character: &character.data,
                 slot: &slot.data,
@@ -43,15 +43,15 @@ impl Batch<'_, '_> {
             }
         });
         let (mut weights, mut is_uniform, mut reads_outside) = ([0.0; MAX_LANES], true, false);
-        let mut numbers: [&[Quad]; MAX_LANES] = Default::default();
-        for (lane, &(character, slot)) in owners[..F::WIDTH].iter().enumerate() {
+        let mut state: [&[Quad]; MAX_LANES] = Default::default();
+        for (lane, &(character, slot)) in lane_slots[..F::WIDTH].iter().enumerate() {
             let settings = members[lane].settings;
             weights[lane] = character.weight::<C>(slot, settings.weight());
-            numbers[lane] = &character.numbers[part.quads()];
+            state[lane] = &character.lane_state[part.quads()];
             is_uniform &= std::ptr::eq(settings, members[0].settings);
             reads_outside |= slot.reads_outside;
         }
-        pose.load_carried(numbers);
+        pose.load_state(state);
         // Spelled out so that the compiler knows the length.
         let cells = part.memory().start..part.memory().start + C::Memory::<F>::CELLS;
         let mut memory = C::Memory::<F>::read(lanes, &pose.work[cells.clone()]);
@@ -70,21 +70,21 @@ impl Batch<'_, '_> {
             ground: self.ground,
         };
         let applied = C::solve(layout, &step, &mut memory, pose);
-        let resumes = applied & memory.element_sum().finite();
+        let is_state_valid = applied & memory.element_sum().finite();
 
         memory.write(&mut pose.work[cells]);
         // Storing every lane is harmless, since state that is marked invalid is never read.
         let mut outputs: [&mut [Quad]; MAX_LANES] = Default::default();
         for (output, character) in outputs.iter_mut().zip(&mut *self.characters).take(F::WIDTH) {
-            *output = &mut character.numbers[part.quads()];
+            *output = &mut character.lane_state[part.quads()];
         }
-        pose.store_carried(outputs, part.quads().len());
-        if is_steady && !F::any(!resumes) {
+        pose.store_state(outputs, part.quads().len());
+        if all_running && !F::any(!is_state_valid) {
             return;
         }
         for (lane, character) in self.characters.iter_mut().enumerate() {
             let slot = &mut character.slots[slot];
-            slot.resumes = F::is_set_in(resumes, lane);
+            slot.is_state_valid = F::is_set_in(is_state_valid, lane);
             slot.status = match F::is_set_in(applied, lane) {
                 true => Status::Solved,
                 false if weights[lane] == 0.0 => Status::Off,
@@ -100,7 +100,7 @@ impl Batch<'_, '_> {
     where
         C::Memory<f32>: Lanewise<f32> + Default,
     {
-        let (mut has_work, part) = (false, self.rig.lane_states[index]);
+        let (mut has_work, part) = (false, self.rig.state_ranges[index]);
         for character in self.characters.iter_mut() {
             let slot = &character.slots[index];
             if character.weight::<C>(slot, slot.settings::<C>().weight()) == 0.0 {
@@ -108,12 +108,12 @@ impl Batch<'_, '_> {
                 continue;
             }
             has_work = true;
-            if !slot.resumes {
-                let numbers = character.numbers[part.quads()].as_flattened_mut();
-                numbers.fill(0.0);
+            if !slot.is_state_valid {
+                let state = character.lane_state[part.quads()].as_flattened_mut();
+                state.fill(0.0);
                 let context =
                     InitContext { parents: &self.rig.parents, authored: &character.data.authored };
-                C::start(layout, &context).write(&mut numbers[part.memory()]);
+                C::start(layout, &context).write(&mut state[part.memory()]);
             }
         }
         has_work
@@ -121,7 +121,7 @@ impl Batch<'_, '_> {
 
     /// Each lane's character, and that character's slot.
     #[inline(always)]
-    fn owners<F: Lane>(&self, slot: usize) -> [(&Character, &Slot); MAX_LANES] {
+    fn lane_slots<F: Lane>(&self, slot: usize) -> [(&Character, &Slot); MAX_LANES] {
         std::array::from_fn(|lane| {
             let character = self.in_lane(lane.min(F::WIDTH - 1));
             (character, &character.slots[slot])

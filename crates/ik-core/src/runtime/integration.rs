@@ -4,9 +4,9 @@
 use std::any::Any;
 
 use super::lod::LodState;
-use super::prefetch::{PIECE, fetch};
+use super::prefetch::{CHUNK_BYTES, fetch};
 use super::{Character, Constraint, ConstraintId, Lookahead, Solver, prefetch};
-use crate::animation::Solo;
+use crate::animation::SingleClip;
 use crate::constraint::Resolved;
 use crate::math::{Transform, usable_dt};
 use crate::reflect::{BadState, Record, read_versioned, write_versioned};
@@ -21,7 +21,7 @@ pub trait ConstraintExt {
 
 impl ConstraintExt for Constraint {
     fn tune(&mut self, from: &dyn Any) -> bool {
-        self.copy_if_bound_alike(from)
+        self.copy_if_compatible(from)
     }
 }
 
@@ -138,9 +138,10 @@ impl CharacterExt for Character {
 
     #[inline]
     fn clip_key(&self) -> usize {
-        let fingers = self.lod_state.fingers();
-        let solo = self.data.animations.first().and_then(|animation| animation.solo(fingers));
-        if self.blends() { usize::MAX } else { solo.map_or(0, Solo::key) }
+        let finger_weight = self.lod_state.finger_weight();
+        let single_clip =
+            self.data.animations.first().and_then(|animation| animation.single_clip(finger_weight));
+        if self.needs_blending() { usize::MAX } else { single_clip.map_or(0, SingleClip::key) }
     }
 
     #[inline]
@@ -164,9 +165,9 @@ impl CharacterExt for Character {
 
     #[inline]
     fn schedule(&mut self, frame: u64) -> bool {
-        let is_its_turn = self.lod_state.is_due(&self.lod, frame);
-        self.is_out_of_turn = self.lacks_pose && !is_its_turn;
-        self.lacks_pose || is_its_turn
+        let is_due = self.lod_state.is_due(&self.lod, frame);
+        self.is_off_schedule = self.needs_pose && !is_due;
+        self.needs_pose || is_due
     }
 
     #[inline]
@@ -176,12 +177,12 @@ impl CharacterExt for Character {
 
     #[inline]
     fn skipped_time(&self) -> f32 {
-        self.lod_state.owed()
+        self.lod_state.skipped_time()
     }
 
     #[inline]
     fn make_due(&mut self) {
-        self.lacks_pose = true;
+        self.needs_pose = true;
     }
 
     fn save_lod(&self, out: &mut Vec<u8>) {
@@ -191,7 +192,7 @@ impl CharacterExt for Character {
     fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState> {
         let outcome =
             read_versioned(LodState::VERSION, saved, |_version, from| self.lod_state.load(from));
-        self.lod_state.fit(self.rig.parents.len());
+        self.lod_state.validate_sleep_pose(self.rig.parents.len());
         outcome.inspect_err(|_| self.lod_state = LodState::default())
     }
 
@@ -199,7 +200,7 @@ impl CharacterExt for Character {
     fn prefetch_inputs(&self) {
         prefetch(&self.data.animations[..]);
         prefetch(&self.data.outside_places[..]);
-        prefetch(self.data.authored.own());
+        prefetch(self.data.authored.overrides());
     }
 
     #[inline]
@@ -209,6 +210,6 @@ impl CharacterExt for Character {
 
     #[inline]
     fn prefetch_places(&self) {
-        fetch(self.data.solved.watched.as_ptr().addr(), PIECE);
+        fetch(self.data.solved.watched.as_ptr().addr(), CHUNK_BYTES);
     }
 }

@@ -154,7 +154,7 @@ macro_rules! declare_kinds {
 
             /// Whether the two need the same layout. They may differ in link targets and in plain
             /// values.
-            pub(super) fn has_layout_of(&self, other: &Self) -> bool {
+            pub(super) fn has_same_layout(&self, other: &Self) -> bool {
                 match (self, other) {
                     $((Self::$kind(ours), Self::$kind(theirs)) => same_layout(&**ours, theirs),)+
                     (Self::Custom(ours), Self::Custom(theirs)) => {
@@ -165,15 +165,15 @@ macro_rules! declare_kinds {
             }
 
             /// See [`ConstraintExt::tune`](super::ConstraintExt::tune).
-            pub(super) fn copy_if_bound_alike(&mut self, from: &dyn Any) -> bool {
+            pub(super) fn copy_if_compatible(&mut self, from: &dyn Any) -> bool {
                 match self {
-                    $(Self::$kind(ours) => copy_if_bound_alike(ours, from),)+
+                    $(Self::$kind(ours) => copy_if_compatible(ours, from),)+
                     Self::Custom(ours) => {
-                        let is_alike = ours.binds_like(from);
-                        if is_alike && !std::ptr::addr_eq(ours.fields(), from) {
+                        let is_compatible = ours.binds_like(from);
+                        if is_compatible && !std::ptr::addr_eq(ours.fields(), from) {
                             Arc::make_mut(ours).copy_from(from);
                         }
-                        is_alike
+                        is_compatible
                     }
                 }
             }
@@ -261,16 +261,16 @@ fn same_layout<C: Bind>(one: &C, other: &C) -> bool {
         && one.links().map(shape).eq(other.links().map(shape))
 }
 
-fn copy_if_bound_alike<C: Bind + Clone>(ours: &mut Arc<C>, from: &dyn Any) -> bool {
+fn copy_if_compatible<C: Bind + Clone>(ours: &mut Arc<C>, from: &dyn Any) -> bool {
     let Some(theirs) = from.downcast_ref::<C>() else { return false };
     if std::ptr::eq(&**ours, theirs) {
         return true;
     }
-    let is_alike = ours.order() == theirs.order()
+    let is_compatible = ours.order() == theirs.order()
         && ours.layout_key() == theirs.layout_key()
         && ours.links().eq(theirs.links());
-    if is_alike {
+    if is_compatible {
         Arc::make_mut(ours).clone_from(theirs);
     }
-    is_alike
+    is_compatible
 }

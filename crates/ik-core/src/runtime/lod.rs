@@ -34,21 +34,22 @@ serde_settings! {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct LodState {
     /// The current weights of springs, rays and fingers. `None` before the first solve.
-    shares: Option<[f32; 3]>,
+    weights: Option<[f32; 3]>,
     /// The seconds skipped since the last solve.
-    owed: f32,
+    skipped_time: f32,
     has_skipped: bool,
     /// The local pose in which it fell asleep. Translations are offsets from the authored ones.
-    frozen: Vec<Transform>,
+    sleep_pose: Vec<Transform>,
     /// The blend weight of `sleep_pose`: 1 while asleep, fading to 0 after waking.
-    frost: f32,
+    sleep_weight: f32,
 }
 
 record!(LodState {
-    shares, owed, has_skipped, frozen, frost
-} where |it| it.owed >= 0.0 && it.shares.iter().flatten().chain([&it.frost]).all(is_share));
+    weights, skipped_time, has_skipped, sleep_pose, sleep_weight
+} where |state| state.skipped_time >= 0.0
+    && state.weights.iter().flatten().chain([&state.sleep_weight]).all(is_weight));
 
-fn is_share(number: &f32) -> bool {
+fn is_weight(number: &f32) -> bool {
     (0.0..=1.0).contains(number)
 }
 
@@ -61,7 +62,7 @@ impl LodState {
     #[inline]
     pub(super) fn is_due(&self, lod: &Lod, frame: u64) -> bool {
         let Lod { every, phase, asleep, .. } = *lod;
-        let is_frozen = self.frost == 1.0;
+        let is_frozen = self.sleep_weight == 1.0;
         let is_in_phase = || every <= 1 || frame % u64::from(every) == u64::from(phase % every);
         asleep != is_frozen || !asleep && is_in_phase()
     }
@@ -71,21 +72,21 @@ impl LodState {
     pub(super) fn skip(&mut self, lod: &Lod, dt: f32) {
         self.has_skipped = true;
         if !lod.asleep {
-            self.owed = (self.owed + dt).min(f32::MAX);
+            self.skipped_time = (self.skipped_time + dt).min(f32::MAX);
         }
     }
 
     /// Drops the sleep pose unless it has exactly `joints` joints.
-    pub(super) fn fit(&mut self, joints: usize) {
-        if self.frozen.len() != joints {
-            self.frozen.clear();
-            self.frost = 0.0;
+    pub(super) fn validate_sleep_pose(&mut self, joints: usize) {
+        if self.sleep_pose.len() != joints {
+            self.sleep_pose.clear();
+            self.sleep_weight = 0.0;
         }
     }
 
     #[inline(always)]
     pub(super) fn weight_of(&self, group: WeightGroup) -> f32 {
-        match (group, self.shares) {
+        match (group, self.weights) {
             (WeightGroup::Springs, Some([springs, ..])) => springs,
             (WeightGroup::Rays, Some([_, rays, _])) => rays,
             _ => 1.0,
@@ -93,70 +94,74 @@ impl LodState {
     }
 
     #[inline]
-    pub(super) fn fingers(&self) -> f32 {
-        self.shares.map_or(1.0, |[.., fingers]| fingers)
+    pub(super) fn finger_weight(&self) -> f32 {
+        self.weights.map_or(1.0, |[.., fingers]| fingers)
     }
 
     pub(super) fn has_skipped(&self) -> bool {
         self.has_skipped
     }
 
-    pub(super) fn owed(&self) -> f32 {
-        self.owed
+    pub(super) fn skipped_time(&self) -> f32 {
+        self.skipped_time
     }
 
     /// Advances the fades for a solve over `dt` seconds, and clears the skipped time.
     pub(super) fn advance(&mut self, lod: &Lod, dt: f32) {
         let step = if lod.fade > 0.0 { dt / lod.fade } else { 1.0 };
         let wanted = [lod.springs, lod.rays, lod.fingers].map(f32::from);
-        let shares = self.shares.get_or_insert(wanted);
-        for (share, wanted) in shares.iter_mut().zip(wanted) {
-            *share = wanted.clamp(*share - step, *share + step);
+        let weights = self.weights.get_or_insert(wanted);
+        for (weight, wanted) in weights.iter_mut().zip(wanted) {
+            *weight = wanted.clamp(*weight - step, *weight + step);
         }
-        if !(lod.asleep && self.frost == 1.0) {
-            self.frost = (self.frost - step).max(0.0);
+        if !(lod.asleep && self.sleep_weight == 1.0) {
+            self.sleep_weight = (self.sleep_weight - step).max(0.0);
         }
-        (self.owed, self.has_skipped) = (0.0, false);
+        (self.skipped_time, self.has_skipped) = (0.0, false);
     }
 }
 
 impl Batch<'_, '_> {
     /// Whether any character is falling asleep, asleep or waking.
-    pub(super) fn has_sleeper(&self) -> bool {
-        self.characters.iter().any(|it| it.lod.asleep || it.lod_state.frost > 0.0)
+    pub(super) fn any_asleep(&self) -> bool {
+        self.characters
+            .iter()
+            .any(|character| character.lod.asleep || character.lod_state.sleep_weight > 0.0)
     }
 
     /// Blends the solved pose toward the sleep pose, and captures it for characters that fall
     /// asleep.
     #[inline(always)]
-    pub(super) fn freeze<F: Lane>(&mut self, pose: &mut Pose<F>) {
+    pub(super) fn blend_sleep_pose<F: Lane>(&mut self, pose: &mut Pose<F>) {
         for (lane, character) in self.characters.iter_mut().enumerate() {
             let Character { lod, lod_state: state, data, slots, .. } = &mut **character;
             if lod.asleep {
-                state.frozen.resize(self.rig.parents.len(), Transform::IDENTITY);
-            } else if state.frost == 0.0 {
+                state.sleep_pose.resize(self.rig.parents.len(), Transform::IDENTITY);
+            } else if state.sleep_weight == 0.0 {
                 continue;
             }
-            for joint in (0..state.frozen.len()).filter(|&joint| self.rig.driven[joint]) {
-                let home = Vec3::from(data.authored.get(joint).translation);
-                let (mut local, frozen) = (pose.lane_local(joint, lane), &mut state.frozen[joint]);
-                if state.frost > 0.0 {
-                    let was = Local::from(&*frozen);
-                    let was = Local { translation: was.translation + home, ..was };
-                    local = local.blend(was, smoothstep(state.frost));
+            for joint in (0..state.sleep_pose.len()).filter(|&joint| self.rig.driven[joint]) {
+                let authored = Vec3::from(data.authored.get(joint).translation);
+                let (mut local, sleep_pose) =
+                    (pose.lane_local(joint, lane), &mut state.sleep_pose[joint]);
+                if state.sleep_weight > 0.0 {
+                    let stored = Local::from(&*sleep_pose);
+                    let stored = Local { translation: stored.translation + authored, ..stored };
+                    local = local.blend(stored, smoothstep(state.sleep_weight));
                     pose.set_lane_local(joint, lane, local);
                 }
-                if lod.asleep && state.frost < 1.0 {
-                    *frozen = Local { translation: local.translation - home, ..local }.into();
+                if lod.asleep && state.sleep_weight < 1.0 {
+                    *sleep_pose =
+                        Local { translation: local.translation - authored, ..local }.into();
                 }
             }
             // Never freeze a pose that is not finite. The capture is retried in the next frame.
-            let is_sound = |local: &Transform| Local::from(local).is_finite();
-            if lod.asleep && state.frost < 1.0 && !state.frozen.iter().all(is_sound) {
-                state.frozen.clear();
-                state.frost = 0.0;
+            let is_finite = |local: &Transform| Local::from(local).is_finite();
+            if lod.asleep && state.sleep_weight < 1.0 && !state.sleep_pose.iter().all(is_finite) {
+                state.sleep_pose.clear();
+                state.sleep_weight = 0.0;
             } else if lod.asleep {
-                state.frost = 1.0;
+                state.sleep_weight = 1.0;
                 slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
             }
         }

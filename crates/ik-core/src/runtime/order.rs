@@ -8,7 +8,7 @@ use crate::skeleton::Skeleton;
 
 /// A constraint that has been bound to the skeleton, but not yet ordered.
 #[derive(Debug)]
-pub(super) struct Pending {
+pub(super) struct BoundConstraint {
     pub slot: usize,
     pub joint: usize,
     pub kind: ConstraintKind,
@@ -16,7 +16,7 @@ pub(super) struct Pending {
     pub access: JointAccess,
 }
 
-impl Pending {
+impl BoundConstraint {
     /// The highest joint that it moves.
     fn top(&self) -> usize {
         self.access.moves[0]
@@ -25,34 +25,36 @@ impl Pending {
 
 /// Sorts by stage. Within a stage, parents go before children, and a constraint goes after any that
 /// moves its target. Where those two rules form a cycle, its highest constraint goes first.
-pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
+pub(super) fn sort(constraints: &mut [BoundConstraint], skeleton: &Skeleton) {
     let subtrees = subtrees(skeleton);
     let depth = |joint| skeleton.ancestors(joint).count();
-    steps.sort_by_cached_key(|step| {
-        (step.order, depth(step.top()), step.kind, depth(step.joint), step.joint)
+    constraints.sort_by_cached_key(|bound| {
+        (bound.order, depth(bound.top()), bound.kind, depth(bound.joint), bound.joint)
     });
-    let carries =
-        |step: &Pending, joint: usize| subtrees[step.top()].contains(&subtrees[joint].start);
-    let displaces = |step: &Pending, joint: usize| joint != step.top() && carries(step, joint);
-    let must_precede = |first: &Pending, second: &Pending| {
+    let is_in_subtree = |bound: &BoundConstraint, joint: usize| {
+        subtrees[bound.top()].contains(&subtrees[joint].start)
+    };
+    let displaces =
+        |bound: &BoundConstraint, joint: usize| joint != bound.top() && is_in_subtree(bound, joint);
+    let must_precede = |first: &BoundConstraint, second: &BoundConstraint| {
         displaces(first, second.top())
             || second.access.follows.iter().any(|&target| displaces(first, target))
     };
     // A constraint also waits for one that only rotates its target in place, unless in a cycle.
-    let should_precede = |first: &Pending, second: &Pending| {
+    let should_precede = |first: &BoundConstraint, second: &BoundConstraint| {
         must_precede(first, second) || second.access.follows.contains(&first.top())
     };
-    for stage in steps.chunk_by_mut(|a, b| a.order == b.order) {
-        let waits_of = |step: &Pending| {
+    for stage in constraints.chunk_by_mut(|a, b| a.order == b.order) {
+        let waits_of = |bound: &BoundConstraint| {
             stage
                 .iter()
-                .filter(|other| other.slot != step.slot && should_precede(other, step))
+                .filter(|other| other.slot != bound.slot && should_precede(other, bound))
                 .count()
         };
         let mut waits: Vec<_> = stage.iter().map(waits_of).collect();
         for next in 0..stage.len() {
             let ready = waits[next..].iter().position(|&waits| waits == 0);
-            let ready = ready.unwrap_or_else(|| start_of_loop(&stage[next..], must_precede));
+            let ready = ready.unwrap_or_else(|| start_of_cycle(&stage[next..], must_precede));
             stage[next..=next + ready].rotate_right(1);
             waits[next..=next + ready].rotate_right(1);
             for later in next + 1..stage.len() {
@@ -64,14 +66,17 @@ pub(super) fn sort(steps: &mut [Pending], skeleton: &Skeleton) {
 
 /// The first constraint of a cycle that depends on nothing outside itself. As in Kosaraju's
 /// algorithm, it is the last one that no search from an earlier constraint reaches.
-fn start_of_loop(steps: &[Pending], precedes: impl Fn(&Pending, &Pending) -> bool) -> usize {
-    let (mut seen, mut start) = (vec![false; steps.len()], 0);
+fn start_of_cycle(
+    constraints: &[BoundConstraint],
+    precedes: impl Fn(&BoundConstraint, &BoundConstraint) -> bool,
+) -> usize {
+    let (mut seen, mut start) = (vec![false; constraints.len()], 0);
     while let Some(unseen) = seen.iter().position(|&seen| !seen) {
         (start, seen[unseen]) = (unseen, true);
         let mut open = vec![start];
-        while let Some(step) = open.pop() {
+        while let Some(bound) = open.pop() {
             for (other, seen) in seen.iter_mut().enumerate() {
-                if !*seen && precedes(&steps[step], &steps[other]) {
+                if !*seen && precedes(&constraints[bound], &constraints[other]) {
                     *seen = true;
                     open.push(other);
                 }

@@ -26,7 +26,8 @@ pub(super) struct Outputs<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// `first` receives the character's first joints, and `last` its last ones. Either may be empty.
+    /// `first` receives the character's first joints, and `last` its last ones. Either may be
+    /// empty.
     #[inline]
     pub fn new(
         character: &'a mut Character,
@@ -76,7 +77,7 @@ impl Character {
     pub fn keep_solved_local(&mut self) {
         if self.data.solved.local.is_empty() {
             self.data.solved.local.resize(self.rig.parents.len(), Transform::IDENTITY);
-            self.lacks_pose = true;
+            self.needs_pose = true;
         }
     }
 
@@ -88,36 +89,38 @@ impl Character {
 
 impl Batch<'_, '_> {
     /// Whether any output needs a joint that the rig's program leaves stale.
-    pub(super) fn wants_remainder(&self, outputs: &[Outputs]) -> bool {
-        let is_stale = &self.rig.is_in_remainder;
-        let keeps = |kept: &SolvedPose| {
-            !kept.relative.is_empty() || kept.watched.iter().any(|&(joint, _)| is_stale[joint])
+    pub(super) fn needs_remaining_joints(&self, outputs: &[Outputs]) -> bool {
+        let is_stale = &self.rig.is_left_stale;
+        let stores_stale = |solved: &SolvedPose| {
+            !solved.relative.is_empty() || solved.watched.iter().any(|&(joint, _)| is_stale[joint])
         };
-        let takes = |outputs: &Outputs| {
-            !outputs.last.is_empty() || is_stale.iter().take(outputs.first.len()).any(|&it| it)
+        let outputs_stale = |outputs: &Outputs| {
+            !outputs.last.is_empty()
+                || is_stale.iter().take(outputs.first.len()).any(|&stale| stale)
         };
-        outputs.iter().any(takes) || self.characters.iter().any(|it| keeps(&it.data.solved))
+        outputs.iter().any(outputs_stale)
+            || self.characters.iter().any(|character| stores_stale(&character.data.solved))
     }
 
     #[inline(always)]
     pub(super) fn store<F: Lane>(&mut self, pose: &Pose<F>, outputs: &mut [Outputs]) {
         let mut whole: [&mut [Affine3A]; MAX_LANES] = Default::default();
         for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
-            let Character { data: CharacterData { solved: kept, .. }, slots, lacks_pose, .. } =
+            let Character { data: CharacterData { solved, .. }, slots, needs_pose, .. } =
                 &mut **character;
-            for (joint, local) in kept.local.iter_mut().enumerate() {
+            for (joint, local) in solved.local.iter_mut().enumerate() {
                 *local = pose.lane_local(joint, lane).into();
             }
-            for (joint, frame) in &mut kept.watched {
-                *frame = pose.lane_transform(Some(*joint), lane).into();
+            for (joint, matrix) in &mut solved.watched {
+                *matrix = pose.lane_transform(Some(*joint), lane).into();
             }
             for &(slot, joint) in &self.rig.ends {
                 slots[slot].data.end = pose.lane_transform(Some(joint), lane).position;
             }
-            (whole[lane], *lacks_pose) = (&mut kept.relative, false);
+            (whole[lane], *needs_pose) = (&mut solved.relative, false);
         }
-        if whole.iter().any(|frames| !frames.is_empty()) {
-            pose.store_frames(&mut whole);
+        if whole.iter().any(|matrices| !matrices.is_empty()) {
+            pose.store_relative(&mut whole);
         }
 
         // Each slice, with the joint that it starts at.

@@ -9,9 +9,9 @@ use super::Character;
 
 const CACHE_LINE: usize = 64;
 /// The bytes that are fetched at a time.
-pub(super) const PIECE: usize = 4 * CACHE_LINE;
+pub(super) const CHUNK_BYTES: usize = 4 * CACHE_LINE;
 /// The queue's capacity. More chunks would evict each other from the cache.
-const MOST_PIECES: usize = 512;
+const MAX_CHUNKS: usize = 512;
 
 #[inline(always)]
 pub(super) fn fetch(address: usize, bytes: usize) {
@@ -31,15 +31,15 @@ pub fn prefetch<T>(values: &[T]) {
 /// A queue of memory that a solver prefetches during its next batch.
 #[derive(Debug, Default)]
 pub struct Lookahead {
-    pieces: ArrayVec<usize, MOST_PIECES>,
+    chunks: ArrayVec<usize, MAX_CHUNKS>,
 }
 
 impl Lookahead {
     #[inline(always)]
     fn add<T>(&mut self, values: &[T]) {
-        let (mut piece, end) = (values.as_ptr().addr(), values.as_ptr_range().end.addr());
-        while piece < end && self.pieces.try_push(piece).is_ok() {
-            piece += PIECE;
+        let (mut chunk, end) = (values.as_ptr().addr(), values.as_ptr_range().end.addr());
+        while chunk < end && self.chunks.try_push(chunk).is_ok() {
+            chunk += CHUNK_BYTES;
         }
     }
 
@@ -47,7 +47,7 @@ impl Lookahead {
     #[inline]
     pub fn add_constraints(&mut self, character: &Character) {
         self.add(&character.slots);
-        self.add(&character.numbers);
+        self.add(&character.lane_state);
         self.add(&character.data.links);
         self.add(&character.data.solved.watched);
     }
@@ -56,25 +56,25 @@ impl Lookahead {
     #[inline]
     pub fn add_settings(&mut self, character: &Character) {
         for slot in &character.slots {
-            _ = self.pieces.try_push(slot.constraint.address());
+            _ = self.chunks.try_push(slot.constraint.address());
         }
     }
 
     /// Prefetches everything in the queue.
     #[inline]
     pub fn flush(&mut self) {
-        self.fetch(MOST_PIECES);
+        self.fetch(MAX_CHUNKS);
     }
 
     /// How many chunks each of `fetches` calls must take to empty the queue.
-    pub(super) fn pace(&self, stops: usize) -> usize {
-        self.pieces.len().div_ceil(stops)
+    pub(super) fn chunks_per_fetch(&self, fetches: usize) -> usize {
+        self.chunks.len().div_ceil(fetches)
     }
 
     #[inline]
-    pub(super) fn fetch(&mut self, pieces: usize) {
-        let left = self.pieces.len().saturating_sub(pieces);
-        self.pieces[left..].iter().for_each(|&piece| fetch(piece, PIECE));
-        self.pieces.truncate(left);
+    pub(super) fn fetch(&mut self, chunks: usize) {
+        let left = self.chunks.len().saturating_sub(chunks);
+        self.chunks[left..].iter().for_each(|&chunk| fetch(chunk, CHUNK_BYTES));
+        self.chunks.truncate(left);
     }
 }

@@ -9,7 +9,7 @@ use crate::query::EntityId;
 
 /// An outside entity's transform until the host sets it. The NaN makes its readers report bad
 /// input.
-const NOWHERE: Placement = Placement { origin: Vec3::NAN, relative: Affine3A::IDENTITY };
+const UNSET_PLACEMENT: Placement = Placement { origin: Vec3::NAN, relative: Affine3A::IDENTITY };
 
 impl Character {
     /// See [`CharacterExt::relink`](super::CharacterExt::relink).
@@ -24,14 +24,14 @@ impl Character {
         let joint =
             |link: &Resolved| if let Resolved::Joint(joint) = *link { Some(joint) } else { None };
         let known = &mut all[slot.data.first_link as usize..][..slot.constraint.links().count()];
-        if !slot.constraint.has_layout_of(&constraint)
+        if !slot.constraint.has_same_layout(&constraint)
             || !known.iter().map(joint).eq(links.iter().map(joint))
         {
             return false;
         }
         slot.constraint = constraint;
         known.copy_from_slice(&links);
-        slot.lacks_target = links.contains(&Resolved::Missing);
+        slot.has_missing_link = links.contains(&Resolved::Missing);
         slot.reads_outside = any_outside(&links);
         self.set_links(&all);
         true
@@ -57,7 +57,7 @@ impl Character {
             Resolved::Outside(entity) => LinkTarget::Outside(index_in(&mut outside, entity)),
         };
         self.data.links = links.iter().map(input).collect();
-        self.data.outside_places = vec![NOWHERE; outside.len()].into();
+        self.data.outside_places = vec![UNSET_PLACEMENT; outside.len()].into();
         self.outside = outside.into();
     }
 }

@@ -62,13 +62,13 @@ impl Character {
     }
 
     pub(super) fn result(&self, index: usize) -> ResultContext<'_> {
-        let (slot, part) = (&self.slots[index], self.rig.lane_states[index]);
-        let memory = &self.numbers[part.quads()].as_flattened()[part.memory()];
+        let (slot, part) = (&self.slots[index], self.rig.state_ranges[index]);
+        let memory = &self.lane_state[part.quads()].as_flattened()[part.memory()];
         ResultContext {
             character: &self.data,
             slot: &slot.data,
-            memory: if slot.resumes { memory } else { &[] },
-            state: slot.state.as_deref().filter(|_| slot.resumes),
+            memory: if slot.is_state_valid { memory } else { &[] },
+            state: slot.state.as_deref().filter(|_| slot.is_state_valid),
         }
     }
 }

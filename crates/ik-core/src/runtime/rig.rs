@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::dispatch::Layout;
-use super::order::{self, Pending};
-use super::state::LaneState;
+use super::order::{self, BoundConstraint};
+use super::state::StateRange;
 use crate::math::Transform;
 use crate::pose::Edge;
 use crate::skeleton::Skeleton;
@@ -34,7 +34,7 @@ pub(super) struct Rig {
     /// The largest number of floats per character that any constraint needs in `Pose::work`.
     pub work: usize,
     /// For each slot, its part of `Character::lane_state`.
-    pub lane_states: Vec<LaneState>,
+    pub state_ranges: Vec<StateRange>,
     /// For each slot, the joints that its constraint works on.
     pub layouts: Vec<Layout>,
     /// For each slot, the joints that its constraint moves.
@@ -44,9 +44,9 @@ pub(super) struct Rig {
     /// The operations of a solve. They leave the joints of `ends` and the first root up to date.
     pub program: Vec<Op>,
     /// Forward kinematics for the joints that `program` leaves stale.
-    pub remainder: Vec<Edge>,
+    pub remaining_joints: Vec<Edge>,
     /// Whether `program` leaves each joint stale.
-    pub is_in_remainder: Vec<bool>,
+    pub is_left_stale: Vec<bool>,
     /// Forward kinematics for the whole skeleton.
     pub every_joint: Vec<Edge>,
 }
@@ -58,25 +58,28 @@ impl Rig {
         skeleton: &Skeleton,
         animated: Vec<Vec<u32>>,
         layouts: Vec<Layout>,
-        mut steps: Vec<Pending>,
+        mut constraints: Vec<BoundConstraint>,
     ) -> Self {
         let parents: Vec<_> = skeleton.nodes().iter().map(|node| node.parent).collect();
         let edges =
             || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
-        let moves = steps.iter().map(|step| step.access.moves.clone()).collect();
-        let lane_states = LaneState::lay_out(layouts.iter().map(Layout::lane_state_lens));
-        steps.retain(|step| !step.access.moves.is_empty());
-        let work = |step: &Pending| step.access.work.max(4 * lane_states[step.slot].quads().len());
-        let work = steps.iter().map(work).max().unwrap_or(0);
-        order::sort(&mut steps, skeleton);
-        let ends =
-            Vec::from_iter(steps.iter().filter_map(|step| Some((step.slot, step.access.end?))));
+        let moves = constraints.iter().map(|bound| bound.access.moves.clone()).collect();
+        let state_ranges = StateRange::lay_out(layouts.iter().map(Layout::lane_state_lens));
+        constraints.retain(|bound| !bound.access.moves.is_empty());
+        let work = |bound: &BoundConstraint| {
+            bound.access.work.max(4 * state_ranges[bound.slot].quads().len())
+        };
+        let work = constraints.iter().map(work).max().unwrap_or(0);
+        order::sort(&mut constraints, skeleton);
+        let ends = Vec::from_iter(
+            constraints.iter().filter_map(|bound| Some((bound.slot, bound.access.end?))),
+        );
         let first_root = skeleton.parent_first().first().copied();
 
         let (mut stale, mut driven) = (vec![true; parents.len()], vec![false; parents.len()]);
         let mut fresh_children = vec![Vec::new(); parents.len()];
         let mut program = Vec::new();
-        for Pending { slot, access, .. } in steps {
+        for BoundConstraint { slot, access, .. } in constraints {
             let needed = refresh(skeleton, access.reads, &mut stale);
             for edge in &needed {
                 if let Some(parent) = edge.parent {
@@ -88,11 +91,11 @@ impl Rig {
             }
             program.push(Op::Solve(slot));
             // Descendants of a stale joint are already stale, so only fresh joints are visited.
-            let mut spoiled = access.moves;
-            spoiled.iter().for_each(|&moved| driven[moved] = true);
-            while let Some(joint) = spoiled.pop() {
+            let mut invalidated = access.moves;
+            invalidated.iter().for_each(|&moved| driven[moved] = true);
+            while let Some(joint) = invalidated.pop() {
                 if !std::mem::replace(&mut stale[joint], true) {
-                    spoiled.append(&mut fresh_children[joint]);
+                    invalidated.append(&mut fresh_children[joint]);
                 }
             }
         }
@@ -108,15 +111,15 @@ impl Rig {
             driven[joint] |= parent.is_some_and(|parent| driven[parent]);
         }
         Self {
-            remainder: edges().filter(|edge| stale[edge.joint]).collect(),
-            is_in_remainder: stale,
+            remaining_joints: edges().filter(|edge| stale[edge.joint]).collect(),
+            is_left_stale: stale,
             every_joint: edges().collect(),
             parents,
             first_root,
             animated,
             driven,
             work,
-            lane_states,
+            state_ranges,
             moves,
             layouts,
             ends,

@@ -6,20 +6,29 @@
 use std::sync::Arc;
 
 use super::Character;
-use super::batch::{Batch, Depth, Scratch};
-use crate::animation::Solo;
+use super::batch::{Batch, PoseMode, Scratch};
+use crate::animation::SingleClip;
 use crate::math::{Lane, Lanewise, MAX_LANES, Transform};
 use crate::pose::Pose;
 
 impl Character {
     #[inline]
-    pub(super) fn blends(&self) -> bool {
-        self.data.animations.iter().any(|animation| animation.blends(self.lod_state.fingers()))
+    pub(super) fn needs_blending(&self) -> bool {
+        self.data
+            .animations
+            .iter()
+            .any(|animation| animation.needs_blending(self.lod_state.finger_weight()))
     }
 
     fn blend(&self, pose: &mut [Transform], spare: &mut [Transform]) {
         for (animation, joints) in self.data.animations.iter().zip(&self.rig.animated) {
-            animation.sample(joints, &self.data.authored, self.lod_state.fingers(), pose, spare);
+            animation.sample(
+                joints,
+                &self.data.authored,
+                self.lod_state.finger_weight(),
+                pose,
+                spare,
+            );
         }
     }
 }
@@ -29,28 +38,32 @@ impl Batch<'_, '_> {
     #[inline(always)]
     pub(super) fn load<'s, F: Lane>(&mut self, lanes: F, scratch: &'s mut Scratch) -> Pose<'s, F> {
         let Scratch { sampled, spare, lanes: cells } = scratch;
-        let (own, blends) = self.own_poses(sampled, spare);
+        let (overrides, needs_blending) = self.override_poses(sampled, spare);
         let mut pose = Pose::new(lanes, self.rig.parents.len(), cells, spare);
         let mut members = [self.in_lane(0); MAX_LANES];
         (1..F::WIDTH).for_each(|lane| members[lane] = self.in_lane(lane));
         lanes.outline(
             #[inline(always)]
-            || pose.load(own, &members[0].data.authored.rest),
+            || pose.load(overrides, &members[0].data.authored.rest),
         );
         for (model, joints) in self.rig.animated.iter().enumerate() {
-            let mut solos = [None; MAX_LANES];
-            for lane in (0..F::WIDTH).filter(|&lane| self.depth != Depth::Authored && !blends[lane])
+            let mut single_clips = [None; MAX_LANES];
+            for lane in (0..F::WIDTH)
+                .filter(|&lane| self.mode != PoseMode::Authored && !needs_blending[lane])
             {
-                solos[lane] =
-                    members[lane].data.animations[model].solo(members[lane].lod_state.fingers());
+                single_clips[lane] = members[lane].data.animations[model]
+                    .single_clip(members[lane].lod_state.finger_weight());
             }
-            Solo::write_all(solos, joints, &mut pose);
+            SingleClip::write_all(single_clips, joints, &mut pose);
         }
         lanes.outline(
             #[inline(always)]
             || {
                 pose.sanitize();
-                pose.place(members.map(|it| &it.data.placement), self.rig.first_root);
+                pose.set_placements(
+                    members.map(|character| &character.data.placement),
+                    self.rig.first_root,
+                );
             },
         );
         for (lane, character) in self.characters.iter_mut().enumerate() {
@@ -62,33 +75,38 @@ impl Batch<'_, '_> {
     /// Returns each lane's first joints, up to the last that differs from the shared rest pose in
     /// any lane, and which lanes need blending. The poses of those lanes already include their
     /// clips.
-    fn own_poses<'s>(
+    fn override_poses<'s>(
         &'s self,
         sampled: &'s mut [Vec<Transform>; MAX_LANES],
         spare: &mut [Transform],
     ) -> ([&'s [Transform]; MAX_LANES], [bool; MAX_LANES]) {
         let (joints, rest) = (self.rig.parents.len(), &self.characters[0].data.authored.rest);
-        let (mut blends, mut len) = ([false; MAX_LANES], 0);
-        for (character, blends) in self.characters.iter().zip(&mut blends) {
-            *blends = self.depth != Depth::Authored && character.blends();
-            let is_apart = *blends || !Arc::ptr_eq(rest, &character.data.authored.rest);
-            len = len.max(if is_apart { joints } else { character.data.authored.own().len() });
+        let (mut needs_blending, mut len) = ([false; MAX_LANES], 0);
+        for (character, needs_blending) in self.characters.iter().zip(&mut needs_blending) {
+            *needs_blending = self.mode != PoseMode::Authored && character.needs_blending();
+            let needs_whole_pose =
+                *needs_blending || !Arc::ptr_eq(rest, &character.data.authored.rest);
+            len = len.max(if needs_whole_pose {
+                joints
+            } else {
+                character.data.authored.overrides().len()
+            });
         }
-        let mut own: [&[Transform]; MAX_LANES] = Default::default();
+        let mut overrides: [&[Transform]; MAX_LANES] = Default::default();
         for (lane, (character, sampled)) in self.characters.iter().zip(sampled).enumerate() {
-            own[lane] = character.data.authored.own();
-            if blends[lane] || own[lane].len() < len {
+            overrides[lane] = character.data.authored.overrides();
+            if needs_blending[lane] || overrides[lane].len() < len {
                 character.data.authored.copy_to(&mut sampled[..len]);
-                if blends[lane] {
+                if needs_blending[lane] {
                     character.blend(&mut sampled[..len], &mut spare[..len]);
                 }
-                own[lane] = &sampled[..len];
+                overrides[lane] = &sampled[..len];
             }
         }
         let last = self.characters.len() - 1;
-        for spare in last + 1..MAX_LANES {
-            (own[spare], blends[spare]) = (own[last], blends[last]);
+        for unused in last + 1..MAX_LANES {
+            (overrides[unused], needs_blending[unused]) = (overrides[last], needs_blending[last]);
         }
-        (own, blends)
+        (overrides, needs_blending)
     }
 }

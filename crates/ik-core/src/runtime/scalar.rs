@@ -22,8 +22,8 @@ impl Batch<'_, '_> {
                 }
             };
             let base = pose.lane_transform(None, lane);
-            let step = ScalarStep { batch: self, lane, slot, base, fill, locals, spare };
-            let Some(weight) = layout.solve_scalar(step) else { continue };
+            let job = ScalarJob { batch: self, lane, slot, base, fill, locals, spare };
+            let Some(weight) = layout.solve_scalar(job) else { continue };
             for &joint in &self.rig.moves[slot] {
                 let blended =
                     pose.lane_local(joint, lane).blend(Local::from(&locals[joint]), weight);
@@ -35,7 +35,7 @@ impl Batch<'_, '_> {
 }
 
 /// One constraint of one character of a batch, with room for that character's local pose.
-pub(super) struct ScalarStep<'s, 'a, 'c> {
+pub(super) struct ScalarJob<'s, 'a, 'c> {
     batch: &'s mut Batch<'a, 'c>,
     lane: usize,
     slot: usize,
@@ -46,7 +46,7 @@ pub(super) struct ScalarStep<'s, 'a, 'c> {
     spare: &'s mut [Transform],
 }
 
-impl ScalarStep<'_, '_, '_> {
+impl ScalarJob<'_, '_, '_> {
     /// Returns the weight to blend the result by, or `None` if the constraint was off or failed.
     pub fn solve<C: SolveScalar + Variant>(self, layout: &C::Layout) -> Option<f32> {
         let Self { batch, lane, slot: index, base, fill, locals, spare } = self;
@@ -77,7 +77,7 @@ impl ScalarStep<'_, '_, '_> {
             ground: floor.as_ref().map_or(batch.ground, |floor| floor),
             dt: batch.dt,
             weight,
-            is_first_frame: !slot.resumes,
+            is_first_frame: !slot.is_state_valid,
         };
         let outcome =
             settings.solve(layout, (&mut *state as &mut dyn Any).downcast_mut()?, &mut view);
@@ -86,7 +86,7 @@ impl ScalarStep<'_, '_, '_> {
 
         let slot = &mut character.slots[index];
         let status = if is_solved { Status::Solved } else { Status::BadInput };
-        (slot.status, slot.state, slot.resumes) = (status, Some(state), is_solved);
+        (slot.status, slot.state, slot.is_state_valid) = (status, Some(state), is_solved);
         is_solved.then_some(if C::APPLIES_WEIGHT { 1.0 } else { weight })
     }
 }

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 #[cfg(lanes)]
 use fearless_simd::{SimdBase, f32x8};
 
-use super::batch::{Batch, Depth, Scratch};
+use super::batch::{Batch, PoseMode, Scratch};
 use super::output::Outputs;
 use super::simd::Instructions;
 use super::stopwatch::Stopwatch;
@@ -20,7 +20,7 @@ pub struct Solver {
     simd: Simd,
     scratch: Scratch,
     pub(super) lookahead: Lookahead,
-    watch: Stopwatch,
+    stopwatch: Stopwatch,
     /// The saved state of the characters that are solved off schedule, restored after the batch.
     undo: Vec<u8>,
 }
@@ -28,7 +28,7 @@ pub struct Solver {
 /// The arguments of a solve.
 #[derive(Clone, Copy)]
 struct Job<'a> {
-    depth: Depth,
+    mode: PoseMode,
     ground: &'a dyn Ground,
     dt: f32,
 }
@@ -54,12 +54,12 @@ impl Solver {
 
     /// Switches timing on or off. It costs a few percent, and is off by default.
     pub fn set_timed(&mut self, is_timed: bool) {
-        self.watch.is_on = is_timed;
+        self.stopwatch.is_on = is_timed;
     }
 
     /// Returns the times measured since the last call, and resets them.
     pub fn take_times(&mut self) -> SolverTimes {
-        std::mem::take(&mut self.watch.times)
+        std::mem::take(&mut self.stopwatch.times)
     }
 
     /// Samples each character's clips, runs its constraints over `dt` seconds, and writes its pose.
@@ -73,20 +73,20 @@ impl Solver {
         ground: &dyn Ground,
         dt: f32,
     ) {
-        let job = Job { depth: Depth::Solved, ground, dt: usable_dt(dt) };
+        let job = Job { mode: PoseMode::Solved, ground, dt: usable_dt(dt) };
         self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
     /// Writes each character's animated pose. No constraint runs, and no constraint's state
     /// changes.
     pub fn animate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
-        let job = Job { depth: Depth::Animated, ground: &NoPhysics, dt: 0.0 };
+        let job = Job { mode: PoseMode::Animated, ground: &NoPhysics, dt: 0.0 };
         self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
     /// Writes each character's authored pose, with no clip and no constraint.
     pub fn propagate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
-        let job = Job { depth: Depth::Authored, ground: &NoPhysics, dt: 0.0 };
+        let job = Job { mode: PoseMode::Authored, ground: &NoPhysics, dt: 0.0 };
         self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
@@ -95,11 +95,11 @@ impl Solver {
         let mut batch = ArrayVec::<&mut Character, MAX_LANES>::new();
         let mut outputs = ArrayVec::<Outputs, MAX_LANES>::new();
         for task in tasks {
-            let is_alike = |first: &&mut Character| {
+            let can_share_batch = |first: &&mut Character| {
                 Arc::ptr_eq(&first.rig, &task.character.rig)
-                    && first.lod_state.owed() == task.character.lod_state.owed()
+                    && first.lod_state.skipped_time() == task.character.lod_state.skipped_time()
             };
-            if batch.is_full() || !batch.first().is_none_or(is_alike) {
+            if batch.is_full() || !batch.first().is_none_or(can_share_batch) {
                 self.run_batch(&mut batch, &mut outputs, job);
                 batch.clear();
                 outputs.clear();
@@ -111,53 +111,68 @@ impl Solver {
     }
 
     fn run_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
-        if job.depth != Depth::Solved {
+        if job.mode != PoseMode::Solved {
             return self.pose_batch(characters, outputs, job);
         }
         self.undo.clear();
-        for character in characters.iter().filter(|it| it.is_out_of_turn) {
-            character.write_all(&mut self.undo);
+        for character in characters.iter().filter(|character| character.is_off_schedule) {
+            character.save_all(&mut self.undo);
         }
         self.pose_batch(characters, outputs, job);
         let undo = &mut &self.undo[..];
-        for character in characters.iter_mut().filter(|it| it.is_out_of_turn) {
-            character.read_all(undo).expect("it was just written");
-            character.is_out_of_turn = false;
+        for character in characters.iter_mut().filter(|character| character.is_off_schedule) {
+            character.load_all(undo).expect("it was just written");
+            character.is_off_schedule = false;
             character.skip(job.dt);
         }
     }
 
     fn pose_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
         let Some(first) = characters.first() else { return };
-        let (rig, dt) = (&*Arc::clone(&first.rig), (job.dt + first.lod_state.owed()).min(f32::MAX));
-        let Job { depth, ground, .. } = job;
-        if depth == Depth::Solved {
-            characters.iter_mut().for_each(|it| it.lod_state.advance(&it.lod, dt));
+        let (rig, dt) =
+            (&*Arc::clone(&first.rig), (job.dt + first.lod_state.skipped_time()).min(f32::MAX));
+        let Job { mode, ground, .. } = job;
+        if mode == PoseMode::Solved {
+            characters
+                .iter_mut()
+                .for_each(|character| character.lod_state.advance(&character.lod, dt));
         }
-        let Self { scratch, lookahead, watch, .. } = self;
+        let Self { scratch, lookahead, stopwatch, .. } = self;
         scratch.reserve(rig);
         // A single character is faster in scalar code than with seven unused lanes.
         let instructions =
             if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
-        let batch = |characters| Batch { rig, characters, ground, dt, depth };
+        let batch = |characters| Batch { rig, characters, ground, dt, mode };
         match instructions {
             Instructions::Scalar => {
                 for (one, outputs) in characters.chunks_mut(1).zip(outputs.chunks_mut(1)) {
-                    batch(one).pose(0.0, outputs, scratch, lookahead, watch);
+                    batch(one).pose(0.0, outputs, scratch, lookahead, stopwatch);
                 }
             }
             #[cfg(lanes = "x86")]
-            Instructions::Sse2(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
-            }
+            Instructions::Sse2(cpu) => batch(characters).pose(
+                f32x8::splat(cpu, 0.0),
+                outputs,
+                scratch,
+                lookahead,
+                stopwatch,
+            ),
             #[cfg(lanes = "x86")]
-            Instructions::Avx2(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
-            }
+            Instructions::Avx2(cpu) => batch(characters).pose(
+                f32x8::splat(cpu, 0.0),
+                outputs,
+                scratch,
+                lookahead,
+                stopwatch,
+            ),
             #[cfg(lanes = "neon")]
-            Instructions::Neon(cpu) => {
-                batch(characters).pose(f32x8::splat(cpu, 0.0), outputs, scratch, lookahead, watch)
-            }
+            Instructions::Neon(cpu) => batch(characters).pose(
+                f32x8::splat(cpu, 0.0),
+                outputs,
+                scratch,
+                lookahead,
+                stopwatch,
+            ),
         }
     }
 }

@@ -15,13 +15,13 @@ use crate::reflect::{
 
 /// One lane solver's part of `Character::lane_state`: its buffer, and then its memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct LaneState {
+pub(super) struct StateRange {
     first_quad: usize,
     buffer_len: usize,
     memory_len: usize,
 }
 
-impl LaneState {
+impl StateRange {
     /// Lays parts out one after another, given the length of each one's buffer and memory.
     pub fn lay_out(lens: impl Iterator<Item = [usize; 2]>) -> Vec<Self> {
         let mut first_quad = 0;
@@ -55,7 +55,7 @@ impl Character {
 
     /// Makes one constraint start from scratch.
     pub fn reset_constraint(&mut self, constraint: ConstraintId) {
-        self.slots[constraint.0].resumes = false;
+        self.slots[constraint.0].is_state_valid = false;
     }
 
     /// Appends a constraint's state to `out`. It allocates only if `out` must grow.
@@ -65,7 +65,8 @@ impl Character {
     }
 
     /// Restores what [`save_constraint`](Self::save_constraint) wrote, on this character or on one
-    /// with the same constraint on the same bones. If the bytes do not fit, the constraint is reset.
+    /// with the same constraint on the same bones. If the bytes do not fit, the constraint is
+    /// reset.
     pub fn restore_constraint(
         &mut self,
         constraint: ConstraintId,
@@ -83,21 +84,22 @@ impl Character {
     }
 
     /// Saves all of its state, so that an off-schedule solve can be undone.
-    pub(super) fn write_all(&self, out: &mut Vec<u8>) {
+    pub(super) fn save_all(&self, out: &mut Vec<u8>) {
         self.lod_state.save(out);
         (0..self.slots.len()).for_each(|slot| self.write_slot(slot, out));
     }
 
-    pub(super) fn read_all(&mut self, from: &mut &[u8]) -> Option<()> {
+    pub(super) fn load_all(&mut self, from: &mut &[u8]) -> Option<()> {
         self.lod_state.load(from)?;
         (0..self.slots.len()).try_for_each(|slot| self.read_slot(slot, from))
     }
 
     fn write_slot(&self, slot: usize, out: &mut Vec<u8>) {
-        let (Slot { resumes, state, .. }, part) = (&self.slots[slot], self.rig.lane_states[slot]);
-        resumes.save(out);
-        if *resumes {
-            let numbers = self.numbers[part.quads()].as_flattened();
+        let (Slot { is_state_valid, state, .. }, part) =
+            (&self.slots[slot], self.rig.state_ranges[slot]);
+        is_state_valid.save(out);
+        if *is_state_valid {
+            let numbers = self.lane_state[part.quads()].as_flattened();
             write_numbers(&numbers[part.memory()], out);
             write_numbers(&numbers[..part.buffer_len], out);
             state.as_deref().into_iter().for_each(|state| state.save(out));
@@ -105,13 +107,13 @@ impl Character {
     }
 
     fn read_slot(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
-        let part = self.rig.lane_states[slot];
-        let Slot { constraint, resumes, state, .. } = &mut self.slots[slot];
-        resumes.load(from)?;
-        if !*resumes {
+        let part = self.rig.state_ranges[slot];
+        let Slot { constraint, is_state_valid, state, .. } = &mut self.slots[slot];
+        is_state_valid.load(from)?;
+        if !*is_state_valid {
             return Some(());
         }
-        let numbers = self.numbers[part.quads()].as_flattened_mut();
+        let numbers = self.lane_state[part.quads()].as_flattened_mut();
         read_numbers(&mut numbers[part.memory()], from).filter(|&len| len == part.memory_len)?;
         // The buffer's length may differ, as when a spring chain has gained or lost a collider.
         read_numbers(&mut numbers[..part.buffer_len], from)?;
@@ -127,7 +129,7 @@ impl Character {
     /// Migrates state of an earlier `version` through the constraint's kind, and reads the result.
     fn read_older_slot(&mut self, slot: usize, version: u8, from: &mut &[u8]) -> Option<()> {
         if !take::<bool>(from)? {
-            self.slots[slot].resumes = false;
+            self.slots[slot].is_state_valid = false;
             return Some(());
         }
         let (memory, buffer) = (take(from)?, take(from)?);

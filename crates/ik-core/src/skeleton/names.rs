@@ -32,15 +32,15 @@ impl NodeFinder<'_> {
     }
 
     fn follow_path(self, path: &str) -> Vec<usize> {
-        let Some((steps, last)) = path.rsplit_once('/') else { return Vec::new() };
+        let Some((ancestors, last)) = path.rsplit_once('/') else { return Vec::new() };
         let nodes = self.skeleton.nodes();
         let mut is_reached = vec![true; nodes.len()];
-        for step in steps.split('/') {
+        for ancestor in ancestors.split('/') {
             let mut is_below = vec![false; nodes.len()];
             for &node in self.skeleton.parent_first() {
                 is_below[node] = nodes[node].parent.is_some_and(|parent| {
                     is_below[parent]
-                        || is_reached[parent] && nodes[parent].name.answers_to(step).is_some()
+                        || is_reached[parent] && nodes[parent].name.answers_to(ancestor).is_some()
                 });
             }
             is_reached = is_below;

@@ -98,14 +98,14 @@ impl Skeleton {
 fn parent_first(nodes: &[Node]) -> Result<Vec<usize>, ModelError> {
     let mut order = Vec::with_capacity(nodes.len());
     // For each node, the start of the first walk toward the root that visited it.
-    let mut climbed_from = vec![None; nodes.len()];
+    let mut visited_from = vec![None; nodes.len()];
     for start in 0..nodes.len() {
         let (first, mut next) = (order.len(), Some(start));
         while let Some(node) = next {
-            match climbed_from.get(node).ok_or(ModelError::NoSuchNode(node))? {
+            match visited_from.get(node).ok_or(ModelError::NoSuchNode(node))? {
                 Some(from) if *from == start => return Err(ModelError::ParentCycle(node)),
                 Some(_) => break,
-                None => climbed_from[node] = Some(start),
+                None => visited_from[node] = Some(start),
             }
             order.push(node);
             next = nodes[node].parent;

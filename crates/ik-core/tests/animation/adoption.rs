@@ -6,7 +6,7 @@ use ik_core::{
     Transform,
 };
 
-use crate::{assert_near, degrees_between, slide, turn};
+use crate::{assert_near, degrees_between, rotation_track, translation_track};
 
 /// Each bone is 1 m above the one before.
 fn chain(names: &[&str]) -> Vec<Node> {
@@ -30,7 +30,8 @@ fn with_clip(mut model: Model, tracks: &[Track]) -> Model {
 /// Its clip slides node `n` to x = `n` + 1, so a pose shows which node drives which.
 fn numbered(model: Model) -> Model {
     let nodes = 0..model.skeleton().nodes().len();
-    let tracks = nodes.map(|node| slide(node, Vec3::Y, vec3(node as f32 + 1.0, 1.0, 0.0), 1.0));
+    let tracks =
+        nodes.map(|node| translation_track(node, Vec3::Y, vec3(node as f32 + 1.0, 1.0, 0.0), 1.0));
     with_clip(model, &tracks.collect::<Vec<_>>())
 }
 
@@ -51,12 +52,12 @@ fn adopt(mut to: Model, from: Model) -> (Vec<Option<usize>>, Vec<String>) {
 #[test]
 fn every_kind_of_track_follows_its_name_to_another_order() {
     let tracks = [
-        turn(0, Vec3::X, 0.0, 80.0),
-        turn(1, Vec3::Y, 0.0, 170.0),
-        turn(2, Vec3::Z, 10.0, 50.0),
-        slide(1, Vec3::ZERO, Vec3::X, 3.0),
-        slide(2, Vec3::Y, Vec3::Z, 2.0),
-        slide(0, Vec3::NEG_X, Vec3::NEG_X, 2.0),
+        rotation_track(0, Vec3::X, 0.0, 80.0),
+        rotation_track(1, Vec3::Y, 0.0, 170.0),
+        rotation_track(2, Vec3::Z, 10.0, 50.0),
+        translation_track(1, Vec3::ZERO, Vec3::X, 3.0),
+        translation_track(2, Vec3::Y, Vec3::Z, 2.0),
+        translation_track(0, Vec3::NEG_X, Vec3::NEG_X, 2.0),
     ];
     let from = with_clip(model(chain(&["mixamorig:Hips", "Tail", "Rig|HEAD"]), &[]), &tracks);
     let mut to = model(chain(&["Head", "Hat", "Hips"]), &[]);
@@ -143,7 +144,7 @@ fn an_adopted_clip_replaces_its_namesake_in_place() {
 
 #[test]
 fn root_motion_is_measured_on_the_new_skeleton() {
-    let march = [slide(0, Vec3::Y, vec3(0.0, 1.0, 3.0), 2.0)];
+    let march = [translation_track(0, Vec3::Y, vec3(0.0, 1.0, 3.0), 2.0)];
     let from = with_clip(model(chain(&["Hips", "Head"]), &[]), &march);
     let mut nodes = chain(&["Armature", "Hips", "Head"]);
     nodes[0].rest.scale = Vec3::splat(2.0);

@@ -3,7 +3,7 @@
 use ik_core::glam::{Quat, Vec3, Vec4};
 use ik_core::{Clip, Interpolation, ModelError, Track, Transform};
 
-use crate::{assert_near, degrees_between, slide};
+use crate::{assert_near, degrees_between, translation_track};
 
 fn sample(clip: &Clip, time: f32) -> Transform {
     let mut pose = [Transform::IDENTITY; 2];
@@ -24,7 +24,7 @@ fn random_times(random: &mut fastrand::Rng, count: usize) -> Vec<f32> {
     (0..count).scan(0.0, next).collect()
 }
 
-/// The key before `time`, and the share of the way to the next.
+/// The index of the key before `time`, and the fraction of the interval to the next.
 fn span(times: &[f32], time: f32) -> (usize, f32) {
     let key = times.iter().rposition(|&key| key <= time).unwrap_or(0).min(times.len() - 2);
     (key, ((time - times[key]) / (times[key + 1] - times[key])).clamp(0.0, 1.0))
@@ -44,11 +44,11 @@ fn linear_rotations_stay_within_a_tenth_of_a_degree_however_far_apart_the_keys()
         .unwrap();
         for _ in 0..100 {
             let time = random.f32() * 7.0 - 0.5;
-            let (key, share) = span(&times, time);
+            let (key, fraction) = span(&times, time);
             let gap = keys[key].inverse() * keys[key + 1];
             let gap = if gap.w < 0.0 { -gap } else { gap };
             let angle = 2.0 * gap.xyz().length().atan2(gap.w);
-            let want = keys[key] * Quat::from_axis_angle(gap.xyz().normalize(), angle * share);
+            let want = keys[key] * Quat::from_axis_angle(gap.xyz().normalize(), angle * fraction);
             let error = degrees_between(sample(&clip, time).rotation, want);
             assert!(error < 0.1, "off by {error}° at {time} s");
         }
@@ -97,7 +97,8 @@ fn a_step_jumps_at_its_key_while_other_tracks_glide() {
         vec![0.2, 0.5, 1.0],
         &[1.0, 2.0, 3.0].map(Vec3::splat),
     );
-    let clip = Clip::new("", &[steps, slide(0, Vec3::ZERO, Vec3::X * 2.0, 2.0)]).unwrap();
+    let clip =
+        Clip::new("", &[steps, translation_track(0, Vec3::ZERO, Vec3::X * 2.0, 2.0)]).unwrap();
     for (time, scale) in
         [(0.0, 1.0), (0.4999, 1.0), (0.5, 2.0), (0.9999, 2.0), (1.0, 3.0), (2.0, 3.0)]
     {
@@ -108,18 +109,22 @@ fn a_step_jumps_at_its_key_while_other_tracks_glide() {
 
 #[test]
 fn keys_that_alternate_in_sign_hold_still() {
-    let turn = Quat::from_rotation_x(1.0);
-    let track =
-        Track::rotation(0, Interpolation::Linear, vec![0.0, 1.0, 2.0], &[turn, -turn, turn]);
+    let rotation = Quat::from_rotation_x(1.0);
+    let track = Track::rotation(
+        0,
+        Interpolation::Linear,
+        vec![0.0, 1.0, 2.0],
+        &[rotation, -rotation, rotation],
+    );
     let clip = Clip::new("", &[track]).unwrap();
     for step in 0..=40 {
-        assert!(degrees_between(sample(&clip, step as f32 / 20.0).rotation, turn) < 1e-3);
+        assert!(degrees_between(sample(&clip, step as f32 / 20.0).rotation, rotation) < 1e-3);
     }
 }
 
 #[test]
 fn any_time_gives_a_pose_of_the_clip_and_leaves_undriven_channels() {
-    let clip = Clip::new("", &[slide(0, Vec3::X, Vec3::Y, 1.0)]).unwrap().lasting(3.0);
+    let clip = Clip::new("", &[translation_track(0, Vec3::X, Vec3::Y, 1.0)]).unwrap().lasting(3.0);
     assert_eq!(clip.duration(), 3.0);
     for (time, want) in
         [(-1.0, Vec3::X), (f32::NAN, Vec3::X), (2.0, Vec3::Y), (f32::INFINITY, Vec3::Y)]

@@ -7,7 +7,7 @@ use ik_core::{
     Track, Transform,
 };
 
-use crate::{Actor, slide, turn};
+use crate::{Actor, rotation_track, translation_track};
 
 const DT: f32 = 1.0 / 60.0;
 const CLIPS: [&str; 4] = ["March", "Wave", "Swell", ""];
@@ -17,12 +17,15 @@ const JOINTS: usize = 4;
 fn actor() -> Actor {
     let parents = [None, Some(0), Some(1), Some(0)];
     let nodes = parents.map(|parent| Node::new("", parent, Transform::at(vec3(0.1, 0.9, 0.0))));
-    let march = [slide(0, Vec3::Y, vec3(0.0, 1.1, 3.0), 2.0), turn(3, Vec3::X, -40.0, 40.0)];
-    let wave = [turn(1, Vec3::Z, 0.0, 170.0), turn(2, Vec3::Y, 30.0, 30.0)];
+    let march = [
+        translation_track(0, Vec3::Y, vec3(0.0, 1.1, 3.0), 2.0),
+        rotation_track(3, Vec3::X, -40.0, 40.0),
+    ];
+    let wave = [rotation_track(1, Vec3::Z, 0.0, 170.0), rotation_track(2, Vec3::Y, 30.0, 30.0)];
     let sizes = [Vec3::ONE, vec3(2.0, 1.0, 0.5)];
     let swell = [
         Track::scale(1, Interpolation::Linear, vec![0.0, 0.7], &sizes),
-        slide(3, Vec3::X, Vec3::X, 0.7),
+        translation_track(3, Vec3::X, Vec3::X, 0.7),
     ];
     let clips = [("March", &march[..]), ("Wave", &wave), ("Swell", &swell)];
     Actor::new(nodes.into(), &clips, AnimationPlayer::new())
@@ -76,7 +79,10 @@ fn bones_that_a_layer_does_not_drive_keep_the_bits_of_the_clip() {
         for _ in 0..90 {
             plain.step(DT);
             layered.step(DT);
-            assert_eq!([0, 3].map(|it| bits(&plain)[it]), [0, 3].map(|it| bits(&layered)[it]));
+            assert_eq!(
+                [0, 3].map(|joint| bits(&plain)[joint]),
+                [0, 3].map(|joint| bits(&layered)[joint])
+            );
             assert_ne!(bits(&plain)[2], bits(&layered)[2]);
         }
     }

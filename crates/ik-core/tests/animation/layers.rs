@@ -6,7 +6,7 @@ use ik_core::{
     Track, Transform, Value,
 };
 
-use crate::{Actor, assert_near, degrees_between, slide, turn};
+use crate::{Actor, assert_near, degrees_between, rotation_track, translation_track};
 
 /// The hand comes before its parent, as it may in a file.
 const HIPS: usize = 0;
@@ -19,15 +19,15 @@ const BONES: [usize; 4] = [HIPS, HAND, ARM, LEG];
 fn actor(player: AnimationPlayer) -> Actor {
     let nodes = [("Hips", None), ("Hand", Some(ARM)), ("rig:Arm", Some(HIPS)), ("Leg", Some(HIPS))];
     let nodes = nodes.map(|(name, parent)| Node::new(name, parent, Transform::at(Vec3::NEG_Y)));
-    let [x, y, z] =
-        Vec3::AXES.map(|axis| BONES.map(|bone| slide(bone, Vec3::ZERO, axis * 2.0, 2.0)));
+    let [x, y, z] = Vec3::AXES
+        .map(|axis| BONES.map(|bone| translation_track(bone, Vec3::ZERO, axis * 2.0, 2.0)));
     let sizes = [Vec3::splat(3.0), Vec3::splat(4.0)];
     let flinch = [
-        turn(LEG, Vec3::X, 20.0, 100.0),
-        slide(LEG, Vec3::ONE, vec3(1.0, 1.0, 3.0), 2.0),
+        rotation_track(LEG, Vec3::X, 20.0, 100.0),
+        translation_track(LEG, Vec3::ONE, vec3(1.0, 1.0, 3.0), 2.0),
         Track::scale(LEG, Interpolation::Linear, vec![0.0, 2.0], &sizes),
     ];
-    let twist = [turn(LEG, Vec3::Y, 0.0, 120.0)];
+    let twist = [rotation_track(LEG, Vec3::Y, 0.0, 120.0)];
     let clips = [("X", &x[..]), ("Y", &y), ("Z", &z), ("Flinch", &flinch), ("Twist", &twist)];
     let mut actor = Actor::new(nodes.into(), &clips, player);
     actor.character.keep_solved_local();

@@ -26,13 +26,13 @@ fn assert_near(got: Vec3, want: Vec3, within: f32) {
     assert!(got.distance(want) <= within, "got {got}, want {want}");
 }
 
-/// A node that slides in a straight line over `seconds`.
-fn slide(node: usize, from: Vec3, to: Vec3, seconds: f32) -> Track {
+/// A track that moves a node in a straight line over `seconds`.
+fn translation_track(node: usize, from: Vec3, to: Vec3, seconds: f32) -> Track {
     Track::translation(node, Interpolation::Linear, vec![0.0, seconds], &[from, to])
 }
 
-/// A node that turns about `axis` between two angles in degrees, over 2 s.
-fn turn(node: usize, axis: Vec3, from: f32, to: f32) -> Track {
+/// A track that rotates a node about `axis` between two angles in degrees, over 2 s.
+fn rotation_track(node: usize, axis: Vec3, from: f32, to: f32) -> Track {
     let keys = [from, to].map(|degrees| Quat::from_axis_angle(axis, degrees.to_radians()));
     Track::rotation(node, Interpolation::Linear, vec![0.0, 2.0], &keys)
 }

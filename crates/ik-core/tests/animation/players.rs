@@ -3,13 +3,13 @@
 use ik_core::glam::Vec3;
 use ik_core::{AnimationPlayer, Node, Transform};
 
-use crate::{Actor, assert_near, slide};
+use crate::{Actor, assert_near, translation_track};
 
 const REST: Vec3 = Vec3::new(0.0, 0.0, -5.0);
 
 /// Each clip moves the one node along an axis at 1 m/s, for 2 s.
 fn actor(player: AnimationPlayer) -> Actor {
-    let [x, y, z] = Vec3::AXES.map(|axis| [slide(0, Vec3::ZERO, axis * 2.0, 2.0)]);
+    let [x, y, z] = Vec3::AXES.map(|axis| [translation_track(0, Vec3::ZERO, axis * 2.0, 2.0)]);
     Actor::new(
         vec![Node::new("Box", None, Transform::at(REST))],
         &[("X", &x), ("Y", &y), ("Z", &z)],

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use ik_core::glam::{Quat, Vec3};
 use ik_core::{AnimationPlayer, Interpolation, Node, RootMotion, Track, Transform};
 
-use crate::{Actor, assert_near, slide};
+use crate::{Actor, assert_near, translation_track};
 
 const HIPS: usize = 1;
 const HAND: usize = 2;
@@ -20,7 +20,7 @@ fn actor(tracks: &[Track], root_motion: RootMotion) -> Actor {
         Node::new("Hips", Some(0), Transform::at(Vec3::Z * 100.0)),
         Node::new("Hand", Some(HIPS), Transform::at(Vec3::new(50.0, 0.0, 30.0))),
     ];
-    let idle = [slide(HIPS, Vec3::Z * 100.0, Vec3::Z * 100.0, 1.0)];
+    let idle = [translation_track(HIPS, Vec3::Z * 100.0, Vec3::Z * 100.0, 1.0)];
     Actor::new(
         nodes,
         &[("Go", tracks), ("Idle", &idle)],
@@ -37,13 +37,13 @@ fn stride() -> [Track; 1] {
 
 /// A metre forward and a quarter turn to the left, from hips that stand off the origin.
 fn corner() -> [Track; 2] {
-    let turn = Track::rotation(
+    let yaw = Track::rotation(
         HIPS,
         Interpolation::Linear,
         vec![0.0, 1.0],
         &[Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2)],
     );
-    [slide(HIPS, Vec3::new(10.0, 0.0, 100.0), Vec3::new(10.0, -100.0, 100.0), 1.0), turn]
+    [translation_track(HIPS, Vec3::new(10.0, 0.0, 100.0), Vec3::new(10.0, -100.0, 100.0), 1.0), yaw]
 }
 
 /// Runs frames as a host that applies root motion does.

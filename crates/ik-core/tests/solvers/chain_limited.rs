@@ -111,7 +111,7 @@ fn a_limit_of_no_weight_does_not_bind_the_chain() {
 }
 
 #[test]
-fn a_hinge_keeps_only_its_own_turn_within_its_range() {
+fn a_hinge_keeps_only_the_rotation_about_its_axis_within_its_range() {
     for (posed, kept) in [(40.0, 40.0), (170.0, 150.0), (-30.0, 0.0), (-170.0, 150.0)] {
         let mut knee = Puppet::new(&straight_chain(1, Vec3::Y), "B0", hinge(Vec3::X, 0.0, 150.0));
         knee.authored("B0").rotation = turn(Vec3::Z, 25.0) * turn(Vec3::X, posed);

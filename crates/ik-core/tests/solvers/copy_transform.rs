@@ -18,23 +18,27 @@ fn prop(settings: CopyTransform) -> Puppet {
 
 /// Each hand is a position, a heading in degrees and a weight.
 #[track_caller]
-fn assert_held(prop: &mut Puppet, hands: [(Vec3, f32, f32); 2], (place, heading): (Vec3, f32)) {
+fn assert_held(prop: &mut Puppet, hands: [(Vec3, f32, f32); 2], (position, heading): (Vec3, f32)) {
     for (hand, (at, degrees, weight)) in hands.into_iter().enumerate() {
-        let place =
+        let transform =
             Transform::at(at).with_rotation(turn(Vec3::Y, degrees)).with_scale(Vec3::splat(0.1));
-        prop.character.outside_places_mut()[hand] = place.into();
+        prop.character.outside_places_mut()[hand] = transform.into();
         prop.settings::<CopyTransform>().sources[hand].weight = weight;
     }
     prop.step();
-    assert_same_frame(
+    assert_same_transform(
         prop.world("Prop"),
-        Affine3A::from_scale_rotation_translation(Vec3::splat(2.0), turn(Vec3::Y, heading), place),
+        Affine3A::from_scale_rotation_translation(
+            Vec3::splat(2.0),
+            turn(Vec3::Y, heading),
+            position,
+        ),
         1e-5,
     );
 }
 
 #[test]
-fn sources_are_blended_by_their_shares_of_the_weight() {
+fn sources_are_blended_by_their_relative_weights() {
     let mut prop = prop(CopyTransform::new());
     assert_held(&mut prop, [(Vec3::ZERO, 0.0, 0.3), (Vec3::Y, 120.0, 0.1)], (Vec3::Y * 0.25, 30.0));
     assert_held(&mut prop, [(Vec3::ZERO, 0.0, 0.0), (Vec3::Y, 120.0, 0.0)], (START, 0.0));

@@ -63,7 +63,7 @@ fn it_reads_targets_and_ground_and_moves_its_bones_in_world_axes_whatever_the_ri
 }
 
 #[test]
-fn its_state_is_saved_and_starts_afresh_after_weight_0_or_a_bad_result() {
+fn its_state_is_saved_and_is_reset_after_weight_0_or_a_bad_result() {
     let clock = |pose: &mut PoseView| {
         assert_eq!(pose.is_first_frame(), pose.state()[0] == 0.0);
         pose.state()[0] += 1.0;

@@ -43,8 +43,8 @@ impl Actor {
             puppet.authored("LeftThigh").scale = rng.vector(0.9, 1.1);
         }
         puppet.settings::<TwoBoneIk>().target_position += rng.direction() * 0.03;
-        let place = if broken && rng.bool() { Vec3::NAN } else { rng.vector(-0.2, 0.2) };
-        puppet.character.set_placement(Transform::at(place));
+        let position = if broken && rng.bool() { Vec3::NAN } else { rng.vector(-0.2, 0.2) };
+        puppet.character.set_placement(Transform::at(position));
         if broken {
             puppet.authored("Spine").scale.x = [f32::NAN, 0.0, 3e30, 1.0][rng.usize(..4)];
         }
@@ -86,25 +86,25 @@ impl Actor {
 
 /// The seed and pose bits of each actor with valid input, in each frame. The actors are shuffled
 /// between frames.
-fn play(actors: &mut [Actor], simd: Simd, frames: std::ops::Range<usize>) -> Vec<Take> {
-    let (mut solver, mut rng, mut takes) = (Solver::new(), Rng::with_seed(10), Vec::new());
+fn play(actors: &mut [Actor], simd: Simd, frames: std::ops::Range<usize>) -> Vec<Recording> {
+    let (mut solver, mut rng, mut recordings) = (Solver::new(), Rng::with_seed(10), Vec::new());
     solver.set_simd(simd);
     for frame in frames {
         rng.shuffle(actors);
         actors.iter_mut().for_each(|actor| actor.act(frame));
         let dt = [DT, 0.0, 0.047][frame % 3];
         solver.solve(actors.iter_mut().map(|actor| &mut actor.puppet.character), &hillside(), dt);
-        let sound = actors.iter().filter(|actor| !actor.is_broken());
-        takes.extend(sound.map(|actor| (frame, actor.seed, bits(&actor.puppet.character))));
+        let valid = actors.iter().filter(|actor| !actor.is_broken());
+        recordings.extend(valid.map(|actor| (frame, actor.seed, bits(&actor.puppet.character))));
     }
-    takes
+    recordings
 }
 
 /// A frame number, an actor's seed, and the bits of its pose.
-type Take = (usize, u64, Vec<u32>);
+type Recording = (usize, u64, Vec<u32>);
 
 #[track_caller]
-fn assert_same_takes(mut got: Vec<Take>, mut want: Vec<Take>) {
+fn assert_same_recordings(mut got: Vec<Recording>, mut want: Vec<Recording>) {
     got.sort();
     want.sort();
     assert!(!want.is_empty() && got.len() == want.len());
@@ -116,7 +116,7 @@ fn assert_same_takes(mut got: Vec<Take>, mut want: Vec<Take>) {
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
     for simd in [Simd::Auto, Simd::Baseline] {
-        assert_same_takes(
+        assert_same_recordings(
             play(&mut crowd(), simd, 0..FRAMES),
             play(&mut crowd(), Simd::Off, 0..FRAMES),
         );
@@ -126,7 +126,7 @@ fn every_instruction_set_gives_the_same_bits() {
 #[test]
 fn character_alone_has_the_same_bits_as_among_nan_and_unlike_neighbours() {
     let alone = crowd().into_iter().flat_map(|actor| play(&mut [actor], Simd::Auto, 0..FRAMES));
-    assert_same_takes(play(&mut crowd(), Simd::Auto, 0..FRAMES), alone.collect());
+    assert_same_recordings(play(&mut crowd(), Simd::Auto, 0..FRAMES), alone.collect());
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn replay_from_a_clone_gives_the_same_bits() {
     play(&mut actors, Simd::Auto, 0..40);
     let mut snapshot = actors.clone();
     let first = play(&mut actors, Simd::Auto, 40..FRAMES);
-    assert_same_takes(play(&mut snapshot, Simd::Auto, 40..FRAMES), first);
+    assert_same_recordings(play(&mut snapshot, Simd::Auto, 40..FRAMES), first);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn state_that_is_restored_in_every_frame_changes_no_bit() {
                 .authored_mut()
                 .iter_mut()
                 .enumerate()
-                .for_each(|(joint, it)| *it = *old.authored(joint));
+                .for_each(|(joint, local)| *local = *old.authored(joint));
             new.character.character_settings_mut().clone_from(old.character_settings());
             actor.puppet.copy_settings_to::<TwoBoneIk>(&mut new);
             actor.puppet.copy_settings_to::<LookAt>(&mut new);
@@ -162,8 +162,8 @@ fn state_that_is_restored_in_every_frame_changes_no_bit() {
             actor.puppet = new;
         }
         let [want, got] =
-            [&mut steady, &mut restored].map(|it| play(it, Simd::Auto, frame..frame + 1));
-        assert_same_takes(got, want);
+            [&mut steady, &mut restored].map(|actors| play(actors, Simd::Auto, frame..frame + 1));
+        assert_same_recordings(got, want);
     }
 }
 

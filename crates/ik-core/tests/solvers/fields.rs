@@ -35,9 +35,10 @@ fn a_path_reads_and_writes_its_own_field_and_no_other() {
 fn rotations_are_euler_degrees_even_at_the_poles() {
     let assert_turns_by = |ik: &TwoBoneIk, degrees: Vec3| {
         let [x, y, z] = degrees.to_array().map(f32::to_radians);
-        let turn = Quat::from_rotation_y(y) * Quat::from_rotation_x(x) * Quat::from_rotation_z(z);
+        let rotation =
+            Quat::from_rotation_y(y) * Quat::from_rotation_x(x) * Quat::from_rotation_z(z);
         for axis in Vec3::AXES {
-            assert!((ik.target_rotation * axis).distance(turn * axis) < 1e-3, "{degrees}");
+            assert!((ik.target_rotation * axis).distance(rotation * axis) < 1e-3, "{degrees}");
         }
     };
     let mut ik = TwoBoneIk::new();

@@ -33,7 +33,7 @@ fn dead_straight_leg_on_flat_ground_is_unchanged() {
         let person = person.solved_on(&FlatGround::at(height));
         let poses = person.character.relative().iter();
         for (&solved, &animated) in poses.zip(person.animated().character.relative()) {
-            assert_same_frame(solved, animated, 1e-5);
+            assert_same_transform(solved, animated, 1e-5);
         }
     }
 }

@@ -8,7 +8,7 @@ fn on_the_level(feet: FootIk) -> Puppet {
     Puppet::new(&biped(), "Root", feet).solved_on(&FlatGround::at(0.0))
 }
 
-fn closed(smoothing: f32, seconds: f32) -> f32 {
+fn smoothed_fraction(smoothing: f32, seconds: f32) -> f32 {
     1.0 - (-smoothing * seconds).exp()
 }
 
@@ -18,8 +18,8 @@ fn offsets_close_their_gap_exponentially_at_any_frame_rate() {
         let mut person = on_the_level(FootIk::new().smoothing(smoothing));
         for frame in 1..40 {
             person.step_on(&Blocks::floors(0.2, -0.1), 1.0 / fps);
-            let share = closed(smoothing, frame as f32 / fps);
-            assert_lifts(&person, [0.2 * share, -0.1 * share, -0.1 * share]);
+            let fraction = smoothed_fraction(smoothing, frame as f32 / fps);
+            assert_lifts(&person, [0.2 * fraction, -0.1 * fraction, -0.1 * fraction]);
         }
     }
 }
@@ -29,7 +29,7 @@ fn tilt_closes_its_gap_exponentially() {
     let mut person = on_the_level(FootIk::new());
     for frame in 1..20 {
         person.step_on(&Slope::rising(Vec3::Z, 30.0), DT);
-        let tilt = 30.0 * closed(15.0, frame as f32 * DT);
+        let tilt = 30.0 * smoothed_fraction(15.0, frame as f32 * DT);
         assert_turned_like(person.rotation("RightFoot"), turn(Vec3::NEG_X, tilt));
     }
 }
@@ -51,7 +51,7 @@ fn no_time_or_a_bad_dt_eases_nothing() {
 
 #[test]
 fn only_a_jump_past_teleport_distance_snaps() {
-    let eased = 0.2 * closed(15.0, DT);
+    let eased = 0.2 * smoothed_fraction(15.0, DT);
     for (limit, jump, lift) in [(1.0, 0.9, eased), (1.0, 1.1, 0.2), (3.0, 2.0, eased)] {
         let by_placement = on_the_level(FootIk::new().teleport_distance(limit));
         let mut by_root = by_placement.clone();
@@ -68,7 +68,7 @@ fn offset_over_a_void_fades_and_the_hips_come_back_up() {
     let mut person = person.solved_on(&Blocks::floors(0.0, -0.3));
     for frame in 1..60 {
         person.step_on(&Blocks::floors(0.0, None), DT);
-        let left_over = -0.3 * (1.0 - closed(15.0, frame as f32 * DT));
+        let left_over = -0.3 * (1.0 - smoothed_fraction(15.0, frame as f32 * DT));
         assert_lifts(&person, [0.0, left_over, left_over]);
     }
 }

@@ -67,7 +67,7 @@ fn on_slopes_of_30_degrees_heel_and_toe_lie_on_the_ground() {
 fn a_foot_across_an_edge_moves_wholly_onto_one_side() {
     for (edge, rise) in [(0.15, 0.17), (0.15, -0.17), (0.0, 0.17), (0.0, -0.17)] {
         let height = |at: Vec3| if at.z > edge { rise } else { 0.0 };
-        let person = person().solved_on(&Relief(|at| Some(height(at))));
+        let person = person().solved_on(&HeightField(|at| Some(height(at))));
         let [heel, toe] = sole(&person, "LeftFoot");
         assert_eq!(height(heel), height(toe));
         [heel, toe].into_iter().for_each(|point| assert_close(point.y, height(point), 1e-3));
@@ -121,17 +121,17 @@ fn on_a_lift_stepped_at_50_hz_and_drawn_at_144_feet_are_on_the_drawn_surface() {
 
 #[test]
 fn as_the_body_turns_right_round_the_lock_lets_go_before_the_leg_twists() {
-    let (mut person, mut most) = (person().solved(), 0.0f32);
+    let (mut person, mut max_twist) = (person().solved(), 0.0f32);
     for frame in 1..=150 {
         let heading = turn(Vec3::Y, (frame as f32 * 2.0).min(180.0));
         step(&mut person, Transform::IDENTITY.with_rotation(heading), &FlatGround::at(0.0), DT);
         for foot in FEET {
             let twist = degrees_between(person.axis(foot, Vec3::Z).with_y(0.0), heading * Vec3::Z);
             assert!(twist < 65.0, "{foot} in frame {frame}: {twist}°");
-            most = most.max(twist);
+            max_twist = max_twist.max(twist);
         }
     }
-    assert!(most > 35.0, "the feet were never locked");
+    assert!(max_twist > 35.0, "the feet were never locked");
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn on_a_wall_the_pose_is_that_of_the_floor_turned() {
         climber.settings::<FootIk>().up = up;
         climber.step_on(&Slope(wall * slope.0), DT);
         for bone in ["Hips", "LeftKnee", "LeftFoot", "RightFoot"] {
-            assert_same_frame(
+            assert_same_transform(
                 climber.world(bone),
                 Affine3A::from_quat(wall) * level.world(bone),
                 1e-3,

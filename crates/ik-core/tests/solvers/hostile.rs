@@ -18,32 +18,32 @@ fn seeds() -> impl Iterator<Item = (Rng, Puppet)> {
     (0..count).map(move |seed| (Rng::with_seed(seed), people[seed as usize % 3].clone()))
 }
 
-fn wild(rng: &mut Rng) -> f32 {
+fn extreme_number(rng: &mut Rng) -> f32 {
     rng.choice([&DEGENERATE[..], &NOT_FINITE].concat()).unwrap()
 }
 
 /// Replaces one number or boolean. Setting by path rejects numbers that are not finite.
-fn spoil(value: &mut Value, rng: &mut Rng) {
+fn corrupt(value: &mut Value, rng: &mut Rng) {
     let number = rng.choice(DEGENERATE).unwrap();
     match value {
         Value::Nil | Value::Number(_) => *value = number.into(),
         Value::Bool(switch) => *switch ^= true,
         Value::Vector(vector) if rng.bool() => *vector = Vec3::splat(number),
         Value::Vector(vector) => vector[rng.usize(..3)] = number,
-        Value::List(items) => rng.choice(items).into_iter().for_each(|item| spoil(item, rng)),
+        Value::List(items) => rng.choice(items).into_iter().for_each(|item| corrupt(item, rng)),
         Value::Record(fields) => {
-            rng.choice(fields).into_iter().for_each(|it| spoil(&mut it.1, rng))
+            rng.choice(fields).into_iter().for_each(|field| corrupt(&mut field.1, rng))
         }
         _ => {}
     }
 }
 
-fn spoil_a_field<C: Settings>(puppet: &mut Puppet, rng: &mut Rng) {
+fn corrupt_a_field<C: Settings>(puppet: &mut Puppet, rng: &mut Rng) {
     for &id in &puppet.ids {
         if let Some(settings) = puppet.character.settings_mut::<C>(id).filter(|_| rng.u8(..4) == 0)
         {
             let (mut value, mut spoiled) = (settings.get("").unwrap(), settings.clone());
-            spoil(&mut value, rng);
+            corrupt(&mut value, rng);
             if spoiled.set("", &value).is_ok() {
                 _ = puppet.character.tune(id, &spoiled);
             }
@@ -51,15 +51,15 @@ fn spoil_a_field<C: Settings>(puppet: &mut Puppet, rng: &mut Rng) {
     }
 }
 
-macro_rules! spoilers {
-    ($($kind:ident: $solver:ident,)+) => { &[$(spoil_a_field::<ik_core::$kind>),+] };
+macro_rules! corrupters {
+    ($($kind:ident: $solver:ident,)+) => { &[$(corrupt_a_field::<ik_core::$kind>),+] };
 }
-const SPOILERS: &[fn(&mut Puppet, &mut Rng)] = ik_core::with_constraints!(spoilers);
+const CORRUPTERS: &[fn(&mut Puppet, &mut Rng)] = ik_core::with_constraints!(corrupters);
 
 /// Answers every cast with these numbers.
-struct Nonsense(f32, Vec3, Vec3);
+struct FixedHit(f32, Vec3, Vec3);
 
-impl Ground for Nonsense {
+impl Ground for FixedHit {
     fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
         for (cast, hit) in casts.iter().zip(hits) {
             *hit = Some(Hit::new(self.0, cast.origin + self.1, self.2));
@@ -81,10 +81,10 @@ fn assert_finite(puppet: &Puppet, rng: &Rng) {
 }
 
 #[test]
-fn degenerate_settings_never_spoil_a_sound_pose() {
+fn degenerate_settings_never_corrupt_a_valid_pose() {
     for (mut rng, mut puppet) in seeds() {
         for frame in 0..30 {
-            SPOILERS.iter().for_each(|spoiler| spoiler(&mut puppet, &mut rng));
+            CORRUPTERS.iter().for_each(|spoiler| spoiler(&mut puppet, &mut rng));
             walk(&mut puppet, frame..frame + 1);
             assert_finite(&puppet, &rng);
         }
@@ -97,9 +97,11 @@ fn wild_poses_ground_and_time_steps_leave_no_poison() {
         let (rest, mut fresh) = (puppet.character.authored_mut().to_vec(), puppet.clone());
         walk(&mut puppet, 0..5);
         for _ in 0..12 {
-            let vector =
-                |rng: &mut Rng| Vec3::from([(); 3].map(|()| [1.0, wild(rng)][rng.usize(..2)]));
-            let (number, [one, other]) = (wild(&mut rng), [(); 2].map(|()| vector(&mut rng)));
+            let vector = |rng: &mut Rng| {
+                Vec3::from([(); 3].map(|()| [1.0, extreme_number(rng)][rng.usize(..2)]))
+            };
+            let (number, [one, other]) =
+                (extreme_number(&mut rng), [(); 2].map(|()| vector(&mut rng)));
             let local = &mut puppet.character.authored_mut()[rng.usize(..rest.len())];
             match rng.u8(..9) {
                 0 => local.translation = one,
@@ -107,8 +109,8 @@ fn wild_poses_ground_and_time_steps_leave_no_poison() {
                 2 => local.rotation = Quat::from_vec4(one.extend(number)),
                 3 => puppet.character.set_placement(Transform::at(one).with_scale(other)),
                 4 => puppet.character.character_settings_mut().length_scale = number,
-                5 => puppet.step_on(&Nonsense(number, one, other), DT),
-                6 => puppet.step_on(&Nonsense(0.5, Vec3::NEG_Y * 0.5, other), DT),
+                5 => puppet.step_on(&FixedHit(number, one, other), DT),
+                6 => puppet.step_on(&FixedHit(0.5, Vec3::NEG_Y * 0.5, other), DT),
                 7 => puppet.step_on(&hillside(), number),
                 _ => puppet.character.authored_mut().copy_from_slice(&rest),
             }
@@ -121,7 +123,7 @@ fn wild_poses_ground_and_time_steps_leave_no_poison() {
         assert!(!puppet.character.had_bad_input(), "the generator is at {}", rng.get_seed());
 
         puppet.character.reset();
-        [&mut puppet, &mut fresh].into_iter().for_each(|it| walk(it, 0..3));
+        [&mut puppet, &mut fresh].into_iter().for_each(|puppet| walk(puppet, 0..3));
         assert!(bits(&puppet.character) == bits(&fresh.character), "at {}", rng.get_seed());
     }
 }
@@ -133,7 +135,7 @@ fn damaged_state_is_refused_or_harmless() {
         walk(&mut puppet, 0..rng.u8(1..25));
         for (id, mut saved) in puppet.ids.clone().into_iter().zip(puppet.saved()) {
             for _ in 0..rng.usize(1..4) {
-                let (at, word) = (rng.usize(..saved.len()), wild(&mut rng).to_le_bytes());
+                let (at, word) = (rng.usize(..saved.len()), extreme_number(&mut rng).to_le_bytes());
                 match rng.u8(..8) {
                     0 => saved.truncate(at + 1),
                     1..4 => saved[at] = rng.u8(..6),

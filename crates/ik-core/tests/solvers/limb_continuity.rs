@@ -6,7 +6,7 @@ use crate::support::*;
 
 /// Follows `path`, and checks that the hand is on it and no bone turns too far in a frame.
 #[track_caller]
-fn follow(arm: &mut Puppet, path: impl IntoIterator<Item = Vec3>, most_degrees: f32, case: &str) {
+fn follow(arm: &mut Puppet, path: impl IntoIterator<Item = Vec3>, max_degrees: f32, case: &str) {
     let mut last: Option<[Quat; 2]> = None;
     for target in path {
         arm.reach_for(target);
@@ -14,7 +14,7 @@ fn follow(arm: &mut Puppet, path: impl IntoIterator<Item = Vec3>, most_degrees: 
         let now = ["Shoulder", "Elbow"].map(|bone| arm.rotation(bone));
         for (was, now) in last.into_iter().flatten().zip(now) {
             let jump = degrees_apart(was, now);
-            assert!(jump < most_degrees, "{case}: a bone turned {jump}° at {target}");
+            assert!(jump < max_degrees, "{case}: a bone turned {jump}° at {target}");
         }
         last = Some(now);
     }
@@ -49,7 +49,7 @@ fn hand_goes_overhead_without_a_roll() {
 }
 
 #[test]
-fn hand_passes_right_opposite_its_animated_place_without_a_twitch() {
+fn hand_passes_exactly_opposite_its_animated_position_without_a_pop() {
     let mut arm = Puppet::new(&bent_arm(), "Hand", TwoBoneIk::new());
     let circle = (0..=360).map(|degree| turn(Vec3::Z, degree as f32) * Vec3::X * 0.7);
     follow(&mut arm, circle, 1.01, "opposite");

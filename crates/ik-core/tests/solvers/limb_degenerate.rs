@@ -72,7 +72,7 @@ fn two_bones_of_no_length_stay_as_they_are_and_report_the_miss() {
         let mut arm = Puppet::new(&straight_arm(0.0, 0.0), "Hand", TwoBoneIk::new());
         arm.reach_for(Vec3::Y * distance);
         assert_eq!(arm.status(), Status::Solved);
-        assert_same_frame(arm.world("Elbow"), Affine3A::IDENTITY, 1e-6);
+        assert_same_transform(arm.world("Elbow"), Affine3A::IDENTITY, 1e-6);
         assert_close(arm.reach().miss, distance, 1e-6);
     }
 }
@@ -93,7 +93,7 @@ fn target_of_zero_scale_is_still_reached() {
     let ik = TwoBoneIk::new().target(PROP).match_target_rotation(true);
     let hidden = Transform::at(Vec3::Y * 0.5).with_scale(Vec3::ZERO);
     let arm = Puppet::new(&bent_arm(), "Hand", ik).with_prop(hidden).solved();
-    assert_same_frame(arm.world("Hand"), Affine3A::from_translation(Vec3::Y * 0.5), 1e-5);
+    assert_same_transform(arm.world("Hand"), Affine3A::from_translation(Vec3::Y * 0.5), 1e-5);
 }
 
 #[test]

@@ -30,9 +30,9 @@ fn limb_goes_fully_straight() {
 
 #[test]
 fn target_entity_beats_target_position() {
-    let place = vec3(0.1, -0.5, 0.2);
-    let arm = reaching(TwoBoneIk::new().target(PROP)).with_prop(Transform::at(place)).solved();
-    assert_near(arm.at("Hand"), place, 1e-5);
+    let position = vec3(0.1, -0.5, 0.2);
+    let arm = reaching(TwoBoneIk::new().target(PROP)).with_prop(Transform::at(position)).solved();
+    assert_near(arm.at("Hand"), position, 1e-5);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn end_matches_the_target_entitys_rotation_or_else_target_rotation() {
 fn scaled_target_leaves_bone_scales_untouched() {
     let arm = reaching(TwoBoneIk::new().target(PROP).match_target_rotation(true));
     let arm = arm.with_prop(Transform::at(TARGET).with_scale(Vec3::splat(0.1))).solved();
-    assert_same_frame(arm.world("Hand"), Affine3A::from_translation(TARGET), 1e-5);
+    assert_same_transform(arm.world("Hand"), Affine3A::from_translation(TARGET), 1e-5);
     for bone in ["Shoulder", "Elbow", "Hand"] {
         assert_eq!(arm.local(bone).scale, Vec3::ONE);
         assert_eq!(arm.local(bone).translation, arm.animated().local(bone).translation);

@@ -9,7 +9,7 @@ fn looking(look: LookAt, target: Vec3) -> Puppet {
 }
 
 #[test]
-fn aim_takes_the_shortest_turn_and_keeps_the_animated_roll() {
+fn aim_takes_the_shortest_arc_and_keeps_the_animated_roll() {
     let (roll, swing) = (turn(Vec3::Z, 25.0), turn(vec3(1.0, 2.0, 0.0), 50.0));
     let mut head = looking(LookAt::new(), swing * Vec3::Z * 4.0);
     head.authored("Head").rotation = roll;

@@ -5,14 +5,14 @@ use ik_core::{Constraint, FlatGround, FootIk, LookAt, Run, TwoBoneIk};
 use crate::support::*;
 
 const HANDLE: Vec3 = vec3(-0.1, 1.2, 0.25);
-const SIGHT: Vec3 = vec3(1.0, 1.5, 2.0);
+const LOOK_TARGET: Vec3 = vec3(1.0, 1.5, 2.0);
 
 fn reach(target: &str) -> TwoBoneIk {
     TwoBoneIk::new().target(target).target_position(HANDLE)
 }
 
 fn look(target: &str) -> LookAt {
-    LookAt::new().target(target).target_position(SIGHT).max_angle(180.0)
+    LookAt::new().target(target).target_position(LOOK_TARGET).max_angle(180.0)
 }
 
 fn solve<const N: usize>(mut constraints: [(&str, Constraint); N]) -> Puppet {
@@ -44,7 +44,7 @@ fn feet_go_before_limbs_and_limbs_before_looks() {
 fn parents_go_before_children() {
     let person = solve(["Head", "Spine", "Neck"].map(|bone| (bone, look("").into())));
     for bone in ["Head", "Spine", "Neck"] {
-        assert_looks_at(&person, bone, SIGHT);
+        assert_looks_at(&person, bone, LOOK_TARGET);
     }
 }
 
@@ -82,13 +82,13 @@ fn late_hand_reaches_after_the_spine_turns() {
     let person =
         solve([("RightHand", reach("").run(Run::Late).into()), ("Spine", look("").into())]);
     assert_near(person.at("RightHand"), HANDLE, 1e-5);
-    assert_looks_at(&person, "Spine", SIGHT);
+    assert_looks_at(&person, "Spine", LOOK_TARGET);
 }
 
 #[test]
 fn parents_win_where_a_child_moves_its_parents_target() {
     let person = solve([("RightArm", look("Grip").into()), ("RightElbow", look("").into())]);
-    assert_looks_at(&person, "RightElbow", SIGHT);
+    assert_looks_at(&person, "RightElbow", LOOK_TARGET);
 }
 
 #[test]

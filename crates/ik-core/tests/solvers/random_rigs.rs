@@ -18,7 +18,7 @@ fn position(puppet: &Puppet, bone: &str) -> Vec3 {
     forward_kinematics(puppet, bone).translation.into()
 }
 
-/// Any axes, lengths and mirrors, under a chest that may be stretched too.
+/// An arm with random axes, lengths and mirrors, under a chest that may be stretched too.
 fn random_arm(rng: &mut Rng) -> Skeleton {
     edited(&bent_arm(), |bone, rest| {
         let size =
@@ -52,7 +52,7 @@ fn hand_on_bones_with_arbitrary_axes_arrives_and_reached_tells_the_truth() {
         arm.reach_for(target);
         let kept =
             Affine3A { translation: closest.into(), ..forward_kinematics(&animated, "Hand") };
-        assert_same_frame(forward_kinematics(&arm, "Hand"), kept, 5e-5);
+        assert_same_transform(forward_kinematics(&arm, "Hand"), kept, 5e-5);
         assert_close(arm.reach().miss, closest.distance(target), 5e-5);
         assert_eq!(arm.reach().reached, closest.distance(target) <= 1e-3);
         let side = (joints(&arm)[1] - shoulder).reject_from(along);
@@ -99,7 +99,7 @@ fn feet_on_bones_with_arbitrary_axes_meet_any_slope() {
             let mut want = Affine3A::from_quat(turn(uphill.cross(Vec3::Y), degrees)) * was;
             want.translation = was.translation;
             want.translation.y += slope.height_under(was.translation.into());
-            assert_same_frame(forward_kinematics(&person, foot), want, 2e-5);
+            assert_same_transform(forward_kinematics(&person, foot), want, 2e-5);
         }
     }
 }

@@ -18,17 +18,18 @@ fn rebound(old: &Puppet, settings: ReverseFk) -> Puppet {
 
 /// The reference result: each control rotates one side of the chain rigidly about a joint, in world
 /// space.
-fn by_rigid_turns(rig: &Skeleton, pivot: usize, controls: &BoneMap<Vec3>) -> Vec<Affine3A> {
+fn by_rigid_rotations(rig: &Skeleton, pivot: usize, controls: &BoneMap<Vec3>) -> Vec<Affine3A> {
     let rest = Puppet::with_all(rig, []).solved();
     let mut frames =
         Vec::from_iter((0..controls.iter().len()).map(|bone| rest.world(&format!("B{bone}"))));
     for bone in (0..pivot).rev().chain(pivot..frames.len()) {
         let own = frames[bone].to_scale_rotation_translation().1;
-        let turn = own * euler_degrees(controls.get(&format!("B{bone}")).unwrap()) * own.inverse();
+        let rotation =
+            own * euler_degrees(controls.get(&format!("B{bone}")).unwrap()) * own.inverse();
         let (about, side) =
             if bone < pivot { (bone + 1, 0..bone + 1) } else { (bone, bone..frames.len()) };
         let about = Vec3::from(frames[about].translation);
-        let motion = Affine3A::from_rotation_translation(turn, about - turn * about);
+        let motion = Affine3A::from_rotation_translation(rotation, about - rotation * about);
         frames[side].iter_mut().for_each(|frame| *frame = motion * *frame);
     }
     frames
@@ -42,8 +43,8 @@ fn controls_turn_each_side_outward_from_the_pivot() {
             (random_chain(&mut rng, 8), rng.usize(..=8), random_controls(&mut rng, 8));
         let settings = ReverseFk::new().pivot(format!("B{pivot}")).controls(controls.clone());
         let snake = Puppet::new(&rig, "B0", settings).solved();
-        for (bone, wanted) in by_rigid_turns(&rig, pivot, &controls).into_iter().enumerate() {
-            assert_same_frame(snake.world(&format!("B{bone}")), wanted, 1e-5);
+        for (bone, wanted) in by_rigid_rotations(&rig, pivot, &controls).into_iter().enumerate() {
+            assert_same_transform(snake.world(&format!("B{bone}")), wanted, 1e-5);
         }
         snake.assert_lengths_hold();
     }

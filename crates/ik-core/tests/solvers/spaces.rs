@@ -17,7 +17,7 @@ fn scaled(rig: &Skeleton, scales: &[(&str, Vec3)]) -> Skeleton {
 #[track_caller]
 fn assert_pose(got: &Puppet, want: &Puppet, convert: impl Fn(Affine3A) -> Affine3A) {
     for bone in want.skeleton.nodes().iter().map(|node| node.name.as_str()) {
-        assert_same_frame(convert(got.world(bone)), want.world(bone), 2e-5);
+        assert_same_transform(convert(got.world(bone)), want.world(bone), 2e-5);
     }
 }
 
@@ -52,7 +52,7 @@ fn mirror_inside_a_limb_is_exact() {
             let mut arm = Puppet::new(&scaled(&rig, &[(bone, mirror)]), "Hand", ik).solved();
             let animated = arm.animated().world("Hand");
             let kept = Affine3A { translation: target.into(), ..animated };
-            assert_same_frame(arm.world("Hand"), kept, 1e-5);
+            assert_same_transform(arm.world("Hand"), kept, 1e-5);
 
             arm.settings::<TwoBoneIk>().match_target_rotation = true;
             arm.step();
@@ -98,7 +98,7 @@ fn squashed_or_stretched_upper_bone_reaches_all_the_way_to_straight() {
         for bend in [0.0, 30.0, 100.0] {
             arm.authored("Elbow").rotation = turn(Vec3::Z, bend);
             for percent in 30..120 {
-                let [asked, given] = [percent, percent.min(100)].map(|share| share as f32 * 0.008);
+                let [asked, given] = [percent, percent.min(100)].map(|part| part as f32 * 0.008);
                 arm.reach_for(Vec3::Y * asked * stretch);
                 assert_near(arm.at("Hand"), Vec3::Y * given * stretch, 2e-3);
             }
@@ -116,10 +116,10 @@ fn stretch_inside_the_legs_keeps_the_feet_on_the_ground() {
 
 #[test]
 fn ten_kilometres_out_targets_on_the_character_give_the_same_local_pose() {
-    let solve = |place| {
+    let solve = |position| {
         let reach = TwoBoneIk::new().target("Neck").target_offset(Vec3::Z * 0.3);
         let both = [("LeftHand", reach.into()), ("Head", LookAt::new().target("LeftHand").into())];
-        let placement = Transform::at(place).with_rotation(turn(Vec3::Y, 33.0));
+        let placement = Transform::at(position).with_rotation(turn(Vec3::Y, 33.0));
         Puppet::with_all(&biped(), both).placed(placement).solved()
     };
     let (near, far) = (solve(Vec3::ZERO), solve(vec3(1e4, 50.0, -1e4)));
@@ -128,9 +128,10 @@ fn ten_kilometres_out_targets_on_the_character_give_the_same_local_pose() {
 
 #[test]
 fn ten_kilometres_out_targets_in_the_world_are_met_to_a_millimetre() {
-    let solve = |place: Vec3| {
-        let person = busy_person(&biped(), 1.0, |point| point + place).placed(Transform::at(place));
-        person.solved_on(&FlatGround::at(place.y - 0.125))
+    let solve = |position: Vec3| {
+        let person =
+            busy_person(&biped(), 1.0, |point| point + position).placed(Transform::at(position));
+        person.solved_on(&FlatGround::at(position.y - 0.125))
     };
     let (near, far) = (solve(Vec3::ZERO), solve(vec3(1e4, 50.0, -1e4)));
     for (far, near) in far.character.relative().iter().zip(near.character.relative()) {

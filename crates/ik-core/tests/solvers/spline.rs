@@ -9,13 +9,13 @@ fn on_curve(rig: &Skeleton, settings: SplineIk, points: &[Vec3]) -> Puppet {
     let settings =
         (0..points.len() as u64).fold(settings.root("B0"), |all, id| all.point(EntityId(id)));
     let mut chain = Puppet::new(rig, &format!("B{}", rig.nodes().len() - 2), settings);
-    place(&mut chain, points);
+    set_points(&mut chain, points);
     chain
 }
 
-fn place(chain: &mut Puppet, points: &[Vec3]) {
-    let places = chain.character.outside_places_mut().iter_mut();
-    places.zip(points).for_each(|(place, &point)| *place = Transform::at(point).into());
+fn set_points(chain: &mut Puppet, points: &[Vec3]) {
+    let placements = chain.character.outside_places_mut().iter_mut();
+    placements.zip(points).for_each(|(placement, &point)| *placement = Transform::at(point).into());
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn no_bone_flips_as_the_curve_swings_right_round() {
         on_curve(&straight_chain(8, Vec3::Y * 0.15), SplineIk::new(), &points(0)).solved();
     for frame in 1..720 {
         let before = chain.clone();
-        place(&mut chain, &points(frame));
+        set_points(&mut chain, &points(frame));
         chain.step();
         for bone in ["B0", "B4", "B8"] {
             let turned = degrees_apart(before.rotation(bone), chain.rotation(bone));

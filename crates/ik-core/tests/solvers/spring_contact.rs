@@ -42,10 +42,10 @@ fn against_a_collider_with_uneven_frames_it_comes_to_rest_outside() {
 fn on_a_sphere_of_a_kilometre_it_lies_as_on_a_floor() {
     let floor = ball(Vec3::Y * -1000.25, 1000.0);
     let mut tail = tail(SpringBones::new().gravity(vec3(1.0, -3.0, 0.0)), [floor.into()]);
-    let film = tail.film(6.0, 60.0, |_, _| {});
-    for chain in &film[300..] {
+    let record_chain = tail.record_chain(6.0, 60.0, |_, _| {});
+    for chain in &record_chain[300..] {
         assert_close(chain[4].y, JOINT_RADIUS - 0.25, 1e-3);
-        assert_close(chain_gap(chain, &film[300]), 0.0, 2e-3);
+        assert_close(chain_gap(chain, &record_chain[300]), 0.0, 2e-3);
     }
 }
 
@@ -55,7 +55,7 @@ fn a_small_collider_that_passes_at_10_metres_a_second_pushes_the_chain_its_way()
         let thin = SpringBones::new().radius(0.005);
         let mut tail = tail(thin, [ball(Vec3::ZERO, 0.025).into()]);
         let start = -1.0 - phase as f32 * 0.0137;
-        let frames = tail.film(0.3, 30.0, |tail, time| {
+        let frames = tail.record_chain(0.3, 30.0, |tail, time| {
             tail.authored("P0").translation = vec3(start + 10.0 * time, -0.4, 0.0)
         });
         let first_push = frames.iter().map(|chain| chain[4].x).find(|x| x.abs() > 1e-3);
@@ -159,11 +159,11 @@ fn a_colliders_weight_scales_the_distance_that_joints_are_kept_at() {
 
 #[test]
 fn a_collider_of_no_weight_changes_no_bit_even_as_it_flies_through_a_joint() {
-    let film = |collider: Option<SpringCollider>| {
-        tail(SpringBones::new(), collider.map(Into::into)).film(1.0, 30.0, |tail, time| {
+    let record_chain = |collider: Option<SpringCollider>| {
+        tail(SpringBones::new(), collider.map(Into::into)).record_chain(1.0, 30.0, |tail, time| {
             tail.authored("P0").translation = vec3(10.0 * time - 1.03, -0.4, 0.0)
         })
     };
-    assert!(film(Some(ball(Vec3::ZERO, 0.1).weight(0.0))) == film(None));
-    assert!(film(Some(ball(Vec3::ZERO, 0.1))) != film(None));
+    assert!(record_chain(Some(ball(Vec3::ZERO, 0.1).weight(0.0))) == record_chain(None));
+    assert!(record_chain(Some(ball(Vec3::ZERO, 0.1))) != record_chain(None));
 }

@@ -34,11 +34,11 @@ fn a_small_swing_is_that_of_a_damped_oscillator() {
 
 #[test]
 fn the_same_motion_takes_the_same_path_at_30_60_and_144_fps() {
-    let film = |fps: f32| tail(SpringBones::new(), []).travel(1.5, fps, dash);
-    let slow = film(30.0);
+    let record_chain = |fps: f32| tail(SpringBones::new(), []).travel(1.5, fps, dash);
+    let slow = record_chain(30.0);
     assert!(slow.iter().any(|chain| chain[4].x.abs() > 0.03), "the chain never lags");
     for (fps, stride) in [(60.0, 10), (144.0, 24)] {
-        for (slow, fast) in slow.iter().step_by(5).zip(film(fps).iter().step_by(stride)) {
+        for (slow, fast) in slow.iter().step_by(5).zip(record_chain(fps).iter().step_by(stride)) {
             assert_close(chain_gap(slow, fast), 0.0, 2e-4);
         }
     }
@@ -79,9 +79,9 @@ fn a_long_chain_that_is_damped_enough_does_not_whip() {
 #[test]
 fn on_a_vehicle_that_is_its_center_it_is_as_if_standing_still() {
     let spring = SpringBones::new().center(PROP);
-    let film = |ride: &dyn Fn(f32) -> Transform| {
+    let record_chain = |ride: &dyn Fn(f32) -> Transform| {
         let mut tail = Puppet::new(&tail_skeleton(4, Vec3::X * 0.1), "B0", spring.clone());
-        let frames = tail.film(2.0, 60.0, |tail, time| {
+        let frames = tail.record_chain(2.0, 60.0, |tail, time| {
             // Standing off the vehicle's axis, and taking a step on it.
             tail.character.set_placement(ride(time).stepped(&Transform::at(Vec3::Z + dash(time))));
             tail.character.outside_places_mut()[0] = ride(time).into();
@@ -91,8 +91,8 @@ fn on_a_vehicle_that_is_its_center_it_is_as_if_standing_still() {
         };
         frames.into_iter().enumerate().map(aboard).collect::<Vec<_>>()
     };
-    let parked = film(&|_| Transform::IDENTITY);
-    let racing = film(&|time| {
+    let parked = record_chain(&|_| Transform::IDENTITY);
+    let racing = record_chain(&|time| {
         Transform::at(vec3(80.0 * time, (9.0 * time).sin(), 0.0))
             .with_rotation(turn(Vec3::Y, 200.0 * time))
     });
@@ -102,15 +102,15 @@ fn on_a_vehicle_that_is_its_center_it_is_as_if_standing_still() {
 #[test]
 fn a_spawn_a_teleport_and_a_reset_far_from_the_origin_give_no_kick() {
     let mut tail = tail(SpringBones::new(), []);
-    let frames = tail.film(3.0, 60.0, |tail, time| {
-        let place = if time < 1.0 {
+    let frames = tail.record_chain(3.0, 60.0, |tail, time| {
+        let position = if time < 1.0 {
             1e4
         } else if time < 2.0 {
             -5e3
         } else {
             -5e3 + 0.5
         };
-        tail.character.set_placement(Transform::at(Vec3::splat(place)));
+        tail.character.set_placement(Transform::at(Vec3::splat(position)));
         if time == 2.0 {
             tail.character.reset();
         }
@@ -173,23 +173,23 @@ fn one_joint_takes_values_of_its_own() {
 #[test]
 fn units_axes_mirrors_and_giants_swing_alike() {
     let rig = tail_skeleton(4, vec3(0.06, -0.08, 0.0));
-    let film = |rig: &ik_core::Skeleton, scale: Vec3, size: f32| {
+    let record_chain = |rig: &ik_core::Skeleton, scale: Vec3, size: f32| {
         let mut tail = Puppet::new(rig, "B0", SpringBones::new());
         tail.character.character_settings_mut().length_scale = size;
         let flip = scale.signum();
-        let frames = tail.film(1.0, 60.0, |tail, time| {
+        let frames = tail.record_chain(1.0, 60.0, |tail, time| {
             tail.character.set_placement(Transform::at(dash(time) * flip * size).with_scale(scale))
         });
         frames.iter().map(|chain| chain[4] * flip / size).collect::<Vec<_>>()
     };
-    let want = film(&rig, Vec3::ONE, 1.0);
+    let want = record_chain(&rig, Vec3::ONE, 1.0);
     let centimetres = edited(&rig, |_, rest| rest.translation *= 100.0);
     let turned = with_random_axes(&rig, &mut fastrand::Rng::with_seed(3));
     for got in [
-        film(&centimetres, Vec3::splat(0.01), 1.0),
-        film(&turned, Vec3::ONE, 1.0),
-        film(&rig, vec3(-1.0, 1.0, 1.0), 1.0),
-        film(&rig, Vec3::splat(40.0), 40.0),
+        record_chain(&centimetres, Vec3::splat(0.01), 1.0),
+        record_chain(&turned, Vec3::ONE, 1.0),
+        record_chain(&rig, vec3(-1.0, 1.0, 1.0), 1.0),
+        record_chain(&rig, Vec3::splat(40.0), 40.0),
     ] {
         assert_close(chain_gap(&got, &want), 0.0, 1e-4);
     }

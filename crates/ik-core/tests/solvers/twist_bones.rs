@@ -23,9 +23,9 @@ fn twisty_arm() -> Skeleton {
 }
 
 /// Rotates a bone in world axes, as a clip would.
-fn pose(arm: &mut Puppet, bone: &str, turn: Quat) {
+fn pose(arm: &mut Puppet, bone: &str, rotation: Quat) {
     let own = arm.animated().rotation(bone);
-    arm.authored(bone).rotation *= own.inverse() * turn * own;
+    arm.authored(bone).rotation *= own.inverse() * rotation * own;
 }
 
 #[track_caller]
@@ -38,7 +38,7 @@ fn assert_rolls(arm: &Puppet, rest: &Puppet, swing: Quat, rolls: &[(&str, f32)])
     }
     let animated = arm.animated();
     for bone in ["Arm", "Elbow", "Hand", "Finger"] {
-        assert_same_frame(arm.world(bone), animated.world(bone), 1e-5);
+        assert_same_transform(arm.world(bone), animated.world(bone), 1e-5);
     }
     for node in arm.skeleton.nodes() {
         assert_near(arm.at(&node.name), animated.at(&node.name), 1e-5);
@@ -50,14 +50,14 @@ fn a_wrists_roll_is_shared_in_the_chain_and_beside_it() {
     let mut rng = Rng::with_seed(8);
     for _ in 0..50 {
         let (roll, weight) = (rng.between(-170.0, 170.0), [1.0, 0.5][rng.usize(..2)]);
-        let shares = TwistBones::new()
+        let settings = TwistBones::new()
             .bones([("Cuff", 0.5), ("Sleeve", 0.25), ("Wrist", 0.75)])
             .weight(weight);
-        let mut arm = Puppet::new(&with_random_axes(&twisty_arm(), &mut rng), "Hand", shares);
+        let mut arm = Puppet::new(&with_random_axes(&twisty_arm(), &mut rng), "Hand", settings);
         let rest = arm.animated();
         pose(&mut arm, "Hand", turn(Vec3::Z, rng.between(-70.0, 70.0)) * turn(Vec3::X, roll));
         let rolls = [("Sleeve", 0.25), ("Cuff", 0.5), ("Wrist", 0.75)]
-            .map(|(bone, share)| (bone, share * roll * weight));
+            .map(|(bone, fraction)| (bone, fraction * roll * weight));
         assert_rolls(&arm.solved(), &rest, Quat::IDENTITY, &rolls);
     }
 }
@@ -68,8 +68,8 @@ fn a_shoulders_twist_bones_hold_back_its_roll() {
     for _ in 0..50 {
         let (roll, swing) =
             (rng.between(-120.0, 120.0), turn(Vec3::X.cross(rng.direction()), 80.0));
-        let shares = TwistBones::new().bones([("Cap", 0.0), ("Biceps", 0.5)]);
-        let mut arm = Puppet::new(&with_random_axes(&twisty_arm(), &mut rng), "Arm", shares);
+        let settings = TwistBones::new().bones([("Cap", 0.0), ("Biceps", 0.5)]);
+        let mut arm = Puppet::new(&with_random_axes(&twisty_arm(), &mut rng), "Arm", settings);
         let rest = arm.animated();
         pose(&mut arm, "Arm", swing * turn(Vec3::X, roll));
         assert_rolls(&arm.solved(), &rest, swing, &[("Cap", 0.0), ("Biceps", roll * 0.5)]);

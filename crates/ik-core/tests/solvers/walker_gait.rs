@@ -6,28 +6,33 @@ use ik_core::{Character, FootEventKind, NoPhysics, SetupError, Transform, Walker
 
 use crate::support::*;
 
-const BUILDS: [(usize, &[Vec3]); 4] = [(6, SPRAWLED), (8, JOINTED), (4, UPRIGHT), (2, UPRIGHT)];
+const BODY_PLANS: [(usize, &[Vec3]); 4] = [(6, SPRAWLED), (8, JOINTED), (4, UPRIGHT), (2, UPRIGHT)];
 
-fn on_the_flat(walker: &mut Puppet, seconds: f32, root: impl Fn(f32) -> Transform) -> Vec<Moment> {
+fn on_the_flat(
+    walker: &mut Puppet,
+    seconds: f32,
+    root: impl Fn(f32) -> Transform,
+) -> Vec<WalkFrame> {
     walk(walker, (seconds, 60.0), root, |_| NoPhysics)
 }
 
 /// The sets of feet that are off the ground together.
-fn lifted(walk: &[Moment]) -> BTreeSet<Vec<usize>> {
-    let floor = walk.iter().map(|moment| moment.feet[0].y).fold(f32::MAX, f32::min);
-    let up = |moment: &Moment| {
-        Vec::from_iter((0..moment.feet.len()).filter(|&leg| moment.feet[leg].y > floor + 1e-3))
+fn lifted(walk: &[WalkFrame]) -> BTreeSet<Vec<usize>> {
+    let floor = walk.iter().map(|sample| sample.feet[0].y).fold(f32::MAX, f32::min);
+    let up = |sample: &WalkFrame| {
+        Vec::from_iter((0..sample.feet.len()).filter(|&leg| sample.feet[leg].y > floor + 1e-3))
     };
     walk.iter().map(up).filter(|feet| !feet.is_empty()).collect()
 }
 
-fn is_one_at_a_time(walk: &[Moment]) -> bool {
+fn is_one_at_a_time(walk: &[WalkFrame]) -> bool {
     lifted(walk) == (0..walk[0].feet.len()).map(|leg| vec![leg]).collect()
 }
 
 #[test]
 fn planted_feet_do_not_slide_at_any_speed_or_frame_rate() {
-    for ((legs, bones), fps) in BUILDS.into_iter().flat_map(|build| [(build, 30.0), (build, 144.0)])
+    for ((legs, bones), fps) in
+        BODY_PLANS.into_iter().flat_map(|build| [(build, 30.0), (build, 144.0)])
     {
         for speed in [0.15, 0.5, 1.5, 3.0] {
             // It swerves, turns, and comes to a halt.
@@ -40,7 +45,7 @@ fn planted_feet_do_not_slide_at_any_speed_or_frame_rate() {
                 walk(&mut creature(legs, bones, Walker::new()), (5.0, fps), root, |_| NoPhysics);
             let slide = worst_slide(&walk, |_| Affine3A::IDENTITY);
             assert!(slide < 1e-3, "{legs} legs at {speed} m/s and {fps} fps: {slide}");
-            assert!(walk.iter().any(|moment| !moment.events.is_empty()));
+            assert!(walk.iter().any(|sample| !sample.events.is_empty()));
         }
     }
 }
@@ -53,7 +58,7 @@ fn slowly_one_foot_steps_at_a_time_and_fast_whole_groups_do() {
         &[&[0, 3], &[1, 2]],
         &[&[0], &[1]],
     ];
-    for ((legs, bones), groups) in BUILDS.into_iter().zip(groups) {
+    for ((legs, bones), groups) in BODY_PLANS.into_iter().zip(groups) {
         let at = |lengths: f32| {
             on_the_flat(
                 &mut creature(legs, bones, Walker::new()),
@@ -80,7 +85,7 @@ fn between_the_two_speeds_it_keeps_the_gait_that_it_has() {
 
 #[test]
 fn at_five_times_the_speed_no_foot_trails() {
-    for (legs, bones) in BUILDS {
+    for (legs, bones) in BODY_PLANS {
         let length = length_of(bones);
         let walk =
             on_the_flat(&mut creature(legs, bones, Walker::new()), 4.0, ahead_at(7.5 * length));
@@ -102,7 +107,7 @@ fn at_five_times_the_speed_no_foot_trails() {
 
 #[test]
 fn at_rest_the_feet_go_back_one_by_one_and_keep_still() {
-    for (legs, bones) in BUILDS {
+    for (legs, bones) in BODY_PLANS {
         let root = |time: f32| {
             Transform::at(Vec3::Z * time.min(1.37))
                 .with_rotation(turn(Vec3::Y, time.min(1.37) * 30.0))
@@ -125,13 +130,13 @@ fn a_step_has_the_length_the_height_and_the_time_that_are_set() {
     let walk = on_the_flat(&mut bug, 10.0, ahead_at(0.6));
     for (leg, height) in [(0, 0.1), (1, 0.3)] {
         assert_close(
-            walk.iter().map(|moment| moment.feet[leg].y).fold(0.0, f32::max),
+            walk.iter().map(|sample| sample.feet[leg].y).fold(0.0, f32::max),
             height,
             height * 0.02,
         );
         let events = walk[120..]
             .iter()
-            .flat_map(|moment| moment.events.iter().map(|event| (moment.time, *event)));
+            .flat_map(|sample| sample.events.iter().map(|event| (sample.time, *event)));
         let events = Vec::from_iter(events.filter(|(_, event)| event.leg == leg));
         assert!(events.len() > 10);
         for pair in events.windows(2).filter(|pair| pair[0].1.kind == FootEventKind::Lift) {
@@ -140,7 +145,7 @@ fn a_step_has_the_length_the_height_and_the_time_that_are_set() {
         }
     }
     // It eases at both ends: no foot's speed changes by much from one frame to the next.
-    let jolt = |at: &[Moment]| (at[0].feet[0] - 2.0 * at[1].feet[0] + at[2].feet[0]).length();
+    let jolt = |at: &[WalkFrame]| (at[0].feet[0] - 2.0 * at[1].feet[0] + at[2].feet[0]).length();
     assert!(walk.windows(3).all(|at| jolt(at) < 0.02));
 }
 
@@ -152,7 +157,7 @@ fn a_teleport_puts_every_foot_in_its_place() {
     assert!(
         walk[60..]
             .iter()
-            .all(|moment| greatest_move(&moment.feet, &moved) < 1e-4 && moment.events.is_empty())
+            .all(|sample| greatest_move(&sample.feet, &moved) < 1e-4 && sample.events.is_empty())
     );
 }
 

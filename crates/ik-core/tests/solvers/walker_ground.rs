@@ -12,7 +12,7 @@ fn bug() -> Puppet {
 fn a_foot_takes_the_ray_then_the_sphere_and_else_is_held_up_and_keeps_looking() {
     // The left feet are at x = 0.85. The ground's edge draws back, and returns.
     let edge = |time: f32| [2.0, 0.6, 0.1, 2.0][time as usize / 4];
-    let ground = |time: f32| Relief(move |at: Vec3| (at.x < edge(time)).then_some(0.0));
+    let ground = |time: f32| HeightField(move |at: Vec3| (at.x < edge(time)).then_some(0.0));
     let walk = walk(&mut bug(), (15.9, 30.0), ahead_at(0.0), ground);
     let foot = |seconds: usize| walk[seconds * 30 - 4].feet[2];
     assert_near(foot(4), Vec3::X * 0.85, 1e-4);
@@ -23,7 +23,7 @@ fn a_foot_takes_the_ray_then_the_sphere_and_else_is_held_up_and_keeps_looking() 
         foot(12)
     );
     assert_near(foot(16), Vec3::X * 0.85, 1e-4);
-    assert!(walk.iter().all(|moment| moment.feet[3].distance(Vec3::X * -0.85) < 1e-4));
+    assert!(walk.iter().all(|sample| sample.feet[3].distance(Vec3::X * -0.85) < 1e-4));
 }
 
 #[test]
@@ -42,15 +42,15 @@ fn the_body_rides_its_height_above_a_slope_and_tilts_with_it() {
             root,
             |_| slope(),
         );
-        for moment in walk[..1].iter().chain(&walk[60..]) {
-            let body = Vec3::from(moment.body.translation);
+        for sample in walk[..1].iter().chain(&walk[60..]) {
+            let body = Vec3::from(sample.body.translation);
             // A root that stays level leaves the climb to the smoothing, which trails by speed / 10.
             assert_close(
                 body.y - slope().height_under(body),
                 0.6,
                 if follows { 0.005 } else { 0.04 },
             );
-            assert!(degrees_between(moment.body.y_axis.into(), slope().0) < 0.5);
+            assert!(degrees_between(sample.body.y_axis.into(), slope().0) < 0.5);
         }
         assert!(worst_slide(&walk, |_| Affine3A::IDENTITY) < 1e-3);
     }
@@ -66,7 +66,7 @@ fn feet_clear_the_edges_of_stairs_and_the_body_climbs_them_smoothly() {
         let root = |time: f32| Vec3::Z * (start + speed * time);
         let root = |time: f32| Transform::at(root(time).with_y(stairs(root(time))));
         let walk = walk(&mut creature(legs, bones, Walker::new()), (14.0, 120.0), root, |_| {
-            Relief(|at| Some(stairs(at)))
+            HeightField(|at| Some(stairs(at)))
         });
         for pair in walk.windows(2) {
             // A foot may be put down within a centimetre of a riser.
@@ -94,10 +94,10 @@ fn over_a_sharp_crest_every_foot_keeps_finding_the_ground() {
         let root = |time: f32| Transform::at(vec3(0.0, roof(Vec3::Z * speed * time), speed * time));
         let walk =
             walk(&mut creature(4, UPRIGHT, Walker::new()), (8.0 / speed, 60.0), root, |_| {
-                Relief(|at| Some(roof(at)))
+                HeightField(|at| Some(roof(at)))
             });
         for leg in 0..4 {
-            let stands = |moment: &Moment| moment.feet[leg].y - roof(moment.feet[leg]) < 0.081;
+            let stands = |sample: &WalkFrame| sample.feet[leg].y - roof(sample.feet[leg]) < 0.081;
             let longest = walk.split(stands).map(<[_]>::len).max().unwrap();
             assert!(longest < 45, "leg {leg} at {speed} m/s is up for {longest} frames");
         }
@@ -115,12 +115,12 @@ fn on_a_platform_that_moves_turns_and_tilts_it_stands_and_walks_as_on_the_ground
         let walk = walk(&mut bug(), (5.0, 60.0), root, |time| Platform(platform(time)));
         assert!(worst_slide(&walk, |time| platform(time).to_affine()) < 1e-3);
         let falls =
-            walk.iter().flat_map(|moment| moment.events.iter().map(move |event| (moment, event)));
+            walk.iter().flat_map(|sample| sample.events.iter().map(move |event| (sample, event)));
         let falls = Vec::from_iter(falls.filter(|(_, event)| event.kind == FootEventKind::Plant));
         assert_eq!(falls.is_empty(), speed == 0.0);
-        for (moment, event) in falls {
-            assert_near(event.position, moment.feet[event.leg], 1e-4);
-            assert_along(event.normal, platform(moment.time).rotation * Vec3::Y);
+        for (sample, event) in falls {
+            assert_near(event.position, sample.feet[event.leg], 1e-4);
+            assert_along(event.normal, platform(sample.time).rotation * Vec3::Y);
             assert_eq!(event.body, Some(BodyId(7)));
         }
     }
@@ -134,7 +134,7 @@ fn in_a_jump_the_feet_leave_the_ground_and_land_on_it() {
         let walk =
             walk(&mut creature(legs, bones, Walker::new()), (4.0, 60.0), root, |_| NoPhysics);
         assert!(walk[97].feet.iter().all(|foot| foot.y > 1.7), "{:?}", walk[97].feet);
-        assert!(walk.iter().flat_map(|moment| &moment.feet).all(|foot| foot.y > -1e-3));
+        assert!(walk.iter().flat_map(|sample| &sample.feet).all(|foot| foot.y > -1e-3));
         assert_close(walk[240].body.translation.y, walk[0].body.translation.y, 0.05);
     }
 }
@@ -151,7 +151,7 @@ fn a_slanted_ray_meets_higher_ground_sooner() {
         let walk = walk(&mut bug, (2.0, 60.0), ahead_at(0.7), ground);
         let mut falls = walk
             .iter()
-            .flat_map(|moment| moment.events.iter().map(|event| (moment.root.translation, *event)));
+            .flat_map(|sample| sample.events.iter().map(|event| (sample.root.translation, *event)));
         let (root, fall) = falls.find(|(_, event)| event.kind == FootEventKind::Plant).unwrap();
         fall.position.z - root.z - walk[0].feet[fall.leg].z
     };

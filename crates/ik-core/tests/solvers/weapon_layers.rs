@@ -31,7 +31,11 @@ fn the_look_is_spread_by_shares_and_adds_up() {
         hero.rotation("Camera"),
         turn(Vec3::Y, 60.0) * turn(Vec3::X, -40.0) * turn(Vec3::Z, 20.0),
     );
-    assert_same_frame(hero.seen_from("Camera", "Weapon"), rest.seen_from("Camera", "Weapon"), 1e-5);
+    assert_same_transform(
+        hero.seen_from("Camera", "Weapon"),
+        rest.seen_from("Camera", "Weapon"),
+        1e-5,
+    );
 }
 
 #[test]
@@ -63,10 +67,10 @@ fn a_weapon_out_of_reach_stays_there_and_the_miss_is_reported() {
     hero.input().aim = true;
     hero.wait(0.5);
     assert_close(hero.seen_from("Camera", "Sight").translation.z, 1.0, 1e-4);
-    let slip = hero.world("Weapon") * hero.animated().seen_from("Weapon", "RightHand");
+    let animated_grip = hero.world("Weapon") * hero.animated().seen_from("Weapon", "RightHand");
     let misses = [
         hero.at("LeftHand") - hero.at("Grip"),
-        hero.at("RightHand") - Vec3::from(slip.translation),
+        hero.at("RightHand") - Vec3::from(animated_grip.translation),
     ];
     assert_close(hero.reach().miss, misses[0].length().max(misses[1].length()), 1e-4);
     assert!(!hero.reach().reached);
@@ -79,7 +83,7 @@ fn arms_alone_aim_with_no_weapon_bone() {
     (rig.bones.spine, rig.bones.left_leg, rig.input.aim) = (Vec::new(), "Nothing".into(), true);
     let hero = soldier(rig).solved();
     assert_on_the_camera_s_line(&hero, "Sight");
-    assert_same_frame(hero.world("LeftHand"), hero.world("Grip"), 1e-4);
+    assert_same_transform(hero.world("LeftHand"), hero.world("Grip"), 1e-4);
 }
 
 #[test]
@@ -98,21 +102,21 @@ fn an_additive_aim_keeps_the_clip_s_motion() {
 
 /// The weapon as the camera sees it, 15 times a second for two seconds. `act` is given the
 /// fifteenth that the frame lies in, and the time at its end.
-fn filmed(layers: &Layers, fps: u32, act: impl Fn(&mut Puppet, u32, f32)) -> Vec<Affine3A> {
-    let (mut hero, mut film) = (with(layers.clone()), Vec::new());
+fn record_weapon(layers: &Layers, fps: u32, act: impl Fn(&mut Puppet, u32, f32)) -> Vec<Affine3A> {
+    let (mut hero, mut record_chain) = (with(layers.clone()), Vec::new());
     for frame in 0..2 * fps {
         act(&mut hero, frame * 15 / fps, (frame + 1) as f32 / fps as f32);
         hero.step_on(&NoPhysics, 1.0 / fps as f32);
         if (frame + 1) % (fps / 15) == 0 {
-            film.push(hero.seen_from("Camera", "Weapon"));
+            record_chain.push(hero.seen_from("Camera", "Weapon"));
         }
     }
-    film
+    record_chain
 }
 
-fn assert_same_film(got: &[Affine3A], want: &[Affine3A]) {
+fn assert_same_recording(got: &[Affine3A], want: &[Affine3A]) {
     assert_eq!((got.len(), want.len()), (30, 30));
-    got.iter().zip(want).for_each(|(got, want)| assert_same_frame(*got, *want, 2e-5));
+    got.iter().zip(want).for_each(|(got, want)| assert_same_transform(*got, *want, 2e-5));
 }
 
 #[test]
@@ -129,10 +133,10 @@ fn a_turn_sways_alike_at_15_and_240_fps_and_by_the_look_or_the_root() {
     // At the end of the turn: 180° a second for 0.02 s, and a lead that has filled its zone.
     for (free_aim, degrees) in [(0.0, -3.6), (5.0, 1.4)] {
         let layers = Layers::none().sway(Sway::new().free_aim(free_aim));
-        let slow = filmed(&layers, 15, by_look);
+        let slow = record_weapon(&layers, 15, by_look);
         assert_close(slow[14].z_axis.x.asin().to_degrees(), degrees, 0.01);
-        assert_same_film(&filmed(&layers, 240, by_look), &slow);
-        assert_same_film(&filmed(&layers, 240, by_root), &slow);
+        assert_same_recording(&record_weapon(&layers, 240, by_look), &slow);
+        assert_same_recording(&record_weapon(&layers, 240, by_root), &slow);
     }
 }
 
@@ -141,10 +145,10 @@ fn a_burst_recoils_alike_at_15_and_240_fps_and_by_its_seed() {
     let burst = |hero: &mut Puppet, tick, _| hero.input().fire = (3..18).contains(&tick);
     for rate in [10.0, 13.7, 40.0] {
         let layers = |seed| Layers::none().recoil(Recoil::new().rate(rate).kick(0.01).seed(seed));
-        let slow = filmed(&layers(1), 15, burst);
+        let slow = record_weapon(&layers(1), 15, burst);
         assert!(slow[16].translation.z < slow[0].translation.z - 0.005);
-        assert_same_film(&filmed(&layers(1), 240, burst), &slow);
-        assert!(!filmed(&layers(2), 15, burst)[16].abs_diff_eq(slow[16], 1e-3));
+        assert_same_recording(&record_weapon(&layers(1), 240, burst), &slow);
+        assert!(!record_weapon(&layers(2), 15, burst)[16].abs_diff_eq(slow[16], 1e-3));
     }
 }
 

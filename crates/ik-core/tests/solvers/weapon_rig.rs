@@ -8,7 +8,7 @@ use ik_core::{Character, NoPhysics, Status, Transform, WeaponRig};
 
 use crate::support::*;
 
-fn fidget(puppet: &mut Puppet, rng: &mut Rng, degrees: f32) {
+fn jitter_pose(puppet: &mut Puppet, rng: &mut Rng, degrees: f32) {
     for bone in
         ["Hips", "Spine", "Spine2", "Head", "RightArm", "LeftElbow", "RightHand", "LeftKnee"]
     {
@@ -18,7 +18,7 @@ fn fidget(puppet: &mut Puppet, rng: &mut Rng, degrees: f32) {
 }
 
 fn play(puppet: &mut Puppet, rng: &mut Rng) {
-    fidget(puppet, rng, 2.0);
+    jitter_pose(puppet, rng, 2.0);
     let input = puppet.input();
     input.look = (input.look + rng.vector(-3.0, 3.0)).clamp(Vec3::splat(-50.0), Vec3::splat(50.0));
     if rng.u8(..20) == 0 {
@@ -32,7 +32,7 @@ fn play(puppet: &mut Puppet, rng: &mut Rng) {
 #[track_caller]
 fn assert_same_pose(got: &Puppet, want: &Puppet, within: f32) {
     for node in got.skeleton.nodes() {
-        assert_same_frame(got.world(&node.name), want.world(&node.name), within);
+        assert_same_transform(got.world(&node.name), want.world(&node.name), within);
     }
 }
 
@@ -42,7 +42,7 @@ fn with_no_layers_the_pose_is_the_animation_s_whatever_the_pivot() {
     for _ in 0..200 {
         hero.rig().weapons[0].pivot = rng.vector(-1.0, 1.0);
         hero.input().look = rng.vector(-50.0, 50.0);
-        fidget(&mut hero, &mut rng, 30.0);
+        jitter_pose(&mut hero, &mut rng, 30.0);
         hero.step();
         assert_eq!(hero.status(), Status::Solved);
         assert_same_pose(&hero, &hero.animated(), 2e-5);
@@ -71,13 +71,13 @@ fn both_hands_stay_on_the_weapon_under_any_mix_of_layers() {
         for _ in 0..150 {
             play(&mut hero, &mut rng);
             let animated = hero.animated();
-            assert_same_frame(hero.world("LeftHand"), hero.world("Grip"), 1e-4);
-            assert_same_frame(
+            assert_same_transform(hero.world("LeftHand"), hero.world("Grip"), 1e-4);
+            assert_same_transform(
                 hero.seen_from("Weapon", "RightHand"),
                 animated.seen_from("Weapon", "RightHand"),
                 1e-4,
             );
-            assert_same_frame(hero.world("LeftFoot"), animated.world("LeftFoot"), 1e-4);
+            assert_same_transform(hero.world("LeftFoot"), animated.world("LeftFoot"), 1e-4);
             farthest = farthest.max(hero.at("Weapon").distance(animated.at("Weapon")));
         }
         assert!(farthest > 0.005, "seed {seed} hardly moved the weapon");
@@ -106,7 +106,7 @@ fn the_weapon_starts_from_its_bone_or_either_hand() {
     let mut hero =
         Puppet::new(&soldier_skeleton("Root"), "Root", weapon_rig(Layers::none())).solved();
     let rest = hero.clone();
-    fidget(&mut hero, &mut Rng::with_seed(2), 15.0);
+    jitter_pose(&mut hero, &mut Rng::with_seed(2), 15.0);
     let animated = hero.animated();
     let carried = |by| animated.world(by) * rest.seen_from(by, "Weapon");
     let between =
@@ -114,7 +114,7 @@ fn the_weapon_starts_from_its_bone_or_either_hand() {
     for (weight, carrier) in [(1.0, "Spine"), (0.0, "RightHand"), (-1.0, "LeftHand")] {
         hero.rig().weapon_bone_weight = weight;
         hero.step();
-        assert_same_frame(hero.world("Weapon"), carried(carrier), 2e-5);
+        assert_same_transform(hero.world("Weapon"), carried(carrier), 2e-5);
     }
     for (weight, other) in [(0.5, "Spine"), (-0.5, "LeftHand")] {
         hero.rig().weapon_bone_weight = weight;
@@ -130,7 +130,7 @@ fn a_rotation_offset_turns_the_weapon_in_the_hands() {
     hero.step();
     assert_turned_like(hero.rotation("Weapon"), turn(Vec3::Y, 20.0));
     assert_near(hero.at("Weapon"), hero.animated().at("Weapon"), 1e-5);
-    assert_same_frame(hero.world("RightHand"), hero.animated().world("RightHand"), 1e-5);
+    assert_same_transform(hero.world("RightHand"), hero.animated().world("RightHand"), 1e-5);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn nothing_accumulates_over_ten_thousand_frames() {
     let (mut rng, mut hero) = (Rng::with_seed(3), fresh.clone().solved());
     (0..10_000).for_each(|_| play(&mut hero, &mut rng));
     *hero.input() = Default::default();
-    fidget(&mut hero, &mut rng, 0.0);
+    jitter_pose(&mut hero, &mut rng, 0.0);
     hero.wait(5.0);
     assert_same_pose(&hero, &fresh.solved(), 2e-5);
 }
@@ -168,7 +168,7 @@ fn a_mirrored_turned_or_distant_root_gives_the_same_local_pose() {
             play(&mut plain, &mut rng);
         }
         for node in plain.skeleton.nodes() {
-            assert_same_frame(
+            assert_same_transform(
                 placed.local(&node.name).to_affine(),
                 plain.local(&node.name).to_affine(),
                 1e-4,

@@ -57,7 +57,7 @@ fn keys_that_alternate_between_q_and_minus_q_cause_no_jitter() {
             flipped.for_each(|local| local.rotation = -local.rotation);
             puppet.step_on(&hillside(), DT);
             for (&now, &was) in puppet.character.relative().iter().zip(first.character.relative()) {
-                assert_same_frame(now, was, 1e-6);
+                assert_same_transform(now, was, 1e-6);
             }
         }
     }
@@ -74,7 +74,7 @@ fn half_weight_with_no_clip_never_drifts() {
 }
 
 #[test]
-fn constraints_that_come_back_from_zero_start_afresh() {
+fn constraints_that_come_back_from_zero_start_from_scratch() {
     let set_weights = |person: &mut Puppet, weight| {
         person.settings::<TwoBoneIk>().weight = weight;
         person.settings::<LookAt>().weight = weight;

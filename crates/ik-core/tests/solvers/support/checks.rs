@@ -11,8 +11,8 @@ pub fn degrees_between(a: Vec3, b: Vec3) -> f32 {
 }
 
 pub fn degrees_apart(a: Quat, b: Quat) -> f32 {
-    let gap = a.inverse() * b;
-    2.0 * gap.xyz().length().atan2(gap.w.abs()).to_degrees()
+    let delta = a.inverse() * b;
+    2.0 * delta.xyz().length().atan2(delta.w.abs()).to_degrees()
 }
 
 pub fn turn(axis: Vec3, degrees: f32) -> Quat {
@@ -42,15 +42,15 @@ pub fn assert_turned_like(got: Quat, want: Quat) {
 }
 
 #[track_caller]
-pub fn assert_same_frame(got: Affine3A, want: Affine3A, within: f32) {
+pub fn assert_same_transform(got: Affine3A, want: Affine3A, within: f32) {
     assert!(got.abs_diff_eq(want, within), "got {got}, want {want}");
 }
 
 /// The bits of the whole pose, which must be finite.
 #[track_caller]
 pub fn bits(character: &Character) -> Vec<u32> {
-    let frames = character.relative().iter().flat_map(Affine3A::to_cols_array);
-    let numbers: Vec<f32> = frames.chain(character.origin().to_array()).collect();
+    let matrices = character.relative().iter().flat_map(Affine3A::to_cols_array);
+    let numbers: Vec<f32> = matrices.chain(character.origin().to_array()).collect();
     assert!(numbers.iter().all(|number| number.is_finite()), "the pose is not finite");
     numbers.into_iter().map(f32::to_bits).collect()
 }

@@ -44,7 +44,7 @@ pub fn length_of(bones: &[Vec3]) -> f32 {
     bones.iter().map(|bone| bone.length()).sum()
 }
 
-pub struct Moment {
+pub struct WalkFrame {
     pub time: f32,
     pub root: Transform,
     pub body: Affine3A,
@@ -58,7 +58,7 @@ pub fn walk<G: Ground>(
     (seconds, fps): (f32, f32),
     root: impl Fn(f32) -> Transform,
     ground: impl Fn(f32) -> G,
-) -> Vec<Moment> {
+) -> Vec<WalkFrame> {
     let legs = walker.settings::<Walker>().legs.len();
     let frame = |frame: usize| {
         let time = frame as f32 / fps;
@@ -67,7 +67,7 @@ pub fn walk<G: Ground>(
         assert_eq!(walker.status(), ik_core::Status::Solved);
         let feet = (0..legs).map(|leg| walker.at(&format!("Foot{leg}"))).collect();
         let events = walker.character.foot_events(walker.ids[0]).to_vec();
-        Moment { time, root: root(time), body: walker.world("Body"), feet, events }
+        WalkFrame { time, root: root(time), body: walker.world("Body"), feet, events }
     };
     (0..=(seconds * fps) as usize).map(frame).collect()
 }
@@ -77,20 +77,20 @@ pub fn ahead_at(speed: f32) -> impl Fn(f32) -> Transform {
 }
 
 /// The farthest that a foot goes between its footfall and its lift, in the space of `ground`.
-pub fn worst_slide(walk: &[Moment], ground: impl Fn(f32) -> Affine3A) -> f32 {
-    let on_ground = |moment: &Moment, leg: usize| {
-        ground(moment.time).inverse().transform_point3(moment.feet[leg])
+pub fn worst_slide(walk: &[WalkFrame], ground: impl Fn(f32) -> Affine3A) -> f32 {
+    let on_ground = |sample: &WalkFrame, leg: usize| {
+        ground(sample.time).inverse().transform_point3(sample.feet[leg])
     };
     let mut planted =
         Vec::from_iter((0..walk[0].feet.len()).map(|leg| Some(on_ground(&walk[0], leg))));
     let mut slides = Vec::new();
-    for moment in walk {
-        for event in &moment.events {
+    for sample in walk {
+        for event in &sample.events {
             planted[event.leg] =
-                (event.kind == ik_core::FootEventKind::Plant).then(|| on_ground(moment, event.leg));
+                (event.kind == ik_core::FootEventKind::Plant).then(|| on_ground(sample, event.leg));
         }
         let standing = planted.iter().enumerate().filter_map(|(leg, at)| Some((leg, (*at)?)));
-        slides.extend(standing.map(|(leg, at)| at.distance(on_ground(moment, leg)).abs()));
+        slides.extend(standing.map(|(leg, at)| at.distance(on_ground(sample, leg)).abs()));
     }
     slides.into_iter().max_by(f32::total_cmp).unwrap()
 }

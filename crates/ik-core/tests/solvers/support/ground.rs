@@ -69,9 +69,9 @@ impl Ground for Blocks {
 }
 
 /// A height field with optional holes. A sphere cast is approximated by points under it.
-pub struct Relief<F>(pub F);
+pub struct HeightField<F>(pub F);
 
-impl<F: Fn(Vec3) -> Option<f32> + Sync> Ground for Relief<F> {
+impl<F: Fn(Vec3) -> Option<f32> + Sync> Ground for HeightField<F> {
     fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
         for (cast, hit) in casts.iter().zip(hits) {
             let under = [0.0, -0.5, 0.5].map(|aside| cast.origin + Vec3::X * aside * cast.radius);

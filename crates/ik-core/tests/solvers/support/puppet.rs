@@ -124,12 +124,12 @@ impl Puppet {
         self.world(bone).to_scale_rotation_translation().1
     }
 
-    /// The elbow's offset from the line between the shoulder and the hand.
+    /// One of a bone's local directions, in world space.
     pub fn axis(&self, bone: &str, axis: Vec3) -> Vec3 {
         self.world(bone).transform_vector3(axis).normalize()
     }
 
-    /// From the line between the shoulder and the hand, out to the elbow.
+    /// The elbow's offset from the line between the shoulder and the hand.
     pub fn elbow_side(&self) -> Vec3 {
         let shoulder = self.at("Shoulder");
         (self.at("Elbow") - shoulder).reject_from(self.at("Hand") - shoulder)

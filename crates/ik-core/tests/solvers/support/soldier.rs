@@ -37,14 +37,14 @@ pub fn soldier_skeleton(holder: &str) -> Skeleton {
         ("Muzzle", "Weapon", [-0.12, 1.5, 0.9]),
     ];
     let (mut rng, mut worlds, mut nodes) = (Rng::with_seed(7), Vec::<Affine3A>::new(), Vec::new());
-    for (name, parent, place) in rows {
+    for (name, parent, position) in rows {
         let rotation = match name {
             "Root" | "Camera" | "Weapon" | "Sight" | "Muzzle" => Quat::IDENTITY,
             "Scope" => turn(Vec3::Z, 30.0),
             _ => rng.rotation(),
         };
         let parent = rows.iter().position(|row| row.0 == parent);
-        let world = Affine3A::from_rotation_translation(rotation, place.into());
+        let world = Affine3A::from_rotation_translation(rotation, position.into());
         let local = parent.map_or(world, |parent| worlds[parent].inverse() * world);
         let (_, rotation, translation) = local.to_scale_rotation_translation();
         worlds.push(world);

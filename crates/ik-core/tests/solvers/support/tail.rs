@@ -32,14 +32,14 @@ impl Puppet {
     /// The positions of `B0` and the later joints, relative to `B0`.
     pub fn chain(&self) -> Vec<Vec3> {
         let joints = (0..).map_while(|bone| self.skeleton.find(&format!("B{bone}")));
-        let places: Vec<Vec3> =
+        let positions: Vec<Vec3> =
             joints.map(|joint| self.character.relative()[joint].translation.into()).collect();
-        places.iter().map(|&place| place - places[0]).collect()
+        positions.iter().map(|&position| position - positions[0]).collect()
     }
 
     /// Records the chain in frame 0 and each later frame. `act` is called before each frame, with
     /// its time.
-    pub fn film(
+    pub fn record_chain(
         &mut self,
         seconds: f32,
         fps: f32,
@@ -55,13 +55,13 @@ impl Puppet {
 
     /// Records the chain while the character moves along a path.
     pub fn travel(&mut self, seconds: f32, fps: f32, path: impl Fn(f32) -> Vec3) -> Vec<Vec<Vec3>> {
-        self.film(seconds, fps, |puppet, time| {
+        self.record_chain(seconds, fps, |puppet, time| {
             puppet.character.set_placement(Transform::at(path(time)))
         })
     }
 
     pub fn settled(&mut self) -> Vec<Vec3> {
-        self.film(6.0, 60.0, |_, _| {}).pop().unwrap()
+        self.record_chain(6.0, 60.0, |_, _| {}).pop().unwrap()
     }
 }
 

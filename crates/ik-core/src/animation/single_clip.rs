@@ -1,67 +1,69 @@
 //! The fast path: samples a clip directly into the lanes of characters that play nothing else.
 
 use super::Clip;
-use super::clip::Tracks;
+use super::clip::ChannelTracks;
 use super::track::Channel;
 use crate::math::{Lane, Local, MAX_LANES, Quat, Transform, Vec3};
 use crate::pose::Pose;
 
 /// A clip with no fade and no layer.
 #[derive(Clone, Copy)]
-pub(crate) struct Solo<'a> {
+pub(crate) struct SingleClip<'a> {
     pub(super) clip: &'a Clip,
     pub(super) time: f32,
-    pub(super) has_fingers: bool,
+    pub(super) includes_fingers: bool,
     pub(super) strips_root_motion: bool,
 }
 
 /// The lanes that play one clip, and the two rows that each lane interpolates.
-struct Group<'a, F: Lane> {
-    lead: Solo<'a>,
+struct LaneGroup<'a, F: Lane> {
+    leader: SingleClip<'a>,
     mask: F::Mask,
     from: [&'a [glam::Vec4]; MAX_LANES],
     to: [&'a [glam::Vec4]; MAX_LANES],
     /// Each lane's interpolation fraction, in the order of `Lane::join_quads`.
-    shares: [F; 4],
+    fractions: [F; 4],
 }
 
-impl Solo<'_> {
+impl SingleClip<'_> {
     /// A key that is equal for clips that can be sampled in one pass.
     #[inline]
     pub fn key(self) -> usize {
-        std::ptr::from_ref(self.clip).addr() + usize::from(self.has_fingers)
+        std::ptr::from_ref(self.clip).addr() + usize::from(self.includes_fingers)
     }
 
     /// Samples each lane's clip, in one pass for each distinct clip. `joints` maps the model's
     /// nodes to joints of the pose.
     #[inline(always)]
     pub fn write_all<F: Lane>(
-        solos: [Option<Self>; MAX_LANES],
+        single_clips: [Option<Self>; MAX_LANES],
         joints: &[u32],
         pose: &mut Pose<F>,
     ) {
         let mut is_done = [false; MAX_LANES];
         for first in 0..F::WIDTH {
-            let Some(lead) = solos[first].filter(|_| !is_done[first]) else { continue };
-            let (mut rows, mut is_in) =
-                ([lead.clip.between(lead.time); MAX_LANES], [false; MAX_LANES]);
-            is_in[first] = true;
+            let Some(leader) = single_clips[first].filter(|_| !is_done[first]) else { continue };
+            let (mut rows, mut is_member) =
+                ([leader.clip.rows_at(leader.time); MAX_LANES], [false; MAX_LANES]);
+            is_member[first] = true;
             for lane in first + 1..F::WIDTH {
-                if let Some(solo) = solos[lane].filter(|solo| solo.key() == lead.key()) {
-                    (rows[lane], is_in[lane], is_done[lane]) =
-                        (solo.clip.between(solo.time), true, true);
+                if let Some(single_clip) =
+                    single_clips[lane].filter(|single_clip| single_clip.key() == leader.key())
+                {
+                    (rows[lane], is_member[lane], is_done[lane]) =
+                        (single_clip.clip.rows_at(single_clip.time), true, true);
                 }
             }
             pose.lanes.outline(
                 #[inline(always)]
                 || {
                     let (lanes, width) = (pose.lanes, rows[0].from.len());
-                    let group = Group {
-                        lead,
-                        mask: lanes.mask(|lane| is_in[lane]),
-                        from: F::truncate_all(rows.map(|it| it.from), width),
-                        to: F::truncate_all(rows.map(|it| it.to), width),
-                        shares: lanes.join_quads(|lane| [rows[lane].share; 4]),
+                    let group = LaneGroup {
+                        leader,
+                        mask: lanes.mask(|lane| is_member[lane]),
+                        from: F::truncate_all(rows.map(|pair| pair.from), width),
+                        to: F::truncate_all(rows.map(|pair| pair.to), width),
+                        fractions: lanes.join_quads(|lane| [rows[lane].fraction; 4]),
                     };
                     group.write(Channel::Rotation, joints, pose);
                     group.write(Channel::Translation, joints, pose);
@@ -69,9 +71,9 @@ impl Solo<'_> {
                 },
             );
         }
-        for (lane, solo) in solos.iter().enumerate().take(F::WIDTH) {
-            if let &Some(Self { clip, time, strips_root_motion: true, .. }) = solo
-                && let Some(path) = &clip.root_path
+        for (lane, single_clip) in single_clips.iter().enumerate().take(F::WIDTH) {
+            if let &Some(Self { clip, time, strips_root_motion: true, .. }) = single_clip
+                && let Some(path) = &clip.root_track
                 && let root = joints[path.node] as usize
                 && root < pose.joints()
             {
@@ -83,17 +85,17 @@ impl Solo<'_> {
     }
 }
 
-impl<F: Lane> Group<'_, F> {
+impl<F: Lane> LaneGroup<'_, F> {
     #[inline(always)]
     fn write(&self, channel: Channel, joints: &[u32], pose: &mut Pose<F>) {
         let lanes = pose.lanes;
-        let Tracks { first_column, moving, constants } =
-            self.lead.clip.tracks(channel, self.lead.has_fingers);
+        let ChannelTracks { first_column, moving, constants } =
+            self.leader.clip.tracks(channel, self.leader.includes_fingers);
         for (column, &node) in (first_column..).zip(moving) {
             let mut quads = lanes.join_quads(|lane| self.from[lane][column].to_array());
             let to = lanes.join_quads(|lane| self.to[lane][column].to_array());
             for quad in 0..4 {
-                quads[quad] = quads[quad] + (to[quad] - quads[quad]) * self.shares[quad];
+                quads[quad] = quads[quad] + (to[quad] - quads[quad]) * self.fractions[quad];
             }
             self.set(channel, joints[node as usize], F::transpose(quads), pose);
         }

@@ -13,7 +13,7 @@ impl FieldType for bool {
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {
         match *value {
-            Value::Bool(switch) => Ok(switch),
+            Value::Bool(flag) => Ok(flag),
             _ => Err(FieldError::wrong_type("true or false", value)),
         }
     }
