@@ -1,4 +1,4 @@
-//! Puts the end of a chain of any length on a target.
+//! The chain IK constraint: puts the end of a chain of any length on a target.
 
 use super::RotationLimit;
 use crate::constraint::{
@@ -10,41 +10,42 @@ use crate::query::{Name, Target};
 use crate::reflect::{record, serde_settings};
 use crate::solvers::{ChainMethod, ChainRequest, ChainSolver, Soft};
 
-/// More would only hang a frame.
+/// The cap on `iterations`. More would only stall the frame.
 const MAX_ITERATIONS: u32 = 1000;
 
 serde_settings! {
-    /// Bends the chain from `root` down to the bone it is on, so that this reaches a target.
+    /// Bends the chain from `root` down to the bone it is on, so that this bone reaches a target.
     ///
-    /// It keeps to the [`RotationLimit`] of each joint while it solves. A
-    /// target out of reach is approached as closely as the chain allows.
+    /// It respects the [`RotationLimit`] of each joint while it solves. A target out of reach is
+    /// approached as closely as the chain allows.
     pub struct ChainIk {
-        /// The first bone that turns. It must be named.
+        /// The first bone that rotates. Required.
         root: Name as impl Into<Name> = Name::default(),
-        /// What to reach. Without one it is `target_position`.
+        /// What to reach. If empty, `target_position` is used.
         target: Target as impl Into<Target> = Target::None,
         /// In world space.
         target_position: glam::Vec3 = glam::Vec3::ZERO,
         /// In world space; used by `match_target_rotation` where there is no target entity.
         #[cfg_attr(feature = "serde", serde(with = "crate::reflect::euler"))]
         target_rotation: glam::Quat = glam::Quat::IDENTITY,
-        /// Metres added to a target entity's place, along its axes.
+        /// An offset from a target entity's position, in metres along its axes.
         target_offset: glam::Vec3 = glam::Vec3::ZERO,
-        /// What the middle of the chain bows toward. It beats `pole_direction`.
+        /// What the middle of the chain bows toward. Overrides `pole_direction`.
         pole_target: Target as impl Into<Target> = Target::None,
         /// Where the middle bows, in the space of `root`'s parent. Zero keeps the animation's side.
         pole_direction: glam::Vec3 = glam::Vec3::ZERO,
         /// True keeps the end bone's animated world rotation; false keeps its local one.
         keep_end_rotation: bool = true,
-        /// Gives the end bone the target's world rotation. It beats `keep_end_rotation`.
+        /// Gives the end bone the target's world rotation. Overrides `keep_end_rotation`.
         match_target_rotation: bool = false,
         /// How the chain eases toward straight.
         soft: Soft = Soft::Off,
-        /// How the bend is shared among the joints.
+        /// How the bend is distributed among the joints.
         method: ChainMethod = ChainMethod::Fabrik,
-        /// The most sweeps of that method, and the most steps of each finish after it.
+        /// The maximum number of passes of that method, and of damped least squares steps in each
+        /// refinement after it.
         iterations: u32 = 20,
-        /// A miss of this many metres is close enough to stop at.
+        /// The solve stops once the end is within this many metres of the target.
         tolerance: f32 = 0.0001,
         /// From 0, the animation, to 1.
         weight: f32 = 1.0,
@@ -64,7 +65,7 @@ pub(crate) struct Layout {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     solver: ChainSolver,
-    /// From the character's origin.
+    /// The target's position in the last frame, relative to the character's origin.
     pub target: Vec3,
 }
 
@@ -138,22 +139,22 @@ impl SolveScalar for ChainIk {
 
         let space = view.parent_transform(first);
         let root = space.transform_point(view.local(first).translation);
-        let inner = |point: Vec3| space.axes.inverse_transform_vector(point - root);
-        let aim = ChainRequest {
-            target: inner(target),
+        let to_chain_space = |point: Vec3| space.axes.inverse_transform_vector(point - root);
+        let request = ChainRequest {
+            target: to_chain_space(target),
             pole: view
                 .linked(layout.pole)
-                .map_or(self.pole_direction.into(), |pole| inner(pole.position)),
+                .map_or(self.pole_direction.into(), |pole| to_chain_space(pole.position)),
             soft: self.soft,
             method: self.method,
-            sweeps: self.iterations.min(MAX_ITERATIONS),
-            steps: self.iterations.min(MAX_ITERATIONS),
+            passes: self.iterations.min(MAX_ITERATIONS),
+            dls_steps: self.iterations.min(MAX_ITERATIONS),
             tolerance: self.tolerance * view.length_scale() / space.axes.max_scale(),
         };
-        let [animated, solved] = solve_chain_in(view, &layout.joints, &aim, &mut state.solver)?;
+        let [animated, solved] = solve_chain_in(view, &layout.joints, &request, &mut state.solver)?;
 
         let Local { rotation, scale, .. } = view.local(end);
-        // A target that is hidden by a scale of zero has a place, but no rotation.
+        // A target that is hidden by a scale of zero has a position, but no rotation.
         if self.match_target_rotation && !target_axes.y.cross(target_axes.z).is_zero() {
             let wanted = space.axes.inverse_mul(target_axes.mirrored_by(scale));
             view.set_rotation(end, solved.inverse_mul(wanted).rotation());

@@ -1,4 +1,4 @@
-//! Turns a head, an eye or a turret toward a target.
+//! The look-at constraint: points a head, an eye or a turret at a target, with the aim solver.
 
 use std::f32::consts::PI;
 
@@ -14,26 +14,27 @@ use crate::query::{Gizmo, Target};
 use crate::reflect::serde_settings;
 use crate::solvers::Cone;
 
-/// A target nearer than this many metres is on the bone, and leaves it aiming as animated.
-const ON_THE_BONE: f32 = 1e-5;
+/// A target nearer than this many metres gives no direction, so the bone keeps its animated aim.
+const MIN_TARGET_DISTANCE: f32 = 1e-5;
 
 serde_settings! {
-    /// Turns the bone it is on so that one of its axes points at a target.
+    /// Rotates the bone it is on so that one of its axes points at a target.
     pub struct LookAt {
-        /// What to look at. Without one it is `target_position`.
+        /// What to look at. If empty, `target_position` is used.
         target: Target as impl Into<Target> = Target::None,
         /// In world space.
         target_position: glam::Vec3 = glam::Vec3::ZERO,
-        /// The direction that looks, in the bone's own space.
+        /// The direction to point at the target, in the bone's own space.
         aim_axis: glam::Vec3 = glam::Vec3::Z,
         /// The direction that `world_up` keeps upright, in the bone's own space.
         up_axis: glam::Vec3 = glam::Vec3::Y,
         /// `up_axis` is kept toward this. Zero keeps the animated roll.
         world_up: glam::Vec3 = glam::Vec3::ZERO,
-        /// The most degrees that the aim leaves the direction it had before this step. A target
-        /// outside is followed to the cone's edge, and `weight` applies after.
+        /// The maximum angle between the aim and its direction before this constraint, in degrees.
+        /// A target outside this cone is followed to the cone's edge, and `weight` applies
+        /// afterwards.
         max_angle: f32 = 70.0,
-        /// The most degrees a second that the aim turns in the world, or 0 for no limit. With a
+        /// The aim's maximum speed in world space, in degrees per second, or 0 for no limit. With a
         /// limit it starts from the animated aim, and a target that passes behind causes no snap.
         turn_speed: f32 = 0.0,
         /// From 0, the animation, to 1.
@@ -79,7 +80,7 @@ impl Bind for LookAt {
     fn draw(&self, &Layout { joint, target, .. }: &Layout, gizmos: &mut GizmoContext) {
         let (eye, target) =
             (gizmos.position(joint), gizmos.linked(target).unwrap_or(self.target_position));
-        let aim = |of: Affine3A| of.transform_vector3(self.aim_axis).normalize_or_zero();
+        let aim = |bone: Affine3A| bone.transform_vector3(self.aim_axis).normalize_or_zero();
         let animated = aim(gizmos.parent_transform(joint) * gizmos.local_before(joint).to_affine());
         if self.max_angle < 180.0 {
             gizmos.draw.cone(Gizmo::Limit, eye, animated * gizmos.size, self.max_angle.max(0.0));
@@ -118,15 +119,15 @@ impl SolveLanes for LookAt {
         let cone = Cone { axis, sideways, angle: (max_angle * DEGREE).clamp_to(0.0, PI) };
         let target = step.position_or(layout.target, |look| look.target_position, pose);
         let offset = target - parent.transform_point(local.translation);
-        let mut wanted = cone.clamp(select::<F, _>(
-            offset.length().under(ON_THE_BONE),
+        let mut direction = cone.clamp(select::<F, _>(
+            offset.length().under(MIN_TARGET_DISTANCE),
             axis,
             offset.normalize(),
         ));
 
         let world_up = step.vector(|look| look.world_up);
-        // An up axis along the aim, to within rounding, shows no roll.
-        let levels =
+        // An up axis that is parallel to the aim, to within rounding, cannot define a roll.
+        let keeps_upright =
             !world_up.is_zero() & aim.cross(up.normalize_or(aim)).length_squared().over(1e-10);
 
         // A speed limit must act after the weight: at half weight, a target that passes behind
@@ -134,37 +135,42 @@ impl SolveLanes for LookAt {
         let (speed, one) = (step.number(|look| look.turn_speed), pose.lanes.splat(1.0));
         let limited = speed.over(0.0);
         if F::any(limited) {
-            let angle = atan2(axis.cross(wanted).length(), axis.dot(wanted));
-            let weighted = Cone { angle: angle * step.weight, ..cone }.clamp(wanted);
+            let angle = atan2(axis.cross(direction).length(), axis.dot(direction));
+            let weighted = Cone { angle: angle * step.weight, ..cone }.clamp(direction);
             let cone = Cone { angle: cone.angle * step.weight, ..cone };
             let last = select::<F, _>(memory.aim.is_zero(), axis, cone.clamp(memory.aim));
-            wanted = select::<F, _>(
+            direction = select::<F, _>(
                 limited,
-                cone.turn_without_whirling(last, weighted, speed * (DEGREE * step.dt), !levels),
-                wanted,
+                cone.rotate_limiting_roll(
+                    last,
+                    weighted,
+                    speed * (DEGREE * step.dt),
+                    !keeps_upright,
+                ),
+                direction,
             );
         }
-        memory.aim = wanted;
+        memory.aim = direction;
 
-        let new_aim = parent.axes.inverse_transform_vector(wanted).normalize();
-        let mut turn = Quat::from_rotation_arc(aim, new_aim, pivot);
-        if F::any(levels) {
-            let rolled = turn * pivot;
-            let level = new_aim.perpendicular_toward(
+        let new_aim = parent.axes.inverse_transform_vector(direction).normalize();
+        let mut delta = Quat::from_rotation_arc(aim, new_aim, pivot);
+        if F::any(keeps_upright) {
+            let rolled = delta * pivot;
+            let upright = new_aim.perpendicular_toward(
                 parent.axes.inverse_transform_vector(world_up).normalize(),
                 rolled,
             );
             let roll = Quat::identity(one).blend(
-                Quat::twist(rolled, level, new_aim),
+                Quat::twist(rolled, upright, new_aim),
                 select::<F, _>(limited, step.weight, one),
             );
-            turn = select::<F, _>(levels, roll * turn, turn);
+            delta = select::<F, _>(keeps_upright, roll * delta, delta);
         }
 
-        let rotation = (turn * local.rotation).normalize();
+        let rotation = (delta * local.rotation).normalize();
         // An infinite cone or speed is no limit, but NaN is bad input.
         let limits = max_angle.clamp_to(0.0, 1.0) + speed.clamp_to(0.0, 1.0);
-        // The squares are where a huge but finite input overflows.
+        // Squaring makes a huge but finite input overflow.
         let squares = offset.length_squared()
             + forward.length_squared()
             + up.length_squared()

@@ -1,4 +1,5 @@
-//! Keeps a bone within a cone and a range of twist, or on a hinge.
+//! The rotation limit constraint: keeps a bone within a swing cone and a twist range, or on a
+//! hinge.
 
 use crate::constraint::{
     Bind, BindContext, GizmoContext, JointAccess, LaneStep, Order, RestField, SetupError,
@@ -13,23 +14,23 @@ use crate::solvers::SwingTwistRange;
 serde_settings! {
     /// Limits the local rotation of the bone it is on, measured from `rest`.
     ///
-    /// The rotation is split into a swing and a twist, and each is clamped alone: an over-twisted
-    /// forearm keeps pointing where it pointed.
+    /// The rotation is split into a swing and a twist, and each is clamped separately: an
+    /// over-twisted forearm keeps pointing where it pointed.
     pub struct RotationLimit {
         /// The local rotation that the limits are measured from. Left empty, it is set to the
         /// bone's when the component is first bound.
         #[cfg_attr(feature = "serde", serde(with = "crate::reflect::optional_euler"))]
         rest: Option<glam::Quat> as impl Into<Option<glam::Quat>> = None,
-        /// The bone's length, in its own space.
+        /// The direction along the bone, in its own space.
         twist_axis: glam::Vec3 = glam::Vec3::Y,
-        /// The most degrees that `twist_axis` leaves its direction at rest.
+        /// The maximum angle between `twist_axis` and its direction at rest, in degrees.
         swing_limit: f32 = 60.0,
-        /// The least twist about that axis, in degrees. A twist outside the range goes to the
+        /// The minimum twist about that axis, in degrees. A twist outside the range goes to the
         /// nearer limit around the circle.
         twist_min: f32 = -30.0,
-        /// The most twist, in degrees.
+        /// The maximum twist, in degrees.
         twist_max: f32 = 30.0,
-        /// Lets the bone turn about one axis only. It replaces the four fields above.
+        /// Lets the bone rotate about one axis only. It replaces the four fields above.
         hinge: Option<Hinge> as impl Into<Option<Hinge>> = None,
         /// From 0, the animation, to 1.
         weight: f32 = 1.0,
@@ -37,19 +38,20 @@ serde_settings! {
 }
 
 serde_settings! {
-    /// The one axis of a knee, an elbow or a robot's joint, and how far it turns from rest.
+    /// The single axis of a knee, an elbow or a robot's joint, and its range of angles from rest.
     pub struct Hinge {
         /// In the bone's own space.
         axis: glam::Vec3 = glam::Vec3::X,
-        /// The least angle, in degrees. Positive angles are counter-clockwise, seen from the axis's tip.
+        /// The minimum angle, in degrees. Positive angles are counter-clockwise, seen from the
+        /// axis's tip.
         min: f32 = -180.0,
-        /// The greatest angle.
+        /// The maximum angle, in degrees.
         max: f32 = 180.0,
     }
 }
 
 lanewise! {
-    /// Either form of a limit, as numbers. A hinge is a twist with no swing.
+    /// A limit's settings as lane values, with angles in degrees. A hinge is a twist with no swing.
     struct Bounds<F> {
         rest: Quat<F>,
         axis: Vec3<F>,
@@ -62,7 +64,7 @@ lanewise! {
 impl<F: Lane> Bounds<F> {
     #[inline(always)]
     fn range(self) -> SwingTwistRange<F> {
-        // An axis too long to square comes to zero the first time, and to NaN the second.
+        // Normalising twice turns an axis whose squared length overflows into NaN, by way of zero.
         let axis = self.axis.normalize().normalize();
         SwingTwistRange::new(self.rest.sanitize(), axis, self.swing, [self.min, self.max])
     }
@@ -78,7 +80,7 @@ impl RotationLimit {
         Bounds { rest: self.rest.unwrap_or_default().into(), axis: axis.into(), swing, min, max }
     }
 
-    /// What a chain must keep to. A limit that is off, or that is bad input itself, asks nothing.
+    /// The range that a chain solve must respect. `None` if the limit is off, or is not finite.
     pub(super) fn range(&self) -> Option<SwingTwistRange<f32>> {
         Some(self.bounds().range())
             .filter(|range| self.weight > 0.0 && range.element_sum().is_finite())
@@ -102,14 +104,19 @@ impl Bind for RotationLimit {
     }
 
     fn draw(&self, &joint: &usize, gizmos: &mut GizmoContext) {
-        let (at, size) = (gizmos.position(joint), gizmos.size);
+        let (position, size) = (gizmos.position(joint), gizmos.size);
         let (posed, rest) = (gizmos.transform(joint), self.rest.unwrap_or_default());
         let at_rest = gizmos.parent_transform(joint) * glam::Affine3A::from_quat(rest);
-        let way = |of: glam::Affine3A, own| of.transform_vector3(own).normalize_or_zero() * size;
+        let ray =
+            |bone: glam::Affine3A, local| bone.transform_vector3(local).normalize_or_zero() * size;
         let Some(Hinge { axis, min, max }) = self.hinge else {
             let swing = self.swing_limit.clamp(0.0, 180.0);
-            gizmos.draw.cone(Gizmo::Limit, at, way(at_rest, self.twist_axis), swing);
-            return gizmos.draw.line(Gizmo::Chain, at, at + way(posed, self.twist_axis));
+            gizmos.draw.cone(Gizmo::Limit, position, ray(at_rest, self.twist_axis), swing);
+            return gizmos.draw.line(
+                Gizmo::Chain,
+                position,
+                position + ray(posed, self.twist_axis),
+            );
         };
         // A fan over the range, and a pointer on it that follows the bone where it can.
         let axis = axis.normalize_or(glam::Vec3::X);
@@ -118,13 +125,13 @@ impl Bind for RotationLimit {
         let (min, span) = (min.min(max), (max - min).abs().min(360.0));
         let steps = (span / 12.0).ceil().max(1.0);
         let rim = (0..=steps as u8).map(|step| (min + span * f32::from(step) / steps).to_radians());
-        let rim =
-            rim.map(|angle| at + way(at_rest, glam::Quat::from_axis_angle(axis, angle) * spoke));
-        rim.chain([at]).fold(at, |from, to| {
+        let rim = rim
+            .map(|angle| position + ray(at_rest, glam::Quat::from_axis_angle(axis, angle) * spoke));
+        rim.chain([position]).fold(position, |from, to| {
             gizmos.draw.line(Gizmo::Limit, from, to);
             to
         });
-        gizmos.draw.line(Gizmo::Chain, at, at + way(posed, spoke));
+        gizmos.draw.line(Gizmo::Chain, position, position + ray(posed, spoke));
     }
 }
 

@@ -20,7 +20,7 @@ serde_settings! {
     }
 }
 
-/// It moves nothing, and so never runs: each chain reads it.
+/// A collider has no solver of its own: each spring chain reads it.
 impl Bind for SpringCollider {
     /// The joint.
     type Layout = usize;
@@ -36,8 +36,9 @@ impl Bind for SpringCollider {
     }
 
     fn draw(&self, &joint: &usize, gizmos: &mut GizmoContext) {
-        let Capsule { head, tail, radius } =
-            self.capsule().placed(&Affine::from(&gizmos.transform(joint)), gizmos.length_scale());
+        let Capsule { head, tail, radius } = self
+            .capsule()
+            .transformed(&Affine::from(&gizmos.transform(joint)), gizmos.length_scale());
         if self.weight > 0.0 {
             let radius = radius * self.weight.min(1.0);
             gizmos.draw.capsule(Gizmo::Collider, head.into(), tail.into(), radius);

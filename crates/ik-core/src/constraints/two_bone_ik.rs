@@ -1,4 +1,4 @@
-//! Puts a hand or foot on a target.
+//! The two-bone IK constraint: puts a hand or foot on a target.
 
 use super::common::find_limb;
 use crate::constraint::{
@@ -17,23 +17,23 @@ serde_settings! {
     /// The bone's parent is the elbow or knee, and its grandparent the shoulder or thigh. A target
     /// too far or too near is approached as closely as the limb allows.
     pub struct TwoBoneIk {
-        /// What to reach. Without one it is `target_position`.
+        /// What to reach. If empty, `target_position` is used.
         target: Target as impl Into<Target> = Target::None,
         /// In world space.
         target_position: glam::Vec3 = glam::Vec3::ZERO,
         /// In world space; used by `match_target_rotation` where there is no target entity.
         #[cfg_attr(feature = "serde", serde(with = "crate::reflect::euler"))]
         target_rotation: glam::Quat = glam::Quat::IDENTITY,
-        /// Metres added to a target entity's place, along its axes.
+        /// An offset from a target entity's position, in metres along its axes.
         target_offset: glam::Vec3 = glam::Vec3::ZERO,
-        /// What the middle joint points toward. It beats `pole_direction`.
+        /// What the middle joint points toward. Overrides `pole_direction`.
         pole_target: Target as impl Into<Target> = Target::None,
         /// Where the middle joint points, in the space of the upper bone's parent. Zero keeps the
         /// animation's bend plane.
         pole_direction: glam::Vec3 = glam::Vec3::ZERO,
         /// True keeps the end bone's animated world rotation; false keeps its local one.
         keep_end_rotation: bool = true,
-        /// Gives the end bone the target's world rotation. It beats `keep_end_rotation`.
+        /// Gives the end bone the target's world rotation. Overrides `keep_end_rotation`.
         match_target_rotation: bool = false,
         /// The shoulder or thigh, for rigs with twist bones. Empty is the middle joint's parent.
         upper: Name as impl Into<Name> = Name::default(),
@@ -50,7 +50,7 @@ serde_settings! {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
-    chain: LimbJoints,
+    joints: LimbJoints,
     target: Source,
     pole: Source,
 }
@@ -58,7 +58,7 @@ pub(crate) struct Layout {
 lanewise! {
     pub(crate) struct Memory<F> {
         limb: LimbMemory<F>,
-        /// Where the target was, from the character's origin.
+        /// The target's position in the last frame, relative to the character's origin.
         pub target: Vec3<F>,
     }
 }
@@ -85,24 +85,24 @@ impl Bind for TwoBoneIk {
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
         let (target, pole) = (context.source(&self.target), context.source(&self.pole_target));
         let named = [context.bone(&self.upper), context.bone(&self.mid)];
-        let chain = find_limb(context, None, named, context.joint)?;
+        let joints = find_limb(context, None, named, context.joint)?;
         let access = JointAccess::new(
-            vec![chain.upper, chain.mid, chain.end],
-            chain.parent,
+            vec![joints.upper, joints.mid, joints.end],
+            joints.parent,
             &[target, pole],
         );
-        Ok((Layout { chain, target, pole }, JointAccess { end: Some(context.joint), ..access }))
+        Ok((Layout { joints, target, pole }, JointAccess { end: Some(context.joint), ..access }))
     }
 
     fn reach(&self, result: ResultContext) -> Option<Reach> {
         Some(Reach::new(result.end(), result.memory::<Self>()?.target))
     }
 
-    fn draw(&self, Layout { chain, pole, .. }: &Layout, gizmos: &mut GizmoContext) {
-        gizmos.chain(&[chain.upper, chain.mid, chain.end]);
-        gizmos.pole(chain.upper, chain.mid, *pole, self.pole_direction);
+    fn draw(&self, Layout { joints, pole, .. }: &Layout, gizmos: &mut GizmoContext) {
+        gizmos.chain(&[joints.upper, joints.mid, joints.end]);
+        gizmos.pole(joints.upper, joints.mid, *pole, self.pole_direction);
         if let Some(memory) = gizmos.memory::<Self>() {
-            gizmos.reach(chain.end, gizmos.origin() + glam::Vec3::from(memory.target));
+            gizmos.reach(joints.end, gizmos.origin() + glam::Vec3::from(memory.target));
         }
     }
 }
@@ -116,7 +116,7 @@ impl SolveLanes for TwoBoneIk {
 
     fn start(layout: &Layout, init_context: &InitContext) -> Memory<f32> {
         Memory {
-            limb: layout.chain.initial_memory(init_context.parents, init_context.authored),
+            limb: layout.joints.initial_memory(init_context.parents, init_context.authored),
             target: Vec3::default(),
         }
     }
@@ -128,12 +128,12 @@ impl SolveLanes for TwoBoneIk {
         memory: &mut Memory<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
-        let chain = &layout.chain;
-        let space = pose.transform_or_base(chain.parent);
-        let root = space.transform_point(pose.local(chain.upper).translation);
-        let limb = chain.measure(pose);
+        let joints = &layout.joints;
+        let space = pose.transform_or_base(joints.parent);
+        let root = space.transform_point(pose.local(joints.upper).translation);
+        let limb = joints.measure(pose);
 
-        memory.target = target_place(layout.target, step, pose);
+        memory.target = target_position(layout.target, step, pose);
         let offset = space.axes.inverse_transform_vector(memory.target - root);
         let mut pole = step.vector(|ik| ik.pole_direction);
         let has_pole = step.is_set(layout.pole);
@@ -151,39 +151,45 @@ impl SolveLanes for TwoBoneIk {
         let goal = LimbGoal { offset, reach: soft.reach(offset.length() / limb.length()), pole };
         let bend = limb.bend(&goal, &mut memory.limb, step.dt);
 
-        let mut turns = limb.bent(&bend);
-        let kept = limb.end_turned_by(Quat::identity(pose.lanes), &bend, &turns);
-        turns.end = select::<F, _>(step.flag(|ik| ik.keep_end_rotation), kept, turns.end);
+        let mut rotations = limb.bent(&bend);
+        let kept = limb.end_turned_by(Quat::identity(pose.lanes), &bend, &rotations);
+        rotations.end = select::<F, _>(step.flag(|ik| ik.keep_end_rotation), kept, rotations.end);
         let matches = step.flag(|ik| ik.match_target_rotation);
         if F::any(matches) {
             let axes = target_axes(layout.target, step, pose);
-            // A target that is hidden by a scale of zero has a place, but no rotation.
+            // A target that is hidden by a scale of zero has a position, but no rotation.
             let matches = matches & !axes.y.cross(axes.z).is_zero();
-            let axes = space.axes.inverse_mul(axes.mirrored_by(pose.local(chain.end).scale));
-            turns.end = select::<F, _>(matches, limb.end_along(axes, &bend, &turns), turns.end);
+            let axes = space.axes.inverse_mul(axes.mirrored_by(pose.local(joints.end).scale));
+            rotations.end =
+                select::<F, _>(matches, limb.end_along(axes, &bend, &rotations), rotations.end);
         }
 
         // The squares are where a huge but finite input overflows.
         let squares = offset.length_squared() + pole.length_squared() + limb.length();
-        let applies = step.active & (turns.element_sum() + squares + soft.element_sum()).finite();
-        chain.apply(&turns, step.weight, applies, pose);
+        let applies =
+            step.active & (rotations.element_sum() + squares + soft.element_sum()).finite();
+        joints.apply(&rotations, step.weight, applies, pose);
         applies
     }
 }
 
 #[inline(always)]
-fn target_place<F: Lane>(target: Source, step: &LaneStep<F, TwoBoneIk>, pose: &Pose<F>) -> Vec3<F> {
-    let place = step.position_or(target, |ik| ik.target_position, pose);
+fn target_position<F: Lane>(
+    target: Source,
+    step: &LaneStep<F, TwoBoneIk>,
+    pose: &Pose<F>,
+) -> Vec3<F> {
+    let position = step.position_or(target, |ik| ik.target_position, pose);
     let is_set = step.is_set(target);
     if !F::any(is_set) {
-        return place;
+        return position;
     }
     let offset = step.vector(|ik| ik.target_offset) * step.length_scale();
     let shifts = is_set & !offset.is_zero();
     if !F::any(shifts) {
-        return place;
+        return position;
     }
-    select::<F, _>(shifts, place + step.axes(target, pose).unscaled() * offset, place)
+    select::<F, _>(shifts, position + step.axes(target, pose).unscaled() * offset, position)
 }
 
 #[inline(always)]

@@ -14,7 +14,8 @@ pub(crate) use chain::{ChainRequest, ChainSolver};
 pub use soft::Soft;
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{
-    Bead, Capsule, Carry, Obstacle, Particle, ParticleChain, STEPS_PER_SECOND, Tuning,
+    Capsule, Particle, ParticleChain, ParticleInput, ParticleParams, PreparedCollider,
+    STEPS_PER_SECOND, SpaceMotion,
 };
 pub(crate) use swing_twist::SwingTwistRange;
 pub(crate) use two_bone::{LimbGoal, LimbJoints, LimbMemory, LimbRotations};

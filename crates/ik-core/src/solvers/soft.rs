@@ -1,4 +1,5 @@
-//! Soft reach: removes the snap as a limb straightens.
+//! Soft IK: eases a limb's reach along an exponential or sine curve, which removes the snap as the
+//! limb straightens.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -6,7 +7,7 @@ use crate::math::{Lane, lanewise, one_minus_exp, select, sin_cos};
 
 const DEFAULT_START: f32 = 0.8;
 
-/// How a limb eases toward straight. Distances are shares of the limb's length.
+/// How a limb eases toward straight. Distances are fractions of the limb's length.
 ///
 /// Up to `start` the limb reaches its target exactly. It never reaches past it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,18 +18,19 @@ pub enum Soft {
     /// The limb reaches exactly until it is straight.
     #[default]
     Off,
-    /// The limb falls behind ever more, and never quite straightens.
+    /// The limb falls further and further behind its target, and never quite straightens.
     Exponential {
-        /// Where it begins to fall behind; 0.8 unless given.
+        /// The distance at which it begins to fall behind; 0.8 by default.
         #[cfg_attr(feature = "serde", serde(default = "default_start"))]
         start: f32,
     },
     /// The limb straightens along a quarter of a sine wave.
     Sine {
-        /// Where it begins to fall behind; 0.8 unless given.
+        /// The distance at which it begins to fall behind; 0.8 by default.
         #[cfg_attr(feature = "serde", serde(default = "default_start"))]
         start: f32,
-        /// Where it is straight. `None` chooses the place that keeps its speed continuous.
+        /// The distance at which it is straight. `None` chooses the one that keeps its speed
+        /// continuous.
         #[cfg_attr(feature = "serde", serde(default))]
         end: Option<f32>,
     },
@@ -45,8 +47,8 @@ impl Soft {
     /// The sine curve with its default start and end.
     pub const SINE: Self = Self::Sine { start: DEFAULT_START, end: None };
 
-    /// How far a limb of `length` reaches toward a target at `distance`, as a share of that
-    /// distance. For rigs that blend a handle by it.
+    /// How far a limb of `length` reaches toward a target at `distance`, as a fraction of that
+    /// distance. For rigs that blend an IK handle by this ratio.
     pub fn reach_ratio(self, distance: f32, length: f32) -> f32 {
         match (distance > 0.0, length > 0.0) {
             (false, _) => 1.0,
@@ -81,7 +83,7 @@ lanewise! {
 }
 
 impl<F: Lane> SoftCurve<F> {
-    /// How far to reach for a target at `distance`, both as shares of the limb's length.
+    /// How far to reach for a target at `distance`, both as fractions of the limb's length.
     #[inline(always)]
     pub fn reach(self, distance: F) -> F {
         let start = self.start.non_negative();
@@ -89,12 +91,12 @@ impl<F: Lane> SoftCurve<F> {
         if !F::any(eases) {
             return distance;
         }
-        let (past, room, span) = (distance - start, -start + 1.0, self.end - start);
-        let quarter = select::<F, _>(past.less_than(span), past / span, past.splat(1.0));
+        let (excess, room, span) = (distance - start, -start + 1.0, self.end - start);
+        let quarter = select::<F, _>(excess.less_than(span), excess / span, excess.splat(1.0));
         let eased = select::<F, _>(
             self.is_sine.over(0.0),
             sin_cos(quarter * FRAC_PI_2).0,
-            one_minus_exp(past / room),
+            one_minus_exp(excess / room),
         );
         select::<F, _>(eases, (start + room * eased).at_most(distance), distance)
     }

@@ -20,7 +20,7 @@ impl FieldType for Soft {
 
     fn from_value(value: &Value) -> Result<Self, FieldError> {
         let Value::Record(fields) = value else { return with_defaults(&Name::from_value(value)?) };
-        // The kind goes first, wherever it is written: it decides which other fields there are.
+        // Apply `kind` first, wherever it is written: it decides which other fields exist.
         let kind = fields.iter().filter(|(name, _)| name == "kind");
         Self::Off.with_parts(kind.chain(fields.iter().filter(|(name, _)| name != "kind")))
     }

@@ -1,23 +1,26 @@
-//! The rotations that a limit allows, ready to be clamped to.
+//! Swing-twist decomposition: splits a rotation into a twist about an axis and a swing of that
+//! axis, and clamps each separately.
 
 use crate::math::{DEGREE, Lane, Quat, Vec3, lanewise, select, sin_cos};
 use crate::reflect::record_lanewise;
 
 lanewise! {
+    /// The rotations that a limit allows, precomputed for clamping.
     pub(crate) struct SwingTwistRange<F> {
         rest: Quat<F>,
-        /// Of unit length, in the bone's own space.
+        /// The twist axis: a unit vector in the bone's own space.
         axis: Vec3<F>,
-        /// The twist half-way between its limits. From there, a twist is clamped as a swing is.
+        /// The twist halfway between its limits. Measured from there, the twist range is symmetric,
+        /// and is clamped like the swing.
         middle: Quat<F>,
-        swing: Cap<F>,
-        twist: Cap<F>,
+        swing: AngleLimit<F>,
+        twist: AngleLimit<F>,
     }
 }
 
 lanewise! {
-    /// A greatest angle, with the sine and cosine of its half.
-    struct Cap<F> {
+    /// A maximum angle, with the sine and cosine of its half.
+    struct AngleLimit<F> {
         degrees: F,
         sin: F,
         cos: F,
@@ -26,7 +29,7 @@ lanewise! {
 
 record_lanewise!(SwingTwistRange);
 
-impl<F: Lane> Cap<F> {
+impl<F: Lane> AngleLimit<F> {
     #[inline(always)]
     fn new(degrees: F) -> Self {
         let degrees = degrees.clamp_to(0.0, 180.0);
@@ -34,16 +37,16 @@ impl<F: Lane> Cap<F> {
         Self { degrees, sin, cos }
     }
 
-    /// A turn cut down to this angle, and where that changed it.
+    /// The rotation clamped to this angle, and the lanes in which it was over.
     #[inline(always)]
-    fn cut(self, turn: Quat<F>) -> (Quat<F>, F::Mask) {
-        let turn = turn.times(turn.w.sign());
+    fn clamp(self, rotation: Quat<F>) -> (Quat<F>, F::Mask) {
+        let rotation = rotation.times(rotation.w.sign());
         // The sine of the difference of the half angles, which is precise for any limit.
-        let is_over = (turn.v.length() * self.cos - turn.w * self.sin).over(0.0)
+        let is_over = (rotation.v.length() * self.cos - rotation.w * self.sin).over(0.0)
             & self.degrees.under(180.0)
-            & !turn.v.is_zero();
-        let most = Quat { v: turn.v.normalize_or(turn.v) * self.sin, w: self.cos };
-        (select::<F, _>(is_over, most, turn), is_over)
+            & !rotation.v.is_zero();
+        let at_limit = Quat { v: rotation.v.normalize_or(rotation.v) * self.sin, w: self.cos };
+        (select::<F, _>(is_over, at_limit, rotation), is_over)
     }
 }
 
@@ -53,40 +56,42 @@ impl<F: Lane> SwingTwistRange<F> {
     pub fn new(rest: Quat<F>, axis: Vec3<F>, swing: F, [min, max]: [F; 2]) -> Self {
         let (min, max) = (min.clamp_to(-360.0, 360.0), max.clamp_to(-360.0, 360.0));
         let middle = Quat::from_axis_angle(axis, (min + max) * (DEGREE * 0.5));
-        let twist = Cap::new(((max - min) * 0.5).magnitude());
-        Self { rest, axis, middle, swing: Cap::new(swing), twist }
+        let twist = AngleLimit::new(((max - min) * 0.5).magnitude());
+        Self { rest, axis, middle, swing: AngleLimit::new(swing), twist }
     }
 
-    /// The nearest allowed local rotation, and where the swing and the twist were too large.
+    /// The nearest allowed local rotation, and the lanes in which the swing and the twist were over
+    /// their limits.
     #[inline(always)]
     pub fn clamp(&self, rotation: Quat<F>) -> (Quat<F>, [F::Mask; 2]) {
-        let turn = self.rest.inverse() * rotation;
-        // Swung right round, a bone has no twist to speak of.
-        let twist = Quat { v: self.axis * turn.v.dot(self.axis), w: turn.w };
+        let from_rest = self.rest.inverse() * rotation;
+        // A bone that is swung by 180° has no defined twist.
+        let twist = Quat { v: self.axis * from_rest.v.dot(self.axis), w: from_rest.w };
         let twist = select::<F, _>(
             twist.dot(twist).under(1e-10),
-            Quat::identity(turn.w),
+            Quat::identity(from_rest.w),
             twist.normalize(),
         );
-        let (swing, over_swung) = self.swing.cut(turn * twist.inverse());
-        let (from_middle, over_twisted) = self.twist.cut(self.middle.inverse() * twist);
+        let (swing, over_swung) = self.swing.clamp(from_rest * twist.inverse());
+        let (from_middle, over_twisted) = self.twist.clamp(self.middle.inverse() * twist);
         ((self.rest * swing * self.middle * from_middle).normalize(), [over_swung, over_twisted])
     }
 }
 
 impl SwingTwistRange<f32> {
-    /// The axis in the parent's space, if the bone turns about no other.
+    /// The hinge axis in the parent's space, if the bone can rotate about no other.
     pub fn hinge(&self) -> Option<Vec3> {
         (self.swing.degrees == 0.0).then(|| self.rest * self.axis)
     }
 
     /// The rotation that is farthest from every limit.
-    pub fn centre(&self) -> Quat {
+    pub fn center(&self) -> Quat {
         self.rest * self.middle
     }
 
-    /// The allowed rotation that these shares, from −1 to 1, pick: two of the swing, one of the twist.
-    pub fn pick(&self, [side, front, twist]: [f32; 3]) -> Quat {
+    /// Maps three numbers from −1 to 1, two for the swing and one for the twist, to an allowed
+    /// rotation.
+    pub fn sample(&self, [side, front, twist]: [f32; 3]) -> Quat {
         let across = self.axis.any_perpendicular();
         let swing =
             (across * side + self.axis.cross(across) * front) * (self.swing.degrees * DEGREE * 0.7);

@@ -1,4 +1,4 @@
-//! A place on the ground that moves with it.
+//! A point on the ground that moves with the body under it.
 
 use crate::constraint::{FootEvent, FootEventKind, ScalarView};
 use crate::math::{Rigid, Vec3};
@@ -11,35 +11,36 @@ pub(crate) struct Anchor {
     pub point: Vec3,
     pub normal: Vec3,
     pub body: Option<BodyId>,
-    /// Where the body was when they were last brought up to date, and the two in its own space.
-    /// Carrying them by each frame's motion instead would let rounding add up to a slide.
-    seat: Option<(Rigid, [Vec3; 2])>,
+    /// The body's transform at the last update, and the point and normal in the body's space.
+    /// Applying each frame's motion instead would let rounding add up to a slide.
+    attachment: Option<(Rigid, [Vec3; 2])>,
 }
 
-record!(Anchor { point, normal, body, seat });
+record!(Anchor { point, normal, body, attachment });
 
 impl Anchor {
     pub fn new(point: Vec3, normal: Vec3, body: Option<BodyId>, view: &ScalarView) -> Self {
-        let seat = body.and_then(|body| view.place_of(body)).map(|place| {
-            let back = place.rotation.inverse();
-            (place, [back * (point - place.position), back * normal])
+        let attachment = body.and_then(|body| view.place_of(body)).map(|transform| {
+            let to_body = transform.rotation.inverse();
+            (transform, [to_body * (point - transform.position), to_body * normal])
         });
-        Self { point, normal, body, seat }
+        Self { point, normal, body, attachment }
     }
 
     pub fn at(hit: &Hit, view: &ScalarView) -> Self {
         Self::new(hit.point.into(), hit.normal.into(), hit.body, view)
     }
 
-    /// Catches up with the body. On one that is gone, it stays where it is.
+    /// Moves with the body to its current transform. If the body is gone, the anchor stays where it
+    /// is.
     pub fn ride(&mut self, view: &ScalarView) {
-        if let Some((was, [point, normal])) = &mut self.seat
-            && let Some(place) = self.body.and_then(|body| view.place_of(body))
-            && place != *was
+        if let Some((last_transform, [point, normal])) = &mut self.attachment
+            && let Some(transform) = self.body.and_then(|body| view.place_of(body))
+            && transform != *last_transform
         {
             (self.point, self.normal) =
-                (place.position + place.rotation * *point, place.rotation * *normal);
-            *was = place;
+                (transform.position + transform.rotation * *point, transform.rotation * *normal);
+            *last_transform = transform;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A limb of two bones or more, for constraints that work out their own goals one character at a time.
+//! A limb of two or more bones, for scalar constraints that compute their own goals.
 
 use super::multi_hinge_leg::MultiHingeLeg;
 use crate::constraint::{BadInput, BindContext, Field, ScalarView, SetupError};
@@ -11,9 +11,9 @@ use crate::solvers::{
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AnyLimb {
-    /// From the top to the end, with whatever rides along between them.
+    /// Every joint from the top to the end, including those in between that do not bend.
     pub joints: Vec<usize>,
-    /// `None` for a longer limb, which is solved as `ChainIk` does.
+    /// `None` for a longer limb, which uses the chain solver.
     pub two_bones: Option<LimbJoints>,
 }
 
@@ -21,36 +21,36 @@ pub(crate) struct AnyLimb {
 pub(crate) struct LimbState {
     memory: LimbMemory<f32>,
     solver: ChainSolver,
-    /// For the leg of an animated character: the way that its foot points, in world axes. A knee that
-    /// starts all but straight goes there, and a longer leg keeps its zigzag.
+    /// For the leg of an animated character: the direction of its foot, in world axes. A knee that
+    /// starts nearly straight bends in this direction, and a longer leg keeps its zigzag shape.
     pub front: Option<Vec3>,
 }
 
 record!(LimbState { memory, solver, front });
 
 impl AnyLimb {
-    /// The limb down to `end`, which `field` names. With no `top` it is two bones long. With a
-    /// `mid` it bends there alone.
+    /// The limb down to `end`, which `field` names. Without `top` it is two bones long. With `mid`
+    /// it bends only at that joint.
     pub fn new(
         context: &BindContext,
         field: Field,
         [top, mid]: [Option<usize>; 2],
         end: usize,
     ) -> Result<Self, SetupError> {
-        let stray =
+        let not_above =
             |top| SetupError::NotAbove { field, bone: context.name(top), lower: context.name(end) };
         if let (Some(top), None) = (top, mid) {
             let joints = context
                 .path(top, end)
                 .filter(|joints| joints.len() > 1)
-                .ok_or_else(|| stray(top))?;
+                .ok_or_else(|| not_above(top))?;
             if joints.len() != 3 {
                 return Ok(Self { joints, two_bones: None });
             }
         }
         let chain = find_limb(context, Some(field), [top, mid], end)?;
         Ok(Self {
-            joints: context.path(chain.upper, end).ok_or_else(|| stray(chain.upper))?,
+            joints: context.path(chain.upper, end).ok_or_else(|| not_above(chain.upper))?,
             two_bones: Some(chain),
         })
     }
@@ -63,9 +63,10 @@ impl AnyLimb {
         self.joints[self.joints.len() - 1]
     }
 
-    /// Bends it toward `target`, which is from the character's origin. `space` is the frame of the
-    /// top's parent, and `pole` a direction in that, or zero. The end keeps its local rotation,
-    /// unless it is given world axes to take, without its own scale.
+    /// Bends the limb toward `target`, which is relative to the character's origin. `space` is the
+    /// transform of the top joint's parent, and `pole` is a direction in that space, or zero. The
+    /// end keeps its local rotation, unless `end_axes` gives it world axes, which exclude its own
+    /// scale.
     pub fn reach(
         &self,
         state: &mut LimbState,
@@ -78,28 +79,28 @@ impl AnyLimb {
         );
         let end_axes = end_axes.map(|axes| space.axes.inverse_mul(axes));
         let Some(chain) = &self.two_bones else {
-            let zigzag = state
+            let leg = state
                 .front
                 .and_then(|_| MultiHingeLeg::new(&self.joints, |joint| view.local(joint)));
-            if let Some(zigzag) = zigzag {
-                zigzag.reach(target, view);
+            if let Some(leg) = leg {
+                leg.reach(target, view);
                 let solved = space.axes.inverse_mul(view.parent_transform(self.end()).axes);
-                self.turn_end(solved, end_axes, view);
+                self.set_end_axes(solved, end_axes, view);
                 return Ok(());
             }
-            // A leg is near its animated shape, so the finish does nearly all the work.
+            // A leg is near its animated shape, so the DLS refinement does nearly all the work.
             let tolerance = 2e-5 * view.length_scale() / space.axes.max_scale();
-            let aim = ChainRequest {
+            let request = ChainRequest {
                 target,
                 pole,
                 soft: Soft::Off,
                 method: ChainMethod::Fabrik,
-                sweeps: 1,
-                steps: 16,
+                passes: 1,
+                dls_steps: 16,
                 tolerance,
             };
-            let [_, solved] = solve_chain_in(view, &self.joints, &aim, &mut state.solver)?;
-            self.turn_end(solved, end_axes, view);
+            let [_, solved] = solve_chain_in(view, &self.joints, &request, &mut state.solver)?;
+            self.set_end_axes(solved, end_axes, view);
             return Ok(());
         };
         let limb = chain.measure(view.locals());
@@ -115,17 +116,17 @@ impl AnyLimb {
         }
         let goal = LimbGoal { offset: target, reach: target.length() / limb.length(), pole };
         let bend = limb.bend(&goal, &mut state.memory, view.dt);
-        let turns = limb.bent(&bend);
-        view.set_rotation(chain.upper, turns.upper);
-        view.set_rotation(chain.mid, turns.mid);
+        let rotations = limb.bent(&bend);
+        view.set_rotation(chain.upper, rotations.upper);
+        view.set_rotation(chain.mid, rotations.mid);
         if let Some(axes) = end_axes {
-            view.set_rotation(chain.end, limb.end_along(axes, &bend, &turns));
+            view.set_rotation(chain.end, limb.end_along(axes, &bend, &rotations));
         }
         Ok(())
     }
 
-    /// Both are in the space of the top's parent.
-    fn turn_end(&self, parent: Mat3, wanted: Option<Mat3>, view: &mut ScalarView) {
+    /// `parent` and `wanted` are in the space of the top joint's parent.
+    fn set_end_axes(&self, parent: Mat3, wanted: Option<Mat3>, view: &mut ScalarView) {
         if let Some(axes) = wanted {
             view.set_rotation(self.end(), parent.inverse_mul(axes).rotation());
         }
@@ -144,7 +145,7 @@ pub(crate) fn find_limb(
     let name = |joint: usize| nodes[joint].name.clone();
     let next_above = |lower: usize, named: Option<usize>, by: Field| {
         let mut path: Vec<_> = skeleton.ancestors(lower).collect();
-        let place = match named {
+        let index = match named {
             Some(named) => path.iter().position(|&joint| joint == named).ok_or_else(|| {
                 SetupError::NotAbove { field: by, bone: name(named), lower: name(lower) }
             })?,
@@ -153,8 +154,8 @@ pub(crate) fn find_limb(
             }
             None => 0,
         };
-        let joint = path[place];
-        path.truncate(place);
+        let joint = path[index];
+        path.truncate(index);
         path.reverse();
         Ok((joint, path))
     };

@@ -1,34 +1,34 @@
-//! Folds and unfolds an animal's leg at all of its joints at once.
+//! IK for an animal's leg: finds, by bisection, one fold amount that drives all of its hinges.
 //!
-//! Such a leg zigzags, so it has no one side that a chain could bow to. Each joint keeps its own
-//! hinge here, and one number opens or closes them all, so the pose follows the target smoothly.
+//! Such a leg zigzags, so it has no single side that a chain could bow to. Each joint keeps its own
+//! hinge, and one number opens or closes them all, so the pose follows the target smoothly.
 
 use arrayvec::ArrayVec;
 
 use crate::constraint::ScalarView;
 use crate::math::{Affine, Local, Quat, Vec3, atan2, bisect};
 
-/// The most joints between the top and the end.
-const MOST_HINGES: usize = 6;
-/// Radians: the least bend that shows a zigzag, and the bend of a joint that is folded up.
+/// The maximum number of joints between the top and the end.
+const MAX_HINGES: usize = 6;
+/// In radians: the smallest bend that counts as a zigzag, and the bend of a fully folded joint.
 const CLEAR_BEND: f32 = 0.2;
-const FOLDED: f32 = 2.7;
+const FOLDED_BEND: f32 = 2.7;
 /// Bisection steps when finding how far to fold the leg.
 const BISECTION_STEPS: usize = 16;
 
 struct Hinge {
     joint: usize,
     local: Local<f32>,
-    /// In its parent's space, and in radians.
+    /// The hinge axis in the parent's space, and the animated bend in radians.
     axis: Vec3,
     bend: f32,
 }
 
 pub(super) struct MultiHingeLeg {
     top: (usize, Local<f32>),
-    hinges: ArrayVec<Hinge, MOST_HINGES>,
+    hinges: ArrayVec<Hinge, MAX_HINGES>,
     end: Vec3,
-    sharpest: f32,
+    max_bend: f32,
 }
 
 impl MultiHingeLeg {
@@ -44,26 +44,30 @@ impl MultiHingeLeg {
                 .try_push(Hinge { joint, local: own, axis: normal.normalize_or(normal), bend })
                 .ok()?;
         }
-        let sharpest = hinges.iter().map(|hinge| hinge.bend).fold(0.0, f32::max);
+        let max_bend = hinges.iter().map(|hinge| hinge.bend).fold(0.0, f32::max);
         let (top, end) = ((joints[0], local(joints[0])), local(*joints.last()?).translation);
-        (sharpest > CLEAR_BEND).then_some(Self { top, hinges, end, sharpest })
+        (max_bend > CLEAR_BEND).then_some(Self { top, hinges, end, max_bend })
     }
 
     /// A hinge's rotation, from straight at −1, through the animation at 0, to folded up at 1.
     fn rotation(&self, hinge: &Hinge, fold: f32) -> Quat {
-        let room = if fold < 0.0 { 1.0 } else { (FOLDED - hinge.bend).max(0.0) / self.sharpest };
+        let room =
+            if fold < 0.0 { 1.0 } else { (FOLDED_BEND - hinge.bend).max(0.0) / self.max_bend };
         Quat::from_axis_angle(hinge.axis, fold * room * hinge.bend) * hinge.local.rotation
     }
 
-    /// From the top to the end, in the space of the top's parent.
+    /// The vector from the top to the end, in the space of the top's parent.
     fn span(&self, fold: f32) -> Vec3 {
         let top = Affine { axes: self.top.1.axes(), position: Vec3::default() };
-        let locals =
-            self.hinges.iter().map(|it| Local { rotation: self.rotation(it, fold), ..it.local });
-        locals.fold(top, |frame, local| frame.then(&local)).transform_point(self.end)
+        let locals = self
+            .hinges
+            .iter()
+            .map(|hinge| Local { rotation: self.rotation(hinge, fold), ..hinge.local });
+        locals.fold(top, |parent, local| parent.then(&local)).transform_point(self.end)
     }
 
-    /// `target` is as `span` gives it.
+    /// Bends the leg toward `target`, which is relative to the top, in the space of the top's
+    /// parent.
     pub fn reach(&self, target: Vec3, view: &mut ScalarView) {
         let is_too_long = |fold| self.span(fold).length_squared() > target.length_squared();
         let [open, closed] = bisect([-1.0, 1.0], BISECTION_STEPS, is_too_long);

@@ -26,7 +26,7 @@ serde_settings! {
     /// where the goal is the simulated joint before it plus the animated bone's vector. It steps
     /// 120 times a second at any frame rate, and never stretches.
     pub struct SpringBones {
-        /// The pull toward the animation, per second squared. Stable at any value.
+        /// The spring's strength toward the animated pose, per second squared. Stable at any value.
         stiffness: f32 = 150.0,
         /// The loss of speed relative to the animation, per second.
         damping: f32 = 8.0,
@@ -34,7 +34,7 @@ serde_settings! {
         drag: f32 = 0.5,
         /// Metres per second squared, in world space. It also serves as wind.
         gravity: Vec3 = Vec3::new(0.0, -3.0, 0.0),
-        /// Of each joint, against colliders, in metres.
+        /// The collision radius of each joint, in metres.
         radius: f32 = 0.02,
         /// A jump of the chain's root by more metres than this in one frame snaps it to the pose.
         teleport_distance: f32 = 1.0,
@@ -42,16 +42,17 @@ serde_settings! {
         tip: Name as impl Into<Name> = Name::default(),
         /// Above 0, the last bone swings too, toward a virtual end this many metres further on.
         tip_length: f32 = 0.0,
-        /// An entity whose motion the chain does not feel: a vehicle, a lift.
+        /// An entity whose motion does not swing the chain, such as a vehicle or a lift.
         center: Target as impl Into<Target> = Target::None,
-        /// The most degrees that a bone leaves its animated direction. Colliders beat it.
+        /// The maximum angle between a bone and its animated direction, in degrees. Colliders take
+        /// priority.
         max_angle: f32 = 180.0,
-        /// Turns each goal with the swing of the bone before, and damps the speed relative to that
-        /// goal. Bends then add up along the chain, as they do in VRM.
+        /// Rotates each goal with the swing of the bone before, and damps the speed relative to
+        /// that goal. Bends then add up along the chain, as they do in VRM.
         follow_parent: bool = false,
-        /// The names of the colliders that it meets. `None` is all those of its character.
+        /// The names of the colliders that it collides with. `None` means all of its character's.
         colliders: Option<Vec<Name>> as impl Into<Option<Vec<Name>>> = None,
-        /// Other values for single joints.
+        /// Overrides for single joints.
         joints: Vec<SpringJoint> = Vec::new(),
         /// From 0, the animation, to 1.
         weight: f32 = 1.0,
@@ -59,7 +60,8 @@ serde_settings! {
 }
 
 serde_settings! {
-    /// Values of [`SpringBones`] for the particle at one joint. Those left empty are the chain's.
+    /// Overrides of [`SpringBones`] for the particle at one joint. Empty fields use the chain's
+    /// values.
     pub struct SpringJoint {
         /// A joint of the chain after its first. Empty is the virtual end, which otherwise has the
         /// last joint's values.
@@ -85,7 +87,7 @@ pub(crate) struct Layout {
     /// For each bone that swings, the entry of `SpringBones::joints` for the particle at its end.
     entries: Vec<Option<usize>>,
     center: Source,
-    /// The slot and the joint of each.
+    /// The slot and the joint of each collider.
     colliders: Vec<(usize, usize)>,
 }
 
@@ -115,7 +117,7 @@ impl Bind for SpringBones {
             (context.source(&self.center), context.bone(&self.tip).unwrap_or(context.joint));
         let joints = context.chain_to(tip)?;
         let entries = self.entry_of_each_particle(&joints, context)?;
-        let colliders = self.met_colliders(context)?;
+        let colliders = self.find_colliders(context)?;
 
         let parent = context.skeleton.nodes()[context.joint].parent;
         let followed: Vec<_> =
@@ -147,7 +149,7 @@ impl SpringBones {
         context: &BindContext,
     ) -> Result<Vec<Option<usize>>, SetupError> {
         let named = Vec::from_iter(self.joints.iter().map(|entry| context.bone(&entry.bone)));
-        // The virtual end is at no joint, and its entry names none.
+        // The virtual end has no joint, so its entry has an empty name.
         let mut ends: Vec<_> = joints[1..].iter().copied().map(Some).collect();
         let tip = joints.last().copied();
         ends.extend(self.has_virtual_end().then_some(None));
@@ -158,23 +160,23 @@ impl SpringBones {
             ));
         }
         let is_on_chain = |entry: &Option<usize>| ends.contains(entry) || *entry == tip;
-        if let Some(stray) = named.iter().position(|entry| !is_on_chain(entry)) {
-            let bone = self.joints[stray].bone.clone();
+        if let Some(index) = named.iter().position(|entry| !is_on_chain(entry)) {
+            let bone = self.joints[index].bone.clone();
             return Err(SetupError::NotOnChain { field: "joints", bone });
         }
         let entry_of = |end| named.iter().rposition(|&entry| entry == end);
         Ok(ends.into_iter().map(|end| entry_of(end).or_else(|| entry_of(end.or(tip)))).collect())
     }
 
-    fn met_colliders(&self, context: &BindContext) -> Result<Vec<(usize, usize)>, SetupError> {
+    fn find_colliders(&self, context: &BindContext) -> Result<Vec<(usize, usize)>, SetupError> {
         let mut colliders = Vec::from_iter(context.passives::<SpringCollider>());
         // Contacts are resolved one after another, in an order that must not depend on the host's.
         colliders.sort_by_key(|&(_, joint)| joint);
         let Some(names) = &self.colliders else { return Ok(colliders) };
         let named = Vec::from_iter(names.iter().map(|name| context.bone(name)));
         let is_collider = |bone| colliders.iter().any(|&(_, joint)| bone == Some(joint));
-        if let Some(stray) = named.iter().position(|&bone| !is_collider(bone)) {
-            let message = format!("{:?} has no SpringCollider; add one to it first", names[stray]);
+        if let Some(index) = named.iter().position(|&bone| !is_collider(bone)) {
+            let message = format!("{:?} has no SpringCollider; add one to it first", names[index]);
             return Err(SetupError::invalid(Some("colliders"), message));
         }
         colliders.retain(|&(_, joint)| named.contains(&Some(joint)));

@@ -1,4 +1,5 @@
-//! One frame of a spring chain: from the pose to particles, through the steps, and back.
+//! Runs the spring solver on a pose: reads the joints' positions, and converts the simulated
+//! directions back to local rotations.
 
 use super::{Layout, SpringBones};
 use crate::constraint::{LaneStep, SolveLanes};
@@ -6,25 +7,28 @@ use crate::constraints::SpringCollider;
 use crate::math::{DEGREE, Lane, Lanewise, Local, Quat, Table, Vec3, cells_of, lanewise, select};
 use crate::pose::Pose;
 use crate::solvers::{
-    Bead, Capsule, Carry, Obstacle, Particle, ParticleChain, STEPS_PER_SECOND, Tuning,
+    Capsule, Particle, ParticleChain, ParticleInput, ParticleParams, PreparedCollider,
+    STEPS_PER_SECOND, SpaceMotion,
 };
 
-/// A longer frame is simulated as this many seconds, so that a hitch does not cause the next.
-const LONGEST_FRAME: f32 = 0.25;
-/// Stiffness, damping and drag past this are all as good as infinite, and their products stay finite.
-const RIGID: f32 = 1e12;
+/// A longer frame is simulated as this many seconds, so that one hitch does not cause another.
+const MAX_FRAME_SECONDS: f32 = 0.25;
+/// The cap on stiffness, damping and drag. It behaves as infinite, yet their products stay finite.
+const MAX_COEFFICIENT: f32 = 1e12;
 
 lanewise! {
-    /// The particles and the colliders' last places are in the trail.
+    /// The fixed-size part of a chain's state. The particles and the colliders' last positions are
+    /// in the first [`ParticleChain::state_len`] cells of its buffer.
     pub(crate) struct Memory<F> {
-        /// How many particles and colliders the trail holds; 0 at the start.
+        /// How many particles and colliders the buffer holds; 0 at the start.
         particles: F,
         colliders: F,
-        /// The share of a step by which the simulation is behind the frame.
+        /// The fraction of a step by which the simulation is behind the frame.
         lag: F,
         /// The character's origin in the last frame.
         origin: Vec3<F>,
-        /// 1 if there was a centre; then its place from that origin, and its rotation.
+        /// 1 if the chain had a centre, else 0; then its position relative to that origin, and its
+        /// rotation.
         had_center: F,
         center: Vec3<F>,
         center_rotation: Quat<F>,
@@ -37,9 +41,9 @@ fn particle_count(layout: &Layout) -> usize {
 
 pub(super) fn work_len(layout: &Layout) -> usize {
     SpringBones::buffer_len(layout)
-        + particle_count(layout) * (cells_of::<Bead<f32>>() + cells_of::<Quat>())
+        + particle_count(layout) * (cells_of::<ParticleInput<f32>>() + cells_of::<Quat>())
         + layout.colliders.len()
-            * (cells_of::<Capsule<f32>>() + cells_of::<f32>() + cells_of::<Obstacle<f32>>())
+            * (cells_of::<Capsule<f32>>() + cells_of::<f32>() + cells_of::<PreparedCollider<f32>>())
 }
 
 impl SolveLanes for SpringBones {
@@ -67,10 +71,10 @@ impl SolveLanes for SpringBones {
         let mut chain = ParticleChain {
             particles: Table::take(lanes, &mut cells, particles),
             last_capsules: Table::take(lanes, &mut cells, colliders),
-            beads: Table::take(lanes, &mut cells, particles),
+            inputs: Table::take(lanes, &mut cells, particles),
             capsules: Table::take(lanes, &mut cells, colliders),
             collider_weights: Table::take(lanes, &mut cells, colliders),
-            obstacles: Table::take(lanes, &mut cells, colliders),
+            colliders: Table::take(lanes, &mut cells, colliders),
             follows_parent: step.flag(|spring| spring.follow_parent),
             max_angle: step.number(|spring| spring.max_angle) * DEGREE,
         };
@@ -79,7 +83,7 @@ impl SolveLanes for SpringBones {
         let (continues, teleport) = lanes.outline(
             #[inline(always)]
             || {
-                measure(layout, step, pose, &mut chain);
+                read_inputs(layout, step, pose, &mut chain);
                 resume(layout, step, memory, pose, &mut chain)
             },
         );
@@ -90,7 +94,7 @@ impl SolveLanes for SpringBones {
         let check = lanes.outline(
             #[inline(always)]
             || {
-                turn_bones(layout, &mut chain, memory.lag, step.active, pose, &mut rotations)
+                compute_rotations(layout, &mut chain, memory.lag, step.active, pose, &mut rotations)
                     + chain.end_frame()
             },
         );
@@ -113,41 +117,49 @@ impl SolveLanes for SpringBones {
 
 /// Reads the animated chain, its settings and the colliders.
 #[inline(always)]
-fn measure<F: Lane>(
+fn read_inputs<F: Lane>(
     layout: &Layout,
     step: &LaneStep<F, SpringBones>,
     pose: &Pose<F>,
     chain: &mut ParticleChain<F>,
 ) {
     let scale = step.length_scale();
-    let usual = tuning(step, None, scale);
+    let chain_params = gather_params(step, None, scale);
     let mut base = pose.transform(layout.joints[0]).position;
-    chain.beads.set(0, Bead { animated: base, length: scale.splat(0.0), tuning: usual });
+    chain
+        .inputs
+        .set(0, ParticleInput { animated: base, length: scale.splat(0.0), params: chain_params });
     for (bone, &entry) in layout.entries.iter().enumerate() {
         let animated = match layout.joints.get(bone + 1) {
             Some(&joint) => pose.transform(joint).position,
             None => {
-                base + onward(layout, pose)
+                base + virtual_end_direction(layout, pose)
                     * (step.number(|spring| spring.tip_length) * scale).non_negative()
             }
         };
-        let tuning = if entry.is_some() { tuning(step, entry, scale) } else { usual };
-        chain.beads.set(bone + 1, Bead { animated, length: (animated - base).length(), tuning });
+        let params = if entry.is_some() { gather_params(step, entry, scale) } else { chain_params };
+        chain
+            .inputs
+            .set(bone + 1, ParticleInput { animated, length: (animated - base).length(), params });
         base = animated;
     }
     for (index, &(slot, joint)) in layout.colliders.iter().enumerate() {
         let capsule: Capsule<F> = step.gather_from(slot, SpringCollider::capsule);
-        chain.capsules.set(index, capsule.placed(&pose.transform(joint), scale));
+        chain.capsules.set(index, capsule.transformed(&pose.transform(joint), scale));
         let weight: F = step.gather_from(slot, |collider: &SpringCollider| collider.weight);
         chain.collider_weights.set(index, weight.clamp_to(0.0, 1.0));
     }
 }
 
 #[inline(always)]
-fn tuning<F: Lane>(step: &LaneStep<F, SpringBones>, entry: Option<usize>, scale: F) -> Tuning<F> {
-    let given: Tuning<F> = step.gather(|spring| {
+fn gather_params<F: Lane>(
+    step: &LaneStep<F, SpringBones>,
+    entry: Option<usize>,
+    scale: F,
+) -> ParticleParams<F> {
+    let given: ParticleParams<F> = step.gather(|spring| {
         let joint = entry.and_then(|entry| spring.joints.get(entry));
-        Tuning {
+        ParticleParams {
             stiffness: joint.and_then(|joint| joint.stiffness).unwrap_or(spring.stiffness),
             damping: joint.and_then(|joint| joint.damping).unwrap_or(spring.damping),
             drag: joint.and_then(|joint| joint.drag).unwrap_or(spring.drag),
@@ -155,19 +167,19 @@ fn tuning<F: Lane>(step: &LaneStep<F, SpringBones>, entry: Option<usize>, scale:
             radius: joint.and_then(|joint| joint.radius).unwrap_or(spring.radius),
         }
     });
-    Tuning {
-        stiffness: given.stiffness.clamp_to(0.0, RIGID),
-        damping: given.damping.clamp_to(0.0, RIGID),
-        drag: given.drag.clamp_to(0.0, RIGID),
+    ParticleParams {
+        stiffness: given.stiffness.clamp_to(0.0, MAX_COEFFICIENT),
+        damping: given.damping.clamp_to(0.0, MAX_COEFFICIENT),
+        drag: given.drag.clamp_to(0.0, MAX_COEFFICIENT),
         gravity: given.gravity * scale,
         radius: (given.radius * scale).non_negative(),
     }
 }
 
-/// The animated direction of the virtual end: straight on from the last bone's parent, or where
-/// the two are at one place, along its own +Y.
+/// The animated direction of the virtual end: straight on from the last bone's parent, or along the
+/// bone's own +Y if the two coincide.
 #[inline(always)]
-fn onward<F: Lane>(layout: &Layout, pose: &Pose<F>) -> Vec3<F> {
+fn virtual_end_direction<F: Lane>(layout: &Layout, pose: &Pose<F>) -> Vec3<F> {
     let last = layout.joints[layout.joints.len() - 1];
     let offset = pose.transform_or_base(parent_of_last(layout)).axes * pose.local(last).translation;
     offset.normalize_or(
@@ -179,8 +191,8 @@ fn parent_of_last(layout: &Layout) -> Option<usize> {
     layout.joints.iter().rev().nth(1).copied().or(layout.parent)
 }
 
-/// Brings the last frame's state into this frame's space, or starts afresh. Returns the lanes that
-/// carry on, and the teleport distance.
+/// Moves the last frame's state into this frame's space, or resets it. Returns the lanes that were
+/// not reset.
 #[inline(always)]
 fn resume<F: Lane>(
     layout: &Layout,
@@ -189,37 +201,39 @@ fn resume<F: Lane>(
     pose: &Pose<F>,
     chain: &mut ParticleChain<F>,
 ) -> (F::Mask, F) {
-    let (zero, still) = (pose.lanes.splat(0.0), Quat::identity(pose.lanes));
-    let (has_center, nowhere) = (step.is_set(layout.center), Vec3::splat(zero, glam::Vec3::ZERO));
-    let (mut center, mut center_rotation) = (nowhere, still);
-    let (turns, shift) = (zero.mask(|_| false), memory.origin - pose.origin);
-    let mut carry = Carry { pivot: memory.center, turn: still, turns, shift };
+    let (zero, identity) = (pose.lanes.splat(0.0), Quat::identity(pose.lanes));
+    let (has_center, zero_vector) =
+        (step.is_set(layout.center), Vec3::splat(zero, glam::Vec3::ZERO));
+    let (mut center, mut center_rotation) = (zero_vector, identity);
+    let (rotates, translation) = (zero.mask(|_| false), memory.origin - pose.origin);
+    let mut motion = SpaceMotion { pivot: memory.center, rotation: identity, rotates, translation };
     if F::any(has_center) {
-        center = select::<F, _>(has_center, step.position(layout.center, pose), nowhere);
+        center = select::<F, _>(has_center, step.position(layout.center, pose), zero_vector);
         center_rotation =
-            select::<F, _>(has_center, step.axes(layout.center, pose).rotation(), still);
-        let rides = has_center & memory.had_center.over(0.0);
+            select::<F, _>(has_center, step.axes(layout.center, pose).rotation(), identity);
+        let follows_center = has_center & memory.had_center.over(0.0);
         let change = center_rotation + memory.center_rotation.times(zero - 1.0);
-        carry.turn = (center_rotation * memory.center_rotation.inverse()).normalize();
-        // So that no motion changes no bit.
-        carry.turns = rides & change.dot(change).over(0.0);
-        carry.shift = select::<F, _>(rides, center - memory.center, carry.shift);
+        motion.rotation = (center_rotation * memory.center_rotation.inverse()).normalize();
+        // A centre that has not rotated must not change a bit of the state.
+        motion.rotates = follows_center & change.dot(change).over(0.0);
+        motion.translation =
+            select::<F, _>(follows_center, center - memory.center, motion.translation);
     }
-    chain.carry(&carry);
+    chain.move_with(&motion);
 
     let (particles, colliders) =
-        (zero + chain.particles.len() as f32, zero + chain.obstacles.len() as f32);
+        (zero + chain.particles.len() as f32, zero + chain.colliders.len() as f32);
     let teleport = step.number(|spring| spring.teleport_distance) * step.length_scale();
-    let jump = (chain.beads.get(0).animated - chain.particles.get(0).framed).length();
+    let jump = (chain.inputs.get(0).animated - chain.particles.get(0).animated_at_frame).length();
     let continues = (memory.particles - particles).magnitude().under(0.5)
         & jump.finite()
         & !teleport.less_than(jump);
     if F::any(!continues & step.active) {
         chain.snap(!continues & step.active);
     }
-    // When a collider comes or goes, the trail no longer says where each was.
+    // After a collider is added or removed, the stored positions no longer match the colliders.
     let knows_colliders = continues & (memory.colliders - colliders).magnitude().under(0.5);
-    for index in 0..chain.obstacles.len() {
+    for index in 0..chain.colliders.len() {
         chain.last_capsules.set_where(!knows_colliders, index, chain.capsules.get(index));
     }
 
@@ -240,7 +254,7 @@ fn resume<F: Lane>(
 /// Takes every step that ends within this frame. Each lane has its own phase.
 #[inline(always)]
 fn advance<F: Lane>(chain: &mut ParticleChain<F>, lag: &mut F, dt: f32, lanes: F::Mask) {
-    let steps = dt.min(LONGEST_FRAME) * STEPS_PER_SECOND;
+    let steps = dt.min(MAX_FRAME_SECONDS) * STEPS_PER_SECOND;
     let due = select::<F, _>(lanes, *lag + steps, *lag);
     let mut left = due;
     for taken in 1_u8.. {
@@ -248,20 +262,20 @@ fn advance<F: Lane>(chain: &mut ParticleChain<F>, lag: &mut F, dt: f32, lanes: F
         if !F::any(runs) {
             break;
         }
-        let share = (-*lag + f32::from(taken)) * steps.recip();
-        chain.step(share - steps.recip(), share.at_most(share.splat(1.0)), runs);
+        let fraction = (-*lag + f32::from(taken)) * steps.recip();
+        chain.step(fraction - steps.recip(), fraction.at_most(fraction.splat(1.0)), runs);
         left = select::<F, _>(runs, due - f32::from(taken), left);
     }
     *lag = left;
 }
 
-/// Works out the local rotation that lays each bone along its simulated direction, and returns a
+/// Computes the local rotation that points each bone along its simulated direction, and returns a
 /// sum that is finite if they all are.
 ///
 /// Directions are taken between the last two steps, and hung on this frame's root: positions would
 /// jitter against it whenever frames and steps are out of phase.
 #[inline(always)]
-fn turn_bones<F: Lane>(
+fn compute_rotations<F: Lane>(
     layout: &Layout,
     chain: &mut ParticleChain<F>,
     lag: F,
@@ -269,16 +283,16 @@ fn turn_bones<F: Lane>(
     pose: &Pose<F>,
     rotations: &mut Table<F, Quat<F>>,
 ) -> F {
-    chain.show_frame();
+    chain.prepare_frame_colliders();
     let (mut space, mut check) = (pose.transform_or_base(layout.parent), lag);
     for (bone, &joint) in layout.joints[..rotations.len()].iter().enumerate() {
-        let (local, bead) = (pose.local(joint), chain.beads.get(bone + 1));
-        let animated = bead.animated - chain.beads.get(bone).animated;
-        let wanted = chain.confine(
+        let (local, input) = (pose.local(joint), chain.inputs.get(bone + 1));
+        let animated = input.animated - chain.inputs.get(bone).animated;
+        let direction = chain.constrain(
             space.transform_point(local.translation),
             chain.bone_between_steps(bone + 1, lag),
             animated,
-            &bead,
+            &input,
             lanes,
         );
         let in_parent = match layout.joints.get(bone + 1) {
@@ -291,13 +305,13 @@ fn turn_bones<F: Lane>(
                 .inverse_transform_vector(animated),
         };
         let from = in_parent.normalize();
-        let turn = Quat::from_rotation_arc(
+        let arc = Quat::from_rotation_arc(
             from,
-            space.axes.inverse_transform_vector(wanted).normalize(),
+            space.axes.inverse_transform_vector(direction).normalize(),
             from.any_perpendicular(),
         );
         let rotation =
-            select::<F, _>(animated.is_zero(), local.rotation, (turn * local.rotation).normalize());
+            select::<F, _>(animated.is_zero(), local.rotation, (arc * local.rotation).normalize());
         rotations.set(bone, rotation);
         space = space.then(&Local { rotation, ..local });
         check = check + rotation.element_sum();

@@ -1,18 +1,20 @@
-//! Moves an aim within its cone, at a bounded speed.
+//! Cone limit: moves an aim direction within a cone, at a limited angular speed.
 
 use std::f32::consts::{FRAC_PI_2, PI, SQRT_2};
 
 use crate::math::{Lane, Quat, Vec3, atan2, select, sin_cos};
 
-/// Tries at a stride that is short enough. Each may cut it to a hundredth.
-const SLOWING_ROUNDS: usize = 6;
+/// Attempts to find a step that is short enough. Each may cut the step to a hundredth.
+const ROLL_LIMIT_ITERATIONS: usize = 6;
 
 /// The directions that the aim may take, in world axes.
 pub(crate) struct Cone<F> {
-    /// The animated aim.
+    /// The animated aim direction.
     pub axis: Vec3<F>,
-    /// Where to turn for a target right behind: about the bone's up axis.
+    /// The direction to rotate in for a target directly behind, chosen so that the bone rotates
+    /// about its up axis.
     pub sideways: Vec3<F>,
+    /// The half angle, in radians.
     pub angle: F,
 }
 
@@ -22,39 +24,40 @@ impl<F: Lane> Cone<F> {
         self.axis.rotate_toward(aim, self.angle, self.sideways).0
     }
 
-    /// As `turn`, but slower in the lanes of `rolls` where the bone would roll by more than `step`
-    /// as well. The shortest arc from the axis does that to an aim that passes near the back.
+    /// Like `rotate_within`, but slower in the lanes of `rolls` where the bone would also roll by
+    /// more than `step`. The shortest arc from the axis rolls quickly when the aim passes near the
+    /// back.
     #[inline(always)]
-    pub fn turn_without_whirling(
+    pub fn rotate_limiting_roll(
         &self,
         from: Vec3<F>,
         to: Vec3<F>,
         step: F,
         rolls: F::Mask,
     ) -> Vec3<F> {
-        let (up, most) = (self.axis.cross(self.sideways), step * SQRT_2);
-        let (mut aim, mut stride, mut whirls) = (to, step, step.mask(|_| true));
-        for _ in 0..SLOWING_ROUNDS {
-            aim = select::<F, _>(whirls, self.turn(from, to, stride), aim);
-            whirls = whirls & rolls & self.angle.over(FRAC_PI_2);
-            if !F::any(whirls) {
+        let (up, max_rotation) = (self.axis.cross(self.sideways), step * SQRT_2);
+        let (mut aim, mut trial_step, mut rolls_too_fast) = (to, step, step.mask(|_| true));
+        for _ in 0..ROLL_LIMIT_ITERATIONS {
+            aim = select::<F, _>(rolls_too_fast, self.rotate_within(from, to, trial_step), aim);
+            rolls_too_fast = rolls_too_fast & rolls & self.angle.over(FRAC_PI_2);
+            if !F::any(rolls_too_fast) {
                 break;
             }
             let change = Quat::from_rotation_arc(self.axis, from, up).inverse()
                 * Quat::from_rotation_arc(self.axis, aim, up);
-            let turned = atan2(change.v.length(), change.w.magnitude()) * 2.0;
-            whirls = whirls & most.less_than(turned);
-            // A little short, since the roll is not in proportion to the stride.
-            stride = (aim - from).length() * (most / turned * 0.9);
+            let rotated = atan2(change.v.length(), change.w.magnitude()) * 2.0;
+            rolls_too_fast = rolls_too_fast & max_rotation.less_than(rotated);
+            // Aim a little short, since the roll is not proportional to the step.
+            trial_step = (aim - from).length() * (max_rotation / rotated * 0.9);
         }
         aim
     }
 
-    /// Turns `from` toward `to` by at most `step` radians, without leaving the cone.
+    /// Rotates `from` toward `to` by at most `step` radians, without leaving the cone.
     #[inline(always)]
-    fn turn(&self, from: Vec3<F>, to: Vec3<F>, step: F) -> Vec3<F> {
-        // In a cone wider than a hemisphere the short way may lead through the gap behind. Where
-        // it would cut deep into that, go round by the front; a graze just slides along the edge.
+    fn rotate_within(&self, from: Vec3<F>, to: Vec3<F>, step: F) -> Vec3<F> {
+        // In a cone wider than a hemisphere, the shortest arc may cross the excluded gap behind. If
+        // it would cut deep into the gap, go round by the front; a graze slides along the edge.
         let (behind, normal) = (-self.axis, from.cross(to));
         let passes_behind =
             from.cross(behind).dot(normal).over(0.0) & behind.cross(to).dot(normal).over(0.0);
@@ -64,18 +67,19 @@ impl<F: Lane> Cone<F> {
         let is_far = step.less_than(atan2(normal.length(), from.dot(to)));
         let blocked = has_gap & passes_behind & cuts_deep & is_far;
         let inward = from.perpendicular_toward(self.axis, from.perpendicular_near(self.sideways));
-        let turned = from.rotate_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
-        let (inside, left) = self.axis.rotate_toward(turned.normalize(), self.angle, self.sideways);
-        if !F::any(has_gap & left) {
+        let rotated = from.rotate_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
+        let (inside, was_outside) =
+            self.axis.rotate_toward(rotated.normalize(), self.angle, self.sideways);
+        if !F::any(has_gap & was_outside) {
             return inside;
         }
-        select::<F, _>(has_gap & left, self.slide(from, inside, step), inside)
+        select::<F, _>(has_gap & was_outside, self.slide_along_edge(from, inside, step), inside)
     }
 
-    /// The point of the edge that is nearest to `edge`, and within `step` radians of `from`.
-    /// Pushing an aim out of the gap behind lengthens its step, which this takes back.
+    /// The point on the cone's edge that is nearest to `edge` and within `step` radians of `from`.
+    /// Pushing an aim out of the gap behind lengthens its step, and this shortens it again.
     #[inline(always)]
-    fn slide(&self, from: Vec3<F>, edge: Vec3<F>, step: F) -> Vec3<F> {
+    fn slide_along_edge(&self, from: Vec3<F>, edge: Vec3<F>, step: F) -> Vec3<F> {
         let edge_side = self.axis.perpendicular_toward(edge, self.sideways);
         let from_side = self.axis.perpendicular_toward(from, edge_side);
         let (radius, height) = (edge.dot(edge_side), self.axis * self.axis.dot(edge));

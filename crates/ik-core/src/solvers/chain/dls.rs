@@ -1,57 +1,61 @@
-//! The finish that both methods share. They crawl near a straight pose and stall on limits; this
-//! takes the last centimetres by the least turning of all joints together.
+//! Damped least squares (DLS), which refines the result of FABRIK or CCD. Both converge slowly near
+//! a straight pose and stall on limits; DLS closes the last centimetres with the smallest rotation
+//! of all joints together.
 //!
-//! It is damped least squares. With e the end's error, and J a column for each axis that a joint
-//! may turn about, the joints turn by Jᵀ(JJᵀ + λI)⁻¹e. λ grows with |e|², after Sugihara (2011).
+//! With e the end's position error, and J the Jacobian, with a column for each axis that a joint
+//! may rotate about, the joints rotate by Jᵀ(JJᵀ + λI)⁻¹e. The damping λ grows with |e|², after
+//! Sugihara (2011).
 
-use super::pose::{ChainPose, Joint};
+use super::pose::{ChainJoint, ChainPose};
 use crate::math::{Mat3, Quat, Vec3};
 
-/// A step is solved this often at most, each time without the joints that met their limits.
-const PASSES: usize = 3;
-/// The least λ, as a share of JJᵀ's trace. It keeps the inverse well above `f32`'s rounding.
-const LEAST_DAMPING: f32 = 1e-5;
+/// The most times that one step is solved, each time without the joints that hit their limits.
+const MAX_PASSES: usize = 3;
+/// The minimum λ, as a fraction of JJᵀ's trace. It keeps the inverse well above `f32`'s rounding.
+const MIN_DAMPING: f32 = 1e-5;
 
 impl ChainPose {
     pub fn dls_refine(&mut self, goal: Vec3, tolerance: f32, steps: u32) {
-        let mut caution = 0.5;
+        let mut damping_scale = 0.5;
         for _ in 0..steps {
             let miss = self.miss(goal);
             if miss <= tolerance {
                 break;
             }
-            match self.attempt(goal, |chain| chain.step(goal, caution * miss * miss)) {
-                1.0 if caution > 1e4 => break,
-                1.0 => caution *= 10.0,
-                // As near as it gets from here.
+            match self.try_improve(goal, |chain| chain.dls_step(goal, damping_scale * miss * miss))
+            {
+                1.0 if damping_scale > 1e4 => break,
+                1.0 => damping_scale *= 10.0,
+                // A local minimum: the step gained almost nothing.
                 0.9999.. => break,
-                _ => caution = (caution * 0.3).max(0.01),
+                _ => damping_scale = (damping_scale * 0.3).max(0.01),
             }
         }
     }
 
-    fn step(&mut self, goal: Vec3, damping: f32) {
+    fn dls_step(&mut self, goal: Vec3, damping: f32) {
         let end = self.end().position;
-        let (joints, mut error) = (self.turning(), goal - end);
+        let (joints, mut error) = (self.rotating_joints(), goal - end);
         joints.iter_mut().for_each(|joint| joint.is_blocked = false);
-        for pass in 1..=PASSES {
+        for pass in 1..=MAX_PASSES {
             let free = joints.iter().filter(|joint| !joint.is_blocked);
-            let pull = pull(free.flat_map(|joint| columns(joint, end)), error, damping);
+            let force =
+                solve_damped(free.flat_map(|joint| jacobian_columns(joint, end)), error, damping);
             let mut met_limit = false;
             for joint in
                 joints.iter_mut().filter(|joint| !joint.is_blocked && joint.range.is_some())
             {
-                let mut turned = *joint;
-                if pass < PASSES && turned.set(pulled(joint, end, pull)) {
+                let mut trial = *joint;
+                if pass < MAX_PASSES && trial.set(rotation_after_step(joint, end, force)) {
                     let arm = joint.space.inverse_transform_vector(end - joint.position);
                     error = error
-                        - joint.space * (turned.rotation * joint.rotation.inverse() * arm - arm);
-                    (joint.rotation, joint.is_blocked, met_limit) = (turned.rotation, true, true);
+                        - joint.space * (trial.rotation * joint.rotation.inverse() * arm - arm);
+                    (joint.rotation, joint.is_blocked, met_limit) = (trial.rotation, true, true);
                 }
             }
             if !met_limit {
                 for joint in joints.iter_mut().filter(|joint| !joint.is_blocked) {
-                    joint.set(pulled(joint, end, pull));
+                    joint.set(rotation_after_step(joint, end, force));
                 }
                 break;
             }
@@ -60,8 +64,8 @@ impl ChainPose {
     }
 }
 
-/// Each axis of a joint in its parent's space, and how turning about it moves the end.
-fn columns(joint: &Joint, end: Vec3) -> impl Iterator<Item = (Vec3, Vec3)> {
+/// Each rotation axis of a joint in its parent's space, and how rotating about it moves the end.
+fn jacobian_columns(joint: &ChainJoint, end: Vec3) -> impl Iterator<Item = (Vec3, Vec3)> {
     let (space, Mat3 { x, y, z }) = (joint.space, Mat3::from_rotation(Quat::IDENTITY));
     let (axes, count) =
         joint.range.and_then(|range| range.hinge()).map_or(([x, y, z], 3), |axis| ([axis; 3], 1));
@@ -69,23 +73,25 @@ fn columns(joint: &Joint, end: Vec3) -> impl Iterator<Item = (Vec3, Vec3)> {
     axes.into_iter().take(count).map(move |axis| (axis, space * axis.cross(arm)))
 }
 
-/// (JJᵀ + λI)⁻¹e.
-fn pull(columns: impl Iterator<Item = (Vec3, Vec3)>, error: Vec3, damping: f32) -> Vec3 {
+/// Returns (JJᵀ + λI)⁻¹e, which acts like a force on the end.
+fn solve_damped(columns: impl Iterator<Item = (Vec3, Vec3)>, error: Vec3, damping: f32) -> Vec3 {
     let Mat3 { mut x, mut y, mut z } = Mat3::default();
     for (_, column) in columns {
         (x, y, z) = (x + column * column.x, y + column * column.y, z + column * column.z);
     }
     let trace = x.x + y.y + z.z;
-    let damping = damping.max(trace * LEAST_DAMPING);
+    let damping = damping.max(trace * MIN_DAMPING);
     (x.x, y.y, z.z) = (x.x + damping, y.y + damping, z.z + damping);
     // Scaled to about 1, so that the determinant stays in range for a chain in any unit.
     let unit = (trace + damping).recip();
     Mat3 { x: x * unit, y: y * unit, z: z * unit }.inverse_transform_vector(error * unit)
 }
 
-/// The joint's rotation after its rows of Jᵀ·`pull`, which are trusted up to a radian.
-fn pulled(joint: &Joint, end: Vec3, pull: Vec3) -> Quat {
-    let spin = columns(joint, end)
-        .fold(Vec3::default(), |spin, (axis, column)| spin + axis * column.dot(pull));
-    Quat::from_scaled_axis(spin * spin.length().max(1.0).recip()) * joint.rotation
+/// The joint's rotation after applying its rows of Jᵀ·`force`, capped at one radian.
+fn rotation_after_step(joint: &ChainJoint, end: Vec3, force: Vec3) -> Quat {
+    let scaled_axis = jacobian_columns(joint, end)
+        .fold(Vec3::default(), |scaled_axis, (axis, column)| {
+            scaled_axis + axis * column.dot(force)
+        });
+    Quat::from_scaled_axis(scaled_axis * scaled_axis.length().max(1.0).recip()) * joint.rotation
 }

@@ -1,40 +1,43 @@
-//! One pass of each method over a chain.
+//! FABRIK and cyclic coordinate descent (CCD): one pass of each over a chain.
 
 use super::ChainMethod;
 use super::pose::ChainPose;
 use crate::math::{DEGREE, Vec3};
 
-/// In one sweep of CCD. Unchecked, the last joints would do all the work, and knot.
-const GREATEST_TURN: f32 = 10.0 * DEGREE;
+/// The most that a joint rotates in one CCD pass. Without it the last joints would do all the work,
+/// and the chain would knot.
+const MAX_CCD_ANGLE: f32 = 10.0 * DEGREE;
 
 impl ChainPose {
-    pub fn sweep(&mut self, method: ChainMethod, goal: Vec3) {
+    pub fn pass(&mut self, method: ChainMethod, goal: Vec3) {
         match method {
             ChainMethod::Fabrik => self.fabrik_pass(goal),
             ChainMethod::Ccd => self.ccd_pass(goal),
         }
     }
 
-    /// FABRIK (Aristidou and Lasenby, 2011): drags the joints after the goal, and then lays the
-    /// bones toward those places from the root, where they meet their limits.
+    /// FABRIK (Aristidou and Lasenby, 2011). The backward pass pulls the joints after the goal. The
+    /// forward pass aims each bone at those positions, from the root down and within its limits.
     fn fabrik_pass(&mut self, goal: Vec3) {
-        let mut wanted = goal;
+        let mut desired_position = goal;
         for index in (0..self.bones()).rev() {
-            self.joints[index + 1].wanted = wanted;
-            let (bone, back) = (self.bone(index), self.joints[index].position - wanted);
-            wanted = wanted + back.normalize_or(back) * bone.length();
+            self.joints[index + 1].desired_position = desired_position;
+            let (bone, back) = (self.bone(index), self.joints[index].position - desired_position);
+            desired_position = desired_position + back.normalize_or(back) * bone.length();
         }
-        self.lay(|joint, next| next.wanted - joint.position);
+        self.aim_bones(|joint, next| next.desired_position - joint.position);
     }
 
-    /// Cyclic coordinate descent: from the end back, each joint turns the end toward the goal.
+    /// Cyclic coordinate descent: from the end to the root, each joint rotates the end toward the
+    /// goal.
     fn ccd_pass(&mut self, goal: Vec3) {
         let mut end = self.end().position;
-        for joint in self.turning().iter_mut().rev() {
+        for joint in self.rotating_joints().iter_mut().rev() {
             let (arm, before) = (end - joint.position, joint.rotation);
-            joint.aim(arm, goal - joint.position, GREATEST_TURN);
-            let turn = joint.rotation * before.inverse();
-            end = joint.position + joint.space * (turn * joint.space.inverse_transform_vector(arm));
+            joint.aim(arm, goal - joint.position, MAX_CCD_ANGLE);
+            let delta = joint.rotation * before.inverse();
+            end =
+                joint.position + joint.space * (delta * joint.space.inverse_transform_vector(arm));
         }
         self.propagate();
     }

@@ -1,6 +1,6 @@
-//! A chain while it is being solved.
+//! A chain's working pose during a solve, and its forward kinematics.
 //!
-//! It lives in *chain space*: the axes of its root's parent, with the root at the origin. That is
+//! It is in *chain space*: the axes of the root's parent, with the root at the origin. This is
 //! exact for any invertible scale above the chain.
 
 use crate::math::{Lane, Local, Mat3, Quat, Vec3, atan2};
@@ -8,8 +8,8 @@ use crate::reflect::record;
 use crate::solvers::SwingTwistRange;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Joint {
-    /// As the step found it.
+pub(super) struct ChainJoint {
+    /// The local transform before the solve.
     pub animated: Local<f32>,
     /// Its local rotation so far, which is always within `range`.
     pub rotation: Quat,
@@ -17,18 +17,27 @@ pub(super) struct Joint {
     /// Its parent's axes.
     pub space: Mat3,
     pub position: Vec3,
-    /// Where a sweep wants it.
-    pub wanted: Vec3,
-    /// Its rotation before a try that may be taken back.
-    kept: Quat,
-    /// It has met its limit in this step of the finish.
+    /// Where FABRIK's backward pass puts it.
+    pub desired_position: Vec3,
+    /// The rotation that `try_improve` restores.
+    saved_rotation: Quat,
+    /// Whether it has hit its limit in the current DLS step.
     pub is_blocked: bool,
 }
 
-record!(Joint { animated, rotation, range, space, position, wanted, kept, is_blocked });
+record!(ChainJoint {
+    animated,
+    rotation,
+    range,
+    space,
+    position,
+    desired_position,
+    saved_rotation,
+    is_blocked
+});
 
-impl Joint {
-    /// Takes the allowed rotation that is nearest to this one, and says if a limit was in the way.
+impl ChainJoint {
+    /// Sets the nearest allowed rotation, and returns whether a limit clamped it.
     pub fn set(&mut self, rotation: Quat) -> bool {
         let Some(range) = &self.range else {
             self.rotation = rotation.normalize();
@@ -36,39 +45,41 @@ impl Joint {
         };
         let (limited, [over_swung, over_twisted]) = range.clamp(rotation);
         self.rotation = limited;
-        // On a hinge, mere rounding is too much swing.
+        // A hinge allows no swing, so rounding alone would count as hitting the limit.
         over_twisted || over_swung && range.hinge().is_none()
     }
 
-    /// Turns it by at most `most` radians, so that one offset from it points like another.
-    pub fn aim(&mut self, from: Vec3, to: Vec3, most: f32) {
+    /// Rotates the joint by at most `max_angle` radians, so that the offset `from` points along
+    /// `to`.
+    pub fn aim(&mut self, from: Vec3, to: Vec3, max_angle: f32) {
         let hinge = self.range.and_then(|range| range.hinge());
         let [from, to] = [from, to].map(|offset| {
             let offset = self.space.inverse_transform_vector(offset);
             let across = hinge.map_or(offset, |axis| offset - axis * axis.dot(offset));
-            // Within 0.06° of a hinge's axis, an offset shows no way to turn.
+            // An offset within 0.06° of a hinge's axis gives no direction to rotate in.
             (across.length_squared() > offset.length_squared() * 1e-6 && !across.is_zero())
                 .then(|| across.normalize())
         });
         if let (Some(from), Some(to)) = (from, to) {
             let axis = hinge.unwrap_or_else(|| from.any_perpendicular());
-            let (to, _) = from.rotate_toward(to, most, axis.cross(from));
+            let (to, _) = from.rotate_toward(to, max_angle, axis.cross(from));
             self.set(Quat::from_rotation_arc(from, to, axis) * self.rotation);
         }
     }
 
-    /// The axis and the radians from one rotation to another, never through the gap behind its range.
-    pub fn way(&self, from: Quat, to: Quat) -> (Vec3, f32) {
-        let centre = self.range.map_or(from, |range| range.centre());
-        let [from, to] = [from, to].map(|turn| turn.times(turn.dot(centre).sign()));
-        let gap = from.inverse() * to;
-        (gap.v.normalize_or(gap.v), atan2(gap.v.length(), gap.w) * 2.0)
+    /// The axis and the angle in radians from one rotation to another, along the arc that does not
+    /// cross the excluded gap behind the joint's range.
+    pub fn arc(&self, from: Quat, to: Quat) -> (Vec3, f32) {
+        let center = self.range.map_or(from, |range| range.center());
+        let [from, to] = [from, to].map(|rotation| rotation.times(rotation.dot(center).sign()));
+        let delta = from.inverse() * to;
+        (delta.v.normalize_or(delta.v), atan2(delta.v.length(), delta.w) * 2.0)
     }
 
-    /// `share` of that way.
-    pub fn between(&self, from: Quat, to: Quat, share: f32) -> Quat {
-        let (axis, radians) = self.way(from, to);
-        from * Quat::from_axis_angle(axis, radians * share)
+    /// The rotation at `fraction` of that [`arc`](Self::arc).
+    pub fn slerp(&self, from: Quat, to: Quat, fraction: f32) -> Quat {
+        let (axis, radians) = self.arc(from, to);
+        from * Quat::from_axis_angle(axis, radians * fraction)
     }
 
     fn axes(&self) -> Mat3 {
@@ -78,25 +89,31 @@ impl Joint {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct ChainPose {
-    /// From the root to the end, which is carried and never turned.
-    pub joints: Vec<Joint>,
-    /// Of all its bones together. Never zero, so that it can be divided by.
+    /// From the root to the end. The solve moves the end, but never rotates it.
+    pub joints: Vec<ChainJoint>,
+    /// The total length of the bones. Never zero, so it is safe to divide by.
     pub length: f32,
 }
 
 record!(ChainPose { joints, length });
 
 impl ChainPose {
-    /// Takes the animated pose as it is, and the limits. Says whether both are as they were.
+    /// Loads the animated pose and the limits. Returns whether both are unchanged since the last
+    /// call.
     pub fn read(
         &mut self,
         joints: impl ExactSizeIterator<Item = (Local, Option<SwingTwistRange>)>,
     ) -> bool {
         let mut is_same = self.joints.len() == joints.len();
-        self.joints.resize_with(joints.len(), Joint::default);
+        self.joints.resize_with(joints.len(), ChainJoint::default);
         for (joint, (animated, range)) in self.joints.iter_mut().zip(joints) {
             is_same &= (joint.animated, joint.range) == (animated, range);
-            *joint = Joint { animated, range, rotation: animated.rotation, ..Joint::default() };
+            *joint = ChainJoint {
+                animated,
+                range,
+                rotation: animated.rotation,
+                ..ChainJoint::default()
+            };
         }
         self.joints[0].space = Mat3::from_rotation(Quat::IDENTITY);
         self.propagate();
@@ -105,12 +122,12 @@ impl ChainPose {
         is_same
     }
 
-    /// How many joints turn.
+    /// The number of bones, which is also the number of joints that rotate.
     pub fn bones(&self) -> usize {
         self.joints.len() - 1
     }
 
-    pub fn turning(&mut self) -> &mut [Joint] {
+    pub fn rotating_joints(&mut self) -> &mut [ChainJoint] {
         let bones = self.bones();
         &mut self.joints[..bones]
     }
@@ -119,7 +136,7 @@ impl ChainPose {
         self.joints[..self.bones()].iter().any(|joint| joint.range.is_some())
     }
 
-    pub fn end(&self) -> &Joint {
+    pub fn end(&self) -> &ChainJoint {
         &self.joints[self.bones()]
     }
 
@@ -127,42 +144,44 @@ impl ChainPose {
         (goal - self.end().position).length()
     }
 
-    /// From a joint to the next.
+    /// The vector from a joint to the next.
     pub fn bone(&self, index: usize) -> Vec3 {
         self.joints[index + 1].position - self.joints[index].position
     }
 
     /// Forward kinematics.
     pub fn propagate(&mut self) {
-        (0..self.bones()).for_each(|index| self.place_child(index));
+        (0..self.bones()).for_each(|index| self.update_child(index));
     }
 
-    /// Points each bone from the root down along what `way` gives for its joint and the next.
-    pub fn lay(&mut self, way: impl Fn(&Joint, &Joint) -> Vec3) {
+    /// From the root down, aims each bone along what `direction` returns for its joint and the
+    /// next.
+    pub fn aim_bones(&mut self, direction: impl Fn(&ChainJoint, &ChainJoint) -> Vec3) {
         for index in 0..self.bones() {
-            self.place_child(index);
-            let (from, to) = (self.bone(index), way(&self.joints[index], &self.joints[index + 1]));
+            self.update_child(index);
+            let (from, to) =
+                (self.bone(index), direction(&self.joints[index], &self.joints[index + 1]));
             self.joints[index].aim(from, to, f32::INFINITY);
-            self.place_child(index);
+            self.update_child(index);
         }
     }
 
-    fn place_child(&mut self, index: usize) {
+    fn update_child(&mut self, index: usize) {
         let (space, position) = (self.joints[index].axes(), self.joints[index].position);
         let child = &mut self.joints[index + 1];
         (child.space, child.position) = (space, position + space * child.animated.translation);
     }
 
-    /// Makes a change, and takes it back unless it brings the end nearer to `goal`. Returns the
-    /// share of the miss that is left: 1 if it was taken back.
-    pub fn attempt(&mut self, goal: Vec3, change: impl FnOnce(&mut Self)) -> f32 {
+    /// Applies a change, and undoes it unless it brings the end nearer to `goal`. Returns the
+    /// fraction of the miss that remains: 1 if the change was undone.
+    pub fn try_improve(&mut self, goal: Vec3, change: impl FnOnce(&mut Self)) -> f32 {
         let before = self.miss(goal);
-        self.joints.iter_mut().for_each(|joint| joint.kept = joint.rotation);
+        self.joints.iter_mut().for_each(|joint| joint.saved_rotation = joint.rotation);
         change(self);
         if self.miss(goal) < before {
             return self.miss(goal) / before;
         }
-        self.joints.iter_mut().for_each(|joint| joint.rotation = joint.kept);
+        self.joints.iter_mut().for_each(|joint| joint.rotation = joint.saved_rotation);
         self.propagate();
         1.0
     }

@@ -1,29 +1,30 @@
-//! A chain's solve from frame to frame.
+//! Iterative chain IK from frame to frame: FABRIK or CCD passes, then damped least squares, with a
+//! warm start and random restarts for a chain that has limits.
 //!
-//! A free chain sets out from the animated pose in every frame, so its pose follows from the clip
-//! and the target alone. Limits cut the ways to a target into separate pieces, between which that
-//! would flicker. So a limited chain carries on from its last pose, and looks for another piece
-//! only when it is stuck.
+//! A chain without limits starts from the animated pose in every frame, so its pose depends on the
+//! clip and the target alone. Limits split the solutions into separate branches, and that approach
+//! would flicker between them. So a limited chain starts from its last solution, and looks for
+//! another branch only when it is stuck.
 
 use std::f32::consts::TAU;
 
 use super::ChainMethod;
-use super::pose::{ChainPose, Joint};
-use super::start::Sides;
+use super::initial_pose::BendSides;
+use super::pose::{ChainJoint, ChainPose};
 use crate::math::{Lanewise, Local, Mat3, Quat, Vec3};
 use crate::reflect::record;
 use crate::solvers::{Soft, SwingTwistRange};
 
-/// Fresh starts that a stuck chain tries for one target, and how many of them in a frame while
-/// that moves smoothly.
-const TRIES: u32 = 32;
-const TRIES_A_FRAME: u32 = 2;
-/// A target that moves by this share of the chain's length in a frame has jumped.
-const JUMP: f32 = 0.125;
-/// A joint that turns by more radians than this in one solve has gone over to another way.
-const HOP: f32 = 0.7;
-/// Seconds that a chain takes to go over to another way of reaching a target that moves slowly.
-const CHANGEOVER: f32 = 0.5;
+/// The random restarts that a stuck chain tries for one target, and how many of them it tries per
+/// frame while the target moves smoothly.
+const MAX_RESTARTS: u32 = 32;
+const RESTARTS_PER_FRAME: u32 = 2;
+/// A target that moves by this fraction of the chain's length in one frame has jumped.
+const JUMP_FRACTION: f32 = 0.125;
+/// A joint that rotates by more radians than this in one solve has changed branch.
+const BRANCH_CHANGE_ANGLE: f32 = 0.7;
+/// How long a chain takes to blend to another branch while its target moves slowly.
+const CROSSFADE_SECONDS: f32 = 0.5;
 
 /// What to reach, and how. Vectors and the tolerance are in chain space.
 pub(crate) struct ChainRequest {
@@ -32,31 +33,43 @@ pub(crate) struct ChainRequest {
     pub pole: Vec3,
     pub soft: Soft,
     pub method: ChainMethod,
-    /// The most sweeps of that method, and the most steps of each finish.
-    pub sweeps: u32,
-    pub steps: u32,
+    /// The maximum number of passes of that method, and of steps in each DLS refinement.
+    pub passes: u32,
+    pub dls_steps: u32,
     pub tolerance: f32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ChainSolver {
     chain: ChainPose,
-    sides: Sides,
-    /// What the last solve was for.
+    sides: BendSides,
+    /// The goal and the pole of the last solve.
     goal: Vec3,
     pole: Vec3,
-    /// Of a limited chain: its solution, the animated pose under that, and the pose that it shows.
+    /// For a limited chain: its last solution, the animated pose that it was solved from, and the
+    /// last output, which trails the solution during a crossfade.
     solution: Vec<Quat>,
     animated: Vec<Quat>,
-    shown: Vec<Quat>,
-    /// How much of a changeover `shown` still has before it, from 1 to 0.
-    lag: f32,
-    /// The last seed of a fresh start, and how many have been tried for this goal.
+    output: Vec<Quat>,
+    /// The fraction of the crossfade that remains, from 1 down to 0.
+    crossfade: f32,
+    /// The seed of the next restart, and how many restarts have been tried for this goal.
     seed: u32,
-    tried: u32,
+    restarts: u32,
 }
 
-record!(ChainSolver { chain, sides, goal, pole, solution, animated, shown, lag, seed, tried });
+record!(ChainSolver {
+    chain,
+    sides,
+    goal,
+    pole,
+    solution,
+    animated,
+    output,
+    crossfade,
+    seed,
+    restarts
+});
 
 impl ChainSolver {
     /// Solves a chain, given each joint's local transform and limit from the root to the end.
@@ -66,36 +79,36 @@ impl ChainSolver {
     pub fn solve(
         &mut self,
         joints: impl ExactSizeIterator<Item = (Local, Option<SwingTwistRange>)>,
-        aim: &ChainRequest,
+        request: &ChainRequest,
         dt: f32,
         is_first_frame: bool,
     ) -> Option<[Mat3; 2]> {
         let is_same_pose = self.chain.read(joints);
         let (before, length) = (self.chain.end().space, self.chain.length);
-        let curve = aim.soft.curve();
-        let check = aim.target.length_squared()
-            + aim.pole.length_squared()
-            + aim.tolerance
+        let curve = request.soft.curve();
+        let check = request.target.length_squared()
+            + request.pole.length_squared()
+            + request.tolerance
             + curve.element_sum()
             + length * length;
         check.is_finite().then_some(())?;
-        let distance = aim.target.length();
-        let goal = aim.target.normalize_or(aim.target)
+        let distance = request.target.length();
+        let goal = request.target.normalize_or(request.target)
             * (curve.reach(distance / length).min(1.0) * length);
-        let pole = aim.pole.normalize_or(aim.pole);
+        let pole = request.pole.normalize_or(request.pole);
 
         if is_first_frame {
-            self.sides = Sides::default();
+            self.sides = BendSides::default();
             self.solution.clear();
         }
         let moved = (goal - self.goal).length() / length + (pole - self.pole).length();
         if self.chain.is_limited() {
             // Rounding moves a target that rides with the character.
             let is_still = is_same_pose && moved < 1e-5;
-            self.follow(goal, pole, aim, (!is_still).then_some(moved), dt);
+            self.solve_limited(goal, pole, request, (!is_still).then_some(moved), dt);
         } else {
-            self.chain.start(goal, pole, &mut self.sides, dt * TAU + moved * 6.0);
-            self.converge(goal, aim);
+            self.chain.set_initial_pose(goal, pole, &mut self.sides, dt * TAU + moved * 6.0);
+            self.converge(goal, request);
             (self.goal, self.pole) = (goal, pole);
             self.solution.clear();
         }
@@ -107,93 +120,107 @@ impl ChainSolver {
         self.chain.joints[..self.chain.bones()].iter().map(|joint| joint.rotation)
     }
 
-    fn converge(&mut self, goal: Vec3, aim: &ChainRequest) {
+    fn converge(&mut self, goal: Vec3, request: &ChainRequest) {
         let (is_limited, chain) = (self.chain.is_limited(), &mut self.chain);
-        for _ in 0..aim.sweeps {
-            if chain.miss(goal) <= aim.tolerance {
+        for _ in 0..request.passes {
+            if chain.miss(goal) <= request.tolerance {
                 return;
             }
-            // A free chain takes every sweep: stopping at another one in each frame would tremble.
+            // A chain without limits takes every pass: it would jitter if the count varied from
+            // frame to frame.
             if !is_limited {
-                chain.sweep(aim.method, goal);
-            } else if chain.attempt(goal, |chain| chain.sweep(aim.method, goal)) > 0.8 {
+                chain.pass(request.method, goal);
+            } else if chain.try_improve(goal, |chain| chain.pass(request.method, goal)) > 0.8 {
                 break;
             }
         }
         if goal.length() >= chain.length * (1.0 - 1e-6) {
-            chain.attempt(goal, |chain| chain.lay(|_, _| goal));
+            chain.try_improve(goal, |chain| chain.aim_bones(|_, _| goal));
         }
-        chain.dls_refine(goal, aim.tolerance, aim.steps);
+        chain.dls_refine(goal, request.tolerance, request.dls_steps);
     }
 
     /// One frame of a limited chain. `moved` is `None` if nothing has changed.
-    fn follow(&mut self, goal: Vec3, pole: Vec3, aim: &ChainRequest, moved: Option<f32>, dt: f32) {
-        let is_fresh = self.solution.is_empty();
-        if is_fresh {
+    fn solve_limited(
+        &mut self,
+        goal: Vec3,
+        pole: Vec3,
+        request: &ChainRequest,
+        moved: Option<f32>,
+        dt: f32,
+    ) {
+        let is_first = self.solution.is_empty();
+        if is_first {
             self.chain.save(&mut self.animated);
-            self.chain.start(goal, pole, &mut self.sides, f32::INFINITY);
-            (self.seed, self.lag) = (0, 0.0);
+            self.chain.set_initial_pose(goal, pole, &mut self.sides, f32::INFINITY);
+            (self.seed, self.crossfade) = (0, 0.0);
         } else if let Some(moved) = moved {
-            // By distance and not by time, so that it never creeps under a still target.
-            let share = (moved * 2.0).min(0.5);
-            self.carry_on(share);
-            self.chain.lean(pole, share * 2.0);
+            // Relax toward the animation by distance moved, not by time, so that the chain never
+            // creeps under a still target.
+            let fraction = (moved * 2.0).min(0.5);
+            self.warm_start(fraction);
+            self.chain.swivel_toward_pole(pole, fraction * 2.0);
         } else {
             self.chain.load(&self.solution);
         }
-        if is_fresh || moved.is_some() {
-            (self.goal, self.pole, self.tried) = (goal, pole, 0);
+        if is_first || moved.is_some() {
+            (self.goal, self.pole, self.restarts) = (goal, pole, 0);
             self.chain.save(&mut self.solution);
-            self.converge(goal, aim);
-            // A step may hop over the gap between a hinge's two limits.
-            let hop = |(joint, &start): (&Joint, _)| joint.way(start, joint.rotation).1 > HOP;
-            if self.chain.joints.iter().zip(&self.solution).any(hop) {
-                self.lag = 1.0;
+            self.converge(goal, request);
+            // A step may jump across the gap between a hinge's two limits.
+            let changed_branch = |(joint, &start): (&ChainJoint, _)| {
+                joint.arc(start, joint.rotation).1 > BRANCH_CHANGE_ANGLE
+            };
+            if self.chain.joints.iter().zip(&self.solution).any(changed_branch) {
+                self.crossfade = 1.0;
             }
             self.chain.save(&mut self.solution);
         }
 
-        let hurry = if is_fresh { 1.0 } else { moved.unwrap_or(0.0) / JUMP };
-        if self.search(aim, hurry >= 1.0) {
-            self.lag = 1.0;
+        let jump_ratio = if is_first { 1.0 } else { moved.unwrap_or(0.0) / JUMP_FRACTION };
+        if self.try_restarts(request, jump_ratio >= 1.0) {
+            self.crossfade = 1.0;
         }
-        let progress = dt / CHANGEOVER + hurry * hurry;
-        if progress < self.lag {
-            for (joint, &shown) in self.chain.turning().iter_mut().zip(&self.shown) {
-                joint.set(joint.between(shown, joint.rotation, progress / self.lag));
+        let progress = dt / CROSSFADE_SECONDS + jump_ratio * jump_ratio;
+        if progress < self.crossfade {
+            for (joint, &output) in self.chain.rotating_joints().iter_mut().zip(&self.output) {
+                joint.set(joint.slerp(output, joint.rotation, progress / self.crossfade));
             }
             self.chain.propagate();
         }
-        self.lag = (self.lag - progress).max(0.0);
-        self.chain.save(&mut self.shown);
+        self.crossfade = (self.crossfade - progress).max(0.0);
+        self.chain.save(&mut self.output);
     }
 
-    /// Lays the last solution over this frame's animation, and lets `share` of it go.
-    fn carry_on(&mut self, share: f32) {
+    /// Applies the last solution on top of this frame's animation, and then relaxes it toward the
+    /// animation by `fraction`.
+    fn warm_start(&mut self, fraction: f32) {
         let last = self.solution.iter().zip(&mut self.animated);
-        for (joint, (&solved, animated)) in self.chain.turning().iter_mut().zip(last) {
+        for (joint, (&solved, animated)) in self.chain.rotating_joints().iter_mut().zip(last) {
             let now = joint.animated.rotation;
             joint.set(solved * std::mem::replace(animated, now).inverse() * now);
             let carried = joint.rotation;
             joint.set(now);
-            joint.set(joint.between(carried, joint.rotation, share));
+            joint.set(joint.slerp(carried, joint.rotation, fraction));
         }
         self.chain.propagate();
     }
 
-    /// If the solution misses, looks for a better one from other poses, and says if it found one.
-    /// Unless the goal has jumped, only one that arrives is worth a changeover.
-    fn search(&mut self, aim: &ChainRequest, has_jumped: bool) -> bool {
-        let (goal, near_enough) = (self.goal, aim.tolerance.max(self.chain.length * 1e-5) * 5.0);
-        let tries = if has_jumped { TRIES } else { TRIES_A_FRAME }.min(TRIES - self.tried);
+    /// If the solution misses, looks for a better one from random poses, and returns whether it
+    /// found one. Unless the goal has jumped, only a solution that reaches it is worth a crossfade.
+    fn try_restarts(&mut self, request: &ChainRequest, has_jumped: bool) -> bool {
+        let (goal, near_enough) =
+            (self.goal, request.tolerance.max(self.chain.length * 1e-5) * 5.0);
+        let attempts = if has_jumped { MAX_RESTARTS } else { RESTARTS_PER_FRAME }
+            .min(MAX_RESTARTS - self.restarts);
         let (mut best, mut found) = (self.chain.miss(goal), false);
-        for _ in 0..tries {
+        for _ in 0..attempts {
             if best <= near_enough {
                 break;
             }
-            self.chain.scatter(self.seed);
-            self.chain.dls_refine(goal, aim.tolerance, aim.steps);
-            (self.seed, self.tried) = (self.seed.wrapping_add(1), self.tried + 1);
+            self.chain.randomize(self.seed);
+            self.chain.dls_refine(goal, request.tolerance, request.dls_steps);
+            (self.seed, self.restarts) = (self.seed.wrapping_add(1), self.restarts + 1);
             let miss = self.chain.miss(goal);
             if miss <= near_enough || has_jumped && miss < best * 0.95 {
                 (best, found) = (miss, true);

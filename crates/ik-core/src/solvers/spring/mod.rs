@@ -1,11 +1,13 @@
 //! Spring chains.
 
 mod capsule;
-mod confine;
+mod constrain;
 mod contact;
 mod goal;
 mod simulate;
 
 pub(crate) use capsule::Capsule;
-pub(crate) use contact::Obstacle;
-pub(crate) use simulate::{Bead, Carry, Particle, ParticleChain, STEPS_PER_SECOND, Tuning};
+pub(crate) use contact::PreparedCollider;
+pub(crate) use simulate::{
+    Particle, ParticleChain, ParticleInput, ParticleParams, STEPS_PER_SECOND, SpaceMotion,
+};

@@ -1,30 +1,33 @@
-//! A chain of particles, stepped at a fixed rate. All is in world axes, from the character's origin.
+//! Damped springs on a chain of particles: semi-implicit Euler steps at a fixed rate, each followed
+//! by projection onto the bone's length.
+//!
+//! Positions are in world axes, relative to the character's origin.
 
 use super::capsule::Capsule;
-use super::contact::Obstacle;
-use super::goal::{Goal, Swing};
+use super::contact::PreparedCollider;
+use super::goal::{AccumulatedSwing, SpringGoal};
 use crate::math::{Lane, Lanewise, Quat, Table, Vec3, lanewise, select, select_seldom};
 
 pub(crate) const STEPS_PER_SECOND: f32 = 120.0;
 const STEP: f32 = 1.0 / STEPS_PER_SECOND;
 
 lanewise! {
-    /// What a joint carries from frame to frame.
+    /// A joint's state between frames.
     pub(crate) struct Particle<F> {
         pub position: Vec3<F>,
         velocity: Vec3<F>,
         /// The bone that ends here, one step earlier.
-        earlier_bone: Vec3<F>,
-        /// Where the animation had it at the last step.
-        pub stepped: Vec3<F>,
-        /// Where the animation had it in the last frame.
-        pub framed: Vec3<F>,
+        previous_bone: Vec3<F>,
+        /// Its animated position at the last step.
+        pub animated_at_step: Vec3<F>,
+        /// Its animated position in the last frame.
+        pub animated_at_frame: Vec3<F>,
     }
 }
 
 lanewise! {
     /// A joint's settings.
-    pub(crate) struct Tuning<F> {
+    pub(crate) struct ParticleParams<F> {
         pub stiffness: F,
         pub damping: F,
         pub drag: F,
@@ -34,212 +37,219 @@ lanewise! {
 }
 
 lanewise! {
-    /// A joint in this frame.
-    pub(crate) struct Bead<F> {
-        /// Where the animation has it.
+    /// A joint's inputs for this frame.
+    pub(crate) struct ParticleInput<F> {
+        /// Its animated position.
         pub animated: Vec3<F>,
-        /// Of the bone that ends here.
+        /// The length of the bone that ends here.
         pub length: F,
-        pub tuning: Tuning<F>,
+        pub params: ParticleParams<F>,
     }
 }
 
-/// How the space that a chain lives in has moved since the last frame.
-pub(crate) struct Carry<F: Lane> {
+/// How the simulation space has moved since the last frame.
+pub(crate) struct SpaceMotion<F: Lane> {
     pub pivot: Vec3<F>,
-    pub turn: Quat<F>,
-    /// The lanes that `turn` holds for.
-    pub turns: F::Mask,
-    pub shift: Vec3<F>,
+    pub rotation: Quat<F>,
+    /// The lanes to which `rotation` applies.
+    pub rotates: F::Mask,
+    pub translation: Vec3<F>,
 }
 
-impl<F: Lane> Carry<F> {
+impl<F: Lane> SpaceMotion<F> {
     #[inline(always)]
     fn transform_point(&self, point: Vec3<F>) -> Vec3<F> {
         let arm = point - self.pivot;
-        select_seldom::<F, _>(self.turns, point + (self.turn * arm - arm), point) + self.shift
+        select_seldom::<F, _>(self.rotates, point + (self.rotation * arm - arm), point)
+            + self.translation
     }
 
     #[inline(always)]
-    fn vector(&self, vector: Vec3<F>) -> Vec3<F> {
-        select_seldom::<F, _>(self.turns, self.turn * vector, vector)
+    fn transform_vector(&self, vector: Vec3<F>) -> Vec3<F> {
+        select_seldom::<F, _>(self.rotates, self.rotation * vector, vector)
     }
 }
 
 impl<F: Lane> Particle<F> {
-    /// Damping and drag act on the new velocity. The spring acts at the step's start while it is
-    /// soft, which loses no energy, and ever more at its end as it stiffens, which cannot blow up.
-    /// Either way goal and position are of one instant, so steady travel leans as it should.
+    /// The velocity after one step. Damping and drag are implicit. The spring is explicit while it
+    /// is soft, which loses no energy, and more implicit as it stiffens, which keeps it stable. In
+    /// both cases goal and position are taken at the same instant, so a chain in steady motion
+    /// trails by the correct amount.
     #[inline(always)]
-    fn velocity_after(&self, tuning: &Tuning<F>, goal: &Goal<F>) -> Vec3<F> {
-        let hardness = tuning.stiffness * (STEP * STEP);
-        let lateness = hardness / (hardness + 1.0);
-        let pull = (goal.before.lerp(goal.now, lateness) - self.position) * tuning.stiffness;
-        let kick = (pull + tuning.gravity) * hardness.splat(STEP) + goal.travel * tuning.damping;
-        (self.velocity + kick)
-            * ((tuning.damping + tuning.drag) * STEP + hardness * lateness + 1.0).reciprocal()
+    fn velocity_after(&self, params: &ParticleParams<F>, goal: &SpringGoal<F>) -> Vec3<F> {
+        let step_stiffness = params.stiffness * (STEP * STEP);
+        let implicitness = step_stiffness / (step_stiffness + 1.0);
+        let spring_force =
+            (goal.before.lerp(goal.now, implicitness) - self.position) * params.stiffness;
+        let impulse = (spring_force + params.gravity) * step_stiffness.splat(STEP)
+            + goal.travel * params.damping;
+        (self.velocity + impulse)
+            * ((params.damping + params.drag) * STEP + step_stiffness * implicitness + 1.0)
+                .reciprocal()
     }
 }
 
-/// The first particle and bead are the chain's root, which follows the animation.
+/// A view of a chain's state and scratch memory. The first particle is the root, which follows the
+/// animation.
 pub(crate) struct ParticleChain<'a, F: Lane> {
     pub particles: Table<'a, F, Particle<F>>,
-    pub beads: Table<'a, F, Bead<F>>,
+    pub inputs: Table<'a, F, ParticleInput<F>>,
     /// Where each collider was in the last frame.
     pub last_capsules: Table<'a, F, Capsule<F>>,
-    /// Where each is in this one.
+    /// Where each collider is in this frame.
     pub capsules: Table<'a, F, Capsule<F>>,
-    /// The weight of each, from 0 to 1.
+    /// The weight of each collider, from 0 to 1.
     pub collider_weights: Table<'a, F, F>,
-    /// Each as `confine` sees it.
-    pub obstacles: Table<'a, F, Obstacle<F>>,
+    /// The colliders that `constrain` tests against.
+    pub colliders: Table<'a, F, PreparedCollider<F>>,
     pub follows_parent: F::Mask,
-    /// In radians.
+    /// The most that a bone deviates from its animated direction, in radians.
     pub max_angle: F,
 }
 
 impl<F: Lane> ParticleChain<'_, F> {
     #[inline(always)]
-    pub fn carry(&mut self, carry: &Carry<F>) {
+    pub fn move_with(&mut self, motion: &SpaceMotion<F>) {
         for index in 0..self.particles.len() {
-            let was = self.particles.get(index);
-            let carried = Particle {
-                position: carry.transform_point(was.position),
-                velocity: carry.vector(was.velocity),
-                earlier_bone: carry.vector(was.earlier_bone),
-                stepped: carry.transform_point(was.stepped),
-                framed: carry.transform_point(was.framed),
+            let old = self.particles.get(index);
+            let moved = Particle {
+                position: motion.transform_point(old.position),
+                velocity: motion.transform_vector(old.velocity),
+                previous_bone: motion.transform_vector(old.previous_bone),
+                animated_at_step: motion.transform_point(old.animated_at_step),
+                animated_at_frame: motion.transform_point(old.animated_at_frame),
             };
-            self.particles.set(index, carried);
+            self.particles.set(index, moved);
         }
         for index in 0..self.last_capsules.len() {
-            let was = self.last_capsules.get(index);
+            let old = self.last_capsules.get(index);
             self.last_capsules.set(
                 index,
                 Capsule {
-                    head: carry.transform_point(was.head),
-                    tail: carry.transform_point(was.tail),
-                    ..was
+                    head: motion.transform_point(old.head),
+                    tail: motion.transform_point(old.tail),
+                    ..old
                 },
             );
         }
     }
 
-    /// Puts the chain on the pose and at rest, but clear of the colliders, so that they give no kick.
+    /// Puts the chain at rest in the animated pose, but outside the colliders, so that they give it
+    /// no impulse.
     #[inline(always)]
     pub fn snap(&mut self, lanes: F::Mask) {
-        self.show_frame();
+        self.prepare_frame_colliders();
         let (mut base, mut animated_base) =
-            (self.beads.get(0).animated, self.beads.get(0).animated);
+            (self.inputs.get(0).animated, self.inputs.get(0).animated);
         for index in 0..self.particles.len() {
-            let bead = self.beads.get(index);
-            let (animated, bone) = (bead.animated, bead.animated - animated_base);
-            let bone = self.confine(base, bone, bone, &bead, lanes) * bead.length;
-            let velocity = Vec3::splat(bead.length, glam::Vec3::ZERO);
-            let still = Particle {
+            let input = self.inputs.get(index);
+            let (animated, bone) = (input.animated, input.animated - animated_base);
+            let bone = self.constrain(base, bone, bone, &input, lanes) * input.length;
+            let velocity = Vec3::splat(input.length, glam::Vec3::ZERO);
+            let at_rest = Particle {
                 position: base + bone,
                 velocity,
-                earlier_bone: bone,
-                stepped: animated,
-                framed: animated,
+                previous_bone: bone,
+                animated_at_step: animated,
+                animated_at_frame: animated,
             };
-            self.particles.set_where(lanes, index, still);
-            (base, animated_base) = (still.position, animated);
+            self.particles.set_where(lanes, index, at_rest);
+            (base, animated_base) = (at_rest.position, animated);
         }
     }
 
-    /// One step, which ends `share` of the way through the frame and began at `earlier_share`.
+    /// One fixed step, from `start_fraction` to `fraction` of the frame, in the lanes of `runs`.
     #[inline(always)]
-    pub fn step(&mut self, earlier_share: F, share: F, runs: F::Mask) {
-        for index in 0..self.obstacles.len() {
+    pub fn step(&mut self, start_fraction: F, fraction: F, runs: F::Mask) {
+        for index in 0..self.colliders.len() {
             let (from, to) = (self.last_capsules.get(index), self.capsules.get(index));
-            let (before, now) = (from.lerp(to, earlier_share), from.lerp(to, share));
-            self.obstacles.set(index, Obstacle::new(before, now, self.collider_weights.get(index)));
+            let (before, now) = (from.lerp(to, start_fraction), from.lerp(to, fraction));
+            self.colliders
+                .set(index, PreparedCollider::new(before, now, self.collider_weights.get(index)));
         }
-        let mut was_base = self.particles.get(0);
-        let root = was_base.framed.lerp(self.beads.get(0).animated, share);
-        let mut base = Particle { position: root, stepped: root, ..was_base };
+        let mut old_base = self.particles.get(0);
+        let root = old_base.animated_at_frame.lerp(self.inputs.get(0).animated, fraction);
+        let mut base = Particle { position: root, animated_at_step: root, ..old_base };
         self.particles.set_where(runs, 0, base);
-        let mut swing = Swing::none(share);
+        let mut swing = AccumulatedSwing::none(fraction);
         for index in 1..self.particles.len() {
-            let (was, bead) = (self.particles.get(index), self.beads.get(index));
-            let stepped = was.framed.lerp(bead.animated, share);
-            let mut goal = Goal::animated(&was_base, &was, &base, stepped);
+            let (old, input) = (self.particles.get(index), self.inputs.get(index));
+            let animated_at_step = old.animated_at_frame.lerp(input.animated, fraction);
+            let mut goal = SpringGoal::animated(&old_base, &old, &base, animated_at_step);
             if F::any(self.follows_parent) {
-                let swung = swing.goal(&was_base, &was, &base, stepped);
+                let swung = swing.goal(&old_base, &old, &base, animated_at_step);
                 goal = select::<F, _>(self.follows_parent, swung, goal);
             }
             let mut free =
-                was.position + was.velocity_after(&bead.tuning, &goal) * share.splat(STEP);
-            for obstacle in 0..self.obstacles.len() {
-                free = self.obstacles.get(obstacle).catch(was.position, free, bead.tuning.radius);
+                old.position + old.velocity_after(&input.params, &goal) * fraction.splat(STEP);
+            for collider in 0..self.colliders.len() {
+                free = self.colliders.get(collider).sweep(old.position, free, input.params.radius);
             }
-            let direction = self.confine(
+            let direction = self.constrain(
                 base.position,
                 free - base.position,
-                stepped - base.stepped,
-                &bead,
+                animated_at_step - base.animated_at_step,
+                &input,
                 runs,
             );
-            let position = base.position + direction * bead.length;
-            let velocity = (position - was.position) * position.x.splat(STEPS_PER_SECOND);
+            let position = base.position + direction * input.length;
+            let velocity = (position - old.position) * position.x.splat(STEPS_PER_SECOND);
             let particle = Particle {
                 position,
                 velocity,
-                earlier_bone: was.position - was_base.position,
-                stepped,
-                ..was
+                previous_bone: old.position - old_base.position,
+                animated_at_step,
+                ..old
             };
             self.particles.set_where(runs, index, particle);
             if F::any(self.follows_parent) {
-                swing = swing.past(&goal, [&was_base, &was], [&base, &particle]);
+                swing = swing.past(&goal, [&old_base, &old], [&base, &particle]);
             }
-            (was_base, base) = (was, particle);
+            (old_base, base) = (old, particle);
         }
     }
 
-    /// Makes the colliders' places in this frame the ones that `confine` sees.
+    /// Makes `constrain` test against the colliders as they are at the end of this frame.
     #[inline(always)]
-    pub fn show_frame(&mut self) {
-        for index in 0..self.obstacles.len() {
+    pub fn prepare_frame_colliders(&mut self) {
+        for index in 0..self.colliders.len() {
             let (capsule, weight) = (self.capsules.get(index), self.collider_weights.get(index));
-            self.obstacles.set(index, Obstacle::new(capsule, capsule, weight));
+            self.colliders.set(index, PreparedCollider::new(capsule, capsule, weight));
         }
     }
 
-    /// Notes this frame's pose for the next, and returns a sum that is finite if the state is.
+    /// Stores this frame's pose for the next, and returns a sum that is finite if the state is.
     #[inline(always)]
     pub fn end_frame(&mut self) -> F {
         let mut check = self.max_angle.splat(0.0);
         for index in 0..self.particles.len() {
-            let (particle, bead) = (self.particles.get(index), self.beads.get(index));
-            self.particles.set(index, Particle { framed: bead.animated, ..particle });
+            let (particle, input) = (self.particles.get(index), self.inputs.get(index));
+            self.particles.set(index, Particle { animated_at_frame: input.animated, ..particle });
             check = check
                 + particle.velocity.length_squared()
                 + particle.position.length_squared()
-                + bead.element_sum()
-                + bead.animated.length_squared()
-                + bead.tuning.gravity.length_squared();
+                + input.element_sum()
+                + input.animated.length_squared()
+                + input.params.gravity.length_squared();
         }
-        for index in 0..self.obstacles.len() {
-            let placed = self.capsules.get(index);
-            self.last_capsules.set(index, placed);
+        for index in 0..self.colliders.len() {
+            let capsule = self.capsules.get(index);
+            self.last_capsules.set(index, capsule);
             check = check
-                + placed.head.length_squared()
-                + placed.tail.length_squared()
-                + placed.radius * placed.radius
+                + capsule.head.length_squared()
+                + capsule.tail.length_squared()
+                + capsule.radius * capsule.radius
                 + self.collider_weights.get(index);
         }
         check
     }
 
-    /// The bone that ends at this particle, `share` of the way from the step before the last to
-    /// the last.
+    /// The bone that ends at this particle, interpolated by `fraction` between the last two steps.
     #[inline(always)]
-    pub fn bone_between_steps(&self, index: usize, share: F) -> Vec3<F> {
+    pub fn bone_between_steps(&self, index: usize, fraction: F) -> Vec3<F> {
         let particle = self.particles.get(index);
         particle
-            .earlier_bone
-            .lerp(particle.position - self.particles.get(index - 1).position, share)
+            .previous_bone
+            .lerp(particle.position - self.particles.get(index - 1).position, fraction)
     }
 }

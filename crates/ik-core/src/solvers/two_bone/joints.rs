@@ -1,4 +1,4 @@
-//! A limb's joints, and the way from their local transforms to limb space.
+//! A limb's joints, and the conversion of their local transforms to limb space.
 
 use super::{Limb, LimbMemory};
 use crate::math::{Affine, Lane, Local, Mat3, Quat, Transform, Vec3, lanewise};
@@ -9,7 +9,7 @@ use crate::pose::{Authored, Pose, ancestors};
 pub(crate) struct LimbJoints {
     pub parent: Option<usize>,
     pub upper: usize,
-    /// Twist bones and the like, from the top down. They ride along.
+    /// Joints in between, such as twist bones, from the top down. They keep their local transforms.
     pub above_mid: Vec<usize>,
     pub mid: usize,
     pub above_end: Vec<usize>,
@@ -26,24 +26,24 @@ lanewise! {
 }
 
 /// Where local transforms come from: a batch's pose, or one character's authored pose.
-pub(crate) trait Locals<F> {
+pub(crate) trait LocalPose<F> {
     fn local(&self, joint: usize) -> Local<F>;
 }
 
-impl<F: Lane> Locals<F> for Pose<'_, F> {
+impl<F: Lane> LocalPose<F> for Pose<'_, F> {
     #[inline(always)]
     fn local(&self, joint: usize) -> Local<F> {
         Pose::local(self, joint)
     }
 }
 
-impl Locals<f32> for [Transform] {
+impl LocalPose<f32> for [Transform] {
     fn local(&self, joint: usize) -> Local<f32> {
         Local::from(&self[joint])
     }
 }
 
-impl Locals<f32> for Authored {
+impl LocalPose<f32> for Authored {
     fn local(&self, joint: usize) -> Local<f32> {
         Local::from(self.get(joint))
     }
@@ -51,44 +51,49 @@ impl Locals<f32> for Authored {
 
 impl LimbJoints {
     #[inline(always)]
-    pub fn measure<F: Lane>(&self, pose: &(impl Locals<F> + ?Sized)) -> Limb<F> {
+    pub fn measure<F: Lane>(&self, pose: &(impl LocalPose<F> + ?Sized)) -> Limb<F> {
         let (upper, mid, end) =
             (pose.local(self.upper), pose.local(self.mid), pose.local(self.end));
-        let mut frame =
+        let mut transform =
             Affine { axes: upper.axes(), position: Vec3::splat(upper.scale.x, glam::Vec3::ZERO) };
         let mut stretched = is_stretched(upper.scale) | is_stretched(mid.scale);
         for &joint in self.above_mid.iter().chain(&self.above_end) {
             stretched = stretched | is_stretched(pose.local(joint).scale);
         }
         for &joint in &self.above_mid {
-            frame = frame.then(&pose.local(joint));
+            transform = transform.then(&pose.local(joint));
         }
-        let mid_parent = frame.axes;
-        frame = frame.then(&mid);
-        let mid_position = frame.position;
+        let mid_parent = transform.axes;
+        transform = transform.then(&mid);
+        let mid_position = transform.position;
         for &joint in &self.above_end {
-            frame = frame.then(&pose.local(joint));
+            transform = transform.then(&pose.local(joint));
         }
         Limb {
             upper: mid_position,
-            lower: frame.transform_point(end.translation) - mid_position,
+            lower: transform.transform_point(end.translation) - mid_position,
             mid_parent,
-            end_parent: frame.axes,
-            turns: LimbRotations { upper: upper.rotation, mid: mid.rotation, end: end.rotation },
+            end_parent: transform.axes,
+            rotations: LimbRotations {
+                upper: upper.rotation,
+                mid: mid.rotation,
+                end: end.rotation,
+            },
             stretched,
         }
     }
 
-    /// The memory of a limb that has not run yet. It bends as it does at rest, or else as authored.
+    /// The memory of a limb that has not run yet. Its hinge comes from the rest pose, or if that is
+    /// straight, from the authored pose.
     pub fn initial_memory(
         &self,
         parents: &[Option<usize>],
         authored: &Authored,
     ) -> LimbMemory<f32> {
         let limb = self.measure(authored);
-        let shown = LimbMemory::shown_by(&self.measure(&*authored.rest))
-            .or_else(|| LimbMemory::shown_by(&limb));
-        if let Some(memory) = shown {
+        let from_pose = LimbMemory::from_bent_limb(&self.measure(&*authored.rest))
+            .or_else(|| LimbMemory::from_bent_limb(&limb));
+        if let Some(memory) = from_pose {
             return memory;
         }
         // For a dead straight limb, guess that knees point forward and elbows back.
@@ -122,7 +127,8 @@ impl LimbJoints {
     }
 }
 
-/// Exporters leave noise in a uniform scale. Up to 10⁻⁴ of it costs a limb under 0.1 mm.
+/// Whether a scale is non-uniform. Exporters leave noise in a uniform scale, and ignoring up to
+/// 10⁻⁴ of it costs a limb under 0.1 mm.
 #[inline(always)]
 fn is_stretched<F: Lane>(scale: Vec3<F>) -> F::Mask {
     let Vec3 { x, y, z } = scale.mul_elements(scale);

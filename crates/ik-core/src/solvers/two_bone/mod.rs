@@ -1,8 +1,8 @@
-//! The two-bone solve that arms and legs share.
+//! Analytic two-bone IK by the law of cosines, for arms and legs.
 //!
 //! It works in *limb space*: the axes of the upper bone's parent, with the upper joint at the
-//! origin. That is exact for any invertible scale above the limb. Non-uniform scale inside it
-//! is met by iteration, which only such limbs pay for.
+//! origin. This is exact for any invertible scale above the limb. Non-uniform scale inside the limb
+//! takes a few iterations, which only such limbs pay for.
 
 mod bend;
 mod joints;
