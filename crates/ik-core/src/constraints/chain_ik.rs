@@ -5,13 +5,10 @@ use crate::constraint::{
     BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Reach,
     ResultContext, Run, ScalarView, SetupError, SolveScalar, Source, Stage,
 };
-use crate::math::{Local, Mat3, Quat, Vec3};
+use crate::math::{Mat3, Quat, Vec3};
 use crate::query::{Name, Target};
 use crate::reflect::{record, serde_settings};
-use crate::solvers::{ChainMethod, ChainRequest, ChainSolver, Soft};
-
-/// The cap on `iterations`. More would only stall the frame.
-const MAX_ITERATIONS: u32 = 1000;
+use crate::solvers::{ChainMethod, ChainRequest, ChainSolver, Soft, end_rotation};
 
 serde_settings! {
     /// Bends the chain from `root` down to the bone it is on, so that this bone reaches a target.
@@ -147,22 +144,20 @@ impl SolveScalar for ChainIk {
                 .map_or(self.pole_direction.into(), |pole| to_chain_space(pole.position)),
             soft: self.soft,
             method: self.method,
-            passes: self.iterations.min(MAX_ITERATIONS),
-            dls_steps: self.iterations.min(MAX_ITERATIONS),
+            passes: self.iterations,
+            dls_steps: self.iterations,
             tolerance: self.tolerance * view.length_scale() / space.axes.max_scale(),
         };
-        let [animated, solved] = solve_chain_in(view, &layout.joints, &request, &mut state.solver)?;
+        let end_parent = solve_chain_in(view, &layout.joints, &request, &mut state.solver)?;
 
-        let Local { rotation, scale, .. } = view.local(end);
+        let local = view.local(end);
         // A target that is hidden by a scale of zero has a position, but no rotation.
-        if self.match_target_rotation && !target_axes.y.cross(target_axes.z).is_zero() {
-            let wanted = space.axes.inverse_mul(target_axes.mirrored_by(scale));
-            view.set_rotation(end, solved.inverse_mul(wanted).rotation());
-        } else if self.keep_end_rotation {
-            view.set_rotation(
-                end,
-                solved.inverse_mul(animated * Mat3::from_rotation(rotation)).rotation(),
-            );
+        let matches = self.match_target_rotation && !target_axes.y.cross(target_axes.z).is_zero();
+        let axes = matches.then(|| space.axes.inverse_mul(target_axes.mirrored_by(local.scale)));
+        if let Some(rotation) =
+            end_rotation(end_parent, local.rotation, axes, self.keep_end_rotation)
+        {
+            view.set_rotation(end, rotation);
         }
         Ok(())
     }

@@ -5,11 +5,11 @@ use crate::constraint::{
     Bind, BindContext, GizmoContext, JointAccess, LaneStep, Order, RestField, SetupError,
     SolveLanes, Stage, Stateless,
 };
-use crate::math::{Lane, Lanewise, Quat, Vec3, lanewise};
+use crate::math::{Lane, Lanewise};
 use crate::pose::Pose;
 use crate::query::Gizmo;
 use crate::reflect::serde_settings;
-use crate::solvers::SwingTwistRange;
+use crate::solvers::{SwingTwistBounds, SwingTwistRange};
 
 serde_settings! {
     /// Limits the local rotation of the bone it is on, measured from `rest`.
@@ -50,34 +50,20 @@ serde_settings! {
     }
 }
 
-lanewise! {
-    /// A limit's settings as lane values, with angles in degrees. A hinge is a twist with no swing.
-    struct Bounds<F> {
-        rest: Quat<F>,
-        axis: Vec3<F>,
-        swing: F,
-        min: F,
-        max: F,
-    }
-}
-
-impl<F: Lane> Bounds<F> {
-    #[inline(always)]
-    fn range(self) -> SwingTwistRange<F> {
-        // Normalising twice turns an axis whose squared length overflows into NaN, by way of zero.
-        let axis = self.axis.normalize().normalize();
-        SwingTwistRange::new(self.rest.sanitize(), axis, self.swing, [self.min, self.max])
-    }
-}
-
 impl RotationLimit {
     #[inline(always)]
-    fn bounds(&self) -> Bounds<f32> {
+    fn bounds(&self) -> SwingTwistBounds<f32> {
         let (axis, swing, min, max) = match self.hinge {
             Some(Hinge { axis, min, max }) => (axis, 0.0, min, max),
             None => (self.twist_axis, self.swing_limit, self.twist_min, self.twist_max),
         };
-        Bounds { rest: self.rest.unwrap_or_default().into(), axis: axis.into(), swing, min, max }
+        SwingTwistBounds {
+            rest: self.rest.unwrap_or_default().into(),
+            axis: axis.into(),
+            swing,
+            min,
+            max,
+        }
     }
 
     /// The range that a chain solve must respect. `None` if the limit is off, or is not finite.
@@ -149,7 +135,7 @@ impl SolveLanes for RotationLimit {
         _: &mut Stateless<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
-        let range = step.gather::<Bounds<F>>(Self::bounds).range();
+        let range = step.gather::<SwingTwistBounds<F>>(Self::bounds).range();
         let (limited, [over_swung, over_twisted]) = range.clamp(pose.local(joint).rotation);
         let applies = step.active & (limited.element_sum() + range.element_sum()).finite();
         pose.blend_rotation(joint, limited, step.weight, applies & (over_swung | over_twisted));

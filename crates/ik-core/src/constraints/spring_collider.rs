@@ -15,7 +15,7 @@ serde_settings! {
         offset: glam::Vec3 = glam::Vec3::ZERO,
         /// Makes it a capsule from `offset` to here.
         tail: Option<glam::Vec3> as impl Into<Option<glam::Vec3>> = None,
-        /// From 0, at which joints pass through it, to 1. It scales the distance that they are kept at.
+        /// Scales the distance that joints are kept at: from 0, at which they pass through, to 1.
         weight: f32 = 1.0,
     }
 }

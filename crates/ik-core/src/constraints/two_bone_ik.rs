@@ -9,7 +9,7 @@ use crate::math::{Lane, Lanewise, Mat3, Quat, Vec3, lanewise, select};
 use crate::pose::Pose;
 use crate::query::{Name, Target};
 use crate::reflect::serde_settings;
-use crate::solvers::{LimbGoal, LimbJoints, LimbMemory, Soft, SoftCurve};
+use crate::solvers::{LimbJoints, LimbMemory, Soft, SoftCurve, TwoBoneRequest};
 
 serde_settings! {
     /// Bends an arm or a leg so that the bone it is on reaches a target.
@@ -148,12 +148,10 @@ impl SolveLanes for TwoBoneIk {
         if F::any(step.flag(|ik| !matches!(ik.soft, Soft::Off))) {
             soft = step.gather(|ik| ik.soft.curve());
         }
-        let goal = LimbGoal { offset, reach: soft.reach(offset.length() / limb.length()), pole };
-        let bend = limb.bend(&goal, &mut memory.limb, step.dt);
+        let keeps_end = step.flag(|ik| ik.keep_end_rotation);
+        let request = TwoBoneRequest { offset, pole, soft, keeps_end };
+        let (bend, mut rotations) = request.solve(&limb, &mut memory.limb, step.dt);
 
-        let mut rotations = limb.bent(&bend);
-        let kept = limb.end_turned_by(Quat::identity(pose.lanes), &bend, &rotations);
-        rotations.end = select::<F, _>(step.flag(|ik| ik.keep_end_rotation), kept, rotations.end);
         let matches = step.flag(|ik| ik.match_target_rotation);
         if F::any(matches) {
             let axes = target_axes(layout.target, step, pose);
@@ -164,10 +162,7 @@ impl SolveLanes for TwoBoneIk {
                 select::<F, _>(matches, limb.end_along(axes, &bend, &rotations), rotations.end);
         }
 
-        // The squares are where a huge but finite input overflows.
-        let squares = offset.length_squared() + pole.length_squared() + limb.length();
-        let applies =
-            step.active & (rotations.element_sum() + squares + soft.element_sum()).finite();
+        let applies = step.active & request.is_finite(&limb, &rotations);
         joints.apply(&rotations, step.weight, applies, pose);
         applies
     }

@@ -1,21 +1,41 @@
-//! The solvers, with no character or runtime.
+//! The solvers as plain functions on glam types, with no character, skeleton or runtime.
+//!
+//! | Function | Method | Constraint |
+//! |---|---|---|
+//! | [`solve_two_bone`] | analytic, by the law of cosines | [`TwoBoneIk`](crate::TwoBoneIk) |
+//! | [`solve_aim`] | shortest arc within a cone, then roll | [`LookAt`](crate::LookAt) |
+//! | [`solve_chain`] | FABRIK or CCD, then damped least squares | [`ChainIk`](crate::ChainIk) |
+//! | [`split_swing_twist`], [`clamp_swing_twist`] | swing-twist decomposition | [`RotationLimit`](crate::RotationLimit) |
+//! | [`soft_reach`] | exponential or sine ease | the `soft` field of a limb or a chain |
+//! | [`step_spring`] | damped springs at a fixed time step | [`SpringBones`](crate::SpringBones) |
+//!
+//! Each function runs the same code as its constraint, for one character instead of eight. Angles
+//! are in degrees and times in seconds. Input rotations need not be normalised. No input makes a
+//! function panic: those that can fail return a [`SolveError`].
 
 mod aim;
 mod chain;
+mod error;
 mod soft;
 mod soft_field;
 mod spring;
 mod swing_twist;
 mod two_bone;
 
-pub(crate) use aim::Cone;
-pub use chain::ChainMethod;
-pub(crate) use chain::{ChainRequest, ChainSolver};
-pub use soft::Soft;
+pub use aim::{AimGoal, solve_aim};
+pub use chain::{ChainGoal, ChainMethod, ChainSolution, ChainState, solve_chain};
+pub use error::SolveError;
+pub use soft::{Soft, soft_reach};
+pub use spring::{SpringCapsule, SpringParams, SpringState, step_spring};
+pub use swing_twist::{SwingTwistLimit, clamp_swing_twist, split_swing_twist};
+pub use two_bone::{TwoBoneGoal, TwoBoneSolution, solve_two_bone};
+
+// The kernels, which the constraints share with the functions above.
+pub(crate) use aim::AimRequest;
+pub(crate) use chain::{ChainRequest, ChainSolver, end_rotation};
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{
-    Capsule, Particle, ParticleChain, ParticleInput, ParticleParams, PreparedCollider,
-    STEPS_PER_SECOND, SpaceMotion,
+    Capsule, ParticleChain, ParticleInput, ParticleParams, SpringCenter, SpringMemory,
 };
-pub(crate) use swing_twist::SwingTwistRange;
-pub(crate) use two_bone::{LimbGoal, LimbJoints, LimbMemory, LimbRotations};
+pub(crate) use swing_twist::{SwingTwistBounds, SwingTwistRange};
+pub(crate) use two_bone::{LimbGoal, LimbJoints, LimbMemory, LimbRotations, TwoBoneRequest};

@@ -3,7 +3,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use crate::math::{Lane, lanewise, one_minus_exp, select, sin_cos};
+use crate::math::{Lane, Lanewise, lanewise, one_minus_exp, select, sin_cos};
 
 const DEFAULT_START: f32 = 0.8;
 
@@ -71,6 +71,32 @@ impl Soft {
             },
         }
     }
+}
+
+/// Returns how far a limb of `length` reaches toward a target at `distance`.
+///
+/// Both are in the same unit, and negative values count as 0. The result never exceeds either of
+/// them. It is NaN if an input is NaN, if `length` is infinite, or if a number in `soft` is not
+/// finite. An infinite `distance` gives `length`.
+///
+/// ```
+/// use ik_core::solvers::{Soft, soft_reach};
+///
+/// assert_eq!(soft_reach(0.5, 1.0, Soft::EXPONENTIAL), 0.5);
+/// assert!((0.9..0.95).contains(&soft_reach(1.0, 1.0, Soft::EXPONENTIAL)));
+/// assert_eq!(soft_reach(3.0, 1.0, Soft::Off), 1.0);
+/// ```
+#[must_use]
+pub fn soft_reach(distance: f32, length: f32, soft: Soft) -> f32 {
+    let (distance, length, curve) = (distance.non_negative(), length.non_negative(), soft.curve());
+    if distance.is_nan() || !(length + curve.element_sum()).is_finite() {
+        return f32::NAN;
+    }
+    if length == 0.0 {
+        return 0.0;
+    }
+    // Dividing and multiplying by `length` may round up past `distance`.
+    (curve.reach(distance / length).at_most(1.0) * length).at_most(distance)
 }
 
 lanewise! {

@@ -1,4 +1,4 @@
-//! The constraints, through `Character::builder` and `Solver`.
+//! The constraints, through `Character::builder` and `Solver`, and the plain solvers (`plain_*`).
 
 mod bad_input;
 mod chain_free;
@@ -19,6 +19,11 @@ mod limb_fields;
 mod look_at;
 mod look_at_speed;
 mod order;
+mod plain_aim;
+mod plain_chain;
+mod plain_spring;
+mod plain_swing_twist;
+mod plain_two_bone;
 mod random_rigs;
 mod reverse_fk;
 mod rotation_limit;

@@ -4,92 +4,60 @@
 use super::{Layout, SpringBones};
 use crate::constraint::{LaneStep, SolveLanes};
 use crate::constraints::SpringCollider;
-use crate::math::{DEGREE, Lane, Lanewise, Local, Quat, Table, Vec3, cells_of, lanewise, select};
+use crate::math::{Lane, Lanewise, Local, Quat, Table, Vec3, cells_of, select};
 use crate::pose::Pose;
 use crate::solvers::{
-    Capsule, Particle, ParticleChain, ParticleInput, ParticleParams, PreparedCollider,
-    STEPS_PER_SECOND, SpaceMotion,
+    Capsule, ParticleChain, ParticleInput, ParticleParams, SpringCenter, SpringMemory,
 };
-
-/// A longer frame is simulated as this many seconds, so that one hitch does not cause another.
-const MAX_FRAME_SECONDS: f32 = 0.25;
-/// The cap on stiffness, damping and drag. It behaves as infinite, yet their products stay finite.
-const MAX_COEFFICIENT: f32 = 1e12;
-
-lanewise! {
-    /// The fixed-size part of a chain's state. The particles and the colliders' last positions are
-    /// in the first [`ParticleChain::state_len`] cells of its buffer.
-    pub(crate) struct Memory<F> {
-        /// How many particles and colliders the buffer holds; 0 at the start.
-        particles: F,
-        colliders: F,
-        /// The fraction of a step by which the simulation is behind the frame.
-        lag: F,
-        /// The character's origin in the last frame.
-        origin: Vec3<F>,
-        /// 1 if the chain had a centre, else 0; then its position relative to that origin, and its
-        /// rotation.
-        had_center: F,
-        center: Vec3<F>,
-        center_rotation: Quat<F>,
-    }
-}
 
 fn particle_count(layout: &Layout) -> usize {
     layout.entries.len() + 1
 }
 
 pub(super) fn work_len(layout: &Layout) -> usize {
-    SpringBones::buffer_len(layout)
-        + particle_count(layout) * (cells_of::<ParticleInput<f32>>() + cells_of::<Quat>())
-        + layout.colliders.len()
-            * (cells_of::<Capsule<f32>>() + cells_of::<f32>() + cells_of::<PreparedCollider<f32>>())
+    let particles = particle_count(layout);
+    ParticleChain::total_len(particles, layout.colliders.len()) + particles * cells_of::<Quat>()
 }
 
 impl SolveLanes for SpringBones {
-    type Memory<F> = Memory<F>;
+    type Memory<F> = SpringMemory<F>;
 
     fn weight(&self) -> f32 {
         self.weight
     }
 
     fn buffer_len(layout: &Layout) -> usize {
-        particle_count(layout) * cells_of::<Particle<f32>>()
-            + layout.colliders.len() * cells_of::<Capsule<f32>>()
+        ParticleChain::state_len(particle_count(layout), layout.colliders.len())
     }
 
     #[inline(always)]
     fn solve<F: Lane>(
         layout: &Layout,
         step: &LaneStep<F, Self>,
-        memory: &mut Memory<F>,
+        memory: &mut SpringMemory<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
         let (lanes, work) = (pose.lanes, std::mem::take(&mut pose.work));
         let (particles, colliders, mut cells) =
             (particle_count(layout), layout.colliders.len(), &mut *work);
-        let mut chain = ParticleChain {
-            particles: Table::take(lanes, &mut cells, particles),
-            last_capsules: Table::take(lanes, &mut cells, colliders),
-            inputs: Table::take(lanes, &mut cells, particles),
-            capsules: Table::take(lanes, &mut cells, colliders),
-            collider_weights: Table::take(lanes, &mut cells, colliders),
-            colliders: Table::take(lanes, &mut cells, colliders),
-            follows_parent: step.flag(|spring| spring.follow_parent),
-            max_angle: step.number(|spring| spring.max_angle) * DEGREE,
-        };
+        let follows_parent = step.flag(|spring| spring.follow_parent);
+        let max_angle = step.number(|spring| spring.max_angle);
+        let mut chain =
+            ParticleChain::new(&mut cells, particles, colliders, follows_parent, max_angle);
         let mut rotations = Table::take(lanes, &mut cells, particles - 1);
 
         let (continues, teleport) = lanes.outline(
             #[inline(always)]
             || {
                 read_inputs(layout, step, pose, &mut chain);
-                resume(layout, step, memory, pose, &mut chain)
+                let center = read_center(layout, step, pose);
+                let teleport = step.number(|spring| spring.teleport_distance) * step.length_scale();
+                (chain.resume(memory, pose.origin, &center, teleport, step.active), teleport)
             },
         );
         lanes.outline(
             #[inline(always)]
-            || advance(&mut chain, &mut memory.lag, step.dt, continues & step.active),
+            || chain.advance(&mut memory.lag, step.dt, continues & step.active),
         );
         let check = lanes.outline(
             #[inline(always)]
@@ -99,14 +67,7 @@ impl SolveLanes for SpringBones {
             },
         );
 
-        // An infinite limit is no limit, but NaN is bad input.
-        let limits = teleport.clamp_to(0.0, 1.0) + chain.max_angle.clamp_to(0.0, 1.0);
-        let applies = step.active
-            & (check
-                + limits
-                + memory.center.length_squared()
-                + memory.center_rotation.element_sum())
-            .finite();
+        let applies = step.active & chain.is_finite(memory, teleport, check);
         for (bone, &joint) in layout.joints[..rotations.len()].iter().enumerate() {
             pose.blend_rotation(joint, rotations.get(bone), step.weight, applies);
         }
@@ -126,9 +87,7 @@ fn read_inputs<F: Lane>(
     let scale = step.length_scale();
     let chain_params = gather_params(step, None, scale);
     let mut base = pose.transform(layout.joints[0]).position;
-    chain
-        .inputs
-        .set(0, ParticleInput { animated: base, length: scale.splat(0.0), params: chain_params });
+    chain.set_root(base, chain_params);
     for (bone, &entry) in layout.entries.iter().enumerate() {
         let animated = match layout.joints.get(bone + 1) {
             Some(&joint) => pose.transform(joint).position,
@@ -138,9 +97,7 @@ fn read_inputs<F: Lane>(
             }
         };
         let params = if entry.is_some() { gather_params(step, entry, scale) } else { chain_params };
-        chain
-            .inputs
-            .set(bone + 1, ParticleInput { animated, length: (animated - base).length(), params });
+        chain.inputs.set(bone + 1, ParticleInput::new(base, animated, params));
         base = animated;
     }
     for (index, &(slot, joint)) in layout.colliders.iter().enumerate() {
@@ -167,13 +124,7 @@ fn gather_params<F: Lane>(
             radius: joint.and_then(|joint| joint.radius).unwrap_or(spring.radius),
         }
     });
-    ParticleParams {
-        stiffness: given.stiffness.clamp_to(0.0, MAX_COEFFICIENT),
-        damping: given.damping.clamp_to(0.0, MAX_COEFFICIENT),
-        drag: given.drag.clamp_to(0.0, MAX_COEFFICIENT),
-        gravity: given.gravity * scale,
-        radius: (given.radius * scale).non_negative(),
-    }
+    given.clamped(scale)
 }
 
 /// The animated direction of the virtual end: straight on from the last bone's parent, or along the
@@ -191,89 +142,25 @@ fn parent_of_last(layout: &Layout) -> Option<usize> {
     layout.joints.iter().rev().nth(1).copied().or(layout.parent)
 }
 
-/// Moves the last frame's state into this frame's space, or resets it. Returns the lanes that were
-/// not reset.
 #[inline(always)]
-fn resume<F: Lane>(
+fn read_center<F: Lane>(
     layout: &Layout,
     step: &LaneStep<F, SpringBones>,
-    memory: &mut Memory<F>,
     pose: &Pose<F>,
-    chain: &mut ParticleChain<F>,
-) -> (F::Mask, F) {
-    let (zero, identity) = (pose.lanes.splat(0.0), Quat::identity(pose.lanes));
-    let (has_center, zero_vector) =
-        (step.is_set(layout.center), Vec3::splat(zero, glam::Vec3::ZERO));
-    let (mut center, mut center_rotation) = (zero_vector, identity);
-    let (rotates, translation) = (zero.mask(|_| false), memory.origin - pose.origin);
-    let mut motion = SpaceMotion { pivot: memory.center, rotation: identity, rotates, translation };
-    if F::any(has_center) {
-        center = select::<F, _>(has_center, step.position(layout.center, pose), zero_vector);
-        center_rotation =
-            select::<F, _>(has_center, step.axes(layout.center, pose).rotation(), identity);
-        let follows_center = has_center & memory.had_center.over(0.0);
-        let change = center_rotation + memory.center_rotation.times(zero - 1.0);
-        motion.rotation = (center_rotation * memory.center_rotation.inverse()).normalize();
-        // A centre that has not rotated must not change a bit of the state.
-        motion.rotates = follows_center & change.dot(change).over(0.0);
-        motion.translation =
-            select::<F, _>(follows_center, center - memory.center, motion.translation);
+) -> SpringCenter<F> {
+    let (is_set, none) = (step.is_set(layout.center), SpringCenter::none(pose.lanes));
+    if !F::any(is_set) {
+        return none;
     }
-    chain.move_with(&motion);
-
-    let (particles, colliders) =
-        (zero + chain.particles.len() as f32, zero + chain.colliders.len() as f32);
-    let teleport = step.number(|spring| spring.teleport_distance) * step.length_scale();
-    let jump = (chain.inputs.get(0).animated - chain.particles.get(0).animated_at_frame).length();
-    let continues = (memory.particles - particles).magnitude().under(0.5)
-        & jump.finite()
-        & !teleport.less_than(jump);
-    if F::any(!continues & step.active) {
-        chain.snap(!continues & step.active);
+    SpringCenter {
+        is_set,
+        position: select::<F, _>(is_set, step.position(layout.center, pose), none.position),
+        rotation: select::<F, _>(is_set, step.axes(layout.center, pose).rotation(), none.rotation),
     }
-    // After a collider is added or removed, the stored positions no longer match the colliders.
-    let knows_colliders = continues & (memory.colliders - colliders).magnitude().under(0.5);
-    for index in 0..chain.colliders.len() {
-        chain.last_capsules.set_where(!knows_colliders, index, chain.capsules.get(index));
-    }
-
-    let (lag, had_center) =
-        (select::<F, _>(continues, memory.lag, zero), select::<F, _>(has_center, zero + 1.0, zero));
-    *memory = Memory {
-        particles,
-        colliders,
-        lag,
-        origin: pose.origin,
-        had_center,
-        center,
-        center_rotation,
-    };
-    (continues, teleport)
-}
-
-/// Takes every step that ends within this frame. Each lane has its own phase.
-#[inline(always)]
-fn advance<F: Lane>(chain: &mut ParticleChain<F>, lag: &mut F, dt: f32, lanes: F::Mask) {
-    let steps = dt.min(MAX_FRAME_SECONDS) * STEPS_PER_SECOND;
-    let due = select::<F, _>(lanes, *lag + steps, *lag);
-    let mut left = due;
-    for taken in 1_u8.. {
-        let runs = lanes & !due.under(f32::from(taken)) & due.finite();
-        if !F::any(runs) {
-            break;
-        }
-        let fraction = (-*lag + f32::from(taken)) * steps.recip();
-        chain.step(fraction - steps.recip(), fraction.at_most(fraction.splat(1.0)), runs);
-        left = select::<F, _>(runs, due - f32::from(taken), left);
-    }
-    *lag = left;
 }
 
 /// Computes the local rotation that points each bone along its simulated direction, and returns a
 /// sum that is finite if they all are.
-///
-/// Directions are taken between the last two steps, and hung on this frame's root: positions would
-/// jitter against it whenever frames and steps are out of phase.
 #[inline(always)]
 fn compute_rotations<F: Lane>(
     layout: &Layout,
@@ -286,15 +173,9 @@ fn compute_rotations<F: Lane>(
     chain.prepare_frame_colliders();
     let (mut space, mut check) = (pose.transform_or_base(layout.parent), lag);
     for (bone, &joint) in layout.joints[..rotations.len()].iter().enumerate() {
-        let (local, input) = (pose.local(joint), chain.inputs.get(bone + 1));
-        let animated = input.animated - chain.inputs.get(bone).animated;
-        let direction = chain.constrain(
-            space.transform_point(local.translation),
-            chain.bone_between_steps(bone + 1, lag),
-            animated,
-            &input,
-            lanes,
-        );
+        let (local, animated) = (pose.local(joint), chain.animated_bone(bone + 1));
+        let base = space.transform_point(local.translation);
+        let direction = chain.output_direction(bone + 1, base, lag, lanes);
         let in_parent = match layout.joints.get(bone + 1) {
             Some(&child) => {
                 local.rotation * pose.local(child).translation.mul_elements(local.scale)

@@ -8,7 +8,7 @@ use crate::math::{Lane, Quat, Vec3, atan2, select, sin_cos};
 const ROLL_LIMIT_ITERATIONS: usize = 6;
 
 /// The directions that the aim may take, in world axes.
-pub(crate) struct Cone<F> {
+pub(super) struct Cone<F> {
     /// The animated aim direction.
     pub axis: Vec3<F>,
     /// The direction to rotate in for a target directly behind, chosen so that the bone rotates

@@ -4,14 +4,16 @@
 mod dls;
 mod initial_pose;
 mod passes;
+mod plain;
 mod pose;
 mod solver;
 
-pub(crate) use solver::{ChainRequest, ChainSolver};
+pub use plain::{ChainGoal, ChainSolution, ChainState, solve_chain};
+pub(crate) use solver::{ChainRequest, ChainSolver, end_rotation};
 
 use crate::reflect::named_variants;
 
-/// How a [`ChainIk`](crate::ChainIk) distributes its bend among the joints.
+/// How [`solve_chain`] or a [`ChainIk`](crate::ChainIk) distributes the bend among the joints.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
 #[non_exhaustive]

@@ -4,8 +4,8 @@ use super::ChainMethod;
 use super::pose::ChainPose;
 use crate::math::{DEGREE, Vec3};
 
-/// The most that a joint rotates in one CCD pass. Without it the last joints would do all the work,
-/// and the chain would knot.
+/// The maximum rotation of a joint in one CCD pass. Without it the last joints would do all the
+/// work, and the chain would knot.
 const MAX_CCD_ANGLE: f32 = 10.0 * DEGREE;
 
 impl ChainPose {

@@ -15,6 +15,8 @@ use crate::math::{Lanewise, Local, Mat3, Quat, Vec3};
 use crate::reflect::record;
 use crate::solvers::{Soft, SwingTwistRange};
 
+/// The cap on passes and on DLS steps. More would only stall the frame.
+const MAX_ITERATIONS: u32 = 1000;
 /// The random restarts that a stuck chain tries for one target, and how many of them it tries per
 /// frame while the target moves smoothly.
 const MAX_RESTARTS: u32 = 32;
@@ -120,9 +122,27 @@ impl ChainSolver {
         self.chain.joints[..self.chain.bones()].iter().map(|joint| joint.rotation)
     }
 
+    /// The distance from the solved end to a point in chain space.
+    pub(super) fn distance_to(&self, point: Vec3) -> f32 {
+        self.chain.miss(point)
+    }
+
+    /// The point that the last solve aimed for: the target, pulled in to the chain's soft reach.
+    pub(super) fn goal(&self) -> Vec3 {
+        self.goal
+    }
+
+    /// Allocates all the memory that a chain of this many joints needs, with or without limits.
+    pub(super) fn reserve(&mut self, joints: usize) {
+        self.chain.joints.reserve(joints.saturating_sub(self.chain.joints.len()));
+        for pose in [&mut self.solution, &mut self.animated, &mut self.output] {
+            pose.reserve(joints.saturating_sub(pose.len()));
+        }
+    }
+
     fn converge(&mut self, goal: Vec3, request: &ChainRequest) {
         let (is_limited, chain) = (self.chain.is_limited(), &mut self.chain);
-        for _ in 0..request.passes {
+        for _ in 0..request.passes.min(MAX_ITERATIONS) {
             if chain.miss(goal) <= request.tolerance {
                 return;
             }
@@ -137,7 +157,7 @@ impl ChainSolver {
         if goal.length() >= chain.length * (1.0 - 1e-6) {
             chain.try_improve(goal, |chain| chain.aim_bones(|_, _| goal));
         }
-        chain.dls_refine(goal, request.tolerance, request.dls_steps);
+        chain.dls_refine(goal, request.tolerance, request.dls_steps.min(MAX_ITERATIONS));
     }
 
     /// One frame of a limited chain. `moved` is `None` if nothing has changed.
@@ -219,7 +239,7 @@ impl ChainSolver {
                 break;
             }
             self.chain.randomize(self.seed);
-            self.chain.dls_refine(goal, request.tolerance, request.dls_steps);
+            self.chain.dls_refine(goal, request.tolerance, request.dls_steps.min(MAX_ITERATIONS));
             (self.seed, self.restarts) = (self.seed.wrapping_add(1), self.restarts + 1);
             let miss = self.chain.miss(goal);
             if miss <= near_enough || has_jumped && miss < best * 0.95 {
@@ -230,4 +250,18 @@ impl ChainSolver {
         self.chain.load(&self.solution);
         found
     }
+}
+
+/// The end joint's new local rotation, or `None` if it stays at `rotation`.
+///
+/// The first argument is what [`ChainSolver::solve`] returned. The joint takes `axes`, in chain
+/// space, if they are given; otherwise, with `keep`, it keeps its orientation in chain space.
+pub(crate) fn end_rotation(
+    [animated, solved]: [Mat3; 2],
+    rotation: Quat,
+    axes: Option<Mat3>,
+    keep: bool,
+) -> Option<Quat> {
+    let axes = axes.or_else(|| keep.then(|| animated * Mat3::from_rotation(rotation)))?;
+    Some(solved.inverse_mul(axes).rotation())
 }

@@ -6,10 +6,14 @@
 use super::capsule::Capsule;
 use super::contact::PreparedCollider;
 use super::goal::{AccumulatedSwing, SpringGoal};
-use crate::math::{Lane, Lanewise, Quat, Table, Vec3, lanewise, select, select_seldom};
+use crate::math::{
+    DEGREE, Lane, Lanewise, Quat, Table, Vec3, cells_of, lanewise, select, select_seldom,
+};
 
-pub(crate) const STEPS_PER_SECOND: f32 = 120.0;
+pub(super) const STEPS_PER_SECOND: f32 = 120.0;
 const STEP: f32 = 1.0 / STEPS_PER_SECOND;
+/// The cap on stiffness, damping and drag. It behaves as infinite, yet their products stay finite.
+const MAX_COEFFICIENT: f32 = 1e12;
 
 lanewise! {
     /// A joint's state between frames.
@@ -17,7 +21,7 @@ lanewise! {
         pub position: Vec3<F>,
         velocity: Vec3<F>,
         /// The bone that ends here, one step earlier.
-        previous_bone: Vec3<F>,
+        pub previous_bone: Vec3<F>,
         /// Its animated position at the last step.
         pub animated_at_step: Vec3<F>,
         /// Its animated position in the last frame.
@@ -47,8 +51,30 @@ lanewise! {
     }
 }
 
+impl<F: Lane> ParticleParams<F> {
+    /// Clamps each setting to its valid range, and multiplies the lengths by `scale`.
+    #[inline(always)]
+    pub fn clamped(self, scale: F) -> Self {
+        Self {
+            stiffness: self.stiffness.clamp_to(0.0, MAX_COEFFICIENT),
+            damping: self.damping.clamp_to(0.0, MAX_COEFFICIENT),
+            drag: self.drag.clamp_to(0.0, MAX_COEFFICIENT),
+            gravity: self.gravity * scale,
+            radius: (self.radius * scale).non_negative(),
+        }
+    }
+}
+
+impl<F: Lane> ParticleInput<F> {
+    /// The joint at `animated`, whose parent is at `base`.
+    #[inline(always)]
+    pub fn new(base: Vec3<F>, animated: Vec3<F>, params: ParticleParams<F>) -> Self {
+        Self { animated, length: (animated - base).length(), params }
+    }
+}
+
 /// How the simulation space has moved since the last frame.
-pub(crate) struct SpaceMotion<F: Lane> {
+pub(super) struct SpaceMotion<F: Lane> {
     pub pivot: Vec3<F>,
     pub rotation: Quat<F>,
     /// The lanes to which `rotation` applies.
@@ -103,13 +129,57 @@ pub(crate) struct ParticleChain<'a, F: Lane> {
     /// The colliders that `constrain` tests against.
     pub colliders: Table<'a, F, PreparedCollider<F>>,
     pub follows_parent: F::Mask,
-    /// The most that a bone deviates from its animated direction, in radians.
+    /// The maximum angle between a bone and its animated direction, in radians.
     pub max_angle: F,
 }
 
-impl<F: Lane> ParticleChain<'_, F> {
+impl ParticleChain<'_, f32> {
+    /// The number of cells that must be kept from frame to frame. They come first.
+    pub fn state_len(particles: usize, colliders: usize) -> usize {
+        particles * cells_of::<Particle>() + colliders * cells_of::<Capsule>()
+    }
+
+    /// The number of cells that [`new`](Self::new) takes: the state, and then scratch.
+    pub fn total_len(particles: usize, colliders: usize) -> usize {
+        Self::state_len(particles, colliders)
+            + particles * cells_of::<ParticleInput>()
+            + colliders
+                * (cells_of::<Capsule>() + cells_of::<f32>() + cells_of::<PreparedCollider>())
+    }
+}
+
+impl<'a, F: Lane> ParticleChain<'a, F> {
+    /// Takes the chain's tables off the front of `cells`. `max_angle` is in degrees.
     #[inline(always)]
-    pub fn move_with(&mut self, motion: &SpaceMotion<F>) {
+    pub fn new(
+        cells: &mut &'a mut [F::Stored],
+        particles: usize,
+        colliders: usize,
+        follows_parent: F::Mask,
+        max_angle: F,
+    ) -> Self {
+        let lanes = max_angle;
+        Self {
+            particles: Table::take(lanes, cells, particles),
+            last_capsules: Table::take(lanes, cells, colliders),
+            inputs: Table::take(lanes, cells, particles),
+            capsules: Table::take(lanes, cells, colliders),
+            collider_weights: Table::take(lanes, cells, colliders),
+            colliders: Table::take(lanes, cells, colliders),
+            follows_parent,
+            max_angle: max_angle * DEGREE,
+        }
+    }
+
+    /// Sets the first joint's input.
+    #[inline(always)]
+    pub fn set_root(&mut self, animated: Vec3<F>, params: ParticleParams<F>) {
+        self.inputs.set(0, ParticleInput { animated, length: animated.x.splat(0.0), params });
+    }
+
+    /// Moves the stored state along with the simulation space.
+    #[inline(always)]
+    pub(super) fn move_with(&mut self, motion: &SpaceMotion<F>) {
         for index in 0..self.particles.len() {
             let old = self.particles.get(index);
             let moved = Particle {
@@ -203,7 +273,7 @@ impl<F: Lane> ParticleChain<'_, F> {
             };
             self.particles.set_where(runs, index, particle);
             if F::any(self.follows_parent) {
-                swing = swing.past(&goal, [&old_base, &old], [&base, &particle]);
+                swing = swing.with_bone(&goal, [&old_base, &old], [&base, &particle]);
             }
             (old_base, base) = (old, particle);
         }
@@ -244,12 +314,9 @@ impl<F: Lane> ParticleChain<'_, F> {
         check
     }
 
-    /// The bone that ends at this particle, interpolated by `fraction` between the last two steps.
+    /// The animated bone that ends at this particle.
     #[inline(always)]
-    pub fn bone_between_steps(&self, index: usize, fraction: F) -> Vec3<F> {
-        let particle = self.particles.get(index);
-        particle
-            .previous_bone
-            .lerp(particle.position - self.particles.get(index - 1).position, fraction)
+    pub fn animated_bone(&self, index: usize) -> Vec3<F> {
+        self.inputs.get(index).animated - self.inputs.get(index - 1).animated
     }
 }

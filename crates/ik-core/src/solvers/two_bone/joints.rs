@@ -96,18 +96,11 @@ impl LimbJoints {
         if let Some(memory) = from_pose {
             return memory;
         }
-        // For a dead straight limb, guess that knees point forward and elbows back.
         let below_root = ancestors(parents, self.upper).filter(|&joint| parents[joint].is_some());
         let to_root = below_root.fold(Mat3::from_rotation(Quat::identity(0.0)), |axes, joint| {
             authored.local(joint).axes() * axes
         });
-        let hangs_down = (to_root * (limb.upper + limb.lower)).normalize().y < -0.9;
-        let side = to_root.inverse_transform_vector(Vec3::from(if hangs_down {
-            glam::Vec3::Z
-        } else {
-            glam::Vec3::NEG_Z
-        }));
-        LimbMemory::guessed(&limb, side)
+        LimbMemory::for_straight_limb(&limb, to_root)
     }
 
     /// Blends the joints toward `solved` by `weight`, in the lanes of `mask`.

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use super::Limb;
-use crate::math::{Lane, Vec3, lanewise, select};
+use crate::math::{Lane, Mat3, Vec3, lanewise, select};
 use crate::reflect::record_lanewise;
 
 /// The sine of a bend (6°) that reliably defines a limb's hinge. A smaller one may be
@@ -49,6 +49,18 @@ impl LimbMemory<f32> {
         let (upper, lower) = limb.directions();
         let bend = upper.cross(lower);
         (bend.length() > FAINT_BEND).then(|| Self::with_hinge(bend.normalize(), CLEAR_BEND, limb))
+    }
+
+    /// Guesses the hinge of a straight limb: knees point forward and elbows back. `to_root` takes
+    /// limb space to the character's, where a limb that hangs down counts as a leg.
+    pub fn for_straight_limb(limb: &Limb<f32>, to_root: Mat3) -> Self {
+        let hangs_down = (to_root * (limb.upper + limb.lower)).normalize().y < -0.9;
+        let side = to_root.inverse_transform_vector(Vec3::from(if hangs_down {
+            glam::Vec3::Z
+        } else {
+            glam::Vec3::NEG_Z
+        }));
+        Self::guessed(limb, side)
     }
 
     /// Guesses a hinge that bends a straight `limb` toward `side`. Even a faint bend replaces it.

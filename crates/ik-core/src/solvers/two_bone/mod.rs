@@ -6,10 +6,14 @@
 
 mod bend;
 mod joints;
+mod kernel;
 mod memory;
+mod plain;
 mod posed;
 
 pub(crate) use bend::{Bend, LimbGoal};
 pub(crate) use joints::{LimbJoints, LimbRotations};
+pub(crate) use kernel::TwoBoneRequest;
 pub(crate) use memory::LimbMemory;
+pub use plain::{TwoBoneGoal, TwoBoneSolution, solve_two_bone};
 use posed::Limb;

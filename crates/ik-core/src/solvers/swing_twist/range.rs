@@ -1,8 +1,27 @@
-//! Swing-twist decomposition: splits a rotation into a twist about an axis and a swing of that
-//! axis, and clamps each separately.
+//! Swing-twist limits in lanes: the decomposition, and a clamp of each part's angle.
 
 use crate::math::{DEGREE, Lane, Quat, Vec3, lanewise, select, sin_cos};
 use crate::reflect::record_lanewise;
+
+lanewise! {
+    /// A limit's settings as lane values, with angles in degrees. A hinge is a twist with no swing.
+    pub(crate) struct SwingTwistBounds<F> {
+        pub rest: Quat<F>,
+        pub axis: Vec3<F>,
+        pub swing: F,
+        pub min: F,
+        pub max: F,
+    }
+}
+
+impl<F: Lane> SwingTwistBounds<F> {
+    #[inline(always)]
+    pub fn range(self) -> SwingTwistRange<F> {
+        // Normalising twice turns an axis whose squared length overflows into NaN, by way of zero.
+        let axis = self.axis.normalize().normalize();
+        SwingTwistRange::new(self.rest.sanitize(), axis, self.swing, [self.min, self.max])
+    }
+}
 
 lanewise! {
     /// The rotations that a limit allows, precomputed for clamping.
@@ -53,7 +72,7 @@ impl<F: Lane> AngleLimit<F> {
 impl<F: Lane> SwingTwistRange<F> {
     /// Angles are in degrees.
     #[inline(always)]
-    pub fn new(rest: Quat<F>, axis: Vec3<F>, swing: F, [min, max]: [F; 2]) -> Self {
+    fn new(rest: Quat<F>, axis: Vec3<F>, swing: F, [min, max]: [F; 2]) -> Self {
         let (min, max) = (min.clamp_to(-360.0, 360.0), max.clamp_to(-360.0, 360.0));
         let middle = Quat::from_axis_angle(axis, (min + max) * (DEGREE * 0.5));
         let twist = AngleLimit::new(((max - min) * 0.5).magnitude());
@@ -64,15 +83,8 @@ impl<F: Lane> SwingTwistRange<F> {
     /// their limits.
     #[inline(always)]
     pub fn clamp(&self, rotation: Quat<F>) -> (Quat<F>, [F::Mask; 2]) {
-        let from_rest = self.rest.inverse() * rotation;
-        // A bone that is swung by 180° has no defined twist.
-        let twist = Quat { v: self.axis * from_rest.v.dot(self.axis), w: from_rest.w };
-        let twist = select::<F, _>(
-            twist.dot(twist).under(1e-10),
-            Quat::identity(from_rest.w),
-            twist.normalize(),
-        );
-        let (swing, over_swung) = self.swing.clamp(from_rest * twist.inverse());
+        let (swing, twist) = decompose(self.rest.inverse() * rotation, self.axis);
+        let (swing, over_swung) = self.swing.clamp(swing);
         let (from_middle, over_twisted) = self.twist.clamp(self.middle.inverse() * twist);
         ((self.rest * swing * self.middle * from_middle).normalize(), [over_swung, over_twisted])
     }
@@ -98,4 +110,17 @@ impl SwingTwistRange<f32> {
         let twist = Quat::from_axis_angle(self.axis, twist * self.twist.degrees * DEGREE);
         self.rest * Quat::from_scaled_axis(swing) * self.middle * twist
     }
+}
+
+/// Returns the swing and the twist about a unit `axis`, whose product is `rotation`.
+#[inline(always)]
+pub(super) fn decompose<F: Lane>(rotation: Quat<F>, axis: Vec3<F>) -> (Quat<F>, Quat<F>) {
+    // A bone that is swung by 180° has no defined twist.
+    let twist = Quat { v: axis * rotation.v.dot(axis), w: rotation.w };
+    let twist = select::<F, _>(
+        twist.dot(twist).under(1e-10),
+        Quat::identity(rotation.w),
+        twist.normalize(),
+    );
+    (rotation * twist.inverse(), twist)
 }

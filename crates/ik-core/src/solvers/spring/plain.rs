@@ -1,0 +1,185 @@
+//! One spring chain, on glam types.
+
+use super::{Capsule, ParticleChain, ParticleInput, ParticleParams, SpringCenter, SpringMemory};
+use crate::math::{Lane, Vec3, usable_dt};
+use crate::reflect::settings;
+use crate::solvers::SolveError;
+
+settings! {
+    /// The settings of [`step_spring`], with the defaults of [`SpringBones`](crate::SpringBones).
+    /// A negative stiffness, damping, drag, radius or angle counts as 0.
+    pub struct SpringParams {
+        /// The spring's strength toward the animated pose, per second squared. Stable at any value.
+        stiffness: f32 = 150.0,
+        /// The loss of speed relative to the animation, per second.
+        damping: f32 = 8.0,
+        /// The loss of speed relative to the air, per second.
+        drag: f32 = 0.5,
+        /// An acceleration in metres per second squared. It also serves as wind.
+        gravity: glam::Vec3 = glam::Vec3::new(0.0, -3.0, 0.0),
+        /// The collision radius of each joint, in metres.
+        radius: f32 = 0.02,
+        /// A jump of the first joint by more metres than this in one call resets the chain.
+        teleport_distance: f32 = 1.0,
+        /// The maximum angle between a bone and its animated direction, in degrees. Colliders take
+        /// priority.
+        max_angle: f32 = 180.0,
+        /// Rotates each goal with the swing of the bone before, so that bends add up along the
+        /// chain, as they do in VRM.
+        follow_parent: bool = false,
+    }
+}
+
+/// A capsule or a sphere that [`step_spring`] keeps joints out of, in the joints' space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpringCapsule {
+    /// The centre of one end.
+    pub head: glam::Vec3,
+    /// The centre of the other end.
+    pub tail: glam::Vec3,
+    /// In metres. A negative radius counts as 0.
+    pub radius: f32,
+}
+
+impl SpringCapsule {
+    /// A capsule whose ends coincide.
+    pub const fn sphere(center: glam::Vec3, radius: f32) -> Self {
+        Self { head: center, tail: center, radius }
+    }
+}
+
+/// What [`step_spring`] remembers of one chain between frames, and its scratch memory.
+#[derive(Clone, Debug, Default)]
+pub struct SpringState {
+    memory: SpringMemory,
+    /// The tables of a [`ParticleChain`].
+    cells: Vec<f32>,
+}
+
+impl SpringState {
+    /// The state of a chain that has not been simulated yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes the next call start at rest in the animated pose. It keeps the memory.
+    pub fn reset(&mut self) {
+        self.memory = SpringMemory::default();
+        self.cells.clear();
+    }
+}
+
+/// Advances a spring chain by `dt` seconds, and writes its joints' positions to `out`.
+///
+/// `animated` holds the joints' positions in this frame's animation, from the root to the tip, in
+/// metres. Use world space: the chain swings in response to motion in the space that it is given
+/// in. The first joint follows the animation, and every bone keeps its animated length. Keep
+/// `colliders` in the same order from call to call, since each is swept from its last position.
+///
+/// The simulation steps 120 times a second at any frame rate. `dt` is capped at 0.25, and counts as
+/// 0 if it is negative or not finite. The first call, a teleport and a change in the number of
+/// joints put the chain at rest in the animated pose, outside the colliders. Only the first call,
+/// and a call with more joints or colliders than before, allocates.
+///
+/// # Errors
+///
+/// The state is reset after:
+///
+/// - [`SolveError::LengthMismatch`], if `out` is not as long as `animated`; `out` is unchanged;
+/// - [`SolveError::TooFewJoints`], if there are fewer than two; `out` is the animated pose;
+/// - [`SolveError::NotFinite`], if an input is not finite; `out` is the animated pose. Stiffness,
+///   damping, drag, `teleport_distance` and `max_angle` may be infinite.
+///
+/// ```
+/// use ik_core::glam::Vec3;
+/// use ik_core::solvers::{SpringParams, SpringState, step_spring};
+///
+/// let (mut state, params) = (SpringState::new(), SpringParams::new());
+/// let mut tail = [Vec3::ZERO; 3];
+/// for frame in 0..5 {
+///     let root = Vec3::X * 0.02 * frame as f32;
+///     let animated = [root, root - Vec3::Y * 0.1, root - Vec3::Y * 0.2];
+///     step_spring(&mut state, &animated, &params, &[], 1.0 / 60.0, &mut tail)?;
+/// }
+/// assert!(tail[2].x < tail[0].x - 0.01, "the tip trails the root");
+/// # Ok::<(), ik_core::solvers::SolveError>(())
+/// ```
+pub fn step_spring(
+    state: &mut SpringState,
+    animated: &[glam::Vec3],
+    params: &SpringParams,
+    colliders: &[SpringCapsule],
+    dt: f32,
+    out: &mut [glam::Vec3],
+) -> Result<(), SolveError> {
+    if out.len() != animated.len() {
+        state.reset();
+        return Err(SolveError::LengthMismatch);
+    }
+    simulate(state, animated, params, colliders, usable_dt(dt), out).inspect_err(|_| {
+        state.reset();
+        out.copy_from_slice(animated);
+    })
+}
+
+fn simulate(
+    SpringState { memory, cells }: &mut SpringState,
+    animated: &[glam::Vec3],
+    params: &SpringParams,
+    colliders: &[SpringCapsule],
+    dt: f32,
+    out: &mut [glam::Vec3],
+) -> Result<(), SolveError> {
+    let &[root, _, ..] = animated else { return Err(SolveError::TooFewJoints) };
+    cells.resize(ParticleChain::total_len(animated.len(), colliders.len()), 0.0);
+    let mut chain = ParticleChain::new(
+        &mut cells.as_mut_slice(),
+        animated.len(),
+        colliders.len(),
+        params.follow_parent,
+        params.max_angle,
+    );
+    // Relative to the root, so that the simulation is as precise far from the origin as near it.
+    let origin = Vec3::from(root);
+    set_inputs(&mut chain, origin, animated, params, colliders);
+
+    let teleport = params.teleport_distance;
+    let continues = chain.resume(memory, origin, &SpringCenter::none(0.0), teleport, true);
+    chain.advance(&mut memory.lag, dt, continues);
+
+    chain.prepare_frame_colliders();
+    let (mut base, mut check) = (Vec3::ZERO, origin.length_squared());
+    out[0] = root;
+    for (index, position) in out.iter_mut().enumerate().skip(1) {
+        let direction = chain.output_direction(index, base, memory.lag, true);
+        base = base + direction * chain.inputs.get(index).length;
+        check += base.length_squared();
+        *position = (origin + base).into();
+    }
+    check += chain.end_frame();
+    SolveError::check_finite(chain.is_finite(memory, teleport, check))
+}
+
+fn set_inputs(
+    chain: &mut ParticleChain<f32>,
+    origin: Vec3,
+    animated: &[glam::Vec3],
+    params: &SpringParams,
+    colliders: &[SpringCapsule],
+) {
+    let relative = |point: glam::Vec3| Vec3::from(point) - origin;
+    let &SpringParams { stiffness, damping, drag, gravity, radius, .. } = params;
+    let params =
+        ParticleParams { stiffness, damping, drag, gravity: gravity.into(), radius }.clamped(1.0);
+    chain.set_root(Vec3::ZERO, params);
+    for (index, bone) in animated.windows(2).enumerate() {
+        chain
+            .inputs
+            .set(index + 1, ParticleInput::new(relative(bone[0]), relative(bone[1]), params));
+    }
+    for (index, &SpringCapsule { head, tail, radius }) in colliders.iter().enumerate() {
+        let radius = radius.non_negative();
+        chain.capsules.set(index, Capsule { head: relative(head), tail: relative(tail), radius });
+        chain.collider_weights.set(index, 1.0);
+    }
+}
