@@ -170,7 +170,7 @@ impl fmt::Display for Problem {
             ),
             Self::NoSuchSocket => write!(
                 f,
-                "its socket is no node of a packed model on its parent, so it hangs on the parent itself"
+                "its socket is not a node of a packed model on its parent, so it follows the parent itself"
             ),
             Self::BadTimeStep(dt) => {
                 write!(f, "dt is {dt}, so no time passed; it must be finite and not negative")

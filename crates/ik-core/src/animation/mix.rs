@@ -6,7 +6,7 @@ use super::cursor::{ClipLookup, Cursor};
 use super::layer::LayerState;
 use super::{AnimationPlayer, ClipLibrary, ClipRef, RootMotion, SingleClip};
 use crate::math::{Quat, Transform};
-use crate::pose::Authored;
+use crate::pose::AuthoredPose;
 
 /// A clip at one time, and its blend weight over the samples before it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -128,7 +128,7 @@ impl Animation {
     pub fn sample(
         &self,
         joints: &[u32],
-        authored: &Authored,
+        authored: &AuthoredPose,
         finger_weight: f32,
         pose: &mut [Transform],
         scratch: &mut [Transform],

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 
 use super::{Link, SetupError, Source};
-use crate::pose::Authored;
+use crate::pose::AuthoredPose;
 use crate::query::Name;
 use crate::skeleton::Skeleton;
 
@@ -129,5 +129,5 @@ impl JointAccess {
 /// What a constraint knows of its character when it starts, or is reset.
 pub(crate) struct InitContext<'a> {
     pub parents: &'a [Option<usize>],
-    pub authored: &'a Authored,
+    pub authored: &'a AuthoredPose,
 }

@@ -3,7 +3,7 @@
 use super::CharacterSettings;
 use crate::animation::Animation;
 use crate::math::{Placement, Vec3};
-use crate::pose::{Authored, SolvedPose};
+use crate::pose::{AuthoredPose, SolvedPose};
 use crate::query::Caster;
 
 /// A character's inputs for the next frame, and its last pose.
@@ -11,24 +11,24 @@ use crate::query::Caster;
 pub(crate) struct CharacterData {
     /// The world transform of the space that its root joints are in.
     pub placement: Placement,
-    pub authored: Authored,
+    pub authored: AuthoredPose,
     pub animations: Box<[Animation]>,
     pub settings: CharacterSettings,
     /// The resolved links of all its constraints, in slot order.
     pub links: Box<[LinkTarget]>,
     /// The world transform of each outside entity that its constraints read.
-    pub outside_places: Box<[Placement]>,
+    pub outside_placements: Box<[Placement]>,
     pub solved: SolvedPose,
 }
 
 impl CharacterData {
     /// The world transform of a link's target, if that is outside the character.
     #[inline(always)]
-    pub fn outside_place(&self, slot: &SlotData, link: usize) -> Option<&Placement> {
+    pub fn outside_placement(&self, slot: &SlotData, link: usize) -> Option<&Placement> {
         let LinkTarget::Outside(outside) = self.links[slot.first_link as usize + link] else {
             return None;
         };
-        Some(&self.outside_places[outside as usize])
+        Some(&self.outside_placements[outside as usize])
     }
 }
 
@@ -38,7 +38,7 @@ pub(crate) enum LinkTarget {
     Unset,
     Missing,
     Joint(u32),
-    /// An index into [`CharacterData::outside_places`].
+    /// An index into [`CharacterData::outside_placements`].
     Outside(u32),
 }
 

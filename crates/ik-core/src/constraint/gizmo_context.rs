@@ -56,7 +56,7 @@ impl<'a> GizmoContext<'a, '_> {
     }
 
     /// The local translation of a joint's first child, or zero if it has none.
-    pub fn bone_of(&self, joint: usize) -> Vec3 {
+    pub fn first_child_offset(&self, joint: usize) -> Vec3 {
         let child = self.parents.iter().position(|&parent| parent == Some(joint));
         child.map_or(Vec3::ZERO, |child| self.local_before(child).translation)
     }
@@ -68,7 +68,7 @@ impl<'a> GizmoContext<'a, '_> {
             Source::Input(link) => Some(
                 self.result
                     .character
-                    .outside_place(self.result.slot, link)?
+                    .outside_placement(self.result.slot, link)?
                     .world()
                     .translation
                     .into(),

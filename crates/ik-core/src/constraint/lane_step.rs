@@ -17,7 +17,7 @@ pub(crate) struct LaneInputs<'a, C> {
 impl<C> LaneInputs<'_, C> {
     #[inline(always)]
     fn input(&self, link: usize) -> Option<&Placement> {
-        self.character.outside_place(self.slot, link)
+        self.character.outside_placement(self.slot, link)
     }
 }
 

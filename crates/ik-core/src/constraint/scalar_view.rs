@@ -41,7 +41,7 @@ impl<'a> ScalarView<'a> {
 
     /// A view of the first frame of a clip, in which `root` and its ancestors keep their current
     /// transforms. If the clip is missing, it shows the current pose.
-    pub fn posed_by<'s>(
+    pub fn at_clip_start<'s>(
         &'s self,
         clip: &ClipRef,
         root: usize,
@@ -58,7 +58,7 @@ impl<'a> ScalarView<'a> {
 
     /// A view of the playing clips `seconds` ahead, in which `root` and its ancestors keep their
     /// current transforms. `None` if no clip is playing.
-    pub fn posed_later<'s>(
+    pub fn sampled_ahead<'s>(
         &'s self,
         seconds: f32,
         root: Option<usize>,
@@ -136,7 +136,8 @@ impl<'a> ScalarView<'a> {
 
     /// The transform of a joint's parent, or the base for a root joint.
     pub fn parent_transform(&self, joint: usize) -> Affine {
-        let parent_locals = ancestors(self.parents, joint).map(|above| self.local(above).frame());
+        let parent_locals =
+            ancestors(self.parents, joint).map(|above| self.local(above).to_affine());
         parent_locals
             .chain([self.base])
             .reduce(|inner, outer| outer.mul_affine(&inner))
@@ -151,7 +152,7 @@ impl<'a> ScalarView<'a> {
             Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
         upward
             .take_while(|&joint| Some(joint) != ancestor)
-            .fold(identity, |inner, joint| self.authored(joint).frame().mul_affine(&inner))
+            .fold(identity, |inner, joint| self.authored(joint).to_affine().mul_affine(&inner))
     }
 
     pub fn ground(&self) -> (&'a dyn Ground, &'a Caster) {
@@ -163,7 +164,7 @@ impl<'a> ScalarView<'a> {
         match source {
             Source::Joint(joint) => Some(self.transform(joint)),
             Source::Input(link) => {
-                let placement = self.character.outside_place(self.slot, link)?;
+                let placement = self.character.outside_placement(self.slot, link)?;
                 let origin = placement.origin - self.character.solved.origin;
                 Some(Affine::from(&Placement { origin, ..*placement }.world()))
             }

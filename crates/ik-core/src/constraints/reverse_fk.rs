@@ -209,7 +209,7 @@ impl State {
     /// is the first one's local transform.
     fn posed_transform(&self, first: Local<f32>, joints: &[usize], view: &ScalarView) -> Affine {
         let below = joints.iter().enumerate().skip(1);
-        below.fold(first.frame(), |transform, (index, &joint)| {
+        below.fold(first.to_affine(), |transform, (index, &joint)| {
             transform.then(&self.local(index, view.local(joint), view.weight))
         })
     }
@@ -237,7 +237,7 @@ impl State {
 }
 
 fn animated_transform(joints: &[usize], view: &ScalarView) -> Affine {
-    joints[1..]
-        .iter()
-        .fold(view.local(joints[0]).frame(), |transform, &joint| transform.then(&view.local(joint)))
+    joints[1..].iter().fold(view.local(joints[0]).to_affine(), |transform, &joint| {
+        transform.then(&view.local(joint))
+    })
 }

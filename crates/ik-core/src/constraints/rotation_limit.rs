@@ -106,7 +106,7 @@ impl Bind for RotationLimit {
         };
         // A fan over the range, and a pointer on it that follows the bone where it can.
         let axis = axis.normalize_or(glam::Vec3::X);
-        let spoke = gizmos.bone_of(joint).reject_from_normalized(axis).try_normalize();
+        let spoke = gizmos.first_child_offset(joint).reject_from_normalized(axis).try_normalize();
         let spoke = spoke.unwrap_or(axis.any_orthonormal_vector());
         let (min, span) = (min.min(max), (max - min).abs().min(360.0));
         let steps = (span / 12.0).ceil().max(1.0);

@@ -159,7 +159,7 @@ impl SolveLanes for TwoBoneIk {
             let matches = matches & !axes.y.cross(axes.z).is_zero();
             let axes = space.axes.inverse_mul(axes.mirrored_by(pose.local(joints.end).scale));
             rotations.end =
-                select::<F, _>(matches, limb.end_along(axes, &bend, &rotations), rotations.end);
+                select::<F, _>(matches, limb.end_with_axes(axes, &bend, &rotations), rotations.end);
         }
 
         let applies = step.active & request.is_finite(&limb, &rotations);

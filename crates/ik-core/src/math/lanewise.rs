@@ -30,7 +30,7 @@ pub(crate) fn select<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T
 /// [`select`] for a mask that is rarely set. The compiler then computes `yes` only when it is
 /// needed, and later instructions need not wait for the mask.
 #[inline(always)]
-pub(crate) fn select_seldom<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T {
+pub(crate) fn select_unlikely<F: Lane, T: Lanewise<F>>(mask: F::Mask, yes: T, no: T) -> T {
     if F::any(mask) {
         std::hint::cold_path();
         return T::select(mask, yes, no);

@@ -24,7 +24,7 @@ mod vec3;
 pub(crate) use affine::{Affine, Local, Mat3};
 pub(crate) use bisection::{bisect, bisect_with};
 pub(crate) use lane::{Lane, MAX_LANES};
-pub(crate) use lanewise::{Lanewise, lanewise, select, select_seldom};
+pub(crate) use lanewise::{Lanewise, lanewise, select, select_unlikely};
 pub(crate) use quat::Quat;
 pub(crate) use rigid::Rigid;
 pub(crate) use scalar::{smoothstep, unwrap_angle, usable_dt};

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use super::{Lane, Vec3, atan2, lanewise, select, select_seldom, sin_cos};
+use super::{Lane, Vec3, atan2, lanewise, select, select_unlikely, sin_cos};
 
 /// Unit vectors whose sum has a squared length below this are opposite, to within 0.0006°.
 const OPPOSITE: f32 = 1e-10;
@@ -34,13 +34,13 @@ impl<F: Lane> Quat<F> {
 
     /// Multiplies all four components by `factor`.
     #[inline(always)]
-    pub fn times(self, factor: F) -> Self {
+    pub fn scaled(self, factor: F) -> Self {
         Self { v: self.v * factor, w: self.w * factor }
     }
 
     #[inline(always)]
     pub fn normalize(self) -> Self {
-        self.times(self.dot(self).sqrt().reciprocal())
+        self.scaled(self.dot(self).sqrt().reciprocal())
     }
 
     /// Normalises any input. A unit quaternion keeps its bits, zero becomes the identity, and one
@@ -53,7 +53,7 @@ impl<F: Lane> Quat<F> {
         if !F::any(!keep) {
             return self;
         }
-        let unit = self.times(F::choose(
+        let unit = self.scaled(F::choose(
             keep,
             length_squared.splat(1.0),
             length_squared.sqrt() / length_squared,
@@ -102,7 +102,7 @@ impl<F: Lane> Quat<F> {
     #[inline(always)]
     fn or_half_turn(self, axis: Vec3<F>) -> Self {
         let half_turn = Self { v: axis, w: self.w.splat(0.0) };
-        select_seldom::<F, _>(self.w.under(OPPOSITE), half_turn, self).normalize()
+        select_unlikely::<F, _>(self.w.under(OPPOSITE), half_turn, self).normalize()
     }
 
     /// Spherical interpolation (slerp) toward `goal` by `weight`, along the shortest arc.
@@ -113,7 +113,7 @@ impl<F: Lane> Quat<F> {
             return goal;
         }
         let delta = self.inverse() * goal;
-        let delta = delta.times(delta.w.sign());
+        let delta = delta.scaled(delta.w.sign());
         let (sin, cos) = sin_cos(atan2(delta.v.length(), delta.w) * weight);
         let step = Self { v: delta.v.normalize_or(delta.v) * sin, w: cos };
         select::<F, _>(partial, (self * step).normalize(), goal)

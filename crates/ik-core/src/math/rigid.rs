@@ -55,7 +55,7 @@ impl Rigid {
     }
 
     /// Interpolates toward `goal` by `weight`.
-    pub fn toward(self, goal: Self, weight: f32) -> Self {
+    pub fn lerp(self, goal: Self, weight: f32) -> Self {
         Self {
             position: self.position.lerp(goal.position, weight),
             rotation: self.rotation.blend(goal.rotation, weight),

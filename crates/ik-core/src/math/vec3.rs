@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Lane, lanewise, select, select_seldom, sin_cos};
+use super::{Lane, lanewise, select, select_unlikely, sin_cos};
 
 /// A vector with a squared length below this counts as zero. It is far shorter than any bone in any
 /// unit.
@@ -72,7 +72,7 @@ impl<F: Lane> Vec3<F> {
 
     #[inline(always)]
     pub fn normalize_or(self, fallback: Self) -> Self {
-        select_seldom::<F, _>(self.length_squared().under(TINY), fallback, self.normalize())
+        select_unlikely::<F, _>(self.length_squared().under(TINY), fallback, self.normalize())
     }
 
     #[inline(always)]
@@ -95,7 +95,11 @@ impl<F: Lane> Vec3<F> {
     pub fn perpendicular_toward(self, toward: Self, fallback: Self) -> Self {
         // Two cross products stay perpendicular where subtracting the projection would cancel.
         let across = self.cross(toward).cross(self);
-        select_seldom::<F, _>(across.length_squared().under(PARALLEL), fallback, across.normalize())
+        select_unlikely::<F, _>(
+            across.length_squared().under(PARALLEL),
+            fallback,
+            across.normalize(),
+        )
     }
 
     /// As `perpendicular_toward`, with any perpendicular for a fallback.

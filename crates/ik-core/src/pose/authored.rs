@@ -9,13 +9,13 @@ use crate::math::Transform;
 
 /// A local pose, stored as a shared rest pose and a prefix of overrides.
 #[derive(Clone, Debug)]
-pub(crate) struct Authored {
+pub(crate) struct AuthoredPose {
     pub rest: Arc<[Transform]>,
     /// The local transforms of the first joints. Later joints are at rest.
     overrides: Vec<Transform>,
 }
 
-impl Authored {
+impl AuthoredPose {
     pub fn at_rest(rest: Arc<[Transform]>) -> Self {
         Self { rest, overrides: Vec::new() }
     }

@@ -7,7 +7,7 @@ mod load;
 mod solved;
 mod transpose;
 
-pub(crate) use authored::Authored;
+pub(crate) use authored::AuthoredPose;
 pub(crate) use kinematics::{Edge, ancestors};
 pub(crate) use lanes::{Pose, scratch_len};
 pub(crate) use solved::SolvedPose;

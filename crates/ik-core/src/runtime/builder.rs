@@ -18,7 +18,7 @@ use crate::constraint::{
 };
 use crate::math::{Placement, Vec3};
 use crate::model::Model;
-use crate::pose::{Authored, SolvedPose};
+use crate::pose::{AuthoredPose, SolvedPose};
 use crate::query::Target;
 use crate::skeleton::Skeleton;
 
@@ -200,11 +200,11 @@ impl<'a> CharacterBuilder<'a> {
             rig,
             data: CharacterData {
                 placement: Placement::default(),
-                authored: Authored::at_rest(rigs.share_rest_pose(self.skeleton)),
+                authored: AuthoredPose::at_rest(rigs.share_rest_pose(self.skeleton)),
                 animations: self.animations.into(),
                 settings: CharacterSettings::default(),
                 links: Box::default(),
-                outside_places: Box::default(),
+                outside_placements: Box::default(),
                 solved,
             },
             slots: self.slots.into(),

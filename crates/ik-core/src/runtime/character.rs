@@ -69,7 +69,7 @@ pub struct Character {
     pub(super) lane_state: Box<[Quad]>,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
-    /// The entities that `CharacterData::outside_places` is for.
+    /// The entities that `CharacterData::outside_placements` is for.
     pub(super) outside: Box<[EntityId]>,
     /// Whether an output has been asked for that no solve has produced yet.
     pub(super) needs_pose: bool,
@@ -173,7 +173,7 @@ impl Character {
     /// The world transform of each entity in [`outside`](Self::outside). Until an entity's is set,
     /// the constraints that read it report bad input.
     pub fn outside_places_mut(&mut self) -> &mut [Placement] {
-        &mut self.data.outside_places
+        &mut self.data.outside_placements
     }
 
     /// Who a constraint's casts are made for, and which colliders they skip.

@@ -89,7 +89,7 @@ pub trait CharacterExt {
     fn skipped_time(&self) -> f32;
 
     /// Forces a solve in the next frame whatever its `Lod` says, because an output is missing.
-    fn make_due(&mut self);
+    fn force_solve(&mut self);
 
     /// Appends the state of its level of detail to `out`.
     fn save_lod(&self, out: &mut Vec<u8>);
@@ -106,7 +106,7 @@ pub trait CharacterExt {
     fn prefetch_fades(&self);
 
     /// Prefetches the matrices of the joints that it watches.
-    fn prefetch_places(&self);
+    fn prefetch_watched(&self);
 }
 
 impl CharacterExt for Character {
@@ -159,7 +159,7 @@ impl CharacterExt for Character {
             && let Err(index) = solved.watched.binary_search_by_key(&joint, |&(joint, _)| joint)
         {
             solved.watched.insert(index, (joint, glam::Affine3A::IDENTITY));
-            self.make_due();
+            self.force_solve();
         }
     }
 
@@ -181,7 +181,7 @@ impl CharacterExt for Character {
     }
 
     #[inline]
-    fn make_due(&mut self) {
+    fn force_solve(&mut self) {
         self.needs_pose = true;
     }
 
@@ -199,7 +199,7 @@ impl CharacterExt for Character {
     #[inline]
     fn prefetch_inputs(&self) {
         prefetch(&self.data.animations[..]);
-        prefetch(&self.data.outside_places[..]);
+        prefetch(&self.data.outside_placements[..]);
         prefetch(self.data.authored.overrides());
     }
 
@@ -209,7 +209,7 @@ impl CharacterExt for Character {
     }
 
     #[inline]
-    fn prefetch_places(&self) {
+    fn prefetch_watched(&self) {
         fetch(self.data.solved.watched.as_ptr().addr(), CHUNK_BYTES);
     }
 }

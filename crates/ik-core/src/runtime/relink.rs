@@ -57,7 +57,7 @@ impl Character {
             Resolved::Outside(entity) => LinkTarget::Outside(index_in(&mut outside, entity)),
         };
         self.data.links = links.iter().map(input).collect();
-        self.data.outside_places = vec![UNSET_PLACEMENT; outside.len()].into();
+        self.data.outside_placements = vec![UNSET_PLACEMENT; outside.len()].into();
         self.outside = outside.into();
     }
 }

@@ -20,6 +20,7 @@ mod look_at;
 mod look_at_speed;
 mod order;
 mod plain_aim;
+mod plain_allocation;
 mod plain_chain;
 mod plain_spring;
 mod plain_swing_twist;

@@ -94,6 +94,6 @@ fn read_image(uri: &str, data: &Data) -> Result<(&'static str, Vec<u8>), Error> 
     let known = SIGNATURES.iter().find(|(_, offset, signature)| {
         bytes.get(*offset..).is_some_and(|rest| rest.starts_with(signature))
     });
-    let unknown = Cause::Invalid("this is no PNG, JPEG, WebP, KTX2, AVIF or DDS image");
+    let unknown = Cause::Invalid("this is not a PNG, JPEG, WebP, KTX2, AVIF or DDS image");
     Ok((known.ok_or(unknown)?.0, bytes))
 }

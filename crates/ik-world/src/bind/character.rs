@@ -124,7 +124,7 @@ impl CharacterBinding {
     #[inline]
     pub fn prefetch_placements(&self) {
         prefetch(&self.models[..]);
-        self.character.prefetch_places();
+        self.character.prefetch_watched();
     }
 
     pub fn joint_count(&self) -> usize {

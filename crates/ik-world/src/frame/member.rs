@@ -67,7 +67,7 @@ impl<H: Host> BatchMember<'_, '_, H> {
                 character.keep_solved_local();
             }
             if refs.resize_outputs(binding) {
-                character.make_due();
+                character.force_solve();
             }
         }
         let uses_lod = params.switches.is_enabled && params.switches.runs_constraints;

@@ -219,7 +219,11 @@ impl<H: Host> IkRuntime<H> {
     /// Running state advances as usual. True by default.
     pub fn set_writes_outputs(&mut self, writes: bool) {
         if !std::mem::replace(&mut self.switches.writes_outputs, writes) && writes {
-            self.bindings.slots.iter_mut().flatten().for_each(|bound| bound.character.make_due());
+            self.bindings
+                .slots
+                .iter_mut()
+                .flatten()
+                .for_each(|bound| bound.character.force_solve());
         }
     }
 }

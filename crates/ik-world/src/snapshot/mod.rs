@@ -57,6 +57,6 @@ pub(crate) fn restore(
         outcome = outcome.and(restored.map_err(|_| SnapshotError::BadState(*root)));
     }
     // Otherwise a `Lod` could keep showing the pose from before the restore.
-    character.make_due();
+    character.force_solve();
     outcome
 }

@@ -27,13 +27,13 @@ impl Anchor {
         Self { point, normal, body, attachment }
     }
 
-    pub fn at(hit: &Hit, view: &ScalarView) -> Self {
+    pub fn from_hit(hit: &Hit, view: &ScalarView) -> Self {
         Self::new(hit.point.into(), hit.normal.into(), hit.body, view)
     }
 
     /// Moves with the body to its current transform. If the body is gone, the anchor stays where it
     /// is.
-    pub fn ride(&mut self, view: &ScalarView) {
+    pub fn follow_body(&mut self, view: &ScalarView) {
         if let Some((last_transform, [point, normal])) = &mut self.attachment
             && let Some(transform) = self.body.and_then(|body| view.place_of(body))
             && transform != *last_transform

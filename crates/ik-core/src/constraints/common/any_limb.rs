@@ -14,7 +14,7 @@ pub(crate) struct AnyLimb {
     /// Every joint from the top to the end, including those in between that do not bend.
     pub joints: Vec<usize>,
     /// `None` for a longer limb, which uses the chain solver.
-    pub two_bones: Option<LimbJoints>,
+    pub two_bone: Option<LimbJoints>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,13 +45,13 @@ impl AnyLimb {
                 .filter(|joints| joints.len() > 1)
                 .ok_or_else(|| not_above(top))?;
             if joints.len() != 3 {
-                return Ok(Self { joints, two_bones: None });
+                return Ok(Self { joints, two_bone: None });
             }
         }
         let chain = find_limb(context, Some(field), [top, mid], end)?;
         Ok(Self {
             joints: context.path(chain.upper, end).ok_or_else(|| not_above(chain.upper))?,
-            two_bones: Some(chain),
+            two_bone: Some(chain),
         })
     }
 
@@ -78,7 +78,7 @@ impl AnyLimb {
             target - space.transform_point(view.local(self.top()).translation),
         );
         let end_axes = end_axes.map(|axes| space.axes.inverse_mul(axes));
-        let Some(chain) = &self.two_bones else {
+        let Some(chain) = &self.two_bone else {
             let leg = state
                 .front
                 .and_then(|_| MultiHingeLeg::new(&self.joints, |joint| view.local(joint)));
@@ -116,11 +116,11 @@ impl AnyLimb {
         }
         let goal = LimbGoal { offset: target, reach: target.length() / limb.length(), pole };
         let bend = limb.bend(&goal, &mut state.memory, view.dt);
-        let rotations = limb.bent(&bend);
+        let rotations = limb.local_rotations(&bend);
         view.set_rotation(chain.upper, rotations.upper);
         view.set_rotation(chain.mid, rotations.mid);
         if let Some(axes) = end_axes {
-            view.set_rotation(chain.end, limb.end_along(axes, &bend, &rotations));
+            view.set_rotation(chain.end, limb.end_with_axes(axes, &bend, &rotations));
         }
         Ok(())
     }

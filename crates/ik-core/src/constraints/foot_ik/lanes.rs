@@ -211,9 +211,11 @@ fn solve_leg<F: Lane>(
     let up = Vec3::splat(zero, glam::Vec3::Y);
     let level = normal_in(space, up);
     let sloped = normal_in(space, Quat::from_scaled_axis(leg.adjustment.tilt) * up);
-    let (tilt, bent) =
-        (Quat::from_rotation_arc(level, sloped, level.any_perpendicular()), limb.bent(&bend));
-    LimbRotations { end: limb.end_turned_by(tilt, &bend, &bent), ..bent }
+    let (tilt, bent) = (
+        Quat::from_rotation_arc(level, sloped, level.any_perpendicular()),
+        limb.local_rotations(&bend),
+    );
+    LimbRotations { end: limb.end_rotated_by(tilt, &bend, &bent), ..bent }
 }
 
 /// Transforms a plane's world normal into `space`, and normalizes it.

@@ -255,10 +255,8 @@ impl Bind for FootIk {
             .into_iter()
             .chain(legs.iter().flat_map(|leg| leg.limb.joints.iter().copied().chain(leg.toe)));
         let mut access = JointAccess::scalar(moved_joints.collect(), &[]);
-        let chains = legs
-            .iter()
-            .filter(|_| !self.plants_feet())
-            .filter_map(|leg| leg.limb.two_bones.clone());
+        let chains =
+            legs.iter().filter(|_| !self.plants_feet()).filter_map(|leg| leg.limb.two_bone.clone());
         let chains = Vec::from_iter(chains);
         access.reads.extend(chains.iter().map(|leg| leg.end).chain(root));
         Ok((Layout { root, hips: hips.map(|hips| (hips, parent(hips))), legs, chains }, access))

@@ -69,7 +69,7 @@ impl FootholdFinder<'_, '_> {
                     hit.normal.y > MIN_GROUND_NORMAL_Y && self.is_in_reach(leg, hit.point.into())
                 };
                 let hit = hit.filter(usable).or_else(|| self.cast_sphere(leg).filter(usable));
-                leg.plan.foothold = hit.map(|hit| Anchor::at(&hit, self.view));
+                leg.plan.foothold = hit.map(|hit| Anchor::from_hit(&hit, self.view));
             }
         }
     }

@@ -88,7 +88,7 @@ impl Leg {
     /// Moves the foot's anchors with the bodies that they are on.
     pub fn follow_ground(&mut self, view: &ScalarView) {
         match &mut self.phase {
-            Phase::Planted(anchor) => anchor.ride(view),
+            Phase::Planted(anchor) => anchor.follow_body(view),
             Phase::Swinging(swing) => swing.follow_ground(view),
             Phase::Held(_) => {}
         }

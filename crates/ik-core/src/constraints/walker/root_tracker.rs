@@ -33,7 +33,7 @@ impl RootTracker {
 
     /// Updates the estimates, and returns the root's displacement since `set_anchor`.
     pub fn update(&mut self, root: &Affine, view: &ScalarView) -> Vec3 {
-        self.last_root.ride(view);
+        self.last_root.follow_body(view);
         let root_delta = root.position - self.last_root.point;
         if view.dt > 0.0 {
             let [previous, current] = [self.last_root.normal, root.axes * self.front]

@@ -252,7 +252,7 @@ impl State {
             let hip = space.transform_point(view.local(limb.top()).translation);
             // A two-bone leg needs no pole to stay in its animated bend plane.
             let default_pole =
-                if limb.two_bones.is_some() { Vec3::default() } else { leg.rest.bend_direction };
+                if limb.two_bone.is_some() { Vec3::default() } else { leg.rest.bend_direction };
             let given = Vec3::from(leg_settings.pole_direction).normalize_or(default_pole);
             leg.pole = view
                 .linked(*pole)

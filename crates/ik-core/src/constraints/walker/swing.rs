@@ -38,8 +38,8 @@ impl Swing {
     }
 
     pub fn follow_ground(&mut self, view: &ScalarView) {
-        self.from.ride(view);
-        self.to.ride(view);
+        self.from.follow_body(view);
+        self.to.follow_body(view);
     }
 
     pub fn is_committed(&self) -> bool {

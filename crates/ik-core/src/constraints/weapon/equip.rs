@@ -28,7 +28,7 @@ record!(Equipped { index, pose, pelvis, in_root, in_spine, in_camera, in_hands }
 impl Equipped {
     pub fn sample(index: usize, pose: &ClipRef, layout: &Layout, view: &mut ScalarView) -> Self {
         let spare = std::mem::take(&mut view.spare);
-        let view = &view.posed_by(pose, layout.root, spare);
+        let view = &view.at_clip_start(pose, layout.root, spare);
         let space = RootSpace::new(layout.root, view);
         let transform_of =
             |joint: Option<usize>| space.transform_of(joint.unwrap_or(layout.root), view);

@@ -22,7 +22,7 @@ pub(super) struct LimbTarget {
 
 impl LimbTarget {
     pub fn from_pose(limb: &AnyLimb, space: &RootSpace, view: &ScalarView) -> Self {
-        let mid = limb.two_bones.as_ref().map_or(limb.joints[limb.joints.len() / 2], |two| two.mid);
+        let mid = limb.two_bone.as_ref().map_or(limb.joints[limb.joints.len() / 2], |two| two.mid);
         let [top, mid, end] =
             [limb.top(), mid, limb.end()].map(|joint| space.transform_of(joint, view));
         let (upper, line) = (mid.position - top.position, end.position - top.position);
@@ -125,9 +125,9 @@ impl Retarget<'_> {
         let bone = self.corrected_bone(view);
         let right = self.socket(0, view).unwrap_or(bone);
         if weight > 0.0 {
-            right.toward(bone, weight)
+            right.lerp(bone, weight)
         } else {
-            right.toward(self.socket(1, view).unwrap_or(right), -weight)
+            right.lerp(self.socket(1, view).unwrap_or(right), -weight)
         }
     }
 

@@ -159,7 +159,7 @@ impl WeaponView<'_, '_> {
     pub fn set_master(&mut self, transform: Transform) {
         if self.weight > 0.0 {
             let Targets { head, master, .. } = &mut self.context.targets;
-            *master = master.toward(head.offset_to(transform.into()), self.weight);
+            *master = master.lerp(head.offset_to(transform.into()), self.weight);
         }
     }
 
@@ -217,7 +217,7 @@ impl WeaponView<'_, '_> {
             let relative =
                 self.context.targets.parent_transform(end as usize).offset_to(transform.into());
             let target = &mut self.context.targets.limbs[end as usize].end;
-            *target = target.toward(relative, self.weight);
+            *target = target.lerp(relative, self.weight);
         }
     }
 

@@ -100,7 +100,7 @@ impl<F: Lane> AimRequest<F> {
         }
 
         let rotation = (delta * local.rotation).normalize();
-        // An infinite cone or speed is no limit, but NaN is bad input.
+        // Infinity is allowed and means no limit, but NaN is bad input.
         let limits = max_angle.clamp_to(0.0, 1.0) + max_speed.clamp_to(0.0, 1.0);
         // Squaring makes a huge but finite input overflow.
         let squares = offset.length_squared()

@@ -71,7 +71,7 @@ impl ChainJoint {
     /// cross the excluded gap behind the joint's range.
     pub fn arc(&self, from: Quat, to: Quat) -> (Vec3, f32) {
         let center = self.range.map_or(from, |range| range.center());
-        let [from, to] = [from, to].map(|rotation| rotation.times(rotation.dot(center).sign()));
+        let [from, to] = [from, to].map(|rotation| rotation.scaled(rotation.dot(center).sign()));
         let delta = from.inverse() * to;
         (delta.v.normalize_or(delta.v), atan2(delta.v.length(), delta.w) * 2.0)
     }

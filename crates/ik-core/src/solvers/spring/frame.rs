@@ -59,7 +59,7 @@ impl<F: Lane> SpringMemory<F> {
         };
         if F::any(center.is_set) {
             let follows_center = center.is_set & self.had_center.over(0.0);
-            let change = center.rotation + self.center_rotation.times(zero - 1.0);
+            let change = center.rotation + self.center_rotation.scaled(zero - 1.0);
             motion.rotation = (center.rotation * self.center_rotation.inverse()).normalize();
             // A centre that has not rotated must not change a bit of the state.
             motion.rotates = follows_center & change.dot(change).over(0.0);
@@ -148,7 +148,7 @@ impl<F: Lane> ParticleChain<'_, F> {
     /// [`end_frame`](Self::end_frame), plus a sum of the output.
     #[inline(always)]
     pub fn is_finite(&self, memory: &SpringMemory<F>, teleport: F, check: F) -> F::Mask {
-        // An infinite limit is no limit, but NaN is bad input.
+        // Infinity is allowed and means no limit, but NaN is bad input.
         let limits = teleport.clamp_to(0.0, 1.0) + self.max_angle.clamp_to(0.0, 1.0);
         (check + limits + memory.center.length_squared() + memory.center_rotation.element_sum())
             .finite()

@@ -7,7 +7,7 @@ use super::capsule::Capsule;
 use super::contact::PreparedCollider;
 use super::goal::{AccumulatedSwing, SpringGoal};
 use crate::math::{
-    DEGREE, Lane, Lanewise, Quat, Table, Vec3, cells_of, lanewise, select, select_seldom,
+    DEGREE, Lane, Lanewise, Quat, Table, Vec3, cells_of, lanewise, select, select_unlikely,
 };
 
 pub(super) const STEPS_PER_SECOND: f32 = 120.0;
@@ -86,13 +86,13 @@ impl<F: Lane> SpaceMotion<F> {
     #[inline(always)]
     fn transform_point(&self, point: Vec3<F>) -> Vec3<F> {
         let arm = point - self.pivot;
-        select_seldom::<F, _>(self.rotates, point + (self.rotation * arm - arm), point)
+        select_unlikely::<F, _>(self.rotates, point + (self.rotation * arm - arm), point)
             + self.translation
     }
 
     #[inline(always)]
     fn transform_vector(&self, vector: Vec3<F>) -> Vec3<F> {
-        select_seldom::<F, _>(self.rotates, self.rotation * vector, vector)
+        select_unlikely::<F, _>(self.rotates, self.rotation * vector, vector)
     }
 }
 

@@ -59,7 +59,7 @@ impl<F: Lane> AngleLimit<F> {
     /// The rotation clamped to this angle, and the lanes in which it was over.
     #[inline(always)]
     fn clamp(self, rotation: Quat<F>) -> (Quat<F>, F::Mask) {
-        let rotation = rotation.times(rotation.w.sign());
+        let rotation = rotation.scaled(rotation.w.sign());
         // The sine of the difference of the half angles, which is precise for any limit.
         let is_over = (rotation.v.length() * self.cos - rotation.w * self.sin).over(0.0)
             & self.degrees.under(180.0)

@@ -2,7 +2,7 @@
 //! as it can.
 
 use super::{Limb, LimbMemory};
-use crate::math::{Lane, Mat3, Quat, Vec3, lanewise, select, select_seldom};
+use crate::math::{Lane, Mat3, Quat, Vec3, lanewise, select, select_unlikely};
 
 /// A bone shorter than this fraction of the limb has no reliable direction, because of rounding.
 const MIN_BONE_FRACTION: f32 = 1e-5;
@@ -79,12 +79,12 @@ impl<F: Lane> Triangle<F> {
         let x = ((a - b) / r + r) * 0.5;
         let h = (self.slack() * ((r - gap) * (r + gap)).non_negative()).sqrt() / (r + r);
         (
-            select_seldom::<F, _>(
+            select_unlikely::<F, _>(
                 a.under(MIN_BONE_FRACTION),
                 along,
                 (along * x + side * h).normalize(),
             ),
-            select_seldom::<F, _>(
+            select_unlikely::<F, _>(
                 b.under(MIN_BONE_FRACTION),
                 along,
                 (along * (r - x) - side * h).normalize(),
@@ -110,7 +110,7 @@ impl<F: Lane> Limb<F> {
         }
         let (identity, collapsed) =
             (Quat::identity(length), self.upper.is_zero() & self.lower.is_zero());
-        select_seldom::<F, _>(collapsed, Bend { upper: identity, lower: identity }, bend)
+        select_unlikely::<F, _>(collapsed, Bend { upper: identity, lower: identity }, bend)
     }
 
     #[inline(always)]
@@ -129,17 +129,17 @@ impl<F: Lane> Limb<F> {
             memory.hinge(self, upper, lower, select::<F, _>(no_pole, added, added.splat(1.0)));
         let line = upper * triangle.a + lower * triangle.b;
         let animated_along =
-            select_seldom::<F, _>(line.length_squared().under(1e-8), hinge.cross(upper), line)
+            select_unlikely::<F, _>(line.length_squared().under(1e-8), hinge.cross(upper), line)
                 .normalize_or(upper);
         let animated_side = animated_along.cross(hinge);
-        let animated_side = select_seldom::<F, _>(
+        let animated_side = select_unlikely::<F, _>(
             animated_side.length_squared().under(1e-8),
             animated_along.any_perpendicular(),
             animated_side.normalize(),
         );
         let animated_normal = animated_side.cross(animated_along);
 
-        let along = select_seldom::<F, _>(
+        let along = select_unlikely::<F, _>(
             (goal.offset.length() / self.length()).under(MIN_BONE_FRACTION),
             animated_along,
             goal.offset.normalize(),

@@ -2,7 +2,7 @@
 
 use super::{Limb, LimbMemory};
 use crate::math::{Affine, Lane, Local, Mat3, Quat, Transform, Vec3, lanewise};
-use crate::pose::{Authored, Pose, ancestors};
+use crate::pose::{AuthoredPose, Pose, ancestors};
 
 /// The joints from a shoulder or thigh down to a hand or foot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,7 +43,7 @@ impl LocalPose<f32> for [Transform] {
     }
 }
 
-impl LocalPose<f32> for Authored {
+impl LocalPose<f32> for AuthoredPose {
     fn local(&self, joint: usize) -> Local<f32> {
         Local::from(self.get(joint))
     }
@@ -88,7 +88,7 @@ impl LimbJoints {
     pub fn initial_memory(
         &self,
         parents: &[Option<usize>],
-        authored: &Authored,
+        authored: &AuthoredPose,
     ) -> LimbMemory<f32> {
         let limb = self.measure(authored);
         let from_pose = LimbMemory::from_bent_limb(&self.measure(&*authored.rest))

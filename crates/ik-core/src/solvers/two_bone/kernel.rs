@@ -27,8 +27,8 @@ impl<F: Lane> TwoBoneRequest<F> {
         let Self { offset, pole, soft, keeps_end } = *self;
         let goal = LimbGoal { offset, reach: soft.reach(offset.length() / limb.length()), pole };
         let bend = limb.bend(&goal, memory, dt);
-        let mut rotations = limb.bent(&bend);
-        let kept = limb.end_turned_by(Quat::identity(offset.x), &bend, &rotations);
+        let mut rotations = limb.local_rotations(&bend);
+        let kept = limb.end_rotated_by(Quat::identity(offset.x), &bend, &rotations);
         rotations.end = select::<F, _>(keeps_end, kept, rotations.end);
         (bend, rotations)
     }

@@ -94,13 +94,13 @@ pub fn solve_two_bone(
     let (bend, mut rotations) = request.solve(&limb, &mut memory, 0.0);
     if let Some(rotation) = goal.end_rotation {
         let axes = Mat3::from_rotation(Quat::from(rotation).sanitize()).mirrored_by(end.scale);
-        rotations.end = limb.end_along(axes, &bend, &rotations);
+        rotations.end = limb.end_with_axes(axes, &bend, &rotations);
     }
     SolveError::check_finite(request.is_finite(&limb, &rotations) && end.is_finite())?;
 
     // In limb space, so that the miss is as precise far from the parent's origin as near it.
     let upper = Local { translation: Vec3::ZERO, rotation: rotations.upper, ..upper };
-    let end_parent = upper.frame().then(&Local { rotation: rotations.mid, ..mid });
+    let end_parent = upper.to_affine().then(&Local { rotation: rotations.mid, ..mid });
     let miss = (end_parent.transform_point(end.translation) - request.offset).length();
     Ok(TwoBoneSolution {
         rotations: [rotations.upper, rotations.mid, rotations.end].map(Into::into),

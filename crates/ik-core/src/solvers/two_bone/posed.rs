@@ -1,7 +1,7 @@
 //! A limb in its animated pose, and the conversion of a solved bend back to local rotations.
 
 use super::{Bend, LimbRotations};
-use crate::math::{Lane, Mat3, Quat, Vec3, select, select_seldom};
+use crate::math::{Lane, Mat3, Quat, Vec3, select, select_unlikely};
 
 /// A limb before the solve, in limb space.
 pub(crate) struct Limb<F: Lane> {
@@ -29,12 +29,12 @@ impl<F: Lane> Limb<F> {
     pub(super) fn directions(&self) -> (Vec3<F>, Vec3<F>) {
         let lower = self.lower.normalize_or(Vec3::splat(self.lower.x, glam::Vec3::Y));
         let upper = self.upper.normalize_or(lower);
-        (upper, select_seldom::<F, _>(self.lower.is_zero(), upper, lower))
+        (upper, select_unlikely::<F, _>(self.lower.is_zero(), upper, lower))
     }
 
     /// The local rotations after `bend`. The end bone's is unchanged.
     #[inline(always)]
-    pub fn bent(&self, bend: &Bend<F>) -> LimbRotations<F> {
+    pub fn local_rotations(&self, bend: &Bend<F>) -> LimbRotations<F> {
         let mut mid_delta =
             self.mid_parent.inverse_transform_rotation(bend.upper.inverse() * bend.lower);
         if F::any(self.stretched) {
@@ -54,7 +54,7 @@ impl<F: Lane> Limb<F> {
     /// The local rotation that leaves the end bone rotated by `delta` from its animated orientation
     /// in limb space. `bent` is the result of [`bent`](Self::bent) for `bend`.
     #[inline(always)]
-    pub fn end_turned_by(
+    pub fn end_rotated_by(
         &self,
         delta: Quat<F>,
         bend: &Bend<F>,
@@ -67,13 +67,13 @@ impl<F: Lane> Limb<F> {
         }
         let axes =
             Mat3::from_rotation(delta) * self.end_parent * Mat3::from_rotation(self.rotations.end);
-        select::<F, _>(self.stretched, self.end_along(axes, bend, bent), rigid)
+        select::<F, _>(self.stretched, self.end_with_axes(axes, bend, bent), rigid)
     }
 
     /// The local rotation that gives the end bone these axes in limb space. `bent` is the result of
     /// [`bent`](Self::bent) for `bend`.
     #[inline(always)]
-    pub fn end_along(&self, axes: Mat3<F>, bend: &Bend<F>, bent: &LimbRotations<F>) -> Quat<F> {
+    pub fn end_with_axes(&self, axes: Mat3<F>, bend: &Bend<F>, bent: &LimbRotations<F>) -> Quat<F> {
         let mut parent = Mat3::from_rotation(bend.lower) * self.end_parent;
         if F::any(self.stretched) {
             let mid_delta = Mat3::from_rotation(bent.mid * self.rotations.mid.inverse());

@@ -138,7 +138,7 @@ impl Foot {
             self.pins
                 .iter_mut()
                 .chain([&mut self.floor])
-                .for_each(|anchor| anchor.ride(context.view));
+                .for_each(|anchor| anchor.follow_body(context.view));
         }
         let has_time = context.view.dt > 0.0 && !context.is_resetting;
         let change = has_time.then(|| self.change_phase(context, is_any_shuffling)).flatten();

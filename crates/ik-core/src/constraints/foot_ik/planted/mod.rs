@@ -92,7 +92,7 @@ impl SolveScalar for FootIk {
             state.feet[index].predictor.fill_from(&neighbour);
             let (sole, root_and_up) = (state.feet[index].sole, (&root, state.local_up));
             let mut sample_future = |seconds: f32| {
-                let later = context.view.posed_later(seconds, layout.root, spare)?;
+                let later = context.view.sampled_ahead(seconds, layout.root, spare)?;
                 let pose =
                     sole.posed(&layout.legs[index], self.sole_lengths(index), root_and_up, &later);
                 pose.finite_check_sum().is_finite().then_some(pose)
@@ -173,7 +173,7 @@ impl State {
     ) -> FootContext<'a> {
         let clip_up = (root.axes * self.local_up).normalize();
         let (up, scale) = (Vec3::from(settings.up).normalize_or(clip_up), view.length_scale());
-        self.last_root.ride(view);
+        self.last_root.follow_body(view);
         let root_delta = root.position - (self.last_root.point - view.origin());
         let is_resetting =
             view.is_first_frame || root_delta.length() > settings.teleport_distance * scale;

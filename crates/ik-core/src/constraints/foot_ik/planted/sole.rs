@@ -81,7 +81,7 @@ impl Sole {
             (axes, ankle) = (ankle.axes * Mat3::from_rotation(local.rotation), ankle.then(&local));
             if leg
                 .limb
-                .two_bones
+                .two_bone
                 .as_ref()
                 .is_none_or(|chain| joint == chain.mid || joint == chain.end)
             {

@@ -87,7 +87,7 @@ impl Swing {
     pub fn advance(&mut self, context: &FootContext) -> f32 {
         let (left, dt) = (1.0 - smoothstep(self.progress()), context.view.dt);
         self.time += dt;
-        self.planned_landing.iter_mut().for_each(|landing| landing.ride(context.view));
+        self.planned_landing.iter_mut().for_each(|landing| landing.follow_body(context.view));
         if let Some((trajectory, _)) = &mut self.trajectory {
             trajectory.advance(if self.has_clip_landed { 2.0 * dt } else { dt }, context);
         }

@@ -164,8 +164,8 @@ impl SwingTrajectory {
 
     pub fn advance(&mut self, dt: f32, context: &FootContext) {
         self.time += dt;
-        self.from.ride(context.view);
-        self.to.ride(context.view);
+        self.from.follow_body(context.view);
+        self.to.follow_body(context.view);
     }
 
     pub fn time_left(&self) -> f32 {

@@ -43,7 +43,7 @@ impl WeaponLayer for Aim {
             Rigid { position: Vec3::new(x, y, z), rotation: Quat { v: Vec3::new(i, j, k), w } };
         let mut sight = master.offset_to(chosen.into());
         if !rig.is_first_frame() && !rig.is_swapped() && self.switch_speed > 0.0 {
-            sight = last.toward(sight, one_minus_exp(self.switch_speed.min(1e9) * rig.dt()));
+            sight = last.lerp(sight, one_minus_exp(self.switch_speed.min(1e9) * rig.dt()));
         }
         let Rigid { position: offset, rotation: Quat { v, w } } = sight;
         store(rig, &[progress, offset.x, offset.y, offset.z, v.x, v.y, v.z, w]);
@@ -52,8 +52,8 @@ impl WeaponLayer for Aim {
             let ahead = Rigid::at(Vec3::new(0.0, 0.0, self.distance * rig.length_scale()));
             let absolute = Rigid::from(rig.camera()).then(ahead).then(sight.inverse());
             let additive = absolute.then(Rigid::from(rig.resting_master()).offset_to(master));
-            let aimed = absolute.toward(additive, self.additive.clamp(0.0, 1.0));
-            rig.set_master(master.toward(aimed, smoothstep(progress)).into());
+            let aimed = absolute.lerp(additive, self.additive.clamp(0.0, 1.0));
+            rig.set_master(master.lerp(aimed, smoothstep(progress)).into());
         }
     }
 }

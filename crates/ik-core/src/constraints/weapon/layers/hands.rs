@@ -43,7 +43,7 @@ impl WeaponLayer for Hands {
             let [hold] = load(rig);
             rig.set_target(
                 LimbEnd::LeftHand,
-                Rigid::from(hand).toward(grip.into(), smoothstep(hold)).into(),
+                Rigid::from(hand).lerp(grip.into(), smoothstep(hold)).into(),
             );
         }
     }

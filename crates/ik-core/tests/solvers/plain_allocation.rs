@@ -1,22 +1,14 @@
-//! The plain solvers allocate only in the first call with a state. The counter is the whole
-//! process's, so this binary holds one test.
-
-use std::alloc::System;
+//! The plain solvers allocate only in the first call with a state.
 
 use ik_core::Transform;
 use ik_core::glam::{Vec3, vec3};
 use ik_core::solvers::*;
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
-
-#[global_allocator]
-static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 #[test]
 fn only_the_first_call_allocates() {
     let (mut chain, mut spring) = (ChainState::new(), SpringState::new());
     let limits = vec![Some(SwingTwistLimit::new().swing_limit(40.0)); 5];
     let mut solve_frame = |frame: u8| {
-        let region = Region::new(ALLOCATOR);
         let target = vec3(0.02 * f32::from(frame), 0.5, 0.2);
         let bone = Transform::at(Vec3::Y * 0.2);
         assert!(solve_two_bone(&[bone; 3], &TwoBoneGoal::new().target(target)).is_ok());
@@ -33,8 +25,8 @@ fn only_the_first_call_allocates() {
         let (animated, ball) = ([target, target * 0.5], SpringCapsule::sphere(Vec3::ZERO, 0.3));
         let mut out = [Vec3::ZERO; 2];
         step_spring(&mut spring, &animated, &SpringParams::new(), &[ball], 0.02, &mut out).unwrap();
-        region.change().allocations + region.change().reallocations
     };
-    assert!(solve_frame(0) > 0, "the first call should be counted");
-    assert_eq!((1..20).map(solve_frame).sum::<usize>(), 0);
+    let mut allocations = |frame| allocation_counter::measure(|| solve_frame(frame)).count_total;
+    assert!(allocations(0) > 0, "the first call should be counted");
+    assert_eq!((1..20).map(allocations).sum::<u64>(), 0);
 }
