@@ -14,12 +14,12 @@ pub(crate) struct BindContext<'a> {
     pub skeleton: &'a Skeleton,
     /// Each link's source, keyed by the address of its field.
     sources: HashMap<usize, Source>,
-    passives: &'a [Passive],
+    data_only: &'a [DataOnly],
 }
 
 /// A constraint that moves nothing itself, and that others read: a collider, for instance.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Passive {
+pub(crate) struct DataOnly {
     pub type_id: TypeId,
     pub slot: usize,
     pub joint: usize,
@@ -31,10 +31,10 @@ impl<'a> BindContext<'a> {
         joint: usize,
         skeleton: &'a Skeleton,
         links: impl Iterator<Item = (Link<'l>, Source)>,
-        passives: &'a [Passive],
+        data_only: &'a [DataOnly],
     ) -> Self {
         let sources = links.map(|(link, source)| (link.address(), source)).collect();
-        Self { joint, skeleton, sources, passives }
+        Self { joint, skeleton, sources, data_only }
     }
 
     /// The source that a link resolved to. `field` is the settings' own field, as in
@@ -51,10 +51,10 @@ impl<'a> BindContext<'a> {
         self.source(field).joint()
     }
 
-    /// The slot and the joint of each passive constraint of type `C` in the character.
-    pub fn passives<C: Any>(&self) -> impl Iterator<Item = (usize, usize)> {
-        let of_type = self.passives.iter().filter(|passive| passive.type_id == TypeId::of::<C>());
-        of_type.map(|passive| (passive.slot, passive.joint))
+    /// The slot and the joint of each data-only constraint of type `C` in the character.
+    pub fn data_only<C: Any>(&self) -> impl Iterator<Item = (usize, usize)> {
+        let of_type = self.data_only.iter().filter(|each| each.type_id == TypeId::of::<C>());
+        of_type.map(|each| (each.slot, each.joint))
     }
 
     pub fn name(&self, joint: usize) -> Name {

@@ -54,26 +54,22 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         T::gather(self.lanes, |lane| read(self.members[lane].settings))
     }
 
-    /// [`gather`](Self::gather) from the settings in another slot, which must hold a `D`.
+    /// Each lane's settings in another slot, which must hold a `D`.
     #[inline(always)]
-    pub fn gather_from<D: Any, T: Lanewise<F>>(
-        &self,
-        slot: usize,
-        read: impl Fn(&D) -> T::One + Copy,
-    ) -> T {
-        let other = |lane: usize| {
+    pub fn settings_in<D: Any>(&self, slot: usize) -> [&D; MAX_LANES] {
+        let settings_of = |lane: usize| {
             let settings = (self.other_settings)(lane, slot).downcast_ref::<D>();
             settings.expect("characters that share a rig have the same kind in each slot")
         };
-        let mut others = [other(0); MAX_LANES];
-        (1..F::WIDTH).for_each(|lane| others[lane] = other(lane));
-        T::gather(self.lanes, |lane| read(others[lane]))
+        let mut settings = [settings_of(0); MAX_LANES];
+        (1..F::WIDTH).for_each(|lane| settings[lane] = settings_of(lane));
+        settings
     }
 
     /// What every length in the settings is multiplied by.
     #[inline(always)]
     pub fn length_scale(&self) -> F {
-        self.lanes.map_lanes(|lane| self.members[lane].character.settings.length_scale)
+        self.lanes.per_lane(|lane| self.members[lane].character.settings.length_scale)
     }
 
     #[inline(always)]

@@ -111,7 +111,7 @@ pub(crate) enum WeightGroup {
     /// Scaled by `CharacterSettings::spring_weight`, and faded by `Lod::springs`.
     Springs,
     /// Faded by `Lod::rays`.
-    Rays,
+    GroundCasts,
 }
 
 /// A constraint that is solved for a whole batch at once, one character in each SIMD lane.

@@ -129,7 +129,7 @@ impl SolveLanes for CopyRotation {
         let offset: Quat<F> = step.gather(|copy| Quat::from(copy.offset));
         let axes = Mat3::from_rotation(offset.sanitize() * copied).mirrored_by(local.scale);
         let rotation = parent.inverse_mul(axes).rotation();
-        let applies = step.active & rotation.element_sum().finite();
+        let applies = step.active & rotation.element_sum().finite_mask();
         pose.blend_rotation(layout.joint, rotation, step.weight, applies);
         applies
     }
@@ -182,7 +182,7 @@ impl SolveLanes for CopyPosition {
         let shift = parent.axes.inverse_transform_vector(
             masked + step.vector(|copy| copy.offset) * step.length_scale(),
         );
-        let applies = step.active & shift.length_squared().finite();
+        let applies = step.active & shift.length_squared().finite_mask();
         pose.translate(layout.joint, shift * step.weight, applies);
         applies
     }

@@ -37,7 +37,7 @@ pub use walker::{Walker, WalkerLeg};
 pub use weapon::WeaponRig;
 
 /// The one list of built-in constraints. It calls the macro `$callback` with a `Kind: solver` pair
-/// for each, where `solver` is `lanes`, `scalar`, `both`, or `passive` for one that others read.
+/// for each, where `solver` is `lanes`, `scalar`, `both`, or `data_only` for one that others read.
 ///
 /// Append new kinds and rename none: this order breaks ties in the solve order, and snapshots
 /// identify a kind by its name.
@@ -60,7 +60,7 @@ macro_rules! __with_constraints {
             ChainIk: scalar,
             SplineIk: scalar,
             TwistBones: scalar,
-            SpringCollider: passive,
+            SpringCollider: data_only,
         }
     };
 }

@@ -137,7 +137,7 @@ impl SolveLanes for RotationLimit {
     ) -> F::Mask {
         let range = step.gather::<SwingTwistBounds<F>>(Self::bounds).range();
         let (limited, [over_swung, over_twisted]) = range.clamp(pose.local(joint).rotation);
-        let applies = step.active & (limited.element_sum() + range.element_sum()).finite();
+        let applies = step.active & (limited.element_sum() + range.element_sum()).finite_mask();
         pose.blend_rotation(joint, limited, step.weight, applies & (over_swung | over_twisted));
         applies
     }

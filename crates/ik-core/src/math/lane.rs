@@ -34,7 +34,7 @@ pub(crate) trait Lane:
 
     fn splat(self, value: f32) -> Self;
     /// Builds a value by calling `value` with each lane's index.
-    fn map_lanes(self, value: impl Fn(usize) -> f32) -> Self;
+    fn per_lane(self, value: impl Fn(usize) -> f32) -> Self;
     fn get(&self, lane: usize) -> f32;
     /// Views scratch memory as cells, each of which holds one lane value.
     fn as_cells(scratch: &mut [f32]) -> &mut [Self::Stored];
@@ -87,7 +87,7 @@ pub(crate) trait Lane:
     /// Builds a mask by calling `is_set` with each lane's index.
     #[inline(always)]
     fn mask(self, is_set: impl Fn(usize) -> bool) -> Self::Mask {
-        self.map_lanes(|lane| if is_set(lane) { 1.0 } else { 0.0 }).over(0.0)
+        self.per_lane(|lane| if is_set(lane) { 1.0 } else { 0.0 }).over(0.0)
     }
 
     #[inline(always)]
@@ -140,7 +140,7 @@ pub(crate) trait Lane:
     }
 
     #[inline(always)]
-    fn finite(self) -> Self::Mask {
+    fn finite_mask(self) -> Self::Mask {
         (self * 0.0).under(1.0)
     }
 }
@@ -155,7 +155,7 @@ impl Lane for f32 {
         value
     }
     #[inline(always)]
-    fn map_lanes(self, value: impl Fn(usize) -> f32) -> f32 {
+    fn per_lane(self, value: impl Fn(usize) -> f32) -> f32 {
         value(0)
     }
     #[inline(always)]
@@ -230,7 +230,7 @@ impl<S: Simd> Lane for f32x8<S> {
         SimdBase::splat(self.simd, value)
     }
     #[inline(always)]
-    fn map_lanes(self, value: impl Fn(usize) -> f32) -> Self {
+    fn per_lane(self, value: impl Fn(usize) -> f32) -> Self {
         let v = value;
         Self::load_array(self.simd, [v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)])
     }

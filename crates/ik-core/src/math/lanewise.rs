@@ -44,7 +44,7 @@ impl<F: Lane> Lanewise<F> for F {
 
     #[inline(always)]
     fn gather(lanes: F, one: impl Fn(usize) -> f32 + Copy) -> F {
-        lanes.map_lanes(one)
+        lanes.per_lane(one)
     }
     #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {

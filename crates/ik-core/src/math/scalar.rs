@@ -85,7 +85,7 @@ impl Local<f32> {
     }
 
     /// Converts to an affine transform.
-    pub fn to_affine(&self) -> Affine {
+    pub fn to_affine(self) -> Affine {
         Affine { axes: self.axes(), position: self.translation }
     }
 }

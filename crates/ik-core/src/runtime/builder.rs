@@ -13,7 +13,7 @@ use super::rig::{NO_JOINT, Rig};
 use super::{AnimationId, Character, Constraint, ConstraintId, Lod, RigCache, Status};
 use crate::animation::Animation;
 use crate::constraint::{
-    BindContext, CharacterData, CharacterSettings, Field, JointAccess, Link, Passive, Resolved,
+    BindContext, CharacterData, CharacterSettings, DataOnly, Field, JointAccess, Link, Resolved,
     SetupError, SlotData, Source,
 };
 use crate::math::{Placement, Vec3};
@@ -32,13 +32,13 @@ pub struct CharacterBuilder<'a> {
     constraints: Vec<BoundConstraint>,
     links: Vec<Resolved>,
     layouts: Vec<Layout>,
-    passives: Vec<Passive>,
+    data_only: Vec<DataOnly>,
     keeps_pose: bool,
 }
 
 impl<'a> CharacterBuilder<'a> {
     pub(super) fn new(skeleton: &'a Skeleton) -> Self {
-        let (animations, animated, slots, constraints, links, layouts, passives) =
+        let (animations, animated, slots, constraints, links, layouts, data_only) =
             Default::default();
         Self {
             skeleton,
@@ -48,7 +48,7 @@ impl<'a> CharacterBuilder<'a> {
             constraints,
             links,
             layouts,
-            passives,
+            data_only,
             keeps_pose: true,
         }
     }
@@ -95,8 +95,8 @@ impl<'a> CharacterBuilder<'a> {
         let (layout, access) = self.lay_out(joint, &constraint, &links)?;
         let (slot, kind, order) = (self.slots.len(), constraint.kind(), constraint.order());
         constraint.fill_rest(self.skeleton.nodes()[joint].rest.rotation);
-        if kind.is_passive() {
-            self.passives.push(Passive { type_id: constraint.as_any().type_id(), slot, joint });
+        if kind.is_data_only() {
+            self.data_only.push(DataOnly { type_id: constraint.as_any().type_id(), slot, joint });
         }
         self.constraints.push(BoundConstraint { slot, joint, kind, order, access });
         self.layouts.push(layout);
@@ -107,7 +107,6 @@ impl<'a> CharacterBuilder<'a> {
             has_missing_link: links.contains(&Resolved::Missing),
             reads_outside: any_outside(&links),
             status: Status::Off,
-            state: None,
             is_state_valid: false,
         });
         self.links.extend(links);
@@ -130,7 +129,7 @@ impl<'a> CharacterBuilder<'a> {
             return Err(SetupError::NoSuchJoint(joint));
         }
         let links = constraint.links().map(|(_, link)| link).zip(sources.iter().copied());
-        constraint.layout(&BindContext::new(joint, self.skeleton, links, &self.passives))
+        constraint.layout(&BindContext::new(joint, self.skeleton, links, &self.data_only))
     }
 
     /// The leaf that is reached by following first children from `joint`.
@@ -141,10 +140,10 @@ impl<'a> CharacterBuilder<'a> {
         std::iter::successors(Some(joint), first_child).last().unwrap_or(joint)
     }
 
-    /// Rebinds each constraint that was added before a passive one, since it may read that one.
-    fn bind_to_later_passives(&mut self) {
-        let last_passive = self.passives.last().map_or(0, |passive| passive.slot);
-        for (index, slot) in self.slots[..last_passive].iter().enumerate() {
+    /// Rebinds each constraint that was added before a data-only one, since it may read that one.
+    fn bind_to_later_data(&mut self) {
+        let last_data_only = self.data_only.last().map_or(0, |each| each.slot);
+        for (index, slot) in self.slots[..last_data_only].iter().enumerate() {
             let links = &self.links[slot.data.first_link as usize..];
             let links = &links[..slot.constraint.links().count()];
             if let Ok(bound) = self.lay_out(slot.joint as usize, &slot.constraint, links) {
@@ -186,15 +185,20 @@ impl<'a> CharacterBuilder<'a> {
 
     /// Builds a character that shares its rig with any character of the same structure from `rigs`.
     pub fn build_sharing(mut self, rigs: &mut RigCache) -> Character {
-        self.bind_to_later_passives();
+        self.bind_to_later_data();
         let needs_final_pose = self.constraints.iter().any(|bound| bound.access.reads_final_pose);
         let mut solved = SolvedPose::default();
         if self.keeps_pose || needs_final_pose {
             solved.relative = vec![Affine3A::IDENTITY; self.skeleton.nodes().len()];
         }
+        let is_scalar = |(slot, layout): (&Slot, &Layout)| {
+            !slot.constraint.kind().is_data_only() && layout.lane_state_lens() == [0; 2]
+        };
+        let has_scalar = self.slots.iter().zip(&self.layouts).any(is_scalar);
         let rig =
             rigs.share(Rig::compile(self.skeleton, self.animated, self.layouts, self.constraints));
         let mut character = Character {
+            scalar_states: vec![None; if has_scalar { self.slots.len() } else { 0 }].into(),
             lane_state: vec![[0.0; 4]; rig.state_ranges.last().map_or(0, |last| last.quads().end)]
                 .into(),
             rig,

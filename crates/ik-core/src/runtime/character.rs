@@ -38,8 +38,6 @@ pub(super) struct Slot {
     pub status: Status,
     /// Whether its state is valid. If not, its next solve starts from scratch.
     pub is_state_valid: bool,
-    /// A scalar solver's state.
-    pub state: Option<Box<dyn ConstraintState>>,
 }
 
 impl Slot {
@@ -67,6 +65,8 @@ pub struct Character {
     pub(super) slots: Box<[Slot]>,
     /// The state of all its lane solvers. `Rig::state_ranges` gives each slot's part.
     pub(super) lane_state: Box<[Quad]>,
+    /// What scalar solvers carry from frame to frame, by slot. Empty if the rig has none.
+    pub(super) scalar_states: Box<[Option<Box<dyn ConstraintState>>]>,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
     /// The entities that `CharacterData::outside_placements` is for.
@@ -78,6 +78,11 @@ pub struct Character {
 }
 
 impl Character {
+    /// The state of a slot's scalar solver, valid or not, if it has one.
+    pub(super) fn scalar_state(&self, slot: usize) -> Option<&dyn ConstraintState> {
+        self.scalar_states.get(slot)?.as_deref()
+    }
+
     /// Scales a constraint's own weight by the character's settings and level of detail. NaN stays
     /// NaN.
     #[inline(always)]

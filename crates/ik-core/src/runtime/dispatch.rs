@@ -13,7 +13,7 @@ use crate::pose::Pose;
 
 /// Connects a kind to the solver that the list of constraints gives it.
 pub(super) trait Dispatch: Bind {
-    const IS_PASSIVE: bool = false;
+    const IS_DATA_ONLY: bool = false;
 
     /// The lengths of the buffer and of the memory, if this layout is solved in lanes.
     fn lane_state_lens(_layout: &Self::Layout) -> Option<[usize; 2]> {
@@ -78,8 +78,8 @@ macro_rules! solver_methods {
         solver_methods!(lanes);
         solver_methods!(scalar);
     };
-    (passive) => {
-        const IS_PASSIVE: bool = true;
+    (data_only) => {
+        const IS_DATA_ONLY: bool = true;
     };
 }
 

@@ -58,9 +58,9 @@ impl Character {
             Batch { rig, characters, ground: &recorder, dt, mode }.execute(op, &mut pose);
             recorder.draw(size, draw);
         }
-        // Passive constraints are not in the program.
+        // Data-only constraints are not in the program.
         for (index, slot) in self.slots.iter().enumerate() {
-            if slot.constraint.kind().is_passive() {
+            if slot.constraint.kind().is_data_only() {
                 draw_slot(index, &pose, draw);
             }
         }

@@ -56,7 +56,7 @@ impl Batch<'_, '_> {
         let cells = part.memory().start..part.memory().start + C::Memory::<F>::CELLS;
         let mut memory = C::Memory::<F>::read(lanes, &pose.work[cells.clone()]);
 
-        let (weight, batch) = (lanes.map_lanes(|lane| weights[lane]), &*self);
+        let (weight, batch) = (lanes.per_lane(|lane| weights[lane]), &*self);
         let step = LaneStep {
             lanes,
             members,
@@ -70,7 +70,7 @@ impl Batch<'_, '_> {
             ground: self.ground,
         };
         let applied = C::solve(layout, &step, &mut memory, pose);
-        let is_state_valid = applied & memory.element_sum().finite();
+        let is_state_valid = applied & memory.element_sum().finite_mask();
 
         memory.write(&mut pose.work[cells]);
         // Storing every lane is harmless, since state that is marked invalid is never read.

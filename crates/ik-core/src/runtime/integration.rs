@@ -16,12 +16,12 @@ pub trait ConstraintExt {
     /// Copies the settings in `from` and returns true, if they have the same type, the same links
     /// and the same layout. Otherwise it changes nothing.
     #[must_use]
-    fn tune(&mut self, from: &dyn Any) -> bool;
+    fn try_update(&mut self, from: &dyn Any) -> bool;
 }
 
 impl ConstraintExt for Constraint {
-    fn tune(&mut self, from: &dyn Any) -> bool {
-        self.copy_if_compatible(from)
+    fn try_update(&mut self, from: &dyn Any) -> bool {
+        self.try_copy_settings(from)
     }
 }
 
@@ -42,9 +42,9 @@ pub trait CharacterExt {
     /// One of its constraints, as it was added or last tuned.
     fn constraint(&self, id: ConstraintId) -> &Constraint;
 
-    /// See [`ConstraintExt::tune`].
+    /// See [`ConstraintExt::try_update`].
     #[must_use]
-    fn tune(&mut self, id: ConstraintId, from: &dyn Any) -> bool;
+    fn try_update(&mut self, id: ConstraintId, from: &dyn Any) -> bool;
 
     /// Replaces a constraint and its resolved links, and keeps its running state.
     ///
@@ -115,8 +115,8 @@ impl CharacterExt for Character {
     }
 
     #[inline]
-    fn tune(&mut self, id: ConstraintId, from: &dyn Any) -> bool {
-        self.slots[id.0].constraint.tune(from)
+    fn try_update(&mut self, id: ConstraintId, from: &dyn Any) -> bool {
+        self.slots[id.0].constraint.try_update(from)
     }
 
     fn relink(&mut self, id: ConstraintId, constraint: Constraint, links: &[Resolved]) -> bool {

@@ -83,9 +83,9 @@ macro_rules! declare_kinds {
             }
 
             /// Whether it moves nothing itself, and is only read by other constraints.
-            pub fn is_passive(self) -> bool {
+            pub fn is_data_only(self) -> bool {
                 match self {
-                    $(Self::$kind => constraints::$kind::IS_PASSIVE,)+
+                    $(Self::$kind => constraints::$kind::IS_DATA_ONLY,)+
                     Self::Custom(_) => false,
                 }
             }
@@ -164,10 +164,10 @@ macro_rules! declare_kinds {
                 }
             }
 
-            /// See [`ConstraintExt::tune`](super::ConstraintExt::tune).
-            pub(super) fn copy_if_compatible(&mut self, from: &dyn Any) -> bool {
+            /// See [`ConstraintExt::try_update`](super::ConstraintExt::try_update).
+            pub(super) fn try_copy_settings(&mut self, from: &dyn Any) -> bool {
                 match self {
-                    $(Self::$kind(ours) => copy_if_compatible(ours, from),)+
+                    $(Self::$kind(ours) => try_copy_settings(ours, from),)+
                     Self::Custom(ours) => {
                         let is_compatible = ours.binds_like(from);
                         if is_compatible && !std::ptr::addr_eq(ours.fields(), from) {
@@ -261,7 +261,7 @@ fn same_layout<C: Bind>(one: &C, other: &C) -> bool {
         && one.links().map(shape).eq(other.links().map(shape))
 }
 
-fn copy_if_compatible<C: Bind + Clone>(ours: &mut Arc<C>, from: &dyn Any) -> bool {
+fn try_copy_settings<C: Bind + Clone>(ours: &mut Arc<C>, from: &dyn Any) -> bool {
     let Some(theirs) = from.downcast_ref::<C>() else { return false };
     if std::ptr::eq(&**ours, theirs) {
         return true;

@@ -88,7 +88,7 @@ impl LodState {
     pub(super) fn weight_of(&self, group: WeightGroup) -> f32 {
         match (group, self.weights) {
             (WeightGroup::Springs, Some([springs, ..])) => springs,
-            (WeightGroup::Rays, Some([_, rays, _])) => rays,
+            (WeightGroup::GroundCasts, Some([_, rays, _])) => rays,
             _ => 1.0,
         }
     }

@@ -33,8 +33,8 @@ impl Character {
 
     /// The error that a [`CustomConstraint`](crate::CustomConstraint) returned in the last frame.
     pub fn error(&self, constraint: ConstraintId) -> Option<&'static str> {
-        let slot = &self.slots[constraint.0];
-        Custom::error(slot.state.as_deref().filter(|_| slot.status == Status::BadInput)?)
+        let failed = self.status(constraint) == Status::BadInput;
+        Custom::error(self.scalar_state(constraint.0).filter(|_| failed)?)
     }
 
     /// How close a limb or a chain came to its target, if it ran in the last frame. For a
@@ -68,7 +68,7 @@ impl Character {
             character: &self.data,
             slot: &slot.data,
             memory: if slot.is_state_valid { memory } else { &[] },
-            state: slot.state.as_deref().filter(|_| slot.is_state_valid),
+            state: self.scalar_state(index).filter(|_| slot.is_state_valid),
         }
     }
 }

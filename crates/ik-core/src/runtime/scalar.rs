@@ -61,7 +61,8 @@ impl ScalarJob<'_, '_, '_> {
         fill(locals);
 
         // The state leaves its slot during the solve, so that the view can borrow the character.
-        let mut state = slot.state.take().or_else(|| slot.constraint.new_scalar_state())?;
+        let mut state =
+            character.scalar_states[index].take().or_else(|| slot.constraint.new_scalar_state())?;
         let slot = &character.slots[index];
         let settings = slot.settings::<C>();
         let floor = settings.fallback_floor().filter(|_| batch.ground.is_absent());
@@ -86,7 +87,9 @@ impl ScalarJob<'_, '_, '_> {
 
         let slot = &mut character.slots[index];
         let status = if is_solved { Status::Solved } else { Status::BadInput };
-        (slot.status, slot.state, slot.is_state_valid) = (status, Some(state), is_solved);
+        slot.status = status;
+        slot.is_state_valid = is_solved;
+        character.scalar_states[index] = Some(state);
         is_solved.then_some(if C::APPLIES_WEIGHT { 1.0 } else { weight })
     }
 }

@@ -95,20 +95,19 @@ impl Character {
     }
 
     fn write_slot(&self, slot: usize, out: &mut Vec<u8>) {
-        let (Slot { is_state_valid, state, .. }, part) =
-            (&self.slots[slot], self.rig.state_ranges[slot]);
+        let (Slot { is_state_valid, .. }, part) = (&self.slots[slot], self.rig.state_ranges[slot]);
         is_state_valid.save(out);
         if *is_state_valid {
             let numbers = self.lane_state[part.quads()].as_flattened();
             write_numbers(&numbers[part.memory()], out);
             write_numbers(&numbers[..part.buffer_len], out);
-            state.as_deref().into_iter().for_each(|state| state.save(out));
+            self.scalar_state(slot).into_iter().for_each(|state| state.save(out));
         }
     }
 
     fn read_slot(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
         let part = self.rig.state_ranges[slot];
-        let Slot { constraint, is_state_valid, state, .. } = &mut self.slots[slot];
+        let Slot { constraint, is_state_valid, .. } = &mut self.slots[slot];
         is_state_valid.load(from)?;
         if !*is_state_valid {
             return Some(());
@@ -120,6 +119,7 @@ impl Character {
         if part.memory_len > 0 {
             return Some(());
         }
+        let state = self.scalar_states.get_mut(slot)?;
         if state.is_none() {
             *state = constraint.new_scalar_state();
         }

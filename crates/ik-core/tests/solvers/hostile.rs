@@ -45,7 +45,7 @@ fn corrupt_a_field<C: Settings>(puppet: &mut Puppet, rng: &mut Rng) {
             let (mut value, mut spoiled) = (settings.get("").unwrap(), settings.clone());
             corrupt(&mut value, rng);
             if spoiled.set("", &value).is_ok() {
-                _ = puppet.character.tune(id, &spoiled);
+                _ = puppet.character.try_update(id, &spoiled);
             }
         }
     }

@@ -101,7 +101,7 @@ fn what_cannot_be_embedded_keeps_its_uri_and_is_named() {
     source.push("buffers", json!({ "uri": "gone.bin", "byteLength": 4 }));
     let export = Export::from_slice(&source.glb(), Some(&folder.path().join("model"))).unwrap();
     assert_eq!(export.warnings().len(), 3);
-    for (warning, words) in export.warnings().iter().zip(["gone.bin", "outside.png", "no PNG"]) {
+    for (warning, words) in export.warnings().iter().zip(["gone.bin", "outside.png", "not a PNG"]) {
         assert_eq!(warning.loss, Loss::Attachment);
         assert_says(warning, words);
     }

@@ -70,7 +70,7 @@ impl Subjects {
             let (world, root) = (scene.world(), character.root());
             self.add(world, root, root, None, character.joints().collect());
             // A collider moves no bones. It is measured through the chains that collide with it.
-            for bound in character.constraints().filter(|bound| !bound.kind().is_passive()) {
+            for bound in character.constraints().filter(|bound| !bound.kind().is_data_only()) {
                 self.add(
                     world,
                     root,

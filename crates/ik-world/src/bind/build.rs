@@ -42,10 +42,10 @@ pub(super) fn bind(
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
     builder.without_pose();
-    // Passive constraints first, since another may name them.
+    // Data-only constraints first, since another may name them.
     linked.sort_by_key(|linked| {
         let kind = linked.constraint.kind();
-        (!kind.is_passive(), joints.index_of(linked.on), kind)
+        (!kind.is_data_only(), joints.index_of(linked.on), kind)
     });
     let mut constraints: Vec<_> = linked
         .into_iter()
@@ -64,7 +64,7 @@ pub(super) fn bind(
         for &id in moved.iter().map(|&joint| &joints.ids[joint]) {
             (hierarchy.entity(id), id).hash(&mut hasher);
         }
-        binding.moved_bones = hasher.finish();
+        binding.moved_bones = hasher.finish() as u32;
         binding.key = keys.of_constraint(binding.joint, binding.kind, moved);
     }
     let entities = &joints.ids[..joints.ids.partition_point(|id| id.node().is_none())];

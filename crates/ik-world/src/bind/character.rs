@@ -58,7 +58,7 @@ pub(crate) struct ConstraintBinding {
     /// Its id in the character. One that could not be set up keeps its settings, to detect edits.
     pub id: Result<ConstraintId, Box<Constraint>>,
     /// A hash of the bones that it moves. Its running state is valid only for those bones.
-    pub(super) moved_bones: u64,
+    pub(super) moved_bones: u32,
     /// Its key in snapshots.
     pub key: u64,
     /// The entity that each non-empty field resolves to; `None` if it matches nothing.

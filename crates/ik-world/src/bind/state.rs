@@ -14,7 +14,7 @@ use crate::hierarchy::Id;
 /// reset: the old elbow's hinge would keep bending a straight arm in the wrong direction.
 #[derive(PartialEq, Eq, Hash)]
 enum StateKey {
-    Constraint { entity: Entity, on: Id, kind: ConstraintKind, moved_bones: u64 },
+    Constraint { entity: Entity, on: Id, kind: ConstraintKind, moved_bones: u32 },
     Lod { root: Entity },
 }
 

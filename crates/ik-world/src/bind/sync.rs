@@ -101,9 +101,9 @@ impl Bindings {
             .index_of(joint, kind)
             .filter(|&index| bound.constraints[index].entity == entity)?;
         match &mut bound.constraints[index].id {
-            Ok(id) if bound.character.tune(*id, settings) => {}
+            Ok(id) if bound.character.try_update(*id, settings) => {}
             Ok(_) => self.edited.push((slot, index)),
-            Err(broken) => broken.tune(settings).then_some(())?,
+            Err(broken) => broken.try_update(settings).then_some(())?,
         }
         Some(())
     }
@@ -123,9 +123,9 @@ impl Bindings {
             let mut constraint = constraint.clone();
             constraint.fill_rest(packed.local(node)?.rotation);
             match &mut binding.id {
-                Ok(id) if bound.character.tune(*id, constraint.as_any()) => {}
+                Ok(id) if bound.character.try_update(*id, constraint.as_any()) => {}
                 Ok(_) => self.edited.push((slot, index)),
-                Err(broken) => broken.tune(constraint.as_any()).then_some(())?,
+                Err(broken) => broken.try_update(constraint.as_any()).then_some(())?,
             }
         }
         known.next().is_none().then_some(())

@@ -94,14 +94,14 @@ impl<'a> BoundConstraint<'a> {
         self.character
     }
 
-    /// Whether it acted, or why not. A passive one, such as a collider, always counts as active.
+    /// Whether it acted, or why not. A data-only one, such as a collider, always counts as active.
     pub fn activity(self) -> Activity {
         let lacks_target = self.binding.links.iter().any(|(_, entity)| entity.is_none());
         let (Ok(id), false) = (&self.binding.id, lacks_target) else { return Activity::Unbound };
         match self.character.bound.character.status(*id) {
             Status::Solved => Activity::Active,
             Status::BadInput => Activity::BadInput,
-            _ if self.kind().is_passive() => Activity::Active,
+            _ if self.kind().is_data_only() => Activity::Active,
             _ => Activity::Off,
         }
     }

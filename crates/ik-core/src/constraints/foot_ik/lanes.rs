@@ -125,7 +125,7 @@ impl SolveLanes for FootIk {
             *solved = Some(rotations);
         }
 
-        let applies = step.active & check.finite();
+        let applies = step.active & check.finite_mask();
         for (chain, rotations) in layout.chains.iter().zip(solved.iter().flatten()) {
             chain.apply(rotations, step.weight, applies, pose);
         }

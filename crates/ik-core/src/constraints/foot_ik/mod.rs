@@ -180,7 +180,7 @@ impl Bind for FootIk {
     type Layout = Layout;
 
     const USES_GROUND: bool = true;
-    const WEIGHT_GROUP: WeightGroup = WeightGroup::Rays;
+    const WEIGHT_GROUP: WeightGroup = WeightGroup::GroundCasts;
 
     fn order(&self) -> Order {
         Order::during(Stage::Feet)

@@ -169,7 +169,7 @@ impl SpringBones {
     }
 
     fn find_colliders(&self, context: &BindContext) -> Result<Vec<(usize, usize)>, SetupError> {
-        let mut colliders = Vec::from_iter(context.passives::<SpringCollider>());
+        let mut colliders = Vec::from_iter(context.data_only::<SpringCollider>());
         // Contacts are resolved one after another, in an order that must not depend on the host's.
         colliders.sort_by_key(|&(_, joint)| joint);
         let Some(names) = &self.colliders else { return Ok(colliders) };

@@ -101,9 +101,10 @@ fn read_inputs<F: Lane>(
         base = animated;
     }
     for (index, &(slot, joint)) in layout.colliders.iter().enumerate() {
-        let capsule: Capsule<F> = step.gather_from(slot, SpringCollider::capsule);
+        let colliders = step.settings_in::<SpringCollider>(slot);
+        let capsule = Capsule::gather(pose.lanes, |lane| colliders[lane].capsule());
         chain.capsules.set(index, capsule.transformed(&pose.transform(joint), scale));
-        let weight: F = step.gather_from(slot, |collider: &SpringCollider| collider.weight);
+        let weight = pose.lanes.per_lane(|lane| colliders[lane].weight);
         chain.collider_weights.set(index, weight.clamp_to(0.0, 1.0));
     }
 }

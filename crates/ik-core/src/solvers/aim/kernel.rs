@@ -110,7 +110,7 @@ impl<F: Lane> AimRequest<F> {
         AimResult {
             rotation,
             weight: select::<F, _>(limited, one, weight),
-            is_finite: (rotation.element_sum() + squares + limits).finite(),
+            is_finite: (rotation.element_sum() + squares + limits).finite_mask(),
         }
     }
 }

@@ -147,7 +147,7 @@ impl<F: Lane> BlockedCone<F> {
         let crossing = between + normal * (height * normal.dot(direction).sign());
         // Axes within 2° of each other belong to one capsule, hit again a little further along.
         select::<F, _>(
-            is_wedged & normal.length_squared().over(1e-3) & height.finite(),
+            is_wedged & normal.length_squared().over(1e-3) & height.finite_mask(),
             crossing,
             on_rim,
         )

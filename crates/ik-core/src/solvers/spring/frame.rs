@@ -90,7 +90,7 @@ impl<F: Lane> ParticleChain<'_, F> {
             (zero + self.particles.len() as f32, zero + self.colliders.len() as f32);
         let jump = (self.inputs.get(0).animated - self.particles.get(0).animated_at_frame).length();
         let continues = (memory.particles - particles).magnitude().under(0.5)
-            & jump.finite()
+            & jump.finite_mask()
             & !teleport.less_than(jump);
         if F::any(!continues & active) {
             self.snap(!continues & active);
@@ -120,7 +120,7 @@ impl<F: Lane> ParticleChain<'_, F> {
         let due = select::<F, _>(lanes, *lag + steps, *lag);
         let mut left = due;
         for taken in 1_u8.. {
-            let runs = lanes & !due.under(f32::from(taken)) & due.finite();
+            let runs = lanes & !due.under(f32::from(taken)) & due.finite_mask();
             if !F::any(runs) {
                 break;
             }
@@ -151,6 +151,6 @@ impl<F: Lane> ParticleChain<'_, F> {
         // Infinity is allowed and means no limit, but NaN is bad input.
         let limits = teleport.clamp_to(0.0, 1.0) + self.max_angle.clamp_to(0.0, 1.0);
         (check + limits + memory.center.length_squared() + memory.center_rotation.element_sum())
-            .finite()
+            .finite_mask()
     }
 }

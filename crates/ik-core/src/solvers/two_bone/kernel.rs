@@ -38,6 +38,6 @@ impl<F: Lane> TwoBoneRequest<F> {
     pub fn is_finite(&self, limb: &Limb<F>, rotations: &LimbRotations<F>) -> F::Mask {
         // Squaring makes a huge but finite input overflow.
         let squares = self.offset.length_squared() + self.pole.length_squared() + limb.length();
-        (rotations.element_sum() + squares + self.soft.element_sum()).finite()
+        (rotations.element_sum() + squares + self.soft.element_sum()).finite_mask()
     }
 }

@@ -67,7 +67,8 @@ impl LimbMemory<f32> {
     pub fn guessed(limb: &Limb<f32>, side: Vec3) -> Self {
         let (upper, _) = limb.directions();
         let side = upper.perpendicular_near(side.normalize());
-        let side = if side.length_squared().finite() { side } else { upper.any_perpendicular() };
+        let side =
+            if side.length_squared().finite_mask() { side } else { upper.any_perpendicular() };
         Self::with_hinge(side.cross(upper), FAINT_BEND, limb)
     }
 
