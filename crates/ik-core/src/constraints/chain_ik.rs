@@ -87,7 +87,8 @@ impl Bind for ChainIk {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let (target, pole) = (context.source(&self.target), context.source(&self.pole_target));
+        let target = context.source(&self.target);
+        let pole = context.source(&self.pole_target);
         let joints = context.chain_from(&self.root, context.joint)?;
         let access = JointAccess::scalar(joints.clone(), &[target, pole]);
         Ok((Layout { joints, target, pole }, JointAccess { end: Some(context.joint), ..access }))
@@ -123,8 +124,8 @@ impl SolveScalar for ChainIk {
         let (first, end) = (layout.joints[0], layout.joints[layout.joints.len() - 1]);
         let (target, target_axes) = match view.linked(layout.target) {
             Some(target) => {
-                let (axes, offset) =
-                    (target.axes.unscaled(), self.target_offset * view.length_scale());
+                let axes = target.axes.unscaled();
+                let offset = self.target_offset * view.length_scale();
                 (target.position + axes * Vec3::from(offset), axes)
             }
             None => (

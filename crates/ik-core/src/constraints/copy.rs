@@ -77,7 +77,8 @@ macro_rules! bind_copy {
             }
 
             fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-                let (joint, source) = (context.joint, context.source(&self.source));
+let joint = context.joint;
+let source = context.source(&self.source);
                 let parent = context.skeleton.nodes()[joint].parent;
                 Ok((Layout { parent, joint, source }, JointAccess::new(vec![joint], parent, &[source])))
             }
@@ -111,8 +112,8 @@ impl SolveLanes for CopyRotation {
         _: &mut Stateless<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
-        let (parent, local) =
-            (pose.transform_or_base(layout.parent).axes, pose.local(layout.joint));
+        let parent = pose.transform_or_base(layout.parent).axes;
+        let local = pose.local(layout.joint);
         let mut copied = step.axes(layout.source, pose).rotation();
         let copies_axis =
             [step.flag(|copy| copy.y), step.flag(|copy| copy.x), step.flag(|copy| copy.z)];
@@ -120,7 +121,8 @@ impl SolveLanes for CopyRotation {
         if F::any(is_partial) {
             let current =
                 (parent * Mat3::from_rotation(local.rotation).mirrored_by(local.scale)).rotation();
-            let (current, source) = (yaw_pitch_roll(current), yaw_pitch_roll(copied));
+            let current = yaw_pitch_roll(current);
+            let source = yaw_pitch_roll(copied);
             let yaw = select::<F, _>(copies_axis[0], source[0], current[0]);
             let pitch = select::<F, _>(copies_axis[1], source[1], current[1]);
             let roll = select::<F, _>(copies_axis[2], source[2], current[2]);
@@ -139,7 +141,8 @@ impl SolveLanes for CopyRotation {
 /// down, the roll counts as yaw.
 #[inline(always)]
 fn yaw_pitch_roll<F: Lane>(rotation: Quat<F>) -> [Quat<F>; 3] {
-    let (axes, zero) = (Mat3::from_rotation(rotation), rotation.w.splat(0.0));
+    let axes = Mat3::from_rotation(rotation);
+    let zero = rotation.w.splat(0.0);
     let horizontal = Vec3::new(axes.z.x, zero, axes.z.z);
     // Within 0.01° of vertical, the horizontal part of the forward axis is mostly rounding error.
     let heading = select::<F, _>(
@@ -171,7 +174,8 @@ impl SolveLanes for CopyPosition {
         _: &mut Stateless<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
-        let (parent, zero) = (pose.transform_or_base(layout.parent), pose.lanes.splat(0.0));
+        let parent = pose.transform_or_base(layout.parent);
+        let zero = pose.lanes.splat(0.0);
         let to_source = step.position(layout.source, pose)
             - parent.transform_point(pose.local(layout.joint).translation);
         let masked = Vec3::new(

@@ -118,7 +118,8 @@ impl SolveScalar for CopyTransform {
         State { attachments }: &mut State,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
-        let (space, mut local) = (view.parent_transform(layout.joint), view.local(layout.joint));
+        let space = view.parent_transform(layout.joint);
+        let mut local = view.local(layout.joint);
         let current = Rigid::from_affine(Affine {
             axes: space.axes * Mat3::from_rotation(local.rotation).mirrored_by(local.scale),
             position: space.transform_point(local.translation),
@@ -182,10 +183,8 @@ impl SolveScalar for CopyTransform {
 fn weighted_mean(transforms: impl Iterator<Item = (Rigid, f32)>) -> Option<Rigid> {
     let mean = transforms.reduce(|(mean, total), (transform, weight)| {
         let fraction = weight / (total + weight);
-        let (position, rotation) = (
-            mean.position.lerp(transform.position, fraction),
-            mean.rotation.blend(transform.rotation, fraction),
-        );
+        let position = mean.position.lerp(transform.position, fraction);
+        let rotation = mean.rotation.blend(transform.rotation, fraction);
         (Rigid { position, rotation }, total + weight)
     });
     mean.map(|(mean, _)| mean)

@@ -225,7 +225,9 @@ impl Bind for Custom {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(CustomLayout, JointAccess), SetupError> {
-        let (mut bones, mut targets, mut moves) = (Vec::new(), Vec::new(), vec![context.joint]);
+        let mut bones = Vec::new();
+        let mut targets = Vec::new();
+        let mut moves = vec![context.joint];
         for (field, link) in self.0.links() {
             match link {
                 Link::Target(target) => targets.push(context.source(target)),

@@ -83,8 +83,9 @@ impl Clone for CustomStep {
 
     /// Reuses the lists, so that a change of weight allocates nothing.
     fn clone_from(&mut self, source: &Self) {
-        (self.step, self.order, self.weight) =
-            (Arc::clone(&source.step), source.order, source.weight);
+        self.step = Arc::clone(&source.step);
+        self.order = source.order;
+        self.weight = source.weight;
         self.bones.clone_from(&source.bones);
         self.targets.clone_from(&source.targets);
     }

@@ -67,14 +67,15 @@ impl Bind for LookAt {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let (joint, target) = (context.joint, context.source(&self.target));
+        let joint = context.joint;
+        let target = context.source(&self.target);
         let parent = context.skeleton.nodes()[joint].parent;
         Ok((Layout { parent, joint, target }, JointAccess::new(vec![joint], parent, &[target])))
     }
 
     fn draw(&self, &Layout { joint, target, .. }: &Layout, gizmos: &mut GizmoContext) {
-        let (eye, target) =
-            (gizmos.position(joint), gizmos.linked(target).unwrap_or(self.target_position));
+        let eye = gizmos.position(joint);
+        let target = gizmos.linked(target).unwrap_or(self.target_position);
         let aim = |bone: Affine3A| bone.transform_vector3(self.aim_axis).normalize_or_zero();
         let animated = aim(gizmos.parent_transform(joint) * gizmos.local_before(joint).to_affine());
         if self.max_angle < 180.0 {
@@ -110,7 +111,8 @@ impl SolveLanes for LookAt {
             max_speed: step.number(|look| look.turn_speed),
             weight: step.weight,
         };
-        let (parent, local) = (pose.transform_or_base(layout.parent), pose.local(layout.joint));
+        let parent = pose.transform_or_base(layout.parent);
+        let local = pose.local(layout.joint);
         let result = request.solve(&parent, &local, &mut memory.aim, step.dt);
         let applies = step.active & result.is_finite;
         pose.blend_rotation(layout.joint, result.rotation, result.weight, applies);

@@ -139,8 +139,9 @@ impl SolveScalar for ReverseFk {
             state
                 .bones
                 .resize(layout.joints.len(), Bone { control: Quat::IDENTITY, residual: identity });
-            (state.pivot, state.pivot_shift, state.pivot_rotation) =
-                (layout.pivot, Vec3::default(), Vec3::default());
+            state.pivot = layout.pivot;
+            state.pivot_shift = Vec3::default();
+            state.pivot_rotation = Vec3::default();
         } else if state.pivot != layout.pivot {
             state.move_pivot(layout.pivot, &layout.joints, view);
         } else if self.settle > 0.0 {
@@ -179,20 +180,19 @@ impl State {
     }
 
     fn local(&self, index: usize, animated: Local<f32>, weight: f32) -> Local<f32> {
-        let (residual, RotationOffsets { before, after }) =
-            (self.bones[index].residual, self.control_offsets(index, self.pivot));
+        let residual = self.bones[index].residual;
+        let RotationOffsets { before, after } = self.control_offsets(index, self.pivot);
         let bent = before * residual.before * animated.rotation * residual.after * after;
         Local { rotation: animated.rotation.blend(bent.normalize(), weight), ..animated }
     }
 
     /// The local transform of the first bone that keeps the pivot fixed.
     fn first_local(&self, joints: &[usize], view: &ScalarView) -> Local<f32> {
-        let (pivot, weight) = (self.pivot, view.weight);
+        let pivot = self.pivot;
+        let weight = view.weight;
         let first = self.local(0, view.local(joints[0]), weight);
-        let (animated, bent) = (
-            animated_transform(&joints[..=pivot], view),
-            self.posed_transform(first, &joints[..=pivot], view),
-        );
+        let animated = animated_transform(&joints[..=pivot], view);
+        let bent = self.posed_transform(first, &joints[..=pivot], view);
         let pivot_control = Quat::IDENTITY.blend(self.bones[pivot].control, weight);
         let target = Quat::from_axis_angle(
             self.pivot_rotation.normalize_or(self.pivot_rotation),

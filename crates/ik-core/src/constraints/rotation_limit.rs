@@ -90,8 +90,10 @@ impl Bind for RotationLimit {
     }
 
     fn draw(&self, &joint: &usize, gizmos: &mut GizmoContext) {
-        let (position, size) = (gizmos.position(joint), gizmos.size);
-        let (posed, rest) = (gizmos.transform(joint), self.rest.unwrap_or_default());
+        let position = gizmos.position(joint);
+        let size = gizmos.size;
+        let posed = gizmos.transform(joint);
+        let rest = self.rest.unwrap_or_default();
         let at_rest = gizmos.parent_transform(joint) * glam::Affine3A::from_quat(rest);
         let ray =
             |bone: glam::Affine3A, local| bone.transform_vector3(local).normalize_or_zero() * size;
@@ -108,7 +110,8 @@ impl Bind for RotationLimit {
         let axis = axis.normalize_or(glam::Vec3::X);
         let spoke = gizmos.first_child_offset(joint).reject_from_normalized(axis).try_normalize();
         let spoke = spoke.unwrap_or(axis.any_orthonormal_vector());
-        let (min, span) = (min.min(max), (max - min).abs().min(360.0));
+        let span = (max - min).abs().min(360.0);
+        let min = min.min(max);
         let steps = (span / 12.0).ceil().max(1.0);
         let rim = (0..=steps as u8).map(|step| (min + span * f32::from(step) / steps).to_radians());
         let rim = rim

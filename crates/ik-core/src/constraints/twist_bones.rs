@@ -80,7 +80,8 @@ impl Bind for TwistBones {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let (skeleton, driver) = (context.skeleton, context.joint);
+        let skeleton = context.skeleton;
+        let driver = context.joint;
         let joints =
             Vec::from_iter(self.bones.iter().map(|(bone, _)| context.bone(bone).unwrap_or(driver)));
         let is_repeated =
@@ -132,8 +133,8 @@ impl SolveScalar for TwistBones {
         state: &mut State,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
-        let (driver, rest) =
-            (view.local(layout.driver), Quat::from(self.rest.unwrap_or_default()).sanitize());
+        let driver = view.local(layout.driver);
+        let rest = Quat::from(self.rest.unwrap_or_default()).sanitize();
         let axis = self.axis_of(layout, rest, view);
         let roll = (rest.inverse() * driver.rotation).angle_about(axis);
         // Past 270°, the joint has more likely rolled the other way.
@@ -167,7 +168,8 @@ impl SolveScalar for TwistBones {
             );
             view.set_rotation(bone.joint, (view.local(bone.joint).rotation * twist).normalize());
             for &child in &bone.fixed_children {
-                let (local, inverse_twist) = (view.local(child), twist.inverse());
+                let local = view.local(child);
+                let inverse_twist = twist.inverse();
                 let rotation = (inverse_twist * local.rotation).normalize();
                 view.set_local(
                     child,

@@ -83,7 +83,8 @@ impl Bind for TwoBoneIk {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let (target, pole) = (context.source(&self.target), context.source(&self.pole_target));
+        let target = context.source(&self.target);
+        let pole = context.source(&self.pole_target);
         let named = [context.bone(&self.upper), context.bone(&self.mid)];
         let joints = find_limb(context, None, named, context.joint)?;
         let access = JointAccess::new(

@@ -88,7 +88,9 @@ impl Soft {
 /// ```
 #[must_use]
 pub fn soft_reach(distance: f32, length: f32, soft: Soft) -> f32 {
-    let (distance, length, curve) = (distance.non_negative(), length.non_negative(), soft.curve());
+    let distance = distance.non_negative();
+    let length = length.non_negative();
+    let curve = soft.curve();
     if distance.is_nan() || !(length + curve.element_sum()).is_finite() {
         return f32::NAN;
     }
@@ -117,7 +119,9 @@ impl<F: Lane> SoftCurve<F> {
         if !F::any(eases) {
             return distance;
         }
-        let (excess, room, span) = (distance - start, -start + 1.0, self.end - start);
+        let excess = distance - start;
+        let room = -start + 1.0;
+        let span = self.end - start;
         let quarter = select::<F, _>(excess.less_than(span), excess / span, excess.splat(1.0));
         let eased = select::<F, _>(
             self.is_sine.over(0.0),

@@ -36,7 +36,8 @@ impl MultiHingeLeg {
     pub fn new(joints: &[usize], local: impl Fn(usize) -> Local<f32>) -> Option<Self> {
         let mut hinges = ArrayVec::new();
         for pair in joints[1..].windows(2) {
-            let (joint, own) = (pair[0], local(pair[0]));
+            let joint = pair[0];
+            let own = local(pair[0]);
             let (above, below) = (own.translation, own.axes() * local(pair[1]).translation);
             let normal = above.cross(below);
             let bend = atan2(normal.length(), above.dot(below));
@@ -45,7 +46,8 @@ impl MultiHingeLeg {
                 .ok()?;
         }
         let max_bend = hinges.iter().map(|hinge| hinge.bend).fold(0.0, f32::max);
-        let (top, end) = ((joints[0], local(joints[0])), local(*joints.last()?).translation);
+        let top = (joints[0], local(joints[0]));
+        let end = local(*joints.last()?).translation;
         (max_bend > CLEAR_BEND).then_some(Self { top, hinges, end, max_bend })
     }
 

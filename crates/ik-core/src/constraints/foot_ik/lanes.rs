@@ -73,14 +73,13 @@ impl SolveLanes for FootIk {
         let zero = pose.lanes.splat(0.0);
         let root = pose.origin + pose.transform_or_base(layout.root).position;
         let root_distance = (root - memory.root).length();
-        let (teleport, smoothing) = (
-            step.number(|ik| ik.teleport_distance) * step.length_scale(),
-            step.number(|ik| ik.smoothing),
-        );
+        let teleport = step.number(|ik| ik.teleport_distance) * step.length_scale();
+        let smoothing = step.number(|ik| ik.smoothing);
         let is_smoothed =
             memory.started.over(0.0) & !teleport.less_than(root_distance) & smoothing.over(0.0);
         let smoothing_factor = one_minus_exp(smoothing.at_most(zero + 1e9) * step.dt);
-        (memory.started, memory.root) = (zero + 1.0, root);
+        memory.started = zero + 1.0;
+        memory.root = root;
 
         let surfaces = surfaces(layout, step, pose);
         let max_tilt = step
@@ -89,7 +88,8 @@ impl SolveLanes for FootIk {
         let mut legs = [&mut memory.first, &mut memory.second];
         let mut lowest = zero;
         for (leg, surface) in legs.iter_mut().zip(&surfaces).take(layout.chains.len()) {
-            let (previous, target) = (leg.adjustment, surface.adjustment(max_tilt));
+            let previous = leg.adjustment;
+            let target = surface.adjustment(max_tilt);
             let smoothed = FootAdjustment {
                 offset: previous.offset + (target.offset - previous.offset) * smoothing_factor,
                 tilt: previous.tilt + (target.tilt - previous.tilt) * smoothing_factor,
@@ -196,8 +196,9 @@ fn solve_leg<F: Lane>(
     dt: f32,
     pose: &Pose<F>,
 ) -> LimbRotations<F> {
-    let (space, limb, zero) =
-        (pose.transform_or_base(chain.parent).axes, chain.measure(pose), drop.splat(0.0));
+    let space = pose.transform_or_base(chain.parent).axes;
+    let limb = chain.measure(pose);
+    let zero = drop.splat(0.0);
     let offset = limb.upper
         + limb.lower
         + space.inverse_transform_vector(Vec3::new(zero, leg.adjustment.offset - drop, zero));
@@ -211,10 +212,8 @@ fn solve_leg<F: Lane>(
     let up = Vec3::splat(zero, glam::Vec3::Y);
     let level = normal_in(space, up);
     let sloped = normal_in(space, Quat::from_scaled_axis(leg.adjustment.tilt) * up);
-    let (tilt, bent) = (
-        Quat::from_rotation_arc(level, sloped, level.any_perpendicular()),
-        limb.local_rotations(&bend),
-    );
+    let tilt = Quat::from_rotation_arc(level, sloped, level.any_perpendicular());
+    let bent = limb.local_rotations(&bend);
     LimbRotations { end: limb.end_rotated_by(tilt, &bend, &bent), ..bent }
 }
 

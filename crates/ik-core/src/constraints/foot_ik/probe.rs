@@ -98,8 +98,8 @@ impl<'a> Probe<'a> {
 
     /// The floor that `first` hit or, if that is the top of a roof, the floor under the roof.
     fn skip_roof(&self, ankle: Vec3, down: Cast, first: Hit) -> Option<Floor> {
-        let (top, on_top) =
-            ((down.origin - ankle).dot(self.up) - first.distance, self.floor(down, first));
+        let top = (down.origin - ankle).dot(self.up) - first.distance;
+        let on_top = self.floor(down, first);
         if top < self.headroom + SHEET_THICKNESS || !top.is_finite() {
             return Some(on_top);
         }

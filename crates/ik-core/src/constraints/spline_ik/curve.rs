@@ -19,8 +19,9 @@ impl Curve<'_> {
     /// The position at `parameter`. Control point n is at `parameter` = n.
     pub fn at(self, parameter: f32) -> Vec3 {
         let segment = (parameter as usize).min(self.0.len() - 2);
-        let (from, chord, t) =
-            (self.0[segment], self.0[segment + 1] - self.0[segment], parameter - segment as f32);
+        let from = self.0[segment];
+        let chord = self.0[segment + 1] - self.0[segment];
+        let t = parameter - segment as f32;
         let [start_tangent, end_tangent] =
             [segment, segment + 1].map(|point| self.tangent(point) * chord.length());
         let deviation = (start_tangent - chord) * (1.0 - t) - (end_tangent - chord) * t;
@@ -61,8 +62,8 @@ impl Curve<'_> {
                 bisect([*parameter, far], BISECTION_STEPS, |parameter| !is_far(parameter));
             return self.at(far);
         }
-        let (end, direction) =
-            (self.at(self.segment_count()), self.tangent(self.0.len() - 1).normalize_or(fallback));
+        let end = self.at(self.segment_count());
+        let direction = self.tangent(self.0.len() - 1).normalize_or(fallback);
         let projection = end + direction * direction.dot(from - end);
         projection
             + direction

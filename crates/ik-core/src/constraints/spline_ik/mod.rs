@@ -100,7 +100,8 @@ impl Bind for SplineIk {
     fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
         gizmos.chain(&layout.joints);
         let Some(State { points, .. }) = gizmos.state::<Self>() else { return };
-        let (curve, space) = (Curve(points), gizmos.parent_transform(layout.joints[0]));
+        let curve = Curve(points);
+        let space = gizmos.parent_transform(layout.joints[0]);
         let at = |step: usize| space.transform_point3(curve.at(step as f32 / 8.0).into());
         for step in 1..=(points.len().max(1) - 1) * 8 {
             gizmos.draw.line(Gizmo::Target, at(step - 1), at(step));
@@ -125,7 +126,8 @@ impl SolveScalar for SplineIk {
         if view.is_first_frame {
             (state.direction, state.side, state.is_lagging, state.roll) = Default::default();
         }
-        let (space, mut root) = (view.parent_transform(joints[0]), view.local(joints[0]));
+        let space = view.parent_transform(joints[0]);
+        let mut root = view.local(joints[0]);
         let mut last_axes = space.axes;
         state.points.clear();
         state.points.push(root.translation);
@@ -141,7 +143,8 @@ impl SolveScalar for SplineIk {
             return Ok(());
         }
         if self.move_root {
-            (root.translation, state.points[0]) = (state.points[1], state.points[1]);
+            root.translation = state.points[1];
+            state.points[0] = state.points[1];
             view.set_local(joints[0], root);
         }
 
@@ -167,14 +170,14 @@ impl State {
     fn align_to_curve(&mut self, joints: &[usize], view: &mut ScalarView) -> (Mat3, Vec3) {
         let mut space =
             Affine { axes: Mat3::from_rotation(Quat::IDENTITY), position: Vec3::default() };
-        let (mut parameter, mut direction, mut is_first) = (0.0, Vec3::from(glam::Vec3::Y), true);
+        let mut parameter = 0.0;
+        let mut direction = Vec3::from(glam::Vec3::Y);
+        let mut is_first = true;
         self.lengths.clear();
         for (&joint, &child) in joints.iter().zip(&joints[1..]) {
             let mut local = view.local(joint);
-            let (position, bone) = (
-                space.transform_point(local.translation),
-                local.axes() * view.local(child).translation,
-            );
+            let position = space.transform_point(local.translation);
+            let bone = local.axes() * view.local(child).translation;
             let bone_offset = space.axes * bone;
             self.lengths.push(bone_offset.length());
             if !bone_offset.is_zero() {
@@ -209,12 +212,14 @@ impl State {
     /// Limits how fast the first bone rolls. When it points nearly opposite to its animated
     /// direction, the shortest arc would spin it, and the whole chain with it.
     fn limit_roll_speed(&mut self, swing: Quat, from: Vec3, side: Vec3, dt: f32) -> Quat {
-        let (direction, ideal) = (swing * from, swing * side);
+        let direction = swing * from;
+        let ideal = swing * side;
         let is_bounded = self.is_lagging || from.dot(direction) < -0.5;
         let max_angle =
             if is_bounded { dt * PI + (direction - self.direction).length() * 3.0 } else { PI };
         let side = direction.swivel(&mut self.side, ideal, ideal, max_angle);
-        (self.direction, self.is_lagging) = (direction, (side - ideal).length_squared() > 1e-8);
+        self.direction = direction;
+        self.is_lagging = (side - ideal).length_squared() > 1e-8;
         Quat::twist(ideal, side, direction) * swing
     }
 
@@ -222,14 +227,17 @@ impl State {
     /// moves.
     fn distribute_twist(&self, radians: f32, joints: &[usize], view: &mut ScalarView) {
         let length: f32 = self.lengths.iter().sum();
-        let (mut covered, mut undo_parent_roll, mut axis) = (0.0, Quat::IDENTITY, Vec3::default());
+        let mut covered = 0.0;
+        let mut undo_parent_roll = Quat::IDENTITY;
+        let mut axis = Vec3::default();
         for (bone, &bone_length) in joints.windows(2).zip(&self.lengths) {
             let local = view.local(bone[0]);
             let offset = view.local(bone[1]).translation.mul_elements(local.scale);
             axis = offset.normalize_or(local.rotation.inverse() * axis);
             let roll = Quat::from_axis_angle(axis, radians * covered / length.max(1e-12) % TAU);
             view.set_rotation(bone[0], (undo_parent_roll * local.rotation * roll).normalize());
-            (covered, undo_parent_roll) = (covered + bone_length, roll.inverse());
+            covered = covered + bone_length;
+            undo_parent_roll = roll.inverse();
         }
         let end = joints[joints.len() - 1];
         view.set_rotation(

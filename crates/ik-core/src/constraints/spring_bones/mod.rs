@@ -113,8 +113,8 @@ impl Bind for SpringBones {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let (center, tip) =
-            (context.source(&self.center), context.bone(&self.tip).unwrap_or(context.joint));
+        let center = context.source(&self.center);
+        let tip = context.bone(&self.tip).unwrap_or(context.joint);
         let joints = context.chain_to(tip)?;
         let entries = self.entry_of_each_particle(&joints, context)?;
         let colliders = self.find_colliders(context)?;

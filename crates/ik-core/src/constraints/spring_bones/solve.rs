@@ -37,9 +37,11 @@ impl SolveLanes for SpringBones {
         memory: &mut SpringMemory<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
-        let (lanes, work) = (pose.lanes, std::mem::take(&mut pose.work));
-        let (particles, colliders, mut cells) =
-            (particle_count(layout), layout.colliders.len(), &mut *work);
+        let lanes = pose.lanes;
+        let work = std::mem::take(&mut pose.work);
+        let particles = particle_count(layout);
+        let colliders = layout.colliders.len();
+        let mut cells = &mut *work;
         let follows_parent = step.flag(|spring| spring.follow_parent);
         let max_angle = step.number(|spring| spring.max_angle);
         let mut chain =
@@ -149,7 +151,8 @@ fn read_center<F: Lane>(
     step: &LaneStep<F, SpringBones>,
     pose: &Pose<F>,
 ) -> SpringCenter<F> {
-    let (is_set, none) = (step.is_set(layout.center), SpringCenter::none(pose.lanes));
+    let is_set = step.is_set(layout.center);
+    let none = SpringCenter::none(pose.lanes);
     if !F::any(is_set) {
         return none;
     }
@@ -172,9 +175,11 @@ fn compute_rotations<F: Lane>(
     rotations: &mut Table<F, Quat<F>>,
 ) -> F {
     chain.prepare_frame_colliders();
-    let (mut space, mut check) = (pose.transform_or_base(layout.parent), lag);
+    let mut space = pose.transform_or_base(layout.parent);
+    let mut check = lag;
     for (bone, &joint) in layout.joints[..rotations.len()].iter().enumerate() {
-        let (local, animated) = (pose.local(joint), chain.animated_bone(bone + 1));
+        let local = pose.local(joint);
+        let animated = chain.animated_bone(bone + 1);
         let base = space.transform_point(local.translation);
         let direction = chain.output_direction(bone + 1, base, lag, lanes);
         let in_parent = match layout.joints.get(bone + 1) {

@@ -43,7 +43,8 @@ impl Bind for Walker {
                 r#"must list at least two, as in [(foot: "Foot0"), (foot: "Foot1")]"#,
             ));
         }
-        let (body, mut legs) = (context.bone(&self.body), Vec::<(AnyLimb, Source)>::new());
+        let body = context.bone(&self.body);
+        let mut legs = Vec::<(AnyLimb, Source)>::new();
         let is_at_or_above = |ancestor: usize, descendant: usize| {
             ancestor == descendant
                 || context.skeleton.ancestors(descendant).any(|above| above == ancestor)

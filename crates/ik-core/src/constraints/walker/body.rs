@@ -59,10 +59,13 @@ impl Body {
             };
             ((point - root_floor.centre).with_y(point.y - root_floor.height_at(point)), weight)
         };
-        let (mut total, mut sum, mut by_x, mut by_z) =
-            (0.0, Vec3::default(), Vec3::default(), Vec3::default());
+        let mut total = 0.0;
+        let mut sum = Vec3::default();
+        let mut by_x = Vec3::default();
+        let mut by_z = Vec3::default();
         for (point, weight) in legs.iter().map(sample) {
-            (total, sum) = (total + weight, sum + point * weight);
+            total = total + weight;
+            sum = sum + point * weight;
             (by_x, by_z) = (by_x + point * (point.x * weight), by_z + point * (point.z * weight));
         }
         let mean = sum * f32::recip(total);

@@ -53,10 +53,8 @@ impl FootholdFinder<'_, '_> {
     /// Updates the `plan` of every leg.
     pub fn plan(&self, legs: &mut [Leg]) {
         for legs in legs.chunks_mut(RAYS_PER_CALL) {
-            let (mut casts, mut hits) = (
-                [Cast::ray(Default::default(), Default::default(), 0.0); RAYS_PER_CALL],
-                [None; RAYS_PER_CALL],
-            );
+            let mut casts = [Cast::ray(Default::default(), Default::default(), 0.0); RAYS_PER_CALL];
+            let mut hits = [None; RAYS_PER_CALL];
             for (leg, cast) in legs.iter_mut().zip(&mut casts) {
                 *cast = self.predict(leg);
             }
@@ -99,8 +97,8 @@ impl FootholdFinder<'_, '_> {
         let forward = displacement
             * (sin.copysign(self.walker.ray_slant)
                 / displacement.length().max(leg.geometry.length * 0.1));
-        let (direction, [above, below]) =
-            ((forward - Vec3::UP * cos).normalize(), self.ray_range(leg));
+        let direction = (forward - Vec3::UP * cos).normalize();
+        let [above, below] = self.ray_range(leg);
         leg.plan.ray_origin = leg.plan.predicted + direction * (above / direction.y);
         Cast::ray(leg.plan.ray_origin.into(), direction.into(), (above + below) / -direction.y)
     }
@@ -122,8 +120,8 @@ impl FootholdFinder<'_, '_> {
 
     /// Casts a sphere downward, halfway between the predicted position and the centre of the feet.
     fn cast_sphere(&self, leg: &Leg) -> Option<Hit> {
-        let (nearer, [above, below]) =
-            (leg.plan.predicted.lerp(self.root_floor.centre, 0.5), self.ray_range(leg));
+        let nearer = leg.plan.predicted.lerp(self.root_floor.centre, 0.5);
+        let [above, below] = self.ray_range(leg);
         let radius = leg.geometry.length * SPHERE_RADIUS;
         let origin =
             nearer.with_y(self.body.plane_height_at(self.root_floor, nearer) + above + radius);

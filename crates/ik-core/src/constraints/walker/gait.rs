@@ -58,8 +58,9 @@ impl Gait {
     pub fn update(&mut self, walker: &Walker, legs: &mut [Leg], speed: f32, length: f32) {
         let limit =
             if self.is_fast { walker.slow_speed.min(walker.fast_speed) } else { walker.fast_speed };
-        (self.is_fast, self.speed, self.is_resting) =
-            (speed > limit * length, speed, speed < REST_SPEED * length);
+        self.is_fast = speed > limit * length;
+        self.speed = speed;
+        self.is_resting = speed < REST_SPEED * length;
         let count = legs.len() as u32;
         for (index, (leg, leg_settings)) in (0..).zip(legs.iter_mut().zip(&walker.legs)) {
             let ring_index = leg.rest.ring_index;
@@ -87,7 +88,8 @@ impl Gait {
         stride: f32,
         length_scale: f32,
     ) -> StepTiming {
-        let (speed, length) = (self.speed.max(1e-9), leg.geometry.length);
+        let speed = self.speed.max(1e-9);
+        let length = leg.geometry.length;
         let stride = leg_settings
             .stride
             .or(walker.stride)

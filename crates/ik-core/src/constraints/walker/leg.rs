@@ -100,7 +100,8 @@ impl Leg {
 
     /// Puts the foot straight on its foothold, or holds it up if it has none.
     pub fn reset(&mut self) {
-        (self.is_lowering, self.held_time) = (false, 0.0);
+        self.is_lowering = false;
+        self.held_time = 0.0;
         self.phase = self
             .plan
             .foothold
@@ -137,8 +138,8 @@ impl Leg {
             Phase::Swinging(swing) => (&swing.to, smoothstep(swing.progress)),
             Phase::Held(_) => return 0.0,
         };
-        let (span, reach) =
-            (hip - anchor.point - anchor.normal * self.geometry.ankle_height, self.geometry.reach);
+        let span = hip - anchor.point - anchor.normal * self.geometry.ankle_height;
+        let reach = self.geometry.reach;
         (span.y - (reach * reach - span.horizontal().length_squared()).max(0.0).sqrt())
             .min(self.geometry.max_body_drop())
             * weight
@@ -174,8 +175,8 @@ impl Leg {
     /// Advances a foot that is in the air, and returns its foothold if it landed. `body_height` is
     /// how far the body is above its animated position.
     pub fn advance(&mut self, body_height: f32, view: &ScalarView) -> Option<Anchor> {
-        let (reaction_time, (sole, up)) =
-            (REACTION_TIME * self.geometry.length.sqrt(), self.sole());
+        let reaction_time = REACTION_TIME * self.geometry.length.sqrt();
+        let (sole, up) = self.sole();
         match (&mut self.phase, self.plan.foothold) {
             (Phase::Planted(_), _) => {}
             (Phase::Swinging(swing), Some(foothold)) => swing.retarget(foothold),
@@ -184,8 +185,8 @@ impl Leg {
             (Phase::Held(_), None) => {}
             (Phase::Held(_), Some(to)) => {
                 let from = Anchor::new(sole, up, to.body, view);
-                (self.phase, self.is_lowering) =
-                    (Phase::Swinging(Swing::new(from, to, 0.0, [sole; 3])), true);
+                self.phase = Phase::Swinging(Swing::new(from, to, 0.0, [sole; 3]));
+                self.is_lowering = true;
             }
         }
         self.held_time = if matches!(self.phase, Phase::Held(_)) {

@@ -84,7 +84,8 @@ impl BodyRest {
 
         let front = up.any_perpendicular();
         let bearing = |foot: Vec3| {
-            let (side, ahead) = ((foot - centre).dot(up.cross(front)), (foot - centre).dot(front));
+            let side = (foot - centre).dot(up.cross(front));
+            let ahead = (foot - centre).dot(front);
             atan2(side.abs(), ahead) * side.sign()
         };
         for index in 0..legs.len() {
@@ -128,8 +129,8 @@ impl BodyRest {
     ) -> LegGeometry {
         let spread = leg.foot
             + (self.on_floor(leg.foot) - self.on_floor(self.centre)) * (walker.spread - 1.0);
-        let (foot, scale) =
-            (leg_settings.neutral.map_or(spread, Vec3::from), root_floor.root.axes.max_scale());
+        let foot = leg_settings.neutral.map_or(spread, Vec3::from);
+        let scale = root_floor.root.axes.max_scale();
         LegGeometry {
             hip: root_floor.root.transform_point(leg.hip),
             neutral: root_floor.root.transform_point(self.on_floor(foot)),
@@ -143,7 +144,8 @@ impl BodyRest {
 
 impl LegRest {
     fn measure(limb: &AnyLimb, parent: usize, in_root: impl Fn(usize) -> Affine) -> Self {
-        let (top, foot) = (in_root(limb.top()), in_root(limb.end()).position);
+        let top = in_root(limb.top());
+        let foot = in_root(limb.end()).position;
         let positions = || limb.joints.iter().map(|&joint| in_root(joint).position);
         let length = positions()
             .zip(positions().skip(1))

@@ -47,8 +47,8 @@ impl RootTracker {
             // The minimum time step keeps rounding in a very short frame from counting as speed.
             let rate = view.dt.max(1e-4).recip();
             self.velocity = self.velocity.lerp(root_delta.horizontal() * rate, blend);
-            (self.yaw_rate, self.has_velocity) =
-                (self.yaw_rate + (yaw_delta * rate - self.yaw_rate) * blend, true);
+            self.yaw_rate = self.yaw_rate + (yaw_delta * rate - self.yaw_rate) * blend;
+            self.has_velocity = true;
         }
         root_delta
     }

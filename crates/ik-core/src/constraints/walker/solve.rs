@@ -66,8 +66,9 @@ impl SolveScalar for Walker {
             || root_delta.length() > self.teleport_distance * view.length_scale();
         if is_resetting {
             state.body_drop = 0.0;
-            (state.tracker, state.gait, state.body) =
-                (RootTracker::stationary(&root), Gait::default(), Body::default());
+            state.tracker = RootTracker::stationary(&root);
+            state.gait = Gait::default();
+            state.body = Body::default();
         }
         let root_floor = state
             .rest
@@ -107,12 +108,14 @@ impl State {
         root_floor: &RootFloor,
         view: &ScalarView,
     ) -> Result<(), BadInput> {
-        let (mut speed, mut length, mut stride) = (0.0f32, 0.0, f32::MAX);
+        let mut speed = 0.0f32;
+        let mut length = 0.0;
+        let mut stride = f32::MAX;
         for (leg, leg_settings) in self.legs.iter_mut().zip(&walker.legs) {
             leg.follow_ground(view);
             leg.geometry = self.rest.geometry(&leg.rest, root_floor, walker, leg_settings);
-            let (geometry, given) =
-                (&leg.geometry, leg_settings.step_height.or(walker.step_height));
+            let geometry = &leg.geometry;
+            let given = leg_settings.step_height.or(walker.step_height);
             leg.step_height = given
                 .map_or(geometry.length * 0.15, |height| height * view.length_scale())
                 .max(0.0);
@@ -129,8 +132,8 @@ impl State {
                 .max(geometry.length * 0.1);
             // A foot that is waiting to step falls up to a whole stride behind.
             stride = stride.min(leg.step_range).min(geometry.length * 0.5);
-            (speed, length) =
-                (speed.max(velocity.length()), length + geometry.length / walker.legs.len() as f32);
+            speed = speed.max(velocity.length());
+            length = length + geometry.length / walker.legs.len() as f32;
         }
         BadInput::check_finite(length * length + speed * speed)?;
         self.gait.update(walker, &mut self.legs, speed, length);
@@ -181,10 +184,11 @@ impl State {
             events
                 .extend(legs.iter_mut().enumerate().filter_map(|(index, leg)| advance(index, leg)));
 
-            let (due_group, motion) =
-                (next_group(legs), BodyMotion::new(walker, body, root_floor, legs));
+            let due_group = next_group(legs);
+            let motion = BodyMotion::new(walker, body, root_floor, legs);
             for first in 0..legs.len() {
-                let (leg, group) = (&legs[first], legs[first].timing.group);
+                let leg = &legs[first];
+                let group = legs[first].timing.group;
                 let Phase::Planted(anchor) = &leg.phase else { continue };
                 let is_left_behind = anchor.point.y
                     < body.plane_height_at(root_floor, anchor.point)
@@ -227,8 +231,8 @@ impl State {
         root_floor: &RootFloor,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
-        let (origin, mut motion) =
-            (view.origin(), BodyMotion::new(walker, &self.body, root_floor, &self.legs));
+        let origin = view.origin();
+        let mut motion = BodyMotion::new(walker, &self.body, root_floor, &self.legs);
         if let Some(body) = layout.body {
             let hips =
                 layout.legs.iter().map(|(limb, _)| view.transform(limb.top()).position + origin);

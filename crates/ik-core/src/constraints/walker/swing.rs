@@ -74,7 +74,9 @@ impl Swing {
     /// a ledge, the foot rises past it before moving forward, or arrives above it before coming
     /// down.
     fn arc(&self) -> Vec3 {
-        let (from, to, t) = (self.from.point, self.to.point, self.progress);
+        let from = self.from.point;
+        let to = self.to.point;
+        let t = self.progress;
         let ground = || self.ground_samples.iter().map(|&offset| from + offset).chain([from, to]);
         let top = ground().map(|point| point.y).fold(from.y, f32::max) + self.height;
         let delay_at = |end: &Anchor| {

@@ -92,7 +92,8 @@ impl Bind for WeaponRig {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let (bones, find) = (&*self.bones, |name| context.bone(name));
+        let bones = &*self.bones;
+        let find = |name| context.bone(name);
         let [pelvis, head, camera] = [&bones.pelvis, &bones.head, &bones.camera].map(find);
         let camera = camera.ok_or(SetupError::Unnamed("camera"))?;
         let spine = bones.spine.iter().map(|bone| find(bone).ok_or(SetupError::Unnamed("spine")));
@@ -154,7 +155,8 @@ impl Bind for WeaponRig {
             .chain(weapons.iter().map(|joints| &joints.bone));
         let access = JointAccess::scalar(context.highest_first(moved_joints.copied()), &[]);
         let access = JointAccess { reads_final_pose: true, ..access };
-        let (root, sockets) = (context.joint, [&bones.right_socket, &bones.left_socket].map(find));
+        let root = context.joint;
+        let sockets = [&bones.right_socket, &bones.left_socket].map(find);
         let head = head.unwrap_or(root);
         Ok((Layout { root, pelvis, spine, head, camera, sockets, limbs, weapons }, access))
     }

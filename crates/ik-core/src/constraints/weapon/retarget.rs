@@ -25,8 +25,10 @@ impl LimbTarget {
         let mid = limb.two_bone.as_ref().map_or(limb.joints[limb.joints.len() / 2], |two| two.mid);
         let [top, mid, end] =
             [limb.top(), mid, limb.end()].map(|joint| space.transform_of(joint, view));
-        let (upper, line) = (mid.position - top.position, end.position - top.position);
-        let (line, length) = (line.normalize_or(line), upper.length());
+        let upper = mid.position - top.position;
+        let line = end.position - top.position;
+        let line = line.normalize_or(line);
+        let length = upper.length();
         let bend_offset = upper - line * upper.dot(line);
         // Put the hint away from the joint, or a small move of a nearly straight limb would cross
         // it.

@@ -74,7 +74,8 @@ impl SolveScalar for WeaponRig {
 
         let space = RootSpace::new(layout.root, view);
         if view.is_first_frame {
-            (state.graph_weight_delta, state.last_look) = (0.0, (self.input.look, space.0.axes.z));
+            state.graph_weight_delta = 0.0;
+            state.last_look = (self.input.look, space.0.axes.z);
             state.limbs.resize_with(4, LimbSolver::default);
             state.limbs.iter_mut().for_each(|limb| (limb.was_solved, limb.end) = (false, None));
         }
@@ -101,7 +102,8 @@ impl SolveScalar for WeaponRig {
             turn_rate,
             is_swapped,
         };
-        let (stack, states) = (&self.layers, &mut state.layers);
+        let stack = &self.layers;
+        let states = &mut state.layers;
         stack.prepare(states, view)?;
         stack.run(states, &mut context, view, |layer, rig| layer.pre_update(rig));
         // The first frame has no earlier `graph_weight` from the layers. Retarget again with
@@ -126,8 +128,8 @@ impl SolveScalar for WeaponRig {
             );
         }
 
-        (state.aim, state.graph_weight_delta) =
-            (context.aim, context.graph_weight - self.graph_weight);
+        state.aim = context.aim;
+        state.graph_weight_delta = context.graph_weight - self.graph_weight;
         state.output_joints = (layout.camera, weapon_joints.bone, weapon_joints.muzzle);
         BadInput::check_finite(state.aim + state.graph_weight_delta + turn_rate.length_squared())?;
         states.iter().try_for_each(LayerState::check_finite)
@@ -183,7 +185,8 @@ impl LimbSolver {
     ) -> Result<(), BadInput> {
         let Rigid { position, rotation } = target.end;
         BadInput::check_finite(position.length_squared() + rotation.element_sum())?;
-        (self.end, self.target) = (Some(limb.end()), space.0.transform_point(position));
+        self.end = Some(limb.end());
+        self.target = space.0.transform_point(position);
         let current = LimbTarget::from_pose(limb, space, view);
         let rotation_delta = rotation * current.end.rotation.inverse();
         let hint_gap = target

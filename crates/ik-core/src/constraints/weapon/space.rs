@@ -18,7 +18,8 @@ impl RootSpace {
 
     /// A joint's current transform in this space.
     pub fn transform_of(&self, joint: usize, view: &ScalarView) -> Rigid {
-        let (root, transform) = (&self.0, view.transform(joint));
+        let root = &self.0;
+        let transform = view.transform(joint);
         Rigid::from_affine(Affine {
             axes: root.axes.inverse_mul(transform.axes),
             position: root.axes.inverse_transform_vector(transform.position - root.position),

@@ -123,8 +123,8 @@ impl Layers {
         let all_are_new = view.is_first_frame || states.len() != count;
         states.resize_with(count, LayerState::default);
         for (entry, state) in self.entries().zip(states) {
-            let (target, smoothing) =
-                (entry.weight.clamp(0.0, 1.0), entry.smoothing.clamp(0.0, 1e9));
+            let target = entry.weight.clamp(0.0, 1.0);
+            let smoothing = entry.smoothing.clamp(0.0, 1e9);
             BadInput::check_finite(target + smoothing + entry.elbow_weight.clamp(0.0, 1.0))?;
             state.is_new = all_are_new || state.numbers.len() != entry.layer.state_len();
             if state.is_new {
@@ -156,8 +156,8 @@ impl Layers {
                 &mut WeaponView { view, context, state: &mut state.numbers, weight: state.weight },
             );
 
-            let (after, left_behind) =
-                (context.targets.master(), 1.0 - entry.elbow_weight.clamp(0.0, 1.0));
+            let after = context.targets.master();
+            let left_behind = 1.0 - entry.elbow_weight.clamp(0.0, 1.0);
             if after != before {
                 for hint in
                     context.targets.limbs[..2].iter_mut().filter_map(|arm| arm.hint.as_mut())

@@ -167,10 +167,8 @@ impl WeaponView<'_, '_> {
     /// the Euler angles `degrees`. Both are in the camera's axes.
     pub fn offset_master(&mut self, metres: glam::Vec3, degrees: glam::Vec3) {
         if metres != glam::Vec3::ZERO || degrees != glam::Vec3::ZERO {
-            let (axes, current) = (
-                self.transform_of(self.context.layout.camera).rotation,
-                self.context.targets.master(),
-            );
+            let axes = self.transform_of(self.context.layout.camera).rotation;
+            let current = self.context.targets.master();
             let position = current.position + axes * Vec3::from(metres) * self.length_scale();
             let rotation = axes * euler(degrees) * axes.inverse() * current.rotation;
             self.set_master(Rigid { position, rotation }.into());

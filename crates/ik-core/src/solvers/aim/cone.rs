@@ -35,8 +35,11 @@ impl<F: Lane> Cone<F> {
         step: F,
         rolls: F::Mask,
     ) -> Vec3<F> {
-        let (up, max_rotation) = (self.axis.cross(self.sideways), step * SQRT_2);
-        let (mut aim, mut trial_step, mut rolls_too_fast) = (to, step, step.mask(|_| true));
+        let up = self.axis.cross(self.sideways);
+        let max_rotation = step * SQRT_2;
+        let mut aim = to;
+        let mut trial_step = step;
+        let mut rolls_too_fast = step.mask(|_| true);
         for _ in 0..ROLL_LIMIT_ITERATIONS {
             aim = select::<F, _>(rolls_too_fast, self.rotate_within(from, to, trial_step), aim);
             rolls_too_fast = rolls_too_fast & rolls & self.angle.over(FRAC_PI_2);
@@ -58,7 +61,8 @@ impl<F: Lane> Cone<F> {
     fn rotate_within(&self, from: Vec3<F>, to: Vec3<F>, step: F) -> Vec3<F> {
         // In a cone wider than a hemisphere, the shortest arc may cross the excluded gap behind. If
         // it would cut deep into the gap, go round by the front; a graze slides along the edge.
-        let (behind, normal) = (-self.axis, from.cross(to));
+        let behind = -self.axis;
+        let normal = from.cross(to);
         let passes_behind =
             from.cross(behind).dot(normal).over(0.0) & behind.cross(to).dot(normal).over(0.0);
         let half_gap = sin_cos((-self.angle + PI) * 0.5).0;
@@ -82,7 +86,8 @@ impl<F: Lane> Cone<F> {
     fn slide_along_edge(&self, from: Vec3<F>, edge: Vec3<F>, step: F) -> Vec3<F> {
         let edge_side = self.axis.perpendicular_toward(edge, self.sideways);
         let from_side = self.axis.perpendicular_toward(from, edge_side);
-        let (radius, height) = (edge.dot(edge_side), self.axis * self.axis.dot(edge));
+        let radius = edge.dot(edge_side);
+        let height = self.axis * self.axis.dot(edge);
         // chord² = (the chord straight out to the edge)² + both radii · (the chord around)²
         let chord = sin_cos(step.clamp_to(0.0, PI) * 0.5).0 * 2.0;
         let spare =

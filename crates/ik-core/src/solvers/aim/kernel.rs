@@ -67,7 +67,8 @@ impl<F: Lane> AimRequest<F> {
 
         // A speed limit must act after the weight: at half weight, a target that passes behind
         // would otherwise throw the aim from one side to the other.
-        let (limited, one) = (max_speed.over(0.0), weight.splat(1.0));
+        let limited = max_speed.over(0.0);
+        let one = weight.splat(1.0);
         if F::any(limited) {
             let angle = atan2(axis.cross(direction).length(), axis.dot(direction));
             let weighted = Cone { angle: angle * weight, ..cone }.clamp(direction);

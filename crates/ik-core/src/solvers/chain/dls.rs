@@ -35,7 +35,8 @@ impl ChainPose {
 
     fn dls_step(&mut self, goal: Vec3, damping: f32) {
         let end = self.end().position;
-        let (joints, mut error) = (self.rotating_joints(), goal - end);
+        let joints = self.rotating_joints();
+        let mut error = goal - end;
         joints.iter_mut().for_each(|joint| joint.is_blocked = false);
         for pass in 1..=MAX_PASSES {
             let free = joints.iter().filter(|joint| !joint.is_blocked);
@@ -50,7 +51,9 @@ impl ChainPose {
                     let arm = joint.space.inverse_transform_vector(end - joint.position);
                     error = error
                         - joint.space * (trial.rotation * joint.rotation.inverse() * arm - arm);
-                    (joint.rotation, joint.is_blocked, met_limit) = (trial.rotation, true, true);
+                    joint.rotation = trial.rotation;
+                    joint.is_blocked = true;
+                    met_limit = true;
                 }
             }
             if !met_limit {
@@ -66,7 +69,8 @@ impl ChainPose {
 
 /// Each rotation axis of a joint in its parent's space, and how rotating about it moves the end.
 fn jacobian_columns(joint: &ChainJoint, end: Vec3) -> impl Iterator<Item = (Vec3, Vec3)> {
-    let (space, Mat3 { x, y, z }) = (joint.space, Mat3::from_rotation(Quat::IDENTITY));
+    let space = joint.space;
+    let Mat3 { x, y, z } = Mat3::from_rotation(Quat::IDENTITY);
     let (axes, count) =
         joint.range.and_then(|range| range.hinge()).map_or(([x, y, z], 3), |axis| ([axis; 3], 1));
     let arm = space.inverse_transform_vector(end - joint.position);

@@ -41,7 +41,8 @@ impl ChainPose {
         // toward the goal.
         let lead = if pole.is_zero() { added * 0.5 } else { f32::INFINITY };
         let (led, _) = line.rotate_toward(toward, lead, -side);
-        let (bowed, normal) = (self.line(), side.cross(line));
+        let bowed = self.line();
+        let normal = side.cross(line);
         let mut rotation = Quat::from_rotation_arc(line, led, normal)
             * Quat::from_rotation_arc(bowed, line, normal);
         if !pole.is_zero() {
@@ -58,7 +59,8 @@ impl ChainPose {
     /// Rotates the whole chain about its line by at most `max_angle` radians, so that it bows
     /// toward the pole.
     pub fn swivel_toward_pole(&mut self, pole: Vec3, max_angle: f32) {
-        let (line, bow) = (self.line(), self.bow());
+        let line = self.line();
+        let bow = self.bow();
         if !pole.is_zero() && bow.length_squared() > 1e-6 {
             let from = bow.normalize();
             let to = line.swivel(&mut { from }, pole, from, max_angle);
@@ -93,7 +95,8 @@ impl ChainPose {
     /// The joints' mean offset from the line, as a fraction of the chain's length.
     fn bow(&self) -> Vec3 {
         let sum = self.joints.iter().fold(Vec3::default(), |sum, joint| sum + joint.position);
-        let (mean, line) = (sum * (self.bones() as f32 * self.length).recip(), self.line());
+        let mean = sum * (self.bones() as f32 * self.length).recip();
+        let line = self.line();
         mean - line * line.dot(mean)
     }
 

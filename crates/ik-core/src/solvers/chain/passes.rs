@@ -22,7 +22,8 @@ impl ChainPose {
         let mut desired_position = goal;
         for index in (0..self.bones()).rev() {
             self.joints[index + 1].desired_position = desired_position;
-            let (bone, back) = (self.bone(index), self.joints[index].position - desired_position);
+            let bone = self.bone(index);
+            let back = self.joints[index].position - desired_position;
             desired_position = desired_position + back.normalize_or(back) * bone.length();
         }
         self.aim_bones(|joint, next| next.desired_position - joint.position);
@@ -33,7 +34,8 @@ impl ChainPose {
     fn ccd_pass(&mut self, goal: Vec3) {
         let mut end = self.end().position;
         for joint in self.rotating_joints().iter_mut().rev() {
-            let (arm, before) = (end - joint.position, joint.rotation);
+            let arm = end - joint.position;
+            let before = joint.rotation;
             joint.aim(arm, goal - joint.position, MAX_CCD_ANGLE);
             let delta = joint.rotation * before.inverse();
             end =

@@ -167,9 +167,11 @@ impl ChainPose {
     }
 
     fn update_child(&mut self, index: usize) {
-        let (space, position) = (self.joints[index].axes(), self.joints[index].position);
+        let space = self.joints[index].axes();
+        let position = self.joints[index].position;
         let child = &mut self.joints[index + 1];
-        (child.space, child.position) = (space, position + space * child.animated.translation);
+        child.space = space;
+        child.position = position + space * child.animated.translation;
     }
 
     /// Applies a change, and undoes it unless it brings the end nearer to `goal`. Returns the

@@ -86,7 +86,8 @@ impl ChainSolver {
         is_first_frame: bool,
     ) -> Option<[Mat3; 2]> {
         let is_same_pose = self.chain.read(joints);
-        let (before, length) = (self.chain.end().space, self.chain.length);
+        let before = self.chain.end().space;
+        let length = self.chain.length;
         let curve = request.soft.curve();
         let check = request.target.length_squared()
             + request.pole.length_squared()
@@ -111,7 +112,8 @@ impl ChainSolver {
         } else {
             self.chain.set_initial_pose(goal, pole, &mut self.sides, dt * TAU + moved * 6.0);
             self.converge(goal, request);
-            (self.goal, self.pole) = (goal, pole);
+            self.goal = goal;
+            self.pole = pole;
             self.solution.clear();
         }
         Some([before, self.chain.end().space])
@@ -141,7 +143,8 @@ impl ChainSolver {
     }
 
     fn converge(&mut self, goal: Vec3, request: &ChainRequest) {
-        let (is_limited, chain) = (self.chain.is_limited(), &mut self.chain);
+        let is_limited = self.chain.is_limited();
+        let chain = &mut self.chain;
         for _ in 0..request.passes.min(MAX_ITERATIONS) {
             if chain.miss(goal) <= request.tolerance {
                 return;
@@ -173,7 +176,8 @@ impl ChainSolver {
         if is_first {
             self.chain.save(&mut self.animated);
             self.chain.set_initial_pose(goal, pole, &mut self.sides, f32::INFINITY);
-            (self.seed, self.crossfade) = (0, 0.0);
+            self.seed = 0;
+            self.crossfade = 0.0;
         } else if let Some(moved) = moved {
             // Relax toward the animation by distance moved, not by time, so that the chain never
             // creeps under a still target.
@@ -184,7 +188,9 @@ impl ChainSolver {
             self.chain.load(&self.solution);
         }
         if is_first || moved.is_some() {
-            (self.goal, self.pole, self.restarts) = (goal, pole, 0);
+            self.goal = goal;
+            self.pole = pole;
+            self.restarts = 0;
             self.chain.save(&mut self.solution);
             self.converge(goal, request);
             // A step may jump across the gap between a hinge's two limits.
@@ -229,21 +235,24 @@ impl ChainSolver {
     /// If the solution misses, looks for a better one from random poses, and returns whether it
     /// found one. Unless the goal has jumped, only a solution that reaches it is worth a crossfade.
     fn try_restarts(&mut self, request: &ChainRequest, has_jumped: bool) -> bool {
-        let (goal, near_enough) =
-            (self.goal, request.tolerance.max(self.chain.length * 1e-5) * 5.0);
+        let goal = self.goal;
+        let near_enough = request.tolerance.max(self.chain.length * 1e-5) * 5.0;
         let attempts = if has_jumped { MAX_RESTARTS } else { RESTARTS_PER_FRAME }
             .min(MAX_RESTARTS - self.restarts);
-        let (mut best, mut found) = (self.chain.miss(goal), false);
+        let mut best = self.chain.miss(goal);
+        let mut found = false;
         for _ in 0..attempts {
             if best <= near_enough {
                 break;
             }
             self.chain.randomize(self.seed);
             self.chain.dls_refine(goal, request.tolerance, request.dls_steps.min(MAX_ITERATIONS));
-            (self.seed, self.restarts) = (self.seed.wrapping_add(1), self.restarts + 1);
+            self.seed = self.seed.wrapping_add(1);
+            self.restarts = self.restarts + 1;
             let miss = self.chain.miss(goal);
             if miss <= near_enough || has_jumped && miss < best * 0.95 {
-                (best, found) = (miss, true);
+                best = miss;
+                found = true;
                 self.chain.save(&mut self.solution);
             }
         }

@@ -80,7 +80,8 @@ impl<F: Lane> PreparedCollider<F> {
             return None;
         }
         let inward = self.head + self.axis * fraction - base;
-        let (distance, axis) = (inward.length(), inward.normalize_or(-direction));
+        let distance = inward.length();
+        let axis = inward.normalize_or(-direction);
         let cos =
             (length * length + distance * distance - radius * radius) / (length * distance * 2.0);
         Some((BlockedCone { axis, cos: cos.clamp_to(-1.0, 1.0) }, is_inside))
@@ -103,7 +104,8 @@ impl<F: Lane> PreparedCollider<F> {
         let (fraction, end) = self.nearest(to);
         let path = past_head.lerp(past_tail, fraction);
         let start = end - path;
-        let (path_squared, closing) = (path.length_squared(), -start.dot(path));
+        let path_squared = path.length_squared();
+        let closing = -start.dot(path);
         let is_fast = passes_an_end & threshold.less_than(path_squared) & closing.over(0.0);
         let discriminant =
             closing * closing - path_squared * (start.length_squared() - radius * radius);
@@ -139,7 +141,8 @@ impl<F: Lane> BlockedCone<F> {
         if !F::any(is_wedged) {
             return on_rim;
         }
-        let (normal, overlap) = (self.axis.cross(other.axis), self.axis.dot(other.axis));
+        let normal = self.axis.cross(other.axis);
+        let overlap = self.axis.dot(other.axis);
         let own_weight = (self.cos - other.cos * overlap) / normal.length_squared();
         let other_weight = (other.cos - self.cos * overlap) / normal.length_squared();
         let between = self.axis * own_weight + other.axis * other_weight;

@@ -86,8 +86,8 @@ impl<F: Lane> ParticleChain<'_, F> {
         let zero = teleport.splat(0.0);
         self.move_with(&memory.motion_to(origin, center));
 
-        let (particles, colliders) =
-            (zero + self.particles.len() as f32, zero + self.colliders.len() as f32);
+        let particles = zero + self.particles.len() as f32;
+        let colliders = zero + self.colliders.len() as f32;
         let jump = (self.inputs.get(0).animated - self.particles.get(0).animated_at_frame).length();
         let continues = (memory.particles - particles).magnitude().under(0.5)
             & jump.finite_mask()

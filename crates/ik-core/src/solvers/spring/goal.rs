@@ -78,7 +78,8 @@ impl<F: Lane> AccumulatedSwing<F> {
 
 #[inline(always)]
 fn accumulate<F: Lane>(swing: Quat<F>, goal: Vec3<F>, [base, end]: [&Particle<F>; 2]) -> Quat<F> {
-    let (to_goal, bone) = (goal - base.position, end.position - base.position);
+    let to_goal = goal - base.position;
+    let bone = end.position - base.position;
     let from = to_goal.normalize();
     let arc = Quat::from_rotation_arc(from, bone.normalize(), from.any_perpendicular());
     select::<F, _>(to_goal.is_zero() | bone.is_zero(), swing, (arc * swing).normalize())

@@ -148,7 +148,8 @@ fn simulate(
     chain.advance(&mut memory.lag, dt, continues);
 
     chain.prepare_frame_colliders();
-    let (mut base, mut check) = (Vec3::ZERO, origin.length_squared());
+    let mut base = Vec3::ZERO;
+    let mut check = origin.length_squared();
     out[0] = root;
     for (index, position) in out.iter_mut().enumerate().skip(1) {
         let direction = chain.output_direction(index, base, memory.lag, true);

@@ -209,11 +209,12 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
     #[inline(always)]
     pub fn snap(&mut self, lanes: F::Mask) {
         self.prepare_frame_colliders();
-        let (mut base, mut animated_base) =
-            (self.inputs.get(0).animated, self.inputs.get(0).animated);
+        let mut base = self.inputs.get(0).animated;
+        let mut animated_base = self.inputs.get(0).animated;
         for index in 0..self.particles.len() {
             let input = self.inputs.get(index);
-            let (animated, bone) = (input.animated, input.animated - animated_base);
+            let animated = input.animated;
+            let bone = input.animated - animated_base;
             let bone = self.constrain(base, bone, bone, &input, lanes) * input.length;
             let velocity = Vec3::splat(input.length, glam::Vec3::ZERO);
             let at_rest = Particle {
@@ -224,7 +225,8 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
                 animated_at_frame: animated,
             };
             self.particles.set_where(lanes, index, at_rest);
-            (base, animated_base) = (at_rest.position, animated);
+            base = at_rest.position;
+            animated_base = animated;
         }
     }
 
@@ -243,7 +245,8 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
         self.particles.set_where(runs, 0, base);
         let mut swing = AccumulatedSwing::none(fraction);
         for index in 1..self.particles.len() {
-            let (old, input) = (self.particles.get(index), self.inputs.get(index));
+            let old = self.particles.get(index);
+            let input = self.inputs.get(index);
             let animated_at_step = old.animated_at_frame.lerp(input.animated, fraction);
             let mut goal = SpringGoal::animated(&old_base, &old, &base, animated_at_step);
             if F::any(self.follows_parent) {
@@ -283,7 +286,8 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
     #[inline(always)]
     pub fn prepare_frame_colliders(&mut self) {
         for index in 0..self.colliders.len() {
-            let (capsule, weight) = (self.capsules.get(index), self.collider_weights.get(index));
+            let capsule = self.capsules.get(index);
+            let weight = self.collider_weights.get(index);
             self.colliders.set(index, PreparedCollider::new(capsule, capsule, weight));
         }
     }
@@ -293,7 +297,8 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
     pub fn end_frame(&mut self) -> F {
         let mut check = self.max_angle.splat(0.0);
         for index in 0..self.particles.len() {
-            let (particle, input) = (self.particles.get(index), self.inputs.get(index));
+            let particle = self.particles.get(index);
+            let input = self.inputs.get(index);
             self.particles.set(index, Particle { animated_at_frame: input.animated, ..particle });
             check = check
                 + particle.velocity.length_squared()

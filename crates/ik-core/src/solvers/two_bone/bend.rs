@@ -74,7 +74,8 @@ impl<F: Lane> Triangle<F> {
     /// The direction of each bone.
     #[inline(always)]
     fn bone_directions(&self, &Plane { along, side, .. }: &Plane<F>) -> (Vec3<F>, Vec3<F>) {
-        let (Self { a, b, r }, gap) = (*self, (self.a - self.b).magnitude());
+        let Self { a, b, r } = *self;
+        let gap = (self.a - self.b).magnitude();
         // The law of cosines: the middle joint lies `x` along the target line and `h` off it.
         let x = ((a - b) / r + r) * 0.5;
         let h = (self.slack() * ((r - gap) * (r + gap)).non_negative()).sqrt() / (r + r);
@@ -100,7 +101,8 @@ impl<F: Lane> Limb<F> {
     /// suit.
     #[inline(always)]
     pub fn bend(&self, goal: &LimbGoal<F>, memory: &mut LimbMemory<F>, dt: f32) -> Bend<F> {
-        let (bones, length) = (self.directions(), self.length());
+        let bones = self.directions();
+        let length = self.length();
         let triangle = Triangle::new(self.upper.length() / length, goal.reach);
         let plane = self.plane(bones, &triangle, goal, memory, dt);
         let mut bend = self.fit(bones, &triangle, &plane);
@@ -108,8 +110,8 @@ impl<F: Lane> Limb<F> {
             bend =
                 select::<F, _>(self.stretched, self.fit_stretched(bones, goal, &plane, bend), bend);
         }
-        let (identity, collapsed) =
-            (Quat::identity(length), self.upper.is_zero() & self.lower.is_zero());
+        let identity = Quat::identity(length);
+        let collapsed = self.upper.is_zero() & self.lower.is_zero();
         select_unlikely::<F, _>(collapsed, Bend { upper: identity, lower: identity }, bend)
     }
 
@@ -122,7 +124,8 @@ impl<F: Lane> Limb<F> {
         memory: &mut LimbMemory<F>,
         dt: f32,
     ) -> Plane<F> {
-        let (no_pole, pole) = (goal.pole.is_zero(), goal.pole.normalize());
+        let no_pole = goal.pole.is_zero();
+        let pole = goal.pole.normalize();
         // With a pole, ignore the plane of a slight bend: keeping it would only roll the limb over.
         let added = (triangle.chord() - (upper - lower).length()).non_negative();
         let hinge =
@@ -150,8 +153,8 @@ impl<F: Lane> Limb<F> {
         if F::any(!no_pole) {
             ideal = select::<F, _>(no_pole, carried, along.perpendicular_toward(pole, carried));
         }
-        let (from_opposite, from_pole) =
-            ((animated_along + along).length_squared(), along.cross(pole).length_squared());
+        let from_opposite = (animated_along + along).length_squared();
+        let from_pole = along.cross(pole).length_squared();
         let unstable = (no_pole & animated_along.dot(along).under(NEAR_OPPOSITE))
             | (!no_pole & from_pole.under(NEAR_POLE * NEAR_POLE));
         // Within 0.06° of those directions the side is undefined, so the limb keeps last frame's.
@@ -171,9 +174,10 @@ impl<F: Lane> Limb<F> {
         mut bend: Bend<F>,
     ) -> Bend<F> {
         // Lengths are fractions of the animated limb's.
-        let (upper, mut assumed) =
-            (self.upper.length() / self.length(), self.lower.length() / self.length());
-        let (mut step, mut last_actual) = (upper.splat(0.0), assumed);
+        let upper = self.upper.length() / self.length();
+        let mut assumed = self.lower.length() / self.length();
+        let mut step = upper.splat(0.0);
+        let mut last_actual = assumed;
         for _ in 0..STRETCH_ITERATIONS {
             let actual = self.lower_length_after(&bend) / self.length();
             // The epsilon and the bounds keep a step that is only rounding from setting the slope.
@@ -182,7 +186,8 @@ impl<F: Lane> Limb<F> {
             // diverge.
             let max_step = (actual - assumed).magnitude() + 0.02;
             step = ((actual - assumed) / (-slope + 1.0)).at_least(-max_step).at_most(max_step);
-            (assumed, last_actual) = ((assumed + step).non_negative(), actual);
+            assumed = (assumed + step).non_negative();
+            last_actual = actual;
             let length = upper + assumed;
             bend = self.fit(bones, &Triangle::new(upper / length, goal.reach / length), plane);
         }
@@ -196,8 +201,8 @@ impl<F: Lane> Limb<F> {
         triangle: &Triangle<F>,
         plane: &Plane<F>,
     ) -> Bend<F> {
-        let ((new_upper, new_lower), normal) =
-            (triangle.bone_directions(plane), plane.side.cross(plane.along));
+        let (new_upper, new_lower) = triangle.bone_directions(plane);
+        let normal = plane.side.cross(plane.along);
         Bend {
             upper: align((upper, plane.animated_normal), (new_upper, normal)),
             lower: align((lower, plane.animated_normal), (new_lower, normal)),

@@ -95,7 +95,8 @@ impl<F: Lane> LimbMemory<F> {
     ) -> Vec3<F> {
         let bend = upper.cross(lower);
         let sine = bend.length();
-        let (defines_hinge, clear) = (self.min_bend_sine.less_than(sine), sine.splat(CLEAR_BEND));
+        let defines_hinge = self.min_bend_sine.less_than(sine);
+        let clear = sine.splat(CLEAR_BEND);
         self.hinge = select::<F, _>(
             defines_hinge,
             limb.rotations.upper.inverse() * bend.normalize(),
@@ -121,8 +122,10 @@ impl<F: Lane> LimbMemory<F> {
         undecided: F::Mask,
         dt: f32,
     ) -> Vec3<F> {
-        let (zero, bounded) = (along.x.splat(0.0), unstable | self.lagging.over(0.0));
-        let (mut side, mut lagging) = (ideal, zero);
+        let zero = along.x.splat(0.0);
+        let bounded = unstable | self.lagging.over(0.0);
+        let mut side = ideal;
+        let mut lagging = zero;
         if F::any(bounded) {
             let allowed =
                 (along - self.along).length() * SWIVEL_PER_RADIAN + dt * SWIVEL_PER_SECOND;
@@ -136,7 +139,9 @@ impl<F: Lane> LimbMemory<F> {
                 select::<F, _>(bounded & short, along.perpendicular_toward(rotated, ideal), ideal);
             lagging = select::<F, _>(bounded & short, zero + 1.0, zero);
         }
-        (self.along, self.side, self.lagging) = (along, side, lagging);
+        self.along = along;
+        self.side = side;
+        self.lagging = lagging;
         side
     }
 }

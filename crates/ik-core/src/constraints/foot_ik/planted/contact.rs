@@ -97,6 +97,7 @@ impl ContactDetector {
             self.slide = self.slide + displacement;
             self.dragged += (-dragged - SPEED_MISMATCH * dt).max(0.0) * context.velocity.length();
         }
-        (self.points, self.clip_heights) = (points, pose.clip_heights);
+        self.points = points;
+        self.clip_heights = pose.clip_heights;
     }
 }

@@ -121,8 +121,8 @@ impl FootContext<'_> {
 
     /// The plane through the ground at a heel and at a toe.
     pub fn plane_through(&self, heel: &GroundPlane, toe: &GroundPlane) -> GroundPlane {
-        let (mean, line) =
-            ((heel.normal + toe.normal).normalize_or(self.up), toe.point - heel.point);
+        let mean = (heel.normal + toe.normal).normalize_or(self.up);
+        let line = toe.point - heel.point;
         // Over less than a centimetre, rounding error would outweigh the slope.
         let normal = if line.length_squared() > 1e-4 {
             line.normalize().perpendicular_toward(mean, mean)
@@ -161,7 +161,8 @@ impl FootContext<'_> {
     /// The horizontal push that keeps a point moving from `from` to `to` out of a wall, if it hits
     /// one.
     pub fn push_from_wall(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
-        let (displacement, gap) = (self.horizontal(to - from), WALL_GAP * self.view.length_scale());
+        let displacement = self.horizontal(to - from);
+        let gap = WALL_GAP * self.view.length_scale();
         if displacement.length_squared() < 1e-10 {
             return None;
         }

@@ -188,7 +188,8 @@ impl Foot {
         self.shift = on_ground.map_or(Vec3::default(), |point| context.horizontal(point - base));
         (self.yaw, self.arc_height, self.clearance, self.speed, self.has_landed) =
             Default::default();
-        (self.planted_shift, self.floor) = (self.shift, context.anchor_at(&plane));
+        self.planted_shift = self.shift;
+        self.floor = context.anchor_at(&plane);
         self.predictor = StepPredictor::new(self.sole.rest_position);
         self.swing =
             (!self.contact.bears_weight).then(|| Swing::step(&self.predictor, &self.pose, false));
@@ -235,7 +236,9 @@ impl Foot {
                 if !swing.may_land() {
                     return None;
                 }
-                (self.swing, self.planted_shift, self.arc_height) = (None, self.shift, 0.0);
+                self.swing = None;
+                self.planted_shift = self.shift;
+                self.arc_height = 0.0;
             }
             _ => return None,
         }
@@ -281,7 +284,8 @@ impl Foot {
         context: &FootContext,
     ) {
         // Start from the foot's last position: the clip's first move might take it into a riser.
-        let (shift, pivot) = (self.shift, self.contact.pivot);
+        let shift = self.shift;
+        let pivot = self.contact.pivot;
         self.pin(floor, context);
         let start = context.project(floor, self.transform_point(self.pose.flat_base(pivot)));
         let arc_height = self.arc_height - swing.shuffle_height(&self.pose);
@@ -348,10 +352,8 @@ impl Foot {
             return;
         }
         for end in [HEEL, TIP] {
-            let (from, to) = (
-                context.plane_of(&self.pins[end]).point,
-                self.transform_point(self.pose.points[end]),
-            );
+            let from = context.plane_of(&self.pins[end]).point;
+            let to = self.transform_point(self.pose.points[end]);
             let Some(push) = context.push_from_wall(from, to) else { continue };
             self.shift = self.shift + push;
             let top = context.ground_at(to, self.pose.leg_length);
@@ -411,7 +413,8 @@ impl Foot {
 
     /// Recomputes `rotation`, `height` and `offset` from the other fields.
     fn update_transform(&mut self, floor: &GroundPlane, context: &FootContext) {
-        let (up, pose) = (context.clip_up, &self.pose);
+        let up = context.clip_up;
+        let pose = &self.pose;
         let tilt =
             Quat::from_rotation_arc(up, context.sole_normal(floor.normal), up.any_perpendicular());
         self.rotation = tilt * Quat::from_axis_angle(up, self.yaw.clamp(-3.0, 3.0));
@@ -429,10 +432,8 @@ impl Foot {
     fn store_anchors(&mut self, floor: &GroundPlane, context: &FootContext) {
         self.floor = context.anchor_at(floor);
         for (point, position) in self.pose.points.into_iter().enumerate() {
-            let (pin, previous) = (
-                context.anchor(self.transform_point(position), floor.normal, floor.body),
-                self.pins[point],
-            );
+            let pin = context.anchor(self.transform_point(position), floor.normal, floor.body);
+            let previous = self.pins[point];
             let moved = context.horizontal(pin.point - previous.point).length();
             if point == BALL && context.view.dt > 0.0 && !context.is_resetting {
                 self.speed = moved / context.view.dt.max(1e-4);

@@ -82,10 +82,8 @@ pub(super) fn find_foothold(
     let profile = GroundProfile { context, start: base, direction, leg_length: pose.leg_length };
     let plane_at =
         |plane: GroundPlane, along: f32| context.project(&plane, base + direction * along);
-    let (back, ahead) = (
-        pose.forward_offsets[0] - EDGE_MARGIN * pose.leg_length,
-        pose.forward_offsets[2] + EDGE_MARGIN * pose.leg_length,
-    );
+    let back = pose.forward_offsets[0] - EDGE_MARGIN * pose.leg_length;
+    let ahead = pose.forward_offsets[2] + EDGE_MARGIN * pose.leg_length;
     let (heel, toe) = (profile.at(back), profile.at(ahead));
     if profile.is_same_surface(heel, toe) {
         return Some(plane_at(context.plane_through(&heel?, &toe?), 0.0));

@@ -68,8 +68,10 @@ impl Hips {
             let weight = (members().count() as f32).recip();
             (hips * weight, floors * weight)
         });
-        let (up, settings) = (context.up, context.settings);
-        let (centres, floors) = ([hind, front], [hind_floor, front_floor]);
+        let up = context.up;
+        let settings = context.settings;
+        let centres = [hind, front];
+        let floors = [hind_floor, front_floor];
 
         // Look ahead by the delay that the smoothing below adds.
         let lookahead =
@@ -78,8 +80,8 @@ impl Hips {
         let mut bounds = [(0.0f32, f32::MAX); 2];
         for (leg, foot) in feet.iter_mut().enumerate() {
             let hip = foot.pose.hip + on_floors.displacement(foot.pose.hip);
-            let (required, allowed) =
-                (foot.required_hip_drop(hip, lookahead, context), foot.allowed_hip_drop(hip, up));
+            let required = foot.required_hip_drop(hip, lookahead, context);
+            let allowed = foot.allowed_hip_drop(hip, up);
             for group in (0..2).filter(|&group| is_in_group(leg, group)) {
                 bounds[group] = (bounds[group].0.max(required), bounds[group].1.min(allowed));
             }

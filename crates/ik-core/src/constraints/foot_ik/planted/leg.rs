@@ -59,7 +59,8 @@ impl Foot {
     /// How far a hip at `hip` must drop for this leg to reach its foot `lookahead` seconds from
     /// now.
     pub fn required_hip_drop(&mut self, hip: Vec3, lookahead: f32, context: &FootContext) -> f32 {
-        let (reach, dt) = (self.reach(RELAXED_REACH), context.view.dt);
+        let reach = self.reach(RELAXED_REACH);
+        let dt = context.view.dt;
         let ankle = self.with_heel_lift(self.max_heel_lift(context)).0;
         let deficit = shortfall(ankle - hip, reach, context.up);
         // Subtract the clip's own shortfall, or the hips would bob on level ground.
@@ -121,7 +122,8 @@ impl Foot {
     pub fn adapt_leg(&mut self, hip: Vec3, context: &FootContext) {
         // The smallest heel lift that brings the ankle within relaxed reach, by linear
         // interpolation.
-        let (max_angle, pose) = (self.max_heel_lift(context), &self.pose);
+        let max_angle = self.max_heel_lift(context);
+        let pose = &self.pose;
         let [flat, lifted] =
             [0.0, max_angle].map(|radians| (self.with_heel_lift(radians).0 - hip).length());
         let fraction =

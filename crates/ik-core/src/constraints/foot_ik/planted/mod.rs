@@ -90,7 +90,8 @@ impl SolveScalar for FootIk {
             let is_any_shuffling = state.feet.iter().any(Foot::is_shuffling);
             let neighbour = state.feet[(index ^ 1).min(state.feet.len() - 1)].predictor;
             state.feet[index].predictor.fill_from(&neighbour);
-            let (sole, root_and_up) = (state.feet[index].sole, (&root, state.local_up));
+            let sole = state.feet[index].sole;
+            let root_and_up = (&root, state.local_up);
             let mut sample_future = |seconds: f32| {
                 let later = context.view.sampled_ahead(seconds, layout.root, spare)?;
                 let pose =
@@ -105,7 +106,8 @@ impl SolveScalar for FootIk {
         state.last_root =
             context.anchor(root.position, (root.axes * state.local_front).normalize(), support);
 
-        let (motion, up) = (state.hips.update(layout, &mut state.feet, &context), context.up);
+        let motion = state.hips.update(layout, &mut state.feet, &context);
+        let up = context.up;
         if let Some((hips, _)) = layout.hips {
             let position = view.transform(hips).position;
             view.rotate(hips, motion.rotation);
@@ -172,7 +174,8 @@ impl State {
         view: &'a ScalarView<'a>,
     ) -> FootContext<'a> {
         let clip_up = (root.axes * self.local_up).normalize();
-        let (up, scale) = (Vec3::from(settings.up).normalize_or(clip_up), view.length_scale());
+        let up = Vec3::from(settings.up).normalize_or(clip_up);
+        let scale = view.length_scale();
         self.last_root.follow_body(view);
         let root_delta = root.position - (self.last_root.point - view.origin());
         let is_resetting =

@@ -43,10 +43,8 @@ impl Sole {
         [up, front]: [Vec3; 2],
         view: &ScalarView,
     ) -> Self {
-        let (ankle, toe) = (
-            view.rest_transform(root, leg.limb.end()),
-            leg.toe.map(|toe| view.rest_transform(root, toe)),
-        );
+        let ankle = view.rest_transform(root, leg.limb.end());
+        let toe = leg.toe.map(|toe| view.rest_transform(root, toe));
         let front = toe.map_or(front, |toe| {
             up.perpendicular_toward((toe.position - ankle.position).normalize_or(front), front)
         });
@@ -73,12 +71,15 @@ impl Sole {
         view: &ScalarView,
     ) -> FootPose {
         let mut ankle = view.transform(leg.limb.top());
-        let (hip, mut leg_length, mut axes) = (ankle.position, 0.0, ankle.axes);
+        let hip = ankle.position;
+        let mut leg_length = 0.0;
+        let mut axes = ankle.axes;
         // A leg that bends only at its knee is measured hip to knee to ankle, skipping twist bones.
         let mut last = hip;
         for &joint in &leg.limb.joints[1..] {
             let local = view.local(joint);
-            (axes, ankle) = (ankle.axes * Mat3::from_rotation(local.rotation), ankle.then(&local));
+            axes = ankle.axes * Mat3::from_rotation(local.rotation);
+            ankle = ankle.then(&local);
             if leg
                 .limb
                 .two_bone
@@ -89,10 +90,10 @@ impl Sole {
                     (ankle.position - std::mem::replace(&mut last, ankle.position)).length();
             }
         }
-        let (toe, up) =
-            (leg.toe.map(|toe| view.transform(toe)), (root.axes * local_up).normalize());
-        let (under, ahead) =
-            (ankle.transform_point(self.foot.floor), (ankle.axes * self.foot.front).normalize());
+        let toe = leg.toe.map(|toe| view.transform(toe));
+        let up = (root.axes * local_up).normalize();
+        let under = ankle.transform_point(self.foot.floor);
+        let ahead = (ankle.axes * self.foot.front).normalize();
         let ball = toe.zip(self.toe).map(|(toe, sole_axes)| {
             (toe.transform_point(sole_axes.floor), (toe.axes * sole_axes.front).normalize())
         });

@@ -97,7 +97,8 @@ impl StepPredictor {
             context.travel_time(base - root.transform_point(self.rest_position)).clamp(0.0, 1.0);
         self.landing_base =
             root.axes.inverse_transform_vector(base - context.velocity * lead - root.position);
-        (self.lead, self.pivot) = (Some(lead), pivot);
+        self.lead = Some(lead);
+        self.pivot = pivot;
     }
 
     /// Records how far the foot slid in the stance that the clip has just ended.

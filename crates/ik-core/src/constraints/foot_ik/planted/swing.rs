@@ -85,7 +85,8 @@ impl Swing {
     /// Advances by one frame. Returns the fraction of the remaining distance that this frame
     /// covers.
     pub fn advance(&mut self, context: &FootContext) -> f32 {
-        let (left, dt) = (1.0 - smoothstep(self.progress()), context.view.dt);
+        let left = 1.0 - smoothstep(self.progress());
+        let dt = context.view.dt;
         self.time += dt;
         self.planned_landing.iter_mut().for_each(|landing| landing.follow_body(context.view));
         if let Some((trajectory, _)) = &mut self.trajectory {
@@ -103,8 +104,8 @@ impl Swing {
         pose: &FootPose,
         context: &FootContext,
     ) -> Vec3 {
-        let (current, left) =
-            (pose.flat_base(predictor.pivot), (self.duration - self.time).max(0.0));
+        let current = pose.flat_base(predictor.pivot);
+        let left = (self.duration - self.time).max(0.0);
         if self.is_shuffle || self.has_clip_landed {
             return current;
         }

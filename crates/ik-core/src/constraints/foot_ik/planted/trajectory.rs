@@ -86,7 +86,8 @@ impl SwingTrajectory {
         if corners.is_empty() && context.horizontal(to.point - landing).length_squared() < 1e-6 {
             return None;
         }
-        let (displacement, rise) = (to.point - from.point, context.up.dot(to.point - from.point));
+        let displacement = to.point - from.point;
+        let rise = context.up.dot(to.point - from.point);
         let distance = context.horizontal(displacement).length().max(0.1 * pose.leg_length);
         let sole = sole_extent(displacement, pose, context);
         corners.retain(|corner| corner.along < distance + sole[1]);
@@ -185,8 +186,9 @@ impl SwingTrajectory {
 
     /// The foot's current floor plane, and its height above that plane.
     pub fn sample(&self, context: &FootContext) -> (GroundPlane, f32) {
-        let (from, to, t) =
-            (context.plane_of(&self.from), context.plane_of(&self.to), self.progress());
+        let from = context.plane_of(&self.from);
+        let to = context.plane_of(&self.to);
+        let t = self.progress();
         let displacement = to.point - from.point;
         let point = from.point
             + displacement * t
@@ -214,11 +216,13 @@ fn scan_ground(
     context: &FootContext,
 ) -> (Vec3, ArrayVec<Corner, GROUND_SAMPLES>) {
     let direction = context.horizontal(to - from);
-    let (distance, [back, ahead]) = (direction.length(), sole_extent(direction, pose, context));
+    let distance = direction.length();
+    let [back, ahead] = sole_extent(direction, pose, context);
     let direction = direction.normalize_or(pose.front);
     let mut profile =
         GroundProfile { context, start: from, direction, leg_length: pose.leg_length };
-    let (mut corners, mut end) = (ArrayVec::new(), from + direction * distance);
+    let mut corners = ArrayVec::new();
+    let mut end = from + direction * distance;
     let mut last: Option<(f32, GroundPlane)> = None;
     for sample in 0..=GROUND_SAMPLES {
         let along = back + (distance + ahead - back) * (sample as f32 / GROUND_SAMPLES as f32);

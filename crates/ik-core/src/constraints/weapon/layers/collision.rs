@@ -45,8 +45,8 @@ impl Collision {
     /// The pull in metres and the raise in degrees that take the muzzle out of a wall ahead.
     fn avoidance(&self, rig: &WeaponView) -> Option<[f32; 2]> {
         let muzzle = Rigid::from(rig.muzzle().filter(|_| rig.weight() > 0.0)?);
-        let (barrel, scale) =
-            (muzzle.rotation * Vec3::new(0.0, 0.0, 1.0), rig.length_scale().max(1e-6));
+        let barrel = muzzle.rotation * Vec3::new(0.0, 0.0, 1.0);
+        let scale = rig.length_scale().max(1e-6);
         let ahead_of =
             |point: glam::Vec3| (muzzle.position - Vec3::from(point)).dot(barrel).max(0.0);
         // Start the ray level with the camera, which a game keeps out of walls.

@@ -32,7 +32,8 @@ impl WeaponLayer for Hands {
 
     fn update(&self, rig: &mut WeaponView) {
         if let Some(hand) = rig.target(LimbEnd::RightHand).map(Rigid::from) {
-            let (axes, offset) = (Rigid::from(rig.master()).rotation, &self.right_offset);
+            let axes = Rigid::from(rig.master()).rotation;
+            let offset = &self.right_offset;
             let position = hand.position + axes * Vec3::from(offset.position) * rig.length_scale();
             let rotation = axes * euler(offset.rotation) * axes.inverse() * hand.rotation;
             rig.set_target(LimbEnd::RightHand, Rigid { position, rotation }.into());

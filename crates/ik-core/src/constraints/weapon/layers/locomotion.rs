@@ -60,7 +60,8 @@ impl WeaponLayer for Locomotion {
     }
 
     fn update(&self, rig: &mut WeaponView) {
-        let ([sprint, crouch, amplitude, phase], at_hip) = (load(rig), 1.0 - rig.aim());
+        let [sprint, crouch, amplitude, phase] = load(rig);
+        let at_hip = 1.0 - rig.aim();
         rig.shift_pelvis(Vec3::NEG_Y * (self.crouch_drop * smoothstep(crouch)));
         self.sprint.apply(smoothstep(sprint) * at_hip, rig);
         self.crouch.apply(smoothstep(crouch) * at_hip, rig);

@@ -25,7 +25,9 @@ layer! {
 
 impl WeaponLayer for Look {
     fn update(&self, rig: &mut WeaponView) {
-        let (look, bones, mut below) = (rig.input().look, rig.spine_len(), Quat::IDENTITY);
+        let look = rig.input().look;
+        let bones = rig.spine_len();
+        let mut below = Quat::IDENTITY;
         for bone in 0..bones {
             let shares = [&self.pitch_shares, &self.yaw_shares, &self.lean_shares];
             let cumulative = euler(

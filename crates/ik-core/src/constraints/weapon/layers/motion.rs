@@ -64,7 +64,8 @@ fn land() -> KeyedMotion {
 impl KeyedMotion {
     /// The translation and rotation at `time`, or `None` after the last key.
     fn at(&self, time: f32) -> Option<(Vec3, Vec3)> {
-        let (next, start) = (self.keys.iter().position(|key| key.time > time)?, MotionKey::new());
+        let next = self.keys.iter().position(|key| key.time > time)?;
+        let start = MotionKey::new();
         let (from, to) = (self.keys[..next].last().unwrap_or(&start), &self.keys[next]);
         let fraction = smoothstep((time - from.time) / (to.time - from.time));
         let lerp = |from: Vec3, to: Vec3| from + (to - from) * fraction;
@@ -80,7 +81,9 @@ impl WeaponLayer for Motion {
     }
 
     fn update(&self, rig: &mut WeaponView) {
-        let (dt, is_first_frame, is_swapped) = (rig.dt(), rig.is_first_frame(), rig.is_swapped());
+        let dt = rig.dt();
+        let is_first_frame = rig.is_first_frame();
+        let is_swapped = rig.is_swapped();
         let (mut metres, mut degrees) = (Vec3::ZERO, Vec3::ZERO);
         for (motion, [last_count, playing, time]) in
             self.list.iter().zip(rig.state().as_chunks_mut().0)
@@ -88,7 +91,8 @@ impl WeaponLayer for Motion {
             if count_since(last_count, motion.plays, is_first_frame) > 0
                 || (motion.on_equip && is_swapped)
             {
-                (*playing, *time) = (1.0, 0.0);
+                *playing = 1.0;
+                *time = 0.0;
             }
             *time += dt * *playing;
             match motion.at(*time).filter(|_| *playing > 0.0) {

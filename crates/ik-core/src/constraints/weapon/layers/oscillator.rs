@@ -9,12 +9,14 @@ impl SpringStep {
     /// `omega` is the natural frequency in radians per second. `damping` is the damping ratio: 1
     /// for no overshoot, and less for some.
     pub fn new(omega: f32, damping: f32, seconds: f32) -> Self {
-        let (omega, damping) = (omega.clamp(0.01, 1e4), damping.clamp(0.01, 1.0));
-        let (decay, damped_omega) = (omega * damping, omega * (1.0 - damping * damping).sqrt());
+        let omega = omega.clamp(0.01, 1e4);
+        let damping = damping.clamp(0.01, 1.0);
+        let decay = omega * damping;
+        let damped_omega = omega * (1.0 - damping * damping).sqrt();
         let (sin, cos) = libm::sincosf(damped_omega * seconds);
         let fade = libm::expf(-decay * seconds);
-        let (sin, cos) =
-            (fade * if damped_omega > 0.0 { sin / damped_omega } else { seconds }, fade * cos);
+        let sin = fade * if damped_omega > 0.0 { sin / damped_omega } else { seconds };
+        let cos = fade * cos;
         Self([[cos + decay * sin, sin], [-omega * omega * sin, cos - decay * sin]])
     }
 

@@ -60,7 +60,8 @@ impl WeaponLayer for Recoil {
         }
 
         // Each shot is applied at its exact time within the frame.
-        let (mut time_left, is_held) = (rig.dt(), rig.input().fire);
+        let mut time_left = rig.dt();
+        let is_held = rig.input().fire;
         let mut has_fired = is_held && had_fired > 0.0;
         for _ in 0..MAX_SHOTS {
             if !is_held || (has_fired && !self.automatic) || wait >= time_left - FRAME_END_TOLERANCE
@@ -69,8 +70,9 @@ impl WeaponLayer for Recoil {
             }
             kicks.recover(wait);
             kicks.shoot(self);
-            (time_left, wait, has_fired) =
-                (time_left - wait, 1.0 / self.rate.clamp(0.01, 1e3), true);
+            time_left = time_left - wait;
+            wait = 1.0 / self.rate.clamp(0.01, 1e3);
+            has_fired = true;
         }
         kicks.recover(time_left);
         let [[a, b], [c, d], [e, f], [g, h]] = kicks.springs;

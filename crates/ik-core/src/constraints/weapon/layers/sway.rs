@@ -46,7 +46,9 @@ impl WeaponLayer for Sway {
     }
 
     fn update(&self, rig: &mut WeaponView) {
-        let (dt, rate, movement) = (rig.dt(), rig.turn_rate(), rig.input().movement);
+        let dt = rig.dt();
+        let rate = rig.turn_rate();
+        let movement = rig.input().movement;
         let limited = |degrees: f32, limit: f32| degrees.clamp(-limit.max(0.0), limit.max(0.0));
         let trail = Vec3::new(
             -rate.x * self.look_lag,
@@ -58,8 +60,8 @@ impl WeaponLayer for Sway {
 
         let mut state: [f32; 14] = load(rig);
         let (springs, lead) = state.split_at_mut(12);
-        let (springs, step) =
-            (springs.as_chunks_mut().0, SpringStep::new(self.frequency * TAU, self.damping, dt));
+        let springs = springs.as_chunks_mut().0;
+        let step = SpringStep::new(self.frequency * TAU, self.damping, dt);
         for (spring, target) in springs.iter_mut().zip(targets.iter().flat_map(Vec3::to_array)) {
             step.advance(spring, target);
         }
