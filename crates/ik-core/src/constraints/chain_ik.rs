@@ -8,7 +8,7 @@ use crate::constraint::{
 use crate::math::{Mat3, Quat, Vec3};
 use crate::query::{Name, Target};
 use crate::reflect::{record, serde_settings};
-use crate::solvers::{ChainMethod, ChainRequest, ChainSolver, Soft, end_rotation};
+use crate::solvers::{ChainMethod, ChainRequest, ChainSolver, EndParentAxes, Soft, end_rotation};
 
 serde_settings! {
     /// Bends the chain from `root` down to the bone it is on, so that this bone reaches a target.
@@ -153,8 +153,10 @@ impl SolveScalar for ChainIk {
 
         let local = view.local(end);
         // A target that is hidden by a scale of zero has a position, but no rotation.
-        let matches = self.match_target_rotation && !target_axes.y.cross(target_axes.z).is_zero();
-        let axes = matches.then(|| space.axes.inverse_mul(target_axes.mirrored_by(local.scale)));
+        let matches_target =
+            self.match_target_rotation && !target_axes.y.cross(target_axes.z).is_zero();
+        let axes =
+            matches_target.then(|| space.axes.inverse_mul(target_axes.mirrored_by(local.scale)));
         if let Some(rotation) =
             end_rotation(end_parent, local.rotation, axes, self.keep_end_rotation)
         {
@@ -164,14 +166,13 @@ impl SolveScalar for ChainIk {
     }
 }
 
-/// Solves the chain of these joints in `view`, within their rotation limits. Returns the axes of
-/// the end's parent in chain space, before and after.
+/// Solves the chain of these joints in `view`, within their rotation limits.
 pub(super) fn solve_chain_in(
     view: &mut ScalarView,
     joints: &[usize],
     request: &ChainRequest,
     solver: &mut ChainSolver,
-) -> Result<[Mat3; 2], BadInput> {
+) -> Result<EndParentAxes, BadInput> {
     let limit = |joint| view.settings_on::<RotationLimit>(joint).and_then(RotationLimit::range);
     let pose = joints.iter().map(|&joint| (view.local(joint), limit(joint)));
     let end_parent = solver.solve(pose, request, view.dt, view.is_first_frame).ok_or(BadInput)?;

@@ -115,17 +115,18 @@ impl SolveLanes for CopyRotation {
         let parent = pose.transform_or_base(layout.parent).axes;
         let local = pose.local(layout.joint);
         let mut copied = step.axes(layout.source, pose).rotation();
-        let copies_axis =
-            [step.flag(|copy| copy.y), step.flag(|copy| copy.x), step.flag(|copy| copy.z)];
-        let is_partial = !(copies_axis[0] & copies_axis[1] & copies_axis[2]);
+        let copies_yaw = step.flag(|copy| copy.y);
+        let copies_pitch = step.flag(|copy| copy.x);
+        let copies_roll = step.flag(|copy| copy.z);
+        let is_partial = !(copies_yaw & copies_pitch & copies_roll);
         if F::any(is_partial) {
             let current =
                 (parent * Mat3::from_rotation(local.rotation).mirrored_by(local.scale)).rotation();
-            let current = yaw_pitch_roll(current);
-            let source = yaw_pitch_roll(copied);
-            let yaw = select::<F, _>(copies_axis[0], source[0], current[0]);
-            let pitch = select::<F, _>(copies_axis[1], source[1], current[1]);
-            let roll = select::<F, _>(copies_axis[2], source[2], current[2]);
+            let [current_yaw, current_pitch, current_roll] = yaw_pitch_roll(current);
+            let [source_yaw, source_pitch, source_roll] = yaw_pitch_roll(copied);
+            let yaw = select::<F, _>(copies_yaw, source_yaw, current_yaw);
+            let pitch = select::<F, _>(copies_pitch, source_pitch, current_pitch);
+            let roll = select::<F, _>(copies_roll, source_roll, current_roll);
             copied = select::<F, _>(is_partial, yaw * pitch * roll, copied);
         }
         let offset: Quat<F> = step.gather(|copy| Quat::from(copy.offset));

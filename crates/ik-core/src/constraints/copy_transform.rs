@@ -130,9 +130,9 @@ impl SolveScalar for CopyTransform {
         if view.is_first_frame {
             attachments.clear();
         }
-        let kept = attachments.len().min(layout.sources.len());
-        attachments.truncate(kept);
-        attachments.extend(transforms().skip(kept).map(|transform| Attachment {
+        let kept_count = attachments.len().min(layout.sources.len());
+        attachments.truncate(kept_count);
+        attachments.extend(transforms().skip(kept_count).map(|transform| Attachment {
             offset: transform.map_or(identity, |transform| transform.offset_to(current)),
             weight: 0.0,
         }));

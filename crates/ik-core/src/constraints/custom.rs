@@ -27,8 +27,11 @@ impl CustomKind {
     }
 }
 
-/// The settings of any [`CustomConstraint`]. [`Constraint`](crate::Constraint) gives access to them.
-pub struct Custom(Box<dyn AnyCustom>);
+/// The settings of any [`CustomConstraint`]. [`Constraint`](crate::Constraint) gives access to
+/// them.
+pub struct Custom {
+    settings: Box<dyn AnyCustom>,
+}
 
 /// The object-safe form of [`CustomConstraint`].
 trait AnyCustom: AnyFields + CustomLinks {
@@ -134,29 +137,29 @@ impl<C: CustomConstraint> CustomLinks for C {
 
 impl Custom {
     pub(crate) fn new(settings: impl CustomConstraint) -> Self {
-        Self(Box::new(settings))
+        Self { settings: Box::new(settings) }
     }
 
     pub(crate) fn kind(&self) -> &'static CustomKind {
-        self.0.kind()
+        self.settings.kind()
     }
 
     pub(crate) fn fields(&self) -> &dyn AnyFields {
-        &*self.0
+        &*self.settings
     }
 
     pub(crate) fn fields_mut(&mut self) -> &mut dyn AnyFields {
-        &mut *self.0
+        &mut *self.settings
     }
 
     /// Whether `other` has the same type, order and links.
     pub(crate) fn binds_like(&self, other: &dyn Any) -> bool {
-        self.0.binds_like(other)
+        self.settings.binds_like(other)
     }
 
     /// Copies the settings from `other`, if it has the same type.
     pub(crate) fn copy_from(&mut self, other: &dyn Any) {
-        self.0.copy_from(other);
+        self.settings.copy_from(other);
     }
 
     /// The error that the last solve returned, if `state` is a custom constraint's.
@@ -165,49 +168,49 @@ impl Custom {
     }
 
     pub(crate) fn measure(&self, result: ResultContext, measure: CustomMeasure) -> Option<f32> {
-        self.0.measure(&*result.state::<Self>()?.own, measure)
+        self.settings.measure(&*result.state::<Self>()?.custom_state, measure)
     }
 }
 
 impl Clone for Custom {
     fn clone(&self) -> Self {
-        Self(self.0.clone_box())
+        Self { settings: self.settings.clone_box() }
     }
 }
 
 impl PartialEq for Custom {
     fn eq(&self, other: &Self) -> bool {
-        self.0.equals(other.fields())
+        self.settings.equals(other.fields())
     }
 }
 
 impl fmt::Debug for Custom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
+        self.settings.fmt(f)
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct State {
     /// The constraint's own `CustomConstraint::State`.
-    own: Box<dyn ConstraintState>,
+    custom_state: Box<dyn ConstraintState>,
     /// The error that its last solve returned.
     error: Option<&'static str>,
 }
 
 impl Default for State {
     fn default() -> Self {
-        Self { own: Box::new(()), error: None }
+        Self { custom_state: Box::new(()), error: None }
     }
 }
 
 impl Record for State {
     fn save(&self, out: &mut Vec<u8>) {
-        (*self.own).save(out);
+        (*self.custom_state).save(out);
     }
 
     fn load(&mut self, from: &mut &[u8]) -> Option<()> {
-        (*self.own).load(from)
+        (*self.custom_state).load(from)
     }
 }
 
@@ -217,36 +220,37 @@ impl Bind for Custom {
     const USES_GROUND: bool = true;
 
     fn order(&self) -> Order {
-        self.0.order()
+        self.settings.order()
     }
 
     fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        self.0.links().into_iter()
+        self.settings.links().into_iter()
     }
 
     fn layout(&self, context: &BindContext) -> Result<(CustomLayout, JointAccess), SetupError> {
         let mut bones = Vec::new();
         let mut targets = Vec::new();
-        let mut moves = vec![context.joint];
-        for (field, link) in self.0.links() {
+        let mut moved_joints = vec![context.joint];
+        for (field, link) in self.settings.links() {
             match link {
                 Link::Target(target) => targets.push(context.source(target)),
                 Link::BoneAbove(name) | Link::BoneBelow(name) => bones.push(context.bone(name)),
                 Link::ChainEnd(name) => {
                     let tip = context.bone(name).unwrap_or(context.joint);
                     let off_chain = || SetupError::NotOnChain { field, bone: context.name(tip) };
-                    moves.extend(context.path(context.joint, tip).ok_or_else(off_chain)?);
+                    moved_joints.extend(context.path(context.joint, tip).ok_or_else(off_chain)?);
                     bones.push(Some(tip));
                 }
             }
         }
-        let moves = context.highest_first(bones.iter().flatten().copied().chain(moves));
-        let access = JointAccess::scalar(moves, &targets);
+        let moved_joints =
+            context.highest_first(bones.iter().flatten().copied().chain(moved_joints));
+        let access = JointAccess::scalar(moved_joints, &targets);
         Ok((CustomLayout { joint: context.joint, bones, targets }, access))
     }
 
     fn state_version(&self) -> u8 {
-        self.0.state_version()
+        self.settings.state_version()
     }
 
     fn migrate_state(
@@ -255,12 +259,15 @@ impl Bind for Custom {
         version: u8,
         saved: SavedState,
     ) -> Option<SavedState> {
-        Some(SavedState { scalar: self.0.migrate(version, &saved.scalar)?, ..saved })
+        Some(SavedState { scalar: self.settings.migrate(version, &saved.scalar)?, ..saved })
     }
 
     fn draw(&self, layout: &CustomLayout, context: &mut GizmoContext) {
         if let Some(state) = context.state::<Self>() {
-            self.0.draw(&*state.own, &mut GizmoView { context, layout, links: &*self.0 });
+            self.settings.draw(
+                &*state.custom_state,
+                &mut GizmoView { context, layout, links: &*self.settings },
+            );
         }
     }
 }
@@ -269,11 +276,11 @@ impl SolveScalar for Custom {
     type State = State;
 
     fn weight(&self) -> f32 {
-        self.0.weight()
+        self.settings.weight()
     }
 
     fn new_state(&self) -> State {
-        State { own: self.0.new_state(), error: None }
+        State { custom_state: self.settings.new_state(), error: None }
     }
 
     fn solve(
@@ -283,8 +290,8 @@ impl SolveScalar for Custom {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let mut pose =
-            PoseView { view: view.reborrow(), layout, links: &*self.0, numbers: &mut [] };
-        state.error = self.0.solve(&mut *state.own, &mut pose).err();
+            PoseView { view: view.reborrow(), layout, links: &*self.settings, numbers: &mut [] };
+        state.error = self.settings.solve(&mut *state.custom_state, &mut pose).err();
         state.error.map_or(Ok(()), |_| Err(BadInput))
     }
 }

@@ -112,6 +112,7 @@ impl Bind for RotationLimit {
         let spoke = spoke.unwrap_or(axis.any_orthonormal_vector());
         let span = (max - min).abs().min(360.0);
         let min = min.min(max);
+        // One line of the rim for every 12°.
         let steps = (span / 12.0).ceil().max(1.0);
         let rim = (0..=steps as u8).map(|step| (min + span * f32::from(step) / steps).to_radians());
         let rim = rim

@@ -57,9 +57,16 @@ struct TwistBone {
 pub(crate) struct State {
     /// The driver's own roll in radians, unwrapped past 180°.
     roll: f32,
-    /// For each twist bone, the limb's direction in the bone's space, and the bone's animated roll
-    /// in radians.
-    bones: Vec<(Vec3, f32)>,
+    /// This frame's measurement of each twist bone.
+    bones: Vec<BoneRoll>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct BoneRoll {
+    /// The limb's direction, in the bone's space.
+    axis: Vec3,
+    /// The bone's animated roll about `axis`, in radians.
+    clip_roll: f32,
 }
 
 record!(State { roll; skip bones });
@@ -150,17 +157,20 @@ impl SolveScalar for TwistBones {
             let axis = (rotation.inverse()
                 * view.parent_transform(bone.joint).axes.inverse_transform_vector(limb))
             .normalize();
-            (axis, (view.authored(bone.joint).rotation.inverse() * rotation).angle_about(axis))
+            let clip_roll =
+                (view.authored(bone.joint).rotation.inverse() * rotation).angle_about(axis);
+            BoneRoll { axis, clip_roll }
         }));
 
-        let inherited =
-            |indices: &[usize]| indices.iter().map(|&index| state.bones[index].1).sum::<f32>();
-        let total_roll = state.roll + inherited(&layout.above_driver);
-        for ((bone, &(axis, clip_roll)), (_, fraction)) in
+        let inherited_roll = |indices: &[usize]| {
+            indices.iter().map(|&index| state.bones[index].clip_roll).sum::<f32>()
+        };
+        let total_roll = state.roll + inherited_roll(&layout.above_driver);
+        for ((bone, &BoneRoll { axis, clip_roll }), (_, fraction)) in
             layout.bones.iter().zip(&state.bones).zip(self.bones.iter())
         {
             let current_roll = clip_roll
-                + inherited(&bone.above)
+                + inherited_roll(&bone.above)
                 + if bone.is_under_driver { state.roll } else { 0.0 };
             let twist = Quat::from_axis_angle(
                 axis,

@@ -85,8 +85,8 @@ impl Bind for TwoBoneIk {
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
         let target = context.source(&self.target);
         let pole = context.source(&self.pole_target);
-        let named = [context.bone(&self.upper), context.bone(&self.mid)];
-        let joints = find_limb(context, None, named, context.joint)?;
+        let named_joints = [context.bone(&self.upper), context.bone(&self.mid)];
+        let joints = find_limb(context, None, named_joints, context.joint)?;
         let access = JointAccess::new(
             vec![joints.upper, joints.mid, joints.end],
             joints.parent,
@@ -153,14 +153,17 @@ impl SolveLanes for TwoBoneIk {
         let request = TwoBoneRequest { offset, pole, soft, keeps_end };
         let (bend, mut rotations) = request.solve(&limb, &mut memory.limb, step.dt);
 
-        let matches = step.flag(|ik| ik.match_target_rotation);
-        if F::any(matches) {
+        let matches_target = step.flag(|ik| ik.match_target_rotation);
+        if F::any(matches_target) {
             let axes = target_axes(layout.target, step, pose);
             // A target that is hidden by a scale of zero has a position, but no rotation.
-            let matches = matches & !axes.y.cross(axes.z).is_zero();
+            let matches_target = matches_target & !axes.y.cross(axes.z).is_zero();
             let axes = space.axes.inverse_mul(axes.mirrored_by(pose.local(joints.end).scale));
-            rotations.end =
-                select::<F, _>(matches, limb.end_with_axes(axes, &bend, &rotations), rotations.end);
+            rotations.end = select::<F, _>(
+                matches_target,
+                limb.end_with_axes(axes, &bend, &rotations),
+                rotations.end,
+            );
         }
 
         let applies = step.active & request.is_finite(&limb, &rotations);
@@ -190,10 +193,10 @@ fn target_position<F: Lane>(
 
 #[inline(always)]
 fn target_axes<F: Lane>(target: Source, step: &LaneStep<F, TwoBoneIk>, pose: &Pose<F>) -> Mat3<F> {
-    let given: Quat<F> = step.gather(|ik| Quat::from(ik.target_rotation));
+    let rotation: Quat<F> = step.gather(|ik| Quat::from(ik.target_rotation));
     select::<F, _>(
         step.is_set(target),
         step.axes(target, pose).unscaled(),
-        Mat3::from_rotation(given.sanitize()),
+        Mat3::from_rotation(rotation.sanitize()),
     )
 }

@@ -32,7 +32,7 @@ pub use two_bone::{TwoBoneGoal, TwoBoneSolution, solve_two_bone};
 
 // The kernels, which the constraints share with the functions above.
 pub(crate) use aim::AimRequest;
-pub(crate) use chain::{ChainRequest, ChainSolver, end_rotation};
+pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{
     Capsule, ParticleChain, ParticleInput, ParticleParams, SpringCenter, SpringMemory,

@@ -123,11 +123,8 @@ impl<F: Lane> SoftCurve<F> {
         let room = -start + 1.0;
         let span = self.end - start;
         let quarter = select::<F, _>(excess.less_than(span), excess / span, excess.splat(1.0));
-        let eased = select::<F, _>(
-            self.is_sine.over(0.0),
-            sin_cos(quarter * FRAC_PI_2).0,
-            one_minus_exp(excess / room),
-        );
+        let (sine, _) = sin_cos(quarter * FRAC_PI_2);
+        let eased = select::<F, _>(self.is_sine.over(0.0), sine, one_minus_exp(excess / room));
         select::<F, _>(eases, (start + room * eased).at_most(distance), distance)
     }
 }

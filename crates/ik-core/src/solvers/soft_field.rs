@@ -37,10 +37,10 @@ impl FieldType for Soft {
     fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
         match (&mut *self, part) {
             (_, "kind") => {
-                let mut wanted = kind(self);
-                wanted.set_at(rest, value)?;
-                if wanted != kind(self) {
-                    *self = with_defaults(&wanted)?;
+                let mut new_kind = kind(self);
+                new_kind.set_at(rest, value)?;
+                if new_kind != kind(self) {
+                    *self = with_defaults(&new_kind)?;
                 }
                 Ok(())
             }

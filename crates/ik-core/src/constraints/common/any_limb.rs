@@ -9,6 +9,9 @@ use crate::solvers::{
     ChainMethod, ChainRequest, ChainSolver, LimbGoal, LimbJoints, LimbMemory, Soft,
 };
 
+/// The chain solver stops once the end is within this many metres of the target.
+const CHAIN_TOLERANCE: f32 = 2e-5;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AnyLimb {
     /// Every joint from the top to the end, including those in between that do not bend.
@@ -27,6 +30,16 @@ pub(crate) struct LimbState {
 }
 
 record!(LimbState { memory, solver, front });
+
+/// What [`AnyLimb::reach`] reaches for.
+pub(crate) struct LimbRequest {
+    /// The end's position, relative to the character's origin.
+    pub target: Vec3,
+    /// The direction to bend in, in the space of the top joint's parent; zero for none.
+    pub pole: Vec3,
+    /// The end's world axes, without its own scale. `None` keeps its local rotation.
+    pub end_axes: Option<Mat3>,
+}
 
 impl AnyLimb {
     /// The limb down to `end`, which `field` names. Without `top` it is two bones long. With `mid`
@@ -63,15 +76,12 @@ impl AnyLimb {
         self.joints[self.joints.len() - 1]
     }
 
-    /// Bends the limb toward `target`, which is relative to the character's origin. `space` is the
-    /// transform of the top joint's parent, and `pole` is a direction in that space, or zero. The
-    /// end keeps its local rotation, unless `end_axes` gives it world axes, which exclude its own
-    /// scale.
+    /// Bends the limb toward a target. `space` is the transform of the top joint's parent.
     pub fn reach(
         &self,
         state: &mut LimbState,
         space: &Affine,
-        (target, pole, end_axes): (Vec3, Vec3, Option<Mat3>),
+        LimbRequest { target, pole, end_axes }: LimbRequest,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let target = space.axes.inverse_transform_vector(
@@ -89,7 +99,7 @@ impl AnyLimb {
                 return Ok(());
             }
             // A leg is near its animated shape, so the DLS refinement does nearly all the work.
-            let tolerance = 2e-5 * view.length_scale() / space.axes.max_scale();
+            let tolerance = CHAIN_TOLERANCE * view.length_scale() / space.axes.max_scale();
             let request = ChainRequest {
                 target,
                 pole,
@@ -99,8 +109,8 @@ impl AnyLimb {
                 dls_steps: 16,
                 tolerance,
             };
-            let [_, solved] = solve_chain_in(view, &self.joints, &request, &mut state.solver)?;
-            self.set_end_axes(solved, end_axes, view);
+            let end_parent = solve_chain_in(view, &self.joints, &request, &mut state.solver)?;
+            self.set_end_axes(end_parent.solved, end_axes, view);
             return Ok(());
         };
         let limb = chain.measure(view.locals());
@@ -125,9 +135,9 @@ impl AnyLimb {
         Ok(())
     }
 
-    /// `parent` and `wanted` are in the space of the top joint's parent.
-    fn set_end_axes(&self, parent: Mat3, wanted: Option<Mat3>, view: &mut ScalarView) {
-        if let Some(axes) = wanted {
+    /// `parent` and `end_axes` are in the space of the top joint's parent.
+    fn set_end_axes(&self, parent: Mat3, end_axes: Option<Mat3>, view: &mut ScalarView) {
+        if let Some(axes) = end_axes {
             view.set_rotation(self.end(), parent.inverse_mul(axes).rotation());
         }
     }
@@ -143,11 +153,11 @@ pub(crate) fn find_limb(
 ) -> Result<LimbJoints, SetupError> {
     let nodes = skeleton.nodes();
     let name = |joint: usize| nodes[joint].name.clone();
-    let next_above = |lower: usize, named: Option<usize>, by: Field| {
+    let next_above = |lower: usize, named_joint: Option<usize>, joint_field: Field| {
         let mut path: Vec<_> = skeleton.ancestors(lower).collect();
-        let index = match named {
-            Some(named) => path.iter().position(|&joint| joint == named).ok_or_else(|| {
-                SetupError::NotAbove { field: by, bone: name(named), lower: name(lower) }
+        let index = match named_joint {
+            Some(upper) => path.iter().position(|&joint| joint == upper).ok_or_else(|| {
+                SetupError::NotAbove { field: joint_field, bone: name(upper), lower: name(lower) }
             })?,
             None if path.is_empty() => {
                 return Err(SetupError::LimbTooShort { field, end: name(end) });

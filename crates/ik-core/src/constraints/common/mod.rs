@@ -5,4 +5,8 @@ mod any_limb;
 mod multi_hinge_leg;
 
 pub(super) use anchor::Anchor;
-pub(super) use any_limb::{AnyLimb, LimbState, find_limb};
+pub(super) use any_limb::{AnyLimb, LimbRequest, LimbState, find_limb};
+
+/// The shortest time step that a speed is measured over, in seconds. It keeps rounding in a very
+/// short frame from counting as speed.
+pub(super) const MIN_DT: f32 = 1e-4;

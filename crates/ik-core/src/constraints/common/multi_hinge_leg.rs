@@ -25,7 +25,8 @@ struct Hinge {
 }
 
 pub(super) struct MultiHingeLeg {
-    top: (usize, Local<f32>),
+    top: usize,
+    top_local: Local<f32>,
     hinges: ArrayVec<Hinge, MAX_HINGES>,
     end: Vec3,
     max_bend: f32,
@@ -37,18 +38,25 @@ impl MultiHingeLeg {
         let mut hinges = ArrayVec::new();
         for pair in joints[1..].windows(2) {
             let joint = pair[0];
-            let own = local(pair[0]);
-            let (above, below) = (own.translation, own.axes() * local(pair[1]).translation);
+            let hinge_local = local(pair[0]);
+            let (above, below) =
+                (hinge_local.translation, hinge_local.axes() * local(pair[1]).translation);
             let normal = above.cross(below);
             let bend = atan2(normal.length(), above.dot(below));
             hinges
-                .try_push(Hinge { joint, local: own, axis: normal.normalize_or(normal), bend })
+                .try_push(Hinge {
+                    joint,
+                    local: hinge_local,
+                    axis: normal.normalize_or(normal),
+                    bend,
+                })
                 .ok()?;
         }
         let max_bend = hinges.iter().map(|hinge| hinge.bend).fold(0.0, f32::max);
-        let top = (joints[0], local(joints[0]));
+        let top = joints[0];
+        let top_local = local(top);
         let end = local(*joints.last()?).translation;
-        (max_bend > CLEAR_BEND).then_some(Self { top, hinges, end, max_bend })
+        (max_bend > CLEAR_BEND).then_some(Self { top, top_local, hinges, end, max_bend })
     }
 
     /// A hinge's rotation, from straight at −1, through the animation at 0, to folded up at 1.
@@ -60,7 +68,7 @@ impl MultiHingeLeg {
 
     /// The vector from the top to the end, in the space of the top's parent.
     fn span(&self, fold: f32) -> Vec3 {
-        let top = Affine { axes: self.top.1.axes(), position: Vec3::default() };
+        let top = Affine { axes: self.top_local.axes(), position: Vec3::default() };
         let locals = self
             .hinges
             .iter()
@@ -80,6 +88,6 @@ impl MultiHingeLeg {
         let line = self.span(fold).normalize_or(Vec3::UP);
         let aim =
             Quat::from_rotation_arc(line, target.normalize_or(line), line.any_perpendicular());
-        view.set_rotation(self.top.0, aim * self.top.1.rotation);
+        view.set_rotation(self.top, aim * self.top_local.rotation);
     }
 }

@@ -100,17 +100,19 @@ impl SolveLanes for FootIk {
         let max_drop = (step.number(|ik| ik.max_hip_drop) * step.length_scale()).non_negative();
         let drop = if layout.hips.is_some() { lowest.at_least(-max_drop) } else { zero };
 
-        // Limits may be infinite, but NaN is bad input.
-        let mut check = step.number(|ik| ik.ray_height + ik.ray_depth + ik.fallback_ground_height)
+        // This sum is finite only if every input and result is. Limits may be infinite, so they are
+        // clamped and only NaN fails.
+        let mut finite_sum = step
+            .number(|ik| ik.ray_height + ik.ray_depth + ik.fallback_ground_height)
             + root.length_squared()
             + step.length_scale();
         for limit in [teleport, smoothing, max_tilt, max_drop] {
-            check = check + limit.clamp_to(0.0, 1.0);
+            finite_sum = finite_sum + limit.clamp_to(0.0, 1.0);
         }
         for (chain, surface) in layout.chains.iter().zip(&surfaces) {
             // Squaring also catches a huge but finite input, which overflows.
             let ankle = pose.transform(chain.end).position;
-            check = check
+            finite_sum = finite_sum
                 + ankle.length_squared()
                 + surface.offset * surface.offset
                 + surface.normal.length_squared();
@@ -121,11 +123,11 @@ impl SolveLanes for FootIk {
                 #[inline(always)]
                 || solve_leg(chain, leg, drop, step.dt, pose),
             );
-            check = check + rotations.element_sum() + leg.adjustment.element_sum();
+            finite_sum = finite_sum + rotations.element_sum() + leg.adjustment.element_sum();
             *solved = Some(rotations);
         }
 
-        let applies = step.active & check.finite_mask();
+        let applies = step.active & finite_sum.finite_mask();
         for (chain, rotations) in layout.chains.iter().zip(solved.iter().flatten()) {
             chain.apply(rotations, step.weight, applies, pose);
         }
@@ -144,7 +146,8 @@ impl SolveLanes for FootIk {
 impl<F: Lane> Surface<F> {
     #[inline(always)]
     fn adjustment(&self, max_tilt: F) -> FootAdjustment<F> {
-        let axis = Vec3::new(self.normal.z, self.normal.z.splat(0.0), -self.normal.x);
+        let zero = max_tilt.splat(0.0);
+        let axis = Vec3::new(self.normal.z, zero, -self.normal.x);
         let angle = atan2(axis.length(), self.normal.y).at_most(max_tilt);
         FootAdjustment { offset: self.offset, tilt: axis.normalize_or(axis) * angle }
     }
@@ -163,7 +166,7 @@ fn surfaces<F: Lane>(
         pose.transform(layout.chains[last].end).position,
     ];
     let root_height = pose.transform_or_base(layout.root).position.y;
-    let mut found = [[Surface { offset: 0.0, normal: glam::Vec3::Y.into() }; 2]; MAX_LANES];
+    let mut lane_surfaces = [[Surface { offset: 0.0, normal: glam::Vec3::Y.into() }; 2]; MAX_LANES];
     for lane in step.active_lanes() {
         let origin = pose.origin.lane(lane);
         let in_world = ankles.map(|ankle| glam::Vec3::from(origin + ankle.lane(lane)));
@@ -176,14 +179,14 @@ fn surfaces<F: Lane>(
             floor_height,
             &in_world[..=last],
         );
-        for (surface, floor) in found[lane].iter_mut().zip(floors) {
+        for (surface, floor) in lane_surfaces[lane].iter_mut().zip(floors) {
             let Some(Floor { height, normal, .. }) = floor else { continue };
             *surface = Surface { offset: height, normal: normal.into() };
         }
     }
     [
-        Surface::gather(pose.lanes, |lane| found[lane][0]),
-        Surface::gather(pose.lanes, |lane| found[lane][1]),
+        Surface::gather(pose.lanes, |lane| lane_surfaces[lane][0]),
+        Surface::gather(pose.lanes, |lane| lane_surfaces[lane][1]),
     ]
 }
 

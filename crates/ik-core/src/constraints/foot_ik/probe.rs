@@ -32,7 +32,7 @@ pub(super) fn probe(
 ) -> [Option<Floor>; 2] {
     let fallback = FlatGround::at(settings.fallback_ground_height);
     let ground = if ground.is_absent() { &fallback } else { ground };
-    let probe = Probe::new(ground, caster, settings, length_scale, (Vec3::Y, floor_height));
+    let probe = Probe::new(ground, caster, settings, length_scale, Vec3::Y, floor_height);
     let casts = [0, ankles.len() - 1].map(|foot| probe.down_ray(ankles[foot], probe.height));
     let mut hits = [None; 2];
     if casts
@@ -63,7 +63,8 @@ impl<'a> Probe<'a> {
         caster: &'a Caster,
         settings: &FootIk,
         length_scale: f32,
-        (up, floor_height): (Vec3, f32),
+        up: Vec3,
+        floor_height: f32,
     ) -> Self {
         let [height, depth, headroom] =
             [settings.ray_height, settings.ray_depth, HEADROOM].map(|metres| metres * length_scale);
@@ -73,7 +74,10 @@ impl<'a> Probe<'a> {
     pub fn floor_under(&self, ankle: Vec3) -> Option<Floor> {
         let down = self.down_ray(ankle, self.height);
         let is_valid = down.origin.is_finite() && down.length.is_finite() && down.length > 0.0;
-        self.skip_roof(ankle, down, is_valid.then(|| self.cast(down))??)
+        if !is_valid {
+            return None;
+        }
+        self.skip_roof(ankle, down, self.cast(down)?)
     }
 
     fn down_ray(&self, ankle: Vec3, from_height: f32) -> Cast {

@@ -9,18 +9,20 @@ const BISECTION_STEPS: usize = 20;
 /// A Catmull-Rom-like spline whose tangents are scaled by each segment's chord length. It neither
 /// loops nor jumps, however unevenly the points are spaced, even as two pass through each other.
 #[derive(Clone, Copy)]
-pub(super) struct Curve<'a>(pub &'a [Vec3]);
+pub(super) struct Curve<'a> {
+    pub points: &'a [Vec3],
+}
 
 impl Curve<'_> {
     pub fn segment_count(self) -> f32 {
-        (self.0.len() - 1) as f32
+        (self.points.len() - 1) as f32
     }
 
     /// The position at `parameter`. Control point n is at `parameter` = n.
     pub fn at(self, parameter: f32) -> Vec3 {
-        let segment = (parameter as usize).min(self.0.len() - 2);
-        let from = self.0[segment];
-        let chord = self.0[segment + 1] - self.0[segment];
+        let segment = (parameter as usize).min(self.points.len() - 2);
+        let from = self.points[segment];
+        let chord = self.points[segment + 1] - self.points[segment];
         let t = parameter - segment as f32;
         let [start_tangent, end_tangent] =
             [segment, segment + 1].map(|point| self.tangent(point) * chord.length());
@@ -31,10 +33,10 @@ impl Curve<'_> {
     /// The tangent at a control point, before scaling. At inner points its length is at most 1, and
     /// shorter at a sharp corner. The two ends have zero curvature.
     fn tangent(self, point: usize) -> Vec3 {
-        let last = self.0.len() - 1;
+        let last = self.points.len() - 1;
         let mean = |point: usize| {
-            let [before, at, after] =
-                [point.saturating_sub(1), point, (point + 1).min(last)].map(|near| self.0[near]);
+            let [before, at, after] = [point.saturating_sub(1), point, (point + 1).min(last)]
+                .map(|near| self.points[near]);
             (after - before) * ((at - before).length() + (after - at).length() + 1e-12).recip()
         };
         let inner = point.clamp(last.min(1), (last - 1).max(1));
@@ -43,6 +45,7 @@ impl Curve<'_> {
         }
         // An end segment of zero length takes its direction from its neighbour.
         let end_chord = mean(point);
+        // The weights give the end zero curvature.
         end_chord.normalize_or(mean(inner)) * 1.5 - mean(inner) * 0.5
     }
 
@@ -63,7 +66,7 @@ impl Curve<'_> {
             return self.at(far);
         }
         let end = self.at(self.segment_count());
-        let direction = self.tangent(self.0.len() - 1).normalize_or(fallback);
+        let direction = self.tangent(self.points.len() - 1).normalize_or(fallback);
         let projection = end + direction * direction.dot(from - end);
         projection
             + direction

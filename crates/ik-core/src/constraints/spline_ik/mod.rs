@@ -16,6 +16,16 @@ use crate::math::{Affine, DEGREE, Mat3, Quat, Vec3, unwrap_angle};
 use crate::query::{Gizmo, Name, Target};
 use crate::reflect::{record, serde_settings};
 
+/// The cosine of the angle (120°) from its animated direction past which the first bone's roll is
+/// limited.
+const NEAR_OPPOSITE: f32 = -0.5;
+/// There it rolls at most this many radians a second, plus this many for each radian that it
+/// swings.
+const ROLL_PER_SECOND: f32 = PI;
+const ROLL_PER_RADIAN: f32 = 3.0;
+/// Straight lines that are drawn for each segment of the curve.
+const GIZMO_LINES_PER_SEGMENT: usize = 8;
+
 serde_settings! {
     /// Aligns the chain from `root` down to the bone it is on with a smooth curve.
     ///
@@ -100,13 +110,17 @@ impl Bind for SplineIk {
     fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
         gizmos.chain(&layout.joints);
         let Some(State { points, .. }) = gizmos.state::<Self>() else { return };
-        let curve = Curve(points);
+        let curve = Curve { points };
         let space = gizmos.parent_transform(layout.joints[0]);
-        let at = |step: usize| space.transform_point3(curve.at(step as f32 / 8.0).into());
-        for step in 1..=(points.len().max(1) - 1) * 8 {
+        let at = |step: usize| {
+            space.transform_point3(curve.at(step as f32 / GIZMO_LINES_PER_SEGMENT as f32).into())
+        };
+        for step in 1..=(points.len().max(1) - 1) * GIZMO_LINES_PER_SEGMENT {
             gizmos.draw.line(Gizmo::Target, at(step - 1), at(step));
         }
-        (1..points.len()).for_each(|point| gizmos.draw.point(Gizmo::Target, at(point * 8)));
+        (1..points.len()).for_each(|point| {
+            gizmos.draw.point(Gizmo::Target, at(point * GIZMO_LINES_PER_SEGMENT))
+        });
     }
 }
 
@@ -124,7 +138,10 @@ impl SolveScalar for SplineIk {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         if view.is_first_frame {
-            (state.direction, state.side, state.is_lagging, state.roll) = Default::default();
+            state.direction = Vec3::default();
+            state.side = Vec3::default();
+            state.is_lagging = false;
+            state.roll = 0.0;
         }
         let space = view.parent_transform(joints[0]);
         let mut root = view.local(joints[0]);
@@ -181,7 +198,7 @@ impl State {
             let bone_offset = space.axes * bone;
             self.lengths.push(bone_offset.length());
             if !bone_offset.is_zero() {
-                let next = Curve(&self.points).advance(
+                let next = Curve { points: &self.points }.advance(
                     &mut parameter,
                     position,
                     bone_offset.length(),
@@ -198,7 +215,8 @@ impl State {
                         .normalize()
                         .any_perpendicular();
                 let mut swing = Quat::from_rotation_arc(from, to, side);
-                if std::mem::take(&mut is_first) {
+                if is_first {
+                    is_first = false;
                     swing = self.limit_roll_speed(swing, from, side, view.dt);
                 }
                 local.rotation = (swing * local.rotation).normalize();
@@ -214,9 +232,12 @@ impl State {
     fn limit_roll_speed(&mut self, swing: Quat, from: Vec3, side: Vec3, dt: f32) -> Quat {
         let direction = swing * from;
         let ideal = swing * side;
-        let is_bounded = self.is_lagging || from.dot(direction) < -0.5;
-        let max_angle =
-            if is_bounded { dt * PI + (direction - self.direction).length() * 3.0 } else { PI };
+        let is_bounded = self.is_lagging || from.dot(direction) < NEAR_OPPOSITE;
+        let max_angle = if is_bounded {
+            dt * ROLL_PER_SECOND + (direction - self.direction).length() * ROLL_PER_RADIAN
+        } else {
+            PI
+        };
         let side = direction.swivel(&mut self.side, ideal, ideal, max_angle);
         self.direction = direction;
         self.is_lagging = (side - ideal).length_squared() > 1e-8;
@@ -227,16 +248,17 @@ impl State {
     /// moves.
     fn distribute_twist(&self, radians: f32, joints: &[usize], view: &mut ScalarView) {
         let length: f32 = self.lengths.iter().sum();
-        let mut covered = 0.0;
+        let mut length_so_far = 0.0;
         let mut undo_parent_roll = Quat::IDENTITY;
         let mut axis = Vec3::default();
         for (bone, &bone_length) in joints.windows(2).zip(&self.lengths) {
             let local = view.local(bone[0]);
             let offset = view.local(bone[1]).translation.mul_elements(local.scale);
             axis = offset.normalize_or(local.rotation.inverse() * axis);
-            let roll = Quat::from_axis_angle(axis, radians * covered / length.max(1e-12) % TAU);
+            let roll =
+                Quat::from_axis_angle(axis, radians * length_so_far / length.max(1e-12) % TAU);
             view.set_rotation(bone[0], (undo_parent_roll * local.rotation * roll).normalize());
-            covered = covered + bone_length;
+            length_so_far += bone_length;
             undo_parent_roll = roll.inverse();
         }
         let end = joints[joints.len() - 1];

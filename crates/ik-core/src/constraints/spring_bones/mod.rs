@@ -120,9 +120,9 @@ impl Bind for SpringBones {
         let colliders = self.find_colliders(context)?;
 
         let parent = context.skeleton.nodes()[context.joint].parent;
-        let followed: Vec<_> =
+        let sources: Vec<_> =
             colliders.iter().map(|&(_, joint)| Source::Joint(joint)).chain([center]).collect();
-        let access = JointAccess::new(joints[..entries.len()].to_vec(), Some(tip), &followed);
+        let access = JointAccess::new(joints[..entries.len()].to_vec(), Some(tip), &sources);
         let layout = Layout { parent, joints, entries, center, colliders };
         let work = solve::work_len(&layout);
         Ok((layout, JointAccess { work, ..access }))
@@ -131,8 +131,8 @@ impl Bind for SpringBones {
     fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
         gizmos.chain(&layout.joints);
         for (&joint, entry) in layout.joints[1..].iter().zip(&layout.entries) {
-            let own = entry.and_then(|entry| self.joints.get(entry)?.radius);
-            let radius = own.unwrap_or(self.radius) * gizmos.length_scale();
+            let joint_radius = entry.and_then(|entry| self.joints.get(entry)?.radius);
+            let radius = joint_radius.unwrap_or(self.radius) * gizmos.length_scale();
             gizmos.draw.sphere(Gizmo::Chain, gizmos.position(joint), radius.max(0.0));
         }
     }
@@ -148,7 +148,8 @@ impl SpringBones {
         joints: &[usize],
         context: &BindContext,
     ) -> Result<Vec<Option<usize>>, SetupError> {
-        let named = Vec::from_iter(self.joints.iter().map(|entry| context.bone(&entry.bone)));
+        let named_joints =
+            Vec::from_iter(self.joints.iter().map(|entry| context.bone(&entry.bone)));
         // The virtual end has no joint, so its entry has an empty name.
         let mut ends: Vec<_> = joints[1..].iter().copied().map(Some).collect();
         let tip = joints.last().copied();
@@ -160,11 +161,11 @@ impl SpringBones {
             ));
         }
         let is_on_chain = |entry: &Option<usize>| ends.contains(entry) || *entry == tip;
-        if let Some(index) = named.iter().position(|entry| !is_on_chain(entry)) {
+        if let Some(index) = named_joints.iter().position(|entry| !is_on_chain(entry)) {
             let bone = self.joints[index].bone.clone();
             return Err(SetupError::NotOnChain { field: "joints", bone });
         }
-        let entry_of = |end| named.iter().rposition(|&entry| entry == end);
+        let entry_of = |end| named_joints.iter().rposition(|&entry| entry == end);
         Ok(ends.into_iter().map(|end| entry_of(end).or_else(|| entry_of(end.or(tip)))).collect())
     }
 
@@ -173,13 +174,13 @@ impl SpringBones {
         // Contacts are resolved one after another, in an order that must not depend on the host's.
         colliders.sort_by_key(|&(_, joint)| joint);
         let Some(names) = &self.colliders else { return Ok(colliders) };
-        let named = Vec::from_iter(names.iter().map(|name| context.bone(name)));
+        let named_joints = Vec::from_iter(names.iter().map(|name| context.bone(name)));
         let is_collider = |bone| colliders.iter().any(|&(_, joint)| bone == Some(joint));
-        if let Some(index) = named.iter().position(|&bone| !is_collider(bone)) {
+        if let Some(index) = named_joints.iter().position(|&bone| !is_collider(bone)) {
             let message = format!("{:?} has no SpringCollider; add one to it first", names[index]);
             return Err(SetupError::invalid(Some("colliders"), message));
         }
-        colliders.retain(|&(_, joint)| named.contains(&Some(joint)));
+        colliders.retain(|&(_, joint)| named_joints.contains(&Some(joint)));
         Ok(colliders)
     }
 }

@@ -43,9 +43,9 @@ impl SolveLanes for SpringBones {
         let colliders = layout.colliders.len();
         let mut cells = &mut *work;
         let follows_parent = step.flag(|spring| spring.follow_parent);
-        let max_angle = step.number(|spring| spring.max_angle);
+        let max_degrees = step.number(|spring| spring.max_angle);
         let mut chain =
-            ParticleChain::new(&mut cells, particles, colliders, follows_parent, max_angle);
+            ParticleChain::new(&mut cells, particles, colliders, follows_parent, max_degrees);
         let mut rotations = Table::take(lanes, &mut cells, particles - 1);
 
         let (continues, teleport) = lanes.outline(
@@ -61,7 +61,7 @@ impl SolveLanes for SpringBones {
             #[inline(always)]
             || chain.advance(&mut memory.lag, step.dt, continues & step.active),
         );
-        let check = lanes.outline(
+        let finite_sum = lanes.outline(
             #[inline(always)]
             || {
                 compute_rotations(layout, &mut chain, memory.lag, step.active, pose, &mut rotations)
@@ -69,7 +69,7 @@ impl SolveLanes for SpringBones {
             },
         );
 
-        let applies = step.active & chain.is_finite(memory, teleport, check);
+        let applies = step.active & chain.is_finite(memory, teleport, finite_sum);
         for (bone, &joint) in layout.joints[..rotations.len()].iter().enumerate() {
             pose.blend_rotation(joint, rotations.get(bone), step.weight, applies);
         }
@@ -88,19 +88,20 @@ fn read_inputs<F: Lane>(
 ) {
     let scale = step.length_scale();
     let chain_params = gather_params(step, None, scale);
-    let mut base = pose.transform(layout.joints[0]).position;
-    chain.set_root(base, chain_params);
+    let mut parent = pose.transform(layout.joints[0]).position;
+    chain.set_root(parent, chain_params);
     for (bone, &entry) in layout.entries.iter().enumerate() {
         let animated = match layout.joints.get(bone + 1) {
             Some(&joint) => pose.transform(joint).position,
             None => {
-                base + virtual_end_direction(layout, pose)
-                    * (step.number(|spring| spring.tip_length) * scale).non_negative()
+                parent
+                    + virtual_end_direction(layout, pose)
+                        * (step.number(|spring| spring.tip_length) * scale).non_negative()
             }
         };
         let params = if entry.is_some() { gather_params(step, entry, scale) } else { chain_params };
-        chain.inputs.set(bone + 1, ParticleInput::new(base, animated, params));
-        base = animated;
+        chain.inputs.set(bone + 1, ParticleInput::new(parent, animated, params));
+        parent = animated;
     }
     for (index, &(slot, joint)) in layout.colliders.iter().enumerate() {
         let colliders = step.settings_in::<SpringCollider>(slot);
@@ -117,7 +118,7 @@ fn gather_params<F: Lane>(
     entry: Option<usize>,
     scale: F,
 ) -> ParticleParams<F> {
-    let given: ParticleParams<F> = step.gather(|spring| {
+    let params: ParticleParams<F> = step.gather(|spring| {
         let joint = entry.and_then(|entry| spring.joints.get(entry));
         ParticleParams {
             stiffness: joint.and_then(|joint| joint.stiffness).unwrap_or(spring.stiffness),
@@ -127,7 +128,7 @@ fn gather_params<F: Lane>(
             radius: joint.and_then(|joint| joint.radius).unwrap_or(spring.radius),
         }
     });
-    given.clamped(scale)
+    params.clamped(scale)
 }
 
 /// The animated direction of the virtual end: straight on from the last bone's parent, or along the
@@ -170,18 +171,19 @@ fn compute_rotations<F: Lane>(
     layout: &Layout,
     chain: &mut ParticleChain<F>,
     lag: F,
-    lanes: F::Mask,
+    active: F::Mask,
     pose: &Pose<F>,
     rotations: &mut Table<F, Quat<F>>,
 ) -> F {
     chain.prepare_frame_colliders();
     let mut space = pose.transform_or_base(layout.parent);
-    let mut check = lag;
+    // Starting from `lag` checks it too.
+    let mut finite_sum = lag;
     for (bone, &joint) in layout.joints[..rotations.len()].iter().enumerate() {
         let local = pose.local(joint);
         let animated = chain.animated_bone(bone + 1);
-        let base = space.transform_point(local.translation);
-        let direction = chain.output_direction(bone + 1, base, lag, lanes);
+        let parent = space.transform_point(local.translation);
+        let direction = chain.output_direction(bone + 1, parent, lag, active);
         let in_parent = match layout.joints.get(bone + 1) {
             Some(&child) => {
                 local.rotation * pose.local(child).translation.mul_elements(local.scale)
@@ -201,7 +203,7 @@ fn compute_rotations<F: Lane>(
             select::<F, _>(animated.is_zero(), local.rotation, (arc * local.rotation).normalize());
         rotations.set(bone, rotation);
         space = space.then(&Local { rotation, ..local });
-        check = check + rotation.element_sum();
+        finite_sum = finite_sum + rotation.element_sum();
     }
-    check
+    finite_sum
 }

@@ -9,6 +9,8 @@ use crate::reflect::record;
 /// Weight in the fit of a foot with no ground, which counts as lying on the root's floor. It
 /// matters only when no foot has ground.
 const HELD_WEIGHT: f32 = 0.01;
+/// The steepest plane, as rise per horizontal metre.
+const MAX_SLOPE: f32 = 2.0;
 
 /// The smoothed plane through the feet, relative to the root's floor.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,8 +35,15 @@ impl Body {
     /// jump, takes the body with it. If it jumps onto a stair in one frame, the body stays and
     /// follows the feet.
     pub fn absorb_root_rise(&mut self, rise: f32) {
-        let last = std::mem::replace(&mut self.rise, rise);
-        self.height -= rise - rise.clamp(last.min(0.0), last.max(0.0));
+        self.height -= rise - rise.clamp(self.rise.min(0.0), self.rise.max(0.0));
+        self.rise = rise;
+    }
+
+    /// Moves straight onto the plane through the feet, with no sway or smoothing.
+    pub fn snap_to_feet(&mut self, legs: &[Leg], root_floor: &RootFloor) {
+        let sway = 0.0;
+        let blend = 1.0;
+        self.fit_to_feet(legs, root_floor, sway, blend);
     }
 
     /// Fits a plane to the feet by weighted least squares, and moves toward it by the factor
@@ -59,25 +68,27 @@ impl Body {
             };
             ((point - root_floor.centre).with_y(point.y - root_floor.height_at(point)), weight)
         };
-        let mut total = 0.0;
+        let mut total_weight = 0.0;
         let mut sum = Vec3::default();
+        // The weighted sums of each point times its own X and Z.
         let mut by_x = Vec3::default();
         let mut by_z = Vec3::default();
         for (point, weight) in legs.iter().map(sample) {
-            total = total + weight;
+            total_weight += weight;
             sum = sum + point * weight;
             (by_x, by_z) = (by_x + point * (point.x * weight), by_z + point * (point.z * weight));
         }
-        let mean = sum * f32::recip(total);
+        let mean = sum * f32::recip(total_weight);
         let (by_x, by_z) = (by_x - sum * mean.x, by_z - sum * mean.z);
-        // Collinear feet leave the slope across them undetermined. Regularization makes it level.
+        // Collinear feet leave the slope across them undetermined. Regularization makes it level:
+        // 0.1% of the feet's variance, plus that of a spread of 2% of a leg's length.
         let regularization = (by_x.x + by_z.z) * 1e-3
-            + total * 4e-4 * legs[0].geometry.length * legs[0].geometry.length;
+            + total_weight * 4e-4 * legs[0].geometry.length * legs[0].geometry.length;
         let (xx, zz, xz) = (by_x.x + regularization, by_z.z + regularization, by_x.z);
         let slope = Vec3::new(by_x.y * zz - by_z.y * xz, 0.0, by_z.y * xx - by_x.y * xz)
             * (xx * zz - xz * xz).recip();
         let slope = if legs.len() > 2 && slope.length_squared().is_finite() {
-            slope * (slope.length() * 0.5).max(1.0).recip()
+            slope * (slope.length() * MAX_SLOPE.recip()).max(1.0).recip()
         } else {
             Vec3::default()
         };

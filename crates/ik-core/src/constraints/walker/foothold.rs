@@ -13,11 +13,18 @@ use crate::query::{Cast, Hit};
 use crate::reflect::record;
 
 /// A surface is a wall if the Y of its normal is below this: a slope of 73°.
-const MIN_GROUND_NORMAL_Y: f32 = 0.3;
+pub(super) const MIN_GROUND_NORMAL_Y: f32 = 0.3;
 /// Radius of the sphere cast that searches for a ledge, in leg lengths.
 const SPHERE_RADIUS: f32 = 0.2;
 /// Number of rays cast in one call, so that they share one search of the scene.
 const RAYS_PER_CALL: usize = 8;
+/// The default `ray_height` and `ray_depth`, in leg lengths.
+const DEFAULT_RAY_HEIGHT: f32 = 0.6;
+const DEFAULT_RAY_DEPTH: f32 = 0.5;
+/// The largest `ray_slant`, in degrees.
+const MAX_RAY_SLANT: f32 = 80.0;
+/// The slant fades out for a foot that is predicted to move less than this many leg lengths.
+const FULL_SLANT_DISTANCE: f32 = 0.1;
 
 /// Where one foot would step next, in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,6 +42,12 @@ pub(super) struct StepPlan {
 }
 
 record!(StepPlan { predicted, arrival, ray_origin, foothold, ray_hit });
+
+/// How far above and below the expected ground a ray extends, in metres.
+pub(super) struct RayRange {
+    pub above: f32,
+    pub below: f32,
+}
 
 pub(super) struct FootholdFinder<'a, 'v> {
     pub walker: &'a Walker,
@@ -63,10 +76,10 @@ impl FootholdFinder<'_, '_> {
                 leg.plan.ray_hit = hit
                     .filter(|hit| hit.normal.y > MIN_GROUND_NORMAL_Y)
                     .map(|hit| hit.point.into());
-                let usable = |hit: &Hit| {
+                let is_usable = |hit: &Hit| {
                     hit.normal.y > MIN_GROUND_NORMAL_Y && self.is_in_reach(leg, hit.point.into())
                 };
-                let hit = hit.filter(usable).or_else(|| self.cast_sphere(leg).filter(usable));
+                let hit = hit.filter(is_usable).or_else(|| self.cast_sphere(leg).filter(is_usable));
                 leg.plan.foothold = hit.map(|hit| Anchor::from_hit(&hit, self.view));
             }
         }
@@ -93,35 +106,34 @@ impl FootholdFinder<'_, '_> {
         leg.plan.arrival =
             at_landing.with_y(self.body.plane_height_at(self.root_floor, at_landing));
 
-        let (sin, cos) = sin_cos(self.walker.ray_slant.abs().min(80.0) * DEGREE);
+        let (sin, cos) = sin_cos(self.walker.ray_slant.abs().min(MAX_RAY_SLANT) * DEGREE);
         let forward = displacement
             * (sin.copysign(self.walker.ray_slant)
-                / displacement.length().max(leg.geometry.length * 0.1));
+                / displacement.length().max(leg.geometry.length * FULL_SLANT_DISTANCE));
         let direction = (forward - Vec3::UP * cos).normalize();
-        let [above, below] = self.ray_range(leg);
+        let RayRange { above, below } = self.ray_range(leg);
         leg.plan.ray_origin = leg.plan.predicted + direction * (above / direction.y);
         Cast::ray(leg.plan.ray_origin.into(), direction.into(), (above + below) / -direction.y)
     }
 
-    /// How far above and below the expected ground the rays extend, in metres. The rays rise with
-    /// the root, which lets a creature jump.
-    pub fn ray_range(&self, leg: &Leg) -> [f32; 2] {
+    /// The extent of a leg's rays. They rise with the root, which lets a creature jump.
+    pub fn ray_range(&self, leg: &Leg) -> RayRange {
         let metres_or = |metres: Option<f32>, leg_lengths: f32| {
             metres.map_or(leg_lengths * leg.geometry.length, |metres| {
                 metres * self.view.length_scale()
             })
         };
         let drop = (-self.body.height).max(0.0);
-        [
-            metres_or(self.walker.ray_height, 0.6) + drop,
-            metres_or(self.walker.ray_depth, 0.5) - drop,
-        ]
+        RayRange {
+            above: metres_or(self.walker.ray_height, DEFAULT_RAY_HEIGHT) + drop,
+            below: metres_or(self.walker.ray_depth, DEFAULT_RAY_DEPTH) - drop,
+        }
     }
 
     /// Casts a sphere downward, halfway between the predicted position and the centre of the feet.
     fn cast_sphere(&self, leg: &Leg) -> Option<Hit> {
         let nearer = leg.plan.predicted.lerp(self.root_floor.centre, 0.5);
-        let [above, below] = self.ray_range(leg);
+        let RayRange { above, below } = self.ray_range(leg);
         let radius = leg.geometry.length * SPHERE_RADIUS;
         let origin =
             nearer.with_y(self.body.plane_height_at(self.root_floor, nearer) + above + radius);
@@ -142,7 +154,7 @@ impl FootholdFinder<'_, '_> {
 
     /// Samples the ground at three points between `from` and `to`. A ray that misses gives `from`.
     pub fn ground_between(&self, leg: &Leg, from: Vec3, to: Vec3) -> [Vec3; 3] {
-        let above = self.ray_range(leg)[0];
+        let above = self.ray_range(leg).above;
         let casts = [0.25, 0.5, 0.75].map(|fraction| {
             Cast::ray(
                 (from.lerp(to, fraction) + Vec3::UP * above).into(),

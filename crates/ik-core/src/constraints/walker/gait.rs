@@ -10,18 +10,28 @@ use crate::reflect::record;
 
 /// Below this speed the body is at rest, in leg lengths per second.
 const REST_SPEED: f32 = 0.01;
-/// At rest, a foot this close to neutral does not step: the smaller of a distance in metres and a
-/// fraction of the leg's length.
-const NEAR_NEUTRAL: (f32, f32) = (0.005, 0.02);
+/// At rest, a foot does not step within this many metres of neutral, or this fraction of the leg's
+/// length if that is less.
+const NEUTRAL_TOLERANCE: f32 = 0.005;
+const NEUTRAL_TOLERANCE_FRACTION: f32 = 0.02;
 /// Limits of the swing time for a 1 m leg, in seconds. They scale with the square root of the leg's
 /// length, as a pendulum's period does.
 const MAX_SWING_TIME: f32 = 0.4;
 const MIN_SWING_TIME: f32 = 0.1;
 /// The range of speeds over which the gait blends into a gallop, in leg lengths per second. A
 /// gallop doubles the minimum swing time.
-const GALLOP_SPEEDS: [f32; 2] = [1.8, 3.0];
+const GALLOP_START_SPEED: f32 = 1.8;
+const GALLOP_FULL_SPEED: f32 = 3.0;
 /// Upper limit of `lead_time` in seconds, so that the lead distance fades as the body stops.
 const MAX_LEAD_TIME: f32 = 3.0;
+/// The shortest stride, in leg lengths.
+const MIN_STRIDE: f32 = 0.01;
+/// A swing takes this fraction of its group's part of the cycle, so that a late foot can catch up.
+const SWING_TIME_FRACTION: f32 = 0.9;
+/// Other groups may start after this fraction of a group's part of the cycle.
+const OVERLAP_TIME_FRACTION: f32 = 0.95;
+/// The longest stance, in step ranges. At 2 it would span the leg's whole reach.
+const MAX_STANCE_LENGTH: f32 = 1.6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Gait {
@@ -53,8 +63,8 @@ pub(super) struct StepTiming {
 record!(StepTiming { group, swing_time, lead_time, stride, overlap_start });
 
 impl Gait {
-    /// Chooses the slow or the fast gait, and assigns each leg's group. `length` is the mean leg
-    /// length.
+    /// Chooses the slow or the fast gait, and assigns each leg's group. `speed` is that of the
+    /// fastest neutral position, and `length` is the mean leg length.
     pub fn update(&mut self, walker: &Walker, legs: &mut [Leg], speed: f32, length: f32) {
         let limit =
             if self.is_fast { walker.slow_speed.min(walker.fast_speed) } else { walker.fast_speed };
@@ -93,21 +103,22 @@ impl Gait {
         let stride = leg_settings
             .stride
             .or(walker.stride)
-            .map_or(stride, |given| given * length_scale)
-            .max(length * 0.01);
-        // Slightly less than this leg's part of the cycle, so that a late foot can catch up.
-        let auto_swing_time = 0.9 * stride / (speed * self.group_count as f32);
-        let gallop =
-            smoothstep((speed / length - GALLOP_SPEEDS[0]) / (GALLOP_SPEEDS[1] - GALLOP_SPEEDS[0]));
+            .map_or(stride, |metres| metres * length_scale)
+            .max(length * MIN_STRIDE);
+        let auto_swing_time = SWING_TIME_FRACTION * stride / (speed * self.group_count as f32);
+        let gallop = smoothstep(
+            (speed / length - GALLOP_START_SPEED) / (GALLOP_FULL_SPEED - GALLOP_START_SPEED),
+        );
         let min_swing_time = if self.is_fast { MIN_SWING_TIME * (1.0 + gallop) } else { 0.0 };
         let auto_swing_time =
             auto_swing_time.clamp(min_swing_time * length.sqrt(), MAX_SWING_TIME * length.sqrt());
         let swing_time =
             leg_settings.swing_time.or(walker.swing_time).unwrap_or(auto_swing_time).max(1e-3);
-        // If the swing leaves no time for a stance, the step gets longer instead.
+        // If the swing leaves no time for a stance, the step gets longer instead: the stance keeps
+        // half of the stride, or 90% at a gallop.
         let stance_length = (stride - speed * swing_time)
             .max(stride * (0.5 + 0.4 * gallop))
-            .min(leg.step_range * 1.6);
+            .min(leg.step_range * MAX_STANCE_LENGTH);
         let step = stance_length + speed * swing_time;
         StepTiming {
             group: leg.timing.group,
@@ -118,11 +129,13 @@ impl Gait {
                 (stance_length * 0.5 / speed).min(MAX_LEAD_TIME)
             },
             stride: if self.is_resting {
-                (NEAR_NEUTRAL.0 * length_scale).min(NEAR_NEUTRAL.1 * length)
+                (NEUTRAL_TOLERANCE * length_scale).min(NEUTRAL_TOLERANCE_FRACTION * length)
             } else {
                 step
             },
-            overlap_start: (0.95 * step / (speed * swing_time * self.group_count as f32)).min(1.0),
+            overlap_start: (OVERLAP_TIME_FRACTION * step
+                / (speed * swing_time * self.group_count as f32))
+                .min(1.0),
         }
     }
 }
@@ -132,7 +145,11 @@ pub(super) fn next_group(legs: &[Leg]) -> Option<u32> {
     let overdue = legs.iter().filter_map(|leg| {
         Some((leg.step_urgency().filter(|&urgency| urgency > 1.0)?, leg.timing.group))
     });
-    let (_, group) = overdue.reduce(|max, other| if other.0 > max.0 { other } else { max })?;
+    let (_, group) = overdue.reduce(
+        |most_urgent @ (max_urgency, _), other @ (urgency, _)| {
+            if urgency > max_urgency { other } else { most_urgent }
+        },
+    )?;
     let is_blocking = |leg: &Leg| {
         leg.timing.group != group
             && matches!(&leg.phase, Phase::Swinging(swing) if swing.progress < leg.timing.overlap_start)

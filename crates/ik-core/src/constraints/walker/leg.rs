@@ -125,9 +125,8 @@ impl Leg {
 
     /// Whether the leg can reach from `hip` to `ankle`, if the body drops to help.
     pub fn reaches(&self, hip: Vec3, ankle: Vec3) -> bool {
-        // Use only part of the drop: the body's own motion in this frame needs the rest.
         let lowered_hip =
-            hip - Vec3::UP * (self.geometry.max_body_drop() * 0.8).min((hip.y - ankle.y).max(0.0));
+            hip - Vec3::UP * self.geometry.planned_body_drop().min((hip.y - ankle.y).max(0.0));
         (ankle - lowered_hip).length() <= self.geometry.reach
     }
 
@@ -197,9 +196,11 @@ impl Leg {
         match &mut self.phase {
             Phase::Planted(_) => {}
             Phase::Held(offset) => {
-                let held = Vec3::UP * (self.step_height * HELD_HEIGHT + body_height.max(0.0));
+                let held_offset =
+                    Vec3::UP * (self.step_height * HELD_HEIGHT + body_height.max(0.0));
+                // The rate eases in, up to two time constants per reaction time.
                 *offset = offset.lerp(
-                    held,
+                    held_offset,
                     one_minus_exp(
                         2.0 * view.dt / reaction_time * smoothstep(self.held_time / reaction_time),
                     ),

@@ -117,7 +117,7 @@ impl Walker {
     }
 
     /// The body's interpolation factor for exponential smoothing over `seconds`.
-    fn smoothing_factor(&self, seconds: f32) -> f32 {
+    fn smoothing_factor_over(&self, seconds: f32) -> f32 {
         if self.smoothing > 0.0 { one_minus_exp(self.smoothing.min(1e9) * seconds) } else { 1.0 }
     }
 

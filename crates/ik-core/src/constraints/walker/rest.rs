@@ -10,6 +10,8 @@ use crate::reflect::record;
 
 /// Maximum extension of a leg as a fraction of its length, unless it is straighter at rest.
 const MAX_REACH: f32 = 0.97;
+/// A root whose unit up axis has a Y below this is on its side or back: a tilt of 73°.
+const MIN_UP_Y: f32 = 0.3;
 
 /// Measurements of the whole creature at rest, in the root's space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -104,8 +106,11 @@ impl BodyRest {
     pub fn root_floor(&self, root: Affine, body_height: Option<f32>) -> RootFloor {
         let up = root.axes * self.up;
         // A creature on its side or back has no meaningful floor, so a level one is used.
-        let slope =
-            if up.normalize().y > 0.3 { up.horizontal() * -up.y.recip() } else { Vec3::default() };
+        let slope = if up.normalize().y > MIN_UP_Y {
+            up.horizontal() * -up.y.recip()
+        } else {
+            Vec3::default()
+        };
         let body_offset =
             body_height.map_or(0.0, |height| height - (self.body - self.floor) * up.length());
         RootFloor {
@@ -177,9 +182,16 @@ impl RootFloor {
 }
 
 impl LegGeometry {
-    /// How far the body may drop to let this leg reach, in metres.
+    /// How far the body may drop to let this leg reach, in metres: a tenth of the leg's length, or
+    /// a quarter of the hip's height if that is less.
     pub fn max_body_drop(&self) -> f32 {
         (self.length * 0.1).min((self.hip.y - self.neutral.y) * 0.25).max(0.0)
+    }
+
+    /// The part of `max_body_drop` that steps may count on. The body's own motion in this frame
+    /// needs the rest.
+    pub fn planned_body_drop(&self) -> f32 {
+        self.max_body_drop() * 0.8
     }
 
     /// How far the foot can move from neutral, both along and against the horizontal `direction`.

@@ -1,7 +1,7 @@
 //! Estimates the root's velocity and yaw rate, relative to whatever it stands on.
 
 use crate::constraint::ScalarView;
-use crate::constraints::common::Anchor;
+use crate::constraints::common::{Anchor, MIN_DT};
 use crate::math::{Affine, Quat, Vec3, one_minus_exp};
 use crate::query::BodyId;
 use crate::reflect::record;
@@ -44,10 +44,9 @@ impl RootTracker {
                 Quat::twist(previous, current, Vec3::UP).angle_about(Vec3::UP)
             };
             let blend = if self.has_velocity { one_minus_exp(SMOOTHING * view.dt) } else { 1.0 };
-            // The minimum time step keeps rounding in a very short frame from counting as speed.
-            let rate = view.dt.max(1e-4).recip();
+            let rate = view.dt.max(MIN_DT).recip();
             self.velocity = self.velocity.lerp(root_delta.horizontal() * rate, blend);
-            self.yaw_rate = self.yaw_rate + (yaw_delta * rate - self.yaw_rate) * blend;
+            self.yaw_rate += (yaw_delta * rate - self.yaw_rate) * blend;
             self.has_velocity = true;
         }
         root_delta
@@ -70,6 +69,7 @@ impl RootTracker {
         // Beyond a quarter turn the prediction is unreliable, and would lead a foot across the
         // others.
         let half_angle = (self.yaw_rate * seconds).clamp(-1.5, 1.5) * 0.5;
+        // The chord of the arc: 1 − x²/6 approximates sin(x) / x.
         Quat::from_axis_angle(Vec3::UP, half_angle)
             * self.velocity_at(root, point)
             * (seconds * (1.0 - half_angle * half_angle / 6.0))

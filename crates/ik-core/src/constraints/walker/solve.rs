@@ -9,12 +9,23 @@ use super::leg::{Leg, Phase};
 use super::rest::{BodyRest, RootFloor};
 use super::root_tracker::RootTracker;
 use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
+use crate::constraints::common::LimbRequest;
 use crate::math::{Affine, Mat3, Quat, Vec3};
 use crate::reflect::record;
 
 /// A foot whose joint is more than this many leg lengths above the floor has a sole, which is
 /// aligned to the ground. A lower foot is a point, and keeps its local rotation.
 const MIN_ANKLE_HEIGHT: f32 = 0.02;
+/// The default `step_height`, in leg lengths.
+const DEFAULT_STEP_HEIGHT: f32 = 0.15;
+/// The longest default `stride`, in leg lengths.
+const MAX_DEFAULT_STRIDE: f32 = 0.5;
+/// Even a leg at full stretch may stand this many leg lengths from neutral.
+const MIN_STEP_RANGE: f32 = 0.1;
+/// A step shorter than this many step heights gets a lower arc, down to `MIN_ARC_FRACTION` of the
+/// full height.
+const FULL_ARC_DISTANCE: f32 = 3.0;
+const MIN_ARC_FRACTION: f32 = 0.3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
@@ -46,17 +57,19 @@ impl SolveScalar for Walker {
     ) -> Result<(), BadInput> {
         let relative = view.transform(layout.root);
         let root = Affine { position: relative.position + view.origin(), ..relative };
-        let inverse_axes_check = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
+        // Not finite if the root's axes cannot be inverted, as under a scale of zero.
+        let inverse_probe = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
         BadInput::check_finite(
             self.finite_check_sum()
                 + root.position.length_squared()
-                + inverse_axes_check
+                + inverse_probe
                 + view.length_scale(),
         )?;
         if self.legs.len() != layout.legs.len() {
             return Err(BadInput);
         }
 
+        // State for another number of legs cannot be continued, so start again.
         view.is_first_frame |= state.legs.len() != layout.legs.len();
         if view.is_first_frame {
             state.start(layout, &root, view);
@@ -108,37 +121,38 @@ impl State {
         root_floor: &RootFloor,
         view: &ScalarView,
     ) -> Result<(), BadInput> {
-        let mut speed = 0.0f32;
-        let mut length = 0.0;
-        let mut stride = f32::MAX;
+        let mut max_speed = 0.0f32;
+        let mut mean_length = 0.0;
+        let mut default_stride = f32::MAX;
         for (leg, leg_settings) in self.legs.iter_mut().zip(&walker.legs) {
             leg.follow_ground(view);
             leg.geometry = self.rest.geometry(&leg.rest, root_floor, walker, leg_settings);
             let geometry = &leg.geometry;
-            let given = leg_settings.step_height.or(walker.step_height);
-            leg.step_height = given
-                .map_or(geometry.length * 0.15, |height| height * view.length_scale())
+            leg.step_height = leg_settings
+                .step_height
+                .or(walker.step_height)
+                .map_or(geometry.length * DEFAULT_STEP_HEIGHT, |height| {
+                    height * view.length_scale()
+                })
                 .max(0.0);
             let velocity = self.tracker.velocity_at(&root_floor.root, geometry.neutral);
             let direction = velocity.normalize_or(Vec3::default());
             let slope = self.body.plane_height_at(root_floor, geometry.neutral + direction)
                 - self.body.plane_height_at(root_floor, geometry.neutral);
             leg.step_range = geometry
-                .step_range(
-                    direction,
-                    slope,
-                    root_floor.body_offset - geometry.max_body_drop() * 0.8,
-                )
-                .max(geometry.length * 0.1);
+                .step_range(direction, slope, root_floor.body_offset - geometry.planned_body_drop())
+                .max(geometry.length * MIN_STEP_RANGE);
             // A foot that is waiting to step falls up to a whole stride behind.
-            stride = stride.min(leg.step_range).min(geometry.length * 0.5);
-            speed = speed.max(velocity.length());
-            length = length + geometry.length / walker.legs.len() as f32;
+            default_stride =
+                default_stride.min(leg.step_range).min(geometry.length * MAX_DEFAULT_STRIDE);
+            max_speed = max_speed.max(velocity.length());
+            mean_length += geometry.length / walker.legs.len() as f32;
         }
-        BadInput::check_finite(length * length + speed * speed)?;
-        self.gait.update(walker, &mut self.legs, speed, length);
+        BadInput::check_finite(mean_length * mean_length + max_speed * max_speed)?;
+        self.gait.update(walker, &mut self.legs, max_speed, mean_length);
         for (leg, leg_settings) in self.legs.iter_mut().zip(&walker.legs) {
-            leg.timing = self.gait.timing(walker, leg_settings, leg, stride, view.length_scale());
+            leg.timing =
+                self.gait.timing(walker, leg_settings, leg, default_stride, view.length_scale());
         }
         Ok(())
     }
@@ -158,7 +172,7 @@ impl State {
             }
             .plan(&mut self.legs);
             self.legs.iter_mut().for_each(Leg::reset);
-            self.body.fit_to_feet(&self.legs, root_floor, 0.0, 1.0);
+            self.body.snap_to_feet(&self.legs, root_floor);
         }
     }
 
@@ -192,7 +206,7 @@ impl State {
                 let Phase::Planted(anchor) = &leg.phase else { continue };
                 let is_left_behind = anchor.point.y
                     < body.plane_height_at(root_floor, anchor.point)
-                        - finder.ray_range(leg)[1]
+                        - finder.ray_range(leg).below
                         - leg.step_height;
                 if due_group != Some(group)
                     && leg.reaches(motion.transform_point(leg.geometry.hip), leg.ankle())
@@ -210,7 +224,8 @@ impl State {
                     let fraction = if has_step_height && !gait.is_resting {
                         1.0
                     } else {
-                        (gap / (3.0 * leg.step_height + 1e-9)).clamp(0.3, 1.0)
+                        (gap / (FULL_ARC_DISTANCE * leg.step_height + 1e-9))
+                            .clamp(MIN_ARC_FRACTION, 1.0)
                     };
                     let height = leg.step_height * fraction;
                     if let Some(from) = leg.lift(height, &finder) {
@@ -220,7 +235,7 @@ impl State {
                 }
             }
         }
-        body.fit_to_feet(legs, root_floor, walker.sway, walker.smoothing_factor(view.dt));
+        body.fit_to_feet(legs, root_floor, walker.sway, walker.smoothing_factor_over(view.dt));
     }
 
     /// Moves the body joint, and runs IK on each leg.
@@ -237,7 +252,7 @@ impl State {
             let hips =
                 layout.legs.iter().map(|(limb, _)| view.transform(limb.top()).position + origin);
             // Drop at once, or a foot would slide, but rise again smoothly.
-            let eased = self.body_drop * (1.0 - walker.smoothing_factor(view.dt));
+            let eased = self.body_drop * (1.0 - walker.smoothing_factor_over(view.dt));
             self.body_drop = self
                 .legs
                 .iter()
@@ -257,10 +272,10 @@ impl State {
             // A two-bone leg needs no pole to stay in its animated bend plane.
             let default_pole =
                 if limb.two_bone.is_some() { Vec3::default() } else { leg.rest.bend_direction };
-            let given = Vec3::from(leg_settings.pole_direction).normalize_or(default_pole);
-            leg.pole = view
-                .linked(*pole)
-                .map_or(given, |pole| space.axes.inverse_transform_vector(pole.position - hip));
+            let pole_direction = Vec3::from(leg_settings.pole_direction).normalize_or(default_pole);
+            leg.pole = view.linked(*pole).map_or(pole_direction, |pole| {
+                space.axes.inverse_transform_vector(pole.position - hip)
+            });
 
             let (sole, up) = leg.sole();
             let end_axes = (leg.geometry.ankle_height > leg.geometry.length * MIN_ANKLE_HEIGHT)
@@ -272,12 +287,9 @@ impl State {
                         * view.parent_transform(limb.end()).axes
                         * Mat3::from_rotation(view.local(limb.end()).rotation)
                 });
-            limb.reach(
-                &mut leg.limb,
-                &space,
-                ((sole - origin) + up * leg.geometry.ankle_height, leg.pole, end_axes),
-                view,
-            )?;
+            let target = (sole - origin) + up * leg.geometry.ankle_height;
+            let request = LimbRequest { target, pole: leg.pole, end_axes };
+            limb.reach(&mut leg.limb, &space, request, view)?;
         }
         Ok(())
     }

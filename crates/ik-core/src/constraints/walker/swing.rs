@@ -1,5 +1,6 @@
 //! The arc of a swinging foot, from one foothold to the next.
 
+use super::foothold::MIN_GROUND_NORMAL_Y;
 use crate::constraint::ScalarView;
 use crate::constraints::common::Anchor;
 use crate::math::{Vec3, smoothstep};
@@ -7,6 +8,8 @@ use crate::reflect::record;
 
 /// After this fraction of a swing, the foothold no longer changes.
 const COMMIT_PROGRESS: f32 = 0.7;
+/// The longest that a foot waits at a ledge, as a fraction of half its swing.
+const MAX_DELAY: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Swing {
@@ -80,12 +83,13 @@ impl Swing {
         let ground = || self.ground_samples.iter().map(|&offset| from + offset).chain([from, to]);
         let top = ground().map(|point| point.y).fold(from.y, f32::max) + self.height;
         let delay_at = |end: &Anchor| {
-            let height_above_plane =
-                |point: Vec3| (point - end.point).dot(end.normal) / end.normal.y.max(0.3);
+            let height_above_plane = |point: Vec3| {
+                (point - end.point).dot(end.normal) / end.normal.y.max(MIN_GROUND_NORMAL_Y)
+            };
             let ledge = ground().map(height_above_plane).fold(0.0, f32::max);
             // Half a swing times the square root of the height fraction is a little longer than the
             // rise takes.
-            0.5 * (ledge / (top - end.point.y).max(1e-6)).sqrt().min(0.8)
+            0.5 * (ledge / (top - end.point.y).max(1e-6)).sqrt().min(MAX_DELAY)
         };
         let (start_delay, end_delay) = (delay_at(&self.from), delay_at(&self.to));
         let (end, rise) = if t < 0.5 { (from.y, t) } else { (to.y, 1.0 - t) };

@@ -9,6 +9,15 @@ use crate::constraint::{
 use crate::constraints::common::AnyLimb;
 use crate::query::{Gizmo, Name};
 
+/// Indices into a rig's limbs, in the order of `LimbEnd`. The arm indices also select a hand's
+/// socket.
+pub(super) const RIGHT_ARM: usize = 0;
+pub(super) const LEFT_ARM: usize = 1;
+pub(super) const RIGHT_LEG: usize = 2;
+pub(super) const LEFT_LEG: usize = 3;
+pub(super) const ARM_COUNT: usize = 2;
+pub(super) const LIMB_COUNT: usize = 4;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
     pub(super) root: usize,
@@ -114,7 +123,7 @@ impl Bind for WeaponRig {
             let [end, mid, upper] = [&limb.end, &limb.mid, &limb.upper].map(find);
             limbs.push(end.map(|end| AnyLimb::new(context, field, [upper, mid], end)).transpose()?);
         }
-        let hand = limbs[0].as_ref().ok_or(SetupError::Unnamed("right_arm"))?.end();
+        let hand = limbs[RIGHT_ARM].as_ref().ok_or(SetupError::Unnamed("right_arm"))?.end();
 
         let mut weapons = Vec::new();
         for weapon in &self.weapons {
@@ -167,7 +176,7 @@ impl Bind for WeaponRig {
 
     fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
         let Some(state) = gizmos.state::<Self>() else { return };
-        for (limb, solved) in layout.limbs.iter().zip(&state.limbs).take(2) {
+        for (limb, solved) in layout.limbs.iter().zip(&state.limbs).take(ARM_COUNT) {
             if let Some(limb) = limb {
                 gizmos.chain(&limb.joints);
                 gizmos.reach(limb.end(), gizmos.origin() + glam::Vec3::from(solved.target));

@@ -1,6 +1,6 @@
 //! The transforms that are sampled from a weapon's static pose when it is equipped.
 
-use super::bind::Layout;
+use super::bind::{LEFT_ARM, Layout, RIGHT_ARM};
 use super::space::RootSpace;
 use crate::animation::ClipRef;
 use crate::constraint::ScalarView;
@@ -41,7 +41,8 @@ impl Equipped {
             in_root,
             in_spine: relative_to(layout.spine.first().copied()),
             in_camera: relative_to(Some(layout.camera)),
-            in_hands: [0, 1].map(|hand| relative_to(layout.limb(hand).map(|arm| arm.end()))),
+            in_hands: [RIGHT_ARM, LEFT_ARM]
+                .map(|hand| relative_to(layout.limb(hand).map(|arm| arm.end()))),
         }
     }
 }

@@ -76,7 +76,8 @@ serde_settings! {
 }
 
 serde_settings! {
-    /// One weapon of a [`WeaponRig`]. Its sights, grip and muzzle are bones or entities under its bone.
+    /// One weapon of a [`WeaponRig`]. Its sights, grip and muzzle are bones or entities under its
+    /// bone.
     pub struct Weapon {
         /// The bone of the model, or the entity on the right hand, that carries the weapon. If
         /// empty, the right hand itself is used.

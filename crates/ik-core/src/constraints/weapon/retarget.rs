@@ -1,6 +1,6 @@
 //! Copies the animation into the targets that layers move.
 
-use super::bind::Layout;
+use super::bind::{ARM_COUNT, LEFT_ARM, LEFT_LEG, LIMB_COUNT, Layout, RIGHT_ARM, RIGHT_LEG};
 use super::equip::Equipped;
 use super::space::{RootSpace, euler};
 use super::{Weapon, WeaponRig};
@@ -49,7 +49,7 @@ pub(super) struct Targets {
     /// The master target, in the head's space.
     pub master: Rigid,
     /// The two arms in the master target's space, then the two legs in the root's space.
-    pub limbs: [LimbTarget; 4],
+    pub limbs: [LimbTarget; LIMB_COUNT],
 }
 
 impl Targets {
@@ -60,7 +60,7 @@ impl Targets {
 
     /// The transform that a limb's target is stored relative to.
     pub fn parent_transform(&self, limb: usize) -> Rigid {
-        if limb < 2 { self.master() } else { Rigid::default() }
+        if limb < ARM_COUNT { self.master() } else { Rigid::default() }
     }
 
     /// A limb's target, in the root's space.
@@ -96,11 +96,11 @@ impl Retarget<'_> {
                 .limb(limb)
                 .map_or(LimbTarget::default(), |limb| LimbTarget::from_pose(limb, space, view))
         };
-        let [right_leg, left_leg] = [2, 3].map(|leg| limb_target(leg, view));
+        let [right_leg, left_leg] = [RIGHT_LEG, LEFT_LEG].map(|leg| limb_target(leg, view));
         self.steady_spine(graph_weight, view);
         let master = self.source(view).then(rig.weapons[equipped.index].master_offset(view));
-        let [right_arm, left_arm] =
-            [0, 1].map(|arm| limb_target(arm, view).transformed_by(master.inverse()));
+        let [right_arm, left_arm] = [RIGHT_ARM, LEFT_ARM]
+            .map(|arm| limb_target(arm, view).transformed_by(master.inverse()));
         let head = space.transform_of(layout.head, view);
         Targets {
             head,
@@ -125,11 +125,11 @@ impl Retarget<'_> {
     fn source(&self, view: &ScalarView) -> Rigid {
         let weight = self.rig.weapon_bone_weight.clamp(-1.0, 1.0);
         let bone = self.corrected_bone(view);
-        let right = self.socket(0, view).unwrap_or(bone);
+        let right = self.socket(RIGHT_ARM, view).unwrap_or(bone);
         if weight > 0.0 {
             right.lerp(bone, weight)
         } else {
-            right.lerp(self.socket(1, view).unwrap_or(right), -weight)
+            right.lerp(self.socket(LEFT_ARM, view).unwrap_or(right), -weight)
         }
     }
 

@@ -1,7 +1,7 @@
 //! One frame of a weapon rig: copy the animation into targets, run the layers, solve IK, and place
 //! the weapon's bone.
 
-use super::bind::Layout;
+use super::bind::{ARM_COUNT, LIMB_COUNT, Layout};
 use super::equip::Equipped;
 use super::retarget::{LimbTarget, Retarget};
 use super::space::RootSpace;
@@ -9,7 +9,7 @@ use super::stack::LayerState;
 use super::view::LayerContext;
 use super::{WeaponPose, WeaponRig};
 use crate::constraint::{BadInput, Reach, ScalarView, SolveScalar};
-use crate::constraints::common::{AnyLimb, LimbState};
+use crate::constraints::common::{AnyLimb, LimbRequest, LimbState};
 use crate::math::{DEGREE, Lanewise, Mat3, Rigid, Vec3, unwrap_angle};
 use crate::pose::SolvedPose;
 use crate::reflect::record;
@@ -25,13 +25,24 @@ pub(crate) struct State {
     /// What the layers added to `graph_weight`. It applies in the next frame.
     graph_weight_delta: f32,
     aim: f32,
-    /// The last frame's look angles, and the root's forward direction in world axes.
-    last_look: (glam::Vec3, Vec3),
-    /// The joints of the camera, the weapon's bone and its muzzle.
-    output_joints: (usize, usize, Option<usize>),
+    /// The last frame's look angles, in degrees.
+    last_look: glam::Vec3,
+    /// The root's forward direction in the last frame, in world axes.
+    last_forward: Vec3,
+    output_joints: OutputJoints,
 }
 
-record!(State { equipped, limbs, layers, graph_weight_delta, aim, last_look; skip output_joints });
+/// The joints that a [`WeaponPose`] reports.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct OutputJoints {
+    camera: usize,
+    weapon: usize,
+    muzzle: Option<usize>,
+}
+
+record!(State {
+    equipped, limbs, layers, graph_weight_delta, aim, last_look, last_forward; skip output_joints
+});
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct LimbSolver {
@@ -61,23 +72,28 @@ impl SolveScalar for WeaponRig {
         let index = self.input.equip as usize;
         let (weapon, weapon_joints) =
             self.weapons.get(index).zip(layout.weapons.get(index)).ok_or(BadInput)?;
-        let blends =
+        // Packed into a vector only to be checked with the others.
+        let scalars =
             glam::Vec3::new(self.graph_weight, self.weapon_bone_weight, view.length_scale());
         let inputs = [
             self.input.look,
             self.input.movement,
             self.spine_offset,
             weapon.rotation_offset,
-            blends,
+            scalars,
         ];
         BadInput::check_finite(inputs.map(glam::Vec3::length_squared).iter().sum())?;
 
         let space = RootSpace::new(layout.root, view);
         if view.is_first_frame {
             state.graph_weight_delta = 0.0;
-            state.last_look = (self.input.look, space.0.axes.z);
-            state.limbs.resize_with(4, LimbSolver::default);
-            state.limbs.iter_mut().for_each(|limb| (limb.was_solved, limb.end) = (false, None));
+            state.last_look = self.input.look;
+            state.last_forward = space.root.axes.z;
+            state.limbs.resize_with(LIMB_COUNT, LimbSolver::default);
+            for limb in &mut state.limbs {
+                limb.was_solved = false;
+                limb.end = None;
+            }
         }
         let is_swapped = !view.is_first_frame && state.equipped.index != index;
         if view.is_first_frame || is_swapped || state.equipped.pose != weapon.pose {
@@ -130,7 +146,11 @@ impl SolveScalar for WeaponRig {
 
         state.aim = context.aim;
         state.graph_weight_delta = context.graph_weight - self.graph_weight;
-        state.output_joints = (layout.camera, weapon_joints.bone, weapon_joints.muzzle);
+        state.output_joints = OutputJoints {
+            camera: layout.camera,
+            weapon: weapon_joints.bone,
+            muzzle: weapon_joints.muzzle,
+        };
         BadInput::check_finite(state.aim + state.graph_weight_delta + turn_rate.length_squared())?;
         states.iter().try_for_each(LayerState::check_finite)
     }
@@ -144,11 +164,11 @@ impl State {
         if dt < 1e-6 {
             return glam::Vec3::ZERO;
         }
-        let (previous_look, last_forward) =
-            std::mem::replace(&mut self.last_look, (look, space.0.axes.z));
-        let previous_forward = space.0.axes.inverse_transform_vector(last_forward);
-        let delta = (look - previous_look) * DEGREE
-            - glam::Vec3::Y * libm::atan2f(previous_forward.x, previous_forward.z);
+        let last_forward = space.root.axes.inverse_transform_vector(self.last_forward);
+        let delta = (look - self.last_look) * DEGREE
+            - glam::Vec3::Y * libm::atan2f(last_forward.x, last_forward.z);
+        self.last_look = look;
+        self.last_forward = space.root.axes.z;
         delta.map(|radians| unwrap_angle(radians, 0.0)) / (DEGREE * dt)
     }
 
@@ -160,11 +180,15 @@ impl State {
                 arm.target,
             ))
         };
-        self.limbs.iter().take(2).filter_map(hand_reach).max_by(|a, b| a.miss.total_cmp(&b.miss))
+        self.limbs
+            .iter()
+            .take(ARM_COUNT)
+            .filter_map(hand_reach)
+            .max_by(|a, b| a.miss.total_cmp(&b.miss))
     }
 
     pub fn pose(&self, pose: &SolvedPose) -> WeaponPose {
-        let (camera, weapon, muzzle) = self.output_joints;
+        let OutputJoints { camera, weapon, muzzle } = self.output_joints;
         let world = |joint| pose.world(joint);
         WeaponPose {
             camera: world(camera),
@@ -186,7 +210,7 @@ impl LimbSolver {
         let Rigid { position, rotation } = target.end;
         BadInput::check_finite(position.length_squared() + rotation.element_sum())?;
         self.end = Some(limb.end());
-        self.target = space.0.transform_point(position);
+        self.target = space.root.transform_point(position);
         let current = LimbTarget::from_pose(limb, space, view);
         let rotation_delta = rotation * current.end.rotation.inverse();
         let hint_gap = target
@@ -197,25 +221,26 @@ impl LimbSolver {
         // less.
         let gap =
             (position - current.end.position).length() + rotation_delta.v.length() + hint_gap * 0.1;
-        let was_solved = std::mem::replace(&mut self.was_solved, gap > MIN_TARGET_DISTANCE);
+        let is_first_solve = !self.was_solved;
+        self.was_solved = gap > MIN_TARGET_DISTANCE;
         if !self.was_solved {
             return Ok(());
         }
         let parent = view.parent_transform(limb.top());
         let top = parent.transform_point(view.local(limb.top()).translation);
-        let pole = target
-            .hint
-            .map(|hint| parent.axes.inverse_transform_vector(space.0.transform_point(hint) - top));
+        let pole = target.hint.map(|hint| {
+            parent.axes.inverse_transform_vector(space.root.transform_point(hint) - top)
+        });
         let end_axes = Mat3::from_rotation(space.rotation_in_world(rotation_delta))
             * view.parent_transform(limb.end()).axes
             * Mat3::from_rotation(view.local(limb.end()).rotation);
         let view = &mut view.reborrow();
-        view.is_first_frame = !was_solved;
-        limb.reach(
-            &mut self.state,
-            &parent,
-            (self.target, pole.unwrap_or_default(), Some(end_axes)),
-            view,
-        )
+        view.is_first_frame = is_first_solve;
+        let request = LimbRequest {
+            target: self.target,
+            pole: pole.unwrap_or_default(),
+            end_axes: Some(end_axes),
+        };
+        limb.reach(&mut self.state, &parent, request, view)
     }
 }

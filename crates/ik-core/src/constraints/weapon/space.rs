@@ -8,17 +8,19 @@ use crate::math::{Affine, Mat3, Quat, Rigid, euler_degrees};
 
 /// The root's transform, without its scale.
 #[derive(Clone, Copy)]
-pub(super) struct RootSpace(pub Affine);
+pub(super) struct RootSpace {
+    pub root: Affine,
+}
 
 impl RootSpace {
     pub fn new(root: usize, view: &ScalarView) -> Self {
         let transform = view.transform(root);
-        Self(Affine { axes: transform.axes.unscaled(), ..transform })
+        Self { root: Affine { axes: transform.axes.unscaled(), ..transform } }
     }
 
     /// A joint's current transform in this space.
     pub fn transform_of(&self, joint: usize, view: &ScalarView) -> Rigid {
-        let root = &self.0;
+        let root = &self.root;
         let transform = view.transform(joint);
         Rigid::from_affine(Affine {
             axes: root.axes.inverse_mul(transform.axes),
@@ -28,9 +30,9 @@ impl RootSpace {
 
     /// Converts a rotation from this space to world axes.
     pub fn rotation_in_world(&self, rotation: Quat) -> Quat {
-        let Mat3 { x, y, z } = self.0.axes;
+        let Mat3 { x, y, z } = self.root.axes;
         let handedness = y.cross(z).dot(x).signum();
-        Quat { v: self.0.axes * rotation.v * handedness, w: rotation.w }.normalize()
+        Quat { v: self.root.axes * rotation.v * handedness, w: rotation.w }.normalize()
     }
 
     pub fn rotate(&self, joint: usize, rotation: Quat, view: &mut ScalarView) {
@@ -42,7 +44,7 @@ impl RootSpace {
     pub fn set_transform(&self, joint: usize, target: Rigid, view: &mut ScalarView) {
         let current = self.transform_of(joint, view);
         self.rotate(joint, target.rotation * current.rotation.inverse(), view);
-        view.translate(joint, self.0.axes * (target.position - current.position));
+        view.translate(joint, self.root.axes * (target.position - current.position));
     }
 }
 

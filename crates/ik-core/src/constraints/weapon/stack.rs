@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::bind::ARM_COUNT;
 use super::layers::{Aim, Collision, Hands, Locomotion, Look, Motion, Recoil, Sway};
 use super::view::{LayerContext, WeaponView};
 use crate::constraint::{BadInput, ScalarView};
@@ -148,7 +149,7 @@ impl Layers {
         hook: fn(&dyn WeaponLayer, &mut WeaponView),
     ) {
         for (entry, state) in self.entries().zip(states) {
-            let before = context.targets.master();
+            let old_master = context.targets.master();
             let mut view = view.reborrow();
             view.is_first_frame = state.is_new;
             hook(
@@ -156,13 +157,17 @@ impl Layers {
                 &mut WeaponView { view, context, state: &mut state.numbers, weight: state.weight },
             );
 
-            let after = context.targets.master();
-            let left_behind = 1.0 - entry.elbow_weight.clamp(0.0, 1.0);
-            if after != before {
-                for hint in
-                    context.targets.limbs[..2].iter_mut().filter_map(|arm| arm.hint.as_mut())
+            let new_master = context.targets.master();
+            let lag_fraction = 1.0 - entry.elbow_weight.clamp(0.0, 1.0);
+            if new_master != old_master {
+                for hint in context.targets.limbs[..ARM_COUNT]
+                    .iter_mut()
+                    .filter_map(|arm| arm.hint.as_mut())
                 {
-                    *hint = hint.lerp(after.offset_to(before).transform_point(*hint), left_behind);
+                    *hint = hint.lerp(
+                        new_master.offset_to(old_master).transform_point(*hint),
+                        lag_fraction,
+                    );
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The interface through which a layer reads and changes its rig.
 
 use super::WeaponInput;
-use super::bind::{Layout, WeaponJoints};
+use super::bind::{Layout, RIGHT_ARM, WeaponJoints};
 use super::retarget::Targets;
 use super::space::{RootSpace, euler};
 use crate::constraint::ScalarView;
@@ -93,7 +93,7 @@ impl WeaponView<'_, '_> {
     /// Casts a ray in the root's space. Returns the distance to the ground or wall that it hits
     /// within `length` metres, if any.
     pub fn cast(&self, from: glam::Vec3, direction: glam::Vec3, length: f32) -> Option<f32> {
-        let root = &self.context.space.0;
+        let root = &self.context.space.root;
         let from = root.transform_point(from.into()) + self.view.origin();
         let direction = (root.axes * Vec3::from(direction)).normalize();
         Some(self.view.cast(Cast::ray(from.into(), direction.into(), length))?.distance)
@@ -179,7 +179,7 @@ impl WeaponView<'_, '_> {
     fn weapon_part(&self, joint: Option<usize>) -> Option<Transform> {
         let LayerContext { weapon_joints, targets, to_pivot, .. } = &*self.context;
         let bone = if weapon_joints.is_right_hand {
-            targets.limb_target(0).end
+            targets.limb_target(RIGHT_ARM).end
         } else {
             targets.master().then(to_pivot.inverse())
         };
@@ -238,7 +238,7 @@ impl WeaponView<'_, '_> {
     pub fn shift_pelvis(&mut self, metres: glam::Vec3) {
         if let Some(pelvis) = self.context.layout.pelvis.filter(|_| metres != glam::Vec3::ZERO) {
             let offset = Vec3::from(metres) * (self.length_scale() * self.weight);
-            self.view.translate(pelvis, self.context.space.0.axes * offset);
+            self.view.translate(pelvis, self.context.space.root.axes * offset);
             self.context.targets.head = self.transform_of(self.context.layout.head);
         }
     }

@@ -21,7 +21,8 @@ pub(super) struct Cone<F> {
 impl<F: Lane> Cone<F> {
     #[inline(always)]
     pub fn clamp(&self, aim: Vec3<F>) -> Vec3<F> {
-        self.axis.rotate_toward(aim, self.angle, self.sideways).0
+        let (clamped, _) = self.axis.rotate_toward(aim, self.angle, self.sideways);
+        clamped
     }
 
     /// Like `rotate_within`, but slower in the lanes of `rolls` where the bone would also roll by
@@ -48,10 +49,10 @@ impl<F: Lane> Cone<F> {
             }
             let change = Quat::from_rotation_arc(self.axis, from, up).inverse()
                 * Quat::from_rotation_arc(self.axis, aim, up);
-            let rotated = atan2(change.v.length(), change.w.magnitude()) * 2.0;
-            rolls_too_fast = rolls_too_fast & max_rotation.less_than(rotated);
+            let change_angle = atan2(change.v.length(), change.w.magnitude()) * 2.0;
+            rolls_too_fast = rolls_too_fast & max_rotation.less_than(change_angle);
             // Aim a little short, since the roll is not proportional to the step.
-            trial_step = (aim - from).length() * (max_rotation / rotated * 0.9);
+            trial_step = (aim - from).length() * (max_rotation / change_angle * 0.9);
         }
         aim
     }
@@ -65,13 +66,13 @@ impl<F: Lane> Cone<F> {
         let normal = from.cross(to);
         let passes_behind =
             from.cross(behind).dot(normal).over(0.0) & behind.cross(to).dot(normal).over(0.0);
-        let half_gap = sin_cos((-self.angle + PI) * 0.5).0;
+        let (half_gap, _) = sin_cos((-self.angle + PI) * 0.5);
         let cuts_deep = behind.dot(normal).magnitude().less_than(half_gap * normal.length());
         let has_gap = self.angle.over(FRAC_PI_2) & self.angle.under(PI);
         let is_far = step.less_than(atan2(normal.length(), from.dot(to)));
         let blocked = has_gap & passes_behind & cuts_deep & is_far;
         let inward = from.perpendicular_toward(self.axis, from.perpendicular_near(self.sideways));
-        let rotated = from.rotate_toward(select::<F, _>(blocked, self.axis, to), step, inward).0;
+        let (rotated, _) = from.rotate_toward(select::<F, _>(blocked, self.axis, to), step, inward);
         let (inside, was_outside) =
             self.axis.rotate_toward(rotated.normalize(), self.angle, self.sideways);
         if !F::any(has_gap & was_outside) {
@@ -89,11 +90,13 @@ impl<F: Lane> Cone<F> {
         let radius = edge.dot(edge_side);
         let height = self.axis * self.axis.dot(edge);
         // chord² = (the chord straight out to the edge)² + both radii · (the chord around)²
-        let chord = sin_cos(step.clamp_to(0.0, PI) * 0.5).0 * 2.0;
+        let (half_chord, _) = sin_cos(step.clamp_to(0.0, PI) * 0.5);
+        let chord = half_chord * 2.0;
         let spare =
             (chord * chord - (height + from_side * radius - from).length_squared()).non_negative();
         let rest = (radius * from.dot(from_side) * 4.0 - spare).non_negative();
         let around = atan2(spare.sqrt(), rest.sqrt()) * 2.0;
-        height + from_side.rotate_toward(edge_side, around, self.axis.cross(from_side)).0 * radius
+        let (side, _) = from_side.rotate_toward(edge_side, around, self.axis.cross(from_side));
+        height + side * radius
     }
 }

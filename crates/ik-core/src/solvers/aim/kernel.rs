@@ -67,18 +67,18 @@ impl<F: Lane> AimRequest<F> {
 
         // A speed limit must act after the weight: at half weight, a target that passes behind
         // would otherwise throw the aim from one side to the other.
-        let limited = max_speed.over(0.0);
+        let has_speed_limit = max_speed.over(0.0);
         let one = weight.splat(1.0);
-        if F::any(limited) {
+        if F::any(has_speed_limit) {
             let angle = atan2(axis.cross(direction).length(), axis.dot(direction));
-            let weighted = Cone { angle: angle * weight, ..cone }.clamp(direction);
+            let weighted_aim = Cone { angle: angle * weight, ..cone }.clamp(direction);
             let cone = Cone { angle: cone.angle * weight, ..cone };
             let last = select::<F, _>(last_aim.is_zero(), axis, cone.clamp(*last_aim));
             direction = select::<F, _>(
-                limited,
+                has_speed_limit,
                 cone.rotate_limiting_roll(
                     last,
-                    weighted,
+                    weighted_aim,
                     max_speed * (DEGREE * dt),
                     !keeps_upright,
                 ),
@@ -95,8 +95,10 @@ impl<F: Lane> AimRequest<F> {
                 parent.axes.inverse_transform_vector(world_up).normalize(),
                 rolled,
             );
-            let roll = Quat::identity(one)
-                .blend(Quat::twist(rolled, upright, new_aim), select::<F, _>(limited, weight, one));
+            let roll = Quat::identity(one).blend(
+                Quat::twist(rolled, upright, new_aim),
+                select::<F, _>(has_speed_limit, weight, one),
+            );
             delta = select::<F, _>(keeps_upright, roll * delta, delta);
         }
 
@@ -110,7 +112,7 @@ impl<F: Lane> AimRequest<F> {
             + world_up.length_squared();
         AimResult {
             rotation,
-            weight: select::<F, _>(limited, one, weight),
+            weight: select::<F, _>(has_speed_limit, one, weight),
             is_finite: (rotation.element_sum() + squares + limits).finite_mask(),
         }
     }

@@ -13,22 +13,31 @@ use crate::math::{Mat3, Quat, Vec3};
 const MAX_PASSES: usize = 3;
 /// The minimum λ, as a fraction of JJᵀ's trace. It keeps the inverse well above `f32`'s rounding.
 const MIN_DAMPING: f32 = 1e-5;
+/// λ is |e|² times a scale that starts here. The scale grows after a failed step and shrinks after
+/// a good one, within these bounds.
+const INITIAL_DAMPING_SCALE: f32 = 0.5;
+const MIN_DAMPING_SCALE: f32 = 0.01;
+const MAX_DAMPING_SCALE: f32 = 1e4;
+const DAMPING_GROWTH: f32 = 10.0;
+const DAMPING_DECAY: f32 = 0.3;
 
 impl ChainPose {
     pub fn dls_refine(&mut self, goal: Vec3, tolerance: f32, steps: u32) {
-        let mut damping_scale = 0.5;
+        let mut damping_scale = INITIAL_DAMPING_SCALE;
         for _ in 0..steps {
             let miss = self.miss(goal);
             if miss <= tolerance {
                 break;
             }
-            match self.try_improve(goal, |chain| chain.dls_step(goal, damping_scale * miss * miss))
-            {
-                1.0 if damping_scale > 1e4 => break,
-                1.0 => damping_scale *= 10.0,
+            let remaining =
+                self.try_improve(goal, |chain| chain.dls_step(goal, damping_scale * miss * miss));
+            match remaining {
+                // The step failed, and was undone.
+                1.0 if damping_scale > MAX_DAMPING_SCALE => break,
+                1.0 => damping_scale *= DAMPING_GROWTH,
                 // A local minimum: the step gained almost nothing.
                 0.9999.. => break,
-                _ => damping_scale = (damping_scale * 0.3).max(0.01),
+                _ => damping_scale = (damping_scale * DAMPING_DECAY).max(MIN_DAMPING_SCALE),
             }
         }
     }
@@ -39,15 +48,22 @@ impl ChainPose {
         let mut error = goal - end;
         joints.iter_mut().for_each(|joint| joint.is_blocked = false);
         for pass in 1..=MAX_PASSES {
-            let free = joints.iter().filter(|joint| !joint.is_blocked);
-            let force =
-                solve_damped(free.flat_map(|joint| jacobian_columns(joint, end)), error, damping);
+            let free_joints = joints.iter().filter(|joint| !joint.is_blocked);
+            let force = solve_damped(
+                free_joints.flat_map(|joint| jacobian_columns(joint, end)),
+                error,
+                damping,
+            );
             let mut met_limit = false;
             for joint in
                 joints.iter_mut().filter(|joint| !joint.is_blocked && joint.range.is_some())
             {
+                if pass == MAX_PASSES {
+                    break;
+                }
                 let mut trial = *joint;
-                if pass < MAX_PASSES && trial.set(rotation_after_step(joint, end, force)) {
+                let is_clamped = trial.set(rotation_after_step(joint, end, force));
+                if is_clamped {
                     let arm = joint.space.inverse_transform_vector(end - joint.position);
                     error = error
                         - joint.space * (trial.rotation * joint.rotation.inverse() * arm - arm);

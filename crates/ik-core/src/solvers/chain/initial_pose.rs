@@ -22,10 +22,16 @@ pub(super) struct BendSides {
 record!(BendSides { animated, posed });
 
 impl ChainPose {
-    /// Bows the animated pose toward the goal. The bend side swivels by at most `swivel` radians
-    /// from last frame's, so that it does not flip as the goal crosses the chain's line or the
-    /// pole's.
-    pub fn set_initial_pose(&mut self, goal: Vec3, pole: Vec3, sides: &mut BendSides, swivel: f32) {
+    /// Bows the animated pose toward the goal. The bend side swivels by at most `max_swivel`
+    /// radians from last frame's, so that it does not flip as the goal crosses the chain's line or
+    /// the pole's.
+    pub fn set_initial_pose(
+        &mut self,
+        goal: Vec3,
+        pole: Vec3,
+        sides: &mut BendSides,
+        max_swivel: f32,
+    ) {
         self.rotating_joints().iter_mut().for_each(|joint| _ = joint.set(joint.animated.rotation));
         self.propagate();
         let line = self.line();
@@ -33,23 +39,25 @@ impl ChainPose {
         // With no pole it curls toward the goal, and so bows away from it.
         let hint = if pole.is_zero() { -toward } else { pole.normalize() };
         let ideal = self.bow() * ANIMATED_BOW_WEIGHT + (hint - line * line.dot(hint));
-        let side = line.swivel(&mut sides.animated, ideal, glam::Vec3::Z.into(), swivel);
+        let side = line.swivel(&mut sides.animated, ideal, glam::Vec3::Z.into(), max_swivel);
 
-        let added = (self.arc_angle(goal) - self.arc_angle(self.end().position)).max(0.0);
-        self.bend(side.cross(line), added);
+        let added_bend = (self.arc_angle(goal) - self.arc_angle(self.end().position)).max(0.0);
+        self.bend(side.cross(line), added_bend);
         // The root keeps its animated direction to the extent that the curl already carries the end
         // toward the goal.
-        let lead = if pole.is_zero() { added * 0.5 } else { f32::INFINITY };
-        let (led, _) = line.rotate_toward(toward, lead, -side);
+        let lead = if pole.is_zero() { added_bend * 0.5 } else { f32::INFINITY };
+        let (led_line, _) = line.rotate_toward(toward, lead, -side);
         let bowed = self.line();
         let normal = side.cross(line);
-        let mut rotation = Quat::from_rotation_arc(line, led, normal)
+        let mut rotation = Quat::from_rotation_arc(line, led_line, normal)
             * Quat::from_rotation_arc(bowed, line, normal);
         if !pole.is_zero() {
-            let carried = Quat::from_rotation_arc(line, led, normal) * side;
-            rotation =
-                Quat::twist(carried, led.swivel(&mut sides.posed, pole, carried, swivel), led)
-                    * rotation;
+            let carried = Quat::from_rotation_arc(line, led_line, normal) * side;
+            rotation = Quat::twist(
+                carried,
+                led_line.swivel(&mut sides.posed, pole, carried, max_swivel),
+                led_line,
+            ) * rotation;
         }
         let root = &mut self.joints[0];
         root.set(rotation * root.rotation);
@@ -61,9 +69,11 @@ impl ChainPose {
     pub fn swivel_toward_pole(&mut self, pole: Vec3, max_angle: f32) {
         let line = self.line();
         let bow = self.bow();
+        // A bow of under a thousandth of the chain's length has no reliable side.
         if !pole.is_zero() && bow.length_squared() > 1e-6 {
             let from = bow.normalize();
-            let to = line.swivel(&mut { from }, pole, from, max_angle);
+            let mut last_side = from;
+            let to = line.swivel(&mut last_side, pole, from, max_angle);
             let root = &mut self.joints[0];
             root.set(Quat::twist(from, to, line) * root.rotation);
             self.propagate();
@@ -81,8 +91,8 @@ impl ChainPose {
         };
         for joint in self.rotating_joints() {
             let [x, y, z] = [random(), random(), random()];
-            let free = || joint.animated.rotation * Quat::from_scaled_axis(Vec3::new(x, y, z));
-            joint.set(joint.range.map_or_else(free, |range| range.sample([x, y, z])));
+            let unlimited = || joint.animated.rotation * Quat::from_scaled_axis(Vec3::new(x, y, z));
+            joint.set(joint.range.map_or_else(unlimited, |range| range.sample([x, y, z])));
         }
         self.propagate();
     }
@@ -95,7 +105,7 @@ impl ChainPose {
     /// The joints' mean offset from the line, as a fraction of the chain's length.
     fn bow(&self) -> Vec3 {
         let sum = self.joints.iter().fold(Vec3::default(), |sum, joint| sum + joint.position);
-        let mean = sum * (self.bones() as f32 * self.length).recip();
+        let mean = sum * (self.bone_count() as f32 * self.length).recip();
         let line = self.line();
         mean - line * line.dot(mean)
     }
@@ -109,7 +119,7 @@ impl ChainPose {
     /// Distributes `radians` about `axis` among the joints after the root, in proportion to the
     /// lengths of the bones beside each.
     fn bend(&mut self, axis: Vec3, radians: f32) {
-        for index in 1..self.bones() {
+        for index in 1..self.bone_count() {
             let fraction =
                 (self.bone(index - 1).length() + self.bone(index).length()) / (2.0 * self.length);
             let joint = &mut self.joints[index];

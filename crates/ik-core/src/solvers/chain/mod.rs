@@ -9,7 +9,7 @@ mod pose;
 mod solver;
 
 pub use plain::{ChainGoal, ChainSolution, ChainState, solve_chain};
-pub(crate) use solver::{ChainRequest, ChainSolver, end_rotation};
+pub(crate) use solver::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 
 use crate::reflect::named_variants;
 

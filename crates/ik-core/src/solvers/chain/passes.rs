@@ -20,7 +20,7 @@ impl ChainPose {
     /// forward pass aims each bone at those positions, from the root down and within its limits.
     fn fabrik_pass(&mut self, goal: Vec3) {
         let mut desired_position = goal;
-        for index in (0..self.bones()).rev() {
+        for index in (0..self.bone_count()).rev() {
             self.joints[index + 1].desired_position = desired_position;
             let bone = self.bone(index);
             let back = self.joints[index].position - desired_position;
@@ -35,9 +35,9 @@ impl ChainPose {
         let mut end = self.end().position;
         for joint in self.rotating_joints().iter_mut().rev() {
             let arm = end - joint.position;
-            let before = joint.rotation;
+            let previous_rotation = joint.rotation;
             joint.aim(arm, goal - joint.position, MAX_CCD_ANGLE);
-            let delta = joint.rotation * before.inverse();
+            let delta = joint.rotation * previous_rotation.inverse();
             end =
                 joint.position + joint.space * (delta * joint.space.inverse_transform_vector(arm));
         }

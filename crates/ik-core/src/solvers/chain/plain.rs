@@ -47,7 +47,7 @@ pub struct ChainSolution {
 pub struct ChainState {
     solver: ChainSolver,
     /// The number of joints in the last solve, or 0 if the next starts from scratch.
-    joints: usize,
+    joint_count: usize,
 }
 
 impl ChainState {
@@ -58,7 +58,7 @@ impl ChainState {
 
     /// Makes the next solve start from scratch, as after a teleport. It keeps the memory.
     pub fn reset(&mut self) {
-        self.joints = 0;
+        self.joint_count = 0;
     }
 }
 
@@ -104,8 +104,9 @@ pub fn solve_chain(
     goal: &ChainGoal,
     dt: f32,
 ) -> Result<ChainSolution, SolveError> {
-    // Taking the count leaves the state reset on every early return.
-    let is_first_frame = std::mem::take(&mut state.joints) != joints.len();
+    let is_first_frame = state.joint_count != joints.len();
+    // Every early return leaves the state reset.
+    state.joint_count = 0;
     let [root, .., end] = &*joints else { return Err(SolveError::TooFewJoints) };
     let (root, end) = (Local::from(root), Local::from(end));
     if !limits.is_empty() && limits.len() != joints.len() {
@@ -139,7 +140,7 @@ pub fn solve_chain(
     for (joint, rotation) in joints.iter_mut().zip(rotations()) {
         joint.rotation = rotation.sanitize().into();
     }
-    state.joints = joints.len();
+    state.joint_count = joints.len();
     Ok(ChainSolution {
         miss: solver.distance_to(request.target),
         converged: solver.distance_to(solver.goal()) <= goal.tolerance,

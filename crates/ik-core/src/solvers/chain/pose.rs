@@ -118,26 +118,26 @@ impl ChainPose {
         self.joints[0].space = Mat3::from_rotation(Quat::IDENTITY);
         self.propagate();
         self.length =
-            (0..self.bones()).map(|bone| self.bone(bone).length()).sum::<f32>().max(1e-12);
+            (0..self.bone_count()).map(|bone| self.bone(bone).length()).sum::<f32>().max(1e-12);
         is_same
     }
 
     /// The number of bones, which is also the number of joints that rotate.
-    pub fn bones(&self) -> usize {
+    pub fn bone_count(&self) -> usize {
         self.joints.len() - 1
     }
 
     pub fn rotating_joints(&mut self) -> &mut [ChainJoint] {
-        let bones = self.bones();
-        &mut self.joints[..bones]
+        let bone_count = self.bone_count();
+        &mut self.joints[..bone_count]
     }
 
     pub fn is_limited(&self) -> bool {
-        self.joints[..self.bones()].iter().any(|joint| joint.range.is_some())
+        self.joints[..self.bone_count()].iter().any(|joint| joint.range.is_some())
     }
 
     pub fn end(&self) -> &ChainJoint {
-        &self.joints[self.bones()]
+        &self.joints[self.bone_count()]
     }
 
     pub fn miss(&self, goal: Vec3) -> f32 {
@@ -151,13 +151,13 @@ impl ChainPose {
 
     /// Forward kinematics.
     pub fn propagate(&mut self) {
-        (0..self.bones()).for_each(|index| self.update_child(index));
+        (0..self.bone_count()).for_each(|index| self.update_child(index));
     }
 
     /// From the root down, aims each bone along what `direction` returns for its joint and the
     /// next.
     pub fn aim_bones(&mut self, direction: impl Fn(&ChainJoint, &ChainJoint) -> Vec3) {
-        for index in 0..self.bones() {
+        for index in 0..self.bone_count() {
             self.update_child(index);
             let (from, to) =
                 (self.bone(index), direction(&self.joints[index], &self.joints[index + 1]));
@@ -177,11 +177,11 @@ impl ChainPose {
     /// Applies a change, and undoes it unless it brings the end nearer to `goal`. Returns the
     /// fraction of the miss that remains: 1 if the change was undone.
     pub fn try_improve(&mut self, goal: Vec3, change: impl FnOnce(&mut Self)) -> f32 {
-        let before = self.miss(goal);
+        let previous_miss = self.miss(goal);
         self.joints.iter_mut().for_each(|joint| joint.saved_rotation = joint.rotation);
         change(self);
-        if self.miss(goal) < before {
-            return self.miss(goal) / before;
+        if self.miss(goal) < previous_miss {
+            return self.miss(goal) / previous_miss;
         }
         self.joints.iter_mut().for_each(|joint| joint.rotation = joint.saved_rotation);
         self.propagate();

@@ -2,9 +2,9 @@
 //! warm start and random restarts for a chain that has limits.
 //!
 //! A chain without limits starts from the animated pose in every frame, so its pose depends on the
-//! clip and the target alone. Limits split the solutions into separate branches, and that approach
-//! would flicker between them. So a limited chain starts from its last solution, and looks for
-//! another branch only when it is stuck.
+//! clip and the target alone. Limits split the possible poses into separate branches, and a chain
+//! that started from the animation in every frame would flicker between them. So a limited chain
+//! starts from its last solution, and looks for another branch only when it is stuck.
 
 use std::f32::consts::TAU;
 
@@ -27,6 +27,21 @@ const JUMP_FRACTION: f32 = 0.125;
 const BRANCH_CHANGE_ANGLE: f32 = 0.7;
 /// How long a chain takes to blend to another branch while its target moves slowly.
 const CROSSFADE_SECONDS: f32 = 0.5;
+/// A goal and pole that move less than this are still: rounding moves a target that rides with the
+/// character.
+const STILL_MOTION: f32 = 1e-5;
+/// The bend side of a chain without limits swivels at most this many radians a second, plus this
+/// many for each chain length that the goal moves.
+const SWIVEL_PER_SECOND: f32 = TAU;
+const SWIVEL_PER_MOTION: f32 = 6.0;
+/// A pass that leaves more than this fraction of the miss has stalled on a limit.
+const STALLED_MISS_FRACTION: f32 = 0.8;
+/// The fraction by which a limited chain relaxes toward the animation for each chain length that
+/// the goal moves, and the most that it does in one frame.
+const RELAX_PER_MOTION: f32 = 2.0;
+const MAX_RELAX_FRACTION: f32 = 0.5;
+/// After a jump, a restart that misses is kept if its miss is below this fraction of the best.
+const RESTART_MISS_FRACTION: f32 = 0.95;
 
 /// What to reach, and how. Vectors and the tolerance are in chain space.
 pub(crate) struct ChainRequest {
@@ -39,6 +54,13 @@ pub(crate) struct ChainRequest {
     pub passes: u32,
     pub dls_steps: u32,
     pub tolerance: f32,
+}
+
+/// The axes of the end joint's parent in chain space, before and after a solve.
+#[derive(Clone, Copy)]
+pub(crate) struct EndParentAxes {
+    pub animated: Mat3,
+    pub solved: Mat3,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,25 +98,26 @@ record!(ChainSolver {
 impl ChainSolver {
     /// Solves a chain, given each joint's local transform and limit from the root to the end.
     ///
-    /// Returns the axes of the end's parent in chain space, before and after, or `None` if an
-    /// input is not finite. The result is in [`rotations`](Self::rotations).
+    /// Returns `None` if an input is not finite. The result is in [`rotations`](Self::rotations).
     pub fn solve(
         &mut self,
         joints: impl ExactSizeIterator<Item = (Local, Option<SwingTwistRange>)>,
         request: &ChainRequest,
         dt: f32,
         is_first_frame: bool,
-    ) -> Option<[Mat3; 2]> {
+    ) -> Option<EndParentAxes> {
         let is_same_pose = self.chain.read(joints);
-        let before = self.chain.end().space;
+        let animated_axes = self.chain.end().space;
         let length = self.chain.length;
         let curve = request.soft.curve();
-        let check = request.target.length_squared()
+        let finite_sum = request.target.length_squared()
             + request.pole.length_squared()
             + request.tolerance
             + curve.element_sum()
             + length * length;
-        check.is_finite().then_some(())?;
+        if !finite_sum.is_finite() {
+            return None;
+        }
         let distance = request.target.length();
         let goal = request.target.normalize_or(request.target)
             * (curve.reach(distance / length).min(1.0) * length);
@@ -104,24 +127,25 @@ impl ChainSolver {
             self.sides = BendSides::default();
             self.solution.clear();
         }
+        // The goal's motion in chain lengths, plus the pole's as a unit vector.
         let moved = (goal - self.goal).length() / length + (pole - self.pole).length();
         if self.chain.is_limited() {
-            // Rounding moves a target that rides with the character.
-            let is_still = is_same_pose && moved < 1e-5;
+            let is_still = is_same_pose && moved < STILL_MOTION;
             self.solve_limited(goal, pole, request, (!is_still).then_some(moved), dt);
         } else {
-            self.chain.set_initial_pose(goal, pole, &mut self.sides, dt * TAU + moved * 6.0);
+            let max_swivel = dt * SWIVEL_PER_SECOND + moved * SWIVEL_PER_MOTION;
+            self.chain.set_initial_pose(goal, pole, &mut self.sides, max_swivel);
             self.converge(goal, request);
             self.goal = goal;
             self.pole = pole;
             self.solution.clear();
         }
-        Some([before, self.chain.end().space])
+        Some(EndParentAxes { animated: animated_axes, solved: self.chain.end().space })
     }
 
     /// The solved local rotation of each joint but the end.
     pub fn rotations(&self) -> impl Iterator<Item = Quat> {
-        self.chain.joints[..self.chain.bones()].iter().map(|joint| joint.rotation)
+        self.chain.joints[..self.chain.bone_count()].iter().map(|joint| joint.rotation)
     }
 
     /// The distance from the solved end to a point in chain space.
@@ -149,21 +173,27 @@ impl ChainSolver {
             if chain.miss(goal) <= request.tolerance {
                 return;
             }
-            // A chain without limits takes every pass: it would jitter if the count varied from
-            // frame to frame.
-            if !is_limited {
+            if is_limited {
+                let remaining = chain.try_improve(goal, |chain| chain.pass(request.method, goal));
+                if remaining > STALLED_MISS_FRACTION {
+                    break;
+                }
+            } else {
+                // Never stop for slow progress: the pass at which that happens would vary from
+                // frame to frame, and the chain would jitter.
                 chain.pass(request.method, goal);
-            } else if chain.try_improve(goal, |chain| chain.pass(request.method, goal)) > 0.8 {
-                break;
             }
         }
+        // A goal at full reach, to within rounding, needs a straight chain, and passes converge on
+        // that too slowly.
         if goal.length() >= chain.length * (1.0 - 1e-6) {
             chain.try_improve(goal, |chain| chain.aim_bones(|_, _| goal));
         }
         chain.dls_refine(goal, request.tolerance, request.dls_steps.min(MAX_ITERATIONS));
     }
 
-    /// One frame of a limited chain. `moved` is `None` if nothing has changed.
+    /// One frame of a limited chain. `moved` is `None` if the animated pose, the limits, the goal
+    /// and the pole are all as they were in the last solve.
     fn solve_limited(
         &mut self,
         goal: Vec3,
@@ -181,9 +211,11 @@ impl ChainSolver {
         } else if let Some(moved) = moved {
             // Relax toward the animation by distance moved, not by time, so that the chain never
             // creeps under a still target.
-            let fraction = (moved * 2.0).min(0.5);
+            let fraction = (moved * RELAX_PER_MOTION).min(MAX_RELAX_FRACTION);
             self.warm_start(fraction);
-            self.chain.swivel_toward_pole(pole, fraction * 2.0);
+            // At most one radian in a frame.
+            let max_swivel = fraction * 2.0;
+            self.chain.swivel_toward_pole(pole, max_swivel);
         } else {
             self.chain.load(&self.solution);
         }
@@ -191,11 +223,13 @@ impl ChainSolver {
             self.goal = goal;
             self.pole = pole;
             self.restarts = 0;
+            // Until the solve is done, `solution` holds its starting pose, to compare with.
             self.chain.save(&mut self.solution);
             self.converge(goal, request);
             // A step may jump across the gap between a hinge's two limits.
             let changed_branch = |(joint, &start): (&ChainJoint, _)| {
-                joint.arc(start, joint.rotation).1 > BRANCH_CHANGE_ANGLE
+                let (_, angle) = joint.arc(start, joint.rotation);
+                angle > BRANCH_CHANGE_ANGLE
             };
             if self.chain.joints.iter().zip(&self.solution).any(changed_branch) {
                 self.crossfade = 1.0;
@@ -204,7 +238,9 @@ impl ChainSolver {
         }
 
         let jump_ratio = if is_first { 1.0 } else { moved.unwrap_or(0.0) / JUMP_FRACTION };
-        if self.try_restarts(request, jump_ratio >= 1.0) {
+        let has_jumped = jump_ratio >= 1.0;
+        let has_new_solution = self.try_restarts(request, has_jumped);
+        if has_new_solution {
             self.crossfade = 1.0;
         }
         let progress = dt / CROSSFADE_SECONDS + jump_ratio * jump_ratio;
@@ -221,12 +257,16 @@ impl ChainSolver {
     /// Applies the last solution on top of this frame's animation, and then relaxes it toward the
     /// animation by `fraction`.
     fn warm_start(&mut self, fraction: f32) {
-        let last = self.solution.iter().zip(&mut self.animated);
-        for (joint, (&solved, animated)) in self.chain.rotating_joints().iter_mut().zip(last) {
-            let now = joint.animated.rotation;
-            joint.set(solved * std::mem::replace(animated, now).inverse() * now);
+        let last_frame = self.solution.iter().zip(&mut self.animated);
+        for (joint, (&solved, last_animated)) in
+            self.chain.rotating_joints().iter_mut().zip(last_frame)
+        {
+            let animated = joint.animated.rotation;
+            joint.set(solved * last_animated.inverse() * animated);
+            *last_animated = animated;
             let carried = joint.rotation;
-            joint.set(now);
+            // `set` clamps, so this gives the animated rotation within the limits.
+            joint.set(animated);
             joint.set(joint.slerp(carried, joint.rotation, fraction));
         }
         self.chain.propagate();
@@ -236,37 +276,39 @@ impl ChainSolver {
     /// found one. Unless the goal has jumped, only a solution that reaches it is worth a crossfade.
     fn try_restarts(&mut self, request: &ChainRequest, has_jumped: bool) -> bool {
         let goal = self.goal;
+        // Within five times the tolerance, or the chain's rounding error, a restart is not worth
+        // it.
         let near_enough = request.tolerance.max(self.chain.length * 1e-5) * 5.0;
         let attempts = if has_jumped { MAX_RESTARTS } else { RESTARTS_PER_FRAME }
             .min(MAX_RESTARTS - self.restarts);
-        let mut best = self.chain.miss(goal);
-        let mut found = false;
+        let mut best_miss = self.chain.miss(goal);
+        let mut has_improved = false;
         for _ in 0..attempts {
-            if best <= near_enough {
+            if best_miss <= near_enough {
                 break;
             }
             self.chain.randomize(self.seed);
             self.chain.dls_refine(goal, request.tolerance, request.dls_steps.min(MAX_ITERATIONS));
             self.seed = self.seed.wrapping_add(1);
-            self.restarts = self.restarts + 1;
+            self.restarts += 1;
             let miss = self.chain.miss(goal);
-            if miss <= near_enough || has_jumped && miss < best * 0.95 {
-                best = miss;
-                found = true;
+            if miss <= near_enough || has_jumped && miss < best_miss * RESTART_MISS_FRACTION {
+                best_miss = miss;
+                has_improved = true;
                 self.chain.save(&mut self.solution);
             }
         }
         self.chain.load(&self.solution);
-        found
+        has_improved
     }
 }
 
 /// The end joint's new local rotation, or `None` if it stays at `rotation`.
 ///
-/// The first argument is what [`ChainSolver::solve`] returned. The joint takes `axes`, in chain
-/// space, if they are given; otherwise, with `keep`, it keeps its orientation in chain space.
+/// The joint takes `axes`, in chain space, if they are given; otherwise, with `keep`, it keeps its
+/// orientation in chain space.
 pub(crate) fn end_rotation(
-    [animated, solved]: [Mat3; 2],
+    EndParentAxes { animated, solved }: EndParentAxes,
     rotation: Quat,
     axes: Option<Mat3>,
     keep: bool,

@@ -11,24 +11,25 @@ const BISECTION_STEPS: usize = 12;
 
 impl<F: Lane> ParticleChain<'_, F> {
     /// The direction nearest to `bone` that is within the angle limit and keeps the bone's end out
-    /// of every collider. The result is only valid in `lanes`.
+    /// of every collider. The result is only valid in the `active` lanes.
     #[inline(always)]
     pub fn constrain(
         &self,
-        base: Vec3<F>,
+        parent: Vec3<F>,
         bone: Vec3<F>,
         animated: Vec3<F>,
         input: &ParticleInput<F>,
-        lanes: F::Mask,
+        active: F::Mask,
     ) -> Vec3<F> {
         let axis = animated.normalize_or(animated);
         let mut direction = bone.normalize_or(axis);
-        let has_cone = self.max_angle.under(std::f32::consts::PI) & !animated.is_zero();
+        let has_cone = self.max_radians.under(std::f32::consts::PI) & !animated.is_zero();
         if F::any(has_cone) {
-            let within = axis.rotate_toward(direction, self.max_angle, axis.any_perpendicular()).0;
+            let (within, _) =
+                axis.rotate_toward(direction, self.max_radians, axis.any_perpendicular());
             direction = select::<F, _>(has_cone, within, direction);
         }
-        let mut touching = lanes & input.length.over(0.0);
+        let mut touching = active & input.length.over(0.0);
         let mut last_cone = BlockedCone::none(input.length);
         let mut away = last_cone.axis;
         for _ in 0..CONTACT_ITERATIONS {
@@ -36,7 +37,7 @@ impl<F: Lane> ParticleChain<'_, F> {
             for collider in 0..self.colliders.len() {
                 let collider = self.colliders.get(collider);
                 let Some((cone, is_inside)) =
-                    collider.blocked_cone(base, direction, input.length, input.params.radius)
+                    collider.blocked_cone(parent, direction, input.length, input.params.radius)
                 else {
                     continue;
                 };
@@ -54,7 +55,7 @@ impl<F: Lane> ParticleChain<'_, F> {
                 return direction;
             }
         }
-        self.find_free_direction(base, direction, away.normalize_or(-direction), input, touching)
+        self.find_free_direction(parent, direction, away.normalize_or(-direction), input, touching)
     }
 
     /// Frees a bone whose end has no exit nearby, as when the gap between three colliders closes on
@@ -63,14 +64,15 @@ impl<F: Lane> ParticleChain<'_, F> {
     #[inline(always)]
     fn find_free_direction(
         &self,
-        base: Vec3<F>,
+        parent: Vec3<F>,
         direction: Vec3<F>,
         away: Vec3<F>,
         input: &ParticleInput<F>,
-        lanes: F::Mask,
+        active: F::Mask,
     ) -> Vec3<F> {
-        let trapped =
-            lanes & self.is_blocked(base, direction, input) & !self.is_blocked(base, away, input);
+        let trapped = active
+            & self.is_blocked(parent, direction, input)
+            & !self.is_blocked(parent, away, input);
         if !F::any(trapped) {
             return direction;
         }
@@ -80,17 +82,17 @@ impl<F: Lane> ParticleChain<'_, F> {
             #[inline(always)]
             |blocked, free| (blocked + free).normalize_or(free.any_perpendicular()),
             #[inline(always)]
-            |middle| self.is_blocked(base, middle, input),
+            |middle| self.is_blocked(parent, middle, input),
         );
         select::<F, _>(trapped, free, direction)
     }
 
     #[inline(always)]
-    fn is_blocked(&self, base: Vec3<F>, direction: Vec3<F>, input: &ParticleInput<F>) -> F::Mask {
+    fn is_blocked(&self, parent: Vec3<F>, direction: Vec3<F>, input: &ParticleInput<F>) -> F::Mask {
         let mut is_blocked = input.length.mask(|_| false);
         for collider in 0..self.colliders.len() {
             let contact = self.colliders.get(collider).blocked_cone(
-                base,
+                parent,
                 direction,
                 input.length,
                 input.params.radius,

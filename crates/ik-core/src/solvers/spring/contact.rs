@@ -32,7 +32,11 @@ lanewise! {
 
 impl<F: Lane> PreparedCollider<F> {
     #[inline(always)]
-    pub fn new(before: Capsule<F>, Capsule { head, tail, radius }: Capsule<F>, weight: F) -> Self {
+    pub fn new(
+        previous: Capsule<F>,
+        Capsule { head, tail, radius }: Capsule<F>,
+        weight: F,
+    ) -> Self {
         let axis = tail - head;
         Self {
             head,
@@ -40,8 +44,8 @@ impl<F: Lane> PreparedCollider<F> {
             gradient: axis * (axis.length_squared() + f32::MIN_POSITIVE).reciprocal(),
             radius,
             weight,
-            head_travel: head - before.head,
-            tail_travel: tail - before.tail,
+            head_travel: head - previous.head,
+            tail_travel: tail - previous.tail,
         }
     }
 
@@ -67,19 +71,19 @@ impl<F: Lane> PreparedCollider<F> {
     #[inline(always)]
     pub fn blocked_cone(
         &self,
-        base: Vec3<F>,
+        parent: Vec3<F>,
         direction: Vec3<F>,
         length: F,
         joint_radius: F,
     ) -> Option<(BlockedCone<F>, F::Mask)> {
-        let (fraction, outward) = self.nearest(base + direction * length);
+        let (fraction, outward) = self.nearest(parent + direction * length);
         let radius = self.clearance(joint_radius);
         let skin = (radius.at_most(length * SKIN_BONE_LENGTHS) * SKIN).at_least(radius * MIN_SKIN);
         let is_inside = outward.length_squared().less_than(radius * (radius - skin * 2.0));
         if !F::any(is_inside) {
             return None;
         }
-        let inward = self.head + self.axis * fraction - base;
+        let inward = self.head + self.axis * fraction - parent;
         let distance = inward.length();
         let axis = inward.normalize_or(-direction);
         let cos =
@@ -143,9 +147,9 @@ impl<F: Lane> BlockedCone<F> {
         }
         let normal = self.axis.cross(other.axis);
         let overlap = self.axis.dot(other.axis);
-        let own_weight = (self.cos - other.cos * overlap) / normal.length_squared();
+        let self_weight = (self.cos - other.cos * overlap) / normal.length_squared();
         let other_weight = (other.cos - self.cos * overlap) / normal.length_squared();
-        let between = self.axis * own_weight + other.axis * other_weight;
+        let between = self.axis * self_weight + other.axis * other_weight;
         let height = ((-between.length_squared() + 1.0) / normal.length_squared()).sqrt();
         let crossing = between + normal * (height * normal.dot(direction).sign());
         // Axes within 2° of each other belong to one capsule, hit again a little further along.

@@ -59,6 +59,7 @@ impl<F: Lane> SpringMemory<F> {
         };
         if F::any(center.is_set) {
             let follows_center = center.is_set & self.had_center.over(0.0);
+            // The difference of the two quaternions, component by component.
             let change = center.rotation + self.center_rotation.scaled(zero - 1.0);
             motion.rotation = (center.rotation * self.center_rotation.inverse()).normalize();
             // A centre that has not rotated must not change a bit of the state.
@@ -89,6 +90,7 @@ impl<F: Lane> ParticleChain<'_, F> {
         let particles = zero + self.particles.len() as f32;
         let colliders = zero + self.colliders.len() as f32;
         let jump = (self.inputs.get(0).animated - self.particles.get(0).animated_at_frame).length();
+        // The counts are whole numbers, so a difference under 0.5 means that they are equal.
         let continues = (memory.particles - particles).magnitude().under(0.5)
             & jump.finite_mask()
             & !teleport.less_than(jump);
@@ -115,42 +117,51 @@ impl<F: Lane> ParticleChain<'_, F> {
 
     /// Takes every fixed step that ends within this frame. Each lane has its own phase, `lag`.
     #[inline(always)]
-    pub fn advance(&mut self, lag: &mut F, dt: f32, lanes: F::Mask) {
+    pub fn advance(&mut self, lag: &mut F, dt: f32, active: F::Mask) {
         let steps = dt.min(MAX_FRAME_SECONDS) * STEPS_PER_SECOND;
-        let due = select::<F, _>(lanes, *lag + steps, *lag);
-        let mut left = due;
+        let steps_due = select::<F, _>(active, *lag + steps, *lag);
+        let mut steps_left = steps_due;
         for taken in 1_u8.. {
-            let runs = lanes & !due.under(f32::from(taken)) & due.finite_mask();
-            if !F::any(runs) {
+            let stepping = active & !steps_due.under(f32::from(taken)) & steps_due.finite_mask();
+            if !F::any(stepping) {
                 break;
             }
             let fraction = (-*lag + f32::from(taken)) * steps.recip();
-            self.step(fraction - steps.recip(), fraction.at_most(fraction.splat(1.0)), runs);
-            left = select::<F, _>(runs, due - f32::from(taken), left);
+            self.step(fraction - steps.recip(), fraction.at_most(fraction.splat(1.0)), stepping);
+            steps_left = select::<F, _>(stepping, steps_due - f32::from(taken), steps_left);
         }
-        *lag = left;
+        *lag = steps_left;
     }
 
-    /// This frame's direction of the bone that starts at `base` and ends at particle `index`. Call
-    /// [`prepare_frame_colliders`](Self::prepare_frame_colliders) first.
+    /// This frame's direction of the bone that starts at `parent` and ends at particle `index`.
+    /// Call [`prepare_frame_colliders`](Self::prepare_frame_colliders) first.
     ///
     /// It interpolates directions between the last two steps, not positions, which would jitter
     /// against the root whenever frames and steps are out of phase.
     #[inline(always)]
-    pub fn output_direction(&self, index: usize, base: Vec3<F>, lag: F, lanes: F::Mask) -> Vec3<F> {
+    pub fn output_direction(
+        &self,
+        index: usize,
+        parent: Vec3<F>,
+        lag: F,
+        active: F::Mask,
+    ) -> Vec3<F> {
         let particle = self.particles.get(index);
         let last_bone = particle.position - self.particles.get(index - 1).position;
         let bone = particle.previous_bone.lerp(last_bone, lag);
-        self.constrain(base, bone, self.animated_bone(index), &self.inputs.get(index), lanes)
+        self.constrain(parent, bone, self.animated_bone(index), &self.inputs.get(index), active)
     }
 
-    /// The lanes in which the whole frame was finite. `check` is the sum from
+    /// The lanes in which the whole frame was finite. `finite_sum` is the sum from
     /// [`end_frame`](Self::end_frame), plus a sum of the output.
     #[inline(always)]
-    pub fn is_finite(&self, memory: &SpringMemory<F>, teleport: F, check: F) -> F::Mask {
+    pub fn is_finite(&self, memory: &SpringMemory<F>, teleport: F, finite_sum: F) -> F::Mask {
         // Infinity is allowed and means no limit, but NaN is bad input.
-        let limits = teleport.clamp_to(0.0, 1.0) + self.max_angle.clamp_to(0.0, 1.0);
-        (check + limits + memory.center.length_squared() + memory.center_rotation.element_sum())
-            .finite_mask()
+        let limits = teleport.clamp_to(0.0, 1.0) + self.max_radians.clamp_to(0.0, 1.0);
+        (finite_sum
+            + limits
+            + memory.center.length_squared()
+            + memory.center_rotation.element_sum())
+        .finite_mask()
     }
 }

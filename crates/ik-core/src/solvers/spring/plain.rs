@@ -144,21 +144,23 @@ fn simulate(
     set_inputs(&mut chain, origin, animated, params, colliders);
 
     let teleport = params.teleport_distance;
-    let continues = chain.resume(memory, origin, &SpringCenter::none(0.0), teleport, true);
+    // With `f32` as the lane type, a mask is a `bool`, and any number serves as the lanes' token.
+    let active = true;
+    let continues = chain.resume(memory, origin, &SpringCenter::none(0.0), teleport, active);
     chain.advance(&mut memory.lag, dt, continues);
 
     chain.prepare_frame_colliders();
-    let mut base = Vec3::ZERO;
-    let mut check = origin.length_squared();
+    let mut parent = Vec3::ZERO;
+    let mut finite_sum = origin.length_squared();
     out[0] = root;
     for (index, position) in out.iter_mut().enumerate().skip(1) {
-        let direction = chain.output_direction(index, base, memory.lag, true);
-        base = base + direction * chain.inputs.get(index).length;
-        check += base.length_squared();
-        *position = (origin + base).into();
+        let direction = chain.output_direction(index, parent, memory.lag, active);
+        parent = parent + direction * chain.inputs.get(index).length;
+        finite_sum += parent.length_squared();
+        *position = (origin + parent).into();
     }
-    check += chain.end_frame();
-    SolveError::check_finite(chain.is_finite(memory, teleport, check))
+    finite_sum += chain.end_frame();
+    SolveError::check_finite(chain.is_finite(memory, teleport, finite_sum))
 }
 
 fn set_inputs(
@@ -170,8 +172,9 @@ fn set_inputs(
 ) {
     let relative = |point: glam::Vec3| Vec3::from(point) - origin;
     let &SpringParams { stiffness, damping, drag, gravity, radius, .. } = params;
-    let params =
-        ParticleParams { stiffness, damping, drag, gravity: gravity.into(), radius }.clamped(1.0);
+    let length_scale = 1.0;
+    let params = ParticleParams { stiffness, damping, drag, gravity: gravity.into(), radius }
+        .clamped(length_scale);
     chain.set_root(Vec3::ZERO, params);
     for (index, bone) in animated.windows(2).enumerate() {
         chain

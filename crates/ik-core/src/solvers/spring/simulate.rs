@@ -66,10 +66,10 @@ impl<F: Lane> ParticleParams<F> {
 }
 
 impl<F: Lane> ParticleInput<F> {
-    /// The joint at `animated`, whose parent is at `base`.
+    /// The joint at `animated`, whose parent is at `parent`.
     #[inline(always)]
-    pub fn new(base: Vec3<F>, animated: Vec3<F>, params: ParticleParams<F>) -> Self {
-        Self { animated, length: (animated - base).length(), params }
+    pub fn new(parent: Vec3<F>, animated: Vec3<F>, params: ParticleParams<F>) -> Self {
+        Self { animated, length: (animated - parent).length(), params }
     }
 }
 
@@ -106,13 +106,18 @@ impl<F: Lane> Particle<F> {
         let step_stiffness = params.stiffness * (STEP * STEP);
         let implicitness = step_stiffness / (step_stiffness + 1.0);
         let spring_force =
-            (goal.before.lerp(goal.now, implicitness) - self.position) * params.stiffness;
-        let impulse = (spring_force + params.gravity) * step_stiffness.splat(STEP)
-            + goal.travel * params.damping;
+            (goal.start.lerp(goal.end, implicitness) - self.position) * params.stiffness;
+        let impulse = scaled(spring_force + params.gravity, STEP) + goal.travel * params.damping;
         (self.velocity + impulse)
             * ((params.damping + params.drag) * STEP + step_stiffness * implicitness + 1.0)
                 .reciprocal()
     }
+}
+
+/// `vector` times a factor that is the same in every lane.
+#[inline(always)]
+fn scaled<F: Lane>(vector: Vec3<F>, factor: f32) -> Vec3<F> {
+    vector * vector.x.splat(factor)
 }
 
 /// A view of a chain's state and scratch memory. The first particle is the root, which follows the
@@ -130,7 +135,7 @@ pub(crate) struct ParticleChain<'a, F: Lane> {
     pub colliders: Table<'a, F, PreparedCollider<F>>,
     pub follows_parent: F::Mask,
     /// The maximum angle between a bone and its animated direction, in radians.
-    pub max_angle: F,
+    pub max_radians: F,
 }
 
 impl ParticleChain<'_, f32> {
@@ -149,16 +154,17 @@ impl ParticleChain<'_, f32> {
 }
 
 impl<'a, F: Lane> ParticleChain<'a, F> {
-    /// Takes the chain's tables off the front of `cells`. `max_angle` is in degrees.
+    /// Takes the chain's tables off the front of `cells`.
     #[inline(always)]
     pub fn new(
         cells: &mut &'a mut [F::Stored],
         particles: usize,
         colliders: usize,
         follows_parent: F::Mask,
-        max_angle: F,
+        max_degrees: F,
     ) -> Self {
-        let lanes = max_angle;
+        // Any lane value serves as proof that the CPU supports the lanes' instructions.
+        let lanes = max_degrees;
         Self {
             particles: Table::take(lanes, cells, particles),
             last_capsules: Table::take(lanes, cells, colliders),
@@ -167,7 +173,7 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
             collider_weights: Table::take(lanes, cells, colliders),
             colliders: Table::take(lanes, cells, colliders),
             follows_parent,
-            max_angle: max_angle * DEGREE,
+            max_radians: max_degrees * DEGREE,
         }
     }
 
@@ -207,78 +213,82 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
     /// Puts the chain at rest in the animated pose, but outside the colliders, so that they give it
     /// no impulse.
     #[inline(always)]
-    pub fn snap(&mut self, lanes: F::Mask) {
+    pub fn snap(&mut self, active: F::Mask) {
         self.prepare_frame_colliders();
-        let mut base = self.inputs.get(0).animated;
-        let mut animated_base = self.inputs.get(0).animated;
+        let mut parent = self.inputs.get(0).animated;
+        let mut animated_parent = self.inputs.get(0).animated;
         for index in 0..self.particles.len() {
             let input = self.inputs.get(index);
             let animated = input.animated;
-            let bone = input.animated - animated_base;
-            let bone = self.constrain(base, bone, bone, &input, lanes) * input.length;
+            let bone = input.animated - animated_parent;
+            let bone = self.constrain(parent, bone, bone, &input, active) * input.length;
             let velocity = Vec3::splat(input.length, glam::Vec3::ZERO);
             let at_rest = Particle {
-                position: base + bone,
+                position: parent + bone,
                 velocity,
                 previous_bone: bone,
                 animated_at_step: animated,
                 animated_at_frame: animated,
             };
-            self.particles.set_where(lanes, index, at_rest);
-            base = at_rest.position;
-            animated_base = animated;
+            self.particles.set_where(active, index, at_rest);
+            parent = at_rest.position;
+            animated_parent = animated;
         }
     }
 
-    /// One fixed step, from `start_fraction` to `fraction` of the frame, in the lanes of `runs`.
+    /// One fixed step, from `start_fraction` to `fraction` of the frame, in the lanes of `active`.
     #[inline(always)]
-    pub fn step(&mut self, start_fraction: F, fraction: F, runs: F::Mask) {
+    pub fn step(&mut self, start_fraction: F, fraction: F, active: F::Mask) {
         for index in 0..self.colliders.len() {
             let (from, to) = (self.last_capsules.get(index), self.capsules.get(index));
-            let (before, now) = (from.lerp(to, start_fraction), from.lerp(to, fraction));
+            let (start, end) = (from.lerp(to, start_fraction), from.lerp(to, fraction));
             self.colliders
-                .set(index, PreparedCollider::new(before, now, self.collider_weights.get(index)));
+                .set(index, PreparedCollider::new(start, end, self.collider_weights.get(index)));
         }
-        let mut old_base = self.particles.get(0);
-        let root = old_base.animated_at_frame.lerp(self.inputs.get(0).animated, fraction);
-        let mut base = Particle { position: root, animated_at_step: root, ..old_base };
-        self.particles.set_where(runs, 0, base);
+        let mut old_parent = self.particles.get(0);
+        let root = old_parent.animated_at_frame.lerp(self.inputs.get(0).animated, fraction);
+        let mut parent = Particle { position: root, animated_at_step: root, ..old_parent };
+        self.particles.set_where(active, 0, parent);
         let mut swing = AccumulatedSwing::none(fraction);
         for index in 1..self.particles.len() {
             let old = self.particles.get(index);
             let input = self.inputs.get(index);
             let animated_at_step = old.animated_at_frame.lerp(input.animated, fraction);
-            let mut goal = SpringGoal::animated(&old_base, &old, &base, animated_at_step);
+            let mut goal = SpringGoal::animated(&old_parent, &old, &parent, animated_at_step);
             if F::any(self.follows_parent) {
-                let swung = swing.goal(&old_base, &old, &base, animated_at_step);
+                let swung = swing.goal(&old_parent, &old, &parent, animated_at_step);
                 goal = select::<F, _>(self.follows_parent, swung, goal);
             }
-            let mut free =
-                old.position + old.velocity_after(&input.params, &goal) * fraction.splat(STEP);
+            let mut unconstrained =
+                old.position + scaled(old.velocity_after(&input.params, &goal), STEP);
             for collider in 0..self.colliders.len() {
-                free = self.colliders.get(collider).sweep(old.position, free, input.params.radius);
+                unconstrained = self.colliders.get(collider).sweep(
+                    old.position,
+                    unconstrained,
+                    input.params.radius,
+                );
             }
             let direction = self.constrain(
-                base.position,
-                free - base.position,
-                animated_at_step - base.animated_at_step,
+                parent.position,
+                unconstrained - parent.position,
+                animated_at_step - parent.animated_at_step,
                 &input,
-                runs,
+                active,
             );
-            let position = base.position + direction * input.length;
-            let velocity = (position - old.position) * position.x.splat(STEPS_PER_SECOND);
+            let position = parent.position + direction * input.length;
+            let velocity = scaled(position - old.position, STEPS_PER_SECOND);
             let particle = Particle {
                 position,
                 velocity,
-                previous_bone: old.position - old_base.position,
+                previous_bone: old.position - old_parent.position,
                 animated_at_step,
                 ..old
             };
-            self.particles.set_where(runs, index, particle);
+            self.particles.set_where(active, index, particle);
             if F::any(self.follows_parent) {
-                swing = swing.with_bone(&goal, [&old_base, &old], [&base, &particle]);
+                swing = swing.with_bone(&goal, [&old_parent, &old], [&parent, &particle]);
             }
-            (old_base, base) = (old, particle);
+            (old_parent, parent) = (old, particle);
         }
     }
 
@@ -295,12 +305,12 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
     /// Stores this frame's pose for the next, and returns a sum that is finite if the state is.
     #[inline(always)]
     pub fn end_frame(&mut self) -> F {
-        let mut check = self.max_angle.splat(0.0);
+        let mut finite_sum = self.max_radians.splat(0.0);
         for index in 0..self.particles.len() {
             let particle = self.particles.get(index);
             let input = self.inputs.get(index);
             self.particles.set(index, Particle { animated_at_frame: input.animated, ..particle });
-            check = check
+            finite_sum = finite_sum
                 + particle.velocity.length_squared()
                 + particle.position.length_squared()
                 + input.element_sum()
@@ -310,13 +320,13 @@ impl<'a, F: Lane> ParticleChain<'a, F> {
         for index in 0..self.colliders.len() {
             let capsule = self.capsules.get(index);
             self.last_capsules.set(index, capsule);
-            check = check
+            finite_sum = finite_sum
                 + capsule.head.length_squared()
                 + capsule.tail.length_squared()
                 + capsule.radius * capsule.radius
                 + self.collider_weights.get(index);
         }
-        check
+        finite_sum
     }
 
     /// The animated bone that ends at this particle.

@@ -105,6 +105,7 @@ impl SwingTwistRange<f32> {
     /// rotation.
     pub fn sample(&self, [side, front, twist]: [f32; 3]) -> Quat {
         let across = self.axis.any_perpendicular();
+        // 0.7 is about 1/√2, which keeps the corners of the square of samples inside the cone.
         let swing =
             (across * side + self.axis.cross(across) * front) * (self.swing.degrees * DEGREE * 0.7);
         let twist = Quat::from_axis_angle(self.axis, twist * self.twist.degrees * DEGREE);

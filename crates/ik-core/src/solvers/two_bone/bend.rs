@@ -12,6 +12,8 @@ const NEAR_POLE: f32 = 0.25;
 const NEAR_OPPOSITE: f32 = -0.88;
 /// Enough for a thigh that a cartoon jump scales by 0.7 to 1.35 along its length.
 const STRETCH_ITERATIONS: usize = 6;
+/// A sum or product of unit vectors whose squared length is below this has no reliable direction.
+const MIN_LENGTH_SQUARED: f32 = 1e-8;
 
 /// What a limb reaches for, in limb space.
 pub(crate) struct LimbGoal<F> {
@@ -127,16 +129,23 @@ impl<F: Lane> Limb<F> {
         let no_pole = goal.pole.is_zero();
         let pole = goal.pole.normalize();
         // With a pole, ignore the plane of a slight bend: keeping it would only roll the limb over.
-        let added = (triangle.chord() - (upper - lower).length()).non_negative();
-        let hinge =
-            memory.hinge(self, upper, lower, select::<F, _>(no_pole, added, added.splat(1.0)));
+        let added_bend = (triangle.chord() - (upper - lower).length()).non_negative();
+        let hinge = memory.hinge(
+            self,
+            upper,
+            lower,
+            select::<F, _>(no_pole, added_bend, added_bend.splat(1.0)),
+        );
         let line = upper * triangle.a + lower * triangle.b;
-        let animated_along =
-            select_unlikely::<F, _>(line.length_squared().under(1e-8), hinge.cross(upper), line)
-                .normalize_or(upper);
+        let animated_along = select_unlikely::<F, _>(
+            line.length_squared().under(MIN_LENGTH_SQUARED),
+            hinge.cross(upper),
+            line,
+        )
+        .normalize_or(upper);
         let animated_side = animated_along.cross(hinge);
         let animated_side = select_unlikely::<F, _>(
-            animated_side.length_squared().under(1e-8),
+            animated_side.length_squared().under(MIN_LENGTH_SQUARED),
             animated_along.any_perpendicular(),
             animated_side.normalize(),
         );
@@ -175,20 +184,23 @@ impl<F: Lane> Limb<F> {
     ) -> Bend<F> {
         // Lengths are fractions of the animated limb's.
         let upper = self.upper.length() / self.length();
-        let mut assumed = self.lower.length() / self.length();
+        let mut assumed_length = self.lower.length() / self.length();
         let mut step = upper.splat(0.0);
-        let mut last_actual = assumed;
+        let mut last_actual_length = assumed_length;
         for _ in 0..STRETCH_ITERATIONS {
-            let actual = self.lower_length_after(&bend) / self.length();
+            let actual_length = self.lower_length_after(&bend) / self.length();
             // The epsilon and the bounds keep a step that is only rounding from setting the slope.
-            let slope = ((actual - last_actual) * step / (step * step + 1e-12)).clamp_to(-8.0, 0.8);
+            let slope = ((actual_length - last_actual_length) * step / (step * step + 1e-12))
+                .clamp_to(-8.0, 0.8);
             // Overshooting the actual length by over 2% of the limb makes a badly squashed limb
             // diverge.
-            let max_step = (actual - assumed).magnitude() + 0.02;
-            step = ((actual - assumed) / (-slope + 1.0)).at_least(-max_step).at_most(max_step);
-            assumed = (assumed + step).non_negative();
-            last_actual = actual;
-            let length = upper + assumed;
+            let max_step = (actual_length - assumed_length).magnitude() + 0.02;
+            step = ((actual_length - assumed_length) / (-slope + 1.0))
+                .at_least(-max_step)
+                .at_most(max_step);
+            assumed_length = (assumed_length + step).non_negative();
+            last_actual_length = actual_length;
+            let length = upper + assumed_length;
             bend = self.fit(bones, &Triangle::new(upper / length, goal.reach / length), plane);
         }
         bend
@@ -204,20 +216,17 @@ impl<F: Lane> Limb<F> {
         let (new_upper, new_lower) = triangle.bone_directions(plane);
         let normal = plane.side.cross(plane.along);
         Bend {
-            upper: align((upper, plane.animated_normal), (new_upper, normal)),
-            lower: align((lower, plane.animated_normal), (new_lower, normal)),
+            upper: align(upper, plane.animated_normal, new_upper, normal),
+            lower: align(lower, plane.animated_normal, new_lower, normal),
         }
     }
 }
 
 /// The rotation that takes one bone direction and bend-plane normal to another.
 #[inline(always)]
-fn align<F: Lane>(
-    (from, from_normal): (Vec3<F>, Vec3<F>),
-    (to, to_normal): (Vec3<F>, Vec3<F>),
-) -> Quat<F> {
+fn align<F: Lane>(from: Vec3<F>, from_normal: Vec3<F>, to: Vec3<F>, to_normal: Vec3<F>) -> Quat<F> {
     let from_normal = from.perpendicular_near(from_normal);
-    let before = Mat3 { x: from, y: from_normal, z: from.cross(from_normal) };
-    let after = Mat3 { x: to, y: to_normal, z: to.cross(to_normal) };
-    (after * before.transposed()).orthonormal_rotation()
+    let from_axes = Mat3 { x: from, y: from_normal, z: from.cross(from_normal) };
+    let to_axes = Mat3 { x: to, y: to_normal, z: to.cross(to_normal) };
+    (to_axes * from_axes.transposed()).orthonormal_rotation()
 }

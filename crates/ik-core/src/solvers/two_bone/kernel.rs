@@ -28,8 +28,8 @@ impl<F: Lane> TwoBoneRequest<F> {
         let goal = LimbGoal { offset, reach: soft.reach(offset.length() / limb.length()), pole };
         let bend = limb.bend(&goal, memory, dt);
         let mut rotations = limb.local_rotations(&bend);
-        let kept = limb.end_rotated_by(Quat::identity(offset.x), &bend, &rotations);
-        rotations.end = select::<F, _>(keeps_end, kept, rotations.end);
+        let kept_rotation = limb.end_rotated_by(Quat::identity(offset.x), &bend, &rotations);
+        rotations.end = select::<F, _>(keeps_end, kept_rotation, rotations.end);
         (bend, rotations)
     }
 

@@ -18,6 +18,8 @@ const SWIVEL_PER_RADIAN: f32 = 3.0;
 /// How strongly the remembered hinge outweighs a slight bend. At this a knee 5° past straight is
 /// pushed only 2° further before it comes forward.
 const HINGE_WEIGHT: f32 = 20.0;
+/// A limb hangs down if the Y of its direction is below this: within 26° of straight down.
+const HANGING_Y: f32 = -0.9;
 
 lanewise! {
     pub(crate) struct LimbMemory<F> {
@@ -54,7 +56,7 @@ impl LimbMemory<f32> {
     /// Guesses the hinge of a straight limb: knees point forward and elbows back. `to_root` takes
     /// limb space to the character's, where a limb that hangs down counts as a leg.
     pub fn for_straight_limb(limb: &Limb<f32>, to_root: Mat3) -> Self {
-        let hangs_down = (to_root * (limb.upper + limb.lower)).normalize().y < -0.9;
+        let hangs_down = (to_root * (limb.upper + limb.lower)).normalize().y < HANGING_Y;
         let side = to_root.inverse_transform_vector(Vec3::from(if hangs_down {
             glam::Vec3::Z
         } else {
@@ -83,7 +85,7 @@ impl LimbMemory<f32> {
 }
 
 impl<F: Lane> LimbMemory<F> {
-    /// The axis to bend about. `added` is the bend that the solve adds, as a chord of the unit
+    /// The axis to bend about. `added_bend` is the bend that the solve adds, as a chord of the unit
     /// circle.
     #[inline(always)]
     pub(super) fn hinge(
@@ -91,7 +93,7 @@ impl<F: Lane> LimbMemory<F> {
         limb: &Limb<F>,
         upper: Vec3<F>,
         lower: Vec3<F>,
-        added: F,
+        added_bend: F,
     ) -> Vec3<F> {
         let bend = upper.cross(lower);
         let sine = bend.length();
@@ -105,10 +107,10 @@ impl<F: Lane> LimbMemory<F> {
         self.min_bend_sine = select::<F, _>(clear.less_than(sine), clear, self.min_bend_sine);
         // A slight bend keeps its own plane, but the added bend uses the remembered hinge. The
         // epsilon decides for a perfectly straight limb, and is far above the rounding in `bend`.
-        let added = added * HINGE_WEIGHT + 1e-4;
+        let added_bend = added_bend * HINGE_WEIGHT + 1e-4;
         let uncertainty = (-sine * (1.0 / CLEAR_BEND) + 1.0).non_negative();
-        let remembered = limb.rotations.upper * self.hinge;
-        (bend + remembered * (added * uncertainty)).normalize_or(remembered)
+        let remembered_hinge = limb.rotations.upper * self.hinge;
+        (bend + remembered_hinge * (added_bend * uncertainty)).normalize_or(remembered_hinge)
     }
 
     /// The side to put the middle joint on: `ideal`, but at a bounded speed where that is unstable,
@@ -127,17 +129,20 @@ impl<F: Lane> LimbMemory<F> {
         let mut side = ideal;
         let mut lagging = zero;
         if F::any(bounded) {
-            let allowed =
+            let max_swivel =
                 (along - self.along).length() * SWIVEL_PER_RADIAN + dt * SWIVEL_PER_SECOND;
             let last_side = along.perpendicular_toward(self.side, ideal);
-            let (rotated, short) = last_side.rotate_toward(
+            let (rotated, falls_short) = last_side.rotate_toward(
                 ideal,
-                select::<F, _>(undecided, zero, allowed),
+                select::<F, _>(undecided, zero, max_swivel),
                 along.cross(last_side),
             );
-            side =
-                select::<F, _>(bounded & short, along.perpendicular_toward(rotated, ideal), ideal);
-            lagging = select::<F, _>(bounded & short, zero + 1.0, zero);
+            side = select::<F, _>(
+                bounded & falls_short,
+                along.perpendicular_toward(rotated, ideal),
+                ideal,
+            );
+            lagging = select::<F, _>(bounded & falls_short, zero + 1.0, zero);
         }
         self.along = along;
         self.side = side;

@@ -91,7 +91,9 @@ pub fn solve_two_bone(
         soft: goal.soft.curve(),
         keeps_end: goal.keep_end_rotation,
     };
-    let (bend, mut rotations) = request.solve(&limb, &mut memory, 0.0);
+    // With no last frame to swivel from, the time step does not matter.
+    let dt = 0.0;
+    let (bend, mut rotations) = request.solve(&limb, &mut memory, dt);
     if let Some(rotation) = goal.end_rotation {
         let axes = Mat3::from_rotation(Quat::from(rotation).sanitize()).mirrored_by(end.scale);
         rotations.end = limb.end_with_axes(axes, &bend, &rotations);

@@ -52,7 +52,8 @@ impl<F: Lane> Limb<F> {
     }
 
     /// The local rotation that leaves the end bone rotated by `delta` from its animated orientation
-    /// in limb space. `bent` is the result of [`bent`](Self::bent) for `bend`.
+    /// in limb space. `bent` is the result of [`local_rotations`](Self::local_rotations) for
+    /// `bend`.
     #[inline(always)]
     pub fn end_rotated_by(
         &self,
@@ -71,7 +72,7 @@ impl<F: Lane> Limb<F> {
     }
 
     /// The local rotation that gives the end bone these axes in limb space. `bent` is the result of
-    /// [`bent`](Self::bent) for `bend`.
+    /// [`local_rotations`](Self::local_rotations) for `bend`.
     #[inline(always)]
     pub fn end_with_axes(&self, axes: Mat3<F>, bend: &Bend<F>, bent: &LimbRotations<F>) -> Quat<F> {
         let mut parent = Mat3::from_rotation(bend.lower) * self.end_parent;

@@ -3,16 +3,16 @@
 
 use super::context::FootContext;
 use super::pose::FootPose;
+use crate::constraints::common::MIN_DT;
 use crate::math::Vec3;
 use crate::reflect::record;
 
-/// A foot is planted below the first set of thresholds, and released above the second.
-///
-/// Each set holds a height in leg lengths, a speed over the ground in metres per second, and the
-/// fraction of the root's speed that is added to that speed, since no clip matches its travel
-/// exactly. A swinging foot moves at twice the root's speed or more.
-const PLANT_THRESHOLDS: [f32; 3] = [0.03, 0.12, 0.45];
-const RELEASE_THRESHOLDS: [f32; 3] = [0.05, 0.2, 0.7];
+/// A foot is planted once it is below both this height and this speed.
+const PLANT_THRESHOLDS: Thresholds =
+    Thresholds { height: 0.03, speed: 0.12, root_speed_fraction: 0.45 };
+/// A foot is released once it is above either this height or this speed.
+const RELEASE_THRESHOLDS: Thresholds =
+    Thresholds { height: 0.05, speed: 0.2, root_speed_fraction: 0.7 };
 /// Backward sliding up to this multiple of the root's speed counts as a mismatch between the clip's
 /// speed and the root's, not as dragging.
 const SPEED_MISMATCH: f32 = 0.3;
@@ -21,6 +21,19 @@ const MAX_DRAG_SPEED: f32 = 5.0;
 /// If a clip's feet never reach the floor, their lowest height is used as the floor, up to this
 /// many leg lengths.
 const MAX_FLOOR_HEIGHT: f32 = 0.1;
+/// The current pivot counts as this many metres lower, so that it stays when points are almost
+/// level.
+const PIVOT_BIAS: f32 = 1e-4;
+
+struct Thresholds {
+    /// Height above the floor, in leg lengths.
+    height: f32,
+    /// Speed over the ground, in metres per second.
+    speed: f32,
+    /// The fraction of the root's speed that is added to `speed`, since no clip matches its travel
+    /// exactly. A swinging foot moves at twice the root's speed or more.
+    root_speed_fraction: f32,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct ContactDetector {
@@ -46,12 +59,7 @@ record!(ContactDetector {
 impl ContactDetector {
     /// Updates the contact from `pose`. The root has moved by `root_delta` relative to its ground
     /// in the `dt` seconds before it.
-    pub fn update(
-        &mut self,
-        pose: &FootPose,
-        (dt, root_delta): (f32, Vec3),
-        context: &FootContext,
-    ) {
+    pub fn update(&mut self, pose: &FootPose, dt: f32, root_delta: Vec3, context: &FootContext) {
         let root = &context.root;
         let points =
             pose.points.map(|point| root.axes.inverse_transform_vector(point - root.position));
@@ -68,34 +76,35 @@ impl ContactDetector {
         } else if dt == 0.0 {
             return;
         }
-        // The small bias keeps the current pivot when points are almost level.
-        let height = |point: usize| {
+        let point_height = |point: usize| {
             pose.clip_heights[point].max(self.clip_heights[point])
-                - if point == self.pivot { 1e-4 } else { 0.0 }
+                - if point == self.pivot { PIVOT_BIAS } else { 0.0 }
         };
-        self.pivot = (0..3).min_by(|&a, &b| height(a).total_cmp(&height(b))).unwrap_or(0);
+        self.pivot =
+            (0..3).min_by(|&a, &b| point_height(a).total_cmp(&point_height(b))).unwrap_or(0);
         self.floor = self.floor.min(pose.min_clip_height()).max(0.0);
 
         // Leave out the root's rotation, which the lock resists.
         let displacement = context
             .horizontal(root.axes * (points[self.pivot] - self.points[self.pivot]) + root_delta);
         // A foot that the clip drags backward still bears weight.
-        let dragged = context.travel_time(displacement).clamp(-MAX_DRAG_SPEED * dt, 0.0);
-        let [height, speed, root_speed_fraction] =
+        let drag_time = context.travel_time(displacement).clamp(-MAX_DRAG_SPEED * dt, 0.0);
+        let Thresholds { height, speed, root_speed_fraction } =
             if self.bears_weight { RELEASE_THRESHOLDS } else { PLANT_THRESHOLDS };
         let max_speed = speed * context.view.length_scale().max(1.0)
             + root_speed_fraction * context.velocity.length();
         let is_still =
-            (displacement - context.velocity * dragged).length() <= max_speed * dt.max(1e-4);
+            (displacement - context.velocity * drag_time).length() <= max_speed * dt.max(MIN_DT);
         let was_bearing = self.bears_weight;
         self.bears_weight =
             is_still && pose.min_clip_height() < self.floor + height * pose.leg_length;
         if self.bears_weight {
             if !was_bearing {
-                (self.slide, self.dragged) = Default::default();
+                self.slide = Vec3::default();
+                self.dragged = 0.0;
             }
             self.slide = self.slide + displacement;
-            self.dragged += (-dragged - SPEED_MISMATCH * dt).max(0.0) * context.velocity.length();
+            self.dragged += (-drag_time - SPEED_MISMATCH * dt).max(0.0) * context.velocity.length();
         }
         self.points = points;
         self.clip_heights = pose.clip_heights;

@@ -14,6 +14,15 @@ const MIN_EDGE_HEIGHT: f32 = 0.025;
 const WALL_NORMAL_LIMIT: f32 = 0.5;
 /// The gap that a foot keeps from a wall, in metres.
 const WALL_GAP: f32 = 0.003;
+/// A root faster than this many leg lengths per second is walking.
+pub(super) const WALKING_SPEED: f32 = 0.3;
+/// A ground query searches from an ankle this many leg lengths above its point.
+const RAY_LIFT: f32 = 0.1;
+/// The minimum upward part of a plane's normal (a slope of 78°). It keeps heights on a steeper
+/// plane bounded.
+const MIN_NORMAL_UP: f32 = 0.2;
+/// The square of 0.1 m/s. Below that speed, travel times fade to 0 instead of growing.
+const STANDING_SPEED_SQUARED: f32 = 0.01;
 
 /// What all feet share in one frame.
 pub(super) struct FootContext<'a> {
@@ -49,9 +58,13 @@ impl FootContext<'_> {
         vector - self.up * self.up.dot(vector)
     }
 
-    /// This frame's interpolation factor for exponential smoothing at `rate_scale` times
-    /// `smoothing`.
-    pub fn smoothing_factor(&self, rate_scale: f32) -> f32 {
+    /// This frame's interpolation factor for exponential smoothing at the `smoothing` rate.
+    pub fn smoothing_factor(&self) -> f32 {
+        self.scaled_smoothing_factor(1.0)
+    }
+
+    /// Like `smoothing_factor`, but `rate_scale` times as fast.
+    pub fn scaled_smoothing_factor(&self, rate_scale: f32) -> f32 {
         let smoothing = self.settings.smoothing.min(1e9);
         if self.is_resetting || smoothing <= 0.0 {
             1.0
@@ -78,7 +91,7 @@ impl FootContext<'_> {
 
     /// Height of `plane` above the point `from`, along `up`; negative if the plane is below it.
     pub fn plane_height_above(&self, plane: &GroundPlane, from: Vec3) -> f32 {
-        (plane.point - from).dot(plane.normal) / plane.normal.dot(self.up).max(0.2)
+        (plane.point - from).dot(plane.normal) / plane.normal.dot(self.up).max(MIN_NORMAL_UP)
     }
 
     /// The same plane, with its point moved directly above or below `point`.
@@ -93,19 +106,20 @@ impl FootContext<'_> {
     /// Seconds that the root takes to cover `displacement` along its velocity; near 0 while it
     /// stands.
     pub fn travel_time(&self, displacement: Vec3) -> f32 {
-        displacement.dot(self.velocity) / (self.velocity.length_squared() + 0.01)
+        displacement.dot(self.velocity) / (self.velocity.length_squared() + STANDING_SPEED_SQUARED)
     }
 
     /// Whether the character is walking and this foot is behind its hip.
     pub fn is_trailing(&self, pose: &FootPose) -> bool {
-        pose.hip_to_ankle.dot(self.velocity) < 0.0 && self.velocity.length() > 0.3 * pose.leg_length
+        pose.hip_to_ankle.dot(self.velocity) < 0.0
+            && self.velocity.length() > WALKING_SPEED * pose.leg_length
     }
 
     /// Casts a ray for the ground under `point`, which must be near the ground.
     pub fn ground_at(&self, point: Vec3, leg_length: f32) -> Option<GroundPlane> {
         let floor = self
             .probe
-            .floor_under((point + self.up * (0.1 * leg_length) + self.view.origin()).into())?;
+            .floor_under((point + self.up * (RAY_LIFT * leg_length) + self.view.origin()).into())?;
         let plane = GroundPlane {
             point: self.horizontal(point) + self.up * floor.height,
             normal: floor.normal.into(),
@@ -139,7 +153,9 @@ impl FootContext<'_> {
         } else {
             0.0
         };
-        self.clip_up.rotate_toward(normal, max_tilt, self.clip_up.any_perpendicular()).0
+        let (limited, _) =
+            self.clip_up.rotate_toward(normal, max_tilt, self.clip_up.any_perpendicular());
+        limited
     }
 
     /// The plane that a sole rests on, given the ground under its heel, ball and tip.
@@ -163,6 +179,7 @@ impl FootContext<'_> {
     pub fn push_from_wall(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         let displacement = self.horizontal(to - from);
         let gap = WALL_GAP * self.view.length_scale();
+        // A move of under 0.01 mm has no reliable direction.
         if displacement.length_squared() < 1e-10 {
             return None;
         }

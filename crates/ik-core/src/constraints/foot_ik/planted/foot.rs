@@ -10,17 +10,17 @@ use super::leg::Leg;
 use super::pose::{BALL, FootPose, HEEL, TIP};
 use super::sole::Sole;
 use super::step_predictor::{FutureSampler, StepPredictor};
-use super::swing::Swing;
+use super::swing::{Swing, SwingPath};
 use super::trajectory::{Departure, SwingTrajectory};
 use crate::constraint::FootEventKind;
-use crate::constraints::common::Anchor;
+use crate::constraints::common::{Anchor, MIN_DT};
 use crate::math::{DEGREE, Quat, Vec3, smoothstep};
 use crate::reflect::record;
 
 /// Speed at which a toe climbs a stair's riser that it has hit, in leg lengths per second.
 const CLIMB_SPEED: f32 = 2.0;
-/// A foot that a wall has pushed back by this many leg lengths is let through the wall.
-const MAX_WALL_SHIFT: f32 = 0.5;
+/// Walls stop blocking a foot whose whole `shift`, from any cause, exceeds this many leg lengths.
+const MAX_BLOCKED_SHIFT: f32 = 0.5;
 /// Up to this many leg lengths of dragging by the clip do not count toward `lock_distance`.
 const MAX_CLIP_DRAG: f32 = 0.5;
 /// While another foot shuffles, the lock's distance and angle limits are multiplied by this.
@@ -28,6 +28,12 @@ const LOCK_TOLERANCE_SCALE: f32 = 1.5;
 /// Fraction of the remaining swing time that a trajectory takes. It is under 1 so as not to be
 /// late.
 const TRAJECTORY_TIME_FRACTION: f32 = 0.95;
+/// The most that a toe climbs a riser in one frame, in leg lengths.
+const MAX_CLIMB_PER_FRAME: f32 = 0.1;
+/// The largest `yaw` that is applied, in radians: just short of half a turn.
+const MAX_YAW: f32 = 3.0;
+/// A locked pivot within this many metres of its pin has moved only by rounding.
+const PIN_TOLERANCE: f32 = 1e-4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Foot {
@@ -40,7 +46,7 @@ pub(super) struct Foot {
     swing: Option<Swing>,
     /// Horizontal offset from the animated position.
     shift: Vec3,
-    /// Rotation about `up` from the animated heading, in radians.
+    /// Rotation about the context's `clip_up` from the animated heading, in radians.
     yaw: f32,
     /// The value of `shift` when the foot was planted.
     planted_shift: Vec3,
@@ -99,11 +105,12 @@ impl Foot {
     /// How much it matters that the leg reaches the foot: 1 on the ground, and 0 in mid-swing.
     pub fn support_weight(&self) -> f32 {
         let progress = self.swing.map_or(0.0, |swing| swing.progress());
+        // Fades out over 0–20% of the swing, and back in over 50–83%.
         1.0 - smoothstep(progress * 5.0) + smoothstep(progress * 3.0 - 1.5)
     }
 
     pub fn trajectory(&self) -> Option<&SwingTrajectory> {
-        Some(&self.swing.as_ref()?.trajectory.as_ref()?.0)
+        Some(&self.swing.as_ref()?.path.as_ref()?.trajectory)
     }
 
     /// Where a swinging foot is expected to land, in world space.
@@ -122,15 +129,15 @@ impl Foot {
     }
 
     /// Advances the foot by one frame. If it was planted or lifted, returns that event and its
-    /// location. With `is_any_shuffling`, a lock tolerates more drift before this foot shuffles
-    /// too.
+    /// location, unless no ray finds ground under the sole. With `is_any_shuffling`, a lock
+    /// tolerates more drift before this foot shuffles too.
     pub fn update(
         &mut self,
         context: &FootContext,
         sample_future: &mut FutureSampler,
         is_any_shuffling: bool,
     ) -> Option<(FootEventKind, Anchor)> {
-        self.contact.update(&self.pose, (context.view.dt, context.root_delta), context);
+        self.contact.update(&self.pose, context.view.dt, context.root_delta, context);
         self.pose.fit_to_floor(if context.is_resetting { 0.0 } else { self.leg.lift_reduction });
         if context.is_resetting {
             self.reset(context);
@@ -141,19 +148,20 @@ impl Foot {
                 .for_each(|anchor| anchor.follow_body(context.view));
         }
         let has_time = context.view.dt > 0.0 && !context.is_resetting;
-        let change = has_time.then(|| self.change_phase(context, is_any_shuffling)).flatten();
+        let event = has_time.then(|| self.change_phase(context, is_any_shuffling)).flatten();
         if let Some(swing) = &mut self.swing
             && has_time
             && swing.planned_landing.is_none()
             && !swing.is_shuffle
-            && let Some(time_left) =
-                self.predictor.predict_from_clip(self.contact, sample_future, context)
         {
-            swing.duration = swing.time + context.view.dt + time_left;
+            let time_left = self.predictor.predict_from_clip(self.contact, sample_future, context);
+            if let Some(time_left) = time_left {
+                swing.duration = swing.time + context.view.dt + time_left;
+            }
         }
 
         let mut floor = context.plane_of(&self.floor);
-        self.clearance *= 1.0 - context.smoothing_factor(1.0);
+        self.clearance *= 1.0 - context.smoothing_factor();
         match self.swing {
             _ if context.is_resetting => self.update_transform(&floor, context),
             Some(swing) => self.swing = Some(self.update_swing(swing, &mut floor, context)),
@@ -171,7 +179,7 @@ impl Foot {
         self.has_ground = planes.iter().any(Option::is_some);
 
         let ground = planes[self.contact.pivot].or(planes.into_iter().flatten().next());
-        change.zip(ground.map(|plane| context.anchor_at(&plane)))
+        event.zip(ground.map(|plane| context.anchor_at(&plane)))
     }
 
     fn is_locked(&self, context: &FootContext) -> bool {
@@ -186,13 +194,16 @@ impl Foot {
             .unwrap_or(plane);
         let on_ground = context.ground_at(plane.point, self.pose.leg_length).map(|_| plane.point);
         self.shift = on_ground.map_or(Vec3::default(), |point| context.horizontal(point - base));
-        (self.yaw, self.arc_height, self.clearance, self.speed, self.has_landed) =
-            Default::default();
+        self.yaw = 0.0;
+        self.arc_height = 0.0;
+        self.clearance = 0.0;
+        self.speed = 0.0;
+        self.has_landed = false;
         self.planted_shift = self.shift;
         self.floor = context.anchor_at(&plane);
         self.predictor = StepPredictor::new(self.sole.rest_position);
-        self.swing =
-            (!self.contact.bears_weight).then(|| Swing::step(&self.predictor, &self.pose, false));
+        self.swing = (!self.contact.bears_weight)
+            .then(|| Swing::step_under_way(&self.predictor, &self.pose));
     }
 
     /// The shift that keeps the ankle over its animated position when the foot tilts onto `floor`.
@@ -216,20 +227,22 @@ impl Foot {
             || self.yaw.abs() > settings.lock_angle * DEGREE * tolerance;
         match (&mut self.swing, self.contact.bears_weight) {
             (None, false) => {
-                if std::mem::take(&mut self.has_landed) {
+                if self.has_landed {
+                    self.has_landed = false;
                     self.predictor.record_stance(&self.contact, context);
                 }
-                self.swing = Some(Swing::step(&self.predictor, &self.pose, true));
+                self.swing = Some(Swing::step_from_lift(&self.predictor, &self.pose));
             }
             (None, true) if settings.lock && exceeds_lock_limits => {
                 self.swing = Some(Swing::shuffle(&self.pose))
             }
             (Some(swing), false) if swing.is_shuffle => {
-                *swing = Swing::step(&self.predictor, &self.pose, false);
+                *swing = Swing::step_under_way(&self.predictor, &self.pose);
                 return None;
             }
             (Some(swing), true) if !swing.is_scuffing(&self.pose, context) => {
-                if !swing.is_shuffle && !std::mem::replace(&mut swing.has_clip_landed, true) {
+                if !swing.is_shuffle && !swing.has_clip_landed {
+                    swing.has_clip_landed = true;
                     self.predictor.record_swing(swing, &self.pose, self.contact.pivot, context);
                     self.has_landed = true;
                 }
@@ -261,17 +274,18 @@ impl Foot {
         }
         let fraction = swing.advance(context);
         self.yaw *= 1.0 - fraction;
-        let Some((trajectory, from)) = &swing.trajectory else {
+        let Some(SwingPath { trajectory, start_pivot }) = &swing.path else {
             self.shift = self.shift.lerp(target_shift, fraction);
             self.arc_height = swing
                 .shuffle_height(&self.pose)
-                .max(self.arc_height * (1.0 - context.smoothing_factor(1.0)));
+                .max(self.arc_height * (1.0 - context.smoothing_factor()));
             self.update_transform(floor, context);
             return swing;
         };
         (*floor, self.arc_height) = trajectory.sample(context);
         self.arc_height += swing.shuffle_height(&self.pose);
-        let [from, to] = [*from, self.predictor.pivot].map(|pivot| self.pose.flat_base(pivot));
+        let [from, to] =
+            [*start_pivot, self.predictor.pivot].map(|pivot| self.pose.flat_base(pivot));
         self.move_point_over(from.lerp(to, trajectory.progress()), floor.point, floor, context);
         swing
     }
@@ -284,22 +298,24 @@ impl Foot {
         context: &FootContext,
     ) {
         // Start from the foot's last position: the clip's first move might take it into a riser.
-        let shift = self.shift;
+        // The foot is moved there only to measure it, and `shift` is restored below.
+        let original_shift = self.shift;
         let pivot = self.contact.pivot;
-        self.pin(floor, context);
+        self.move_to_pin(floor, context);
         let start = context.project(floor, self.transform_point(self.pose.flat_base(pivot)));
         let arc_height = self.arc_height - swing.shuffle_height(&self.pose);
         let departure =
             Departure { floor: start, arc_height: arc_height.max(0.0), speed: self.speed };
         let trajectory = SwingTrajectory::plan(
             &departure,
-            (landing, swing.time_left() * TRAJECTORY_TIME_FRACTION),
+            landing,
+            swing.time_left() * TRAJECTORY_TIME_FRACTION,
             &self.pose,
             context,
         );
-        swing.trajectory = trajectory.map(|trajectory| (trajectory, pivot));
+        swing.path = trajectory.map(|trajectory| SwingPath { trajectory, start_pivot: pivot });
         swing.planned_landing = Some(context.anchor_at(&context.project(floor, landing)));
-        self.shift = shift;
+        self.shift = original_shift;
     }
 
     /// Keeps a locked foot where it was. With locking off, eases the foot toward the foothold
@@ -307,23 +323,24 @@ impl Foot {
     fn update_stance(&mut self, floor: &GroundPlane, context: &FootContext) {
         if self.is_locked(context) {
             self.yaw -= context.yaw_delta;
-            return self.pin(floor, context);
+            return self.move_to_pin(floor, context);
         }
         if !context.settings.lock {
             let base = self.pose.flat_base(self.contact.pivot);
-            let wanted = context.project(floor, base + self.tilt_shift(floor, context)).point;
-            let plane = find_foothold(wanted, &self.pose, context);
+            let animated_position =
+                context.project(floor, base + self.tilt_shift(floor, context)).point;
+            let plane = find_foothold(animated_position, &self.pose, context);
             let nudge =
                 plane.map_or(Vec3::default(), |plane| context.horizontal(plane.point - base));
-            self.shift = self.shift.lerp(nudge, context.smoothing_factor(1.0));
-            self.yaw *= 1.0 - context.smoothing_factor(1.0);
+            self.shift = self.shift.lerp(nudge, context.smoothing_factor());
+            self.yaw *= 1.0 - context.smoothing_factor();
         }
         self.planted_shift = self.shift;
         self.update_transform(floor, context);
     }
 
     /// Moves the foot so that its pivot point is over that point's pin.
-    fn pin(&mut self, floor: &GroundPlane, context: &FootContext) {
+    fn move_to_pin(&mut self, floor: &GroundPlane, context: &FootContext) {
         let pivot = self.contact.pivot;
         self.move_point_over(
             self.pose.points[pivot],
@@ -348,7 +365,7 @@ impl Foot {
     }
 
     fn keep_out_of_walls(&mut self, floor: &GroundPlane, context: &FootContext) {
-        if context.is_resetting || self.shift.length() > MAX_WALL_SHIFT * self.pose.leg_length {
+        if context.is_resetting || self.shift.length() > MAX_BLOCKED_SHIFT * self.pose.leg_length {
             return;
         }
         for end in [HEEL, TIP] {
@@ -362,9 +379,10 @@ impl Foot {
                 let pin = &mut self.pins[self.contact.pivot];
                 *pin = context.anchor(context.plane_of(pin).point + push, pin.normal, pin.body);
             } else if top.is_some_and(|top| context.plane_height_above(&top, to) > 0.0) {
-                let lost = self.clearance * context.smoothing_factor(1.0);
-                self.clearance += (CLIMB_SPEED * self.pose.leg_length * context.view.dt + lost)
-                    .min(0.1 * self.pose.leg_length);
+                // Add back the decay that `update` applies to the clearance in each frame.
+                let decay = self.clearance * context.smoothing_factor();
+                self.clearance += (CLIMB_SPEED * self.pose.leg_length * context.view.dt + decay)
+                    .min(MAX_CLIMB_PER_FRAME * self.pose.leg_length);
             }
             self.update_transform(floor, context);
         }
@@ -387,7 +405,9 @@ impl Foot {
         context: &FootContext,
     ) {
         let ground = context.support_plane(planes, self.pose.leg_length);
-        let fraction = context.smoothing_factor(if ground.is_some() { 2.0 } else { 1.0 });
+        // Follow real ground twice as fast as the clip's floor.
+        let rate_scale = if ground.is_some() { 2.0 } else { 1.0 };
+        let fraction = context.scaled_smoothing_factor(rate_scale);
         let ground = ground.unwrap_or(context.clip_floor());
         let middle = self.transform_point(self.pose.floor_under(BALL));
         let [previous, current] =
@@ -395,7 +415,7 @@ impl Foot {
         let normal = floor.normal.lerp(ground.normal, fraction).normalize_or(context.up);
         *floor = GroundPlane { point: previous.lerp(current, fraction), normal, body: ground.body };
         if self.is_locked(context) {
-            self.pin(floor, context);
+            self.move_to_pin(floor, context);
         } else {
             self.update_transform(floor, context);
         }
@@ -413,11 +433,14 @@ impl Foot {
 
     /// Recomputes `rotation`, `height` and `offset` from the other fields.
     fn update_transform(&mut self, floor: &GroundPlane, context: &FootContext) {
-        let up = context.clip_up;
+        let clip_up = context.clip_up;
         let pose = &self.pose;
-        let tilt =
-            Quat::from_rotation_arc(up, context.sole_normal(floor.normal), up.any_perpendicular());
-        self.rotation = tilt * Quat::from_axis_angle(up, self.yaw.clamp(-3.0, 3.0));
+        let tilt = Quat::from_rotation_arc(
+            clip_up,
+            context.sole_normal(floor.normal),
+            clip_up.any_perpendicular(),
+        );
+        self.rotation = tilt * Quat::from_axis_angle(clip_up, self.yaw.clamp(-MAX_YAW, MAX_YAW));
         // If the tilt is limited, the uphill end of the sole rests on the floor.
         let end = |end: usize| {
             pose.base + self.shift + self.rotation * pose.front * pose.forward_offsets[end]
@@ -436,12 +459,12 @@ impl Foot {
             let previous = self.pins[point];
             let moved = context.horizontal(pin.point - previous.point).length();
             if point == BALL && context.view.dt > 0.0 && !context.is_resetting {
-                self.speed = moved / context.view.dt.max(1e-4);
+                self.speed = moved / context.view.dt.max(MIN_DT);
             }
             // Keep a locked pivot's old pin: pinning it again in each frame would let rounding make
             // it creep.
             let is_kept = self.is_locked(context) && point == self.contact.pivot;
-            if !is_kept || pin.body != previous.body || moved > 1e-4 {
+            if !is_kept || pin.body != previous.body || moved > PIN_TOLERANCE {
                 self.pins[point] = pin;
             }
         }

@@ -1,7 +1,7 @@
 //! Foothold search: finds where a whole sole can stand on uneven ground, such as a stair's tread.
 
 use super::context::{FootContext, GroundPlane};
-use super::pose::FootPose;
+use super::pose::{FootPose, HEEL, TIP};
 use crate::math::{Vec3, bisect};
 
 /// The distance that a foot keeps from an edge, in leg lengths.
@@ -12,6 +12,10 @@ const MAX_OVERHANG: f32 = 0.5;
 const MAX_SHIFT: f32 = 0.15;
 /// Bisection steps when locating a stair's edge.
 const BISECTION_STEPS: usize = 6;
+/// When choosing a tread, a metre of overhang costs as much as this many metres of shift.
+const OVERHANG_COST: f32 = 0.5;
+/// When choosing a tread, a change of height costs at most this fraction of the sole's length.
+const MAX_CLIMB_COST: f32 = 0.1;
 
 /// The ground along a horizontal line, sampled by distance from `start` in metres.
 pub(super) struct GroundProfile<'a> {
@@ -48,12 +52,13 @@ impl GroundProfile<'_> {
         }
         let is_riser = beyond
             .is_some_and(|beyond| self.context.plane_height_above(&ground, beyond.point) < 0.0);
-        (self.edge(ground, [inside, far])[0], is_riser)
+        let [last_on_ground, _] = self.edge(ground, [inside, far]);
+        (last_on_ground, is_riser)
     }
 
     /// How far a sole that spans `back` to `ahead` must shift to stand on the tread found at
     /// `inside`, and how much of it then overhangs.
-    fn fit(&self, (inside, tread): (f32, GroundPlane), [back, ahead]: [f32; 2]) -> (f32, f32) {
+    fn fit(&self, inside: f32, tread: GroundPlane, [back, ahead]: [f32; 2]) -> (f32, f32) {
         let sole = ahead - back;
         let (start, has_riser_behind) = self.extent(tread, inside, inside - sole);
         let (end, has_riser_ahead) = self.extent(tread, inside, inside + sole);
@@ -82,8 +87,8 @@ pub(super) fn find_foothold(
     let profile = GroundProfile { context, start: base, direction, leg_length: pose.leg_length };
     let plane_at =
         |plane: GroundPlane, along: f32| context.project(&plane, base + direction * along);
-    let back = pose.forward_offsets[0] - EDGE_MARGIN * pose.leg_length;
-    let ahead = pose.forward_offsets[2] + EDGE_MARGIN * pose.leg_length;
+    let back = pose.forward_offsets[HEEL] - EDGE_MARGIN * pose.leg_length;
+    let ahead = pose.forward_offsets[TIP] + EDGE_MARGIN * pose.leg_length;
     let (heel, toe) = (profile.at(back), profile.at(ahead));
     if profile.is_same_surface(heel, toe) {
         return Some(plane_at(context.plane_through(&heel?, &toe?), 0.0));
@@ -96,9 +101,11 @@ pub(super) fn find_foothold(
         .filter(|&plane| ![heel, toe].iter().any(|&end| profile.is_same_surface(end, Some(plane))));
     let treads = [(back, heel), (middle, between), (ahead, toe)].into_iter();
     let fits = treads.filter_map(|(inside, tread)| {
-        let (along, overhang) = profile.fit((inside, tread?), [back, ahead]);
-        let climb = context.plane_height_above(&tread?, base).abs().min(0.1 * (ahead - back));
-        Some((along.abs() + 0.5 * overhang + climb, plane_at(tread?, along)))
+        let (along, overhang) = profile.fit(inside, tread?, [back, ahead]);
+        let climb =
+            context.plane_height_above(&tread?, base).abs().min(MAX_CLIMB_COST * (ahead - back));
+        let cost = along.abs() + OVERHANG_COST * overhang + climb;
+        Some((cost, plane_at(tread?, along)))
     });
-    fits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plane)| plane)
+    fits.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, plane)| plane)
 }

@@ -1,11 +1,18 @@
 //! Hip adjustment: the hips follow the mean height of the feet's floors, and drop ahead of time for
 //! a leg that would not reach.
 
-use super::context::FootContext;
+use super::context::{FootContext, WALKING_SPEED};
 use super::foot::Foot;
 use crate::constraints::foot_ik::Layout;
 use crate::math::{Quat, Vec3};
 use crate::reflect::record;
+
+/// The furthest ahead that a leg's shortfall is predicted, in seconds.
+const MAX_LOOKAHEAD: f32 = 0.1;
+/// The hips drop at this multiple of the `smoothing` rate.
+const DROP_RATE_SCALE: f32 = 2.0;
+/// The root's height is smoothed at this multiple of the `smoothing` rate.
+const LAG_RATE_SCALE: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Hips {
@@ -27,16 +34,16 @@ pub(super) struct BodyMotion {
 }
 
 impl BodyMotion {
-    /// `centres` are the mean hip positions of the hind and front legs, which rise by `heights`.
-    fn new([hind, front]: [Vec3; 2], heights: [f32; 2], up: Vec3) -> Self {
+    /// Takes the mean hip positions of the hind and front legs, and how far each rises.
+    fn new([hind, front]: [Vec3; 2], [hind_rise, front_rise]: [f32; 2], up: Vec3) -> Self {
         let span = front - hind;
-        let pitched = (span + up * (heights[1] - heights[0])).normalize_or(up);
+        let pitched = (span + up * (front_rise - hind_rise)).normalize_or(up);
         let rotation = if span.is_zero() {
             Quat::IDENTITY
         } else {
             Quat::from_rotation_arc(span.normalize(), pitched, up)
         };
-        Self { pivot: hind, rotation, rise: up * heights[0] }
+        Self { pivot: hind, rotation, rise: up * hind_rise }
     }
 
     /// How far the motion moves `point`.
@@ -62,9 +69,10 @@ impl Hips {
         };
         let [(hind, hind_floor), (front, front_floor)] = [0, 1].map(|group| {
             let members = || feet.iter().enumerate().filter(|&(leg, _)| is_in_group(leg, group));
-            let (hips, floors) = members().fold((Vec3::default(), 0.0), |sum, (_, foot)| {
-                (sum.0 + foot.pose.hip, sum.1 + foot.height)
-            });
+            let (hips, floors) = members()
+                .fold((Vec3::default(), 0.0), |(hips, floors), (_, foot)| {
+                    (hips + foot.pose.hip, floors + foot.height)
+                });
             let weight = (members().count() as f32).recip();
             (hips * weight, floors * weight)
         });
@@ -74,30 +82,38 @@ impl Hips {
         let floors = [hind_floor, front_floor];
 
         // Look ahead by the delay that the smoothing below adds.
-        let lookahead =
-            if settings.smoothing > 0.0 { settings.smoothing.recip().min(0.1) } else { 0.0 };
+        let lookahead = if settings.smoothing > 0.0 {
+            settings.smoothing.recip().min(MAX_LOOKAHEAD)
+        } else {
+            0.0
+        };
         let on_floors = BodyMotion::new(centres, floors, up);
-        let mut bounds = [(0.0f32, f32::MAX); 2];
+        let mut required_drops = [0.0f32; 2];
+        let mut allowed_drops = [f32::MAX; 2];
         for (leg, foot) in feet.iter_mut().enumerate() {
             let hip = foot.pose.hip + on_floors.displacement(foot.pose.hip);
             let required = foot.required_hip_drop(hip, lookahead, context);
             let allowed = foot.allowed_hip_drop(hip, up);
             for group in (0..2).filter(|&group| is_in_group(leg, group)) {
-                bounds[group] = (bounds[group].0.max(required), bounds[group].1.min(allowed));
+                required_drops[group] = required_drops[group].max(required);
+                allowed_drops[group] = allowed_drops[group].min(allowed);
             }
         }
         // A standing character may squat deeply, since nothing moves fast then.
-        let is_walking = context.velocity.length() > 0.3 * feet[0].pose.leg_length;
-        let target_drops = bounds
-            .map(|(required, allowed)| if is_walking { required.min(allowed) } else { required });
+        let is_walking = context.velocity.length() > WALKING_SPEED * feet[0].pose.leg_length;
+        let target_drops = [0, 1].map(|group| {
+            let required = required_drops[group];
+            if is_walking { required.min(allowed_drops[group]) } else { required }
+        });
 
-        self.lag = (self.lag + up.dot(context.root_delta)) * (1.0 - context.smoothing_factor(0.5));
+        self.lag = (self.lag + up.dot(context.root_delta))
+            * (1.0 - context.scaled_smoothing_factor(LAG_RATE_SCALE));
         let lowest = -self.lag - (settings.max_hip_drop * context.view.length_scale()).max(0.0);
         let heights = [0, 1].map(|group| {
             let [eased, drop] = &mut self.drops[group];
-            *eased += (target_drops[group] - *eased)
-                * context.smoothing_factor(if target_drops[group] > *eased { 2.0 } else { 1.0 });
-            *drop += (*eased - *drop) * context.smoothing_factor(2.0);
+            let rate_scale = if target_drops[group] > *eased { DROP_RATE_SCALE } else { 1.0 };
+            *eased += (target_drops[group] - *eased) * context.scaled_smoothing_factor(rate_scale);
+            *drop += (*eased - *drop) * context.scaled_smoothing_factor(DROP_RATE_SCALE);
             (floors[group] - *drop).max(lowest)
         });
         let motion = BodyMotion::new(centres, heights, up);

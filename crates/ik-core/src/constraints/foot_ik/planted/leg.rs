@@ -1,10 +1,10 @@
 //! Bends a leg to its placed foot, without letting the knee snap straight or fold up.
 
-use super::context::FootContext;
+use super::context::{FootContext, WALKING_SPEED};
 use super::foot::Foot;
 use super::pose::{BALL, HEEL, TIP};
 use crate::constraint::{BadInput, ScalarView};
-use crate::constraints::common::LimbState;
+use crate::constraints::common::{LimbRequest, LimbState};
 use crate::constraints::foot_ik::LegLayout;
 use crate::math::{DEGREE, Mat3, Quat, Vec3, smoothstep};
 use crate::reflect::record;
@@ -20,6 +20,15 @@ const MIN_ANKLE_DEPTH: f32 = 0.55;
 const MIN_REACH: f32 = 0.45;
 /// A foot this many leg lengths behind its hip can lift its heel fully.
 const TRAILING_DISTANCE: f32 = 0.25;
+/// The most that the look-ahead adds to a hip drop, in leg lengths.
+const MAX_PREDICTED_DROP: f32 = 0.15;
+/// A step that descends by this many leg lengths drops the hips fully for its landing.
+const FULL_DESCENT: f32 = 0.05;
+/// A heel that the clip has raised this many leg lengths above the ball can lift fully.
+const FULL_HEEL_OFF: f32 = 0.08;
+/// The heel lift and the lift reduction are smoothed at these multiples of the `smoothing` rate.
+const HEEL_LIFT_RATE_SCALE: f32 = 1.5;
+const LIFT_REDUCTION_RATE_SCALE: f32 = 2.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Leg {
@@ -51,7 +60,7 @@ fn shortfall(hip_to_ankle: Vec3, reach: f32, up: Vec3) -> f32 {
 }
 
 impl Foot {
-    /// That fraction of the leg's length, or the clip's hip-to-ankle distance if it is longer.
+    /// `fraction` of the leg's length, or the clip's hip-to-ankle distance if it is longer.
     fn reach(&self, fraction: f32) -> f32 {
         (self.pose.leg_length * fraction).max(self.pose.hip_to_ankle.length())
     }
@@ -61,15 +70,17 @@ impl Foot {
     pub fn required_hip_drop(&mut self, hip: Vec3, lookahead: f32, context: &FootContext) -> f32 {
         let reach = self.reach(RELAXED_REACH);
         let dt = context.view.dt;
-        let ankle = self.with_heel_lift(self.max_heel_lift(context)).0;
-        let deficit = shortfall(ankle - hip, reach, context.up);
+        let (ankle, _) = self.with_heel_lift(self.max_heel_lift(context));
+        let leg_shortfall = shortfall(ankle - hip, reach, context.up);
         // Subtract the clip's own shortfall, or the hips would bob on level ground.
-        let extra_shortfall = deficit - shortfall(self.pose.hip_to_ankle, reach, context.up);
-        let growth =
-            extra_shortfall - std::mem::replace(&mut self.leg.extra_shortfall, extra_shortfall);
+        let extra_shortfall = leg_shortfall - shortfall(self.pose.hip_to_ankle, reach, context.up);
+        let growth = extra_shortfall - self.leg.extra_shortfall;
+        self.leg.extra_shortfall = extra_shortfall;
+        // Under a millisecond, rounding would count as growth.
         let predicted = if context.is_resetting { 0.0 } else { growth * lookahead / dt.max(1e-3) };
-        let drop =
-            (deficit + predicted.clamp(0.0, 0.15 * self.pose.leg_length)) * self.support_weight();
+        let drop = (leg_shortfall
+            + predicted.clamp(0.0, MAX_PREDICTED_DROP * self.pose.leg_length))
+            * self.support_weight();
         let Some(trajectory) = self.trajectory() else { return drop };
 
         // The landing is known. By touchdown the hips will have followed half of the foot's
@@ -77,13 +88,15 @@ impl Foot {
         let landing = context.plane_of(&trajectory.to).point;
         let descent = context.up.dot(landing - context.plane_of(&self.floor).point).min(0.0);
         let hip = hip + context.velocity * trajectory.time_left() + context.up * (0.5 * descent);
-        let deficit = shortfall(
+        let leg_shortfall = shortfall(
             landing + context.up * self.pose.ankle_height - hip,
             RELAXED_REACH * self.pose.leg_length,
             context.up,
         );
-        let descent_weight = smoothstep(-descent / (0.05 * self.pose.leg_length));
-        drop.max(deficit * smoothstep(trajectory.progress() * 1.7 - 0.3) * descent_weight)
+        let descent_weight = smoothstep(-descent / (FULL_DESCENT * self.pose.leg_length));
+        // Fades in over 18–76% of the trajectory.
+        let approach_weight = smoothstep(trajectory.progress() * 1.7 - 0.3);
+        drop.max(leg_shortfall * approach_weight * descent_weight)
     }
 
     /// How far a hip at `hip` may drop before this leg is compressed to `MIN_REACH`.
@@ -97,13 +110,15 @@ impl Foot {
     /// must stay still until the clip starts to lift its heel.
     fn max_heel_lift(&self, context: &FootContext) -> f32 {
         let pose = &self.pose;
+        // Fades in from a third of `TRAILING_DISTANCE` to all of it.
         let trailing_weight = smoothstep(
             -pose.hip_to_ankle.dot(pose.front) / (TRAILING_DISTANCE * pose.leg_length) * 1.5 - 0.5,
         );
         let heel_off_weight = smoothstep(
-            (pose.clip_heights[HEEL] - pose.clip_heights[BALL]) / (0.08 * pose.leg_length),
+            (pose.clip_heights[HEEL] - pose.clip_heights[BALL]) / (FULL_HEEL_OFF * pose.leg_length),
         );
-        let standing_weight = 1.0 - smoothstep(context.velocity.length() / (0.3 * pose.leg_length));
+        let standing_weight =
+            1.0 - smoothstep(context.velocity.length() / (WALKING_SPEED * pose.leg_length));
         let max_angle =
             if pose.forward_offsets[TIP] > 0.0 { context.settings.max_heel_lift } else { 0.0 };
         max_angle.clamp(0.0, 90.0) * DEGREE * trailing_weight * heel_off_weight.max(standing_weight)
@@ -124,8 +139,11 @@ impl Foot {
         // interpolation.
         let max_angle = self.max_heel_lift(context);
         let pose = &self.pose;
-        let [flat, lifted] =
-            [0.0, max_angle].map(|radians| (self.with_heel_lift(radians).0 - hip).length());
+        let [flat, lifted] = [0.0, max_angle].map(|radians| {
+            let (ankle, _) = self.with_heel_lift(radians);
+            (ankle - hip).length()
+        });
+        // The minimum keeps the divisor positive where a lift does not bring the ankle nearer.
         let fraction =
             (flat - self.reach(RELAXED_REACH)) / (flat - lifted).max(0.002 * pose.leg_length);
         let heel_lift = max_angle * fraction.clamp(0.0, 1.0);
@@ -136,9 +154,10 @@ impl Foot {
             .min(MIN_ANKLE_DEPTH * pose.leg_length)
             - ankle_depth)
             .max(0.0);
-        self.leg.heel_lift += (heel_lift - self.leg.heel_lift) * context.smoothing_factor(1.5);
-        self.leg.lift_reduction +=
-            (lift_reduction - self.leg.lift_reduction) * context.smoothing_factor(2.0);
+        self.leg.heel_lift += (heel_lift - self.leg.heel_lift)
+            * context.scaled_smoothing_factor(HEEL_LIFT_RATE_SCALE);
+        self.leg.lift_reduction += (lift_reduction - self.leg.lift_reduction)
+            * context.scaled_smoothing_factor(LIFT_REDUCTION_RATE_SCALE);
     }
 
     /// Runs IK to put the leg, the foot and the toe in their final pose.
@@ -158,7 +177,8 @@ impl Foot {
 
         let axes = Mat3::from_rotation(heel_rotation * self.rotation) * self.pose.axes;
         self.leg.limb.front = Some(self.pose.front);
-        leg.limb.reach(&mut self.leg.limb, &space, (ankle, Vec3::default(), Some(axes)), view)?;
+        let request = LimbRequest { target: ankle, pole: Vec3::default(), end_axes: Some(axes) };
+        leg.limb.reach(&mut self.leg.limb, &space, request, view)?;
         let is_bent = self.leg.heel_lift > 0.0 || self.pose.toe_bend != Quat::IDENTITY;
         if let Some(toe) = leg.toe.filter(|_| is_bent) {
             let bent = self.rotation * self.pose.toe_bend * self.rotation.inverse();

@@ -22,11 +22,11 @@ mod trajectory;
 use self::context::FootContext;
 use self::foot::Foot;
 use self::hips::Hips;
-use self::sole::Sole;
+use self::sole::{Sole, SoleLengths};
 use super::probe::Probe;
 use super::{FootIk, Layout};
 use crate::constraint::{BadInput, FootEvent, GizmoContext, ScalarView, SolveScalar};
-use crate::constraints::common::Anchor;
+use crate::constraints::common::{Anchor, MIN_DT};
 use crate::math::{Affine, Lane, Quat, Vec3, one_minus_exp};
 use crate::query::Gizmo;
 use crate::reflect::record;
@@ -66,21 +66,22 @@ impl SolveScalar for FootIk {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let root = layout.root.map_or(view.base, |root| view.transform(root));
-        let inverse_axes_check = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
+        // Not finite if the root's axes cannot be inverted, as under a scale of zero.
+        let inverse_probe = root.axes.inverse_transform_vector(Vec3::UP).length_squared();
         BadInput::check_finite(
             self.finite_check_sum()
-                + inverse_axes_check
+                + inverse_probe
                 + (root.position + view.origin()).length_squared()
                 + view.length_scale(),
         )?;
+        // State for another number of legs cannot be continued, so start again.
         view.is_first_frame |= state.feet.len() != layout.legs.len();
         if view.is_first_frame {
             state.reset(self, layout, &root, view);
         }
         state.events.clear();
         for (index, (foot, leg)) in state.feet.iter_mut().zip(&layout.legs).enumerate() {
-            foot.pose =
-                foot.sole.posed(leg, self.sole_lengths(index), (&root, state.local_up), view);
+            foot.pose = foot.sole.posed(leg, self.sole_lengths(index), &root, state.local_up, view);
             BadInput::check_finite(foot.pose.finite_check_sum())?;
         }
 
@@ -88,14 +89,20 @@ impl SolveScalar for FootIk {
         let context = state.track_root(self, root, view);
         for index in 0..state.feet.len() {
             let is_any_shuffling = state.feet.iter().any(Foot::is_shuffling);
+            // Legs are paired in order: 0 with 1, 2 with 3, and so on.
             let neighbour = state.feet[(index ^ 1).min(state.feet.len() - 1)].predictor;
             state.feet[index].predictor.fill_from(&neighbour);
             let sole = state.feet[index].sole;
-            let root_and_up = (&root, state.local_up);
+            let local_up = state.local_up;
             let mut sample_future = |seconds: f32| {
                 let later = context.view.sampled_ahead(seconds, layout.root, spare)?;
-                let pose =
-                    sole.posed(&layout.legs[index], self.sole_lengths(index), root_and_up, &later);
+                let pose = sole.posed(
+                    &layout.legs[index],
+                    self.sole_lengths(index),
+                    &root,
+                    local_up,
+                    &later,
+                );
                 pose.finite_check_sum().is_finite().then_some(pose)
             };
             let event = state.feet[index].update(&context, &mut sample_future, is_any_shuffling);
@@ -122,7 +129,7 @@ impl FootIk {
     /// A sum that is finite only if every setting is valid.
     fn finite_check_sum(&self) -> f32 {
         let lengths = (0..self.legs.len().max(1)).flat_map(|leg| {
-            let (foot, heel) = self.sole_lengths(leg);
+            let SoleLengths { foot, heel } = self.sole_lengths(leg);
             [foot, heel.unwrap_or(0.0)]
         });
         // Limits may be infinite, so they are clamped and only NaN fails.
@@ -142,12 +149,12 @@ impl FootIk {
     }
 
     /// The `foot_length` and `heel_length` that apply to a leg.
-    fn sole_lengths(&self, leg: usize) -> (f32, Option<f32>) {
+    fn sole_lengths(&self, leg: usize) -> SoleLengths {
         let overrides = self.legs.get(leg);
-        (
-            overrides.and_then(|leg| leg.foot_length).unwrap_or(self.foot_length),
-            overrides.and_then(|leg| leg.heel_length).or(self.heel_length),
-        )
+        SoleLengths {
+            foot: overrides.and_then(|leg| leg.foot_length).unwrap_or(self.foot_length),
+            heel: overrides.and_then(|leg| leg.heel_length).or(self.heel_length),
+        }
     }
 }
 
@@ -162,7 +169,7 @@ impl State {
         self.events.reserve(layout.legs.len());
         for (foot, leg) in self.feet.iter_mut().zip(&layout.legs) {
             foot.leg.reset();
-            foot.sole = Sole::measure(leg, layout.root, [self.local_up, self.local_front], view);
+            foot.sole = Sole::measure(leg, layout.root, self.local_up, self.local_front, view);
         }
     }
 
@@ -184,7 +191,7 @@ impl State {
             .map(|heading| up.perpendicular_near(heading));
 
         let (ground, caster) = view.ground();
-        let probe = Probe::new(ground, caster, settings, scale, (up.into(), up.dot(view.origin())));
+        let probe = Probe::new(ground, caster, settings, scale, up.into(), up.dot(view.origin()));
         let (root_delta, yaw_delta) = if is_resetting {
             Default::default()
         } else {
@@ -193,8 +200,7 @@ impl State {
         if is_resetting {
             self.velocity = None;
         } else if view.dt > 0.0 {
-            // The minimum time step keeps rounding in a very short frame from counting as speed.
-            let latest = (root_delta - up * up.dot(root_delta)) * view.dt.max(1e-4).recip();
+            let latest = (root_delta - up * up.dot(root_delta)) * view.dt.max(MIN_DT).recip();
             self.velocity = Some(self.velocity.map_or(latest, |smoothed| {
                 smoothed.lerp(latest, one_minus_exp(VELOCITY_SMOOTHING * view.dt))
             }));

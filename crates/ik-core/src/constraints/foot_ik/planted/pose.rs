@@ -109,6 +109,7 @@ impl FootPose {
         let on_floor = self.front * (1.0 - sine * sine).sqrt() - self.up * sine;
         let toe = toe.normalize_or(on_floor);
         // A toe that points backward would have to flip over, so it stays, and the foot rises.
+        // The bend fades out as the toe goes from 94° to 114° away from the foot's heading.
         let fraction = smoothstep(toe.dot(self.front) * 3.0 + 1.2);
         self.toe_bend =
             Quat::IDENTITY.blend(Quat::from_rotation_arc(toe, on_floor, self.side), fraction);

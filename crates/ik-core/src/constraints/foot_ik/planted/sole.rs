@@ -34,13 +34,21 @@ struct SoleAxes {
 
 record!(SoleAxes { floor, front, side });
 
+/// The `foot_length` and `heel_length` settings of one leg.
+#[derive(Clone, Copy)]
+pub(super) struct SoleLengths {
+    pub foot: f32,
+    pub heel: Option<f32>,
+}
+
 impl Sole {
     /// Measures the sole in the rest pose. `up` and `front` are in the root's space. A foot with a
     /// toe joint uses the direction to that joint instead of `front`.
     pub fn measure(
         leg: &LegLayout,
         root: Option<usize>,
-        [up, front]: [Vec3; 2],
+        up: Vec3,
+        front: Vec3,
         view: &ScalarView,
     ) -> Self {
         let ankle = view.rest_transform(root, leg.limb.end());
@@ -62,12 +70,14 @@ impl Sole {
         }
     }
 
-    /// The foot as posed in `view`. `lengths` holds the `foot_length` and `heel_length` settings.
+    /// The foot as posed in `view`. `local_up` is the normal of the clip's floor, in the root's
+    /// space.
     pub fn posed(
         &self,
         leg: &LegLayout,
-        lengths: (f32, Option<f32>),
-        (root, local_up): (&Affine, Vec3),
+        lengths: SoleLengths,
+        root: &Affine,
+        local_up: Vec3,
         view: &ScalarView,
     ) -> FootPose {
         let mut ankle = view.transform(leg.limb.top());
@@ -75,7 +85,7 @@ impl Sole {
         let mut leg_length = 0.0;
         let mut axes = ankle.axes;
         // A leg that bends only at its knee is measured hip to knee to ankle, skipping twist bones.
-        let mut last = hip;
+        let mut last_position = hip;
         for &joint in &leg.limb.joints[1..] {
             let local = view.local(joint);
             axes = ankle.axes * Mat3::from_rotation(local.rotation);
@@ -86,8 +96,8 @@ impl Sole {
                 .as_ref()
                 .is_none_or(|chain| joint == chain.mid || joint == chain.end)
             {
-                leg_length +=
-                    (ankle.position - std::mem::replace(&mut last, ankle.position)).length();
+                leg_length += (ankle.position - last_position).length();
+                last_position = ankle.position;
             }
         }
         let toe = leg.toe.map(|toe| view.transform(toe));
@@ -98,13 +108,13 @@ impl Sole {
             (toe.transform_point(sole_axes.floor), (toe.axes * sole_axes.front).normalize())
         });
         let to_ball = (ankle.axes * self.to_ball).length();
-        let to_tip = if lengths.0 > 0.0 {
-            (lengths.0 * view.length_scale()).max(to_ball)
+        let to_tip = if lengths.foot > 0.0 {
+            (lengths.foot * view.length_scale()).max(to_ball)
         } else {
             to_ball * TIP_TO_BALL_RATIO
         };
         let to_heel =
-            lengths.1.map_or(to_tip * HEEL_FRACTION, |heel| heel.max(0.0) * view.length_scale());
+            lengths.heel.map_or(to_tip * HEEL_FRACTION, |heel| heel.max(0.0) * view.length_scale());
         let to_ball = if ball.is_some() { to_ball } else { to_tip * 0.5 };
         let (ball, toe_forward) = ball.unwrap_or((under + ahead * to_ball, ahead));
 

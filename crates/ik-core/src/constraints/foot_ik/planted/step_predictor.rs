@@ -3,6 +3,8 @@
 //! A clip that the runtime plays is sampled ahead. A pose that the host writes cannot be, so each
 //! step is assumed to repeat the previous one.
 
+use std::ops::Range;
+
 use super::contact::ContactDetector;
 use super::context::FootContext;
 use super::pose::{FootPose, HEEL};
@@ -17,6 +19,12 @@ const DEFAULT_LEAD_TIME: f32 = 0.2;
 /// Seconds between look-ahead samples of the clip, and the maximum number of samples.
 const LOOKAHEAD_STEP: f32 = 1.0 / 30.0;
 const MAX_LOOKAHEAD_STEPS: usize = 60;
+/// The swings that are recorded, in seconds. A shorter one is a scuff, and a longer one says little
+/// about the next step.
+const TYPICAL_SWING_TIMES: Range<f32> = 0.1..2.0;
+/// Limits of a measured lead and slide, in seconds of root travel.
+const MAX_LEAD_TIME: f32 = 1.0;
+const MAX_SLIDE_TIME: f32 = 0.5;
 
 /// Samples the animated foot the given number of seconds from now.
 pub(super) type FutureSampler<'a> = dyn FnMut(f32) -> Option<FootPose> + 'a;
@@ -61,7 +69,7 @@ impl StepPredictor {
         let root_delta = context.velocity * LOOKAHEAD_STEP;
         let mut samples = (1..=MAX_LOOKAHEAD_STEPS).map_while(|step| {
             let pose = sample_future(step as f32 * LOOKAHEAD_STEP)?;
-            contact.update(&pose, (LOOKAHEAD_STEP, root_delta), context);
+            contact.update(&pose, LOOKAHEAD_STEP, root_delta, context);
             Some((step, pose, contact))
         });
         let (step, pose, landed) = samples
@@ -84,8 +92,7 @@ impl StepPredictor {
         pivot: usize,
         context: &FootContext,
     ) {
-        // Ignore scuffs, and feet held up so long that they say little about the next step.
-        if (0.1..2.0).contains(&swing.time) {
+        if TYPICAL_SWING_TIMES.contains(&swing.time) {
             self.record_landing(pose.flat_base(pivot), pivot, context);
             self.swing_time = swing.began_at_lift.then_some(swing.time).or(self.swing_time);
         }
@@ -93,8 +100,9 @@ impl StepPredictor {
 
     fn record_landing(&mut self, base: Vec3, pivot: usize, context: &FootContext) {
         let root = &context.root;
-        let lead =
-            context.travel_time(base - root.transform_point(self.rest_position)).clamp(0.0, 1.0);
+        let lead = context
+            .travel_time(base - root.transform_point(self.rest_position))
+            .clamp(0.0, MAX_LEAD_TIME);
         self.landing_base =
             root.axes.inverse_transform_vector(base - context.velocity * lead - root.position);
         self.lead = Some(lead);
@@ -103,7 +111,8 @@ impl StepPredictor {
 
     /// Records how far the foot slid in the stance that the clip has just ended.
     pub fn record_stance(&mut self, contact: &ContactDetector, context: &FootContext) {
-        self.slide = Some(context.travel_time(contact.slide).clamp(-0.5, 0.5));
+        self.slide =
+            Some(context.travel_time(contact.slide).clamp(-MAX_SLIDE_TIME, MAX_SLIDE_TIME));
     }
 
     pub fn swing_time(&self, pose: &FootPose) -> f32 {

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 
 use super::context::{FootContext, GroundPlane};
 use super::foothold::{EDGE_MARGIN, GroundProfile, find_foothold};
-use super::pose::FootPose;
+use super::pose::{FootPose, HEEL, TIP};
 use crate::constraints::common::Anchor;
 use crate::math::{Vec3, bisect, smoothstep};
 use crate::reflect::record;
@@ -22,6 +22,16 @@ const EDGE_CLEARANCE: f32 = 0.03;
 const MAX_ARC_HEIGHT: f32 = 1.0;
 /// How far a landing moves uphill on stairs that rise as much as they run, in leg lengths.
 const UPHILL_SHIFT: f32 = 0.3;
+/// A shorter step is planned as if it were this many leg lengths long.
+const MIN_STEP_LENGTH: f32 = 0.1;
+/// The largest initial speed, as a multiple of the step's mean speed.
+const MAX_START_SPEED_RATIO: f32 = 2.0;
+/// A foot that starts faster than this multiple of the mean speed does not draw back.
+const MAX_DRAW_BACK_SPEED_RATIO: f32 = 0.5;
+/// A curve within this many metres of its clearance is not raised further.
+const CLEARANCE_TOLERANCE: f32 = 1e-4;
+/// Bisection steps when finding the curve parameter for a horizontal position.
+const BISECTION_STEPS: usize = 12;
 
 /// The top of an edge, in metres from the start of the step: `along` horizontally and `rise`
 /// upward.
@@ -70,7 +80,8 @@ impl SwingTrajectory {
     /// throughout, or if there is no ground to land on.
     pub fn plan(
         departure: &Departure,
-        (landing, duration): (Vec3, f32),
+        landing: Vec3,
+        duration: f32,
         pose: &FootPose,
         context: &FootContext,
     ) -> Option<Self> {
@@ -83,15 +94,17 @@ impl SwingTrajectory {
                 / (run.length_squared() + pose.leg_length * pose.leg_length));
         let uphill_shift = if corners.is_empty() { 0.0 } else { UPHILL_SHIFT * pose.leg_length };
         let to = find_foothold(near_landing + uphill * uphill_shift, pose, context)?;
+        // Even ground, and a foothold within a millimetre of the landing, need no trajectory.
         if corners.is_empty() && context.horizontal(to.point - landing).length_squared() < 1e-6 {
             return None;
         }
         let displacement = to.point - from.point;
         let rise = context.up.dot(to.point - from.point);
-        let distance = context.horizontal(displacement).length().max(0.1 * pose.leg_length);
-        let sole = sole_extent(displacement, pose, context);
-        corners.retain(|corner| corner.along < distance + sole[1]);
-        let start_speed_ratio = (departure.speed * duration / distance).min(2.0);
+        let distance =
+            context.horizontal(displacement).length().max(MIN_STEP_LENGTH * pose.leg_length);
+        let sole @ [_, sole_ahead] = sole_extent(displacement, pose, context);
+        corners.retain(|corner| corner.along < distance + sole_ahead);
+        let start_speed_ratio = (departure.speed * duration / distance).min(MAX_START_SPEED_RATIO);
 
         // To clear an obstacle, the foot rises before it moves forward, and arrives before it
         // descends.
@@ -99,11 +112,12 @@ impl SwingTrajectory {
             corners.iter().any(|corner| corner.rise > end + EDGE_MARGIN * pose.leg_length)
         };
         let back = DRAW_BACK * pose.leg_length / distance;
-        let first = if is_above(departure.arc_height) && start_speed_ratio < 0.5 {
-            -back
-        } else {
-            1.0 / 3.0
-        };
+        let first =
+            if is_above(departure.arc_height) && start_speed_ratio < MAX_DRAW_BACK_SPEED_RATIO {
+                -back
+            } else {
+                1.0 / 3.0
+            };
         let last = if is_above(rise) { 1.0 + back } else { 2.0 / 3.0 };
         let mut trajectory = Self {
             from: context.anchor_at(&from),
@@ -119,7 +133,7 @@ impl SwingTrajectory {
             time: 0.0,
             duration,
         };
-        trajectory.raise_over_corners(&corners, [distance, rise], sole, pose.leg_length);
+        trajectory.raise_over_corners(&corners, distance, rise, sole, pose.leg_length);
         Some(trajectory)
     }
 
@@ -127,7 +141,8 @@ impl SwingTrajectory {
     fn raise_over_corners(
         &mut self,
         corners: &[Corner],
-        [distance, rise]: [f32; 2],
+        distance: f32,
+        rise: f32,
         sole: [f32; 2],
         leg_length: f32,
     ) {
@@ -136,17 +151,22 @@ impl SwingTrajectory {
         });
         let crossings: ArrayVec<_, { 2 * GROUND_SAMPLES }> = crossings.collect();
         for _ in 0..crossings.len() {
-            let deficit = |&(t, top): &(f32, f32)| {
+            let deficit = |t: f32, top: f32| {
                 top + EDGE_CLEARANCE * leg_length * 4.0 * t * (1.0 - t)
                     - rise * t
                     - bezier(self.control_heights, t)
             };
             // Fix the worst crossing first, weighted toward the ends of the curve: that clears most
             // of the others too.
-            let worst = crossings.iter().map(|crossing| (crossing.0, deficit(crossing)));
+            let worst = crossings.iter().map(|&(t, top)| (t, deficit(t, top)));
             let urgency = |(t, deficit): &(f32, f32)| deficit / (t * (1.0 - t));
             let worst = worst.max_by(|a, b| urgency(a).total_cmp(&urgency(b)));
-            let Some((t, deficit)) = worst.filter(|&(_, deficit)| deficit > 1e-4) else { return };
+            let Some((t, deficit)) = worst.filter(|&(_, deficit)| deficit > CLEARANCE_TOLERANCE)
+            else {
+                return;
+            };
+            // The Bézier weights of the two inner control points. They share the lift in
+            // proportion, which moves them least.
             let weights = [3.0 * t * (1.0 - t) * (1.0 - t), 3.0 * t * t * (1.0 - t)];
             let lift = deficit / (weights[0] * weights[0] + weights[1] * weights[1]);
             for (arc_height, weight) in self.control_heights[1..].iter_mut().zip(weights) {
@@ -157,9 +177,11 @@ impl SwingTrajectory {
 
     /// The curve parameter at which the foot has covered `fraction` of the horizontal distance.
     fn progress_at(&self, fraction: f32) -> f32 {
+        // Stay off the ends, where the inner control points have no effect on the height.
         let fraction = fraction.clamp(0.002, 0.998);
-        let [early, late] =
-            bisect([0.0, 1.0], 12, |time| bezier(self.control_fractions, time) < fraction);
+        let [early, late] = bisect([0.0, 1.0], BISECTION_STEPS, |time| {
+            bezier(self.control_fractions, time) < fraction
+        });
         (early + late) * 0.5
     }
 
@@ -202,7 +224,7 @@ impl SwingTrajectory {
 /// margin.
 fn sole_extent(direction: Vec3, pose: &FootPose, context: &FootContext) -> [f32; 2] {
     let along = context.horizontal(direction).normalize_or(pose.front).dot(pose.front);
-    let (heel, tip) = (pose.forward_offsets[0] * along, pose.forward_offsets[2] * along);
+    let (heel, tip) = (pose.forward_offsets[HEEL] * along, pose.forward_offsets[TIP] * along);
     let skin = 0.5 * EDGE_MARGIN * pose.leg_length;
     [heel.min(tip) - skin, heel.max(tip) + skin]
 }
@@ -228,13 +250,13 @@ fn scan_ground(
         let along = back + (distance + ahead - back) * (sample as f32 / GROUND_SAMPLES as f32);
         let Some(plane) = profile.at(along) else { continue };
         let rise = context.up.dot(plane.point - from);
-        if let Some((before, previous)) =
-            last.filter(|last| !profile.is_same_surface(Some(last.1), Some(plane)))
+        if let Some((previous_along, previous)) =
+            last.filter(|&(_, previous)| !profile.is_same_surface(Some(previous), Some(plane)))
         {
             let (top, ends) = if context.plane_height_above(&previous, plane.point) > 0.0 {
-                (previous, [before, along])
+                (previous, [previous_along, along])
             } else {
-                (plane, [along, before])
+                (plane, [along, previous_along])
             };
             let [_, edge] = profile.edge(top, ends);
             corners.push(Corner {

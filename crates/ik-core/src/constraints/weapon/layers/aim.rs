@@ -36,12 +36,12 @@ impl WeaponLayer for Aim {
     }
 
     fn update(&self, rig: &mut WeaponView) {
-        let Some(chosen) = rig.sight() else { return };
+        let Some(selected_sight) = rig.sight() else { return };
         let master = Rigid::from(rig.master());
         let [progress, x, y, z, i, j, k, w] = load(rig);
         let last =
             Rigid { position: Vec3::new(x, y, z), rotation: Quat { v: Vec3::new(i, j, k), w } };
-        let mut sight = master.offset_to(chosen.into());
+        let mut sight = master.offset_to(selected_sight.into());
         if !rig.is_first_frame() && !rig.is_swapped() && self.switch_speed > 0.0 {
             sight = last.lerp(sight, one_minus_exp(self.switch_speed.min(1e9) * rig.dt()));
         }

@@ -34,6 +34,7 @@ impl WeaponLayer for Collision {
         let last: [f32; 2] = load(rig);
         let [pull, raise] = [0, 1].map(|part| {
             let gap = (last[part] - targets[part]) * (1.0 - blend);
+            // Snap to the target, which smoothing alone never reaches.
             targets[part] + if gap.abs() < 1e-6 { 0.0 } else { gap }
         });
         store(rig, &[pull, raise]);

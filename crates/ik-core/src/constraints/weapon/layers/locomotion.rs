@@ -8,6 +8,11 @@ use super::{Offset, load, ramp, store};
 use crate::constraints::weapon::{WeaponLayer, WeaponView};
 use crate::math::{one_minus_exp, smoothstep};
 
+/// The largest bob, as a multiple of `bob`.
+const MAX_BOB_AMPLITUDE: f32 = 2.0;
+/// Time constants of the bob's smoothing in `time`, after which 5% of a change remains.
+const BOB_TIME_CONSTANTS: f32 = 3.0;
+
 layer! {
     /// Bobs the weapon as the character moves, blends in sprint and crouch poses, and steadies the
     /// spine.
@@ -49,9 +54,10 @@ impl WeaponLayer for Locomotion {
         let speed = rig.input().movement.with_y(0.0).length() / rig.length_scale().max(1e-6);
         let sprint = ramp(sprint, rig.input().sprint, self.time, rig);
         let crouch = ramp(crouch, rig.input().crouch, self.time, rig);
-        let target = (speed / self.bob_speed.max(1e-3)).min(2.0);
-        let amplitude =
-            amplitude + (target - amplitude) * one_minus_exp(3.0 * rig.dt() / self.time.max(1e-3));
+        let target = (speed / self.bob_speed.max(1e-3)).min(MAX_BOB_AMPLITUDE);
+        let amplitude = amplitude
+            + (target - amplitude)
+                * one_minus_exp(BOB_TIME_CONSTANTS * rig.dt() / self.time.max(1e-3));
         let phase = (phase + speed * rig.dt() / self.stride.max(1e-3)).fract();
         store(rig, &[sprint, crouch, if amplitude < 1e-6 { 0.0 } else { amplitude }, phase]);
         rig.set_graph_weight(

@@ -85,19 +85,18 @@ impl WeaponLayer for Motion {
         let is_first_frame = rig.is_first_frame();
         let is_swapped = rig.is_swapped();
         let (mut metres, mut degrees) = (Vec3::ZERO, Vec3::ZERO);
-        for (motion, [last_count, playing, time]) in
-            self.list.iter().zip(rig.state().as_chunks_mut().0)
-        {
-            if count_since(last_count, motion.plays, is_first_frame) > 0
-                || (motion.on_equip && is_swapped)
-            {
+        let (states, _) = rig.state().as_chunks_mut();
+        for (motion, [last_count, playing, time]) in self.list.iter().zip(states) {
+            let new_plays = count_since(last_count, motion.plays, is_first_frame);
+            if new_plays > 0 || (motion.on_equip && is_swapped) {
                 *playing = 1.0;
                 *time = 0.0;
             }
             *time += dt * *playing;
             match motion.at(*time).filter(|_| *playing > 0.0) {
                 Some((position, rotation)) => {
-                    (metres, degrees) = (metres + position, degrees + rotation)
+                    metres += position;
+                    degrees += rotation;
                 }
                 None => *playing = 0.0,
             }

@@ -3,7 +3,9 @@
 
 /// The matrix that advances a spring's offset and velocity by one time step.
 #[derive(Clone, Copy)]
-pub(super) struct SpringStep([[f32; 2]; 2]);
+pub(super) struct SpringStep {
+    rows: [[f32; 2]; 2],
+}
 
 impl SpringStep {
     /// `omega` is the natural frequency in radians per second. `damping` is the damping ratio: 1
@@ -17,13 +19,15 @@ impl SpringStep {
         let fade = libm::expf(-decay * seconds);
         let sin = fade * if damped_omega > 0.0 { sin / damped_omega } else { seconds };
         let cos = fade * cos;
-        Self([[cos + decay * sin, sin], [-omega * omega * sin, cos - decay * sin]])
+        Self { rows: [[cos + decay * sin, sin], [-omega * omega * sin, cos - decay * sin]] }
     }
 
     /// Advances a spring's value and velocity toward a constant `target`.
     pub fn advance(self, spring: &mut [f32; 2], target: f32) {
-        let [offset, velocity] =
-            self.0.map(|row| row[0] * (spring[0] - target) + row[1] * spring[1]);
+        let [value, velocity] = *spring;
+        let [offset, velocity] = self
+            .rows
+            .map(|[by_offset, by_velocity]| by_offset * (value - target) + by_velocity * velocity);
         // Snap to rest before reaching denormal numbers, which are slow.
         *spring = if offset.abs() + velocity.abs() < 1e-9 {
             [target, 0.0]

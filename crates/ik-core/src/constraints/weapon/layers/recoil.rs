@@ -49,13 +49,12 @@ impl WeaponLayer for Recoil {
     }
 
     fn update(&self, rig: &mut WeaponView) {
-        let [a, b, c, d, e, f, g, h, fired, mut last_count, mut wait, had_fired] = load(rig);
+        let [springs @ .., fired, mut last_count, mut wait, had_fired] = load::<12>(rig);
+        let springs = std::array::from_fn(|index| [springs[2 * index], springs[2 * index + 1]]);
         let omega = RECOVERY_TIME_CONSTANTS / self.recovery.clamp(1e-3, 100.0);
-        let mut kicks =
-            RecoilSprings { springs: [[a, b], [c, d], [e, f], [g, h]], fired: fired as u16, omega };
-        for _ in
-            0..count_since(&mut last_count, rig.input().shots, rig.is_first_frame()).min(MAX_SHOTS)
-        {
+        let mut kicks = RecoilSprings { springs, fired: fired as u16, omega };
+        let new_shots = count_since(&mut last_count, rig.input().shots, rig.is_first_frame());
+        for _ in 0..new_shots.min(MAX_SHOTS) {
             kicks.shoot(self);
         }
 
@@ -70,20 +69,34 @@ impl WeaponLayer for Recoil {
             }
             kicks.recover(wait);
             kicks.shoot(self);
-            time_left = time_left - wait;
+            time_left -= wait;
             wait = 1.0 / self.rate.clamp(0.01, 1e3);
             has_fired = true;
         }
         kicks.recover(time_left);
-        let [[a, b], [c, d], [e, f], [g, h]] = kicks.springs;
+        let [[pitch, pitch_rate], [yaw, yaw_rate], [roll, roll_rate], [travel, travel_rate]] =
+            kicks.springs;
         let wait = (wait - time_left).max(0.0);
         store(
             rig,
-            &[a, b, c, d, e, f, g, h, kicks.fired.into(), last_count, wait, has_fired.into()],
+            &[
+                pitch,
+                pitch_rate,
+                yaw,
+                yaw_rate,
+                roll,
+                roll_rate,
+                travel,
+                travel_rate,
+                kicks.fired.into(),
+                last_count,
+                wait,
+                has_fired.into(),
+            ],
         );
 
         let scale = 1.0 + (self.aimed - 1.0) * rig.aim();
-        rig.offset_master(Vec3::Z * (g * scale), Vec3::new(a, c, e) * scale);
+        rig.offset_master(Vec3::Z * (travel * scale), Vec3::new(pitch, yaw, roll) * scale);
     }
 }
 
@@ -101,13 +114,15 @@ impl RecoilSprings {
         let scatter = recoil.scatter * Vec3::from(random);
         let peaks = [scatter.x - recoil.rise, scatter.y, scatter.z, -recoil.kick];
         for ([_, speed], peak) in self.springs.iter_mut().zip(peaks) {
+            // A critically damped spring that starts at speed v peaks at v / (ω·e).
             *speed += peak * self.omega * E;
         }
         self.fired = self.fired.wrapping_add(1);
     }
 
     fn recover(&mut self, seconds: f32) {
-        let step = SpringStep::new(self.omega, 1.0, seconds);
+        let critical_damping = 1.0;
+        let step = SpringStep::new(self.omega, critical_damping, seconds);
         self.springs.iter_mut().for_each(|spring| step.advance(spring, 0.0));
     }
 }

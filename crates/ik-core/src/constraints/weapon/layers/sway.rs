@@ -60,7 +60,7 @@ impl WeaponLayer for Sway {
 
         let mut state: [f32; 14] = load(rig);
         let (springs, lead) = state.split_at_mut(12);
-        let springs = springs.as_chunks_mut().0;
+        let (springs, _) = springs.as_chunks_mut();
         let step = SpringStep::new(self.frequency * TAU, self.damping, dt);
         for (spring, target) in springs.iter_mut().zip(targets.iter().flat_map(Vec3::to_array)) {
             step.advance(spring, target);
