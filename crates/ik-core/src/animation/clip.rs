@@ -14,6 +14,11 @@ use crate::skeleton::{ModelError, Skeleton};
 
 const CHANNELS: [Channel; 3] = [Channel::Rotation, Channel::Translation, Channel::Scale];
 
+/// Indices into `CHANNELS`, and into the arrays that have an entry for each channel.
+const ROTATIONS: usize = 0;
+const TRANSLATIONS: usize = 1;
+const SCALES: usize = 2;
+
 /// An animation, resampled so that sampling it is one linear interpolation between two rows of
 /// keys.
 ///
@@ -29,13 +34,23 @@ pub struct Clip {
     rows: Vec<Vec4>,
     /// Tracks that never change, grouped by channel like `columns`. Exporters write many.
     constants: [Vec<(u32, Vec4)>; 3],
-    /// How many rotation columns, and how many constant rotations, are not fingers. Fingers sort
-    /// last.
-    body_counts: [usize; 2],
+    /// How many rotation tracks are not fingers. Fingers sort last.
+    body_counts: TrackCounts,
     /// The transform at time 0 of each node that it drives: the reference pose of an additive
     /// layer.
     pub(super) first_frame: Vec<(usize, Transform)>,
     pub(super) root_track: Option<RootMotionTrack>,
+}
+
+/// How many of a channel's tracks to use, from the first on.
+#[derive(Clone, Copy, Debug)]
+struct TrackCounts {
+    moving: usize,
+    constant: usize,
+}
+
+impl TrackCounts {
+    const ALL: Self = Self { moving: usize::MAX, constant: usize::MAX };
 }
 
 /// The two rows around a time, and the time's fraction of the interval between them.
@@ -83,7 +98,7 @@ impl Clip {
                     .map(|track| (track.node as u32, track.at(0.0)))
                     .collect()
             }),
-            body_counts: [usize::MAX; 2],
+            body_counts: TrackCounts::ALL,
             first_frame: Vec::new(),
             root_track: None,
         })
@@ -114,12 +129,18 @@ impl Clip {
     /// Samples the clip into `pose`, which has a local transform for each node. Channels that it
     /// does not drive are unchanged. A time outside the clip gives its first or last pose.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) {
-        self.sample_into(time, true, pose, |node| node as usize);
-        for &node in &self.columns[0] {
+        self.sample_unnormalized(time, pose);
+        for &node in &self.columns[ROTATIONS] {
             if let Some(local) = pose.get_mut(node as usize) {
                 local.rotation = rotation(local.rotation.into()).into();
             }
         }
+    }
+
+    /// Samples every track, including the fingers, and leaves rotations unnormalised.
+    fn sample_unnormalized(&self, time: f32, pose: &mut [Transform]) {
+        let includes_fingers = true;
+        self.sample_into(time, includes_fingers, pose, |node| node as usize);
     }
 
     /// Like [`sample`](Self::sample), but maps each node to a joint, and leaves rotations
@@ -152,20 +173,22 @@ impl Clip {
 
     #[inline(always)]
     pub(super) fn rows_at(&self, time: f32) -> KeyRows<'_> {
-        let (RowSpan { from, to, fraction }, width) = (self.timeline.span(time), self.width());
+        let RowSpan { from, to, fraction } = self.timeline.span(time);
+        let width = self.width();
         let row = |row: usize| &self.rows[row * width..][..width];
         KeyRows { from: row(from), to: row(to), fraction }
     }
 
     #[inline(always)]
     pub(super) fn tracks(&self, channel: Channel, includes_fingers: bool) -> ChannelTracks<'_> {
-        let (index, [moving, constant]) = match channel {
-            Channel::Rotation if !includes_fingers => (0, self.body_counts),
-            Channel::Rotation => (0, [usize::MAX; 2]),
-            Channel::Translation => (1, [usize::MAX; 2]),
-            Channel::Scale => (2, [usize::MAX; 2]),
+        let (index, TrackCounts { moving, constant }) = match channel {
+            Channel::Rotation if !includes_fingers => (ROTATIONS, self.body_counts),
+            Channel::Rotation => (ROTATIONS, TrackCounts::ALL),
+            Channel::Translation => (TRANSLATIONS, TrackCounts::ALL),
+            Channel::Scale => (SCALES, TrackCounts::ALL),
         };
-        let (nodes, constants) = (&self.columns[index], &self.constants[index]);
+        let nodes = &self.columns[index];
+        let constants = &self.constants[index];
         ChannelTracks {
             first_column: self.columns[..index].iter().map(Vec::len).sum(),
             moving: &nodes[..moving.min(nodes.len())],
@@ -180,8 +203,8 @@ impl Clip {
 
     /// One node's translation, if the clip moves it.
     pub(super) fn translation_of(&self, node: usize, time: f32) -> Option<glam::Vec3> {
-        let column =
-            self.columns[0].len() + self.columns[1].iter().rposition(|&n| n as usize == node)?;
+        let column = self.columns[ROTATIONS].len()
+            + self.columns[TRANSLATIONS].iter().rposition(|&n| n as usize == node)?;
         let KeyRows { from, to, fraction } = self.rows_at(time);
         Some((from[column] + (to[column] - from[column]) * fraction).truncate())
     }
@@ -206,7 +229,7 @@ impl Clip {
             constants: self.constants.each_ref().map(|tracks| {
                 tracks.iter().filter_map(|&(node, value)| Some((target(node)?, value))).collect()
             }),
-            body_counts: [usize::MAX; 2],
+            body_counts: TrackCounts::ALL,
             first_frame: Vec::new(),
             root_track: None,
         }
@@ -216,7 +239,7 @@ impl Clip {
     pub(crate) fn prepare_for(&mut self, skeleton: &Skeleton, fingers: &[usize]) {
         self.sort_fingers_last(|node| fingers.binary_search(&(node as usize)).is_ok());
         let mut pose = skeleton.rest_pose();
-        self.sample_into(0.0, true, &mut pose, |node| node as usize);
+        self.sample_unnormalized(0.0, &mut pose);
         let driven: BTreeSet<_> = self.nodes().collect();
         self.first_frame = driven.into_iter().map(|node| (node, pose[node])).collect();
         self.root_track = RootMotionTrack::find(self, skeleton);
@@ -225,7 +248,8 @@ impl Clip {
     /// Sorts finger rotations after the others, so that they can be skipped.
     fn sort_fingers_last(&mut self, is_finger: impl Fn(u32) -> bool) {
         let width = self.width();
-        let (nodes, constants) = (&mut self.columns[0], &mut self.constants[0]);
+        let nodes = &mut self.columns[ROTATIONS];
+        let constants = &mut self.constants[ROTATIONS];
         let mut order = Vec::from_iter(0..nodes.len());
         order.sort_by_key(|&column| is_finger(nodes[column]));
         for row in self.rows.chunks_mut(width.max(1)) {
@@ -234,9 +258,9 @@ impl Clip {
         }
         nodes.sort_by_key(|&node| is_finger(node));
         constants.sort_by_key(|&(node, _)| is_finger(node));
-        self.body_counts = [
-            nodes.partition_point(|&node| !is_finger(node)),
-            constants.partition_point(|&(node, _)| !is_finger(node)),
-        ];
+        self.body_counts = TrackCounts {
+            moving: nodes.partition_point(|&node| !is_finger(node)),
+            constant: constants.partition_point(|&(node, _)| !is_finger(node)),
+        };
     }
 }

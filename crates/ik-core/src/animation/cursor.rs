@@ -54,14 +54,15 @@ impl Cursor {
     /// The root motion over the next `dt` seconds, including any whole loops.
     pub fn root_delta(self, library: &ClipLibrary, dt: f32) -> RootDelta {
         let clip = self.clip.map(|clip| &library.clips[clip]);
-        let Some((clip, path)) = clip.and_then(|clip| Some((clip, clip.root_track.as_ref()?)))
+        let Some((clip, root_track)) =
+            clip.and_then(|clip| Some((clip, clip.root_track.as_ref()?)))
         else {
             return RootDelta::default();
         };
-        let ((from, loops_before), (to, loops)) =
-            (self.after(library, 0.0), self.after(library, dt));
+        let (from, loops_before) = self.after(library, 0.0);
+        let (to, loops) = self.after(library, dt);
         let whole_loops =
-            path.travel(clip, clip.duration()).repeated(loops.saturating_sub(loops_before));
-        path.travel(clip, from).inverse().then(whole_loops).then(path.travel(clip, to))
+            root_track.travel(clip, clip.duration()).repeated(loops.saturating_sub(loops_before));
+        root_track.travel(clip, from).inverse().then(whole_loops).then(root_track.travel(clip, to))
     }
 }

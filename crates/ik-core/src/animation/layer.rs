@@ -80,9 +80,9 @@ impl LayerState {
         let AnimationLayer { time, speed, looping, weight, .. } = *layer;
         let clip = self.lookup.find(library, &layer.clip);
         let weight = if weight.is_finite() { weight.clamp(0.0, 1.0) } else { 0.0 };
-        layer.time = Cursor { clip, time, speed, looping }.after(library, dt).0;
-        self.sample =
-            ClipSample { clip, time: layer.time, weight, strips_root_motion, skips_fingers: false };
+        let (time, _loops) = Cursor { clip, time, speed, looping }.after(library, dt);
+        layer.time = time;
+        self.sample = ClipSample { clip, time, weight, strips_root_motion, skips_fingers: false };
         self.blend = layer.blend;
         (clip.is_some() || layer.clip == ClipRef::None) && !self.resolved_mask.has_missing_bone
     }
@@ -113,7 +113,8 @@ impl LayerState {
         }
         self.sample.write(library, joints, scratch);
         for (joint, reference) in bones {
-            let (base, sampled) = (&mut pose[joint], &scratch[joint]);
+            let base = &mut pose[joint];
+            let sampled = &scratch[joint];
             match self.blend {
                 LayerBlend::Override => blend(base, sampled, self.sample.weight),
                 LayerBlend::Additive => add(base, reference, sampled, self.sample.weight),

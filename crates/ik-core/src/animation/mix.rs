@@ -30,10 +30,10 @@ impl ClipSample {
             joints[node as usize] as usize
         });
         if self.strips_root_motion
-            && let Some(path) = &clip.root_track
-            && let Some(root) = pose.get_mut(joints[path.node] as usize)
+            && let Some(root_track) = &clip.root_track
+            && let Some(root) = pose.get_mut(joints[root_track.node] as usize)
         {
-            path.strip(clip, self.time, root);
+            root_track.strip(clip, self.time, root);
         }
     }
 }
@@ -101,24 +101,22 @@ impl Animation {
         found_all
     }
 
-    /// Samples the first frame of a clip into `pose`. Returns `None` if the model lacks the clip.
-    pub fn sample_start(
-        &self,
-        clip: &ClipRef,
-        joints: &[u32],
-        pose: &mut [Transform],
-    ) -> Option<()> {
-        let clip = Some(self.library.find_clip(clip)?);
-        ClipSample { clip, ..ClipSample::default() }.write(&self.library, joints, pose);
-        Some(())
+    /// Samples the first frame of a clip into `pose`. Returns false if the model lacks the clip.
+    pub fn sample_start(&self, clip: &ClipRef, joints: &[u32], pose: &mut [Transform]) -> bool {
+        let Some(clip) = self.library.find_clip(clip) else { return false };
+        ClipSample { clip: Some(clip), ..ClipSample::default() }.write(&self.library, joints, pose);
+        true
     }
 
-    /// Samples the current clip `seconds` ahead into `pose`, ignoring fades and layers.
-    pub fn sample_ahead(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> Option<()> {
-        let playing = self.fades.last().filter(|sample| sample.clip.is_some())?;
-        let (time, _) = self.cursor.after(&self.library, seconds);
+    /// Samples the current clip `seconds` ahead into `pose`, ignoring fades and layers. Returns
+    /// false if no clip is playing.
+    pub fn sample_ahead(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> bool {
+        let Some(playing) = self.fades.last().filter(|sample| sample.clip.is_some()) else {
+            return false;
+        };
+        let (time, _loops) = self.cursor.after(&self.library, seconds);
         ClipSample { time, ..*playing }.write(&self.library, joints, pose);
-        Some(())
+        true
     }
 
     /// Writes the blend of the clips over `pose`, which starts as a copy of `authored`.

@@ -146,7 +146,8 @@ impl AnimationPlayer {
         fades.clear();
         let strips_root_motion = self.root_motion != RootMotion::Keep;
         let mut advance_clip = |cursor: Cursor, fade: &mut Fade| {
-            let (time, weight) = (cursor.after(library, dt).0, fade.weight_after(dt));
+            let (time, _loops) = cursor.after(library, dt);
+            let weight = fade.weight_after(dt);
             fade.elapsed = (fade.elapsed + dt).min(fade.duration);
             if weight >= 1.0 {
                 fades.clear();
@@ -165,8 +166,9 @@ impl AnimationPlayer {
                 advance_clip(outgoing.cursor(library), &mut outgoing.fade_in);
         }
         (self.time, self.index_hint) = advance_clip(self.cursor(clip), &mut self.fade_in);
-        let hidden = self.outgoing.len() + 1 - fades.len();
-        self.outgoing.drain(..hidden);
+        // Drop the clips that a newer one has fully replaced.
+        let replaced_count = self.outgoing.len() + 1 - fades.len();
+        self.outgoing.drain(..replaced_count);
         self.clip == ClipRef::None || clip.is_some()
     }
 

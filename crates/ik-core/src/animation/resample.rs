@@ -12,6 +12,8 @@ const MAX_ROTATION_ERROR: f32 = 0.01 * DEGREE;
 const NLERP_MIN_DOT: f32 = 0.992;
 /// The tolerance for translation and scale, as a fraction of the track's largest value.
 const MAX_VECTOR_ERROR: f32 = 5e-5;
+/// The floor on that largest value, so that a track near zero still has a tolerance.
+const MIN_TRACK_MAGNITUDE: f32 = 1e-3;
 /// Limits subdivision, which never converges for a cubic that passes through the zero quaternion.
 const MAX_SUBDIVISIONS: u32 = 10;
 /// The limit on a clip's values, which take 16 bytes each: an hour of a hundred joints at 90 keys a
@@ -29,7 +31,11 @@ pub(super) fn resample(tracks: &[&Track]) -> Result<Rows, ModelError> {
     keys.sort_by(f32::total_cmp);
     keys.dedup();
     let largest = |track: &&Track| {
-        track.times.iter().map(|&time| track.at(time).abs().max_element()).fold(1e-3, f32::max)
+        track
+            .times
+            .iter()
+            .map(|&time| track.at(time).abs().max_element())
+            .fold(MIN_TRACK_MAGNITUDE, f32::max)
     };
     let mut resampler = Resampler {
         tracks,
@@ -64,7 +70,8 @@ impl Resampler<'_> {
     fn push(&mut self, time: f32, value_of: fn(&Track, f32) -> Vec4) -> Result<(), ModelError> {
         self.check_size(self.rows.times.len() + 1)?;
         for track in self.tracks {
-            let (mut value, values) = (value_of(track, time), &mut self.rows.values);
+            let mut value = value_of(track, time);
+            let values = &mut self.rows.values;
             if track.channel == Channel::Rotation && values.len() >= self.tracks.len() {
                 value = in_hemisphere_of(values[values.len() - self.tracks.len()], value);
             }
@@ -107,6 +114,7 @@ fn needs_subdivision(track: &Track, start: f32, end: f32, vector_error: f32) -> 
         let line = from + (to - from) * ((time - start) / (end - start));
         let exact = track.just_before(time);
         if is_rotation {
+            // For a small rotation, the angle is twice the length of the vector part.
             (rotation(line).inverse() * rotation(exact)).v.length() * 2.0 > MAX_ROTATION_ERROR
         } else {
             (line - exact).abs().max_element() > vector_error

@@ -165,12 +165,14 @@ impl RootDelta {
     /// This motion repeated `count` times, or its inverse for a negative count.
     pub fn repeated(self, count: i32) -> Self {
         let mut doubled = if count < 0 { self.inverse() } else { self };
-        let (mut remaining, mut sum) = (count.unsigned_abs(), Self::default());
+        let mut remaining = count.unsigned_abs();
+        let mut sum = Self::default();
         while remaining > 0 {
             if remaining % 2 == 1 {
                 sum = sum.then(doubled);
             }
-            (doubled, remaining) = (doubled.then(doubled), remaining / 2);
+            doubled = doubled.then(doubled);
+            remaining /= 2;
         }
         sum
     }

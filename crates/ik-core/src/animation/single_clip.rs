@@ -43,21 +43,23 @@ impl SingleClip<'_> {
         let mut is_done = [false; MAX_LANES];
         for first in 0..F::WIDTH {
             let Some(leader) = single_clips[first].filter(|_| !is_done[first]) else { continue };
-            let (mut rows, mut is_member) =
-                ([leader.clip.rows_at(leader.time); MAX_LANES], [false; MAX_LANES]);
+            let mut rows = [leader.clip.rows_at(leader.time); MAX_LANES];
+            let mut is_member = [false; MAX_LANES];
             is_member[first] = true;
             for lane in first + 1..F::WIDTH {
                 if let Some(single_clip) =
                     single_clips[lane].filter(|single_clip| single_clip.key() == leader.key())
                 {
-                    (rows[lane], is_member[lane], is_done[lane]) =
-                        (single_clip.clip.rows_at(single_clip.time), true, true);
+                    rows[lane] = single_clip.clip.rows_at(single_clip.time);
+                    is_member[lane] = true;
+                    is_done[lane] = true;
                 }
             }
             pose.lanes.outline(
                 #[inline(always)]
                 || {
-                    let (lanes, width) = (pose.lanes, rows[0].from.len());
+                    let lanes = pose.lanes;
+                    let width = rows[0].from.len();
                     let group = LaneGroup {
                         leader,
                         mask: lanes.mask(|lane| is_member[lane]),
@@ -73,12 +75,12 @@ impl SingleClip<'_> {
         }
         for (lane, single_clip) in single_clips.iter().enumerate().take(F::WIDTH) {
             if let &Some(Self { clip, time, strips_root_motion: true, .. }) = single_clip
-                && let Some(path) = &clip.root_track
-                && let root = joints[path.node] as usize
+                && let Some(root_track) = &clip.root_track
+                && let root = joints[root_track.node] as usize
                 && root < pose.joints()
             {
                 let mut local = Transform::from(pose.lane_local(root, lane));
-                path.strip(clip, time, &mut local);
+                root_track.strip(clip, time, &mut local);
                 pose.set_lane_local(root, lane, Local::unchecked(&local));
             }
         }
@@ -108,7 +110,8 @@ impl<F: Lane> LaneGroup<'_, F> {
 
     #[inline(always)]
     fn set(&self, channel: Channel, joint: u32, [x, y, z, w]: [F; 4], pose: &mut Pose<F>) {
-        let (joint, v) = (joint as usize, Vec3::new(x, y, z));
+        let joint = joint as usize;
+        let v = Vec3::new(x, y, z);
         match channel {
             _ if joint >= pose.joints() => {}
             Channel::Rotation => pose.rotations.set_where(self.mask, joint, Quat { v, w }),

@@ -1,5 +1,8 @@
 //! Finds the two rows of a clip around a time, without searching all of them.
 
+/// The shortest duration to divide by, in seconds, for a clip whose keys are all at time 0.
+const MIN_DURATION: f32 = 1e-6;
+
 /// Ascending times, with an index of equal buckets over them.
 #[derive(Clone, Debug)]
 pub(super) struct Timeline {
@@ -20,7 +23,8 @@ pub(super) struct RowSpan {
 impl Timeline {
     pub fn new(times: Vec<f32>) -> Self {
         let buckets = times.len().max(1);
-        let buckets_per_second = buckets as f32 / times.last().map_or(1.0, |end| end.max(1e-6));
+        let buckets_per_second =
+            buckets as f32 / times.last().map_or(1.0, |end| end.max(MIN_DURATION));
         let mut timeline = Self { times, earlier: vec![0; buckets + 1], buckets_per_second };
         timeline.earlier = (0..=buckets)
             .map(|bucket| {

@@ -127,7 +127,8 @@ impl Track {
         let t = (time - self.times[previous]) / span;
         let (from, to) = (self.key(previous), self.key(next));
         if self.interpolation == Interpolation::CubicSpline {
-            let (out_tangent, in_tangent) = (self.values[previous * 3 + 2], self.values[next * 3]);
+            let out_tangent = self.values[previous * 3 + 2];
+            let in_tangent = self.values[next * 3];
             let tangents = (out_tangent * (1.0 - t) - in_tangent * t) * (span * t * (1.0 - t));
             from + (to - from) * (t * t * (3.0 - 2.0 * t)) + tangents
         } else if self.channel == Channel::Rotation {

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
+use super::result::REACH_TOLERANCE;
 use super::{ResultContext, SolveLanes, SolveScalar, Source};
 use crate::math::{Lanewise, Transform};
 use crate::pose::Pose;
@@ -86,7 +87,7 @@ impl<'a> GizmoContext<'a, '_> {
     /// Draws a target, and a line to it if the joint `end` is over a millimetre away.
     pub fn reach(&mut self, end: usize, target: Vec3) {
         self.draw.point(Gizmo::Target, target);
-        if self.position(end).distance(target) > 1e-3 {
+        if self.position(end).distance(target) > REACH_TOLERANCE {
             self.draw.line(Gizmo::Miss, self.position(end), target);
         }
     }

@@ -3,11 +3,11 @@
 use std::any::Any;
 
 use super::{CharacterData, ConstraintState, SlotData, SolveLanes, SolveScalar};
-use crate::math::{Lanewise, Vec3};
+use crate::math::{Lanewise, ONE_LANE, Vec3};
 use crate::pose::SolvedPose;
 
 /// A miss up to this many metres counts as reaching.
-const REACH_TOLERANCE: f32 = 1e-3;
+pub(super) const REACH_TOLERANCE: f32 = 1e-3;
 
 /// How close the end of a limb or a chain came to its target, in the frame's final pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub(crate) struct ResultContext<'a> {
 impl<'a> ResultContext<'a> {
     /// A lane solver's memory, if it ran. `C` must be the constraint's own kind.
     pub fn memory<C: SolveLanes<Memory<f32>: Lanewise<f32>>>(self) -> Option<C::Memory<f32>> {
-        (!self.memory.is_empty()).then(|| Lanewise::read(0.0, self.memory))
+        (!self.memory.is_empty()).then(|| Lanewise::read(ONE_LANE, self.memory))
     }
 
     pub fn state<C: SolveScalar>(self) -> Option<&'a C::State> {

@@ -50,7 +50,9 @@ impl<'a> ScalarView<'a> {
         let CharacterData { animations, authored, .. } = self.character;
         authored.copy_to(spare);
         let mut models = animations.iter().zip(self.animated);
-        if models.find_map(|(model, joints)| model.sample_start(clip, joints, spare)).is_none() {
+        // The first model that has the clip samples it.
+        let is_sampled = models.any(|(model, joints)| model.sample_start(clip, joints, spare));
+        if !is_sampled {
             spare.copy_from_slice(self.locals);
         }
         self.with_pose_under(Some(root), spare)
@@ -66,9 +68,11 @@ impl<'a> ScalarView<'a> {
     ) -> Option<ScalarView<'s>> {
         let CharacterData { animations, authored, .. } = self.character;
         authored.copy_to(spare);
-        let models = animations.iter().zip(self.animated);
-        models.filter_map(|(model, joints)| model.sample_ahead(seconds, joints, spare)).last()?;
-        Some(self.with_pose_under(root, spare))
+        let mut is_playing = false;
+        for (model, joints) in animations.iter().zip(self.animated) {
+            is_playing |= model.sample_ahead(seconds, joints, spare);
+        }
+        is_playing.then(|| self.with_pose_under(root, spare))
     }
 
     fn with_pose_under<'s>(
@@ -186,6 +190,7 @@ impl<'a> ScalarView<'a> {
     /// Makes several casts that lie close together. If any is not finite or has a negative length,
     /// none is made.
     pub fn cast_all(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        // A sum is not finite if any of its terms is not.
         let is_valid = |cast: &Cast| {
             (cast.origin + cast.direction).is_finite()
                 && (cast.length + cast.radius).is_finite()
@@ -199,9 +204,9 @@ impl<'a> ScalarView<'a> {
     /// The world transform of a ground body, if it is known and finite.
     pub fn place_of(&self, body: BodyId) -> Option<Rigid> {
         let transform = Rigid::from(self.ground.place_of(body)?);
-        (transform.position.length_squared() + transform.rotation.element_sum())
-            .is_finite()
-            .then_some(transform)
+        // Squaring makes a huge but finite position fail too.
+        let sum = transform.position.length_squared() + transform.rotation.element_sum();
+        sum.is_finite().then_some(transform)
     }
 }
 

@@ -3,6 +3,19 @@
 //! Every kind implements [`Bind`], and one that moves joints implements [`SolveLanes`] or
 //! [`SolveScalar`]. Whatever differs between kinds is a method here, so the runtime never asks
 //! which kind it has.
+//!
+//! # Running state
+//!
+//! What a constraint carries from frame to frame depends on its solver:
+//!
+//! - A lane solver has a [`Memory`](SolveLanes::Memory), a struct of numbers with a fixed size. It
+//!   may also have a *buffer* of [`buffer_len`](SolveLanes::buffer_len) floats, for state whose
+//!   size depends on the layout, such as the joints of a spring chain. The runtime moves both in
+//!   and out of lanes. A reset zeroes the buffer, and takes a new memory from
+//!   [`start`](SolveLanes::start).
+//! - A scalar solver has neither, but a [`State`](SolveScalar::State) of any type.
+//!
+//! [`SavedState`] holds all three, with those that a solver lacks left empty.
 
 use std::any::Any;
 
@@ -35,7 +48,8 @@ pub(crate) trait Bind: Listed + Any + Sized {
     /// Which of the character's group weights applies to it.
     const WEIGHT_GROUP: WeightGroup = WeightGroup::None;
 
-    /// Its `rest` field, if it has one. An empty one takes the bone's rotation when it is bound.
+    /// Its `rest` field, if it has one. If `rest` is `None`, binding fills it with the bone's
+    /// rotation.
     const REST: Option<RestField<Self>> = None;
 
     /// When in the frame it runs.
@@ -52,7 +66,7 @@ pub(crate) trait Bind: Listed + Any + Sized {
     }
 
     /// The settings besides its links that [`layout`](Self::layout) depends on. A change to them
-    /// rebuilds the rig.
+    /// rebuilds the rig. The default key is `()`, which never changes.
     fn layout_key(&self) -> impl PartialEq {}
 
     /// Checks its bones, and works out which joints it reads and moves.
@@ -170,11 +184,13 @@ pub(crate) trait SolveScalar: Bind {
     ) -> Result<(), BadInput>;
 }
 
-/// A solver's input or result is not finite.
+/// A solver cannot use its input or its result: a number is not finite or far too large, or the
+/// input is unusable in another way, such as a zero axis or a weapon index that is out of range.
 pub(crate) struct BadInput;
 
 impl BadInput {
-    /// Pass a sum of squares, so that a huge but finite input such as 3e30 fails too.
+    /// Fails if `number` is not finite. Pass a sum of squares, so that a huge but finite input such
+    /// as 3e30 fails too.
     pub fn check_finite(number: f32) -> Result<(), Self> {
         if number.is_finite() { Ok(()) } else { Err(Self) }
     }

@@ -76,7 +76,8 @@ impl<F: Lane> Mat3<F> {
         let twice = v + v;
         let (xx, yy, zz) = (v.x * twice.x, v.y * twice.y, v.z * twice.z);
         let (xy, xz, yz) = (v.x * twice.y, v.x * twice.z, v.y * twice.z);
-        let (wv, one) = (twice * w, w.splat(1.0));
+        let wv = twice * w;
+        let one = w.splat(1.0);
         Self {
             x: Vec3::new(one - (yy + zz), xy + wv.z, xz - wv.y),
             y: Vec3::new(xy - wv.z, one - (xx + zz), yz + wv.x),

@@ -9,6 +9,9 @@ use super::shuffle::{join, transpose_halves};
 /// The width of the widest lane type.
 pub(crate) const MAX_LANES: usize = 8;
 
+/// The `lanes` argument for scalar code. It selects `f32` as the lane type; its value is unused.
+pub(crate) const ONE_LANE: f32 = 0.0;
+
 /// A number for each character of a batch.
 ///
 /// A constant goes on the right (`x * 0.5`), or is `x.splat(0.5)`. Methods that build a value take
@@ -55,6 +58,8 @@ pub(crate) trait Lane:
     fn sqrt(self) -> Self;
     /// False for NaN.
     fn less_than(self, other: Self) -> Self::Mask;
+    /// `yes` in the lanes where the mask is set, else `no`. This is the single-value form of
+    /// [`select`](super::select), which takes whole structs.
     fn choose(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Whether the mask is set in any lane. Use it only to skip work whose result `select` would
     /// drop. Any other use makes a character's result depend on the rest of its batch.
@@ -122,7 +127,8 @@ pub(crate) trait Lane:
         self.at_least(self.splat(0.0))
     }
 
-    /// The absolute value.
+    /// The absolute value, except that -0 stays -0. It is not called `abs`, because `f32`'s
+    /// inherent method would shadow it in scalar code, and that one turns -0 into 0.
     #[inline(always)]
     fn magnitude(self) -> Self {
         self.at_least(-self)
@@ -141,6 +147,7 @@ pub(crate) trait Lane:
 
     #[inline(always)]
     fn finite_mask(self) -> Self::Mask {
+        // x * 0 is NaN for infinity and NaN, and zero for any other x.
         (self * 0.0).under(1.0)
     }
 }
@@ -260,7 +267,8 @@ impl<S: Simd> Lane for f32x8<S> {
     }
     #[inline(always)]
     fn join_quads(self, quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        let (simd, q) = (self.simd, quad);
+        let simd = self.simd;
+        let q = quad;
         [
             join(simd, q(0), q(4)),
             join(simd, q(1), q(5)),
@@ -275,8 +283,10 @@ impl<S: Simd> Lane for f32x8<S> {
     #[inline(always)]
     fn store_quads(values: [Self; 4]) -> [[f32; 4]; MAX_LANES] {
         let [p, q, r, s] = transpose_halves(values);
-        let ((a, e), (b, f)) = (p.simd.split_f32x8(p), p.simd.split_f32x8(q));
-        let ((c, g), (d, h)) = (p.simd.split_f32x8(r), p.simd.split_f32x8(s));
+        let (a, e) = p.simd.split_f32x8(p);
+        let (b, f) = p.simd.split_f32x8(q);
+        let (c, g) = p.simd.split_f32x8(r);
+        let (d, h) = p.simd.split_f32x8(s);
         [*a, *b, *c, *d, *e, *f, *g, *h]
     }
     #[inline(never)]

@@ -23,7 +23,7 @@ mod vec3;
 
 pub(crate) use affine::{Affine, Local, Mat3};
 pub(crate) use bisection::{bisect, bisect_with};
-pub(crate) use lane::{Lane, MAX_LANES};
+pub(crate) use lane::{Lane, MAX_LANES, ONE_LANE};
 pub(crate) use lanewise::{Lanewise, lanewise, select, select_unlikely};
 pub(crate) use quat::Quat;
 pub(crate) use rigid::Rigid;

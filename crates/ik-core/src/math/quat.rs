@@ -7,6 +7,12 @@ use super::{Lane, Vec3, atan2, lanewise, select, select_unlikely, sin_cos};
 /// Unit vectors whose sum has a squared length below this are opposite, to within 0.0006°.
 const OPPOSITE: f32 = 1e-10;
 
+/// A quaternion whose squared length is within this of 1 is already unit. It covers the rounding of
+/// the four squares.
+const UNIT_TOLERANCE: f32 = 5e-7;
+/// A quaternion with a squared length below this counts as zero.
+const ZERO_LENGTH_SQUARED: f32 = 1e-20;
+
 lanewise! {
     /// A quaternion, with vector part `v` and scalar part `w`.
     pub(crate) struct Quat<F> {
@@ -48,22 +54,18 @@ impl<F: Lane> Quat<F> {
     #[inline(always)]
     pub fn sanitize(self) -> Self {
         let length_squared = self.dot(self);
-        // The tolerance covers the rounding of the four squares of a unit quaternion.
-        let keep = (length_squared - 1.0).magnitude().under(5e-7);
-        if !F::any(!keep) {
+        let is_unit = (length_squared - 1.0).magnitude().under(UNIT_TOLERANCE);
+        if !F::any(!is_unit) {
             return self;
         }
         let unit = self.scaled(F::choose(
-            keep,
+            is_unit,
             length_squared.splat(1.0),
             length_squared.sqrt() / length_squared,
         ));
-        if F::any(length_squared.under(1e-20)) {
-            return select::<F, _>(
-                length_squared.under(1e-20),
-                Self::identity(length_squared),
-                unit,
-            );
+        let is_zero = length_squared.under(ZERO_LENGTH_SQUARED);
+        if F::any(is_zero) {
+            return select::<F, _>(is_zero, Self::identity(length_squared), unit);
         }
         unit
     }

@@ -33,6 +33,7 @@ pub(crate) fn sin_cos<F: Lane>(angle: F) -> (F, F) {
 #[inline(always)]
 pub(crate) fn atan2<F: Lane>(y: F, x: F) -> F {
     // Halving the angle twice brings its tangent under 0.42, where eight terms are enough.
+    // `MIN_POSITIVE` avoids 0 / 0 at the origin.
     let half = y / ((x * x + y * y).sqrt() + x.magnitude() + f32::MIN_POSITIVE);
     let quarter = half / ((half * half + 1.0).sqrt() + 1.0);
     let terms = [1.0, -1.0 / 3.0, 0.2, -1.0 / 7.0, 1.0 / 9.0, -1.0 / 11.0, 1.0 / 13.0, -1.0 / 15.0];
@@ -43,7 +44,8 @@ pub(crate) fn atan2<F: Lane>(y: F, x: F) -> F {
 /// 1 − exp(−`x`), where `x` is not negative.
 #[inline(always)]
 pub(crate) fn one_minus_exp<F: Lane>(x: F) -> F {
-    // Past 20 the result rounds to 1. With m = 1 − exp(−x), doubling x gives m(2 − m).
+    // Past 20 the result rounds to 1. The series is taken at x / 2⁶, and x is then doubled six
+    // times: with m = 1 − exp(−x), doubling x gives m(2 − m).
     let small = x.at_most(x.splat(20.0)) * (1.0 / 64.0);
     let terms = [1.0, -0.5, 1.0 / 6.0, -1.0 / 24.0, 1.0 / 120.0, -1.0 / 720.0];
     let mut m = small * polynomial(small, terms);

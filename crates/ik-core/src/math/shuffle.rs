@@ -11,8 +11,10 @@ pub(super) fn join<S: Simd>(simd: S, low: [f32; 4], high: [f32; 4]) -> f32x8<S> 
 /// within a half cost a third of those that cross.
 #[inline(always)]
 pub(super) fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_halves(a, c), zip_halves(b, d));
-    let ((p, q), (r, s)) = (zip_halves(ac_low, bd_low), zip_halves(ac_high, bd_high));
+    let (ac_low, ac_high) = zip_halves(a, c);
+    let (bd_low, bd_high) = zip_halves(b, d);
+    let (p, q) = zip_halves(ac_low, bd_low);
+    let (r, s) = zip_halves(ac_high, bd_high);
     [p, q, r, s]
 }
 
@@ -27,7 +29,8 @@ fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
         let (low, high) = x86::zip_halves(avx2, a.into(), b.into());
         return (low.simd_into(simd), high.simd_into(simd));
     }
-    let ((a0, a1), (b0, b1)) = (simd.split_f32x8(a), simd.split_f32x8(b));
+    let (a0, a1) = simd.split_f32x8(a);
+    let (b0, b1) = simd.split_f32x8(b);
     (
         simd.combine_f32x4(simd.zip_low_f32x4(a0, b0), simd.zip_low_f32x4(a1, b1)),
         simd.combine_f32x4(simd.zip_high_f32x4(a0, b0), simd.zip_high_f32x4(a1, b1)),

@@ -63,7 +63,8 @@ impl Transform {
     /// This transform after `step`, a translation and a rotation in its own space.
     #[must_use]
     pub fn stepped(&self, step: &Self) -> Self {
-        let (from, step) = (Local::from(self), Local::from(step));
+        let from = Local::from(self);
+        let step = Local::from(step);
         // A mirrored body rotates in the opposite direction.
         let (x, y, z) = self.scale.signum().into();
         let delta = Quat {

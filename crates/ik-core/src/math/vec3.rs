@@ -84,8 +84,9 @@ impl<F: Lane> Vec3<F> {
     #[inline(always)]
     pub fn any_perpendicular(self) -> Self {
         let zero = self.x.splat(0.0);
-        let (about_z, about_x) =
-            (Self::new(-self.y, self.x, zero), Self::new(zero, -self.z, self.y));
+        let about_z = Self::new(-self.y, self.x, zero);
+        let about_x = Self::new(zero, -self.z, self.y);
+        // Cross with Z, unless this vector is within 45° of Z.
         select::<F, _>((self.z * self.z).under(0.5), about_z, about_x).normalize()
     }
 

@@ -53,7 +53,8 @@ impl Model {
 ///
 /// Undriven nodes are matched too. Otherwise a mesh node could take the joint that shares its name.
 fn match_nodes(from: &Model, driven: &[bool], to: &Model) -> Vec<Option<usize>> {
-    let (sources, nodes) = (from.library.skeleton.nodes(), to.library.skeleton.nodes());
+    let sources = from.library.skeleton.nodes();
+    let nodes = to.library.skeleton.nodes();
     let mut by_priority: Vec<_> = (0..sources.len()).collect();
     by_priority.sort_by_cached_key(|&source| (!from.is_skin_joint(source), !driven[source]));
     let parents_match = |source: usize, node: usize| {

@@ -143,8 +143,8 @@ fn worst_first<'a>(
     excess: impl Fn(f32) -> f32,
 ) -> Option<(Vec<Name>, f32)> {
     let mut over: Vec<_> = measures.filter(|&(_, measure)| excess(measure) > 0.0).collect();
-    over.sort_by(|a, b| excess(b.1).total_cmp(&excess(a.1)));
-    let worst = over.first()?.1;
+    over.sort_by(|&(_, a), &(_, b)| excess(b).total_cmp(&excess(a)));
+    let &(_, worst) = over.first()?;
     Some((over.into_iter().map(|(bone, _)| bone.clone()).collect(), worst))
 }
 
@@ -201,8 +201,8 @@ struct LengthRatio(f32);
 
 impl fmt::Display for LengthRatio {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (times, comparison) =
-            (symmetric_ratio(self.0), if self.0 < 1.0 { "shorter" } else { "longer" });
+        let times = symmetric_ratio(self.0);
+        let comparison = if self.0 < 1.0 { "shorter" } else { "longer" };
         let decimals = if times < 10.0 { 2 } else { 0 };
         write!(f, "{times:.decimals$} times {comparison} than the model's")
     }

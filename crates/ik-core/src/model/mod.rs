@@ -32,9 +32,14 @@ pub struct Model {
 impl Model {
     /// A model with only a skeleton.
     pub fn new(skeleton: Skeleton) -> Self {
-        let (skins, meshes, human_bones, spring_chains, spring_colliders) = Default::default();
-        let library = Arc::new(ClipLibrary::new(skeleton));
-        Self { library, skins, meshes, human_bones, spring_chains, spring_colliders }
+        Self {
+            library: Arc::new(ClipLibrary::new(skeleton)),
+            skins: Vec::new(),
+            meshes: Vec::new(),
+            human_bones: BTreeMap::new(),
+            spring_chains: Vec::new(),
+            spring_colliders: Vec::new(),
+        }
     }
 
     /// Adds a skin, and returns its index.

@@ -28,19 +28,19 @@ impl Model {
         let nodes = self.skeleton().nodes();
         let is_unique =
             |name: &&Name| nodes.iter().filter(|other| other.name == **name).count() == 1;
-        let own = nodes.get(node).map(|node| &node.name).filter(|name| !name.is_empty());
-        own.filter(is_unique).cloned().unwrap_or_else(|| format!("#{node}").into())
+        let name = nodes.get(node).map(|node| &node.name).filter(|name| !name.is_empty());
+        name.filter(is_unique).cloned().unwrap_or_else(|| format!("#{node}").into())
     }
 
     /// What a person would write for [`find_node`](Self::find_node) to find this node alone: its
     /// name, else a path such as `B/Head`, else its index.
     pub fn node_path(&self, node: usize) -> Name {
         let nodes = self.skeleton().nodes();
-        let own = nodes.get(node).map(|node| node.name.clone()).unwrap_or_default();
+        let name = nodes.get(node).map(|node| node.name.clone()).unwrap_or_default();
         let above = self.skeleton().ancestors(node).take(MAX_ANCESTORS_TRIED);
-        let paths = above.map(|above| Name::from(format!("{}/{own}", nodes[above].name)));
+        let paths = above.map(|above| Name::from(format!("{}/{name}", nodes[above].name)));
         let found =
-            [own.clone()].into_iter().chain(paths).find(|path| self.find_nodes(path).eq([node]));
+            [name.clone()].into_iter().chain(paths).find(|path| self.find_nodes(path).eq([node]));
         found.unwrap_or_else(|| format!("#{node}").into())
     }
 }

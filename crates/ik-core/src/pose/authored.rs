@@ -7,6 +7,10 @@ use std::sync::Arc;
 
 use crate::math::Transform;
 
+/// Keeps each copy under 2 KB. Above that `memcpy` uses string instructions, which are slow to
+/// start.
+const JOINTS_PER_COPY: usize = 32;
+
 /// A local pose, stored as a shared rest pose and a prefix of overrides.
 #[derive(Clone, Debug)]
 pub(crate) struct AuthoredPose {
@@ -36,8 +40,8 @@ impl AuthoredPose {
         let end = pose.len();
         let (first, others) = pose.split_at_mut(self.overrides.len());
         first.copy_from_slice(&self.overrides);
-        // Above 2 KB `memcpy` uses string instructions, which are slow to start, so copy in chunks.
-        let chunks = others.chunks_mut(32).zip(self.rest[self.overrides.len()..end].chunks(32));
+        let rest = &self.rest[self.overrides.len()..end];
+        let chunks = others.chunks_mut(JOINTS_PER_COPY).zip(rest.chunks(JOINTS_PER_COPY));
         chunks.for_each(|(chunk, rest)| chunk.copy_from_slice(rest));
     }
 

@@ -23,10 +23,11 @@ impl<F: Lane> Pose<'_, F> {
         self.lanes.outline(
             #[inline(always)]
             || {
-                let (lanes, joints) = (self.lanes, self.joints);
+                let lanes = self.lanes;
+                let joints = self.joints;
                 let translations = self.translations.rows::<3>(joints);
-                let (rotations, scales) =
-                    (self.rotations.rows::<4>(joints), self.scales.rows::<3>(joints));
+                let rotations = self.rotations.rows::<4>(joints);
+                let scales = self.scales.rows::<3>(joints);
                 let transforms = self.transforms.rows::<12>(joints + 1);
                 for &Edge { joint, parent } in edges {
                     let local = Local {
@@ -50,8 +51,11 @@ fn compose<F: Lane>(
     parent: usize,
     local: &Local<F>,
 ) {
-    let (lanes, axes) = (local.scale.x, local.axes());
+    // Any lane value serves as `lanes`: only its instruction set is used.
+    let lanes = local.scale.x;
+    let axes = local.axes();
     for row in 0..3 {
+        // The indices of this row's cells in the column-major matrix.
         let [x, y, z, position] = [row, row + 3, row + 6, row + 9];
         let from = &transforms[parent];
         let parent_row =

@@ -43,6 +43,7 @@ impl<'a, F: Lane> Pose<'a, F> {
         let mut cells = F::as_cells(&mut scratch[padding..]);
         Self {
             lanes,
+            // A placeholder until `set_placements`.
             origin: Vec3::new(lanes, lanes, lanes),
             joints,
             translations: Table::take(lanes, &mut cells, joints),

@@ -9,9 +9,11 @@ impl<F: Lane> Pose<'_, F> {
     /// [`sanitize`](Self::sanitize).
     #[inline(always)]
     pub fn load(&mut self, overrides: [&[Transform]; MAX_LANES], shared: &[Transform]) {
-        let (lanes, count) = (self.lanes, overrides[0].len());
-        let (mut translations, mut rotations, mut scales) =
-            (self.translations.reborrow(), self.rotations.reborrow(), self.scales.reborrow());
+        let lanes = self.lanes;
+        let count = overrides[0].len();
+        let mut translations = self.translations.reborrow();
+        let mut rotations = self.rotations.reborrow();
+        let mut scales = self.scales.reborrow();
         let overrides = F::truncate_all(overrides, count);
         #[expect(clippy::needless_range_loop, reason = "it indexes eight poses at once")]
         for joint in 0..count {
@@ -29,7 +31,8 @@ impl<F: Lane> Pose<'_, F> {
             rotations.set(joint, Quat { v: Vec3::new(x, y, z), w });
             scales.set(joint, Vec3::new(sx, sy, sz));
         }
-        let (len, shared) = (shared.len(), &shared[count..]);
+        let len = shared.len();
+        let shared = &shared[count..];
         let rows = (translations.rows::<3>(len)[count..].iter_mut())
             .zip(&mut rotations.rows::<4>(len)[count..])
             .zip(&mut scales.rows::<3>(len)[count..]);

@@ -23,7 +23,8 @@ impl SolvedPose {
     pub fn placement(&self, joint: usize) -> Option<Placement> {
         let watched = || {
             let index = self.watched.binary_search_by_key(&joint, |&(joint, _)| joint).ok()?;
-            Some(&self.watched[index].1)
+            let (_, matrix) = &self.watched[index];
+            Some(matrix)
         };
         let relative = *self.relative.get(joint).or_else(watched)?;
         Some(Placement { origin: self.origin, relative })

@@ -38,9 +38,10 @@ impl<F: Lane> Pose<'_, F> {
         let joints = first..end.min(self.joints);
         if out.iter().all(|(start, slice)| (*start, slice.len()) == (first, joints.len())) {
             // The usual case, in which the loop needs no checks.
-            let ([a, b, c, d, e, f, g, h], len) = (out, joints.len());
-            let (a, b, c, d) = (&mut a.1[..len], &mut b.1[..len], &mut c.1[..len], &mut d.1[..len]);
-            let (e, f, g, h) = (&mut e.1[..len], &mut f.1[..len], &mut g.1[..len], &mut h.1[..len]);
+            let len = joints.len();
+            let [(_, a), (_, b), (_, c), (_, d), (_, e), (_, f), (_, g), (_, h)] = out;
+            let [a, b, c, d] = [&mut a[..len], &mut b[..len], &mut c[..len], &mut d[..len]];
+            let [e, f, g, h] = [&mut e[..len], &mut f[..len], &mut g[..len], &mut h[..len]];
             for row in 0..len {
                 let matrices = self.world_matrices(first + row);
                 matrices.write(0, &mut a[row]);
@@ -57,6 +58,7 @@ impl<F: Lane> Pose<'_, F> {
         for joint in joints {
             let matrices = self.world_matrices(joint);
             for (lane, (first, slice)) in out.iter_mut().enumerate().take(F::WIDTH) {
+                // A joint before `first` wraps to an index that is out of range.
                 if let Some(out) = slice.get_mut(joint.wrapping_sub(*first)) {
                     matrices.write(lane, out);
                 }
@@ -78,7 +80,8 @@ impl<F: Lane> Pose<'_, F> {
     /// Transposes each lane's constraint state to the start of `work`. All slices have one length.
     #[inline(always)]
     pub fn load_state(&mut self, states: [&[Quad]; MAX_LANES]) {
-        let (work, len) = (self.work.as_chunks_mut::<4>().0, states[0].len());
+        let work = self.work.as_chunks_mut::<4>().0;
+        let len = states[0].len();
         let states = F::truncate_all(states, len);
         for (quad, cells) in work[..len].iter_mut().enumerate() {
             let [a, b, c, d] = self.lanes.load_quads(|lane| states[lane][quad]);
@@ -103,6 +106,7 @@ impl<F: Lane> Pose<'_, F> {
     }
 }
 
+/// Each lane's vector as a quad, whose fourth float is only padding.
 #[inline(always)]
 fn columns<F: Lane>(Vec3 { x, y, z }: Vec3<F>) -> [Quad; MAX_LANES] {
     F::store_quads([x, y, z, z])
@@ -123,6 +127,7 @@ impl Matrices {
         axes[..4].copy_from_slice(&self.head[lane]);
         axes[4..8].copy_from_slice(&self.middle[lane]);
         let [last, x, y, z] = self.tail[lane];
-        (axes[8], out.translation) = (last, glam::Vec3::new(x, y, z));
+        axes[8] = last;
+        out.translation = glam::Vec3::new(x, y, z);
     }
 }

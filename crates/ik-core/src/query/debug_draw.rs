@@ -4,6 +4,11 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
+/// Half the width of the cross that marks a point, in metres.
+const POINT_RADIUS: f32 = 0.03;
+/// The number of lines that make up a full circle.
+const CIRCLE_SEGMENTS: f32 = 32.0;
+
 /// What a drawn shape stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -53,14 +58,14 @@ pub trait DebugDraw {
     /// A point. By default it is drawn as a cross 6 cm wide.
     fn point(&mut self, gizmo: Gizmo, at: Vec3) {
         for axis in Vec3::AXES {
-            self.line(gizmo, at - axis * 0.03, at + axis * 0.03);
+            self.line(gizmo, at - axis * POINT_RADIUS, at + axis * POINT_RADIUS);
         }
     }
 
     /// The arc that `center + spoke` traces as it rotates by `degrees` about the unit `axis`.
     fn arc(&mut self, gizmo: Gizmo, center: Vec3, axis: Vec3, spoke: Vec3, degrees: f32) {
         let angle = degrees.to_radians().clamp(-TAU, TAU);
-        let segments = (angle.abs() / TAU * 32.0).ceil();
+        let segments = (angle.abs() / TAU * CIRCLE_SEGMENTS).ceil();
         let at = |step: f32| center + Quat::from_axis_angle(axis, angle * step / segments) * spoke;
         for step in (0..segments as u8).map(f32::from) {
             self.line(gizmo, at(step), at(step + 1.0));
@@ -95,7 +100,8 @@ pub trait DebugDraw {
     fn cone(&mut self, gizmo: Gizmo, apex: Vec3, axis: Vec3, degrees: f32) {
         let Some(unit) = axis.try_normalize() else { return };
         let (sin, cos) = degrees.to_radians().sin_cos();
-        let (center, radius) = (apex + axis * cos, axis.length() * sin);
+        let center = apex + axis * cos;
+        let radius = axis.length() * sin;
         let (u, v) = unit.any_orthonormal_pair();
         self.arc(gizmo, center, unit, u * radius, 360.0);
         for side in [u, v, -u, -v] {

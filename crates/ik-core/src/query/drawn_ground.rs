@@ -35,7 +35,8 @@ impl<G: Ground, F: Fn(BodyId) -> Option<Transform> + Sync> DrawnGround<G, F> {
         };
         let (origin, direction) =
             convert(drawn, physics, cast.origin.into(), cast.direction.into());
-        let (moved_cast, mut found) = (Cast { origin, direction, ..*cast }, [None]);
+        let moved_cast = Cast { origin, direction, ..*cast };
+        let mut found = [None];
         if !(origin + direction).is_finite() {
             return Some(hit);
         }

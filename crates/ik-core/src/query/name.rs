@@ -47,12 +47,13 @@ impl Name {
     /// Up to three of `known` that `wanted` may be a typo of, the likeliest first.
     pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a Name>) -> Vec<Name> {
         let wanted: String = normalized(wanted).collect();
-        let allowed = (wanted.chars().count() / 3).clamp(1, 4);
+        // One edit for every three letters.
+        let max_edits = (wanted.chars().count() / 3).clamp(1, 4);
         let edit_distance = |name: &Name| {
             let name: String = normalized(name).collect();
             let edits = strsim::osa_distance(&wanted, &name);
             let is_part = wanted.len() > 2 && name.contains(&wanted);
-            (edits <= allowed || is_part).then_some(edits)
+            (edits <= max_edits || is_part).then_some(edits)
         };
         let known = known.into_iter().filter(|name| !name.is_empty());
         let mut near: Vec<_> =

@@ -4,8 +4,8 @@ use super::FieldType;
 
 /// Applies the edits between `before` and `after` to `current`.
 pub(super) fn merged<T: FieldType>(current: &[T], before: &[T], after: &[T]) -> Vec<T> {
-    let (current_to_before, before_to_after) =
-        (counterparts(current, before), counterparts(before, after));
+    let current_to_before = counterparts(current, before);
+    let before_to_after = counterparts(before, after);
     let mut needs_insert = vec![true; after.len()];
     // An item that was removed only from `current` stays removed, unless it was also edited.
     for (old, &index) in before_to_after.iter().enumerate() {

@@ -110,7 +110,7 @@ macro_rules! record_lanewise {
             fn load(&mut self, from: &mut &[u8]) -> Option<()> {
                 let mut numbers = [0.0; $crate::math::cells_of::<$type>()];
                 $crate::reflect::Record::load(&mut numbers, from)?;
-                *self = $crate::math::Lanewise::<f32>::read(0.0, &numbers);
+                *self = $crate::math::Lanewise::<f32>::read($crate::math::ONE_LANE, &numbers);
                 Some(())
             }
         }
@@ -167,7 +167,8 @@ macro_rules! record_numbers {
             #[inline]
             fn load(&mut self, from: &mut &[u8]) -> Option<()> {
                 let (bytes, rest) = from.split_first_chunk()?;
-                (*self, *from) = (Self::from_le_bytes(*bytes), rest);
+                *self = Self::from_le_bytes(*bytes);
+                *from = rest;
                 Some(())
             }
         }

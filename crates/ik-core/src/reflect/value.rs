@@ -39,7 +39,8 @@ impl Value {
         Self::Record(fields.map(|(name, value)| (name.into(), value)).into())
     }
 
-    /// A struct's fields, without the `kind` that `Hinge(min: 0)` gives its own name as.
+    /// The fields of the struct called `name`. Text such as `Hinge(min: 0)` is read with a first
+    /// field `kind` that holds the struct's name, which is left out.
     #[doc(hidden)]
     pub fn fields_of(&self, name: &str) -> Result<&[(Name, Self)], FieldError> {
         match self.fields()? {

@@ -22,7 +22,8 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub fn reserve(&mut self, rig: &Rig) {
-        let (joints, floats) = (rig.parents.len(), scratch_len(rig.parents.len(), rig.work));
+        let joints = rig.parents.len();
+        let floats = scratch_len(rig.parents.len(), rig.work);
         if self.spare.len() < 2 * joints {
             self.sampled.iter_mut().for_each(|pose| pose.resize(joints, Transform::IDENTITY));
             self.spare.resize(2 * joints, Transform::IDENTITY);
@@ -62,7 +63,8 @@ impl Batch<'_, '_> {
         stopwatch: &mut Stopwatch,
     ) {
         stopwatch.start();
-        let (rig, is_solved) = (self.rig, self.mode == PoseMode::Solved);
+        let rig = self.rig;
+        let is_solved = self.mode == PoseMode::Solved;
         let mut pose = self.load(lanes, scratch);
         stopwatch.lap(|times| &mut times.sampling);
         let chunks_per_fetch = lookahead.chunks_per_fetch(rig.program.len() + 1);

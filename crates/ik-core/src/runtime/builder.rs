@@ -10,6 +10,7 @@ use super::lod::LodState;
 use super::order::BoundConstraint;
 use super::relink::{any_outside, padded};
 use super::rig::{NO_JOINT, Rig};
+use super::state::LaneStateLens;
 use super::{AnimationId, Character, Constraint, ConstraintId, Lod, RigCache, Status};
 use crate::animation::Animation;
 use crate::constraint::{
@@ -38,17 +39,15 @@ pub struct CharacterBuilder<'a> {
 
 impl<'a> CharacterBuilder<'a> {
     pub(super) fn new(skeleton: &'a Skeleton) -> Self {
-        let (animations, animated, slots, constraints, links, layouts, data_only) =
-            Default::default();
         Self {
             skeleton,
-            animations,
-            animated,
-            slots,
-            constraints,
-            links,
-            layouts,
-            data_only,
+            animations: Vec::new(),
+            animated: Vec::new(),
+            slots: Vec::new(),
+            constraints: Vec::new(),
+            links: Vec::new(),
+            layouts: Vec::new(),
+            data_only: Vec::new(),
             keeps_pose: true,
         }
     }
@@ -64,8 +63,8 @@ impl<'a> CharacterBuilder<'a> {
     ) -> Result<ConstraintId, SetupError> {
         let constraint = constraint.into();
         let find = |field: Option<Field>, name: &str| {
-            let known = self.skeleton.nodes().iter().map(|node| &node.name);
-            self.skeleton.find(name).ok_or_else(|| SetupError::not_found(field, name, known))
+            let names = self.skeleton.nodes().iter().map(|node| &node.name);
+            self.skeleton.find(name).ok_or_else(|| SetupError::not_found(field, name, names))
         };
         let joint = find(None, bone)?;
         let resolve = |(field, link)| match link {
@@ -93,7 +92,9 @@ impl<'a> CharacterBuilder<'a> {
     ) -> Result<ConstraintId, SetupError> {
         let links = padded(&constraint, links);
         let (layout, access) = self.lay_out(joint, &constraint, &links)?;
-        let (slot, kind, order) = (self.slots.len(), constraint.kind(), constraint.order());
+        let slot = self.slots.len();
+        let kind = constraint.kind();
+        let order = constraint.order();
         constraint.fill_rest(self.skeleton.nodes()[joint].rest.rotation);
         if kind.is_data_only() {
             self.data_only.push(DataOnly { type_id: constraint.as_any().type_id(), slot, joint });
@@ -146,8 +147,10 @@ impl<'a> CharacterBuilder<'a> {
         for (index, slot) in self.slots[..last_data_only].iter().enumerate() {
             let links = &self.links[slot.data.first_link as usize..];
             let links = &links[..slot.constraint.links().count()];
-            if let Ok(bound) = self.lay_out(slot.joint as usize, &slot.constraint, links) {
-                (self.layouts[index], self.constraints[index].access) = bound;
+            if let Ok((layout, access)) = self.lay_out(slot.joint as usize, &slot.constraint, links)
+            {
+                self.layouts[index] = layout;
+                self.constraints[index].access = access;
             }
         }
     }
@@ -192,7 +195,8 @@ impl<'a> CharacterBuilder<'a> {
             solved.relative = vec![Affine3A::IDENTITY; self.skeleton.nodes().len()];
         }
         let is_scalar = |(slot, layout): (&Slot, &Layout)| {
-            !slot.constraint.kind().is_data_only() && layout.lane_state_lens() == [0; 2]
+            !slot.constraint.kind().is_data_only()
+                && layout.lane_state_lens() == LaneStateLens::default()
         };
         let has_scalar = self.slots.iter().zip(&self.layouts).any(is_scalar);
         let rig =

@@ -44,7 +44,8 @@ impl Slot {
     /// Invalidates its state, so that its next solve starts from scratch.
     #[inline]
     pub fn stop(&mut self, status: Status) {
-        (self.status, self.is_state_valid) = (status, false);
+        self.status = status;
+        self.is_state_valid = false;
     }
 
     /// The constraint's settings. `C` must be its kind.

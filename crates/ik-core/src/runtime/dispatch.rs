@@ -3,6 +3,7 @@
 use super::Constraint;
 use super::batch::Batch;
 use super::scalar::ScalarJob;
+use super::state::LaneStateLens;
 use crate::constraint::{
     Bind, BindContext, ConstraintState, FootEvent, GizmoContext, JointAccess, Listed, Reach,
     ResultContext, SavedState, SetupError, SolveLanes, SolveScalar,
@@ -16,7 +17,7 @@ pub(super) trait Dispatch: Bind {
     const IS_DATA_ONLY: bool = false;
 
     /// The lengths of the buffer and of the memory, if this layout is solved in lanes.
-    fn lane_state_lens(_layout: &Self::Layout) -> Option<[usize; 2]> {
+    fn lane_state_lens(_layout: &Self::Layout) -> Option<LaneStateLens> {
         None
     }
 
@@ -43,9 +44,10 @@ pub(super) trait Dispatch: Bind {
 /// The methods of [`Dispatch`] for each solver keyword in the list of constraints.
 macro_rules! solver_methods {
     (lanes) => {
-        fn lane_state_lens(layout: &Self::Layout) -> Option<[usize; 2]> {
+        fn lane_state_lens(layout: &Self::Layout) -> Option<LaneStateLens> {
             let memory_len = cells_of::<<Self as SolveLanes>::Memory<f32>>();
-            (!Self::is_scalar(layout)).then(|| [Self::buffer_len(layout), memory_len])
+            (!Self::is_scalar(layout))
+                .then(|| LaneStateLens { buffer_len: Self::buffer_len(layout), memory_len })
         }
 
         #[inline(always)]
@@ -139,7 +141,7 @@ macro_rules! declare_dispatch {
             }
 
             /// The lengths of a lane solver's buffer and memory, or zeros.
-            pub fn lane_state_lens(&self) -> [usize; 2] {
+            pub fn lane_state_lens(&self) -> LaneStateLens {
                 let lens = match self {
                     $(Self::$kind(layout) => constraints::$kind::lane_state_lens(layout),)+
                 };

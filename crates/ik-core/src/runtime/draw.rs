@@ -9,12 +9,17 @@ use super::batch::{Batch, PoseMode, Scratch};
 use super::rig::Op;
 use super::{Character, Solver, Status};
 use crate::constraint::GizmoContext;
-use crate::math::Transform;
+use crate::math::{ONE_LANE, Transform};
 use crate::pose::Pose;
 use crate::query::{BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit};
 
 /// The length of a cone or a pointer, as a fraction of the character's extent.
 const GIZMO_SIZE: f32 = 0.12;
+
+/// A character with an extent up to this many metres has none, as with a turret of one bone.
+const MIN_EXTENT: f32 = 1e-3;
+/// The extent that is assumed for such a character, in metres.
+const FALLBACK_EXTENT: f32 = 2.0;
 
 impl Character {
     /// Shows what each constraint did in the last solve, and changes nothing.
@@ -22,7 +27,8 @@ impl Character {
     /// Call it before the inputs change, with the same ground. It costs more than a solve.
     pub fn debug_draw(&self, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
         if self.data.solved.relative.is_empty() {
-            let (mut replay, mut shown) = (self.clone(), self.clone());
+            let mut replay = self.clone();
+            let mut shown = self.clone();
             replay.data.solved.relative.resize(self.rig.parents.len(), Affine3A::IDENTITY);
             Solver::new().solve([&mut replay], ground, 0.0);
             shown.data.solved = replay.data.solved;
@@ -32,15 +38,19 @@ impl Character {
     }
 
     fn draw_replay(&self, ground: &dyn Ground, draw: &mut dyn DebugDraw) {
-        let (mut replay, mut scratch) = (self.clone(), Scratch::default());
+        let mut replay = self.clone();
+        let mut scratch = Scratch::default();
         scratch.reserve(&self.rig);
         let characters = &mut [&mut replay][..];
-        let (rig, dt, mode) = (&*self.rig, 0.0, PoseMode::Solved);
-        let mut pose = Batch { rig, characters, ground, dt, mode }.load(0.0, &mut scratch);
+        let rig = &*self.rig;
+        let dt = 0.0;
+        let mode = PoseMode::Solved;
+        let mut pose = Batch { rig, characters, ground, dt, mode }.load(ONE_LANE, &mut scratch);
         let size = self.extent() * GIZMO_SIZE;
 
         let draw_slot = |index: usize, before: &Pose<f32>, draw: &mut dyn DebugDraw| {
-            let (result, parents) = (self.result(index), &rig.parents[..]);
+            let result = self.result(index);
+            let parents = &rig.parents[..];
             let gizmos = &mut GizmoContext { result, parents, before, size, draw };
             rig.layouts[index].draw(&self.slots[index].constraint, gizmos);
         };
@@ -71,8 +81,7 @@ impl Character {
         let positions = || self.relative().iter().map(|joint| joint.translation);
         let corners = positions().reduce(|a, b| a.min(b)).zip(positions().reduce(|a, b| a.max(b)));
         let extent = corners.map_or(0.0, |(min, max)| (max - min).max_element());
-        // A character with one bone, such as a turret, has no extent.
-        if extent > 1e-3 { extent } else { 2.0 }
+        if extent > MIN_EXTENT { extent } else { FALLBACK_EXTENT }
     }
 }
 

@@ -21,14 +21,16 @@ impl Batch<'_, '_> {
         C::Memory<F>: Lanewise<F>,
         C::Memory<f32>: Lanewise<f32> + Default,
     {
-        let (lanes, part) = (pose.lanes, self.rig.state_ranges[slot]);
+        let lanes = pose.lanes;
+        let part = self.rig.state_ranges[slot];
         let mut lane_slots = self.lane_slots::<F>(slot);
         let mut all_running = true;
         for (_, slot) in &lane_slots[..F::WIDTH] {
             all_running &= slot.is_state_valid & (slot.status == Status::Solved);
         }
         if !all_running {
-            if !self.start::<C>(slot, layout) {
+            let has_work = self.start::<C>(slot, layout);
+            if !has_work {
                 return;
             }
             lane_slots = self.lane_slots::<F>(slot);
@@ -42,7 +44,9 @@ impl Batch<'_, '_> {
                 settings: slot.settings::<C>(),
             }
         });
-        let (mut weights, mut is_uniform, mut reads_outside) = ([0.0; MAX_LANES], true, false);
+        let mut weights = [0.0; MAX_LANES];
+        let mut is_uniform = true;
+        let mut reads_outside = false;
         let mut state: [&[Quad]; MAX_LANES] = Default::default();
         for (lane, &(character, slot)) in lane_slots[..F::WIDTH].iter().enumerate() {
             let settings = members[lane].settings;
@@ -56,7 +60,8 @@ impl Batch<'_, '_> {
         let cells = part.memory().start..part.memory().start + C::Memory::<F>::CELLS;
         let mut memory = C::Memory::<F>::read(lanes, &pose.work[cells.clone()]);
 
-        let (weight, batch) = (lanes.per_lane(|lane| weights[lane]), &*self);
+        let weight = lanes.per_lane(|lane| weights[lane]);
+        let batch = &*self;
         let step = LaneStep {
             lanes,
             members,
@@ -100,7 +105,8 @@ impl Batch<'_, '_> {
     where
         C::Memory<f32>: Lanewise<f32> + Default,
     {
-        let (mut has_work, part) = (false, self.rig.state_ranges[index]);
+        let mut has_work = false;
+        let part = self.rig.state_ranges[index];
         for character in self.characters.iter_mut() {
             let slot = &character.slots[index];
             if character.weight::<C>(slot, slot.settings::<C>().weight()) == 0.0 {

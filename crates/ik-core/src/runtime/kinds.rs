@@ -20,8 +20,8 @@ pub trait Settings:
     /// Its kind.
     const KIND: ConstraintKind;
 
-    /// The accessor of its `rest` field, if it has one. An empty `rest` takes the bone's rotation
-    /// when the constraint is first bound.
+    /// The accessor of its `rest` field, if it has one. If `rest` is `None`, binding fills it with
+    /// the bone's rotation.
     const REST: Option<fn(&mut Self) -> &mut Option<Quat>> = None;
 }
 
@@ -156,9 +156,9 @@ macro_rules! declare_kinds {
             /// values.
             pub(super) fn has_same_layout(&self, other: &Self) -> bool {
                 match (self, other) {
-                    $((Self::$kind(ours), Self::$kind(theirs)) => same_layout(&**ours, theirs),)+
-                    (Self::Custom(ours), Self::Custom(theirs)) => {
-                        self.as_any().type_id() == other.as_any().type_id() && same_layout(&**ours, theirs)
+                    $((Self::$kind(a), Self::$kind(b)) => same_layout(&**a, b),)+
+                    (Self::Custom(a), Self::Custom(b)) => {
+                        self.as_any().type_id() == other.as_any().type_id() && same_layout(&**a, b)
                     }
                     _ => false,
                 }
@@ -167,11 +167,11 @@ macro_rules! declare_kinds {
             /// See [`ConstraintExt::try_update`](super::ConstraintExt::try_update).
             pub(super) fn try_copy_settings(&mut self, from: &dyn Any) -> bool {
                 match self {
-                    $(Self::$kind(ours) => try_copy_settings(ours, from),)+
-                    Self::Custom(ours) => {
-                        let is_compatible = ours.binds_like(from);
-                        if is_compatible && !std::ptr::addr_eq(ours.fields(), from) {
-                            Arc::make_mut(ours).copy_from(from);
+                    $(Self::$kind(settings) => try_copy_settings(settings, from),)+
+                    Self::Custom(settings) => {
+                        let is_compatible = settings.binds_like(from);
+                        if is_compatible && !std::ptr::addr_eq(settings.fields(), from) {
+                            Arc::make_mut(settings).copy_from(from);
                         }
                         is_compatible
                     }
@@ -261,16 +261,16 @@ fn same_layout<C: Bind>(one: &C, other: &C) -> bool {
         && one.links().map(shape).eq(other.links().map(shape))
 }
 
-fn try_copy_settings<C: Bind + Clone>(ours: &mut Arc<C>, from: &dyn Any) -> bool {
-    let Some(theirs) = from.downcast_ref::<C>() else { return false };
-    if std::ptr::eq(&**ours, theirs) {
+fn try_copy_settings<C: Bind + Clone>(settings: &mut Arc<C>, from: &dyn Any) -> bool {
+    let Some(new_settings) = from.downcast_ref::<C>() else { return false };
+    if std::ptr::eq(&**settings, new_settings) {
         return true;
     }
-    let is_compatible = ours.order() == theirs.order()
-        && ours.layout_key() == theirs.layout_key()
-        && ours.links().eq(theirs.links());
+    let is_compatible = settings.order() == new_settings.order()
+        && settings.layout_key() == new_settings.layout_key()
+        && settings.links().eq(new_settings.links());
     if is_compatible {
-        Arc::make_mut(ours).clone_from(theirs);
+        Arc::make_mut(settings).clone_from(new_settings);
     }
     is_compatible
 }

@@ -33,8 +33,8 @@ serde_settings! {
 /// How far a character's [`Lod`] has taken effect.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct LodState {
-    /// The current weights of springs, rays and fingers. `None` before the first solve.
-    weights: Option<[f32; 3]>,
+    /// `None` before the first solve.
+    weights: Option<LodWeights>,
     /// The seconds skipped since the last solve.
     skipped_time: f32,
     has_skipped: bool,
@@ -47,10 +47,21 @@ pub(super) struct LodState {
 record!(LodState {
     weights, skipped_time, has_skipped, sleep_pose, sleep_weight
 } where |state| state.skipped_time >= 0.0
-    && state.weights.iter().flatten().chain([&state.sleep_weight]).all(is_weight));
+    && is_weight(state.sleep_weight));
 
-fn is_weight(number: &f32) -> bool {
-    (0.0..=1.0).contains(number)
+/// The current weight of each feature that a [`Lod`] can fade out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct LodWeights {
+    springs: f32,
+    rays: f32,
+    fingers: f32,
+}
+
+record!(LodWeights { springs, rays, fingers } where |weights|
+    [weights.springs, weights.rays, weights.fingers].into_iter().all(is_weight));
+
+fn is_weight(number: f32) -> bool {
+    (0.0..=1.0).contains(&number)
 }
 
 impl LodState {
@@ -64,7 +75,8 @@ impl LodState {
         let Lod { every, phase, asleep, .. } = *lod;
         let is_frozen = self.sleep_weight == 1.0;
         let is_in_phase = || every <= 1 || frame % u64::from(every) == u64::from(phase % every);
-        asleep != is_frozen || !asleep && is_in_phase()
+        // Falling asleep and waking each take a solve, whatever the phase.
+        asleep != is_frozen || (!asleep && is_in_phase())
     }
 
     /// Lets `dt` seconds pass with no solve.
@@ -87,15 +99,15 @@ impl LodState {
     #[inline(always)]
     pub(super) fn weight_of(&self, group: WeightGroup) -> f32 {
         match (group, self.weights) {
-            (WeightGroup::Springs, Some([springs, ..])) => springs,
-            (WeightGroup::GroundCasts, Some([_, rays, _])) => rays,
+            (WeightGroup::Springs, Some(weights)) => weights.springs,
+            (WeightGroup::GroundCasts, Some(weights)) => weights.rays,
             _ => 1.0,
         }
     }
 
     #[inline]
     pub(super) fn finger_weight(&self) -> f32 {
-        self.weights.map_or(1.0, |[.., fingers]| fingers)
+        self.weights.map_or(1.0, |weights| weights.fingers)
     }
 
     pub(super) fn has_skipped(&self) -> bool {
@@ -109,15 +121,21 @@ impl LodState {
     /// Advances the fades for a solve over `dt` seconds, and clears the skipped time.
     pub(super) fn advance(&mut self, lod: &Lod, dt: f32) {
         let step = if lod.fade > 0.0 { dt / lod.fade } else { 1.0 };
-        let wanted = [lod.springs, lod.rays, lod.fingers].map(f32::from);
-        let weights = self.weights.get_or_insert(wanted);
-        for (weight, wanted) in weights.iter_mut().zip(wanted) {
-            *weight = wanted.clamp(*weight - step, *weight + step);
-        }
+        let goals = LodWeights {
+            springs: lod.springs.into(),
+            rays: lod.rays.into(),
+            fingers: lod.fingers.into(),
+        };
+        let weights = self.weights.get_or_insert(goals);
+        let step_toward = |weight: f32, goal: f32| goal.clamp(weight - step, weight + step);
+        weights.springs = step_toward(weights.springs, goals.springs);
+        weights.rays = step_toward(weights.rays, goals.rays);
+        weights.fingers = step_toward(weights.fingers, goals.fingers);
         if !(lod.asleep && self.sleep_weight == 1.0) {
             self.sleep_weight = (self.sleep_weight - step).max(0.0);
         }
-        (self.skipped_time, self.has_skipped) = (0.0, false);
+        self.skipped_time = 0.0;
+        self.has_skipped = false;
     }
 }
 
@@ -142,8 +160,8 @@ impl Batch<'_, '_> {
             }
             for joint in (0..state.sleep_pose.len()).filter(|&joint| self.rig.driven[joint]) {
                 let authored = Vec3::from(data.authored.get(joint).translation);
-                let (mut local, sleep_pose) =
-                    (pose.lane_local(joint, lane), &mut state.sleep_pose[joint]);
+                let mut local = pose.lane_local(joint, lane);
+                let sleep_pose = &mut state.sleep_pose[joint];
                 if state.sleep_weight > 0.0 {
                     let stored = Local::from(&*sleep_pose);
                     let stored = Local { translation: stored.translation + authored, ..stored };

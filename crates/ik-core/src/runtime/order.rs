@@ -70,9 +70,11 @@ fn start_of_cycle(
     constraints: &[BoundConstraint],
     precedes: impl Fn(&BoundConstraint, &BoundConstraint) -> bool,
 ) -> usize {
-    let (mut seen, mut start) = (vec![false; constraints.len()], 0);
+    let mut seen = vec![false; constraints.len()];
+    let mut start = 0;
     while let Some(unseen) = seen.iter().position(|&seen| !seen) {
-        (start, seen[unseen]) = (unseen, true);
+        start = unseen;
+        seen[unseen] = true;
         let mut open = vec![start];
         while let Some(bound) = open.pop() {
             for (other, seen) in seen.iter_mut().enumerate() {
@@ -96,7 +98,8 @@ fn subtrees(skeleton: &Skeleton) -> Vec<Range<usize>> {
         }
     }
     // Each range grows to its full size as its children are placed.
-    let (mut ranges, mut roots_end) = (vec![0..0; nodes.len()], 0);
+    let mut ranges = vec![0..0; nodes.len()];
+    let mut roots_end = 0;
     for &joint in skeleton.parent_first() {
         let end = nodes[joint].parent.map_or(&mut roots_end, |parent| &mut ranges[parent].end);
         let start = *end;

@@ -104,7 +104,7 @@ impl Batch<'_, '_> {
 
     #[inline(always)]
     pub(super) fn store<F: Lane>(&mut self, pose: &Pose<F>, outputs: &mut [Outputs]) {
-        let mut whole: [&mut [Affine3A]; MAX_LANES] = Default::default();
+        let mut relative_poses: [&mut [Affine3A]; MAX_LANES] = Default::default();
         for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
             let Character { data: CharacterData { solved, .. }, slots, needs_pose, .. } =
                 &mut **character;
@@ -117,18 +117,21 @@ impl Batch<'_, '_> {
             for &(slot, joint) in &self.rig.ends {
                 slots[slot].data.end = pose.lane_transform(Some(joint), lane).position;
             }
-            (whole[lane], *needs_pose) = (&mut solved.relative, false);
+            relative_poses[lane] = &mut solved.relative;
+            *needs_pose = false;
         }
-        if whole.iter().any(|matrices| !matrices.is_empty()) {
-            pose.store_relative(&mut whole);
+        if relative_poses.iter().any(|matrices| !matrices.is_empty()) {
+            pose.store_relative(&mut relative_poses);
         }
 
         // Each slice, with the joint that it starts at.
         let mut ends: [[(usize, &mut [Affine3]); MAX_LANES]; 2] = Default::default();
+        let [firsts, lasts] = &mut ends;
         for (lane, Outputs { first, last }) in outputs.iter_mut().enumerate().take(F::WIDTH) {
-            ends[1][lane] = (self.rig.parents.len().saturating_sub(last.len()), last);
-            ends[0][lane] = (0, first);
+            lasts[lane] = (self.rig.parents.len().saturating_sub(last.len()), last);
+            firsts[lane] = (0, first);
         }
+        // A loop, so that `store_world` is inlined only once.
         for slices in &mut ends {
             pose.store_world(slices);
         }

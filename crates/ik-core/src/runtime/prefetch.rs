@@ -37,8 +37,10 @@ pub struct Lookahead {
 impl Lookahead {
     #[inline(always)]
     fn add<T>(&mut self, values: &[T]) {
-        let (mut chunk, end) = (values.as_ptr().addr(), values.as_ptr_range().end.addr());
-        while chunk < end && self.chunks.try_push(chunk).is_ok() {
+        let mut chunk = values.as_ptr().addr();
+        let end = values.as_ptr_range().end.addr();
+        while chunk < end && !self.chunks.is_full() {
+            self.chunks.push(chunk);
             chunk += CHUNK_BYTES;
         }
     }

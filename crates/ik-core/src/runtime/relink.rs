@@ -19,26 +19,28 @@ impl Character {
         constraint: Constraint,
         links: &[Resolved],
     ) -> bool {
-        let mut all = Vec::from_iter(self.data.links.iter().map(|&input| self.resolved(input)));
-        let (slot, links) = (&mut self.slots[id.0], padded(&constraint, links));
+        let mut all = Vec::from_iter(self.data.links.iter().map(|&target| self.resolved(target)));
+        let slot = &mut self.slots[id.0];
+        let links = padded(&constraint, links);
         let joint =
             |link: &Resolved| if let Resolved::Joint(joint) = *link { Some(joint) } else { None };
-        let known = &mut all[slot.data.first_link as usize..][..slot.constraint.links().count()];
+        let old_links =
+            &mut all[slot.data.first_link as usize..][..slot.constraint.links().count()];
         if !slot.constraint.has_same_layout(&constraint)
-            || !known.iter().map(joint).eq(links.iter().map(joint))
+            || !old_links.iter().map(joint).eq(links.iter().map(joint))
         {
             return false;
         }
         slot.constraint = constraint;
-        known.copy_from_slice(&links);
+        old_links.copy_from_slice(&links);
         slot.has_missing_link = links.contains(&Resolved::Missing);
         slot.reads_outside = any_outside(&links);
         self.set_links(&all);
         true
     }
 
-    fn resolved(&self, input: LinkTarget) -> Resolved {
-        match input {
+    fn resolved(&self, target: LinkTarget) -> Resolved {
+        match target {
             LinkTarget::Unset => Resolved::Unset,
             LinkTarget::Missing => Resolved::Missing,
             LinkTarget::Joint(joint) => Resolved::Joint(joint as usize),
@@ -50,13 +52,13 @@ impl Character {
     /// transform.
     pub(super) fn set_links(&mut self, links: &[Resolved]) {
         let mut outside = Vec::new();
-        let input = |link: &Resolved| match *link {
+        let to_target = |link: &Resolved| match *link {
             Resolved::Unset => LinkTarget::Unset,
             Resolved::Missing => LinkTarget::Missing,
             Resolved::Joint(joint) => LinkTarget::Joint(joint as u32),
             Resolved::Outside(entity) => LinkTarget::Outside(index_in(&mut outside, entity)),
         };
-        self.data.links = links.iter().map(input).collect();
+        self.data.links = links.iter().map(to_target).collect();
         self.data.outside_placements = vec![UNSET_PLACEMENT; outside.len()].into();
         self.outside = outside.into();
     }
@@ -72,9 +74,10 @@ pub(super) fn any_outside(links: &[Resolved]) -> bool {
     links.iter().any(|link| matches!(link, Resolved::Outside(_)))
 }
 
+/// The entity's index in `outside`, to which it is added if it is new.
 fn index_in(outside: &mut Vec<EntityId>, entity: EntityId) -> u32 {
-    let known = outside.iter().position(|&known| known == entity);
-    known.unwrap_or_else(|| {
+    let index = outside.iter().position(|&other| other == entity);
+    index.unwrap_or_else(|| {
         outside.push(entity);
         outside.len() - 1
     }) as u32

@@ -62,7 +62,8 @@ impl Character {
     }
 
     pub(super) fn result(&self, index: usize) -> ResultContext<'_> {
-        let (slot, part) = (&self.slots[index], self.rig.state_ranges[index]);
+        let slot = &self.slots[index];
+        let part = self.rig.state_ranges[index];
         let memory = &self.lane_state[part.quads()].as_flattened()[part.memory()];
         ResultContext {
             character: &self.data,

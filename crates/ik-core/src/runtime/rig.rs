@@ -67,7 +67,8 @@ impl Rig {
         let state_ranges = StateRange::lay_out(layouts.iter().map(Layout::lane_state_lens));
         constraints.retain(|bound| !bound.access.moves.is_empty());
         let work = |bound: &BoundConstraint| {
-            bound.access.work.max(4 * state_ranges[bound.slot].quads().len())
+            let state_floats = 4 * state_ranges[bound.slot].quads().len();
+            bound.access.work.max(state_floats)
         };
         let work = constraints.iter().map(work).max().unwrap_or(0);
         order::sort(&mut constraints, skeleton);
@@ -76,7 +77,8 @@ impl Rig {
         );
         let first_root = skeleton.parent_first().first().copied();
 
-        let (mut stale, mut driven) = (vec![true; parents.len()], vec![false; parents.len()]);
+        let mut stale = vec![true; parents.len()];
+        let mut driven = vec![false; parents.len()];
         let mut fresh_children = vec![Vec::new(); parents.len()];
         let mut program = Vec::new();
         for BoundConstraint { slot, access, .. } in constraints {
@@ -94,7 +96,8 @@ impl Rig {
             let mut invalidated = access.moves;
             invalidated.iter().for_each(|&moved| driven[moved] = true);
             while let Some(joint) = invalidated.pop() {
-                if !std::mem::replace(&mut stale[joint], true) {
+                if !stale[joint] {
+                    stale[joint] = true;
                     invalidated.append(&mut fresh_children[joint]);
                 }
             }
@@ -128,7 +131,8 @@ impl Rig {
     }
 }
 
-/// The forward kinematics that brings these joints up to date.
+/// Returns the forward kinematics that brings these joints up to date, and clears `stale` for each
+/// joint in it.
 fn refresh(
     skeleton: &Skeleton,
     joints: impl IntoIterator<Item = usize>,
@@ -137,9 +141,13 @@ fn refresh(
     let mut edges = Vec::new();
     for joint in joints {
         let first = edges.len();
-        let path = [joint].into_iter().chain(skeleton.ancestors(joint));
-        let path = path.take_while(|&joint| std::mem::take(&mut stale[joint]));
-        edges.extend(path.map(|joint| Edge { joint, parent: skeleton.nodes()[joint].parent }));
+        for joint in [joint].into_iter().chain(skeleton.ancestors(joint)) {
+            if !stale[joint] {
+                break;
+            }
+            stale[joint] = false;
+            edges.push(Edge { joint, parent: skeleton.nodes()[joint].parent });
+        }
         edges[first..].reverse();
     }
     edges

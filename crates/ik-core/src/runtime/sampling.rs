@@ -80,8 +80,10 @@ impl Batch<'_, '_> {
         sampled: &'s mut [Vec<Transform>; MAX_LANES],
         spare: &mut [Transform],
     ) -> ([&'s [Transform]; MAX_LANES], [bool; MAX_LANES]) {
-        let (joints, rest) = (self.rig.parents.len(), &self.characters[0].data.authored.rest);
-        let (mut needs_blending, mut len) = ([false; MAX_LANES], 0);
+        let joints = self.rig.parents.len();
+        let rest = &self.characters[0].data.authored.rest;
+        let mut needs_blending = [false; MAX_LANES];
+        let mut len = 0;
         for (character, needs_blending) in self.characters.iter().zip(&mut needs_blending) {
             *needs_blending = self.mode != PoseMode::Authored && character.needs_blending();
             let needs_whole_pose =
@@ -105,7 +107,8 @@ impl Batch<'_, '_> {
         }
         let last = self.characters.len() - 1;
         for unused in last + 1..MAX_LANES {
-            (overrides[unused], needs_blending[unused]) = (overrides[last], needs_blending[last]);
+            overrides[unused] = overrides[last];
+            needs_blending[unused] = needs_blending[last];
         }
         (overrides, needs_blending)
     }

@@ -40,7 +40,7 @@ pub(super) struct ScalarJob<'s, 'a, 'c> {
     lane: usize,
     slot: usize,
     base: Affine,
-    /// Copies the pose out of the lanes. A constraint that is off skips that.
+    /// Copies the pose out of the lanes. It is not called for a constraint that is off.
     fill: &'s dyn Fn(&mut [Transform]),
     locals: &'s mut [Transform],
     spare: &'s mut [Transform],

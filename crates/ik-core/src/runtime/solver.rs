@@ -11,7 +11,7 @@ use super::output::Outputs;
 use super::simd::Instructions;
 use super::stopwatch::Stopwatch;
 use super::{Character, CharacterExt, Lookahead, Simd, SolverTimes, Task};
-use crate::math::{MAX_LANES, usable_dt};
+use crate::math::{MAX_LANES, ONE_LANE, usable_dt};
 use crate::query::{Ground, NoPhysics};
 
 /// Poses characters, eight at a time. It holds only scratch memory: give each thread its own.
@@ -129,8 +129,8 @@ impl Solver {
 
     fn pose_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
         let Some(first) = characters.first() else { return };
-        let (rig, dt) =
-            (&*Arc::clone(&first.rig), (job.dt + first.lod_state.skipped_time()).min(f32::MAX));
+        let rig = &*Arc::clone(&first.rig);
+        let dt = (job.dt + first.lod_state.skipped_time()).min(f32::MAX);
         let Job { mode, ground, .. } = job;
         if mode == PoseMode::Solved {
             characters
@@ -143,10 +143,11 @@ impl Solver {
         let instructions =
             if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
         let batch = |characters| Batch { rig, characters, ground, dt, mode };
+        // The first argument of `pose` selects the lane type. Its value is unused.
         match instructions {
             Instructions::Scalar => {
                 for (one, outputs) in characters.chunks_mut(1).zip(outputs.chunks_mut(1)) {
-                    batch(one).pose(0.0, outputs, scratch, lookahead, stopwatch);
+                    batch(one).pose(ONE_LANE, outputs, scratch, lookahead, stopwatch);
                 }
             }
             #[cfg(lanes = "x86")]

@@ -13,6 +13,13 @@ use crate::reflect::{
     BadState, Record, read_numbers, read_versioned, take, write_numbers, write_versioned,
 };
 
+/// The sizes of a lane solver's state, in floats.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct LaneStateLens {
+    pub buffer_len: usize,
+    pub memory_len: usize,
+}
+
 /// One lane solver's part of `Character::lane_state`: its buffer, and then its memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct StateRange {
@@ -23,9 +30,9 @@ pub(super) struct StateRange {
 
 impl StateRange {
     /// Lays parts out one after another, given the length of each one's buffer and memory.
-    pub fn lay_out(lens: impl Iterator<Item = [usize; 2]>) -> Vec<Self> {
+    pub fn lay_out(lens: impl Iterator<Item = LaneStateLens>) -> Vec<Self> {
         let mut first_quad = 0;
-        let next = |[buffer_len, memory_len]: [usize; 2]| {
+        let next = |LaneStateLens { buffer_len, memory_len }| {
             let part = Self { first_quad, buffer_len, memory_len };
             first_quad = part.quads().end;
             part
@@ -72,7 +79,8 @@ impl Character {
         constraint: ConstraintId,
         saved: &[u8],
     ) -> Result<(), BadState> {
-        let (slot, latest) = (constraint.0, self.slots[constraint.0].constraint.state_version());
+        let slot = constraint.0;
+        let latest = self.slots[constraint.0].constraint.state_version();
         let outcome = read_versioned(latest, saved, |version, from| {
             if version == latest {
                 self.read_slot(slot, from)
@@ -95,7 +103,8 @@ impl Character {
     }
 
     fn write_slot(&self, slot: usize, out: &mut Vec<u8>) {
-        let (Slot { is_state_valid, .. }, part) = (&self.slots[slot], self.rig.state_ranges[slot]);
+        let Slot { is_state_valid, .. } = &self.slots[slot];
+        let part = self.rig.state_ranges[slot];
         is_state_valid.save(out);
         if *is_state_valid {
             let numbers = self.lane_state[part.quads()].as_flattened();
@@ -116,7 +125,8 @@ impl Character {
         read_numbers(&mut numbers[part.memory()], from).filter(|&len| len == part.memory_len)?;
         // The buffer's length may differ, as when a spring chain has gained or lost a collider.
         read_numbers(&mut numbers[..part.buffer_len], from)?;
-        if part.memory_len > 0 {
+        let is_lane_solver = part.memory_len > 0;
+        if is_lane_solver {
             return Some(());
         }
         let state = self.scalar_states.get_mut(slot)?;
@@ -128,16 +138,20 @@ impl Character {
 
     /// Migrates state of an earlier `version` through the constraint's kind, and reads the result.
     fn read_older_slot(&mut self, slot: usize, version: u8, from: &mut &[u8]) -> Option<()> {
-        if !take::<bool>(from)? {
+        let is_state_valid: bool = take(from)?;
+        if !is_state_valid {
             self.slots[slot].is_state_valid = false;
             return Some(());
         }
-        let (memory, buffer) = (take(from)?, take(from)?);
+        let memory = take(from)?;
+        let buffer = take(from)?;
         let saved = SavedState { memory, buffer, scalar: std::mem::take(from).to_vec() };
         let SavedState { memory, buffer, scalar } =
             self.rig.layouts[slot].migrate_state(&self.slots[slot].constraint, version, saved)?;
         let mut migrated = Vec::new();
-        (true, (memory, buffer)).save(&mut migrated);
+        is_state_valid.save(&mut migrated);
+        memory.save(&mut migrated);
+        buffer.save(&mut migrated);
         migrated.extend(scalar);
         let unread = &mut &migrated[..];
         self.read_slot(slot, unread).filter(|()| unread.is_empty())

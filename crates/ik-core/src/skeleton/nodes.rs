@@ -100,7 +100,8 @@ fn parent_first(nodes: &[Node]) -> Result<Vec<usize>, ModelError> {
     // For each node, the start of the first walk toward the root that visited it.
     let mut visited_from = vec![None; nodes.len()];
     for start in 0..nodes.len() {
-        let (first, mut next) = (order.len(), Some(start));
+        let first = order.len();
+        let mut next = Some(start);
         while let Some(node) = next {
             match visited_from.get(node).ok_or(ModelError::NoSuchNode(node))? {
                 Some(from) if *from == start => return Err(ModelError::ParentCycle(node)),
