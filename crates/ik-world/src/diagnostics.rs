@@ -87,8 +87,15 @@ pub enum Problem {
 
 impl Diagnostic {
     pub(crate) fn of_frame(problem: Problem) -> Self {
-        let (name, character) = Default::default();
-        Self { entity: None, node: None, name, character, constraint: None, field: None, problem }
+        Self {
+            entity: None,
+            node: None,
+            name: Name::default(),
+            character: Name::default(),
+            constraint: None,
+            field: None,
+            problem,
+        }
     }
 
     pub(crate) fn in_constraint(self, kind: ConstraintKind, field: Option<Field>) -> Self {
@@ -121,7 +128,9 @@ impl fmt::Display for Diagnostic {
             write!(f, ": ")?;
         }
         // A set-up error names its own field.
-        if let (Some(field), false) = (self.field, matches!(self.problem, Problem::Setup(_))) {
+        if let Some(field) = self.field
+            && !matches!(self.problem, Problem::Setup(_))
+        {
             write!(f, "{field} ")?;
         }
         self.problem.fmt(f)

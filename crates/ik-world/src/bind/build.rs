@@ -28,17 +28,19 @@ pub(super) fn bind(
     lookups: &mut Lookups,
 ) -> CharacterBinding {
     let root = hierarchy.scope(*actors.first().expect("a scope is bound for its actors"));
-    let (mut resolver, mut linked) = (Resolver::new(hierarchy, lookups), Vec::new());
+    let mut resolver = Resolver::new(hierarchy, lookups);
+    let mut linked = Vec::new();
     for &on in actors {
-        let own = constraints_on(world, hierarchy.entity(on)).map(|constraint| (on, constraint));
-        let all = own.chain(packed_constraints(world, hierarchy.entity(on)));
+        let on_entity =
+            constraints_on(world, hierarchy.entity(on)).map(|constraint| (on, constraint));
+        let all = on_entity.chain(packed_constraints(world, hierarchy.entity(on)));
         linked.extend(all.map(|(on, constraint)| resolver.link(on, constraint)));
     }
     let Resolver { diagnostics, watches: link_watches, .. } = resolver;
 
     let mut binder = Binder { world, hierarchy, diagnostics, watches: Vec::new() };
-    let read = linked.iter().flat_map(LinkedConstraint::entities);
-    let joints = Joints::choose(hierarchy, root, actors, read, &mut binder.watches);
+    let link_targets = linked.iter().flat_map(LinkedConstraint::entities);
+    let joints = Joints::choose(hierarchy, root, actors, link_targets, &mut binder.watches);
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
     builder.without_pose();
@@ -71,8 +73,10 @@ pub(super) fn bind(
     character.reserve_authored(entities.len());
     let mut packed =
         (0..).zip(&models).filter(|(_, model)| model.is_packed).map(|(index, _)| index);
+    let first_packed = packed.next();
+    let only_packed = if packed.next().is_none() { first_packed } else { None };
     CharacterBinding {
-        only_packed: packed.next().filter(|_| packed.next().is_none()),
+        only_packed,
         character,
         root: hierarchy.entity(root),
         root_joint: joints.index_of(root).expect("the root is above every joint") as u32,
@@ -150,15 +154,18 @@ impl Binder<'_> {
         keys: &SnapshotKeys,
         builder: &mut CharacterBuilder,
     ) -> Vec<ModelBinding> {
-        let (tree, mut models) = (self.hierarchy, Vec::new());
+        let tree = self.hierarchy;
+        let mut models = Vec::new();
         for (joint, &on) in (0..).zip(&joints.ids) {
-            let (entity, is_in_use) = (self.entity(on), joints.model_owners.contains(&on));
+            let entity = self.entity(on);
+            let is_in_use = joints.model_owners.contains(&on);
             let has_player =
                 actors.contains(&on) && self.world.satisfies::<&AnimationPlayer>(entity);
             if !has_player && !is_in_use {
                 continue;
             }
-            let (model, joint_of) = (tree.model(on), |node| joints.index_of(tree.node(on, node)?));
+            let model = tree.model(on);
+            let joint_of = |node| joints.index_of(tree.node(on, node)?);
             if model.is_none() {
                 self.diagnostics.push(tree.diagnostic(on, Problem::NoModel));
             }
@@ -201,6 +208,7 @@ impl Binder<'_> {
                 binding.id.as_ref().map_or_else(|broken| &**broken, |&id| character.constraint(id));
             for clip in constraint.clips() {
                 let problems = models().map(|model| no_such_clip(model, clip, None));
+                // The first model's problem, but only if every model has one.
                 if let Some(problem) = problems.reduce(|first, next| next.and(first)).flatten() {
                     let diagnostic = self.hierarchy.diagnostic(binding.on, problem);
                     self.diagnostics.push(diagnostic.in_constraint(binding.kind, None));
@@ -215,14 +223,16 @@ impl Binder<'_> {
         constraints: &[ConstraintBinding],
         character: &mut Character,
     ) -> Box<[(ConstraintId, Box<[Entity]>)]> {
-        let (tree, mut lists) = (self.hierarchy, Vec::new());
+        let tree = self.hierarchy;
+        let mut lists = Vec::new();
         for binding in constraints.iter().filter(|binding| binding.kind.uses_ground()) {
-            let (Ok(id), on) = (&binding.id, binding.on) else { continue };
+            let Ok(id) = &binding.id else { continue };
+            let on = binding.on;
             character.caster_mut(*id).entity = Some(id_of(binding.entity));
             self.watches.push(Watch::PhysicsUnder(on));
-            let own = tree.self_and_ancestors_in_scope(on).skip(1).chain(tree.subtree(on));
-            let own = own.filter(|&id| tree.has_physics(id));
-            lists.push((*id, own.map(|id| tree.entity(id)).collect()));
+            let relatives = tree.self_and_ancestors_in_scope(on).skip(1).chain(tree.subtree(on));
+            let with_physics = relatives.filter(|&id| tree.has_physics(id));
+            lists.push((*id, with_physics.map(|id| tree.entity(id)).collect()));
         }
         lists.into()
     }

@@ -11,10 +11,11 @@ use crate::hierarchy::Id;
 impl Bindings {
     /// Removes a character, and saves its running state for the one that takes over its
     /// constraints.
-    pub(super) fn release(&mut self, slot: Slot, saved: &mut SavedState) {
+    pub(super) fn release(&mut self, slot: Slot, saved_state: &mut SavedState) {
         let Some(bound) = self.slots[slot as usize].take() else { return };
         for id in &bound.joints {
-            (self.roles[id.index()], self.model_indices[id.index()]) = (Role::None, None);
+            self.roles[id.index()] = Role::None;
+            self.model_indices[id.index()] = None;
         }
         self.summaries[slot as usize] = None;
         bound.targets.iter().for_each(|&target| self.targets.remove(target));
@@ -22,7 +23,7 @@ impl Bindings {
         self.link_watchers.remove(slot, &bound.link_watches);
         self.rig_watchers.remove(slot, &bound.rig_watches);
         self.unbound.extend(bound.actors());
-        saved.save(&bound);
+        saved_state.save(&bound);
         self.free.push(slot);
     }
 
@@ -83,22 +84,22 @@ impl Bindings {
         let Some(bound) = &mut self.slots[slot as usize] else { return };
         let outside = bound.character.outside().iter();
         let targets = outside.map(|&id| self.targets.add(id.into())).collect();
-        let before = std::mem::replace(&mut bound.targets, targets);
-        before.into_iter().for_each(|target| self.targets.remove(target));
+        let old_targets = std::mem::replace(&mut bound.targets, targets);
+        old_targets.into_iter().for_each(|target| self.targets.remove(target));
     }
 
     /// Tells each of a character's constraints which colliders to ignore.
     pub(super) fn read_own_physics(&mut self, slot: Slot, world: &World) {
         let Some(bound) = &mut self.slots[slot as usize] else { return };
         for (constraint, entities) in &bound.own_physics {
-            let own = &mut bound.character.caster_mut(*constraint).own;
-            own.bodies.clear();
-            own.colliders.clear();
+            let ignored = &mut bound.character.caster_mut(*constraint).own;
+            ignored.bodies.clear();
+            ignored.colliders.clear();
             for handles in
                 entities.iter().filter_map(|&entity| world.get::<&PhysicsHandles>(entity).ok())
             {
-                own.bodies.extend(&handles.bodies);
-                own.colliders.extend(&handles.colliders);
+                ignored.bodies.extend(&handles.bodies);
+                ignored.colliders.extend(&handles.colliders);
             }
         }
     }

@@ -18,18 +18,26 @@ pub(super) struct Joints {
     index: HashMap<Id, usize>,
 }
 
+/// A joint that is a node of a model.
+struct ModelNode {
+    /// The index of the model's owner in `Joints::model_owners`.
+    owner_index: usize,
+    /// The node's index in the model.
+    index: usize,
+    rest: Transform,
+}
+
 impl Joints {
-    /// Chooses the actors, their models' nodes and what they `read`, where those are in the scope,
+    /// Chooses the actors, their models' nodes and `link_targets`, where those are in the scope,
     /// and all their ancestors.
     pub fn choose(
         hierarchy: &Hierarchy,
         scope: Id,
         actors: &BTreeSet<Id>,
-        read: impl Iterator<Item = Id>,
+        link_targets: impl Iterator<Item = Id>,
         watches: &mut Vec<Watch>,
     ) -> Self {
         let model_owners = models_in_use(hierarchy, actors);
-        // Maps each node to its owner's index, its own index and its rest transform.
         let mut nodes = HashMap::new();
         for (owner_index, &owner) in model_owners.iter().enumerate() {
             let model = hierarchy.model(owner).map_or(&[][..], |model| model.skeleton().nodes());
@@ -37,7 +45,7 @@ impl Joints {
                 if let Some(id) =
                     hierarchy.node(owner, index).filter(|&id| hierarchy.scope(id) == scope)
                 {
-                    nodes.insert(id, ((owner_index, index), node.rest));
+                    nodes.insert(id, ModelNode { owner_index, index, rest: node.rest });
                 } else if let Some(&entity) =
                     hierarchy.instance(owner).and_then(|instance| instance.nodes().get(index))
                 {
@@ -46,19 +54,25 @@ impl Joints {
                 }
             }
         }
-        let wanted = nodes.keys().chain(actors).copied().chain(read);
+        let wanted = nodes.keys().chain(actors).copied().chain(link_targets);
         let mut members = BTreeSet::new();
         for id in wanted.filter(|&id| hierarchy.scope(id) == scope) {
-            _ = hierarchy.self_and_ancestors_in_scope(id).all(|above| members.insert(above));
+            for above in hierarchy.self_and_ancestors_in_scope(id) {
+                let is_new = members.insert(above);
+                if !is_new {
+                    // Its ancestors were added with it.
+                    break;
+                }
+            }
         }
         // The order ignores the spawn order, so that similar characters share a rig. Model nodes
         // come last, since a character most often leaves those at rest.
         let mut ids = Vec::from_iter(members);
         ids.sort_by_cached_key(|&id| {
-            let node_order = nodes.get(&id).map(|(node_order, _)| node_order);
+            let node_order = nodes.get(&id).map(|node| (node.owner_index, node.index));
             (id.node().is_some(), node_order, hierarchy.depth(id), hierarchy.name(id).as_str())
         });
-        let rest = |id| nodes.get(id).map_or(Transform::IDENTITY, |&(_, rest)| rest);
+        let rest = |id| nodes.get(id).map_or(Transform::IDENTITY, |node| node.rest);
         let rests = ids.iter().map(rest).collect();
         Self { index: ids.iter().copied().zip(0..).collect(), ids, model_owners, rests }
     }

@@ -16,8 +16,9 @@ impl SnapshotKeys {
         for &joint in skeleton.parent_first() {
             let node = &skeleton.nodes()[joint];
             let path = node.parent.map_or(0, |parent| hash(node.name.as_bytes(), keys[parent]));
-            let before = path_counts.entry(path).and_modify(|count| *count += 1).or_insert(0u64);
-            keys[joint] = hash(&before.to_le_bytes(), path);
+            let earlier_namesakes =
+                path_counts.entry(path).and_modify(|count| *count += 1).or_insert(0u64);
+            keys[joint] = hash(&earlier_namesakes.to_le_bytes(), path);
         }
         Self(keys)
     }

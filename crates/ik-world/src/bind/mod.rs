@@ -28,8 +28,7 @@ use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCac
 
 use character::ConstraintBinding;
 pub(crate) use character::{CharacterBinding, ModelBinding};
-use external_inputs::ExternalInputs;
-pub(crate) use external_inputs::InputIndex;
+pub(crate) use external_inputs::{ExternalInputs, InputIndex};
 pub(crate) use missing_names::MissingNames;
 use moved_by::MovedByCache;
 pub(crate) use names::{find_target, is_skin_joint};
@@ -38,7 +37,7 @@ pub(crate) use sync::capture_rests;
 pub use views::{Activity, BoundCharacter, BoundConstraint};
 use watch::Watchers;
 
-use crate::hierarchy::{Change, Hierarchy, Id};
+use crate::hierarchy::{Change, DepthRank, Hierarchy, Id};
 
 /// A character's index among the bindings.
 pub(crate) type Slot = u32;
@@ -57,8 +56,8 @@ pub(crate) enum Role {
     },
 }
 
-/// What planning needs of a character, stored separately so that a crowd's are contiguous in
-/// memory.
+/// What planning needs of a character. It is stored apart from the binding, so that the summaries
+/// of a crowd are contiguous in memory.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CharacterSummary {
     pub rig: usize,
@@ -81,6 +80,24 @@ pub(crate) enum RebindOutcome {
     Nothing,
     Links,
     Characters,
+}
+
+/// An edit cannot be applied to a character in place, so the character must be bound again.
+struct NeedsRebind;
+
+/// A constraint's character, and its index in that character's `constraints`.
+#[derive(Clone, Copy, Debug)]
+struct ConstraintIndex {
+    slot: Slot,
+    index: usize,
+}
+
+/// A `CharacterSettings` component, with the character and the rank of its entity.
+#[derive(Debug)]
+pub(crate) struct AppliedSettings {
+    pub slot: Slot,
+    pub rank: DepthRank,
+    pub settings: CharacterSettings,
 }
 
 /// Each scope's actors, keyed by the scope's root.
@@ -107,14 +124,13 @@ pub(crate) struct Bindings {
     outdated: BTreeSet<Slot>,
     /// Characters whose links may resolve differently.
     retargeted: BTreeSet<Slot>,
-    /// Constraints whose links were edited, as (character, index in the character).
-    edited: Vec<(Slot, usize)>,
+    /// Constraints whose links were edited.
+    edited: Vec<ConstraintIndex>,
     /// Actors that are not yet part of a character.
     unbound: Vec<Entity>,
-    copies: sync::LastSeen,
-    /// Each `CharacterSettings` of the last frame, with its character and its entity's depth and
-    /// id.
-    pub applied_settings: Vec<(Slot, (u32, Id), CharacterSettings)>,
+    last_seen: sync::LastSeen,
+    /// Each `CharacterSettings` of the last frame.
+    pub applied_settings: Vec<AppliedSettings>,
     moved_by: MovedByCache,
     /// The number of times that a character has been bound.
     pub binds: u64,
@@ -137,10 +153,10 @@ impl Bindings {
         });
         self.model_indices.resize(self.roles.len(), None);
         self.sync(world);
-        let relinks = !(self.retargeted.is_empty() && self.edited.is_empty());
-        let binds = relinks || !(self.outdated.is_empty() && self.unbound.is_empty());
-        let outcome = if binds { self.rebind(world) } else { RebindOutcome::Nothing };
-        if binds || !touched.is_empty() {
+        let needs_relink = !(self.retargeted.is_empty() && self.edited.is_empty());
+        let needs_rebind = needs_relink || !(self.outdated.is_empty() && self.unbound.is_empty());
+        let outcome = if needs_rebind { self.rebind(world) } else { RebindOutcome::Nothing };
+        if needs_rebind || !touched.is_empty() {
             self.moved_by.invalidate(self.hierarchy.id_limit());
         }
         // A prop needs the world transform of the joint that it is attached to.
@@ -156,32 +172,36 @@ impl Bindings {
     }
 
     fn rebind(&mut self, world: &World) -> RebindOutcome {
-        let (mut lookups, mut saved) = (names::Lookups::default(), SavedState::default());
-        let (mut scopes, free) = (Scopes::new(), self.free.len());
+        let mut lookups = names::Lookups::default();
+        let mut saved_state = SavedState::default();
+        let mut scopes = Scopes::new();
+        let free_count = self.free.len();
         for slot in std::mem::take(&mut self.outdated) {
-            self.release(slot, &mut saved);
+            self.release(slot, &mut saved_state);
         }
-        self.group_unbound(world, &mut scopes, &mut saved);
-        for edited @ (slot, _) in std::mem::take(&mut self.edited) {
-            if !self.retargeted.contains(&slot)
-                && self.relink_one(edited, world, &mut lookups).is_none()
-            {
-                self.retargeted.insert(slot);
+        self.group_unbound(world, &mut scopes, &mut saved_state);
+        for constraint in std::mem::take(&mut self.edited) {
+            if self.retargeted.contains(&constraint.slot) {
+                continue;
+            }
+            let is_relinked = self.try_relink_one(constraint, world, &mut lookups);
+            if !is_relinked {
+                self.retargeted.insert(constraint.slot);
             }
         }
         for slot in std::mem::take(&mut self.retargeted) {
-            if self.relink(slot, world, &mut lookups).is_none() {
-                self.release(slot, &mut saved);
+            if let Err(NeedsRebind) = self.relink(slot, world, &mut lookups) {
+                self.release(slot, &mut saved_state);
             }
         }
-        self.group_unbound(world, &mut scopes, &mut saved);
+        self.group_unbound(world, &mut scopes, &mut saved_state);
         for actors in scopes.values() {
             let mut bound =
                 build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut lookups);
-            saved.restore(&mut bound);
+            saved_state.restore(&mut bound);
             self.install(Box::new(bound), world);
         }
-        if scopes.is_empty() && self.free.len() == free {
+        if scopes.is_empty() && self.free.len() == free_count {
             return RebindOutcome::Links;
         }
         self.rigs.prune();
@@ -190,7 +210,7 @@ impl Bindings {
 
     /// Groups the unbound actors by scope, and releases any character already bound in those
     /// scopes.
-    fn group_unbound(&mut self, world: &World, scopes: &mut Scopes, saved: &mut SavedState) {
+    fn group_unbound(&mut self, world: &World, scopes: &mut Scopes, saved_state: &mut SavedState) {
         while let Some(entity) = self.unbound.pop() {
             let Some(id) = self.hierarchy.id_of(entity).filter(|_| read::is_actor(world, entity))
             else {
@@ -198,7 +218,7 @@ impl Bindings {
             };
             let scope = self.hierarchy.scope(id);
             if let Role::Joint { slot, .. } = self.roles[scope.index()] {
-                self.release(slot, saved);
+                self.release(slot, saved_state);
             }
             scopes.entry(scope).or_default().insert(id);
         }
@@ -206,9 +226,9 @@ impl Bindings {
 
     #[inline]
     pub fn role(&self, id: Id) -> Role {
-        let (role, Some(node)) = (self.roles[id.index()], id.node()) else {
-            return self.roles[id.index()];
-        };
+        let role = self.roles[id.index()];
+        let Some(node) = id.node() else { return role };
+        // A packed bone has no role of its own: `role` is that of its owner.
         let Role::Joint { slot, joint } = role else { return Role::None };
         let first =
             self.slots[slot as usize].as_ref().and_then(|bound| bound.model(joint)?.first_node);

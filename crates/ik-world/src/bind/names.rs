@@ -19,6 +19,10 @@ pub(super) struct Lookups {
     suggestions: Suggestions,
 }
 
+/// A lookup in the whole world with more watches than this for each part of its path watches the
+/// parts' names instead.
+const MAX_WATCHES_PER_PART: usize = 4;
+
 /// The result of resolving one link.
 #[derive(Clone, Copy)]
 pub(super) enum Found {
@@ -89,7 +93,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn link(&mut self, on: Id, constraint: Constraint) -> LinkedConstraint {
-        let (mut links, mut lacks_bone) = (Vec::new(), false);
+        let mut links = Vec::new();
+        let mut lacks_bone = false;
         for (field, link) in constraint.links() {
             let (found, problem) = self.resolve(on, field, link);
             if let Some(problem) = problem {
@@ -104,13 +109,14 @@ impl<'a> Resolver<'a> {
 
     /// Resolves a link of the constraint on `from`, and returns any problem with it.
     fn resolve(&mut self, from: Id, field: Field, link: Link) -> (Found, Option<Problem>) {
-        let (tree, gone) = (self.hierarchy, (Found::Missing, Some(Problem::TargetGone)));
-        let own = tree.scope(from);
+        let tree = self.hierarchy;
+        let character = tree.scope(from);
+        let target_gone = (Found::Missing, Some(Problem::TargetGone));
         let (name, matches, searched) = match link {
             Link::BoneAbove(name) if !name.is_empty() => (
                 name,
                 self.bone(from, name, |bone| tree.is_under(from, bone)),
-                Searched::Character(own),
+                Searched::Character(character),
             ),
             Link::ChainEnd(name) if name.is_empty() => {
                 return (Found::Entity(self.leaf_under(from)), None);
@@ -118,18 +124,18 @@ impl<'a> Resolver<'a> {
             Link::BoneBelow(name) | Link::ChainEnd(name) if !name.is_empty() => (
                 name,
                 self.bone(from, name, |bone| tree.is_under(bone, from)),
-                Searched::Character(own),
+                Searched::Character(character),
             ),
             Link::Target(Target::Name(name)) if !name.is_empty() => {
-                (name, self.target(from, name), Searched::CharacterAndWorld(own))
+                (name, self.target(from, name), Searched::CharacterAndWorld(character))
             }
             Link::Target(Target::Bone(entity, name)) if !name.is_empty() => {
-                let Some(above) = self.entity(*entity) else { return gone };
+                let Some(above) = self.entity(*entity) else { return target_gone };
                 (name, self.under(above, name).into(), Searched::Character(tree.scope(above)))
             }
             Link::Target(Target::Entity(entity) | Target::Bone(entity, _)) => {
                 let id = self.entity(*entity).filter(|&id| tree.has_transform(id));
-                return id.map_or(gone, |id| (Found::Entity(id), None));
+                return id.map_or(target_gone, |id| (Found::Entity(id), None));
             }
             _ => return (Found::Unset, None),
         };
@@ -213,9 +219,10 @@ impl<'a> Resolver<'a> {
         let first = self.watches.len();
         let matches = self.name_or_path(name, None).into();
         let mut watches = self.watches.split_off(first);
-        // For a path with many starts, each member of one crowd would watch each member of another.
-        // Watching the path's parts in the whole world detects the same changes.
-        if watches.len() > 4 * name.split('/').count() {
+        // If many entities match the start of a path, each character of one crowd would watch each
+        // character of another. Watching the path's parts in the whole world detects the same
+        // changes.
+        if watches.len() > MAX_WATCHES_PER_PART * name.split('/').count() {
             let parts = name.split('/').chain([name.as_str()]);
             watches =
                 parts.map(|part| Watch::Name { key: Name::match_key(part), scope: None }).collect();
@@ -271,7 +278,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn named(&mut self, name: &str, scope: Option<Id>) -> Vec<Id> {
-        let (tree, key) = (self.hierarchy, Name::match_key(name));
+        let tree = self.hierarchy;
+        let key = Name::match_key(name);
         self.watches.push(Watch::Name { key, scope });
         tree.named(key, scope).filter(|&id| tree.name(id).answers_to(name).is_some()).collect()
     }
@@ -299,10 +307,12 @@ pub(crate) fn is_skin_joint(hierarchy: &Hierarchy, id: Id) -> bool {
     })
 }
 
+/// Keeps the ids with the lowest rank. For a `bool`, false is the lower.
 fn keep_min<K: Ord>(ids: &mut Vec<Id>, rank: impl Fn(Id) -> K) {
     if ids.len() > 1 {
         let ranks: Vec<_> = ids.iter().map(|&id| rank(id)).collect();
-        let (min, mut ranks) = (ranks.iter().min(), ranks.iter());
+        let min = ranks.iter().min();
+        let mut ranks = ranks.iter();
         ids.retain(|_| ranks.next() == min);
     }
 }

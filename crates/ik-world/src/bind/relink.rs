@@ -10,7 +10,7 @@ use ik_core::integration::CharacterExt;
 use super::names::{Found, Lookups, Resolver};
 use super::read::constraint_on;
 use super::watch::{Watch, distinct};
-use super::{Bindings, Role, Slot};
+use super::{Bindings, ConstraintIndex, NeedsRebind, Role, Slot};
 use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::Id;
 
@@ -19,14 +19,14 @@ use crate::hierarchy::Id;
 const MAX_SINGLE_RELINKS: u8 = 16;
 
 impl Bindings {
-    /// Relinks all of a character's constraints. Returns `None` if the character must be rebuilt.
+    /// Relinks all of a character's constraints. Fails if that would change its rig.
     pub(super) fn relink(
         &mut self,
         slot: Slot,
         world: &World,
         lookups: &mut Lookups,
-    ) -> Option<()> {
-        let all = 0..self.slots[slot as usize].as_ref()?.constraints.len();
+    ) -> Result<(), NeedsRebind> {
+        let all = 0..self.slots[slot as usize].as_ref().ok_or(NeedsRebind)?.constraints.len();
         let (diagnostics, watches) = self.resolve_links(slot, all, world, lookups)?;
         let bound = self.bound_mut(slot);
         // Every constraint is set up, so all other diagnostics were about links.
@@ -34,25 +34,30 @@ impl Bindings {
         bound.diagnostics.splice(..0, diagnostics);
         bound.single_relinks = 0;
         self.finish_links(slot, watches);
-        Some(())
+        Ok(())
     }
 
-    /// Relinks one edited constraint. Returns `None` if all of them must be relinked.
-    pub(super) fn relink_one(
+    /// Relinks one edited constraint. Returns false if all of them must be relinked.
+    #[must_use]
+    pub(super) fn try_relink_one(
         &mut self,
-        (slot, index): (Slot, usize),
+        ConstraintIndex { slot, index }: ConstraintIndex,
         world: &World,
         lookups: &mut Lookups,
-    ) -> Option<()> {
-        let bound = self.slots[slot as usize].as_ref()?;
-        (bound.diagnostics.is_empty() && bound.single_relinks < MAX_SINGLE_RELINKS).then_some(())?;
-        let linked = self.resolve_links(slot, index..index + 1, world, lookups);
-        let (_, mut watches) = linked.filter(|(diagnostics, _)| diagnostics.is_empty())?;
+    ) -> bool {
+        let Some(bound) = &self.slots[slot as usize] else { return false };
+        if !bound.diagnostics.is_empty() || bound.single_relinks >= MAX_SINGLE_RELINKS {
+            return false;
+        }
+        let mut watches = match self.resolve_links(slot, index..index + 1, world, lookups) {
+            Ok((diagnostics, watches)) if diagnostics.is_empty() => watches,
+            _ => return false,
+        };
         let bound = self.bound_mut(slot);
         watches.extend(&bound.link_watches);
         bound.single_relinks += 1;
         self.finish_links(slot, watches);
-        Some(())
+        true
     }
 
     /// Resolves the links of these constraints again, and returns their diagnostics and watches.
@@ -62,25 +67,32 @@ impl Bindings {
         constraints: Range<usize>,
         world: &World,
         lookups: &mut Lookups,
-    ) -> Option<(Vec<Diagnostic>, Vec<Watch>)> {
-        let (mut resolver, mut relinked) = (Resolver::new(&self.hierarchy, lookups), Vec::new());
+    ) -> Result<(Vec<Diagnostic>, Vec<Watch>), NeedsRebind> {
+        let mut resolver = Resolver::new(&self.hierarchy, lookups);
+        let mut relinked = Vec::new();
         for binding in &self.bound(slot).constraints[constraints.clone()] {
-            let linked = resolver
-                .link(binding.on, constraint_on(world, binding.entity, binding.on, binding.kind)?);
+            let constraint = constraint_on(world, binding.entity, binding.on, binding.kind)
+                .ok_or(NeedsRebind)?;
+            let linked = resolver.link(binding.on, constraint);
             let links = linked.links.iter().map(|&found| self.resolved(slot, found));
-            let links: Vec<_> = links.collect::<Option<_>>().filter(|_| !linked.lacks_bone)?;
-            relinked.push((*binding.id.as_ref().ok()?, linked, links));
+            let links: Vec<_> = links.collect::<Option<_>>().ok_or(NeedsRebind)?;
+            match binding.id {
+                Ok(id) if !linked.lacks_bone => relinked.push((id, linked, links)),
+                _ => return Err(NeedsRebind),
+            }
         }
         let Resolver { diagnostics, watches, .. } = resolver;
-
-        let bound = self.slots[slot as usize].as_mut()?;
+        let bound = self.slots[slot as usize].as_mut().ok_or(NeedsRebind)?;
         for (binding, (id, linked, links)) in
             bound.constraints[constraints].iter_mut().zip(relinked)
         {
             binding.links = linked.by_field(&self.hierarchy);
-            bound.character.relink(id, linked.constraint, &links).then_some(())?;
+            let fits_rig = bound.character.relink(id, linked.constraint, &links);
+            if !fits_rig {
+                return Err(NeedsRebind);
+            }
         }
-        Some((diagnostics, watches))
+        Ok((diagnostics, watches))
     }
 
     /// Returns `None` for an entity that is in the character's scope but not in its rig.
@@ -101,9 +113,10 @@ impl Bindings {
     }
 
     fn finish_links(&mut self, slot: Slot, watches: Vec<Watch>) {
-        let before = std::mem::replace(&mut self.bound_mut(slot).link_watches, distinct(watches));
+        let old_watches =
+            std::mem::replace(&mut self.bound_mut(slot).link_watches, distinct(watches));
         let Some(bound) = &self.slots[slot as usize] else { return };
-        self.link_watchers.replace(slot, &before, &bound.link_watches);
+        self.link_watchers.replace(slot, &old_watches, &bound.link_watches);
         self.register_targets(slot);
         self.binds += 1;
     }

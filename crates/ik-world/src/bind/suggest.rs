@@ -25,8 +25,13 @@ pub(super) enum Searched {
 pub(super) struct Suggestions {
     missing: HashSet<Name>,
     in_character: HashMap<(Name, Id), Vec<Name>>,
-    /// The suggestions, and the characters that have been searched.
-    in_world: HashMap<Name, (Vec<Name>, Vec<Id>)>,
+    in_world: HashMap<Name, WorldSuggestions>,
+}
+
+struct WorldSuggestions {
+    near: Vec<Name>,
+    /// The characters that have been searched.
+    scopes: Vec<Id>,
 }
 
 impl Suggestions {
@@ -40,9 +45,11 @@ impl Suggestions {
             Searched::Character(scope) => (self.in_character.entry((wanted.clone(), scope)))
                 .or_insert_with(|| similar_names(wanted, names_in(hierarchy, scope))),
             Searched::CharacterAndWorld(scope) => {
-                let (near, scopes) = (self.in_world.entry(wanted.clone())).or_insert_with(|| {
-                    (similar_names(wanted, hierarchy.distinct_names()), Vec::new())
-                });
+                let WorldSuggestions { near, scopes } =
+                    self.in_world.entry(wanted.clone()).or_insert_with(|| WorldSuggestions {
+                        near: similar_names(wanted, hierarchy.distinct_names()),
+                        scopes: Vec::new(),
+                    });
                 if scopes.len() < MAX_SEARCHED_CHARACTERS && !scopes.contains(&scope) {
                     scopes.push(scope);
                     *near = similar_names(wanted, near.iter().chain(names_in(hierarchy, scope)));
@@ -58,7 +65,7 @@ fn names_in(hierarchy: &Hierarchy, scope: Id) -> impl Iterator<Item = &Name> {
     members.filter(move |&id| hierarchy.scope(id) == scope).map(|id| hierarchy.name(id))
 }
 
-fn similar_names<'a>(wanted: &str, known: impl Iterator<Item = &'a Name>) -> Vec<Name> {
-    let known: Vec<_> = known.take(MAX_TRIED_NAMES).collect();
-    wanted.split('/').flat_map(|part| Name::suggest(part, known.iter().copied())).collect()
+fn similar_names<'a>(wanted: &str, candidates: impl Iterator<Item = &'a Name>) -> Vec<Name> {
+    let candidates: Vec<_> = candidates.take(MAX_TRIED_NAMES).collect();
+    wanted.split('/').flat_map(|part| Name::suggest(part, candidates.iter().copied())).collect()
 }

@@ -5,9 +5,12 @@ use std::any::Any;
 
 use hecs::{Entity, World};
 use ik_core::integration::{CharacterExt, ConstraintExt};
-use ik_core::{AnimationPlayer, ConstraintKind, PhysicsHandles, Settings, with_constraints};
+use ik_core::{
+    AnimationPlayer, Character, ConstraintKind, PhysicsHandles, Settings, with_constraints,
+};
 
-use super::{Bindings, Role};
+use super::character::ConstraintBinding;
+use super::{Bindings, ConstraintIndex, NeedsRebind, Role};
 use crate::components::{Host, PackedModel};
 use crate::hierarchy::Id;
 use crate::registry::{Column, Copies, compare, constraint_types};
@@ -22,49 +25,62 @@ pub(super) struct LastSeen {
     packed: Copies<u64>,
     physics: Copies<PhysicsHandles>,
     /// Entities whose handles have changed in this frame.
-    new_physics: Vec<Entity>,
+    changed_physics: Vec<Entity>,
 }
 
 impl Bindings {
+    /// Compares the components with those of the last frame, and queues the relinks and rebinds
+    /// that the differences need.
     pub(super) fn sync(&mut self, world: &mut World) {
-        let mut copies = std::mem::take(&mut self.copies);
+        let mut last_seen = std::mem::take(&mut self.last_seen);
         let types = constraint_types();
-        let added = &types[copies.constraints.len()..];
-        copies.constraints.extend(added.iter().map(|added| (added.new_column)()));
-        for (constraint_type, column) in types.iter().zip(&mut copies.constraints) {
-            let lost = column.sync(world, &mut |entity, settings| {
-                if self.update_constraint(entity, constraint_type.kind(), settings).is_none() {
+        let new_types = &types[last_seen.constraints.len()..];
+        last_seen.constraints.extend(new_types.iter().map(|new_type| (new_type.new_column)()));
+        for (constraint_type, column) in types.iter().zip(&mut last_seen.constraints) {
+            let former_owners = column.sync(world, &mut |entity, settings| {
+                let outcome = self.update_constraint(entity, constraint_type.kind(), settings);
+                if let Err(NeedsRebind) = outcome {
                     self.unbound.push(entity);
                 }
             });
-            self.mark_outdated(lost);
+            self.mark_outdated(former_owners);
         }
-        let lost = compare(world, &mut copies.players, |entity, _: &AnimationPlayer, copy| {
-            if copy.is_none() && self.find_player(entity).is_none() {
-                self.unbound.push(entity);
-            }
-            *copy = Some(());
-        });
-        self.mark_outdated(lost);
-        let lost = compare(world, &mut copies.packed, |entity, packed: &PackedModel, copy| {
-            if copy.replace(packed.revision()) != Some(packed.revision())
-                && self.update_packed_constraints(entity, packed).is_none()
-            {
-                self.unbound.push(entity);
-            }
-        });
-        self.mark_outdated(lost);
-        let lost = compare(world, &mut copies.physics, |entity, handles: &PhysicsHandles, copy| {
-            if copy.as_ref() != Some(handles) {
-                let PhysicsHandles { bodies, colliders, .. } = copy.get_or_insert_default();
-                bodies.clone_from(&handles.bodies);
-                colliders.clone_from(&handles.colliders);
-                copies.new_physics.push(entity);
-            }
-        });
-        self.mark_outdated(lost);
-        copies.new_physics.drain(..).for_each(|entity| self.note_new_physics(entity, world));
-        self.copies = copies;
+
+        let former_owners =
+            compare(world, &mut last_seen.players, |entity, _: &AnimationPlayer, copy| {
+                if copy.is_none() && !self.is_player_bound(entity) {
+                    self.unbound.push(entity);
+                }
+                *copy = Some(());
+            });
+        self.mark_outdated(former_owners);
+
+        let former_owners =
+            compare(world, &mut last_seen.packed, |entity, packed: &PackedModel, revision| {
+                if *revision == Some(packed.revision()) {
+                    return;
+                }
+                *revision = Some(packed.revision());
+                if let Err(NeedsRebind) = self.update_packed_constraints(entity, packed) {
+                    self.unbound.push(entity);
+                }
+            });
+        self.mark_outdated(former_owners);
+
+        let former_owners =
+            compare(world, &mut last_seen.physics, |entity, handles: &PhysicsHandles, copy| {
+                if copy.as_ref() != Some(handles) {
+                    let PhysicsHandles { bodies, colliders, .. } = copy.get_or_insert_default();
+                    bodies.clone_from(&handles.bodies);
+                    colliders.clone_from(&handles.colliders);
+                    last_seen.changed_physics.push(entity);
+                }
+            });
+        self.mark_outdated(former_owners);
+        for entity in last_seen.changed_physics.drain(..) {
+            self.update_ignored_colliders(entity, world);
+        }
+        self.last_seen = last_seen;
     }
 
     /// Marks the characters of entities that have lost a component, to be bound again.
@@ -77,7 +93,7 @@ impl Bindings {
     }
 
     /// Updates the colliders ignored by each character that the entity is in or under.
-    fn note_new_physics(&mut self, entity: Entity, world: &World) {
+    fn update_ignored_colliders(&mut self, entity: Entity, world: &World) {
         let mut next = Some(Id::of(entity));
         while let Some(scope) = next.map(|id| self.hierarchy.scope(id)) {
             if let Role::Joint { slot, .. } = self.roles[scope.index()] {
@@ -87,54 +103,97 @@ impl Bindings {
         }
     }
 
-    /// Copies edited settings into the character. Returns `None` if no character has this
-    /// constraint, or if its character must be rebound.
+    /// Copies edited settings into the character, and queues a relink if that is not enough. Fails
+    /// if no character has this constraint, or if its character must be rebound.
     fn update_constraint(
         &mut self,
         entity: Entity,
         kind: ConstraintKind,
         settings: &dyn Any,
-    ) -> Option<()> {
-        let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
-        let bound = self.slots[slot as usize].as_mut()?;
+    ) -> Result<(), NeedsRebind> {
+        let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else {
+            return Err(NeedsRebind);
+        };
+        let bound = self.slots[slot as usize].as_mut().ok_or(NeedsRebind)?;
         let index = bound
             .index_of(joint, kind)
-            .filter(|&index| bound.constraints[index].entity == entity)?;
-        match &mut bound.constraints[index].id {
-            Ok(id) if bound.character.try_update(*id, settings) => {}
-            Ok(_) => self.edited.push((slot, index)),
-            Err(broken) => broken.try_update(settings).then_some(())?,
+            .filter(|&index| bound.constraints[index].entity == entity)
+            .ok_or(NeedsRebind)?;
+        let update = copy_settings(&mut bound.constraints[index], &mut bound.character, settings)?;
+        if update == Update::NeedsRelink {
+            self.edited.push(ConstraintIndex { slot, index });
         }
-        Some(())
+        Ok(())
     }
 
-    /// As `update_constraint`, for all of a packed model's constraints.
-    fn update_packed_constraints(&mut self, entity: Entity, packed: &PackedModel) -> Option<()> {
-        let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
-        let bound = self.slots[slot as usize].as_mut()?;
-        bound.model(joint).filter(|model| model.is_packed && model.entity == entity)?;
-        let known = bound.constraints.iter_mut().enumerate();
-        let mut known =
-            known.filter(|(_, binding)| binding.entity == entity && binding.on.node().is_some());
+    /// Updates each of a packed model's constraints as `update_constraint` does, after filling an
+    /// empty `rest` with the bone's rotation. Also fails if a constraint was added or removed.
+    fn update_packed_constraints(
+        &mut self,
+        entity: Entity,
+        packed: &PackedModel,
+    ) -> Result<(), NeedsRebind> {
+        let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else {
+            return Err(NeedsRebind);
+        };
+        let bound = self.slots[slot as usize].as_mut().ok_or(NeedsRebind)?;
+        if !bound.model(joint).is_some_and(|model| model.is_packed && model.entity == entity) {
+            return Err(NeedsRebind);
+        }
+        // The bindings and the model's constraints are both sorted by node and kind.
+        let mut bindings = bound
+            .constraints
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, binding)| binding.entity == entity && binding.on.node().is_some());
         for (node, constraint) in packed.constraints() {
-            let (index, binding) = known.next().filter(|(_, binding)| {
-                (binding.on.node(), binding.kind) == (Some(node), constraint.kind())
-            })?;
+            let (index, binding) = bindings.next().ok_or(NeedsRebind)?;
+            if binding.on.node() != Some(node) || binding.kind != constraint.kind() {
+                return Err(NeedsRebind);
+            }
             let mut constraint = constraint.clone();
-            constraint.fill_rest(packed.local(node)?.rotation);
-            match &mut binding.id {
-                Ok(id) if bound.character.try_update(*id, constraint.as_any()) => {}
-                Ok(_) => self.edited.push((slot, index)),
-                Err(broken) => broken.try_update(constraint.as_any()).then_some(())?,
+            constraint.fill_rest(packed.local(node).ok_or(NeedsRebind)?.rotation);
+            let update = copy_settings(binding, &mut bound.character, constraint.as_any())?;
+            if update == Update::NeedsRelink {
+                self.edited.push(ConstraintIndex { slot, index });
             }
         }
-        known.next().is_none().then_some(())
+        if bindings.next().is_some() { Err(NeedsRebind) } else { Ok(()) }
     }
 
-    fn find_player(&self, entity: Entity) -> Option<()> {
-        let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return None };
-        let model = self.bound(slot).model(joint)?;
-        (model.has_player && model.entity == entity).then_some(())
+    /// Whether a character already has this entity's player.
+    fn is_player_bound(&self, entity: Entity) -> bool {
+        let Role::Joint { slot, joint } = self.roles[entity.id() as usize] else { return false };
+        self.bound(slot)
+            .model(joint)
+            .is_some_and(|model| model.has_player && model.entity == entity)
+    }
+}
+
+/// The result of copying edited settings into a bound constraint.
+#[derive(PartialEq)]
+enum Update {
+    Copied,
+    /// More than plain values changed, so nothing was copied.
+    NeedsRelink,
+}
+
+/// Fails if the constraint could not be set up, and the edit may have fixed that.
+#[inline]
+fn copy_settings(
+    binding: &mut ConstraintBinding,
+    character: &mut Character,
+    settings: &dyn Any,
+) -> Result<Update, NeedsRebind> {
+    match &mut binding.id {
+        Ok(id) => {
+            let is_copied = character.try_update(*id, settings);
+            Ok(if is_copied { Update::Copied } else { Update::NeedsRelink })
+        }
+        Err(broken) => {
+            let is_copied = broken.try_update(settings);
+            if is_copied { Ok(Update::Copied) } else { Err(NeedsRebind) }
+        }
     }
 }
 

@@ -97,7 +97,10 @@ impl<'a> BoundConstraint<'a> {
     /// Whether it acted, or why not. A data-only one, such as a collider, always counts as active.
     pub fn activity(self) -> Activity {
         let lacks_target = self.binding.links.iter().any(|(_, entity)| entity.is_none());
-        let (Ok(id), false) = (&self.binding.id, lacks_target) else { return Activity::Unbound };
+        let Ok(id) = &self.binding.id else { return Activity::Unbound };
+        if lacks_target {
+            return Activity::Unbound;
+        }
         match self.character.bound.character.status(*id) {
             Status::Solved => Activity::Active,
             Status::BadInput => Activity::BadInput,

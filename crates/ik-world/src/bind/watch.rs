@@ -40,13 +40,15 @@ impl Watchers {
     }
 
     /// Replaces a character's watches. Both lists must come from [`distinct`].
-    pub fn replace(&mut self, slot: Slot, before: &[Watch], now: &[Watch]) {
-        for gone in before.iter().filter(|watch| now.binary_search(watch).is_err()) {
-            self.0.remove(&(*gone, slot));
+    pub fn replace(&mut self, slot: Slot, old_watches: &[Watch], new_watches: &[Watch]) {
+        for dropped in old_watches.iter().filter(|watch| new_watches.binary_search(watch).is_err())
+        {
+            self.0.remove(&(*dropped, slot));
         }
         self.0.extend(
-            now.iter()
-                .filter(|watch| before.binary_search(watch).is_err())
+            new_watches
+                .iter()
+                .filter(|watch| old_watches.binary_search(watch).is_err())
                 .map(|&watch| (watch, slot)),
         );
     }

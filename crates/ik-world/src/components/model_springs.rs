@@ -70,13 +70,14 @@ pub fn add_model_springs_with<H: WritableHost>(
     {
         return Err(NoSuchEntity);
     }
-    let has = |node: usize, kind| match kind {
+    let has_constraint = |node: usize, kind| match kind {
         ConstraintKind::SpringBones => world.satisfies::<&SpringBones>(nodes[node]),
         _ => world.satisfies::<&SpringCollider>(nodes[node]),
     };
-    let (Springs { chains, colliders }, mut added) =
-        (Springs::of(model, length_factor::<H>(world, on), has), ModelSprings::default());
-    for (node, mount, collider) in colliders {
+    let Springs { chains, colliders } =
+        Springs::of(model, length_factor::<H>(world, on), has_constraint);
+    let mut added = ModelSprings::default();
+    for NewCollider { node, mount, collider } in colliders {
         let entity = mount.map_or(nodes[node], |name| {
             world.spawn(H::node(&name, Transform::IDENTITY, nodes[node]))
         });
@@ -103,13 +104,14 @@ pub fn add_packed_springs_with<H: WritableHost>(
     on: Entity,
 ) -> Result<Vec<Entity>, ComponentError> {
     let scale = length_factor::<H>(world, on);
-    let (mut packed, mut on_sockets) = (world.get::<&mut PackedModel>(on)?, Vec::new());
-    let has = |node, kind| {
+    let mut packed = world.get::<&mut PackedModel>(on)?;
+    let mut on_sockets = Vec::new();
+    let has_constraint = |node, kind| {
         packed.constraints().any(|(on, constraint)| (on, constraint.kind()) == (node, kind))
     };
-    let Springs { chains, colliders } = Springs::of(packed.model(), scale, has);
+    let Springs { chains, colliders } = Springs::of(packed.model(), scale, has_constraint);
     // The springs refer to the model's own nodes, so `insert` cannot fail.
-    for (node, mount, collider) in colliders {
+    for NewCollider { node, mount, collider } in colliders {
         match mount {
             Some(name) => on_sockets.push((name, (Socket(node), collider))),
             None => _ = packed.insert(node, collider),
@@ -135,18 +137,29 @@ pub fn add_packed_springs_with<H: WritableHost>(
 /// The spring components to add, each with the index of its node.
 struct Springs {
     chains: Vec<(usize, SpringBones)>,
-    /// The name is set for a collider that needs an entity of its own under its node.
-    colliders: Vec<(usize, Option<Name>, SpringCollider)>,
+    colliders: Vec<NewCollider>,
+}
+
+struct NewCollider {
+    node: usize,
+    /// The name of a child entity to spawn for it, if it cannot go on the node itself.
+    mount: Option<Name>,
+    collider: SpringCollider,
 }
 
 impl Springs {
-    /// `has` says whether a node already has a constraint of a kind.
-    fn of(model: &Model, scale: f32, has: impl Fn(usize, ConstraintKind) -> bool) -> Self {
+    /// `has_constraint` says whether a node already has a constraint of a kind.
+    fn of(
+        model: &Model,
+        scale: f32,
+        has_constraint: impl Fn(usize, ConstraintKind) -> bool,
+    ) -> Self {
         // A collider that is directly on its node takes the node's name, so chains must use that
         // name.
-        let (mut renamed, mut colliders) = (HashMap::new(), Vec::new());
+        let mut renamed = HashMap::new();
+        let mut colliders = Vec::new();
         for collider in model.spring_colliders() {
-            let is_replaced = has(collider.node, ConstraintKind::SpringCollider);
+            let is_replaced = has_constraint(collider.node, ConstraintKind::SpringCollider);
             let on_same_node =
                 model.spring_colliders().iter().filter(|other| other.node == collider.node);
             let is_on_node = is_replaced || on_same_node.count() == 1;
@@ -155,13 +168,17 @@ impl Springs {
             }
             if !is_replaced {
                 let mount = (!is_on_node).then(|| collider.name.clone());
-                colliders.push((collider.node, mount, scaled_collider(&collider.settings, scale)));
+                colliders.push(NewCollider {
+                    node: collider.node,
+                    mount,
+                    collider: scaled_collider(&collider.settings, scale),
+                });
             }
         }
         let chains = model
             .spring_chains()
             .iter()
-            .filter(|chain| !has(chain.node, ConstraintKind::SpringBones));
+            .filter(|chain| !has_constraint(chain.node, ConstraintKind::SpringBones));
         let chains = chains.map(|chain| {
             let mut settings = scaled_chain(&chain.settings, scale);
             settings.colliders.iter_mut().for_each(|names| rename(names, &renamed));
@@ -182,8 +199,10 @@ fn rename(names: &mut Vec<Name>, renamed: &HashMap<&Name, Name>) {
 /// multiplies by `length_scale`.
 fn length_factor<H: Host>(world: &World, on: Entity) -> f32 {
     let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
-    let (mut scale, mut length_scale, mut is_in_character) = (1.0, 1.0, true);
-    // Parents may form a cycle.
+    let mut scale = 1.0;
+    let mut length_scale = 1.0;
+    let mut is_in_character = true;
+    // `take` ends the walk if the parents form a cycle.
     for entity in std::iter::successors(Some(on), parent).take(world.len() as usize) {
         if let Ok(local) = world.get::<&H::Local>(entity) {
             scale *= H::local(&local).scale.abs().max_element();

@@ -31,11 +31,17 @@ use ik_core::{Constraint, ConstraintKind, Model, Settings, SetupError, Transform
 pub struct PackedModel {
     model: Arc<Model>,
     /// Sorted by node and kind.
-    constraints: Vec<(usize, Constraint)>,
+    constraints: Vec<NodeConstraint>,
     /// Empty until the host writes it.
     pose: Vec<Transform>,
     /// Equal only for clones whose constraints have not been changed since.
     revision: u64,
+}
+
+#[derive(Clone, Debug)]
+struct NodeConstraint {
+    node: usize,
+    constraint: Constraint,
 }
 
 /// Attaches an entity to a node of its parent's [`PackedModel`], as if that node were its parent.
@@ -103,8 +109,8 @@ impl PackedModel {
             self.model.skeleton().nodes().get(node).ok_or(SetupError::NoSuchJoint(node))?.rest;
         constraint.fill_rest(self.pose.get(node).unwrap_or(&rest).rotation);
         match self.position(node, constraint.kind()) {
-            Ok(index) => self.edit()[index].1 = constraint,
-            Err(index) => self.edit().insert(index, (node, constraint)),
+            Ok(index) => self.edit()[index].constraint = constraint,
+            Err(index) => self.edit().insert(index, NodeConstraint { node, constraint }),
         }
         Ok(())
     }
@@ -112,23 +118,23 @@ impl PackedModel {
     /// Removes the constraint of this kind from a node.
     pub fn remove(&mut self, node: usize, kind: ConstraintKind) -> Option<Constraint> {
         let index = self.position(node, kind).ok()?;
-        Some(self.edit().remove(index).1)
+        Some(self.edit().remove(index).constraint)
     }
 
     /// The constraint of type `C` on a node.
     pub fn get<C: Settings>(&self, node: usize) -> Option<&C> {
-        self.constraints[self.position(node, C::KIND).ok()?].1.downcast_ref()
+        self.constraints[self.position(node, C::KIND).ok()?].constraint.downcast_ref()
     }
 
     /// As [`get`](Self::get), for editing. The first edit after an update or a clone may allocate.
     pub fn get_mut<C: Settings>(&mut self, node: usize) -> Option<&mut C> {
         let index = self.position(node, C::KIND).ok()?;
-        self.edit()[index].1.downcast_mut()
+        self.edit()[index].constraint.downcast_mut()
     }
 
     /// Every constraint with its node, in the order of the nodes.
     pub fn constraints(&self) -> impl Iterator<Item = (usize, &Constraint)> {
-        self.constraints.iter().map(|(node, constraint)| (*node, constraint))
+        self.constraints.iter().map(|entry| (entry.node, &entry.constraint))
     }
 
     /// A node's local transform, which clips and constraints start from.
@@ -159,28 +165,27 @@ impl PackedModel {
 
     /// The constraint of that type on a node.
     pub(crate) fn of_type(&self, node: usize, type_id: TypeId) -> Option<&Constraint> {
-        Some(&self.constraints[self.position_of_type(node, type_id)?].1)
+        Some(&self.constraints[self.position_of_type(node, type_id)?].constraint)
     }
 
     pub(crate) fn of_type_mut(&mut self, node: usize, type_id: TypeId) -> Option<&mut Constraint> {
         let index = self.position_of_type(node, type_id)?;
-        Some(&mut self.edit()[index].1)
+        Some(&mut self.edit()[index].constraint)
     }
 
     fn position_of_type(&self, node: usize, type_id: TypeId) -> Option<usize> {
-        let mut constraints = self.constraints.iter();
-        constraints
-            .position(|(on, constraint)| *on == node && constraint.as_any().type_id() == type_id)
+        self.constraints()
+            .position(|(on, constraint)| on == node && constraint.as_any().type_id() == type_id)
     }
 
     fn position(&self, node: usize, kind: ConstraintKind) -> Result<usize, usize> {
         self.constraints
-            .binary_search_by_key(&(node, kind), |(on, constraint)| (*on, constraint.kind()))
+            .binary_search_by_key(&(node, kind), |entry| (entry.node, entry.constraint.kind()))
     }
 
     /// Takes a new revision and returns the constraints for editing. The counter is global because
     /// a host may put an older clone back and edit that.
-    fn edit(&mut self) -> &mut Vec<(usize, Constraint)> {
+    fn edit(&mut self) -> &mut Vec<NodeConstraint> {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Relaxed);
         &mut self.constraints

@@ -14,13 +14,16 @@ use super::{ControlError, Controller};
 macro_rules! edit_each {
     ($on:ident, $bone:ident, $($kind:ty)|+, |$constraint:ident| $change:expr) => {{
         let edited = [$($on.edit_any($bone, |$constraint: &mut $kind| $change)?),+];
-        edited.into_iter().flatten().next().ok_or_else(|| {
+        if edited.contains(&true) {
+            Ok(())
+        } else {
             let mut near = [$($on.bones_with(&<$kind>::TYPE)),+].concat();
             near.sort_by(|one, other| one.as_str().cmp(other));
             near.dedup();
+            // The kinds' names joined by " or ".
             let component = &concat!($(" or ", stringify!($kind)),+)[" or ".len()..];
-            ControlError::ComponentMissing { component, bone: $bone.into(), near }
-        })
+            Err(ControlError::ComponentMissing { component, bone: $bone.into(), near })
+        }
     }};
 }
 
@@ -30,8 +33,10 @@ impl Controller<'_> {
     /// `target`.
     pub fn ik_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
         require_finite("position", position.is_finite())?;
-        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| (ik.target, ik.target_position) =
-            (Target::None, position))
+        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| {
+            ik.target = Target::None;
+            ik.target_position = position;
+        })
     }
 
     /// Makes a [`TwoBoneIk`] or a [`ChainIk`] reach for an entity.
@@ -50,8 +55,10 @@ impl Controller<'_> {
     /// bone's parent, and clears its `pole_target`.
     pub fn ik_set_pole(&mut self, bone: &str, direction: Vec3) -> Result<(), ControlError> {
         require_finite("direction", direction.is_finite())?;
-        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| (ik.pole_target, ik.pole_direction) =
-            (Target::None, direction))
+        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| {
+            ik.pole_target = Target::None;
+            ik.pole_direction = direction;
+        })
     }
 
     /// Moves the pivot of the [`ReverseFk`] on `bone`, which leaves the pose where it is.
@@ -78,7 +85,8 @@ impl Controller<'_> {
     pub fn look_at_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
         require_finite("position", position.is_finite())?;
         self.edit(bone, |look: &mut LookAt| {
-            (look.target, look.target_position) = (Target::None, position);
+            look.target = Target::None;
+            look.target_position = position;
         })
     }
 
@@ -169,7 +177,8 @@ impl Controller<'_> {
     ///
     /// Its constraints lose their running state, and its cross-fades end. No field changes.
     pub fn reset(&mut self) -> Result<(), ControlError> {
-        let (top, bindings) = (self.top()?, &mut *self.control.bindings);
+        let top = self.top()?;
+        let bindings = &mut *self.control.bindings;
         let root = bindings.hierarchy.entity(bindings.hierarchy.scope(top));
         bindings.reset_character(root);
         self.control.on(root).edit_any("", AnimationPlayer::finish_fade)?;
@@ -180,8 +189,8 @@ impl Controller<'_> {
     /// over `fade` seconds, as [`AnimationPlayer::play`] does.
     pub fn play(&mut self, clip: impl Into<ClipRef>, fade: f32) -> Result<(), ControlError> {
         require_finite("fade", fade.is_finite())?;
-        let (clip, player) =
-            (clip.into(), self.select(&AnimationPlayer::TYPE, "", |_, all| all[0])?);
+        let clip = clip.into();
+        let player = self.select(&AnimationPlayer::TYPE, "", |_, all| all[0])?;
         let model = self.control.bindings.hierarchy.model(player.id);
         require_clip(model.ok_or(ControlError::NoModel)?, &clip)?;
         player.get_mut::<AnimationPlayer>(self.control.world).play(clip, fade);

@@ -98,7 +98,7 @@ impl ComponentIndex {
             .filter_subtree(top, listed, |id| ComponentOwner::of(tree, id).has(world, component));
         self.found.clear();
         self.found.extend(found.map(|id| ComponentOwner::of(tree, id)));
-        self.found.sort_unstable_by_key(|owner| (tree.depth(owner.id), owner.id));
+        self.found.sort_unstable_by_key(|owner| tree.depth_rank(owner.id));
         &self.found
     }
 }

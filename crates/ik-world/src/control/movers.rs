@@ -65,7 +65,8 @@ impl Controller<'_> {
 
     fn set_goal(&mut self, target: &Target, position: Option<Vec3>) -> Result<(), ControlError> {
         self.edit("", |agent: &mut NavAgent| {
-            (agent.target, agent.target_position) = (target.clone(), position);
+            agent.target = target.clone();
+            agent.target_position = position;
         })
     }
 }

@@ -44,9 +44,9 @@ fn split(path: &str) -> Result<(&'static ComponentType, &str), ControlError> {
     let (name, field) = path.split_once('.').unwrap_or((path, ""));
     let component =
         component_types().find(|component| component.name == name).ok_or_else(|| {
-            let known: Vec<Name> =
+            let names: Vec<Name> =
                 component_types().map(|component| component.name.into()).collect();
-            ControlError::UnknownComponent { name: name.into(), near: Name::suggest(name, &known) }
+            ControlError::UnknownComponent { name: name.into(), near: Name::suggest(name, &names) }
         })?;
     Ok((component, field))
 }

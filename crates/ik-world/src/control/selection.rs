@@ -30,18 +30,20 @@ impl Controller<'_> {
         bone: &str,
         change: impl Fn(&mut C),
     ) -> Result<(), ControlError> {
-        self.edit_any(bone, change)?.ok_or_else(|| self.missing(&C::TYPE, bone))
+        let is_edited = self.edit_any(bone, change)?;
+        if is_edited { Ok(()) } else { Err(self.missing(&C::TYPE, bone)) }
     }
 
-    /// As [`edit`](Self::edit), but returns `Ok(None)` if there is no `C`.
+    /// As [`edit`](Self::edit), but returns `Ok(false)` if there is no `C`.
     pub(super) fn edit_any<C: Controlled>(
         &mut self,
         bone: &str,
         change: impl Fn(&mut C),
-    ) -> Result<Option<()>, ControlError> {
-        self.select_any(&C::TYPE, bone, |world, selected| {
+    ) -> Result<bool, ControlError> {
+        let edited = self.select_any(&C::TYPE, bone, |world, selected| {
             selected.iter().for_each(|&owner| change(owner.get_mut(world)));
-        })
+        })?;
+        Ok(edited.is_some())
     }
 
     /// Calls `act` with the owners of the component that `bone` selects: at least one, nearest

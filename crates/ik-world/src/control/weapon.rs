@@ -72,9 +72,12 @@ impl Controller<'_> {
         check: impl Fn(&WeaponRig) -> Option<ControlError>,
         change: impl Fn(&mut WeaponRig),
     ) -> Result<(), ControlError> {
-        let found = self.select(&WeaponRig::TYPE, "", |world, rigs| {
+        let error = self.select(&WeaponRig::TYPE, "", |world, rigs| {
             rigs.iter().find_map(|&rig| check(rig.get_mut::<WeaponRig>(world)))
         })?;
-        found.map_or_else(|| self.edit("", change), Err)
+        match error {
+            Some(error) => Err(error),
+            None => self.edit("", change),
+        }
     }
 }

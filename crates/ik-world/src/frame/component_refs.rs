@@ -1,8 +1,8 @@
 //! Borrows each entity's components for the batch that solves it.
 //!
 //! A batch reads its inputs, solves, and writes its outputs while all of them are in cache, on its
-//! own thread. Passes over whole columns cost twice as much: the bones that hold constraints lie in
-//! other archetypes, and each of those is a cache miss.
+//! own thread. Separate read and write passes would cost twice as much: the bones that hold
+//! constraints lie in other archetypes, and each of those is a cache miss.
 
 use std::any::{Any, TypeId};
 
@@ -13,7 +13,7 @@ use ik_core::{AnimationPlayer, Lod, Transform};
 use super::{Plan, UpdateContext};
 use crate::bind::Role;
 use crate::components::{BoneMatrices, Host, ModelInstance, PackedModel, SkinMatrices, SolvedPose};
-use crate::hierarchy::Id;
+use crate::hierarchy::{DepthRank, Id};
 
 /// References to one entity's transform components.
 pub(super) struct ComponentRefs<'w, H: Host> {
@@ -55,15 +55,19 @@ pub(super) struct ModelRefs<'w> {
     pub solved: Option<&'w mut SolvedPose>,
 }
 
-/// A character's `Lod`, with the depth and the id of its entity.
-pub(super) type LodRef<'w> = Option<((u32, Id), &'w Lod)>;
+/// A character's `Lod`, with the rank of the entity that it is on.
+#[derive(Clone, Copy)]
+pub(super) struct LodRef<'w> {
+    rank: DepthRank,
+    pub lod: &'w Lod,
+}
 
 /// All component references of one frame, in the plan's order.
 pub(super) struct FrameRefs<'w, H: Host> {
     /// Every joint that is an entity, and then every passive entity.
     pub entities: Vec<ComponentRefs<'w, H>>,
     pub models: Vec<ModelRefs<'w>>,
-    pub lods: Vec<LodRef<'w>>,
+    pub lods: Vec<Option<LodRef<'w>>>,
 }
 
 type ModelQuery = (
@@ -79,22 +83,23 @@ type TransformQuery<H> =
 
 /// The query borrows that [`FrameRefs`] points into.
 pub(super) struct Queries<'w, H: Host> {
-    entities: usize,
+    entity_count: usize,
     transforms: QueryBorrow<'w, TransformQuery<H>>,
     /// For a host that stores both transforms in one component.
     both_in_one: QueryBorrow<'w, (Entity, Option<&'static mut H::World>)>,
-    models: QueryBorrow<'w, With<ModelQuery, Or<&'static ModelInstance, &'static PackedModel>>>,
-    lods: QueryBorrow<'w, (Entity, &'static Lod)>,
+    model_query:
+        QueryBorrow<'w, With<ModelQuery, Or<&'static ModelInstance, &'static PackedModel>>>,
+    lod_query: QueryBorrow<'w, (Entity, &'static Lod)>,
 }
 
 impl<'w, H: Host> Queries<'w, H> {
     pub fn new(world: &'w World) -> Self {
         Self {
-            entities: world.len() as usize,
+            entity_count: world.len() as usize,
             transforms: world.query(),
             both_in_one: world.query(),
-            models: world.query(),
-            lods: world.query(),
+            model_query: world.query(),
+            lod_query: world.query(),
         }
     }
 }
@@ -103,13 +108,23 @@ impl<'w, H: Host> Queries<'w, H> {
 pub(crate) struct RefCache<H: Host> {
     /// Always empty: kept only for its allocations.
     spare: Option<FrameRefs<'static, H>>,
-    /// For each row of the query that held a joint, its entity's id and its index in `entities`.
-    /// Scanning these in order is faster than looking up roles.
-    rows: Vec<(u32, u32)>,
+    /// An entry for each row of the transform query. Scanning these in order is faster than looking
+    /// up roles.
+    rows: Vec<CachedRow>,
 }
 
-/// Matches no entity's id.
-const EMPTY_ROW: (u32, u32) = (u32::MAX, 0);
+/// The joint that a row of the transform query last held.
+#[derive(Clone, Copy)]
+struct CachedRow {
+    entity_id: u32,
+    /// The joint's index in `FrameRefs::entities`.
+    refs_index: u32,
+}
+
+impl CachedRow {
+    /// Matches no entity's id.
+    const EMPTY: Self = Self { entity_id: u32::MAX, refs_index: 0 };
+}
 
 impl<H: Host> Default for RefCache<H> {
     fn default() -> Self {
@@ -123,15 +138,20 @@ impl<H: Host> RefCache<H> {
         self.rows.clear();
     }
 
-    /// Drops the references and keeps their allocations. Collecting a vector into one with the same
-    /// layout reuses its buffer.
+    /// Drops the references and keeps their allocations.
     pub(super) fn recycle(&mut self, FrameRefs { entities, models, lods }: FrameRefs<H>) {
         self.spare = Some(FrameRefs {
-            entities: entities.into_iter().map_while(|_| None).collect(),
-            models: models.into_iter().map_while(|_| None).collect(),
-            lods: lods.into_iter().map_while(|_| None).collect(),
+            entities: reuse_buffer(entities),
+            models: reuse_buffer(models),
+            lods: reuse_buffer(lods),
         });
     }
+}
+
+/// Empties a vector and changes the lifetime in its item type, which `clear` cannot do. `collect`
+/// keeps the buffer, because `T` and `U` have the same layout.
+fn reuse_buffer<T, U>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().map_while(|_| None).collect()
 }
 
 impl UpdateContext<'_> {
@@ -141,21 +161,15 @@ impl UpdateContext<'_> {
         plan: &Plan,
         ref_cache: &mut RefCache<H>,
     ) -> FrameRefs<'q, H> {
-        let Queries {
-            entities: count,
-            transforms,
-            both_in_one,
-            models: model_query,
-            lods: lod_query,
-        } = queries;
-        let (mut entities, mut models, mut lods) = ref_cache
+        let Queries { entity_count, transforms, both_in_one, model_query, lod_query } = queries;
+        let FrameRefs { mut entities, mut models, mut lods } = ref_cache
             .spare
             .take()
-            .map_or_else(Default::default, |spare| (spare.entities, spare.models, spare.lods));
+            .unwrap_or(FrameRefs { entities: Vec::new(), models: Vec::new(), lods: Vec::new() });
         entities.resize_with(plan.joint_count(), || ComponentRefs::EMPTY);
         models.resize_with(plan.model_count(), ModelRefs::default);
         lods.resize(plan.character_count(), None);
-        ref_cache.rows.resize(*count, EMPTY_ROW);
+        ref_cache.rows.resize(*entity_count, CachedRow::EMPTY);
 
         self.passives.clear();
         let rows = &mut ref_cache.rows[..];
@@ -197,10 +211,12 @@ impl UpdateContext<'_> {
         }
         for (entity, lod) in lod_query.iter() {
             let Some(slot) = bindings.slot_of(entity) else { continue };
-            let (id, lod_ref) = (Id::of(entity), &mut lods[plan.entry_index(slot)]);
+            let rank = bindings.hierarchy.depth_rank(Id::of(entity));
             // If a character has several, the one nearest its root applies.
-            let rank = (bindings.hierarchy.depth(id), id);
-            *lod_ref = lod_ref.filter(|&(other, _)| other < rank).or(Some((rank, lod)));
+            let nearest = &mut lods[plan.entry_index(slot)];
+            if nearest.is_none_or(|nearest| rank < nearest.rank) {
+                *nearest = Some(LodRef { rank, lod });
+            }
         }
         FrameRefs { entities, models, lods }
     }
@@ -210,12 +226,12 @@ impl UpdateContext<'_> {
         &mut self,
         entity: Entity,
         refs: ComponentRefs<'q, H>,
-        row: &mut (u32, u32),
+        row: &mut CachedRow,
         plan: &Plan,
         entities: &mut Vec<ComponentRefs<'q, H>>,
     ) {
-        if row.0 == entity.id() {
-            entities[row.1 as usize] = refs;
+        if row.entity_id == entity.id() {
+            entities[row.refs_index as usize] = refs;
         } else {
             self.store_refs_uncached(entity, refs, row, plan, entities);
         }
@@ -226,14 +242,15 @@ impl UpdateContext<'_> {
         &mut self,
         entity: Entity,
         refs: ComponentRefs<'q, H>,
-        row: &mut (u32, u32),
+        row: &mut CachedRow,
         plan: &Plan,
         entities: &mut Vec<ComponentRefs<'q, H>>,
     ) {
         let role = &mut self.bindings.roles[entity.id() as usize];
         if let Role::Joint { slot, joint } = *role {
-            *row = (entity.id(), plan.entry(slot).joints.start + joint);
-            entities[row.1 as usize] = refs;
+            let refs_index = plan.entry(slot).joints.start + joint;
+            *row = CachedRow { entity_id: entity.id(), refs_index };
+            entities[refs_index as usize] = refs;
         } else if refs.local.is_some() || refs.world.is_some() {
             *role = Role::Passive(self.passives.push(Id::of(entity), refs.local()));
             entities.push(refs);

@@ -1,24 +1,32 @@
 //! Tarjan's strongly connected components algorithm. It is iterative because paths can be very
 //! long, as in a queue of ten thousand characters that each look at the one in front.
 
+/// A node on the path of the depth-first search.
+struct Visit {
+    node: usize,
+    stack_index: usize,
+    /// The index of its next edge to follow.
+    edge: usize,
+}
+
 /// Groups the nodes that can all reach each other along `edges`. Each group comes after all the
 /// groups that it has an edge to.
 pub(super) fn strongly_connected(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
     const GROUPED: usize = usize::MAX;
     // For each visited node, the lowest stack index that it can reach (Tarjan's low-link).
     let mut low_link = vec![None; edges.len()];
-    let (mut stack, mut groups) = (Vec::new(), Vec::new());
-    // (node, its stack index, its next edge)
-    let mut path: Vec<(usize, usize, usize)> = Vec::new();
+    let mut stack = Vec::new();
+    let mut groups = Vec::new();
+    let mut path = Vec::new();
     for start in 0..edges.len() {
         let mut entering = low_link[start].is_none().then_some(start);
         loop {
             if let Some(node) = entering.take() {
                 low_link[node] = Some(stack.len());
-                path.push((node, stack.len(), 0));
+                path.push(Visit { node, stack_index: stack.len(), edge: 0 });
                 stack.push(node);
             }
-            let Some((node, stack_index, edge)) = path.last_mut() else { break };
+            let Some(Visit { node, stack_index, edge }) = path.last_mut() else { break };
             match edges[*node].get(*edge) {
                 Some(&next) if low_link[next].is_none() => entering = Some(next),
                 Some(&next) => {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ik_core::integration::CharacterExt;
 
 use super::cycles;
-use crate::bind::{Bindings, InputIndex, Role, Slot};
+use crate::bind::{Bindings, ExternalInputs, InputIndex, Role, Slot};
 use crate::hierarchy::Id;
 
 /// A character's position in the solve order. Sorting these gives the plan's order.
@@ -31,8 +31,8 @@ impl Dependencies {
     /// Finds the dependencies, and makes each joint that is read keep its world transform.
     pub fn new(bindings: &mut Bindings) -> Self {
         let mut undriven = BTreeSet::new();
-        let [targets, root_parents] = [false, true].map(|for_parents| {
-            let inputs = if for_parents { &bindings.root_parents } else { &bindings.targets };
+        let mut find_movers = |inputs_of: fn(&Bindings) -> &ExternalInputs| {
+            let inputs = inputs_of(bindings);
             let mut moved_by = vec![None; inputs.limit()];
             for (input, id) in Vec::from_iter(inputs.all().map(|input| (input, inputs.id(input)))) {
                 bindings.watch(id);
@@ -40,7 +40,9 @@ impl Dependencies {
                 moved_by[input as usize] = bindings.moved_by(id);
             }
             moved_by
-        });
+        };
+        let targets = find_movers(|bindings| &bindings.targets);
+        let root_parents = find_movers(|bindings| &bindings.root_parents);
         Self { targets, root_parents, undriven }
     }
 
@@ -77,12 +79,14 @@ impl Dependencies {
         if !self.is_empty() {
             let needed = self.orders_of_needed(bindings);
             for order in &mut orders {
-                let after =
-                    || self.of(bindings, order.slot).map(|other| needed[&other].group + 1).max();
-                let own = needed.get(&order.slot).copied();
-                let own =
-                    own.unwrap_or_else(|| SolveOrder { group: after().unwrap_or(0), ..*order });
-                *order = SolveOrder { rig: order.rig, ..own };
+                *order = match needed.get(&order.slot) {
+                    Some(&needed_order) => SolveOrder { rig: order.rig, ..needed_order },
+                    None => {
+                        let dependencies = self.of(bindings, order.slot);
+                        let group = dependencies.map(|other| needed[&other].group + 1).max();
+                        SolveOrder { group: group.unwrap_or(0), ..*order }
+                    }
+                };
             }
         }
         orders.sort_unstable();

@@ -4,7 +4,7 @@ use hecs::{Entity, World};
 use ik_core::{AnimationPlayer, CharacterSettings};
 
 use super::UpdateContext;
-use crate::bind::Role;
+use crate::bind::{AppliedSettings, Role};
 use crate::components::SolvedTransform;
 use crate::hierarchy::Id;
 
@@ -21,18 +21,19 @@ impl UpdateContext<'_> {
     /// If a character has several `CharacterSettings`, the one nearest its root applies.
     fn gather_character_settings(&mut self, world: &mut World) {
         let mut applied = std::mem::take(&mut self.bindings.applied_settings);
-        for (slot, ..) in applied.drain(..) {
+        for AppliedSettings { slot, .. } in applied.drain(..) {
             if let Some(bound) = &mut self.bindings.slots[slot as usize] {
                 *bound.character.character_settings_mut() = CharacterSettings::default();
             }
         }
         for (entity, settings) in world.query_mut::<(Entity, &CharacterSettings)>() {
-            let rank = (self.bindings.hierarchy.depth(Id::of(entity)), Id::of(entity));
-            applied
-                .extend(self.bindings.slot_of(entity).map(|slot| (slot, rank, settings.clone())));
+            let Some(slot) = self.bindings.slot_of(entity) else { continue };
+            let rank = self.bindings.hierarchy.depth_rank(Id::of(entity));
+            applied.push(AppliedSettings { slot, rank, settings: settings.clone() });
         }
-        applied.sort_unstable_by_key(|&(slot, rank, _)| (slot, rank));
-        for (slot, _, settings) in applied.iter().rev() {
+        applied.sort_unstable_by_key(|entry| (entry.slot, entry.rank));
+        // In reverse, so that the nearest to the root is written last.
+        for AppliedSettings { slot, settings, .. } in applied.iter().rev() {
             self.bindings.character(*slot).character_settings_mut().clone_from(settings);
         }
         self.bindings.applied_settings = applied;

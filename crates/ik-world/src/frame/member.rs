@@ -51,12 +51,13 @@ impl<H: Host> BatchMember<'_, '_, H> {
                 let locate = |problem| tree.diagnostic(id, problem);
                 non_finite_problems(player)
                     .for_each(|problem| frame_diagnostics.push(locate(problem)));
-                if character.play(animation, player, params.dt) {
+                let found_all_names = character.play(animation, player, params.dt);
+                if found_all_names {
                     binding.missing_names = None;
                 } else if !binding
                     .missing_names
                     .as_ref()
-                    .is_some_and(|known| known.is_valid_for(player))
+                    .is_some_and(|missing| missing.is_valid_for(player))
                     && let Some(model) = &binding.model
                 {
                     binding.missing_names =
@@ -66,7 +67,8 @@ impl<H: Host> BatchMember<'_, '_, H> {
             if binding.is_packed && refs.solved.is_some() {
                 character.keep_solved_local();
             }
-            if refs.resize_outputs(binding) {
+            let has_new_output = refs.resize_outputs(binding);
+            if has_new_output {
                 character.force_solve();
             }
         }
@@ -140,28 +142,29 @@ impl<H: Host> BatchMember<'_, '_, H> {
     /// transforms that `write` needs.
     #[inline]
     pub fn task<'t>(&'t mut self, scratch: &'t mut [Affine3]) -> Task<'t> {
-        let (mut wants_entities, mut wants_packed) = (false, false);
+        let mut wants_entities = false;
+        let mut wants_packed = false;
         for (binding, refs) in self.bound.models.iter().zip(&*self.models) {
             let wants = if binding.is_packed { &mut wants_packed } else { &mut wants_entities };
             *wants |= refs.skins.is_some() || refs.bones.is_some();
         }
         let (entities, packed) = scratch.split_at_mut(self.joints.len());
         let last_wanted = self.joints.iter().rposition(ComponentRefs::wants_world);
-        let first = match wants_entities {
+        let entities = match wants_entities {
             true => entities,
             false => &mut entities[..last_wanted.map_or(0, |last| last + 1)],
         };
         let packed = if wants_packed { packed } else { &mut [] };
         let direct = self.direct_output().and_then(|index| self.models[index].bones.as_mut());
-        Task::new(&mut self.bound.character, first, direct.map_or(packed, |bones| &mut bones.0))
+        Task::new(&mut self.bound.character, entities, direct.map_or(packed, |bones| &mut bones.0))
     }
 
     pub fn write(&mut self, scratch: &[Affine3]) {
         for (refs, matrix) in self.joints.iter_mut().zip(scratch) {
             refs.set_world(|| to_affine3a(matrix));
         }
-        let (direct, CharacterBinding { character, models, .. }) =
-            (self.direct_output(), &*self.bound);
+        let direct = self.direct_output();
+        let CharacterBinding { character, models, .. } = &*self.bound;
         for (index, (binding, refs)) in models.iter().zip(&mut *self.models).enumerate() {
             let (Some(nodes), Some(model)) = (binding.nodes(), &binding.model) else { continue };
             if let Some(solved) = refs.solved.as_mut().filter(|_| binding.is_packed) {
@@ -224,6 +227,7 @@ fn to_affine3a(matrix: &Affine3) -> Affine3A {
     let axes: &[f32; 9] = matrix.matrix3.as_ref();
     let load_axis = |first: usize| Vec3A::from_vec4(Vec4::from_slice(&axes[first..]));
     let [x, y, z] = matrix.translation.to_array();
+    // `Vec3A` ignores the fourth float, so the `x` and the last `z` below are only padding.
     let z_axis = Vec3A::from_vec4(Vec4::new(axes[6], axes[7], axes[8], x));
     Affine3A::from_cols(load_axis(0), load_axis(3), z_axis, Vec3A::from_vec4(Vec4::new(x, y, z, z)))
 }
@@ -237,9 +241,10 @@ fn resize_if_needed<T: Clone + Default>(list: &mut Vec<T>, len: usize) -> bool {
 }
 
 fn non_finite_problems(player: &AnimationPlayer) -> impl Iterator<Item = Problem> {
-    let own = (!(player.speed + player.time).is_finite()).then_some(Problem::BadPlayback);
+    // A sum is not finite if any of its terms is not.
+    let of_player = (!(player.speed + player.time).is_finite()).then_some(Problem::BadPlayback);
     let of_layers = player.layers.iter().enumerate().filter_map(|(index, layer)| {
         (!(layer.weight + layer.speed + layer.time).is_finite()).then_some(Problem::BadLayer(index))
     });
-    own.into_iter().chain(of_layers)
+    of_player.into_iter().chain(of_layers)
 }

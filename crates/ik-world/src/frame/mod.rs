@@ -82,6 +82,7 @@ impl UpdateContext<'_> {
         let mut frame_refs = self.collect_refs(&mut queries, plan, ref_cache);
         self.timings.gather += stopwatch.lap();
         self.solve(plan, workers, &mut frame_refs);
+        // This lap is dropped, since `solve` records its own timings.
         stopwatch.lap();
         let writes_outputs = self.params.switches.writes_outputs;
         if writes_outputs {

@@ -49,8 +49,8 @@ impl UpdateContext<'_> {
         let mut next = Some(id);
         let mut placement = loop {
             let Some(id) = next else { break Placement::default() };
-            if let Some(known) = self.known_placement(id) {
-                break known;
+            if let Some(placement) = self.cached_placement(id) {
+                break placement;
             }
             self.passives.path.push(id);
             next = self.bindings.hierarchy.parent(id);
@@ -80,7 +80,7 @@ impl UpdateContext<'_> {
     }
 
     #[inline]
-    fn known_placement(&mut self, id: Id) -> Option<Placement> {
+    fn cached_placement(&mut self, id: Id) -> Option<Placement> {
         match self.bindings.role(id) {
             Role::None => None,
             Role::Passive(index) => {

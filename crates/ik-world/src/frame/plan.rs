@@ -58,16 +58,16 @@ impl Plan {
         plan.entries.reserve_exact(orders.len());
         for &SolveOrder { slot, rig, on_cycle, .. } in &orders {
             let Some(summary) = bindings.summaries[slot as usize] else { continue };
-            let [joints, models] =
-                [plan.joint_count(), plan.model_count()].map(|count| count as u32);
+            let first_joint = plan.joint_count() as u32;
+            let first_model = plan.model_count() as u32;
             let is_early = on_cycle || dependencies.undriven.contains(&slot);
             plan.early.extend(is_early.then_some(plan.entries.len()));
             plan.entry_indices[slot as usize] = plan.entries.len() as u32;
             plan.entries.push(ScheduleEntry {
                 slot,
                 rig,
-                joints: joints..joints + summary.joints,
-                models: models..models + summary.models,
+                joints: first_joint..first_joint + summary.joints,
+                models: first_model..first_model + summary.models,
                 is_on_cycle: on_cycle,
                 is_early,
             });
@@ -76,20 +76,22 @@ impl Plan {
         plan.rig_examples = BTreeMap::from_iter(examples).into_values().collect();
 
         // A single wave reads every input, so there is no need to visit the characters.
-        let (is_one_wave, mut next) = (dependencies.is_empty(), 0);
+        let is_one_wave = dependencies.is_empty();
+        let mut entry_count = 0;
         for orders in orders.chunk_by(|a, b| a.group == b.group) {
             let characters = |orders: &'_ [SolveOrder]| {
                 Vec::from_iter(orders.iter().map(|order| bindings.bound(order.slot)))
             };
             let wave = |orders: &[SolveOrder]| {
-                next += orders.len();
+                let first_entry = entry_count;
+                entry_count += orders.len();
                 let root_parents = match is_one_wave {
                     true => bindings.root_parents.all().collect(),
                     false => {
                         distinct(characters(orders).iter().filter_map(|bound| bound.root_parent))
                     }
                 };
-                Wave { entries: next - orders.len()..next, root_parents }
+                Wave { entries: first_entry..entry_count, root_parents }
             };
             let waves = orders.chunk_by(|a, b| a.wave == b.wave).map(wave).collect();
             let targets = match is_one_wave {

@@ -66,7 +66,7 @@ impl UpdateContext<'_> {
                 // The vertices of a despawned joint stay in their bind pose.
                 let id = self.bindings.hierarchy.node(Id::of(entity), node);
                 let world = self.placement(id.unwrap_or(Id::of(entity))).world();
-                id.map(|_| world).ok_or(world)
+                if id.is_some() { Ok(world) } else { Err(world) }
             });
         }
     }

@@ -17,7 +17,8 @@ use crate::components::Host;
 
 /// With fewer characters than this, the work is done before a sleeping thread would wake.
 const MIN_PARALLEL: usize = 3 * Solver::BATCH + 1;
-/// A job takes one part in this many of each thread's remaining work, so that all finish together.
+/// A job is a thread's part of the remaining work divided by this, so that all threads finish
+/// together.
 const JOBS_PER_THREAD: usize = 3;
 
 /// A worker for each thread of the pool, and what they share.
@@ -46,7 +47,8 @@ impl TakenCharacters<'_> {
         first: usize,
         frame_refs: &'j mut FrameRefs<'w, H>,
     ) -> Job<'j, 'w, H> {
-        let (entries, slots) = (self.entries, &mut *self.slots);
+        let entries = self.entries;
+        let slots = &mut *self.slots;
         self.characters
             .extend(entries.iter().filter_map(|entry| slots[entry.slot as usize].take()));
         Job {
@@ -100,6 +102,7 @@ impl UpdateContext<'_> {
                 self.read_root_parents(wave, &mut workers.placements);
                 self.timings.gather += stopwatch.lap();
                 self.with_job(plan, wave.entries.clone(), workers, frame_refs, run_wave);
+                // This lap is dropped, since the workers time themselves.
                 stopwatch.lap();
             }
         }
@@ -169,7 +172,8 @@ impl UpdateContext<'_> {
     ) {
         let context =
             JobContext { params: self.params, tree: &self.bindings.hierarchy, placements };
-        let (first, entries) = (range.start, &plan.entries[range]);
+        let first = range.start;
+        let entries = &plan.entries[range];
         let mut taken = TakenCharacters {
             entries,
             slots: &mut self.bindings.slots,
@@ -179,12 +183,13 @@ impl UpdateContext<'_> {
     }
 
     fn add_timings(&mut self, worker: &mut Worker) {
-        let (own, solver) = (std::mem::take(&mut worker.timings), worker.solver.take_times());
-        self.timings.gather += own.gather;
-        self.timings.sampling += solver.sampling;
-        self.timings.kinematics += solver.kinematics;
-        self.timings.solvers += solver.constraints;
-        self.timings.scatter += own.scatter + solver.output;
+        let worker_times = std::mem::take(&mut worker.timings);
+        let solver_times = worker.solver.take_times();
+        self.timings.gather += worker_times.gather;
+        self.timings.sampling += solver_times.sampling;
+        self.timings.kinematics += solver_times.kinematics;
+        self.timings.solvers += solver_times.constraints;
+        self.timings.scatter += worker_times.scatter + solver_times.output;
     }
 }
 

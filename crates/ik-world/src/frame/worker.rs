@@ -22,7 +22,7 @@ pub(super) struct Job<'a, 'w, H: Host> {
     pub characters: &'a mut [Box<CharacterBinding>],
     pub joints: &'a mut [ComponentRefs<'w, H>],
     pub models: &'a mut [ModelRefs<'w>],
-    pub lods: &'a [LodRef<'w>],
+    pub lods: &'a [Option<LodRef<'w>>],
 }
 
 impl<'a, 'w, H: Host> Job<'a, 'w, H> {
@@ -42,7 +42,7 @@ impl<'a, 'w, H: Host> Job<'a, 'w, H> {
     #[inline]
     pub fn next_member(&mut self) -> Option<(&'a ScheduleEntry, BatchMember<'a, 'w, H>)> {
         let Self { entries, characters, joints, models, lods } = self.split_off(1)?;
-        let lod = lods[0].map(|(_, lod)| lod);
+        let lod = lods[0].map(|lod_ref| lod_ref.lod);
         Some((&entries[0], BatchMember { bound: &mut characters[0], joints, models, lod }))
     }
 }
@@ -84,6 +84,7 @@ impl Worker {
         while let Some((entry, mut member)) = job.next_member() {
             let ahead =
                 |levels: usize| job.characters.get(levels * PREFETCH_DISTANCE - 1).into_iter();
+            // Each prefetch follows pointers that the one above it fetched a few characters ago.
             ahead(3).for_each(|bound| bound.prefetch());
             ahead(2).for_each(|bound| bound.prefetch_inputs());
             ahead(1).for_each(|bound| bound.character.prefetch_fades());
@@ -93,8 +94,8 @@ impl Worker {
             if member.bound.is_due {
                 member.read_placements(placements);
                 let character = &member.bound.character;
-                let (skipped_time, clip) =
-                    (character.skipped_time().to_bits(), character.clip_key());
+                let skipped_time = character.skipped_time().to_bits();
+                let clip = character.clip_key();
                 due.push(Due { skipped_time, clip, member });
             } else {
                 member.skip(params, placements);
@@ -102,7 +103,8 @@ impl Worker {
         }
         due.sort_unstable_by_key(|due| (due.skipped_time, due.clip));
 
-        let (mut remaining, lookahead) = (&mut due[..], self.solver.lookahead());
+        let mut remaining = &mut due[..];
+        let lookahead = self.solver.lookahead();
         if remaining.len() > 1 {
             batch_of(remaining, 0)
                 .chain(batch_of(remaining, 1))
@@ -130,12 +132,12 @@ impl Worker {
         context: JobContext,
         stopwatch: &mut Stopwatch,
     ) {
-        let (JobContext { params, tree, .. }, joints) =
-            (context, batch[0].member.bound.joint_count());
+        let JobContext { params, tree, .. } = context;
+        let joint_count = batch[0].member.bound.joint_count();
         let writes_outputs = params.switches.writes_outputs;
         batch.iter_mut().for_each(|due| due.member.read_pose());
         self.timings.gather += stopwatch.lap();
-        let scratch = self.matrices.chunks_mut(joints);
+        let scratch = self.matrices.chunks_mut(joint_count);
         let tasks = batch.iter_mut().zip(scratch).map(|(Due { member, .. }, scratch)| {
             if writes_outputs { member.task(scratch) } else { (&mut member.bound.character).into() }
         });
@@ -144,8 +146,10 @@ impl Worker {
             Switches { runs_constraints: false, .. } => self.solver.animate(tasks),
             _ => self.solver.solve(tasks, params.ground, params.dt),
         }
+        // This lap is dropped, since the solver times itself.
         stopwatch.lap();
-        for (Due { member, .. }, scratch) in batch.iter_mut().zip(self.matrices.chunks(joints)) {
+        for (Due { member, .. }, scratch) in batch.iter_mut().zip(self.matrices.chunks(joint_count))
+        {
             if writes_outputs {
                 member.write(scratch);
             }

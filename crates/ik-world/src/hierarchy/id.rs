@@ -48,6 +48,13 @@ impl Id {
     }
 }
 
+/// A sort key that puts entities nearer the root first, and then those with lower ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct DepthRank {
+    pub(super) depth: u32,
+    pub(super) id: Id,
+}
+
 /// `ik-core` treats an input from outside the character as an opaque number.
 impl From<Id> for EntityId {
     fn from(id: Id) -> Self {

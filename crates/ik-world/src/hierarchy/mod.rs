@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use ik_core::Name;
 
-pub(crate) use id::Id;
+pub(crate) use id::{DepthRank, Id};
 use packed::{PackedIndex, PackedIndices};
 pub(crate) use record::Change;
 use record::{NewModel, Record};
@@ -116,14 +116,14 @@ impl Hierarchy {
 
     fn replace(&mut self, Change { id, record, model }: Change) {
         let edge = |record: &Option<Record>| Some((Id::of(record.as_ref()?.info.parent?), id));
-        let slot = &mut self.records[id.index()];
-        if let Some(old) = edge(slot) {
-            self.children.remove(&old);
+        let old_record = &mut self.records[id.index()];
+        if let Some(old_edge) = edge(old_record) {
+            self.children.remove(&old_edge);
         }
         self.children.extend(edge(&record));
         self.alive_count =
-            self.alive_count + usize::from(record.is_some()) - usize::from(slot.is_some());
-        *slot = record;
+            self.alive_count + usize::from(record.is_some()) - usize::from(old_record.is_some());
+        *old_record = record;
         self.models[id.index()] = model.map(|model| match model {
             NewModel::Entities(instance) => ModelStorage::Entities(instance),
             NewModel::Packed(model) => ModelStorage::Packed(self.packed.get_or_insert(&model)),
@@ -132,7 +132,8 @@ impl Hierarchy {
 
     /// Inserts `id` into the tree, after any of its ancestors that are not yet inserted.
     fn insert(&mut self, id: Id, touched: &mut impl FnMut(&Self, Id)) {
-        let (mut path, mut next) = (Vec::new(), Some(id));
+        let mut path = Vec::new();
+        let mut next = Some(id);
         while let Some(id) =
             next.filter(|&id| self.locations[id.index()].state == InsertState::Removed)
         {
@@ -144,8 +145,10 @@ impl Hierarchy {
         // began.
         let cycle_start = path.iter().position(|&id| Some(id) == next).unwrap_or(path.len());
         for (step, &id) in path.iter().enumerate().rev() {
-            let (info, in_cycle) = (self.info(id), step >= cycle_start);
+            let info = self.info(id);
+            let in_cycle = step >= cycle_start;
             let owner = info.parent.filter(|_| !in_cycle).and_then(|parent| self.id_of(parent));
+            // `Some(None)` is a socket that names no node.
             let socket = info.socket.map(|node| {
                 owner
                     .filter(|&owner| self.is_packed(owner))

@@ -67,8 +67,8 @@ pub(super) struct PackedIndices {
 
 impl PackedIndices {
     pub fn get_or_insert(&mut self, model: &Arc<Model>) -> Arc<PackedIndex> {
-        let known = self.by_model.entry(Arc::as_ptr(model).addr());
-        Arc::clone(known.or_insert_with(|| Arc::new(PackedIndex::new(model))))
+        let entry = self.by_model.entry(Arc::as_ptr(model).addr());
+        Arc::clone(entry.or_insert_with(|| Arc::new(PackedIndex::new(model))))
     }
 
     pub fn prune(&mut self) {

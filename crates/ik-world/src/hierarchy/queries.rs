@@ -7,7 +7,7 @@ use ik_core::{Model, Name};
 
 use super::packed::PackedIndex;
 use super::record::{EntityInfo, Record};
-use super::{Hierarchy, Id, ModelStorage};
+use super::{DepthRank, Hierarchy, Id, ModelStorage};
 use crate::components::ModelInstance;
 use crate::diagnostics::{Diagnostic, Problem};
 
@@ -81,6 +81,10 @@ impl Hierarchy {
     pub fn depth(&self, id: Id) -> u32 {
         self.locations[id.index()].depth
             + self.bone(id).map_or(0, |(packed, node)| packed.depths[node] + 1)
+    }
+
+    pub fn depth_rank(&self, id: Id) -> DepthRank {
+        DepthRank { depth: self.depth(id), id }
     }
 
     pub fn name_key(&self, id: Id) -> Option<u64> {

@@ -36,6 +36,8 @@ impl EntityInfo {
     /// that records take, and avoids a cache miss for each bone in another archetype.
     #[inline]
     fn fingerprint(&self, name: &str) -> u64 {
+        // A folded multiply: the two halves of the product are XORed. The constants keep an input
+        // of 0 from zeroing it.
         let fold = |a: u64, b: u64| {
             let product =
                 u128::from(a ^ 0x2d35_8dcc_aa6c_78a5) * u128::from(b ^ 0x8bb8_4b93_962e_acc9);
@@ -45,13 +47,13 @@ impl EntityInfo {
             | u64::from(self.is_character_root) << 1
             | u64::from(self.has_physics) << 2
             | self.socket.map_or(0, |node| u64::from(node) + 1) << 3;
-        let text = if name.is_empty() { 0 } else { name.as_ptr().addr() as u64 };
+        let name_address = if name.is_empty() { 0 } else { name.as_ptr().addr() as u64 };
         let links = fold(
             self.entity.to_bits().get(),
             self.parent.map_or(0, |parent| parent.to_bits().get()),
         );
         let kind = if self.model == 0 { flags } else { fold(self.model as u64, flags) };
-        fold(links ^ kind ^ (name.len() as u64) << 36, text)
+        fold(links ^ kind ^ (name.len() as u64) << 36, name_address)
     }
 }
 
@@ -132,8 +134,10 @@ impl ChangeScan<'_> {
         let (_, instance, packed, ..) = extras;
         let info = EntityInfo::read::<H>((entity, parent, name, has_transform), extras);
         match self.records.get(entity.id() as usize) {
-            Some(Some(known)) if known.info == info && known.name == *name.map_or("", H::name) => {
-                return info.fingerprint(&known.name);
+            Some(Some(record))
+                if record.info == info && record.name == *name.map_or("", H::name) =>
+            {
+                return info.fingerprint(&record.name);
             }
             Some(Some(_)) => {}
             _ => self.new_entities += 1,
@@ -142,6 +146,7 @@ impl ChangeScan<'_> {
         let packed = packed.map(|packed| NewModel::Packed(Arc::clone(packed.model())));
         let model = packed.or_else(|| instance.cloned().map(NewModel::Entities));
         self.changes.push(Change { id: Id::of(entity), record, model });
+        // No fingerprint yet: the next scan computes it from the name that the mirror keeps.
         0
     }
 
@@ -178,11 +183,9 @@ impl Hierarchy {
         let row =
             world.query_mut::<Bone<H>>().without::<Rare>().into_iter().fold(0, |row, bone| {
                 let (entity, parent, name, _) = bone;
-                scan.visit::<H>(
-                    (entity, Some(parent), Some(name), true),
-                    &NO_EXTRAS,
-                    &mut fingerprints[row],
-                );
+                let has_transform = true;
+                let common = (entity, Some(parent), Some(name), has_transform);
+                scan.visit::<H>(common, &NO_EXTRAS, &mut fingerprints[row]);
                 row + 1
             });
         let plain = world.query_mut::<Common<H>>().without::<Or<Rare, Bone<H>>>();
@@ -196,13 +199,14 @@ impl Hierarchy {
             row + 1
         });
         let ChangeScan { mut changes, new_entities, .. } = scan;
-        if rows - new_entities < self.alive_count {
-            let known = self.records.iter().flatten().map(|known| known.info.entity);
-            let gone = known.filter(|&entity| !world.contains(entity));
+        let any_despawned = rows - new_entities < self.alive_count;
+        if any_despawned {
+            let recorded_entities = self.records.iter().flatten().map(|record| record.info.entity);
+            let despawns = recorded_entities.filter(|&entity| !world.contains(entity));
             // Despawns go first, since a new entity may have reused the id.
             changes.splice(
                 ..0,
-                gone.map(|entity| Change { id: Id::of(entity), record: None, model: None }),
+                despawns.map(|entity| Change { id: Id::of(entity), record: None, model: None }),
             );
         }
         changes

@@ -22,7 +22,8 @@ impl Hierarchy {
         walked.into_iter().flatten().chain(looked_up.into_iter().flatten())
     }
 
-    /// `top` and its descendants, depth first. Of a nested character it yields only the root.
+    /// `top` and its descendants, depth first. It yields a nested character's root, but nothing
+    /// under that.
     pub fn walk(&self, top: Id) -> impl Iterator<Item = Id> {
         let child_from = move |parent: Id, first: Id| {
             let declared = self.children.range((parent.owner(), first)..=(parent.owner(), Id::MAX));

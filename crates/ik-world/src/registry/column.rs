@@ -22,8 +22,8 @@ impl<C: Settings> Column for Copies<C> {
     fn sync(&mut self, world: &mut World, edited: &mut dyn FnMut(Entity, &dyn Any)) -> Vec<Entity> {
         compare(world, self, |entity, settings: &C, copy| {
             match copy {
-                Some(known) if known == settings => return,
-                Some(known) => known.clone_from(settings),
+                Some(copy) if copy == settings => return,
+                Some(copy) => copy.clone_from(settings),
                 None => *copy = Some(settings.clone()),
             }
             edited(entity, settings);
@@ -44,10 +44,13 @@ pub(crate) fn compare<C: Component, T>(
         displaced.extend(copies.drain(rows.len().min(copies.len())..).map(|(entity, _)| entity));
         copies.resize_with(rows.len(), || (Entity::DANGLING, None));
     }
-    for ((entity, component), (known, copy)) in rows.zip(copies) {
-        if *known != entity {
-            displaced.extend(copy.take().map(|_| *known));
-            *known = entity;
+    for ((entity, component), (row_owner, copy)) in rows.zip(copies) {
+        if *row_owner != entity {
+            if copy.is_some() {
+                displaced.push(*row_owner);
+            }
+            *copy = None;
+            *row_owner = entity;
         }
         visit(entity, component, copy);
     }

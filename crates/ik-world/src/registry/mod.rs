@@ -86,21 +86,21 @@ pub fn register_constraint<C: CustomConstraint + Default>() -> Result<(), NameTa
 }
 
 fn register(new: ConstraintType) -> Result<(), NameTaken> {
-    let mut known = CONSTRAINTS.write().unwrap_or_else(PoisonError::into_inner);
-    if known.iter().any(|known| known.component.type_id == new.component.type_id) {
+    let mut types = CONSTRAINTS.write().unwrap_or_else(PoisonError::into_inner);
+    if types.iter().any(|other| other.component.type_id == new.component.type_id) {
         return Ok(());
     }
     let name = new.component.name;
-    if RESERVED_NAMES.contains(&name) || with_others(*known).any(|known| known.name == name) {
+    if RESERVED_NAMES.contains(&name) || with_others(*types).any(|other| other.name == name) {
         return Err(NameTaken::Component(name));
     }
     for measure in new.kind().custom_measures() {
-        let mut others = known.iter().flat_map(|known| known.kind().custom_measures());
+        let mut others = types.iter().flat_map(|other| other.kind().custom_measures());
         if others.any(|other| other.name == measure.name && other.unit != measure.unit) {
             return Err(NameTaken::Measure(measure.name));
         }
     }
-    *known = [*known, &[new]].concat().leak();
+    *types = [*types, &[new]].concat().leak();
     Ok(())
 }
 

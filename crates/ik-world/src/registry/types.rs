@@ -42,7 +42,7 @@ pub struct ConstraintType {
     kind: ConstraintKind,
     new: Option<fn() -> Constraint>,
     read: fn(EntityRef) -> Option<Constraint>,
-    insert: fn(&mut World, Entity, &Constraint) -> Option<()>,
+    insert: fn(&mut World, Entity, &Constraint) -> bool,
     remove: fn(&mut World, Entity),
 }
 
@@ -55,7 +55,8 @@ impl ConstraintType {
             new: None,
             read: |entity| Some(C::clone(&*entity.get::<&C>()?).into()),
             insert: |world, entity, constraint| {
-                world.insert_one(entity, constraint.downcast_ref::<C>()?.clone()).ok()
+                let Some(settings) = constraint.downcast_ref::<C>() else { return false };
+                world.insert_one(entity, settings.clone()).is_ok()
             },
             remove: |world, entity| _ = world.remove_one::<C>(entity),
         }
@@ -70,12 +71,12 @@ impl ConstraintType {
         self.kind
     }
 
-    /// One with the default settings. `None` for a `CustomStep`, which holds code.
+    /// A constraint with the default settings. `None` for a `CustomStep`, which holds code.
     pub fn new_default(&self) -> Option<Constraint> {
         self.new.map(|new| new())
     }
 
-    /// A copy of the one on this entity.
+    /// A copy of the entity's constraint of this kind.
     pub fn read(&self, entity: EntityRef) -> Option<Constraint> {
         (self.read)(entity)
     }
@@ -83,10 +84,10 @@ impl ConstraintType {
     /// Puts a copy of `constraint` on an entity. Returns false if the entity is gone, or the
     /// constraint has another type.
     pub fn insert(&self, world: &mut World, entity: Entity, constraint: &Constraint) -> bool {
-        (self.insert)(world, entity, constraint).is_some()
+        (self.insert)(world, entity, constraint)
     }
 
-    /// Takes it off an entity, if it is there.
+    /// Removes the entity's constraint of this kind, if it has one.
     pub fn remove(&self, world: &mut World, entity: Entity) {
         (self.remove)(world, entity);
     }

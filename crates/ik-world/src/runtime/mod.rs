@@ -56,19 +56,17 @@ impl IkRuntime {
 
 impl<H: Host> Default for IkRuntime<H> {
     fn default() -> Self {
-        let (bindings, component_index, plan, passives, workers, timings, switches, ref_cache) =
-            Default::default();
         Self {
-            bindings,
-            component_index,
-            plan,
-            passives,
-            workers,
+            bindings: Bindings::default(),
+            component_index: ComponentIndex::default(),
+            plan: Plan::default(),
+            passives: Passives::default(),
+            workers: Workers::default(),
             bad_time_step: None,
             frame: 0,
-            timings,
-            switches,
-            ref_cache,
+            timings: Timings::default(),
+            switches: Switches::default(),
+            ref_cache: RefCache::default(),
         }
     }
 }
@@ -81,6 +79,7 @@ impl<H: Host> IkRuntime<H> {
     /// nor the CPU changes a bit of the result. A frame in which nothing was spawned, despawned or
     /// relinked allocates nothing. Bad data never panics: see [`diagnostics`](Self::diagnostics).
     pub fn update(&mut self, world: &mut World, ground: &dyn Ground, dt: f32) {
+        // The downcast succeeds if `H` is `DefaultHost`.
         match (self as &mut dyn Any).downcast_mut() {
             Some(runtime) => IkRuntime::run_default_host(runtime, world, ground, dt),
             None => self.run(world, ground, dt),
@@ -116,7 +115,8 @@ impl<H: Host> IkRuntime<H> {
         let is_valid = dt.is_finite() && dt >= 0.0;
         self.bad_time_step = (!is_valid).then(|| Diagnostic::of_frame(Problem::BadTimeStep(dt)));
 
-        let (timed, switches) = (TimedGround::new(ground), self.switches);
+        let timed = TimedGround::new(ground);
+        let switches = self.switches;
         let ground = if switches.is_timed { &timed } else { ground };
         let Self { bindings, passives, timings, .. } = self;
         let params = FrameParams { ground, dt, frame_number: self.frame, switches };
@@ -138,8 +138,8 @@ impl<H: Host> IkRuntime<H> {
         let changes = self.bindings.hierarchy.changes::<H>(world);
         let outcome = self.bindings.refresh(world, changes);
         if outcome != RebindOutcome::Nothing {
-            let before = std::mem::replace(&mut self.plan, Plan::new(&mut self.bindings));
-            if outcome == RebindOutcome::Characters || !self.plan.has_same_entries(&before) {
+            let old_plan = std::mem::replace(&mut self.plan, Plan::new(&mut self.bindings));
+            if outcome == RebindOutcome::Characters || !self.plan.has_same_entries(&old_plan) {
                 self.ref_cache.clear_rows();
             }
         }
@@ -181,7 +181,8 @@ impl<H: Host> IkRuntime<H> {
     /// authored pose, and players do not advance. Switching them on again resets every constraint
     /// and ends every cross-fade.
     pub fn set_enabled(&mut self, enabled: bool) {
-        if std::mem::replace(&mut self.switches.is_enabled, enabled) != enabled {
+        if self.switches.is_enabled != enabled {
+            self.switches.is_enabled = enabled;
             self.switches.was_enabled = false;
             self.reset_characters();
         }
@@ -190,7 +191,8 @@ impl<H: Host> IkRuntime<H> {
     /// False plays the clips without constraints, for comparison. Switching them on again resets
     /// every constraint. True by default.
     pub fn set_constraints_enabled(&mut self, enabled: bool) {
-        if std::mem::replace(&mut self.switches.runs_constraints, enabled) != enabled {
+        if self.switches.runs_constraints != enabled {
+            self.switches.runs_constraints = enabled;
             self.reset_characters();
         }
     }
@@ -218,7 +220,9 @@ impl<H: Host> IkRuntime<H> {
     /// False writes no world transforms or matrices, for the frames that a rollback replays.
     /// Running state advances as usual. True by default.
     pub fn set_writes_outputs(&mut self, writes: bool) {
-        if !std::mem::replace(&mut self.switches.writes_outputs, writes) && writes {
+        let is_resuming = writes && !self.switches.writes_outputs;
+        self.switches.writes_outputs = writes;
+        if is_resuming {
             self.bindings
                 .slots
                 .iter_mut()

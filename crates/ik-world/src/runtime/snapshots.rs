@@ -81,8 +81,9 @@ impl<H: Host> IkRuntime<H> {
     ) -> Result<(), SnapshotError> {
         self.sync_bindings(world);
         let slot = self.bindings.slot_of(entity).ok_or(SnapshotError::NoCharacter(entity))?;
-        let (bound, is_alone) = (self.bindings.bound_mut(slot), saved.roots().nth(1).is_none());
-        let found = saved.characters().find(|&(root, _)| is_alone || root == bound.root);
+        let bound = self.bindings.bound_mut(slot);
+        let has_one_character = saved.roots().nth(1).is_none();
+        let found = saved.characters().find(|&(root, _)| has_one_character || root == bound.root);
         let (_, parts) = found.ok_or(SnapshotError::NotSaved(entity))?;
         bound.character.reset();
         restore(bound, world, parts)

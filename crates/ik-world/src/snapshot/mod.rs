@@ -36,7 +36,8 @@ pub(crate) fn restore(
     parts: Entries,
 ) -> Result<(), SnapshotError> {
     let CharacterBinding { character, constraints, models, root, .. } = bound;
-    let (mut outcome, mut next) = (Ok(()), 0);
+    let mut outcome = Ok(());
+    let mut next = 0;
     for (key, saved) in parts {
         // Entries are usually in the same order as the constraints.
         let mut likeliest_first = (next..constraints.len()).chain(0..next);
