@@ -49,7 +49,8 @@ impl Bake {
             output::message(&format!("warning: {}", printable(&warning.to_string())));
         }
 
-        let (frames, fps) = (self.length.frames(), self.length.fps);
+        let frames = self.length.frames();
+        let fps = self.length.fps;
         let character = match baked.character.as_str() {
             "" => "unnamed".into(),
             name => printable(name),

@@ -32,9 +32,10 @@ impl Check {
             output::problems_with_totals(&problems);
             return Err(Failure::AlreadyReported);
         }
-        let (file, stats) = (printable(&self.scene.to_string_lossy()), scene.runtime().stats());
-        let (characters, joints) =
-            (counted(stats.characters, "character"), counted(stats.joints, "joint"));
+        let file = printable(&self.scene.to_string_lossy());
+        let stats = scene.runtime().stats();
+        let characters = counted(stats.characters, "character");
+        let joints = counted(stats.joints, "joint");
         Ok(output::lines([format!("{file}: no problems in {characters}, {joints}")])?)
     }
 }

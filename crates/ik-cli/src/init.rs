@@ -68,8 +68,9 @@ impl Init {
 fn rows(model: &Model, starter: &Starter) -> Vec<(&'static str, String)> {
     let found = &starter.found;
     let name = |node: usize| printable(&model.skeleton().nodes()[node].name);
-    let (height, forward, up) =
-        (found.height * found.scale, direction(found.facing.forward), direction(found.facing.up));
+    let height = found.height * found.scale;
+    let forward = direction(found.facing.forward);
+    let up = direction(found.facing.up);
     let mut rows = vec![("model", format!("{height:.2} m tall, facing {forward}, with {up} up"))];
     if let Some(body) = &found.humanoid {
         let limb = |limb: TwoBoneLimb| {

@@ -92,8 +92,8 @@ impl Inspect {
 
     fn describe(&self, listing: &Listing) -> Vec<String> {
         let file = printable(&self.model.to_string_lossy());
-        let (nodes, clips) =
-            (counted(listing.nodes.len(), "node"), counted(listing.clips.len(), "clip"));
+        let nodes = counted(listing.nodes.len(), "node");
+        let clips = counted(listing.clips.len(), "clip");
         let posed = match &self.clip {
             Some(clip) => format!("{} s into {}", self.time, printable(clip)),
             None => "at rest".into(),
@@ -169,7 +169,8 @@ impl<'a> Listing<'a> {
 
     /// Each node, indented under its parent.
     fn tree(&self) -> Vec<Row> {
-        let (mut children, mut stack) = (vec![Vec::new(); self.nodes.len()], Vec::new());
+        let mut children = vec![Vec::new(); self.nodes.len()];
+        let mut stack = Vec::new();
         for node in self.nodes.iter().rev() {
             match node.parent {
                 Some(parent) => children[parent].push(node),

@@ -37,8 +37,8 @@ pub fn file(
     about: &str,
     rows: &[(&str, String)],
 ) -> Result<(), Failure> {
-    let (heading, is_stdout) =
-        (printable(&format!("{}: {about}", file.path().display())), file.is_stdout());
+    let heading = printable(&format!("{}: {about}", file.path().display()));
+    let is_stdout = file.is_stdout();
     file.write(bytes)?;
     if is_stdout {
         summary_lines(heading, rows).for_each(|line| message(&line));

@@ -159,7 +159,8 @@ impl Render {
         scenes: &mut [Scene],
     ) -> Result<Vec<u8>, Failure> {
         let progress = output::progress(plan.frames.len() as u64);
-        let (mut gif, mut cells) = (Gif::new(), Vec::new());
+        let mut gif = Gif::new();
+        let mut cells = Vec::new();
         for (index, &frame) in plan.frames.iter().enumerate() {
             play_to(frame, scenes, |_| {});
             let views = scenes.iter().zip(["with constraints", "animation only"]).rev();

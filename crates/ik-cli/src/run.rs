@@ -69,7 +69,8 @@ impl Run {
     }
 
     fn play(&self) -> Result<Summary, Failure> {
-        let (fps, simd) = (self.length.fps, self.processor.simd());
+        let fps = self.length.fps;
+        let simd = self.processor.simd();
         let options = self.loading.options().fps(fps).simd(simd);
         let mut scene = self.quality.load(&self.scene, options)?;
         let mut trace = self.trace.open(&scene)?;
@@ -90,7 +91,8 @@ impl Run {
         output::problems(&unknown_names);
         let playback = Playback::start(&scene, self.length.frames());
         record(&scene)?;
-        let (mut steps, mut updates) = (Timings::default(), Timings::default());
+        let mut steps = Timings::default();
+        let mut updates = Timings::default();
         for _ in 0..self.length.frames() {
             let start = Instant::now();
             scene.step();

@@ -45,7 +45,8 @@ fn glb_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
         return Err(Cause::Version(version.to_string()));
     }
     let bytes = slice(bytes, 0, word(bytes, 8)?)?;
-    let (mut json, mut binary) = (None, None);
+    let mut json = None;
+    let mut binary = None;
     let mut start = GLB_HEADER;
     while start + CHUNK_HEADER <= bytes.len() {
         let chunk = slice(bytes, start + CHUNK_HEADER, word(bytes, start)?)?;

@@ -80,7 +80,8 @@ pub(crate) struct Location {
 impl Patch {
     /// A patch that is not yet connected to any other.
     pub fn new(rect: Rect, heights: RangeInclusive<f64>, is_near_ledge: bool, tile: usize) -> Self {
-        let (portals, nodes) = (0..0, 0..0);
+        let portals = 0..0;
+        let nodes = 0..0;
         Self { rect, heights, is_near_ledge, tile, portals, nodes, island: 0, is_stray: false }
     }
 

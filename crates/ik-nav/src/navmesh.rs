@@ -88,7 +88,8 @@ impl NavMesh {
         let mut corners = corners.into_iter();
         let Some(mut last) = corners.next() else { return };
         for corner in corners {
-            let (start, piece) = (last.xz(), DRAWN_PIECE * self.cell_size());
+            let start = last.xz();
+            let piece = DRAWN_PIECE * self.cell_size();
             let pieces = (start.distance(corner.xz()) / piece).ceil().min(MAX_PIECES);
             for index in 1..pieces as u32 {
                 let at = start.lerp(corner.xz(), index as f32 / pieces);

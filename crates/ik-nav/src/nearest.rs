@@ -42,7 +42,8 @@ pub(crate) fn nearest(
     reach: f64,
     accepts: impl Fn(&Patch, DVec3) -> bool,
 ) -> Option<Location> {
-    let (mut best, mut best_score) = (None, f64::INFINITY);
+    let mut best = None;
+    let mut best_score = f64::INFINITY;
     mesh.visit_patches(target.xz(), reach, |index| {
         let patch = &mesh.patches[index];
         let score_at = |at: DVec3| {
@@ -58,7 +59,8 @@ pub(crate) fn nearest(
         if score_at(DVec3::new(location.point.x, y, location.point.y)).is_some()
             && let Some(score) = score_at(mesh.position(location))
         {
-            (best, best_score) = (Some(location), score);
+            best = Some(location);
+            best_score = score;
         }
     });
     best
@@ -69,7 +71,8 @@ pub(crate) fn nearest(
 fn snap_end(mesh: &Mesh, near: Location, target: DVec2) -> Location {
     let straight = raycast(mesh, near, target).filter(|_| near.point.distance(target) < 1.0);
     let near = straight.map_or(near, |(patch, _)| Location { patch, point: target });
-    let (inset, exact) = (mesh.inset(near), Location { point: target, ..near });
+    let inset = mesh.inset(near);
+    let exact = Location { point: target, ..near };
     let cell = mesh.patches[near.patch].rect.nearest_cell(target);
     let has_neighbour = |axis: usize| {
         let side = 2 * axis + usize::from(target[axis] > inset.point[axis]);
@@ -77,7 +80,8 @@ fn snap_end(mesh: &Mesh, near: Location, target: DVec2) -> Location {
             || mesh.neighbour(near.patch, side, cell[1 - axis]).is_some()
     };
     let fits = || {
-        let (height, run) = (mesh.height(near.patch, cell), centre(cell).distance(target));
+        let height = mesh.height(near.patch, cell);
+        let run = centre(cell).distance(target);
         let rise = run * mesh.body.max_gradient;
         let under = mesh.spans(exact).filter(|span| span.low < height + rise);
         let rest = under.map(|span| span.high).fold(f64::NEG_INFINITY, f64::max);

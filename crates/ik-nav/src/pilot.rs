@@ -100,7 +100,8 @@ impl Pilot {
 
     /// The old plan if it is still valid, or else a new one.
     fn plan_for(&mut self, navmesh: &NavMesh, agent: &NavAgent, goal: Vec3, dt: f32) -> Plan {
-        let (position, stop_distance) = (self.position, agent.stop_distance);
+        let position = self.position;
+        let stop_distance = agent.stop_distance;
         let is_valid = |plan: &Plan| {
             let is_due = plan.age >= CHECK_INTERVAL;
             let (drift, is_on_course) = match &plan.route {
@@ -131,7 +132,8 @@ impl Pilot {
     fn follow(&mut self, navmesh: &NavMesh, agent: &NavAgent, dt: f32) -> (NavState, Vec2) {
         let Some(plan) = &mut self.plan else { return (NavState::Idle, Vec2::ZERO) };
         let Some(route) = &mut plan.route else { return (NavState::NoRoute, Vec2::ZERO) };
-        let (position, leeway) = (self.position.xz(), navmesh.radius / 2.0);
+        let position = self.position.xz();
+        let leeway = navmesh.radius / 2.0;
         route.advance(position, (leeway / 2.0).max(self.velocity.length() * dt));
 
         let short_of_end = (agent.stop_distance - route.end().distance(plan.goal.xz())).max(0.0);

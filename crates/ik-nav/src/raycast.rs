@@ -9,8 +9,10 @@ const HALF_CELL: f64 = 0.499;
 
 /// The patch that a straight walk ends on, and the walk's cost. `None` if it leaves the mesh.
 pub(crate) fn raycast(mesh: &Mesh, from: Location, to: DVec2) -> Option<(usize, f64)> {
-    let (travel, mut index) = (to - from.point, from.patch);
-    let (mut done, mut cost) = (0.0, 0.0);
+    let travel = to - from.point;
+    let mut index = from.patch;
+    let mut done = 0.0;
+    let mut cost = 0.0;
     if mesh.patches[index].rect.clamp(from.point, 0.0) != from.point {
         return None;
     }
@@ -27,7 +29,8 @@ pub(crate) fn raycast(mesh: &Mesh, from: Location, to: DVec2) -> Option<(usize, 
         }
         let along = patch.rect.nearest_cell(from.point + travel * exit)[1 - axis];
         let side = 2 * axis + usize::from(travel[axis] > 0.0);
-        (index, done) = (mesh.neighbour(index, side, along)?, exit);
+        index = mesh.neighbour(index, side, along)?;
+        done = exit;
     }
 }
 

@@ -53,7 +53,8 @@ impl Route {
     /// The highest current speed at which the body runs at most `leeway` wide of any bend ahead.
     pub fn cornering_speed(&self, position: Vec2, leeway: f32, acceleration: f32) -> f32 {
         let heading = self.segments(position).next().unwrap_or_default().normalize_or_zero();
-        let (mut distance, mut squared) = (0.0, f32::INFINITY);
+        let mut distance = 0.0;
+        let mut squared = f32::INFINITY;
         for segment in self.segments(position) {
             // Speed across a segment is shed within (v sin θ)² / 2a. Braking before it uses half of
             // a.

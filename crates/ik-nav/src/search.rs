@@ -48,9 +48,11 @@ struct Entry {
 pub(crate) fn find_path(mesh: &Mesh, start: Location, goal: Location) -> Option<Vec<Location>> {
     // An end may be too near to a wall to have a line of sight, but the cell centres beside it do.
     let ends = [start, goal].map(|end| mesh.inset(end));
-    let (first, last) = (mesh.nodes.len(), mesh.nodes.len() + 1);
+    let first = mesh.nodes.len();
+    let last = mesh.nodes.len() + 1;
     let unseen = Label { cost: f64::INFINITY, parent: first, queued_from: None, is_closed: false };
-    let (slots, queue) = (vec![0; last + 1], BinaryHeap::new());
+    let slots = vec![0; last + 1];
+    let queue = BinaryHeap::new();
     let mut search = Search { mesh, ends, slots, labels: vec![unseen], queue };
     search.relax(first, first, 0.0);
 
@@ -75,7 +77,8 @@ impl Search<'_> {
     /// node of the goal's patch.
     fn expand(&mut self, node: usize) {
         self.label_mut(node).is_closed = true;
-        let (mesh, here) = (self.mesh, self.location(node));
+        let mesh = self.mesh;
+        let here = self.location(node);
         let patch = &mesh.patches[here.patch];
         let goal = mesh.nodes.len() + 1;
         for next in patch.nodes.clone().chain((self.ends[1].patch == here.patch).then_some(goal)) {
@@ -106,7 +109,8 @@ impl Search<'_> {
     fn relax(&mut self, node: usize, parent: usize, cost: f64) {
         if cost < self.label(node).cost {
             let label = self.label_mut(node);
-            (label.cost, label.parent) = (cost, parent);
+            label.cost = cost;
+            label.parent = parent;
             self.enqueue(node, cost, None);
         }
     }

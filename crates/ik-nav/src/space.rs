@@ -36,7 +36,8 @@ impl Space {
         let cell_size = f64::from(cell_size.unwrap_or(default_size).clamp(radius / 16.0, radius));
 
         let (min, max) = bounds(triangles)?;
-        let (size, limit) = (max - min, (MAX_CELLS - 2.0 * BORDER_CELLS) * cell_size);
+        let size = max - min;
+        let limit = (MAX_CELLS - 2.0 * BORDER_CELLS) * cell_size;
         if size.x.max(size.z) > limit {
             let [width, depth, cell_size, limit] =
                 [size.x, size.z, cell_size, limit].map(|metres| metres as f32);

@@ -73,13 +73,18 @@ fn deepest_cut(mesh: &Mesh, bend: [Location; 3], cut: Cut) -> Option<[Location; 
     };
     let longest = corner.point.distance(before.point).max(corner.point.distance(after.point));
     let uncut = Some(cost(mesh, &bend)).filter(|cost| cost.is_finite())?;
-    let (mut fraction, mut step, mut best_cost, mut best) = (0.0, 0.5, uncut, None);
+    let mut fraction = 0.0;
+    let mut step = 0.5;
+    let mut best_cost = uncut;
+    let mut best = None;
     while step * longest > PRECISION {
         if let Some([from, to]) = ends(fraction + step)
             && let cost = cost(mesh, &[before, from, to, after])
             && cost < best_cost
         {
-            (fraction, best_cost, best) = (fraction + step, cost, Some([from, to]));
+            fraction = fraction + step;
+            best_cost = cost;
+            best = Some([from, to]);
         }
         step /= 2.0;
     }

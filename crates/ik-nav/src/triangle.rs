@@ -66,7 +66,8 @@ impl Triangle {
         if low.x > max.x || low.y > max.y || high.x < min.x || high.y < min.y {
             return false;
         }
-        let (middle, half) = ((min + max) / 2.0, (max - min) / 2.0);
+        let middle = (min + max) / 2.0;
+        let half = (max - min) / 2.0;
         let is_partly_inside = |from: DVec3, to: DVec3| {
             let inward = (to - from).xz().perp();
             inward.dot(middle - from.xz()) + inward.abs().dot(half) >= 0.0
@@ -96,10 +97,13 @@ impl Triangle {
     pub fn span(&self, at: DVec2, body: &Body) -> Option<Span> {
         // These are heights of a ball's centre.
         let mut ball = Span { low: f64::INFINITY, high: f64::NEG_INFINITY, contact: DVec3::ZERO };
-        let (offset, rise) = (self.normal.xz() * body.radius, self.normal.y * body.radius);
-        let (top, bottom) = (self.height_at(at - offset), self.height_at(at + offset));
+        let offset = self.normal.xz() * body.radius;
+        let rise = self.normal.y * body.radius;
+        let top = self.height_at(at - offset);
+        let bottom = self.height_at(at + offset);
         if let Some(y) = top {
-            (ball.high, ball.contact) = (y + rise, DVec3::new(at.x - offset.x, y, at.y - offset.y));
+            ball.high = y + rise;
+            ball.contact = DVec3::new(at.x - offset.x, y, at.y - offset.y);
         }
         if let Some(y) = bottom {
             ball.low = y - rise;
@@ -120,8 +124,10 @@ impl Triangle {
 impl Span {
     /// Widens the span of a ball's centre to where it touches an edge.
     fn include_edge(&mut self, from: DVec3, to: DVec3, at: DVec2, radius: f64) {
-        let (edge, to_axis) = (to - from, at - from.xz());
-        let (run_squared, aside) = (edge.xz().length_squared(), edge.xz().perp_dot(to_axis));
+        let edge = to - from;
+        let to_axis = at - from.xz();
+        let run_squared = edge.xz().length_squared();
+        let aside = edge.xz().perp_dot(to_axis);
         // This also skips a vertical edge, whose ends belong to the other two edges.
         if aside * aside >= radius * radius * run_squared {
             return;
@@ -138,7 +144,8 @@ impl Span {
         if let Some((point, rise)) = touch(nearest + uphill)
             && point.y + rise > self.high
         {
-            (self.high, self.contact) = (point.y + rise, point);
+            self.high = point.y + rise;
+            self.contact = point;
         }
         if let Some((point, rise)) = touch(nearest - uphill) {
             self.low = self.low.min(point.y - rise);

@@ -36,7 +36,8 @@ pub struct Loft {
 impl Loft {
     /// A part that starts at `joint` and moves with it. Its front is +Z, or +Y if it lies along Z.
     pub fn new(joint: impl Into<Anchor>, along: Vec3, sides: u32, rings: &[Ring]) -> Self {
-        let (joint, along) = (joint.into(), along.normalize());
+        let joint = joint.into();
+        let along = along.normalize();
         let across = along.cross(Vec3::Z).normalize_or(Vec3::NEG_X);
         Self {
             origin: joint.rest,
@@ -136,7 +137,8 @@ pub fn smooth_normals(mesh: &Mesh) -> Vec<Vec3> {
     for &[a, b, c] in &mesh.triangles {
         for corners in [[a, b, c], [b, c, a], [c, a, b]] {
             let [here, next, previous] = corners.map(|vertex| mesh.positions[vertex as usize]);
-            let (out, back) = (next - here, previous - here);
+            let out = next - here;
+            let back = previous - here;
             sums[corners[0] as usize] +=
                 out.cross(back) / (out.length_squared() * back.length_squared());
         }

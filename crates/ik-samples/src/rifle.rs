@@ -69,11 +69,14 @@ fn build() -> Result<Model, ModelError> {
 }
 
 fn add_block(&(centre, size, degrees): &Block, mesh: &mut Mesh) {
-    let (centre, half, tilt) =
-        (Vec3::from(centre) + Vec3::X * MIDDLE, Vec3::from(size) / 2.0, pitch(degrees));
+    let centre = Vec3::from(centre) + Vec3::X * MIDDLE;
+    let half = Vec3::from(size) / 2.0;
+    let tilt = pitch(degrees);
     for (axis, side) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
-        let (out, across) = (Vec3::AXES[axis] * side, Vec3::AXES[(axis + 1) % 3]);
-        let (up, first) = (out.cross(across), mesh.positions.len() as u32);
+        let out = Vec3::AXES[axis] * side;
+        let across = Vec3::AXES[(axis + 1) % 3];
+        let up = out.cross(across);
+        let first = mesh.positions.len() as u32;
         let corners = [-across - up, across - up, across + up, up - across];
         mesh.positions.extend(corners.map(|corner| centre + tilt * ((out + corner) * half)));
         mesh.normals.extend([tilt * out; 4]);

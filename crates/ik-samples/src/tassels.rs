@@ -18,7 +18,8 @@ pub fn tasselled() -> Model {
 
 fn with_strands(plain: &Model) -> Result<Model, ModelError> {
     let bone = |name: &str| plain.find_node(name).expect("the mannequin has this bone");
-    let (mut nodes, mut roots) = (plain.skeleton().nodes().to_vec(), Vec::new());
+    let mut nodes = plain.skeleton().nodes().to_vec();
+    let mut roots = Vec::new();
     for (strand, (on, left)) in STRANDS.into_iter().enumerate() {
         roots.push(nodes.len());
         let mut joint = (bone(on), Vec3::new(left, 0.1, -0.12));

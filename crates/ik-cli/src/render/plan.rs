@@ -63,8 +63,8 @@ impl Moments {
         }
         let frames = self.frames(is_gif, length).map_err(Failure::Usage)?;
 
-        let (cells, views) =
-            (if is_gif { 1 } else { frames.len() }, 1 + usize::from(picture.compare));
+        let cells = if is_gif { 1 } else { frames.len() };
+        let views = 1 + usize::from(picture.compare);
         let view_size = picture.size.unwrap_or(match (is_gif, cells, picture.compare) {
             (true, _, false) => [640, 360],
             (true, _, true) => [360, 360],
@@ -82,7 +82,8 @@ impl Moments {
 
     fn frames(&self, is_gif: bool, length: &Length) -> Result<Vec<u64>, String> {
         let frame_at = |seconds: f64| (seconds * length.fps).round() as u64;
-        let (first, last) = (frame_at(self.from.unwrap_or_default()), length.frames());
+        let first = frame_at(self.from.unwrap_or_default());
+        let last = length.frames();
         let Some(span) = last.checked_sub(first) else {
             return Err(format!(
                 "--from is past the end, which is at {} s",

@@ -59,8 +59,10 @@ impl Export {
         let channels = self.channels(curves, times.len())?;
 
         let ends = if start < end { vec![start, end] } else { vec![start] };
-        let (mut all_times, mut end_times) = (None, None);
-        let (mut targets, mut samplers) = (Vec::new(), Vec::new());
+        let mut all_times = None;
+        let mut end_times = None;
+        let mut targets = Vec::new();
+        let mut samplers = Vec::new();
         for mut channel in channels {
             let (input, times) = if channel.is_constant() {
                 channel.numbers = channel.numbers[..channel.width].repeat(ends.len());
@@ -169,7 +171,8 @@ impl Export {
         let clips = items(&self.glb.json["animations"]);
         let names = clips.iter().map(|clip| &clip["name"]).filter_map(Value::as_str);
         let names: Vec<_> = names.map(Name::from).collect();
-        let (mut name, mut number) = (wanted.to_owned(), 0);
+        let mut name = wanted.to_owned();
+        let mut number = 0;
         while names.iter().any(|taken| taken.answers_to(&name).is_some()) {
             number += 1;
             name = format!("{wanted}.{number:03}");

@@ -19,7 +19,8 @@ pub(super) fn of_target(target: &Target, theirs: &Value, ours: &Value) -> Result
                 (0..items(&ours["nodes"]).len())
                     .filter(|&index| morph_target_count(ours, index) > 0)
             };
-            let (own_name, mesh_name) = (name(&theirs["nodes"][node]), name(mesh_of(theirs, node)));
+            let own_name = name(&theirs["nodes"][node]);
+            let mesh_name = name(mesh_of(theirs, node));
             let by_node =
                 find_by_name(own_name, node, morphed().map(|index| (index, &ours["nodes"][index])));
             let by_mesh = || {
@@ -59,7 +60,8 @@ fn of_pointer(pointer: &str, theirs: &Value, ours: &Value) -> Result<String, Cau
     let mut indices =
         steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.parse().ok()?)));
     let Some((at, index)) = indices.next() else { return Ok(pointer.into()) };
-    let (list, rest) = (steps[..at].join("/"), steps[at + 1..].join("/"));
+    let list = steps[..at].join("/");
+    let rest = steps[at + 1..].join("/");
     let wanted = theirs.pointer(&list).map_or("", |list| name(&list[index]));
     let entries = ours.pointer(&list).map_or(&[][..], items);
     match find_by_name(wanted, index, entries.iter().enumerate()) {

@@ -28,7 +28,8 @@ struct BufferLocation {
 
 /// Merges the buffers that can be read into buffer 0. The others follow it unchanged.
 pub(super) fn buffers(glb: &mut Glb, data: &Data) -> Vec<Warning> {
-    let (mut locations, mut warnings) = (Vec::new(), Vec::new());
+    let mut locations = Vec::new();
+    let mut warnings = Vec::new();
     for (index, buffer) in items(&remove(&mut glb.json, "buffers")).iter().enumerate() {
         locations.push(match data.buffer(index) {
             Ok(bytes) => BufferLocation { buffer: 0, offset: glb.store(bytes) },

@@ -110,7 +110,9 @@ fn under_one_root(skeleton: &Skeleton) -> Result<Skeleton, ModelError> {
 /// Merges repeated joints. glTF lets a vertex name a joint only once, and wants joint 0 in unused
 /// slots.
 fn merge_repeated_joints(influence: &Influence) -> ([u16; 4], [f32; 4]) {
-    let (mut joints, mut weights, mut used) = ([0; 4], [0.0; 4], 0);
+    let mut joints = [0; 4];
+    let mut weights = [0.0; 4];
+    let mut used = 0;
     for (joint, weight) in influence.joints.into_iter().zip(influence.weights) {
         if weight > 0.0 {
             let slot = joints[..used].iter().position(|&held| held == joint).unwrap_or(used);

@@ -69,7 +69,8 @@ impl Export {
         foreign: Option<&Value>,
     ) -> Result<PropertyClip> {
         let animation = document.animations.read(index, Ok)?;
-        let (mut tracks, mut losses) = (Vec::new(), Vec::new());
+        let mut tracks = Vec::new();
+        let mut losses = Vec::new();
         let mut warn = |error: Error| {
             losses.push(Loss::Property.because(document.animations.locate(index, error)));
         };
@@ -102,7 +103,8 @@ impl Export {
             Some(foreign) => counterpart::of_target(&keyed.target, foreign, json)?,
             None => keyed.target.clone(),
         };
-        let (first, mut width) = (keyed.only_weight.unwrap_or(0), keyed.width);
+        let first = keyed.only_weight.unwrap_or(0);
+        let mut width = keyed.width;
         let mut slots = Vec::from_iter((0..width).map(|number| Ok(first.saturating_add(number))));
         if let (&Target::Weights(theirs), &Target::Weights(ours)) = (&keyed.target, &target) {
             width = morph_target_count(json, ours);

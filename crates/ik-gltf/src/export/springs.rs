@@ -13,7 +13,8 @@ impl Export {
     /// Removes each VRM spring that rotates any of these nodes, so that a viewer does not simulate
     /// them again. Returns how many were removed.
     pub fn remove_springs(&mut self, swung: &BTreeSet<usize>) -> usize {
-        let (json, mut removed) = (&mut self.glb.json, 0);
+        let json = &mut self.glb.json;
+        let mut removed = 0;
         let mut remove_from = |list: &mut Vec<Value>, is_swung: &dyn Fn(&Value) -> bool| {
             removed += list.extract_if(.., |entry| is_swung(entry)).count();
         };

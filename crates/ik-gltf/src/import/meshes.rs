@@ -105,9 +105,11 @@ fn add_primitive(
             None => geometry.clone(),
         };
         let mut mesh = Mesh::new(node, positions, triangles);
-        (mesh.normals, mesh.color) = (normals, color);
+        mesh.normals = normals;
+        mesh.color = color;
         if skin.is_some() && !influences.is_empty() {
-            (mesh.skin, mesh.influences) = (skin, influences);
+            mesh.skin = skin;
+            mesh.influences = influences;
         }
         model.add_mesh(mesh).within(format_args!("nodes[{node}]"))?;
     }

@@ -16,7 +16,8 @@ const OLD_THUMBS: [(&str, HumanBone); 4] = [
 
 pub(super) fn add_map(model: &mut Model, extensions: &Entry, warnings: &mut Vec<Warning>) {
     let map_in = |extension| extensions.member(extension).member("humanoid").member("humanBones");
-    let (new, old) = (map_in("VRMC_vrm"), map_in("VRM"));
+    let new = map_in("VRMC_vrm");
+    let old = map_in("VRM");
     let added = if new.is_present() {
         let add = |name| add_bone(model, &new.member(name), name, &[]);
         new.keys().map(|names| Vec::from_iter(names.into_iter().map(add)))

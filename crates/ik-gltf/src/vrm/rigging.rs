@@ -87,7 +87,8 @@ impl<'a> Rigging<'a> {
         let scale = Vec3::from(
             [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| Vec3::from(axis).length()),
         );
-        let (offset, tail) = (offset * scale, tail.map(|tail| tail * scale));
+        let offset = offset * scale;
+        let tail = tail.map(|tail| tail * scale);
         if !(radius.is_finite() && offset.is_finite() && tail.is_none_or(Vec3::is_finite)) {
             return Err(too_large());
         }
@@ -105,7 +106,8 @@ impl<'a> Rigging<'a> {
     pub fn add_chain(&mut self, bones: &[Bone], context: &ChainContext) -> Result<()> {
         let (Some(first), Some(last)) = (bones.first(), bones.last()) else { return Ok(()) };
         self.claim(bones)?;
-        let (model, base) = (&*self.model, first.params);
+        let model = &*self.model;
+        let base = first.params;
         let joints = bones[1..].iter().map(|bone| {
             let name = bone.tail.map(|tail| model.node_label(tail)).unwrap_or_default();
             overrides(&bone.params, &base).bone(name)

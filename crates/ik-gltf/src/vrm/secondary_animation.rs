@@ -81,8 +81,8 @@ impl<'a> BoneGroup<'a> {
         colliders: &[Option<Group>],
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
-        let (vrm_params, context) =
-            (group.read()?, ChainContext::read(group, colliders, warnings)?);
+        let vrm_params = group.read()?;
+        let context = ChainContext::read(group, colliders, warnings)?;
         let roots = group.member("bones").items()?.into_iter().filter_map(|root| {
             Some((root.optional_node().or_warn(Loss::Spring, warnings)??, root))
         });
@@ -101,7 +101,8 @@ impl<'a> BoneGroup<'a> {
         let is_ours = |node: &usize| !roots.contains(node);
         let mut starts = vec![root];
         while let Some(start) = starts.pop() {
-            let (mut bones, mut next) = (Vec::new(), Some(start));
+            let mut bones = Vec::new();
+            let mut next = Some(start);
             while let Some(head) = next {
                 let children = document.nodes.read(head, |node| Ok(&node.children))?;
                 let tail = children.first().copied();

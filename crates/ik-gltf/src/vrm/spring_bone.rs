@@ -39,8 +39,10 @@ pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &m
 }
 
 fn add_collider(rigging: &mut Rigging, collider: &Entry) -> Result<usize> {
-    let (node, shape) = (collider.member("node").node()?, collider.member("shape"));
-    let (sphere, capsule) = (shape.member("sphere"), shape.member("capsule"));
+    let node = collider.member("node").node()?;
+    let shape = collider.member("shape");
+    let sphere = shape.member("sphere");
+    let capsule = shape.member("capsule");
     let is_capsule = capsule.is_present();
     if !is_capsule && !sphere.is_present() {
         return Err(shape.locate(Cause::Invalid("this is neither a sphere nor a capsule")));
@@ -53,7 +55,8 @@ fn add_collider(rigging: &mut Rigging, collider: &Entry) -> Result<usize> {
 /// The bones between two joints. A file may skip nodes between them, which then rotate as one. Here
 /// the longest of those bones is the spring, and the others are rigid.
 fn bones_between(rigging: &Rigging, upper: &Entry, lower: &Entry) -> Result<Vec<Bone>> {
-    let (head, tail) = (upper.member("node").node()?, lower.member("node").node()?);
+    let head = upper.member("node").node()?;
+    let tail = lower.member("node").node()?;
     let ancestors = || rigging.skeleton().ancestors(tail);
     let not_below = || lower.locate(Cause::unexpected("node", tail, "below the joint before it"));
     let skipped = ancestors().position(|node| node == head).ok_or_else(not_below)?;

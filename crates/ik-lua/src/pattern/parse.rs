@@ -100,7 +100,8 @@ impl Parser<'_> {
                 [first, b'-', last, rest @ ..] => (ByteSet::range(*first, *last), rest),
                 [byte, rest @ ..] => (ByteSet::only(*byte), rest),
             };
-            (set, members) = (set | member, rest);
+            set = set | member;
+            members = rest;
         }
     }
 

@@ -10,7 +10,8 @@ pub(crate) fn is_plain(pattern: &[u8]) -> bool {
 /// The steps needed to find `text` in `subject`. Stops counting above `step_limit`.
 pub(crate) fn plain_search_steps(subject: &[u8], text: &[u8], step_limit: u64) -> u64 {
     let Some(first) = text.first() else { return 0 };
-    let (mut scanned, mut steps) = (0, 0);
+    let mut scanned = 0;
+    let mut steps = 0;
     for window in subject.windows(text.len()) {
         scanned += 1;
         if window[0] == *first {

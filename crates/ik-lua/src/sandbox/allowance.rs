@@ -21,7 +21,8 @@ pub(super) struct Allowance {
 
 impl Allowance {
     pub fn new(work_limit: u64) -> Self {
-        let (work_per_key, scan_keys_left) = (work_limit / KEYS_PER_LIMIT, work_limit / cost::KEY);
+        let work_per_key = work_limit / KEYS_PER_LIMIT;
+        let scan_keys_left = work_limit / cost::KEY;
         Self { work_per_key, scan_keys_left, ..Self::default() }
     }
 

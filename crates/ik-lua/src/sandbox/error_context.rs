@@ -76,7 +76,8 @@ impl ErrorContext {
         let (mut line, mut text) = self.source.split_line(message);
         // `coroutine.wrap` puts its caller's line before the line at fault.
         while let (inner @ Some(_), rest) = self.source.split_line(text) {
-            (line, text) = (inner, rest);
+            line = inner;
+            text = rest;
         }
         self.at(line, Cause::Runtime(text.to_owned()))
     }

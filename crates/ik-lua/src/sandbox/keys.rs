@@ -51,7 +51,8 @@ pub(super) fn sorted(
 ) -> mlua::Result<(Table, usize)> {
     // Keep the keys in a Lua table. As Rust handles they would grow mlua's reference stack, which
     // never shrinks.
-    let (unsorted, mut size) = (lua.create_table()?, 0);
+    let unsorted = lua.create_table()?;
+    let mut size = 0;
     table.for_each(|key: Value, _: Value| {
         size += 1;
         match &known {
@@ -109,7 +110,8 @@ struct Ranker<'a> {
 
 impl<'a> Ranker<'a> {
     fn new(meter: &'a Meter) -> Self {
-        let (serials, work_limit) = (&meter.iteration_state.serials, meter.work_left());
+        let serials = &meter.iteration_state.serials;
+        let work_limit = meter.work_left();
         Self { serials, digests: HashMap::new(), work: cost::CALL, work_limit }
     }
 

@@ -52,7 +52,8 @@ struct MeterState {
 impl Meter {
     #[allow(clippy::arc_with_non_send_sync, reason = "it is both with mlua's `send` feature")]
     pub(super) fn new(lua: &Lua, error_context: ErrorContext) -> mlua::Result<Arc<Self>> {
-        let (metatables, iteration_state) = (weak_keyed(lua)?, IterationState::new(lua)?);
+        let metatables = weak_keyed(lua)?;
+        let iteration_state = IterationState::new(lua)?;
         let do_nothing = lua.create_function(|_, ()| Ok(()))?;
         let state = MeterState {
             work_left: 0,
@@ -124,7 +125,8 @@ impl Meter {
         let mut state = self.state();
         let work_left = state.work_left.checked_sub(work).filter(|_| state.stop_reason.is_none());
         state.work_left = work_left.unwrap_or(0);
-        let (mut heap, largest_table) = (state.heap, state.allowance.largest_table);
+        let mut heap = state.heap;
+        let largest_table = state.allowance.largest_table;
         // Unlock first: a collection can run a host's finalizers, which can re-enter this function.
         drop(state);
 

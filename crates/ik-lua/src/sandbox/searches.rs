@@ -60,12 +60,14 @@ pub(super) fn charge_gsub(
         let pattern = Pattern::parse(text);
         let max_matches = integer(lua, max_matches, i64::MAX)?;
         let max_matches = if pattern.is_anchored { max_matches.min(1) } else { max_matches };
-        let (mut matches, mut last_end) = (0, None);
+        let mut matches = 0;
+        let mut last_end = None;
         let searching = steps(&pattern, subject, limit, |search| {
             while matches < max_matches
                 && let Some(end) = search.find(last_end.unwrap_or(0), last_end)
             {
-                (matches, last_end) = (matches + 1, Some(end));
+                matches = matches + 1;
+                last_end = Some(end);
             }
         });
         Some(searching + matches.cast_unsigned() * per_match)
@@ -84,7 +86,8 @@ fn charge(
     else {
         return Ok(());
     };
-    let (subject, pattern) = (subject.as_bytes(), pattern.as_bytes());
+    let subject = subject.as_bytes();
+    let pattern = pattern.as_bytes();
     // Charge before parsing, since no limit counts the memory of a parsed pattern.
     meter.charge(lua, cost::CALL + 2 * pattern.len() as u64)?;
     meter.charge(lua, count(&subject, &pattern, meter.work_left()).unwrap_or(0))

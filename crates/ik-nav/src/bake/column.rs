@@ -50,7 +50,8 @@ pub(super) struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(area: Rect, triangles: impl Iterator<Item = &'a Triangle>, body: &'a Body) -> Self {
-        let (origin, reach) = (area.min, body.reach());
+        let origin = area.min;
+        let reach = body.reach();
         let grid = Rect { min: IVec2::ZERO, max: (area.size() + BIN - 1) / BIN };
         let mut bins = vec![Vec::new(); grid.area() as usize];
         for triangle in triangles {
@@ -80,7 +81,8 @@ impl<'a> Probe<'a> {
         }
 
         let ceiling = |index| self.spans.get(index).map_or(f64::INFINITY, |span: &Span| span.low);
-        let (floor, contact) = (f64::NEG_INFINITY, DVec3::NEG_INFINITY);
+        let floor = f64::NEG_INFINITY;
+        let contact = DVec3::NEG_INFINITY;
         gaps.push(Gap { floor, ceiling: ceiling(0), contact, is_walkable: false });
         for (index, span) in self.spans.iter().enumerate() {
             let footing = footing(self.body, near, at, span);
@@ -107,12 +109,14 @@ fn insert(spans: &mut Vec<Span>, mut new: Span) {
 /// The height of the ground that supports a body resting on top of `span`, if it can stand there.
 fn footing(body: &Body, near: &[&Triangle], at: DVec2, span: &Span) -> Option<f64> {
     let Span { high: foot, contact, .. } = *span;
-    let (to_contact, centre) = (contact.xz() - at, foot + body.radius);
+    let to_contact = contact.xz() - at;
+    let centre = foot + body.radius;
     let is_gentle = centre - contact.y >= body.radius * body.min_normal_y;
     if is_gentle && to_contact.length_squared() <= (OVERHANG * body.radius).powi(2) {
         return Some(contact.y);
     }
-    let (inward, look_ahead) = (to_contact.normalize_or_zero(), body.reach() - body.radius);
+    let inward = to_contact.normalize_or_zero();
+    let look_ahead = body.reach() - body.radius;
     let top_of_step = || {
         let (height, top) =
             ground(near, contact.xz() + inward * look_ahead, contact.y + body.radius)?;

@@ -44,12 +44,14 @@ impl Field {
         let area =
             Rect { min: square.min - border_cells(body), max: square.max + border_cells(body) };
         let mut probe = Probe::new(area, triangles, body);
-        let (mut starts, mut gaps) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut gaps = Vec::new();
         for cell in area.cells() {
             probe.column(centre(cell), &mut gaps);
             starts.push(gaps.len());
         }
-        let (links, is_near_ledge) = (vec![[None; 4]; gaps.len()], vec![false; gaps.len()]);
+        let links = vec![[None; 4]; gaps.len()];
+        let is_near_ledge = vec![false; gaps.len()];
         let mut field = Self { area, starts, gaps, links, is_near_ledge };
         field.link_columns(&mut probe, body);
         field.mark_ledges(body);
@@ -143,7 +145,8 @@ fn can_walk(probe: &mut Probe, body: &Body, ends: [(DVec2, &Gap); 2], depth: u32
     if depth == BISECTIONS || rise <= slope.min(body.climb(0.0)) {
         return true;
     }
-    let (middle, mut column) = (start.midpoint(end), Vec::new());
+    let middle = start.midpoint(end);
+    let mut column = Vec::new();
     probe.column(middle, &mut column);
     from.connected_gap(&column).map(|index| (middle, &column[index])).is_some_and(|middle| {
         to.connected_gap(std::slice::from_ref(middle.1)).is_some()

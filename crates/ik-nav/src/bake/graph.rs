@@ -16,7 +16,8 @@ pub(super) fn connect(mesh: &mut Mesh) {
 
     let mut end = 0;
     for portals in mesh.portals.chunk_by(|a, b| a.from == b.from) {
-        let (index, mut nodes) = (portals[0].from, Vec::new());
+        let index = portals[0].from;
+        let mut nodes = Vec::new();
         let patch = &mut mesh.patches[index];
         for Portal { side, cells, .. } in portals {
             let spacing = cells.len().div_ceil(MAX_NODES).max(NODE_SPACING);
@@ -43,7 +44,8 @@ fn label_islands(mesh: &mut Mesh) {
         if std::mem::replace(&mut is_found[first], true) {
             continue;
         }
-        let (mut island, mut next) = (vec![first], 0);
+        let mut island = vec![first];
+        let mut next = 0;
         while let Some(&patch) = island.get(next) {
             let neighbours = mesh.portals_of(patch).iter().map(|portal| portal.to);
             island.extend(neighbours.filter(|&to| !std::mem::replace(&mut is_found[to], true)));

@@ -44,7 +44,8 @@ pub(super) fn add_patches(mesh: &mut Mesh, field: &Field, square: Rect, tile: us
 impl Merger<'_> {
     /// Grows a patch from the gap `corner` at the cell `min`, and claims its gaps.
     fn grow(&mut self, min: IVec2, corner: usize, patch: usize) -> (Rect, RangeInclusive<f64>) {
-        let (field, room) = (self.field, self.square.max - min);
+        let field = self.field;
+        let room = self.square.max - min;
         let mut heights = field.gaps[corner].floor..=field.gaps[corner].floor;
         let mut row = vec![corner];
         while row.len() < room.x as usize
@@ -63,7 +64,8 @@ impl Merger<'_> {
                 && let Some(next) = self.next_row(&row)
                 && let Some(wider) = self.try_extend(&next, corner, &heights)
             {
-                (row, heights) = (next, wider);
+                row = next;
+                heights = wider;
             } else {
                 return (Rect { min, max: min + size }, heights);
             }
@@ -97,7 +99,8 @@ impl Merger<'_> {
     }
 
     fn add_portals(&self, mesh: &mut Mesh, from: usize, corner: usize, side: usize) {
-        let (rect, field) = (mesh.patches[from].rect, self.field);
+        let rect = mesh.patches[from].rect;
+        let field = self.field;
         let (along, onward) = if side / 2 == 0 { (1, PLUS_Z) } else { (0, PLUS_X) };
         let edge = std::iter::successors(Some(corner), |&gap| field.link(gap, onward));
         for (at, gap) in (rect.min[along]..rect.max[along]).zip(edge) {

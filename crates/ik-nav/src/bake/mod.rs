@@ -56,7 +56,8 @@ fn distinct_triangles(level: &[[Vec3; 3]], space: &Space) -> Vec<Triangle> {
 }
 
 fn add_tile(mesh: &mut Mesh, PendingTile { square, triangles, smooth_floors }: PendingTile) {
-    let (tile, first) = (mesh.tiles.len(), mesh.patches.len());
+    let tile = mesh.tiles.len();
+    let first = mesh.patches.len();
     if let Some(floors) = smooth_floors {
         let patches = floors.into_iter().map(|heights| Patch::new(square, heights, false, tile));
         mesh.patches.extend(patches);
@@ -78,7 +79,8 @@ fn join_smooth(mesh: &mut Mesh, from: usize) {
         let along = 1 - side / 2;
         let mut cell = rect.min + SIDES[side];
         while cell[along] < rect.max[along] {
-            let (start, beyond) = (cell[along], mesh.patch_at(cell, mesh.height(from, cell)));
+            let start = cell[along];
+            let beyond = mesh.patch_at(cell, mesh.height(from, cell));
             let end = beyond.map_or(start + 1, |to| mesh.patches[to].rect.max[along]);
             cell[along] = end.min(rect.max[along]);
             let cells = start..cell[along];

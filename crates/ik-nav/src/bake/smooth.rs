@@ -34,8 +34,10 @@ pub(super) fn floors<'a>(
     }
     let pieces =
         near.filter_map(|triangle| Layer::from_polygon(&clip(&triangle.corners, bounds))).collect();
-    let (layers, lift) = (Layer::merge(pieces), body.lift(normal_y) + TOLERANCE);
-    let (area, mut floors) = ((bounds.1 - bounds.0).element_product(), Vec::new());
+    let layers = Layer::merge(pieces);
+    let lift = body.lift(normal_y) + TOLERANCE;
+    let area = (bounds.1 - bounds.0).element_product();
+    let mut floors = Vec::new();
     for (index, layer) in layers.iter().enumerate() {
         // With no boundary edge in it, the box is covered a whole number of times.
         let is_one_surface = layer.area < 1.5 * area || layer.high - layer.low < TOLERANCE;
@@ -77,7 +79,8 @@ fn hash([from, to]: [DVec3; 2]) -> u64 {
 
 impl Layer {
     fn from_polygon(polygon: &[DVec3]) -> Option<Self> {
-        let (first, heights) = (*polygon.first()?, polygon.iter().map(|corner| corner.y));
+        let first = *polygon.first()?;
+        let heights = polygon.iter().map(|corner| corner.y);
         let fan =
             polygon.windows(2).map(|edge| (edge[0] - first).xz().perp_dot((edge[1] - first).xz()));
         let (low, high) =
@@ -91,7 +94,8 @@ impl Layer {
         layers.dedup_by(|next, layer| {
             let overlaps = next.low <= layer.high + TOLERANCE;
             if overlaps {
-                (layer.high, layer.area) = (layer.high.max(next.high), layer.area + next.area);
+                layer.high = layer.high.max(next.high);
+                layer.area = layer.area + next.area;
             }
             overlaps
         });

@@ -61,7 +61,8 @@ pub(super) fn cut(
 
 impl Cutter<'_> {
     fn cut(&mut self, square: Rect, around: &[u32]) -> Option<Quadtree> {
-        let (bounds, side) = (square.bounds(self.margin), square.size().x);
+        let bounds = square.bounds(self.margin);
+        let side = square.size().x;
         let is_near = |index: &u32| self.triangles[*index as usize].overlaps(bounds);
         let triangles = Vec::from_iter(around.iter().copied().filter(is_near));
         if triangles.is_empty() {

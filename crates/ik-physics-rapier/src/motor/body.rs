@@ -69,7 +69,8 @@ impl Body<'_> {
     pub fn walk(&mut self, displacement: Vec3, ground_normal: Vec3) {
         // Rise with the slope first: bumping into a hill and climbing it takes the controller four
         // moves, and this takes one.
-        let (start, rise) = (self.position, -displacement.dot(ground_normal) / ground_normal.y);
+        let start = self.position;
+        let rise = -displacement.dot(ground_normal) / ground_normal.y;
         if self.is_walkable(ground_normal) && rise > 1e-5 {
             self.position.y += rise;
             if self.is_in_solid() {
@@ -85,7 +86,8 @@ impl Body<'_> {
     /// Moves up, forward and down again, if that ends on ground no more than a step higher. The
     /// controller's own autostep misses steps close to its limit, and slows the body on every one.
     fn climb(&mut self, displacement: Vec3) {
-        let (start, hover) = (self.position, self.hover());
+        let start = self.position;
+        let hover = self.hover();
         let max_rise = self.mover.step_height.max(self.max_drop(displacement.length()));
         let before = self.footing(max_rise).map_or(start.y, |footing| footing.contact.point.y);
         let lift = self.slide(Vec3::Y * (max_rise + hover)).y;
@@ -135,7 +137,8 @@ impl Body<'_> {
     }
 
     fn capsule(&self) -> (Pose, Capsule) {
-        let (half, radius) = (self.mover.full_height() / 2.0, self.mover.radius);
+        let half = self.mover.full_height() / 2.0;
+        let radius = self.mover.radius;
         let centre = self.position + Vec3::Y * (half + self.hover());
         (Pose::from_translation(centre), Capsule::new_y(half - radius, radius))
     }

@@ -23,7 +23,8 @@ pub(super) struct Footing {
 impl Body<'_> {
     /// The walkable ground within `reach` metres below the body.
     pub fn footing(&self, reach: f32) -> Option<Footing> {
-        let (radius, hover) = (self.mover.radius, self.hover());
+        let radius = self.mover.radius;
+        let hover = self.hover();
         let centre = self.position + Vec3::Y * (radius + hover);
         let within_reach = |collider, contact, drop: f32| {
             let drop = if drop.abs() < MIN_DROP { 0.0 } else { drop };
@@ -50,7 +51,8 @@ impl Body<'_> {
             let ray = Cast::ray(self.position.with_y(height), Vec3::NEG_Y, SEARCH_RANGE);
             (self.cast)(ray).map(|(_, hit)| hit.point.y)
         };
-        let (start, step) = (self.position.y, self.mover.step_height);
+        let start = self.position.y;
+        let step = self.mover.step_height;
         let floor = down_from(start + self.mover.full_height())
             .or_else(|| down_from(start + SEARCH_RANGE))
             .filter(|&floor| floor >= start - step)?;
@@ -67,7 +69,8 @@ impl Body<'_> {
     /// Whether a contact can be stood on: it is walkable, or the edge of a step with a walkable
     /// top.
     fn is_supporting(&self, contact: &Hit) -> bool {
-        let (radius, hover) = (self.mover.radius, self.hover());
+        let radius = self.mover.radius;
+        let hover = self.hover();
         self.is_walkable(contact.normal) || {
             let past_edge = contact.point - contact.normal.with_y(0.0).normalize_or_zero() * hover;
             let top =

@@ -95,7 +95,8 @@ impl Motor {
         root: &mut Transform,
         dt: f32,
     ) -> MoverStatus {
-        let (mover, mut status) = (body.mover, MoverStatus::new());
+        let mover = body.mover;
+        let mut status = MoverStatus::new();
         body.position = root.translation;
         if !self.position.is_some_and(|last| last.distance(body.position) <= mover.radius) {
             *self = Self::new();
@@ -103,7 +104,8 @@ impl Motor {
             self.stand(&mut body, footing);
         }
         if dt > 0.0 {
-            let (start, desired) = (body.position, horizontal(input.velocity));
+            let start = body.position;
+            let desired = horizontal(input.velocity);
             let carried = self.follow_support(&mut body, root, dt);
             body.depenetrate();
             let displacement = self.desired_displacement(mover, desired, dt);
@@ -117,7 +119,8 @@ impl Motor {
             heading::turn_toward(&mut root.rotation, mover, facing.unwrap_or(desired), dt);
             status.velocity = (body.position - start) / dt;
         }
-        (root.translation, self.position) = (body.position, Some(body.position));
+        root.translation = body.position;
+        self.position = Some(body.position);
         status.grounded(self.support.is_some())
     }
 
@@ -139,7 +142,8 @@ impl Motor {
     /// the frame rate does not matter.
     fn desired_displacement(&mut self, mover: &Mover, desired: Vec3, dt: f32) -> Vec3 {
         let is_smoothed = mover.driver == Driver::Player && mover.smoothing > 0.0;
-        let (lag, time) = (self.move_velocity - desired, mover.smoothing);
+        let lag = self.move_velocity - desired;
+        let time = mover.smoothing;
         let closed = if is_smoothed { -libm::expm1f(-dt / time) } else { 1.0 };
         self.move_velocity = desired + lag * (1.0 - closed);
         desired * dt + if is_smoothed { lag * (time * closed) } else { Vec3::ZERO }

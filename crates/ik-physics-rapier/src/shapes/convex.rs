@@ -47,7 +47,8 @@ pub(super) fn cast_rounded(shape: &RoundShape<impl Shape>, sweep: &Sweep) -> Opt
 ///
 /// This is Newton's method on the gap, which is convex along the sweep, so no step overshoots.
 fn advance_to_contact(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
-    let (mut distance, mut normal) = (0.0, Vec3::ZERO);
+    let mut distance = 0.0;
+    let mut normal = Vec3::ZERO;
     for _ in 0..MAX_STEPS {
         let centre = sweep.at(distance);
         let offset = centre - shape.project_local_point(centre, true).point;

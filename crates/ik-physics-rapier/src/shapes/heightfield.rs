@@ -31,8 +31,8 @@ pub(super) fn cast(field: &HeightField, sweep: &Sweep) -> Option<Hit> {
 /// The row and column of the cell, for a vertical ray that is well inside one. Nearly all foot rays
 /// are.
 fn only_cell_under(field: &HeightField, sweep: &Sweep) -> Option<(usize, usize)> {
-    let (scale, cells) =
-        (field.scale().xz(), Vec2::new(field.ncols() as f32, field.nrows() as f32));
+    let scale = field.scale().xz();
+    let cells = Vec2::new(field.ncols() as f32, field.nrows() as f32);
     let uv = sweep.origin.xz() / scale + 0.5;
     let [min_coords, max_coords] =
         [-SEARCH_MARGIN, SEARCH_MARGIN].map(|slack| (uv + slack / scale) * cells);

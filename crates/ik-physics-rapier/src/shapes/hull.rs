@@ -25,7 +25,8 @@ const MIN_WEIGHT: f64 = 1e-12;
 
 /// The hit's distance is 0 if the ray starts inside the hull.
 pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
-    let (origin, ahead) = (ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
+    let origin = ray.origin.as_dvec3();
+    let ahead = ray.direction.as_dvec3().normalize();
     let (right, up) = ahead.any_orthonormal_pair();
     let radius = points.iter().fold(Vec3::ZERO, |corner, point| corner.max(point.abs())).length();
     let reach = origin.length() + f64::from(radius);
@@ -47,7 +48,8 @@ pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
 }
 
 fn nearest_to_line(points: &[Vec3], ray: &Sweep) -> [Vec3; CANDIDATES] {
-    let (mut nearest, mut furthest) = ([(f32::INFINITY, points[0]); CANDIDATES], 0);
+    let mut nearest = [(f32::INFINITY, points[0]); CANDIDATES];
+    let mut furthest = 0;
     for &point in points {
         let distance = (point - ray.origin).cross(ray.direction).length_squared();
         if distance < nearest[furthest].0 {
@@ -117,11 +119,13 @@ impl Simplex {
     /// The point that lies furthest along `direction`. Both are in the ray's space.
     fn support(&self, points: &[Vec3], direction: DVec3) -> DVec3 {
         let direction = self.axes * direction;
-        let (mut furthest, mut max_along) = (Vec3::ZERO, f64::NEG_INFINITY);
+        let mut furthest = Vec3::ZERO;
+        let mut max_along = f64::NEG_INFINITY;
         for &point in points {
             let along = point.as_dvec3().dot(direction);
             if along > max_along {
-                (furthest, max_along) = (point, along);
+                furthest = point;
+                max_along = along;
             }
         }
         self.axes.transpose() * (furthest.as_dvec3() - self.origin)

@@ -26,7 +26,8 @@ pub(super) fn cast(mesh: &TriMesh, sweep: &Sweep) -> Option<Hit> {
             let triangle = mesh.triangle(index);
             cast.on(&triangle).filter(|hit| faces(&triangle, sweep) || hit.distance > solid_until)
         });
-        let (mut hit, triangle) = (nearest.hit?, mesh.triangle(nearest.index));
+        let mut hit = nearest.hit?;
+        let triangle = mesh.triangle(nearest.index);
         hit.is_back_face = !faces(&triangle, sweep);
         if !hit.is_back_face
             || !is_enclosed(mesh, just_behind(&triangle, hit.point), sweep.direction)
@@ -73,7 +74,8 @@ struct Crossings {
 
 impl Crossings {
     fn along(mesh: &TriMesh, ray: &Sweep) -> Self {
-        let (cast, volume) = (prepare(mesh, ray), ray.volume());
+        let cast = prepare(mesh, ray);
+        let volume = ray.volume();
         let mut crossings = Self::default();
         let mut first = f32::INFINITY;
         for index in mesh.bvh().leaves(|node| volume.intersects(&node.aabb())) {
@@ -83,7 +85,8 @@ impl Crossings {
             crossings.exits += u32::from(is_exit);
             crossings.entries += u32::from(!is_exit);
             if hit.distance < first {
-                (first, crossings.exits_first) = (hit.distance, is_exit);
+                first = hit.distance;
+                crossings.exits_first = is_exit;
             }
         }
         crossings

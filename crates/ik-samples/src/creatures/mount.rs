@@ -119,7 +119,8 @@ fn add_neck(builder: &mut ModelBuilder, body: Anchor) {
 }
 
 fn add_tail(builder: &mut ModelBuilder, body: Anchor) {
-    let (start, fall) = (body.rest + vec3(0.0, 0.15, -0.77), vec3(0.0, -0.8, -0.6));
+    let start = body.rest + vec3(0.0, 0.15, -0.77);
+    let fall = vec3(0.0, -0.8, -0.6);
     let mut last = body;
     let weights = [0, 1, 2, 3].map(|bone| {
         let along = 0.22 * bone as f32;

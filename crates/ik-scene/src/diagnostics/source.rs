@@ -33,8 +33,8 @@ impl Source {
     }
 
     fn in_folder(text: &str, path: &Path, folder: &Path) -> Arc<Self> {
-        let (has_byte_order_mark, has_final_line_feed) =
-            (text.starts_with('\u{feff}'), text.ends_with(['\n', '\r']));
+        let has_byte_order_mark = text.starts_with('\u{feff}');
+        let has_final_line_feed = text.ends_with(['\n', '\r']);
         let mut text = text.trim_start_matches('\u{feff}').to_owned();
         if !text.contains('\n') {
             // With bare carriage returns, the first `//` comment would swallow the file.

@@ -243,7 +243,8 @@ impl Component {
             _ => &AnimationPlayer::new(),
         };
         let mut player = written.clone().clip(live.clip).speed(live.speed).looping(live.looping);
-        (player.root_motion, player.layers) = (live.root_motion, live.layers);
+        player.root_motion = live.root_motion;
+        player.layers = live.layers;
         let mut starts = Vec::from_iter(&written.layers);
         for layer in &mut player.layers {
             let start = starts.extract_if(.., |start| start.clip == layer.clip).next();

@@ -31,7 +31,9 @@ impl StepSettings {
     }
 
     pub(crate) fn apply_to(self, step: &mut CustomStep) {
-        (step.bones, step.targets, step.weight) = (self.bones, self.targets, self.weight);
+        step.bones = self.bones;
+        step.targets = self.targets;
+        step.weight = self.weight;
     }
 }
 

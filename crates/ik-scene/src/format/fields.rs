@@ -16,9 +16,11 @@ const AXES: &[&str] = &["x", "y", "z"];
 
 /// Sets the field at a dotted path. On an error, `root` may be partly changed.
 pub(crate) fn set_field(root: &mut dyn Field, path: &str, value: &Value) -> Result<(), Cause> {
-    let (mut field, mut name) = (root, "");
+    let mut field = root;
+    let mut name = "";
     for part in path.split('.') {
-        (field, name) = (field.part(name, part)?, part);
+        field = field.part(name, part)?;
+        name = part;
     }
     field.assign(name, value)
 }
@@ -26,7 +28,8 @@ pub(crate) fn set_field(root: &mut dyn Field, path: &str, value: &Value) -> Resu
 /// Rewords an error from a runtime component to match the errors for scene files.
 pub(super) fn explain(error: FieldError) -> Cause {
     let mut parts = error.path.rsplit('.');
-    let (part, parent) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let part = parts.next().unwrap_or_default();
+    let parent = parts.next().unwrap_or_default();
     match &error.problem {
         FieldProblem::NoSuchField { known, .. } if known.is_empty() || *known == AXES => {
             no_part(parent, part)

@@ -129,8 +129,8 @@ impl Sink {
 
     /// The standard stream that goes to this file, if either does.
     fn standard(file: io::Result<Handle>) -> Option<Self> {
-        let (file, streams) =
-            (file.ok()?, [(Handle::stdout(), Self::Stdout), (Handle::stderr(), Self::Stderr)]);
+        let file = file.ok()?;
+        let streams = [(Handle::stdout(), Self::Stdout), (Handle::stderr(), Self::Stderr)];
         streams.into_iter().find_map(|(stream, sink)| (stream.ok()? == file).then_some(sink))
     }
 
@@ -165,7 +165,8 @@ fn temporary_path(path: &Path) -> PathBuf {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (temporary, old) = (temporary_path(path), fs::metadata(path).ok());
+    let temporary = temporary_path(path);
+    let old = fs::metadata(path).ok();
     let fill = |mut file: File| {
         file.write_all(bytes)?;
         old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;

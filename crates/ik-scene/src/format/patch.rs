@@ -103,7 +103,8 @@ fn map_edits<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a
         }
         move |row: &Row| items.get_mut(&name(row.key()))?.pop()
     };
-    let (mut in_old, mut in_new) = (by_name(old), by_name(new));
+    let mut in_old = by_name(old);
+    let mut in_new = by_name(new);
     let mut unwritten = Vec::from_iter(new.items.iter().map(Some));
     let mut edits = Vec::from_iter(rows.iter().map(|row| {
         match (in_old(row), in_new(row).and_then(|index| unwritten[index].take())) {
@@ -131,7 +132,9 @@ fn list_edits<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit
     let same = |(old, new): &(&Item, &Item)| old == new;
     let first = old.iter().zip(new).take_while(same).count();
     let last = old[first..].iter().rev().zip(new[first..].iter().rev()).take_while(same).count();
-    let (mut next, end, middle) = (first, old.len() - last, &new[first..new.len() - last]);
+    let mut next = first;
+    let end = old.len() - last;
+    let middle = &new[first..new.len() - last];
 
     let mut edits = Vec::from_iter(rows[..first].iter().map(Edit::Keep));
     for (position, item) in middle.iter().enumerate() {

@@ -23,7 +23,8 @@ pub fn path_from(folder: &Path, origin: &Path, written: &str) -> Result<String, 
         let real = folder.join(".").canonicalize().or_else(|_| path::absolute(folder));
         real.map_err(|error| SaveError::File { path: folder.into(), error })
     };
-    let (folder, mut origin) = (real(folder)?, real(origin)?);
+    let folder = real(folder)?;
+    let mut origin = real(origin)?;
     let written = &*portable(&origin, written);
     if folder == origin || Path::new(written).is_absolute() {
         return Ok(written.into());

@@ -87,8 +87,8 @@ impl Reader<'_> {
     }
 
     fn profile(&mut self, file: RonText) -> Option<ComponentSet> {
-        let (profile, mut component_set) =
-            (self.outline(file, "Profile")?, ComponentSet::default());
+        let profile = self.outline(file, "Profile")?;
+        let mut component_set = ComponentSet::default();
         for (key, value) in self.known_fields(&profile, PROFILE_FIELDS) {
             match key.text {
                 "components" => component_set.components = self.components(value),
@@ -100,7 +100,8 @@ impl Reader<'_> {
     }
 
     fn scene(&mut self, file: RonText) -> Option<WrittenScene> {
-        let (outline, mut scene) = (self.outline(file, "Scene")?, WrittenScene::default());
+        let outline = self.outline(file, "Scene")?;
+        let mut scene = WrittenScene::default();
         for (key, value) in self.known_fields(&outline, SCENE_FIELDS) {
             match key.text {
                 "warm_up" => scene.warm_up = self.warm_up(value).unwrap_or_default(),
@@ -164,7 +165,8 @@ impl Reader<'_> {
         outline: &Outline<'a>,
         known: &[&str],
     ) -> Vec<(RonText<'a>, RonText<'a>)> {
-        let (mut seen, mut fields) = (Vec::new(), Vec::new());
+        let mut seen = Vec::new();
+        let mut fields = Vec::new();
         for &(key, value) in &outline.fields {
             if !known.contains(&key.text) {
                 self.problems.add(
@@ -187,7 +189,8 @@ impl Reader<'_> {
     /// The valid components. One that depends on an invalid one is skipped too, or it would report
     /// that one as missing.
     fn components(&mut self, list: RonText) -> Vec<Located<Component>> {
-        let (mut valid, mut invalid) = (Vec::new(), Vec::new());
+        let mut valid = Vec::new();
+        let mut invalid = Vec::new();
         for item in self.or_report(list.items()).unwrap_or_default() {
             match self.validated("components", item, Component::parse(item), Component::validate) {
                 Some(component) => valid.push(component),

@@ -70,7 +70,8 @@ impl<'a> Rows<'a> {
     }
 
     pub fn insert(&mut self, (key, value): &Item) {
-        let (separator, label) = (self.separator(), label(key));
+        let separator = self.separator();
+        let label = label(key);
         let mut line =
             Line::at(self.file, self.template.map_or(self.brackets.end, |row| row.label));
         if separator.contains('\n') {

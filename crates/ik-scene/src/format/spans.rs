@@ -92,7 +92,8 @@ pub(super) fn offset(slice: &str, within: &str) -> usize {
 
 /// Each comment in a text, without the line's end.
 pub(super) fn comments(text: &str) -> Vec<&str> {
-    let (mut scanner, mut comments) = (Scanner { rest: text }, Vec::new());
+    let mut scanner = Scanner { rest: text };
+    let mut comments = Vec::new();
     while let Some(next) = scanner.rest.chars().next() {
         match scanner.comment() {
             "" if scanner.word().is_empty() => _ = scanner.eat(next),
@@ -113,7 +114,8 @@ pub(super) fn without_somes(text: &str) -> Cow<'_, str> {
     let mut is_blank = vec![false; text.len()];
     for span in root.descendants() {
         if let Some(Row { value, .. }) = span.within_some() {
-            let (outer, inner) = (offset(span.text, text), offset(value.text, text));
+            let outer = offset(span.text, text);
+            let inner = offset(value.text, text);
             for blank in [outer..inner, inner + value.text.len()..outer + span.text.len()] {
                 is_blank[blank].fill(true);
             }
@@ -142,7 +144,8 @@ impl<'a> Scanner<'a> {
             return (!word.is_empty()).then_some(Span { text: word, brackets: None });
         };
         *self = ahead;
-        let (open, mut rows) = (self.since(start), Vec::new());
+        let open = self.since(start);
+        let mut rows = Vec::new();
         loop {
             let lead = self.trivia();
             if self.eat(close) {
@@ -157,17 +160,20 @@ impl<'a> Scanner<'a> {
 
     fn row(&mut self, lead: &'a str, depth: usize) -> Option<Row<'a>> {
         let start = *self;
-        let (mut label, mut value) = (self.take(0), self.value(depth)?);
+        let mut label = self.take(0);
+        let mut value = self.value(depth)?;
         if !self.through_sign(':').is_empty() {
             self.trivia();
-            (label, value) = (self.since(start), self.value(depth)?);
+            label = self.since(start);
+            value = self.value(depth)?;
         }
         Some(Row { lead, label, value, comma: self.through_sign(','), tail: self.tail() })
     }
 
     /// Consumes trivia and then `sign`. If `sign` does not follow, it consumes nothing.
     fn through_sign(&mut self, sign: char) -> &'a str {
-        let (start, mut ahead) = (*self, *self);
+        let start = *self;
+        let mut ahead = *self;
         ahead.trivia();
         if ahead.eat(sign) {
             *self = ahead;
@@ -176,7 +182,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn tail(&mut self) -> &'a str {
-        let (start, mut ahead) = (*self, *self);
+        let start = *self;
+        let mut ahead = *self;
         loop {
             ahead.rest = ahead.rest.trim_start_matches([' ', '\t']);
             if ahead.comment().is_empty() {
@@ -204,7 +211,9 @@ impl<'a> Scanner<'a> {
         if self.rest.starts_with("//") {
             return self.take(self.rest.lines().next().unwrap_or(self.rest).len());
         }
-        let (bytes, mut length, mut depth) = (self.rest.as_bytes(), 0, 0);
+        let bytes = self.rest.as_bytes();
+        let mut length = 0;
+        let mut depth = 0;
         loop {
             match bytes[length..] {
                 [b'/', b'*', ..] => (length, depth) = (length + 2, depth + 1),

@@ -133,7 +133,8 @@ impl Watched {
         let node = self.node.as_ref().map(|(model, node)| &model.skeleton().nodes()[*node]);
         let rest = Some(node.map_or(written.transform(), |node| node.rest).rotation);
         before.iter_mut().chain([&mut value]).for_each(|component| component.forget_rest(rest));
-        let (component_set, component) = (&mut written.component_set, value.name());
+        let component_set = &mut written.component_set;
+        let component = value.name();
         // Take only what has changed since loading, since other values may come from an override.
         if let Some(own) =
             self.lists(component_set).flatten().find(|own| own.value.name() == component)

@@ -89,7 +89,8 @@ impl EntityList {
     pub fn hash_into(&self, hash: &mut Xxh3Default, world: &World) {
         let outputs = world.view::<(&GlobalTransform, Option<&BoneMatrices>)>();
         // A few kilobytes at a time, because each call to the hasher has a fixed cost.
-        let (mut buffer, mut filled) = ([[[0; 4]; 12]; 64], 0);
+        let mut buffer = [[[0; 4]; 12]; 64];
+        let mut filled = 0;
         let mut add = |matrix: &Affine3| {
             buffer[filled] = matrix.to_cols_array().map(f32::to_le_bytes);
             filled = (filled + 1) % buffer.len();

@@ -71,7 +71,8 @@ impl Scene {
         if !(options.fps.is_normal() && options.fps > 0.0) {
             return Err(Problem::from(Cause::out_of_range("fps", "a number above 0")).into());
         }
-        let (source, mut problems) = (origin.source.clone(), Problems::default());
+        let source = origin.source.clone();
+        let mut problems = Problems::default();
         let written = read_scene(&source, &mut problems);
         let (blueprints, files) = resolve_blueprints(&written.trees, options, &mut problems);
 
@@ -311,8 +312,8 @@ impl Scene {
     /// It fails if `path` is a file that the scene refers to, or is the scene's own file and has
     /// had its values edited since it was loaded or saved.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        let (mut referred_to, own) =
-            (self.files(), self.document.source().path.canonicalize().ok());
+        let mut referred_to = self.files();
+        let own = self.document.source().path.canonicalize().ok();
         referred_to.retain(|file| Some(file) != own.as_ref());
         self.document.check_needs(&self.options)?;
         self.document.save(OutputFile::open(path.as_ref(), &referred_to)?)

@@ -86,8 +86,9 @@ impl Spawner<'_> {
             },
             None => parent.entity,
         });
-        let (name, mut transform, global) =
-            (part.name.clone(), part.transform, GlobalTransform::default());
+        let name = part.name.clone();
+        let mut transform = part.transform;
+        let global = GlobalTransform::default();
         let entity = if let Some(parent) = parent {
             self.world.spawn((name, transform, global, Parent(parent)))
         } else {

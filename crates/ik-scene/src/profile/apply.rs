@@ -67,7 +67,8 @@ pub(super) fn apply<H: Host>(
     }
     let mut given = Vec::new();
     for (on, written, rest) in changes {
-        let (new, live) = (&written.value, on.component(world, written.value.name()));
+        let new = &written.value;
+        let live = on.component(world, written.value.name());
         let previous = AppliedComponent::take(&mut before, on, new);
         let merged = match (live.clone(), previous.as_ref().map(|given| &given.written.value)) {
             (Some(live), Some(previous)) => Some(edited(live, previous, new)),
@@ -124,7 +125,8 @@ fn checked<H: Host>(
     component_set: &ComponentSet,
     skeleton: &Skeleton<H>,
 ) -> Result<(BoneComponents, Vec<Problem>), LoadError> {
-    let (mut problems, mut warnings) = (Problems::default(), Vec::new());
+    let mut problems = Problems::default();
+    let mut warnings = Vec::new();
     let components = component_set.on_bones(&mut problems, |name, problems| {
         let unknown = || {
             let known = skeleton.bones().iter().map(|(_, name)| name.as_str());

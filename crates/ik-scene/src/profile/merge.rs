@@ -35,7 +35,9 @@ pub(super) fn edited(mut live: Component, before: &Component, after: &Component)
 /// Merges a player's edits. A written `time` is a start time, so it applies only to a clip that was
 /// not already playing.
 fn merge_player(live: &mut AnimationPlayer, before: &AnimationPlayer, after: &AnimationPlayer) {
-    let (clip, time, mut playing) = (live.clip.clone(), live.time, live.layers.clone());
+    let clip = live.clip.clone();
+    let time = live.time;
+    let mut playing = live.layers.clone();
     live.take_edits(before, after);
     live.time = if live.clip == clip { time } else { after.time };
     for layer in &mut live.layers {

@@ -54,7 +54,8 @@ fn arranged_like(
 ) -> (ComponentSet, ComponentSet) {
     type List = Vec<Located<Component>>;
     let take_kinds = |wanted: &List, from: &mut List| {
-        let (mut taken, mut lacking) = (List::new(), List::new());
+        let mut taken = List::new();
+        let mut lacking = List::new();
         for wanted in wanted {
             match from
                 .extract_if(.., |component| component.value.name() == wanted.value.name())
@@ -66,7 +67,8 @@ fn arranged_like(
         }
         (taken, lacking)
     };
-    let (mut arranged, mut lacking) = (ComponentSet::default(), ComponentSet::default());
+    let mut arranged = ComponentSet::default();
+    let mut lacking = ComponentSet::default();
     (arranged.components, lacking.components) =
         take_kinds(&template.components, &mut components.components);
     arranged.components.append(&mut components.components);
@@ -79,7 +81,8 @@ fn arranged_like(
         };
         template.bones.iter().enumerate().filter_map(matches).min().map(|(_, index)| index)
     };
-    let (mut by_bone, mut others) = (vec![List::new(); template.bones.len()], Vec::new());
+    let mut by_bone = vec![List::new(); template.bones.len()];
+    let mut others = Vec::new();
     for (key, list) in components.bones {
         match best_key(&key.value) {
             Some(key_index) => by_bone[key_index].extend(list),

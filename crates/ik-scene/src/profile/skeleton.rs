@@ -57,7 +57,8 @@ impl<'w, H: Host> Skeleton<'w, H> {
                     children.entry(parent).or_default().push(child);
                 }
             }
-            let (mut bones, mut pending) = (Vec::new(), vec![self.root]);
+            let mut bones = Vec::new();
+            let mut pending = vec![self.root];
             while let Some(entity) = pending.pop() {
                 let mut below = children.remove(&entity).unwrap_or_default();
                 // The order of a query changes as components come and go.

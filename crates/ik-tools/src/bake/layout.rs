@@ -37,7 +37,8 @@ pub(super) enum Origin {
 
 impl Layout {
     pub fn new(scene: &Scene, character: SceneEntity) -> Result<Self, BakeError> {
-        let (world, root) = (scene.world(), character.entity);
+        let world = scene.world();
+        let root = character.entity;
         let is_descendant =
             |entity| self_and_ancestors(world, entity).skip(1).any(|ancestor| ancestor == root);
         let descendants: Vec<_> =
@@ -84,7 +85,8 @@ impl Layout {
         descendants: &[SceneEntity],
     ) -> Result<Self, BakeError> {
         let mut nodes = vec![Node::new(character.name, None, Transform::IDENTITY)];
-        let (mut indices, mut bones) = (HashMap::from([(character.entity, 0)]), Vec::new());
+        let mut indices = HashMap::from([(character.entity, 0)]);
+        let mut bones = Vec::new();
         for &SceneEntity { entity, name, .. } in descendants {
             if let Some(&parent) =
                 entities::parent(world, entity).and_then(|parent| indices.get(&parent))
@@ -168,7 +170,8 @@ fn sampled(clip: &Clip, skeleton: &Skeleton) -> (Vec<f32>, Vec<Curve>) {
     let time = |key| clip.duration() * (key as f32 / spans);
     let mut times: Vec<_> = (0..=spans as usize).map(time).collect();
     times.dedup();
-    let (mut pose, mut keys) = (skeleton.rest_pose(), vec![Vec::new(); skeleton.nodes().len()]);
+    let mut pose = skeleton.rest_pose();
+    let mut keys = vec![Vec::new(); skeleton.nodes().len()];
     for &time in &times {
         clip.sample(time, &mut pose);
         keys.iter_mut().zip(&pose).for_each(|(keys, &local)| keys.push(local));

@@ -96,7 +96,8 @@ impl Recorder {
             return Ok(());
         }
         self.check_length(self.times.len() as u64)?;
-        let (world, nodes) = (scene.world(), self.layout.export.nodes());
+        let world = scene.world();
+        let nodes = self.layout.export.nodes();
         let solved = world.view::<&SolvedTransform>();
         let pose = self.layout.bones.iter().map(|&(entity, node)| {
             let name = &nodes[node].name;

@@ -12,7 +12,8 @@ pub(super) fn decompose(world: Affine3A) -> Transform {
     let WorldPose { position, rotation } = world.into();
     let axes = Transform::IDENTITY.with_rotation(rotation).to_affine().matrix3;
     let scale = Vec3::from_array([0, 1, 2].map(|axis| {
-        let (column, direction) = (world.matrix3.col(axis), axes.col(axis));
+        let column = world.matrix3.col(axis);
+        let direction = axes.col(axis);
         // Double precision keeps a constant scale constant as the character rotates.
         column.as_dvec3().length().copysign(column.dot(direction).into()) as f32
     }));

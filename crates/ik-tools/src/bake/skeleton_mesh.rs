@@ -66,7 +66,8 @@ fn add_octahedron(
     radius: f32,
 ) {
     let Some(direction) = (tip.0 - base.0).try_normalize() else { return };
-    let (waist, side) = (base.0.lerp(tip.0, widest_at), direction.any_orthonormal_vector());
+    let waist = base.0.lerp(tip.0, widest_at);
+    let side = direction.any_orthonormal_vector();
     let ring = [side, direction.cross(side), -side, -direction.cross(side)];
     let ring = ring.map(|out| (waist + out * radius, base.1));
     let first = mesh.positions.len() as u32;
@@ -75,7 +76,8 @@ fn add_octahedron(
         mesh.influences.push(Influence { joints: [joint, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] });
     }
     for corner in 0..4 {
-        let (this, next) = (first + corner, first + (corner + 1) % 4);
+        let this = first + corner;
+        let next = first + (corner + 1) % 4;
         mesh.triangles.extend([[next, this, first + 4], [this, next, first + 5]]);
     }
 }

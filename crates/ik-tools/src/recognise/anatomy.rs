@@ -26,7 +26,8 @@ pub(super) struct Anatomy<'a> {
 impl<'a> Anatomy<'a> {
     pub fn new(model: &'a Model) -> Self {
         let skeleton = model.skeleton();
-        let (nodes, rest) = (skeleton.nodes(), skeleton.model_pose(&[]));
+        let nodes = skeleton.nodes();
+        let rest = skeleton.model_pose(&[]);
         let mut is_joint = vec![model.skins().is_empty(); nodes.len()];
         model.skins().iter().flat_map(|skin| skin.joints()).for_each(|&node| is_joint[node] = true);
         let owner_of = |node: usize| match is_joint[node] {
@@ -38,7 +39,8 @@ impl<'a> Anatomy<'a> {
         let bones: Vec<_> =
             skeleton.parent_first().iter().copied().filter(|&node| in_body[node]).collect();
 
-        let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); nodes.len()]);
+        let mut roots = Vec::new();
+        let mut children = vec![Vec::new(); nodes.len()];
         for &bone in &bones {
             nodes[bone].parent.map_or(&mut roots, |parent| &mut children[parent]).push(bone);
         }
@@ -118,7 +120,8 @@ impl<'a> Anatomy<'a> {
 /// Marks the nodes that move vertices, their ancestors, and the end markers of leaf bones. With no
 /// skin weights, every joint is assumed to move vertices.
 fn in_body(model: &Model, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool> {
-    let (nodes, order) = (model.skeleton().nodes(), model.skeleton().parent_first());
+    let nodes = model.skeleton().nodes();
+    let order = model.skeleton().parent_first();
     let is_weighted = model.meshes().iter().any(|mesh| mesh.skin.is_some());
     let moves =
         |node: usize| if is_weighted { skin.total_weight(node) > 0.0 } else { is_joint[node] };

@@ -120,7 +120,8 @@ fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
         if is_quadruped { Default::default() } else { shape::legs_and_arms(labels.anatomy, limbs) };
     let count = |pair: &Pair| members(pair).count();
     let [legs, arms] = [0, 1].map(|kind| {
-        let (labelled, shaped) = (by_label[kind], by_shape[kind]);
+        let labelled = by_label[kind];
+        let shaped = by_shape[kind];
         let usable = members(&shaped).filter(|candidate| candidate.limb.is_some()).count();
         if count(&labelled) == 0 || usable > count(&labelled) { shaped } else { labelled }
     });

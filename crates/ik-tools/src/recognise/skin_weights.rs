@@ -20,7 +20,8 @@ pub(super) struct SkinWeights {
 impl SkinWeights {
     /// A mesh with no skin is assigned to the node that `owner_of` returns for the mesh's node.
     pub fn new(model: &Model, rest: &[Affine3A], owner_of: impl Fn(usize) -> usize) -> Self {
-        let (total_weight, weighted_sum) = (vec![0.0; rest.len()], vec![Vec3::ZERO; rest.len()]);
+        let total_weight = vec![0.0; rest.len()];
+        let weighted_sum = vec![Vec3::ZERO; rest.len()];
         let mut weights =
             Self { vertices: Vec::new(), owners: Vec::new(), total_weight, weighted_sum };
         for mesh in model.meshes() {

@@ -37,8 +37,8 @@ impl TwoBoneLimb {
     /// `None` unless each joint is under the one before, and the bones are in proportion.
     pub(super) fn new(anatomy: &Anatomy, joints: [usize; 3], evidence: Evidence) -> Option<Self> {
         let [upper, mid, end] = joints;
-        let (upper_length, lower_length) =
-            (anatomy.distance(upper, mid), anatomy.distance(mid, end));
+        let upper_length = anatomy.distance(upper, mid);
+        let lower_length = anatomy.distance(mid, end);
         let length = upper_length + lower_length;
         let min = if evidence == Evidence::VrmMap { 0.0 } else { MIN_BONE_RATIO };
         let is_chain = anatomy.subtree_contains(upper, mid) && anatomy.subtree_contains(mid, end);

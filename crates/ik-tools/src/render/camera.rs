@@ -81,7 +81,8 @@ impl Camera {
 
     /// Whether anything within `margin` of the bounds may be in the picture.
     pub fn sees(&self, bounds: &Bounds, margin: f32) -> bool {
-        let (center, radius) = (self.local(bounds.center()), bounds.radius() + margin);
+        let center = self.local(bounds.center());
+        let radius = bounds.radius() + margin;
         let spread = self.lens.half_extents();
         let outside = center.truncate().abs() + spread * center.z;
         let slack = (spread * spread + 1.0).map(f32::sqrt) * radius;

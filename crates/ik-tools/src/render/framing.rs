@@ -24,7 +24,8 @@ pub(super) struct SubjectSample {
 /// How far the frustum's right, left, top and bottom planes must move out to contain a point. Each
 /// is linear in the point, so framing needs only the maximum over a subject.
 fn sides(lens: &Lens, point: Vec3) -> Vec4 {
-    let (local, spread) = (lens.from_world * point, lens.half_extents() * FILL);
+    let local = lens.from_world * point;
+    let spread = lens.half_extents() * FILL;
     Vec4::new(local.x, -local.x, local.y, -local.y) + spread.xxyy() * local.z
 }
 
@@ -82,13 +83,16 @@ impl Framing<'_> {
     /// The subject's smoothed position, by locally weighted linear regression. Unlike a moving
     /// average, it does not lag at either end.
     fn path(&self, time: f64) -> Vec3 {
-        let (mut weights, mut times, mut squares) = (0.0, 0.0, 0.0);
-        let (mut positions, mut products) = (DVec3::ZERO, DVec3::ZERO);
+        let mut weights = 0.0;
+        let mut times = 0.0;
+        let mut squares = 0.0;
+        let mut positions = DVec3::ZERO;
+        let mut products = DVec3::ZERO;
         for sample in self.samples {
             let offset = (sample.time - time) / SMOOTHING;
             if offset.abs() < 1.0 {
-                let (weight, position) =
-                    ((1.0 - offset * offset).powi(2), sample.bounds.center().as_dvec3());
+                let weight = (1.0 - offset * offset).powi(2);
+                let position = sample.bounds.center().as_dvec3();
                 weights += weight;
                 times += weight * offset;
                 squares += weight * offset * offset;

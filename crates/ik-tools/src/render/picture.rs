@@ -52,7 +52,8 @@ impl Picture {
     /// Writes coloured words along the bottom, wrapping upward if they need more lines.
     pub(super) fn legend(&mut self, words: impl IntoIterator<Item = (String, [u8; 3])>) {
         let line = self.font().val() + 2;
-        let (mut left, mut top) = (MARGIN, self.height.saturating_sub(MARGIN + line));
+        let mut left = MARGIN;
+        let mut top = self.height.saturating_sub(MARGIN + line);
         for (word, color) in words {
             if left > MARGIN && left + self.text_width(&word) > self.width {
                 (left, top) = (MARGIN, top.saturating_sub(line));
@@ -106,7 +107,8 @@ impl Picture {
         let span = |side: usize, cells: usize| {
             side.saturating_add(GUTTER).saturating_mul(cells).saturating_sub(GUTTER)
         };
-        let (width, height) = (span(size[0], columns), span(size[1], count.div_ceil(columns)));
+        let width = span(size[0], columns);
+        let height = span(size[1], count.div_ceil(columns));
         if width.max(height) > Self::MAX_SIDE {
             return Err(RenderError::TooLarge { width, height, max: Self::MAX_SIDE });
         }
@@ -118,12 +120,13 @@ impl Picture {
         let size = |picture: &Self| [picture.width, picture.height];
         let cell = pictures.first().map(size);
         let cell = cell.filter(|&cell| pictures.iter().all(|picture| size(picture) == cell));
-        let (cell, columns) = (cell.ok_or(RenderError::UnevenPictures)?, columns.max(1));
+        let cell = cell.ok_or(RenderError::UnevenPictures)?;
+        let columns = columns.max(1);
         let [width, height] = Self::sheet_size(cell, pictures.len(), columns)?;
         let mut sheet = Self::filled(width, height, DARK);
         for (index, picture) in pictures.iter().enumerate() {
-            let (left, top) =
-                (index % columns * (cell[0] + GUTTER), index / columns * (cell[1] + GUTTER));
+            let left = index % columns * (cell[0] + GUTTER);
+            let top = index / columns * (cell[1] + GUTTER);
             for (row, pixels) in (top..).zip(picture.pixels.chunks(cell[0])) {
                 sheet.pixels[row * width + left..][..cell[0]].copy_from_slice(pixels);
             }

@@ -72,8 +72,8 @@ impl Renderer {
 
     /// Draws the scene's latest frame.
     pub fn draw(&self, scene: &Scene) -> Picture {
-        let (poses, character_size) =
-            (self.drawables.hierarchy.poses(scene), self.subject.character_size);
+        let poses = self.drawables.hierarchy.poses(scene);
+        let character_size = self.subject.character_size;
         let current = self.samples.is_empty().then(|| self.sample(scene, &poses)).flatten();
         let samples = if current.is_some() { current.as_slice() } else { &self.samples };
         let framing = Framing { samples, lens: self.lens, view: &self.view };
@@ -117,7 +117,8 @@ impl Renderer {
     }
 
     fn entity_camera(&self, WorldPose { position, rotation }: WorldPose) -> Camera {
-        let (character_size, fov) = (self.subject.character_size, self.view.fov.unwrap_or(70.0));
+        let character_size = self.subject.character_size;
+        let fov = self.view.fov.unwrap_or(70.0);
         Camera {
             eye: position,
             lens: Lens::new(rotation * Quat::from_rotation_y(PI), self.lens.size, fov),

@@ -95,7 +95,8 @@ pub(super) fn covers(limit: &Limit, builder: &SectionBuilder) -> bool {
 /// names, in order, and may skip some.
 fn path_matches(path: &str, ancestor_names: &[Name]) -> bool {
     let matches = |name: &Name, wanted| name.answers_to(wanted).is_some();
-    let (mut steps, mut names) = (path.rsplit('/'), ancestor_names.iter());
+    let mut steps = path.rsplit('/');
+    let mut names = ancestor_names.iter();
     let (Some(last), Some(own)) = (steps.next(), names.next()) else { return false };
     // A name may itself contain a slash.
     matches(own, path)
@@ -128,8 +129,10 @@ pub(super) fn check(
 }
 
 fn violations_of(Subject { builder, trackers }: &Subject, limit: &Limit) -> Vec<Violation> {
-    let (whole, mut violations) = (builder.section(), Vec::new());
-    let (section, stats) = (|| whole.clone(), whole.stats_of(limit.measure));
+    let whole = builder.section();
+    let mut violations = Vec::new();
+    let section = || whole.clone();
+    let stats = whole.stats_of(limit.measure);
     let off = builder.first_off.filter(|_| !limit.intermittent).map(|when| (Activity::Off, when));
     if let Some((activity, when)) = builder.first_fault.or(off) {
         violations.push(Violation::Inactive { section: section(), activity, when });
@@ -141,7 +144,8 @@ fn violations_of(Subject { builder, trackers }: &Subject, limit: &Limit) -> Vec<
         if let Some((stats, bound)) = stats.zip(bound)
             && statistic.of(stats) > bound
         {
-            let (section, stats) = (section(), stats.clone());
+            let section = section();
+            let stats = stats.clone();
             violations.push(Violation::Exceeded { section, stats, statistic, bound });
         }
     }
@@ -158,7 +162,8 @@ fn describe(
 ) -> fmt::Result {
     match violation {
         Violation::Exceeded { section, stats, statistic, bound } => {
-            let (value, unit) = (statistic.of(stats), measure.unit());
+            let value = statistic.of(stats);
+            let unit = measure.unit();
             let [value, excess, bound, worst] =
                 [value, value - bound, *bound, stats.worst].map(|value| Quantity(value, unit));
             // Enough decimals for the excess to show.

@@ -80,7 +80,8 @@ impl Histogram {
     /// Adds a sample, which must not be negative or NaN.
     pub fn add(&mut self, value: f32) {
         let (count, largest) = self.buckets.entry(value.to_bits() >> BUCKET_BITS).or_default();
-        (*count, *largest) = (*count + 1, largest.max(value));
+        *count = *count + 1;
+        *largest = largest.max(value);
     }
 
     pub fn keep_if_worst(&mut self, value: f32, when: SampleTime, bone: impl FnOnce() -> Name) {
@@ -92,7 +93,8 @@ impl Histogram {
     pub fn stats(&self, measure: Measure) -> Option<Stats> {
         let (worst, bone, when) = self.worst.clone()?;
         let samples: u64 = self.buckets.values().map(|(count, _)| count).sum();
-        let (top_percent, mut above) = (samples / 100, 0);
+        let top_percent = samples / 100;
+        let mut above = 0;
         let bucket = self.buckets.values().rev().find(|(count, _)| {
             above += count;
             above > top_percent

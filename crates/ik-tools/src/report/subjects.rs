@@ -67,7 +67,8 @@ impl Subjects {
             return false;
         }
         for character in scene.runtime().characters() {
-            let (world, root) = (scene.world(), character.root());
+            let world = scene.world();
+            let root = character.root();
             self.add(world, root, root, None, character.joints().collect());
             // A collider moves no bones. It is measured through the chains that collide with it.
             for bound in character.constraints().filter(|bound| !bound.kind().is_data_only()) {

@@ -29,7 +29,9 @@ impl Tracker {
     /// Sets the bones to measure, and resets the gauges if they have changed.
     pub fn set_bones(&mut self, bones: Vec<Entity>) {
         if self.bones != bones {
-            (self.bones, self.joints, self.gauge) = (bones, None, None);
+            self.bones = bones;
+            self.joints = None;
+            self.gauge = None;
         }
     }
 

@@ -99,7 +99,8 @@ impl SampledClip {
             speeds.extend(slides.map(|slide| slide.dot(ahead) / self.duration));
         }
         speeds.sort_by(f32::total_cmp);
-        let (slow, median) = (*speeds.get(speeds.len() / 3)?, speeds[speeds.len() / 2]);
+        let slow = *speeds.get(speeds.len() / 3)?;
+        let median = speeds[speeds.len() / 2];
         (median.is_finite() && slow > 0.5 * median).then_some(median)
     }
 }

@@ -88,7 +88,8 @@ impl<'a> Rigging<'a> {
 
     /// Returns `wanted` as RON, with a number appended if the name would match a node.
     pub fn unused_name(&self, wanted: &str) -> String {
-        let (mut name, mut number) = (wanted.to_owned(), 1);
+        let mut name = wanted.to_owned();
+        let mut number = 1;
         while self.model.skeleton().find(&name).is_some() {
             number += 1;
             name = format!("{wanted}{number}");
@@ -100,7 +101,8 @@ impl<'a> Rigging<'a> {
     pub fn limb_fields(&self, limb: &TwoBoneLimb) -> Vec<String> {
         let mut fields = vec![format!("pole_direction: {},", vector(limb.pole_direction))];
         if !is_direct(self.model, limb) {
-            let (upper, mid) = (self.name(limb.upper), self.name(limb.mid));
+            let upper = self.name(limb.upper);
+            let mid = self.name(limb.mid);
             fields.push(format!("upper: {upper}, mid: {mid}, // the bones between ride along"));
         }
         fields

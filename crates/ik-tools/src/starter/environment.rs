@@ -13,12 +13,14 @@ const WALK_SECONDS: f32 = 20.0;
 const STEP_HEIGHT: f32 = 0.25;
 
 pub(super) fn ground(out: &mut RonWriter, rigging: &Rigging, placement: &Placement) {
-    let (leg, distance) = (placement.leg_length, placement.speed.unwrap_or(0.0) * WALK_SECONDS);
+    let leg = placement.leg_length;
+    let distance = placement.speed.unwrap_or(0.0) * WALK_SECONDS;
     let width = 4.0 * (2.0 * leg).max(placement.found.size * placement.found.scale);
     let length = distance + width;
     let mut collider = |comment: &str, name: &str, position: Vec3, shape: String| {
         out.comment(comment);
-        let (position, collider) = (vector(position), format!("Collider(shape: {shape})"));
+        let position = vector(position);
+        let collider = format!("Collider(shape: {shape})");
         out.line(format!("(name: {name:?}, position: {position}, components: [{collider}]),"));
     };
     if is_hilly(rigging, placement) {
@@ -45,7 +47,8 @@ pub(super) fn ground(out: &mut RonWriter, rigging: &Rigging, placement: &Placeme
     let Some(raised) = feet().next().filter(|_| rigging.feet.is_some()) else { return };
     let other =
         feet().find(|&foot| foot != raised).map_or(0.0, |foot| placement.mean_position(foot).x);
-    let (raised, size) = (placement.mean_position(raised), vec3(leg, STEP_HEIGHT * leg, 1.2 * leg));
+    let raised = placement.mean_position(raised);
+    let size = vec3(leg, STEP_HEIGHT * leg, 1.2 * leg);
     // The step's inner edge runs between the feet.
     let x = (raised.x + other + size.x.copysign(raised.x - other)) / 2.0;
     collider("One foot goes up on this.", "Step", vec3(x, size.y / 2.0, raised.z), box_shape(size));

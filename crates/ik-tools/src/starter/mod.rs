@@ -71,7 +71,9 @@ impl Starter {
             }
         }
         let text = scene::write(path, &rigging, &placement, &notes);
-        let (clip, speed, has_walker) = (placement.clip, placement.speed, rigging.walker.is_some());
+        let clip = placement.clip;
+        let speed = placement.speed;
+        let has_walker = rigging.walker.is_some();
         Self { text, found, clip, speed, has_walker, notes }
     }
 }

@@ -34,10 +34,8 @@ impl<'a> Placement<'a> {
     /// `chosen` is a clip, and whether it may be a walk.
     pub fn new(model: &'a Model, found: &'a Recognition, chosen: Option<(usize, bool)>) -> Self {
         let clip = chosen.map(|(clip, _)| clip);
-        let (rest, sampled) = (
-            SampledClip::new(model, None),
-            SampledClip::new(model, clip.map(|clip| &model.clips()[clip])),
-        );
+        let rest = SampledClip::new(model, None);
+        let sampled = SampledClip::new(model, clip.map(|clip| &model.clips()[clip]));
         let body = found.humanoid.as_ref();
         let facing = body.and_then(|body| facing_in_clip(body, found.facing, &rest, &sampled));
         let facing = facing.unwrap_or(found.facing);
@@ -73,7 +71,8 @@ impl<'a> Placement<'a> {
 
         let leg =
             Some(leg * found.scale).filter(|leg| leg.is_normal()).unwrap_or(DEFAULT_LEG_LENGTH);
-        let (speed, correction) = (speed.map(|speed| speed * found.scale), facing.correction());
+        let speed = speed.map(|speed| speed * found.scale);
+        let correction = facing.correction();
         Self { model, found, clip, speed, lift, leg_length: leg, travel, correction, sampled }
     }
 
@@ -112,7 +111,9 @@ fn facing_in_clip(
     rest: &SampledClip,
     sampled: &SampledClip,
 ) -> Option<Facing> {
-    let (left, right, arm) = (body.left_leg?, body.right_leg?, body.left_arm?);
+    let left = body.left_leg?;
+    let right = body.right_leg?;
+    let arm = body.left_arm?;
     let between =
         |sampled: &SampledClip, a, b| sampled.mean(a, Vec3::ZERO) - sampled.mean(b, Vec3::ZERO);
     let handedness = between(rest, left.upper, right.upper).dot(at_rest.left()).signum();

@@ -115,7 +115,8 @@ impl Hero<'_> {
     }
 
     fn bones(&self, out: &mut RonWriter) {
-        let (rigging, placement) = (self.rigging, self.placement);
+        let rigging = self.rigging;
+        let placement = self.placement;
         let ball = rigging.unused_name("Ball");
         let mut limb = |comment: &str, limb: &TwoBoneLimb, fields: &[String]| {
             out.comment(comment);
@@ -148,12 +149,14 @@ impl Hero<'_> {
             );
         }
         if let Some(head) = &rigging.head {
-            let (name, axes) = (rigging.name(head.bone), Rigging::head_fields(head));
+            let name = rigging.name(head.bone);
+            let axes = Rigging::head_fields(head);
             out.comment("Watches the ball. The axes are the bone's own.");
             out.line(format!("{name}: [LookAt(target: {ball}, {axes}, max_angle: 60)],"));
         }
         for &(loose, end) in &rigging.followers {
-            let (loose, end) = (rigging.name(loose), rigging.name(end));
+            let loose = rigging.name(loose);
+            let end = rigging.name(end);
             out.line(format!("{loose}: [CopyPosition(source: {end}, run: Late)],"));
         }
     }

@@ -32,8 +32,10 @@ pub fn pose(phase: f32) -> Pose {
 
 /// The loaded hip rises, and the shoulders tilt the other way a moment later.
 fn trunk(phase: f32) -> Trunk {
-    let (weight, late_weight) = (WEIGHT.at(phase), WEIGHT.at(phase - 0.05));
-    let (breath, late_breath) = (BREATH.at(phase), BREATH.at(phase - 0.04));
+    let weight = WEIGHT.at(phase);
+    let late_weight = WEIGHT.at(phase - 0.05);
+    let breath = BREATH.at(phase);
+    let late_breath = BREATH.at(phase - 0.04);
     Trunk {
         hips: vec3(0.028 * weight, 0.987 - 0.0025 * weight * weight, 0.003 * late_breath),
         pelvis: EulerAngles { pitch: 1.0, yaw: -2.0 + 1.5 * weight, roll: 2.2 * weight },
@@ -51,7 +53,8 @@ fn trunk(phase: f32) -> Trunk {
 }
 
 fn left_arm(phase: f32) -> Arm {
-    let (weight, breath) = (WEIGHT.at(phase - 0.08), BREATH.at(phase - 0.03));
+    let weight = WEIGHT.at(phase - 0.08);
+    let breath = BREATH.at(phase - 0.03);
     Arm {
         shrug: -3.5 + 1.2 * breath,
         swing: -2.0 - 1.2 * breath + weight,

@@ -52,7 +52,8 @@ impl Leg {
         let (thigh, shin) = bone_lengths();
         let thigh_ahead = atan2(shin * sin(self.knee), thigh + shin * cos(self.knee));
         let rest_lead = |bone: Vec3| atan2(bone.z, -bone.y);
-        let (rest_thigh, rest_shin) = (rest_lead(SHIN.offset()), rest_lead(FOOT.offset()));
+        let rest_thigh = rest_lead(SHIN.offset());
+        let rest_shin = rest_lead(FOOT.offset());
 
         let hip_to_ankle = roll(self.splay) * pitch(-self.lead) * yaw(TOE_OUT);
         pose.orient(side, THIGH, hip_to_ankle * pitch(rest_thigh - thigh_ahead));

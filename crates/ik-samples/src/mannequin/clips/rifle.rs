@@ -49,14 +49,16 @@ fn reach(side: Side, wrist: Vec3, hand: Mat3, grip: f32, pose: &mut Pose) {
         .apply(side, pose);
 
     let line = side.point(wrist - pose.position(side.joint(ARM)));
-    let (upper, lower) = (FOREARM.offset(), HAND.offset());
+    let upper = FOREARM.offset();
+    let lower = HAND.offset();
     let along = (upper.length_squared() - lower.length_squared() + line.length_squared())
         / (2.0 * line.length());
     let out = vec3(0.45, -1.0, 0.0).reject_from(line).normalize();
     let elbow = line.normalize() * along + out * (upper.length_squared() - along * along).sqrt();
 
     let axes = |bone: Vec3, hinge: Vec3| {
-        let (bone, hinge) = (bone.normalize(), hinge.normalize());
+        let bone = bone.normalize();
+        let hinge = hinge.normalize();
         Mat3::from_cols(bone, hinge, bone.cross(hinge))
     };
     for (joint, rest, posed) in [(ARM, upper, elbow), (FOREARM, lower, line - elbow)] {

@@ -74,7 +74,9 @@ pub(crate) fn resolve_blueprints(
     let packs = options.packing && !options.solved_transforms;
     let models = Models::new(options);
     let mut resolver = Resolver { problems, models, packs, profiles: HashMap::new(), overrides };
-    let (mut blueprints, mut entities, mut largest_crowd) = (Vec::new(), 0, None);
+    let mut blueprints = Vec::new();
+    let mut entities = 0;
+    let mut largest_crowd = None;
     for tree in trees {
         let grid = Grid::new(tree.crowd.as_ref().map(|crowd| crowd.value), crowd_count);
         let known = resolver.problems.found.len();
@@ -145,7 +147,9 @@ type BoneComponents = Vec<(Option<Socket>, Located<Component>)>;
 
 impl Resolver<'_> {
     fn parts(&mut self, entities: &[WrittenEntity]) -> Vec<Part> {
-        let (mut parts, mut contexts, outside) = (Vec::new(), Vec::new(), EntityContext::default());
+        let mut parts = Vec::new();
+        let mut contexts = Vec::new();
+        let outside = EntityContext::default();
         let mut from_profiles = vec![BoneComponents::new(); entities.len()];
         for (index, entity) in entities.iter().enumerate() {
             let parent = entity.parent.map_or(&outside, |parent| &contexts[parent]);

@@ -78,7 +78,8 @@ fn staircase(stairs: &Stairs, scale: Vec3) -> SharedShape {
 
 /// All meshes of a model in its rest pose, merged into one.
 fn triangles(model: &SceneModel, scale: Vec3) -> Option<SharedShape> {
-    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    let mut vertices = Vec::new();
+    let mut triangles = Vec::new();
     for mesh in model.model.meshes() {
         let first = u32::try_from(vertices.len()).ok()?;
         vertices
@@ -127,7 +128,8 @@ mod tests {
 
     #[test]
     fn a_mirrored_mesh_is_still_solid_on_the_inside() {
-        let (plain, mirror) = (Vec3::ONE, Vec3::new(-1.0, 1.0, 1.0));
+        let plain = Vec3::ONE;
+        let mirror = Vec3::new(-1.0, 1.0, 1.0);
         for (of_node, of_entity) in [(plain, mirror), (mirror, plain), (mirror, mirror)] {
             let node = Node::new("Crate", None, Transform::IDENTITY);
             let mut model = Model::new(Skeleton::new(vec![node]).unwrap());

@@ -48,7 +48,8 @@ impl Models<'_> {
         clips: &[(Located<String>, Located<ClipFile>)],
         problems: &mut Problems,
     ) -> Option<SceneModel> {
-        let (mut found, mut is_complete) = (Vec::new(), true);
+        let mut found = Vec::new();
+        let mut is_complete = true;
         for (index, (name, Located { value: ClipFile { file, clip }, location })) in
             clips.iter().enumerate()
         {
@@ -78,7 +79,8 @@ impl Models<'_> {
             found.iter().map(|(name, from, index, ..)| (name.to_string(), address(from), *index));
         let key = (address(&base.model), key.collect());
         let adopt_all = || {
-            let (mut model, mut borrowed) = (Model::clone(&base.model), Vec::new());
+            let mut model = Model::clone(&base.model);
+            let mut borrowed = Vec::new();
             for (name, from, index_in_file, location, file) in found {
                 let adopted = adopt(&mut model, name, &from, index_in_file, location, problems);
                 borrowed.extend(adopted.map(|index| Borrowed { index, file, index_in_file }));

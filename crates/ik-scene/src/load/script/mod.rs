@@ -35,7 +35,8 @@ impl Program {
     /// Whether the text mentions `on_<event>`. This is a text search, so that a typo is reported on
     /// loading and not when the event fires.
     pub fn handles(&self, event: &str) -> bool {
-        let (text, handler) = (self.script.source(), format!("on_{event}"));
+        let text = self.script.source();
+        let handler = format!("on_{event}");
         let is_in_name = |character: char| character.is_alphanumeric() || character == '_';
         text.match_indices(&handler).any(|(at, _)| {
             !text[..at].ends_with(is_in_name) && !text[at + handler.len()..].starts_with(is_in_name)

@@ -112,7 +112,8 @@ impl Movers {
             let mover = world.get::<&Mover>(body.entity).ok().filter(|mover| mover.check().is_ok());
             if let Some((mover, transform)) = mover.zip(hierarchy.authored_world(body.entity)) {
                 let up = |height: f32| Vec3::from(transform.translation) + Vec3::Y * height;
-                let (radius, height) = (mover.radius, mover.full_height());
+                let radius = mover.radius;
+                let height = mover.full_height();
                 draw.capsule(Gizmo::Collider, up(radius), up(height - radius), radius);
                 body.agent.debug_draw(draw);
             }
@@ -127,12 +128,14 @@ impl MoverBody {
         context: &mut MoverContext,
         navmeshes: &mut NavMeshes,
     ) -> Option<MoverStatus> {
-        let (entity, dt) = (self.entity, context.dt);
+        let entity = self.entity;
+        let dt = context.dt;
         let (local, written) =
             context.world.query_one_mut::<(&Transform, &mut Mover)>(entity).ok()?;
         // Frame 0 has no duration, so a jump is left for frame 1 to consume.
         let player_input = if dt > 0.0 { written.take_input() } else { written.input.clone() };
-        let (local, mover) = (*local, written.clone());
+        let local = *local;
+        let mover = written.clone();
         let parent = parent_world(context.world, entity);
         let parent_rotation = WorldPose::from(parent).rotation;
         let mut root = Transform::at(parent.transform_point3(local.translation))
@@ -159,8 +162,8 @@ impl MoverBody {
         // Under a parent with zero scale, no local position gives this world position.
         if position.is_finite() {
             let local = context.world.query_one_mut::<&mut Transform>(entity).ok()?;
-            (local.translation, local.rotation) =
-                (position, parent_rotation.inverse() * root.rotation);
+            local.translation = position;
+            local.rotation = parent_rotation.inverse() * root.rotation;
         }
         Some(status.nav(self.agent.state()))
     }

@@ -147,7 +147,9 @@ mod tests {
 
     /// Plays a minute of these heights. Returns the number of bakes and the last navmesh's height.
     fn play(height_at: fn(f32) -> f32) -> (u32, f32) {
-        let (mut navmeshes, mut selection, mut bakes) = (NavMeshes::default(), None, 0);
+        let mut navmeshes = NavMeshes::default();
+        let mut selection = None;
+        let mut bakes = 0;
         for frame in 0..3600 {
             let mover = Mover::new().height(height_at(frame as f32 / 60.0));
             let level = || {

@@ -59,7 +59,8 @@ fn grid(field: &HeightField) -> Triangles {
     });
     let cells = (0..(rows - 1) * columns).filter(|index| index % columns + 1 < columns);
     let triangles = cells.flat_map(|index| {
-        let (here, ahead) = (index as u32, (index + columns) as u32);
+        let here = index as u32;
+        let ahead = (index + columns) as u32;
         [[here, ahead, here + 1], [ahead, ahead + 1, here + 1]]
     });
     (positions.collect(), triangles.collect())

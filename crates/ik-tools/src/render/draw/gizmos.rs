@@ -99,7 +99,8 @@ fn stroke(
         return;
     }
     let [from, to] = ends.map(Vec3::truncate);
-    let (along, reach) = (to - from, radius + 1.0);
+    let along = to - from;
+    let reach = radius + 1.0;
     let rows = (from.y.min(to.y) - reach) as usize..(from.y.max(to.y) + reach + 1.0) as usize;
     for row in rows.start..rows.end.min(picture.height) {
         // Visit only the part of the line that passes near this row.

@@ -54,8 +54,8 @@ pub(super) fn draw(
         bands[top..bottom].iter_mut().for_each(|band| band.push(clipped));
     }
 
-    let (mut picture, mut inverse_depth) =
-        (Picture::filled(width, height, [0; 3]), vec![0.0; width * height]);
+    let mut picture = Picture::filled(width, height, [0; 3]);
+    let mut inverse_depth = vec![0.0; width * height];
     let rows =
         picture.pixels.par_chunks_mut(width * BAND).zip(inverse_depth.par_chunks_mut(width * BAND));
     rows.zip(bands).enumerate().for_each(|(band, ((pixels, inverse_depth), visible))| {
@@ -141,7 +141,8 @@ impl Band<'_> {
         const COUNT: usize = SAMPLES * SAMPLES;
         let width = self.depths.width;
         // For each triangle in the pixel: its number of samples, and the sum of their positions.
-        let (mut parts, mut used) = ([(0, 0.0, Vec3::ZERO); COUNT], 0);
+        let mut parts = [(0, 0.0, Vec3::ZERO); COUNT];
+        let mut used = 0;
         for index in 0..COUNT {
             let (column, row) = (index % SAMPLES, index / SAMPLES);
             let sample = first + row * width + column;
@@ -186,7 +187,8 @@ fn srgb(linear: Vec3) -> [u8; 3] {
             |x: f32| if x < 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
         (0..=STEPS).map(|step| (encode(step as f32 / STEPS as f32) * 255.0).round() as u8).collect()
     });
-    let (table, steps) = (&*TABLE, (linear * STEPS as f32 + 0.5).as_uvec3());
+    let table = &*TABLE;
+    let steps = (linear * STEPS as f32 + 0.5).as_uvec3();
     let level = |step: u32| table[STEPS.min(step as usize)];
     [level(steps.x), level(steps.y), level(steps.z)]
 }

@@ -65,8 +65,8 @@ impl DepthBuffer {
             let (top, edge) = if y <= b.y && ab.y > 0.0 { (a, ab) } else { (b, bc) };
             let short = top.x + edge.x * (y - top.y) / edge.y;
             let (left, right) = if area > 0.0 { (long, short) } else { (short, long) };
-            let (mut column, end) =
-                (first_past(left as f32), first_past(right as f32).min(self.width));
+            let mut column = first_past(left as f32);
+            let end = first_past(right as f32).min(self.width);
             let start = (row - self.rows.start) * self.width;
             let mut z = a.z + (column as f64 + 0.5 - a.x) * per_x + (y - a.y) * per_y;
             while column < end {

@@ -44,7 +44,8 @@ impl<'a> Lighting<'a> {
 
     /// The colour of a triangle at the point `eye + ray * depth`.
     pub fn shade(&self, surface: &Surface, triangle: usize, ray: Vec3, depth: f32) -> Vec3 {
-        let (point, length) = (self.camera.eye + ray * depth, ray.length());
+        let point = self.camera.eye + ray * depth;
+        let length = ray.length();
         let toward_eye = ray / -length;
         let (face, normal) = normals(surface, triangle, point, toward_eye);
 

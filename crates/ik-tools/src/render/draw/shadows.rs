@@ -24,7 +24,8 @@ impl ShadowMap {
         side: usize,
         surfaces: impl Iterator<Item = &'a Surface<'a>>,
     ) -> Self {
-        let (across, texel) = (toward.any_orthonormal_vector(), 2.0 * radius / side as f32);
+        let across = toward.any_orthonormal_vector();
+        let texel = 2.0 * radius / side as f32;
         let to_texels = Mat3::from_cols(across, toward.cross(across), toward).transpose() / texel;
         // Snap to whole texels, so that a shadow's edge does not crawl as the camera moves.
         let half = side as f32 / 2.0;
@@ -60,7 +61,8 @@ impl ShadowMap {
     /// fractional offset for filtering. `None` near the map's edge.
     #[inline]
     fn around(&self, position: Vec3, span: usize) -> Option<(usize, Vec2)> {
-        let (side, first) = (self.depths.width, position.truncate() - (span - 1) as f32 / 2.0);
+        let side = self.depths.width;
+        let first = position.truncate() - (span - 1) as f32 / 2.0;
         let is_inside = first.cmpge(Vec2::ZERO).all() && first.max_element() < (side - span) as f32;
         let (column, row) = (first.x as u32, first.y as u32);
         let fraction = first - Vec2::new(column as f32, row as f32);
@@ -124,7 +126,8 @@ impl ContactShadows {
             for row in 1..side {
                 for here in row * side + 1..(row + 1) * side - 1 {
                     for &(back, length) in &steps {
-                        let (candidate, current) = (closest[here - back], closest[here]);
+                        let candidate = closest[here - back];
+                        let current = closest[here];
                         if candidate.x + candidate.y + length < current.x + current.y {
                             closest[here] = Vec2::new(candidate.x, candidate.y + length);
                         }

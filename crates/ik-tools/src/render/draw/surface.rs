@@ -39,7 +39,8 @@ impl<'a> Surface<'a> {
         for (vertex, influence) in mesh.influences.iter().enumerate() {
             let rest = Vec3A::from(mesh.positions[vertex]);
             let rest_normal = mesh.normals.get(vertex).map(|&normal| Vec3A::from(normal));
-            let (mut position, mut normal) = (Vec3A::ZERO, Vec3A::ZERO);
+            let mut position = Vec3A::ZERO;
+            let mut normal = Vec3A::ZERO;
             for (&joint, &weight) in influence.joints.iter().zip(&influence.weights) {
                 if weight > 0.0 {
                     let joint = &joints[usize::from(joint)];
@@ -61,7 +62,8 @@ impl<'a> Surface<'a> {
         color: Vec3,
         is_mirrored: bool,
     ) -> Self {
-        let (bounds, triangles) = (Bounds::around(positions.iter().copied()), &mesh.triangles[..]);
+        let bounds = Bounds::around(positions.iter().copied());
+        let triangles = &mesh.triangles[..];
         Self {
             positions,
             normals,

@@ -40,7 +40,8 @@ pub(super) struct Drawables {
 impl Drawables {
     pub fn new(scene: &Scene, bones: bool) -> Self {
         let hierarchy = Hierarchy::new(scene);
-        let (poses, models) = (hierarchy.poses(scene), collect_models(scene, &hierarchy, bones));
+        let poses = hierarchy.poses(scene);
+        let models = collect_models(scene, &hierarchy, bones);
         let meshes = scene.collider_meshes();
         let colliders: Vec<_> = meshes
             .filter_map(|mesh| Some(ColliderDrawable::new(hierarchy.index(mesh.entity)?, mesh)))

@@ -52,14 +52,15 @@ pub fn chunks(mesh: &Mesh) -> Vec<Mesh> {
     const MAX_TRIANGLES: usize = 4096;
     let position = |corners: &[u32; 3]| mesh.positions[corners[0] as usize];
     let mut triangles = mesh.triangles.clone();
-    let (mut pending, mut chunks) = (vec![&mut triangles[..]], Vec::new());
+    let mut pending = vec![&mut triangles[..]];
+    let mut chunks = Vec::new();
     while let Some(part) = pending.pop() {
         if part.len() <= MAX_TRIANGLES {
             chunks.push(weld(mesh, part, |vertex| vertex));
             continue;
         }
-        let (axis, half) =
-            (Bounds::around(part.iter().map(position)).size().max_position(), part.len() / 2);
+        let axis = Bounds::around(part.iter().map(position)).size().max_position();
+        let half = part.len() / 2;
         part.select_nth_unstable_by(half, |a, b| position(a)[axis].total_cmp(&position(b)[axis]));
         pending.extend(<[_; 2]>::from(part.split_at_mut(half)));
     }
@@ -81,7 +82,8 @@ fn weld<K: Eq + std::hash::Hash>(
     key: impl Fn(u32) -> K,
 ) -> Mesh {
     let mut new = Mesh::new(mesh.node, Vec::new(), Vec::new());
-    (new.skin, new.color) = (mesh.skin, mesh.color);
+    new.skin = mesh.skin;
+    new.color = mesh.color;
     let mut kept = HashMap::new();
     for corners in triangles {
         let [a, b, c] = corners.map(|vertex| {

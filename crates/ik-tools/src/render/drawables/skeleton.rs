@@ -79,7 +79,8 @@ impl SkeletonDrawable {
         let rigs = trees.into_values().map(|entries| {
             let mut skeleton = Self::new(entries, hierarchy, colors::BARE_BONE);
             let lengths = skeleton.links.iter().map(|&link| skeleton.length(link, poses));
-            let (size, longest) = (skeleton.bounds(poses).radius(), lengths.fold(0.0, f32::max));
+            let size = skeleton.bounds(poses).radius();
+            let longest = lengths.fold(0.0, f32::max);
             // The more joints there are for the rig's size, the thinner each bone.
             let fraction = 0.3 / (skeleton.joints.len() as f32).powf(0.7);
             skeleton.thickness = (fraction * size).min(0.2 * longest);
@@ -116,7 +117,8 @@ impl SkeletonDrawable {
             return Vec::new();
         }
         let [_, shaft] = shapes(self.thickness, &bounds, camera);
-        let (mut surfaces, mut radii) = (Vec::new(), vec![0.3 * self.thickness; self.joints.len()]);
+        let mut surfaces = Vec::new();
+        let mut radii = vec![0.3 * self.thickness; self.joints.len()];
         for &link in &self.links {
             let [from, to] = link.map(|joint| self.position(joint, poses));
             let Some(along) = (to - from).try_normalize() else { continue };
@@ -125,8 +127,8 @@ impl SkeletonDrawable {
             for (joint, fraction) in link.into_iter().zip([0.85, 0.7]) {
                 radii[joint] = radii[joint].max(radius * fraction);
             }
-            let (scale, rotation) =
-                (Vec3::new(radius, radius, length), Quat::from_rotation_arc(Vec3::Z, along));
+            let scale = Vec3::new(radius, radius, length);
+            let rotation = Quat::from_rotation_arc(Vec3::Z, along);
             let transform = Affine3A::from_scale_rotation_translation(scale, rotation, from);
             surfaces.push(Surface::rigid(shaft, &transform, self.color));
         }

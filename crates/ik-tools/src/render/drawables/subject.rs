@@ -37,7 +37,8 @@ impl Subject {
         // Each rig's root and size. A model with no skin and no clip is scenery, if there are other
         // rigs.
         let size = |bounds: Bounds| bounds.size().max_element();
-        let (mut rigs, mut scenery) = (Vec::new(), Vec::new());
+        let mut rigs = Vec::new();
+        let mut scenery = Vec::new();
         for instance in models {
             let model = &instance.shared.model;
             let is_static = model.skins().is_empty() && model.clips().is_empty();

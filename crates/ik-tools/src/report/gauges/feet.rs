@@ -60,7 +60,8 @@ impl Gauge for Feet {
         bound: BoundConstraint,
         readings: &mut Readings,
     ) -> Option<()> {
-        let (animated, caster) = (frame.animated.as_ref()?, bound.caster());
+        let animated = frame.animated.as_ref()?;
+        let caster = bound.caster();
         let fallback =
             FlatGround::at(frame.solved.settings::<FootIk>(bound)?.fallback_ground_height);
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };

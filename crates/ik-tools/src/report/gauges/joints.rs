@@ -50,7 +50,8 @@ impl Joints {
             } else if let Some((axes, last)) = axes.zip(joint.axes) {
                 readings.add(Measure::JointTurn, degrees_apart(axes, last), joint.entity);
             }
-            (joint.step, joint.axes) = (step, axes);
+            joint.step = step;
+            joint.axes = axes;
         }
     }
 }

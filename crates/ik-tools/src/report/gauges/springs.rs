@@ -66,24 +66,23 @@ impl Gauge for Chain {
         bound: BoundConstraint,
         readings: &mut Readings,
     ) -> Option<()> {
-        let (solved, animated) = (&frame.solved, frame.animated.as_ref()?);
-        let (spring, scale) =
-            (solved.settings::<SpringBones>(bound)?, bound.character().settings().length_scale);
+        let solved = &frame.solved;
+        let animated = frame.animated.as_ref()?;
+        let spring = solved.settings::<SpringBones>(bound)?;
+        let scale = bound.character().settings().length_scale;
         // Other constraints may have moved the chain's parent.
         let chain_to_world = solved.parent_transform(bound.entity());
-        let (world_to_chain, animated_to_solved) = (
-            chain_to_world.inverse(),
-            chain_to_world * animated.parent_transform(bound.entity()).inverse(),
-        );
-        let (mut is_disturbed, mut moving_bone) = (false, None);
+        let world_to_chain = chain_to_world.inverse();
+        let animated_to_solved =
+            chain_to_world * animated.parent_transform(bound.entity()).inverse();
+        let mut is_disturbed = false;
+        let mut moving_bone = None;
         for bone in &mut self.bones {
             let end = bone.local_end(animated, spring.tip_length * scale);
-            let (transform, animated_transform) = (
-                solved.world_transform(bone.base),
-                animated_to_solved * animated.world_transform(bone.base),
-            );
-            let (solved_dir, animated_dir) =
-                (transform.transform_vector3(end), animated_transform.transform_vector3(end));
+            let transform = solved.world_transform(bone.base);
+            let animated_transform = animated_to_solved * animated.world_transform(bone.base);
+            let solved_dir = transform.transform_vector3(end);
+            let animated_dir = animated_transform.transform_vector3(end);
             readings.add(
                 Measure::SpringSwing,
                 degrees_between(solved_dir, animated_dir),
@@ -133,9 +132,11 @@ impl Chain {
         }
         let Some(settling) = &mut self.settling else { return };
         if let Some(bone) = moving_bone {
-            (settling.moved, settling.last_to_move) = (now, bone);
+            settling.moved = now;
+            settling.last_to_move = bone;
         }
-        let (seconds, bone) = ((settling.moved - settling.disturbed) as f32, settling.last_to_move);
+        let seconds = (settling.moved - settling.disturbed) as f32;
+        let bone = settling.last_to_move;
         if now - settling.moved >= SETTLED_FOR {
             readings.add(Measure::SettlingTime, seconds, bone);
             self.settling = None;
@@ -157,7 +158,8 @@ impl Bone {
     }
 
     fn local_end(&self, animated: &Poses, tip_length: f32) -> Vec3 {
-        let (transform, base) = (animated.world_transform(self.base), animated.position(self.base));
+        let transform = animated.world_transform(self.base);
+        let base = animated.position(self.base);
         let offset = match self.end {
             Some(end) => animated.position(end) - base,
             None => {
@@ -206,7 +208,8 @@ fn depths<'a>(
             poses.settings::<SpringCollider>(other).filter(|collider| collider.weight > 0.0)?;
         let [head, tail] = [collider.offset, collider.tail.unwrap_or(collider.offset)]
             .map(|end| poses.offset_to_world(other.entity(), end * scale));
-        let (axis, from_head) = (tail - head, point - head);
+        let axis = tail - head;
+        let from_head = point - head;
         let along = from_head.dot(axis.normalize_or_zero()).max(0.0).min(axis.length());
         let radius =
             (collider.radius.max(0.0) + joint_radius.max(0.0)) * collider.weight.min(1.0) * scale;

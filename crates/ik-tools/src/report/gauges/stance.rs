@@ -99,18 +99,22 @@ impl StanceDetector {
 
 impl Foot {
     fn advance(&mut self, animated: &Poses, root: Affine3A, dt: f32) {
-        let (world_to_root, count) = (root.inverse(), self.sole.len() as f32);
-        (self.height, self.mean_height, self.contact) = (f32::INFINITY, 0.0, None);
+        let world_to_root = root.inverse();
+        let count = self.sole.len() as f32;
+        self.height = f32::INFINITY;
+        self.mean_height = 0.0;
+        self.contact = None;
         for (point, (sole, last)) in self.sole.iter_mut().enumerate() {
             let world = sole.position(animated);
-            let (position, height) =
-                (world_to_root.transform_point3(world), world.y - root.translation.y);
+            let position = world_to_root.transform_point3(world);
+            let height = world.y - root.translation.y;
             self.height = self.height.min(height);
             self.mean_height += height / count;
             let Some((last_position, last_height)) = last.replace((position, height)) else {
                 continue;
             };
-            let (height, velocity) = (height.max(last_height), (position - last_position) / dt);
+            let height = height.max(last_height);
+            let velocity = (position - last_position) / dt;
             if velocity.is_finite() && self.contact.is_none_or(|lowest| height < lowest.height) {
                 self.contact = Some(Contact { point, height, velocity });
             }

@@ -100,7 +100,8 @@ impl Gauge for Look {
         bound: BoundConstraint,
         readings: &mut Readings,
     ) -> Option<()> {
-        let (poses, bone) = (&frame.solved, bound.entity());
+        let poses = &frame.solved;
+        let bone = bound.entity();
         let look = poses.settings::<LookAt>(bound)?;
         let target = bound.linked("target").next();
         let goal = target.map_or(look.target_position, |target| poses.position(target));

@@ -63,14 +63,13 @@ impl Gauge for Feet {
         bound: BoundConstraint,
         readings: &mut Readings,
     ) -> Option<()> {
-        let (poses, caster) = (&frame.solved, bound.caster());
+        let poses = &frame.solved;
+        let caster = bound.caster();
         let fallback = FlatGround::at(poses.settings::<Walker>(bound)?.fallback_ground_height);
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };
         for foot in &mut self.0 {
-            let (probe, position) = (
-                GroundProbe { ground, caster: &caster, headroom: foot.span * 0.5 },
-                poses.position(foot.joint),
-            );
+            let probe = GroundProbe { ground, caster: &caster, headroom: foot.span * 0.5 };
+            let position = poses.position(foot.joint);
             let Some(sample) = probe.sample(position) else {
                 readings.add(
                     Measure::FootPenetration,
