@@ -51,11 +51,11 @@ impl Failure {
 
     /// A command's result once it has written its output. A failed scene is still a failure if the
     /// pipe was closed.
-    pub fn outcome(passed: bool, written: Result<(), Self>) -> Result<(), Self> {
+    pub fn outcome(passed: bool, write_result: Result<(), Self>) -> Result<(), Self> {
         if passed {
-            return written;
+            return write_result;
         }
-        Err(written
+        Err(write_result
             .err()
             .filter(|failure| !failure.is_closed_pipe())
             .unwrap_or(Self::AlreadyReported))

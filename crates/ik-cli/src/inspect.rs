@@ -181,6 +181,7 @@ impl<'a> Listing<'a> {
         while let Some((node, depth)) = stack.pop() {
             let name = "  ".repeat(depth.min(MAX_INDENT)) + &printable(node.name);
             // Rounded first, so that a tiny negative number does not show as -0.000.
+            // Adding zero turns -0 into 0.
             let [x, y, z] = node.position.map(|axis| (f64::from(axis) * 1e3).round() / 1e3 + 0.0);
             rows.push((node.index.to_string(), name, format!("{x:8.3} {y:8.3} {z:8.3}")));
             stack.extend(children[node.index].iter().map(|&child| (child, depth + 1)));

@@ -8,7 +8,7 @@ use clap::{Args, value_parser};
 use ik_scene::{OutputFile, Scene};
 use ik_tools::render::{Gif, Picture, Renderer, View};
 
-use self::plan::{Moments, Plan};
+use self::plan::{Moments, Plan, VIEW_COLUMNS};
 use crate::failure::Failure;
 use crate::flags::{Length, Loading, Processor};
 use crate::output::{self, counted};
@@ -121,8 +121,8 @@ impl Render {
             scenes = self.load()?;
         }
         let bytes = self.draw_frames(plan, &renderer, &mut scenes)?;
-        let written = output::file(file, &bytes, &self.describe(plan), &[]);
-        Failure::outcome(scripts_ran, written)
+        let write_result = output::file(file, &bytes, &self.describe(plan), &[]);
+        Failure::outcome(scripts_ran, write_result)
     }
 
     /// Loads the scene and, for `--compare`, a copy without constraints.
@@ -137,7 +137,8 @@ impl Render {
     }
 
     fn view(&self, plan: &Plan) -> View {
-        let (flags, [width, height]) = (&self.camera, plan.view_size);
+        let flags = &self.camera;
+        let [width, height] = plan.view_size;
         let mut view = flags.subject.iter().fold(View::default(), |view, name| view.subject(name));
         view = flags.copy.into_iter().fold(view, View::copy);
         view = flags.camera.iter().fold(view, |view, name| view.camera(name));
@@ -177,7 +178,7 @@ impl Render {
                 }
                 picture
             });
-            let picture = Picture::sheet(&views.collect::<Vec<_>>(), 2)?;
+            let picture = Picture::sheet(&views.collect::<Vec<_>>(), VIEW_COLUMNS)?;
             if plan.is_gif {
                 let until = plan.frames.get(index + 1).unwrap_or(&plan.end);
                 gif.push(&picture, (until - frame) as f64 / self.length.fps)?;

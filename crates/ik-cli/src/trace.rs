@@ -98,7 +98,8 @@ impl Trace<'_> {
 
 impl<'a> From<SceneEntity<'a>> for Entry<'a> {
     fn from(entity: SceneEntity<'a>) -> Self {
-        let (SceneEntity { root, copy, name, .. }, pose) = (entity, entity.pose());
+        let SceneEntity { root, copy, name, .. } = entity;
+        let pose = entity.pose();
         Self { root, copy, name, position: pose.position.into(), rotation: pose.rotation.into() }
     }
 }

@@ -40,6 +40,8 @@ pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {
 }
 
 fn glb_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
+    // The header is the magic, the version and the file's length. A chunk starts with its length
+    // and its type. Each of these takes four bytes.
     let version = word(bytes, 4)?;
     if version != 2 {
         return Err(Cause::Version(version.to_string()));
@@ -72,7 +74,10 @@ fn word(bytes: &[u8], offset: usize) -> Result<usize, Cause> {
 /// glTF requires UTF-8 with no byte order mark, but Windows editors write marks and UTF-16.
 fn as_utf8(text: &[u8]) -> Cow<'_, [u8]> {
     match Encoding::for_bom(text) {
-        Some((encoding, _)) => encoding.decode(text).0.into_owned().into_bytes().into(),
+        Some((encoding, _)) => {
+            let (decoded, ..) = encoding.decode(text);
+            decoded.into_owned().into_bytes().into()
+        }
         None => text.into(),
     }
 }

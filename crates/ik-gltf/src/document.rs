@@ -121,8 +121,8 @@ fn gather_file_uris(value: &Value, uris: &mut BTreeSet<String>) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| gather_file_uris(item, uris)),
         Value::Object(members) => {
-            let own = value["uri"].as_str().filter(|uri| data_uri_payload(uri).is_none());
-            uris.extend(own.map(String::from));
+            let file_uri = value["uri"].as_str().filter(|uri| data_uri_payload(uri).is_none());
+            uris.extend(file_uri.map(String::from));
             members.values().for_each(|member| gather_file_uris(member, uris));
         }
         _ => {}
@@ -137,7 +137,8 @@ fn check_version(root: &Value) -> Result<(), Cause> {
     };
     let version = stated("version")
         .ok_or(Cause::Invalid("this JSON has no asset.version, so it is not glTF"))?;
-    if major_and_minor(&version).0 != 2 {
+    let (major, _) = major_and_minor(&version);
+    if major != 2 {
         return Err(Cause::Version(excerpt(&version)));
     }
     // A later 2.x is read as 2.0, unless its `minVersion` forbids that.

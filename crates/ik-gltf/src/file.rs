@@ -27,7 +27,7 @@ pub(crate) fn size(path: &Path) -> Result<usize, Cause> {
 /// The folder that a model's URIs are relative to, and the other folders that they may point into.
 #[derive(Clone, Copy)]
 pub(crate) struct Folders<'a> {
-    pub own: &'a Path,
+    pub model_folder: &'a Path,
     pub allowed: &'a [PathBuf],
 }
 
@@ -41,14 +41,14 @@ impl Folders<'_> {
         if has_scheme || relative.starts_with('/') || (cfg!(windows) && relative.contains(':')) {
             return Err(Cause::NotRelative);
         }
-        let own = canonical_folder(self.own)?;
-        let named = resolve(own.clone(), &relative);
+        let model_folder = canonical_folder(self.model_folder)?;
+        let named = resolve(model_folder.clone(), &relative);
         let real = named.canonicalize();
         // A missing file is checked by its path, so that no message reveals what exists outside the
         // folders.
         let path = real.as_ref().unwrap_or(&named);
         let mut others = self.allowed.iter().filter_map(|folder| canonical_folder(folder).ok());
-        if path.starts_with(own) || others.any(|folder| path.starts_with(folder)) {
+        if path.starts_with(model_folder) || others.any(|folder| path.starts_with(folder)) {
             Ok(real?)
         } else {
             Err(Cause::OutsideFolder)

@@ -98,7 +98,7 @@ impl Loader {
     ) -> Result<T> {
         let Container { json, binary } = Container::open(bytes)?;
         let document = Document::parse(&json)?;
-        let folders = folder.map(|own| Folders { own, allowed: &self.allowed });
+        let folders = folder.map(|model_folder| Folders { model_folder, allowed: &self.allowed });
         let data = Data::new(&document, binary, folders, Budget::for_input(bytes.len()));
         read(Source { document: &document, data: &data, json: &json })
     }

@@ -89,11 +89,13 @@ pub(crate) fn call(
 }
 
 fn get(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<Value>, Cause> {
+    // `get([bone,] path)`
     let bone = arguments.optional_bone(1)?;
     Ok(Some(controller.get(&bone, &arguments.name()?)?))
 }
 
 fn set(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<Value>, Cause> {
+    // `set([bone,] path, value)`
     let bone = arguments.optional_bone(2)?;
     controller.set(&bone, &arguments.name()?, arguments.value()?)?;
     Ok(None)

@@ -112,7 +112,9 @@ impl Source {
         let text = "\n".repeat(self.first_line - 1) + self.text.trim_start_matches('\u{feff}');
         let lua = Lua::new_with(StdLib::NONE, LuaOptions::default())?;
         let chunk = lua.load(text).set_name(format!("={}", self.label)).set_mode(ChunkMode::Text);
-        Ok(chunk.into_function()?.dump(false))
+        // Errors need the line numbers.
+        let strip_debug_info = false;
+        Ok(chunk.into_function()?.dump(strip_debug_info))
     }
 
     fn to_syntax_error(&self, error: mlua::Error) -> ScriptError {

@@ -123,11 +123,19 @@ impl Scripts {
     }
 
     fn with_state_source(state_source: StateSource) -> Self {
-        let (limits, host_globals, slots, events, log, errors) = Default::default();
-        Self { state_source, limits, host_globals, slots, events, log, errors }
+        Self {
+            state_source,
+            limits: Limits::default(),
+            host_globals: Vec::new(),
+            slots: BTreeMap::new(),
+            events: Vec::new(),
+            log: Log::default(),
+            errors: Vec::new(),
+        }
     }
 
     fn sync_slots(&mut self, world: &mut World) {
+        self.slots.values_mut().for_each(|slot| slot.is_in_world = false);
         for (entity, script) in world.query_mut::<(Entity, &Script)>() {
             match self.slots.get_mut(&entity.id()) {
                 Some(slot) if slot.serial == script.serial && slot.script.entity == entity => {
@@ -136,7 +144,7 @@ impl Scripts {
                 _ => drop(self.slots.insert(entity.id(), Slot::new(entity, script))),
             }
         }
-        self.slots.retain(|_, slot| std::mem::take(&mut slot.is_in_world));
+        self.slots.retain(|_, slot| slot.is_in_world);
     }
 
     fn run(&mut self, mut control: ik_world::Control, dt: f32) {

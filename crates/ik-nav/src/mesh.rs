@@ -80,9 +80,16 @@ pub(crate) struct Location {
 impl Patch {
     /// A patch that is not yet connected to any other.
     pub fn new(rect: Rect, heights: RangeInclusive<f64>, is_near_ledge: bool, tile: usize) -> Self {
-        let portals = 0..0;
-        let nodes = 0..0;
-        Self { rect, heights, is_near_ledge, tile, portals, nodes, island: 0, is_stray: false }
+        Self {
+            rect,
+            heights,
+            is_near_ledge,
+            tile,
+            portals: 0..0,
+            nodes: 0..0,
+            island: 0,
+            is_stray: false,
+        }
     }
 
     /// The cost of walking a unit of length on this patch.

@@ -73,7 +73,8 @@ impl NavMesh {
     /// The end of a straight walk from `from` to the (x, z) point `to`. `None` if it leaves the
     /// mesh.
     pub(crate) fn walk(&self, from: Vec3, to: Vec2) -> Option<Vec3> {
-        let start = nearest(&self.mesh, self.space.to_cells(from), 1.0, |_, _| true)?;
+        let reach_in_cells = 1.0;
+        let start = nearest(&self.mesh, self.space.to_cells(from), reach_in_cells, |_, _| true)?;
         let point = self.space.to_cells(Vec3::new(to.x, 0.0, to.y)).xz();
         let (patch, _) = raycast(&self.mesh, start, point)?;
         Some(self.to_world(Location { patch, point }))
@@ -94,9 +95,11 @@ impl NavMesh {
             for index in 1..pieces as u32 {
                 let at = start.lerp(corner.xz(), index as f32 / pieces);
                 let point = self.walk(last, at).unwrap_or(Vec3::new(at.x, last.y, at.y));
-                draw.line(Gizmo::Path, std::mem::replace(&mut last, point), point);
+                draw.line(Gizmo::Path, last, point);
+                last = point;
             }
-            draw.line(Gizmo::Path, std::mem::replace(&mut last, corner), corner);
+            draw.line(Gizmo::Path, last, corner);
+            last = corner;
             draw.point(Gizmo::Path, corner);
         }
     }

@@ -6,13 +6,13 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::mesh::{Location, Mesh, Patch};
 use crate::raycast::raycast;
-use crate::rect::centre;
+use crate::rect::{centre, side_facing};
 
 /// The start and the goal of a path, on one island.
 ///
 /// If `to` cannot be reached, the goal may be up to `within` cells from it.
 pub(crate) fn ends(mesh: &Mesh, from: DVec3, to: DVec3, within: f64) -> Option<[Location; 2]> {
-    // A corner of a room is √2 radii from where the body fits.
+    // A corner of a room is √2 radii from where the body fits. Three cells allow for the grid.
     let margin = 1.5 * mesh.body.radius + 3.0;
     let from_start = |start: Location| {
         let island = mesh.patches[start.patch].island;
@@ -75,7 +75,7 @@ fn snap_end(mesh: &Mesh, near: Location, target: DVec2) -> Location {
     let exact = Location { point: target, ..near };
     let cell = mesh.patches[near.patch].rect.nearest_cell(target);
     let has_neighbour = |axis: usize| {
-        let side = 2 * axis + usize::from(target[axis] > inset.point[axis]);
+        let side = side_facing(axis, target[axis] > inset.point[axis]);
         target[axis] == inset.point[axis]
             || mesh.neighbour(near.patch, side, cell[1 - axis]).is_some()
     };

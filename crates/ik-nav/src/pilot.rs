@@ -63,8 +63,8 @@ impl Pilot {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         self.position = position;
         self.plan = goal.map(|goal| self.plan_for(navmesh, agent, goal, dt));
-        let desired;
-        (self.state, desired) = self.follow(navmesh, agent, dt);
+        let (state, desired) = self.follow(navmesh, agent, dt);
+        self.state = state;
         self.velocity = self.velocity.move_towards(desired, agent.acceleration * dt);
 
         let mut input = MoveInput::new().velocity(Vec3::new(self.velocity.x, 0.0, self.velocity.y));
@@ -104,18 +104,19 @@ impl Pilot {
         let stop_distance = agent.stop_distance;
         let is_valid = |plan: &Plan| {
             let is_due = plan.age >= CHECK_INTERVAL;
-            let (drift, is_on_course) = match &plan.route {
-                Some(route) => (
-                    (GOAL_DRIFT * (goal.distance(position) - stop_distance)).max(ARRIVAL_TOLERANCE),
-                    route.nearest(position.xz()).distance(position.xz())
-                        <= 2.0 * navmesh.radius + navmesh.cell_size()
-                        && (!is_due || is_on_route(navmesh, route, position)),
-                ),
+            let (max_drift, is_on_course) = match &plan.route {
+                Some(route) => {
+                    let remaining = goal.distance(position) - stop_distance;
+                    let off_route = route.nearest(position.xz()).distance(position.xz());
+                    let is_on_course = off_route <= 2.0 * navmesh.radius + navmesh.cell_size()
+                        && (!is_due || is_on_route(navmesh, route, position));
+                    ((GOAL_DRIFT * remaining).max(ARRIVAL_TOLERANCE), is_on_course)
+                }
                 None => (navmesh.cell_size(), !is_due),
             };
             is_on_course
                 && plan.navmesh == navmesh.id
-                && plan.goal.distance(goal) <= drift
+                && plan.goal.distance(goal) <= max_drift
                 && plan.stop_distance == stop_distance
         };
         let aging = if self.state == NavState::Arrived { 0.0 } else { dt };

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use crate::mesh::{Location, Mesh};
+use crate::rect::side_facing;
 
 /// Just under half a cell, so that a line along a row of cells stays in that row.
 const HALF_CELL: f64 = 0.499;
@@ -11,7 +12,7 @@ const HALF_CELL: f64 = 0.499;
 pub(crate) fn raycast(mesh: &Mesh, from: Location, to: DVec2) -> Option<(usize, f64)> {
     let travel = to - from.point;
     let mut index = from.patch;
-    let mut done = 0.0;
+    let mut entry = 0.0;
     let mut cost = 0.0;
     if mesh.patches[index].rect.clamp(from.point, 0.0) != from.point {
         return None;
@@ -23,14 +24,14 @@ pub(crate) fn raycast(mesh: &Mesh, from: Location, to: DVec2) -> Option<(usize, 
         let exits = DVec2::select(travel.cmpeq(DVec2::ZERO), DVec2::INFINITY, ahead / travel.abs());
         let axis = usize::from(exits.y < exits.x);
         let exit = exits[axis].min(1.0);
-        cost += (exit - done) * patch.cost();
+        cost += (exit - entry) * patch.cost();
         if exit == 1.0 {
             return Some((index, cost * travel.length()));
         }
         let along = patch.rect.nearest_cell(from.point + travel * exit)[1 - axis];
-        let side = 2 * axis + usize::from(travel[axis] > 0.0);
+        let side = side_facing(axis, travel[axis] > 0.0);
         index = mesh.neighbour(index, side, along)?;
-        done = exit;
+        entry = exit;
     }
 }
 
@@ -45,7 +46,8 @@ pub(crate) fn line_of_sight(mesh: &Mesh, from: Location, to: Location) -> Option
     let cost_along = |offset: DVec2| {
         let shifted = |end: Location| {
             let point = end.point + offset;
-            Some(Location { patch: raycast(mesh, end, point)?.0, point })
+            let (patch, _) = raycast(mesh, end, point)?;
+            Some(Location { patch, point })
         };
         let (start, end) = (shifted(from)?, shifted(to)?);
         let (patch, cost) = raycast(mesh, start, end.point)?;

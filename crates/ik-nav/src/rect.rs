@@ -2,9 +2,22 @@
 
 use glam::{DVec2, IVec2};
 
-/// The outward direction of each side. Side `s` faces along axis `s / 2`, and `s ^ 1` is its
-/// opposite.
+/// The outward direction of each side. A side is an index into this array.
 pub(crate) const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
+
+/// The side that faces along `axis`, which is 0 for x and 1 for z.
+pub(crate) fn side_facing(axis: usize, is_positive: bool) -> usize {
+    2 * axis + usize::from(is_positive)
+}
+
+pub(crate) fn opposite(side: usize) -> usize {
+    side ^ 1
+}
+
+/// The axis that a side runs along: 0 for x and 1 for z.
+pub(crate) fn axis_along(side: usize) -> usize {
+    1 - side / 2
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rect {

@@ -54,16 +54,16 @@ impl Route {
     pub fn cornering_speed(&self, position: Vec2, leeway: f32, acceleration: f32) -> f32 {
         let heading = self.segments(position).next().unwrap_or_default().normalize_or_zero();
         let mut distance = 0.0;
-        let mut squared = f32::INFINITY;
+        let mut speed_squared = f32::INFINITY;
         for segment in self.segments(position) {
-            // Speed across a segment is shed within (v sin θ)² / 2a. Braking before it uses half of
-            // a.
+            // At speed v and acceleration a, the body runs (v sin θ)² / 2a wide of a segment at an
+            // angle θ to its heading. Until it gets there, it can brake at a / 2.
             let along = heading.dot(segment.normalize_or(heading)).max(0.0);
             let at_bend = 2.0 * acceleration * leeway / (1.0 - along * along).max(0.0);
-            squared = squared.min(at_bend + acceleration * distance);
+            speed_squared = speed_squared.min(at_bend + acceleration * distance);
             distance += segment.length();
         }
-        squared.sqrt()
+        speed_squared.sqrt()
     }
 
     fn segment(&self) -> (Vec2, Vec2) {

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use crate::mesh::{Location, Mesh, Node};
 use crate::raycast::line_of_sight;
-use crate::rect::SIDES;
+use crate::rect::{SIDES, axis_along};
 
 /// The cost of a bend, in cells. It makes one straight segment beat two collinear ones.
 const BEND_COST: f64 = 1e-3;
@@ -48,15 +48,16 @@ struct Entry {
 pub(crate) fn find_path(mesh: &Mesh, start: Location, goal: Location) -> Option<Vec<Location>> {
     // An end may be too near to a wall to have a line of sight, but the cell centres beside it do.
     let ends = [start, goal].map(|end| mesh.inset(end));
-    let first = mesh.nodes.len();
-    let last = mesh.nodes.len() + 1;
-    let unseen = Label { cost: f64::INFINITY, parent: first, queued_from: None, is_closed: false };
-    let slots = vec![0; last + 1];
+    let start_node = mesh.nodes.len();
+    let goal_node = mesh.nodes.len() + 1;
+    let unseen =
+        Label { cost: f64::INFINITY, parent: start_node, queued_from: None, is_closed: false };
+    let slots = vec![0; goal_node + 1];
     let queue = BinaryHeap::new();
     let mut search = Search { mesh, ends, slots, labels: vec![unseen], queue };
-    search.relax(first, first, 0.0);
+    search.relax(start_node, start_node, 0.0);
 
-    while !search.label(last).is_closed {
+    while !search.label(goal_node).is_closed {
         let Reverse(Entry { node, shortcut, .. }) = search.queue.pop()?;
         match shortcut {
             _ if search.label(node).is_closed => {}
@@ -64,8 +65,8 @@ pub(crate) fn find_path(mesh: &Mesh, start: Location, goal: Location) -> Option<
             None => search.expand(node),
         }
     }
-    let parent = |&node: &usize| (node != first).then(|| search.label(node).parent);
-    let nodes = std::iter::successors(Some(last), parent).map(|node| search.location(node));
+    let parent = |&node: &usize| (node != start_node).then(|| search.label(node).parent);
+    let nodes = std::iter::successors(Some(goal_node), parent).map(|node| search.location(node));
     let mut corners = Vec::from_iter([goal].into_iter().chain(nodes).chain([start]));
     corners.reverse();
     Some(corners)
@@ -81,14 +82,14 @@ impl Search<'_> {
         let here = self.location(node);
         let patch = &mesh.patches[here.patch];
         let goal = mesh.nodes.len() + 1;
-        for next in patch.nodes.clone().chain((self.ends[1].patch == here.patch).then_some(goal)) {
+        for next in patch.nodes.clone().chain((self.goal().patch == here.patch).then_some(goal)) {
             self.step(node, next, patch.cost());
         }
         self.queue_shortcut(goal, node);
         let Some(&Node { cell, .. }) = mesh.nodes.get(node) else { return };
         for (side, outward) in SIDES.into_iter().enumerate() {
             if !patch.rect.contains(cell + outward)
-                && let Some(beyond) = mesh.neighbour(here.patch, side, cell[1 - side / 2])
+                && let Some(beyond) = mesh.neighbour(here.patch, side, cell[axis_along(side)])
                 && let beyond = &mesh.patches[beyond]
                 && let Some(next) =
                     beyond.nodes.clone().find(|&next| mesh.nodes[next].cell == cell + outward)
@@ -142,8 +143,13 @@ impl Search<'_> {
     }
 
     fn enqueue(&mut self, node: usize, cost: f64, shortcut: Option<usize>) {
-        let estimate = cost + self.location(node).point.distance(self.ends[1].point);
+        let estimate = cost + self.location(node).point.distance(self.goal().point);
         self.queue.push(Reverse(Entry { estimate: estimate.to_bits(), node, shortcut }));
+    }
+
+    fn goal(&self) -> Location {
+        let [_, goal] = self.ends;
+        goal
     }
 
     fn distance(&self, from: usize, to: usize) -> f64 {

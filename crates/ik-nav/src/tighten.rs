@@ -27,8 +27,8 @@ pub(crate) fn tighten(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
         for cut in [Cut::Outgoing, Cut::Incoming, Cut::Both] {
             let mut kept = Vec::new();
             for next in corners {
-                if let [.., before, corner] = kept[..]
-                    && let Some([from, to]) = deepest_cut(mesh, [before, corner, next], cut)
+                if let [.., previous, corner] = kept[..]
+                    && let Some([from, to]) = deepest_cut(mesh, [previous, corner, next], cut)
                 {
                     kept.pop();
                     kept.extend((cut != Cut::Outgoing).then_some(from));
@@ -50,8 +50,8 @@ pub(crate) fn tighten(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
 fn drop_corners(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
     let mut kept: Vec<Location> = Vec::new();
     for next in corners {
-        while let [.., before, corner] = kept[..]
-            && cost(mesh, &[before, next]) < cost(mesh, &[before, corner, next]) + ROUNDING
+        while let [.., previous, corner] = kept[..]
+            && cost(mesh, &[previous, next]) < cost(mesh, &[previous, corner, next]) + ROUNDING
         {
             kept.pop();
         }
@@ -62,16 +62,17 @@ fn drop_corners(mesh: &Mesh, corners: Vec<Location>) -> Vec<Location> {
 
 /// The two points at which a shortcut leaves the path and joins it again, found by bisection.
 fn deepest_cut(mesh: &Mesh, bend: [Location; 3], cut: Cut) -> Option<[Location; 2]> {
-    let [before, corner, after] = bend;
+    let [previous, corner, after] = bend;
     let towards = |end: Location, fraction: f64| {
         let point = corner.point.lerp(end.point, fraction);
-        Some(Location { patch: raycast(mesh, corner, point)?.0, point })
+        let (patch, _) = raycast(mesh, corner, point)?;
+        Some(Location { patch, point })
     };
     let ends = |fraction: f64| {
-        let from = if cut == Cut::Outgoing { before } else { towards(before, fraction)? };
+        let from = if cut == Cut::Outgoing { previous } else { towards(previous, fraction)? };
         Some([from, if cut == Cut::Incoming { after } else { towards(after, fraction)? }])
     };
-    let longest = corner.point.distance(before.point).max(corner.point.distance(after.point));
+    let longest = corner.point.distance(previous.point).max(corner.point.distance(after.point));
     let uncut = Some(cost(mesh, &bend)).filter(|cost| cost.is_finite())?;
     let mut fraction = 0.0;
     let mut step = 0.5;
@@ -79,10 +80,10 @@ fn deepest_cut(mesh: &Mesh, bend: [Location; 3], cut: Cut) -> Option<[Location; 
     let mut best = None;
     while step * longest > PRECISION {
         if let Some([from, to]) = ends(fraction + step)
-            && let cost = cost(mesh, &[before, from, to, after])
+            && let cost = cost(mesh, &[previous, from, to, after])
             && cost < best_cost
         {
-            fraction = fraction + step;
+            fraction += step;
             best_cost = cost;
             best = Some([from, to]);
         }

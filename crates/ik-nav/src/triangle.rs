@@ -78,7 +78,8 @@ impl Triangle {
 
     /// The triangle's height at an (x, z) point. `None` outside the triangle, or if it is vertical.
     pub fn height_at(&self, at: DVec2) -> Option<f64> {
-        let ([a, b, c], normal) = (&self.corners, self.normal);
+        let [a, b, c] = &self.corners;
+        let normal = self.normal;
         let [p, q, r] = [a.xz() - at, b.xz() - at, c.xz() - at];
         let is_inside = p.perp_dot(q) >= 0.0 && q.perp_dot(r) >= 0.0 && r.perp_dot(p) >= 0.0;
         (is_inside && normal.y > MIN_NORMAL_Y).then(|| a.y + normal.xz().dot(p) / normal.y)

@@ -117,7 +117,8 @@ where
     /// Makes one cast, and returns the hit with its collider.
     pub(crate) fn first_hit(&self, caster: &Caster, cast: &Cast) -> Option<(ColliderHandle, Hit)> {
         let Nearest { hit, index } = self.cast_single(caster, &Sweep::new(cast)?);
-        Some((self.colliders.get_unknown_gen(index)?.1, hit?))
+        let (_, handle) = self.colliders.get_unknown_gen(index)?;
+        Some((handle, hit?))
     }
 
     /// Searches the broad phase once, and tries each sweep on every collider in `bounds`.

@@ -36,7 +36,7 @@ pub type Key = (f32, f32);
 /// curve between equal keys is flat.
 pub fn spline(keys: &[Key], end_slopes: [f32; 2], phase: f32) -> f32 {
     let last = keys.len() - 1;
-    let chord = |key: usize| (keys[key + 1].1 - keys[key].1) / (keys[key + 1].0 - keys[key].0);
+    let chord = |key: usize| chord_slope(keys, key);
     let slope = |key: usize| match key {
         0 => end_slopes[0],
         _ if key == last => end_slopes[1],
@@ -44,10 +44,18 @@ pub fn spline(keys: &[Key], end_slopes: [f32; 2], phase: f32) -> f32 {
         _ => 2.0 / (1.0 / chord(key - 1) + 1.0 / chord(key)),
     };
     let key = keys[1..last].partition_point(|&(start, _)| start <= phase);
-    let ((start, from), (end, to)) = (keys[key], keys[key + 1]);
+    let (start, from) = keys[key];
+    let (end, to) = keys[key + 1];
     let t = (phase - start) / (end - start);
     let tangents = (slope(key) * (1.0 - t) - slope(key + 1) * t) * (end - start) * t * (1.0 - t);
     from + (to - from) * smoothstep(t) + tangents
+}
+
+/// The slope of the straight line from the key at `index` to the next.
+pub fn chord_slope(keys: &[Key], index: usize) -> f32 {
+    let (start, from) = keys[index];
+    let (end, to) = keys[index + 1];
+    (to - from) / (end - start)
 }
 
 /// Eases from 0 to 1 as `t` does, and holds outside that.

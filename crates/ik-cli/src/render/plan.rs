@@ -12,6 +12,8 @@ use crate::flags::{self, Length};
 
 const MAX_MOMENTS: usize = 64;
 const MAX_GIF_FRAMES: u64 = 1000;
+/// The two views of `--compare` stand side by side.
+pub const VIEW_COLUMNS: usize = 2;
 
 #[derive(Args)]
 #[command(next_help_heading = "Moments")]
@@ -75,8 +77,11 @@ impl Moments {
         // Use as few rows as a wide layout needs, and fill them evenly.
         let rows = cells.div_ceil((4 / views).max((cells / views).isqrt()));
         let columns = picture.columns.map_or(cells.div_ceil(rows), usize::from);
-        let whole_size =
-            Picture::sheet_size(Picture::sheet_size(view_size, views, 2)?, cells, columns)?;
+        let whole_size = Picture::sheet_size(
+            Picture::sheet_size(view_size, views, VIEW_COLUMNS)?,
+            cells,
+            columns,
+        )?;
         Ok(Plan { is_gif, frames, end: length.frames(), columns, view_size, whole_size })
     }
 

@@ -35,7 +35,8 @@ impl Data<'_> {
     fn external(&self, uri: &str) -> Result<Vec<u8>, Cause> {
         let path = self.folders.ok_or(Cause::NoFolder)?.find(uri)?;
         let size = file::size(&path)?;
-        if self.files_seen.borrow_mut().insert(path.clone()) {
+        let is_new = self.files_seen.borrow_mut().insert(path.clone());
+        if is_new {
             self.budget.add_input(size);
         }
         self.budget.spend(size, 1)?;

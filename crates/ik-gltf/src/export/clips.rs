@@ -109,7 +109,8 @@ impl Export {
         let mut seen = BTreeSet::new();
         for channel in &channels {
             channel.check(count)?;
-            if !seen.insert(&channel.target) {
+            let is_new = seen.insert(&channel.target);
+            if !is_new {
                 return Err(Cause::Invalid("two curves drive the same node").into());
             }
         }

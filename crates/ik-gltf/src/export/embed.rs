@@ -92,9 +92,10 @@ pub(super) fn images(glb: &mut Glb, data: &Data) -> Vec<Warning> {
 /// absent.
 fn read_image(uri: &str, data: &Data) -> Result<(&'static str, Vec<u8>), Error> {
     let bytes = data.fetch(uri)?;
-    let known = SIGNATURES.iter().find(|(_, offset, signature)| {
+    let format = SIGNATURES.iter().find(|(_, offset, signature)| {
         bytes.get(*offset..).is_some_and(|rest| rest.starts_with(signature))
     });
     let unknown = Cause::Invalid("this is not a PNG, JPEG, WebP, KTX2, AVIF or DDS image");
-    Ok((known.ok_or(unknown)?.0, bytes))
+    let &(media_type, ..) = format.ok_or(unknown)?;
+    Ok((media_type, bytes))
 }

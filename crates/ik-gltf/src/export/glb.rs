@@ -116,8 +116,8 @@ impl Glb {
         if !(binary.is_empty() && other_buffers.is_empty()) {
             // Buffer 0 must exist for the others' indices to hold, and may not be empty.
             binary.resize(binary.len().max(1), 0);
-            let own = json!({ "byteLength": binary.len() });
-            set(&mut json, "buffers", Vec::from_iter([own].into_iter().chain(other_buffers)));
+            let embedded = json!({ "byteLength": binary.len() });
+            set(&mut json, "buffers", Vec::from_iter([embedded].into_iter().chain(other_buffers)));
         }
 
         let mut file = vec![0; GLB_HEADER];
@@ -128,7 +128,8 @@ impl Glb {
         if file.len() > MAX_FILE_BYTES {
             return Err(Cause::TooLarge { limit: MAX_FILE_BYTES, of: "bytes in a file" });
         }
-        let header = [*b"glTF", word(2), word(file.len())];
+        let version = 2;
+        let header = [*b"glTF", word(version), word(file.len())];
         file[..GLB_HEADER].copy_from_slice(header.as_flattened());
         Ok(file)
     }

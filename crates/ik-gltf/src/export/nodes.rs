@@ -64,7 +64,7 @@ impl Export {
             self.push_node(node.clone());
         }
         for (index, node) in (first..).zip(skeleton.nodes()) {
-            match node.parent.map(|own| first + own).or(parent) {
+            match node.parent.map(|in_skeleton| first + in_skeleton).or(parent) {
                 Some(parent) => self.attach(index, parent),
                 None => _ = push(&mut self.glb.json["scenes"][scene], "nodes", index),
             }

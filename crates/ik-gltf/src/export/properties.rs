@@ -84,19 +84,26 @@ impl Properties {
         width: usize,
         format: KeyFormat,
     ) -> Result<Range<usize>, Cause> {
-        if let Some(known) = self.by_target.get_mut(target) {
-            if (known.numbers.len(), known.format.components) != (width, format.components) {
+        if let Some(property) = self.by_target.get_mut(target) {
+            if (property.numbers.len(), property.format.components) != (width, format.components) {
                 return Err(Cause::Invalid("another channel gives this property another size"));
             }
-            known.format.is_stepped &= format.is_stepped;
-            known.format.is_byte &= format.is_byte;
-            return Ok(known.numbers.clone());
+            property.format.is_stepped &= format.is_stepped;
+            property.format.is_byte &= format.is_byte;
+            return Ok(property.numbers.clone());
         }
         let (authored, default) = match target {
             Target::Pointer(pointer) => authored(json, pointer)?,
             Target::Weights(node) | Target::Transform(node, _) => {
-                let own = &json["nodes"][node]["weights"];
-                (if own.is_array() { own } else { &mesh_of(json, *node)["weights"] }, 0.0)
+                let node_weights = &json["nodes"][node]["weights"];
+                (
+                    if node_weights.is_array() {
+                        node_weights
+                    } else {
+                        &mesh_of(json, *node)["weights"]
+                    },
+                    0.0,
+                )
             }
         };
         let number = |index: usize| match authored.get(index).unwrap_or(authored) {
@@ -123,8 +130,7 @@ fn authored<'a>(json: &'a mut Value, pointer: &str) -> Result<(&'a Value, f32), 
     if name.is_empty() || json.pointer(object).is_none() {
         return Err(Cause::no_counterpart(pointer));
     }
-    let default =
-        DEFAULTS.iter().find(|(known, _)| *known == name).map_or(0.0, |&(_, value)| value);
+    let default = DEFAULTS.iter().find(|(key, _)| *key == name).map_or(0.0, |&(_, value)| value);
     Ok((json.pointer(pointer).unwrap_or(&Value::Null), default))
 }
 

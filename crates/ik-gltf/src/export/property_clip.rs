@@ -106,10 +106,13 @@ impl Export {
         let first = keyed.only_weight.unwrap_or(0);
         let mut width = keyed.width;
         let mut slots = Vec::from_iter((0..width).map(|number| Ok(first.saturating_add(number))));
-        if let (&Target::Weights(theirs), &Target::Weights(ours)) = (&keyed.target, &target) {
-            width = morph_target_count(json, ours);
-            let by_name =
-                foreign.and_then(|foreign| counterpart::of_morphs(foreign, theirs, json, ours));
+        if let (&Target::Weights(foreign_node), &Target::Weights(exported_node)) =
+            (&keyed.target, &target)
+        {
+            width = morph_target_count(json, exported_node);
+            let by_name = foreign.and_then(|foreign| {
+                counterpart::of_morphs(foreign, foreign_node, json, exported_node)
+            });
             if let Some(by_name) = by_name {
                 slots = by_name.into_iter().skip(first).take(keyed.width).collect();
             } else if first >= width || keyed.only_weight.is_none() && keyed.width != width {

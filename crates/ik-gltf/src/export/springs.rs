@@ -23,7 +23,8 @@ impl Export {
         let mut at_or_above = BTreeSet::new();
         for &node in swung {
             let mut next = Some(node);
-            while let Some(node) = next.filter(|&node| at_or_above.insert(node)) {
+            while let Some(node) = next.filter(|node| !at_or_above.contains(node)) {
+                at_or_above.insert(node);
                 next = self.nodes.get(node).and_then(|node| node.parent);
             }
         }

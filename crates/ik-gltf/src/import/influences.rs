@@ -14,11 +14,12 @@ pub(super) fn influences(
 ) -> Result<Vec<Influence>> {
     let mut influences = Vec::new();
     for set in 0.. {
-        let names = [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")];
+        let names @ [joints_name, weights_name] =
+            &[format!("JOINTS_{set}"), format!("WEIGHTS_{set}")];
         let accessors = names.each_ref().map(|name| primitive.attributes.get(name));
         let [Some(&joints), Some(&weights)] = accessors else { break };
-        let joints = data.integers::<4>(joints).within(&names[0])?;
-        let weights = data.floats::<4>(weights).within(&names[1])?;
+        let joints = data.integers::<4>(joints).within(joints_name)?;
+        let weights = data.floats::<4>(weights).within(weights_name)?;
         if joints.len() != vertices || weights.len() != vertices {
             return Err(ModelError::UnevenAttributes.into());
         }

@@ -50,9 +50,10 @@ fn parents(document: &Document) -> Result<Vec<Option<usize>>> {
     document.nodes.read_all(|parent, node| {
         for &child in &node.children {
             document.nodes.check(child).within("children")?;
-            if parents[child].replace(parent).is_some_and(|other| other != parent) {
+            if parents[child].is_some_and(|other| other != parent) {
                 return Err(Cause::TwoParents(child)).within("children");
             }
+            parents[child] = Some(parent);
         }
         Ok(())
     })?;

@@ -16,14 +16,14 @@ const OLD_THUMBS: [(&str, HumanBone); 4] = [
 
 pub(super) fn add_map(model: &mut Model, extensions: &Entry, warnings: &mut Vec<Warning>) {
     let map_in = |extension| extensions.member(extension).member("humanoid").member("humanBones");
-    let new = map_in("VRMC_vrm");
-    let old = map_in("VRM");
-    let added = if new.is_present() {
-        let add = |name| add_bone(model, &new.member(name), name, &[]);
-        new.keys().map(|names| Vec::from_iter(names.into_iter().map(add)))
+    let vrm1 = map_in("VRMC_vrm");
+    let vrm0 = map_in("VRM");
+    let added = if vrm1.is_present() {
+        let add = |name| add_bone(model, &vrm1.member(name), name, &[]);
+        vrm1.keys().map(|names| Vec::from_iter(names.into_iter().map(add)))
     } else {
         let add = |entry| add_old_bone(model, entry);
-        old.items().map(|entries| Vec::from_iter(entries.into_iter().map(add)))
+        vrm0.items().map(|entries| Vec::from_iter(entries.into_iter().map(add)))
     };
     for outcome in added.unwrap_or_else(|error| vec![Err(error)]) {
         outcome.or_warn(Loss::HumanBone, warnings);
@@ -44,9 +44,9 @@ fn add_bone(
     renamed: &[(&str, HumanBone)],
 ) -> Result<()> {
     let standard = HumanBone::ALL.iter().map(|&bone| (bone.name(), bone));
-    let mut known = renamed.iter().copied().chain(standard);
+    let mut bones = renamed.iter().copied().chain(standard);
     let unknown = || entry.locate(Cause::unexpected("the bone", name, "one of VRM's human bones"));
     let (_, bone) =
-        known.find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
+        bones.find(|(bone_name, _)| bone_name.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
     Ok(model.set_human_bone(bone, entry.member("node").node()?)?)
 }

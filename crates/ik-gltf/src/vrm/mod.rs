@@ -19,11 +19,11 @@ pub(crate) fn add_extensions(model: &mut Model, document: &Document, warnings: &
     humanoid::add_map(model, &extensions, warnings);
 
     // A file that has both versions describes the same springs twice.
-    let new = extensions.member("VRMC_springBone");
-    let old = extensions.member("VRM").member("secondaryAnimation");
-    if new.is_present() {
-        spring_bone::add_springs(&mut Rigging::new(model), &new, warnings);
-    } else if old.is_present() {
-        secondary_animation::add_springs(&mut Rigging::new(model), &old, warnings);
+    let vrm1 = extensions.member("VRMC_springBone");
+    let vrm0 = extensions.member("VRM").member("secondaryAnimation");
+    if vrm1.is_present() {
+        spring_bone::add_springs(&mut Rigging::new(model), &vrm1, warnings);
+    } else if vrm0.is_present() {
+        secondary_animation::add_springs(&mut Rigging::new(model), &vrm0, warnings);
     }
 }

@@ -94,9 +94,10 @@ impl<'a> Rigging<'a> {
         }
         let mut name =
             Name::from(format!("{} collider {index}", self.skeleton().nodes()[node].name));
-        while !self.names.insert(name.clone()) {
+        while self.names.contains(&name) {
             name = format!("{name}'").into();
         }
+        self.names.insert(name.clone());
         let shape = SpringCollider::new().radius(radius.max(0.0)).offset(offset).tail(tail);
         self.model.add_spring_collider(node, name, shape)?;
         Ok(index)
@@ -146,16 +147,16 @@ impl<'a> Rigging<'a> {
 
 /// A joint's overrides: only the values that differ from the chain's, so that a change to the
 /// chain's value reaches the other joints.
-fn overrides(own: &SpringParams, base: &SpringParams) -> SpringJoint {
-    fn other<T: PartialEq>(own: T, base: T) -> Option<T> {
-        (own != base).then_some(own)
+fn overrides(joint: &SpringParams, base: &SpringParams) -> SpringJoint {
+    fn if_different<T: PartialEq>(value: T, base: T) -> Option<T> {
+        (value != base).then_some(value)
     }
     SpringJoint::new()
-        .stiffness(other(own.stiffness, base.stiffness))
-        .damping(other(own.damping, base.damping))
-        .drag(other(own.drag, base.drag))
-        .gravity(other(own.gravity, base.gravity))
-        .radius(other(own.radius, base.radius))
+        .stiffness(if_different(joint.stiffness, base.stiffness))
+        .damping(if_different(joint.damping, base.damping))
+        .drag(if_different(joint.drag, base.drag))
+        .gravity(if_different(joint.gravity, base.gravity))
+        .radius(if_different(joint.radius, base.radius))
 }
 
 fn too_large() -> crate::Error {

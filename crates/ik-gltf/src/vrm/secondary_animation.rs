@@ -24,6 +24,7 @@ struct UnityVector {
 
 impl From<UnityVector> for Vec3 {
     fn from(UnityVector { x, y, z }: UnityVector) -> Self {
+        // Unlike `-z`, this keeps a zero positive.
         Self::new(x, y, 0.0 - z)
     }
 }
@@ -98,7 +99,7 @@ impl<'a> BoneGroup<'a> {
         root: usize,
         roots: &BTreeSet<usize>,
     ) -> Result<()> {
-        let is_ours = |node: &usize| !roots.contains(node);
+        let is_in_tree = |node: &usize| !roots.contains(node);
         let mut starts = vec![root];
         while let Some(start) = starts.pop() {
             let mut bones = Vec::new();
@@ -107,10 +108,10 @@ impl<'a> BoneGroup<'a> {
                 let children = document.nodes.read(head, |node| Ok(&node.children))?;
                 let tail = children.first().copied();
                 let branches = children.iter().copied().filter(|&child| Some(child) != tail);
-                starts.extend(BTreeSet::from_iter(branches.filter(is_ours)).into_iter().rev());
+                starts.extend(BTreeSet::from_iter(branches.filter(is_in_tree)).into_iter().rev());
                 let length = tail.map_or(VIRTUAL_END_LENGTH, |tail| rigging.distance(head, tail));
                 bones.push(Bone { head, tail, params: self.vrm_params.params(length) });
-                next = tail.filter(is_ours);
+                next = tail.filter(is_in_tree);
             }
             rigging.add_chain(&bones, &self.context)?;
         }

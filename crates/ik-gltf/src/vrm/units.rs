@@ -8,6 +8,8 @@ use serde::Deserialize;
 const FRAMES_PER_SECOND: f32 = 60.0;
 /// A minimum length in metres, which keeps the numbers finite for a bone of zero length.
 const MIN_BONE_LENGTH: f32 = 1e-5;
+/// A stiffness so high that the bone does not swing.
+const RIGID_STIFFNESS: f32 = 1e9;
 
 /// One bone's parameters as the file gives them. The two versions write a vector `V` differently.
 #[derive(Clone, Copy, Deserialize)]
@@ -62,10 +64,11 @@ impl<V: Into<Vec3>> VrmParams<V> {
 impl SpringParams {
     /// The parameters of a bone that keeps its angle to its parent.
     pub fn rigid(self) -> Self {
-        Self { stiffness: 1e9, damping: 0.0, drag: 0.0, gravity: Vec3::ZERO, ..self }
+        Self { stiffness: RIGID_STIFFNESS, damping: 0.0, drag: 0.0, gravity: Vec3::ZERO, ..self }
     }
 
     pub fn is_finite(&self) -> bool {
+        // A sum is finite only if each of its terms is.
         (self.stiffness + self.damping + self.drag + self.radius).is_finite()
             && self.gravity.is_finite()
     }

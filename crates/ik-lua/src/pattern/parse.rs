@@ -17,10 +17,11 @@ impl Pattern {
     pub fn parse_unanchored(text: &[u8]) -> Self {
         let mut parser = Parser { rest: text, ..Parser::default() };
         while let Some(first) = parser.next() {
-            if parser.item(first).is_none() {
+            let Some(item) = parser.item(first) else {
                 parser.items.push(Item::Malformed);
                 break;
-            }
+            };
+            parser.items.push(item);
         }
         let Parser { items, capture_count, longest_set, .. } = parser;
         let step_cost = 1 + (longest_set / SET_BYTES_PER_STEP) as u64;
@@ -39,8 +40,8 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn item(&mut self, first: u8) -> Option<()> {
-        let item = match first {
+    fn item(&mut self, first: u8) -> Option<Item> {
+        Some(match first {
             b'(' => self.capture()?,
             b')' => Item::Close(self.open_captures.pop()?),
             b'$' if self.rest.is_empty() => Item::End,
@@ -48,16 +49,15 @@ impl Parser<'_> {
             b'[' => self.set().map(|set| self.repeated(set))?,
             b'.' => self.repeated(ByteSet::ALL),
             byte => self.repeated(ByteSet::only(byte)),
-        };
-        self.items.push(item);
-        Some(())
+        })
     }
 
     /// Parses what follows `(`.
     fn capture(&mut self) -> Option<Item> {
         let index = Some(self.capture_count).filter(|&count| count < MAX_CAPTURES)?;
         self.capture_count += 1;
-        if self.skip(b')') {
+        let is_position = self.skip(b')');
+        if is_position {
             return Some(Item::Position(index));
         }
         self.open_captures.push(index);
@@ -68,8 +68,13 @@ impl Parser<'_> {
     fn escape(&mut self) -> Option<Item> {
         Some(match self.next()? {
             b'b' => Item::Balanced(self.next()?, self.next()?),
-            b'f' if self.skip(b'[') => Item::Frontier(self.set()?),
-            b'f' => return None,
+            b'f' => {
+                let has_set = self.skip(b'[');
+                if !has_set {
+                    return None;
+                }
+                Item::Frontier(self.set()?)
+            }
             digit @ b'0'..=b'9' => {
                 let index = usize::from(digit).wrapping_sub(b'1'.into());
                 let is_closed = index < self.capture_count && !self.open_captures.contains(&index);

@@ -19,6 +19,9 @@ pub(crate) struct Search<'a> {
     step_limit: u64,
 }
 
+/// The search has passed its step limit, or reached a point where Lua raises an error.
+struct Aborted;
+
 impl<'a> Search<'a> {
     pub fn new(pattern: &'a Pattern, subject: &'a [u8], step_limit: u64) -> Self {
         let captures = vec![None; pattern.capture_count];
@@ -46,7 +49,7 @@ impl<'a> Search<'a> {
     /// Matches `items` starting at offset `at`, and returns the end of the match.
     fn match_items(&mut self, mut items: &[Item], mut at: usize) -> Option<usize> {
         while let Some(item) = items.split_off_first() {
-            self.spend(1)?;
+            self.spend(1).ok()?;
             match *item {
                 Item::One(set) => at = self.is_in(&set, at).then_some(at + 1)?,
                 Item::Repeat(set, _) if !self.is_in(&set, at) => {}
@@ -66,8 +69,9 @@ impl<'a> Search<'a> {
                 Item::Position(index) => self.captures[index] = None,
                 Item::BackReference(index) => at = self.match_capture(index, at)?,
                 Item::Balanced(open, close) => at = self.match_balanced(open, close, at)?,
-                Item::Frontier(set) => self.is_frontier(&set, at).then_some(())?,
-                Item::End => (at == self.subject.len()).then_some(())?,
+                Item::Frontier(set) if self.is_frontier(&set, at) => {}
+                Item::End if at == self.subject.len() => {}
+                Item::Frontier(_) | Item::End => return None,
                 Item::Malformed => {
                     self.is_aborted = true;
                     return None;
@@ -80,7 +84,8 @@ impl<'a> Search<'a> {
     /// Recurses to try `rest` at `at`: one alternative of a quantifier.
     fn branch(&mut self, rest: &[Item], at: usize) -> Option<usize> {
         self.is_aborted |= self.depth == MAX_RECURSION_DEPTH;
-        self.spend(0)?;
+        // Branching is free, but must not go on after an abort.
+        self.spend(0).ok()?;
         self.depth += 1;
         let end = self.match_items(rest, at);
         self.depth -= 1;
@@ -89,7 +94,7 @@ impl<'a> Search<'a> {
 
     fn match_longest(&mut self, set: &ByteSet, rest: &[Item], at: usize) -> Option<usize> {
         let run = self.subject[at..].iter().take_while(|&&byte| set.contains(byte)).count();
-        self.spend(run)?;
+        self.spend(run).ok()?;
         (at..=at + run).rev().find_map(|next| self.branch(rest, next))
     }
 
@@ -98,21 +103,21 @@ impl<'a> Search<'a> {
             if let Some(end) = self.branch(rest, at) {
                 return Some(end);
             }
-            self.spend(1)?;
+            self.spend(1).ok()?;
             at = self.is_in(set, at).then_some(at + 1)?;
         }
     }
 
     fn match_capture(&mut self, index: usize, at: usize) -> Option<usize> {
         let range = self.captures[index].clone()?;
-        self.spend(range.len())?;
+        self.spend(range.len()).ok()?;
         self.subject[at..].starts_with(&self.subject[range.clone()]).then_some(at + range.len())
     }
 
     fn match_balanced(&mut self, open: u8, close: u8, mut at: usize) -> Option<usize> {
         let mut depth = (*self.subject.get(at)? == open).then_some(1_usize)?;
         while depth > 0 {
-            self.spend(1)?;
+            self.spend(1).ok()?;
             at += 1;
             match *self.subject.get(at)? {
                 byte if byte == close => depth -= 1,
@@ -133,9 +138,10 @@ impl<'a> Search<'a> {
         self.subject.get(at).is_some_and(|&byte| set.contains(byte))
     }
 
-    fn spend(&mut self, steps: usize) -> Option<()> {
+    /// Counts `steps`, and fails if the search has been aborted, by them or earlier.
+    fn spend(&mut self, steps: usize) -> Result<(), Aborted> {
         self.steps += steps as u64 * self.pattern.step_cost;
         self.is_aborted |= self.steps > self.step_limit;
-        (!self.is_aborted).then_some(())
+        if self.is_aborted { Err(Aborted) } else { Ok(()) }
     }
 }

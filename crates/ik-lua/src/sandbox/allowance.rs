@@ -48,7 +48,8 @@ impl Allowance {
 
     fn pay(&mut self) -> u64 {
         let credited = self.largest_table.max(self.keys_drained).min(MAX_KEYS);
-        let unpaid = credited - std::mem::replace(&mut self.keys_paid, credited);
+        let unpaid = credited - self.keys_paid;
+        self.keys_paid = credited;
         unpaid.saturating_mul(self.work_per_key)
     }
 }

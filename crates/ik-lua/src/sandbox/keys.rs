@@ -42,12 +42,12 @@ pub(super) fn count_entries(table: &Table) -> mlua::Result<u64> {
     Ok(count)
 }
 
-/// Returns the keys of `table` that are not in `known` as a sorted sequence, and the count of
-/// unnumbered objects, which come last.
+/// Returns the keys of `table` that are not in `listed_keys` as a sorted sequence, and the count
+/// of unnumbered objects, which come last.
 pub(super) fn sorted(
     lua: &Lua,
     meter: &Arc<Meter>,
-    (table, known): (Table, Option<Table>),
+    (table, listed_keys): (Table, Option<Table>),
 ) -> mlua::Result<(Table, usize)> {
     // Keep the keys in a Lua table. As Rust handles they would grow mlua's reference stack, which
     // never shrinks.
@@ -55,8 +55,8 @@ pub(super) fn sorted(
     let mut size = 0;
     table.for_each(|key: Value, _: Value| {
         size += 1;
-        match &known {
-            Some(known) if !known.raw_get::<Value>(&key)?.is_nil() => Ok(()),
+        match &listed_keys {
+            Some(listed_keys) if !listed_keys.raw_get::<Value>(&key)?.is_nil() => Ok(()),
             _ => unsorted.raw_push(key),
         }
     })?;
@@ -163,7 +163,8 @@ impl<'a> Ranker<'a> {
                 Ok(())
             })?,
             Value::Function(function) => {
-                let bytecode = function.dump(true);
+                let strip_debug_info = true;
+                let bytecode = function.dump(strip_debug_info);
                 self.work += bytecode.len() as u64 / 8;
                 digest = hash(bytecode);
             }

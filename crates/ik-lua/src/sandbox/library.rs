@@ -88,7 +88,8 @@ fn compiled_replacements(lua: &Lua) -> mlua::Result<&'static [Vec<u8>]> {
     if let Some(compiled) = COMPILED.get() {
         return Ok(compiled);
     }
-    let compile = |text| Ok(lua.load(text).into_function()?.dump(true));
+    let strip_debug_info = true;
+    let compile = |text| Ok(lua.load(text).into_function()?.dump(strip_debug_info));
     let compiled = REPLACEMENTS.into_iter().map(compile).collect::<mlua::Result<_>>()?;
     Ok(COMPILED.get_or_init(|| compiled))
 }

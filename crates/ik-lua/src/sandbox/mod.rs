@@ -94,7 +94,8 @@ impl Sandbox {
         random::define(&lua, &meter, &math)?;
         let string_metatable = library::new_string_metatable(&lua, &globals)?;
         meter.metatables.raw_set(&string_metatable, true)?;
-        let (enter, bridge): (Function, _) = (kernel.get("enter")?, kernel.get("bridge")?);
+        let enter: Function = kernel.get("enter")?;
+        let bridge = kernel.get("bridge")?;
         let thread = lua.create_thread(enter.clone())?;
         meter.watch(&thread)?;
 
@@ -110,6 +111,7 @@ impl Sandbox {
     pub fn begin_update(&self, limits: Limits) -> mlua::Result<UpdateGuard<'_>> {
         let ceiling = self.meter.begin_update(&self.lua, limits);
         let outer_memory_limit = self.lua.set_memory_limit(ceiling)?;
+        // Keep the host's limit if it is lower. A limit of 0 means none.
         if (1..ceiling).contains(&outer_memory_limit) {
             self.lua.set_memory_limit(outer_memory_limit)?;
         }

@@ -10,14 +10,14 @@ use super::arguments::{Arguments, function};
 
 /// Adds `random` and `randomseed` to `math`.
 pub(super) fn define(lua: &Lua, meter: &Arc<Meter>, math: &Table) -> mlua::Result<()> {
-    let own_seed = (meter.error_context.entity.to_bits().get().cast_signed(), 0);
-    let generator = Arc::new(Mutex::new(Generator::new(own_seed)));
+    let entity_seed = (meter.error_context.entity.to_bits().get().cast_signed(), 0);
+    let generator = Arc::new(Mutex::new(Generator::new(entity_seed)));
     let shared = generator.clone();
     let random = move |arguments: &Arguments| {
         random(&mut shared.lock().unwrap_or_else(PoisonError::into_inner), arguments)
     };
     let randomseed = move |arguments: &Arguments| {
-        let seed = if arguments.values.is_empty() { own_seed } else { read_seed(arguments)? };
+        let seed = if arguments.values.is_empty() { entity_seed } else { read_seed(arguments)? };
         *generator.lock().unwrap_or_else(PoisonError::into_inner) = Generator::new(seed);
         Ok(seed)
     };

@@ -66,7 +66,7 @@ pub(super) fn charge_gsub(
             while matches < max_matches
                 && let Some(end) = search.find(last_end.unwrap_or(0), last_end)
             {
-                matches = matches + 1;
+                matches += 1;
                 last_end = Some(end);
             }
         });

@@ -33,7 +33,7 @@ impl Gap {
             |(_, gap): &(usize, &Gap)| gap.floor < self.ceiling && self.floor < gap.ceiling;
         let rise = |gap: &Gap| (gap.floor - self.floor).abs();
         let open = column.iter().enumerate().filter(is_open);
-        open.min_by(|a, b| rise(a.1).total_cmp(&rise(b.1))).map(|(index, _)| index)
+        open.min_by(|(_, a), (_, b)| rise(a).total_cmp(&rise(b))).map(|(index, _)| index)
     }
 }
 
@@ -133,5 +133,5 @@ fn footing(body: &Body, near: &[&Triangle], at: DVec2, span: &Span) -> Option<f6
 /// The height and triangle hit by a ray cast down from `top`.
 fn ground<'a>(near: &[&'a Triangle], at: DVec2, top: f64) -> Option<(f64, &'a Triangle)> {
     let hits = near.iter().filter_map(|&triangle| Some((triangle.height_at(at)?, triangle)));
-    hits.filter(|&(height, _)| height <= top).max_by(|a, b| a.0.total_cmp(&b.0))
+    hits.filter(|&(height, _)| height <= top).max_by(|(a, _), (b, _)| a.total_cmp(b))
 }

@@ -8,7 +8,7 @@ use glam::{DVec2, IVec2, Vec3Swizzles};
 use super::EARLIER_SIDES;
 use super::column::{Gap, Probe};
 use crate::body::Body;
-use crate::rect::{Rect, SIDES, centre};
+use crate::rect::{Rect, SIDES, centre, opposite};
 use crate::triangle::Triangle;
 
 /// Bisection steps when the ground rises sharply between two cells. An eighth of a cell is less
@@ -91,9 +91,10 @@ impl Field {
                     let there = column.start + index;
                     let ends =
                         [(centre(cell), gap), (centre(cell + SIDES[side]), &self.gaps[there])];
-                    if self.links[there][side ^ 1].is_none() && can_walk(probe, body, ends, 0) {
+                    if self.links[there][opposite(side)].is_none() && can_walk(probe, body, ends, 0)
+                    {
                         self.links[here][side] = Some(there as u32);
-                        self.links[there][side ^ 1] = Some(here as u32);
+                        self.links[there][opposite(side)] = Some(here as u32);
                     }
                 }
             }
@@ -113,7 +114,8 @@ impl Field {
         while let Some((cell, gap, ledge)) = queue.pop_front() {
             let distance_squared = centre(cell).distance_squared(ledge);
             if distance_squared < nearest_squared[gap] {
-                (nearest_squared[gap], self.is_near_ledge[gap]) = (distance_squared, true);
+                nearest_squared[gap] = distance_squared;
+                self.is_near_ledge[gap] = true;
                 let next = |side: usize| Some((cell + SIDES[side], self.link(gap, side)?, ledge));
                 queue.extend((0..SIDES.len()).filter_map(next));
             }
@@ -148,9 +150,9 @@ fn can_walk(probe: &mut Probe, body: &Body, ends: [(DVec2, &Gap); 2], depth: u32
     let middle = start.midpoint(end);
     let mut column = Vec::new();
     probe.column(middle, &mut column);
-    from.connected_gap(&column).map(|index| (middle, &column[index])).is_some_and(|middle| {
-        to.connected_gap(std::slice::from_ref(middle.1)).is_some()
-            && can_walk(probe, body, [(start, from), middle], depth + 1)
-            && can_walk(probe, body, [middle, (end, to)], depth + 1)
-    })
+    let Some(index) = from.connected_gap(&column) else { return false };
+    let gap = &column[index];
+    to.connected_gap(std::slice::from_ref(gap)).is_some()
+        && can_walk(probe, body, [(start, from), (middle, gap)], depth + 1)
+        && can_walk(probe, body, [(middle, gap), (end, to)], depth + 1)
 }

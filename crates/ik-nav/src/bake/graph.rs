@@ -1,7 +1,7 @@
 //! Builds the search graph: portals in both directions, nodes at the portals, and islands.
 
 use crate::mesh::{Mesh, Node, Portal};
-use crate::rect::centre;
+use crate::rect::{axis_along, centre, opposite};
 
 /// The spacing of nodes along a portal, in cells. With nodes only at its ends, a route through the
 /// middle of a long portal would look like a detour. The spacing grows to respect `MAX_NODES`.
@@ -9,8 +9,12 @@ const NODE_SPACING: usize = 6;
 const MAX_NODES: usize = 16;
 
 pub(super) fn connect(mesh: &mut Mesh) {
-    let reversed =
-        |Portal { from, to, side, cells }| Portal { from: to, to: from, side: side ^ 1, cells };
+    let reversed = |Portal { from, to, side, cells }| Portal {
+        from: to,
+        to: from,
+        side: opposite(side),
+        cells,
+    };
     mesh.portals.extend(mesh.portals.clone().into_iter().map(reversed));
     mesh.portals.sort_by_key(|portal| portal.from);
 
@@ -23,7 +27,7 @@ pub(super) fn connect(mesh: &mut Mesh) {
             let spacing = cells.len().div_ceil(MAX_NODES).max(NODE_SPACING);
             for along in cells.clone().step_by(spacing).chain([cells.end - 1]) {
                 let mut cell = if side % 2 == 0 { patch.rect.min } else { patch.rect.max - 1 };
-                cell[1 - side / 2] = along;
+                cell[axis_along(*side)] = along;
                 nodes.push(Node { patch: index, cell });
             }
         }
@@ -41,19 +45,25 @@ pub(super) fn connect(mesh: &mut Mesh) {
 fn label_islands(mesh: &mut Mesh) {
     let mut is_found = vec![false; mesh.patches.len()];
     for first in 0..mesh.patches.len() {
-        if std::mem::replace(&mut is_found[first], true) {
+        if is_found[first] {
             continue;
         }
+        is_found[first] = true;
         let mut island = vec![first];
         let mut next = 0;
         while let Some(&patch) = island.get(next) {
-            let neighbours = mesh.portals_of(patch).iter().map(|portal| portal.to);
-            island.extend(neighbours.filter(|&to| !std::mem::replace(&mut is_found[to], true)));
+            for portal in mesh.portals_of(patch) {
+                if !is_found[portal.to] {
+                    is_found[portal.to] = true;
+                    island.push(portal.to);
+                }
+            }
             next += 1;
         }
         let is_stray = is_stray(mesh, &island);
         for patch in island {
-            (mesh.patches[patch].island, mesh.patches[patch].is_stray) = (first, is_stray);
+            mesh.patches[patch].island = first;
+            mesh.patches[patch].is_stray = is_stray;
         }
     }
 }
@@ -72,9 +82,10 @@ fn is_inside_solid(mesh: &Mesh, patch: usize) -> bool {
     let hits = mesh.triangles_near(patch).filter_map(|triangle| {
         Some((triangle.height_at(centre(cell))? - middle, triangle.faces_up))
     });
-    let faces_up = |sign: f64| {
+    let nearest_faces_up = |sign: f64| {
         let ahead = hits.clone().filter(|(rise, _)| rise * sign > 0.0);
-        ahead.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).map(|(_, faces_up)| faces_up)
+        ahead.min_by(|(a, _), (b, _)| a.abs().total_cmp(&b.abs())).map(|(_, faces_up)| faces_up)
     };
-    faces_up(-1.0) == Some(false) && faces_up(1.0) == Some(true)
+    let (below, above) = (-1.0, 1.0);
+    nearest_faces_up(below) == Some(false) && nearest_faces_up(above) == Some(true)
 }

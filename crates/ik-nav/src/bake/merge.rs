@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::EARLIER_SIDES;
 use super::field::Field;
 use crate::mesh::{Mesh, Patch, Portal};
-use crate::rect::{Rect, SIDES};
+use crate::rect::{Rect, SIDES, axis_along};
 
 const PLUS_X: usize = 1;
 const PLUS_Z: usize = 3;
@@ -23,7 +23,8 @@ struct Merger<'a> {
 
 /// Adds the patches of a sampled tile, and the portals on their −x and −z sides.
 pub(super) fn add_patches(mesh: &mut Mesh, field: &Field, square: Rect, tile: usize) {
-    // Floors over one cell are a body's height apart, so their patches' heights never overlap.
+    // Floors over one cell are a body's height apart. With a rise of under half of that, their
+    // patches' heights never overlap.
     let max_rise = 0.49 * mesh.body.height;
     let mut merger = Merger { field, square, max_rise, owners: vec![None; field.gaps.len()] };
     let mut corners = Vec::new();
@@ -101,7 +102,8 @@ impl Merger<'_> {
     fn add_portals(&self, mesh: &mut Mesh, from: usize, corner: usize, side: usize) {
         let rect = mesh.patches[from].rect;
         let field = self.field;
-        let (along, onward) = if side / 2 == 0 { (1, PLUS_Z) } else { (0, PLUS_X) };
+        let along = axis_along(side);
+        let onward = [PLUS_X, PLUS_Z][along];
         let edge = std::iter::successors(Some(corner), |&gap| field.link(gap, onward));
         for (at, gap) in (rect.min[along]..rect.max[along]).zip(edge) {
             let mut cell = rect.min + SIDES[side];

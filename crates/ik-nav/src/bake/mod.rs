@@ -21,7 +21,7 @@ use self::tiling::PendingTile;
 use crate::BakeError;
 use crate::body::Body;
 use crate::mesh::{Mesh, Patch, Portal, Tile};
-use crate::rect::SIDES;
+use crate::rect::{SIDES, axis_along};
 use crate::space::Space;
 use crate::triangle::Triangle;
 
@@ -32,8 +32,16 @@ pub(crate) fn bake(level: &[[Vec3; 3]], space: &Space, body: Body) -> Result<Mes
     let triangles = distinct_triangles(level, space);
     let (quadtree, pending_tiles) = tiling::cut(&triangles, &body, space.cells)
         .ok_or(BakeError::TooDense { cell_size: space.cell_size as f32 })?;
-    let (tiles, patches, portals, nodes) = Default::default();
-    let mut mesh = Mesh { body, triangles, quadtree, tiles, patches, portals, nodes };
+
+    let mut mesh = Mesh {
+        body,
+        triangles,
+        quadtree,
+        tiles: Vec::new(),
+        patches: Vec::new(),
+        portals: Vec::new(),
+        nodes: Vec::new(),
+    };
     pending_tiles.into_iter().for_each(|pending| add_tile(&mut mesh, pending));
     if mesh.patches.is_empty() {
         return Err(BakeError::NothingWalkable);
@@ -76,7 +84,7 @@ fn add_tile(mesh: &mut Mesh, PendingTile { square, triangles, smooth_floors }: P
 fn join_smooth(mesh: &mut Mesh, from: usize) {
     let rect = mesh.patches[from].rect;
     for side in EARLIER_SIDES {
-        let along = 1 - side / 2;
+        let along = axis_along(side);
         let mut cell = rect.min + SIDES[side];
         while cell[along] < rect.max[along] {
             let start = cell[along];

@@ -36,10 +36,12 @@ pub(super) fn floors<'a>(
         near.filter_map(|triangle| Layer::from_polygon(&clip(&triangle.corners, bounds))).collect();
     let layers = Layer::merge(pieces);
     let lift = body.lift(normal_y) + TOLERANCE;
-    let area = (bounds.1 - bounds.0).element_product();
+    let (min, max) = bounds;
+    let area = (max - min).element_product();
     let mut floors = Vec::new();
     for (index, layer) in layers.iter().enumerate() {
-        // With no boundary edge in it, the box is covered a whole number of times.
+        // With no boundary edge in it, the box is covered a whole number of times, so
+        // 0.5 and 1.5 times its area separate no cover, one surface and several.
         let is_one_surface = layer.area < 1.5 * area || layer.high - layer.low < TOLERANCE;
         let above = layers.get(index + 1);
         let is_open = above.is_none_or(|above| above.low - layer.high > body.height + 2.0 * lift);
@@ -95,7 +97,7 @@ impl Layer {
             let overlaps = next.low <= layer.high + TOLERANCE;
             if overlaps {
                 layer.high = layer.high.max(next.high);
-                layer.area = layer.area + next.area;
+                layer.area += next.area;
             }
             overlaps
         });

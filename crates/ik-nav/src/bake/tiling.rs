@@ -91,8 +91,8 @@ impl Cutter<'_> {
         if smooth_floors.is_some() {
             return listing;
         }
-        let ((min, max), reach) =
-            (square.bounds(border_cells(self.body).into()), self.body.reach());
+        let (min, max) = square.bounds(border_cells(self.body).into());
+        let reach = self.body.reach();
         let tests = triangles.iter().map(|&index| {
             let (low, high) = self.triangles[index as usize].bounds();
             ((high + reach).min(max) - (low - reach).max(min)).element_product()

@@ -12,6 +12,14 @@ use crate::RapierGround;
 
 /// The gap that the controller keeps around the capsule, as a fraction of its radius.
 const SKIN: f32 = 0.03;
+/// A smaller rise, in metres, is rounding error on level ground.
+const MIN_RISE: f32 = 1e-5;
+/// The body tries to climb if more than this fraction of its move was blocked.
+const MIN_BLOCKED_FRACTION: f32 = 1e-3;
+/// A step may be this many metres over `step_height`.
+const STEP_TOLERANCE: f32 = 1e-3;
+/// A slope may be this many degrees over `max_slope`.
+const SLOPE_TOLERANCE: f32 = 0.1;
 
 pub(super) struct Body<'a> {
     pub mover: &'a Mover,
@@ -71,14 +79,14 @@ impl Body<'_> {
         // moves, and this takes one.
         let start = self.position;
         let rise = -displacement.dot(ground_normal) / ground_normal.y;
-        if self.is_walkable(ground_normal) && rise > 1e-5 {
+        if self.is_walkable(ground_normal) && rise > MIN_RISE {
             self.position.y += rise;
             if self.is_in_solid() {
                 self.position = start;
             }
         }
         let remaining = displacement - self.slide(displacement).with_y(0.0);
-        if remaining.length() > displacement.length() * 1e-3 {
+        if remaining.length() > displacement.length() * MIN_BLOCKED_FRACTION {
             self.climb(remaining);
         }
     }
@@ -89,14 +97,15 @@ impl Body<'_> {
         let start = self.position;
         let hover = self.hover();
         let max_rise = self.mover.step_height.max(self.max_drop(displacement.length()));
-        let before = self.footing(max_rise).map_or(start.y, |footing| footing.contact.point.y);
+        let floor_height =
+            self.footing(max_rise).map_or(start.y, |footing| footing.contact.point.y);
         let lift = self.slide(Vec3::Y * (max_rise + hover)).y;
         self.slide(displacement);
         match self
             .footing(lift + hover)
-            .filter(|after| after.contact.point.y <= before + max_rise + 1e-3)
+            .filter(|landing| landing.contact.point.y <= floor_height + max_rise + STEP_TOLERANCE)
         {
-            Some(after) => self.position.y -= after.drop,
+            Some(landing) => self.position.y -= landing.drop,
             None => self.position = start,
         }
     }
@@ -132,7 +141,9 @@ impl Body<'_> {
 
     fn sweep(&self, queries: &QueryPipeline, travel: Vec3) -> Vec3 {
         let (pose, capsule) = self.capsule();
-        let moved = self.controller().move_shape(0.0, queries, &capsule, &pose, travel, |_| {});
+        // The controller needs a time step only to move with bodies, and `queries` has none.
+        let dt = 0.0;
+        let moved = self.controller().move_shape(dt, queries, &capsule, &pose, travel, |_| {});
         if moved.translation.is_finite() { moved.translation } else { Vec3::ZERO }
     }
 
@@ -158,6 +169,6 @@ impl Body<'_> {
     /// The steepest walkable slope in radians, with a margin so that a slope of exactly `max_slope`
     /// is always walkable.
     fn max_slope_angle(&self) -> f32 {
-        (self.mover.max_slope + 0.1).to_radians()
+        (self.mover.max_slope + SLOPE_TOLERANCE).to_radians()
     }
 }

@@ -11,6 +11,8 @@ use super::body::Body;
 const SEARCH_RANGE: f32 = 1000.0;
 /// A smaller drop, in metres, is rounding error. Ignoring it keeps a body at rest exactly still.
 const MIN_DROP: f32 = 2e-5;
+/// The gap under the capsule grows with the slope, up to the slope whose normal has this Y.
+const MIN_HOVER_NORMAL_Y: f32 = 0.5;
 
 pub(super) struct Footing {
     pub collider: ColliderHandle,
@@ -31,7 +33,7 @@ impl Body<'_> {
             (drop <= reach).then_some(Footing { collider, drop, contact })
         };
         let contact = (self.cast)(Cast::sphere(centre, Vec3::NEG_Y, reach + 2.0 * hover, radius));
-        let drop_to = |hit: &Hit| hit.distance - hover / hit.normal.y.max(0.5);
+        let drop_to = |hit: &Hit| hit.distance - hover / hit.normal.y.max(MIN_HOVER_NORMAL_Y);
         if let Some((collider, hit)) = contact.filter(|(_, hit)| self.is_supporting(hit)) {
             return within_reach(collider, hit, drop_to(&hit));
         }

@@ -127,12 +127,12 @@ impl Motor {
     /// Moves the body with its support, and returns the displacement. The controller would do so
     /// only in frames in which the body bumps into the support.
     fn follow_support(&mut self, body: &mut Body, root: &mut Transform, dt: f32) -> Vec3 {
-        let Some((collider, before)) = self.support else { return Vec3::ZERO };
+        let Some((collider, last_pose)) = self.support else { return Vec3::ZERO };
         let mut travel = Vec3::ZERO;
-        if let Some(now) = body.pose_of(collider).filter(|&now| now != before) {
-            travel = now * before.inverse_transform_point(body.position) - body.position;
+        if let Some(pose) = body.pose_of(collider).filter(|&pose| pose != last_pose) {
+            travel = pose * last_pose.inverse_transform_point(body.position) - body.position;
             body.carry(travel, collider);
-            heading::apply_yaw(&mut root.rotation, now.rotation * before.rotation.inverse());
+            heading::apply_yaw(&mut root.rotation, pose.rotation * last_pose.rotation.inverse());
         }
         self.external_velocity = (travel / dt).clamp_length_max(MAX_SPEED);
         travel
@@ -144,15 +144,16 @@ impl Motor {
         let is_smoothed = mover.driver == Driver::Player && mover.smoothing > 0.0;
         let lag = self.move_velocity - desired;
         let time = mover.smoothing;
-        let closed = if is_smoothed { -libm::expm1f(-dt / time) } else { 1.0 };
-        self.move_velocity = desired + lag * (1.0 - closed);
-        desired * dt + if is_smoothed { lag * (time * closed) } else { Vec3::ZERO }
+        let blend = if is_smoothed { -libm::expm1f(-dt / time) } else { 1.0 };
+        self.move_velocity = desired + lag * (1.0 - blend);
+        desired * dt + if is_smoothed { lag * (time * blend) } else { Vec3::ZERO }
     }
 
     fn jump(&mut self, mover: &Mover) -> bool {
         let speed = (2.0 * mover.gravity * mover.jump_height).sqrt();
-        let jumps = speed > 0.0 && self.support.take().is_some();
+        let jumps = speed > 0.0 && self.support.is_some();
         if jumps {
+            self.support = None;
             self.external_velocity.y = self.external_velocity.y.max(0.0) + speed;
         }
         jumps
@@ -173,7 +174,9 @@ impl Motor {
         // that moves upward slide up a cliff.
         body.slide((displacement + self.external_velocity * dt).with_y(0.0));
         if rise > 0.0 {
-            if body.slide(Vec3::Y * rise).y < rise / 2.0 {
+            let risen = body.slide(Vec3::Y * rise).y;
+            let hit_ceiling = risen < rise / 2.0;
+            if hit_ceiling {
                 self.external_velocity.y = speed.min(0.0);
             }
             return false;

@@ -17,6 +17,8 @@ const STEP_BACK: f32 = 4.0 * CONTACT_TOLERANCE;
 /// A flat face takes one step, and a curved one a few. Even a grazing cast quarters its gap with
 /// each step.
 const MAX_STEPS: usize = 32;
+/// For rapier's queries: a point inside a shape is at distance 0 from it.
+const SOLID: bool = true;
 
 pub(super) fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
     let enter = |sweep: &Sweep| match shape.as_typed_shape() {
@@ -24,7 +26,7 @@ pub(super) fn cast(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
         TypedShape::Cylinder(_) | TypedShape::Cone(_) => advance_to_contact(shape, sweep),
         TypedShape::ConvexPolyhedron(shape) => hull::cast_ray(shape.points(), sweep),
         _ => {
-            let entry = shape.cast_local_ray_and_get_normal(&sweep.ray(), sweep.length, true)?;
+            let entry = shape.cast_local_ray_and_get_normal(&sweep.ray(), sweep.length, SOLID)?;
             Some(sweep.hit(entry.time_of_impact, entry.normal))
         }
     };
@@ -51,7 +53,7 @@ fn advance_to_contact(shape: &dyn Shape, sweep: &Sweep) -> Option<Hit> {
     let mut normal = Vec3::ZERO;
     for _ in 0..MAX_STEPS {
         let centre = sweep.at(distance);
-        let offset = centre - shape.project_local_point(centre, true).point;
+        let offset = centre - shape.project_local_point(centre, SOLID).point;
         let clearance = offset.length();
         // A ray ends up too near the surface to give a normal, so it keeps the previous one.
         if clearance > CONTACT_TOLERANCE {

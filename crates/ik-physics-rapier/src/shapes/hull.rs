@@ -34,8 +34,8 @@ pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
     let candidates = (points.len() > 4 * CANDIDATES).then(|| nearest_to_line(points, ray));
     let crossing = |ahead: DVec3| {
         let mut simplex = Simplex::new(origin, DMat3::from_cols(right, up, ahead), reach);
-        candidates.iter().try_for_each(|candidates| simplex.optimise(candidates))?;
-        simplex.optimise(points)?;
+        candidates.iter().try_for_each(|candidates| simplex.optimise(candidates)).ok()?;
+        simplex.optimise(points).ok()?;
         simplex.is_on_hull().then(|| simplex.plane())
     };
 
@@ -44,22 +44,26 @@ pub(super) fn cast_ray(points: &[Vec3], ray: &Sweep) -> Option<Hit> {
         let normal = (right * slope.x + up * slope.y - ahead).normalize().as_vec3();
         return (entry <= ray.length.into()).then(|| ray.hit(entry as f32, normal));
     }
-    (crossing(-ahead)?.0 <= 0.0).then(|| ray.hit(0.0, Vec3::ZERO))
+    // The entry is behind the origin, so the ray starts inside if the exit is ahead of it.
+    let (reverse_entry, _) = crossing(-ahead)?;
+    (reverse_entry <= 0.0).then(|| ray.hit(0.0, Vec3::ZERO))
 }
 
 fn nearest_to_line(points: &[Vec3], ray: &Sweep) -> [Vec3; CANDIDATES] {
-    let mut nearest = [(f32::INFINITY, points[0]); CANDIDATES];
+    let mut nearest = [points[0]; CANDIDATES];
+    let mut distances = [f32::INFINITY; CANDIDATES];
     let mut furthest = 0;
     for &point in points {
         let distance = (point - ray.origin).cross(ray.direction).length_squared();
-        if distance < nearest[furthest].0 {
-            nearest[furthest] = (distance, point);
+        if distance < distances[furthest] {
+            nearest[furthest] = point;
+            distances[furthest] = distance;
             let further =
-                |best: usize, at: usize| if nearest[at].0 > nearest[best].0 { at } else { best };
+                |best: usize, at: usize| if distances[at] > distances[best] { at } else { best };
             furthest = (1..CANDIDATES).fold(0, further);
         }
     }
-    nearest.map(|(_, point)| point)
+    nearest
 }
 
 /// A triangle around the ray, in a space whose Z axis is the ray.
@@ -70,6 +74,9 @@ struct Simplex {
     /// An upper bound on the distance from the ray's origin to any point.
     reach: f64,
 }
+
+/// No pivot was possible, because a number is not finite.
+struct NotFinite;
 
 impl Simplex {
     fn new(origin: DVec3, axes: DMat3, reach: f64) -> Self {
@@ -82,8 +89,8 @@ impl Simplex {
         }
     }
 
-    /// Pivots until none of `points` is in front of the triangle. `None` if a number is not finite.
-    fn optimise(&mut self, points: &[Vec3]) -> Option<()> {
+    /// Pivots until none of `points` is in front of the triangle. Fails if a number is not finite.
+    fn optimise(&mut self, points: &[Vec3]) -> Result<(), NotFinite> {
         for _ in 0..MAX_PIVOTS {
             let (depth, slope) = self.plane();
             let foremost = self.support(points, slope.extend(-1.0));
@@ -95,10 +102,12 @@ impl Simplex {
                 [DVec2::ZERO, foremost.xy()].map(|point| barycentric(self.corners, point));
             let ratio = |corner: &usize| weights[*corner].max(0.0) / losses[*corner];
             let shrinking = (0..3).filter(|&corner| losses[corner] > MIN_WEIGHT);
-            let leaving = shrinking.min_by(|one, other| ratio(one).total_cmp(&ratio(other)))?;
+            let leaving = shrinking
+                .min_by(|one, other| ratio(one).total_cmp(&ratio(other)))
+                .ok_or(NotFinite)?;
             self.corners[leaving] = foremost;
         }
-        Some(())
+        Ok(())
     }
 
     /// The triangle's plane: its Z on the ray, and its gradient in X and Y.

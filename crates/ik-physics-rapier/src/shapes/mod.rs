@@ -17,6 +17,9 @@ use rapier3d::parry::shape::{CompositeShape, Shape, TypedShape};
 use crate::nearest::nearest_leaf;
 use crate::sweep::Sweep;
 
+/// A normal whose squared length is this close to 1 is not normalised again.
+const UNIT_TOLERANCE: f32 = 1e-6;
+
 /// Casts on a shape at `pose`. The sweep and the hit are in the space that `pose` is given in.
 pub(crate) fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Option<Hit> {
     // Most ground is not rotated.
@@ -25,7 +28,7 @@ pub(crate) fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Optio
     let local = cast(shape, &if is_rotated { sweep.local_to(pose) } else { moved })?;
     // A shape with no area, such as a segment, may give no normal: nothing can stand on it.
     let normal = if is_rotated { pose.rotation * local.normal } else { local.normal };
-    let is_unit = (normal.length_squared() - 1.0).abs() < 1e-6;
+    let is_unit = (normal.length_squared() - 1.0).abs() < UNIT_TOLERANCE;
     let normal = if is_unit { normal } else { normal.try_normalize()? };
     let mut hit = sweep.hit(local.distance, normal);
     hit.is_back_face = local.is_back_face;

@@ -23,7 +23,8 @@ impl<'a> TriangleCast<'a> {
         Triangles: Iterator<Item = Triangle>,
     {
         let overlaps = |triangle: Triangle| {
-            triangle.distance_to_local_point(sweep.origin, true) < sweep.radius - CONTACT_TOLERANCE
+            let solid = true;
+            triangle.distance_to_local_point(sweep.origin, solid) < sweep.radius - CONTACT_TOLERANCE
         };
         let is_embedded = !sweep.is_ray() && near_start().any(overlaps);
         Self { sweep, across: sweep.direction.any_orthonormal_pair(), is_embedded }

@@ -45,7 +45,10 @@ impl ModelBuilder {
                 last
             })
         });
-        std::array::from_fn(|at| Anchor { rest: joints[at].1, indices: [left[at], right[at]] })
+        std::array::from_fn(|at| {
+            let (_, rest) = joints[at];
+            Anchor { rest, indices: [left[at], right[at]] }
+        })
     }
 
     fn node(&mut self, name: &str, parent: Option<usize>, rest: Vec3) -> usize {

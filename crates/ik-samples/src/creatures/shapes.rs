@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::curve::spline;
+use crate::curve::{chord_slope, spline};
 use crate::loft::{Anchor, Loft, Ring};
 use crate::trig::{cos, sin};
 
@@ -35,9 +35,8 @@ pub fn smooth_rings(keys: &[Ring], steps: usize) -> Vec<Ring> {
     capped((0..=steps).map(|step| {
         let along = start + (end - start) * step as f32 / steps as f32;
         let [front, width, depth] = curves.each_ref().map(|curve| {
-            let slope =
-                |at: usize| (curve[at + 1].1 - curve[at].1) / (curve[at + 1].0 - curve[at].0);
-            spline(curve, [slope(0), slope(curve.len() - 2)], along)
+            let end_slopes = [0, curve.len() - 2].map(|index| chord_slope(curve, index));
+            spline(curve, end_slopes, along)
         });
         [along, front, width, depth]
     }))

@@ -29,14 +29,17 @@ impl Location {
         Self { source: source.clone(), bytes, overridden: Vec::new() }
     }
 
-    /// Makes later problems with `field` point at the override `by`.
-    pub(crate) fn record_override(&mut self, field: &str, by: Self) {
-        self.overridden.push((field.into(), by));
+    /// Makes later problems with `field` point at `override_location`.
+    pub(crate) fn record_override(&mut self, field: &str, override_location: Self) {
+        self.overridden.push((field.into(), override_location));
     }
 
     /// The location of the last override of `field`.
     pub(crate) fn override_of(&self, field: &str) -> Option<&Self> {
-        self.overridden.iter().rfind(|(name, _)| name == field).map(|(_, by)| by)
+        self.overridden
+            .iter()
+            .rfind(|(name, _)| name == field)
+            .map(|(_, override_location)| override_location)
     }
 
     /// The file's path, as it was given.
@@ -46,12 +49,14 @@ impl Location {
 
     /// The line number, from 1.
     pub fn line(&self) -> usize {
-        self.source.line_at(self.bytes.start).0
+        let (number, _) = self.source.line_at(self.bytes.start);
+        number
     }
 
     /// The column, from 1, in characters.
     pub fn column(&self) -> usize {
-        self.split_line()[0].chars().count() + 1
+        let [prefix, ..] = self.split_line();
+        prefix.chars().count() + 1
     }
 
     pub(crate) fn source(&self) -> &Arc<Source> {
@@ -74,8 +79,8 @@ impl Location {
     /// The location of a line of the same file, without its indentation.
     #[cfg(feature = "lua")]
     pub(crate) fn on_line(&self, number: usize) -> Self {
-        let before = self.source.text.split_inclusive('\n').take(number.saturating_sub(1));
-        let (_, line) = self.source.line_at(before.map(str::len).sum());
+        let earlier_lines = self.source.text.split_inclusive('\n').take(number.saturating_sub(1));
+        let (_, line) = self.source.line_at(earlier_lines.map(str::len).sum());
         let unindented = self.source.text[line.clone()].trim_start();
         Self::new(&self.source, line.end - unindented.len()..line.end)
     }

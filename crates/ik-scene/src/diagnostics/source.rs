@@ -59,8 +59,8 @@ impl Source {
         let bytes = read_up_to(path, MAX_TEXT_BYTES + 1)
             .map_err(|error| Cause::Unreadable { path: path.into(), error })?;
         let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
-        let (marked, has_errors) = encoding.decode_without_bom_handling(&bytes);
-        let text = marked.trim_start_matches('\u{feff}');
+        let (decoded, has_errors) = encoding.decode_without_bom_handling(&bytes);
+        let text = decoded.trim_start_matches('\u{feff}');
         if text.starts_with("glTF") || text.starts_with('{') {
             return Err(Cause::NotAScene { path: path.into() }.into());
         } else if text.starts_with("version https://git-lfs.") {
@@ -68,7 +68,7 @@ impl Source {
         } else if bytes.len() as u64 > MAX_TEXT_BYTES {
             return Err(Cause::FileTooLarge { path: path.into() }.into());
         }
-        let source = Self::new(&marked, path);
+        let source = Self::new(&decoded, path);
         if !has_errors {
             return Ok(source);
         }
@@ -83,8 +83,8 @@ impl Source {
     /// Gives `edited` a byte-order mark and a final line feed only if this file had them.
     pub fn as_stored(&self, edited: &str) -> String {
         let mark = if self.has_byte_order_mark { "\u{feff}" } else { "" };
-        let unended = edited.strip_suffix('\n').filter(|_| !self.has_final_line_feed);
-        [mark, unended.unwrap_or(edited)].concat()
+        let without_line_feed = edited.strip_suffix('\n').filter(|_| !self.has_final_line_feed);
+        [mark, without_line_feed.unwrap_or(edited)].concat()
     }
 
     /// The line that contains `byte`: its number from 1, and its range without the line ending.
@@ -104,6 +104,6 @@ fn read_up_to(path: &Path, max: u64) -> io::Result<Vec<u8>> {
 }
 
 /// The path with `/` for each backslash, unless a file in `folder` has exactly that name.
-pub(crate) fn portable(folder: &Path, written: &str) -> String {
-    if folder.join(written).exists() { written.into() } else { written.replace('\\', "/") }
+pub(crate) fn portable(folder: &Path, path: &str) -> String {
+    if folder.join(path).exists() { path.into() } else { path.replace('\\', "/") }
 }

@@ -6,9 +6,9 @@ use ik_core::euler_degrees;
 /// An `f32` of a few degrees has no more decimals than this.
 const MAX_DECIMALS: i32 = 6;
 
-/// Euler degrees that give `rotation` bit for bit: `written` if it still does, else those with the
+/// Euler degrees that give `rotation` bit for bit: `authored` if it still does, else those with the
 /// fewest decimals. If no angles are exact, it returns the nearest.
-pub(super) fn angles_of(rotation: Quat, written: Option<Vec3>) -> Vec3 {
+pub(super) fn angles_of(rotation: Quat, authored: Option<Vec3>) -> Vec3 {
     let (y, x, z) = rotation.as_dquat().normalize().to_euler(EulerRot::YXZ);
     let nearest = DVec3::new(x, y, z).map(f64::to_degrees);
     let half_turn = |degrees: f64| degrees - 180f64.copysign(degrees);
@@ -18,5 +18,5 @@ pub(super) fn angles_of(rotation: Quat, written: Option<Vec3>) -> Vec3 {
         [nearest, flipped].map(|angles| ((angles * unit).round() / unit + 0.0).as_vec3())
     });
     let is_exact = |angles: &Vec3| [rotation, -rotation].contains(&euler_degrees(*angles));
-    written.into_iter().chain(rounded).find(is_exact).unwrap_or(nearest.as_vec3())
+    authored.into_iter().chain(rounded).find(is_exact).unwrap_or(nearest.as_vec3())
 }

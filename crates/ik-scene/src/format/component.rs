@@ -109,9 +109,9 @@ macro_rules! components {
             /// Whether both are runtime components, and equal.
             pub fn has_settings_of(&self, other: &Self) -> bool {
                 match (self, other) {
-                    $((Self::$runtime(ours), Self::$runtime(theirs)) => ours == theirs,)+
-                    (Self::CustomStep(ours), Self::CustomStep(theirs)) => ours == theirs,
-                    (Self::Custom(ours), Self::Custom(theirs)) => ours == theirs,
+                    $((Self::$runtime(left), Self::$runtime(right)) => left == right,)+
+                    (Self::CustomStep(left), Self::CustomStep(right)) => left == right,
+                    (Self::Custom(left), Self::Custom(right)) => left == right,
                     _ => matches!((self, other), (Self::CharacterRoot(), Self::CharacterRoot())),
                 }
             }
@@ -132,7 +132,7 @@ macro_rules! components {
                 let step = entity.get::<&CustomStep>();
                 let built_in = [
                     entity.has::<CharacterRoot>().then_some(Self::CharacterRoot()),
-                    $(entity.get::<&$runtime>().map(|on| Self::$runtime($runtime::clone(&on))),)+
+                    $(entity.get::<&$runtime>().map(|live| Self::$runtime($runtime::clone(&live))),)+
                     step.map(|step| Self::CustomStep(StepSettings::of(&step))),
                 ];
                 let custom = custom_types().map(|custom| custom.read(entity).map(Self::Custom));
@@ -188,7 +188,7 @@ impl Component {
         read_fields(&mut custom, text).map(|()| Self::Custom(custom))
     }
 
-    /// Its text with all of its fields.
+    /// Its syntax tree, with all of its fields.
     pub(super) fn term(&self) -> Result<Term, SaveError> {
         if let Self::Custom(constraint) = self {
             term_of_constraint(constraint)
@@ -198,11 +198,11 @@ impl Component {
     }
 
     /// As `Fields::take_edits`, if all three are runtime components of one kind.
-    pub fn take_edits(&mut self, before: &Self, after: &Self) {
-        if let (Some(own), Some(before), Some(after)) =
-            (self.fields_mut(), before.fields(), after.fields())
+    pub fn take_edits(&mut self, old: &Self, new: &Self) {
+        if let (Some(fields), Some(old), Some(new)) =
+            (self.fields_mut(), old.fields(), new.fields())
         {
-            own.take_edits_of(before, after);
+            fields.take_edits_of(old, new);
         }
     }
 
@@ -222,30 +222,30 @@ impl Component {
     }
 
     /// Sets `rest` to the bone's rest rotation, unless it is already set.
-    pub fn fill_rest(&mut self, of_bone: Option<Quat>) {
+    pub fn fill_rest(&mut self, bone_rest: Option<Quat>) {
         if let Some(rest) = self.rest_mut() {
-            *rest = rest.or(of_bone);
+            *rest = rest.or(bone_rest);
         }
     }
 
     /// Undoes [`fill_rest`](Self::fill_rest).
-    pub fn forget_rest(&mut self, of_bone: Option<Quat>) {
+    pub fn forget_rest(&mut self, bone_rest: Option<Quat>) {
         if let Some(rest) = self.rest_mut() {
-            rest.take_if(|rest| Some(*rest) == of_bone);
+            rest.take_if(|rest| Some(*rest) == bone_rest);
         }
     }
 
-    /// Drops playback progress: a player and its layers take their start times from `written`.
-    pub fn with_start_times_of(self, written: Option<&Self>) -> Self {
+    /// Drops playback progress: a player and its layers take their start times from `authored`.
+    pub fn with_start_times_of(self, authored: Option<&Self>) -> Self {
         let Self::AnimationPlayer(live) = self else { return self };
-        let written = match written {
-            Some(Self::AnimationPlayer(written)) => written,
+        let authored = match authored {
+            Some(Self::AnimationPlayer(authored)) => authored,
             _ => &AnimationPlayer::new(),
         };
-        let mut player = written.clone().clip(live.clip).speed(live.speed).looping(live.looping);
+        let mut player = authored.clone().clip(live.clip).speed(live.speed).looping(live.looping);
         player.root_motion = live.root_motion;
         player.layers = live.layers;
-        let mut starts = Vec::from_iter(&written.layers);
+        let mut starts = Vec::from_iter(&authored.layers);
         for layer in &mut player.layers {
             let start = starts.extract_if(.., |start| start.clip == layer.clip).next();
             layer.time = start.map_or(0.0, |start| start.time);

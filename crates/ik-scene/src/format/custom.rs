@@ -39,13 +39,14 @@ impl StepSettings {
 
 /// The kinds of constraint that a game has registered.
 pub(super) fn custom_types() -> impl Iterator<Item = &'static ConstraintType> {
-    constraint_types().iter().filter(|each| {
-        matches!(each.kind(), ConstraintKind::Custom(_)) && each.kind() != CustomStep::KIND
+    constraint_types().iter().filter(|registered| {
+        matches!(registered.kind(), ConstraintKind::Custom(_))
+            && registered.kind() != CustomStep::KIND
     })
 }
 
 pub(super) fn custom_type(name: &str) -> Option<&'static ConstraintType> {
-    custom_types().find(|each| each.kind().name() == name)
+    custom_types().find(|registered| registered.kind().name() == name)
 }
 
 /// Sets the fields that `text`, such as `Lean(eagerness: 0.1)`, gives `constraint`.

@@ -75,7 +75,8 @@ impl Measure {
 /// A custom constraint may also report one of the built-in measures, by its name and unit.
 impl From<CustomMeasure> for Measure {
     fn from(custom: CustomMeasure) -> Self {
-        let is_same = |own: &Self| (own.name(), own.unit()) == (custom.name, custom.unit);
+        let is_same =
+            |built_in: &Self| (built_in.name(), built_in.unit()) == (custom.name, custom.unit);
         Self::BUILT_IN.iter().copied().find(is_same).unwrap_or(Self::Custom(custom))
     }
 }

@@ -161,9 +161,12 @@ impl ComponentSet {
         let mut all: Vec<(_, Located<Component>)> = Vec::new();
         for (bone, component) in lists.into_iter().flat_map(|(bone, list)| repeat(bone).zip(list)) {
             let name = component.value.name();
-            if all.iter().any(|(on, other)| *on == bone && other.value.name() == name) {
-                let twice = Cause::Duplicate { noun: Noun::Component, name: name.into() };
-                problems.add(&component.location, twice);
+            if all
+                .iter()
+                .any(|(other_bone, other)| *other_bone == bone && other.value.name() == name)
+            {
+                let duplicate = Cause::Duplicate { noun: Noun::Component, name: name.into() };
+                problems.add(&component.location, duplicate);
             } else {
                 all.push((bone, component.clone()));
             }

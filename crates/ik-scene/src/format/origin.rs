@@ -42,32 +42,34 @@ impl Origin {
     /// The text that was last saved to `path`.
     pub fn saved_to(&self, path: &Path) -> Option<Arc<Source>> {
         let files = self.files();
-        let mut saved = files.iter().filter(|file| !Arc::ptr_eq(file, &self.source));
-        saved.find(|file| is_same_file(&file.path, path)).cloned()
+        let mut saves = files.iter().filter(|file| !Arc::ptr_eq(file, &self.source));
+        saves.find(|file| is_same_file(&file.path, path)).cloned()
     }
 
     /// The current text of `output`, if it is a file that was read or saved before. Fails if its
     /// values have been edited since; edits of comments and layout are allowed.
-    pub fn own_file<T: Written>(
+    pub fn tracked_file<T: Written>(
         &self,
         output: &OutputFile,
     ) -> Result<Option<Arc<Source>>, SaveError> {
         let is_output = |file: &&Arc<Source>| is_same_file(&file.path, output.path());
-        let known = self.files().iter().find(is_output).cloned();
-        let Some(known) = known.filter(|_| output.would_replace()) else { return Ok(None) };
+        let recorded = self.files().iter().find(is_output).cloned();
+        let Some(recorded) = recorded.filter(|_| output.would_replace()) else { return Ok(None) };
         let values = |source: &Arc<Source>| T::parse(source).ok()?.to_ron().ok();
-        let is_same = |now: &Arc<Source>| now.text == known.text || values(now) == values(&known);
-        let now = Source::read(&known.path).ok().filter(is_same);
-        now.map(Some).ok_or_else(|| SaveError::EditedSince(output.path().into()))
+        let is_same = |on_disk: &Arc<Source>| {
+            on_disk.text == recorded.text || values(on_disk) == values(&recorded)
+        };
+        let on_disk = Source::read(&recorded.path).ok().filter(is_same);
+        on_disk.map(Some).ok_or_else(|| SaveError::EditedSince(output.path().into()))
     }
 
     /// Writes `text`, and remembers it as that file's content.
     pub fn store(&self, output: OutputFile, text: &str) -> Result<(), SaveError> {
         let mut files = self.files();
-        let earlier = files.iter().position(|file| is_same_file(&file.path, output.path()));
-        let stored = Source::new(text, earlier.map_or(output.path(), |index| &files[index].path));
+        let existing = files.iter().position(|file| is_same_file(&file.path, output.path()));
+        let stored = Source::new(text, existing.map_or(output.path(), |index| &files[index].path));
         output.write(text.as_bytes())?;
-        match earlier {
+        match existing {
             Some(index) => files[index] = stored,
             None => files.push(stored),
         }

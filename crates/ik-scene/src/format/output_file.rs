@@ -52,9 +52,9 @@ impl OutputFile {
         if let Sink::Plain(file) = &output.sink {
             // Removed at once, or an interrupted run would leave it behind.
             let temporary = temporary_path(file);
-            let tried =
+            let probe =
                 File::create_new(&temporary).map(drop).and_then(|()| fs::remove_file(temporary));
-            tried.map_err(failure_at(path))?;
+            probe.map_err(failure_at(path))?;
         }
         Ok(output)
     }
@@ -94,13 +94,13 @@ impl OutputFile {
 
     /// A plain file is written whole or not at all: a reader sees the old one or the new one.
     pub fn write(self, bytes: &[u8]) -> Result<(), SaveError> {
-        let written = match self.sink {
+        let result = match self.sink {
             Sink::Plain(file) => replace(&file, bytes),
             Sink::PipeOrDevice(mut file) => file.write_all(bytes),
             Sink::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
             Sink::Stderr => io::stderr().write_all(bytes),
         };
-        written.map_err(failure_at(&self.path))
+        result.map_err(failure_at(&self.path))
     }
 }
 
@@ -166,12 +166,13 @@ fn temporary_path(path: &Path) -> PathBuf {
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let temporary = temporary_path(path);
-    let old = fs::metadata(path).ok();
+    let old_metadata = fs::metadata(path).ok();
     let fill = |mut file: File| {
         file.write_all(bytes)?;
-        old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        old_metadata
+            .map_or(Ok(()), |old_metadata| file.set_permissions(old_metadata.permissions()))?;
         file.sync_all()
     };
-    let written = fill(File::create_new(&temporary)?).and_then(|()| fs::rename(&temporary, path));
-    written.inspect_err(|_| _ = fs::remove_file(&temporary))
+    let result = fill(File::create_new(&temporary)?).and_then(|()| fs::rename(&temporary, path));
+    result.inspect_err(|_| _ = fs::remove_file(&temporary))
 }

@@ -20,6 +20,10 @@ fn splice(outer: &str, inner: &Span, text: &str) -> String {
     [&outer[..start], text, &outer[start + inner.text.len()..]].concat()
 }
 
+fn value_of((_, value): &Item) -> &Term {
+    value
+}
+
 /// A change to one row, or the insertion of a new one.
 enum Edit<'a> {
     Keep(&'a Row<'a>),
@@ -108,7 +112,9 @@ fn map_edits<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a
     let mut unwritten = Vec::from_iter(new.items.iter().map(Some));
     let mut edits = Vec::from_iter(rows.iter().map(|row| {
         match (in_old(row), in_new(row).and_then(|index| unwritten[index].take())) {
-            (Some(index), Some((_, new))) => Edit::Change { row, old: &old.items[index].1, new },
+            (Some(index), Some((_, new))) => {
+                Edit::Change { row, old: value_of(&old.items[index]), new }
+            }
             _ => Edit::Remove(row),
         }
     }));
@@ -122,7 +128,7 @@ fn map_edits<'a>(rows: &'a [Row], old: &'a Group, new: &'a Group) -> Vec<Edit<'a
 fn list_edits<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit<'a>> {
     let change = |index: usize, (_, new): &'a Item| Edit::Change {
         row: &rows[index],
-        old: &old[index].1,
+        old: value_of(&old[index]),
         new,
     };
     let is_of_kind = |(_, old): &Item, (_, new): &Item| old.kind() == new.kind();
@@ -130,16 +136,17 @@ fn list_edits<'a>(rows: &'a [Row], old: &'a [Item], new: &'a [Item]) -> Vec<Edit
         return new.iter().enumerate().map(|(index, item)| change(index, item)).collect();
     }
     let same = |(old, new): &(&Item, &Item)| old == new;
-    let first = old.iter().zip(new).take_while(same).count();
-    let last = old[first..].iter().rev().zip(new[first..].iter().rev()).take_while(same).count();
-    let mut next = first;
-    let end = old.len() - last;
-    let middle = &new[first..new.len() - last];
+    let prefix_len = old.iter().zip(new).take_while(same).count();
+    let suffix_len =
+        old[prefix_len..].iter().rev().zip(new[prefix_len..].iter().rev()).take_while(same).count();
+    let mut next = prefix_len;
+    let end = old.len() - suffix_len;
+    let middle = &new[prefix_len..new.len() - suffix_len];
 
-    let mut edits = Vec::from_iter(rows[..first].iter().map(Edit::Keep));
+    let mut edits = Vec::from_iter(rows[..prefix_len].iter().map(Edit::Keep));
     for (position, item) in middle.iter().enumerate() {
         let starts_as = |index: usize, new: &Item| {
-            is_of_kind(&old[index], new) && old[index].1.head() == new.1.head()
+            is_of_kind(&old[index], new) && value_of(&old[index]).head() == value_of(new).head()
         };
         let is_wanted = |index| middle[position + 1..].iter().any(|later| starts_as(index, later));
         let found = (next..end).find(|&index| starts_as(index, item)).or_else(|| {

@@ -17,19 +17,19 @@ pub(crate) fn check_path(path: &str) -> Result<(), Cause> {
     control.map_or(Ok(()), |control| Err(Cause::ControlCharacterInPath(control)))
 }
 
-/// Rewrites `written`, a path relative to `origin`, to be relative to `folder`.
-pub fn path_from(folder: &Path, origin: &Path, written: &str) -> Result<String, SaveError> {
+/// Rewrites `file_path`, a path relative to `origin`, to be relative to `folder`.
+pub fn path_from(folder: &Path, origin: &Path, file_path: &str) -> Result<String, SaveError> {
     let real = |folder: &Path| {
         let real = folder.join(".").canonicalize().or_else(|_| path::absolute(folder));
         real.map_err(|error| SaveError::File { path: folder.into(), error })
     };
     let folder = real(folder)?;
     let mut origin = real(origin)?;
-    let written = &*portable(&origin, written);
-    if folder == origin || Path::new(written).is_absolute() {
-        return Ok(written.into());
+    let file_path = &*portable(&origin, file_path);
+    if folder == origin || Path::new(file_path).is_absolute() {
+        return Ok(file_path.into());
     }
-    let mut rest = Path::new(written);
+    let mut rest = Path::new(file_path);
     while let Ok(below) = rest.strip_prefix("..") {
         origin.pop();
         rest = below;

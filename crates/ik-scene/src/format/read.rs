@@ -163,15 +163,15 @@ impl Reader<'_> {
     fn known_fields<'a>(
         &mut self,
         outline: &Outline<'a>,
-        known: &[&str],
+        field_names: &[&str],
     ) -> Vec<(RonText<'a>, RonText<'a>)> {
         let mut seen = Vec::new();
         let mut fields = Vec::new();
         for &(key, value) in &outline.fields {
-            if !known.contains(&key.text) {
+            if !field_names.contains(&key.text) {
                 self.problems.add(
                     &key.location(),
-                    Cause::unknown(Noun::Field, key.text, known.iter().copied()),
+                    Cause::unknown(Noun::Field, key.text, field_names.iter().copied()),
                 );
             } else if seen.contains(&key.text) {
                 self.problems.add(

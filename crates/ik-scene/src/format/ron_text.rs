@@ -15,6 +15,8 @@ use crate::diagnostics::{Cause, Located, Location, MAX_DEPTH, Source};
 
 /// ron counts four levels for each level of `children`, and a few more for what the last holds.
 pub(super) const RECURSION_LIMIT: usize = 4 * MAX_DEPTH + 128;
+/// A whole number of this many digits is below `f32::MAX`, which is 3.4e38.
+const MAX_FINITE_DIGITS: usize = 38;
 
 /// The RON options: `Some(..)` is implicit, and variants need no doubled brackets.
 pub(super) fn dialect() -> ron::Options {
@@ -129,8 +131,8 @@ impl<'a> RonText<'a> {
 
     fn field(self, name: &str) -> Option<Self> {
         let parts = self.parts();
-        let own = parts.iter().find(|(field, _)| *field == Some(name)).map(|&(_, value)| value);
-        own.or_else(|| parts.iter().find_map(|(_, value)| value.field(name)))
+        let direct = parts.iter().find(|(field, _)| *field == Some(name)).map(|&(_, value)| value);
+        direct.or_else(|| parts.iter().find_map(|(_, value)| value.field(name)))
     }
 }
 
@@ -141,7 +143,7 @@ fn may_hold_number_not_finite(text: &str) -> bool {
         |word| {
             let after_digits =
                 word.trim_start_matches(|character| matches!(character, '0'..='9' | '_'));
-            word.len() > 38
+            word.len() > MAX_FINITE_DIGITS
                 || ["e", "E", "x", "inf", "NaN"].iter().any(|&sign| after_digits.starts_with(sign))
         },
     )
@@ -151,8 +153,8 @@ impl Location {
     /// The location of a field's value within this value, at any depth, or of its override. If the
     /// field is not written, the whole value's location.
     pub(crate) fn field(&self, name: &str) -> Self {
-        if let Some(by) = self.override_of(name) {
-            return by.clone();
+        if let Some(override_location) = self.override_of(name) {
+            return override_location.clone();
         }
         let whole = RonText::at(self);
         whole.field(name).unwrap_or(whole).location()
@@ -161,8 +163,8 @@ impl Location {
     /// The location of each item of this list. The list's own location then repeats forever, for
     /// items that an override or a game has added.
     pub(crate) fn items(&self) -> impl Iterator<Item = Self> + use<> {
-        let written = RonText::at(self).items().into_iter().flatten().map(RonText::location);
-        Vec::from_iter(written).into_iter().chain(std::iter::repeat(self.clone()))
+        let locations = RonText::at(self).items().into_iter().flatten().map(RonText::location);
+        Vec::from_iter(locations).into_iter().chain(std::iter::repeat(self.clone()))
     }
 }
 

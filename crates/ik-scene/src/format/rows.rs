@@ -37,11 +37,18 @@ impl<'a> Line<'a> {
     }
 }
 
+struct FinishedRow<'a> {
+    /// The leading trivia, the label and the value.
+    code: String,
+    /// As in [`Row`].
+    comma: &'a str,
+    tail: &'a str,
+}
+
 pub(super) struct Rows<'a> {
     file: &'a str,
     brackets: &'a Brackets<'a>,
-    /// Finished rows: the leading trivia with the code, the comma if any, and the trailing trivia.
-    done: Vec<(String, &'a str, &'a str)>,
+    done: Vec<FinishedRow<'a>>,
     /// The trivia of the rows that have been removed since the last finished row.
     carried: Option<String>,
     /// The row whose layout a new one copies: the last one kept, or else the first.
@@ -58,7 +65,8 @@ impl<'a> Rows<'a> {
         if lead.is_empty() && !self.done.is_empty() && self.is_first(row) {
             lead = self.separator();
         }
-        self.done.push(([&lead, row.label, value].concat(), row.comma, row.tail));
+        let code = [&lead, row.label, value].concat();
+        self.done.push(FinishedRow { code, comma: row.comma, tail: row.tail });
         self.template = Some(row);
     }
 
@@ -80,7 +88,8 @@ impl<'a> Rows<'a> {
         line.column += label.len();
         let is_first_in_line = self.done.is_empty() && !separator.contains('\n');
         let lead = self.lead(if is_first_in_line { "" } else { &separator });
-        self.done.push(([lead, label, line.term(value)].concat(), "", ""));
+        let code = [lead, label, line.term(value)].concat();
+        self.done.push(FinishedRow { code, comma: "", tail: "" });
     }
 
     pub fn finish(mut self) -> String {
@@ -90,7 +99,7 @@ impl<'a> Rows<'a> {
         }
         let has_last_comma = self.brackets.rows.last().is_some_and(|row| !row.comma.is_empty());
         let mut text = self.brackets.open.to_owned();
-        for (index, (code, comma, tail)) in self.done.iter().enumerate() {
+        for (index, FinishedRow { code, comma, tail }) in self.done.iter().enumerate() {
             let needs_comma = index + 1 < self.done.len() || has_last_comma;
             let before_comma = comma.strip_suffix(',').unwrap_or_default();
             text +=
@@ -109,14 +118,14 @@ impl<'a> Rows<'a> {
         self.template.filter(breaks).map_or(" ".into(), |row| Line::at(self.file, row.label).next())
     }
 
-    /// The trivia before the next row or bracket: its `own`, merged with that of any removed rows.
-    fn lead(&mut self, own: &str) -> String {
+    /// What goes before the next row or bracket: its `trivia`, merged with that of removed rows.
+    fn lead(&mut self, trivia: &str) -> String {
         match self.carried.take() {
-            None => own.into(),
-            Some(carried) if own.trim_start_matches([' ', '\t']).starts_with(['\r', '\n']) => {
-                carried.trim_end().to_owned() + own
+            None => trivia.into(),
+            Some(carried) if trivia.trim_start_matches([' ', '\t']).starts_with(['\r', '\n']) => {
+                carried.trim_end().to_owned() + trivia
             }
-            Some(carried) => carried + own.trim_start(),
+            Some(carried) => carried + trivia.trim_start(),
         }
     }
 }

@@ -95,10 +95,15 @@ pub(super) fn comments(text: &str) -> Vec<&str> {
     let mut scanner = Scanner { rest: text };
     let mut comments = Vec::new();
     while let Some(next) = scanner.rest.chars().next() {
-        match scanner.comment() {
-            "" if scanner.word().is_empty() => _ = scanner.eat(next),
-            "" => {}
-            comment => comments.push(comment),
+        let comment = scanner.comment();
+        if !comment.is_empty() {
+            comments.push(comment);
+            continue;
+        }
+        // Skip a whole word at once, since quoted text may look like a comment.
+        let word = scanner.word();
+        if word.is_empty() {
+            scanner.eat(next);
         }
     }
     comments
@@ -160,6 +165,7 @@ impl<'a> Scanner<'a> {
 
     fn row(&mut self, lead: &'a str, depth: usize) -> Option<Row<'a>> {
         let start = *self;
+        // Empty, but still a slice of the file, so that it has an offset.
         let mut label = self.take(0);
         let mut value = self.value(depth)?;
         if !self.through_sign(':').is_empty() {
@@ -216,8 +222,14 @@ impl<'a> Scanner<'a> {
         let mut depth = 0;
         loop {
             match bytes[length..] {
-                [b'/', b'*', ..] => (length, depth) = (length + 2, depth + 1),
-                [b'*', b'/', ..] if depth > 0 => (length, depth) = (length + 2, depth - 1),
+                [b'/', b'*', ..] => {
+                    length += 2;
+                    depth += 1;
+                }
+                [b'*', b'/', ..] if depth > 0 => {
+                    length += 2;
+                    depth -= 1;
+                }
                 [_, ..] if depth > 0 => length += 1,
                 _ => return self.take(length),
             }
@@ -253,7 +265,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn eat(&mut self, sign: char) -> bool {
-        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(sign) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn take(&mut self, length: usize) -> &'a str {

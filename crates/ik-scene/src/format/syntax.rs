@@ -12,10 +12,12 @@ use crate::diagnostics::{Cause, Noun};
 pub(super) fn explain(error: SpannedError, value: RonText) -> ReadError {
     let [start, end] = [error.span.start, error.span.end].map(|at| byte_at(value.text, at));
     let (read, unread) = value.text.split_at(end);
-    let last = |word: &str| read.rfind(word).map_or(&read[end..], |at| &read[at..][..word.len()]);
+    let last_occurrence =
+        |word: &str| read.rfind(word).map_or(&read[end..], |at| &read[at..][..word.len()]);
     let unknown = |noun, name: &str, known: &[&str]| {
-        (last(name), Cause::unknown(noun, name, known.iter().copied()))
+        (last_occurrence(name), Cause::unknown(noun, name, known.iter().copied()))
     };
+    // An empty slice, whose address marks the end of the last token.
     let at_the_end = &read[read.trim_end().len()..][..0];
     let last_word = read.rsplit(|character| !is_in_word(character)).next().unwrap_or(read);
 
@@ -32,7 +34,7 @@ pub(super) fn explain(error: SpannedError, value: RonText) -> ReadError {
             _ => unknown(Noun::Variant, found, expected),
         },
         Error::DuplicateStructField { field, .. } => {
-            (last(field), Cause::Duplicate { noun: Noun::Field, name: (*field).into() })
+            (last_occurrence(field), Cause::Duplicate { noun: Noun::Field, name: (*field).into() })
         }
         Error::ExpectedRawValue if let Some(some) = misused_some(value.text) => {
             (some, syntax("`Some` takes one value", "write `Some((x, y, z))`, or leave `Some` out"))
@@ -56,8 +58,10 @@ pub(super) fn explain(error: SpannedError, value: RonText) -> ReadError {
             (at_the_end, syntax("the file ends before its brackets are closed", ""))
         }
         Error::ExpectedChar => (&read[read.rfind('\'').unwrap_or(end)..], reworded(&error.code)),
-        Error::InvalidEscape(_) => (last("\\"), reworded(&error.code)),
-        Error::ExpectedDifferentStructName { found, .. } => (last(found), reworded(&error.code)),
+        Error::InvalidEscape(_) => (last_occurrence("\\"), reworded(&error.code)),
+        Error::ExpectedDifferentStructName { found, .. } => {
+            (last_occurrence(found), reworded(&error.code))
+        }
         Error::IntegerOutOfBounds | Error::InvalidValueForType { .. } => {
             (read[start.min(end)..].trim(), reworded(&error.code))
         }

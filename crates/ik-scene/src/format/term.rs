@@ -125,7 +125,11 @@ impl Term {
     /// The first item with that key.
     pub fn item_mut(&mut self, key: Option<&str>) -> Option<&mut Self> {
         let Self::Group(group) = self else { return None };
-        group.items.iter_mut().find(|item| item.0.as_deref() == key).map(|(_, value)| value)
+        group
+            .items
+            .iter_mut()
+            .find(|(item_key, _)| item_key.as_deref() == key)
+            .map(|(_, value)| value)
     }
 
     /// Formats it as a whole file, with one item per line.
@@ -171,6 +175,7 @@ impl Term {
         match self {
             Self::Word(word) => room.checked_sub(word.len()),
             Self::Group(Group { open, items, .. }) => {
+                // Each item is followed by ", ", except that the last has the closing bracket.
                 let punctuation = open.len() + (2 * items.len()).saturating_sub(1).max(1);
                 items.iter().try_fold(room.checked_sub(punctuation)?, |room, (key, value)| {
                     value.room_after(room.checked_sub(label(key).len())?)

@@ -1,19 +1,23 @@
 //! Recognises common typos from other formats and locales in the text around a syntax error.
 
-/// The message and the fix, for an error between `read` and `here`.
-pub(super) fn recognise(read: &str, here: &str) -> Option<(&'static str, &'static str)> {
-    let (before_bracket, within) = read.rsplit_once(['(', '[', '{']).unwrap_or(("", read));
+/// The message and the fix, for an error between `text_before` and `text_after`.
+pub(super) fn recognise(
+    text_before: &str,
+    text_after: &str,
+) -> Option<(&'static str, &'static str)> {
+    let (before_bracket, within) =
+        text_before.rsplit_once(['(', '[', '{']).unwrap_or(("", text_before));
 
-    let is_quaternion = if here.starts_with("Quat") {
-        names_rotation(read)
+    let is_quaternion = if text_after.starts_with("Quat") {
+        names_rotation(text_before)
     } else {
         names_rotation(before_bracket) && within.matches(',').count() == 3 && !is_localised(within)
-            || names_rotation(before_bracket) && here.split(')').next()?.contains("w:")
+            || names_rotation(before_bracket) && text_after.split(')').next()?.contains("w:")
     };
     let has_decimal_comma = if within.contains(':') {
-        ends_in_digit_and_comma(read) && here.starts_with(is_digit)
+        ends_in_digit_and_comma(text_before) && text_after.starts_with(is_digit)
     } else {
-        is_localised(within) || here.starts_with(';') && within.contains(',')
+        is_localised(within) || text_after.starts_with(';') && within.contains(',')
     };
     if is_quaternion {
         Some((
@@ -22,11 +26,11 @@ pub(super) fn recognise(read: &str, here: &str) -> Option<(&'static str, &'stati
         ))
     } else if has_decimal_comma {
         Some(("this looks like a decimal comma", "write `0.5`, with commas only between values"))
-    } else if within.trim().is_empty() && here.starts_with("x:") {
+    } else if within.trim().is_empty() && text_after.starts_with("x:") {
         Some(("a vector has no field names", "write `(x, y, z)` with numbers alone"))
-    } else if here.starts_with(['“', '”', '„', '‘', '’']) {
+    } else if text_after.starts_with(['“', '”', '„', '‘', '’']) {
         Some(("this is a typographic quote", "write `\"`"))
-    } else if here.starts_with(['−', '–']) {
+    } else if text_after.starts_with(['−', '–']) {
         Some(("this is a typographic minus", "write `-`"))
     } else {
         None

@@ -128,12 +128,12 @@ impl Writer<'_> {
         Ok(term)
     }
 
-    fn path(self, written: &str, location: &Location) -> Result<String, SaveError> {
+    fn path(self, path: &str, location: &Location) -> Result<String, SaveError> {
         match self.folder {
-            Some(folder) if !is_builtin(written) => {
-                path_from(folder, location.source().folder(), written)
+            Some(folder) if !is_builtin(path) => {
+                path_from(folder, location.source().folder(), path)
             }
-            _ => Ok(written.into()),
+            _ => Ok(path.into()),
         }
     }
 }

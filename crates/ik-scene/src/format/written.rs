@@ -19,8 +19,8 @@ pub(crate) trait Written: Sized {
     /// Reads the text, and fails on any problem.
     fn parse(source: &Arc<Source>) -> Result<Self, LoadError> {
         let mut problems = Problems::default();
-        let written = Self::read(source, &mut problems);
-        problems.fail_on_any().map(|()| written)
+        let content = Self::read(source, &mut problems);
+        problems.fail_on_any().map(|()| content)
     }
 
     /// Formats it from scratch, with its paths unchanged.
@@ -34,13 +34,14 @@ pub(crate) trait Written: Sized {
             Self::parse(source)?.term(Writer { folder: Some(source.folder()) })
         };
         let new = self.term(Writer { folder: path.parent() })?;
-        let lost = || SaveError::Unwritable("the edited text would not hold these values".into());
-        let text = patch_file(&layout.text, &term_of(layout)?, &new).ok_or_else(lost)?;
+        let mismatch =
+            || SaveError::Unwritable("the edited text would not hold these values".into());
+        let text = patch_file(&layout.text, &term_of(layout)?, &new).ok_or_else(mismatch)?;
         // Parsed again, so that a bug in patching cannot corrupt a file.
         if term_of(&Source::new(&text, path))? == new {
             Ok(layout.as_stored(&text))
         } else {
-            Err(lost())
+            Err(mismatch())
         }
     }
 }

@@ -19,7 +19,7 @@ const TRANSFORM_FIELDS: [&str; 3] = ["position", "rotation", "scale"];
 /// [`str::parse`] and pass it to [`Options::set`](crate::Options::set).
 #[derive(Clone, Debug)]
 pub struct Override {
-    written: String,
+    text: String,
     /// Entity and bone names joined by `/`. Empty matches everything.
     subject: String,
     /// `None` for the entity's own position, rotation or scale.
@@ -27,7 +27,7 @@ pub struct Override {
     /// The dotted path of the field. Never empty.
     path: String,
     value: Value,
-    /// The location of the value's text, in an in-memory source that holds `written`.
+    /// The location of the value's text, in an in-memory source that holds `text`.
     location: Location,
 }
 
@@ -105,11 +105,11 @@ impl Override {
 
 /// Whether the last name matches the end of `path`, and ancestors match its earlier parts in order.
 fn matches_path(path: &str, lineage: &[&Name]) -> bool {
-    let Some((last, above)) = lineage.split_last() else { return false };
+    let Some((last, ancestors)) = lineage.split_last() else { return false };
     // A name may itself contain a slash, so each slash is tried as the separator.
     let divides = |at: usize| {
         last.answers_to(&path[at + 1..]).is_some()
-            && (1..=above.len()).any(|depth| matches_path(&path[..at], &above[..depth]))
+            && (1..=ancestors.len()).any(|depth| matches_path(&path[..at], &ancestors[..depth]))
     };
     last.answers_to(path).is_some() || path.match_indices('/').any(|(at, _)| divides(at))
 }
@@ -117,12 +117,12 @@ fn matches_path(path: &str, lineage: &[&Name]) -> bool {
 impl FromStr for Override {
     type Err = Problem;
 
-    fn from_str(written: &str) -> Result<Self, Problem> {
+    fn from_str(text: &str) -> Result<Self, Problem> {
         let malformed = |message: &str| Cause::Syntax {
             message: message.into(),
             help: Some("write `Hero/Head.LookAt.max_angle=40`".into()),
         };
-        let (target, _) = written.split_once('=').ok_or(malformed("expected `=` and a value"))?;
+        let (target, _) = text.split_once('=').ok_or(malformed("expected `=` and a value"))?;
         // Bone names can contain dots, so the component's name is what separates subject from path.
         let parts: Vec<_> = target.trim().split('.').collect();
         let named = |(at, part): (usize, &&str)| {
@@ -145,7 +145,7 @@ impl FromStr for Override {
         if !path.first().is_some_and(is_word) {
             return Err(malformed("expected a field after the component").into());
         }
-        let source = Source::new(written, "override".as_ref());
+        let source = Source::new(text, "override".as_ref());
         let after = source.text.split_once('=').map_or("", |(_, after)| after);
         let start = source.text.len() - after.trim_start().len();
         let location = Location::new(&source, start..start + after.trim().len());
@@ -154,7 +154,7 @@ impl FromStr for Override {
             help: Some("leave the quotes out".into()),
         })?;
         Ok(Self {
-            written: written.into(),
+            text: text.into(),
             subject: parts[..at].join("."),
             component,
             path: path.join("."),
@@ -166,7 +166,7 @@ impl FromStr for Override {
 
 impl PartialEq for Override {
     fn eq(&self, other: &Self) -> bool {
-        self.written == other.written
+        self.text == other.text
     }
 }
 
@@ -174,6 +174,6 @@ impl Eq for Override {}
 
 impl fmt::Display for Override {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.written)
+        f.write_str(&self.text)
     }
 }

@@ -25,7 +25,7 @@ impl Owner {
             return world.entity(self.entity).into_iter().flat_map(Component::all_on).collect();
         };
         let Ok(packed) = world.get::<&PackedModel>(self.entity) else { return Vec::new() };
-        let on_node = packed.constraints().filter(|&(on, _)| on == node);
+        let on_node = packed.constraints().filter(|&(other_node, _)| other_node == node);
         on_node.map(|(_, constraint)| Component::from_constraint(constraint)).collect()
     }
 

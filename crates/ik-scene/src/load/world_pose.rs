@@ -2,6 +2,9 @@
 
 use glam::{Affine3A, DMat3, DQuat, DVec3, Quat, Vec3};
 
+/// Two directions are parallel if the sine of their angle is no more than this.
+const MIN_SINE: f64 = 1e-6;
+
 /// A world transform without its scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WorldPose {
@@ -45,6 +48,6 @@ fn handedness([x, y, z]: [DVec3; 3]) -> f64 {
 
 /// The direction of `vector`'s part perpendicular to `axis`. `None` if that is only rounding error.
 fn perpendicular_to(axis: DVec3, vector: DVec3) -> Option<DVec3> {
-    let rest = vector.try_normalize()?.reject_from_normalized(axis.try_normalize()?);
-    (rest.length() > 1e-6).then(|| rest.normalize())
+    let rejection = vector.try_normalize()?.reject_from_normalized(axis.try_normalize()?);
+    (rejection.length() > MIN_SINE).then(|| rejection.normalize())
 }

@@ -51,7 +51,10 @@ impl Document {
                 });
                 for (owner, node) in [(spawned.entity.into(), None)].into_iter().chain(nodes) {
                     let settings = owner.components(world);
-                    let originals = spawned.originals.iter().filter(|(on, _)| *on == owner);
+                    let originals = spawned
+                        .originals
+                        .iter()
+                        .filter(|(original_owner, _)| *original_owner == owner);
                     let originals = originals.map(|(_, original)| original.clone()).collect();
                     self.watched.push(Watched { owner, tree, part, node, settings, originals });
                 }
@@ -61,10 +64,10 @@ impl Document {
 
     pub fn keep_settings(&mut self, world: &World) -> Result<(), SaveError> {
         // A placeholder location for components that are not in the file yet.
-        let start = Location::new(self.source(), 0..0);
+        let placeholder = Location::new(self.source(), 0..0);
         for watched in &mut self.watched {
-            let written = &mut self.written.trees[watched.tree].entities[watched.part];
-            watched.keep_settings(world, written, &start)?;
+            let entity = &mut self.written.trees[watched.tree].entities[watched.part];
+            watched.keep_settings(world, entity, &placeholder)?;
         }
         Ok(())
     }
@@ -84,7 +87,7 @@ impl Document {
     }
 
     pub fn save(&self, output: OutputFile) -> Result<(), SaveError> {
-        let text = match self.origin.own_file::<WrittenScene>(&output)? {
+        let text = match self.origin.tracked_file::<WrittenScene>(&output)? {
             Some(file) => self.written.laid_out_as(&file, &file.path),
             None => self.written.laid_out_as(self.source(), output.path()),
         };
@@ -96,26 +99,26 @@ impl Watched {
     fn keep_settings(
         &mut self,
         world: &World,
-        written: &mut WrittenEntity,
-        start: &Location,
+        entity: &mut WrittenEntity,
+        placeholder: &Location,
     ) -> Result<(), SaveError> {
         if !world.contains(self.owner.entity) {
             return Ok(());
         }
         let mut settings = Vec::new();
         for live in self.owner.components(world) {
-            let before = self.settings.iter().find(|before| before.name() == live.name());
-            let mut now = live.with_start_times_of(before);
-            name_targets::<DefaultHost>(&mut now, world, self.owner.entity)?;
-            if !before.is_some_and(|before| before.has_settings_of(&now)) {
-                self.write(before.cloned(), now.clone(), written, start);
+            let old = self.settings.iter().find(|old| old.name() == live.name());
+            let mut current = live.with_start_times_of(old);
+            name_targets::<DefaultHost>(&mut current, world, self.owner.entity)?;
+            if !old.is_some_and(|old| old.has_settings_of(&current)) {
+                self.write(old.cloned(), current.clone(), entity, placeholder);
             }
-            settings.push(now);
+            settings.push(current);
         }
-        for before in &self.settings {
-            if settings.iter().all(|now| now.name() != before.name()) {
-                self.lists(&mut written.component_set)
-                    .for_each(|list| list.retain(|own| own.value.name() != before.name()));
+        for old in &self.settings {
+            if settings.iter().all(|current| current.name() != old.name()) {
+                self.lists(&mut entity.component_set)
+                    .for_each(|list| list.retain(|in_file| in_file.value.name() != old.name()));
             }
         }
         self.settings = settings;
@@ -125,35 +128,35 @@ impl Watched {
     /// Edits the written component of this kind, or adds one.
     fn write(
         &self,
-        mut before: Option<Component>,
+        mut old: Option<Component>,
         mut value: Component,
-        written: &mut WrittenEntity,
-        start: &Location,
+        entity: &mut WrittenEntity,
+        placeholder: &Location,
     ) {
         let node = self.node.as_ref().map(|(model, node)| &model.skeleton().nodes()[*node]);
-        let rest = Some(node.map_or(written.transform(), |node| node.rest).rotation);
-        before.iter_mut().chain([&mut value]).for_each(|component| component.forget_rest(rest));
-        let component_set = &mut written.component_set;
+        let rest = Some(node.map_or(entity.transform(), |node| node.rest).rotation);
+        old.iter_mut().chain([&mut value]).for_each(|component| component.forget_rest(rest));
+        let component_set = &mut entity.component_set;
         let component = value.name();
         // Take only what has changed since loading, since other values may come from an override.
-        if let Some(own) =
-            self.lists(component_set).flatten().find(|own| own.value.name() == component)
+        if let Some(in_file) =
+            self.lists(component_set).flatten().find(|in_file| in_file.value.name() == component)
         {
-            let before = before.unwrap_or_else(|| own.value.clone());
-            return own.value.take_edits(&before, &value);
+            let old = old.unwrap_or_else(|| in_file.value.clone());
+            return in_file.value.take_edits(&old, &value);
         }
         let original = self.originals.iter().find(|original| original.name() == component);
-        if let Some((before, mut original)) = before.zip(original.cloned()) {
-            original.take_edits(&before, &value);
+        if let Some((old, mut original)) = old.zip(original.cloned()) {
+            original.take_edits(&old, &value);
             value = original;
         }
-        let new = Located { value, location: start.clone() };
+        let new = Located { value, location: placeholder.clone() };
         if let Some(list) = self.lists(component_set).next() {
             return list.push(new);
         }
         let bone = self.node.as_ref().map(|(model, node)| model.node_path(*node).to_string());
         component_set.bones.push((
-            Located { value: bone.unwrap_or_default(), location: start.clone() },
+            Located { value: bone.unwrap_or_default(), location: placeholder.clone() },
             vec![new],
         ));
     }

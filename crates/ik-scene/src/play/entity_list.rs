@@ -70,18 +70,19 @@ impl EntityList {
     pub fn iter<'a>(&'a self, world: &'a World) -> impl Iterator<Item = SceneEntity<'a>> {
         let globals = world.view::<&GlobalTransform>();
         let listed = self.entities.iter().zip(&self.labels).filter_map(move |(&entity, label)| {
-            let (Label { name, root, copy, .. }, world) = (label, globals.get(entity)?.0);
+            let Label { name, root, copy, .. } = label;
+            let world = globals.get(entity)?.0;
             Some((SceneEntity { entity, node: None, name, root, copy: *copy, world }, label))
         });
-        listed.flat_map(move |(own, label)| {
+        listed.flat_map(move |(holder, label)| {
             let nodes = label.packed.as_ref().map_or(&[][..], |model| model.skeleton().nodes());
             let bones =
-                label.packed.as_ref().and_then(|_| world.get::<&BoneMatrices>(own.entity).ok());
-            let bones = nodes.iter().enumerate().map_while(move |(node, named)| {
+                label.packed.as_ref().and_then(|_| world.get::<&BoneMatrices>(holder.entity).ok());
+            let bones = nodes.iter().enumerate().map_while(move |(node, bone)| {
                 let world = (*bones.as_ref()?.get().get(node)?).into();
-                Some(SceneEntity { node: Some(node), name: &named.name, world, ..own })
+                Some(SceneEntity { node: Some(node), name: &bone.name, world, ..holder })
             });
-            [own].into_iter().chain(bones)
+            [holder].into_iter().chain(bones)
         })
     }
 
@@ -99,8 +100,8 @@ impl EntityList {
             }
         };
         for &entity in &self.entities {
-            let (own, bones) = outputs.get(entity).unzip();
-            add(&own.map_or(Affine3::ZERO, |own| own.0.into()));
+            let (global, bones) = outputs.get(entity).unzip();
+            add(&global.map_or(Affine3::ZERO, |global| global.0.into()));
             bones.flatten().into_iter().flat_map(BoneMatrices::get).for_each(&mut add);
         }
         hash.update(buffer[..filled].as_flattened().as_flattened());

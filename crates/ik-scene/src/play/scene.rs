@@ -313,8 +313,8 @@ impl Scene {
     /// had its values edited since it was loaded or saved.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let mut referred_to = self.files();
-        let own = self.document.source().path.canonicalize().ok();
-        referred_to.retain(|file| Some(file) != own.as_ref());
+        let scene_file = self.document.source().path.canonicalize().ok();
+        referred_to.retain(|file| Some(file) != scene_file.as_ref());
         self.document.check_needs(&self.options)?;
         self.document.save(OutputFile::open(path.as_ref(), &referred_to)?)
     }

@@ -11,8 +11,13 @@ use crate::diagnostics::{Cause, Location, Problem, Problems, Source};
 use crate::load::Owner;
 
 /// Identifies a diagnostic, ignoring its entity and its details, which may change in each frame.
-type DiagnosticKey =
-    (Option<ConstraintKind>, Option<Field>, Discriminant<ik_world::Problem>, Option<usize>);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct DiagnosticKey {
+    constraint: Option<ConstraintKind>,
+    field: Option<Field>,
+    problem: Discriminant<ik_world::Problem>,
+    layer: Option<usize>,
+}
 
 #[derive(Default)]
 pub(crate) struct Warnings {
@@ -36,8 +41,9 @@ impl Warnings {
     }
 
     pub fn record(&mut self, diagnostic: &Diagnostic) {
-        let key @ (.., layer) = key_of(diagnostic);
-        if !self.seen.insert((owner_of(diagnostic), key)) {
+        let key = key_of(diagnostic);
+        let is_new = self.seen.insert((owner_of(diagnostic), key));
+        if !is_new {
             return;
         }
         let cause = Cause::Runtime(diagnostic.clone().into());
@@ -50,7 +56,7 @@ impl Warnings {
             listed.copies += 1;
         } else {
             let field = diagnostic.field.map(|field| component.field(field));
-            let layer = layer.and_then(|layer| component.field("layers").items().nth(layer));
+            let layer = key.layer.and_then(|layer| component.field("layers").items().nth(layer));
             self.problems.add(&field.or(layer).unwrap_or(component), cause);
         }
     }
@@ -71,11 +77,13 @@ impl Warnings {
         cause: Cause,
     ) {
         let kind = discriminant(&cause);
-        if !self.reported.insert((entity, field, kind)) {
+        let is_new = self.reported.insert((entity, field, kind));
+        if !is_new {
             return;
         }
-        let mut written = self.origins.get(&entity.into()).into_iter().flatten();
-        let location = written.find(|(name, _)| *name == component).map(|(_, at)| at.field(field));
+        let mut components = self.origins.get(&entity.into()).into_iter().flatten();
+        let location =
+            components.find(|(name, _)| *name == component).map(|(_, at)| at.field(field));
         let is_same = |problem: &&mut Problem| {
             problem.location() == location.as_ref() && discriminant(problem.cause()) == kind
         };
@@ -103,11 +111,11 @@ impl Warnings {
         let kind = diagnostic.constraint.map(|kind| kind.to_string());
         let components = self.origins.get(&owner_of(diagnostic)?)?;
         let named = |kind: &str| components.iter().find(|(name, _)| *name == kind);
-        let written = match kind {
+        let component = match kind {
             Some(kind) => named(&kind),
             None => named("AnimationPlayer").or(components.first()),
         };
-        written.map(|(_, location)| location.clone())
+        component.map(|(_, location)| location.clone())
     }
 }
 
@@ -116,7 +124,12 @@ fn owner_of(diagnostic: &Diagnostic) -> Option<Owner> {
 }
 
 fn key_of(Diagnostic { constraint, field, problem, .. }: &Diagnostic) -> DiagnosticKey {
-    (*constraint, *field, discriminant(problem), layer_of(problem))
+    DiagnosticKey {
+        constraint: *constraint,
+        field: *field,
+        problem: discriminant(problem),
+        layer: layer_of(problem),
+    }
 }
 
 /// The index of the player's layer that a problem is about.

@@ -13,54 +13,61 @@ use crate::diagnostics::{Located, Location, SaveError, Source};
 use crate::format::{Component, ComponentSet};
 use crate::load::Owner;
 
-/// Starts from the profile that the character was given, to keep its order, its bone names and its
-/// scene-only components.
+/// Reads the character's components. It starts from the `applied` profile, to keep that profile's
+/// order, bone names and scene-only components.
 pub(super) fn capture<H: Host>(
     world: &World,
     character: Entity,
     applied: Option<&AppliedProfile>,
 ) -> Result<ComponentSet, SaveError> {
     let skeleton = Skeleton::<H>::new(world, character).ok_or(SaveError::NoSuchEntity)?;
-    let given = applied.map_or(&[][..], |applied| &applied.given);
-    let settings = |mut component: Component, on: Owner, written: Option<&Component>| {
+    let applied_components = applied.map_or(&[][..], |applied| &applied.components);
+    let to_file_form = |mut component: Component, owner: Owner, from_file: Option<&Component>| {
         // Loading would fill in this `rest` anyway.
-        if written.is_none_or(|written| written.rest().is_none()) {
-            component.forget_rest(skeleton.rest_of(on));
+        if from_file.is_none_or(|from_file| from_file.rest().is_none()) {
+            component.forget_rest(skeleton.rest_of(owner));
         }
-        name_targets::<H>(&mut component, world, on.entity)?;
-        Ok::<_, SaveError>(component.with_start_times_of(written))
+        name_targets::<H>(&mut component, world, owner.entity)?;
+        Ok::<_, SaveError>(component.with_start_times_of(from_file))
     };
 
     let mut component_set =
         applied.map(|applied| applied.component_set.clone()).unwrap_or_default();
     let lists =
         component_set.bones.iter_mut().map(|(_, list)| list).chain([&mut component_set.components]);
+    // Update the profile's components from the world, and drop those that the game has removed.
     for list in lists {
         for Located { value, location } in mem::take(list) {
-            let now = match given.iter().find(|given| given.written.location == location) {
-                Some(&AppliedComponent { on, .. }) => {
-                    let live = on.component(world, value.name());
-                    live.map(|live| settings(live, on, Some(&value))).transpose()?
+            let captured = match applied_components
+                .iter()
+                .find(|entry| entry.from_file.location == location)
+            {
+                Some(&AppliedComponent { owner, .. }) => {
+                    let live = owner.component(world, value.name());
+                    live.map(|live| to_file_form(live, owner, Some(&value))).transpose()?
                 }
                 None => Some(value),
             };
-            list.extend(now.map(|value| Located { value, location }));
+            list.extend(captured.map(|value| Located { value, location }));
         }
     }
 
-    let nowhere = Location::new(&Source::new("", Path::new("")), 0..0);
-    let mut springs = world.query::<&ModelSprings>();
-    let springs: Vec<_> = springs.iter().collect();
+    // Add the components that the game has put there itself. They have no location in a file.
+    let placeholder = Location::new(&Source::new("", Path::new("")), 0..0);
+    let mut springs_query = world.query::<&ModelSprings>();
+    let springs: Vec<_> = springs_query.iter().collect();
     let bones = skeleton.bones().iter().map(|(bone, name)| (*bone, Some(name)));
-    for (on, name) in [(character.into(), None)].into_iter().chain(bones) {
-        for live in on.components(world) {
-            let component = live.name();
-            let is_given =
-                given.iter().any(|given| given.on == on && given.written.value.name() == component);
-            if is_given || springs.iter().any(|springs| is_from_model(springs, &live, on.entity)) {
+    for (owner, name) in [(character.into(), None)].into_iter().chain(bones) {
+        for live in owner.components(world) {
+            let kind = live.name();
+            let is_applied = applied_components.iter().any(|entry| entry.is(owner, kind));
+            if is_applied
+                || springs.iter().any(|springs| is_from_model(springs, &live, owner.entity))
+            {
                 continue;
             }
-            let new = Located { value: settings(live, on, None)?, location: nowhere.clone() };
+            let new =
+                Located { value: to_file_form(live, owner, None)?, location: placeholder.clone() };
             let Some(name) = name else {
                 component_set.components.push(new);
                 continue;
@@ -68,15 +75,16 @@ pub(super) fn capture<H: Host>(
             match component_set
                 .bones
                 .iter_mut()
-                .find(|(key, _)| skeleton.find(&key.value) == Some(on))
+                .find(|(key, _)| skeleton.find(&key.value) == Some(owner))
             {
                 Some((_, list)) => list.push(new),
                 None => {
-                    let ambiguous = || SaveError::AmbiguousBone { component, bone: name.clone() };
-                    let key = skeleton.key_of(on).ok_or_else(ambiguous)?.to_string();
+                    let ambiguous =
+                        || SaveError::AmbiguousBone { component: kind, bone: name.clone() };
+                    let key = skeleton.key_of(owner).ok_or_else(ambiguous)?.to_string();
                     component_set
                         .bones
-                        .push((Located { value: key, location: nowhere.clone() }, vec![new]));
+                        .push((Located { value: key, location: placeholder.clone() }, vec![new]));
                 }
             }
         }
@@ -87,23 +95,23 @@ pub(super) fn capture<H: Host>(
 
 /// Whether a component is unchanged from the model's file, and so will be loaded with the model
 /// again.
-fn is_from_model(springs: &ModelSprings, component: &Component, on: Entity) -> bool {
-    fn lists<T: PartialEq>(given: &[(Entity, T)], on: Entity, live: &T) -> bool {
-        given.iter().any(|(entity, given)| *entity == on && given == live)
+fn is_from_model(springs: &ModelSprings, component: &Component, entity: Entity) -> bool {
+    fn contains<T: PartialEq>(list: &[(Entity, T)], entity: Entity, live: &T) -> bool {
+        list.iter().any(|(other, settings)| *other == entity && settings == live)
     }
     match component {
-        Component::SpringBones(chain) => lists(springs.chains(), on, chain),
-        Component::SpringCollider(collider) => lists(springs.colliders(), on, collider),
+        Component::SpringBones(chain) => contains(springs.chains(), entity, chain),
+        Component::SpringCollider(collider) => contains(springs.colliders(), entity, collider),
         _ => false,
     }
 }
 
-/// Replaces each target that is an entity with its name. `on` is the component's entity, for
+/// Replaces each target that is an entity with its name. `owner` is the component's entity, for
 /// errors.
 pub(crate) fn name_targets<H: Host>(
     component: &mut Component,
     world: &World,
-    on: Entity,
+    owner: Entity,
 ) -> Result<(), SaveError> {
     let name_of = |entity: Entity| {
         let name = H::share_name(&*world.get::<&H::Name>(entity).ok()?);
@@ -113,13 +121,15 @@ pub(crate) fn name_targets<H: Host>(
     for target in component.targets_mut() {
         let name = match &*target {
             Target::Entity(id) => entity_of(*id).and_then(name_of),
-            Target::Bone(id, bone) => {
-                entity_of(*id).and_then(name_of).map(|above| Name::from(format!("{above}/{bone}")))
-            }
+            Target::Bone(id, bone) => entity_of(*id)
+                .and_then(name_of)
+                .map(|model_name| Name::from(format!("{model_name}/{bone}"))),
             _ => continue,
         };
-        let unnamed =
-            || SaveError::UnnamedTarget { component: kind, bone: name_of(on).unwrap_or_default() };
+        let unnamed = || SaveError::UnnamedTarget {
+            component: kind,
+            bone: name_of(owner).unwrap_or_default(),
+        };
         *target = name.ok_or_else(unnamed)?.into();
     }
     Ok(())

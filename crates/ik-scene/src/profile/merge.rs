@@ -11,7 +11,7 @@ use crate::format::Component;
 /// `rest` rotation and playback progress.
 pub(super) fn replacement_for(mut live: Component, mut new: Component) -> Component {
     if let Component::AnimationPlayer(_) = new {
-        return edited(live, &Component::AnimationPlayer(AnimationPlayer::new()), &new);
+        return merge_edits(live, &Component::AnimationPlayer(AnimationPlayer::new()), &new);
     }
     for (new, live) in new.targets_mut().into_iter().zip(live.targets_mut()) {
         if *new == Target::None && matches!(live, Target::Entity(_) | Target::Bone(..)) {
@@ -22,28 +22,28 @@ pub(super) fn replacement_for(mut live: Component, mut new: Component) -> Compon
     new
 }
 
-/// The live component, with only the fields that differ from `before` to `after` changed.
-pub(super) fn edited(mut live: Component, before: &Component, after: &Component) -> Component {
+/// Copies into `live` each field of `new` that differs from `old`, and leaves the others alone.
+pub(super) fn merge_edits(mut live: Component, old: &Component, new: &Component) -> Component {
     use Component::AnimationPlayer as Player;
-    match (&mut live, before, after) {
-        (Player(live), Player(before), Player(after)) => merge_player(live, before, after),
-        (live, ..) => live.take_edits(before, after),
+    match (&mut live, old, new) {
+        (Player(live), Player(old), Player(new)) => merge_player(live, old, new),
+        (live, ..) => live.take_edits(old, new),
     }
     live
 }
 
 /// Merges a player's edits. A written `time` is a start time, so it applies only to a clip that was
 /// not already playing.
-fn merge_player(live: &mut AnimationPlayer, before: &AnimationPlayer, after: &AnimationPlayer) {
-    let clip = live.clip.clone();
-    let time = live.time;
-    let mut playing = live.layers.clone();
-    live.take_edits(before, after);
-    live.time = if live.clip == clip { time } else { after.time };
+fn merge_player(live: &mut AnimationPlayer, old: &AnimationPlayer, new: &AnimationPlayer) {
+    let playing_clip = live.clip.clone();
+    let playing_time = live.time;
+    let mut playing_layers = live.layers.clone();
+    live.take_edits(old, new);
+    live.time = if live.clip == playing_clip { playing_time } else { new.time };
     for layer in &mut live.layers {
         let same_clip = |other: &AnimationLayer| other.clip == layer.clip;
-        let old = playing.extract_if(.., |old| same_clip(old)).next();
-        let start = after.layers.iter().find(|written| same_clip(written));
-        layer.time = old.as_ref().or(start).map_or(layer.time, |source| source.time);
+        let playing = playing_layers.extract_if(.., |other| same_clip(other)).next();
+        let start = new.layers.iter().find(|other| same_clip(other));
+        layer.time = playing.as_ref().or(start).map_or(layer.time, |source| source.time);
     }
 }

@@ -39,7 +39,7 @@ use crate::format::{ComponentSet, Origin, Written};
 #[derive(Clone, Debug)]
 pub struct Profile {
     component_set: ComponentSet,
-    /// A captured profile shares the origin of the profile that its character was given.
+    /// A captured profile shares the origin of the profile that was applied to its character.
     origin: Arc<Origin>,
 }
 

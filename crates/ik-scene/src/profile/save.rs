@@ -17,8 +17,8 @@ pub(super) fn save(
         .all()
         .filter_map(|component| Some(component.location.resolve(component.value.path()?)));
     let output = OutputFile::open(path, &Vec::from_iter(files))?;
-    let (layout, path) = match origin.own_file::<ComponentSet>(&output)? {
-        Some(own) => (own.clone(), own.path.clone()),
+    let (layout, path) = match origin.tracked_file::<ComponentSet>(&output)? {
+        Some(file) => (file.clone(), file.path.clone()),
         None if output.would_replace() => {
             (foreign_file(path, components, &origin.source)?, path.into())
         }
@@ -39,8 +39,8 @@ fn foreign_file(
     let file = Source::read(path).map_err(|problem| unreadable(problem.into()))?;
     let (_, dropped) =
         arranged_like(components.clone(), &ComponentSet::parse(&file).map_err(unreadable)?);
-    let (_, lost) = arranged_like(ComponentSet::parse(origin)?, &dropped);
-    let first = lost.all().next().cloned();
+    let (_, never_loaded) = arranged_like(ComponentSet::parse(origin)?, &dropped);
+    let first = never_loaded.all().next().cloned();
     first.map_or(Ok(file), |Located { value, location }| {
         Err(SaveError::WouldDrop { location, component: value.name() })
     })
@@ -56,13 +56,13 @@ fn arranged_like(
     let take_kinds = |wanted: &List, from: &mut List| {
         let mut taken = List::new();
         let mut lacking = List::new();
-        for wanted in wanted {
+        for slot in wanted {
             match from
-                .extract_if(.., |component| component.value.name() == wanted.value.name())
+                .extract_if(.., |component| component.value.name() == slot.value.name())
                 .next()
             {
-                Some(own) => taken.push(own),
-                None => lacking.push(wanted.clone()),
+                Some(component) => taken.push(component),
+                None => lacking.push(slot.clone()),
             }
         }
         (taken, lacking)

@@ -42,8 +42,9 @@ impl<'w, H: Host> Skeleton<'w, H> {
         let node = self.instance.as_ref().and_then(|instance| instance.find(name));
         packed.or(node.filter(|&node| self.world.contains(node)).map(Owner::from)).or_else(|| {
             let bones = self.bones().iter();
-            let answers = bones.filter_map(|(bone, own)| Some((own.answers_to(name)?, *bone)));
-            answers.min_by_key(|&(how_well, _)| how_well).map(|(_, bone)| bone)
+            let matches =
+                bones.filter_map(|(bone, bone_name)| Some((bone_name.answers_to(name)?, *bone)));
+            matches.min_by_key(|&(rank, _)| rank).map(|(_, bone)| bone)
         })
     }
 
@@ -60,10 +61,10 @@ impl<'w, H: Host> Skeleton<'w, H> {
             let mut bones = Vec::new();
             let mut pending = vec![self.root];
             while let Some(entity) = pending.pop() {
-                let mut below = children.remove(&entity).unwrap_or_default();
+                let mut siblings = children.remove(&entity).unwrap_or_default();
                 // The order of a query changes as components come and go.
-                below.sort_by_key(|child| child.id());
-                pending.extend(below.into_iter().rev());
+                siblings.sort_by_key(|child| child.id());
+                pending.extend(siblings.into_iter().rev());
                 bones.push((entity.into(), self.name_of(entity)));
             }
             let nodes = self.packed.iter().flat_map(|model| model.skeleton().nodes()).enumerate();
@@ -96,7 +97,8 @@ impl<'w, H: Host> Skeleton<'w, H> {
         let node = self.model().zip(self.node_of(bone));
         let in_model =
             node.and_then(|(model, node)| Some(model.skeleton().nodes().get(node)?.rest));
-        let now = || self.world.get::<&H::Local>(bone.entity).ok().map(|local| H::local(&local));
-        in_model.or_else(now).map(|rest| rest.rotation)
+        let current =
+            || self.world.get::<&H::Local>(bone.entity).ok().map(|local| H::local(&local));
+        in_model.or_else(current).map(|rest| rest.rotation)
     }
 }

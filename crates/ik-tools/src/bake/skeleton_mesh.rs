@@ -14,24 +14,31 @@ const JOINT_RADIUS: f32 = 0.08;
 const FALLBACK_LENGTH: f32 = 0.3;
 
 /// A rest position in model space, and the joint that it is skinned to.
-type SkinnedPoint = (Vec3, u16);
+#[derive(Clone, Copy)]
+struct SkinnedPoint {
+    position: Vec3,
+    joint: u16,
+}
 
 /// Builds a model with an octahedron at each joint and one along each bone. Node 0 is the root.
 pub(super) fn model(skeleton: Skeleton) -> Result<Model, ModelError> {
     // Joint indices are 16 bits, so any further joints are left out.
     let rest: Vec<_> = skeleton.model_pose(&[]).into_iter().zip(0..=u16::MAX).collect();
     let point = |node: usize| {
-        rest.get(node).map(|&(transform, joint)| (transform.translation.into(), joint))
+        rest.get(node).map(|&(transform, joint)| SkinnedPoint {
+            position: transform.translation.into(),
+            joint,
+        })
     };
     let links = skeleton.nodes().iter().enumerate();
     let mut bones: Vec<(SkinnedPoint, SkinnedPoint)> =
         links.filter_map(|(index, node)| point(node.parent?).zip(point(index))).collect();
     // A root with several children only groups them, and some may be targets: draw no bones from
     // it.
-    if bones.iter().filter(|(from, _)| from.1 == 0).count() > 1 {
-        bones.retain(|(from, _)| from.1 != 0);
+    if bones.iter().filter(|(from, _)| from.joint == 0).count() > 1 {
+        bones.retain(|(from, _)| from.joint != 0);
     }
-    let length = |(from, to): &(SkinnedPoint, SkinnedPoint)| from.0.distance(to.0);
+    let length = |(from, to): &(SkinnedPoint, SkinnedPoint)| from.position.distance(to.position);
     bones.retain(|bone| length(bone).is_normal());
     let mut lengths: Vec<_> = bones.iter().map(length).collect();
     lengths.sort_by(f32::total_cmp);
@@ -41,9 +48,11 @@ pub(super) fn model(skeleton: Skeleton) -> Result<Model, ModelError> {
     for bone in &bones {
         add_octahedron(&mut mesh, *bone, WIDEST_AT, length(bone) * BONE_RADIUS);
     }
-    for (centre, joint) in (0..rest.len()).filter_map(point) {
-        let [low, high] = [-radius, radius].map(|height| (centre + Vec3::Y * height, joint));
-        add_octahedron(&mut mesh, (low, high), 0.5, radius);
+    for SkinnedPoint { position: centre, joint } in (0..rest.len()).filter_map(point) {
+        let [low, high] = [-radius, radius]
+            .map(|height| SkinnedPoint { position: centre + Vec3::Y * height, joint });
+        let widest_at = 0.5;
+        add_octahedron(&mut mesh, (low, high), widest_at, radius);
     }
 
     // A transform with zero scale has no inverse.
@@ -65,13 +74,13 @@ fn add_octahedron(
     widest_at: f32,
     radius: f32,
 ) {
-    let Some(direction) = (tip.0 - base.0).try_normalize() else { return };
-    let waist = base.0.lerp(tip.0, widest_at);
+    let Some(direction) = (tip.position - base.position).try_normalize() else { return };
+    let waist = base.position.lerp(tip.position, widest_at);
     let side = direction.any_orthonormal_vector();
     let ring = [side, direction.cross(side), -side, -direction.cross(side)];
-    let ring = ring.map(|out| (waist + out * radius, base.1));
+    let ring = ring.map(|out| SkinnedPoint { position: waist + out * radius, joint: base.joint });
     let first = mesh.positions.len() as u32;
-    for (position, joint) in ring.into_iter().chain([base, tip]) {
+    for SkinnedPoint { position, joint } in ring.into_iter().chain([base, tip]) {
         mesh.positions.push(position);
         mesh.influences.push(Influence { joints: [joint, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] });
     }

@@ -18,9 +18,15 @@ pub(super) struct Anatomy<'a> {
     /// For each node, its children in the body.
     pub children: Vec<Vec<usize>>,
     rest: Vec<Affine3A>,
-    /// For each node, the length of the longest chain that starts at it, and the next node of that
-    /// chain.
-    longest: Vec<(f32, Option<usize>)>,
+    /// For each node, the longest chain that starts at it.
+    longest: Vec<Chain>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Chain {
+    length: f32,
+    /// The chain's second node.
+    next: Option<usize>,
 }
 
 impl<'a> Anatomy<'a> {
@@ -44,13 +50,13 @@ impl<'a> Anatomy<'a> {
         for &bone in &bones {
             nodes[bone].parent.map_or(&mut roots, |parent| &mut children[parent]).push(bone);
         }
-        let mut longest = vec![(0.0, None); nodes.len()];
+        let mut longest = vec![Chain::default(); nodes.len()];
         for &bone in bones.iter().rev() {
             let Some(parent) = nodes[bone].parent else { continue };
             let length =
-                longest[bone].0 + rest[bone].translation.distance(rest[parent].translation);
-            if length >= longest[parent].0 {
-                longest[parent] = (length, Some(bone));
+                longest[bone].length + rest[bone].translation.distance(rest[parent].translation);
+            if length >= longest[parent].length {
+                longest[parent] = Chain { length, next: Some(bone) };
             }
         }
         Self { model, skin, bones, roots, children, rest, longest }
@@ -91,12 +97,12 @@ impl<'a> Anatomy<'a> {
 
     /// The length of [`Self::longest_chain`].
     pub fn chain_length(&self, node: usize) -> f32 {
-        self.longest[node].0
+        self.longest[node].length
     }
 
     /// The longest chain that starts at a node. Twist bones beside it are shorter, and left out.
     pub fn longest_chain(&self, node: usize) -> impl Iterator<Item = usize> {
-        iter::successors(Some(node), |&node| self.longest[node].1)
+        iter::successors(Some(node), |&node| self.longest[node].next)
     }
 
     /// Converts a model-space direction to a unit direction in a node's local space.
@@ -112,8 +118,16 @@ impl<'a> Anatomy<'a> {
         let points =
             below_root.map(|&bone| self.position(bone)).chain(self.skin.vertices.iter().copied());
         let along = points.map(|point| point.dot(direction)).filter(|along| along.is_finite());
-        let ends = along.map(|along| (along, along)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let ends = along
+            .map(|along| (along, along))
+            .reduce(|(low, high), (along, _)| (low.min(along), high.max(along)));
         ends.map_or((0.0, 0.0), |(low, high)| (low, high - low))
+    }
+
+    /// The length of the meshes and bones along a direction.
+    pub fn size_along(&self, direction: Vec3) -> f32 {
+        let (_, length) = self.extent(direction);
+        length
     }
 }
 
@@ -129,7 +143,8 @@ fn in_body(model: &Model, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool> {
     let mut has_body_child = vec![false; nodes.len()];
     for &node in order.iter().rev() {
         if let Some(parent) = nodes[node].parent.filter(|_| inside[node]) {
-            (inside[parent], has_body_child[parent]) = (true, true);
+            inside[parent] = true;
+            has_body_child[parent] = true;
         }
     }
     let mut is_prop = vec![false; nodes.len()];

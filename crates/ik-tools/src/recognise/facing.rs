@@ -6,6 +6,17 @@ use super::Evidence;
 use super::anatomy::Anatomy;
 use super::shape::{Candidate, Pair, mean, members};
 
+/// An up direction within this many degrees of an axis snaps to it.
+const UP_SNAP_ANGLE: f32 = 25.0;
+/// A forward direction within this many degrees of an axis snaps to it.
+const FORWARD_SNAP_ANGLE: f32 = 10.0;
+/// A creature's head shows its front if the unit direction to it is this far off the vertical.
+const MIN_HEAD_LEAN: f32 = 0.5;
+/// How far toes must be ahead of the ankles to show the front, as a fraction of the leg's length.
+const MIN_TOE_CUE: f32 = 0.05;
+/// How far soles and bent joints must be ahead to show the front, as a fraction of a limb's length.
+const MIN_BEND_CUE: f32 = 0.005;
+
 /// Two perpendicular unit directions in model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -36,9 +47,10 @@ impl Facing {
     /// Snaps a direction that is close to an axis to that axis, since no body stands quite
     /// straight.
     pub(crate) fn new(up: Vec3, forward: Vec3) -> Self {
-        let up = snapped(up.normalize_or(Vec3::Y), 25.0);
+        let up = snapped(up.normalize_or(Vec3::Y), UP_SNAP_ANGLE);
         let level = |direction: Vec3| direction.reject_from_normalized(up).try_normalize();
-        let forward = level(forward).and_then(|forward| level(snapped(forward, 10.0)));
+        let forward =
+            level(forward).and_then(|forward| level(snapped(forward, FORWARD_SNAP_ANGLE)));
         Self { up, forward: forward.unwrap_or_else(|| up.any_orthonormal_vector()) }
     }
 
@@ -47,7 +59,7 @@ impl Facing {
         let positions = anatomy.bones.iter().map(|&bone| anatomy.position(bone));
         let middle = positions.sum::<Vec3>() / anatomy.bones.len() as f32;
         let ahead = head.map(|head| (anatomy.position(head) - middle).normalize_or_zero());
-        let ahead = ahead.filter(|ahead| ahead.with_y(0.0).length() > 0.5);
+        let ahead = ahead.filter(|ahead| ahead.with_y(0.0).length() > MIN_HEAD_LEAN);
         ahead.map_or_else(Self::default, |ahead| Self::new(Vec3::Y, ahead))
     }
 
@@ -81,8 +93,10 @@ impl Facing {
         let soles = ahead(legs, &|leg| from_ankle(leg.end, anatomy.skin.centre(leg.end)));
         let bends = ahead(legs, &|leg| leg.bend(anatomy)) - ahead(arms, &|arm| arm.bend(anatomy));
         // Toes take priority over named sides, which mirroring swaps.
-        let cues = [(toes, 0.05), (f32::from(has_named_sides), 0.0), (soles + bends, 0.005)];
+        let cues =
+            [(toes, MIN_TOE_CUE), (f32::from(has_named_sides), 0.0), (soles + bends, MIN_BEND_CUE)];
         let deciding_cue = cues.into_iter().find(|(cue, min)| cue.abs() > *min).map(|(cue, _)| cue);
+        // With no cue, prefer +Z, then -Y (the front of a Z-up model), then +X.
         let sign = deciding_cue.unwrap_or(guess.forward.dot(Vec3::new(0.1, -0.5, 1.0)));
         let forward = if sign < 0.0 { -guess.forward } else { guess.forward };
         (Self { forward, ..guess }, deciding_cue.is_some())

@@ -10,6 +10,11 @@ use super::humanoid::Body;
 use super::labels::Labels;
 use super::{Facing, Gap};
 
+/// A creature's head may carry a chain of at most this fraction of the body's length.
+const MAX_HEAD_FRACTION: f32 = 0.5;
+/// A direction within this many degrees of one of the head's local axes snaps to it.
+const AXIS_SNAP_ANGLE: f32 = 3.0;
+
 /// A head, as [`LookAt`](ik_core::LookAt) takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -33,12 +38,12 @@ impl Head {
     ) -> Option<Self> {
         let body_length =
             anatomy.roots.iter().map(|&root| anatomy.chain_length(root)).fold(0.0, f32::max);
-        if !is_humanoid && anatomy.chain_length(bone) > 0.5 * body_length {
+        if !is_humanoid && anatomy.chain_length(bone) > MAX_HEAD_FRACTION * body_length {
             gaps.push(Gap::HeadCarriesBody { head: anatomy.name(bone).clone() });
             return None;
         }
-        let [aim_axis, up_axis] =
-            [facing.forward, facing.up].map(|axis| snapped(anatomy.to_local(bone, axis), 3.0));
+        let [aim_axis, up_axis] = [facing.forward, facing.up]
+            .map(|axis| snapped(anatomy.to_local(bone, axis), AXIS_SNAP_ANGLE));
         Some(Self { bone, aim_axis, up_axis })
     }
 }

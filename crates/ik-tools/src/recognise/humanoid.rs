@@ -9,7 +9,12 @@ use super::labels::Labels;
 use super::shape::{self, Candidate, Pair, members};
 use super::{Facing, Gap, Limb, Part, Scheme, TwoBoneLimb};
 
+/// Indices into an array that holds the pair of legs and the pair of arms.
+const LEGS: usize = 0;
+const ARMS: usize = 1;
 const PARTS: [[Part; 2]; 2] = [[Part::LeftLeg, Part::RightLeg], [Part::LeftArm, Part::RightArm]];
+/// [`Gap::NotHumanoid`] counts the limbs that are over this fraction of the longest one's length.
+const MIN_COUNTED_LENGTH: f32 = 0.4;
 
 /// The limbs of an upright body. For each that is `None`, a [`Gap`] says why.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,12 +83,14 @@ pub(super) fn find(
     let anatomy = labels.anatomy;
     let mut pairs = choose(labels, limbs, is_quadruped);
     if pairs.iter().flat_map(members).next().is_none() {
-        let is_long = |limb: &&Limb| limb.joints.len() > 1 && limb.length > 0.4 * limbs[0].length;
+        let is_long = |limb: &&Limb| {
+            limb.joints.len() > 1 && limb.length > MIN_COUNTED_LENGTH * limbs[0].length
+        };
         let long = limbs.iter().filter(is_long);
         gaps.push(Gap::NotHumanoid { limbs: long.count() });
         return None;
     }
-    let (facing, is_front_known) = Facing::of_humanoid(anatomy, &pairs[0], &pairs[1]);
+    let (facing, is_front_known) = Facing::of_humanoid(anatomy, &pairs[LEGS], &pairs[ARMS]);
     if !is_front_known {
         gaps.push(Gap::FrontUnknown);
     }
@@ -95,7 +102,7 @@ pub(super) fn find(
             pair.swap(0, 1);
         }
     }
-    let [[left_leg, right_leg], [left_arm, right_arm]] = [0, 1].map(|kind| {
+    let [[left_leg, right_leg], [left_arm, right_arm]] = [LEGS, ARMS].map(|kind| {
         [0, 1].map(|side| finish(labels, PARTS[kind][side], pairs[kind][side], facing, gaps))
     });
     let firsts = |pair: &Pair| members(pair).map(|limb| limb.first).collect::<Vec<_>>();
@@ -107,9 +114,9 @@ pub(super) fn find(
     let contains_all =
         |&hips: &usize| limbs.iter().all(|&limb| anatomy.subtree_contains(hips, limb));
     let hips = labels.hips().filter(contains_all).or_else(|| attachment(&limbs));
-    let hips = hips.filter(|_| members(&pairs[0]).next().is_some());
+    let hips = hips.filter(|_| members(&pairs[LEGS]).next().is_some());
     let humanoid = Humanoid { hips, left_leg, right_leg, left_arm, right_arm };
-    Some(Body { humanoid, facing, chest: attachment(&firsts(&pairs[1])), limbs })
+    Some(Body { humanoid, facing, chest: attachment(&firsts(&pairs[ARMS])), limbs })
 }
 
 /// Chooses the legs and the arms: by label where the labels form a body, otherwise by shape.
@@ -119,7 +126,7 @@ fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
     let by_shape =
         if is_quadruped { Default::default() } else { shape::legs_and_arms(labels.anatomy, limbs) };
     let count = |pair: &Pair| members(pair).count();
-    let [legs, arms] = [0, 1].map(|kind| {
+    let [legs, arms] = [LEGS, ARMS].map(|kind| {
         let labelled = by_label[kind];
         let shaped = by_shape[kind];
         let usable = members(&shaped).filter(|candidate| candidate.limb.is_some()).count();

@@ -10,6 +10,16 @@ use super::anatomy::Anatomy;
 const MAX_BRANCHES: usize = 64;
 /// The fraction by which matching bones of two limbs may differ in length.
 const LENGTH_TOLERANCE: f32 = 0.12;
+/// Added to that tolerance for the sake of tiny bones, as a fraction of the shorter limb's length.
+const LENGTH_SLACK: f32 = 0.01;
+/// Two limbs are alike if they match along this fraction of the shorter one...
+const MIN_MATCH_OF_SHORTER: f32 = 0.6;
+/// ...and along this fraction of the longer one.
+const MIN_MATCH_OF_LONGER: f32 = 0.35;
+/// A branch may split into limbs at a joint that has this fraction of its length still ahead.
+const MIN_LENGTH_AFTER_SPLIT: f32 = 0.75;
+/// Each of those limbs must be over this fraction of the branch's length.
+const MIN_SPLIT_LIMB_LENGTH: f32 = 0.5;
 
 /// A chain that leaves the trunk and resembles another: a leg, an arm or a wing, but also a
 /// pigtail.
@@ -51,9 +61,14 @@ pub(super) fn find(anatomy: &Anatomy) -> Vec<Limb> {
                 continue;
             };
             let is_mutual = twins[twin] == Some(index);
-            let others = if is_mutual { limb_roots(anatomy, branches[twin]) } else { Vec::new() };
-            let own = limb_roots(anatomy, branch).into_iter().enumerate();
-            limbs.extend(own.map(|(k, first)| Limb::new(anatomy, first, others.get(k).copied())));
+            let twin_roots =
+                if is_mutual { limb_roots(anatomy, branches[twin]) } else { Vec::new() };
+            let roots = limb_roots(anatomy, branch).into_iter().enumerate();
+            limbs.extend(
+                roots.map(|(index, first)| {
+                    Limb::new(anatomy, first, twin_roots.get(index).copied())
+                }),
+            );
         }
     }
     limbs.retain(|limb| limb.length.is_normal());
@@ -76,7 +91,7 @@ fn match_similar(anatomy: &Anatomy, branches: &[usize]) -> Vec<Option<usize>> {
     let pairs = (0..branches.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
     let mut alike: Vec<_> =
         pairs.filter_map(|(a, b)| Some((dissimilarity(&lengths[a], &lengths[b])?, a, b))).collect();
-    alike.sort_by(|x, y| x.0.total_cmp(&y.0));
+    alike.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
     for &(_, a, b) in &alike {
         if twins[a].is_none() && twins[b].is_none() {
             (twins[a], twins[b]) = (Some(b), Some(a));
@@ -103,10 +118,12 @@ fn bone_lengths(anatomy: &Anatomy, first: usize) -> Vec<f32> {
 fn dissimilarity(a: &[f32], b: &[f32]) -> Option<f32> {
     let totals = [a, b].map(|lengths| lengths.iter().sum::<f32>());
     let (shorter, longer) = (totals[0].min(totals[1]), totals[0].max(totals[1]));
-    let agree =
-        |(a, b): &(&f32, &f32)| (*a - *b).abs() <= LENGTH_TOLERANCE * a.max(**b) + 0.01 * shorter;
+    let agree = |(a, b): &(&f32, &f32)| {
+        (*a - *b).abs() <= LENGTH_TOLERANCE * a.max(**b) + LENGTH_SLACK * shorter
+    };
     let shared: f32 = a.iter().zip(b).take_while(agree).map(|(a, b)| a.min(*b)).sum();
-    (shared > 0.6 * shorter && shared > 0.35 * longer).then(|| 1.0 - shared / longer)
+    (shared > MIN_MATCH_OF_SHORTER * shorter && shared > MIN_MATCH_OF_LONGER * longer)
+        .then(|| 1.0 - shared / longer)
 }
 
 /// The first joints of the limbs in a branch. There are several if it soon splits into long chains,
@@ -115,11 +132,11 @@ fn limb_roots(anatomy: &Anatomy, branch: usize) -> Vec<usize> {
     let branch_length = anatomy.chain_length(branch);
     let near = anatomy
         .longest_chain(branch)
-        .take_while(|&joint| anatomy.chain_length(joint) > 0.75 * branch_length);
+        .take_while(|&joint| anatomy.chain_length(joint) > MIN_LENGTH_AFTER_SPLIT * branch_length);
     let long_children = |joint: usize| {
         let children = anatomy.children[joint].iter().copied();
         children
-            .filter(|&child| anatomy.chain_length(child) > 0.5 * branch_length)
+            .filter(|&child| anatomy.chain_length(child) > MIN_SPLIT_LIMB_LENGTH * branch_length)
             .collect::<Vec<_>>()
     };
     let split = near.map(long_children).find(|long| long.len() > 1);

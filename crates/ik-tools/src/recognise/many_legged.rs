@@ -10,6 +10,8 @@ const MAX_FOOT_HEIGHT: f32 = 0.2;
 /// A fraction of the limb's length. A shorter first bone is only a hip offset, and a joint lower
 /// than this is a toe.
 const NEGLIGIBLE_LENGTH: f32 = 0.11;
+/// A leg must be over this fraction of the longest leg's length.
+const MIN_LEG_LENGTH: f32 = 0.45;
 
 /// A body and its legs, as a `Walker` takes them.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +42,7 @@ pub(super) fn find(anatomy: &Anatomy, limbs: &[Limb]) -> Option<ManyLegged> {
     let mut legs: Vec<_> = limbs.iter().filter_map(|limb| leg(anatomy, limb, height)).collect();
     // Palps and fangs may touch the floor too.
     let longest = legs.iter().map(|leg| leg.length).fold(0.0, f32::max);
-    legs.retain(|leg| leg.length > 0.45 * longest);
+    legs.retain(|leg| leg.length > MIN_LEG_LENGTH * longest);
     legs.sort_by_key(|leg| leg.root);
 
     let parents: Option<Vec<_>> = legs.iter().map(|leg| anatomy.parent(leg.root)).collect();

@@ -87,7 +87,7 @@ pub fn recognise(model: &Model) -> Recognition {
     let (bottom, height) = anatomy.extent(facing.up);
     let size = match &humanoid {
         Some(body) if body.legs().next().is_some() => height,
-        _ => height.max(anatomy.extent(facing.forward).1).max(anatomy.extent(facing.left()).1),
+        _ => height.max(anatomy.size_along(facing.forward)).max(anatomy.size_along(facing.left())),
     };
     let many_legged = many_legged.filter(|_| humanoid.is_none());
     let head =
@@ -115,6 +115,7 @@ fn to_metres(size: f32) -> f32 {
     const HUMAN_HEIGHT: f32 = 1.8;
     match size {
         _ if !size.is_normal() => 1.0,
+        // A plausible size in metres, then in centimetres; else the unit that gives a human height.
         0.1..20.0 => 1.0,
         20.0..600.0 => 0.01,
         _ => 10_f64.powi((HUMAN_HEIGHT / size).log10().round() as i32) as f32,

@@ -9,6 +9,16 @@ use super::{Limb, TwoBoneLimb};
 const MAX_PAIRS: usize = 16;
 /// The cosine of the maximum angle between a standing leg and the torso's axis: about 40°.
 const MIN_LEG_ALIGNMENT: f32 = 0.77;
+/// A torso must be over this fraction of the legs' length.
+const MIN_TORSO_LENGTH: f32 = 0.2;
+/// Arms must be over this fraction of the legs' length, and legs of the arms'.
+const MIN_LIMB_RATIO: f32 = 0.25;
+/// A pair is alone if every other limb is under this fraction of its length.
+const MAX_OTHER_LIMB_LENGTH: f32 = 0.6;
+/// Fingers multiply a pair's score as arms by this.
+const FINGERS_BONUS: f32 = 3.0;
+/// Legs with no arms must be over this fraction of the model's height.
+const MIN_LONE_LEG_LENGTH: f32 = 0.25;
 
 /// A limb as a line segment in model space.
 #[derive(Clone, Copy)]
@@ -96,15 +106,15 @@ pub(super) fn legs_and_arms(anatomy: &Anatomy, limbs: &[Limb]) -> [Pair; 2] {
 pub(super) fn is_upright(legs: &Pair, arms: &Pair) -> bool {
     let torso = mean(arms, |arm| arm.segment.root) - mean(legs, |leg| leg.segment.root);
     let down = -torso.normalize_or_zero();
-    torso.length() > 0.2 * length(legs)
-        && length(arms) > 0.25 * length(legs)
-        && length(legs) > 0.25 * length(arms)
+    torso.length() > MIN_TORSO_LENGTH * length(legs)
+        && length(arms) > MIN_LIMB_RATIO * length(legs)
+        && length(legs) > MIN_LIMB_RATIO * length(arms)
         && members(legs).all(|leg| leg.segment.direction().dot(down) > MIN_LEG_ALIGNMENT)
 }
 
 /// Whether every other limb is much shorter than this pair.
 pub(super) fn is_alone(pair: &Pair, limbs: &[Limb]) -> bool {
-    limbs.get(2).is_none_or(|third| third.length < 0.6 * length(pair))
+    limbs.get(2).is_none_or(|third| third.length < MAX_OTHER_LIMB_LENGTH * length(pair))
 }
 
 fn length(pair: &Pair) -> f32 {
@@ -116,12 +126,12 @@ fn length(pair: &Pair) -> f32 {
 fn arm_score(anatomy: &Anatomy, pair: &Pair) -> f32 {
     let [Some(a), Some(b)] = pair else { return 0.0 };
     let spread = a.segment.direction().distance(b.segment.direction());
-    length(pair) * (1.0 + spread) * if a.has_fingers(anatomy) { 3.0 } else { 1.0 }
+    length(pair) * (1.0 + spread) * if a.has_fingers(anatomy) { FINGERS_BONUS } else { 1.0 }
 }
 
 /// Classifies a rig's only pair: a first-person rig has only arms, and a walking machine only legs.
 fn lone_pair(anatomy: &Anatomy, pair: Pair) -> [Pair; 2] {
-    let is_main = length(&pair) > 0.25 * anatomy.extent(Vec3::Y).1;
+    let is_main = length(&pair) > MIN_LONE_LEG_LENGTH * anatomy.size_along(Vec3::Y);
     if members(&pair).all(|limb| limb.has_fingers(anatomy)) {
         [Pair::default(), pair]
     } else if is_main && members(&pair).all(|limb| limb.segment.direction().y < -MIN_LEG_ALIGNMENT)

@@ -39,8 +39,9 @@ impl Sole {
         let sole =
             skin.iter().filter(|vertex| vertex.dot(facing.up) <= lowest + THICKNESS * leg_length);
         let along = sole.map(|&vertex| horizontal(vertex).dot(front));
-        let lengths =
-            along.map(|along| (along, -along)).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
+        let lengths = along
+            .map(|along| (along, -along))
+            .reduce(|(tip, heel), (ahead, behind)| (tip.max(ahead), heel.max(behind)));
         let last_joint = anatomy
             .longest_chain(ankle)
             .map(|joint| horizontal(anatomy.position(joint)).dot(front));

@@ -11,6 +11,14 @@ const MIN_BONE_RATIO: f32 = 0.3;
 const MAX_PIECES: usize = 4;
 /// A limb's main bones are looked for among this many of its first joints.
 const MAX_JOINTS: usize = 32;
+/// The weight of the upper bone's length when scoring a choice of joints.
+const UPPER_BONE_BONUS: f32 = 0.15;
+/// How far a piece of a split bone may be from an even split, as a fraction of an even piece.
+const MAX_PIECE_ERROR: f32 = 0.15;
+/// The limit on the part of that error that is across the bone.
+const MAX_LATERAL_ERROR: f32 = 0.03;
+/// How far a loose hand or foot may be from the limb's end, as a fraction of the limb's length.
+const MAX_LOOSE_END_GAP: f32 = 0.1;
 
 /// An arm or a leg, as [`TwoBoneIk`](ik_core::TwoBoneIk) takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +71,7 @@ impl TwoBoneLimb {
         // The upper bone breaks ties: a stubby shin may be no longer than the foot.
         let score = |&[upper, mid, end]: &[usize; 3]| {
             let upper_length = anatomy.distance(upper, mid);
-            upper_length.min(anatomy.distance(mid, end)) + 0.15 * upper_length
+            upper_length.min(anatomy.distance(mid, end)) + UPPER_BONE_BONUS * upper_length
         };
         let triples = triples.map(|triple| triple.map(|index| chain[index]));
         Self::new(anatomy, triples.max_by(|a, b| score(a).total_cmp(&score(b)))?, Evidence::Shape)
@@ -84,7 +92,8 @@ fn is_one_bone(anatomy: &Anatomy, joints: &[usize]) -> bool {
     joints.windows(2).all(|pair| {
         let error = anatomy.position(pair[1]) - anatomy.position(pair[0]) - even;
         let lateral = error.reject_from_normalized(even.normalize_or_zero());
-        error.length() <= 0.15 * even.length() && lateral.length() <= 0.03 * even.length()
+        error.length() <= MAX_PIECE_ERROR * even.length()
+            && lateral.length() <= MAX_LATERAL_ERROR * even.length()
     })
 }
 
@@ -96,8 +105,11 @@ fn loose_end(anatomy: &Anatomy, [upper, _, end]: [usize; 3], length: f32) -> Opt
         return None;
     }
     let gap = |bone: &usize| anatomy.distance(*bone, end);
-    let near =
-        anatomy.bones.iter().copied().filter(|bone| moves(*bone) && gap(bone) < 0.1 * length);
+    let near = anatomy
+        .bones
+        .iter()
+        .copied()
+        .filter(|bone| moves(*bone) && gap(bone) < MAX_LOOSE_END_GAP * length);
     let outside = near.filter(|&bone| {
         !anatomy.subtree_contains(upper, bone) && !anatomy.subtree_contains(bone, end)
     });

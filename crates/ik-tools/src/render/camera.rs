@@ -1,5 +1,7 @@
 //! A pinhole camera, and what it is looking at.
 
+use std::ops::Range;
+
 use glam::{Mat3, Quat, Vec2, Vec3};
 
 use super::bounds::Bounds;
@@ -74,9 +76,9 @@ impl Camera {
     }
 
     /// The distances at which fog begins, and at which it hides everything.
-    pub fn fog(&self) -> [f32; 2] {
+    pub fn fog(&self) -> Range<f32> {
         let distance = self.eye.distance(self.focus);
-        [distance, distance + 8.0 * distance.max(3.0 * self.radius)]
+        distance..distance + 8.0 * distance.max(3.0 * self.radius)
     }
 
     /// Whether anything within `margin` of the bounds may be in the picture.
@@ -86,7 +88,9 @@ impl Camera {
         let spread = self.lens.half_extents();
         let outside = center.truncate().abs() + spread * center.z;
         let slack = (spread * spread + 1.0).map(f32::sqrt) * radius;
-        !bounds.is_empty() && outside.cmple(slack).all() && center.length() - radius < self.fog()[1]
+        !bounds.is_empty()
+            && outside.cmple(slack).all()
+            && center.length() - radius < self.fog().end
     }
 
     /// The maximum number of pixels that a length within the bounds can cover.

@@ -12,6 +12,10 @@ const FILL: f32 = 0.86;
 const FOLLOW_RATIO: f32 = 1.3;
 /// The subject's path is smoothed over this many seconds before and after, to remove its stride.
 const SMOOTHING: f64 = 1.0;
+/// The regression is singular below this determinant.
+const MIN_DETERMINANT: f64 = 1e-9;
+/// The near plane's distance, as a fraction of the subject's.
+const NEAR_PLANE: f32 = 0.01;
 
 /// The subject's extent at one time.
 pub(super) struct SubjectSample {
@@ -49,14 +53,16 @@ impl Framing<'_> {
     /// The camera at `time`. A subject smaller than `min_radius`, such as a point, gets that
     /// radius.
     pub fn camera(&self, time: f64, min_radius: f32) -> Camera {
-        let whole = Bounds::around(self.samples.iter().flat_map(|s| [s.bounds.min, s.bounds.max]));
+        let whole = Bounds::around(
+            self.samples.iter().flat_map(|sample| [sample.bounds.min, sample.bounds.max]),
+        );
         let still = self.eye_from(|_| whole.center(), min_radius);
         let moving = self.eye_from(|time| self.path(time), min_radius);
         let (center, eye, radius) = if self.view.fixed || still.z <= moving.z * FOLLOW_RATIO {
             (whole.center(), still, whole.radius())
         } else {
-            let reach = |s: &SubjectSample| {
-                s.bounds.radius() + s.bounds.center().distance(self.path(s.time))
+            let reach = |sample: &SubjectSample| {
+                sample.bounds.radius() + sample.bounds.center().distance(self.path(sample.time))
             };
             (self.path(time), moving, self.samples.iter().map(reach).fold(0.0, f32::max))
         };
@@ -66,14 +72,15 @@ impl Framing<'_> {
             lens: self.lens,
             focus: center,
             radius: radius.max(min_radius),
-            near: eye.z * 0.01,
+            near: eye.z * NEAR_PLANE,
         }
     }
 
     /// The nearest eye position that sees every sample, in the lens's axes and relative to
     /// `center`.
     fn eye_from(&self, center: impl Fn(f64) -> Vec3, min_radius: f32) -> Vec3 {
-        let relative = |s: &SubjectSample| s.sides - sides(&self.lens, center(s.time));
+        let relative =
+            |sample: &SubjectSample| sample.sides - sides(&self.lens, center(sample.time));
         let sides = self.samples.iter().map(relative).fold(Vec4::splat(min_radius), Vec4::max);
         let (high, low) = (sides.xz(), sides.yw());
         let back = (high + low) / (2.0 * FILL * self.lens.half_extents());
@@ -102,7 +109,7 @@ impl Framing<'_> {
         }
         // The determinant is zero, up to rounding, when all samples have the same time.
         let determinant = weights * squares - times * times;
-        if determinant > 1e-9 {
+        if determinant > MIN_DETERMINANT {
             ((positions * squares - products * times) / determinant).as_vec3()
         } else if weights > 0.0 {
             (positions / weights).as_vec3()

@@ -119,6 +119,7 @@ impl Palette {
         let is_sampled = |color: &[u8; 3]| {
             let shade = color.iter().fold(0, |shade, level| shade << 4 | usize::from(level >> 4));
             areas[shade] += 1;
+            // True each time that 16 √area passes a whole number.
             (areas[shade] << 8).isqrt() > ((areas[shade] - 1) << 8).isqrt()
         };
         let sampled: Vec<_> =
@@ -142,9 +143,9 @@ impl Palette {
 
     /// The mean squared error of the quantized picture.
     fn error(&self, picture: &Picture, indices: &[u8]) -> f64 {
-        let got = indices.iter().map(|&index| self.colors[usize::from(index)]);
+        let shown = indices.iter().map(|&index| self.colors[usize::from(index)]);
         let errors =
-            got.zip(&picture.pixels).map(|(got, &wanted)| u64::from(difference(got, wanted)));
+            shown.zip(&picture.pixels).map(|(shown, &wanted)| u64::from(difference(shown, wanted)));
         errors.sum::<u64>() as f64 / indices.len() as f64
     }
 }

@@ -11,6 +11,8 @@ const DARK: [u8; 3] = [16, 21, 30];
 const LIGHT: [u8; 3] = [240, 243, 248];
 /// The space between a label and the picture's edge, and around its text, in pixels.
 const MARGIN: usize = 6;
+/// The opacity of the box behind a label's text.
+const LABEL_OPACITY: f32 = 0.75;
 
 /// An image in sRGB.
 #[derive(Clone, PartialEq, Eq)]
@@ -56,7 +58,8 @@ impl Picture {
         let mut top = self.height.saturating_sub(MARGIN + line);
         for (word, color) in words {
             if left > MARGIN && left + self.text_width(&word) > self.width {
-                (left, top) = (MARGIN, top.saturating_sub(line));
+                left = MARGIN;
+                top = top.saturating_sub(line);
             }
             self.draw_text(left, top, &word, color);
             left += self.text_width(&word);
@@ -75,7 +78,7 @@ impl Picture {
         let font = self.font();
         for row in top..top + font.val() + 2 {
             let columns = left..self.width.min(left + self.text_width(text));
-            columns.for_each(|column| self.blend(column, row, DARK, 0.75));
+            columns.for_each(|column| self.blend(column, row, DARK, LABEL_OPACITY));
         }
         let glyph = |letter| get_raster(letter, FontWeight::Regular, font);
         let glyphs = text.chars().filter_map(|letter| glyph(letter).or_else(|| glyph('?')));
@@ -120,15 +123,15 @@ impl Picture {
         let size = |picture: &Self| [picture.width, picture.height];
         let cell = pictures.first().map(size);
         let cell = cell.filter(|&cell| pictures.iter().all(|picture| size(picture) == cell));
-        let cell = cell.ok_or(RenderError::UnevenPictures)?;
+        let cell @ [cell_width, cell_height] = cell.ok_or(RenderError::UnevenPictures)?;
         let columns = columns.max(1);
         let [width, height] = Self::sheet_size(cell, pictures.len(), columns)?;
         let mut sheet = Self::filled(width, height, DARK);
         for (index, picture) in pictures.iter().enumerate() {
-            let left = index % columns * (cell[0] + GUTTER);
-            let top = index / columns * (cell[1] + GUTTER);
-            for (row, pixels) in (top..).zip(picture.pixels.chunks(cell[0])) {
-                sheet.pixels[row * width + left..][..cell[0]].copy_from_slice(pixels);
+            let left = index % columns * (cell_width + GUTTER);
+            let top = index / columns * (cell_height + GUTTER);
+            for (row, pixels) in (top..).zip(picture.pixels.chunks(cell_width)) {
+                sheet.pixels[row * width + left..][..cell_width].copy_from_slice(pixels);
             }
         }
         Ok(sheet)

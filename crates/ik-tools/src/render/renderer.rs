@@ -14,6 +14,16 @@ use super::framing::{Framing, SubjectSample};
 use super::{Picture, RenderError, View};
 
 const DEFAULT_YAW: f32 = -35.0;
+/// How far the camera looks down, in degrees.
+const DEFAULT_PITCH: f32 = 14.0;
+/// How far it looks down at a flat subject, in degrees.
+const FLAT_SUBJECT_PITCH: f32 = 28.0;
+/// The vertical field of view, in degrees.
+const DEFAULT_FOV: f32 = 30.0;
+/// The vertical field of view through an entity, in degrees.
+const ENTITY_FOV: f32 = 70.0;
+/// The smallest radius that is framed, as a fraction of a character's size.
+const MIN_SUBJECT_RADIUS: f32 = 0.08;
 
 /// Draws frames of one scene file, in the caller's rayon pool.
 ///
@@ -51,11 +61,19 @@ impl Renderer {
         let size = Bounds::around(bounding_points).size();
         // A crowd or a snake is seen better from above.
         let is_flat = size.x.max(size.z) > 3.0 * size.y;
-        let pitch = view.pitch.unwrap_or(if is_flat { 28.0 } else { 14.0 });
+        let pitch = view.pitch.unwrap_or(if is_flat { FLAT_SUBJECT_PITCH } else { DEFAULT_PITCH });
         let rotation = euler_degrees(Vec3::new(-pitch, view.yaw.unwrap_or(DEFAULT_YAW), 0.0));
-        let lens = Lens::new(rotation, view.pixels(), view.fov.unwrap_or(30.0));
-        let (samples, legend) = Default::default();
-        Ok(Self { view: view.clone(), drawables, subject, viewer, lens, samples, legend })
+        let lens = Lens::new(rotation, view.pixels(), view.fov.unwrap_or(DEFAULT_FOV));
+
+        Ok(Self {
+            view: view.clone(),
+            drawables,
+            subject,
+            viewer,
+            lens,
+            samples: Vec::new(),
+            legend: Vec::new(),
+        })
     }
 
     /// Extends the framing to include the subject's current pose. Call it for each frame before
@@ -79,7 +97,7 @@ impl Renderer {
         let framing = Framing { samples, lens: self.lens, view: &self.view };
         let camera = match self.viewer {
             Some(viewer) => self.entity_camera(poses[viewer].into()),
-            None => framing.camera(scene.time(), 0.08 * character_size),
+            None => framing.camera(scene.time(), MIN_SUBJECT_RADIUS * character_size),
         };
 
         let floor = self.floor(scene, &camera, framing.lowest());
@@ -118,7 +136,7 @@ impl Renderer {
 
     fn entity_camera(&self, WorldPose { position, rotation }: WorldPose) -> Camera {
         let character_size = self.subject.character_size;
-        let fov = self.view.fov.unwrap_or(70.0);
+        let fov = self.view.fov.unwrap_or(ENTITY_FOV);
         Camera {
             eye: position,
             lens: Lens::new(rotation * Quat::from_rotation_y(PI), self.lens.size, fov),
@@ -141,7 +159,7 @@ impl Renderer {
         let is_far_from_zero = clearance.is_finite() && !(-0.12..3.0).contains(&clearance);
         let height = stated.unwrap_or(if is_far_from_zero { lowest } else { 0.0 });
         let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
-            .map(|(x, z)| camera.eye.with_y(height) + Vec3::new(x, 0.0, z) * camera.fog()[1]);
+            .map(|(x, z)| camera.eye.with_y(height) + Vec3::new(x, 0.0, z) * camera.fog().end);
         Some(Mesh::new(0, corners.into(), vec![[0, 1, 2], [0, 2, 3]]))
     }
 

@@ -97,10 +97,10 @@ fn path_matches(path: &str, ancestor_names: &[Name]) -> bool {
     let matches = |name: &Name, wanted| name.answers_to(wanted).is_some();
     let mut steps = path.rsplit('/');
     let mut names = ancestor_names.iter();
-    let (Some(last), Some(own)) = (steps.next(), names.next()) else { return false };
+    let (Some(last), Some(subject_name)) = (steps.next(), names.next()) else { return false };
     // A name may itself contain a slash.
-    matches(own, path)
-        || matches(own, last) && steps.all(|step| names.any(|name| matches(name, step)))
+    matches(subject_name, path)
+        || matches(subject_name, last) && steps.all(|step| names.any(|name| matches(name, step)))
 }
 
 /// Checks a limit. `unfinished_warm_up` is the length of the warm-up, if the run ended within it.
@@ -144,9 +144,12 @@ fn violations_of(Subject { builder, trackers }: &Subject, limit: &Limit) -> Vec<
         if let Some((stats, bound)) = stats.zip(bound)
             && statistic.of(stats) > bound
         {
-            let section = section();
-            let stats = stats.clone();
-            violations.push(Violation::Exceeded { section, stats, statistic, bound });
+            violations.push(Violation::Exceeded {
+                section: section(),
+                stats: stats.clone(),
+                statistic,
+                bound,
+            });
         }
     }
     if violations.is_empty() && stats.is_none_or(|stats| stats.samples == 0) {

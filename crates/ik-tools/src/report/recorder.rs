@@ -22,7 +22,7 @@ pub struct Recorder {
     subjects: Subjects,
     bodies: HashMap<BodyId, Entity>,
     limits: Vec<(Limit, Location)>,
-    measures_all: bool,
+    scope: Scope,
     warm_up: f64,
     unconstrained: Option<Scene>,
     /// The time of the last recorded frame, in seconds.
@@ -30,15 +30,22 @@ pub struct Recorder {
     measured_frames: u64,
 }
 
+/// Which measures are recorded.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    AllMeasures,
+    LimitsOnly,
+}
+
 impl Recorder {
     /// Creates a recorder for every measure of every character and constraint.
     pub fn new(scene: &Scene) -> Self {
-        Self::start(scene, true)
+        Self::start(scene, Scope::AllMeasures)
     }
 
     /// Creates a recorder for only the measures that the scene's limits need, which is quicker.
     pub fn for_limits(scene: &Scene) -> Self {
-        Self::start(scene, false)
+        Self::start(scene, Scope::LimitsOnly)
     }
 
     /// Leaves out the frames before this many seconds, in place of the scene's own `warm_up`.
@@ -47,12 +54,12 @@ impl Recorder {
         Self { warm_up: seconds, ..self }
     }
 
-    fn start(scene: &Scene, measures_all: bool) -> Self {
+    fn start(scene: &Scene, scope: Scope) -> Self {
         let mut recorder = Self {
             subjects: Subjects::new(scene),
             bodies: body_owners(scene.world()),
             limits: scene.limits().map(|(limit, place)| (limit.clone(), place.clone())).collect(),
-            measures_all,
+            scope,
             warm_up: scene.warm_up(),
             unconstrained: None,
             time: None,
@@ -122,13 +129,14 @@ impl Recorder {
     }
 
     fn update_subjects(&mut self, scene: &Scene) {
-        if !self.subjects.update(scene) {
+        let has_changed = self.subjects.update(scene);
+        if !has_changed {
             return;
         }
         for Subject { builder, .. } in self.subjects.iter_mut() {
             let is_wanted = |&measure: &_| {
                 let mut limits = self.limits.iter().map(|(limit, _)| limit);
-                self.measures_all
+                self.scope == Scope::AllMeasures
                     || limits
                         .any(|limit| limit.measure == measure && limits::covers(limit, builder))
             };

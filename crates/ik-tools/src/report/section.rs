@@ -36,9 +36,13 @@ pub struct Section {
 impl Section {
     /// The measures that apply to this character or constraint.
     pub fn measures(&self) -> impl Iterator<Item = Measure> + use<> {
-        let own = self.constraint.and_then(gauges::of).map_or(&[][..], |kind| kind.measures);
+        let built_in = self.constraint.and_then(gauges::of).map_or(&[][..], |kind| kind.measures);
         let custom = self.constraint.map_or(&[][..], ConstraintKind::custom_measures);
-        own.iter().copied().chain(custom.iter().copied().map(Measure::from)).chain(Joints::MEASURES)
+        built_in
+            .iter()
+            .copied()
+            .chain(custom.iter().copied().map(Measure::from))
+            .chain(Joints::MEASURES)
     }
 
     /// The statistics of `measure`, if it produced a value.

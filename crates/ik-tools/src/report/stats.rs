@@ -54,10 +54,11 @@ pub struct Quantity(pub f32, pub Unit);
 
 impl fmt::Display for Quantity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (value, unit) = match self.1 {
-            Unit::Metres => (self.0 * 1e3, " mm"),
-            Unit::Degrees => (self.0, "°"),
-            _ => (self.0, " s"),
+        let Self(value, unit) = *self;
+        let (value, unit) = match unit {
+            Unit::Metres => (value * 1e3, " mm"),
+            Unit::Degrees => (value, "°"),
+            _ => (value, " s"),
         };
         let decimals = f.precision().unwrap_or(2);
         match value {
@@ -80,7 +81,7 @@ impl Histogram {
     /// Adds a sample, which must not be negative or NaN.
     pub fn add(&mut self, value: f32) {
         let (count, largest) = self.buckets.entry(value.to_bits() >> BUCKET_BITS).or_default();
-        *count = *count + 1;
+        *count += 1;
         *largest = largest.max(value);
     }
 

@@ -63,9 +63,10 @@ impl Subjects {
     /// changed. Subjects that were unbound are kept, so that they are reported as inactive.
     pub fn update(&mut self, scene: &Scene) -> bool {
         let binds = scene.runtime().stats().binds;
-        if self.binds.replace(binds) == Some(binds) {
+        if self.binds == Some(binds) {
             return false;
         }
+        self.binds = Some(binds);
         for character in scene.runtime().characters() {
             let world = scene.world();
             let root = character.root();

@@ -22,8 +22,15 @@ pub(super) struct Tracker {
 
 impl Tracker {
     pub fn new(entity: Entity, constraint: Option<ConstraintKind>) -> Self {
-        let (bones, joints, gauge, weight, has_been_active) = Default::default();
-        Self { entity, constraint, bones, joints, gauge, weight, has_been_active }
+        Self {
+            entity,
+            constraint,
+            bones: Vec::new(),
+            joints: None,
+            gauge: None,
+            weight: None,
+            has_been_active: false,
+        }
     }
 
     /// Sets the bones to measure, and resets the gauges if they have changed.
@@ -53,10 +60,11 @@ impl Tracker {
             self.gauge = None;
             return Activity::Unbound;
         };
-        if let Some(kind) = gauges::of(kind).filter(|kind| builder.wants_any(kind.measures))
-            && self.read_gauge(frame, kind, bound, readings).is_none()
-        {
-            self.gauge = None;
+        if let Some(kind) = gauges::of(kind).filter(|kind| builder.wants_any(kind.measures)) {
+            let was_measured = self.read_gauge(frame, kind, bound, readings);
+            if !was_measured {
+                self.gauge = None;
+            }
         }
         for &measure in kind.custom_measures() {
             if let Some(value) = bound.measure(measure) {
@@ -66,22 +74,23 @@ impl Tracker {
         bound.activity()
     }
 
-    /// Returns `None` unless the constraint is active and has finished fading: a hand that is still
-    /// blending towards its target has not missed it.
+    /// Returns whether the gauge was read. It is read only if the constraint is active and has
+    /// finished fading: a hand that is still blending towards its target has not missed it.
     fn read_gauge(
         &mut self,
         frame: &FrameContext,
         kind: &Kind,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
-        let weight =
-            (kind.weight)(frame, bound)?.min(1.0) * bound.character().settings().weight.min(1.0);
-        let is_steady = self.weight.replace(weight) == Some(weight) || weight == 1.0;
+    ) -> bool {
+        let Some(weight) = (kind.weight)(frame, bound) else { return false };
+        let weight = weight.min(1.0) * bound.character().settings().weight.min(1.0);
+        let is_steady = self.weight == Some(weight) || weight == 1.0;
+        self.weight = Some(weight);
         if !is_steady || bound.activity() != Activity::Active {
-            return None;
+            return false;
         }
         self.gauge = self.gauge.take().or_else(|| (kind.start)(frame, bound));
-        self.gauge.as_mut()?.read(frame, bound, readings)
+        self.gauge.as_mut().is_some_and(|gauge| gauge.read(frame, bound, readings).is_ok())
     }
 }

@@ -28,10 +28,17 @@ const VARIANTS: &[&str] = &[
     "to",
     "turn",
 ];
+/// Planted feet agree on a speed if two thirds of their samples exceed this fraction of the median.
+const MIN_SPEED_AGREEMENT: f32 = 0.5;
 
-/// Chooses a walk if `may_walk`, else an idle, else the first clip that moves. Returns its index,
-/// and whether it may be a walk.
-pub(super) fn choose(model: &Model, may_walk: bool) -> Option<(usize, bool)> {
+#[derive(Clone, Copy)]
+pub(super) struct ChosenClip {
+    pub index: usize,
+    pub may_be_walk: bool,
+}
+
+/// Chooses a walk if `may_walk`, else an idle, else the first clip that moves.
+pub(super) fn choose(model: &Model, may_walk: bool) -> Option<ChosenClip> {
     let plain = || {
         let clips = model.clips().iter().enumerate().filter(|(_, clip)| clip.duration() > 0.0);
         let read = clips.map(|(index, clip)| (index, words(clip.name())));
@@ -41,15 +48,19 @@ pub(super) fn choose(model: &Model, may_walk: bool) -> Option<(usize, bool)> {
         let named = plain().filter(|(_, words)| words.iter().any(|word| word.starts_with(stem)));
         named.min_by_key(|(_, words)| words.len()).map(|(index, _)| index)
     };
-    let walk = find_named("walk").filter(|_| may_walk).map(|walk| (walk, true));
-    let idle = || find_named("idle").map(|idle| (idle, false));
-    walk.or_else(idle).or_else(|| plain().next().map(|(first, _)| (first, may_walk)))
+    let walk = find_named("walk")
+        .filter(|_| may_walk)
+        .map(|index| ChosenClip { index, may_be_walk: true });
+    let idle = || find_named("idle").map(|index| ChosenClip { index, may_be_walk: false });
+    walk.or_else(idle)
+        .or_else(|| plain().next().map(|(index, _)| ChosenClip { index, may_be_walk: may_walk }))
 }
 
 /// Whether the model has a clip that is named as a walk.
 pub(super) fn has_walk(model: &Model) -> bool {
     let is_walk = |clip: &Clip| words(clip.name()).iter().any(|word| word.starts_with("walk"));
-    choose(model, true).is_some_and(|(chosen, _)| is_walk(&model.clips()[chosen]))
+    let may_walk = true;
+    choose(model, may_walk).is_some_and(|chosen| is_walk(&model.clips()[chosen.index]))
 }
 
 /// The model-space position of each node at each step of a clip.
@@ -101,6 +112,6 @@ impl SampledClip {
         speeds.sort_by(f32::total_cmp);
         let slow = *speeds.get(speeds.len() / 3)?;
         let median = speeds[speeds.len() / 2];
-        (median.is_finite() && slow > 0.5 * median).then_some(median)
+        (median.is_finite() && slow > MIN_SPEED_AGREEMENT * median).then_some(median)
     }
 }

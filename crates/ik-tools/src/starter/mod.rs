@@ -71,8 +71,7 @@ impl Starter {
             }
         }
         let text = scene::write(path, &rigging, &placement, &notes);
-        let clip = placement.clip;
-        let speed = placement.speed;
+        let Placement { clip, speed, .. } = placement;
         let has_walker = rigging.walker.is_some();
         Self { text, found, clip, speed, has_walker, notes }
     }

@@ -3,7 +3,7 @@
 use glam::{EulerRot, Quat, Vec3};
 use ik_core::Model;
 
-use super::clip::SampledClip;
+use super::clip::{ChosenClip, SampledClip};
 use crate::recognise::{Facing, Humanoid, ManyLegged, Recognition};
 
 /// The length of the mannequin's leg, in metres. `FootIk`'s defaults are tuned for it.
@@ -12,6 +12,16 @@ pub(super) const DEFAULT_LEG_LENGTH: f32 = 0.86;
 const SAME_DIRECTION: f32 = 0.707;
 /// The speed of a `Walker`, in lengths of its shortest leg per second.
 const WALKER_SPEED: f32 = 0.5;
+/// A creature's limb ends in a foot if its tip is below this fraction of the creature's height.
+const MAX_FOOT_HEIGHT: f32 = 0.1;
+/// A clip has root motion if it travels more than this many leg lengths.
+const MIN_TRAVEL: f32 = 0.5;
+/// A slower clip stands still. In leg lengths per second.
+const MIN_WALK_SPEED: f32 = 0.15;
+/// A body's shoulder height, in arm lengths.
+const SHOULDER_HEIGHT: f32 = 2.5;
+/// A model is moved to the ground only if it is further off than this fraction of its size.
+const MIN_LIFT: f32 = 0.05;
 
 pub(super) struct Placement<'a> {
     pub model: &'a Model,
@@ -31,9 +41,8 @@ pub(super) struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    /// `chosen` is a clip, and whether it may be a walk.
-    pub fn new(model: &'a Model, found: &'a Recognition, chosen: Option<(usize, bool)>) -> Self {
-        let clip = chosen.map(|(clip, _)| clip);
+    pub fn new(model: &'a Model, found: &'a Recognition, chosen: Option<ChosenClip>) -> Self {
+        let clip = chosen.map(|chosen| chosen.index);
         let rest = SampledClip::new(model, None);
         let sampled = SampledClip::new(model, clip.map(|clip| &model.clips()[clip]));
         let body = found.humanoid.as_ref();
@@ -50,24 +59,25 @@ impl<'a> Placement<'a> {
             Some(_) => legs().map(|leg| leg.end).collect(),
             None => {
                 let tips = found.limbs.iter().filter_map(|limb| limb.joints.last().copied());
-                tips.filter(|&tip| above_soles(tip) < 0.1 * found.height).collect()
+                tips.filter(|&tip| above_soles(tip) < MAX_FOOT_HEIGHT * found.height).collect()
             }
         };
         let travel =
             feet.first().map(|&foot| sampled.travel(foot).reject_from_normalized(facing.up));
-        let walks = chosen.is_some_and(|(_, walks)| walks);
+        let walks = chosen.is_some_and(|chosen| chosen.may_be_walk);
         let travel =
-            travel.filter(|travel| walks && travel.length() > 0.5 * leg).unwrap_or_default();
+            travel.filter(|travel| walks && travel.length() > MIN_TRAVEL * leg).unwrap_or_default();
         let speed = sampled.ground_speed(&feet, travel, facing.up, facing.forward);
-        let speed = speed.filter(|&speed| walks && speed > 0.15 * leg);
+        let speed = speed.filter(|&speed| walks && speed > MIN_WALK_SPEED * leg);
 
         let floors = feet.iter().map(|&foot| lowest(&sampled, foot, facing.up) - above_soles(foot));
         let arm = body.and_then(|body| body.arms().next());
         // A rig with only arms floats at the height where a body would hold them.
-        let under_arms = arm.map(|arm| lowest(&sampled, arm.upper, facing.up) - 2.5 * arm.length);
+        let under_arms =
+            arm.map(|arm| lowest(&sampled, arm.upper, facing.up) - SHOULDER_HEIGHT * arm.length);
         let floor = floors.reduce(f32::min).or(under_arms.map(|floor| floor.min(found.bottom)));
         let floor = floor.unwrap_or(found.bottom);
-        let lift = if floor.abs() > 0.05 * found.size { -floor * found.scale } else { 0.0 };
+        let lift = if floor.abs() > MIN_LIFT * found.size { -floor * found.scale } else { 0.0 };
 
         let leg =
             Some(leg * found.scale).filter(|leg| leg.is_normal()).unwrap_or(DEFAULT_LEG_LENGTH);

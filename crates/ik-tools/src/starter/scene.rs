@@ -72,7 +72,8 @@ impl Hero<'_> {
     }
 
     fn player(&self, out: &mut RonWriter) {
-        let (model, Some(index)) = (self.placement.model, self.placement.clip) else { return };
+        let Some(index) = self.placement.clip else { return };
+        let model = self.placement.model;
         let by_name = ClipRef::from(model.clips()[index].name().as_str());
         let clip = if model.find_clip(&by_name) == Some(index) { by_name } else { index.into() };
         let strip = if self.placement.travels() { ", root_motion: Strip" } else { "" };
@@ -93,6 +94,7 @@ impl Hero<'_> {
         }
         let Some(feet) = &self.rigging.feet else { return };
         out.comment("Plants the feet on the ground, and lowers the hips to let them.");
+        // `FootIk`'s defaults suit a leg within a factor of 1.5 of the mannequin's.
         let length_scale = Some(self.placement.leg_length / DEFAULT_LEG_LENGTH)
             .filter(|ratio| !(0.67..1.5).contains(ratio));
         feet.write(out, self.rigging, self.placement, length_scale.unwrap_or(1.0));

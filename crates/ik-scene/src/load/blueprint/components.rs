@@ -49,8 +49,10 @@ impl Resolver<'_> {
         siblings: &BoneComponents,
     ) -> Option<ResolvedComponent> {
         let sibling = |kind| {
-            let mut on_same_bone =
-                siblings.iter().filter(|(on, _)| *on == bone).map(|(_, other)| other);
+            let mut on_same_bone = siblings
+                .iter()
+                .filter(|(other_bone, _)| *other_bone == bone)
+                .map(|(_, other)| other);
             on_same_bone.find(|other| other.value.name() == kind)
         };
         let is_packed = context.is_packed && bone.is_some();
@@ -58,12 +60,12 @@ impl Resolver<'_> {
             Component::CustomStep(_) => {
                 return self.problems.or_add(location, Err(Cause::NoCustomStep));
             }
-            on_bone
+            component
                 if is_packed
-                    && on_bone.constraint().is_none()
-                    && !matches!(on_bone, Component::Collider(_)) =>
+                    && component.constraint().is_none()
+                    && !matches!(component, Component::Collider(_)) =>
             {
-                let what = "on a bone, all but a constraint or a `Collider`";
+                let what = "a component other than a constraint or a `Collider`, on a bone,";
                 return self.report_missing(location, what, "a model that is not `packed`");
             }
             Component::Lod(lod) => ComponentData::Lod(lod),

@@ -12,9 +12,10 @@ impl Resolver<'_> {
     /// a scene replaces its profile's script, or an override replaces a path.
     pub(super) fn files(&mut self, trees: &[Tree]) -> Vec<PathBuf> {
         let mut files = Vec::from_iter(self.profiles.keys().cloned());
-        let own = trees.iter().flat_map(|tree| &tree.entities).map(|entity| &entity.component_set);
+        let in_scene =
+            trees.iter().flat_map(|tree| &tree.entities).map(|entity| &entity.component_set);
         for component in
-            own.chain(self.profiles.values()).flat_map(|component_set| component_set.all())
+            in_scene.chain(self.profiles.values()).flat_map(|component_set| component_set.all())
         {
             let Some(path) = component.value.path() else { continue };
             files.push(component.location.resolve(path));

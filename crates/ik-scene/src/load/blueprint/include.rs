@@ -17,19 +17,21 @@ impl Resolver<'_> {
     ) {
         let profile = entities[index].profile.as_ref().and_then(|path| self.profile(path));
         let Some(profile) = profile.filter(|_| !context.model_failed) else { return };
-        let below = below(entities, index);
+        let descendants = descendants(entities, index);
         let components = profile.on_bones(self.problems, |name, problems| {
             let in_model = context.model.as_ref().and_then(|model| {
                 Some((index, Some(Socket::on(model, find_node(&model.model, name, problems)?))))
             });
-            let answer =
+            let match_child =
                 |&child: &usize| Some((entities[child].name.answers_to(&name.value)?, child));
-            let child = below.iter().filter_map(answer).min().map(|(_, child)| (child, None));
+            let child =
+                descendants.iter().filter_map(match_child).min().map(|(_, child)| (child, None));
             let unknown = || {
                 let nodes = context.model.iter().flat_map(|model| model.model.skeleton().nodes());
-                let children = below.iter().map(|&child| &entities[child].name);
-                let known = nodes.map(|node| &node.name).chain(children).map(|name| name.as_str());
-                Cause::unknown(Noun::Bone, &name.value, known.filter(|name| !name.is_empty()))
+                let children = descendants.iter().map(|&child| &entities[child].name);
+                let bone_names =
+                    nodes.map(|node| &node.name).chain(children).map(|name| name.as_str());
+                Cause::unknown(Noun::Bone, &name.value, bone_names.filter(|name| !name.is_empty()))
             };
             problems.or_add(&name.location, in_model.or(child).ok_or_else(unknown))
         });
@@ -60,19 +62,25 @@ impl Resolver<'_> {
 /// Adds each component of `more`, unless its bone already has one of that kind.
 pub(super) fn add_missing(components: &mut BoneComponents, more: BoneComponents) {
     for (bone, new) in more {
-        if !components.iter().any(|(on, old)| *on == bone && old.value.name() == new.value.name()) {
+        if !components
+            .iter()
+            .any(|(other_bone, old)| *other_bone == bone && old.value.name() == new.value.name())
+        {
             components.push((bone, new));
         }
     }
 }
 
 /// The descendants of the entity at `root` that are not part of another character.
-fn below(entities: &[WrittenEntity], root: usize) -> Vec<usize> {
+fn descendants(entities: &[WrittenEntity], root: usize) -> Vec<usize> {
     let mut family = vec![root];
     for (index, entity) in entities.iter().enumerate().skip(root + 1) {
         let mut components = entity.component_set.components.iter();
-        let is_apart = components.any(|component| component.value.name() == "CharacterRoot");
-        if !is_apart && entity.parent.is_some_and(|parent| family.binary_search(&parent).is_ok()) {
+        let is_other_character =
+            components.any(|component| component.value.name() == "CharacterRoot");
+        if !is_other_character
+            && entity.parent.is_some_and(|parent| family.binary_search(&parent).is_ok())
+        {
             family.push(index);
         }
     }

@@ -79,10 +79,11 @@ pub(crate) fn resolve_blueprints(
     let mut largest_crowd = None;
     for tree in trees {
         let grid = Grid::new(tree.crowd.as_ref().map(|crowd| crowd.value), crowd_count);
-        let known = resolver.problems.found.len();
+        let earlier_problems = resolver.problems.found.len();
         let blueprint = Blueprint { parts: resolver.parts(&tree.entities), grid };
-        let warnings =
-            resolver.problems.found[known..].iter_mut().filter(|problem| !problem.is_error());
+        let warnings = resolver.problems.found[earlier_problems..]
+            .iter_mut()
+            .filter(|problem| !problem.is_error());
         warnings.for_each(|warning| warning.copies = grid.count);
 
         entities += blueprint.entities();
@@ -149,10 +150,10 @@ impl Resolver<'_> {
     fn parts(&mut self, entities: &[WrittenEntity]) -> Vec<Part> {
         let mut parts = Vec::new();
         let mut contexts = Vec::new();
-        let outside = EntityContext::default();
+        let no_parent = EntityContext::default();
         let mut from_profiles = vec![BoneComponents::new(); entities.len()];
         for (index, entity) in entities.iter().enumerate() {
-            let parent = entity.parent.map_or(&outside, |parent| &contexts[parent]);
+            let parent = entity.parent.map_or(&no_parent, |parent| &contexts[parent]);
             let socket = entity
                 .socket
                 .as_ref()
@@ -162,7 +163,7 @@ impl Resolver<'_> {
             let context = self.context(
                 entity,
                 transform,
-                socket.map_or(parent.world, |on| parent.world_at(on)),
+                socket.map_or(parent.world, |socket| parent.world_at(socket)),
             );
             self.include_profile(entities, index, &context, &mut from_profiles);
 
@@ -195,7 +196,7 @@ impl Resolver<'_> {
         &mut self,
         entity: &WrittenEntity,
         transform: Transform,
-        above: Affine3A,
+        parent_world: Affine3A,
     ) -> EntityContext {
         let model = entity.model.as_ref().and_then(|name| {
             let model =
@@ -220,7 +221,7 @@ impl Resolver<'_> {
         let model_failed = entity.model.is_some() && model.is_none();
         EntityContext {
             transform,
-            world: above * transform.to_affine(),
+            world: parent_world * transform.to_affine(),
             model,
             is_packed,
             model_failed,
@@ -246,9 +247,10 @@ impl EntityContext {
     fn node(&self, name: &Located<String>, noun: Noun, problems: &mut Problems) -> Option<Socket> {
         let found = match (&self.model, noun) {
             (Some(model), _) => {
-                let known = model.model.skeleton().nodes().iter().map(|node| node.name.as_str());
+                let node_names =
+                    model.model.skeleton().nodes().iter().map(|node| node.name.as_str());
                 let node = find_node(&model.model, name, problems);
-                let node = node.ok_or_else(|| Cause::unknown(noun, &name.value, known));
+                let node = node.ok_or_else(|| Cause::unknown(noun, &name.value, node_names));
                 node.map(|node| Socket::on(model, node))
             }
             (None, _) if self.model_failed => return None,
@@ -265,7 +267,7 @@ impl EntityContext {
     /// The local rotation of a node or of the entity itself, before any key, motion or clip.
     fn rest_of(&self, bone: Option<Socket>) -> Quat {
         let node = self.model.as_ref().zip(bone);
-        node.map_or(self.transform, |(on, bone)| on.model.skeleton().nodes()[bone.node].rest)
+        node.map_or(self.transform, |(model, bone)| model.model.skeleton().nodes()[bone.node].rest)
             .rotation
     }
 

@@ -86,7 +86,7 @@ impl Resolver<'_> {
     /// spawned, so their overrides are only checked here.
     pub(super) fn override_components(
         &mut self,
-        written: &mut BoneComponents,
+        components: &mut BoneComponents,
         context: &EntityContext,
         keeps_springs: bool,
         lineage: &[&Name],
@@ -99,31 +99,35 @@ impl Resolver<'_> {
             let set = pending.set;
             let is_of_kind =
                 |component: &Located<Component>| Some(component.value.name()) == set.component;
-            let is_written = |written: &BoneComponents, node| {
-                written
-                    .iter()
-                    .any(|(on, component)| on.map(|on| on.node) == node && is_of_kind(component))
+            let is_written = |components: &BoneComponents, node| {
+                components.iter().any(|(bone, component)| {
+                    bone.map(|bone| bone.node) == node && is_of_kind(component)
+                })
             };
             // Naming an entity that lacks the component selects all of its bones that have one.
-            let is_for_all = !is_written(written, None) && set.selects(lineage);
+            let is_for_all = !is_written(components, None) && set.selects(lineage);
             let mut record_match = |node: Option<usize>| {
                 let bone = node.map(|node| &nodes[node].name);
                 let lineage = Vec::from_iter(lineage.iter().copied().chain(bone));
                 pending.record_match(is_for_all || set.selects(&lineage), &lineage)
             };
-            for (on, old) in written.iter_mut().filter(|(_, component)| is_of_kind(component)) {
-                if record_match(on.map(|on| on.node))
-                    && let Some(new) = self.problems.or_push(set.on_written(old))
-                {
-                    overridden.originals.push((on.map(|on| on.node), mem::replace(old, new).value));
+            for (bone, old) in components.iter_mut().filter(|(_, component)| is_of_kind(component))
+            {
+                let node = bone.map(|bone| bone.node);
+                if !record_match(node) {
+                    continue;
+                }
+                if let Some(new) = self.problems.or_push(set.on_written(old)) {
+                    overridden.originals.push((node, mem::replace(old, new).value));
                 }
             }
             for chain in chains.iter().filter(|_| set.component == Some(SpringBones::NAME)) {
                 let settings = Component::SpringBones(chain.settings.clone());
-                if !is_written(written, Some(chain.node))
-                    && record_match(Some(chain.node))
-                    && self.problems.or_push(set.on_component(&settings)).is_some()
-                {
+                if is_written(components, Some(chain.node)) {
+                    continue;
+                }
+                let is_match = record_match(Some(chain.node));
+                if is_match && self.problems.or_push(set.on_component(&settings)).is_some() {
                     overridden.springs.push((chain.node, set.clone()));
                 }
             }

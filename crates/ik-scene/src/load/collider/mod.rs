@@ -15,6 +15,8 @@ use crate::load::models::SceneModel;
 const SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
 /// A ball or capsule that is stretched becomes a polyhedron with this many sides around.
 const SIDES: u32 = 32;
+/// A scale whose largest and smallest factors are within this ratio counts as uniform.
+const MAX_UNIFORM_RATIO: f32 = 1.0001;
 
 /// A collider's shape at its final size. Copies in a crowd share it.
 pub(crate) struct ColliderShape {
@@ -57,7 +59,7 @@ fn cuboid_of(size: Vec3) -> SharedShape {
 
 fn stretched(round: &SharedShape, scale: Vec3) -> Option<SharedShape> {
     // A rotated parent leaves rounding errors in the scale, which must not turn a ball into a hull.
-    let is_uniform = scale.max_element() < scale.min_element() * 1.0001;
+    let is_uniform = scale.max_element() < scale.min_element() * MAX_UNIFORM_RATIO;
     let scale = if is_uniform { Vec3::splat(scale.y) } else { scale };
     round.scale_dyn(scale, SIDES).map(|shape| SharedShape(shape.into()))
 }

@@ -1,5 +1,6 @@
 //! Clips by name, and clips from other files.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ik_core::{ClipRef, Model};
@@ -12,6 +13,17 @@ use crate::format::{ClipFile, is_builtin};
 /// The cache key of a model with added clips: the model and, for each clip, its name, its source
 /// model and its index there. Models are identified by address, and [`Models`] keeps them alive.
 pub(super) type ClipSetKey = (usize, Vec<(String, usize, usize)>);
+
+/// An entry of an entity's `clips`, with its model loaded.
+struct FoundClip<'a> {
+    name: &'a str,
+    from: Arc<Model>,
+    /// The clip's index in `from`.
+    index: usize,
+    location: &'a Location,
+    /// `None` for a built-in model.
+    file: Option<PathBuf>,
+}
 
 /// The index of a clip, given by its name or as `#2`.
 pub fn find_clip(model: &Model, clip: &ClipRef) -> Result<usize, Cause> {
@@ -64,8 +76,13 @@ impl Models<'_> {
                 let chosen = problems
                     .or_add(&location.field("clip"), choose(&from.model, &name.value, clip));
                 let file = (!is_builtin(file)).then(|| location.resolve(file));
-                found
-                    .extend(chosen.map(|chosen| (&name.value, from.model, chosen, location, file)));
+                found.extend(chosen.map(|index| FoundClip {
+                    name: &name.value,
+                    from: from.model,
+                    index,
+                    location,
+                    file,
+                }));
             } else {
                 is_complete = false;
             }
@@ -75,13 +92,12 @@ impl Models<'_> {
         }
 
         let address = |model: &Arc<Model>| Arc::as_ptr(model).addr();
-        let key =
-            found.iter().map(|(name, from, index, ..)| (name.to_string(), address(from), *index));
+        let key = found.iter().map(|clip| (clip.name.to_string(), address(&clip.from), clip.index));
         let key = (address(&base.model), key.collect());
         let adopt_all = || {
             let mut model = Model::clone(&base.model);
             let mut borrowed = Vec::new();
-            for (name, from, index_in_file, location, file) in found {
+            for FoundClip { name, from, index: index_in_file, location, file } in found {
                 let adopted = adopt(&mut model, name, &from, index_in_file, location, problems);
                 borrowed.extend(adopted.map(|index| Borrowed { index, file, index_in_file }));
             }

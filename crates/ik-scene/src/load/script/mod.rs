@@ -14,8 +14,8 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn load(written: &Script, location: &Location, problems: &mut Problems) -> Option<Self> {
-        let (location, text) = match &written.path {
+    pub fn load(component: &Script, location: &Location, problems: &mut Problems) -> Option<Self> {
+        let (location, text) = match &component.path {
             Some(path) => {
                 problems.or_add(&location.field("path"), check_path(path))?;
                 let file = Source::read(&location.resolve(path));
@@ -24,7 +24,7 @@ impl Program {
                     .ok()?;
                 (Location::new(&file, 0..file.text.len()), file.text.clone())
             }
-            None => (location.field("source"), written.source.clone()?),
+            None => (location.field("source"), component.source.clone()?),
         };
         let lines_match_file = text.matches('\n').count() == location.text().matches('\n').count();
         let script = ik_lua::Script::new(location.file().to_string_lossy(), text)

@@ -20,8 +20,9 @@ impl RunningMotion {
 
     pub fn advance(&mut self, transform: &mut Transform, dt: f64) {
         // Axis by axis, since following the ground changes the height in every frame.
-        let is_ours = self.position.as_vec3().cmpeq(transform.translation);
-        self.position = DVec3::select(is_ours, self.position, transform.translation.as_dvec3());
+        let is_unchanged = self.position.as_vec3().cmpeq(transform.translation);
+        self.position =
+            DVec3::select(is_unchanged, self.position, transform.translation.as_dvec3());
         self.position += self.motion.velocity.as_dvec3() * dt;
         transform.translation = self.position.as_vec3();
 

@@ -21,7 +21,7 @@ pub(super) struct Agent {
     navmesh: Option<NavMeshSelection>,
     lookup: Option<TargetLookup>,
     /// Its target matches nothing, or it has no navmesh.
-    is_lost: bool,
+    cannot_route: bool,
 }
 
 /// The cached result of looking up a target, with the world's entity count at that time.
@@ -43,7 +43,7 @@ impl Agent {
         context: &mut MoverContext,
         navmeshes: &mut NavMeshes,
     ) -> MoveInput {
-        self.is_lost = false;
+        self.cannot_route = false;
         let Ok(agent) = context.world.query_one_mut::<&NavAgent>(entity).cloned() else {
             *self = Self::default();
             return MoveInput::new();
@@ -56,13 +56,13 @@ impl Agent {
         }
         let goal = self.goal(entity, &agent, context);
         let Some(navmesh) = self.navmesh.as_ref().and_then(NavMeshSelection::navmesh) else {
-            self.is_lost = true;
+            self.cannot_route = true;
             return MoveInput::new();
         };
-        let before = self.pilot.state();
+        let previous_state = self.pilot.state();
         let input = self.pilot.steer(navmesh, &agent, position, goal, context.dt);
         if let Some(to) = goal
-            && before != NavState::NoRoute
+            && previous_state != NavState::NoRoute
             && self.pilot.state() == NavState::NoRoute
         {
             let field = if agent.target == Target::None { "target_position" } else { "target" };
@@ -90,7 +90,7 @@ impl Agent {
     }
 
     pub fn state(&self) -> NavState {
-        if self.is_lost { NavState::NoRoute } else { self.pilot.state() }
+        if self.cannot_route { NavState::NoRoute } else { self.pilot.state() }
     }
 
     pub fn debug_draw(&self, draw: &mut dyn DebugDraw) {
@@ -131,12 +131,12 @@ impl Agent {
             return agent.target_position;
         }
         let MoverContext { world, runtime, warnings, dt, .. } = context;
-        let holds = |old: &TargetLookup| {
-            let is_recent = old.entity_count == world.len() && old.age < SEARCH_INTERVAL;
-            old.target == agent.target
-                && old.entity.map_or(is_recent, |found| world.contains(found))
+        let is_valid = |lookup: &TargetLookup| {
+            let is_recent = lookup.entity_count == world.len() && lookup.age < SEARCH_INTERVAL;
+            lookup.target == agent.target
+                && lookup.entity.map_or(is_recent, |found| world.contains(found))
         };
-        let lookup = self.lookup.take().filter(holds).unwrap_or_else(|| {
+        let lookup = self.lookup.take().filter(is_valid).unwrap_or_else(|| {
             let found = runtime.control(world).on(entity).find(&agent.target);
             let report = |why: Box<_>| {
                 warnings.report_component(entity, "NavAgent", "target", Cause::Runtime(why))
@@ -151,7 +151,7 @@ impl Agent {
         });
         let found = self.lookup.insert(TargetLookup { age: lookup.age + *dt, ..lookup }).entity;
         let transform = found.and_then(|found| Hierarchy::of(world).authored_world(found));
-        self.is_lost = transform.is_none();
+        self.cannot_route = transform.is_none();
         transform.map(|transform| transform.translation.into())
     }
 }

@@ -57,10 +57,16 @@ impl Movers {
                 warnings.report_component(entity, "Mover", "", needs);
             }
             _ = world.insert_one(entity, MoverStatus::new());
-            let (motor, agent, status) = Default::default();
+
             let mut caster = Caster::default();
             caster.own = carried.remove(&entity).unwrap_or_default();
-            MoverBody { entity, caster, motor, agent, status }
+            MoverBody {
+                entity,
+                caster,
+                motor: Motor::default(),
+                agent: Agent::default(),
+                status: MoverStatus::default(),
+            }
         });
         Self { bodies: bodies.collect(), ..Self::default() }
     }
@@ -88,8 +94,8 @@ impl Movers {
             ];
             let happened = events.into_iter().filter(|(_, happened)| *happened);
             self.events.extend(happened.map(|(name, _)| (body.entity, name)));
-            if let Ok(shown) = context.world.query_one_mut::<&mut MoverStatus>(body.entity) {
-                shown.clone_from(&status);
+            if let Ok(component) = context.world.query_one_mut::<&mut MoverStatus>(body.entity) {
+                component.clone_from(&status);
             }
             body.status = status;
         }
@@ -106,7 +112,9 @@ impl Movers {
     pub fn debug_draw(&self, world: &World, only: Option<Entity>, draw: &mut dyn DebugDraw) {
         let hierarchy = Hierarchy::of(world);
         let is_shown = |body: &&MoverBody| {
-            only.is_none_or(|only| hierarchy.upward_from(only).any(|above| above == body.entity))
+            only.is_none_or(|only| {
+                hierarchy.upward_from(only).any(|ancestor| ancestor == body.entity)
+            })
         };
         for body in self.bodies.iter().filter(is_shown) {
             let mover = world.get::<&Mover>(body.entity).ok().filter(|mover| mover.check().is_ok());
@@ -130,12 +138,13 @@ impl MoverBody {
     ) -> Option<MoverStatus> {
         let entity = self.entity;
         let dt = context.dt;
-        let (local, written) =
+        let (local, live_mover) =
             context.world.query_one_mut::<(&Transform, &mut Mover)>(entity).ok()?;
         // Frame 0 has no duration, so a jump is left for frame 1 to consume.
-        let player_input = if dt > 0.0 { written.take_input() } else { written.input.clone() };
+        let player_input =
+            if dt > 0.0 { live_mover.take_input() } else { live_mover.input.clone() };
         let local = *local;
-        let mover = written.clone();
+        let mover = live_mover.clone();
         let parent = parent_world(context.world, entity);
         let parent_rotation = WorldPose::from(parent).rotation;
         let mut root = Transform::at(parent.transform_point3(local.translation))

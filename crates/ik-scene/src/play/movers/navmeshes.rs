@@ -36,14 +36,21 @@ struct Baked {
 
 /// The settings that a bake depends on.
 #[derive(Clone, Copy)]
-struct Size([f32; 5]);
+struct Size {
+    radius: f32,
+    height: f32,
+    step_height: f32,
+    max_slope: f32,
+    /// 0 for the default.
+    cell_size: f32,
+}
 
 /// The navmesh that one agent uses.
 pub(super) struct NavMeshSelection {
     baked: Arc<Baked>,
-    /// The agent's size in the latest frame. `stable_time` is the seconds for which it has been
-    /// constant.
+    /// The agent's size in the latest frame.
     size: Size,
+    /// Seconds for which `size` has been constant.
     stable_time: f32,
     /// Seconds since its navmesh last matched its size.
     mismatch_time: f32,
@@ -61,14 +68,24 @@ impl NavMeshSelection {
 
 impl Size {
     fn new(mover: &Mover, cell_size: Option<f32>) -> Self {
-        let cell_size = cell_size.unwrap_or(0.0);
-        Self([mover.radius, mover.full_height(), mover.step_height, mover.max_slope, cell_size])
+        Self {
+            radius: mover.radius,
+            height: mover.full_height(),
+            step_height: mover.step_height,
+            max_slope: mover.max_slope,
+            cell_size: cell_size.unwrap_or(0.0),
+        }
+    }
+
+    fn to_array(self) -> [f32; 5] {
+        [self.radius, self.height, self.step_height, self.max_slope, self.cell_size]
     }
 
     /// The largest relative difference in any setting. A NaN equals itself, so that it does not
     /// cause a bake in every frame.
     fn difference(self, other: Self) -> f32 {
-        let unequal = self.0.into_iter().zip(other.0).filter(|(a, b)| a.to_bits() != b.to_bits());
+        let pairs = self.to_array().into_iter().zip(other.to_array());
+        let unequal = pairs.filter(|(a, b)| a.to_bits() != b.to_bits());
         unequal.map(|(a, b)| ((a - b).abs() / a.abs().max(b.abs())).min(1.0)).fold(0.0, f32::max)
     }
 }
@@ -95,10 +112,12 @@ impl NavMeshes {
             Some(last) => (0.0, last.mismatch_time + dt),
             None => (SETTLING_TIME, 0.0),
         };
-        let tolerance = match (stable_time >= SETTLING_TIME, mismatch_time >= MAX_CHANGE_TIME) {
-            (true, _) => SAME_SIZE,
-            (false, true) => SIMILAR_SIZE,
-            (false, false) => f32::INFINITY,
+        let tolerance = if stable_time >= SETTLING_TIME {
+            SAME_SIZE
+        } else if mismatch_time >= MAX_CHANGE_TIME {
+            SIMILAR_SIZE
+        } else {
+            f32::INFINITY
         };
         let difference = |baked: &&Arc<Baked>| baked.size.difference(size);
         let nearest = self.0.iter().min_by(|a, b| difference(a).total_cmp(&difference(b)));
@@ -158,7 +177,7 @@ mod tests {
             };
             selection = Some(navmeshes.choose(selection, &mover, None, 1.0 / 60.0, level));
         }
-        (bakes, selection.unwrap().baked.size.0[1])
+        (bakes, selection.unwrap().baked.size.height)
     }
 
     #[test]

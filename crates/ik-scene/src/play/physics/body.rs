@@ -10,6 +10,12 @@ use crate::load::{ColliderShape, WorldPose};
 
 /// A body farther than this from the origin, in metres, is disabled: its bounds could overflow.
 const MAX_DISTANCE: f32 = 1e9;
+/// A smaller solved offset, in metres, is rounding error even at the origin.
+const MIN_OFFSET: f32 = 1e-5;
+/// The rounding error of a position, as a fraction of its distance from the origin.
+const RELATIVE_ERROR: f32 = 1e-6;
+/// A solved rotation whose half angle is smaller, in radians, is rounding error.
+const MIN_HALF_ANGLE: f32 = 1e-5;
 
 /// Rays are cast before a frame is solved, so a body cannot wait for its entity's solved pose. It
 /// takes this frame's authored pose, plus the offset that solving added in the previous frame.
@@ -45,11 +51,12 @@ impl Body {
         }
         let body = &mut rapier.bodies[self.handle];
         body.set_enabled(pose.is_some());
+        let wake_up = true;
         if self.current_pose.is_some() {
-            body.set_body_type(RigidBodyType::KinematicPositionBased, true);
+            body.set_body_type(RigidBodyType::KinematicPositionBased, wake_up);
         }
         if let Some(pose) = pose {
-            body.set_position(pose, true);
+            body.set_position(pose, wake_up);
         }
         self.current_pose = pose;
         true
@@ -58,9 +65,9 @@ impl Body {
     pub fn record_solved(&mut self, solved: Affine3A) {
         let offset = self.authored.inverse() * rigid(solved);
         // The runtime multiplies the same transforms in another order, so its last bits differ.
-        let rounding = 1e-5 + 1e-6 * self.authored.translation.length();
-        let is_real =
-            offset.translation.length() > rounding || offset.rotation.xyz().length() > 1e-5;
+        let rounding = MIN_OFFSET + RELATIVE_ERROR * self.authored.translation.length();
+        let is_real = offset.translation.length() > rounding
+            || offset.rotation.xyz().length() > MIN_HALF_ANGLE;
         self.solved_offset = is_real.then_some(offset);
     }
 }

@@ -28,10 +28,8 @@ impl Grounded {
     /// Moves the entity straight up or down. With no ground there, it keeps its height.
     pub fn settle(&mut self, world: &mut World, ground: &dyn Ground) {
         let Some((position, parent)) = self.locate(world) else { return };
-        let travel = self
-            .last_position
-            .replace(position)
-            .map_or(0.0, |last| last.xz().distance(position.xz()));
+        let travel = self.last_position.map_or(0.0, |last| last.xz().distance(position.xz()));
+        self.last_position = Some(position);
         let climb = (STEP_HEIGHT + travel * MAX_SLOPE).min(SEARCH_RANGE);
         let Some(height) = self.ground_height(ground, position, climb) else { return };
         if let Ok(transform) = world.query_one_mut::<&mut Transform>(self.entity) {

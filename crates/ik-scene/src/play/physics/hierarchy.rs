@@ -16,7 +16,8 @@ impl<'w> Hierarchy<'w> {
     }
 
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        Some(self.links.get(entity)?.1?.0)
+        let (_, parent, _) = self.links.get(entity)?;
+        parent.map(|parent| parent.0)
     }
 
     /// The entity and its ancestors. It terminates even if the parents form a cycle.
@@ -29,12 +30,10 @@ impl<'w> Hierarchy<'w> {
     pub fn authored_world(&self, entity: Entity) -> Option<Affine3A> {
         let links = self.upward_from(entity).map_while(|entity| self.links.get(entity));
         links.fold(None, |below: Option<Affine3A>, (local, parent, socket)| {
-            let own = below.map_or(local.to_affine(), |below| local.to_affine() * below);
-            Some(
-                parent
-                    .zip(socket)
-                    .map_or(own, |(parent, socket)| self.through_bones(parent.0, socket.0, own)),
-            )
+            let in_parent = below.map_or(local.to_affine(), |below| local.to_affine() * below);
+            Some(parent.zip(socket).map_or(in_parent, |(parent, socket)| {
+                self.through_bones(parent.0, socket.0, in_parent)
+            }))
         })
     }
 

@@ -36,13 +36,16 @@ fn triangles(shape: &dyn Shape) -> Triangles {
         TypedShape::TriMesh(mesh) => (mesh.vertices().to_vec(), mesh.indices().to_vec()),
         TypedShape::HeightField(field) => grid(field),
         TypedShape::Compound(compound) => {
-            let mut all = Triangles::default();
+            let mut positions = Vec::new();
+            let mut indices = Vec::new();
             for (pose, part) in compound.shapes() {
-                let (first, (positions, corners)) = (all.0.len() as u32, triangles(&**part));
-                all.0.extend(positions.into_iter().map(|position| *pose * position));
-                all.1.extend(corners.into_iter().map(|corners| corners.map(|at| first + at)));
+                let first = positions.len() as u32;
+                let (part_positions, part_indices) = triangles(&**part);
+                positions.extend(part_positions.into_iter().map(|position| *pose * position));
+                indices
+                    .extend(part_indices.into_iter().map(|corners| corners.map(|at| first + at)));
             }
-            all
+            (positions, indices)
         }
         _ => Triangles::default(),
     }

@@ -27,25 +27,28 @@ pub(crate) struct TrackPlayer(Vec<(Entity, Arc<Curve>)>);
 impl TrackPlayer {
     /// Validates every track on the first entity that has it, and reports the invalid ones.
     pub fn start(world: &mut World, warnings: &mut Warnings) -> Self {
-        let marked = world.query_mut::<(Entity, &PendingTracks)>().into_iter();
-        let mut marked: Vec<_> = marked.map(|(entity, marker)| (entity, marker.clone())).collect();
-        if marked.is_empty() {
+        let pending = world.query_mut::<(Entity, &PendingTracks)>().into_iter();
+        let mut pending: Vec<_> =
+            pending.map(|(entity, tracks)| (entity, tracks.clone())).collect();
+        if pending.is_empty() {
             return Self::default();
         }
-        marked.sort_by_key(|(entity, _)| entity.id());
+        pending.sort_by_key(|(entity, _)| entity.id());
 
         let mut validator = TrackValidator { world, temporary_runtime: IkRuntime::new(), warnings };
-        let mut tried = HashMap::new();
+        let mut curves_by_tracks = HashMap::new();
         let mut playing = Vec::new();
-        for (entity, PendingTracks(tracks)) in &marked {
-            let curves = tried.entry(Arc::as_ptr(tracks)).or_insert_with(|| {
-                let written = tracks.value.list.iter().zip(tracks.location.field("list").items());
-                let curves = written.filter_map(|(track, at)| validator.run(*entity, track, at));
+        for (entity, PendingTracks(tracks)) in &pending {
+            let curves = curves_by_tracks.entry(Arc::as_ptr(tracks)).or_insert_with(|| {
+                let located_tracks =
+                    tracks.value.list.iter().zip(tracks.location.field("list").items());
+                let curves =
+                    located_tracks.filter_map(|(track, at)| validator.run(*entity, track, at));
                 curves.map(Arc::new).collect::<Vec<_>>()
             });
             playing.extend(curves.iter().map(|curve| (*entity, curve.clone())));
         }
-        for (entity, _) in marked {
+        for (entity, _) in pending {
             _ = world.remove_one::<PendingTracks>(entity);
         }
         Self(playing)
@@ -64,7 +67,8 @@ impl TrackPlayer {
         }
         let mut control = runtime.control(world);
         self.0.retain(|(entity, curve)| {
-            let (track, Some(value)) = (&curve.track, curve.at(time)) else { return false };
+            let Some(value) = curve.at(time) else { return false };
+            let track = &curve.track;
             match control.on(*entity).set(&track.bone, &track.path, value) {
                 Ok(()) => return true,
                 Err(ControlError::EntityGone) => {}

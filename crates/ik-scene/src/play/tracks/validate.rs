@@ -22,10 +22,10 @@ impl TrackValidator<'_> {
     pub fn run(&mut self, entity: Entity, track: &Track, location: Location) -> Option<Curve> {
         let first = track.keys.first().filter(|_| track.keys.is_sorted_by_key(|key| key.time));
         let Some(first) = first else {
-            let wrong = Cause::out_of_range("keys", "one or more, in the order of their times");
-            return self.warnings.problems.or_add(&location.field("keys"), Err(wrong));
+            let cause = Cause::out_of_range("keys", "one or more, in the order of their times");
+            return self.warnings.problems.or_add(&location.field("keys"), Err(cause));
         };
-        let known = self.diagnostics();
+        let existing_diagnostics = self.diagnostics();
         let set = |validator: &mut Self, value: &Value| {
             validator.temporary_runtime.control(validator.world).on(entity).set(
                 &track.bone,
@@ -43,17 +43,22 @@ impl TrackValidator<'_> {
                 return self.warnings.problems.or_add(&blamed, Err(cause));
             }
         }
+        // A numeric field that rejects a fraction takes only whole numbers.
         let is_count = keyed.set(&track.bone, &track.path, Value::Number(0.5)).is_err();
 
         // `set` does not look names up, whether they are in the path or in a key. Binding does.
-        let mut tried = Vec::new();
+        let mut tried_values = Vec::new();
         for (key, at) in track.keys.iter().zip(&key_locations) {
             let is_name = matches!(key.value, Value::Text(_));
-            if tried.is_empty() || (is_name && !tried.contains(&&key.value)) {
-                tried.push(&key.value);
+            if tried_values.is_empty() || (is_name && !tried_values.contains(&&key.value)) {
+                tried_values.push(&key.value);
                 set(self, &key.value).ok()?;
                 let blamed = if is_name { at.field("value") } else { location.field("path") };
-                for new in self.diagnostics().into_iter().filter(|found| !known.contains(found)) {
+                for new in self
+                    .diagnostics()
+                    .into_iter()
+                    .filter(|found| !existing_diagnostics.contains(found))
+                {
                     self.warnings.record_at(new, &blamed);
                 }
             }
@@ -63,6 +68,7 @@ impl TrackValidator<'_> {
     }
 
     fn diagnostics(&mut self) -> Vec<Diagnostic> {
+        // Taking control binds the world, which is what raises the diagnostics.
         self.temporary_runtime.control(self.world);
         self.temporary_runtime.diagnostics().cloned().collect()
     }

@@ -9,6 +9,8 @@ use crate::render::camera::Camera;
 /// The opacity of a line where it is occluded.
 const HIDDEN_OPACITY: f32 = 0.5;
 const OUTLINE: [u8; 3] = [12, 16, 24];
+/// The factor on a line's inverse depth before the depth test.
+const DEPTH_BIAS: f32 = 1.003;
 
 #[derive(Default)]
 pub struct Gizmos {
@@ -43,8 +45,8 @@ impl Gizmos {
         for gizmo in self
             .lines
             .iter()
-            .map(|line| line.0)
-            .chain(self.points.iter().map(|position| position.0))
+            .map(|&(gizmo, ..)| gizmo)
+            .chain(self.points.iter().map(|&(gizmo, _)| gizmo))
         {
             if !kinds.contains(&gizmo) {
                 kinds.push(gizmo);
@@ -61,6 +63,7 @@ impl Gizmos {
         camera: &Camera,
         character_size: f32,
     ) {
+        // A line's full radius, in pixels.
         let pen = (camera.lens.size[1] as f32 / 600.0).max(0.7);
         // Lines get thinner with distance, or gizmos would cover a crowd.
         let radius = |position: Vec3| {
@@ -118,7 +121,7 @@ fn stroke(
             let t = (offset.dot(along) / along.length_squared().max(1e-6)).clamp(0.0, 1.0);
             let coverage = (radius + 0.5 - offset.distance(along * t)).clamp(0.0, 1.0);
             // A small depth bias keeps a line that lies on a surface in front of that surface.
-            let biased = ends[0].lerp(ends[1], t).z * 1.003;
+            let biased = ends[0].lerp(ends[1], t).z * DEPTH_BIAS;
             let is_hidden =
                 inverse_depth.is_some_and(|buffer| buffer[row * picture.width + column] > biased);
             picture.blend(

@@ -135,32 +135,42 @@ struct Band<'a> {
     lighting: &'a Lighting<'a>,
 }
 
+/// The samples of one pixel that see one triangle.
+#[derive(Clone, Copy, Default)]
+struct Coverage {
+    /// As in [`Band::seen`].
+    triangle: u32,
+    samples: f32,
+    position_sum: Vec3,
+}
+
 impl Band<'_> {
     /// Shades the pixel whose first sample has the index `first`.
     fn resolve(&self, first: usize) -> Vec3 {
         const COUNT: usize = SAMPLES * SAMPLES;
         let width = self.depths.width;
-        // For each triangle in the pixel: its number of samples, and the sum of their positions.
-        let mut parts = [(0, 0.0, Vec3::ZERO); COUNT];
+        let mut parts = [Coverage::default(); COUNT];
         let mut used = 0;
         for index in 0..COUNT {
             let (column, row) = (index % SAMPLES, index / SAMPLES);
             let sample = first + row * width + column;
             let mut part = 0;
-            while part < used && parts[part].0 != self.seen[sample] {
+            while part < used && parts[part].triangle != self.seen[sample] {
                 part += 1;
             }
             used = used.max(part + 1);
             let position = Vec3::new(column as f32, row as f32, self.depths.values[sample]);
-            parts[part] = (self.seen[sample], parts[part].1 + 1.0, parts[part].2 + position);
+            parts[part].triangle = self.seen[sample];
+            parts[part].samples += 1.0;
+            parts[part].position_sum += position;
         }
         let corner =
             Vec2::new((first % width) as f32, (first / width + self.depths.rows.start) as f32);
         let mut sum = Vec3::ZERO;
-        for &(clipped, samples, position_sum) in &parts[..used] {
+        for &Coverage { triangle, samples, position_sum } in &parts[..used] {
             let centroid = position_sum / samples;
             let ray = self.camera.lens.ray((corner + centroid.truncate() + 0.5) / SAMPLES as f32);
-            let color = match self.visible.get(clipped as usize) {
+            let color = match self.visible.get(triangle as usize) {
                 Some(clipped) => {
                     let surface = &self.surfaces[clipped.surface as usize];
                     self.lighting.shade(surface, clipped.triangle as usize, ray, centroid.z.recip())

@@ -21,8 +21,9 @@ pub fn first_past(coordinate: f32) -> usize {
 #[inline]
 pub fn signed_area([a, b, c]: &[Vec3; 3]) -> f64 {
     let from_a = |to: &Vec3| (f64::from(to.x) - f64::from(a.x), f64::from(to.y) - f64::from(a.y));
-    let (ab, ac) = (from_a(b), from_a(c));
-    ab.0 * ac.1 - ab.1 * ac.0
+    let (ab_x, ab_y) = from_a(b);
+    let (ac_x, ac_y) = from_a(c);
+    ab_x * ac_y - ab_y * ac_x
 }
 
 impl DepthBuffer {

@@ -1,5 +1,7 @@
 //! Lighting, fog and the ground's checkerboard.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Vec3};
 
 use super::colors;
@@ -7,18 +9,34 @@ use super::shadows::{ContactShadows, Shadows};
 use super::surface::{Surface, at_corners};
 use crate::render::camera::Camera;
 
+/// How much the ground's squares brighten and darken it.
+const CHECKER_CONTRAST: f32 = 0.09;
+/// The fraction of the light that a full contact shadow takes away.
+const CONTACT_DARKNESS: f32 = 0.7;
+/// The Blinn-Phong exponent of highlights.
+const SPECULAR_EXPONENT: i32 = 40;
+/// The brightness of highlights, as a fraction of the sunlight.
+const SPECULAR_STRENGTH: f32 = 0.1;
+/// The brightness of the light at the eye.
+const HEADLIGHT: f32 = 0.12;
+/// The brightness of the rim light, as a fraction of the horizon's.
+const RIM_LIGHT: f32 = 0.16;
+/// Squares of the ground to a character's size: half a metre each for a human.
+const TILES_PER_CHARACTER: f32 = 3.6;
+
 pub struct Lighting<'a> {
     camera: &'a Camera,
     sun: Vec3,
     shadows: Shadows,
     contacts: ContactShadows,
-    fog: [f32; 2],
+    fog: Range<f32>,
     /// The side of one square of the ground's checkerboard, in metres.
     tile: f32,
 }
 
 impl<'a> Lighting<'a> {
     pub fn new(camera: &'a Camera, sun: Vec3, character_size: f32, surfaces: &[Surface]) -> Self {
+        // A shadow map's side in texels follows the picture's height, and doubles for a wide view.
         let side = (camera.lens.size[1] * 3 / 2).clamp(256, 3072);
         let side = if camera.radius > 1.5 * character_size { (side * 2).min(3072) } else { side };
         let radius = camera.radius.max(0.3 * character_size);
@@ -32,7 +50,7 @@ impl<'a> Lighting<'a> {
             shadows,
             contacts,
             fog: camera.fog(),
-            tile: round_length(character_size / 3.6),
+            tile: round_length(character_size / TILES_PER_CHARACTER),
         }
     }
 
@@ -57,18 +75,21 @@ impl<'a> Lighting<'a> {
             let checker = self.checker(pattern, point, face, ray, depth);
             surface.color
                 * light
-                * (1.0 + 0.09 * checker)
-                * (1.0 - 0.7 * self.contacts.occlusion(point))
+                * (1.0 + CHECKER_CONTRAST * checker)
+                * (1.0 - CONTACT_DARKNESS * self.contacts.occlusion(point))
         } else {
             let head_on = normal.dot(toward_eye).clamp(0.0, 1.0);
-            let gloss = normal.dot((self.sun + toward_eye).normalize_or_zero()).max(0.0).powi(40);
+            let gloss = normal
+                .dot((self.sun + toward_eye).normalize_or_zero())
+                .max(0.0)
+                .powi(SPECULAR_EXPONENT);
             // A headlight shows shape in the shade, and a rim light separates dark objects.
-            surface.color * (light + 0.12 * head_on)
-                + colors::SUNLIGHT * (0.1 * gloss * lit)
-                + colors::HORIZON * (0.16 * (1.0 - head_on).powi(3))
+            surface.color * (light + HEADLIGHT * head_on)
+                + colors::SUNLIGHT * (SPECULAR_STRENGTH * gloss * lit)
+                + colors::HORIZON * (RIM_LIGHT * (1.0 - head_on).powi(3))
         };
 
-        let [clear, hidden] = self.fog;
+        let Range { start: clear, end: hidden } = self.fog;
         let visibility = ((hidden - depth * length) / (hidden - clear)).clamp(0.0, 1.0);
         self.sky(ray).lerp(color, visibility * visibility)
     }

@@ -7,6 +7,11 @@ use glam::{Mat3, Vec2, Vec3};
 use super::raster::{DepthBuffer, signed_area};
 use super::surface::{Surface, at_corners};
 
+/// The radius of the sharp shadow map, as a multiple of the subject's.
+const NEAR_MAP_REACH: f32 = 1.3;
+/// The radius of the coarse shadow map, as a multiple of the subject's.
+const FAR_MAP_REACH: f32 = 9.0;
+
 /// The depth map of a directional light, over a square around a point.
 struct ShadowMap {
     /// Transforms world space to texels. Z increases toward the light.
@@ -84,6 +89,7 @@ impl ShadowMap {
             lit += weight
                 * (is_lit(0) * (1.0 - fraction.x) + is_lit(1) + is_lit(2) + is_lit(3) * fraction.x);
         }
+        // The weights add up to 3 along each axis.
         Some(lit / 9.0)
     }
 }
@@ -94,7 +100,7 @@ pub struct Shadows([ShadowMap; 2]);
 impl Shadows {
     pub fn new(sun: Vec3, focus: Vec3, radius: f32, side: usize, surfaces: &[Surface]) -> Self {
         let map = |reach: f32| ShadowMap::new(sun, focus, radius * reach, side, surfaces.iter());
-        Self(rayon::join(|| map(1.3), || map(9.0)).into())
+        Self(rayon::join(|| map(NEAR_MAP_REACH), || map(FAR_MAP_REACH)).into())
     }
 
     #[inline]

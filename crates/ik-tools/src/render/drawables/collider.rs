@@ -60,6 +60,7 @@ impl ColliderDrawable {
         let color = match self.role {
             Role::Volume => return Vec::new(),
             Role::Prop => colors::TARGET,
+            // Ground that is wide and flat is a floor.
             Role::Ground
                 if size.x.min(size.z) > 2.5 * character_size
                     && size.y < size.x.min(size.z) / 8.0 =>

@@ -136,8 +136,8 @@ fn collect_models(scene: &Scene, hierarchy: &Hierarchy, bones: bool) -> Vec<Mode
         let nodes: Vec<_> =
             instance.nodes().iter().filter_map(|&node| hierarchy.index(node)).collect();
         let model = instance.model();
-        let known = shared_models.iter().find(|shared| Arc::ptr_eq(&shared.model, model)).cloned();
-        let shared = known.unwrap_or_else(|| {
+        let cached = shared_models.iter().find(|shared| Arc::ptr_eq(&shared.model, model)).cloned();
+        let shared = cached.unwrap_or_else(|| {
             shared_models.push(Arc::new(SharedModel::new(model)));
             Arc::clone(&shared_models[shared_models.len() - 1])
         });

@@ -12,6 +12,8 @@ use crate::render::draw::{Surface, colors};
 
 /// A model that covers fewer pixels than one of these is decimated to that many grid cells across.
 const LOD_CELLS: [f32; 3] = [32.0, 64.0, 128.0];
+/// A mesh with less opacity than this is not drawn.
+const MIN_ALPHA: f32 = 0.25;
 
 /// Data that all instances of one model share.
 pub struct SharedModel {
@@ -112,7 +114,7 @@ impl ModelDrawable {
         let skins: Vec<Vec<_>> = skins.collect();
         let meshes = self.shared.meshes(camera.pixels_across(bounds.size().max_element(), &bounds));
         // Transparency is not supported, so mostly transparent meshes are skipped.
-        let opaque = meshes.iter().filter(|mesh| mesh.color[3] >= 0.25);
+        let opaque = meshes.iter().filter(|mesh| mesh.color[3] >= MIN_ALPHA);
         let surfaces = opaque.map(|mesh| {
             let color = Vec3::from_slice(&mesh.color);
             // Textures are not drawn, so a textured material is plain white, which would hide its

@@ -14,6 +14,11 @@ use crate::render::bounds::Bounds;
 use crate::render::camera::Camera;
 use crate::render::draw::{Surface, colors};
 
+/// The radius of a model's bones, as a fraction of its skeleton's longest side.
+const MODEL_THICKNESS: f32 = 0.017;
+/// A bone's maximum radius, as a fraction of its length.
+const MAX_RADIUS: f32 = 0.2;
+
 /// A sphere and a shaft at each level of detail, from coarse to fine.
 static SHAPES: LazyLock<[[Mesh; 2]; 3]> =
     LazyLock::new(|| [4, 10, 24].map(|sides| [sphere(sides), shaft(sides)]));
@@ -49,7 +54,7 @@ impl SkeletonDrawable {
         let skinned = skins.iter().flat_map(|skin| skin.joints()).map(|&node| instance.nodes[node]);
         let joints = if skins.is_empty() { instance.nodes.clone() } else { skinned.collect() };
         let mut skeleton = Self::new(joints, hierarchy, colors::BONE);
-        skeleton.thickness = 0.017 * skeleton.bounds(poses).size().max_element();
+        skeleton.thickness = MODEL_THICKNESS * skeleton.bounds(poses).size().max_element();
         skeleton
     }
 
@@ -83,7 +88,7 @@ impl SkeletonDrawable {
             let longest = lengths.fold(0.0, f32::max);
             // The more joints there are for the rig's size, the thinner each bone.
             let fraction = 0.3 / (skeleton.joints.len() as f32).powf(0.7);
-            skeleton.thickness = (fraction * size).min(0.2 * longest);
+            skeleton.thickness = (fraction * size).min(MAX_RADIUS * longest);
             skeleton
         });
         rigs.collect()
@@ -123,7 +128,8 @@ impl SkeletonDrawable {
             let [from, to] = link.map(|joint| self.position(joint, poses));
             let Some(along) = (to - from).try_normalize() else { continue };
             let length = from.distance(to);
-            let radius = self.thickness.min(0.2 * length);
+            let radius = self.thickness.min(MAX_RADIUS * length);
+            // The spheres at the parent and at the child, as fractions of the shaft's radius.
             for (joint, fraction) in link.into_iter().zip([0.85, 0.7]) {
                 radii[joint] = radii[joint].max(radius * fraction);
             }

@@ -7,6 +7,9 @@ use super::collider::Role;
 use crate::render::bounds::Bounds;
 use crate::render::{RenderError, View};
 
+/// The size to assume in a scene with no rig, in metres.
+const DEFAULT_CHARACTER_SIZE: f32 = 1.8;
+
 pub struct Subject {
     /// For each entry, whether it is framed.
     framed: Vec<bool>,
@@ -73,8 +76,9 @@ impl Subject {
             let sizes = rigs.iter().filter(|&&(root, size)| among(root) && size.is_normal());
             sizes.map(|&(_, size)| size).reduce(f32::max)
         };
-        let character_size =
-            largest(&|root| involved[root]).or_else(|| largest(&|_| true)).unwrap_or(1.8);
+        let character_size = largest(&|root| involved[root])
+            .or_else(|| largest(&|_| true))
+            .unwrap_or(DEFAULT_CHARACTER_SIZE);
         Ok(Self { framed, chosen, in_character, character_size })
     }
 

@@ -9,7 +9,7 @@ use ik_scene::ik_world::BoundConstraint;
 use super::ground::{GroundProbe, GroundSample};
 use super::sole::{SolePoint, sole_of};
 use super::stance::{Phase, StanceDetector};
-use super::{Gauge, Kind, Readings};
+use super::{Gauge, Kind, MissingInput, Readings};
 use crate::entities::{parent, self_and_ancestors};
 use crate::report::frame::{FrameContext, Poses};
 
@@ -59,11 +59,12 @@ impl Gauge for Feet {
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
-        let animated = frame.animated.as_ref()?;
+    ) -> Result<(), MissingInput> {
+        let animated = frame.animated.as_ref().ok_or(MissingInput)?;
         let caster = bound.caster();
-        let fallback =
-            FlatGround::at(frame.solved.settings::<FootIk>(bound)?.fallback_ground_height);
+        let fallback = FlatGround::at(
+            frame.solved.settings::<FootIk>(bound).ok_or(MissingInput)?.fallback_ground_height,
+        );
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };
         let root = self.root.map_or(Affine3A::IDENTITY, |root| animated.world_transform(root));
         let phases = self.stance.advance(animated, root, frame.dt);
@@ -76,7 +77,7 @@ impl Gauge for Feet {
                 readings.add(Measure::FootHover, sample.height - lift.max(0.0), foot.ankle);
             }
         }
-        Some(())
+        Ok(())
     }
 }
 

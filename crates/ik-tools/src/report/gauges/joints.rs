@@ -34,10 +34,8 @@ impl Joints {
     pub fn read(&mut self, poses: &Poses, readings: &mut Readings) {
         for joint in &mut self.0 {
             let transform = poses.world_transform(joint.entity);
-            let step = joint
-                .position
-                .replace(transform.translation)
-                .map(|previous| transform.translation - previous);
+            let step = joint.position.map(|previous| transform.translation - previous);
+            joint.position = Some(transform.translation);
             if let Some((step, last)) = step.zip(joint.step) {
                 readings.add(Measure::JointJump, step.distance(last), joint.entity);
             }

@@ -42,14 +42,17 @@ pub(super) struct Kind {
 
 /// Measures one constraint of one character, for as long as it stays active on the same bones.
 pub(super) trait Gauge {
-    /// Adds this frame's values to `readings`. Returns `None` if a required input is missing.
+    /// Adds this frame's values to `readings`.
     fn read(
         &mut self,
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()>;
+    ) -> Result<(), MissingInput>;
 }
+
+/// A gauge lacks something that it reads, such as the constraint's settings or the animated poses.
+pub(super) struct MissingInput;
 
 /// The worst value of each measure, for one character or constraint in one frame.
 #[derive(Default)]
@@ -75,6 +78,7 @@ impl Readings {
     }
 
     fn keep_worst(&mut self, mut new: Reading) {
+        // `abs` turns -0 into 0.
         new.value = if new.value.is_nan() { f32::INFINITY } else { new.value.max(0.0).abs() };
         match self.0.iter_mut().find(|existing| existing.measure == new.measure) {
             Some(existing) if new.value > existing.value => *existing = new,

@@ -77,9 +77,9 @@ fn ends_of_sole(
     let lowest = skin.iter().map(|(vertex, _)| vertex.y).fold(f32::INFINITY, f32::min);
     skin.retain(|(vertex, _)| vertex.y <= lowest + leg_length * SOLE_THICKNESS);
     let max_by = |by: &dyn Fn(Vec3) -> f32| {
-        skin.iter().copied().max_by(|a, b| by(a.0 - ankle).total_cmp(&by(b.0 - ankle)))
+        skin.iter().copied().max_by(|&(a, _), &(b, _)| by(a - ankle).total_cmp(&by(b - ankle)))
     };
-    let farthest = || Some((max_by(&Vec3::length)?.0 - ankle).with_y(0.0));
+    let farthest = || max_by(&Vec3::length).map(|(vertex, _)| (vertex - ankle).with_y(0.0));
     let forward = forward.try_normalize().or_else(farthest).unwrap_or_default();
     [-forward, forward]
         .map(|direction| max_by(&|offset| offset.dot(direction)))
@@ -100,13 +100,15 @@ fn skinned_vertices(
     else {
         return Vec::new();
     };
-    let (model, mut vertices): (&Model, _) = (instance.model(), Vec::new());
+    let model: &Model = instance.model();
+    let mut vertices = Vec::new();
     for mesh in model.meshes() {
         let Some(skin) = mesh.skin.and_then(|skin| model.skins().get(skin)) else { continue };
         let binding = |(&node, &inverse_bind): (&usize, &Affine3A)| {
             let bone =
                 bones.iter().position(|(bone, _)| Some(bone) == instance.nodes().get(node))?;
-            Some((bones[bone].1 * inverse_bind, bone))
+            let (_, rest) = bones[bone];
+            Some((rest * inverse_bind, bone))
         };
         let bindings: Vec<_> =
             skin.joints().iter().zip(skin.inverse_binds()).map(binding).collect();

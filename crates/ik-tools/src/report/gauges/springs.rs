@@ -6,7 +6,7 @@ use ik_core::{ConstraintKind, SpringBones, SpringCollider};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
-use super::{Gauge, Kind, Readings};
+use super::{Gauge, Kind, MissingInput, Readings};
 use crate::entities::self_and_ancestors;
 use crate::report::frame::{FrameContext, Poses, degrees_between};
 
@@ -65,10 +65,10 @@ impl Gauge for Chain {
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
+    ) -> Result<(), MissingInput> {
         let solved = &frame.solved;
-        let animated = frame.animated.as_ref()?;
-        let spring = solved.settings::<SpringBones>(bound)?;
+        let animated = frame.animated.as_ref().ok_or(MissingInput)?;
+        let spring = solved.settings::<SpringBones>(bound).ok_or(MissingInput)?;
         let scale = bound.character().settings().length_scale;
         // Other constraints may have moved the chain's parent.
         let chain_to_world = solved.parent_transform(bound.entity());
@@ -114,7 +114,7 @@ impl Gauge for Chain {
             moving_bone,
             readings,
         );
-        Some(())
+        Ok(())
     }
 }
 
@@ -174,9 +174,10 @@ impl Bone {
 
     /// Records the animated end, and returns its distance from a constant-velocity prediction.
     fn push_animated_end(&mut self, end: Vec3) -> f32 {
-        let [last, before] = self.animated_ends;
+        let [last, second_last] = self.animated_ends;
         self.animated_ends = [Some(end), last];
-        last.zip(before).map_or(0.0, |(last, before)| (end - last).distance(last - before))
+        last.zip(second_last)
+            .map_or(0.0, |(last, second_last)| (end - last).distance(last - second_last))
     }
 
     fn leaves_band(&mut self, deflection: Vec3) -> bool {

@@ -110,7 +110,9 @@ impl Foot {
             let height = world.y - root.translation.y;
             self.height = self.height.min(height);
             self.mean_height += height / count;
-            let Some((last_position, last_height)) = last.replace((position, height)) else {
+            let previous = *last;
+            *last = Some((position, height));
+            let Some((last_position, last_height)) = previous else {
                 continue;
             };
             let height = height.max(last_height);

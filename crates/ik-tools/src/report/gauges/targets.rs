@@ -5,7 +5,7 @@ use ik_core::{ChainIk, LookAt, TwoBoneIk, WeaponRig};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
-use super::{Gauge, Kind, Readings};
+use super::{Gauge, Kind, MissingInput, Readings};
 use crate::report::frame::{FrameContext, degrees_between};
 
 pub(super) const LIMB: Kind = Kind {
@@ -44,11 +44,11 @@ impl Gauge for Limb {
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
-        let limb = frame.solved.settings::<TwoBoneIk>(bound)?;
+    ) -> Result<(), MissingInput> {
+        let limb = frame.solved.settings::<TwoBoneIk>(bound).ok_or(MissingInput)?;
         let miss = miss(frame, bound, limb.target_position, limb.target_offset);
         readings.add(Measure::ReachError, miss, bound.entity());
-        Some(())
+        Ok(())
     }
 }
 
@@ -60,11 +60,11 @@ impl Gauge for Chain {
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
-        let chain = frame.solved.settings::<ChainIk>(bound)?;
+    ) -> Result<(), MissingInput> {
+        let chain = frame.solved.settings::<ChainIk>(bound).ok_or(MissingInput)?;
         let miss = miss(frame, bound, chain.target_position, chain.target_offset);
         readings.add(Measure::ReachError, miss, bound.entity());
-        Some(())
+        Ok(())
     }
 }
 
@@ -76,9 +76,9 @@ impl Gauge for Hands {
         _: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
-        readings.add(Measure::ReachError, bound.reach()?.miss, bound.entity());
-        Some(())
+    ) -> Result<(), MissingInput> {
+        readings.add(Measure::ReachError, bound.reach().ok_or(MissingInput)?.miss, bound.entity());
+        Ok(())
     }
 }
 
@@ -99,14 +99,14 @@ impl Gauge for Look {
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
+    ) -> Result<(), MissingInput> {
         let poses = &frame.solved;
         let bone = bound.entity();
-        let look = poses.settings::<LookAt>(bound)?;
+        let look = poses.settings::<LookAt>(bound).ok_or(MissingInput)?;
         let target = bound.linked("target").next();
         let goal = target.map_or(look.target_position, |target| poses.position(target));
         let aim = poses.world_transform(bone).transform_vector3(look.aim_axis);
         readings.add(Measure::AimError, degrees_between(aim, goal - poses.position(bone)), bone);
-        Some(())
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
 use super::ground::GroundProbe;
-use super::{Gauge, Kind, Readings};
+use super::{Gauge, Kind, MissingInput, Readings};
 use crate::entities::self_and_ancestors;
 use crate::report::frame::{FrameContext, Poses};
 
@@ -62,10 +62,12 @@ impl Gauge for Feet {
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
-    ) -> Option<()> {
+    ) -> Result<(), MissingInput> {
         let poses = &frame.solved;
         let caster = bound.caster();
-        let fallback = FlatGround::at(poses.settings::<Walker>(bound)?.fallback_ground_height);
+        let fallback = FlatGround::at(
+            poses.settings::<Walker>(bound).ok_or(MissingInput)?.fallback_ground_height,
+        );
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };
         for foot in &mut self.0 {
             let probe = GroundProbe { ground, caster: &caster, headroom: foot.span * 0.5 };
@@ -84,19 +86,19 @@ impl Gauge for Feet {
             let space = body.map_or(Affine3A::IDENTITY, |body| poses.world_transform(body));
             let is_planted =
                 (sample.height * sample.normal.y - foot.ankle_height).abs() < CONTACT_DISTANCE;
-            let touchdown = foot
+            let (_, touchdown) = foot
                 .planted
                 .filter(|&(planted_on, _)| planted_on == body)
                 .unwrap_or((body, space.inverse().transform_point3(position)));
-            foot.planted = is_planted.then_some(touchdown);
+            foot.planted = is_planted.then_some((body, touchdown));
             if is_planted {
                 readings.add(
                     Measure::FootSlide,
-                    space.transform_point3(touchdown.1).distance(position),
+                    space.transform_point3(touchdown).distance(position),
                     foot.joint,
                 );
             }
         }
-        Some(())
+        Ok(())
     }
 }
