@@ -89,6 +89,8 @@ pub mod integration {
 /// What the exported macros expand to. It is not part of the API.
 #[doc(hidden)]
 pub mod macro_support {
+    pub type Result<T> = std::result::Result<T, FieldError>;
+
     pub use crate::query::Name;
     pub use crate::reflect::{
         FieldError, FieldTree, FieldType, Fields, Path, Record, Value, named_fields, parts_of,

@@ -156,6 +156,8 @@ fn a_mistake_in_a_file_is_named_at_its_place() {
         ("Gaze(weight: true)", "1:35", "expected a number for `weight`"),
         ("Gaze(weight: NaN)", "1:35", "finite"),
         ("Gaze(weight: 1, weight: 0)", "1:38", "`weight`"),
+        ("Everything(offset: (NaN, 0, 0))", "1:42", "finite"),
+        ("Everything(route: [3])", "1:40", "for `route`"),
         ("Gaze(1)", "1:27", "expected a field's name"),
         ("Everything(pace: Fats)", "1:39", "`Fast`"),
         ("Everything(seed: 5000000000)", "1:39", "whole number"),

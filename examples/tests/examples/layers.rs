@@ -59,3 +59,16 @@ fn the_scan_sees_paths_through_crate_and_super() {
         "use crate::pose::Pose; // crate::hidden\nuse super::super::runtime::Rig;\nuse super::Own;";
     assert_eq!(names_taken_from_root(text, 2), ["pose", "runtime"]);
 }
+
+#[test]
+fn no_unit_test_hides_in_a_crate_that_builds_none() {
+    let crates = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates")).unwrap();
+    let read = |path: &Path| fs::read_to_string(path).unwrap_or_default();
+    let builds_none = |folder: &PathBuf| read(&folder.join("Cargo.toml")).contains("test = false");
+    let folders = crates.map(|entry| entry.unwrap().path()).filter(builds_none);
+    let files = Vec::from_iter(folders.flat_map(|folder| source_files(&folder.join("src"))));
+    assert!(!files.is_empty());
+    for file in files {
+        assert!(!read(&file).contains("#[test]"), "{} has a test that never runs", file.display());
+    }
+}

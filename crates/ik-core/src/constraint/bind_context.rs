@@ -41,12 +41,14 @@ impl<'a> BindContext<'a> {
     /// `&self.target`.
     ///
     /// Panics if `Bind::links` does not list that field.
+    #[track_caller]
     pub fn source<T>(&self, field: &T) -> Source {
         let source = self.sources.get(&std::ptr::from_ref(field).addr());
-        *source.expect("`Bind::links` lists each field that `Bind::layout` resolves")
+        *source.expect("this field is missing from the constraint's `Bind::links`")
     }
 
     /// The joint that a bone field such as `&self.hips` names, or `None` if it is empty.
+    #[track_caller]
     pub fn bone(&self, field: &Name) -> Option<usize> {
         self.source(field).joint()
     }

@@ -56,9 +56,7 @@ pub(crate) trait Bind: Listed + Any + Sized {
     fn order(&self) -> Order;
 
     /// Its fields that refer to bones or entities, including empty ones.
-    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
-        std::iter::empty()
-    }
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)>;
 
     /// The clips that it names, so that a missing one can be reported.
     fn clips(&self) -> impl Iterator<Item = &ClipRef> {

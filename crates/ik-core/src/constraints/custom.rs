@@ -237,7 +237,10 @@ impl Bind for Custom {
                 Link::BoneAbove(name) | Link::BoneBelow(name) => bones.push(context.bone(name)),
                 Link::ChainEnd(name) => {
                     let tip = context.bone(name).unwrap_or(context.joint);
-                    let off_chain = || SetupError::NotOnChain { field, bone: context.name(tip) };
+                    let off_chain = || {
+                        let cause = "is not under the constraint's bone; name a descendant";
+                        SetupError::invalid(Some(field), format!("{:?} {cause}", context.name(tip)))
+                    };
                     moved_joints.extend(context.path(context.joint, tip).ok_or_else(off_chain)?);
                     bones.push(Some(tip));
                 }

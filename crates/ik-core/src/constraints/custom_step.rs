@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::constraint::{CustomConstraint, Field, Link, Order, PoseView, Stage};
 use crate::query::{Name, Target};
-use crate::reflect::named_fields;
+use crate::reflect::{FieldError, named_fields};
 
 /// A constraint of your own. Put it on a bone with a [`CustomStep`].
 ///

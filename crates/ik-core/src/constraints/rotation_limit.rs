@@ -2,8 +2,8 @@
 //! hinge.
 
 use crate::constraint::{
-    Bind, BindContext, GizmoContext, JointAccess, LaneStep, Order, RestField, SetupError,
-    SolveLanes, Stage, Stateless,
+    Bind, BindContext, Field, GizmoContext, JointAccess, LaneStep, Link, Order, RestField,
+    SetupError, SolveLanes, Stage, Stateless,
 };
 use crate::math::{Lane, Lanewise};
 use crate::pose::Pose;
@@ -83,6 +83,10 @@ impl Bind for RotationLimit {
 
     fn order(&self) -> Order {
         Order::during(Stage::Limits)
+    }
+
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        std::iter::empty()
     }
 
     fn layout(&self, context: &BindContext) -> Result<(usize, JointAccess), SetupError> {

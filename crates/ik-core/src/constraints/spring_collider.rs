@@ -1,6 +1,8 @@
 //! Spheres and capsules that spring joints stay out of.
 
-use crate::constraint::{Bind, BindContext, GizmoContext, JointAccess, Order, SetupError, Stage};
+use crate::constraint::{
+    Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, SetupError, Stage,
+};
 use crate::math::Affine;
 use crate::query::Gizmo;
 use crate::reflect::serde_settings;
@@ -29,6 +31,10 @@ impl Bind for SpringCollider {
 
     fn order(&self) -> Order {
         Order::during(Stage::Springs)
+    }
+
+    fn links(&self) -> impl Iterator<Item = (Field, Link<'_>)> {
+        std::iter::empty()
     }
 
     fn layout(&self, context: &BindContext) -> Result<(usize, JointAccess), SetupError> {

@@ -99,6 +99,10 @@ pub type Path<'a> = std::str::SplitTerminator<'a, char>;
 
 /// A type that can be a field. A type without parts implements only the first two methods.
 #[allow(missing_docs, reason = "only the macros implement it outside this crate")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a field of settings",
+    note = "list an enum in `named_variants!`; the docs of `settings!` give the other types"
+)]
 pub trait FieldType: Clone + PartialEq {
     fn to_value(&self) -> Value;
 

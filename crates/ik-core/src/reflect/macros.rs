@@ -16,40 +16,41 @@ macro_rules! __named_fields {
     };
     ($name:ident: $($field:ident),+; from_value: |$value:ident| $from_value:block) => {
         const _: () = {
-            use $crate::macro_support::{FieldError, FieldTree, FieldType, Fields, Path, Value, parts_of};
+            // Under one alias, so that no name of the caller's is shadowed.
+            use $crate::macro_support::{self as support, FieldType as _};
 
             const FIELDS: &[&str] = &[$(stringify!($field)),+];
 
-            impl Fields for $name {
+            impl support::Fields for $name {
                 const NAME: &'static str = stringify!($name);
 
-                fn get(&self, path: &str) -> Result<Value, FieldError> {
-                    self.get_at(parts_of(path))
+                fn get(&self, path: &str) -> support::Result<support::Value> {
+                    self.get_at(support::parts_of(path))
                 }
 
-                fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError> {
-                    self.set_at(parts_of(path), value)
+                fn set(&mut self, path: &str, value: &support::Value) -> support::Result<()> {
+                    self.set_at(support::parts_of(path), value)
                 }
 
                 fn take_edits(&mut self, before: &Self, after: &Self) {
                     self.merge(before, after);
                 }
 
-                fn tree(&mut self) -> FieldTree<'_> {
+                fn tree(&mut self) -> support::FieldTree<'_> {
                     self.to_tree()
                 }
             }
 
-            impl FieldType for $name {
-                fn to_value(&self) -> Value {
-                    Value::record([$((stringify!($field), self.$field.to_value())),+])
+            impl support::FieldType for $name {
+                fn to_value(&self) -> support::Value {
+                    support::Value::record([$((stringify!($field), support::FieldType::to_value(&self.$field))),+])
                 }
 
-                fn to_tree(&mut self) -> FieldTree<'_> {
-                    FieldTree::Struct(vec![$((stringify!($field), self.$field.to_tree())),+])
+                fn to_tree(&mut self) -> support::FieldTree<'_> {
+                    support::FieldTree::Struct(vec![$((stringify!($field), self.$field.to_tree())),+])
                 }
 
-                fn from_value($value: &Value) -> Result<Self, FieldError> $from_value
+                fn from_value($value: &support::Value) -> support::Result<Self> $from_value
 
                 $crate::macro_support::named_fields!(@first $($field),+);
 
@@ -57,17 +58,17 @@ macro_rules! __named_fields {
                     $(self.$field.merge(&before.$field, &after.$field);)+
                 }
 
-                fn get_part(&self, part: &str, rest: Path) -> Result<Value, FieldError> {
+                fn get_part(&self, part: &str, rest: support::Path) -> support::Result<support::Value> {
                     match part {
                         $(stringify!($field) => self.$field.get_at(rest),)+
-                        _ => Err(FieldError::no_such_field(FIELDS)),
+                        _ => Err(support::FieldError::no_such_field(FIELDS)),
                     }
                 }
 
-                fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+                fn set_part(&mut self, part: &str, rest: support::Path, value: &support::Value) -> support::Result<()> {
                     match part {
                         $(stringify!($field) => self.$field.set_at(rest, value),)+
-                        _ => Err(FieldError::no_such_field(FIELDS)),
+                        _ => Err(support::FieldError::no_such_field(FIELDS)),
                     }
                 }
             }
@@ -78,27 +79,37 @@ macro_rules! __named_fields {
 pub use __named_fields as named_fields;
 
 /// Lets an enum without data be a field, which reads and writes as its variant's name.
+///
+/// ```
+/// #[derive(Clone, Debug, PartialEq)]
+/// enum Pace {
+///     Slow,
+///     Fast,
+/// }
+/// ik_core::named_variants!(Pace: Slow, Fast);
+/// ```
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __named_variants {
-    ($name:ident: $($variant:ident),+) => {
+    ($name:ident: $($variant:ident),+ $(,)?) => {
         const _: () = {
-            use $crate::macro_support::{FieldError, FieldTree, FieldType, Value};
+            // Under one alias, so that no name of the caller's is shadowed.
+            use $crate::macro_support as support;
 
-            impl FieldType for $name {
-                fn to_value(&self) -> Value {
+            impl support::FieldType for $name {
+                fn to_value(&self) -> support::Value {
                     match self { $(Self::$variant => stringify!($variant).into(),)+ }
                 }
 
-                fn to_tree(&mut self) -> FieldTree<'_> {
-                    FieldTree::Variant(match self { $(Self::$variant => stringify!($variant),)+ })
+                fn to_tree(&mut self) -> support::FieldTree<'_> {
+                    support::FieldTree::Variant(match self { $(Self::$variant => stringify!($variant),)+ })
                 }
 
-                fn from_value(value: &Value) -> Result<Self, FieldError> {
-                    let name = $crate::macro_support::Name::from_value(value)?;
+                fn from_value(value: &support::Value) -> support::Result<Self> {
+                    let name = support::Name::from_value(value)?;
                     match name.as_str() {
                         $(stringify!($variant) => Ok(Self::$variant),)+
-                        _ => Err(FieldError::no_such_variant(&name, &[$(stringify!($variant)),+])),
+                        _ => Err(support::FieldError::no_such_variant(&name, &[$(stringify!($variant)),+])),
                     }
                 }
             }

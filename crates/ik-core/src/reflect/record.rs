@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::math::{self, Rigid, Transform};
 use crate::query::{BodyId, Name};
@@ -37,6 +37,10 @@ pub trait Record {
 
 /// Implements [`Record`](crate::Record) for a struct, field by field in the order given.
 ///
+/// A field is a `bool`, `u8`, `u32`, `u64`, `i32`, `f32`, `f64`, `Vec3`, `Quat`, `Affine3A`,
+/// `Transform`, `Name`, a solver's state or another recorded type, or an `Option`, a `Vec`, an
+/// array or a pair of those.
+///
 /// Every field must be listed: before `; skip`, or after it if each frame computes it again. An
 /// optional `where` closure rejects loaded values that the solver could not work with.
 ///
@@ -52,12 +56,13 @@ pub trait Record {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {
-    ($type:ty { $($field:ident),* $(; skip $($skipped:ident),+)? } $(where $is_valid:expr)?) => {
+    ($type:ty { $($field:ident),* $(,)? $(; skip $($skipped:ident),+ $(,)?)? } $(where $is_valid:expr)?) => {
         impl $crate::macro_support::Record for $type {
             #[inline]
             fn save(&self, out: &mut Vec<u8>) {
-                let Self { $($field,)* $($($skipped: _,)+)? } = self;
-                $($crate::macro_support::Record::save($field, out);)*
+                // Never called. It fails to compile, with the field's name, if one is not listed.
+                let _ = |Self { $($field,)* $($($skipped,)+)? .. }| Self { $($field,)* $($($skipped,)+)? };
+                $($crate::macro_support::Record::save(&self.$field, out);)*
             }
 
             #[inline]
@@ -77,7 +82,7 @@ pub use __record as record;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record_variants {
-    ($type:ident: $($variant:ident),+) => {
+    ($type:ident: $($variant:ident),+ $(,)?) => {
         impl $crate::macro_support::Record for $type {
             fn save(&self, out: &mut Vec<u8>) {
                 // Fails to compile if a variant is missing.
@@ -174,7 +179,7 @@ macro_rules! record_numbers {
         }
     )+};
 }
-record_numbers!(u8, u32, u64, f32);
+record_numbers!(u8, u32, u64, i32, f32, f64);
 
 /// Records one type as another.
 macro_rules! record_as {
@@ -200,6 +205,7 @@ record_as! {
     BodyId as u64: |id| id.0, BodyId;
     Vec3 as [f32; 3]: Vec3::into, Vec3::from;
     Quat as [f32; 4]: Quat::into, Quat::from_array;
+    Affine3A as [f32; 12]: |matrix| matrix.to_cols_array(), |numbers| Affine3A::from_cols_array(&numbers);
 }
 record!(Transform { rotation, translation, scale });
 record!(Rigid { position, rotation });

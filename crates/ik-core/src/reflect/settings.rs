@@ -3,6 +3,8 @@
 /// Declares a struct of settings with its defaults, `new`, a chained setter for each field, and
 /// access to its fields by path ([`Fields`](crate::Fields)).
 ///
+/// It implements `Clone`, `Debug`, `Default` and `PartialEq`, and all fields are public.
+///
 /// A field is `name: Type = default`. `Type as impl Into<Type>` widens what its setter takes. The
 /// types are `bool`, `f32`, `u32`, glam's `Vec3` and `Quat`, [`Name`](crate::Name),
 /// [`Target`](crate::Target), [`BoneMap`](crate::BoneMap), other settings, enums listed in
@@ -26,15 +28,15 @@
 macro_rules! __settings {
     (
         $(#[$meta:meta])*
-        pub struct $name:ident {
-            $($(#[$field_meta:meta])* $field:ident: $type:ty $(as $argument:ty)? = $default:expr,)+
+        $vis:vis struct $name:ident {
+            $($(#[$field_meta:meta])* $field:ident: $type:ty $(as $argument:ty)? = $default:expr),+ $(,)?
         }
         $(private { $($(#[$private_meta:meta])* $private:ident: $private_type:ty,)+ })?
     ) => {
         $(#[$meta])*
         #[derive(Debug, PartialEq)]
         #[non_exhaustive]
-        pub struct $name {
+        $vis struct $name {
             $(
                 $(#[$field_meta])*
                 #[doc = concat!("\n\nDefault: `", stringify!($default), "`.")]
@@ -71,6 +73,7 @@ macro_rules! __settings {
             }
         }
 
+        #[allow(dead_code, reason = "a private struct need not use every setter")]
         impl $name {
             /// The defaults.
             pub fn new() -> Self {

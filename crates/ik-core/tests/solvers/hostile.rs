@@ -149,3 +149,18 @@ fn damaged_state_is_refused_or_harmless() {
     }
     assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }
+
+#[test]
+fn the_test_characters_have_every_kind_of_constraint() {
+    macro_rules! kinds {
+        ($($kind:ident: $solver:ident,)+) => { [$(ik_core::ConstraintKind::$kind),+] };
+    }
+    let people = [busiest_person(), soldier(weapon_rig(Layers::new()))];
+    let kinds_of = |puppet: &Puppet| {
+        Vec::from_iter(puppet.ids.iter().map(|&id| puppet.character.constraint(id).kind()))
+    };
+    let present = Vec::from_iter(people.iter().flat_map(kinds_of));
+    for kind in ik_core::with_constraints!(kinds) {
+        assert!(present.contains(&kind), "add a {kind} to `busiest_person`");
+    }
+}

@@ -40,7 +40,11 @@ pub(super) fn explain(error: FieldError) -> Cause {
         FieldProblem::NoSuchVariant { given, known, .. } => {
             Cause::unknown(Noun::Variant, given, known.iter().copied())
         }
-        FieldProblem::WrongType { expected, given, .. } => wrong_type(part, expected, given),
+        FieldProblem::WrongType { expected, given, .. } => {
+            // An item of a list is called by the list's name.
+            let is_index = part.parse::<usize>().is_ok();
+            wrong_type(if is_index { parent } else { part }, expected, given)
+        }
         FieldProblem::NotFinite => Cause::NotFinite { field: part.into() },
         _ => Cause::Syntax { message: error.to_string(), help: None },
     }

@@ -285,7 +285,10 @@ impl Reader<'_> {
         let not_finite = value.numbers_not_finite(field);
         // `count: NaN` is one mistake, although it is wrong in two ways.
         let is_reported = |error: &ReadError| {
-            not_finite.iter().any(|number| number.location.contains(&error.location))
+            let is_same_cause = matches!(error.value, Cause::NotFinite { .. });
+            not_finite
+                .iter()
+                .any(|number| is_same_cause || number.location.contains(&error.location))
         };
         let parsed = match parsed {
             Err(error) if is_reported(&error) => None,

@@ -2,7 +2,7 @@
 
 use super::{ChainMethod, ChainRequest, ChainSolver, end_rotation};
 use crate::math::{Lanewise, Local, Mat3, Quat, Transform, Vec3, usable_dt};
-use crate::reflect::settings;
+use crate::reflect::{Record, settings, take};
 use crate::solvers::{Soft, SolveError, SwingTwistLimit};
 
 settings! {
@@ -48,6 +48,24 @@ pub struct ChainState {
     solver: ChainSolver,
     /// The number of joints in the last solve, or 0 if the next starts from scratch.
     joint_count: usize,
+}
+
+/// The version of a saved [`ChainState`]. When it is raised, `load` must still read the older form.
+const STATE_VERSION: u8 = 1;
+
+/// Its bytes start with a version of their own, so a game's state can hold it across releases.
+impl Record for ChainState {
+    fn save(&self, out: &mut Vec<u8>) {
+        STATE_VERSION.save(out);
+        self.solver.save(out);
+        self.joint_count.save(out);
+    }
+
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        take::<u8>(from).filter(|&version| version == STATE_VERSION)?;
+        self.solver.load(from)?;
+        self.joint_count.load(from)
+    }
 }
 
 impl ChainState {

@@ -2,7 +2,7 @@
 
 use super::{Capsule, ParticleChain, ParticleInput, ParticleParams, SpringCenter, SpringMemory};
 use crate::math::{Lane, Vec3, usable_dt};
-use crate::reflect::settings;
+use crate::reflect::{Record, record_lanewise, settings, take};
 use crate::solvers::SolveError;
 
 settings! {
@@ -54,6 +54,26 @@ pub struct SpringState {
     memory: SpringMemory,
     /// The tables of a [`ParticleChain`].
     cells: Vec<f32>,
+}
+
+/// The version of a saved [`SpringState`]. When it is raised, `load` must still read the older form.
+const STATE_VERSION: u8 = 1;
+
+record_lanewise!(SpringMemory);
+
+/// Its bytes start with a version of their own, so a game's state can hold it across releases.
+impl Record for SpringState {
+    fn save(&self, out: &mut Vec<u8>) {
+        STATE_VERSION.save(out);
+        self.memory.save(out);
+        self.cells.save(out);
+    }
+
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        take::<u8>(from).filter(|&version| version == STATE_VERSION)?;
+        self.memory.load(from)?;
+        self.cells.load(from)
+    }
 }
 
 impl SpringState {
