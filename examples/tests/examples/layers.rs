@@ -18,7 +18,8 @@ fn names_taken_from_root(text: &str, depth: usize) -> Vec<String> {
     // `$crate::macro_support` is how an exported macro reaches its helpers from any crate.
     let code =
         code.replace("$crate::macro_support", "").replace(&"super::".repeat(depth), "crate::");
-    let name = |after: &str| after.split("::").next().unwrap().chars().take(40).collect();
+    let name =
+        |after: &str| after.chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect();
     code.split("crate::").skip(1).map(name).collect()
 }
 
