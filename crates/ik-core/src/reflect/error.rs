@@ -64,7 +64,8 @@ impl FieldError {
         FieldProblem::NoSuchVariant { given: given.clone(), known }.into()
     }
 
-    pub(crate) fn wrong_type(expected: &'static str, given: &Value) -> Self {
+    #[doc(hidden)]
+    pub fn wrong_type(expected: &'static str, given: &Value) -> Self {
         FieldProblem::WrongType { expected, given: given.clone() }.into()
     }
 

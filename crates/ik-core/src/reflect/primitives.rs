@@ -139,3 +139,66 @@ impl FieldType for Target {
         }
     }
 }
+
+impl FieldType for u64 {
+    fn to_value(&self) -> Value {
+        Value::Number(*self as f32)
+    }
+
+    fn to_tree(&mut self) -> FieldTree<'_> {
+        FieldTree::Value(Value::Integer(*self))
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match *value {
+            Value::Integer(integer) => Ok(integer),
+            _ => u32::from_value(value).map(Self::from),
+        }
+    }
+}
+
+/// For times. It has an `f32`'s digits, widened through their decimal form so that 0.1 stays 0.1.
+impl FieldType for f64 {
+    fn to_value(&self) -> Value {
+        Value::Number(*self as f32)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        f32::from_value(value).map(|number| number.to_string().parse().unwrap_or(number.into()))
+    }
+}
+
+impl FieldType for String {
+    fn to_value(&self) -> Value {
+        self.as_str().into()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match value {
+            Value::Text(text) => Ok(text.as_str().into()),
+            _ => Err(FieldError::wrong_type("text", value)),
+        }
+    }
+}
+
+/// A field that holds a value of any type, such as a key of a track.
+impl FieldType for Value {
+    fn to_value(&self) -> Value {
+        self.clone()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, FieldError> {
+        match value {
+            Self::Number(_) | Self::Integer(_) => f32::from_value(value).map(Self::Number),
+            Self::Vector(_) => Vec3::from_value(value).map(Self::Vector),
+            _ => Ok(value.clone()),
+        }
+    }
+
+    fn set_part(&mut self, part: &str, rest: Path, value: &Value) -> Result<(), FieldError> {
+        match self {
+            Self::Vector(vector) => vector.set_part(part, rest, value),
+            _ => Err(FieldError::no_such_field(&[])),
+        }
+    }
+}

@@ -22,6 +22,7 @@ mod simd;
 mod solver;
 mod state;
 mod stopwatch;
+mod weapon;
 
 pub use builder::CharacterBuilder;
 pub use character::{AnimationId, Character, ConstraintId};

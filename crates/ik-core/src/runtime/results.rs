@@ -2,8 +2,7 @@
 
 use super::{Character, Constraint, ConstraintId};
 use crate::constraint::{CustomMeasure, FootEvent, Reach, ResultContext};
-use crate::constraints::weapon::WeaponPose;
-use crate::constraints::{Custom, WeaponRig};
+use crate::constraints::Custom;
 
 /// How a constraint's last frame went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,12 +52,6 @@ impl Character {
     pub fn measure(&self, constraint: ConstraintId, measure: CustomMeasure) -> Option<f32> {
         let Constraint::Custom(custom) = &self.slots[constraint.0].constraint else { return None };
         custom.measure(self.result(constraint.0), measure)
-    }
-
-    /// Where a `WeaponRig`'s camera and weapon are, if it ran in the last frame.
-    pub fn weapon_pose(&self, constraint: ConstraintId) -> Option<WeaponPose> {
-        let result = self.result(constraint.0);
-        Some(result.state::<WeaponRig>()?.pose(result.pose()))
     }
 
     pub(super) fn result(&self, index: usize) -> ResultContext<'_> {

@@ -3,14 +3,14 @@
 use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
-    AnimationPlayer, AnyFields, CharacterSettings, Constraint, CustomStep, FieldTree, Lod,
+    AnimationPlayer, AnyFields, CharacterSettings, Constraint, CustomStep, FieldTree, Fields, Lod,
     Settings, Target, Value, with_constraints,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
 
 use super::custom::{StepSettings, custom_type, custom_types, read_fields, term_of_constraint};
-use super::fields::{explain, set_field};
+use super::fields::explain;
 use super::ron_text::{ReadError, RonText};
 use super::term::Term;
 use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline, Tracks};
@@ -116,10 +116,10 @@ macro_rules! components {
                 }
             }
 
-            /// Sets the field at a dotted path. On an error, the component may be partly changed.
+            /// Sets the field at a dotted path.
             pub fn set(&mut self, path: &str, value: &Value) -> Result<(), Cause> {
                 match self {
-                    $(Self::$scene(settings) => set_field(settings, path, value),)+
+                    $(Self::$scene(settings) => settings.set(path, value).map_err(explain),)+
                     _ => match self.fields_mut() {
                         Some(fields) => fields.set_field(path, value).map_err(explain),
                         None => Err(Cause::unknown(Noun::Field, path, [])),

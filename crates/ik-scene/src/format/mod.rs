@@ -36,7 +36,7 @@ use std::iter::repeat;
 
 pub(crate) use component::Component;
 pub(crate) use field_value::parse_value;
-pub(crate) use fields::set_field;
+pub(crate) use fields::explain;
 use glam::Vec3;
 use ik_core::{ClipRef, Name, Transform, euler_degrees};
 pub use limit::Limit;
@@ -107,7 +107,7 @@ impl WrittenEntity {
 }
 
 /// An entity's local transform, in the form that a file gives it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct EntityTransform {
     position: Vec3,
     /// Euler degrees.

@@ -13,7 +13,7 @@ use crate::diagnostics::Cause;
 const MAX_LENGTH: f32 = 1e6;
 const MAX_STEPS: u32 = 10_000;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) enum Shape {
     Box(Cuboid),
     Ball(Ball),
@@ -26,7 +26,7 @@ pub(crate) enum Shape {
 /// Declares each shape's fields with their defaults.
 macro_rules! shapes {
     ($($name:ident { $($field:ident: $type:ty = $default:expr),+ })+) => {$(
-        #[derive(Clone, Debug, Deserialize, Serialize)]
+        #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
         #[serde(default, deny_unknown_fields)]
         pub(crate) struct $name {
             $(pub $field: $type,)+
@@ -102,7 +102,7 @@ impl Shape {
 }
 
 /// A number for each axis, written as a tuple, or as one number for them all.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PerAxis<const AXES: usize>(pub [f32; AXES]);
 
 impl From<PerAxis<2>> for Vec2 {

@@ -4,11 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use hecs::World;
-use ik_core::{Name, Value};
+use ik_core::{Fields, Name, Value};
 
 use super::Owner;
 use crate::diagnostics::{Cause, Located, Location, Noun, Problem, Source};
-use crate::format::{Component, EntityTransform, parse_value, set_field};
+use crate::format::{Component, EntityTransform, explain, parse_value};
 
 /// The fields of an entity itself that can be overridden.
 const TRANSFORM_FIELDS: [&str; 3] = ["position", "rotation", "scale"];
@@ -61,7 +61,7 @@ impl Override {
     }
 
     pub(crate) fn on_transform(&self, old: &EntityTransform) -> Result<EntityTransform, Problem> {
-        self.applied(old, |transform, path, value| set_field(transform, path, value))
+        self.applied(old, |transform, path, value| transform.set(path, value).map_err(explain))
     }
 
     fn applied<T: Clone>(

@@ -2,14 +2,14 @@
 
 mod results;
 mod snapshots;
+mod weapon;
 
 use std::any::Any;
 use std::fmt;
 
-use hecs::{Entity, World};
+use hecs::World;
 use ik_core::integration::CharacterExt;
-use ik_core::weapon::WeaponPose;
-use ik_core::{Ground, Settings, Simd, WeaponRig};
+use ik_core::{Ground, Simd};
 pub use results::Stats;
 
 use crate::bind::{Bindings, RebindOutcome};
@@ -83,28 +83,6 @@ impl<H: Host> IkRuntime<H> {
         match (self as &mut dyn Any).downcast_mut() {
             Some(runtime) => IkRuntime::run_default_host(runtime, world, ground, dt),
             None => self.run(world, ground, dt),
-        }
-    }
-
-    /// As [`update`](Self::update), and then calls `after` for each `WeaponRig` that ran, with its
-    /// entity. The calls are on this thread, after the results are written, so a camera that is
-    /// positioned in `after` has no frame of lag.
-    pub fn update_then(
-        &mut self,
-        world: &mut World,
-        ground: &dyn Ground,
-        dt: f32,
-        mut after: impl FnMut(&mut World, Entity, &WeaponPose),
-    ) {
-        self.update(world, ground, dt);
-        for (_, bound) in self.bindings.characters() {
-            for (binding, id) in
-                bound.running().filter(|(binding, _)| binding.kind == WeaponRig::KIND)
-            {
-                if let Some(pose) = bound.character.weapon_pose(id) {
-                    after(world, binding.entity, &pose);
-                }
-            }
         }
     }
 
