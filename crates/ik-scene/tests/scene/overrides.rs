@@ -40,6 +40,23 @@ fn an_override_plays_like_the_edited_file() {
 }
 
 #[test]
+fn an_override_sets_a_whole_shape_and_a_seed_that_a_float_would_round() {
+    let hash = |shape: &str, sets: &[&str]| {
+        let entities = format!(
+            r#"(name: "Land", components: [Collider(shape: {shape})]),
+            (position: (3, 0, 2), components: [Motion(velocity: (1, 0, 0), follow_ground: true)])"#
+        );
+        let set = |all: Options, set: &&str| all.set(set.parse().unwrap());
+        let options = sets.iter().fold(Options::default(), set);
+        hash_after(Scene::from_text(&text(&entities), "s.ron", &options).unwrap(), 5)
+    };
+    let written = hash("Terrain(seed: 123456789)", &[]);
+    assert_ne!(hash("Terrain(seed: 123456792)", &[]), written);
+    assert_eq!(hash("Terrain()", &["Land.Collider.shape.seed=123456789"]), written);
+    assert_eq!(hash("Ball()", &["Land.Collider.shape=Terrain(seed: 123456789)"]), written);
+}
+
+#[test]
 fn an_override_is_not_saved() {
     let mut scene = with(&["LookAt.max_angle=10", "Ball.position.x=-2"]).unwrap();
     scene.keep_settings().unwrap();
