@@ -2,11 +2,11 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::result::REACH_TOLERANCE;
 use super::{ResultContext, SolveLanes, SolveScalar, Source};
 use crate::math::{Lanewise, Transform};
 use crate::pose::Pose;
 use crate::query::{DebugDraw, Gizmo};
+use crate::solvers::REACH_TOLERANCE;
 
 /// The input of `Bind::draw`. Positions and matrices are in world space, in the final pose.
 pub(crate) struct GizmoContext<'a, 'p> {

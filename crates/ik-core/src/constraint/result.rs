@@ -5,9 +5,7 @@ use std::any::Any;
 use super::{CharacterData, ConstraintState, SlotData, SolveLanes, SolveScalar};
 use crate::math::{Lanewise, ONE_LANE, Vec3};
 use crate::pose::SolvedPose;
-
-/// A miss up to this many metres counts as reaching.
-pub(super) const REACH_TOLERANCE: f32 = 1e-3;
+use crate::solvers::REACH_TOLERANCE;
 
 /// How close the end of a limb or a chain came to its target, in the frame's final pose.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -39,3 +39,6 @@ pub(crate) use spring::{
 };
 pub(crate) use swing_twist::{SwingTwistBounds, SwingTwistRange};
 pub(crate) use two_bone::{LimbGoal, LimbJoints, LimbMemory, LimbRotations, TwoBoneRequest};
+
+/// A miss up to this many metres counts as reaching.
+pub(crate) const REACH_TOLERANCE: f32 = 1e-3;

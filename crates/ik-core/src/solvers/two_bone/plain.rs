@@ -3,10 +3,7 @@
 use super::{LimbJoints, LimbMemory, TwoBoneRequest};
 use crate::math::{Local, Mat3, Quat, Transform, Vec3};
 use crate::reflect::settings;
-use crate::solvers::{Soft, SolveError};
-
-/// A miss up to this distance counts as reaching: a millimetre, for a limb in metres.
-const REACH_TOLERANCE: f32 = 1e-3;
+use crate::solvers::{REACH_TOLERANCE, Soft, SolveError};
 
 settings! {
     /// What [`solve_two_bone`] reaches for, in the space of the upper joint's parent.

@@ -12,21 +12,21 @@ pub(super) const LIMB: Kind = Kind {
     measures: &[Measure::ReachError],
     needs_animation: false,
     weight: |frame, bound| Some(frame.solved.settings::<TwoBoneIk>(bound)?.weight),
-    start: |_, _| Some(Box::new(Limb)),
+    start: |_, _| Some(Box::new(Reach { miss: limb_miss })),
 };
 
 pub(super) const CHAIN: Kind = Kind {
     measures: &[Measure::ReachError],
     needs_animation: false,
     weight: |frame, bound| Some(frame.solved.settings::<ChainIk>(bound)?.weight),
-    start: |_, _| Some(Box::new(Chain)),
+    start: |_, _| Some(Box::new(Reach { miss: chain_miss })),
 };
 
 pub(super) const WEAPON: Kind = Kind {
     measures: &[Measure::ReachError],
     needs_animation: false,
     weight: |frame, bound| Some(frame.solved.settings::<WeaponRig>(bound)?.weight),
-    start: |_, _| Some(Box::new(Hands)),
+    start: |_, _| Some(Box::new(Reach { miss: |_, bound| Some(bound.reach()?.miss) })),
 };
 
 pub(super) const LOOK: Kind = Kind {
@@ -36,50 +36,32 @@ pub(super) const LOOK: Kind = Kind {
     start: |_, _| Some(Box::new(Look)),
 };
 
-struct Limb;
+/// Measures the reach error of a limb, a chain or a weapon rig's hands.
+struct Reach {
+    miss: fn(&FrameContext, BoundConstraint) -> Option<f32>,
+}
 
-impl Gauge for Limb {
+impl Gauge for Reach {
     fn read(
         &mut self,
         frame: &FrameContext,
         bound: BoundConstraint,
         readings: &mut Readings,
     ) -> Result<(), MissingInput> {
-        let limb = frame.solved.settings::<TwoBoneIk>(bound).ok_or(MissingInput)?;
-        let miss = miss(frame, bound, limb.target_position, limb.target_offset);
+        let miss = (self.miss)(frame, bound).ok_or(MissingInput)?;
         readings.add(Measure::ReachError, miss, bound.entity());
         Ok(())
     }
 }
 
-struct Chain;
-
-impl Gauge for Chain {
-    fn read(
-        &mut self,
-        frame: &FrameContext,
-        bound: BoundConstraint,
-        readings: &mut Readings,
-    ) -> Result<(), MissingInput> {
-        let chain = frame.solved.settings::<ChainIk>(bound).ok_or(MissingInput)?;
-        let miss = miss(frame, bound, chain.target_position, chain.target_offset);
-        readings.add(Measure::ReachError, miss, bound.entity());
-        Ok(())
-    }
+fn limb_miss(frame: &FrameContext, bound: BoundConstraint) -> Option<f32> {
+    let limb = frame.solved.settings::<TwoBoneIk>(bound)?;
+    Some(miss(frame, bound, limb.target_position, limb.target_offset))
 }
 
-struct Hands;
-
-impl Gauge for Hands {
-    fn read(
-        &mut self,
-        _: &FrameContext,
-        bound: BoundConstraint,
-        readings: &mut Readings,
-    ) -> Result<(), MissingInput> {
-        readings.add(Measure::ReachError, bound.reach().ok_or(MissingInput)?.miss, bound.entity());
-        Ok(())
-    }
+fn chain_miss(frame: &FrameContext, bound: BoundConstraint) -> Option<f32> {
+    let chain = frame.solved.settings::<ChainIk>(bound)?;
+    Some(miss(frame, bound, chain.target_position, chain.target_offset))
 }
 
 /// The distance from the end bone to its goal: the target plus `offset`, or `position` if there is
