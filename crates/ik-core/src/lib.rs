@@ -38,11 +38,15 @@ mod mover;
 
 mod skeleton;
 
+mod mesh;
+
 mod pose;
 
 pub mod solvers;
 
 mod animation;
+
+mod body;
 
 mod constraint;
 
@@ -63,7 +67,8 @@ pub use constraint::{
 pub use constraints::*;
 pub use glam;
 pub use math::{Placement, Transform, euler_degrees};
-pub use model::{ClipMismatch, Influence, Mesh, Model, ModelChain, ModelCollider, Skin};
+pub use mesh::{Influence, Mesh, Skin};
+pub use model::{ClipMismatch, Model, ModelChain, ModelCollider};
 pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
 pub use query::{
     BodyId, Cast, Caster, ColliderId, DebugDraw, DrawnGround, EntityId, FlatGround, Gizmo, Ground,
@@ -79,6 +84,17 @@ pub use runtime::{
 };
 pub use skeleton::{HumanBone, ModelError, Node, Skeleton};
 pub use solvers::{ChainMethod, Soft};
+
+/// What is known of a model's body: its roles, facing, size, hinges and soles.
+///
+/// [`Model::body`] gives a [`Recognition`](recognise::Recognition), which holds the other types.
+pub mod recognise {
+    pub use crate::body::{
+        Evidence, Facing, Gap, Head, Humanoid, Limb, ManyLegged, Part, Recognition, Scheme, Sole,
+        StandingLeg, TwoBoneLimb,
+    };
+    pub use crate::model::recognise;
+}
 
 /// For `ik-world`. It is not part of the API, and may change in any release.
 #[doc(hidden)]

@@ -3,7 +3,8 @@
 
 pub mod bake;
 mod entities;
-pub mod recognise;
 pub mod render;
 pub mod report;
 pub mod starter;
+
+pub use ik_core::recognise;

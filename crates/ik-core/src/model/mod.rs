@@ -1,20 +1,22 @@
 //! What a model file holds: a skeleton, skins, meshes, clips, a humanoid map and springs.
 
 mod adopt;
-mod mesh;
+mod body;
 mod mismatch;
 mod names;
 mod springs;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-pub use mesh::{Influence, Mesh, Skin};
+pub use body::recognise;
 pub use mismatch::ClipMismatch;
 pub use springs::{ModelChain, ModelCollider};
 
 use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
+use crate::body::Recognition;
 use crate::math::Transform;
+use crate::mesh::{Mesh, Skin};
 use crate::skeleton::{HumanBone, ModelError, Skeleton};
 
 /// A skeleton with its skins, meshes and clips. Characters share one through an `Arc`.
@@ -25,6 +27,8 @@ pub struct Model {
     skins: Vec<Skin>,
     meshes: Vec<Mesh>,
     human_bones: BTreeMap<HumanBone, usize>,
+    /// Found when it is first asked for, and dropped when what it was found from changes.
+    body: OnceLock<Recognition>,
     spring_chains: Vec<ModelChain>,
     spring_colliders: Vec<ModelCollider>,
 }
@@ -37,6 +41,7 @@ impl Model {
             skins: Vec::new(),
             meshes: Vec::new(),
             human_bones: BTreeMap::new(),
+            body: OnceLock::new(),
             spring_chains: Vec::new(),
             spring_colliders: Vec::new(),
         }
@@ -47,6 +52,7 @@ impl Model {
         skin.joints().iter().try_for_each(|&node| self.library.skeleton.check(node))?;
         let library = Arc::make_mut(&mut self.library);
         skin.joints().iter().for_each(|&node| library.is_skin_joint[node] = true);
+        self.body.take();
         self.skins.push(skin);
         Ok(self.skins.len() - 1)
     }
@@ -55,6 +61,7 @@ impl Model {
     pub fn add_mesh(&mut self, mesh: Mesh) -> Result<usize, ModelError> {
         self.library.skeleton.check(mesh.node)?;
         mesh.check(&self.skins)?;
+        self.body.take();
         self.meshes.push(mesh);
         Ok(self.meshes.len() - 1)
     }
@@ -64,6 +71,7 @@ impl Model {
         clip.nodes().try_for_each(|node| self.library.skeleton.check(node))?;
         let library = Arc::make_mut(&mut self.library);
         clip.prepare_for(&library.skeleton, &library.fingers);
+        self.body.take();
         library.clips.push(clip);
         Ok(library.clips.len() - 1)
     }
@@ -101,20 +109,6 @@ impl Model {
     /// Whether any skin is bound to this node.
     pub fn is_skin_joint(&self, node: usize) -> bool {
         self.library.is_skin_joint.get(node) == Some(&true)
-    }
-}
-
-impl Model {
-    /// The node that the file's humanoid map gives for a part of the body. Nothing is guessed.
-    pub fn human_bone(&self, bone: HumanBone) -> Option<usize> {
-        self.human_bones.get(&bone).copied()
-    }
-
-    /// Sets the node for a bone of the humanoid map, replacing any earlier one.
-    pub fn set_human_bone(&mut self, bone: HumanBone, node: usize) -> Result<(), ModelError> {
-        self.library.skeleton.check(node)?;
-        self.human_bones.insert(bone, node);
-        Ok(())
     }
 }
 

@@ -142,3 +142,25 @@ impl fmt::Debug for Name {
         self.as_str().fmt(f)
     }
 }
+
+impl Name {
+    /// The words after its last namespace, in lower case. A capital starts a word, as in `LFoot`.
+    pub fn words(&self) -> Vec<String> {
+        let bare = self.rsplit([':', '|']).next().unwrap_or(self);
+        let mut words = Vec::new();
+        for run in bare.split(|letter: char| !letter.is_alphabetic()) {
+            let letters: Vec<_> = run.chars().collect();
+            let is_lower =
+                |index: usize| letters.get(index).is_some_and(|letter| letter.is_lowercase());
+            let mut start = 0;
+            for end in 1..=letters.len() {
+                let is_capital = letters.get(end).is_some_and(|letter| letter.is_uppercase());
+                if end == letters.len() || is_capital && (is_lower(end - 1) || is_lower(end + 1)) {
+                    words.push(String::from_iter(&letters[start..end]).to_lowercase());
+                    start = end;
+                }
+            }
+        }
+        words
+    }
+}

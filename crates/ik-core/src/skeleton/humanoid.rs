@@ -42,6 +42,27 @@ human_bones! {
     RightLittleProximal, RightLittleIntermediate, RightLittleDistal,
 }
 
+impl HumanBone {
+    /// The roles of each finger of the left hand from its base out, the thumb first.
+    pub(crate) const LEFT_FINGERS: [[Self; 3]; 5] = [
+        [Self::LeftThumbMetacarpal, Self::LeftThumbProximal, Self::LeftThumbDistal],
+        [Self::LeftIndexProximal, Self::LeftIndexIntermediate, Self::LeftIndexDistal],
+        [Self::LeftMiddleProximal, Self::LeftMiddleIntermediate, Self::LeftMiddleDistal],
+        [Self::LeftRingProximal, Self::LeftRingIntermediate, Self::LeftRingDistal],
+        [Self::LeftLittleProximal, Self::LeftLittleIntermediate, Self::LeftLittleDistal],
+    ];
+
+    /// The same bone on the other side. One in the middle is its own.
+    pub fn mirrored(self) -> Self {
+        let sided = |bone: Self| {
+            bone.name().strip_prefix("Left").or_else(|| bone.name().strip_prefix("Right"))
+        };
+        let is_twin =
+            |&other: &Self| other != self && sided(other).is_some() && sided(other) == sided(self);
+        Self::ALL.iter().copied().find(is_twin).unwrap_or(self)
+    }
+}
+
 impl fmt::Display for HumanBone {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(self.name())

@@ -3,7 +3,7 @@
 use glam::Affine3A;
 
 use super::ModelError;
-use crate::math::{Placement, Transform};
+use crate::math::{Affine, Placement, Transform};
 use crate::query::Name;
 
 /// One node of a skeleton.
@@ -88,6 +88,17 @@ impl Skeleton {
             pose[index] = parent.child(local.get(index).unwrap_or(&node.rest));
         }
         pose.iter().map(Placement::world).collect()
+    }
+
+    /// As [`model_pose`](Self::model_pose), for arithmetic that gives the same bits everywhere.
+    pub(crate) fn affine_pose(&self, local: &[Transform]) -> Vec<Affine> {
+        self.model_pose(local).iter().map(Affine::from).collect()
+    }
+
+    /// The nodes below `top`, down to and including `bottom`. Empty unless `top` is above it.
+    pub(crate) fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
+        let upward = Vec::from_iter(std::iter::once(bottom).chain(self.ancestors(bottom)));
+        upward.into_iter().rev().skip_while(|&node| node != top).skip(1).collect()
     }
 
     pub(crate) fn check(&self, node: usize) -> Result<(), ModelError> {

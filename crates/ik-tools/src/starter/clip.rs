@@ -3,8 +3,6 @@
 use glam::Vec3;
 use ik_core::{Clip, Model};
 
-use crate::recognise::words;
-
 /// The number of equal steps in which a clip is sampled.
 const STEPS: usize = 60;
 /// Words in a clip's name that mark it as something other than a plain walk or idle.
@@ -41,7 +39,7 @@ pub(super) struct ChosenClip {
 pub(super) fn choose(model: &Model, may_walk: bool) -> Option<ChosenClip> {
     let plain = || {
         let clips = model.clips().iter().enumerate().filter(|(_, clip)| clip.duration() > 0.0);
-        let read = clips.map(|(index, clip)| (index, words(clip.name())));
+        let read = clips.map(|(index, clip)| (index, clip.name().words()));
         read.filter(|(_, words)| !words.iter().any(|word| VARIANTS.contains(&word.as_str())))
     };
     let find_named = |stem: &str| {
@@ -58,7 +56,7 @@ pub(super) fn choose(model: &Model, may_walk: bool) -> Option<ChosenClip> {
 
 /// Whether the model has a clip that is named as a walk.
 pub(super) fn has_walk(model: &Model) -> bool {
-    let is_walk = |clip: &Clip| words(clip.name()).iter().any(|word| word.starts_with("walk"));
+    let is_walk = |clip: &Clip| clip.name().words().iter().any(|word| word.starts_with("walk"));
     let may_walk = true;
     choose(model, may_walk).is_some_and(|chosen| is_walk(&model.clips()[chosen.index]))
 }

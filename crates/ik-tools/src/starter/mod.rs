@@ -21,7 +21,7 @@ mod text;
 use ik_core::Model;
 pub use note::Note;
 
-use crate::recognise::{Gap, Recognition, recognise};
+use crate::recognise::{Gap, Recognition};
 use constraints::Rigging;
 use feet::Feet;
 use placement::Placement;
@@ -49,7 +49,7 @@ impl Starter {
     /// `path` is how the scene refers to the model: relative to the scene's file, or a built-in
     /// name.
     pub fn new(model: &Model, path: &str) -> Self {
-        let found = recognise(model);
+        let found = model.body().clone();
         let mut notes: Vec<_> = found.gaps.iter().cloned().map(Note::Gap).collect();
         if found.scale != 1.0 {
             notes.push(Note::Rescaled { size: found.size, scale: found.scale });

@@ -4,12 +4,10 @@ use glam::{EulerRot, Quat, Vec3};
 use ik_core::Model;
 
 use super::clip::{ChosenClip, SampledClip};
-use crate::recognise::{Facing, Humanoid, ManyLegged, Recognition};
+use crate::recognise::{Humanoid, ManyLegged, Recognition};
 
 /// The length of the mannequin's leg, in metres. `FootIk`'s defaults are tuned for it.
 pub(super) const DEFAULT_LEG_LENGTH: f32 = 0.86;
-/// The cosine of 45°. A clip that rotates the body by less only leans or sways it.
-const SAME_DIRECTION: f32 = 0.707;
 /// The speed of a `Walker`, in lengths of its shortest leg per second.
 const WALKER_SPEED: f32 = 0.5;
 /// A creature's limb ends in a foot if its tip is below this fraction of the creature's height.
@@ -46,8 +44,7 @@ impl<'a> Placement<'a> {
         let rest = SampledClip::new(model, None);
         let sampled = SampledClip::new(model, clip.map(|clip| &model.clips()[clip]));
         let body = found.humanoid.as_ref();
-        let facing = body.and_then(|body| facing_in_clip(body, found.facing, &rest, &sampled));
-        let facing = facing.unwrap_or(found.facing);
+        let facing = if clip.is_some() { found.facing_in_clips } else { found.facing };
         let legs = || body.into_iter().flat_map(Humanoid::legs);
         let leg = legs().next().map_or(found.size / 2.0, |leg| leg.length);
 
@@ -114,22 +111,3 @@ impl<'a> Placement<'a> {
     }
 }
 
-/// The body's facing in the clip, if it differs from the rest pose's, as it may in exported clips.
-fn facing_in_clip(
-    body: &Humanoid,
-    at_rest: Facing,
-    rest: &SampledClip,
-    sampled: &SampledClip,
-) -> Option<Facing> {
-    let left = body.left_leg?;
-    let right = body.right_leg?;
-    let arm = body.left_arm?;
-    let between =
-        |sampled: &SampledClip, a, b| sampled.mean(a, Vec3::ZERO) - sampled.mean(b, Vec3::ZERO);
-    let handedness = between(rest, left.upper, right.upper).dot(at_rest.left()).signum();
-    let up = between(sampled, arm.upper, left.end);
-    let played = Facing::new(up, between(sampled, left.upper, right.upper).cross(up) * handedness);
-    let stays_up = played.up.dot(at_rest.up) > SAME_DIRECTION;
-    let played = if stays_up { Facing::new(at_rest.up, played.forward) } else { played };
-    (!stays_up || played.forward.dot(at_rest.forward) < SAME_DIRECTION).then_some(played)
-}

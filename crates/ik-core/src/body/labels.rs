@@ -1,23 +1,25 @@
 //! Finds the bones that a file labels itself: in its VRM map, or by their names.
 
-use ik_core::HumanBone;
-
 use super::anatomy::Anatomy;
 use super::names::{ParsedName, Side};
 use super::{Evidence, Part, Scheme, TwoBoneLimb};
+use crate::skeleton::HumanBone;
 
 /// Name stems of the upper, middle and end joints. `leg` is a shin in Mixamo rigs, a thigh in
 /// others.
 const LEG: [&[&str]; 3] = [
     &["upleg", "upperleg", "legupper", "thigh", "leg"],
-    &["leg", "lowerleg", "leglower", "calf", "shin", "knee"],
-    &["foot", "ankle"],
+    &["leg", "lowerleg", "lowleg", "leglower", "calf", "shin", "knee"],
+    &["ankle", "foot"],
 ];
 const ARM: [&[&str]; 3] = [
     &["arm", "uparm", "upperarm", "armupper"],
-    &["forearm", "lowerarm", "armlower", "elbow"],
+    &["forearm", "lowerarm", "lowarm", "armlower", "elbow"],
     &["hand", "wrist"],
 ];
+
+/// Stems that name the upper joint only where no other does. In most rigs they are the joint above.
+const FALLBACK_UPPERS: &[&str] = &["hip", "shoulder", "shldr"];
 
 /// A body, with each node's parsed name.
 pub(super) struct Labels<'a> {
@@ -27,21 +29,40 @@ pub(super) struct Labels<'a> {
 
 impl<'a> Labels<'a> {
     pub fn new(anatomy: &'a Anatomy<'a>) -> Self {
-        let nodes = anatomy.model.skeleton().nodes();
+        let nodes = anatomy.model.skeleton.nodes();
         Self {
             anatomy,
             parsed_names: nodes.iter().map(|node| ParsedName::new(&node.name)).collect(),
         }
     }
 
+    /// The node that the humanoid map gives.
+    pub fn mapped(&self, role: HumanBone) -> Option<usize> {
+        self.anatomy.model.map.get(&role).copied()
+    }
+
+    pub fn stem(&self, bone: usize) -> &str {
+        &self.parsed_names[bone].stem
+    }
+
     pub fn hips(&self) -> Option<usize> {
         let named = || self.with_stem(&["hips", "pelvis", "hip"], None).next();
-        self.anatomy.model.human_bone(HumanBone::Hips).or_else(named)
+        self.mapped(HumanBone::Hips).or_else(named)
     }
 
     pub fn head(&self) -> Option<usize> {
         let named = || self.with_stem(&["head"], None).next();
-        self.anatomy.model.human_bone(HumanBone::Head).or_else(named)
+        self.mapped(HumanBone::Head).or_else(named)
+    }
+
+    /// The jaw or an eye, by its name.
+    pub fn face(&self, head: usize, role: HumanBone) -> Option<usize> {
+        let (stem, side) = match role {
+            HumanBone::LeftEye => ("eye", Some(Side::Left)),
+            HumanBone::RightEye => ("eye", Some(Side::Right)),
+            _ => ("jaw", None),
+        };
+        self.with_stem(&[stem], side).find(|&bone| self.anatomy.subtree_contains(head, bone))
     }
 
     pub fn limb(&self, part: Part) -> Option<TwoBoneLimb> {
@@ -55,14 +76,7 @@ impl<'a> Labels<'a> {
     }
 
     fn mapped_limb(&self, part: Part) -> Option<TwoBoneLimb> {
-        use HumanBone::*;
-        let bones = match part {
-            Part::LeftLeg => [LeftUpperLeg, LeftLowerLeg, LeftFoot],
-            Part::RightLeg => [RightUpperLeg, RightLowerLeg, RightFoot],
-            Part::LeftArm => [LeftUpperArm, LeftLowerArm, LeftHand],
-            Part::RightArm => [RightUpperArm, RightLowerArm, RightHand],
-        };
-        let [upper, mid, end] = bones.map(|bone| self.anatomy.model.human_bone(bone));
+        let [upper, mid, end] = part.roles().map(|role| self.mapped(role));
         TwoBoneLimb::new(self.anatomy, [upper?, mid?, end?], Evidence::VrmMap)
     }
 
@@ -71,10 +85,13 @@ impl<'a> Labels<'a> {
     fn named_limb(&self, part: Part) -> Option<TwoBoneLimb> {
         let ([uppers, mids, ends], side) = stems_of(part);
         ends.chunks(1).flat_map(|end| self.with_stem(end, side)).find_map(|end| {
-            let mut ancestors: Vec<_> = self.anatomy.self_and_ancestors(end).skip(1).collect();
-            let mut downward = std::iter::from_fn(|| ancestors.pop());
-            let upper = downward.find(|&bone| self.has_stem(bone, uppers, side))?;
-            let mid = downward.find(|&bone| self.has_stem(bone, mids, side))?;
+            let mut above: Vec<_> = self.anatomy.self_and_ancestors(end).skip(1).collect();
+            above.reverse();
+            let (upper, mid) = [uppers, FALLBACK_UPPERS].into_iter().find_map(|uppers| {
+                let mut downward = above.iter().copied();
+                let upper = downward.find(|&bone| self.has_stem(bone, uppers, side))?;
+                Some((upper, downward.find(|&bone| self.has_stem(bone, mids, side))?))
+            })?;
             let evidence = Evidence::Names(Scheme::of(self.anatomy.name(mid)));
             TwoBoneLimb::new(self.anatomy, [upper, mid, end], evidence)
         })

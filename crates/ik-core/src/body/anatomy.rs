@@ -2,14 +2,16 @@
 
 use std::iter;
 
-use glam::{Affine3A, Vec3};
-use ik_core::{Model, Name};
+use glam::Vec3;
 
+use super::BodySource;
 use super::skin_weights::SkinWeights;
+use crate::math::Affine;
+use crate::query::Name;
 
 /// The nodes of a model that make up its body, in the rest pose and in model space.
 pub(super) struct Anatomy<'a> {
-    pub model: &'a Model,
+    pub model: BodySource<'a>,
     pub skin: SkinWeights,
     /// The body's nodes, parents first.
     pub bones: Vec<usize>,
@@ -17,7 +19,7 @@ pub(super) struct Anatomy<'a> {
     pub roots: Vec<usize>,
     /// For each node, its children in the body.
     pub children: Vec<Vec<usize>>,
-    rest: Vec<Affine3A>,
+    pub rest: Vec<Affine>,
     /// For each node, the longest chain that starts at it.
     longest: Vec<Chain>,
 }
@@ -30,12 +32,12 @@ struct Chain {
 }
 
 impl<'a> Anatomy<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        let skeleton = model.skeleton();
+    pub fn new(model: BodySource<'a>) -> Self {
+        let skeleton = model.skeleton;
         let nodes = skeleton.nodes();
-        let rest = skeleton.model_pose(&[]);
-        let mut is_joint = vec![model.skins().is_empty(); nodes.len()];
-        model.skins().iter().flat_map(|skin| skin.joints()).for_each(|&node| is_joint[node] = true);
+        let rest = skeleton.affine_pose(&[]);
+        let mut is_joint = vec![model.skins.is_empty(); nodes.len()];
+        model.skins.iter().flat_map(|skin| skin.joints()).for_each(|&node| is_joint[node] = true);
         let owner_of = |node: usize| match is_joint[node] {
             true => node,
             false => nodes[node].parent.unwrap_or(node),
@@ -54,7 +56,7 @@ impl<'a> Anatomy<'a> {
         for &bone in bones.iter().rev() {
             let Some(parent) = nodes[bone].parent else { continue };
             let length =
-                longest[bone].length + rest[bone].translation.distance(rest[parent].translation);
+                longest[bone].length + (rest[bone].position - rest[parent].position).length();
             if length >= longest[parent].length {
                 longest[parent] = Chain { length, next: Some(bone) };
             }
@@ -63,16 +65,16 @@ impl<'a> Anatomy<'a> {
     }
 
     pub fn name(&self, node: usize) -> &'a Name {
-        &self.model.skeleton().nodes()[node].name
+        &self.model.skeleton.nodes()[node].name
     }
 
     pub fn parent(&self, node: usize) -> Option<usize> {
-        self.model.skeleton().nodes()[node].parent
+        self.model.skeleton.nodes()[node].parent
     }
 
     /// A node, and then its ancestors.
     pub fn self_and_ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
-        iter::once(node).chain(self.model.skeleton().ancestors(node))
+        iter::once(node).chain(self.model.skeleton.ancestors(node))
     }
 
     /// Whether `node` is `root` or one of its descendants.
@@ -87,8 +89,13 @@ impl<'a> Anatomy<'a> {
             .find(|&root| others.iter().all(|&node| self.subtree_contains(root, node)))
     }
 
+    /// The joints below `top`, down to and including `bottom`. Empty unless `top` is above it.
+    pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
+        self.model.skeleton.path(top, bottom)
+    }
+
     pub fn position(&self, node: usize) -> Vec3 {
-        self.rest[node].translation.into()
+        self.rest[node].position.into()
     }
 
     pub fn distance(&self, from: usize, to: usize) -> f32 {
@@ -107,8 +114,8 @@ impl<'a> Anatomy<'a> {
 
     /// Converts a model-space direction to a unit direction in a node's local space.
     pub fn to_local(&self, node: usize, direction: Vec3) -> Vec3 {
-        let axes = self.rest[node].matrix3;
-        (axes.as_dmat3().inverse() * direction.as_dvec3()).as_vec3().normalize_or(direction)
+        let axes = self.rest[node].axes.unscaled();
+        Vec3::from(axes.inverse_transform_vector(direction.into())).normalize_or(direction)
     }
 
     /// The minimum coordinate of the meshes and bones along a direction, and their length along it.
@@ -133,10 +140,10 @@ impl<'a> Anatomy<'a> {
 
 /// Marks the nodes that move vertices, their ancestors, and the end markers of leaf bones. With no
 /// skin weights, every joint is assumed to move vertices.
-fn in_body(model: &Model, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool> {
-    let nodes = model.skeleton().nodes();
-    let order = model.skeleton().parent_first();
-    let is_weighted = model.meshes().iter().any(|mesh| mesh.skin.is_some());
+fn in_body(model: BodySource, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool> {
+    let nodes = model.skeleton.nodes();
+    let order = model.skeleton.parent_first();
+    let is_weighted = model.meshes.iter().any(|mesh| mesh.skin.is_some());
     let moves =
         |node: usize| if is_weighted { skin.total_weight(node) > 0.0 } else { is_joint[node] };
     let mut inside: Vec<_> = (0..nodes.len()).map(moves).collect();
@@ -148,7 +155,7 @@ fn in_body(model: &Model, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool> {
         }
     }
     let mut is_prop = vec![false; nodes.len()];
-    model.meshes().iter().for_each(|mesh| is_prop[mesh.node] = true);
+    model.meshes.iter().for_each(|mesh| is_prop[mesh.node] = true);
     let is_leaf = |node: usize| inside[node] && !has_body_child[node];
     let is_tip = |node: usize| !is_prop[node] && nodes[node].parent.is_some_and(is_leaf);
     (0..nodes.len()).map(|node| inside[node] || is_tip(node)).collect()

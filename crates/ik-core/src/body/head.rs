@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::anatomy::Anatomy;
 use super::facing::snapped;
-use super::humanoid::Body;
+use super::humanoid::Biped;
 use super::labels::Labels;
 use super::{Facing, Gap};
 
@@ -15,7 +15,7 @@ const MAX_HEAD_FRACTION: f32 = 0.5;
 /// A direction within this many degrees of one of the head's local axes snaps to it.
 const AXIS_SNAP_ANGLE: f32 = 3.0;
 
-/// A head, as [`LookAt`](ik_core::LookAt) takes it.
+/// A head, as [`LookAt`](crate::LookAt) takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Head {
@@ -48,7 +48,7 @@ impl Head {
     }
 }
 
-pub(super) fn find(labels: &Labels, body: Option<&Body>, gaps: &mut Vec<Gap>) -> Option<usize> {
+pub(super) fn find(labels: &Labels, body: Option<&Biped>, gaps: &mut Vec<Gap>) -> Option<usize> {
     let anatomy = labels.anatomy;
     let is_outside_limbs = |&head: &usize| {
         let mut limbs = body.iter().flat_map(|body| &body.limbs);
@@ -70,7 +70,7 @@ pub(super) fn find(labels: &Labels, body: Option<&Body>, gaps: &mut Vec<Gap>) ->
 /// vertices.
 fn find_by_shape(
     anatomy: &Anatomy,
-    body: &Body,
+    body: &Biped,
     is_outside_limbs: impl Fn(&usize) -> bool,
 ) -> Option<usize> {
     let chest = body.chest?;

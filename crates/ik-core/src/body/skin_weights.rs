@@ -1,7 +1,10 @@
 //! Which vertices each node moves.
 
-use glam::{Affine3A, Vec3};
-use ik_core::{Mesh, Model};
+use glam::Vec3;
+
+use super::BodySource;
+use crate::math::Affine;
+use crate::mesh::{Mesh, Skin};
 
 /// Smaller weights are an exporter's rounding error, and do not make a joint a deforming one.
 const MIN_WEIGHT: f32 = 0.01;
@@ -19,18 +22,21 @@ pub(super) struct SkinWeights {
 
 impl SkinWeights {
     /// A mesh with no skin is assigned to the node that `owner_of` returns for the mesh's node.
-    pub fn new(model: &Model, rest: &[Affine3A], owner_of: impl Fn(usize) -> usize) -> Self {
+    pub fn new(model: BodySource, rest: &[Affine], owner_of: impl Fn(usize) -> usize) -> Self {
         let total_weight = vec![0.0; rest.len()];
         let weighted_sum = vec![Vec3::ZERO; rest.len()];
         let mut weights =
             Self { vertices: Vec::new(), owners: Vec::new(), total_weight, weighted_sum };
-        for mesh in model.meshes() {
+        for mesh in model.meshes {
             match mesh.skin {
-                Some(skin) => weights.add_skinned(mesh, &model.skins()[skin], rest),
+                Some(skin) => weights.add_skinned(mesh, &model.skins[skin], rest),
                 None => {
                     let node = owner_of(mesh.node);
                     for &position in &mesh.positions {
-                        weights.add(rest[mesh.node].transform_point3(position), [(node, 1.0)]);
+                        weights.add(
+                            rest[mesh.node].transform_point(position.into()).into(),
+                            [(node, 1.0)],
+                        );
                     }
                 }
             }
@@ -55,12 +61,14 @@ impl SkinWeights {
         owned.filter_map(move |(&vertex, &owner)| chosen[owner?].then_some(vertex))
     }
 
-    fn add_skinned(&mut self, mesh: &Mesh, skin: &ik_core::Skin, rest: &[Affine3A]) {
+    fn add_skinned(&mut self, mesh: &Mesh, skin: &Skin, rest: &[Affine]) {
+        let joints = skin.joints().iter().zip(skin.inverse_binds());
+        let matrices =
+            Vec::from_iter(joints.map(|(&node, bind)| rest[node].mul_affine(&bind.into())));
         for (&position, influence) in mesh.positions.iter().zip(&mesh.influences) {
             let weights = || influence.joints.map(usize::from).into_iter().zip(influence.weights);
             let weighted = weights().map(|(joint, weight)| {
-                let bound = skin.inverse_binds()[joint].transform_point3(position);
-                rest[skin.joints()[joint]].transform_point3(bound) * weight
+                Vec3::from(matrices[joint].transform_point(position.into())) * weight
             });
             self.add(
                 weighted.sum(),

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::query::Name;
+
 /// Words that exporters add to a bone's name, which are ignored. Any other word, such as `ik` or
 /// `twist`, marks a different bone.
 const FILLERS: &[&str] = &[
@@ -45,8 +47,8 @@ pub enum Scheme {
 
 impl Scheme {
     /// Detects the convention from the name of an elbow or knee.
-    pub(super) fn of(name: &str) -> Self {
-        let words = words(name);
+    pub(super) fn of(name: &Name) -> Self {
+        let words = name.words();
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         match words[..] {
             ["def", ..] => Self::Rigify,
@@ -85,9 +87,9 @@ pub(super) struct ParsedName {
 }
 
 impl ParsedName {
-    pub fn new(name: &str) -> Self {
+    pub fn new(name: &Name) -> Self {
         let mut parsed = Self { side: None, stem: String::new() };
-        for word in words(name) {
+        for word in name.words() {
             match word.as_str() {
                 "l" | "left" => parsed.side = Some(Side::Left),
                 "r" | "right" => parsed.side = Some(Side::Right),
@@ -97,24 +99,4 @@ impl ParsedName {
         }
         parsed
     }
-}
-
-/// The words after a name's last namespace, in lower case. A capital starts a word, as in `LFoot`.
-pub(crate) fn words(name: &str) -> Vec<String> {
-    let bare = name.rsplit([':', '|']).next().unwrap_or(name);
-    let mut words = Vec::new();
-    for run in bare.split(|letter: char| !letter.is_alphabetic()) {
-        let letters: Vec<_> = run.chars().collect();
-        let is_lower =
-            |index: usize| letters.get(index).is_some_and(|letter| letter.is_lowercase());
-        let mut start = 0;
-        for end in 1..=letters.len() {
-            let is_capital = letters.get(end).is_some_and(|letter| letter.is_uppercase());
-            if end == letters.len() || is_capital && (is_lower(end - 1) || is_lower(end + 1)) {
-                words.push(String::from_iter(&letters[start..end]).to_lowercase());
-                start = end;
-            }
-        }
-    }
-    words
 }

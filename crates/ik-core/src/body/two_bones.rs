@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::Evidence;
 use super::anatomy::Anatomy;
+use crate::math::Affine;
 
 /// The minimum ratio of a limb's shorter bone to its longer one.
 const MIN_BONE_RATIO: f32 = 0.3;
@@ -20,7 +21,7 @@ const MAX_LATERAL_ERROR: f32 = 0.03;
 /// How far a loose hand or foot may be from the limb's end, as a fraction of the limb's length.
 const MAX_LOOSE_END_GAP: f32 = 0.1;
 
-/// An arm or a leg, as [`TwoBoneIk`](ik_core::TwoBoneIk) takes it.
+/// An arm or a leg, as [`TwoBoneIk`](crate::TwoBoneIk) takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TwoBoneLimb {
@@ -37,6 +38,9 @@ pub struct TwoBoneLimb {
     pub length: f32,
     /// Where the elbow or knee should point, in the space of the upper bone's parent.
     pub pole_direction: Vec3,
+    /// The unit axis of the knee or elbow, in model space. Turning the lower bone about it by a
+    /// positive angle bends the limb.
+    pub hinge_axis: Vec3,
     /// How the limb was recognised.
     pub evidence: Evidence,
 }
@@ -53,7 +57,16 @@ impl TwoBoneLimb {
         (is_chain && upper_length.min(lower_length) > min * upper_length.max(lower_length)).then(
             || {
                 let loose_end = loose_end(anatomy, joints, length);
-                Self { upper, mid, end, loose_end, length, pole_direction: Vec3::ZERO, evidence }
+                Self {
+                    upper,
+                    mid,
+                    end,
+                    loose_end,
+                    length,
+                    pole_direction: Vec3::ZERO,
+                    hinge_axis: Vec3::ZERO,
+                    evidence,
+                }
             },
         )
     }
@@ -77,11 +90,16 @@ impl TwoBoneLimb {
         Self::new(anatomy, triples.max_by(|a, b| score(a).total_cmp(&score(b)))?, Evidence::Shape)
     }
 
-    /// The perpendicular offset of the middle joint from the line between the other two.
-    pub(super) fn bend(&self, anatomy: &Anatomy) -> Vec3 {
-        let [upper, mid, end] =
-            [self.upper, self.mid, self.end].map(|joint| anatomy.position(joint));
-        (mid - upper).reject_from_normalized((end - upper).normalize_or_zero())
+    /// The upper, middle and end joints.
+    pub fn joints(&self) -> [usize; 3] {
+        [self.upper, self.mid, self.end]
+    }
+
+    /// The cross product of the two bones' directions in a pose: the axis about which the limb is
+    /// bent, times the sine of the angle.
+    pub(super) fn bend(&self, pose: &[Affine]) -> Vec3 {
+        let [upper, mid, end] = self.joints().map(|joint| Vec3::from(pose[joint].position));
+        (mid - upper).normalize_or_zero().cross((end - mid).normalize_or_zero())
     }
 }
 

@@ -10,7 +10,7 @@ const THICKNESS: f32 = 0.01;
 /// A joint at least this far ahead of the ankle is a toe, as a fraction of the leg's length.
 const MIN_TOE_OFFSET: f32 = 0.04;
 
-/// A foot, as planted [`FootIk`](ik_core::FootIk) takes it.
+/// A foot, as planted [`FootIk`](crate::FootIk) takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sole {
@@ -18,13 +18,21 @@ pub struct Sole {
     pub ankle: usize,
     /// The joint at the ball of the foot.
     pub toe: Option<usize>,
+    /// The height of the ankle above the sole.
+    pub height: f32,
     /// The horizontal distances from the ankle to the toe tip and to the heel. `None` with no
     /// vertices.
     pub lengths: Option<(f32, f32)>,
 }
 
 impl Sole {
-    pub(super) fn new(anatomy: &Anatomy, ankle: usize, leg_length: f32, facing: Facing) -> Self {
+    pub(super) fn new(
+        anatomy: &Anatomy,
+        ankle: usize,
+        leg_length: f32,
+        facing: Facing,
+        bottom: f32,
+    ) -> Self {
         let horizontal =
             |point: Vec3| (point - anatomy.position(ankle)).reject_from_normalized(facing.up);
         let is_ahead = |&joint: &usize| {
@@ -49,6 +57,9 @@ impl Sole {
         let lengths = lengths
             .filter(|&(tip, _)| tip > 0.0)
             .map(|(tip, heel)| (tip.max(last_joint), heel.max(0.0)));
-        Self { ankle, toe, lengths }
+        // A robe or a tail may hang below the feet, so their own vertices come first.
+        let underside = if skin.is_empty() { bottom } else { lowest };
+        let height = (anatomy.position(ankle).dot(facing.up) - underside).max(0.0);
+        Self { ankle, toe, height, lengths }
     }
 }

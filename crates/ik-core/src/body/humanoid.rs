@@ -4,10 +4,12 @@ use std::fmt;
 
 use glam::Vec3;
 
-use super::facing::is_labelled;
+use super::front;
+use super::hinge::hinge_axis;
 use super::labels::Labels;
 use super::shape::{self, Candidate, Pair, members};
 use super::{Facing, Gap, Limb, Part, Scheme, TwoBoneLimb};
+use crate::math::Affine;
 
 /// Indices into an array that holds the pair of legs and the pair of arms.
 const LEGS: usize = 0;
@@ -23,6 +25,10 @@ const MIN_COUNTED_LENGTH: f32 = 0.4;
 pub struct Humanoid {
     /// The common ancestor of the legs and the torso.
     pub hips: Option<usize>,
+    /// The joints above the hips, up to the one that carries the neck and the arms.
+    pub spine: Vec<usize>,
+    /// The joints between the spine and the head, from below.
+    pub neck: Vec<usize>,
     pub left_leg: Option<TwoBoneLimb>,
     pub right_leg: Option<TwoBoneLimb>,
     pub left_arm: Option<TwoBoneLimb>,
@@ -30,6 +36,16 @@ pub struct Humanoid {
 }
 
 impl Humanoid {
+    /// One of the four limbs, if it was found.
+    pub fn limb(&self, part: Part) -> Option<&TwoBoneLimb> {
+        match part {
+            Part::LeftLeg => self.left_leg.as_ref(),
+            Part::RightLeg => self.right_leg.as_ref(),
+            Part::LeftArm => self.left_arm.as_ref(),
+            Part::RightArm => self.right_arm.as_ref(),
+        }
+    }
+
     /// The legs that were found, left first.
     pub fn legs(&self) -> impl Iterator<Item = &TwoBoneLimb> {
         self.left_leg.iter().chain(&self.right_leg)
@@ -63,7 +79,7 @@ impl fmt::Display for Evidence {
     }
 }
 
-pub(super) struct Body {
+pub(super) struct Biped {
     pub humanoid: Humanoid,
     pub facing: Facing,
     /// The joint where the arms meet.
@@ -78,8 +94,9 @@ pub(super) fn find(
     labels: &Labels,
     limbs: &[Limb],
     is_quadruped: bool,
+    poses: &[Vec<Affine>],
     gaps: &mut Vec<Gap>,
-) -> Option<Body> {
+) -> Option<Biped> {
     let anatomy = labels.anatomy;
     let mut pairs = choose(labels, limbs, is_quadruped);
     if pairs.iter().flat_map(members).next().is_none() {
@@ -90,20 +107,20 @@ pub(super) fn find(
         gaps.push(Gap::NotHumanoid { limbs: long.count() });
         return None;
     }
-    let (facing, is_front_known) = Facing::of_humanoid(anatomy, &pairs[LEGS], &pairs[ARMS]);
+    let (facing, is_front_known) = front::find(anatomy, &pairs[LEGS], &pairs[ARMS], poses);
     if !is_front_known {
         gaps.push(Gap::FrontUnknown);
     }
+    // A limb's side is where it is, whatever it is called.
     for pair in &mut pairs {
         if let [Some(a), Some(b)] = pair
-            && !is_labelled(a)
             && (a.segment.root - b.segment.root).dot(facing.left()) < 0.0
         {
             pair.swap(0, 1);
         }
     }
     let [[left_leg, right_leg], [left_arm, right_arm]] = [LEGS, ARMS].map(|kind| {
-        [0, 1].map(|side| finish(labels, PARTS[kind][side], pairs[kind][side], facing, gaps))
+        [0, 1].map(|side| finish(labels, PARTS[kind][side], pairs[kind][side], facing, poses, gaps))
     });
     let firsts = |pair: &Pair| members(pair).map(|limb| limb.first).collect::<Vec<_>>();
     let limbs: Vec<_> = pairs.iter().flat_map(firsts).collect();
@@ -115,8 +132,16 @@ pub(super) fn find(
         |&hips: &usize| limbs.iter().all(|&limb| anatomy.subtree_contains(hips, limb));
     let hips = labels.hips().filter(contains_all).or_else(|| attachment(&limbs));
     let hips = hips.filter(|_| members(&pairs[LEGS]).next().is_some());
-    let humanoid = Humanoid { hips, left_leg, right_leg, left_arm, right_arm };
-    Some(Body { humanoid, facing, chest: attachment(&firsts(&pairs[ARMS])), limbs })
+    let humanoid = Humanoid {
+        hips,
+        spine: Vec::new(),
+        neck: Vec::new(),
+        left_leg,
+        right_leg,
+        left_arm,
+        right_arm,
+    };
+    Some(Biped { humanoid, facing, chest: attachment(&firsts(&pairs[ARMS])), limbs })
 }
 
 /// Chooses the legs and the arms: by label where the labels form a body, otherwise by shape.
@@ -142,12 +167,13 @@ fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
     if is_plausible { [legs, arms] } else { by_shape }
 }
 
-/// Computes a limb's pole direction, or adds a [`Gap`] that says what is wrong with the limb.
+/// Computes a limb's hinge and pole, or adds a [`Gap`] that says what is wrong with the limb.
 fn finish(
     labels: &Labels,
     part: Part,
     candidate: Option<Candidate>,
     facing: Facing,
+    poses: &[Vec<Affine>],
     gaps: &mut Vec<Gap>,
 ) -> Option<TwoBoneLimb> {
     let anatomy = labels.anatomy;
@@ -163,8 +189,10 @@ fn finish(
         return None;
     };
     let parent = anatomy.parent(limb.upper);
+    let hinge_axis = hinge_axis(anatomy, part, &limb, facing, poses);
     let pole = match part {
-        Part::LeftLeg | Part::RightLeg => facing.forward,
+        // A bird's knee points backward.
+        Part::LeftLeg | Part::RightLeg => facing.forward * hinge_axis.dot(facing.left()).signum(),
         // Point the elbow down, back and out, where a hand's target is unlikely to be.
         Part::LeftArm | Part::RightArm => {
             let inner = anatomy
@@ -176,5 +204,5 @@ fn finish(
         }
     };
     let pole_direction = parent.map_or(pole, |parent| anatomy.to_local(parent, pole));
-    Some(TwoBoneLimb { pole_direction, ..limb })
+    Some(TwoBoneLimb { pole_direction, hinge_axis, ..limb })
 }
