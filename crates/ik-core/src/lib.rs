@@ -60,6 +60,7 @@ pub use animation::{
     AnimationLayer, AnimationPlayer, BoneMask, Clip, ClipRef, Interpolation, LayerBlend,
     RootMotion, Track,
 };
+pub use body::{BodyCorrections, BodyError, SoleCorrection};
 pub use constraint::{
     CharacterSettings, CustomConstraint, CustomMeasure, Field, FootEvent, FootEventKind, GizmoView,
     Joint, Link, Order, PoseView, Reach, Resolved, Run, SetupError, Stage, Unit,
@@ -99,7 +100,7 @@ pub mod recognise {
 /// For `ik-world`. It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod integration {
-    pub use crate::runtime::{CharacterExt, ConstraintExt, Lookahead, SolverExt, prefetch};
+    pub use crate::runtime::{BuilderExt, CharacterExt, ConstraintExt, Lookahead, SolverExt, prefetch};
 }
 
 /// What the exported macros expand to. It is not part of the API.

@@ -3,7 +3,7 @@
 use super::cursor::{ClipLookup, Cursor};
 use super::mask::ResolvedMask;
 use super::mix::{ClipSample, blend};
-use super::{BoneMask, ClipLibrary, ClipRef};
+use super::{BoneMask, BoneNames, ClipLibrary, ClipRef};
 use crate::math::{Quat, Transform};
 use crate::reflect::{named_variants, record, record_variants, serde_settings};
 
@@ -73,10 +73,11 @@ impl LayerState {
         &mut self,
         layer: &mut AnimationLayer,
         library: &ClipLibrary,
+        names: &dyn BoneNames,
         dt: f32,
         strips_root_motion: bool,
     ) -> bool {
-        self.resolved_mask.resolve(&layer.mask, library);
+        self.resolved_mask.resolve(&layer.mask, library, names);
         let AnimationLayer { time, speed, looping, weight, .. } = *layer;
         let clip = self.lookup.find(library, &layer.clip);
         let weight = if weight.is_finite() { weight.clamp(0.0, 1.0) } else { 0.0 };

@@ -1,6 +1,8 @@
 //! Bone masks, which restrict a layer to part of the body.
 
+use std::fmt::Debug;
 use std::ops::Deref;
+use std::panic::RefUnwindSafe;
 
 use super::ClipLibrary;
 use crate::query::Name;
@@ -72,6 +74,11 @@ impl FieldType for BoneMask {
     }
 }
 
+/// Looks up the bones of a mask. Role names need the whole model, which playback does not know.
+pub(crate) trait BoneNames: Debug + Send + Sync + RefUnwindSafe {
+    fn find_node(&self, name: &str) -> Option<usize>;
+}
+
 /// A mask whose names have been looked up in a model. The default is the whole body.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ResolvedMask {
@@ -83,7 +90,7 @@ pub(super) struct ResolvedMask {
 
 impl ResolvedMask {
     /// Resolves the mask's names, unless they are unchanged since the last call.
-    pub fn resolve(&mut self, mask: &BoneMask, library: &ClipLibrary) {
+    pub fn resolve(&mut self, mask: &BoneMask, library: &ClipLibrary, names: &dyn BoneNames) {
         if self.mask == *mask {
             return;
         }
@@ -93,7 +100,7 @@ impl ResolvedMask {
         self.is_included.resize(skeleton.nodes().len(), false);
         self.has_missing_bone = false;
         for bone in mask.iter() {
-            match library.node_finder().find(bone).next() {
+            match names.find_node(bone) {
                 Some(node) => self.is_included[node] = true,
                 None => self.has_missing_bone = true,
             }

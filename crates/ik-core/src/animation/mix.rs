@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cursor::{ClipLookup, Cursor};
 use super::layer::LayerState;
-use super::{AnimationPlayer, ClipLibrary, ClipRef, RootMotion, SingleClip};
+use super::{AnimationPlayer, BoneNames, ClipLibrary, ClipRef, RootMotion, SingleClip};
 use crate::math::{Quat, Transform};
 use crate::pose::AuthoredPose;
 
@@ -42,6 +42,7 @@ impl ClipSample {
 #[derive(Clone, Debug)]
 pub(crate) struct Animation {
     library: Arc<ClipLibrary>,
+    names: Arc<dyn BoneNames>,
     lookup: ClipLookup,
     /// The clips that are fading out, oldest first, and then the player's current clip.
     fades: Vec<ClipSample>,
@@ -52,10 +53,11 @@ pub(crate) struct Animation {
 }
 
 impl Animation {
-    pub fn new(library: &Arc<ClipLibrary>) -> Self {
+    pub fn new(library: &Arc<ClipLibrary>, names: Arc<dyn BoneNames>) -> Self {
         // Room for a cross-fade, so that the first one allocates nothing here.
         Self {
             library: Arc::clone(library),
+            names,
             lookup: ClipLookup::default(),
             fades: Vec::with_capacity(2),
             cursor: Cursor::default(),
@@ -96,7 +98,7 @@ impl Animation {
         let strips_root_motion = player.root_motion != RootMotion::Keep;
         self.layer_states.resize_with(player.layers.len(), LayerState::default);
         for (state, layer) in self.layer_states.iter_mut().zip(&mut player.layers) {
-            found_all &= state.advance(layer, &self.library, dt, strips_root_motion);
+            found_all &= state.advance(layer, &self.library, &*self.names, dt, strips_root_motion);
         }
         found_all
     }

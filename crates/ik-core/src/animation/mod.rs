@@ -19,6 +19,7 @@ pub use clip_ref::ClipRef;
 pub use layer::{AnimationLayer, LayerBlend};
 pub(crate) use library::ClipLibrary;
 pub use mask::BoneMask;
+pub(crate) use mask::BoneNames;
 pub(crate) use mix::Animation;
 pub use player::AnimationPlayer;
 pub use root_motion::RootMotion;

@@ -94,6 +94,11 @@ impl<'a> Anatomy<'a> {
         self.model.skeleton.path(top, bottom)
     }
 
+    /// The up direction of anything that does not show its own.
+    pub fn default_up(&self) -> Vec3 {
+        self.model.corrected.up.unwrap_or(Vec3::Y)
+    }
+
     pub fn position(&self, node: usize) -> Vec3 {
         self.rest[node].position.into()
     }
@@ -138,8 +143,8 @@ impl<'a> Anatomy<'a> {
     }
 }
 
-/// Marks the nodes that move vertices, their ancestors, and the end markers of leaf bones. With no
-/// skin weights, every joint is assumed to move vertices.
+/// Marks the nodes that move vertices or are given a role, their ancestors, and the end markers of
+/// leaf bones. With no skin weights, every joint is assumed to move vertices.
 fn in_body(model: BodySource, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool> {
     let nodes = model.skeleton.nodes();
     let order = model.skeleton.parent_first();
@@ -147,6 +152,7 @@ fn in_body(model: BodySource, skin: &SkinWeights, is_joint: &[bool]) -> Vec<bool
     let moves =
         |node: usize| if is_weighted { skin.total_weight(node) > 0.0 } else { is_joint[node] };
     let mut inside: Vec<_> = (0..nodes.len()).map(moves).collect();
+    model.corrected.roles.values().flatten().for_each(|&node| inside[node] = true);
     let mut has_body_child = vec![false; nodes.len()];
     for &node in order.iter().rev() {
         if let Some(parent) = nodes[node].parent.filter(|_| inside[node]) {

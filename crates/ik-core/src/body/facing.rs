@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use super::Humanoid;
 use super::anatomy::Anatomy;
+use super::{Corrected, Humanoid};
 use crate::math::{Affine, DEGREE, Mat3};
 
 /// An up direction within this many degrees of an axis snaps to it.
@@ -58,8 +58,22 @@ impl Facing {
         let positions = anatomy.bones.iter().map(|&bone| anatomy.position(bone));
         let middle = positions.sum::<Vec3>() / anatomy.bones.len() as f32;
         let ahead = head.map(|head| (anatomy.position(head) - middle).normalize_or_zero());
-        let ahead = ahead.filter(|ahead| ahead.with_y(0.0).length() > MIN_HEAD_LEAN);
-        ahead.map_or_else(Self::default, |ahead| Self::new(Vec3::Y, ahead))
+        let up = anatomy.default_up();
+        let ahead = ahead.filter(|ahead| ahead.reject_from_normalized(up).length() > MIN_HEAD_LEAN);
+        ahead.map_or_else(Self::default, |ahead| Self::new(up, ahead)).corrected(anatomy)
+    }
+
+    /// With the directions that are corrected, which do not snap to an axis.
+    pub(super) fn corrected(self, anatomy: &Anatomy) -> Self {
+        let Corrected { up, forward, .. } = *anatomy.model.corrected;
+        if up.or(forward).is_none() {
+            return self;
+        }
+        let up = up.unwrap_or(self.up);
+        // If up is where forward was, the model is Z-up, and such models face -Y.
+        let choices = [forward.unwrap_or(self.forward), -self.up];
+        let level = choices.iter().find_map(|each| each.reject_from_normalized(up).try_normalize());
+        Self { up, forward: level.unwrap_or_else(|| up.any_orthonormal_vector()) }
     }
 
     /// How a humanoid stands in its clips, of which `poses` are samples.

@@ -47,12 +47,18 @@ pub(super) fn find(
         (Some(_), None) => -mean(legs, |leg| leg.segment.direction()),
         (None, _) => Vec3::Y,
     };
-    // Prefer a labelled pair, because its left limb is known to come first.
+    let corrected = anatomy.model.corrected;
+    let up = corrected.up.unwrap_or(up);
+    // Prefer a corrected or labelled pair, because its left limb is known to come first.
     let complete = [legs, arms].into_iter().filter_map(|&[a, b]| Some((a?, b?)));
-    let across = complete.min_by_key(|(first, _)| !is_labelled(first));
+    let across = complete.min_by_key(|(a, b)| (!is_corrected(a) && !is_corrected(b), !is_labelled(a)));
     let has_named_sides = across.is_some_and(|(first, _)| is_labelled(&first));
     let left = across.map_or(Vec3::X, |(a, b)| a.segment.root - b.segment.root);
-    let guess = Facing::new(up, left.cross(up));
+    let guess = Facing::new(up, left.cross(up)).corrected(anatomy);
+    let has_corrected_sides = across.is_some_and(|(a, b)| is_corrected(&a) || is_corrected(&b));
+    if has_corrected_sides || corrected.forward.is_some() {
+        return (guess, true);
+    }
 
     let ahead = |pair: &Pair, offset: &dyn Fn(&TwoBoneLimb) -> Option<Vec3>| {
         let of = |candidate: &Candidate| offset(&candidate.limb?);
@@ -92,6 +98,10 @@ fn knee_bend(anatomy: &Anatomy, legs: &Pair, guess: Facing, poses: &[Vec<Affine>
     let bend = |pose: &Vec<Affine>| (a.bend(pose) + b.bend(pose)).dot(across(pose)) / 2.0;
     let sum: f32 = poses.iter().chain([&anatomy.rest]).map(bend).sum();
     sum / (poses.len() + 1) as f32 * across(&anatomy.rest).dot(guess.left()).signum()
+}
+
+pub(super) fn is_corrected(candidate: &Candidate) -> bool {
+    candidate.limb.is_some_and(|limb| limb.evidence == Evidence::Corrected)
 }
 
 fn is_labelled(candidate: &Candidate) -> bool {

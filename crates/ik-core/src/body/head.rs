@@ -9,6 +9,7 @@ use super::facing::snapped;
 use super::humanoid::Biped;
 use super::labels::Labels;
 use super::{Facing, Gap};
+use crate::skeleton::HumanBone;
 
 /// A creature's head may carry a chain of at most this fraction of the body's length.
 const MAX_HEAD_FRACTION: f32 = 0.5;
@@ -38,7 +39,8 @@ impl Head {
     ) -> Option<Self> {
         let body_length =
             anatomy.roots.iter().map(|&root| anatomy.chain_length(root)).fold(0.0, f32::max);
-        if !is_humanoid && anatomy.chain_length(bone) > MAX_HEAD_FRACTION * body_length {
+        let is_certain = is_humanoid || anatomy.model.corrected.has_role(bone);
+        if !is_certain && anatomy.chain_length(bone) > MAX_HEAD_FRACTION * body_length {
             gaps.push(Gap::HeadCarriesBody { head: anatomy.name(bone).clone() });
             return None;
         }
@@ -56,10 +58,11 @@ pub(super) fn find(labels: &Labels, body: Option<&Biped>, gaps: &mut Vec<Gap>) -
             !anatomy.subtree_contains(head, limb) && !anatomy.subtree_contains(limb, head)
         })
     };
-    let head = labels
-        .head()
-        .filter(is_outside_limbs)
-        .or_else(|| find_by_shape(anatomy, body?, is_outside_limbs));
+    let head = labels.corrected(HumanBone::Head).unwrap_or_else(|| {
+        let labelled = labels.head().filter(is_outside_limbs);
+        let found = labelled.or_else(|| find_by_shape(anatomy, body?, is_outside_limbs));
+        found.filter(|&head| !anatomy.model.corrected.has_role(head))
+    });
     if head.is_none() {
         gaps.push(Gap::NoHead);
     }

@@ -21,6 +21,9 @@ pub(super) fn hinge_axis(
     poses: &[Vec<Affine>],
 ) -> Vec3 {
     let along = (anatomy.position(limb.mid) - anatomy.position(limb.upper)).normalize_or_zero();
+    if let Some(points) = anatomy.model.corrected.hinges.get(&part.roles()[1]) {
+        return points.cross(along).normalize_or(facing.left());
+    }
     let shown = |pose: &Vec<Affine>| {
         let bend = limb.bend(pose);
         let local = pose[limb.upper].axes.unscaled().inverse_transform_vector(bend.into());

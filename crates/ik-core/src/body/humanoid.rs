@@ -4,12 +4,14 @@ use std::fmt;
 
 use glam::Vec3;
 
+use super::corrections::correct_limbs;
 use super::front;
 use super::hinge::hinge_axis;
 use super::labels::Labels;
 use super::shape::{self, Candidate, Pair, members};
 use super::{Facing, Gap, Limb, Part, Scheme, TwoBoneLimb};
 use crate::math::Affine;
+use crate::skeleton::HumanBone;
 
 /// Indices into an array that holds the pair of legs and the pair of arms.
 const LEGS: usize = 0;
@@ -67,6 +69,8 @@ pub enum Evidence {
     Names(Scheme),
     /// The skeleton's shape alone.
     Shape,
+    /// [`BodyCorrections`](crate::BodyCorrections) name at least one of its joints.
+    Corrected,
 }
 
 impl fmt::Display for Evidence {
@@ -75,6 +79,7 @@ impl fmt::Display for Evidence {
             Self::VrmMap => f.write_str("its VRM map"),
             Self::Names(scheme) => write!(f, "its {scheme} names"),
             Self::Shape => f.write_str("its shape"),
+            Self::Corrected => f.write_str("a correction"),
         }
     }
 }
@@ -99,6 +104,11 @@ pub(super) fn find(
 ) -> Option<Biped> {
     let anatomy = labels.anatomy;
     let mut pairs = choose(labels, limbs, is_quadruped);
+    if !anatomy.model.corrected.roles.is_empty() {
+        let (facing, _) = front::find(anatomy, &pairs[LEGS], &pairs[ARMS], poses);
+        put_left_first(&mut pairs, facing);
+        pairs = correct_limbs(anatomy, pairs);
+    }
     if pairs.iter().flat_map(members).next().is_none() {
         let is_long = |limb: &&Limb| {
             limb.joints.len() > 1 && limb.length > MIN_COUNTED_LENGTH * limbs[0].length
@@ -111,14 +121,7 @@ pub(super) fn find(
     if !is_front_known {
         gaps.push(Gap::FrontUnknown);
     }
-    // A limb's side is where it is, whatever it is called.
-    for pair in &mut pairs {
-        if let [Some(a), Some(b)] = pair
-            && (a.segment.root - b.segment.root).dot(facing.left()) < 0.0
-        {
-            pair.swap(0, 1);
-        }
-    }
+    put_left_first(&mut pairs, facing);
     let [[left_leg, right_leg], [left_arm, right_arm]] = [LEGS, ARMS].map(|kind| {
         [0, 1].map(|side| finish(labels, PARTS[kind][side], pairs[kind][side], facing, poses, gaps))
     });
@@ -132,6 +135,7 @@ pub(super) fn find(
         |&hips: &usize| limbs.iter().all(|&limb| anatomy.subtree_contains(hips, limb));
     let hips = labels.hips().filter(contains_all).or_else(|| attachment(&limbs));
     let hips = hips.filter(|_| members(&pairs[LEGS]).next().is_some());
+    let hips = labels.corrected(HumanBone::Hips).unwrap_or(hips);
     let humanoid = Humanoid {
         hips,
         spine: Vec::new(),
@@ -142,6 +146,19 @@ pub(super) fn find(
         right_arm,
     };
     Some(Biped { humanoid, facing, chest: attachment(&firsts(&pairs[ARMS])), limbs })
+}
+
+/// A limb's side is where it is, whatever it is called, unless it is corrected.
+fn put_left_first(pairs: &mut [Pair; 2], facing: Facing) {
+    for pair in pairs {
+        if let [Some(a), Some(b)] = pair
+            && !front::is_corrected(a)
+            && !front::is_corrected(b)
+            && (a.segment.root - b.segment.root).dot(facing.left()) < 0.0
+        {
+            pair.swap(0, 1);
+        }
+    }
 }
 
 /// Chooses the legs and the arms: by label where the labels form a body, otherwise by shape.
@@ -203,6 +220,7 @@ fn finish(
             (out * 0.5 - facing.up - facing.forward * 0.7).normalize()
         }
     };
+    let pole = anatomy.model.corrected.hinges.get(&part.roles()[1]).copied().unwrap_or(pole);
     let pole_direction = parent.map_or(pole, |parent| anatomy.to_local(parent, pole));
     Some(TwoBoneLimb { pole_direction, hinge_axis, ..limb })
 }

@@ -41,6 +41,11 @@ impl<'a> Labels<'a> {
         self.anatomy.model.map.get(&role).copied()
     }
 
+    /// What a correction says of a role. `Some(None)` means that the body lacks it.
+    pub fn corrected(&self, role: HumanBone) -> Option<Option<usize>> {
+        self.anatomy.model.corrected.roles.get(&role).copied()
+    }
+
     pub fn stem(&self, bone: usize) -> &str {
         &self.parsed_names[bone].stem
     }

@@ -1,9 +1,8 @@
 //! The legs of a creature that stands on three or more.
 
-use glam::Vec3;
-
 use super::Limb;
 use super::anatomy::Anatomy;
+use crate::skeleton::HumanBone;
 
 /// A limb is a leg if it ends within this fraction of its length from the floor.
 const MAX_FOOT_HEIGHT: f32 = 0.2;
@@ -35,10 +34,11 @@ pub struct StandingLeg {
     pub length: f32,
 }
 
-/// The legs are in the order of their nodes. Up is +Y.
+/// The legs are in the order of their nodes. Up is +Y, unless it is corrected.
 pub(super) fn find(anatomy: &Anatomy, limbs: &[Limb]) -> Option<ManyLegged> {
-    let (floor, _) = anatomy.extent(Vec3::Y);
-    let height = |joint: usize| anatomy.position(joint).y - floor;
+    let up = anatomy.default_up();
+    let (floor, _) = anatomy.extent(up);
+    let height = |joint: usize| anatomy.position(joint).dot(up) - floor;
     let mut legs: Vec<_> = limbs.iter().filter_map(|limb| leg(anatomy, limb, height)).collect();
     // Palps and fangs may touch the floor too.
     let longest = legs.iter().map(|leg| leg.length).fold(0.0, f32::max);
@@ -51,7 +51,8 @@ pub(super) fn find(anatomy: &Anatomy, limbs: &[Limb]) -> Option<ManyLegged> {
     let deforming =
         anatomy.bones.iter().copied().filter(|&bone| anatomy.skin.total_weight(bone) > 0.0);
     let whole = anatomy.common_ancestor(&Vec::from_iter(deforming.chain([between_legs])));
-    Some(ManyLegged { body: whole.unwrap_or(between_legs), legs })
+    let corrected = anatomy.model.corrected.roles.get(&HumanBone::Hips).copied().flatten();
+    Some(ManyLegged { body: corrected.or(whole).unwrap_or(between_legs), legs })
 }
 
 fn leg(anatomy: &Anatomy, limb: &Limb, height: impl Fn(usize) -> f32) -> Option<StandingLeg> {

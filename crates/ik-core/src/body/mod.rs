@@ -4,6 +4,7 @@
 //! uses only that of `Vec3`, which is scalar.
 
 mod anatomy;
+mod corrections;
 mod facing;
 mod fingers;
 mod front;
@@ -23,6 +24,8 @@ mod two_bones;
 
 use std::collections::BTreeMap;
 
+pub(crate) use corrections::Corrected;
+pub use corrections::{BodyCorrections, BodyError, SoleCorrection};
 pub use facing::Facing;
 pub use gap::{Gap, Part};
 pub use head::Head;
@@ -54,6 +57,7 @@ pub(crate) struct BodySource<'a> {
     pub clips: &'a [Clip],
     /// The humanoid map.
     pub map: &'a BTreeMap<HumanBone, usize>,
+    pub corrected: &'a Corrected,
 }
 
 impl BodySource<'_> {
@@ -98,7 +102,7 @@ pub struct Recognition {
     pub height: f32,
     /// The height of a humanoid with legs, and the longest side of anything else.
     pub size: f32,
-    /// The power of ten that converts the model's units to metres: 0.01 for a model in centimetres.
+    /// The factor that converts the model's units to metres: 0.01 for a model in centimetres.
     pub scale: f32,
     /// What was not found, and why.
     pub gaps: Vec<Gap>,
@@ -116,6 +120,11 @@ impl Recognition {
     /// Each role that the body has, with its node, in the order of [`HumanBone::ALL`].
     pub fn roles(&self) -> impl Iterator<Item = (HumanBone, usize)> {
         self.roles.iter().map(|(&role, &node)| (role, node))
+    }
+
+    /// The role that a node has.
+    pub fn role_of(&self, node: usize) -> Option<HumanBone> {
+        self.roles().find(|&(_, other)| other == node).map(|(role, _)| role)
     }
 
     pub(crate) fn new(model: BodySource) -> Self {
@@ -163,6 +172,7 @@ impl Recognition {
                 found.into_iter().filter_map(|(role, node)| Some((role, node?))).collect()
             }
         };
+        let roles = corrections::correct_roles(&anatomy, humanoid.as_ref(), roles);
         let mut is_bone = vec![false; model.skeleton.nodes().len()];
         anatomy.bones.iter().for_each(|&bone| is_bone[bone] = true);
         Self {
@@ -178,7 +188,7 @@ impl Recognition {
             bottom,
             height,
             size,
-            scale: to_metres(size),
+            scale: model.corrected.scale.unwrap_or_else(|| to_metres(size)),
             gaps,
         }
     }

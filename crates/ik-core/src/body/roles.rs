@@ -26,9 +26,17 @@ pub(super) fn spine_and_neck(
         |&joint: &usize| labels.mapped(Neck) == Some(joint) || labels.stem(joint) == "neck";
     let is_above_chest =
         |&joint: &usize| body.chest.is_some_and(|chest| !anatomy.subtree_contains(joint, chest));
-    let first_of_neck = below_head.iter().position(|joint| is_neck(joint) || is_above_chest(joint));
+    let place_of = |role| below_head.iter().position(|&j| labels.corrected(role) == Some(Some(j)));
+    let lowest_neck = [UpperChest, Chest, Spine].into_iter().find_map(place_of).map_or(0, |at| at + 1);
+    let first_of_neck = match labels.corrected(Neck) {
+        Some(_) => place_of(Neck),
+        None => below_head
+            .iter()
+            .position(|joint| is_neck(joint) || is_above_chest(joint))
+            .map(|first| first.max(lowest_neck)),
+    };
     let (spine, neck) = below_head.split_at(first_of_neck.unwrap_or(below_head.len()));
-    [spine.to_vec(), neck.to_vec()]
+    [spine.iter().skip(place_of(Spine).unwrap_or(0)).copied().collect(), neck.to_vec()]
 }
 
 /// The roles of a humanoid. The humanoid map has the last word on those that it gives.
@@ -67,10 +75,15 @@ pub(super) fn of_humanoid(
     let map = labels.anatomy.model.map;
     let is_free = |node: &usize| !map.values().any(|mapped| mapped == node);
     let guessed = found.into_iter().filter_map(|(role, node)| Some((role, node.filter(is_free)?)));
+    let has_corrected_toe = |role: HumanBone| {
+        let foot = if role == LeftToes { body.left_leg } else { body.right_leg };
+        let sole = foot.and_then(|leg| labels.anatomy.model.corrected.soles.get(&leg.end));
+        matches!(role, LeftToes | RightToes) && sole.is_some_and(|sole| sole.toe.is_some())
+    };
     let mapped = map
         .iter()
         .map(|(&role, &node)| (if has_swapped_sides { role.mirrored() } else { role }, node));
-    guessed.chain(mapped).collect()
+    guessed.chain(mapped.filter(|&(role, _)| !has_corrected_toe(role))).collect()
 }
 
 /// The first joint on the way from the trunk to an arm's shoulder, if there is one.

@@ -131,10 +131,11 @@ fn arm_score(anatomy: &Anatomy, pair: &Pair) -> f32 {
 
 /// Classifies a rig's only pair: a first-person rig has only arms, and a walking machine only legs.
 fn lone_pair(anatomy: &Anatomy, pair: Pair) -> [Pair; 2] {
-    let is_main = length(&pair) > MIN_LONE_LEG_LENGTH * anatomy.size_along(Vec3::Y);
+    let up = anatomy.default_up();
+    let is_main = length(&pair) > MIN_LONE_LEG_LENGTH * anatomy.size_along(up);
     if members(&pair).all(|limb| limb.has_fingers(anatomy)) {
         [Pair::default(), pair]
-    } else if is_main && members(&pair).all(|limb| limb.segment.direction().y < -MIN_LEG_ALIGNMENT)
+    } else if is_main && members(&pair).all(|limb| limb.segment.direction().dot(up) < -MIN_LEG_ALIGNMENT)
     {
         [pair, Pair::default()]
     } else {

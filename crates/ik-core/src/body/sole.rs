@@ -4,11 +4,14 @@ use glam::Vec3;
 
 use super::Facing;
 use super::anatomy::Anatomy;
+use super::corrections::CorrectedSole;
 
 /// Vertices this close to a foot's lowest vertex form its sole, as a fraction of the leg's length.
 const THICKNESS: f32 = 0.01;
 /// A joint at least this far ahead of the ankle is a toe, as a fraction of the leg's length.
 const MIN_TOE_OFFSET: f32 = 0.04;
+/// The usual ratio of a foot's length to its heel's, for when only one is known.
+const FOOT_TO_HEEL: f32 = 3.0;
 
 /// A foot, as planted [`FootIk`](crate::FootIk) takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,8 +41,11 @@ impl Sole {
         let is_ahead = |&joint: &usize| {
             horizontal(anatomy.position(joint)).dot(facing.forward) > MIN_TOE_OFFSET * leg_length
         };
-        let toe = anatomy.longest_chain(ankle).nth(1).filter(is_ahead);
-        let front = toe.map_or(facing.forward, |toe| horizontal(anatomy.position(toe)).normalize());
+        let given = anatomy.model.corrected.soles.get(&ankle).copied().unwrap_or_default();
+        let toe = given.toe.unwrap_or_else(|| anatomy.longest_chain(ankle).nth(1).filter(is_ahead));
+        let front = toe
+            .filter(is_ahead)
+            .map_or(facing.forward, |toe| horizontal(anatomy.position(toe)).normalize());
 
         let skin =
             Vec::from_iter(anatomy.skin.vertices_of(|bone| anatomy.subtree_contains(ankle, bone)));
@@ -60,6 +66,17 @@ impl Sole {
         // A robe or a tail may hang below the feet, so their own vertices come first.
         let underside = if skin.is_empty() { bottom } else { lowest };
         let height = (anatomy.position(ankle).dot(facing.up) - underside).max(0.0);
-        Self { ankle, toe, height, lengths }
+        Self { ankle, toe, height, lengths }.corrected(given)
+    }
+
+    fn corrected(self, given: CorrectedSole) -> Self {
+        let foot = given.foot_length.or(self.lengths.map(|(foot, _)| foot));
+        let heel = given.heel_length.or(self.lengths.map(|(_, heel)| heel));
+        let lengths = match (foot, heel) {
+            (Some(foot), None) => Some((foot, foot / FOOT_TO_HEEL)),
+            (None, Some(heel)) => Some((heel * FOOT_TO_HEEL, heel)),
+            _ => foot.zip(heel),
+        };
+        Self { height: given.height.unwrap_or(self.height), lengths, ..self }
     }
 }

@@ -52,7 +52,8 @@ impl TwoBoneLimb {
         let upper_length = anatomy.distance(upper, mid);
         let lower_length = anatomy.distance(mid, end);
         let length = upper_length + lower_length;
-        let min = if evidence == Evidence::VrmMap { 0.0 } else { MIN_BONE_RATIO };
+        let is_given = matches!(evidence, Evidence::VrmMap | Evidence::Corrected);
+        let min = if is_given { 0.0 } else { MIN_BONE_RATIO };
         let is_chain = anatomy.subtree_contains(upper, mid) && anatomy.subtree_contains(mid, end);
         (is_chain && upper_length.min(lower_length) > min * upper_length.max(lower_length)).then(
             || {
@@ -81,11 +82,7 @@ impl TwoBoneLimb {
         let triples = (0..chain.len()).flat_map(|upper| {
             bones_from(upper).flat_map(move |mid| bones_from(mid).map(move |end| [upper, mid, end]))
         });
-        // The upper bone breaks ties: a stubby shin may be no longer than the foot.
-        let score = |&[upper, mid, end]: &[usize; 3]| {
-            let upper_length = anatomy.distance(upper, mid);
-            upper_length.min(anatomy.distance(mid, end)) + UPPER_BONE_BONUS * upper_length
-        };
+        let score = |&joints: &[usize; 3]| score(anatomy, joints);
         let triples = triples.map(|triple| triple.map(|index| chain[index]));
         Self::new(anatomy, triples.max_by(|a, b| score(a).total_cmp(&score(b)))?, Evidence::Shape)
     }
@@ -103,8 +100,15 @@ impl TwoBoneLimb {
     }
 }
 
+/// How much three joints look like a limb's: both bones should be long.
+pub(super) fn score(anatomy: &Anatomy, [upper, mid, end]: [usize; 3]) -> f32 {
+    // The upper bone breaks ties: a stubby shin may be no longer than the foot.
+    let upper_length = anatomy.distance(upper, mid);
+    upper_length.min(anatomy.distance(mid, end)) + UPPER_BONE_BONUS * upper_length
+}
+
 /// Whether the joints form one bone: twist joints split a bone into equal, collinear pieces.
-fn is_one_bone(anatomy: &Anatomy, joints: &[usize]) -> bool {
+pub(super) fn is_one_bone(anatomy: &Anatomy, joints: &[usize]) -> bool {
     let pieces = joints.len() - 1;
     let even = (anatomy.position(joints[pieces]) - anatomy.position(joints[0])) / pieces as f32;
     joints.windows(2).all(|pair| {

@@ -15,6 +15,19 @@ pub(crate) struct BindContext<'a> {
     /// Each link's source, keyed by the address of its field.
     sources: HashMap<usize, Source>,
     data_only: &'a [DataOnly],
+    /// The leg that ends at a joint, as the body of that joint's model has it. `None` if the body is
+    /// not known, or its knee, thigh and hips are simply the three joints above and it faces +Z.
+    pub body_leg: &'a dyn Fn(usize) -> Option<BodyLeg>,
+}
+
+/// A leg of a model's body, as joints of the character.
+#[derive(Clone, Copy)]
+pub(crate) struct BodyLeg {
+    pub hips: Option<usize>,
+    pub upper: usize,
+    pub mid: usize,
+    /// Where the knee points, in the space of the thigh's parent.
+    pub knee_direction: glam::Vec3,
 }
 
 /// A constraint that moves nothing itself, and that others read: a collider, for instance.
@@ -32,9 +45,10 @@ impl<'a> BindContext<'a> {
         skeleton: &'a Skeleton,
         links: impl Iterator<Item = (Link<'l>, Source)>,
         data_only: &'a [DataOnly],
+        body_leg: &'a dyn Fn(usize) -> Option<BodyLeg>,
     ) -> Self {
         let sources = links.map(|(link, source)| (link.address(), source)).collect();
-        Self { joint, skeleton, sources, data_only }
+        Self { joint, skeleton, sources, data_only, body_leg }
     }
 
     /// The source that a link resolved to. `field` is the settings' own field, as in

@@ -18,7 +18,7 @@ mod stage;
 mod state;
 mod traits;
 
-pub(crate) use bind_context::{BindContext, DataOnly, InitContext, JointAccess};
+pub(crate) use bind_context::{BindContext, BodyLeg, DataOnly, InitContext, JointAccess};
 pub(crate) use character::{CharacterData, LinkTarget, SlotData};
 pub use character_settings::CharacterSettings;
 pub use custom::{CustomConstraint, CustomMeasure, Unit};

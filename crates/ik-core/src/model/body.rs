@@ -1,7 +1,7 @@
 //! A model's humanoid map, and its recognised body.
 
 use super::Model;
-use crate::body::{BodySource, Recognition};
+use crate::body::{BodyCorrections, BodyError, BodySource, Corrected, Recognition};
 use crate::skeleton::{HumanBone, ModelError};
 
 impl Model {
@@ -17,6 +17,46 @@ impl Model {
     /// ```
     pub fn body(&self) -> &Recognition {
         self.body.get_or_init(|| recognise(self))
+    }
+
+    /// Corrects what [`body`](Self::body) gives, in place of any earlier corrections. What depends
+    /// on a corrected value is found again from it. On an error, nothing changes.
+    ///
+    /// Call it before [`adopt_clip`](Self::adopt_clip), which fits a clip to the body as it is then.
+    ///
+    /// ```
+    /// # use ik_core::{BodyCorrections, BodyError, Model, glam::Vec3};
+    /// # fn fix(model: &mut Model) -> Result<(), BodyError> {
+    /// let mut corrections = BodyCorrections::default();
+    /// corrections.roles.insert("LeftFoot", Some("ankle.l".into()));
+    /// corrections.forward = Some(Vec3::NEG_Z);
+    /// model.correct_body(&corrections)?;
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn correct_body(&mut self, corrections: &BodyCorrections) -> Result<(), BodyError> {
+        if corrections != self.body_corrections() {
+            let (corrected, body) =
+                Corrected::new(corrections, self.body_source(), self.library.node_finder())?;
+            (self.corrected, self.body) = (corrected, body.into());
+        }
+        Ok(())
+    }
+
+    /// What [`correct_body`](Self::correct_body) last applied.
+    pub fn body_corrections(&self) -> &BodyCorrections {
+        &self.corrected.written
+    }
+
+    fn body_source(&self) -> BodySource<'_> {
+        BodySource {
+            skeleton: self.skeleton(),
+            skins: &self.skins,
+            meshes: &self.meshes,
+            clips: self.clips(),
+            map: &self.human_bones,
+            corrected: &self.corrected,
+        }
     }
 
     /// The node that the file's humanoid map gives for a part of the body. Nothing is guessed, as
@@ -39,11 +79,5 @@ impl Model {
 ///
 /// It never fails: what it cannot find is in [`Recognition::gaps`].
 pub fn recognise(model: &Model) -> Recognition {
-    Recognition::new(BodySource {
-        skeleton: model.skeleton(),
-        skins: &model.skins,
-        meshes: &model.meshes,
-        clips: model.clips(),
-        map: &model.human_bones,
-    })
+    Recognition::new(model.body_source())
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod body;
+mod legs;
 mod mismatch;
 mod names;
 mod springs;
@@ -14,7 +15,7 @@ pub use mismatch::ClipMismatch;
 pub use springs::{ModelChain, ModelCollider};
 
 use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
-use crate::body::Recognition;
+use crate::body::{Corrected, Recognition};
 use crate::math::Transform;
 use crate::mesh::{Mesh, Skin};
 use crate::skeleton::{HumanBone, ModelError, Skeleton};
@@ -27,6 +28,7 @@ pub struct Model {
     skins: Vec<Skin>,
     meshes: Vec<Mesh>,
     human_bones: BTreeMap<HumanBone, usize>,
+    corrected: Corrected,
     /// Found when it is first asked for, and dropped when what it was found from changes.
     body: OnceLock<Recognition>,
     spring_chains: Vec<ModelChain>,
@@ -41,6 +43,7 @@ impl Model {
             skins: Vec::new(),
             meshes: Vec::new(),
             human_bones: BTreeMap::new(),
+            corrected: Corrected::default(),
             body: OnceLock::new(),
             spring_chains: Vec::new(),
             spring_colliders: Vec::new(),

@@ -1,11 +1,19 @@
 //! Finds a model's nodes by name, and unambiguous names for its nodes.
 
 use super::Model;
+use crate::animation::BoneNames;
 use crate::query::Name;
+use crate::skeleton::HumanBone;
 
 /// The limit on the ancestors that [`Model::node_path`] tries. Each try searches every node, and a
 /// chain may be thousands deep.
 const MAX_ANCESTORS_TRIED: usize = 64;
+
+impl BoneNames for Model {
+    fn find_node(&self, name: &str) -> Option<usize> {
+        self.find_node(name)
+    }
+}
 
 impl Model {
     /// The first of [`find_nodes`](Self::find_nodes).
@@ -18,9 +26,32 @@ impl Model {
     ///
     /// An exact name beats one that differs by letter case or an exporter's prefix, and then a
     /// skin joint beats another node. Where no node has the name, `B/Head` is `Head` at any depth
-    /// under `B`, and `#12` is the node of that index.
+    /// under `B`, and `#12` is the node of that index. Failing those, a
+    /// [role name](HumanBone::from_name) such as `LeftFoot` is the node that has that role in the
+    /// [`body`](Self::body).
     pub fn find_nodes(&self, name: &str) -> impl Iterator<Item = usize> {
-        self.library.node_finder().find(name)
+        let mut named = self.library.node_finder().find(name).peekable();
+        let by_role = if named.peek().is_none() { self.find_by_role(name) } else { None };
+        named.chain(by_role)
+    }
+
+    /// The node for a role name, or for a path whose steps may be role names.
+    fn find_by_role(&self, name: &str) -> Option<usize> {
+        let by_role = |name: &str| {
+            let role = HumanBone::from_name(name)?;
+            self.body().bone(role)
+        };
+        if !name.contains('/') {
+            return by_role(name);
+        }
+        let step = |above: Option<usize>, name: &str| {
+            let is_under = |&node: &usize| {
+                above.is_none_or(|above| self.skeleton().ancestors(node).any(|each| each == above))
+            };
+            let named = self.library.node_finder().find(name).find(is_under);
+            named.or_else(|| by_role(name).filter(is_under)).map(Some)
+        };
+        name.split('/').try_fold(None, step).flatten()
     }
 
     /// A unique name for a node: its own if no other node has it, else one such as `#12`.

@@ -9,10 +9,10 @@ use crate::query::Name;
 #[derive(Debug, Default, PartialEq)]
 pub struct BoneMap<T>(Vec<(Name, T)>);
 
-impl<T: Copy> BoneMap<T> {
+impl<T: Clone> BoneMap<T> {
     /// The value for the bone of exactly that name.
     pub fn get(&self, bone: &str) -> Option<T> {
-        self.0.iter().find(|(name, _)| name == bone).map(|&(_, value)| value)
+        self.0.iter().find(|(name, _)| name == bone).map(|(_, value)| value.clone())
     }
 
     /// Replaces a bone's value, or adds the bone.
@@ -30,7 +30,7 @@ impl<T: Copy> BoneMap<T> {
 
     /// The entries, in insertion order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, T)> {
-        self.0.iter().map(|(name, value)| (name, *value))
+        self.0.iter().map(|(name, value)| (name, value.clone()))
     }
 }
 
@@ -45,7 +45,7 @@ impl<T: Clone> Clone for BoneMap<T> {
     }
 }
 
-impl<T: Copy, S: AsRef<str>> FromIterator<(S, T)> for BoneMap<T> {
+impl<T: Clone, S: AsRef<str>> FromIterator<(S, T)> for BoneMap<T> {
     fn from_iter<I: IntoIterator<Item = (S, T)>>(entries: I) -> Self {
         let mut map = Self(Vec::new());
         entries.into_iter().for_each(|(bone, value)| map.insert(bone.as_ref(), value));
@@ -53,7 +53,7 @@ impl<T: Copy, S: AsRef<str>> FromIterator<(S, T)> for BoneMap<T> {
     }
 }
 
-impl<T: Copy, const N: usize> From<[(&str, T); N]> for BoneMap<T> {
+impl<T: Clone, const N: usize> From<[(&str, T); N]> for BoneMap<T> {
     fn from(entries: [(&str, T); N]) -> Self {
         Self::from_iter(entries)
     }
@@ -124,13 +124,13 @@ mod text {
 
     use super::{BoneMap, Name};
 
-    impl<T: Copy + Serialize> Serialize for BoneMap<T> {
+    impl<T: Clone + Serialize> Serialize for BoneMap<T> {
         fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
             to.collect_map(self.iter())
         }
     }
 
-    impl<'de, T: Copy + Deserialize<'de>> Deserialize<'de> for BoneMap<T> {
+    impl<'de, T: Clone + Deserialize<'de>> Deserialize<'de> for BoneMap<T> {
         fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
             from.deserialize_map(Reader(Self(Vec::new())))
         }
@@ -138,7 +138,7 @@ mod text {
 
     struct Reader<T>(BoneMap<T>);
 
-    impl<'de, T: Copy + Deserialize<'de>> Visitor<'de> for Reader<T> {
+    impl<'de, T: Clone + Deserialize<'de>> Visitor<'de> for Reader<T> {
         type Value = BoneMap<T>;
 
         fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

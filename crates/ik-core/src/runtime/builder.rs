@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
+use super::bodies::Bodies;
 use super::character::Slot;
 use super::dispatch::Layout;
 use super::lod::LodState;
@@ -27,6 +28,7 @@ use crate::skeleton::Skeleton;
 #[derive(Debug)]
 pub struct CharacterBuilder<'a> {
     skeleton: &'a Skeleton,
+    pub(super) bodies: Bodies<'a>,
     animations: Vec<Animation>,
     animated: Vec<Vec<u32>>,
     slots: Vec<Slot>,
@@ -38,9 +40,10 @@ pub struct CharacterBuilder<'a> {
 }
 
 impl<'a> CharacterBuilder<'a> {
-    pub(super) fn new(skeleton: &'a Skeleton) -> Self {
+    pub(super) fn new(skeleton: &'a Skeleton, bodies: Bodies<'a>) -> Self {
         Self {
             skeleton,
+            bodies,
             animations: Vec::new(),
             animated: Vec::new(),
             slots: Vec::new(),
@@ -64,7 +67,11 @@ impl<'a> CharacterBuilder<'a> {
         let constraint = constraint.into();
         let find = |field: Option<Field>, name: &str| {
             let names = self.skeleton.nodes().iter().map(|node| &node.name);
-            self.skeleton.find(name).ok_or_else(|| SetupError::not_found(field, name, names))
+            let found = match self.bodies {
+                Bodies::One(model) => model.find_node(name),
+                _ => self.skeleton.find(name),
+            };
+            found.ok_or_else(|| SetupError::not_found(field, name, names))
         };
         let joint = find(None, bone)?;
         let resolve = |(field, link)| match link {
@@ -130,7 +137,8 @@ impl<'a> CharacterBuilder<'a> {
             return Err(SetupError::NoSuchJoint(joint));
         }
         let links = constraint.links().map(|(_, link)| link).zip(sources.iter().copied());
-        constraint.layout(&BindContext::new(joint, self.skeleton, links, &self.data_only))
+        let body_leg = |foot| self.bodies.leg(self.skeleton, foot);
+        constraint.layout(&BindContext::new(joint, self.skeleton, links, &self.data_only, &body_leg))
     }
 
     /// The leaf that is reached by following first children from `joint`.
@@ -177,7 +185,7 @@ impl<'a> CharacterBuilder<'a> {
         let nodes = 0..model.skeleton().nodes().len();
         self.animated
             .push(nodes.map(|node| joint(node).map_or(NO_JOINT, |joint| joint as u32)).collect());
-        self.animations.push(Animation::new(&model.library));
+        self.animations.push(Animation::new(&model.library, model.clone()));
         AnimationId(self.animations.len() - 1)
     }
 

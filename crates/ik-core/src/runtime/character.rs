@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
+use super::bodies::Bodies;
 use super::dispatch::Variant;
 use super::lod::LodState;
 use super::rig::Rig;
@@ -13,6 +14,7 @@ use crate::constraint::{
     WeightGroup,
 };
 use crate::math::{Lane, Placement, Transform, usable_dt};
+use crate::model::Model;
 use crate::pose::Quad;
 use crate::query::{Caster, EntityId};
 use crate::skeleton::Skeleton;
@@ -111,7 +113,13 @@ impl OtherConstraints for Character {
 impl Character {
     /// Starts a character whose joints are this skeleton's nodes, under the same indices.
     pub fn builder(skeleton: &Skeleton) -> CharacterBuilder<'_> {
-        CharacterBuilder::new(skeleton)
+        CharacterBuilder::new(skeleton, Bodies::Unknown)
+    }
+
+    /// As [`builder`](Self::builder) on a model's skeleton. Names match as in
+    /// [`Model::find_node`], so role names such as `LeftFoot` work on any humanoid.
+    pub fn builder_for(model: &Model) -> CharacterBuilder<'_> {
+        CharacterBuilder::new(model.skeleton(), Bodies::One(model))
     }
 
     /// Sets the world transform of the space that the skeleton's roots are in.

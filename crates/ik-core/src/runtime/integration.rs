@@ -3,9 +3,10 @@
 
 use std::any::Any;
 
+use super::bodies::{Bodies, NodeOfJoint};
 use super::lod::LodState;
 use super::prefetch::{CHUNK_BYTES, fetch};
-use super::{Character, Constraint, ConstraintId, Lookahead, Solver, prefetch};
+use super::{Character, CharacterBuilder, Constraint, ConstraintId, Lookahead, Solver, prefetch};
 use crate::animation::SingleClip;
 use crate::constraint::Resolved;
 use crate::math::{Transform, usable_dt};
@@ -22,6 +23,18 @@ pub trait ConstraintExt {
 impl ConstraintExt for Constraint {
     fn try_update(&mut self, from: &dyn Any) -> bool {
         self.try_copy_settings(from)
+    }
+}
+
+/// Builds a character whose joints come from several models.
+pub trait BuilderExt<'a> {
+    /// Gives the model and the node that each joint comes from, so that constraints know its body.
+    fn set_nodes(&mut self, node_of: &'a NodeOfJoint<'a>);
+}
+
+impl<'a> BuilderExt<'a> for CharacterBuilder<'a> {
+    fn set_nodes(&mut self, node_of: &'a NodeOfJoint<'a>) {
+        self.bodies = Bodies::Mapped(node_of);
     }
 }
 

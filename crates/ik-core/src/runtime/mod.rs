@@ -2,6 +2,7 @@
 //! constraints, output.
 
 mod batch;
+mod bodies;
 mod builder;
 mod character;
 mod dispatch;
@@ -26,7 +27,7 @@ mod weapon;
 
 pub use builder::CharacterBuilder;
 pub use character::{AnimationId, Character, ConstraintId};
-pub use integration::{CharacterExt, ConstraintExt, SolverExt};
+pub use integration::{BuilderExt, CharacterExt, ConstraintExt, SolverExt};
 pub use kinds::{Constraint, ConstraintKind, Settings};
 pub use lod::Lod;
 pub use output::Task;

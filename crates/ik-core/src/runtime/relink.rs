@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Character, Constraint, ConstraintId};
-use crate::constraint::{LinkTarget, Resolved};
+use crate::constraint::{Link, LinkTarget, Resolved};
 use crate::math::Placement;
 use crate::query::EntityId;
 
@@ -26,7 +26,12 @@ impl Character {
             |link: &Resolved| if let Resolved::Joint(joint) = *link { Some(joint) } else { None };
         let old_links =
             &mut all[slot.data.first_link as usize..][..slot.constraint.links().count()];
+        // A layout may depend on whether a bone is named by its role.
+        let is_renamed = |((_, old), (_, new)): ((_, Link), (_, Link))| {
+            matches!(old, Link::BoneBelow(_)) && old != new
+        };
         if !slot.constraint.has_same_layout(&constraint)
+            || slot.constraint.links().zip(constraint.links()).any(is_renamed)
             || !old_links.iter().map(joint).eq(links.iter().map(joint))
         {
             return false;

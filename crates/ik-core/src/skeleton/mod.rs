@@ -5,6 +5,7 @@ mod fingers;
 mod humanoid;
 mod names;
 mod nodes;
+mod role_names;
 
 pub use error::ModelError;
 pub(crate) use fingers::find_fingers;

@@ -54,10 +54,13 @@ impl SolveLanes for FootIk {
 
     fn start(layout: &Layout, init_context: &InitContext) -> Memory<f32> {
         let leg = |index: usize| {
-            let limb = layout
-                .chains
-                .get(index)
-                .map(|leg| leg.initial_memory(init_context.parents, init_context.authored));
+            let limb = layout.chains.get(index).map(|chain| {
+                let rest = chain.measure(&*init_context.authored.rest);
+                match layout.legs[index].knee_direction().filter(|_| !rest.is_clearly_bent()) {
+                    Some(direction) => LimbMemory::toward(&rest, direction),
+                    None => chain.initial_memory(init_context.parents, init_context.authored),
+                }
+            });
             Leg { limb: limb.unwrap_or_default(), adjustment: FootAdjustment::default() }
         };
         Memory { first: leg(0), second: leg(1), ..Memory::default() }

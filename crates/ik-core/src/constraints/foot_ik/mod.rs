@@ -17,6 +17,7 @@ use crate::constraint::{
 };
 use crate::query::{FlatGround, Name};
 use crate::reflect::serde_settings;
+use crate::skeleton::HumanBone;
 use crate::solvers::LimbJoints;
 
 serde_settings! {
@@ -174,6 +175,15 @@ struct LegLayout {
     toe: Option<usize>,
     /// Whether the leg is below the `shoulders` joint.
     is_front: bool,
+    /// The bits of [`Self::knee_direction`], which unlike floats can be hashed.
+    knee_bits: Option<[u32; 3]>,
+}
+
+impl LegLayout {
+    /// Where the model's body says that the knee points, in the space of the thigh's parent.
+    fn knee_direction(&self) -> Option<crate::math::Vec3> {
+        self.knee_bits.map(|bits| Vec3::from(bits.map(f32::from_bits)).into())
+    }
 }
 
 impl Bind for FootIk {
@@ -201,21 +211,31 @@ impl Bind for FootIk {
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let [hips, shoulders] = [&self.hips, &self.shoulders].map(|name| context.bone(name));
+        let [mut hips, shoulders] = [&self.hips, &self.shoulders].map(|name| context.bone(name));
         let is_above = |ancestor: usize, descendant: usize| {
             context.skeleton.ancestors(descendant).any(|joint| joint == ancestor)
         };
         let mut legs: Vec<LegLayout> = Vec::new();
-        for NamedLeg { foot: (field, foot), toe: (_, toe), upper, mid } in self.named_legs() {
+        for NamedLeg { foot: (field, name), toe: (_, toe), upper, mid } in self.named_legs() {
             let [foot, toe, upper, mid] =
-                [Some(foot), Some(toe), upper, mid].map(|name| context.bone(name?));
+                [Some(name), Some(toe), upper, mid].map(|name| context.bone(name?));
             let Some(foot) = foot else {
                 if field == "legs" {
                     return Err(SetupError::Unnamed(field));
                 }
                 continue;
             };
-            let limb = AnyLimb::new(context, field, [upper, mid], foot)?;
+            // A foot that is named by its role takes the rest of its leg from the body.
+            let is_role = upper.or(mid).is_none() && HumanBone::from_name(name).is_some();
+            let body = is_role.then(|| (context.body_leg)(foot)).flatten();
+            let joints = body.map_or([upper, mid], |leg| [Some(leg.upper), Some(leg.mid)]);
+            let limb = AnyLimb::new(context, field, joints, foot)?;
+            // Some rigs have a node called `Hips` that carries only the spine.
+            if HumanBone::from_name(&self.hips) == Some(HumanBone::Hips)
+                && hips.is_some_and(|hips| !is_above(hips, limb.top()))
+            {
+                hips = (context.body_leg)(foot).and_then(|leg| leg.hips).or(hips);
+            }
             let overlaps = legs.iter().any(|other| {
                 is_above(other.limb.top(), foot) || is_above(limb.top(), other.limb.end())
             });
@@ -230,7 +250,8 @@ impl Bind for FootIk {
                 });
             }
             let is_front = shoulders.is_some_and(|shoulders| is_above(shoulders, limb.top()));
-            legs.push(LegLayout { limb, toe, is_front });
+            let knee_bits = body.map(|leg| leg.knee_direction.to_array().map(f32::to_bits));
+            legs.push(LegLayout { limb, toe, is_front, knee_bits });
         }
         let Some(first) = legs.first() else {
             return Err(SetupError::invalid(

@@ -176,7 +176,8 @@ impl Foot {
         let ankle = ankle + up * shortfall(ankle - hip, reach, up).max(0.0);
 
         let axes = Mat3::from_rotation(heel_rotation * self.rotation) * self.pose.axes;
-        self.leg.limb.front = Some(self.pose.front);
+        let knee = leg.knee_direction().map(|direction| (space.axes * direction).normalize());
+        self.leg.limb.front = Some(knee.unwrap_or(self.pose.front));
         let request = LimbRequest { target: ankle, pole: Vec3::default(), end_axes: Some(axes) };
         leg.limb.reach(&mut self.leg.limb, &space, request, view)?;
         let is_bent = self.leg.heel_lift > 0.0 || self.pose.toe_bend != Quat::IDENTITY;
