@@ -48,6 +48,8 @@ mod animation;
 
 mod body;
 
+mod retarget;
+
 mod constraint;
 
 mod constraints;
@@ -68,7 +70,7 @@ pub use constraints::*;
 pub use glam;
 pub use math::{Placement, Transform, euler_degrees};
 pub use mesh::{Influence, Mesh, Skin};
-pub use model::{ClipMismatch, Model, ModelChain, ModelCollider};
+pub use model::{Model, ModelChain, ModelCollider};
 pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
 pub use query::{
     BodyId, Cast, Caster, ColliderId, DebugDraw, DrawnGround, EntityId, FlatGround, Gizmo, Ground,
@@ -78,6 +80,7 @@ pub use reflect::{
     AnyFields, BadState, BoneMap, FieldError, FieldProblem, FieldTree, Fields, Record, Value,
     named_variants, record, record_variants, settings,
 };
+pub use retarget::ClipMismatch;
 pub use runtime::{
     AnimationId, Character, CharacterBuilder, Constraint, ConstraintId, ConstraintKind, Lod,
     RigCache, Settings, Simd, Solver, SolverTimes, Status, Task,

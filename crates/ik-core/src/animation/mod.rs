@@ -21,6 +21,7 @@ pub(crate) use library::ClipLibrary;
 pub use mask::BoneMask;
 pub(crate) use mix::Animation;
 pub use player::AnimationPlayer;
+pub(crate) use resample::MAX_CLIP_VALUES;
 pub use root_motion::RootMotion;
 pub(crate) use single_clip::SingleClip;
 pub use track::{Interpolation, Track};

@@ -18,7 +18,7 @@ const MIN_TRACK_MAGNITUDE: f32 = 1e-3;
 const MAX_SUBDIVISIONS: u32 = 10;
 /// The limit on a clip's values, which take 16 bytes each: an hour of a hundred joints at 90 keys a
 /// second.
-const MAX_VALUES: usize = 1 << 25;
+pub(crate) const MAX_CLIP_VALUES: usize = 1 << 25;
 
 /// Rows that each have a time, and a value for each track. A discontinuity is two rows at one time.
 pub(super) struct Rows {
@@ -63,8 +63,8 @@ struct Resampler<'a> {
 
 impl Resampler<'_> {
     fn check_size(&self, rows: usize) -> Result<(), ModelError> {
-        let fits = rows.saturating_mul(self.tracks.len()) <= MAX_VALUES;
-        if fits { Ok(()) } else { Err(ModelError::ClipTooLarge(MAX_VALUES)) }
+        let fits = rows.saturating_mul(self.tracks.len()) <= MAX_CLIP_VALUES;
+        if fits { Ok(()) } else { Err(ModelError::ClipTooLarge(MAX_CLIP_VALUES)) }
     }
 
     fn push(&mut self, time: f32, value_of: fn(&Track, f32) -> Vec4) -> Result<(), ModelError> {

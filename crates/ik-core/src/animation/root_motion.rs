@@ -125,6 +125,18 @@ impl RootMotionTrack {
     }
 }
 
+impl Clip {
+    /// The node that carries its root motion, if it has any.
+    pub(crate) fn root_node(&self) -> Option<usize> {
+        self.root_track.as_ref().map(|track| track.node)
+    }
+
+    /// The turn of its root motion from the start to `time`.
+    pub(crate) fn yaw_at(&self, time: f32) -> Quat {
+        about_y(self.root_track.as_ref().map_or(0.0, |track| track.yaw_at(self, time)))
+    }
+}
+
 /// The nodes whose subtrees hold more than half of the clip's driven nodes, from the top down.
 fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
     let mut driven = vec![0_usize; skeleton.nodes().len()];

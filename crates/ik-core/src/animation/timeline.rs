@@ -6,7 +6,7 @@ const MIN_DURATION: f32 = 1e-6;
 /// Ascending times, with an index of equal buckets over them.
 #[derive(Clone, Debug)]
 pub(super) struct Timeline {
-    times: Vec<f32>,
+    pub times: Vec<f32>,
     /// For each bucket, and one past the last, how many times lie in earlier buckets.
     earlier: Vec<u32>,
     buckets_per_second: f32,

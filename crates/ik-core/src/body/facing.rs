@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::Humanoid;
 use super::anatomy::Anatomy;
-use crate::math::{Affine, DEGREE, Mat3};
+use crate::math::{self, Affine, DEGREE, Mat3};
 
 /// An up direction within this many degrees of an axis snaps to it.
 const UP_SNAP_ANGLE: f32 = 25.0;
@@ -53,6 +53,13 @@ impl Facing {
         Self { up, forward: forward.unwrap_or_else(|| up.any_orthonormal_vector()) }
     }
 
+    /// The nearest facing whose directions are coordinate axes.
+    pub(super) fn along_axes(self) -> Self {
+        let nearest = |direction: Vec3| Vec3::from(math::Vec3::from(direction).nearest_axis());
+        let up = nearest(self.up);
+        Self::new(up, nearest(self.forward.reject_from_normalized(up)))
+    }
+
     /// The facing of a non-humanoid: +Y is up, and forward is toward the head.
     pub(super) fn of_creature(anatomy: &Anatomy, head: Option<usize>) -> Self {
         let positions = anatomy.bones.iter().map(|&bone| anatomy.position(bone));
@@ -81,7 +88,7 @@ impl Facing {
         let stands = |axis: Vec3| up.dot(axis) > SAME_DIRECTION;
         let faces = |axis: Vec3| forward.dot(axis) > SAME_DIRECTION;
         match (stands(self.up), stands(Vec3::Y)) {
-            (false, true) => Self::new(Vec3::Y, snapped(forward.normalize_or(Vec3::Z), 45.0)),
+            (false, true) => Self { up: Vec3::Y, forward }.along_axes(),
             (_, true) if faces(Vec3::Z) && !faces(self.forward) => Self::default(),
             _ => self,
         }

@@ -15,10 +15,13 @@ mod labels;
 mod limbs;
 mod many_legged;
 mod names;
+mod outline;
 mod roles;
 mod shape;
 mod skin_weights;
 mod sole;
+mod stance;
+mod t_pose;
 mod two_bones;
 
 use std::collections::BTreeMap;
@@ -36,9 +39,10 @@ pub use two_bones::TwoBoneLimb;
 use anatomy::Anatomy;
 use labels::Labels;
 use roles::Roles;
+use stance::Stance;
 
 use crate::animation::Clip;
-use crate::math::Affine;
+use crate::math::{Affine, Quat};
 use crate::mesh::{Mesh, Skin};
 use crate::skeleton::{HumanBone, Skeleton};
 
@@ -105,6 +109,11 @@ pub struct Recognition {
     roles: Roles,
     /// For each node, whether it is part of the body, and not a control or a prop.
     pub(crate) is_bone: Vec<bool>,
+    pub(crate) stance: Stance,
+    /// For each node, the rotation from the rest pose to the standard T-pose.
+    pub(crate) to_t_pose: Vec<Quat>,
+    /// The outermost vertices of the trunk at rest, each after its joint.
+    pub(crate) outline: Vec<(usize, glam::Vec3)>,
 }
 
 impl Recognition {
@@ -165,8 +174,15 @@ impl Recognition {
         };
         let mut is_bone = vec![false; model.skeleton.nodes().len()];
         anatomy.bones.iter().for_each(|&bone| is_bone[bone] = true);
-        Self {
-            facing_in_clips: humanoid.as_ref().map_or(facing, |body| facing.in_clips(body, &poses)),
+        let stance = Stance::new(&anatomy, humanoid.as_ref(), facing, bottom);
+        let standing = if stance.is_neutral { facing } else { facing.along_axes() };
+        let mut body = Self {
+            facing_in_clips: humanoid
+                .as_ref()
+                .map_or(facing, |body| standing.in_clips(body, &poses)),
+            stance,
+            to_t_pose: Vec::new(),
+            outline: Vec::new(),
             roles,
             is_bone,
             soles,
@@ -180,7 +196,10 @@ impl Recognition {
             size,
             scale: to_metres(size),
             gaps,
-        }
+        };
+        body.to_t_pose = t_pose::find(&anatomy, &body, &poses);
+        body.outline = outline::find(&anatomy, &body);
+        body
     }
 }
 

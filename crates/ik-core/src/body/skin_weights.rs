@@ -54,11 +54,18 @@ impl SkinWeights {
         (self.total_weight[node] > 0.0).then(|| self.weighted_sum[node] / self.total_weight[node])
     }
 
+    /// Each vertex that is mainly weighted to one node, after that node.
+    pub fn owned_vertices(&self) -> impl Iterator<Item = (usize, Vec3)> {
+        self.owners
+            .iter()
+            .zip(&self.vertices)
+            .filter_map(|(&owner, &vertex)| Some((owner?, vertex)))
+    }
+
     /// The vertices that are mainly weighted to a node that `accepts` returns true for.
     pub fn vertices_of(&self, accepts: impl Fn(usize) -> bool) -> impl Iterator<Item = Vec3> {
         let chosen = Vec::from_iter((0..self.total_weight.len()).map(accepts));
-        let owned = self.vertices.iter().zip(&self.owners);
-        owned.filter_map(move |(&vertex, &owner)| chosen[owner?].then_some(vertex))
+        self.owned_vertices().filter_map(move |(owner, vertex)| chosen[owner].then_some(vertex))
     }
 
     fn add_skinned(&mut self, mesh: &Mesh, skin: &Skin, rest: &[Affine]) {

@@ -9,6 +9,8 @@ const NEARLY_PARALLEL: f32 = 1e-6;
 
 impl Vec3 {
     pub const ZERO: Self = Self { x: 0.0, y: 0.0, z: 0.0 };
+    pub const LEFT: Self = Self { x: 1.0, y: 0.0, z: 0.0 };
+    pub const FORWARD: Self = Self { x: 0.0, y: 0.0, z: 1.0 };
     pub const UP: Self = Self { x: 0.0, y: 1.0, z: 0.0 };
 
     pub fn with_y(self, y: f32) -> Self {
@@ -17,6 +19,11 @@ impl Vec3 {
 
     pub fn horizontal(self) -> Self {
         self.with_y(0.0)
+    }
+
+    /// The same vector, seen in a mirror that flips X.
+    pub fn mirrored(self) -> Self {
+        Self { x: -self.x, ..self }
     }
 
     /// The signed coordinate axis that is nearest to this direction. Up for a zero vector.
@@ -53,6 +60,20 @@ impl Vec3 {
 
 impl Quat {
     pub const IDENTITY: Self = Self { v: Vec3 { x: 0.0, y: 0.0, z: 0.0 }, w: 1.0 };
+
+    /// The shortest rotation between the directions of two vectors. It is none if either is zero.
+    pub fn swing(from: Vec3, to: Vec3) -> Self {
+        if from.is_zero() || to.is_zero() {
+            return Self::IDENTITY;
+        }
+        let from = from.normalize();
+        Self::from_rotation_arc(from, to.normalize(), from.any_perpendicular())
+    }
+
+    /// The same rotation, seen in a mirror that flips X.
+    pub fn mirrored(self) -> Self {
+        Self { v: -self.v.mirrored(), w: self.w }
+    }
 
     /// The rotation's axis times its angle in radians, which is at most π.
     pub fn scaled_axis(self) -> Vec3 {

@@ -1,19 +1,23 @@
-//! Takes a clip from another model, whose nodes are matched with this one's by name.
+//! Takes a clip from another model.
 
 use std::sync::Arc;
 
 use super::Model;
-use super::mismatch::{self, ClipMismatch};
-use crate::query::{Name, NameMatch};
+use crate::query::Name;
+use crate::retarget::{ClipMismatch, RestRig, retarget};
 use crate::skeleton::ModelError;
 
 impl Model {
-    /// Copies a clip of another model under a new name, replacing any clip of that name. Returns
-    /// its index in this model, and the ways in which the two skeletons differ.
+    /// Takes a clip of another model under a new name, replacing any clip of that name. Returns
+    /// its index in this model, and what had to be left out.
     ///
-    /// Nodes are matched by name, as in [`find_node`](Self::find_node), and no two source nodes
-    /// drive the same node. Keys are copied unchanged: this shares clips between files of one
-    /// skeleton, and does not retarget them.
+    /// A clip of the same skeleton is copied as it is. Any other is retargeted: between humanoids
+    /// by the roles of their [bodies](Self::body), and otherwise by the names of their bones.
+    /// Bones keep their lengths, feet keep their contacts, and travel scales with the legs.
+    ///
+    /// # Errors
+    ///
+    /// [`ModelError::MissingRoles`] or [`ModelError::MissingBones`] if neither can carry it.
     ///
     /// ```
     /// # use ik_core::{glam::Vec3, *};
@@ -32,52 +36,40 @@ impl Model {
         from: &Model,
         clip: usize,
     ) -> Result<(usize, Vec<ClipMismatch>), ModelError> {
-        let clip = from.clips().get(clip).ok_or(ModelError::NoSuchClip(clip))?;
-        let mut driven = vec![false; from.library.skeleton.nodes().len()];
-        clip.nodes().for_each(|node| driven[node] = true);
-        let targets = match_nodes(from, &driven, self);
-        let mismatches =
-            mismatch::find(&from.library.skeleton, &driven, &targets, &self.library.skeleton);
+        let is_mirrored = false;
+        self.adopt(name.into(), from, clip, is_mirrored)
+    }
 
-        let name = name.into();
+    /// As [`adopt_clip`](Self::adopt_clip), with left and right swapped. To mirror one of the
+    /// model's own clips, pass a clone of the model.
+    pub fn adopt_clip_mirrored(
+        &mut self,
+        name: impl Into<Name>,
+        from: &Model,
+        clip: usize,
+    ) -> Result<(usize, Vec<ClipMismatch>), ModelError> {
+        let is_mirrored = true;
+        self.adopt(name.into(), from, clip, is_mirrored)
+    }
+
+    fn adopt(
+        &mut self,
+        name: Name,
+        from: &Model,
+        clip: usize,
+        is_mirrored: bool,
+    ) -> Result<(usize, Vec<ClipMismatch>), ModelError> {
+        let clip = from.clips().get(clip).ok_or(ModelError::NoSuchClip(clip))?;
         let same_name = self.clips().iter().position(|old| !name.is_empty() && *old.name() == name);
-        let added = self.add_clip(clip.remapped(name, &targets))?;
+        let (clip, mismatches) = retarget(name, clip, from.rig(), self.rig(), is_mirrored)?;
+        let added = self.push_clip(clip)?;
         if let Some(same_name) = same_name {
             Arc::make_mut(&mut self.library).clips.swap_remove(same_name);
         }
         Ok((same_name.unwrap_or(added), mismatches))
     }
-}
 
-/// For each node of `from`, the node of `to` that it drives.
-///
-/// Undriven nodes are matched too. Otherwise a mesh node could take the joint that shares its name.
-fn match_nodes(from: &Model, driven: &[bool], to: &Model) -> Vec<Option<usize>> {
-    let sources = from.library.skeleton.nodes();
-    let nodes = to.library.skeleton.nodes();
-    let mut by_priority: Vec<_> = (0..sources.len()).collect();
-    by_priority.sort_by_cached_key(|&source| (!from.is_skin_joint(source), !driven[source]));
-    let parents_match = |source: usize, node: usize| {
-        (sources[source].parent.zip(nodes[node].parent)).is_some_and(|(above, parent)| {
-            nodes[parent].name.answers_to(&sources[above].name).is_some()
-        })
-    };
-
-    let mut targets = vec![None; sources.len()];
-    let mut taken = vec![false; nodes.len()];
-    for quality in [NameMatch::Exact, NameMatch::Loose] {
-        for &source in &by_priority {
-            if targets[source].is_some() {
-                continue;
-            }
-            let match_quality = |node: usize| nodes[node].name.answers_to(&sources[source].name);
-            targets[source] = (0..nodes.len())
-                .filter(|&node| !taken[node] && match_quality(node) == Some(quality))
-                .min_by_key(|&node| (!to.is_skin_joint(node), !parents_match(source, node)));
-            if let Some(node) = targets[source] {
-                taken[node] = true;
-            }
-        }
+    fn rig(&self) -> RestRig<'_> {
+        RestRig::new(self.skeleton(), self.body(), &self.library.is_skin_joint)
     }
-    targets
 }

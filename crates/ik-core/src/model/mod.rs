@@ -2,7 +2,6 @@
 
 mod adopt;
 mod body;
-mod mismatch;
 mod names;
 mod springs;
 
@@ -10,7 +9,6 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub use body::recognise;
-pub use mismatch::ClipMismatch;
 pub use springs::{ModelChain, ModelCollider};
 
 use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
@@ -67,11 +65,16 @@ impl Model {
     }
 
     /// Adds a clip, finds its root motion, and returns its index.
-    pub fn add_clip(&mut self, mut clip: Clip) -> Result<usize, ModelError> {
+    pub fn add_clip(&mut self, clip: Clip) -> Result<usize, ModelError> {
+        self.body.take();
+        self.push_clip(clip)
+    }
+
+    /// As `add_clip`, for a clip that says nothing new about the body.
+    fn push_clip(&mut self, mut clip: Clip) -> Result<usize, ModelError> {
         clip.nodes().try_for_each(|node| self.library.skeleton.check(node))?;
         let library = Arc::make_mut(&mut self.library);
         clip.prepare_for(&library.skeleton, &library.fingers);
-        self.body.take();
         library.clips.push(clip);
         Ok(library.clips.len() - 1)
     }

@@ -2,6 +2,12 @@
 
 use std::fmt;
 
+use super::HumanBone;
+use crate::query::Name;
+
+/// How many bones a message names.
+const MAX_NAMED_BONES: usize = 3;
+
 /// Why a part of a model cannot be built.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -30,6 +36,16 @@ pub enum ModelError {
     KeysNotFinite(usize),
     /// A clip's table would hold more than this many values.
     ClipTooLarge(usize),
+    /// A clip cannot be adopted: the skeletons share too few names, and one is no whole humanoid.
+    #[non_exhaustive]
+    MissingRoles {
+        /// The roles that the model lacks.
+        in_model: Vec<HumanBone>,
+        /// The roles that the clip's own skeleton lacks.
+        in_clip: Vec<HumanBone>,
+    },
+    /// A clip cannot be adopted: neither skeleton is a humanoid, and the model lacks these bones.
+    MissingBones(Vec<Name>),
 }
 
 impl fmt::Display for ModelError {
@@ -55,8 +71,38 @@ impl fmt::Display for ModelError {
             Self::ClipTooLarge(limit) => {
                 write!(f, "the clip needs more than the limit of {limit} values once resampled")
             }
+            Self::MissingRoles { in_model, in_clip } => {
+                write!(f, "the two skeletons share too few bone names")?;
+                for (owner, roles) in [("the model", in_model), ("the clip's skeleton", in_clip)] {
+                    let names = Vec::from_iter(roles.iter().map(|role| role.name()));
+                    if !names.is_empty() {
+                        write!(f, ", and {owner} has no bones for the roles {}", names.join(", "))?;
+                    }
+                }
+                Ok(())
+            }
+            Self::MissingBones(bones) => write!(
+                f,
+                "neither skeleton is a humanoid, so bones go by name, and the model lacks {}",
+                NameList(bones)
+            ),
         }
     }
 }
 
 impl std::error::Error for ModelError {}
+
+/// Displays the first few names, and how many more there are.
+pub(crate) struct NameList<'a>(pub &'a [Name]);
+
+impl fmt::Display for NameList<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, name) in self.0.iter().take(MAX_NAMED_BONES).enumerate() {
+            write!(f, "{}{name:?}", if index == 0 { "" } else { ", " })?;
+        }
+        match self.0.len().saturating_sub(MAX_NAMED_BONES) {
+            0 => Ok(()),
+            more => write!(f, " and {more} more"),
+        }
+    }
+}

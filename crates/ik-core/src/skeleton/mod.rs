@@ -7,6 +7,7 @@ mod names;
 mod nodes;
 
 pub use error::ModelError;
+pub(crate) use error::NameList;
 pub(crate) use fingers::find_fingers;
 pub use humanoid::HumanBone;
 pub(crate) use names::NodeFinder;

@@ -110,4 +110,3 @@ impl<'a> Placement<'a> {
             + Vec3::Y * self.lift
     }
 }
-

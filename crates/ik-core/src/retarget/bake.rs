@@ -1,0 +1,113 @@
+//! Samples a mapping from one skeleton to another into a clip.
+
+use super::pose::Pose;
+use crate::animation::{Clip, Interpolation, MAX_CLIP_VALUES, Track};
+use crate::math::Transform;
+use crate::query::Name;
+use crate::skeleton::ModelError;
+
+/// Keys are at most this many seconds apart, so that the feet stay put between them too...
+const MAX_KEY_GAP: f32 = 1.0 / 29.0;
+/// ...unless that takes more than this many steps between two of the clip's own keys.
+const MAX_STEPS: f32 = 32.0;
+/// A track whose values differ by less than this fraction is constant, but for rounding.
+const ROUNDING: f32 = 1e-5;
+
+/// The nodes of the model that a mapping drives.
+pub(super) struct Channels {
+    pub rotated: Vec<usize>,
+    pub translated: Vec<usize>,
+    pub scaled: Vec<usize>,
+    /// The nodes of both skeletons, which each key costs.
+    pub node_count: usize,
+}
+
+pub(super) trait Mapping {
+    fn channels(&self) -> Channels;
+
+    /// The model's pose at a time in the clip.
+    fn pose_at(&mut self, time: f32) -> &Pose<'_>;
+}
+
+pub(super) fn bake(name: Name, clip: &Clip, mapping: &mut dyn Mapping) -> Result<Clip, ModelError> {
+    let Channels { rotated, translated, scaled, node_count } = mapping.channels();
+    let times = key_times(clip);
+    if times.len().saturating_mul(node_count) > 2 * MAX_CLIP_VALUES {
+        return Err(ModelError::ClipTooLarge(MAX_CLIP_VALUES));
+    }
+    let mut nodes = [&rotated[..], &translated, &scaled].concat();
+    nodes.sort_unstable();
+    nodes.dedup();
+    let mut keys: Vec<Vec<Transform>> = vec![Vec::with_capacity(times.len()); nodes.len()];
+    for (index, &time) in times.iter().enumerate() {
+        // Two keys at one time are a jump, and the first is from just before it.
+        let pose = mapping.pose_at(if times.get(index + 1) == Some(&time) {
+            time.next_down()
+        } else {
+            time
+        });
+        nodes.iter().zip(&mut keys).for_each(|(&node, keys)| keys.push(pose.local(node)));
+    }
+
+    let [rotated, translated, scaled] =
+        [rotated, translated, scaled].map(std::collections::BTreeSet::from_iter);
+    let rest = mapping.pose_at(0.0).rig.skeleton.nodes();
+    let mut tracks = Vec::new();
+    for (&node, keys) in nodes.iter().zip(&keys) {
+        let is_near =
+            |a: glam::Vec3, b: glam::Vec3| a.abs_diff_eq(b, ROUNDING * b.abs().max_element());
+        if rotated.contains(&node) {
+            let values = thinned(keys, |key| key.rotation, |a, b| a.abs_diff_eq(b, ROUNDING));
+            tracks.push(Track::rotation(
+                node,
+                Interpolation::Linear,
+                times[..values.len()].into(),
+                &values,
+            ));
+        }
+        if translated.contains(&node) {
+            let values = thinned(keys, |key| key.translation, is_near);
+            tracks.push(Track::translation(
+                node,
+                Interpolation::Linear,
+                times[..values.len()].into(),
+                &values,
+            ));
+        }
+        if scaled.contains(&node)
+            && keys.iter().any(|key| !is_near(key.scale, rest[node].rest.scale))
+        {
+            let values = thinned(keys, |key| key.scale, is_near);
+            tracks.push(Track::scale(
+                node,
+                Interpolation::Linear,
+                times[..values.len()].into(),
+                &values,
+            ));
+        }
+    }
+    Ok(Clip::new(name, &tracks)?.lasting(clip.duration()))
+}
+
+/// One channel of the keys, or only its first value if it is constant.
+fn thinned<T: Copy>(
+    keys: &[Transform],
+    channel: fn(&Transform) -> T,
+    is_near: impl Fn(T, T) -> bool,
+) -> Vec<T> {
+    let is_constant = keys.iter().all(|key| is_near(channel(key), channel(&keys[0])));
+    keys.iter().take(if is_constant { 1 } else { keys.len() }).map(channel).collect()
+}
+
+/// The times of the clip's own keys, with more between those that are far apart.
+fn key_times(clip: &Clip) -> Vec<f32> {
+    let own = clip.key_times();
+    let mut times = vec![own.first().copied().unwrap_or(0.0)];
+    for pair in own.windows(2) {
+        let gap = pair[1] - pair[0];
+        let steps = (gap / MAX_KEY_GAP).ceil().min(MAX_STEPS);
+        times.extend((1..steps as usize).map(|step| pair[0] + gap * (step as f32 / steps)));
+        times.push(pair[1]);
+    }
+    times
+}

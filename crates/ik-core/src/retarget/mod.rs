@@ -1,0 +1,65 @@
+//! Carries a clip from one skeleton to another.
+//!
+//! The method is that of Unreal's IK Retargeter and of VRM's pose transfer. Both rest poses are
+//! brought to one reference pose, and each rotation is carried over as a change from that pose in
+//! model axes. Travel is scaled by the legs, and IK then puts the feet back on their contacts. The
+//! result is baked into an ordinary clip, so playing it costs nothing more.
+//!
+//! All of it happens in *standard space*: +Y is up, +Z is forward and the floor is at 0, in each
+//! model's own units.
+
+mod bake;
+mod by_name;
+mod feet;
+mod humanoid;
+mod legs;
+mod mirror;
+mod mismatch;
+mod names;
+mod pairs;
+mod pose;
+mod rig;
+mod same;
+mod source;
+
+pub use mismatch::ClipMismatch;
+pub(crate) use rig::RestRig;
+
+use crate::animation::Clip;
+use crate::query::Name;
+use crate::skeleton::ModelError;
+use bake::Mapping;
+use by_name::ByName;
+use humanoid::{Bipeds, ByRole};
+use names::Matches;
+use source::Source;
+
+/// Makes a clip for `to` from one of `from`, and says what it left out.
+pub(crate) fn retarget(
+    name: Name,
+    clip: &Clip,
+    from: RestRig,
+    to: RestRig,
+    is_mirrored: bool,
+) -> Result<(Clip, Vec<ClipMismatch>), ModelError> {
+    let matches = Matches::new(clip, &from, &to);
+    let bipeds = match Bipeds::new(from.body, to.body) {
+        Err(missing) if !matches.are_enough(&from, &to) => {
+            return Err(mismatch::unmappable(missing, &matches, &from, &to));
+        }
+        bipeds => bipeds.ok(),
+    };
+    let unmatched = mismatch::unmatched(&from, matches.unmatched());
+    if !is_mirrored && same::is_same_skeleton(clip, &matches, &from, &to) {
+        return Ok((clip.remapped(name, &matches.targets), unmatched));
+    }
+    let source = Source::new(clip, from, is_mirrored);
+    let (mut mapping, left_out): (Box<dyn Mapping>, _) = match bipeds {
+        Some(bipeds) => {
+            let lost = mismatch::unmatched(&source.rig, bipeds.lost_joints());
+            (Box::new(ByRole::new(source, to, bipeds, &matches)), lost)
+        }
+        None => (Box::new(ByName::new(source, to, &matches)), unmatched),
+    };
+    Ok((bake::bake(name, clip, &mut *mapping)?, left_out))
+}
