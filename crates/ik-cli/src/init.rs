@@ -18,7 +18,7 @@ use crate::output;
 
 #[derive(Args)]
 pub struct Init {
-    /// A .gltf, .glb or .vrm file
+    /// A glTF, VRM, FBX or BVH file
     #[arg(default_value = "builtin:mannequin")]
     model: PathBuf,
     /// The scene to write

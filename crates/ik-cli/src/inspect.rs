@@ -17,7 +17,7 @@ const MAX_INDENT: usize = 32;
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A .gltf, .glb or .vrm file, or builtin:mannequin
+    /// A glTF, VRM, VRMA, FBX or BVH file, or builtin:mannequin
     model: PathBuf,
     /// Pose the model with this clip: a name, or '#2' for the third
     #[arg(long)]

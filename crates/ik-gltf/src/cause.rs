@@ -103,7 +103,7 @@ impl fmt::Display for Cause {
             Self::GitLfsPointer => {
                 write!(f, "this is a Git LFS pointer, not the file itself: run `git lfs pull`")
             }
-            Self::Fbx => write!(f, "this is an FBX file: export it as glTF 2.0 (.glb)"),
+            Self::Fbx => write!(f, "this is an FBX file, not glTF: read it with `ik-fbx`"),
             Self::Version(version) => {
                 write!(f, "this is glTF version {version:?}: export it as glTF 2.0")
             }

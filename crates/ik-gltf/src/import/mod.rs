@@ -18,7 +18,7 @@ use crate::document::Document;
 use crate::error::Result;
 use crate::{Cause, Loss, Warning, vrm};
 
-const READ_EXTENSIONS: [&str; 9] = [
+const READ_EXTENSIONS: &[&str] = &[
     instances::INSTANCING,
     "EXT_meshopt_compression",
     target::POINTER,
@@ -29,6 +29,7 @@ const READ_EXTENSIONS: [&str; 9] = [
     "VRM",
     "VRMC_springBone",
     "VRMC_vrm",
+    "VRMC_vrm_animation",
 ];
 /// Name prefixes of the extensions that change no pose and no surface.
 const COSMETIC_EXTENSIONS: [&str; 8] = [

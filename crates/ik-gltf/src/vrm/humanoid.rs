@@ -16,7 +16,9 @@ const OLD_THUMBS: [(&str, HumanBone); 4] = [
 
 pub(super) fn add_map(model: &mut Model, extensions: &Entry, warnings: &mut Vec<Warning>) {
     let map_in = |extension| extensions.member(extension).member("humanoid").member("humanBones");
-    let vrm1 = map_in("VRMC_vrm");
+    // A VRM animation maps its own nodes, in the form that a 1.0 avatar does.
+    let avatar = Some(map_in("VRMC_vrm")).filter(Entry::is_present);
+    let vrm1 = avatar.unwrap_or_else(|| map_in("VRMC_vrm_animation"));
     let vrm0 = map_in("VRM");
     let added = if vrm1.is_present() {
         let add = |name| add_bone(model, &vrm1.member(name), name, &[]);

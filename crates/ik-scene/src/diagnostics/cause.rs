@@ -60,6 +60,22 @@ pub enum Cause {
     #[cfg(feature = "gltf")]
     #[error("{0}")]
     ModelLoss(ik_gltf::Warning),
+    #[cfg(feature = "fbx")]
+    #[error("{}: {error}", path.display())]
+    Fbx { path: PathBuf, error: ik_fbx::Error },
+    #[cfg(feature = "fbx")]
+    #[error("{}: {warning}", path.display())]
+    FbxLoss { path: PathBuf, warning: ik_fbx::Warning },
+    #[cfg(feature = "bvh")]
+    #[error("{}: {error}", path.display())]
+    Bvh { path: PathBuf, error: ik_bvh::Error },
+    #[cfg(feature = "bvh")]
+    #[error("{}: {warning}", path.display())]
+    BvhLoss { path: PathBuf, warning: ik_bvh::Warning },
+    #[error("{}: this is not a glTF, GLB, VRM, VRMA, FBX or BVH file", path.display())]
+    NotAModel { path: PathBuf },
+    #[error("{}: this passes the limit of {limit} bytes in a file", path.display())]
+    ModelTooLarge { path: PathBuf, limit: usize },
     #[error("the clip `{clip}` cannot be taken: {error}")]
     ClipUnusable { clip: String, error: ModelError },
     #[error("the clip `{clip}` does not fit: {mismatch}")]
@@ -160,6 +176,10 @@ impl Cause {
         match self {
             #[cfg(feature = "gltf")]
             Self::ModelLoss(_) => false,
+            #[cfg(feature = "fbx")]
+            Self::FbxLoss { .. } => false,
+            #[cfg(feature = "bvh")]
+            Self::BvhLoss { .. } => false,
             Self::Runtime(_) | Self::OnlyInScenes(_) | Self::ClipMismatch { .. } => false,
             Self::NoCustomStep | Self::NoScript | Self::UnhandledEvent(_) | Self::TrackIdle(_) => {
                 false

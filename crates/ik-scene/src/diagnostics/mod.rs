@@ -16,4 +16,4 @@ pub(crate) use problem::Problems;
 pub use problem::{LoadError, Problem};
 pub use report::printable;
 pub use save_error::SaveError;
-pub(crate) use source::{Source, portable};
+pub(crate) use source::{Source, portable, read_up_to};

@@ -61,7 +61,10 @@ impl Source {
         let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
         let (decoded, has_errors) = encoding.decode_without_bom_handling(&bytes);
         let text = decoded.trim_start_matches('\u{feff}');
-        if text.starts_with("glTF") || text.starts_with('{') {
+        if ["glTF", "{", "Kaydara FBX", "; FBX", "HIERARCHY"]
+            .iter()
+            .any(|start| text.starts_with(start))
+        {
             return Err(Cause::NotAScene { path: path.into() }.into());
         } else if text.starts_with("version https://git-lfs.") {
             return Err(Cause::GitLfsPointer { path: path.into() }.into());
@@ -98,7 +101,7 @@ impl Source {
 }
 
 /// Reads at most `max` bytes, since a pipe or a device may never end.
-fn read_up_to(path: &Path, max: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_up_to(path: &Path, max: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(max).read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -16,7 +16,9 @@ mod world_pose;
 pub(crate) use blueprint::{Blueprint, ComponentData, CrowdMember, Part, resolve_blueprints};
 pub(crate) use collider::ColliderShape;
 pub(crate) use keyframes::KeyedPath;
-pub use models::{BorrowedClips, LoadedModel, ModelFile, find_clip, load_model};
+pub use models::{
+    BorrowedClips, LoadedModel, ModelFile, ModelFormat, find_clip, load_model, takes,
+};
 pub(crate) use models::{ambiguity, check_clip};
 pub use options::Options;
 pub use overrides::Override;

@@ -7,7 +7,7 @@ use hecs::{Entity, World};
 use ik_core::{Clip, Model, Node, Skeleton, Transform};
 use ik_gltf::{Curve, Export};
 use ik_scene::ik_world::ModelInstance;
-use ik_scene::{ModelFile, Scene, SceneEntity};
+use ik_scene::{ModelFile, ModelFormat, Scene, SceneEntity};
 
 use super::choose::authored_entities;
 use super::{BakeError, BakeWarning, skeleton_mesh};
@@ -65,6 +65,7 @@ impl Layout {
         instance: &ModelInstance,
         file: Option<&ModelFile>,
     ) -> Result<Self, BakeError> {
+        let file = file.filter(|file| ModelFormat::of(file.path()) == ModelFormat::Gltf);
         let (export, origin) = match file {
             Some(file) => (scene.options().loader().export(file.path())?, Origin::File),
             None => (with_clips(instance.model())?, Origin::Builtin),

@@ -82,7 +82,9 @@ fn read(
         return Ok(export.property_clip(clip).cloned().unwrap_or_default());
     };
     let adopt = |(file, index)| export.adopt_property_clip(&scene.options().loader(), file, index);
-    borrowed.source_of(clip).map_or(Ok(PropertyClip::default()), adopt)
+    let is_gltf =
+        |&(file, _): &(_, _)| ik_scene::ModelFormat::of(file) == ik_scene::ModelFormat::Gltf;
+    borrowed.source_of(clip).filter(is_gltf).map_or(Ok(PropertyClip::default()), adopt)
 }
 
 fn covers(layer: &AnimationLayer, model: &Model, node: usize) -> bool {

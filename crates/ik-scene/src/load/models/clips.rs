@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ik_core::{ClipRef, Model};
 
 use super::file::{Borrowed, BorrowedClips};
+use super::takes::main_take;
 use super::{Models, SceneModel, Use};
 use crate::diagnostics::{Cause, Located, Location, Noun, Problems};
 use crate::format::{ClipFile, is_builtin};
@@ -113,13 +114,11 @@ impl Models<'_> {
 }
 
 /// The index of the clip that is asked for; else of the file's clip called `name`; else of its
-/// first.
+/// first real take.
 fn choose(from: &Model, name: &str, asked: &ClipRef) -> Result<usize, Cause> {
     match asked {
-        ClipRef::None => {
-            let first = (!from.clips().is_empty()).then_some(0);
-            find_clip(from, &ClipRef::Name(name.into())).or_else(|cause| first.ok_or(cause))
-        }
+        ClipRef::None => find_clip(from, &ClipRef::Name(name.into()))
+            .or_else(|cause| main_take(from).ok_or(cause)),
         _ => find_clip(from, asked),
     }
 }

@@ -2,6 +2,9 @@
 
 mod clips;
 mod file;
+mod format;
+mod import;
+mod takes;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,11 +13,14 @@ use std::sync::Arc;
 pub(crate) use clips::check_clip;
 pub use clips::find_clip;
 pub use file::{BorrowedClips, ModelFile};
+pub use format::ModelFormat;
 use glam::Affine3A;
 use ik_core::Model;
+pub use takes::takes;
 
-use crate::diagnostics::{Cause, Located, Location, Noun, Problem, Problems};
-use crate::format::{BUILTIN_PREFIX, check_path, is_builtin};
+use self::import::{Import, Loss, import};
+use crate::diagnostics::{Cause, Located, Location, Problem, Problems};
+use crate::format::{check_path, is_builtin};
 use crate::load::Options;
 
 /// Maximum number of choices that the warning about an ambiguous name offers.
@@ -37,46 +43,6 @@ pub fn load_model(name: &Path, options: &Options) -> Result<LoadedModel, Problem
     let Import { model, losses, files } = import(name, options)?;
     let warnings = losses.into_iter().map(|(cause, _)| cause.into()).collect();
     Ok(LoadedModel { model, warnings, files })
-}
-
-/// A part of a model's file that could not be read, and the only use that it affects, if there is
-/// just one.
-type Loss = (Cause, Option<Use>);
-
-struct Import {
-    model: Model,
-    losses: Vec<Loss>,
-    files: Vec<PathBuf>,
-}
-
-fn import(name: &Path, options: &Options) -> Result<Import, Cause> {
-    let Some(builtin) = name.to_str().and_then(|name| name.strip_prefix(BUILTIN_PREFIX)) else {
-        return import_file(name, options);
-    };
-    let unknown =
-        || Cause::unknown(Noun::Builtin, builtin, ik_samples::BUILTIN_NAMES.iter().copied());
-    let model = ik_samples::builtin(builtin).ok_or_else(unknown)?;
-    Ok(Import { model, losses: Vec::new(), files: Vec::new() })
-}
-
-#[cfg(feature = "gltf")]
-fn import_file(path: &Path, options: &Options) -> Result<Import, Cause> {
-    let import = options.loader().load(path).map_err(Cause::Model)?;
-    let losses = import.warnings.into_iter().map(|warning| {
-        let affected = match warning.loss {
-            ik_gltf::Loss::Color => Some(Use::Colors),
-            ik_gltf::Loss::Mesh => Some(Use::Meshes),
-            _ => None,
-        };
-        (Cause::ModelLoss(warning), affected)
-    });
-    let files = [path.into()].into_iter().chain(import.attachments).collect();
-    Ok(Import { model: import.model, losses: losses.collect(), files })
-}
-
-#[cfg(not(feature = "gltf"))]
-fn import_file(_: &Path, _: &Options) -> Result<Import, Cause> {
-    Err(Cause::Needs { what: "a model's file", needs: "ik-scene's `gltf` feature" })
 }
 
 /// A model that a scene uses.

@@ -1,0 +1,51 @@
+//! Reads skeletons, skins, takes and meshes from binary and ASCII FBX files, through `ufbx`.
+//!
+//! The model is in metres, right-handed, with +Y up, whatever the file uses. In an animated file,
+//! skinned bones rest in their bind pose. An invalid node or take is an [`Error`]. A mesh that cannot
+//! be read is left out with a [`Warning`], and no other file is ever opened.
+//!
+//! ```no_run
+//! let import = ik_fbx::from_slice(&std::fs::read("hero.fbx")?)?;
+//! for clip in import.model.clips() {
+//!     println!("{}: {} s", clip.name(), clip.duration());
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bind_pose;
+mod convert;
+mod error;
+mod limits;
+mod meshes;
+mod nodes;
+mod parse;
+mod skins;
+mod takes;
+
+pub use error::{Cause, Error, Warning};
+use ik_core::Model;
+pub use limits::MAX_FILE_BYTES;
+
+use crate::limits::Budget;
+
+/// A model, and what was lost in reading it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Import {
+    /// Every node, skin and mesh of the file, and a clip for each take that animates a node.
+    pub model: Model,
+    /// The parts that could not be read as they are. Empty for most files.
+    pub warnings: Vec<Warning>,
+}
+
+/// Reads a file that is in memory.
+pub fn from_slice(bytes: &[u8]) -> Result<Import, Error> {
+    let mut budget = Budget::for_input(bytes.len())?;
+    let scene = parse::parse(bytes, &budget)?;
+    let mut warnings = parse::repairs(&scene);
+    let mut model = Model::new(nodes::skeleton(&scene)?);
+    takes::add_clips(&mut model, &scene, &mut budget)?;
+    // Meshes come last, so that they cannot use up the budget of the parts that must not fail.
+    meshes::add_meshes(&mut model, &scene, &mut budget, &mut warnings);
+    Ok(Import { model, warnings })
+}
