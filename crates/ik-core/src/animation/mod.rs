@@ -22,6 +22,7 @@ pub use mask::BoneMask;
 pub(crate) use mask::BoneNames;
 pub(crate) use mix::Animation;
 pub use player::AnimationPlayer;
+pub(crate) use resample::MAX_CLIP_VALUES;
 pub use root_motion::RootMotion;
 pub(crate) use single_clip::SingleClip;
 pub use track::{Interpolation, Track};

@@ -8,6 +8,7 @@ mod nodes;
 mod role_names;
 
 pub use error::ModelError;
+pub(crate) use error::NameList;
 pub(crate) use fingers::find_fingers;
 pub use humanoid::HumanBone;
 pub(crate) use names::NodeFinder;
