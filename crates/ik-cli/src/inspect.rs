@@ -1,4 +1,6 @@
-//! `ik inspect`: a model's nodes, clips and springs.
+//! `ik inspect`: a model's nodes, body, clips and springs.
+
+mod body;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,6 +10,7 @@ use ik_core::{HumanBone, Model};
 use ik_scene::{LoadedModel, Problem, WorldPose, find_clip, load_model, printable};
 use serde::Serialize;
 
+use self::body::Body;
 use crate::failure::Failure;
 use crate::flags::{self, Folders};
 use crate::output::{self, counted};
@@ -36,6 +39,7 @@ pub struct Inspect {
 struct Listing<'a> {
     nodes: Vec<Node<'a>>,
     clips: Vec<Clip<'a>>,
+    body: Body,
     human_bones: BTreeMap<&'static str, usize>,
     spring_chains: Vec<SpringChain<'a>>,
     spring_colliders: Vec<SpringCollider<'a>>,
@@ -100,9 +104,10 @@ impl Inspect {
         };
         let mut lines = vec![
             format!("{file}: {nodes}, {clips}"),
-            format!("\nNodes, with their positions {posed}:"),
+            format!("\nNodes, with their positions {posed} and their roles:"),
         ];
         lines.extend(aligned(listing.tree()));
+        lines.extend(listing.body.describe());
         let sections = [
             ("Clips", listing.clip_rows()),
             ("Spring chains, by their first bones", listing.chain_rows()),
@@ -161,6 +166,7 @@ impl<'a> Listing<'a> {
         Self {
             nodes: nodes.collect(),
             clips: clips.collect(),
+            body: Body::new(model),
             human_bones: human_bones.collect(),
             spring_chains: chains.collect(),
             spring_colliders: colliders.collect(),
@@ -183,7 +189,8 @@ impl<'a> Listing<'a> {
             // Rounded first, so that a tiny negative number does not show as -0.000.
             // Adding zero turns -0 into 0.
             let [x, y, z] = node.position.map(|axis| (f64::from(axis) * 1e3).round() / 1e3 + 0.0);
-            rows.push((node.index.to_string(), name, format!("{x:8.3} {y:8.3} {z:8.3}")));
+            let details = format!("{x:8.3} {y:8.3} {z:8.3}  {}", self.body.role_of(node.index));
+            rows.push((node.index.to_string(), name, details.trim_end().into()));
             stack.extend(children[node.index].iter().map(|&child| (child, depth + 1)));
         }
         rows

@@ -103,7 +103,9 @@ pub mod recognise {
 /// For `ik-world`. It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod integration {
-    pub use crate::runtime::{BuilderExt, CharacterExt, ConstraintExt, Lookahead, SolverExt, prefetch};
+    pub use crate::runtime::{
+        BuilderExt, CharacterExt, ConstraintExt, Lookahead, SolverExt, prefetch,
+    };
 }
 
 /// What the exported macros expand to. It is not part of the API.

@@ -62,7 +62,8 @@ const COMMANDS: &[(&str, Call)] = commands![
 ];
 
 fn calls() -> impl Iterator<Item = &'static (&'static str, Call)> {
-    const OTHERS: &[(&str, Call)] = &[("get", get), ("set", set), ("nav_state", nav_state)];
+    const OTHERS: &[(&str, Call)] =
+        &[("get", get), ("set", set), ("nav_state", nav_state), ("body", body)];
     OTHERS.iter().chain(COMMANDS)
 }
 
@@ -103,6 +104,10 @@ fn set(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<
 
 fn nav_state(controller: &mut Controller, _: &mut Arguments) -> Result<Option<Value>, Cause> {
     Ok(Some(controller.get("", "MoverStatus.nav")?))
+}
+
+fn body(controller: &mut Controller, _: &mut Arguments) -> Result<Option<Value>, Cause> {
+    Ok(Some(controller.body()?))
 }
 
 /// The arguments of one call, read from left to right.

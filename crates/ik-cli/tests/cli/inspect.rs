@@ -80,3 +80,21 @@ fn a_vrms_springs_and_humanoid_map_are_listed() {
     }
     assert_eq!(folder.json("inspect m.vrm")["human_bones"], json!({"Head": 0}));
 }
+
+#[test]
+fn the_body_is_shown_with_each_nodes_role() {
+    let folder = folder_with_model();
+    let listing = folder.json("inspect builtin:mannequin");
+    let body = &listing["body"];
+    let node = |index: &serde_json::Value| &listing["nodes"][index.as_u64().unwrap() as usize];
+    assert_eq!(node(&body["roles"]["LeftLowerArm"])["name"], "LeftForeArm");
+    assert_eq!(node(&body["soles"][1]["toe"])["name"], "RightToeBase");
+    assert_eq!(body["facing"], json!({"up": [0.0, 1.0, 0.0], "forward": [0.0, 0.0, 1.0]}));
+    let forward = |hinge: &str| body["hinges"][hinge][2].as_f64().unwrap();
+    assert!(forward("LeftLowerLeg") > 0.9 && forward("RightLowerArm") < -0.5, "{body}");
+
+    let text = folder.ik("inspect builtin:mannequin").stdout;
+    assert!(text.lines().any(|line| line.contains(" Spine1 ") && line.ends_with(" Chest")));
+    assert!(text.contains("1.80 m tall at a scale of 1, facing (0, 0, 1)"), "{text}");
+    assert!(folder.ik("inspect m.gltf").stdout.contains("not a humanoid"));
+}

@@ -51,7 +51,8 @@ pub(super) fn find(
     let up = corrected.up.unwrap_or(up);
     // Prefer a corrected or labelled pair, because its left limb is known to come first.
     let complete = [legs, arms].into_iter().filter_map(|&[a, b]| Some((a?, b?)));
-    let across = complete.min_by_key(|(a, b)| (!is_corrected(a) && !is_corrected(b), !is_labelled(a)));
+    let across =
+        complete.min_by_key(|(a, b)| (!is_corrected(a) && !is_corrected(b), !is_labelled(a)));
     let has_named_sides = across.is_some_and(|(first, _)| is_labelled(&first));
     let left = across.map_or(Vec3::X, |(a, b)| a.segment.root - b.segment.root);
     let guess = Facing::new(up, left.cross(up)).corrected(anatomy);

@@ -27,7 +27,8 @@ pub(super) fn spine_and_neck(
     let is_above_chest =
         |&joint: &usize| body.chest.is_some_and(|chest| !anatomy.subtree_contains(joint, chest));
     let place_of = |role| below_head.iter().position(|&j| labels.corrected(role) == Some(Some(j)));
-    let lowest_neck = [UpperChest, Chest, Spine].into_iter().find_map(place_of).map_or(0, |at| at + 1);
+    let lowest_neck =
+        [UpperChest, Chest, Spine].into_iter().find_map(place_of).map_or(0, |at| at + 1);
     let first_of_neck = match labels.corrected(Neck) {
         Some(_) => place_of(Neck),
         None => below_head

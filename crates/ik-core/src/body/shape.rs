@@ -135,7 +135,8 @@ fn lone_pair(anatomy: &Anatomy, pair: Pair) -> [Pair; 2] {
     let is_main = length(&pair) > MIN_LONE_LEG_LENGTH * anatomy.size_along(up);
     if members(&pair).all(|limb| limb.has_fingers(anatomy)) {
         [Pair::default(), pair]
-    } else if is_main && members(&pair).all(|limb| limb.segment.direction().dot(up) < -MIN_LEG_ALIGNMENT)
+    } else if is_main
+        && members(&pair).all(|limb| limb.segment.direction().dot(up) < -MIN_LEG_ALIGNMENT)
     {
         [pair, Pair::default()]
     } else {

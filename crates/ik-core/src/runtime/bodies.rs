@@ -24,7 +24,8 @@ impl<'a> Bodies<'a> {
         let (model, node) = self.node_of(foot)?;
         let (hips, leg) = model.unusual_leg(node)?;
         let joint_of = |node: usize| {
-            let is_node = |(other, index)| std::ptr::eq(other, model) && index == node;
+            let is_node =
+                |(other, index): (&Model, usize)| std::ptr::eq(other, model) && index == node;
             skeleton.ancestors(foot).find(|&joint| self.node_of(joint).is_some_and(is_node))
         };
         Some(BodyLeg {

@@ -138,7 +138,13 @@ impl<'a> CharacterBuilder<'a> {
         }
         let links = constraint.links().map(|(_, link)| link).zip(sources.iter().copied());
         let body_leg = |foot| self.bodies.leg(self.skeleton, foot);
-        constraint.layout(&BindContext::new(joint, self.skeleton, links, &self.data_only, &body_leg))
+        constraint.layout(&BindContext::new(
+            joint,
+            self.skeleton,
+            links,
+            &self.data_only,
+            &body_leg,
+        ))
     }
 
     /// The leaf that is reached by following first children from `joint`.

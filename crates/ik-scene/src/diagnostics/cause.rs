@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 use glam::Vec3;
-use ik_core::{ClipMismatch, ModelError, Name, RangeError};
+use ik_core::{BodyError, ClipMismatch, ModelError, Name, RangeError};
 
 use super::{MAX_DEPTH, MAX_ENTITIES, MAX_TEXT_BYTES, VERSION};
 
@@ -76,6 +76,8 @@ pub enum Cause {
     NotAModel { path: PathBuf },
     #[error("{}: this passes the limit of {limit} bytes in a file", path.display())]
     ModelTooLarge { path: PathBuf, limit: usize },
+    #[error("the body cannot be corrected: {0}")]
+    Body(BodyError),
     #[error("the clip `{clip}` cannot be taken: {error}")]
     ClipUnusable { clip: String, error: ModelError },
     #[error("the clip `{clip}` does not fit: {mismatch}")]

@@ -38,7 +38,7 @@ pub(crate) use component::Component;
 pub(crate) use field_value::parse_value;
 pub(crate) use fields::explain;
 use glam::Vec3;
-use ik_core::{ClipRef, Name, Transform, euler_degrees};
+use ik_core::{BodyCorrections, ClipRef, Name, Transform, euler_degrees};
 pub use limit::Limit;
 pub use measure::Measure;
 pub(crate) use origin::Origin;
@@ -134,9 +134,11 @@ impl EntityTransform {
     }
 }
 
-/// The components of an entity and of its bones, from a scene or a profile.
+/// The components of an entity and of its bones, and the corrections to its body, from a scene or
+/// a profile.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ComponentSet {
+    pub body: Option<Located<BodyCorrections>>,
     pub components: Vec<Located<Component>>,
     pub bones: Vec<(Located<String>, Vec<Located<Component>>)>,
 }
@@ -175,13 +177,19 @@ impl ComponentSet {
     }
 }
 
-/// A clip in another file. It is written as the path alone, unless it chooses a clip.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+/// A clip in another file. It is written as the path alone, unless it has more to say.
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ClipFile {
     pub file: String,
     #[serde(default)]
     pub clip: ClipRef,
+    /// Whether left and right are swapped.
+    #[serde(default)]
+    pub mirror: bool,
+    /// Corrections to the body of the file's model.
+    #[serde(default)]
+    pub body: BodyCorrections,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

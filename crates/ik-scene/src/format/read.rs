@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::{panic, thread};
 
-use ik_core::ClipRef;
 use serde::de::DeserializeOwned;
 
 use super::outline::Outline;
@@ -12,7 +11,7 @@ use super::{ClipFile, Component, ComponentSet, Crowd, Limit, Tree, WrittenEntity
 use crate::diagnostics::{Cause, Located, Location, Noun, Problems, Source, VERSION};
 
 const SCENE_FIELDS: &[&str] = &["version", "entities", "warm_up", "limits"];
-const PROFILE_FIELDS: &[&str] = &["version", "components", "bones"];
+const PROFILE_FIELDS: &[&str] = &["version", "body", "components", "bones"];
 const ENTITY_FIELDS: &[&str] = &[
     "name",
     "position",
@@ -21,6 +20,7 @@ const ENTITY_FIELDS: &[&str] = &[
     "model",
     "packed",
     "springs",
+    "body",
     "clips",
     "profile",
     "components",
@@ -91,6 +91,7 @@ impl Reader<'_> {
         let mut component_set = ComponentSet::default();
         for (key, value) in self.known_fields(&profile, PROFILE_FIELDS) {
             match key.text {
+                "body" => component_set.body = self.located("body", value),
                 "components" => component_set.components = self.components(value),
                 "bones" => component_set.bones = self.bones(value),
                 _ => {}
@@ -140,6 +141,7 @@ impl Reader<'_> {
                 "model" => entity.model = self.located(field, value),
                 "packed" => entity.packed = self.located(field, value),
                 "springs" => entity.springs = self.located(field, value),
+                "body" => entity.component_set.body = self.located(field, value),
                 "clips" => entity.clips = self.clips(value),
                 "profile" => entity.profile = self.located(field, value),
                 "socket" => entity.socket = self.located(field, value),
@@ -251,7 +253,7 @@ impl Reader<'_> {
         if value.text.ends_with(')') {
             return self.located("clips", value);
         }
-        let file = ClipFile { file: self.parse("clips", value)?, clip: ClipRef::None };
+        let file = ClipFile { file: self.parse("clips", value)?, ..ClipFile::default() };
         Some(Located { value: file, location: value.location() })
     }
 

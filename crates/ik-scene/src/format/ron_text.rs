@@ -160,6 +160,19 @@ impl Location {
         whole.field(name).unwrap_or(whole).location()
     }
 
+    /// The location of one of this value's own fields, or with a `key`, of that key in the map that
+    /// the field holds. `None` if it is not written.
+    pub(crate) fn entry(&self, field: &str, key: &str) -> Option<Self> {
+        let (_, value) =
+            RonText::at(self).parts().into_iter().find(|(name, _)| *name == Some(field))?;
+        if key.is_empty() {
+            return Some(value.location());
+        }
+        let mut keys = value.entries().ok()?.into_iter().map(|(written, _)| written);
+        keys.find(|written| written.parse::<String>().is_ok_and(|text| text == key))
+            .map(RonText::location)
+    }
+
     /// The location of each item of this list. The list's own location then repeats forever, for
     /// items that an override or a game has added.
     pub(crate) fn items(&self) -> impl Iterator<Item = Self> + use<> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::Vec3;
-use ik_core::{ClipRef, FieldTree};
+use ik_core::{BodyCorrections, ClipRef, FieldTree};
 
 use super::angles::angles_of;
 use super::ron_text::RonText;
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::diagnostics::{Located, Location, SaveError, VERSION};
 
-const COMPONENT_SET_FIELDS: &[&str] = &["components", "bones"];
+const COMPONENT_SET_FIELDS: &[&str] = &["body", "components", "bones"];
 
 /// Writes what differs from the defaults, and nothing else.
 #[derive(Clone, Copy)]
@@ -25,8 +25,11 @@ pub(crate) struct Writer<'a> {
 
 impl Writer<'_> {
     pub fn profile(self, component_set: &ComponentSet) -> Result<Term, SaveError> {
-        Ok(file("Profile(", self.component_set(component_set)?)?
-            .omitting_empty(COMPONENT_SET_FIELDS))
+        // Even an empty body has a term, so that saving can take corrections out of a file.
+        let corrections = component_set.body.as_ref().map(|body| body.value.clone());
+        let body = field("body", body(&corrections.unwrap_or_default())?);
+        let fields = [body].into_iter().chain(self.component_set(component_set)?);
+        Ok(file("Profile(", fields)?.omitting_empty(COMPONENT_SET_FIELDS))
     }
 
     pub fn scene(
@@ -80,6 +83,7 @@ impl Writer<'_> {
             ("model", entity.model.as_ref().map(path)),
             ("packed", entity.is_packed().then(|| Term::of(&true))),
             ("springs", (!entity.keeps_springs()).then(|| Term::of(&false))),
+            ("body", entity.component_set.body.as_ref().map(|written| body(&written.value))),
             (
                 "clips",
                 (!entity.clips.is_empty()).then(|| map(&entity.clips, |file| self.clip_file(file))),
@@ -90,16 +94,21 @@ impl Writer<'_> {
     }
 
     fn clip_file(self, Located { value, location }: &Located<ClipFile>) -> Result<Term, SaveError> {
-        let file = self.path(&value.file, location)?;
-        match value.clip.clone() {
-            ClipRef::None => Term::of(&file),
-            clip => Term::of(&ClipFile { file, clip }),
+        let file = Term::of(&self.path(&value.file, location)?)?;
+        let options = present([
+            ("clip", (value.clip != ClipRef::None).then(|| Term::of(&value.clip))),
+            ("mirror", value.mirror.then(|| Term::of(&true))),
+            ("body", (value.body != BodyCorrections::default()).then(|| body(&value.body))),
+        ])?;
+        if options.is_empty() {
+            return Ok(file);
         }
+        Ok(Term::group("(", ')', [field("file", file)].into_iter().chain(options)))
     }
 
     fn component_set(
         self,
-        ComponentSet { components, bones }: &ComponentSet,
+        ComponentSet { components, bones, .. }: &ComponentSet,
     ) -> Result<Vec<Item>, SaveError> {
         present([
             ("components", Some(self.components(components))),
@@ -174,6 +183,10 @@ fn has_rotation(tree: &FieldTree) -> bool {
         FieldTree::List(items) => items.iter().any(has_rotation),
         tree => matches!(tree, FieldTree::Rotation(_)),
     }
+}
+
+fn body(corrections: &BodyCorrections) -> Result<Term, SaveError> {
+    Ok(Term::of(corrections)?.without_defaults::<BodyCorrections>())
 }
 
 fn file(open: &str, fields: impl IntoIterator<Item = Item>) -> Result<Term, SaveError> {

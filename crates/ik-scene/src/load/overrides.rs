@@ -97,6 +97,11 @@ impl Override {
         )
     }
 
+    /// The last name in its path of entities and bones.
+    pub(crate) fn last_name(&self) -> &str {
+        self.subject.rsplit('/').next().unwrap_or_default()
+    }
+
     /// Whether it selects the last of these names, which run from a top-level entity downward.
     pub(crate) fn selects(&self, lineage: &[&Name]) -> bool {
         self.subject.is_empty() || matches_path(&self.subject, lineage)

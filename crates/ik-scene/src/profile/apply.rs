@@ -7,11 +7,12 @@ use hecs::{Entity, World};
 use ik_world::Host;
 
 use super::Profile;
+use super::body::CorrectedModel;
 use super::merge::{merge_edits, replacement_for};
 use super::skeleton::Skeleton;
 use crate::diagnostics::{Cause, LoadError, Located, Noun, Problem, Problems};
 use crate::format::{Component, ComponentSet, Origin, Written};
-use crate::load::{Owner, ambiguity, check_clip};
+use crate::load::{Owner, ambiguity, check_clip, with_whole_limbs};
 
 /// The profile that was last applied to a character, stored on that character. The next `apply`
 /// compares against it, and [`Profile::capture`] starts from it to keep the file's order.
@@ -20,6 +21,7 @@ pub(super) struct AppliedProfile {
     pub component_set: ComponentSet,
     /// Per character, so that a save by another character counts as an outside edit.
     pub origin: Arc<Origin>,
+    model: Option<CorrectedModel>,
 }
 
 /// One component that a profile has put on a character or on one of its bones.
@@ -45,11 +47,18 @@ pub(super) fn apply<H: Host>(
     character: Entity,
 ) -> Result<Vec<Problem>, LoadError> {
     let no_entity = Cause::Needs { what: "a profile", needs: "an entity that exists" };
-    let skeleton = Skeleton::<H>::new(world, character).ok_or(Problem::from(no_entity))?;
+    let mut skeleton = Skeleton::<H>::new(world, character).ok_or(Problem::from(no_entity))?;
+    let last_model =
+        world.get::<&AppliedProfile>(character).ok().and_then(|last| last.model.clone());
+    let body = profile.component_set.body.as_ref();
+    let model =
+        profile.corrected_models.choose(body, last_model.as_ref(), skeleton.shared_model())?;
+    model.iter().for_each(|corrected| skeleton.assume_model(corrected.model()));
     let (resolved, mut warnings) = resolve_and_validate(&profile.component_set, &skeleton)?;
     let pending = select_applicable(resolved, world, character, &skeleton, &mut warnings);
     let last_save = last_saved(world, character, profile, &skeleton);
 
+    model.iter().for_each(|corrected| corrected.install(world, character));
     let mut baseline = take_baseline(world, character, last_save);
     let components =
         pending.into_iter().map(|component| component.apply(world, &mut baseline)).collect();
@@ -60,6 +69,7 @@ pub(super) fn apply<H: Host>(
         components,
         component_set: profile.component_set.clone(),
         origin: profile.origin.fork().into(),
+        model,
     };
     // This cannot fail: the character was checked to exist.
     _ = world.insert_one(character, applied);
@@ -120,8 +130,7 @@ fn last_saved<H: Host>(
 ) -> Option<Vec<(Owner, Located<Component>)>> {
     let applied = world.get::<&AppliedProfile>(character).ok()?;
     let source = applied.origin.saved_to(&profile.origin.source.path)?;
-    let components = ComponentSet::parse(&source)
-        .ok()?
+    let components = with_whole_limbs(ComponentSet::parse(&source).ok()?, skeleton.model())
         .on_bones(&mut Problems::default(), |name, _| skeleton.find(&name.value))
         .into_iter()
         .filter(|(_, component)| component.value.is_runtime_component())
@@ -139,6 +148,7 @@ fn resolve_and_validate<H: Host>(
 ) -> Result<(BoneComponents, Vec<Problem>), LoadError> {
     let mut problems = Problems::default();
     let mut warnings = Vec::new();
+    let component_set = with_whole_limbs(component_set.clone(), skeleton.model());
     let components = component_set.on_bones(&mut problems, |name, problems| {
         let unknown = || {
             let bone_names = skeleton.bones().iter().map(|(_, name)| name.as_str());

@@ -4,7 +4,7 @@ use std::mem;
 use std::path::Path;
 
 use hecs::{Entity, World};
-use ik_core::{Name, Target};
+use ik_core::{BodyCorrections, Name, Target};
 use ik_world::{Host, ModelSprings, entity_of};
 
 use super::apply::{AppliedComponent, AppliedProfile};
@@ -89,6 +89,9 @@ pub(super) fn capture<H: Host>(
             }
         }
     }
+    let body = skeleton.model().map(|model| model.body_corrections().clone());
+    let body = body.filter(|body| *body != BodyCorrections::default());
+    component_set.body = body.map(|value| Located { value, location: placeholder });
     component_set.bones.retain(|(_, list)| !list.is_empty());
     Ok(component_set)
 }

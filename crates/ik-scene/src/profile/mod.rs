@@ -1,6 +1,7 @@
 //! A character's settings in a file of their own, which scenes and the game share.
 
 mod apply;
+mod body;
 mod capture;
 mod merge;
 mod save;
@@ -14,10 +15,11 @@ use hecs::{Entity, World};
 use ik_world::{DefaultHost, Host};
 
 use self::apply::AppliedProfile;
+use self::body::CorrectedModels;
 use crate::diagnostics::{LoadError, Problem, SaveError, Source};
 use crate::format::{ComponentSet, Origin, Written};
 
-/// The `components` and `bones` of a character, as in a file such as `hero.ik.ron`.
+/// The `body`, `components` and `bones` of a character, as in a file such as `hero.ik.ron`.
 ///
 /// A scene includes it with `profile:`, and a game puts it on its own skeleton:
 ///
@@ -41,6 +43,7 @@ pub struct Profile {
     component_set: ComponentSet,
     /// A captured profile shares the origin of the profile that was applied to its character.
     origin: Arc<Origin>,
+    corrected_models: Arc<CorrectedModels>,
 }
 
 impl Profile {
@@ -55,7 +58,11 @@ impl Profile {
     }
 
     fn from_origin(origin: Origin) -> Result<Self, LoadError> {
-        Ok(Self { component_set: ComponentSet::parse(&origin.source)?, origin: origin.into() })
+        Ok(Self {
+            component_set: ComponentSet::parse(&origin.source)?,
+            origin: origin.into(),
+            corrected_models: Arc::default(),
+        })
     }
 
     /// Puts the components on `character` and on the bones under it, in place of those of the
@@ -63,6 +70,9 @@ impl Profile {
     ///
     /// Only the fields in which the two profiles differ are changed, so what the game has set
     /// stays. Running state is kept too: clips keep playing, and springs keep swinging.
+    ///
+    /// A `body` gives the character a corrected copy of its model, which all characters with that
+    /// model and this profile share.
     ///
     /// A bone or clip that the character lacks is an error, and then nothing is changed. Components
     /// that only a scene can run, such as `Motion`, are left out, and a warning is returned for each.
@@ -98,6 +108,7 @@ impl Profile {
         Ok(Self {
             component_set,
             origin: origin.unwrap_or_else(|| Origin::in_memory(source).into()),
+            corrected_models: Arc::default(),
         })
     }
 

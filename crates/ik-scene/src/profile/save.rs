@@ -10,7 +10,7 @@ use crate::diagnostics::{LoadError, Located, SaveError, Source};
 use crate::format::{Component, ComponentSet, OutputFile, Written};
 
 pub(super) fn save(
-    Profile { component_set: components, origin }: &Profile,
+    Profile { component_set: components, origin, .. }: &Profile,
     path: &Path,
 ) -> Result<(), SaveError> {
     let files = components
@@ -40,9 +40,10 @@ fn foreign_file(
     let (_, dropped) =
         arranged_like(components.clone(), &ComponentSet::parse(&file).map_err(unreadable)?);
     let (_, never_loaded) = arranged_like(ComponentSet::parse(origin)?, &dropped);
-    let first = never_loaded.all().next().cloned();
-    first.map_or(Ok(file), |Located { value, location }| {
-        Err(SaveError::WouldDrop { location, component: value.name() })
+    let body = never_loaded.body.iter().map(|body| (&body.location, "body"));
+    let components = never_loaded.all().map(|each| (&each.location, each.value.name()));
+    body.chain(components).next().map_or(Ok(file), |(location, component)| {
+        Err(SaveError::WouldDrop { location: location.clone(), component })
     })
 }
 
@@ -67,8 +68,9 @@ fn arranged_like(
         }
         (taken, lacking)
     };
-    let mut arranged = ComponentSet::default();
-    let mut lacking = ComponentSet::default();
+    let mut arranged = ComponentSet { body: components.body, ..ComponentSet::default() };
+    let body = template.body.clone().filter(|_| arranged.body.is_none());
+    let mut lacking = ComponentSet { body, ..ComponentSet::default() };
     (arranged.components, lacking.components) =
         take_kinds(&template.components, &mut components.components);
     arranged.components.append(&mut components.components);

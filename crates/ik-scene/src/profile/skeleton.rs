@@ -10,7 +10,7 @@ use hecs::{Entity, World};
 use ik_core::{Model, Name};
 use ik_world::{CharacterRoot, Host, ModelInstance, PackedModel};
 
-use crate::load::Owner;
+use crate::load::{Owner, role_named};
 
 pub(super) struct Skeleton<'w, H> {
     world: &'w World,
@@ -32,20 +32,41 @@ impl<'w, H: Host> Skeleton<'w, H> {
     }
 
     pub fn model(&self) -> Option<&Model> {
-        self.packed.as_deref().or(self.instance.as_ref().map(|instance| &**instance.model()))
+        self.shared_model().map(Arc::as_ref)
     }
 
-    /// The model's node with this name, or else the descendant of the root that matches it best.
+    pub fn shared_model(&self) -> Option<&Arc<Model>> {
+        self.packed.as_ref().or(self.instance.as_ref().map(ModelInstance::model))
+    }
+
+    /// Looks bones up in a copy of the character's model, which the character does not have yet.
+    pub fn assume_model(&mut self, model: &Arc<Model>) {
+        match (&mut self.packed, &mut self.instance) {
+            (Some(packed), _) => *packed = Arc::clone(model),
+            (None, Some(instance)) if !Arc::ptr_eq(instance.model(), model) => {
+                *instance = ModelInstance::new(model, instance.nodes().iter().copied());
+            }
+            _ => {}
+        }
+    }
+
+    /// The model's node with this name, or else the descendant of the root that matches it best, or
+    /// else the node with that role.
     pub fn find(&self, name: &str) -> Option<Owner> {
         let packed = self.packed.as_ref().and_then(|model| model.find_node(name));
         let packed = packed.map(|node| Owner { entity: self.root, node: Some(node) });
         let node = self.instance.as_ref().and_then(|instance| instance.find(name));
-        packed.or(node.filter(|&node| self.world.contains(node)).map(Owner::from)).or_else(|| {
+        let in_model = packed.or(node.filter(|&node| self.world.contains(node)).map(Owner::from));
+        let descendant = || {
             let bones = self.bones().iter();
             let matches =
                 bones.filter_map(|(bone, bone_name)| Some((bone_name.answers_to(name)?, *bone)));
             matches.min_by_key(|&(rank, _)| rank).map(|(_, bone)| bone)
-        })
+        };
+        match self.model().and_then(|model| role_named(model, name)) {
+            Some(_) => descendant().or(in_model),
+            None => in_model.or_else(descendant),
+        }
     }
 
     /// The root's descendants that are not part of another character, parents first.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hecs::{Entity, World};
-use ik_core::integration::CharacterExt;
+use ik_core::integration::{BuilderExt, CharacterExt};
 use ik_core::{AnimationPlayer, Character, CharacterBuilder, ConstraintId, RigCache};
 
 use super::character::{CharacterBinding, ConstraintBinding, ModelBinding};
@@ -42,7 +42,9 @@ pub(super) fn bind(
     let link_targets = linked.iter().flat_map(LinkedConstraint::entities);
     let joints = Joints::choose(hierarchy, root, actors, link_targets, &mut binder.watches);
     let skeleton = joints.skeleton(hierarchy);
+    let node_of = |joint: usize| hierarchy.model_node(joints.ids[joint]);
     let mut builder = Character::builder(&skeleton);
+    builder.set_nodes(&node_of);
     builder.without_pose();
     // Data-only constraints first, since another may name them.
     linked.sort_by_key(|linked| {

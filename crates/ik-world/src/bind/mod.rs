@@ -15,6 +15,7 @@ mod moved_by;
 mod names;
 mod read;
 mod relink;
+mod role_names;
 mod state;
 mod suggest;
 mod sync;

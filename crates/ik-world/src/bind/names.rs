@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use hecs::Entity;
 use ik_core::{Constraint, EntityId, Field, Link, Name, SetupError, Target};
 
+use super::role_names::find_by_role;
 use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
 use crate::components::{entity_of, id_of};
@@ -127,7 +128,9 @@ impl<'a> Resolver<'a> {
                 Searched::Character(character),
             ),
             Link::Target(Target::Name(name)) if !name.is_empty() => {
-                (name, self.target(from, name), Searched::CharacterAndWorld(character))
+                let named = self.target(from, name);
+                let found = if named.count > 0 { named } else { self.by_role(from, name).into() };
+                (name, found, Searched::CharacterAndWorld(character))
             }
             Link::Target(Target::Bone(entity, name)) if !name.is_empty() => {
                 let Some(above) = self.entity(*entity) else { return target_gone };
@@ -180,7 +183,20 @@ impl<'a> Resolver<'a> {
         let mut found = self.named(name, Some(self.hierarchy.scope(from)));
         keep_min(&mut found, |id| !is_in_direction(id));
         self.keep_best(name, &mut found, Some(from));
-        if found.is_empty() { self.numbered(from, name).into() } else { found.into() }
+        if found.is_empty() {
+            found = self.numbered(from, name);
+        }
+        if found.is_empty() { self.by_role(from, name).into() } else { found.into() }
+    }
+
+    /// Resolves a role name, or a path that starts with one, in the body of `from`.
+    fn by_role(&mut self, from: Id, path: &str) -> Vec<Id> {
+        let mut steps = path.split('/');
+        let start = steps.next().unwrap_or_default();
+        let start = find_by_role(self.hierarchy, from, start, |_| true, &mut self.watches);
+        steps.fold(Vec::from_iter(start), |found, step| {
+            found.into_iter().flat_map(|above| self.under(above, step)).collect()
+        })
     }
 
     /// Resolves a name such as `#12`: the node with that index in the nearest model at or above
@@ -274,7 +290,9 @@ impl<'a> Resolver<'a> {
                 return found;
             }
         }
-        Vec::new()
+        let tree = self.hierarchy;
+        let is_under = |bone| tree.is_under(bone, above);
+        Vec::from_iter(find_by_role(tree, above, name, is_under, &mut self.watches))
     }
 
     fn named(&mut self, name: &str, scope: Option<Id>) -> Vec<Id> {
@@ -301,10 +319,7 @@ impl<'a> Resolver<'a> {
 }
 
 pub(crate) fn is_skin_joint(hierarchy: &Hierarchy, id: Id) -> bool {
-    hierarchy.self_and_ancestors(id).any(|above| {
-        let node = hierarchy.model(above).zip(hierarchy.node_index(above, id));
-        node.is_some_and(|(model, node)| model.is_skin_joint(node))
-    })
+    hierarchy.model_node(id).is_some_and(|(model, node)| model.is_skin_joint(node))
 }
 
 /// Keeps the ids with the lowest rank. For a `bool`, false is the lower.

@@ -82,6 +82,18 @@ impl PackedModel {
         &self.model
     }
 
+    /// Replaces the model with one that has the same nodes, such as a copy with another clip or a
+    /// corrected body. Constraints and the pose stay, but for those of nodes that it lacks.
+    pub fn set_model(&mut self, model: &Arc<Model>) {
+        let nodes = model.skeleton().nodes();
+        self.model = Arc::clone(model);
+        self.edit().retain(|entry| entry.node < nodes.len());
+        if !self.pose.is_empty() {
+            self.pose.truncate(nodes.len());
+            self.pose.extend(nodes[self.pose.len()..].iter().map(|node| node.rest));
+        }
+    }
+
     /// The node that [`Model::find_node`] gives.
     pub fn find(&self, bone: &str) -> Option<usize> {
         self.model.find_node(bone)

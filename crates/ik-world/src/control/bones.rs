@@ -1,6 +1,6 @@
 //! Finds a bone by name or path, at or under one entity.
 
-use ik_core::Name;
+use ik_core::{HumanBone, Name};
 
 use super::ControlError;
 use crate::bind::is_skin_joint;
@@ -18,10 +18,12 @@ pub(super) fn find(
     suits: &dyn Fn(Id) -> bool,
 ) -> Result<Id, ControlError> {
     let step = |above, name: &str, suits: &dyn Fn(Id) -> bool| {
-        best_match(tree, above, name, suits).ok_or_else(|| ControlError::NoSuchBone {
-            bone: bone.into(),
-            near: Name::suggest(name, names_under(tree, above)),
-        })
+        best_match(tree, above, name, suits)
+            .or_else(|| by_role(tree, above, name, suits))
+            .ok_or_else(|| ControlError::NoSuchBone {
+                bone: bone.into(),
+                near: Name::suggest(name, names_under(tree, above)),
+            })
     };
     let Some((path, last)) = bone.rsplit_once('/') else { return step(top, bone, suits) };
     // A name may contain a slash, so it is tried whole before it is read as a path.
@@ -42,6 +44,16 @@ fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool)
     let rank = |(quality, id)| (quality, !suits(id), !is_skin_joint(tree, id), tree.depth(id), id);
     // Unlike `min_by_key`, this ranks nothing where there is only one match.
     matches.min_by(|&one, &other| rank(one).cmp(&rank(other))).map(|(_, id)| id)
+}
+
+/// The bone under `top` that has the role of that name. One that `suits` the call wins.
+fn by_role(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool) -> Option<Id> {
+    let role = HumanBone::from_name(name)?;
+    let bones = || {
+        let bones = tree.role_sources(top).filter_map(|owner| tree.bone_with_role(owner, role));
+        bones.filter(|&bone| tree.is_under(bone, top))
+    };
+    bones().find(|&bone| suits(bone)).or_else(|| bones().next())
 }
 
 fn names_under(tree: &Hierarchy, top: Id) -> impl Iterator<Item = &Name> {

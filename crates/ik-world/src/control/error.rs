@@ -52,6 +52,8 @@ pub enum ControlError {
     },
     /// The `AnimationPlayer`'s entity has no model.
     NoModel,
+    /// There is no model at, above or under the entity, in its character.
+    NoBody,
     /// A weapon's index is out of range for a `WeaponRig`.
     #[non_exhaustive]
     NoSuchWeapon {
@@ -111,6 +113,7 @@ impl fmt::Display for ControlError {
             Self::NoSuchMotion { name, near } => {
                 write!(f, "the WeaponRig has no motion {name:?}{}", Name::did_you_mean(near))
             }
+            Self::NoBody => write!(f, "the entity has no body: there is no model in its character"),
             Self::NoModel => {
                 write!(f, "the AnimationPlayer has no model; put the player where the model is")
             }

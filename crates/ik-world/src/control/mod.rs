@@ -1,5 +1,6 @@
 //! The control API: what gameplay code and scripts call to steer a character.
 
+mod body;
 mod bones;
 mod calls;
 mod component_index;

@@ -4,6 +4,7 @@ mod id;
 mod packed;
 mod queries;
 mod record;
+mod roles;
 mod search;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -71,7 +71,10 @@ impl Corrected {
         let mut corrected = Self {
             written: written.clone(),
             up: written.up.map(|up| direction("up", "", up)).transpose()?,
-            forward: written.forward.map(|forward| direction("forward", "", forward)).transpose()?,
+            forward: written
+                .forward
+                .map(|forward| direction("forward", "", forward))
+                .transpose()?,
             scale: written.scale,
             ..Self::default()
         };

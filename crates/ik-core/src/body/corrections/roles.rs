@@ -21,7 +21,8 @@ pub(in crate::body) fn correct_roles(
     }
     // The limbs were found from the corrections, so they outrank the file's own map.
     let limbs = Part::ALL.into_iter().filter_map(|part| Some((part, humanoid?.limb(part)?)));
-    let mut firm = Roles::from_iter(limbs.flat_map(|(part, limb)| iter::zip(part.roles(), limb.joints())));
+    let mut firm =
+        Roles::from_iter(limbs.flat_map(|(part, limb)| iter::zip(part.roles(), limb.joints())));
     firm.extend(corrected.iter().filter_map(|(&role, &node)| Some((role, node?))));
     guessed.retain(|&role, &mut node| {
         let fits = |(&other, &other_node): (&HumanBone, &usize)| {
@@ -80,7 +81,8 @@ pub(super) fn check(
         }
         let mut legs = body.many_legged.iter().flat_map(|creature| &creature.legs);
         if let Some(leg) = legs.find(|leg| role == Hips && !carries(skeleton, node, leg.root)) {
-            let message = format!("{:?} does not carry the leg at {:?}", name(node), name(leg.root));
+            let message =
+                format!("{:?} does not carry the leg at {:?}", name(node), name(leg.root));
             return Err(corrected.role_error(role, message));
         }
     }

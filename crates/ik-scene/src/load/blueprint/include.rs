@@ -3,20 +3,21 @@
 use super::{BoneComponents, EntityContext, Resolver, Socket};
 use crate::diagnostics::{Cause, Located, Noun, Source};
 use crate::format::{ComponentSet, WrittenEntity, check_path, read_profile};
-use crate::load::models::find_node;
+use crate::load::models::{find_node, role_named, with_whole_limbs};
 
 impl Resolver<'_> {
     /// Adds the profile of the entity at `index` to `by_entity`, which has a list for each entity.
     /// As in a game, a bone is a node of the model, or else a descendant entity.
     pub(super) fn include_profile(
         &mut self,
+        profile: Option<ComponentSet>,
         entities: &[WrittenEntity],
         index: usize,
         context: &EntityContext,
         by_entity: &mut [BoneComponents],
     ) {
-        let profile = entities[index].profile.as_ref().and_then(|path| self.profile(path));
         let Some(profile) = profile.filter(|_| !context.model_failed) else { return };
+        let profile = with_whole_limbs(profile, context.model());
         let descendants = descendants(entities, index);
         let components = profile.on_bones(self.problems, |name, problems| {
             let in_model = context.model.as_ref().and_then(|model| {
@@ -33,7 +34,10 @@ impl Resolver<'_> {
                     nodes.map(|node| &node.name).chain(children).map(|name| name.as_str());
                 Cause::unknown(Noun::Bone, &name.value, bone_names.filter(|name| !name.is_empty()))
             };
-            problems.or_add(&name.location, in_model.or(child).ok_or_else(unknown))
+            let is_role =
+                context.model().and_then(|model| role_named(model, &name.value)).is_some();
+            let found = if is_role { child.or(in_model) } else { in_model.or(child) };
+            problems.or_add(&name.location, found.ok_or_else(unknown))
         });
         for (bone, component) in components.into_iter().rev() {
             let (entity, node) = bone.unwrap_or((index, None));
@@ -43,7 +47,7 @@ impl Resolver<'_> {
     }
 
     /// Reads each file once, however many entities include it.
-    fn profile(
+    pub(super) fn profile(
         &mut self,
         Located { value: path, location }: &Located<String>,
     ) -> Option<ComponentSet> {

@@ -20,7 +20,9 @@ use self::overriding::{Overridden, PendingOverride};
 use crate::diagnostics::{Cause, Located, MAX_ENTITIES, Noun, Problems};
 use crate::format::{Component, ComponentSet, Tree, WrittenEntity};
 use crate::load::Options;
-use crate::load::models::{BorrowedClips, ModelFile, Models, SceneModel, Use, find_node};
+use crate::load::models::{
+    BorrowedClips, ModelFile, Models, SceneModel, Use, find_node, with_whole_limbs,
+};
 use crate::load::world_pose::scale_of;
 
 /// A top-level entity and its descendants, ready to be spawned once for each cell of its grid.
@@ -160,15 +162,16 @@ impl Resolver<'_> {
                 .and_then(|name| parent.node(name, Noun::Socket, self.problems));
             let lineage = overriding::lineage(entities, index);
             let transform = self.transform(entity, &lineage);
+            let profile = entity.profile.as_ref().and_then(|path| self.profile(path));
             let context = self.context(
                 entity,
+                profile.as_ref(),
                 transform,
                 socket.map_or(parent.world, |socket| parent.world_at(socket)),
             );
-            self.include_profile(entities, index, &context, &mut from_profiles);
+            self.include_profile(profile, entities, index, &context, &mut from_profiles);
 
-            let mut components = entity
-                .component_set
+            let mut components = with_whole_limbs(entity.component_set.clone(), context.model())
                 .on_bones(self.problems, |name, problems| context.node(name, Noun::Bone, problems));
             include::add_missing(&mut components, std::mem::take(&mut from_profiles[index]));
             let keeps_springs = entity.keeps_springs();
@@ -195,15 +198,21 @@ impl Resolver<'_> {
     fn context(
         &mut self,
         entity: &WrittenEntity,
+        profile: Option<&ComponentSet>,
         transform: Transform,
         parent_world: Affine3A,
     ) -> EntityContext {
+        let sets = [&entity.component_set].into_iter().chain(profile);
+        let bodies = Vec::from_iter(sets.filter_map(|set| set.body.as_ref()));
         let model = entity.model.as_ref().and_then(|name| {
             let model =
                 self.models.get(&name.value, &name.location, Use::Skeleton, self.problems)?;
+            // Clips are retargeted by the body, so it is corrected first.
+            let model = self.models.corrected(model, &bodies, self.problems)?;
             self.models.with_clips(model, &entity.clips, self.problems)
         });
         let of_model = [
+            ("`body`", bodies.first().map(|body| &body.location)),
             ("`clips`", entity.clips.first().map(|(clip, _)| &clip.location)),
             ("`springs`", entity.springs.as_ref().map(|springs| &springs.location)),
             (
@@ -244,6 +253,10 @@ impl Resolver<'_> {
 }
 
 impl EntityContext {
+    fn model(&self) -> Option<&Model> {
+        self.model.as_ref().map(|model| &*model.model)
+    }
+
     fn node(&self, name: &Located<String>, noun: Noun, problems: &mut Problems) -> Option<Socket> {
         let found = match (&self.model, noun) {
             (Some(model), _) => {

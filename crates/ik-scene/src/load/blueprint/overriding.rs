@@ -8,6 +8,7 @@ use super::{BoneComponents, EntityContext, Resolver};
 use crate::diagnostics::{Cause, Located};
 use crate::format::{Component, EntityTransform, WrittenEntity};
 use crate::load::Override;
+use crate::load::role_named;
 
 /// Maximum number of candidates that the error for an unused override lists.
 const MAX_CANDIDATES_LISTED: usize = 8;
@@ -106,8 +107,13 @@ impl Resolver<'_> {
             };
             // Naming an entity that lacks the component selects all of its bones that have one.
             let is_for_all = !is_written(components, None) && set.selects(lineage);
+            let asked = Name::from(set.last_name());
+            let by_role = model.and_then(|model| {
+                role_named(model, &asked).and_then(|role| model.body().bone(role))
+            });
             let mut record_match = |node: Option<usize>| {
-                let bone = node.map(|node| &nodes[node].name);
+                let bone =
+                    node.map(|node| if by_role == Some(node) { &asked } else { &nodes[node].name });
                 let lineage = Vec::from_iter(lineage.iter().copied().chain(bone));
                 pending.record_match(is_for_all || set.selects(&lineage), &lineage)
             };

@@ -12,8 +12,9 @@ use crate::diagnostics::{Cause, Located, Location, Noun, Problems};
 use crate::format::{ClipFile, is_builtin};
 
 /// The cache key of a model with added clips: the model and, for each clip, its name, its source
-/// model and its index there. Models are identified by address, and [`Models`] keeps them alive.
-pub(super) type ClipSetKey = (usize, Vec<(String, usize, usize)>);
+/// model, its index there and whether it is mirrored. Models are identified by address, and
+/// [`Models`] keeps them alive.
+pub(super) type ClipSetKey = (usize, Vec<(String, usize, usize, bool)>);
 
 /// An entry of an entity's `clips`, with its model loaded.
 struct FoundClip<'a> {
@@ -21,6 +22,7 @@ struct FoundClip<'a> {
     from: Arc<Model>,
     /// The clip's index in `from`.
     index: usize,
+    is_mirrored: bool,
     location: &'a Location,
     /// `None` for a built-in model.
     file: Option<PathBuf>,
@@ -63,16 +65,17 @@ impl Models<'_> {
     ) -> Option<SceneModel> {
         let mut found = Vec::new();
         let mut is_complete = true;
-        for (index, (name, Located { value: ClipFile { file, clip }, location })) in
-            clips.iter().enumerate()
-        {
+        for (index, (name, Located { value: entry, location })) in clips.iter().enumerate() {
+            let ClipFile { file, clip, mirror, body } = entry;
+            let body = Located { value: body.clone(), location: location.field("body") };
             if clips[..index].iter().any(|(earlier, _)| earlier.value == name.value) {
                 problems.add(
                     &name.location,
                     Cause::Duplicate { noun: Noun::Clip, name: name.value.clone() },
                 );
-            } else if let Some(from) =
-                self.get(file, &location.field("file"), Use::Skeleton, problems)
+            } else if let Some(from) = self
+                .get(file, &location.field("file"), Use::Skeleton, problems)
+                .and_then(|from| self.corrected(from, &[&body], problems))
             {
                 let chosen = problems
                     .or_add(&location.field("clip"), choose(&from.model, &name.value, clip));
@@ -81,6 +84,7 @@ impl Models<'_> {
                     name: &name.value,
                     from: from.model,
                     index,
+                    is_mirrored: *mirror,
                     location,
                     file,
                 }));
@@ -93,13 +97,16 @@ impl Models<'_> {
         }
 
         let address = |model: &Arc<Model>| Arc::as_ptr(model).addr();
-        let key = found.iter().map(|clip| (clip.name.to_string(), address(&clip.from), clip.index));
+        let key = found
+            .iter()
+            .map(|clip| (clip.name.to_string(), address(&clip.from), clip.index, clip.is_mirrored));
         let key = (address(&base.model), key.collect());
         let adopt_all = || {
             let mut model = Model::clone(&base.model);
             let mut borrowed = Vec::new();
-            for FoundClip { name, from, index: index_in_file, location, file } in found {
-                let adopted = adopt(&mut model, name, &from, index_in_file, location, problems);
+            for clip in found {
+                let adopted = adopt(&mut model, &clip, problems);
+                let FoundClip { index: index_in_file, file, .. } = clip;
                 borrowed.extend(adopted.map(|index| Borrowed { index, file, index_in_file }));
             }
             SceneModel {
@@ -124,15 +131,12 @@ fn choose(from: &Model, name: &str, asked: &ClipRef) -> Result<usize, Cause> {
 }
 
 /// Copies a clip into `model`, reports any mismatch, and returns the clip's new index.
-fn adopt(
-    model: &mut Model,
-    name: &str,
-    from: &Model,
-    index: usize,
-    location: &Location,
-    problems: &mut Problems,
-) -> Option<usize> {
-    let adopted = model.adopt_clip(name, from, index);
+fn adopt(model: &mut Model, clip: &FoundClip, problems: &mut Problems) -> Option<usize> {
+    let FoundClip { name, index, location, .. } = *clip;
+    let adopted = match clip.is_mirrored {
+        true => model.adopt_clip_mirrored(name, &clip.from, index),
+        false => model.adopt_clip(name, &clip.from, index),
+    };
     let adopted = adopted.map_err(|error| Cause::ClipUnusable { clip: name.into(), error });
     let (index, mismatches) = problems.or_add(location, adopted)?;
     for mismatch in mismatches {

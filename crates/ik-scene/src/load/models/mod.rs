@@ -1,5 +1,6 @@
 //! Models by the names that scenes give them: `builtin:mannequin`, or a path.
 
+mod body;
 mod clips;
 mod file;
 mod format;
@@ -10,6 +11,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use body::{corrected_copy, role_named, with_whole_limbs};
 pub(crate) use clips::check_clip;
 pub use clips::find_clip;
 pub use file::{BorrowedClips, ModelFile};
@@ -88,6 +90,8 @@ pub(crate) struct Models<'a> {
     options: &'a Options,
     /// Each model, with its import warnings that have not been reported yet.
     loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
+    /// The corrected copies of each loaded model, by its address.
+    corrected: HashMap<usize, Vec<Arc<Model>>>,
     with_clips: HashMap<clips::ClipSetKey, SceneModel>,
     /// Every model file that has been read, and the files that those refer to.
     pub files: Vec<PathBuf>,
@@ -95,7 +99,13 @@ pub(crate) struct Models<'a> {
 
 impl<'a> Models<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, loaded: HashMap::new(), with_clips: HashMap::new(), files: Vec::new() }
+        Self {
+            options,
+            loaded: HashMap::new(),
+            corrected: HashMap::new(),
+            with_clips: HashMap::new(),
+            files: Vec::new(),
+        }
     }
 
     pub fn get(

@@ -1,0 +1,26 @@
+//! Finds the bone that has a role in the body of a nearby model.
+
+use ik_core::{HumanBone, Model};
+
+use super::{Hierarchy, Id};
+
+impl Hierarchy {
+    /// The entities whose models may give a role to a name on `from`: itself and those above it in
+    /// its character, nearest first, and then those under it.
+    pub fn role_sources(&self, from: Id) -> impl Iterator<Item = Id> {
+        let under = self.walk(from).skip(1).filter(move |&id| self.scope(id) == self.scope(from));
+        self.self_and_ancestors_in_scope(from).chain(under).filter(|id| id.node().is_none())
+    }
+
+    /// The bone with a role in the model of `owner`, if that bone is alive and in its character.
+    pub fn bone_with_role(&self, owner: Id, role: HumanBone) -> Option<Id> {
+        let bone = self.node(owner, self.model(owner)?.body().bone(role)?)?;
+        (self.scope(bone) == self.scope(owner) && self.has_transform(bone)).then_some(bone)
+    }
+
+    /// The model that `id` is a node of, and its index there.
+    pub fn model_node(&self, id: Id) -> Option<(&Model, usize)> {
+        self.self_and_ancestors(id)
+            .find_map(|above| Some((&**self.model(above)?, self.node_index(above, id)?)))
+    }
+}
