@@ -1,6 +1,7 @@
 //! The tools, through their public API.
 
 mod bake;
+mod body;
 mod init;
 mod render;
 mod report;

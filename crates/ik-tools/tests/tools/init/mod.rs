@@ -2,6 +2,6 @@
 
 mod labels;
 mod many_legs;
-mod rig;
+pub mod rig;
 mod scenes;
 mod shape;
