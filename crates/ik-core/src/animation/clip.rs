@@ -220,19 +220,32 @@ impl Clip {
         self.columns.iter().flatten().chain(constant).map(|&node| node as usize)
     }
 
-    /// A copy whose tracks drive `targets[node]`. Tracks with no target are dropped.
-    pub(crate) fn remapped(&self, name: Name, targets: &[Option<usize>]) -> Self {
-        let target = |node: u32| targets[node as usize].map(|target| target as u32);
-        let cells = self.rows.iter().zip(self.columns.iter().flatten().cycle());
+    /// A copy whose tracks drive `targets[node]`. Tracks with no target are dropped, and so are
+    /// translations of a target for which `may_move` is false.
+    pub(crate) fn remapped(
+        &self,
+        name: Name,
+        targets: &[Option<usize>],
+        may_move: impl Fn(usize) -> bool,
+    ) -> Self {
+        let target = |channel: usize, node: u32| {
+            let target = targets[node as usize]
+                .filter(|&target| channel != TRANSLATIONS || may_move(target));
+            target.map(|target| target as u32)
+        };
+        let columns = [ROTATIONS, TRANSLATIONS, SCALES].map(|channel| {
+            Vec::from_iter(self.columns[channel].iter().map(|&node| target(channel, node)))
+        });
+        let cells = self.rows.iter().zip(columns.iter().flatten().cycle());
         Self {
             name,
             duration: self.duration,
             timeline: self.timeline.clone(),
-            columns: (self.columns.each_ref())
-                .map(|nodes| nodes.iter().filter_map(|&node| target(node)).collect()),
-            rows: cells.filter_map(|(&value, &node)| target(node).and(Some(value))).collect(),
-            constants: self.constants.each_ref().map(|tracks| {
-                tracks.iter().filter_map(|&(node, value)| Some((target(node)?, value))).collect()
+            rows: cells.filter_map(|(&value, target)| target.and(Some(value))).collect(),
+            columns: columns.map(|targets| targets.into_iter().flatten().collect()),
+            constants: [ROTATIONS, TRANSLATIONS, SCALES].map(|channel| {
+                let tracks = self.constants[channel].iter();
+                tracks.filter_map(|&(node, value)| Some((target(channel, node)?, value))).collect()
             }),
             body_counts: TrackCounts::ALL,
             first_frame: Vec::new(),

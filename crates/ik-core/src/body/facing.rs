@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::Humanoid;
 use super::anatomy::Anatomy;
+use super::stance::Stance;
 use crate::math::{self, Affine, DEGREE, Mat3};
 
 /// An up direction within this many degrees of an axis snaps to it.
@@ -71,9 +72,9 @@ impl Facing {
 
     /// How a humanoid stands in its clips, of which `poses` are samples.
     ///
-    /// That is as it rests, unless the clips hold it another way up, or turn it to +Z. Any other
-    /// heading is the performer's own.
-    pub(super) fn in_clips(self, body: &Humanoid, poses: &[Vec<Affine>]) -> Self {
+    /// That is as it rests, unless the clips hold it another way up, turn it to +Z, or turn a
+    /// mesh right round. Any other heading is the performer's own.
+    pub(super) fn in_clips(self, body: &Humanoid, stance: Stance, poses: &[Vec<Affine>]) -> Self {
         let (Some(left), Some(right), Some(arm)) = (body.left_leg, body.right_leg, body.left_arm)
         else {
             return self;
@@ -90,6 +91,9 @@ impl Facing {
         match (stands(self.up), stands(Vec3::Y)) {
             (false, true) => Self { up: Vec3::Y, forward }.along_axes(),
             (_, true) if faces(Vec3::Z) && !faces(self.forward) => Self::default(),
+            (true, _) if stance.has_mesh && faces(-self.forward) => {
+                Self { forward: -self.forward, ..self }
+            }
             _ => self,
         }
     }

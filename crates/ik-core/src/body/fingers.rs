@@ -8,6 +8,8 @@ const STEMS: [&[&str]; 5] =
     [&["thumb"], &["index", "pointer"], &["mid"], &["ring"], &["pinky", "little"]];
 /// What the name of a bone in the palm contains.
 const PALM_STEMS: [&str; 3] = ["palm", "carpal", "inhand"];
+/// How the name of a joint that only marks a tip ends.
+const TIP_STEMS: [&str; 5] = ["end", "tip", "nub", "leaf", "site"];
 /// A finger has three joints and a tip. A longer chain starts in the palm.
 const MAX_FINGER_JOINTS: usize = 4;
 /// Only this many joints under a hand are looked at.
@@ -50,6 +52,9 @@ pub(super) fn find(labels: &Labels, hand: usize) -> impl Iterator<Item = (HumanB
         {
             finger.remove(0);
         }
+    }
+    for finger in &mut fingers {
+        finger.pop_if(|joint| TIP_STEMS.iter().any(|stem| labels.stem(*joint).ends_with(stem)));
     }
     HumanBone::LEFT_FINGERS
         .into_iter()

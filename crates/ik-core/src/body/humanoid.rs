@@ -98,7 +98,7 @@ pub(super) fn find(
     gaps: &mut Vec<Gap>,
 ) -> Option<Biped> {
     let anatomy = labels.anatomy;
-    let mut pairs = choose(labels, limbs, is_quadruped);
+    let mut pairs = choose(labels, limbs, is_quadruped, poses);
     if pairs.iter().flat_map(members).next().is_none() {
         let is_long = |limb: &&Limb| {
             limb.joints.len() > 1 && limb.length > MIN_COUNTED_LENGTH * limbs[0].length
@@ -145,7 +145,7 @@ pub(super) fn find(
 }
 
 /// Chooses the legs and the arms: by label where the labels form a body, otherwise by shape.
-fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
+fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool, poses: &[Vec<Affine>]) -> [Pair; 2] {
     let labelled = |part| labels.limb(part).map(|limb| Candidate::labelled(labels.anatomy, limb));
     let by_label = PARTS.map(|parts| parts.map(labelled));
     let by_shape =
@@ -162,7 +162,7 @@ fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
         || match (count(&legs), count(&arms)) {
             (_, 0) => shape::is_alone(&legs, limbs),
             (0, _) => shape::is_alone(&arms, limbs),
-            _ => shape::is_upright(&legs, &arms),
+            _ => shape::is_upright(&legs, &arms) || shape::rises_in_clips(&legs, &arms, poses),
         };
     if is_plausible { [legs, arms] } else { by_shape }
 }

@@ -179,7 +179,7 @@ impl Recognition {
         let mut body = Self {
             facing_in_clips: humanoid
                 .as_ref()
-                .map_or(facing, |body| standing.in_clips(body, &poses)),
+                .map_or(facing, |body| standing.in_clips(body, stance, &poses)),
             stance,
             to_t_pose: Vec::new(),
             outline: Vec::new(),

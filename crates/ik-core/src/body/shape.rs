@@ -4,11 +4,14 @@ use glam::Vec3;
 
 use super::anatomy::Anatomy;
 use super::{Limb, TwoBoneLimb};
+use crate::math::Affine;
 
 /// Only this many of the longest pairs are tried.
 const MAX_PAIRS: usize = 16;
 /// The cosine of the maximum angle between a standing leg and the torso's axis: about 40°.
 const MIN_LEG_ALIGNMENT: f32 = 0.77;
+/// The sine of the least mean slope of an upright torso: 45°.
+const MIN_MEAN_RISE: f32 = 0.7;
 /// A torso must be over this fraction of the legs' length.
 const MIN_TORSO_LENGTH: f32 = 0.2;
 /// Arms must be over this fraction of the legs' length, and legs of the arms'.
@@ -110,6 +113,17 @@ pub(super) fn is_upright(legs: &Pair, arms: &Pair) -> bool {
         && length(arms) > MIN_LIMB_RATIO * length(legs)
         && length(legs) > MIN_LIMB_RATIO * length(arms)
         && members(legs).all(|leg| leg.segment.direction().dot(down) > MIN_LEG_ALIGNMENT)
+}
+
+/// Whether the shoulders stay above the hips in `poses`. A file of clips may be saved sitting or in
+/// mid-stride, with its legs anywhere.
+pub(super) fn rises_in_clips(legs: &Pair, arms: &Pair, poses: &[Vec<Affine>]) -> bool {
+    let rise = |pose: &Vec<Affine>| {
+        let [hips, shoulders] =
+            [legs, arms].map(|pair| mean(pair, |limb| pose[limb.first].position.into()));
+        (shoulders - hips).normalize_or_zero().y
+    };
+    poses.iter().map(rise).sum::<f32>() > MIN_MEAN_RISE * poses.len() as f32
 }
 
 /// Whether every other limb is much shorter than this pair.

@@ -182,8 +182,12 @@ impl TPose<'_> {
 
         for (finger, joints) in fingers.iter().enumerate() {
             let goal = if finger == 0 { Vec3 { x: THUMB.x * side, ..THUMB } } else { outward };
-            // The last joint is not aimed: only some rigs have a tip to show its direction.
-            joints.windows(2).for_each(|pair| self.aim(pair[0], pair[1], goal));
+            // A third joint is not aimed: only some rigs have a tip to show its direction.
+            for &joint in joints.iter().take(2) {
+                if let Some(next) = self.anatomy.longest_chain(joint).nth(1) {
+                    self.aim(joint, next, goal);
+                }
+            }
         }
     }
 }

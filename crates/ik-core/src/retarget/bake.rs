@@ -1,5 +1,7 @@
 //! Samples a mapping from one skeleton to another into a clip.
 
+use std::collections::BTreeSet;
+
 use super::pose::Pose;
 use crate::animation::{Clip, Interpolation, MAX_CLIP_VALUES, Track};
 use crate::math::Transform;
@@ -49,8 +51,7 @@ pub(super) fn bake(name: Name, clip: &Clip, mapping: &mut dyn Mapping) -> Result
         nodes.iter().zip(&mut keys).for_each(|(&node, keys)| keys.push(pose.local(node)));
     }
 
-    let [rotated, translated, scaled] =
-        [rotated, translated, scaled].map(std::collections::BTreeSet::from_iter);
+    let [rotated, translated, scaled] = [rotated, translated, scaled].map(BTreeSet::from_iter);
     let rest = mapping.pose_at(0.0).rig.skeleton.nodes();
     let mut tracks = Vec::new();
     for (&node, keys) in nodes.iter().zip(&keys) {

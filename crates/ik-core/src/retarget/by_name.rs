@@ -242,8 +242,7 @@ fn align(rig: &mut RestRig, bones: &[SharedBone], same_axes: Quat) {
         let inherited = rig.parent(node).map_or(rig.to_standard, |parent| rig.to_reference[parent]);
         rig.to_reference[node] = match below[node][..] {
             [bone] => Quat::swing(inherited * bone.in_model, bone.in_clip) * inherited,
-            [] => inherited,
-            _ => rig.to_standard,
+            _ => inherited,
         };
     }
 }

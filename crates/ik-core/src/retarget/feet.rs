@@ -21,6 +21,8 @@ const FLOOR_ONE_IN: usize = 10;
 const MAX_FLOOR_ERROR: f32 = 0.12;
 /// If it is in mid-motion, a clip that stays this many legs above the origin is in the air.
 const MIN_AIRBORNE_HEIGHT: f32 = 0.4;
+/// A clip in which both feet are this many legs below the floor is meant to leave it.
+const MAX_SINKING: f32 = 0.2;
 
 /// A foot that is flat on the floor, relative to its ankle.
 #[derive(Clone, Copy)]
@@ -64,7 +66,14 @@ impl Foot {
 
     /// Where the ankle of `other` goes, on a body that is `scale` times as large and whose hip
     /// joint is `spread` further to the left than that. The end of the sole that is down stays put.
-    pub fn contact_for(&self, other: &Self, nodes: &[Sample], scale: f32, spread: f32) -> Contact {
+    pub fn contact_for(
+        &self,
+        other: &Self,
+        nodes: &[Sample],
+        scale: f32,
+        spread: f32,
+        floor: &Floor,
+    ) -> Contact {
         let turn = nodes[self.tilt].turn;
         let is_on_ball = (turn * Vec3::FORWARD).y < 0.0;
         let pivot = |foot: &Self| if is_on_ball { foot.ball } else { foot.heel };
@@ -73,28 +82,43 @@ impl Foot {
         let left = (turn * Vec3::LEFT).horizontal();
         let left = left * (1.0 / left.length().max(0.5));
         let level = left * spread + left.cross(Vec3::UP) * excess.z;
-        Contact::new(nodes[self.ankle].position * scale + level - turn * excess, self.lift(nodes))
+        let lift = self.lift(nodes);
+        let sunk = if floor.is_solid { lift.min(0.0) * self.leg_length } else { 0.0 };
+        let ankle = nodes[self.ankle].position - Vec3::UP * sunk;
+        Contact::new(ankle * scale + level - turn * excess, lift)
     }
 }
 
-/// The height of a clip's floor in standard space. It is 0 if a mesh shows it, since the author
-/// saw that mesh on the floor. Otherwise it is where the feet come down to.
-pub(super) fn floor_of(source: &mut Source, feet: &[Foot; 2]) -> f32 {
-    let stance = source.rig.body.stance;
-    if stance.is_on_floor && stance.has_mesh {
-        return 0.0;
+/// The floor that a clip plays on.
+pub(super) struct Floor {
+    /// In standard space.
+    pub height: f32,
+    /// False if the clip goes below it, as one that swims or climbs down does.
+    pub is_solid: bool,
+}
+
+impl Floor {
+    /// It is at 0 if a mesh shows it, since the author saw that mesh on the floor. Otherwise it is
+    /// where the feet come down to.
+    pub fn of(source: &mut Source, feet: &[Foot; 2]) -> Self {
+        let lifts_at = |step: usize| {
+            source.sample(source.clip.duration() * step as f32 / FLOOR_STEPS as f32);
+            let [left, right] = feet.map(|foot| foot.lift(&source.nodes));
+            (left.min(right), left.max(right))
+        };
+        let (mut lower, higher): (Vec<_>, Vec<_>) = (0..=FLOOR_STEPS).map(lifts_at).unzip();
+        lower.sort_by(f32::total_cmp);
+        let lift = lower[FLOOR_STEPS / FLOOR_ONE_IN];
+        let stance = source.rig.body.stance;
+        let is_floor = match (stance.is_on_floor, stance.is_neutral) {
+            (true, _) => !stance.has_mesh && lift.abs() < MAX_FLOOR_ERROR,
+            (false, true) => true,
+            (false, false) => lift < MIN_AIRBORNE_HEIGHT,
+        };
+        let lift = if is_floor { lift } else { 0.0 };
+        Self {
+            height: lift * feet[0].leg_length,
+            is_solid: higher.iter().all(|&higher| higher > lift - MAX_SINKING),
+        }
     }
-    let lift_at = |step: usize| {
-        source.sample(source.clip.duration() * step as f32 / FLOOR_STEPS as f32);
-        feet[0].lift(&source.nodes).min(feet[1].lift(&source.nodes))
-    };
-    let mut lifts = Vec::from_iter((0..=FLOOR_STEPS).map(lift_at));
-    lifts.sort_by(f32::total_cmp);
-    let lift = lifts[FLOOR_STEPS / FLOOR_ONE_IN];
-    let is_floor = match (stance.is_on_floor, stance.is_neutral) {
-        (true, _) => lift.abs() < MAX_FLOOR_ERROR,
-        (false, true) => true,
-        (false, false) => lift < MIN_AIRBORNE_HEIGHT,
-    };
-    if is_floor { lift * feet[0].leg_length } else { 0.0 }
 }

@@ -2,7 +2,7 @@
 
 use super::RestRig;
 use super::bake::{Channels, Mapping};
-use super::feet::{self, Foot};
+use super::feet::{Floor, Foot};
 use super::legs::{self, Leg};
 use super::names::Matches;
 use super::pairs::{self, Driver};
@@ -92,6 +92,7 @@ pub(super) struct ByRole<'a> {
     /// How much further from the middle the model's hip joints are than `scale` would put them.
     spread: f32,
     legs: [Leg; 2],
+    floor: Floor,
     /// Hands and feet that hang on the root, each with the end of its limb.
     loose_ends: Vec<(usize, usize)>,
     root: Option<Root>,
@@ -114,7 +115,8 @@ impl<'a> ByRole<'a> {
     ) -> Self {
         let feet = [(&source.rig, from), (&rig, to)]
             .map(|(rig, biped)| biped.legs.map(|leg| Foot::new(rig, leg)));
-        source.rig.origin.y += feet::floor_of(&mut source, &feet[0]);
+        let floor = Floor::of(&mut source, &feet[0]);
+        source.rig.origin.y += floor.height;
         let scale = to.leg_length() / from.leg_length();
         let width = |rig: &RestRig, biped: Biped| {
             rig.offset(biped.legs[0].upper, biped.legs[1].upper).length()
@@ -148,6 +150,7 @@ impl<'a> ByRole<'a> {
             to,
             scale,
             feet,
+            floor,
             loose_ends,
         }
     }
@@ -157,18 +160,15 @@ impl<'a> ByRole<'a> {
     fn rise_of_bulk(&self, for_legs: f32) -> f32 {
         let outline = self.pose.rig.body.outline.iter();
         let heights = outline.map(|&(joint, vertex)| self.pose.carry(joint, vertex.into()).y);
-        let Some(lowest) = heights.reduce(f32::min) else { return for_legs };
+        let Some(lowest) = heights.reduce(f32::min).filter(|_| self.floor.is_solid) else {
+            return for_legs;
+        };
         let is_lying =
             |height: f32| 1.0 - smoothstep(height / (LYING_HEIGHT * self.from.leg_length()));
         let rise = self.source.lowest_of_outline().map_or(for_legs, |height| {
             for_legs + (height.max(0.0) * self.scale - lowest - for_legs) * is_lying(height)
         });
-        // A clip that swims or climbs down goes below its floor, and the model follows it.
-        let joints = [self.from.hips]
-            .into_iter()
-            .chain(self.from.legs.into_iter().flat_map(TwoBoneLimb::joints));
-        let deepest = joints.map(|joint| self.source.nodes[joint].position.y).fold(0.0, f32::min);
-        rise + (-lowest - rise).max(0.0) * is_lying(-deepest)
+        rise.max(-lowest)
     }
 }
 
@@ -216,7 +216,7 @@ impl Mapping for ByRole<'_> {
         self.pose.shift(self.to.hips, goal - now);
 
         let contacts = [(0, self.spread), (1, -self.spread)].map(|(side, spread)| {
-            from_feet[side].contact_for(&to_feet[side], nodes, self.scale, spread)
+            from_feet[side].contact_for(&to_feet[side], nodes, self.scale, spread, &self.floor)
         });
         let rise = self.rise_of_bulk(legs::hips_rise(&self.pose, &self.legs, &contacts));
         self.pose.shift(self.to.hips, Vec3::UP * rise);

@@ -1,7 +1,7 @@
 //! Pairs the nodes of a skeleton's left side with those of its right.
 
 use super::RestRig;
-use crate::math::Vec3;
+use crate::math::{Quat, Vec3};
 
 /// Only this many children of a node are compared with each other.
 const MAX_SIBLINGS: usize = 64;
@@ -48,7 +48,7 @@ pub(super) fn twins(rig: &RestRig) -> Vec<usize> {
 
 /// For each node, the number of the body's nodes in its branch, and their centre in standard space.
 fn branches(rig: &RestRig) -> Vec<(usize, Vec3)> {
-    let upright = crate::math::Quat::from(rig.body.facing.correction());
+    let upright = Quat::from(rig.body.facing.correction());
     let own = |node: usize| (1, upright * rig.rest[node].position - rig.origin);
     let mut sums = Vec::from_iter((0..rig.len()).map(own));
     for &node in rig.skeleton.parent_first().iter().rev() {

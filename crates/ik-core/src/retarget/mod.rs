@@ -50,8 +50,16 @@ pub(crate) fn retarget(
         bipeds => bipeds.ok(),
     };
     let unmatched = mismatch::unmatched(&from, matches.unmatched());
-    if !is_mirrored && same::is_same_skeleton(clip, &matches, &from, &to) {
-        return Ok((clip.remapped(name, &matches.targets), unmatched));
+    match same::copy_if_same(&name, clip, &matches, &from, &to) {
+        Some(copy) if !is_mirrored => return Ok((copy, unmatched)),
+        // On one skeleton that rests evenly, a mirror image needs no T-pose and no repairs.
+        Some(copy) if to.body.stance.is_neutral && to.body.facing == to.body.facing_in_clips => {
+            let matches = Matches::new(&copy, &to, &to);
+            let mut mapping =
+                ByName::new(Source::new(&copy, to.clone(), is_mirrored), to, &matches);
+            return Ok((bake::bake(name, &copy, &mut mapping)?, unmatched));
+        }
+        _ => {}
     }
     let source = Source::new(clip, from, is_mirrored);
     let (mut mapping, left_out): (Box<dyn Mapping>, _) = match bipeds {

@@ -2,8 +2,9 @@
 
 use crate::body::{Humanoid, Recognition};
 use crate::math::{Affine, Mat3, Quat, Vec3};
-use crate::skeleton::{Node, Skeleton};
+use crate::skeleton::{HumanBone, Node, Skeleton};
 
+#[derive(Clone)]
 pub(crate) struct RestRig<'a> {
     pub(super) skeleton: &'a Skeleton,
     pub(super) body: &'a Recognition,
@@ -84,7 +85,7 @@ impl<'a> RestRig<'a> {
                 heaviest_child[parent] = heaviest_child[parent].max(weights[node]);
             }
         }
-        let hips = self.body.bone(crate::skeleton::HumanBone::Hips);
+        let hips = self.body.bone(HumanBone::Hips);
         let mut is_placing = vec![false; self.len()];
         for &node in self.skeleton.parent_first() {
             let is_unforked =

@@ -7,6 +7,8 @@ use super::RestRig;
 use super::names::Matches;
 use crate::animation::Clip;
 use crate::math::{Affine, Mat3, Transform, Vec3};
+use crate::query::Name;
+use crate::skeleton::HumanBone;
 
 /// Lengths that differ by less than this fraction are the same.
 const TOLERANCE: f32 = 0.01;
@@ -17,12 +19,17 @@ const AXIS_TOLERANCE: f32 = 0.02;
 /// A clip is sampled at this many steps to see what it does to translations.
 const STEPS: usize = 8;
 
-pub(super) fn is_same_skeleton(
+/// The clip for `to` with its keys as they are, if the skeletons are the same.
+///
+/// Fingers and faces may differ, as they do among the characters of one pack. Such bones keep their
+/// own lengths.
+pub(super) fn copy_if_same(
+    name: &Name,
     clip: &Clip,
     matches: &Matches,
     from: &RestRig,
     to: &RestRig,
-) -> bool {
+) -> Option<Clip> {
     let shares_limbs = from.body.humanoid.iter().zip(&to.body.humanoid).all(|(a, b)| {
         let limbs = a.legs().zip(b.legs()).chain(a.arms().zip(b.arms()));
         limbs.into_iter().all(|(a, b)| matches.targets[a.mid] == Some(b.mid))
@@ -48,9 +55,16 @@ pub(super) fn is_same_skeleton(
     let pairs = Vec::from_iter(
         matches.pairs().filter(|&(source, target)| matters[source] && to.body.is_bone[target]),
     );
-    shares_limbs
-        && pairs.iter().all(|&(source, target)| comparison.fits(source, target))
-        && !comparison.has_other_axes(&pairs)
+    let ends =
+        [HumanBone::LeftHand, HumanBone::RightHand, HumanBone::Head].map(|role| to.body.bone(role));
+    let end_above = to.nearest(|node| to.body.humanoid.is_some() && ends.contains(&Some(node)));
+    let is_detail = |node: usize| end_above[node].is_some_and(|end| end != node);
+    let mut differs = vec![false; to.len()];
+    pairs.iter().for_each(|&(source, target)| differs[target] = !comparison.fits(source, target));
+    let is_same = shares_limbs
+        && (0..to.len()).all(|node| !differs[node] || is_detail(node))
+        && !comparison.has_other_axes(&pairs);
+    is_same.then(|| clip.remapped(name.clone(), &matches.targets, |node| !differs[node]))
 }
 
 struct Comparison<'a> {
