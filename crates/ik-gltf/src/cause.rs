@@ -59,8 +59,8 @@ pub enum Cause {
     NotRelative,
     /// A clip from another file animates this target, and the model has nothing that matches it.
     NoCounterpart(String),
-    /// A mesh is compressed with Draco.
-    Draco,
+    /// A Draco stream cannot be decoded. Holds the reason.
+    Draco(String),
     /// The file requires this extension, which is not known.
     UnknownExtension(String),
     /// A limit is exceeded.
@@ -124,7 +124,7 @@ impl fmt::Display for Cause {
             ),
             Self::NotRelative => write!(f, "the path must be relative to the model, and not a URL"),
             Self::NoCounterpart(what) => write!(f, "the model has nothing that matches {what:?}"),
-            Self::Draco => write!(f, "Draco compression is not supported"),
+            Self::Draco(reason) => write!(f, "the Draco stream cannot be decoded: {reason}"),
             Self::UnknownExtension(name) => write!(f, "the extension {name:?} is not supported"),
             Self::TooLarge { limit, of } => write!(f, "this passes the limit of {limit} {of}"),
             Self::Model(error) => error.fmt(f),

@@ -4,12 +4,14 @@ mod accessor;
 mod buffer;
 mod component;
 mod compression;
+mod draco;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 pub(crate) use accessor::shape_of;
+pub(crate) use draco::DracoMesh;
 
 use crate::Cause;
 use crate::document::Document;

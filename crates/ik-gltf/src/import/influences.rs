@@ -2,24 +2,19 @@
 
 use ik_core::{Influence, ModelError};
 
-use crate::data::Data;
-use crate::error::{Result, Within};
-use crate::schema::Primitive;
+use super::attributes::Attributes;
+use crate::error::Result;
 
 /// One influence for each vertex, or none if the primitive is not skinned.
-pub(super) fn influences(
-    primitive: &Primitive,
-    vertices: usize,
-    data: &Data,
-) -> Result<Vec<Influence>> {
+pub(super) fn influences(attributes: &Attributes, vertices: usize) -> Result<Vec<Influence>> {
     let mut influences = Vec::new();
     for set in 0.. {
-        let names @ [joints_name, weights_name] =
-            &[format!("JOINTS_{set}"), format!("WEIGHTS_{set}")];
-        let accessors = names.each_ref().map(|name| primitive.attributes.get(name));
-        let [Some(&joints), Some(&weights)] = accessors else { break };
-        let joints = data.integers::<4>(joints).within(joints_name)?;
-        let weights = data.floats::<4>(weights).within(weights_name)?;
+        let (joints, weights) = (format!("JOINTS_{set}"), format!("WEIGHTS_{set}"));
+        if !attributes.has(&joints) || !attributes.has(&weights) {
+            break;
+        }
+        let joints = attributes.integers::<4>(&joints)?;
+        let weights = attributes.floats::<4>(&weights)?;
         if joints.len() != vertices || weights.len() != vertices {
             return Err(ModelError::UnevenAttributes.into());
         }

@@ -1,5 +1,6 @@
 //! Builds a model from a document and its data.
 
+mod attributes;
 pub(crate) mod clips;
 mod decompose;
 mod influences;
@@ -22,7 +23,6 @@ const READ_EXTENSIONS: &[&str] = &[
     instances::INSTANCING,
     "EXT_meshopt_compression",
     target::POINTER,
-    // Each mesh that needs it has a warning of its own.
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",

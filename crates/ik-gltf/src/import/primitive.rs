@@ -3,6 +3,7 @@
 use ik_core::Influence;
 use ik_core::glam::Vec3;
 
+use super::attributes::Attributes;
 use super::influences::influences;
 use crate::Cause;
 use crate::data::Data;
@@ -34,22 +35,17 @@ impl Geometry {
             Some(6) => Topology::Fan,
             Some(mode) => return Err(Cause::unexpected("mode", mode, "0 to 6").into()),
         };
-        let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(None) };
-        // A Draco primitive may carry an uncompressed copy.
-        if primitive.extensions.draco.is_some() && !data.is_stored(positions)? {
-            return Err(Cause::Draco.into());
+        let attributes = Attributes::open(primitive, data)?;
+        if !attributes.has("POSITION") {
+            return Ok(None);
         }
-        let positions = vectors(data, positions).within("POSITION")?;
-        let normals = match primitive.attributes.get("NORMAL") {
-            Some(&normals) => vectors(data, normals).within("NORMAL")?,
-            None => Vec::new(),
-        };
-        let corners = match primitive.indices {
-            Some(indices) => data.integers::<1>(indices).within("indices")?.into_flattened(),
-            None => (0..=u32::MAX).take(positions.len()).collect(),
-        };
+        let positions = vectors(&attributes, "POSITION")?;
+        let normals = vectors(&attributes, "NORMAL")?;
+        let in_order = || (0..=u32::MAX).take(positions.len()).collect();
+        let corners = attributes.corners()?.unwrap_or_else(in_order);
+        let topology = if attributes.is_compressed() { Topology::List } else { topology };
         let triangles = topology.triangles(&corners);
-        let influences = influences(primitive, positions.len(), data)?;
+        let influences = influences(&attributes, positions.len())?;
         // Quantised normals are a little off unit length.
         let normals = normals.into_iter().map(Vec3::normalize_or_zero).collect();
         Ok((!triangles.is_empty()).then_some(Self { positions, normals, triangles, influences }))
@@ -81,11 +77,11 @@ impl Topology {
     }
 }
 
-fn vectors(data: &Data, accessor: usize) -> Result<Vec<Vec3>> {
-    let vectors: Vec<_> = data.floats(accessor)?.into_iter().map(Vec3::from_array).collect();
+fn vectors(attributes: &Attributes, name: &str) -> Result<Vec<Vec3>> {
+    let vectors: Vec<_> = attributes.floats(name)?.into_iter().map(Vec3::from_array).collect();
     if vectors.iter().all(|vector| vector.is_finite()) {
         Ok(vectors)
     } else {
-        Err(Cause::Invalid("a vertex holds a number that is not finite").into())
+        Err(Cause::Invalid("a vertex holds a number that is not finite")).within(name)
     }
 }

@@ -26,7 +26,8 @@ fn both_versions_give_one_map_although_they_name_thumbs_differently() {
     });
     let expected = (vec![(Hips, 3), (LeftThumbMetacarpal, 0), (LeftThumbProximal, 1)], vec![]);
     assert_eq!(read("VRM", old), expected);
-    assert_eq!(read("VRMC_vrm", new), expected);
+    assert_eq!(read("VRMC_vrm", new.clone()), expected);
+    assert_eq!(read("VRMC_vrm_animation", new), expected);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod clips;
 mod compression;
 mod containers;
 mod damage;
+mod draco;
 mod export;
 mod file;
 mod humanoid;

@@ -69,20 +69,6 @@ fn points_and_lines_are_skipped_quietly() {
 }
 
 #[test]
-fn a_draco_mesh_is_left_out_unless_it_has_a_plain_copy() {
-    let mut file = File::one_node();
-    file.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    let empty = file.push("accessors", json!({ "componentType": F32, "type": "VEC3", "count": 3 }));
-    for positions in [empty, file.floats(&TRIANGLE)] {
-        let draco = json!({ "KHR_draco_mesh_compression": { "bufferView": 0 } });
-        file.mesh(json!({ "attributes": { "POSITION": positions }, "extensions": draco }));
-    }
-    let (model, warning) = file.model_and_warning();
-    assert!(matches!(warning.reason.cause, Cause::Draco), "{warning}");
-    assert_eq!(Vec::from_iter(model.meshes().iter().map(|mesh| mesh.node)), [2]);
-}
-
-#[test]
 fn a_damaged_mesh_costs_only_itself() {
     let mut file = File::sliding();
     let (good, not_finite) = (file.floats(&TRIANGLE), file.floats(&[[f32::NAN; 3]; 3]));
