@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use ik_scene::{OutputFile, Scene, is_pipe_or_device, printable};
+use ik_scene::{OutputFile, Scene, printable};
 use ik_tools::bake::{BakeOptions, Baked, Recorder, is_bake};
 
 use crate::failure::Failure;
-use crate::flags::{Length, Loading, Processor};
+use crate::flags::{Length, Loading, Processor, glb_path};
 use crate::output::{self, counted};
 use crate::playback::Playback;
 
@@ -91,17 +91,5 @@ impl Bake {
     fn options(&self) -> BakeOptions {
         let options = BakeOptions::default().name(&self.name).copy(self.copy);
         self.character.iter().fold(options.in_place(self.in_place), BakeOptions::character)
-    }
-}
-
-/// Requires a `.glb` or `.vrm` extension, since other programs identify the format by it.
-fn glb_path(text: &str) -> Result<PathBuf, &'static str> {
-    let path = PathBuf::from(text);
-    let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
-    let is_glb = extension.is_some_and(|extension| extension == "glb" || extension == "vrm");
-    if is_glb || is_pipe_or_device(&path) {
-        Ok(path)
-    } else {
-        Err("the file is a GLB, so its name must end in .glb or .vrm")
     }
 }

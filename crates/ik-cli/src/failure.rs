@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use ik_scene::{LoadError, Problem, SaveError, printable};
 use ik_tools::bake::BakeError;
 use ik_tools::render::RenderError;
+use ik_tools::retarget::RetargetError;
 
 use crate::output;
 
@@ -32,6 +33,8 @@ pub enum Failure {
     BakeScriptFailed,
     #[error(transparent)]
     Bake(#[from] BakeError),
+    #[error(transparent)]
+    Retarget(#[from] RetargetError),
     #[error("{} exists; give --force to replace it, or another name with -o", .0.display())]
     Exists(PathBuf),
     #[error("{} exists, and is not an earlier bake; give --force to replace it, or another name with -o", .0.display())]
@@ -66,7 +69,9 @@ impl Failure {
         match &self {
             _ if self.is_closed_pipe() => return ExitCode::SUCCESS,
             Self::Scene(error) => output::problems_with_totals(&Vec::from_iter(error.problems())),
-            Self::Model(problem) => output::problems([problem]),
+            Self::Model(problem) | Self::Retarget(RetargetError::Load(problem)) => {
+                output::problems([problem])
+            }
             Self::Render(RenderError::UnknownEntity(problem)) => output::problems([&**problem]),
             Self::AlreadyReported => {}
             other => output::message(&format!("error: {}", printable(&other.to_string()))),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
 use ik_core::Simd;
-use ik_scene::{Options, Override};
+use ik_scene::{Options, Override, is_pipe_or_device};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// How long a scene plays.
@@ -95,6 +95,18 @@ impl Processor {
 
 pub fn seconds(text: &str) -> Result<f64, String> {
     number_between(text, 0.0, 1e9)
+}
+
+/// Requires a `.glb` or `.vrm` extension, since other programs identify the format by it.
+pub fn glb_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
+    let is_glb = extension.is_some_and(|extension| extension == "glb" || extension == "vrm");
+    if is_glb || is_pipe_or_device(&path) {
+        Ok(path)
+    } else {
+        Err("the file is a GLB, so its name must end in .glb or .vrm")
+    }
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {

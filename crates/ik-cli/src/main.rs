@@ -12,6 +12,7 @@ mod output;
 mod playback;
 mod render;
 mod report;
+mod retarget;
 mod run;
 mod timing;
 mod trace;
@@ -42,6 +43,8 @@ enum Command {
     Render(render::Render),
     /// Write a character's solved motion as a clip in a GLB
     Bake(bake::Bake),
+    /// Write a model with the clips of other files on it
+    Retarget(retarget::Retarget),
     /// Time the runtime on a scene
     Bench(bench::Bench),
     /// Print a completion script for a shell
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
         Command::Inspect(inspect) => inspect.execute(),
         Command::Render(render) => render.execute(),
         Command::Bake(bake) => bake.execute(),
+        Command::Retarget(retarget) => retarget.execute(),
         Command::Bench(bench) => bench.execute(),
         Command::Completions(completions) => completions.execute(Command::command()),
     };

@@ -3,7 +3,9 @@
 
 pub mod bake;
 mod entities;
+mod export;
 pub mod recognise;
 pub mod render;
 pub mod report;
+pub mod retarget;
 pub mod starter;

@@ -4,17 +4,16 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 use hecs::{Entity, World};
-use ik_core::{Clip, Model, Node, Skeleton, Transform};
-use ik_gltf::{Curve, Export};
+use ik_core::{Node, Skeleton, Transform};
+use ik_gltf::Export;
 use ik_scene::ik_world::ModelInstance;
 use ik_scene::{ModelFile, ModelFormat, Scene, SceneEntity};
 
 use super::choose::authored_entities;
-use super::{BakeError, BakeWarning, skeleton_mesh};
+use super::{BakeError, BakeWarning};
 use crate::entities::{self, self_and_ancestors};
+use crate::export::{self, skeleton_mesh};
 
-/// The rate at which a built-in model's clips are sampled.
-const KEYS_PER_SECOND: f32 = 60.0;
 /// A scale this close to 1 is only rounding error from a rotation.
 const UNIT_SCALE_TOLERANCE: f32 = 1e-6;
 
@@ -29,8 +28,10 @@ pub(super) struct Layout {
 /// Where the character's skeleton comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
+    /// A glTF file, which the GLB starts from.
     File,
-    Builtin,
+    /// A built-in model, or a file of another format.
+    Converted,
     /// Node 0 is the character's own entity.
     HandWritten,
 }
@@ -68,7 +69,7 @@ impl Layout {
         let file = file.filter(|file| ModelFormat::of(file.path()) == ModelFormat::Gltf);
         let (export, origin) = match file {
             Some(file) => (scene.options().loader().export(file.path())?, Origin::File),
-            None => (with_clips(instance.model())?, Origin::Builtin),
+            None => (export::from_model(instance.model())?, Origin::Converted),
         };
         if let Some(file) = file.filter(|_| export.nodes() != instance.model().skeleton().nodes()) {
             return Err(BakeError::SourceChanged(file.path().into()));
@@ -154,29 +155,4 @@ impl Layout {
 
 fn authored(world: &World, entity: Entity) -> Transform {
     world.get::<&Transform>(entity).map_or(Transform::IDENTITY, |transform| *transform)
-}
-
-fn with_clips(model: &Model) -> Result<Export, BakeError> {
-    let mut export = Export::new();
-    export.add_model(model, None)?;
-    for clip in model.clips() {
-        let (times, curves) = sampled(clip, model.skeleton());
-        export.add_clip(clip.name(), &times, &curves)?;
-    }
-    Ok(export)
-}
-
-fn sampled(clip: &Clip, skeleton: &Skeleton) -> (Vec<f32>, Vec<Curve>) {
-    let spans = (clip.duration() * KEYS_PER_SECOND).round().max(1.0);
-    let time = |key| clip.duration() * (key as f32 / spans);
-    let mut times: Vec<_> = (0..=spans as usize).map(time).collect();
-    times.dedup();
-    let mut pose = skeleton.rest_pose();
-    let mut keys = vec![Vec::new(); skeleton.nodes().len()];
-    for &time in &times {
-        clip.sample(time, &mut pose);
-        keys.iter_mut().zip(&pose).for_each(|(keys, &local)| keys.push(local));
-    }
-    let curves = keys.into_iter().enumerate().map(|(node, keys)| Curve::Transform { node, keys });
-    (times, curves.collect())
 }

@@ -25,7 +25,6 @@ mod options;
 mod properties;
 mod recorder;
 mod root_motion;
-mod skeleton_mesh;
 
 pub use error::{BakeError, BakeWarning};
 pub use options::BakeOptions;

@@ -7,7 +7,7 @@ use hecs::Entity;
 use ik_core::{AnimationLayer, AnimationPlayer, LayerBlend, Model};
 use ik_gltf::{Export, Properties, PropertyClip};
 use ik_scene::ik_world::ModelInstance;
-use ik_scene::{BorrowedClips, Scene};
+use ik_scene::{BorrowedClips, ModelFormat, Scene};
 
 use super::layout::Layout;
 use super::{BakeError, BakeWarning};
@@ -82,8 +82,7 @@ fn read(
         return Ok(export.property_clip(clip).cloned().unwrap_or_default());
     };
     let adopt = |(file, index)| export.adopt_property_clip(&scene.options().loader(), file, index);
-    let is_gltf =
-        |&(file, _): &(_, _)| ik_scene::ModelFormat::of(file) == ik_scene::ModelFormat::Gltf;
+    let is_gltf = |&(file, _): &(_, _)| ModelFormat::of(file) == ModelFormat::Gltf;
     borrowed.source_of(clip).filter(is_gltf).map_or(Ok(PropertyClip::default()), adopt)
 }
 

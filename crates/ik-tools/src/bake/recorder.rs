@@ -12,17 +12,14 @@ use ik_scene::ik_world::{Activity, GlobalTransform, SolvedTransform};
 use super::layout::{Layout, Origin};
 use super::properties::PropertyPlayer;
 use super::{BakeError, BakeOptions, BakeWarning, choose, root_motion};
-
-/// The maximum of frames times (nodes + animated properties). This many keys take 400 MB, and still
-/// make a clip that loads.
-const MAX_KEYS: u64 = 1 << 23;
+use crate::export::{MAX_KEYS, is_written_by};
 
 /// The suffix of a bake's `asset.generator`. A program that re-exports the file overwrites it.
 const GENERATOR: &str = "ik bake";
 
 /// Whether a file is an earlier bake, which a new one may replace.
 pub fn is_bake(file: &Path) -> bool {
-    ik_gltf::generator(file).is_ok_and(|generator| generator.ends_with(GENERATOR))
+    is_written_by(file, GENERATOR)
 }
 
 /// Records one character of a scene, frame by frame.
@@ -168,7 +165,7 @@ impl Recorder {
         match self.layout.origin {
             Origin::HandWritten => vec![0],
             Origin::File if stays_at_origin => Vec::new(),
-            Origin::File | Origin::Builtin => {
+            Origin::File | Origin::Converted => {
                 let entity_name = self.character_name.as_str();
                 let mut name =
                     if entity_name.is_empty() { "Travel" } else { entity_name }.to_owned();

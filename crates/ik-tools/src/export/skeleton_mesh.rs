@@ -21,7 +21,7 @@ struct SkinnedPoint {
 }
 
 /// Builds a model with an octahedron at each joint and one along each bone. Node 0 is the root.
-pub(super) fn model(skeleton: Skeleton) -> Result<Model, ModelError> {
+pub(crate) fn model(skeleton: Skeleton) -> Result<Model, ModelError> {
     // Joint indices are 16 bits, so any further joints are left out.
     let rest: Vec<_> = skeleton.model_pose(&[]).into_iter().zip(0..=u16::MAX).collect();
     let point = |node: usize| {
