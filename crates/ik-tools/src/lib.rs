@@ -3,8 +3,10 @@
 
 pub mod bake;
 mod entities;
+mod export;
 pub mod render;
 pub mod report;
+pub mod retarget;
 pub mod starter;
 
 pub use ik_core::recognise;
