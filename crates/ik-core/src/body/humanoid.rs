@@ -103,7 +103,7 @@ pub(super) fn find(
     gaps: &mut Vec<Gap>,
 ) -> Option<Biped> {
     let anatomy = labels.anatomy;
-    let mut pairs = choose(labels, limbs, is_quadruped);
+    let mut pairs = choose(labels, limbs, is_quadruped, poses);
     if !anatomy.model.corrected.roles.is_empty() {
         let (facing, _) = front::find(anatomy, &pairs[LEGS], &pairs[ARMS], poses);
         put_left_first(&mut pairs, facing);
@@ -162,7 +162,7 @@ fn put_left_first(pairs: &mut [Pair; 2], facing: Facing) {
 }
 
 /// Chooses the legs and the arms: by label where the labels form a body, otherwise by shape.
-fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
+fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool, poses: &[Vec<Affine>]) -> [Pair; 2] {
     let labelled = |part| labels.limb(part).map(|limb| Candidate::labelled(labels.anatomy, limb));
     let by_label = PARTS.map(|parts| parts.map(labelled));
     let by_shape =
@@ -179,7 +179,7 @@ fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool) -> [Pair; 2] {
         || match (count(&legs), count(&arms)) {
             (_, 0) => shape::is_alone(&legs, limbs),
             (0, _) => shape::is_alone(&arms, limbs),
-            _ => shape::is_upright(&legs, &arms),
+            _ => shape::is_upright(&legs, &arms) || shape::rises_in_clips(&legs, &arms, poses),
         };
     if is_plausible { [legs, arms] } else { by_shape }
 }
