@@ -10,7 +10,7 @@ use ik_scene::{
     printable,
 };
 use ik_tools::recognise::TwoBoneLimb;
-use ik_tools::starter::Starter;
+use ik_tools::starter::{Plan, Starter};
 
 use crate::failure::Failure;
 use crate::flags::Folders;
@@ -89,8 +89,11 @@ fn rows(model: &Model, starter: &Starter) -> Vec<(&'static str, String)> {
     }
     rows.extend(found.head.map(|head| ("head", name(head.bone))));
     let speed = starter.speed.map(|speed| format!(", at {speed:.2} m/s")).unwrap_or_default();
-    let none =
-        if starter.has_walker { format!("none: a Walker steps{speed}") } else { "none".into() };
+    let none = match starter.plan {
+        Plan::Walker => format!("none: a Walker steps{speed}"),
+        Plan::BorrowedWalk => format!("{}{speed}", starter.plan),
+        _ => "none".into(),
+    };
     let clip = starter.clip.map_or(none, |index| {
         format!("#{index} {}", printable(model.clips()[index].name())).trim_end().to_owned()
             + &speed

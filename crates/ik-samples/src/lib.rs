@@ -11,6 +11,7 @@
 //! assert!(head.translation.y > 1.5);
 //! ```
 
+mod builds;
 mod creatures;
 mod curve;
 mod loft;
@@ -20,6 +21,7 @@ mod side;
 mod tassels;
 mod trig;
 
+pub use builds::{lanky, stocky};
 pub use creatures::{mount, snake, spider};
 use ik_core::Model;
 pub use mannequin::{RUN_SPEED, WALK_SPEED, mannequin};
@@ -27,16 +29,19 @@ pub use rifle::rifle;
 pub use tassels::tasselled;
 
 /// Every name that [`builtin`] knows.
-pub const BUILTIN_NAMES: &[&str] = &["mannequin", "mount", "rifle", "snake", "spider", "tasselled"];
+pub const BUILTIN_NAMES: &[&str] =
+    &["lanky", "mannequin", "mount", "rifle", "snake", "spider", "stocky", "tasselled"];
 
 /// Builds the model that a scene calls `builtin:<name>`, if there is one.
 pub fn builtin(name: &str) -> Option<Model> {
     match name {
+        "lanky" => Some(lanky()),
         "mannequin" => Some(mannequin()),
         "mount" => Some(mount()),
         "rifle" => Some(rifle()),
         "snake" => Some(snake()),
         "spider" => Some(spider()),
+        "stocky" => Some(stocky()),
         "tasselled" => Some(tasselled()),
         _ => None,
     }

@@ -214,11 +214,6 @@ impl Clip {
         Some((from[column] + (to[column] - from[column]) * fraction).truncate())
     }
 
-    /// The time of each row of keys. Two that are equal are a jump.
-    pub(crate) fn key_times(&self) -> &[f32] {
-        &self.timeline.times
-    }
-
     /// The node of each track.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = usize> {
         let constant = self.constants.iter().flatten().map(|(node, _)| node);

@@ -102,7 +102,7 @@ pub struct Recognition {
     pub height: f32,
     /// The height of a humanoid with legs, and the longest side of anything else.
     pub size: f32,
-    /// The power of ten that converts the model's units to metres: 0.01 for a model in centimetres.
+    /// The factor that converts the model's units to metres: 0.01 for a model in centimetres.
     pub scale: f32,
     /// What was not found, and why.
     pub gaps: Vec<Gap>,
@@ -176,6 +176,7 @@ impl Recognition {
         anatomy.bones.iter().for_each(|&bone| is_bone[bone] = true);
         let stance = Stance::new(&anatomy, humanoid.as_ref(), facing, bottom);
         let standing = if stance.is_neutral { facing } else { facing.along_axes() };
+        let is_capture = humanoid.is_some() && !stance.has_mesh;
         let mut body = Self {
             facing_in_clips: humanoid
                 .as_ref()
@@ -194,7 +195,7 @@ impl Recognition {
             bottom,
             height,
             size,
-            scale: to_metres(size),
+            scale: to_metres(size, is_capture),
             gaps,
         };
         body.to_t_pose = t_pose::find(&anatomy, &body, &poses);
@@ -203,12 +204,14 @@ impl Recognition {
     }
 }
 
-fn to_metres(size: f32) -> f32 {
+/// `is_capture` means a humanoid with no mesh. Motion capture comes in any unit, and is of people.
+fn to_metres(size: f32, is_capture: bool) -> f32 {
     const HUMAN_HEIGHT: f32 = 1.8;
     match size {
         _ if !size.is_normal() => 1.0,
         // A plausible size in metres, then in centimetres; else the unit that gives a human height.
         0.1..20.0 => 1.0,
+        20.0..100.0 if is_capture => HUMAN_HEIGHT / size,
         20.0..600.0 => 0.01,
         _ => libm::exp10(libm::log10f(HUMAN_HEIGHT / size).round().into()) as f32,
     }

@@ -165,7 +165,7 @@ impl<'a> ByRole<'a> {
         };
         let is_lying =
             |height: f32| 1.0 - smoothstep(height / (LYING_HEIGHT * self.from.leg_length()));
-        let rise = self.source.lowest_of_outline().map_or(for_legs, |height| {
+        let rise = self.source.lowest_of_trunk().map_or(for_legs, |height| {
             for_legs + (height.max(0.0) * self.scale - lowest - for_legs) * is_lying(height)
         });
         rise.max(-lowest)

@@ -3,6 +3,7 @@
 use super::{RestRig, mirror};
 use crate::animation::Clip;
 use crate::math::{Affine, Local, Quat, Transform, Vec3};
+use crate::skeleton::HumanBone;
 
 /// One node in one frame, in standard space.
 #[derive(Clone, Copy)]
@@ -57,14 +58,22 @@ impl<'a> Source<'a> {
         if self.twins.is_some() { yaw.mirrored() } else { yaw }
     }
 
-    /// The lowest point of the body's outline, if it has one.
-    pub fn lowest_of_outline(&self) -> Option<f32> {
+    /// The lowest point of the trunk and the head, if a mesh shows them. Thighs do not count: short
+    /// ones come near the floor in every stride.
+    pub fn lowest_of_trunk(&self) -> Option<f32> {
+        let body = self.rig.body;
+        let thighs =
+            [HumanBone::LeftUpperLeg, HumanBone::RightUpperLeg].map(|role| body.bone(role));
         let height = |&(joint, vertex): &(usize, glam::Vec3)| {
             let offset =
                 self.rig.to_reference[joint] * (Vec3::from(vertex) - self.rig.rest[joint].position);
             (self.nodes[joint].position + self.nodes[joint].turn * offset).y
         };
-        self.rig.body.outline.iter().map(height).reduce(f32::min)
+        body.outline
+            .iter()
+            .filter(|(joint, _)| !thighs.contains(&Some(*joint)))
+            .map(height)
+            .reduce(f32::min)
     }
 
     fn set_pose(&mut self, local: &[Transform]) {

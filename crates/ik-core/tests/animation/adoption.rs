@@ -102,33 +102,10 @@ fn namesakes_are_told_apart_by_their_parents() {
 }
 
 #[test]
-fn a_clip_that_matches_nothing_says_only_that() {
-    let (drivers, messages) =
-        adopt(model(chain(&["Hips"]), &[]), model(chain(&["A", "B", "C", "D", "E"]), &[]));
-    assert_eq!(drivers, [None]);
-    let message = r#"no track matches a bone of the model, so the clip moves nothing; it drives "A", "B", "C" and 2 more"#;
-    assert_eq!(messages, [message]);
-}
-
-#[test]
-fn units_rest_poses_and_proportions_are_each_reported_once() {
-    let bones = || chain(&["Hips", "Spine", "Chest", "Neck", "Head"]);
-    let messages = |from: &[Node]| adopt(model(bones(), &[]), model(from.into(), &[])).1;
-    let mut from = bones();
-    from[0].rest.rotation = -Quat::from_rotation_x(0.5_f32.to_radians());
-    from[1].rest.translation *= 1.02;
-    assert_eq!(messages(&from), [""; 0]);
-
-    from.iter_mut().for_each(|node| node.rest.translation *= 100.0);
-    let units = "the units differ: the clip's bones are 100 times longer than the model's; export both at one scale";
-    assert_eq!(messages(&from), [units]);
-
-    from[1].rest.rotation = Quat::from_rotation_z(10_f32.to_radians());
-    from[3].rest.rotation = Quat::from_rotation_x(45_f32.to_radians());
-    from[4].rest.translation /= 1.5;
-    let rest_pose = r#"the rest poses differ, by up to 45°, at "Neck", "Spine""#;
-    let proportions = r#"the rest poses differ in proportion at "Head"; the clip's worst is 1.50 times shorter than the model's"#;
-    assert_eq!(messages(&from), [units, rest_pose, proportions]);
+fn a_clip_that_matches_nothing_is_an_error() {
+    let from = numbered(model(chain(&["A", "B", "C", "D", "E"]), &[]));
+    let error = model(chain(&["Hips"]), &[]).adopt_clip("Walk", &from, 0).unwrap_err();
+    assert!(error.to_string().ends_with(r#"the model lacks "A", "B", "C" and 2 more"#), "{error}");
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! How a scene is run, apart from what its file says.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use ik_world::Simd;
+use ik_world::{Model, Simd};
 
 use super::Override;
 
@@ -17,6 +18,17 @@ pub struct Options {
     pub(crate) packing: bool,
     pub(crate) overrides: Vec<Override>,
     pub(crate) allowed_folders: Vec<PathBuf>,
+    models: Vec<GivenModel>,
+}
+
+/// A model that is in memory, and what scenes call it.
+#[derive(Clone, Debug)]
+struct GivenModel(String, Arc<Model>);
+
+impl PartialEq for GivenModel {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 && Arc::ptr_eq(&self.1, &other.1)
+    }
 }
 
 impl Default for Options {
@@ -30,6 +42,7 @@ impl Default for Options {
             packing: true,
             overrides: Vec::new(),
             allowed_folders: Vec::new(),
+            models: Vec::new(),
         }
     }
 }
@@ -67,6 +80,17 @@ impl Options {
     pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.allowed_folders.push(folder.into());
         self
+    }
+
+    /// Wherever a scene writes this path, it gets `model`, and no file is read.
+    #[must_use]
+    pub fn model(mut self, path: impl Into<String>, model: Arc<Model>) -> Self {
+        self.models.push(GivenModel(path.into(), model));
+        self
+    }
+
+    pub(crate) fn given_model(&self, path: &str) -> Option<&Arc<Model>> {
+        self.models.iter().rfind(|given| given.0 == path).map(|given| &given.1)
     }
 
     /// The glTF loader for model files, with the allowed folders.

@@ -37,8 +37,13 @@ pub(super) struct ChosenClip {
 
 /// Chooses a walk if `may_walk`, else an idle, else the first clip that moves.
 pub(super) fn choose(model: &Model, may_walk: bool) -> Option<ChosenClip> {
+    let takes = ik_scene::takes(model);
     let plain = || {
-        let clips = model.clips().iter().enumerate().filter(|(_, clip)| clip.duration() > 0.0);
+        let clips = model
+            .clips()
+            .iter()
+            .enumerate()
+            .filter(|&(index, clip)| clip.duration() > 0.0 && takes.contains(&index));
         let read = clips.map(|(index, clip)| (index, clip.name().words()));
         read.filter(|(_, words)| !words.iter().any(|word| VARIANTS.contains(&word.as_str())))
     };
@@ -54,11 +59,9 @@ pub(super) fn choose(model: &Model, may_walk: bool) -> Option<ChosenClip> {
         .or_else(|| plain().next().map(|(index, _)| ChosenClip { index, may_be_walk: may_walk }))
 }
 
-/// Whether the model has a clip that is named as a walk.
-pub(super) fn has_walk(model: &Model) -> bool {
-    let is_walk = |clip: &Clip| clip.name().words().iter().any(|word| word.starts_with("walk"));
-    let may_walk = true;
-    choose(model, may_walk).is_some_and(|chosen| is_walk(&model.clips()[chosen.index]))
+/// Whether a clip is named as a walk.
+pub(super) fn is_walk(clip: &Clip) -> bool {
+    clip.name().words().iter().any(|word| word.starts_with("walk"))
 }
 
 /// The model-space position of each node at each step of a clip.

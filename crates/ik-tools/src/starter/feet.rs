@@ -63,6 +63,7 @@ impl Feet {
         rigging: &Rigging,
         placement: &Placement,
         length_scale: f32,
+        locks: bool,
     ) {
         let field = |field: &str, bone: Option<usize>| {
             bone.map_or(String::new(), |bone| format!("{field}: {}, ", rigging.name(bone)))
@@ -82,7 +83,7 @@ impl Feet {
         out.block("FootIk(", "),", |out| {
             let mut line = |text: String| out.line(text.trim_end());
             let hips = self.hips.map_or("\"\"".into(), |hips| rigging.name(hips));
-            line(format!("lock: true, hips: {hips}, {}", field("shoulders", self.shoulders)));
+            line(format!("lock: {locks}, hips: {hips}, {}", field("shoulders", self.shoulders)));
             match &self.legs[..] {
                 [left, right] if left.upper.or(right.upper).is_none() => {
                     line(field("left_foot", Some(left.foot)) + &field("left_toe", toe(left)));

@@ -9,22 +9,26 @@
 //! assert!(starter.notes.is_empty());
 //! ```
 
+mod check;
 mod clip;
 mod constraints;
 mod environment;
 mod feet;
 mod note;
 mod placement;
+mod plan;
 mod scene;
 mod text;
 
+use std::sync::Arc;
+
+pub use check::Fault;
 use ik_core::Model;
 pub use note::Note;
+pub use plan::Plan;
 
-use crate::recognise::{Gap, Recognition};
-use constraints::Rigging;
-use feet::Feet;
-use placement::Placement;
+use crate::recognise::Recognition;
+use plan::Draft;
 
 /// A first scene for a model, with the constraints that can work on it.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,8 +38,10 @@ pub struct Starter {
     pub text: String,
     /// The recognised rig that the scene was made from.
     pub found: Recognition,
-    /// The index of the clip that the scene plays.
+    /// The index of the model's own clip that the scene plays.
     pub clip: Option<usize>,
+    /// What moves the character.
+    pub plan: Plan,
     /// The character's speed in m/s, if it travels. With a clip, its feet do not slide at this
     /// speed.
     pub speed: Option<f32>,
@@ -48,31 +54,45 @@ pub struct Starter {
 impl Starter {
     /// `path` is how the scene refers to the model: relative to the scene's file, or a built-in
     /// name.
+    ///
+    /// Each [`Plan`] that suits the model is played, and the first whose pose shows no [`Fault`]
+    /// is taken.
     pub fn new(model: &Model, path: &str) -> Self {
+        // Recognised before it is cloned, so that it is recognised once.
         let found = model.body().clone();
-        let mut notes: Vec<_> = found.gaps.iter().cloned().map(Note::Gap).collect();
-        if found.scale != 1.0 {
-            notes.push(Note::Rescaled { size: found.size, scale: found.scale });
-        }
-        let mut rigging = Rigging::new(model, &found, &mut notes);
-        // A humanoid whose feet cannot follow the hills stands still.
-        let may_walk = found.humanoid.is_none() || rigging.feet.is_some();
-        let mut placement = Placement::new(model, &found, clip::choose(model, may_walk));
-        // A quadruped looks best with its own walk clip.
-        let has_own_walk = placement.speed.is_some() || clip::has_walk(model);
-        if let Some(creature) = &found.many_legged {
-            if creature.legs.len() <= 4 && has_own_walk {
-                rigging.add_feet(Feet::of_quadruped(creature, &placement), &mut notes);
-            } else if rigging.add_walker(creature, &mut notes) {
-                placement = Placement::without_clip(model, &found, creature);
+        let shared = Arc::new(model.clone());
+        let with_walk = plan::with_borrowed_walk(model);
+        let mut rejections = Vec::new();
+        let mut drafts = Draft::moving(model, with_walk.as_ref());
+        let sound = drafts.find(|draft| {
+            let Some(fault) = check::play(draft, &shared, path) else { return true };
+            let note = Note::Rejected { plan: draft.plan, fault };
+            if !rejections.contains(&note) {
+                rejections.push(note);
             }
-            if rigging.follows_ground() {
-                notes.retain(|note| !matches!(note, Note::Gap(Gap::NotHumanoid { .. })));
+            false
+        });
+        let mut draft = sound.unwrap_or_else(|| {
+            let mut draft = Draft::standing(model);
+            draft.notes.extend(check::play(&draft, &shared, path).map(Note::Doubt));
+            draft
+        });
+        for note in &mut rejections {
+            if let Note::Rejected { plan, fault } = note
+                && *plan == draft.plan
+            {
+                *note = Note::Unlocked(fault.clone());
             }
         }
-        let text = scene::write(path, &rigging, &placement, &notes);
-        let Placement { clip, speed, .. } = placement;
-        let has_walker = rigging.walker.is_some();
-        Self { text, found, clip, speed, has_walker, notes }
+        draft.notes.append(&mut rejections);
+        Self {
+            text: scene::write(path, &draft),
+            found,
+            clip: draft.placement.clip.filter(|_| draft.plan != Plan::BorrowedWalk),
+            plan: draft.plan,
+            speed: draft.placement.speed,
+            has_walker: draft.plan == Plan::Walker,
+            notes: draft.notes,
+        }
     }
 }

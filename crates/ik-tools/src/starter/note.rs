@@ -3,6 +3,7 @@
 use ik_core::Name;
 
 use super::text::number;
+use super::{Fault, Plan};
 use crate::recognise::Gap;
 
 /// Something that a starter scene leaves out or works around. It displays as one line.
@@ -18,4 +19,10 @@ pub enum Note {
     AmbiguousName { bone: Name },
     #[error("IK moves {end:?} instead, and {loose:?} copies its position, but not its tilt")]
     Follows { loose: Name, end: Name },
+    #[error("{plan} is not used: {fault}")]
+    Rejected { plan: Plan, fault: Fault },
+    #[error("the feet are not locked: when they are, {0}")]
+    Unlocked(Fault),
+    #[error("this scene looks wrong: {0}. Correct what was recognised with a `body` field")]
+    Doubt(Fault),
 }

@@ -8,6 +8,8 @@ use crate::recognise::{Humanoid, ManyLegged, Recognition};
 
 /// The length of the mannequin's leg, in metres. `FootIk`'s defaults are tuned for it.
 pub(super) const DEFAULT_LEG_LENGTH: f32 = 0.86;
+/// The cosine of 45°. A clip that rotates the body by less only leans or sways it.
+const SAME_DIRECTION: f32 = 0.707;
 /// The speed of a `Walker`, in lengths of its shortest leg per second.
 const WALKER_SPEED: f32 = 0.5;
 /// A creature's limb ends in a foot if its tip is below this fraction of the creature's height.
@@ -44,7 +46,7 @@ impl<'a> Placement<'a> {
         let rest = SampledClip::new(model, None);
         let sampled = SampledClip::new(model, clip.map(|clip| &model.clips()[clip]));
         let body = found.humanoid.as_ref();
-        let facing = if clip.is_some() { found.facing_in_clips } else { found.facing };
+        let mut facing = if clip.is_some() { found.facing_in_clips } else { found.facing };
         let legs = || body.into_iter().flat_map(Humanoid::legs);
         let leg = legs().next().map_or(found.size / 2.0, |leg| leg.length);
 
@@ -64,8 +66,22 @@ impl<'a> Placement<'a> {
         let walks = chosen.is_some_and(|chosen| chosen.may_be_walk);
         let travel =
             travel.filter(|travel| walks && travel.length() > MIN_TRAVEL * leg).unwrap_or_default();
-        let speed = sampled.ground_speed(&feet, travel, facing.up, facing.forward);
-        let speed = speed.filter(|&speed| walks && speed > MIN_WALK_SPEED * leg);
+        // A clip may be turned from the rest pose. A humanoid goes the way that its hips face, and
+        // any other creature the way that its feet take it.
+        let ways = [facing.forward, facing.left(), -facing.left(), -facing.forward];
+        let hips = body.and_then(|body| body.left_leg.zip(body.right_leg)).map(|(left, right)| {
+            (sampled.mean(left.upper, travel) - sampled.mean(right.upper, travel))
+                .cross(facing.up)
+                .normalize_or_zero()
+        });
+        let pace = |way: Vec3| {
+            let speed = sampled.ground_speed(&feet, travel, facing.up, way)?;
+            let is_ahead = hips.is_none_or(|hips| hips.dot(way) > SAME_DIRECTION);
+            (walks && is_ahead && speed > MIN_WALK_SPEED * leg).then_some((way, speed))
+        };
+        let fastest = ways.into_iter().filter_map(pace).max_by(|(_, a), (_, b)| a.total_cmp(b));
+        facing.forward = fastest.map_or(facing.forward, |(way, _)| way);
+        let speed = fastest.map(|(_, speed)| speed);
 
         let floors = feet.iter().map(|&foot| lowest(&sampled, foot, facing.up) - above_soles(foot));
         let arm = body.and_then(|body| body.arms().next());
@@ -83,13 +99,10 @@ impl<'a> Placement<'a> {
         Self { model, found, clip, speed, lift, leg_length: leg, travel, correction, sampled }
     }
 
-    /// The placement of a creature whose legs a `Walker` moves.
-    pub fn without_clip(model: &'a Model, found: &'a Recognition, creature: &ManyLegged) -> Self {
+    /// Sets the speed for a creature whose legs a `Walker` moves.
+    pub fn step_with(&mut self, creature: &ManyLegged) {
         let shortest = creature.legs.iter().map(|leg| leg.length).reduce(f32::min);
-        Self {
-            speed: shortest.map(|leg| WALKER_SPEED * leg * found.scale),
-            ..Self::new(model, found, None)
-        }
+        self.speed = shortest.map(|leg| WALKER_SPEED * leg * self.found.scale);
     }
 
     /// Whether the clip has root motion.

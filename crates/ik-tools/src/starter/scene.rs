@@ -4,17 +4,14 @@ use glam::{Vec3, vec3};
 use ik_core::ClipRef;
 
 use super::constraints::Rigging;
+use super::environment;
 use super::placement::{DEFAULT_LEG_LENGTH, Placement};
+use super::plan::{BORROWED_WALK, Draft, Plan};
 use super::text::{RonWriter, number, quoted, vector};
-use super::{Note, environment};
 use crate::recognise::{ManyLegged, TwoBoneLimb};
 
-pub(super) fn write(
-    path: &str,
-    rigging: &Rigging,
-    placement: &Placement,
-    notes: &[Note],
-) -> String {
+pub(super) fn write(path: &str, draft: &Draft) -> String {
+    let Draft { plan, ref rigging, ref placement, locks_feet, ref notes } = *draft;
     let mut out = RonWriter::default();
     out.comment("A first scene from `ik init`. See it with `ik render`, and edit it as you like.");
     out.comment("Metres, seconds and degrees; +Y is up and +Z is forward.");
@@ -27,7 +24,9 @@ pub(super) fn write(
             environment::ground(out, rigging, placement);
             environment::ball(out, rigging, placement);
             out.blank();
-            out.block("(", "),", |out| Hero { path, rigging, placement }.write(out));
+            out.block("(", "),", |out| {
+                Hero { path, plan, rigging, placement, locks_feet }.write(out)
+            });
         });
     });
     out.text
@@ -35,6 +34,8 @@ pub(super) fn write(
 
 struct Hero<'a> {
     path: &'a str,
+    plan: Plan,
+    locks_feet: bool,
     rigging: &'a Rigging<'a>,
     placement: &'a Placement<'a>,
 }
@@ -55,6 +56,14 @@ impl Hero<'_> {
     fn model(&self, out: &mut RonWriter, more_components: impl FnOnce(&mut RonWriter)) {
         let placement = self.placement;
         out.line(format!("model: {},", quoted(self.path)));
+        if self.plan == Plan::BorrowedWalk {
+            out.comment(
+                "A clip of another skeleton is retargeted. Name any glTF, FBX or BVH file here.",
+            );
+            out.line(format!(
+                r#"clips: {{"{BORROWED_WALK}": (file: "builtin:mannequin", clip: "Walk")}},"#
+            ));
+        }
         if placement.lift != 0.0 {
             out.line(format!("position: {},", vector(Vec3::Y * placement.lift)));
         }
@@ -97,7 +106,7 @@ impl Hero<'_> {
         // `FootIk`'s defaults suit a leg within a factor of 1.5 of the mannequin's.
         let length_scale = Some(self.placement.leg_length / DEFAULT_LEG_LENGTH)
             .filter(|ratio| !(0.67..1.5).contains(ratio));
-        feet.write(out, self.rigging, self.placement, length_scale.unwrap_or(1.0));
+        feet.write(out, self.rigging, self.placement, length_scale.unwrap_or(1.0), self.locks_feet);
         if let Some(length_scale) = length_scale {
             out.comment(
                 "Multiplies every length in FootIk, which fits its defaults to these legs.",

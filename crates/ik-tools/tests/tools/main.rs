@@ -4,3 +4,4 @@ mod bake;
 mod init;
 mod render;
 mod report;
+mod transfer;

@@ -113,10 +113,16 @@ impl<'a> Models<'a> {
             (path.clone(), path.canonicalize().unwrap_or(path))
         };
         if !self.loaded.contains_key(&key) {
-            let Import { model, losses, files } =
-                problems.or_add(location, import(&path, self.options))?;
+            let (model, losses, files) = match self.options.given_model(name) {
+                Some(model) => (Arc::clone(model), Vec::new(), Vec::new()),
+                None => {
+                    let Import { model, losses, files } =
+                        problems.or_add(location, import(&path, self.options))?;
+                    (model.into(), losses, files)
+                }
+            };
             let rest = model.skeleton().model_pose(&[]).into();
-            let model = SceneModel { model: model.into(), rest, borrowed: None };
+            let model = SceneModel { model, rest, borrowed: None };
             self.loaded.insert(key.clone(), (model, losses));
             self.files.extend(files);
         }

@@ -51,6 +51,27 @@ fn anchors_toes_and_palps_are_left_out_and_a_pelvis_rides_along() {
     assert_legs(&rig, "Pelvis", 8);
 }
 
+/// Its straight legs swing back steadily for 70% of a cycle, and rise to come forward.
+fn trotting_mount() -> Model {
+    let mut model = mount();
+    let times = Vec::from_iter((0..=40).map(|key| key as f32 / 40.0));
+    let pose_at = |&time: &f32| {
+        let mut pose = model.skeleton().rest_pose();
+        for (leg, offset) in [0.0, 0.5, 0.5, 0.0].into_iter().enumerate() {
+            let phase: f32 = (time + offset) % 1.0;
+            let swing = ((phase - 0.7) / 0.3).max(0.0);
+            let hip = model.find_node(&format!("Hip{leg}")).unwrap();
+            pose[hip].rotation =
+                glam::Quat::from_rotation_x(0.4 * (phase.min(0.7) / 0.7 - swing - 0.5));
+            pose[hip].translation.y += 0.6 * swing * (1.0 - swing);
+        }
+        pose
+    };
+    let clip = crate::transfer::clip_of(&times, &Vec::from_iter(times.iter().map(pose_at)));
+    model.add_clip(clip).unwrap();
+    model
+}
+
 #[test]
 fn only_a_four_legged_beast_keeps_a_walk_of_its_own() {
     let starter = |mut model: Model, clip: &str| {
@@ -59,7 +80,10 @@ fn only_a_four_legged_beast_keeps_a_walk_of_its_own() {
         let Starter { clip, text, .. } = Starter::new(&model, "m.glb");
         (clip, text.contains("Walker("))
     };
-    assert_eq!(starter(mount(), "Walk"), (Some(0), false));
+    // A clip that is only called a walk would leave it walking on the spot.
+    assert_eq!(starter(mount(), "Walk"), (None, true));
+    let trotter = Starter::new(&trotting_mount(), "m.glb");
+    assert_eq!((trotter.clip, trotter.has_walker, &trotter.notes[..]), (Some(0), false, &[][..]));
     assert_eq!(starter(mount(), "Idle"), (None, true));
     assert_eq!(starter(spider(), "Walk"), (None, true));
 }

@@ -2,6 +2,7 @@
 
 mod labels;
 mod many_legs;
-mod rig;
+pub mod rig;
+mod roles;
 mod scenes;
 mod shape;

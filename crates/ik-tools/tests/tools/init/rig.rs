@@ -71,6 +71,28 @@ impl Rig {
         self.0.retain(|joint| !whole.is_under(joint, tag));
     }
 
+    /// Removes what is under a joint.
+    pub fn cut_below(&mut self, tag: &str) {
+        let whole = self.clone();
+        self.0.retain(|joint| joint.tag == tag || !whole.is_under(joint, tag));
+    }
+
+    /// Removes a joint, and hangs its children on its parent.
+    pub fn bridge(&mut self, tag: &str) {
+        let removed = self.0.remove(self.index(tag));
+        let children = self.0.iter_mut().filter(|joint| joint.parent.as_deref() == Some(tag));
+        children.for_each(|joint| joint.parent.clone_from(&removed.parent));
+    }
+
+    /// Moves a joint and its descendants.
+    pub fn shift(&mut self, tag: &str, by: Vec3) {
+        let whole = self.clone();
+        self.0
+            .iter_mut()
+            .filter(|joint| whole.is_under(joint, tag))
+            .for_each(|joint| joint.at += by);
+    }
+
     /// Rotates a joint and its descendants.
     pub fn rotate(&mut self, tag: &str, rotation: Quat) {
         let (whole, pivot) = (self.clone(), self.joint(tag).at);
@@ -158,4 +180,13 @@ pub fn sides(tag: &str) -> [String; 2] {
 
 pub fn mirrored(left: Vec3) -> [Vec3; 2] {
     [left, left * vec3(-1.0, 1.0, 1.0)]
+}
+
+/// A name with `Left` and `Right` swapped.
+pub fn other_side(name: &str) -> String {
+    if name.contains("Left") {
+        name.replace("Left", "Right")
+    } else {
+        name.replace("Right", "Left")
+    }
 }
