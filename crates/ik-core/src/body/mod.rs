@@ -186,6 +186,7 @@ impl Recognition {
         anatomy.bones.iter().for_each(|&bone| is_bone[bone] = true);
         let stance = Stance::new(&anatomy, humanoid.as_ref(), facing, bottom);
         let standing = if stance.is_neutral { facing } else { facing.along_axes() };
+        let is_capture = humanoid.is_some() && !stance.has_mesh;
         let mut body = Self {
             facing_in_clips: humanoid
                 .as_ref()
@@ -204,7 +205,7 @@ impl Recognition {
             bottom,
             height,
             size,
-            scale: model.corrected.scale.unwrap_or_else(|| to_metres(size)),
+            scale: model.corrected.scale.unwrap_or_else(|| to_metres(size, is_capture)),
             gaps,
         };
         body.to_t_pose = t_pose::find(&anatomy, &body, &poses);
@@ -213,12 +214,14 @@ impl Recognition {
     }
 }
 
-fn to_metres(size: f32) -> f32 {
+/// `is_capture` means a humanoid with no mesh. Motion capture comes in any unit, and is of people.
+fn to_metres(size: f32, is_capture: bool) -> f32 {
     const HUMAN_HEIGHT: f32 = 1.8;
     match size {
         _ if !size.is_normal() => 1.0,
         // A plausible size in metres, then in centimetres; else the unit that gives a human height.
         0.1..20.0 => 1.0,
+        20.0..100.0 if is_capture => HUMAN_HEIGHT / size,
         20.0..600.0 => 0.01,
         _ => libm::exp10(libm::log10f(HUMAN_HEIGHT / size).round().into()) as f32,
     }

@@ -5,3 +5,4 @@ mod body;
 mod init;
 mod render;
 mod report;
+mod transfer;

@@ -3,5 +3,6 @@
 mod labels;
 mod many_legs;
 pub mod rig;
+mod roles;
 mod scenes;
 mod shape;
