@@ -156,16 +156,16 @@ fn a_name_may_hold_a_slash() {
 #[test]
 fn bone_fields_never_leave_the_character() {
     let mut app = TestApp::default();
-    app.mannequin("Neighbour", LEFT);
+    let (_, neighbour) = app.mannequin("Neighbour", LEFT);
+    app.put(neighbour.find("LeftFoot").unwrap(), Name::from("Ankle"));
     let (root, model) = app.mannequin("Hero", Vec3::ZERO);
     let foot = model.find("LeftFoot").unwrap();
-    app.put(foot, Name::from("LeftFooot"));
-    app.put(root, FootIk::new().fallback_ground_height(0.2));
+    app.put(foot, Name::from("Anklle"));
+    app.put(root, FootIk::new().left_foot("Ankle").fallback_ground_height(0.2));
     app.update();
     app.assert_as_authored(foot);
     let message = &app.messages()[0];
-    let start =
-        r#"FootIk on "Hero": left_foot "LeftFoot" matches nothing; did you mean "LeftFooot""#;
+    let start = r#"FootIk on "Hero": left_foot "Ankle" matches nothing; did you mean "Anklle""#;
     assert!(message.starts_with(start), "{message}");
 }
 

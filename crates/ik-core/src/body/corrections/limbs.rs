@@ -12,35 +12,39 @@ const SEARCH_DEPTH: usize = 10;
 pub(in crate::body) fn correct_limbs(anatomy: &Anatomy, found: [Pair; 2]) -> [Pair; 2] {
     let corrected = anatomy.model.corrected;
     let known = Vec::from_iter(found.iter().flat_map(members).filter_map(|found| found.limb));
-    let is_free = |candidate: &Candidate| match candidate.limb {
-        Some(limb) => !limb.joints().iter().any(|&joint| corrected.has_role(joint)),
-        None => !corrected.has_role(candidate.first),
+    let given = Part::ALL.map(|part| part.roles().map(|role| corrected.roles.get(&role).copied()));
+    let mut taken = Vec::new();
+    // Takes a limb's joints, unless another limb has one of them.
+    let mut claim = |candidate: &Candidate| {
+        let joints = joints_of(candidate);
+        let is_free = !joints.iter().any(|joint| taken.contains(joint));
+        taken.extend(joints.into_iter().filter(|_| is_free));
+        is_free
     };
-    let limb = |index: usize| {
-        let given = Part::ALL[index].roles().map(|role| corrected.roles.get(&role).copied());
-        let (pair, side) = (found[index / 2], index % 2);
-        if given.contains(&Some(None)) {
-            None
-        } else if given == [None; 3] {
-            // If the other side has taken this limb, the two change places.
-            let own = pair[side]?;
-            if is_free(&own) { Some(own) } else { pair[1 - side].filter(is_free) }
-        } else {
-            let limb = complete(anatomy, given.map(Option::flatten), &known)?;
-            Some(Candidate::labelled(anatomy, limb))
-        }
+    let mut limbs = given.map(|given| {
+        let joints =
+            Some(given).filter(|given| *given != [None; 3] && !given.contains(&Some(None)));
+        let limb = complete(anatomy, joints?.map(Option::flatten), &known)?;
+        Some(Candidate::labelled(anatomy, limb)).filter(&mut claim)
+    });
+    let has_no_role = |candidate: &Candidate| {
+        !joints_of(candidate).iter().any(|&joint| corrected.has_role(joint))
     };
-    let mut pairs = [[limb(0), limb(1)], [limb(2), limb(3)]];
-    // A limb that has lost a joint to another role must not take its twin's place too.
-    for (pair, found) in pairs.iter_mut().zip(found) {
-        if let [Some(left), Some(right)] = *pair
-            && left.first == right.first
-        {
-            let left_stays = found[0].is_some_and(|found| found.first == left.first);
-            pair[usize::from(left_stays)] = None;
+    // Each other limb keeps its place if it can, and else changes places with its twin.
+    for twin in [0, 1] {
+        for (index, limb) in limbs.iter_mut().enumerate() {
+            let pair = found[index / 2];
+            if given[index] == [None; 3] && limb.is_none() && pair[index % 2].is_some() {
+                *limb = pair[(index + twin) % 2].filter(has_no_role).filter(&mut claim);
+            }
         }
     }
-    pairs
+    [[limbs[0], limbs[1]], [limbs[2], limbs[3]]]
+}
+
+/// A limb that is too short for IK is known by its first joint.
+fn joints_of(candidate: &Candidate) -> [usize; 3] {
+    candidate.limb.map_or([candidate.first; 3], |limb| limb.joints())
 }
 
 /// The limb through the given joints. The others are those of a `known` limb that fits, or else

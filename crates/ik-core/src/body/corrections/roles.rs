@@ -24,6 +24,15 @@ pub(in crate::body) fn correct_roles(
     let mut firm =
         Roles::from_iter(limbs.flat_map(|(part, limb)| iter::zip(part.roles(), limb.joints())));
     firm.extend(corrected.iter().filter_map(|(&role, &node)| Some((role, node?))));
+    // A finger goes on from a corrected joint.
+    for &role in HumanBone::ALL.iter().filter(|role| !corrected.contains_key(role)) {
+        if let Some(above) = role_above(role).filter(|&above| above >= LeftThumbMetacarpal)
+            && let Some(&[next]) = firm.get(&above).map(|&above| &anatomy.children[above][..])
+            && firm.values().all(|&node| node != next)
+        {
+            firm.insert(role, next);
+        }
+    }
     guessed.retain(|&role, &mut node| {
         let fits = |(&other, &other_node): (&HumanBone, &usize)| {
             // Hips or a head that do not fit are kept, for `check` to report.
@@ -34,17 +43,6 @@ pub(in crate::body) fn correct_roles(
         !corrected.contains_key(&role) && firm.iter().all(fits)
     });
     guessed.extend(firm);
-
-    // A finger goes on from a corrected joint.
-    for &role in HumanBone::ALL.iter().filter(|&&role| role >= LeftThumbMetacarpal) {
-        if let Some(above) = role_above(role).filter(|&above| above >= LeftThumbMetacarpal)
-            && !corrected.contains_key(&role)
-            && let Some(&[next]) = guessed.get(&above).map(|&above| &anatomy.children[above][..])
-            && guessed.values().all(|&node| node != next)
-        {
-            guessed.entry(role).or_insert(next);
-        }
-    }
     guessed
 }
 
