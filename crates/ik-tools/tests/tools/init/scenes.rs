@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
-use ik_core::{Cast, Caster, Clip, FootIk, Interpolation, Model, Track, Transform, TwoBoneIk};
+use ik_core::{Cast, Caster, Clip, FootIk, Interpolation, LookAt, Model, Track, Transform, TwoBoneIk};
 use ik_scene::{Options, Scene, WorldPose};
 use ik_tools::recognise::{Gap, Part};
 use ik_tools::starter::{Fault, Note, Plan, Starter};
@@ -157,7 +157,7 @@ fn a_bone_with_a_duplicate_name_gets_no_constraint() {
     rig.joint("Spine").name = "Odd\nOne".into();
     let mut played = Played::new(rig);
     assert_eq!(played.notes, [Note::AmbiguousName { bone: "Odd\nOne".into() }]);
-    assert!(played.pose("Neck").rotation.abs_diff_eq(Quat::IDENTITY, 1e-6));
+    assert!(played.scene.world().query::<&LookAt>().iter().next().is_none());
     played.assert_walks();
 }
 
@@ -174,14 +174,23 @@ fn legs_with_twist_bones_are_planted_too() {
 fn a_knee_that_rests_a_little_inward_still_bends_forward() {
     let mut rig = Rig::mannequin();
     rig.joint("LeftLeg").at = Vec3::new(0.083, 0.51, -0.01);
-    // With one leg it cannot walk, and stands on a step.
+    let mut played = Played::new(rig);
+    for _ in 0..60 {
+        played.scene.step();
+        let [hip, knee, ankle] = ["LeftUpLeg", "LeftLeg", "LeftFoot"].map(|tag| played.pose(tag).position);
+        let out = (knee - hip).reject_from(ankle - hip);
+        assert!(out.x.abs() < 0.03 && out.z > 0.0, "{out}");
+    }
+}
+
+#[test]
+fn a_body_with_one_leg_stands_on_a_step() {
+    let mut rig = Rig::mannequin();
     rig.cut("RightUpLeg");
     let played = Played::new(rig);
     let step = 2.0 * pose(&played.scene, "Step").position.y;
     let ankle = played.pose("LeftFoot").position.y;
     assert!(step > 0.15 && (0.03..0.1).contains(&(ankle - step)), "{ankle} {step}");
-    let out = played.pose("LeftLeg").position - played.pose("LeftUpLeg").position;
-    assert!(out.x.abs() < 0.02 && out.z > 0.2, "{out}");
 }
 
 #[test]
