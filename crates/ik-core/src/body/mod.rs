@@ -4,6 +4,7 @@
 //! uses only that of `Vec3`, which is scalar.
 
 mod anatomy;
+mod corrections;
 mod facing;
 mod fingers;
 mod front;
@@ -26,6 +27,8 @@ mod two_bones;
 
 use std::collections::BTreeMap;
 
+pub(crate) use corrections::Corrected;
+pub use corrections::{BodyCorrections, BodyError, SoleCorrection};
 pub use facing::Facing;
 pub use gap::{Gap, Part};
 pub use head::Head;
@@ -58,6 +61,7 @@ pub(crate) struct BodySource<'a> {
     pub clips: &'a [Clip],
     /// The humanoid map.
     pub map: &'a BTreeMap<HumanBone, usize>,
+    pub corrected: &'a Corrected,
 }
 
 impl BodySource<'_> {
@@ -127,6 +131,11 @@ impl Recognition {
         self.roles.iter().map(|(&role, &node)| (role, node))
     }
 
+    /// The role that a node has.
+    pub fn role_of(&self, node: usize) -> Option<HumanBone> {
+        self.roles().find(|&(_, other)| other == node).map(|(role, _)| role)
+    }
+
     pub(crate) fn new(model: BodySource) -> Self {
         let poses = model.sample_clips();
         let anatomy = Anatomy::new(model);
@@ -172,6 +181,7 @@ impl Recognition {
                 found.into_iter().filter_map(|(role, node)| Some((role, node?))).collect()
             }
         };
+        let roles = corrections::correct_roles(&anatomy, humanoid.as_ref(), roles);
         let mut is_bone = vec![false; model.skeleton.nodes().len()];
         anatomy.bones.iter().for_each(|&bone| is_bone[bone] = true);
         let stance = Stance::new(&anatomy, humanoid.as_ref(), facing, bottom);
@@ -195,7 +205,7 @@ impl Recognition {
             bottom,
             height,
             size,
-            scale: to_metres(size, is_capture),
+            scale: model.corrected.scale.unwrap_or_else(|| to_metres(size, is_capture)),
             gaps,
         };
         body.to_t_pose = t_pose::find(&anatomy, &body, &poses);
