@@ -126,11 +126,6 @@ impl Clip {
         self.duration
     }
 
-    /// The times of its resampled keys, in order. A jump is two keys at one time.
-    pub fn key_times(&self) -> &[f32] {
-        self.timeline.times()
-    }
-
     /// Samples the clip into `pose`, which has a local transform for each node. Channels that it
     /// does not drive are unchanged. A time outside the clip gives its first or last pose.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) {
@@ -215,7 +210,7 @@ impl Clip {
     }
 
     /// The time of each row of keys. Two that are equal are a jump.
-    pub(crate) fn key_times(&self) -> &[f32] {
+    pub fn key_times(&self) -> &[f32] {
         &self.timeline.times
     }
 

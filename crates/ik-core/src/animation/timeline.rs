@@ -34,10 +34,6 @@ impl Timeline {
         timeline
     }
 
-    pub fn times(&self) -> &[f32] {
-        &self.times
-    }
-
     #[inline]
     fn bucket(&self, time: f32) -> usize {
         ((time * self.buckets_per_second) as usize).min(self.earlier.len() - 2)

@@ -1,5 +1,5 @@
 use ik_core::glam::Vec3;
-use ik_gltf::{Cause, Loss};
+use ik_gltf::Loss;
 use serde_json::json;
 
 use crate::file::*;

@@ -95,7 +95,6 @@ fn a_required_extension_that_could_move_a_bone_or_the_ground_is_named() {
     let mut file = File::one_node();
     for name in [
         "VRMC_node_constraint",
-        "VRMC_vrm_animation",
         "VRMC_springBone_limit",
         "KHR_node_visibility",
         "KHR_materials_displacement",

@@ -67,21 +67,15 @@ impl<'a> Library<'a> {
         let name_in_file = from.clips()[index].name().clone();
         let label: Name =
             if name_in_file.is_empty() { format!("#{index}").into() } else { name_in_file.clone() };
+        let unusable =
+            |error| RetargetError::Unusable { file: file.into(), clip: label.clone(), error };
+        let adopt = if mirror { Model::adopt_clip_mirrored } else { Model::adopt_clip };
         // With no name, it replaces none of the model's clips.
-        let _ = mirror;
-        let adopted = self.model.adopt_clip("", from, index);
-        let (index, mismatches) = adopted.map_err(|error| RetargetError::Unusable {
-            file: file.into(),
-            clip: label.clone(),
-            error: error.into(),
-        })?;
+        let (index, mismatches) =
+            adopt(&mut self.model, "", from, index).map_err(|error| unusable(error.into()))?;
         let clip = &self.model.clips()[index];
-        let added = export::add_clip(&mut self.export, name, clip, self.model.skeleton());
-        let name = added.map_err(|error| RetargetError::Unusable {
-            file: file.into(),
-            clip: label.clone(),
-            error: error.into(),
-        })?;
+        let name = export::add_clip(&mut self.export, name, clip, self.model.skeleton())
+            .map_err(|error| unusable(error.into()))?;
         let duration = clip.duration();
         self.result.clips.push(AddedClip { name, duration, file: file.into(), name_in_file });
         for mismatch in mismatches {
