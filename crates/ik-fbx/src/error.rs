@@ -25,11 +25,13 @@ pub enum Cause {
     NotFbx,
     #[error("the file is cut short")]
     CutShort,
-    #[error("the FBX is damaged ({0}): export it again")]
-    Damaged(String),
-    #[error("it is flawed ({0})")]
+    #[error("the FBX is damaged, or breaks the format's syntax: export it again")]
+    Damaged,
+    #[error("this version of FBX is not supported: export it as FBX 7")]
+    Version,
+    #[error("{0}")]
     Flawed(String),
-    #[error("the FBX holds no nodes: it is empty or cut short")]
+    #[error("the FBX holds no nodes")]
     NoNodes,
     #[error("it holds a number that is not finite")]
     NotFinite,

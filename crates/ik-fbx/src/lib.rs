@@ -20,6 +20,7 @@ mod meshes;
 mod nodes;
 mod parse;
 mod skins;
+mod span;
 mod takes;
 
 pub use error::{Cause, Error, Warning};

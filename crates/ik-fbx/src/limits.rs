@@ -54,7 +54,10 @@ impl Budget {
             }
             ErrorType::EmptyFile | ErrorType::UnrecognizedFileFormat => Cause::NotFbx,
             ErrorType::TruncatedFile => Cause::CutShort,
-            _ => Cause::Damaged(error.description.to_lowercase()),
+            ErrorType::UnsupportedVersion => Cause::Version,
+            // This is all that ufbx says of most faults.
+            _ if error.description == "Failed to load" => Cause::Damaged,
+            _ => Cause::Flawed(error.description.to_lowercase()),
         }
     }
 

@@ -24,13 +24,16 @@ pub(crate) fn parse(bytes: &[u8], budget: &Budget) -> Result<SceneRoot, Error> {
     };
     let load = |options| {
         ufbx::load_memory(&bytes, options).map_err(|error| match budget.explain(&error) {
-            cause @ Cause::Damaged(_) => Error { place: locate_failure(&bytes, budget), cause },
+            cause @ Cause::Damaged => Error { place: locate_failure(&bytes, budget), cause },
             cause => cause.into(),
         })
     };
 
     // The conversions depend on the nodes, so those are read first, without keys or vertices.
     let outline = load(LoadOpts { ignore_all_content: true, ..options(budget) })?;
+    if outline.metadata.ascii && outline.metadata.version >= 6000 && is_cut_short(&bytes) {
+        return Err(Cause::CutShort.into());
+    }
     match outline.nodes.len().saturating_sub(1) {
         0 => return Err(Cause::NoNodes.into()),
         nodes => limits::check(nodes, MAX_NODES, "nodes")?,
@@ -57,12 +60,25 @@ pub(crate) fn repairs(scene: &Scene) -> Vec<Warning> {
             None => cause.into(),
         })
     };
-    // Exporters repeat connections and leave empty faces, to no effect.
-    let is_harmless = |warning: &ufbx::Warning| {
-        use ufbx::WarningType::{DuplicateConnection, EmptyFaceRemoved};
-        matches!(warning.type_, DuplicateConnection | EmptyFaceRemoved)
+    // The rest concern what is not read, such as smoothing groups, and are common in good files.
+    let matters = |warning: &&ufbx::Warning| {
+        use ufbx::WarningType::*;
+        matches!(
+            warning.type_,
+            DuplicateObjectId | IndexClamped | TruncatedArray | UnsupportedVersion
+        )
     };
-    scene.metadata.warnings.iter().filter(|warning| !is_harmless(warning)).map(repair).collect()
+    scene.metadata.warnings.iter().filter(matters).map(repair).collect()
+}
+
+/// ufbx takes the end of an ASCII file for the end of any open block. A whole file has its
+/// connections, which follow the objects, and ends with a closing brace.
+fn is_cut_short(text: &[u8]) -> bool {
+    let lines = text.split(|byte| b"\r\n\0".contains(byte)).map(<[u8]>::trim_ascii);
+    let mut lines =
+        lines.filter(|line| !line.is_empty() && !line.starts_with(b";")).rev().peekable();
+    let is_closed = lines.peek().is_some_and(|last| last.ends_with(b"}"));
+    !(is_closed && lines.any(|line| line.starts_with(b"Connections:")))
 }
 
 fn options<'a>(budget: &Budget) -> LoadOpts<'a> {

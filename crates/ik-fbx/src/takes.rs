@@ -1,17 +1,16 @@
 //! A clip for each take. ufbx bakes its layers, Euler curves and pivots into linear keys.
 
-use ik_core::{Clip, Interpolation, Model, ModelError, Track};
-use ufbx::{AnimStack, BakeOpts, BakeStepHandling, BakedAnim, BakedNode, Scene};
+use ik_core::Interpolation::Linear;
+use ik_core::{Clip, Model, ModelError, Track};
+use ufbx::{AnimStack, BakeOpts, BakeStepHandling, ExtrapolationMode, Scene};
 
-use crate::convert::{node_index, rotation, transform, vector};
+use crate::convert::{node_index, transform};
 use crate::limits::{self, Budget, MAX_TAKES_TIMES_NODES};
+use crate::span::{SAMPLES_PER_SECOND, Span};
 use crate::{Cause, Error};
 
-/// The rate at which curves are sampled between keys that are far apart.
-const SAMPLES_PER_SECOND: f64 = 60.0;
 /// The most samples between two keys.
 const MAX_SAMPLES: usize = 1024;
-const LINEAR: Interpolation = Interpolation::Linear;
 
 pub(crate) fn add_clips(
     model: &mut Model,
@@ -51,10 +50,14 @@ fn add_clip(
     let span = Span::of(&baked);
     let mut tracks = Vec::new();
     let mut is_keyed = vec![false; model.skeleton().nodes().len()];
+    let is_cycled = has_extrapolation(take);
     for keys in &baked.nodes {
         if let Some(node) = node_index(keys.typed_id) {
             is_keyed[node] = true;
-            tracks.extend(span.tracks(node, keys));
+            tracks.extend(match is_cycled {
+                true => span.sampled_tracks(node, &scene.nodes[node + 1], take, budget)?,
+                false => span.tracks(node, keys),
+            });
         }
     }
     // A node without keys stands as the file stores it, even if it rests in its bind pose.
@@ -62,8 +65,8 @@ fn add_clip(
     for (index, (node, in_file)) in nodes.enumerate() {
         let stored = transform(&in_file.local_transform);
         if !is_keyed[index] && stored != node.rest {
-            tracks.push(Track::translation(index, LINEAR, vec![0.0], &[stored.translation]));
-            tracks.push(Track::rotation(index, LINEAR, vec![0.0], &[stored.rotation]));
+            tracks.push(Track::translation(index, Linear, vec![0.0], &[stored.translation]));
+            tracks.push(Track::rotation(index, Linear, vec![0.0], &[stored.rotation]));
         }
     }
 
@@ -73,59 +76,15 @@ fn add_clip(
         error => error.into(),
     })?;
     budget.spend(clip.size_in_bytes(), 1)?;
-    model.add_clip(clip.lasting((span.end - span.start) as f32))?;
+    model.add_clip(clip.lasting(span.duration() as f32))?;
     Ok(())
 }
 
-/// The part of the file's timeline that a take plays, in seconds.
-struct Span {
-    start: f64,
-    end: f64,
-}
-
-impl Span {
-    /// The range that the take states, or else that of its keys.
-    fn of(baked: &BakedAnim) -> Self {
-        if baked.playback_duration > 0.0 {
-            Self { start: baked.playback_time_begin, end: baked.playback_time_end }
-        } else {
-            Self { start: baked.key_time_min, end: baked.key_time_max }
-        }
-    }
-
-    fn tracks(&self, node: usize, baked: &BakedNode) -> [Track; 3] {
-        let vectors = |keys: &[ufbx::BakedVec3]| {
-            let (times, values) = self.cut(keys.iter().map(|key| (key.time, key.value)), |time| {
-                ufbx::evaluate_baked_vec3(keys, time)
-            });
-            (times, Vec::from_iter(values.into_iter().map(|value| vector(value).as_vec3())))
-        };
-        let (translation_times, translations) = vectors(&baked.translation_keys);
-        let (scale_times, scales) = vectors(&baked.scale_keys);
-        let keys = &baked.rotation_keys;
-        let (times, rotations) = self.cut(keys.iter().map(|key| (key.time, key.value)), |time| {
-            ufbx::evaluate_baked_quat(keys, time)
-        });
-        let rotations = Vec::from_iter(rotations.into_iter().map(rotation));
-        [
-            Track::translation(node, LINEAR, translation_times, &translations),
-            Track::rotation(node, LINEAR, times, &rotations),
-            Track::scale(node, LINEAR, scale_times, &scales),
-        ]
-    }
-
-    /// The keys within the span, and one at each of its ends, with times from its start.
-    fn cut<T>(
-        &self,
-        keys: impl Iterator<Item = (f64, T)>,
-        value_at: impl Fn(f64) -> T,
-    ) -> (Vec<f32>, Vec<T>) {
-        let inner = keys.filter(|&(time, _)| self.start < time && time <= self.end);
-        let [first, last] = [self.start, self.end].map(|time| (time, value_at(time)));
-        let mut keys = Vec::from_iter([first].into_iter().chain(inner));
-        if keys.last().is_some_and(|&(time, _)| time < self.end) {
-            keys.push(last);
-        }
-        keys.into_iter().map(|(time, value)| ((time - self.start) as f32, value)).unzip()
-    }
+/// Whether any curve goes on outside its keys, as a cycle does. ufbx bakes only between keys.
+fn has_extrapolation(take: &AnimStack) -> bool {
+    let values = take.layers.iter().flat_map(|layer| layer.anim_values.iter());
+    let curves = values.flat_map(|value| value.curves.iter().flatten());
+    let mut modes =
+        curves.flat_map(|curve| [curve.pre_extrapolation.mode, curve.post_extrapolation.mode]);
+    modes.any(|mode| mode != ExtrapolationMode::Constant)
 }
