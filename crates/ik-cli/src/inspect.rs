@@ -1,10 +1,10 @@
-//! `ik inspect`: a model's nodes, clips and springs.
+//! `ik inspect`: a model's nodes, clips, springs and node constraints.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use ik_core::{HumanBone, Model};
+use ik_core::{HumanBone, Model, NodeMode};
 use ik_scene::{LoadedModel, Problem, WorldPose, find_clip, load_model, printable};
 use serde::Serialize;
 
@@ -39,6 +39,15 @@ struct Listing<'a> {
     human_bones: BTreeMap<&'static str, usize>,
     spring_chains: Vec<SpringChain<'a>>,
     spring_colliders: Vec<SpringCollider<'a>>,
+    node_constraints: Vec<NodeConstraint<'a>>,
+}
+
+#[derive(Serialize)]
+struct NodeConstraint<'a> {
+    node: usize,
+    mode: NodeMode,
+    source: &'a str,
+    amount: f32,
 }
 
 #[derive(Serialize)]
@@ -107,6 +116,7 @@ impl Inspect {
             ("Clips", listing.clip_rows()),
             ("Spring chains, by their first bones", listing.chain_rows()),
             ("Spring colliders", listing.collider_rows()),
+            ("Node constraints", listing.constraint_rows()),
         ];
         for (title, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
             lines.push(format!("\n{title}:"));
@@ -158,12 +168,19 @@ impl<'a> Listing<'a> {
             name: &collider.name,
             radius: collider.settings.radius,
         });
+        let constraints = model.node_constraints().iter().map(|(node, settings)| NodeConstraint {
+            node: *node,
+            mode: settings.mode,
+            source: &settings.source,
+            amount: settings.amount,
+        });
         Self {
             nodes: nodes.collect(),
             clips: clips.collect(),
             human_bones: human_bones.collect(),
             spring_chains: chains.collect(),
             spring_colliders: colliders.collect(),
+            node_constraints: constraints.collect(),
         }
     }
 
@@ -210,6 +227,13 @@ impl<'a> Listing<'a> {
             )
         };
         self.spring_colliders.iter().map(row).collect()
+    }
+
+    fn constraint_rows(&self) -> Vec<Row> {
+        let row = |&NodeConstraint { node, mode, source, amount }: &NodeConstraint| {
+            self.row_of(node, format!("{mode:?} from {}, amount {amount}", printable(source)))
+        };
+        self.node_constraints.iter().map(row).collect()
     }
 
     fn row_of(&self, node: usize, details: String) -> Row {

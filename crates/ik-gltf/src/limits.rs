@@ -13,6 +13,8 @@ pub(crate) const MAX_CLIPS_TIMES_NODES: usize = 50_000_000;
 /// Each chain lists its colliders, and is tested against them in every step.
 pub(crate) const MAX_SPRING_BONES: usize = 4096;
 pub(crate) const MAX_SPRING_COLLIDERS: usize = 1024;
+/// Ordering them takes time that grows with the square of their number, or more.
+pub(crate) const MAX_NODE_CONSTRAINTS: usize = 256;
 
 /// The budget that every file starts with, so that a small file can instance one mesh many times.
 const BASE_BYTES: usize = 128 << 20;

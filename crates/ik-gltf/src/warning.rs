@@ -41,6 +41,8 @@ pub enum Loss {
     Channel,
     /// In an export, what one channel of a clip does to morph weights, a material or the like.
     Property,
+    /// A VRM node constraint, or all those past the limit.
+    NodeConstraint,
 }
 
 impl Loss {
@@ -65,6 +67,7 @@ impl fmt::Display for Warning {
             Loss::HumanBone => "the humanoid map is read without it",
             Loss::Spring => "those bones do not swing",
             Loss::SpringCollider => "springs do not collide with it",
+            Loss::NodeConstraint => "the node is not constrained",
             Loss::Attachment => "it is not embedded",
             Loss::Scene => "the meshes of all nodes are used",
             Loss::Channel => "the clip plays without that channel",

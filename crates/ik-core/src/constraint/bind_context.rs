@@ -104,6 +104,9 @@ pub(crate) struct JointAccess {
     /// The joints that it has as targets. It runs after the constraints of its stage that move
     /// them.
     pub follows: Vec<usize>,
+    /// Whether it reads only the local transforms of its targets, so that what moves their
+    /// ancestors, or its own, may run after it.
+    pub is_local: bool,
     /// The joints whose local transforms it changes, the highest first. With none it never runs.
     pub moves: Vec<usize>,
     /// How many floats it needs in `Pose::work` for each character.

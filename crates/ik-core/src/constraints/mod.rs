@@ -9,6 +9,7 @@ mod custom;
 mod custom_step;
 mod foot_ik;
 mod look_at;
+mod node_constraint;
 mod reverse_fk;
 mod rotation_limit;
 mod spline_ik;
@@ -26,6 +27,7 @@ pub use custom::{Custom, CustomKind};
 pub use custom_step::{CustomStep, PoseStep};
 pub use foot_ik::{FootIk, FootLeg};
 pub use look_at::LookAt;
+pub use node_constraint::{NodeConstraint, NodeMode};
 pub use reverse_fk::ReverseFk;
 pub use rotation_limit::{Hinge, RotationLimit};
 pub use spline_ik::SplineIk;
@@ -61,6 +63,7 @@ macro_rules! __with_constraints {
             SplineIk: scalar,
             TwistBones: scalar,
             SpringCollider: data_only,
+            NodeConstraint: lanes,
         }
     };
 }

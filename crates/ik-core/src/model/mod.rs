@@ -4,6 +4,7 @@ mod adopt;
 mod mesh;
 mod mismatch;
 mod names;
+mod node_constraints;
 mod springs;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ pub use mismatch::ClipMismatch;
 pub use springs::{ModelChain, ModelCollider};
 
 use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
+use crate::constraints::NodeConstraint;
 use crate::math::Transform;
 use crate::skeleton::{HumanBone, ModelError, Skeleton};
 
@@ -27,6 +29,7 @@ pub struct Model {
     human_bones: BTreeMap<HumanBone, usize>,
     spring_chains: Vec<ModelChain>,
     spring_colliders: Vec<ModelCollider>,
+    node_constraints: Vec<(usize, NodeConstraint)>,
 }
 
 impl Model {
@@ -39,6 +42,7 @@ impl Model {
             human_bones: BTreeMap::new(),
             spring_chains: Vec::new(),
             spring_colliders: Vec::new(),
+            node_constraints: Vec::new(),
         }
     }
 

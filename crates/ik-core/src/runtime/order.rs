@@ -37,6 +37,9 @@ pub(super) fn sort(constraints: &mut [BoundConstraint], skeleton: &Skeleton) {
     let displaces =
         |bound: &BoundConstraint, joint: usize| joint != bound.top() && is_in_subtree(bound, joint);
     let must_precede = |first: &BoundConstraint, second: &BoundConstraint| {
+        if second.access.is_local {
+            return second.access.follows.contains(&first.top());
+        }
         displaces(first, second.top())
             || second.access.follows.iter().any(|&target| displaces(first, target))
     };

@@ -18,7 +18,7 @@ use crate::document::Document;
 use crate::error::Result;
 use crate::{Cause, Loss, Warning, vrm};
 
-const READ_EXTENSIONS: [&str; 9] = [
+const READ_EXTENSIONS: [&str; 10] = [
     instances::INSTANCING,
     "EXT_meshopt_compression",
     target::POINTER,
@@ -27,6 +27,7 @@ const READ_EXTENSIONS: [&str; 9] = [
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "VRM",
+    vrm::NODE_CONSTRAINT,
     "VRMC_springBone",
     "VRMC_vrm",
 ];

@@ -17,8 +17,17 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn extensions(document: &'a Document) -> Self {
-        let extensions = Some(&document.extensions).filter(|value| value.is_object());
-        Self { document, value: Ok(extensions.unwrap_or(&Value::Null)), path: "extensions".into() }
+        Self::of_extensions(document, Some(&document.extensions), "extensions".into())
+    }
+
+    pub fn node_extensions(document: &'a Document, node: usize) -> Self {
+        let extensions = document.nodes.read(node, |node| Ok(&node.extensions)).ok();
+        Self::of_extensions(document, extensions, format!("nodes[{node}] > extensions"))
+    }
+
+    fn of_extensions(document: &'a Document, extensions: Option<&'a Value>, path: String) -> Self {
+        let extensions = extensions.filter(|value| value.is_object());
+        Self { document, value: Ok(extensions.unwrap_or(&Value::Null)), path }
     }
 
     pub fn is_present(&self) -> bool {

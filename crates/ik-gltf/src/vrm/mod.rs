@@ -2,6 +2,7 @@
 
 mod entry;
 mod humanoid;
+mod node_constraint;
 mod rigging;
 mod secondary_animation;
 mod spring_bone;
@@ -10,6 +11,7 @@ mod units;
 use ik_core::Model;
 
 use self::entry::Entry;
+pub(crate) use self::node_constraint::NODE_CONSTRAINT;
 use self::rigging::Rigging;
 use crate::Warning;
 use crate::document::Document;
@@ -17,6 +19,7 @@ use crate::document::Document;
 pub(crate) fn add_extensions(model: &mut Model, document: &Document, warnings: &mut Vec<Warning>) {
     let extensions = Entry::extensions(document);
     humanoid::add_map(model, &extensions, warnings);
+    node_constraint::add_constraints(model, document, warnings);
 
     // A file that has both versions describes the same springs twice.
     let vrm1 = extensions.member("VRMC_springBone");

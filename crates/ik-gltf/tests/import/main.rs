@@ -10,6 +10,7 @@ mod export;
 mod file;
 mod humanoid;
 mod meshes;
+mod node_constraints;
 mod nodes;
 mod properties;
 mod scenes;

@@ -94,7 +94,6 @@ fn damaged_or_countless_instances_cost_their_mesh() {
 fn a_required_extension_that_could_move_a_bone_or_the_ground_is_named() {
     let mut file = File::one_node();
     for name in [
-        "VRMC_node_constraint",
         "VRMC_vrm_animation",
         "VRMC_springBone_limit",
         "KHR_node_visibility",

@@ -135,7 +135,7 @@ impl Spawner<'_> {
             let owner = node.map_or(spawned.entity.into(), |node| spawned.node(node));
             spawned.originals.push((owner, original.clone()));
         }
-        for (node, set) in &part.overridden.springs {
+        for (node, set) in &part.overridden.of_model {
             let owner = spawned.node(*node);
             let original = set.component.and_then(|kind| owner.component(self.world, kind));
             spawned.originals.extend(original.map(|original| (owner, original)));

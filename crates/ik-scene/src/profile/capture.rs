@@ -4,8 +4,8 @@ use std::mem;
 use std::path::Path;
 
 use hecs::{Entity, World};
-use ik_core::{Name, Target};
-use ik_world::{Host, ModelSprings, entity_of};
+use ik_core::{Model, Name, Target};
+use ik_world::{Host, ModelInstance, ModelSprings, PackedModel, entity_of};
 
 use super::apply::{AppliedComponent, AppliedProfile};
 use super::skeleton::Skeleton;
@@ -62,6 +62,7 @@ pub(super) fn capture<H: Host>(
             let kind = live.name();
             let is_applied = applied_components.iter().any(|entry| entry.is(owner, kind));
             if is_applied
+                || is_node_constraint_of_model(world, &live, owner)
                 || springs.iter().any(|springs| is_from_model(springs, &live, owner.entity))
             {
                 continue;
@@ -104,6 +105,19 @@ fn is_from_model(springs: &ModelSprings, component: &Component, entity: Entity) 
         Component::SpringCollider(collider) => contains(springs.colliders(), entity, collider),
         _ => false,
     }
+}
+
+/// As [`is_from_model`], for a model's node constraints.
+fn is_node_constraint_of_model(world: &World, component: &Component, owner: Owner) -> bool {
+    let Component::NodeConstraint(live) = component else { return false };
+    let has_it = |model: &Model, is_owner: &dyn Fn(usize) -> bool| {
+        model.node_constraints().iter().any(|(node, settings)| is_owner(*node) && settings == live)
+    };
+    let packed = world.get::<&PackedModel>(owner.entity);
+    packed.is_ok_and(|packed| has_it(packed.model(), &|node| owner.node == Some(node)))
+        || world.query::<&ModelInstance>().iter().any(|instance| {
+            has_it(instance.model(), &|node| instance.nodes().get(node) == Some(&owner.entity))
+        })
 }
 
 /// Replaces each target that is an entity with its name. `owner` is the component's entity, for

@@ -51,8 +51,9 @@ impl ModelInstance {
 /// Spawns a model's nodes under `on`, in the model's order, and puts a [`ModelInstance`] on it.
 ///
 /// Each node gets a [`Name`](crate::Name), a [`Transform`](crate::Transform) at rest, a
-/// [`GlobalTransform`](crate::GlobalTransform) and a [`Parent`](crate::Parent). The model's springs
-/// are added as by [`add_model_springs`](crate::add_model_springs), so set the scale of `on` first.
+/// [`GlobalTransform`](crate::GlobalTransform) and a [`Parent`](crate::Parent), and any
+/// [`NodeConstraint`](crate::NodeConstraint) that the model has for it. The model's springs are
+/// added as by [`add_model_springs`](crate::add_model_springs), so set the scale of `on` first.
 pub fn spawn_model(
     world: &mut World,
     on: Entity,
@@ -94,6 +95,9 @@ pub fn spawn_bare_model_with<H: WritableHost>(
     for (node, &entity) in nodes.iter().zip(instance.nodes()) {
         let parent = node.parent.map_or(on, |parent| instance.nodes[parent]);
         world.insert(entity, H::node(&node.name, node.rest, parent))?;
+    }
+    for (node, constraint) in model.node_constraints() {
+        world.insert_one(instance.nodes[*node], constraint.clone())?;
     }
     world.insert_one(on, instance.clone())?;
     // An existing `ModelSprings` belongs to an earlier model.

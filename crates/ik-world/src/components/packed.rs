@@ -31,7 +31,7 @@ use ik_core::{Constraint, ConstraintKind, Model, Settings, SetupError, Transform
 pub struct PackedModel {
     model: Arc<Model>,
     /// Sorted by node and kind.
-    constraints: Vec<NodeConstraint>,
+    constraints: Vec<BoneConstraint>,
     /// Empty until the host writes it.
     pose: Vec<Transform>,
     /// Equal only for clones whose constraints have not been changed since.
@@ -39,7 +39,7 @@ pub struct PackedModel {
 }
 
 #[derive(Clone, Debug)]
-struct NodeConstraint {
+struct BoneConstraint {
     node: usize,
     constraint: Constraint,
 }
@@ -71,10 +71,20 @@ impl SolvedPose {
 }
 
 impl PackedModel {
-    /// Creates a model in its rest pose, with no constraints.
+    /// Creates a model in its rest pose, with no constraints but its own node constraints.
     /// [`add_packed_springs`](crate::add_packed_springs) adds the model's own springs.
     pub fn new(model: &Arc<Model>) -> Self {
-        Self { model: Arc::clone(model), constraints: Vec::new(), pose: Vec::new(), revision: 0 }
+        let mut packed = Self {
+            model: Arc::clone(model),
+            constraints: Vec::new(),
+            pose: Vec::new(),
+            revision: 0,
+        };
+        // The nodes are the model's own, so `insert` cannot fail.
+        for (node, constraint) in model.node_constraints() {
+            _ = packed.insert(*node, constraint.clone());
+        }
+        packed
     }
 
     /// The model.
@@ -110,7 +120,7 @@ impl PackedModel {
         constraint.fill_rest(self.pose.get(node).unwrap_or(&rest).rotation);
         match self.position(node, constraint.kind()) {
             Ok(index) => self.edit()[index].constraint = constraint,
-            Err(index) => self.edit().insert(index, NodeConstraint { node, constraint }),
+            Err(index) => self.edit().insert(index, BoneConstraint { node, constraint }),
         }
         Ok(())
     }
@@ -185,7 +195,7 @@ impl PackedModel {
 
     /// Takes a new revision and returns the constraints for editing. The counter is global because
     /// a host may put an older clone back and edit that.
-    fn edit(&mut self) -> &mut Vec<NodeConstraint> {
+    fn edit(&mut self) -> &mut Vec<BoneConstraint> {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Relaxed);
         &mut self.constraints

@@ -1,9 +1,9 @@
 //! A person with a constraint of every kind except a weapon rig.
 
 use ik_core::{
-    ChainIk, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge, PoseStep,
-    PoseView, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider, Stage, TwistBones,
-    Walker,
+    ChainIk, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge, NodeConstraint,
+    NodeMode, PoseStep, PoseView, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider,
+    Stage, TwistBones, Walker,
 };
 
 use super::*;
@@ -29,6 +29,9 @@ pub fn busiest_person() -> Puppet {
         ),
         ("RightHand", TwistBones::new().bones([("RightElbow", 0.5)]).into()),
         ("Grip", CopyTransform::new().source("Head", 1.0).keep_offset(true).into()),
+        ("Grip", NodeConstraint::new().source("Head").mode(NodeMode::Aim).amount(0.7).into()),
+        ("LeftHand", NodeConstraint::new().source("RightHand").mode(NodeMode::Roll).into()),
+        ("Head", NodeConstraint::new().source("Spine").weight(0.3).into()),
         ("Root", Walker::new().body("Hips").leg("LeftFoot").leg("RightFoot").weight(0.5).into()),
         ("Hips", FootIk::new().lock(true).foot_length(0.2).into()),
         ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use ik_core::{Fields, Model, Name, SpringBones, Transform};
+use ik_core::{Fields, Model, Name, NodeConstraint, SpringBones, Transform};
 
 use super::{BoneComponents, EntityContext, Resolver};
 use crate::diagnostics::{Cause, Located};
@@ -17,8 +17,8 @@ const MAX_CANDIDATES_LISTED: usize = 8;
 pub(crate) struct Overridden {
     /// The value of each component before each override of it, with its node.
     pub originals: Vec<(Option<usize>, Component)>,
-    /// Overrides of the model's own spring chains, by node. They are applied after spawning.
-    pub springs: Vec<(usize, Override)>,
+    /// Overrides of the model's own constraints, by node. They are applied after spawning.
+    pub of_model: Vec<(usize, Override)>,
 }
 
 pub(super) struct PendingOverride<'a> {
@@ -82,8 +82,8 @@ impl Resolver<'_> {
         transform.to_transform()
     }
 
-    /// Applies overrides to the written components. A model's own springs do not exist until it is
-    /// spawned, so their overrides are only checked here.
+    /// Applies overrides to the written components. A model's own constraints do not exist until
+    /// it is spawned, so their overrides are only checked here.
     pub(super) fn override_components(
         &mut self,
         components: &mut BoneComponents,
@@ -121,14 +121,20 @@ impl Resolver<'_> {
                     overridden.originals.push((node, mem::replace(old, new).value));
                 }
             }
-            for chain in chains.iter().filter(|_| set.component == Some(SpringBones::NAME)) {
-                let settings = Component::SpringBones(chain.settings.clone());
-                if is_written(components, Some(chain.node)) {
+            let springs = chains.iter().filter(|_| set.component == Some(SpringBones::NAME));
+            let springs =
+                springs.map(|chain| (chain.node, Component::SpringBones(chain.settings.clone())));
+            let helpers = model.filter(|_| set.component == Some(NodeConstraint::NAME));
+            let helpers = helpers.into_iter().flat_map(Model::node_constraints);
+            let helpers =
+                helpers.map(|(node, helper)| (*node, Component::NodeConstraint(helper.clone())));
+            for (node, settings) in springs.chain(helpers) {
+                if is_written(components, Some(node)) {
                     continue;
                 }
-                let is_match = record_match(Some(chain.node));
+                let is_match = record_match(Some(node));
                 if is_match && self.problems.or_push(set.on_component(&settings)).is_some() {
-                    overridden.springs.push((chain.node, set.clone()));
+                    overridden.of_model.push((node, set.clone()));
                 }
             }
         }

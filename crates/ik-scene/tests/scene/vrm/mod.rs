@@ -1,6 +1,7 @@
-//! The springs of VRM files, from the file to the moving bones.
+//! The springs and node constraints of VRM files, from the file to the moving bones.
 
 mod motion;
+mod node_constraints;
 mod reference;
 mod spawning;
 
