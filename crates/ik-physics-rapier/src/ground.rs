@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ik_core::glam::Vec3A;
-use ik_core::{BodyId, Cast, Caster, Ground, Hit, Transform};
+use ik_core::{BodyId, Cast, Caster, Ground, Hit, PhysicsHandles, Transform};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::partitioning::{Bvh, TraversalAction};
 use rapier3d::parry::query::DefaultQueryDispatcher;
@@ -25,6 +25,13 @@ const SHARED_SEARCH_SIZE: f32 = 3.0;
 const MAX_BATCH: usize = 8;
 /// The usual number of casts: one for each foot of a biped.
 const SMALL_BATCH: usize = 2;
+/// In metres. See [`Caster::above`].
+const MAX_CONTROLLER_WIDTH: f32 = 1.0;
+
+fn lists(handles: &PhysicsHandles, handle: ColliderHandle, collider: &Collider) -> bool {
+    handles.colliders.contains(&collider_id(handle))
+        || collider.parent().is_some_and(|body| handles.bodies.contains(&body_id(body)))
+}
 
 /// A rapier world as [`Ground`]. It only borrows the world: make one each frame, after the step.
 ///
@@ -109,9 +116,18 @@ where
         collider.is_enabled()
             && !collider.is_sensor()
             && self.groups.is_none_or(|groups| collider.collision_groups().test(groups))
-            && !caster.own.colliders.contains(&collider_id(handle))
-            && !collider.parent().is_some_and(|body| caster.own.bodies.contains(&body_id(body)))
+            && !lists(&caster.own, handle, collider)
+            && !(lists(&caster.above, handle, collider) && self.is_controller(collider))
             && (self.filter)(caster, handle, collider)
+    }
+
+    /// Whether a collider looks like what a game moves a person by, and not like a level.
+    fn is_controller(&self, collider: &Collider) -> bool {
+        let body = collider.parent().and_then(|body| self.bodies.get(body));
+        let size = collider.shape().compute_local_aabb().extents();
+        body.is_none_or(|body| body.colliders().len() == 1)
+            && (collider.shape().as_capsule().is_some()
+                || size.x.max(size.z) <= MAX_CONTROLLER_WIDTH)
     }
 
     /// Makes one cast, and returns the hit with its collider.

@@ -102,6 +102,8 @@ pub struct PhysicsHandles {
 }
 
 impl PhysicsHandles {
+    const NONE: Self = Self { bodies: Vec::new(), colliders: Vec::new() };
+
     /// Lists these bodies and colliders.
     pub fn new(
         bodies: impl IntoIterator<Item = BodyId>,
@@ -119,11 +121,14 @@ pub struct Caster {
     pub entity: Option<EntityId>,
     /// The caster's own bodies and colliders, which its casts ignore.
     pub own: PhysicsHandles,
+    /// Those on the entities above its character, which may be its controller or the level. Casts
+    /// ignore a controller: a lone collider that is a capsule, or at most a metre across.
+    pub above: PhysicsHandles,
 }
 
 impl Caster {
     pub(crate) const ANONYMOUS: Self =
-        Self { entity: None, own: PhysicsHandles { bodies: Vec::new(), colliders: Vec::new() } };
+        Self { entity: None, own: PhysicsHandles::NONE, above: PhysicsHandles::NONE };
 }
 
 /// An infinite horizontal plane.

@@ -72,6 +72,16 @@ fn a_floor_that_is_a_sibling_under_a_level_is_ground() {
 }
 
 #[test]
+fn a_levels_own_collider_is_ground() {
+    let mut game = Game::new([]);
+    let level = game.node("Level", None, Vec3::ZERO);
+    let biped = game.biped(Some(level), HOVER);
+    game.give_body(level, floor());
+    game.run_frame();
+    game.assert_soles_at(&biped, [0.0, 0.0]);
+}
+
+#[test]
 fn a_rider_stands_on_its_mount_and_the_mount_on_neither() {
     let mut game = Game::new([floor()]);
     let mount = game.biped(None, HOVER);

@@ -59,8 +59,12 @@ pub(super) fn authored_entities(scene: &Scene) -> impl Iterator<Item = SceneEnti
 fn characters<'a>(scene: &Scene, authored: &[SceneEntity<'a>]) -> Vec<SceneEntity<'a>> {
     let world = scene.world();
     let has_model = |entity| world.satisfies::<&ModelInstance>(entity);
-    let is_root =
-        |entity| world.satisfies::<&CharacterRoot>(entity) || !world.satisfies::<&Parent>(entity);
+    let bound: HashSet<_> = scene.runtime().characters().map(|bound| bound.root()).collect();
+    let is_root = |entity| {
+        bound.contains(&entity)
+            || world.satisfies::<&CharacterRoot>(entity)
+            || !world.satisfies::<&Parent>(entity)
+    };
     let parents: HashSet<_> = world.query::<&Parent>().iter().map(|parent| parent.0).collect();
     let owner = |actor| {
         self_and_ancestors(world, actor).find(|&ancestor| has_model(ancestor) || is_root(ancestor))

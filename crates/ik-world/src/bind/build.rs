@@ -1,4 +1,4 @@
-//! Builds the character of one scope from the current world.
+//! Builds one character from the current world.
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,7 +7,7 @@ use hecs::{Entity, World};
 use ik_core::integration::CharacterExt;
 use ik_core::{AnimationPlayer, Character, CharacterBuilder, ConstraintId, RigCache};
 
-use super::character::{CharacterBinding, ConstraintBinding, ModelBinding};
+use super::character::{CharacterBinding, ConstraintBinding, ModelBinding, OwnPhysics};
 use super::joints::Joints;
 use super::keys::SnapshotKeys;
 use super::missing_names::no_such_clip;
@@ -16,9 +16,9 @@ use super::read::{constraints_on, packed_constraints};
 use super::watch::{Watch, distinct};
 use crate::components::id_of;
 use crate::diagnostics::{Diagnostic, Problem};
-use crate::hierarchy::{Hierarchy, Id};
+use crate::hierarchy::{Enclosure, Hierarchy, Id, Region};
 
-/// Builds a character. `actors` are one scope's entities with a constraint or a player, and must
+/// Builds a character. `actors` are its entities with a constraint or a player, and must
 /// not be empty.
 pub(super) fn bind(
     world: &World,
@@ -27,7 +27,7 @@ pub(super) fn bind(
     rigs: &mut RigCache,
     lookups: &mut Lookups,
 ) -> CharacterBinding {
-    let root = hierarchy.scope(*actors.first().expect("a scope is bound for its actors"));
+    let root = hierarchy.character(*actors.first().expect("a character is bound for its actors"));
     let mut resolver = Resolver::new(hierarchy, lookups);
     let mut linked = Vec::new();
     for &on in actors {
@@ -40,7 +40,13 @@ pub(super) fn bind(
 
     let mut binder = Binder { world, hierarchy, diagnostics, watches: Vec::new() };
     let link_targets = linked.iter().flat_map(LinkedConstraint::entities);
-    let joints = Joints::choose(hierarchy, root, actors, link_targets, &mut binder.watches);
+    let joints = Joints::choose(
+        hierarchy,
+        Region::Character(root),
+        actors,
+        link_targets,
+        &mut binder.watches,
+    );
     let skeleton = joints.skeleton(hierarchy);
     let mut builder = Character::builder(&skeleton);
     builder.without_pose();
@@ -80,6 +86,7 @@ pub(super) fn bind(
         character,
         root: hierarchy.entity(root),
         root_joint: joints.index_of(root).expect("the root is above every joint") as u32,
+        above: hierarchy.self_and_ancestors_in_scope(root).skip(1).collect(),
         joints: entities.into(),
         constraints: constraints.into(),
         models: models.into(),
@@ -222,7 +229,7 @@ impl Binder<'_> {
         &mut self,
         constraints: &[ConstraintBinding],
         character: &mut Character,
-    ) -> Box<[(ConstraintId, Box<[Entity]>)]> {
+    ) -> Box<[OwnPhysics]> {
         let tree = self.hierarchy;
         let mut lists = Vec::new();
         for binding in constraints.iter().filter(|binding| binding.kind.uses_ground()) {
@@ -230,9 +237,22 @@ impl Binder<'_> {
             let on = binding.on;
             character.caster_mut(*id).entity = Some(id_of(binding.entity));
             self.watches.push(Watch::PhysicsUnder(on));
-            let relatives = tree.self_and_ancestors_in_scope(on).skip(1).chain(tree.subtree(on));
-            let with_physics = relatives.filter(|&id| tree.has_physics(id));
-            lists.push((*id, with_physics.map(|id| tree.entity(id)).collect()));
+            let has_physics = |id: &Id| tree.has_physics(*id);
+            let root = tree.character(on);
+            // What only groups the parts of a body may as well be a level with one person in it.
+            let is_group = tree.enclosure(root) == Enclosure::Sealed && !tree.is_marked(root);
+            let (mut own, mut above) = (Vec::new(), Vec::new());
+            for id in tree.self_and_ancestors_in_scope(on).skip(1).filter(has_physics) {
+                self.watches.push(Watch::Entity(id));
+                let is_inside = tree.character(id) == root;
+                if is_inside && !(is_group && id == root) {
+                    own.push(tree.entity(id));
+                } else if is_inside || tree.is_outside_bodies(id) {
+                    above.push(tree.entity(id));
+                }
+            }
+            own.extend(tree.subtree(on).filter(has_physics).map(|id| tree.entity(id)));
+            lists.push(OwnPhysics { constraint: *id, own: own.into(), above: above.into() });
         }
         lists.into()
     }

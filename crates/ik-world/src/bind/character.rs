@@ -16,9 +16,11 @@ use crate::hierarchy::Id;
 #[derive(Debug)]
 pub(crate) struct CharacterBinding {
     pub character: Character,
-    /// The root entity of its scope, and that entity's joint index.
+    /// Its root entity, and that entity's joint index.
     pub root: Entity,
     pub root_joint: u32,
+    /// The ancestors of its root that are in the same scope.
+    pub(super) above: Box<[Id]>,
     /// The joints that are entities. The bones of packed models follow them in the rig.
     pub joints: Box<[Id]>,
     /// Sorted by joint and kind.
@@ -31,8 +33,8 @@ pub(crate) struct CharacterBinding {
     /// The character's inputs from outside itself: its targets, and the parent of its root.
     pub targets: Box<[InputIndex]>,
     pub root_parent: Option<InputIndex>,
-    /// For each constraint that casts at the ground, the character's own entities with colliders.
-    pub own_physics: Box<[(ConstraintId, Box<[Entity]>)]>,
+    /// One for each constraint that casts at the ground.
+    pub own_physics: Box<[OwnPhysics]>,
     /// Set-up problems, which last until the character is bound again.
     pub diagnostics: Vec<Diagnostic>,
     /// Problems of the last frame only.
@@ -45,6 +47,14 @@ pub(crate) struct CharacterBinding {
     pub(super) single_relinks: u8,
     /// Changes that could affect its rig or its own colliders, besides changes to its joints.
     pub(super) rig_watches: Box<[Watch]>,
+}
+
+/// The entities whose colliders fill a constraint's `Caster::own` and `Caster::above`.
+#[derive(Debug)]
+pub(crate) struct OwnPhysics {
+    pub constraint: ConstraintId,
+    pub own: Box<[Entity]>,
+    pub above: Box<[Entity]>,
 }
 
 /// A constraint of a bound character.
@@ -125,6 +135,22 @@ impl CharacterBinding {
     pub fn prefetch_placements(&self) {
         prefetch(&self.models[..]);
         self.character.prefetch_watched();
+    }
+
+    /// Whether one of its players or constraints has this key in snapshots.
+    pub fn has_key(&self, key: u64) -> bool {
+        self.models.iter().any(|model| model.key == key)
+            || self.constraints.iter().any(|binding| binding.key == key)
+    }
+
+    /// The entity or the packed bone that a joint is.
+    pub fn id_of(&self, joint: usize) -> Option<Id> {
+        self.joints.get(joint).copied().or_else(|| {
+            self.models.iter().find_map(|model| {
+                let nodes = model.nodes().filter(|nodes| nodes.contains(&joint))?;
+                Some(Id::of(model.entity).bone(joint - nodes.start))
+            })
+        })
     }
 
     pub fn joint_count(&self) -> usize {

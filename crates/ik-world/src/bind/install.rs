@@ -1,9 +1,10 @@
 //! Adds a character to the tables that each frame uses, and removes it again.
 
-use hecs::World;
+use hecs::{Entity, World};
 use ik_core::PhysicsHandles;
 use ik_core::integration::CharacterExt;
 
+use super::character::OwnPhysics;
 use super::state::SavedState;
 use super::{Bindings, CharacterBinding, CharacterSummary, ModelIndex, Role, Slot};
 use crate::hierarchy::Id;
@@ -20,6 +21,7 @@ impl Bindings {
         self.summaries[slot as usize] = None;
         bound.targets.iter().for_each(|&target| self.targets.remove(target));
         bound.root_parent.into_iter().for_each(|root_parent| self.root_parents.remove(root_parent));
+        bound.above.iter().for_each(|&above| _ = self.nested.remove(&(above, slot)));
         self.link_watchers.remove(slot, &bound.link_watches);
         self.rig_watchers.remove(slot, &bound.rig_watches);
         self.unbound.extend(bound.actors());
@@ -48,6 +50,7 @@ impl Bindings {
         });
         bound.root_parent =
             self.hierarchy.parent(Id::of(bound.root)).map(|parent| self.root_parents.add(parent));
+        self.nested.extend(bound.above.iter().map(|&above| (above, slot)));
         self.link_watchers.add(slot, &bound.link_watches);
         self.rig_watchers.add(slot, &bound.rig_watches);
         let needed = self.joints_needed_outside(slot, &bound);
@@ -91,8 +94,7 @@ impl Bindings {
     /// Tells each of a character's constraints which colliders to ignore.
     pub(super) fn read_own_physics(&mut self, slot: Slot, world: &World) {
         let Some(bound) = &mut self.slots[slot as usize] else { return };
-        for (constraint, entities) in &bound.own_physics {
-            let ignored = &mut bound.character.caster_mut(*constraint).own;
+        let read = |ignored: &mut PhysicsHandles, entities: &[Entity]| {
             ignored.bodies.clear();
             ignored.colliders.clear();
             for handles in
@@ -101,6 +103,11 @@ impl Bindings {
                 ignored.bodies.extend(&handles.bodies);
                 ignored.colliders.extend(&handles.colliders);
             }
+        };
+        for OwnPhysics { constraint, own, above } in &bound.own_physics {
+            let caster = bound.character.caster_mut(*constraint);
+            read(&mut caster.own, own);
+            read(&mut caster.above, above);
         }
     }
 }

@@ -6,7 +6,7 @@ use ik_core::{Node, Resolved, Skeleton, Transform};
 
 use super::names::Found;
 use super::watch::Watch;
-use crate::hierarchy::{Hierarchy, Id};
+use crate::hierarchy::{Hierarchy, Id, Region};
 
 /// The joints of one rig, in order.
 pub(super) struct Joints {
@@ -28,36 +28,36 @@ struct ModelNode {
 }
 
 impl Joints {
-    /// Chooses the actors, their models' nodes and `link_targets`, where those are in the scope,
+    /// Chooses the actors, their models' nodes and `link_targets`, where those are in the region,
     /// and all their ancestors.
     pub fn choose(
         hierarchy: &Hierarchy,
-        scope: Id,
+        region: Region,
         actors: &BTreeSet<Id>,
         link_targets: impl Iterator<Item = Id>,
         watches: &mut Vec<Watch>,
     ) -> Self {
-        let model_owners = models_in_use(hierarchy, actors);
+        let model_owners = models_in_use(hierarchy, region, actors);
         let mut nodes = HashMap::new();
         for (owner_index, &owner) in model_owners.iter().enumerate() {
             let model = hierarchy.model(owner).map_or(&[][..], |model| model.skeleton().nodes());
             for (index, node) in model.iter().enumerate() {
                 if let Some(id) =
-                    hierarchy.node(owner, index).filter(|&id| hierarchy.scope(id) == scope)
+                    hierarchy.node(owner, index).filter(|&id| region.contains(hierarchy, id))
                 {
                     nodes.insert(id, ModelNode { owner_index, index, rest: node.rest });
                 } else if let Some(&entity) =
                     hierarchy.instance(owner).and_then(|instance| instance.nodes().get(index))
                 {
-                    // The node is despawned or in another scope, but it may come back.
+                    // The node is despawned or in another character, but it may come back.
                     watches.push(Watch::Entity(Id::of(entity)));
                 }
             }
         }
         let wanted = nodes.keys().chain(actors).copied().chain(link_targets);
         let mut members = BTreeSet::new();
-        for id in wanted.filter(|&id| hierarchy.scope(id) == scope) {
-            for above in hierarchy.self_and_ancestors_in_scope(id) {
+        for id in wanted.filter(|&id| region.contains(hierarchy, id)) {
+            for above in upward(hierarchy, region, id) {
                 let is_new = members.insert(above);
                 if !is_new {
                     // Its ancestors were added with it.
@@ -101,12 +101,17 @@ impl Joints {
     }
 }
 
-/// The owners of the models that an actor owns or is a node of. Other models in the scope are
+/// `id` and its ancestors in the region.
+fn upward(hierarchy: &Hierarchy, region: Region, id: Id) -> impl Iterator<Item = Id> {
+    hierarchy.self_and_ancestors(id).take_while(move |&above| region.contains(hierarchy, above))
+}
+
+/// The owners of the models that an actor owns or is a node of. Other models in the region are
 /// props.
-fn models_in_use(hierarchy: &Hierarchy, actors: &BTreeSet<Id>) -> Vec<Id> {
+fn models_in_use(hierarchy: &Hierarchy, region: Region, actors: &BTreeSet<Id>) -> Vec<Id> {
     let mut owners = BTreeSet::new();
     for &actor in actors {
-        for owner in hierarchy.self_and_ancestors_in_scope(actor) {
+        for owner in upward(hierarchy, region, actor) {
             if hierarchy.model(owner).is_some()
                 && !owners.contains(&owner)
                 && (owner == actor || hierarchy.node_index(owner, actor).is_some())

@@ -1,9 +1,9 @@
-//! Binding: keeps one `ik-core` character for each scope that has a constraint or a player, and
+//! Binding: keeps one `ik-core` character for each body that has a constraint or a player, and
 //! rebinds only the characters that an edit touches.
 //!
-//! A *scope* is a character's root and its descendants, without nested characters. An *actor* is an
-//! entity with a constraint, a player or a packed model.
+//! An *actor* is an entity with a constraint, a player or a packed model.
 
+mod bodies;
 mod build;
 mod character;
 mod external_inputs;
@@ -15,17 +15,20 @@ mod moved_by;
 mod names;
 mod read;
 mod relink;
+mod shared_keys;
 mod state;
 mod suggest;
 mod sync;
 mod views;
 mod watch;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hecs::{Entity, World};
 use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCache};
 
+use bodies::Bodies;
 use character::ConstraintBinding;
 pub(crate) use character::{CharacterBinding, ModelBinding};
 pub(crate) use external_inputs::{ExternalInputs, InputIndex};
@@ -96,17 +99,29 @@ struct ConstraintIndex {
 #[derive(Debug)]
 pub(crate) struct AppliedSettings {
     pub slot: Slot,
-    pub rank: DepthRank,
+    pub rank: SettingsRank,
     pub settings: CharacterSettings,
 }
 
-/// Each scope's actors, keyed by the scope's root.
-type Scopes = BTreeMap<Id, BTreeSet<Id>>;
+/// Which of several `CharacterSettings` or `Lod`s applies to a character: the lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum SettingsRank {
+    /// The one nearest its root.
+    Own(DepthRank),
+    /// Failing that, the nearest above it.
+    Inherited(Reverse<DepthRank>),
+}
+
+/// Each character's actors, keyed by its root.
+type Actors = BTreeMap<Id, BTreeSet<Id>>;
 
 /// All bound characters, and the tables that keep them in step with the world.
 #[derive(Debug, Default)]
 pub(crate) struct Bindings {
     pub hierarchy: Hierarchy,
+    bodies: Bodies,
+    /// (entity, character) for each entity above a character's root in the same scope.
+    nested: BTreeSet<(Id, Slot)>,
     /// Indexed by entity id, as is `model_indices`.
     pub roles: Vec<Role>,
     pub model_indices: Vec<Option<ModelIndex>>,
@@ -139,20 +154,29 @@ pub(crate) struct Bindings {
 impl Bindings {
     /// Applies the hierarchy's changes, and rebinds what they or edited components affect.
     pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> RebindOutcome {
-        let Self { hierarchy, roles, link_watchers, rig_watchers, outdated, retargeted, .. } = self;
-        let mut touched = Vec::new();
-        hierarchy.apply(changes, |hierarchy, id| {
-            roles.resize(hierarchy.id_limit(), Role::None);
-            match roles[id.index()] {
-                Role::Joint { slot, .. } => _ = outdated.insert(slot),
-                _ => roles[id.index()] = Role::None,
-            }
-            link_watchers.notify(hierarchy, id, retargeted);
-            rig_watchers.notify(hierarchy, id, outdated);
+        let (mut touched, mut moved) = (Vec::new(), Vec::new());
+        let mut tree = std::mem::take(&mut self.hierarchy);
+        tree.apply(changes, |tree, id| {
+            self.touch(tree, id);
             touched.push(id);
+            moved.extend(tree.parent(id).into_iter().chain([id]));
         });
+        self.hierarchy = tree;
         self.model_indices.resize(self.roles.len(), None);
         self.sync(world);
+
+        let mut tree = std::mem::take(&mut self.hierarchy);
+        let mut bodies = std::mem::take(&mut self.bodies);
+        let relinked =
+            self.edited.iter().map(|edit| &self.bound(edit.slot).constraints[edit.index]);
+        bodies
+            .note_edits(relinked.map(|binding| binding.entity).chain(self.unbound.iter().copied()));
+        bodies.divide(&mut tree, world, moved.into_iter(), |tree, id| {
+            self.touch(tree, id);
+            touched.push(id);
+        });
+        (self.hierarchy, self.bodies) = (tree, bodies);
+
         let needs_relink = !(self.retargeted.is_empty() && self.edited.is_empty());
         let needs_rebind = needs_relink || !(self.outdated.is_empty() && self.unbound.is_empty());
         let outcome = if needs_rebind { self.rebind(world) } else { RebindOutcome::Nothing };
@@ -171,15 +195,26 @@ impl Bindings {
         outcome
     }
 
+    /// Marks the characters that are affected when `id` enters or leaves its place in `tree`.
+    fn touch(&mut self, tree: &Hierarchy, id: Id) {
+        self.roles.resize(tree.id_limit(), Role::None);
+        match self.roles[id.index()] {
+            Role::Joint { slot, .. } => _ = self.outdated.insert(slot),
+            _ => self.roles[id.index()] = Role::None,
+        }
+        self.link_watchers.notify(tree, id, &mut self.retargeted);
+        self.rig_watchers.notify(tree, id, &mut self.outdated);
+    }
+
     fn rebind(&mut self, world: &World) -> RebindOutcome {
         let mut lookups = names::Lookups::default();
         let mut saved_state = SavedState::default();
-        let mut scopes = Scopes::new();
+        let mut actors = Actors::new();
         let free_count = self.free.len();
         for slot in std::mem::take(&mut self.outdated) {
             self.release(slot, &mut saved_state);
         }
-        self.group_unbound(world, &mut scopes, &mut saved_state);
+        self.group_unbound(world, &mut actors, &mut saved_state);
         for constraint in std::mem::take(&mut self.edited) {
             if self.retargeted.contains(&constraint.slot) {
                 continue;
@@ -194,33 +229,31 @@ impl Bindings {
                 self.release(slot, &mut saved_state);
             }
         }
-        self.group_unbound(world, &mut scopes, &mut saved_state);
-        for actors in scopes.values() {
+        self.group_unbound(world, &mut actors, &mut saved_state);
+        for actors in actors.values() {
             let mut bound =
                 build::bind(world, &self.hierarchy, actors, &mut self.rigs, &mut lookups);
             saved_state.restore(&mut bound);
             self.install(Box::new(bound), world);
         }
-        if scopes.is_empty() && self.free.len() == free_count {
+        if actors.is_empty() && self.free.len() == free_count {
             return RebindOutcome::Links;
         }
         self.rigs.prune();
         RebindOutcome::Characters
     }
 
-    /// Groups the unbound actors by scope, and releases any character already bound in those
-    /// scopes.
-    fn group_unbound(&mut self, world: &World, scopes: &mut Scopes, saved_state: &mut SavedState) {
+    /// Groups the unbound actors by character, and releases those that are already bound.
+    fn group_unbound(&mut self, world: &World, actors: &mut Actors, saved_state: &mut SavedState) {
         while let Some(entity) = self.unbound.pop() {
             let Some(id) = self.hierarchy.id_of(entity).filter(|_| read::is_actor(world, entity))
             else {
                 continue;
             };
-            let scope = self.hierarchy.scope(id);
-            if let Role::Joint { slot, .. } = self.roles[scope.index()] {
+            if let Some(slot) = self.slot_at(id) {
                 self.release(slot, saved_state);
             }
-            scopes.entry(scope).or_default().insert(id);
+            actors.entry(self.hierarchy.character(id)).or_default().insert(id);
         }
     }
 
@@ -265,17 +298,52 @@ impl Bindings {
         Some((slot, self.bound(slot).constraint(joint, kind)?))
     }
 
-    pub fn reset_character(&mut self, member: Entity) {
-        if let Some(slot) = self.slot_of(member) {
-            self.character(slot).reset();
-        }
-    }
-
     /// The character that an entity is part of, whether or not it is a joint.
-    pub fn slot_of(&self, entity: Entity) -> Option<Slot> {
-        match self.roles[self.hierarchy.scope(self.hierarchy.id_of(entity)?).index()] {
+    #[inline]
+    pub fn slot_at(&self, id: Id) -> Option<Slot> {
+        match self.roles[self.hierarchy.character(id).index()] {
             Role::Joint { slot, .. } => Some(slot),
             _ => None,
         }
+    }
+
+    /// The characters that start under an entity, in its scope.
+    pub fn slots_under(&self, id: Id) -> impl Iterator<Item = Slot> {
+        self.nested.range((id, 0)..=(id, Slot::MAX)).map(|&(_, slot)| slot)
+    }
+
+    /// The characters under an entity that is in no body itself, such as a level.
+    pub fn slots_held_by(&self, id: Id) -> impl Iterator<Item = Slot> {
+        let holds = self.hierarchy.is_outside_bodies(id);
+        holds.then(|| self.slots_under(id)).into_iter().flatten()
+    }
+
+    /// Resets the character whose root is `top`, and those that `top` holds.
+    pub fn reset_from(&mut self, top: Id) {
+        let own = self.slot_at(top).filter(|_| self.hierarchy.character(top) == top);
+        let held = self.nested.range((top, 0)..=(top, Slot::MAX)).map(|&(_, slot)| slot);
+        for slot in held.filter(|_| self.hierarchy.is_outside_bodies(top)).chain(own) {
+            self.slots[slot as usize].iter_mut().for_each(|bound| bound.character.reset());
+        }
+    }
+
+    /// The character that a game means by an entity: the one that it is a joint of, or else the only
+    /// one that it holds, or else the one that it is part of.
+    pub fn slot_of(&self, entity: Entity) -> Option<Slot> {
+        let id = self.hierarchy.id_of(entity)?;
+        let mut held = self.slots_held_by(id);
+        match (self.roles[id.index()], held.next(), held.next()) {
+            (Role::Joint { slot, .. }, ..) | (_, Some(slot), None) => Some(slot),
+            _ => self.slot_at(id),
+        }
+    }
+
+    /// The characters that a `CharacterSettings` or a `Lod` on an entity may apply to.
+    #[inline]
+    pub fn governed_by(&self, id: Id) -> impl Iterator<Item = (Slot, SettingsRank)> {
+        let rank = self.hierarchy.depth_rank(id);
+        let own = self.slot_at(id).map(|slot| (slot, SettingsRank::Own(rank)));
+        let held = self.slots_held_by(id);
+        own.into_iter().chain(held.map(move |slot| (slot, SettingsRank::Inherited(Reverse(rank)))))
     }
 }

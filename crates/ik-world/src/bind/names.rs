@@ -10,12 +10,13 @@ use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
 use crate::components::{entity_of, id_of};
 use crate::diagnostics::{Diagnostic, Problem};
-use crate::hierarchy::{Hierarchy, Id};
+use crate::hierarchy::{Hierarchy, Id, Region};
 
 /// Cached results, valid while the hierarchy is unchanged. A crowd repeats the same lookups.
 #[derive(Default)]
 pub(super) struct Lookups {
-    outside: HashMap<Name, (Matches, Vec<Watch>)>,
+    /// Keyed by the name and the entity that it was looked for under, if any.
+    outside: HashMap<(Name, Option<Id>), (Matches, Vec<Watch>)>,
     suggestions: Suggestions,
 }
 
@@ -29,6 +30,15 @@ pub(super) enum Found {
     Unset,
     Missing,
     Entity(Id),
+}
+
+/// Where a name is looked for.
+#[derive(Clone, Copy)]
+enum Within {
+    CharacterOf(Id),
+    /// At or under an entity, in its scope.
+    Subtree(Id),
+    World,
 }
 
 /// The entities that match a name equally well.
@@ -110,7 +120,7 @@ impl<'a> Resolver<'a> {
     /// Resolves a link of the constraint on `from`, and returns any problem with it.
     fn resolve(&mut self, from: Id, field: Field, link: Link) -> (Found, Option<Problem>) {
         let tree = self.hierarchy;
-        let character = tree.scope(from);
+        let character = tree.character(from);
         let target_gone = (Found::Missing, Some(Problem::TargetGone));
         let (name, matches, searched) = match link {
             Link::BoneAbove(name) if !name.is_empty() => (
@@ -131,7 +141,7 @@ impl<'a> Resolver<'a> {
             }
             Link::Target(Target::Bone(entity, name)) if !name.is_empty() => {
                 let Some(above) = self.entity(*entity) else { return target_gone };
-                (name, self.under(above, name).into(), Searched::Character(tree.scope(above)))
+                (name, self.under(above, name).into(), Searched::Character(tree.character(above)))
             }
             Link::Target(Target::Entity(entity) | Target::Bone(entity, _)) => {
                 let id = self.entity(*entity).filter(|&id| tree.has_transform(id));
@@ -164,7 +174,7 @@ impl<'a> Resolver<'a> {
         loop {
             self.watches.push(Watch::ChildrenOf(leaf));
             let children = tree.children(leaf).filter(|&child| {
-                tree.scope(child) == tree.scope(from) && tree.has_transform(child)
+                tree.character(child) == tree.character(from) && tree.has_transform(child)
             });
             let ranked = children.filter_map(|child| {
                 Some((owner.map_or(Some(0), |owner| tree.node_index(owner, child))?, child))
@@ -177,7 +187,7 @@ impl<'a> Resolver<'a> {
     /// Finds a bone within the character. Two models may share one character, so a match in the
     /// expected direction from `from` (above or below) is preferred.
     fn bone(&mut self, from: Id, name: &str, is_in_direction: impl Fn(Id) -> bool) -> Matches {
-        let mut found = self.named(name, Some(self.hierarchy.scope(from)));
+        let mut found = self.named(name, Within::CharacterOf(from));
         keep_min(&mut found, |id| !is_in_direction(id));
         self.keep_best(name, &mut found, Some(from));
         if found.is_empty() { self.numbered(from, name).into() } else { found.into() }
@@ -191,7 +201,7 @@ impl<'a> Resolver<'a> {
         }
         let tree = self.hierarchy;
         let Some(owner) =
-            tree.self_and_ancestors_in_scope(from).find(|&above| tree.model(above).is_some())
+            tree.self_and_ancestors_in_character(from).find(|&above| tree.model(above).is_some())
         else {
             return Vec::new();
         };
@@ -199,25 +209,35 @@ impl<'a> Resolver<'a> {
             Some(instance) => instance.find(name).and_then(|node| self.entity(id_of(node))),
             None => tree.model(owner).and_then(|model| tree.node(owner, model.find_node(name)?)),
         };
-        let is_usable = |&id: &Id| tree.scope(id) == tree.scope(from) && tree.has_transform(id);
+        let is_usable =
+            |&id: &Id| tree.character(id) == tree.character(from) && tree.has_transform(id);
         Vec::from_iter(node.filter(is_usable))
     }
 
     fn target(&mut self, from: Id, name: &Name) -> Matches {
-        let mut inside = self.name_or_path(name, Some(from));
+        let mut inside = self.name_or_path(name, Within::CharacterOf(from));
         if inside.is_empty() {
             inside = self.numbered(from, name);
         }
-        if inside.is_empty() { self.outside(name) } else { inside.into() }
+        if !inside.is_empty() {
+            return inside.into();
+        }
+        // Outward through the rest of its scope, so that the closest relative wins.
+        let tree = self.hierarchy;
+        let outward = tree.self_and_ancestors_in_scope(tree.character(from));
+        let outward = tree.is_divided(from).then_some(outward).into_iter().flatten();
+        let nearest = outward.map(|top| self.outside(name, Some(top))).find(|near| near.count > 0);
+        nearest.unwrap_or_else(|| self.outside(name, None))
     }
 
-    fn outside(&mut self, name: &Name) -> Matches {
-        if let Some((matches, watches)) = self.lookups.outside.get(name) {
+    /// Resolves a target under `top`, or in the whole world.
+    fn outside(&mut self, name: &Name, top: Option<Id>) -> Matches {
+        if let Some((matches, watches)) = self.lookups.outside.get(&(name.clone(), top)) {
             self.watches.extend(watches);
             return *matches;
         }
         let first = self.watches.len();
-        let matches = self.name_or_path(name, None).into();
+        let matches = self.name_or_path(name, top.map_or(Within::World, Within::Subtree)).into();
         let mut watches = self.watches.split_off(first);
         // If many entities match the start of a path, each character of one crowd would watch each
         // character of another. Watching the path's parts in the whole world detects the same
@@ -225,20 +245,19 @@ impl<'a> Resolver<'a> {
         if watches.len() > MAX_WATCHES_PER_PART * name.split('/').count() {
             let parts = name.split('/').chain([name.as_str()]);
             watches =
-                parts.map(|part| Watch::Name { key: Name::match_key(part), scope: None }).collect();
+                parts.map(|part| Watch::Name { key: Name::match_key(part), top: None }).collect();
         }
         self.watches.extend(&watches);
-        self.lookups.outside.insert(name.clone(), (matches, watches));
+        self.lookups.outside.insert((name.clone(), top), (matches, watches));
         matches
     }
 
-    /// Resolves a name or a path in the character of `from`, or in the whole world if it is `None`.
-    fn name_or_path(&mut self, name: &str, from: Option<Id>) -> Vec<Id> {
+    fn name_or_path(&mut self, name: &str, within: Within) -> Vec<Id> {
         // A name may contain a slash, so it is tried whole before it is read as a path.
-        let whole = self.path(name, &[], from);
+        let whole = self.path(name, &[], within);
         match name.split_once('/') {
             Some((start, rest)) if whole.is_empty() => {
-                self.path(start, &rest.split('/').collect::<Vec<_>>(), from)
+                self.path(start, &rest.split('/').collect::<Vec<_>>(), within)
             }
             _ => whole,
         }
@@ -246,8 +265,12 @@ impl<'a> Resolver<'a> {
 
     /// Follows `steps` from the best matches for `start`. If they lead nowhere, tries the next
     /// best.
-    fn path(&mut self, start: &str, steps: &[&str], from: Option<Id>) -> Vec<Id> {
-        let mut starts = self.named(start, from.map(|from| self.hierarchy.scope(from)));
+    fn path(&mut self, start: &str, steps: &[&str], within: Within) -> Vec<Id> {
+        let from = match within {
+            Within::CharacterOf(from) | Within::Subtree(from) => Some(from),
+            Within::World => None,
+        };
+        let mut starts = self.named(start, within);
         starts.sort_unstable();
         while !starts.is_empty() {
             let mut best = starts.clone();
@@ -265,8 +288,8 @@ impl<'a> Resolver<'a> {
 
     /// Finds a name at or under `above`: in its own character first, then in nested ones.
     fn under(&mut self, above: Id, name: &str) -> Vec<Id> {
-        for scope in [Some(self.hierarchy.scope(above)), None] {
-            let mut found = self.named(name, scope);
+        for within in [Within::CharacterOf(above), Within::Subtree(above), Within::World] {
+            let mut found = self.named(name, within);
             found.retain(|&id| self.hierarchy.is_under(id, above));
             if !found.is_empty() {
                 keep_min(&mut found, |id| id == above);
@@ -277,11 +300,21 @@ impl<'a> Resolver<'a> {
         Vec::new()
     }
 
-    fn named(&mut self, name: &str, scope: Option<Id>) -> Vec<Id> {
+    fn named(&mut self, name: &str, within: Within) -> Vec<Id> {
         let tree = self.hierarchy;
         let key = Name::match_key(name);
-        self.watches.push(Watch::Name { key, scope });
-        tree.named(key, scope).filter(|&id| tree.name(id).answers_to(name).is_some()).collect()
+        let (top, region) = match within {
+            Within::CharacterOf(id) => {
+                (Some(tree.character(id)), Region::Character(tree.character(id)))
+            }
+            Within::Subtree(top) => {
+                self.watches.push(Watch::Name { key, top: Some(top) });
+                return tree.named_under(top, name).collect();
+            }
+            Within::World => (None, Region::World),
+        };
+        self.watches.push(Watch::Name { key, top });
+        tree.named(key, region).filter(|&id| tree.name(id).answers_to(name).is_some()).collect()
     }
 
     /// Keeps the best matches. An exact name beats a loose one. With `from`, skin joints win next,

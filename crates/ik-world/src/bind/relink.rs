@@ -95,12 +95,12 @@ impl Bindings {
         Ok((diagnostics, watches))
     }
 
-    /// Returns `None` for an entity that is in the character's scope but not in its rig.
+    /// Returns `None` for an entity that is in the character but not in its rig.
     fn resolved(&self, slot: Slot, found: Found) -> Option<Resolved> {
         match found {
             Found::Unset => Some(Resolved::Unset),
             Found::Missing => Some(Resolved::Missing),
-            Found::Entity(id) if self.hierarchy.scope(id) != Id::of(self.bound(slot).root) => {
+            Found::Entity(id) if self.hierarchy.character(id) != Id::of(self.bound(slot).root) => {
                 Some(Resolved::Outside(id.into()))
             }
             Found::Entity(id) => match self.role(id) {

@@ -31,7 +31,7 @@ pub(super) struct Suggestions {
 struct WorldSuggestions {
     near: Vec<Name>,
     /// The characters that have been searched.
-    scopes: Vec<Id>,
+    roots: Vec<Id>,
 }
 
 impl Suggestions {
@@ -42,17 +42,17 @@ impl Suggestions {
         }
         self.missing.insert(wanted.clone());
         match searched {
-            Searched::Character(scope) => (self.in_character.entry((wanted.clone(), scope)))
-                .or_insert_with(|| similar_names(wanted, names_in(hierarchy, scope))),
-            Searched::CharacterAndWorld(scope) => {
-                let WorldSuggestions { near, scopes } =
+            Searched::Character(root) => (self.in_character.entry((wanted.clone(), root)))
+                .or_insert_with(|| similar_names(wanted, names_in(hierarchy, root))),
+            Searched::CharacterAndWorld(root) => {
+                let WorldSuggestions { near, roots } =
                     self.in_world.entry(wanted.clone()).or_insert_with(|| WorldSuggestions {
                         near: similar_names(wanted, hierarchy.distinct_names()),
-                        scopes: Vec::new(),
+                        roots: Vec::new(),
                     });
-                if scopes.len() < MAX_SEARCHED_CHARACTERS && !scopes.contains(&scope) {
-                    scopes.push(scope);
-                    *near = similar_names(wanted, near.iter().chain(names_in(hierarchy, scope)));
+                if roots.len() < MAX_SEARCHED_CHARACTERS && !roots.contains(&root) {
+                    roots.push(root);
+                    *near = similar_names(wanted, near.iter().chain(names_in(hierarchy, root)));
                 }
                 near
             }
@@ -60,9 +60,9 @@ impl Suggestions {
     }
 }
 
-fn names_in(hierarchy: &Hierarchy, scope: Id) -> impl Iterator<Item = &Name> {
-    let members = hierarchy.subtree(scope).take(MAX_TRIED_NAMES);
-    members.filter(move |&id| hierarchy.scope(id) == scope).map(|id| hierarchy.name(id))
+fn names_in(hierarchy: &Hierarchy, root: Id) -> impl Iterator<Item = &Name> {
+    let members = hierarchy.subtree(root).take(MAX_TRIED_NAMES);
+    members.filter(move |&id| hierarchy.character(id) == root).map(|id| hierarchy.name(id))
 }
 
 fn similar_names<'a>(wanted: &str, candidates: impl Iterator<Item = &'a Name>) -> Vec<Name> {

@@ -3,10 +3,11 @@
 
 use std::any::Any;
 
-use hecs::{Entity, World};
+use hecs::{Component, Entity, World};
 use ik_core::integration::{CharacterExt, ConstraintExt};
 use ik_core::{
-    AnimationPlayer, Character, ConstraintKind, PhysicsHandles, Settings, with_constraints,
+    AnimationPlayer, Character, CharacterSettings, ConstraintKind, Lod, Mover, PhysicsHandles,
+    Settings, with_constraints,
 };
 
 use super::character::ConstraintBinding;
@@ -21,6 +22,9 @@ pub(super) struct LastSeen {
     /// One for each entry of the registry.
     constraints: Vec<Box<dyn Column>>,
     players: Copies<()>,
+    lods: Copies<()>,
+    settings: Copies<()>,
+    movers: Copies<()>,
     /// The revision of each packed model.
     packed: Copies<u64>,
     physics: Copies<PhysicsHandles>,
@@ -80,11 +84,25 @@ impl Bindings {
         for entity in last_seen.changed_physics.drain(..) {
             self.update_ignored_colliders(entity, world);
         }
+        self.sync_presence::<Lod>(world, &mut last_seen.lods);
+        self.sync_presence::<CharacterSettings>(world, &mut last_seen.settings);
+        self.sync_presence::<Mover>(world, &mut last_seen.movers);
         self.last_seen = last_seen;
+    }
+
+    /// Notes who has gained or lost a component that can make an entity a character's root.
+    fn sync_presence<C: Component>(&mut self, world: &mut World, copies: &mut Copies<()>) {
+        let former_owners = compare(world, copies, |entity, _: &C, copy| {
+            if copy.replace(()).is_none() {
+                self.bodies.note_edits([entity]);
+            }
+        });
+        self.bodies.note_edits(former_owners);
     }
 
     /// Marks the characters of entities that have lost a component, to be bound again.
     fn mark_outdated(&mut self, entities: Vec<Entity>) {
+        self.bodies.note_edits(entities.iter().copied());
         for entity in entities {
             if let Role::Joint { slot, .. } = self.roles[entity.id() as usize] {
                 self.outdated.insert(slot);
@@ -92,14 +110,17 @@ impl Bindings {
         }
     }
 
-    /// Updates the colliders ignored by each character that the entity is in or under.
+    /// Updates the colliders ignored by each character that the entity is in, under or above.
     fn update_ignored_colliders(&mut self, entity: Entity, world: &World) {
         let mut next = Some(Id::of(entity));
-        while let Some(scope) = next.map(|id| self.hierarchy.scope(id)) {
-            if let Role::Joint { slot, .. } = self.roles[scope.index()] {
+        while let Some(root) = next.map(|id| self.hierarchy.character(id)) {
+            if let Some(slot) = self.slot_at(root) {
                 self.read_own_physics(slot, world);
             }
-            next = self.hierarchy.parent(scope);
+            next = self.hierarchy.parent(root);
+        }
+        for slot in Vec::from_iter(self.slots_held_by(Id::of(entity))) {
+            self.read_own_physics(slot, world);
         }
     }
 

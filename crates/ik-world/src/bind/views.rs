@@ -43,7 +43,7 @@ impl<'a> BoundCharacter<'a> {
         Self { hierarchy: &bindings.hierarchy, bound: bindings.bound(slot) }
     }
 
-    /// The top-level entity or [`CharacterRoot`](crate::CharacterRoot) at its root.
+    /// The entity at its root.
     pub fn root(self) -> Entity {
         self.bound.root
     }

@@ -8,10 +8,11 @@ use crate::hierarchy::{Hierarchy, Id};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Watch {
-    /// Entities whose names have this key, in one character or in the whole world.
+    /// Entities whose names have this key: in the character or under the entity `top`, or in the
+    /// whole world.
     Name {
         key: u64,
-        scope: Option<Id>,
+        top: Option<Id>,
     },
     Entity(Id),
     ChildrenOf(Id),
@@ -55,6 +56,9 @@ impl Watchers {
 
     /// Adds to `outdated` the characters that are affected when `id` enters or leaves the hierarchy.
     pub fn notify(&self, hierarchy: &Hierarchy, id: Id, outdated: &mut BTreeSet<Slot>) {
+        if self.0.is_empty() {
+            return;
+        }
         let mut mark = |watch| {
             outdated.extend(self.0.range((watch, 0)..=(watch, Slot::MAX)).map(|&(_, slot)| slot))
         };
@@ -62,9 +66,15 @@ impl Watchers {
         if let Some(parent) = hierarchy.parent(id) {
             mark(Watch::ChildrenOf(parent));
         }
+        let is_divided = hierarchy.is_divided(id);
         for key in hierarchy.name_keys(id) {
-            mark(Watch::Name { key, scope: Some(hierarchy.scope(id)) });
-            mark(Watch::Name { key, scope: None });
+            mark(Watch::Name { key, top: Some(hierarchy.character(id)) });
+            mark(Watch::Name { key, top: None });
+            if is_divided {
+                for above in hierarchy.self_and_ancestors_in_scope(id) {
+                    mark(Watch::Name { key, top: Some(above) });
+                }
+            }
         }
         if hierarchy.has_physics(id) {
             hierarchy.self_and_ancestors(id).for_each(|above| mark(Watch::PhysicsUnder(above)));

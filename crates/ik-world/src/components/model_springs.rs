@@ -200,18 +200,21 @@ fn rename(names: &mut Vec<Name>, renamed: &HashMap<&Name, Name>) {
 fn length_factor<H: Host>(world: &World, on: Entity) -> f32 {
     let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
     let mut scale = 1.0;
-    let mut length_scale = 1.0;
-    let mut is_in_character = true;
+    let (mut nearest, mut outermost) = (None, None);
+    let mut is_marked = false;
     // `take` ends the walk if the parents form a cycle.
     for entity in std::iter::successors(Some(on), parent).take(world.len() as usize) {
         if let Ok(local) = world.get::<&H::Local>(entity) {
             scale *= H::local(&local).scale.abs().max_element();
         }
-        if is_in_character && let Ok(settings) = world.get::<&CharacterSettings>(entity) {
-            length_scale = settings.length_scale;
+        if !is_marked && let Ok(settings) = world.get::<&CharacterSettings>(entity) {
+            outermost = Some(settings.length_scale);
+            nearest = nearest.or(outermost);
         }
-        is_in_character &= !world.satisfies::<&CharacterRoot>(entity);
+        is_marked |= world.satisfies::<&CharacterRoot>(entity);
     }
+    // Unless a `CharacterRoot` holds them together, inner settings start a character of their own.
+    let length_scale = if is_marked { outermost } else { nearest }.unwrap_or(1.0);
     // A model that is spawned at zero scale is assumed to grow to its authored size.
     Some(scale / length_scale).filter(|factor: &f32| factor.is_normal()).unwrap_or(1.0)
 }

@@ -10,11 +10,11 @@ use ik_core::{Model, Transform};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parent(pub Entity);
 
-/// Marks the root of a character that is not top-level, such as a person under a level, a ship or a
-/// horse.
+/// Makes an entity and everything under it exactly one character, whatever bodies the runtime would
+/// find there.
 ///
-/// Names are looked up within a character first. Each character is solved relative to its own
-/// position, in one SIMD lane. A top-level entity is a character root without this marker.
+/// It also cuts the character off from what is above it: it does not prefer the names under the
+/// same top-level entity, and no settings or calls from there reach it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CharacterRoot;
 

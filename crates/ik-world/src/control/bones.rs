@@ -4,11 +4,20 @@ use ik_core::Name;
 
 use super::ControlError;
 use crate::bind::is_skin_joint;
-use crate::hierarchy::{Hierarchy, Id};
+use crate::hierarchy::{Hierarchy, Id, Region};
 
 /// Limits the names compared for a suggestion, so that a typo in a large level does not cost a
 /// frame.
 const MAX_TRIED_NAMES: usize = 2000;
+
+/// What calls on `top` can reach under it: its own character, or from outside any body, its scope.
+pub(super) fn region_of(tree: &Hierarchy, top: Id) -> Region {
+    if tree.is_outside_bodies(top) {
+        Region::Scope(tree.scope(top))
+    } else {
+        Region::Character(tree.character(top))
+    }
+}
 
 /// The bone that a name or a path such as `LeftArm/Hand` leads to from `top`.
 pub(super) fn find(
@@ -36,8 +45,9 @@ pub(super) fn find(
 /// the nearest.
 fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool) -> Option<Id> {
     let key = Name::match_key(name);
-    let listed = || tree.named(key, Some(tree.scope(top)));
-    let same_key = tree.filter_subtree(top, listed, |id| tree.name_key(id) == Some(key));
+    let region = region_of(tree, top);
+    let listed = || tree.named(key, region);
+    let same_key = tree.filter_subtree(top, region, listed, |id| tree.name_key(id) == Some(key));
     let matches = same_key.filter_map(|id| Some((tree.name(id).answers_to(name)?, id)));
     let rank = |(quality, id)| (quality, !suits(id), !is_skin_joint(tree, id), tree.depth(id), id);
     // Unlike `min_by_key`, this ranks nothing where there is only one match.
@@ -46,6 +56,6 @@ fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool)
 
 fn names_under(tree: &Hierarchy, top: Id) -> impl Iterator<Item = &Name> {
     let can_be_found =
-        move |&id: &Id| tree.scope(id) == tree.scope(top) && tree.name_key(id).is_some();
+        move |&id: &Id| region_of(tree, top).contains(tree, id) && tree.name_key(id).is_some();
     tree.walk(top).take(MAX_TRIED_NAMES).filter(can_be_found).map(|id| tree.name(id))
 }

@@ -173,14 +173,17 @@ impl Controller<'_> {
         Ok(())
     }
 
-    /// Resets the whole character that the entity is part of, as after a respawn.
+    /// Resets the whole character that the entity is part of, as after a respawn. On an entity that
+    /// only holds characters, such as a level, it resets those.
     ///
     /// Its constraints lose their running state, and its cross-fades end. No field changes.
     pub fn reset(&mut self) -> Result<(), ControlError> {
         let top = self.top()?;
         let bindings = &mut *self.control.bindings;
-        let root = bindings.hierarchy.entity(bindings.hierarchy.scope(top));
-        bindings.reset_character(root);
+        let holds_characters = bindings.slots_held_by(top).next().is_some();
+        let top = if holds_characters { top } else { bindings.hierarchy.character(top) };
+        bindings.reset_from(top);
+        let root = bindings.hierarchy.entity(top);
         self.control.on(root).edit_any("", AnimationPlayer::finish_fade)?;
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use hecs::{Entity, World};
 use ik_core::AnyFields;
 
+use super::bones::region_of;
 use super::selection::Controlled;
 use crate::components::PackedModel;
 use crate::hierarchy::{Hierarchy, Id};
@@ -14,10 +15,13 @@ use crate::registry::ComponentType;
 /// The index. The runtime keeps it only to reuse its memory from frame to frame.
 #[derive(Debug, Default)]
 pub(crate) struct ComponentIndex {
-    /// Sorted (scope, owner) pairs. Each list is built when a call in this frame first needs it.
-    by_type: BTreeMap<TypeId, Vec<(Id, Id)>>,
+    /// Sorted lists, each built when a call in this frame first needs it.
+    by_type: BTreeMap<TypeId, Vec<Entry>>,
     found: Vec<ComponentOwner>,
 }
+
+/// ((scope, character), owner).
+type Entry = ((Id, Id), Id);
 
 /// An entity or a packed bone that may have a component.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +73,7 @@ impl ComponentIndex {
         self.by_type.values_mut().for_each(Vec::clear);
     }
 
-    /// The owners of a component at or under `top` in its character, nearest first.
+    /// The owners of a component that calls on `top` reach, nearest first.
     pub(super) fn under(
         &mut self,
         component: &ComponentType,
@@ -78,24 +82,27 @@ impl ComponentIndex {
         top: Id,
     ) -> &[ComponentOwner] {
         let all = self.by_type.entry(component.type_id).or_default();
+        let entry = |id| ((tree.scope(id), tree.character(id)), id);
         if all.is_empty() {
             (component.for_each_owner)(world, &mut |entity| {
-                all.push((tree.scope(Id::of(entity)), Id::of(entity)));
+                all.push(entry(Id::of(entity)));
             });
             for (entity, packed) in world.query_mut::<(Entity, &PackedModel)>() {
                 let matching = packed
                     .constraints()
                     .filter(|(_, constraint)| constraint.as_any().type_id() == component.type_id);
                 let owner = Id::of(entity);
-                all.extend(matching.map(|(node, _)| (tree.scope(owner), owner.bone(node))));
+                all.extend(matching.map(|(node, _)| entry(owner.bone(node))));
             }
             all.sort_unstable();
         }
-        let scope = tree.scope(top);
-        let rest = &all[all.partition_point(|&(other, _)| other < scope)..];
-        let listed = || rest.iter().map_while(|&(other, id)| (other == scope).then_some(id));
-        let found = tree
-            .filter_subtree(top, listed, |id| ComponentOwner::of(tree, id).has(world, component));
+        let region = region_of(tree, top);
+        let [low, high] = region.bounds(tree);
+        let rest = &all[all.partition_point(|&(other, _)| other < low)..];
+        let listed = || rest.iter().map_while(|&(other, id)| (other <= high).then_some(id));
+        let found = tree.filter_subtree(top, region, listed, |id| {
+            ComponentOwner::of(tree, id).has(world, component)
+        });
         self.found.clear();
         self.found.extend(found.map(|id| ComponentOwner::of(tree, id)));
         self.found.sort_unstable_by_key(|owner| tree.depth_rank(owner.id));

@@ -45,7 +45,8 @@ pub struct Control<'a> {
 
 /// The calls of the control API, on behalf of one entity.
 ///
-/// `bone` is looked up by the name rules at or under that entity, and never in another character.
+/// `bone` is looked up by the name rules at or under that entity, and never in another character,
+/// but for the unmarked ones under an entity that is no body itself, such as a level.
 /// An empty `bone` means every constraint of the kind there. A call fails if it finds nothing to
 /// act on or is given a number that is not finite, and a call that fails changes nothing.
 pub struct Controller<'a> {

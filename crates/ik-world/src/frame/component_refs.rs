@@ -11,9 +11,9 @@ use ik_core::glam::Affine3A;
 use ik_core::{AnimationPlayer, Lod, Transform};
 
 use super::{Plan, UpdateContext};
-use crate::bind::Role;
+use crate::bind::{Role, SettingsRank};
 use crate::components::{BoneMatrices, Host, ModelInstance, PackedModel, SkinMatrices, SolvedPose};
-use crate::hierarchy::{DepthRank, Id};
+use crate::hierarchy::Id;
 
 /// References to one entity's transform components.
 pub(super) struct ComponentRefs<'w, H: Host> {
@@ -58,7 +58,7 @@ pub(super) struct ModelRefs<'w> {
 /// A character's `Lod`, with the rank of the entity that it is on.
 #[derive(Clone, Copy)]
 pub(super) struct LodRef<'w> {
-    rank: DepthRank,
+    rank: SettingsRank,
     pub lod: &'w Lod,
 }
 
@@ -210,13 +210,12 @@ impl UpdateContext<'_> {
             }
         }
         for (entity, lod) in lod_query.iter() {
-            let Some(slot) = bindings.slot_of(entity) else { continue };
-            let rank = bindings.hierarchy.depth_rank(Id::of(entity));
-            // If a character has several, the one nearest its root applies.
-            let nearest = &mut lods[plan.entry_index(slot)];
-            if nearest.is_none_or(|nearest| rank < nearest.rank) {
-                *nearest = Some(LodRef { rank, lod });
-            }
+            bindings.governed_by(Id::of(entity)).for_each(|(slot, rank)| {
+                let best = &mut lods[plan.entry_index(slot)];
+                if best.is_none_or(|best| rank < best.rank) {
+                    *best = Some(LodRef { rank, lod });
+                }
+            });
         }
         FrameRefs { entities, models, lods }
     }

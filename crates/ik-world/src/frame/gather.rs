@@ -18,7 +18,6 @@ impl UpdateContext<'_> {
         self.request_solved_locals(world);
     }
 
-    /// If a character has several `CharacterSettings`, the one nearest its root applies.
     fn gather_character_settings(&mut self, world: &mut World) {
         let mut applied = std::mem::take(&mut self.bindings.applied_settings);
         for AppliedSettings { slot, .. } in applied.drain(..) {
@@ -27,12 +26,12 @@ impl UpdateContext<'_> {
             }
         }
         for (entity, settings) in world.query_mut::<(Entity, &CharacterSettings)>() {
-            let Some(slot) = self.bindings.slot_of(entity) else { continue };
-            let rank = self.bindings.hierarchy.depth_rank(Id::of(entity));
-            applied.push(AppliedSettings { slot, rank, settings: settings.clone() });
+            for (slot, rank) in self.bindings.governed_by(Id::of(entity)) {
+                applied.push(AppliedSettings { slot, rank, settings: settings.clone() });
+            }
         }
         applied.sort_unstable_by_key(|entry| (entry.slot, entry.rank));
-        // In reverse, so that the nearest to the root is written last.
+        // In reverse, so that the lowest rank is written last.
         for AppliedSettings { slot, settings, .. } in applied.iter().rev() {
             self.bindings.character(*slot).character_settings_mut().clone_from(settings);
         }

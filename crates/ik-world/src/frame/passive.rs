@@ -59,7 +59,7 @@ impl UpdateContext<'_> {
             let local = self.authored(id);
             // Recentre as the solver does, so that an entity gets the same bits in a rig and out of
             // one.
-            if self.bindings.hierarchy.scope(id) == id {
+            if self.bindings.hierarchy.character(id) == id {
                 placement = placement.centred_on(local.translation);
             }
             placement = placement.child(&local);

@@ -1,5 +1,6 @@
 //! A mirror of the world's parents and names, updated incrementally.
 
+mod characters;
 mod id;
 mod packed;
 mod queries;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use ik_core::Name;
 
+pub(crate) use characters::{Enclosure, Region};
 pub(crate) use id::{DepthRank, Id};
 use packed::{PackedIndex, PackedIndices};
 pub(crate) use record::Change;
@@ -30,8 +32,10 @@ enum ModelStorage {
 #[derive(Clone, Copy, Debug, Default)]
 struct Location {
     parent: Option<Id>,
-    /// The root of its character.
+    /// The roots of its scope and of its character.
     scope: Id,
+    character: Id,
+    enclosure: Enclosure,
     /// The number of its ancestors.
     depth: u32,
     /// The match key of its name, if it can be found by name.
@@ -61,14 +65,17 @@ pub(crate) struct Hierarchy {
     /// (parent, child) pairs, by the parent that the child names even if it is despawned or makes a
     /// cycle. Any change that could repair the link therefore finds the child.
     children: BTreeSet<(Id, Id)>,
-    /// (key of the name, scope, entity).
-    names: BTreeSet<(u64, Id, Id)>,
+    /// (key of the name, scope, character, entity).
+    names: BTreeSet<(u64, Id, Id, Id)>,
+    /// (scope, root) for each character that starts below the root of its scope.
+    inner_roots: BTreeSet<(Id, Id)>,
     diagnostics: BTreeMap<Id, Diagnostic>,
 }
 
 impl Hierarchy {
     /// Applies the changes. Each changed entity and its descendants are removed and inserted again;
-    /// `touched` is called for each at its old location and at its new one.
+    /// `touched` is called for each at its old location and at its new one. Until it is
+    /// [assigned](Self::assign) another, each is in its parent's character.
     pub fn apply(&mut self, changes: Vec<Change>, mut touched: impl FnMut(&Self, Id)) {
         let Some(highest) = changes.iter().map(|change| change.id.index()).max() else { return };
         if self.records.len() <= highest {
@@ -102,14 +109,8 @@ impl Hierarchy {
     fn remove(&mut self, id: Id, touched: &mut impl FnMut(&Self, Id)) {
         if self.is_inserted(id) {
             touched(self, id);
-            let location = &mut self.locations[id.index()];
-            location.state = InsertState::Removed;
-            if let Some(key) = location.key {
-                self.names.remove(&(key, location.scope, id));
-            }
-            if let Some(ModelStorage::Packed(packed)) = &self.models[id.index()] {
-                self.packed.remove(packed, location.scope, id);
-            }
+            self.locations[id.index()].state = InsertState::Removed;
+            self.unlist(id);
             self.diagnostics.remove(&id);
         }
     }
@@ -155,17 +156,17 @@ impl Hierarchy {
                     .and_then(|owner| self.node(owner, node as usize))
             });
             let parent = socket.flatten().or(owner);
-            let scope =
-                parent.filter(|_| !info.is_character_root).map_or(id, |parent| self.scope(parent));
+            let inside = parent.filter(|_| !info.is_character_root);
+            let scope = inside.map_or(id, |parent| self.scope(parent));
+            let character = inside.map_or(id, |parent| self.character(parent));
+            let enclosure = inside.map_or(Enclosure::None, |parent| self.enclosure(parent));
             let name = self.name(id);
             let key = (info.has_transform && !name.is_empty()).then(|| Name::match_key(name));
             let depth = parent.map_or(0, |parent| self.depth(parent) + 1);
+            let state = InsertState::Inserted;
             self.locations[id.index()] =
-                Location { parent, scope, depth, key, state: InsertState::Inserted };
-            self.names.extend(key.map(|key| (key, scope, id)));
-            if let Some(ModelStorage::Packed(packed)) = &self.models[id.index()] {
-                self.packed.insert(packed, scope, id);
-            }
+                Location { parent, scope, character, enclosure, depth, key, state };
+            self.list(id);
             let problem = match (info.parent, parent) {
                 (Some(_), None) if in_cycle => Some(Problem::ParentCycle),
                 (Some(_), None) => Some(Problem::ParentGone),

@@ -60,9 +60,10 @@ fn with_key<K: Copy + Ord>(sorted: &[(K, usize)], key: K) -> impl Iterator<Item 
 #[derive(Debug, Default)]
 pub(super) struct PackedIndices {
     by_model: BTreeMap<usize, Arc<PackedIndex>>,
-    /// The inserted entities that own a packed model, as (model, owner) and as (scope, owner).
+    /// The inserted entities that own a packed model, as (model, owner) and as ((scope, character),
+    /// owner).
     owners: BTreeSet<(usize, Id)>,
-    in_scopes: BTreeSet<(Id, Id)>,
+    in_scopes: BTreeSet<((Id, Id), Id)>,
 }
 
 impl PackedIndices {
@@ -75,18 +76,18 @@ impl PackedIndices {
         self.by_model.retain(|_, packed| Arc::strong_count(packed) > 1);
     }
 
-    pub fn insert(&mut self, packed: &PackedIndex, scope: Id, owner: Id) {
+    pub fn insert(&mut self, packed: &PackedIndex, scope: Id, character: Id, owner: Id) {
         self.owners.insert((Arc::as_ptr(&packed.model).addr(), owner));
-        self.in_scopes.insert((scope, owner));
+        self.in_scopes.insert(((scope, character), owner));
     }
 
-    pub fn remove(&mut self, packed: &PackedIndex, scope: Id, owner: Id) {
+    pub fn remove(&mut self, packed: &PackedIndex, scope: Id, character: Id, owner: Id) {
         self.owners.remove(&(Arc::as_ptr(&packed.model).addr(), owner));
-        self.in_scopes.remove(&(scope, owner));
+        self.in_scopes.remove(&((scope, character), owner));
     }
 
-    pub fn owners_in(&self, scope: Id) -> impl Iterator<Item = Id> {
-        self.in_scopes.range((scope, Id::MIN)..=(scope, Id::MAX)).map(|&(_, owner)| owner)
+    pub fn owners_in(&self, [low, high]: [(Id, Id); 2]) -> impl Iterator<Item = Id> {
+        self.in_scopes.range((low, Id::MIN)..=(high, Id::MAX)).map(|&(_, owner)| owner)
     }
 
     /// The bones in the whole world whose names have this key.

@@ -7,7 +7,7 @@ use ik_core::{Model, Name};
 
 use super::packed::PackedIndex;
 use super::record::{EntityInfo, Record};
-use super::{DepthRank, Hierarchy, Id, ModelStorage};
+use super::{DepthRank, Hierarchy, Id, ModelStorage, Region};
 use crate::components::ModelInstance;
 use crate::diagnostics::{Diagnostic, Problem};
 
@@ -118,7 +118,7 @@ impl Hierarchy {
         std::iter::successors(Some(id), |&id| self.parent(id))
     }
 
-    /// `id` and its ancestors within its character.
+    /// `id` and its ancestors within its scope.
     pub fn self_and_ancestors_in_scope(&self, id: Id) -> impl Iterator<Item = Id> {
         self.self_and_ancestors(id).take_while(move |&above| self.scope(above) == self.scope(id))
     }
@@ -127,6 +127,11 @@ impl Hierarchy {
         let entities =
             self.declared_children(id).filter(move |&child| self.parent(child) == Some(id));
         self.child_bones(id).chain(entities)
+    }
+
+    /// The entities under an entity or under its packed bones.
+    pub fn child_entities(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.declared_children(id).filter(|&child| self.parent(child).is_some())
     }
 
     pub(super) fn child_bones(&self, id: Id) -> impl Iterator<Item = Id> {
@@ -145,28 +150,30 @@ impl Hierarchy {
         })
     }
 
-    /// The entities and bones whose names have this key, in one character or in the whole world.
-    pub fn named(&self, key: u64, scope: Option<Id>) -> impl Iterator<Item = Id> {
-        let (low, high) = scope.map_or((Id::MIN, Id::MAX), |scope| (scope, scope));
-        let entities =
-            self.names.range((key, low, Id::MIN)..=(key, high, Id::MAX)).map(|&(.., id)| id);
-        let in_scope = scope.into_iter().flat_map(|scope| self.packed.owners_in(scope));
+    /// The entities and bones whose names have this key.
+    pub fn named(&self, key: u64, region: Region) -> impl Iterator<Item = Id> {
+        let [low, high] = region.bounds(self);
+        let entities = (key, low.0, low.1, Id::MIN)..=(key, high.0, high.1, Id::MAX);
+        let entities = self.names.range(entities).map(|&(.., id)| id);
+        let is_world = region == Region::World;
+        let in_scope =
+            (!is_world).then(|| self.packed.owners_in([low, high])).into_iter().flatten();
         let in_scope = in_scope.flat_map(move |owner| {
             let nodes =
                 self.packed_index(owner).into_iter().flat_map(move |packed| packed.named(key));
             nodes.map(move |node| owner.bone(node))
         });
-        let anywhere = scope.is_none().then(|| self.packed.named(key));
+        let anywhere = is_world.then(|| self.packed.named(key));
         entities.chain(in_scope).chain(anywhere.into_iter().flatten())
     }
 
     /// Each distinct entity name in the world, then the node names of each packed model.
     pub fn distinct_names(&self) -> impl Iterator<Item = &Name> {
-        let next_key = |&&(key, ..): &&(u64, Id, Id)| {
-            self.names.range((key.checked_add(1)?, Id::MIN, Id::MIN)..).next()
+        let next_key = |&&(key, ..): &&(u64, Id, Id, Id)| {
+            self.names.range((key.checked_add(1)?, Id::MIN, Id::MIN, Id::MIN)..).next()
         };
         let entities = std::iter::successors(self.names.first(), next_key);
-        entities.map(|&(_, _, id)| self.name(id)).chain(self.packed.names())
+        entities.map(|&(.., id)| self.name(id)).chain(self.packed.names())
     }
 
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -174,12 +181,12 @@ impl Hierarchy {
     }
 
     pub fn diagnostic(&self, id: Id, problem: Problem) -> Diagnostic {
-        let scope = self.scope(id);
+        let root = self.character(id);
         Diagnostic {
             entity: Some(self.entity(id)),
             node: id.node(),
             name: self.name(id).clone(),
-            character: if scope == id { Name::default() } else { self.name(scope).clone() },
+            character: if root == id { Name::default() } else { self.name(root).clone() },
             ..Diagnostic::of_frame(problem)
         }
     }

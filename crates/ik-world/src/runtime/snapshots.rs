@@ -4,7 +4,8 @@ use hecs::{Entity, World};
 
 use super::IkRuntime;
 use crate::components::Host;
-use crate::snapshot::{Snapshot, SnapshotError, restore, save};
+use crate::hierarchy::Id;
+use crate::snapshot::{Snapshot, SnapshotError, fits, restore, restore_undivided, save};
 
 /// Snapshots. Transforms, constraints' settings and physics are inputs, which the host must roll
 /// back.
@@ -64,8 +65,17 @@ impl<H: Host> IkRuntime<H> {
         self.reset_characters();
         let mut outcome = Ok(());
         for (root, parts) in saved.characters() {
-            if let Some(slot) = root_now(root).and_then(|root| self.bindings.slot_of(root)) {
-                outcome = outcome.and(restore(self.bindings.bound_mut(slot), world, parts));
+            let Self { bindings, .. } = self;
+            let tree = &bindings.hierarchy;
+            let Some(id) = root_now(root).and_then(|root| tree.id_of(root)) else { continue };
+            let slot = bindings.slot_of(tree.entity(id));
+            let was_undivided = tree.character(id) == tree.scope(id)
+                && tree.is_divided(id)
+                && !slot.is_some_and(|slot| fits(bindings.bound(slot), parts.clone()));
+            if was_undivided {
+                outcome = outcome.and(restore_undivided(bindings, world, id, parts, |_| true));
+            } else if let Some(slot) = slot {
+                outcome = outcome.and(restore(bindings.bound_mut(slot), world, parts));
             }
         }
         outcome
@@ -81,11 +91,21 @@ impl<H: Host> IkRuntime<H> {
     ) -> Result<(), SnapshotError> {
         self.sync_bindings(world);
         let slot = self.bindings.slot_of(entity).ok_or(SnapshotError::NoCharacter(entity))?;
-        let bound = self.bindings.bound_mut(slot);
+        let Self { bindings, .. } = self;
+        let (tree, root) = (&bindings.hierarchy, bindings.bound(slot).root);
+        let id = Id::of(root);
         let has_one_character = saved.roots().nth(1).is_none();
-        let found = saved.characters().find(|&(root, _)| has_one_character || root == bound.root);
-        let (_, parts) = found.ok_or(SnapshotError::NotSaved(entity))?;
-        bound.character.reset();
-        restore(bound, world, parts)
+        let find = |root| saved.characters().find(|&(other, _)| has_one_character || other == root);
+        let found = find(root).or_else(|| find(tree.entity(tree.scope(id))));
+        let (saved_root, parts) = found.ok_or(SnapshotError::NotSaved(entity))?;
+        let is_other = tree.is_divided(id) && saved_root != root;
+        let mut own_keys = parts.clone().filter(|&(key, _)| bindings.bound(slot).has_key(key));
+        let was_undivided = is_other && (!has_one_character || own_keys.next().is_none());
+        bindings.character(slot).reset();
+        if was_undivided {
+            restore_undivided(bindings, world, id, parts, |other| other == slot)
+        } else {
+            restore(bindings.bound_mut(slot), world, parts)
+        }
     }
 }

@@ -99,7 +99,8 @@ pub(super) fn write_entry(key: u64, out: &mut Vec<u8>, write: impl FnOnce(&mut V
     out[start - 4..start].copy_from_slice(&len.to_le_bytes());
 }
 
-pub(crate) struct Entries<'a>(&'a [u8]);
+#[derive(Clone)]
+pub(crate) struct Entries<'a>(pub(super) &'a [u8]);
 
 impl<'a> Iterator for Entries<'a> {
     type Item = (u64, &'a [u8]);

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod error;
+mod undivided;
 
 use hecs::World;
 use ik_core::AnimationPlayer;
@@ -10,6 +11,7 @@ use ik_core::integration::CharacterExt;
 pub use bytes::Snapshot;
 use bytes::{Entries, write_entry};
 pub use error::SnapshotError;
+pub(crate) use undivided::restore_undivided;
 
 use crate::bind::CharacterBinding;
 
@@ -28,6 +30,11 @@ pub(crate) fn save(bound: &CharacterBinding, world: &World, into: &mut Snapshot)
             write_entry(binding.key, out, |out| bound.character.save_constraint(id, out));
         }
     });
+}
+
+/// Whether every entry is for a part of this character.
+pub(crate) fn fits(bound: &CharacterBinding, mut parts: Entries) -> bool {
+    parts.all(|(key, _)| key == LOD || bound.has_key(key))
 }
 
 pub(crate) fn restore(

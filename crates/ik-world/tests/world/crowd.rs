@@ -55,7 +55,11 @@ impl Crowd {
         let model = ik_samples::mannequin().into();
         let ball = world.spawn((Name::from("Ball"), Transform::IDENTITY));
         let people: Vec<_> = (0..Self::SIZE).map(|_| world.spawn(())).collect();
+        let level = world.spawn((Transform::IDENTITY, CharacterSettings::new(), Lod::new()));
         for (index, &root) in people.iter().enumerate() {
+            if index % 2 == 0 {
+                world.insert_one(root, Parent(level)).unwrap();
+            }
             let bones = spawn_model(&mut world, root, &model).unwrap();
             let bone = |name| bones.find(name).unwrap();
             let scale = if index % 13 == 0 { vec3(1.0, 1.2, 0.9) } else { Vec3::ONE };
@@ -88,6 +92,8 @@ impl Crowd {
             world.insert_one(bone("RightArm"), arm).unwrap();
             world.insert_one(bone("Hips"), SpringCollider::new().radius(0.22)).unwrap();
             world.insert_one(bone("Neck"), RotationLimit::new().swing_limit(2.0)).unwrap();
+            let roll = NodeConstraint::new().source("LeftHand").mode(NodeMode::Roll).amount(0.5);
+            world.insert_one(bone("LeftHandIndex4"), roll).unwrap();
             let copies = (
                 CopyRotation::new().source("Hips").x(false),
                 CopyPosition::new().source("Neck").y(false),

@@ -9,6 +9,7 @@ mod determinism;
 mod ecs;
 mod hierarchy;
 mod hosts;
+mod levels;
 mod lod;
 mod names;
 mod outputs;

@@ -232,7 +232,7 @@ fn two_models_in_one_scope_each_use_their_own_bones() {
     });
     app.update();
     app.assert_no_problems();
-    assert_eq!(app.ik.stats().characters, 1);
+    assert_eq!(app.ik.stats().characters, 2);
     for (model, ground) in models {
         let [head, hand, foot] =
             ["Head", "LeftHand", "LeftFoot"].map(|name| model.find(name).unwrap());

@@ -114,7 +114,13 @@ impl Editor {
     }
 
     fn edit(&mut self) {
-        match self.random.u8(..20) {
+        match self.random.u8(..24) {
+            20 => self.toggle(2, |_| CharacterSettings::new().weight(0.5)),
+            21 => self.toggle(2, |_| Mover::new()),
+            22 => self.toggle(2, |editor| CopyRotation::new().source(editor.target())),
+            23 => self.toggle(2, |editor| {
+                NodeConstraint::new().source(editor.name()).mode(NodeMode::Aim)
+            }),
             0 | 1 if self.app.world.len() < 30 => self.spawn_chain(),
             0..=2 => {
                 let entity = self.entity();

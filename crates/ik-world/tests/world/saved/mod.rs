@@ -2,6 +2,8 @@
 //!
 //! A new version of the format adds a file here, written with `IK_WRITE_SNAPSHOT=path`.
 
+mod level;
+
 use ik_world::glam::Vec3;
 use ik_world::hecs::Entity;
 use ik_world::*;

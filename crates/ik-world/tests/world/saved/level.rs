@@ -1,0 +1,66 @@
+//! `1-level.snapshot` is from when all the people under one top-level entity were one character.
+
+use ik_world::glam::Vec3;
+use ik_world::hecs::Entity;
+use ik_world::*;
+
+use crate::support::*;
+
+/// In metres. Each person now has an origin of their own, and a limp arm magnifies the rounding.
+const TOLERANCE: f32 = 3e-3;
+
+/// Four people of one name, each with other running state. The last two are packed, and the second
+/// and the fourth have a parent of their own.
+fn level() -> (TestApp, Vec<Entity>) {
+    let mut app = TestApp::default();
+    let level = app.top("Level", Vec3::Y);
+    app.child(level, "Ball", Vec3::new(-9.0, 1.0, 2.0));
+    app.put(level, Lod::new().every(3));
+    let person = |index: usize| {
+        let parent = if index % 2 == 1 { app.child(level, "", Vec3::Z) } else { level };
+        let root = app.child(parent, "Guard", Vec3::X * 3.0 * index as f32);
+        let look = watch("Ball").turn_speed(20.0 + 10.0 * index as f32);
+        let arm = SpringBones::new().stiffness(5.0);
+        if index < 2 {
+            let bones = spawn_model(&mut app.world, root, &MANNEQUIN).unwrap();
+            app.put(bones.find("Head").unwrap(), look);
+            app.put(bones.find("LeftArm").unwrap(), arm);
+        } else {
+            let packed = PackedModel::new(&MANNEQUIN).with("Head", look).unwrap();
+            app.put(root, packed.with("LeftArm", arm).unwrap());
+        }
+        let player = AnimationPlayer::new().clip("Walk").speed(1.0 + index as f32);
+        app.put_all(root, (player, SkinMatrices::default(), FootIk::new().lock(true)));
+        root
+    };
+    let people = (0..4).map(person).collect();
+    (app, people)
+}
+
+/// The greatest distance between a person's skinning matrices in two worlds.
+fn gap(a: &TestApp, b: &TestApp, person: Entity) -> f32 {
+    let [a, b] = [a, b].map(|app| app.world.get::<&SkinMatrices>(person).unwrap().of(0).to_vec());
+    assert!(!a.is_empty() && a.iter().chain(&b).all(|matrix| matrix.is_finite()));
+    a.iter().zip(&b).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max)
+}
+
+#[test]
+fn each_person_under_a_level_gets_their_share_of_its_state() {
+    let (mut played, people) = level();
+    (0..20).for_each(|_| played.update());
+    played.assert_no_problems();
+    let saved = Snapshot::from_bytes(include_bytes!("1-level.snapshot")).unwrap();
+    assert_eq!(saved.roots().count(), 1);
+
+    let (mut all, mut one) = (level().0, level().0);
+    all.ik.restore(&mut all.world, &saved).unwrap();
+    one.ik.restore_character(&mut one.world, people[3], &saved).unwrap();
+    one.ik.set_frame(saved.frame());
+    for app in [&mut played, &mut all, &mut one] {
+        (0..5).for_each(|_| app.update());
+    }
+    for &person in &people {
+        assert!(gap(&played, &all, person) < TOLERANCE, "{}", gap(&played, &all, person));
+        assert_eq!(gap(&played, &one, person) < TOLERANCE, person == people[3]);
+    }
+}
