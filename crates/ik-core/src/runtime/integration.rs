@@ -9,7 +9,7 @@ use super::{Character, Constraint, ConstraintId, Lookahead, Solver, prefetch};
 use crate::animation::SingleClip;
 use crate::constraint::Resolved;
 use crate::math::{Transform, usable_dt};
-use crate::reflect::{BadState, Record, read_versioned, write_versioned};
+use crate::reflect::{BadState, Record, write_versioned};
 
 /// Edits a constraint without binding it again.
 pub trait ConstraintExt {
@@ -97,6 +97,9 @@ pub trait CharacterExt {
     /// Restores what [`save_lod`](Self::save_lod) wrote. A sleeping pose that was saved from
     /// another skeleton is dropped.
     fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState>;
+
+    /// As `restore_lod`, from a larger character. `joints` has the index there of each joint here.
+    fn restore_lod_from_whole(&mut self, saved: &[u8], joints: &[usize]) -> Result<(), BadState>;
 
     /// Prefetches the data needed to play its clips and to set its targets.
     fn prefetch_inputs(&self);
@@ -190,10 +193,11 @@ impl CharacterExt for Character {
     }
 
     fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState> {
-        let outcome =
-            read_versioned(LodState::VERSION, saved, |_version, from| self.lod_state.load(from));
-        self.lod_state.validate_sleep_pose(self.rig.parents.len());
-        outcome.inspect_err(|_| self.lod_state = LodState::default())
+        self.lod_state.restore(saved, self.rig.parents.len(), None)
+    }
+
+    fn restore_lod_from_whole(&mut self, saved: &[u8], joints: &[usize]) -> Result<(), BadState> {
+        self.lod_state.restore(saved, self.rig.parents.len(), Some(joints))
     }
 
     #[inline]

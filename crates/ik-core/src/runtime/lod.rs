@@ -5,7 +5,7 @@ use super::{Character, Status};
 use crate::constraint::WeightGroup;
 use crate::math::{Lane, Local, Transform, Vec3, smoothstep};
 use crate::pose::Pose;
-use crate::reflect::{record, serde_settings};
+use crate::reflect::{BadState, Record, read_versioned, record, serde_settings};
 
 serde_settings! {
     /// What a distant or unseen character may skip. Its clips keep advancing regardless.
@@ -66,7 +66,7 @@ fn is_weight(number: f32) -> bool {
 
 impl LodState {
     /// The version of its saved form. Raise it with any change to what is recorded, and have
-    /// `restore_lod` read the older form too.
+    /// `restore` read the older form too.
     pub(super) const VERSION: u8 = 1;
 
     /// Whether `lod` schedules a solve in this frame.
@@ -88,12 +88,24 @@ impl LodState {
         }
     }
 
-    /// Drops the sleep pose unless it has exactly `joints` joints.
-    pub(super) fn validate_sleep_pose(&mut self, joints: usize) {
+    /// Reads saved state. The sleep pose is cut down to the joints `picked`, if those are given, and
+    /// is dropped unless it then has exactly `joints`.
+    pub(super) fn restore(
+        &mut self,
+        saved: &[u8],
+        joints: usize,
+        picked: Option<&[usize]>,
+    ) -> Result<(), BadState> {
+        let outcome = read_versioned(Self::VERSION, saved, |_version, from| self.load(from));
+        if let Some(picked) = picked {
+            let pose = picked.iter().filter_map(|&joint| self.sleep_pose.get(joint));
+            self.sleep_pose = pose.copied().collect();
+        }
         if self.sleep_pose.len() != joints {
             self.sleep_pose.clear();
             self.sleep_weight = 0.0;
         }
+        outcome.inspect_err(|_| *self = Self::default())
     }
 
     #[inline(always)]

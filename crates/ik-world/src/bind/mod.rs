@@ -15,10 +15,10 @@ mod moved_by;
 mod names;
 mod read;
 mod relink;
-mod shared_keys;
 mod state;
 mod suggest;
 mod sync;
+mod undivided;
 mod views;
 mod watch;
 

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use hecs::World;
+use ik_core::integration::CharacterExt;
 
 use super::bytes::{Entries, write_entry};
 use super::{LOD, SnapshotError, restore};
@@ -18,20 +19,22 @@ pub(crate) fn restore_undivided(
     parts: Entries,
     is_wanted: impl Fn(Slot) -> bool,
 ) -> Result<(), SnapshotError> {
-    let keys = bindings.keys_if_undivided(bindings.hierarchy.scope(member));
-    let lod = parts.clone().find(|&(key, _)| key == LOD);
+    let whole = bindings.undivided(bindings.hierarchy.scope(member));
     let mut shares: BTreeMap<Slot, Vec<u8>> = BTreeMap::new();
-    for (key, saved) in parts {
-        let Some(&(slot, key)) = keys.get(&key).filter(|&&(slot, _)| is_wanted(slot)) else {
-            continue;
-        };
-        let share = shares.entry(slot).or_default();
-        // They all had the one level of detail.
-        for (key, saved) in lod.filter(|_| share.is_empty()).into_iter().chain([(key, saved)]) {
-            write_entry(key, share, |out| out.extend_from_slice(saved));
+    for (key, saved) in parts.clone() {
+        if let Some(&(slot, key)) = whole.keys.get(&key).filter(|&&(slot, _)| is_wanted(slot)) {
+            write_entry(key, shares.entry(slot).or_default(), |out| out.extend_from_slice(saved));
         }
     }
-    shares.into_iter().fold(Ok(()), |outcome, (slot, share)| {
-        outcome.and(restore(bindings.bound_mut(slot), world, Entries(&share)))
-    })
+    let lod = parts.clone().find(|&(key, _)| key == LOD);
+    let mut outcome = Ok(());
+    for (slot, share) in shares {
+        let bound = bindings.bound_mut(slot);
+        if let Some((_, saved)) = lod {
+            let restored = bound.character.restore_lod_from_whole(saved, &whole.joints[&slot]);
+            outcome = outcome.and(restored.map_err(|_| SnapshotError::BadState(bound.root)));
+        }
+        outcome = outcome.and(restore(bound, world, Entries(&share)));
+    }
+    outcome
 }

@@ -169,6 +169,19 @@ fn a_model_on_a_body_is_part_of_it_until_it_has_feet_or_settings() {
 }
 
 #[test]
+fn a_humanoid_is_no_part_of_an_animated_model_of_another_kind() {
+    let mut app = TestApp::default();
+    let mount = app.top("Mount", Vec3::ZERO);
+    let bones = spawn_model(&mut app.world, mount, &ik_samples::mount().into()).unwrap();
+    app.put(mount, AnimationPlayer::new());
+    let riders = [mount, bones.nodes()[0]].map(|seat| guard(&mut app, seat, Vec3::Y, ""));
+    app.update();
+    for (rider, head) in riders {
+        assert_eq!(root_of(&app, head), rider);
+    }
+}
+
+#[test]
 fn siblings_that_a_constraint_ties_together_are_one_character() {
     let mut app = TestApp::default();
     let level = app.top("Level", Vec3::ZERO);

@@ -89,7 +89,7 @@ fn helpers_see_the_solved_pose_packed_or_not_and_without_springs() {
 
 #[test]
 fn a_captured_profile_holds_only_the_constraints_that_were_changed() {
-    let (mut world, hero, instance) = in_a_game(&arm(), Transform::IDENTITY);
+    let (world, hero, instance) = in_a_game(&arm(), Transform::IDENTITY);
     world.get::<&mut NodeConstraint>(instance.nodes()[4]).unwrap().amount = 0.25;
     let text = Profile::capture(&world, hero).unwrap().to_ron().unwrap();
     assert_eq!(text.matches("NodeConstraint").count(), 1, "{text}");

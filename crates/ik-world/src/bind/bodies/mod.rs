@@ -74,7 +74,9 @@ impl Bodies {
         let signs = self.signs[id.index()];
         match (around, self.kind(tree, id)) {
             (Enclosure::None, Kind::Model) => (id, Enclosure::Model),
-            (_, Kind::Model) if signs.is_independent() => (id, Enclosure::Model),
+            (_, Kind::Model) if signs.is_independent() || is_passenger(tree, id) => {
+                (id, Enclosure::Model)
+            }
             (_, Kind::Model) => (outer, Enclosure::Model),
             (Enclosure::None, Kind::Skeleton) => (id, Enclosure::Sealed),
             (Enclosure::Constrained, Kind::Skeleton) => (outer, Enclosure::Sealed),
@@ -86,4 +88,14 @@ impl Bodies {
             _ => (outer, around),
         }
     }
+}
+
+/// Whether a model is a humanoid on something that is not one. On a humanoid, it may be clothes.
+fn is_passenger(tree: &Hierarchy, id: Id) -> bool {
+    let is_humanoid = |id| {
+        let body = tree.model(id).map(|model| model.body());
+        body.is_some_and(|body| body.humanoid.is_some() && body.soles.len() >= 2)
+    };
+    let carries = |parent| !tree.self_and_ancestors_in_character(parent).any(is_humanoid);
+    is_humanoid(id) && tree.parent(id).is_some_and(carries)
 }

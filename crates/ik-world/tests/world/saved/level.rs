@@ -45,6 +45,29 @@ fn gap(a: &TestApp, b: &TestApp, person: Entity) -> f32 {
 }
 
 #[test]
+fn a_sleeping_level_keeps_its_pose() {
+    let (mut played, people) = level();
+    let put_to_sleep = |app: &mut TestApp| {
+        app.world.query_mut::<&mut Lod>().into_iter().for_each(|lod| lod.asleep = true);
+    };
+    // The mark makes one character of it, whose clips run on while it sleeps.
+    let top = played.edit::<Parent>(people[0]).0;
+    played.put(top, CharacterRoot);
+    (0..10).for_each(|_| played.update());
+    put_to_sleep(&mut played);
+    (0..10).for_each(|_| played.update());
+    let mut saved = Snapshot::new();
+    played.ik.save(&played.world, &mut saved);
+
+    let mut restored = level().0;
+    put_to_sleep(&mut restored);
+    restored.ik.restore(&mut restored.world, &saved).unwrap();
+    restored.update();
+    assert_eq!((played.ik.stats().characters, restored.ik.stats().characters), (1, 4));
+    assert!(people.iter().all(|&person| gap(&played, &restored, person) < 1e-4));
+}
+
+#[test]
 fn each_person_under_a_level_gets_their_share_of_its_state() {
     let (mut played, people) = level();
     (0..20).for_each(|_| played.update());
