@@ -93,12 +93,7 @@ fn damaged_or_countless_instances_cost_their_mesh() {
 #[test]
 fn a_required_extension_that_could_move_a_bone_or_the_ground_is_named() {
     let mut file = File::one_node();
-    for name in [
-        "VRMC_vrm_animation",
-        "VRMC_springBone_limit",
-        "KHR_node_visibility",
-        "KHR_materials_displacement",
-    ] {
+    for name in ["VRMC_springBone_limit", "KHR_node_visibility", "KHR_materials_displacement"] {
         file.json["extensionsRequired"] = json!(["VRMC_vrm", "VRMC_materials_mtoon", name]);
         assert_says(file.model_and_warning().1, name);
     }

@@ -11,7 +11,7 @@ pub(crate) enum Enclosure {
     /// No body: a level, a folder, or the entity that a game moves a person by.
     #[default]
     None,
-    /// An entity that has a constraint, and no model.
+    /// An entity that has a constraint, and is no body.
     Constrained,
     /// An animated model.
     Model,

@@ -182,6 +182,20 @@ fn a_humanoid_is_no_part_of_an_animated_model_of_another_kind() {
 }
 
 #[test]
+fn models_that_are_the_bones_of_a_limb_do_not_divide_it() {
+    let mut app = TestApp::default();
+    let robot = app.character("Robot", Vec3::ZERO);
+    for segment in [robot.shoulder, robot.elbow, robot.hand] {
+        app.put(segment, PackedModel::new(&MANNEQUIN));
+    }
+    app.put(robot.shoulder, RotationLimit::new().weight(0.0));
+    app.put_all(robot.hand, (TwoBoneIk::new().target_position(HANDLE), AnimationPlayer::new()));
+    app.update();
+    app.assert_at(robot.hand, HANDLE);
+    assert_eq!(app.ik.stats().characters, 1);
+}
+
+#[test]
 fn siblings_that_a_constraint_ties_together_are_one_character() {
     let mut app = TestApp::default();
     let level = app.top("Level", Vec3::ZERO);

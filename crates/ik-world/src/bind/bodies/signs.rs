@@ -2,7 +2,8 @@
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, CharacterSettings, FootIk, Lod, Mover, TwoBoneIk, Walker, WeaponRig,
+    AnimationPlayer, ChainIk, CharacterSettings, FootIk, Lod, Mover, SplineIk, TwoBoneIk, Walker,
+    WeaponRig,
 };
 
 use super::Bodies;
@@ -13,8 +14,10 @@ use crate::hierarchy::{Hierarchy, Id};
 /// A summary of one entity's components, so that a search need not read the world.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Signs {
-    /// It has a player or a constraint, or one of its packed bones has a constraint.
+    /// It has a constraint, or `moves_nodes`.
     pub is_animated: bool,
+    /// It has a player, or one of its packed bones has a constraint.
+    moves_nodes: bool,
     /// It has a constraint that poses a whole body.
     poses_body: bool,
     has_settings: bool,
@@ -26,14 +29,15 @@ impl Signs {
     pub fn read(world: &World, entity: Entity) -> Self {
         let Ok(on) = world.entity(entity) else { return Self::default() };
         let packed = on.get::<&PackedModel>();
+        let moves_nodes = on.has::<AnimationPlayer>()
+            || packed.is_some_and(|packed| packed.constraints().next().is_some());
         Self {
-            is_animated: on.has::<AnimationPlayer>()
-                || packed.is_some_and(|packed| packed.constraints().next().is_some())
-                || constraints_on(world, entity).next().is_some(),
+            is_animated: moves_nodes || constraints_on(world, entity).next().is_some(),
+            moves_nodes,
             poses_body: on.has::<FootIk>() || on.has::<Walker>() || on.has::<WeaponRig>(),
             has_settings: on.has::<Lod>() || on.has::<CharacterSettings>(),
             has_mover: on.has::<Mover>(),
-            ends_limb: on.has::<TwoBoneIk>(),
+            ends_limb: on.has::<TwoBoneIk>() || on.has::<ChainIk>() || on.has::<SplineIk>(),
         }
     }
 
@@ -46,7 +50,8 @@ impl Signs {
 /// What an entity is, whatever is above it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    /// A model with a player or a constraint, on itself or on a node.
+    /// A model whose nodes a clip or a constraint moves. One that is only moved as a whole is a
+    /// prop, or a bone of something larger.
     Model,
     /// The root of a body that is built from plain entities.
     Skeleton,
@@ -64,17 +69,25 @@ impl Bodies {
             let mut nodes = nodes.filter_map(|&node| tree.id_of(node));
             nodes.any(|node| self.signs[node.index()].is_animated && tree.is_under(node, id))
         };
-        // Settings may also be on a leaf or on an elbow, which cannot start a character.
-        let can_be_root = || {
-            let mut children = tree.child_entities(id).peekable();
-            children.peek().is_some() && children.all(|child| !self.signs[child.index()].ends_limb)
+        let children = || tree.child_entities(id);
+        // The end of a limb and its elbow need the joints above them.
+        let is_in_limb =
+            || signs.ends_limb || children().any(|child| self.signs[child.index()].ends_limb);
+        let is_model = tree.model(id).is_some()
+            && (signs.moves_nodes
+                || signs.poses_body
+                || (signs.is_animated && signs.has_settings)
+                || has_animated_node());
+        let has_children = || children().next().is_some();
+        let is_holder = || {
+            (signs.has_settings && (tree.is_packed(id) || has_children()))
+                || (tree.is_packed(id) && !has_children())
         };
-        if tree.model(id).is_some() && (signs.is_animated || has_animated_node()) {
+        if is_model && !is_in_limb() {
             Kind::Model
-        } else if signs.poses_body {
+        } else if signs.poses_body && !is_model {
             Kind::Skeleton
-        } else if tree.is_packed(id) || (signs.has_settings && !signs.is_animated && can_be_root())
-        {
+        } else if !signs.is_animated && is_holder() && !is_in_limb() {
             Kind::Holder
         } else {
             Kind::Other
