@@ -126,11 +126,6 @@ impl Clip {
         self.duration
     }
 
-    /// The times of its resampled keys, in order. A jump is two keys at one time.
-    pub fn key_times(&self) -> &[f32] {
-        self.timeline.times()
-    }
-
     /// Samples the clip into `pose`, which has a local transform for each node. Channels that it
     /// does not drive are unchanged. A time outside the clip gives its first or last pose.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) {
@@ -212,6 +207,11 @@ impl Clip {
             + self.columns[TRANSLATIONS].iter().rposition(|&n| n as usize == node)?;
         let KeyRows { from, to, fraction } = self.rows_at(time);
         Some((from[column] + (to[column] - from[column]) * fraction).truncate())
+    }
+
+    /// The time of each row of keys. Two that are equal are a jump.
+    pub fn key_times(&self) -> &[f32] {
+        &self.timeline.times
     }
 
     /// The node of each track.

@@ -4,6 +4,7 @@ mod adopt;
 mod body;
 mod legs;
 mod names;
+mod node_constraints;
 mod springs;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ pub use springs::{ModelChain, ModelCollider};
 
 use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
 use crate::body::{Corrected, Recognition};
+use crate::constraints::NodeConstraint;
 use crate::math::Transform;
 use crate::mesh::{Mesh, Skin};
 use crate::skeleton::{HumanBone, ModelError, Skeleton};
@@ -31,6 +33,7 @@ pub struct Model {
     body: OnceLock<Recognition>,
     spring_chains: Vec<ModelChain>,
     spring_colliders: Vec<ModelCollider>,
+    node_constraints: Vec<(usize, NodeConstraint)>,
 }
 
 impl Model {
@@ -45,6 +48,7 @@ impl Model {
             body: OnceLock::new(),
             spring_chains: Vec::new(),
             spring_colliders: Vec::new(),
+            node_constraints: Vec::new(),
         }
     }
 

@@ -27,6 +27,7 @@ const READ_EXTENSIONS: &[&str] = &[
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "VRM",
+    vrm::NODE_CONSTRAINT,
     "VRMC_springBone",
     "VRMC_vrm",
     "VRMC_vrm_animation",
