@@ -203,7 +203,8 @@ impl<'a> Resolver<'a> {
     fn by_role(&mut self, from: Id, path: &str) -> Vec<Id> {
         let mut steps = path.split('/');
         let start = steps.next().unwrap_or_default();
-        let start = find_by_role(self.hierarchy, from, start, |_| true, &mut self.watches);
+        let own = Region::Character(self.hierarchy.character(from));
+        let start = find_by_role(self.hierarchy, from, own, start, |_| true, &mut self.watches);
         steps.fold(Vec::from_iter(start), |found, step| {
             found.into_iter().flat_map(|above| self.under(above, step)).collect()
         })
@@ -315,7 +316,7 @@ impl<'a> Resolver<'a> {
         }
         let tree = self.hierarchy;
         let is_under = |bone| tree.is_under(bone, above);
-        Vec::from_iter(find_by_role(tree, above, name, is_under, &mut self.watches))
+        Vec::from_iter(find_by_role(tree, above, Region::World, name, is_under, &mut self.watches))
     }
 
     fn named(&mut self, name: &str, within: Within) -> Vec<Id> {

@@ -3,26 +3,23 @@
 use ik_core::HumanBone;
 
 use super::watch::Watch;
-use crate::hierarchy::{Hierarchy, Id};
+use crate::hierarchy::{Hierarchy, Id, Region};
 
-/// The first bone that `fits` and has the role of that name in a model at, above or under `from`.
+/// The first bone that `fits` and has the role of that name in a model near `from`.
 pub(super) fn find_by_role(
     tree: &Hierarchy,
     from: Id,
+    region: Region,
     name: &str,
     fits: impl Fn(Id) -> bool,
     watches: &mut Vec<Watch>,
 ) -> Option<Id> {
     let role = HumanBone::from_name(name)?;
-    tree.role_sources(from).find_map(|owner| {
+    tree.role_sources(from, region).find_map(|owner| {
         // Any of these may get a model, or a child that has one.
         watches.push(Watch::Entity(owner));
         let bone = tree.bone_with_role(owner, role).filter(|&bone| fits(bone));
-        match bone {
-            Some(bone) => watches.push(Watch::Entity(bone.owner())),
-            None if tree.is_under(owner, from) => watches.push(Watch::ChildrenOf(owner)),
-            None => {}
-        }
+        watches.push(bone.map_or(Watch::ChildrenOf(owner), |bone| Watch::Entity(bone.owner())));
         bone
     })
 }

@@ -2,6 +2,7 @@
 
 use ik_core::{Name, Value};
 
+use super::bones::region_of;
 use super::{ControlError, Controller};
 
 impl Controller<'_> {
@@ -12,7 +13,9 @@ impl Controller<'_> {
     /// `height` and `scale`.
     pub fn body(&mut self) -> Result<Value, ControlError> {
         let tree = &self.control.bindings.hierarchy;
-        let model = tree.role_sources(self.top()?).find_map(|owner| tree.model(owner));
+        let top = self.top()?;
+        let model =
+            tree.role_sources(top, region_of(tree, top)).find_map(|owner| tree.model(owner));
         let model = model.ok_or(ControlError::NoBody)?;
         let (body, nodes) = (model.body(), model.skeleton().nodes());
         let roles = body

@@ -60,7 +60,9 @@ fn best_match(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool)
 fn by_role(tree: &Hierarchy, top: Id, name: &str, suits: &dyn Fn(Id) -> bool) -> Option<Id> {
     let role = HumanBone::from_name(name)?;
     let bones = || {
-        let bones = tree.role_sources(top).filter_map(|owner| tree.bone_with_role(owner, role));
+        let bones = tree
+            .role_sources(top, region_of(tree, top))
+            .filter_map(|owner| tree.bone_with_role(owner, role));
         bones.filter(|&bone| tree.is_under(bone, top))
     };
     bones().find(|&bone| suits(bone)).or_else(|| bones().next())

@@ -102,6 +102,25 @@ fn scripts_tracks_and_overrides_take_roles() {
 }
 
 #[test]
+fn under_a_level_roles_come_from_the_own_body_and_join_its_parts() {
+    let mut rig = stranger();
+    let person = |x: f32| {
+        format!(
+            r#"(position: ({x}, 0, 0), children: [
+                (model: "m.gltf", components: [FootIk()]),
+                (name: "Hat{x}", components: [CopyPosition(source: "Head")]),
+            ])"#
+        )
+    };
+    let folder = Folder::with(&rig);
+    let scene = folder.load(&format!("(children: [{}, {}])", person(1.0), person(5.0)));
+    for x in [1.0, 5.0] {
+        assert_near(position(&scene, &format!("Hat{x}")), rig.joint("Head").at + Vec3::X * x, 1e-3);
+    }
+    assert_eq!(scene.runtime().characters().count(), 2);
+}
+
+#[test]
 fn a_mask_takes_roles() {
     let folder = Folder::with(&Rig::mannequin());
     let masked = |bone: &str| {

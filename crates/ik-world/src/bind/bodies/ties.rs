@@ -2,7 +2,7 @@
 //! and a weapon side by side. Constraints tie such parts together.
 
 use hecs::World;
-use ik_core::{Constraint, ConstraintKind, Link, Name, Target};
+use ik_core::{Constraint, ConstraintKind, HumanBone, Link, Name, Target};
 
 use super::{Bodies, Kind};
 use crate::bind::read::{constraints_on, packed_constraints};
@@ -77,7 +77,13 @@ impl Bodies {
     fn is_tied(&self, tree: &Hierarchy, world: &World, branch: Id, top: Id) -> bool {
         let is_name_beside = |name: &str| {
             let is_under = |above| tree.named_under(above, name).next().is_some();
-            !name.is_empty() && !is_under(branch) && is_under(top)
+            let is_role_under = |above| {
+                let has = |role| tree.walk(above).any(|id| tree.bone_with_role(id, role).is_some());
+                HumanBone::from_name(name).is_some_and(has)
+            };
+            !name.is_empty()
+                && !is_under(branch)
+                && (is_under(top) || (!is_role_under(branch) && is_role_under(top)))
         };
         let is_beside = |link: Link| match link {
             Link::Target(Target::Entity(entity) | Target::Bone(entity, _)) => entity_of(*entity)
