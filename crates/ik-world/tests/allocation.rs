@@ -32,6 +32,7 @@ fn steer(crowd: &mut Crowd) {
         person.look_at_set_weight("", 0.5).unwrap();
         let speed = person.get("", "AnimationPlayer.speed").unwrap();
         person.set("Spine/Head", "LookAt.weight", speed).unwrap();
+        person.look_at_set_weight("UpperChest/Head", 0.5).unwrap();
         person.reset().unwrap();
     }
 }

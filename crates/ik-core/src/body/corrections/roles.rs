@@ -36,14 +36,17 @@ pub(in crate::body) fn correct_roles(
     guessed.retain(|&role, &mut node| {
         let fits = |(&other, &other_node): (&HumanBone, &usize)| {
             // Hips or a head that do not fit are kept, for `check` to report.
-            let may_stay = matches!(role, Hips | Head)
-                || hang_together(anatomy.model.skeleton, (role, node), (other, other_node));
-            node != other_node && may_stay
+            matches!(role, Hips | Head)
+                || hang_together(anatomy.model.skeleton, (role, node), (other, other_node))
         };
         !corrected.contains_key(&role) && firm.iter().all(fits)
     });
-    guessed.extend(firm);
-    guessed
+    for (role, node) in guessed {
+        if firm.values().all(|&other| other != node) {
+            firm.entry(role).or_insert(node);
+        }
+    }
+    firm
 }
 
 /// Fails if a corrected role is not where its role belongs in `body`.
