@@ -107,6 +107,11 @@ impl<'a> Anatomy<'a> {
         self.position(from).distance(self.position(to))
     }
 
+    /// Whether three or more chains start at a node, as fingers do at a hand.
+    pub fn has_digits(&self, node: usize) -> bool {
+        self.children[node].iter().filter(|&&child| !self.children[child].is_empty()).count() > 2
+    }
+
     /// The length of [`Self::longest_chain`].
     pub fn chain_length(&self, node: usize) -> f32 {
         self.longest[node].length

@@ -165,8 +165,12 @@ fn put_left_first(pairs: &mut [Pair; 2], facing: Facing) {
 fn choose(labels: &Labels, limbs: &[Limb], is_quadruped: bool, poses: &[Vec<Affine>]) -> [Pair; 2] {
     let labelled = |part| labels.limb(part).map(|limb| Candidate::labelled(labels.anatomy, limb));
     let by_label = PARTS.map(|parts| parts.map(labelled));
+    let by_shape = shape::legs_and_arms(labels.anatomy, limbs);
+    // A humanoid that lies on its back seems to stand on four legs too, but only its arms have fingers.
+    let has_fingers =
+        by_shape.each_ref().map(|pair| members(pair).any(|limb| limb.has_fingers(labels.anatomy)));
     let by_shape =
-        if is_quadruped { Default::default() } else { shape::legs_and_arms(labels.anatomy, limbs) };
+        if is_quadruped && has_fingers != [false, true] { Default::default() } else { by_shape };
     let count = |pair: &Pair| members(pair).count();
     let [legs, arms] = [LEGS, ARMS].map(|kind| {
         let labelled = by_label[kind];

@@ -42,6 +42,7 @@ pub use two_bones::TwoBoneLimb;
 use anatomy::Anatomy;
 use labels::Labels;
 use roles::Roles;
+use sole::LegEnd;
 use stance::Stance;
 
 use crate::animation::Clip;
@@ -163,15 +164,17 @@ impl Recognition {
         let many_legged = many_legged.filter(|_| humanoid.is_none());
         let head =
             head.and_then(|bone| Head::new(&anatomy, bone, facing, humanoid.is_some(), &mut gaps));
-        let legs = humanoid.iter().flat_map(Humanoid::legs).map(|leg| (leg.end, leg.length));
+        let legs = humanoid
+            .iter()
+            .flat_map(Humanoid::legs)
+            .map(|leg| LegEnd::of_humanoid(&anatomy, leg, facing));
         let other_legs = many_legged
             .iter()
             .flat_map(|creature| &creature.legs)
-            .map(|leg| (leg.foot, leg.length));
-        let soles = legs
-            .chain(other_legs)
-            .map(|(ankle, leg)| Sole::new(&anatomy, ankle, leg, facing, bottom));
-        let soles = Vec::from_iter(soles);
+            .map(|leg| LegEnd::of_creature(leg, facing));
+        let soles = Vec::from_iter(
+            legs.chain(other_legs).map(|leg| Sole::new(&anatomy, leg, facing, bottom)),
+        );
         let head_bone = head.map(|head| head.bone);
         let roles = match &humanoid {
             Some(body) => roles::of_humanoid(&labels, body, head_bone, &soles),

@@ -68,7 +68,7 @@ impl Candidate {
         self.limb.map_or(self.segment.root.distance(self.segment.tip), |limb| limb.length)
     }
 
-    fn has_fingers(&self, anatomy: &Anatomy) -> bool {
+    pub fn has_fingers(&self, anatomy: &Anatomy) -> bool {
         let forks = |joint: usize| anatomy.children[joint].len() > 2;
         self.limb.is_some_and(|limb| anatomy.longest_chain(limb.mid).any(forks))
     }

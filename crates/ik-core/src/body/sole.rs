@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::Facing;
 use super::anatomy::Anatomy;
 use super::corrections::CorrectedSole;
+use super::{Facing, StandingLeg, TwoBoneLimb};
 
 /// Vertices this close to a foot's lowest vertex form its sole, as a fraction of the leg's length.
 const THICKNESS: f32 = 0.01;
@@ -28,27 +28,53 @@ pub struct Sole {
     pub lengths: Option<(f32, f32)>,
 }
 
+/// The end of a leg, from which a sole is found.
+pub(super) struct LegEnd {
+    ankle: usize,
+    /// The joint that carries the foot's vertices.
+    foot: usize,
+    leg_length: f32,
+    /// The front of the shin. The foot points this way even in a file that was saved in mid-stride.
+    shin_front: Vec3,
+}
+
+impl LegEnd {
+    pub fn of_humanoid(anatomy: &Anatomy, leg: &TwoBoneLimb, facing: Facing) -> Self {
+        let shin = (anatomy.position(leg.end) - anatomy.position(leg.mid)).normalize_or_zero();
+        let shin_front = shin.cross(facing.left());
+        Self {
+            ankle: leg.end,
+            foot: leg.loose_end.unwrap_or(leg.end),
+            leg_length: leg.length,
+            shin_front,
+        }
+    }
+
+    pub fn of_creature(leg: &StandingLeg, facing: Facing) -> Self {
+        Self { ankle: leg.foot, foot: leg.foot, leg_length: leg.length, shin_front: facing.forward }
+    }
+}
+
 impl Sole {
-    pub(super) fn new(
-        anatomy: &Anatomy,
-        ankle: usize,
-        leg_length: f32,
-        facing: Facing,
-        bottom: f32,
-    ) -> Self {
+    pub(super) fn new(anatomy: &Anatomy, leg: LegEnd, facing: Facing, bottom: f32) -> Self {
+        let LegEnd { ankle, foot, leg_length, shin_front } = leg;
         let horizontal =
             |point: Vec3| (point - anatomy.position(ankle)).reject_from_normalized(facing.up);
         let is_ahead = |&joint: &usize| {
             horizontal(anatomy.position(joint)).dot(facing.forward) > MIN_TOE_OFFSET * leg_length
         };
+        let is_toe = |joint: &usize| {
+            let offset = anatomy.position(*joint) - anatomy.position(ankle);
+            is_ahead(joint) || offset.dot(shin_front) > MIN_TOE_OFFSET * leg_length
+        };
         let given = anatomy.model.corrected.soles.get(&ankle).copied().unwrap_or_default();
-        let toe = given.toe.unwrap_or_else(|| anatomy.longest_chain(ankle).nth(1).filter(is_ahead));
+        let toe = given.toe.unwrap_or_else(|| anatomy.longest_chain(ankle).nth(1).filter(is_toe));
         let front = toe
             .filter(is_ahead)
             .map_or(facing.forward, |toe| horizontal(anatomy.position(toe)).normalize());
 
         let skin =
-            Vec::from_iter(anatomy.skin.vertices_of(|bone| anatomy.subtree_contains(ankle, bone)));
+            Vec::from_iter(anatomy.skin.vertices_of(|bone| anatomy.subtree_contains(foot, bone)));
         let lowest = skin.iter().map(|vertex| vertex.dot(facing.up)).fold(f32::MAX, f32::min);
         let sole =
             skin.iter().filter(|vertex| vertex.dot(facing.up) <= lowest + THICKNESS * leg_length);

@@ -14,6 +14,9 @@ const MAX_PIECES: usize = 4;
 const MAX_JOINTS: usize = 32;
 /// The weight of the upper bone's length when scoring a choice of joints.
 const UPPER_BONE_BONUS: f32 = 0.15;
+/// The factor on that score if fingers or toes start at the end: a broad body's collar may be as
+/// long as its forearm.
+const DIGITS_BONUS: f32 = 1.6;
 /// How far a piece of a split bone may be from an even split, as a fraction of an even piece.
 const MAX_PIECE_ERROR: f32 = 0.15;
 /// The limit on the part of that error that is across the bone.
@@ -104,7 +107,8 @@ impl TwoBoneLimb {
 pub(super) fn score(anatomy: &Anatomy, [upper, mid, end]: [usize; 3]) -> f32 {
     // The upper bone breaks ties: a stubby shin may be no longer than the foot.
     let upper_length = anatomy.distance(upper, mid);
-    upper_length.min(anatomy.distance(mid, end)) + UPPER_BONE_BONUS * upper_length
+    let score = upper_length.min(anatomy.distance(mid, end)) + UPPER_BONE_BONUS * upper_length;
+    if anatomy.has_digits(end) { score * DIGITS_BONUS } else { score }
 }
 
 /// Whether the joints form one bone: twist joints split a bone into equal, collinear pieces.

@@ -31,6 +31,9 @@ pub(super) struct Foot {
     /// The node that tilts it.
     tilt: usize,
     leg_length: f32,
+    /// The height of the ankle above the sole.
+    pub height: f32,
+    /// The points about which it tips forward and backward. The first is its toe joint, if it has one.
     ball: Vec3,
     heel: Vec3,
 }
@@ -42,26 +45,31 @@ impl Foot {
         let toe = sole
             .and_then(|sole| sole.toe)
             .map(|toe| rig.to_reference[tilt] * rig.offset(leg.end, toe));
-        let sole = sole.filter(|_| rig.body.stance.is_neutral);
+        let sole = sole.filter(|_| rig.body.stance.is_on_floor);
         let height = sole.map(|sole| sole.height).or(toe.map(|toe| -toe.y)).unwrap_or(0.0);
         let lengths = sole.and_then(|sole| sole.lengths);
         let (ball, heel) = lengths.map_or((BALL * leg.length, HEEL * leg.length), |(tip, heel)| {
             (BALL_OF_TIP * tip, heel)
         });
-        let ball = toe.map_or(ball, |toe| toe.horizontal().length());
-        let [ball, heel] = [ball, -heel].map(|ahead| Vec3::new(0.0, -height, ahead));
-        Self { ankle: leg.end, tilt, leg_length: leg.length, ball, heel }
-    }
-
-    /// The height of the ankle above the sole.
-    pub fn height(&self) -> f32 {
-        -self.ball.y
+        let ball = toe.map_or(Vec3::new(0.0, -height, ball), |toe| {
+            Vec3::new(0.0, toe.y, toe.horizontal().length())
+        });
+        Self {
+            ankle: leg.end,
+            tilt,
+            leg_length: leg.length,
+            height,
+            ball,
+            heel: Vec3::new(0.0, -height, -heel),
+        }
     }
 
     /// The height of the lower end of the sole, in lengths of the leg.
     fn lift(&self, nodes: &[Sample]) -> f32 {
-        let height = |point: Vec3| (nodes[self.ankle].position + nodes[self.tilt].turn * point).y;
-        height(self.ball).min(height(self.heel)) / self.leg_length
+        let rise = |point: Vec3| {
+            (nodes[self.ankle].position + nodes[self.tilt].turn * point).y - (self.height + point.y)
+        };
+        rise(self.ball).min(rise(self.heel)) / self.leg_length
     }
 
     /// Where the ankle of `other` goes, on a body that is `scale` times as large and whose hip
@@ -85,7 +93,8 @@ impl Foot {
         let lift = self.lift(nodes);
         let sunk = if floor.is_solid { lift.min(0.0) * self.leg_length } else { 0.0 };
         let ankle = nodes[self.ankle].position - Vec3::UP * sunk;
-        Contact::new(ankle * scale + level - turn * excess, lift)
+        let pivot_rise = excess.y + other.height - self.height * scale;
+        Contact::new(ankle * scale + level + Vec3::UP * pivot_rise - turn * excess, lift)
     }
 }
 

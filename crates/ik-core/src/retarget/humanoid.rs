@@ -209,7 +209,7 @@ impl Mapping for ByRole<'_> {
         }
 
         let [from_feet, to_feet] = &self.feet;
-        let ankle_rise = to_feet[0].height() - from_feet[0].height() * self.scale;
+        let ankle_rise = to_feet[0].height - from_feet[0].height * self.scale;
         let goal = between_thighs(self.from.body, |joint| nodes[joint].position) * self.scale
             + Vec3::UP * ankle_rise;
         let now = between_thighs(self.to.body, |joint| self.pose.positions[joint]);

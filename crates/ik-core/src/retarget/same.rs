@@ -63,9 +63,13 @@ pub(super) fn copy_if_same(
     pairs.iter().for_each(|&(source, target)| differs[target] = !comparison.fits(source, target));
     // A role that the two name differently would be left out.
     let loses_role = from.body.roles().any(|(role, node)| {
-        matches.is_driven[node] && matches.targets[node].is_none() && to.body.humanoid.is_some() && to.body.bone(role).is_some()
+        matches.is_driven[node]
+            && matches.targets[node].is_none()
+            && to.body.humanoid.is_some()
+            && to.body.bone(role).is_some()
     });
-    let is_same = shares_limbs && !loses_role
+    let is_same = shares_limbs
+        && !loses_role
         && (0..to.len()).all(|node| !differs[node] || is_detail(node))
         && !comparison.has_other_axes(&pairs);
     is_same.then(|| clip.remapped(name.clone(), &matches.targets, |node| !differs[node]))

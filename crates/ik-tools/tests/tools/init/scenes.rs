@@ -3,7 +3,9 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
-use ik_core::{Cast, Caster, Clip, FootIk, Interpolation, LookAt, Model, Track, Transform, TwoBoneIk};
+use ik_core::{
+    Cast, Caster, Clip, FootIk, Interpolation, LookAt, Model, Track, Transform, TwoBoneIk,
+};
 use ik_scene::{Options, Scene, WorldPose};
 use ik_tools::recognise::{Gap, Part};
 use ik_tools::starter::{Fault, Note, Plan, Starter};
@@ -177,7 +179,8 @@ fn a_knee_that_rests_a_little_inward_still_bends_forward() {
     let mut played = Played::new(rig);
     for _ in 0..60 {
         played.scene.step();
-        let [hip, knee, ankle] = ["LeftUpLeg", "LeftLeg", "LeftFoot"].map(|tag| played.pose(tag).position);
+        let [hip, knee, ankle] =
+            ["LeftUpLeg", "LeftLeg", "LeftFoot"].map(|tag| played.pose(tag).position);
         let out = (knee - hip).reject_from(ankle - hip);
         assert!(out.x.abs() < 0.03 && out.z > 0.0, "{out}");
     }

@@ -65,7 +65,8 @@ fn short_legs_keep_their_feet_down_and_travel_less() {
     let bone = ["Hip0", "Foot0"].map(String::from);
     assert!(degrees(source.direction(&bone, 0.5), target.direction(&bone, 0.5)) < 3.0);
     let travel = target.at("Body", 1.0).z - target.at("Body", 0.0).z;
-    assert!((1.0..1.2).contains(&travel), "{travel} m");
+    // The bones slant, so they shrink by less than half.
+    assert!((1.0..1.3).contains(&travel), "{travel} m");
 }
 
 #[test]

@@ -52,9 +52,10 @@ fn unlike_creatures_name_the_bones_that_are_missing() {
 #[test]
 fn any_two_trees_give_a_finite_clip_or_an_error() {
     let (walk, mut adopted) = (Performer::mannequin("Walk"), 0);
+    let (original, stocky) = (Rig::mannequin(), ik_samples::stocky());
     for seed in 0..300 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut rig = Rig::mannequin();
+        let mut rig = original.clone();
         for _ in 0..random.usize(1..6) {
             let (index, other) = (random.usize(1..rig.0.len()), random.usize(..rig.0.len()));
             match random.u8(..3) {
@@ -66,7 +67,7 @@ fn any_two_trees_give_a_finite_clip_or_an_error() {
                 break;
             }
         }
-        let (mut odd, mut whole) = (rig.model(), ik_samples::stocky());
+        let (mut odd, mut whole) = (rig.model(), stocky.clone());
         let Ok((clip, _)) = odd.adopt_clip_mirrored("Walk", &walk.model, walk.clip) else {
             continue;
         };
