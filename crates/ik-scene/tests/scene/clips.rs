@@ -46,10 +46,11 @@ fn an_adopted_clip_is_the_chosen_one_else_the_one_of_that_name_else_the_first() 
 }
 
 #[test]
-#[cfg(feature = "gltf")]
-fn a_clip_that_does_not_fit_is_a_warning_at_its_line() {
-    let entity = "(model: \"models/arm.gltf\", clips: {\n\"Walk\": \"builtin:mannequin\"})";
-    let scene = load_beside_a_model(entity).unwrap();
-    let [warning] = scene.warnings() else { panic!("{:?}", scene.warnings()) };
-    assert!(warning.to_string().contains("s.ron:3:9: the clip `Walk` does not fit"), "{warning}");
+fn a_clip_that_cannot_be_mapped_is_one_error_at_its_line() {
+    let text = r#"Scene(entities: [(model: "builtin:mount", components: [AnimationPlayer(clip: "Walk")],
+clips: {"Walk": "builtin:mannequin"})])"#;
+    let error = ik_scene::Scene::from_text(text, "s.ron", &Default::default()).err().unwrap();
+    let [problem] = error.problems() else { panic!("{error}") };
+    let message = problem.to_string();
+    assert!(message.contains("s.ron:2:17: the clip `Walk`") && message.contains("LeftFoot"), "{message}");
 }

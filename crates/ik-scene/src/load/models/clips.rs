@@ -56,7 +56,7 @@ pub(crate) fn check_clip(
 
 impl Models<'_> {
     /// The model with clips from other files added. Entities that ask for the same clips share the
-    /// result. `None` if a file cannot be read.
+    /// result. `None` if a file cannot be read, or its clip cannot be mapped.
     pub fn with_clips(
         &mut self,
         base: SceneModel,
@@ -103,20 +103,20 @@ impl Models<'_> {
         let key = (address(&base.model), key.collect());
         let adopt_all = || {
             let mut model = Model::clone(&base.model);
-            let mut borrowed = Vec::new();
+            let (mut borrowed, wanted) = (Vec::new(), found.len());
             for clip in found {
                 let adopted = adopt(&mut model, &clip, problems);
                 let FoundClip { index: index_in_file, file, .. } = clip;
                 borrowed.extend(adopted.map(|index| Borrowed { index, file, index_in_file }));
             }
-            SceneModel {
+            (borrowed.len() == wanted).then(|| SceneModel {
                 model: model.into(),
                 borrowed: Some(BorrowedClips(borrowed.into())),
                 ..base
-            }
+            })
         };
         let model = self.with_clips.entry(key).or_insert_with(adopt_all);
-        is_complete.then(|| model.clone())
+        model.clone().filter(|_| is_complete)
     }
 }
 
@@ -130,7 +130,7 @@ fn choose(from: &Model, name: &str, asked: &ClipRef) -> Result<usize, Cause> {
     }
 }
 
-/// Copies a clip into `model`, reports any mismatch, and returns the clip's new index.
+/// Adopts a clip into `model`, reports any mismatch, and returns the clip's new index.
 fn adopt(model: &mut Model, clip: &FoundClip, problems: &mut Problems) -> Option<usize> {
     let FoundClip { name, index, location, .. } = *clip;
     let adopted = match clip.is_mirrored {

@@ -92,7 +92,7 @@ pub(crate) struct Models<'a> {
     loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
     /// The corrected copies of each loaded model, by its address.
     corrected: HashMap<usize, Vec<Arc<Model>>>,
-    with_clips: HashMap<clips::ClipSetKey, SceneModel>,
+    with_clips: HashMap<clips::ClipSetKey, Option<SceneModel>>,
     /// Every model file that has been read, and the files that those refer to.
     pub files: Vec<PathBuf>,
 }
