@@ -3,7 +3,7 @@
 use super::RestRig;
 use super::bake::{Channels, Mapping};
 use super::feet::{Floor, Foot};
-use super::legs::{self, Leg};
+use super::legs::{self, Contact, Leg};
 use super::names::Matches;
 use super::pairs::{self, Driver};
 use super::pose::Pose;
@@ -155,6 +155,13 @@ impl<'a> ByRole<'a> {
         }
     }
 
+    fn contacts(&self) -> [Contact; 2] {
+        let [from, to] = &self.feet;
+        [(0, self.spread), (1, -self.spread)].map(|(side, spread)| {
+            from[side].contact_for(&to[side], &self.source.nodes, self.scale, spread, &self.floor)
+        })
+    }
+
     /// Changes how far the hips rise, so that the trunk and the head lie on the floor where the
     /// clip's do, and do not sink into it.
     fn rise_of_bulk(&self, for_legs: f32) -> f32 {
@@ -190,7 +197,7 @@ impl Mapping for ByRole<'_> {
         }
     }
 
-    fn pose_at(&mut self, time: f32) -> &Pose<'_> {
+    fn start_pose(&mut self, time: f32) -> f32 {
         self.source.sample(time);
         let nodes = &self.source.nodes;
         let root_turn = self.root.as_ref().map(|root| {
@@ -214,11 +221,11 @@ impl Mapping for ByRole<'_> {
             + Vec3::UP * ankle_rise;
         let now = between_thighs(self.to.body, |joint| self.pose.positions[joint]);
         self.pose.shift(self.to.hips, goal - now);
+        legs::hips_rise(&self.pose, &self.legs, &self.contacts())
+    }
 
-        let contacts = [(0, self.spread), (1, -self.spread)].map(|(side, spread)| {
-            from_feet[side].contact_for(&to_feet[side], nodes, self.scale, spread, &self.floor)
-        });
-        let rise = self.rise_of_bulk(legs::hips_rise(&self.pose, &self.legs, &contacts));
+    fn finish_pose(&mut self, rise: f32) -> &Pose<'_> {
+        let (contacts, rise) = (self.contacts(), self.rise_of_bulk(rise));
         self.pose.shift(self.to.hips, Vec3::UP * rise);
         legs::reach(&mut self.pose, &self.legs, &contacts);
         for &(loose, end) in &self.loose_ends {

@@ -20,6 +20,7 @@ mod pairs;
 mod pose;
 mod rig;
 mod same;
+mod smooth;
 mod source;
 
 pub use mismatch::ClipMismatch;
@@ -42,6 +43,7 @@ pub(crate) fn retarget(
     to: RestRig,
     is_mirrored: bool,
 ) -> Result<(Clip, Vec<ClipMismatch>), ModelError> {
+    let nodes = to.skeleton.nodes();
     let matches = Matches::new(clip, &from, &to);
     let bipeds = match Bipeds::new(from.body, to.body) {
         Err(missing) if !matches.are_enough(&from, &to) => {
@@ -57,7 +59,7 @@ pub(crate) fn retarget(
             let matches = Matches::new(&copy, &to, &to);
             let mut mapping =
                 ByName::new(Source::new(&copy, to.clone(), is_mirrored), to, &matches);
-            return Ok((bake::bake(name, &copy, &mut mapping)?, unmatched));
+            return Ok((bake::bake(name, &copy, nodes, &mut mapping)?, unmatched));
         }
         _ => {}
     }
@@ -69,5 +71,5 @@ pub(crate) fn retarget(
         }
         None => (Box::new(ByName::new(source, to, &matches)), unmatched),
     };
-    Ok((bake::bake(name, clip, &mut *mapping)?, left_out))
+    Ok((bake::bake(name, clip, nodes, &mut *mapping)?, left_out))
 }

@@ -52,5 +52,8 @@ clips: {"Walk": "builtin:mannequin"})])"#;
     let error = ik_scene::Scene::from_text(text, "s.ron", &Default::default()).err().unwrap();
     let [problem] = error.problems() else { panic!("{error}") };
     let message = problem.to_string();
-    assert!(message.contains("s.ron:2:17: the clip `Walk`") && message.contains("LeftFoot"), "{message}");
+    assert!(
+        message.contains("s.ron:2:17: the clip `Walk`") && message.contains("LeftFoot"),
+        "{message}"
+    );
 }
