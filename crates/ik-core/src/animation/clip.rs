@@ -214,10 +214,14 @@ impl Clip {
         &self.timeline.times
     }
 
+    /// The node of each track that changes over time.
+    pub(crate) fn moving_nodes(&self) -> impl Iterator<Item = usize> {
+        self.columns.iter().flatten().map(|&node| node as usize)
+    }
+
     /// The node of each track.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = usize> {
-        let constant = self.constants.iter().flatten().map(|(node, _)| node);
-        self.columns.iter().flatten().chain(constant).map(|&node| node as usize)
+        self.moving_nodes().chain(self.constants.iter().flatten().map(|&(node, _)| node as usize))
     }
 
     /// A copy whose tracks drive `targets[node]`. Tracks with no target are dropped, and so are

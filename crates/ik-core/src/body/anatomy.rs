@@ -9,6 +9,9 @@ use super::skin_weights::SkinWeights;
 use crate::math::Affine;
 use crate::query::Name;
 
+/// A skin with at least this many joints is a body, and not a flag or a rope on one.
+const MIN_BODY_JOINTS: usize = 10;
+
 /// The nodes of a model that make up its body, in the rest pose and in model space.
 pub(super) struct Anatomy<'a> {
     pub model: BodySource<'a>,
@@ -38,9 +41,17 @@ impl<'a> Anatomy<'a> {
         let rest = skeleton.affine_pose(&[]);
         let mut is_joint = vec![model.skins.is_empty(); nodes.len()];
         model.skins.iter().flat_map(|skin| skin.joints()).for_each(|&node| is_joint[node] = true);
+        let is_skinned_body = model.skins.iter().any(|skin| skin.joints().len() >= MIN_BODY_JOINTS);
+        let mut is_under_joint = vec![false; nodes.len()];
+        for &node in skeleton.parent_first() {
+            is_under_joint[node] =
+                nodes[node].parent.is_some_and(|parent| is_joint[parent] || is_under_joint[parent]);
+        }
         let owner_of = |node: usize| match is_joint[node] {
-            true => node,
-            false => nodes[node].parent.unwrap_or(node),
+            true => Some(node),
+            // Beside a skinned body, a mesh that hangs on no joint is scenery.
+            false if is_skinned_body && !is_under_joint[node] => None,
+            false => nodes[node].parent.or(Some(node)),
         };
         let skin = SkinWeights::new(model, &rest, owner_of);
         let in_body = in_body(model, &skin, &is_joint);

@@ -122,7 +122,11 @@ fn dissimilarity(a: &[f32], b: &[f32]) -> Option<f32> {
         (*a - *b).abs() <= LENGTH_TOLERANCE * a.max(**b) + LENGTH_SLACK * shorter
     };
     let shared: f32 = a.iter().zip(b).take_while(agree).map(|(a, b)| a.min(*b)).sum();
-    (shared > MIN_MATCH_OF_SHORTER * shorter && shared > MIN_MATCH_OF_LONGER * longer)
+    // A lone node, such as a camera's target, is no twin of a body that starts as far away.
+    let is_lone_node = a.len().min(b.len()) == 1 && a.len().max(b.len()) > 2;
+    (!is_lone_node
+        && shared > MIN_MATCH_OF_SHORTER * shorter
+        && shared > MIN_MATCH_OF_LONGER * longer)
         .then(|| 1.0 - shared / longer)
 }
 

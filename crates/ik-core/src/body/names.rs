@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::labels::is_limb_stem;
 use crate::query::Name;
 
 /// Words that exporters add to a bone's name, which are ignored. Any other word, such as `ik` or
@@ -87,6 +88,17 @@ pub(super) struct ParsedName {
 }
 
 impl ParsedName {
+    /// Finds a side that is run together with the stem, as in `Lefthand` or `lfemur`.
+    fn split_off_side(&mut self) {
+        for (word, side) in [("left", Side::Left), ("right", Side::Right)] {
+            let after_letter = self.stem.strip_prefix(&word[..1]).filter(|stem| is_limb_stem(stem));
+            if let Some(stem) = self.stem.strip_prefix(word).or(after_letter) {
+                *self = Self { side: Some(side), stem: stem.into() };
+                return;
+            }
+        }
+    }
+
     pub fn new(name: &Name) -> Self {
         let mut parsed = Self { side: None, stem: String::new() };
         for word in name.words() {
@@ -96,6 +108,9 @@ impl ParsedName {
                 word if FILLERS.contains(&word) => {}
                 word => parsed.stem.push_str(word),
             }
+        }
+        if parsed.side.is_none() {
+            parsed.split_off_side();
         }
         parsed
     }

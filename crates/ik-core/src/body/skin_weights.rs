@@ -21,8 +21,13 @@ pub(super) struct SkinWeights {
 }
 
 impl SkinWeights {
-    /// A mesh with no skin is assigned to the node that `owner_of` returns for the mesh's node.
-    pub fn new(model: BodySource, rest: &[Affine], owner_of: impl Fn(usize) -> usize) -> Self {
+    /// A mesh with no skin is assigned to the node that `owner_of` returns for the mesh's node, or
+    /// left out.
+    pub fn new(
+        model: BodySource,
+        rest: &[Affine],
+        owner_of: impl Fn(usize) -> Option<usize>,
+    ) -> Self {
         let total_weight = vec![0.0; rest.len()];
         let weighted_sum = vec![Vec3::ZERO; rest.len()];
         let mut weights =
@@ -31,7 +36,7 @@ impl SkinWeights {
             match mesh.skin {
                 Some(skin) => weights.add_skinned(mesh, &model.skins[skin], rest),
                 None => {
-                    let node = owner_of(mesh.node);
+                    let Some(node) = owner_of(mesh.node) else { continue };
                     for &position in &mesh.positions {
                         weights.add(
                             rest[mesh.node].transform_point(position.into()).into(),

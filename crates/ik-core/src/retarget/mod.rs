@@ -23,6 +23,8 @@ mod same;
 mod smooth;
 mod source;
 
+use std::collections::BTreeSet;
+
 pub use mismatch::ClipMismatch;
 pub(crate) use rig::RestRig;
 
@@ -51,7 +53,10 @@ pub(crate) fn retarget(
         }
         bipeds => bipeds.ok(),
     };
-    let unmatched = mismatch::unmatched(&from, matches.unmatched());
+    // A track that holds still on a bone that the model lacks is no loss.
+    let moving = BTreeSet::from_iter(clip.moving_nodes());
+    let unmatched =
+        mismatch::unmatched(&from, matches.unmatched().filter(|node| moving.contains(node)));
     match same::copy_if_same(&name, clip, &matches, &from, &to) {
         Some(copy) if !is_mirrored => return Ok((copy, unmatched)),
         // On one skeleton that rests evenly, a mirror image needs no T-pose and no repairs.

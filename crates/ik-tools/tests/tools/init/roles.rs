@@ -1,7 +1,7 @@
 //! Every role is found, with names or without, and feet and knees say which way a body faces.
 
 use glam::{Quat, Vec3};
-use ik_core::{Clip, HumanBone, Interpolation, Track};
+use ik_core::{Clip, HumanBone, Interpolation, Mesh, Model, Node, Skeleton, Track, Transform};
 use ik_tools::recognise::Evidence;
 
 use super::rig::{Rig, other_side, sides};
@@ -107,4 +107,41 @@ fn a_positive_turn_about_a_hinge_bends_the_limb_the_human_way() {
         let lower = Vec3::from(rest[limb.end].translation - rest[limb.mid].translation).normalize();
         assert!((Quat::from_axis_angle(limb.hinge_axis, 1.2) * lower).z * way > 0.85);
     }
+}
+
+#[test]
+fn a_side_may_be_run_together_with_its_name() {
+    let mut rig = Rig::mannequin();
+    rig.joint("LeftHand").name = "Lefthand".into();
+    for (tag, name) in [("RightUpLeg", "rfemur"), ("RightLeg", "rtibia"), ("RightFoot", "rfoot")] {
+        rig.joint(tag).name = name.into();
+    }
+    let body = rig.recognise().humanoid.unwrap();
+    assert!(body.arms().chain(body.legs()).all(|limb| limb.evidence != Evidence::Shape));
+}
+
+#[test]
+fn a_node_as_far_from_the_origin_as_the_hips_is_no_twin_of_them() {
+    let mut rig = Rig::mannequin();
+    rig.add("CameraTarget", None, Vec3::X);
+    rig.scramble(&mut fastrand::Rng::with_seed(1));
+    rig.assert_matches_tags(&rig.recognise());
+}
+
+#[test]
+fn scenery_beside_a_body_is_no_part_of_its_size() {
+    let mut nodes = Rig::mannequin().nodes();
+    let tree = nodes.len();
+    nodes.push(Node::new("Tree", None, Transform::IDENTITY));
+    let (mannequin, mut model) =
+        (ik_samples::mannequin(), Model::new(Skeleton::new(nodes).unwrap()));
+    model.add_skin(mannequin.skins()[0].clone()).unwrap();
+    let tree = Mesh::new(tree, vec![Vec3::NEG_Y, Vec3::Y * 12.0], Vec::new());
+    mannequin
+        .meshes()
+        .iter()
+        .cloned()
+        .chain([tree])
+        .for_each(|mesh| _ = model.add_mesh(mesh).unwrap());
+    assert!(model.body().bottom.abs() < 0.01 && (model.body().height - 1.8).abs() < 0.01);
 }

@@ -54,6 +54,24 @@ fn a_planted_foot_stays_planted_and_travel_scales_with_the_legs() {
 }
 
 #[test]
+fn the_hips_do_not_jolt_as_feet_of_another_size_land() {
+    let jolt = |body: &Performer| {
+        let heights =
+            Vec::from_iter((0..34).map(|frame| body.at("Hips", frame as f32 % 30.0 / 30.0).y));
+        largest(heights.windows(3).map(|h| h[0] - 2.0 * h[1] + h[2])) / body.leg_length()
+    };
+    let walk = Performer::mannequin("Walk");
+    let stocky = walk.onto_model(stocky(), Rig::mannequin());
+    assert!(jolt(&stocky) < 2.0 * jolt(&walk), "{} {}", jolt(&stocky), jolt(&walk));
+}
+
+#[test]
+fn long_feet_clear_the_floor_in_the_air() {
+    let run = Performer::mannequin("Run").onto_model(stocky(), Rig::mannequin());
+    assert!(run.times().all(|time| lowest_vertex(&run, time) > -0.015));
+}
+
+#[test]
 fn a_root_bone_takes_the_travel_and_the_hips_keep_their_sway() {
     let rooted = |leg: f32| {
         let mut rig = Rig::mannequin();
