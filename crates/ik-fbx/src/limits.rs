@@ -52,8 +52,9 @@ impl Budget {
             ErrorType::NodeDepthLimit => {
                 Cause::TooLarge { limit: MAX_DEPTH, of: "levels of nodes" }
             }
-            ErrorType::EmptyFile | ErrorType::UnrecognizedFileFormat => Cause::NotFbx,
-            ErrorType::TruncatedFile => Cause::CutShort,
+            // ufbx calls a file empty if it has used up every byte and needs more.
+            ErrorType::EmptyFile | ErrorType::TruncatedFile => Cause::CutShort,
+            _ if error.description == "Not an FBX file" => Cause::NotFbx,
             ErrorType::UnsupportedVersion => Cause::Version,
             // This is all that ufbx says of most faults.
             _ if error.description == "Failed to load" => Cause::Damaged,

@@ -16,8 +16,9 @@ fn an_error_names_its_place_and_its_cause() {
     assert!(near(line) || near(line + 1), "{broken}");
     let huge = error(&text.replace("0,-40,0", "0,-4e50,0"));
     assert_eq!(huge, "node \"Knee\": it holds a number that is not finite");
-    assert_eq!(error(""), "this is not an FBX file");
-    assert!(from_slice(b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0\x40").is_err());
+    assert_eq!(error("<html>404: no such file here</html>"), "this is not an FBX file");
+    let header = b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0";
+    assert_eq!(from_slice(header).unwrap_err().to_string(), "the file is cut short");
 }
 
 #[test]
