@@ -1,13 +1,16 @@
-//! `ik inspect`: a model's nodes, clips and springs.
+//! `ik inspect`: a model's nodes, body, clips, springs and node constraints.
+
+mod body;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use ik_core::{HumanBone, Model};
+use ik_core::{HumanBone, Model, NodeMode};
 use ik_scene::{LoadedModel, Problem, WorldPose, find_clip, load_model, printable};
 use serde::Serialize;
 
+use self::body::Body;
 use crate::failure::Failure;
 use crate::flags::{self, Folders};
 use crate::output::{self, counted};
@@ -36,9 +39,19 @@ pub struct Inspect {
 struct Listing<'a> {
     nodes: Vec<Node<'a>>,
     clips: Vec<Clip<'a>>,
+    body: Body,
     human_bones: BTreeMap<&'static str, usize>,
     spring_chains: Vec<SpringChain<'a>>,
     spring_colliders: Vec<SpringCollider<'a>>,
+    node_constraints: Vec<NodeConstraint<'a>>,
+}
+
+#[derive(Serialize)]
+struct NodeConstraint<'a> {
+    node: usize,
+    mode: NodeMode,
+    source: &'a str,
+    amount: f32,
 }
 
 #[derive(Serialize)]
@@ -100,13 +113,15 @@ impl Inspect {
         };
         let mut lines = vec![
             format!("{file}: {nodes}, {clips}"),
-            format!("\nNodes, with their positions {posed}:"),
+            format!("\nNodes, with their positions {posed} and their roles:"),
         ];
         lines.extend(aligned(listing.tree()));
+        lines.extend(listing.body.describe());
         let sections = [
             ("Clips", listing.clip_rows()),
             ("Spring chains, by their first bones", listing.chain_rows()),
             ("Spring colliders", listing.collider_rows()),
+            ("Node constraints", listing.constraint_rows()),
         ];
         for (title, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
             lines.push(format!("\n{title}:"));
@@ -158,12 +173,20 @@ impl<'a> Listing<'a> {
             name: &collider.name,
             radius: collider.settings.radius,
         });
+        let constraints = model.node_constraints().iter().map(|(node, settings)| NodeConstraint {
+            node: *node,
+            mode: settings.mode,
+            source: &settings.source,
+            amount: settings.amount,
+        });
         Self {
             nodes: nodes.collect(),
             clips: clips.collect(),
+            body: Body::new(model),
             human_bones: human_bones.collect(),
             spring_chains: chains.collect(),
             spring_colliders: colliders.collect(),
+            node_constraints: constraints.collect(),
         }
     }
 
@@ -183,7 +206,8 @@ impl<'a> Listing<'a> {
             // Rounded first, so that a tiny negative number does not show as -0.000.
             // Adding zero turns -0 into 0.
             let [x, y, z] = node.position.map(|axis| (f64::from(axis) * 1e3).round() / 1e3 + 0.0);
-            rows.push((node.index.to_string(), name, format!("{x:8.3} {y:8.3} {z:8.3}")));
+            let details = format!("{x:8.3} {y:8.3} {z:8.3}  {}", self.body.role_of(node.index));
+            rows.push((node.index.to_string(), name, details.trim_end().into()));
             stack.extend(children[node.index].iter().map(|&child| (child, depth + 1)));
         }
         rows
@@ -210,6 +234,13 @@ impl<'a> Listing<'a> {
             )
         };
         self.spring_colliders.iter().map(row).collect()
+    }
+
+    fn constraint_rows(&self) -> Vec<Row> {
+        let row = |&NodeConstraint { node, mode, source, amount }: &NodeConstraint| {
+            self.row_of(node, format!("{mode:?} from {}, amount {amount}", printable(source)))
+        };
+        self.node_constraints.iter().map(row).collect()
     }
 
     fn row_of(&self, node: usize, details: String) -> Row {

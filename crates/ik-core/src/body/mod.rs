@@ -4,6 +4,7 @@
 //! uses only that of `Vec3`, which is scalar.
 
 mod anatomy;
+mod corrections;
 mod facing;
 mod fingers;
 mod front;
@@ -26,6 +27,8 @@ mod two_bones;
 
 use std::collections::BTreeMap;
 
+pub(crate) use corrections::Corrected;
+pub use corrections::{BodyCorrections, BodyError, SoleCorrection};
 pub use facing::Facing;
 pub use gap::{Gap, Part};
 pub use head::Head;
@@ -39,6 +42,7 @@ pub use two_bones::TwoBoneLimb;
 use anatomy::Anatomy;
 use labels::Labels;
 use roles::Roles;
+use sole::LegEnd;
 use stance::Stance;
 
 use crate::animation::Clip;
@@ -58,6 +62,7 @@ pub(crate) struct BodySource<'a> {
     pub clips: &'a [Clip],
     /// The humanoid map.
     pub map: &'a BTreeMap<HumanBone, usize>,
+    pub corrected: &'a Corrected,
 }
 
 impl BodySource<'_> {
@@ -102,7 +107,7 @@ pub struct Recognition {
     pub height: f32,
     /// The height of a humanoid with legs, and the longest side of anything else.
     pub size: f32,
-    /// The power of ten that converts the model's units to metres: 0.01 for a model in centimetres.
+    /// The factor that converts the model's units to metres: 0.01 for a model in centimetres.
     pub scale: f32,
     /// What was not found, and why.
     pub gaps: Vec<Gap>,
@@ -125,6 +130,11 @@ impl Recognition {
     /// Each role that the body has, with its node, in the order of [`HumanBone::ALL`].
     pub fn roles(&self) -> impl Iterator<Item = (HumanBone, usize)> {
         self.roles.iter().map(|(&role, &node)| (role, node))
+    }
+
+    /// The role that a node has.
+    pub fn role_of(&self, node: usize) -> Option<HumanBone> {
+        self.roles().find(|&(_, other)| other == node).map(|(role, _)| role)
     }
 
     pub(crate) fn new(model: BodySource) -> Self {
@@ -154,15 +164,17 @@ impl Recognition {
         let many_legged = many_legged.filter(|_| humanoid.is_none());
         let head =
             head.and_then(|bone| Head::new(&anatomy, bone, facing, humanoid.is_some(), &mut gaps));
-        let legs = humanoid.iter().flat_map(Humanoid::legs).map(|leg| (leg.end, leg.length));
+        let legs = humanoid
+            .iter()
+            .flat_map(Humanoid::legs)
+            .map(|leg| LegEnd::of_humanoid(&anatomy, leg, facing));
         let other_legs = many_legged
             .iter()
             .flat_map(|creature| &creature.legs)
-            .map(|leg| (leg.foot, leg.length));
-        let soles = legs
-            .chain(other_legs)
-            .map(|(ankle, leg)| Sole::new(&anatomy, ankle, leg, facing, bottom));
-        let soles = Vec::from_iter(soles);
+            .map(|leg| LegEnd::of_creature(leg, facing));
+        let soles = Vec::from_iter(
+            legs.chain(other_legs).map(|leg| Sole::new(&anatomy, leg, facing, bottom)),
+        );
         let head_bone = head.map(|head| head.bone);
         let roles = match &humanoid {
             Some(body) => roles::of_humanoid(&labels, body, head_bone, &soles),
@@ -172,10 +184,12 @@ impl Recognition {
                 found.into_iter().filter_map(|(role, node)| Some((role, node?))).collect()
             }
         };
+        let roles = corrections::correct_roles(&anatomy, humanoid.as_ref(), roles);
         let mut is_bone = vec![false; model.skeleton.nodes().len()];
         anatomy.bones.iter().for_each(|&bone| is_bone[bone] = true);
         let stance = Stance::new(&anatomy, humanoid.as_ref(), facing, bottom);
         let standing = if stance.is_neutral { facing } else { facing.along_axes() };
+        let is_capture = humanoid.is_some() && !stance.has_mesh;
         let mut body = Self {
             facing_in_clips: humanoid
                 .as_ref()
@@ -194,7 +208,7 @@ impl Recognition {
             bottom,
             height,
             size,
-            scale: to_metres(size),
+            scale: model.corrected.scale.unwrap_or_else(|| to_metres(size, is_capture)),
             gaps,
         };
         body.to_t_pose = t_pose::find(&anatomy, &body, &poses);
@@ -203,12 +217,14 @@ impl Recognition {
     }
 }
 
-fn to_metres(size: f32) -> f32 {
+/// `is_capture` means a humanoid with no mesh. Motion capture comes in any unit, and is of people.
+fn to_metres(size: f32, is_capture: bool) -> f32 {
     const HUMAN_HEIGHT: f32 = 1.8;
     match size {
         _ if !size.is_normal() => 1.0,
         // A plausible size in metres, then in centimetres; else the unit that gives a human height.
         0.1..20.0 => 1.0,
+        20.0..100.0 if is_capture => HUMAN_HEIGHT / size,
         20.0..600.0 => 0.01,
         _ => libm::exp10(libm::log10f(HUMAN_HEIGHT / size).round().into()) as f32,
     }

@@ -68,7 +68,7 @@ impl Candidate {
         self.limb.map_or(self.segment.root.distance(self.segment.tip), |limb| limb.length)
     }
 
-    fn has_fingers(&self, anatomy: &Anatomy) -> bool {
+    pub fn has_fingers(&self, anatomy: &Anatomy) -> bool {
         let forks = |joint: usize| anatomy.children[joint].len() > 2;
         self.limb.is_some_and(|limb| anatomy.longest_chain(limb.mid).any(forks))
     }
@@ -145,10 +145,12 @@ fn arm_score(anatomy: &Anatomy, pair: &Pair) -> f32 {
 
 /// Classifies a rig's only pair: a first-person rig has only arms, and a walking machine only legs.
 fn lone_pair(anatomy: &Anatomy, pair: Pair) -> [Pair; 2] {
-    let is_main = length(&pair) > MIN_LONE_LEG_LENGTH * anatomy.size_along(Vec3::Y);
+    let up = anatomy.default_up();
+    let is_main = length(&pair) > MIN_LONE_LEG_LENGTH * anatomy.size_along(up);
     if members(&pair).all(|limb| limb.has_fingers(anatomy)) {
         [Pair::default(), pair]
-    } else if is_main && members(&pair).all(|limb| limb.segment.direction().y < -MIN_LEG_ALIGNMENT)
+    } else if is_main
+        && members(&pair).all(|limb| limb.segment.direction().dot(up) < -MIN_LEG_ALIGNMENT)
     {
         [pair, Pair::default()]
     } else {

@@ -2,7 +2,9 @@
 
 mod adopt;
 mod body;
+mod legs;
 mod names;
+mod node_constraints;
 mod springs;
 
 use std::collections::BTreeMap;
@@ -12,7 +14,8 @@ pub use body::recognise;
 pub use springs::{ModelChain, ModelCollider};
 
 use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
-use crate::body::Recognition;
+use crate::body::{Corrected, Recognition};
+use crate::constraints::NodeConstraint;
 use crate::math::Transform;
 use crate::mesh::{Mesh, Skin};
 use crate::skeleton::{HumanBone, ModelError, Skeleton};
@@ -25,10 +28,12 @@ pub struct Model {
     skins: Vec<Skin>,
     meshes: Vec<Mesh>,
     human_bones: BTreeMap<HumanBone, usize>,
+    corrected: Corrected,
     /// Found when it is first asked for, and dropped when what it was found from changes.
     body: OnceLock<Recognition>,
     spring_chains: Vec<ModelChain>,
     spring_colliders: Vec<ModelCollider>,
+    node_constraints: Vec<(usize, NodeConstraint)>,
 }
 
 impl Model {
@@ -39,9 +44,11 @@ impl Model {
             skins: Vec::new(),
             meshes: Vec::new(),
             human_bones: BTreeMap::new(),
+            corrected: Corrected::default(),
             body: OnceLock::new(),
             spring_chains: Vec::new(),
             spring_colliders: Vec::new(),
+            node_constraints: Vec::new(),
         }
     }
 

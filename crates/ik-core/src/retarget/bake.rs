@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::pose::Pose;
+use super::smooth::SmoothCurve;
 use crate::animation::{Clip, Interpolation, MAX_CLIP_VALUES, Track};
 use crate::math::Transform;
 use crate::query::Name;
-use crate::skeleton::ModelError;
+use crate::skeleton::{ModelError, Node};
 
 /// Keys are at most this many seconds apart, so that the feet stay put between them too...
 const MAX_KEY_GAP: f32 = 1.0 / 29.0;
@@ -27,11 +28,21 @@ pub(super) struct Channels {
 pub(super) trait Mapping {
     fn channels(&self) -> Channels;
 
-    /// The model's pose at a time in the clip.
-    fn pose_at(&mut self, time: f32) -> &Pose<'_>;
+    /// Poses the model as the clip is at `time`, by its angles alone. Returns how far the hips
+    /// should then rise for the feet to reach their contacts.
+    fn start_pose(&mut self, time: f32) -> f32;
+
+    /// Raises the hips by `rise`, and puts the feet on their contacts.
+    fn finish_pose(&mut self, rise: f32) -> &Pose<'_>;
 }
 
-pub(super) fn bake(name: Name, clip: &Clip, mapping: &mut dyn Mapping) -> Result<Clip, ModelError> {
+/// `rest` holds the nodes of the model.
+pub(super) fn bake(
+    name: Name,
+    clip: &Clip,
+    rest: &[Node],
+    mapping: &mut dyn Mapping,
+) -> Result<Clip, ModelError> {
     let Channels { rotated, translated, scaled, node_count } = mapping.channels();
     let times = key_times(clip);
     if times.len().saturating_mul(node_count) > 2 * MAX_CLIP_VALUES {
@@ -40,19 +51,17 @@ pub(super) fn bake(name: Name, clip: &Clip, mapping: &mut dyn Mapping) -> Result
     let mut nodes = [&rotated[..], &translated, &scaled].concat();
     nodes.sort_unstable();
     nodes.dedup();
+    let rise = SmoothCurve::sample(clip.duration(), times.len(), |time| mapping.start_pose(time));
     let mut keys: Vec<Vec<Transform>> = vec![Vec::with_capacity(times.len()); nodes.len()];
     for (index, &time) in times.iter().enumerate() {
         // Two keys at one time are a jump, and the first is from just before it.
-        let pose = mapping.pose_at(if times.get(index + 1) == Some(&time) {
-            time.next_down()
-        } else {
-            time
-        });
+        let is_before_jump = times.get(index + 1) == Some(&time);
+        mapping.start_pose(if is_before_jump { time.next_down() } else { time });
+        let pose = mapping.finish_pose(rise.at(time));
         nodes.iter().zip(&mut keys).for_each(|(&node, keys)| keys.push(pose.local(node)));
     }
 
     let [rotated, translated, scaled] = [rotated, translated, scaled].map(BTreeSet::from_iter);
-    let rest = mapping.pose_at(0.0).rig.skeleton.nodes();
     let mut tracks = Vec::new();
     for (&node, keys) in nodes.iter().zip(&keys) {
         let is_near =

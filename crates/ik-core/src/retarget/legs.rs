@@ -14,12 +14,17 @@ const POLE_WEIGHT: f32 = 0.02;
 /// The least squared slope of a leg that is used to find the hips' height. Height does little to
 /// the reach of a leg that lies level.
 const MIN_SLOPE_SQUARED: f32 = 0.5;
+/// To reach its contact, a leg may straighten by this share of what is left. A knee that goes
+/// all the way snaps.
+const MAX_STRAIGHTENING: f32 = 0.5;
 
 /// Where an ankle should be.
 #[derive(Clone, Copy)]
 pub(super) struct Contact {
     position: Vec3,
     weight: f32,
+    /// The height below which the ankle may not go, even in the air.
+    min_height: f32,
 }
 
 impl Contact {
@@ -28,7 +33,12 @@ impl Contact {
         Self {
             position,
             weight: 1.0 - smoothstep((lift - CONTACT_HEIGHT) / (FREE_HEIGHT - CONTACT_HEIGHT)),
+            min_height: f32::MIN,
         }
+    }
+
+    pub fn above(self, min_height: f32) -> Self {
+        Self { position: self.position.with_y(self.position.y.max(min_height)), min_height, ..self }
     }
 }
 
@@ -54,11 +64,15 @@ impl Leg {
         self.joints
     }
 
-    /// How far the hips must rise for the leg to reach its contact with the bend that it has.
-    fn rise_for(&self, pose: &Pose, contact: Contact) -> f32 {
-        let [hip, _, ankle] = self.joints.map(|joint| pose.positions[joint]);
+    /// How far the hips must rise for the leg to reach its contact with the bend that it has, and
+    /// how far they may.
+    fn rises_for(&self, pose: &Pose, contact: Contact) -> (f32, f32) {
+        let [hip, knee, ankle] = self.joints.map(|joint| pose.positions[joint]);
         let along = (hip - ankle).normalize_or(Vec3::UP);
-        (contact.position - ankle).dot(along) * along.y / (along.y * along.y).max(MIN_SLOPE_SQUARED)
+        let rise_per_length = along.y / (along.y * along.y).max(MIN_SLOPE_SQUARED);
+        let spare = (knee - hip).length() + (ankle - knee).length() - (hip - ankle).length();
+        let rise = (contact.position - ankle).dot(along) * rise_per_length;
+        (rise, rise + MAX_STRAIGHTENING * spare * rise_per_length.abs())
     }
 
     /// Two-bone IK by the law of cosines. The bones only swing, so a knee that changes sides does
@@ -72,7 +86,8 @@ impl Leg {
         let bend = thigh - line * thigh.dot(line);
         let bend = bend + pole * (POLE_WEIGHT * (a + b) - 2.0 * bend.dot(pole).min(0.0));
 
-        let goal = ankle.lerp(contact.position, contact.weight) - hip;
+        let goal = ankle.lerp(contact.position, contact.weight);
+        let goal = goal.with_y(goal.y.max(contact.min_height)) - hip;
         let along = goal.normalize_or(line);
         let distance = goal.length().min(a + b).max((a - b).abs()).max(f32::MIN_POSITIVE);
         let ahead = ((a * a - b * b) / distance + distance) / 2.0;
@@ -86,17 +101,17 @@ impl Leg {
     }
 }
 
-/// How far the hips should rise so that no leg on a contact is straighter than the clip has it.
-/// A knee near straight would snap.
+/// How far the hips should rise: by the mean of what the legs on a contact ask, if all allow it.
 pub(super) fn hips_rise(pose: &Pose, legs: &[Leg], contacts: &[Contact]) -> f32 {
     let rises = || {
         legs.iter()
             .zip(contacts)
-            .map(|(leg, &contact)| (leg.rise_for(pose, contact), contact.weight))
+            .map(|(leg, &contact)| (leg.rises_for(pose, contact), contact.weight))
     };
     let total_weight: f32 = contacts.iter().map(|contact| contact.weight).sum();
-    let mean = rises().map(|(rise, weight)| rise * weight).sum::<f32>() / total_weight.max(1.0);
-    rises().map(|(rise, weight)| mean + (rise - mean) * weight).fold(mean, f32::min)
+    let mean =
+        rises().map(|((rise, _), weight)| rise * weight).sum::<f32>() / total_weight.max(1.0);
+    rises().map(|((_, max_rise), weight)| mean + (max_rise - mean) * weight).fold(mean, f32::min)
 }
 
 pub(super) fn reach(pose: &mut Pose, legs: &[Leg], contacts: &[Contact]) {

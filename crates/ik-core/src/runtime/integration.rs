@@ -3,13 +3,14 @@
 
 use std::any::Any;
 
+use super::bodies::{Bodies, NodeOfJoint};
 use super::lod::LodState;
 use super::prefetch::{CHUNK_BYTES, fetch};
-use super::{Character, Constraint, ConstraintId, Lookahead, Solver, prefetch};
+use super::{Character, CharacterBuilder, Constraint, ConstraintId, Lookahead, Solver, prefetch};
 use crate::animation::SingleClip;
 use crate::constraint::Resolved;
 use crate::math::{Transform, usable_dt};
-use crate::reflect::{BadState, Record, read_versioned, write_versioned};
+use crate::reflect::{BadState, Record, write_versioned};
 
 /// Edits a constraint without binding it again.
 pub trait ConstraintExt {
@@ -22,6 +23,18 @@ pub trait ConstraintExt {
 impl ConstraintExt for Constraint {
     fn try_update(&mut self, from: &dyn Any) -> bool {
         self.try_copy_settings(from)
+    }
+}
+
+/// Builds a character whose joints come from several models.
+pub trait BuilderExt<'a> {
+    /// Gives the model and the node that each joint comes from, so that constraints know its body.
+    fn set_nodes(&mut self, node_of: &'a NodeOfJoint<'a>);
+}
+
+impl<'a> BuilderExt<'a> for CharacterBuilder<'a> {
+    fn set_nodes(&mut self, node_of: &'a NodeOfJoint<'a>) {
+        self.bodies = Bodies::Mapped(node_of);
     }
 }
 
@@ -97,6 +110,9 @@ pub trait CharacterExt {
     /// Restores what [`save_lod`](Self::save_lod) wrote. A sleeping pose that was saved from
     /// another skeleton is dropped.
     fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState>;
+
+    /// As `restore_lod`, from a larger character. `joints` has the index there of each joint here.
+    fn restore_lod_from_whole(&mut self, saved: &[u8], joints: &[usize]) -> Result<(), BadState>;
 
     /// Prefetches the data needed to play its clips and to set its targets.
     fn prefetch_inputs(&self);
@@ -190,10 +206,11 @@ impl CharacterExt for Character {
     }
 
     fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState> {
-        let outcome =
-            read_versioned(LodState::VERSION, saved, |_version, from| self.lod_state.load(from));
-        self.lod_state.validate_sleep_pose(self.rig.parents.len());
-        outcome.inspect_err(|_| self.lod_state = LodState::default())
+        self.lod_state.restore(saved, self.rig.parents.len(), None)
+    }
+
+    fn restore_lod_from_whole(&mut self, saved: &[u8], joints: &[usize]) -> Result<(), BadState> {
+        self.lod_state.restore(saved, self.rig.parents.len(), Some(joints))
     }
 
     #[inline]

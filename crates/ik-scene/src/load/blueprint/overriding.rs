@@ -2,12 +2,13 @@
 
 use std::mem;
 
-use ik_core::{Fields, Model, Name, SpringBones, Transform};
+use ik_core::{Fields, Model, Name, NodeConstraint, SpringBones, Transform};
 
 use super::{BoneComponents, EntityContext, Resolver};
 use crate::diagnostics::{Cause, Located};
 use crate::format::{Component, EntityTransform, WrittenEntity};
 use crate::load::Override;
+use crate::load::role_named;
 
 /// Maximum number of candidates that the error for an unused override lists.
 const MAX_CANDIDATES_LISTED: usize = 8;
@@ -17,8 +18,8 @@ const MAX_CANDIDATES_LISTED: usize = 8;
 pub(crate) struct Overridden {
     /// The value of each component before each override of it, with its node.
     pub originals: Vec<(Option<usize>, Component)>,
-    /// Overrides of the model's own spring chains, by node. They are applied after spawning.
-    pub springs: Vec<(usize, Override)>,
+    /// Overrides of the model's own constraints, by node. They are applied after spawning.
+    pub of_model: Vec<(usize, Override)>,
 }
 
 pub(super) struct PendingOverride<'a> {
@@ -82,8 +83,8 @@ impl Resolver<'_> {
         transform.to_transform()
     }
 
-    /// Applies overrides to the written components. A model's own springs do not exist until it is
-    /// spawned, so their overrides are only checked here.
+    /// Applies overrides to the written components. A model's own constraints do not exist until
+    /// it is spawned, so their overrides are only checked here.
     pub(super) fn override_components(
         &mut self,
         components: &mut BoneComponents,
@@ -106,8 +107,13 @@ impl Resolver<'_> {
             };
             // Naming an entity that lacks the component selects all of its bones that have one.
             let is_for_all = !is_written(components, None) && set.selects(lineage);
+            let asked = Name::from(set.last_name());
+            let by_role = model.and_then(|model| {
+                role_named(model, &asked).and_then(|role| model.body().bone(role))
+            });
             let mut record_match = |node: Option<usize>| {
-                let bone = node.map(|node| &nodes[node].name);
+                let bone =
+                    node.map(|node| if by_role == Some(node) { &asked } else { &nodes[node].name });
                 let lineage = Vec::from_iter(lineage.iter().copied().chain(bone));
                 pending.record_match(is_for_all || set.selects(&lineage), &lineage)
             };
@@ -121,14 +127,20 @@ impl Resolver<'_> {
                     overridden.originals.push((node, mem::replace(old, new).value));
                 }
             }
-            for chain in chains.iter().filter(|_| set.component == Some(SpringBones::NAME)) {
-                let settings = Component::SpringBones(chain.settings.clone());
-                if is_written(components, Some(chain.node)) {
+            let springs = chains.iter().filter(|_| set.component == Some(SpringBones::NAME));
+            let springs =
+                springs.map(|chain| (chain.node, Component::SpringBones(chain.settings.clone())));
+            let helpers = model.filter(|_| set.component == Some(NodeConstraint::NAME));
+            let helpers = helpers.into_iter().flat_map(Model::node_constraints);
+            let helpers =
+                helpers.map(|(node, helper)| (*node, Component::NodeConstraint(helper.clone())));
+            for (node, settings) in springs.chain(helpers) {
+                if is_written(components, Some(node)) {
                     continue;
                 }
-                let is_match = record_match(Some(chain.node));
+                let is_match = record_match(Some(node));
                 if is_match && self.problems.or_push(set.on_component(&settings)).is_some() {
-                    overridden.springs.push((chain.node, set.clone()));
+                    overridden.of_model.push((node, set.clone()));
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Models by the names that scenes give them: `builtin:mannequin`, or a path.
 
+mod body;
 mod clips;
 mod file;
 mod format;
@@ -10,6 +11,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use body::{corrected_copy, role_named, with_whole_limbs};
 pub(crate) use clips::check_clip;
 pub use clips::find_clip;
 pub use file::{BorrowedClips, ModelFile};
@@ -88,14 +90,22 @@ pub(crate) struct Models<'a> {
     options: &'a Options,
     /// Each model, with its import warnings that have not been reported yet.
     loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
-    with_clips: HashMap<clips::ClipSetKey, SceneModel>,
+    /// The corrected copies of each loaded model, by its address.
+    corrected: HashMap<usize, Vec<Arc<Model>>>,
+    with_clips: HashMap<clips::ClipSetKey, Option<SceneModel>>,
     /// Every model file that has been read, and the files that those refer to.
     pub files: Vec<PathBuf>,
 }
 
 impl<'a> Models<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, loaded: HashMap::new(), with_clips: HashMap::new(), files: Vec::new() }
+        Self {
+            options,
+            loaded: HashMap::new(),
+            corrected: HashMap::new(),
+            with_clips: HashMap::new(),
+            files: Vec::new(),
+        }
     }
 
     pub fn get(
@@ -113,10 +123,16 @@ impl<'a> Models<'a> {
             (path.clone(), path.canonicalize().unwrap_or(path))
         };
         if !self.loaded.contains_key(&key) {
-            let Import { model, losses, files } =
-                problems.or_add(location, import(&path, self.options))?;
+            let (model, losses, files) = match self.options.given_model(name) {
+                Some(model) => (Arc::clone(model), Vec::new(), Vec::new()),
+                None => {
+                    let Import { model, losses, files } =
+                        problems.or_add(location, import(&path, self.options))?;
+                    (model.into(), losses, files)
+                }
+            };
             let rest = model.skeleton().model_pose(&[]).into();
-            let model = SceneModel { model: model.into(), rest, borrowed: None };
+            let model = SceneModel { model, rest, borrowed: None };
             self.loaded.insert(key.clone(), (model, losses));
             self.files.extend(files);
         }
