@@ -51,6 +51,7 @@ pub(super) struct ByName<'a> {
     scale: f32,
     legs: Vec<Leg>,
     feet: Vec<Foot>,
+    contacts: Vec<Contact>,
     /// The node that carries the legs.
     hips: Option<usize>,
 }
@@ -125,6 +126,7 @@ impl<'a> ByName<'a> {
                 .iter()
                 .map(|(_, leg)| Leg::new(rig, [leg.root, knee(rig, leg), leg.foot], Vec3::ZERO))
                 .collect(),
+            contacts: Vec::new(),
             feet: leg_pairs.iter().map(foot).collect(),
             hips: rig
                 .body
@@ -155,7 +157,7 @@ impl Mapping for ByName<'_> {
         }
     }
 
-    fn pose_at(&mut self, time: f32) -> &Pose<'_> {
+    fn start_pose(&mut self, time: f32) -> f32 {
         self.source.sample(time);
         let (nodes, heading) = (&self.source.nodes, self.source.heading(time));
         let scaled =
@@ -175,14 +177,18 @@ impl Mapping for ByName<'_> {
                 *stretch = glam::Vec3::from(link.scale_axes.map(|axis| factors[axis])).into();
             }
         }
+        let contact = |foot: &Foot| {
+            let lift = (nodes[foot.node].position.y - foot.rest_height) / foot.leg_length;
+            Contact::new(scaled(foot.node, foot.offset), lift)
+        };
+        self.contacts = self.feet.iter().map(contact).collect();
+        legs::hips_rise(&self.pose, &self.legs, &self.contacts)
+    }
+
+    fn finish_pose(&mut self, rise: f32) -> &Pose<'_> {
         if let Some(hips) = self.hips {
-            let contacts = Vec::from_iter(self.feet.iter().map(|foot| {
-                let lift = (nodes[foot.node].position.y - foot.rest_height) / foot.leg_length;
-                Contact::new(scaled(foot.node, foot.offset), lift)
-            }));
-            let rise = legs::hips_rise(&self.pose, &self.legs, &contacts);
             self.pose.shift(hips, Vec3::UP * rise);
-            legs::reach(&mut self.pose, &self.legs, &contacts);
+            legs::reach(&mut self.pose, &self.legs, &self.contacts);
         }
         &self.pose
     }

@@ -4,14 +4,17 @@ use super::RestRig;
 use super::legs::Contact;
 use super::source::{Sample, Source};
 use crate::body::TwoBoneLimb;
-use crate::math::Vec3;
+use crate::math::{Quat, Vec3};
 
-/// With no toe and no mesh, the ball is this far ahead of the ankle, in lengths of the leg.
-const BALL: f32 = 0.15;
+/// With no mesh, the toes end this far ahead of the ankle, in lengths of the leg.
+const TIP: f32 = 0.2;
 /// With no mesh, the heel is this far behind it.
 const HEEL: f32 = 0.06;
 /// With no toe, the ball is at this share of the way to the tip of the foot's mesh.
 const BALL_OF_TIP: f32 = 0.7;
+/// A foot of another size tips its ankle at most this many legs ahead of or behind the clip's.
+/// Beyond that it slides, which is better than a lunge.
+const MAX_TIPPING_SHIFT: f32 = 0.17;
 
 /// A clip is sampled at this many steps to find its floor.
 const FLOOR_STEPS: usize = 128;
@@ -24,52 +27,59 @@ const MIN_AIRBORNE_HEIGHT: f32 = 0.4;
 /// A clip in which both feet are this many legs below the floor is meant to leave it.
 const MAX_SINKING: f32 = 0.2;
 
-/// A foot that is flat on the floor, relative to its ankle.
+/// A foot that is flat on the floor. Its points are relative to its ankle.
 #[derive(Clone, Copy)]
 pub(super) struct Foot {
     ankle: usize,
-    /// The node that tilts it.
+    /// The node that tilts it, and the one that tilts its toes.
     tilt: usize,
+    toe_tilt: usize,
     leg_length: f32,
     /// The height of the ankle above the sole.
     pub height: f32,
-    /// The points about which it tips forward and backward. The first is its toe joint, if it has one.
+    /// The points about which it tips forward and backward. The first is its toe joint, if it has
+    /// one.
     ball: Vec3,
     heel: Vec3,
+    /// How far the toes reach beyond the ball.
+    toe_length: f32,
 }
 
 impl Foot {
     pub fn new(rig: &RestRig, leg: &TwoBoneLimb) -> Self {
         let tilt = leg.loose_end.unwrap_or(leg.end);
         let sole = rig.body.soles.iter().find(|sole| sole.ankle == leg.end);
-        let toe = sole
-            .and_then(|sole| sole.toe)
-            .map(|toe| rig.to_reference[tilt] * rig.offset(leg.end, toe));
+        let toe = sole.and_then(|sole| sole.toe);
+        let to_toe = toe.map(|toe| rig.to_reference[tilt] * rig.offset(leg.end, toe));
         let sole = sole.filter(|_| rig.body.stance.is_on_floor);
-        let height = sole.map(|sole| sole.height).or(toe.map(|toe| -toe.y)).unwrap_or(0.0);
-        let lengths = sole.and_then(|sole| sole.lengths);
-        let (ball, heel) = lengths.map_or((BALL * leg.length, HEEL * leg.length), |(tip, heel)| {
-            (BALL_OF_TIP * tip, heel)
-        });
-        let ball = toe.map_or(Vec3::new(0.0, -height, ball), |toe| {
-            Vec3::new(0.0, toe.y, toe.horizontal().length())
-        });
+        let height = sole.map(|sole| sole.height).or(to_toe.map(|toe| -toe.y)).unwrap_or(0.0);
+        let (tip, heel) =
+            sole.and_then(|sole| sole.lengths).unwrap_or((TIP * leg.length, HEEL * leg.length));
+        let ball = match to_toe {
+            Some(toe) => Vec3::new(0.0, toe.y, toe.horizontal().length()),
+            None => Vec3::new(0.0, -height, BALL_OF_TIP * tip),
+        };
         Self {
             ankle: leg.end,
             tilt,
+            toe_tilt: toe.unwrap_or(tilt),
             leg_length: leg.length,
             height,
             ball,
             heel: Vec3::new(0.0, -height, -heel),
+            toe_length: (tip - ball.z).max(0.0),
         }
     }
 
-    /// The height of the lower end of the sole, in lengths of the leg.
+    /// How far the sole is below the ankle, at the heel or the ball, when the foot is turned.
+    fn depth(&self, turn: Quat) -> f32 {
+        let depth = |point: Vec3| self.height + point.y - (turn * point).y;
+        depth(self.ball).max(depth(self.heel))
+    }
+
+    /// The height of the sole, in lengths of the leg.
     fn lift(&self, nodes: &[Sample]) -> f32 {
-        let rise = |point: Vec3| {
-            (nodes[self.ankle].position + nodes[self.tilt].turn * point).y - (self.height + point.y)
-        };
-        rise(self.ball).min(rise(self.heel)) / self.leg_length
+        (nodes[self.ankle].position.y - self.depth(nodes[self.tilt].turn)) / self.leg_length
     }
 
     /// Where the ankle of `other` goes, on a body that is `scale` times as large and whose hip
@@ -86,15 +96,24 @@ impl Foot {
         let is_on_ball = (turn * Vec3::FORWARD).y < 0.0;
         let pivot = |foot: &Self| if is_on_ball { foot.ball } else { foot.heel };
         let excess = pivot(other) - pivot(self) * scale;
-        // The foot's heading, from its side, which pitch leaves alone. It fades as the foot rolls over.
+        // The foot's heading, from its side, which pitch leaves alone. It fades as the foot lies down.
         let left = (turn * Vec3::LEFT).horizontal();
         let left = left * (1.0 / left.length().max(0.5));
-        let level = left * spread + left.cross(Vec3::UP) * excess.z;
-        let lift = self.lift(nodes);
-        let sunk = if floor.is_solid { lift.min(0.0) * self.leg_length } else { 0.0 };
-        let ankle = nodes[self.ankle].position - Vec3::UP * sunk;
-        let pivot_rise = excess.y + other.height - self.height * scale;
-        Contact::new(ankle * scale + level + Vec3::UP * pivot_rise - turn * excess, lift)
+        // What tipping does to the ankle, beyond what it does to the clip's.
+        let tipping = left.cross(Vec3::UP) * excess.z + Vec3::UP * excess.y - turn * excess;
+        let shift = tipping.horizontal();
+        let shift = shift * (MAX_TIPPING_SHIFT * other.leg_length / shift.length()).min(1.0);
+        let rise = tipping.y + other.height - self.height * scale;
+        let position = nodes[self.ankle].position * scale + left * spread + shift.with_y(rise);
+
+        let toe_turn = if other.toe_tilt == other.tilt { turn } else { nodes[self.toe_tilt].turn };
+        let toes = toe_turn * Vec3::new(0.0, -other.height - other.ball.y, other.toe_length);
+        let depth = other.depth(turn).max(-(turn * other.ball + toes).y);
+        Contact::new(position, self.lift(nodes)).above(if floor.is_solid {
+            depth
+        } else {
+            f32::MIN
+        })
     }
 }
 

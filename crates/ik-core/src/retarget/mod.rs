@@ -20,7 +20,10 @@ mod pairs;
 mod pose;
 mod rig;
 mod same;
+mod smooth;
 mod source;
+
+use std::collections::BTreeSet;
 
 pub use mismatch::ClipMismatch;
 pub(crate) use rig::RestRig;
@@ -42,6 +45,7 @@ pub(crate) fn retarget(
     to: RestRig,
     is_mirrored: bool,
 ) -> Result<(Clip, Vec<ClipMismatch>), ModelError> {
+    let nodes = to.skeleton.nodes();
     let matches = Matches::new(clip, &from, &to);
     let bipeds = match Bipeds::new(from.body, to.body) {
         Err(missing) if !matches.are_enough(&from, &to) => {
@@ -49,7 +53,10 @@ pub(crate) fn retarget(
         }
         bipeds => bipeds.ok(),
     };
-    let unmatched = mismatch::unmatched(&from, matches.unmatched());
+    // A track that holds still on a bone that the model lacks is no loss.
+    let moving = BTreeSet::from_iter(clip.moving_nodes());
+    let unmatched =
+        mismatch::unmatched(&from, matches.unmatched().filter(|node| moving.contains(node)));
     match same::copy_if_same(&name, clip, &matches, &from, &to) {
         Some(copy) if !is_mirrored => return Ok((copy, unmatched)),
         // On one skeleton that rests evenly, a mirror image needs no T-pose and no repairs.
@@ -57,7 +64,7 @@ pub(crate) fn retarget(
             let matches = Matches::new(&copy, &to, &to);
             let mut mapping =
                 ByName::new(Source::new(&copy, to.clone(), is_mirrored), to, &matches);
-            return Ok((bake::bake(name, &copy, &mut mapping)?, unmatched));
+            return Ok((bake::bake(name, &copy, nodes, &mut mapping)?, unmatched));
         }
         _ => {}
     }
@@ -69,5 +76,5 @@ pub(crate) fn retarget(
         }
         None => (Box::new(ByName::new(source, to, &matches)), unmatched),
     };
-    Ok((bake::bake(name, clip, &mut *mapping)?, left_out))
+    Ok((bake::bake(name, clip, nodes, &mut *mapping)?, left_out))
 }
