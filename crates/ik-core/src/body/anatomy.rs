@@ -1,6 +1,7 @@
 //! The part of a skeleton that forms the body, without control bones and props.
 
 use std::iter;
+use std::ops::Range;
 
 use glam::Vec3;
 
@@ -8,6 +9,7 @@ use super::BodySource;
 use super::skin_weights::SkinWeights;
 use crate::math::Affine;
 use crate::query::Name;
+use crate::skeleton::Skeleton;
 
 /// A skin with at least this many joints is a body, and not a flag or a rope on one.
 const MIN_BODY_JOINTS: usize = 10;
@@ -25,6 +27,8 @@ pub(super) struct Anatomy<'a> {
     pub rest: Vec<Affine>,
     /// For each node, the longest chain that starts at it.
     longest: Vec<Chain>,
+    /// For each node, the places of its subtree in a depth-first order.
+    subtrees: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -72,7 +76,7 @@ impl<'a> Anatomy<'a> {
                 longest[parent] = Chain { length, next: Some(bone) };
             }
         }
-        Self { model, skin, bones, roots, children, rest, longest }
+        Self { model, skin, bones, roots, children, rest, longest, subtrees: subtrees(skeleton) }
     }
 
     pub fn name(&self, node: usize) -> &'a Name {
@@ -90,7 +94,7 @@ impl<'a> Anatomy<'a> {
 
     /// Whether `node` is `root` or one of its descendants.
     pub fn subtree_contains(&self, root: usize, node: usize) -> bool {
-        self.self_and_ancestors(node).any(|ancestor| ancestor == root)
+        self.subtrees[root].contains(&self.subtrees[node].start)
     }
 
     /// The deepest node whose subtree contains all of `nodes`.
@@ -157,6 +161,25 @@ impl<'a> Anatomy<'a> {
         let (_, length) = self.extent(direction);
         length
     }
+}
+
+fn subtrees(skeleton: &Skeleton) -> Vec<Range<usize>> {
+    let nodes = skeleton.nodes();
+    let mut sizes = vec![1; nodes.len()];
+    for &node in skeleton.parent_first().iter().rev() {
+        if let Some(parent) = nodes[node].parent {
+            sizes[parent] += sizes[node];
+        }
+    }
+    // Each range grows as the node's children are placed in it.
+    let (mut subtrees, mut all) = (vec![0..0; nodes.len()], 0..0);
+    for &node in skeleton.parent_first() {
+        let outer = nodes[node].parent.map_or(&mut all, |parent| &mut subtrees[parent]);
+        let start = outer.end;
+        outer.end += sizes[node];
+        subtrees[node] = start..start + 1;
+    }
+    subtrees
 }
 
 /// Marks the nodes that move vertices or are given a role, their ancestors, and the end markers of

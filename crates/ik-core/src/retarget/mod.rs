@@ -8,6 +8,7 @@
 //! All of it happens in *standard space*: +Y is up, +Z is forward and the floor is at 0, in each
 //! model's own units.
 
+mod align;
 mod bake;
 mod by_name;
 mod feet;

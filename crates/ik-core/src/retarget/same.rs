@@ -6,7 +6,8 @@
 use super::RestRig;
 use super::names::Matches;
 use crate::animation::Clip;
-use crate::math::{Affine, Mat3, Transform, Vec3};
+use crate::body::Part;
+use crate::math::{Transform, Vec3};
 use crate::query::Name;
 use crate::skeleton::HumanBone;
 
@@ -30,46 +31,24 @@ pub(super) fn copy_if_same(
     from: &RestRig,
     to: &RestRig,
 ) -> Option<Clip> {
-    let shares_limbs = from.body.humanoid.iter().zip(&to.body.humanoid).all(|(a, b)| {
-        let limbs = a.legs().zip(b.legs()).chain(a.arms().zip(b.arms()));
-        limbs.into_iter().all(|(a, b)| matches.targets[a.mid] == Some(b.mid))
-    });
-    let mut matters = matches.is_driven.clone();
-    for &node in from.skeleton.parent_first().iter().rev() {
-        if let Some(parent) = from.parent(node) {
-            matters[parent] |= matters[node] && matches.targets[node].is_some();
-        }
-    }
     let sample = |step: usize| {
         let mut pose = from.skeleton.rest_pose();
         clip.sample(clip.duration() * step as f32 / STEPS as f32, &mut pose);
         pose
     };
-    let comparison = Comparison {
-        matches,
-        from,
-        to,
-        frames: (0..=STEPS).map(sample).collect(),
-        is_placing: to.placing_nodes(),
-    };
-    let pairs = Vec::from_iter(
-        matches.pairs().filter(|&(source, target)| matters[source] && to.body.is_bone[target]),
-    );
+    let frames = (0..=STEPS).map(sample).collect();
+    let comparison = Comparison { matches, from, to, frames, is_placing: to.placing_nodes() };
+    let pairs = comparison.pairs();
+    let mut differs = vec![false; to.len()];
+    for &(source, target) in &pairs {
+        differs[target] =
+            !comparison.has_same_space(source, target) || !comparison.has_same_size(source, target);
+    }
     let ends =
         [HumanBone::LeftHand, HumanBone::RightHand, HumanBone::Head].map(|role| to.body.bone(role));
     let end_above = to.nearest(|node| to.body.humanoid.is_some() && ends.contains(&Some(node)));
     let is_detail = |node: usize| end_above[node].is_some_and(|end| end != node);
-    let mut differs = vec![false; to.len()];
-    pairs.iter().for_each(|&(source, target)| differs[target] = !comparison.fits(source, target));
-    // A role that the two name differently would be left out.
-    let loses_role = from.body.roles().any(|(role, node)| {
-        matches.is_driven[node]
-            && matches.targets[node].is_none()
-            && to.body.humanoid.is_some()
-            && to.body.bone(role).is_some()
-    });
-    let is_same = shares_limbs
-        && !loses_role
+    let is_same = comparison.names_carry_roles()
         && (0..to.len()).all(|node| !differs[node] || is_detail(node))
         && !comparison.has_other_axes(&pairs);
     is_same.then(|| clip.remapped(name.clone(), &matches.targets, |node| !differs[node]))
@@ -86,39 +65,71 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    /// Whether the keys of `source` mean the same on `target`.
-    fn fits(&self, source: usize, target: usize) -> bool {
-        let Self { from, to, .. } = self;
-        let (parent, other_parent) = (from.parent(source), to.parent(target));
-        let parent_axes = to.parent_frames[target].axes;
-        let has_same_parent = parent.is_some_and(|parent| {
-            other_parent.is_some() && self.matches.targets[parent] == other_parent
-        });
-        // What is above the body is not posed, so it must agree at rest.
-        let is_under_clip = has_same_parent
-            && parent
-                .is_some_and(|parent| self.matches.is_driven[parent] || !self.is_placing[target]);
-        let same_axes = are_same_axes(from.parent_frames[source].axes, parent_axes);
-        if !is_under_clip && !same_axes {
-            return false;
+    /// The bones of one name that the clip drives, and those above them.
+    fn pairs(&self) -> Vec<(usize, usize)> {
+        let mut matters = self.matches.is_driven.clone();
+        for &node in self.from.skeleton.parent_first().iter().rev() {
+            if let Some(parent) = self.from.parent(node) {
+                matters[parent] |= matters[node] && self.matches.targets[node].is_some();
+            }
         }
-        let in_model = |local: glam::Vec3| parent_axes * Vec3::from(local);
-        let [own, other] =
-            [(from, source), (to, target)].map(|(rig, node)| rig.skeleton.nodes()[node].rest);
-        let keys = || self.frames.iter().map(|frame| in_model(frame[source].translation));
-        let bone = in_model(other.translation);
-        let is_bone_long = |key: Vec3| self.is_near(key, bone, bone.length());
-        // A bone that the clip stretches was saved at some stretch too.
-        let is_stretched =
-            keys().any(|key| !self.is_near(key, in_model(own.translation), bone.length()));
-        let same_scale = |scale: glam::Vec3| {
-            scale.abs_diff_eq(other.scale, TOLERANCE * other.scale.abs().max_element())
+        self.matches
+            .pairs()
+            .filter(|&(source, target)| matters[source] && self.to.body.is_bone[target])
+            .collect()
+    }
+
+    /// Whether the names of two humanoids pair their limbs, and lose no role that both have.
+    fn names_carry_roles(&self) -> bool {
+        let Some((from, to)) = self.from.body.humanoid.as_ref().zip(self.to.body.humanoid.as_ref())
+        else {
+            return true;
         };
-        (same_scale(own.scale) || self.frames.iter().any(|frame| frame[source].scale != own.scale))
-            && (self.is_placing[target]
-                || is_bone_long(in_model(own.translation))
-                || is_stretched && !self.is_in_limb(target)
-                || keys().any(is_bone_long))
+        let Matches { targets, is_driven } = self.matches;
+        let mut limbs = Part::ALL.into_iter().filter_map(|part| from.limb(part).zip(to.limb(part)));
+        let is_lost = |(role, node): (HumanBone, usize)| {
+            is_driven[node] && targets[node].is_none() && self.to.body.bone(role).is_some()
+        };
+        limbs.all(|(from, to)| targets[from.mid] == Some(to.mid))
+            && !self.from.body.roles().any(is_lost)
+    }
+
+    /// Whether the two nodes' keys are in the same space.
+    fn has_same_space(&self, source: usize, target: usize) -> bool {
+        let parents = self.from.parent(source).zip(self.to.parent(target));
+        // A parent inside the body may be saved in any pose. One above it must agree at rest,
+        // unless the clip drives it.
+        let may_be_posed = parents.is_some_and(|(parent, other)| {
+            self.matches.targets[parent] == Some(other)
+                && (self.matches.is_driven[parent] || !self.is_placing[target])
+        });
+        may_be_posed || self.has_same_parent_axes(source, target)
+    }
+
+    fn has_same_parent_axes(&self, source: usize, target: usize) -> bool {
+        let (a, b) = (self.from.parent_frames[source].axes, self.to.parent_frames[target].axes);
+        [(a.x, b.x), (a.y, b.y), (a.z, b.z)]
+            .into_iter()
+            .all(|(a, b)| (a - b).length() <= AXIS_TOLERANCE * b.length())
+    }
+
+    /// Whether the two nodes have the same scale and the same offset from their parents. What the
+    /// clip changes was saved at some value of its own, and may differ.
+    fn has_same_size(&self, source: usize, target: usize) -> bool {
+        let own = self.from.skeleton.nodes()[source].rest;
+        let other = self.to.skeleton.nodes()[target].rest;
+        let keys = || self.frames.iter().map(|frame| frame[source]);
+        let has_same_scale =
+            own.scale.abs_diff_eq(other.scale, TOLERANCE * other.scale.abs().max_element())
+                || keys().any(|key| key.scale != own.scale);
+
+        let offset =
+            |local: Transform| self.to.parent_frames[target].axes * Vec3::from(local.translation);
+        let agree =
+            |a: Transform, b: Transform| self.is_near(offset(a), offset(b), offset(other).length());
+        let is_stretched = !self.is_in_limb(target) && keys().any(|key| !agree(key, own));
+        let has_same_offset = keys().chain([own]).any(|local| agree(local, other));
+        has_same_scale && (has_same_offset || is_stretched || self.is_placing[target])
     }
 
     /// Whether the node is a knee, an ankle, an elbow or a wrist, whose offsets are a body's size.
@@ -130,24 +141,14 @@ impl Comparison<'_> {
 
     /// Whether the two rest in one pose, yet some bone is rolled about its length.
     fn has_other_axes(&self, pairs: &[(usize, usize)]) -> bool {
-        let rests = |&(source, target): &(usize, usize)| -> [Affine; 2] {
-            [self.from.rest[source], self.to.rest[target]]
+        let is_in_place = |&(source, target): &(usize, usize)| {
+            self.is_near(self.from.rest[source].position, self.to.rest[target].position, 0.0)
         };
-        let is_rolled = |&(source, target): &(usize, usize)| {
-            let axes = self.to.parent_frames[target].axes;
-            !are_same_axes(self.from.parent_frames[source].axes, axes)
-        };
-        pairs.iter().map(rests).all(|[a, b]| self.is_near(a.position, b.position, 0.0))
-            && pairs.iter().any(is_rolled)
+        pairs.iter().all(is_in_place)
+            && !pairs.iter().all(|&(source, target)| self.has_same_parent_axes(source, target))
     }
 
     fn is_near(&self, a: Vec3, b: Vec3, length: f32) -> bool {
         (a - b).length() <= TOLERANCE * length + SLACK * self.to.body.size
     }
-}
-
-fn are_same_axes(a: Mat3, b: Mat3) -> bool {
-    [(a.x, b.x), (a.y, b.y), (a.z, b.z)]
-        .into_iter()
-        .all(|(a, b)| (a - b).length() <= AXIS_TOLERANCE * b.length())
 }
