@@ -26,6 +26,7 @@ mod watch;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use arrayvec::ArrayVec;
 use hecs::{Entity, World};
 use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCache};
 
@@ -42,6 +43,9 @@ pub use views::{Activity, BoundCharacter, BoundConstraint};
 use watch::Watchers;
 
 use crate::hierarchy::{Change, DepthRank, Hierarchy, Id};
+
+/// How many of the characters under one entity can be sorted without allocating.
+const MAX_SORTED: usize = 32;
 
 /// A character's index among the bindings.
 pub(crate) type Slot = u32;
@@ -337,6 +341,24 @@ impl Bindings {
             (Role::Joint { slot, .. }, ..) | (_, Some(slot), None) => Some(slot),
             _ => self.slot_at(id),
         }
+    }
+
+    /// The characters that an entity stands for: its own and those that it holds. The first
+    /// [`MAX_SORTED`] come by name, so that those of a respawned hero come in the same order.
+    pub fn slots_of(&self, entity: Entity) -> impl Iterator<Item = Slot> {
+        let id = self.hierarchy.id_of(entity);
+        let holder = id.filter(|&id| self.slots_held_by(id).next().is_some());
+        let own = match holder {
+            Some(id) => self.slot_at(id).filter(|_| self.hierarchy.character(id) == id),
+            None => self.slot_of(entity),
+        };
+        let mut held = holder.into_iter().flat_map(|id| self.slots_held_by(id));
+        let mut first: ArrayVec<Slot, MAX_SORTED> = held.by_ref().take(MAX_SORTED).collect();
+        first.sort_unstable_by_key(|&slot| {
+            let root = Id::of(self.bound(slot).root);
+            (self.hierarchy.name(root).as_str(), root)
+        });
+        own.into_iter().chain(first).chain(held)
     }
 
     /// The characters that a `CharacterSettings` or a `Lod` on an entity may apply to.

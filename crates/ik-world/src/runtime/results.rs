@@ -33,9 +33,10 @@ impl<H: Host> IkRuntime<H> {
         self.bindings.characters().map(|(slot, _)| BoundCharacter::new(&self.bindings, slot))
     }
 
-    /// The character that an entity is part of.
+    /// The character that an entity is part of. For one that only holds several, it is one of those.
     pub fn character(&self, member: Entity) -> Option<BoundCharacter<'_>> {
-        Some(BoundCharacter::new(&self.bindings, self.bindings.slot_of(member)?))
+        let slot = self.bindings.slot_of(member).or_else(|| self.bindings.slots_of(member).next());
+        Some(BoundCharacter::new(&self.bindings, slot?))
     }
 
     /// The constraint of this kind on an entity.
@@ -92,14 +93,15 @@ impl<H: Host> IkRuntime<H> {
         self.bindings.characters().for_each(|(_, bound)| self.draw_bound(bound, ground, draw));
     }
 
-    /// As [`debug_draw`](Self::debug_draw), for the character that `entity` is part of.
+    /// As [`debug_draw`](Self::debug_draw), for the character that `entity` is part of, and
+    /// those that it holds.
     pub fn debug_draw_character(
         &self,
         entity: Entity,
         ground: &dyn Ground,
         draw: &mut dyn DebugDraw,
     ) {
-        if let Some(slot) = self.bindings.slot_of(entity) {
+        for slot in self.bindings.slots_of(entity) {
             self.draw_bound(self.bindings.bound(slot), ground, draw);
         }
     }

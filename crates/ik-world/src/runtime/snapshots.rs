@@ -5,7 +5,9 @@ use hecs::{Entity, World};
 use super::IkRuntime;
 use crate::components::Host;
 use crate::hierarchy::Id;
-use crate::snapshot::{Snapshot, SnapshotError, fits, restore, restore_undivided, save};
+use crate::snapshot::{
+    Snapshot, SnapshotError, fits, restore, restore_group, restore_undivided, save,
+};
 
 /// Snapshots. Transforms, constraints' settings and physics are inputs, which the host must roll
 /// back.
@@ -31,16 +33,18 @@ impl<H: Host> IkRuntime<H> {
         self.bindings.characters().for_each(|(_, bound)| save(bound, world, into));
     }
 
-    /// As [`save`](Self::save), for the one character that `entity` is part of.
+    /// As [`save`](Self::save), for the one character that `entity` is part of. An entity that is
+    /// no body itself stands for all the characters under it.
     pub fn save_character(
         &self,
         world: &World,
         entity: Entity,
         into: &mut Snapshot,
     ) -> Result<(), SnapshotError> {
-        let slot = self.bindings.slot_of(entity).ok_or(SnapshotError::NoCharacter(entity))?;
+        let mut slots = self.bindings.slots_of(entity).peekable();
+        slots.peek().ok_or(SnapshotError::NoCharacter(entity))?;
         into.start(self.frame());
-        save(self.bindings.bound(slot), world, into);
+        slots.for_each(|slot| save(self.bindings.bound(slot), world, into));
         Ok(())
     }
 
@@ -83,6 +87,8 @@ impl<H: Host> IkRuntime<H> {
 
     /// Restores the character that `entity` is part of, from the only character in `saved` or else
     /// from the one with the same root. Other characters and the frame's number do not change.
+    ///
+    /// An entity that is no body itself stands for all the characters under it.
     pub fn restore_character(
         &mut self,
         world: &mut World,
@@ -90,7 +96,11 @@ impl<H: Host> IkRuntime<H> {
         saved: &Snapshot,
     ) -> Result<(), SnapshotError> {
         self.sync_bindings(world);
-        let slot = self.bindings.slot_of(entity).ok_or(SnapshotError::NoCharacter(entity))?;
+        if self.bindings.slots_of(entity).nth(1).is_some() {
+            return restore_group(&mut self.bindings, world, entity, saved);
+        }
+        let slot =
+            self.bindings.slots_of(entity).next().ok_or(SnapshotError::NoCharacter(entity))?;
         let Self { bindings, .. } = self;
         let (tree, root) = (&bindings.hierarchy, bindings.bound(slot).root);
         let id = Id::of(root);

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod error;
+mod group;
 mod undivided;
 
 use hecs::World;
@@ -11,6 +12,7 @@ use ik_core::integration::CharacterExt;
 pub use bytes::Snapshot;
 use bytes::{Entries, write_entry};
 pub use error::SnapshotError;
+pub(crate) use group::restore_group;
 pub(crate) use undivided::restore_undivided;
 
 use crate::bind::CharacterBinding;
