@@ -14,6 +14,8 @@ mod lod;
 mod names;
 mod outputs;
 mod packed;
+mod parts;
+mod plain_crowds;
 mod players;
 mod random_edits;
 mod rollback;

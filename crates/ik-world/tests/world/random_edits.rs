@@ -114,7 +114,10 @@ impl Editor {
     }
 
     fn edit(&mut self) {
-        match self.random.u8(..24) {
+        match self.random.u8(..26) {
+            24 => self.toggle(2, |_| SpringCollider::new()),
+            // With no weight, it has no running state that a new runtime would lack.
+            25 => self.toggle(2, |_| SpringBones::new().weight(0.0)),
             20 => self.toggle(2, |_| CharacterSettings::new().weight(0.5)),
             21 => self.toggle(2, |_| Mover::new()),
             22 => self.toggle(2, |editor| CopyRotation::new().source(editor.target())),

@@ -3,18 +3,26 @@
 //! The result depends on the world alone. An edit can change it only for the edited entity, its
 //! ancestors, and what is under those that do change, so nothing else is looked at again.
 
+mod crowds;
+mod garments;
+mod siblings;
 mod signs;
 mod ties;
 
 use hecs::{Entity, World};
 
 use crate::hierarchy::{Enclosure, Hierarchy, Id};
+use crowds::Figure;
+use garments::{Coverage, is_humanoid};
 use signs::{Kind, Signs};
 
 #[derive(Debug, Default)]
 pub(super) struct Bodies {
-    /// Indexed by entity id, as is `is_queued`.
+    /// Indexed by entity id, as are the next three.
     signs: Vec<Signs>,
+    /// `None` until it is asked for, and after an edit at or under the entity.
+    figures: Vec<Option<Figure>>,
+    is_crowd: Vec<bool>,
     is_queued: Vec<bool>,
     /// Entities that have gained or lost a component, or whose links were edited.
     edited: Vec<Entity>,
@@ -35,6 +43,8 @@ impl Bodies {
         mut touched: impl FnMut(&Hierarchy, Id),
     ) {
         self.signs.resize(tree.id_limit(), Signs::default());
+        self.figures.resize(tree.id_limit(), None);
+        self.is_crowd.resize(tree.id_limit(), false);
         self.is_queued.resize(tree.id_limit(), false);
         for id in self.edited.iter().copied().map(Id::of) {
             // A despawned entity's id may already belong to another.
@@ -47,12 +57,15 @@ impl Bodies {
             let is_new = |id: &Id| !std::mem::replace(&mut self.is_queued[id.index()], true);
             queue.extend(entities.take_while(is_new).map(|id| (tree.depth(id), id)));
         }
+        queue.iter().for_each(|&(_, id)| self.figures[id.index()] = None);
         // A stack, with the highest entities on top.
         queue.sort_unstable_by(|a, b| b.cmp(a));
         while let Some((depth, id)) = queue.pop() {
             self.is_queued[id.index()] = false;
+            let was_crowd = std::mem::take(&mut self.is_crowd[id.index()]);
             let (character, enclosure) = self.place(tree, world, id);
-            if tree.assign(id, character, enclosure, &mut touched) {
+            let is_reassigned = tree.assign(id, character, enclosure, &mut touched);
+            if is_reassigned || self.is_crowd[id.index()] != was_crowd {
                 let children = tree.child_entities(id);
                 let unqueued = children.filter(|child| !self.is_queued[child.index()]);
                 queue.extend(unqueued.map(|child| (depth + 1, child)));
@@ -60,8 +73,8 @@ impl Bodies {
         }
     }
 
-    /// An entity's character and enclosure, given those of its parent.
-    fn place(&self, tree: &Hierarchy, world: &World, id: Id) -> (Id, Enclosure) {
+    /// An entity's character and enclosure, given those of its parent. It also notes a crowd.
+    fn place(&mut self, tree: &Hierarchy, world: &World, id: Id) -> (Id, Enclosure) {
         if tree.is_marked(id) {
             return (id, Enclosure::Sealed);
         }
@@ -72,16 +85,24 @@ impl Bodies {
             return (outer, around);
         }
         let signs = self.signs[id.index()];
-        match (around, self.kind(tree, id)) {
-            (Enclosure::None, Kind::Model) => (id, Enclosure::Model),
-            (_, Kind::Model) if signs.is_independent() || is_passenger(tree, id) => {
-                (id, Enclosure::Model)
+        let kind = self.kind(tree, id);
+        if around == Enclosure::None && matches!(kind, Kind::Holder | Kind::Other) {
+            let is_crowd = !signs.is_animated && self.holds_crowd(tree, world, id);
+            self.is_crowd[id.index()] = is_crowd;
+            if !is_crowd && self.holds_one_body(tree, world, id) {
+                return (id, Enclosure::Sealed);
             }
+            let is_in_crowd = tree.parent(id).is_some_and(|parent| self.is_crowd[parent.index()]);
+            if kind == Kind::Holder || (is_in_crowd && self.figure(tree, world, id) != Figure::No) {
+                return (id, Enclosure::None);
+            }
+        }
+        match (around, kind) {
+            (Enclosure::None, Kind::Model) => (id, Enclosure::Model),
+            (_, Kind::Model) if is_rider(tree, id, signs) => (id, Enclosure::Model),
             (_, Kind::Model) => (outer, Enclosure::Model),
             (Enclosure::None, Kind::Skeleton) => (id, Enclosure::Sealed),
             (Enclosure::Constrained, Kind::Skeleton) => (outer, Enclosure::Sealed),
-            (Enclosure::None, _) if self.holds_one_body(tree, world, id) => (id, Enclosure::Sealed),
-            (Enclosure::None, Kind::Holder) => (id, Enclosure::None),
             (Enclosure::None, _) if signs.is_animated => (outer, Enclosure::Constrained),
             // A rider that nothing animates yet keeps its settings from its mount.
             (_, Kind::Holder) if tree.model(id).is_some() && signs.is_independent() => (id, around),
@@ -90,12 +111,15 @@ impl Bodies {
     }
 }
 
-/// Whether a model is a humanoid on something that is not one. On a humanoid, it may be clothes.
-fn is_passenger(tree: &Hierarchy, id: Id) -> bool {
-    let is_humanoid = |id| {
-        let body = tree.model(id).map(|model| model.body());
-        body.is_some_and(|body| body.humanoid.is_some() && body.soles.len() >= 2)
-    };
-    let carries = |parent| !tree.self_and_ancestors_in_character(parent).any(is_humanoid);
-    is_humanoid(id) && tree.parent(id).is_some_and(carries)
+/// Whether a model that is on something else is a body of its own, and not its clothes or hair.
+fn is_rider(tree: &Hierarchy, id: Id, signs: Signs) -> bool {
+    let Some((model, parent)) = tree.model(id).zip(tree.parent(id)) else { return false };
+    let mut carriers =
+        tree.self_and_ancestors_in_character(parent).filter_map(|above| tree.model(above));
+    match carriers.find(|carrier| is_humanoid(carrier)) {
+        Some(wearer) => {
+            signs.is_independent() && Coverage::of(model, wearer).is_none_or(Coverage::has_limbs)
+        }
+        None => signs.is_independent() || is_humanoid(model),
+    }
 }

@@ -2,8 +2,8 @@
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, ChainIk, CharacterSettings, FootIk, Lod, Mover, SplineIk, TwoBoneIk, Walker,
-    WeaponRig,
+    AnimationPlayer, ChainIk, CharacterSettings, ConstraintKind, FootIk, Lod, Mover, SplineIk,
+    SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
 };
 
 use super::Bodies;
@@ -20,9 +20,12 @@ pub(super) struct Signs {
     moves_nodes: bool,
     /// It has a constraint that poses a whole body.
     poses_body: bool,
-    has_settings: bool,
-    has_mover: bool,
-    ends_limb: bool,
+    pub has_settings: bool,
+    pub has_mover: bool,
+    pub ends_limb: bool,
+    /// These two count its packed bones too.
+    pub has_springs: bool,
+    pub has_colliders: bool,
 }
 
 impl Signs {
@@ -30,7 +33,11 @@ impl Signs {
         let Ok(on) = world.entity(entity) else { return Self::default() };
         let packed = on.get::<&PackedModel>();
         let moves_nodes = on.has::<AnimationPlayer>()
-            || packed.is_some_and(|packed| packed.constraints().next().is_some());
+            || packed.as_ref().is_some_and(|packed| packed.constraints().next().is_some());
+        let has_packed = |kind| {
+            let mut constraints = packed.iter().flat_map(|packed| packed.constraints());
+            constraints.any(|(_, constraint)| constraint.kind() == kind)
+        };
         Self {
             is_animated: moves_nodes || constraints_on(world, entity).next().is_some(),
             moves_nodes,
@@ -38,6 +45,8 @@ impl Signs {
             has_settings: on.has::<Lod>() || on.has::<CharacterSettings>(),
             has_mover: on.has::<Mover>(),
             ends_limb: on.has::<TwoBoneIk>() || on.has::<ChainIk>() || on.has::<SplineIk>(),
+            has_springs: on.has::<SpringBones>() || has_packed(ConstraintKind::SpringBones),
+            has_colliders: on.has::<SpringCollider>() || has_packed(ConstraintKind::SpringCollider),
         }
     }
 
