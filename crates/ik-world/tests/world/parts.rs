@@ -202,6 +202,16 @@ fn a_door_and_creatures_of_one_kind_are_nobodys_parts() {
 }
 
 #[test]
+fn a_flag_beside_a_ship_does_not_join_its_passengers() {
+    let mut app = TestApp::default();
+    let sea = app.top("Sea", Vec3::ZERO);
+    let (ship, _) = part(&mut app, sea, &strand("Hull"));
+    let [(_, hips), _] = [(); 2].map(|()| body(&mut app, ship));
+    strand_through(&mut app, sea, "Pole", hips);
+    assert_eq!(characters(&mut app), 4);
+}
+
+#[test]
 fn parts_that_are_apart_are_still_solved_in_the_same_frames() {
     let mut app = TestApp::default();
     let hero = app.top("Hero", Vec3::ZERO);

@@ -97,9 +97,11 @@ impl Bodies {
                 return (id, Enclosure::None);
             }
         }
+        let carriers = tree.self_and_ancestors(id).skip(1);
+        let carriers = carriers.take_while(|&above| tree.character(above) == outer);
         match (around, kind) {
             (Enclosure::None, Kind::Model) => (id, Enclosure::Model),
-            (_, Kind::Model) if is_rider(tree, id, signs) => (id, Enclosure::Model),
+            (_, Kind::Model) if is_rider(tree, id, signs, carriers) => (id, Enclosure::Model),
             (_, Kind::Model) => (outer, Enclosure::Model),
             (Enclosure::None, Kind::Skeleton) => (id, Enclosure::Sealed),
             (Enclosure::Constrained, Kind::Skeleton) => (outer, Enclosure::Sealed),
@@ -111,12 +113,10 @@ impl Bodies {
     }
 }
 
-/// Whether a model that is on something else is a body of its own, and not its clothes or hair.
-fn is_rider(tree: &Hierarchy, id: Id, signs: Signs) -> bool {
-    let Some((model, parent)) = tree.model(id).zip(tree.parent(id)) else { return false };
-    let mut carriers =
-        tree.self_and_ancestors_in_character(parent).filter_map(|above| tree.model(above));
-    match carriers.find(|carrier| is_humanoid(carrier)) {
+/// Whether a model on `carriers`, the nearest first, is a body of its own and not clothes or hair.
+fn is_rider(tree: &Hierarchy, id: Id, signs: Signs, carriers: impl Iterator<Item = Id>) -> bool {
+    let Some(model) = tree.model(id) else { return false };
+    match carriers.filter_map(|above| tree.model(above)).find(|carrier| is_humanoid(carrier)) {
         Some(wearer) => {
             signs.is_independent() && Coverage::of(model, wearer).is_none_or(Coverage::has_limbs)
         }

@@ -5,7 +5,7 @@ use hecs::World;
 use ik_core::Model;
 
 use super::garments::{Coverage, is_humanoid, shares_a_bone};
-use super::{Bodies, Kind};
+use super::{Bodies, Kind, is_rider};
 use crate::hierarchy::{Hierarchy, Id};
 
 /// An entity with more parts than this, or more entities outside them, is a level. The limits keep
@@ -35,6 +35,7 @@ struct Branch<'t> {
     has_colliders: bool,
     has_settings: bool,
     has_mover: bool,
+    has_rider: bool,
 }
 
 impl Bodies {
@@ -104,8 +105,15 @@ impl Bodies {
     ) -> Branch<'t> {
         let mut branch = Branch { is_tied, ..Branch::default() };
         for id in tree.walk(child).filter(|&id| id.node().is_none() && !tree.is_marked(id)) {
-            branch.has_springs |= self.signs[id.index()].has_springs;
-            branch.has_colliders |= self.signs[id.index()].has_colliders;
+            let signs = self.signs[id.index()];
+            branch.has_springs |= signs.has_springs;
+            branch.has_colliders |= signs.has_colliders;
+            let is_inner_model = tree.model(id).is_some()
+                && parts.iter().all(|part| part.id != id)
+                && self.kind(tree, id) == Kind::Model;
+            let carriers = tree.self_and_ancestors(id).skip(1);
+            let carriers = carriers.take_while(|&above| tree.depth(above) >= tree.depth(child));
+            branch.has_rider |= is_inner_model && is_rider(tree, id, signs, carriers);
         }
         let mut covered = Coverage::default();
         for part in parts.iter().filter(|part| part.branch == child) {
@@ -140,8 +148,8 @@ impl Bodies {
         let signs = self.signs[top.index()];
         let with_springs = || branches.iter().filter(|branch| branch.has_springs);
         let with_colliders = || branches.iter().filter(|branch| branch.has_colliders);
-        // What moves by itself would leave its siblings behind.
-        if branches.iter().any(|branch| branch.has_mover) {
+        // What moves by itself would leave its siblings behind, and a rider is a second body.
+        if branches.iter().any(|branch| branch.has_mover || branch.has_rider) {
             return false;
         }
         // A collider that is in no model and beside no springs has no other purpose.
