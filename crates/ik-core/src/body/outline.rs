@@ -1,5 +1,7 @@
 //! A few vertices that stand for the bulk of a humanoid, to keep it out of the floor.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use super::Recognition;
@@ -16,24 +18,30 @@ pub(super) fn find(anatomy: &Anatomy, body: &Recognition) -> Vec<(usize, Vec3)> 
     let lowest = knees.fold(f32::MIN, f32::max);
     let ends =
         [HumanBone::Hips, HumanBone::Head, HumanBone::LeftUpperLeg, HumanBone::RightUpperLeg];
-    let joints =
-        ends.into_iter().filter_map(|role| body.bone(role)).chain(humanoid.spine.iter().copied());
+    // Some rigs weight the skull to a tip above the head. Longer chains there are hair, which swings.
+    let under_head =
+        body.bone(HumanBone::Head).into_iter().flat_map(|head| &anatomy.children[head]);
+    let skull = under_head.filter(|&&child| anatomy.children[child].is_empty());
+    let others = humanoid.spine.iter().chain(&humanoid.neck).chain(skull).copied();
+    let joints = ends.into_iter().filter_map(|role| body.bone(role)).chain(others);
 
-    let mut vertices = vec![None; anatomy.rest.len()];
-    joints.for_each(|joint| vertices[joint] = Some(Vec::new()));
-    for (joint, vertex) in
-        anatomy.skin.owned_vertices().filter(|&(_, vertex)| height(vertex) > lowest)
-    {
-        vertices[joint].iter_mut().for_each(|owned| owned.push(vertex));
+    let mut owned = BTreeMap::from_iter(joints.map(|joint| (joint, Vec::new())));
+    for vertex in anatomy.skin.owned_vertices().filter(|vertex| height(vertex.position) > lowest) {
+        owned.entry(vertex.owner).and_modify(|vertices| vertices.push(vertex));
     }
     let mut outline = Vec::new();
-    for (joint, owned) in
-        vertices.iter().enumerate().filter_map(|(joint, owned)| Some((joint, owned.as_ref()?)))
-    {
+    for (joint, mut vertices) in owned {
+        // A rigid mesh on a skinned trunk is a cape or a shield, and bears no weight. A helmet does.
+        if Some(joint) != body.bone(HumanBone::Head)
+            && vertices.iter().any(|vertex| vertex.is_skinned)
+        {
+            vertices.retain(|vertex| vertex.is_skinned);
+        }
         let farthest = |direction: Vec3| {
-            owned.iter().copied().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+            let positions = vertices.iter().map(|vertex| vertex.position);
+            positions.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
         };
-        outline.extend(directions().filter_map(farthest).map(|vertex| (joint, vertex)));
+        outline.extend(directions().filter_map(farthest).map(|position| (joint, position)));
     }
     outline
 }

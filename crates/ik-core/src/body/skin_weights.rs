@@ -14,10 +14,19 @@ pub(super) struct SkinWeights {
     pub vertices: Vec<Vec3>,
     /// For each vertex, the node that has half of its weight or more.
     owners: Vec<Option<usize>>,
+    /// How many vertices are skinned. They come first.
+    skinned_count: usize,
     /// For each node, the sum of its weights.
     total_weight: Vec<f32>,
     /// For each node, the sum of its vertices, each times its weight.
     weighted_sum: Vec<Vec3>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct OwnedVertex {
+    pub owner: usize,
+    pub position: Vec3,
+    pub is_skinned: bool,
 }
 
 impl SkinWeights {
@@ -30,20 +39,23 @@ impl SkinWeights {
     ) -> Self {
         let total_weight = vec![0.0; rest.len()];
         let weighted_sum = vec![Vec3::ZERO; rest.len()];
-        let mut weights =
-            Self { vertices: Vec::new(), owners: Vec::new(), total_weight, weighted_sum };
+        let mut weights = Self {
+            vertices: Vec::new(),
+            owners: Vec::new(),
+            skinned_count: 0,
+            total_weight,
+            weighted_sum,
+        };
         for mesh in model.meshes {
-            match mesh.skin {
-                Some(skin) => weights.add_skinned(mesh, &model.skins[skin], rest),
-                None => {
-                    let Some(node) = owner_of(mesh.node) else { continue };
-                    for &position in &mesh.positions {
-                        weights.add(
-                            rest[mesh.node].transform_point(position.into()).into(),
-                            [(node, 1.0)],
-                        );
-                    }
-                }
+            if let Some(skin) = mesh.skin {
+                weights.add_skinned(mesh, &model.skins[skin], rest);
+            }
+        }
+        weights.skinned_count = weights.vertices.len();
+        for mesh in model.meshes.iter().filter(|mesh| mesh.skin.is_none()) {
+            let Some(node) = owner_of(mesh.node) else { continue };
+            for &position in &mesh.positions {
+                weights.add(rest[mesh.node].transform_point(position.into()).into(), [(node, 1.0)]);
             }
         }
         weights
@@ -59,18 +71,19 @@ impl SkinWeights {
         (self.total_weight[node] > 0.0).then(|| self.weighted_sum[node] / self.total_weight[node])
     }
 
-    /// Each vertex that is mainly weighted to one node, after that node.
-    pub fn owned_vertices(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        self.owners
-            .iter()
-            .zip(&self.vertices)
-            .filter_map(|(&owner, &vertex)| Some((owner?, vertex)))
+    /// Each vertex that is mainly weighted to one node.
+    pub fn owned_vertices(&self) -> impl Iterator<Item = OwnedVertex> {
+        let vertices = self.owners.iter().zip(&self.vertices).enumerate();
+        vertices.filter_map(|(index, (&owner, &position))| {
+            Some(OwnedVertex { owner: owner?, position, is_skinned: index < self.skinned_count })
+        })
     }
 
     /// The vertices that are mainly weighted to a node that `accepts` returns true for.
     pub fn vertices_of(&self, accepts: impl Fn(usize) -> bool) -> impl Iterator<Item = Vec3> {
         let chosen = Vec::from_iter((0..self.total_weight.len()).map(accepts));
-        self.owned_vertices().filter_map(move |(owner, vertex)| chosen[owner].then_some(vertex))
+        self.owned_vertices()
+            .filter_map(move |vertex| chosen[vertex.owner].then_some(vertex.position))
     }
 
     fn add_skinned(&mut self, mesh: &Mesh, skin: &Skin, rest: &[Affine]) {

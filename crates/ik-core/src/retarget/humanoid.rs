@@ -2,6 +2,7 @@
 
 use super::RestRig;
 use super::bake::{Channels, Mapping};
+use super::bulk::Bulk;
 use super::feet::{Floor, Foot};
 use super::legs::{self, Contact, Leg};
 use super::names::Matches;
@@ -10,11 +11,8 @@ use super::pose::Pose;
 use super::rig::between_thighs;
 use super::source::Source;
 use crate::body::{Humanoid, Part, Recognition, TwoBoneLimb};
-use crate::math::{Vec3, smoothstep};
+use crate::math::Vec3;
 use crate::skeleton::HumanBone;
-
-/// A trunk that is lower than this lies or sits on the floor, in lengths of the leg.
-const LYING_HEIGHT: f32 = 0.2;
 
 pub(super) struct MissingRoles {
     pub in_model: Vec<HumanBone>,
@@ -93,6 +91,7 @@ pub(super) struct ByRole<'a> {
     spread: f32,
     legs: [Leg; 2],
     floor: Floor,
+    bulk: Bulk,
     /// Hands and feet that hang on the root, each with the end of its limb.
     loose_ends: Vec<(usize, usize)>,
     root: Option<Root>,
@@ -144,6 +143,7 @@ impl<'a> ByRole<'a> {
                 leader,
                 start: source.nodes[leader].position,
             }),
+            bulk: Bulk::new(&rig, to.body, to.hips, to.leg_length()),
             pose: Pose::new(rig),
             source,
             from,
@@ -160,22 +160,6 @@ impl<'a> ByRole<'a> {
         [(0, self.spread), (1, -self.spread)].map(|(side, spread)| {
             from[side].contact_for(&to[side], &self.source.nodes, self.scale, spread, &self.floor)
         })
-    }
-
-    /// Changes how far the hips rise, so that the trunk and the head lie on the floor where the
-    /// clip's do, and do not sink into it.
-    fn rise_of_bulk(&self, for_legs: f32) -> f32 {
-        let outline = self.pose.rig.body.outline.iter();
-        let heights = outline.map(|&(joint, vertex)| self.pose.carry(joint, vertex.into()).y);
-        let Some(lowest) = heights.reduce(f32::min).filter(|_| self.floor.is_solid) else {
-            return for_legs;
-        };
-        let is_lying =
-            |height: f32| 1.0 - smoothstep(height / (LYING_HEIGHT * self.from.leg_length()));
-        let rise = self.source.lowest_of_trunk().map_or(for_legs, |height| {
-            for_legs + (height.max(0.0) * self.scale - lowest - for_legs) * is_lying(height)
-        });
-        rise.max(-lowest)
     }
 }
 
@@ -225,8 +209,12 @@ impl Mapping for ByRole<'_> {
     }
 
     fn finish_pose(&mut self, rise: f32) -> &Pose<'_> {
-        let (contacts, rise) = (self.contacts(), self.rise_of_bulk(rise));
         self.pose.shift(self.to.hips, Vec3::UP * rise);
+        if self.floor.is_solid {
+            let height = self.source.lowest_of_trunk().map(|height| height * self.scale);
+            self.bulk.settle(&mut self.pose, height);
+        }
+        let contacts = self.contacts();
         legs::reach(&mut self.pose, &self.legs, &contacts);
         for &(loose, end) in &self.loose_ends {
             let offset = self.pose.rotations[loose] * self.pose.rig.offset(end, loose);

@@ -10,6 +10,7 @@
 
 mod align;
 mod bake;
+mod bulk;
 mod by_name;
 mod feet;
 mod humanoid;

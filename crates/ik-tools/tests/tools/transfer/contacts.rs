@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
-use ik_core::{AnimationPlayer, Model};
+use ik_core::{AnimationPlayer, Model, Skeleton};
 use ik_samples::{WALK_SPEED, lanky, stocky};
 
 use super::{Performer, largest, lengthen};
@@ -132,6 +132,31 @@ fn a_body_of_any_girth_lies_on_the_floor() {
 }
 
 #[test]
+fn a_huge_head_props_up_the_shoulders_and_leaves_the_hips_down() {
+    let mannequin = ik_samples::mannequin();
+    let mut rig = Rig::mannequin();
+    // Another skeleton, with its feet still on the floor.
+    lengthen(&mut rig, "Hand", 0.9);
+    let mut model = Model::new(Skeleton::new(rig.nodes()).unwrap());
+    model.add_skin(mannequin.skins()[0].clone()).unwrap();
+    let head = rig.index("Head");
+    for mut mesh in mannequin.meshes().iter().cloned() {
+        let vertices = mesh.positions.iter_mut().zip(&mesh.influences);
+        vertices
+            .filter(|(_, influence)| usize::from(influence.joints[0]) == head)
+            .for_each(|(vertex, _)| vertex.z *= 4.0);
+        model.add_mesh(mesh).unwrap();
+    }
+    let source = lying(-lowest_vertex(&lying(0.0), 0.0));
+    let target = source.onto_model(model, rig);
+    assert!(lowest_vertex(&target, 0.0).abs() < 0.02, "{}", lowest_vertex(&target, 0.0));
+    assert!(
+        target.at("Head", 0.0).y > 0.3
+            && target.at("Hips", 0.0).y < source.at("Hips", 0.0).y + 0.06
+    );
+}
+
+#[test]
 fn a_clip_that_swims_below_its_floor_stays_below() {
     let target = lying(-1.0).onto_model(lanky(), Rig::mannequin());
     assert!(target.at("Hips", 0.0).y < -1.0);
@@ -162,7 +187,7 @@ fn motion_capture_that_rests_around_the_origin_with_its_legs_spread_finds_the_fl
         pose
     };
     let clip = super::clip_of(&times, &Vec::from_iter(times.iter().map(pose_at)));
-    let mut model = Model::new(ik_core::Skeleton::new(nodes).unwrap());
+    let mut model = Model::new(Skeleton::new(nodes).unwrap());
     let clip = model.add_clip(clip).unwrap();
 
     let target =
