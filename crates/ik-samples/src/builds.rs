@@ -86,8 +86,7 @@ impl Build {
     fn model(&self) -> Result<Model, ModelError> {
         let original = mannequin();
         let nodes = original.skeleton().nodes();
-        let mut roles = vec![None; nodes.len()];
-        original.body().roles().for_each(|(role, node)| roles[node] = Some(role));
+        let roles = Vec::from_iter((0..nodes.len()).map(|node| original.body().role_of(node)));
         let mut warps = self.warps(&original, &roles);
         let floor = original.body().soles.first().map_or(0.0, |sole| {
             let ankle = warps[sole.ankle];

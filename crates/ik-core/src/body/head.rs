@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::anatomy::Anatomy;
 use super::facing::snapped;
-use super::humanoid::Biped;
+use super::humanoid::FoundHumanoid;
 use super::labels::Labels;
 use super::{Facing, Gap};
 use crate::skeleton::HumanBone;
@@ -50,7 +50,11 @@ impl Head {
     }
 }
 
-pub(super) fn find(labels: &Labels, body: Option<&Biped>, gaps: &mut Vec<Gap>) -> Option<usize> {
+pub(super) fn find(
+    labels: &Labels,
+    body: Option<&FoundHumanoid>,
+    gaps: &mut Vec<Gap>,
+) -> Option<usize> {
     let anatomy = labels.anatomy;
     let is_outside_limbs = |&head: &usize| {
         let mut limbs = body.iter().flat_map(|body| &body.limbs);
@@ -73,7 +77,7 @@ pub(super) fn find(labels: &Labels, body: Option<&Biped>, gaps: &mut Vec<Gap>) -
 /// vertices.
 fn find_by_shape(
     anatomy: &Anatomy,
-    body: &Biped,
+    body: &FoundHumanoid,
     is_outside_limbs: impl Fn(&usize) -> bool,
 ) -> Option<usize> {
     let chest = body.chest?;

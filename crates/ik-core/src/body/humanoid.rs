@@ -84,7 +84,7 @@ impl fmt::Display for Evidence {
     }
 }
 
-pub(super) struct Biped {
+pub(super) struct FoundHumanoid {
     pub humanoid: Humanoid,
     pub facing: Facing,
     /// The joint where the arms meet.
@@ -101,7 +101,7 @@ pub(super) fn find(
     is_quadruped: bool,
     poses: &[Vec<Affine>],
     gaps: &mut Vec<Gap>,
-) -> Option<Biped> {
+) -> Option<FoundHumanoid> {
     let anatomy = labels.anatomy;
     let mut pairs = choose(labels, limbs, is_quadruped, poses);
     if !anatomy.model.corrected.roles.is_empty() {
@@ -145,7 +145,7 @@ pub(super) fn find(
         left_arm,
         right_arm,
     };
-    Some(Biped { humanoid, facing, chest: attachment(&firsts(&pairs[ARMS])), limbs })
+    Some(FoundHumanoid { humanoid, facing, chest: attachment(&firsts(&pairs[ARMS])), limbs })
 }
 
 /// A limb's side is where it is, whatever it is called, unless it is corrected.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::humanoid::Biped;
+use super::humanoid::FoundHumanoid;
 use super::labels::Labels;
 use super::{Humanoid, Part, Sole, fingers};
 use crate::skeleton::HumanBone::{self, *};
@@ -12,7 +12,7 @@ pub(super) type Roles = BTreeMap<HumanBone, usize>;
 /// The joints of the spine and of the neck, from below.
 pub(super) fn spine_and_neck(
     labels: &Labels,
-    body: &Biped,
+    body: &FoundHumanoid,
     head: Option<usize>,
 ) -> [Vec<usize>; 2] {
     let anatomy = labels.anatomy;

@@ -90,8 +90,7 @@ impl TPose<'_> {
         };
         let at_shoulders = across(body.left_arm, body.right_arm).unwrap_or(at_hips);
         let head = self.body.bone(HumanBone::Head);
-        let trunk =
-            Vec::from_iter([&[hips][..], &body.spine, &body.neck, head.as_slice()].concat());
+        let trunk = [&[hips][..], &body.spine, &body.neck, head.as_slice()].concat();
         for (index, &joint) in trunk.iter().enumerate() {
             // The first bone of the spine is too short to show the tilt of the hips.
             let ahead = if index == 0 { 2 } else { 1 };

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::Evidence;
 use super::anatomy::Anatomy;
 use crate::math::Affine;
+use crate::skeleton::Skeleton;
 
 /// The minimum ratio of a limb's shorter bone to its longer one.
 const MIN_BONE_RATIO: f32 = 0.3;
@@ -93,6 +94,11 @@ impl TwoBoneLimb {
     /// The upper, middle and end joints.
     pub fn joints(&self) -> [usize; 3] {
         [self.upper, self.mid, self.end]
+    }
+
+    /// Whether each of its joints is the parent of the next, with no twist or wrist bone between.
+    pub fn is_direct(&self, skeleton: &Skeleton) -> bool {
+        skeleton.ancestors(self.end).take(2).eq([self.mid, self.upper])
     }
 
     /// The cross product of the two bones' directions in a pose: the axis about which the limb is

@@ -147,8 +147,7 @@ impl Pairs<'_> {
     /// part of the body.
     fn namesakes(&mut self, source: &Source, matches: &Matches) {
         let [from_parts, to_parts] = [self.from, self.to].map(|rig| {
-            let mut roles = vec![None; rig.len()];
-            rig.body.roles().for_each(|(role, node)| roles[node] = Some(role));
+            let roles = Vec::from_iter((0..rig.len()).map(|node| rig.body.role_of(node)));
             let nearest = rig.nearest(|node| roles[node].is_some());
             let part = |node: usize| {
                 nearest[node].filter(|&above| above != node).and_then(|above| roles[above])

@@ -33,7 +33,7 @@ impl<'a> Rigging<'a> {
         };
         let mut is_usable = |limb: &TwoBoneLimb| {
             can_name(limb.end)
-                && (is_direct(model, limb) || can_name(limb.upper) && can_name(limb.mid))
+                && (limb.is_direct(model.skeleton()) || can_name(limb.upper) && can_name(limb.mid))
         };
         let body = found.humanoid.as_ref();
         let legs: Vec<_> =
@@ -53,11 +53,10 @@ impl<'a> Rigging<'a> {
         rigging
     }
 
-    /// Adds a `Walker`. Returns false and adds a note if one of its bones has no unique name.
-    pub fn add_walker(&mut self, creature: &'a ManyLegged, notes: &mut Vec<Note>) -> bool {
+    /// Whether a `Walker` can name its bones. If not, a note says which has no unique name.
+    pub fn can_name_walker(&self, creature: &ManyLegged, notes: &mut Vec<Note>) -> bool {
         let bones = creature.legs.iter().flat_map(|leg| [leg.root, leg.foot]);
-        self.walker = self.can_name_all(bones.chain([creature.body]), notes).then_some(creature);
-        self.walker.is_some()
+        self.can_name_all(bones.chain([creature.body]), notes)
     }
 
     /// Adds `FootIk`, or a note if one of its bones has no unique name.
@@ -100,7 +99,7 @@ impl<'a> Rigging<'a> {
     /// The fields of a `TwoBoneIk` that depend on the rig.
     pub fn limb_fields(&self, limb: &TwoBoneLimb) -> Vec<String> {
         let mut fields = vec![format!("pole_direction: {},", vector(limb.pole_direction))];
-        if !is_direct(self.model, limb) {
+        if !limb.is_direct(self.model.skeleton()) {
             let upper = self.name(limb.upper);
             let mid = self.name(limb.mid);
             fields.push(format!("upper: {upper}, mid: {mid}, // the bones between ride along"));
@@ -112,11 +111,6 @@ impl<'a> Rigging<'a> {
     pub fn head_fields(head: &Head) -> String {
         format!("aim_axis: {}, up_axis: {}", vector(head.aim_axis), vector(head.up_axis))
     }
-}
-
-/// Whether a limb's three joints are direct parents of one another.
-pub(super) fn is_direct(model: &Model, limb: &TwoBoneLimb) -> bool {
-    model.skeleton().ancestors(limb.end).take(2).eq([limb.mid, limb.upper])
 }
 
 /// Whether a bone's name matches that bone and no other.

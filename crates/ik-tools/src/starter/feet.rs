@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::constraints::{Rigging, is_direct};
+use super::constraints::Rigging;
 use super::placement::Placement;
 use super::text::{RonWriter, number};
 use crate::recognise::{ManyLegged, StandingLeg};
@@ -25,7 +25,7 @@ pub(super) struct Leg {
 impl Feet {
     pub fn of_humanoid(rigging: &Rigging, hips: Option<usize>) -> Option<Self> {
         let legs = rigging.legs.iter().map(|leg| {
-            let named = |joint| Some(joint).filter(|_| !is_direct(rigging.model, leg));
+            let named = |joint| Some(joint).filter(|_| !leg.is_direct(rigging.model.skeleton()));
             Leg { foot: leg.end, upper: named(leg.upper), mid: named(leg.mid) }
         });
         (!rigging.legs.is_empty()).then(|| Self { legs: legs.collect(), hips, shoulders: None })

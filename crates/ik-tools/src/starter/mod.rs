@@ -45,8 +45,6 @@ pub struct Starter {
     /// The character's speed in m/s, if it travels. With a clip, its feet do not slide at this
     /// speed.
     pub speed: Option<f32>,
-    /// Whether a `Walker` moves the character's legs.
-    pub has_walker: bool,
     /// What the scene leaves out or works around, and why. The scene repeats these in a comment.
     pub notes: Vec<Note>,
 }
@@ -91,7 +89,6 @@ impl Starter {
             clip: draft.placement.clip.filter(|_| draft.plan != Plan::BorrowedWalk),
             plan: draft.plan,
             speed: draft.placement.speed,
-            has_walker: draft.plan == Plan::Walker,
             notes: draft.notes,
         }
     }

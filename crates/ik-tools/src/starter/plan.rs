@@ -75,7 +75,10 @@ impl<'a> Draft<'a> {
 
     pub fn standing(model: &'a Model) -> Self {
         let mut draft = Self::new(Plan::Stand, model, clip::choose(model, false));
-        draft.notes.extend(Self::with_walker_or_notes(model).err().into_iter().flatten());
+        if let Some(creature) = &model.body().many_legged {
+            // Only for the note that says why it has no `Walker`.
+            draft.rigging.can_name_walker(creature, &mut draft.notes);
+        }
         draft
     }
 
@@ -112,20 +115,12 @@ impl<'a> Draft<'a> {
     }
 
     fn with_walker(model: &'a Model) -> Option<Self> {
-        Self::with_walker_or_notes(model).ok()
-    }
-
-    /// The error says why a creature that has the legs for a `Walker` cannot have one.
-    fn with_walker_or_notes(model: &'a Model) -> Result<Self, Vec<Note>> {
-        let creature = model.body().many_legged.as_ref().ok_or_else(Vec::new)?;
+        let creature = model.body().many_legged.as_ref()?;
         let mut draft = Self::new(Plan::Walker, model, None);
-        let mut reasons = Vec::new();
-        if !draft.rigging.add_walker(creature, &mut reasons) {
-            return Err(reasons);
-        }
+        draft.rigging.walker = Some(creature);
         draft.placement.step_with(creature);
         draft.drop_humanoid_note();
-        Ok(draft)
+        draft.rigging.can_name_walker(creature, &mut draft.notes).then_some(draft)
     }
 
     fn drop_humanoid_note(&mut self) {

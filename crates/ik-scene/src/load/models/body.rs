@@ -86,6 +86,6 @@ fn split_limb(model: &Model, end: &str) -> Option<[HumanBone; 2]> {
     let body = model.body();
     let (end, humanoid) = (body.bone(role)?, body.humanoid.as_ref()?);
     let limb = humanoid.legs().chain(humanoid.arms()).find(|limb| limb.end == end)?;
-    let is_split = !model.skeleton().ancestors(end).take(2).eq([limb.mid, limb.upper]);
+    let is_split = !limb.is_direct(model.skeleton());
     is_split.then_some([body.role_of(limb.upper)?, body.role_of(limb.mid)?])
 }

@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use ik_core::{Clip, Interpolation, Model, Track};
 use ik_samples::{mount, snake, spider};
 use ik_scene::{Options, Scene};
-use ik_tools::starter::{Note, Starter};
+use ik_tools::starter::{Note, Plan, Starter};
 
 use super::rig::Rig;
 
@@ -83,7 +83,7 @@ fn only_a_four_legged_beast_keeps_a_walk_of_its_own() {
     // A clip that is only called a walk would leave it walking on the spot.
     assert_eq!(starter(mount(), "Walk"), (None, true));
     let trotter = Starter::new(&trotting_mount(), "m.glb");
-    assert_eq!((trotter.clip, trotter.has_walker, &trotter.notes[..]), (Some(0), false, &[][..]));
+    assert_eq!((trotter.clip, trotter.plan, &trotter.notes[..]), (Some(0), Plan::OwnWalk, &[][..]));
     assert_eq!(starter(mount(), "Idle"), (None, true));
     assert_eq!(starter(spider(), "Walk"), (None, true));
 }
@@ -94,7 +94,7 @@ fn feet_that_share_a_name_get_a_note_and_no_walker() {
     rig.joint("Foot3").name = "Foot2".into();
     let starter = Starter::new(&rig.model(), "m.glb");
     assert!(
-        !starter.has_walker
+        starter.plan != Plan::Walker
             && starter.notes.contains(&Note::AmbiguousName { bone: "Foot2".into() })
     );
 }
