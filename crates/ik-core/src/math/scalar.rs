@@ -21,6 +21,12 @@ impl Vec3 {
         self.with_y(0.0)
     }
 
+    /// The same direction, with `by` taken off its length. Exactly zero if nothing is left.
+    pub fn shortened_by(self, by: f32) -> Self {
+        let length = self.length();
+        if length > by { self * (1.0 - by / length) } else { Self::ZERO }
+    }
+
     /// The same vector, seen in a mirror that flips X.
     pub fn mirrored(self) -> Self {
         Self { x: -self.x, ..self }

@@ -1,6 +1,7 @@
 //! Poses: as authored, in SIMD lanes while a batch is solved, and as the solve leaves them.
 
 mod authored;
+mod blend_history;
 mod kinematics;
 mod lanes;
 mod load;
@@ -8,6 +9,7 @@ mod solved;
 mod transpose;
 
 pub(crate) use authored::AuthoredPose;
+pub(crate) use blend_history::BlendHistory;
 pub(crate) use kinematics::{Edge, ancestors};
 pub(crate) use lanes::{Pose, scratch_len};
 pub(crate) use solved::SolvedPose;
