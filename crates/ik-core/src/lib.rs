@@ -59,8 +59,8 @@ mod model;
 mod runtime;
 
 pub use animation::{
-    AnimationLayer, AnimationPlayer, BoneMask, Clip, ClipRef, Interpolation, LayerBlend,
-    RootMotion, Track,
+    AnimationLayer, AnimationPlayer, BlendPoint, BlendSpace, BoneMask, Clip, ClipEvent, ClipEvents,
+    ClipList, ClipRef, Contact, Gait, Interpolation, LayerBlend, RootMotion, Track, Transition,
 };
 pub use body::{BodyCorrections, BodyError, SoleCorrection};
 pub use constraint::{

@@ -1,7 +1,7 @@
 //! The control API as Lua functions.
 
 use ik_world::glam::Vec3;
-use ik_world::{Controller, Driver, Name, Value};
+use ik_world::{Controller, Driver, Fields, Name, Transition, Value};
 use mlua::{Function, Lua, MultiValue, Table};
 
 use crate::sandbox::{Sandbox, cost};
@@ -22,6 +22,9 @@ macro_rules! commands {
 macro_rules! argument {
     ($arguments:ident, name) => {
         &*$arguments.name()?
+    };
+    ($arguments:ident, transition) => {
+        &$arguments.transition()?
     };
     ($arguments:ident, $reader:ident) => {
         $arguments.$reader()?
@@ -59,6 +62,8 @@ const COMMANDS: &[(&str, Call)] = commands![
     nav_stop(),
     reset(),
     play(name, number_or_zero),
+    play_once(name, number_or_zero),
+    play_with(name, transition),
 ];
 
 fn calls() -> impl Iterator<Item = &'static (&'static str, Call)> {
@@ -167,6 +172,13 @@ impl Arguments {
 
     fn number_or_zero(&mut self) -> Result<f32, Cause> {
         if self.values.front().is_none_or(mlua::Value::is_nil) { Ok(0.0) } else { self.number() }
+    }
+
+    /// Reads a table with any of a transition's fields.
+    fn transition(&mut self) -> Result<Transition, Cause> {
+        let mut transition = Transition::new();
+        let outcome = transition.set("", &self.value()?);
+        outcome.map(|()| transition).map_err(|error| self.argument_error(&error.to_string()))
     }
 
     /// Reads three numbers, or one table of three numbers.

@@ -21,6 +21,8 @@ pub struct Scripts {
     /// Keyed by entity id, which is the order that the scripts run in.
     slots: BTreeMap<u32, Slot>,
     events: Vec<Event>,
+    /// The runtime's revision whose clip events have been sent.
+    last_revision: Option<u64>,
     log: Log,
     errors: Vec<ScriptError>,
 }
@@ -102,11 +104,12 @@ impl Scripts {
     /// Runs each script, in the order of the entities' ids. Call it before [`IkRuntime::update`].
     ///
     /// A new script runs its chunk and `on_ready()`. Then each script handles its events in the
-    /// order they were sent, and runs `on_update(dt)`. A script that fails never runs again: see
+    /// order they were sent, then the clip events of the runtime's last update, and runs `on_update(dt)`. A script that fails never runs again: see
     /// [`drain_errors`](Self::drain_errors).
     pub fn update<H: Host>(&mut self, ik: &mut IkRuntime<H>, world: &mut World, dt: f32) {
         self.sync_slots(world);
         if !self.slots.is_empty() {
+            self.send_clip_events(ik, world);
             self.run(ik.control(world), dt);
         }
         self.events.clear();
@@ -129,9 +132,26 @@ impl Scripts {
             host_globals: Vec::new(),
             slots: BTreeMap::new(),
             events: Vec::new(),
+            last_revision: None,
             log: Log::default(),
             errors: Vec::new(),
         }
+    }
+
+    /// Queues the clip events of the runtime's last update, unless that has been done.
+    fn send_clip_events<H: Host>(&mut self, ik: &IkRuntime<H>, world: &World) {
+        if self.last_revision.replace(ik.revision()) == Some(ik.revision()) {
+            return;
+        }
+        ik.clip_events(world, |entity, event, weight| {
+            if self.slots.contains_key(&entity.id()) {
+                self.send_with(
+                    entity,
+                    &event.name,
+                    [event.clip.to_string().as_str().into(), weight.into()],
+                );
+            }
+        });
     }
 
     fn sync_slots(&mut self, world: &mut World) {

@@ -74,6 +74,8 @@ pub enum Problem {
     },
     /// The weight, speed or time of the layer at this index is not finite, and counts as 0.
     BadLayer(usize),
+    /// The blend space of this name is not [valid](ik_core::BlendSpace::is_valid), and plays nothing.
+    BadSpace(Name),
     /// The entity's parent is despawned, so it counts as top-level.
     ParentGone,
     /// The entity is its own ancestor, so it counts as top-level.
@@ -113,7 +115,8 @@ impl fmt::Display for Diagnostic {
                 | Problem::NoSuchClip { .. }
                 | Problem::BadPlayback
                 | Problem::NoSuchMaskBone { .. }
-                | Problem::BadLayer(_),
+                | Problem::BadLayer(_)
+                | Problem::BadSpace(_),
             ) => write!(f, "AnimationPlayer on ")?,
             _ => {}
         }
@@ -168,6 +171,11 @@ impl fmt::Display for Problem {
             Self::BadLayer(layer) => {
                 write!(f, "layers[{layer}]: weight, speed or time is not finite, and counts as 0")
             }
+            Self::BadSpace(name) => write!(
+                f,
+                "the blend space {name:?} must have from 1 to {} points, at finite places",
+                ik_core::BlendSpace::MAX_POINTS
+            ),
             Self::BadPlayback => write!(f, "speed or time is not finite, and counts as 0"),
             Self::ParentGone => write!(
                 f,

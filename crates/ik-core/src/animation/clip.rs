@@ -1,11 +1,9 @@
 //! An animation clip, stored as rows of keys at shared times.
 
-use std::collections::BTreeSet;
-
 use glam::{Quat, Vec4};
 
 use super::resample::resample;
-use super::root_motion::RootMotionTrack;
+use super::root_motion::RootTracks;
 use super::timeline::{RowSpan, Timeline};
 use super::track::{Channel, Track, rotation};
 use crate::math::Transform;
@@ -26,6 +24,7 @@ const SCALES: usize = 2;
 #[derive(Clone, Debug)]
 pub struct Clip {
     name: Name,
+    start: f32,
     duration: f32,
     timeline: Timeline,
     /// The node of each column: rotations, then translations, then scales.
@@ -36,10 +35,7 @@ pub struct Clip {
     constants: [Vec<(u32, Vec4)>; 3],
     /// How many rotation tracks are not fingers. Fingers sort last.
     body_counts: TrackCounts,
-    /// The transform at time 0 of each node that it drives: the reference pose of an additive
-    /// layer.
-    pub(super) first_frame: Vec<(usize, Transform)>,
-    pub(super) root_track: Option<RootMotionTrack>,
+    pub(super) root_tracks: RootTracks,
 }
 
 /// How many of a channel's tracks to use, from the first on.
@@ -83,8 +79,11 @@ impl Clip {
         };
         let moving = CHANNELS.map(|channel| of_channel(channel, &moving));
         let rows = resample(&moving.concat())?;
+        let first_keys = tracks.iter().flat_map(|track| track.times.first().copied());
+        let first_key = first_keys.reduce(f32::min).unwrap_or(0.0);
         Ok(Self {
             name: name.into(),
+            start: first_key.max(0.0),
             duration: tracks
                 .iter()
                 .flat_map(|track| track.times.last().copied())
@@ -99,8 +98,7 @@ impl Clip {
                     .collect()
             }),
             body_counts: TrackCounts::ALL,
-            first_frame: Vec::new(),
-            root_track: None,
+            root_tracks: RootTracks::default(),
         })
     }
 
@@ -109,6 +107,11 @@ impl Clip {
     pub fn lasting(self, duration: f32) -> Self {
         let is_longer = duration.is_finite() && duration > self.duration;
         if is_longer { Self { duration, ..self } } else { self }
+    }
+
+    /// Takes the start and the duration of the clip that it was made from.
+    pub(crate) fn timed_as(self, source: &Self) -> Self {
+        Self { start: source.start, ..self.lasting(source.duration) }
     }
 
     /// The memory that its resampled keys take.
@@ -126,21 +129,27 @@ impl Clip {
         self.duration
     }
 
+    /// The time of its first key, in seconds. A loop runs from here to its
+    /// [`duration`](Self::duration).
+    pub fn start(&self) -> f32 {
+        self.start
+    }
+
+    /// The seconds of one loop.
+    pub(crate) fn loop_length(&self) -> f32 {
+        self.duration - self.start
+    }
+
     /// Samples the clip into `pose`, which has a local transform for each node. Channels that it
     /// does not drive are unchanged. A time outside the clip gives its first or last pose.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) {
-        self.sample_unnormalized(time, pose);
+        let includes_fingers = true;
+        self.sample_into(time, includes_fingers, pose, |node| node as usize);
         for &node in &self.columns[ROTATIONS] {
             if let Some(local) = pose.get_mut(node as usize) {
                 local.rotation = rotation(local.rotation.into()).into();
             }
         }
-    }
-
-    /// Samples every track, including the fingers, and leaves rotations unnormalised.
-    fn sample_unnormalized(&self, time: f32, pose: &mut [Transform]) {
-        let includes_fingers = true;
-        self.sample_into(time, includes_fingers, pose, |node| node as usize);
     }
 
     /// Like [`sample`](Self::sample), but maps each node to a joint, and leaves rotations
@@ -219,6 +228,15 @@ impl Clip {
         self.columns.iter().flatten().map(|&node| node as usize)
     }
 
+    /// The channel and the node of each track.
+    pub(crate) fn channels(&self) -> impl Iterator<Item = (Channel, usize)> {
+        CHANNELS.into_iter().flat_map(|channel| {
+            let ChannelTracks { moving, constants, .. } = self.tracks(channel, true);
+            let nodes = moving.iter().chain(constants.iter().map(|(node, _)| node));
+            nodes.map(move |&node| (channel, node as usize))
+        })
+    }
+
     /// The node of each track.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = usize> {
         self.moving_nodes().chain(self.constants.iter().flatten().map(|&(node, _)| node as usize))
@@ -243,6 +261,7 @@ impl Clip {
         let cells = self.rows.iter().zip(columns.iter().flatten().cycle());
         Self {
             name,
+            start: self.start,
             duration: self.duration,
             timeline: self.timeline.clone(),
             rows: cells.filter_map(|(&value, target)| target.and(Some(value))).collect(),
@@ -252,19 +271,14 @@ impl Clip {
                 tracks.filter_map(|&(node, value)| Some((target(channel, node)?, value))).collect()
             }),
             body_counts: TrackCounts::ALL,
-            first_frame: Vec::new(),
-            root_track: None,
+            root_tracks: RootTracks::default(),
         }
     }
 
     /// Precomputes what depends on the skeleton, which must have every node that the clip drives.
     pub(crate) fn prepare_for(&mut self, skeleton: &Skeleton, fingers: &[usize]) {
         self.sort_fingers_last(|node| fingers.binary_search(&(node as usize)).is_ok());
-        let mut pose = skeleton.rest_pose();
-        self.sample_unnormalized(0.0, &mut pose);
-        let driven: BTreeSet<_> = self.nodes().collect();
-        self.first_frame = driven.into_iter().map(|node| (node, pose[node])).collect();
-        self.root_track = RootMotionTrack::find(self, skeleton);
+        self.root_tracks = RootTracks::find(self, skeleton);
     }
 
     /// Sorts finger rotations after the others, so that they can be skipped.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::query::Name;
-use crate::reflect::{FieldError, FieldType, Record, Value, take};
+use crate::reflect::{FieldError, FieldType, Record, Value, list_of, take};
 
 /// One of a model's clips. As text it is a name, or `#2` for the third clip.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,11 @@ pub enum ClipRef {
     Name(Name),
     /// By its index in the model, from 0.
     Index(usize),
+}
+
+list_of! {
+    /// Several of a model's clips.
+    pub struct ClipList(ClipRef);
 }
 
 impl From<&str> for ClipRef {

@@ -1,68 +1,51 @@
-//! Advances playback time in a clip.
+//! Advances time in one clip.
 
-use super::root_motion::RootDelta;
-use super::{ClipLibrary, ClipRef};
+use super::Clip;
+use crate::reflect::record;
 
-/// Caches the last clip lookup, so that a name is searched for only when it changes.
-#[derive(Clone, Debug, Default)]
-pub(super) struct ClipLookup {
-    requested: ClipRef,
-    clip: Option<usize>,
+/// The part of a clip that is played in one frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Span {
+    /// The clip time at the frame's start.
+    pub from: f32,
+    /// The clip time at its end, which the pose shows.
+    pub to: f32,
+    /// How often the clip looped in between. Negative when it plays backward.
+    pub loops: i32,
 }
 
-impl ClipLookup {
-    /// `library` must be the same in every call.
+record!(Span { from, to, loops });
+
+impl Clip {
+    /// The clip time `step` seconds from `time`, and the signed number of loops on the way. Both
+    /// must be finite.
+    ///
+    /// The time before the first key is played once, and is not part of the loop.
     #[inline]
-    pub fn find(&mut self, library: &ClipLibrary, clip: &ClipRef) -> Option<usize> {
-        if self.requested != *clip {
-            *self = Self { requested: clip.clone(), clip: library.find_clip(clip) };
+    pub(super) fn time_after(&self, time: f64, step: f64, looping: bool) -> (f64, i32) {
+        let [start, end] = [self.start(), self.duration()].map(f64::from);
+        if !looping || start >= end {
+            return ((time + step).clamp(0.0, end), 0);
         }
-        self.clip
-    }
-}
-
-/// The playback position of a player or a layer, with its clip resolved to an index.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cursor {
-    pub clip: Option<usize>,
-    pub time: f32,
-    pub speed: f32,
-    pub looping: bool,
-}
-
-impl Cursor {
-    /// The clip time after `dt` seconds, and the signed number of loops. A time or a speed that is
-    /// not finite counts as 0.
-    #[inline]
-    pub fn after(self, library: &ClipLibrary, dt: f32) -> (f32, i32) {
-        let Some(clip) = self.clip else {
-            return (self.time, 0);
-        };
-        let duration = library.clips[clip].duration();
-        let or_zero = |x: f32| if x.is_finite() { f64::from(x) } else { 0.0 };
-        let time = or_zero(self.time) + or_zero(self.speed) * f64::from(dt);
-        let duration = f64::from(duration);
-        if !self.looping || duration == 0.0 {
-            (time.clamp(0.0, duration) as f32, 0)
-        } else if (0.0..duration).contains(&time) {
-            (time as f32, 0)
+        let is_before_start = (0.0..start).contains(&time);
+        let later = if is_before_start && step < 0.0 { start + step } else { time + step };
+        let earliest = if is_before_start && step >= 0.0 { 0.0 } else { start };
+        let (later, loops) = if (earliest..end).contains(&later) {
+            (later, 0)
         } else {
-            (time.rem_euclid(duration) as f32, time.div_euclid(duration) as i32)
-        }
+            let (since_start, length) = (later - start, end - start);
+            (start + since_start.rem_euclid(length), since_start.div_euclid(length) as i32)
+        };
+        // Rounded to `f32`, it must not look as if the loop had ended.
+        (later.min(self.duration().next_down().into()), loops)
     }
 
-    /// The root motion over the next `dt` seconds, including any whole loops.
-    pub fn root_delta(self, library: &ClipLibrary, dt: f32) -> RootDelta {
-        let clip = self.clip.map(|clip| &library.clips[clip]);
-        let Some((clip, root_track)) =
-            clip.and_then(|clip| Some((clip, clip.root_track.as_ref()?)))
-        else {
-            return RootDelta::default();
+    /// The span between two places on an endless loop, each counted in loops from the start.
+    pub(crate) fn span_between(&self, from: f64, to: f64) -> Span {
+        let time = |loops: f64| {
+            let time = self.start() + (loops - loops.floor()) as f32 * self.loop_length();
+            time.min(self.duration().next_down()).max(self.start())
         };
-        let (from, loops_before) = self.after(library, 0.0);
-        let (to, loops) = self.after(library, dt);
-        let whole_loops =
-            root_track.travel(clip, clip.duration()).repeated(loops.saturating_sub(loops_before));
-        root_track.travel(clip, from).inverse().then(whole_loops).then(root_track.travel(clip, to))
+        Span { from: time(from), to: time(to), loops: (to.floor() - from.floor()) as i32 }
     }
 }

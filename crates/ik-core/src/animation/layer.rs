@@ -1,10 +1,11 @@
 //! Animation layers: clips that override or add to a player's base clip, optionally masked.
 
-use super::cursor::{ClipLookup, Cursor};
 use super::mask::ResolvedMask;
-use super::mix::{ClipSample, blend};
-use super::{BoneMask, BoneNames, ClipLibrary, ClipRef};
-use crate::math::{Quat, Transform};
+use super::mix::Mixer;
+use super::playback::{ClipLookup, ClipSample, Clock, Playback, Source};
+use super::{BlendSpace, BoneMask, ClipRef, ModelLookup};
+use crate::math::Transform;
+use crate::pose::AuthoredPose;
 use crate::reflect::{named_variants, record, record_variants, serde_settings};
 
 /// How a layer combines with the pose under it.
@@ -15,7 +16,7 @@ pub enum LayerBlend {
     /// Replaces the pose: a wave over a walk.
     #[default]
     Override,
-    /// Adds the clip's difference from its own first frame: a breath, a flinch or a recoil.
+    /// Adds the clip's difference from a reference pose: a breath, a flinch or a recoil.
     Additive,
 }
 
@@ -36,7 +37,7 @@ serde_settings! {
     /// player.layers[0].weight = 0.5;
     /// ```
     pub struct AnimationLayer {
-        /// What is playing. Setting it cuts to that clip.
+        /// The clip or blend space that is playing. Setting it cuts to that.
         clip: ClipRef as impl Into<ClipRef> = ClipRef::None,
         /// The blend weight, from 0 to 1. At 0 the pose is unchanged bit for bit, but time still
         /// advances.
@@ -51,87 +52,110 @@ serde_settings! {
         mask: BoneMask as impl Into<BoneMask> = BoneMask::default(),
         /// How it combines with the pose under it.
         blend: LayerBlend = LayerBlend::Override,
+        /// For an additive layer: the clip with the pose that adds nothing. If empty it is the
+        /// layer's own clip, or the clip at the origin of its blend space.
+        reference: ClipRef as impl Into<ClipRef> = ClipRef::None,
+        /// The time of that pose, in seconds of clip time.
+        reference_time: f32 = 0.0,
+    }
+    private {
+        #[cfg_attr(feature = "serde", serde(skip))]
+        clock: Clock,
     }
 }
 
-record!(AnimationLayer { clip, weight, speed, time, looping, mask, blend });
+record!(AnimationLayer {
+    clip,
+    weight,
+    speed,
+    time,
+    looping,
+    mask,
+    blend,
+    reference,
+    reference_time,
+    clock
+});
 
 /// One character's evaluation of a layer in this frame. Only the cached name lookups persist
 /// between frames.
 #[derive(Clone, Debug, Default)]
 pub(super) struct LayerState {
     lookup: ClipLookup,
-    sample: ClipSample,
+    reference_lookup: ClipLookup,
     resolved_mask: ResolvedMask,
-    blend: LayerBlend,
+    /// The reference pose, if the layer is additive.
+    reference: Option<ClipSample>,
 }
 
 impl LayerState {
-    /// Advances `layer` by `dt` and records what to sample. Returns false if the model lacks its
-    /// clip or one of its bones.
+    /// Advances `layer` by `dt`, and appends its samples as `group`. Returns false if the model
+    /// lacks one of its clips or bones.
     pub fn advance(
         &mut self,
         layer: &mut AnimationLayer,
-        library: &ClipLibrary,
-        names: &dyn BoneNames,
+        group: u32,
+        spaces: &[BlendSpace],
+        model: &dyn ModelLookup,
         dt: f32,
-        strips_root_motion: bool,
+        samples: &mut Vec<ClipSample>,
     ) -> bool {
-        self.resolved_mask.resolve(&layer.mask, library, names);
-        let AnimationLayer { time, speed, looping, weight, .. } = *layer;
-        let clip = self.lookup.find(library, &layer.clip);
-        let weight = if weight.is_finite() { weight.clamp(0.0, 1.0) } else { 0.0 };
-        let (time, _loops) = Cursor { clip, time, speed, looping }.after(library, dt);
-        layer.time = time;
-        self.sample = ClipSample { clip, time, weight, strips_root_motion, skips_fingers: false };
-        self.blend = layer.blend;
-        (clip.is_some() || layer.clip == ClipRef::None) && !self.resolved_mask.has_missing_bone
+        let library = model.library();
+        self.resolved_mask.resolve(&layer.mask, model);
+        let source = Source::find(&layer.clip, spaces, |clip| self.lookup.find(library, clip));
+        self.reference = (layer.blend == LayerBlend::Additive).then(|| {
+            let clip = match source {
+                _ if layer.reference != ClipRef::None => {
+                    self.reference_lookup.find(library, &layer.reference)
+                }
+                Source::Nothing => None,
+                Source::Clip(clip) => Some(clip),
+                Source::Space(space) => {
+                    space.central_clip().and_then(|clip| library.find_clip(clip))
+                }
+            };
+            ClipSample::still(clip, layer.reference_time)
+        });
+        let lacks_reference = layer.reference != ClipRef::None
+            && self.reference.is_some_and(|reference| reference.clip.is_none());
+
+        let AnimationLayer { time, speed, looping, weight, clock, .. } = *layer;
+        let weight =
+            if weight.is_finite() && !lacks_reference { weight.clamp(0.0, 1.0) } else { 0.0 };
+        let mut playback = Playback { time, speed, looping, clock };
+        let first = samples.len();
+        playback.advance(source, library, model, dt, &mut |sample| {
+            let event_weight = sample.event_weight * weight;
+            samples.push(ClipSample { group, weight, event_weight, ..sample });
+        });
+        (layer.time, layer.clock) = (playback.time, playback.clock);
+        !(source.is_missing(&layer.clip, &samples[first..])
+            || lacks_reference
+            || self.resolved_mask.has_missing_bone)
     }
 
-    /// Blends the layer into `pose`. `joints` maps the model's nodes to indices in `pose`, and
-    /// `scratch` has the same length as `pose`.
+    /// Blends the layer's `samples` into `pose`.
     pub fn apply(
         &self,
-        library: &ClipLibrary,
-        joints: &[u32],
+        samples: &[ClipSample],
+        mixer: &mut Mixer,
+        authored: &AuthoredPose,
         pose: &mut [Transform],
-        scratch: &mut [Transform],
+        [sampled, reference]: [&mut [Transform]; 2],
     ) {
-        let Some(clip) = self.sample.clip.filter(|_| self.sample.weight > 0.0) else {
+        if !samples.iter().any(|sample| sample.clip.is_some() && sample.weight > 0.0) {
             return;
-        };
-        let joint_count = pose.len();
-        let bones = (library.clips[clip].first_frame.iter())
-            .filter(|&&(node, _)| self.resolved_mask.contains(node))
-            .map(|(node, reference)| (joints[*node] as usize, reference))
-            .filter(|&(joint, _)| joint < joint_count);
-        // A channel that the clip does not drive keeps this value, and so changes nothing.
-        for (joint, reference) in bones.clone() {
-            scratch[joint] = match self.blend {
-                LayerBlend::Override => pose[joint],
-                LayerBlend::Additive => *reference,
-            };
         }
-        self.sample.write(library, joints, scratch);
-        for (joint, reference) in bones {
-            let base = &mut pose[joint];
-            let sampled = &scratch[joint];
-            match self.blend {
-                LayerBlend::Override => blend(base, sampled, self.sample.weight),
-                LayerBlend::Additive => add(base, reference, sampled, self.sample.weight),
-            }
+        let covers = |node| self.resolved_mask.contains(node);
+        // A channel that the clips do not drive keeps its base value, and so changes nothing.
+        if let Some(sample) = &self.reference {
+            authored.copy_to(reference);
+            mixer.write(sample, 0.0, reference);
+            mixer.write_group(samples, 0.0, reference, sampled);
+            mixer.add_group(&samples[0], covers, pose, [reference, sampled]);
+        } else {
+            mixer.write_group(samples, 0.0, pose, sampled);
+            mixer.blend_group(&samples[0], covers, pose, sampled);
         }
-    }
-}
-
-/// Adds `weight` times the difference from `reference` to `sampled`. The rotation is applied in the
-/// bone's own axes.
-fn add(base: &mut Transform, reference: &Transform, sampled: &Transform, weight: f32) {
-    base.translation += (sampled.translation - reference.translation) * weight;
-    base.scale += (sampled.scale - reference.scale) * weight;
-    if sampled.rotation != reference.rotation {
-        let unit = |rotation| Quat::from(rotation).sanitize();
-        let delta = unit(reference.rotation).inverse() * unit(sampled.rotation);
-        base.rotation = (unit(base.rotation) * Quat::identity(weight).blend(delta, weight)).into();
     }
 }

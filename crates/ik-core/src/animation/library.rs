@@ -1,7 +1,19 @@
 //! The part of a model that playback needs.
 
-use super::{Clip, ClipRef};
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use super::{Clip, ClipRef, Gait};
 use crate::skeleton::{NodeFinder, Skeleton, find_fingers};
+
+/// What playback asks of a model. Role names and gaits need its body, which is a later layer.
+pub(crate) trait ModelLookup: Debug + Send + Sync + RefUnwindSafe {
+    fn library(&self) -> &Arc<ClipLibrary>;
+    fn find_node(&self, name: &str) -> Option<usize>;
+    /// `clip` must be one of the library's.
+    fn gait_of(&self, clip: usize) -> &Gait;
+}
 
 /// A skeleton and its clips.
 #[derive(Clone, Debug)]
@@ -30,6 +42,9 @@ impl ClipLibrary {
             ClipRef::None => None,
             ClipRef::Index(index) => (*index < self.clips.len()).then_some(*index),
             ClipRef::Name(name) => {
+                if let Some(exact) = self.clips.iter().position(|clip| clip.name() == name) {
+                    return Some(exact);
+                }
                 let clips = self.clips.iter().enumerate();
                 let matches =
                     clips.filter_map(|(index, clip)| Some((clip.name().answers_to(name)?, index)));

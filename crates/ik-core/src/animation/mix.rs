@@ -1,174 +1,148 @@
-//! Samples the clips that a character is playing, and blends them.
+//! Samples clips into local poses and blends them, for one character at a time.
 
-use std::sync::Arc;
-
-use super::cursor::{ClipLookup, Cursor};
-use super::layer::LayerState;
-use super::{AnimationPlayer, BoneNames, ClipLibrary, ClipRef, RootMotion, SingleClip};
+use super::playback::ClipSample;
+use super::{ClipLibrary, Stripping};
 use crate::math::{Quat, Transform};
-use crate::pose::AuthoredPose;
+use crate::pose::BlendHistory;
 
-/// A clip at one time, and its blend weight over the samples before it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct ClipSample {
-    /// `None` drives nothing.
-    pub clip: Option<usize>,
-    pub time: f32,
-    pub weight: f32,
-    pub strips_root_motion: bool,
-    pub skips_fingers: bool,
+/// The `point` in the key of a blend between groups. No blend space has that many.
+const BETWEEN_GROUPS: u8 = u8::MAX;
+
+/// What the blends of one model have in common. Every pose has an entry for each joint of the rig.
+pub(super) struct Mixer<'a> {
+    pub library: &'a ClipLibrary,
+    /// The joint of each of the model's nodes.
+    pub joints: &'a [u32],
+    pub stripping: Stripping,
+    pub includes_fingers: bool,
+    pub history: &'a mut BlendHistory,
+    /// Scratch for the clips of a blend space.
+    pub spare: &'a mut [Transform],
 }
 
-impl ClipSample {
-    /// Samples the clip into `pose` and ignores the weight. `joints` maps nodes to indices in
-    /// `pose`.
-    pub fn write(&self, library: &ClipLibrary, joints: &[u32], pose: &mut [Transform]) {
-        let Some(clip) = self.clip.map(|clip| &library.clips[clip]) else {
-            return;
-        };
-        clip.sample_into(self.time, !self.skips_fingers, pose, |node| {
-            joints[node as usize] as usize
-        });
-        if self.strips_root_motion
-            && let Some(root_track) = &clip.root_track
-            && let Some(root) = pose.get_mut(joints[root_track.node] as usize)
-        {
-            root_track.strip(clip, self.time, root);
-        }
-    }
+/// The runs of samples that belong to one fade or layer.
+pub(super) fn groups(samples: &[ClipSample]) -> impl DoubleEndedIterator<Item = &[ClipSample]> {
+    samples.chunk_by(|a, b| a.group == b.group)
 }
 
-/// The playback state of one animated model in a character.
-#[derive(Clone, Debug)]
-pub(crate) struct Animation {
-    library: Arc<ClipLibrary>,
-    names: Arc<dyn BoneNames>,
-    lookup: ClipLookup,
-    /// The clips that are fading out, oldest first, and then the player's current clip.
-    fades: Vec<ClipSample>,
-    /// The playback position in the current clip.
-    cursor: Cursor,
-    /// One for each of the player's layers.
-    layer_states: Vec<LayerState>,
-}
-
-impl Animation {
-    pub fn new(library: &Arc<ClipLibrary>, names: Arc<dyn BoneNames>) -> Self {
-        // Room for a cross-fade, so that the first one allocates nothing here.
-        Self {
-            library: Arc::clone(library),
-            names,
-            lookup: ClipLookup::default(),
-            fades: Vec::with_capacity(2),
-            cursor: Cursor::default(),
-            layer_states: Vec::new(),
-        }
-    }
-
-    /// The samples of this frame, exposed only so that they can be prefetched.
-    #[inline]
-    pub fn samples(&self) -> &[impl Sized] {
-        &self.fades
-    }
-
-    /// Whether it has a fade, a layer or a partial finger weight, and so needs
-    /// [`sample`](Self::sample).
-    #[inline]
-    pub fn needs_blending(&self, finger_weight: f32) -> bool {
-        self.fades.len() > 1
-            || !self.layer_states.is_empty()
-            || (0.0 < finger_weight && finger_weight < 1.0)
-    }
-
-    /// The clip to sample in lanes. Valid only if [`needs_blending`](Self::needs_blending) is
-    /// false.
-    #[inline]
-    pub fn single_clip(&self, finger_weight: f32) -> Option<SingleClip<'_>> {
-        let &ClipSample { clip, time, strips_root_motion, .. } = self.fades.first()?;
-        let clip = &self.library.clips[clip?];
-        Some(SingleClip { clip, time, includes_fingers: finger_weight != 0.0, strips_root_motion })
-    }
-
-    /// Advances `player` by `dt` and records what to sample. Returns false if the model lacks a
-    /// clip or a bone that the player names.
-    pub fn play(&mut self, player: &mut AnimationPlayer, dt: f32) -> bool {
-        let clip = self.lookup.find(&self.library, &player.clip);
-        let mut found_all = player.advance(&self.library, clip, dt, &mut self.fades);
-        self.cursor = player.cursor(clip);
-        let strips_root_motion = player.root_motion != RootMotion::Keep;
-        self.layer_states.resize_with(player.layers.len(), LayerState::default);
-        for (state, layer) in self.layer_states.iter_mut().zip(&mut player.layers) {
-            found_all &= state.advance(layer, &self.library, &*self.names, dt, strips_root_motion);
-        }
-        found_all
-    }
-
-    /// Samples the first frame of a clip into `pose`. Returns false if the model lacks the clip.
-    pub fn sample_start(&self, clip: &ClipRef, joints: &[u32], pose: &mut [Transform]) -> bool {
-        let Some(clip) = self.library.find_clip(clip) else { return false };
-        ClipSample { clip: Some(clip), ..ClipSample::default() }.write(&self.library, joints, pose);
-        true
-    }
-
-    /// Samples the current clip `seconds` ahead into `pose`, ignoring fades and layers. Returns
-    /// false if no clip is playing.
-    pub fn sample_ahead(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> bool {
-        let Some(playing) = self.fades.last().filter(|sample| sample.clip.is_some()) else {
-            return false;
-        };
-        let (time, _loops) = self.cursor.after(&self.library, seconds);
-        ClipSample { time, ..*playing }.write(&self.library, joints, pose);
-        true
-    }
-
-    /// Writes the blend of the clips over `pose`, which starts as a copy of `authored`.
-    ///
-    /// `joints` maps the model's nodes to indices in `pose`, and `scratch` has the same length as
-    /// `pose`. `finger_weight` is the weight of the clips on finger bones.
-    pub fn sample(
-        &self,
-        joints: &[u32],
-        authored: &AuthoredPose,
-        finger_weight: f32,
+impl Mixer<'_> {
+    /// Sets `pose` to a stack of cross-fades over `base`, as they will be `ahead` seconds on.
+    pub fn write_fades(
+        &mut self,
+        samples: &[ClipSample],
+        ahead: f32,
+        base: &[Transform],
         pose: &mut [Transform],
         scratch: &mut [Transform],
     ) {
-        let Some((oldest, newer)) = self.fades.split_first() else {
-            return;
-        };
-        let skips_fingers = finger_weight == 0.0;
-        ClipSample { skips_fingers, ..*oldest }.write(&self.library, joints, pose);
-        for fade in newer {
-            authored.copy_to(scratch);
-            ClipSample { skips_fingers, ..*fade }.write(&self.library, joints, scratch);
-            for &joint in joints {
-                if let (Some(from), Some(to)) =
-                    (pose.get_mut(joint as usize), scratch.get(joint as usize))
-                {
-                    blend(from, to, fade.weight);
-                }
+        let mut groups = groups(samples);
+        self.write_group(groups.next().unwrap_or_default(), ahead, base, pose);
+        for group in groups {
+            self.write_group(group, ahead, base, scratch);
+            self.blend_group(&group[0], |_| true, pose, scratch);
+        }
+    }
+
+    /// Sets `pose` to one clip or blend space over `base`, as it will be `ahead` seconds on.
+    pub fn write_group(
+        &mut self,
+        group: &[ClipSample],
+        ahead: f32,
+        base: &[Transform],
+        pose: &mut [Transform],
+    ) {
+        pose.copy_from_slice(base);
+        let spare = std::mem::take(&mut self.spare);
+        let mut total = 0.0;
+        for sample in group.iter().filter(|sample| sample.share > 0.0) {
+            if total == 0.0 {
+                self.write(sample, ahead, pose);
+            } else {
+                spare.copy_from_slice(base);
+                self.write(sample, ahead, spare);
+                let weight = sample.share / (total + sample.share);
+                self.blend(key(sample.group, sample.point), weight, |_| true, pose, spare);
+            }
+            total += sample.share;
+        }
+        self.spare = spare;
+    }
+
+    /// Samples one clip into `pose`. Channels that it does not drive are unchanged.
+    pub fn write(&self, sample: &ClipSample, ahead: f32, pose: &mut [Transform]) {
+        let Some(clip) = sample.clip.map(|clip| &self.library.clips[clip]) else { return };
+        let mut time = sample.span.to;
+        if ahead != 0.0 {
+            let step = f64::from(sample.rate) * f64::from(ahead);
+            time = clip.time_after(time.into(), step, sample.looping).0 as f32;
+        }
+        clip.sample_mapped(time, self.includes_fingers, self.stripping, self.joints, pose);
+    }
+
+    /// Blends `pose` toward `to` by the weight of a sample's group, in the nodes that it `covers`.
+    pub fn blend_group(
+        &mut self,
+        sample: &ClipSample,
+        covers: impl Fn(usize) -> bool,
+        pose: &mut [Transform],
+        to: &[Transform],
+    ) {
+        self.blend(key(sample.group, BETWEEN_GROUPS), sample.weight, covers, pose, to);
+    }
+
+    fn blend(
+        &mut self,
+        key: u64,
+        weight: f32,
+        covers: impl Fn(usize) -> bool,
+        pose: &mut [Transform],
+        to: &[Transform],
+    ) {
+        for (node, joint) in nodes(self.joints, pose.len()).filter(|&(node, _)| covers(node)) {
+            let (from, to) = (&mut pose[joint], &to[joint]);
+            from.translation += (to.translation - from.translation) * weight;
+            from.scale += (to.scale - from.scale) * weight;
+            if from.rotation != to.rotation {
+                let key = key | node as u64;
+                from.rotation = self.history.blend(key, unit(from), unit(to), weight).into();
             }
         }
-        for state in &self.layer_states {
-            state.apply(&self.library, joints, pose, scratch);
-        }
-        if finger_weight < 1.0 && !(skips_fingers && self.layer_states.is_empty()) {
-            for joint in self.library.fingers.iter().map(|&node| joints[node] as usize) {
-                if let Some(local) = pose.get_mut(joint) {
-                    let unanimated = Transform { rotation: authored.get(joint).rotation, ..*local };
-                    blend(local, &unanimated, 1.0 - finger_weight);
-                }
+    }
+
+    /// Adds the difference from `reference` to `to`, times the weight of a sample's group. The
+    /// rotation is applied in the bone's own axes.
+    pub fn add_group(
+        &mut self,
+        sample: &ClipSample,
+        covers: impl Fn(usize) -> bool,
+        pose: &mut [Transform],
+        [reference, to]: [&[Transform]; 2],
+    ) {
+        let weight = sample.weight;
+        for (node, joint) in nodes(self.joints, pose.len()).filter(|&(node, _)| covers(node)) {
+            let (base, reference, to) = (&mut pose[joint], &reference[joint], &to[joint]);
+            base.translation += (to.translation - reference.translation) * weight;
+            base.scale += (to.scale - reference.scale) * weight;
+            if to.rotation != reference.rotation {
+                let key = key(sample.group, BETWEEN_GROUPS) | node as u64;
+                let delta = unit(reference).inverse() * unit(to);
+                let step = self.history.blend(key, Quat::IDENTITY, delta, weight);
+                base.rotation = (unit(base) * step).into();
             }
         }
     }
 }
 
-/// Interpolates `from` toward `to` by `weight`.
-pub(super) fn blend(from: &mut Transform, to: &Transform, weight: f32) {
-    from.translation += (to.translation - from.translation) * weight;
-    from.scale += (to.scale - from.scale) * weight;
-    if from.rotation != to.rotation {
-        let unit = |rotation| Quat::from(rotation).sanitize();
-        from.rotation = unit(from.rotation).blend(unit(to.rotation), weight).into();
-    }
+/// Each node that is one of `count` joints, with that joint.
+pub(super) fn nodes(joints: &[u32], count: usize) -> impl Iterator<Item = (usize, usize)> {
+    joints.iter().map(|&joint| joint as usize).enumerate().filter(move |&(_, joint)| joint < count)
+}
+
+pub(super) fn unit(local: &Transform) -> Quat {
+    Quat::from(local.rotation).sanitize()
+}
+
+/// Identifies a blend in the history. The low 32 bits are left for the node.
+fn key(group: u32, point: u8) -> u64 {
+    u64::from(group) << 40 | u64::from(point) << 32
 }

@@ -1,28 +1,42 @@
 //! Clips, and playing them.
 
+mod blend_space;
 mod clip;
 mod clip_ref;
 mod cursor;
+mod events;
+mod gait;
+mod inertia;
 mod layer;
 mod library;
 mod mask;
 mod mix;
+mod playback;
 mod player;
 mod resample;
+mod root_delta;
 mod root_motion;
 mod single_clip;
+mod state;
 mod timeline;
 mod track;
 
+pub use blend_space::{BlendPoint, BlendSpace};
 pub use clip::Clip;
-pub use clip_ref::ClipRef;
+pub use clip_ref::{ClipList, ClipRef};
+pub(crate) use cursor::Span;
+pub use events::{ClipEvent, ClipEvents};
+pub use gait::{Contact, Gait};
+pub(crate) use gait::{Foot, Legs};
 pub use layer::{AnimationLayer, LayerBlend};
-pub(crate) use library::ClipLibrary;
+pub(crate) use library::{ClipLibrary, ModelLookup};
 pub use mask::BoneMask;
-pub(crate) use mask::BoneNames;
-pub(crate) use mix::Animation;
-pub use player::AnimationPlayer;
+pub use player::{AnimationPlayer, Transition};
 pub(crate) use resample::MAX_CLIP_VALUES;
 pub use root_motion::RootMotion;
+pub(crate) use root_motion::Stripping;
 pub(crate) use single_clip::SingleClip;
+pub(crate) use state::{Animation, BasePose};
+pub(crate) use timeline::{RowSpan, Timeline};
+pub(crate) use track::Channel;
 pub use track::{Interpolation, Track};

@@ -2,9 +2,10 @@
 
 use glam::Affine3A;
 
-use super::Clip;
-use crate::math::{Affine, DEGREE, Mat3, Quat, Transform, Vec3};
-use crate::reflect::{named_variants, record_variants};
+use super::root_delta::{RootDelta, about_y};
+use super::{Clip, RowSpan, Span, Timeline};
+use crate::math::{Affine, DEGREE, Quat, Transform, Vec3};
+use crate::reflect::{named_variants, record, record_variants};
 use crate::skeleton::Skeleton;
 
 /// What to do with a clip's horizontal travel and yaw.
@@ -31,43 +32,60 @@ const IN_PLACE_TOLERANCE: f32 = 0.005;
 const HEADING_TOLERANCE: f32 = 5.0 * DEGREE;
 /// If the cosine of the body's final tilt is below this, it has fallen and has no heading.
 const MIN_UPRIGHT_COS: f32 = 0.7;
+/// A turn is steady if the heading stays within this angle of an even one. Hips swing by less.
+const STEADY_TURN_TOLERANCE: f32 = 15.0 * DEGREE;
 
-/// The node that carries a clip's root motion.
-///
-/// All of its horizontal movement is root motion. Its yaw is spread evenly over the clip, so that
-/// the swing of the hips in each stride stays in the pose.
+/// Which parts of root motion are taken out of the pose.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Stripping {
+    /// Horizontal travel and yaw.
+    pub level: bool,
+    pub height: bool,
+}
+
+record!(Stripping { level, height });
+
+impl Stripping {
+    const LEVEL: Self = Self { level: true, height: false };
+}
+
+/// The nodes that carry a clip's root motion.
+#[derive(Clone, Debug, Default)]
+pub(super) struct RootTracks {
+    /// All of this node's horizontal movement is root motion, and so is its `turn`.
+    level: Option<RootNode>,
+    turn: Option<Turn>,
+    /// All of this node's vertical movement is root motion, for a player that asks for it.
+    height: Option<RootNode>,
+}
+
 #[derive(Clone, Debug)]
-pub(super) struct RootMotionTrack {
-    pub node: usize,
+struct RootNode {
+    node: usize,
     /// The transform of the node's parent in model space, at the clip's start.
     parent: Affine,
     /// The node's position in model space, at the clip's start.
     start: Vec3,
-    /// Radians about +Y over the whole clip.
-    yaw: f32,
 }
 
-/// An amount of root motion in model space: a yaw about +Y in radians, and then a horizontal
-/// translation.
-#[derive(Clone, Copy, Default)]
-pub(super) struct RootDelta {
-    translation: Vec3,
-    yaw: f32,
+/// Radians about +Y since the clip's start, at each of some times.
+#[derive(Clone, Debug)]
+struct Turn {
+    timeline: Timeline,
+    yaws: Vec<f32>,
 }
 
-impl RootMotionTrack {
-    /// Finds the highest node of the trunk that ends at another position or heading than it began.
-    pub fn find(clip: &Clip, skeleton: &Skeleton) -> Option<Self> {
-        // Enough samples to unwrap a spin of several revolutions.
-        const SAMPLES: usize = 16;
-        let pose_at = |sample: usize| {
+impl RootTracks {
+    /// Finds the highest nodes of the trunk that end at another position or heading than they began.
+    pub fn find(clip: &Clip, skeleton: &Skeleton) -> Self {
+        let pose_at = |time: f32| {
             let mut pose = skeleton.rest_pose();
-            clip.sample(clip.duration() * (sample as f32 / SAMPLES as f32), &mut pose);
+            clip.sample(time, &mut pose);
             skeleton.model_pose(&pose)
         };
         let trunk = trunk(clip, skeleton);
-        let lowest = *trunk.last()?;
-        let (first, last) = (pose_at(0), pose_at(SAMPLES));
+        let Some(&lowest) = trunk.last() else { return Self::default() };
+        let (first, last) = (pose_at(0.0), pose_at(clip.duration()));
         let transform = |pose: &[Affine3A], node: usize| Affine::from(&pose[node]);
         let centre = transform(&first, lowest).position;
         let size = (0..first.len())
@@ -77,63 +95,175 @@ impl RootMotionTrack {
             transform(pose, node).axes.rotation()
                 * transform(&first, node).axes.rotation().inverse()
         };
-        let heading = |pose: &[Affine3A], node: usize| {
-            let delta = rotation_since_start(pose, node);
-            2.0 * libm::atan2f(delta.v.y, delta.w)
-        };
         let has_yaw = |node: usize| {
-            (rotation_since_start(&last, node) * Vec3::from(glam::Vec3::Y)).y > MIN_UPRIGHT_COS
-                && wrap_angle(heading(&last, node)).abs() > HEADING_TOLERANCE
+            let rotation = rotation_since_start(&last, node);
+            (rotation * Vec3::UP).y > MIN_UPRIGHT_COS
+                && wrap_angle(heading(rotation)).abs() > HEADING_TOLERANCE
         };
-        let node = trunk.into_iter().find(|&node| {
-            horizontal(transform(&last, node).position - transform(&first, node).position).length()
-                > size * IN_PLACE_TOLERANCE
-                || has_yaw(node)
-        })?;
-        let unwrap =
-            |so_far: f32, sample| so_far + wrap_angle(heading(&pose_at(sample), node) - so_far);
-        let parent =
-            skeleton.nodes()[node].parent.map_or(Affine3A::IDENTITY, |parent| first[parent]);
-        Some(Self {
-            node,
-            parent: Affine::from(&parent),
-            start: transform(&first, node).position,
-            yaw: if has_yaw(node) { (1..=SAMPLES).fold(0.0, unwrap) } else { 0.0 },
-        })
-    }
-
-    fn yaw_at(&self, clip: &Clip, time: f32) -> f32 {
-        self.yaw * (time / clip.duration()).clamp(0.0, 1.0)
-    }
-
-    /// The root motion from the clip's start to `time`.
-    pub fn travel(&self, clip: &Clip, time: f32) -> RootDelta {
-        let yaw = self.yaw_at(clip, time);
-        let position = clip
-            .translation_of(self.node, time)
-            .map_or(self.start, |local| self.parent.transform_point(local.into()));
-        RootDelta { translation: horizontal(position - about_y(yaw) * self.start), yaw }
-    }
-
-    /// Removes the root motion from the node's sampled local transform.
-    pub fn strip(&self, clip: &Clip, time: f32, local: &mut Transform) {
-        let axes: Mat3 = self.parent.axes;
-        let moved = horizontal(self.parent.transform_point(local.translation.into()) - self.start);
-        local.translation -= glam::Vec3::from(axes.inverse_transform_vector(moved));
-        let undo_yaw = axes.inverse_transform_rotation(about_y(-self.yaw_at(clip, time)));
-        local.rotation = (undo_yaw * Quat::from(local.rotation)).into();
+        let moved = |node| transform(&last, node).position - transform(&first, node).position;
+        let tolerance = size * IN_PLACE_TOLERANCE;
+        let root_node = |&node: &usize| {
+            let parent = skeleton.nodes()[node].parent;
+            let parent = Affine::from(parent.map_or(&Affine3A::IDENTITY, |parent| &first[parent]));
+            RootNode { node, parent, start: transform(&first, node).position }
+        };
+        let level = trunk
+            .iter()
+            .find(|&&node| moved(node).horizontal().length() > tolerance || has_yaw(node));
+        let height = trunk.iter().find(|&&node| moved(node).y.abs() > tolerance);
+        let turn = level
+            .filter(|&&node| has_yaw(node))
+            .map(|&node| Turn::new(clip, |time| rotation_since_start(&pose_at(time), node)));
+        Self { level: level.map(root_node), turn, height: height.map(root_node) }
     }
 }
 
+impl Turn {
+    /// Follows the heading of `rotation_at`. A steady turn is spread evenly instead, so that the
+    /// swing of the hips in each stride stays in the pose. So is a somersault, which has no heading.
+    fn new(clip: &Clip, rotation_at: impl Fn(f32) -> Quat) -> Self {
+        let times = clip.key_times();
+        let mut yaw = 0.0;
+        let mut goes_head_over = false;
+        let yaws = Vec::from_iter(times.iter().map(|&time| {
+            let rotation = rotation_at(time);
+            goes_head_over |= (rotation * Vec3::UP).y < 0.0;
+            yaw += wrap_angle(heading(rotation) - yaw);
+            yaw
+        }));
+        let ends = Timeline::new(vec![clip.start(), clip.duration()]);
+        let even = Self { timeline: ends, yaws: vec![0.0, yaw] };
+        let is_steady = (times.iter().zip(&yaws))
+            .all(|(&time, yaw)| (even.at(time) - yaw).abs() < STEADY_TURN_TOLERANCE);
+        if is_steady || goes_head_over {
+            return even;
+        }
+        Self { timeline: Timeline::new(times.to_vec()), yaws }
+    }
+
+    fn at(&self, time: f32) -> f32 {
+        let RowSpan { from, to, fraction } = self.timeline.span(time);
+        self.yaws[from] + (self.yaws[to] - self.yaws[from]) * fraction
+    }
+}
+
+impl RootNode {
+    fn position(&self, clip: &Clip, time: f32) -> Vec3 {
+        let local = clip.translation_of(self.node, time);
+        local.map_or(self.start, |local| self.parent.transform_point(local.into()))
+    }
+
+    /// Takes `part` of the node's movement since the start out of its local transform.
+    fn hold(&self, local: &mut Transform, part: impl Fn(Vec3) -> Vec3) {
+        let moved = part(self.parent.transform_point(local.translation.into()) - self.start);
+        local.translation -= glam::Vec3::from(self.parent.axes.inverse_transform_vector(moved));
+    }
+}
+
+/// Root motion.
 impl Clip {
-    /// The node that carries its root motion, if it has any.
+    /// The node that carries its horizontal root motion, if it has any.
     pub(crate) fn root_node(&self) -> Option<usize> {
-        self.root_track.as_ref().map(|track| track.node)
+        self.root_tracks.level.as_ref().map(|track| track.node)
     }
 
     /// The turn of its root motion from the start to `time`.
     pub(crate) fn yaw_at(&self, time: f32) -> Quat {
-        about_y(self.root_track.as_ref().map_or(0.0, |track| track.yaw_at(self, time)))
+        about_y(self.yaw(time))
+    }
+
+    fn yaw(&self, time: f32) -> f32 {
+        self.root_tracks.turn.as_ref().map_or(0.0, |turn| turn.at(time))
+    }
+
+    /// The root motion from the start to `time`.
+    fn travel(&self, time: f32, has_height: bool) -> RootDelta {
+        let RootTracks { level, height, .. } = &self.root_tracks;
+        let yaw = self.yaw(time);
+        let across = level
+            .as_ref()
+            .map_or(Vec3::ZERO, |track| track.position(self, time) - about_y(yaw) * track.start);
+        let height = height.as_ref().filter(|_| has_height);
+        let rise = height.map_or(0.0, |track| track.position(self, time).y - track.start.y);
+        RootDelta { translation: across.with_y(rise), yaw }
+    }
+
+    /// The horizontal travel of the whole clip.
+    pub(super) fn loop_travel(&self) -> Vec3 {
+        self.travel(self.duration(), false).translation
+    }
+
+    /// The root motion over a span of it, including any whole loops.
+    pub(super) fn travel_over(&self, span: Span, has_height: bool) -> RootDelta {
+        let travel = |time| self.travel(time, has_height);
+        let whole_loops = travel(self.duration()).repeated(span.loops);
+        travel(span.from).inverse().then(whole_loops).then(travel(span.to))
+    }
+
+    /// The nodes that [`strip`](Self::strip) may change.
+    #[inline]
+    pub(super) fn stripped_nodes(&self, stripping: Stripping) -> impl Iterator<Item = usize> {
+        let RootTracks { level, height, .. } = &self.root_tracks;
+        let level = level.as_ref().filter(|_| stripping.level).map(|track| track.node);
+        let height = height.as_ref().filter(|_| stripping.height).map(|track| track.node);
+        level.into_iter().chain(height.filter(|&node| Some(node) != level))
+    }
+
+    /// Removes the root motion from a node's local transform, as sampled at `time`.
+    pub(super) fn strip(
+        &self,
+        stripping: Stripping,
+        time: f32,
+        node: usize,
+        local: &mut Transform,
+    ) {
+        let RootTracks { level, height, .. } = &self.root_tracks;
+        if let Some(track) = level.as_ref().filter(|track| stripping.level && track.node == node) {
+            track.hold(local, Vec3::horizontal);
+            let undo_yaw = track.parent.axes.inverse_transform_rotation(about_y(-self.yaw(time)));
+            local.rotation = (undo_yaw * Quat::from(local.rotation)).into();
+        }
+        if let Some(track) = height.as_ref().filter(|track| stripping.height && track.node == node)
+        {
+            track.hold(local, |moved| Vec3::UP * moved.y);
+        }
+    }
+
+    /// Samples the clip without its level root motion. `joints` maps nodes to indices in `pose`.
+    pub(crate) fn sample_stripped(&self, time: f32, joints: &[u32], pose: &mut [Transform]) {
+        let includes_fingers = true;
+        self.sample_mapped(time, includes_fingers, Stripping::LEVEL, joints, pose);
+    }
+
+    /// Samples and strips the clip, and leaves rotations unnormalised.
+    #[inline]
+    pub(super) fn sample_mapped(
+        &self,
+        time: f32,
+        includes_fingers: bool,
+        stripping: Stripping,
+        joints: &[u32],
+        pose: &mut [Transform],
+    ) {
+        self.sample_into(time, includes_fingers, pose, |node| joints[node as usize] as usize);
+        for node in self.stripped_nodes(stripping) {
+            if let Some(root) = pose.get_mut(joints[node] as usize) {
+                self.strip(stripping, time, node, root);
+            }
+        }
+    }
+
+    /// As [`sample`](Self::sample), but as seen from a root that moves at a constant velocity.
+    /// Unlike stripping, this keeps the surge and sway of the hips, so planted feet move evenly.
+    pub(crate) fn sample_in_place(&self, time: f32, pose: &mut [Transform]) {
+        self.sample(time, pose);
+        let Some(track) = &self.root_tracks.level else { return };
+        let local = &mut pose[track.node];
+        if self.root_tracks.turn.is_some() {
+            return self.strip(Stripping::LEVEL, time, track.node, local);
+        }
+        let progress = ((time - self.start()) / self.loop_length()).clamp(0.0, 1.0);
+        track.hold(local, |_| self.loop_travel() * progress);
     }
 }
 
@@ -161,53 +291,9 @@ fn trunk(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
     trunk
 }
 
-impl RootDelta {
-    /// This motion, followed by `next` from where it ends.
-    pub fn then(self, next: Self) -> Self {
-        Self {
-            translation: self.translation + about_y(self.yaw) * next.translation,
-            yaw: self.yaw + next.yaw,
-        }
-    }
-
-    pub fn inverse(self) -> Self {
-        Self { translation: about_y(-self.yaw) * -self.translation, yaw: -self.yaw }
-    }
-
-    /// This motion repeated `count` times, or its inverse for a negative count.
-    pub fn repeated(self, count: i32) -> Self {
-        let mut doubled = if count < 0 { self.inverse() } else { self };
-        let mut remaining = count.unsigned_abs();
-        let mut sum = Self::default();
-        while remaining > 0 {
-            if remaining % 2 == 1 {
-                sum = sum.then(doubled);
-            }
-            doubled = doubled.then(doubled);
-            remaining /= 2;
-        }
-        sum
-    }
-
-    pub fn blend(self, other: Self, weight: f32) -> Self {
-        Self {
-            translation: self.translation + (other.translation - self.translation) * weight,
-            yaw: self.yaw + (other.yaw - self.yaw) * weight,
-        }
-    }
-
-    pub fn to_transform(self) -> Transform {
-        Transform::at(self.translation.into()).with_rotation(about_y(self.yaw).into())
-    }
-}
-
-fn horizontal(vector: Vec3) -> Vec3 {
-    Vec3 { y: 0.0, ..vector }
-}
-
-fn about_y(angle: f32) -> Quat {
-    let (sin, cos) = libm::sincosf(angle * 0.5);
-    Quat { v: Vec3::new(0.0, sin, 0.0), w: cos }
+/// A rotation's twist about +Y, in radians.
+fn heading(rotation: Quat) -> f32 {
+    2.0 * libm::atan2f(rotation.v.y, rotation.w)
 }
 
 /// Wraps an angle to the range from −π to π.

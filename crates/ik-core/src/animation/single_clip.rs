@@ -1,8 +1,8 @@
 //! The fast path: samples a clip directly into the lanes of characters that play nothing else.
 
-use super::Clip;
 use super::clip::ChannelTracks;
 use super::track::Channel;
+use super::{Clip, Stripping};
 use crate::math::{Lane, Local, MAX_LANES, Quat, Transform, Vec3};
 use crate::pose::Pose;
 
@@ -12,7 +12,7 @@ pub(crate) struct SingleClip<'a> {
     pub(super) clip: &'a Clip,
     pub(super) time: f32,
     pub(super) includes_fingers: bool,
-    pub(super) strips_root_motion: bool,
+    pub(super) stripping: Stripping,
 }
 
 /// The lanes that play one clip, and the two rows that each lane interpolates.
@@ -74,14 +74,14 @@ impl SingleClip<'_> {
             );
         }
         for (lane, single_clip) in single_clips.iter().enumerate().take(F::WIDTH) {
-            if let &Some(Self { clip, time, strips_root_motion: true, .. }) = single_clip
-                && let Some(root_track) = &clip.root_track
-                && let root = joints[root_track.node] as usize
-                && root < pose.joints()
-            {
-                let mut local = Transform::from(pose.lane_local(root, lane));
-                root_track.strip(clip, time, &mut local);
-                pose.set_lane_local(root, lane, Local::unchecked(&local));
+            let &Some(Self { clip, time, stripping, .. }) = single_clip else { continue };
+            for node in clip.stripped_nodes(stripping) {
+                let root = joints[node] as usize;
+                if root < pose.joints() {
+                    let mut local = Transform::from(pose.lane_local(root, lane));
+                    clip.strip(stripping, time, node, &mut local);
+                    pose.set_lane_local(root, lane, Local::unchecked(&local));
+                }
             }
         }
     }
@@ -99,24 +99,33 @@ impl<F: Lane> LaneGroup<'_, F> {
             for quad in 0..4 {
                 quads[quad] = quads[quad] + (to[quad] - quads[quad]) * self.fractions[quad];
             }
-            self.set(channel, joints[node as usize], F::transpose(quads), pose);
+            channel.write(joints[node as usize], F::transpose(quads), self.mask, pose);
         }
         for &(node, value) in constants {
             let [x, y, z, w] = value.to_array();
             let value = [lanes.splat(x), lanes.splat(y), lanes.splat(z), lanes.splat(w)];
-            self.set(channel, joints[node as usize], value, pose);
+            channel.write(joints[node as usize], value, self.mask, pose);
         }
     }
+}
 
+impl Channel {
+    /// Sets this channel of a joint in the lanes of `mask`, if the pose has that joint.
     #[inline(always)]
-    fn set(&self, channel: Channel, joint: u32, [x, y, z, w]: [F; 4], pose: &mut Pose<F>) {
+    pub fn write<F: Lane>(
+        self,
+        joint: u32,
+        [x, y, z, w]: [F; 4],
+        mask: F::Mask,
+        pose: &mut Pose<F>,
+    ) {
         let joint = joint as usize;
         let v = Vec3::new(x, y, z);
-        match channel {
+        match self {
             _ if joint >= pose.joints() => {}
-            Channel::Rotation => pose.rotations.set_where(self.mask, joint, Quat { v, w }),
-            Channel::Translation => pose.translations.set_where(self.mask, joint, v),
-            Channel::Scale => pose.scales.set_where(self.mask, joint, v),
+            Self::Rotation => pose.rotations.set_where(mask, joint, Quat { v, w }),
+            Self::Translation => pose.translations.set_where(mask, joint, v),
+            Self::Scale => pose.scales.set_where(mask, joint, v),
         }
     }
 }

@@ -5,7 +5,7 @@ const MIN_DURATION: f32 = 1e-6;
 
 /// Ascending times, with an index of equal buckets over them.
 #[derive(Clone, Debug)]
-pub(super) struct Timeline {
+pub(crate) struct Timeline {
     pub times: Vec<f32>,
     /// For each bucket, and one past the last, how many times lie in earlier buckets.
     earlier: Vec<u32>,
@@ -14,7 +14,7 @@ pub(super) struct Timeline {
 
 /// The indices of the two rows around a time, and the time's fraction of the interval between them.
 #[derive(Clone, Copy)]
-pub(super) struct RowSpan {
+pub(crate) struct RowSpan {
     pub from: usize,
     pub to: usize,
     pub fraction: f32,

@@ -18,8 +18,8 @@ pub enum Interpolation {
     CubicSpline,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Channel {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Channel {
     Translation,
     Rotation,
     Scale,

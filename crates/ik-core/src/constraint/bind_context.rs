@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 
-use super::{Link, SetupError, Source};
+use super::{Link, ModelContext, SetupError, Source};
 use crate::pose::AuthoredPose;
 use crate::query::Name;
 use crate::skeleton::Skeleton;
@@ -18,7 +18,11 @@ pub(crate) struct BindContext<'a> {
     /// The leg that ends at a joint, as the body of that joint's model has it. `None` if the body is
     /// not known, or its knee, thigh and hips are simply the three joints above and it faces +Z.
     pub body_leg: &'a dyn Fn(usize) -> Option<BodyLeg>,
+    /// The model and the node that a joint comes from.
+    pub node_of: &'a NodeOf<'a>,
 }
+
+type NodeOf<'a> = dyn Fn(usize) -> Option<(&'a dyn ModelContext, usize)> + 'a;
 
 /// A leg of a model's body, as joints of the character.
 #[derive(Clone, Copy)]
@@ -46,9 +50,10 @@ impl<'a> BindContext<'a> {
         links: impl Iterator<Item = (Link<'l>, Source)>,
         data_only: &'a [DataOnly],
         body_leg: &'a dyn Fn(usize) -> Option<BodyLeg>,
+        node_of: &'a NodeOf<'a>,
     ) -> Self {
         let sources = links.map(|(link, source)| (link.address(), source)).collect();
-        Self { joint, skeleton, sources, data_only, body_leg }
+        Self { joint, skeleton, sources, data_only, body_leg, node_of }
     }
 
     /// The source that a link resolved to. `field` is the settings' own field, as in
@@ -129,6 +134,8 @@ pub(crate) struct JointAccess {
     pub end: Option<usize>,
     /// Whether it reads the whole final pose, which the character must then keep.
     pub reads_final_pose: bool,
+    /// Whether it makes the pose that the players' clips go over, and so is not in the program.
+    pub is_animation: bool,
 }
 
 impl JointAccess {

@@ -14,6 +14,8 @@ pub(crate) struct CharacterData {
     pub authored: AuthoredPose,
     pub animations: Box<[Animation]>,
     pub settings: CharacterSettings,
+    /// Whether it stands on something, if its controller knows.
+    pub grounded: Option<bool>,
     /// The resolved links of all its constraints, in slot order.
     pub links: Box<[LinkTarget]>,
     /// The world transform of each outside entity that its constraints read.

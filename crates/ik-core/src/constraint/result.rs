@@ -42,6 +42,10 @@ impl<'a> ResultContext<'a> {
     }
 
     pub fn state<C: SolveScalar>(self) -> Option<&'a C::State> {
+        self.state_as()
+    }
+
+    pub fn state_as<S: Any>(self) -> Option<&'a S> {
         (self.state? as &dyn Any).downcast_ref()
     }
 

@@ -4,9 +4,9 @@ use std::any::{Any, TypeId};
 
 use super::{CharacterData, SlotData, Source};
 use crate::animation::ClipRef;
-use crate::math::{Affine, Lanewise, Local, Mat3, Placement, Quat, Rigid, Transform, Vec3};
+use crate::math::{Affine, Local, Mat3, Placement, Quat, Transform, Vec3};
 use crate::pose::ancestors;
-use crate::query::{BodyId, Cast, Caster, Ground, Hit};
+use crate::query::{Cast, Caster, Ground, Hit};
 
 /// One character's pose, as the earlier constraints have left it.
 ///
@@ -68,7 +68,7 @@ impl<'a> ScalarView<'a> {
     ) -> Option<ScalarView<'s>> {
         let CharacterData { animations, authored, .. } = self.character;
         authored.copy_to(spare);
-        let mut is_playing = false;
+        let mut is_playing = self.others.sample_ahead(seconds, spare);
         for (model, joints) in animations.iter().zip(self.animated) {
             is_playing |= model.sample_ahead(seconds, joints, spare);
         }
@@ -200,18 +200,13 @@ impl<'a> ScalarView<'a> {
             self.ground.cast(self.slot.caster(), casts, hits);
         }
     }
-
-    /// The world transform of a ground body, if it is known and finite.
-    pub fn place_of(&self, body: BodyId) -> Option<Rigid> {
-        let transform = Rigid::from(self.ground.place_of(body)?);
-        // Squaring makes a huge but finite position fail too.
-        let sum = transform.position.length_squared() + transform.rotation.element_sum();
-        sum.is_finite().then_some(transform)
-    }
 }
 
 /// A character's other constraints, whose kinds this layer does not know.
 pub(crate) trait OtherConstraints {
     /// The settings of that type on that joint.
     fn settings_on(&self, joint: usize, type_id: TypeId) -> Option<&dyn Any>;
+
+    /// Samples the clips that they play `seconds` on into `pose`. Returns false if they play none.
+    fn sample_ahead(&self, seconds: f32, pose: &mut [Transform]) -> bool;
 }

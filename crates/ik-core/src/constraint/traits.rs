@@ -124,6 +124,8 @@ pub(crate) enum WeightGroup {
     Springs,
     /// Faded by `Lod::rays`.
     GroundCasts,
+    /// Part of the animation, and so not scaled by `CharacterSettings::weight`.
+    Animation,
 }
 
 /// A constraint that is solved for a whole batch at once, one character in each SIMD lane.

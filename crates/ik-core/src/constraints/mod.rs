@@ -8,6 +8,7 @@ mod copy_transform;
 mod custom;
 mod custom_step;
 mod foot_ik;
+pub(crate) mod locomotion;
 mod look_at;
 mod node_constraint;
 mod reverse_fk;
@@ -26,6 +27,7 @@ pub use copy_transform::{CopySource, CopyTransform};
 pub use custom::{Custom, CustomKind};
 pub use custom_step::{CustomStep, PoseStep};
 pub use foot_ik::{FootIk, FootLeg};
+pub use locomotion::Locomotion;
 pub use look_at::LookAt;
 pub use node_constraint::{NodeConstraint, NodeMode};
 pub use reverse_fk::ReverseFk;
@@ -39,7 +41,8 @@ pub use walker::{Walker, WalkerLeg};
 pub use weapon::WeaponRig;
 
 /// The one list of built-in constraints. It calls the macro `$callback` with a `Kind: solver` pair
-/// for each, where `solver` is `lanes`, `scalar`, `both`, or `data_only` for one that others read.
+/// for each, where `solver` is `lanes`, `scalar`, `both`, `data_only` for one that others read, or
+/// `animation` for one that runs before the players' clips.
 ///
 /// Append new kinds and rename none: this order breaks ties in the solve order, and snapshots
 /// identify a kind by its name.
@@ -64,6 +67,7 @@ macro_rules! __with_constraints {
             TwistBones: scalar,
             SpringCollider: data_only,
             NodeConstraint: lanes,
+            Locomotion: animation,
         }
     };
 }

@@ -39,6 +39,7 @@ impl Model {
             let (corrected, body) =
                 Corrected::new(corrections, self.body_source(), self.library.node_finder())?;
             (self.corrected, self.body) = (corrected, body.into());
+            self.measurements = Default::default();
         }
         Ok(())
     }
@@ -46,6 +47,11 @@ impl Model {
     /// What [`correct_body`](Self::correct_body) last applied.
     pub fn body_corrections(&self) -> &BodyCorrections {
         &self.corrected.written
+    }
+
+    pub(super) fn forget_body(&mut self) {
+        self.body.take();
+        self.measurements = Default::default();
     }
 
     fn body_source(&self) -> BodySource<'_> {
@@ -68,7 +74,7 @@ impl Model {
     /// Sets the node for a bone of the humanoid map, replacing any earlier one.
     pub fn set_human_bone(&mut self, bone: HumanBone, node: usize) -> Result<(), ModelError> {
         self.library.skeleton.check(node)?;
-        self.body.take();
+        self.forget_body();
         self.human_bones.insert(bone, node);
         Ok(())
     }

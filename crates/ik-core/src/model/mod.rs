@@ -2,6 +2,7 @@
 
 mod adopt;
 mod body;
+mod gaits;
 mod legs;
 mod names;
 mod node_constraints;
@@ -31,6 +32,7 @@ pub struct Model {
     corrected: Corrected,
     /// Found when it is first asked for, and dropped when what it was found from changes.
     body: OnceLock<Recognition>,
+    measurements: gaits::Measurements,
     spring_chains: Vec<ModelChain>,
     spring_colliders: Vec<ModelCollider>,
     node_constraints: Vec<(usize, NodeConstraint)>,
@@ -46,6 +48,7 @@ impl Model {
             human_bones: BTreeMap::new(),
             corrected: Corrected::default(),
             body: OnceLock::new(),
+            measurements: Default::default(),
             spring_chains: Vec::new(),
             spring_colliders: Vec::new(),
             node_constraints: Vec::new(),
@@ -57,7 +60,7 @@ impl Model {
         skin.joints().iter().try_for_each(|&node| self.library.skeleton.check(node))?;
         let library = Arc::make_mut(&mut self.library);
         skin.joints().iter().for_each(|&node| library.is_skin_joint[node] = true);
-        self.body.take();
+        self.forget_body();
         self.skins.push(skin);
         Ok(self.skins.len() - 1)
     }
@@ -66,20 +69,21 @@ impl Model {
     pub fn add_mesh(&mut self, mesh: Mesh) -> Result<usize, ModelError> {
         self.library.skeleton.check(mesh.node)?;
         mesh.check(&self.skins)?;
-        self.body.take();
+        self.forget_body();
         self.meshes.push(mesh);
         Ok(self.meshes.len() - 1)
     }
 
     /// Adds a clip, finds its root motion, and returns its index.
     pub fn add_clip(&mut self, clip: Clip) -> Result<usize, ModelError> {
-        self.body.take();
+        self.forget_body();
         self.push_clip(clip)
     }
 
     /// As `add_clip`, for a clip that says nothing new about the body.
     fn push_clip(&mut self, mut clip: Clip) -> Result<usize, ModelError> {
         clip.nodes().try_for_each(|node| self.library.skeleton.check(node))?;
+        self.measurements = Default::default();
         let library = Arc::make_mut(&mut self.library);
         clip.prepare_for(&library.skeleton, &library.fingers);
         library.clips.push(clip);
@@ -128,6 +132,6 @@ impl AnimationPlayer {
     /// To move a character by it with no lag, pass this to [`Transform::stepped`] before the
     /// update of that `dt`. It is reported whatever `root_motion` is set to. Layers add none.
     pub fn travel(&self, model: &Model, dt: f32) -> Transform {
-        self.root_motion_over(&model.library, dt)
+        self.root_motion_over(model, dt)
     }
 }

@@ -1,19 +1,12 @@
 //! Finds a model's nodes by name, and unambiguous names for its nodes.
 
 use super::Model;
-use crate::animation::BoneNames;
 use crate::query::Name;
 use crate::skeleton::HumanBone;
 
 /// The limit on the ancestors that [`Model::node_path`] tries. Each try searches every node, and a
 /// chain may be thousands deep.
 const MAX_ANCESTORS_TRIED: usize = 64;
-
-impl BoneNames for Model {
-    fn find_node(&self, name: &str) -> Option<usize> {
-        self.find_node(name)
-    }
-}
 
 impl Model {
     /// The first of [`find_nodes`](Self::find_nodes).

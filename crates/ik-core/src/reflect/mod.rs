@@ -5,6 +5,7 @@ mod bone_map;
 mod containers;
 mod error;
 mod fields;
+mod list_of;
 mod lists;
 mod macros;
 mod primitives;
@@ -18,6 +19,7 @@ mod value;
 pub use bone_map::BoneMap;
 pub use error::{FieldError, FieldProblem};
 pub use fields::{AnyFields, FieldType, Fields, Path, parts_of};
+pub(crate) use list_of::list_of;
 pub use macros::{named_fields, named_variants};
 pub use record::{BadState, Record, record, record_variants, take};
 pub(crate) use record::{

@@ -6,6 +6,7 @@
 
 use std::fmt;
 
+use arrayvec::ArrayVec;
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::math::{self, Rigid, Transform};
@@ -261,6 +262,18 @@ impl<T: Record + Default> Record for Vec<T> {
         self.truncate(len);
         self.iter_mut().try_for_each(|item| item.load(from))?;
         (self.len()..len).try_for_each(|_| take(from).map(|item| self.push(item)))
+    }
+}
+
+impl<T: Record + Default, const N: usize> Record for ArrayVec<T, N> {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.len().save(out);
+        self.iter().for_each(|item| item.save(out));
+    }
+
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        self.clear();
+        (0..take::<usize>(from)?).try_for_each(|_| self.try_push(take(from)?).ok())
     }
 }
 

@@ -96,7 +96,7 @@ pub(super) fn bake(
             ));
         }
     }
-    Ok(Clip::new(name, &tracks)?.lasting(clip.duration()))
+    Ok(Clip::new(name, &tracks)?.timed_as(clip))
 }
 
 /// One channel of the keys, or only its first value if it is constant.

@@ -6,18 +6,20 @@ use super::output::Outputs;
 use super::rig::{Op, Rig};
 use super::stopwatch::Stopwatch;
 use crate::math::{Lane, MAX_LANES, Transform};
-use crate::pose::{Pose, scratch_len};
+use crate::pose::{Pose, Quad, scratch_len};
 use crate::query::Ground;
 
 /// Scratch memory that is reused by each batch. Its contents do not outlive a batch.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
-    /// The sampled pose of each lane.
+    /// The authored pose of each lane, and then the poses that a blend of clips needs.
     pub sampled: [Vec<Transform>; MAX_LANES],
-    /// Two local poses: for the clip that is fading in, and later for scalar solvers.
+    /// Two local poses for scalar solvers.
     pub spare: Vec<Transform>,
     /// The memory of the batch's [`Pose`].
     pub lanes: Vec<f32>,
+    /// The blend of each lane's locomotion.
+    pub rows: Vec<Quad>,
 }
 
 impl Scratch {
@@ -29,6 +31,9 @@ impl Scratch {
             self.spare.resize(2 * joints, Transform::IDENTITY);
         }
         self.lanes.resize(floats.max(self.lanes.len()), 0.0);
+        for (_, layout) in rig.locomotion_layouts() {
+            self.rows.resize(self.rows.len().max(MAX_LANES * layout.row_len()), Quad::default());
+        }
     }
 }
 

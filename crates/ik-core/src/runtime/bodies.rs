@@ -36,7 +36,7 @@ impl<'a> Bodies<'a> {
         })
     }
 
-    fn node_of(self, joint: usize) -> Option<(&'a Model, usize)> {
+    pub fn node_of(self, joint: usize) -> Option<(&'a Model, usize)> {
         match self {
             Self::Unknown => None,
             Self::One(model) => Some((model, joint)),

@@ -15,8 +15,8 @@ use super::state::LaneStateLens;
 use super::{AnimationId, Character, Constraint, ConstraintId, Lod, RigCache, Status};
 use crate::animation::Animation;
 use crate::constraint::{
-    BindContext, CharacterData, CharacterSettings, DataOnly, Field, JointAccess, Link, Resolved,
-    SetupError, SlotData, Source,
+    BindContext, CharacterData, CharacterSettings, DataOnly, Field, JointAccess, Link,
+    ModelContext, Resolved, SetupError, SlotData, Source,
 };
 use crate::math::{Placement, Vec3};
 use crate::model::Model;
@@ -138,12 +138,16 @@ impl<'a> CharacterBuilder<'a> {
         }
         let links = constraint.links().map(|(_, link)| link).zip(sources.iter().copied());
         let body_leg = |foot| self.bodies.leg(self.skeleton, foot);
+        let node_of = |joint| {
+            self.bodies.node_of(joint).map(|(model, node)| (model as &dyn ModelContext, node))
+        };
         constraint.layout(&BindContext::new(
             joint,
             self.skeleton,
             links,
             &self.data_only,
             &body_leg,
+            &node_of,
         ))
     }
 
@@ -191,7 +195,7 @@ impl<'a> CharacterBuilder<'a> {
         let nodes = 0..model.skeleton().nodes().len();
         self.animated
             .push(nodes.map(|node| joint(node).map_or(NO_JOINT, |joint| joint as u32)).collect());
-        self.animations.push(Animation::new(&model.library, model.clone()));
+        self.animations.push(Animation::new(model.clone()));
         AnimationId(self.animations.len() - 1)
     }
 
@@ -225,6 +229,7 @@ impl<'a> CharacterBuilder<'a> {
                 authored: AuthoredPose::at_rest(rigs.share_rest_pose(self.skeleton)),
                 animations: self.animations.into(),
                 settings: CharacterSettings::default(),
+                grounded: None,
                 links: Box::default(),
                 outside_placements: Box::default(),
                 solved,

@@ -90,7 +90,9 @@ impl Character {
     /// NaN.
     #[inline(always)]
     pub(super) fn weight<C: Bind>(&self, slot: &Slot, weight: f32) -> f32 {
-        let mut factor = self.data.settings.weight.clamp_to(0.0, 1.0);
+        let is_animation = C::WEIGHT_GROUP == WeightGroup::Animation;
+        let mut factor =
+            if is_animation { 1.0 } else { self.data.settings.weight.clamp_to(0.0, 1.0) };
         if C::WEIGHT_GROUP == WeightGroup::Springs {
             factor *= self.data.settings.spring_weight.clamp_to(0.0, 1.0);
         }
@@ -106,6 +108,10 @@ impl OtherConstraints for Character {
     fn settings_on(&self, joint: usize, type_id: TypeId) -> Option<&dyn Any> {
         let on_joint = self.slots.iter().filter(|slot| slot.joint as usize == joint);
         on_joint.map(|slot| slot.constraint.as_any()).find(|&any| any.type_id() == type_id)
+    }
+
+    fn sample_ahead(&self, seconds: f32, pose: &mut [Transform]) -> bool {
+        self.sample_locomotions(seconds, pose)
     }
 }
 
@@ -146,6 +152,13 @@ impl Character {
     /// layers names. A missing clip leaves the authored pose.
     pub fn play(&mut self, animation: AnimationId, player: &mut AnimationPlayer, dt: f32) -> bool {
         self.data.animations[animation.0].play(player, usable_dt(dt))
+    }
+
+    /// Says whether it stands on something, for a host whose controller knows. With `None` a
+    /// [`Locomotion`](crate::Locomotion) works that out.
+    #[inline]
+    pub fn set_grounded(&mut self, grounded: Option<bool>) {
+        self.data.grounded = grounded;
     }
 
     /// The settings that apply to all of its constraints.

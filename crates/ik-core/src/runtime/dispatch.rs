@@ -80,6 +80,11 @@ macro_rules! solver_methods {
         solver_methods!(lanes);
         solver_methods!(scalar);
     };
+    (animation) => {
+        fn new_scalar_state(&self) -> Option<Box<dyn ConstraintState>> {
+            Some(Box::<constraints::locomotion::State>::default())
+        }
+    };
     (data_only) => {
         const IS_DATA_ONLY: bool = true;
     };

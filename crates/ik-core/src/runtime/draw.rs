@@ -68,9 +68,9 @@ impl Character {
             Batch { rig, characters, ground: &recorder, dt, mode }.execute(op, &mut pose);
             recorder.draw(size, draw);
         }
-        // Data-only constraints are not in the program.
+        // Data-only constraints and locomotions are not in the program.
         for (index, slot) in self.slots.iter().enumerate() {
-            if slot.constraint.kind().is_data_only() {
+            if slot.constraint.kind().is_data_only() || self.locomotion_state(index).is_some() {
                 draw_slot(index, &pose, draw);
             }
         }

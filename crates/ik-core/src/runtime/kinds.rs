@@ -126,7 +126,7 @@ macro_rules! declare_kinds {
 
             /// The clips that it names.
             pub fn clips(&self) -> impl Iterator<Item = &ClipRef> {
-                match_kind!([$($kind),+], self, |settings| Vec::from_iter(settings.clips())).into_iter()
+                match_kind!([$($kind),+], self, |settings| Vec::from_iter(Bind::clips(&**settings))).into_iter()
             }
 
             /// Sets its `rest` field to this rotation, if it has such a field and that is empty.

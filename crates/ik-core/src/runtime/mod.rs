@@ -10,6 +10,7 @@ mod draw;
 mod in_lanes;
 mod integration;
 mod kinds;
+mod locomotion;
 mod lod;
 mod order;
 mod output;

@@ -1,8 +1,10 @@
 //! What a character's constraints report after a solve.
 
 use super::{Character, Constraint, ConstraintId};
+use crate::animation::{ClipEvent, ClipEvents};
 use crate::constraint::{CustomMeasure, FootEvent, Reach, ResultContext};
 use crate::constraints::Custom;
+use crate::model::Model;
 
 /// How a constraint's last frame went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,26 @@ impl Character {
     pub fn foot_events(&self, constraint: ConstraintId) -> &[FootEvent] {
         let events = self.slots[constraint.0].constraint.foot_events(self.result(constraint.0));
         events.filter(|_| !self.lod_state.has_skipped()).unwrap_or_default()
+    }
+
+    /// Calls `on_event` for each of `events` that its players and locomotions crossed in the clips of
+    /// `model` in the last frame, with the weight of that clip in the pose.
+    pub fn clip_events(
+        &self,
+        model: &Model,
+        events: &ClipEvents,
+        mut on_event: impl FnMut(&ClipEvent, f32),
+    ) {
+        for (slot, layout) in
+            self.rig.locomotion_layouts().filter(|_| !self.lod_state.has_skipped())
+        {
+            if let Some(state) = self.locomotion_state(slot) {
+                state.events(layout, &model.library, events, &mut on_event);
+            }
+        }
+        for animation in &self.data.animations {
+            animation.events(&model.library, events, &mut on_event);
+        }
     }
 
     /// The value of one of a custom constraint's measures, if it ran in the last frame.

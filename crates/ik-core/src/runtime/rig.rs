@@ -41,6 +41,8 @@ pub(super) struct Rig {
     pub moves: Vec<Vec<usize>>,
     /// The slot and the end joint of each limb or chain that reports its reach.
     pub ends: Vec<(usize, usize)>,
+    /// The slots of its locomotions, which run before the players' clips.
+    pub locomotions: Vec<usize>,
     /// The operations of a solve. They leave the joints of `ends` and the first root up to date.
     pub program: Vec<Op>,
     /// Forward kinematics for the joints that `program` leaves stale.
@@ -65,6 +67,12 @@ impl Rig {
             || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
         let moves = constraints.iter().map(|bound| bound.access.moves.clone()).collect();
         let state_ranges = StateRange::lay_out(layouts.iter().map(Layout::lane_state_lens));
+        let mut driven = vec![false; parents.len()];
+        let mut locomotions = Vec::new();
+        for bound in constraints.extract_if(.., |bound| bound.access.is_animation) {
+            bound.access.moves.iter().for_each(|&moved| driven[moved] = true);
+            locomotions.push(bound.slot);
+        }
         constraints.retain(|bound| !bound.access.moves.is_empty());
         let work = |bound: &BoundConstraint| {
             let state_floats = 4 * state_ranges[bound.slot].quads().len();
@@ -78,7 +86,6 @@ impl Rig {
         let first_root = skeleton.parent_first().first().copied();
 
         let mut stale = vec![true; parents.len()];
-        let mut driven = vec![false; parents.len()];
         let mut fresh_children = vec![Vec::new(); parents.len()];
         let mut program = Vec::new();
         for BoundConstraint { slot, access, .. } in constraints {
@@ -126,6 +133,7 @@ impl Rig {
             moves,
             layouts,
             ends,
+            locomotions,
             program,
         }
     }

@@ -1,4 +1,5 @@
-//! Samples the pose that constraints start from.
+//! Samples the pose that constraints start from: the authored one, then locomotion, then the
+//! players' clips.
 //!
 //! A character that plays one clip has it sampled in lanes, with the others that play that clip.
 //! Fades and layers are blended for one character at a time. Both paths give the same bits.
@@ -7,29 +8,36 @@ use std::sync::Arc;
 
 use super::Character;
 use super::batch::{Batch, PoseMode, Scratch};
-use crate::animation::SingleClip;
-use crate::math::{Lane, Lanewise, MAX_LANES, Transform};
+use crate::animation::{BasePose, SingleClip};
+use crate::math::{Lane, Lanewise, Local, MAX_LANES, Transform};
 use crate::pose::Pose;
 
 impl Character {
     #[inline]
     pub(super) fn needs_blending(&self) -> bool {
-        self.data
-            .animations
-            .iter()
-            .any(|animation| animation.needs_blending(self.lod_state.finger_weight()))
+        let finger_weight = self.lod_state.finger_weight();
+        self.data.animations.iter().any(|animation| animation.needs_blending(finger_weight))
     }
 
-    fn blend(&self, pose: &mut [Transform], spare: &mut [Transform]) {
-        for (animation, joints) in self.data.animations.iter().zip(&self.rig.animated) {
-            animation.sample(
-                joints,
-                &self.data.authored,
-                self.lod_state.finger_weight(),
-                pose,
-                spare,
-            );
-        }
+    /// Blends the clips of one of its models over the first pose of `scratch`, and returns the result.
+    #[inline(never)]
+    fn blend<'s>(
+        &mut self,
+        model: usize,
+        scratch: &'s mut [Vec<Transform>; MAX_LANES],
+    ) -> &'s [Transform] {
+        let [now, scratch @ ..] =
+            scratch.each_mut().map(|pose| &mut pose[..self.rig.parents.len()]);
+        // They leave the character during the blend, so that it can be borrowed.
+        let mut animations = std::mem::take(&mut self.data.animations);
+        let sample_ahead =
+            &|seconds, pose: &mut [Transform]| _ = self.sample_locomotions(seconds, pose);
+        let base = BasePose { now, authored: &self.data.authored, sample_ahead };
+        let finger_weight = self.lod_state.finger_weight();
+        let blended =
+            animations[model].sample(&self.rig.animated[model], &base, finger_weight, scratch);
+        self.data.animations = animations;
+        blended
     }
 }
 
@@ -37,32 +45,31 @@ impl Batch<'_, '_> {
     /// Loads the batch's local pose into lanes. No forward kinematics has run on the result.
     #[inline(always)]
     pub(super) fn load<'s, F: Lane>(&mut self, lanes: F, scratch: &'s mut Scratch) -> Pose<'s, F> {
-        let Scratch { sampled, spare, lanes: cells } = scratch;
-        let (overrides, needs_blending) = self.override_poses(sampled, spare);
-        let mut pose = Pose::new(lanes, self.rig.parents.len(), cells, spare);
-        let mut members = [self.in_lane(0); MAX_LANES];
-        (1..F::WIDTH).for_each(|lane| members[lane] = self.in_lane(lane));
+        let Scratch { sampled, spare, lanes: cells, rows } = scratch;
+        let rig = self.rig;
+        let overrides = self.override_poses(sampled);
+        let mut pose = Pose::new(lanes, rig.parents.len(), cells, spare);
         lanes.outline(
             #[inline(always)]
-            || pose.load(overrides, &members[0].data.authored.rest),
+            || pose.load(overrides, &self.characters[0].data.authored.rest),
         );
-        for (model, joints) in self.rig.animated.iter().enumerate() {
-            let mut single_clips = [None; MAX_LANES];
-            for lane in (0..F::WIDTH)
-                .filter(|&lane| self.mode != PoseMode::Authored && !needs_blending[lane])
-            {
-                single_clips[lane] = members[lane].data.animations[model]
-                    .single_clip(members[lane].lod_state.finger_weight());
+        if self.mode != PoseMode::Authored {
+            for (slot, layout) in rig.locomotion_layouts() {
+                self.run_locomotion(slot, layout, rows, &mut pose);
             }
-            SingleClip::write_all(single_clips, joints, &mut pose);
+            for model in 0..rig.animated.len() {
+                self.play(model, sampled, &mut pose);
+            }
         }
+        let mut members = [self.in_lane(0); MAX_LANES];
+        (1..F::WIDTH).for_each(|lane| members[lane] = self.in_lane(lane));
         lanes.outline(
             #[inline(always)]
             || {
                 pose.sanitize();
                 pose.set_placements(
                     members.map(|character| &character.data.placement),
-                    self.rig.first_root,
+                    rig.first_root,
                 );
             },
         );
@@ -72,44 +79,71 @@ impl Batch<'_, '_> {
         pose
     }
 
+    /// Writes the clips of one model's player over the pose.
+    #[inline(always)]
+    fn play<F: Lane>(
+        &mut self,
+        model: usize,
+        scratch: &mut [Vec<Transform>; MAX_LANES],
+        pose: &mut Pose<F>,
+    ) {
+        let joints = &self.rig.animated[model];
+        let mut single_clips = [None; MAX_LANES];
+        let mut needs_blending = [false; MAX_LANES];
+        for lane in 0..F::WIDTH {
+            let character = self.in_lane(lane);
+            let (animation, fingers) =
+                (&character.data.animations[model], character.lod_state.finger_weight());
+            needs_blending[lane] = animation.needs_blending(fingers);
+            single_clips[lane] = animation.single_clip(fingers).filter(|_| !needs_blending[lane]);
+        }
+        SingleClip::write_all(single_clips, joints, pose);
+
+        let joint_count = pose.joints();
+        for (lane, character) in self.characters.iter_mut().enumerate() {
+            if !needs_blending[lane] {
+                continue;
+            }
+            let base = &mut scratch[0][..joint_count];
+            if self.rig.locomotions.is_empty() {
+                character.data.authored.copy_to(base);
+            } else {
+                (0..joint_count)
+                    .for_each(|joint| base[joint] = pose.lane_local(joint, lane).into());
+            }
+            let blended = character.blend(model, scratch);
+            for joint in
+                joints.iter().map(|&joint| joint as usize).filter(|&joint| joint < joint_count)
+            {
+                pose.set_lane_local(joint, lane, Local::unchecked(&blended[joint]));
+            }
+        }
+    }
+
     /// Returns each lane's first joints, up to the last that differs from the shared rest pose in
-    /// any lane, and which lanes need blending. The poses of those lanes already include their
-    /// clips.
+    /// any lane.
     fn override_poses<'s>(
         &'s self,
-        sampled: &'s mut [Vec<Transform>; MAX_LANES],
-        spare: &mut [Transform],
-    ) -> ([&'s [Transform]; MAX_LANES], [bool; MAX_LANES]) {
-        let joints = self.rig.parents.len();
+        padded: &'s mut [Vec<Transform>; MAX_LANES],
+    ) -> [&'s [Transform]; MAX_LANES] {
         let rest = &self.characters[0].data.authored.rest;
-        let mut needs_blending = [false; MAX_LANES];
-        let mut len = 0;
-        for (character, needs_blending) in self.characters.iter().zip(&mut needs_blending) {
-            *needs_blending = self.mode != PoseMode::Authored && character.needs_blending();
-            let needs_whole_pose =
-                *needs_blending || !Arc::ptr_eq(rest, &character.data.authored.rest);
-            len = len.max(if needs_whole_pose {
-                joints
-            } else {
-                character.data.authored.overrides().len()
-            });
-        }
+        let lens = self.characters.iter().map(|character| {
+            let authored = &character.data.authored;
+            if Arc::ptr_eq(rest, &authored.rest) { authored.overrides().len() } else { rest.len() }
+        });
+        let len = lens.max().unwrap_or(0);
         let mut overrides: [&[Transform]; MAX_LANES] = Default::default();
-        for (lane, (character, sampled)) in self.characters.iter().zip(sampled).enumerate() {
+        for (lane, (character, padded)) in self.characters.iter().zip(padded).enumerate() {
             overrides[lane] = character.data.authored.overrides();
-            if needs_blending[lane] || overrides[lane].len() < len {
-                character.data.authored.copy_to(&mut sampled[..len]);
-                if needs_blending[lane] {
-                    character.blend(&mut sampled[..len], &mut spare[..len]);
-                }
-                overrides[lane] = &sampled[..len];
+            if overrides[lane].len() < len {
+                character.data.authored.copy_to(&mut padded[..len]);
+                overrides[lane] = &padded[..len];
             }
         }
         let last = self.characters.len() - 1;
         for unused in last + 1..MAX_LANES {
             overrides[unused] = overrides[last];
-            needs_blending[unused] = needs_blending[last];
         }
-        (overrides, needs_blending)
+        overrides
     }
 }

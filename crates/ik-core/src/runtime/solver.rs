@@ -77,10 +77,20 @@ impl Solver {
         self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
-    /// Writes each character's animated pose. No constraint runs, and no constraint's state
-    /// changes.
+    /// Writes each character's animated pose. No constraint runs, and no time passes for a
+    /// [`Locomotion`](crate::Locomotion).
     pub fn animate<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
-        let job = Job { mode: PoseMode::Animated, ground: &NoPhysics, dt: 0.0 };
+        self.animate_over(characters, &NoPhysics, 0.0);
+    }
+
+    /// As [`animate`](Self::animate), but each `Locomotion` runs over `dt` seconds.
+    pub fn animate_over<'a>(
+        &mut self,
+        characters: impl IntoIterator<Item: Into<Task<'a>>>,
+        ground: &dyn Ground,
+        dt: f32,
+    ) {
+        let job = Job { mode: PoseMode::Animated, ground, dt: usable_dt(dt) };
         self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
@@ -130,7 +140,9 @@ impl Solver {
     fn pose_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
         let Some(first) = characters.first() else { return };
         let rig = &*Arc::clone(&first.rig);
-        let dt = (job.dt + first.lod_state.skipped_time()).min(f32::MAX);
+        let skipped_time =
+            if job.mode == PoseMode::Solved { first.lod_state.skipped_time() } else { 0.0 };
+        let dt = (job.dt + skipped_time).min(f32::MAX);
         let Job { mode, ground, .. } = job;
         if mode == PoseMode::Solved {
             characters

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::character::Slot;
 use super::lod::LodState;
-use super::{Character, ConstraintId, Status};
+use super::{AnimationId, Character, ConstraintId, Status};
+use crate::animation::Animation;
 use crate::constraint::SavedState;
 use crate::reflect::{
     BadState, Record, read_numbers, read_versioned, take, write_numbers, write_versioned,
@@ -57,7 +58,25 @@ impl Character {
     /// Makes every constraint start from scratch, as after a respawn.
     pub fn reset(&mut self) {
         self.slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
+        self.data.animations.iter_mut().for_each(Animation::reset);
         self.lod_state = LodState::default();
+    }
+
+    /// Appends what a model's blends remember, and its last frame's events, to `out`. The rest of
+    /// its state is in its [`AnimationPlayer`](crate::AnimationPlayer).
+    pub fn save_animation(&self, animation: AnimationId, out: &mut Vec<u8>) {
+        write_versioned(Animation::VERSION, out, |out| self.data.animations[animation.0].save(out));
+    }
+
+    /// Restores what [`save_animation`](Self::save_animation) wrote for the same model.
+    pub fn restore_animation(
+        &mut self,
+        animation: AnimationId,
+        saved: &[u8],
+    ) -> Result<(), BadState> {
+        read_versioned(Animation::VERSION, saved, |_, from| {
+            self.data.animations[animation.0].load(from)
+        })
     }
 
     /// Makes one constraint start from scratch.
@@ -94,11 +113,13 @@ impl Character {
     /// Saves all of its state, so that an off-schedule solve can be undone.
     pub(super) fn save_all(&self, out: &mut Vec<u8>) {
         self.lod_state.save(out);
+        self.data.animations.iter().for_each(|animation| animation.save(out));
         (0..self.slots.len()).for_each(|slot| self.write_slot(slot, out));
     }
 
     pub(super) fn load_all(&mut self, from: &mut &[u8]) -> Option<()> {
         self.lod_state.load(from)?;
+        self.data.animations.iter_mut().try_for_each(|animation| animation.load(from))?;
         (0..self.slots.len()).try_for_each(|slot| self.read_slot(slot, from))
     }
 

@@ -3,8 +3,8 @@
 use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
-    AnimationPlayer, AnyFields, CharacterSettings, Constraint, CustomStep, FieldTree, Fields, Lod,
-    Settings, Target, Value, with_constraints,
+    AnimationLayer, AnimationPlayer, AnyFields, BlendSpace, CharacterSettings, ClipEvents,
+    Constraint, CustomStep, FieldTree, Fields, Lod, Settings, Target, Value, with_constraints,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ macro_rules! components {
         use ik_core::{$($kind),+};
 
         components! {
-            runtime: [Mover, NavAgent, AnimationPlayer, CharacterSettings, Lod, $($kind),+],
+            runtime: [Mover, NavAgent, AnimationPlayer, ClipEvents, CharacterSettings, Lod, $($kind),+],
             scene: [Motion, Keyframes, Collider, Timeline, Script, Events, Tracks]
         }
 
@@ -242,13 +242,14 @@ impl Component {
             Some(Self::AnimationPlayer(authored)) => authored,
             _ => &AnimationPlayer::new(),
         };
-        let mut player = authored.clone().clip(live.clip).speed(live.speed).looping(live.looping);
-        player.root_motion = live.root_motion;
-        player.layers = live.layers;
+        // Only public fields are taken, which leaves the rest of their progress behind.
+        let mut player = AnimationPlayer::new();
+        player.take_edits(&AnimationPlayer::new(), &live.settled().time(authored.time));
         let mut starts = Vec::from_iter(&authored.layers);
         for layer in &mut player.layers {
             let start = starts.extract_if(.., |start| start.clip == layer.clip).next();
-            layer.time = start.map_or(0.0, |start| start.time);
+            let live = std::mem::take(layer).time(start.map_or(0.0, |start| start.time));
+            layer.take_edits(&AnimationLayer::new(), &live);
         }
         Self::AnimationPlayer(player)
     }
@@ -287,6 +288,9 @@ impl Component {
             Self::Collider(collider) => collider.shape.validate(),
             Self::Mover(mover) => Vec::from_iter(mover.check().err().map(Cause::from)),
             Self::NavAgent(agent) => Vec::from_iter(agent.check().err().map(Cause::from)),
+            Self::AnimationPlayer(player) if !player.spaces.iter().all(BlendSpace::is_valid) => {
+                vec![Cause::out_of_range("spaces", "blend spaces with from 1 to 64 points each")]
+            }
             Self::Keyframes(Keyframes { keys, .. }) if !keys.is_sorted_by_key(|key| key.time) => {
                 vec![Cause::out_of_range("keys", "in the order of their times")]
             }

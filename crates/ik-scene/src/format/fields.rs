@@ -69,7 +69,7 @@ structs! {
     Stairs { steps, rise, run, width }
     Mesh { model }
     Timeline { list }
-    ClipCue { time, clip, fade }
+    ClipCue { time, clip, fade, inertial, once, speed, looping }
     Script { path, source }
     Events { list }
     Event { time, name }

@@ -1,7 +1,7 @@
 //! Components that work only in a scene, where they stand in for a game's own code.
 
 use glam::Vec3;
-use ik_core::{ClipRef, Name};
+use ik_core::{ClipRef, Name, Transition};
 use serde::{Deserialize, Serialize};
 
 use super::Shape;
@@ -52,6 +52,17 @@ pub(crate) struct ClipCue {
     pub clip: ClipRef,
     /// Cross-fade duration, in seconds.
     pub fade: f32,
+    pub inertial: bool,
+    pub once: bool,
+    pub speed: Option<f32>,
+    pub looping: Option<bool>,
+}
+
+impl ClipCue {
+    pub fn transition(&self) -> Transition {
+        let transition = Transition::new().fade(self.fade).inertial(self.inertial).once(self.once);
+        transition.speed(self.speed).looping(self.looping)
+    }
 }
 
 /// Exactly one of the two fields must be set.

@@ -19,7 +19,10 @@ pub(crate) use keyframes::KeyedPath;
 pub use models::{
     BorrowedClips, LoadedModel, ModelFile, ModelFormat, find_clip, load_model, takes,
 };
-pub(crate) use models::{ambiguity, check_clip, corrected_copy, role_named, with_whole_limbs};
+pub(crate) use models::{
+    ambiguity, check_events, check_playable, check_spaces, corrected_copy, role_named,
+    with_whole_limbs,
+};
 pub use options::Options;
 pub use overrides::Override;
 pub(crate) use owner::Owner;

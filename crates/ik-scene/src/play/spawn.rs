@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, ClipRef, Model, Transform};
+use ik_core::{AnimationPlayer, BlendSpace, ClipRef, Model, Transform};
 use ik_world::{
     BoneMatrices, GlobalTransform, ModelInstance, PackedModel, Parent, Socket, add_model_springs,
     add_packed_springs, spawn_bare_model,
@@ -168,6 +168,9 @@ impl Spawner<'_> {
             ComponentData::Player(player, model) => {
                 self.insert(entity, staggered(player, model, member))
             }
+            ComponentData::Locomotion(locomotion) => {
+                self.insert(entity, locomotion.clone().phase(locomotion.phase + member.phase()))
+            }
             ComponentData::Timeline(cues) => self.insert(entity, Schedule::new(cues.clone())),
             ComponentData::Events(events) => self.insert(entity, Schedule::new(events.clone())),
             ComponentData::Tracks(tracks) => self.insert(entity, PendingTracks(tracks.clone())),
@@ -201,8 +204,8 @@ impl Spawner<'_> {
 /// The player for one copy in a crowd: its clip and looping layers start at that copy's phase.
 fn staggered(player: &AnimationPlayer, model: &Model, member: CrowdMember) -> AnimationPlayer {
     let offset = |clip: &ClipRef| {
-        let clip = model.find_clip(clip).map(|clip| &model.clips()[clip]);
-        clip.map_or(0.0, |clip| member.phase() * clip.duration())
+        let duration = || model.find_clip(clip).map_or(0.0, |clip| model.clips()[clip].duration());
+        member.phase() * BlendSpace::find(&player.spaces, clip).map_or_else(duration, |_| 1.0)
     };
     let mut player = player.clone().time(player.time + offset(&player.clip));
     for layer in player.layers.iter_mut().filter(|layer| layer.looping) {

@@ -30,6 +30,6 @@ impl<Cue> Schedule<Cue> {
 
 pub(crate) fn play_due_clips(world: &mut World, time: f64) {
     for (player, clips) in world.query_mut::<(&mut AnimationPlayer, &mut Schedule<ClipCue>)>() {
-        clips.due(time).for_each(|cue| player.play(cue.clip.clone(), cue.fade));
+        clips.due(time).for_each(|cue| player.play_with(cue.clip.clone(), &cue.transition()));
     }
 }

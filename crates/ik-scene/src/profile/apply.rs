@@ -12,7 +12,7 @@ use super::merge::{merge_edits, replacement_for};
 use super::skeleton::Skeleton;
 use crate::diagnostics::{Cause, LoadError, Located, Noun, Problem, Problems};
 use crate::format::{Component, ComponentSet, Origin, Written};
-use crate::load::{Owner, ambiguity, check_clip, with_whole_limbs};
+use crate::load::{Owner, ambiguity, check_events, check_playable, check_spaces, with_whole_limbs};
 
 /// The profile that was last applied to a character, stored on that character. The next `apply`
 /// compares against it, and [`Profile::capture`] starts from it to keep the file's order.
@@ -166,13 +166,19 @@ fn resolve_and_validate<H: Host>(
             let what = "a component other than a constraint, on a bone,";
             problems.add(location, Cause::Needs { what, needs: "a model that is not packed" });
         }
-        if let (None, Component::AnimationPlayer(player), Some(model)) =
-            (bone, value, skeleton.model())
-        {
-            check_clip(model, &player.clip, location, &mut problems);
-            for (layer, location) in player.layers.iter().zip(location.field("layers").items()) {
-                check_clip(model, &layer.clip, &location, &mut problems);
+        match (bone, value, skeleton.model()) {
+            (None, Component::AnimationPlayer(player), Some(model)) => {
+                check_spaces(model, &player.spaces, location, &mut problems);
+                check_playable(model, &player.spaces, &player.clip, location, &mut problems);
+                for (layer, location) in player.layers.iter().zip(location.field("layers").items())
+                {
+                    check_playable(model, &player.spaces, &layer.clip, &location, &mut problems);
+                }
             }
+            (None, Component::ClipEvents(events), Some(model)) => {
+                check_events(model, events, location, &mut problems);
+            }
+            _ => {}
         }
     }
     problems.fail_on_any().map(|()| (components, warnings))

@@ -56,7 +56,7 @@ pub(crate) fn add_clip(
 /// The clip's ends and its keys. glTF's times must rise, so a jump starts an instant early.
 fn key_times(clip: &Clip) -> Vec<f32> {
     let jumps = clip.key_times().array_windows().filter(|[before, after]| before == after);
-    let mut times = vec![0.0, clip.duration()];
+    let mut times = vec![clip.start(), clip.duration()];
     times.extend(clip.key_times());
     times.extend(jumps.map(|[time, _]| time.next_down().max(0.0)));
     times.sort_by(f32::total_cmp);

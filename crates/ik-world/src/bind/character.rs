@@ -93,6 +93,11 @@ pub(crate) struct ModelBinding {
 }
 
 impl ModelBinding {
+    /// The key in snapshots of what its blends remember.
+    pub fn animation_key(&self) -> u64 {
+        !self.key
+    }
+
     /// The joints of the model's nodes, if they are consecutive.
     #[inline]
     pub fn nodes(&self) -> Option<std::ops::Range<usize>> {
@@ -139,7 +144,7 @@ impl CharacterBinding {
 
     /// Whether one of its players or constraints has this key in snapshots.
     pub fn has_key(&self, key: u64) -> bool {
-        self.models.iter().any(|model| model.key == key)
+        self.models.iter().any(|model| [model.key, model.animation_key()].contains(&key))
             || self.constraints.iter().any(|binding| binding.key == key)
     }
 

@@ -1,6 +1,6 @@
 //! Diagnoses the clips and bones that an `AnimationPlayer` names and its model lacks.
 
-use ik_core::{AnimationPlayer, ClipRef, Model, Name};
+use ik_core::{AnimationPlayer, BlendSpace, ClipRef, Model, Name};
 
 use crate::diagnostics::{Diagnostic, Problem};
 
@@ -17,9 +17,17 @@ impl MissingNames {
         model: &Model,
         locate: impl Fn(Problem) -> Diagnostic,
     ) -> Self {
-        let mut problems = Vec::from_iter(no_such_clip(model, &player.clip, None));
+        let missing = |clip: &ClipRef, layer| match BlendSpace::find(&player.spaces, clip) {
+            Some(space) if !space.is_valid() => vec![Problem::BadSpace(space.name.clone())],
+            Some(space) => Vec::from_iter(
+                space.points.iter().filter_map(|point| no_such_clip(model, &point.clip, layer)),
+            ),
+            None => Vec::from_iter(no_such_clip(model, clip, layer)),
+        };
+        let mut problems = missing(&player.clip, None);
         for (index, layer) in player.layers.iter().enumerate() {
-            problems.extend(no_such_clip(model, &layer.clip, Some(index)));
+            problems.extend(missing(&layer.clip, Some(index)));
+            problems.extend(no_such_clip(model, &layer.reference, Some(index)));
             problems.extend(layer.mask.iter().filter_map(|bone| no_such_bone(model, bone, index)));
         }
         Self { player: player.clone(), diagnostics: problems.into_iter().map(locate).collect() }
@@ -27,10 +35,18 @@ impl MissingNames {
 
     /// Whether `player` names the same clips and bones as the one that this was made for.
     pub fn is_valid_for(&self, player: &AnimationPlayer) -> bool {
-        let (old, new) = (&self.player.layers, &player.layers);
+        fn names(player: &AnimationPlayer) -> impl Iterator<Item = impl PartialEq> {
+            player.layers.iter().map(|layer| (&layer.clip, &layer.reference, &layer.mask))
+        }
+        fn clips(player: &AnimationPlayer) -> impl Iterator<Item = impl PartialEq> {
+            player.spaces.iter().flat_map(|space| {
+                let is_valid = space.is_valid();
+                space.points.iter().map(move |point| (&space.name, is_valid, &point.clip))
+            })
+        }
         self.player.clip == player.clip
-            && old.len() == new.len()
-            && old.iter().zip(new).all(|(old, new)| old.clip == new.clip && old.mask == new.mask)
+            && names(&self.player).eq(names(player))
+            && clips(&self.player).eq(clips(player))
     }
 }
 

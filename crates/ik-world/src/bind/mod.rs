@@ -151,6 +151,8 @@ pub(crate) struct Bindings {
     last_seen: sync::LastSeen,
     /// Each `CharacterSettings` of the last frame.
     pub applied_settings: Vec<AppliedSettings>,
+    /// The characters that a mover carried in the last frame, and whether it was on the ground.
+    pub moved_by_movers: Vec<(Slot, SettingsRank, bool)>,
     moved_by: MovedByCache,
     /// The number of times that a character has been bound.
     pub binds: u64,

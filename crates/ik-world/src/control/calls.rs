@@ -2,9 +2,9 @@
 
 use ik_core::glam::Vec3;
 use ik_core::{
-    AnimationPlayer, ChainIk, ClipRef, ConstraintKind, CopyPosition, CopyRotation, CopyTransform,
-    FootIk, LookAt, Model, Name, ReverseFk, RotationLimit, SplineIk, SpringBones, Target,
-    TwoBoneIk,
+    AnimationPlayer, BlendSpace, ChainIk, ClipRef, ConstraintKind, CopyPosition, CopyRotation,
+    CopyTransform, FootIk, LookAt, Model, Name, ReverseFk, RotationLimit, SplineIk, SpringBones,
+    Target, Transition, TwoBoneIk,
 };
 
 use super::selection::Controlled;
@@ -191,12 +191,31 @@ impl Controller<'_> {
     /// Cross-fades the first [`AnimationPlayer`] at or under the entity to a clip of its model,
     /// over `fade` seconds, as [`AnimationPlayer::play`] does.
     pub fn play(&mut self, clip: impl Into<ClipRef>, fade: f32) -> Result<(), ControlError> {
-        require_finite("fade", fade.is_finite())?;
+        self.play_with(clip, &Transition::new().fade(fade))
+    }
+
+    /// As [`play`](Self::play), but only once, as [`AnimationPlayer::play_once`] does.
+    pub fn play_once(&mut self, clip: impl Into<ClipRef>, fade: f32) -> Result<(), ControlError> {
+        self.play_with(clip, &Transition::new().fade(fade).once(true))
+    }
+
+    /// As [`play`](Self::play), with the choices of [`AnimationPlayer::play_with`].
+    pub fn play_with(
+        &mut self,
+        clip: impl Into<ClipRef>,
+        transition: &Transition,
+    ) -> Result<(), ControlError> {
+        require_finite("fade", transition.fade.is_finite())?;
+        require_finite("speed", transition.speed.is_none_or(f32::is_finite))?;
         let clip = clip.into();
-        let player = self.select(&AnimationPlayer::TYPE, "", |_, all| all[0])?;
-        let model = self.control.bindings.hierarchy.model(player.id);
-        require_clip(model.ok_or(ControlError::NoModel)?, &clip)?;
-        player.get_mut::<AnimationPlayer>(self.control.world).play(clip, fade);
+        let selected = self.select(&AnimationPlayer::TYPE, "", |_, all| all[0])?;
+        let model =
+            self.control.bindings.hierarchy.model(selected.id).ok_or(ControlError::NoModel)?;
+        let player = selected.get_mut::<AnimationPlayer>(self.control.world);
+        if BlendSpace::find(&player.spaces, &clip).is_none() {
+            require_clip(model, &clip)?;
+        }
+        player.play_with(clip, transition);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Reads the per-frame inputs that batches do not read themselves.
 
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, CharacterSettings};
+use ik_core::{AnimationPlayer, CharacterSettings, MoverStatus};
 
 use super::UpdateContext;
 use crate::bind::{AppliedSettings, Role};
@@ -15,6 +15,7 @@ impl UpdateContext<'_> {
             players.into_iter().for_each(AnimationPlayer::finish_fade);
         }
         self.gather_character_settings(world);
+        self.gather_grounded(world);
         self.request_solved_locals(world);
     }
 
@@ -36,6 +37,26 @@ impl UpdateContext<'_> {
             self.bindings.character(*slot).character_settings_mut().clone_from(settings);
         }
         self.bindings.applied_settings = applied;
+    }
+
+    /// Tells each character at or under a mover whether that stands on something.
+    fn gather_grounded(&mut self, world: &mut World) {
+        let mut moved = std::mem::take(&mut self.bindings.moved_by_movers);
+        for (slot, ..) in moved.drain(..) {
+            if let Some(bound) = &mut self.bindings.slots[slot as usize] {
+                bound.character.set_grounded(None);
+            }
+        }
+        for (entity, status) in world.query_mut::<(Entity, &MoverStatus)>() {
+            let governed = self.bindings.governed_by(Id::of(entity));
+            moved.extend(governed.map(|(slot, rank)| (slot, rank, status.grounded)));
+        }
+        // In reverse, so that the lowest rank is written last.
+        moved.sort_unstable();
+        for &(slot, _, grounded) in moved.iter().rev() {
+            self.bindings.character(slot).set_grounded(Some(grounded));
+        }
+        self.bindings.moved_by_movers = moved;
     }
 
     fn request_solved_locals(&mut self, world: &mut World) {

@@ -143,7 +143,9 @@ impl Worker {
         });
         match params.switches {
             Switches { is_enabled: false, .. } => self.solver.propagate(tasks),
-            Switches { runs_constraints: false, .. } => self.solver.animate(tasks),
+            Switches { runs_constraints: false, .. } => {
+                self.solver.animate_over(tasks, params.ground, params.dt)
+            }
             _ => self.solver.solve(tasks, params.ground, params.dt),
         }
         // This lap is dropped, since the solver times itself.

@@ -9,8 +9,8 @@ use std::sync::{PoisonError, RwLock};
 
 pub(crate) use column::{Column, Copies, compare};
 use ik_core::{
-    AnimationPlayer, CharacterSettings, CustomConstraint, CustomStep, Lod, Mover, MoverStatus,
-    NavAgent, with_constraints,
+    AnimationPlayer, CharacterSettings, ClipEvents, CustomConstraint, CustomStep, Lod, Mover,
+    MoverStatus, NavAgent, with_constraints,
 };
 pub(crate) use types::ComponentType;
 pub use types::ConstraintType;
@@ -31,6 +31,7 @@ static CONSTRAINTS: RwLock<&[ConstraintType]> = RwLock::new(with_constraints!(bu
 const OTHER_COMPONENTS: &[ComponentType] = &[
     ComponentType::of::<AnimationPlayer>(),
     ComponentType::of::<CharacterSettings>(),
+    ComponentType::of::<ClipEvents>(),
     ComponentType::of::<Lod>(),
     ComponentType::of::<Mover>(),
     ComponentType::of::<MoverStatus>(),

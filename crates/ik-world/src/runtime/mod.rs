@@ -35,6 +35,7 @@ pub struct IkRuntime<H: Host = DefaultHost> {
     bad_time_step: Option<Diagnostic>,
     /// The number of the next update.
     frame: u64,
+    revision: u64,
     timings: Timings,
     switches: Switches,
     ref_cache: RefCache<H>,
@@ -64,6 +65,7 @@ impl<H: Host> Default for IkRuntime<H> {
             workers: Workers::default(),
             bad_time_step: None,
             frame: 0,
+            revision: 0,
             timings: Timings::default(),
             switches: Switches::default(),
             ref_cache: RefCache::default(),
@@ -108,6 +110,7 @@ impl<H: Host> IkRuntime<H> {
         self.timings.solvers = self.timings.solvers.saturating_sub(self.timings.rays);
         self.switches.was_enabled = switches.is_enabled;
         self.frame = self.frame.wrapping_add(1);
+        self.revision += 1;
     }
 
     /// Binds what changed in the world.
@@ -137,6 +140,12 @@ impl<H: Host> IkRuntime<H> {
     /// it.
     pub fn frame(&self) -> u64 {
         self.frame
+    }
+
+    /// A count of its updates and of its restores of a whole world. Unlike the frame's number it
+    /// never goes back, so it tells whether the events of the last update have been handled.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// Sets the number of the next update: after a rollback, or so that network peers solve each

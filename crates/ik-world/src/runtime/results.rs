@@ -1,7 +1,7 @@
 //! What the runtime reports of its last update.
 
-use hecs::Entity;
-use ik_core::{ConstraintKind, DebugDraw, FootEvent, Ground, Reach};
+use hecs::{Entity, World};
+use ik_core::{ClipEvent, ClipEvents, ConstraintKind, DebugDraw, FootEvent, Ground, Reach};
 
 use super::IkRuntime;
 use crate::bind::{BoundCharacter, BoundConstraint, CharacterBinding, Role};
@@ -78,6 +78,24 @@ impl<H: Host> IkRuntime<H> {
                     .foot_events(id)
                     .iter()
                     .for_each(|event| on_event(binding.entity, event));
+            }
+        }
+    }
+
+    /// Calls `on_event` for each of the world's [`ClipEvents`] that the last update crossed, with
+    /// the entity that has it and the weight of its clip in the pose.
+    pub fn clip_events(&self, world: &World, mut on_event: impl FnMut(Entity, &ClipEvent, f32)) {
+        if !self.switches.was_enabled {
+            return;
+        }
+        for (entity, events) in &mut world.query::<(Entity, &ClipEvents)>() {
+            let Some(slot) = self.bindings.slot_of(entity) else { continue };
+            let bound = self.bindings.bound(slot);
+            let binding = bound.models.iter().find(|binding| binding.entity == entity);
+            if let Some(model) = binding.and_then(|binding| binding.model.as_ref()) {
+                bound
+                    .character
+                    .clip_events(model, events, |event, weight| on_event(entity, event, weight));
             }
         }
     }

@@ -66,6 +66,7 @@ impl<H: Host> IkRuntime<H> {
     ) -> Result<(), SnapshotError> {
         self.sync_bindings(world);
         self.set_frame(saved.frame());
+        self.revision += 1;
         self.reset_characters();
         let mut outcome = Ok(());
         for (root, parts) in saved.characters() {

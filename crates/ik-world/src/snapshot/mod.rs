@@ -27,6 +27,11 @@ pub(crate) fn save(bound: &CharacterBinding, world: &World, into: &mut Snapshot)
             if let Ok(player) = world.get::<&AnimationPlayer>(model.entity) {
                 write_entry(model.key, out, |out| player.save(out));
             }
+            if let Some(id) = model.animation {
+                write_entry(model.animation_key(), out, |out| {
+                    bound.character.save_animation(id, out)
+                });
+            }
         }
         for (binding, id) in bound.running() {
             write_entry(binding.key, out, |out| bound.character.save_constraint(id, out));
@@ -55,6 +60,8 @@ pub(crate) fn restore(
         } else if let Some(model) = models.iter().find(|model| model.key == key) {
             let player = world.query_one_mut::<&mut AnimationPlayer>(model.entity);
             player.map_or(Ok(()), |player| player.restore(saved))
+        } else if let Some(model) = models.iter().find(|model| model.animation_key() == key) {
+            model.animation.map_or(Ok(()), |id| character.restore_animation(id, saved))
         } else if let Some(index) = likeliest_first.find(|&index| constraints[index].key == key) {
             next = index + 1;
             constraints[index]

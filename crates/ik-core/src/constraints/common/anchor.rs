@@ -1,8 +1,8 @@
 //! A point on the ground that moves with the body under it.
 
-use crate::constraint::{FootEvent, FootEventKind, ScalarView};
-use crate::math::{Rigid, Vec3};
-use crate::query::{BodyId, Hit};
+use crate::constraint::{FootEvent, FootEventKind};
+use crate::math::{Lanewise, Rigid, Vec3};
+use crate::query::{BodyId, Ground, Hit};
 use crate::reflect::record;
 
 /// A point and a direction in world space, fixed in the space of the body that they are on.
@@ -19,23 +19,23 @@ pub(crate) struct Anchor {
 record!(Anchor { point, normal, body, attachment });
 
 impl Anchor {
-    pub fn new(point: Vec3, normal: Vec3, body: Option<BodyId>, view: &ScalarView) -> Self {
-        let attachment = body.and_then(|body| view.place_of(body)).map(|transform| {
+    pub fn new(point: Vec3, normal: Vec3, body: Option<BodyId>, ground: &dyn Ground) -> Self {
+        let attachment = body.and_then(|body| place_of(ground, body)).map(|transform| {
             let to_body = transform.rotation.inverse();
             (transform, [to_body * (point - transform.position), to_body * normal])
         });
         Self { point, normal, body, attachment }
     }
 
-    pub fn from_hit(hit: &Hit, view: &ScalarView) -> Self {
-        Self::new(hit.point.into(), hit.normal.into(), hit.body, view)
+    pub fn from_hit(hit: &Hit, ground: &dyn Ground) -> Self {
+        Self::new(hit.point.into(), hit.normal.into(), hit.body, ground)
     }
 
     /// Moves with the body to its current transform. If the body is gone, the anchor stays where it
     /// is.
-    pub fn follow_body(&mut self, view: &ScalarView) {
+    pub fn follow_body(&mut self, ground: &dyn Ground) {
         if let Some((last_transform, [point, normal])) = &mut self.attachment
-            && let Some(transform) = self.body.and_then(|body| view.place_of(body))
+            && let Some(transform) = self.body.and_then(|body| place_of(ground, body))
             && transform != *last_transform
         {
             (self.point, self.normal) =
@@ -43,6 +43,14 @@ impl Anchor {
             *last_transform = transform;
         }
     }
+}
+
+/// The world transform of a ground body, if it is known and finite.
+fn place_of(ground: &dyn Ground, body: BodyId) -> Option<Rigid> {
+    let transform = Rigid::from(ground.place_of(body)?);
+    // Squaring makes a huge but finite position fail too.
+    let sum = transform.position.length_squared() + transform.rotation.element_sum();
+    sum.is_finite().then_some(transform)
 }
 
 impl FootEventKind {

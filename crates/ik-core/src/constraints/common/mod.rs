@@ -3,9 +3,11 @@
 mod anchor;
 mod any_limb;
 mod multi_hinge_leg;
+mod root_tracker;
 
 pub(super) use anchor::Anchor;
 pub(super) use any_limb::{AnyLimb, LimbRequest, LimbState, find_limb};
+pub(super) use root_tracker::RootTracker;
 
 /// The shortest time step that a speed is measured over, in seconds. It keeps rounding in a very
 /// short frame from counting as speed.

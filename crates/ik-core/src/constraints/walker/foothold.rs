@@ -5,9 +5,9 @@ use super::Walker;
 use super::body::Body;
 use super::leg::{Leg, Phase};
 use super::rest::RootFloor;
-use super::root_tracker::RootTracker;
 use crate::constraint::ScalarView;
 use crate::constraints::common::Anchor;
+use crate::constraints::common::RootTracker;
 use crate::math::{DEGREE, Vec3, sin_cos};
 use crate::query::{Cast, Hit};
 use crate::reflect::record;
@@ -80,7 +80,7 @@ impl FootholdFinder<'_, '_> {
                     hit.normal.y > MIN_GROUND_NORMAL_Y && self.is_in_reach(leg, hit.point.into())
                 };
                 let hit = hit.filter(is_usable).or_else(|| self.cast_sphere(leg).filter(is_usable));
-                leg.plan.foothold = hit.map(|hit| Anchor::from_hit(&hit, self.view));
+                leg.plan.foothold = hit.map(|hit| Anchor::from_hit(&hit, self.view.ground));
             }
         }
     }

@@ -88,7 +88,7 @@ impl Leg {
     /// Moves the foot's anchors with the bodies that they are on.
     pub fn follow_ground(&mut self, view: &ScalarView) {
         match &mut self.phase {
-            Phase::Planted(anchor) => anchor.follow_body(view),
+            Phase::Planted(anchor) => anchor.follow_body(view.ground),
             Phase::Swinging(swing) => swing.follow_ground(view),
             Phase::Held(_) => {}
         }
@@ -183,7 +183,7 @@ impl Leg {
             (Phase::Swinging(_), None) => self.phase = Phase::Held(sole - self.geometry.neutral),
             (Phase::Held(_), None) => {}
             (Phase::Held(_), Some(to)) => {
-                let from = Anchor::new(sole, up, to.body, view);
+                let from = Anchor::new(sole, up, to.body, view.ground);
                 self.phase = Phase::Swinging(Swing::new(from, to, 0.0, [sole; 3]));
                 self.is_lowering = true;
             }

@@ -10,7 +10,6 @@ mod foothold;
 mod gait;
 mod leg;
 mod rest;
-mod root_tracker;
 mod solve;
 mod swing;
 

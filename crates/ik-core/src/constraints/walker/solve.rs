@@ -7,9 +7,9 @@ use super::foothold::FootholdFinder;
 use super::gait::{Gait, next_group};
 use super::leg::{Leg, Phase};
 use super::rest::{BodyRest, RootFloor};
-use super::root_tracker::RootTracker;
 use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
 use crate::constraints::common::LimbRequest;
+use crate::constraints::common::RootTracker;
 use crate::math::{Affine, Mat3, Quat, Vec3};
 use crate::reflect::record;
 
@@ -74,7 +74,7 @@ impl SolveScalar for Walker {
         if view.is_first_frame {
             state.start(layout, &root, view);
         }
-        let root_delta = state.tracker.update(&root, view);
+        let root_delta = state.tracker.update(&root, view.ground, view.dt);
         let is_resetting = view.is_first_frame
             || root_delta.length() > self.teleport_distance * view.length_scale();
         if is_resetting {
@@ -100,7 +100,7 @@ impl SolveScalar for Walker {
             Phase::Swinging(swing) => Some(swing.to.body),
             Phase::Held(_) => None,
         });
-        state.tracker.set_anchor(&root, support.flatten(), view);
+        state.tracker.set_anchor(&root, support.flatten(), view.ground);
         state.pose(self, layout, &root_floor, view)
     }
 }

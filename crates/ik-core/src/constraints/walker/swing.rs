@@ -41,8 +41,8 @@ impl Swing {
     }
 
     pub fn follow_ground(&mut self, view: &ScalarView) {
-        self.from.follow_body(view);
-        self.to.follow_body(view);
+        self.from.follow_body(view.ground);
+        self.to.follow_body(view.ground);
     }
 
     pub fn is_committed(&self) -> bool {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use ik_core::{AnimationPlayer, ClipRef, Constraint, Driver, Lod, Model, Mover, Name};
+use ik_core::{AnimationPlayer, ClipRef, Constraint, Driver, Locomotion, Lod, Model, Mover, Name};
 
 use super::{BoneComponents, EntityContext, Resolver, Socket};
 use crate::diagnostics::{Cause, Located, Location, Problems};
 use crate::format::{ClipCue, Collider, Component, Events, Motion, Shape, Timeline, Tracks};
-use crate::load::models::{Use, check_clip};
+use crate::load::models::{Use, check_events, check_playable, check_spaces};
 use crate::load::world_pose::scale_of;
 use crate::load::{ColliderShape, KeyedPath, Program};
 
@@ -29,6 +29,7 @@ pub(crate) enum ComponentData {
     Packed(Constraint),
     Lod(Lod),
     Player(AnimationPlayer, Arc<Model>),
+    Locomotion(Locomotion),
     /// Clips to play, each with its time in seconds.
     Timeline(Arc<[(f64, ClipCue)]>),
     /// Events for the script, each with its time in seconds.
@@ -77,7 +78,18 @@ impl Resolver<'_> {
                     "an `AnimationPlayer` on the same entity",
                 );
             }
-            Component::Timeline(timeline) => self.timeline(timeline, context, location)?,
+            Component::Timeline(timeline) => {
+                self.timeline(timeline, sibling("AnimationPlayer"), context, location)?
+            }
+            Component::Locomotion(locomotion) => {
+                self.own_model("`Locomotion`", context, bone, location)?;
+                ComponentData::Locomotion(locomotion)
+            }
+            Component::ClipEvents(events) => {
+                let model = self.own_model("`ClipEvents`", context, bone, location)?;
+                check_events(model, &events, location, self.problems);
+                ComponentData::Runtime(Component::ClipEvents(events))
+            }
             Component::Tracks(tracks) => ComponentData::Tracks(Arc::new(Located {
                 value: tracks,
                 location: location.clone(),
@@ -154,17 +166,32 @@ impl Resolver<'_> {
     fn timeline(
         &mut self,
         timeline: Timeline,
+        player: Option<&Located<Component>>,
         context: &EntityContext,
         location: &Location,
     ) -> Option<ComponentData> {
         let model = &context.model.as_ref()?.model;
+        let Component::AnimationPlayer(player) = &player?.value else { return None };
         let mut cues = Vec::new();
         for (cue, location) in timeline.list.into_iter().zip(location.field("list").items()) {
-            if check_clip(model, &cue.clip, &location, self.problems) {
+            if check_playable(model, &player.spaces, &cue.clip, &location, self.problems) {
                 cues.push((cue.time, cue));
             }
         }
         Some(ComponentData::Timeline(cues.into()))
+    }
+
+    /// The model on the entity of the component `what`, which needs one.
+    fn own_model<'c>(
+        &mut self,
+        what: &'static str,
+        context: &'c EntityContext,
+        bone: Option<Socket>,
+        location: &Location,
+    ) -> Option<&'c Arc<Model>> {
+        let model = context.model.as_ref().filter(|_| bone.is_none());
+        let needs = Cause::Needs { what, needs: "a `model` on the same entity" };
+        Some(&self.problems.or_add(location, model.ok_or(needs))?.model)
     }
 
     fn player(
@@ -174,11 +201,9 @@ impl Resolver<'_> {
         bone: Option<Socket>,
         location: &Location,
     ) -> Option<ComponentData> {
-        let model = context.model.as_ref().filter(|_| bone.is_none());
-        let needs =
-            Cause::Needs { what: "`AnimationPlayer`", needs: "a `model` on the same entity" };
-        let model = &self.problems.or_add(location, model.ok_or(needs))?.model;
-        if !check_clip(model, &player.clip, location, self.problems) {
+        let model = self.own_model("`AnimationPlayer`", context, bone, location)?;
+        check_spaces(model, &player.spaces, location, self.problems);
+        if !check_playable(model, &player.spaces, &player.clip, location, self.problems) {
             // Its layers, a timeline or a script may still play something.
             player.clip = ClipRef::None;
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ik_core::{ClipRef, Model};
+use ik_core::{BlendSpace, ClipEvents, ClipRef, Model};
 
 use super::file::{Borrowed, BorrowedClips};
 use super::takes::main_take;
@@ -42,16 +42,59 @@ pub fn find_clip(model: &Model, clip: &ClipRef) -> Result<usize, Cause> {
 }
 
 /// Whether the model has this clip. If not, that is reported at the `clip` field of `location`.
-pub(crate) fn check_clip(
-    model: &Model,
-    clip: &ClipRef,
-    location: &Location,
-    problems: &mut Problems,
-) -> bool {
+fn check_clip(model: &Model, clip: &ClipRef, location: &Location, problems: &mut Problems) -> bool {
     *clip == ClipRef::None
         || find_clip(model, clip)
             .map_err(|cause| problems.add(&location.field("clip"), cause))
             .is_ok()
+}
+
+/// Checks a clip that a player with these blend `spaces` is to play.
+pub(crate) fn check_playable(
+    model: &Model,
+    spaces: &[BlendSpace],
+    clip: &ClipRef,
+    location: &Location,
+    problems: &mut Problems,
+) -> bool {
+    BlendSpace::find(spaces, clip).is_some() || check_clip(model, clip, location, problems)
+}
+
+/// Checks the clips of a player's blend spaces.
+pub(crate) fn check_spaces(
+    model: &Model,
+    spaces: &[BlendSpace],
+    location: &Location,
+    problems: &mut Problems,
+) {
+    for (space, location) in spaces.iter().zip(location.field("spaces").items()) {
+        for (point, location) in space.points.iter().zip(location.field("points").items()) {
+            check_clip(model, &point.clip, &location, problems);
+        }
+    }
+}
+
+/// Checks that each event is in a clip of the model, and within its time.
+pub(crate) fn check_events(
+    model: &Model,
+    events: &ClipEvents,
+    location: &Location,
+    problems: &mut Problems,
+) {
+    /// A clip's length is written with few digits, so an event at its end may be a little past it.
+    const ROUNDING: f32 = 0.01;
+    for (event, location) in events.list.iter().zip(location.field("list").items()) {
+        match find_clip(model, &event.clip) {
+            Err(cause) => problems.add(&location.field("clip"), cause),
+            Ok(clip)
+                if !(0.0..=model.clips()[clip].duration() + ROUNDING).contains(&event.time) =>
+            {
+                problems
+                    .add(&location.field("time"), Cause::out_of_range("time", "within its clip"));
+            }
+            Ok(_) => {}
+        }
+    }
 }
 
 impl Models<'_> {

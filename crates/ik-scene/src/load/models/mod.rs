@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use body::{corrected_copy, role_named, with_whole_limbs};
-pub(crate) use clips::check_clip;
 pub use clips::find_clip;
+pub(crate) use clips::{check_events, check_playable, check_spaces};
 pub use file::{BorrowedClips, ModelFile};
 pub use format::ModelFormat;
 use glam::Affine3A;

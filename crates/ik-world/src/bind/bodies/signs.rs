@@ -2,8 +2,8 @@
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, ChainIk, CharacterSettings, ConstraintKind, FootIk, Lod, Mover, SplineIk,
-    SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
+    AnimationPlayer, ChainIk, CharacterSettings, ConstraintKind, FootIk, Locomotion, Lod, Mover,
+    SplineIk, SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
 };
 
 use super::Bodies;
@@ -16,7 +16,7 @@ use crate::hierarchy::{Hierarchy, Id};
 pub(super) struct Signs {
     /// It has a constraint, or `moves_nodes`.
     pub is_animated: bool,
-    /// It has a player, or one of its packed bones has a constraint.
+    /// It has a player or a locomotion, or one of its packed bones has a constraint.
     moves_nodes: bool,
     /// It has a constraint that poses a whole body.
     poses_body: bool,
@@ -33,6 +33,7 @@ impl Signs {
         let Ok(on) = world.entity(entity) else { return Self::default() };
         let packed = on.get::<&PackedModel>();
         let moves_nodes = on.has::<AnimationPlayer>()
+            || on.has::<Locomotion>()
             || packed.as_ref().is_some_and(|packed| packed.constraints().next().is_some());
         let has_packed = |kind| {
             let mut constraints = packed.iter().flat_map(|packed| packed.constraints());
@@ -41,7 +42,10 @@ impl Signs {
         Self {
             is_animated: moves_nodes || constraints_on(world, entity).next().is_some(),
             moves_nodes,
-            poses_body: on.has::<FootIk>() || on.has::<Walker>() || on.has::<WeaponRig>(),
+            poses_body: on.has::<Locomotion>()
+                || on.has::<FootIk>()
+                || on.has::<Walker>()
+                || on.has::<WeaponRig>(),
             has_settings: on.has::<Lod>() || on.has::<CharacterSettings>(),
             has_mover: on.has::<Mover>(),
             ends_limb: on.has::<TwoBoneIk>() || on.has::<ChainIk>() || on.has::<SplineIk>(),

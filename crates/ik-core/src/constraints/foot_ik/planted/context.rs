@@ -74,7 +74,7 @@ impl FootContext<'_> {
     }
 
     pub fn anchor(&self, point: Vec3, normal: Vec3, body: Option<BodyId>) -> Anchor {
-        Anchor::new(point + self.view.origin(), normal, body, self.view)
+        Anchor::new(point + self.view.origin(), normal, body, self.view.ground)
     }
 
     pub fn anchor_at(&self, plane: &GroundPlane) -> Anchor {

@@ -145,7 +145,7 @@ impl Foot {
             self.pins
                 .iter_mut()
                 .chain([&mut self.floor])
-                .for_each(|anchor| anchor.follow_body(context.view));
+                .for_each(|anchor| anchor.follow_body(context.view.ground));
         }
         let has_time = context.view.dt > 0.0 && !context.is_resetting;
         let event = has_time.then(|| self.change_phase(context, is_any_shuffling)).flatten();

@@ -183,7 +183,7 @@ impl State {
         let clip_up = (root.axes * self.local_up).normalize();
         let up = Vec3::from(settings.up).normalize_or(clip_up);
         let scale = view.length_scale();
-        self.last_root.follow_body(view);
+        self.last_root.follow_body(view.ground);
         let root_delta = root.position - (self.last_root.point - view.origin());
         let is_resetting =
             view.is_first_frame || root_delta.length() > settings.teleport_distance * scale;

@@ -104,7 +104,9 @@ impl Swing {
         let fraction_left = 1.0 - smoothstep(self.progress());
         let dt = context.view.dt;
         self.time += dt;
-        self.planned_landing.iter_mut().for_each(|landing| landing.follow_body(context.view));
+        self.planned_landing
+            .iter_mut()
+            .for_each(|landing| landing.follow_body(context.view.ground));
         if let Some(SwingPath { trajectory, .. }) = &mut self.path {
             // Once the clip has landed, catch up at double speed.
             trajectory.advance(if self.has_clip_landed { 2.0 * dt } else { dt }, context);

@@ -187,8 +187,8 @@ impl SwingTrajectory {
 
     pub fn advance(&mut self, dt: f32, context: &FootContext) {
         self.time += dt;
-        self.from.follow_body(context.view);
-        self.to.follow_body(context.view);
+        self.from.follow_body(context.view.ground);
+        self.to.follow_body(context.view.ground);
     }
 
     pub fn time_left(&self) -> f32 {

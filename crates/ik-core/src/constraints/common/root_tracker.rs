@@ -1,9 +1,8 @@
 //! Estimates the root's velocity and yaw rate, relative to whatever it stands on.
 
-use crate::constraint::ScalarView;
-use crate::constraints::common::{Anchor, MIN_DT};
+use super::{Anchor, MIN_DT};
 use crate::math::{Affine, Quat, Vec3, one_minus_exp};
-use crate::query::BodyId;
+use crate::query::{BodyId, Ground};
 use crate::reflect::record;
 
 /// Smoothing rate of the estimates, per second. It evens out a character controller's jitter, yet
@@ -11,15 +10,15 @@ use crate::reflect::record;
 const SMOOTHING: f32 = 20.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct RootTracker {
+pub(crate) struct RootTracker {
     /// The root's position in the last frame. The anchor's normal holds the root's heading.
     last_root: Anchor,
     /// A direction in the root's space that was horizontal at the start.
     front: Vec3,
     /// Horizontal velocity, in metres per second.
-    velocity: Vec3,
+    pub velocity: Vec3,
     /// Angular speed about +Y, in radians per second.
-    yaw_rate: f32,
+    pub yaw_rate: f32,
     has_velocity: bool,
 }
 
@@ -32,19 +31,19 @@ impl RootTracker {
     }
 
     /// Updates the estimates, and returns the root's displacement since `set_anchor`.
-    pub fn update(&mut self, root: &Affine, view: &ScalarView) -> Vec3 {
-        self.last_root.follow_body(view);
+    pub fn update(&mut self, root: &Affine, ground: &dyn Ground, dt: f32) -> Vec3 {
+        self.last_root.follow_body(ground);
         let root_delta = root.position - self.last_root.point;
-        if view.dt > 0.0 {
+        if dt > 0.0 {
             let [previous, current] = [self.last_root.normal, root.axes * self.front]
                 .map(|heading| Vec3::UP.perpendicular_toward(heading, Vec3::default()));
-            let yaw_delta = if previous.is_zero() || current.is_zero() {
+            let yaw_delta = if previous == current || previous.is_zero() || current.is_zero() {
                 0.0
             } else {
                 Quat::twist(previous, current, Vec3::UP).angle_about(Vec3::UP)
             };
-            let blend = if self.has_velocity { one_minus_exp(SMOOTHING * view.dt) } else { 1.0 };
-            let rate = view.dt.max(MIN_DT).recip();
+            let blend = if self.has_velocity { one_minus_exp(SMOOTHING * dt) } else { 1.0 };
+            let rate = dt.max(MIN_DT).recip();
             self.velocity = self.velocity.lerp(root_delta.horizontal() * rate, blend);
             self.yaw_rate += (yaw_delta * rate - self.yaw_rate) * blend;
             self.has_velocity = true;
@@ -54,9 +53,9 @@ impl RootTracker {
 
     /// Anchors the root's position to `support`, so that riding a moving platform counts as
     /// standing still.
-    pub fn set_anchor(&mut self, root: &Affine, support: Option<BodyId>, view: &ScalarView) {
+    pub fn set_anchor(&mut self, root: &Affine, support: Option<BodyId>, ground: &dyn Ground) {
         self.last_root =
-            Anchor::new(root.position, (root.axes * self.front).normalize(), support, view);
+            Anchor::new(root.position, (root.axes * self.front).normalize(), support, ground);
     }
 
     /// The velocity of a point that moves rigidly with the root.

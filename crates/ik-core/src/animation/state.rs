@@ -1,0 +1,320 @@
+//! What a character holds for one animated model: this frame's samples, and what blends remember.
+
+use std::sync::Arc;
+
+use super::inertia::{Inertia, VELOCITY_STEP};
+use super::layer::LayerState;
+use super::mix::{Mixer, groups, nodes, unit};
+use super::playback::{ClipLookup, ClipSample};
+use super::{
+    AnimationPlayer, ClipEvent, ClipEvents, ClipLibrary, ClipRef, ModelLookup, SingleClip,
+    Stripping,
+};
+use crate::math::Transform;
+use crate::pose::{AuthoredPose, BlendHistory};
+use crate::reflect::{Record, record};
+
+/// The `group` of the first layer. Those of fades are below it.
+const FIRST_LAYER: u32 = 1 << 8;
+/// The wide blends that a model has room for from its first fade or layer on.
+const USUAL_WIDE_BLENDS: usize = 16;
+
+/// The playback state of one animated model in a character.
+#[derive(Clone, Debug)]
+pub(crate) struct Animation {
+    library: Arc<ClipLibrary>,
+    model: Arc<dyn ModelLookup>,
+    lookup: ClipLookup,
+    frame: Frame,
+    /// One for each of the player's layers.
+    layers: Vec<LayerState>,
+    /// Made at the first blend. Most of a crowd never needs it.
+    memory: Option<Box<BlendMemory>>,
+    /// Whether `memory` holds anything that this frame must apply or forget.
+    uses_memory: bool,
+}
+
+/// What the player has played in this frame.
+#[derive(Clone, Debug, Default)]
+struct Frame {
+    /// The clips that have just been replaced, those that show, oldest first, and then the layers'.
+    samples: Vec<ClipSample>,
+    first_shown: usize,
+    first_of_layers: usize,
+    stripping: Stripping,
+}
+
+record!(Frame { samples, first_shown, first_of_layers, stripping } where |frame| {
+    frame.first_shown <= frame.first_of_layers && frame.first_of_layers <= frame.samples.len()
+});
+
+#[derive(Clone, Debug, Default)]
+struct BlendMemory {
+    history: BlendHistory,
+    inertia: Inertia,
+    /// The seconds played since the last pose was made.
+    unseen_time: f32,
+}
+
+record!(BlendMemory { history, inertia, unseen_time });
+
+/// The pose that a player's clips go over.
+pub(crate) struct BasePose<'a> {
+    pub now: &'a [Transform],
+    pub authored: &'a AuthoredPose,
+    /// Writes the clips that made `now`, as they will be some seconds on.
+    pub sample_ahead: &'a dyn Fn(f32, &mut [Transform]),
+}
+
+impl Frame {
+    #[inline]
+    fn shown(&self) -> &[ClipSample] {
+        &self.samples[self.first_shown..self.first_of_layers]
+    }
+}
+
+impl Animation {
+    /// The version of its saved form. Raise it with any change to what is recorded, and read the
+    /// older form too.
+    pub const VERSION: u8 = 1;
+
+    pub fn new(model: Arc<dyn ModelLookup>) -> Self {
+        Self {
+            library: Arc::clone(model.library()),
+            model,
+            lookup: ClipLookup::default(),
+            // Room for a cross-fade, so that the first one allocates nothing here.
+            frame: Frame { samples: Vec::with_capacity(2), ..Frame::default() },
+            layers: Vec::new(),
+            memory: None,
+            uses_memory: false,
+        }
+    }
+
+    /// The samples of this frame, exposed only so that they can be prefetched.
+    #[inline]
+    pub fn samples(&self) -> &[impl Sized] {
+        &self.frame.samples
+    }
+
+    /// Whether it has more than one clip, a transition or a partial finger weight, and so needs
+    /// [`sample`](Self::sample).
+    #[inline]
+    pub fn needs_blending(&self, finger_weight: f32) -> bool {
+        self.frame.samples.len() > self.frame.first_shown + 1
+            || self.uses_memory
+            || (0.0 < finger_weight && finger_weight < 1.0)
+    }
+
+    /// The clip to sample in lanes. Valid only if [`needs_blending`](Self::needs_blending) is
+    /// false.
+    #[inline]
+    pub fn single_clip(&self, finger_weight: f32) -> Option<SingleClip<'_>> {
+        let sample = self.frame.samples.last()?;
+        Some(SingleClip {
+            clip: &self.library.clips[sample.clip?],
+            time: sample.span.to,
+            includes_fingers: finger_weight != 0.0,
+            stripping: self.frame.stripping,
+        })
+    }
+
+    /// Advances `player` by `dt` and records what to sample. Returns false if the model lacks a
+    /// clip or a bone that the player names.
+    pub fn play(&mut self, player: &mut AnimationPlayer, dt: f32) -> bool {
+        let Self { library, model, lookup, frame, layers, .. } = self;
+        let samples = &mut frame.samples;
+        samples.clear();
+        let advanced =
+            player.advance(library, &**model, |clip| lookup.find(library, clip), dt, samples);
+        let mut found_all = advanced.is_found;
+        (frame.first_shown, frame.first_of_layers) = (advanced.first_shown, samples.len());
+        frame.stripping = player.stripping();
+        layers.resize_with(player.layers.len(), LayerState::default);
+        for ((state, layer), group) in layers.iter_mut().zip(&mut player.layers).zip(FIRST_LAYER..)
+        {
+            found_all &= state.advance(layer, group, &player.spaces, &**model, dt, samples);
+        }
+        if self.uses_memory || samples.len() > 1 {
+            self.update_memory(advanced.inertia, dt);
+        }
+        found_all
+    }
+
+    fn update_memory(&mut self, inertia: Option<f32>, dt: f32) {
+        let memory = self.memory.get_or_insert_default();
+        memory.unseen_time += dt;
+        memory.inertia.advance(dt);
+        if let Some(duration) = inertia {
+            memory.inertia.switch(&self.frame.samples[..self.frame.first_shown], duration, dt);
+        }
+        let is_blending = self.frame.samples.len() > self.frame.first_shown + 1;
+        if !is_blending && !memory.inertia.is_switching() {
+            memory.history.clear();
+        }
+        self.uses_memory = is_blending || memory.inertia.is_active();
+    }
+
+    /// Calls `on_event` for each of `events` that the last [`play`](Self::play) crossed, with the
+    /// weight of its clip. There are none unless it plays the clips of `library`.
+    pub fn events(
+        &self,
+        library: &Arc<ClipLibrary>,
+        events: &ClipEvents,
+        on_event: &mut dyn FnMut(&ClipEvent, f32),
+    ) {
+        let has_events = |sample: &&ClipSample| sample.event_weight > 0.0;
+        for sample in self.frame.samples.iter().filter(has_events) {
+            if let Some(clip) = sample.clip.filter(|_| Arc::ptr_eq(library, &self.library)) {
+                events.crossed(library, clip, sample.span, &mut |event| {
+                    on_event(event, sample.event_weight)
+                });
+            }
+        }
+    }
+
+    fn mixer<'a>(
+        library: &'a ClipLibrary,
+        joints: &'a [u32],
+        history: &'a mut BlendHistory,
+        stripping: Stripping,
+    ) -> Mixer<'a> {
+        Mixer { library, joints, stripping, includes_fingers: true, history, spare: &mut [] }
+    }
+
+    /// Samples the first frame of a clip into `pose`. Returns false if the model lacks the clip.
+    pub fn sample_start(&self, clip: &ClipRef, joints: &[u32], pose: &mut [Transform]) -> bool {
+        let clip = self.library.find_clip(clip);
+        let history = &mut BlendHistory::default();
+        let mixer = Self::mixer(&self.library, joints, history, Stripping::default());
+        mixer.write(&ClipSample::still(clip, 0.0), 0.0, pose);
+        clip.is_some()
+    }
+
+    /// Samples the current clip `seconds` ahead into `pose`, ignoring fades and layers. Of a blend
+    /// space it takes the heaviest. Returns false if no clip is playing.
+    pub fn sample_ahead(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> bool {
+        let current = groups(self.frame.shown()).next_back().unwrap_or_default();
+        let heaviest = current.iter().max_by(|a, b| a.share.total_cmp(&b.share));
+        let Some(playing) = heaviest.filter(|sample| sample.clip.is_some()) else { return false };
+        let history = &mut BlendHistory::default();
+        Self::mixer(&self.library, joints, history, self.frame.stripping)
+            .write(playing, seconds, pose);
+        true
+    }
+
+    /// Returns the blend of its clips over `base`, in one of the `scratch` poses.
+    ///
+    /// `joints` maps the model's nodes to indices in a pose. `finger_weight` is the weight of the
+    /// clips on finger bones.
+    pub fn sample<'s>(
+        &mut self,
+        joints: &[u32],
+        base: &BasePose,
+        finger_weight: f32,
+        scratch: [&'s mut [Transform]; 7],
+    ) -> &'s [Transform] {
+        let [pose, spare, a, b, c, d, base_later] = scratch;
+        let unused = &mut BlendMemory::default();
+        let BlendMemory { history, inertia, unseen_time } =
+            self.memory.as_deref_mut().unwrap_or(unused);
+        let dt = std::mem::take(unseen_time);
+        let room = if self.uses_memory { USUAL_WIDE_BLENDS } else { 0 };
+        let includes_fingers = finger_weight != 0.0;
+        let mixer = Self::mixer(&self.library, joints, history, self.frame.stripping);
+        let mixer = &mut Mixer { includes_fingers, spare, ..mixer };
+        if inertia.is_switching() {
+            mixer.history.begin(dt, room);
+            base.extrapolate(mixer, base_later, [a, b]);
+            inertia.measure(mixer, self.frame.shown(), [base.now, base_later], [pose, a, b, c, d]);
+        }
+        mixer.history.begin(dt, room);
+        mixer.write_fades(self.frame.shown(), 0.0, base.now, pose, a);
+        inertia.apply(joints, 0.0, pose);
+        for (state, samples) in
+            self.layers.iter().zip(groups(&self.frame.samples[self.frame.first_of_layers..]))
+        {
+            state.apply(samples, mixer, base.authored, pose, [a, b]);
+        }
+        mixer.history.end();
+        if finger_weight < 1.0 {
+            for joint in self.library.fingers.iter().map(|&node| joints[node] as usize) {
+                let authored = pose.get(joint).map(|_| base.authored.get(joint));
+                if let Some(authored) = authored.filter(|it| it.rotation != pose[joint].rotation) {
+                    pose[joint].rotation =
+                        unit(&pose[joint]).blend(unit(authored), 1.0 - finger_weight).into();
+                }
+            }
+        }
+        pose
+    }
+
+    /// Forgets its blends and its events.
+    pub fn reset(&mut self) {
+        self.frame.samples.iter_mut().for_each(|sample| sample.event_weight = 0.0);
+        self.forget_blends();
+    }
+
+    fn forget_blends(&mut self) {
+        self.uses_memory = false;
+        if let Some(memory) = &mut self.memory {
+            memory.unseen_time = 0.0;
+            memory.history.clear();
+            memory.inertia.clear();
+        }
+    }
+}
+
+impl Record for Animation {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.frame.save(out);
+        let memory = self.memory.as_ref().filter(|_| self.uses_memory);
+        memory.is_some().save(out);
+        memory.into_iter().for_each(|memory| memory.save(out));
+    }
+
+    /// On failure it is left as if nothing had played.
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        self.forget_blends();
+        let mut read = || {
+            self.frame.load(from)?;
+            self.uses_memory.load(from)?;
+            if self.uses_memory {
+                self.memory.get_or_insert_default().load(from)?;
+            }
+            let switched_from = self.memory.iter().flat_map(|memory| memory.inertia.clips());
+            let mut clips =
+                self.frame.samples.iter().chain(switched_from).filter_map(|sample| sample.clip);
+            clips.all(|clip| clip < self.library.clips.len()).then_some(())
+        };
+        let outcome = read();
+        if outcome.is_none() {
+            self.frame = Frame::default();
+            self.forget_blends();
+        }
+        outcome
+    }
+}
+
+impl BasePose<'_> {
+    /// Sets `later` to the pose a [`VELOCITY_STEP`] on.
+    fn extrapolate(
+        &self,
+        mixer: &Mixer,
+        later: &mut [Transform],
+        [from, to]: [&mut [Transform]; 2],
+    ) {
+        for (seconds, pose) in [(0.0, &mut *from), (VELOCITY_STEP, &mut *to)] {
+            pose.copy_from_slice(self.now);
+            (self.sample_ahead)(seconds, pose);
+        }
+        later.copy_from_slice(self.now);
+        for (_, joint) in
+            nodes(mixer.joints, later.len()).filter(|&(_, joint)| from[joint] != to[joint])
+        {
+            let (local, from, to) = (&mut later[joint], &from[joint], &to[joint]);
+            local.translation += to.translation - from.translation;
+            local.rotation = (unit(local) * (unit(from).inverse() * unit(to))).into();
+        }
+    }
+}

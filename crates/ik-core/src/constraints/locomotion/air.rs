@@ -1,0 +1,63 @@
+//! Finds the part of a jump or a landing that goes with a body which a controller lifts.
+
+use super::table::{FootKey, Keys};
+use crate::math::Vec3;
+
+/// Feet within this fraction of a leg's length of their standing height are on the ground.
+const GROUNDED_HEIGHT: f32 = 0.06;
+
+/// A clip for the air, and the times between which it plays.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AirClip {
+    /// Its index in the set.
+    pub entry: u8,
+    pub from: f32,
+    pub until: f32,
+    pub looping: bool,
+}
+
+impl AirClip {
+    /// The clip time after it has played for some seconds, and its whole loops by then.
+    pub fn time_after(self, seconds: f32) -> (f32, i32) {
+        let length = self.until - self.from;
+        match self.looping && length > 0.0 {
+            true => (
+                (self.from + seconds % length).min(self.until.next_down()),
+                (seconds / length) as i32,
+            ),
+            false => ((self.from + seconds).min(self.until), 0),
+        }
+    }
+}
+
+/// How far the lowest foot is above where it stands, at each key, in leg lengths.
+fn clearances(keys: &Keys, standing: &[Vec3], leg_length: f32) -> Vec<f32> {
+    let clearance = |feet: &Vec<FootKey>| {
+        let heights = feet.iter().zip(standing).map(|(foot, stands)| foot.position.y - stands.y);
+        heights.reduce(f32::min).unwrap_or(0.0) / leg_length
+    };
+    keys.feet.iter().map(clearance).collect()
+}
+
+/// The keys from take-off to the last pose in the air. The controller leaves the ground at once, so
+/// the crouch before the take-off is left out.
+pub(super) fn flight(keys: &Keys, standing: &[Vec3], leg_length: f32) -> [usize; 2] {
+    let heights = clearances(keys, standing, leg_length);
+    let last = heights.len() - 1;
+    let top = (0..=last).max_by(|&a, &b| heights[a].total_cmp(&heights[b])).unwrap_or(0);
+    if heights[top] < GROUNDED_HEIGHT {
+        // Its feet stay down, so the take-off is where its hips are highest.
+        let top = (0..=last).max_by(|&a, &b| keys.hips[a].y.total_cmp(&keys.hips[b].y));
+        return [top.unwrap_or(0); 2];
+    }
+    let take_off = heights[..top].iter().rposition(|&height| height < GROUNDED_HEIGHT);
+    [take_off.unwrap_or(0), if heights[last] < GROUNDED_HEIGHT { top } else { last }]
+}
+
+/// The keys from touchdown to the end.
+pub(super) fn landing(keys: &Keys, standing: &[Vec3], leg_length: f32) -> [usize; 2] {
+    let heights = clearances(keys, standing, leg_length);
+    let last = heights.len() - 1;
+    let in_air = heights.iter().rposition(|&height| height > heights[last] + GROUNDED_HEIGHT);
+    [in_air.map_or(0, |key| key + 1), last]
+}

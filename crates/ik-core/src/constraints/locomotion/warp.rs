@@ -1,0 +1,210 @@
+//! Poses a batch from its rows, in lanes: the clips' blend, the lean, the hips' turn and the legs.
+//!
+//! It works in body space, so that neither the root's scale nor a mirror matters.
+
+use arrayvec::ArrayVec;
+
+use super::Layout;
+use super::figure::MAX_LEGS;
+use super::layout::{BodyJoints, LegJoints};
+use super::mix::QUADS_PER_LEG;
+use super::table::Column;
+use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Mat3, Quat, Vec3, select};
+use crate::pose::{Pose, Quad};
+use crate::solvers::{LimbGoal, LimbMemory};
+
+/// The farthest that the hips sink so that the feet reach a longer stride, in leg lengths.
+const MAX_DROP: f32 = 0.08;
+
+/// The rows of a batch. Unused lanes repeat the last character's.
+pub(crate) struct Rows<'a, F: Lane> {
+    pub rows: [&'a [Quad]; MAX_LANES],
+    /// The lanes that are posed.
+    pub active: F::Mask,
+    /// Those of them whose fingers are.
+    pub has_fingers: F::Mask,
+}
+
+impl Layout {
+    /// Writes the blend of the clips. Its rotations are not normalised.
+    #[inline(always)]
+    pub fn write_clips<F: Lane>(&self, batch: &Rows<F>, pose: &mut Pose<F>) {
+        let (lanes, columns) = (pose.lanes, &self.set.columns);
+        let rows = F::truncate_all(batch.rows, columns.moving.len());
+        for (index, column) in columns.moving.iter().enumerate() {
+            self.write(column, lanes.load_quads(|lane| rows[lane][index]), batch, pose);
+        }
+        for (column, [x, y, z, w]) in &columns.constant {
+            let value = [lanes.splat(*x), lanes.splat(*y), lanes.splat(*z), lanes.splat(*w)];
+            self.write(column, value, batch, pose);
+        }
+    }
+
+    #[inline(always)]
+    fn write<F: Lane>(&self, column: &Column, value: [F; 4], batch: &Rows<F>, pose: &mut Pose<F>) {
+        let mask = if column.is_finger { batch.has_fingers } else { batch.active };
+        column.channel.write(self.joints[column.node], value, mask, pose);
+    }
+
+    /// Leans and turns the body, and puts the feet on their paths.
+    #[inline(always)]
+    pub fn warp<F: Lane>(&self, batch: &Rows<F>, pose: &mut Pose<F>) {
+        let Some(body) = &self.body else { return };
+        let (lanes, set) = (pose.lanes, &*self.set);
+        let first = set.columns.moving.len();
+        let rows = F::truncate_all(batch.rows, self.row_len());
+        let [hips_yaw, lean_x, lean_z, is_warped] = lanes.load_quads(|lane| rows[lane][first]);
+        let mask = batch.active & is_warped.over(0.0);
+        if !F::any(mask) {
+            return;
+        }
+        let zero = lanes.splat(0.0);
+        let origin = Affine {
+            axes: Mat3::from_rotation(Quat::gather(lanes, |_| set.figure.to_body)),
+            position: Vec3::new(zero, zero, zero),
+        };
+        let space = descend(origin, &body.above_hips, pose);
+        // For a few degrees, half of the rotation vector will do for the quaternion's.
+        let lean =
+            Quat { v: Vec3::new(lean_z * 0.5, zero, lean_x * -0.5), w: zero + 1.0 }.normalize();
+        let leans = mask & !lean.v.is_zero();
+        if F::any(leans) {
+            let centre = Vec3::gather(lanes, |_| set.stance.centre);
+            let arm = space.transform_point(pose.translations.get(body.hips)) - centre;
+            pose.translate(body.hips, space.axes.inverse_transform_vector(lean * arm - arm), leans);
+        }
+        let turns = mask & hips_yaw.magnitude().over(0.0);
+        if F::any(turns) {
+            body.turn_hips(&space, hips_yaw, turns, pose);
+        }
+        if F::any(leans) {
+            rotate(body.hips, &space, lean, leans, pose);
+        }
+
+        let hips = space.then(&pose.local(body.hips));
+        let mut goals = ArrayVec::<FootGoal<F>, MAX_LEGS>::new();
+        let mut drop = zero;
+        for (index, leg) in body.legs.iter().enumerate() {
+            let quad = first + 1 + QUADS_PER_LEG * index;
+            let [x, y, z, reach] = lanes.load_quads(|lane| rows[lane][quad]);
+            let [loose_x, loose_y, loose_z, contact] =
+                lanes.load_quads(|lane| rows[lane][quad + 1]);
+            let space = descend(hips, &leg.above, pose);
+            let hip = space.transform_point(pose.translations.get(leg.limb.upper));
+            let offset = Vec3::new(x, y, z) - hip;
+            let across = offset.x * offset.x + offset.z * offset.z;
+            let highest = (reach * reach - across).non_negative().sqrt();
+            drop = drop.at_least((-offset.y - highest) * contact);
+            let yaw = lanes.per_lane(|lane| rows[lane][quad + 2][0]);
+            let to_loose_end = Vec3::new(loose_x, loose_y, loose_z);
+            goals.push(FootGoal { space, hip, offset, reach, yaw, to_loose_end });
+        }
+        let drop = Vec3::new(zero, -drop.at_most(zero + MAX_DROP * set.figure.leg_length), zero);
+        pose.translate(body.hips, space.axes.inverse_transform_vector(drop), mask);
+        for (leg, goal) in body.legs.iter().zip(&mut goals) {
+            (goal.hip, goal.offset) = (goal.hip + drop, goal.offset - drop);
+            let ankle = leg.solve(goal, hips_yaw, lean, mask, pose);
+            if let Some((&foot, above)) = leg.loose_end.split_last() {
+                let space = descend(origin, above, pose);
+                let place = ankle + goal.to_loose_end - space.position;
+                pose.translations.set_where(mask, foot, space.axes.inverse_transform_vector(place));
+                rotate(foot, &space, about_up(goal.yaw), mask, pose);
+            }
+        }
+    }
+}
+
+/// Where one foot is to be, in body space.
+struct FootGoal<F> {
+    /// The transform of the thigh's parent.
+    space: Affine<F>,
+    hip: Vec3<F>,
+    /// From the hip to the ankle.
+    offset: Vec3<F>,
+    reach: F,
+    yaw: F,
+    to_loose_end: Vec3<F>,
+}
+
+impl BodyJoints {
+    /// Turns the hips, and turns the spine back so that the chest keeps its facing.
+    #[inline(always)]
+    fn turn_hips<F: Lane>(&self, space: &Affine<F>, yaw: F, mask: F::Mask, pose: &mut Pose<F>) {
+        rotate(self.hips, space, about_up(yaw), mask, pose);
+        let back = about_up(yaw * -(self.spine.len() as f32).recip());
+        let mut space = space.then(&pose.local(self.hips));
+        for &joint in &self.spine {
+            rotate(joint, &space, back, mask, pose);
+            space = space.then(&pose.local(joint));
+        }
+    }
+}
+
+impl LegJoints {
+    /// Bends the leg to its goal, with the foot as level as its clips have it. Returns where the
+    /// ankle then is.
+    #[inline(always)]
+    fn solve<F: Lane>(
+        &self,
+        goal: &FootGoal<F>,
+        hips_yaw: F,
+        lean: Quat<F>,
+        mask: F::Mask,
+        pose: &mut Pose<F>,
+    ) -> Vec3<F> {
+        let (lanes, axes) = (pose.lanes, goal.space.axes);
+        let twist = goal.yaw - hips_yaw;
+        let twists = mask & twist.magnitude().over(0.0);
+        if F::any(twists) {
+            rotate(
+                self.limb.upper,
+                &goal.space,
+                lean * about_up(twist) * lean.inverse(),
+                twists,
+                pose,
+            );
+        }
+        let limb = self.limb.measure(pose);
+        let in_reach = goal.offset * (goal.reach / goal.offset.length()).at_most(lanes.splat(1.0));
+        let offset = axes.inverse_transform_vector(in_reach);
+        let pole = Vec3::splat(lanes, glam::Vec3::ZERO);
+        let goal_in_limb = LimbGoal { offset, reach: offset.length() / limb.length(), pole };
+        // With a fresh memory and a long frame, nothing limits how fast the knee swivels.
+        let bend = limb.bend(&goal_in_limb, &mut LimbMemory::gather(lanes, |_| self.hinge), 1.0);
+        let mut rotations = limb.local_rotations(&bend);
+        rotations.end =
+            limb.end_rotated_by(axes.inverse_transform_rotation(lean.inverse()), &bend, &rotations);
+        let mask = mask & rotations.element_sum().finite_mask();
+        pose.rotations.set_where(mask, self.limb.upper, rotations.upper);
+        pose.rotations.set_where(mask, self.limb.mid, rotations.mid);
+        pose.rotations.set_where(mask, self.limb.end, rotations.end);
+        goal.hip + select::<F, _>(mask, in_reach, goal.offset)
+    }
+}
+
+/// The transform at the end of a path of joints that starts under `from`.
+#[inline(always)]
+fn descend<F: Lane>(mut from: Affine<F>, path: &[usize], pose: &Pose<F>) -> Affine<F> {
+    for &joint in path {
+        from = from.then(&pose.local(joint));
+    }
+    from
+}
+
+/// Rotates a joint about its own position, in body axes. `space` is its parent's transform.
+#[inline(always)]
+fn rotate<F: Lane>(
+    joint: usize,
+    space: &Affine<F>,
+    by: Quat<F>,
+    mask: F::Mask,
+    pose: &mut Pose<F>,
+) {
+    let rotated = space.axes.inverse_transform_rotation(by) * pose.rotations.get(joint);
+    pose.rotations.set_where(mask, joint, rotated);
+}
+
+#[inline(always)]
+fn about_up<F: Lane>(radians: F) -> Quat<F> {
+    Quat::from_axis_angle(Vec3::splat(radians, glam::Vec3::Y), radians)
+}
