@@ -194,13 +194,13 @@ impl Work for Crowd {
 }
 
 /// The mannequin at another size, with an extra bone under a different parent, and with its own
-/// copies of the clips. No two variants share a rig.
+/// copies of `Idle`, `Walk` and `Run`. No two variants share a rig.
 pub fn variant(mannequin: &Model, number: usize) -> Arc<Model> {
     let mut nodes = mannequin.skeleton().nodes().to_vec();
     nodes.iter_mut().for_each(|node| node.rest.translation *= 0.9 + 0.01 * number as f32);
     nodes.push(Node::new("Extra", Some(number), Transform::at(Vec3::Z * 0.1)));
     let mut model = Model::new(Skeleton::new(nodes).expect("a leaf makes no cycle"));
-    for clip in mannequin.clips() {
+    for clip in &mannequin.clips()[..3] {
         model.add_clip(clip.clone()).expect(HAS_BONE);
     }
     Arc::new(model)

@@ -15,7 +15,8 @@ fn the_last_clip_holds_the_traced_pose_and_no_flag_of_the_processor_changes_a_by
     folder.ik("run s.ron --frames 12 --fps 24 --trace t.jsonl --watch LeftFoot");
     let last: Value = serde_json::from_str(folder.read("t.jsonl").lines().last().unwrap()).unwrap();
     let listing = folder.json("inspect a.glb --clip Walk.001 --time 0.5");
-    assert_eq!(listing["clips"][5], json!({"name": "Walk.001", "duration": 1.0}));
+    let baked = listing["clips"].as_array().unwrap().last().unwrap();
+    assert_eq!(*baked, json!({"name": "Walk.001", "duration": 1.0}));
     let foot = listing["nodes"].as_array().unwrap().iter().find(|node| node["name"] == "LeftFoot");
     for axis in 0..3 {
         let along = |entry: &Value| entry["position"][axis].as_f64().unwrap();

@@ -7,11 +7,12 @@ mod skeleton;
 pub use clips::{RUN_SPEED, WALK_SPEED};
 use ik_core::{Model, ModelError};
 
-/// Builds a humanoid of 65 joints, with a skinned body and the clips `Idle`, `Walk` and `Run`,
-/// and `RifleHold` and `RifleReload` for the [`rifle`](crate::rifle()).
+/// Builds a humanoid of 65 joints, with a skinned body and the clips `Idle`, `Walk`, `Run`,
+/// `WalkBack`, `StrafeLeft`, `StrafeRight`, `Jump`, `Fall` and `Land`, and `RifleHold` and
+/// `RifleReload` for the [`rifle`](crate::rifle()).
 ///
 /// It is 1.8 m tall and stands on y = 0 in a T-pose, facing +Z with its left at +X. Joints have
-/// Mixamo's names, without the prefix, and no rest rotation. The clips loop in place: move the
+/// Mixamo's names, without the prefix, and no rest rotation. The clips play in place: move the
 /// character along +Z at [`WALK_SPEED`] or [`RUN_SPEED`] and its feet do not slide.
 ///
 /// Each call builds a new model, which takes milliseconds. Share one model between characters.

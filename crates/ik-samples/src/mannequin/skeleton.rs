@@ -116,6 +116,14 @@ impl Joint {
         }
     }
 
+    /// The same joint on the other side. A joint of the trunk is its own twin.
+    pub fn twin(self) -> Self {
+        match self.row() {
+            (Some(Side::Right), _) => Self(self.0 - LEFT.len()),
+            _ => Side::Right.joint(self),
+        }
+    }
+
     /// Whether it only marks the tip of the head, a finger or a foot.
     pub fn is_end(self) -> bool {
         Self::all().all(|joint| joint.parent() != Some(self))

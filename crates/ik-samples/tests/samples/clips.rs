@@ -1,10 +1,10 @@
 use glam::Vec3;
 use ik_core::{AnimationPlayer, Transform};
 
-use crate::playback::{MODEL, Posed, SIDES, STEP, clip, mirrored, play, range};
+use crate::playback::{MODEL, Posed, SIDES, STEP, clip, loops, mirrored, play, range};
 
 #[test]
-fn are_three_gaits_and_two_for_the_rifle() {
+fn keep_their_order_and_durations() {
     let clips: Vec<_> =
         MODEL.clips().iter().map(|clip| (&**clip.name(), clip.duration())).collect();
     assert_eq!(
@@ -14,19 +14,21 @@ fn are_three_gaits_and_two_for_the_rifle() {
             ("Walk", 1.0),
             ("Run", 22.0 / 30.0),
             ("RifleHold", 1.0),
-            ("RifleReload", 1.6)
+            ("RifleReload", 1.6),
+            ("Jump", 20.0 / 30.0),
+            ("Fall", 1.0),
+            ("Land", 0.7),
+            ("WalkBack", 1.0),
+            ("StrafeLeft", 22.0 / 30.0),
+            ("StrafeRight", 22.0 / 30.0),
         ]
     );
 }
 
 #[test]
 fn loop_in_place() {
-    for clip in MODEL.clips() {
-        let (first, last) = (Posed::at(clip, 0.0), Posed::at(clip, clip.duration()));
-        for node in MODEL.skeleton().nodes() {
-            let gap = first.position(&node.name).distance(last.position(&node.name));
-            assert!(gap < 1e-5, "{} in {}: {gap} m", node.name, clip.name());
-        }
+    for clip in loops() {
+        Posed::at(clip, 0.0).assert_same(&Posed::at(clip, clip.duration()), clip.name());
         let mut player = AnimationPlayer::default();
         player.play(&**clip.name(), 0.0);
         assert_eq!(player.travel(&MODEL, 0.4), Transform::IDENTITY);
@@ -35,7 +37,7 @@ fn loop_in_place() {
 
 #[test]
 fn the_upper_body_keeps_its_speed_over_the_seam() {
-    for clip in MODEL.clips() {
+    for clip in loops() {
         let poses = [clip.duration() - STEP, 0.0, STEP].map(|time| Posed::at(clip, time));
         let top_speed = |joint| {
             let path: Vec<_> = play(clip).iter().map(|pose| pose.position(joint)).collect();
@@ -53,7 +55,7 @@ fn the_upper_body_keeps_its_speed_over_the_seam() {
 #[test]
 fn gaits_rotate_every_joint_but_the_end_markers() {
     let nodes = MODEL.skeleton().nodes();
-    for poses in ["Walk", "Run"].map(clip).map(play) {
+    for poses in ["Walk", "Run", "WalkBack"].map(clip).map(play) {
         for (index, node) in nodes.iter().enumerate() {
             let turns = poses.iter().any(|pose| pose.local[index] != poses[0].local[index]);
             let has_child = nodes.iter().any(|other| other.parent == Some(index));
@@ -64,7 +66,7 @@ fn gaits_rotate_every_joint_but_the_end_markers() {
 
 #[test]
 fn each_step_mirrors_the_one_before() {
-    for poses in ["Walk", "Run"].map(clip).map(play) {
+    for poses in ["Walk", "Run", "WalkBack"].map(clip).map(play) {
         let (left_step, right_step) = poses.split_at(poses.len() / 2);
         for (first, second) in left_step.iter().zip(right_step) {
             for joint in ["LeftHandIndex4", "LeftLeg", "LeftToe_End", "HeadTop_End"] {
@@ -76,11 +78,29 @@ fn each_step_mirrors_the_one_before() {
 }
 
 #[test]
+fn the_strafes_mirror_each_other_and_face_ahead() {
+    for (left, right) in play(clip("StrafeLeft")).iter().zip(play(clip("StrafeRight"))) {
+        for joint in ["LeftHandIndex4", "LeftLeg", "LeftToe_End", "HeadTop_End"] {
+            let twin = joint.replace("Left", "Right");
+            for (a, b) in [(left, &right), (&right, left)] {
+                assert!(a.position(joint).distance(mirrored(b.position(&twin))) < 1e-5, "{joint}");
+            }
+        }
+        assert!(left.forward("Spine2").x.abs() < 0.05);
+    }
+}
+
+#[test]
 fn knees_neither_lock_nor_pop() {
     // Degrees from one key to the next, and the change in that.
-    for (name, top_speed, top_change) in
-        [("Idle", 1.0, 0.1), ("Walk", 15.0, 9.0), ("Run", 22.0, 18.0)]
-    {
+    for (name, top_speed, top_change) in [
+        ("Idle", 1.0, 0.1),
+        ("Walk", 15.0, 9.0),
+        ("Run", 22.0, 18.0),
+        ("Fall", 2.0, 0.5),
+        ("WalkBack", 10.0, 7.0),
+        ("StrafeLeft", 15.0, 9.0),
+    ] {
         let poses = play(clip(name));
         for side in SIDES {
             let bends: Vec<_> = poses.iter().map(|pose| pose.knee_bend(side)).collect();
@@ -107,7 +127,7 @@ fn arms_and_chest_swing_against_the_legs() {
 
 #[test]
 fn the_head_looks_steadily_ahead() {
-    for clip in MODEL.clips() {
+    for clip in loops() {
         for pose in play(clip) {
             assert!(pose.forward("Head").angle_between(Vec3::Z).to_degrees() < 5.0);
         }

@@ -3,29 +3,24 @@
 use glam::Vec3;
 use ik_samples::{RUN_SPEED, WALK_SPEED};
 
-use crate::playback::{MODEL, Posed, SIDES, STEP, clip, play, range, vertices};
+use crate::playback::{MODEL, ONE_SHOTS, Posed, SIDES, STEP, clip, play, range, vertices};
 
 /// A sole this low is on the floor. Between keys it rises and dips by a few millimetres.
 const CONTACT: f32 = 0.008;
 
-/// The height of the lowest point of one foot.
-fn clearance(pose: &Posed, side: &str) -> f32 {
-    let on_foot = |at: Vec3| at.y < 0.1 && (at.x > 0.0) == (side == "Left");
-    let foot = vertices().filter(|&(position, _)| on_foot(position));
-    foot.map(|(position, influence)| pose.skin(position, influence).y).fold(f32::MAX, f32::min)
-}
-
 fn feet_down(pose: &Posed) -> usize {
-    SIDES.into_iter().filter(|side| clearance(pose, side) < CONTACT).count()
+    SIDES.into_iter().filter(|side| pose.clearance(side) < CONTACT).count()
 }
 
 #[test]
 fn never_sink_into_the_floor() {
     for clip in MODEL.clips() {
+        // These share the idle's footprints, which leave no room to dip between keys.
+        let most_dip = if ONE_SHOTS.contains(&clip.name().as_str()) { 3e-4 } else { 1e-5 };
         for (step, pose) in play(clip).iter().enumerate() {
             for side in SIDES {
-                let height = clearance(pose, side);
-                assert!(height > -1e-5, "{side} in {} at step {step}: {height} m", clip.name());
+                let height = pose.clearance(side);
+                assert!(height > -most_dip, "{side} in {} at step {step}: {height} m", clip.name());
             }
         }
     }
@@ -39,23 +34,26 @@ fn stand_still_in_the_idle() {
             assert!(pose.position(joint).distance(poses[0].position(joint)) < 1e-4, "{joint}");
         }
     }
-    assert!(SIDES.into_iter().all(|side| clearance(&poses[0], side) < 1e-4));
+    assert!(SIDES.into_iter().all(|side| poses[0].clearance(side) < 1e-4));
 }
 
 #[test]
 fn keep_the_speed_of_the_ground_in_stance() {
-    for (name, speed, flat_key, toe_off_key, most_slide) in
-        [("Walk", WALK_SPEED, 4, 17, 0.001), ("Run", RUN_SPEED, 1, 6, 0.003)]
-    {
+    // The keys between which the toes are flat on the ground.
+    for (name, side, velocity, [first, last], most_slide) in [
+        ("Walk", "Left", Vec3::Z * WALK_SPEED, [4, 17], 0.001),
+        ("Run", "Left", Vec3::Z * RUN_SPEED, [1, 6], 0.003),
+        ("WalkBack", "Left", Vec3::NEG_Z, [0, 14], 0.001),
+        ("StrafeLeft", "Left", Vec3::X * 0.9, [0, 13], 0.001),
+        ("StrafeLeft", "Right", Vec3::X * 0.9, [11, 24], 0.001),
+    ] {
         let poses = play(clip(name));
-        let on_ground = |joint: &str, step: usize| {
-            poses[step].position(joint) + Vec3::Z * speed * step as f32 * STEP
-        };
-        let stance = flat_key * 8..=toe_off_key * 8;
-        for joint in ["LeftToeBase", "LeftToe_End"] {
-            let print = on_ground(joint, *stance.start());
-            for step in stance.clone() {
-                let moved = on_ground(joint, step) - print;
+        for joint in ["ToeBase", "Toe_End"].map(|joint| format!("{side}{joint}")) {
+            let on_ground = |step: usize| {
+                poses[step % poses.len()].position(&joint) + velocity * step as f32 * STEP
+            };
+            for step in first * 8..=last * 8 {
+                let moved = on_ground(step) - on_ground(first * 8);
                 let (slide, on_key) = (moved.with_y(0.0).length(), step % 8 == 0);
                 assert!(slide < most_slide, "{joint} in {name} at step {step}: {slide} m");
                 assert!(!on_key || moved.length() < 1e-4, "{joint} in {name} at step {step}");
@@ -65,20 +63,49 @@ fn keep_the_speed_of_the_ground_in_stance() {
 }
 
 #[test]
+fn walk_back_onto_the_toes_and_off_a_planted_heel() {
+    let poses = play(clip("WalkBack"));
+    assert!(poses[0].clearance("Left") < CONTACT && poses[0].forward("LeftFoot").y < -0.4);
+    assert!(poses[18 * 8].forward("LeftFoot").y > 0.15);
+
+    let back_of_sole = Vec3::new(0.09, 0.0, -0.07);
+    let from_heel = |(position, _): &(Vec3, _)| position.distance(back_of_sole);
+    let (_, on_foot) = vertices().min_by(|a, b| from_heel(a).total_cmp(&from_heel(b))).unwrap();
+    let heel = |step: usize| poses[step].skin(back_of_sole, on_foot) - Vec3::Z * step as f32 * STEP;
+    for step in 6 * 8..=18 * 8 {
+        assert!(heel(step).distance(heel(6 * 8)) < 0.001, "step {step}");
+    }
+}
+
+#[test]
+fn lift_clear_of_the_floor_in_mid_swing() {
+    for (name, side, key) in
+        [("WalkBack", "Left", 24), ("StrafeLeft", "Left", 17), ("StrafeLeft", "Right", 7)]
+    {
+        assert!(
+            Posed::at(clip(name), key as f32 / 30.0).clearance(side) > 0.04,
+            "{side} in {name}"
+        );
+    }
+}
+
+#[test]
 fn land_on_the_heel_and_leave_from_the_toes() {
     for (name, toe_off_key) in [("Walk", 17), ("Run", 6)] {
         let poses = play(clip(name));
         let (strike, toe_off) = (&poses[0], &poses[toe_off_key * 8]);
-        assert!(clearance(strike, "Left") < CONTACT && strike.forward("LeftFoot").y > 0.15);
-        assert!(clearance(toe_off, "Left") < CONTACT && toe_off.forward("LeftFoot").y < -0.7);
+        assert!(strike.clearance("Left") < CONTACT && strike.forward("LeftFoot").y > 0.15);
+        assert!(toe_off.clearance("Left") < CONTACT && toe_off.forward("LeftFoot").y < -0.7);
         assert!(range(poses.iter().map(|pose| pose.position("LeftFoot").y)) > 0.1);
     }
 }
 
 #[test]
-fn the_walk_always_has_a_foot_down() {
-    let down: Vec<_> = play(clip("Walk")).iter().map(feet_down).collect();
-    assert!(!down.contains(&0) && down.contains(&1) && down.contains(&2));
+fn walks_always_have_a_foot_down() {
+    for name in ["Walk", "WalkBack", "StrafeLeft", "StrafeRight"] {
+        let down: Vec<_> = play(clip(name)).iter().map(feet_down).collect();
+        assert!(!down.contains(&0) && down.contains(&1) && down.contains(&2), "{name}");
+    }
 }
 
 #[test]

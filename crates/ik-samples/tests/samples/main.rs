@@ -4,6 +4,8 @@ mod body;
 mod clips;
 mod creatures;
 mod feet;
+mod jumping;
+mod legs;
 mod playback;
 mod skeleton;
 

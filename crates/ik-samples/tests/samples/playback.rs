@@ -12,6 +12,13 @@ pub const STEP: f32 = 1.0 / 240.0;
 
 pub const SIDES: [&str; 2] = ["Left", "Right"];
 
+/// The clips that do not loop.
+pub const ONE_SHOTS: [&str; 2] = ["Jump", "Land"];
+
+pub fn loops() -> impl Iterator<Item = &'static Clip> {
+    MODEL.clips().iter().filter(|clip| !ONE_SHOTS.contains(&clip.name().as_str()))
+}
+
 pub fn clip(name: &str) -> &'static Clip {
     &MODEL.clips()[MODEL.find_clip(&name.into()).expect(name)]
 }
@@ -65,6 +72,22 @@ impl Posed {
             ["UpLeg", "Leg", "Foot"].map(|joint| self.position(&format!("{side}{joint}")));
         let (thigh, shin) = (knee - hip, ankle - knee);
         thigh.angle_between(shin).copysign(thigh.cross(shin).x).to_degrees()
+    }
+
+    /// The height of the lowest point of one foot.
+    pub fn clearance(&self, side: &str) -> f32 {
+        let on_foot = |at: Vec3| at.y < 0.1 && (at.x > 0.0) == (side == "Left");
+        let foot = vertices().filter(|&(position, _)| on_foot(position));
+        foot.map(|(position, influence)| self.skin(position, influence).y).fold(f32::MAX, f32::min)
+    }
+
+    /// Checks that every joint is within 0.01 mm of where it is in `other`.
+    #[track_caller]
+    pub fn assert_same(&self, other: &Self, clip: &str) {
+        for node in MODEL.skeleton().nodes() {
+            let gap = self.position(&node.name).distance(other.position(&node.name));
+            assert!(gap < 1e-5, "{} in {clip}: {gap} m", node.name);
+        }
     }
 
     pub fn skin(&self, position: Vec3, influence: &Influence) -> Vec3 {

@@ -12,6 +12,7 @@ const FIST: [f32; 3] = [70.0, 90.0, 55.0];
 const GRIP_PER_FINGER: f32 = 0.05;
 
 /// Angles in degrees, from an arm that hangs at the side with its palm to the thigh.
+#[derive(Clone, Copy)]
 pub struct Arm {
     /// Upward rotation of the collarbone.
     pub shrug: f32,

@@ -3,9 +3,9 @@
 use super::arm::Arm;
 use super::pose::{Pose, Trunk};
 use super::stride::Stride;
-use crate::mannequin::skeleton::{Side, THIGH};
+use crate::mannequin::skeleton::Side;
 
-/// A cycle of two steps, which starts as the left heel lands.
+/// A cycle of two steps, which starts as the left foot lands.
 pub struct Gait {
     pub trunk: fn(f32) -> Trunk,
     pub left_arm: fn(f32) -> Arm,
@@ -14,12 +14,10 @@ pub struct Gait {
 
 impl Gait {
     pub fn pose(&self, phase: f32) -> Pose {
-        let left_hip = |phase| Pose::new((self.trunk)(phase)).position(THIGH);
-        let mut pose = Pose::new((self.trunk)(phase));
-        for (side, phase) in [(Side::Left, phase), (Side::Right, (phase + 0.5) % 1.0)] {
-            (self.left_arm)(phase).apply(side, &mut pose);
-            self.left_foot.leg(phase, left_hip).apply(side, &mut pose);
-        }
-        pose
+        let left_hip = |phase| Pose::new((self.trunk)(phase)).hip(Side::Left);
+        Pose::with_limbs((self.trunk)(phase), |side, _| {
+            let phase = if side == Side::Left { phase } else { (phase + 0.5) % 1.0 };
+            (self.left_foot.leg(phase, left_hip), (self.left_arm)(phase))
+        })
     }
 }

@@ -6,7 +6,7 @@ use super::arm::Arm;
 use super::leg::Leg;
 use super::pose::{EulerAngles, Pose, Trunk};
 use crate::curve::Wave;
-use crate::mannequin::skeleton::{Side, THIGH};
+use crate::mannequin::skeleton::Side;
 
 pub const FRAMES: u16 = 180;
 
@@ -15,23 +15,19 @@ const WEIGHT: Wave = Wave::once(0.0, 1.0, 0.25);
 /// 1 with the lungs full, and -1 with them empty.
 const BREATH: Wave = Wave::twice(0.0, 1.0, 0.2);
 
-/// The left and right footprints, both mirrored to the left side. One is a little ahead, as in a
-/// natural pose.
-const FOOTPRINTS: [Vec3; 2] = [vec3(0.125, 0.0, -0.005), vec3(0.125, 0.0, -0.04)];
-
 pub fn pose(phase: f32) -> Pose {
-    let mut pose = Pose::new(trunk(phase));
-    for (side, footprint) in Side::BOTH.into_iter().zip(FOOTPRINTS) {
-        let hip = side.point(pose.position(side.joint(THIGH)));
-        Leg::standing(hip, footprint, 0.0).apply(side, &mut pose);
-    }
-    left_arm(phase).apply(Side::Left, &mut pose);
-    left_arm(phase + 0.5).apply(Side::Right, &mut pose);
-    pose
+    Pose::with_limbs(trunk(phase), |side, hip| {
+        (Leg::standing(hip, footprint(side), 0.0), arm(side, phase))
+    })
+}
+
+/// Mirrored to the left side. One foot is a little ahead, as in a natural pose.
+pub fn footprint(side: Side) -> Vec3 {
+    vec3(0.125, 0.0, if side == Side::Left { -0.005 } else { -0.04 })
 }
 
 /// The loaded hip rises, and the shoulders tilt the other way a moment later.
-fn trunk(phase: f32) -> Trunk {
+pub fn trunk(phase: f32) -> Trunk {
     let weight = WEIGHT.at(phase);
     let late_weight = WEIGHT.at(phase - 0.05);
     let breath = BREATH.at(phase);
@@ -52,7 +48,8 @@ fn trunk(phase: f32) -> Trunk {
     }
 }
 
-fn left_arm(phase: f32) -> Arm {
+pub fn arm(side: Side, phase: f32) -> Arm {
+    let phase = if side == Side::Left { phase } else { phase + 0.5 };
     let weight = WEIGHT.at(phase - 0.08);
     let breath = BREATH.at(phase - 0.03);
     Arm {

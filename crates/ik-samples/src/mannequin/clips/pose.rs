@@ -1,18 +1,30 @@
 //! One frame of a clip, posed from the hips outward.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, vec3};
 
+use super::arm::Arm;
+use super::leg::Leg;
 use crate::mannequin::skeleton::{
-    HEAD, HIPS, JOINT_COUNT, Joint, NECK, SPINE, SPINE1, SPINE2, Side,
+    HEAD, HIPS, JOINT_COUNT, Joint, NECK, SPINE, SPINE1, SPINE2, Side, THIGH,
 };
 use crate::trig::{pitch, roll, yaw};
 
 /// The position of the hips and the orientations of the pelvis, chest and head, all in model space.
+#[derive(Clone, Copy)]
 pub struct Trunk {
     pub hips: Vec3,
     pub pelvis: EulerAngles,
     pub chest: EulerAngles,
     pub head: EulerAngles,
+}
+
+impl Trunk {
+    /// A symmetric trunk: the hips' height and offset along +Z, and the pitch of the pelvis, chest
+    /// and head.
+    pub fn leaning(height: f32, ahead: f32, pitches: [f32; 3]) -> Self {
+        let [pelvis, chest, head] = pitches.map(EulerAngles::pitched);
+        Self { hips: vec3(0.0, height, ahead), pelvis, chest, head }
+    }
 }
 
 /// Euler angles in degrees: `pitch` leans forward, `yaw` turns left, and `roll` lifts the left
@@ -25,6 +37,10 @@ pub struct EulerAngles {
 }
 
 impl EulerAngles {
+    pub const fn pitched(pitch: f32) -> Self {
+        Self { pitch, yaw: 0.0, roll: 0.0 }
+    }
+
     fn lerp(self, other: Self, t: f32) -> Self {
         let mix = |from: f32, to: f32| from + (to - from) * t;
         Self {
@@ -61,6 +77,17 @@ impl Pose {
         pose
     }
 
+    /// Poses the trunk, and then the limbs that `limbs` gives for each side and its [`hip`](Self::hip).
+    pub fn with_limbs(trunk: Trunk, limbs: impl Fn(Side, Vec3) -> (Leg, Arm)) -> Self {
+        let mut pose = Self::new(trunk);
+        for side in Side::BOTH {
+            let (leg, arm) = limbs(side, pose.hip(side));
+            leg.apply(side, &mut pose);
+            arm.apply(side, &mut pose);
+        }
+        pose
+    }
+
     /// Sets a left joint's rotation in its parent's space, or mirrors that onto its right twin.
     pub fn bend(&mut self, side: Side, joint: Joint, local: Mat3) {
         self.local[side.joint(joint).index()] = side.rotation(local);
@@ -71,6 +98,20 @@ impl Pose {
         let joint = side.joint(joint);
         let parent = joint.parent().map_or(Mat3::IDENTITY, |parent| self.rotation(parent));
         self.local[joint.index()] = parent.transpose() * side.rotation(rotation);
+    }
+
+    /// The pose with left and right swapped.
+    pub fn mirrored(&self) -> Self {
+        let mut local = self.local;
+        for joint in Joint::all() {
+            local[joint.twin().index()] = Side::Right.rotation(self.local(joint));
+        }
+        Self { hips: Side::Right.point(self.hips), local }
+    }
+
+    /// A hip joint's position in model space, mirrored to the left side.
+    pub fn hip(&self, side: Side) -> Vec3 {
+        side.point(self.position(side.joint(THIGH)))
     }
 
     pub fn local(&self, joint: Joint) -> Mat3 {

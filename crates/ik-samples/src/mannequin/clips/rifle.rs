@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3, vec3};
 use super::arm::Arm;
 use super::leg::Leg;
 use super::pose::{EulerAngles, Pose, Trunk};
-use crate::mannequin::skeleton::{ARM, FOREARM, HAND, Side, THIGH};
+use crate::mannequin::skeleton::{ARM, FOREARM, HAND, Side};
 use crate::rifle::{GRIP, grip_axes};
 use crate::trig::{cos, roll, yaw};
 
@@ -27,14 +27,13 @@ pub fn reload(phase: f32) -> Pose {
 
 /// `fetch` moves the left hand from the grip, at 0, to the pouch, at 1.
 fn pose(fetch: f32) -> Pose {
-    let level = EulerAngles { pitch: 0.0, yaw: 0.0, roll: 0.0 };
+    let level = EulerAngles::pitched(0.0);
     // The chest is turned so that the left shoulder is forward.
     let chest = EulerAngles { pitch: 4.0, yaw: -30.0, roll: 0.0 };
     let mut pose =
         Pose::new(Trunk { hips: vec3(0.0, 0.98, 0.0), pelvis: level, chest, head: level });
     for (side, ahead) in Side::BOTH.into_iter().zip([0.06, -0.09]) {
-        let hip = side.point(pose.position(side.joint(THIGH)));
-        Leg::standing(hip, vec3(0.125, 0.0, ahead), 0.0).apply(side, &mut pose);
+        Leg::standing(pose.hip(side), vec3(0.125, 0.0, ahead), 0.0).apply(side, &mut pose);
     }
     let left = (WRIST + GRIP) * (1.0 - fetch) + POUCH * fetch;
     reach(Side::Left, left, grip_axes() * yaw(30.0 * fetch), 0.55, &mut pose);

@@ -18,7 +18,7 @@ pub const RUN: Gait = Gait {
     trunk,
     left_arm,
     left_foot: Stride {
-        length: RUN_SPEED * FRAMES as f32 / FRAME_RATE,
+        travel: vec3(0.0, 0.0, RUN_SPEED * FRAMES as f32 / FRAME_RATE),
         landing: vec3(0.05, 0.005, 0.26),
         foot_roll: &[(0.0, -10.0), (0.045, 0.0), (0.137, 0.0), (0.205, 17.0), (0.273, 48.0)],
         swing: Swing {

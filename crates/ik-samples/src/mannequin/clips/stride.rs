@@ -1,4 +1,4 @@
-//! The path of the left foot, from one heel strike at phase 0 to the next at phase 1.
+//! The path of the left foot, from one landing at phase 0 to the next at phase 1.
 
 use glam::Vec3;
 
@@ -12,17 +12,17 @@ const PHASE_STEP: f32 = 0.004;
 /// One leg's cycle. In stance the foot is placed and the leg is solved. In swing the leg follows
 /// keys.
 pub struct Stride {
-    /// Metres of ground that pass in a cycle.
-    pub length: f32,
+    /// How far the body moves over the ground in a cycle, in metres.
+    pub travel: Vec3,
     /// The footprint at phase 0. It is slightly above the floor, because a leg that is interpolated
     /// between keys dips below the straight path of its foot.
     pub landing: Vec3,
-    /// The heel's lift in degrees, while on the ground. The last key is toe-off.
+    /// The heel's lift in degrees, while on the ground. The last key is lift-off.
     pub foot_roll: &'static [Key],
     pub swing: Swing,
 }
 
-/// Keys for the fields of [`Leg`], between toe-off and the next strike.
+/// Keys for the fields of [`Leg`], between lift-off and the next landing.
 pub struct Swing {
     pub lead: &'static [Key],
     pub knee: &'static [Key],
@@ -33,20 +33,20 @@ pub struct Swing {
 impl Stride {
     /// The leg at `phase`, under a hip joint that follows the path `hip`.
     pub fn leg(&self, phase: f32, hip: impl Fn(f32) -> Vec3) -> Leg {
-        let (toe_off, _) = self.foot_roll[self.foot_roll.len() - 1];
+        let (lift_off, _) = self.foot_roll[self.foot_roll.len() - 1];
         let standing = |phase| {
-            let footprint = self.landing - Vec3::Z * self.length * phase;
+            let footprint = self.landing - self.travel * phase;
             Leg::standing(hip(phase), footprint, self.heel_lift(phase))
         };
-        if phase <= toe_off {
+        if phase <= lift_off {
             return standing(phase);
         }
 
         // The swing leaves and rejoins the stance at the stance's own rates, so nothing pops.
-        let ends = [toe_off - PHASE_STEP, toe_off, 0.0, PHASE_STEP].map(standing);
+        let ends = [lift_off - PHASE_STEP, lift_off, 0.0, PHASE_STEP].map(standing);
         let swinging = |angle: fn(Leg) -> f32, via: &[Key]| {
             let [before, leaving, landing, after] = ends.map(angle);
-            let keys = [&[(toe_off, leaving)], via, &[(1.0, landing)]].concat();
+            let keys = [&[(lift_off, leaving)], via, &[(1.0, landing)]].concat();
             spline(&keys, [(leaving - before) / PHASE_STEP, (after - landing) / PHASE_STEP], phase)
         };
         Leg {

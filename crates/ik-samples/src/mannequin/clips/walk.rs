@@ -18,7 +18,7 @@ pub const WALK: Gait = Gait {
     trunk,
     left_arm,
     left_foot: Stride {
-        length: WALK_SPEED * FRAMES as f32 / FRAME_RATE,
+        travel: vec3(0.0, 0.0, WALK_SPEED * FRAMES as f32 / FRAME_RATE),
         landing: vec3(0.07, 0.0015, 0.312),
         foot_roll: &[
             (0.0, -20.0),
