@@ -5,8 +5,11 @@ use std::any::{Any, TypeId};
 use super::{CharacterData, SlotData, Source};
 use crate::animation::ClipRef;
 use crate::math::{Affine, Lanewise, Local, Mat3, Placement, Quat, Rigid, Transform, Vec3};
-use crate::pose::ancestors;
+use crate::pose::{BlendHistory, ancestors};
 use crate::query::{BodyId, Cast, Caster, Ground, Hit};
+
+/// The first key of a solver's own blends. Those below are the runtime's, for the moved joints.
+const FIRST_OWN_KEY: u64 = 1 << 32;
 
 /// One character's pose, as the earlier constraints have left it.
 ///
@@ -31,12 +34,30 @@ pub(crate) struct ScalarView<'a> {
     pub weight: f32,
     /// Whether the constraint has just started or been reset. If so, its state is stale.
     pub is_first_frame: bool,
+    /// The constraint's blend history, if it needs one in this frame.
+    pub blends: Option<&'a mut BlendHistory>,
 }
 
 impl<'a> ScalarView<'a> {
     /// Reborrows the view for a shorter lifetime.
     pub fn reborrow(&mut self) -> ScalarView<'_> {
-        ScalarView { locals: self.locals, spare: self.spare, ..*self }
+        let blends = self.blends.as_deref_mut();
+        ScalarView { locals: self.locals, spare: self.spare, blends, ..*self }
+    }
+
+    /// Blends two rotations without ever flipping. `key` identifies the blend from frame to frame,
+    /// and `SolveScalar::own_blends` must count it.
+    pub fn blend(&mut self, key: usize, from: Quat, to: Quat, weight: f32) -> Quat {
+        match &mut self.blends {
+            Some(history) => history.blend(FIRST_OWN_KEY + key as u64, from, to, weight),
+            None => from.blend(to, weight),
+        }
+    }
+
+    /// [`blend`](Self::blend) for rigid transforms.
+    pub fn blend_rigid(&mut self, key: usize, from: Rigid, to: Rigid, weight: f32) -> Rigid {
+        let rotation = self.blend(key, from.rotation, to.rotation, weight);
+        Rigid { position: from.position.lerp(to.position, weight), rotation }
     }
 
     /// A view of the first frame of a clip, in which `root` and its ancestors keep their current
@@ -83,7 +104,7 @@ impl<'a> ScalarView<'a> {
         for joint in std::iter::successors(root, |&joint| self.parent(joint)) {
             pose[joint] = self.locals[joint];
         }
-        ScalarView { locals: pose, spare: &mut [], ..*self }
+        ScalarView { locals: pose, spare: &mut [], blends: None, ..*self }
     }
 
     /// The character's origin, in world space.

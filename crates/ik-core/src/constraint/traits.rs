@@ -133,6 +133,13 @@ pub(crate) trait SolveLanes: Bind {
 
     fn weight(&self) -> f32;
 
+    /// Whether it uses `Pose::blends` even at full weight. There is room for one blend besides those
+    /// of the joints that it moves.
+    #[inline(always)]
+    fn has_own_blend(&self) -> bool {
+        false
+    }
+
     /// The length of its buffer: the state whose size depends on the layout. The runtime keeps that
     /// many floats at the start of `Pose::work` from frame to frame.
     fn buffer_len(_layout: &Self::Layout) -> usize {
@@ -167,6 +174,11 @@ pub(crate) trait SolveScalar: Bind {
     const APPLIES_WEIGHT: bool = false;
 
     fn weight(&self) -> f32;
+
+    /// How many keys it may give [`ScalarView::blend`].
+    fn own_blends(&self, _layout: &Self::Layout) -> usize {
+        0
+    }
 
     /// The state that a character gets when this first runs, or is restored.
     fn new_state(&self) -> Self::State {

@@ -133,7 +133,7 @@ impl SolveLanes for CopyRotation {
         let axes = Mat3::from_rotation(offset.sanitize() * copied).mirrored_by(local.scale);
         let rotation = parent.inverse_mul(axes).rotation();
         let applies = step.active & rotation.element_sum().finite_mask();
-        pose.blend_rotation(layout.joint, rotation, step.weight, applies);
+        pose.blend_rotation(0, layout.joint, rotation, step.weight, applies);
         applies
     }
 }

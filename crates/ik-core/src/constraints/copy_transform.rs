@@ -112,6 +112,10 @@ impl SolveScalar for CopyTransform {
         self.weight
     }
 
+    fn own_blends(&self, layout: &Layout) -> usize {
+        layout.sources.len().saturating_sub(1)
+    }
+
     fn solve(
         &self,
         layout: &Layout,
@@ -124,34 +128,23 @@ impl SolveScalar for CopyTransform {
             axes: space.axes * Mat3::from_rotation(local.rotation).mirrored_by(local.scale),
             position: space.transform_point(local.translation),
         });
-        let transforms =
-            || layout.sources.iter().map(|&source| view.linked(source).map(Rigid::from_affine));
         let identity = Rigid::default();
         if view.is_first_frame {
             attachments.clear();
         }
         let kept_count = attachments.len().min(layout.sources.len());
         attachments.truncate(kept_count);
-        attachments.extend(transforms().skip(kept_count).map(|transform| Attachment {
-            offset: transform.map_or(identity, |transform| transform.offset_to(current)),
+        attachments.extend(layout.sources[kept_count..].iter().map(|&source| Attachment {
+            offset: transform_of(source, view).map_or(identity, |at| at.offset_to(current)),
             weight: 0.0,
         }));
 
-        let keeps_offset = self.keep_offset || self.regrip;
-        let blend = |attachments: &[Attachment]| {
-            let active =
-                transforms().zip(attachments).filter(|(_, attachment)| attachment.weight > 0.0);
-            weighted_mean(active.filter_map(|(transform, attachment)| {
-                Some((
-                    transform?.then(if keeps_offset { attachment.offset } else { identity }),
-                    attachment.weight,
-                ))
-            }))
-        };
-        let last_result = self.regrip.then(|| blend(attachments).unwrap_or(current));
-        for ((attachment, transform), entry) in
-            attachments.iter_mut().zip(transforms()).zip(&self.sources)
+        let last_result =
+            self.regrip.then(|| self.weighted_mean(layout, attachments, view).unwrap_or(current));
+        for ((attachment, &source), entry) in
+            attachments.iter_mut().zip(&layout.sources).zip(&self.sources)
         {
+            let transform = transform_of(source, view);
             BadInput::check_finite(entry.weight * entry.weight)?;
             if let Some((last_result, transform)) =
                 last_result.zip(transform).filter(|_| attachment.weight == 0.0)
@@ -164,7 +157,7 @@ impl SolveScalar for CopyTransform {
             attachment.weight = entry.weight.non_negative();
         }
 
-        let Some(target) = blend(attachments) else { return Ok(()) };
+        let Some(target) = self.weighted_mean(layout, attachments, view) else { return Ok(()) };
         if self.position {
             local.translation =
                 space.axes.inverse_transform_vector(target.position - space.position);
@@ -178,14 +171,31 @@ impl SolveScalar for CopyTransform {
     }
 }
 
-/// The weighted mean of the transforms. Between two, the rotation takes the shortest arc at a
-/// constant speed.
-fn weighted_mean(transforms: impl Iterator<Item = (Rigid, f32)>) -> Option<Rigid> {
-    let mean = transforms.reduce(|(mean, total), (transform, weight)| {
-        let fraction = weight / (total + weight);
-        let position = mean.position.lerp(transform.position, fraction);
-        let rotation = mean.rotation.blend(transform.rotation, fraction);
-        (Rigid { position, rotation }, total + weight)
-    });
-    mean.map(|(mean, _)| mean)
+impl CopyTransform {
+    /// The weighted mean of where the sources hold the entity. Between two, the rotation follows an
+    /// arc at a constant speed.
+    fn weighted_mean(
+        &self,
+        layout: &Layout,
+        attachments: &[Attachment],
+        view: &mut ScalarView,
+    ) -> Option<Rigid> {
+        let keeps_offset = self.keep_offset || self.regrip;
+        let mut mean = None;
+        let mut total = 0.0;
+        let sources = layout.sources.iter().zip(attachments).enumerate();
+        for (key, (&source, attachment)) in sources.filter(|(_, (_, held))| held.weight > 0.0) {
+            let Some(transform) = transform_of(source, view) else { continue };
+            let held =
+                transform.then(if keeps_offset { attachment.offset } else { Rigid::default() });
+            total += attachment.weight;
+            let fraction = attachment.weight / total;
+            mean = Some(mean.map_or(held, |mean| view.blend_rigid(key, mean, held, fraction)));
+        }
+        mean
+    }
+}
+
+fn transform_of(source: Source, view: &ScalarView) -> Option<Rigid> {
+    view.linked(source).map(Rigid::from_affine)
 }

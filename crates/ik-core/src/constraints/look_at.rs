@@ -3,14 +3,14 @@
 use glam::Affine3A;
 
 use crate::constraint::{
-    Bind, BindContext, Field, GizmoContext, JointAccess, LaneStep, Link, Order, Run, SetupError,
-    SolveLanes, Source, Stage,
+    Bind, BindContext, Field, GizmoContext, JointAccess, LaneStep, Link, Order, Run, SavedState,
+    SetupError, SolveLanes, Source, Stage,
 };
-use crate::math::{Lane, Vec3, lanewise};
+use crate::math::{Lane, cells_of};
 use crate::pose::Pose;
 use crate::query::{Gizmo, Target};
 use crate::reflect::serde_settings;
-use crate::solvers::AimRequest;
+use crate::solvers::{AimMemory, AimRequest};
 
 serde_settings! {
     /// Rotates the bone it is on so that one of its axes points at a target.
@@ -30,7 +30,8 @@ serde_settings! {
         /// afterwards.
         max_angle: f32 = 70.0,
         /// The aim's maximum speed in world space, in degrees per second, or 0 for no limit. With a
-        /// limit it starts from the animated aim, and a target that passes behind causes no snap.
+        /// limit it starts from the animated aim. With none, it lags only to swing round through the
+        /// front when its target passes behind.
         turn_speed: f32 = 0.0,
         /// From 0, the animation, to 1.
         weight: f32 = 1.0,
@@ -44,13 +45,6 @@ pub(crate) struct Layout {
     parent: Option<usize>,
     joint: usize,
     target: Source,
-}
-
-lanewise! {
-    pub(crate) struct Memory<F> {
-        /// Last frame's aim in world axes; zero at the start.
-        aim: Vec3<F>,
-    }
 }
 
 impl Bind for LookAt {
@@ -73,6 +67,18 @@ impl Bind for LookAt {
         Ok((Layout { parent, joint, target }, JointAccess::new(vec![joint], parent, &[target])))
     }
 
+    fn state_version(&self) -> u8 {
+        2
+    }
+
+    /// Version 1 had only the last aim, which still comes first. Zeros are a pass that has not begun.
+    fn migrate_state(&self, _: &Layout, _: u8, mut saved: SavedState) -> Option<SavedState> {
+        (saved.memory.len() == 3).then(|| {
+            saved.memory.resize(cells_of::<AimMemory>(), 0.0);
+            saved
+        })
+    }
+
     fn draw(&self, &Layout { joint, target, .. }: &Layout, gizmos: &mut GizmoContext) {
         let eye = gizmos.position(joint);
         let target = gizmos.linked(target).unwrap_or(self.target_position);
@@ -89,7 +95,7 @@ impl Bind for LookAt {
 }
 
 impl SolveLanes for LookAt {
-    type Memory<F> = Memory<F>;
+    type Memory<F> = AimMemory<F>;
 
     fn weight(&self) -> f32 {
         self.weight
@@ -99,7 +105,7 @@ impl SolveLanes for LookAt {
     fn solve<F: Lane>(
         layout: &Layout,
         step: &LaneStep<F, Self>,
-        memory: &mut Memory<F>,
+        memory: &mut AimMemory<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
         let request = AimRequest {
@@ -113,9 +119,9 @@ impl SolveLanes for LookAt {
         };
         let parent = pose.transform_or_base(layout.parent);
         let local = pose.local(layout.joint);
-        let result = request.solve(&parent, &local, &mut memory.aim, step.dt);
+        let result = request.solve(&parent, &local, memory, &mut pose.blends, step.dt);
         let applies = step.active & result.is_finite;
-        pose.blend_rotation(layout.joint, result.rotation, result.weight, applies);
+        pose.blend_rotation(0, layout.joint, result.rotation, result.weight, applies);
         applies
     }
 }

@@ -119,6 +119,11 @@ impl SolveLanes for NodeConstraint {
     }
 
     #[inline(always)]
+    fn has_own_blend(&self) -> bool {
+        self.amount < 1.0
+    }
+
+    #[inline(always)]
     fn solve<F: Lane>(
         layout: &Layout,
         step: &LaneStep<F, Self>,
@@ -142,9 +147,10 @@ impl SolveLanes for NodeConstraint {
             NodeMode::Aim => aimed(layout, rest, axis, pose),
         };
         let amount = step.number(|node| node.amount);
-        let rotation = rest.blend(goal.normalize(), amount.non_negative());
+        let rotation =
+            pose.blends.blend(1, [rest, goal.normalize()], amount.non_negative(), step.active);
         let applies = step.active & (rotation.element_sum() + amount * amount).finite_mask();
-        pose.blend_rotation(layout.joint, rotation, step.weight, applies);
+        pose.blend_rotation(0, layout.joint, rotation, step.weight, applies);
         applies
     }
 }

@@ -126,6 +126,11 @@ impl SolveScalar for ReverseFk {
         self.weight
     }
 
+    /// One for each joint, and one for the pivot's control, which may change bones in a frame.
+    fn own_blends(&self, layout: &Layout) -> usize {
+        layout.joints.len() + 2
+    }
+
     fn solve(
         &self,
         layout: &Layout,
@@ -159,10 +164,8 @@ impl SolveScalar for ReverseFk {
 
         let first = state.first_local(&layout.joints, view);
         for (index, &joint) in layout.joints.iter().enumerate() {
-            view.set_local(
-                joint,
-                if index == 0 { first } else { state.local(index, view.local(joint), view.weight) },
-            );
+            let local = if index == 0 { first } else { state.local(index, joint, view) };
+            view.set_local(joint, local);
         }
         Ok(())
     }
@@ -179,21 +182,27 @@ impl State {
         }
     }
 
-    fn local(&self, index: usize, animated: Local<f32>, weight: f32) -> Local<f32> {
+    fn local(&self, index: usize, joint: usize, view: &mut ScalarView) -> Local<f32> {
+        let animated = view.local(joint);
         let residual = self.bones[index].residual;
         let RotationOffsets { before, after } = self.control_offsets(index, self.pivot);
         let bent = before * residual.before * animated.rotation * residual.after * after;
-        Local { rotation: animated.rotation.blend(bent.normalize(), weight), ..animated }
+        let rotation = view.blend(index, animated.rotation, bent.normalize(), view.weight);
+        Local { rotation, ..animated }
+    }
+
+    fn weighted_control(&self, index: usize, view: &mut ScalarView) -> Quat {
+        view.blend(self.bones.len() + index, Quat::IDENTITY, self.bones[index].control, view.weight)
     }
 
     /// The local transform of the first bone that keeps the pivot fixed.
-    fn first_local(&self, joints: &[usize], view: &ScalarView) -> Local<f32> {
+    fn first_local(&self, joints: &[usize], view: &mut ScalarView) -> Local<f32> {
         let pivot = self.pivot;
         let weight = view.weight;
-        let first = self.local(0, view.local(joints[0]), weight);
+        let first = self.local(0, joints[0], view);
         let animated = animated_transform(&joints[..=pivot], view);
         let bent = self.posed_transform(first, &joints[..=pivot], view);
-        let pivot_control = Quat::IDENTITY.blend(self.bones[pivot].control, weight);
+        let pivot_control = self.weighted_control(pivot, view);
         let target = Quat::from_axis_angle(
             self.pivot_rotation.normalize_or(self.pivot_rotation),
             self.pivot_rotation.length() * weight % TAU,
@@ -207,19 +216,25 @@ impl State {
 
     /// The posed transform of the last of `joints`, in the space of the first one's parent. `first`
     /// is the first one's local transform.
-    fn posed_transform(&self, first: Local<f32>, joints: &[usize], view: &ScalarView) -> Affine {
+    fn posed_transform(
+        &self,
+        first: Local<f32>,
+        joints: &[usize],
+        view: &mut ScalarView,
+    ) -> Affine {
         let below = joints.iter().enumerate().skip(1);
         below.fold(first.to_affine(), |transform, (index, &joint)| {
-            transform.then(&self.local(index, view.local(joint), view.weight))
+            transform.then(&self.local(index, joint, view))
         })
     }
 
     /// Switches to a new pivot, keeping the pose that the last frame's controls gave with the old
     /// one.
-    fn move_pivot(&mut self, pivot: usize, joints: &[usize], view: &ScalarView) {
-        let posed = self.posed_transform(self.first_local(joints, view), &joints[..=pivot], view);
+    fn move_pivot(&mut self, pivot: usize, joints: &[usize], view: &mut ScalarView) {
+        let first = self.first_local(joints, view);
+        let posed = self.posed_transform(first, &joints[..=pivot], view);
         let animated = animated_transform(&joints[..=pivot], view);
-        let pivot_control = Quat::IDENTITY.blend(self.bones[pivot].control, view.weight);
+        let pivot_control = self.weighted_control(pivot, view);
         let rotation = posed.axes.rotation() * (animated.axes.rotation() * pivot_control).inverse();
         // Both are scaled by the weight again when they are used.
         self.pivot_rotation = rotation.scaled_axis() * view.weight.recip();

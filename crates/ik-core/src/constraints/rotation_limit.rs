@@ -146,7 +146,9 @@ impl SolveLanes for RotationLimit {
         let range = step.gather::<SwingTwistBounds<F>>(Self::bounds).range();
         let (limited, [over_swung, over_twisted]) = range.clamp(pose.local(joint).rotation);
         let applies = step.active & (limited.element_sum() + range.element_sum()).finite_mask();
-        pose.blend_rotation(joint, limited, step.weight, applies & (over_swung | over_twisted));
+        // A blend that is unwinding must finish, even back within the limits.
+        let blends = over_swung | over_twisted | pose.blends.remembers(step.lanes);
+        pose.blend_rotation(0, joint, limited, step.weight, applies & blends);
         applies
     }
 }

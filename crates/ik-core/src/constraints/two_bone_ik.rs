@@ -167,7 +167,7 @@ impl SolveLanes for TwoBoneIk {
         }
 
         let applies = step.active & request.is_finite(&limb, &rotations);
-        joints.apply(&rotations, step.weight, applies, pose);
+        joints.apply(0, &rotations, step.weight, applies, pose);
         applies
     }
 }

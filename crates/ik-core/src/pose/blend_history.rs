@@ -1,33 +1,48 @@
 //! Blends of rotations that never flip.
 //!
 //! A shortest-way slerp jumps when its two ends pass half a turn apart. This keeps the hemisphere
-//! from frame to frame instead. Once the long way has become absurd it changes to the short way,
-//! and hides the change in an offset that decays.
+//! from frame to frame instead. Once the long way has become absurd, or its ends have come to rest,
+//! it changes to the short way, and hides the change in an offset that decays.
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
-use crate::math::{Lane, Quat, Vec3, atan2};
+use crate::math::{DEGREE, Lane, Local, Quat, Vec3, atan2};
 use crate::reflect::record;
 
-/// Ends whose dot product is at least this are within a quarter turn, and need no history.
-pub(crate) const NARROW_DOT: f32 = FRAC_1_SQRT_2;
+/// Rotations whose dot product is at least this are within a quarter turn. Such ends need no history.
+pub(super) const NARROW_DOT: f32 = FRAC_1_SQRT_2;
 /// The long way is given up at three quarters of a turn, where the dot product is this.
 const LONGEST_DOT: f32 = -FRAC_1_SQRT_2;
-/// The seconds in which the offset of one change of way decays.
-const UNWIND_TIME: f32 = 1.0;
+/// Up to 185° the long way is kept even at rest, or ends that sway about half a turn apart would
+/// change ways with every breath.
+const TIED_DOT: f32 = -0.0436;
+/// Ends that turn slower than this against each other are at rest, in radians per second.
+const REST_SPEED: f32 = 20.0 * DEGREE;
+/// The seconds of rest after which the long way is given up.
+const REST_TIME: f32 = 0.5;
+/// The seconds in which an offset decays. With `REST_TIME`, it is under two.
+const UNWIND_TIME: f32 = 1.4;
 
 /// What a set of blends remembers. It is empty while all their ends are close.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct BlendHistory {
-    /// The last frame's entries, sorted by key.
-    last: Vec<Entry>,
-    next: Vec<Entry>,
+    /// Sorted by key.
+    entries: Vec<Entry>,
     dt: f32,
 }
 
-record!(BlendHistory { last; skip next, dt } where |history| {
-    history.last.is_sorted_by_key(|entry| entry.key)
+record!(BlendHistory { entries; skip dt } where |history| {
+    history.entries.is_sorted_by(|a, b| a.key < b.key)
 });
+
+/// A clone has as much room, so that its frames allocate nothing either.
+impl Clone for BlendHistory {
+    fn clone(&self) -> Self {
+        let mut entries = Vec::with_capacity(self.entries.capacity());
+        entries.extend_from_slice(&self.entries);
+        Self { entries, dt: self.dt }
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Entry {
@@ -36,73 +51,137 @@ struct Entry {
     delta: Quat,
     /// A rotation vector, in multiples of the [`gap_between_ways`].
     offset: Vec3,
+    /// The seconds until `offset` is zero.
+    time_left: f32,
+    /// The seconds for which the ends have rested on the long way.
+    rest_time: f32,
+    /// Whether this frame has had the blend, and the next one needs it.
+    is_current: bool,
 }
 
-record!(Entry { key, delta, offset });
+record!(Entry { key, delta, offset, time_left, rest_time; skip is_current } where Entry::is_valid);
+
+impl Entry {
+    fn is_valid(&self) -> bool {
+        (self.delta.dot(self.delta) + self.offset.length_squared()).is_finite()
+            && (0.0..=UNWIND_TIME).contains(&self.time_left)
+            && (0.0..=REST_TIME).contains(&self.rest_time)
+    }
+}
 
 impl BlendHistory {
+    pub fn with_room(blends: usize) -> Self {
+        Self { entries: Vec::with_capacity(blends), dt: 0.0 }
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.last.is_empty()
+        self.entries.is_empty()
     }
 
     pub fn clear(&mut self) {
-        self.last.clear();
+        self.entries.clear();
     }
 
     /// Starts a frame of `dt` seconds, with room for `blends` of them.
     pub fn begin(&mut self, dt: f32, blends: usize) {
         self.dt = dt;
-        self.next.clear();
-        self.next.reserve(blends);
-        self.last.reserve(blends.saturating_sub(self.last.len()));
+        self.entries.reserve_exact(blends.saturating_sub(self.entries.len()));
     }
 
     /// Ends the frame, and forgets the blends that it did not have.
     pub fn end(&mut self) {
-        self.next.sort_unstable_by_key(|entry| entry.key);
-        std::mem::swap(&mut self.last, &mut self.next);
+        self.entries.retain_mut(|entry| std::mem::take(&mut entry.is_current));
     }
 
-    /// Blends two unit quaternions. `key` identifies this blend from frame to frame. With no
-    /// history, it is [`Quat::blend`] bit for bit.
+    /// Blends two unit quaternions. `key` identifies this blend from frame to frame, and may be
+    /// used again within a frame. With no history, it is [`Quat::blend`] bit for bit.
     #[inline]
     pub fn blend(&mut self, key: u64, from: Quat, to: Quat, weight: f32) -> Quat {
+        self.detour(key, from, to, weight).unwrap_or_else(|| from.blend(to, weight))
+    }
+
+    /// [`blend`](Self::blend) for whole transforms. With no history, it is [`Local::blend`].
+    #[inline]
+    pub fn blend_local(&mut self, key: u64, from: Local, to: Local, weight: f32) -> Local {
+        let local = from.blend(to, weight);
+        let detour = self.detour(key, from.rotation, to.rotation, weight);
+        Local { rotation: detour.unwrap_or(local.rotation), ..local }
+    }
+
+    /// Records a blend, and returns its result if that is not the shortest way's.
+    #[inline]
+    pub(super) fn detour(&mut self, key: u64, from: Quat, to: Quat, weight: f32) -> Option<Quat> {
         let is_partial = 0.0 < weight && weight < 1.0;
         if !is_partial || (self.is_empty() && from.dot(to).abs() >= NARROW_DOT) {
-            return from.blend(to, weight);
+            return None;
         }
-        self.blend_with_history(key, from, to, weight)
+        self.advance(key, from, to, weight)
     }
 
-    fn blend_with_history(&mut self, key: u64, from: Quat, to: Quat, weight: f32) -> Quat {
+    #[inline(never)]
+    fn advance(&mut self, key: u64, from: Quat, to: Quat, weight: f32) -> Option<Quat> {
         let short = from.inverse() * to;
         let short = short.scaled(short.w.sign());
-        let last = self.last.binary_search_by_key(&key, |entry| entry.key);
-        let last = last.map_or(Entry { key, delta: short, offset: Vec3::ZERO }, |i| self.last[i]);
+        let mut entry = Entry { key, delta: short, ..Entry::default() };
+        let found = self.entries.binary_search_by_key(&key, |entry| entry.key);
+        let last = found.map_or(entry, |index| self.entries[index]);
+        // Time passes only for a key's first use in a frame.
+        let dt = if last.is_current { 0.0 } else { self.dt };
 
-        let mut delta = short.scaled(short.dot(last.delta).sign());
-        let mut offset = last.offset.shortened_by(self.dt / UNWIND_TIME);
-        let gap = gap_between_ways(weight);
-        let mut blended = from.blend(to, weight);
-        let short_way = blended;
-        if delta.w < 0.0 {
-            let angle = atan2(delta.v.length(), delta.w) * 2.0;
-            blended = from * Quat::from_axis_angle(delta.v.normalize_or(Vec3::UP), angle * weight);
+        // An end that turns over a quarter turn in one frame has jumped, and takes the short way.
+        let is_long = short.dot(last.delta) < -NARROW_DOT;
+        if last.time_left > dt {
+            entry.time_left = last.time_left - dt;
+            entry.offset = last.offset.shortened_by(last.offset.length() * dt / last.time_left);
         }
-        if !offset.is_zero() {
-            let angle = (offset.length() * gap).min(TAU);
-            blended = blended * Quat::from_axis_angle(offset.normalize(), angle);
+        let mut detour = None;
+        if is_long || entry.time_left > 0.0 {
+            let short_way = from.blend(to, weight);
+            let mut blended = short_way;
+            if is_long {
+                entry.delta = short.scaled(-1.0);
+                blended = from * rotation_by(entry.delta.v, angle_of(entry.delta) * weight);
+            }
+            let gap = gap_between_ways(weight);
+            blended = blended * rotation_by(entry.offset, (entry.offset.length() * gap).min(TAU));
+
+            let turned = angle_of(last.delta.inverse() * entry.delta);
+            if entry.delta.w < TIED_DOT && turned <= REST_SPEED * dt {
+                entry.rest_time = last.rest_time + dt;
+            } else if dt == 0.0 {
+                entry.rest_time = last.rest_time;
+            }
+            if entry.delta.w < LONGEST_DOT || entry.rest_time > REST_TIME {
+                let change = short_way.inverse() * blended;
+                // At half weight the two ways tie. The bias unwinds through `from`, not past `to`.
+                let change = change.scaled((change.w + 1e-3).sign());
+                // One change adds at most one gap. At a tiny weight, rounding could add far more.
+                let gaps = (angle_of(change) / gap).min(entry.offset.length() + 1.0);
+                let offset = change.v.normalize_or(change.v) * gaps;
+                entry =
+                    Entry { key, delta: short, offset, time_left: UNWIND_TIME, ..Entry::default() };
+            }
+            detour = Some(blended.normalize());
         }
-        if delta.w < LONGEST_DOT {
-            delta = short;
-            offset = (short_way.inverse() * blended).scaled_axis() * gap.recip();
+        let is_needed = entry.delta.w < NARROW_DOT || entry.time_left > 0.0;
+        entry.is_current = is_needed && entry.is_valid();
+        match found {
+            Ok(index) => self.entries[index] = entry,
+            Err(index) if entry.is_current => self.entries.insert(index, entry),
+            Err(_) => {}
         }
-        if (delta.w < NARROW_DOT || !offset.is_zero()) && (delta.w + offset.length()).is_finite() {
-            self.next.push(Entry { key, delta, offset });
-        }
-        blended
+        detour
     }
+}
+
+/// A rotation's angle, from 0 to 2π.
+fn angle_of(rotation: Quat) -> f32 {
+    atan2(rotation.v.length(), rotation.w) * 2.0
+}
+
+fn rotation_by(direction: Vec3, radians: f32) -> Quat {
+    Quat::from_axis_angle(direction.normalize_or(Vec3::UP), radians)
 }
 
 /// The angle between the results of the long way and the short way. It is zero at either end, so an

@@ -1,5 +1,6 @@
 //! A batch's pose in lanes: scratch that lives for one batch, and stays in cache.
 
+use super::LaneBlends;
 use crate::math::{Affine, Lane, Local, MAX_LANES, Quat, Table, Transform, Vec3, cells_of};
 
 /// The alignment of scratch, in bytes. A vector that straddles two cache lines costs two loads.
@@ -22,6 +23,7 @@ pub(crate) struct Pose<'a, F: Lane> {
     pub work: &'a mut [F::Stored],
     /// Scratch for two local poses of one character.
     pub spare: &'a mut [Transform],
+    pub blends: LaneBlends,
 }
 
 /// The floats of scratch that a batch needs, given the largest `work` of its constraints.
@@ -52,6 +54,7 @@ impl<'a, F: Lane> Pose<'a, F> {
             transforms: Table::take(lanes, &mut cells, joints + 1),
             work: cells,
             spare: &mut spare[..2 * joints],
+            blends: LaneBlends::default(),
         }
     }
 
@@ -105,9 +108,19 @@ impl<'a, F: Lane> Pose<'a, F> {
     }
 
     /// Blends a joint's local rotation toward `rotation` by `weight`, in the lanes of `mask`.
+    ///
+    /// `key` tells the constraint's blends apart. It is not the joint, whose index a rebind changes.
     #[inline(always)]
-    pub fn blend_rotation(&mut self, joint: usize, rotation: Quat<F>, weight: F, mask: F::Mask) {
-        self.rotations.set_where(mask, joint, self.rotations.get(joint).blend(rotation, weight));
+    pub fn blend_rotation(
+        &mut self,
+        key: usize,
+        joint: usize,
+        rotation: Quat<F>,
+        weight: F,
+        mask: F::Mask,
+    ) {
+        let blended = self.blends.blend(key, [self.rotations.get(joint), rotation], weight, mask);
+        self.rotations.set_where(mask, joint, blended);
     }
 
     /// Moves a joint in its parent's space, in the lanes of `mask`.

@@ -3,6 +3,7 @@
 mod authored;
 mod blend_history;
 mod kinematics;
+mod lane_blends;
 mod lanes;
 mod load;
 mod solved;
@@ -11,6 +12,7 @@ mod transpose;
 pub(crate) use authored::AuthoredPose;
 pub(crate) use blend_history::BlendHistory;
 pub(crate) use kinematics::{Edge, ancestors};
+pub(crate) use lane_blends::LaneBlends;
 pub(crate) use lanes::{Pose, scratch_len};
 pub(crate) use solved::SolvedPose;
 pub(crate) use transpose::Quad;

@@ -15,7 +15,7 @@ use crate::constraint::{
 };
 use crate::math::{Lane, Placement, Transform, usable_dt};
 use crate::model::Model;
-use crate::pose::Quad;
+use crate::pose::{BlendHistory, Quad};
 use crate::query::{Caster, EntityId};
 use crate::skeleton::Skeleton;
 
@@ -40,6 +40,8 @@ pub(super) struct Slot {
     pub status: Status,
     /// Whether its state is valid. If not, its next solve starts from scratch.
     pub is_state_valid: bool,
+    /// Whether its state includes a blend history.
+    pub has_blends: bool,
 }
 
 impl Slot {
@@ -70,6 +72,8 @@ pub struct Character {
     pub(super) lane_state: Box<[Quad]>,
     /// What scalar solvers carry from frame to frame, by slot. Empty if the rig has none.
     pub(super) scalar_states: Box<[Option<Box<dyn ConstraintState>>]>,
+    /// Which way round each slot's partial blends go. Stale unless the slot `has_blends`.
+    pub(super) blend_histories: Box<[BlendHistory]>,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
     /// The entities that `CharacterData::outside_placements` is for.

@@ -6,7 +6,7 @@ use super::dispatch::Variant;
 use super::{Character, Status};
 use crate::constraint::{InitContext, LaneInputs, LaneStep, SolveLanes};
 use crate::math::{Lane, Lanewise, MAX_LANES};
-use crate::pose::{Pose, Quad};
+use crate::pose::{LaneBlends, Pose, Quad};
 
 impl Batch<'_, '_> {
     /// Gathers one constraint's settings and state into lanes, solves it, and writes back the state
@@ -25,14 +25,23 @@ impl Batch<'_, '_> {
         let part = self.rig.state_ranges[slot];
         let mut lane_slots = self.lane_slots::<F>(slot);
         let mut all_running = true;
-        for (_, slot) in &lane_slots[..F::WIDTH] {
+        let mut weights = [0.0; MAX_LANES];
+        let mut needs_blends = false;
+        for (weight, (character, slot)) in weights.iter_mut().zip(&lane_slots[..F::WIDTH]) {
+            let settings = slot.settings::<C>();
+            *weight = character.weight::<C>(slot, settings.weight());
             all_running &= slot.is_state_valid & (slot.status == Status::Solved);
+            needs_blends |= is_blending(settings, *weight) | slot.has_blends;
         }
         if !all_running {
             let has_work = self.start::<C>(slot, layout);
             if !has_work {
                 return;
             }
+            lane_slots = self.lane_slots::<F>(slot);
+        }
+        if needs_blends {
+            self.lend_blends::<C>(slot, &weights, &mut pose.blends);
             lane_slots = self.lane_slots::<F>(slot);
         }
 
@@ -44,13 +53,11 @@ impl Batch<'_, '_> {
                 settings: slot.settings::<C>(),
             }
         });
-        let mut weights = [0.0; MAX_LANES];
         let mut is_uniform = true;
         let mut reads_outside = false;
         let mut state: [&[Quad]; MAX_LANES] = Default::default();
         for (lane, &(character, slot)) in lane_slots[..F::WIDTH].iter().enumerate() {
             let settings = members[lane].settings;
-            weights[lane] = character.weight::<C>(slot, settings.weight());
             state[lane] = &character.lane_state[part.quads()];
             is_uniform &= std::ptr::eq(settings, members[0].settings);
             reads_outside |= slot.reads_outside;
@@ -76,6 +83,9 @@ impl Batch<'_, '_> {
         };
         let applied = C::solve(layout, &step, &mut memory, pose);
         let is_state_valid = applied & memory.element_sum().finite_mask();
+        if needs_blends {
+            self.return_blends(slot, &mut pose.blends);
+        }
 
         memory.write(&mut pose.work[cells]);
         // Storing every lane is harmless, since state that is marked invalid is never read.
@@ -125,6 +135,30 @@ impl Batch<'_, '_> {
         has_work
     }
 
+    /// Moves the blend histories of the characters that need theirs into the pose.
+    #[inline(never)]
+    fn lend_blends<C: SolveLanes + Variant>(
+        &mut self,
+        index: usize,
+        weights: &[f32],
+        to: &mut LaneBlends,
+    ) {
+        let room = self.rig.blend_count(index);
+        for (lane, character) in self.characters.iter_mut().enumerate() {
+            let is_needed = is_blending(character.slots[index].settings::<C>(), weights[lane]);
+            to.histories[lane] = is_needed.then(|| character.lend_blends(index, room, self.dt));
+        }
+        to.is_lent = true;
+    }
+
+    #[inline(never)]
+    fn return_blends(&mut self, index: usize, from: &mut LaneBlends) {
+        for (character, history) in self.characters.iter_mut().zip(&mut from.histories) {
+            character.return_blends(index, history.take());
+        }
+        from.is_lent = false;
+    }
+
     /// Each lane's character, and that character's slot.
     #[inline(always)]
     fn lane_slots<F: Lane>(&self, slot: usize) -> [(&Character, &Slot); MAX_LANES] {
@@ -133,4 +167,10 @@ impl Batch<'_, '_> {
             (character, &character.slots[slot])
         })
     }
+}
+
+/// Whether a constraint with this effective weight blends rotations part of the way.
+#[inline(always)]
+fn is_blending(settings: &impl SolveLanes, weight: f32) -> bool {
+    (weight > 0.0) & ((weight < 1.0) | settings.has_own_blend())
 }

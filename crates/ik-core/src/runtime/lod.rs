@@ -4,7 +4,7 @@ use super::batch::Batch;
 use super::{Character, Status};
 use crate::constraint::WeightGroup;
 use crate::math::{Lane, Local, Transform, Vec3, smoothstep};
-use crate::pose::Pose;
+use crate::pose::{BlendHistory, Pose};
 use crate::reflect::{BadState, Record, read_versioned, record, serde_settings};
 
 serde_settings! {
@@ -42,10 +42,12 @@ pub(super) struct LodState {
     sleep_pose: Vec<Transform>,
     /// The blend weight of `sleep_pose`: 1 while asleep, fading to 0 after waking.
     sleep_weight: f32,
+    /// Which way round each joint fades from `sleep_pose`.
+    blends: BlendHistory,
 }
 
 record!(LodState {
-    weights, skipped_time, has_skipped, sleep_pose, sleep_weight
+    weights, skipped_time, has_skipped, sleep_pose, sleep_weight, blends
 } where |state| state.skipped_time >= 0.0
     && is_weight(state.sleep_weight));
 
@@ -67,7 +69,7 @@ fn is_weight(number: f32) -> bool {
 impl LodState {
     /// The version of its saved form. Raise it with any change to what is recorded, and have
     /// `restore` read the older form too.
-    pub(super) const VERSION: u8 = 1;
+    pub(super) const VERSION: u8 = 2;
 
     /// Whether `lod` schedules a solve in this frame.
     #[inline]
@@ -96,16 +98,29 @@ impl LodState {
         joints: usize,
         picked: Option<&[usize]>,
     ) -> Result<(), BadState> {
-        let outcome = read_versioned(Self::VERSION, saved, |_version, from| self.load(from));
+        let outcome = read_versioned(Self::VERSION, saved, |version, from| match version {
+            1 => self.load_version_1(from),
+            _ => self.load(from),
+        });
         if let Some(picked) = picked {
             let pose = picked.iter().filter_map(|&joint| self.sleep_pose.get(joint));
             self.sleep_pose = pose.copied().collect();
+            self.blends.clear();
         }
         if self.sleep_pose.len() != joints {
             self.sleep_pose.clear();
             self.sleep_weight = 0.0;
+            self.blends.clear();
         }
         outcome.inspect_err(|_| *self = Self::default())
+    }
+
+    /// Version 1 ends before `blends`.
+    fn load_version_1(&mut self, from: &mut &[u8]) -> Option<()> {
+        let mut migrated = std::mem::take(from).to_vec();
+        BlendHistory::default().save(&mut migrated);
+        let unread = &mut &migrated[..];
+        self.load(unread).filter(|()| unread.is_empty())
     }
 
     #[inline(always)]
@@ -143,8 +158,11 @@ impl LodState {
         weights.springs = step_toward(weights.springs, goals.springs);
         weights.rays = step_toward(weights.rays, goals.rays);
         weights.fingers = step_toward(weights.fingers, goals.fingers);
-        if !(lod.asleep && self.sleep_weight == 1.0) {
+        if self.sleep_weight > 0.0 && !(lod.asleep && self.sleep_weight == 1.0) {
             self.sleep_weight = (self.sleep_weight - step).max(0.0);
+            if self.sleep_weight == 0.0 {
+                self.blends.clear();
+            }
         }
         self.skipped_time = 0.0;
         self.has_skipped = false;
@@ -170,6 +188,8 @@ impl Batch<'_, '_> {
             } else if state.sleep_weight == 0.0 {
                 continue;
             }
+            let blends = &mut state.blends;
+            blends.begin(self.dt, state.sleep_pose.len());
             for joint in (0..state.sleep_pose.len()).filter(|&joint| self.rig.driven[joint]) {
                 let authored = Vec3::from(data.authored.get(joint).translation);
                 let mut local = pose.lane_local(joint, lane);
@@ -177,7 +197,8 @@ impl Batch<'_, '_> {
                 if state.sleep_weight > 0.0 {
                     let stored = Local::from(&*sleep_pose);
                     let stored = Local { translation: stored.translation + authored, ..stored };
-                    local = local.blend(stored, smoothstep(state.sleep_weight));
+                    let weight = smoothstep(state.sleep_weight);
+                    local = blends.blend_local(joint as u64, local, stored, weight);
                     pose.set_lane_local(joint, lane, local);
                 }
                 if lod.asleep && state.sleep_weight < 1.0 {
@@ -185,6 +206,7 @@ impl Batch<'_, '_> {
                         Local { translation: local.translation - authored, ..local }.into();
                 }
             }
+            blends.end();
             // Never freeze a pose that is not finite. The capture is retried in the next frame.
             let is_finite = |local: &Transform| Local::from(local).is_finite();
             if lod.asleep && state.sleep_weight < 1.0 && !state.sleep_pose.iter().all(is_finite) {
@@ -192,6 +214,7 @@ impl Batch<'_, '_> {
                 state.sleep_weight = 0.0;
             } else if lod.asleep {
                 state.sleep_weight = 1.0;
+                state.blends.clear();
                 slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
             }
         }

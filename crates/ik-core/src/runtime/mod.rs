@@ -2,6 +2,7 @@
 //! constraints, output.
 
 mod batch;
+mod blends;
 mod bodies;
 mod builder;
 mod character;

@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::dispatch::{Layout, Variant};
 use crate::constraint::{ScalarView, SolveScalar};
 use crate::math::{Affine, Lane, Local, Transform};
-use crate::pose::Pose;
+use crate::pose::{BlendHistory, Pose};
 
 impl Batch<'_, '_> {
     /// Copies each character's pose out of the lanes, solves it, and blends the result back in.
@@ -22,13 +22,20 @@ impl Batch<'_, '_> {
                 }
             };
             let base = pose.lane_transform(None, lane);
-            let job = ScalarJob { batch: self, lane, slot, base, fill, locals, spare };
-            let Some(weight) = layout.solve_scalar(job) else { continue };
-            for &joint in &self.rig.moves[slot] {
-                let blended =
-                    pose.lane_local(joint, lane).blend(Local::from(&locals[joint]), weight);
-                pose.set_lane_local(joint, lane, blended);
+            let mut lent = None;
+            let blends = &mut lent;
+            let job = ScalarJob { batch: self, lane, slot, base, fill, locals, spare, blends };
+            if let Some(weight) = layout.solve_scalar(job) {
+                for (key, &joint) in (0..).zip(&self.rig.moves[slot]) {
+                    let (from, to) = (pose.lane_local(joint, lane), Local::from(&locals[joint]));
+                    let blended = match &mut lent {
+                        Some(history) => history.blend_local(key, from, to, weight),
+                        None => from.blend(to, weight),
+                    };
+                    pose.set_lane_local(joint, lane, blended);
+                }
             }
+            self.characters[lane].return_blends(slot, lent);
         }
         pose.spare = scratch;
     }
@@ -44,12 +51,14 @@ pub(super) struct ScalarJob<'s, 'a, 'c> {
     fill: &'s dyn Fn(&mut [Transform]),
     locals: &'s mut [Transform],
     spare: &'s mut [Transform],
+    /// Receives the slot's blend history if it needs one, which the caller must return.
+    blends: &'s mut Option<BlendHistory>,
 }
 
 impl ScalarJob<'_, '_, '_> {
     /// Returns the weight to blend the result by, or `None` if the constraint was off or failed.
     pub fn solve<C: SolveScalar + Variant>(self, layout: &C::Layout) -> Option<f32> {
-        let Self { batch, lane, slot: index, base, fill, locals, spare } = self;
+        let Self { batch, lane, slot: index, base, fill, locals, spare, blends } = self;
         let character = &mut *batch.characters[lane];
         let slot = &character.slots[index];
         let weight = character.weight::<C>(slot, slot.settings::<C>().weight());
@@ -59,10 +68,17 @@ impl ScalarJob<'_, '_, '_> {
             return None;
         }
         fill(locals);
+        let blend_weight = if C::APPLIES_WEIGHT { 1.0 } else { weight };
+        let own_blends = slot.settings::<C>().own_blends(layout);
+        if blend_weight < 1.0 || own_blends > 0 {
+            let joint_blends = if C::APPLIES_WEIGHT { 0 } else { batch.rig.moves[index].len() };
+            *blends = Some(character.lend_blends(index, joint_blends + own_blends, batch.dt));
+        }
 
         // The state leaves its slot during the solve, so that the view can borrow the character.
-        let mut state =
-            character.scalar_states[index].take().or_else(|| slot.constraint.new_scalar_state())?;
+        let mut state = character.scalar_states[index]
+            .take()
+            .or_else(|| character.slots[index].constraint.new_scalar_state())?;
         let slot = &character.slots[index];
         let settings = slot.settings::<C>();
         let floor = settings.fallback_floor().filter(|_| batch.ground.is_absent());
@@ -79,6 +95,7 @@ impl ScalarJob<'_, '_, '_> {
             dt: batch.dt,
             weight,
             is_first_frame: !slot.is_state_valid,
+            blends: blends.as_mut(),
         };
         let outcome =
             settings.solve(layout, (&mut *state as &mut dyn Any).downcast_mut()?, &mut view);
@@ -90,6 +107,6 @@ impl ScalarJob<'_, '_, '_> {
         slot.status = status;
         slot.is_state_valid = is_solved;
         character.scalar_states[index] = Some(state);
-        is_solved.then_some(if C::APPLIES_WEIGHT { 1.0 } else { weight })
+        is_solved.then_some(blend_weight)
     }
 }

@@ -1,7 +1,7 @@
 //! What a character carries from frame to frame, and its form as bytes.
 //!
-//! A constraint's bytes are its kind's state version, a flag that says whether it has run, and
-//! then, if it has, the three parts of [`SavedState`].
+//! A constraint's bytes are its kind's state version, and a byte that says whether it has run. If it
+//! has, its blend history follows unless that is empty, and then the three parts of [`SavedState`].
 
 use std::ops::Range;
 
@@ -12,6 +12,11 @@ use crate::constraint::SavedState;
 use crate::reflect::{
     BadState, Record, read_numbers, read_versioned, take, write_numbers, write_versioned,
 };
+
+/// The values of the byte that a slot's saved state starts with.
+const NOT_RUN: u8 = 0;
+const HAS_RUN: u8 = 1;
+const HAS_RUN_WITH_BLENDS: u8 = 2;
 
 /// The sizes of a lane solver's state, in floats.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -102,11 +107,33 @@ impl Character {
         (0..self.slots.len()).try_for_each(|slot| self.read_slot(slot, from))
     }
 
+    /// Writes the part of a slot's state that is the same for every kind and version.
+    fn write_header(&self, slot: usize, out: &mut Vec<u8>) {
+        match self.slots[slot] {
+            Slot { is_state_valid: false, .. } => out.push(NOT_RUN),
+            Slot { has_blends: false, .. } => out.push(HAS_RUN),
+            _ => {
+                out.push(HAS_RUN_WITH_BLENDS);
+                self.blend_histories[slot].save(out);
+            }
+        }
+    }
+
+    fn read_header(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
+        let header: u8 = take(from)?;
+        self.slots[slot].is_state_valid = header != NOT_RUN;
+        self.slots[slot].has_blends = header == HAS_RUN_WITH_BLENDS;
+        match header {
+            NOT_RUN | HAS_RUN => Some(()),
+            HAS_RUN_WITH_BLENDS => self.blend_histories[slot].load(from),
+            _ => None,
+        }
+    }
+
     fn write_slot(&self, slot: usize, out: &mut Vec<u8>) {
-        let Slot { is_state_valid, .. } = &self.slots[slot];
         let part = self.rig.state_ranges[slot];
-        is_state_valid.save(out);
-        if *is_state_valid {
+        self.write_header(slot, out);
+        if self.slots[slot].is_state_valid {
             let numbers = self.lane_state[part.quads()].as_flattened();
             write_numbers(&numbers[part.memory()], out);
             write_numbers(&numbers[..part.buffer_len], out);
@@ -115,12 +142,12 @@ impl Character {
     }
 
     fn read_slot(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
+        self.read_header(slot, from)?;
+        if self.slots[slot].is_state_valid { self.read_parts(slot, from) } else { Some(()) }
+    }
+
+    fn read_parts(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
         let part = self.rig.state_ranges[slot];
-        let Slot { constraint, is_state_valid, .. } = &mut self.slots[slot];
-        is_state_valid.load(from)?;
-        if !*is_state_valid {
-            return Some(());
-        }
         let numbers = self.lane_state[part.quads()].as_flattened_mut();
         read_numbers(&mut numbers[part.memory()], from).filter(|&len| len == part.memory_len)?;
         // The buffer's length may differ, as when a spring chain has gained or lost a collider.
@@ -131,16 +158,15 @@ impl Character {
         }
         let state = self.scalar_states.get_mut(slot)?;
         if state.is_none() {
-            *state = constraint.new_scalar_state();
+            *state = self.slots[slot].constraint.new_scalar_state();
         }
         state.as_deref_mut()?.load(from)
     }
 
     /// Migrates state of an earlier `version` through the constraint's kind, and reads the result.
     fn read_older_slot(&mut self, slot: usize, version: u8, from: &mut &[u8]) -> Option<()> {
-        let is_state_valid: bool = take(from)?;
-        if !is_state_valid {
-            self.slots[slot].is_state_valid = false;
+        self.read_header(slot, from)?;
+        if !self.slots[slot].is_state_valid {
             return Some(());
         }
         let memory = take(from)?;
@@ -149,11 +175,10 @@ impl Character {
         let SavedState { memory, buffer, scalar } =
             self.rig.layouts[slot].migrate_state(&self.slots[slot].constraint, version, saved)?;
         let mut migrated = Vec::new();
-        is_state_valid.save(&mut migrated);
         memory.save(&mut migrated);
         buffer.save(&mut migrated);
         migrated.extend(scalar);
         let unread = &mut &migrated[..];
-        self.read_slot(slot, unread).filter(|()| unread.is_empty())
+        self.read_parts(slot, unread).filter(|()| unread.is_empty())
     }
 }

@@ -31,7 +31,7 @@ pub use swing_twist::{SwingTwistLimit, clamp_swing_twist, split_swing_twist};
 pub use two_bone::{TwoBoneGoal, TwoBoneSolution, solve_two_bone};
 
 // The kernels, which the constraints share with the functions above.
-pub(crate) use aim::AimRequest;
+pub(crate) use aim::{AimMemory, AimRequest};
 pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{

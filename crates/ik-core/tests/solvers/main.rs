@@ -1,6 +1,7 @@
 //! The constraints, through `Character::builder` and `Solver`, and the plain solvers (`plain_*`).
 
 mod bad_input;
+mod blend_flips;
 mod chain_free;
 mod chain_limited;
 mod copies;
@@ -17,6 +18,7 @@ mod limb_continuity;
 mod limb_degenerate;
 mod limb_fields;
 mod look_at;
+mod look_at_behind;
 mod look_at_speed;
 mod order;
 mod plain_aim;

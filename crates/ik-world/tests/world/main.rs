@@ -25,3 +25,4 @@ mod secondary;
 mod support;
 mod targets;
 mod waves;
+mod wide_blends;

@@ -166,17 +166,26 @@ impl Editor {
     }
 }
 
-/// Clears the hinge that limbs remember, which a new runtime cannot know. A frame at weight 0 does
-/// that without rebinding.
-fn rest_limbs(app: &mut TestApp) {
-    let weigh = |world: &mut World, weight| {
-        world.query_mut::<&mut TwoBoneIk>().into_iter().for_each(|arm| arm.weight = weight);
-        world.query_mut::<&mut FootIk>().into_iter().for_each(|feet| feet.weight = weight);
+/// Clears what constraints remember, which a new runtime cannot know: a limb's hinge, a look's side
+/// and a blend's way round. A frame at a negative weight does that without rebinding.
+fn rest_constraints(app: &mut TestApp) {
+    fn negate<C: Component>(world: &mut World, weight: fn(&mut C) -> &mut f32) {
+        world.query_mut::<&mut C>().into_iter().for_each(|settings| *weight(settings) *= -1.0);
+    }
+    let negate_weights = |world: &mut World| {
+        negate::<TwoBoneIk>(world, |arm| &mut arm.weight);
+        negate::<FootIk>(world, |feet| &mut feet.weight);
+        negate::<LookAt>(world, |look| &mut look.weight);
+        negate::<CopyRotation>(world, |copy| &mut copy.weight);
+        negate::<NodeConstraint>(world, |node| &mut node.weight);
+        for packed in world.query_mut::<&mut PackedModel>() {
+            packed.get_mut::<LookAt>(2).into_iter().for_each(|look| look.weight *= -1.0);
+        }
     };
     let binds = app.ik.stats().binds;
-    weigh(&mut app.world, 0.0);
+    negate_weights(&mut app.world);
     app.update();
-    weigh(&mut app.world, 1.0);
+    negate_weights(&mut app.world);
     assert_eq!(app.ik.stats().binds, binds);
 }
 
@@ -228,7 +237,7 @@ fn a_runtime_that_saw_every_edit_agrees_with_a_fresh_one() {
                 pose.iter().filter_map(|&(entity, _)| incremental.reach(entity)).count();
             max_waves = max_waves.max(incremental.stats().waves);
             app.ik = incremental;
-            rest_limbs(app);
+            rest_constraints(app);
         }
     }
     assert!(solved_limbs > 2000 && max_waves > 2, "{solved_limbs} limbs, {max_waves} waves");

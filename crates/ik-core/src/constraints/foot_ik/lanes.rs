@@ -131,8 +131,10 @@ impl SolveLanes for FootIk {
         }
 
         let applies = step.active & finite_sum.finite_mask();
-        for (chain, rotations) in layout.chains.iter().zip(solved.iter().flatten()) {
-            chain.apply(rotations, step.weight, applies, pose);
+        for (leg, (chain, rotations)) in
+            layout.chains.iter().zip(solved.iter().flatten()).enumerate()
+        {
+            chain.apply(leg, rotations, step.weight, applies, pose);
         }
         if let Some((hips, parent)) = layout.hips {
             let shift = pose.transform_or_base(parent).axes.inverse_transform_vector(Vec3::new(

@@ -71,7 +71,7 @@ impl SolveLanes for SpringBones {
 
         let applies = step.active & chain.is_finite(memory, teleport, finite_sum);
         for (bone, &joint) in layout.joints[..rotations.len()].iter().enumerate() {
-            pose.blend_rotation(joint, rotations.get(bone), step.weight, applies);
+            pose.blend_rotation(bone, joint, rotations.get(bone), step.weight, applies);
         }
         pose.work = work;
         applies

@@ -12,6 +12,12 @@ use crate::math::{Quat, Rigid, Vec3};
 /// has no bend direction.
 const MIN_BEND: f32 = 1e-3;
 
+/// The keys of the blends here, and how many there are.
+const SPINE_BLEND: usize = 0;
+const BONE_BLEND: usize = 1;
+const LEFT_HAND_BLEND: usize = 2;
+pub(super) const BLEND_COUNT: usize = 3;
+
 /// The IK target of one limb.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LimbTarget {
@@ -116,20 +122,22 @@ impl Retarget<'_> {
         if let Some(pelvis) = self.layout.pelvis.filter(|_| graph_weight > 0.0) {
             let correction = self.equipped.pelvis.rotation
                 * self.space.transform_of(pelvis, view).rotation.inverse();
-            self.space.rotate(spine, Quat::IDENTITY.blend(correction, graph_weight), view);
+            let correction = view.blend(SPINE_BLEND, Quat::IDENTITY, correction, graph_weight);
+            self.space.rotate(spine, correction, view);
         }
         self.space.rotate(spine, euler(self.rig.spine_offset), view);
     }
 
     /// The weapon bone's transform before the layers run, blended by `weapon_bone_weight`.
-    fn source(&self, view: &ScalarView) -> Rigid {
+    fn source(&self, view: &mut ScalarView) -> Rigid {
         let weight = self.rig.weapon_bone_weight.clamp(-1.0, 1.0);
         let bone = self.corrected_bone(view);
         let right = self.socket(RIGHT_ARM, view).unwrap_or(bone);
         if weight > 0.0 {
-            right.lerp(bone, weight)
+            view.blend_rigid(BONE_BLEND, right, bone, weight)
         } else {
-            right.lerp(self.socket(LEFT_ARM, view).unwrap_or(right), -weight)
+            let left = self.socket(LEFT_ARM, view).unwrap_or(right);
+            view.blend_rigid(LEFT_HAND_BLEND, right, left, -weight)
         }
     }
 

@@ -2,11 +2,25 @@
 
 use std::f32::consts::PI;
 
+use super::behind::{Pass, Sighting};
 use super::cone::Cone;
-use crate::math::{Affine, DEGREE, Lane, Lanewise, Local, Quat, Vec3, atan2, select};
+use crate::math::{Affine, DEGREE, Lane, Lanewise, Local, Quat, Vec3, atan2, lanewise, select};
+use crate::pose::LaneBlends;
 
 /// A target nearer than this many metres gives no direction, so the bone keeps its animated aim.
 const MIN_TARGET_DISTANCE: f32 = 1e-5;
+
+/// The key of the roll's blend. 0 is left for the caller's blend of the result.
+const ROLL_BLEND: usize = 1;
+
+lanewise! {
+    /// What an aim carries from frame to frame. All zeros at the start.
+    pub(crate) struct AimMemory<F> {
+        /// Last frame's aim, in world axes.
+        aim: Vec3<F>,
+        pass: Pass<F>,
+    }
+}
 
 /// What to aim at, and how.
 pub(crate) struct AimRequest<F> {
@@ -34,14 +48,14 @@ pub(crate) struct AimResult<F: Lane> {
 }
 
 impl<F: Lane> AimRequest<F> {
-    /// Aims the bone whose transform is `local` under `parent`. `last_aim` is the previous frame's
-    /// direction, or zero at the start, and is replaced by this frame's.
+    /// Aims the bone whose transform is `local` under `parent`.
     #[inline(always)]
     pub fn solve(
         self,
         parent: &Affine<F>,
         local: &Local<F>,
-        last_aim: &mut Vec3<F>,
+        memory: &mut AimMemory<F>,
+        blends: &mut LaneBlends,
         dt: f32,
     ) -> AimResult<F> {
         let Self { target, aim_axis, up_axis, world_up, max_angle, max_speed, weight } = self;
@@ -55,11 +69,12 @@ impl<F: Lane> AimRequest<F> {
         let sideways = (parent.axes * pivot).cross(axis).normalize();
         let cone = Cone { axis, sideways, angle: (max_angle * DEGREE).clamp_to(0.0, PI) };
         let offset = target - parent.transform_point(local.translation);
-        let mut direction = cone.clamp(select::<F, _>(
-            offset.length().under(MIN_TARGET_DISTANCE),
-            axis,
-            offset.normalize(),
-        ));
+        let distance = offset.length();
+        let toward = select::<F, _>(distance.under(MIN_TARGET_DISTANCE), axis, offset.normalize());
+        let sighting = Sighting { direction: toward, distance, position: target };
+        let has_speed_limit = max_speed.over(0.0);
+        let mut direction =
+            memory.pass.steer(&cone, &sighting, cone.clamp(toward), !has_speed_limit, dt);
 
         // An up axis that is parallel to the aim, to within rounding, cannot define a roll.
         let keeps_upright =
@@ -67,13 +82,12 @@ impl<F: Lane> AimRequest<F> {
 
         // A speed limit must act after the weight: at half weight, a target that passes behind
         // would otherwise throw the aim from one side to the other.
-        let has_speed_limit = max_speed.over(0.0);
         let one = weight.splat(1.0);
         if F::any(has_speed_limit) {
             let angle = atan2(axis.cross(direction).length(), axis.dot(direction));
             let weighted_aim = Cone { angle: angle * weight, ..cone }.clamp(direction);
             let cone = Cone { angle: cone.angle * weight, ..cone };
-            let last = select::<F, _>(last_aim.is_zero(), axis, cone.clamp(*last_aim));
+            let last = select::<F, _>(memory.aim.is_zero(), axis, cone.clamp(memory.aim));
             direction = select::<F, _>(
                 has_speed_limit,
                 cone.rotate_limiting_roll(
@@ -85,7 +99,7 @@ impl<F: Lane> AimRequest<F> {
                 direction,
             );
         }
-        *last_aim = direction;
+        memory.aim = direction;
 
         let new_aim = parent.axes.inverse_transform_vector(direction).normalize();
         let mut delta = Quat::from_rotation_arc(aim, new_aim, pivot);
@@ -95,9 +109,11 @@ impl<F: Lane> AimRequest<F> {
                 parent.axes.inverse_transform_vector(world_up).normalize(),
                 rolled,
             );
-            let roll = Quat::identity(one).blend(
-                Quat::twist(rolled, upright, new_aim),
+            let roll = blends.blend(
+                ROLL_BLEND,
+                [Quat::identity(one), Quat::twist(rolled, upright, new_aim)],
                 select::<F, _>(has_speed_limit, weight, one),
+                keeps_upright,
             );
             delta = select::<F, _>(keeps_upright, roll * delta, delta);
         }

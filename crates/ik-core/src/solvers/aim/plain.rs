@@ -58,10 +58,10 @@ pub fn solve_aim(bone: &Transform, goal: &AimGoal) -> Result<Quat, SolveError> {
         weight: 1.0,
     };
     let parent = (&glam::Affine3A::IDENTITY).into();
-    // With no speed limit, neither the last aim nor the time step matters.
-    let mut last_aim = Default::default();
+    // A first frame with no speed limit is exact, whatever the time step.
+    let (mut memory, mut blends) = Default::default();
     let dt = 0.0;
-    let result = request.solve(&parent, &Local::from(bone), &mut last_aim, dt);
+    let result = request.solve(&parent, &Local::from(bone), &mut memory, &mut blends, dt);
     SolveError::check_finite(result.is_finite)?;
     Ok(result.rotation.into())
 }

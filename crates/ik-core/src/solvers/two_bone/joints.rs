@@ -103,19 +103,20 @@ impl LimbJoints {
         LimbMemory::for_straight_limb(&limb, to_root)
     }
 
-    /// Blends the joints toward `solved` by `weight`, in the lanes of `mask`.
+    /// Blends the joints toward `solved` by `weight`, in the lanes of `mask`. `limb` is this
+    /// one's index among its constraint's limbs.
     #[inline(always)]
     pub fn apply<F: Lane>(
         &self,
+        limb: usize,
         solved: &LimbRotations<F>,
         weight: F,
         mask: F::Mask,
         pose: &mut Pose<F>,
     ) {
-        for (joint, rotation) in
-            [(self.upper, solved.upper), (self.mid, solved.mid), (self.end, solved.end)]
-        {
-            pose.blend_rotation(joint, rotation, weight, mask);
+        let joints = [(self.upper, solved.upper), (self.mid, solved.mid), (self.end, solved.end)];
+        for (index, (joint, rotation)) in joints.into_iter().enumerate() {
+            pose.blend_rotation(3 * limb + index, joint, rotation, weight, mask);
         }
     }
 }

@@ -41,6 +41,28 @@ fn bytes_of(app: &TestApp) -> Vec<u8> {
     saved.to_bytes()
 }
 
+/// The key and the bytes of each part of a snapshot's only character.
+fn parts(file: &[u8]) -> Vec<(&[u8], &[u8])> {
+    // The file's head and the character's come before them, and the checksum after.
+    let (mut unread, mut parts) = (&file[16 + 12..file.len() - 8], Vec::new());
+    while let Some(head) = unread.split_off(..12) {
+        let len = u32::from_le_bytes(head[8..].try_into().unwrap());
+        parts.push((&head[..8], unread.split_off(..len as usize).unwrap()));
+    }
+    parts
+}
+
+/// What a migration makes of a part of version 1, or the part itself if its form has not changed.
+fn migrated(old: &[u8], new_version: u8, is_lod: bool) -> Vec<u8> {
+    match new_version {
+        1 => old.to_vec(),
+        // An empty blend history is added.
+        2 if is_lod => [&[2], &old[1..], &[0; 4]].concat(),
+        // The three numbers of a `LookAt` become twelve.
+        _ => [&[2, 1, 12, 0, 0, 0], &old[6..18], &[0; 36], &old[18..]].concat(),
+    }
+}
+
 #[test]
 fn version_1_loads_completely() {
     let mut app = TestApp::default();
@@ -55,7 +77,12 @@ fn version_1_loads_completely() {
     let (file, mut app) = (include_bytes!("1.snapshot"), TestApp::default());
     hero(&mut app);
     app.ik.restore(&mut app.world, &Snapshot::from_bytes(file).unwrap()).unwrap();
-    assert!(bytes_of(&app) == file, "some of it was skipped");
+    let again = bytes_of(&app);
+    assert!(again[..24] == file[..24] && parts(&again).len() == parts(file).len());
+    for ((key, new), (old_key, old)) in parts(&again).into_iter().zip(parts(file)) {
+        let is_whole = key == old_key && new == migrated(old, new[0], key == [0; 8]);
+        assert!(is_whole, "some of {key:?} was skipped");
+    }
     assert_eq!(app.edit::<AnimationPlayer>(root).showing().count(), 2);
     app.update();
     app.assert_no_problems();
