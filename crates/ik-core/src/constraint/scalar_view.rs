@@ -9,7 +9,7 @@ use crate::pose::{BlendHistory, ancestors};
 use crate::query::{BodyId, Cast, Caster, Ground, Hit};
 
 /// The first key of a solver's own blends. Those below are the runtime's, for the moved joints.
-const FIRST_OWN_KEY: u64 = 1 << 32;
+const FIRST_OWN_KEY: u64 = 1 << 31;
 
 /// One character's pose, as the earlier constraints have left it.
 ///
@@ -46,7 +46,7 @@ impl<'a> ScalarView<'a> {
     }
 
     /// Blends two rotations without ever flipping. `key` identifies the blend from frame to frame,
-    /// and `SolveScalar::own_blends` must count it.
+    /// and `Bind::own_blends` must count it.
     pub fn blend(&mut self, key: usize, from: Quat, to: Quat, weight: f32) -> Quat {
         match &mut self.blends {
             Some(history) => history.blend(FIRST_OWN_KEY + key as u64, from, to, weight),

@@ -80,6 +80,13 @@ pub(crate) trait Bind: Listed + Any + Sized {
         None
     }
 
+    /// How many blends it makes with a history, besides one for each joint that it moves. If there
+    /// are any, it gets its history even at full weight.
+    #[inline(always)]
+    fn own_blends(&self) -> usize {
+        0
+    }
+
     /// The version of its saved state. Raise it with any change to what the state records, and
     /// convert the older form in [`migrate_state`](Self::migrate_state).
     fn state_version(&self) -> u8 {
@@ -133,13 +140,6 @@ pub(crate) trait SolveLanes: Bind {
 
     fn weight(&self) -> f32;
 
-    /// Whether it uses `Pose::blends` even at full weight. There is room for one blend besides those
-    /// of the joints that it moves.
-    #[inline(always)]
-    fn has_own_blend(&self) -> bool {
-        false
-    }
-
     /// The length of its buffer: the state whose size depends on the layout. The runtime keeps that
     /// many floats at the start of `Pose::work` from frame to frame.
     fn buffer_len(_layout: &Self::Layout) -> usize {
@@ -174,11 +174,6 @@ pub(crate) trait SolveScalar: Bind {
     const APPLIES_WEIGHT: bool = false;
 
     fn weight(&self) -> f32;
-
-    /// How many keys it may give [`ScalarView::blend`].
-    fn own_blends(&self, _layout: &Self::Layout) -> usize {
-        0
-    }
 
     /// The state that a character gets when this first runs, or is restored.
     fn new_state(&self) -> Self::State {

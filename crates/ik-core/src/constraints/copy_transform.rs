@@ -78,6 +78,10 @@ impl Bind for CopyTransform {
 
     const USES_GROUND: bool = false;
 
+    fn own_blends(&self) -> usize {
+        self.sources.len().saturating_sub(1)
+    }
+
     fn order(&self) -> Order {
         self.run.or(Stage::Copies)
     }
@@ -110,10 +114,6 @@ impl SolveScalar for CopyTransform {
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    fn own_blends(&self, layout: &Layout) -> usize {
-        layout.sources.len().saturating_sub(1)
     }
 
     fn solve(

@@ -68,6 +68,12 @@ impl Bind for NodeConstraint {
     const REST: Option<RestField<Self>> =
         Some(RestField { get: |settings| settings.rest, get_mut: |settings| &mut settings.rest });
 
+    /// That of `amount`.
+    #[inline(always)]
+    fn own_blends(&self) -> usize {
+        1
+    }
+
     fn order(&self) -> Order {
         Order::after(Stage::Late)
     }
@@ -116,11 +122,6 @@ impl SolveLanes for NodeConstraint {
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    #[inline(always)]
-    fn has_own_blend(&self) -> bool {
-        self.amount < 1.0
     }
 
     #[inline(always)]

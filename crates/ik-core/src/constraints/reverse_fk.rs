@@ -83,6 +83,11 @@ impl Bind for ReverseFk {
 
     const USES_GROUND: bool = false;
 
+    /// The pivot's control, on the old pivot and the new in a frame where it moves.
+    fn own_blends(&self) -> usize {
+        2
+    }
+
     fn order(&self) -> Order {
         Order::during(Stage::Pivots)
     }
@@ -124,11 +129,6 @@ impl SolveScalar for ReverseFk {
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    /// One for each joint, and one for the pivot's control, which may change bones in a frame.
-    fn own_blends(&self, layout: &Layout) -> usize {
-        layout.joints.len() + 2
     }
 
     fn solve(

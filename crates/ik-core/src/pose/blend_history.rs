@@ -27,11 +27,13 @@ const UNWIND_TIME: f32 = 1.4;
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct BlendHistory {
     /// Sorted by key.
-    entries: Vec<Entry>,
-    dt: f32,
+    pub(super) entries: Vec<Entry>,
+    pub(super) dt: f32,
+    /// What is added to this frame's keys: 0, except in a group's frame.
+    pub(super) first_key: u64,
 }
 
-record!(BlendHistory { entries; skip dt } where |history| {
+record!(BlendHistory { entries; skip dt, first_key } where |history| {
     history.entries.is_sorted_by(|a, b| a.key < b.key)
 });
 
@@ -40,23 +42,23 @@ impl Clone for BlendHistory {
     fn clone(&self) -> Self {
         let mut entries = Vec::with_capacity(self.entries.capacity());
         entries.extend_from_slice(&self.entries);
-        Self { entries, dt: self.dt }
+        Self { entries, ..*self }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Entry {
-    key: u64,
+pub(super) struct Entry {
+    pub key: u64,
     /// The rotation from one end to the other. A negative `w` is the long way.
-    delta: Quat,
+    pub delta: Quat,
     /// A rotation vector, in multiples of the [`gap_between_ways`].
-    offset: Vec3,
+    pub offset: Vec3,
     /// The seconds until `offset` is zero.
-    time_left: f32,
+    pub time_left: f32,
     /// The seconds for which the ends have rested on the long way.
-    rest_time: f32,
+    pub rest_time: f32,
     /// Whether this frame has had the blend, and the next one needs it.
-    is_current: bool,
+    pub is_current: bool,
 }
 
 record!(Entry { key, delta, offset, time_left, rest_time; skip is_current } where Entry::is_valid);
@@ -71,7 +73,7 @@ impl Entry {
 
 impl BlendHistory {
     pub fn with_room(blends: usize) -> Self {
-        Self { entries: Vec::with_capacity(blends), dt: 0.0 }
+        Self { entries: Vec::with_capacity(blends), ..Self::default() }
     }
 
     #[inline]
@@ -116,7 +118,7 @@ impl BlendHistory {
         if !is_partial || (self.is_empty() && from.dot(to).abs() >= NARROW_DOT) {
             return None;
         }
-        self.advance(key, from, to, weight)
+        self.advance(self.first_key + key, from, to, weight)
     }
 
     #[inline(never)]

@@ -13,13 +13,13 @@ pub(crate) struct LaneBlends {
 }
 
 impl LaneBlends {
-    /// The lanes whose history is not empty.
+    /// The lanes in which the running constraint has a history.
     #[inline(always)]
     pub fn remembers<F: Lane>(&self, lanes: F) -> F::Mask {
         if !self.is_lent {
             return lanes.mask(|_| false);
         }
-        lanes.mask(|lane| self.histories[lane].as_ref().is_some_and(|history| !history.is_empty()))
+        lanes.mask(|lane| self.histories[lane].as_ref().is_some_and(BlendHistory::has_own_entries))
     }
 
     /// [`BlendHistory::blend`](super::BlendHistory::blend) in the lanes of `mask`, and the shortest

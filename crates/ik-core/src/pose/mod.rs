@@ -1,6 +1,7 @@
 //! Poses: as authored, in SIMD lanes while a batch is solved, and as the solve leaves them.
 
 mod authored;
+mod blend_groups;
 mod blend_history;
 mod kinematics;
 mod lane_blends;

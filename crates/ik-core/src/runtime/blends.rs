@@ -1,44 +1,43 @@
-//! Lends each constraint its blend history, in the frames that need one.
+//! Lends each constraint its part of the character's blend history, in the frames that need it.
 //!
-//! The histories have their room from the start, so that a change of weight allocates nothing. They
-//! lie apart from the slots, and a constraint at full weight never reads its own.
+//! The history has its room from the start, so that a change of weight allocates nothing. At full
+//! weight that memory is never touched.
 
 use super::Character;
+use super::character::Slot;
 use super::rig::Rig;
 use crate::pose::BlendHistory;
 
-impl Rig {
-    /// The most blends that a slot's lane solver makes: one for each joint, and one of its own.
-    pub(super) fn blend_count(&self, slot: usize) -> usize {
-        let joints = self.moves[slot].len();
-        joints + usize::from(joints > 0)
-    }
-
-    pub(super) fn new_blend_histories(&self) -> Box<[BlendHistory]> {
-        (0..self.moves.len()).map(|slot| BlendHistory::with_room(self.blend_count(slot))).collect()
-    }
+/// A history with room for every blend of these constraints.
+pub(super) fn new_history(rig: &Rig, slots: &[Slot]) -> BlendHistory {
+    let count = |(joints, slot): (&Vec<usize>, &Slot)| joints.len() + slot.constraint.own_blends();
+    BlendHistory::with_room(rig.moves.iter().zip(slots).map(count).sum())
 }
 
 impl Character {
-    /// Takes a slot's history out for a frame of `dt` seconds, with room for `blends` of them.
-    pub(super) fn lend_blends(&mut self, index: usize, blends: usize, dt: f32) -> BlendHistory {
-        let mut history = std::mem::take(&mut self.blend_histories[index]);
-        let slot = &self.slots[index];
-        if !(slot.is_state_valid && slot.has_blends) {
-            history.clear();
+    /// Takes the history out for a slot's frame of `dt` seconds, if the slot `is_blending`. If it is
+    /// not, or starts from scratch, its part is forgotten.
+    pub(super) fn lend_blends(
+        &mut self,
+        slot: usize,
+        is_blending: bool,
+        dt: f32,
+    ) -> Option<BlendHistory> {
+        if !(is_blending && self.slots[slot].is_state_valid) {
+            self.blends.clear_group(slot);
         }
-        history.begin(dt, blends);
-        history
+        is_blending.then(|| {
+            self.blends.begin_group(slot, dt);
+            std::mem::take(&mut self.blends)
+        })
     }
 
-    /// Ends a slot's frame. If no history was lent for it, the last one is forgotten.
+    /// Takes back what [`lend_blends`](Self::lend_blends) gave, and ends its frame.
     #[inline]
-    pub(super) fn return_blends(&mut self, index: usize, lent: Option<BlendHistory>) {
-        self.slots[index].has_blends = false;
-        if let Some(mut history) = lent {
-            history.end();
-            self.slots[index].has_blends = !history.is_empty();
-            self.blend_histories[index] = history;
+    pub(super) fn return_blends(&mut self, lent: Option<BlendHistory>) {
+        if let Some(history) = lent {
+            self.blends = history;
+            self.blends.end();
         }
     }
 }

@@ -116,7 +116,6 @@ impl<'a> CharacterBuilder<'a> {
             reads_outside: any_outside(&links),
             status: Status::Off,
             is_state_valid: false,
-            has_blends: false,
         });
         self.links.extend(links);
         Ok(ConstraintId(slot))
@@ -220,7 +219,7 @@ impl<'a> CharacterBuilder<'a> {
             scalar_states: vec![None; if has_scalar { self.slots.len() } else { 0 }].into(),
             lane_state: vec![[0.0; 4]; rig.state_ranges.last().map_or(0, |last| last.quads().end)]
                 .into(),
-            blend_histories: rig.new_blend_histories(),
+            blends: super::blends::new_history(&rig, &self.slots),
             rig,
             data: CharacterData {
                 placement: Placement::default(),

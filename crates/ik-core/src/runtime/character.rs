@@ -40,8 +40,6 @@ pub(super) struct Slot {
     pub status: Status,
     /// Whether its state is valid. If not, its next solve starts from scratch.
     pub is_state_valid: bool,
-    /// Whether its state includes a blend history.
-    pub has_blends: bool,
 }
 
 impl Slot {
@@ -72,8 +70,8 @@ pub struct Character {
     pub(super) lane_state: Box<[Quad]>,
     /// What scalar solvers carry from frame to frame, by slot. Empty if the rig has none.
     pub(super) scalar_states: Box<[Option<Box<dyn ConstraintState>>]>,
-    /// Which way round each slot's partial blends go. Stale unless the slot `has_blends`.
-    pub(super) blend_histories: Box<[BlendHistory]>,
+    /// Which way round its partial blends go, with a group for each slot.
+    pub(super) blends: BlendHistory,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
     /// The entities that `CharacterData::outside_placements` is for.

@@ -31,7 +31,7 @@ impl Batch<'_, '_> {
             let settings = slot.settings::<C>();
             *weight = character.weight::<C>(slot, settings.weight());
             all_running &= slot.is_state_valid & (slot.status == Status::Solved);
-            needs_blends |= is_blending(settings, *weight) | slot.has_blends;
+            needs_blends |= is_blending(settings, *weight) | !character.blends.is_empty();
         }
         if !all_running {
             let has_work = self.start::<C>(slot, layout);
@@ -84,7 +84,7 @@ impl Batch<'_, '_> {
         let applied = C::solve(layout, &step, &mut memory, pose);
         let is_state_valid = applied & memory.element_sum().finite_mask();
         if needs_blends {
-            self.return_blends(slot, &mut pose.blends);
+            self.return_blends(&mut pose.blends);
         }
 
         memory.write(&mut pose.work[cells]);
@@ -121,6 +121,7 @@ impl Batch<'_, '_> {
             let slot = &character.slots[index];
             if character.weight::<C>(slot, slot.settings::<C>().weight()) == 0.0 {
                 character.slots[index].stop(Status::Off);
+                character.blends.clear_group(index);
                 continue;
             }
             has_work = true;
@@ -143,18 +144,17 @@ impl Batch<'_, '_> {
         weights: &[f32],
         to: &mut LaneBlends,
     ) {
-        let room = self.rig.blend_count(index);
         for (lane, character) in self.characters.iter_mut().enumerate() {
             let is_needed = is_blending(character.slots[index].settings::<C>(), weights[lane]);
-            to.histories[lane] = is_needed.then(|| character.lend_blends(index, room, self.dt));
+            to.histories[lane] = character.lend_blends(index, is_needed, self.dt);
         }
         to.is_lent = true;
     }
 
     #[inline(never)]
-    fn return_blends(&mut self, index: usize, from: &mut LaneBlends) {
+    fn return_blends(&mut self, from: &mut LaneBlends) {
         for (character, history) in self.characters.iter_mut().zip(&mut from.histories) {
-            character.return_blends(index, history.take());
+            character.return_blends(history.take());
         }
         from.is_lent = false;
     }
@@ -172,5 +172,5 @@ impl Batch<'_, '_> {
 /// Whether a constraint with this effective weight blends rotations part of the way.
 #[inline(always)]
 fn is_blending(settings: &impl SolveLanes, weight: f32) -> bool {
-    (weight > 0.0) & ((weight < 1.0) | settings.has_own_blend())
+    (weight > 0.0) & ((weight < 1.0) | (settings.own_blends() > 0))
 }

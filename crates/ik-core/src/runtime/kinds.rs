@@ -142,6 +142,10 @@ macro_rules! declare_kinds {
                 match_kind!([$($kind),+], self, |settings| settings.fallback_floor())
             }
 
+            pub(super) fn own_blends(&self) -> usize {
+                match_kind!([$($kind),+], self, |settings| settings.own_blends())
+            }
+
             pub(super) fn state_version(&self) -> u8 {
                 match_kind!([$($kind),+], self, |settings| settings.state_version())
             }

@@ -35,7 +35,7 @@ impl Batch<'_, '_> {
                     pose.set_lane_local(joint, lane, blended);
                 }
             }
-            self.characters[lane].return_blends(slot, lent);
+            self.characters[lane].return_blends(lent);
         }
         pose.spare = scratch;
     }
@@ -65,15 +65,13 @@ impl ScalarJob<'_, '_, '_> {
         let slot = &mut character.slots[index];
         if weight == 0.0 || weight.is_nan() {
             slot.stop(if weight.is_nan() { Status::BadInput } else { Status::Off });
+            character.blends.clear_group(index);
             return None;
         }
         fill(locals);
         let blend_weight = if C::APPLIES_WEIGHT { 1.0 } else { weight };
-        let own_blends = slot.settings::<C>().own_blends(layout);
-        if blend_weight < 1.0 || own_blends > 0 {
-            let joint_blends = if C::APPLIES_WEIGHT { 0 } else { batch.rig.moves[index].len() };
-            *blends = Some(character.lend_blends(index, joint_blends + own_blends, batch.dt));
-        }
+        let is_blending = blend_weight < 1.0 || slot.settings::<C>().own_blends() > 0;
+        *blends = character.lend_blends(index, is_blending, batch.dt);
 
         // The state leaves its slot during the solve, so that the view can borrow the character.
         let mut state = character.scalar_states[index]

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::character::Slot;
 use super::lod::LodState;
 use super::{Character, ConstraintId, Status};
 use crate::constraint::SavedState;
@@ -109,23 +108,23 @@ impl Character {
 
     /// Writes the part of a slot's state that is the same for every kind and version.
     fn write_header(&self, slot: usize, out: &mut Vec<u8>) {
-        match self.slots[slot] {
-            Slot { is_state_valid: false, .. } => out.push(NOT_RUN),
-            Slot { has_blends: false, .. } => out.push(HAS_RUN),
-            _ => {
-                out.push(HAS_RUN_WITH_BLENDS);
-                self.blend_histories[slot].save(out);
-            }
+        if !self.slots[slot].is_state_valid {
+            out.push(NOT_RUN);
+        } else if self.blends.has_group(slot) {
+            out.push(HAS_RUN_WITH_BLENDS);
+            self.blends.save_group(slot, out);
+        } else {
+            out.push(HAS_RUN);
         }
     }
 
     fn read_header(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
         let header: u8 = take(from)?;
         self.slots[slot].is_state_valid = header != NOT_RUN;
-        self.slots[slot].has_blends = header == HAS_RUN_WITH_BLENDS;
+        self.blends.clear_group(slot);
         match header {
             NOT_RUN | HAS_RUN => Some(()),
-            HAS_RUN_WITH_BLENDS => self.blend_histories[slot].load(from),
+            HAS_RUN_WITH_BLENDS => self.blends.load_group(slot, from),
             _ => None,
         }
     }

@@ -107,7 +107,7 @@ fn cases(weight: f32) -> Vec<Case> {
     ]
 }
 
-/// The clip's first frame is the rest pose, so a weapon rig is solved once in that.
+/// A weapon rig with no clip takes its first frame for its static pose, so that is solved at rest.
 fn turn_from_rest(puppet: &mut Puppet, bone: &str, by: Quat) {
     let rest = puppet.skeleton.nodes()[puppet.skeleton.find(bone).unwrap()].rest.rotation;
     if puppet.status() == Status::Off {
@@ -135,6 +135,16 @@ fn no_blend_jumps_while_one_end_spins() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn the_long_way_and_the_short_way_differ_by_the_weight_s_share_of_a_turn() {
+    for (mut case, mut fresh) in cases(0.25).into_iter().zip(cases(0.25)) {
+        (0..20).for_each(|frame| _ = case.turned(turn(Vec3::Z, 10.0 * frame as f32)));
+        let [long, short] = [&mut case, &mut fresh].map(|case| case.turned(turn(Vec3::Z, 200.0)));
+        let apart = degrees_apart(long, short);
+        assert!((apart - 90.0).abs() < 0.01, "{}: {apart}°", case.name);
     }
 }
 
@@ -214,6 +224,26 @@ fn a_jump_a_reset_or_a_weight_of_0_or_1_forgets_the_long_way() {
 }
 
 #[test]
+fn constraints_of_one_character_each_keep_their_own_way() {
+    let bones = ["Head", "LeftHand", "RightHand"];
+    let copy = CopyRotation::new().source(PROP).weight(0.5);
+    let scalar = CopyTransform::new().source(PROP, 1.0).position(false).weight(0.5);
+    let kinds: [Constraint; 3] = [copy.clone().into(), scalar.into(), copy.into()];
+    let mut person = Puppet::with_all(&biped(), bones.into_iter().zip(kinds));
+    for frame in 0..=22 {
+        if frame == 21 {
+            person.character.reset_constraint(person.ids[1]);
+        }
+        person.restore(&person.saved());
+        turn_prop(&mut person, turn(Vec3::Y, 10.0 * frame as f32));
+        person.step();
+    }
+    for (bone, degrees) in bones.into_iter().zip([110.0, -70.0, 110.0]) {
+        assert_turned_like(person.rotation(bone), turn(Vec3::Y, degrees));
+    }
+}
+
+#[test]
 fn saved_state_carries_the_way_round() {
     for (mut case, fresh) in cases(0.4).into_iter().zip(cases(0.4)) {
         for frame in 0..100 {
@@ -245,12 +275,9 @@ fn a_damaged_history_is_refused_or_harmless() {
 
 #[test]
 fn a_spinning_crowd_has_the_bits_of_each_alone_and_allocates_only_at_first() {
-    for (kind, simd) in
-        (0..cases(0.5).len()).flat_map(|kind| [(kind, Simd::Auto), (kind, Simd::Off)])
-    {
+    for (kind, weight) in (0..cases(0.5).len()).flat_map(|kind| [(kind, 1.0), (kind, 0.6)]) {
         // Clones share a rig, and so a batch.
-        let first = cases(1.0).swap_remove(kind);
-        let first = if kind % 2 == 0 { cases(0.6).swap_remove(kind) } else { first };
+        let first = cases(weight).swap_remove(kind);
         let member = |index: usize| {
             let mut puppet = first.puppet.clone();
             puppet.character.character_settings_mut().weight = [1.0, 0.5, 0.0, 0.8][index % 4];
@@ -258,7 +285,6 @@ fn a_spinning_crowd_has_the_bits_of_each_alone_and_allocates_only_at_first() {
         };
         let [mut crowd, mut alone] = [(); 2].map(|()| Vec::from_iter((0..11).map(member)));
         let mut solver = Solver::new();
-        solver.set_simd(simd);
         for frame in 0..80 {
             for (index, pair) in crowd.iter_mut().zip(&mut alone).enumerate() {
                 if (frame, index) == (10, 4) {

@@ -74,6 +74,10 @@ impl Bind for WeaponRig {
 
     const USES_GROUND: bool = true;
 
+    fn own_blends(&self) -> usize {
+        super::retarget::BLEND_COUNT
+    }
+
     fn order(&self) -> Order {
         Order::during(Stage::Weapons)
     }

@@ -3,7 +3,7 @@
 
 use super::bind::{ARM_COUNT, LIMB_COUNT, Layout};
 use super::equip::Equipped;
-use super::retarget::{BLEND_COUNT, LimbTarget, Retarget};
+use super::retarget::{LimbTarget, Retarget};
 use super::space::RootSpace;
 use super::stack::LayerState;
 use super::view::LayerContext;
@@ -61,10 +61,6 @@ impl SolveScalar for WeaponRig {
 
     fn weight(&self) -> f32 {
         self.weight
-    }
-
-    fn own_blends(&self, _layout: &Layout) -> usize {
-        BLEND_COUNT
     }
 
     fn solve(

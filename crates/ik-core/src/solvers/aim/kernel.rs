@@ -10,9 +10,6 @@ use crate::pose::LaneBlends;
 /// A target nearer than this many metres gives no direction, so the bone keeps its animated aim.
 const MIN_TARGET_DISTANCE: f32 = 1e-5;
 
-/// The key of the roll's blend. 0 is left for the caller's blend of the result.
-const ROLL_BLEND: usize = 1;
-
 lanewise! {
     /// What an aim carries from frame to frame. All zeros at the start.
     pub(crate) struct AimMemory<F> {
@@ -109,8 +106,9 @@ impl<F: Lane> AimRequest<F> {
                 parent.axes.inverse_transform_vector(world_up).normalize(),
                 rolled,
             );
+            // The weight acts on the roll or on the whole result, so the two share a key.
             let roll = blends.blend(
-                ROLL_BLEND,
+                0,
                 [Quat::identity(one), Quat::twist(rolled, upright, new_aim)],
                 select::<F, _>(has_speed_limit, weight, one),
                 keeps_upright,
