@@ -80,6 +80,13 @@ pub(crate) trait Bind: Listed + Any + Sized {
         None
     }
 
+    /// How many blends it makes with a history, besides one for each joint that it moves. If there
+    /// are any, it gets its history even at full weight.
+    #[inline(always)]
+    fn own_blends(&self) -> usize {
+        0
+    }
+
     /// The version of its saved state. Raise it with any change to what the state records, and
     /// convert the older form in [`migrate_state`](Self::migrate_state).
     fn state_version(&self) -> u8 {

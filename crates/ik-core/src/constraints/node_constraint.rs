@@ -68,6 +68,12 @@ impl Bind for NodeConstraint {
     const REST: Option<RestField<Self>> =
         Some(RestField { get: |settings| settings.rest, get_mut: |settings| &mut settings.rest });
 
+    /// That of `amount`.
+    #[inline(always)]
+    fn own_blends(&self) -> usize {
+        1
+    }
+
     fn order(&self) -> Order {
         Order::after(Stage::Late)
     }
@@ -142,9 +148,10 @@ impl SolveLanes for NodeConstraint {
             NodeMode::Aim => aimed(layout, rest, axis, pose),
         };
         let amount = step.number(|node| node.amount);
-        let rotation = rest.blend(goal.normalize(), amount.non_negative());
+        let rotation =
+            pose.blends.blend(1, [rest, goal.normalize()], amount.non_negative(), step.active);
         let applies = step.active & (rotation.element_sum() + amount * amount).finite_mask();
-        pose.blend_rotation(layout.joint, rotation, step.weight, applies);
+        pose.blend_rotation(0, layout.joint, rotation, step.weight, applies);
         applies
     }
 }

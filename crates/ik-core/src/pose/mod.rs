@@ -1,8 +1,10 @@
 //! Poses: as authored, in SIMD lanes while a batch is solved, and as the solve leaves them.
 
 mod authored;
+mod blend_groups;
 mod blend_history;
 mod kinematics;
+mod lane_blends;
 mod lanes;
 mod load;
 mod solved;
@@ -11,6 +13,7 @@ mod transpose;
 pub(crate) use authored::AuthoredPose;
 pub(crate) use blend_history::BlendHistory;
 pub(crate) use kinematics::{Edge, ancestors};
+pub(crate) use lane_blends::LaneBlends;
 pub(crate) use lanes::{Pose, scratch_len};
 pub(crate) use solved::SolvedPose;
 pub(crate) use transpose::Quad;

@@ -223,6 +223,7 @@ impl<'a> CharacterBuilder<'a> {
             scalar_states: vec![None; if has_scalar { self.slots.len() } else { 0 }].into(),
             lane_state: vec![[0.0; 4]; rig.state_ranges.last().map_or(0, |last| last.quads().end)]
                 .into(),
+            blends: super::blends::new_history(&rig, &self.slots),
             rig,
             data: CharacterData {
                 placement: Placement::default(),

@@ -15,7 +15,7 @@ use crate::constraint::{
 };
 use crate::math::{Lane, Placement, Transform, usable_dt};
 use crate::model::Model;
-use crate::pose::Quad;
+use crate::pose::{BlendHistory, Quad};
 use crate::query::{Caster, EntityId};
 use crate::skeleton::Skeleton;
 
@@ -70,6 +70,8 @@ pub struct Character {
     pub(super) lane_state: Box<[Quad]>,
     /// What scalar solvers carry from frame to frame, by slot. Empty if the rig has none.
     pub(super) scalar_states: Box<[Option<Box<dyn ConstraintState>>]>,
+    /// Which way round its partial blends go, with a group for each slot.
+    pub(super) blends: BlendHistory,
     pub(super) lod: Lod,
     pub(super) lod_state: LodState,
     /// The entities that `CharacterData::outside_placements` is for.
