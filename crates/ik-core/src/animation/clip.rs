@@ -4,6 +4,7 @@ use glam::{Quat, Vec4};
 
 use super::resample::resample;
 use super::root_motion::RootTracks;
+use super::seam::closing_row;
 use super::timeline::{RowSpan, Timeline};
 use super::track::{Channel, Track, rotation};
 use crate::math::Transform;
@@ -26,6 +27,8 @@ pub struct Clip {
     name: Name,
     start: f32,
     duration: f32,
+    /// The seconds after `duration` in which a loop returns to its first pose, with a row of their own.
+    seam: f32,
     timeline: Timeline,
     /// The node of each column: rotations, then translations, then scales.
     columns: [Vec<u32>; 3],
@@ -84,6 +87,7 @@ impl Clip {
         Ok(Self {
             name: name.into(),
             start: first_key.max(0.0),
+            seam: 0.0,
             duration: tracks
                 .iter()
                 .flat_map(|track| track.times.last().copied())
@@ -105,8 +109,16 @@ impl Clip {
     /// Extends the clip to `duration` seconds by holding its last pose. A longer clip is unchanged.
     #[must_use]
     pub fn lasting(self, duration: f32) -> Self {
-        let is_longer = duration.is_finite() && duration > self.duration;
-        if is_longer { Self { duration, ..self } } else { self }
+        if !(duration.is_finite() && duration > self.duration) {
+            return self;
+        }
+        let mut clip = Self { duration, ..self };
+        if clip.seam > 0.0 {
+            clip.rows.truncate(clip.rows.len() - clip.width());
+            clip.timeline = Timeline::new(clip.key_times().to_vec());
+            clip.seam = 0.0;
+        }
+        clip
     }
 
     /// Takes the start and the duration of the clip that it was made from.
@@ -129,20 +141,30 @@ impl Clip {
         self.duration
     }
 
-    /// The time of its first key, in seconds. A loop runs from here to its
-    /// [`duration`](Self::duration).
+    /// The time of its first key, in seconds. A loop returns to here.
     pub fn start(&self) -> f32 {
         self.start
     }
 
+    /// The time at which a loop returns to its start.
+    #[inline]
+    pub(crate) fn loop_end(&self) -> f32 {
+        self.duration + self.seam
+    }
+
     /// The seconds of one loop.
-    pub(crate) fn loop_length(&self) -> f32 {
-        self.duration - self.start
+    pub fn loop_length(&self) -> f32 {
+        self.loop_end() - self.start
     }
 
     /// Samples the clip into `pose`, which has a local transform for each node. Channels that it
     /// does not drive are unchanged. A time outside the clip gives its first or last pose.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) {
+        self.sample_loop(if time > self.duration { self.duration } else { time }, pose);
+    }
+
+    /// As [`sample`](Self::sample), but up to the end of a loop.
+    pub(super) fn sample_loop(&self, time: f32, pose: &mut [Transform]) {
         let includes_fingers = true;
         self.sample_into(time, includes_fingers, pose, |node| node as usize);
         for &node in &self.columns[ROTATIONS] {
@@ -220,7 +242,7 @@ impl Clip {
 
     /// The time of each row of keys. Two that are equal are a jump.
     pub fn key_times(&self) -> &[f32] {
-        &self.timeline.times
+        &self.timeline.times[..self.timeline.times.len() - usize::from(self.seam > 0.0)]
     }
 
     /// The node of each track that changes over time.
@@ -262,6 +284,7 @@ impl Clip {
         Self {
             name,
             start: self.start,
+            seam: self.seam,
             duration: self.duration,
             timeline: self.timeline.clone(),
             rows: cells.filter_map(|(&value, target)| target.and(Some(value))).collect(),
@@ -278,7 +301,20 @@ impl Clip {
     /// Precomputes what depends on the skeleton, which must have every node that the clip drives.
     pub(crate) fn prepare_for(&mut self, skeleton: &Skeleton, fingers: &[usize]) {
         self.sort_fingers_last(|node| fingers.binary_search(&(node as usize)).is_ok());
+        self.close_loop();
         self.root_tracks = RootTracks::find(self, skeleton);
+    }
+
+    fn close_loop(&mut self) {
+        let times = &self.timeline.times;
+        if times.last() == Some(&self.duration)
+            && let Some(row) =
+                closing_row(times, &self.rows, self.columns[ROTATIONS].len(), self.start)
+        {
+            self.seam = self.start;
+            self.timeline = Timeline::new([&times[..], &[self.loop_end()]].concat());
+            self.rows.extend(row);
+        }
     }
 
     /// Sorts finger rotations after the others, so that they can be skipped.

@@ -23,9 +23,9 @@ impl Clip {
     /// The time before the first key is played once, and is not part of the loop.
     #[inline]
     pub(super) fn time_after(&self, time: f64, step: f64, looping: bool) -> (f64, i32) {
-        let [start, end] = [self.start(), self.duration()].map(f64::from);
+        let [start, end] = [self.start(), self.loop_end()].map(f64::from);
         if !looping || start >= end {
-            return ((time + step).clamp(0.0, end), 0);
+            return ((time + step).clamp(0.0, self.duration().into()), 0);
         }
         let is_before_start = (0.0..start).contains(&time);
         let later = if is_before_start && step < 0.0 { start + step } else { time + step };
@@ -37,14 +37,14 @@ impl Clip {
             (start + since_start.rem_euclid(length), since_start.div_euclid(length) as i32)
         };
         // Rounded to `f32`, it must not look as if the loop had ended.
-        (later.min(self.duration().next_down().into()), loops)
+        (later.min(self.loop_end().next_down().into()), loops)
     }
 
     /// The span between two places on an endless loop, each counted in loops from the start.
     pub(crate) fn span_between(&self, from: f64, to: f64) -> Span {
         let time = |loops: f64| {
             let time = self.start() + (loops - loops.floor()) as f32 * self.loop_length();
-            time.min(self.duration().next_down()).max(self.start())
+            time.min(self.loop_end().next_down()).max(self.start())
         };
         Span { from: time(from), to: time(to), loops: (to.floor() - from.floor()) as i32 }
     }

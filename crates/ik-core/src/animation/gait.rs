@@ -26,6 +26,10 @@ const MIN_STRIDE: f32 = 0.15;
 /// In a gait, a foot travels backward while it is low for at least this share of all its movement
 /// there. In a dance it goes to and fro.
 const MIN_AGREEMENT: f32 = 0.25;
+/// Feet that slide by less than this share of the ground's speed only roll over their soles.
+const MAX_OWN_SLIDE: f32 = 0.12;
+/// Feet that are planted for less of the time than this run, and mostly land and leave.
+const MIN_WALKING_DUTY: f32 = 0.25;
 /// The limits on the share of a cycle for which a foot is down.
 const MIN_DUTY: f32 = 0.05;
 const MAX_DUTY: f32 = 0.9;
@@ -40,6 +44,9 @@ pub struct Gait {
     pub cycles: u32,
     /// When each foot is down, in the order of the body's `soles`. Empty if the clip has no steps.
     pub contacts: Vec<Contact>,
+    /// For each foot, at even steps of a loop: the offset that stops it from sliding, in the upright
+    /// model's space. Empty unless the clip's own feet slide.
+    corrections: Vec<Vec<Vec3>>,
 }
 
 /// The part of a gait's cycle for which one foot is on the ground.
@@ -68,10 +75,22 @@ pub(crate) struct Foot {
 /// One foot between two samples, in the upright model's space.
 #[derive(Clone, Copy)]
 struct FootSample {
-    /// How far its lowest joint is above that joint's own lowest, in leg lengths.
+    /// How far its lowest joint is above its height on the floor, in leg lengths.
     height: f32,
     /// The horizontal velocity of that joint.
     velocity: Vec3,
+}
+
+impl FootSample {
+    /// From 0 in the air to 1 on ground that moves at this velocity.
+    fn grip(&self, ground: Vec3) -> f32 {
+        let lowness = (2.0 - self.height / PLANTED_HEIGHT).clamp(0.0, 1.0);
+        lowness * f32::from(self.velocity.dot(ground) > 0.0)
+    }
+
+    fn slide(&self, ground: Vec3) -> Vec3 {
+        (self.velocity - ground) * self.grip(ground)
+    }
 }
 
 impl Gait {
@@ -88,12 +107,21 @@ impl Gait {
             velocity: velocity.into(),
             cycles: 1,
             contacts: Vec::new(),
+            corrections: Vec::new(),
         })
+    }
+
+    /// The offset that stops a foot from sliding, at a fraction of the clip's loop.
+    pub(crate) fn correction(&self, foot: usize, fraction: f32) -> Vec3 {
+        let Some(offsets) = self.corrections.get(foot) else { return Vec3::ZERO };
+        let place = fraction * offsets.len() as f32;
+        let [from, to] = [0, 1].map(|next| offsets[(place as usize + next) % offsets.len()]);
+        from.lerp(to, place.fract())
     }
 
     fn of_feet(clip: &Clip, feet: &[Vec<FootSample>], legs: &Legs) -> Option<Self> {
         let all = || feet.iter().flatten();
-        let lowness = |sample: &FootSample| (1.0 - sample.height / CONTACT_HEIGHT).max(0.0);
+        let lowness = |sample: &FootSample| (1.0 - sample.height / CONTACT_HEIGHT).clamp(0.0, 1.0);
         let drift = all().fold(Vec3::ZERO, |sum, sample| sum + sample.velocity * lowness(sample));
         let movement: f32 = all().map(|sample| sample.velocity.length() * lowness(sample)).sum();
         if drift.length() <= MIN_AGREEMENT * movement {
@@ -101,12 +129,27 @@ impl Gait {
         }
         // Swinging feet that pass low bias `drift`. The median of those that go backward does not.
         let planted = all().filter(|it| it.height < PLANTED_HEIGHT && it.velocity.dot(drift) > 0.0);
+        // It is taken over distance and not time, since a foot may linger as it lands and leaves.
         let median = |of: fn(Vec3) -> f32| {
-            let mut values = Vec::from_iter(planted.clone().map(|sample| of(sample.velocity)));
-            values.sort_by(f32::total_cmp);
-            values.get(values.len() / 2).copied()
+            let mut values =
+                Vec::from_iter(planted.clone().map(|it| (of(it.velocity), it.velocity.length())));
+            values.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut left = values.iter().map(|(_, distance)| distance).sum::<f32>() * 0.5;
+            let is_past_half = |&(_, distance): &(f32, f32)| {
+                left -= distance;
+                left <= 0.0
+            };
+            values.into_iter().find(is_past_half).map(|(value, _)| value)
         };
-        let ground = Vec3::new(median(|v| v.x)?, 0.0, median(|v| v.z)?);
+        let mut ground = Vec3::new(median(|v| v.x)?, 0.0, median(|v| v.z)?);
+        let planted: f32 = all().map(|sample| sample.grip(ground)).sum();
+        let slid: f32 = all().map(|sample| sample.slide(ground).length()).sum();
+        let slides = slid > MAX_OWN_SLIDE * ground.length() * planted;
+        if slides && planted > MIN_WALKING_DUTY * all().count() as f32 {
+            // At their mean speed, walking feet need only be retimed, and not stretched.
+            let net = all().fold(Vec3::ZERO, |sum, sample| sum + sample.slide(ground));
+            ground = ground + net * planted.recip();
+        }
 
         let speeds =
             |foot: &Vec<FootSample>| Vec::from_iter(foot.iter().map(|it| it.velocity.dot(ground)));
@@ -133,6 +176,11 @@ impl Gait {
             velocity: (legs.to_upright.inverse() * -ground).into(),
             cycles,
             contacts: feet.iter().zip(&speeds).map(contact).collect(),
+            corrections: feet
+                .iter()
+                .filter(|_| slides)
+                .map(|foot| corrections(foot, ground, clip.loop_length()))
+                .collect(),
         })
     }
 }
@@ -153,10 +201,16 @@ fn sample_feet(clip: &Clip, skeleton: &Skeleton, legs: &Legs) -> Vec<Vec<FootSam
             }
         }
     }
+    let rest = skeleton.affine_pose(&skeleton.rest_pose());
     let of_foot = |(foot, paths): (&Foot, &Vec<Vec<Vec3>>)| {
-        let floors = Vec::from_iter(
-            paths.iter().map(|path| path.iter().map(|at| at.y).fold(f32::MAX, f32::min)),
-        );
+        // A joint that dips below its height at rest has gone through the floor.
+        let floor = |(path, &joint): (&Vec<Vec3>, &usize)| {
+            let lowest = path.iter().map(|at| at.y).fold(f32::MAX, f32::min);
+            let at_rest = (legs.to_upright * rest[joint].position).y;
+            let is_near = at_rest < lowest + CONTACT_HEIGHT * foot.leg_length;
+            if is_near { lowest.max(at_rest) } else { lowest }
+        };
+        let floors = Vec::from_iter(paths.iter().zip(&foot.joints).map(floor));
         let at = |sample: usize| {
             let joints = paths.iter().zip(&floors).map(|(path, floor)| {
                 let (from, to) = (path[sample], path[sample + 1]);
@@ -168,6 +222,22 @@ fn sample_feet(clip: &Clip, skeleton: &Skeleton, legs: &Legs) -> Vec<Vec<FootSam
         (0..count).filter_map(at).collect()
     };
     legs.feet.iter().zip(&paths).map(of_foot).collect()
+}
+
+/// The offsets that make a planted foot move at the ground's velocity. It gives them back in the air.
+fn corrections(foot: &[FootSample], ground: Vec3, seconds: f32) -> Vec<Vec3> {
+    let planted: f32 = foot.iter().map(|sample| sample.grip(ground)).sum();
+    let net = foot.iter().fold(Vec3::ZERO, |sum, sample| sum + sample.slide(ground));
+    let given_back = net * (foot.len() as f32 - planted).max(1.0).recip();
+    let (mut offset, mut mean) = (Vec3::ZERO, Vec3::ZERO);
+    let offsets = Vec::from_iter(foot.iter().map(|sample| {
+        let (before, grip) = (offset, sample.grip(ground));
+        let rate = given_back * (1.0 - grip) - sample.slide(ground);
+        offset = offset + rate * (seconds / foot.len() as f32);
+        mean = mean + before * (grip / planted.max(1.0));
+        before
+    }));
+    offsets.into_iter().map(|offset| offset - mean).collect()
 }
 
 /// The amplitude of the wave that repeats `cycles` times in `values`, and the phase of its peak.

@@ -114,7 +114,8 @@ impl LayerState {
                     space.central_clip().and_then(|clip| library.find_clip(clip))
                 }
             };
-            ClipSample::still(clip, layer.reference_time)
+            let end = clip.map_or(0.0, |clip| library.clips[clip].duration());
+            ClipSample::still(clip, layer.reference_time.clamp(0.0, end))
         });
         let lacks_reference = layer.reference != ClipRef::None
             && self.reference.is_some_and(|reference| reference.clip.is_none());

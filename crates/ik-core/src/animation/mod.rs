@@ -16,6 +16,7 @@ mod player;
 mod resample;
 mod root_delta;
 mod root_motion;
+mod seam;
 mod single_clip;
 mod state;
 mod timeline;

@@ -234,7 +234,9 @@ impl Playback {
                     let loops = |phase: f64| (phase + f64::from(offset)) / f64::from(cycles);
                     sample.span = clip.span_between(loops(from), loops(to));
                 } else if is_synced(member) {
-                    let time = |phase: f64| clip.duration() - ((1.0 - phase) * length) as f32;
+                    let time = |phase: f64| {
+                        clip.duration() - (1.0 - phase as f32) * (clip.duration() - clip.start())
+                    };
                     sample.span = Span { from: time(from), to: time(to), loops: 0 };
                 } else if length > 0.0 {
                     sample.span = clip.span_between(seconds / length, self.clock.seconds / length);

@@ -80,12 +80,12 @@ impl RootTracks {
     pub fn find(clip: &Clip, skeleton: &Skeleton) -> Self {
         let pose_at = |time: f32| {
             let mut pose = skeleton.rest_pose();
-            clip.sample(time, &mut pose);
+            clip.sample_loop(time, &mut pose);
             skeleton.model_pose(&pose)
         };
         let trunk = trunk(clip, skeleton);
         let Some(&lowest) = trunk.last() else { return Self::default() };
-        let (first, last) = (pose_at(0.0), pose_at(clip.duration()));
+        let (first, last) = (pose_at(0.0), pose_at(clip.loop_end()));
         let transform = |pose: &[Affine3A], node: usize| Affine::from(&pose[node]);
         let centre = transform(&first, lowest).position;
         let size = (0..first.len())
@@ -122,7 +122,7 @@ impl Turn {
     /// Follows the heading of `rotation_at`. A steady turn is spread evenly instead, so that the
     /// swing of the hips in each stride stays in the pose. So is a somersault, which has no heading.
     fn new(clip: &Clip, rotation_at: impl Fn(f32) -> Quat) -> Self {
-        let times = clip.key_times();
+        let times = [clip.key_times(), &[clip.loop_end()]].concat();
         let mut yaw = 0.0;
         let mut goes_head_over = false;
         let yaws = Vec::from_iter(times.iter().map(|&time| {
@@ -131,14 +131,14 @@ impl Turn {
             yaw += wrap_angle(heading(rotation) - yaw);
             yaw
         }));
-        let ends = Timeline::new(vec![clip.start(), clip.duration()]);
+        let ends = Timeline::new(vec![clip.start(), clip.loop_end()]);
         let even = Self { timeline: ends, yaws: vec![0.0, yaw] };
         let is_steady = (times.iter().zip(&yaws))
             .all(|(&time, yaw)| (even.at(time) - yaw).abs() < STEADY_TURN_TOLERANCE);
         if is_steady || goes_head_over {
             return even;
         }
-        Self { timeline: Timeline::new(times.to_vec()), yaws }
+        Self { timeline: Timeline::new(times), yaws }
     }
 
     fn at(&self, time: f32) -> f32 {
@@ -190,13 +190,13 @@ impl Clip {
 
     /// The horizontal travel of the whole clip.
     pub(super) fn loop_travel(&self) -> Vec3 {
-        self.travel(self.duration(), false).translation
+        self.travel(self.loop_end(), false).translation
     }
 
     /// The root motion over a span of it, including any whole loops.
     pub(super) fn travel_over(&self, span: Span, has_height: bool) -> RootDelta {
         let travel = |time| self.travel(time, has_height);
-        let whole_loops = travel(self.duration()).repeated(span.loops);
+        let whole_loops = travel(self.loop_end()).repeated(span.loops);
         travel(span.from).inverse().then(whole_loops).then(travel(span.to))
     }
 
@@ -256,7 +256,7 @@ impl Clip {
     /// As [`sample`](Self::sample), but as seen from a root that moves at a constant velocity.
     /// Unlike stripping, this keeps the surge and sway of the hips, so planted feet move evenly.
     pub(crate) fn sample_in_place(&self, time: f32, pose: &mut [Transform]) {
-        self.sample(time, pose);
+        self.sample_loop(time, pose);
         let Some(track) = &self.root_tracks.level else { return };
         let local = &mut pose[track.node];
         if self.root_tracks.turn.is_some() {

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use super::{CharacterData, SlotData, Source};
 use crate::animation::ClipRef;
-use crate::math::{Affine, Local, Mat3, Placement, Quat, Transform, Vec3};
+use crate::math::{Affine, Local, Mat3, Placement, Quat, Rigid, Transform, Vec3};
 use crate::pose::{BlendHistory, ancestors};
 use crate::query::{Cast, Caster, Ground, Hit};
 

@@ -66,21 +66,19 @@ impl Batch<'_, '_> {
             || layout.warp(&rows, pose),
         );
         for (lane, character) in self.characters.iter_mut().enumerate() {
-            let finger_weight = character.lod_state.finger_weight();
-            if weights[lane] > 0.0
-                && (weights[lane] < 1.0 || (0.0 < finger_weight && finger_weight < 1.0))
-            {
-                for &joint in &self.rig.moves[slot] {
-                    let weight =
-                        weights[lane] * if layout.is_finger(joint) { finger_weight } else { 1.0 };
+            let (weight, fingers) = (weights[lane], character.lod_state.finger_weight());
+            let is_partial = weight > 0.0 && (weight < 1.0 || (0.0 < fingers && fingers < 1.0));
+            let mut lent = character.lend_blends(slot, is_partial, self.dt);
+            if let Some(history) = &mut lent {
+                for (key, &joint) in (0..).zip(&self.rig.moves[slot]) {
+                    let weight = if layout.is_finger(joint) { weight * fingers } else { weight };
                     let authored = Local::from(character.data.authored.get(joint));
-                    pose.set_lane_local(
-                        joint,
-                        lane,
-                        authored.blend(pose.lane_local(joint, lane), weight),
-                    );
+                    let blended =
+                        history.blend_local(key, authored, pose.lane_local(joint, lane), weight);
+                    pose.set_lane_local(joint, lane, blended);
                 }
             }
+            character.return_blends(lent);
         }
     }
 }

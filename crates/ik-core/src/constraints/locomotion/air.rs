@@ -1,6 +1,6 @@
 //! Finds the part of a jump or a landing that goes with a body which a controller lifts.
 
-use super::table::{FootKey, Keys};
+use super::keys::{FootKey, Keys};
 use crate::math::Vec3;
 
 /// Feet within this fraction of a leg's length of their standing height are on the ground.

@@ -21,16 +21,18 @@ const ARRIVAL_RATE: f32 = 0.1;
 const MIN_SPEED: f32 = 0.03;
 /// A gait's cadence is at least this share of its clip's, and its stride at most this multiple.
 const MIN_CADENCE: f32 = 0.6;
-const MAX_STRIDE: f32 = 1.25;
+pub(super) const MAX_STRIDE: f32 = 1.25;
 /// How much the cadence rises for each unit of grade. Stairs have a grade of about 0.6.
 const SLOPE_CADENCE: f32 = 0.8;
 /// The share of its cadence that a gait keeps in the air, where there is no clip for that.
 const AIR_CADENCE: f32 = 0.35;
 /// How much better another direction's clips must fit before they take over.
 const HYSTERESIS: f32 = 15.0 * DEGREE;
-/// What it costs to play clips in reverse, and to play them at twice the speed that suits them.
+/// What it costs to play clips in reverse, and to play them at twice or half the speed that suits them.
 const REVERSE_COST: f32 = 10.0 * DEGREE;
 const HASTE_COST: f32 = 400.0 * DEGREE;
+/// The slowest that suits a gait, as a share of its own speed.
+const SLOWEST_SHARE: f32 = 0.4;
 /// The farthest that the legs turn toward the travel.
 const MAX_WARP: f32 = 110.0 * DEGREE;
 /// The lean, as a share of the angle that would balance the turn, and its limit.
@@ -207,12 +209,14 @@ impl Blend {
             atan2(velocity.x.abs(), velocity.z) * velocity.x.signum()
         };
         let current = self.gaits(set).next().map(|_| usize::from(self.direction));
-        let speed = speed.min(set.fastest);
+        let speed = speed.clamp(set.slowest, set.fastest);
         let cost = |index: usize, direction: &Direction| {
             let top_speed = direction.gaits.last().map_or(0.0, |&(_, speed)| speed) * SPEED_RANGE;
             let haste = if speed > top_speed { speed / top_speed - 1.0 } else { 0.0 };
+            let low_speed = direction.gaits[0].1 * SLOWEST_SHARE;
+            let sloth = if speed < low_speed { low_speed / speed - 1.0 } else { 0.0 };
             wrap(heading - direction.heading).abs()
-                + HASTE_COST * haste
+                + HASTE_COST * (haste + sloth)
                 + REVERSE_COST * f32::from(direction.is_reversed)
                 - HYSTERESIS * f32::from(current == Some(index))
         };

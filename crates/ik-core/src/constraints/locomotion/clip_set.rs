@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::Locomotion;
 use super::air::{self, AirClip};
 use super::figure::Figure;
-use super::table::{Columns, Keys, Table};
+use super::keys::Keys;
+use super::table::{Columns, Table};
 use crate::animation::{Clip, ClipLibrary, ClipRef, Contact, Gait, MAX_CLIP_VALUES};
 use crate::constraint::{Field, ModelContext, SetupError};
 use crate::math::{DEGREE, Vec3};
@@ -90,6 +91,8 @@ pub(super) struct Cycle {
     pub sign: f32,
     /// Whether all feet are off the ground at times.
     pub is_run: bool,
+    /// How far the ground moves while a foot is down, in the clip.
+    pub stance_length: f32,
     /// Whether its stride can be changed, which takes steps and legs to solve.
     pub can_stretch: bool,
     /// For each leg, the phase of its mid-stance, and the share of the cycle that it is down.
@@ -196,10 +199,12 @@ impl ClipSet {
             let mut air_keys = sample(clip);
             let part = parts[kind](&air_keys, &stance.ankles, figure.leg_length);
             let [from, until] = part.map(|key| air_keys.timeline.times[key]);
+            let looping = kind == 1;
+            let until = if looping { until } else { until.min(library.clips[clip].duration()) };
             air_keys.hold_down(keys[0].hips[0].y, &library, &figure);
             entries.push(entry(Some(clip), keys.len(), None));
             keys.push(air_keys);
-            Some(AirClip { entry: entries.len() as u8 - 1, from, until, looping: kind == 1 })
+            Some(AirClip { entry: entries.len() as u8 - 1, from, until, looping })
         });
 
         let columns = Columns::new(&Vec::from_iter(recipe.all()), &keys, &library, &figure);
@@ -280,6 +285,8 @@ impl Cycle {
             origin,
             sign: 1.0,
             can_stretch: !contacts.is_empty() && !gait.contacts.is_empty(),
+            stance_length: velocity.length() * clip.loop_length() / gait.cycles as f32 * duty
+                / contacts.len().max(1) as f32,
             is_run: duty < 0.45 * contacts.len() as f32,
             contacts,
         })

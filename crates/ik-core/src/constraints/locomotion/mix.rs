@@ -1,12 +1,14 @@
 //! Samples one character's blend into a row, which has all that the lanes need to pose it.
 //!
 //! A row has the tables' moving columns, a quad for the body, and [`QUADS_PER_LEG`] for each leg.
+//! The body's is the yaw of the hips, the lean, and their drop, which is negative to warp nothing.
 
 use arrayvec::ArrayVec;
 
-use super::clip_set::{ClipSet, Cycle, Entry};
+use super::blend::MAX_STRIDE;
+use super::clip_set::{ClipSet, Cycle, Entry, IDLE};
 use super::figure::MAX_LEGS;
-use super::table::FootKey;
+use super::keys::FootKey;
 use super::{Layout, State};
 use crate::animation::RowSpan;
 use crate::math::{DEGREE, Quat, Transform, Vec3};
@@ -14,8 +16,13 @@ use crate::pose::Quad;
 
 /// The ankle's goal and its reach; the offset of a loose foot and its contact; and its yaw.
 pub(super) const QUADS_PER_LEG: usize = 3;
+/// The share of a cycle for which a walking foot is down, at the least.
+const WALKING_DUTY: f32 = 0.52;
 /// The hips take this share of the legs' turn toward the travel, and the thighs the rest.
 const HIPS_SHARE: f32 = 0.6;
+/// That sets one hip ahead of the other, which takes as much reach as this share of a stride does,
+/// for each radian.
+const WARP_STRIDE: f32 = 0.08;
 /// The farthest that a foot turns to stay planted under a turning body.
 const MAX_FOOT_YAW: f32 = 30.0 * DEGREE;
 
@@ -33,18 +40,35 @@ impl State {
         let (set, blend) = (&*layout.set, &self.blend);
         let (values, extras) = row.split_at_mut(set.columns.moving.len());
         values.fill([0.0; 4]);
-        let mut stepping = 0.0;
+        let (mut stepping, mut stance_length, mut sag) = (0.0, 0.0, 0.0);
         let mut contacts: ArrayVec<[f32; 2], MAX_LEGS> =
             set.figure.legs.iter().map(|_| [0.0; 2]).collect();
         for (_, cycle, weight) in blend.gaits(set) {
             stepping += weight;
+            stance_length += cycle.stance_length * weight;
             for ([middle, duty], [own_middle, own_duty]) in contacts.iter_mut().zip(&cycle.contacts)
             {
                 (*middle, *duty) = (*middle + own_middle * weight, *duty + own_duty * weight);
             }
         }
         let per_stepping = if stepping > 0.0 { stepping.recip() } else { 0.0 };
-        contacts.iter_mut().for_each(|contact| *contact = contact.map(|sum| sum * per_stepping));
+        // A run that shrinks toward standing becomes a walk, or both feet would skim the ground.
+        let walking = (2.0 * blend.weight_of(IDLE)).min(1.0);
+        let mut mean_duty = 0.0;
+        for [middle, duty] in &mut contacts {
+            (*middle, *duty) = (*middle * per_stepping, *duty * per_stepping);
+            *duty += (WALKING_DUTY - *duty).max(0.0) * walking;
+            mean_duty += *duty / set.figure.legs.len() as f32;
+        }
+        // The stride, as a multiple of the clips'. Feet lift sooner rather than let it grow too long.
+        let mut stride = 0.0;
+        if stance_length > 0.0 {
+            stride =
+                blend.velocity.length() * mean_duty * stepping / (blend.cadence * stance_length);
+        }
+        if stride > MAX_STRIDE {
+            contacts.iter_mut().for_each(|[_, duty]| *duty *= MAX_STRIDE / stride);
+        }
 
         let mut feet: ArrayVec<FootKey, MAX_LEGS> =
             contacts.iter().map(|_| FootKey::default()).collect();
@@ -52,8 +76,10 @@ impl State {
             let entry = &set.entries[usize::from(index)];
             let body_rows = set.tables[entry.table].timeline.span(self.time_of(set, index, 0.0));
             set.add_part(entry, 0, body_rows, weight, values);
+            let table = &set.tables[entry.table];
+            let (from, to) = (table.sags[body_rows.from], table.sags[body_rows.to]);
+            sag += (from + (to - from) * body_rows.fraction) * weight;
             for (leg, foot) in feet.iter_mut().enumerate() {
-                let table = &set.tables[entry.table];
                 let rows = entry.cycle.as_ref().map_or(body_rows, |cycle| {
                     let phase = warped_phase(blend.phase, contacts[leg], cycle.contacts[leg]);
                     table.timeline.span(entry.time_at(cycle, blend.cycles, phase))
@@ -75,9 +101,10 @@ impl State {
         let lean = blend.lean * on_ground;
         let has_loose_end = set.figure.legs.iter().any(|leg| leg.loose_end.is_some());
         let is_warped = stepping > 0.0 || warp != 0.0 || !lean.is_zero() || has_loose_end;
-        extras[0] = [warp * HIPS_SHARE, lean.x, lean.z, f32::from(is_warped)];
         let turn = (warp != 0.0).then(|| Quat::from_axis_angle(Vec3::UP, warp));
         let per_cycle = if stepping > 0.0 { per_stepping * on_ground / blend.cadence } else { 0.0 };
+        let drop = sag * (stride.min(MAX_STRIDE) - 1.0 + WARP_STRIDE * warp.abs()).max(0.0);
+        extras[0] = [warp * HIPS_SHARE, lean.x, lean.z, if is_warped { drop } else { -1.0 }];
         let legs = extras[1..].as_chunks_mut::<QUADS_PER_LEG>().0;
         for ((foot, [_, duty]), quads) in feet.iter().zip(contacts).zip(legs) {
             let (mut at, mut loose) = (foot.position, foot.to_loose_end);

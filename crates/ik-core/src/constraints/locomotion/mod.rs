@@ -4,15 +4,17 @@
 //! each leg's time is warped so that their contacts coincide. Each foot's path is then given the
 //! ground's own velocity, and the legs are solved to it.
 //!
-//! `clip_set` and `table` prepare the clips once. In each frame `travel` watches the root, `blend`
+//! `clip_set`, `keys`, `stride` and `table` prepare the clips once. In each frame `travel` watches the root, `blend`
 //! chooses weights and a phase, `mix` samples a row of the tables, and `warp` poses it in lanes.
 
 mod air;
 mod blend;
 mod clip_set;
 mod figure;
+mod keys;
 mod layout;
 mod mix;
+mod stride;
 mod table;
 mod travel;
 mod warp;

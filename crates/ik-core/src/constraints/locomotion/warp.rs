@@ -53,8 +53,8 @@ impl Layout {
         let (lanes, set) = (pose.lanes, &*self.set);
         let first = set.columns.moving.len();
         let rows = F::truncate_all(batch.rows, self.row_len());
-        let [hips_yaw, lean_x, lean_z, is_warped] = lanes.load_quads(|lane| rows[lane][first]);
-        let mask = batch.active & is_warped.over(0.0);
+        let [hips_yaw, lean_x, lean_z, mut drop] = lanes.load_quads(|lane| rows[lane][first]);
+        let mask = batch.active & !drop.under(0.0);
         if !F::any(mask) {
             return;
         }
@@ -83,7 +83,6 @@ impl Layout {
 
         let hips = space.then(&pose.local(body.hips));
         let mut goals = ArrayVec::<FootGoal<F>, MAX_LEGS>::new();
-        let mut drop = zero;
         for (index, leg) in body.legs.iter().enumerate() {
             let quad = first + 1 + QUADS_PER_LEG * index;
             let [x, y, z, reach] = lanes.load_quads(|lane| rows[lane][quad]);
