@@ -6,6 +6,7 @@
 //! It runs once in each round.
 
 mod baseline;
+mod locomotion;
 mod memory_floor;
 mod rays;
 mod rollback;
@@ -23,6 +24,7 @@ use ik_world::{Lod, Model, Simd};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use baseline::PlainCrowd;
+use locomotion::{Animation, MovingCrowd};
 use memory_floor::MemoryFloor;
 use rays::{Heightfield, Rays};
 use rollback::Rollback;
@@ -48,6 +50,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let packed = |count| Crowd::new(one, count, Packed);
     let standard = |label, work| Row::new(label, CHARACTERS, 1, work);
     let lod = |label, lod| standard(label, packed(CHARACTERS).lod(&lod));
+    let moving =
+        |label, how| Row::new(label, CHARACTERS, 1, MovingCrowd::new(model, CHARACTERS, how));
     let field = Arc::new(Heightfield::new());
     let rays = |label, is_plain| {
         Row::new(label, CHARACTERS, 1, Rays { field: Arc::clone(&field), is_plain })
@@ -67,6 +71,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         Row::new("Packed, 800, props and new targets", FEWER, 1, packed(FEWER).with_retargeting()),
         rays("Two rays, plain rapier", true),
         rays("Two rays, RapierGround", false),
+        moving("One clip and nothing else", Animation::OneClip),
+        moving("Locomotion", Animation::Locomotion),
+        moving("Locomotion, two gaits, turned aside", Animation::LocomotionAtWorst),
         Row::new("Memory floor", CHARACTERS, 1, MemoryFloor::new(CHARACTERS * joints)),
         standard("Packed, baseline SIMD", packed(CHARACTERS).simd(Simd::Baseline)),
         standard("Packed, one lane", packed(CHARACTERS).simd(Simd::Off)),
@@ -128,7 +135,7 @@ fn bytes_per_character(model: &Arc<Model>) -> f64 {
     (change.bytes_allocated - change.bytes_deallocated) as f64 / MANY as f64
 }
 
-fn print_targets(rows: &[Row; 23], bytes: f64) {
+fn print_targets(rows: &[Row; 26], bytes: f64) {
     let [
         plain,
         packed,
@@ -144,6 +151,9 @@ fn print_targets(rows: &[Row; 23], bytes: f64) {
         retargeting,
         plain_rays,
         rays,
+        one_clip,
+        locomotion,
+        locomotion_at_worst,
         ..,
     ] = rows.each_ref().map(Row::time);
     let at_least = [
@@ -159,6 +169,8 @@ fn print_targets(rows: &[Row; 23], bytes: f64) {
         ("Cost with 20 rigs, times that with one", mixed / packed, 1.5),
         ("Cost with props and new targets, times that without", retargeting / uniform, 1.3),
         ("Cost with spawning and despawning, times that without", turnover / many, 1.2),
+        ("Cost of Locomotion, times that of one clip", locomotion / one_clip, 2.0),
+        ("The same, between two gaits and turned aside", locomotion_at_worst / one_clip, 2.0),
         ("Kilobytes for a packed character", bytes / 1e3, 8.0),
     ];
     println!("{:<56}{:>9}{:>9}", "", "measured", "target");

@@ -1,10 +1,16 @@
 //! Finds the part of a jump or a landing that goes with a body which a controller lifts.
 
 use super::keys::{FootKey, Keys};
+use crate::animation::Clip;
 use crate::math::Vec3;
 
 /// Feet within this fraction of a leg's length of their standing height are on the ground.
 const GROUNDED_HEIGHT: f32 = 0.06;
+
+/// Indices of the three kinds of clip.
+pub(super) const JUMP: usize = 0;
+pub(super) const FALL: usize = 1;
+pub(super) const LAND: usize = 2;
 
 /// A clip for the air, and the times between which it plays.
 #[derive(Clone, Copy, Debug)]
@@ -13,10 +19,28 @@ pub(super) struct AirClip {
     pub entry: u8,
     pub from: f32,
     pub until: f32,
-    pub looping: bool,
+    looping: bool,
 }
 
 impl AirClip {
+    /// `standing` has where each ankle is when the body stands.
+    pub fn new(
+        kind: usize,
+        entry: u8,
+        clip: &Clip,
+        keys: &Keys,
+        standing: &[Vec3],
+        leg_length: f32,
+    ) -> Self {
+        if kind == FALL {
+            return Self { entry, from: clip.start(), until: clip.loop_end(), looping: true };
+        }
+        let heights = clearances(keys, standing, leg_length);
+        let part = if kind == JUMP { flight(keys, &heights) } else { landing(&heights) };
+        let [from, until] = part.map(|key| keys.timeline.times[key].min(clip.duration()));
+        Self { entry, from, until, looping: false }
+    }
+
     /// The clip time after it has played for some seconds, and its whole loops by then.
     pub fn time_after(self, seconds: f32) -> (f32, i32) {
         let length = self.until - self.from;
@@ -41,8 +65,7 @@ fn clearances(keys: &Keys, standing: &[Vec3], leg_length: f32) -> Vec<f32> {
 
 /// The keys from take-off to the last pose in the air. The controller leaves the ground at once, so
 /// the crouch before the take-off is left out.
-pub(super) fn flight(keys: &Keys, standing: &[Vec3], leg_length: f32) -> [usize; 2] {
-    let heights = clearances(keys, standing, leg_length);
+fn flight(keys: &Keys, heights: &[f32]) -> [usize; 2] {
     let last = heights.len() - 1;
     let top = (0..=last).max_by(|&a, &b| heights[a].total_cmp(&heights[b])).unwrap_or(0);
     if heights[top] < GROUNDED_HEIGHT {
@@ -55,8 +78,7 @@ pub(super) fn flight(keys: &Keys, standing: &[Vec3], leg_length: f32) -> [usize;
 }
 
 /// The keys from touchdown to the end.
-pub(super) fn landing(keys: &Keys, standing: &[Vec3], leg_length: f32) -> [usize; 2] {
-    let heights = clearances(keys, standing, leg_length);
+fn landing(heights: &[f32]) -> [usize; 2] {
     let last = heights.len() - 1;
     let in_air = heights.iter().rposition(|&height| height > heights[last] + GROUNDED_HEIGHT);
     [in_air.map_or(0, |key| key + 1), last]

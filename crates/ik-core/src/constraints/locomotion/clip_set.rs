@@ -1,37 +1,21 @@
 //! The clips of a locomotion, measured and sorted by heading and speed. Characters share it.
 
-use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-use super::Locomotion;
-use super::air::{self, AirClip};
+use super::air::{AirClip, FALL, JUMP, LAND};
+use super::cycle::{Cycle, wrap};
 use super::figure::Figure;
 use super::keys::Keys;
+use super::recipe::{Recipe, invalid};
 use super::table::{Columns, Table};
-use crate::animation::{Clip, ClipLibrary, ClipRef, Contact, Gait, MAX_CLIP_VALUES};
-use crate::constraint::{Field, ModelContext, SetupError};
+use crate::animation::{ClipLibrary, MAX_CLIP_VALUES};
+use crate::constraint::{ModelContext, SetupError};
 use crate::math::{DEGREE, Vec3};
-use crate::query::Name;
 
-/// The most clips that a locomotion may list.
-const MAX_CLIPS: usize = 64;
 /// Gaits whose headings are this close go in the same direction.
 const SAME_DIRECTION: f32 = 25.0 * DEGREE;
-/// A gait is also played in reverse, unless another goes within this angle of that way...
-const OPPOSITE_DIRECTION: f32 = 45.0 * DEGREE;
-/// ...at a speed within this factor. That is also how much faster than its clip a gait looks right.
-pub(super) const SPEED_RANGE: f32 = 1.4;
 /// The index of the entry that stands still.
 pub(super) const IDLE: u8 = 0;
-
-/// The clips that a [`Locomotion`] names, as indices.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Recipe {
-    clips: Vec<usize>,
-    /// The jump, the fall and the landing.
-    air: [Option<usize>; 3],
-    speeds: Vec<f32>,
-}
 
 #[derive(Debug)]
 pub(super) struct ClipSet {
@@ -44,9 +28,8 @@ pub(super) struct ClipSet {
     pub tables: Vec<Table>,
     pub entries: Vec<Entry>,
     pub directions: Vec<Direction>,
-    pub jump: Option<AirClip>,
-    pub fall: Option<AirClip>,
-    pub land: Option<AirClip>,
+    /// The jump, the fall and the landing.
+    pub air: [Option<AirClip>; 3],
     pub stance: Stance,
     /// The speeds of the slowest and of the fastest gait.
     pub slowest: f32,
@@ -74,31 +57,6 @@ pub(super) struct Entry {
     pub cycle: Option<Cycle>,
 }
 
-/// A gait, as it is played. Phase 0 is the middle of the first foot's stance.
-#[derive(Clone, Debug)]
-pub(super) struct Cycle {
-    /// In the model's units a second.
-    pub speed: f32,
-    /// Radians about +Y from the body's front.
-    pub heading: f32,
-    /// Cycles a second, at its own speed.
-    pub cadence: f32,
-    /// The cycles in one loop of the clip.
-    pub count: u32,
-    /// The clip's own phase at phase 0.
-    pub origin: f32,
-    /// 1, or -1 if it is played in reverse.
-    pub sign: f32,
-    /// Whether all feet are off the ground at times.
-    pub is_run: bool,
-    /// How far the ground moves while a foot is down, in the clip.
-    pub stance_length: f32,
-    /// Whether its stride can be changed, which takes steps and legs to solve.
-    pub can_stretch: bool,
-    /// For each leg, the phase of its mid-stance, and the share of the cycle that it is down.
-    pub contacts: Vec<[f32; 2]>,
-}
-
 /// The gaits that go one way.
 #[derive(Debug)]
 pub(super) struct Direction {
@@ -106,49 +64,6 @@ pub(super) struct Direction {
     /// Each one's entry and speed, the slowest first.
     pub gaits: Vec<(u8, f32)>,
     pub is_reversed: bool,
-}
-
-impl Recipe {
-    pub fn new(settings: &Locomotion, library: &ClipLibrary) -> Result<Self, SetupError> {
-        let Locomotion { clips, jump, fall, land, speeds, .. } = settings;
-        if !(1..=MAX_CLIPS).contains(&clips.len()) {
-            let example = r#"["Idle", "Walk", "Run"]"#;
-            return Err(invalid(
-                "clips",
-                format!("must list from 1 to {MAX_CLIPS}, as in {example}"),
-            ));
-        }
-        let is_valid = |speed: &f32| (0.0..1e9).contains(speed);
-        if !speeds.is_empty() && (speeds.len() != clips.len() || !speeds.iter().all(is_valid)) {
-            return Err(invalid(
-                "speeds",
-                "must be empty, or have a speed of 0 or more for each clip",
-            ));
-        }
-        let find = |field: Field, clip: &ClipRef| {
-            library.find_clip(clip).ok_or_else(|| {
-                let names = library.clips.iter().map(Clip::name);
-                let (clip, count) = (clip.to_string(), library.clips.len());
-                let near = Name::suggest(&clip, names);
-                let hint = Name::did_you_mean(&near);
-                invalid(
-                    field,
-                    format!("names {clip:?}, which is not among the model's {count} clips{hint}"),
-                )
-            })
-        };
-        let optional =
-            |field, clip: &ClipRef| (*clip != ClipRef::None).then(|| find(field, clip)).transpose();
-        Ok(Self {
-            clips: clips.iter().map(|clip| find("clips", clip)).collect::<Result<_, _>>()?,
-            air: [optional("jump", jump)?, optional("fall", fall)?, optional("land", land)?],
-            speeds: speeds.clone(),
-        })
-    }
-
-    fn all(&self) -> impl Iterator<Item = usize> {
-        self.clips.iter().copied().chain(self.air.into_iter().flatten())
-    }
 }
 
 impl ClipSet {
@@ -192,19 +107,22 @@ impl ClipSet {
         align_contacts(&mut entries);
 
         let stance = Stance::new(&keys[0], model, &figure);
-        let parts =
-            [air::flight, |keys: &Keys, _: &[Vec3], _| [0, keys.poses.len() - 1], air::landing];
-        let [jump, fall, land] = [0, 1, 2].map(|kind| {
+        let air = [JUMP, FALL, LAND].map(|kind| {
             let clip = recipe.air[kind]?;
             let mut air_keys = sample(clip);
-            let part = parts[kind](&air_keys, &stance.ankles, figure.leg_length);
-            let [from, until] = part.map(|key| air_keys.timeline.times[key]);
-            let looping = kind == 1;
-            let until = if looping { until } else { until.min(library.clips[clip].duration()) };
+            let played = &library.clips[clip];
+            let air_clip = AirClip::new(
+                kind,
+                entries.len() as u8,
+                played,
+                &air_keys,
+                &stance.ankles,
+                figure.leg_length,
+            );
             air_keys.hold_down(keys[0].hips[0].y, &library, &figure);
             entries.push(entry(Some(clip), keys.len(), None));
             keys.push(air_keys);
-            Some(AirClip { entry: entries.len() as u8 - 1, from, until, looping })
+            Some(air_clip)
         });
 
         let columns = Columns::new(&Vec::from_iter(recipe.all()), &keys, &library, &figure);
@@ -222,9 +140,7 @@ impl ClipSet {
             figure,
             columns,
             entries,
-            jump,
-            fall,
-            land,
+            air,
             stance,
         })
     }
@@ -260,48 +176,6 @@ fn sort_clips(
         }
     }
     Ok((idle, gaits))
-}
-
-impl Cycle {
-    /// `None` for a clip that stands still. `speed` replaces the measured one.
-    fn new(clip: &Clip, gait: &Gait, speed: Option<f32>, figure: &Figure) -> Option<Self> {
-        let velocity = figure.to_body * Vec3::from(gait.velocity);
-        let speed = speed.unwrap_or(velocity.length());
-        let origin = gait.contacts.first().map_or(0.0, |contact| contact.middle);
-        let contact = |leg: usize| {
-            gait.contacts.get(leg).map_or([0.0, 0.5], |it: &Contact| [it.middle - origin, it.duty])
-        };
-        let contacts = Vec::from_iter((0..figure.legs.len()).map(contact));
-        let duty: f32 = contacts.iter().map(|[_, duty]| duty).sum();
-        (speed > 0.0).then(|| Self {
-            speed,
-            heading: if velocity.is_zero() { 0.0 } else { libm::atan2f(velocity.x, velocity.z) },
-            cadence: if clip.loop_length() > 0.0 {
-                gait.cycles as f32 / clip.loop_length()
-            } else {
-                1.0
-            },
-            count: gait.cycles,
-            origin,
-            sign: 1.0,
-            can_stretch: !contacts.is_empty() && !gait.contacts.is_empty(),
-            stance_length: velocity.length() * clip.loop_length() / gait.cycles as f32 * duty
-                / contacts.len().max(1) as f32,
-            is_run: duty < 0.45 * contacts.len() as f32,
-            contacts,
-        })
-    }
-
-    fn reversed(&self) -> Self {
-        let contacts = self.contacts.iter().map(|&[middle, duty]| [-middle, duty]).collect();
-        Self { heading: wrap(self.heading + PI), sign: -1.0, contacts, ..*self }
-    }
-
-    /// Whether it goes the way of `other`, at about its speed.
-    fn replaces(&self, other: &Self) -> bool {
-        wrap(self.heading - other.heading).abs() < OPPOSITE_DIRECTION
-            && self.speed.max(other.speed) < SPEED_RANGE * self.speed.min(other.speed)
-    }
 }
 
 /// Moves each leg's phase by whole cycles to be near the first gait's, so that they can be averaged.
@@ -344,14 +218,4 @@ impl Stance {
         let radius = radii.sum::<f32>().max(0.1 * figure.leg_length);
         Self { centre: idle.hips[0].with_y(floor), radius, ankles }
     }
-}
-
-/// Wraps an angle from within a turn of that range to the range from −π to π.
-#[inline]
-pub(super) fn wrap(angle: f32) -> f32 {
-    if angle.abs() > PI { angle - TAU * angle.signum() } else { angle }
-}
-
-fn invalid(field: Field, message: impl Into<String>) -> SetupError {
-    SetupError::invalid(Some(field), message)
 }

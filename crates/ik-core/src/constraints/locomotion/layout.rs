@@ -4,8 +4,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::Locomotion;
-use super::clip_set::{ClipSet, Recipe};
+use super::clip_set::ClipSet;
 use super::figure::{Figure, Leg};
+use super::recipe::Recipe;
 use crate::constraint::{BindContext, ModelContext, SetupError};
 use crate::constraints::common::find_limb;
 use crate::math::Vec3;

@@ -5,9 +5,11 @@
 
 use arrayvec::ArrayVec;
 
-use super::blend::MAX_STRIDE;
-use super::clip_set::{ClipSet, Cycle, Entry, IDLE};
+use super::air::{FALL, JUMP};
+use super::clip_set::{ClipSet, Entry, IDLE};
+use super::cycle::Cycle;
 use super::figure::MAX_LEGS;
+use super::gaits::MAX_STRIDE;
 use super::keys::FootKey;
 use super::{Layout, State};
 use crate::animation::RowSpan;
@@ -94,8 +96,10 @@ impl State {
             }
         }
 
-        let in_air =
-            [set.jump, set.fall].into_iter().flatten().map(|clip| blend.weight_of(clip.entry));
+        let in_air = [set.air[JUMP], set.air[FALL]]
+            .into_iter()
+            .flatten()
+            .map(|clip| blend.weight_of(clip.entry));
         let on_ground = 1.0 - in_air.sum::<f32>();
         let warp = blend.warp * on_ground;
         let lean = blend.lean * on_ground;

@@ -10,10 +10,15 @@
 mod air;
 mod blend;
 mod clip_set;
+mod cycle;
+mod ease;
 mod figure;
+mod flight;
+mod gaits;
 mod keys;
 mod layout;
 mod mix;
+mod recipe;
 mod stride;
 mod table;
 mod travel;
