@@ -135,7 +135,7 @@ record!(Clock { precise, cycles, seconds, leader } where |clock| clock.seconds.i
 impl Playback {
     /// Advances by `dt` seconds, and passes at least one sample to `add`. A time or a speed that is
     /// not finite counts as 0.
-    #[inline]
+    #[inline(always)]
     pub fn advance(
         &mut self,
         source: Source,
@@ -146,7 +146,11 @@ impl Playback {
     ) {
         let index = match source {
             Source::Nothing => return add(ClipSample::still(None, self.time)),
-            Source::Space(space) => return self.advance_space(space, model, dt, add),
+            Source::Space(space) => {
+                let samples;
+                (*self, samples) = self.advance_space(space, model, dt);
+                return samples.into_iter().for_each(add);
+            }
             Source::Clip(index) => index,
         };
         let (clip, looping) = (&library.clips[index], self.looping);
@@ -181,13 +185,14 @@ impl Playback {
         (self.time, self.clock.precise) = (time as f32, time);
     }
 
+    #[inline(never)]
     fn advance_space(
-        &mut self,
+        mut self,
         space: &BlendSpace,
         model: &dyn ModelLookup,
         dt: f32,
-        add: &mut dyn FnMut(ClipSample),
-    ) {
+    ) -> (Self, ArrayVec<ClipSample, 4>) {
+        let mut samples = ArrayVec::new();
         let library = model.library();
         let member = |(point, share): (usize, f32)| {
             let clip = library.find_clip(&space.points.get(point)?.clip);
@@ -201,7 +206,10 @@ impl Playback {
             let rank = |member: &Member| (member.steps.is_some(), member.share);
             if rank(&next) > rank(&best) { next } else { best }
         });
-        let Some(heaviest) = heaviest else { return add(ClipSample::still(None, self.time)) };
+        let Some(heaviest) = heaviest else {
+            samples.push(ClipSample::still(None, self.time));
+            return (self, samples);
+        };
         let has_steps = heaviest.steps.is_some();
         let is_synced =
             |member: &Member| member.length > 0.0 && member.steps.is_some() == has_steps;
@@ -248,8 +256,9 @@ impl Playback {
                     false => member.share,
                 };
             }
-            add(sample);
+            samples.push(sample);
         }
+        (self, samples)
     }
 
     /// Moves `time`, as the phase of a blend space. Returns the cycles before and after.

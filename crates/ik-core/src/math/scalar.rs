@@ -1,6 +1,6 @@
 //! Helpers for scalar solvers, which work on one character and so may branch.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use super::{Affine, Lane, Lanewise, Local, Mat3, Quat, Vec3, atan2};
 
@@ -120,6 +120,21 @@ impl Local<f32> {
     pub fn to_affine(self) -> Affine {
         Affine { axes: self.axes(), position: self.translation }
     }
+}
+
+/// The angle from −π to π of the point (`x`, `y`), to within 10⁻⁵, for a third of the cost of
+/// [`atan2`]. The origin gives 0.
+#[inline]
+pub(crate) fn rough_atan2(y: f32, x: f32) -> f32 {
+    let is_steep = y.abs() > x.abs();
+    let (small, large) = if is_steep { (x.abs(), y.abs()) } else { (y.abs(), x.abs()) };
+    let t = small / (large + f32::MIN_POSITIVE);
+    let s = t * t;
+    let acute = t
+        * ((0.999_866 - 0.330_299_5 * s)
+            + s * s * ((0.180_141 - 0.085_133 * s) + s * s * 0.020_835_1));
+    let acute = if is_steep { FRAC_PI_2 - acute } else { acute };
+    (if x < 0.0 { PI - acute } else { acute }).copysign(y)
 }
 
 /// Adds the multiple of 2π that brings the angle nearest to `last`.

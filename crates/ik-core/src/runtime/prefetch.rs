@@ -36,9 +36,9 @@ pub struct Lookahead {
 
 impl Lookahead {
     #[inline(always)]
-    fn add<T>(&mut self, values: &[T]) {
-        let mut chunk = values.as_ptr().addr();
-        let end = values.as_ptr_range().end.addr();
+    fn add<T: ?Sized>(&mut self, value: &T) {
+        let mut chunk = std::ptr::from_ref(value).addr();
+        let end = chunk + size_of_val(value);
         while chunk < end && !self.chunks.is_full() {
             self.chunks.push(chunk);
             chunk += CHUNK_BYTES;
@@ -48,17 +48,21 @@ impl Lookahead {
     /// Queues a character's constraints, without their settings.
     #[inline]
     pub fn add_constraints(&mut self, character: &Character) {
-        self.add(&character.slots);
-        self.add(&character.lane_state);
-        self.add(&character.data.links);
-        self.add(&character.data.solved.watched);
+        self.add(&character.slots[..]);
+        self.add(&character.lane_state[..]);
+        self.add(&character.scalar_states[..]);
+        self.add(&character.data.links[..]);
+        self.add(&character.data.solved.watched[..]);
     }
 
-    /// Queues the settings of a character's constraints. It reads the constraints to find them.
+    /// Queues the settings and the scalar state of a character's constraints. It reads the constraints to find them.
     #[inline]
     pub fn add_settings(&mut self, character: &Character) {
         for slot in &character.slots {
             _ = self.chunks.try_push(slot.constraint.address());
+        }
+        for state in character.scalar_states.iter().flatten() {
+            self.add(&**state);
         }
     }
 

@@ -61,12 +61,18 @@ impl Batch<'_, '_> {
                 self.play(model, sampled, &mut pose);
             }
         }
+        let is_normalised = self.mode != PoseMode::Authored
+            && !rig.locomotions.is_empty()
+            && rig.animated.is_empty();
         let mut members = [self.in_lane(0); MAX_LANES];
         (1..F::WIDTH).for_each(|lane| members[lane] = self.in_lane(lane));
         lanes.outline(
             #[inline(always)]
             || {
-                pose.sanitize();
+                // A locomotion leaves rotations normalised.
+                if !is_normalised {
+                    pose.sanitize();
+                }
                 pose.set_placements(
                     members.map(|character| &character.data.placement),
                     rig.first_root,

@@ -17,7 +17,7 @@ pub(in crate::animation) struct Advanced {
 }
 
 impl AnimationPlayer {
-    /// Advances the clip and its fades by `dt`, and appends their samples, the oldest first.
+    /// Advances the clip and its fades by `dt`, and fills the empty `samples`, oldest first.
     #[inline]
     pub(in crate::animation) fn advance(
         &mut self,
@@ -27,6 +27,30 @@ impl AnimationPlayer {
         dt: f32,
         samples: &mut Vec<ClipSample>,
     ) -> Advanced {
+        if !self.outgoing.is_empty() || self.overridden.is_some() {
+            let clip = find_clip(&self.clip);
+            return self.advance_transitions(model, clip, dt, samples);
+        }
+        let source = Source::find(&self.clip, &self.spaces, find_clip);
+        let (mut playback, group) = (self.playback(), self.fade_in.number.into());
+        playback.advance(source, library, model, dt, &mut |sample| {
+            samples.push(ClipSample { group, ..sample })
+        });
+        let is_found = !source.is_missing(&self.clip, samples);
+        self.set_playback(playback);
+        Advanced { first_shown: 0, inertia: None, is_found }
+    }
+
+    /// The general case of [`advance`](Self::advance). `clip` is the index of the current clip.
+    #[inline(never)]
+    fn advance_transitions(
+        &mut self,
+        model: &dyn ModelLookup,
+        clip: Option<usize>,
+        dt: f32,
+        samples: &mut Vec<ClipSample>,
+    ) -> Advanced {
+        let library = model.library();
         self.end_stale_override();
         let mut advanced = Advanced { first_shown: 0, inertia: None, is_found: true };
         let mut replaced_count = 0;
@@ -64,7 +88,7 @@ impl AnimationPlayer {
             let source = Source::find(&old.clip, &self.spaces, |clip| library.find_clip(clip));
             advance(index, source, &mut old.playback, &mut old.fade_in);
         }
-        let source = Source::find(&self.clip, &self.spaces, find_clip);
+        let source = Source::find(&self.clip, &self.spaces, |_| clip);
         let mut playback = self.playback();
         let first = advance(self.outgoing.len(), source, &mut playback, &mut self.fade_in);
         advanced.is_found = !source.is_missing(&self.clip, &samples[first..]);

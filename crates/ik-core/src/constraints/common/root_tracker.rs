@@ -1,7 +1,7 @@
 //! Estimates the root's velocity and yaw rate, relative to whatever it stands on.
 
 use super::{Anchor, MIN_DT};
-use crate::math::{Affine, Quat, Vec3, one_minus_exp};
+use crate::math::{Affine, Quat, Vec3, one_minus_exp, rough_atan2};
 use crate::query::{BodyId, Ground};
 use crate::reflect::record;
 
@@ -35,13 +35,8 @@ impl RootTracker {
         self.last_root.follow_body(ground);
         let root_delta = root.position - self.last_root.point;
         if dt > 0.0 {
-            let [previous, current] = [self.last_root.normal, root.axes * self.front]
-                .map(|heading| Vec3::UP.perpendicular_toward(heading, Vec3::default()));
-            let yaw_delta = if previous == current || previous.is_zero() || current.is_zero() {
-                0.0
-            } else {
-                Quat::twist(previous, current, Vec3::UP).angle_about(Vec3::UP)
-            };
+            let (previous, current) = (self.last_root.normal.horizontal(), root.axes * self.front);
+            let yaw_delta = rough_atan2(previous.cross(current).y, previous.dot(current));
             let blend = if self.has_velocity { one_minus_exp(SMOOTHING * dt) } else { 1.0 };
             let rate = dt.max(MIN_DT).recip();
             self.velocity = self.velocity.lerp(root_delta.horizontal() * rate, blend);

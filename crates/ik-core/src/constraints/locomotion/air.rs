@@ -1,6 +1,6 @@
 //! Finds the part of a jump or a landing that goes with a body which a controller lifts.
 
-use super::keys::{FootKey, Keys};
+use super::keys::Key;
 use crate::animation::Clip;
 use crate::math::Vec3;
 
@@ -28,7 +28,7 @@ impl AirClip {
         kind: usize,
         entry: u8,
         clip: &Clip,
-        keys: &Keys,
+        keys: &[Key],
         standing: &[Vec3],
         leg_length: f32,
     ) -> Self {
@@ -37,7 +37,8 @@ impl AirClip {
         }
         let heights = clearances(keys, standing, leg_length);
         let part = if kind == JUMP { flight(keys, &heights) } else { landing(&heights) };
-        let [from, until] = part.map(|key| keys.timeline.times[key].min(clip.duration()));
+        let step = clip.loop_length() / (keys.len() - 1) as f32;
+        let [from, until] = part.map(|key| (clip.start() + key as f32 * step).min(clip.duration()));
         Self { entry, from, until, looping: false }
     }
 
@@ -55,22 +56,23 @@ impl AirClip {
 }
 
 /// How far the lowest foot is above where it stands, at each key, in leg lengths.
-fn clearances(keys: &Keys, standing: &[Vec3], leg_length: f32) -> Vec<f32> {
-    let clearance = |feet: &Vec<FootKey>| {
-        let heights = feet.iter().zip(standing).map(|(foot, stands)| foot.position.y - stands.y);
+fn clearances(keys: &[Key], standing: &[Vec3], leg_length: f32) -> Vec<f32> {
+    let clearance = |key: &Key| {
+        let heights =
+            key.feet.iter().zip(standing).map(|(foot, stands)| foot.position.y - stands.y);
         heights.reduce(f32::min).unwrap_or(0.0) / leg_length
     };
-    keys.feet.iter().map(clearance).collect()
+    keys.iter().map(clearance).collect()
 }
 
 /// The keys from take-off to the last pose in the air. The controller leaves the ground at once, so
 /// the crouch before the take-off is left out.
-fn flight(keys: &Keys, heights: &[f32]) -> [usize; 2] {
+fn flight(keys: &[Key], heights: &[f32]) -> [usize; 2] {
     let last = heights.len() - 1;
     let top = (0..=last).max_by(|&a, &b| heights[a].total_cmp(&heights[b])).unwrap_or(0);
     if heights[top] < GROUNDED_HEIGHT {
         // Its feet stay down, so the take-off is where its hips are highest.
-        let top = (0..=last).max_by(|&a, &b| keys.hips[a].y.total_cmp(&keys.hips[b].y));
+        let top = (0..=last).max_by(|&a, &b| keys[a].hips.y.total_cmp(&keys[b].hips.y));
         return [top.unwrap_or(0); 2];
     }
     let take_off = heights[..top].iter().rposition(|&height| height < GROUNDED_HEIGHT);

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use super::air::{AirClip, FALL, JUMP, LAND};
 use super::cycle::{Cycle, wrap};
 use super::figure::Figure;
-use super::keys::Keys;
+use super::keys::{self, KEY_RATE, Key};
 use super::recipe::{Recipe, invalid};
+use super::stride;
 use super::table::{Columns, Table};
-use crate::animation::{ClipLibrary, MAX_CLIP_VALUES};
+use crate::animation::ClipLibrary;
 use crate::constraint::{ModelContext, SetupError};
 use crate::math::{DEGREE, Vec3};
 
+/// The limit on keys times nodes: ten minutes of clips for a hundred nodes.
+const MAX_KEYED_NODES: f32 = 4e6;
 /// Gaits whose headings are this close go in the same direction.
 const SAME_DIRECTION: f32 = 25.0 * DEGREE;
 /// The index of the entry that stands still.
@@ -25,7 +28,6 @@ pub(super) struct ClipSet {
     pub library: Arc<ClipLibrary>,
     pub figure: Figure,
     pub columns: Columns,
-    pub tables: Vec<Table>,
     pub entries: Vec<Entry>,
     pub directions: Vec<Direction>,
     /// The jump, the fall and the landing.
@@ -51,7 +53,7 @@ pub(super) struct Stance {
 pub(super) struct Entry {
     /// `None` for a made-up pose.
     pub clip: Option<usize>,
-    pub table: usize,
+    pub table: Table,
     pub start: f32,
     pub length: f32,
     pub cycle: Option<Cycle>,
@@ -64,74 +66,78 @@ pub(super) struct Direction {
     /// Each one's entry and speed, the slowest first.
     pub gaits: Vec<(u8, f32)>,
     pub is_reversed: bool,
+    /// Half of the angle to the nearest other direction.
+    pub half_width: f32,
 }
 
 impl ClipSet {
     pub fn new(recipe: Recipe, model: &dyn ModelContext) -> Result<Self, SetupError> {
         let library = Arc::clone(model.library());
-        let rows: usize = recipe.all().map(|clip| library.clips[clip].key_times().len()).sum();
-        if rows.saturating_mul(library.skeleton.nodes().len()) > MAX_CLIP_VALUES / 8 {
+        let (clips, skeleton) = (&library.clips, &library.skeleton);
+        let seconds: f32 = recipe.all().map(|clip| clips[clip].loop_length()).sum();
+        if seconds * KEY_RATE * skeleton.nodes().len() as f32 > MAX_KEYED_NODES {
             return Err(invalid("clips", "are too long; cut each down to a few cycles"));
         }
-        let figure = Figure::new(model.body(), &library.skeleton);
+        let figure = Figure::new(model.body(), skeleton);
         let (idle, mut gaits) = sort_clips(&recipe, model, &figure)?;
         gaits.sort_by(|(_, a), (_, b)| a.speed.total_cmp(&b.speed));
 
-        let sample = |clip: usize| Keys::sample(&library.clips[clip], &library, &figure);
-        let mut keys = vec![idle.map_or_else(
-            || {
-                let clip = gaits[0].0;
-                sample(clip).standing(&library.clips[clip], model.gait_of(clip), &library, &figure)
-            },
-            sample,
-        )];
-        let entry = |clip: Option<usize>, table, cycle| {
-            let played = clip.map(|clip| &library.clips[clip]);
-            let [start, length] =
-                played.map_or([0.0; 2], |clip| [clip.start(), clip.loop_length()]);
-            Entry { clip, table, start, length, cycle }
-        };
-        let mut entries = vec![entry(idle, 0, None)];
+        let sample = |clip: usize| keys::sample(&clips[clip], skeleton, &figure);
+        let made_up =
+            || keys::standing(&sample(gaits[0].0), model.gait_of(gaits[0].0), skeleton, &figure);
+        // Each entry's clip, its cycle, and the index of its keys.
+        let mut plans = vec![(idle, None, 0)];
+        let mut keys = vec![idle.map_or_else(made_up, sample)];
         for (clip, cycle) in &gaits {
             let mut gait_keys = sample(*clip);
-            gait_keys.separate_strides(&library.clips[*clip], model.gait_of(*clip), figure.to_body);
-            entries.push(entry(Some(*clip), keys.len(), Some(cycle.clone())));
+            stride::separate(&mut gait_keys, &clips[*clip], model.gait_of(*clip), figure.to_body);
+            plans.push((Some(*clip), Some(cycle.clone()), keys.len()));
             keys.push(gait_keys);
         }
-        for (table, (clip, cycle)) in (1..).zip(&gaits) {
+        for (index, (clip, cycle)) in (1..).zip(&gaits) {
             let reversed = cycle.reversed();
             if !gaits.iter().any(|(_, other)| other.replaces(&reversed)) {
-                entries.push(entry(Some(*clip), table, Some(reversed)));
+                plans.push((Some(*clip), Some(reversed), index));
             }
         }
-        align_contacts(&mut entries);
-
-        let stance = Stance::new(&keys[0], model, &figure);
+        let stance = Stance::new(&keys[0][0], model, &figure);
         let air = [JUMP, FALL, LAND].map(|kind| {
             let clip = recipe.air[kind]?;
-            let mut air_keys = sample(clip);
-            let played = &library.clips[clip];
+            let (entry, mut air_keys) = (plans.len() as u8, sample(clip));
             let air_clip = AirClip::new(
                 kind,
-                entries.len() as u8,
-                played,
+                entry,
+                &clips[clip],
                 &air_keys,
                 &stance.ankles,
                 figure.leg_length,
             );
-            air_keys.hold_down(keys[0].hips[0].y, &library, &figure);
-            entries.push(entry(Some(clip), keys.len(), None));
+            air_keys.iter_mut().for_each(|key| key.hold_down(keys[0][0].hips.y, skeleton, &figure));
+            plans.push((Some(clip), None, keys.len()));
             keys.push(air_keys);
             Some(air_clip)
         });
 
         let columns = Columns::new(&Vec::from_iter(recipe.all()), &keys, &library, &figure);
+        let entry = |(clip, cycle, index): (Option<usize>, Option<Cycle>, usize)| {
+            let sign = cycle.as_ref().map_or(1.0, |cycle| cycle.sign);
+            let [start, length] =
+                clip.map_or([0.0; 2], |it| [clips[it].start(), clips[it].loop_length()]);
+            Entry {
+                clip,
+                table: columns.table(&keys[index], &keys[0][0], sign),
+                start,
+                length,
+                cycle,
+            }
+        };
+        let mut entries = Vec::from_iter(plans.into_iter().map(entry));
+        align_contacts(&mut entries);
         let speed_of =
             |gait: Option<&(usize, Cycle)>| gait.map_or(figure.leg_length, |(_, it)| it.speed);
         let hash = |hash: u32, clip: usize| hash.wrapping_mul(31).wrapping_add(clip as u32);
         Ok(Self {
             key: recipe.all().fold(entries.len() as u32, hash),
-            tables: keys.iter().map(|each| columns.table(each, &keys[0])).collect(),
             directions: directions(&entries),
             slowest: speed_of(gaits.first()),
             fastest: speed_of(gaits.last()),
@@ -201,21 +207,27 @@ fn directions(entries: &[Entry]) -> Vec<Direction> {
                 heading,
                 gaits: vec![(index, speed)],
                 is_reversed: sign < 0.0,
+                half_width: 0.0,
             }),
         }
     }
-    directions.iter_mut().for_each(|it| it.gaits.sort_by(|a, b| a.1.total_cmp(&b.1)));
+    let headings = Vec::from_iter(directions.iter().map(|direction| direction.heading));
+    for direction in &mut directions {
+        direction.gaits.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let gaps = headings.iter().map(|other| wrap(other - direction.heading).abs());
+        direction.half_width = 0.5 * gaps.filter(|&gap| gap > 0.0).fold(f32::MAX, f32::min);
+    }
     directions
 }
 
 impl Stance {
-    fn new(idle: &Keys, model: &dyn ModelContext, figure: &Figure) -> Self {
-        let ankles = Vec::from_iter(idle.feet[0].iter().map(|foot| foot.position));
+    fn new(idle: &Key, model: &dyn ModelContext, figure: &Figure) -> Self {
+        let ankles = Vec::from_iter(idle.feet.iter().map(|foot| foot.position));
         let soles =
             ankles.iter().zip(&model.body().soles).map(|(ankle, sole)| ankle.y - sole.height);
         let floor = soles.reduce(f32::min).unwrap_or(model.body().bottom);
         let radii = ankles.iter().map(|ankle| ankle.horizontal().length() / ankles.len() as f32);
         let radius = radii.sum::<f32>().max(0.1 * figure.leg_length);
-        Self { centre: idle.hips[0].with_y(floor), radius, ankles }
+        Self { centre: idle.hips.with_y(floor), radius, ankles }
     }
 }

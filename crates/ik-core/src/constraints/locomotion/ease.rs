@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::math::Vec3;
+use crate::math::{Lane, Vec3};
 
 /// Smoothed values also close on their goals by this much a second, so that they arrive exactly.
 const ARRIVAL_RATE: f32 = 0.1;
@@ -24,20 +24,21 @@ impl Ease {
     #[inline]
     pub fn new(time_constant: f32, dt: f32) -> Self {
         // A Padé form of exp(−x): never negative, and within 2% of it.
-        let x = dt / time_constant;
+        let x = dt * time_constant.recip();
         Self { left: (1.0 + x + 0.48 * x * x + 0.235 * x * x * x).recip(), step: ARRIVAL_RATE * dt }
     }
 
     #[inline]
     pub fn number(self, value: f32, goal: f32) -> f32 {
         let gap = (value - goal) * self.left;
-        goal + (gap - gap.clamp(-self.step, self.step))
+        goal + (gap - gap.clamp_to(-self.step, self.step))
     }
 
-    /// `unit` is a typical length of the vectors.
+    /// For horizontal vectors, of which `unit` is a typical length.
     #[inline]
     pub fn vector(self, value: Vec3, goal: Vec3, unit: f32) -> Vec3 {
-        goal + ((value - goal) * self.left).shortened_by(self.step * unit)
+        let ease = Self { step: self.step * unit, ..self };
+        Vec3::new(ease.number(value.x, goal.x), 0.0, ease.number(value.z, goal.z))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use super::clip_set::{ClipSet, Direction};
 use super::cycle::{Cycle, SPEED_RANGE, wrap};
 use super::ease::Weights;
 use super::travel::Motion;
-use crate::math::{DEGREE, Vec3, atan2, smoothstep};
+use crate::math::{DEGREE, Vec3, rough_atan2, smoothstep};
 
 /// A gait's cadence is at least this share of its clip's, and its stride at most this multiple.
 const MIN_CADENCE: f32 = 0.6;
@@ -37,11 +37,7 @@ pub(super) fn choose_direction(
     let &Motion { velocity, yaw_rate, .. } = motion;
     // A turn on the spot has no heading, and steps as if it went forward.
     let is_on_the_spot = velocity.length_squared() < 0.1 * speed * speed;
-    let heading = if is_on_the_spot {
-        0.0
-    } else {
-        atan2(velocity.x.abs(), velocity.z) * velocity.x.signum()
-    };
+    let heading = if is_on_the_spot { 0.0 } else { rough_atan2(velocity.x, velocity.z) };
     let expected = (heading - yaw_rate * TURN_AHEAD).clamp(heading.min(0.0), heading.max(0.0));
     let speed = speed.clamp(set.slowest, set.fastest);
     let cost = |(index, direction): (u8, &Direction)| {
@@ -56,6 +52,14 @@ pub(super) fn choose_direction(
             - HYSTERESIS * f32::from(current == Some(index));
         (cost, index, wrap(heading - direction.heading))
     };
+    // Most frames are well inside the current direction, and need not look at the others.
+    if let Some(index) = current
+        && let Some(direction) = set.directions.get(usize::from(index))
+        && let (own_cost, _, angle) = cost((index, direction))
+        && own_cost < direction.half_width - HYSTERESIS
+    {
+        return Some((index, angle));
+    }
     let costs = (0..).zip(&set.directions).map(cost);
     let (_, index, angle) = costs.reduce(|best, next| if next.0 < best.0 { next } else { best })?;
     Some((index, angle))

@@ -96,7 +96,8 @@ impl Layout {
     /// The joints that its clips and its warping move, the highest first.
     pub(super) fn moves(&self, context: &BindContext) -> Vec<usize> {
         let columns = &self.set.columns;
-        let nodes = columns.moving.iter().chain(columns.constant.iter().map(|(column, _)| column));
+        let moving = columns.moving.iter().map(|(_, column)| column);
+        let nodes = moving.chain(columns.constant.iter().map(|(_, column)| column));
         let sampled =
             nodes.map(|column| self.joints[column.node]).filter(|&joint| joint != NO_JOINT);
         let warped = self.body.iter().flat_map(|body| {

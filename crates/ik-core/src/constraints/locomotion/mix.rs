@@ -1,37 +1,38 @@
 //! Samples one character's blend into a row, which has all that the lanes need to pose it.
 //!
-//! A row has the tables' moving columns, a quad for the body, and [`QUADS_PER_LEG`] for each leg.
-//! The body's is the yaw of the hips, the lean, and their drop, which is negative to warp nothing.
-
-use arrayvec::ArrayVec;
+//! Two quads follow the tables' columns. The first has the warp, the lean, and the share by which
+//! the stride is longer than the clips', which is negative to warp nothing. The second has the
+//! velocity and the yaw rate. Each foot's reach and contact are followed by its seconds on the ground.
 
 use super::air::{FALL, JUMP};
 use super::clip_set::{ClipSet, Entry, IDLE};
 use super::cycle::Cycle;
 use super::figure::MAX_LEGS;
 use super::gaits::MAX_STRIDE;
-use super::keys::FootKey;
 use super::{Layout, State};
-use crate::animation::RowSpan;
-use crate::math::{DEGREE, Quat, Transform, Vec3};
+use crate::math::Transform;
 use crate::pose::Quad;
 
-/// The ankle's goal and its reach; the offset of a loose foot and its contact; and its yaw.
-pub(super) const QUADS_PER_LEG: usize = 3;
 /// The share of a cycle for which a walking foot is down, at the least.
 const WALKING_DUTY: f32 = 0.52;
-/// The hips take this share of the legs' turn toward the travel, and the thighs the rest.
-const HIPS_SHARE: f32 = 0.6;
-/// That sets one hip ahead of the other, which takes as much reach as this share of a stride does,
-/// for each radian.
+/// Turned legs have one hip ahead of the other. For each radian, that takes as much reach as this
+/// share of a stride does.
 const WARP_STRIDE: f32 = 0.08;
-/// The farthest that a foot turns to stay planted under a turning body.
-const MAX_FOOT_YAW: f32 = 30.0 * DEGREE;
+
+/// The blend of the gaits' steps.
+struct Steps {
+    /// For each leg, the phase of its mid-stance and the share of the cycle that it is down.
+    contacts: [[f32; 2]; MAX_LEGS],
+    /// The weight of all gaits.
+    weight: f32,
+    /// The stride, as a multiple of the clips'.
+    stride: f32,
+}
 
 impl Layout {
     /// The number of quads in a row.
     pub fn row_len(&self) -> usize {
-        self.set.columns.moving.len() + 1 + QUADS_PER_LEG * self.set.figure.legs.len()
+        self.set.columns.width + 2
     }
 }
 
@@ -40,100 +41,101 @@ impl State {
     #[inline(always)]
     pub fn mix(&self, layout: &Layout, row: &mut [Quad]) {
         let (set, blend) = (&*layout.set, &self.blend);
-        let (values, extras) = row.split_at_mut(set.columns.moving.len());
-        values.fill([0.0; 4]);
-        let (mut stepping, mut stance_length, mut sag) = (0.0, 0.0, 0.0);
-        let mut contacts: ArrayVec<[f32; 2], MAX_LEGS> =
-            set.figure.legs.iter().map(|_| [0.0; 2]).collect();
+        let (values, extras) = row.split_at_mut(set.columns.width);
+        let steps = self.steps(set);
+        let mut weights = blend.weights.iter();
+        if let Some(&(index, weight)) = weights.next() {
+            self.sample::<false>(set, index, weight, &steps, values);
+        }
+        for &(index, weight) in weights {
+            self.sample::<true>(set, index, weight, &steps, values);
+        }
+
+        let in_air = [set.air[JUMP], set.air[FALL]].into_iter().flatten();
+        let on_ground = in_air.fold(1.0, |left, clip| left - blend.weight_of(clip.entry));
+        let per_cycle =
+            if steps.weight > 0.0 { on_ground / (steps.weight * blend.cadence) } else { 0.0 };
+        for (part, [_, duty]) in set.columns.parts[1..].iter().zip(steps.contacts) {
+            values[part.start + 1][2] = duty * per_cycle;
+        }
+        let (warp, lean) = (blend.warp * on_ground, blend.lean * on_ground);
+        let is_warped = steps.weight > 0.0 || warp != 0.0 || !lean.is_zero();
+        let stretch = (steps.stride - 1.0 + WARP_STRIDE * warp.abs()).max(0.0);
+        extras[0] = [warp, lean.x, lean.z, if is_warped { stretch } else { -1.0 }];
+        extras[1] = [blend.velocity.x, blend.velocity.z, blend.yaw_rate, 0.0];
+    }
+
+    #[inline(always)]
+    fn steps(&self, set: &ClipSet) -> Steps {
+        let blend = &self.blend;
+        let mut steps = Steps { contacts: [[0.0; 2]; MAX_LEGS], weight: 0.0, stride: 0.0 };
+        let contacts = &mut steps.contacts[..set.figure.legs.len()];
+        let mut stance_length = 0.0;
         for (_, cycle, weight) in blend.gaits(set) {
-            stepping += weight;
+            steps.weight += weight;
             stance_length += cycle.stance_length * weight;
             for ([middle, duty], [own_middle, own_duty]) in contacts.iter_mut().zip(&cycle.contacts)
             {
                 (*middle, *duty) = (*middle + own_middle * weight, *duty + own_duty * weight);
             }
         }
-        let per_stepping = if stepping > 0.0 { stepping.recip() } else { 0.0 };
+        if steps.weight == 0.0 {
+            return steps;
+        }
         // A run that shrinks toward standing becomes a walk, or both feet would skim the ground.
         let walking = (2.0 * blend.weight_of(IDLE)).min(1.0);
-        let mut mean_duty = 0.0;
-        for [middle, duty] in &mut contacts {
-            (*middle, *duty) = (*middle * per_stepping, *duty * per_stepping);
+        let (share, mut duties) = (steps.weight.recip(), 0.0);
+        for [middle, duty] in &mut *contacts {
+            (*middle, *duty) = (*middle * share, *duty * share);
             *duty += (WALKING_DUTY - *duty).max(0.0) * walking;
-            mean_duty += *duty / set.figure.legs.len() as f32;
+            duties += *duty;
         }
-        // The stride, as a multiple of the clips'. Feet lift sooner rather than let it grow too long.
-        let mut stride = 0.0;
         if stance_length > 0.0 {
-            stride =
-                blend.velocity.length() * mean_duty * stepping / (blend.cadence * stance_length);
+            let of_clips = stance_length * blend.cadence * contacts.len() as f32;
+            steps.stride = blend.velocity.length() * duties * steps.weight / of_clips;
         }
-        if stride > MAX_STRIDE {
-            contacts.iter_mut().for_each(|[_, duty]| *duty *= MAX_STRIDE / stride);
+        // Feet lift sooner rather than let the stride grow too long.
+        if steps.stride > MAX_STRIDE {
+            contacts.iter_mut().for_each(|[_, duty]| *duty *= MAX_STRIDE / steps.stride);
+            steps.stride = MAX_STRIDE;
         }
+        steps
+    }
 
-        let mut feet: ArrayVec<FootKey, MAX_LEGS> =
-            contacts.iter().map(|_| FootKey::default()).collect();
-        for &(index, weight) in &blend.weights {
-            let entry = &set.entries[usize::from(index)];
-            let body_rows = set.tables[entry.table].timeline.span(self.time_of(set, index, 0.0));
-            set.add_part(entry, 0, body_rows, weight, values);
-            let table = &set.tables[entry.table];
-            let (from, to) = (table.sags[body_rows.from], table.sags[body_rows.to]);
-            sag += (from + (to - from) * body_rows.fraction) * weight;
-            for (leg, foot) in feet.iter_mut().enumerate() {
-                let rows = entry.cycle.as_ref().map_or(body_rows, |cycle| {
-                    let phase = warped_phase(blend.phase, contacts[leg], cycle.contacts[leg]);
-                    table.timeline.span(entry.time_at(cycle, blend.cycles, phase))
-                });
-                set.add_part(entry, leg + 1, rows, weight, values);
-                // In reverse, a foot lands where it used to lift off.
-                let sign = entry.cycle.as_ref().map_or(1.0, |cycle| cycle.sign);
-                for (row, share) in [(rows.from, 1.0 - rows.fraction), (rows.to, rows.fraction)] {
-                    let key = table.feet[row * contacts.len() + leg];
-                    foot.add(&FootKey { progress: key.progress * sign, ..key }, weight * share);
-                }
-            }
-        }
-
-        let in_air = [set.air[JUMP], set.air[FALL]]
-            .into_iter()
-            .flatten()
-            .map(|clip| blend.weight_of(clip.entry));
-        let on_ground = 1.0 - in_air.sum::<f32>();
-        let warp = blend.warp * on_ground;
-        let lean = blend.lean * on_ground;
-        let has_loose_end = set.figure.legs.iter().any(|leg| leg.loose_end.is_some());
-        let is_warped = stepping > 0.0 || warp != 0.0 || !lean.is_zero() || has_loose_end;
-        let turn = (warp != 0.0).then(|| Quat::from_axis_angle(Vec3::UP, warp));
-        let per_cycle = if stepping > 0.0 { per_stepping * on_ground / blend.cadence } else { 0.0 };
-        let drop = sag * (stride.min(MAX_STRIDE) - 1.0 + WARP_STRIDE * warp.abs()).max(0.0);
-        extras[0] = [warp * HIPS_SHARE, lean.x, lean.z, if is_warped { drop } else { -1.0 }];
-        let legs = extras[1..].as_chunks_mut::<QUADS_PER_LEG>().0;
-        for ((foot, [_, duty]), quads) in feet.iter().zip(contacts).zip(legs) {
-            let (mut at, mut loose) = (foot.position, foot.to_loose_end);
-            if let Some(turn) = turn {
-                (at, loose) = (turn * (at - set.stance.centre) + set.stance.centre, turn * loose);
-            }
-            // The seconds until the ground under the foot's neutral place has come to where it is.
-            let lead = foot.progress * duty * per_cycle;
-            at = at + (blend.velocity + Vec3::UP.cross(at) * blend.yaw_rate) * lead;
-            let yaw = warp + (lead * blend.yaw_rate).clamp(-MAX_FOOT_YAW, MAX_FOOT_YAW);
-            *quads = [
-                [at.x, at.y, at.z, foot.reach],
-                [loose.x, loose.y, loose.z, foot.contact],
-                [yaw; 4],
-            ];
+    /// Samples one entry. Each leg of a gait is at a time of its own, to be in step with the blend's.
+    #[inline(always)]
+    fn sample<const ADDS: bool>(
+        &self,
+        set: &ClipSet,
+        index: u8,
+        weight: f32,
+        steps: &Steps,
+        values: &mut [Quad],
+    ) {
+        let (entry, blend) = (&set.entries[usize::from(index)], &self.blend);
+        let contacts = &steps.contacts[..set.figure.legs.len()];
+        let fraction = self.fraction_of(set, index, 0.0);
+        let Some(cycle) = entry.cycle.as_ref().filter(|cycle| cycle.contacts != contacts) else {
+            return entry.table.sample::<ADDS>(fraction, weight, 0..values.len(), values);
+        };
+        entry.table.sample::<ADDS>(fraction, weight, set.columns.parts[0].clone(), values);
+        for ((part, &contact), &own) in
+            set.columns.parts[1..].iter().zip(contacts).zip(&cycle.contacts)
+        {
+            let fraction = cycle.fraction_at(blend.cycles, warped_phase(blend.phase, contact, own));
+            entry.table.sample::<ADDS>(fraction, weight, part.clone(), values);
         }
     }
 
-    /// The time of an entry's clip, `ahead` seconds on.
+    /// How far an entry is through its loop, `ahead` seconds on.
     #[inline(always)]
-    fn time_of(&self, set: &ClipSet, index: u8, ahead: f32) -> f32 {
-        let (entry, blend) = (&set.entries[usize::from(index)], &self.blend);
-        match &entry.cycle {
-            Some(cycle) => entry.time_at(cycle, blend.cycles, blend.phase + blend.cadence * ahead),
-            None => blend.time_of(set, index, ahead),
+    fn fraction_of(&self, set: &ClipSet, index: u8, ahead: f32) -> f32 {
+        let (Entry { cycle, start, length, .. }, blend) =
+            (&set.entries[usize::from(index)], &self.blend);
+        match cycle {
+            Some(cycle) => cycle.fraction_at(blend.cycles, blend.phase + blend.cadence * ahead),
+            None if *length > 0.0 => (blend.time_of(set, index, ahead) - start) / length,
+            None => 0.0,
         }
     }
 
@@ -142,40 +144,22 @@ impl State {
         let set = &*layout.set;
         let heaviest = self.blend.weights.iter().max_by(|a, b| a.1.total_cmp(&b.1));
         let Some(&(index, _)) = heaviest.filter(|_| self.blend.fits(set)) else { return };
-        if let Some(clip) = set.entries[usize::from(index)].clip {
-            set.library.clips[clip].sample_stripped(
-                self.time_of(set, index, seconds),
-                &layout.joints,
-                pose,
-            );
+        if let Entry { clip: Some(clip), start, length, .. } = set.entries[usize::from(index)] {
+            let time = start + self.fraction_of(set, index, seconds) * length;
+            set.library.clips[clip].sample_stripped(time, &layout.joints, pose);
         }
     }
 }
 
-impl ClipSet {
-    /// Adds the columns of the body or of one leg, between two rows of an entry's table.
+impl Cycle {
+    /// How far its clip is through a loop at a phase, which may be a little outside this cycle.
     #[inline(always)]
-    fn add_part(&self, entry: &Entry, part: usize, rows: RowSpan, weight: f32, sums: &mut [Quad]) {
-        let (columns, width) = (self.columns.parts[part].clone(), sums.len());
-        let values = &self.tables[entry.table].values;
-        let [from, to] =
-            [rows.from, rows.to].map(|row| values[row * width..][columns.clone()].as_flattened());
-        let (of_from, of_to) = (weight * (1.0 - rows.fraction), weight * rows.fraction);
-        for ((sum, from), to) in sums[columns].as_flattened_mut().iter_mut().zip(from).zip(to) {
-            *sum += from * of_from + to * of_to;
+    fn fraction_at(&self, cycles: u32, phase: f32) -> f32 {
+        let mut loops = self.origin + self.sign * phase;
+        if self.count > 1 {
+            loops = (loops + self.sign * (cycles % self.count) as f32) / self.count as f32;
         }
-    }
-}
-
-impl Entry {
-    /// The clip time at a phase, which may be a little outside the current cycle.
-    #[inline(always)]
-    fn time_at(&self, cycle: &Cycle, cycles: u32, phase: f32) -> f32 {
-        let mut loops = cycle.origin + cycle.sign * phase;
-        if cycle.count > 1 {
-            loops = (loops + cycle.sign * (cycles % cycle.count) as f32) / cycle.count as f32;
-        }
-        self.start + (loops - loops.floor()) * self.length
+        loops - loops.floor()
     }
 }
 

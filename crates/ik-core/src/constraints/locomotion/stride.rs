@@ -1,7 +1,7 @@
 //! Prepares a gait's keys so that its stride can be changed.
 
-use super::keys::{FootKey, Keys};
-use crate::animation::{Clip, Contact, Gait, RowSpan};
+use super::keys::Key;
+use crate::animation::{Clip, Contact, Gait};
 use crate::math::{Quat, Vec3, smoothstep};
 
 /// A foot starts or stops to hold the hips down over this share of its swing.
@@ -13,45 +13,40 @@ const SAG_PHASES: usize = 48;
 /// ...and each is spread over this share of the cycle either way, so that the hips never jolt.
 const SAG_SPREAD: f32 = 0.3;
 
-impl Keys {
-    /// Splits each foot's path into the part that keeps pace with the ground and the rest.
-    pub fn separate_strides(&mut self, clip: &Clip, gait: &Gait, to_body: Quat) {
-        let velocity = to_body * Vec3::from(gait.velocity);
-        let period = clip.loop_length() / gait.cycles as f32;
-        let cycles =
-            Vec::from_iter(self.timeline.times.iter().map(|time| (time - clip.start()) / period));
-        let mut sags = [0.0_f32; SAG_PHASES];
-        for (leg, contact) in gait.contacts.iter().enumerate().take(self.feet[0].len()) {
-            for (feet, cycles) in self.feet.iter_mut().zip(&cycles) {
-                feet[leg].position =
-                    feet[leg].position + gait.correction(leg, cycles / gait.cycles as f32);
-            }
-            let stance = velocity * (period * contact.duty);
-            let along =
-                |feet: &Vec<FootKey>| feet[leg].position.dot(stance) / stance.length_squared();
-            let path = Vec::from_iter(self.feet.iter().map(along));
-            let along_at = |cycles: f32| {
-                let time = clip.start() + (cycles * period).rem_euclid(clip.loop_length());
-                let RowSpan { from, to, fraction } = self.timeline.span(time);
-                path[from] + (path[to] - path[from]) * fraction
-            };
-            for (row, &cycles) in cycles.iter().enumerate() {
-                let foot = &mut self.feet[row][leg];
-                (foot.progress, foot.contact) = progress(cycles, contact, path[row], along_at);
-                let stretched =
-                    foot.position + stance * (foot.progress * EXTRA_STRIDE) - self.thighs[row][leg];
-                let highest = (foot.reach * foot.reach - stretched.horizontal().length_squared())
-                    .max(0.0)
-                    .sqrt();
-                let sag = &mut sags[(cycles * SAG_PHASES as f32).round() as usize % SAG_PHASES];
-                *sag = sag.max((-stretched.y - highest) * foot.contact / EXTRA_STRIDE);
-                foot.position = foot.position - stance * foot.progress;
-            }
-        }
-        if !gait.contacts.is_empty() {
-            self.sags = cycles.iter().map(|&cycles| envelope(&sags, cycles)).collect();
+/// Splits each foot's path into the part that keeps pace with the ground and the rest.
+pub(super) fn separate(keys: &mut [Key], clip: &Clip, gait: &Gait, to_body: Quat) {
+    let cycle = to_body * Vec3::from(gait.velocity) * (clip.loop_length() / gait.cycles as f32);
+    let steps = keys.len() - 1;
+    let cycles_at = |key: usize| key as f32 * gait.cycles as f32 / steps as f32;
+    let mut sags = [0.0_f32; SAG_PHASES];
+    for (leg, contact) in gait.contacts.iter().enumerate().take(keys[0].feet.len()) {
+        let stance = cycle * contact.duty;
+        let path = Vec::from_iter(keys.iter_mut().enumerate().map(|(index, key)| {
+            let foot = &mut key.feet[leg];
+            foot.position = foot.position + gait.correction(leg, index as f32 / steps as f32);
+            foot.position.dot(stance) / stance.length_squared()
+        }));
+        let along_at = |cycles: f32| {
+            let place = (cycles / gait.cycles as f32).rem_euclid(1.0) * steps as f32;
+            let from = (place as usize).min(steps - 1);
+            path[from] + (path[from + 1] - path[from]) * (place - from as f32)
+        };
+        for (index, key) in keys.iter_mut().enumerate() {
+            let foot = &mut key.feet[leg];
+            (foot.progress, foot.contact) =
+                progress(cycles_at(index), contact, path[index], along_at);
+            let stretched = foot.position + stance * (foot.progress * EXTRA_STRIDE) - foot.hip;
+            let across = stretched.horizontal().length_squared();
+            let highest = (foot.reach * foot.reach - across).max(0.0).sqrt();
+            let sag =
+                &mut sags[(cycles_at(index) * SAG_PHASES as f32).round() as usize % SAG_PHASES];
+            *sag = sag.max((-stretched.y - highest) * foot.contact / EXTRA_STRIDE);
+            foot.position = foot.position - stance * foot.progress;
         }
     }
+    keys.iter_mut()
+        .enumerate()
+        .for_each(|(index, key)| key.sag = envelope(&sags, cycles_at(index)));
 }
 
 /// A foot's `progress` and `contact` after some cycles, where it is `along` its way. `along_at` gives

@@ -7,12 +7,15 @@ use arrayvec::ArrayVec;
 use super::Layout;
 use super::figure::MAX_LEGS;
 use super::layout::{BodyJoints, LegJoints};
-use super::mix::QUADS_PER_LEG;
 use super::table::Column;
-use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Mat3, Quat, Vec3, select};
+use crate::math::{Affine, DEGREE, Lane, Lanewise, MAX_LANES, Mat3, Quat, Vec3, select};
 use crate::pose::{Pose, Quad};
 use crate::solvers::{LimbGoal, LimbMemory};
 
+/// The hips take this share of the legs' turn toward the travel, and the thighs the rest.
+const HIPS_SHARE: f32 = 0.6;
+/// The farthest that a foot turns to stay planted under a turning body.
+const MAX_FOOT_YAW: f32 = 30.0 * DEGREE;
 /// The farthest that the hips sink so that the feet reach a longer stride, in leg lengths.
 const MAX_DROP: f32 = 0.08;
 
@@ -30,11 +33,11 @@ impl Layout {
     #[inline(always)]
     pub fn write_clips<F: Lane>(&self, batch: &Rows<F>, pose: &mut Pose<F>) {
         let (lanes, columns) = (pose.lanes, &self.set.columns);
-        let rows = F::truncate_all(batch.rows, columns.moving.len());
-        for (index, column) in columns.moving.iter().enumerate() {
+        let rows = F::truncate_all(batch.rows, columns.width);
+        for &(index, ref column) in &columns.moving {
             self.write(column, lanes.load_quads(|lane| rows[lane][index]), batch, pose);
         }
-        for (column, [x, y, z, w]) in &columns.constant {
+        for ([x, y, z, w], column) in &columns.constant {
             let value = [lanes.splat(*x), lanes.splat(*y), lanes.splat(*z), lanes.splat(*w)];
             self.write(column, value, batch, pose);
         }
@@ -51,10 +54,12 @@ impl Layout {
     pub fn warp<F: Lane>(&self, batch: &Rows<F>, pose: &mut Pose<F>) {
         let Some(body) = &self.body else { return };
         let (lanes, set) = (pose.lanes, &*self.set);
-        let first = set.columns.moving.len();
+        let width = set.columns.width;
         let rows = F::truncate_all(batch.rows, self.row_len());
-        let [hips_yaw, lean_x, lean_z, mut drop] = lanes.load_quads(|lane| rows[lane][first]);
-        let mask = batch.active & !drop.under(0.0);
+        let [warp, lean_x, lean_z, stretch] = lanes.load_quads(|lane| rows[lane][width]);
+        let [velocity_x, velocity_z, yaw_rate, _] = lanes.load_quads(|lane| rows[lane][width + 1]);
+        let hips_yaw = warp * HIPS_SHARE;
+        let mask = batch.active & !stretch.under(0.0);
         if !F::any(mask) {
             return;
         }
@@ -63,13 +68,13 @@ impl Layout {
             axes: Mat3::from_rotation(Quat::gather(lanes, |_| set.figure.to_body)),
             position: Vec3::new(zero, zero, zero),
         };
+        let centre = Vec3::gather(lanes, |_| set.stance.centre);
         let space = descend(origin, &body.above_hips, pose);
         // For a few degrees, half of the rotation vector will do for the quaternion's.
         let lean =
             Quat { v: Vec3::new(lean_z * 0.5, zero, lean_x * -0.5), w: zero + 1.0 }.normalize();
         let leans = mask & !lean.v.is_zero();
         if F::any(leans) {
-            let centre = Vec3::gather(lanes, |_| set.stance.centre);
             let arm = space.transform_point(pose.translations.get(body.hips)) - centre;
             pose.translate(body.hips, space.axes.inverse_transform_vector(lean * arm - arm), leans);
         }
@@ -83,29 +88,41 @@ impl Layout {
 
         let hips = space.then(&pose.local(body.hips));
         let mut goals = ArrayVec::<FootGoal<F>, MAX_LEGS>::new();
-        for (index, leg) in body.legs.iter().enumerate() {
-            let quad = first + 1 + QUADS_PER_LEG * index;
-            let [x, y, z, reach] = lanes.load_quads(|lane| rows[lane][quad]);
-            let [loose_x, loose_y, loose_z, contact] =
-                lanes.load_quads(|lane| rows[lane][quad + 1]);
+        let mut drop = lanes.per_lane(|lane| rows[lane][0][0]) * stretch;
+        let turn = if F::any(turns) { about_up(warp) } else { Quat::identity(lanes) };
+        for (leg, part) in body.legs.iter().zip(&set.columns.parts[1..]) {
+            let [x, y, z, progress] = lanes.load_quads(|lane| rows[lane][part.start]);
+            let [reach, contact, stance_time, _] =
+                lanes.load_quads(|lane| rows[lane][part.start + 1]);
+            let mut neutral = Vec3::new(x, y, z);
+            if F::any(turns) {
+                neutral = select::<F, _>(turns, turn * (neutral - centre) + centre, neutral);
+            }
+            // The seconds until the ground under the foot has come to its neutral place.
+            let lead = progress * stance_time;
+            let velocity = Vec3::new(
+                velocity_x + neutral.z * yaw_rate,
+                zero,
+                velocity_z - neutral.x * yaw_rate,
+            );
             let space = descend(hips, &leg.above, pose);
             let hip = space.transform_point(pose.translations.get(leg.limb.upper));
-            let offset = Vec3::new(x, y, z) - hip;
+            let offset = neutral + velocity * lead - hip;
             let across = offset.x * offset.x + offset.z * offset.z;
             let highest = (reach * reach - across).non_negative().sqrt();
             drop = drop.at_least((-offset.y - highest) * contact);
-            let yaw = lanes.per_lane(|lane| rows[lane][quad + 2][0]);
-            let to_loose_end = Vec3::new(loose_x, loose_y, loose_z);
-            goals.push(FootGoal { space, hip, offset, reach, yaw, to_loose_end });
+            let yaw = warp + (lead * yaw_rate).clamp_to(-MAX_FOOT_YAW, MAX_FOOT_YAW);
+            goals.push(FootGoal { space, hip, offset, reach, yaw });
         }
         let drop = Vec3::new(zero, -drop.at_most(zero + MAX_DROP * set.figure.leg_length), zero);
         pose.translate(body.hips, space.axes.inverse_transform_vector(drop), mask);
-        for (leg, goal) in body.legs.iter().zip(&mut goals) {
+        for ((leg, goal), part) in body.legs.iter().zip(&mut goals).zip(&set.columns.parts[1..]) {
             (goal.hip, goal.offset) = (goal.hip + drop, goal.offset - drop);
             let ankle = leg.solve(goal, hips_yaw, lean, mask, pose);
             if let Some((&foot, above)) = leg.loose_end.split_last() {
                 let space = descend(origin, above, pose);
-                let place = ankle + goal.to_loose_end - space.position;
+                let [x, y, z, _] = lanes.load_quads(|lane| rows[lane][part.start + 2]);
+                let place = ankle + about_up(goal.yaw) * Vec3::new(x, y, z) - space.position;
                 pose.translations.set_where(mask, foot, space.axes.inverse_transform_vector(place));
                 rotate(foot, &space, about_up(goal.yaw), mask, pose);
             }
@@ -122,7 +139,6 @@ struct FootGoal<F> {
     offset: Vec3<F>,
     reach: F,
     yaw: F,
-    to_loose_end: Vec3<F>,
 }
 
 impl BodyJoints {
