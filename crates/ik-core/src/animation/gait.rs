@@ -42,7 +42,7 @@ pub struct Gait {
     pub velocity: glam::Vec3,
     /// How often each foot steps in one loop of the clip: at least 1.
     pub cycles: u32,
-    /// When each foot is down, in the order of the body's `soles`. Empty if the clip has no steps.
+    /// When each foot is down, in the order of the body's legs. Empty if the clip has no steps.
     pub contacts: Vec<Contact>,
     /// For each foot, at even steps of a loop: the offset that stops it from sliding, in the upright
     /// model's space. Empty unless the clip's own feet slide.

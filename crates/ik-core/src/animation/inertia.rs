@@ -9,7 +9,7 @@ use crate::math::{Quat, Transform, Vec3};
 use crate::reflect::record;
 
 /// The seconds over which velocities are measured: a fraction of the usual gap between keys.
-pub(super) const VELOCITY_STEP: f32 = 1.0 / 240.0;
+pub(super) const VELOCITY_STEP: f32 = 0.001;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Inertia {

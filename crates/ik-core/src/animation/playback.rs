@@ -118,7 +118,7 @@ pub(super) struct Playback {
 record!(Playback { time, speed, looping, clock });
 
 /// The progress that the public `time` has no room for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Clock {
     /// `time` with all its digits, so that small steps add up. It is ignored once `time` is set.
     precise: f64,
@@ -131,6 +131,13 @@ pub(super) struct Clock {
 }
 
 record!(Clock { precise, cycles, seconds, leader } where |clock| clock.seconds.is_finite());
+
+/// Players and layers are compared by what a host can see of them.
+impl PartialEq for Clock {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
 
 impl Playback {
     /// Advances by `dt` seconds, and passes at least one sample to `add`. A time or a speed that is

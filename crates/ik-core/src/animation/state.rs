@@ -16,8 +16,8 @@ use crate::reflect::{Record, record};
 
 /// The `group` of the first layer. Those of fades are below it.
 const FIRST_LAYER: u32 = 1 << 8;
-/// The wide blends that a model has room for from its first fade or layer on.
-const USUAL_WIDE_BLENDS: usize = 16;
+/// The blends between far rotations that a model has room for from the start.
+const USUAL_WIDE_BLENDS: usize = 4;
 
 /// The playback state of one animated model in a character.
 #[derive(Clone, Debug)]
@@ -28,8 +28,8 @@ pub(crate) struct Animation {
     frame: Frame,
     /// One for each of the player's layers.
     layers: Vec<LayerState>,
-    /// Made at the first blend. Most of a crowd never needs it.
-    memory: Option<Box<BlendMemory>>,
+    /// Boxed, since most frames of a crowd never touch it.
+    memory: Box<BlendMemory>,
     /// Whether `memory` holds anything that this frame must apply or forget.
     uses_memory: bool,
 }
@@ -56,7 +56,7 @@ struct BlendMemory {
     unseen_time: f32,
 }
 
-record!(BlendMemory { history, inertia, unseen_time });
+record!(BlendMemory { history, inertia, unseen_time } where |memory| memory.unseen_time >= 0.0);
 
 /// The pose that a player's clips go over.
 pub(crate) struct BasePose<'a> {
@@ -83,10 +83,12 @@ impl Animation {
             library: Arc::clone(model.library()),
             model,
             lookup: ClipLookup::default(),
-            // Room for a cross-fade, so that the first one allocates nothing here.
-            frame: Frame { samples: Vec::with_capacity(2), ..Frame::default() },
+            frame: Frame::default(),
             layers: Vec::new(),
-            memory: None,
+            memory: Box::new(BlendMemory {
+                history: BlendHistory::with_room(USUAL_WIDE_BLENDS),
+                ..BlendMemory::default()
+            }),
             uses_memory: false,
         }
     }
@@ -125,6 +127,8 @@ impl Animation {
         let Self { library, model, lookup, frame, layers, .. } = self;
         let samples = &mut frame.samples;
         samples.clear();
+        // Room for a cross-fade, so that the first one allocates nothing here.
+        samples.reserve_exact(2 + player.layers.len());
         let advanced =
             player.advance(library, &**model, |clip| lookup.find(library, clip), dt, samples);
         let mut found_all = advanced.is_found;
@@ -142,7 +146,7 @@ impl Animation {
     }
 
     fn update_memory(&mut self, inertia: Option<f32>, dt: f32) {
-        let memory = self.memory.get_or_insert_default();
+        let memory = &mut *self.memory;
         memory.unseen_time += dt;
         memory.inertia.advance(dt);
         if let Some(duration) = inertia {
@@ -153,6 +157,9 @@ impl Animation {
             memory.history.clear();
         }
         self.uses_memory = is_blending || memory.inertia.is_active();
+        if !self.uses_memory {
+            memory.unseen_time = 0.0;
+        }
     }
 
     /// Calls `on_event` for each of `events` that the last [`play`](Self::play) crossed, with the
@@ -215,20 +222,15 @@ impl Animation {
         scratch: [&'s mut [Transform]; 7],
     ) -> &'s [Transform] {
         let [pose, spare, a, b, c, d, base_later] = scratch;
-        let unused = &mut BlendMemory::default();
-        let BlendMemory { history, inertia, unseen_time } =
-            self.memory.as_deref_mut().unwrap_or(unused);
-        let dt = std::mem::take(unseen_time);
-        let room = if self.uses_memory { USUAL_WIDE_BLENDS } else { 0 };
+        let BlendMemory { history, inertia, unseen_time } = &mut *self.memory;
+        history.begin(std::mem::take(unseen_time));
         let includes_fingers = finger_weight != 0.0;
         let mixer = Self::mixer(&self.library, joints, history, self.frame.stripping);
         let mixer = &mut Mixer { includes_fingers, spare, ..mixer };
         if inertia.is_switching() {
-            mixer.history.begin(dt, room);
             base.extrapolate(mixer, base_later, [a, b]);
             inertia.measure(mixer, self.frame.shown(), [base.now, base_later], [pose, a, b, c, d]);
         }
-        mixer.history.begin(dt, room);
         mixer.write_fades(self.frame.shown(), 0.0, base.now, pose, a);
         inertia.apply(joints, 0.0, pose);
         for (state, samples) in
@@ -257,20 +259,19 @@ impl Animation {
 
     fn forget_blends(&mut self) {
         self.uses_memory = false;
-        if let Some(memory) = &mut self.memory {
-            memory.unseen_time = 0.0;
-            memory.history.clear();
-            memory.inertia.clear();
-        }
+        self.memory.unseen_time = 0.0;
+        self.memory.history.clear();
+        self.memory.inertia.clear();
     }
 }
 
 impl Record for Animation {
     fn save(&self, out: &mut Vec<u8>) {
         self.frame.save(out);
-        let memory = self.memory.as_ref().filter(|_| self.uses_memory);
-        memory.is_some().save(out);
-        memory.into_iter().for_each(|memory| memory.save(out));
+        self.uses_memory.save(out);
+        if self.uses_memory {
+            self.memory.save(out);
+        }
     }
 
     /// On failure it is left as if nothing had played.
@@ -280,9 +281,9 @@ impl Record for Animation {
             self.frame.load(from)?;
             self.uses_memory.load(from)?;
             if self.uses_memory {
-                self.memory.get_or_insert_default().load(from)?;
+                self.memory.load(from)?;
             }
-            let switched_from = self.memory.iter().flat_map(|memory| memory.inertia.clips());
+            let switched_from = self.memory.inertia.clips();
             let mut clips =
                 self.frame.samples.iter().chain(switched_from).filter_map(|sample| sample.clip);
             clips.all(|clip| clip < self.library.clips.len()).then_some(())

@@ -34,7 +34,7 @@ pub struct StandingLeg {
     pub length: f32,
 }
 
-/// The legs are in the order of their nodes. Up is +Y, unless it is corrected.
+/// Also finds a pair of legs. They are in the order of their nodes. Up is +Y, unless it is corrected.
 pub(super) fn find(anatomy: &Anatomy, limbs: &[Limb]) -> Option<ManyLegged> {
     let up = anatomy.default_up();
     let (floor, _) = anatomy.extent(up);
@@ -46,7 +46,7 @@ pub(super) fn find(anatomy: &Anatomy, limbs: &[Limb]) -> Option<ManyLegged> {
     legs.sort_by_key(|leg| leg.root);
 
     let parents: Option<Vec<_>> = legs.iter().map(|leg| anatomy.parent(leg.root)).collect();
-    let between_legs = anatomy.common_ancestor(&parents?).filter(|_| legs.len() >= 3)?;
+    let between_legs = anatomy.common_ancestor(&parents?).filter(|_| legs.len() >= 2)?;
     // An abdomen or a tail may be attached above that joint, and must move with the body.
     let deforming =
         anatomy.bones.iter().copied().filter(|&bone| anatomy.skin.total_weight(bone) > 0.0);

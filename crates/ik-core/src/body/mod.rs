@@ -112,6 +112,8 @@ pub struct Recognition {
     /// What was not found, and why.
     pub gaps: Vec<Gap>,
     roles: Roles,
+    /// A bird or a dinosaur: no humanoid, and too few legs for `many_legged`.
+    two_legged: Option<ManyLegged>,
     /// For each node, whether it is part of the body, and not a control or a prop.
     pub(crate) is_bone: Vec<bool>,
     pub(crate) stance: Stance,
@@ -135,6 +137,11 @@ impl Recognition {
     /// The role that a node has.
     pub fn role_of(&self, node: usize) -> Option<HumanBone> {
         self.roles().find(|&(_, other)| other == node).map(|(role, _)| role)
+    }
+
+    /// The body and legs of anything but a humanoid that stands on two or more.
+    pub(crate) fn creature(&self) -> Option<&ManyLegged> {
+        self.many_legged.as_ref().or(self.two_legged.as_ref())
     }
 
     pub(crate) fn new(model: BodySource) -> Self {
@@ -161,7 +168,10 @@ impl Recognition {
                 .max(anatomy.size_along(facing.forward))
                 .max(anatomy.size_along(facing.left())),
         };
-        let many_legged = many_legged.filter(|_| humanoid.is_none());
+        let (many_legged, two_legged) = match many_legged.filter(|_| humanoid.is_none()) {
+            Some(creature) if creature.legs.len() == 2 => (None, Some(creature)),
+            creature => (creature, None),
+        };
         let head =
             head.and_then(|bone| Head::new(&anatomy, bone, facing, humanoid.is_some(), &mut gaps));
         let legs = humanoid
@@ -202,6 +212,7 @@ impl Recognition {
             soles,
             humanoid,
             many_legged,
+            two_legged,
             head,
             limbs,
             facing,

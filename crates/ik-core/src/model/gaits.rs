@@ -24,14 +24,16 @@ impl Model {
 
     fn legs(&self) -> Legs {
         let body = self.body();
-        let of_humanoid = body.humanoid.iter().flat_map(|body| body.legs()).map(|leg| leg.length);
-        let of_creature = body.many_legged.iter().flat_map(|body| &body.legs).map(|leg| leg.length);
-        let foot = |(sole, leg_length): (&Sole, f32)| Foot {
-            joints: [sole.ankle].into_iter().chain(sole.toe).collect(),
-            leg_length,
+        let of_humanoid = body.humanoid.iter().flat_map(|body| body.legs());
+        let of_creature = body.creature().into_iter().flat_map(|body| &body.legs);
+        let legs = (of_humanoid.map(|leg| (leg.end, leg.length)))
+            .chain(of_creature.map(|leg| (leg.foot, leg.length)));
+        let foot = |(index, (ankle, leg_length))| {
+            let toe = body.soles.get(index).and_then(|sole: &Sole| sole.toe);
+            Foot { joints: [ankle].into_iter().chain(toe).collect(), leg_length }
         };
         Legs {
-            feet: body.soles.iter().zip(of_humanoid.chain(of_creature)).map(foot).collect(),
+            feet: legs.enumerate().map(foot).collect(),
             to_upright: body.facing_in_clips.correction().into(),
         }
     }

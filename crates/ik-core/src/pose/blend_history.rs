@@ -9,8 +9,8 @@ use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use crate::math::{DEGREE, Lane, Local, Quat, Vec3, atan2};
 use crate::reflect::record;
 
-/// Rotations whose dot product is at least this are within a quarter turn. Such ends need no history.
-pub(super) const NARROW_DOT: f32 = FRAC_1_SQRT_2;
+/// Rotations whose dot product is at least this are within 120°. Such ends need no history.
+pub(super) const NARROW_DOT: f32 = 0.5;
 /// The long way is given up at three quarters of a turn, where the dot product is this.
 const LONGEST_DOT: f32 = -FRAC_1_SQRT_2;
 /// Up to 185° the long way is kept even at rest, or ends that sway about half a turn apart would
@@ -85,10 +85,14 @@ impl BlendHistory {
         self.entries.clear();
     }
 
-    /// Starts a frame of `dt` seconds, with room for `blends` of them.
-    pub fn begin(&mut self, dt: f32, blends: usize) {
-        self.dt = dt;
+    /// Makes room for this many blends in all.
+    pub fn reserve(&mut self, blends: usize) {
         self.entries.reserve_exact(blends.saturating_sub(self.entries.len()));
+    }
+
+    /// Starts a frame of `dt` seconds.
+    pub fn begin(&mut self, dt: f32) {
+        self.dt = dt;
     }
 
     /// Ends the frame, and forgets the blends that it did not have.
@@ -132,7 +136,7 @@ impl BlendHistory {
         let dt = if last.is_current { 0.0 } else { self.dt };
 
         // An end that turns over a quarter turn in one frame has jumped, and takes the short way.
-        let is_long = short.dot(last.delta) < -NARROW_DOT;
+        let is_long = short.dot(last.delta) < -FRAC_1_SQRT_2;
         if last.time_left > dt {
             entry.time_left = last.time_left - dt;
             entry.offset = last.offset.shortened_by(last.offset.length() * dt / last.time_left);

@@ -189,7 +189,8 @@ impl Batch<'_, '_> {
                 continue;
             }
             let blends = &mut state.blends;
-            blends.begin(self.dt, state.sleep_pose.len());
+            blends.reserve(state.sleep_pose.len());
+            blends.begin(self.dt);
             for joint in (0..state.sleep_pose.len()).filter(|&joint| self.rig.driven[joint]) {
                 let authored = Vec3::from(data.authored.get(joint).translation);
                 let mut local = pose.lane_local(joint, lane);

@@ -1,11 +1,14 @@
 //! Clips, players, layers and root motion, checked against formulas in double precision.
 
 mod adoption;
+mod blend_spaces;
 mod clips;
 mod crowds;
+mod events;
 mod layers;
 mod players;
 mod root_motion;
+mod transitions;
 
 use std::sync::Arc;
 
@@ -37,6 +40,18 @@ fn rotation_track(node: usize, axis: Vec3, from: f32, to: f32) -> Track {
     Track::rotation(node, Interpolation::Linear, vec![0.0, 2.0], &keys)
 }
 
+/// A track of rotations about `axis`, in degrees, from `start` on and `step` seconds apart.
+fn keyed_turns(node: usize, axis: Vec3, [start, step]: [f32; 2], degrees: &[f32]) -> Track {
+    let times = (0..degrees.len()).map(|key| start + step * key as f32).collect();
+    let keys =
+        Vec::from_iter(degrees.iter().map(|it| Quat::from_axis_angle(axis, it.to_radians())));
+    Track::rotation(node, Interpolation::Linear, times, &keys)
+}
+
+fn lone_node() -> Vec<Node> {
+    vec![Node::new("Box", None, ik_core::Transform::IDENTITY)]
+}
+
 /// A character with one player.
 #[derive(Clone)]
 struct Actor {
@@ -63,6 +78,10 @@ impl Actor {
         let found_all = self.character.play(self.animation, &mut self.player, dt);
         Solver::new().solve([&mut self.character], &NoPhysics, dt);
         found_all
+    }
+
+    fn rotation(&self, joint: usize) -> Quat {
+        self.character.world(joint).to_scale_rotation_translation().1
     }
 
     fn at(&self, joint: usize) -> Vec3 {

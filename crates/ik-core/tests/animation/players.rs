@@ -1,9 +1,9 @@
 //! Playback and cross-fades.
 
 use ik_core::glam::Vec3;
-use ik_core::{AnimationPlayer, Node, Transform};
+use ik_core::{AnimationLayer, AnimationPlayer, Node, Transform};
 
-use crate::{Actor, assert_near, translation_track};
+use crate::{Actor, assert_near, degrees_between, keyed_turns, lone_node, translation_track};
 
 const REST: Vec3 = Vec3::new(0.0, 0.0, -5.0);
 
@@ -103,4 +103,43 @@ fn bad_numbers_let_no_time_pass_and_poison_nothing() {
     actor.player.speed = 1.0;
     actor.step(0.25);
     assert_near(actor.at(0), Vec3::X * 0.75, 0.0);
+}
+
+#[test]
+fn time_does_not_drift_in_a_long_clip_or_freeze_in_slow_motion() {
+    let ruler = [translation_track(0, Vec3::ZERO, Vec3::X * 600.0, 600.0)];
+    let player = AnimationPlayer::new().clip("Ruler").layers([AnimationLayer::new().clip("Ruler")]);
+    let mut actor = Actor::new(lone_node(), &[("Ruler", &ruler)], player);
+    let mut play = |frames: u32, speed: f32| {
+        (actor.player.speed, actor.player.layers[0].speed) = (speed, speed);
+        (0..frames).for_each(|_| {
+            _ = actor.character.play(actor.animation, &mut actor.player, 1.0 / 144.0)
+        });
+        [actor.player.time, actor.player.layers[0].time]
+    };
+    assert!(play(590 * 144, 1.0).iter().all(|time| (time - 590.0).abs() < 1e-3));
+    assert!(play(1000 * 144, 0.001).iter().all(|time| (time - 591.0).abs() < 1e-3));
+}
+
+#[test]
+fn a_loop_keyed_from_frame_one_turns_evenly_whether_or_not_it_repeats_its_first_key() {
+    for (keys, speed) in [(25, 1.0), (25, -1.0), (24, 1.0), (24, -1.0)] {
+        let degrees = Vec::from_iter((0..keys).map(|key| 15.0 * key as f32));
+        let spin = [keyed_turns(0, Vec3::X, [1.0 / 24.0; 2], &degrees)];
+        let player = AnimationPlayer::new().clip("Spin").speed(speed).time(0.1);
+        let mut actor = Actor::new(lone_node(), &[("Spin", &spin)], player);
+        assert_eq!(actor.model.clips()[0].duration(), 1.0 / 24.0 + 1.0 / 24.0 * (keys - 1) as f32);
+        actor.step(0.0);
+        for frame in 0..400 {
+            let before = actor.rotation(0);
+            actor.step(1.0 / 120.0);
+            let turned = degrees_between(before, actor.rotation(0));
+            assert!((turned - 3.0).abs() < 0.05, "{keys} keys: {turned}° in frame {frame}");
+        }
+        actor.player.looping = false;
+        actor.step(9.0);
+        let held = if speed > 0.0 { degrees[keys - 1] } else { 0.0 };
+        let held = ik_core::glam::Quat::from_rotation_x(held.to_radians());
+        assert!(degrees_between(actor.rotation(0), held) < 0.01);
+    }
 }

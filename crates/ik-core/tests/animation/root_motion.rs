@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use ik_core::glam::{Quat, Vec3};
 use ik_core::{AnimationPlayer, Interpolation, Node, RootMotion, Track, Transform};
 
-use crate::{Actor, assert_near, translation_track};
+use crate::{Actor, assert_near, keyed_turns, translation_track};
 
 const HIPS: usize = 1;
 const HAND: usize = 2;
@@ -118,4 +118,45 @@ fn travel_fades_with_its_clip() {
     actor.player.play("Idle", 1.0);
     travel(&mut actor, &mut root, 2000, 0.001);
     assert_near(root.translation, Vec3::Z * 0.75, 2e-3);
+}
+
+#[test]
+fn a_turn_that_is_over_stays_made_when_its_clip_is_left_early() {
+    for degrees in [170.0, -90.0, 250.0] {
+        let keys = [0.0, 0.4, 0.9, 1.0, 1.0, 1.0, 1.0, 1.0].map(|share| share * degrees);
+        let mut actor = actor(&[keyed_turns(HIPS, Vec3::Z, [0.0, 0.2], &keys)], RootMotion::Apply);
+        let mut root = Transform::IDENTITY;
+        travel(&mut actor, &mut root, 42, 1.0 / 60.0);
+        actor.player.play("Idle", 0.2);
+        travel(&mut actor, &mut root, 60, 1.0 / 60.0);
+        let hand = Quat::from_rotation_y(f32::to_radians(degrees)) * Vec3::new(0.5, 1.3, 0.0);
+        assert_near(actor.at(HAND), hand, 1e-3);
+    }
+}
+
+#[test]
+fn the_swing_of_the_hips_in_a_steady_turn_stays_in_the_pose() {
+    let keys = [0.0, 15.0 + 6.0, 30.0, 45.0 - 6.0, 60.0];
+    let mut actor = actor(&[keyed_turns(HIPS, Vec3::Z, [0.0, 0.25], &keys)], RootMotion::Apply);
+    let mut root = Transform::IDENTITY;
+    travel(&mut actor, &mut root, 1, 0.25);
+    assert_near(
+        root.rotation * Vec3::Z,
+        Quat::from_rotation_y(15_f32.to_radians()) * Vec3::Z,
+        1e-4,
+    );
+}
+
+#[test]
+fn height_is_root_motion_only_on_request_and_only_in_a_clip_that_climbs() {
+    let climb = [translation_track(HIPS, Vec3::Z * 100.0, Vec3::Z * 160.0, 1.0)];
+    for (tracks, root_height, root_y, hips_y) in
+        [(&climb, true, 1.5, 2.5), (&climb, false, 0.0, 1.3), (&stride(), true, 0.0, 1.05)]
+    {
+        let (mut actor, mut root) = (actor(tracks, RootMotion::Apply), Transform::IDENTITY);
+        actor.player.root_height = root_height;
+        travel(&mut actor, &mut root, 25, 0.1);
+        assert!((root.translation.y - root_y).abs() < 1e-4, "the root is at {}", root.translation);
+        assert!((actor.at(HIPS).y - hips_y).abs() < 1e-4, "the hips are at {}", actor.at(HIPS));
+    }
 }

@@ -3,8 +3,8 @@
 use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
-    AnimationLayer, AnimationPlayer, AnyFields, BlendSpace, CharacterSettings, ClipEvents,
-    Constraint, CustomStep, FieldTree, Fields, Lod, Settings, Target, Value, with_constraints,
+    AnimationPlayer, AnyFields, BlendSpace, CharacterSettings, ClipEvents, Constraint, CustomStep,
+    FieldTree, Fields, Lod, Settings, Target, Value, with_constraints,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
@@ -242,14 +242,11 @@ impl Component {
             Some(Self::AnimationPlayer(authored)) => authored,
             _ => &AnimationPlayer::new(),
         };
-        // Only public fields are taken, which leaves the rest of their progress behind.
-        let mut player = AnimationPlayer::new();
-        player.take_edits(&AnimationPlayer::new(), &live.settled().time(authored.time));
+        let mut player = live.settled().time(authored.time);
         let mut starts = Vec::from_iter(&authored.layers);
         for layer in &mut player.layers {
             let start = starts.extract_if(.., |start| start.clip == layer.clip).next();
-            let live = std::mem::take(layer).time(start.map_or(0.0, |start| start.time));
-            layer.take_edits(&AnimationLayer::new(), &live);
+            layer.time = start.map_or(0.0, |start| start.time);
         }
         Self::AnimationPlayer(player)
     }

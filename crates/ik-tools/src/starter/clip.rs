@@ -1,4 +1,4 @@
-//! Chooses the clip to play, and measures its walking speed.
+//! Chooses the clip to play, and samples it.
 
 use glam::Vec3;
 use ik_core::{Clip, Model};
@@ -26,8 +26,6 @@ const VARIANTS: &[&str] = &[
     "to",
     "turn",
 ];
-/// Planted feet agree on a speed if two thirds of their samples exceed this fraction of the median.
-const MIN_SPEED_AGREEMENT: f32 = 0.5;
 
 #[derive(Clone, Copy)]
 pub(super) struct ChosenClip {
@@ -67,7 +65,6 @@ pub(super) fn is_walk(clip: &Clip) -> bool {
 /// The model-space position of each node at each step of a clip.
 pub(super) struct SampledClip {
     frames: Vec<Vec<Vec3>>,
-    duration: f32,
 }
 
 impl SampledClip {
@@ -79,7 +76,7 @@ impl SampledClip {
             clip.inspect(|clip| clip.sample(duration * step as f32 / STEPS as f32, &mut pose));
             model.skeleton().model_pose(&pose).iter().map(|node| node.translation.into()).collect()
         };
-        Self { frames: (0..=clip.map_or(0, |_| STEPS)).map(frame).collect(), duration }
+        Self { frames: (0..=clip.map_or(0, |_| STEPS)).map(frame).collect() }
     }
 
     pub fn path(&self, node: usize) -> impl Iterator<Item = Vec3> {
@@ -94,25 +91,5 @@ impl SampledClip {
     /// A node's mean position, with the root motion `travel` removed.
     pub fn mean(&self, node: usize, travel: Vec3) -> Vec3 {
         self.path(node).sum::<Vec3>() / self.frames.len() as f32 - travel / 2.0
-    }
-
-    /// The speed of the ground under planted feet, with the root motion `travel` removed. `None`
-    /// unless the feet agree on a speed, as they do in a gait but not in a dance.
-    pub fn ground_speed(&self, feet: &[usize], travel: Vec3, up: Vec3, ahead: Vec3) -> Option<f32> {
-        let mut speeds = Vec::new();
-        for &foot in feet {
-            let path: Vec<_> = self.path(foot).collect();
-            let mut steps: Vec<_> = path.windows(2).collect();
-            let height = |step: &[Vec3]| (step[0] + step[1]).dot(up);
-            steps.sort_by(|a, b| height(a).total_cmp(&height(b)));
-            // Even a running foot is down for a quarter of the time.
-            let planted = steps.iter().take(STEPS / 4);
-            let slides = planted.map(|step| (step[0] - step[1]) * STEPS as f32 + travel);
-            speeds.extend(slides.map(|slide| slide.dot(ahead) / self.duration));
-        }
-        speeds.sort_by(f32::total_cmp);
-        let slow = *speeds.get(speeds.len() / 3)?;
-        let median = speeds[speeds.len() / 2];
-        (median.is_finite() && slow > MIN_SPEED_AGREEMENT * median).then_some(median)
     }
 }

@@ -75,7 +75,7 @@ impl<'a> Placement<'a> {
                 .normalize_or_zero()
         });
         let pace = |way: Vec3| {
-            let speed = sampled.ground_speed(&feet, travel, facing.up, way)?;
+            let speed = model.gait(clip?)?.velocity.dot(way);
             let is_ahead = hips.is_none_or(|hips| hips.dot(way) > SAME_DIRECTION);
             (walks && is_ahead && speed > MIN_WALK_SPEED * leg).then_some((way, speed))
         };

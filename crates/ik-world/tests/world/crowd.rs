@@ -106,6 +106,14 @@ impl Crowd {
             if index >= 46 && index % 7 == 0 {
                 world.insert_one(root, Lod::new().every(3).phase(index as u32)).unwrap();
             }
+            if index % 3 == 1 {
+                let locomotion =
+                    Locomotion::new().clips(["Idle", "Walk", "Run"]).phase(0.1 * index as f32);
+                world
+                    .insert_one(root, locomotion.fall("Fall").grounded(Some(index % 11 > 0)))
+                    .unwrap();
+                world.get::<&mut AnimationPlayer>(root).unwrap().clip = ClipRef::None;
+            }
             if index % 9 == 4 {
                 let finger = weapon::Weapon::new().bone("").grip("").muzzle("RightHandIndex4");
                 let mut rig = WeaponRig::new().weapons([finger.sights(["RightHandIndex1".into()])]);
@@ -124,6 +132,10 @@ impl Crowd {
         ball.translation = vec3(40.0 * time, 1.3, 0.4);
         for root in world.query_mut::<&mut Transform>().with::<&FootIk>() {
             root.translation.z = 1.4 * time;
+        }
+        for (entity, root) in world.query_mut::<(Entity, &mut Transform)>().with::<&Locomotion>() {
+            root.translation.z *= 0.3 * (entity.id() % 8) as f32;
+            root.rotation = ik_world::glam::Quat::from_rotation_y(time * (entity.id() % 4) as f32);
         }
         for (hand, arm) in world.query_mut::<(Entity, &mut TwoBoneIk)>() {
             arm.weight = ((hand.id() + u32::from(frame)) % 8) as f32 / 6.0;

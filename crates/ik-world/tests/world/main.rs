@@ -10,6 +10,7 @@ mod ecs;
 mod hierarchy;
 mod hosts;
 mod levels;
+mod locomotion;
 mod lod;
 mod names;
 mod outputs;

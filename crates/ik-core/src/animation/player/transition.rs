@@ -20,9 +20,9 @@ serde_settings! {
         /// Plays the clip to its end, and goes back to what was playing.
         once: bool = false,
         /// The speed of this clip alone. If unset it is the player's own, or 1 with `once`.
-        speed: Option<f32> = None,
+        speed: Option<f32> as impl Into<Option<f32>> = None,
         /// Whether this clip alone loops. If unset it is as the player has it. `once` overrides it.
-        looping: Option<bool> = None,
+        looping: Option<bool> as impl Into<Option<bool>> = None,
     }
 }
 

@@ -105,22 +105,25 @@ impl Blend {
         }
     }
 
-    /// Whether it can go on with this set. Restored state may be of another, or damaged.
+    /// Whether it can go on with this set. Restored state may be of another.
     #[inline]
     pub fn fits(&self, set: &ClipSet) -> bool {
-        let sum = self.phase
-            + self.warp
-            + self.leading.1
-            + self.yaw_rate
-            + (self.velocity + self.lean).length_squared();
+        let mut entries = self.weights.iter().chain(&self.leading.0);
         self.set_key == set.key
-            && sum.is_finite()
             && !self.weights.is_empty()
-            && self
-                .weights
-                .iter()
-                .chain(&self.leading.0)
-                .all(|&(entry, _)| usize::from(entry) < set.entries.len())
+            && entries.all(|&(entry, _)| usize::from(entry) < set.entries.len())
+    }
+
+    /// Whether its numbers are in their ranges.
+    pub fn is_sane(&self) -> bool {
+        let weights = self.weights.iter().chain(&self.leading.0).map(|&(_, weight)| weight);
+        let lengths =
+            [self.velocity.length() * 1e-9, self.yaw_rate.abs() * 1e-9, self.lean.length()];
+        let angles = [self.warp, self.leading.1].map(|angle| angle.abs() * 0.5);
+        let mut fractions = weights.chain(lengths).chain(angles).chain([self.phase]);
+        fractions.all(|fraction| (0.0..=1.001).contains(&fraction))
+            && (0.0..1e15).contains(&self.idle_loops)
+            && self.air.is_sane()
     }
 
     pub fn weight_of(&self, entry: u8) -> f32 {

@@ -15,7 +15,7 @@ pub(super) struct Figure {
     pub hips: Option<usize>,
     /// The joints that turn the chest back when the hips turn. Empty unless it is a humanoid.
     pub spine: Vec<usize>,
-    /// In the order of the body's soles, and so of a gait's contacts.
+    /// In the order of a gait's contacts.
     pub legs: Vec<Leg>,
     /// The mean length of the legs, or half of the body's size, in the model's units.
     pub leg_length: f32,
@@ -36,7 +36,7 @@ impl Figure {
     pub fn new(body: &Recognition, skeleton: &Skeleton) -> Self {
         let rest = skeleton.affine_pose(&skeleton.rest_pose());
         let humanoid = body.humanoid.as_ref();
-        let creature = body.many_legged.as_ref();
+        let creature = body.creature();
         let own_legs = humanoid.into_iter().flat_map(|body| body.legs()).map(Leg::of_humanoid);
         let standing = creature.into_iter().flat_map(|body| &body.legs);
         let other_legs = standing.map(|leg| Leg::of_creature(leg, skeleton, &rest));

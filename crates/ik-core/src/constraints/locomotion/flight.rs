@@ -38,6 +38,11 @@ impl Flight {
         self.rise.is_some() || self.impact > 0.0
     }
 
+    pub fn is_sane(&self) -> bool {
+        let mut numbers = self.seconds.into_iter().chain(self.rise.map(f32::abs));
+        (0.0..=1.0).contains(&self.impact) && numbers.all(|number| (0.0..1e15).contains(&number))
+    }
+
     /// Gives the jump, the fall or the landing their share of `goals`. `stepping` is the share that
     /// gaits have there, and `weights` are what shows.
     pub fn weigh(

@@ -36,7 +36,12 @@ use crate::constraint::{
     WeightGroup,
 };
 use crate::query::Gizmo;
-use crate::reflect::{record, serde_settings};
+use crate::reflect::{Record, serde_settings};
+
+/// The limit on the `lean` field.
+const MAX_LEAN: f32 = 4.0;
+/// The longest step that the clips take, in seconds.
+const MAX_DT: f32 = 3600.0;
 
 serde_settings! {
     /// Plays a model's idle, walks and runs so that they keep pace with the entity that it is on.
@@ -61,7 +66,7 @@ serde_settings! {
         /// The speed of each of `clips`, in the model's units a second, for a body whose clips show
         /// none, such as a snake. If empty, they are measured.
         speeds: Vec<f32> as impl Into<Vec<f32>> = Vec::new(),
-        /// How far it leans into turns, as a multiple of the usual.
+        /// How far it leans into turns, as a multiple of the usual, from 0 to 4.
         lean: f32 = 1.0,
         /// Whether the body stands on something, for a host with its own controller. If unset, a
         /// `Mover` tells, or else the ground and the way that the body moves.
@@ -80,7 +85,22 @@ pub(crate) struct State {
     blend: Blend,
 }
 
-record!(State { travel, blend });
+impl Record for State {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.travel.save(out);
+        self.blend.save(out);
+    }
+
+    /// A blend with numbers that it could not have had starts again.
+    fn load(&mut self, from: &mut &[u8]) -> Option<()> {
+        self.travel.load(from)?;
+        self.blend.load(from)?;
+        if !self.blend.is_sane() {
+            self.blend = Blend::default();
+        }
+        Some(())
+    }
+}
 
 impl State {
     /// Watches the root over `dt` seconds, and advances the clips to suit.
@@ -97,7 +117,7 @@ impl State {
         if around.is_first_frame || !self.blend.fits(set) {
             self.blend = Blend::start(set, settings.phase);
         }
-        self.blend.update(set, &motion, settings.lean, around.dt);
+        self.blend.update(set, &motion, settings.lean.clamp(0.0, MAX_LEAN), around.dt.min(MAX_DT));
         Ok(())
     }
 

@@ -90,9 +90,11 @@ impl Travel {
         let &Surroundings { root, ground, dt, .. } = around;
         let body_axes = root.axes * Mat3::from_rotation(set.figure.to_body.inverse());
         let volume = body_axes.y.cross(body_axes.z).dot(body_axes.x);
-        BadInput::check_finite(root.position.length_squared() + volume * volume + volume.recip())?;
         let scale = body_axes.y.length();
         let leg = set.figure.leg_length * scale;
+        BadInput::check_finite(
+            root.position.length_squared() + leg * leg + volume + volume.recip(),
+        )?;
         if around.is_first_frame {
             *self = Self {
                 tracker: RootTracker::stationary(&root),

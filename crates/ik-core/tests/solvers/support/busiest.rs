@@ -1,9 +1,9 @@
 //! A person with a constraint of every kind except a weapon rig.
 
 use ik_core::{
-    ChainIk, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge, NodeConstraint,
-    NodeMode, PoseStep, PoseView, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider,
-    Stage, TwistBones, Walker,
+    ChainIk, Clip, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge,
+    Interpolation, Locomotion, Model, NodeConstraint, NodeMode, PoseStep, PoseView, ReverseFk,
+    RotationLimit, SplineIk, SpringBones, SpringCollider, Stage, Track, TwistBones, Walker,
 };
 
 use super::*;
@@ -36,7 +36,29 @@ pub fn busiest_person() -> Puppet {
         ("Hips", FootIk::new().lock(true).foot_length(0.2).into()),
         ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
     ]);
-    Puppet::with_all(&biped(), constraints)
+    let locomotion = Locomotion::new().clips(["Stand", "Walk"]).fall("Stand").land("Stand");
+    Puppet::on_model(&walking_biped(), constraints.chain([("Hips", locomotion.weight(0.6).into())]))
+}
+
+/// The biped, with a clip in which it stands and one in which it swings its legs.
+fn walking_biped() -> Model {
+    let mut model = Model::new(biped());
+    let swing = |bone: &str, degrees: [f32; 5]| {
+        let keys = degrees.map(|degrees| turn(Vec3::X, degrees));
+        let times = vec![0.0, 0.25, 0.5, 0.75, 1.0];
+        Track::rotation(biped().find(bone).unwrap(), Interpolation::Linear, times, &keys)
+    };
+    let walk = [
+        swing("LeftThigh", [-15.0, 0.0, 15.0, -25.0, -15.0]),
+        swing("LeftKnee", [0.0, 0.0, 0.0, 60.0, 0.0]),
+        swing("RightThigh", [15.0, -25.0, -15.0, 0.0, 15.0]),
+        swing("RightKnee", [0.0, 60.0, 0.0, 0.0, 0.0]),
+    ];
+    model
+        .add_clip(Clip::new("Stand", &[swing("LeftKnee", [0.0, 1.0, 2.0, 1.0, 0.0])]).unwrap())
+        .unwrap();
+    model.add_clip(Clip::new("Walk", &walk).unwrap()).unwrap();
+    model
 }
 
 /// A custom step that bobs a bone as a function of its running time.

@@ -2,8 +2,8 @@
 
 use ik_core::glam::{Affine3A, Quat, Vec3};
 use ik_core::{
-    Character, Constraint, ConstraintId, EntityId, Ground, NoPhysics, Reach, Settings, Skeleton,
-    Solver, Status, Transform, TwoBoneIk,
+    Character, CharacterBuilder, Constraint, ConstraintId, EntityId, Ground, Model, NoPhysics,
+    Reach, Settings, Skeleton, Solver, Status, Transform, TwoBoneIk,
 };
 
 pub const DT: f32 = 1.0 / 60.0;
@@ -25,7 +25,21 @@ impl Puppet {
         skeleton: &Skeleton,
         constraints: impl IntoIterator<Item = (&'a str, Constraint)>,
     ) -> Self {
-        let mut builder = Character::builder(skeleton);
+        Self::built(Character::builder(skeleton), skeleton, constraints)
+    }
+
+    pub fn on_model<'a>(
+        model: &Model,
+        constraints: impl IntoIterator<Item = (&'a str, Constraint)>,
+    ) -> Self {
+        Self::built(Character::builder_for(model), model.skeleton(), constraints)
+    }
+
+    fn built<'a>(
+        mut builder: CharacterBuilder,
+        skeleton: &Skeleton,
+        constraints: impl IntoIterator<Item = (&'a str, Constraint)>,
+    ) -> Self {
         let add = |(bone, constraint)| builder.add(bone, constraint).unwrap();
         let ids = constraints.into_iter().map(add).collect();
         let mut character = builder.build();

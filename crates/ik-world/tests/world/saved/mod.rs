@@ -78,12 +78,23 @@ fn version_1_loads_completely() {
     hero(&mut app);
     app.ik.restore(&mut app.world, &Snapshot::from_bytes(file).unwrap()).unwrap();
     let again = bytes_of(&app);
-    assert!(again[..24] == file[..24] && parts(&again).len() == parts(file).len());
-    for ((key, new), (old_key, old)) in parts(&again).into_iter().zip(parts(file)) {
+    // The player is the second part. What its blends remember is a new part after it.
+    let (mut new_parts, mut old_parts) = (parts(&again), parts(file));
+    let (_, old_player) = old_parts.remove(1);
+    new_parts.drain(1..3);
+    assert!(again[..24] == file[..24] && new_parts.len() == old_parts.len() && old_player[0] == 1);
+    for ((key, new), (old_key, old)) in new_parts.into_iter().zip(old_parts) {
         let is_whole = key == old_key && new == migrated(old, new[0], key == [0; 8]);
         assert!(is_whole, "some of {key:?} was skipped");
     }
-    assert_eq!(app.edit::<AnimationPlayer>(root).showing().count(), 2);
+    let player = (*app.edit::<AnimationPlayer>(root)).clone();
+    let [(walk, walk_time, _), (run, run_time, fade)] = Vec::from_iter(player.showing())[..] else {
+        panic!("the fade is lost")
+    };
+    assert_eq!([walk, run], [&"Walk".into(), &"Run".into()]);
+    let layer = AnimationLayer::new().clip("Run").mask(["Spine1"]).time(run_time);
+    assert!(player.layers == [layer] && (player.speed, player.looping) == (1.0, true));
+    assert!([walk_time, run_time, fade].iter().all(|played| (played - 20.0 * DT).abs() < 1e-5));
     app.update();
     app.assert_no_problems();
 }
