@@ -26,8 +26,10 @@ const MIN_STRIDE: f32 = 0.15;
 /// In a gait, a foot travels backward while it is low for at least this share of all its movement
 /// there. In a dance it goes to and fro.
 const MIN_AGREEMENT: f32 = 0.25;
-/// Feet that slide by less than this share of the ground's speed only roll over their soles.
-const MAX_OWN_SLIDE: f32 = 0.12;
+/// A clip's feet slide if they are off the ground's speed by more than this share of it...
+const MAX_OWN_SLIDE: f32 = 0.1;
+/// ...for more of their time down than this, which rolling over the heel and the toes takes.
+const MAX_ROLLING_SHARE: f32 = 0.55;
 /// Feet that are planted for less of the time than this run, and mostly land and leave.
 const MIN_WALKING_DUTY: f32 = 0.25;
 /// The limits on the share of a cycle for which a foot is down.
@@ -142,9 +144,11 @@ impl Gait {
             values.into_iter().find(is_past_half).map(|(value, _)| value)
         };
         let mut ground = Vec3::new(median(|v| v.x)?, 0.0, median(|v| v.z)?);
+        let is_off =
+            |it: &&FootSample| (it.velocity - ground).length() > MAX_OWN_SLIDE * ground.length();
+        let slides = planted.clone().filter(is_off).count() as f32
+            > MAX_ROLLING_SHARE * planted.clone().count() as f32;
         let planted: f32 = all().map(|sample| sample.grip(ground)).sum();
-        let slid: f32 = all().map(|sample| sample.slide(ground).length()).sum();
-        let slides = slid > MAX_OWN_SLIDE * ground.length() * planted;
         if slides && planted > MIN_WALKING_DUTY * all().count() as f32 {
             // At their mean speed, walking feet need only be retimed, and not stretched.
             let net = all().fold(Vec3::ZERO, |sum, sample| sum + sample.slide(ground));

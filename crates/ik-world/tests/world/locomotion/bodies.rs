@@ -21,9 +21,27 @@ fn add_clip(model: &mut Model, name: &str, seconds: f32, poses: &[Vec<Transform>
     model.add_clip(Clip::new(name, &Vec::from_iter(tracks)).unwrap()).unwrap();
 }
 
-/// The mount, with a four-beat walk at 0.5 m/s and a trot at 2.
-fn horse() -> Arc<Model> {
-    let mut model = ik_samples::mount();
+/// A body with a neck, a tail and two legs.
+fn bird() -> Model {
+    let node = |name: &str, parent, [x, y, z]: [f32; 3]| {
+        Node::new(name, parent, Transform::at(Vec3::new(x, y, z)))
+    };
+    let mut nodes = vec![
+        node("Body", None, [0.0, 0.9, 0.0]),
+        node("Neck", Some(0), [0.0, 0.1, 0.4]),
+        node("Head", Some(1), [0.0, 0.2, 0.3]),
+        node("Tail", Some(0), [0.0, 0.0, -0.6]),
+    ];
+    for (leg, x) in [0.2, -0.2].into_iter().enumerate() {
+        nodes.push(node(&format!("Top{leg}"), Some(0), [x, 0.0, 0.0]));
+        nodes.push(node(&format!("Joint{leg}"), Some(nodes.len() - 1), [0.0, -0.45, -0.25]));
+        nodes.push(node(HOOVES[leg], Some(nodes.len() - 1), [0.0, -0.45, 0.25]));
+    }
+    Model::new(Skeleton::new(nodes).unwrap())
+}
+
+/// Gives a creature a walk at 0.5 m/s and a trot at 2.
+fn with_gaits(mut model: Model, feet: &[&str]) -> Arc<Model> {
     let rest = model.skeleton().model_pose(&model.skeleton().rest_pose());
     let gaits = [
         ("Stand", 0.0, 1.0, 1.0, [0.0; 4]),
@@ -33,7 +51,7 @@ fn horse() -> Arc<Model> {
     for (name, speed, seconds, duty, offsets) in gaits {
         let pose = |key: u8| {
             let mut builder = Character::builder(model.skeleton());
-            for (hoof, offset) in HOOVES.into_iter().zip(offsets) {
+            for (hoof, offset) in feet.iter().zip(offsets) {
                 let phase = (f32::from(key % 40) / 40.0 + offset).fract();
                 let swing = ((phase - duty) / (1.0 - duty)).max(0.0);
                 let ahead =
@@ -55,17 +73,34 @@ fn horse() -> Arc<Model> {
 }
 
 #[test]
-fn every_hoof_of_a_quadruped_keeps_pace_in_and_between_its_gaits() {
-    let horse = horse();
-    for speed in [0.3, 0.5, 0.8, 1.0, 1.4, 2.6, -0.5] {
-        let frames = Hero::of(&horse, Locomotion::new().clips(["Stand", "Walk", "Trot"]))
-            .steady(Vec3::Z * speed);
-        for hoof in HOOVES {
-            // A hoof that leaves or meets the ground is within the height that counts as down.
-            let slides = frames.array_windows().map(|[a, b]| a.at(hoof).distance(b.at(hoof)) / DT);
-            let planted = slides.filter(|slide| *slide < 0.05 * speed.abs()).count();
-            assert!(4 * planted > frames.len(), "{hoof} at {speed} m/s: still in {planted} frames");
+fn every_foot_of_a_quadruped_or_a_bird_keeps_pace_in_and_between_its_gaits() {
+    for (model, feet) in [(ik_samples::mount(), &HOOVES[..]), (bird(), &HOOVES[..2])] {
+        let model = with_gaits(model, feet);
+        for speed in [0.3, 0.5, 0.8, 1.0, 1.4, 2.6, -0.5] {
+            let frames = Hero::of(&model, Locomotion::new().clips(["Stand", "Walk", "Trot"]))
+                .steady(Vec3::Z * speed);
+            for foot in feet {
+                let slides =
+                    frames.array_windows().map(|[a, b]| a.at(foot).distance(b.at(foot)) / DT);
+                let planted = slides.filter(|slide| *slide < 0.05 * speed.abs()).count();
+                assert!(
+                    4 * planted > frames.len(),
+                    "{foot} at {speed} m/s: still in {planted} frames"
+                );
+            }
         }
+    }
+}
+
+#[test]
+fn a_retargeted_walk_is_measured_at_the_speed_at_which_its_feet_hold() {
+    for mut model in [ik_samples::stocky(), ik_samples::lanky()] {
+        let (walk, _) = model.adopt_clip("Walk", &MANNEQUIN, 1).unwrap();
+        let velocity = model.gait(walk).unwrap().velocity;
+        let mut played = Hero::of(&Arc::new(model), Locomotion::new().clips(["Walk"]).weight(0.0));
+        played.app.put(played.root, AnimationPlayer::new().clip("Walk"));
+        let slip = slip(&played.steady(velocity), &FEET);
+        assert!(slip < 0.04, "{slip} at {velocity}");
     }
 }
 
