@@ -180,6 +180,17 @@ impl Animation {
         }
     }
 
+    /// The weight that its clips leave to the pose under them, if they are those of `library`.
+    pub fn base_weight(&self, library: &Arc<ClipLibrary>) -> f32 {
+        let over = |base: f32, group: &[ClipSample]| {
+            let own = f32::from(group.iter().all(|sample| sample.clip.is_none()));
+            base + (own - base) * group[0].weight
+        };
+        let mut fades = groups(self.frame.shown()).filter(|_| Arc::ptr_eq(library, &self.library));
+        let oldest = fades.next().map_or(1.0, |group| f32::from(group[0].clip.is_none()));
+        fades.fold(oldest, over)
+    }
+
     fn mixer<'a>(
         library: &'a ClipLibrary,
         joints: &'a [u32],

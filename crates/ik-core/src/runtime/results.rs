@@ -58,11 +58,12 @@ impl Character {
         events: &ClipEvents,
         mut on_event: impl FnMut(&ClipEvent, f32),
     ) {
-        for (slot, layout) in
-            self.rig.locomotion_layouts().filter(|_| !self.lod_state.has_skipped())
-        {
+        let shares = self.data.animations.iter().map(|it| it.base_weight(&model.library));
+        let share: f32 = shares.product();
+        let is_heard = share > 0.0 && !self.lod_state.has_skipped();
+        for (slot, layout) in self.rig.locomotion_layouts().filter(|_| is_heard) {
             if let Some(state) = self.locomotion_state(slot) {
-                state.events(layout, &model.library, events, &mut on_event);
+                state.events(layout, &model.library, events, &mut |event, weight| on_event(event, weight * share));
             }
         }
         for animation in &self.data.animations {

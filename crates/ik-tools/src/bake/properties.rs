@@ -4,7 +4,7 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use hecs::Entity;
-use ik_core::{AnimationLayer, AnimationPlayer, LayerBlend, Model};
+use ik_core::{AnimationLayer, AnimationPlayer, ClipRef, LayerBlend, Model};
 use ik_gltf::{Export, Properties, PropertyClip};
 use ik_scene::ik_world::ModelInstance;
 use ik_scene::{BorrowedClips, ModelFormat, Scene};
@@ -31,7 +31,7 @@ impl PropertyPlayer {
         type Parts<'a> = (&'a AnimationPlayer, &'a ModelInstance, Option<&'a BorrowedClips>);
         let mut query = scene.world().query_one::<Parts>(character);
         let Ok((player, instance, borrowed)) = query.get() else { return Ok(Vec::new()) };
-        let layered = player.layers.iter().map(|layer| &layer.clip);
+        let layered = player.layers.iter().flat_map(|layer| [&layer.clip, &layer.reference]);
         let shown = player.showing().map(|(clip, ..)| clip).chain(layered);
         for index in shown.filter_map(|clip| instance.model().find_clip(clip)) {
             if let Entry::Vacant(unread) = self.clips.entry(index) {
@@ -57,7 +57,8 @@ impl PropertyPlayer {
         for layer in player.layers.iter().filter(|layer| layer.weight.is_finite()) {
             let to = sample(&layer.clip, layer.time, &values);
             let from = match layer.blend {
-                LayerBlend::Additive => sample(&layer.clip, 0.0, &values),
+                LayerBlend::Additive if layer.reference == ClipRef::None => sample(&layer.clip, layer.reference_time, &values),
+                LayerBlend::Additive => sample(&layer.reference, layer.reference_time, &values),
                 _ => values.clone(),
             };
             // A mask lists only bones, so it never masks out a material.

@@ -105,6 +105,16 @@ impl Blend {
         }
     }
 
+    /// Goes on with another set in the same phase, as if that had long been playing.
+    #[cold]
+    pub fn cut_to(&mut self, set: &ClipSet, motion: &Motion) {
+        /// Long enough for every smoothed value to arrive.
+        const SETTLING_TIME: f32 = 10.0;
+        let mut settled = Self::start(set, 0.0);
+        settled.update(set, motion, 0.0, SETTLING_TIME);
+        *self = Self { phase: self.phase, idle_loops: self.idle_loops, lean: self.lean, ..settled };
+    }
+
     /// Whether it can go on with this set. Restored state may be of another.
     #[inline]
     pub fn fits(&self, set: &ClipSet) -> bool {

@@ -114,8 +114,10 @@ impl State {
         let set = &*layout.set;
         BadInput::check_finite(settings.lean * settings.lean + settings.phase * settings.phase)?;
         let motion = self.travel.update(set, around)?;
-        if around.is_first_frame || !self.blend.fits(set) {
+        if around.is_first_frame {
             self.blend = Blend::start(set, settings.phase);
+        } else if !self.blend.fits(set) {
+            self.blend.cut_to(set, &motion);
         }
         self.blend.update(set, &motion, settings.lean.clamp(0.0, MAX_LEAN), around.dt.min(MAX_DT));
         Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use hecs::World;
-use ik_core::{AnimationPlayer, Mover};
+use ik_core::{AnimationPlayer, Locomotion, Mover};
 use ik_nav::{BakeError, NavMesh};
 
 use crate::load::{KeyedPath, WorldPose};
@@ -147,6 +147,7 @@ pub(super) fn static_triangles(world: &World, physics: &Physics) -> Vec<[Vec3; 3
             || world.satisfies::<&KeyedPath>(entity)
             || world.satisfies::<&RunningMotion>(entity)
             || world.satisfies::<&AnimationPlayer>(entity)
+            || world.satisfies::<&Locomotion>(entity)
     };
     let mut triangles = Vec::new();
     for mesh in physics.meshes(world) {

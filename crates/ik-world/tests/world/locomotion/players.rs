@@ -138,3 +138,24 @@ fn it_is_animation_and_the_same_packed_or_with_no_world() {
         assert_same_transform(a.nodes[foot], plain.world(foot));
     }
 }
+
+#[test]
+fn steps_that_a_clip_hides_are_not_heard() {
+    let mut hero = Hero::new(three_clips());
+    hero.app.put_all(hero.root, (footsteps(), AnimationPlayer::new().clip("Fall")));
+    let heard = |hero: &mut Hero| (0..120).map(|_| (hero.go(DT, Vec3::Z * 1.4), events(&hero.app).len()).1).sum::<usize>();
+    assert_eq!(heard(&mut hero), 0);
+    hero.app.edit::<AnimationPlayer>(hero.root).play("", 0.0);
+    assert_eq!(heard(&mut hero), 4);
+}
+
+#[test]
+fn other_clips_take_over_in_mid_stride() {
+    let usual = Hero::new(three_clips()).go(2.0, Vec3::Z * 3.6);
+    let mut hero = Hero::new(three_clips());
+    hero.go(1.5, Vec3::Z * 3.6);
+    *hero.app.edit(hero.root) = Locomotion::new().clips(["Run", "RifleHold"]);
+    for (a, b) in hero.go(0.5, Vec3::Z * 3.6).iter().zip(&usual[90..]) {
+        assert!(FEET.iter().all(|foot| a.at(foot).distance(b.at(foot)) < 0.02));
+    }
+}
