@@ -1,5 +1,6 @@
 //! Clips, and playing them.
 
+mod base_pose;
 mod blend_space;
 mod clip;
 mod clip_ref;
@@ -22,6 +23,7 @@ mod state;
 mod timeline;
 mod track;
 
+pub(crate) use base_pose::BasePose;
 pub use blend_space::{BlendPoint, BlendSpace};
 pub use clip::Clip;
 pub use clip_ref::{ClipList, ClipRef};
@@ -37,7 +39,7 @@ pub(crate) use resample::MAX_CLIP_VALUES;
 pub use root_motion::RootMotion;
 pub(crate) use root_motion::Stripping;
 pub(crate) use single_clip::SingleClip;
-pub(crate) use state::{Animation, BasePose};
+pub(crate) use state::Animation;
 pub(crate) use timeline::{RowSpan, Timeline};
 pub(crate) use track::Channel;
 pub use track::{Interpolation, Track};

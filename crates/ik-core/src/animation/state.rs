@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::inertia::{Inertia, VELOCITY_STEP};
+use super::inertia::Inertia;
 use super::layer::LayerState;
-use super::mix::{Mixer, groups, nodes, unit};
+use super::mix::{Mixer, groups, unit};
 use super::playback::{ClipLookup, ClipSample};
 use super::{
-    AnimationPlayer, ClipEvent, ClipEvents, ClipLibrary, ClipRef, ModelLookup, SingleClip,
-    Stripping,
+    AnimationPlayer, BasePose, ClipEvent, ClipEvents, ClipLibrary, ClipRef, ModelLookup,
+    SingleClip, Stripping,
 };
 use crate::math::Transform;
-use crate::pose::{AuthoredPose, BlendHistory};
+use crate::pose::BlendHistory;
 use crate::reflect::{Record, record};
 
 /// The `group` of the first layer. Those of fades are below it.
@@ -57,14 +57,6 @@ struct BlendMemory {
 }
 
 record!(BlendMemory { history, inertia, unseen_time } where |memory| memory.unseen_time >= 0.0);
-
-/// The pose that a player's clips go over.
-pub(crate) struct BasePose<'a> {
-    pub now: &'a [Transform],
-    pub authored: &'a AuthoredPose,
-    /// Writes the clips that made `now`, as they will be some seconds on.
-    pub sample_ahead: &'a dyn Fn(f32, &mut [Transform]),
-}
 
 impl Frame {
     #[inline]
@@ -305,28 +297,5 @@ impl Record for Animation {
             self.forget_blends();
         }
         outcome
-    }
-}
-
-impl BasePose<'_> {
-    /// Sets `later` to the pose a [`VELOCITY_STEP`] on.
-    fn extrapolate(
-        &self,
-        mixer: &Mixer,
-        later: &mut [Transform],
-        [from, to]: [&mut [Transform]; 2],
-    ) {
-        for (seconds, pose) in [(0.0, &mut *from), (VELOCITY_STEP, &mut *to)] {
-            pose.copy_from_slice(self.now);
-            (self.sample_ahead)(seconds, pose);
-        }
-        later.copy_from_slice(self.now);
-        for (_, joint) in
-            nodes(mixer.joints, later.len()).filter(|&(_, joint)| from[joint] != to[joint])
-        {
-            let (local, from, to) = (&mut later[joint], &from[joint], &to[joint]);
-            local.translation += to.translation - from.translation;
-            local.rotation = (unit(local) * (unit(from).inverse() * unit(to))).into();
-        }
     }
 }

@@ -63,7 +63,9 @@ impl Character {
         let is_heard = share > 0.0 && !self.lod_state.has_skipped();
         for (slot, layout) in self.rig.locomotion_layouts().filter(|_| is_heard) {
             if let Some(state) = self.locomotion_state(slot) {
-                state.events(layout, &model.library, events, &mut |event, weight| on_event(event, weight * share));
+                state.events(layout, &model.library, events, &mut |event, weight| {
+                    on_event(event, weight * share)
+                });
             }
         }
         for animation in &self.data.animations {

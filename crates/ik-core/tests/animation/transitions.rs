@@ -131,7 +131,8 @@ fn a_clip_that_plays_once_goes_back_and_leaks_no_setting() {
 
 #[test]
 fn whatever_follows_a_clip_that_plays_once_has_the_players_own_settings() {
-    let endings: [(fn(&mut AnimationPlayer), &str); 3] = [
+    type Ending = fn(&mut AnimationPlayer);
+    let endings: [(Ending, &str); 3] = [
         (|player| player.play("Z", 0.1), "Z"),
         (|player| player.clip = "Z".into(), "Z"),
         (|player| player.play_once("Z", 0.1), "X"),

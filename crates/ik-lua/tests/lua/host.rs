@@ -88,3 +88,28 @@ fn a_panic_in_an_offered_function_reaches_the_host() {
         }
     }
 }
+
+#[test]
+fn a_clip_event_reaches_a_script_once_however_often_the_scripts_run() {
+    use ik_world::*;
+    let mut model =
+        Model::new(Skeleton::new(vec![Node::new("Box", None, Transform::IDENTITY)]).unwrap());
+    model.add_clip(Clip::new("Wait", &[]).unwrap().lasting(1.0)).unwrap();
+    let (mut world, mut ik, mut scripts) =
+        (hecs::World::new(), IkRuntime::new(), ik_lua::Scripts::new().unwrap());
+    world.spawn((
+        Transform::IDENTITY,
+        PackedModel::new(&model.into()),
+        AnimationPlayer::new().clip("Wait"),
+        ClipEvents::new().list([ClipEvent::new().name("tick").clip("Wait").time(0.5)]),
+        ik_lua::Script::new("test.lua", "function on_tick(clip) print(clip) end"),
+    ));
+    for (dt, crossings) in [(0.25, 0), (0.5, 1), (3.0, 3)] {
+        ik.update(&mut world, &NoPhysics, dt);
+        (0..2).for_each(|_| scripts.update(&mut ik, &mut world, dt));
+        assert_eq!(
+            Vec::from_iter(scripts.drain_log().map(|line| line.text)),
+            vec!["Wait"; crossings]
+        );
+    }
+}

@@ -57,7 +57,9 @@ impl PropertyPlayer {
         for layer in player.layers.iter().filter(|layer| layer.weight.is_finite()) {
             let to = sample(&layer.clip, layer.time, &values);
             let from = match layer.blend {
-                LayerBlend::Additive if layer.reference == ClipRef::None => sample(&layer.clip, layer.reference_time, &values),
+                LayerBlend::Additive if layer.reference == ClipRef::None => {
+                    sample(&layer.clip, layer.reference_time, &values)
+                }
                 LayerBlend::Additive => sample(&layer.reference, layer.reference_time, &values),
                 _ => values.clone(),
             };

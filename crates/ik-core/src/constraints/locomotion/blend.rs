@@ -57,7 +57,7 @@ pub(super) struct Blend {
     leader: u8,
     /// The frames that it has run for, counted up to a few.
     age: u8,
-    air: Flight,
+    pub air: Flight,
     /// The parts of clips whose events the last update has crossed.
     pub played: ArrayVec<Played, 5>,
 }
@@ -183,6 +183,7 @@ impl Blend {
         }
         if motion.flight.is_some() || self.air.is_active() {
             self.air.weigh(set, motion.flight, stepping, &self.weights, &mut goals);
+            self.air.advance_tuck(set, dt);
         }
 
         let ease = Ease::new(WEIGHT_TIME, dt);

@@ -1,8 +1,8 @@
-//! Plays the jump, the fall and the landing.
+//! Plays the jump, the fall and the landing, or bends the legs where there are no clips for them.
 
 use super::air::{AirClip, FALL, JUMP, LAND};
 use super::clip_set::ClipSet;
-use super::ease::Weights;
+use super::ease::{Ease, Weights};
 use crate::animation::Span;
 use crate::reflect::record;
 
@@ -16,6 +16,12 @@ const LANDING_SHARE: f32 = 0.7;
 const MIN_JUMP_SPEED: f32 = 0.1;
 /// The weight of the softest landing.
 const MIN_IMPACT: f32 = 0.2;
+/// With no clips for them, the feet are drawn up this far at the top of a jump, and the hips sink
+/// this far in a hard landing, in leg lengths.
+const TUCK: f32 = 0.25;
+const DIP: f32 = 0.2;
+/// The time constant of those, in seconds.
+const TUCK_TIME: f32 = 0.04;
 /// A clip with more weight than this is not rewound, since that would be a pop.
 const SHOWING: f32 = 0.1;
 
@@ -28,19 +34,39 @@ pub(super) struct Flight {
     impact: f32,
     /// The seconds that the jump, the fall and the landing have played.
     seconds: [f32; 3],
+    /// The goal of [`tuck`](Self::tuck), that smoothed once, and that smoothed twice.
+    tucks: [f32; 3],
 }
 
-record!(Flight { rise, is_jumping, impact, seconds });
+record!(Flight { rise, is_jumping, impact, seconds, tucks });
 
 impl Flight {
     #[inline]
     pub fn is_active(&self) -> bool {
-        self.rise.is_some() || self.impact > 0.0
+        self.rise.is_some() || self.impact > 0.0 || self.tucks != [0.0; 3]
+    }
+
+    /// How far the feet are drawn up, or if negative the hips are lowered, in leg lengths.
+    #[inline]
+    pub fn tuck(&self) -> f32 {
+        self.tucks[2]
+    }
+
+    /// Advances what stands in for missing clips, after [`weigh`](Self::weigh).
+    pub fn advance_tuck(&mut self, set: &ClipSet, dt: f32) {
+        let ease = Ease::new(TUCK_TIME, dt);
+        self.tucks[1] = ease.number(self.tucks[1], self.tucks[0]);
+        self.tucks[2] = ease.number(self.tucks[2], self.tucks[1]);
+        if set.air[LAND].is_none() && self.impact > 0.0 {
+            self.seconds[LAND] += dt;
+        }
     }
 
     pub fn is_sane(&self) -> bool {
         let mut numbers = self.seconds.into_iter().chain(self.rise.map(f32::abs));
-        (0.0..=1.0).contains(&self.impact) && numbers.all(|number| (0.0..1e15).contains(&number))
+        (0.0..=1.0).contains(&self.impact)
+            && self.tucks.iter().all(|tuck| tuck.abs() <= 1.0)
+            && numbers.all(|number| (0.0..1e15).contains(&number))
     }
 
     /// Gives the jump, the fall or the landing their share of `goals`. `stepping` is the share that
@@ -80,8 +106,8 @@ impl Flight {
             Some(_) if self.is_jumping => (jump.or(fall), 1.0),
             Some(_) => (fall.or(jump), 1.0),
             None => {
-                let standing_time =
-                    land.map_or(0.0, |land| LANDING_SHARE * (land.until - land.from));
+                let standing_time = land
+                    .map_or(MOVING_LANDING_TIME, |land| LANDING_SHARE * (land.until - land.from));
                 let time =
                     standing_time + (MOVING_LANDING_TIME - standing_time).min(0.0) * stepping;
                 if self.seconds[LAND] >= time {
@@ -89,6 +115,11 @@ impl Flight {
                 }
                 (land, self.impact * (1.0 + (MOVING_LANDING - 1.0) * stepping))
             }
+        };
+        self.tucks[0] = match (clip, rise) {
+            (Some(_), _) => 0.0,
+            (None, Some(rise)) => TUCK * (1.0 - rise * rise).max(0.0),
+            (None, None) => -DIP * weight,
         };
         if let Some(clip) = clip.filter(|_| weight > 0.0) {
             goals.iter_mut().for_each(|(_, goal)| *goal *= 1.0 - weight);

@@ -2,7 +2,7 @@
 //!
 //! Two quads follow the tables' columns. The first has the warp, the lean, and the share by which
 //! the stride is longer than the clips', which is negative to warp nothing. The second has the
-//! velocity and the yaw rate. Each foot's reach and contact are followed by its seconds on the ground.
+//! velocity, the yaw rate and the tuck. Each foot's reach and contact are followed by its seconds on the ground.
 
 use super::air::{FALL, JUMP};
 use super::clip_set::{ClipSet, Entry, IDLE};
@@ -59,10 +59,11 @@ impl State {
             values[part.start + 1][2] = duty * per_cycle;
         }
         let (warp, lean) = (blend.warp * on_ground, blend.lean * on_ground);
-        let is_warped = steps.weight > 0.0 || warp != 0.0 || !lean.is_zero();
+        let tuck = blend.air.tuck() * set.figure.leg_length;
+        let is_warped = steps.weight > 0.0 || warp != 0.0 || !lean.is_zero() || tuck != 0.0;
         let stretch = (steps.stride - 1.0 + WARP_STRIDE * warp.abs()).max(0.0);
         extras[0] = [warp, lean.x, lean.z, if is_warped { stretch } else { -1.0 }];
-        extras[1] = [blend.velocity.x, blend.velocity.z, blend.yaw_rate, 0.0];
+        extras[1] = [blend.velocity.x, blend.velocity.z, blend.yaw_rate, tuck];
     }
 
     #[inline(always)]

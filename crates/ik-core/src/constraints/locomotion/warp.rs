@@ -57,7 +57,8 @@ impl Layout {
         let width = set.columns.width;
         let rows = F::truncate_all(batch.rows, self.row_len());
         let [warp, lean_x, lean_z, stretch] = lanes.load_quads(|lane| rows[lane][width]);
-        let [velocity_x, velocity_z, yaw_rate, _] = lanes.load_quads(|lane| rows[lane][width + 1]);
+        let [velocity_x, velocity_z, yaw_rate, tuck] =
+            lanes.load_quads(|lane| rows[lane][width + 1]);
         let hips_yaw = warp * HIPS_SHARE;
         let mask = batch.active & !stretch.under(0.0);
         if !F::any(mask) {
@@ -94,7 +95,7 @@ impl Layout {
             let [x, y, z, progress] = lanes.load_quads(|lane| rows[lane][part.start]);
             let [reach, contact, stance_time, _] =
                 lanes.load_quads(|lane| rows[lane][part.start + 1]);
-            let mut neutral = Vec3::new(x, y, z);
+            let mut neutral = Vec3::new(x, y + tuck.non_negative(), z);
             if F::any(turns) {
                 neutral = select::<F, _>(turns, turn * (neutral - centre) + centre, neutral);
             }
@@ -114,7 +115,8 @@ impl Layout {
             let yaw = warp + (lead * yaw_rate).clamp_to(-MAX_FOOT_YAW, MAX_FOOT_YAW);
             goals.push(FootGoal { space, hip, offset, reach, yaw });
         }
-        let drop = Vec3::new(zero, -drop.at_most(zero + MAX_DROP * set.figure.leg_length), zero);
+        let drop = drop.at_most(zero + MAX_DROP * set.figure.leg_length).at_least(-tuck);
+        let drop = Vec3::new(zero, -drop, zero);
         pose.translate(body.hips, space.axes.inverse_transform_vector(drop), mask);
         for ((leg, goal), part) in body.legs.iter().zip(&mut goals).zip(&set.columns.parts[1..]) {
             (goal.hip, goal.offset) = (goal.hip + drop, goal.offset - drop);

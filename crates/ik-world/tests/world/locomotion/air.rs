@@ -25,7 +25,7 @@ fn a_jump_is_seen_from_a_mover_a_field_the_ground_or_the_motion_alone() {
     let by_field = |hero: &mut Hero, grounded| {
         hero.app.edit::<Locomotion>(hero.root).grounded = Some(grounded)
     };
-    let plain = jump(Hero::new(three_clips()), &NoPhysics, |_, _| {});
+    let plain = Hero::new(three_clips()).go(210.0 * DT, Vec3::ZERO);
     for (way, frames) in [
         ("a mover", jump(jumper(), &NoPhysics, by_mover)),
         ("the field", jump(jumper(), &NoPhysics, by_field)),
@@ -69,4 +69,18 @@ fn with_no_clips_for_the_air_a_runner_holds_the_stride() {
     let in_air =
         cadence(&Hero::new(three_clips().grounded(Some(false))).go(9.0, Vec3::Z * 3.6)[60..]);
     assert!((0.3..0.7).contains(&in_air), "{in_air} cycles a second");
+}
+
+#[test]
+fn with_no_clips_for_the_air_the_legs_are_drawn_up_and_give_way_on_landing() {
+    let still = Hero::new(three_clips()).go(210.0 * DT, Vec3::ZERO);
+    let frames = jump(Hero::new(three_clips()), &FlatGround::at(0.0), |_, _| {});
+    let raised = |frame: usize, bone| frames[frame].local(bone).y - still[frame].local(bone).y;
+    assert!(raised(62, "LeftFoot") > 0.15 && raised(62, "Hips").abs() < 1e-3);
+    assert!(raised(100, "Hips") < -0.08 && raised(100, "LeftFoot").abs() < 1e-3);
+    assert!(
+        raised(150, "Hips").abs() < 1e-5 && largest_turn(&frames) < 15.0,
+        "{}°",
+        largest_turn(&frames)
+    );
 }

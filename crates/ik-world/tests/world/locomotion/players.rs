@@ -90,7 +90,8 @@ fn a_rollback_replays_the_same_poses_and_events() {
     hero.app.put_all(hero.root, (footsteps(), AnimationPlayer::new()));
     let play = |hero: &mut Hero, frame: u32| {
         if frame % 45 == 10 {
-            let transition = Transition::new().inertial(frame % 2 == 0).once(true).fade(0.3);
+            let transition =
+                Transition::new().inertial(frame.is_multiple_of(2)).once(true).fade(0.3);
             hero.app.edit::<AnimationPlayer>(hero.root).play_with("Run", &transition);
         }
         hero.go(DT, toward(frame as f32, 0.03 * frame as f32));
@@ -143,7 +144,9 @@ fn it_is_animation_and_the_same_packed_or_with_no_world() {
 fn steps_that_a_clip_hides_are_not_heard() {
     let mut hero = Hero::new(three_clips());
     hero.app.put_all(hero.root, (footsteps(), AnimationPlayer::new().clip("Fall")));
-    let heard = |hero: &mut Hero| (0..120).map(|_| (hero.go(DT, Vec3::Z * 1.4), events(&hero.app).len()).1).sum::<usize>();
+    let heard = |hero: &mut Hero| {
+        (0..120).map(|_| (hero.go(DT, Vec3::Z * 1.4), events(&hero.app).len()).1).sum::<usize>()
+    };
     assert_eq!(heard(&mut hero), 0);
     hero.app.edit::<AnimationPlayer>(hero.root).play("", 0.0);
     assert_eq!(heard(&mut hero), 4);

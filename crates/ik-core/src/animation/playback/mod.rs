@@ -1,9 +1,6 @@
 //! Advances a clip or a blend space by one frame, and lists what there is to sample.
-//!
-//! The clips of a space share one phase, whose period is the weighted mean of theirs. Clips with
-//! steps are aligned on the middle of the first foot's stance.
 
-use arrayvec::ArrayVec;
+mod space;
 
 use super::{BlendSpace, ClipLibrary, ClipRef, ModelLookup, Span};
 use crate::reflect::record;
@@ -190,114 +187,5 @@ impl Playback {
     #[inline]
     fn set_time(&mut self, time: f64) {
         (self.time, self.clock.precise) = (time as f32, time);
-    }
-
-    #[inline(never)]
-    fn advance_space(
-        mut self,
-        space: &BlendSpace,
-        model: &dyn ModelLookup,
-        dt: f32,
-    ) -> (Self, ArrayVec<ClipSample, 4>) {
-        let mut samples = ArrayVec::new();
-        let library = model.library();
-        let member = |(point, share): (usize, f32)| {
-            let clip = library.find_clip(&space.points.get(point)?.clip);
-            let gait = clip.map(|clip| model.gait_of(clip)).filter(|_| self.looping);
-            let steps = gait.and_then(|gait| Some((gait.cycles, gait.contacts.first()?.middle)));
-            let length = clip.map_or(0.0, |clip| library.clips[clip].loop_length());
-            Some(Member { point: point as u8, clip, share, length, steps })
-        };
-        let mut members: ArrayVec<_, 4> = space.weights().filter_map(member).collect();
-        let heaviest = members.iter().copied().reduce(|best, next| {
-            let rank = |member: &Member| (member.steps.is_some(), member.share);
-            if rank(&next) > rank(&best) { next } else { best }
-        });
-        let Some(heaviest) = heaviest else {
-            samples.push(ClipSample::still(None, self.time));
-            return (self, samples);
-        };
-        let has_steps = heaviest.steps.is_some();
-        let is_synced =
-            |member: &Member| member.length > 0.0 && member.steps.is_some() == has_steps;
-        let synced = || members.iter().filter(|member| is_synced(member));
-        let period: f32 = synced().map(|member| member.period() * member.share).sum();
-        let cadence = synced().map(|member| member.share).sum::<f32>() / period;
-        let cadence = if period > 0.0 { cadence * self.rate() } else { 0.0 };
-
-        // The leader changes only in mid-stance, so that no footstep is reported twice or never.
-        let leader = self.clock.leader.and_then(|point| member((point.into(), 0.0)));
-        let leader =
-            leader.filter(|leader| has_steps && leader.steps.is_some()).unwrap_or(heaviest);
-        if !members.iter().any(|member| member.point == leader.point) {
-            members.push(leader);
-        }
-        let [from, to] = self.advance_phase(f64::from(cadence) * f64::from(dt));
-        let is_mid_stance = (2.0 * from).floor() != (2.0 * to).floor();
-        self.clock.leader = Some(if is_mid_stance { heaviest.point } else { leader.point });
-        let seconds = self.clock.seconds;
-        self.clock.seconds += f64::from(self.rate()) * f64::from(dt);
-
-        for member in &members {
-            let mut sample = ClipSample::still(member.clip, 0.0);
-            (sample.point, sample.share, sample.looping) =
-                (member.point, member.share, self.looping);
-            if let Some(clip) = member.clip.map(|clip| &library.clips[clip]) {
-                let length = f64::from(member.length);
-                if is_synced(member) && self.looping {
-                    let (cycles, offset) = member.steps.unwrap_or((1, 0.0));
-                    let loops = |phase: f64| (phase + f64::from(offset)) / f64::from(cycles);
-                    sample.span = clip.span_between(loops(from), loops(to));
-                } else if is_synced(member) {
-                    let time = |phase: f64| {
-                        clip.duration() - (1.0 - phase as f32) * (clip.duration() - clip.start())
-                    };
-                    sample.span = Span { from: time(from), to: time(to), loops: 0 };
-                } else if length > 0.0 {
-                    sample.span = clip.span_between(seconds / length, self.clock.seconds / length);
-                }
-                sample.rate =
-                    if is_synced(member) { cadence * member.period() } else { self.rate() };
-                sample.event_weight = match is_synced(member) {
-                    true => f32::from(member.point == leader.point),
-                    false => member.share,
-                };
-            }
-            samples.push(sample);
-        }
-        (self, samples)
-    }
-
-    /// Moves `time`, as the phase of a blend space. Returns the cycles before and after.
-    fn advance_phase(&mut self, step: f64) -> [f64; 2] {
-        if !self.looping {
-            let from = self.precise_time().clamp(0.0, 1.0);
-            self.set_time((from + step).clamp(0.0, 1.0));
-            return [from, self.clock.precise];
-        }
-        let from = f64::from(self.clock.cycles) + self.precise_time();
-        let to = from + step;
-        self.clock.cycles = to.floor() as i32;
-        self.set_time(to - to.floor());
-        [from, to]
-    }
-}
-
-/// A point of a blend space that plays in this frame.
-#[derive(Clone, Copy)]
-struct Member {
-    point: u8,
-    clip: Option<usize>,
-    share: f32,
-    /// The seconds of one loop of its clip.
-    length: f32,
-    /// If it steps: the gait cycles in its clip, and the phase of the first foot's mid-stance.
-    steps: Option<(u32, f32)>,
-}
-
-impl Member {
-    /// The seconds of one cycle.
-    fn period(&self) -> f32 {
-        self.length / self.steps.map_or(1, |(cycles, _)| cycles) as f32
     }
 }
