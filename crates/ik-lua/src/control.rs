@@ -67,8 +67,13 @@ const COMMANDS: &[(&str, Call)] = commands![
 ];
 
 fn calls() -> impl Iterator<Item = &'static (&'static str, Call)> {
-    const OTHERS: &[(&str, Call)] =
-        &[("get", get), ("set", set), ("nav_state", nav_state), ("body", body)];
+    const OTHERS: &[(&str, Call)] = &[
+        ("get", get),
+        ("set", set),
+        ("nav_state", nav_state),
+        ("body", body),
+        ("is_playing_once", is_playing_once),
+    ];
     OTHERS.iter().chain(COMMANDS)
 }
 
@@ -109,6 +114,10 @@ fn set(controller: &mut Controller, arguments: &mut Arguments) -> Result<Option<
 
 fn nav_state(controller: &mut Controller, _: &mut Arguments) -> Result<Option<Value>, Cause> {
     Ok(Some(controller.get("", "MoverStatus.nav")?))
+}
+
+fn is_playing_once(controller: &mut Controller, _: &mut Arguments) -> Result<Option<Value>, Cause> {
+    Ok(Some(controller.is_playing_once()?.into()))
 }
 
 fn body(controller: &mut Controller, _: &mut Arguments) -> Result<Option<Value>, Cause> {

@@ -144,7 +144,9 @@ impl Scripts {
             return;
         }
         ik.clip_events(world, |entity, event, weight| {
-            if self.slots.contains_key(&entity.id()) {
+            // These two would call the script's own handlers, with the wrong arguments.
+            let is_reserved = ["ready", "update"].contains(&event.name.as_str());
+            if self.slots.contains_key(&entity.id()) && !is_reserved {
                 self.send_with(
                     entity,
                     &event.name,

@@ -10,7 +10,13 @@ pub(crate) struct BasePose<'a> {
     pub authored: &'a AuthoredPose,
     /// Writes the clips that made `now`, as they will be some seconds on.
     pub sample_ahead: &'a dyn Fn(f32, &mut [Transform]),
+    pub keep_facing: &'a KeepFacing<'a>,
 }
+
+/// Where the base has turned the hips aside, turns the spine of a layer back as it did its own. It
+/// takes the base's weight, which nodes the layer covers, the pose under the layer, and the layer's.
+pub(crate) type KeepFacing<'a> =
+    dyn Fn(f32, &dyn Fn(usize) -> bool, &[Transform], &mut [Transform]) + 'a;
 
 impl BasePose<'_> {
     /// Sets `later` to the pose a [`VELOCITY_STEP`] on.

@@ -3,7 +3,7 @@
 //!
 //! The decay is a cubic Hermite curve, which ends at rest exactly when the transition does.
 
-use super::mix::{Mixer, nodes, unit};
+use super::mix::{Mixer, base_weight, nodes, unit};
 use super::playback::ClipSample;
 use crate::math::{Quat, Transform, Vec3};
 use crate::reflect::record;
@@ -15,6 +15,8 @@ pub(super) const VELOCITY_STEP: f32 = 0.001;
 pub(super) struct Inertia {
     /// For each node, the gap at the switch and its velocity. Empty when nothing decays.
     gaps: Vec<[Gap; 2]>,
+    /// The same gap, in the weight of the pose under the clips.
+    base_gap: f32,
     decay: Decay,
     /// The clips that were playing at a switch whose gap has not been measured yet.
     switched_from: Vec<ClipSample>,
@@ -23,7 +25,7 @@ pub(super) struct Inertia {
     overrun: f32,
 }
 
-record!(Inertia { gaps, decay, switched_from, next_decay, overrun });
+record!(Inertia { gaps, base_gap, decay, switched_from, next_decay, overrun });
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Decay {
@@ -91,6 +93,7 @@ impl Inertia {
             self.apply(mixer.joints, ahead, old);
             mixer.write_fades(to, ahead, base, new, scratch);
         }
+        self.base_gap = base_weight(&self.switched_from) + self.base_weight() - base_weight(to);
         self.clear();
         self.decay = self.next_decay;
         if !self.decay.is_running() {
@@ -112,12 +115,14 @@ impl Inertia {
         }
     }
 
+    /// What it adds to the weight that the clips leave to the pose under them.
+    pub fn base_weight(&self) -> f32 {
+        if self.gaps.is_empty() { 0.0 } else { self.base_gap * self.decay.factors(0.0)[0] }
+    }
+
     /// Adds what is left of the gap, `ahead` seconds on.
     pub fn apply(&self, joints: &[u32], ahead: f32, pose: &mut [Transform]) {
-        let Decay { elapsed, duration } = self.decay;
-        let t = ((elapsed + ahead) / duration).min(1.0);
-        let left = (1.0 - t) * (1.0 - t);
-        let (of_gap, of_velocity) = (left * (1.0 + 2.0 * t), left * (elapsed + ahead));
+        let [of_gap, of_velocity] = self.decay.factors(ahead);
         for (node, joint) in nodes(joints, pose.len()) {
             let Some([gap, velocity]) = self.gaps.get(node) else { return };
             add(
@@ -129,6 +134,13 @@ impl Inertia {
 }
 
 impl Decay {
+    /// What the gap and its velocity are multiplied by, `ahead` seconds on.
+    fn factors(self, ahead: f32) -> [f32; 2] {
+        let t = ((self.elapsed + ahead) / self.duration).min(1.0);
+        let left = (1.0 - t) * (1.0 - t);
+        [left * (1.0 + 2.0 * t), left * (self.elapsed + ahead)]
+    }
+
     fn is_running(self) -> bool {
         self.elapsed < self.duration && self.duration.is_finite()
     }

@@ -3,9 +3,8 @@
 use super::mask::ResolvedMask;
 use super::mix::Mixer;
 use super::playback::{ClipLookup, ClipSample, Clock, Playback, Source};
-use super::{BlendSpace, BoneMask, ClipRef, ModelLookup};
+use super::{BasePose, BlendSpace, BoneMask, ClipRef, ModelLookup};
 use crate::math::Transform;
-use crate::pose::AuthoredPose;
 use crate::reflect::{named_variants, record, record_variants, serde_settings};
 
 /// How a layer combines with the pose under it.
@@ -135,12 +134,12 @@ impl LayerState {
             || self.resolved_mask.has_missing_bone)
     }
 
-    /// Blends the layer's `samples` into `pose`.
+    /// Blends the layer's `samples` into `pose`, in which `base` has that weight.
     pub fn apply(
         &self,
         samples: &[ClipSample],
         mixer: &mut Mixer,
-        authored: &AuthoredPose,
+        (base, base_weight): (&BasePose, f32),
         pose: &mut [Transform],
         [sampled, reference]: [&mut [Transform]; 2],
     ) {
@@ -150,12 +149,13 @@ impl LayerState {
         let covers = |node| self.resolved_mask.contains(node);
         // A channel that the clips do not drive keeps its base value, and so changes nothing.
         if let Some(sample) = &self.reference {
-            authored.copy_to(reference);
+            base.authored.copy_to(reference);
             mixer.write(sample, 0.0, reference);
             mixer.write_group(samples, 0.0, reference, sampled);
             mixer.add_group(&samples[0], covers, pose, [reference, sampled]);
         } else {
             mixer.write_group(samples, 0.0, pose, sampled);
+            (base.keep_facing)(base_weight, &covers, pose, sampled);
             mixer.blend_group(&samples[0], covers, pose, sampled);
         }
     }

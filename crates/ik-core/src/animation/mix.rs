@@ -25,6 +25,14 @@ pub(super) fn groups(samples: &[ClipSample]) -> impl DoubleEndedIterator<Item = 
     samples.chunk_by(|a, b| a.group == b.group)
 }
 
+/// The weight that a stack of cross-fades leaves to the pose under it.
+pub(super) fn base_weight(samples: &[ClipSample]) -> f32 {
+    let own = |group: &[ClipSample]| f32::from(group.iter().all(|sample| sample.clip.is_none()));
+    let mut fades = groups(samples);
+    let oldest = fades.next().map_or(1.0, own);
+    fades.fold(oldest, |base, group| base + (own(group) - base) * group[0].weight)
+}
+
 impl Mixer<'_> {
     /// Sets `pose` to a stack of cross-fades over `base`, as they will be `ahead` seconds on.
     pub fn write_fades(

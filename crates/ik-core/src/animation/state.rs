@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::inertia::Inertia;
 use super::layer::LayerState;
-use super::mix::{Mixer, groups, unit};
+use super::mix::{Mixer, base_weight, groups, unit};
 use super::playback::{ClipLookup, ClipSample};
 use super::{
     AnimationPlayer, BasePose, ClipEvent, ClipEvents, ClipLibrary, ClipRef, ModelLookup,
@@ -174,13 +174,7 @@ impl Animation {
 
     /// The weight that its clips leave to the pose under them, if they are those of `library`.
     pub fn base_weight(&self, library: &Arc<ClipLibrary>) -> f32 {
-        let over = |base: f32, group: &[ClipSample]| {
-            let own = f32::from(group.iter().all(|sample| sample.clip.is_none()));
-            base + (own - base) * group[0].weight
-        };
-        let mut fades = groups(self.frame.shown()).filter(|_| Arc::ptr_eq(library, &self.library));
-        let oldest = fades.next().map_or(1.0, |group| f32::from(group[0].clip.is_none()));
-        fades.fold(oldest, over)
+        if Arc::ptr_eq(library, &self.library) { base_weight(self.frame.shown()) } else { 1.0 }
     }
 
     fn mixer<'a>(
@@ -236,10 +230,11 @@ impl Animation {
         }
         mixer.write_fades(self.frame.shown(), 0.0, base.now, pose, a);
         inertia.apply(joints, 0.0, pose);
+        let base_weight = base_weight(self.frame.shown()) + inertia.base_weight();
         for (state, samples) in
             self.layers.iter().zip(groups(&self.frame.samples[self.frame.first_of_layers..]))
         {
-            state.apply(samples, mixer, base.authored, pose, [a, b]);
+            state.apply(samples, mixer, (base, base_weight), pose, [a, b]);
         }
         mixer.history.end();
         if finger_weight < 1.0 {

@@ -32,7 +32,20 @@ impl Character {
         let mut animations = std::mem::take(&mut self.data.animations);
         let sample_ahead =
             &|seconds, pose: &mut [Transform]| _ = self.sample_locomotions(seconds, pose);
-        let base = BasePose { now, authored: &self.data.authored, sample_ahead };
+        let keep_facing = &|weight,
+                            covers: &dyn Fn(usize) -> bool,
+                            under: &[Transform],
+                            layer: &mut [Transform]| {
+            for (slot, layout) in self.rig.locomotion_layouts() {
+                if let Some(state) = self
+                    .locomotion_state(slot)
+                    .filter(|_| layout.joints == self.rig.animated[model])
+                {
+                    state.keep_facing(layout, weight, covers, under, layer);
+                }
+            }
+        };
+        let base = BasePose { now, authored: &self.data.authored, sample_ahead, keep_facing };
         let finger_weight = self.lod_state.finger_weight();
         let blended =
             animations[model].sample(&self.rig.animated[model], &base, finger_weight, scratch);

@@ -160,3 +160,19 @@ fn height_is_root_motion_only_on_request_and_only_in_a_clip_that_climbs() {
         assert!((actor.at(HIPS).y - hips_y).abs() < 1e-4, "the hips are at {}", actor.at(HIPS));
     }
 }
+
+#[test]
+fn a_clip_that_plays_once_gives_all_of_its_travel_unless_it_is_cut_short() {
+    for (is_cut_short, inertial) in [(false, false), (false, true), (true, false)] {
+        let (mut actor, mut root) = (actor(&corner(), RootMotion::Apply), Transform::IDENTITY);
+        actor.player.clip = "Idle".into();
+        actor.player.play_with("Go", &ik_core::Transition::new().once(true).inertial(inertial));
+        travel(&mut actor, &mut root, 30, 0.01);
+        if is_cut_short {
+            actor.player.play("Idle", 0.2);
+        }
+        travel(&mut actor, &mut root, 150, 0.01);
+        let degrees = root.rotation.to_scaled_axis().y.to_degrees();
+        assert!((degrees - if is_cut_short { 35.55 } else { 90.0 }).abs() < 0.1, "{degrees}°");
+    }
+}

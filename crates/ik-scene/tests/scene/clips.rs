@@ -65,7 +65,7 @@ fn clip_events_from_a_scene_or_a_profile_reach_a_script_that_plays_a_clip_once()
         ClipEvents(list: [(name: "step", clip: "Walk", time: 0.5), (name: "down", clip: "Land", time: 0.2)])"#;
     let script = r#"Script(source: "function on_step(clip, weight) print(clip, weight)
         play_with('Land', {once = true, speed = 2, fade = 0.05}) end
-        function on_down(clip) print(clip, get('AnimationPlayer.speed')) end")"#;
+        function on_down(clip) print(clip, is_playing_once() and get('AnimationPlayer.speed')) end")"#;
     let inline = format!(r#"(model: "builtin:mannequin", components: [{settings}, {script}])"#);
     let by_profile =
         format!(r#"(model: "builtin:mannequin", profile: "p.ron", components: [{script}])"#);

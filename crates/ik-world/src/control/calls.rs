@@ -199,6 +199,13 @@ impl Controller<'_> {
         self.play_with(clip, &Transition::new().fade(fade).once(true))
     }
 
+    /// Whether the first [`AnimationPlayer`] at or under the entity has yet to go back from a clip
+    /// that it plays once.
+    pub fn is_playing_once(&mut self) -> Result<bool, ControlError> {
+        let player = self.select(&AnimationPlayer::TYPE, "", |_, all| all[0])?;
+        Ok(player.get_mut::<AnimationPlayer>(self.control.world).is_playing_once())
+    }
+
     /// As [`play`](Self::play), with the choices of [`AnimationPlayer::play_with`].
     pub fn play_with(
         &mut self,

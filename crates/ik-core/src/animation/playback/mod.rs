@@ -125,9 +125,11 @@ pub(super) struct Clock {
     seconds: f64,
     /// In a blend space: the point whose events are reported.
     leader: Option<u8>,
+    /// In a blend space: whether any of its clips has steps, once that has been looked up.
+    has_steps: Option<bool>,
 }
 
-record!(Clock { precise, cycles, seconds, leader } where |clock| clock.seconds.is_finite());
+record!(Clock { precise, cycles, seconds, leader, has_steps } where |clock| clock.seconds.is_finite());
 
 /// Players and layers are compared by what a host can see of them.
 impl PartialEq for Clock {

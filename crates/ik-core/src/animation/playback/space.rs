@@ -64,13 +64,18 @@ impl Playback {
         let Some(heaviest) = heaviest else {
             return (self, ArrayVec::from_iter([ClipSample::still(None, self.time)]));
         };
-        let has_steps = heaviest.steps.is_some();
+        // Asked of all points, or an idle would change clocks as the last gait's weight ends.
+        let steps = |point| member((point, 0.0)).is_some_and(|member| member.steps.is_some());
+        let known = self.clock.has_steps.filter(|_| self.looping);
+        let has_steps =
+            heaviest.steps.is_some() || known.unwrap_or_else(|| (0..space.points.len()).any(steps));
+        self.clock.has_steps = self.looping.then_some(has_steps);
         let is_synced =
             |member: &Member| member.length > 0.0 && member.steps.is_some() == has_steps;
         let synced = || members.iter().filter(|member| is_synced(member));
         let period: f32 = synced().map(|member| member.period() * member.share).sum();
-        let cadence = synced().map(|member| member.share).sum::<f32>() / period;
-        let cadence = if period > 0.0 { cadence * self.rate() } else { 0.0 };
+        let synced_share: f32 = synced().map(|member| member.share).sum();
+        let cadence = if period > 0.0 { synced_share / period * self.rate() } else { 0.0 };
 
         // The leader changes only in mid-stance, so that no footstep is reported twice or never.
         let leader = self.clock.leader.and_then(|point| member((point.into(), 0.0)));
@@ -97,7 +102,7 @@ impl Playback {
             if is_synced(member) {
                 sample.span = member.span(clip, phases, self.looping);
                 (sample.rate, sample.event_weight) =
-                    (cadence * member.period(), f32::from(point == leader.point));
+                    (cadence * member.period(), synced_share * f32::from(point == leader.point));
             } else if member.length > 0.0 {
                 let [from, to] =
                     [seconds, self.clock.seconds].map(|it| it / f64::from(member.length));

@@ -121,6 +121,7 @@ impl AnimationPlayer {
     /// The root motion in the next `dt` seconds.
     pub(crate) fn root_motion_over(&self, model: &dyn ModelLookup, dt: f32) -> Transform {
         let (library, dt) = (model.library(), usable_dt(dt));
+        let mut whole = RootDelta::default();
         let mut deltas = self.stack().map(|(clip, mut playback, fade)| {
             let source = Source::find(clip, &self.spaces, |clip| library.find_clip(clip));
             let (mut mean, mut total) = (RootDelta::default(), 0.0);
@@ -130,9 +131,15 @@ impl AnimationPlayer {
                 total += sample.share;
                 mean = mean.blend(delta.unwrap_or_default(), sample.share / total);
             });
+            if fade.keeps_travel {
+                whole = whole.then(std::mem::take(&mut mean));
+            }
             (mean, fade.weight_after(dt))
         });
         let oldest = deltas.next().map(|(delta, _)| delta).unwrap_or_default();
-        deltas.fold(oldest, |sum, (delta, weight)| sum.blend(delta, weight)).to_transform()
+        deltas
+            .fold(oldest, |sum, (delta, weight)| sum.blend(delta, weight))
+            .then(whole)
+            .to_transform()
     }
 }

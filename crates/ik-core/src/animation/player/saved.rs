@@ -79,7 +79,7 @@ impl PlayerV1 {
             elapsed,
             duration,
             number,
-            is_inertial: false,
+            ..Fade::default()
         };
         let layer = |LayerV1 { clip, weight, speed, time, looping, mask, blend }| {
             let layer = AnimationLayer::new().clip(clip).weight(weight).speed(speed).time(time);

@@ -44,9 +44,11 @@ pub(super) struct Fade {
     pub number: u8,
     /// Set until the first frame of an inertialized transition.
     pub is_inertial: bool,
+    /// Whether its clip plays once and has not been cut short, and so gives all of its root motion.
+    pub keeps_travel: bool,
 }
 
-record!(Fade { elapsed, duration, number, is_inertial });
+record!(Fade { elapsed, duration, number, is_inertial, keeps_travel });
 
 impl Fade {
     #[inline]
@@ -123,7 +125,12 @@ impl AnimationPlayer {
         let time = if is_overridden && speed < 0.0 && !looping { f32::MAX } else { 0.0 };
         self.overridden = is_overridden.then(|| Override { clip: clip.clone(), ..own });
         let playback = Playback { time, speed, looping, ..Playback::default() };
-        self.switch_to(OutgoingClip { clip, playback, fade_in });
+        self.fade_in.keeps_travel = false;
+        self.switch_to(OutgoingClip {
+            clip,
+            playback,
+            fade_in: Fade { keeps_travel: once, ..fade_in },
+        });
     }
 
     /// Whether a clip that was started with `once` has yet to go back.
@@ -141,14 +148,15 @@ impl AnimationPlayer {
             (player.speed, player.looping) = (own.speed, own.looping);
             player.clip = own.resume.map_or(own.clip, |resume| resume.clip);
         }
-        player.finish_fade();
+        player.outgoing.clear();
+        player.fade_in = Fade::default();
         player
     }
 
     /// Ends any cross-fade at once, so that only the newest clip plays.
     pub fn finish_fade(&mut self) {
         self.outgoing.clear();
-        self.fade_in = Fade::default();
+        self.fade_in = Fade { keeps_travel: self.fade_in.keeps_travel, ..Fade::default() };
     }
 
     /// Goes back to what was playing before a clip that played once.

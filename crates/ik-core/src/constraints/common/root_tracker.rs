@@ -25,6 +25,9 @@ pub(crate) struct RootTracker {
 record!(RootTracker { last_root, front, velocity, yaw_rate, has_velocity });
 
 impl RootTracker {
+    /// About how many seconds its estimates lag by.
+    pub const LAG: f32 = 0.85 / SMOOTHING;
+
     pub fn stationary(root: &Affine) -> Self {
         let front = root.axes.inverse_transform_vector(Vec3::UP.any_perpendicular());
         Self { front, ..Self::default() }

@@ -2,6 +2,8 @@
 
 use arrayvec::ArrayVec;
 
+use super::Locomotion;
+use super::air::{FALL, JUMP};
 use super::clip_set::{ClipSet, IDLE};
 use super::cycle::Cycle;
 use super::ease::{Ease, Weights};
@@ -9,6 +11,7 @@ use super::flight::Flight;
 use super::gaits::{choose_direction, foot_speed};
 use super::travel::Motion;
 use crate::animation::Span;
+use crate::constraints::common::RootTracker;
 use crate::math::{DEGREE, Vec3};
 use crate::reflect::record;
 
@@ -17,6 +20,10 @@ const WEIGHT_TIME: f32 = 0.04;
 const STRIDE_TIME: f32 = 0.07;
 const WARP_TIME: f32 = 0.08;
 const LEAN_TIME: f32 = 0.15;
+/// The most by which the stride's direction is set ahead of the smoothed velocity.
+const MAX_LAG: f32 = 12.0 * DEGREE;
+/// The cadence changes by this share for each cycle that a member of a crowd has yet to drift.
+const DRIFT_RATE: f32 = 0.4;
 /// Below this share of the slowest gait's speed, the body stands.
 const MIN_SPEED: f32 = 0.03;
 /// Steps with less weight than this are too faint to be heard.
@@ -29,6 +36,10 @@ const AIR_CADENCE: f32 = 0.35;
 const MAX_WARP: f32 = 110.0 * DEGREE;
 /// They turn half as far while the body turns this many radians a second.
 const SPIN_RATE: f32 = 240.0 * DEGREE;
+/// A body that moves within this many frames of being made was already moving.
+const SPAWN_FRAMES: u8 = 3;
+/// The limit on the `lean` field.
+const MAX_LEAN_SETTING: f32 = 4.0;
 /// The lean, as a share of the angle that would balance the turn, and its limit.
 const LEAN_SHARE: f32 = 0.4;
 const MAX_LEAN: f32 = 10.0 * DEGREE;
@@ -41,6 +52,8 @@ pub(super) struct Blend {
     /// The gaits' whole cycles, and their phase in the current one.
     pub cycles: u32,
     pub phase: f32,
+    /// The cycles by which it has yet to get out of step with those who started as it did.
+    drift: f32,
     /// Cycles a second.
     pub cadence: f32,
     /// The loops of the clip that stands still.
@@ -68,6 +81,7 @@ record!(Blend {
     leading,
     cycles,
     phase,
+    drift,
     cadence,
     idle_loops,
     velocity,
@@ -107,11 +121,11 @@ impl Blend {
 
     /// Goes on with another set in the same phase, as if that had long been playing.
     #[cold]
-    pub fn cut_to(&mut self, set: &ClipSet, motion: &Motion) {
+    pub fn cut_to(&mut self, set: &ClipSet, motion: &Motion, settings: &Locomotion) {
         /// Long enough for every smoothed value to arrive.
         const SETTLING_TIME: f32 = 10.0;
         let mut settled = Self::start(set, 0.0);
-        settled.update(set, motion, 0.0, SETTLING_TIME);
+        settled.update(set, motion, settings, SETTLING_TIME);
         *self = Self { phase: self.phase, idle_loops: self.idle_loops, lean: self.lean, ..settled };
     }
 
@@ -130,7 +144,8 @@ impl Blend {
         let lengths =
             [self.velocity.length() * 1e-9, self.yaw_rate.abs() * 1e-9, self.lean.length()];
         let angles = [self.warp, self.leading.1].map(|angle| angle.abs() * 0.5);
-        let mut fractions = weights.chain(lengths).chain(angles).chain([self.phase]);
+        let mut fractions =
+            weights.chain(lengths).chain(angles).chain([self.phase, self.drift.abs()]);
         fractions.all(|fraction| (0.0..=1.001).contains(&fraction))
             && (0.0..1e15).contains(&self.idle_loops)
             && self.air.is_sane()
@@ -138,6 +153,13 @@ impl Blend {
 
     pub fn weight_of(&self, entry: u8) -> f32 {
         self.weights.iter().find(|&&(other, _)| other == entry).map_or(0.0, |&(_, weight)| weight)
+    }
+
+    /// The weight of all but the jump and the fall.
+    #[inline]
+    pub fn ground_share(&self, set: &ClipSet) -> f32 {
+        let in_air = [set.air[JUMP], set.air[FALL]].into_iter().flatten();
+        in_air.fold(1.0, |left, clip| left - self.weight_of(clip.entry))
     }
 
     /// The gaits that have weight.
@@ -150,7 +172,7 @@ impl Blend {
     }
 
     #[inline]
-    pub fn update(&mut self, set: &ClipSet, motion: &Motion, lean: f32, dt: f32) {
+    pub fn update(&mut self, set: &ClipSet, motion: &Motion, settings: &Locomotion, dt: f32) {
         self.played.clear();
         self.age = self.age.saturating_add(1);
         // Feet cannot keep up with a spin, and would gallop on the spot if they tried.
@@ -180,6 +202,8 @@ impl Blend {
         }
         if stepping > 0.0 && !is_stepping {
             self.start_stepping(set, velocity, yaw_rate, goals[0].0);
+            self.drift =
+                if self.age > SPAWN_FRAMES { settings.phase - settings.phase.round() } else { 0.0 };
         }
         if motion.flight.is_some() || self.air.is_active() {
             self.air.weigh(set, motion.flight, stepping, &self.weights, &mut goals);
@@ -193,11 +217,17 @@ impl Blend {
         self.leading.1 = ease.number(self.leading.1, warp);
         self.warp = ease.number(self.warp, self.leading.1);
         let ease = Ease::new(STRIDE_TIME, dt);
+        // Smoothing makes a turning velocity lag, which the feet would show as a sideways slide.
+        let lag =
+            motion.swerve * RootTracker::LAG + (motion.swerve - motion.yaw_rate) * STRIDE_TIME;
+        let velocity = velocity + Vec3::UP.cross(velocity) * lag.clamp(-MAX_LAG, MAX_LAG);
         self.velocity = ease.vector(self.velocity, velocity, set.slowest);
         self.yaw_rate = ease.number(self.yaw_rate, yaw_rate);
         let mut tilt = motion.centripetal * (LEAN_SHARE * stepping);
         if !tilt.is_zero() {
-            tilt = tilt * (lean * (MAX_LEAN / tilt.length()).min(1.0));
+            tilt = tilt
+                * (settings.lean.clamp(0.0, MAX_LEAN_SETTING)
+                    * (MAX_LEAN / tilt.length()).min(1.0));
         }
         self.lean = Ease::new(LEAN_TIME, dt).vector(self.lean, tilt, 0.1);
         self.advance_gaits(set, motion, speed, dt);
@@ -210,7 +240,8 @@ impl Blend {
     fn start_stepping(&mut self, set: &ClipSet, velocity: Vec3, yaw_rate: f32, gait: u8) {
         self.leader = gait;
         // A body that was already moving when it was made keeps its own phase.
-        let Some(cycle) = set.entries[usize::from(gait)].cycle.as_ref().filter(|_| self.age > 3)
+        let Some(cycle) =
+            set.entries[usize::from(gait)].cycle.as_ref().filter(|_| self.age > SPAWN_FRAMES)
         else {
             return;
         };
@@ -236,7 +267,9 @@ impl Blend {
         if total == 0.0 {
             return;
         }
-        self.cadence = cadence / total;
+        let extra = DRIFT_RATE * self.drift * cadence / total;
+        self.cadence = cadence / total + extra;
+        self.drift -= (extra * dt).clamp(-self.drift.abs(), self.drift.abs());
         let from = f64::from(self.cycles) + f64::from(self.phase);
         let phase = self.phase
             + self.cadence * dt * if motion.flight.is_some() { AIR_CADENCE } else { 1.0 };

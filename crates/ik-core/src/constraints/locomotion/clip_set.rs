@@ -112,7 +112,9 @@ impl ClipSet {
                 &stance.ankles,
                 figure.leg_length,
             );
-            air_keys.iter_mut().for_each(|key| key.hold_down(keys[0][0].hips.y, skeleton, &figure));
+            air_keys
+                .iter_mut()
+                .for_each(|key| key.fit_to_controller(&keys[0][0], skeleton, &figure));
             plans.push((Some(clip), None, keys.len()));
             keys.push(air_keys);
             Some(air_clip)
@@ -176,7 +178,7 @@ fn sort_clips(
                 "clips",
                 format!(
                     "may have one that stands still, but no steps or travel were found in {first:?} \
-                 or in {second:?}; remove one, or give `speeds`"
+                     or in {second:?}; remove one, or give it a speed in `speeds`"
                 ),
             ));
         }

@@ -26,6 +26,7 @@ pub(super) struct Leg {
     pub upper: usize,
     pub mid: usize,
     pub end: usize,
+    pub toe: Option<usize>,
     /// A foot that is not parented to its leg.
     pub loose_end: Option<usize>,
     /// Where the knee points, in the space of the thigh's parent, if the body knows.
@@ -41,6 +42,7 @@ impl Figure {
         let standing = creature.into_iter().flat_map(|body| &body.legs);
         let other_legs = standing.map(|leg| Leg::of_creature(leg, skeleton, &rest));
         let mut legs = Vec::from_iter(own_legs.chain(other_legs).take(MAX_LEGS));
+        legs.iter_mut().zip(&body.soles).for_each(|(leg, sole)| leg.toe = sole.toe);
         let is_above_legs = |&hips: &usize| {
             legs.iter().all(|leg| skeleton.ancestors(leg.upper).any(|above| above == hips))
         };
@@ -61,7 +63,7 @@ impl Figure {
 impl Leg {
     fn of_humanoid(limb: &TwoBoneLimb) -> Self {
         let &TwoBoneLimb { upper, mid, end, loose_end, pole_direction, .. } = limb;
-        Self { upper, mid, end, loose_end, knee_direction: Some(pole_direction) }
+        Self { upper, mid, end, toe: None, loose_end, knee_direction: Some(pole_direction) }
     }
 
     /// A leg of many bones bends at the joint that is farthest from its line.
@@ -70,7 +72,14 @@ impl Leg {
         let offset = |&joint: &usize| from_root(joint).cross(from_root(leg.foot)).length();
         let between = skeleton.ancestors(leg.foot).take_while(|&joint| joint != leg.root);
         let mid = between.max_by(|a, b| offset(a).total_cmp(&offset(b))).unwrap_or(leg.root);
-        Self { upper: leg.root, mid, end: leg.foot, loose_end: None, knee_direction: None }
+        Self {
+            upper: leg.root,
+            mid,
+            end: leg.foot,
+            toe: None,
+            loose_end: None,
+            knee_direction: None,
+        }
     }
 
     /// The length of its two parts in a pose.

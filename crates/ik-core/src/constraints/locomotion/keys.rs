@@ -26,6 +26,8 @@ pub(super) struct FootKey {
     pub position: Vec3,
     /// That part, in lengths of the stance: from 0.5 at touchdown to -0.5 at lift-off.
     pub progress: f32,
+    /// The height of its toe, or else of its ankle.
+    pub toe_height: f32,
     /// The top of its leg.
     pub hip: Vec3,
     /// The farthest that the ankle may be from there.
@@ -52,6 +54,7 @@ pub(super) fn sample(clip: &Clip, skeleton: &Skeleton, figure: &Figure) -> Vec<K
             FootKey {
                 position: at(leg.end),
                 progress: 0.0,
+                toe_height: at(leg.toe.unwrap_or(leg.end)).y,
                 hip: at(leg.upper),
                 reach: extension + (leg.length(&model) - extension) * SLACK_SHARE,
                 contact: 1.0,
@@ -91,18 +94,21 @@ pub(super) fn standing(
 }
 
 impl Key {
-    /// Takes out any rise of the hips above `height`, and marks the feet as off the ground. The
-    /// controller lifts the body, so a clip that also did would jump twice.
-    pub fn hold_down(&mut self, height: f32, skeleton: &Skeleton, figure: &Figure) {
+    /// Fits a key in the air to a controller that lifts the body, and marks its feet as off the
+    /// ground. The hips go no higher than when it `stands`, unless its feet would hang lower.
+    pub fn fit_to_controller(&mut self, stands: &Self, skeleton: &Skeleton, figure: &Figure) {
         let Some(hips) = figure.hips else { return };
-        let drop = Vec3::UP * (height - self.hips.y).min(0.0);
-        let mut shift = figure.to_body.inverse() * drop;
+        let depths = self.feet.iter().zip(&stands.feet).map(|(foot, standing)| {
+            (standing.position.y - foot.position.y).max(standing.toe_height - foot.toe_height)
+        });
+        let rise = Vec3::UP * depths.fold((stands.hips.y - self.hips.y).min(0.0), f32::max);
+        let mut shift = figure.to_body.inverse() * rise;
         if let Some(parent) = skeleton.nodes()[hips].parent {
             shift = skeleton.affine_pose(&self.pose)[parent].axes.inverse_transform_vector(shift);
         }
         self.pose[hips].translation += glam::Vec3::from(shift);
         for foot in &mut self.feet {
-            (foot.position, foot.contact) = (foot.position + drop, 0.0);
+            (foot.position, foot.contact) = (foot.position + rise, 0.0);
         }
     }
 }

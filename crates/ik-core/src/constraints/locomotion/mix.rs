@@ -4,7 +4,6 @@
 //! the stride is longer than the clips', which is negative to warp nothing. The second has the
 //! velocity, the yaw rate and the tuck. Each foot's reach and contact are followed by its seconds on the ground.
 
-use super::air::{FALL, JUMP};
 use super::clip_set::{ClipSet, Entry, IDLE};
 use super::cycle::Cycle;
 use super::figure::MAX_LEGS;
@@ -51,8 +50,7 @@ impl State {
             self.sample::<true>(set, index, weight, &steps, values);
         }
 
-        let in_air = [set.air[JUMP], set.air[FALL]].into_iter().flatten();
-        let on_ground = in_air.fold(1.0, |left, clip| left - blend.weight_of(clip.entry));
+        let on_ground = blend.ground_share(set);
         let per_cycle =
             if steps.weight > 0.0 { on_ground / (steps.weight * blend.cadence) } else { 0.0 };
         for (part, [_, duty]) in set.columns.parts[1..].iter().zip(steps.contacts) {
@@ -60,7 +58,12 @@ impl State {
         }
         let (warp, lean) = (blend.warp * on_ground, blend.lean * on_ground);
         let tuck = blend.air.tuck() * set.figure.leg_length;
-        let is_warped = steps.weight > 0.0 || warp != 0.0 || !lean.is_zero() || tuck != 0.0;
+        // The legs of a lone clip are already where its feet are.
+        let is_warped = blend.weights.len() > 1
+            || steps.weight > 0.0
+            || warp != 0.0
+            || !lean.is_zero()
+            || tuck != 0.0;
         let stretch = (steps.stride - 1.0 + WARP_STRIDE * warp.abs()).max(0.0);
         extras[0] = [warp, lean.x, lean.z, if is_warped { stretch } else { -1.0 }];
         extras[1] = [blend.velocity.x, blend.velocity.z, blend.yaw_rate, tuck];

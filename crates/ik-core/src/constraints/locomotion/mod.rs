@@ -12,6 +12,7 @@ mod blend;
 mod clip_set;
 mod cycle;
 mod ease;
+mod facing;
 mod figure;
 mod flight;
 mod gaits;
@@ -38,8 +39,6 @@ use crate::constraint::{
 use crate::query::Gizmo;
 use crate::reflect::{Record, serde_settings};
 
-/// The limit on the `lean` field.
-const MAX_LEAN: f32 = 4.0;
 /// The longest step that the clips take, in seconds.
 const MAX_DT: f32 = 3600.0;
 
@@ -71,7 +70,7 @@ serde_settings! {
         /// Whether the body stands on something, for a host with its own controller. If unset, a
         /// `Mover` tells, or else the ground and the way that the body moves.
         grounded: Option<bool> = None,
-        /// Where in their cycles the clips start, from 0 to 1, so that a crowd is out of step.
+        /// Its place in the clips' cycles, from 0 to 1, so that a crowd is out of step.
         phase: f32 = 0.0,
         /// From 0, the authored pose, to 1.
         weight: f32 = 1.0,
@@ -117,9 +116,9 @@ impl State {
         if around.is_first_frame {
             self.blend = Blend::start(set, settings.phase);
         } else if !self.blend.fits(set) {
-            self.blend.cut_to(set, &motion);
+            self.blend.cut_to(set, &motion, settings);
         }
-        self.blend.update(set, &motion, settings.lean.clamp(0.0, MAX_LEAN), around.dt.min(MAX_DT));
+        self.blend.update(set, &motion, settings, around.dt.min(MAX_DT));
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use crate::reflect::record;
 
 const GRAVITY: f32 = 9.81;
 /// A root that strays this many leg lengths from where it was heading has been teleported...
-const TELEPORT_DISTANCE: f32 = 1.0;
+const TELEPORT_DISTANCE: f32 = 0.35;
 /// ...unless it could get there at this multiple of its fastest gait's speed.
 const MAX_SPEED_FACTOR: f32 = 4.0;
 /// What it stands on is looked up after this many seconds...
@@ -46,6 +46,8 @@ pub(super) struct Motion {
     pub velocity: Vec3,
     /// Radians a second about +Y.
     pub yaw_rate: f32,
+    /// The same for the direction of its velocity in the world.
+    pub swerve: f32,
     /// The acceleration across its path, as a fraction of gravity.
     pub centripetal: Vec3,
     /// The rise for each unit of travel.
@@ -136,15 +138,16 @@ impl Travel {
         self.grade = ((self.grade * distance + rise) / (distance + run)).clamp(-1.0, 1.0);
 
         let velocity = self.tracker.velocity;
-        let mut centripetal = Vec3::ZERO;
+        let mut swerve = 0.0;
         if !velocity.is_zero() && !before.velocity.is_zero() {
-            let turn = before.velocity.cross(velocity).y / velocity.length_squared();
-            centripetal = Vec3::UP.cross(velocity) * (turn * rate * scale / GRAVITY);
+            swerve = before.velocity.cross(velocity).y / velocity.length_squared() * rate;
         }
+        let centripetal = Vec3::UP.cross(velocity) * (swerve * scale / GRAVITY);
         let in_body = |vector| body_axes.inverse_transform_vector(vector).horizontal();
         let motion = Motion {
             velocity: in_body(velocity),
             yaw_rate: self.tracker.yaw_rate * volume.signum(),
+            swerve: swerve * volume.signum(),
             centripetal: in_body(centripetal),
             grade: self.grade,
             flight: self.is_airborne.then(|| self.rise_rate / fall_speed),

@@ -13,9 +13,9 @@ use crate::pose::{Pose, Quad};
 use crate::solvers::{LimbGoal, LimbMemory};
 
 /// The hips take this share of the legs' turn toward the travel, and the thighs the rest.
-const HIPS_SHARE: f32 = 0.6;
+pub(super) const HIPS_SHARE: f32 = 0.6;
 /// The farthest that a foot turns to stay planted under a turning body.
-const MAX_FOOT_YAW: f32 = 30.0 * DEGREE;
+const MAX_FOOT_YAW: f32 = 40.0 * DEGREE;
 /// The farthest that the hips sink so that the feet reach a longer stride, in leg lengths.
 const MAX_DROP: f32 = 0.08;
 
@@ -108,11 +108,14 @@ impl Layout {
             );
             let space = descend(hips, &leg.above, pose);
             let hip = space.transform_point(pose.translations.get(leg.limb.upper));
-            let offset = neutral + velocity * lead - hip;
+            // On a curve the foot's path is an arc, which bends by half of the body's turn.
+            let body_turn = (lead * yaw_rate).clamp_to(-MAX_FOOT_YAW, MAX_FOOT_YAW);
+            let inward = Vec3::new(velocity.z, zero, -velocity.x) * (body_turn * 0.5);
+            let offset = neutral + (velocity + inward) * lead - hip;
             let across = offset.x * offset.x + offset.z * offset.z;
             let highest = (reach * reach - across).non_negative().sqrt();
             drop = drop.at_least((-offset.y - highest) * contact);
-            let yaw = warp + (lead * yaw_rate).clamp_to(-MAX_FOOT_YAW, MAX_FOOT_YAW);
+            let yaw = warp + body_turn;
             goals.push(FootGoal { space, hip, offset, reach, yaw });
         }
         let drop = drop.at_most(zero + MAX_DROP * set.figure.leg_length).at_least(-tuck);

@@ -67,7 +67,11 @@ pub(crate) fn check_spaces(
     location: &Location,
     problems: &mut Problems,
 ) {
+    let mut names = std::collections::HashSet::new();
     for (space, location) in spaces.iter().zip(location.field("spaces").items()) {
+        if space.name.is_empty() || !names.insert(&space.name) {
+            problems.add(&location, Cause::out_of_range("name", "one that no other space has"));
+        }
         for (point, location) in space.points.iter().zip(location.field("points").items()) {
             check_clip(model, &point.clip, &location, problems);
         }

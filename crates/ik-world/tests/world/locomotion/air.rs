@@ -84,3 +84,21 @@ fn with_no_clips_for_the_air_the_legs_are_drawn_up_and_give_way_on_landing() {
         largest_turn(&frames)
     );
 }
+
+#[test]
+fn a_fall_whose_feet_hang_low_lands_on_the_floor_and_a_running_jump_is_smooth() {
+    let mut model = (**MANNEQUIN).clone();
+    let low = Track::translation(0, Interpolation::Linear, vec![0.0], &[Vec3::Y * 0.7]);
+    model.add_clip(Clip::new("Hang", &[low]).unwrap()).unwrap();
+    let hero = Hero::of(&Arc::new(model), three_clips().fall("Hang").land("Land"));
+    let frames = jump(hero, &FlatGround::at(0.0), |_, _| {});
+    assert!(frames.iter().all(|frame| frame.at("LeftFoot").y > 0.08));
+
+    let mut hero = Hero { dt: DT / 8.0, ..jumper() };
+    let mut time = -1.0;
+    let frames = hero.play(3.0, |root, dt| {
+        time += dt;
+        root.translation = Vec3::new(0.0, (4.9 * time * (1.0 - time)).max(0.0), 3.0 * (time + 1.0));
+    });
+    assert!(largest_turn(&frames) < 3.5, "{}°", largest_turn(&frames));
+}

@@ -221,3 +221,31 @@ fn riding_a_platform_and_being_teleported_are_no_travel() {
         }
     }
 }
+
+#[test]
+fn feet_hold_on_a_curve_and_under_a_body_that_turns_as_it_goes_straight() {
+    for (speed, degrees, follows) in
+        [(1.4, 45.0, true), (1.4, -120.0, true), (3.6, 90.0, true), (1.4, 20.0, false)]
+    {
+        let frames = Hero::new(three_clips()).play(4.0, |root, dt| {
+            root.rotation *= Quat::from_rotation_y(f32::to_radians(degrees) * dt);
+            root.translation +=
+                if follows { root.rotation } else { Quat::IDENTITY } * Vec3::Z * speed * dt;
+        });
+        let slip = slip(&frames[60..], &FEET);
+        assert!(slip < 0.08, "{slip} at {speed} m/s and {degrees}°/s");
+    }
+}
+
+#[test]
+fn a_crowd_that_starts_together_falls_out_of_step_with_no_slide() {
+    let [first, second] = [0.0, 0.5].map(|phase| {
+        let mut hero = Hero::new(three_clips().phase(phase));
+        hero.go(1.0, Vec3::ZERO);
+        hero.go(8.0, Vec3::Z * 1.4).split_off(30)
+    });
+    let lead = |frame: &Frame| frame.at("LeftFoot").z - frame.at("RightFoot").z;
+    let agreement: f32 =
+        first[330..].iter().zip(&second[330..]).map(|(a, b)| lead(a) * lead(b)).sum();
+    assert!(agreement < 0.0 && slip(&second, &FEET) < 0.05, "{agreement}");
+}

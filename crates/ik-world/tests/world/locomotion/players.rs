@@ -162,3 +162,43 @@ fn other_clips_take_over_in_mid_stride() {
         assert!(FEET.iter().all(|foot| a.at(foot).distance(b.at(foot)) < 0.02));
     }
 }
+
+#[test]
+fn a_layer_on_the_upper_body_aims_ahead_in_a_strafe_and_through_a_clip_that_plays_once() {
+    for (mask, degrees) in [("Spine", 90.0), ("Spine2", -60.0), ("Hips", 90.0)] {
+        let aiming = |velocity: Vec3| {
+            let mut hero = Hero::new(three_clips());
+            hero.app.put(
+                hero.root,
+                AnimationPlayer::new()
+                    .layers([AnimationLayer::new().clip("RifleHold").mask([mask])]),
+            );
+            let mut frames = hero.go(3.0, velocity).split_off(60);
+            let once = Transition::new().once(true).inertial(true).fade(0.3);
+            hero.app.edit::<AnimationPlayer>(hero.root).play_with("Land", &once);
+            frames.extend(hero.go(2.0, velocity));
+            Vec::from_iter(
+                frames.iter().map(|it| (it.at("LeftArm") - it.at("RightArm")).normalize()),
+            )
+        };
+        let mut chests = aiming(toward(degrees, 1.4)).into_iter().zip(aiming(Vec3::Z * 1.4));
+        assert!(chests.all(|(aside, ahead)| aside.distance(ahead) < 0.15), "{mask}");
+    }
+}
+
+#[test]
+fn a_blend_space_reaches_its_idle_smoothly_and_its_steps_fade_with_their_weight() {
+    let space = BlendSpace::new().name("Go").with("Idle", 0.0, 0.0).with("Walk", 1.0, 0.0);
+    let mut hero = Hero::new(three_clips().weight(0.0));
+    hero.app.put_all(hero.root, (footsteps(), AnimationPlayer::new().clip("Go").spaces([space])));
+    let (mut frames, mut steps) = (Vec::new(), 0);
+    for frame in 0..600 {
+        let x = (0.01 * (frame as f32 * 0.03).sin()).max(0.0);
+        hero.app.edit::<AnimationPlayer>(hero.root).spaces[0].x = x;
+        frames.extend(hero.go(DT, Vec3::ZERO));
+        hero.app.ik.clip_events(&hero.app.world, |_, _, weight| {
+            steps += u32::from((weight - x).abs() < 1e-4)
+        });
+    }
+    assert!(largest_turn(&frames) < 0.5 && steps > 5, "{}°, {steps} steps", largest_turn(&frames));
+}
