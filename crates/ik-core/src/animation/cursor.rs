@@ -1,6 +1,7 @@
 //! Advances time in one clip.
 
 use super::Clip;
+use crate::math::Lane;
 use crate::reflect::record;
 
 /// The part of a clip that is played in one frame.
@@ -41,11 +42,11 @@ impl Clip {
     }
 
     /// The span between two places on an endless loop, each counted in loops from the start.
+    #[inline]
     pub(crate) fn span_between(&self, from: f64, to: f64) -> Span {
-        let time = |loops: f64| {
-            let time = self.start() + (loops - loops.floor()) as f32 * self.loop_length();
-            time.min(self.loop_end().next_down()).max(self.start())
-        };
-        Span { from: time(from), to: time(to), loops: (to.floor() - from.floor()) as i32 }
+        let last = self.loop_end().next_down().at_least(self.start());
+        let time = |share: f64| (self.start() + share as f32 * self.loop_length()).at_most(last);
+        let (before, after) = (from.floor(), to.floor());
+        Span { from: time(from - before), to: time(to - after), loops: (after - before) as i32 }
     }
 }

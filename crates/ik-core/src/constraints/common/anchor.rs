@@ -19,6 +19,7 @@ pub(crate) struct Anchor {
 record!(Anchor { point, normal, body, attachment });
 
 impl Anchor {
+    #[inline]
     pub fn new(point: Vec3, normal: Vec3, body: Option<BodyId>, ground: &dyn Ground) -> Self {
         let attachment = body.and_then(|body| place_of(ground, body)).map(|transform| {
             let to_body = transform.rotation.inverse();
@@ -33,6 +34,7 @@ impl Anchor {
 
     /// Moves with the body to its current transform. If the body is gone, the anchor stays where it
     /// is.
+    #[inline]
     pub fn follow_body(&mut self, ground: &dyn Ground) {
         if let Some((last_transform, [point, normal])) = &mut self.attachment
             && let Some(transform) = self.body.and_then(|body| place_of(ground, body))

@@ -34,6 +34,7 @@ impl RootTracker {
     }
 
     /// Updates the estimates, and returns the root's displacement since `set_anchor`.
+    #[inline]
     pub fn update(&mut self, root: &Affine, ground: &dyn Ground, dt: f32) -> Vec3 {
         self.last_root.follow_body(ground);
         let root_delta = root.position - self.last_root.point;
@@ -51,6 +52,7 @@ impl RootTracker {
 
     /// Anchors the root's position to `support`, so that riding a moving platform counts as
     /// standing still.
+    #[inline]
     pub fn set_anchor(&mut self, root: &Affine, support: Option<BodyId>, ground: &dyn Ground) {
         self.last_root =
             Anchor::new(root.position, (root.axes * self.front).normalize(), support, ground);
