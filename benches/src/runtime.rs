@@ -185,11 +185,7 @@ impl Work for Crowd {
     }
 
     fn timings(&mut self) -> Option<Timings> {
-        self.prepare();
-        self.ik.set_timed(true);
-        self.step();
-        self.ik.set_timed(false);
-        Some(self.ik.timings())
+        Some(workload::timed_frame(self, |crowd| &mut crowd.ik))
     }
 }
 

@@ -2,7 +2,7 @@
 //! and four look-ats, and no rays.
 
 use glam::{Affine3A, Quat, Vec3};
-use ik_world::{Timings, Transform};
+use ik_world::{IkRuntime, Timings, Transform};
 
 pub const CHARACTERS: usize = 1000;
 pub const DT: f32 = 1.0 / 60.0;
@@ -56,6 +56,15 @@ pub trait Work: Send {
     fn timings(&mut self) -> Option<Timings> {
         None
     }
+}
+
+/// Runs one frame of `work` with its runtime's clock on.
+pub fn timed_frame<W: Work>(work: &mut W, runtime: fn(&mut W) -> &mut IkRuntime) -> Timings {
+    work.prepare();
+    runtime(work).set_timed(true);
+    work.step();
+    runtime(work).set_timed(false);
+    runtime(work).timings()
 }
 
 /// The largest difference between two crowds' poses, measured 10 cm from each joint, in metres.

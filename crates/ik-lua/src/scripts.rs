@@ -104,7 +104,8 @@ impl Scripts {
     /// Runs each script, in the order of the entities' ids. Call it before [`IkRuntime::update`].
     ///
     /// A new script runs its chunk and `on_ready()`. Then each script handles its events in the
-    /// order they were sent, then the clip events of the runtime's last update, and runs `on_update(dt)`. A script that fails never runs again: see
+    /// order they were sent, then the clip events of the runtime's last update, and runs
+    /// `on_update(dt)`. A script that fails never runs again: see
     /// [`drain_errors`](Self::drain_errors).
     pub fn update<H: Host>(&mut self, ik: &mut IkRuntime<H>, world: &mut World, dt: f32) {
         self.sync_slots(world);

@@ -39,7 +39,7 @@ impl RootDelta {
 
     pub fn blend(self, other: Self, weight: f32) -> Self {
         Self {
-            translation: self.translation + (other.translation - self.translation) * weight,
+            translation: self.translation.lerp(other.translation, weight),
             yaw: self.yaw + (other.yaw - self.yaw) * weight,
         }
     }

@@ -39,21 +39,21 @@ const STEADY_TURN_TOLERANCE: f32 = 15.0 * DEGREE;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Stripping {
     /// Horizontal travel and yaw.
-    pub level: bool,
+    pub horizontal: bool,
     pub height: bool,
 }
 
-record!(Stripping { level, height });
+record!(Stripping { horizontal, height });
 
 impl Stripping {
-    const LEVEL: Self = Self { level: true, height: false };
+    const HORIZONTAL: Self = Self { horizontal: true, height: false };
 }
 
 /// The nodes that carry a clip's root motion.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RootTracks {
     /// All of this node's horizontal movement is root motion, and so is its `turn`.
-    level: Option<RootNode>,
+    horizontal: Option<RootNode>,
     turn: Option<Turn>,
     /// All of this node's vertical movement is root motion, for a player that asks for it.
     height: Option<RootNode>,
@@ -107,14 +107,14 @@ impl RootTracks {
             let parent = Affine::from(parent.map_or(&Affine3A::IDENTITY, |parent| &first[parent]));
             RootNode { node, parent, start: transform(&first, node).position }
         };
-        let level = trunk
+        let horizontal = trunk
             .iter()
             .find(|&&node| moved(node).horizontal().length() > tolerance || has_yaw(node));
         let height = trunk.iter().find(|&&node| moved(node).y.abs() > tolerance);
-        let turn = level
+        let turn = horizontal
             .filter(|&&node| has_yaw(node))
             .map(|&node| Turn::new(clip, |time| rotation_since_start(&pose_at(time), node)));
-        Self { level: level.map(root_node), turn, height: height.map(root_node) }
+        Self { horizontal: horizontal.map(root_node), turn, height: height.map(root_node) }
     }
 }
 
@@ -164,7 +164,7 @@ impl RootNode {
 impl Clip {
     /// The node that carries its horizontal root motion, if it has any.
     pub(crate) fn root_node(&self) -> Option<usize> {
-        self.root_tracks.level.as_ref().map(|track| track.node)
+        self.root_tracks.horizontal.as_ref().map(|track| track.node)
     }
 
     /// The turn of its root motion from the start to `time`.
@@ -178,9 +178,9 @@ impl Clip {
 
     /// The root motion from the start to `time`.
     fn travel(&self, time: f32, has_height: bool) -> RootDelta {
-        let RootTracks { level, height, .. } = &self.root_tracks;
+        let RootTracks { horizontal, height, .. } = &self.root_tracks;
         let yaw = self.yaw(time);
-        let across = level
+        let across = horizontal
             .as_ref()
             .map_or(Vec3::ZERO, |track| track.position(self, time) - about_y(yaw) * track.start);
         let height = height.as_ref().filter(|_| has_height);
@@ -203,10 +203,11 @@ impl Clip {
     /// The nodes that [`strip`](Self::strip) may change.
     #[inline]
     pub(super) fn stripped_nodes(&self, stripping: Stripping) -> impl Iterator<Item = usize> {
-        let RootTracks { level, height, .. } = &self.root_tracks;
-        let level = level.as_ref().filter(|_| stripping.level).map(|track| track.node);
+        let RootTracks { horizontal, height, .. } = &self.root_tracks;
+        let horizontal =
+            horizontal.as_ref().filter(|_| stripping.horizontal).map(|track| track.node);
         let height = height.as_ref().filter(|_| stripping.height).map(|track| track.node);
-        level.into_iter().chain(height.filter(|&node| Some(node) != level))
+        horizontal.into_iter().chain(height.filter(|&node| Some(node) != horizontal))
     }
 
     /// Removes the root motion from a node's local transform, as sampled at `time`.
@@ -217,8 +218,10 @@ impl Clip {
         node: usize,
         local: &mut Transform,
     ) {
-        let RootTracks { level, height, .. } = &self.root_tracks;
-        if let Some(track) = level.as_ref().filter(|track| stripping.level && track.node == node) {
+        let RootTracks { horizontal, height, .. } = &self.root_tracks;
+        if let Some(track) =
+            horizontal.as_ref().filter(|track| stripping.horizontal && track.node == node)
+        {
             track.hold(local, Vec3::horizontal);
             let undo_yaw = track.parent.axes.inverse_transform_rotation(about_y(-self.yaw(time)));
             local.rotation = (undo_yaw * Quat::from(local.rotation)).into();
@@ -229,10 +232,10 @@ impl Clip {
         }
     }
 
-    /// Samples the clip without its level root motion. `joints` maps nodes to indices in `pose`.
+    /// Samples the clip without its horizontal root motion. `joints` maps nodes to indices in `pose`.
     pub(crate) fn sample_stripped(&self, time: f32, joints: &[u32], pose: &mut [Transform]) {
         let includes_fingers = true;
-        self.sample_mapped(time, includes_fingers, Stripping::LEVEL, joints, pose);
+        self.sample_mapped(time, includes_fingers, Stripping::HORIZONTAL, joints, pose);
     }
 
     /// Samples and strips the clip, and leaves rotations unnormalised.
@@ -257,10 +260,10 @@ impl Clip {
     /// Unlike stripping, this keeps the surge and sway of the hips, so planted feet move evenly.
     pub(crate) fn sample_in_place(&self, time: f32, pose: &mut [Transform]) {
         self.sample_loop(time, pose);
-        let Some(track) = &self.root_tracks.level else { return };
+        let Some(track) = &self.root_tracks.horizontal else { return };
         let local = &mut pose[track.node];
         if self.root_tracks.turn.is_some() {
-            return self.strip(Stripping::LEVEL, time, track.node, local);
+            return self.strip(Stripping::HORIZONTAL, time, track.node, local);
         }
         let progress = ((time - self.start()) / self.loop_length()).clamp(0.0, 1.0);
         track.hold(local, |_| self.loop_travel() * progress);

@@ -20,7 +20,7 @@ const TIED_DOT: f32 = -0.0436;
 const REST_SPEED: f32 = 20.0 * DEGREE;
 /// The seconds of rest after which the long way is given up.
 const REST_TIME: f32 = 0.5;
-/// The seconds in which an offset decays. With `REST_TIME`, it is under two.
+/// The seconds in which an offset decays. After `REST_TIME`, it ends within two seconds.
 const UNWIND_TIME: f32 = 1.4;
 
 /// What a set of blends remembers. It is empty while all their ends are close.

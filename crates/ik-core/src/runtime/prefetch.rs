@@ -55,7 +55,8 @@ impl Lookahead {
         self.add(&character.data.solved.watched[..]);
     }
 
-    /// Queues the settings and the scalar state of a character's constraints. It reads the constraints to find them.
+    /// Queues the settings and the scalar state of a character's constraints. It reads the
+    /// constraints to find them.
     #[inline]
     pub fn add_settings(&mut self, character: &Character) {
         for slot in &character.slots {

@@ -75,7 +75,7 @@ impl AnimationPlayer {
 
     #[inline]
     pub(super) fn stripping(&self) -> Stripping {
-        let level = self.root_motion != RootMotion::Keep;
-        Stripping { level, height: level && self.root_height }
+        let horizontal = self.root_motion != RootMotion::Keep;
+        Stripping { horizontal, height: horizontal && self.root_height }
     }
 }

@@ -43,6 +43,8 @@ const MAX_LEAN_SETTING: f32 = 4.0;
 /// The lean, as a share of the angle that would balance the turn, and its limit.
 const LEAN_SHARE: f32 = 0.4;
 const MAX_LEAN: f32 = 10.0 * DEGREE;
+
+/// Which clips play, with what weights, and how far through their cycles they are.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Blend {
     set_key: u32,

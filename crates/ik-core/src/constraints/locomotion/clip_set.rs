@@ -6,7 +6,7 @@ use super::air::{AirClip, FALL, JUMP, LAND};
 use super::cycle::{Cycle, wrap};
 use super::figure::Figure;
 use super::keys::{self, KEY_RATE, Key};
-use super::recipe::{Recipe, invalid};
+use super::resolved_clips::{ResolvedClips, invalid};
 use super::stride;
 use super::table::{Columns, Table};
 use crate::animation::ClipLibrary;
@@ -22,7 +22,7 @@ pub(super) const IDLE: u8 = 0;
 
 #[derive(Debug)]
 pub(super) struct ClipSet {
-    pub recipe: Recipe,
+    pub resolved: ResolvedClips,
     /// Identifies the set in saved state.
     pub key: u32,
     pub library: Arc<ClipLibrary>,
@@ -71,15 +71,15 @@ pub(super) struct Direction {
 }
 
 impl ClipSet {
-    pub fn new(recipe: Recipe, model: &dyn ModelContext) -> Result<Self, SetupError> {
+    pub fn new(resolved: ResolvedClips, model: &dyn ModelContext) -> Result<Self, SetupError> {
         let library = Arc::clone(model.library());
         let (clips, skeleton) = (&library.clips, &library.skeleton);
-        let seconds: f32 = recipe.all().map(|clip| clips[clip].loop_length()).sum();
+        let seconds: f32 = resolved.all().map(|clip| clips[clip].loop_length()).sum();
         if seconds * KEY_RATE * skeleton.nodes().len() as f32 > MAX_KEYED_NODES {
             return Err(invalid("clips", "are too long; cut each down to a few cycles"));
         }
         let figure = Figure::new(model.body(), skeleton);
-        let (idle, mut gaits) = sort_clips(&recipe, model, &figure)?;
+        let (idle, mut gaits) = sort_clips(&resolved, model, &figure)?;
         gaits.sort_by(|(_, a), (_, b)| a.speed.total_cmp(&b.speed));
 
         let sample = |clip: usize| keys::sample(&clips[clip], skeleton, &figure);
@@ -102,7 +102,7 @@ impl ClipSet {
         }
         let stance = Stance::new(&keys[0][0], model, &figure);
         let air = [JUMP, FALL, LAND].map(|kind| {
-            let clip = recipe.air[kind]?;
+            let clip = resolved.air[kind]?;
             let (entry, mut air_keys) = (plans.len() as u8, sample(clip));
             let air_clip = AirClip::new(
                 kind,
@@ -120,7 +120,7 @@ impl ClipSet {
             Some(air_clip)
         });
 
-        let columns = Columns::new(&Vec::from_iter(recipe.all()), &keys, &library, &figure);
+        let columns = Columns::new(&Vec::from_iter(resolved.all()), &keys, &library, &figure);
         let entry = |(clip, cycle, index): (Option<usize>, Option<Cycle>, usize)| {
             let sign = cycle.as_ref().map_or(1.0, |cycle| cycle.sign);
             let [start, length] =
@@ -139,11 +139,11 @@ impl ClipSet {
             |gait: Option<&(usize, Cycle)>| gait.map_or(figure.leg_length, |(_, it)| it.speed);
         let hash = |hash: u32, clip: usize| hash.wrapping_mul(31).wrapping_add(clip as u32);
         Ok(Self {
-            key: recipe.all().fold(entries.len() as u32, hash),
+            key: resolved.all().fold(entries.len() as u32, hash),
             directions: directions(&entries),
             slowest: speed_of(gaits.first()),
             fastest: speed_of(gaits.last()),
-            recipe,
+            resolved,
             library,
             figure,
             columns,
@@ -158,14 +158,14 @@ impl ClipSet {
 type SortedClips = (Option<usize>, Vec<(usize, Cycle)>);
 
 fn sort_clips(
-    recipe: &Recipe,
+    resolved: &ResolvedClips,
     model: &dyn ModelContext,
     figure: &Figure,
 ) -> Result<SortedClips, SetupError> {
     let clips = &model.library().clips;
     let (mut idle, mut gaits) = (None, Vec::new());
-    for (index, &clip) in recipe.clips.iter().enumerate() {
-        let speed = recipe.speeds.get(index).copied();
+    for (index, &clip) in resolved.clips.iter().enumerate() {
+        let speed = resolved.speeds.get(index).copied();
         if let Some(cycle) = Cycle::new(&clips[clip], model.gait_of(clip), speed, figure) {
             gaits.push((clip, cycle));
         } else if let Some(other) = idle.replace(clip) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Locomotion;
 use super::clip_set::ClipSet;
 use super::figure::{Figure, Leg};
-use super::recipe::Recipe;
+use super::resolved_clips::ResolvedClips;
 use crate::constraint::{BindContext, ModelContext, SetupError};
 use crate::constraints::common::find_limb;
 use crate::math::Vec3;
@@ -65,10 +65,10 @@ impl Layout {
             return Err(SetupError::invalid(None, message));
         };
 
-        let recipe = Recipe::new(settings, model.library())?;
+        let resolved = ResolvedClips::new(settings, model.library())?;
         let set = model.derived().find_or_make(
-            |set: &ClipSet| set.recipe == recipe,
-            || ClipSet::new(recipe.clone(), model),
+            |set: &ClipSet| set.resolved == resolved,
+            || ClipSet::new(resolved.clone(), model),
         )?;
         let mut above = Vec::from_iter(context.skeleton.ancestors(root));
         above.reverse();

@@ -2,7 +2,8 @@
 //!
 //! Two quads follow the tables' columns. The first has the warp, the lean, and the share by which
 //! the stride is longer than the clips', which is negative to warp nothing. The second has the
-//! velocity, the yaw rate and the tuck. Each foot's reach and contact are followed by its seconds on the ground.
+//! velocity, the yaw rate and the tuck. Each foot's reach and contact are followed by its seconds
+//! on the ground.
 
 use super::clip_set::{ClipSet, Entry, IDLE};
 use super::cycle::Cycle;

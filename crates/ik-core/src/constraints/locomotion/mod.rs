@@ -4,8 +4,9 @@
 //! each leg's time is warped so that their contacts coincide. Each foot's path is then given the
 //! ground's own velocity, and the legs are solved to it.
 //!
-//! `clip_set`, `keys`, `stride` and `table` prepare the clips once. In each frame `travel` watches the root, `blend`
-//! chooses weights and a phase, `mix` samples a row of the tables, and `warp` poses it in lanes.
+//! `clip_set`, `keys`, `stride` and `table` prepare the clips once. In each frame `travel` watches
+//! the root, `blend` chooses weights and a phase, `mix` samples a row of the tables, and `warp` poses
+//! it in lanes.
 
 mod air;
 mod blend;
@@ -19,7 +20,7 @@ mod gaits;
 mod keys;
 mod layout;
 mod mix;
-mod recipe;
+mod resolved_clips;
 mod stride;
 mod table;
 mod travel;

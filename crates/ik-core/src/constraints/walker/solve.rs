@@ -8,8 +8,7 @@ use super::gait::{Gait, next_group};
 use super::leg::{Leg, Phase};
 use super::rest::{BodyRest, RootFloor};
 use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
-use crate::constraints::common::LimbRequest;
-use crate::constraints::common::RootTracker;
+use crate::constraints::common::{LimbRequest, RootTracker};
 use crate::math::{Affine, Mat3, Quat, Vec3};
 use crate::reflect::record;
 

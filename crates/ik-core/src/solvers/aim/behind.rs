@@ -17,7 +17,7 @@ const ZONE: f32 = 20.0 * DEGREE;
 /// The speed of the swing, in radians per second.
 const SWING_SPEED: f32 = 420.0 * DEGREE;
 /// The seconds for which a side is held after the target comes to rest. The longest swing then ends
-/// within two.
+/// within two seconds.
 const HOLD_TIME: f32 = 1.0;
 /// What is left of `hold_time` once it has run out, since 0 means that there is no pass.
 const EXPIRED: f32 = 1e-6;

@@ -1,4 +1,4 @@
-//! Checks a locomotion's settings against its model.
+//! Finds the clips that a locomotion names in its model, and checks its settings.
 
 use super::Locomotion;
 use crate::animation::{Clip, ClipLibrary, ClipRef};
@@ -10,14 +10,14 @@ const MAX_CLIPS: usize = 64;
 
 /// The clips that a [`Locomotion`] names, as indices.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Recipe {
+pub(super) struct ResolvedClips {
     pub clips: Vec<usize>,
     /// The jump, the fall and the landing.
     pub air: [Option<usize>; 3],
     pub speeds: Vec<f32>,
 }
 
-impl Recipe {
+impl ResolvedClips {
     pub fn new(settings: &Locomotion, library: &ClipLibrary) -> Result<Self, SetupError> {
         let Locomotion { clips, jump, fall, land, speeds, .. } = settings;
         if !(1..=MAX_CLIPS).contains(&clips.len()) {
