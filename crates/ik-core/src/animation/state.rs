@@ -195,18 +195,6 @@ impl Animation {
         clip.is_some()
     }
 
-    /// Samples the current clip `seconds` ahead into `pose`, ignoring fades and layers. Of a blend
-    /// space it takes the heaviest. Returns false if no clip is playing.
-    pub fn sample_ahead(&self, seconds: f32, joints: &[u32], pose: &mut [Transform]) -> bool {
-        let current = groups(self.frame.shown()).next_back().unwrap_or_default();
-        let heaviest = current.iter().max_by(|a, b| a.share.total_cmp(&b.share));
-        let Some(playing) = heaviest.filter(|sample| sample.clip.is_some()) else { return false };
-        let history = &mut BlendHistory::default();
-        Self::mixer(&self.library, joints, history, self.frame.stripping)
-            .write(playing, seconds, pose);
-        true
-    }
-
     /// Returns the blend of its clips over `base`, in one of the `scratch` poses.
     ///
     /// `joints` maps the model's nodes to indices in a pose. `finger_weight` is the weight of the

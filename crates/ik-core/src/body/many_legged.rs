@@ -1,7 +1,7 @@
 //! The legs of a creature that stands on three or more.
 
-use super::Limb;
 use super::anatomy::Anatomy;
+use super::{Facing, Limb};
 use crate::skeleton::HumanBone;
 
 /// A limb is a leg if it ends within this fraction of its length from the floor.
@@ -32,6 +32,20 @@ pub struct StandingLeg {
     pub foot: usize,
     /// The length from `root` to `foot`, along the bones.
     pub length: f32,
+}
+
+impl ManyLegged {
+    /// The hindmost foot on its left, and on its right.
+    pub(super) fn hind_feet(&self, anatomy: &Anatomy, facing: Facing) -> [Option<usize>; 2] {
+        let along = |foot: usize, axis| anatomy.position(foot).dot(axis);
+        let feet = self.legs.iter().map(|leg| leg.foot);
+        [facing.left(), -facing.left()].map(|side| {
+            let middle = feet.clone().map(|foot| along(foot, side)).sum::<f32>();
+            let on_side =
+                feet.clone().filter(|&foot| along(foot, side) * self.legs.len() as f32 > middle);
+            on_side.min_by(|&a, &b| along(a, facing.forward).total_cmp(&along(b, facing.forward)))
+        })
+    }
 }
 
 /// Also finds a pair of legs. They are in the order of their nodes. Up is +Y, unless it is corrected.

@@ -112,6 +112,8 @@ pub struct Recognition {
     /// What was not found, and why.
     pub gaps: Vec<Gap>,
     roles: Roles,
+    /// The hindmost foot on the left and on the right of a creature.
+    hind_feet: [Option<usize>; 2],
     /// A bird or a dinosaur: no humanoid, and too few legs for `many_legged`.
     two_legged: Option<ManyLegged>,
     /// For each node, whether it is part of the body, and not a control or a prop.
@@ -124,9 +126,14 @@ pub struct Recognition {
 }
 
 impl Recognition {
-    /// The node that has a role. A creature that is no humanoid has at most `Hips` and `Head`.
+    /// The node that has a role. A creature that is no humanoid has at most `Hips` and `Head`, and
+    /// its hindmost feet stand in for `LeftFoot` and `RightFoot`.
     pub fn bone(&self, role: HumanBone) -> Option<usize> {
-        self.roles.get(&role).copied()
+        self.roles.get(&role).copied().or(match role {
+            HumanBone::LeftFoot => self.hind_feet[0],
+            HumanBone::RightFoot => self.hind_feet[1],
+            _ => None,
+        })
     }
 
     /// Each role that the body has, with its node, in the order of [`HumanBone::ALL`].
@@ -195,6 +202,8 @@ impl Recognition {
             }
         };
         let roles = corrections::correct_roles(&anatomy, humanoid.as_ref(), roles);
+        let creature = many_legged.as_ref().or(two_legged.as_ref());
+        let hind_feet = creature.map_or([None; 2], |it| it.hind_feet(&anatomy, facing));
         let mut is_bone = vec![false; model.skeleton.nodes().len()];
         anatomy.bones.iter().for_each(|&bone| is_bone[bone] = true);
         let stance = Stance::new(&anatomy, humanoid.as_ref(), facing, bottom);
@@ -208,6 +217,7 @@ impl Recognition {
             to_t_pose: Vec::new(),
             outline: Vec::new(),
             roles,
+            hind_feet,
             is_bone,
             soles,
             humanoid,

@@ -78,6 +78,21 @@ impl<'a> BindContext<'a> {
         of_type.map(|each| (each.slot, each.joint))
     }
 
+    /// Whether `joint` is an ancestor of `lower`.
+    pub fn is_above(&self, joint: usize, lower: usize) -> bool {
+        self.skeleton.ancestors(lower).any(|above| above == joint)
+    }
+
+    /// The joint under `above` that comes from this node of `model`.
+    pub fn joint_of(&self, model: &dyn ModelContext, node: usize, above: usize) -> Option<usize> {
+        let is_node = |(other, index): (&dyn ModelContext, usize)| {
+            index == node && std::ptr::addr_eq(other, model)
+        };
+        (0..self.skeleton.nodes().len()).find(|&joint| {
+            (self.node_of)(joint).is_some_and(is_node) && self.is_above(above, joint)
+        })
+    }
+
     pub fn name(&self, joint: usize) -> Name {
         self.skeleton.nodes()[joint].name.clone()
     }
@@ -128,6 +143,9 @@ pub(crate) struct JointAccess {
     pub is_local: bool,
     /// The joints whose local transforms it changes, the highest first. With none it never runs.
     pub moves: Vec<usize>,
+    /// Those of `moves` that come from the body and not from its fields. Saved state is matched
+    /// without them, so that it outlives a better recognition.
+    pub implied: Vec<usize>,
     /// How many floats it needs in `Pose::work` for each character.
     pub work: usize,
     /// A joint whose position in the final pose it reads, as `ResultContext::end`.

@@ -76,35 +76,10 @@ impl<'a> ScalarView<'a> {
         if !is_sampled {
             spare.copy_from_slice(self.locals);
         }
-        self.with_pose_under(Some(root), spare)
-    }
-
-    /// A view of the playing clips `seconds` ahead, in which `root` and its ancestors keep their
-    /// current transforms. `None` if no clip is playing.
-    pub fn sampled_ahead<'s>(
-        &'s self,
-        seconds: f32,
-        root: Option<usize>,
-        spare: &'s mut [Transform],
-    ) -> Option<ScalarView<'s>> {
-        let CharacterData { animations, authored, .. } = self.character;
-        authored.copy_to(spare);
-        let mut is_playing = self.others.sample_ahead(seconds, spare);
-        for (model, joints) in animations.iter().zip(self.animated) {
-            is_playing |= model.sample_ahead(seconds, joints, spare);
+        for joint in [root].into_iter().chain(ancestors(self.parents, root)) {
+            spare[joint] = self.locals[joint];
         }
-        is_playing.then(|| self.with_pose_under(root, spare))
-    }
-
-    fn with_pose_under<'s>(
-        &'s self,
-        root: Option<usize>,
-        pose: &'s mut [Transform],
-    ) -> ScalarView<'s> {
-        for joint in std::iter::successors(root, |&joint| self.parent(joint)) {
-            pose[joint] = self.locals[joint];
-        }
-        ScalarView { locals: pose, spare: &mut [], blends: None, ..*self }
+        ScalarView { locals: spare, spare: &mut [], blends: None, ..*self }
     }
 
     /// The character's origin, in world space.
@@ -227,7 +202,4 @@ impl<'a> ScalarView<'a> {
 pub(crate) trait OtherConstraints {
     /// The settings of that type on that joint.
     fn settings_on(&self, joint: usize, type_id: TypeId) -> Option<&dyn Any>;
-
-    /// Samples the clips that they play `seconds` on into `pose`. Returns false if they play none.
-    fn sample_ahead(&self, seconds: f32, pose: &mut [Transform]) -> bool;
 }

@@ -111,6 +111,11 @@ pub(crate) trait Bind: Listed + Any + Sized {
         None
     }
 
+    /// The joints of each leg that it puts on the ground, from the thigh down to the ankle.
+    fn leg_joints(_layout: &Self::Layout) -> impl Iterator<Item = &[usize]> {
+        std::iter::empty()
+    }
+
     /// The feet that met or left the ground in the last frame.
     fn foot_events<'a>(&self, _result: ResultContext<'a>) -> Option<&'a [FootEvent]> {
         None

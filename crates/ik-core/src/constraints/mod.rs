@@ -26,7 +26,7 @@ pub use copy::{CopyPosition, CopyRotation};
 pub use copy_transform::{CopySource, CopyTransform};
 pub use custom::{Custom, CustomKind};
 pub use custom_step::{CustomStep, PoseStep};
-pub use foot_ik::{FootIk, FootLeg};
+pub use foot_ik::{FootIk, FootLeg, FootMode};
 pub use locomotion::Locomotion;
 pub use look_at::LookAt;
 pub use node_constraint::{NodeConstraint, NodeMode};

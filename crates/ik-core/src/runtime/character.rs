@@ -111,10 +111,6 @@ impl OtherConstraints for Character {
         let on_joint = self.slots.iter().filter(|slot| slot.joint as usize == joint);
         on_joint.map(|slot| slot.constraint.as_any()).find(|&any| any.type_id() == type_id)
     }
-
-    fn sample_ahead(&self, seconds: f32, pose: &mut [Transform]) -> bool {
-        self.sample_locomotions(seconds, pose)
-    }
 }
 
 /// Inputs.

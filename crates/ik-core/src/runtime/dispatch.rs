@@ -159,6 +159,12 @@ macro_rules! declare_dispatch {
                 }
             }
 
+            pub fn legs(&self) -> Vec<&[usize]> {
+                match self {
+                    $(Self::$kind(layout) => constraints::$kind::leg_joints(layout).collect(),)+
+                }
+            }
+
             pub fn migrate_state(
                 &self,
                 constraint: &Constraint,

@@ -70,6 +70,12 @@ pub trait CharacterExt {
     /// The joints whose local transforms a constraint changes, the highest first.
     fn joints_moved_by(&self, id: ConstraintId) -> &[usize];
 
+    /// Those of them that the constraint's fields decide, which identify its saved state.
+    fn joints_named_by(&self, id: ConstraintId) -> impl Iterator<Item = usize>;
+
+    /// The joints of each leg that a constraint puts on the ground, from the thigh to the ankle.
+    fn legs_of(&self, id: ConstraintId) -> Vec<&[usize]>;
+
     /// Whether a clip or a constraint can move this joint, directly or through an ancestor.
     fn drives(&self, joint: usize) -> bool;
 
@@ -141,6 +147,15 @@ impl CharacterExt for Character {
 
     fn joints_moved_by(&self, id: ConstraintId) -> &[usize] {
         &self.rig.moves[id.0]
+    }
+
+    fn joints_named_by(&self, id: ConstraintId) -> impl Iterator<Item = usize> {
+        let implied = &self.rig.implied[id.0];
+        self.rig.moves[id.0].iter().copied().filter(|joint| !implied.contains(joint))
+    }
+
+    fn legs_of(&self, id: ConstraintId) -> Vec<&[usize]> {
+        self.rig.layouts[id.0].legs()
     }
 
     #[inline]

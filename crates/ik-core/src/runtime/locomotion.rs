@@ -128,11 +128,11 @@ impl Character {
         (state as &dyn Any).downcast_ref()
     }
 
-    /// Samples the clips of its locomotions `seconds` on into `pose`. Returns false if none runs.
-    pub(super) fn sample_locomotions(&self, seconds: f32, pose: &mut [Transform]) -> bool {
+    /// Samples the clips of its locomotions `seconds` on into `pose`.
+    pub(super) fn sample_locomotions(&self, seconds: f32, pose: &mut [Transform]) {
         let running = self.rig.locomotion_layouts();
         let running =
             running.filter_map(|(slot, layout)| Some((self.locomotion_state(slot)?, layout)));
-        running.map(|(state, layout)| state.sample_ahead(layout, seconds, pose)).count() > 0
+        running.for_each(|(state, layout)| state.sample_ahead(layout, seconds, pose));
     }
 }

@@ -39,6 +39,8 @@ pub(super) struct Rig {
     pub layouts: Vec<Layout>,
     /// For each slot, the joints that its constraint moves.
     pub moves: Vec<Vec<usize>>,
+    /// For each slot, those of `moves` that its fields do not name.
+    pub implied: Vec<Vec<usize>>,
     /// The slot and the end joint of each limb or chain that reports its reach.
     pub ends: Vec<(usize, usize)>,
     /// The slots of its locomotions, which run before the players' clips.
@@ -65,6 +67,7 @@ impl Rig {
         let parents: Vec<_> = skeleton.nodes().iter().map(|node| node.parent).collect();
         let edges =
             || skeleton.parent_first().iter().map(|&joint| Edge { joint, parent: parents[joint] });
+        let implied = constraints.iter().map(|bound| bound.access.implied.clone()).collect();
         let moves = constraints.iter().map(|bound| bound.access.moves.clone()).collect();
         let state_ranges = StateRange::lay_out(layouts.iter().map(Layout::lane_state_lens));
         let mut driven = vec![false; parents.len()];
@@ -131,6 +134,7 @@ impl Rig {
             work,
             state_ranges,
             moves,
+            implied,
             layouts,
             ends,
             locomotions,

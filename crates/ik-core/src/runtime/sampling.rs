@@ -31,7 +31,7 @@ impl Character {
         // They leave the character during the blend, so that it can be borrowed.
         let mut animations = std::mem::take(&mut self.data.animations);
         let sample_ahead =
-            &|seconds, pose: &mut [Transform]| _ = self.sample_locomotions(seconds, pose);
+            &|seconds, pose: &mut [Transform]| self.sample_locomotions(seconds, pose);
         let keep_facing = &|weight,
                             covers: &dyn Fn(usize) -> bool,
                             under: &[Transform],

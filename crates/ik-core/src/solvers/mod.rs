@@ -38,7 +38,9 @@ pub(crate) use spring::{
     Capsule, ParticleChain, ParticleInput, ParticleParams, SpringCenter, SpringMemory,
 };
 pub(crate) use swing_twist::{SwingTwistBounds, SwingTwistRange};
-pub(crate) use two_bone::{LimbGoal, LimbJoints, LimbMemory, LimbRotations, TwoBoneRequest};
+pub(crate) use two_bone::{
+    LimbGoal, LimbJoints, LimbMemory, LimbRotations, LocalPose, TwoBoneRequest,
+};
 
 /// A miss up to this many metres counts as reaching.
 pub(crate) const REACH_TOLERANCE: f32 = 1e-3;

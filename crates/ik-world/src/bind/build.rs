@@ -75,7 +75,8 @@ pub(super) fn bind(
             (hierarchy.entity(id), id).hash(&mut hasher);
         }
         binding.moved_bones = hasher.finish() as u32;
-        binding.key = keys.of_constraint(binding.joint, binding.kind, moved);
+        let named = binding.id.iter().flat_map(|&id| character.joints_named_by(id));
+        binding.key = keys.of_constraint(binding.joint, binding.kind, named);
     }
     let entities = &joints.ids[..joints.ids.partition_point(|id| id.node().is_none())];
     character.reserve_authored(entities.len());

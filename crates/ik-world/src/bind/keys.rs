@@ -27,8 +27,13 @@ impl SnapshotKeys {
         self.0[joint as usize]
     }
 
-    pub fn of_constraint(&self, joint: u32, kind: ConstraintKind, moved_bones: &[usize]) -> u64 {
-        let moved = moved_bones.iter().map(|&joint| self.0[joint]).fold(0, u64::wrapping_add);
+    pub fn of_constraint(
+        &self,
+        joint: u32,
+        kind: ConstraintKind,
+        moved_bones: impl Iterator<Item = usize>,
+    ) -> u64 {
+        let moved = moved_bones.map(|joint| self.0[joint]).fold(0, u64::wrapping_add);
         hash(&moved.to_le_bytes(), hash(kind.name().as_bytes(), self.0[joint as usize]))
     }
 }

@@ -39,10 +39,9 @@ impl Bindings {
                 whole.keys.extend(key.map(|key| (key, (slot, model.key))));
             }
             for (binding, id) in bound.running() {
-                let moved = bound.character.joints_moved_by(id).iter();
-                let moved = Vec::from_iter(moved.filter_map(|&joint| shared(joint)));
+                let named = bound.character.joints_named_by(id).filter_map(shared);
                 let key = shared(binding.joint as usize)
-                    .map(|joint| keys.of_constraint(joint as u32, binding.kind, &moved));
+                    .map(|joint| keys.of_constraint(joint as u32, binding.kind, named));
                 whole.keys.extend(key.map(|key| (key, (slot, binding.key))));
             }
         }

@@ -135,6 +135,15 @@ impl<'a> BoundConstraint<'a> {
         joints.filter_map(move |&joint| Some(hierarchy.entity(*bound.joints.get(joint)?)))
     }
 
+    /// The bones of each leg that it puts on the ground, from the thigh down to the ankle. A packed
+    /// bone is reported as the entity that owns it.
+    pub fn legs(self) -> Vec<Vec<Entity>> {
+        let BoundCharacter { hierarchy, bound } = self.character;
+        let entity = |&joint: &usize| Some(hierarchy.entity(*bound.joints.get(joint)?));
+        let legs = self.binding.id.iter().flat_map(|&id| bound.character.legs_of(id));
+        legs.map(|joints| joints.iter().filter_map(entity).collect()).collect()
+    }
+
     /// The caster of its ground casts: its entity, and the colliders that they ignore.
     pub fn caster(self) -> Caster {
         let caster = |&id| self.character.bound.character.caster(id).clone();

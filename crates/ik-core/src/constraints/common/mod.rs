@@ -2,12 +2,16 @@
 
 mod anchor;
 mod any_limb;
+mod damped;
+mod floor_rays;
 mod multi_hinge_leg;
 mod root_tracker;
 
 pub(super) use anchor::Anchor;
 pub(super) use any_limb::{AnyLimb, LimbRequest, LimbState, find_limb};
-pub(super) use root_tracker::RootTracker;
+pub(super) use damped::{Damped, Damping};
+pub(super) use floor_rays::{Column, FloorRays};
+pub(super) use root_tracker::{RootTracker, is_teleport};
 
 /// The shortest time step that a speed is measured over, in seconds. It keeps rounding in a very
 /// short frame from counting as speed.

@@ -74,3 +74,9 @@ impl RootTracker {
             * (seconds * (1.0 - half_angle * half_angle / 6.0))
     }
 }
+
+/// Whether a root's `step` is over `limit` metres both from standing still and from the step that
+/// its last velocity gives, so that no steady speed is a teleport.
+pub(crate) fn is_teleport(step: Vec3, expected: Vec3, limit: f32) -> bool {
+    step.length().min((step - expected).length()) > limit
+}

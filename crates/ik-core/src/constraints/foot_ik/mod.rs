@@ -1,34 +1,56 @@
 //! Foot IK: keeps a walking character's feet on uneven ground.
 //!
 //! Rays find the ground under each foot, the hips drop for the lowest foot, and limb IK bends the
-//! legs. `lanes` is the basic solver, which runs on a whole batch at once. `planted` adds foot
-//! locking, heel and toe contact and step planning, for one character at a time.
+//! legs. `planted` locks feet, fits soles to steps and knows the air. `simple` is one ray and an
+//! offset. `layout` finds the legs for both.
 
-mod lanes;
+mod layout;
 mod planted;
-mod probe;
+mod simple;
 
 use glam::Vec3;
 
-use super::common::AnyLimb;
+use self::layout::Layout;
 use crate::constraint::{
     Bind, BindContext, Field, FootEvent, GizmoContext, JointAccess, Link, Order, ResultContext,
-    SetupError, Stage, WeightGroup,
+    SavedState, SetupError, Stage, WeightGroup,
 };
 use crate::query::{FlatGround, Name};
-use crate::reflect::serde_settings;
-use crate::skeleton::HumanBone;
-use crate::solvers::LimbJoints;
+use crate::reflect::{named_variants, serde_settings};
+
+/// The default lengths, in metres. They suit a person.
+const RAY_HEIGHT: f32 = 0.5;
+const RAY_DEPTH: f32 = 0.6;
+const MAX_HIP_DROP: f32 = 0.4;
+const TELEPORT_DISTANCE: f32 = 1.0;
+const LOCK_DISTANCE: f32 = 0.25;
+/// An underside this many metres above an ankle is a roof, and not a step.
+const HEADROOM: f32 = 0.1;
+/// The default `smoothing`, per second.
+const SMOOTHING: f32 = 15.0;
+
+/// How a [`FootIk`] places feet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
+#[non_exhaustive]
+pub enum FootMode {
+    /// Feet lock to the ground, stay out of steps, and let go in the air.
+    #[default]
+    Planted,
+    /// One ray and an offset for each of two feet. It costs the least, and reads only the fields
+    /// down to `teleport_distance`, and `weight`.
+    Simple,
+}
+named_variants!(FootMode: Planted, Simple);
 
 serde_settings! {
-    /// Raises or lowers each foot by the height of the ground under it, and lowers the hips to
-    /// match.
+    /// Fits the feet of an animation to uneven ground, and lowers the hips to match.
     ///
     /// Add it to the model's root, whose height is taken as the clip's floor. The ground's height
     /// above that floor is added to the animated ankle, so a foot in mid-stride stays lifted.
     ///
-    /// Setting `lock`, a toe, `foot_length`, `legs` or a different `up` switches to *planted* feet,
-    /// which are placed step by step in world space, one character at a time.
+    /// With nothing set, it takes toes, soles and an animal's legs from the model's body, and the
+    /// lengths that are left at their defaults follow the body's size.
     ///
     /// If it is added to the hips, as in a skeleton with no other root, the floor is at the origin
     /// of the hips' parent space.
@@ -41,40 +63,39 @@ serde_settings! {
         /// If empty, no joint is lowered.
         hips: Name as impl Into<Name> = "Hips".into(),
         /// Height above each animated ankle at which its ray starts, in metres.
-        ray_height: f32 = 0.5,
+        ray_height: f32 = RAY_HEIGHT,
         /// Depth below each animated ankle at which its ray ends, in metres.
-        ray_depth: f32 = 0.6,
+        ray_depth: f32 = RAY_DEPTH,
         /// World height of the flat ground that is used when there is no physics, in metres.
         fallback_ground_height: f32 = 0.0,
         /// Maximum distance that the hips move down, in metres. They never move up.
-        max_hip_drop: f32 = 0.4,
+        max_hip_drop: f32 = MAX_HIP_DROP,
         /// Whether each foot tilts to match the slope under it.
         align_to_ground: bool = true,
         /// Maximum tilt of a foot, in degrees.
         max_slope: f32 = 40.0,
         /// Smoothing rate of the foot offsets and tilt, per second. Each frame covers 1 −
         /// exp(−smoothing·dt) of the remaining distance. 0 turns smoothing off.
-        smoothing: f32 = 15.0,
+        smoothing: f32 = SMOOTHING,
         /// If the root moves more than this many metres in one frame, the feet are reset with no
         /// smoothing.
-        teleport_distance: f32 = 1.0,
+        teleport_distance: f32 = TELEPORT_DISTANCE,
         /// Whether a foot that the clip has planted stays fixed on the ground until the clip lifts
         /// it.
-        lock: bool = false,
+        lock: bool = true,
         /// A locked foot steps back to its animated position once it is this many metres from it.
-        lock_distance: f32 = 0.25,
+        lock_distance: f32 = LOCK_DISTANCE,
         /// A locked foot steps back to its animated pose once its yaw is off by this many degrees.
         lock_angle: f32 = 40.0,
-        /// The joint at the ball of the left foot. If set, the ground is probed under heel and toe.
+        /// The joint at the ball of the left foot. If empty, it is the body's.
         left_toe: Name as impl Into<Name> = Name::default(),
-        /// The joint at the ball of the right foot. If set, the ground is probed under heel and
-        /// toe.
+        /// The joint at the ball of the right foot. If empty, it is the body's.
         right_toe: Name as impl Into<Name> = Name::default(),
         /// Distance along the floor from the ankle to the tip of the toe, in metres. If 0, it is
-        /// estimated from the toe joint; with no toe joint, the foot is treated as a point.
+        /// the body's, or else estimated from the toe joint. With neither, the foot is a point.
         foot_length: f32 = 0.0,
-        /// Distance from the ankle back to the heel, in metres. Defaults to a third of the foot's
-        /// length.
+        /// Distance from the ankle back to the heel, in metres. Defaults to the body's, or else to a
+        /// third of the foot's length.
         heel_length: Option<f32> as impl Into<Option<f32>> = None,
         /// Maximum angle by which a trailing foot's heel rises before the hips drop instead, in
         /// degrees.
@@ -89,6 +110,8 @@ serde_settings! {
         up: Vec3 = Vec3::Y,
         /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
+        /// How feet are placed.
+        mode: FootMode = FootMode::Planted,
     }
 }
 
@@ -97,7 +120,7 @@ serde_settings! {
     pub struct FootLeg {
         /// The ankle, or whatever joint is nearest to the ground.
         foot: Name as impl Into<Name> = Name::default(),
-        /// The joint at the ball of the foot, if it has one.
+        /// The joint at the ball of the foot. If empty, it is the body's.
         toe: Name as impl Into<Name> = Name::default(),
         /// The thigh joint. Defaults to the foot's grandparent. Without `mid`, every joint below it
         /// bends.
@@ -135,13 +158,6 @@ impl FootIk {
             mid: Some(&leg.mid),
         }))
     }
-
-    /// Whether these settings need the planted solver.
-    fn plants_feet(&self) -> bool {
-        let has_sole =
-            self.foot_length != 0.0 || !self.left_toe.is_empty() || !self.right_toe.is_empty();
-        self.lock || has_sole || !self.legs.is_empty() || self.up != Vec3::Y
-    }
 }
 
 /// The fields that name one leg's bones.
@@ -155,34 +171,6 @@ struct NamedLeg<'a> {
 impl From<&str> for FootLeg {
     fn from(foot: &str) -> Self {
         Self::new().foot(foot)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Layout {
-    /// The joint whose height is the clip's floor; `None` for the character's placement.
-    root: Option<usize>,
-    /// The hips joint and its parent.
-    hips: Option<(usize, Option<usize>)>,
-    legs: Vec<LegLayout>,
-    /// The one or two legs as two-bone chains, for the lane solver. Empty for planted feet.
-    chains: Vec<LimbJoints>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct LegLayout {
-    limb: AnyLimb,
-    toe: Option<usize>,
-    /// Whether the leg is below the `shoulders` joint.
-    is_front: bool,
-    /// The bits of [`Self::knee_direction`], which unlike floats can be hashed.
-    knee_bits: Option<[u32; 3]>,
-}
-
-impl LegLayout {
-    /// Where the model's body says that the knee points, in the space of the thigh's parent.
-    fn knee_direction(&self) -> Option<crate::math::Vec3> {
-        self.knee_bits.map(|bits| Vec3::from(bits.map(f32::from_bits)).into())
     }
 }
 
@@ -207,80 +195,11 @@ impl Bind for FootIk {
     }
 
     fn layout_key(&self) -> impl PartialEq {
-        self.plants_feet()
+        self.mode
     }
 
     fn layout(&self, context: &BindContext) -> Result<(Layout, JointAccess), SetupError> {
-        let [mut hips, shoulders] = [&self.hips, &self.shoulders].map(|name| context.bone(name));
-        let is_above = |ancestor: usize, descendant: usize| {
-            context.skeleton.ancestors(descendant).any(|joint| joint == ancestor)
-        };
-        let mut legs: Vec<LegLayout> = Vec::new();
-        for NamedLeg { foot: (field, name), toe: (_, toe), upper, mid } in self.named_legs() {
-            let [foot, toe, upper, mid] =
-                [Some(name), Some(toe), upper, mid].map(|name| context.bone(name?));
-            let Some(foot) = foot else {
-                if field == "legs" {
-                    return Err(SetupError::Unnamed(field));
-                }
-                continue;
-            };
-            // A foot that is named by its role takes the rest of its leg from the body.
-            let is_role = upper.or(mid).is_none() && HumanBone::from_name(name).is_some();
-            let body = is_role.then(|| (context.body_leg)(foot)).flatten();
-            let joints = body.map_or([upper, mid], |leg| [Some(leg.upper), Some(leg.mid)]);
-            let limb = AnyLimb::new(context, field, joints, foot)?;
-            // Some rigs have a node called `Hips` that carries only the spine.
-            if HumanBone::from_name(&self.hips) == Some(HumanBone::Hips)
-                && hips.is_some_and(|hips| !is_above(hips, limb.top()))
-            {
-                hips = (context.body_leg)(foot).and_then(|leg| leg.hips).or(hips);
-            }
-            let overlaps = legs.iter().any(|other| {
-                is_above(other.limb.top(), foot) || is_above(limb.top(), other.limb.end())
-            });
-            if overlaps || hips.is_some_and(|hips| !is_above(hips, limb.top())) {
-                return Err(SetupError::NotOnALeg { field, foot: context.name(foot) });
-            }
-            if let Some(toe) = toe.filter(|&toe| !is_above(foot, toe)) {
-                return Err(SetupError::NotAbove {
-                    field,
-                    bone: context.name(foot),
-                    lower: context.name(toe),
-                });
-            }
-            let is_front = shoulders.is_some_and(|shoulders| is_above(shoulders, limb.top()));
-            let knee_bits = body.map(|leg| leg.knee_direction.to_array().map(f32::to_bits));
-            legs.push(LegLayout { limb, toe, is_front, knee_bits });
-        }
-        let Some(first) = legs.first() else {
-            return Err(SetupError::invalid(
-                None,
-                "left_foot and right_foot are both empty; name at least one",
-            ));
-        };
-        if let Some(shoulders) =
-            shoulders.filter(|_| legs.iter().all(|leg| leg.is_front == first.is_front))
-        {
-            let message = format!(
-                "{:?} must carry some of the legs and not the others; name the joint above the front legs",
-                context.name(shoulders)
-            );
-            return Err(SetupError::invalid(Some("shoulders"), message));
-        }
-
-        let parent = |joint: usize| context.skeleton.nodes()[joint].parent;
-        let root =
-            if hips == Some(context.joint) { parent(context.joint) } else { Some(context.joint) };
-        let moved_joints = hips
-            .into_iter()
-            .chain(legs.iter().flat_map(|leg| leg.limb.joints.iter().copied().chain(leg.toe)));
-        let mut access = JointAccess::scalar(moved_joints.collect(), &[]);
-        let chains =
-            legs.iter().filter(|_| !self.plants_feet()).filter_map(|leg| leg.limb.two_bone.clone());
-        let chains = Vec::from_iter(chains);
-        access.reads.extend(chains.iter().map(|leg| leg.end).chain(root));
-        Ok((Layout { root, hips: hips.map(|hips| (hips, parent(hips))), legs, chains }, access))
+        Layout::new(self, context)
     }
 
     fn is_scalar(layout: &Layout) -> bool {
@@ -289,6 +208,18 @@ impl Bind for FootIk {
 
     fn fallback_floor(&self) -> Option<FlatGround> {
         Some(FlatGround::at(self.fallback_ground_height))
+    }
+
+    fn state_version(&self) -> u8 {
+        2
+    }
+
+    fn migrate_state(&self, layout: &Layout, _: u8, saved: SavedState) -> Option<SavedState> {
+        if Self::is_scalar(layout) { planted::migrate(layout, saved) } else { Some(saved) }
+    }
+
+    fn leg_joints(layout: &Layout) -> impl Iterator<Item = &[usize]> {
+        layout.legs.iter().map(|leg| &leg.limb.joints[..])
     }
 
     fn foot_events<'a>(&self, result: ResultContext<'a>) -> Option<&'a [FootEvent]> {

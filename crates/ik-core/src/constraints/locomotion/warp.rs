@@ -18,6 +18,8 @@ pub(super) const HIPS_SHARE: f32 = 0.6;
 const MAX_FOOT_YAW: f32 = 40.0 * DEGREE;
 /// The farthest that the hips sink so that the feet reach a longer stride, in leg lengths.
 const MAX_DROP: f32 = 0.08;
+/// The part of that which a single foot may ask for.
+const MAX_EXTRA_DROP: f32 = 0.06;
 
 /// The rows of a batch. Unused lanes repeat the last character's.
 pub(crate) struct Rows<'a, F: Lane> {
@@ -89,7 +91,8 @@ impl Layout {
 
         let hips = space.then(&pose.local(body.hips));
         let mut goals = ArrayVec::<FootGoal<F>, MAX_LEGS>::new();
-        let mut drop = lanes.per_lane(|lane| rows[lane][0][0]) * stretch;
+        let steady_drop = lanes.per_lane(|lane| rows[lane][0][0]) * stretch;
+        let mut drop = steady_drop;
         let turn = if F::any(turns) { about_up(warp) } else { Quat::identity(lanes) };
         for (leg, part) in body.legs.iter().zip(&set.columns.parts[1..]) {
             let [x, y, z, progress] = lanes.load_quads(|lane| rows[lane][part.start]);
@@ -118,6 +121,9 @@ impl Layout {
             let yaw = warp + body_turn;
             goals.push(FootGoal { space, hip, offset, reach, yaw });
         }
+        // What one foot asks for beyond that lasts a few frames, so it is eased to spare a jolt.
+        let (extra, limit) = (drop - steady_drop, MAX_EXTRA_DROP * set.figure.leg_length);
+        let drop = steady_drop + extra * limit / (extra + limit);
         let drop = drop.at_most(zero + MAX_DROP * set.figure.leg_length).at_least(-tuck);
         let drop = Vec3::new(zero, -drop, zero);
         pose.translate(body.hips, space.axes.inverse_transform_vector(drop), mask);

@@ -74,6 +74,10 @@ impl Bind for Walker {
         Some(FlatGround::at(self.fallback_ground_height))
     }
 
+    fn leg_joints(layout: &Layout) -> impl Iterator<Item = &[usize]> {
+        layout.legs.iter().map(|(limb, _)| &limb.joints[..])
+    }
+
     fn foot_events<'a>(&self, result: ResultContext<'a>) -> Option<&'a [FootEvent]> {
         Some(&result.state::<Self>()?.events)
     }

@@ -12,7 +12,7 @@ mod plain;
 mod posed;
 
 pub(crate) use bend::{Bend, LimbGoal};
-pub(crate) use joints::{LimbJoints, LimbRotations};
+pub(crate) use joints::{LimbJoints, LimbRotations, LocalPose};
 pub(crate) use kernel::TwoBoneRequest;
 pub(crate) use memory::LimbMemory;
 pub use plain::{TwoBoneGoal, TwoBoneSolution, solve_two_bone};

@@ -1,112 +1,125 @@
-//! Foot contact detection: decides from height and speed thresholds, with hysteresis, whether the
-//! clip has a foot planted.
+//! Tells from the animated pose alone whether a foot bears weight, and how far it has yet to swing.
+//!
+//! It reads no clip, so it is the same under a blend, a layer or a pose that the host writes.
 
-use super::context::FootContext;
-use super::pose::FootPose;
+use super::context::Context;
+use super::sole::{FootPose, HEEL, TIP};
+use super::tune;
 use crate::constraints::common::MIN_DT;
 use crate::math::Vec3;
 use crate::reflect::record;
 
-/// A foot is planted once it is below both this height and this speed.
-const PLANT_THRESHOLDS: Thresholds =
-    Thresholds { height: 0.03, speed: 0.12, root_speed_fraction: 0.45 };
-/// A foot is released once it is above either this height or this speed.
-const RELEASE_THRESHOLDS: Thresholds =
-    Thresholds { height: 0.05, speed: 0.2, root_speed_fraction: 0.7 };
-/// Backward sliding up to this multiple of the root's speed counts as a mismatch between the clip's
-/// speed and the root's, not as dragging.
-const SPEED_MISMATCH: f32 = 0.3;
-/// The fastest backward drag that still counts as contact, as a multiple of the root's speed.
-const MAX_DRAG_SPEED: f32 = 5.0;
-/// If a clip's feet never reach the floor, their lowest height is used as the floor, up to this
-/// many leg lengths.
+// Lengths are in leg lengths, and speeds in leg lengths a second.
+
+/// A foot takes weight once it is under all of these, and keeps it until it is over one of the next.
+const PLANT: Thresholds = Thresholds { height: 0.03, speed: 0.14, share_of_root: 0.45 };
+const RELEASE: Thresholds = Thresholds { height: 0.05, speed: 0.23, share_of_root: 0.7 };
+/// A foot that the clip drags backward still bears weight, up to this multiple of the root's speed.
+const MAX_DRAG: f32 = 5.0;
+/// If a clip's feet never reach the floor, their lowest recent height stands for it, up to this.
 const MAX_FLOOR_HEIGHT: f32 = 0.1;
-/// The current pivot counts as this many metres lower, so that it stays when points are almost
-/// level.
+/// That height is forgotten at this speed.
+const FLOOR_RISE: f32 = 0.02;
+/// The pivot counts as this much lower, so that it stays when the points are almost level.
 const PIVOT_BIAS: f32 = 1e-4;
+/// A swing is taken to be as long as the last, but to end between these many seconds of its speed
+/// from here. With no last swing, it is the middle one.
+const LOOK_AHEAD: [f32; 3] = [0.02, 0.08, 0.2];
+/// The farthest that a foot looks ahead.
+const MAX_LOOK_AHEAD: f32 = 1.2;
+/// A shorter swing is a scuff, and says nothing of the next.
+const MIN_STRIDE: f32 = 0.2;
 
 struct Thresholds {
-    /// Height above the floor, in leg lengths.
     height: f32,
-    /// Speed over the ground, in metres per second.
+    /// The speed over the ground, plus this share of the root's: no clip matches its travel exactly.
     speed: f32,
-    /// The fraction of the root's speed that is added to `speed`, since no clip matches its travel
-    /// exactly. A swinging foot moves at twice the root's speed or more.
-    root_speed_fraction: f32,
+    share_of_root: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct ContactDetector {
+pub(super) struct Contact {
     pub bears_weight: bool,
-    /// Index of the sole point that stayed lowest through the last frame.
+    /// The index of the sole point that has stayed lowest through the last frame.
     pub pivot: usize,
-    /// How far the clip has moved the foot over the ground in its latest stance.
-    pub slide: Vec3,
-    /// How far the clip has dragged the foot backward in this stance beyond `SPEED_MISMATCH`, in
-    /// metres.
-    pub dragged: f32,
-    /// The sole points in the last frame, in the root's space, and their animated heights.
-    points: [Vec3; 3],
-    clip_heights: [f32; 3],
-    /// The lowest height that the foot has had, in metres.
-    floor: f32,
+    /// The animated foot's horizontal velocity over the ground.
+    pub velocity: Vec3,
+    /// The sole points of the last frame, in the root's space, and their heights. `None` at first.
+    last: Option<([Vec3; 3], [f32; 3])>,
+    /// The height that stands for the clip's floor, in metres.
+    pub floor: f32,
+    /// The length of the last swing, and of this one so far, in metres.
+    stride: f32,
+    swung: f32,
 }
 
-record!(ContactDetector {
-    bears_weight, pivot, slide, dragged, points, clip_heights, floor
-} where |detector| detector.pivot < 3);
+record!(Contact {
+    bears_weight, pivot, velocity, last, floor, stride, swung
+} where |contact| contact.pivot < 3);
 
-impl ContactDetector {
-    /// Updates the contact from `pose`. The root has moved by `root_delta` relative to its ground
-    /// in the `dt` seconds before it.
-    pub fn update(&mut self, pose: &FootPose, dt: f32, root_delta: Vec3, context: &FootContext) {
-        let root = &context.root;
-        let points =
-            pose.points.map(|point| root.axes.inverse_transform_vector(point - root.position));
-        if context.is_resetting {
-            *self = Self {
-                bears_weight: false,
-                pivot: 0,
-                slide: Vec3::default(),
-                dragged: 0.0,
-                points,
-                clip_heights: pose.clip_heights,
-                floor: MAX_FLOOR_HEIGHT * pose.leg_length,
-            };
-        } else if dt == 0.0 {
+impl Contact {
+    pub fn new(bears_weight: bool) -> Self {
+        Self { bears_weight, floor: f32::MAX, ..Self::default() }
+    }
+
+    pub fn update(&mut self, pose: &FootPose, context: &Context) {
+        let (root, motion, dt) = (&context.root, &context.motion, context.view.dt);
+        if dt == 0.0 && self.last.is_some() {
             return;
         }
-        let point_height = |point: usize| {
-            pose.clip_heights[point].max(self.clip_heights[point])
-                - if point == self.pivot { PIVOT_BIAS } else { 0.0 }
+        let leg = pose.leg_length;
+        let points =
+            pose.points.map(|point| root.axes.inverse_transform_vector(point - root.position));
+        let last = self.last.replace((points, pose.heights));
+        let (last_points, last_heights) = last.unwrap_or((points, pose.heights));
+        let height = |point: usize| {
+            let bias = if point == self.pivot { PIVOT_BIAS * leg } else { 0.0 };
+            pose.heights[point].max(last_heights[point]) - bias
         };
         self.pivot =
-            (0..3).min_by(|&a, &b| point_height(a).total_cmp(&point_height(b))).unwrap_or(0);
-        self.floor = self.floor.min(pose.min_clip_height()).max(0.0);
-
-        // Leave out the root's rotation, which the lock resists.
-        let displacement = context
-            .horizontal(root.axes * (points[self.pivot] - self.points[self.pivot]) + root_delta);
-        // A foot that the clip drags backward still bears weight.
-        let drag_time = context.travel_time(displacement).clamp(-MAX_DRAG_SPEED * dt, 0.0);
-        let Thresholds { height, speed, root_speed_fraction } =
-            if self.bears_weight { RELEASE_THRESHOLDS } else { PLANT_THRESHOLDS };
-        let max_speed = speed * context.view.length_scale().max(1.0)
-            + root_speed_fraction * context.velocity.length();
-        let is_still =
-            (displacement - context.velocity * drag_time).length() <= max_speed * dt.max(MIN_DT);
-        let was_bearing = self.bears_weight;
-        self.bears_weight =
-            is_still && pose.min_clip_height() < self.floor + height * pose.leg_length;
-        if self.bears_weight {
-            if !was_bearing {
-                self.slide = Vec3::default();
-                self.dragged = 0.0;
-            }
-            self.slide = self.slide + displacement;
-            self.dragged += (-drag_time - SPEED_MISMATCH * dt).max(0.0) * context.velocity.length();
+            (1..3).fold(0, |low, point| if height(point) < height(low) { point } else { low });
+        let risen = (self.floor + FLOOR_RISE * leg * dt).min(MAX_FLOOR_HEIGHT * leg);
+        self.floor = risen.min(pose.lift()).max(0.0);
+        if last.is_none() && !motion.is_reset {
+            return;
         }
-        self.points = points;
-        self.clip_heights = pose.clip_heights;
+
+        // The root's turning is left out, since that is for the lock to resist.
+        let rate = dt.max(MIN_DT).recip();
+        let own =
+            context.horizontal(root.axes * (points[self.pivot] - last_points[self.pivot])) * rate;
+        let travel = context.horizontal(motion.step) * rate;
+        self.velocity = own + travel;
+        let limits = if self.bears_weight { RELEASE } else { PLANT };
+        let is_low = |height: f32| height < self.floor + limits.height * leg;
+        let drag = self.velocity.dot(travel) / travel.length_squared().max(f32::MIN_POSITIVE);
+        let slip = (self.velocity - travel * drag.clamp(-MAX_DRAG, 0.0)).length();
+        let is_still = slip <= limits.speed * leg + limits.share_of_root * travel.length();
+        // A clip that stands flat on a foot means it to stay, though the root may have set off.
+        let stands =
+            is_low(pose.heights[HEEL].max(pose.heights[TIP])) && own.length() < limits.speed * leg;
+        let was_bearing = self.bears_weight;
+        self.bears_weight = is_low(pose.lift()) && (is_still || stands && was_bearing);
+
+        if !self.bears_weight {
+            self.swung += self.velocity.length() * dt;
+        } else if !was_bearing && self.swung > MIN_STRIDE * leg {
+            self.stride = std::mem::take(&mut self.swung);
+        } else if motion.is_resting {
+            (self.stride, self.swung) = (0.0, 0.0);
+        }
+    }
+
+    /// The seconds of its present velocity that take the foot to where it will land, or as far as it
+    /// looks ahead.
+    pub fn look_ahead(&self, leg_length: f32) -> f32 {
+        let speed = self.velocity.length();
+        if self.bears_weight || speed == 0.0 {
+            return 0.0;
+        }
+        let [least, usual, most] = LOOK_AHEAD;
+        let most = tune("most", most);
+        let seconds = if self.stride > 0.0 { (self.stride - self.swung) / speed } else { usual };
+        seconds.min(most).min(MAX_LOOK_AHEAD * leg_length / speed).max(least)
     }
 }

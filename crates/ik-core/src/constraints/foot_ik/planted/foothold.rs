@@ -1,111 +1,104 @@
-//! Foothold search: finds where a whole sole can stand on uneven ground, such as a stair's tread.
+//! Finds where a sole can stand: on one tread of a stair, and not across an edge.
 
-use super::context::{FootContext, GroundPlane};
-use super::pose::{FootPose, HEEL, TIP};
+use super::context::Context;
+use super::ground::Plane;
+use super::sole::{FootPose, HEEL, TIP};
+use super::tune;
 use crate::math::{Vec3, bisect};
 
-/// The distance that a foot keeps from an edge, in leg lengths.
+/// The distance that a foot keeps from a riser, in leg lengths.
 pub(super) const EDGE_MARGIN: f32 = 0.02;
-/// A foot overhangs a drop by up to `MAX_OVERHANG` of its sole, rather than move more than
-/// `MAX_SHIFT` leg lengths.
-const MAX_OVERHANG: f32 = 0.5;
-const MAX_SHIFT: f32 = 0.15;
+/// At least this share of a sole stands on its tread. The rest may hang over a drop.
+const MIN_SUPPORT: f32 = 0.6;
+/// The farthest that a foot moves for a foothold, in leg lengths.
+const MAX_NUDGE: f32 = 0.3;
+/// A foot moves by up to this share of its sole further, to keep the tread that it has chosen.
+const COMMITMENT: f32 = 0.15;
 /// Bisection steps when locating a stair's edge.
-const BISECTION_STEPS: usize = 6;
-/// When choosing a tread, a metre of overhang costs as much as this many metres of shift.
-const OVERHANG_COST: f32 = 0.5;
-/// When choosing a tread, a change of height costs at most this fraction of the sole's length.
-const MAX_CLIMB_COST: f32 = 0.1;
+const BISECTION_STEPS: usize = 5;
 
-/// The ground along a horizontal line, sampled by distance from `start` in metres.
-pub(super) struct GroundProfile<'a> {
-    pub context: &'a FootContext<'a>,
-    pub start: Vec3,
-    pub direction: Vec3,
-    /// Length of the leg from hip to ankle, in metres.
-    pub leg_length: f32,
+/// A flat sole on the ground: where its ankle is, and the unit direction of its toe.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint {
+    pub base: Vec3,
+    pub front: Vec3,
 }
 
-impl GroundProfile<'_> {
-    pub fn at(&self, along: f32) -> Option<GroundPlane> {
-        self.context.ground_at(self.start + self.direction * along, self.leg_length)
-    }
-
-    /// Whether two samples have no edge between them. Two misses also count as the same surface.
-    pub fn is_same_surface(&self, a: Option<GroundPlane>, b: Option<GroundPlane>) -> bool {
-        match a.zip(b) {
-            Some((a, b)) => !self.context.has_edge(&a, &b, self.leg_length),
-            None => a.is_none() && b.is_none(),
-        }
-    }
-
-    /// Brackets the edge of `ground`, which is present at `ends[0]` and absent at `ends[1]`.
-    pub fn edge(&self, ground: GroundPlane, ends: [f32; 2]) -> [f32; 2] {
-        bisect(ends, BISECTION_STEPS, |along| self.is_same_surface(Some(ground), self.at(along)))
-    }
-
-    /// How far `ground` extends from `inside` toward `far`, and whether it ends at a riser.
-    fn extent(&self, ground: GroundPlane, inside: f32, far: f32) -> (f32, bool) {
-        let beyond = self.at(far);
-        if self.is_same_surface(Some(ground), beyond) {
-            return (far, false);
-        }
-        let is_riser = beyond
-            .is_some_and(|beyond| self.context.plane_height_above(&ground, beyond.point) < 0.0);
-        let [last_on_ground, _] = self.edge(ground, [inside, far]);
-        (last_on_ground, is_riser)
-    }
-
-    /// How far a sole that spans `back` to `ahead` must shift to stand on the tread found at
-    /// `inside`, and how much of it then overhangs.
-    fn fit(&self, inside: f32, tread: GroundPlane, [back, ahead]: [f32; 2]) -> (f32, f32) {
-        let sole = ahead - back;
-        let (start, has_riser_behind) = self.extent(tread, inside, inside - sole);
-        let (end, has_riser_ahead) = self.extent(tread, inside, inside + sole);
-        let (min_shift, max_shift) = (start - back, end - ahead);
-        let slack = |has_riser: bool| if has_riser { 0.0 } else { MAX_OVERHANG * sole };
-        let full_fit = if min_shift <= max_shift {
-            min_shift.max(0.0).min(max_shift)
-        } else {
-            (min_shift + max_shift) * 0.5
-        };
-        let along = full_fit.min(MAX_SHIFT * self.leg_length).max(-MAX_SHIFT * self.leg_length);
-        let along =
-            along.max(min_shift - slack(has_riser_behind)).min(max_shift + slack(has_riser_ahead));
-        (along, (min_shift - along).max(0.0) + (along - max_shift).max(0.0))
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Foothold {
+    /// The ground, at a point that bears the sole.
+    pub plane: Plane,
+    /// How far the foot must move to stand there.
+    pub nudge: Vec3,
 }
 
-/// Where a flat foot with its ankle over `base` can stand. A foot that straddles an edge shifts
-/// lengthwise onto the nearest tread, preferring one at the height of `base`.
-pub(super) fn find_foothold(
-    base: Vec3,
-    pose: &FootPose,
-    context: &FootContext,
-) -> Option<GroundPlane> {
-    let direction = context.horizontal(pose.front).normalize_or(pose.front);
-    let profile = GroundProfile { context, start: base, direction, leg_length: pose.leg_length };
-    let plane_at =
-        |plane: GroundPlane, along: f32| context.project(&plane, base + direction * along);
-    let back = pose.forward_offsets[HEEL] - EDGE_MARGIN * pose.leg_length;
-    let ahead = pose.forward_offsets[TIP] + EDGE_MARGIN * pose.leg_length;
-    let (heel, toe) = (profile.at(back), profile.at(ahead));
-    if profile.is_same_surface(heel, toe) {
-        return Some(plane_at(context.plane_through(&heel?, &toe?), 0.0));
+impl Footprint {
+    /// Its heel and its tip, with their margins.
+    pub fn ends(&self, pose: &FootPose) -> [Vec3; 2] {
+        let margin = EDGE_MARGIN * pose.leg_length;
+        [pose.offsets[HEEL] - margin, pose.offsets[TIP] + margin]
+            .map(|along| self.base + self.front * along)
     }
 
-    // A short tread may lie between the heel and the toe.
-    let middle = (back + ahead) * 0.5;
-    let between = profile
-        .at(middle)
-        .filter(|&plane| ![heel, toe].iter().any(|&end| profile.is_same_surface(end, Some(plane))));
-    let treads = [(back, heel), (middle, between), (ahead, toe)].into_iter();
-    let fits = treads.filter_map(|(inside, tread)| {
-        let (along, overhang) = profile.fit(inside, tread?, [back, ahead]);
-        let climb =
-            context.plane_height_above(&tread?, base).abs().min(MAX_CLIMB_COST * (ahead - back));
-        let cost = along.abs() + OVERHANG_COST * overhang + climb;
-        Some((cost, plane_at(tread?, along)))
-    });
-    fits.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, plane)| plane)
+    pub fn foothold(&self, pose: &FootPose, context: &Context) -> Option<Foothold> {
+        self.foothold_on(
+            context.ground_under(self.ends(pose), pose.leg_length), context.up.dot(context.root.position),
+            pose,
+            context,
+        )
+    }
+
+    /// The nearest foothold, given the ground under its `ends`. Across an edge it moves lengthwise to
+    /// either side, and favours the side that is nearer to the `chosen` height.
+    pub fn foothold_on(
+        &self,
+        ground: [Option<Plane>; 2],
+        chosen: f32,
+        pose: &FootPose,
+        context: &Context,
+    ) -> Option<Foothold> {
+        let leg = pose.leg_length;
+        if let [Some(heel), Some(tip)] = ground
+            && !heel.has_edge_to(&tip, leg)
+        {
+            // A ridge between the two ends bears the sole.
+            let mut plane = heel.through(&tip, leg);
+            if !heel.is_parallel_to(&tip)
+                && let [Some(middle)] = context.ground_under([heel.point.lerp(tip.point, 0.6)], leg)
+                && context.height_above(&plane, middle.point) < 0.0
+            {
+                plane = Plane { normal: plane.normal, ..middle };
+            }
+            return Some(Foothold { plane, nudge: Vec3::ZERO });
+        }
+        let height = |plane: &Option<Plane>| plane.map_or(f32::MIN, |it| context.up.dot(it.point));
+        let high = usize::from(height(&ground[1]) > height(&ground[0]));
+        let (upper, mut lower) = (ground[high]?, ground[1 - high]);
+        let ends = self.ends(pose);
+        let (start, span) = (ends[high], ends[1 - high] - ends[high]);
+        let [on_upper, on_lower] = bisect([0.0, 1.0], BISECTION_STEPS, |along| {
+            let [found] = context.ground_under([start + span * along], leg);
+            let is_upper = found.is_some_and(|found| !upper.has_edge_to(&found, leg));
+            lower = if is_upper { lower } else { found };
+            is_upper
+        });
+
+        // Both moves are in shares of the sole.
+        let onto_upper = (tune("support", MIN_SUPPORT) - on_upper).max(0.0);
+        let is_lower_chosen = 2.0 * chosen < height(&Some(upper)) + height(&lower);
+        let commitment = tune("commit", COMMITMENT);
+        let bias =
+            if is_lower_chosen { commitment } else { -commitment };
+        let max_share = MAX_NUDGE * leg / span.length();
+        Some(match lower.filter(|_| on_lower < (onto_upper + bias).min(max_share)) {
+            Some(lower) => {
+                let under_middle = start + span * (on_lower + 0.25);
+                Foothold { plane: context.project(&lower, under_middle), nudge: span * on_lower }
+            }
+            None => Foothold {
+                plane: context.project(&upper, start + span * (0.5 * on_upper)),
+                nudge: span * -onto_upper.min(max_share),
+            },
+        })
+    }
 }

@@ -1,125 +1,125 @@
-//! Hip adjustment: the hips follow the mean height of the feet's floors, and drop ahead of time for
-//! a leg that would not reach.
+//! The hips' offset: as near to the clip's height as the legs allow, on a damped spring.
 
-use super::context::{FootContext, WALKING_SPEED};
+use super::context::Context;
 use super::foot::Foot;
-use crate::constraints::foot_ik::Layout;
+use super::tune;
+use crate::constraint::ScalarView;
+use crate::constraints::common::Damped;
+use crate::constraints::foot_ik::MAX_HIP_DROP;
+use crate::constraints::foot_ik::layout::{Layout, LegLayout};
 use crate::math::{Quat, Vec3};
 use crate::reflect::record;
 
-/// The furthest ahead that a leg's shortfall is predicted, in seconds.
-const MAX_LOOKAHEAD: f32 = 0.1;
-/// The hips drop at this multiple of the `smoothing` rate.
-const DROP_RATE_SCALE: f32 = 2.0;
-/// The root's height is smoothed at this multiple of the `smoothing` rate.
-const LAG_RATE_SCALE: f32 = 0.5;
+/// The spring's rate at the default `smoothing`, in radians a second: this, plus this much for each
+/// leg length a second of speed, since a runner meets the stairs sooner.
+const RATE: f32 = 16.0;
+const RATE_PER_SPEED: f32 = 3.0;
+/// The sine of the most that a four-legged body pitches: 40°.
+const MAX_PITCH: f32 = 0.64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Hips {
-    /// How far the hips and the shoulders are below the mean floor of their feet, in metres. Each
-    /// is smoothed twice, so that its speed is continuous, and both stages are stored.
-    drops: [[f32; 2]; 2],
-    /// How far the root's smoothed height is below the root, in metres. `max_hip_drop` is measured
-    /// from that height.
-    lag: f32,
+    /// How far the body is raised over its hind legs and over its front legs, in metres.
+    pub rises: [Damped<f32>; 2],
 }
 
-record!(Hips { drops, lag });
+record!(Hips { rises });
 
-/// A rigid motion of the body: a vertical offset, and a pitch about the hind legs' hip joints.
+/// A rigid motion of the body: a pitch about the hind legs' hip joints, and a translation.
 pub(super) struct BodyMotion {
     pivot: Vec3,
-    pub rotation: Quat,
-    rise: Vec3,
+    pub pitch: Option<Quat>,
+    translation: Vec3,
 }
 
-impl BodyMotion {
-    /// Takes the mean hip positions of the hind and front legs, and how far each rises.
-    fn new([hind, front]: [Vec3; 2], [hind_rise, front_rise]: [f32; 2], up: Vec3) -> Self {
-        let span = front - hind;
-        let pitched = (span + up * (front_rise - hind_rise)).normalize_or(up);
-        let rotation = if span.is_zero() {
-            Quat::IDENTITY
-        } else {
-            Quat::from_rotation_arc(span.normalize(), pitched, up)
-        };
-        Self { pivot: hind, rotation, rise: up * hind_rise }
-    }
-
-    /// How far the motion moves `point`.
-    pub fn displacement(&self, point: Vec3) -> Vec3 {
-        let arm = point - self.pivot;
-        (self.rotation * arm - arm) + self.rise
-    }
+/// The legs at one end of the body.
+#[derive(Clone, Copy)]
+struct Girdle {
+    hip_sum: Vec3,
+    count: f32,
+    /// The rises at which a leg would be too folded, and would not reach.
+    lowest: f32,
+    highest: f32,
 }
 
 impl Hips {
-    /// Returns the body's motion for this frame, and adapts each leg to it.
-    pub fn update(
-        &mut self,
-        layout: &Layout,
-        feet: &mut [Foot],
-        context: &FootContext,
-    ) -> BodyMotion {
-        // Group 0 is the hind legs and group 1 the front legs. Without shoulders, every leg is in
-        // both.
-        let has_front = layout.legs.iter().any(|leg| leg.is_front);
-        let is_in_group = |leg: usize, group: usize| {
-            !has_front || usize::from(layout.legs[leg].is_front) == group
-        };
-        let [(hind, hind_floor), (front, front_floor)] = [0, 1].map(|group| {
-            let members = || feet.iter().enumerate().filter(|&(leg, _)| is_in_group(leg, group));
-            let (hips, floors) = members()
-                .fold((Vec3::default(), 0.0), |(hips, floors), (_, foot)| {
-                    (hips + foot.pose.hip, floors + foot.height)
-                });
-            let weight = (members().count() as f32).recip();
-            (hips * weight, floors * weight)
-        });
-        let up = context.up;
-        let settings = context.settings;
-        let centres = [hind, front];
-        let floors = [hind_floor, front_floor];
+    /// About how far the hip of this leg will be raised, from the last frame.
+    pub fn last_rise(&self, leg: &LegLayout, context: &Context) -> f32 {
+        let rise = self.rises[usize::from(leg.is_front)].value - Self::hop(context);
+        if context.motion.is_reset { 0.0 } else { rise }
+    }
 
-        // Look ahead by the delay that the smoothing below adds.
-        let lookahead = if settings.smoothing > 0.0 {
-            settings.smoothing.recip().min(MAX_LOOKAHEAD)
-        } else {
-            0.0
-        };
-        let on_floors = BodyMotion::new(centres, floors, up);
-        let mut required_drops = [0.0f32; 2];
-        let mut allowed_drops = [f32::MAX; 2];
-        for (leg, foot) in feet.iter_mut().enumerate() {
-            let hip = foot.pose.hip + on_floors.displacement(foot.pose.hip);
-            let required = foot.required_hip_drop(hip, lookahead, context);
-            let allowed = foot.allowed_hip_drop(hip, up);
-            for group in (0..2).filter(|&group| is_in_group(leg, group)) {
-                required_drops[group] = required_drops[group].max(required);
-                allowed_drops[group] = allowed_drops[group].min(allowed);
-            }
-        }
-        // A standing character may squat deeply, since nothing moves fast then.
-        let is_walking = context.velocity.length() > WALKING_SPEED * feet[0].pose.leg_length;
-        let target_drops = [0, 1].map(|group| {
-            let required = required_drops[group];
-            if is_walking { required.min(allowed_drops[group]) } else { required }
-        });
+    /// How much more the root has risen than its recent slope explains. The body stays behind by that.
+    fn hop(context: &Context) -> f32 {
+        let motion = &context.motion;
+        if motion.is_airborne { 0.0 } else { (context.up - motion.gradient).dot(motion.step) }
+    }
 
-        self.lag = (self.lag + up.dot(context.root_delta))
-            * (1.0 - context.scaled_smoothing_factor(LAG_RATE_SCALE));
-        let lowest = -self.lag - (settings.max_hip_drop * context.view.length_scale()).max(0.0);
-        let heights = [0, 1].map(|group| {
-            let [eased, drop] = &mut self.drops[group];
-            let rate_scale = if target_drops[group] > *eased { DROP_RATE_SCALE } else { 1.0 };
-            *eased += (target_drops[group] - *eased) * context.scaled_smoothing_factor(rate_scale);
-            *drop += (*eased - *drop) * context.scaled_smoothing_factor(DROP_RATE_SCALE);
-            (floors[group] - *drop).max(lowest)
-        });
-        let motion = BodyMotion::new(centres, heights, up);
-        for foot in feet {
-            foot.adapt_leg(foot.pose.hip + motion.displacement(foot.pose.hip), context);
+    pub fn update(&mut self, layout: &Layout, feet: &[Foot], context: &Context) -> BodyMotion {
+        let (up, motion) = (context.up, &context.motion);
+        if layout.hips.is_none() {
+            return BodyMotion { pivot: Vec3::ZERO, pitch: None, translation: Vec3::ZERO };
         }
-        motion
+        let empty = Girdle { hip_sum: Vec3::ZERO, count: 0.0, lowest: f32::MIN, highest: f32::MAX };
+        let mut girdles = [empty; 2];
+        for (foot, leg) in feet.iter().zip(&layout.legs) {
+            let (girdle, [lowest, highest]) =
+                (&mut girdles[usize::from(leg.is_front)], foot.hip_range(context));
+            girdle.hip_sum = girdle.hip_sum + foot.pose.hip;
+            girdle.count += 1.0;
+            (girdle.lowest, girdle.highest) =
+                (girdle.lowest.max(lowest), girdle.highest.min(highest));
+        }
+        let has_front = girdles[1].count > 0.0;
+        let girdles = if has_front { girdles } else { [girdles[0]; 2] };
+
+        // The middle of the body stays at the clip's height or under it. Where one leg would fold
+        // too far, the other gives up its foot instead.
+        let crouch = tune("crouch", 0.2) * feet[0].pose.leg_length * motion.gradient.length() * motion.walking;
+        let above_clip = (0.5 * (girdles[0].highest + girdles[1].highest) + crouch).max(0.0);
+        let max_drop = context.metres(context.settings.max_hip_drop, MAX_HIP_DROP).max(0.0);
+        let speed = motion.velocity.length() / feet[0].pose.leg_length;
+        let damping = context.damping(tune("hips", RATE) + tune("hipsv", RATE_PER_SPEED) * speed);
+        for (rise, girdle) in self.rises.iter_mut().zip(&girdles) {
+            let may_rise = if has_front { f32::MAX } else { motion.walking * max_drop };
+            let target = (girdle.highest - above_clip).max(girdle.lowest.min(may_rise));
+            let target = if motion.is_airborne { 0.0 } else { target.max(-max_drop * (1.0 - tune("walkdrop", 0.4) * motion.walking)) };
+            rise.value -= Self::hop(context);
+            rise.follow(target, damping);
+            rise.value = rise.value.max(-max_drop);
+        }
+
+        let [hind, front] = girdles.map(|girdle| girdle.hip_sum * girdle.count.recip());
+        let [hind_rise, front_rise] = self.rises.map(|rise| rise.value);
+        if !has_front || hind_rise == front_rise {
+            return BodyMotion { pivot: hind, pitch: None, translation: up * hind_rise };
+        }
+        let span = front - hind;
+        let limit = MAX_PITCH * span.length();
+        let lean = (front_rise - hind_rise).min(limit).max(-limit);
+        BodyMotion {
+            pivot: hind + span * 0.5,
+            pitch: Some(Quat::swing(span, span + up * lean)),
+            translation: up * (0.5 * (hind_rise + front_rise)),
+        }
+    }
+}
+
+impl BodyMotion {
+    pub fn transform_point(&self, point: Vec3) -> Vec3 {
+        let arm = point - self.pivot;
+        self.pitch.map_or(point, |pitch| self.pivot + pitch * arm) + self.translation
+    }
+
+    pub fn apply(&self, hips: usize, view: &mut ScalarView) {
+        let (space, mut local) = (view.parent_transform(hips), view.local(hips));
+        let mut shift = self.translation;
+        if let Some(pitch) = self.pitch {
+            let position = space.transform_point(local.translation);
+            shift = self.transform_point(position) - position;
+            local.rotation = space.axes.inverse_transform_rotation(pitch) * local.rotation;
+        }
+        local.translation = local.translation + space.axes.inverse_transform_vector(shift);
+        view.set_local(hips, local);
     }
 }

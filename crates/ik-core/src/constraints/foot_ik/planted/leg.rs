@@ -1,190 +1,259 @@
-//! Bends a leg to its placed foot, without letting the knee snap straight or fold up.
+//! What a leg allows of its hip and its foot, and the IK that bends it.
 
-use super::context::{FootContext, WALKING_SPEED};
+use super::context::Context;
 use super::foot::Foot;
-use super::pose::{BALL, HEEL, TIP};
+use super::hips::BodyMotion;
+use super::sole::{BALL, FootPose, HEEL, TIP};
+use super::tune;
 use crate::constraint::{BadInput, ScalarView};
-use crate::constraints::common::{LimbRequest, LimbState};
-use crate::constraints::foot_ik::LegLayout;
-use crate::math::{DEGREE, Mat3, Quat, Vec3, smoothstep};
+use crate::constraints::common::{Damped, LimbRequest, LimbState};
+use crate::constraints::foot_ik::layout::LegLayout;
+use crate::math::{DEGREE, Mat3, Quat, Vec3, rough_atan2, smoothstep};
 use crate::reflect::record;
+use crate::solvers::LimbGoal;
 
-/// Leg extension as a fraction of its length. The hips and heel adjust to keep it within
-/// `RELAXED_REACH`. Past `MAX_REACH` a knee snaps, so only the clip itself may go further.
-const RELAXED_REACH: f32 = 0.965;
+// Lengths are in leg lengths. None of these limits holds against the clip's own pose.
+
+/// The hips and the heel keep a leg within `RELAXED_REACH`. Past `MAX_REACH` a knee would snap.
+const RELAXED_REACH: f32 = 0.97;
 const MAX_REACH: f32 = 0.99;
-/// An ankle less than this many leg lengths below its hip loses some of the clip's lift.
-const MIN_ANKLE_DEPTH: f32 = 0.55;
-/// The hips never drop so far that a leg is compressed below this fraction of its length. The other
-/// foot hovers instead.
-const MIN_REACH: f32 = 0.45;
-/// A foot this many leg lengths behind its hip can lift its heel fully.
+/// The shortest that a leg is folded to: a knee at 140° while it stands, and 110° while it walks.
+const MIN_REACH: [f32; 2] = [0.34, 0.57];
+/// The least that an ankle stays under its hip.
+const MIN_DEPTH: f32 = 0.3;
+/// The most that the hips drop so that a leg reaches a locked foot.
+const LOCK_DROP: f32 = 0.04;
+/// The hips may leave a swinging foot by this much more, once it moves at `SWING_SPEED`.
+const SWING_SLACK: f32 = 0.4;
+const SWING_SPEED: f32 = 2.0;
+/// The hips may be this much too high for a foot that is about to land, since its knee straightens.
+const LANDING_SLACK: f32 = 0.03;
+/// A foot this far behind its hip may lift its heel fully, if the clip has lifted it by `HEEL_OFF`.
 const TRAILING_DISTANCE: f32 = 0.25;
-/// The most that the look-ahead adds to a hip drop, in leg lengths.
-const MAX_PREDICTED_DROP: f32 = 0.15;
-/// A step that descends by this many leg lengths drops the hips fully for its landing.
-const FULL_DESCENT: f32 = 0.05;
-/// A heel that the clip has raised this many leg lengths above the ball can lift fully.
-const FULL_HEEL_OFF: f32 = 0.08;
-/// The heel lift and the lift reduction are smoothed at these multiples of the `smoothing` rate.
-const HEEL_LIFT_RATE_SCALE: f32 = 1.5;
-const LIFT_REDUCTION_RATE_SCALE: f32 = 2.0;
+const HEEL_OFF: f32 = 0.04;
+/// The rate of the heel's spring at the default `smoothing`, in radians a second.
+const HEEL_RATE: f32 = 45.0;
+/// The most that a toe bends to stay above the floor.
+const MAX_TOE_BEND: f32 = 45.0 * DEGREE;
+/// The share of a locked foot's yaw that its knee follows.
+const KNEE_YAW_SHARE: f32 = 0.6;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Leg {
+    /// For a leg of more than two bones.
     limb: LimbState,
-    /// Heel lift added to the clip's, in radians.
-    heel_lift: f32,
-    /// How far to lower a lifted foot from its height in the clip, in metres.
-    pub lift_reduction: f32,
-    /// The last frame's shortfall minus the shortfall of the clip's own pose, in metres.
-    extra_shortfall: f32,
+    /// The heel's lift beyond the clip's, in radians.
+    heel_lift: Damped<f32>,
+    /// Of this frame alone: the toe's bend in radians, and how far the foot is raised out of the
+    /// clip's floor in metres.
+    toe_bend: f32,
+    raised: f32,
 }
 
-record!(Leg { limb, heel_lift, lift_reduction, extra_shortfall });
+record!(Leg { limb, heel_lift; skip toe_bend, raised });
 
 impl Leg {
-    /// Resets everything but `limb`, whose buffers are reused.
-    pub fn reset(&mut self) {
-        *self = Self { limb: std::mem::take(&mut self.limb), ..Self::default() };
+    /// A fresh leg that reuses this one's buffers.
+    pub fn take_reset(&mut self) -> Self {
+        Self { limb: std::mem::take(&mut self.limb), ..Self::default() }
+    }
+
+    /// Lifts a walking foot out of the clip's floor, where a clip or a blend has put it through. A toe
+    /// bends instead, since raising a long foot for its tip would fold the leg.
+    pub fn fit_to_clip_floor(&mut self, pose: &mut FootPose, context: &Context) {
+        (self.toe_bend, self.raised) = (0.0, 0.0);
+        let (up, share) = (context.clip_up, context.motion.walking);
+        if pose.lift() >= 0.0 || share == 0.0 {
+            return;
+        }
+        let (toe, floor) = (pose.points[TIP] - pose.toe, pose.heights[BALL].min(0.0));
+        if pose.heights[TIP] < floor && !toe.is_zero() {
+            // The lever shrinks to nothing as the toe points down, where bending would not raise it.
+            let (lever, length) = (toe.dot(pose.front).max(0.0), toe.length());
+            let angle = rough_atan2(floor - pose.heights[TIP], lever).min(MAX_TOE_BEND);
+            self.toe_bend = angle * smoothstep(2.0 * lever / length) * share;
+            let bend = Quat::from_axis_angle(pose.front.cross(up), self.toe_bend);
+            for point in [BALL, TIP] {
+                pose.points[point] = pose.toe + bend * (pose.points[point] - pose.toe);
+                pose.heights[point] = up.dot(pose.points[point] - context.root.position);
+            }
+        }
+        self.raised = (-pose.lift()).max(0.0) * share;
+        let moved = pose.points.iter_mut().chain([&mut pose.toe]);
+        moved.for_each(|point| *point = *point + up * self.raised);
+        pose.heights = pose.heights.map(|height| height + self.raised);
     }
 }
 
 /// How much closer a hip and an ankle must come along `up` to be within `reach` of each other.
 fn shortfall(hip_to_ankle: Vec3, reach: f32, up: Vec3) -> f32 {
-    let height = -up.dot(hip_to_ankle);
-    // Limit the horizontal part: near full reach, the result would change without bound.
-    let horizontal_squared =
-        (hip_to_ankle.length_squared() - height * height).min(0.7 * reach * reach);
-    height - (reach * reach - horizontal_squared).sqrt()
+    let depth = -up.dot(hip_to_ankle);
+    let across_squared = hip_to_ankle.length_squared() - depth * depth;
+    // Near full reach sideways, the result would change without bound.
+    depth - (reach * reach - across_squared.min(0.85 * reach * reach)).sqrt()
 }
 
 impl Foot {
-    /// `fraction` of the leg's length, or the clip's hip-to-ankle distance if it is longer.
-    fn reach(&self, fraction: f32) -> f32 {
-        (self.pose.leg_length * fraction).max(self.pose.hip_to_ankle.length())
+    fn ankle(&self, up: Vec3) -> Vec3 {
+        self.transform_point(self.pose.ankle + up * self.leg.raised)
     }
 
-    /// How far a hip at `hip` must drop for this leg to reach its foot `lookahead` seconds from
-    /// now.
-    pub fn required_hip_drop(&mut self, hip: Vec3, lookahead: f32, context: &FootContext) -> f32 {
-        let reach = self.reach(RELAXED_REACH);
-        let dt = context.view.dt;
-        let (ankle, _) = self.with_heel_lift(self.max_heel_lift(context));
-        let leg_shortfall = shortfall(ankle - hip, reach, context.up);
-        // Subtract the clip's own shortfall, or the hips would bob on level ground.
-        let extra_shortfall = leg_shortfall - shortfall(self.pose.hip_to_ankle, reach, context.up);
-        let growth = extra_shortfall - self.leg.extra_shortfall;
-        self.leg.extra_shortfall = extra_shortfall;
-        // Under a millisecond, rounding would count as growth.
-        let predicted = if context.is_resetting { 0.0 } else { growth * lookahead / dt.max(1e-3) };
-        let drop = (leg_shortfall
-            + predicted.clamp(0.0, MAX_PREDICTED_DROP * self.pose.leg_length))
-            * self.support_weight();
-        let Some(trajectory) = self.trajectory() else { return drop };
-
-        // The landing is known. By touchdown the hips will have followed half of the foot's
-        // descent.
-        let landing = context.plane_of(&trajectory.to).point;
-        let descent = context.up.dot(landing - context.plane_of(&self.floor).point).min(0.0);
-        let hip = hip + context.velocity * trajectory.time_left() + context.up * (0.5 * descent);
-        let leg_shortfall = shortfall(
-            landing + context.up * self.pose.ankle_height - hip,
-            RELAXED_REACH * self.pose.leg_length,
-            context.up,
-        );
-        let descent_weight = smoothstep(-descent / (FULL_DESCENT * self.pose.leg_length));
-        // Fades in over 18–76% of the trajectory.
-        let approach_weight = smoothstep(trajectory.progress() * 1.7 - 0.3);
-        drop.max(leg_shortfall * approach_weight * descent_weight)
+    /// How far the ankle must rise to be within `reach` leg lengths of `hip`.
+    fn beyond_reach(&self, hip: Vec3, ankle: Vec3, reach: f32, up: Vec3) -> f32 {
+        let animated = self.pose.ankle - self.pose.hip;
+        let reach = (reach * self.pose.leg_length).max(animated.length());
+        shortfall(ankle - hip, reach, up) - shortfall(animated, reach, up).max(0.0)
     }
 
-    /// How far a hip at `hip` may drop before this leg is compressed to `MIN_REACH`.
-    pub fn allowed_hip_drop(&self, hip: Vec3, up: Vec3) -> f32 {
-        let min_reach = (MIN_REACH * self.pose.leg_length).min(self.pose.hip_to_ankle.length());
-        let ankle = self.transform_point(self.pose.ankle);
-        shortfall(ankle - hip, min_reach, up).max(0.0)
+    /// How far the foot must rise for its leg to reach it without straightening.
+    pub fn out_of_reach(&self, hip: Vec3, context: &Context) -> f32 {
+        let (ankle, _) = self.with_heel_lift(self.leg.heel_lift.value, context.up);
+        self.beyond_reach(hip, ankle, RELAXED_REACH, context.up)
     }
 
-    /// The heel lift allowed now, in radians. Only a trailing foot rises on its toes. In a walk it
-    /// must stay still until the clip starts to lift its heel.
-    fn max_heel_lift(&self, context: &FootContext) -> f32 {
+    /// How far the ankle must sink for the leg to be no more folded than it may be.
+    pub fn beyond_fold(&self, hip: Vec3, context: &Context) -> f32 {
+        let (leg, up) = (self.pose.leg_length, context.up);
+        let animated = self.pose.ankle - self.pose.hip;
+        let reach =
+            MIN_REACH[0] + (tune("fold", MIN_REACH[1]) - MIN_REACH[0]) * context.motion.walking;
+        let reach = (reach * leg).min(animated.length());
+        let excess = |span: Vec3| (-shortfall(span, reach, up)).max(MIN_DEPTH * leg + up.dot(span));
+        excess(self.ankle(up) - hip) - excess(animated).max(0.0)
+    }
+
+
+    /// The least and the most that this leg lets its hip rise, in metres.
+    pub fn hip_range(&self, context: &Context) -> [f32; 2] {
+        let (pose, up, motion) = (&self.pose, context.up, &context.motion);
+        let leg = pose.leg_length;
+        let lowest =
+            self.beyond_fold(pose.hip, context) - (pose.lift() - self.contact.floor).max(0.0);
+
+        // A body that stands keeps its legs as the clip has them. One that walks straightens them.
+        let (ankle, _) = self.with_heel_lift(self.max_heel_lift(context) * motion.walking, up);
+        let height = up.dot(self.ankle(up) - pose.ankle);
+        let slack = -self.beyond_reach(pose.hip, ankle, RELAXED_REACH, up) - height;
+        let slack = slack.min(slack * motion.walking).max(-LOCK_DROP * leg);
+        let swinging = if self.is_down {
+            0.0
+        } else {
+            (self.contact.velocity.length() / SWING_SPEED).min(leg)
+        };
+        let mut highest =
+            height + slack + tune("swingslack", SWING_SLACK) * swinging * motion.walking;
+        if let Some(landing) = self.landing {
+            // By the time that the foot lands, the body will have gone part of the way down to it.
+            let way = motion.velocity.normalize_or(Vec3::ZERO);
+            let distance = (landing.point - pose.hip).dot(way);
+            let lead = distance - motion.velocity.length() * landing.time;
+            let is_ahead = lead > 0.0;
+            let descent = up.dot(landing.point - context.root.position);
+            let height = descent * lead / distance + tune("landslack", LANDING_SLACK) * leg + if descent > 0.0 { leg } else { 0.0 };
+            highest = if is_ahead { highest.min(height) } else { highest };
+        }
+        [lowest, highest]
+    }
+
+    /// The heel lift that is allowed now, in radians. Only a trailing foot rises on its toes, and in
+    /// a walk only once the clip has begun to lift its heel.
+    fn max_heel_lift(&self, context: &Context) -> f32 {
         let pose = &self.pose;
-        // Fades in from a third of `TRAILING_DISTANCE` to all of it.
-        let trailing_weight = smoothstep(
-            -pose.hip_to_ankle.dot(pose.front) / (TRAILING_DISTANCE * pose.leg_length) * 1.5 - 0.5,
-        );
-        let heel_off_weight = smoothstep(
-            (pose.clip_heights[HEEL] - pose.clip_heights[BALL]) / (FULL_HEEL_OFF * pose.leg_length),
-        );
-        let standing_weight =
-            1.0 - smoothstep(context.velocity.length() / (WALKING_SPEED * pose.leg_length));
-        let max_angle =
-            if pose.forward_offsets[TIP] > 0.0 { context.settings.max_heel_lift } else { 0.0 };
-        max_angle.clamp(0.0, 90.0) * DEGREE * trailing_weight * heel_off_weight.max(standing_weight)
+        let behind = (pose.hip - pose.ankle - self.shift.value).dot(pose.front) / pose.leg_length;
+        let heel_off = (pose.heights[HEEL] - pose.heights[BALL]) / (HEEL_OFF * pose.leg_length);
+        let share = smoothstep(behind / TRAILING_DISTANCE * 1.5 - 0.5)
+            * smoothstep(heel_off).max(1.0 - context.motion.walking);
+        let has_toes = pose.offsets[TIP] > 0.0;
+        context.settings.max_heel_lift.clamp(0.0, 90.0) * DEGREE * share * f32::from(has_toes)
     }
 
-    /// The ankle's position and the foot's extra rotation with the heel raised by `radians`. The
-    /// foot pivots about the toe joint, or about its tip if it has none.
-    fn with_heel_lift(&self, radians: f32) -> (Vec3, Quat) {
-        let pivot = self.transform_point(self.pose.toe.unwrap_or(self.pose.points[TIP]));
-        let ankle = self.transform_point(self.pose.ankle);
-        let rotation = Quat::from_axis_angle(self.rotation * self.pose.side, radians);
-        (ankle + (rotation * (ankle - pivot) - (ankle - pivot)), rotation)
+    /// The ankle, and the foot's whole rotation, with the heel raised about the toe joint.
+    fn with_heel_lift(&self, radians: f32, up: Vec3) -> (Vec3, Quat) {
+        let ankle = self.ankle(up);
+        if radians == 0.0 {
+            return (ankle, self.rotation);
+        }
+        let lift = Quat::from_axis_angle(self.rotation * up.cross(self.pose.front), radians);
+        let arm = ankle - self.transform_point(self.pose.toe);
+        (ankle + (lift * arm - arm), lift * self.rotation)
     }
 
-    /// Updates the heel lift and the lift reduction for a hip at `hip`.
-    pub fn adapt_leg(&mut self, hip: Vec3, context: &FootContext) {
-        // The smallest heel lift that brings the ankle within relaxed reach, by linear
-        // interpolation.
-        let max_angle = self.max_heel_lift(context);
-        let pose = &self.pose;
-        let [flat, lifted] = [0.0, max_angle].map(|radians| {
-            let (ankle, _) = self.with_heel_lift(radians);
-            (ankle - hip).length()
-        });
-        // The minimum keeps the divisor positive where a lift does not bring the ankle nearer.
-        let fraction =
-            (flat - self.reach(RELAXED_REACH)) / (flat - lifted).max(0.002 * pose.leg_length);
-        let heel_lift = max_angle * fraction.clamp(0.0, 1.0);
-
-        let ankle_depth =
-            context.up.dot(hip - self.transform_point(pose.ankle)) - pose.lowered().max(0.0);
-        let lift_reduction = ((-pose.up.dot(pose.hip_to_ankle))
-            .min(MIN_ANKLE_DEPTH * pose.leg_length)
-            - ankle_depth)
-            .max(0.0);
-        self.leg.heel_lift += (heel_lift - self.leg.heel_lift)
-            * context.scaled_smoothing_factor(HEEL_LIFT_RATE_SCALE);
-        self.leg.lift_reduction += (lift_reduction - self.leg.lift_reduction)
-            * context.scaled_smoothing_factor(LIFT_REDUCTION_RATE_SCALE);
+    /// Lifts the heel by the least that brings the ankle within relaxed reach.
+    pub fn lift_heel(&mut self, body: &BodyMotion, context: &Context) {
+        let (hip, up) = (body.transform_point(self.pose.hip), context.up);
+        let short_at =
+            |radians| self.beyond_reach(hip, self.with_heel_lift(radians, up).0, RELAXED_REACH, up);
+        let (flat, max_angle) = (short_at(0.0), self.max_heel_lift(context));
+        let mut target = 0.0;
+        if flat > 1e-4 * self.pose.leg_length && max_angle > 0.0 {
+            // The minimum keeps the divisor positive where a lift does not bring the ankle nearer.
+            let gain = (flat - short_at(max_angle)).max(0.002 * self.pose.leg_length);
+            target = max_angle * (flat / gain).min(1.0);
+        }
+        self.leg.heel_lift.follow(target, context.damping(HEEL_RATE));
     }
 
-    /// Runs IK to put the leg, the foot and the toe in their final pose.
+    /// Puts the leg, the foot and the toe in their final pose.
     pub fn solve_leg(
         &mut self,
         leg: &LegLayout,
+        body: &BodyMotion,
         up: Vec3,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
-        let space = view.parent_transform(leg.limb.top());
-        let hip = space.transform_point(view.local(leg.limb.top()).translation);
-        let (ankle, heel_rotation) = self.with_heel_lift(self.leg.heel_lift);
-        // Raise the ankle by any shortfall left after the hip drop: a vertical move causes no
-        // sliding.
-        let reach = self.reach(RELAXED_REACH + (MAX_REACH - RELAXED_REACH) * self.support_weight());
-        let ankle = ankle + up * shortfall(ankle - hip, reach, up).max(0.0);
-
-        let axes = Mat3::from_rotation(heel_rotation * self.rotation) * self.pose.axes;
-        let knee = leg.knee_direction().map(|direction| (space.axes * direction).normalize());
-        self.leg.limb.front = Some(knee.unwrap_or(self.pose.front));
-        let request = LimbRequest { target: ankle, pole: Vec3::default(), end_axes: Some(axes) };
-        leg.limb.reach(&mut self.leg.limb, &space, request, view)?;
-        let is_bent = self.leg.heel_lift > 0.0 || self.pose.toe_bend != Quat::IDENTITY;
-        if let Some(toe) = leg.toe.filter(|_| is_bent) {
-            let bent = self.rotation * self.pose.toe_bend * self.rotation.inverse();
-            view.rotate(toe, bent * heel_rotation.inverse());
+        let (hip, heel_lift) =
+            (body.transform_point(self.pose.hip), self.leg.heel_lift.value.max(0.0));
+        let (ankle, rotation) = self.with_heel_lift(heel_lift, up);
+        // A leg that cannot reach gives up its foot. Straight up, so that it neither slides nor sinks.
+        let [relaxed, taut] = [RELAXED_REACH, MAX_REACH].map(|reach| self.beyond_reach(hip, ankle, reach, up));
+        // The knee eases into its last bit of slack, where it turns fastest.
+        let share = relaxed / (2.0 * (relaxed - taut) + f32::MIN_POSITIVE);
+        let given_up = if share < 1.0 { 0.5 * relaxed.max(0.0) * share } else { taut };
+        let ankle = ankle + up * given_up;
+        if let Some(toe) = leg.toe.filter(|_| heel_lift + self.leg.toe_bend > 0.0) {
+            let side = body.pitch.unwrap_or(Quat::IDENTITY) * self.pose.front.cross(up);
+            view.rotate(
+                toe,
+                Quat::from_axis_angle(side.normalize_or(up), heel_lift + self.leg.toe_bend),
+            );
         }
+        // The foot has already turned with the body, and is about to turn with the thigh.
+        let mut rotation = body.pitch.map_or(rotation, |pitch| rotation * pitch.inverse());
+        let space = body
+            .pitch
+            .map_or(self.pose.space, |pitch| Mat3::from_rotation(pitch) * self.pose.space);
+        if self.yaw.value != 0.0 {
+            let (top, twist) =
+                (leg.limb.top(), Quat::from_axis_angle(up, self.yaw.value * KNEE_YAW_SHARE));
+            view.set_rotation(
+                top,
+                space.inverse_transform_rotation(twist) * view.local(top).rotation,
+            );
+            rotation = rotation * twist.inverse();
+        }
+
+        let Some(chain) = &leg.limb.two_bone else {
+            let end = leg.limb.end();
+            let axes =
+                view.parent_transform(end).axes * Mat3::from_rotation(view.local(end).rotation);
+            let end_axes = Some(Mat3::from_rotation(rotation) * axes);
+            self.leg.limb.front = Some(self.pose.front);
+            let space = view.parent_transform(leg.limb.top());
+            let request = LimbRequest { target: ankle, pole: Vec3::ZERO, end_axes };
+            return leg.limb.reach(&mut self.leg.limb, &space, request, view);
+        };
+        let (limb, offset) =
+            (chain.measure(view.locals()), space.inverse_transform_vector(ankle - hip));
+        let goal = LimbGoal { offset, reach: offset.length() / limb.length(), pole: Vec3::ZERO };
+        // With a fresh memory and a long frame, nothing that the knee did before can hold it back.
+        let bend = limb.bend(&goal, &mut self.sole.hinge.clone(), 1.0);
+        let bent = limb.local_rotations(&bend);
+        view.set_rotation(chain.upper, bent.upper);
+        view.set_rotation(chain.mid, bent.mid);
+        view.set_rotation(
+            chain.end,
+            limb.end_rotated_by(space.inverse_transform_rotation(rotation), &bend, &bent),
+        );
         Ok(())
     }
 }

@@ -1,154 +1,260 @@
-//! The swing phase: a foot in the air, moving toward its predicted landing.
+//! A foot that is not locked: it makes for the foothold ahead of it, and keeps out of the ground.
 //!
-//! A swing is either a step that the clip takes, or a *shuffle*: a short corrective step that
-//! returns a locked foot to its animated pose.
+//! Nothing is planned. In each frame the foot looks along its velocity, and its height closes on what
+//! it finds there in the time that it takes to get there.
 
-use super::context::FootContext;
-use super::pose::FootPose;
-use super::step_predictor::StepPredictor;
-use super::trajectory::SwingTrajectory;
-use crate::constraints::common::Anchor;
-use crate::math::{Vec3, one_minus_exp, smoothstep};
-use crate::reflect::record;
+use super::context::Context;
+use super::foot::{Foot, Lock, RELEASE_RATE, SETTLE_RATE};
+use super::foothold::{Foothold, Footprint};
+use super::ground::Plane;
+use super::sole::{BALL, HEEL, TIP};
+use super::tune;
+use crate::math::{Vec3, smoothstep};
 
-/// Duration of a shuffle for a 1 m leg, in seconds. It scales with the square root of the leg's
-/// length.
-const SHUFFLE_TIME: f32 = 0.25;
-/// Height of a shuffle's arc, in leg lengths.
-const SHUFFLE_HEIGHT: f32 = 0.05;
-/// The swing is planned again when its landing has moved by this many leg lengths.
-const REPLAN_DISTANCE: f32 = 0.15;
-/// Replaces `REPLAN_DISTANCE` in the second half of a trajectory.
-const LATE_REPLAN_DISTANCE: f32 = 0.5;
-/// The minimum time that a new plan is given, as a fraction of the swing's duration.
-const MIN_TIME_LEFT: f32 = 0.3;
-/// The fastest that a swing closes its remaining distance, as a smoothing rate per second.
-const MAX_BLEND_RATE: f32 = 30.0;
+// Lengths are in leg lengths, and speeds in leg lengths a second.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Swing {
+/// The fastest that a foot is pushed up: this, plus this share of its own speed.
+const CLIMB_SPEED: f32 = 2.0;
+const CLIMB_SHARE: f32 = 0.6;
+/// A foot starts to rise for an edge this many seconds before it would hit it.
+const EDGE_WARNING: f32 = 0.06;
+/// A foot passes this high above an edge, once it moves at `CLEARANCE_SPEED`.
+const CLEARANCE: f32 = 0.03;
+const CLEARANCE_SPEED: f32 = 2.0;
+/// A foot locks once it is this near to its foothold.
+const LOCK_RANGE: f32 = 0.05;
+
+/// A swinging foot rises with its hip, but for this much for each length that it will be ahead of it.
+const REACH_DOWN: f32 = 1.5;
+/// That rule fades out over the last this many seconds of a swing.
+const LANDING_TIME: f32 = 0.1;
+/// Going up, a foot takes the stairs for this share of their slope, and so comes at a tread from above.
+const UPHILL_SHARE: f32 = 0.6;
+/// A foot lands this much further uphill on a slope of 45°, which evens out the legs' lengths.
+const UPHILL_SHIFT: f32 = 0.15;
+/// The rate of the height's spring in mid-swing at the default `smoothing`, in radians a second.
+const SWING_RATE: f32 = 25.0;
+
+/// A falling body readies its feet for ground that is this near.
+const LANDING_GAP: f32 = 0.55;
+
+/// Where a swinging foot is headed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Landing {
+    pub point: Vec3,
+    /// About how many seconds it takes to get there.
     pub time: f32,
-    pub duration: f32,
-    /// Whether the foot is stepping because its lock was released while the clip has it planted.
-    pub is_shuffle: bool,
-    /// Whether the swing was seen from lift-off, so that its time is that of a full swing.
-    pub began_at_lift: bool,
-    /// Whether the clip has planted the foot again.
-    pub has_clip_landed: bool,
-    /// The expected landing when the swing was last planned.
-    pub planned_landing: Option<Anchor>,
-    /// `None` over even ground.
-    pub path: Option<SwingPath>,
 }
 
-record!(Swing {
-    time, duration, is_shuffle, began_at_lift, has_clip_landed, planned_landing, path
-} where |swing| swing.path.is_none_or(|path| path.start_pivot < 3));
-
-/// The planned path of a swing over uneven ground.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct SwingPath {
-    pub trajectory: SwingTrajectory,
-    /// Index of the sole point that the trajectory started from.
-    pub start_pivot: usize,
+/// What a foot finds under it and ahead of it.
+struct Survey {
+    /// Its footprint's base now, and where it will land if it is not nudged.
+    here: Footprint,
+    there: Vec3,
+    time: f32,
+    foothold: Option<Foothold>,
+    /// The plane under the sole, if there is no edge between it and the foothold.
+    even: Option<Plane>,
 }
 
-record!(SwingPath { trajectory, start_pivot });
+impl Foot {
+    pub(super) fn move_freely(&mut self, hip_rise: f32, context: &Context) {
+        let mut last_floor = context.plane_of(&self.floor);
+        let last_points = self.pins.map(|pin| last_floor.point + pin);
+        if context.motion.is_airborne {
+            last_floor.point = last_floor.point + context.up * context.up.dot(context.motion.step);
+        }
+        self.yaw.follow(0.0, context.damping(RELEASE_RATE));
+        self.turn_to(last_floor.normal, context);
+        self.place_on(&last_floor, context);
 
-impl Swing {
-    /// A step that the clip has just begun by lifting the foot.
-    pub fn step_from_lift(predictor: &StepPredictor, pose: &FootPose) -> Self {
-        Self { began_at_lift: true, ..Self::step_under_way(predictor, pose) }
-    }
+        // A foot that is about to lock stays where it is. Any other returns to the animation.
+        let locks = self.is_down && context.settings.lock;
+        let uphill = context.motion.gradient * (tune("uphill", UPHILL_SHIFT) * self.pose.leg_length * context.motion.walking);
+        let home = if locks { self.shift.value } else { uphill };
+        let mut survey = self.survey(home, &last_floor, context);
+        self.is_down &= survey.foothold.is_some();
+        let is_placed = self.shift_to_foothold(home, locks, &mut survey, context);
+        let floor = self.rise_to_foothold(&survey, &last_floor, hip_rise, context);
+        self.stay_within_reach(hip_rise, context);
+        self.stay_above_ground(survey.even, last_points, context);
 
-    /// A step of a foot that is already in the air.
-    pub fn step_under_way(predictor: &StepPredictor, pose: &FootPose) -> Self {
-        Self { duration: predictor.swing_time(pose), is_shuffle: false, ..Self::shuffle(pose) }
-    }
-
-    pub fn shuffle(pose: &FootPose) -> Self {
-        Self {
-            time: 0.0,
-            duration: SHUFFLE_TIME * pose.leg_length.sqrt(),
-            is_shuffle: true,
-            began_at_lift: false,
-            has_clip_landed: false,
-            planned_landing: None,
-            path: None,
+        let points = self.sole_points();
+        let floor = context.project(&floor, points[self.contact.pivot]);
+        self.floor = context.anchor_at(&floor);
+        self.pins = points.map(|point| point - floor.point);
+        let Some(Foothold { plane, .. }) = survey.foothold else { return };
+        if locks && is_placed {
+            let Footprint { base, front } = survey.here;
+            let [to_support, front] = [plane.point - base, front].map(|it| context.horizontal(it));
+            self.lock = Some(Lock {
+                pivot: self.contact.pivot,
+                support: to_support.dot(front) / front.length_squared().max(0.1),
+                settled: if context.motion.is_reset { self.shift.value } else { Vec3::ZERO },
+            });
+        } else if !self.contact.bears_weight && !context.motion.is_airborne {
+            let point = context.project(&plane, survey.there).point;
+            self.landing = Some(Landing { point, time: survey.time });
         }
     }
 
-    /// Fraction of the duration that has passed. It exceeds 1 when the landing is overdue.
-    pub fn progress(&self) -> f32 {
-        self.time / self.duration
+    /// Casts rays under the sole, and where it would land with a shift of `home`.
+    fn survey(&mut self, home: Vec3, last_floor: &Plane, context: &Context) -> Survey {
+        let (leg, up) = (self.pose.leg_length, context.up);
+        let (here, time) = (self.footprint(context), self.contact.look_ahead(leg));
+        let there = here.base + (home - self.shift.value) + self.contact.velocity * time;
+        let ahead = Footprint { base: there, ..here };
+        let ([heel, _, tip], [back, front]) = (self.sole_points(), ahead.ends(&self.pose));
+        let found = context.ground_under([heel, tip, back, front], leg);
+        self.highest_ground = found.iter().flatten().map(|it| up.dot(it.point)).reduce(f32::max);
+        let chosen = up.dot(if context.motion.walking > 0.5 { last_floor.point } else { context.root.position });
+        let foothold = ahead.foothold_on([found[2], found[3]], chosen, &self.pose, context);
+        Survey { here, there, time, foothold, even: even_ground(&found, leg) }
     }
 
-    /// Seconds until landing, but at least enough for a short step.
-    pub fn time_left(&self) -> f32 {
-        (self.duration - self.time).max(MIN_TIME_LEFT * self.duration)
-    }
-
-    /// Whether it is too early in a stride for a touch of the floor to be a landing.
-    pub fn is_scuffing(&self, pose: &FootPose, context: &FootContext) -> bool {
-        self.began_at_lift && self.progress() < 1.0 && context.is_trailing(pose)
-    }
-
-    pub fn may_land(&self) -> bool {
-        self.path.is_none_or(|path| path.trajectory.is_over())
-            && (!self.is_shuffle || self.progress() >= 1.0)
-    }
-
-    /// Advances by one frame. Returns the fraction of the remaining distance that this frame
-    /// covers.
-    pub fn advance(&mut self, context: &FootContext) -> f32 {
-        let fraction_left = 1.0 - smoothstep(self.progress());
-        let dt = context.view.dt;
-        self.time += dt;
-        self.planned_landing
-            .iter_mut()
-            .for_each(|landing| landing.follow_body(context.view.ground));
-        if let Some(SwingPath { trajectory, .. }) = &mut self.path {
-            // Once the clip has landed, catch up at double speed.
-            trajectory.advance(if self.has_clip_landed { 2.0 * dt } else { dt }, context);
+    /// Moves along the ground toward `home` and its nudge. Returns whether it has arrived.
+    fn shift_to_foothold(&mut self, home: Vec3, locks: bool, survey: &mut Survey, context: &Context) -> bool {
+        let (leg, last) = (self.pose.leg_length, self.shift.value);
+        let foothold = survey.foothold.filter(|_| !context.motion.is_airborne);
+        let nudge = foothold.map_or(Vec3::ZERO, |it| context.horizontal(it.nudge));
+        if locks && nudge.length() < LOCK_RANGE * leg {
+            self.shift.value = home + nudge;
+        } else {
+            let rate = if nudge.is_zero() { RELEASE_RATE } else { self.rate_to_land(survey.time) };
+            self.shift.follow(home + nudge, context.damping(rate));
         }
-        let fraction = 1.0 - (1.0 - smoothstep(self.progress())) / fraction_left.max(1e-3);
-        // Limit the rate, so that a late change is not made up in a single frame.
-        fraction.clamp(0.0, one_minus_exp(MAX_BLEND_RATE * dt))
+        survey.here.base = survey.here.base + (self.shift.value - last);
+        survey.there = survey.there + nudge;
+        self.shift.value == home + nudge
     }
 
-    /// Where the animated foot will lie flat once it has landed.
-    pub fn expected_landing(
-        &self,
-        predictor: &StepPredictor,
-        pose: &FootPose,
-        context: &FootContext,
-    ) -> Vec3 {
-        let current = pose.flat_base(predictor.pivot);
-        let seconds_left = (self.duration - self.time).max(0.0);
-        if self.is_shuffle || self.has_clip_landed {
-            return current;
+    /// A spring's rate that has all but arrived after `time` seconds.
+    fn rate_to_land(&self, time: f32) -> f32 {
+        (tune("arrive", 3.0) / time).clamp(tune("swing", SWING_RATE), tune("settle", SETTLE_RATE))
+    }
+
+    /// Takes the floor that leads to the foothold, and eases the foot's height toward it.
+    fn rise_to_foothold(&mut self, survey: &Survey, last_floor: &Plane, hip_rise: f32, context: &Context) -> Plane {
+        let (motion, up, here) = (&context.motion, context.up, survey.here.base);
+        self.place_on(last_floor, context);
+        let mut last_height = self.height;
+        let floor = match (survey.foothold, survey.even) {
+            (Some(foothold), _) if self.is_down => Some(foothold.plane),
+            (Some(Foothold { plane, .. }), None) => {
+                // Stairs are taken for a ramp at the slope of the root's path.
+                let is_uphill = motion.gradient.dot(self.contact.velocity) > 0.0;
+                let slope = motion.gradient * if is_uphill { tune("upshare", UPHILL_SHARE) } else { tune("downshare", 1.0) };
+                let step = self.contact.velocity * context.view.dt;
+                let along_plane = context.height_above(last_floor, here) - context.height_above(last_floor, here - step);
+                last_height += slope.dot(step) - along_plane;
+                let height = up.dot(context.project(&plane, survey.there).point) - slope.dot(survey.there - here);
+                Some(Plane { point: context.horizontal(here) + up * height, ..plane })
+            }
+            (_, even) => even,
+        };
+        let floor = match floor {
+            Some(floor) if motion.is_airborne => floor_in_the_air(&floor, here, self.pose.leg_length, context),
+            floor => floor.unwrap_or(context.clip_floor()),
+        };
+        if motion.is_reset {
+            self.turn_to(floor.normal, context);
         }
-        let predicted = predictor.landing(pose, context) + context.velocity * seconds_left;
-        // Over the last 20% of the swing, the foot's own position is the better predictor.
-        predicted.lerp(
-            current + context.velocity * seconds_left,
-            smoothstep((self.progress() - 0.8) * 5.0),
-        )
+        self.place_on(&floor, context);
+        let on_floor = self.height - self.hover.value;
+        self.hover.value = last_height - on_floor;
+
+        // A leg that trails on a climb would hang straight, so it folds as the clip has it.
+        let ahead = (here - self.pose.hip).dot(motion.velocity.normalize_or(Vec3::ZERO)).max(0.0);
+        let tuck = (hip_rise - tune("reachdown", REACH_DOWN) * ahead - on_floor).max(0.0)
+            * (survey.time / LANDING_TIME).min(1.0)
+            * motion.walking;
+        self.hover.follow(tuck + self.step_height(), context.damping(self.rate_to_land(survey.time)));
+        self.place_on(&floor, context);
+        floor
     }
 
-    /// Whether the swing has no plan yet, or `landing` is too far from the planned one.
-    pub fn needs_replan(&self, landing: Vec3, pose: &FootPose, context: &FootContext) -> bool {
-        let is_late = self.path.is_some_and(|path| path.trajectory.progress() > 0.5);
-        self.planned_landing.is_none_or(|planned| {
-            let moved = context.horizontal(landing - context.plane_of(&planned).point).length();
-            let limit = if is_late { LATE_REPLAN_DISTANCE } else { REPLAN_DISTANCE };
-            moved > limit * pose.leg_length
-        })
+    /// Keeps a lifted foot between the heights at which its leg would be straight, and too folded.
+    fn stay_within_reach(&mut self, hip_rise: f32, context: &Context) {
+        if self.is_down || context.motion.is_reset {
+            return;
+        }
+        let hip = self.pose.hip + context.up * hip_rise;
+        let (too_high, too_low) = (self.beyond_fold(hip, context), self.out_of_reach(hip, context));
+        if too_high.max(too_low) > 1e-4 * self.pose.leg_length {
+            self.raise(if too_high > 0.0 { -too_high } else { too_low }, context);
+        }
     }
 
-    /// The current height of a shuffle's arc, in metres; 0 for an ordinary step.
-    pub fn shuffle_height(&self, pose: &FootPose) -> f32 {
-        let height = if self.is_shuffle { SHUFFLE_HEIGHT * pose.leg_length } else { 0.0 };
-        height * smoothstep(1.0 - (2.0 * self.progress() - 1.0).abs())
+    /// Raises the foot out of the ground and over the next edge. One that cannot rise fast enough
+    /// waits at the riser.
+    fn stay_above_ground(&mut self, even: Option<Plane>, last_points: [Vec3; 3], context: &Context) {
+        let (leg, dt, velocity) = (self.pose.leg_length, context.view.dt, self.contact.velocity);
+        let points = self.sole_points();
+        let leading = if velocity.dot(points[TIP] - points[HEEL]) > 0.0 { TIP } else { HEEL };
+        let warning = if self.is_down { 0.0 } else { tune("warn", EDGE_WARNING) };
+        let soon = points[leading] + velocity * warning;
+        let ground = match even {
+            Some(_) => [even, even, even, None],
+            None => context.ground_under([points[HEEL], points[BALL], points[TIP], soon], leg),
+        };
+        // What the clip itself puts under its floor is its own affair.
+        let depth = |point: usize, plane: Option<Plane>, at: Vec3| {
+            plane.map_or(f32::MIN, |it| context.height_above(&it, at) + self.pose.heights[point].min(0.0))
+        };
+        let depths = [HEEL, BALL, TIP].map(|point| depth(point, ground[point], points[point]));
+        let deepest = (1..3).fold(0, |worst, point| if depths[point] > depths[worst] { point } else { worst });
+
+        let mut rise = depths[deepest];
+        let max_rise = (tune("climb", CLIMB_SPEED) * leg + tune("share", CLIMB_SHARE) * velocity.length()) * dt;
+        let last = last_points[deepest];
+        let is_riser = ground[deepest].is_some_and(|it| context.height_above(&it, last) > max_rise);
+        if rise > max_rise && is_riser && !context.motion.is_reset && context.settings.smoothing > 0.0 {
+            let back = context.horizontal(last - points[deepest]);
+            if (self.shift.value + back).length() < self.max_shift() {
+                self.shift.value = self.shift.value + back;
+                self.offset = self.offset + back;
+                rise = context.up.dot(last - points[deepest]).max(0.0) + max_rise;
+            }
+        } else if even.is_none() && !self.is_down {
+            let clearance = tune("clear", CLEARANCE) * (velocity.length() / CLEARANCE_SPEED).min(leg);
+            let wanted = depth(leading, ground[3], soon).max(rise) + clearance;
+            rise = rise.max((wanted * (dt * tune("warnrate", 2.0) / EDGE_WARNING).min(1.0)).min(max_rise));
+        }
+        if rise > 0.0 {
+            self.raise(rise, context);
+        }
+    }
+
+    /// Moves the foot up or down at once, and stops its spring from going the other way.
+    fn raise(&mut self, by: f32, context: &Context) {
+        self.hover.value += by;
+        if self.hover.velocity * by < 0.0 {
+            self.hover.velocity = 0.0;
+        }
+        self.height += by;
+        self.offset = self.offset + context.up * by;
+    }
+}
+
+/// The plane under the heel and the tip, if all samples lie on one surface.
+fn even_ground(found: &[Option<Plane>; 4], leg_length: f32) -> Option<Plane> {
+    let [heel, tip, back, front] = [found[0]?, found[1]?, found[2]?, found[3]?];
+    let has_edge = heel.has_edge_to(&tip, leg_length)
+        || tip.has_edge_to(&back, leg_length)
+        || back.has_edge_to(&front, leg_length);
+    (!has_edge && heel.is_parallel_to(&tip)).then(|| heel.through(&tip, leg_length))
+}
+
+/// In the air a foot goes with the root. As the ground nears, it draws up by as much as its own
+/// ground is higher than the root's.
+fn floor_in_the_air(ground: &Plane, here: Vec3, leg_length: f32, context: &Context) -> Plane {
+    let (clip_floor, gap) = (context.project(&context.clip_floor(), here), context.motion.gap);
+    let height = context.height_above(ground, clip_floor.point);
+    let nearness = smoothstep(2.0 - 2.0 * gap / (LANDING_GAP * leg_length));
+    let rise = if nearness > 0.0 { (height + gap) * nearness } else { 0.0 };
+    Plane {
+        point: clip_floor.point + context.up * rise.max(height).max(0.0),
+        normal: clip_floor.normal.lerp(ground.normal, nearness).normalize_or(context.up),
+        body: None,
     }
 }

@@ -1,12 +1,14 @@
-//! The basic foot IK solver: one ray per foot and analytic two-bone IK, for a whole batch at once.
+//! Simple feet: one ray per foot and analytic two-bone IK, for a whole batch at once.
 
-use super::probe::{Floor, probe};
-use super::{FootIk, Layout};
+use super::layout::Layout;
+use super::{FootIk, HEADROOM};
 use crate::constraint::{InitContext, LaneStep, SolveLanes};
+use crate::constraints::common::{Column, FloorRays};
 use crate::math::{
     DEGREE, Lane, Lanewise, MAX_LANES, Mat3, Quat, Vec3, atan2, lanewise, one_minus_exp, select,
 };
 use crate::pose::Pose;
+use crate::query::FlatGround;
 use crate::solvers::{LimbGoal, LimbJoints, LimbMemory, LimbRotations};
 
 lanewise! {
@@ -173,20 +175,28 @@ fn surfaces<F: Lane>(
     let root_height = pose.transform_or_base(layout.root).position.y;
     let mut lane_surfaces = [[Surface { offset: 0.0, normal: glam::Vec3::Y.into() }; 2]; MAX_LANES];
     for lane in step.active_lanes() {
+        let (settings, scale) = (step.settings(lane), step.length_scale().get(lane));
+        let fallback = FlatGround::at(settings.fallback_ground_height);
+        let rays = FloorRays {
+            ground: if step.ground.is_absent() { &fallback } else { step.ground },
+            caster: step.caster(lane),
+            up: glam::Vec3::Y,
+            headroom: HEADROOM * scale,
+        };
         let origin = pose.origin.lane(lane);
-        let in_world = ankles.map(|ankle| glam::Vec3::from(origin + ankle.lane(lane)));
+        let columns = ankles.map(|ankle| Column {
+            foot: (origin + ankle.lane(lane)).into(),
+            height: settings.ray_height * scale,
+            depth: settings.ray_depth * scale,
+        });
         let floor_height = origin.y + root_height.get(lane);
-        let floors = probe(
-            step.ground,
-            step.caster(lane),
-            step.settings(lane),
-            step.length_scale().get(lane),
-            floor_height,
-            &in_world[..=last],
-        );
+        let floors = rays.floors::<2>(&columns[..=last]);
         for (surface, floor) in lane_surfaces[lane].iter_mut().zip(floors) {
-            let Some(Floor { height, normal, .. }) = floor else { continue };
-            *surface = Surface { offset: height, normal: normal.into() };
+            let Some((ray, hit)) = floor else { continue };
+            // Subtract the large numbers first: far above the origin, their rounding would bend a
+            // straight knee.
+            let offset = (ray.origin.y - floor_height) - hit.distance;
+            *surface = Surface { offset, normal: hit.normal.into() };
         }
     }
     [
