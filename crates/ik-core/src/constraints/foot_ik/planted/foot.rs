@@ -31,8 +31,8 @@ const LOCK_TOLERANCE: f32 = 1.5;
 const MAX_YAW: f32 = 65.0 * DEGREE;
 /// A body at rest steps a foot back if its lock changes the pose by this much.
 const SETTLE_TOLERANCE: f32 = 0.01;
-/// Ground that has moved by less has moved only by rounding.
-const ROUNDING: f32 = 2e-4;
+/// A change of height under this is only rounding.
+pub(super) const ROUNDING: f32 = 2e-4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Foot {
@@ -79,7 +79,7 @@ pub(super) struct Lock {
     /// A point that bears the sole, in metres ahead of the ankle. One ray there checks the ground.
     pub support: f32,
     /// The shift that was last found to be fit for rest.
-    pub settled: Vec3,
+    pub settled: Option<Vec3>,
 }
 
 record!(Lock { pivot, support, settled } where |lock| lock.pivot < 3);
@@ -201,13 +201,13 @@ impl Foot {
     /// Whether the lock keeps the body from the pose that it would have had from the start.
     fn is_untidy(&self, lock: &mut Lock, floor: &Plane, context: &Context) -> bool {
         let tolerance = SETTLE_TOLERANCE * self.pose.leg_length;
-        if (self.shift.value - lock.settled).length() < tolerance {
+        if lock.settled.is_some_and(|settled| (self.shift.value - settled).length() < tolerance) {
             return false;
         }
-        lock.settled = self.shift.value;
+        lock.settled = Some(self.shift.value);
         let here = self.footprint(context);
         let home = Footprint { base: here.base - self.shift.value, ..here };
-        home.foothold(&self.pose, context).is_some_and(|found| {
+        home.foothold_at_rest(&self.pose, context).is_some_and(|found| {
             let [there, here] = [(&found.plane, home.base), (floor, here.base)]
                 .map(|(plane, base)| context.up.dot(context.project(plane, base).point));
             let stray = (self.shift.value - found.nudge).length_squared();

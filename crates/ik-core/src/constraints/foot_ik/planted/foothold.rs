@@ -9,11 +9,13 @@ use crate::math::{Vec3, bisect};
 /// The distance that a foot keeps from a riser, in leg lengths.
 pub(super) const EDGE_MARGIN: f32 = 0.02;
 /// At least this share of a sole stands on its tread. The rest may hang over a drop.
-const MIN_SUPPORT: f32 = 0.6;
+const MIN_SUPPORT: f32 = 0.55;
 /// The farthest that a foot moves for a foothold, in leg lengths.
 const MAX_NUDGE: f32 = 0.3;
 /// A foot moves by up to this share of its sole further, to keep the tread that it has chosen.
-const COMMITMENT: f32 = 0.15;
+const COMMITMENT: f32 = 0.2;
+/// A foot that is this many leg lengths under the root takes a higher tread if it can.
+pub(super) const DEEP_STEP: f32 = 0.31;
 /// Bisection steps when locating a stair's edge.
 const BISECTION_STEPS: usize = 5;
 
@@ -40,12 +42,31 @@ impl Footprint {
             .map(|along| self.base + self.front * along)
     }
 
-    pub fn foothold(&self, pose: &FootPose, context: &Context) -> Option<Foothold> {
-        self.foothold_on(
-            context.ground_under(self.ends(pose), pose.leg_length), context.up.dot(context.root.position),
-            pose,
-            context,
-        )
+    /// The nearest foothold for a body that stands still.
+    pub fn foothold_at_rest(&self, pose: &FootPose, context: &Context) -> Option<Foothold> {
+        Some(self.narrowed(self.nearest_to_root(pose, context)?, pose, context))
+    }
+
+    fn nearest_to_root(&self, pose: &FootPose, context: &Context) -> Option<Foothold> {
+        let ground = context.ground_under(self.ends(pose), pose.leg_length);
+        self.foothold_on(ground, context.up.dot(context.root.position), pose, context)
+    }
+
+    /// Swaps a foothold far under the root for the next tread toward it, if there is one. A wide
+    /// stance on stairs would fold the other leg.
+    pub fn narrowed(&self, found: Foothold, pose: &FootPose, context: &Context) -> Foothold {
+        let (leg, to_root) = (pose.leg_length, context.root.position - self.base);
+        if context.up.dot(context.root.position - found.plane.point) < DEEP_STEP * leg {
+            return found;
+        }
+        let inward = context.horizontal(self.front * self.front.dot(to_root));
+        let inward = inward - inward.shortened_by(MAX_NUDGE * leg);
+        let nearer = Self { base: self.base + inward, ..*self }.nearest_to_root(pose, context);
+        let is_better = |it: &Foothold| {
+            found.plane.has_edge_to(&it.plane, leg)
+                && context.up.dot(it.plane.point - found.plane.point) > 0.0
+        };
+        nearer.filter(is_better).map_or(found, |it| Foothold { nudge: inward + it.nudge, ..it })
     }
 
     /// The nearest foothold, given the ground under its `ends`. Across an edge it moves lengthwise to

@@ -12,8 +12,11 @@ use crate::reflect::record;
 
 /// The spring's rate at the default `smoothing`, in radians a second: this, plus this much for each
 /// leg length a second of speed, since a runner meets the stairs sooner.
-const RATE: f32 = 16.0;
-const RATE_PER_SPEED: f32 = 3.0;
+const RATE: f32 = 14.0;
+const RATE_PER_SPEED: f32 = 2.2;
+/// The shares of `max_hip_drop` that a body uses while it walks, and until it has come to rest.
+const WALKING_DROP: f32 = 0.58;
+const STOPPING_DROP: f32 = 0.68;
 /// The sine of the most that a four-legged body pitches: 40°.
 const MAX_PITCH: f32 = 0.64;
 
@@ -52,7 +55,7 @@ impl Hips {
     /// How much more the root has risen than its recent slope explains. The body stays behind by that.
     fn hop(context: &Context) -> f32 {
         let motion = &context.motion;
-        if motion.is_airborne { 0.0 } else { (context.up - motion.gradient).dot(motion.step) }
+        if motion.is_airborne { 0.0 } else { context.up.dot(motion.step) - motion.gradient.dot(motion.step.lerp(motion.velocity * context.view.dt, tune("ff", 0.5))) }
     }
 
     pub fn update(&mut self, layout: &Layout, feet: &[Foot], context: &Context) -> BodyMotion {
@@ -78,12 +81,15 @@ impl Hips {
         let crouch = tune("crouch", 0.2) * feet[0].pose.leg_length * motion.gradient.length() * motion.walking;
         let above_clip = (0.5 * (girdles[0].highest + girdles[1].highest) + crouch).max(0.0);
         let max_drop = context.metres(context.settings.max_hip_drop, MAX_HIP_DROP).max(0.0);
+        // Until it rests, a foot far below is given up: it may be about to step, or to find a better tread.
+        let share = if motion.is_resting { 1.0 } else { STOPPING_DROP + (WALKING_DROP - STOPPING_DROP) * motion.walking };
+        let budget = max_drop * share;
         let speed = motion.velocity.length() / feet[0].pose.leg_length;
         let damping = context.damping(tune("hips", RATE) + tune("hipsv", RATE_PER_SPEED) * speed);
         for (rise, girdle) in self.rises.iter_mut().zip(&girdles) {
             let may_rise = if has_front { f32::MAX } else { motion.walking * max_drop };
             let target = (girdle.highest - above_clip).max(girdle.lowest.min(may_rise));
-            let target = if motion.is_airborne { 0.0 } else { target.max(-max_drop * (1.0 - tune("walkdrop", 0.4) * motion.walking)) };
+            let target = if motion.is_airborne { 0.0 } else { target.max(-budget) };
             rise.value -= Self::hop(context);
             rise.follow(target, damping);
             rise.value = rise.value.max(-max_drop);

@@ -8,7 +8,7 @@ use super::tune;
 use crate::constraint::{BadInput, ScalarView};
 use crate::constraints::common::{Damped, LimbRequest, LimbState};
 use crate::constraints::foot_ik::layout::LegLayout;
-use crate::math::{DEGREE, Mat3, Quat, Vec3, rough_atan2, smoothstep};
+use crate::math::{DEGREE, Mat3, Quat, Vec3, rough_atan2, sin_cos, smoothstep};
 use crate::reflect::record;
 use crate::solvers::LimbGoal;
 
@@ -19,6 +19,9 @@ const RELAXED_REACH: f32 = 0.97;
 const MAX_REACH: f32 = 0.99;
 /// The shortest that a leg is folded to: a knee at 140° while it stands, and 110° while it walks.
 const MIN_REACH: [f32; 2] = [0.34, 0.57];
+/// The fastest that a knee turns beyond the clip's own speed, in radians a second.
+const KNEE_SPEED: f32 = 15.0;
+const MAX_BEND: f32 = 179.0 * DEGREE;
 /// The least that an ankle stays under its hip.
 const MIN_DEPTH: f32 = 0.3;
 /// The most that the hips drop so that a leg reaches a locked foot.
@@ -44,13 +47,15 @@ pub(super) struct Leg {
     limb: LimbState,
     /// The heel's lift beyond the clip's, in radians.
     heel_lift: Damped<f32>,
+    /// The knee's bend in the last frame, as it was solved and as it was animated, in radians.
+    last_bends: Option<[f32; 2]>,
     /// Of this frame alone: the toe's bend in radians, and how far the foot is raised out of the
     /// clip's floor in metres.
     toe_bend: f32,
     raised: f32,
 }
 
-record!(Leg { limb, heel_lift; skip toe_bend, raised });
+record!(Leg { limb, heel_lift, last_bends; skip toe_bend, raised });
 
 impl Leg {
     /// A fresh leg that reuses this one's buffers.
@@ -109,6 +114,26 @@ impl Foot {
     pub fn out_of_reach(&self, hip: Vec3, context: &Context) -> f32 {
         let (ankle, _) = self.with_heel_lift(self.leg.heel_lift.value, context.up);
         self.beyond_reach(hip, ankle, RELAXED_REACH, context.up)
+    }
+
+    /// The bend that a knee needs to span this vector, in radians.
+    fn bend_for(&self, span: Vec3) -> f32 {
+        let share = (span.length() / self.pose.leg_length).min(1.0);
+        2.0 * rough_atan2((1.0 - share * share).sqrt(), share)
+    }
+
+    /// The least and the most that the ankle may rise in this frame, if its knee is not to snap.
+    pub fn rise_range(&self, hip: Vec3, context: &Context) -> [f32; 2] {
+        let is_smoothed = context.settings.smoothing > 0.0;
+        let Some([solved, animated]) = self.leg.last_bends.filter(|_| is_smoothed) else {
+            return [f32::MIN, f32::MAX];
+        };
+        let of_clip = self.bend_for(self.pose.ankle - self.pose.hip) - animated;
+        let (span, step) = (self.ankle(context.up) - hip, KNEE_SPEED * context.view.dt);
+        [of_clip.min(0.0) - step, of_clip.max(0.0) + step].map(|change| {
+            let (_, share) = sin_cos(0.5 * (solved + change).clamp(0.0, MAX_BEND));
+            shortfall(span, share * self.pose.leg_length, context.up)
+        })
     }
 
     /// How far the ankle must sink for the leg to be no more folded than it may be.
@@ -210,6 +235,7 @@ impl Foot {
         let share = relaxed / (2.0 * (relaxed - taut) + f32::MIN_POSITIVE);
         let given_up = if share < 1.0 { 0.5 * relaxed.max(0.0) * share } else { taut };
         let ankle = ankle + up * given_up;
+        self.leg.last_bends = Some([ankle - hip, self.pose.ankle - self.pose.hip].map(|span| self.bend_for(span)));
         if let Some(toe) = leg.toe.filter(|_| heel_lift + self.leg.toe_bend > 0.0) {
             let side = body.pitch.unwrap_or(Quat::IDENTITY) * self.pose.front.cross(up);
             view.rotate(

@@ -79,8 +79,8 @@ impl Root {
         if is_reset {
             let last_velocity = if view.is_first_frame { Vec3::ZERO } else { velocity };
             let is_airborne = grounded == Some(false);
-            *self = Self { last_velocity, is_airborne, gap: Some(0.0), ..Self::default() };
-            context.motion = Motion { is_airborne, is_reset, gap: f32::INFINITY, ..Motion::default() };
+            *self = Self { last_velocity, is_airborne, gap: Some(0.0), rest_time: REST_TIME, ..Self::default() };
+            context.motion = Motion { is_airborne, is_reset, is_resting: true, gap: f32::INFINITY, ..Motion::default() };
             return;
         }
 

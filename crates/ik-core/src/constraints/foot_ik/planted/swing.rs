@@ -4,9 +4,9 @@
 //! it finds there in the time that it takes to get there.
 
 use super::context::Context;
-use super::foot::{Foot, Lock, RELEASE_RATE, SETTLE_RATE};
+use super::foot::{Foot, Lock, RELEASE_RATE, ROUNDING, SETTLE_RATE};
 use super::foothold::{Foothold, Footprint};
-use super::ground::Plane;
+use super::ground::{MIN_EDGE_HEIGHT, Plane};
 use super::sole::{BALL, HEEL, TIP};
 use super::tune;
 use crate::math::{Vec3, smoothstep};
@@ -15,9 +15,10 @@ use crate::math::{Vec3, smoothstep};
 
 /// The fastest that a foot is pushed up: this, plus this share of its own speed.
 const CLIMB_SPEED: f32 = 2.0;
-const CLIMB_SHARE: f32 = 0.6;
-/// A foot starts to rise for an edge this many seconds before it would hit it.
-const EDGE_WARNING: f32 = 0.06;
+const CLIMB_SHARE: f32 = 0.45;
+/// A foot starts to rise for an edge this many seconds before it would hit it, at this rate a second.
+const EDGE_WARNING: f32 = 0.05;
+const EDGE_RATE: f32 = 35.0;
 /// A foot passes this high above an edge, once it moves at `CLEARANCE_SPEED`.
 const CLEARANCE: f32 = 0.03;
 const CLEARANCE_SPEED: f32 = 2.0;
@@ -31,7 +32,7 @@ const LANDING_TIME: f32 = 0.1;
 /// Going up, a foot takes the stairs for this share of their slope, and so comes at a tread from above.
 const UPHILL_SHARE: f32 = 0.6;
 /// A foot lands this much further uphill on a slope of 45°, which evens out the legs' lengths.
-const UPHILL_SHIFT: f32 = 0.15;
+const UPHILL_SHIFT: f32 = 0.2;
 /// The rate of the height's spring in mid-swing at the default `smoothing`, in radians a second.
 const SWING_RATE: f32 = 25.0;
 
@@ -55,6 +56,8 @@ struct Survey {
     foothold: Option<Foothold>,
     /// The plane under the sole, if there is no edge between it and the foothold.
     even: Option<Plane>,
+    /// The height of the highest ground under the sole.
+    under: Option<f32>,
 }
 
 impl Foot {
@@ -77,7 +80,7 @@ impl Foot {
         let is_placed = self.shift_to_foothold(home, locks, &mut survey, context);
         let floor = self.rise_to_foothold(&survey, &last_floor, hip_rise, context);
         self.stay_within_reach(hip_rise, context);
-        self.stay_above_ground(survey.even, last_points, context);
+        self.stay_above_ground(survey.even, last_points, hip_rise, context);
 
         let points = self.sole_points();
         let floor = context.project(&floor, points[self.contact.pivot]);
@@ -90,7 +93,7 @@ impl Foot {
             self.lock = Some(Lock {
                 pivot: self.contact.pivot,
                 support: to_support.dot(front) / front.length_squared().max(0.1),
-                settled: if context.motion.is_reset { self.shift.value } else { Vec3::ZERO },
+                settled: context.motion.is_resting.then_some(self.shift.value),
             });
         } else if !self.contact.bears_weight && !context.motion.is_airborne {
             let point = context.project(&plane, survey.there).point;
@@ -106,10 +109,15 @@ impl Foot {
         let ahead = Footprint { base: there, ..here };
         let ([heel, _, tip], [back, front]) = (self.sole_points(), ahead.ends(&self.pose));
         let found = context.ground_under([heel, tip, back, front], leg);
-        self.highest_ground = found.iter().flatten().map(|it| up.dot(it.point)).reduce(f32::max);
+        let highest = |found: &[Option<Plane>]| found.iter().flatten().map(|it| up.dot(it.point)).reduce(f32::max);
+        self.highest_ground = highest(&found);
+        let under = highest(&found[..2]);
         let chosen = up.dot(if context.motion.walking > 0.5 { last_floor.point } else { context.root.position });
-        let foothold = ahead.foothold_on([found[2], found[3]], chosen, &self.pose, context);
-        Survey { here, there, time, foothold, even: even_ground(&found, leg) }
+        let mut foothold = ahead.foothold_on([found[2], found[3]], chosen, &self.pose, context);
+        if context.motion.is_resting {
+            foothold = foothold.map(|found| ahead.narrowed(found, &self.pose, context));
+        }
+        Survey { here, there, time, foothold, even: even_ground(&found, leg), under }
     }
 
     /// Moves along the ground toward `home` and its nudge. Returns whether it has arrived.
@@ -143,11 +151,15 @@ impl Foot {
             (Some(Foothold { plane, .. }), None) => {
                 // Stairs are taken for a ramp at the slope of the root's path.
                 let is_uphill = motion.gradient.dot(self.contact.velocity) > 0.0;
-                let slope = motion.gradient * if is_uphill { tune("upshare", UPHILL_SHARE) } else { tune("downshare", 1.0) };
+                let slope = motion.gradient * if is_uphill { tune("upshare", UPHILL_SHARE) } else { tune("downshare", 0.8) };
                 let step = self.contact.velocity * context.view.dt;
                 let along_plane = context.height_above(last_floor, here) - context.height_above(last_floor, here - step);
                 last_height += slope.dot(step) - along_plane;
-                let height = up.dot(context.project(&plane, survey.there).point) - slope.dot(survey.there - here);
+                let landing = up.dot(context.project(&plane, survey.there).point);
+                let height = landing - slope.dot(survey.there - here);
+                // A foot does not leap for a tread that is still far off.
+                let share = (tune("lead", 0.1) / survey.time).min(1.0);
+                let height = survey.under.map_or(height, |under| height.min(under + (landing - under).max(0.0) * share));
                 Some(Plane { point: context.horizontal(here) + up * height, ..plane })
             }
             (_, even) => even,
@@ -179,50 +191,59 @@ impl Foot {
             return;
         }
         let hip = self.pose.hip + context.up * hip_rise;
-        let (too_high, too_low) = (self.beyond_fold(hip, context), self.out_of_reach(hip, context));
-        if too_high.max(too_low) > 1e-4 * self.pose.leg_length {
-            self.raise(if too_high > 0.0 { -too_high } else { too_low }, context);
+        let [least, most] = self.rise_range(hip, context);
+        let least = least.max(self.out_of_reach(hip, context));
+        let rise = least.max(0.0).min(most).min(-self.beyond_fold(hip, context));
+        if rise.abs() > ROUNDING * self.pose.leg_length {
+            self.raise(rise, context);
         }
     }
 
     /// Raises the foot out of the ground and over the next edge. One that cannot rise fast enough
     /// waits at the riser.
-    fn stay_above_ground(&mut self, even: Option<Plane>, last_points: [Vec3; 3], context: &Context) {
+    fn stay_above_ground(&mut self, even: Option<Plane>, last_points: [Vec3; 3], hip_rise: f32, context: &Context) {
         let (leg, dt, velocity) = (self.pose.leg_length, context.view.dt, self.contact.velocity);
-        let points = self.sole_points();
-        let leading = if velocity.dot(points[TIP] - points[HEEL]) > 0.0 { TIP } else { HEEL };
-        let warning = if self.is_down { 0.0 } else { tune("warn", EDGE_WARNING) };
-        let soon = points[leading] + velocity * warning;
-        let ground = match even {
-            Some(_) => [even, even, even, None],
-            None => context.ground_under([points[HEEL], points[BALL], points[TIP], soon], leg),
-        };
-        // What the clip itself puts under its floor is its own affair.
-        let depth = |point: usize, plane: Option<Plane>, at: Vec3| {
-            plane.map_or(f32::MIN, |it| context.height_above(&it, at) + self.pose.heights[point].min(0.0))
-        };
-        let depths = [HEEL, BALL, TIP].map(|point| depth(point, ground[point], points[point]));
-        let deepest = (1..3).fold(0, |worst, point| if depths[point] > depths[worst] { point } else { worst });
+        let points @ [heel, ball, tip] = self.sole_points();
+        if even.is_some() {
+            let (_, depth) = self.deepest([even; 3], context);
+            return self.raise(depth.max(0.0), context);
+        }
+        let leading = if velocity.dot(tip - heel) > 0.0 { tip } else { heel };
+        let soon = leading + velocity * EDGE_WARNING;
+        let [ground @ .., ahead] = context.ground_under([heel, ball, tip, soon], leg);
+        let (point, depth) = self.deepest(ground, context);
+        let [_, room] = self.rise_range(self.pose.hip + context.up * hip_rise, context);
+        let max_rise = room.max(0.0).min((CLIMB_SPEED * leg + CLIMB_SHARE * velocity.length()) * dt);
 
-        let mut rise = depths[deepest];
-        let max_rise = (tune("climb", CLIMB_SPEED) * leg + tune("share", CLIMB_SHARE) * velocity.length()) * dt;
-        let last = last_points[deepest];
-        let is_riser = ground[deepest].is_some_and(|it| context.height_above(&it, last) > max_rise);
-        if rise > max_rise && is_riser && !context.motion.is_reset && context.settings.smoothing > 0.0 {
-            let back = context.horizontal(last - points[deepest]);
-            if (self.shift.value + back).length() < self.max_shift() {
-                self.shift.value = self.shift.value + back;
-                self.offset = self.offset + back;
-                rise = context.up.dot(last - points[deepest]).max(0.0) + max_rise;
-            }
-        } else if even.is_none() && !self.is_down {
-            let clearance = tune("clear", CLEARANCE) * (velocity.length() / CLEARANCE_SPEED).min(leg);
-            let wanted = depth(leading, ground[3], soon).max(rise) + clearance;
-            rise = rise.max((wanted * (dt * tune("warnrate", 2.0) / EDGE_WARNING).min(1.0)).min(max_rise));
+        let back = last_points[point] - points[point];
+        let is_riser = |plane: Plane| context.height_above(&plane, last_points[point]) > MIN_EDGE_HEIGHT * leg;
+        let can_wait = room < f32::MAX && (self.shift.value + context.horizontal(back)).length() < self.max_shift();
+        if depth > max_rise && can_wait && ground[point].is_some_and(is_riser) {
+            self.shift.value = self.shift.value + context.horizontal(back);
+            self.offset = self.offset + context.horizontal(back);
+            self.raise(context.up.dot(back).max(0.0) + max_rise, context);
+            // Its other end may have swung into the riser all the same.
+            let margin = context.horizontal(back).normalize_or(Vec3::ZERO) * (ROUNDING * leg);
+            let ground = context.ground_under(self.sole_points().map(|point| point + margin), leg);
+            return self.raise(self.deepest(ground, context).1.max(0.0), context);
         }
-        if rise > 0.0 {
-            self.raise(rise, context);
+        let mut early = 0.0;
+        if !self.is_down {
+            let clearance = CLEARANCE * (velocity.length() / CLEARANCE_SPEED).min(leg);
+            let wanted = ahead.map_or(depth, |plane| context.height_above(&plane, soon).max(depth));
+            early = (wanted + clearance) * (1.0 - context.damping(EDGE_RATE).left);
         }
+        self.raise(early.min(max_rise).max(depth).max(0.0), context);
+    }
+
+    /// The sole point that is deepest in the ground under it, and its depth. What the clip itself puts
+    /// under its floor does not count.
+    fn deepest(&self, ground: [Option<Plane>; 3], context: &Context) -> (usize, f32) {
+        let depth = |point: usize| {
+            let (at, own) = (self.transform_point(self.pose.points[point]), self.pose.heights[point].min(0.0));
+            (point, ground[point].map_or(f32::MIN, |plane| context.height_above(&plane, at) + own))
+        };
+        [BALL, TIP].map(depth).into_iter().fold(depth(HEEL), |a, b| if b.1 > a.1 { b } else { a })
     }
 
     /// Moves the foot up or down at once, and stops its spring from going the other way.
