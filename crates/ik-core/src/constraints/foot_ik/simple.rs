@@ -47,6 +47,15 @@ lanewise! {
     }
 }
 
+impl Memory<f32> {
+    /// The root's last world position, and for each foot the height of its ground above the root and
+    /// its tilt.
+    pub(super) fn offsets(&self) -> (Vec3, [(f32, Quat); 2]) {
+        let feet = [self.first.adjustment, self.second.adjustment];
+        (self.root, feet.map(|foot| (foot.offset, Quat::from_scaled_axis(foot.tilt))))
+    }
+}
+
 impl SolveLanes for FootIk {
     type Memory<F> = Memory<F>;
 

@@ -4,7 +4,6 @@
 
 use super::context::Context;
 use super::sole::{FootPose, HEEL, TIP};
-use super::tune;
 use crate::constraints::common::MIN_DT;
 use crate::math::Vec3;
 use crate::reflect::record;
@@ -118,7 +117,6 @@ impl Contact {
             return 0.0;
         }
         let [least, usual, most] = LOOK_AHEAD;
-        let most = tune("most", most);
         let seconds = if self.stride > 0.0 { (self.stride - self.swung) / speed } else { usual };
         seconds.min(most).min(MAX_LOOK_AHEAD * leg_length / speed).max(least)
     }

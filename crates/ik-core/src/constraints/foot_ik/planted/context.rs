@@ -57,7 +57,7 @@ impl<'a> Context<'a> {
     ) -> Self {
         let clip_up = (root.axes * local_up).normalize();
         let up = Vec3::from(settings.up).normalize_or(clip_up);
-        let heading = root.axes * local_up.any_perpendicular();
+        let heading = root.axes * local_up.perpendicular_near(Vec3::FORWARD);
         let of_body = Some(stature / PERSON).filter(|size| !PERSON_SIZES.contains(size));
         let size = of_body.filter(|_| view.length_scale() == 1.0).unwrap_or(view.length_scale());
         Self { settings, view, root, up, clip_up, heading, size, motion: Motion::default() }

@@ -7,7 +7,6 @@ use super::ground::{MIN_EDGE_HEIGHT, Plane};
 use super::leg::Leg;
 use super::sole::{FootPose, HEEL, Sole, TIP};
 use super::swing::Landing;
-use super::tune;
 use crate::constraint::FootEventKind;
 use crate::constraints::common::{Anchor, Damped};
 use crate::constraints::foot_ik::LOCK_DISTANCE;
@@ -17,9 +16,10 @@ use crate::reflect::record;
 // Lengths are in leg lengths.
 
 /// The rates of the springs at the default `smoothing`, in radians a second: for giving back the
-/// lock's offsets, and for settling on the floor.
+/// lock's offsets, for settling on the floor, and for tilting in the air.
 pub(super) const RELEASE_RATE: f32 = 22.0;
 pub(super) const SETTLE_RATE: f32 = 50.0;
+const TILT_RATE: f32 = 30.0;
 /// The seconds and the height of a step that takes a locked foot back to its animated place.
 const STEP_TIME: f32 = 0.25;
 const STEP_HEIGHT: f32 = 0.05;
@@ -53,7 +53,7 @@ pub(super) struct Foot {
     pub is_down: bool,
     pub lock: Option<Lock>,
     /// The seconds left of a step back to its animated place.
-    step_left: f32,
+    pub step_left: f32,
 
     // The rest is of this frame alone.
     pub pose: FootPose,
@@ -62,6 +62,10 @@ pub(super) struct Foot {
     pub offset: Vec3,
     /// How far its floor and its hover raise it, in metres.
     pub height: f32,
+    /// How far it could sink before it met the ground, in metres.
+    pub clearance: f32,
+    /// The height of the ground under it, above the root.
+    pub ground_height: f32,
     pub landing: Option<Landing>,
     /// The height of the highest ground that it has found.
     pub highest_ground: Option<f32>,
@@ -69,7 +73,7 @@ pub(super) struct Foot {
 
 record!(Foot {
     sole, contact, leg, floor, pins, shift, yaw, hover, tilt, is_down, lock, step_left;
-    skip pose, rotation, offset, height, landing, highest_ground
+    skip pose, rotation, offset, height, clearance, ground_height, landing, highest_ground
 });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -170,8 +174,9 @@ impl Foot {
             self.floor = context.anchor_at(&floor);
             self.hover.value -= rise;
         }
-        self.hover.follow(0.0, context.damping(tune("settle", SETTLE_RATE)));
+        self.hover.follow(0.0, context.damping(SETTLE_RATE));
         self.place_on(&floor, context);
+        (self.clearance, self.ground_height) = (0.0, self.height - self.hover.value);
         self.highest_ground = ground.map(|ground| context.up.dot(ground.point));
         self.pins = self.sole_points().map(|point| point - floor.point);
         self.pins[pivot] = context.up * context.up.dot(self.pins[pivot]);
@@ -235,7 +240,7 @@ impl Foot {
     /// Tilts the foot toward ground with this normal, and updates `rotation`.
     pub fn turn_to(&mut self, normal: Vec3, context: &Context) {
         let up = context.clip_up;
-        let rate = if self.is_down { SETTLE_RATE } else { tune("tilt", 30.0) };
+        let rate = if self.is_down { SETTLE_RATE } else { TILT_RATE };
         self.tilt.follow(context.sole_normal(normal) - up, context.damping(rate));
         self.rotation = Quat::IDENTITY;
         if self.yaw.value != 0.0 {

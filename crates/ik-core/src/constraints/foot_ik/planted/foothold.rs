@@ -3,7 +3,6 @@
 use super::context::Context;
 use super::ground::Plane;
 use super::sole::{FootPose, HEEL, TIP};
-use super::tune;
 use crate::math::{Vec3, bisect};
 
 /// The distance that a foot keeps from a riser, in leg lengths.
@@ -14,8 +13,10 @@ const MIN_SUPPORT: f32 = 0.55;
 const MAX_NUDGE: f32 = 0.3;
 /// A foot moves by up to this share of its sole further, to keep the tread that it has chosen.
 const COMMITMENT: f32 = 0.2;
-/// A foot that is this many leg lengths under the root takes a higher tread if it can.
-pub(super) const DEEP_STEP: f32 = 0.31;
+/// A foot that is this many leg lengths under the root looks for a higher tread, this share of the way
+/// to the root.
+const DEEP_STEP: f32 = 0.31;
+const NARROWING: f32 = 0.55;
 /// Bisection steps when locating a stair's edge.
 const BISECTION_STEPS: usize = 5;
 
@@ -59,7 +60,7 @@ impl Footprint {
         if context.up.dot(context.root.position - found.plane.point) < DEEP_STEP * leg {
             return found;
         }
-        let inward = context.horizontal(self.front * self.front.dot(to_root));
+        let inward = context.horizontal(to_root) * NARROWING;
         let inward = inward - inward.shortened_by(MAX_NUDGE * leg);
         let nearer = Self { base: self.base + inward, ..*self }.nearest_to_root(pose, context);
         let is_better = |it: &Foothold| {
@@ -105,11 +106,10 @@ impl Footprint {
         });
 
         // Both moves are in shares of the sole.
-        let onto_upper = (tune("support", MIN_SUPPORT) - on_upper).max(0.0);
+        let onto_upper = (MIN_SUPPORT - on_upper).max(0.0);
         let is_lower_chosen = 2.0 * chosen < height(&Some(upper)) + height(&lower);
-        let commitment = tune("commit", COMMITMENT);
         let bias =
-            if is_lower_chosen { commitment } else { -commitment };
+            if is_lower_chosen { COMMITMENT } else { -COMMITMENT };
         let max_share = MAX_NUDGE * leg / span.length();
         Some(match lower.filter(|_| on_lower < (onto_upper + bias).min(max_share)) {
             Some(lower) => {

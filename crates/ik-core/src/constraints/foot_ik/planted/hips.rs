@@ -2,12 +2,11 @@
 
 use super::context::Context;
 use super::foot::Foot;
-use super::tune;
 use crate::constraint::ScalarView;
 use crate::constraints::common::Damped;
 use crate::constraints::foot_ik::MAX_HIP_DROP;
 use crate::constraints::foot_ik::layout::{Layout, LegLayout};
-use crate::math::{Quat, Vec3};
+use crate::math::{Quat, Vec3, smoothstep};
 use crate::reflect::record;
 
 /// The spring's rate at the default `smoothing`, in radians a second: this, plus this much for each
@@ -17,6 +16,11 @@ const RATE_PER_SPEED: f32 = 2.2;
 /// The shares of `max_hip_drop` that a body uses while it walks, and until it has come to rest.
 const WALKING_DROP: f32 = 0.58;
 const STOPPING_DROP: f32 = 0.68;
+/// A body walks this many leg lengths lower on a slope of 45°, so that its trailing leg reaches.
+const CROUCH: f32 = 0.2;
+/// The rate rises by `FOLD_RATE` as a leg gets this many leg lengths more folded than it should be.
+const FOLD_LAG: f32 = 0.3;
+const FOLD_RATE: f32 = 25.0;
 /// The sine of the most that a four-legged body pitches: 40°.
 const MAX_PITCH: f32 = 0.64;
 
@@ -39,10 +43,28 @@ pub(super) struct BodyMotion {
 #[derive(Clone, Copy)]
 struct Girdle {
     hip_sum: Vec3,
+    /// The sum of the heights of the ground under each hip, above the root.
+    ground_sum: f32,
     count: f32,
     /// The rises at which a leg would be too folded, and would not reach.
     lowest: f32,
     highest: f32,
+}
+
+impl Girdle {
+    /// The hind legs, and the front legs.
+    fn gather(layout: &Layout, feet: &[Foot], context: &Context) -> [Self; 2] {
+        let empty = Self { hip_sum: Vec3::ZERO, ground_sum: 0.0, count: 0.0, lowest: f32::MIN, highest: f32::MAX };
+        let (mut girdles, slope) = ([empty; 2], context.motion.gradient * context.motion.walking);
+        for (foot, leg) in feet.iter().zip(&layout.legs) {
+            let (girdle, [lowest, highest]) = (&mut girdles[usize::from(leg.is_front)], foot.hip_range(context));
+            girdle.hip_sum = girdle.hip_sum + foot.pose.hip;
+            girdle.ground_sum += foot.ground_height + slope.dot(foot.pose.hip - foot.pose.ankle);
+            girdle.count += 1.0;
+            (girdle.lowest, girdle.highest) = (girdle.lowest.max(lowest), girdle.highest.min(highest));
+        }
+        girdles
+    }
 }
 
 impl Hips {
@@ -55,7 +77,9 @@ impl Hips {
     /// How much more the root has risen than its recent slope explains. The body stays behind by that.
     fn hop(context: &Context) -> f32 {
         let motion = &context.motion;
-        if motion.is_airborne { 0.0 } else { context.up.dot(motion.step) - motion.gradient.dot(motion.step.lerp(motion.velocity * context.view.dt, tune("ff", 0.5))) }
+        // Half of it is smoothed, so that a sudden stop on stairs does not stop the hips dead.
+        let travel = motion.step.lerp(motion.velocity * context.view.dt, 0.5);
+        if motion.is_airborne { 0.0 } else { context.up.dot(motion.step) - motion.gradient.dot(travel) }
     }
 
     pub fn update(&mut self, layout: &Layout, feet: &[Foot], context: &Context) -> BodyMotion {
@@ -63,37 +87,34 @@ impl Hips {
         if layout.hips.is_none() {
             return BodyMotion { pivot: Vec3::ZERO, pitch: None, translation: Vec3::ZERO };
         }
-        let empty = Girdle { hip_sum: Vec3::ZERO, count: 0.0, lowest: f32::MIN, highest: f32::MAX };
-        let mut girdles = [empty; 2];
-        for (foot, leg) in feet.iter().zip(&layout.legs) {
-            let (girdle, [lowest, highest]) =
-                (&mut girdles[usize::from(leg.is_front)], foot.hip_range(context));
-            girdle.hip_sum = girdle.hip_sum + foot.pose.hip;
-            girdle.count += 1.0;
-            (girdle.lowest, girdle.highest) =
-                (girdle.lowest.max(lowest), girdle.highest.min(highest));
-        }
-        let has_front = girdles[1].count > 0.0;
+        let girdles = Girdle::gather(layout, feet, context);
+        let (has_front, leg) = (girdles[1].count > 0.0, feet[0].pose.leg_length);
         let girdles = if has_front { girdles } else { [girdles[0]; 2] };
+        let mean = |[hind, front]: [f32; 2]| 0.5 * (hind + front);
 
-        // The middle of the body stays at the clip's height or under it. Where one leg would fold
-        // too far, the other gives up its foot instead.
-        let crouch = tune("crouch", 0.2) * feet[0].pose.leg_length * motion.gradient.length() * motion.walking;
-        let above_clip = (0.5 * (girdles[0].highest + girdles[1].highest) + crouch).max(0.0);
+        // Each end of an animal keeps to its own ground, even while its feet are off it.
+        let level = |girdle: &Girdle| if has_front { girdle.ground_sum / girdle.count } else { f32::MAX };
+        let highest = girdles.each_ref().map(|girdle| girdle.highest.min(level(girdle)));
+        // The middle of the body stays at the clip's height or under it, and lower on a slope.
+        let crouch = CROUCH * leg * motion.gradient.length() * motion.walking;
         let max_drop = context.metres(context.settings.max_hip_drop, MAX_HIP_DROP).max(0.0);
         // Until it rests, a foot far below is given up: it may be about to step, or to find a better tread.
-        let share = if motion.is_resting { 1.0 } else { STOPPING_DROP + (WALKING_DROP - STOPPING_DROP) * motion.walking };
-        let budget = max_drop * share;
-        let speed = motion.velocity.length() / feet[0].pose.leg_length;
-        let damping = context.damping(tune("hips", RATE) + tune("hipsv", RATE_PER_SPEED) * speed);
-        for (rise, girdle) in self.rises.iter_mut().zip(&girdles) {
-            let may_rise = if has_front { f32::MAX } else { motion.walking * max_drop };
-            let target = (girdle.highest - above_clip).max(girdle.lowest.min(may_rise));
-            let target = if motion.is_airborne { 0.0 } else { target.max(-budget) };
+        let moving_share = STOPPING_DROP + (WALKING_DROP - STOPPING_DROP) * motion.walking;
+        let budget = max_drop * if motion.is_resting { 1.0 } else { moving_share };
+        let excess = mean(highest) - mean(highest).min(-crouch).max(-budget);
+        let may_rise = if has_front { f32::MAX } else { motion.walking * max_drop };
+
+        let rate = RATE + RATE_PER_SPEED * motion.velocity.length() / leg;
+        for ((rise, girdle), highest) in self.rises.iter_mut().zip(&girdles).zip(highest) {
+            // Where one leg would fold too far, the other gives up its foot instead.
+            let lowest = girdle.lowest.min(may_rise);
             rise.value -= Self::hop(context);
-            rise.follow(target, damping);
-            rise.value = rise.value.max(-max_drop);
+            let urgency = smoothstep((lowest - rise.value) / (FOLD_LAG * leg));
+            let damping = context.damping(rate + urgency * FOLD_RATE);
+            rise.follow(if motion.is_airborne { 0.0 } else { (highest - excess).max(lowest) }, damping);
         }
+        let too_low = (-max_drop - mean(self.rises.map(|rise| rise.value))).max(0.0);
+        self.rises.iter_mut().for_each(|rise| rise.value += too_low);
 
         let [hind, front] = girdles.map(|girdle| girdle.hip_sum * girdle.count.recip());
         let [hind_rise, front_rise] = self.rises.map(|rise| rise.value);

@@ -4,7 +4,6 @@ use super::context::Context;
 use super::foot::Foot;
 use super::hips::BodyMotion;
 use super::sole::{BALL, FootPose, HEEL, TIP};
-use super::tune;
 use crate::constraint::{BadInput, ScalarView};
 use crate::constraints::common::{Damped, LimbRequest, LimbState};
 use crate::constraints::foot_ik::layout::LegLayout;
@@ -103,6 +102,11 @@ impl Foot {
         self.transform_point(self.pose.ankle + up * self.leg.raised)
     }
 
+    /// The ankle with the last frame's heel lift.
+    fn lifted_ankle(&self, up: Vec3) -> Vec3 {
+        self.with_heel_lift(self.leg.heel_lift.value.max(0.0), up).0
+    }
+
     /// How far the ankle must rise to be within `reach` leg lengths of `hip`.
     fn beyond_reach(&self, hip: Vec3, ankle: Vec3, reach: f32, up: Vec3) -> f32 {
         let animated = self.pose.ankle - self.pose.hip;
@@ -112,8 +116,7 @@ impl Foot {
 
     /// How far the foot must rise for its leg to reach it without straightening.
     pub fn out_of_reach(&self, hip: Vec3, context: &Context) -> f32 {
-        let (ankle, _) = self.with_heel_lift(self.leg.heel_lift.value, context.up);
-        self.beyond_reach(hip, ankle, RELAXED_REACH, context.up)
+        self.beyond_reach(hip, self.lifted_ankle(context.up), RELAXED_REACH, context.up)
     }
 
     /// The bend that a knee needs to span this vector, in radians.
@@ -129,7 +132,7 @@ impl Foot {
             return [f32::MIN, f32::MAX];
         };
         let of_clip = self.bend_for(self.pose.ankle - self.pose.hip) - animated;
-        let (span, step) = (self.ankle(context.up) - hip, KNEE_SPEED * context.view.dt);
+        let (span, step) = (self.lifted_ankle(context.up) - hip, KNEE_SPEED * context.view.dt);
         [of_clip.min(0.0) - step, of_clip.max(0.0) + step].map(|change| {
             let (_, share) = sin_cos(0.5 * (solved + change).clamp(0.0, MAX_BEND));
             shortfall(span, share * self.pose.leg_length, context.up)
@@ -141,7 +144,7 @@ impl Foot {
         let (leg, up) = (self.pose.leg_length, context.up);
         let animated = self.pose.ankle - self.pose.hip;
         let reach =
-            MIN_REACH[0] + (tune("fold", MIN_REACH[1]) - MIN_REACH[0]) * context.motion.walking;
+            MIN_REACH[0] + (MIN_REACH[1] - MIN_REACH[0]) * context.motion.walking;
         let reach = (reach * leg).min(animated.length());
         let excess = |span: Vec3| (-shortfall(span, reach, up)).max(MIN_DEPTH * leg + up.dot(span));
         excess(self.ankle(up) - hip) - excess(animated).max(0.0)
@@ -153,7 +156,7 @@ impl Foot {
         let (pose, up, motion) = (&self.pose, context.up, &context.motion);
         let leg = pose.leg_length;
         let lowest =
-            self.beyond_fold(pose.hip, context) - (pose.lift() - self.contact.floor).max(0.0);
+            self.beyond_fold(pose.hip, context) - self.clearance.min(leg);
 
         // A body that stands keeps its legs as the clip has them. One that walks straightens them.
         let (ankle, _) = self.with_heel_lift(self.max_heel_lift(context) * motion.walking, up);
@@ -166,7 +169,7 @@ impl Foot {
             (self.contact.velocity.length() / SWING_SPEED).min(leg)
         };
         let mut highest =
-            height + slack + tune("swingslack", SWING_SLACK) * swinging * motion.walking;
+            height + slack + SWING_SLACK * swinging * motion.walking;
         if let Some(landing) = self.landing {
             // By the time that the foot lands, the body will have gone part of the way down to it.
             let way = motion.velocity.normalize_or(Vec3::ZERO);
@@ -174,7 +177,7 @@ impl Foot {
             let lead = distance - motion.velocity.length() * landing.time;
             let is_ahead = lead > 0.0;
             let descent = up.dot(landing.point - context.root.position);
-            let height = descent * lead / distance + tune("landslack", LANDING_SLACK) * leg + if descent > 0.0 { leg } else { 0.0 };
+            let height = descent * lead / distance + LANDING_SLACK * leg + if descent > 0.0 { leg } else { 0.0 };
             highest = if is_ahead { highest.min(height) } else { highest };
         }
         [lowest, highest]

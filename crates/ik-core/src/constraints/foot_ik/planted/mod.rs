@@ -36,19 +36,6 @@ use crate::math::{Lane, Vec3};
 use crate::query::Gizmo;
 use crate::reflect::record;
 
-pub fn tune(name: &str, default: f32) -> f32 {
-    static T: std::sync::OnceLock<Vec<(String, f32)>> = std::sync::OnceLock::new();
-    let all = T.get_or_init(|| {
-        std::env::var("TUNE")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| p.split_once('='))
-            .map(|(a, b)| (a.into(), b.parse().unwrap()))
-            .collect()
-    });
-    all.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     /// The normal of the clip's floor, in the root's space. Zero until the soles are measured.

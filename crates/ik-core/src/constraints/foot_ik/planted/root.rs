@@ -37,17 +37,17 @@ const CAPSULE_RADIUS: f32 = 0.4;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Root {
     /// The last frame's position, fixed to what it stands on. The normal holds its heading.
-    pub last: Anchor,
+    last: Anchor,
     /// The last frame's velocity, and its smoothed horizontal part.
     last_velocity: Vec3,
-    pub velocity: Vec3,
+    velocity: Vec3,
     gradient: Vec3,
-    pub walking: f32,
+    walking: f32,
     /// The seconds for which it has been at rest, and for which it has not been falling.
     rest_time: f32,
     steady_time: f32,
     /// Its height above the highest ground that the feet found in the last frame, in metres.
-    pub gap: Option<f32>,
+    gap: Option<f32>,
     is_airborne: bool,
 }
 
@@ -64,6 +64,12 @@ record!(Root {
 });
 
 impl Root {
+    /// A root that stood at `last`, and moved at this velocity.
+    pub fn resumed(last: Anchor, velocity: Vec3) -> Self {
+        let walking = (velocity.length() / WALKING_SPEED).min(1.0);
+        Self { last, last_velocity: velocity, velocity, walking, gap: Some(0.0), ..Self::default() }
+    }
+
     /// Fills in the context's motion. `grounded` is what a controller says.
     pub fn update(&mut self, context: &mut Context, grounded: Option<bool>) {
         let (view, up) = (context.view, context.up);

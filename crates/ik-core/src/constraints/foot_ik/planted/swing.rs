@@ -5,10 +5,9 @@
 
 use super::context::Context;
 use super::foot::{Foot, Lock, RELEASE_RATE, ROUNDING, SETTLE_RATE};
-use super::foothold::{Foothold, Footprint};
+use super::foothold::{EDGE_MARGIN, Foothold, Footprint};
 use super::ground::{MIN_EDGE_HEIGHT, Plane};
 use super::sole::{BALL, HEEL, TIP};
-use super::tune;
 use crate::math::{Vec3, smoothstep};
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
@@ -22,6 +21,8 @@ const EDGE_RATE: f32 = 35.0;
 /// A foot passes this high above an edge, once it moves at `CLEARANCE_SPEED`.
 const CLEARANCE: f32 = 0.03;
 const CLEARANCE_SPEED: f32 = 2.0;
+/// The most times in a frame that a foot is held back from a riser.
+const WAITS: usize = 3;
 /// A foot locks once it is this near to its foothold.
 const LOCK_RANGE: f32 = 0.05;
 
@@ -29,12 +30,17 @@ const LOCK_RANGE: f32 = 0.05;
 const REACH_DOWN: f32 = 1.5;
 /// That rule fades out over the last this many seconds of a swing.
 const LANDING_TIME: f32 = 0.1;
-/// Going up, a foot takes the stairs for this share of their slope, and so comes at a tread from above.
+/// A foot takes stairs for a ramp with these shares of their slope, so that it is early for its tread.
 const UPHILL_SHARE: f32 = 0.6;
+const DOWNHILL_SHARE: f32 = 0.8;
 /// A foot lands this much further uphill on a slope of 45°, which evens out the legs' lengths.
 const UPHILL_SHIFT: f32 = 0.2;
 /// The rate of the height's spring in mid-swing at the default `smoothing`, in radians a second.
 const SWING_RATE: f32 = 25.0;
+/// A spring has all but arrived after this many of its time constants.
+const ARRIVAL: f32 = 3.0;
+/// A foot rises for ground that it will reach within this many seconds.
+const LEAD_TIME: f32 = 0.1;
 
 /// A falling body readies its feet for ground that is this near.
 const LANDING_GAP: f32 = 0.55;
@@ -73,7 +79,7 @@ impl Foot {
 
         // A foot that is about to lock stays where it is. Any other returns to the animation.
         let locks = self.is_down && context.settings.lock;
-        let uphill = context.motion.gradient * (tune("uphill", UPHILL_SHIFT) * self.pose.leg_length * context.motion.walking);
+        let uphill = context.motion.gradient * (UPHILL_SHIFT * self.pose.leg_length * context.motion.walking);
         let home = if locks { self.shift.value } else { uphill };
         let mut survey = self.survey(home, &last_floor, context);
         self.is_down &= survey.foothold.is_some();
@@ -112,12 +118,14 @@ impl Foot {
         let highest = |found: &[Option<Plane>]| found.iter().flatten().map(|it| up.dot(it.point)).reduce(f32::max);
         self.highest_ground = highest(&found);
         let under = highest(&found[..2]);
+        self.ground_height = under.map_or(0.0, |height| height - up.dot(context.root.position));
         let chosen = up.dot(if context.motion.walking > 0.5 { last_floor.point } else { context.root.position });
         let mut foothold = ahead.foothold_on([found[2], found[3]], chosen, &self.pose, context);
         if context.motion.is_resting {
             foothold = foothold.map(|found| ahead.narrowed(found, &self.pose, context));
         }
-        Survey { here, there, time, foothold, even: even_ground(&found, leg), under }
+        let even = even_ground(&found, leg).filter(|_| foothold.is_some_and(|it| it.nudge.is_zero()));
+        Survey { here, there, time, foothold, even, under }
     }
 
     /// Moves along the ground toward `home` and its nudge. Returns whether it has arrived.
@@ -128,7 +136,7 @@ impl Foot {
         if locks && nudge.length() < LOCK_RANGE * leg {
             self.shift.value = home + nudge;
         } else {
-            let rate = if nudge.is_zero() { RELEASE_RATE } else { self.rate_to_land(survey.time) };
+            let rate = if nudge.is_zero() || self.is_stepping() { RELEASE_RATE } else { self.rate_to_land(survey.time) };
             self.shift.follow(home + nudge, context.damping(rate));
         }
         survey.here.base = survey.here.base + (self.shift.value - last);
@@ -138,7 +146,7 @@ impl Foot {
 
     /// A spring's rate that has all but arrived after `time` seconds.
     fn rate_to_land(&self, time: f32) -> f32 {
-        (tune("arrive", 3.0) / time).clamp(tune("swing", SWING_RATE), tune("settle", SETTLE_RATE))
+        (ARRIVAL / time).clamp(SWING_RATE, SETTLE_RATE)
     }
 
     /// Takes the floor that leads to the foothold, and eases the foot's height toward it.
@@ -151,14 +159,14 @@ impl Foot {
             (Some(Foothold { plane, .. }), None) => {
                 // Stairs are taken for a ramp at the slope of the root's path.
                 let is_uphill = motion.gradient.dot(self.contact.velocity) > 0.0;
-                let slope = motion.gradient * if is_uphill { tune("upshare", UPHILL_SHARE) } else { tune("downshare", 0.8) };
+                let slope = motion.gradient * if is_uphill { UPHILL_SHARE } else { DOWNHILL_SHARE };
                 let step = self.contact.velocity * context.view.dt;
                 let along_plane = context.height_above(last_floor, here) - context.height_above(last_floor, here - step);
                 last_height += slope.dot(step) - along_plane;
                 let landing = up.dot(context.project(&plane, survey.there).point);
                 let height = landing - slope.dot(survey.there - here);
                 // A foot does not leap for a tread that is still far off.
-                let share = (tune("lead", 0.1) / survey.time).min(1.0);
+                let share = (LEAD_TIME / survey.time).min(1.0);
                 let height = survey.under.map_or(height, |under| height.min(under + (landing - under).max(0.0) * share));
                 Some(Plane { point: context.horizontal(here) + up * height, ..plane })
             }
@@ -177,7 +185,7 @@ impl Foot {
 
         // A leg that trails on a climb would hang straight, so it folds as the clip has it.
         let ahead = (here - self.pose.hip).dot(motion.velocity.normalize_or(Vec3::ZERO)).max(0.0);
-        let tuck = (hip_rise - tune("reachdown", REACH_DOWN) * ahead - on_floor).max(0.0)
+        let tuck = (hip_rise - REACH_DOWN * ahead - on_floor).max(0.0)
             * (survey.time / LANDING_TIME).min(1.0)
             * motion.walking;
         self.hover.follow(tuck + self.step_height(), context.damping(self.rate_to_land(survey.time)));
@@ -203,37 +211,42 @@ impl Foot {
     /// waits at the riser.
     fn stay_above_ground(&mut self, even: Option<Plane>, last_points: [Vec3; 3], hip_rise: f32, context: &Context) {
         let (leg, dt, velocity) = (self.pose.leg_length, context.view.dt, self.contact.velocity);
-        let points @ [heel, ball, tip] = self.sole_points();
-        if even.is_some() {
-            let (_, depth) = self.deepest([even; 3], context);
-            return self.raise(depth.max(0.0), context);
-        }
-        let leading = if velocity.dot(tip - heel) > 0.0 { tip } else { heel };
-        let soon = leading + velocity * EDGE_WARNING;
-        let [ground @ .., ahead] = context.ground_under([heel, ball, tip, soon], leg);
-        let (point, depth) = self.deepest(ground, context);
-        let [_, room] = self.rise_range(self.pose.hip + context.up * hip_rise, context);
-        let max_rise = room.max(0.0).min((CLIMB_SPEED * leg + CLIMB_SHARE * velocity.length()) * dt);
-
-        let back = last_points[point] - points[point];
-        let is_riser = |plane: Plane| context.height_above(&plane, last_points[point]) > MIN_EDGE_HEIGHT * leg;
-        let can_wait = room < f32::MAX && (self.shift.value + context.horizontal(back)).length() < self.max_shift();
-        if depth > max_rise && can_wait && ground[point].is_some_and(is_riser) {
-            self.shift.value = self.shift.value + context.horizontal(back);
-            self.offset = self.offset + context.horizontal(back);
-            self.raise(context.up.dot(back).max(0.0) + max_rise, context);
-            // Its other end may have swung into the riser all the same.
-            let margin = context.horizontal(back).normalize_or(Vec3::ZERO) * (ROUNDING * leg);
-            let ground = context.ground_under(self.sole_points().map(|point| point + margin), leg);
-            return self.raise(self.deepest(ground, context).1.max(0.0), context);
-        }
+        let [heel, ball, tip] = self.sole_points();
+        let (_, mut depth) = self.deepest([even; 3], context);
         let mut early = 0.0;
-        if !self.is_down {
-            let clearance = CLEARANCE * (velocity.length() / CLEARANCE_SPEED).min(leg);
-            let wanted = ahead.map_or(depth, |plane| context.height_above(&plane, soon).max(depth));
-            early = (wanted + clearance) * (1.0 - context.damping(EDGE_RATE).left);
+        if even.is_none() {
+            let velocity = velocity + self.shift.velocity;
+            let leading = if velocity.dot(tip - heel) > 0.0 { tip } else { heel };
+            let soon = leading + velocity * EDGE_WARNING;
+            let [mut ground @ .., ahead] = context.ground_under([heel, ball, tip, soon], leg);
+            let mut point;
+            (point, depth) = self.deepest(ground, context);
+            let [_, room] = self.rise_range(self.pose.hip + context.up * hip_rise, context);
+            let max_rise = room.max(0.0).min((CLIMB_SPEED * leg + CLIMB_SHARE * velocity.length()) * dt);
+            if !self.is_down {
+                let clearance = CLEARANCE * (velocity.length() / CLEARANCE_SPEED).min(leg);
+                let wanted = ahead.map_or(depth, |plane| context.height_above(&plane, soon).max(depth));
+                early = ((wanted + clearance) * (1.0 - context.damping(EDGE_RATE).left)).min(max_rise);
+            }
+            // As one end of a turning foot is held back, the other may swing into the riser.
+            for attempt in (0..WAITS).take_while(|_| room < f32::MAX) {
+                let (last, now) = (last_points[point], self.transform_point(self.pose.points[point]));
+                let back = context.horizontal(last - now);
+                let back = back + back.normalize_or(Vec3::ZERO) * (EDGE_MARGIN * leg * attempt as f32);
+                let is_riser = |plane| context.height_above(&plane, last) > MIN_EDGE_HEIGHT * leg;
+                let can_wait = (self.shift.value + back).length() < self.max_shift();
+                if !(depth > max_rise && can_wait && ground[point].is_some_and(is_riser)) {
+                    break;
+                }
+                (self.shift.value, self.offset) = (self.shift.value + back, self.offset + back);
+                ground = context.ground_under(self.sole_points(), leg);
+                (point, depth) = self.deepest(ground, context);
+                early = max_rise;
+            }
         }
-        self.raise(early.min(max_rise).max(depth).max(0.0), context);
+        let rise = early.max(depth).max(0.0);
+        self.raise(rise, context);
+        self.clearance = rise - depth;
     }
 
     /// The sole point that is deepest in the ground under it, and its depth. What the clip itself puts
