@@ -63,21 +63,28 @@ const SKULL: &[Ring] = &[
 
 /// Builds a skinned, four-legged mount, 1.5 m high at the saddle, that stands on y = 0 and faces +Z.
 ///
-/// `Body` carries `Saddle`, `Neck` with `Neck1` and `Head`, `Tail0` to `Tail3`, and four bent legs,
+/// `Body` carries `Spine0` and `Spine1`, which bend the back, `Saddle`,
+/// `Neck` with `Neck1` and `Head`, `Tail0` to `Tail3`, and four bent legs,
 /// from `Hip0`, `Knee0` and `Foot0` to `Foot3`. They are numbered from the front, with even numbers
 /// on the left, and each `Foot` is on the ground. No joint has a rest rotation, and there are no clips.
 pub fn mount() -> Model {
     let mut builder = ModelBuilder::default();
     let body = builder.root("Body", Vec3::Y * 1.19);
-    let barrel = Loft::new(body, Vec3::Z, 20, &smooth_rings(BARREL, 24));
+    // The middle of the back lies between two girdles, which stay put on `Body` with their legs.
+    let rump = builder.joint("Spine0", body, body.rest - Vec3::Z * 0.5);
+    let chest = builder.joint("Spine1", body, body.rest + Vec3::Z * 0.5);
+    let trunk = |sides, rings: &[Ring]| {
+        Loft::new(body, Vec3::Z, sides, rings).skinned_to(&[(rump, -0.4), (chest, 0.4)])
+    };
+    let barrel = trunk(20, &smooth_rings(BARREL, 24));
     builder.add_painted(&barrel, Side::Left, |ring, corner| match (ring, corner) {
         (15, _) => LEATHER,
         (_, 7..13) => CREAM,
         _ => TAN,
     });
     builder.joint("Saddle", body, body.rest + Vec3::Y * 0.31);
-    builder.add(TEAL, Loft::new(body, Vec3::Z, 20, &smooth_rings(BLANKET, 6)).boxy(0.25));
-    builder.add(LEATHER, Loft::new(body, Vec3::Z, 14, &smooth_rings(SEAT, 10)));
+    builder.add(TEAL, trunk(20, &smooth_rings(BLANKET, 6)).boxy(0.25));
+    builder.add(LEATHER, trunk(14, &smooth_rings(SEAT, 10)));
 
     add_neck(&mut builder, body);
     add_tail(&mut builder, body);

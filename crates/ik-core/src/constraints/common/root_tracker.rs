@@ -39,8 +39,7 @@ impl RootTracker {
         self.last_root.follow_body(ground);
         let root_delta = root.position - self.last_root.point;
         if dt > 0.0 {
-            let (previous, current) = (self.last_root.normal.horizontal(), root.axes * self.front);
-            let yaw_delta = rough_atan2(previous.cross(current).y, previous.dot(current));
+            let yaw_delta = self.turn(root);
             let blend = if self.has_velocity { one_minus_exp(SMOOTHING * dt) } else { 1.0 };
             let rate = dt.max(MIN_DT).recip();
             self.velocity = self.velocity.lerp(root_delta.horizontal() * rate, blend);
@@ -48,6 +47,13 @@ impl RootTracker {
             self.has_velocity = true;
         }
         root_delta
+    }
+
+    /// The root's rotation about +Y since `set_anchor`, in radians.
+    #[inline]
+    pub fn turn(&self, root: &Affine) -> f32 {
+        let (previous, current) = (self.last_root.normal.horizontal(), root.axes * self.front);
+        rough_atan2(previous.cross(current).y, previous.dot(current))
     }
 
     /// Anchors the root's position to `support`, so that riding a moving platform counts as

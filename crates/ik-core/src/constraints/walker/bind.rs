@@ -1,9 +1,11 @@
 //! Binds a walker to its joints, and draws its gizmos.
 
 use super::Walker;
+use super::solve::State;
+use super::spine::SpineJoints;
 use crate::constraint::{
     Bind, BindContext, Field, FootEvent, GizmoContext, JointAccess, Link, Order, ResultContext,
-    SetupError, Source, Stage,
+    SavedState, SetupError, Source, Stage,
 };
 use crate::constraints::common::AnyLimb;
 use crate::query::{FlatGround, Gizmo};
@@ -14,6 +16,7 @@ pub(crate) struct Layout {
     pub(super) body: Option<usize>,
     /// Each leg's joints and pole target.
     pub(super) legs: Vec<(AnyLimb, Source)>,
+    pub(super) spine: SpineJoints,
 }
 
 impl Bind for Walker {
@@ -45,10 +48,8 @@ impl Bind for Walker {
         }
         let body = context.bone(&self.body);
         let mut legs = Vec::<(AnyLimb, Source)>::new();
-        let is_at_or_above = |ancestor: usize, descendant: usize| {
-            ancestor == descendant
-                || context.skeleton.ancestors(descendant).any(|above| above == ancestor)
-        };
+        let is_at_or_above =
+            |joint: usize, lower: usize| joint == lower || context.is_above(joint, lower);
         for settings in &self.legs {
             let foot = context.bone(&settings.foot).ok_or(SetupError::Unnamed("legs"))?;
             let leg = AnyLimb::new(context, "legs", [context.bone(&settings.root), None], foot)?;
@@ -66,8 +67,21 @@ impl Bind for Walker {
         let moved_joints =
             body.into_iter().chain(legs.iter().flat_map(|(leg, _)| leg.joints.iter().copied()));
         let poles = Vec::from_iter(legs.iter().map(|&(_, pole)| pole));
-        let access = JointAccess::scalar(context.highest_first(moved_joints), &poles);
-        Ok((Layout { root: context.joint, body, legs }, access))
+        let tops = Vec::from_iter(legs.iter().map(|(leg, _)| leg.top()));
+        let spine = body.map(|body| SpineJoints::find(context, body, &tops)).unwrap_or_default();
+        let implied = [&spine.trunk[..], &spine.neck].concat();
+        let moves = context.highest_first(moved_joints.chain(implied.iter().copied()));
+        let access = JointAccess { implied, ..JointAccess::scalar(moves, &poles) };
+        Ok((Layout { root: context.joint, body, legs, spine }, access))
+    }
+
+    fn state_version(&self) -> u8 {
+        2
+    }
+
+    fn migrate_state(&self, layout: &Layout, _: u8, mut saved: SavedState) -> Option<SavedState> {
+        State::append_version_2(layout.legs.len(), &mut saved.scalar);
+        Some(saved)
     }
 
     fn fallback_floor(&self) -> Option<FlatGround> {

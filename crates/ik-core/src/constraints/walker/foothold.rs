@@ -6,7 +6,7 @@ use super::body::Body;
 use super::leg::{Leg, Phase};
 use super::rest::RootFloor;
 use crate::constraint::ScalarView;
-use crate::constraints::common::{Anchor, RootTracker};
+use crate::constraints::common::{Anchor, Column, FloorRays, RootTracker};
 use crate::math::{DEGREE, Vec3, sin_cos};
 use crate::query::{Cast, Hit};
 use crate::reflect::record;
@@ -20,6 +20,8 @@ const RAYS_PER_CALL: usize = 8;
 /// The default `ray_height` and `ray_depth`, in leg lengths.
 const DEFAULT_RAY_HEIGHT: f32 = 0.6;
 const DEFAULT_RAY_DEPTH: f32 = 0.5;
+/// An underside this many leg lengths above the expected ground is a roof, and not a step.
+const HEADROOM: f32 = 0.2;
 /// The largest `ray_slant`, in degrees.
 const MAX_RAY_SLANT: f32 = 80.0;
 /// The slant fades out for a foot that is predicted to move less than this many leg lengths.
@@ -72,6 +74,7 @@ impl FootholdFinder<'_, '_> {
             }
             self.view.cast_all(&casts[..legs.len()], &mut hits[..legs.len()]);
             for (leg, hit) in legs.iter_mut().zip(hits) {
+                let hit = self.under_roof(leg, hit, leg.plan.predicted.y);
                 leg.plan.ray_hit = hit
                     .filter(|hit| hit.normal.y > MIN_GROUND_NORMAL_Y)
                     .map(|hit| hit.point.into());
@@ -136,7 +139,31 @@ impl FootholdFinder<'_, '_> {
         let radius = leg.geometry.length * SPHERE_RADIUS;
         let origin =
             nearer.with_y(self.body.plane_height_at(self.root_floor, nearer) + above + radius);
-        self.view.cast(Cast::sphere(origin.into(), (-Vec3::UP).into(), above + below, radius))
+        let hit =
+            self.view.cast(Cast::sphere(origin.into(), (-Vec3::UP).into(), above + below, radius));
+        self.under_roof(leg, hit, origin.y - above - radius)
+    }
+
+    /// The ground under a point near the body's plane.
+    pub fn ground_under(&self, leg: &Leg, point: Vec3) -> Option<Hit> {
+        let RayRange { above, below } = self.ray_range(leg);
+        let ray = Cast::ray((point + Vec3::UP * above).into(), (-Vec3::UP).into(), above + below);
+        self.under_roof(leg, self.view.cast(ray), point.y)
+            .filter(|hit| hit.normal.y > MIN_GROUND_NORMAL_Y)
+    }
+
+    /// The hit or, if it is on a roof over ground that is expected at this height, what is under it.
+    fn under_roof(&self, leg: &Leg, hit: Option<Hit>, expected: f32) -> Option<Hit> {
+        let (hit, headroom) = (hit?, HEADROOM * leg.geometry.length);
+        let height = hit.point.y - expected;
+        if height < headroom {
+            return Some(hit);
+        }
+        let (ground, caster) = self.view.ground();
+        let rays = FloorRays { ground, caster, up: glam::Vec3::Y, headroom };
+        let column =
+            Column { foot: hit.point.with_y(expected), height, depth: self.ray_range(leg).below };
+        rays.skip_roof(column, rays.ray(column), Hit { distance: 0.0, ..hit }).map(|(_, hit)| hit)
     }
 
     /// Whether the leg will be able to reach `point` when the foot lands.
@@ -163,6 +190,7 @@ impl FootholdFinder<'_, '_> {
         });
         let mut hits = [None; 3];
         self.view.cast_all(&casts, &mut hits);
-        hits.map(|hit| hit.map_or(from, |hit| hit.point.into()))
+        let highest_end = from.y.max(to.y);
+        hits.map(|hit| self.under_roof(leg, hit, highest_end).map_or(from, |hit| hit.point.into()))
     }
 }

@@ -64,11 +64,19 @@ record!(StepTiming { group, swing_time, lead_time, stride, overlap_start });
 
 impl Gait {
     /// Chooses the slow or the fast gait, and assigns each leg's group. `speed` is that of the
-    /// fastest neutral position, and `length` is the mean leg length.
-    pub fn update(&mut self, walker: &Walker, legs: &mut [Leg], speed: f32, length: f32) {
+    /// fastest neutral position, and `length` is the mean leg length. Legs that a turn has twisted
+    /// hurry back in groups.
+    pub fn update(
+        &mut self,
+        walker: &Walker,
+        legs: &mut [Leg],
+        speed: f32,
+        length: f32,
+        is_twisted: bool,
+    ) {
         let limit =
             if self.is_fast { walker.slow_speed.min(walker.fast_speed) } else { walker.fast_speed };
-        self.is_fast = speed > limit * length;
+        self.is_fast = speed > limit * length || self.is_fast && is_twisted;
         self.speed = speed;
         self.is_resting = speed < REST_SPEED * length;
         let count = legs.len() as u32;

@@ -6,11 +6,13 @@
 
 mod bind;
 mod body;
+mod flight;
 mod foothold;
 mod gait;
 mod leg;
 mod rest;
 mod solve;
+mod spine;
 mod swing;
 
 use glam::Vec3;
@@ -70,11 +72,14 @@ serde_settings! {
         ray_slant: f32 = 0.0,
         /// World height of the flat ground that is used when there is no physics, in metres.
         fallback_ground_height: f32 = 0.0,
-        /// If the root moves more than this many metres in one frame, every foot is placed without
-        /// a step.
+        /// If the root lands more than this many metres from where its speed would take it, every foot
+        /// is placed without a step.
         teleport_distance: f32 = 1.0,
         /// Blend weight, from 0 (the animation alone) to 1 (the full effect).
         weight: f32 = 1.0,
+        /// How far the spine and the neck of a four-legged body bend with its gait, as a multiple of
+        /// the usual. 0 leaves them alone.
+        flex: f32 = 1.0,
     }
 }
 
@@ -146,7 +151,8 @@ impl Walker {
             self.ray_height,
             self.ray_depth,
         ]) + squares(
-            &[self.spread, self.sway, self.ray_slant, self.fallback_ground_height].map(Some),
+            &[self.spread, self.sway, self.ray_slant, self.fallback_ground_height, self.flex]
+                .map(Some),
         ) + limits.iter().map(|limit| limit.clamp(0.0, 1.0)).sum::<f32>()
             + self.legs.iter().map(leg_sum).sum::<f32>()
     }

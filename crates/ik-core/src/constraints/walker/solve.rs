@@ -3,14 +3,18 @@
 use super::Walker;
 use super::bind::Layout;
 use super::body::{Body, BodyMotion};
+use super::flight::{Flight, FootTrack};
 use super::foothold::FootholdFinder;
 use super::gait::{Gait, next_group};
 use super::leg::{Leg, Phase};
 use super::rest::{BodyRest, RootFloor};
+use super::spine::{Carriage, Spine};
 use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
-use crate::constraints::common::{LimbRequest, RootTracker};
-use crate::math::{Affine, Mat3, Quat, Vec3};
-use crate::reflect::record;
+use crate::constraints::common::{
+    Damped, LimbRequest, MIN_DT, RootTracker, SNAP_TURN, is_teleport,
+};
+use crate::math::{Affine, DEGREE, Mat3, Quat, Vec3};
+use crate::reflect::{Record, record};
 
 /// A foot whose joint is more than this many leg lengths above the floor has a sole, which is
 /// aligned to the ground. A lower foot is a point, and keeps its local rotation.
@@ -25,6 +29,11 @@ const MIN_STEP_RANGE: f32 = 0.1;
 /// full height.
 const FULL_ARC_DISTANCE: f32 = 3.0;
 const MIN_ARC_FRACTION: f32 = 0.3;
+/// Steps keep up with a turn of this many radians a second. In a faster one the feet go round with
+/// the body.
+const MAX_YAW_RATE: f32 = 150.0 * DEGREE;
+/// A planted foot lifts once the body has turned this far over it, before it crosses its neighbour.
+const MAX_TWIST: f32 = 35.0 * DEGREE;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
@@ -35,11 +44,14 @@ pub(crate) struct State {
     /// How far the body has dropped for a leg at the end of its reach, in metres.
     body_drop: f32,
     pub(super) legs: Vec<Leg>,
+    tracks: Vec<FootTrack>,
+    flight: Flight,
+    spine: Spine,
     /// The foot events of the last frame.
     pub events: Vec<FootEvent>,
 }
 
-record!(State { rest, tracker, gait, body, body_drop, legs; skip events });
+record!(State { rest, tracker, gait, body, body_drop, legs, tracks, flight, spine; skip events } where |state| state.tracks.len() == state.legs.len());
 
 impl SolveScalar for Walker {
     type State = State;
@@ -74,13 +86,22 @@ impl SolveScalar for Walker {
             state.start(layout, &root, view);
         }
         let root_delta = state.tracker.update(&root, view.ground, view.dt);
+        let (turn, velocity) =
+            (state.tracker.turn(&root), root_delta * view.dt.max(MIN_DT).recip());
+        let limit = self.teleport_distance * view.length_scale();
         let is_resetting = view.is_first_frame
-            || root_delta.length() > self.teleport_distance * view.length_scale();
+            || is_teleport(root_delta, state.flight.velocity * view.dt, limit)
+            || turn.abs() > SNAP_TURN;
+        state.tracker.yaw_rate = state.tracker.yaw_rate.clamp(-MAX_YAW_RATE, MAX_YAW_RATE);
         if is_resetting {
             state.body_drop = 0.0;
             state.tracker = RootTracker::stationary(&root);
             state.gait = Gait::default();
             state.body = Body::default();
+            state.spine = Spine::default();
+            state.flight = Flight::default();
+            state.flight.velocity = if view.is_first_frame { Vec3::ZERO } else { velocity };
+            state.tracks.fill(FootTrack::default());
         }
         let root_floor = state
             .rest
@@ -92,8 +113,13 @@ impl SolveScalar for Walker {
             state.reset_feet(self, &root_floor, view);
         } else {
             state.body.absorb_root_rise(root_delta.y);
+            if view.dt > 0.0 {
+                state.flight.update(velocity, view.character.grounded, &state.legs, view.dt);
+            }
+            state.turn_legs(turn, root_floor.centre, view);
             state.walk(self, &root_floor, view);
         }
+        state.track_feet(if is_resetting { 0.0 } else { view.dt });
         let support = state.legs.iter().find_map(|leg| match &leg.phase {
             Phase::Planted(anchor) => Some(anchor.body),
             Phase::Swinging(swing) => Some(swing.to.body),
@@ -105,8 +131,14 @@ impl SolveScalar for Walker {
 }
 
 impl State {
+    /// Appends what version 2 has added to the saved state of version 1.
+    pub(super) fn append_version_2(legs: usize, saved: &mut Vec<u8>) {
+        (vec![FootTrack::default(); legs], (Flight::default(), Spine::default())).save(saved);
+    }
+
     fn start(&mut self, layout: &Layout, root: &Affine, view: &ScalarView) {
         self.legs.resize_with(layout.legs.len(), Leg::default);
+        self.tracks.resize(layout.legs.len(), FootTrack::default());
         // Each leg can land, lift and land again within a frame.
         self.events.clear();
         self.events.reserve(3 * layout.legs.len());
@@ -148,7 +180,8 @@ impl State {
             mean_length += geometry.length / walker.legs.len() as f32;
         }
         BadInput::check_finite(mean_length * mean_length + max_speed * max_speed)?;
-        self.gait.update(walker, &mut self.legs, max_speed, mean_length);
+        let is_twisted = self.tracks.iter().any(|track| track.twist.abs() > 0.5 * MAX_TWIST);
+        self.gait.update(walker, &mut self.legs, max_speed, mean_length, is_twisted);
         for (leg, leg_settings) in self.legs.iter_mut().zip(&walker.legs) {
             leg.timing =
                 self.gait.timing(walker, leg_settings, leg, default_stride, view.length_scale());
@@ -175,10 +208,36 @@ impl State {
         }
     }
 
+    /// Twists the planted legs by the root's `turn`. Swinging feet go with what steps cannot follow.
+    fn turn_legs(&mut self, turn: f32, centre: Vec3, view: &ScalarView) {
+        let spin = turn - turn.clamp(-MAX_YAW_RATE * view.dt, MAX_YAW_RATE * view.dt);
+        for (leg, track) in self.legs.iter_mut().zip(&mut self.tracks) {
+            track.twist = if leg.is_planted() { track.twist + turn } else { 0.0 };
+            if let Phase::Swinging(swing) = &mut leg.phase
+                && spin != 0.0
+            {
+                swing.turn_start(centre, Quat::from_axis_angle(Vec3::UP, spin), view);
+            }
+        }
+    }
+
+    /// Notes each foot's motion against the body, which it keeps as it leaves for a jump.
+    fn track_feet(&mut self, dt: f32) {
+        for (leg, FootTrack { offset, .. }) in self.legs.iter().zip(&mut self.tracks) {
+            let value = leg.sole().0 - leg.geometry.neutral;
+            let is_sprung = matches!(leg.phase, Phase::Held(_)) && self.flight.controls(leg);
+            let velocity = match dt > 0.0 && !is_sprung {
+                true => (value - offset.value) * dt.max(MIN_DT).recip(),
+                false => offset.velocity,
+            };
+            *offset = Damped { value, velocity };
+        }
+    }
+
     /// Advances the swings, lifts the feet that are due or out of reach, and fits the body to the
     /// feet.
     fn walk(&mut self, walker: &Walker, root_floor: &RootFloor, view: &ScalarView) {
-        let Self { legs, events, tracker, body, gait, .. } = self;
+        let Self { legs, events, tracker, body, gait, tracks, flight, .. } = self;
         let is_grounded = legs.iter().any(Leg::is_planted);
         let finder = FootholdFinder {
             walker,
@@ -194,11 +253,21 @@ impl State {
             let advance = |index, leg: &mut Leg| {
                 Some(FootEventKind::Plant.of(index, &leg.advance(body.height, view)?))
             };
-            events
-                .extend(legs.iter_mut().enumerate().filter_map(|(index, leg)| advance(index, leg)));
+            let mut motion = BodyMotion::new(walker, body, root_floor, legs);
+            flight.apply(&mut motion);
+            for (index, (leg, track)) in legs.iter_mut().zip(&mut *tracks).enumerate() {
+                if !flight.controls(leg) {
+                    events.extend(advance(index, leg));
+                    continue;
+                }
+                if let Phase::Planted(from) = &leg.phase {
+                    events.push(FootEventKind::Lift.of(index, from));
+                }
+                let landing = flight.advance(leg, &mut track.offset, &motion, &finder);
+                events.extend(landing.map(|anchor| FootEventKind::Plant.of(index, &anchor)));
+            }
 
             let due_group = next_group(legs);
-            let motion = BodyMotion::new(walker, body, root_floor, legs);
             for first in 0..legs.len() {
                 let leg = &legs[first];
                 let group = legs[first].timing.group;
@@ -210,6 +279,7 @@ impl State {
                 if due_group != Some(group)
                     && leg.reaches(motion.transform_point(leg.geometry.hip), leg.ankle())
                     && !is_left_behind
+                    && tracks[first].twist.abs() < MAX_TWIST
                 {
                     continue;
                 }
@@ -248,6 +318,15 @@ impl State {
         let origin = view.origin();
         let mut motion = BodyMotion::new(walker, &self.body, root_floor, &self.legs);
         if let Some(body) = layout.body {
+            self.flight.apply(&mut motion);
+            let carriage = Carriage {
+                centre: motion.pivot,
+                tilt: motion.tilt,
+                front: root_floor.root.axes.z,
+                velocity: self.tracker.velocity,
+                yaw_rate: self.tracker.yaw_rate,
+            };
+            self.spine.bend(&layout.spine, &self.legs, &carriage, walker.flex, view);
             let hips =
                 layout.legs.iter().map(|(limb, _)| view.transform(limb.top()).position + origin);
             // Drop at once, or a foot would slide, but rise again smoothly.

@@ -3,7 +3,7 @@
 use super::foothold::MIN_GROUND_NORMAL_Y;
 use crate::constraint::ScalarView;
 use crate::constraints::common::Anchor;
-use crate::math::{Vec3, smoothstep};
+use crate::math::{Quat, Vec3, smoothstep};
 use crate::reflect::record;
 
 /// After this fraction of a swing, the foothold no longer changes.
@@ -43,6 +43,12 @@ impl Swing {
     pub fn follow_ground(&mut self, view: &ScalarView) {
         self.from.follow_body(view.ground);
         self.to.follow_body(view.ground);
+    }
+
+    /// Turns its start about a point, so that it goes round with a body that spins.
+    pub fn turn_start(&mut self, centre: Vec3, rotation: Quat, view: &ScalarView) {
+        let Anchor { point, normal, body, .. } = self.from;
+        self.from = Anchor::new(centre + rotation * (point - centre), normal, body, view.ground);
     }
 
     pub fn is_committed(&self) -> bool {

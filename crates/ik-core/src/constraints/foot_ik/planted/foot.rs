@@ -145,11 +145,15 @@ impl Foot {
         let [max_shift, max_yaw] = self.limits(tolerance, context);
         let is_strained = self.shift.value.length() > max_shift || self.yaw.value.abs() > max_yaw;
         let Footprint { base, front } = self.footprint(context);
-        let tip = self.pose.ankle + self.rotation * (self.pose.points[TIP] - self.pose.ankle) + self.shift.value;
+        let tip = self.pose.ankle
+            + self.rotation * (self.pose.points[TIP] - self.pose.ankle)
+            + self.shift.value;
         let [ground, at_tip] = context.ground_under([base + front * lock.support, tip], leg);
-        let is_stubbed = at_tip.is_some_and(|it| -context.height_above(&floor, it.point) > MIN_EDGE_HEIGHT * leg);
+        let is_stubbed = at_tip
+            .is_some_and(|it| -context.height_above(&floor, it.point) > MIN_EDGE_HEIGHT * leg);
         let rise = ground.map(|ground| -context.height_above(&floor, ground.point));
-        let Some(rise) = rise.filter(|rise| rise.abs() < MIN_EDGE_HEIGHT * leg && !is_strained && !is_stubbed)
+        let Some(rise) =
+            rise.filter(|rise| rise.abs() < MIN_EDGE_HEIGHT * leg && !is_strained && !is_stubbed)
         else {
             (self.shift, self.yaw) = before;
             self.step_if(is_strained);

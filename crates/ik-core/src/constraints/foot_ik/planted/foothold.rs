@@ -108,8 +108,7 @@ impl Footprint {
         // Both moves are in shares of the sole.
         let onto_upper = (MIN_SUPPORT - on_upper).max(0.0);
         let is_lower_chosen = 2.0 * chosen < height(&Some(upper)) + height(&lower);
-        let bias =
-            if is_lower_chosen { COMMITMENT } else { -COMMITMENT };
+        let bias = if is_lower_chosen { COMMITMENT } else { -COMMITMENT };
         let max_share = MAX_NUDGE * leg / span.length();
         Some(match lower.filter(|_| on_lower < (onto_upper + bias).min(max_share)) {
             Some(lower) => {

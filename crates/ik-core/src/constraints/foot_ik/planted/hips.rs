@@ -54,14 +54,22 @@ struct Girdle {
 impl Girdle {
     /// The hind legs, and the front legs.
     fn gather(layout: &Layout, feet: &[Foot], context: &Context) -> [Self; 2] {
-        let empty = Self { hip_sum: Vec3::ZERO, ground_sum: 0.0, count: 0.0, lowest: f32::MIN, highest: f32::MAX };
+        let empty = Self {
+            hip_sum: Vec3::ZERO,
+            ground_sum: 0.0,
+            count: 0.0,
+            lowest: f32::MIN,
+            highest: f32::MAX,
+        };
         let (mut girdles, slope) = ([empty; 2], context.motion.gradient * context.motion.walking);
         for (foot, leg) in feet.iter().zip(&layout.legs) {
-            let (girdle, [lowest, highest]) = (&mut girdles[usize::from(leg.is_front)], foot.hip_range(context));
+            let (girdle, [lowest, highest]) =
+                (&mut girdles[usize::from(leg.is_front)], foot.hip_range(context));
             girdle.hip_sum = girdle.hip_sum + foot.pose.hip;
             girdle.ground_sum += foot.ground_height + slope.dot(foot.pose.hip - foot.pose.ankle);
             girdle.count += 1.0;
-            (girdle.lowest, girdle.highest) = (girdle.lowest.max(lowest), girdle.highest.min(highest));
+            (girdle.lowest, girdle.highest) =
+                (girdle.lowest.max(lowest), girdle.highest.min(highest));
         }
         girdles
     }
@@ -79,7 +87,11 @@ impl Hips {
         let motion = &context.motion;
         // Half of it is smoothed, so that a sudden stop on stairs does not stop the hips dead.
         let travel = motion.step.lerp(motion.velocity * context.view.dt, 0.5);
-        if motion.is_airborne { 0.0 } else { context.up.dot(motion.step) - motion.gradient.dot(travel) }
+        if motion.is_airborne {
+            0.0
+        } else {
+            context.up.dot(motion.step) - motion.gradient.dot(travel)
+        }
     }
 
     pub fn update(&mut self, layout: &Layout, feet: &[Foot], context: &Context) -> BodyMotion {
@@ -93,7 +105,8 @@ impl Hips {
         let mean = |[hind, front]: [f32; 2]| 0.5 * (hind + front);
 
         // Each end of an animal keeps to its own ground, even while its feet are off it.
-        let level = |girdle: &Girdle| if has_front { girdle.ground_sum / girdle.count } else { f32::MAX };
+        let level =
+            |girdle: &Girdle| if has_front { girdle.ground_sum / girdle.count } else { f32::MAX };
         let highest = girdles.each_ref().map(|girdle| girdle.highest.min(level(girdle)));
         // The middle of the body stays at the clip's height or under it, and lower on a slope.
         let crouch = CROUCH * leg * motion.gradient.length() * motion.walking;
@@ -111,7 +124,10 @@ impl Hips {
             rise.value -= Self::hop(context);
             let urgency = smoothstep((lowest - rise.value) / (FOLD_LAG * leg));
             let damping = context.damping(rate + urgency * FOLD_RATE);
-            rise.follow(if motion.is_airborne { 0.0 } else { (highest - excess).max(lowest) }, damping);
+            rise.follow(
+                if motion.is_airborne { 0.0 } else { (highest - excess).max(lowest) },
+                damping,
+            );
         }
         let too_low = (-max_drop - mean(self.rises.map(|rise| rise.value))).max(0.0);
         self.rises.iter_mut().for_each(|rise| rise.value += too_low);

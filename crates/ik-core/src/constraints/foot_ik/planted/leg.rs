@@ -143,20 +143,17 @@ impl Foot {
     pub fn beyond_fold(&self, hip: Vec3, context: &Context) -> f32 {
         let (leg, up) = (self.pose.leg_length, context.up);
         let animated = self.pose.ankle - self.pose.hip;
-        let reach =
-            MIN_REACH[0] + (MIN_REACH[1] - MIN_REACH[0]) * context.motion.walking;
+        let reach = MIN_REACH[0] + (MIN_REACH[1] - MIN_REACH[0]) * context.motion.walking;
         let reach = (reach * leg).min(animated.length());
         let excess = |span: Vec3| (-shortfall(span, reach, up)).max(MIN_DEPTH * leg + up.dot(span));
         excess(self.ankle(up) - hip) - excess(animated).max(0.0)
     }
 
-
     /// The least and the most that this leg lets its hip rise, in metres.
     pub fn hip_range(&self, context: &Context) -> [f32; 2] {
         let (pose, up, motion) = (&self.pose, context.up, &context.motion);
         let leg = pose.leg_length;
-        let lowest =
-            self.beyond_fold(pose.hip, context) - self.clearance.min(leg);
+        let lowest = self.beyond_fold(pose.hip, context) - self.clearance.min(leg);
 
         // A body that stands keeps its legs as the clip has them. One that walks straightens them.
         let (ankle, _) = self.with_heel_lift(self.max_heel_lift(context) * motion.walking, up);
@@ -168,8 +165,7 @@ impl Foot {
         } else {
             (self.contact.velocity.length() / SWING_SPEED).min(leg)
         };
-        let mut highest =
-            height + slack + SWING_SLACK * swinging * motion.walking;
+        let mut highest = height + slack + SWING_SLACK * swinging * motion.walking;
         if let Some(landing) = self.landing {
             // By the time that the foot lands, the body will have gone part of the way down to it.
             let way = motion.velocity.normalize_or(Vec3::ZERO);
@@ -177,7 +173,9 @@ impl Foot {
             let lead = distance - motion.velocity.length() * landing.time;
             let is_ahead = lead > 0.0;
             let descent = up.dot(landing.point - context.root.position);
-            let height = descent * lead / distance + LANDING_SLACK * leg + if descent > 0.0 { leg } else { 0.0 };
+            let height = descent * lead / distance
+                + LANDING_SLACK * leg
+                + if descent > 0.0 { leg } else { 0.0 };
             highest = if is_ahead { highest.min(height) } else { highest };
         }
         [lowest, highest]
@@ -233,12 +231,14 @@ impl Foot {
             (body.transform_point(self.pose.hip), self.leg.heel_lift.value.max(0.0));
         let (ankle, rotation) = self.with_heel_lift(heel_lift, up);
         // A leg that cannot reach gives up its foot. Straight up, so that it neither slides nor sinks.
-        let [relaxed, taut] = [RELAXED_REACH, MAX_REACH].map(|reach| self.beyond_reach(hip, ankle, reach, up));
+        let [relaxed, taut] =
+            [RELAXED_REACH, MAX_REACH].map(|reach| self.beyond_reach(hip, ankle, reach, up));
         // The knee eases into its last bit of slack, where it turns fastest.
         let share = relaxed / (2.0 * (relaxed - taut) + f32::MIN_POSITIVE);
         let given_up = if share < 1.0 { 0.5 * relaxed.max(0.0) * share } else { taut };
         let ankle = ankle + up * given_up;
-        self.leg.last_bends = Some([ankle - hip, self.pose.ankle - self.pose.hip].map(|span| self.bend_for(span)));
+        self.leg.last_bends =
+            Some([ankle - hip, self.pose.ankle - self.pose.hip].map(|span| self.bend_for(span)));
         if let Some(toe) = leg.toe.filter(|_| heel_lift + self.leg.toe_bend > 0.0) {
             let side = body.pitch.unwrap_or(Quat::IDENTITY) * self.pose.front.cross(up);
             view.rotate(

@@ -2,9 +2,9 @@
 
 use super::context::{Context, Motion, PERSON};
 use super::foot::Foot;
-use crate::constraints::common::{Anchor, MIN_DT, is_teleport};
+use crate::constraints::common::{Anchor, MIN_DT, SNAP_TURN, is_teleport};
 use crate::constraints::foot_ik::TELEPORT_DISTANCE;
-use crate::math::{DEGREE, Vec3, one_minus_exp, rough_atan2, smoothstep};
+use crate::math::{Vec3, one_minus_exp, rough_atan2, smoothstep};
 use crate::reflect::record;
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
@@ -21,8 +21,6 @@ const REST_SPEED: f32 = 0.02;
 const REST_TIME: f32 = 0.4;
 /// The gradient is averaged over this distance: a few stairs.
 const GRADIENT_DISTANCE: f32 = 0.8;
-/// Locked feet would cross their legs in a turn of this much in one frame, so they go with it.
-const SNAP_TURN: f32 = 60.0 * DEGREE;
 /// With no controller to ask, a root that keeps rising this fast leaves the ground at this gap...
 const TAKE_OFF_SPEED: f32 = 0.3;
 const TAKE_OFF_GAP: f32 = 0.06;
@@ -85,8 +83,20 @@ impl Root {
         if is_reset {
             let last_velocity = if view.is_first_frame { Vec3::ZERO } else { velocity };
             let is_airborne = grounded == Some(false);
-            *self = Self { last_velocity, is_airborne, gap: Some(0.0), rest_time: REST_TIME, ..Self::default() };
-            context.motion = Motion { is_airborne, is_reset, is_resting: true, gap: f32::INFINITY, ..Motion::default() };
+            *self = Self {
+                last_velocity,
+                is_airborne,
+                gap: Some(0.0),
+                rest_time: REST_TIME,
+                ..Self::default()
+            };
+            context.motion = Motion {
+                is_airborne,
+                is_reset,
+                is_resting: true,
+                gap: f32::INFINITY,
+                ..Motion::default()
+            };
             return;
         }
 
@@ -115,7 +125,8 @@ impl Root {
         if context.motion.is_airborne && up.dot(self.last_velocity) <= 0.0 {
             let root = context.root.position;
             let [ground] = context.ground_under([root], leg);
-            context.motion.gap = ground.map_or(f32::INFINITY, |it| up.dot(root - it.point).max(0.0));
+            context.motion.gap =
+                ground.map_or(f32::INFINITY, |it| up.dot(root - it.point).max(0.0));
         }
     }
 

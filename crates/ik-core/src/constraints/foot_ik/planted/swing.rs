@@ -79,7 +79,8 @@ impl Foot {
 
         // A foot that is about to lock stays where it is. Any other returns to the animation.
         let locks = self.is_down && context.settings.lock;
-        let uphill = context.motion.gradient * (UPHILL_SHIFT * self.pose.leg_length * context.motion.walking);
+        let uphill = context.motion.gradient
+            * (UPHILL_SHIFT * self.pose.leg_length * context.motion.walking);
         let home = if locks { self.shift.value } else { uphill };
         let mut survey = self.survey(home, &last_floor, context);
         self.is_down &= survey.foothold.is_some();
@@ -115,28 +116,45 @@ impl Foot {
         let ahead = Footprint { base: there, ..here };
         let ([heel, _, tip], [back, front]) = (self.sole_points(), ahead.ends(&self.pose));
         let found = context.ground_under([heel, tip, back, front], leg);
-        let highest = |found: &[Option<Plane>]| found.iter().flatten().map(|it| up.dot(it.point)).reduce(f32::max);
+        let highest = |found: &[Option<Plane>]| {
+            found.iter().flatten().map(|it| up.dot(it.point)).reduce(f32::max)
+        };
         self.highest_ground = highest(&found);
         let under = highest(&found[..2]);
         self.ground_height = under.map_or(0.0, |height| height - up.dot(context.root.position));
-        let chosen = up.dot(if context.motion.walking > 0.5 { last_floor.point } else { context.root.position });
+        let chosen = up.dot(if context.motion.walking > 0.5 {
+            last_floor.point
+        } else {
+            context.root.position
+        });
         let mut foothold = ahead.foothold_on([found[2], found[3]], chosen, &self.pose, context);
         if context.motion.is_resting {
             foothold = foothold.map(|found| ahead.narrowed(found, &self.pose, context));
         }
-        let even = even_ground(&found, leg).filter(|_| foothold.is_some_and(|it| it.nudge.is_zero()));
+        let even =
+            even_ground(&found, leg).filter(|_| foothold.is_some_and(|it| it.nudge.is_zero()));
         Survey { here, there, time, foothold, even, under }
     }
 
     /// Moves along the ground toward `home` and its nudge. Returns whether it has arrived.
-    fn shift_to_foothold(&mut self, home: Vec3, locks: bool, survey: &mut Survey, context: &Context) -> bool {
+    fn shift_to_foothold(
+        &mut self,
+        home: Vec3,
+        locks: bool,
+        survey: &mut Survey,
+        context: &Context,
+    ) -> bool {
         let (leg, last) = (self.pose.leg_length, self.shift.value);
         let foothold = survey.foothold.filter(|_| !context.motion.is_airborne);
         let nudge = foothold.map_or(Vec3::ZERO, |it| context.horizontal(it.nudge));
         if locks && nudge.length() < LOCK_RANGE * leg {
             self.shift.value = home + nudge;
         } else {
-            let rate = if nudge.is_zero() || self.is_stepping() { RELEASE_RATE } else { self.rate_to_land(survey.time) };
+            let rate = if nudge.is_zero() || self.is_stepping() {
+                RELEASE_RATE
+            } else {
+                self.rate_to_land(survey.time)
+            };
             self.shift.follow(home + nudge, context.damping(rate));
         }
         survey.here.base = survey.here.base + (self.shift.value - last);
@@ -150,7 +168,13 @@ impl Foot {
     }
 
     /// Takes the floor that leads to the foothold, and eases the foot's height toward it.
-    fn rise_to_foothold(&mut self, survey: &Survey, last_floor: &Plane, hip_rise: f32, context: &Context) -> Plane {
+    fn rise_to_foothold(
+        &mut self,
+        survey: &Survey,
+        last_floor: &Plane,
+        hip_rise: f32,
+        context: &Context,
+    ) -> Plane {
         let (motion, up, here) = (&context.motion, context.up, survey.here.base);
         self.place_on(last_floor, context);
         let mut last_height = self.height;
@@ -161,19 +185,24 @@ impl Foot {
                 let is_uphill = motion.gradient.dot(self.contact.velocity) > 0.0;
                 let slope = motion.gradient * if is_uphill { UPHILL_SHARE } else { DOWNHILL_SHARE };
                 let step = self.contact.velocity * context.view.dt;
-                let along_plane = context.height_above(last_floor, here) - context.height_above(last_floor, here - step);
+                let along_plane = context.height_above(last_floor, here)
+                    - context.height_above(last_floor, here - step);
                 last_height += slope.dot(step) - along_plane;
                 let landing = up.dot(context.project(&plane, survey.there).point);
                 let height = landing - slope.dot(survey.there - here);
                 // A foot does not leap for a tread that is still far off.
                 let share = (LEAD_TIME / survey.time).min(1.0);
-                let height = survey.under.map_or(height, |under| height.min(under + (landing - under).max(0.0) * share));
+                let height = survey
+                    .under
+                    .map_or(height, |under| height.min(under + (landing - under).max(0.0) * share));
                 Some(Plane { point: context.horizontal(here) + up * height, ..plane })
             }
             (_, even) => even,
         };
         let floor = match floor {
-            Some(floor) if motion.is_airborne => floor_in_the_air(&floor, here, self.pose.leg_length, context),
+            Some(floor) if motion.is_airborne => {
+                floor_in_the_air(&floor, here, self.pose.leg_length, context)
+            }
             floor => floor.unwrap_or(context.clip_floor()),
         };
         if motion.is_reset {
@@ -188,7 +217,8 @@ impl Foot {
         let tuck = (hip_rise - REACH_DOWN * ahead - on_floor).max(0.0)
             * (survey.time / LANDING_TIME).min(1.0)
             * motion.walking;
-        self.hover.follow(tuck + self.step_height(), context.damping(self.rate_to_land(survey.time)));
+        self.hover
+            .follow(tuck + self.step_height(), context.damping(self.rate_to_land(survey.time)));
         self.place_on(&floor, context);
         floor
     }
@@ -209,8 +239,14 @@ impl Foot {
 
     /// Raises the foot out of the ground and over the next edge. One that cannot rise fast enough
     /// waits at the riser.
-    fn stay_above_ground(&mut self, even: Option<Plane>, last_points: [Vec3; 3], hip_rise: f32, context: &Context) {
-        let (leg, dt, velocity) = (self.pose.leg_length, context.view.dt, self.contact.velocity);
+    fn stay_above_ground(
+        &mut self,
+        even: Option<Plane>,
+        last_points: [Vec3; 3],
+        hip_rise: f32,
+        context: &Context,
+    ) {
+        let (leg, velocity) = (self.pose.leg_length, self.contact.velocity);
         let [heel, ball, tip] = self.sole_points();
         let (_, mut depth) = self.deepest([even; 3], context);
         let mut early = 0.0;
@@ -221,18 +257,22 @@ impl Foot {
             let [mut ground @ .., ahead] = context.ground_under([heel, ball, tip, soon], leg);
             let mut point;
             (point, depth) = self.deepest(ground, context);
-            let [_, room] = self.rise_range(self.pose.hip + context.up * hip_rise, context);
-            let max_rise = room.max(0.0).min((CLIMB_SPEED * leg + CLIMB_SHARE * velocity.length()) * dt);
+            let speed = velocity.length();
+            let max_rise = self.max_rise(hip_rise, speed, context);
             if !self.is_down {
-                let clearance = CLEARANCE * (velocity.length() / CLEARANCE_SPEED).min(leg);
-                let wanted = ahead.map_or(depth, |plane| context.height_above(&plane, soon).max(depth));
-                early = ((wanted + clearance) * (1.0 - context.damping(EDGE_RATE).left)).min(max_rise);
+                let clearance = CLEARANCE * (speed / CLEARANCE_SPEED).min(leg);
+                let wanted =
+                    ahead.map_or(depth, |plane| context.height_above(&plane, soon).max(depth));
+                early =
+                    ((wanted + clearance) * (1.0 - context.damping(EDGE_RATE).left)).min(max_rise);
             }
             // As one end of a turning foot is held back, the other may swing into the riser.
-            for attempt in (0..WAITS).take_while(|_| room < f32::MAX) {
-                let (last, now) = (last_points[point], self.transform_point(self.pose.points[point]));
+            for attempt in (0..WAITS).take_while(|_| max_rise < f32::MAX) {
+                let (last, now) =
+                    (last_points[point], self.transform_point(self.pose.points[point]));
                 let back = context.horizontal(last - now);
-                let back = back + back.normalize_or(Vec3::ZERO) * (EDGE_MARGIN * leg * attempt as f32);
+                let back =
+                    back + back.normalize_or(Vec3::ZERO) * (EDGE_MARGIN * leg * attempt as f32);
                 let is_riser = |plane| context.height_above(&plane, last) > MIN_EDGE_HEIGHT * leg;
                 let can_wait = (self.shift.value + back).length() < self.max_shift();
                 if !(depth > max_rise && can_wait && ground[point].is_some_and(is_riser)) {
@@ -241,7 +281,8 @@ impl Foot {
                 (self.shift.value, self.offset) = (self.shift.value + back, self.offset + back);
                 ground = context.ground_under(self.sole_points(), leg);
                 (point, depth) = self.deepest(ground, context);
-                early = max_rise;
+                // Held back, the leg is straighter and has more room.
+                early = self.max_rise(hip_rise, 2.0 * speed, context);
             }
         }
         let rise = early.max(depth).max(0.0);
@@ -249,11 +290,20 @@ impl Foot {
         self.clearance = rise - depth;
     }
 
+    /// How far a foot at this speed may be pushed up in this frame. It has no limit where nothing is
+    /// smoothed.
+    fn max_rise(&self, hip_rise: f32, speed: f32, context: &Context) -> f32 {
+        let [_, room] = self.rise_range(self.pose.hip + context.up * hip_rise, context);
+        let climb = (CLIMB_SPEED * self.pose.leg_length + CLIMB_SHARE * speed) * context.view.dt;
+        if room == f32::MAX { room } else { room.max(0.0).min(climb) }
+    }
+
     /// The sole point that is deepest in the ground under it, and its depth. What the clip itself puts
     /// under its floor does not count.
     fn deepest(&self, ground: [Option<Plane>; 3], context: &Context) -> (usize, f32) {
         let depth = |point: usize| {
-            let (at, own) = (self.transform_point(self.pose.points[point]), self.pose.heights[point].min(0.0));
+            let (at, own) =
+                (self.transform_point(self.pose.points[point]), self.pose.heights[point].min(0.0));
             (point, ground[point].map_or(f32::MIN, |plane| context.height_above(&plane, at) + own))
         };
         [BALL, TIP].map(depth).into_iter().fold(depth(HEEL), |a, b| if b.1 > a.1 { b } else { a })
