@@ -118,4 +118,6 @@ pub enum Unit {
     Metres,
     Degrees,
     Seconds,
+    #[cfg_attr(feature = "serde", serde(rename = "degrees/s"))]
+    DegreesPerSecond,
 }

@@ -52,6 +52,14 @@ measures! {
     FootHover: Metres,
     /// How far a planted foot has moved over what it stands on, since it was planted.
     FootSlide: Metres,
+    /// How much lower a hip or a shoulder is than its clip has it.
+    HipDrop: Metres,
+    /// How far a joint of a leg folds past both its clip's bend and 125°.
+    JointOverfold: Degrees,
+    /// How far a joint of a leg bends the wrong way, beyond its clip.
+    JointReversal: Degrees,
+    /// How much faster a joint of a leg bends or straightens than in its clip.
+    ExcessJointSpeed: DegreesPerSecond,
     /// How deep a spring joint is in a collider.
     SpringPenetration: Metres,
     /// The angle between a spring bone and its animated direction.

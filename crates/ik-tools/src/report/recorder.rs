@@ -147,7 +147,7 @@ impl Recorder {
     fn advance_unconstrained(&mut self, scene: &Scene) -> Result<(), LoadError> {
         let needs_unconstrained = |Subject { builder, .. }: &Subject| {
             let kind = builder.header.constraint.and_then(gauges::of);
-            kind.is_some_and(|kind| kind.needs_animation && builder.wants_any(kind.measures))
+            kind.is_some_and(|kind| builder.wants_any(kind.against_animation))
         };
         if self.unconstrained.is_none() && self.subjects.iter().any(needs_unconstrained) {
             self.unconstrained = Some(scene.without_constraints()?);

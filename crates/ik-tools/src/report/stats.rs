@@ -58,6 +58,7 @@ impl fmt::Display for Quantity {
         let (value, unit) = match unit {
             Unit::Metres => (value * 1e3, " mm"),
             Unit::Degrees => (value, "°"),
+            Unit::DegreesPerSecond => (value, "°/s"),
             _ => (value, " s"),
         };
         let decimals = f.precision().unwrap_or(2);

@@ -6,8 +6,8 @@ use ik_core::Model;
 use super::clip::{ChosenClip, SampledClip};
 use crate::recognise::{Humanoid, ManyLegged, Recognition};
 
-/// The length of the mannequin's leg, in metres. `FootIk`'s defaults are tuned for it.
-pub(super) const DEFAULT_LEG_LENGTH: f32 = 0.86;
+/// The length of the mannequin's leg, in metres. It stands in for a body with no legs.
+const DEFAULT_LEG_LENGTH: f32 = 0.86;
 /// The cosine of 45°. A clip that rotates the body by less only leans or sways it.
 const SAME_DIRECTION: f32 = 0.707;
 /// The speed of a `Walker`, in lengths of its shortest leg per second.

@@ -102,8 +102,7 @@ impl<'a> Draft<'a> {
         let mut draft = Self::new(plan, model, Some(chosen));
         if let Some(creature) = &model.body().many_legged {
             // More legs than four look better under a `Walker`.
-            let feet = (creature.legs.len() <= 4)
-                .then(|| Feet::of_quadruped(creature, &draft.placement))?;
+            let feet = (creature.legs.len() <= 4).then(|| Feet::of_quadruped(creature))?;
             draft.rigging.add_feet(feet, &mut draft.notes);
             draft.drop_humanoid_note();
         }

@@ -5,7 +5,7 @@ use ik_core::ClipRef;
 
 use super::constraints::Rigging;
 use super::environment;
-use super::placement::{DEFAULT_LEG_LENGTH, Placement};
+use super::placement::Placement;
 use super::plan::{BORROWED_WALK, Draft, Plan};
 use super::text::{RonWriter, number, quoted, vector};
 use crate::recognise::{ManyLegged, TwoBoneLimb};
@@ -103,16 +103,7 @@ impl Hero<'_> {
         }
         let Some(feet) = &self.rigging.feet else { return };
         out.comment("Plants the feet on the ground, and lowers the hips to let them.");
-        // `FootIk`'s defaults suit a leg within a factor of 1.5 of the mannequin's.
-        let length_scale = Some(self.placement.leg_length / DEFAULT_LEG_LENGTH)
-            .filter(|ratio| !(0.67..1.5).contains(ratio));
-        feet.write(out, self.rigging, self.placement, length_scale.unwrap_or(1.0), self.locks_feet);
-        if let Some(length_scale) = length_scale {
-            out.comment(
-                "Multiplies every length in FootIk, which fits its defaults to these legs.",
-            );
-            out.line(format!("CharacterSettings(length_scale: {}),", number(length_scale)));
-        }
+        feet.write(out, self.rigging, self.locks_feet);
     }
 
     fn walker(&self, out: &mut RonWriter, creature: &ManyLegged) {

@@ -365,7 +365,11 @@ impl State {
                         * view.parent_transform(limb.end()).axes
                         * Mat3::from_rotation(view.local(limb.end()).rotation)
                 });
-            let target = (sole - origin) + up * leg.geometry.ankle_height;
+            let mut target = (sole - origin) + up * leg.geometry.ankle_height;
+            if !leg.is_planted() {
+                // A knee that straightened fully would snap as it bent again.
+                target = target - (target - hip).shortened_by(leg.geometry.reach);
+            }
             let request = LimbRequest { target, pole: leg.pole, end_axes };
             limb.reach(&mut leg.limb, &space, request, view)?;
         }

@@ -20,7 +20,7 @@ const GATHER: f32 = 0.22;
 const ARCH: f32 = 0.14;
 const MAX_BEND: f32 = 12.0 * DEGREE;
 /// How far the head rises with a front foot, and lowers for each leg length a second of speed.
-const NOD: f32 = 0.22;
+const NOD: f32 = 0.32;
 const STRETCH: f32 = 0.06;
 const MAX_STRETCH: f32 = 16.0 * DEGREE;
 /// The share of the body's pitch that the neck takes back, and how far it turns into a turn.

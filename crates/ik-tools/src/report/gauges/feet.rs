@@ -7,15 +7,32 @@ use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
 use super::ground::{GroundProbe, GroundSample};
+use super::legs::Legs;
 use super::sole::{SolePoint, sole_of};
 use super::stance::{Phase, StanceDetector};
 use super::{Gauge, Kind, MissingInput, Readings};
 use crate::entities::{parent, self_and_ancestors};
 use crate::report::frame::{FrameContext, Poses};
 
+/// A planted foot that rises this many leg lengths off the ground, and moves along it at this many a
+/// second, is taking a step of its own. After `MAX_STEP_TIME` seconds it is hovering instead.
+const STEP_HEIGHT: f32 = 0.005;
+const STEP_SPEED: f32 = 0.1;
+const MAX_STEP_TIME: f32 = 0.4;
+
+const MEASURES: &[Measure] = &[
+    Measure::FootPenetration,
+    Measure::FootHover,
+    Measure::FootSlide,
+    Measure::HipDrop,
+    Measure::JointOverfold,
+    Measure::JointReversal,
+    Measure::ExcessJointSpeed,
+];
+
 pub(super) const FEET: Kind = Kind {
-    measures: &[Measure::FootPenetration, Measure::FootHover, Measure::FootSlide],
-    needs_animation: true,
+    measures: MEASURES,
+    against_animation: MEASURES,
     weight: |frame, bound| Some(frame.solved.settings::<FootIk>(bound)?.weight),
     start: |frame, bound| Some(Box::new(Feet::new(&frame.solved, bound))),
 };
@@ -25,6 +42,7 @@ struct Feet {
     root: Option<Entity>,
     feet: Vec<Foot>,
     stance: StanceDetector,
+    legs: Legs,
 }
 
 struct Foot {
@@ -37,6 +55,8 @@ struct Foot {
     body: Option<(Entity, Affine3A)>,
     /// The foot's accumulated slide over the ground during this stance, in world space.
     slide: Vec3,
+    /// The seconds since it last touched the ground in this stance, and whether it has stepped since.
+    off_ground: Option<(f32, bool)>,
 }
 
 impl Feet {
@@ -45,11 +65,10 @@ impl Feet {
         let root =
             if is_on_hips { parent(poses.world, bound.entity()) } else { Some(bound.entity()) };
         let floor = root.map_or(0.0, |root| poses.rest_transform(root).translation.y);
-        let ankles =
-            ["left_foot", "right_foot", "legs"].into_iter().flat_map(|field| bound.linked(field));
+        let ankles = bound.legs().into_iter().filter_map(|leg| leg.last().copied());
         let feet: Vec<_> = ankles.map(|ankle| Foot::new(poses, bound, ankle, floor)).collect();
         let stance = StanceDetector::new(feet.iter().map(|foot| (&foot.sole[..], foot.leg_length)));
-        Self { root, feet, stance }
+        Self { root, feet, stance, legs: Legs::new(poses, bound) }
     }
 }
 
@@ -71,12 +90,18 @@ impl Gauge for Feet {
         for (foot, (phase, lift)) in self.feet.iter_mut().zip(phases) {
             let probe = GroundProbe { ground, caster: &caster, headroom: foot.leg_length };
             let sample = foot.measure_penetration(&frame.solved, &probe, readings);
+            let slide_before = foot.slide;
             foot.accumulate_slide(frame, phase, sample);
-            if let (Phase::Planted(_), Some(sample)) = (phase, sample) {
+            let hover = sample.map(|sample| sample.height - lift.max(0.0));
+            let hover = hover.filter(|_| phase != Phase::Lifted);
+            if foot.is_stepping(hover, foot.slide.distance(slide_before), frame.dt) {
+                foot.slide = Vec3::ZERO;
+            } else if let (Phase::Planted(_), Some(hover)) = (phase, hover) {
                 readings.add(Measure::FootSlide, foot.slide.length(), foot.ankle);
-                readings.add(Measure::FootHover, sample.height - lift.max(0.0), foot.ankle);
+                readings.add(Measure::FootHover, hover, foot.ankle);
             }
         }
+        self.legs.read(frame, self.root, readings);
         Ok(())
     }
 }
@@ -88,7 +113,7 @@ impl Foot {
         let leg_length = joints.windows(2).map(|bone| bone[0].distance(bone[1])).sum();
         let sole = sole_of(poses, bound.character(), ankle, floor, leg_length);
         let positions = sole.iter().map(|point| point.position(poses)).collect();
-        Self { ankle, leg_length, sole, positions, body: None, slide: Vec3::ZERO }
+        Self { ankle, leg_length, sole, positions, body: None, slide: Vec3::ZERO, off_ground: None }
     }
 
     /// Records each sole point's penetration, and returns the ground under the point with the least
@@ -114,6 +139,20 @@ impl Foot {
             sample
         });
         samples.min_by(|a, b| a.height.total_cmp(&b.height))
+    }
+
+    /// Whether it has left the ground for another place while its clip has it planted. `hover` is
+    /// `None` outside a stance, and `moved` is this frame's way over the ground.
+    fn is_stepping(&mut self, hover: Option<f32>, moved: f32, dt: f32) -> bool {
+        let moves = moved > STEP_SPEED * self.leg_length * dt;
+        let was_stepping = self.off_ground.is_some_and(|(_, has_stepped)| has_stepped);
+        self.off_ground = match hover {
+            Some(hover) if hover < STEP_HEIGHT * self.leg_length => Some((0.0, false)),
+            Some(_) => self.off_ground.map(|(time, has_stepped)| (time + dt, has_stepped || moves)),
+            None => None,
+        };
+        // The frame in which it comes down is still part of the step.
+        self.off_ground.is_some_and(|(time, steps)| (steps || was_stepping) && time < MAX_STEP_TIME)
     }
 
     /// Adds this frame's movement over the ground to the slide.

@@ -4,6 +4,7 @@
 mod feet;
 mod ground;
 mod joints;
+mod legs;
 mod sole;
 mod springs;
 mod stance;
@@ -34,8 +35,8 @@ pub(super) fn of(kind: ConstraintKind) -> Option<&'static Kind> {
 /// How one kind of constraint is measured.
 pub(super) struct Kind {
     pub measures: &'static [Measure],
-    /// Whether its gauge reads [`FrameContext::animated`], which costs a second run of the scene.
-    pub needs_animation: bool,
+    /// Those of them that need [`FrameContext::animated`], which costs a second run of the scene.
+    pub against_animation: &'static [Measure],
     pub weight: fn(&FrameContext, BoundConstraint) -> Option<f32>,
     pub start: fn(&FrameContext, BoundConstraint) -> Option<Box<dyn Gauge>>,
 }

@@ -17,9 +17,12 @@ const SETTLED_FOR: f64 = 0.5;
 /// An animated joint disturbs its chain if its acceleration exceeds this, in m/s².
 const MIN_DISTURBANCE: f32 = 1.0;
 
+const MEASURES: &[Measure] =
+    &[Measure::SpringPenetration, Measure::SpringSwing, Measure::SettlingTime];
+
 pub(super) const SPRING: Kind = Kind {
-    measures: &[Measure::SpringPenetration, Measure::SpringSwing, Measure::SettlingTime],
-    needs_animation: true,
+    measures: MEASURES,
+    against_animation: MEASURES,
     weight: |frame, bound| Some(frame.solved.settings::<SpringBones>(bound)?.weight),
     start: |frame, bound| {
         let tip = bound.linked("tip").next()?;

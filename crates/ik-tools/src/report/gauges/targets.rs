@@ -10,28 +10,28 @@ use crate::report::frame::{FrameContext, degrees_between};
 
 pub(super) const LIMB: Kind = Kind {
     measures: &[Measure::ReachError],
-    needs_animation: false,
+    against_animation: &[],
     weight: |frame, bound| Some(frame.solved.settings::<TwoBoneIk>(bound)?.weight),
     start: |_, _| Some(Box::new(Reach { miss: limb_miss })),
 };
 
 pub(super) const CHAIN: Kind = Kind {
     measures: &[Measure::ReachError],
-    needs_animation: false,
+    against_animation: &[],
     weight: |frame, bound| Some(frame.solved.settings::<ChainIk>(bound)?.weight),
     start: |_, _| Some(Box::new(Reach { miss: chain_miss })),
 };
 
 pub(super) const WEAPON: Kind = Kind {
     measures: &[Measure::ReachError],
-    needs_animation: false,
+    against_animation: &[],
     weight: |frame, bound| Some(frame.solved.settings::<WeaponRig>(bound)?.weight),
     start: |_, _| Some(Box::new(Reach { miss: |_, bound| Some(bound.reach()?.miss) })),
 };
 
 pub(super) const LOOK: Kind = Kind {
     measures: &[Measure::AimError],
-    needs_animation: false,
+    against_animation: &[],
     weight: |frame, bound| Some(frame.solved.settings::<LookAt>(bound)?.weight),
     start: |_, _| Some(Box::new(Look)),
 };

@@ -8,6 +8,7 @@ use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
 use super::ground::GroundProbe;
+use super::legs::Legs;
 use super::{Gauge, Kind, MissingInput, Readings};
 use crate::entities::self_and_ancestors;
 use crate::report::frame::{FrameContext, Poses};
@@ -16,14 +17,26 @@ use crate::report::frame::{FrameContext, Poses};
 /// first frame.
 const CONTACT_DISTANCE: f32 = 1e-4;
 
+const MEASURES: &[Measure] = &[
+    Measure::FootPenetration,
+    Measure::FootSlide,
+    Measure::HipDrop,
+    Measure::JointOverfold,
+    Measure::JointReversal,
+    Measure::ExcessJointSpeed,
+];
+
 pub(super) const WALKER: Kind = Kind {
-    measures: &[Measure::FootPenetration, Measure::FootSlide],
-    needs_animation: false,
+    measures: MEASURES,
+    against_animation: MEASURES.split_at(2).1,
     weight: |frame, bound| Some(frame.solved.settings::<Walker>(bound)?.weight),
     start: |frame, bound| Some(Box::new(Feet::new(&frame.solved, bound))),
 };
 
-struct Feet(Vec<Foot>);
+struct Feet {
+    feet: Vec<Foot>,
+    legs: Legs,
+}
 
 struct Foot {
     joint: Entity,
@@ -52,7 +65,7 @@ impl Feet {
                 planted: None,
             }
         };
-        Self(bound.linked("legs").map(foot).collect())
+        Self { feet: bound.linked("legs").map(foot).collect(), legs: Legs::new(poses, bound) }
     }
 }
 
@@ -69,7 +82,8 @@ impl Gauge for Feet {
             poses.settings::<Walker>(bound).ok_or(MissingInput)?.fallback_ground_height,
         );
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };
-        for foot in &mut self.0 {
+        self.legs.read(frame, Some(bound.entity()), readings);
+        for foot in &mut self.feet {
             let probe = GroundProbe { ground, caster: &caster, headroom: foot.span * 0.5 };
             let position = poses.position(foot.joint);
             let Some(sample) = probe.sample(position) else {

@@ -23,6 +23,8 @@ const TILT_RATE: f32 = 30.0;
 /// The seconds and the height of a step that takes a locked foot back to its animated place.
 const STEP_TIME: f32 = 0.25;
 const STEP_HEIGHT: f32 = 0.05;
+/// Such a step starts upward at this many leg lengths a second, so that it does not scrape.
+const STEP_LIFT_SPEED: f32 = 1.5;
 /// A lock never holds a foot further than this from the animation, whatever `lock_distance` is.
 const MAX_LOCK_DISTANCE: f32 = 0.45;
 /// While another foot steps, a lock holds on to this multiple of its limits. Past that it is dragged.
@@ -204,6 +206,7 @@ impl Foot {
     fn step_if(&mut self, is_due: bool) {
         if is_due {
             (self.step_left, self.is_down) = (STEP_TIME, false);
+            self.hover.velocity = STEP_LIFT_SPEED * self.pose.leg_length;
         }
     }
 

@@ -7,8 +7,10 @@ use crate::math::{Vec3, bisect};
 
 /// The distance that a foot keeps from a riser, in leg lengths.
 pub(super) const EDGE_MARGIN: f32 = 0.02;
-/// At least this share of a sole stands on its tread. The rest may hang over a drop.
-const MIN_SUPPORT: f32 = 0.55;
+/// A foot aims to have this share of its sole on its tread. The rest may hang over a drop.
+pub(super) const SUPPORT: f32 = 0.55;
+/// One that has come down in a walk makes do with this share, rather than slide.
+pub(super) const MIN_SUPPORT: f32 = 0.25;
 /// The farthest that a foot moves for a foothold, in leg lengths.
 const MAX_NUDGE: f32 = 0.3;
 /// A foot moves by up to this share of its sole further, to keep the tread that it has chosen.
@@ -50,7 +52,7 @@ impl Footprint {
 
     fn nearest_to_root(&self, pose: &FootPose, context: &Context) -> Option<Foothold> {
         let ground = context.ground_under(self.ends(pose), pose.leg_length);
-        self.foothold_on(ground, context.up.dot(context.root.position), pose, context)
+        self.foothold_on(ground, context.up.dot(context.root.position), SUPPORT, pose, context)
     }
 
     /// Swaps a foothold far under the root for the next tread toward it, if there is one. A wide
@@ -71,11 +73,12 @@ impl Footprint {
     }
 
     /// The nearest foothold, given the ground under its `ends`. Across an edge it moves lengthwise to
-    /// either side, and favours the side that is nearer to the `chosen` height.
+    /// either side, so that `support` of it is borne, and favours the side that is nearer to the `chosen` height.
     pub fn foothold_on(
         &self,
         ground: [Option<Plane>; 2],
         chosen: f32,
+        support: f32,
         pose: &FootPose,
         context: &Context,
     ) -> Option<Foothold> {
@@ -106,7 +109,7 @@ impl Footprint {
         });
 
         // Both moves are in shares of the sole.
-        let onto_upper = (MIN_SUPPORT - on_upper).max(0.0);
+        let onto_upper = (support - on_upper).max(0.0);
         let is_lower_chosen = 2.0 * chosen < height(&Some(upper)) + height(&lower);
         let bias = if is_lower_chosen { COMMITMENT } else { -COMMITMENT };
         let max_share = MAX_NUDGE * leg / span.length();

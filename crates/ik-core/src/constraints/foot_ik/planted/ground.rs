@@ -32,8 +32,10 @@ pub(super) struct Plane {
 impl Plane {
     /// Whether there is a step between two samples, rather than a slope or a curve.
     pub fn has_edge_to(&self, other: &Self, leg_length: f32) -> bool {
-        let gap = (other.point - self.point).dot(self.normal + other.normal) * 0.5;
-        gap.abs() > MIN_EDGE_HEIGHT * leg_length
+        // Over a crest or a dip the two planes pass the other sample on the same side.
+        let [a, b] =
+            [self.normal, other.normal].map(|normal| (other.point - self.point).dot(normal));
+        a.min(b).max(-a.max(b)) > MIN_EDGE_HEIGHT * leg_length
     }
 
     pub fn is_parallel_to(&self, other: &Self) -> bool {

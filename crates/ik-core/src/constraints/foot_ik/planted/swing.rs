@@ -5,7 +5,7 @@
 
 use super::context::Context;
 use super::foot::{Foot, Lock, RELEASE_RATE, ROUNDING, SETTLE_RATE};
-use super::foothold::{EDGE_MARGIN, Foothold, Footprint};
+use super::foothold::{EDGE_MARGIN, Foothold, Footprint, MIN_SUPPORT, SUPPORT};
 use super::ground::{MIN_EDGE_HEIGHT, Plane};
 use super::sole::{BALL, HEEL, TIP};
 use crate::math::{Vec3, smoothstep};
@@ -127,7 +127,10 @@ impl Foot {
         } else {
             context.root.position
         });
-        let mut foothold = ahead.foothold_on([found[2], found[3]], chosen, &self.pose, context);
+        let support =
+            if self.is_down && context.motion.walking > 0.5 { MIN_SUPPORT } else { SUPPORT };
+        let mut foothold =
+            ahead.foothold_on([found[2], found[3]], chosen, support, &self.pose, context);
         if context.motion.is_resting {
             foothold = foothold.map(|found| ahead.narrowed(found, &self.pose, context));
         }
