@@ -23,7 +23,16 @@ fn spawn(world: &mut World, shared: &Arc<Model>, number: usize, rng: &mut Rng) -
     let components = (Name::from(&*format!("P{number}")), Transform::at(Vec3::X * rng.f32()));
     let root = world.spawn(components);
     let (player, lod) = (AnimationPlayer::new().clip("Walk"), Lod::new().every(rng.u32(1..3)));
-    world.insert(root, (player, lod, FootIk::new().lock(rng.bool()))).unwrap();
+    world
+        .insert(
+            root,
+            (
+                player,
+                lod,
+                FootIk::new().mode([FootMode::Simple, FootMode::Planted][rng.usize(..2)]),
+            ),
+        )
+        .unwrap();
     let node = rng.usize(..model.skeleton().nodes().len());
     let look = LookAt::new().target(&*format!("P{}/Head", number.saturating_sub(rng.usize(..40))));
     if rng.bool() {

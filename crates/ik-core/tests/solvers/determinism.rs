@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use ik_core::{
-    CopyRotation, CustomStep, FootIk, LookAt, Simd, Soft, Solver, SpringBones, Transform, TwoBoneIk,
+    CopyRotation, CustomStep, FootIk, FootMode, LookAt, Simd, Soft, Solver, SpringBones, Transform,
+    TwoBoneIk,
 };
 
 use crate::support::*;
@@ -68,6 +69,7 @@ impl Actor {
             .turn_speed([0.0, 400.0][rng.usize(..2)])
             .weight(weights[1]);
         *puppet.settings() = FootIk::new()
+            .mode(FootMode::Simple)
             .smoothing([0.0, 15.0][rng.usize(..2)])
             .teleport_distance(rng.between(0.1, 0.6))
             .align_to_ground(rng.bool())

@@ -29,7 +29,12 @@ fn a_locked_foot_holds_until_its_distance_and_then_steps_smoothly() {
     for frame in 1..=300 {
         let (before, travel) = (person.at("LeftFoot"), Vec3::X * 0.08 * frame as f32 * DT);
         step(&mut person, Transform::at(travel), &FlatGround::at(0.0), DT);
-        assert!(travel.x > 0.24 || person.at("LeftFoot").distance(start) < 1e-3, "frame {frame}");
+        assert!(
+            travel.x > 0.24 || person.at("LeftFoot").distance(start) < 1e-3,
+            "frame {frame} {} {}",
+            person.at("LeftFoot"),
+            person.at("Hips")
+        );
         assert!(person.at("LeftFoot").distance(before) < 0.04, "frame {frame}");
         events.extend(
             person.character.foot_events(person.ids[0]).iter().map(|event| (event.leg, event.kind)),

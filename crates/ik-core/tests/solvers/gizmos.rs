@@ -72,7 +72,7 @@ fn a_cone_lies_round_the_aim_that_the_bone_had_before() {
 #[test]
 fn foot_rays_pass_through_the_animated_ankles_to_the_ground() {
     let slope = Slope::rising(Vec3::X, 20.0);
-    let flat = FootIk::new().fallback_ground_height(-0.1);
+    let flat = FootIk::new().mode(ik_core::FootMode::Simple).fallback_ground_height(-0.1);
     let height = |at| [slope.height_under(at), -0.1];
     for (index, ground) in [&slope as &dyn Ground, &NoPhysics].into_iter().enumerate() {
         let person = Puppet::new(&biped(), "Root", flat.clone()).solved_on(ground);

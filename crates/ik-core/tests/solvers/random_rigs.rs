@@ -1,7 +1,7 @@
 //! Random rigs, checked by glam's forward kinematics on the solved local transforms.
 
 use fastrand::Rng;
-use ik_core::{FootIk, LookAt, Skeleton, Transform, TwoBoneIk};
+use ik_core::{FootIk, FootMode, LookAt, Skeleton, Transform, TwoBoneIk};
 
 use crate::support::*;
 
@@ -89,7 +89,11 @@ fn feet_on_bones_with_arbitrary_axes_meet_any_slope() {
     for _ in 0..500 {
         let (uphill, degrees) = (rng.direction().with_y(0.0), rng.between(0.0, 35.0));
         let slope = Slope::rising(uphill, degrees);
-        let mut person = Puppet::new(&with_random_axes(&biped(), &mut rng), "Root", FootIk::new());
+        let mut person = Puppet::new(
+            &with_random_axes(&biped(), &mut rng),
+            "Root",
+            FootIk::new().mode(FootMode::Simple),
+        );
         for bone in ["LeftThigh", "LeftKnee", "RightThigh", "RightKnee"] {
             person.authored(bone).rotation *= turn(rng.direction(), rng.between(0.0, 15.0));
         }

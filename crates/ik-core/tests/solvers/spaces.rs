@@ -1,6 +1,6 @@
 //! Units, mirrors, stretch and distance from the origin.
 
-use ik_core::{FlatGround, FootIk, LookAt, Skeleton, Transform, TwoBoneIk};
+use ik_core::{FlatGround, FootIk, FootMode, LookAt, Skeleton, Transform, TwoBoneIk};
 
 use crate::support::*;
 
@@ -110,7 +110,8 @@ fn squashed_or_stretched_upper_bone_reaches_all_the_way_to_straight() {
 fn stretch_inside_the_legs_keeps_the_feet_on_the_ground() {
     let stretch = vec3(0.9, 1.0, 1.15);
     let rig = scaled(&biped(), &[("LeftThigh", stretch), ("LeftKnee", stretch.recip())]);
-    let person = Puppet::new(&rig, "Root", FootIk::new()).solved_on(&FlatGround::at(0.25));
+    let person = Puppet::new(&rig, "Root", FootIk::new().mode(FootMode::Simple))
+        .solved_on(&FlatGround::at(0.25));
     assert_near(person.at("LeftFoot"), person.animated().at("LeftFoot") + Vec3::Y * 0.25, 2e-3);
 }
 

@@ -4,7 +4,7 @@ use hecs::{Entity, World};
 use ik_core::glam::Vec3;
 use ik_physics_rapier::rapier3d::prelude::*;
 use ik_physics_rapier::{RapierGround, physics_handles};
-use ik_world::{FootIk, GlobalTransform, IkRuntime, Name, Parent, Transform};
+use ik_world::{FootIk, FootMode, GlobalTransform, IkRuntime, Name, Parent, Transform};
 
 /// The ankle's height above the sole, in metres.
 pub const ANKLE_HEIGHT: f32 = 0.08;
@@ -52,7 +52,7 @@ impl Game {
     /// A biped with bent knees, whose soles are at `at` in its parent's space.
     pub fn biped(&mut self, parent: Option<Entity>, at: impl Into<Vec3>) -> Biped {
         let root = self.node("Biped", parent, at);
-        self.world.insert_one(root, FootIk::new()).unwrap();
+        self.world.insert_one(root, FootIk::new().mode(FootMode::Simple)).unwrap();
         let hips = self.node("Hips", Some(root), Vec3::Y * HIP_HEIGHT);
         let half_leg = (HIP_HEIGHT - ANKLE_HEIGHT) / 2.0;
         let feet = [("LeftFoot", FOOT_OFFSET), ("RightFoot", -FOOT_OFFSET)].map(|(foot, x)| {

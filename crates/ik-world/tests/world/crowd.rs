@@ -74,7 +74,7 @@ impl Crowd {
             let physics = PhysicsHandles::new([], [ColliderId(index as u64)]);
             let planted =
                 FootIk::new().lock(true).left_toe("LeftToeBase").right_toe("RightToeBase");
-            let feet = if index % 4 == 1 { planted } else { FootIk::new() };
+            let feet = if index % 4 == 1 { planted } else { FootIk::new().mode(FootMode::Simple) };
             world
                 .insert(root, (transform, player, feet, physics, SkinMatrices::default()))
                 .unwrap();

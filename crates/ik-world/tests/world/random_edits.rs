@@ -143,6 +143,7 @@ impl Editor {
             }),
             12 => self.toggle(2, |editor| {
                 let feet = FootIk::new()
+                    .mode(FootMode::Simple)
                     .left_foot(editor.name())
                     .right_foot(editor.bone())
                     .hips(editor.bone());

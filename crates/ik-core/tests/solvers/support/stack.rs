@@ -1,7 +1,7 @@
 //! A person with constraints on the hands, the head and the feet at once.
 
 use ik_core::glam::{Vec3, vec3};
-use ik_core::{Constraint, FootIk, LookAt, Skeleton, TwoBoneIk};
+use ik_core::{Constraint, FootIk, FootMode, LookAt, Skeleton, TwoBoneIk};
 
 use super::{Puppet, Slope};
 
@@ -25,6 +25,6 @@ pub fn busy_constraints(
         ("RightHand", hold.pole_direction(Vec3::NEG_Y).weight(weight).into()),
         ("LeftHand", support.match_target_rotation(true).weight(weight).into()),
         ("Head", watch.weight(weight).into()),
-        ("Root", FootIk::new().weight(weight).into()),
+        ("Root", FootIk::new().mode(FootMode::Simple).weight(weight).into()),
     ]
 }

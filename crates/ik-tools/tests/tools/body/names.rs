@@ -164,8 +164,9 @@ fn names_that_all_match_recognise_nothing() {
     let folder = Folder::with(&Rig::mannequin());
     let is_recognised = |head: &str| {
         let bones = format!(r#""{head}": [LookAt()], "LeftHand": [TwoBoneIk()]"#);
-        let scene = folder
-            .load(&format!(r#"(model: "m.gltf", components: [FootIk()], bones: {{{bones}}})"#));
+        let scene = folder.load(&format!(
+            r#"(model: "m.gltf", components: [FootIk(mode: Simple)], bones: {{{bones}}})"#
+        ));
         format!("{:?}", super::scenes::models(&scene)[0]).contains("Recognition")
     };
     assert_eq!(["Head", "UpperChest"].map(is_recognised), [false, true]);

@@ -116,15 +116,10 @@ fn the_mannequin_walks_at_its_clips_speed_with_its_hand_on_the_ball() {
 }
 
 #[test]
-fn the_mannequins_feet_are_locked_and_their_soles_measured() {
+fn the_mannequins_feet_need_nothing_set() {
     let starter = Starter::new(&ik_samples::mannequin(), "builtin:mannequin");
     let scene = Scene::from_text(&starter.text, "s.ron", &Options::default()).unwrap();
-    let feet = scene.world().query::<&FootIk>().iter().next().unwrap().clone();
-    assert!(feet.lock && feet.left_toe == *"LeftToeBase" && feet.right_toe == *"RightToeBase");
-    let at = |bone| pose(&scene.without_constraints().unwrap(), bone).position;
-    let to_toe = at("LeftFoot").distance(at("LeftToeBase"));
-    assert!((to_toe..0.23).contains(&feet.foot_length), "{}", feet.foot_length);
-    assert!(feet.heel_length.is_some_and(|heel| (0.04..0.08).contains(&heel)));
+    assert_eq!(scene.world().query::<&FootIk>().iter().next(), Some(&FootIk::new()));
 }
 
 #[test]

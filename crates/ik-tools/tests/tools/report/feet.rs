@@ -13,7 +13,9 @@ fn hero(components: &str) -> String {
 }
 
 fn walker(speed: f32) -> String {
-    hero(&format!(r#"AnimationPlayer(clip: "Walk"), FootIk(), Motion(velocity: (0, 0, {speed}))"#))
+    hero(&format!(
+        r#"AnimationPlayer(clip: "Walk"), FootIk(mode: Simple), Motion(velocity: (0, 0, {speed}))"#
+    ))
 }
 
 fn block(centre: (f32, f32, f32), size: (f32, f32, f32)) -> String {
@@ -40,11 +42,11 @@ fn slide_is_the_excess_speed_times_the_stance_at_any_frame_rate() {
 
 #[test]
 fn slide_is_measured_on_the_platform_that_is_stood_on() {
-    let idle = hero(r#"AnimationPlayer(clip: "Idle"), FootIk()"#);
+    let idle = hero(r#"AnimationPlayer(clip: "Idle"), FootIk(mode: Simple)"#);
     let platform = |motion: &str, rider: &str| {
         format!("(components: [Motion({motion})], children: [{FLOOR} {rider}]),")
     };
-    let rider = idle.replace("FootIk()", "FootIk(), CharacterRoot()");
+    let rider = idle.replace("FootIk(mode: Simple)", "FootIk(mode: Simple), CharacterRoot()");
     let carried = platform("velocity: (2, 0.5, 0), spin: (0, 45, 0)", &rider);
     assert_worst(&report(&carried, 2.0), FootSlide, 0.0, 2e-3);
     let left_behind = platform("velocity: (0.25, 0, 0)", "") + &idle;
@@ -71,14 +73,17 @@ fn ground_that_the_solver_does_not_see_is_still_penetrated() {
 #[test]
 fn a_roof_and_a_character_s_own_collider_are_not_ground() {
     let roof = block((0.0, 0.4, 0.0), (9.0, 0.1, 9.0));
-    let report = report(&(hero("FootIk(), Collider(shape: Box(size: 0.6))") + FLOOR + &roof), 0.1);
+    let report = report(
+        &(hero("FootIk(mode: Simple), Collider(shape: Box(size: 0.6))") + FLOOR + &roof),
+        0.1,
+    );
     assert_worst(&report, FootPenetration, 0.0, 1e-4);
     assert_worst(&report, FootHover, 0.0, 1e-4);
 }
 
 #[test]
 fn a_toe_or_a_heel_in_a_riser_is_as_deep_as_it_went_in() {
-    let standing = hero("FootIk()") + FLOOR;
+    let standing = hero("FootIk(mode: Simple)") + FLOOR;
     let scene = load(&standing, "", 60.0);
     let ankle = scene.entities().find(|it| it.name == "LeftFoot").unwrap().pose().position.z;
     // The heel is 0.05 m behind the ankle, and the toe's last joint 0.21 m ahead.
@@ -93,6 +98,6 @@ fn a_toe_or_a_heel_in_a_riser_is_as_deep_as_it_went_in() {
 #[test]
 fn a_sole_on_a_slope_sinks_as_its_ankle_tilts() {
     let slope = format!("(rotation: (-30, 0, 0), children: [{FLOOR}]),");
-    let report = report(&(hero("FootIk()") + &slope), 0.0);
+    let report = report(&(hero("FootIk(mode: Simple)") + &slope), 0.0);
     assert_worst(&report, FootPenetration, ANKLE_HEIGHT * (1.0 - 30f32.to_radians().cos()), 1e-3);
 }

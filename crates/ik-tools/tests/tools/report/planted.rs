@@ -1,11 +1,9 @@
-//! Planted feet against plain ones, for a walk that is moved too fast or too slowly.
+//! Planted feet against simple ones, for a walk that is moved too fast or too slowly.
 
 use ik_tools::report::Measure::{FootPenetration, FootSlide, JointTurn};
 
 use super::*;
 
-const PLANTED: &str = r#"lock: true, left_toe: "LeftToeBase", right_toe: "RightToeBase",
-    foot_length: 0.225, heel_length: 0.05"#;
 const SLAB: &str = "(position: (0, -0.5, 0), components: [Collider(shape: Box(size: (9, 1, 60)))])";
 const STAIRS: &str = "components: [Collider(shape: Stairs(steps: 30, rise: 0.15, run: 0.35))]";
 
@@ -30,7 +28,7 @@ fn walk((ground, height): &(String, f32), speed: f32, feet: &str, fps: f64) -> R
 fn slide_falls_by_nine_tenths_and_soles_stay_out_of_slopes_and_stairs() {
     for ground in grounds() {
         for (speed, fps) in [(1.19, 60.0), (1.61, 60.0), (1.61, 30.0)] {
-            let [plain, planted] = ["", PLANTED].map(|feet| walk(&ground, speed, feet, fps));
+            let [plain, planted] = ["mode: Simple", ""].map(|feet| walk(&ground, speed, feet, fps));
             let worst = |measure| stats(&planted, measure).worst;
             let case = format!("{} at {speed} m/s and {fps} fps", ground.0);
             assert!(worst(FootSlide) < 0.1 * stats(&plain, FootSlide).worst, "{case}");
@@ -44,7 +42,7 @@ fn slide_falls_by_nine_tenths_and_soles_stay_out_of_slopes_and_stairs() {
 fn no_joint_pops() {
     for ground in grounds() {
         for speed in [1.19, 1.61] {
-            let turn = stats(&walk(&ground, speed, PLANTED, 240.0), JointTurn);
+            let turn = stats(&walk(&ground, speed, "", 240.0), JointTurn);
             assert!(turn.worst < 8.0, "{} at {speed} m/s: {turn:?}", ground.0);
         }
     }

@@ -1,5 +1,7 @@
 //! What all feet share in one frame.
 
+use std::cell::Cell;
+
 use crate::constraint::ScalarView;
 use crate::constraints::common::Damping;
 use crate::constraints::foot_ik::{FootIk, SMOOTHING};
@@ -23,6 +25,8 @@ pub(super) struct Context<'a> {
     /// What the default lengths are multiplied by.
     pub size: f32,
     pub motion: Motion,
+    /// Whether the ground has answered with a number that is not finite.
+    pub has_bad_hit: Cell<bool>,
 }
 
 /// How the root moves against what it stands on.
@@ -60,7 +64,17 @@ impl<'a> Context<'a> {
         let heading = root.axes * local_up.perpendicular_near(Vec3::FORWARD);
         let of_body = Some(stature / PERSON).filter(|size| !PERSON_SIZES.contains(size));
         let size = of_body.filter(|_| view.length_scale() == 1.0).unwrap_or(view.length_scale());
-        Self { settings, view, root, up, clip_up, heading, size, motion: Motion::default() }
+        Self {
+            settings,
+            view,
+            root,
+            up,
+            clip_up,
+            heading,
+            size,
+            motion: Motion::default(),
+            has_bad_hit: Cell::new(false),
+        }
     }
 
     /// A length from the settings in world metres. One that is left at `default` follows the body.

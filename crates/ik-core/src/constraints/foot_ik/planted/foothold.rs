@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::ground::Plane;
-use super::sole::{FootPose, HEEL, TIP};
+use super::sole::{BALL, FootPose, HEEL, TIP};
 use crate::math::{Vec3, bisect};
 
 /// The distance that a foot keeps from a riser, in leg lengths.
@@ -11,6 +11,8 @@ pub(super) const EDGE_MARGIN: f32 = 0.02;
 pub(super) const SUPPORT: f32 = 0.55;
 /// One that has come down in a walk makes do with this share, rather than slide.
 pub(super) const MIN_SUPPORT: f32 = 0.25;
+/// The share of a sole by which the ball stays inside an edge.
+const BALL_MARGIN: f32 = 0.08;
 /// The farthest that a foot moves for a foothold, in leg lengths.
 const MAX_NUDGE: f32 = 0.3;
 /// A foot moves by up to this share of its sole further, to keep the tread that it has chosen.
@@ -109,6 +111,9 @@ impl Footprint {
         });
 
         // Both moves are in shares of the sole.
+        // Going down, the ball must be on the tread too, or the foot would roll over thin air.
+        let to_ball = (pose.offsets[BALL] - pose.offsets[HEEL]) / span.length() + BALL_MARGIN;
+        let support = if high == 0 && support == SUPPORT { to_ball.max(support) } else { support };
         let onto_upper = (support - on_upper).max(0.0);
         let is_lower_chosen = 2.0 * chosen < height(&Some(upper)) + height(&lower);
         let bias = if is_lower_chosen { COMMITMENT } else { -COMMITMENT };

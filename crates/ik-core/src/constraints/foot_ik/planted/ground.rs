@@ -80,7 +80,9 @@ impl Context<'_> {
             let height = up.dot(Vec3::from(ray.origin) - origin) - hit.distance;
             let (point, normal) = (self.horizontal(points[index]) + up * height, hit.normal.into());
             let plane = Plane { point, normal, body: hit.body };
-            (point.length_squared() + normal.length_squared()).is_finite().then_some(plane)
+            let is_finite = (point.length_squared() + normal.length_squared()).is_finite();
+            self.has_bad_hit.set(self.has_bad_hit.get() || !is_finite);
+            is_finite.then_some(plane)
         })
     }
 

@@ -18,9 +18,10 @@ const WALKING_DROP: f32 = 0.58;
 const STOPPING_DROP: f32 = 0.68;
 /// A body walks this many leg lengths lower on a slope of 45°, so that its trailing leg reaches.
 const CROUCH: f32 = 0.2;
-/// The rate rises by `FOLD_RATE` as a leg gets this many leg lengths more folded than it should be.
-const FOLD_LAG: f32 = 0.3;
-const FOLD_RATE: f32 = 25.0;
+/// The rate rises by `URGENT_RATE` as a leg gets this many leg lengths too folded, or too short.
+const FOLD_LAG: f32 = 0.25;
+const REACH_LAG: f32 = 0.2;
+const URGENT_RATE: f32 = 18.0;
 /// The sine of the most that a four-legged body pitches: 40°.
 const MAX_PITCH: f32 = 0.64;
 
@@ -122,12 +123,10 @@ impl Hips {
             // Where one leg would fold too far, the other gives up its foot instead.
             let lowest = girdle.lowest.min(may_rise);
             rise.value -= Self::hop(context);
-            let urgency = smoothstep((lowest - rise.value) / (FOLD_LAG * leg));
-            let damping = context.damping(rate + urgency * FOLD_RATE);
-            rise.follow(
-                if motion.is_airborne { 0.0 } else { (highest - excess).max(lowest) },
-                damping,
-            );
+            let target = if motion.is_airborne { 0.0 } else { (highest - excess).max(lowest) };
+            let strain = ((lowest - rise.value) / FOLD_LAG).max((rise.value - highest) / REACH_LAG);
+            let urgency = if motion.is_airborne { 0.0 } else { smoothstep(strain / leg) };
+            rise.follow(target, context.damping(rate + urgency * URGENT_RATE));
         }
         let too_low = (-max_drop - mean(self.rises.map(|rise| rise.value))).max(0.0);
         self.rises.iter_mut().for_each(|rise| rise.value += too_low);

@@ -30,6 +30,10 @@ const SWING_SLACK: f32 = 0.4;
 const SWING_SPEED: f32 = 2.0;
 /// The hips may be this much too high for a foot that is about to land, since its knee straightens.
 const LANDING_SLACK: f32 = 0.03;
+/// The hips lag, so they sink for a landing by this share of the way to it sooner, and for a foot that
+/// a climb leaves behind by this many seconds sooner.
+const ANTICIPATION: f32 = 0.2;
+const CLIMB_LEAD: f32 = 0.04;
 /// A foot this far behind its hip may lift its heel fully, if the clip has lifted it by `HEEL_OFF`.
 const TRAILING_DISTANCE: f32 = 0.25;
 const HEEL_OFF: f32 = 0.04;
@@ -37,6 +41,8 @@ const HEEL_OFF: f32 = 0.04;
 const HEEL_RATE: f32 = 45.0;
 /// The most that a toe bends to stay above the floor.
 const MAX_TOE_BEND: f32 = 45.0 * DEGREE;
+/// A foot this near to its animated place keeps the clip's leg, which rounding would bend.
+const UNMOVED: f32 = 1e-5;
 /// The share of a locked foot's yaw that its knee follows.
 const KNEE_YAW_SHARE: f32 = 0.6;
 
@@ -166,6 +172,9 @@ impl Foot {
             (self.contact.velocity.length() / SWING_SPEED).min(leg)
         };
         let mut highest = height + slack + SWING_SLACK * swinging * motion.walking;
+        if self.is_down {
+            highest -= motion.gradient.dot(motion.velocity).max(0.0) * CLIMB_LEAD;
+        }
         if let Some(landing) = self.landing {
             // By the time that the foot lands, the body will have gone part of the way down to it.
             let way = motion.velocity.normalize_or(Vec3::ZERO);
@@ -173,7 +182,7 @@ impl Foot {
             let lead = distance - motion.velocity.length() * landing.time;
             let is_ahead = lead > 0.0;
             let descent = up.dot(landing.point - context.root.position);
-            let height = descent * lead / distance
+            let height = descent * (lead + ANTICIPATION * (distance - lead)) / distance
                 + LANDING_SLACK * leg
                 + if descent > 0.0 { leg } else { 0.0 };
             highest = if is_ahead { highest.min(height) } else { highest };
@@ -234,11 +243,21 @@ impl Foot {
         let [relaxed, taut] =
             [RELAXED_REACH, MAX_REACH].map(|reach| self.beyond_reach(hip, ankle, reach, up));
         // The knee eases into its last bit of slack, where it turns fastest.
-        let share = relaxed / (2.0 * (relaxed - taut) + f32::MIN_POSITIVE);
-        let given_up = if share < 1.0 { 0.5 * relaxed.max(0.0) * share } else { taut };
+        let (slack, into) = (relaxed - taut, 0.5 * (relaxed + taut));
+        let given_up = if into >= slack {
+            taut.max(0.0)
+        } else {
+            0.5 * into.max(0.0) * into / slack.max(f32::MIN_POSITIVE)
+        };
         let ankle = ankle + up * given_up;
         self.leg.last_bends =
             Some([ankle - hip, self.pose.ankle - self.pose.hip].map(|span| self.bend_for(span)));
+        let moved = (ankle - hip) - (self.pose.ankle - self.pose.hip);
+        let is_turned =
+            rotation != Quat::IDENTITY || body.pitch.is_some() || self.leg.toe_bend > 0.0;
+        if !is_turned && moved.length() < UNMOVED * self.pose.leg_length {
+            return Ok(());
+        }
         if let Some(toe) = leg.toe.filter(|_| heel_lift + self.leg.toe_bend > 0.0) {
             let side = body.pitch.unwrap_or(Quat::IDENTITY) * self.pose.front.cross(up);
             view.rotate(

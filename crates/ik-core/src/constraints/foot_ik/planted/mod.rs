@@ -32,7 +32,7 @@ use super::FootIk;
 use super::layout::Layout;
 use crate::constraint::{BadInput, FootEvent, GizmoContext, ScalarView, SolveScalar};
 use crate::constraints::Locomotion;
-use crate::math::{Lane, Vec3};
+use crate::math::{Lane, Quat, Vec3};
 use crate::query::Gizmo;
 use crate::reflect::record;
 
@@ -74,8 +74,7 @@ impl SolveScalar for FootIk {
         // State for another number of legs cannot be continued, so start again.
         view.is_first_frame |= state.feet.len() != layout.legs.len();
         if view.is_first_frame || state.local_up.is_zero() {
-            // The nearest axis, so that a character that starts on a slope is measured as on the flat.
-            state.measure_soles(layout, local_up.nearest_axis(), view);
+            state.measure_soles(layout, local_up, view);
         }
         let mut stature = 0.0;
         for (index, (foot, leg)) in state.feet.iter_mut().zip(&layout.legs).enumerate() {
@@ -88,6 +87,9 @@ impl SolveScalar for FootIk {
         let mut context = Context::new(self, view, root, state.local_up, stature);
         state.root.update(&mut context, grounded.or(view.character.grounded));
         state.move_feet(layout, &context);
+        if context.has_bad_hit.get() {
+            return Err(BadInput);
+        }
         let motion = state.hips.update(layout, &state.feet, &context);
         state.feet.iter_mut().for_each(|foot| foot.lift_heel(&motion, &context));
 
@@ -133,6 +135,10 @@ impl State {
     #[cold]
     fn measure_soles(&mut self, layout: &Layout, local_up: Vec3, view: &ScalarView) {
         self.events.reserve(layout.legs.len());
+        // The skeleton's nearest axis, so that one that starts on a slope is measured as on the flat.
+        let rest = layout.root.map(|root| view.character.authored.rest[root].rotation);
+        let rest = rest.map_or(Quat::IDENTITY, Quat::from);
+        let local_up = rest.inverse() * (rest * local_up).nearest_axis();
         if self.feet.len() != layout.legs.len() || self.local_up != local_up {
             self.local_up = local_up;
             self.feet.resize_with(layout.legs.len(), Foot::default);
