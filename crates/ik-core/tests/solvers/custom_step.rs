@@ -123,7 +123,5 @@ fn a_giants_rays_and_hips_reach_as_much_further() {
     let mut giant = Puppet::new(&biped(), "Root", FootIk::new())
         .placed(Transform::IDENTITY.with_scale(Vec3::splat(10.0)));
     giant.character.character_settings_mut().length_scale = 10.0;
-    let giant = giant.solved_on(&Blocks::floors(2.0, -3.0));
-    dbg!(giant.status(), giant.at("Hips"), giant.at("RightFoot"));
-    assert_lifts(&giant, [2.0, -3.0, -3.0]);
+    assert_lifts(&giant.solved_on(&Blocks::floors(2.0, -3.0)), [2.0, -3.0, -3.0]);
 }

@@ -27,7 +27,7 @@ impl SolePoint {
     }
 }
 
-/// Returns the sole's points: the ankle and each joint below it, and the mesh's heel and toe tip,
+/// Returns the sole's points: the ankle, each joint below it, the arch, and the mesh's heel and toe tip,
 /// all projected onto the floor. If the rest pose does not stand on `floor`, returns the joints
 /// themselves.
 pub(super) fn sole_of(
@@ -56,6 +56,12 @@ pub(super) fn sole_of(
             forward,
             leg_length,
         ));
+        // A stair's edge may bear the arch, or poke through it.
+        let arch = points
+            .get(1)
+            .filter(|_| bones.len() > 1)
+            .map(|&(ball, _)| [1.0, 2.0].map(|third| origin.lerp(ball, third / 3.0)));
+        points.extend(arch.into_iter().flatten().map(|point| (point, 0)));
         points.iter_mut().for_each(|(point, _)| point.y = floor);
     }
     let attach = |(point, bone): (Vec3, usize)| {

@@ -23,7 +23,8 @@ const FLOOR_RISE: f32 = 0.02;
 const PIVOT_BIAS: f32 = 1e-4;
 /// A swing is taken to be as long as the last, but to end between these many seconds of its speed
 /// from here. With no last swing, it is the middle one.
-const LOOK_AHEAD: [f32; 3] = [0.02, 0.08, 0.17];
+const LOOK_AHEAD: [f32; 3] = [0.01, 0.08, MAX_LOOK_AHEAD_TIME];
+pub(super) const MAX_LOOK_AHEAD_TIME: f32 = 0.17;
 /// The farthest that a foot looks ahead.
 const MAX_LOOK_AHEAD: f32 = 1.2;
 /// A shorter swing is a scuff, and says nothing of the next.

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::foothold::Footprint;
 use super::ground::{MIN_EDGE_HEIGHT, Plane};
 use super::leg::Leg;
-use super::sole::{FootPose, HEEL, Sole, TIP};
+use super::sole::{BALL, FootPose, HEEL, Sole, TIP};
 use super::swing::Landing;
 use crate::constraint::FootEventKind;
 use crate::constraints::common::{Anchor, Damped};
@@ -18,7 +18,7 @@ use crate::reflect::record;
 /// The rates of the springs at the default `smoothing`, in radians a second: for giving back the
 /// lock's offsets, for settling on the floor, and for tilting in the air.
 pub(super) const RELEASE_RATE: f32 = 22.0;
-pub(super) const SETTLE_RATE: f32 = 50.0;
+pub(super) const SETTLE_RATE: f32 = 65.0;
 const TILT_RATE: f32 = 30.0;
 /// The seconds and the height of a step that takes a locked foot back to its animated place.
 const STEP_TIME: f32 = 0.25;
@@ -51,11 +51,14 @@ pub(super) struct Foot {
     pub hover: Damped<f32>,
     /// The sole's normal minus that of the clip's floor.
     pub tilt: Damped<Vec3>,
+    /// How much of its heel hangs over a drop, in metres.
+    pub overhang: f32,
     /// Whether it bears weight on the ground, and is not stepping.
     pub is_down: bool,
     pub lock: Option<Lock>,
     /// The seconds left of a step back to its animated place.
     pub step_left: f32,
+    pub landing: Option<Landing>,
 
     // The rest is of this frame alone.
     pub pose: FootPose,
@@ -68,27 +71,28 @@ pub(super) struct Foot {
     pub clearance: f32,
     /// The height of the ground under it, above the root.
     pub ground_height: f32,
-    pub landing: Option<Landing>,
     /// The height of the highest ground that it has found.
     pub highest_ground: Option<f32>,
 }
 
 record!(Foot {
-    sole, contact, leg, floor, pins, shift, yaw, hover, tilt, is_down, lock, step_left;
-    skip pose, rotation, offset, height, clearance, ground_height, landing, highest_ground
+    sole, contact, leg, floor, pins, shift, yaw, hover, tilt, overhang, is_down, lock, step_left, landing;
+    skip pose, rotation, offset, height, clearance, ground_height, highest_ground
 });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Lock {
     /// The sole point that `Foot::floor` is under.
     pub pivot: usize,
+    /// The shift with which it was locked.
+    pub origin: Vec3,
     /// A point that bears the sole, in metres ahead of the ankle. One ray there checks the ground.
     pub support: f32,
     /// The shift that was last found to be fit for rest.
     pub settled: Option<Vec3>,
 }
 
-record!(Lock { pivot, support, settled } where |lock| lock.pivot < 3);
+record!(Lock { pivot, origin, support, settled } where |lock| lock.pivot < 3);
 
 impl Foot {
     pub fn is_stepping(&self) -> bool {
@@ -111,11 +115,10 @@ impl Foot {
         self.contact.update(&self.pose, context);
         self.step_left = (self.step_left - context.view.dt).max(0.0);
         self.is_down = self.contact.bears_weight && !motion.is_airborne && !self.is_stepping();
-        self.landing = None;
         self.leg.fit_to_clip_floor(&mut self.pose, context);
 
         let lock = self.lock.take().filter(|_| self.is_down && context.settings.lock);
-        self.lock = lock.and_then(|lock| self.hold(lock, is_any_stepping, context));
+        self.lock = lock.and_then(|lock| self.hold(lock, hip_rise, is_any_stepping, context));
         if self.lock.is_none() {
             self.move_freely(hip_rise, context);
         }
@@ -132,7 +135,13 @@ impl Foot {
     }
 
     /// Keeps the pivot where it was, or returns `None` to let go.
-    fn hold(&mut self, mut lock: Lock, is_any_stepping: bool, context: &Context) -> Option<Lock> {
+    fn hold(
+        &mut self,
+        mut lock: Lock,
+        hip_rise: f32,
+        is_any_stepping: bool,
+        context: &Context,
+    ) -> Option<Lock> {
         let (leg, pivot) = (self.pose.leg_length, self.contact.pivot);
         let mut floor = context.plane_of(&self.floor);
         let pin = floor.point + self.pins[pivot];
@@ -145,7 +154,10 @@ impl Foot {
 
         let tolerance = if is_any_stepping { LOCK_TOLERANCE } else { 1.0 };
         let [max_shift, max_yaw] = self.limits(tolerance, context);
-        let is_strained = self.shift.value.length() > max_shift || self.yaw.value.abs() > max_yaw;
+        let (shift, drift) = (self.shift.value.length(), (self.shift.value - lock.origin).length());
+        let is_strained = shift.min(drift) > max_shift
+            || shift > self.max_shift()
+            || self.yaw.value.abs() > max_yaw;
         let Footprint { base, front } = self.footprint(context);
         let tip = self.pose.ankle
             + self.rotation * (self.pose.points[TIP] - self.pose.ankle)
@@ -182,6 +194,9 @@ impl Foot {
         }
         self.hover.follow(0.0, context.damping(SETTLE_RATE));
         self.place_on(&floor, context);
+        if self.hover.value > ROUNDING * leg {
+            self.stay_within_reach(hip_rise, context);
+        }
         (self.clearance, self.ground_height) = (0.0, self.height - self.hover.value);
         self.highest_ground = ground.map(|ground| context.up.dot(ground.point));
         self.pins = self.sole_points().map(|point| point - floor.point);
@@ -193,7 +208,7 @@ impl Foot {
     fn limits(&self, tolerance: f32, context: &Context) -> [f32; 2] {
         let distance = context.metres(context.settings.lock_distance, LOCK_DISTANCE);
         [
-            (distance * tolerance).min(MAX_LOCK_DISTANCE * self.pose.leg_length).max(0.0),
+            (distance * tolerance).max(0.0),
             (context.settings.lock_angle * DEGREE * tolerance).min(MAX_YAW).max(0.0),
         ]
     }
@@ -269,7 +284,14 @@ impl Foot {
         let front = self.rotation * pose.front;
         let [heel, tip] =
             [HEEL, TIP].map(|end| context.height_above(floor, base + front * pose.offsets[end]));
-        self.height = heel.max(tip) + self.hover.value;
+        // A heel over a drop strikes nothing, so the sole comes down until it meets the edge.
+        let at_edge = self.overhang / (pose.offsets[BALL] - pose.offsets[HEEL]).max(self.overhang);
+        let sink = if self.overhang > 0.0 {
+            (pose.heights[BALL] - pose.heights[HEEL]).max(0.0) * at_edge
+        } else {
+            0.0
+        };
+        self.height = heel.max(tip) + self.hover.value - sink;
         self.offset = self.shift.value + context.up * self.height;
     }
 

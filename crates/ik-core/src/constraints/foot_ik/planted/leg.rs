@@ -30,9 +30,9 @@ const SWING_SLACK: f32 = 0.4;
 const SWING_SPEED: f32 = 2.0;
 /// The hips may be this much too high for a foot that is about to land, since its knee straightens.
 const LANDING_SLACK: f32 = 0.03;
-/// The hips lag, so they sink for a landing by this share of the way to it sooner, and for a foot that
-/// a climb leaves behind by this many seconds sooner.
-const ANTICIPATION: f32 = 0.2;
+/// No clip lands a foot further ahead of its hip than this.
+const MAX_LEAD: f32 = 0.42;
+/// The hips lag, so they sink this many seconds early for a foot that a climb leaves behind.
 const CLIMB_LEAD: f32 = 0.04;
 /// A foot this far behind its hip may lift its heel fully, if the clip has lifted it by `HEEL_OFF`.
 const TRAILING_DISTANCE: f32 = 0.25;
@@ -178,11 +178,12 @@ impl Foot {
         if let Some(landing) = self.landing {
             // By the time that the foot lands, the body will have gone part of the way down to it.
             let way = motion.velocity.normalize_or(Vec3::ZERO);
-            let distance = (landing.point - pose.hip).dot(way);
+            let point = context.plane_of(&self.floor).point + landing.point;
+            let distance = (point - pose.hip).dot(way);
             let lead = distance - motion.velocity.length() * landing.time;
             let is_ahead = lead > 0.0;
-            let descent = up.dot(landing.point - context.root.position);
-            let height = descent * (lead + ANTICIPATION * (distance - lead)) / distance
+            let descent = up.dot(point - context.root.position);
+            let height = descent * lead.min(MAX_LEAD * leg) / distance
                 + LANDING_SLACK * leg
                 + if descent > 0.0 { leg } else { 0.0 };
             highest = if is_ahead { highest.min(height) } else { highest };

@@ -166,7 +166,7 @@ impl State {
             gizmos.draw.line(Gizmo::Chain, heel, ball);
             gizmos.draw.line(Gizmo::Chain, ball, tip);
             if let Some(landing) = foot.landing {
-                gizmos.draw.point(Gizmo::Target, gizmos.origin() + glam::Vec3::from(landing.point));
+                gizmos.draw.point(Gizmo::Target, (foot.floor.point + landing.point).into());
             }
         }
     }

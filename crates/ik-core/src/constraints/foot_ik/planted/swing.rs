@@ -3,12 +3,14 @@
 //! Nothing is planned. In each frame the foot looks along its velocity, and its height closes on what
 //! it finds there in the time that it takes to get there.
 
+use super::contact::MAX_LOOK_AHEAD_TIME;
 use super::context::Context;
 use super::foot::{Foot, Lock, RELEASE_RATE, ROUNDING, SETTLE_RATE};
-use super::foothold::{EDGE_MARGIN, Foothold, Footprint, MIN_SUPPORT, SUPPORT};
+use super::foothold::{Approach, EDGE_MARGIN, Foothold, Footprint};
 use super::ground::{MIN_EDGE_HEIGHT, Plane};
 use super::sole::{BALL, HEEL, TIP};
 use crate::math::{Vec3, smoothstep};
+use crate::reflect::record;
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
 
@@ -23,6 +25,8 @@ const CLEARANCE: f32 = 0.03;
 const CLEARANCE_SPEED: f32 = 2.0;
 /// The most times in a frame that a foot is held back from a riser.
 const WAITS: usize = 3;
+/// The room that a foot wants behind its heel, for each unit of the slope that it goes down.
+const HEEL_ROOM: f32 = 0.15;
 /// A foot locks once it is this near to its foothold.
 const LOCK_RANGE: f32 = 0.05;
 
@@ -46,12 +50,15 @@ const LEAD_TIME: f32 = 0.1;
 const LANDING_GAP: f32 = 0.55;
 
 /// Where a swinging foot is headed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Landing {
+    /// Relative to the point of `Foot::floor`.
     pub point: Vec3,
     /// About how many seconds it takes to get there.
     pub time: f32,
 }
+
+record!(Landing { point, time });
 
 /// What a foot finds under it and ahead of it.
 struct Survey {
@@ -87,23 +94,25 @@ impl Foot {
         let is_placed = self.shift_to_foothold(home, locks, &mut survey, context);
         let floor = self.rise_to_foothold(&survey, &last_floor, hip_rise, context);
         self.stay_within_reach(hip_rise, context);
-        self.stay_above_ground(survey.even, last_points, hip_rise, context);
+        self.stay_above_ground(&survey, last_points, hip_rise, context);
 
         let points = self.sole_points();
         let floor = context.project(&floor, points[self.contact.pivot]);
         self.floor = context.anchor_at(&floor);
         self.pins = points.map(|point| point - floor.point);
+        self.landing = None;
         let Some(Foothold { plane, .. }) = survey.foothold else { return };
         if locks && is_placed {
             let Footprint { base, front } = survey.here;
             let [to_support, front] = [plane.point - base, front].map(|it| context.horizontal(it));
             self.lock = Some(Lock {
                 pivot: self.contact.pivot,
+                origin: self.shift.value,
                 support: to_support.dot(front) / front.length_squared().max(0.1),
                 settled: context.motion.is_resting.then_some(self.shift.value),
             });
         } else if !self.contact.bears_weight && !context.motion.is_airborne {
-            let point = context.project(&plane, survey.there).point;
+            let point = context.project(&plane, survey.there).point - floor.point;
             self.landing = Some(Landing { point, time: survey.time });
         }
     }
@@ -114,7 +123,21 @@ impl Foot {
         let (here, time) = (self.footprint(context), self.contact.look_ahead(leg));
         let there = here.base + (home - self.shift.value) + self.contact.velocity * time;
         let ahead = Footprint { base: there, ..here };
-        let ([heel, _, tip], [back, front]) = (self.sole_points(), ahead.ends(&self.pose));
+        let mut approach = Approach::standing(context);
+        if context.motion.walking > 0.5 {
+            // Going down, a heel that lands hard by the riser would have to drop from the tread above.
+            let descent =
+                (-context.motion.gradient.dot(here.front)).max(self.hover.value / (0.3 * leg));
+            let descent = descent * f32::from(!self.is_down);
+            approach = Approach {
+                height: up.dot(last_floor.point + self.landing.unwrap_or_default().point),
+                lateness: 1.0 - time / MAX_LOOK_AHEAD_TIME,
+                heel_room: EDGE_MARGIN + HEEL_ROOM * descent.clamp(0.0, 0.5),
+                has_landed: self.is_down,
+            };
+        }
+        let ([heel, _, tip], [back, front]) =
+            (self.sole_points(), ahead.ends(&approach, &self.pose));
         let found = context.ground_under([heel, tip, back, front], leg);
         let highest = |found: &[Option<Plane>]| {
             found.iter().flatten().map(|it| up.dot(it.point)).reduce(f32::max)
@@ -122,15 +145,7 @@ impl Foot {
         self.highest_ground = highest(&found);
         let under = highest(&found[..2]);
         self.ground_height = under.map_or(0.0, |height| height - up.dot(context.root.position));
-        let chosen = up.dot(if context.motion.walking > 0.5 {
-            last_floor.point
-        } else {
-            context.root.position
-        });
-        let support =
-            if self.is_down && context.motion.walking > 0.5 { MIN_SUPPORT } else { SUPPORT };
-        let mut foothold =
-            ahead.foothold_on([found[2], found[3]], chosen, support, &self.pose, context);
+        let mut foothold = ahead.foothold_on([found[2], found[3]], &approach, &self.pose, context);
         if context.motion.is_resting {
             foothold = foothold.map(|found| ahead.narrowed(found, &self.pose, context));
         }
@@ -181,6 +196,7 @@ impl Foot {
         let (motion, up, here) = (&context.motion, context.up, survey.here.base);
         self.place_on(last_floor, context);
         let mut last_height = self.height;
+        self.overhang = survey.foothold.map_or(0.0, |it| it.overhang);
         let floor = match (survey.foothold, survey.even) {
             (Some(foothold), _) if self.is_down => Some(foothold.plane),
             (Some(Foothold { plane, .. }), None) => {
@@ -193,11 +209,11 @@ impl Foot {
                 last_height += slope.dot(step) - along_plane;
                 let landing = up.dot(context.project(&plane, survey.there).point);
                 let height = landing - slope.dot(survey.there - here);
-                // A foot does not leap for a tread that is still far off.
+                // A foot does not leap for a tread that is still far off, nor dive into the one under it.
                 let share = (LEAD_TIME / survey.time).min(1.0);
-                let height = survey
-                    .under
-                    .map_or(height, |under| height.min(under + (landing - under).max(0.0) * share));
+                let height = survey.under.map_or(height, |under| {
+                    height.min(under + (landing - under).max(0.0) * share).max(under)
+                });
                 Some(Plane { point: context.horizontal(here) + up * height, ..plane })
             }
             (_, even) => even,
@@ -226,15 +242,22 @@ impl Foot {
         floor
     }
 
-    /// Keeps a lifted foot between the heights at which its leg would be straight, and too folded.
-    fn stay_within_reach(&mut self, hip_rise: f32, context: &Context) {
-        if self.is_down || context.motion.is_reset {
+    /// Keeps the knee from snapping, and a lifted foot between the heights at which its leg would be
+    /// straight and too folded.
+    pub(super) fn stay_within_reach(&mut self, hip_rise: f32, context: &Context) {
+        if context.motion.is_reset {
             return;
         }
         let hip = self.pose.hip + context.up * hip_rise;
         let [least, most] = self.rise_range(hip, context);
-        let least = least.max(self.out_of_reach(hip, context));
-        let rise = least.max(0.0).min(most).min(-self.beyond_fold(hip, context));
+        let rise = match self.is_down {
+            true => least.min(self.hover.value).max(0.0),
+            false => least
+                .max(self.out_of_reach(hip, context))
+                .max(0.0)
+                .min(most)
+                .min(-self.beyond_fold(hip, context)),
+        };
         if rise.abs() > ROUNDING * self.pose.leg_length {
             self.raise(rise, context);
         }
@@ -244,19 +267,21 @@ impl Foot {
     /// waits at the riser.
     fn stay_above_ground(
         &mut self,
-        even: Option<Plane>,
+        survey: &Survey,
         last_points: [Vec3; 3],
         hip_rise: f32,
         context: &Context,
     ) {
         let (leg, velocity) = (self.pose.leg_length, self.contact.velocity);
         let [heel, ball, tip] = self.sole_points();
-        let (_, mut depth) = self.deepest([even; 3], context);
+        let (_, mut depth) = self.deepest([survey.even; 3], context);
         let mut early = 0.0;
-        if even.is_none() {
+        if survey.even.is_none() {
             let velocity = velocity + self.shift.velocity;
             let leading = if velocity.dot(tip - heel) > 0.0 { tip } else { heel };
-            let soon = leading + velocity * EDGE_WARNING;
+            // It looks no further than its foothold.
+            let way = context.horizontal(survey.there - survey.here.base);
+            let soon = leading + way * (velocity.length() * EDGE_WARNING / way.length()).min(1.0);
             let [mut ground @ .., ahead] = context.ground_under([heel, ball, tip, soon], leg);
             let mut point;
             (point, depth) = self.deepest(ground, context);
