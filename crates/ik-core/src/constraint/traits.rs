@@ -182,6 +182,11 @@ pub(crate) trait SolveScalar: Bind {
 
     fn weight(&self) -> f32;
 
+    /// Every joint whose local transform it reads or moves, if it needs only those in its view.
+    fn joints_in_view(_layout: &Self::Layout) -> Option<&[usize]> {
+        None
+    }
+
     /// The state that a character gets when this first runs, or is restored.
     fn new_state(&self) -> Self::State {
         Self::State::default()

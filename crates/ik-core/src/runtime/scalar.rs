@@ -16,9 +16,12 @@ impl Batch<'_, '_> {
         let scratch = std::mem::take(&mut pose.spare);
         for lane in 0..self.characters.len() {
             let (locals, spare) = scratch.split_at_mut(self.rig.parents.len());
-            let fill = &|locals: &mut [Transform]| {
-                for (joint, local) in locals.iter_mut().enumerate() {
-                    *local = pose.lane_local(joint, lane).into();
+            let fill = &|locals: &mut [Transform], joints: Option<&[usize]>| {
+                let all = 0..locals.len();
+                let copy = |joint: usize| locals[joint] = pose.lane_local(joint, lane).into();
+                match joints {
+                    Some(joints) => joints.iter().copied().for_each(copy),
+                    None => all.for_each(copy),
                 }
             };
             let base = pose.lane_transform(None, lane);
@@ -41,14 +44,17 @@ impl Batch<'_, '_> {
     }
 }
 
+/// Copies the pose, or these joints of it, out of the lanes.
+type Fill<'s> = dyn Fn(&mut [Transform], Option<&[usize]>) + 's;
+
 /// One constraint of one character of a batch, with room for that character's local pose.
 pub(super) struct ScalarJob<'s, 'a, 'c> {
     batch: &'s mut Batch<'a, 'c>,
     lane: usize,
     slot: usize,
     base: Affine,
-    /// Copies the pose out of the lanes. It is not called for a constraint that is off.
-    fill: &'s dyn Fn(&mut [Transform]),
+    /// It is not called for a constraint that is off.
+    fill: &'s Fill<'s>,
     locals: &'s mut [Transform],
     spare: &'s mut [Transform],
     /// Receives the slot's blend history if it needs one, which the caller must return.
@@ -68,7 +74,7 @@ impl ScalarJob<'_, '_, '_> {
             character.blends.clear_group(index);
             return None;
         }
-        fill(locals);
+        fill(locals, C::joints_in_view(layout));
         let blend_weight = if C::APPLIES_WEIGHT { 1.0 } else { weight };
         let is_blending = blend_weight < 1.0 || slot.settings::<C>().own_blends() > 0;
         *blends = character.lend_blends(index, is_blending, batch.dt);

@@ -2,7 +2,6 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::math::one_minus_exp;
 use crate::reflect::Record;
 
 /// A value that follows a target with a continuous velocity.
@@ -17,18 +16,27 @@ pub(crate) struct Damped<T> {
 pub(crate) struct Damping {
     omega: f32,
     dt: f32,
-    /// The share of an exponential decay at `omega` that is left after `dt`.
-    pub left: f32,
 }
 
 impl Damping {
     /// Arrives at once.
-    pub const INSTANT: Self = Self { omega: 0.0, dt: 0.0, left: 0.0 };
+    pub const INSTANT: Self = Self { omega: 0.0, dt: f32::INFINITY };
 
     /// `omega` is in radians a second. The value lags a moving target by 2 / `omega` seconds.
-    #[inline]
     pub fn new(omega: f32, dt: f32) -> Self {
-        Self { omega, dt, left: 1.0 - one_minus_exp(omega * dt) }
+        Self { omega, dt }
+    }
+
+    /// The share of an exponential decay at its rate that is left after the frame.
+    #[inline]
+    pub fn left(self) -> f32 {
+        // One over the series of exp(x): never negative, and within 0.005 of exp(−x).
+        let x = self.omega * self.dt;
+        if x < 50.0 {
+            (1.0 + x + x * x * (0.5 + x * (1.0 / 6.0) + x * x * (1.0 / 20.0))).recip()
+        } else {
+            0.0
+        }
     }
 }
 
@@ -41,15 +49,20 @@ where
     }
 
     #[inline]
-    pub fn follow(&mut self, target: T, Damping { omega, dt, left }: Damping) {
+    pub fn follow(&mut self, target: T, damping: Damping) {
         /// Snapping to rest gives the target's own bits, and avoids slow denormal numbers.
-        const AT_REST: f32 = 1e-7;
-        let offset = self.value - target;
+        const AT_REST: f32 = 1e-6;
+        let (offset, Damping { omega, dt }) = (self.value - target, damping);
+        let is_at_rest = offset.magnitude() + self.velocity.magnitude() < AT_REST;
+        let left = if is_at_rest { 0.0 } else { damping.left() };
+        if left == 0.0 {
+            return *self = Self::at(target);
+        }
         let pull = (self.velocity + offset * omega) * dt;
-        let (offset, velocity) = ((offset + pull) * left, (self.velocity - pull * omega) * left);
-        let is_at_rest = offset.magnitude() + velocity.magnitude() < AT_REST;
-        *self =
-            if is_at_rest { Self::at(target) } else { Self { value: target + offset, velocity } };
+        *self = Self {
+            value: target + (offset + pull) * left,
+            velocity: (self.velocity - pull * omega) * left,
+        };
     }
 }
 

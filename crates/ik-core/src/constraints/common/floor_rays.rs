@@ -20,7 +20,7 @@ pub(crate) struct FloorRays<'a> {
 }
 
 /// A vertical stretch of the world to search: from `height` metres above `foot` to `depth` below.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Column {
     pub foot: Vec3,
     pub height: f32,
@@ -33,17 +33,25 @@ impl FloorRays<'_> {
         Cast::ray(foot + self.up * height, Vec3::ZERO - self.up, height + depth)
     }
 
-    /// The floor in each of at most `N` columns, with the ray that found it.
+    /// Calls `found` with the index, the ray and the floor of each of at most `N` columns that has one.
     #[inline]
-    pub fn floors<const N: usize>(&self, columns: &[Column]) -> [Option<(Cast, Hit)>; N] {
-        let casts: [_; N] = std::array::from_fn(|at| self.ray(columns[at.min(columns.len() - 1)]));
-        let mut hits = [None; N];
-        let is_valid =
-            |cast: &Cast| cast.origin.is_finite() && cast.length.is_finite() && cast.length > 0.0;
+    pub fn find_floors<const N: usize>(
+        &self,
+        columns: &[Column],
+        mut found: impl FnMut(usize, Cast, Hit),
+    ) {
+        let mut casts = [Cast::ray(Vec3::ZERO, Vec3::ZERO, 0.0); N];
+        let (casts, mut hits) = (&mut casts[..columns.len()], [None; N]);
+        casts.iter_mut().zip(columns).for_each(|(cast, &column)| *cast = self.ray(column));
+        let is_valid = |cast: &Cast| (cast.origin + cast.length).is_finite() && cast.length > 0.0;
         if casts.iter().all(is_valid) {
-            self.ground.cast(self.caster, &casts[..columns.len()], &mut hits[..columns.len()]);
+            self.ground.cast(self.caster, casts, &mut hits[..columns.len()]);
         }
-        std::array::from_fn(|at| self.skip_roof(*columns.get(at)?, casts[at], hits[at]?))
+        for (index, ((&column, &cast), hit)) in columns.iter().zip(&*casts).zip(hits).enumerate() {
+            if let Some((ray, floor)) = hit.and_then(|hit| self.skip_roof(column, cast, hit)) {
+                found(index, ray, floor);
+            }
+        }
     }
 
     /// The floor that `first` hit or, if that is the top of a roof, the floor under the roof.

@@ -18,6 +18,8 @@ pub(crate) struct Layout {
     pub(super) legs: Vec<LegLayout>,
     /// The one or two legs as two-bone chains, for simple feet. Empty for planted ones.
     pub(super) chains: Vec<LimbJoints>,
+    /// The joints that it moves, and all above them.
+    pub(super) joints: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -82,12 +84,18 @@ impl Layout {
         let root =
             if hips == Some(context.joint) { parent(context.joint) } else { Some(context.joint) };
         let of_legs = legs.iter().flat_map(|leg| leg.limb.joints.iter().copied().chain(leg.toe));
-        let moves = hips.into_iter().chain(of_legs).collect();
+        let moves = Vec::from_iter(hips.into_iter().chain(of_legs));
+        let used = moves.iter().copied().chain(root);
+        let above = used.clone().flat_map(|joint| context.skeleton.ancestors(joint));
+        let joints = context.highest_first(used.chain(above));
         let mut access = JointAccess { implied, ..JointAccess::scalar(moves, &[]) };
         let chains = legs.iter().filter(|_| !is_planted);
         let chains = Vec::from_iter(chains.filter_map(|leg| leg.limb.two_bone.clone()));
         access.reads.extend(chains.iter().map(|leg| leg.end).chain(root));
-        Ok((Self { root, hips: hips.map(|hips| (hips, parent(hips))), legs, chains }, access))
+        Ok((
+            Self { root, hips: hips.map(|hips| (hips, parent(hips))), legs, chains, joints },
+            access,
+        ))
     }
 }
 

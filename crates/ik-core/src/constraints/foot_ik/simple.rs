@@ -199,14 +199,12 @@ fn surfaces<F: Lane>(
             depth: settings.ray_depth * scale,
         });
         let floor_height = origin.y + root_height.get(lane);
-        let floors = rays.floors::<2>(&columns[..=last]);
-        for (surface, floor) in lane_surfaces[lane].iter_mut().zip(floors) {
-            let Some((ray, hit)) = floor else { continue };
+        rays.find_floors::<2>(&columns[..=last], |foot, ray, hit| {
             // Subtract the large numbers first: far above the origin, their rounding would bend a
             // straight knee.
             let offset = (ray.origin.y - floor_height) - hit.distance;
-            *surface = Surface { offset, normal: hit.normal.into() };
-        }
+            lane_surfaces[lane][foot] = Surface { offset, normal: hit.normal.into() };
+        });
     }
     [
         Surface::gather(pose.lanes, |lane| lane_surfaces[lane][0]),

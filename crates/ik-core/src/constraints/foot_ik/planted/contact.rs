@@ -86,9 +86,8 @@ impl Contact {
 
         // The root's turning is left out, since that is for the lock to resist.
         let rate = dt.max(MIN_DT).recip();
-        let own =
-            context.horizontal(root.axes * (points[self.pivot] - last_points[self.pivot])) * rate;
-        let travel = context.horizontal(motion.step) * rate;
+        let own = (root.axes * (points[self.pivot] - last_points[self.pivot])).horizontal() * rate;
+        let travel = motion.step.horizontal() * rate;
         self.velocity = own + travel;
         let limits = if self.bears_weight { RELEASE } else { PLANT };
         let is_low = |height: f32| height < self.floor + limits.height * leg;

@@ -1,7 +1,6 @@
 //! Finds where a sole can stand: on one tread of a stair, and not across an edge.
 
-use super::context::Context;
-use super::ground::Plane;
+use super::context::{Context, Plane};
 use super::sole::{BALL, FootPose, HEEL, TIP};
 use crate::math::{Vec3, bisect};
 
@@ -55,8 +54,12 @@ pub(super) struct Foothold {
 impl Approach {
     /// That of a body that stands, which favours the root's own height.
     pub fn standing(context: &Context) -> Self {
-        let height = context.up.dot(context.root.position);
-        Self { height, lateness: 0.4, heel_room: EDGE_MARGIN, has_landed: false }
+        Self {
+            height: context.root.position.y,
+            lateness: 0.4,
+            heel_room: EDGE_MARGIN,
+            has_landed: false,
+        }
     }
 }
 
@@ -84,15 +87,14 @@ impl Footprint {
     /// stance on stairs would fold the other leg.
     pub fn narrowed(&self, found: Foothold, pose: &FootPose, context: &Context) -> Foothold {
         let (leg, root) = (pose.leg_length, context.root.position);
-        if context.up.dot(root - found.plane.point) < DEEP_STEP * leg {
+        if root.y - found.plane.point.y < DEEP_STEP * leg {
             return found;
         }
-        let inward = context.horizontal(root - self.base) * NARROWING;
+        let inward = (root - self.base).horizontal() * NARROWING;
         let inward = inward - inward.shortened_by(MAX_NUDGE * leg);
         let nearer = Self { base: self.base + inward, ..*self }.nearest_foothold(pose, context);
         let is_higher = |it: &Foothold| {
-            found.plane.has_edge_to(&it.plane, leg)
-                && context.up.dot(it.plane.point - found.plane.point) > 0.0
+            found.plane.has_edge_to(&it.plane, leg) && it.plane.point.y > found.plane.point.y
         };
         nearer.filter(is_higher).map_or(found, |it| Foothold { nudge: inward + it.nudge, ..it })
     }
@@ -116,9 +118,13 @@ impl Footprint {
                 overhang: 0.0,
             });
         }
-        let height = |plane: &Option<Plane>| plane.map_or(f32::MIN, |it| context.up.dot(it.point));
+        let height = |plane: &Option<Plane>| plane.map_or(f32::MIN, |it| it.point.y);
         let high = usize::from(height(&ground[1]) > height(&ground[0]));
         let (upper, mut lower) = (ground[high]?, ground[1 - high]);
+        // A foot that has yet to see its landing needs only the height.
+        if approach.lateness <= 0.0 {
+            return Some(Foothold { plane: upper, nudge: Vec3::ZERO, overhang: 0.0 });
+        }
         let ends = self.ends(approach, pose);
         let (start, span) = (ends[high], ends[1 - high] - ends[high]);
         let [on_upper, on_lower] = bisect([0.0, 1.0], BISECTION_STEPS, |along| {
@@ -146,7 +152,7 @@ impl Footprint {
             };
         let beyond_edge = (1.0 - on_upper + nudge) * span.length() - approach.heel_room * leg;
         Some(Foothold {
-            plane: context.project(&plane, start + span * under),
+            plane: plane.at(start + span * under),
             nudge: span * nudge,
             overhang: if high == 1 && nudge <= 0.0 { beyond_edge.max(0.0) } else { 0.0 },
         })
@@ -160,6 +166,6 @@ fn bearing_plane(heel: &Plane, tip: &Plane, leg_length: f32, context: &Context) 
         return plane;
     }
     let [middle] = context.ground_under([heel.point.lerp(tip.point, 0.4)], leg_length);
-    let ridge = middle.filter(|middle| context.height_above(&plane, middle.point) < 0.0);
+    let ridge = middle.filter(|middle| plane.above(middle.point) < 0.0);
     ridge.map_or(plane, |ridge| Plane { normal: plane.normal, ..ridge })
 }

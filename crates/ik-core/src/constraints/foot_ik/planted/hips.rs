@@ -2,11 +2,10 @@
 
 use super::context::Context;
 use super::foot::Foot;
-use crate::constraint::ScalarView;
 use crate::constraints::common::Damped;
 use crate::constraints::foot_ik::MAX_HIP_DROP;
 use crate::constraints::foot_ik::layout::{Layout, LegLayout};
-use crate::math::{Quat, Vec3, smoothstep};
+use crate::math::{Affine, Local, Quat, Vec3, smoothstep};
 use crate::reflect::record;
 
 /// The spring's rate at the default `smoothing`, in radians a second: this, plus this much for each
@@ -88,15 +87,11 @@ impl Hips {
         let motion = &context.motion;
         // Half of it is smoothed, so that a sudden stop on stairs does not stop the hips dead.
         let travel = motion.step.lerp(motion.velocity * context.view.dt, 0.5);
-        if motion.is_airborne {
-            0.0
-        } else {
-            context.up.dot(motion.step) - motion.gradient.dot(travel)
-        }
+        if motion.is_airborne { 0.0 } else { motion.step.y - motion.gradient.dot(travel) }
     }
 
     pub fn update(&mut self, layout: &Layout, feet: &[Foot], context: &Context) -> BodyMotion {
-        let (up, motion) = (context.up, &context.motion);
+        let (up, motion) = (Vec3::UP, &context.motion);
         if layout.hips.is_none() {
             return BodyMotion { pivot: Vec3::ZERO, pitch: None, translation: Vec3::ZERO };
         }
@@ -153,15 +148,14 @@ impl BodyMotion {
         self.pitch.map_or(point, |pitch| self.pivot + pitch * arm) + self.translation
     }
 
-    pub fn apply(&self, hips: usize, view: &mut ScalarView) {
-        let (space, mut local) = (view.parent_transform(hips), view.local(hips));
+    /// The local transform of the hips after the motion. `space` is their parent's transform.
+    pub fn moved(&self, mut hips: Local<f32>, space: &Affine) -> Local<f32> {
         let mut shift = self.translation;
         if let Some(pitch) = self.pitch {
-            let position = space.transform_point(local.translation);
+            let position = space.transform_point(hips.translation);
             shift = self.transform_point(position) - position;
-            local.rotation = space.axes.inverse_transform_rotation(pitch) * local.rotation;
+            hips.rotation = space.axes.inverse_transform_rotation(pitch) * hips.rotation;
         }
-        local.translation = local.translation + space.axes.inverse_transform_vector(shift);
-        view.set_local(hips, local);
+        Local { translation: hips.translation + space.axes.inverse_transform_vector(shift), ..hips }
     }
 }

@@ -1,15 +1,16 @@
 //! Watches the root: how it moves against what it stands on, and whether it is in the air.
 
-use super::context::{Context, Motion, PERSON};
+use super::context::{Context, Plane};
 use super::foot::Foot;
-use crate::constraints::common::{Anchor, MIN_DT, SNAP_TURN, is_teleport};
+use crate::constraints::common::{Anchor, Damping, MIN_DT, SNAP_TURN, is_teleport};
 use crate::constraints::foot_ik::TELEPORT_DISTANCE;
-use crate::math::{Vec3, one_minus_exp, rough_atan2, smoothstep};
+use crate::math::{Vec3, rough_atan2, smoothstep};
 use crate::reflect::record;
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
 
-/// A person's leg, as a fraction of their height.
+/// The height in metres of the person whom the default lengths suit, and their leg's share of it.
+pub(super) const PERSON: f32 = 1.8;
 pub(super) const LEG_SHARE: f32 = 0.48;
 /// The smoothing rate of the velocity, per second.
 const VELOCITY_SMOOTHING: f32 = 20.0;
@@ -31,6 +32,28 @@ const LANDING_TIME: f32 = 0.05;
 const FREE_FALL: f32 = 1.0;
 /// A capsule starts to climb a step from this far away.
 const CAPSULE_RADIUS: f32 = 0.4;
+
+/// How the root moves against what it stands on, in this frame.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Motion {
+    /// Its displacement, and its rotation about up in radians.
+    pub step: Vec3,
+    pub turn: f32,
+    /// Its smoothed horizontal velocity, and the unit direction of that or zero.
+    pub velocity: Vec3,
+    pub way: Vec3,
+    /// The rise of its recent path, for each metre along the ground.
+    pub gradient: Vec3,
+    /// From 0 while it stands to 1 while it walks.
+    pub walking: f32,
+    /// Whether it has stood still for long enough to tidy its feet.
+    pub is_resting: bool,
+    pub is_airborne: bool,
+    /// While it falls: its height above the ground under it, in metres.
+    pub gap: Option<f32>,
+    /// True in the first frame and after a teleport, when nothing is smoothed.
+    pub is_reset: bool,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Root {
@@ -69,70 +92,60 @@ impl Root {
     }
 
     /// Fills in the context's motion. `grounded` is what a controller says.
-    pub fn update(&mut self, context: &mut Context, grounded: Option<bool>) {
-        let (view, up) = (context.view, context.up);
+    pub fn update(&mut self, context: &mut Context, local_up: Vec3, grounded: Option<bool>) {
+        let (view, root, leg) =
+            (context.view, context.root.position, context.size * PERSON * LEG_SHARE);
         self.last.follow_body(view.ground);
-        let step = context.root.position - (self.last.point - view.origin());
-        let (from, to) = (context.horizontal(self.last.normal), context.heading);
-        let turn = rough_atan2(from.cross(to).dot(up), from.dot(to));
-        let limit = context.metres(context.settings.teleport_distance, TELEPORT_DISTANCE);
+        let Plane { point, normal: from, .. } = context.plane_of(&self.last);
+        let (step, to) = (root - point, heading(local_up, context));
+        let turn = rough_atan2(from.cross(to).y, from.horizontal().dot(to));
         let velocity = step * view.dt.max(MIN_DT).recip();
-        let is_reset = view.is_first_frame
+        let limit = context.metres(context.settings.teleport_distance, TELEPORT_DISTANCE);
+        if view.is_first_frame
             || is_teleport(step, self.last_velocity * view.dt, limit)
-            || turn.abs() > SNAP_TURN && self.walking < 1.0;
-        if is_reset {
+            || turn.abs() > SNAP_TURN && self.walking < 1.0
+        {
             let last_velocity = if view.is_first_frame { Vec3::ZERO } else { velocity };
             let is_airborne = grounded == Some(false);
-            *self = Self {
-                last_velocity,
-                is_airborne,
-                gap: Some(0.0),
-                rest_time: REST_TIME,
-                ..Self::default()
-            };
-            context.motion = Motion {
-                is_airborne,
-                is_reset,
-                is_resting: true,
-                gap: f32::INFINITY,
-                ..Motion::default()
-            };
+            *self = Self { last_velocity, is_airborne, rest_time: REST_TIME, ..Self::default() };
+            context.motion =
+                Motion { is_airborne, is_reset: true, is_resting: true, ..Motion::default() };
             return;
         }
 
-        let (was_airborne, leg) = (self.is_airborne, context.size * PERSON * LEG_SHARE);
+        // The frame that ends a fall is still part of it.
+        let mut is_airborne = self.is_airborne;
         if view.dt > 0.0 {
-            self.is_airborne = match grounded {
-                Some(grounded) => !grounded,
-                None => self.is_off_the_ground(up.dot(velocity), leg, context),
-            };
+            self.is_airborne =
+                grounded.map_or_else(|| self.is_off_the_ground(velocity.y, leg, context), |it| !it);
+            is_airborne |= self.is_airborne;
             self.last_velocity = velocity;
-            let rise = if was_airborne || self.is_airborne { 0.0 } else { up.dot(step) };
-            self.measure_travel(context.horizontal(step), rise, turn, leg, view.dt);
+            self.measure_travel(
+                if is_airborne { step.horizontal() } else { step },
+                turn,
+                leg,
+                view.dt,
+            );
         }
+        let below = (is_airborne && self.last_velocity.y <= 0.0)
+            .then(|| context.ground_under([root], leg)[0]);
         context.motion = Motion {
             step,
             turn,
             velocity: self.velocity,
+            way: self.velocity.normalize_or(Vec3::ZERO),
             gradient: self.gradient,
             walking: smoothstep(self.walking),
             is_resting: self.rest_time >= REST_TIME,
-            // The frame that ends a fall is still part of it.
-            is_airborne: self.is_airborne || was_airborne,
-            is_reset,
-            gap: f32::INFINITY,
+            is_airborne,
+            gap: below.flatten().map(|ground| (root.y - ground.point.y).max(0.0)),
+            is_reset: false,
         };
-        if context.motion.is_airborne && up.dot(self.last_velocity) <= 0.0 {
-            let root = context.root.position;
-            let [ground] = context.ground_under([root], leg);
-            context.motion.gap =
-                ground.map_or(f32::INFINITY, |it| up.dot(root - it.point).max(0.0));
-        }
     }
 
-    fn measure_travel(&mut self, step: Vec3, rise: f32, turn: f32, leg: f32, dt: f32) {
-        let velocity = step * dt.max(MIN_DT).recip();
-        let gap = (self.velocity - velocity) * (1.0 - one_minus_exp(VELOCITY_SMOOTHING * dt));
+    fn measure_travel(&mut self, step: Vec3, turn: f32, leg: f32, dt: f32) {
+        let velocity = step.horizontal() * dt.max(MIN_DT).recip();
+        let gap = (self.velocity - velocity) * Damping::new(VELOCITY_SMOOTHING, dt).left();
         self.velocity = if gap.is_zero() { velocity } else { velocity + gap };
         let speed = self.velocity.length() / leg;
         let change = (speed / WALKING_SPEED).min(1.0) - self.walking;
@@ -140,16 +153,19 @@ impl Root {
         let is_still = speed < REST_SPEED && turn.abs() < REST_SPEED * dt;
         self.rest_time = if is_still { (self.rest_time + dt).min(REST_TIME) } else { 0.0 };
         // Averaged over distance, since a controller climbs a stair in a few jerks.
-        let (run, distance) = (step.length(), GRADIENT_DISTANCE * leg);
-        let rise = if speed > REST_SPEED { rise } else { 0.0 };
-        let sum = self.gradient * distance + step.normalize_or(Vec3::ZERO) * rise;
-        let gradient = sum * (distance + run).max(sum.length()).recip();
-        self.gradient = if gradient.is_zero() { Vec3::ZERO } else { gradient };
+        let (run, distance) = (step.horizontal().length(), GRADIENT_DISTANCE * leg);
+        let grade = if speed > REST_SPEED && run > 0.0 { step.y / run } else { 0.0 };
+        let sum = self.gradient * distance + step.horizontal() * grade;
+        self.gradient = if sum.is_zero() {
+            Vec3::ZERO
+        } else {
+            sum * (distance + run).max(sum.length()).recip()
+        };
     }
 
     /// Tells a jump or a fall from the ground under the feet, and from the root's upward speed.
     fn is_off_the_ground(&mut self, rise_rate: f32, leg: f32, context: &Context) -> bool {
-        let (dt, last_rate) = (context.view.dt, context.up.dot(self.last_velocity));
+        let (dt, last_rate, root) = (context.view.dt, self.last_velocity.y, context.root.position);
         let is_falling = rise_rate - last_rate < -FREE_FALL * leg * dt
             || rise_rate.abs() > TAKE_OFF_SPEED * leg + self.velocity.length();
         self.steady_time = if is_falling { 0.0 } else { (self.steady_time + dt).min(LANDING_TIME) };
@@ -158,23 +174,25 @@ impl Root {
             return gap > LANDING_GAP * leg && self.steady_time < LANDING_TIME;
         }
         // One frame's rise is a controller that hops up a step.
-        let is_rising = rise_rate.min(last_rate) > TAKE_OFF_SPEED * leg;
-        is_rising && gap > TAKE_OFF_GAP * leg && {
-            let root = context.root.position;
+        rise_rate.min(last_rate) > TAKE_OFF_SPEED * leg && gap > TAKE_OFF_GAP * leg && {
             let ahead = root + self.velocity.normalize_or(Vec3::ZERO) * (CAPSULE_RADIUS * leg);
             let mut near = context.ground_under([root, ahead], leg).into_iter().flatten();
-            near.all(|plane| context.up.dot(root - plane.point) > TAKE_OFF_GAP * leg)
+            near.all(|ground| root.y - ground.point.y > TAKE_OFF_GAP * leg)
         }
     }
 
     /// Anchors it to what the feet stand on, so that riding a platform is standing still.
-    pub fn stand_on(&mut self, feet: &[Foot], context: &Context) {
+    pub fn stand_on(&mut self, feet: &[Foot], local_up: Vec3, context: &Context) {
         let highest = feet.iter().filter_map(|foot| foot.highest_ground).reduce(f32::max);
-        self.gap = highest.map(|height| context.up.dot(context.root.position) - height);
+        self.gap = highest.map(|height| context.root.position.y - height);
         // With no foot down it goes on with what it last stood on, as a jump from a platform does.
-        let support = feet.iter().find(|foot| foot.is_down).map(|foot| foot.floor.body);
-        let (point, view) = (context.root.position + context.view.origin(), context.view);
-        self.last =
-            Anchor::new(point, context.heading, support.unwrap_or(self.last.body), view.ground);
+        let body = feet.iter().find(|foot| foot.is_down).map_or(self.last.body, |it| it.floor.body);
+        let (point, normal) = (context.root.position, heading(local_up, context));
+        self.last = context.anchor_at(&Plane { point, normal, body });
     }
+}
+
+/// The direction that the root's turning is measured by.
+fn heading(local_up: Vec3, context: &Context) -> Vec3 {
+    context.root.axes * if local_up.z.abs() < 0.9 { Vec3::FORWARD } else { local_up.any_perpendicular() }
 }

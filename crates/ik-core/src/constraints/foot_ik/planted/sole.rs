@@ -2,11 +2,12 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::context::Context;
 use super::root::LEG_SHARE;
 use crate::body;
-use crate::constraint::{ModelContext, ScalarView};
+use crate::constraint::{BadInput, ModelContext, ScalarView};
 use crate::constraints::foot_ik::layout::LegLayout;
-use crate::math::{Affine, Local, Mat3, Quat, Transform, Vec3};
+use crate::math::{Affine, Lanewise, Local, Mat3, Quat, Transform, Vec3};
 use crate::pose::ancestors;
 use crate::reflect::{Record, record};
 use crate::solvers::{LimbMemory, LocalPose};
@@ -33,9 +34,11 @@ pub(in crate::constraints::foot_ik) struct Sole {
     pub(super) stature: f32,
     /// The hinge that a straight knee bends about.
     pub(super) hinge: LimbMemory<f32>,
+    /// Whether it was measured on bones that have no rest pose.
+    pub(super) is_from_entities: bool,
 }
 
-record!(Sole { foot, toe, lengths, stature, hinge });
+record!(Sole { foot, toe, lengths, stature, hinge, is_from_entities });
 
 /// The floor point under a joint, and the forward and side directions, in the joint's space.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,13 +50,6 @@ struct SoleAxes {
 
 record!(SoleAxes { floor, front, side });
 
-/// The `foot_length` and `heel_length` settings of one leg.
-#[derive(Clone, Copy)]
-pub(super) struct SoleLengths {
-    pub foot: f32,
-    pub heel: Option<f32>,
-}
-
 /// A foot as it is animated in this frame. Lengths are in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct FootPose {
@@ -61,8 +57,9 @@ pub(super) struct FootPose {
     pub space: Mat3,
     pub hip: Vec3,
     pub ankle: Vec3,
-    /// The toe joint, or the tip if there is none.
+    /// The toe joint, or the tip if there is none, and the axes of its parent.
     pub toe: Vec3,
+    pub toe_space: Mat3,
     /// The foot's heading along the clip's floor.
     pub front: Vec3,
     /// The heel, the ball and the tip; their heights above the clip's floor; and how far each lies
@@ -119,7 +116,13 @@ impl Sole {
                 LimbMemory::toward(&limb, leg.knee_direction().unwrap_or(front))
             });
         }
-        sole
+        let rest = &view.character.authored.rest;
+        Self { is_from_entities: rest[leg.limb.end()] == Transform::IDENTITY, ..sole }
+    }
+
+    pub(super) fn is_usable(&self) -> bool {
+        (self.foot.floor + self.foot.front + self.toe.floor).length_squared().is_finite()
+            && self.hinge.element_sum().is_finite()
     }
 
     /// A flat foot whose ankle is `height` above the floor. It points to its toe if it has one.
@@ -138,21 +141,18 @@ impl Sole {
             toe: toe.map(axes).unwrap_or_default(),
             lengths: [tip * HEEL_FRACTION, ball, tip],
             stature: LEG_SHARE.recip(),
-            hinge: LimbMemory::default(),
+            ..Self::default()
         }
     }
 
-    /// The foot as posed in `view`. `local_up` is the normal of the clip's floor, in the root's
-    /// space.
+    /// The foot as it is animated. `space` is the transform of the thigh's parent.
     pub(super) fn posed(
         &self,
         leg: &LegLayout,
-        lengths: SoleLengths,
-        root: &Affine,
-        local_up: Vec3,
-        view: &ScalarView,
-    ) -> FootPose {
-        let space = view.parent_transform(leg.limb.top());
+        (foot_length, heel_length): (f32, Option<f32>),
+        space: Affine,
+        &Context { view, level, root, clip_floor, .. }: &Context,
+    ) -> Result<FootPose, BadInput> {
         let mut ankle = space.then(&view.local(leg.limb.top()));
         let (hip, mut bend, mut leg_length) = (ankle.position, ankle.position, 0.0);
         for &joint in &leg.limb.joints[1..] {
@@ -163,20 +163,19 @@ impl Sole {
                 bend = ankle.position;
             }
         }
-        let toe = leg.toe.map(|toe| match view.parent(toe) == Some(leg.limb.end()) {
-            true => ankle.then(&view.local(toe)),
-            false => view.transform(toe),
-        });
+        let below = leg.toe.filter(|&toe| view.parent(toe) != Some(leg.limb.end()));
+        let toe_space = below.map_or(ankle, |toe| level.transform(view.parent_transform(toe)));
+        let toe = leg.toe.map(|toe| toe_space.then(&view.local(toe)));
 
         let ahead = ankle.axes * self.foot.front;
         let scale = ahead.length();
         let [mut heel, mut ball, mut tip] = self.lengths.map(|length| length * scale);
-        if lengths.foot > 0.0 {
-            tip = lengths.foot * view.length_scale();
+        if foot_length > 0.0 {
+            tip = foot_length * view.length_scale();
             heel = tip * HEEL_FRACTION;
             (ball, tip) = if toe.is_some() { (ball, tip.max(ball)) } else { (0.5 * tip, tip) };
         }
-        heel = lengths.heel.map_or(heel, |heel| heel.max(0.0) * view.length_scale());
+        heel = heel_length.map_or(heel, |heel| heel.max(0.0) * view.length_scale());
         let (under, ahead) = (ankle.transform_point(self.foot.floor), ahead * scale.recip());
         let (at_ball, toe_ahead) = toe.map_or((under + ahead * ball, ahead), |toe| {
             (toe.transform_point(self.toe.floor), (toe.axes * self.toe.front).normalize())
@@ -186,19 +185,22 @@ impl Sole {
         // The side axis gives the heading even when the foot points straight down. The sign undoes
         // mirroring.
         let handedness = root.axes.x.cross(root.axes.y).dot(root.axes.z).signum();
-        let up = (root.axes * local_up).normalize();
+        let up = clip_floor.normal;
         let front = (ankle.axes * self.foot.side * handedness).cross(up);
-        FootPose {
+        let size = (points[HEEL] + points[TIP]).length_squared() + front.length_squared();
+        BadInput::check_finite(size + leg_length * leg_length)?;
+        Ok(FootPose {
             space: space.axes,
+            toe_space: toe_space.axes,
             hip,
             ankle: ankle.position,
             toe: toe.map_or(points[TIP], |toe| toe.position),
-            front: front.normalize_or(up.any_perpendicular()),
+            front: if front.is_zero() { up.any_perpendicular() } else { front.normalize() },
             points,
             heights: points.map(|point| up.dot(point - root.position)),
             offsets: [-heel, ball, tip],
             leg_length: leg_length.max(1e-6),
-        }
+        })
     }
 
     fn bytes(&self) -> Vec<u8> {
@@ -227,13 +229,6 @@ impl FootPose {
     /// The height of the lowest sole point above the clip's floor.
     pub fn lift(&self) -> f32 {
         self.heights[HEEL].min(self.heights[BALL]).min(self.heights[TIP])
-    }
-
-    /// A sum that is finite only if the pose is finite.
-    pub fn finite_check_sum(&self) -> f32 {
-        self.points.iter().map(|point| point.length_squared()).sum::<f32>()
-            + self.front.length_squared()
-            + self.leg_length * self.leg_length
     }
 }
 
