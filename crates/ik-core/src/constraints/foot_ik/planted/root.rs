@@ -194,5 +194,6 @@ impl Root {
 
 /// The direction that the root's turning is measured by.
 fn heading(local_up: Vec3, context: &Context) -> Vec3 {
-    context.root.axes * if local_up.z.abs() < 0.9 { Vec3::FORWARD } else { local_up.any_perpendicular() }
+    context.root.axes
+        * if local_up.z.abs() < 0.9 { Vec3::FORWARD } else { local_up.any_perpendicular() }
 }
