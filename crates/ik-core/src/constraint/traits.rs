@@ -18,6 +18,7 @@
 //! [`SavedState`] holds all three, with those that a solver lacks left empty.
 
 use std::any::Any;
+use std::ops::Range;
 
 use glam::Quat;
 
@@ -185,6 +186,11 @@ pub(crate) trait SolveScalar: Bind {
     /// Every joint whose local transform it reads or moves, if it needs only those in its view.
     fn joints_in_view(_layout: &Self::Layout) -> Option<&[usize]> {
         None
+    }
+
+    /// The addresses that a state owns on the heap, which are prefetched.
+    fn heap_of(_state: &Self::State) -> Range<usize> {
+        0..0
     }
 
     /// The state that a character gets when this first runs, or is restored.

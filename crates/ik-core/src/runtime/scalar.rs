@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
-use super::Status;
 use super::batch::Batch;
 use super::dispatch::{Layout, Variant};
+use super::prefetch::fetch;
+use super::{Character, Status};
 use crate::constraint::{ScalarView, SolveScalar};
 use crate::math::{Affine, Lane, Local, Transform};
 use crate::pose::{BlendHistory, Pose};
@@ -65,6 +66,7 @@ impl ScalarJob<'_, '_, '_> {
     /// Returns the weight to blend the result by, or `None` if the constraint was off or failed.
     pub fn solve<C: SolveScalar + Variant>(self, layout: &C::Layout) -> Option<f32> {
         let Self { batch, lane, slot: index, base, fill, locals, spare, blends } = self;
+        batch.characters.get(lane + 1).inspect(|next| prefetch_scalar::<C>(next, index));
         let character = &mut *batch.characters[lane];
         let slot = &character.slots[index];
         let weight = character.weight::<C>(slot, slot.settings::<C>().weight());
@@ -112,5 +114,15 @@ impl ScalarJob<'_, '_, '_> {
         slot.is_state_valid = is_solved;
         character.scalar_states[index] = Some(state);
         is_solved.then_some(blend_weight)
+    }
+}
+
+/// Fetches what a character's solve reads beyond the reach of the `Lookahead`.
+fn prefetch_scalar<C: SolveScalar + Variant>(character: &Character, slot: usize) {
+    fetch(character.slots[slot].constraint.address(), size_of::<C>());
+    let state = character.scalar_states[slot].as_deref();
+    if let Some(state) = state.and_then(|state| (state as &dyn Any).downcast_ref()) {
+        let heap = C::heap_of(state);
+        fetch(heap.start, heap.len());
     }
 }

@@ -157,11 +157,13 @@ fn feet_refuse_a_bad_hit() {
             hits.fill(Some(self.0));
         }
     }
-    let baseline = Puppet::new(&biped(), "Root", FootIk::new()).solved_on(&hillside());
-    for bad in EXTREME {
+    for (mode, bad) in MODES.into_iter().flat_map(|mode| EXTREME.map(|bad| (mode, bad))) {
+        let baseline =
+            Puppet::new(&biped(), "Root", FootIk::new().mode(mode)).solved_on(&hillside());
         for (distance, normal) in [(bad, Vec3::Y), (0.5, Vec3::X * bad), (0.5, vec3(0., bad, 0.))] {
-            let person =
-                baseline.clone().solved_on(&FixedHit(Hit::new(distance, Vec3::ZERO, normal)));
+            // A long frame, since a locked foot casts its rays only now and then.
+            let mut person = baseline.clone();
+            person.step_on(&FixedHit(Hit::new(distance, Vec3::ZERO, normal)), 0.1);
             assert_eq!(person.status(), Status::BadInput, "{distance}, {normal}");
             assert_eq!(bits(&person.character), bits(&person.animated().character));
             assert_eq!(bits(&person.solved_on(&hillside()).character), bits(&baseline.character));

@@ -1,7 +1,8 @@
 //! `FootIk` with planted feet: locks, soles, platforms, four legs and any up.
 
 use ik_core::{
-    BodyId, DrawnGround, FlatGround, FootEventKind, FootIk, FootLeg, Ground, Status, Transform,
+    BodyId, Cast, Caster, Character, DrawnGround, FlatGround, FootEventKind, FootIk, FootLeg,
+    FootMode, Ground, Hit, Status, Transform,
 };
 
 use crate::support::*;
@@ -9,7 +10,7 @@ use crate::support::*;
 const FEET: [&str; 2] = ["LeftFoot", "RightFoot"];
 
 fn person() -> Puppet {
-    Puppet::new(&biped(), "Root", FootIk::new().lock(true).foot_length(0.2).heel_length(0.06))
+    Puppet::new(&biped(), "Root", FootIk::new().foot_length(0.2).heel_length(0.06))
 }
 
 fn step(person: &mut Puppet, root: Transform, ground: &dyn Ground, dt: f32) {
@@ -29,12 +30,10 @@ fn a_locked_foot_holds_until_its_distance_and_then_steps_smoothly() {
     for frame in 1..=300 {
         let (before, travel) = (person.at("LeftFoot"), Vec3::X * 0.08 * frame as f32 * DT);
         step(&mut person, Transform::at(travel), &FlatGround::at(0.0), DT);
-        assert!(
-            travel.x > 0.24 || person.at("LeftFoot").distance(start) < 1e-3,
-            "frame {frame} {} {}",
-            person.at("LeftFoot"),
-            person.at("Hips")
-        );
+        let gone = person.at("LeftFoot") - start;
+        // The hips are on a spring, so an all but straight leg lifts its foot a little as they lag.
+        let holds = gone.with_y(0.0).length() < 1e-4 && (0.0..5e-3).contains(&(gone.y + 1e-6));
+        assert!(travel.x > 0.24 || holds, "frame {frame}: {gone}");
         assert!(person.at("LeftFoot").distance(before) < 0.04, "frame {frame}");
         events.extend(
             person.character.foot_events(person.ids[0]).iter().map(|event| (event.leg, event.kind)),
@@ -69,14 +68,86 @@ fn on_slopes_of_30_degrees_heel_and_toe_lie_on_the_ground() {
 }
 
 #[test]
-fn a_foot_across_an_edge_moves_wholly_onto_one_side() {
-    for (edge, rise) in [(0.15, 0.17), (0.15, -0.17), (0.0, 0.17), (0.0, -0.17)] {
-        let height = |at: Vec3| if at.z > edge { rise } else { 0.0 };
+fn a_foot_across_an_edge_stands_on_one_side_with_most_of_its_sole() {
+    for step in (-8..24).flat_map(|edge| [0.17, -0.17].map(|rise| (edge as f32 * 0.01, rise))) {
+        let height = |at: Vec3| if at.z > step.0 { step.1 } else { 0.0 };
         let person = person().solved_on(&HeightField(|at| Some(height(at))));
         let [heel, toe] = sole(&person, "LeftFoot");
-        assert_eq!(height(heel), height(toe));
-        [heel, toe].into_iter().for_each(|point| assert_close(point.y, height(point), 1e-3));
+        let gaps = (0..=20).map(|at| heel.lerp(toe, at as f32 / 20.0)).map(|it| it.y - height(it));
+        assert!(gaps.clone().all(|gap| gap > -1e-3), "{step:?}");
+        assert!(gaps.filter(|&gap| gap < 1e-3).count() > 11, "{step:?}");
     }
+}
+
+#[test]
+fn a_sole_rests_on_top_of_a_mound() {
+    struct Mound(f32);
+    impl Ground for Mound {
+        fn cast(&self, _: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+            for (cast, hit) in casts.iter().zip(hits) {
+                let z = cast.origin.z - 0.07;
+                let out = vec3(0.0, (self.0 * self.0 - z * z).sqrt(), z);
+                let point = cast.origin.with_y(out.y - self.0);
+                *hit = Some(Hit::new(cast.origin.y - point.y, point, out / self.0));
+            }
+        }
+    }
+    for radius in [0.5, 1.0, 2.0, 4.0, 8.0] {
+        let [heel, toe] = sole(&person().solved_on(&Mound(radius)), "LeftFoot");
+        assert_close(heel.lerp(toe, 0.5).y, 0.0, 1.5e-3);
+    }
+}
+
+#[test]
+fn soles_are_those_of_the_rest_pose_whatever_pose_it_starts_in() {
+    let mut person = person();
+    let rest = ["Hips", "LeftThigh"].map(|bone| *person.authored(bone));
+    *person.authored("Hips") = Transform::at(Vec3::Y * 0.2).with_rotation(turn(Vec3::X, 90.0));
+    person.authored("LeftThigh").rotation = turn(Vec3::X, 40.0);
+    (0..30).for_each(|_| person.step_on(&Blocks::floors(0.1, -0.1), DT));
+    *person.authored("Hips") = rest[0];
+    *person.authored("LeftThigh") = rest[1];
+    (0..120).for_each(|_| person.step_on(&Blocks::floors(0.1, -0.1), DT));
+    FEET.into_iter().zip([0.1, -0.1]).for_each(|(foot, floor)| {
+        assert_close(person.at(foot).y, floor + ANKLE_HEIGHT, 2e-3);
+    });
+}
+
+#[test]
+fn standing_far_from_the_origin_nothing_creeps() {
+    let (at, slope) = (vec3(900.0, 0.0, -900.0), Slope::rising(vec3(1.0, 0.0, 1.0), 15.0));
+    let mut person = person().placed(Transform::at(at)).solved_on(&slope);
+    let start = ["LeftFoot", "RightFoot", "Hips"].map(|bone| (bone, person.at(bone)));
+    (0..5000).for_each(|_| person.step_on(&slope, DT));
+    start.iter().for_each(|&(bone, at)| assert_near(person.at(bone), at, 1e-3));
+}
+
+#[test]
+fn with_no_controller_it_lets_go_for_a_jump_and_takes_hold_with_no_pop() {
+    for (height, fps) in [(0.2, 60.0), (0.45, 30.0), (0.45, 240.0), (1.2, 60.0)] {
+        let (mut person, speed) = (person().solved(), f32::sqrt(2.0 * 9.81 * height));
+        let (hips, mut last_knee) = (person.at("Hips").y, person.local("LeftKnee").rotation);
+        for time in (0..2 * fps as u32).map(|frame| frame as f32 / fps) {
+            let root = (speed * time - 0.5 * 9.81 * time * time).max(0.0);
+            step(&mut person, Transform::at(Vec3::Y * root), &FlatGround::at(0.0), fps.recip());
+            let knee = person.local("LeftKnee").rotation;
+            assert!(degrees_apart(knee, last_knee) * fps < 900.0, "{height} m at {time} s");
+            last_knee = knee;
+            if root > 0.9 * height {
+                assert_close(person.at("Hips").y - root, hips, 0.03);
+                assert_close(person.at("LeftFoot").y - root, ANKLE_HEIGHT, 0.03);
+            }
+        }
+        assert_lifts(&person, [0.0; 3]);
+    }
+}
+
+#[test]
+fn simple_feet_refuse_a_list_of_legs() {
+    let skeleton = biped();
+    let mut builder = Character::builder(&skeleton);
+    let error = builder.add("Root", FootIk::new().mode(FootMode::Simple).leg("LeftFoot"));
+    assert!(error.unwrap_err().to_string().contains("needs `mode: Planted`"));
 }
 
 #[test]

@@ -120,12 +120,7 @@ fn wild_poses_ground_and_time_steps_leave_no_poison() {
         *puppet.character.character_settings_mut() = CharacterSettings::new();
         walk(&mut puppet, 0..3);
         assert_finite(&puppet, &rng);
-        assert!(
-            !puppet.character.had_bad_input(),
-            "the generator is at {} {:?}",
-            rng.get_seed(),
-            puppet.ids.iter().map(|&id| puppet.character.status(id)).collect::<Vec<_>>()
-        );
+        assert!(!puppet.character.had_bad_input(), "the generator is at {}", rng.get_seed());
 
         puppet.character.reset();
         [&mut puppet, &mut fresh].into_iter().for_each(|puppet| walk(puppet, 0..3));

@@ -40,6 +40,7 @@ mod support;
 mod twist_bones;
 mod walker_gait;
 mod walker_ground;
+mod walker_play;
 mod weapon_layers;
 mod weapon_rig;
 mod weights;

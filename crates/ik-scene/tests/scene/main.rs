@@ -7,6 +7,7 @@ mod colliders;
 mod crowds;
 mod editing;
 mod errors;
+mod feet;
 mod files;
 mod games;
 #[cfg(feature = "rapier")]
@@ -14,6 +15,7 @@ mod ground;
 #[cfg(feature = "gltf")]
 mod limits;
 mod models;
+mod mount;
 mod movement;
 #[cfg(all(feature = "nav", feature = "lua"))]
 mod movers;

@@ -66,7 +66,7 @@ impl Layout {
             return Err(SetupError::invalid(Some("legs"), message));
         }
         let mut hips = context.bone(&settings.hips);
-        let mut legs = match creature_legs(settings, context).filter(|_| is_planted) {
+        let mut legs = match is_planted.then(|| creature_legs(settings, context)).flatten() {
             Some(legs) => legs,
             None => named_legs(settings, context, &mut hips)?,
         };

@@ -34,6 +34,7 @@ pub fn straight_arm(upper: f32, lower: f32) -> Skeleton {
 }
 
 pub const ANKLE_HEIGHT: f32 = 0.08;
+pub const MODES: [ik_core::FootMode; 2] = [ik_core::FootMode::Planted, ik_core::FootMode::Simple];
 
 /// A person who faces +Z, with the knees this far forward.
 pub fn biped_with_knees(forward: f32) -> Skeleton {

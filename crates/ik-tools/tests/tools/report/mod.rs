@@ -1,6 +1,7 @@
 //! Checks each measure against a value worked out from the scene's own numbers.
 
 mod feet;
+mod legs;
 mod limits;
 mod planted;
 mod springs;

@@ -2,6 +2,7 @@
 //!
 //! A new version of the format adds a file here, written with `IK_WRITE_SNAPSHOT=path`.
 
+mod feet;
 mod level;
 
 use ik_world::glam::Vec3;
@@ -52,14 +53,16 @@ fn parts(file: &[u8]) -> Vec<(&[u8], &[u8])> {
     parts
 }
 
-/// What a migration makes of a part of version 1, or the part itself if its form has not changed.
-fn migrated(old: &[u8], new_version: u8, is_lod: bool) -> Vec<u8> {
-    match new_version {
-        1 => old.to_vec(),
+/// Whether `new` is a part of version 1, or what a migration should make of it.
+fn is_whole(old: &[u8], new: &[u8], is_lod: bool) -> bool {
+    match (new[0], old.get(2)) {
+        (1, _) => new == old,
         // An empty blend history is added.
-        2 if is_lod => [&[2], &old[1..], &[0; 4]].concat(),
+        _ if is_lod => new == [&[2], &old[1..], &[0; 4]].concat(),
         // The three numbers of a `LookAt` become twelve.
-        _ => [&[2, 1, 12, 0, 0, 0], &old[6..18], &[0; 36], &old[18..]].concat(),
+        (_, Some(3)) => new == [&[2, 1, 12, 0, 0, 0], &old[6..18], &[0; 36], &old[18..]].concat(),
+        // Feet and walkers are still running. `feet` checks what they go on from.
+        _ => new[..2] == [2, 1],
     }
 }
 
@@ -84,8 +87,7 @@ fn version_1_loads_completely() {
     new_parts.drain(1..3);
     assert!(again[..24] == file[..24] && new_parts.len() == old_parts.len() && old_player[0] == 1);
     for ((key, new), (old_key, old)) in new_parts.into_iter().zip(old_parts) {
-        let is_whole = key == old_key && new == migrated(old, new[0], key == [0; 8]);
-        assert!(is_whole, "some of {key:?} was skipped");
+        assert!(key == old_key && is_whole(old, new, key == [0; 8]), "some of {key:?} was skipped");
     }
     let player = (*app.edit::<AnimationPlayer>(root)).clone();
     let [(walk, walk_time, _), (run, run_time, fade)] = Vec::from_iter(player.showing())[..] else {

@@ -20,6 +20,8 @@ const COMMITMENT: [f32; 2] = [0.03, 0.45];
 /// A foot this far under the root looks for a higher tread, this share of the way to the root.
 const DEEP_STEP: f32 = 0.31;
 const NARROWING: f32 = 0.55;
+/// Ground that bulges less than this under a sole is flat.
+const MAX_BULGE: f32 = 0.001;
 /// Bisection steps when locating a stair's edge.
 const BISECTION_STEPS: usize = 5;
 
@@ -162,7 +164,9 @@ impl Footprint {
 /// The plane that a sole lies on between two samples of one surface. A ridge between them bears it.
 fn bearing_plane(heel: &Plane, tip: &Plane, leg_length: f32, context: &Context) -> Plane {
     let plane = heel.through(tip, leg_length);
-    if heel.is_parallel_to(&plane) && tip.is_parallel_to(&plane) {
+    // The height of an arc with these normals over its chord.
+    let bulge = (tip.normal - heel.normal).dot(tip.point - heel.point) / 8.0;
+    if bulge < MAX_BULGE * leg_length {
         return plane;
     }
     let [middle] = context.ground_under([heel.point.lerp(tip.point, 0.4)], leg_length);

@@ -22,6 +22,8 @@ mod root;
 mod sole;
 mod swing;
 
+use std::ops::Range;
+
 use self::context::{Context, Level, Plane};
 use self::foot::Foot;
 use self::hips::Hips;
@@ -37,7 +39,7 @@ use crate::query::Gizmo;
 use crate::reflect::record;
 
 /// A body within these multiples of a person's height takes the default lengths as they are.
-const PERSON_SIZES: std::ops::Range<f32> = 0.8..1.25;
+const PERSON_SIZES: Range<f32> = 0.8..1.25;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
@@ -63,6 +65,11 @@ impl SolveScalar for FootIk {
 
     fn joints_in_view(layout: &Layout) -> Option<&[usize]> {
         Some(&layout.joints)
+    }
+
+    fn heap_of(state: &State) -> Range<usize> {
+        let feet = state.feet.as_ptr_range();
+        feet.start.addr()..feet.end.addr()
     }
 
     fn solve(
