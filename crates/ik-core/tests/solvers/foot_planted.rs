@@ -143,6 +143,21 @@ fn with_no_controller_it_lets_go_for_a_jump_and_takes_hold_with_no_pop() {
 }
 
 #[test]
+fn a_long_foot_goes_into_the_ground_before_its_knee_doubles_up() {
+    let mut person = Puppet::new(&biped(), "Root", FootIk::new().foot_length(0.8));
+    for (bone, degrees) in [("LeftThigh", -60.0), ("LeftKnee", 120.0), ("LeftFoot", 20.0)] {
+        person.authored(bone).rotation = turn(Vec3::X, degrees);
+    }
+    let slope = Slope::rising(Vec3::Z, 20.0);
+    for at in (0..60).map(|frame| Vec3::Z * frame as f32 * DT) {
+        step(&mut person, Transform::at(at.with_y(slope.height_under(at))), &slope, DT);
+        let [hip, knee, ankle] = ["LeftThigh", "LeftKnee", "LeftFoot"].map(|bone| person.at(bone));
+        let bend = degrees_between(knee - hip, ankle - knee);
+        assert!(bend < 152.0, "{bend}° at {at}");
+    }
+}
+
+#[test]
 fn simple_feet_refuse_a_list_of_legs() {
     let skeleton = biped();
     let mut builder = Character::builder(&skeleton);

@@ -68,6 +68,6 @@ fn a_jump_pushes_off_reaches_and_lands_with_no_pop() {
         let lowest = frames[54..].iter().map(|frame| frame.3).fold(f32::MAX, f32::min);
         assert!(rising.0 > 0.1 && rising.2 < -0.2, "{rising:?}");
         assert!(falling.0 < -0.1 && falling.1 > 0.15, "{falling:?}");
-        assert!(lowest < frames[0].3 - 0.02, "{lowest} after {:?}", frames[0]);
+        assert!(lowest < falling.3 - 0.05, "{lowest} after {falling:?}");
     }
 }

@@ -32,7 +32,7 @@ impl Foot {
         if even.is_some() {
             let (_, depth) = self.deepest([even; 3]);
             self.clearance = (-depth).max(0.0);
-            return self.raise(depth.max(0.0));
+            return self.raise(self.bearable_rise(depth));
         }
         let (leg, velocity) = (self.pose.leg_length, self.contact.velocity + self.shift.velocity);
         let ([heel, ball, tip], speed, way) =
@@ -68,7 +68,7 @@ impl Foot {
             // Held back, the leg is straighter and has more room.
             early = self.max_rise(2.0 * speed, context);
         }
-        let rise = early.max(depth).max(0.0);
+        let rise = self.bearable_rise(early.max(depth));
         self.raise(rise);
         self.clearance = rise - depth;
     }

@@ -72,7 +72,7 @@ impl Leg {
                 pose.heights[point] = up.dot(pose.points[point] - context.root.position);
             }
         }
-        self.raised = (-pose.lift()).max(0.0) * share;
+        self.raised = (-pose.lift()).min(pose.room_to_fold()).max(0.0) * share;
         pose.points.iter_mut().for_each(|point| point.y += self.raised);
         pose.heights = pose.heights.map(|height| height + self.raised);
     }

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::foot::{Foot, ROUNDING};
+use super::sole::FootPose;
 use crate::math::Vec3;
 
 // Lengths are in leg lengths. None of these limits holds against the clip's own pose.
@@ -11,6 +12,8 @@ pub(super) const RELAXED_REACH: f32 = 0.97;
 pub(super) const MAX_REACH: f32 = 0.99;
 /// The shortest that a leg is folded to: a knee at 140° while it stands, and 110° while it walks.
 const MIN_REACH: [f32; 2] = [0.34, 0.57];
+/// Rather than fold a knee past 150°, a foot goes into the ground.
+const DOUBLED_REACH: f32 = 0.26;
 /// The least that an ankle stays under its hip.
 const MIN_DEPTH: f32 = 0.3;
 /// The fastest that a knee turns beyond the clip's own speed, in radians a second.
@@ -33,6 +36,13 @@ fn shortfall(span: Vec3, reach: f32) -> f32 {
     -span.y - (reach * reach - span.horizontal().length_squared().min(0.85 * reach * reach)).sqrt()
 }
 
+impl FootPose {
+    /// How far the animated ankle may rise before its leg is too folded for a walk.
+    pub fn room_to_fold(&self) -> f32 {
+        shortfall(self.ankle - self.hip, MIN_REACH[1] * self.leg_length)
+    }
+}
+
 impl Foot {
     /// From the hip to the ankle, with the last frame's rise of the hip and lift of the heel.
     pub fn lifted_span(&self) -> Vec3 {
@@ -50,6 +60,20 @@ impl Foot {
         let (reach, leg) = (reach.min(self.leg.clip_reach), self.pose.leg_length);
         let excess = |span: Vec3| (-shortfall(span, reach * leg)).max(MIN_DEPTH * leg + span.y);
         excess(span) - excess(self.pose.ankle - self.pose.hip).max(0.0)
+    }
+
+    /// As much of a rise out of the ground as leaves the knee short of doubling up.
+    pub fn bearable_rise(&self, rise: f32) -> f32 {
+        if rise <= 0.0 {
+            return 0.0;
+        }
+        let reach = DOUBLED_REACH.min(self.leg.clip_reach) * self.pose.leg_length;
+        let span = self.lifted_span();
+        if span.horizontal().length() < reach {
+            rise.min(shortfall(span, reach)).max(0.0)
+        } else {
+            rise
+        }
     }
 
     /// The least and the most that the ankle may rise in this frame, if its knee is not to snap. There
