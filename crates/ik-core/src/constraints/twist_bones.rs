@@ -100,20 +100,19 @@ impl Bind for TwistBones {
             (0..skeleton.nodes().len())
                 .filter(move |&joint| skeleton.nodes()[joint].parent == Some(parent))
         };
-        let is_under = |joint: usize, ancestor: usize| {
-            skeleton.ancestors(joint).any(|above| above == ancestor)
-        };
         let above = |joint: usize| {
-            Vec::from_iter((0..joints.len()).filter(|&index| is_under(joint, joints[index])))
+            Vec::from_iter(
+                (0..joints.len()).filter(|&index| context.is_above(joints[index], joint)),
+            )
         };
-        let is_shoulder = joints.iter().all(|&joint| is_under(joint, driver));
+        let is_shoulder = joints.iter().all(|&joint| context.is_above(driver, joint));
         let is_fixed = |child: &usize| {
             *child == driver || joints.contains(child) || children(*child).next().is_some()
         };
         let bone = |&joint: &usize| TwistBone {
             joint,
             above: above(joint),
-            is_under_driver: is_under(joint, driver),
+            is_under_driver: context.is_above(driver, joint),
             fixed_children: children(joint).filter(is_fixed).collect(),
         };
         let bones: Vec<_> = joints.iter().map(bone).collect();

@@ -54,7 +54,7 @@ pub(super) struct ScalarJob<'s, 'a, 'c> {
     lane: usize,
     slot: usize,
     base: Affine,
-    /// It is not called for a constraint that is off.
+    /// Fills `locals`. A constraint that is off skips this copy.
     fill: &'s Fill<'s>,
     locals: &'s mut [Transform],
     spare: &'s mut [Transform],

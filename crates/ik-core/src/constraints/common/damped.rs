@@ -29,7 +29,7 @@ impl Damping {
 
     /// The share of an exponential decay at its rate that is left after the frame.
     #[inline]
-    pub fn left(self) -> f32 {
+    pub fn remaining(self) -> f32 {
         // One over the series of exp(x): never negative, and within 0.005 of exp(−x).
         let x = self.omega * self.dt;
         if x < 50.0 {
@@ -54,7 +54,7 @@ where
         const AT_REST: f32 = 1e-6;
         let (offset, Damping { omega, dt }) = (self.value - target, damping);
         let is_at_rest = offset.magnitude() + self.velocity.magnitude() < AT_REST;
-        let left = if is_at_rest { 0.0 } else { damping.left() };
+        let left = if is_at_rest { 0.0 } else { damping.remaining() };
         if left == 0.0 {
             return *self = Self::at(target);
         }

@@ -8,7 +8,7 @@ use super::foothold::FootholdFinder;
 use super::gait::{Gait, next_group};
 use super::leg::{Leg, Phase};
 use super::rest::{BodyRest, RootFloor};
-use super::spine::{Carriage, Spine};
+use super::spine::{BodyTravel, Spine};
 use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
 use crate::constraints::common::{
     Damped, LimbRequest, MIN_DT, RootTracker, SNAP_TURN, is_teleport,
@@ -319,14 +319,14 @@ impl State {
         let mut motion = BodyMotion::new(walker, &self.body, root_floor, &self.legs);
         if let Some(body) = layout.body {
             self.flight.apply(&mut motion);
-            let carriage = Carriage {
+            let travel = BodyTravel {
                 centre: motion.pivot,
                 tilt: motion.tilt,
                 front: root_floor.root.axes.z,
                 velocity: self.tracker.velocity,
                 yaw_rate: self.tracker.yaw_rate,
             };
-            self.spine.bend(&layout.spine, &self.legs, &carriage, walker.flex, view);
+            self.spine.bend(&layout.spine, &self.legs, &travel, walker.flex, view);
             let hips =
                 layout.legs.iter().map(|(limb, _)| view.transform(limb.top()).position + origin);
             // Drop at once, or a foot would slide, but rise again smoothly.

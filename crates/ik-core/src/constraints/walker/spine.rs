@@ -75,7 +75,7 @@ pub(super) struct Spine {
 record!(Spine { trunk, neck });
 
 /// How the body moves in this frame, in world space.
-pub(super) struct Carriage {
+pub(super) struct BodyTravel {
     /// The middle of the hips, and the body's tilt about it.
     pub centre: Vec3,
     pub tilt: Quat,
@@ -91,7 +91,7 @@ impl Spine {
         &mut self,
         joints: &SpineJoints,
         legs: &[Leg],
-        body: &Carriage,
+        body: &BodyTravel,
         flex: f32,
         view: &mut ScalarView,
     ) {
@@ -129,7 +129,7 @@ impl Spine {
 }
 
 /// The angles that the trunk and the neck make for. A positive pitch lowers the front.
-fn targets(legs: &[Leg], body: &Carriage, front: Vec3) -> [Vec3; 2] {
+fn targets(legs: &[Leg], body: &BodyTravel, front: Vec3) -> [Vec3; 2] {
     let (left, length) = (Vec3::UP.cross(front), legs[0].geometry.length);
     let (mut sway, mut gather, mut lift, mut front_lift) = (0.0, 0.0, 0.0, 0.0);
     for leg in legs {

@@ -32,7 +32,7 @@ impl Foot {
         if even.is_some() {
             let (_, depth) = self.deepest([even; 3]);
             self.clearance = (-depth).max(0.0);
-            return self.raise(self.bearable_rise(depth));
+            return self.raise(self.rise_within_fold_limit(depth));
         }
         let (leg, velocity) = (self.pose.leg_length, self.contact.velocity + self.shift.velocity);
         let ([heel, ball, tip], speed, way) =
@@ -48,7 +48,7 @@ impl Foot {
         let mut early = if self.is_down {
             0.0
         } else {
-            (wanted * (1.0 - context.damping(EDGE_RATE).left())).min(max_rise)
+            (wanted * (1.0 - context.damping(EDGE_RATE).remaining())).min(max_rise)
         };
         // As one end of a turning foot is held back, the other may swing into the riser.
         for attempt in 0..WAITS {
@@ -68,7 +68,7 @@ impl Foot {
             // Held back, the leg is straighter and has more room.
             early = self.max_rise(2.0 * speed, context);
         }
-        let rise = self.bearable_rise(early.max(depth));
+        let rise = self.rise_within_fold_limit(early.max(depth));
         self.raise(rise);
         self.clearance = rise - depth;
     }

@@ -114,10 +114,11 @@ impl Hips {
         let may_rise = if has_front { f32::MAX } else { motion.walking * max_drop };
 
         let rate = RATE + RATE_PER_SPEED * motion.velocity.length() / leg;
+        let hop = Self::hop(context);
         for ((rise, girdle), highest) in self.rises.iter_mut().zip(&girdles).zip(highest) {
             // Where one leg would fold too far, the other gives up its foot instead.
             let lowest = girdle.lowest.min(may_rise);
-            rise.value -= Self::hop(context);
+            rise.value -= hop;
             let target = if motion.is_airborne { 0.0 } else { (highest - excess).max(lowest) };
             let strain = ((lowest - rise.value) / FOLD_LAG).max((rise.value - highest) / REACH_LAG);
             let urgency = if motion.is_airborne { 0.0 } else { smoothstep(strain / leg) };

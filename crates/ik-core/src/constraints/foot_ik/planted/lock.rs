@@ -130,7 +130,7 @@ impl Foot {
         None
     }
 
-    /// Whether the lock keeps the body from the pose that it would have had from the start.
+    /// Whether the lock holds the hips or the foot at another height than a fresh start would.
     fn is_untidy(&self, lock: &mut Lock, floor: &Plane, context: &Context) -> bool {
         let (shift, tolerance) = (self.shift.value, SETTLE_TOLERANCE * self.pose.leg_length);
         if lock.settled.is_some_and(|settled| (shift - settled).length() < tolerance) {

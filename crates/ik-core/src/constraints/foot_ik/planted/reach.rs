@@ -13,7 +13,7 @@ pub(super) const MAX_REACH: f32 = 0.99;
 /// The shortest that a leg is folded to: a knee at 140° while it stands, and 110° while it walks.
 const MIN_REACH: [f32; 2] = [0.34, 0.57];
 /// Rather than fold a knee past 150°, a foot goes into the ground.
-const DOUBLED_REACH: f32 = 0.26;
+const MAX_FOLD_REACH: f32 = 0.26;
 /// The least that an ankle stays under its hip.
 const MIN_DEPTH: f32 = 0.3;
 /// The fastest that a knee turns beyond the clip's own speed, in radians a second.
@@ -62,12 +62,12 @@ impl Foot {
         excess(span) - excess(self.pose.ankle - self.pose.hip).max(0.0)
     }
 
-    /// As much of a rise out of the ground as leaves the knee short of doubling up.
-    pub fn bearable_rise(&self, rise: f32) -> f32 {
+    /// Cuts a rise out of the ground short, so that the knee folds no further than `MAX_FOLD_REACH`.
+    pub fn rise_within_fold_limit(&self, rise: f32) -> f32 {
         if rise <= 0.0 {
             return 0.0;
         }
-        let reach = DOUBLED_REACH.min(self.leg.clip_reach) * self.pose.leg_length;
+        let reach = MAX_FOLD_REACH.min(self.leg.clip_reach) * self.pose.leg_length;
         let span = self.lifted_span();
         if span.horizontal().length() < reach {
             rise.min(shortfall(span, reach)).max(0.0)

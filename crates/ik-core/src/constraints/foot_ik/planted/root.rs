@@ -145,7 +145,7 @@ impl Root {
 
     fn measure_travel(&mut self, step: Vec3, turn: f32, leg: f32, dt: f32) {
         let velocity = step.horizontal() * dt.max(MIN_DT).recip();
-        let gap = (self.velocity - velocity) * Damping::new(VELOCITY_SMOOTHING, dt).left();
+        let gap = (self.velocity - velocity) * Damping::new(VELOCITY_SMOOTHING, dt).remaining();
         self.velocity = if gap.is_zero() { velocity } else { velocity + gap };
         let speed = self.velocity.length() / leg;
         let change = (speed / WALKING_SPEED).min(1.0) - self.walking;
