@@ -81,6 +81,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             "Packed, 20 spring joints more",
             Crowd::new(&[Arc::new(ik_samples::tasselled())], CHARACTERS, Packed),
         ),
+        standard(
+            "Packed, a 12 by 5 skirt more",
+            Crowd::new(&[runtime::in_a_skirt()], CHARACTERS, Packed),
+        ),
         lod("Packed, no fingers", Lod::new().fingers(false)),
         lod("Packed, every 4th frame", Lod::new().every(4)),
         lod("Packed, asleep", Lod::new().asleep(true)),
@@ -135,7 +139,7 @@ fn bytes_per_character(model: &Arc<Model>) -> f64 {
     (change.bytes_allocated - change.bytes_deallocated) as f64 / MANY as f64
 }
 
-fn print_targets(rows: &[Row; 26], bytes: f64) {
+fn print_targets(rows: &[Row; 27], bytes: f64) {
     let [
         plain,
         packed,

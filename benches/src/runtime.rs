@@ -201,3 +201,21 @@ pub fn variant(mannequin: &Model, number: usize) -> Arc<Model> {
     }
     Arc::new(model)
 }
+
+/// The mannequin with the dancer's skirt, and the colliders of its legs.
+pub fn in_a_skirt() -> Arc<Model> {
+    let dancer = ik_samples::dancer();
+    let skirt = &dancer.cloths()[0];
+    // The cape's bones and the hair's come after the skirt's.
+    let nodes = dancer.skeleton().nodes()[..dancer.cloths()[1].node].to_vec();
+    let mut model = Model::new(Skeleton::new(nodes).expect("parents come first"));
+    model
+        .add_clip(dancer.clips()[dancer.find_clip(&CLIP.into()).expect("it walks")].clone())
+        .expect(HAS_BONE);
+    model.add_cloth(skirt.node, skirt.settings.clone()).expect(HAS_BONE);
+    for name in skirt.settings.colliders.iter().flatten() {
+        let leg = dancer.spring_colliders().iter().find(|leg| leg.name == *name).expect(HAS_BONE);
+        model.add_spring_collider(leg.node, name.clone(), leg.settings.clone()).expect(HAS_BONE);
+    }
+    Arc::new(model)
+}

@@ -42,6 +42,7 @@ struct Listing<'a> {
     body: Body,
     human_bones: BTreeMap<&'static str, usize>,
     spring_chains: Vec<SpringChain<'a>>,
+    cloths: Vec<Cloth<'a>>,
     spring_colliders: Vec<SpringCollider<'a>>,
     node_constraints: Vec<NodeConstraint<'a>>,
 }
@@ -60,6 +61,13 @@ struct SpringChain<'a> {
     tip: &'a str,
     /// The colliders that the chain collides with.
     colliders: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Cloth<'a> {
+    node: usize,
+    chains: Vec<&'a str>,
+    closed: bool,
 }
 
 #[derive(Serialize)]
@@ -120,6 +128,7 @@ impl Inspect {
         let sections = [
             ("Clips", listing.clip_rows()),
             ("Spring chains, by their first bones", listing.chain_rows()),
+            ("Cloths", listing.cloth_rows()),
             ("Spring colliders", listing.collider_rows()),
             ("Node constraints", listing.constraint_rows()),
         ];
@@ -168,6 +177,11 @@ impl<'a> Listing<'a> {
                 .map(|name| name.as_str())
                 .collect(),
         });
+        let cloths = model.cloths().iter().map(|cloth| Cloth {
+            node: cloth.node,
+            chains: cloth.settings.chains.iter().map(|name| name.as_str()).collect(),
+            closed: cloth.settings.closed,
+        });
         let colliders = model.spring_colliders().iter().map(|collider| SpringCollider {
             node: collider.node,
             name: &collider.name,
@@ -185,6 +199,7 @@ impl<'a> Listing<'a> {
             body: Body::new(model),
             human_bones: human_bones.collect(),
             spring_chains: chains.collect(),
+            cloths: cloths.collect(),
             spring_colliders: colliders.collect(),
             node_constraints: constraints.collect(),
         }
@@ -219,6 +234,14 @@ impl<'a> Listing<'a> {
             self.row_of(chain.node, format!("to {}, meets {colliders}", printable(chain.tip)))
         };
         self.spring_chains.iter().map(row).collect()
+    }
+
+    fn cloth_rows(&self) -> Vec<Row> {
+        let row = |cloth: &Cloth| {
+            let shape = if cloth.closed { "closed" } else { "open" };
+            self.row_of(cloth.node, format!("{}, {shape}", counted(cloth.chains.len(), "chain")))
+        };
+        self.cloths.iter().map(row).collect()
     }
 
     fn collider_rows(&self) -> Vec<Row> {

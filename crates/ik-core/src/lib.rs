@@ -65,13 +65,13 @@ pub use animation::{
 pub use body::{BodyCorrections, BodyError, SoleCorrection};
 pub use constraint::{
     CharacterSettings, CustomConstraint, CustomMeasure, Field, FootEvent, FootEventKind, GizmoView,
-    Joint, Link, Order, PoseView, Reach, Resolved, Run, SetupError, Stage, Unit,
+    Joint, Link, Order, PoseView, Reach, Resolved, Run, SetupError, Stage, Unit, Wind,
 };
 pub use constraints::*;
 pub use glam;
 pub use math::{Placement, Transform, euler_degrees};
 pub use mesh::{Influence, Mesh, Skin};
-pub use model::{Model, ModelChain, ModelCollider};
+pub use model::{Model, ModelChain, ModelCloth, ModelCollider};
 pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
 pub use query::{
     BodyId, Cast, Caster, ColliderId, DebugDraw, DrawnGround, EntityId, FlatGround, Gizmo, Ground,

@@ -14,6 +14,7 @@
 mod builds;
 mod creatures;
 mod curve;
+mod dancer;
 mod loft;
 mod mannequin;
 mod rifle;
@@ -23,6 +24,7 @@ mod trig;
 
 pub use builds::{lanky, stocky};
 pub use creatures::{mount, snake, spider};
+pub use dancer::dancer;
 use ik_core::Model;
 pub use mannequin::{RUN_SPEED, WALK_SPEED, mannequin};
 pub use rifle::rifle;
@@ -30,11 +32,12 @@ pub use tassels::tasselled;
 
 /// Every name that [`builtin`] knows.
 pub const BUILTIN_NAMES: &[&str] =
-    &["lanky", "mannequin", "mount", "rifle", "snake", "spider", "stocky", "tasselled"];
+    &["dancer", "lanky", "mannequin", "mount", "rifle", "snake", "spider", "stocky", "tasselled"];
 
 /// Builds the model that a scene calls `builtin:<name>`, if there is one.
 pub fn builtin(name: &str) -> Option<Model> {
     match name {
+        "dancer" => Some(dancer()),
         "lanky" => Some(lanky()),
         "mannequin" => Some(mannequin()),
         "mount" => Some(mount()),

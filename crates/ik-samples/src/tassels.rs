@@ -32,13 +32,19 @@ fn with_strands(plain: &Model) -> Result<Model, ModelError> {
             joint = (nodes.len() - 1, Vec3::NEG_Y * 0.09);
         }
     }
-    let mut model = Model::new(Skeleton::new(nodes)?);
-    plain.skins().iter().try_for_each(|skin| model.add_skin(skin.clone()).map(drop))?;
-    plain.meshes().iter().try_for_each(|mesh| model.add_mesh(mesh.clone()).map(drop))?;
-    plain.clips().iter().try_for_each(|clip| model.add_clip(clip.clone()).map(drop))?;
+    let mut model = with_nodes(plain, nodes)?;
     roots.into_iter().try_for_each(|root| model.add_spring_chain(root, SpringBones::new()))?;
     let ball = SpringCollider::new().radius(0.12);
     model.add_spring_collider(bone("Spine2"), "Back", ball.clone().tail(Vec3::Y * 0.15))?;
     model.add_spring_collider(bone("Hips"), "Seat", ball)?;
+    Ok(model)
+}
+
+/// A model's skins, meshes and clips on `nodes`, which start with its own.
+pub fn with_nodes(plain: &Model, nodes: Vec<Node>) -> Result<Model, ModelError> {
+    let mut model = Model::new(Skeleton::new(nodes)?);
+    plain.skins().iter().try_for_each(|skin| model.add_skin(skin.clone()).map(drop))?;
+    plain.meshes().iter().try_for_each(|mesh| model.add_mesh(mesh.clone()).map(drop))?;
+    plain.clips().iter().try_for_each(|clip| model.add_clip(clip.clone()).map(drop))?;
     Ok(model)
 }

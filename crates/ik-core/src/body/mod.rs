@@ -4,6 +4,7 @@
 //! uses only that of `Vec3`, which is scalar.
 
 mod anatomy;
+mod capsules;
 mod corrections;
 mod facing;
 mod fingers;
@@ -27,6 +28,7 @@ mod two_bones;
 
 use std::collections::BTreeMap;
 
+pub(crate) use capsules::{FittedCapsule, fit_capsules};
 pub(crate) use corrections::Corrected;
 pub use corrections::{BodyCorrections, BodyError, SoleCorrection};
 pub use facing::Facing;

@@ -12,8 +12,8 @@ use crate::skeleton::Skeleton;
 pub(crate) struct BindContext<'a> {
     pub joint: usize,
     pub skeleton: &'a Skeleton,
-    /// Each link's source, keyed by the address of its field.
-    sources: HashMap<usize, Source>,
+    /// Each link's source, by `Link::key`.
+    sources: HashMap<(usize, bool), Source>,
     data_only: &'a [DataOnly],
     /// The leg that ends at a joint, as the body of that joint's model has it. `None` if the body is
     /// not known, or its knee, thigh and hips are simply the three joints above and it faces +Z.
@@ -52,7 +52,7 @@ impl<'a> BindContext<'a> {
         body_leg: &'a dyn Fn(usize) -> Option<BodyLeg>,
         node_of: &'a NodeOf<'a>,
     ) -> Self {
-        let sources = links.map(|(link, source)| (link.address(), source)).collect();
+        let sources = links.map(|(link, source)| (link.key(), source)).collect();
         Self { joint, skeleton, sources, data_only, body_leg, node_of }
     }
 
@@ -62,7 +62,7 @@ impl<'a> BindContext<'a> {
     /// Panics if `Bind::links` does not list that field.
     #[track_caller]
     pub fn source<T>(&self, field: &T) -> Source {
-        let source = self.sources.get(&std::ptr::from_ref(field).addr());
+        let source = self.sources.get(&(std::ptr::from_ref(field).addr(), false));
         *source.expect("this field is missing from the constraint's `Bind::links`")
     }
 
@@ -70,6 +70,11 @@ impl<'a> BindContext<'a> {
     #[track_caller]
     pub fn bone(&self, field: &Name) -> Option<usize> {
         self.source(field).joint()
+    }
+
+    /// The joint that a [`Link::LeafUnder`] of this field resolved to.
+    pub fn leaf_under(&self, field: &Name) -> Option<usize> {
+        self.sources.get(&Link::LeafUnder(field).key())?.joint()
     }
 
     /// The slot and the joint of each data-only constraint of type `C` in the character.

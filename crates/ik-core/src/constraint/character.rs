@@ -1,6 +1,6 @@
 //! The parts of a character that a constraint may read.
 
-use super::CharacterSettings;
+use super::{CharacterSettings, Wind};
 use crate::animation::Animation;
 use crate::math::{Placement, Vec3};
 use crate::pose::{AuthoredPose, SolvedPose};
@@ -14,6 +14,9 @@ pub(crate) struct CharacterData {
     pub authored: AuthoredPose,
     pub animations: Box<[Animation]>,
     pub settings: CharacterSettings,
+    pub wind: Option<Wind>,
+    /// How many of the host's frames this solve covers: more than 1 if its `Lod` skipped some.
+    pub frames_per_solve: f32,
     /// Whether it stands on something, if its controller knows.
     pub grounded: Option<bool>,
     /// The resolved links of all its constraints, in slot order.

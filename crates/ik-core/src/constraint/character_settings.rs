@@ -7,7 +7,7 @@ serde_settings! {
     pub struct CharacterSettings {
         /// Multiplies every constraint's weight: 0 for a ragdoll or a cutscene.
         weight: f32 = 1.0,
-        /// A further multiplier for the weight of every `SpringBones`.
+        /// A further multiplier for the weight of every `SpringBones` and `BoneCloth`.
         spring_weight: f32 = 1.0,
         /// Multiplies every length in the constraints' settings, and gravity: 3 for a giant.
         length_scale: f32 = 1.0,

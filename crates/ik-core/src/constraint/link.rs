@@ -18,6 +18,9 @@ pub enum Link<'a> {
     BoneBelow(&'a Name),
     /// Like `BoneBelow`, but empty means the leaf that is reached by following first children.
     ChainEnd(&'a Name),
+    /// The leaf that is reached by following first children from a `BoneBelow` of this name. A
+    /// name that matches nothing is reported only for that other link.
+    LeafUnder(&'a Name),
 }
 
 /// What a [`Link`] resolves to.
@@ -35,13 +38,15 @@ pub enum Resolved {
 }
 
 impl Link<'_> {
-    /// The address of the field, which identifies it among the constraint's links.
-    pub(crate) fn address(self) -> usize {
+    /// What identifies it among the constraint's links: the address of its field, and whether it is
+    /// the `LeafUnder` that.
+    pub(crate) fn key(self) -> (usize, bool) {
         match self {
-            Self::Target(target) => std::ptr::from_ref(target).addr(),
+            Self::Target(target) => (std::ptr::from_ref(target).addr(), false),
             Self::BoneAbove(name) | Self::BoneBelow(name) | Self::ChainEnd(name) => {
-                std::ptr::from_ref(name).addr()
+                (std::ptr::from_ref(name).addr(), false)
             }
+            Self::LeafUnder(name) => (std::ptr::from_ref(name).addr(), true),
         }
     }
 }

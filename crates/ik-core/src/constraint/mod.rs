@@ -18,6 +18,7 @@ mod scalar_view;
 mod stage;
 mod state;
 mod traits;
+mod wind;
 
 pub(crate) use bind_context::{BindContext, BodyLeg, DataOnly, InitContext, JointAccess};
 pub(crate) use character::{CharacterData, LinkTarget, SlotData};
@@ -38,3 +39,4 @@ pub(crate) use scalar_view::{OtherConstraints, ScalarView};
 pub use stage::{Order, Run, Stage};
 pub(crate) use state::{ConstraintState, SavedState, Stateless};
 pub(crate) use traits::{BadInput, Bind, Listed, RestField, SolveLanes, SolveScalar, WeightGroup};
+pub use wind::Wind;

@@ -30,7 +30,7 @@ pub enum Stage {
     Twists,
     /// Constraints with [`Run::Late`].
     Late,
-    /// `SpringBones`.
+    /// `SpringBones` and `BoneCloth`.
     Springs,
 }
 

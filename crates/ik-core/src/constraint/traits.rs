@@ -76,6 +76,11 @@ pub(crate) trait Bind: Listed + Any + Sized {
         false
     }
 
+    /// Whether these settings do cast at the ground. If that can change, so must `layout_key`.
+    fn casts_at_ground(&self) -> bool {
+        Self::USES_GROUND
+    }
+
     /// The ground that it uses where there is no physics.
     fn fallback_floor(&self) -> Option<FlatGround> {
         None

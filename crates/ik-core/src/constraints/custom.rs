@@ -126,12 +126,12 @@ impl<C: CustomConstraint> AnyCustom for C {
 impl<C: CustomConstraint> CustomLinks for C {
     fn bone_index(&self, field: &Name) -> Option<usize> {
         let mut bones = self.links().filter(|(_, link)| !matches!(link, Link::Target(_)));
-        bones.position(|(_, link)| link.address() == Link::BoneBelow(field).address())
+        bones.position(|(_, link)| link.key() == Link::BoneBelow(field).key())
     }
 
     fn target_index(&self, field: &Target) -> Option<usize> {
         let mut targets = self.links().filter(|(_, link)| matches!(link, Link::Target(_)));
-        targets.position(|(_, link)| link.address() == Link::Target(field).address())
+        targets.position(|(_, link)| link.key() == Link::Target(field).key())
     }
 }
 
@@ -235,6 +235,7 @@ impl Bind for Custom {
             match link {
                 Link::Target(target) => targets.push(context.source(target)),
                 Link::BoneAbove(name) | Link::BoneBelow(name) => bones.push(context.bone(name)),
+                Link::LeafUnder(name) => bones.push(context.leaf_under(name)),
                 Link::ChainEnd(name) => {
                     let tip = context.bone(name).unwrap_or(context.joint);
                     let off_chain = || {

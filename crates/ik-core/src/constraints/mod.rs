@@ -14,8 +14,7 @@ mod node_constraint;
 mod reverse_fk;
 mod rotation_limit;
 mod spline_ik;
-mod spring_bones;
-mod spring_collider;
+mod springs;
 mod twist_bones;
 mod two_bone_ik;
 mod walker;
@@ -33,8 +32,7 @@ pub use node_constraint::{NodeConstraint, NodeMode};
 pub use reverse_fk::ReverseFk;
 pub use rotation_limit::{Hinge, RotationLimit};
 pub use spline_ik::SplineIk;
-pub use spring_bones::{SpringBones, SpringJoint};
-pub use spring_collider::SpringCollider;
+pub use springs::{BoneCloth, SpringBones, SpringCollider, SpringJoint};
 pub use twist_bones::TwistBones;
 pub use two_bone_ik::TwoBoneIk;
 pub use walker::{Walker, WalkerLeg};
@@ -68,6 +66,7 @@ macro_rules! __with_constraints {
             SpringCollider: data_only,
             NodeConstraint: lanes,
             Locomotion: animation,
+            BoneCloth: lanes,
         }
     };
 }

@@ -54,7 +54,7 @@ impl Model {
         self.measurements = Default::default();
     }
 
-    fn body_source(&self) -> BodySource<'_> {
+    pub(super) fn body_source(&self) -> BodySource<'_> {
         BodySource {
             skeleton: self.skeleton(),
             skins: &self.skins,

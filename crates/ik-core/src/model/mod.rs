@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub use body::recognise;
-pub use springs::{ModelChain, ModelCollider};
+pub use springs::{ModelChain, ModelCloth, ModelCollider};
 
 use crate::animation::{AnimationPlayer, Clip, ClipLibrary, ClipRef};
 use crate::body::{Corrected, Recognition};
@@ -34,6 +34,7 @@ pub struct Model {
     body: OnceLock<Recognition>,
     measurements: gaits::Measurements,
     spring_chains: Vec<ModelChain>,
+    cloths: Vec<ModelCloth>,
     spring_colliders: Vec<ModelCollider>,
     node_constraints: Vec<(usize, NodeConstraint)>,
 }
@@ -50,6 +51,7 @@ impl Model {
             body: OnceLock::new(),
             measurements: Default::default(),
             spring_chains: Vec::new(),
+            cloths: Vec::new(),
             spring_colliders: Vec::new(),
             node_constraints: Vec::new(),
         }

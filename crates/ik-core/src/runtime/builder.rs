@@ -78,7 +78,14 @@ impl<'a> CharacterBuilder<'a> {
             Link::ChainEnd(name) if name.is_empty() => Ok(Resolved::Joint(self.leaf_under(joint))),
             Link::Target(Target::None) => Ok(Resolved::Unset),
             Link::Target(Target::Entity(entity)) => Ok(Resolved::Outside(*entity)),
-            Link::BoneAbove(name) | Link::BoneBelow(name) if name.is_empty() => Ok(Resolved::Unset),
+            Link::BoneAbove(name) | Link::BoneBelow(name) | Link::LeafUnder(name)
+                if name.is_empty() =>
+            {
+                Ok(Resolved::Unset)
+            }
+            Link::LeafUnder(name) => {
+                find(Some(field), name).map(|bone| Resolved::Joint(self.leaf_under(bone)))
+            }
             Link::Target(Target::Name(name) | Target::Bone(_, name))
             | Link::BoneAbove(name)
             | Link::ChainEnd(name)
@@ -230,6 +237,8 @@ impl<'a> CharacterBuilder<'a> {
                 authored: AuthoredPose::at_rest(rigs.share_rest_pose(self.skeleton)),
                 animations: self.animations.into(),
                 settings: CharacterSettings::default(),
+                wind: None,
+                frames_per_solve: 1.0,
                 grounded: None,
                 links: Box::default(),
                 outside_placements: Box::default(),

@@ -11,7 +11,7 @@ use super::{CharacterBuilder, Constraint, Lod, Settings, Status};
 use crate::animation::AnimationPlayer;
 use crate::constraint::{
     Bind, CharacterData, CharacterSettings, ConstraintState, OtherConstraints, SlotData,
-    WeightGroup,
+    WeightGroup, Wind,
 };
 use crate::math::{Lane, Placement, Transform, usable_dt};
 use crate::model::Model;
@@ -157,6 +157,12 @@ impl Character {
     #[inline]
     pub fn set_grounded(&mut self, grounded: Option<bool>) {
         self.data.grounded = grounded;
+    }
+
+    /// Sets the wind that blows its chains and cloth. With `None` the air is still.
+    #[inline]
+    pub fn set_wind(&mut self, wind: Option<Wind>) {
+        self.data.wind = wind;
     }
 
     /// The settings that apply to all of its constraints.

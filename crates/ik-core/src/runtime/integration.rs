@@ -18,11 +18,18 @@ pub trait ConstraintExt {
     /// and the same layout. Otherwise it changes nothing.
     #[must_use]
     fn try_update(&mut self, from: &dyn Any) -> bool;
+
+    /// Whether its settings make it cast at the ground.
+    fn casts_at_ground(&self) -> bool;
 }
 
 impl ConstraintExt for Constraint {
     fn try_update(&mut self, from: &dyn Any) -> bool {
         self.try_copy_settings(from)
+    }
+
+    fn casts_at_ground(&self) -> bool {
+        self.settings_cast_at_ground()
     }
 }
 

@@ -138,6 +138,10 @@ macro_rules! declare_kinds {
                 match_kind!([$($kind),+], self, |settings| settings.order())
             }
 
+            pub(super) fn settings_cast_at_ground(&self) -> bool {
+                match_kind!([$($kind),+], self, |settings| settings.casts_at_ground())
+            }
+
             pub(super) fn fallback_floor(&self) -> Option<FlatGround> {
                 match_kind!([$($kind),+], self, |settings| settings.fallback_floor())
             }

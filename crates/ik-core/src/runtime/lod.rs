@@ -16,7 +16,7 @@ serde_settings! {
         /// Staggers the solves: they happen when the frame number and this are equal modulo
         /// `every`.
         phase: u32 = 0,
-        /// False fades its `SpringBones` out.
+        /// False fades its `SpringBones` and `BoneCloth` out.
         springs: bool = true,
         /// False fades its `FootIk` out, which saves its ground casts.
         rays: bool = true,

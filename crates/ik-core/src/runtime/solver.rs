@@ -145,9 +145,11 @@ impl Solver {
         let dt = (job.dt + skipped_time).min(f32::MAX);
         let Job { mode, ground, .. } = job;
         if mode == PoseMode::Solved {
-            characters
-                .iter_mut()
-                .for_each(|character| character.lod_state.advance(&character.lod, dt));
+            for character in characters.iter_mut() {
+                let frames = if skipped_time > 0.0 { character.lod.every.max(2) } else { 1 };
+                character.data.frames_per_solve = frames as f32;
+                character.lod_state.advance(&character.lod, dt);
+            }
         }
         let Self { scratch, lookahead, stopwatch, .. } = self;
         scratch.reserve(rig);

@@ -29,6 +29,7 @@ const READ_EXTENSIONS: &[&str] = &[
     "VRM",
     vrm::NODE_CONSTRAINT,
     "VRMC_springBone",
+    vrm::EXTENDED_COLLIDER,
     "VRMC_vrm",
     "VRMC_vrm_animation",
 ];

@@ -15,6 +15,7 @@ pub(crate) use self::node_constraint::NODE_CONSTRAINT;
 use self::rigging::Rigging;
 use crate::Warning;
 use crate::document::Document;
+pub(crate) use spring_bone::EXTENDED_COLLIDER;
 
 pub(crate) fn add_extensions(model: &mut Model, document: &Document, warnings: &mut Vec<Warning>) {
     let extensions = Entry::extensions(document);

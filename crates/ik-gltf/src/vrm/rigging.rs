@@ -71,14 +71,9 @@ impl<'a> Rigging<'a> {
         Vec3::from(self.rest[to].translation - self.rest[from].translation).length()
     }
 
-    /// `offset` and `tail` are in the node's space, and the radius in the model's.
-    pub fn add_collider(
-        &mut self,
-        node: usize,
-        radius: f32,
-        offset: Vec3,
-        tail: Option<Vec3>,
-    ) -> Result<usize> {
+    /// The shape is in the node's space, but for its radius, which is in the model's.
+    pub fn add_collider(&mut self, node: usize, shape: SpringCollider) -> Result<usize> {
+        let SpringCollider { radius, offset, tail, normal, .. } = shape;
         let index = self.model.spring_colliders().len();
         if index == MAX_SPRING_COLLIDERS {
             return Err(Cause::TooLarge { limit: index, of: "spring colliders" }.into());
@@ -92,13 +87,17 @@ impl<'a> Rigging<'a> {
         if !(radius.is_finite() && offset.is_finite() && tail.is_none_or(Vec3::is_finite)) {
             return Err(too_large());
         }
+        let unit = |normal: Vec3| {
+            (normal / scale).try_normalize().ok_or(Cause::Invalid("the plane has no normal"))
+        };
+        let normal = normal.map(unit).transpose()?;
         let mut name =
             Name::from(format!("{} collider {index}", self.skeleton().nodes()[node].name));
         while self.names.contains(&name) {
             name = format!("{name}'").into();
         }
         self.names.insert(name.clone());
-        let shape = SpringCollider::new().radius(radius.max(0.0)).offset(offset).tail(tail);
+        let shape = shape.radius(radius.max(0.0)).offset(offset).tail(tail).normal(normal);
         self.model.add_spring_collider(node, name, shape)?;
         Ok(index)
     }
@@ -122,6 +121,7 @@ impl<'a> Rigging<'a> {
             .gravity(base.gravity)
             .radius(base.radius)
             .follow_parent(true)
+            .joints_only(true)
             .tip(model.node_label(last.tail.unwrap_or(last.head)))
             .tip_length(if last.tail.is_none() { VIRTUAL_END_LENGTH } else { 0.0 })
             .center(context.center.map(|node| model.node_label(node)).unwrap_or_default())

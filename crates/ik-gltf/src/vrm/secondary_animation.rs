@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use ik_core::SpringCollider;
 use ik_core::glam::Vec3;
 use serde::Deserialize;
 
@@ -70,7 +71,7 @@ fn add_colliders(
     let added = group.member("colliders").each(Loss::SpringCollider, warnings, |sphere, _| {
         let Sphere { radius, offset } = sphere.read()?;
         rigging
-            .add_collider(node, radius, offset.into(), None)
+            .add_collider(node, SpringCollider::new().radius(radius).offset(offset.into()))
             .map_err(|error| sphere.locate(error))
     });
     Ok(added.into_iter().flatten().collect())

@@ -1,5 +1,6 @@
 //! `VRMC_springBone` 1.0, which lists each joint with its own values.
 
+use ik_core::SpringCollider;
 use ik_core::glam::Vec3;
 use serde::Deserialize;
 
@@ -9,12 +10,16 @@ use super::units::VrmParams;
 use crate::error::Result;
 use crate::{Cause, Loss, Warning};
 
+pub(crate) const EXTENDED_COLLIDER: &str = "VRMC_springBone_extended_collider";
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Shape {
     radius: f32,
     offset: [f32; 3],
     tail: [f32; 3],
+    inside: bool,
+    normal: Option<[f32; 3]>,
 }
 
 pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &mut Vec<Warning>) {
@@ -40,16 +45,22 @@ pub(super) fn add_springs(rigging: &mut Rigging, extension: &Entry, warnings: &m
 
 fn add_collider(rigging: &mut Rigging, collider: &Entry) -> Result<usize> {
     let node = collider.member("node").node()?;
-    let shape = collider.member("shape");
-    let sphere = shape.member("sphere");
-    let capsule = shape.member("capsule");
-    let is_capsule = capsule.is_present();
-    if !is_capsule && !sphere.is_present() {
-        return Err(shape.locate(Cause::Invalid("this is neither a sphere nor a capsule")));
-    }
-    let Shape { radius, offset, tail } = if is_capsule { capsule } else { sphere }.read()?;
-    let tail = is_capsule.then_some(Vec3::from(tail));
-    rigging.add_collider(node, radius, offset.into(), tail).map_err(|error| collider.locate(error))
+    // Beside the extension, the plain shape is only a fallback for readers that lack it.
+    let extended = collider.member("extensions").member(EXTENDED_COLLIDER).member("shape");
+    let shape = if extended.is_present() { extended } else { collider.member("shape") };
+    let Some(kind) =
+        ["capsule", "sphere", "plane"].into_iter().find(|kind| shape.member(kind).is_present())
+    else {
+        return Err(shape.locate(Cause::Invalid("this is not a sphere, a capsule or a plane")));
+    };
+    let Shape { radius, offset, tail, inside, normal } = shape.member(kind).read()?;
+    let settings = SpringCollider::new()
+        .radius(radius)
+        .offset(offset.into())
+        .tail((kind == "capsule").then_some(Vec3::from(tail)))
+        .inside(inside)
+        .normal((kind == "plane").then(|| normal.map_or(Vec3::Z, Vec3::from)));
+    rigging.add_collider(node, settings).map_err(|error| collider.locate(error))
 }
 
 /// The bones between two joints. A file may skip nodes between them, which then rotate as one. Here

@@ -55,7 +55,7 @@ pub(crate) use shape::{Shape, Stairs, Terrain};
 pub(crate) use tracks::{Ease, Track, Tracks};
 pub(crate) use written::Written;
 
-use crate::diagnostics::{Cause, Located, Noun, Problems};
+use crate::diagnostics::{Cause, Located, Location, Noun, Problems};
 
 #[derive(Debug, Default)]
 pub(crate) struct WrittenScene {
@@ -86,6 +86,7 @@ pub(crate) struct WrittenEntity {
     pub packed: Option<Located<bool>>,
     /// Whether to use the springs that come with the model. The default is true.
     pub springs: Option<Located<bool>>,
+    pub fit_colliders: Option<Located<bool>>,
     pub clips: Vec<(Located<String>, Located<ClipFile>)>,
     pub profile: Option<Located<String>>,
     pub socket: Option<Located<String>>,
@@ -95,6 +96,11 @@ pub(crate) struct WrittenEntity {
 impl WrittenEntity {
     pub fn is_packed(&self) -> bool {
         self.packed.as_ref().is_some_and(|packed| packed.value)
+    }
+
+    /// Where it asks for colliders to be fitted to its model, if it does.
+    pub fn fitting(&self) -> Option<&Location> {
+        self.fit_colliders.as_ref().filter(|fits| fits.value).map(|fits| &fits.location)
     }
 
     pub fn keeps_springs(&self) -> bool {

@@ -83,6 +83,7 @@ impl Writer<'_> {
             ("model", entity.model.as_ref().map(path)),
             ("packed", entity.is_packed().then(|| Term::of(&true))),
             ("springs", (!entity.keeps_springs()).then(|| Term::of(&false))),
+            ("fit_colliders", entity.fitting().map(|_| Term::of(&true))),
             ("body", entity.component_set.body.as_ref().map(|written| body(&written.value))),
             (
                 "clips",

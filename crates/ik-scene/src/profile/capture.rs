@@ -105,6 +105,7 @@ fn is_from_model(springs: &ModelSprings, component: &Component, entity: Entity) 
     }
     match component {
         Component::SpringBones(chain) => contains(springs.chains(), entity, chain),
+        Component::BoneCloth(cloth) => contains(springs.cloths(), entity, cloth),
         Component::SpringCollider(collider) => contains(springs.colliders(), entity, collider),
         _ => false,
     }

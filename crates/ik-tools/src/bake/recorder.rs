@@ -115,7 +115,8 @@ impl Recorder {
             .into_iter()
             .flat_map(|character| character.constraints());
         let springs = all.filter(|bound| {
-            (bound.kind(), bound.activity()) == (ConstraintKind::SpringBones, Activity::Active)
+            matches!(bound.kind(), ConstraintKind::SpringBones | ConstraintKind::BoneCloth)
+                && bound.activity() == Activity::Active
         });
         self.spring_bones.extend(springs.flat_map(|chain| chain.moved_bones()));
         Ok(())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hecs::{Entity, World};
-use ik_core::integration::{BuilderExt, CharacterExt};
+use ik_core::integration::{BuilderExt, CharacterExt, ConstraintExt};
 use ik_core::{AnimationPlayer, Character, CharacterBuilder, ConstraintId, RigCache};
 
 use super::character::{CharacterBinding, ConstraintBinding, ModelBinding, OwnPhysics};
@@ -131,6 +131,7 @@ impl Binder<'_> {
             on: linked.on,
             joint: joint as u32,
             kind: linked.constraint.kind(),
+            casts_at_ground: linked.constraint.casts_at_ground(),
             links: linked.by_field(self.hierarchy),
             id: id.ok_or_else(|| Box::new(linked.constraint)),
             moved_bones: 0,
@@ -235,7 +236,7 @@ impl Binder<'_> {
     ) -> Box<[OwnPhysics]> {
         let tree = self.hierarchy;
         let mut lists = Vec::new();
-        for binding in constraints.iter().filter(|binding| binding.kind.uses_ground()) {
+        for binding in constraints.iter().filter(|binding| binding.casts_at_ground) {
             let Ok(id) = &binding.id else { continue };
             let on = binding.on;
             character.caster_mut(*id).entity = Some(id_of(binding.entity));

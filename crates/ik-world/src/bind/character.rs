@@ -65,6 +65,7 @@ pub(crate) struct ConstraintBinding {
     pub on: Id,
     pub joint: u32,
     pub kind: ConstraintKind,
+    pub casts_at_ground: bool,
     /// Its id in the character. One that could not be set up keeps its settings, to detect edits.
     pub id: Result<ConstraintId, Box<Constraint>>,
     /// A hash of the bones that it moves. Its running state is valid only for those bones.

@@ -28,7 +28,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrayvec::ArrayVec;
 use hecs::{Entity, World};
-use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCache};
+use ik_core::{Character, CharacterSettings, ConstraintId, ConstraintKind, RigCache, Wind};
 
 use bodies::Bodies;
 use character::ConstraintBinding;
@@ -153,6 +153,10 @@ pub(crate) struct Bindings {
     pub applied_settings: Vec<AppliedSettings>,
     /// The characters that a mover carried in the last frame, and whether it was on the ground.
     pub moved_by_movers: Vec<(Slot, SettingsRank, bool)>,
+    /// Whether the last frame had any `Wind`.
+    pub was_windy: bool,
+    /// Scratch for the winds that belong to characters.
+    pub local_winds: Vec<(Slot, SettingsRank, Wind)>,
     moved_by: MovedByCache,
     /// The number of times that a character has been bound.
     pub binds: u64,

@@ -132,6 +132,12 @@ impl<'a> Resolver<'a> {
             Link::ChainEnd(name) if name.is_empty() => {
                 return (Found::Entity(self.leaf_under(from)), None);
             }
+            Link::LeafUnder(name) => {
+                return match self.resolve(from, field, Link::BoneBelow(name)).0 {
+                    Found::Entity(bone) => (Found::Entity(self.leaf_under(bone)), None),
+                    other => (other, None),
+                };
+            }
             Link::BoneBelow(name) | Link::ChainEnd(name) if !name.is_empty() => (
                 name,
                 self.bone(from, name, |bone| tree.is_under(bone, from)),

@@ -1,10 +1,11 @@
-//! The spring chains and colliders that come with a model, as components.
+//! The spring chains, cloths and colliders that come with a model, as components.
 
 use std::collections::HashMap;
 
 use hecs::{ComponentError, Entity, NoSuchEntity, World};
 use ik_core::{
-    CharacterSettings, ConstraintKind, Model, Name, SpringBones, SpringCollider, Transform,
+    BoneCloth, CharacterSettings, ConstraintKind, Model, Name, SpringBones, SpringCollider,
+    Transform,
 };
 
 use super::{CharacterRoot, DefaultHost, Host, ModelInstance, PackedModel, Socket, WritableHost};
@@ -16,6 +17,7 @@ use super::{CharacterRoot, DefaultHost, Host, ModelInstance, PackedModel, Socket
 #[derive(Clone, Debug, Default)]
 pub struct ModelSprings {
     chains: Vec<(Entity, SpringBones)>,
+    cloths: Vec<(Entity, BoneCloth)>,
     colliders: Vec<(Entity, SpringCollider)>,
     mounts: Vec<Entity>,
 }
@@ -24,6 +26,11 @@ impl ModelSprings {
     /// Each chain's first bone, and the settings that it was given.
     pub fn chains(&self) -> &[(Entity, SpringBones)] {
         &self.chains
+    }
+
+    /// Each bone that carries a cloth, and the settings that it was given.
+    pub fn cloths(&self) -> &[(Entity, BoneCloth)] {
+        &self.cloths
     }
 
     /// Each collider's entity, and the settings that it was given.
@@ -37,11 +44,12 @@ impl ModelSprings {
     }
 }
 
-/// Adds the model's spring chains and colliders to the nodes of `instance`, which are under `on`.
+/// Adds the model's spring chains, cloths and colliders to the nodes of `instance`, which are under
+/// `on`.
 ///
-/// A node that already has a [`SpringBones`] or a [`SpringCollider`] keeps it instead of the
-/// model's. A node with several colliders gets a child entity for each. Lengths are multiplied by
-/// the current scale of `on`, divided by any [`CharacterSettings::length_scale`].
+/// A node that already has a [`SpringBones`], a [`BoneCloth`] or a [`SpringCollider`] keeps it
+/// instead of the model's. A node with several colliders gets a child entity for each. Lengths are
+/// multiplied by the current scale of `on`, divided by any [`CharacterSettings::length_scale`].
 ///
 /// It fails, and changes nothing, if `on` or a node is gone. Where `on` already has
 /// [`ModelSprings`], it does nothing.
@@ -60,7 +68,9 @@ pub fn add_model_springs_with<H: WritableHost>(
     instance: &ModelInstance,
 ) -> Result<(), NoSuchEntity> {
     let model = instance.model();
-    let has_no_springs = model.spring_chains().is_empty() && model.spring_colliders().is_empty();
+    let has_no_springs = model.spring_chains().is_empty()
+        && model.cloths().is_empty()
+        && model.spring_colliders().is_empty();
     if world.entity(on)?.has::<ModelSprings>() || has_no_springs {
         return Ok(());
     }
@@ -72,9 +82,10 @@ pub fn add_model_springs_with<H: WritableHost>(
     }
     let has_constraint = |node: usize, kind| match kind {
         ConstraintKind::SpringBones => world.satisfies::<&SpringBones>(nodes[node]),
+        ConstraintKind::BoneCloth => world.satisfies::<&BoneCloth>(nodes[node]),
         _ => world.satisfies::<&SpringCollider>(nodes[node]),
     };
-    let Springs { chains, colliders } =
+    let Springs { chains, cloths, colliders } =
         Springs::of(model, length_factor::<H>(world, on), has_constraint);
     let mut added = ModelSprings::default();
     for NewCollider { node, mount, collider } in colliders {
@@ -88,6 +99,10 @@ pub fn add_model_springs_with<H: WritableHost>(
     for (node, chain) in chains {
         world.insert_one(nodes[node], chain.clone())?;
         added.chains.push((nodes[node], chain));
+    }
+    for (node, cloth) in cloths {
+        world.insert_one(nodes[node], cloth.clone())?;
+        added.cloths.push((nodes[node], cloth));
     }
     world.insert_one(on, added)
 }
@@ -109,7 +124,7 @@ pub fn add_packed_springs_with<H: WritableHost>(
     let has_constraint = |node, kind| {
         packed.constraints().any(|(on, constraint)| (on, constraint.kind()) == (node, kind))
     };
-    let Springs { chains, colliders } = Springs::of(packed.model(), scale, has_constraint);
+    let Springs { chains, cloths, colliders } = Springs::of(packed.model(), scale, has_constraint);
     // The springs refer to the model's own nodes, so `insert` cannot fail.
     for NewCollider { node, mount, collider } in colliders {
         match mount {
@@ -118,6 +133,7 @@ pub fn add_packed_springs_with<H: WritableHost>(
         }
     }
     chains.into_iter().for_each(|(node, chain)| _ = packed.insert(node, chain));
+    cloths.into_iter().for_each(|(node, cloth)| _ = packed.insert(node, cloth));
     drop(packed);
 
     let mut added = world.remove_one::<ModelSprings>(on).unwrap_or_default();
@@ -137,6 +153,7 @@ pub fn add_packed_springs_with<H: WritableHost>(
 /// The spring components to add, each with the index of its node.
 struct Springs {
     chains: Vec<(usize, SpringBones)>,
+    cloths: Vec<(usize, BoneCloth)>,
     colliders: Vec<NewCollider>,
 }
 
@@ -171,7 +188,7 @@ impl Springs {
                 colliders.push(NewCollider {
                     node: collider.node,
                     mount,
-                    collider: scaled_collider(&collider.settings, scale),
+                    collider: collider.settings.clone().scaled(scale),
                 });
             }
         }
@@ -180,11 +197,20 @@ impl Springs {
             .iter()
             .filter(|chain| !has_constraint(chain.node, ConstraintKind::SpringBones));
         let chains = chains.map(|chain| {
-            let mut settings = scaled_chain(&chain.settings, scale);
+            let mut settings = chain.settings.clone().scaled(scale);
             settings.colliders.iter_mut().for_each(|names| rename(names, &renamed));
             (chain.node, settings)
         });
-        Self { chains: chains.collect(), colliders }
+        let cloths = model
+            .cloths()
+            .iter()
+            .filter(|cloth| !has_constraint(cloth.node, ConstraintKind::BoneCloth));
+        let cloths = cloths.map(|cloth| {
+            let mut settings = cloth.settings.clone().scaled(scale);
+            settings.colliders.iter_mut().for_each(|names| rename(names, &renamed));
+            (cloth.node, settings)
+        });
+        Self { chains: chains.collect(), cloths: cloths.collect(), colliders }
     }
 }
 
@@ -217,26 +243,4 @@ fn length_factor<H: Host>(world: &World, on: Entity) -> f32 {
     let length_scale = if is_marked { outermost } else { nearest }.unwrap_or(1.0);
     // A model that is spawned at zero scale is assumed to grow to its authored size.
     Some(scale / length_scale).filter(|factor: &f32| factor.is_normal()).unwrap_or(1.0)
-}
-
-fn scaled_collider(collider: &SpringCollider, scale: f32) -> SpringCollider {
-    let SpringCollider { radius, offset, tail, .. } = *collider;
-    collider
-        .clone()
-        .radius(radius * scale)
-        .offset(offset * scale)
-        .tail(tail.map(|tail| tail * scale))
-}
-
-fn scaled_chain(chain: &SpringBones, scale: f32) -> SpringBones {
-    let mut chain = chain.clone();
-    chain.gravity *= scale;
-    chain.radius *= scale;
-    chain.tip_length *= scale;
-    chain.teleport_distance *= scale;
-    for joint in &mut chain.joints {
-        joint.gravity = joint.gravity.map(|gravity| gravity * scale);
-        joint.radius = joint.radius.map(|radius| radius * scale);
-    }
-    chain
 }

@@ -2,9 +2,9 @@
 
 use ik_core::glam::Vec3;
 use ik_core::{
-    AnimationPlayer, BlendSpace, ChainIk, ClipRef, ConstraintKind, CopyPosition, CopyRotation,
-    CopyTransform, FootIk, LookAt, Model, Name, ReverseFk, RotationLimit, SplineIk, SpringBones,
-    Target, Transition, TwoBoneIk,
+    AnimationPlayer, BlendSpace, BoneCloth, ChainIk, ClipRef, ConstraintKind, CopyPosition,
+    CopyRotation, CopyTransform, FootIk, LookAt, Model, Name, ReverseFk, RotationLimit, SplineIk,
+    SpringBones, Target, Transition, TwoBoneIk,
 };
 
 use super::selection::Controlled;
@@ -128,9 +128,10 @@ impl Controller<'_> {
         self.set_weight(bone, weight, |limit: &mut RotationLimit| &mut limit.weight)
     }
 
-    /// Sets the weight of a [`SpringBones`].
+    /// Sets the weight of a [`SpringBones`] or a [`BoneCloth`].
     pub fn spring_bones_set_weight(&mut self, bone: &str, weight: f32) -> Result<(), ControlError> {
-        self.set_weight(bone, weight, |chain: &mut SpringBones| &mut chain.weight)
+        let weight = usable_weight(weight)?;
+        edit_each!(self, bone, SpringBones | BoneCloth, |springs| springs.weight = weight)
     }
 
     /// Sets the weight of each [`CopyRotation`], [`CopyPosition`] and [`CopyTransform`] that is there.
@@ -157,16 +158,22 @@ impl Controller<'_> {
 
 /// Running state.
 impl Controller<'_> {
-    /// Snaps a [`SpringBones`] chain to the animated pose, at rest.
+    /// Snaps a [`SpringBones`] or a [`BoneCloth`] to the animated pose.
     pub fn spring_bones_reset(&mut self, bone: &str) -> Result<(), ControlError> {
+        let chains = self.reset_each::<SpringBones>(bone, ConstraintKind::SpringBones);
+        self.reset_each::<BoneCloth>(bone, ConstraintKind::BoneCloth).or(chains)
+    }
+
+    fn reset_each<C: Controlled>(
+        &mut self,
+        bone: &str,
+        kind: ConstraintKind,
+    ) -> Result<(), ControlError> {
         // One at a time, since the selection borrows the state that a reset changes.
         for index in 0.. {
-            let chain =
-                self.select(&SpringBones::TYPE, bone, |_, chains| chains.get(index).copied())?;
-            let Some(chain) = chain else { break };
-            if let Some((slot, id)) =
-                self.control.bindings.running(chain.id, ConstraintKind::SpringBones)
-            {
+            let found = self.select(&C::TYPE, bone, |_, all| all.get(index).copied())?;
+            let Some(found) = found else { break };
+            if let Some((slot, id)) = self.control.bindings.running(found.id, kind) {
                 self.control.bindings.character(slot).reset_constraint(id);
             }
         }

@@ -1,7 +1,7 @@
 //! Reads the per-frame inputs that batches do not read themselves.
 
 use hecs::{Entity, World};
-use ik_core::{AnimationPlayer, CharacterSettings, MoverStatus};
+use ik_core::{AnimationPlayer, CharacterSettings, MoverStatus, Wind};
 
 use super::UpdateContext;
 use crate::bind::{AppliedSettings, Role};
@@ -16,6 +16,7 @@ impl UpdateContext<'_> {
         }
         self.gather_character_settings(world);
         self.gather_grounded(world);
+        self.gather_wind(world);
         self.request_solved_locals(world);
     }
 
@@ -57,6 +58,35 @@ impl UpdateContext<'_> {
             self.bindings.character(slot).set_grounded(Some(grounded));
         }
         self.bindings.moved_by_movers = moved;
+    }
+
+    /// Gives each character the wind in or above it, or else the one that belongs to no character.
+    fn gather_wind(&mut self, world: &mut World) {
+        let bindings = &mut *self.bindings;
+        let winds = world.query_mut::<(Entity, &Wind)>().into_iter();
+        let is_windy = winds.len() > 0;
+        if !std::mem::replace(&mut bindings.was_windy, is_windy) && !is_windy {
+            return;
+        }
+        let mut local = std::mem::take(&mut bindings.local_winds);
+        let mut everywhere: Option<(u32, &Wind)> = None;
+        for (entity, wind) in winds {
+            let before = local.len();
+            let governed = bindings.governed_by(Id::of(entity));
+            local.extend(governed.map(|(slot, rank)| (slot, rank, wind.clone())));
+            if local.len() == before && everywhere.is_none_or(|(first, _)| entity.id() < first) {
+                everywhere = Some((entity.id(), wind));
+            }
+        }
+        for bound in bindings.slots.iter_mut().flatten() {
+            bound.character.set_wind(everywhere.map(|(_, wind)| wind.clone()));
+        }
+        // In reverse, so that the lowest rank is written last.
+        local.sort_unstable_by_key(|&(slot, rank, _)| (slot, rank));
+        for (slot, _, wind) in local.drain(..).rev() {
+            bindings.character(slot).set_wind(Some(wind));
+        }
+        bindings.local_winds = local;
     }
 
     fn request_solved_locals(&mut self, world: &mut World) {

@@ -72,7 +72,7 @@ impl<H: Host> IkRuntime<H> {
     /// entity that has its constraint.
     pub fn foot_events(&self, mut on_event: impl FnMut(Entity, &FootEvent)) {
         for (_, bound) in self.bindings.characters() {
-            for (binding, id) in bound.running().filter(|(binding, _)| binding.kind.uses_ground()) {
+            for (binding, id) in bound.running().filter(|(binding, _)| binding.casts_at_ground) {
                 bound
                     .character
                     .foot_events(id)

@@ -1,106 +1,168 @@
-//! Constraint projection: keeps a bone within its angle limit, and its end outside every collider.
+//! Constraint projection for one bone: its length, its angle limit, and every obstacle.
 
-use super::contact::BlockedCone;
-use super::simulate::{ParticleChain, ParticleInput};
+use super::cone::{Blocked, BlockedCone, Bone};
+use super::simulation::Simulation;
 use crate::math::{Lane, Vec3, bisect_with, select};
 
-/// Iterations of pushing a joint out of each collider in order, for a joint wedged between several.
+/// Iterations of pushing a bone out of each obstacle in order, for one wedged between several.
 const CONTACT_ITERATIONS: usize = 6;
 /// Bisection steps when freeing a trapped bone. They leave an error of 0.05°.
 const BISECTION_STEPS: usize = 12;
+/// A swept hit nearer to a bone's start than this share of its length is left to the bone before.
+const MIN_LEVER: f32 = 0.2;
 
-impl<F: Lane> ParticleChain<'_, F> {
-    /// The direction nearest to `bone` that is within the angle limit and keeps the bone's end out
-    /// of every collider. The result is only valid in the `active` lanes.
+impl<F: Lane> Simulation<'_, F> {
+    /// The animated bone that ends at this particle, at the instant that is being worked on.
     #[inline(always)]
-    pub fn constrain(
-        &self,
-        parent: Vec3<F>,
-        bone: Vec3<F>,
-        animated: Vec3<F>,
-        input: &ParticleInput<F>,
-        active: F::Mask,
-    ) -> Vec3<F> {
-        let axis = animated.normalize_or(animated);
-        let mut direction = bone.normalize_or(axis);
-        let has_cone = self.max_radians.under(std::f32::consts::PI) & !animated.is_zero();
-        if F::any(has_cone) {
-            let (within, _) =
-                axis.rotate_toward(direction, self.max_radians, axis.any_perpendicular());
-            direction = select::<F, _>(has_cone, within, direction);
+    pub fn animated_bone(&self, index: usize) -> Vec3<F> {
+        self.animated.get(index) - self.animated.get(self.topology.nodes[index].parent)
+    }
+
+    /// The bone that ends at this particle, from where its parent is, along `toward`.
+    #[inline(always)]
+    pub(super) fn bone_along(&self, index: usize, toward: Vec3<F>) -> Bone<F> {
+        let input = self.inputs.get(index);
+        let mut direction = toward.normalize();
+        if F::any(toward.is_zero()) {
+            let animated = self.animated_bone(index);
+            direction =
+                select::<F, _>(toward.is_zero(), animated.normalize_or(animated), direction);
         }
-        let mut touching = active & input.length.over(0.0);
-        let mut last_cone = BlockedCone::none(input.length);
+        let start = self.positions.get(self.topology.nodes[index].parent);
+        Bone { start, direction, length: input.length, radius: input.params.radius }
+    }
+
+    /// Turns a bone back to the side that it came from of each collider that it has passed through.
+    #[inline(always)]
+    pub(super) fn sweep_bone(&self, index: usize, mut bone: Bone<F>) -> Bone<F> {
+        let from = self.particles.get(index).position;
+        for solid in 0..self.colliders.solid_count {
+            let solid = self.colliders.solids.get(solid);
+            let travel = bone.end() - from;
+            let is_fast = solid.may_tunnel(travel, bone.radius);
+            if F::any(is_fast) {
+                std::hint::cold_path();
+                let closest = solid.closest(bone.start, bone.vector(), self.params.collides_bones);
+                let travels = [self.travel_of(self.topology.nodes[index].parent), travel];
+                let (push, hits) = solid.sweep(bone.vector(), &closest, travels, bone.radius);
+                let pushed =
+                    (bone.vector() * closest.on_segment + push).normalize_or(bone.direction);
+                let hits = hits & is_fast & closest.on_segment.over(MIN_LEVER);
+                bone.direction = select::<F, _>(hits, pushed, bone.direction);
+            }
+        }
+        bone
+    }
+
+    /// Places a particle at the end of `bone`, turned as little as brings it within the angle limit
+    /// and clear of every obstacle. The result is only valid in the `active` lanes.
+    #[inline(always)]
+    pub(super) fn constrain(&mut self, index: usize, mut bone: Bone<F>, active: F::Mask) {
+        let max_radians = self.params.max_radians;
+        if F::any(max_radians.under(std::f32::consts::PI)) {
+            let animated = self.animated_bone(index);
+            let axis = animated.normalize();
+            let (within, _) =
+                axis.rotate_toward(bone.direction, max_radians, axis.any_perpendicular());
+            bone.direction = select::<F, _>(animated.is_zero(), bone.direction, within);
+        }
+        if self.obstacles() > 0 {
+            bone.direction = self.lanes.outline(
+                #[inline(always)]
+                || self.clear_direction(index, bone, active & bone.length.over(0.0)),
+            );
+        }
+        self.positions.set(index, bone.end());
+    }
+
+    /// The number of obstacles: the solids in reach, then all colliders if any is a boundary, and
+    /// then the floor.
+    #[inline(always)]
+    fn obstacles(&self) -> usize {
+        let boundaries = if self.colliders.has_boundaries { self.colliders.last.len() } else { 0 };
+        self.colliders.solid_count + boundaries + usize::from(self.params.has_floors)
+    }
+
+    #[inline(always)]
+    fn blocked_cone(&self, obstacle: usize, index: usize, bone: &Bone<F>) -> Blocked<F> {
+        let colliders = &self.colliders;
+        match obstacle.checked_sub(colliders.solid_count) {
+            None => colliders.solids.get(obstacle).blocked_cone(bone, self.params.collides_bones),
+            Some(boundary) if colliders.has_boundaries && boundary < colliders.last.len() => {
+                colliders.placed(boundary).blocked_cone(bone)
+            }
+            Some(_) => self.floors.get(index).blocked_cone(bone),
+        }
+    }
+
+    #[inline(always)]
+    fn clear_direction(&self, index: usize, mut bone: Bone<F>, mut touching: F::Mask) -> Vec3<F> {
+        let mut last_cone = BlockedCone::none(bone.length);
         let mut away = last_cone.axis;
         for _ in 0..CONTACT_ITERATIONS {
-            let mut touched = input.length.mask(|_| false);
-            for collider in 0..self.colliders.len() {
-                let collider = self.colliders.get(collider);
-                let Some((cone, is_inside)) =
-                    collider.blocked_cone(parent, direction, input.length, input.params.radius)
-                else {
+            let mut touched = bone.length.mask(|_| false);
+            for obstacle in 0..self.obstacles() {
+                let Some((cone, is_inside)) = self.blocked_cone(obstacle, index, &bone) else {
                     continue;
                 };
-                direction = select::<F, _>(
-                    touching & is_inside,
-                    cone.push_out(direction, &last_cone),
-                    direction,
-                );
+                let outside = cone.push_out(bone.direction, &last_cone);
+                bone.direction = select::<F, _>(touching & is_inside, outside, bone.direction);
                 last_cone = select::<F, _>(is_inside, cone, last_cone);
                 away = select::<F, _>(is_inside, away - cone.axis, away);
                 touched = touched | is_inside;
             }
             touching = touching & touched;
             if !F::any(touching) {
-                return direction;
+                return bone.direction;
             }
         }
-        self.find_free_direction(parent, direction, away.normalize_or(-direction), input, touching)
+        self.lanes.outline(
+            #[inline(always)]
+            || self.find_free_direction(index, bone, away.normalize_or(-bone.direction), touching),
+        )
     }
 
-    /// Frees a bone whose end has no exit nearby, as when the gap between three colliders closes on
-    /// it. Returns the nearest free direction on the arc toward `away`. If `away` is blocked too,
-    /// the bone keeps its direction.
+    /// Frees a bone that has no exit nearby, as when the gap between three colliders closes on it.
+    /// Returns the nearest free direction on the arc toward `away`. If `away` is blocked too, the
+    /// bone keeps its direction.
     #[inline(always)]
     fn find_free_direction(
         &self,
-        parent: Vec3<F>,
-        direction: Vec3<F>,
+        index: usize,
+        bone: Bone<F>,
         away: Vec3<F>,
-        input: &ParticleInput<F>,
         active: F::Mask,
     ) -> Vec3<F> {
         let trapped = active
-            & self.is_blocked(parent, direction, input)
-            & !self.is_blocked(parent, away, input);
+            & self.is_blocked(index, bone)
+            & !self.is_blocked(index, Bone { direction: away, ..bone });
         if !F::any(trapped) {
-            return direction;
+            return bone.direction;
         }
         let [_, free] = bisect_with::<F, _>(
-            [direction, away],
+            [bone.direction, away],
             BISECTION_STEPS,
             #[inline(always)]
             |blocked, free| (blocked + free).normalize_or(free.any_perpendicular()),
             #[inline(always)]
-            |middle| self.is_blocked(parent, middle, input),
+            |direction| self.is_blocked(index, Bone { direction, ..bone }),
         );
-        select::<F, _>(trapped, free, direction)
+        select::<F, _>(trapped, free, bone.direction)
     }
 
     #[inline(always)]
-    fn is_blocked(&self, parent: Vec3<F>, direction: Vec3<F>, input: &ParticleInput<F>) -> F::Mask {
-        let mut is_blocked = input.length.mask(|_| false);
-        for collider in 0..self.colliders.len() {
-            let contact = self.colliders.get(collider).blocked_cone(
-                parent,
-                direction,
-                input.length,
-                input.params.radius,
-            );
-            if let Some((_, is_inside)) = contact {
-                is_blocked = is_blocked | is_inside;
-            }
-        }
-        is_blocked
+    fn is_blocked(&self, index: usize, bone: Bone<F>) -> F::Mask {
+        self.lanes.outline(
+            #[inline(always)]
+            || {
+                let mut is_blocked = bone.length.mask(|_| false);
+                for obstacle in 0..self.obstacles() {
+                    if let Some((_, is_inside)) = self.blocked_cone(obstacle, index, &bone) {
+                        is_blocked = is_blocked | is_inside;
+                    }
+                }
+                is_blocked
+            },
+        )
     }
 }

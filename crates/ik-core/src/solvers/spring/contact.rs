@@ -1,21 +1,24 @@
-//! Collision of a joint's sphere with a capsule: a swept test, and projection out of the capsule
-//! that preserves the bone's length.
+//! Collision of a bone or a link with a solid capsule: closest points, a swept test, and the
+//! directions that the capsule blocks.
 
 use super::capsule::Capsule;
+use super::cone::{Blocked, BlockedCone, Bone};
 use crate::math::{Lane, Vec3, lanewise, select};
 
-/// A joint only counts as inside beyond this relative depth, so that one that was just pushed out
-/// is not pushed again.
+/// A bone only counts as inside beyond this relative depth, so that one that was just pushed out is
+/// not pushed again.
 const SKIN: f32 = 1e-4;
 /// `SKIN` is a fraction of the radius, or of this many bone lengths if that is less: a floor may be
 /// a sphere with a radius of a kilometre.
 const SKIN_BONE_LENGTHS: f32 = 10.0;
 /// The minimum skin, as a fraction of the radius: a few times the radius's rounding error.
 const MIN_SKIN: f32 = 5e-7;
+/// Segments count as parallel when the squared sine of their angle is below this.
+const PARALLEL: f32 = 1e-5;
 
 lanewise! {
-    /// A collider at one instant, in the form that is quickest to test.
-    pub(crate) struct PreparedCollider<F> {
+    /// A capsule at one instant, in the form that is quickest to test.
+    pub(super) struct Solid<F> {
         head: Vec3<F>,
         /// From its head to its tail.
         axis: Vec3<F>,
@@ -30,7 +33,29 @@ lanewise! {
     }
 }
 
-impl<F: Lane> PreparedCollider<F> {
+lanewise! {
+    /// The closest points of a segment and a capsule's axis.
+    pub(super) struct Closest<F> {
+        /// As fractions of each, from 0 to 1.
+        pub on_segment: F,
+        on_axis: F,
+        /// From the axis to the segment.
+        pub outward: Vec3<F>,
+    }
+}
+
+/// The depth within which a bone of this length counts as touching a surface of this radius.
+#[inline(always)]
+pub(super) fn skin<F: Lane>(radius: F, length: F) -> F {
+    (radius.at_most(length * SKIN_BONE_LENGTHS) * SKIN).at_least(radius * MIN_SKIN)
+}
+
+#[inline(always)]
+fn is_between_ends<F: Lane>(fraction: F) -> F::Mask {
+    fraction.over(0.0) & fraction.under(1.0)
+}
+
+impl<F: Lane> Solid<F> {
     #[inline(always)]
     pub fn new(
         previous: Capsule<F>,
@@ -49,114 +74,148 @@ impl<F: Lane> PreparedCollider<F> {
         }
     }
 
-    /// How far a joint's centre is kept from its axis.
+    /// How far the middle of a bone or a link of this radius is kept from its axis.
     #[inline(always)]
-    fn clearance(&self, joint_radius: F) -> F {
-        (self.radius + joint_radius) * self.weight
+    pub fn clearance(&self, radius: F) -> F {
+        (self.radius + radius) * self.weight
     }
 
-    /// The nearest point on the axis, as a fraction from head to tail, and the vector from there to
-    /// `point`.
+    /// The nearest point on its axis.
     #[inline(always)]
-    fn nearest(&self, point: Vec3<F>) -> (F, Vec3<F>) {
-        let fraction = (point - self.head).dot(self.gradient).clamp_to(0.0, 1.0);
-        (fraction, point - self.head - self.axis * fraction)
+    pub fn nearest(&self, point: Vec3<F>) -> Vec3<F> {
+        self.head + self.axis * (point - self.head).dot(self.gradient).clamp_to(0.0, 1.0)
     }
 
-    /// The directions that would put a bone's end inside, and the lanes in which `direction` does.
-    /// `None` if it does in no lane.
-    ///
-    /// The cone's rim is the circle where the sphere of the bone's length meets the collider. A
-    /// bone that is rotated onto the rim keeps its length and just touches.
     #[inline(always)]
-    pub fn blocked_cone(
-        &self,
-        parent: Vec3<F>,
-        direction: Vec3<F>,
-        length: F,
-        joint_radius: F,
-    ) -> Option<(BlockedCone<F>, F::Mask)> {
-        let (fraction, outward) = self.nearest(parent + direction * length);
-        let radius = self.clearance(joint_radius);
-        let skin = (radius.at_most(length * SKIN_BONE_LENGTHS) * SKIN).at_least(radius * MIN_SKIN);
-        let is_inside = outward.length_squared().less_than(radius * (radius - skin * 2.0));
-        if !F::any(is_inside) {
+    pub fn distance_squared_to(&self, point: Vec3<F>) -> F {
+        (point - self.nearest(point)).length_squared()
+    }
+
+    /// After Ericson, *Real-Time Collision Detection*, section 5.1.9. Outside the lanes of
+    /// `is_whole`, only the segment's end counts.
+    #[inline(always)]
+    pub fn closest(&self, start: Vec3<F>, span: Vec3<F>, is_whole: F::Mask) -> Closest<F> {
+        let from_head = start - self.head;
+        let (axis_at_start, axis_rate) = (from_head.dot(self.gradient), span.dot(self.gradient));
+        let (overlap, ahead) = (span.dot(self.axis), span.dot(from_head));
+        let span_squared = span.length_squared() + f32::MIN_POSITIVE;
+        let across = span_squared * (1.0 + PARALLEL) - overlap * axis_rate;
+        let one = across.splat(1.0);
+        let on_lines = ((overlap * axis_at_start - ahead) / across).clamp_to(0.0, 1.0);
+        let on_axis =
+            (axis_at_start + axis_rate * F::choose(is_whole, on_lines, one)).clamp_to(0.0, 1.0);
+        let on_segment =
+            ((overlap * on_axis - ahead) * span_squared.reciprocal()).clamp_to(0.0, 1.0);
+        let on_segment = F::choose(is_whole, on_segment, one);
+        Closest {
+            on_segment,
+            on_axis,
+            outward: from_head + span * on_segment - self.axis * on_axis,
+        }
+    }
+
+    /// The directions that put the bone inside, if its own does. A bone that starts inside may go no
+    /// deeper, and must end outside.
+    #[inline(always)]
+    pub fn blocked_cone(&self, bone: &Bone<F>, is_whole: F::Mask) -> Blocked<F> {
+        let radius = self.clearance(bone.radius);
+        let skin = skin(radius, bone.length);
+        // The side keeps further off than the end, so a start that rests on the surface counts as
+        // inside. Just outside, the tangent would magnify rounding errors.
+        let side_radius = radius + skin;
+        let closest = self.closest(bone.start, bone.vector(), is_whole);
+        let depth = side_radius * side_radius - closest.outward.length_squared();
+        let touches = depth.over(0.0);
+        if !F::any(touches) {
             return None;
         }
-        let inward = self.head + self.axis * fraction - parent;
-        let distance = inward.length();
-        let axis = inward.normalize_or(-direction);
-        let cos =
-            (length * length + distance * distance - radius * radius) / (length * distance * 2.0);
-        Some((BlockedCone { axis, cos: cos.clamp_to(-1.0, 1.0) }, is_inside))
+        let lever = closest.on_segment * bone.length;
+        let hits_side = closest.on_segment.under(1.0)
+            & skin.less_than(lever)
+            & (lever * skin * 4.0).less_than(depth);
+        let center = self.nearest(bone.end());
+        let hits_end = touches
+            & !hits_side
+            & (bone.end() - center).length_squared().less_than(radius * (radius - skin * 2.0));
+        let mut cone = BlockedCone::none(radius);
+        if F::any(hits_end) {
+            cone = BlockedCone::of_sphere(bone, center, radius);
+        }
+        if F::any(hits_side) {
+            cone = select::<F, _>(
+                hits_side,
+                self.tangent_plane(bone, closest.on_axis, side_radius),
+                cone,
+            );
+        }
+        F::any(hits_end | hits_side).then_some((cone, hits_end | hits_side))
     }
 
-    /// Continuous collision detection: keeps a joint that moves from `from` to `to` in one step on
-    /// the side that it came from, so that it cannot tunnel through the collider.
+    /// The half-space behind the plane through the bone's start that touches the capsule, on the
+    /// side that the bone is nearer to.
     #[inline(always)]
-    pub fn sweep(&self, from: Vec3<F>, to: Vec3<F>, joint_radius: F) -> Vec3<F> {
-        let (past_head, past_tail) = (to - from - self.head_travel, to - from - self.tail_travel);
-        let radius = self.clearance(joint_radius);
-        // A joint that moves less than half a radius in a step cannot pass the middle.
-        let threshold = radius * radius * 0.25;
-        let passes_an_end = radius.over(0.0)
-            & (threshold.less_than(past_head.length_squared())
-                | threshold.less_than(past_tail.length_squared()));
-        if !F::any(passes_an_end) {
-            return to;
-        }
-        let (fraction, end) = self.nearest(to);
-        let path = past_head.lerp(past_tail, fraction);
+    fn tangent_plane(&self, bone: &Bone<F>, on_axis: F, radius: F) -> BlockedCone<F> {
+        let from_axis = self.across(bone.start - self.head - self.axis * on_axis, on_axis);
+        let away = from_axis.normalize_or(-bone.direction);
+        let heading = self.across(bone.direction, on_axis);
+        let around = away.cross(self.axis).normalize_or(away.any_perpendicular());
+        let aside = away.perpendicular_toward(heading, around);
+        let sin = (radius / from_axis.length()).clamp_to(0.0, 1.0);
+        let normal = away * sin + aside * (-(sin * sin) + 1.0).sqrt();
+        BlockedCone { axis: -normal, cos: radius.splat(0.0) }
+    }
+
+    /// `vector` without its part along the axis, unless `on_axis` is at one of the round ends.
+    #[inline(always)]
+    fn across(&self, vector: Vec3<F>, on_axis: F) -> Vec3<F> {
+        select::<F, _>(
+            is_between_ends(on_axis),
+            vector - self.axis * vector.dot(self.gradient),
+            vector,
+        )
+    }
+
+    /// The lanes in which a point with this travel in one step may pass the capsule's middle.
+    #[inline(always)]
+    pub fn may_tunnel(&self, travel: Vec3<F>, radius: F) -> F::Mask {
+        let radius = self.clearance(radius);
+        let fastest = (travel - self.head_travel)
+            .length_squared()
+            .at_least((travel - self.tail_travel).length_squared());
+        radius.over(0.0) & (radius * radius * 0.25).less_than(fastest)
+    }
+
+    /// Continuous collision detection for a segment whose ends have moved by `travels` in this step.
+    /// Returns the push that puts its closest point back on the side that it came from, and the lanes
+    /// that need it.
+    #[inline(always)]
+    pub fn sweep(
+        &self,
+        span: Vec3<F>,
+        closest: &Closest<F>,
+        travels: [Vec3<F>; 2],
+        radius: F,
+    ) -> (Vec3<F>, F::Mask) {
+        let &Closest { on_segment, on_axis, outward: end } = closest;
+        let radius = self.clearance(radius);
+        let path = travels[0].lerp(travels[1], on_segment)
+            - self.head_travel.lerp(self.tail_travel, on_axis);
+        // Sliding along the axis or along the segment brings the two no closer.
+        let (path, span_across) = (self.across(path, on_axis), self.across(span, on_axis));
+        let slack = span.length_squared() * 0.01 + f32::MIN_POSITIVE;
+        let slide =
+            span_across * (path.dot(span_across) / span_across.length_squared().at_least(slack));
+        let path = select::<F, _>(is_between_ends(on_segment), path - slide, path);
+
         let start = end - path;
-        let path_squared = path.length_squared();
-        let closing = -start.dot(path);
-        let is_fast = passes_an_end & threshold.less_than(path_squared) & closing.over(0.0);
+        let (path_squared, closing) = (path.length_squared(), -start.dot(path));
         let discriminant =
             closing * closing - path_squared * (start.length_squared() - radius * radius);
         let entry = ((closing - discriminant.sqrt()) / path_squared).non_negative();
         let normal = (start + path * entry).normalize_or(-path.normalize());
-        let stopped = to + normal * (radius - end.dot(normal)).non_negative();
-        select::<F, _>(is_fast & discriminant.over(0.0) & entry.under(1.0), stopped, to)
-    }
-}
-
-lanewise! {
-    /// The directions that a collider blocks: those whose dot product with `axis` exceeds `cos`.
-    pub(crate) struct BlockedCone<F> {
-        pub axis: Vec3<F>,
-        cos: F,
-    }
-}
-
-impl<F: Lane> BlockedCone<F> {
-    #[inline(always)]
-    pub fn none(lanes: F) -> Self {
-        Self { axis: Vec3::splat(lanes, glam::Vec3::ZERO), cos: lanes.splat(1.0) }
-    }
-
-    /// The nearest direction on the rim. If that lies in the `other` cone too, returns the nearer
-    /// point where the two rims cross: alternating between them would leave a narrow wedge very
-    /// slowly.
-    #[inline(always)]
-    pub fn push_out(&self, direction: Vec3<F>, other: &Self) -> Vec3<F> {
-        let aside = self.axis.perpendicular_near(direction);
-        let on_rim = self.axis * self.cos + aside * (-(self.cos * self.cos) + 1.0).sqrt();
-        let is_wedged = other.cos.less_than(other.axis.dot(on_rim));
-        if !F::any(is_wedged) {
-            return on_rim;
-        }
-        let normal = self.axis.cross(other.axis);
-        let overlap = self.axis.dot(other.axis);
-        let self_weight = (self.cos - other.cos * overlap) / normal.length_squared();
-        let other_weight = (other.cos - self.cos * overlap) / normal.length_squared();
-        let between = self.axis * self_weight + other.axis * other_weight;
-        let height = ((-between.length_squared() + 1.0) / normal.length_squared()).sqrt();
-        let crossing = between + normal * (height * normal.dot(direction).sign());
-        // Axes within 2° of each other belong to one capsule, hit again a little further along.
-        select::<F, _>(
-            is_wedged & normal.length_squared().over(1e-3) & height.finite_mask(),
-            crossing,
-            on_rim,
-        )
+        let depth = radius - end.dot(normal);
+        let hits = closing.over(0.0) & discriminant.over(0.0) & entry.under(1.0);
+        // An ordinary contact mends anything shallower.
+        (normal * depth, hits & (radius * 0.5).less_than(depth))
     }
 }

@@ -1,167 +1,172 @@
 //! A fixed time step under a variable frame rate: an accumulator decides how many steps a frame
 //! takes, and the output is interpolated between the last two.
 
-use super::simulate::{ParticleChain, STEPS_PER_SECOND, SpaceMotion};
-use crate::math::{Lane, Lanewise, Quat, Vec3, lanewise, select};
+use super::particle::Particle;
+use super::resume::{FrameInput, SpringMemory};
+use super::simulation::Simulation;
+use super::{MAX_FRAME_SECONDS, STEPS_PER_SECOND};
+use crate::math::{Lane, Lanewise, Vec3, select};
 
-/// A longer frame is simulated as this many seconds, so that one hitch does not cause another.
-const MAX_FRAME_SECONDS: f32 = 0.25;
-
-lanewise! {
-    /// The fixed-size part of a chain's state. The particles and the colliders' last positions are
-    /// in the first [`ParticleChain::state_len`] cells of its buffer.
-    pub(crate) struct SpringMemory<F> {
-        /// How many particles and colliders the buffer holds; 0 at the start.
-        particles: F,
-        colliders: F,
-        /// The fraction of a step by which the simulation is behind the frame.
-        pub lag: F,
-        /// The character's origin in the last frame.
-        origin: Vec3<F>,
-        /// 1 if the chain had a centre, else 0; then its position relative to that origin, and its
-        /// rotation.
-        had_center: F,
-        center: Vec3<F>,
-        center_rotation: Quat<F>,
-    }
-}
-
-/// The entity that a chain is simulated relative to, so that its motion does not swing the chain.
-pub(crate) struct SpringCenter<F: Lane> {
-    /// The lanes that have one. In the others, the position is zero and the rotation the identity.
-    pub is_set: F::Mask,
-    /// Relative to the character's origin.
-    pub position: Vec3<F>,
-    pub rotation: Quat<F>,
-}
-
-impl<F: Lane> SpringCenter<F> {
+impl<F: Lane> Simulation<'_, F> {
+    /// Runs a frame, after [`resume`](Self::resume) has said which lanes continue, and leaves the
+    /// pose to show in `positions`. Returns the lanes in which all was finite.
     #[inline(always)]
-    pub fn none(lanes: F) -> Self {
-        Self {
-            is_set: lanes.mask(|_| false),
-            position: Vec3::splat(lanes, glam::Vec3::ZERO),
-            rotation: Quat::identity(lanes),
-        }
-    }
-}
-
-impl<F: Lane> SpringMemory<F> {
-    /// How the simulation space has moved since the frame that this was stored in.
-    #[inline(always)]
-    fn motion_to(&self, origin: Vec3<F>, center: &SpringCenter<F>) -> SpaceMotion<F> {
-        let zero = origin.x.splat(0.0);
-        let mut motion = SpaceMotion {
-            pivot: self.center,
-            rotation: Quat::identity(zero),
-            rotates: zero.mask(|_| false),
-            translation: self.origin - origin,
-        };
-        if F::any(center.is_set) {
-            let follows_center = center.is_set & self.had_center.over(0.0);
-            // The difference of the two quaternions, component by component.
-            let change = center.rotation + self.center_rotation.scaled(zero - 1.0);
-            motion.rotation = (center.rotation * self.center_rotation.inverse()).normalize();
-            // A centre that has not rotated must not change a bit of the state.
-            motion.rotates = follows_center & change.dot(change).over(0.0);
-            motion.translation =
-                select::<F, _>(follows_center, center.position - self.center, motion.translation);
-        }
-        motion
-    }
-}
-
-impl<F: Lane> ParticleChain<'_, F> {
-    /// Moves the last frame's state into this frame's space, once the inputs are set. An `active`
-    /// lane that has no state, or whose root jumped by more than `teleport`, is reset. Returns the
-    /// lanes that continue.
-    #[inline(always)]
-    pub fn resume(
+    pub fn run(
         &mut self,
         memory: &mut SpringMemory<F>,
-        origin: Vec3<F>,
-        center: &SpringCenter<F>,
-        teleport: F,
-        active: F::Mask,
+        frame: &FrameInput<F>,
+        continues: F::Mask,
     ) -> F::Mask {
-        let zero = teleport.splat(0.0);
-        self.move_with(&memory.motion_to(origin, center));
+        let lanes = self.lanes;
+        lanes.outline(
+            #[inline(always)]
+            || {
+                self.find_near_colliders();
+                if F::any(frame.active & !continues) {
+                    self.snap(frame.active & !continues);
+                }
+            },
+        );
+        lanes.outline(
+            #[inline(always)]
+            || self.advance(memory, frame, continues & frame.active),
+        );
+        lanes.outline(
+            #[inline(always)]
+            || {
+                self.interpolate(memory.lag, frame.active);
+                // Infinity is allowed and means no limit, but NaN is bad input.
+                let mut limits = memory.lag;
+                let params = &self.params;
+                for limit in [frame.teleport, params.max_radians, params.stretch, params.bend] {
+                    limits = limits + limit.clamp_to(0.0, 1.0);
+                }
+                (self.end_frame() + limits + frame.finite_sum()).finite_mask()
+            },
+        )
+    }
 
-        let particles = zero + self.particles.len() as f32;
-        let colliders = zero + self.colliders.len() as f32;
-        let jump = (self.inputs.get(0).animated - self.particles.get(0).animated_at_frame).length();
-        // The counts are whole numbers, so a difference under 0.5 means that they are equal.
-        let continues = (memory.particles - particles).magnitude().under(0.5)
-            & jump.finite_mask()
-            & !teleport.less_than(jump);
-        if F::any(!continues & active) {
-            self.snap(!continues & active);
-        }
-        // After a collider is added or removed, the stored positions no longer match the colliders.
-        let knows_colliders = continues & (memory.colliders - colliders).magnitude().under(0.5);
-        for index in 0..self.colliders.len() {
-            self.last_capsules.set_where(!knows_colliders, index, self.capsules.get(index));
-        }
+    /// Where a particle will be in this frame if it keeps its place beside the first root.
+    #[inline(always)]
+    pub fn expected_position(&self, index: usize, continues: F::Mask) -> Vec3<F> {
+        let carried = self.particles.get(index).position + self.root_step();
+        select::<F, _>(continues, carried, self.inputs.get(index).animated)
+    }
 
-        *memory = SpringMemory {
-            particles,
-            colliders,
-            lag: select::<F, _>(continues, memory.lag, zero),
-            origin,
-            had_center: select::<F, _>(center.is_set, zero + 1.0, zero),
-            center: center.position,
-            center_rotation: center.rotation,
+    /// How far the first root moves in this frame.
+    #[inline(always)]
+    pub fn root_step(&self) -> Vec3<F> {
+        self.inputs.get(0).animated - self.particles.get(0).animated_at_frame
+    }
+
+    /// Puts the particles at rest in the animated pose, but outside the colliders, so that those
+    /// give them no impulse.
+    #[inline(always)]
+    fn snap(&mut self, active: F::Mask) {
+        self.start_at_frame();
+        if self.topology.is_closed {
+            self.sweep_enclosed_colliders_into_place();
+        }
+        let topology = self.topology;
+        for root in 0..topology.strands {
+            self.set_at_rest(root, active);
+        }
+        for row in &topology.rows {
+            for index in row.particles.clone() {
+                let bone = self.bone_along(index, self.animated_bone(index));
+                self.positions.set(index, bone.end());
+                self.set_at_rest(index, active);
+                self.constrain(index, self.sweep_bone(index, bone), active);
+            }
+            self.solve_links(row, active);
+            for index in row.particles.clone() {
+                self.set_at_rest(index, active);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn set_at_rest(&mut self, index: usize, active: F::Mask) {
+        let (position, animated) = (self.positions.get(index), self.animated.get(index));
+        let at_rest = Particle {
+            position,
+            velocity: Vec3::splat(self.lanes, glam::Vec3::ZERO),
+            previous_bone: position - self.positions.get(self.topology.nodes[index].parent),
+            animated_at_step: animated,
+            animated_at_frame: animated,
         };
-        continues
+        self.particles.set_where(active, index, at_rest);
     }
 
     /// Takes every fixed step that ends within this frame. Each lane has its own phase, `lag`.
     #[inline(always)]
-    pub fn advance(&mut self, lag: &mut F, dt: f32, active: F::Mask) {
-        let steps = dt.min(MAX_FRAME_SECONDS) * STEPS_PER_SECOND;
-        let steps_due = select::<F, _>(active, *lag + steps, *lag);
-        let mut steps_left = steps_due;
+    fn advance(&mut self, memory: &mut SpringMemory<F>, frame: &FrameInput<F>, active: F::Mask) {
+        let seconds = frame.dt.min(MAX_FRAME_SECONDS);
+        let (lag, steps) = (memory.lag, seconds * STEPS_PER_SECOND);
+        let steps_due = select::<F, _>(active, lag + steps, lag);
+        memory.lag = steps_due;
         for taken in 1_u8.. {
             let stepping = active & !steps_due.under(f32::from(taken)) & steps_due.finite_mask();
             if !F::any(stepping) {
                 break;
             }
-            let fraction = (-*lag + f32::from(taken)) * steps.recip();
-            self.step(fraction - steps.recip(), fraction.at_most(fraction.splat(1.0)), stepping);
-            steps_left = select::<F, _>(stepping, steps_due - f32::from(taken), steps_left);
+            if taken == 1 && F::any(!self.params.follows_parent) {
+                let root_velocity = self.root_step() * lag.splat(seconds.recip());
+                self.prepare_pendulum(frame.wind.velocity - root_velocity);
+            }
+            let end = (-lag + f32::from(taken)) * steps.recip();
+            let fraction = end.at_most(end.splat(1.0));
+            self.colliders.place(end - steps.recip(), fraction);
+            let root = frame.origin + self.particles.get(0).position;
+            let wind = frame.wind.step(&mut memory.wind_phase, root, stepping);
+            self.step(fraction, wind, stepping);
+            memory.lag = select::<F, _>(stepping, steps_due - f32::from(taken), memory.lag);
         }
-        *lag = steps_left;
     }
 
-    /// This frame's direction of the bone that starts at `parent` and ends at particle `index`.
-    /// Call [`prepare_frame_colliders`](Self::prepare_frame_colliders) first.
+    /// Puts this frame's pose in `positions`.
     ///
     /// It interpolates directions between the last two steps, not positions, which would jitter
     /// against the root whenever frames and steps are out of phase.
     #[inline(always)]
-    pub fn output_direction(
-        &self,
-        index: usize,
-        parent: Vec3<F>,
-        lag: F,
-        active: F::Mask,
-    ) -> Vec3<F> {
-        let particle = self.particles.get(index);
-        let last_bone = particle.position - self.particles.get(index - 1).position;
-        let bone = particle.previous_bone.lerp(last_bone, lag);
-        self.constrain(parent, bone, self.animated_bone(index), &self.inputs.get(index), active)
+    fn interpolate(&mut self, lag: F, active: F::Mask) {
+        self.start_at_frame();
+        for row in &self.topology.rows {
+            for index in row.particles.clone() {
+                let particle = self.particles.get(index);
+                let parent = self.particles.get(self.topology.nodes[index].parent);
+                let toward = particle.previous_bone.lerp(particle.position - parent.position, lag);
+                self.constrain(index, self.bone_along(index, toward), active);
+            }
+            self.solve_links(row, active);
+        }
     }
 
-    /// The lanes in which the whole frame was finite. `finite_sum` is the sum from
-    /// [`end_frame`](Self::end_frame), plus a sum of the output.
+    /// Makes the end of this frame the instant that is worked on.
     #[inline(always)]
-    pub fn is_finite(&self, memory: &SpringMemory<F>, teleport: F, finite_sum: F) -> F::Mask {
-        // Infinity is allowed and means no limit, but NaN is bad input.
-        let limits = teleport.clamp_to(0.0, 1.0) + self.max_radians.clamp_to(0.0, 1.0);
-        (finite_sum
-            + limits
-            + memory.center.length_squared()
-            + memory.center_rotation.element_sum())
-        .finite_mask()
+    fn start_at_frame(&mut self) {
+        self.colliders.place_at_end();
+        for index in 0..self.topology.particles() {
+            self.animated.set(index, self.inputs.get(index).animated);
+        }
+        self.pin_roots();
+    }
+
+    /// Stores this frame's pose for the next, and returns a sum that is finite if the state is.
+    #[inline(always)]
+    fn end_frame(&mut self) -> F {
+        let mut finite_sum = self.colliders.end_frame();
+        for index in 0..self.particles.len() {
+            let particle = self.particles.get(index);
+            let input = self.inputs.get(index);
+            self.particles.set(index, Particle { animated_at_frame: input.animated, ..particle });
+            finite_sum = finite_sum
+                + (particle.velocity.length_squared()
+                    + particle.position.length_squared()
+                    + input.element_sum()
+                    + input.animated.length_squared()
+                    + input.params.gravity.length_squared());
+        }
+        finite_sum
     }
 }

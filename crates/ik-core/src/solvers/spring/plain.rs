@@ -1,7 +1,10 @@
 //! One spring chain, on glam types.
 
-use super::{Capsule, ParticleChain, ParticleInput, ParticleParams, SpringCenter, SpringMemory};
-use crate::math::{Lane, Vec3, usable_dt};
+use super::{
+    Capsule, ColliderInput, FrameInput, ParticleInput, ParticleParams, Simulation,
+    SimulationParams, SpringMemory, Topology, TrackedEntity, WindParams,
+};
+use crate::math::{DEGREE, Lane, Lanewise, ONE_LANE, Vec3, usable_dt};
 use crate::reflect::{Record, record_lanewise, settings, take};
 use crate::solvers::SolveError;
 
@@ -17,9 +20,10 @@ settings! {
         drag: f32 = 0.5,
         /// An acceleration in metres per second squared. It also serves as wind.
         gravity: glam::Vec3 = glam::Vec3::new(0.0, -3.0, 0.0),
-        /// The collision radius of each joint, in metres.
+        /// The collision radius of each bone, in metres.
         radius: f32 = 0.02,
-        /// A jump of the first joint by more metres than this in one call resets the chain.
+        /// A jump of the first joint by more metres than this in one call, both from where it was
+        /// and from where its speed would have taken it, resets the chain.
         teleport_distance: f32 = 1.0,
         /// The maximum angle between a bone and its animated direction, in degrees. Colliders take
         /// priority.
@@ -30,7 +34,7 @@ settings! {
     }
 }
 
-/// A capsule or a sphere that [`step_spring`] keeps joints out of, in the joints' space.
+/// A capsule or a sphere that [`step_spring`] keeps bones out of, in the joints' space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpringCapsule {
     /// The centre of one end.
@@ -52,12 +56,13 @@ impl SpringCapsule {
 #[derive(Clone, Debug, Default)]
 pub struct SpringState {
     memory: SpringMemory,
-    /// The tables of a [`ParticleChain`].
+    /// The tables of a [`Simulation`].
     cells: Vec<f32>,
+    topology: Topology,
 }
 
 /// The version of a saved [`SpringState`]. When it is raised, `load` must still read the older form.
-const STATE_VERSION: u8 = 1;
+const STATE_VERSION: u8 = 2;
 
 record_lanewise!(SpringMemory);
 
@@ -70,8 +75,15 @@ impl Record for SpringState {
     }
 
     fn load(&mut self, from: &mut &[u8]) -> Option<()> {
-        take::<u8>(from).filter(|&version| version == STATE_VERSION)?;
-        self.memory.load(from)?;
+        match take::<u8>(from)? {
+            1 => {
+                let numbers = (0..SpringMemory::VERSION_1_LEN).map(|_| take(from));
+                let numbers = SpringMemory::from_version_1(numbers.collect::<Option<_>>()?)?;
+                self.memory = SpringMemory::read(ONE_LANE, &numbers);
+            }
+            STATE_VERSION => self.memory.load(from)?,
+            _ => return None,
+        }
         self.cells.load(from)
     }
 }
@@ -98,8 +110,9 @@ impl SpringState {
 ///
 /// The simulation steps 120 times a second at any frame rate. `dt` is capped at 0.25, and counts as
 /// 0 if it is negative or not finite. The first call, a teleport and a change in the number of
-/// joints put the chain at rest in the animated pose, outside the colliders. Only the first call,
-/// and a call with more joints or colliders than before, allocates.
+/// joints put the chain in the animated pose, outside the colliders. It goes on from there at the
+/// speed that its first joint has in the next call. Only the first call, and a call with more joints
+/// or colliders than before, allocates.
 ///
 /// # Errors
 ///
@@ -116,8 +129,8 @@ impl SpringState {
 ///
 /// let (mut state, params) = (SpringState::new(), SpringParams::new());
 /// let mut tail = [Vec3::ZERO; 3];
-/// for frame in 0..5 {
-///     let root = Vec3::X * 0.02 * frame as f32;
+/// for x in [0.0, 0.0, 0.02, 0.04, 0.06, 0.08] {
+///     let root = Vec3::X * x;
 ///     let animated = [root, root - Vec3::Y * 0.1, root - Vec3::Y * 0.2];
 ///     step_spring(&mut state, &animated, &params, &[], 1.0 / 60.0, &mut tail)?;
 /// }
@@ -143,7 +156,7 @@ pub fn step_spring(
 }
 
 fn simulate(
-    SpringState { memory, cells }: &mut SpringState,
+    SpringState { memory, cells, topology }: &mut SpringState,
     animated: &[glam::Vec3],
     params: &SpringParams,
     colliders: &[SpringCapsule],
@@ -151,40 +164,46 @@ fn simulate(
     out: &mut [glam::Vec3],
 ) -> Result<(), SolveError> {
     let &[root, _, ..] = animated else { return Err(SolveError::TooFewJoints) };
-    cells.resize(ParticleChain::total_len(animated.len(), colliders.len()), 0.0);
-    let mut chain = ParticleChain::new(
-        &mut cells.as_mut_slice(),
-        animated.len(),
-        colliders.len(),
-        params.follow_parent,
-        params.max_angle,
-    );
+    topology.set_chain(animated.len() - 1);
+    cells.resize(Simulation::total_len(animated.len(), colliders.len()), 0.0);
+    // With `f32` as the lane type, a mask is a `bool`.
+    let shared = SimulationParams {
+        follows_parent: params.follow_parent,
+        collides_bones: true,
+        max_radians: params.max_angle * DEGREE,
+        stretch: 0.0,
+        bend: 0.0,
+        has_floors: false,
+    };
+    let mut chain = Simulation::new(&mut cells.as_mut_slice(), topology, colliders.len(), shared);
     // Relative to the root, so that the simulation is as precise far from the origin as near it.
     let origin = Vec3::from(root);
     set_inputs(&mut chain, origin, animated, params, colliders);
+    let frame = FrameInput {
+        dt,
+        active: true,
+        origin,
+        center: TrackedEntity::none(ONE_LANE),
+        body: TrackedEntity::none(ONE_LANE),
+        travel_inertia: 1.0,
+        turn_inertia: 1.0,
+        teleport: params.teleport_distance,
+        length_scale: 1.0,
+        wind: WindParams::calm(ONE_LANE),
+    };
+    let continues = chain.resume(memory, &frame);
+    let is_finite = chain.run(memory, &frame, continues);
 
-    let teleport = params.teleport_distance;
-    // With `f32` as the lane type, a mask is a `bool`, and any number serves as the lanes' token.
-    let active = true;
-    let continues = chain.resume(memory, origin, &SpringCenter::none(0.0), teleport, active);
-    chain.advance(&mut memory.lag, dt, continues);
-
-    chain.prepare_frame_colliders();
-    let mut parent = Vec3::ZERO;
     let mut finite_sum = origin.length_squared();
-    out[0] = root;
-    for (index, position) in out.iter_mut().enumerate().skip(1) {
-        let direction = chain.output_direction(index, parent, memory.lag, active);
-        parent = parent + direction * chain.inputs.get(index).length;
-        finite_sum += parent.length_squared();
-        *position = (origin + parent).into();
+    for (index, position) in out.iter_mut().enumerate() {
+        finite_sum += chain.positions.get(index).length_squared();
+        *position = (origin + chain.positions.get(index)).into();
     }
-    finite_sum += chain.end_frame();
-    SolveError::check_finite(chain.is_finite(memory, teleport, finite_sum))
+    SolveError::check_finite(is_finite && finite_sum.is_finite())
 }
 
 fn set_inputs(
-    chain: &mut ParticleChain<f32>,
+    chain: &mut Simulation<f32>,
     origin: Vec3,
     animated: &[glam::Vec3],
     params: &SpringParams,
@@ -195,15 +214,16 @@ fn set_inputs(
     let length_scale = 1.0;
     let params = ParticleParams { stiffness, damping, drag, gravity: gravity.into(), radius }
         .clamped(length_scale);
-    chain.set_root(Vec3::ZERO, params);
+    chain.inputs.set(0, ParticleInput::root(Vec3::ZERO, params));
     for (index, bone) in animated.windows(2).enumerate() {
         chain
             .inputs
             .set(index + 1, ParticleInput::new(relative(bone[0]), relative(bone[1]), params));
     }
     for (index, &SpringCapsule { head, tail, radius }) in colliders.iter().enumerate() {
-        let radius = radius.non_negative();
-        chain.capsules.set(index, Capsule { head: relative(head), tail: relative(tail), radius });
-        chain.collider_weights.set(index, 1.0);
+        let capsule =
+            Capsule { head: relative(head), tail: relative(tail), radius: radius.non_negative() };
+        let solid = ColliderInput { capsule, outside: 1.0, inside: 0.0, plane: 0.0 };
+        chain.colliders.inputs.set(index, solid);
     }
 }

@@ -209,11 +209,19 @@ impl Resolver<'_> {
                 self.models.get(&name.value, &name.location, Use::Skeleton, self.problems)?;
             // Clips are retargeted by the body, so it is corrected first.
             let model = self.models.corrected(model, &bodies, self.problems)?;
-            self.models.with_clips(model, &entity.clips, self.problems)
+            let model = self.models.with_clips(model, &entity.clips, self.problems)?;
+            Some(if entity.fitting().is_some() { self.models.with_colliders(model) } else { model })
         });
+        if let Some(location) = entity.fitting().filter(|_| !entity.keeps_springs()) {
+            self.problems.add(
+                location,
+                Cause::Needs { what: "`fit_colliders`", needs: "`springs` to be left on" },
+            );
+        }
         let of_model = [
             ("`body`", bodies.first().map(|body| &body.location)),
             ("`clips`", entity.clips.first().map(|(clip, _)| &clip.location)),
+            ("`fit_colliders`", entity.fitting()),
             ("`springs`", entity.springs.as_ref().map(|springs| &springs.location)),
             (
                 "`packed`",

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use ik_core::{Fields, Model, Name, NodeConstraint, SpringBones, Transform};
+use ik_core::{BoneCloth, Fields, Model, Name, NodeConstraint, SpringBones, Transform};
 
 use super::{BoneComponents, EntityContext, Resolver};
 use crate::diagnostics::{Cause, Located};
@@ -94,7 +94,6 @@ impl Resolver<'_> {
     ) -> Overridden {
         let model = context.model.as_ref().map(|model| &*model.model);
         let nodes = model.map_or(&[][..], |model| model.skeleton().nodes());
-        let chains = model.filter(|_| keeps_springs).map_or(&[][..], Model::spring_chains);
         let mut overridden = Overridden::default();
         for pending in &mut self.overrides {
             let set = pending.set;
@@ -127,14 +126,9 @@ impl Resolver<'_> {
                     overridden.originals.push((node, mem::replace(old, new).value));
                 }
             }
-            let springs = chains.iter().filter(|_| set.component == Some(SpringBones::NAME));
-            let springs =
-                springs.map(|chain| (chain.node, Component::SpringBones(chain.settings.clone())));
-            let helpers = model.filter(|_| set.component == Some(NodeConstraint::NAME));
-            let helpers = helpers.into_iter().flat_map(Model::node_constraints);
-            let helpers =
-                helpers.map(|(node, helper)| (*node, Component::NodeConstraint(helper.clone())));
-            for (node, settings) in springs.chain(helpers) {
+            for (node, settings) in
+                model.map_or_else(Vec::new, |model| own_components(model, set, keeps_springs))
+            {
                 if is_written(components, Some(node)) {
                     continue;
                 }
@@ -145,5 +139,25 @@ impl Resolver<'_> {
             }
         }
         overridden
+    }
+}
+
+/// The components that come with a model and are of the kind that `set` changes, each with its node.
+fn own_components(model: &Model, set: &Override, keeps_springs: bool) -> Vec<(usize, Component)> {
+    match set.component {
+        Some(SpringBones::NAME) if keeps_springs => {
+            let chains = model.spring_chains().iter();
+            chains.map(|it| (it.node, Component::SpringBones(it.settings.clone()))).collect()
+        }
+        Some(BoneCloth::NAME) if keeps_springs => model
+            .cloths()
+            .iter()
+            .map(|it| (it.node, Component::BoneCloth(it.settings.clone())))
+            .collect(),
+        Some(NodeConstraint::NAME) => {
+            let helpers = model.node_constraints().iter();
+            helpers.map(|(node, it)| (*node, Component::NodeConstraint(it.clone()))).collect()
+        }
+        _ => Vec::new(),
     }
 }

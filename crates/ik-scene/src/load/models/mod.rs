@@ -93,6 +93,8 @@ pub(crate) struct Models<'a> {
     /// The corrected copies of each loaded model, by its address.
     corrected: HashMap<usize, Vec<Arc<Model>>>,
     with_clips: HashMap<clips::ClipSetKey, Option<SceneModel>>,
+    /// The copy of a model that has fitted colliders, by that model's address.
+    with_colliders: HashMap<usize, Arc<Model>>,
     /// Every model file that has been read, and the files that those refer to.
     pub files: Vec<PathBuf>,
 }
@@ -104,8 +106,19 @@ impl<'a> Models<'a> {
             loaded: HashMap::new(),
             corrected: HashMap::new(),
             with_clips: HashMap::new(),
+            with_colliders: HashMap::new(),
             files: Vec::new(),
         }
+    }
+
+    pub fn with_colliders(&mut self, plain: SceneModel) -> SceneModel {
+        let fitted =
+            self.with_colliders.entry(Arc::as_ptr(&plain.model).addr()).or_insert_with(|| {
+                let mut model = Model::clone(&plain.model);
+                model.fit_spring_colliders();
+                model.into()
+            });
+        SceneModel { model: Arc::clone(fitted), ..plain }
     }
 
     pub fn get(

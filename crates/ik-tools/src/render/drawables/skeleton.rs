@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Quat, Vec3};
 use hecs::{Or, World};
-use ik_core::{CopyRotation, LookAt, Mesh, ReverseFk, RotationLimit, SpringBones};
+use ik_core::{BoneCloth, CopyRotation, LookAt, Mesh, ReverseFk, RotationLimit, SpringBones};
 
 use super::hierarchy::Hierarchy;
 use super::model::ModelDrawable;
@@ -149,5 +149,7 @@ impl SkeletonDrawable {
 pub fn has_rotation_constraint(world: &World, entity: hecs::Entity) -> bool {
     type Rotating<'a> =
         Or<Or<&'a LookAt, &'a CopyRotation>, Or<&'a RotationLimit, &'a SpringBones>>;
-    world.entity(entity).is_ok_and(|entity| entity.satisfies::<Or<Rotating, &ReverseFk>>())
+    world
+        .entity(entity)
+        .is_ok_and(|entity| entity.satisfies::<Or<Rotating, Or<&ReverseFk, &BoneCloth>>>())
 }

@@ -2,8 +2,8 @@
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, ChainIk, CharacterSettings, ConstraintKind, FootIk, Locomotion, Lod, Mover,
-    SplineIk, SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
+    AnimationPlayer, BoneCloth, ChainIk, CharacterSettings, ConstraintKind, FootIk, Locomotion,
+    Lod, Mover, SplineIk, SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
 };
 
 use super::Bodies;
@@ -49,7 +49,10 @@ impl Signs {
             has_settings: on.has::<Lod>() || on.has::<CharacterSettings>(),
             has_mover: on.has::<Mover>(),
             ends_limb: on.has::<TwoBoneIk>() || on.has::<ChainIk>() || on.has::<SplineIk>(),
-            has_springs: on.has::<SpringBones>() || has_packed(ConstraintKind::SpringBones),
+            has_springs: on.has::<SpringBones>()
+                || on.has::<BoneCloth>()
+                || has_packed(ConstraintKind::SpringBones)
+                || has_packed(ConstraintKind::BoneCloth),
             has_colliders: on.has::<SpringCollider>() || has_packed(ConstraintKind::SpringCollider),
         }
     }

@@ -1,0 +1,199 @@
+//! The start of a frame: decides how much of the motion since the last one the particles feel.
+
+use super::MAX_FRAME_SECONDS;
+use super::particle::Particle;
+use super::simulation::Simulation;
+use super::space::{Motion, TrackedEntity};
+use super::wind::WindParams;
+use crate::math::{DEGREE, Lane, Lanewise, Quat, Vec3, atan2, cells_of, lanewise, select};
+
+/// The fastest turn of the body that is felt, in radians per second. The rest of a snap turn takes
+/// the particles along, or a skirt would be wrung through the legs.
+const MAX_TURN_RATE: f32 = 1080.0 * DEGREE;
+/// No body changes a bone's speed by this many m/s within a frame. It is a cut in the animation, as
+/// when a clip that travels loops back.
+const CUT_SPEED: f32 = 5.0;
+/// The bounds on the distance that follows from that speed, in metres.
+const CUT_DISTANCES: [f32; 2] = [0.02, 0.3];
+/// A shorter frame, in seconds, says nothing about speed.
+const MIN_SECONDS: f32 = 1e-5;
+
+lanewise! {
+    /// The fixed-size part of the state. The particles and the colliders' last positions are in the
+    /// first [`Simulation::state_len`] cells of the buffer.
+    pub(crate) struct SpringMemory<F> {
+        /// How many particles and colliders the buffer holds; 0 at the start.
+        particles: F,
+        colliders: F,
+        /// The fraction of a step by which the simulation is behind the frame.
+        pub lag: F,
+        /// The character's origin in the last frame.
+        origin: Vec3<F>,
+        center: TrackedEntity<F>,
+        body: TrackedEntity<F>,
+        /// The first root's velocity in the last frame, and the part of that which is animation.
+        velocity: Vec3<F>,
+        animated_velocity: Vec3<F>,
+        /// 1 from a fresh start until the body's speed is known, else 0.
+        is_starting: F,
+        /// 1 if the last frame was a cut, else 0.
+        was_cut: F,
+        pub wind_phase: F,
+    }
+}
+
+impl SpringMemory {
+    /// The first form ends after `center`. Zero means "not known" in all that follows.
+    pub const VERSION_1_LEN: usize = 14;
+
+    pub fn from_version_1(mut numbers: Vec<f32>) -> Option<Vec<f32>> {
+        (numbers.len() == Self::VERSION_1_LEN).then(|| {
+            numbers.resize(cells_of::<Self>(), 0.0);
+            numbers
+        })
+    }
+}
+
+/// A frame's inputs, besides those of particles and colliders.
+pub(crate) struct FrameInput<F: Lane> {
+    pub dt: f32,
+    pub active: F::Mask,
+    pub origin: Vec3<F>,
+    /// The entity that the simulation is relative to.
+    pub center: TrackedEntity<F>,
+    /// The character's root.
+    pub body: TrackedEntity<F>,
+    /// The shares of the body's travel and of its turning that are felt, from 0 to 1.
+    pub travel_inertia: F,
+    pub turn_inertia: F,
+    /// A longer jump than this many metres starts the simulation afresh.
+    pub teleport: F,
+    pub length_scale: F,
+    pub wind: WindParams<F>,
+}
+
+impl<F: Lane> FrameInput<F> {
+    /// A sum that is finite if these inputs are.
+    #[inline(always)]
+    pub(super) fn finite_sum(&self) -> F {
+        self.center.position.length_squared()
+            + self.center.rotation.element_sum()
+            + self.travel_inertia
+            + self.turn_inertia
+            + self.wind.velocity.length_squared()
+    }
+
+    /// The part of the body's motion that is not felt, and the lanes that have one.
+    #[inline(always)]
+    fn unfelt(&self, body: &Motion<F>) -> (Motion<F>, F::Mask) {
+        // A long frame is simulated as a shorter one, so only that share of its motion is felt.
+        let simulated = (MAX_FRAME_SECONDS / self.dt).min(1.0);
+        let travel_share = -(self.travel_inertia * simulated) + 1.0;
+        let max_turn = MAX_TURN_RATE * self.dt.min(MAX_FRAME_SECONDS);
+        let felt_share = self.turn_inertia * simulated;
+        // An angle is at most π/2 times its chord, which is twice the quaternion's vector.
+        let may_be_too_fast = (body.rotation.v.length_squared() * 10.0).over(max_turn * max_turn);
+        let mut rotates = body.rotates & (felt_share.under(1.0) | may_be_too_fast);
+        let mut rotation = body.rotation;
+        if F::any(rotates) {
+            let angle = atan2(rotation.v.length(), rotation.w.magnitude()) * 2.0;
+            let felt_share = felt_share.at_most(angle.splat(max_turn) / angle);
+            rotation = Quat::identity(angle).blend(rotation, -felt_share + 1.0);
+            rotates = rotates & felt_share.under(1.0);
+        }
+        let translation = body.translation * travel_share;
+        let unfelt = Motion { pivot: body.pivot, rotation, rotates, translation };
+        (unfelt, rotates | travel_share.over(0.0))
+    }
+}
+
+impl<F: Lane> Simulation<'_, F> {
+    /// Moves the last frame's state into this frame's space, once the inputs are set. Returns the
+    /// lanes that continue: those that have state, and whose root has not teleported.
+    #[inline(always)]
+    pub fn resume(&mut self, memory: &mut SpringMemory<F>, frame: &FrameInput<F>) -> F::Mask {
+        self.lanes.outline(
+            #[inline(always)]
+            || self.resume_inlined(memory, frame),
+        )
+    }
+
+    #[inline(always)]
+    fn resume_inlined(&mut self, memory: &mut SpringMemory<F>, frame: &FrameInput<F>) -> F::Mask {
+        let zero = self.lanes.splat(0.0);
+        let (no_step, dt) = (Vec3::new(zero, zero, zero), zero + frame.dt);
+        let (_, space) = memory.center.motion_to(&frame.center, memory.origin - frame.origin);
+        self.carry(&space, frame.active);
+        let (has_body, body) = memory.body.moved(&space).motion_to(&frame.body, no_step);
+
+        // A cut is carried over whole, so that the swing goes on as if there had been none.
+        let last_root = self.particles.get(0).animated_at_frame;
+        let animated_step = self.inputs.get(0).animated - body.transform_point(last_root);
+        let surprise = animated_step - memory.animated_velocity * dt;
+        let [min_cut, max_cut] = CUT_DISTANCES;
+        let cut_distance = frame.length_scale * (CUT_SPEED * frame.dt).clamp(min_cut, max_cut);
+        let is_cut =
+            has_body & memory.was_cut.under(0.5) & cut_distance.less_than(surprise.length());
+        let cut = select::<F, _>(is_cut, surprise, no_step);
+
+        // A sudden stop is no teleport, and neither is any steady speed.
+        let step = self.root_step() - cut;
+        let expected = space.transform_vector(memory.velocity) * dt;
+        let jump = step.length_squared().at_most((step - expected).length_squared()).sqrt();
+        // The counts are whole numbers, so a difference under 0.5 means that they are equal.
+        let particles = zero + self.particles.len() as f32;
+        let has_state = (memory.particles - particles).magnitude().under(0.5) & jump.finite_mask();
+        let continues = has_state & !frame.teleport.less_than(jump);
+
+        let (mut unfelt, is_carried) = frame.unfelt(&body);
+        if F::any(is_carried | is_cut) {
+            unfelt.translation = unfelt.translation + cut;
+            self.carry(&unfelt, is_carried | is_cut);
+        }
+        // After a collider is added or removed, the stored positions no longer match the colliders.
+        let colliders = zero + self.colliders.last.len() as f32;
+        self.colliders.forget(!(continues & (memory.colliders - colliders).magnitude().under(0.5)));
+
+        if frame.dt > MIN_SECONDS {
+            self.start_at_speed(continues & memory.is_starting.over(0.5), frame.dt);
+            memory.velocity = step * dt.reciprocal();
+            memory.animated_velocity = (animated_step - cut) * dt.reciprocal();
+            memory.is_starting = zero;
+            memory.was_cut = F::choose(is_cut, zero + 1.0, zero);
+        }
+        *memory = SpringMemory {
+            particles,
+            colliders,
+            lag: F::choose(continues, memory.lag, zero),
+            origin: frame.origin,
+            center: frame.center,
+            body: frame.body,
+            // The step of a teleport is kept: if the next one is the same, it was a speed.
+            velocity: select::<F, _>(has_state, memory.velocity, no_step),
+            animated_velocity: select::<F, _>(
+                continues & has_body,
+                memory.animated_velocity,
+                no_step,
+            ),
+            is_starting: F::choose(continues, memory.is_starting, zero + 1.0),
+            ..*memory
+        };
+        continues
+    }
+
+    /// Gives particles that were put at rest the speed that their root turns out to have.
+    #[inline(always)]
+    fn start_at_speed(&mut self, mask: F::Mask, dt: f32) {
+        if !F::any(mask) {
+            return;
+        }
+        let velocity = self.root_step() * self.lanes.splat(dt.min(MAX_FRAME_SECONDS).recip());
+        for index in 0..self.particles.len() {
+            self.particles.set_where(
+                mask,
+                index,
+                Particle { velocity, ..self.particles.get(index) },
+            );
+        }
+    }
+}

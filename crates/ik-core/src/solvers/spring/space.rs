@@ -1,0 +1,110 @@
+//! Motion that the particles are carried along by, and so do not feel.
+
+use super::capsule::Capsule;
+use super::particle::Particle;
+use super::simulation::Simulation;
+use crate::math::{Lane, Quat, Vec3, lanewise, select, select_unlikely};
+
+lanewise! {
+    /// Where an entity is, relative to the character's origin.
+    pub(crate) struct TrackedEntity<F> {
+        /// 1 if there is one. If not, it is 0 and the rest is unused.
+        pub is_set: F,
+        pub position: Vec3<F>,
+        pub rotation: Quat<F>,
+    }
+}
+
+impl<F: Lane> TrackedEntity<F> {
+    #[inline(always)]
+    pub fn none(lanes: F) -> Self {
+        Self {
+            is_set: lanes.splat(0.0),
+            position: Vec3::splat(lanes, glam::Vec3::ZERO),
+            rotation: Quat::identity(lanes),
+        }
+    }
+
+    /// The lanes in which it was set before and is now, and its motion in those. In the others the
+    /// motion is `translation`.
+    #[inline(always)]
+    pub(super) fn motion_to(&self, now: &Self, translation: Vec3<F>) -> (F::Mask, Motion<F>) {
+        let is_tracked = self.is_set.over(0.0) & now.is_set.over(0.0);
+        let mut motion = Motion {
+            pivot: self.position,
+            rotation: Quat::identity(self.is_set),
+            rotates: is_tracked,
+            translation,
+        };
+        if F::any(is_tracked) {
+            // The difference of the two quaternions, component by component.
+            let change = now.rotation + self.rotation.scaled(self.is_set.splat(-1.0));
+            motion.rotation = (now.rotation * self.rotation.inverse()).normalize();
+            // An entity that has not rotated must not change a bit of the state.
+            motion.rotates = is_tracked & change.dot(change).over(0.0);
+            motion.translation =
+                select::<F, _>(is_tracked, now.position - self.position, translation);
+        }
+        (is_tracked, motion)
+    }
+
+    #[inline(always)]
+    pub(super) fn moved(&self, motion: &Motion<F>) -> Self {
+        Self {
+            is_set: self.is_set,
+            position: motion.transform_point(self.position),
+            rotation: select_unlikely::<F, _>(
+                motion.rotates,
+                motion.rotation * self.rotation,
+                self.rotation,
+            ),
+        }
+    }
+}
+
+/// A rotation about a pivot, and then a translation.
+pub(super) struct Motion<F: Lane> {
+    pub pivot: Vec3<F>,
+    pub rotation: Quat<F>,
+    /// The lanes to which `rotation` applies.
+    pub rotates: F::Mask,
+    pub translation: Vec3<F>,
+}
+
+impl<F: Lane> Motion<F> {
+    #[inline(always)]
+    pub fn transform_point(&self, point: Vec3<F>) -> Vec3<F> {
+        let arm = point - self.pivot;
+        select_unlikely::<F, _>(self.rotates, point + (self.rotation * arm - arm), point)
+            + self.translation
+    }
+
+    #[inline(always)]
+    pub fn transform_vector(&self, vector: Vec3<F>) -> Vec3<F> {
+        select_unlikely::<F, _>(self.rotates, self.rotation * vector, vector)
+    }
+}
+
+impl<F: Lane> Simulation<'_, F> {
+    /// Moves the stored state, in the lanes of `mask`.
+    #[inline(always)]
+    pub(super) fn carry(&mut self, motion: &Motion<F>, mask: F::Mask) {
+        for index in 0..self.particles.len() {
+            let old = self.particles.get(index);
+            let moved = Particle {
+                position: motion.transform_point(old.position),
+                velocity: motion.transform_vector(old.velocity),
+                previous_bone: motion.transform_vector(old.previous_bone),
+                animated_at_step: motion.transform_point(old.animated_at_step),
+                animated_at_frame: motion.transform_point(old.animated_at_frame),
+            };
+            self.particles.set_where(mask, index, moved);
+        }
+        let capsules = &mut self.colliders.last;
+        for index in 0..capsules.len() {
+            let old = capsules.get(index);
+            let (head, tail) = (motion.transform_point(old.head), motion.transform_point(old.tail));
+            capsules.set_where(mask, index, Capsule { head, tail, ..old });
+        }
+    }
+}
