@@ -231,7 +231,8 @@ impl<'a> Listing<'a> {
     fn chain_rows(&self) -> Vec<Row> {
         let row = |chain: &SpringChain| {
             let colliders = counted(chain.colliders.len(), "collider");
-            self.row_of(chain.node, format!("to {}, meets {colliders}", printable(chain.tip)))
+            let tip = if chain.tip.is_empty() { "a leaf".into() } else { printable(chain.tip) };
+            self.row_of(chain.node, format!("to {tip}, meets {colliders}"))
         };
         self.spring_chains.iter().map(row).collect()
     }

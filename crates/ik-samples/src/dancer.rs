@@ -125,7 +125,7 @@ fn dressed(plain: &Model) -> Result<Model, ModelError> {
         let listed = model.spring_colliders().iter().filter(|collider| is_listed(collider.node));
         Vec::from_iter(listed.map(|collider| collider.name.clone()))
     };
-    let legs = on(&["LeftUpLeg", "RightUpLeg", "LeftLeg", "RightLeg"]);
+    let legs = on(&["Hips", "LeftUpLeg", "RightUpLeg", "LeftLeg", "RightLeg"]);
     let back = on(&["Spine1", "Spine2", "LeftArm", "RightArm", "LeftForeArm", "RightForeArm"]);
     let head = on(&["Head", "Spine2"]);
     // Cloths do not collide with each other, so this stands in for the skirt under the cape.

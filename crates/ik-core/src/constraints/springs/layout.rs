@@ -2,9 +2,11 @@
 
 use super::SpringCollider;
 use super::settings::Shared;
+use crate::body::Humanoid;
 use crate::constraint::{BindContext, GizmoContext, JointAccess, SetupError, Source};
 use crate::math::{Quat, cells_of};
 use crate::query::Gizmo;
+use crate::skeleton::HumanBone;
 use crate::solvers::{Simulation, Topology};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,8 +46,14 @@ impl Layout {
         context: &BindContext,
     ) -> Result<(Self, JointAccess), SetupError> {
         let count = |joints: &Vec<usize>| joints.len() - usize::from(!settings.has_virtual_end());
-        let topology = Topology::new(&Vec::from_iter(chains.iter().map(count)), is_closed);
+        let mut topology = Topology::new(&Vec::from_iter(chains.iter().map(count)), is_closed);
         let named = named_joints(settings, chains, context)?;
+        let colliders = find_colliders(settings, context)?;
+        if is_closed && hangs_from_trunk(context) {
+            topology.enclosed = (0..colliders.len())
+                .filter(|&index| is_on_a_leg(colliders[index].1, context))
+                .collect();
+        }
         let entry_of = |end| named.iter().rposition(|&entry| entry == end);
         let strand = |(root, joints): (usize, &Vec<usize>)| {
             let particles = std::iter::successors(topology.child(root), |&at| topology.child(at));
@@ -65,7 +73,7 @@ impl Layout {
             topology,
             body: (context.node_of)(top).is_none().then_some(top),
             center: context.source(settings.center),
-            colliders: find_colliders(settings, context)?,
+            colliders,
             has_floors: settings.ground,
         };
         let colliders = layout.colliders.iter().map(|&(_, joint)| Source::Joint(joint));
@@ -139,4 +147,27 @@ fn find_colliders(
     }
     colliders.retain(|&(_, joint)| named_joints.contains(&Some(joint)));
     Ok(colliders)
+}
+
+/// Whether a joint is part of a leg of its model's body.
+fn is_on_a_leg(joint: usize, context: &BindContext) -> bool {
+    let is_thigh = |joint| {
+        (context.node_of)(joint).is_some_and(|(model, node)| {
+            model.body().humanoid.iter().flat_map(Humanoid::legs).any(|leg| leg.upper == node)
+        })
+    };
+    is_thigh(joint) || context.skeleton.ancestors(joint).any(is_thigh)
+}
+
+/// Whether the cloth is a skirt or a robe, and not a sleeve or a hat's veil.
+fn hangs_from_trunk(context: &BindContext) -> bool {
+    let role = |joint| {
+        let (model, node) = (context.node_of)(joint)?;
+        model.body().role_of(node)
+    };
+    let mut upward = [context.joint].into_iter().chain(context.skeleton.ancestors(context.joint));
+    matches!(
+        upward.find_map(role),
+        Some(HumanBone::Hips | HumanBone::Spine | HumanBone::Chest | HumanBone::UpperChest)
+    )
 }

@@ -3,7 +3,7 @@
 use super::capsule::Capsule;
 use super::contact::Solid;
 use super::simulation::Simulation;
-use crate::math::{Lane, Table, Vec3, cells_of, lanewise, select};
+use crate::math::{Lane, Table, cells_of, lanewise};
 
 lanewise! {
     /// A collider in this frame. At most one of its weights is above 0.
@@ -23,6 +23,8 @@ lanewise! {
         from: Capsule<F>,
         to: Capsule<F>,
         weight: F,
+        /// 1 in all lanes for a leg in a skirt, else 0.
+        is_enclosed: F,
     }
 }
 
@@ -80,18 +82,27 @@ impl<'a, F: Lane> Colliders<'a, F> {
     pub(super) fn place(&mut self, start: F, end: F) {
         (self.fraction, self.are_swept) = (end, true);
         for index in 0..self.solid_count {
-            let NearCollider { from, to, weight } = self.near.get(index);
+            let NearCollider { from, to, weight, .. } = self.near.get(index);
             self.solids.set(index, Solid::new(from.lerp(to, start), from.lerp(to, end), weight));
         }
     }
 
+    /// Places them at the end of the frame. `adjust` takes each solid, and whether it is enclosed.
     #[inline(always)]
-    pub(super) fn place_at_end(&mut self) {
+    pub(super) fn place_each(&mut self, adjust: impl Fn(Capsule<F>, bool) -> Capsule<F>) {
         (self.fraction, self.are_swept) = (self.fraction.splat(1.0), false);
         for index in 0..self.solid_count {
-            let NearCollider { to, weight, .. } = self.near.get(index);
-            self.solids.set(index, Solid::new(to, to, weight));
+            let NearCollider { to, weight, is_enclosed, .. } = self.near.get(index);
+            let capsule = adjust(to, F::any(is_enclosed.over(0.0)));
+            self.solids.set(index, Solid::new(capsule, capsule, weight));
         }
+    }
+
+    /// A solid at the end of the frame and the lanes that have it, if it is a leg in a skirt.
+    #[inline(always)]
+    pub(super) fn enclosed(&self, index: usize) -> Option<(Capsule<F>, F::Mask)> {
+        let NearCollider { to, weight, is_enclosed, .. } = self.near.get(index);
+        F::any(is_enclosed.over(0.0)).then_some((to, !weight.under(1.0)))
     }
 
     /// A collider of any kind, at the instant that they are placed at.
@@ -138,7 +149,10 @@ impl<F: Lane> Simulation<'_, F> {
             if F::any(is_near) {
                 // No weight where it is far, so that no lane depends on the others.
                 let weight = F::choose(is_near, input.outside, step.splat(0.0));
-                colliders.near.set(colliders.solid_count, NearCollider { from, to, weight });
+                let is_enclosed = step.splat(self.topology.enclosed.contains(&index).into());
+                colliders
+                    .near
+                    .set(colliders.solid_count, NearCollider { from, to, weight, is_enclosed });
                 colliders.solid_count += 1;
             }
         }
@@ -163,42 +177,5 @@ impl<F: Lane> Simulation<'_, F> {
             reach = reach + longest;
         }
         reach + radius
-    }
-
-    /// For the start of a skirt: makes each collider that begins inside its waist seem to swing up
-    /// from hanging, so that a raised leg lifts the cloth instead of sticking through it.
-    #[inline(always)]
-    pub(super) fn sweep_enclosed_colliders_into_place(&mut self) {
-        self.colliders.are_swept = true;
-        let strands = self.topology.strands;
-        let zero = Vec3::splat(self.lanes, glam::Vec3::ZERO);
-        let (mut center, mut down) = (zero, zero);
-        for root in 0..strands {
-            center = center + self.animated.get(root) * self.lanes.splat((strands as f32).recip());
-        }
-        for index in self.topology.swinging() {
-            down = down + self.animated_bone(index);
-        }
-        let down = down.normalize_or(down);
-        let mut waist_squared = zero.x;
-        for root in 0..strands {
-            waist_squared =
-                waist_squared.at_least((self.animated.get(root) - center).length_squared());
-        }
-        for index in 0..self.colliders.solid_count {
-            let NearCollider { to, weight, .. } = self.colliders.near.get(index);
-            let [head, tail] = [to.head - center, to.tail - center];
-            let is_head_inner = head.length_squared().less_than(tail.length_squared());
-            let hanging = down * (tail - head).length();
-            let from = select::<F, _>(
-                is_head_inner,
-                Capsule { tail: to.head + hanging, ..to },
-                Capsule { head: to.tail + hanging, ..to },
-            );
-            let inner = select::<F, _>(is_head_inner, head, tail);
-            let is_enclosed = inner.cross(down).length_squared().less_than(waist_squared);
-            let from = select::<F, _>(is_enclosed, from, to);
-            self.colliders.solids.set(index, Solid::new(from, to, weight));
-        }
     }
 }

@@ -13,6 +13,9 @@ const SKIN: f32 = 1e-4;
 const SKIN_BONE_LENGTHS: f32 = 10.0;
 /// The minimum skin, as a fraction of the radius: a few times the radius's rounding error.
 const MIN_SKIN: f32 = 5e-7;
+/// A bone that starts deep inside need only end this share of its length further out. Asking for
+/// more would leave it almost no direction, and it would chatter.
+const CLIMB: f32 = 0.7;
 /// Segments count as parallel when the squared sine of their angle is below this.
 const PARALLEL: f32 = 1e-5;
 
@@ -115,7 +118,7 @@ impl<F: Lane> Solid<F> {
     }
 
     /// The directions that put the bone inside, if its own does. A bone that starts inside may go no
-    /// deeper, and must end outside.
+    /// deeper, and must climb out.
     #[inline(always)]
     pub fn blocked_cone(&self, bone: &Bone<F>, is_whole: F::Mask) -> Blocked<F> {
         let radius = self.clearance(bone.radius);
@@ -134,11 +137,14 @@ impl<F: Lane> Solid<F> {
             & skin.less_than(lever)
             & (lever * skin * 4.0).less_than(depth);
         let center = self.nearest(bone.end());
-        let hits_end = touches
-            & !hits_side
-            & (bone.end() - center).length_squared().less_than(radius * (radius - skin * 2.0));
+        let distance_squared = (bone.end() - center).length_squared();
+        let mut hits_end =
+            touches & !hits_side & distance_squared.less_than(radius * (radius - skin * 2.0));
         let mut cone = BlockedCone::none(radius);
         if F::any(hits_end) {
+            let radius =
+                radius.at_most(self.distance_squared_to(bone.start).sqrt() + bone.length * CLIMB);
+            hits_end = hits_end & distance_squared.less_than(radius * (radius - skin * 2.0));
             cone = BlockedCone::of_sphere(bone, center, radius);
         }
         if F::any(hits_side) {

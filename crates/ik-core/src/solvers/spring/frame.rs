@@ -22,19 +22,25 @@ impl<F: Lane> Simulation<'_, F> {
             #[inline(always)]
             || {
                 self.find_near_colliders();
-                if F::any(frame.active & !continues) {
-                    self.snap(frame.active & !continues);
-                }
+                self.advance(memory, frame, continues & frame.active);
             },
         );
-        lanes.outline(
-            #[inline(always)]
-            || self.advance(memory, frame, continues & frame.active),
-        );
+        self.snap(frame.active & !continues);
+        self.interpolate(memory.lag, frame.active);
+        if !self.topology.enclosed.is_empty() {
+            let is_pierced = lanes.outline(
+                #[inline(always)]
+                || self.is_pierced() & continues & frame.active,
+            );
+            if F::any(is_pierced) {
+                memory.restart(is_pierced);
+                self.snap(is_pierced);
+                self.interpolate(memory.lag, frame.active);
+            }
+        }
         lanes.outline(
             #[inline(always)]
             || {
-                self.interpolate(memory.lag, frame.active);
                 // Infinity is allowed and means no limit, but NaN is bad input.
                 let mut limits = memory.lag;
                 let params = &self.params;
@@ -63,26 +69,55 @@ impl<F: Lane> Simulation<'_, F> {
     /// give them no impulse.
     #[inline(always)]
     fn snap(&mut self, active: F::Mask) {
-        self.start_at_frame();
-        if self.topology.is_closed {
-            self.sweep_enclosed_colliders_into_place();
+        if !F::any(active) {
+            return;
         }
-        let topology = self.topology;
-        for root in 0..topology.strands {
-            self.set_at_rest(root, active);
+        self.lanes.outline(
+            #[inline(always)]
+            || {
+                self.start_at_frame();
+                for index in self.topology.swinging() {
+                    self.positions.set(index, self.animated.get(index));
+                }
+                if self.topology.enclosed.is_empty() {
+                    self.settle(active);
+                } else {
+                    self.move_legs_into_place(active);
+                }
+                for index in 0..self.topology.particles() {
+                    self.set_at_rest(index, active);
+                }
+            },
+        );
+    }
+
+    /// Applies the constraints to `positions`. A bone that is not pushed keeps its direction.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, active: F::Mask) {
+        for index in self.topology.swinging().rev() {
+            self.positions.set(index, self.bone_vector(index));
         }
-        for row in &topology.rows {
-            for index in row.particles.clone() {
-                let bone = self.bone_along(index, self.animated_bone(index));
-                self.positions.set(index, bone.end());
-                self.set_at_rest(index, active);
-                self.constrain(index, self.sweep_bone(index, bone), active);
-            }
-            self.solve_links(row, active);
-            for index in row.particles.clone() {
-                self.set_at_rest(index, active);
-            }
-        }
+        self.place_bones(active);
+    }
+
+    /// Turns `positions` from a vector for each bone to point along into constrained positions.
+    #[inline(always)]
+    fn place_bones(&mut self, active: F::Mask) {
+        self.lanes.outline(
+            #[inline(always)]
+            || {
+                for row in &self.topology.rows {
+                    for index in row.particles.clone() {
+                        self.constrain(
+                            index,
+                            self.bone_along(index, self.positions.get(index)),
+                            active,
+                        );
+                    }
+                    self.solve_links(row, active);
+                }
+            },
+        );
     }
 
     #[inline(always)]
@@ -111,8 +146,7 @@ impl<F: Lane> Simulation<'_, F> {
                 break;
             }
             if taken == 1 && F::any(!self.params.follows_parent) {
-                let root_velocity = self.root_step() * lag.splat(seconds.recip());
-                self.prepare_pendulum(frame.wind.velocity - root_velocity);
+                self.prepare_pendulum(frame.wind.velocity, seconds);
             }
             let end = (-lag + f32::from(taken)) * steps.recip();
             let fraction = end.at_most(end.splat(1.0));
@@ -131,21 +165,19 @@ impl<F: Lane> Simulation<'_, F> {
     #[inline(always)]
     fn interpolate(&mut self, lag: F, active: F::Mask) {
         self.start_at_frame();
-        for row in &self.topology.rows {
-            for index in row.particles.clone() {
-                let particle = self.particles.get(index);
-                let parent = self.particles.get(self.topology.nodes[index].parent);
-                let toward = particle.previous_bone.lerp(particle.position - parent.position, lag);
-                self.constrain(index, self.bone_along(index, toward), active);
-            }
-            self.solve_links(row, active);
+        for index in self.topology.swinging() {
+            let particle = self.particles.get(index);
+            let bone =
+                particle.position - self.particles.get(self.topology.nodes[index].parent).position;
+            self.positions.set(index, particle.previous_bone.lerp(bone, lag));
         }
+        self.place_bones(active);
     }
 
     /// Makes the end of this frame the instant that is worked on.
     #[inline(always)]
     fn start_at_frame(&mut self) {
-        self.colliders.place_at_end();
+        self.colliders.place_each(|capsule, _| capsule);
         for index in 0..self.topology.particles() {
             self.animated.set(index, self.inputs.get(index).animated);
         }

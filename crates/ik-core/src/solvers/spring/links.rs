@@ -11,7 +11,7 @@ use super::topology::{Link, Row};
 use crate::math::{Lane, Vec3};
 
 /// Passes over a row's links. A row that is stretched tight over the legs uses them all.
-const ITERATIONS: usize = 4;
+const ITERATIONS: usize = 12;
 /// Errors below this share of a length are left, so that a solved link is not solved again.
 const TOLERANCE: f32 = 1e-4;
 /// The least that a correction is divided by. It bounds the swing of bones that can hardly help,
@@ -116,15 +116,20 @@ impl<F: Lane> Simulation<'_, F> {
             let clearance = solid.clearance(radius);
             let closest = solid.closest(start, span, active);
             let inner = clearance * (1.0 - TOLERANCE);
-            // A link is no cause for moving an end that its own bone could not free.
-            let is_inside = active
-                & closest.outward.length_squared().less_than(inner * inner)
-                & closest.on_segment.over(0.0)
-                & closest.on_segment.under(1.0);
+            let distance_squared = closest.outward.length_squared();
+            if !F::any(active & distance_squared.less_than(inner * inner)) {
+                continue;
+            }
+            // It need be no further out than its ends, whose bones may start inside.
+            let ends =
+                solid.distance_squared_to(start).at_most(solid.distance_squared_to(start + span));
+            let clearance = clearance.at_most(ends.sqrt());
+            let inner = clearance * (1.0 - TOLERANCE);
+            let is_inside = active & distance_squared.less_than(inner * inner);
             if F::any(is_inside) {
                 let normal = closest.outward.normalize_or(closest.outward);
                 let gradients = [normal * (-closest.on_segment + 1.0), normal * closest.on_segment];
-                self.correct(link, gradients, clearance - closest.outward.length(), is_inside);
+                self.correct(link, gradients, clearance - distance_squared.sqrt(), is_inside);
                 touches = touches | is_inside;
             }
         }

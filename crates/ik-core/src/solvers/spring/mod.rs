@@ -9,6 +9,7 @@ mod colliders;
 mod cone;
 mod constrain;
 mod contact;
+mod enclosed;
 mod follow;
 mod frame;
 mod links;

@@ -8,9 +8,9 @@
 //! a pass from the tips folds each particle into its parent, and a pass from the roots then gives
 //! each particle's travel from its parent's.
 
-use super::STEP;
 use super::particle::{MAX_COEFFICIENT, ParticleParams, implicitness};
 use super::simulation::Simulation;
+use super::{STEP, STEPS_PER_SECOND};
 use crate::math::{Lane, Vec3, lanewise};
 
 /// A shorter bone counts as this many metres long, which makes it a rigid connection.
@@ -48,13 +48,15 @@ fn pull<F: Lane>(params: &ParticleParams<F>, animated_bone: Vec3<F>, air: Vec3<F
 }
 
 impl<F: Lane> Simulation<'_, F> {
-    /// Computes this frame's coefficients. `air` is the air's velocity relative to the roots.
+    /// Computes the coefficients for a frame of `seconds`.
     #[inline(always)]
-    pub(super) fn prepare_pendulum(&mut self, air: Vec3<F>) {
+    pub(super) fn prepare_pendulum(&mut self, wind: Vec3<F>, seconds: f32) {
+        let rate = self.lanes.splat(seconds.recip());
         for index in self.topology.swinging().rev() {
             let (node, input) = (self.topology.nodes[index], self.inputs.get(index));
             let params = &input.params;
             let bone = input.animated - self.inputs.get(node.parent).animated;
+            let air = wind - (input.animated - self.particles.get(index).animated_at_frame) * rate;
             let length = input.length.at_least(air.x.splat(MIN_LENGTH));
             let tension =
                 (pull(params, bone, air).length() / length).clamp_to(0.0, MAX_COEFFICIENT);
@@ -82,15 +84,17 @@ impl<F: Lane> Simulation<'_, F> {
         }
     }
 
-    /// The pass from the tips. `root_travel` is the first root's in this step.
+    /// The pass from the tips.
     #[inline(always)]
-    pub(super) fn predict(&mut self, air: Vec3<F>, root_travel: Vec3<F>) {
-        let (step, is_cloth) = (air.x.splat(STEP), !self.topology.links.is_empty());
+    pub(super) fn predict(&mut self, wind: Vec3<F>) {
+        let (step, is_cloth) = (wind.x.splat(STEP), !self.topology.links.is_empty());
         for index in self.topology.swinging().rev() {
             let node = self.topology.nodes[index];
             let (old, old_parent) = (self.particles.get(index), self.particles.get(node.parent));
             let (params, terms) = (self.inputs.get(index).params, self.coefficients.get(index));
             let animated = self.animated.get(index);
+            let animated_travel = animated - old.animated_at_step;
+            let air = wind - animated_travel * step.splat(STEPS_PER_SECOND);
 
             // Goal and position are taken at the same instant, so that steady motion has no lag.
             let animated_bone = (old.animated_at_step - old_parent.animated_at_step)
@@ -99,9 +103,11 @@ impl<F: Lane> Simulation<'_, F> {
             let spring =
                 (pull(&params, animated_bone, air) - bone * terms.tension) * terms.strength;
 
-            // The drag of the roots' own speed is part of the pull.
+            // An offset that turns with the body is not damped, so a skirt flares in a spin and does
+            // not wind up. The drag of the animation's own speed is part of the pull.
+            let turned = self.step_turn.cross(old.position - old.animated_at_step);
             let damped_toward =
-                (animated - old.animated_at_step) * params.damping + root_travel * params.drag;
+                animated_travel * (params.damping + params.drag) + turned * params.damping;
             let mut momentum = (old.velocity + damped_toward) * step;
             if is_cloth {
                 momentum = momentum + self.fold_forces.get(index);

@@ -1,10 +1,10 @@
 //! The start of a frame: decides how much of the motion since the last one the particles feel.
 
-use super::MAX_FRAME_SECONDS;
 use super::particle::Particle;
 use super::simulation::Simulation;
 use super::space::{Motion, TrackedEntity};
 use super::wind::WindParams;
+use super::{MAX_FRAME_SECONDS, STEPS_PER_SECOND};
 use crate::math::{DEGREE, Lane, Lanewise, Quat, Vec3, atan2, cells_of, lanewise, select};
 
 /// The fastest turn of the body that is felt, in radians per second. The rest of a snap turn takes
@@ -51,6 +51,14 @@ impl SpringMemory {
             numbers.resize(cells_of::<Self>(), 0.0);
             numbers
         })
+    }
+}
+
+impl<F: Lane> SpringMemory<F> {
+    /// Notes that the particles of these lanes were put at rest.
+    #[inline(always)]
+    pub(super) fn restart(&mut self, mask: F::Mask) {
+        self.is_starting = F::choose(mask, self.lag.splat(1.0), self.is_starting);
     }
 }
 
@@ -155,6 +163,8 @@ impl<F: Lane> Simulation<'_, F> {
         self.colliders.forget(!(continues & (memory.colliders - colliders).magnitude().under(0.5)));
 
         if frame.dt > MIN_SECONDS {
+            let steps = frame.dt.min(MAX_FRAME_SECONDS) * STEPS_PER_SECOND;
+            self.step_turn = (body.turn() - unfelt.turn()) * zero.splat(steps.recip());
             self.start_at_speed(continues & memory.is_starting.over(0.5), frame.dt);
             memory.velocity = step * dt.reciprocal();
             memory.animated_velocity = (animated_step - cut) * dt.reciprocal();

@@ -18,6 +18,9 @@ use crate::math::{Lane, Table, Vec3, cells_of, select};
 /// The share of a bone's length correction that its parent feels. All of it would make it tremble.
 const REACTION_SHARE: f32 = 0.9;
 
+/// The coefficient of friction of contacts and taut links.
+const FRICTION: f32 = 0.9;
+
 /// The settings that all particles share.
 #[derive(Clone, Copy)]
 pub(crate) struct SimulationParams<F: Lane> {
@@ -39,6 +42,8 @@ pub(crate) struct Simulation<'a, F: Lane> {
     pub(super) lanes: F,
     pub(super) topology: &'a Topology,
     pub(super) params: SimulationParams<F>,
+    /// The body's turn in one step, as its axis times its angle.
+    pub(super) step_turn: Vec3<F>,
     pub(super) particles: Table<'a, F, Particle<F>>,
     pub colliders: Colliders<'a, F>,
     pub inputs: Table<'a, F, ParticleInput<F>>,
@@ -47,6 +52,8 @@ pub(crate) struct Simulation<'a, F: Lane> {
     pub(super) animated: Table<'a, F, Vec3<F>>,
     /// How far each particle was moved back to its bone's length in this step.
     corrections: Table<'a, F, Vec3<F>>,
+    /// Where each was then, before the other constraints.
+    unpushed: Table<'a, F, Vec3<F>>,
     pub(super) fold_forces: Table<'a, F, Vec3<F>>,
     pub(super) coefficients: Table<'a, F, Coefficients<F>>,
     pub(super) predictions: Table<'a, F, Prediction<F>>,
@@ -64,7 +71,7 @@ impl Simulation<'_, f32> {
     /// The number of cells that [`new`](Self::new) takes: the state, and then scratch.
     pub fn total_len(particles: usize, colliders: usize) -> usize {
         let scratch = cells_of::<ParticleInput>()
-            + 4 * cells_of::<Vec3>()
+            + 5 * cells_of::<Vec3>()
             + cells_of::<Coefficients>()
             + cells_of::<Prediction>()
             + cells_of::<Swing>()
@@ -88,12 +95,14 @@ impl<'a, F: Lane> Simulation<'a, F> {
             lanes,
             topology,
             params,
+            step_turn: Vec3::splat(lanes, glam::Vec3::ZERO),
             particles: Table::take(lanes, cells, count),
             colliders: Colliders::new(lanes, cells, colliders),
             inputs: Table::take(lanes, cells, count),
             positions: Table::take(lanes, cells, count),
             animated: Table::take(lanes, cells, count),
             corrections: Table::take(lanes, cells, count),
+            unpushed: Table::take(lanes, cells, count),
             fold_forces: Table::take(lanes, cells, count),
             coefficients: Table::take(lanes, cells, count),
             predictions: Table::take(lanes, cells, count),
@@ -116,8 +125,7 @@ impl<'a, F: Lane> Simulation<'a, F> {
             self.find_fold_forces();
         }
         if F::any(!self.params.follows_parent) {
-            let root_travel = self.travel_of(0);
-            self.predict(wind - root_travel * fraction.splat(STEPS_PER_SECOND), root_travel);
+            self.predict(wind);
         }
         for row in &topology.rows {
             self.move_row(row, wind, active);
@@ -155,8 +163,25 @@ impl<'a, F: Lane> Simulation<'a, F> {
             let free = self.particles.get(index).position + travel - self.positions.get(parent);
             let bone = self.bone_along(index, free);
             self.corrections.set(index, free - bone.vector());
+            self.unpushed.set(index, bone.end());
             self.constrain(index, self.sweep_bone(index, bone), active);
         }
+    }
+
+    /// Slows a particle, relative to the animation, in proportion to how hard it was pushed. Pushes do
+    /// not reach the parent, so without this a tight skirt would flutter.
+    #[inline(always)]
+    fn with_friction(&self, index: usize, travel: Vec3<F>) -> Vec3<F> {
+        let push_squared = (self.positions.get(index) - self.unpushed.get(index)).length_squared();
+        let is_pushed = push_squared.over(0.0) & !self.params.follows_parent;
+        if !F::any(is_pushed) {
+            return travel;
+        }
+        let old = self.particles.get(index);
+        let turned = self.step_turn.cross(old.position - old.animated_at_step);
+        let slip = travel - (self.animated.get(index) - old.animated_at_step) - turned;
+        let share = ((push_squared / slip.length_squared()).sqrt() * FRICTION).clamp_to(0.0, 1.0);
+        select::<F, _>(is_pushed, travel - slip * share, travel)
     }
 
     /// Makes the positions of this step the state. Children go first, since they read their
@@ -168,7 +193,11 @@ impl<'a, F: Lane> Simulation<'a, F> {
         for index in (0..self.topology.particles()).rev() {
             let (node, old) = (self.topology.nodes[index], self.particles.get(index));
             let position = self.positions.get(index);
-            let mut velocity = (position - old.position) * rate;
+            let mut travel = position - old.position;
+            if index >= self.topology.strands {
+                travel = self.with_friction(index, travel);
+            }
+            let mut velocity = travel * rate;
             if let Some(child) = node.child {
                 velocity = velocity + self.corrections.get(child) * share;
             }

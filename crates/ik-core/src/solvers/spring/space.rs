@@ -3,7 +3,7 @@
 use super::capsule::Capsule;
 use super::particle::Particle;
 use super::simulation::Simulation;
-use crate::math::{Lane, Quat, Vec3, lanewise, select, select_unlikely};
+use crate::math::{Lane, Quat, Vec3, atan2, lanewise, select, select_unlikely};
 
 lanewise! {
     /// Where an entity is, relative to the character's origin.
@@ -77,6 +77,18 @@ impl<F: Lane> Motion<F> {
         let arm = point - self.pivot;
         select_unlikely::<F, _>(self.rotates, point + (self.rotation * arm - arm), point)
             + self.translation
+    }
+
+    /// Its rotation as an axis times an angle.
+    #[inline(always)]
+    pub fn turn(&self) -> Vec3<F> {
+        let none = Vec3::splat(self.rotation.w, glam::Vec3::ZERO);
+        if !F::any(self.rotates) {
+            return none;
+        }
+        let Quat { v, w } = self.rotation;
+        let angle = atan2(v.length(), w.magnitude()) * w.sign() * 2.0;
+        select::<F, _>(self.rotates, v.normalize_or(v) * angle, none)
     }
 
     #[inline(always)]

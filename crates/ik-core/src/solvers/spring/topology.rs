@@ -11,8 +11,8 @@ pub(crate) struct Topology {
     /// The rows after the roots.
     pub(super) rows: Vec<Row>,
     pub(super) links: Vec<Link>,
-    /// Whether the last strand is linked to the first.
-    pub(super) is_closed: bool,
+    /// The colliders that belong inside a closed cloth, by their indices.
+    pub enclosed: Vec<usize>,
 }
 
 /// A particle's place on its strand.
@@ -42,7 +42,8 @@ pub(super) struct Link {
 }
 
 impl Topology {
-    /// Strands with these numbers of bones, each linked to the next.
+    /// Strands with these numbers of bones, each linked to the next, and the last to the first if
+    /// `is_closed`.
     pub fn new(bones: &[usize], is_closed: bool) -> Self {
         let mut topology = Self::default();
         topology.connect(bones, is_closed, &mut vec![0; bones.len()]);
@@ -83,7 +84,7 @@ impl Topology {
             }
             rows.push(Row { particles: first..nodes.len(), links: first_link..links.len() });
         }
-        (self.strands, self.is_closed) = (bones.len(), is_closed);
+        self.strands = bones.len();
     }
 
     pub fn particles(&self) -> usize {
