@@ -33,8 +33,12 @@ pub(crate) trait Lane:
         + Not<Output = Self::Mask>;
     /// The plain form stored in scratch memory, which does not depend on the instruction set.
     type Stored: Copy;
+    /// Proof that the CPU supports the instruction set, which takes no space.
+    type Token: Copy;
     const WIDTH: usize;
 
+    fn token(self) -> Self::Token;
+    fn zero(token: Self::Token) -> Self;
     fn splat(self, value: f32) -> Self;
     /// Builds a value by calling `value` with each lane's index.
     fn per_lane(self, value: impl Fn(usize) -> f32) -> Self;
@@ -155,8 +159,15 @@ pub(crate) trait Lane:
 impl Lane for f32 {
     type Mask = bool;
     type Stored = f32;
+    type Token = ();
     const WIDTH: usize = 1;
 
+    #[inline(always)]
+    fn token(self) {}
+    #[inline(always)]
+    fn zero((): ()) -> f32 {
+        0.0
+    }
     #[inline(always)]
     fn splat(self, value: f32) -> f32 {
         value
@@ -230,8 +241,17 @@ impl Lane for f32 {
 impl<S: Simd> Lane for f32x8<S> {
     type Mask = mask32x8<S>;
     type Stored = [f32; 8];
+    type Token = S;
     const WIDTH: usize = 8;
 
+    #[inline(always)]
+    fn token(self) -> S {
+        self.simd
+    }
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        SimdBase::splat(simd, 0.0)
+    }
     #[inline(always)]
     fn splat(self, value: f32) -> Self {
         SimdBase::splat(self.simd, value)

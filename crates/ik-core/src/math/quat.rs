@@ -93,6 +93,26 @@ impl<F: Lane> Quat<F> {
         Self { v: from.cross(sum), w: sum.length_squared() * 0.5 }.or_half_turn(axis)
     }
 
+    /// [`from_rotation_arc`](Self::from_rotation_arc) for vectors that are not zero. Up to a right
+    /// angle it is quicker than normalising them.
+    #[inline(always)]
+    pub fn from_rotation_arc_of_any_length(from: Vec3<F>, to: Vec3<F>) -> Self {
+        let (dot, lengths) = (from.dot(to), (from.length_squared() * to.length_squared()).sqrt());
+        let w = lengths + dot;
+        let arc = Self { v: from.cross(to), w }.scaled((lengths * w * 2.0).sqrt().reciprocal());
+        let is_wide = !dot.over(0.0);
+        if !F::any(is_wide) {
+            return arc;
+        }
+        std::hint::cold_path();
+        let from = from.normalize();
+        select::<F, _>(
+            is_wide,
+            Self::from_rotation_arc(from, to.normalize(), from.any_perpendicular()),
+            arc,
+        )
+    }
+
     /// The rotation about `axis` between two unit vectors that are perpendicular to it.
     #[inline(always)]
     pub fn twist(from: Vec3<F>, to: Vec3<F>, axis: Vec3<F>) -> Self {

@@ -13,7 +13,7 @@ pub(crate) const fn cells_of<T: Lanewise<f32>>() -> usize {
 
 /// A slice of `T`, with each of its lane values stored as a plain `Lane::Stored` cell.
 pub(crate) struct Table<'a, F: Lane, T> {
-    lanes: F,
+    token: F::Token,
     cells: &'a mut [F::Stored],
     row: PhantomData<T>,
 }
@@ -24,7 +24,7 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
     pub fn take(lanes: F, cells: &mut &'a mut [F::Stored], rows: usize) -> Self {
         let (taken, rest) = std::mem::take(cells).split_at_mut(rows * T::CELLS);
         *cells = rest;
-        Self { lanes, cells: taken, row: PhantomData }
+        Self { token: lanes.token(), cells: taken, row: PhantomData }
     }
 
     #[inline(always)]
@@ -35,7 +35,7 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
     /// Reborrows the table as a local, so that a loop need not reload its pointer after each store.
     #[inline(always)]
     pub fn reborrow(&mut self) -> Table<'_, F, T> {
-        Table { lanes: self.lanes, cells: self.cells, row: PhantomData }
+        Table { token: self.token, cells: self.cells, row: PhantomData }
     }
 
     /// The first rows as arrays, so that a loop over tables of one length checks an index once.
@@ -47,7 +47,7 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
 
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
-        T::read(self.lanes, &self.cells[Self::span(row)])
+        T::read(F::zero(self.token), &self.cells[Self::span(row)])
     }
 
     #[inline(always)]

@@ -78,7 +78,7 @@ fn read_center<F: Lane, C>(
     TrackedEntity::select(is_set, center, none)
 }
 
-/// Reads the animated joints and their settings.
+/// Reads the animated joints and their settings. Returns a sum that is finite if the settings are.
 #[inline(always)]
 pub(super) fn read_particles<F: Lane, C: Springs>(
     layout: &Layout,
@@ -86,8 +86,9 @@ pub(super) fn read_particles<F: Lane, C: Springs>(
     pose: &Pose<F>,
     scale: F,
     simulation: &mut Simulation<F>,
-) {
+) -> F {
     let shared_params = gather_params(step, None, scale);
+    let mut finite_sum = shared_params.finite_sum();
     for (root, strand) in layout.strands.iter().enumerate() {
         let mut parent = pose.transform(strand.bones[0].joint).position;
         simulation.inputs.set(root, ParticleInput::root(parent, shared_params));
@@ -100,12 +101,16 @@ pub(super) fn read_particles<F: Lane, C: Springs>(
                     parent + virtual_end_direction(above, joint, pose) * length
                 }
             };
-            let params =
-                if entry.is_some() { gather_params(step, entry, scale) } else { shared_params };
+            let mut params = shared_params;
+            if entry.is_some() {
+                params = gather_params(step, entry, scale);
+                finite_sum = finite_sum + params.finite_sum();
+            }
             simulation.inputs.set(particle, ParticleInput::new(parent, animated, params));
             (above, parent) = (Some(joint), animated);
         }
     }
+    finite_sum
 }
 
 #[inline(always)]
@@ -149,8 +154,12 @@ pub(super) fn read_colliders<F: Lane, C>(
     for (index, &(slot, joint)) in layout.colliders.iter().enumerate() {
         let colliders = step.settings_in::<SpringCollider>(slot);
         let mut inputs = [colliders[0].input(); MAX_LANES];
-        (1..F::WIDTH).for_each(|lane| inputs[lane] = colliders[lane].input());
-        let input = ColliderInput::gather(pose.lanes, |lane| inputs[lane]);
+        let input = if colliders.iter().all(|&other| std::ptr::eq(other, colliders[0])) {
+            ColliderInput::gather(pose.lanes, |_| inputs[0])
+        } else {
+            (1..F::WIDTH).for_each(|lane| inputs[lane] = colliders[lane].input());
+            ColliderInput::gather(pose.lanes, |lane| inputs[lane])
+        };
         let capsule = input.capsule.transformed(&pose.transform(joint), scale);
         simulation.colliders.inputs.set(index, ColliderInput { capsule, ..input });
     }

@@ -52,13 +52,14 @@ pub(super) fn solve<F: Lane, C: Springs>(
         Simulation::new(&mut cells, &layout.topology, layout.colliders.len(), params);
     let mut rotations = Table::take(lanes, &mut cells, layout.topology.particles());
 
-    let frame = lanes.outline(
+    let (frame, finite_sum) = lanes.outline(
         #[inline(always)]
         || {
             let frame = frame_input(layout, step, pose);
-            read_particles(layout, step, pose, frame.length_scale, &mut simulation);
+            let finite_sum =
+                read_particles(layout, step, pose, frame.length_scale, &mut simulation);
             read_colliders(layout, step, pose, frame.length_scale, &mut simulation);
-            frame
+            (frame, finite_sum)
         },
     );
     let continues = simulation.resume(memory, &frame);
@@ -68,7 +69,7 @@ pub(super) fn solve<F: Lane, C: Springs>(
             || find_floors(layout, step, &frame, continues, &mut simulation),
         );
     }
-    let is_finite = simulation.run(memory, &frame, continues);
+    let is_finite = simulation.run(memory, &frame, continues) & finite_sum.finite_mask();
     let applies =
         is_finite & step.active & find_rotations(layout, &simulation, pose, &mut rotations);
     for strand in &layout.strands {
@@ -108,10 +109,8 @@ fn find_rotations<F: Lane>(
                             pose.transform_or_base(above).axes.inverse_transform_vector(animated)
                         }
                     };
-                    let from = from.normalize();
-                    let to =
-                        axes.inverse_transform_vector(simulation.bone_vector(particle)).normalize();
-                    let arc = Quat::from_rotation_arc(from, to, from.any_perpendicular());
+                    let to = axes.inverse_transform_vector(simulation.bone_vector(particle));
+                    let arc = Quat::from_rotation_arc_of_any_length(from, to);
                     let rotation = select_unlikely::<F, _>(
                         animated.is_zero(),
                         local.rotation,
@@ -119,7 +118,9 @@ fn find_rotations<F: Lane>(
                     );
                     rotations.set(particle, rotation);
                     finite_sum = finite_sum + rotation.element_sum();
-                    (above, axes) = (Some(joint), axes * Local { rotation, ..local }.axes());
+                    if layout.topology.child(particle).is_some() {
+                        (above, axes) = (Some(joint), axes * Local { rotation, ..local }.axes());
+                    }
                 }
             }
             finite_sum.finite_mask()

@@ -2,7 +2,7 @@
 //! ends are in such a space is in it as a whole, so only its end is tested.
 
 use super::colliders::ColliderInput;
-use super::cone::{Blocked, BlockedCone, Bone};
+use super::cone::{BlockedCone, Bone, Contact};
 use super::contact::{Solid, skin};
 use crate::math::{Lane, Vec3, lanewise, select};
 
@@ -23,23 +23,22 @@ impl<F: Lane> Plane<F> {
 
     /// The directions that put the bone's end behind it, if its own does.
     #[inline(always)]
-    pub(super) fn blocked_cone(&self, bone: &Bone<F>) -> Blocked<F> {
+    pub(super) fn contact(&self, bone: &Bone<F>) -> Option<Contact<F>> {
         let room = bone.start.dot(self.normal) - self.offset - bone.radius;
         let is_behind =
             (room + bone.vector().dot(self.normal)).less_than(-skin(bone.length, bone.length));
         if !F::any(is_behind) {
             return None;
         }
-        let cone =
-            BlockedCone { axis: -self.normal, cos: (room / bone.length).clamp_to(-1.0, 1.0) };
-        Some((cone, is_behind))
+        let cone = BlockedCone::of_plane(bone, self.normal, room);
+        Some(Contact { cone, is_inside: is_behind, is_exact: is_behind })
     }
 }
 
 impl<F: Lane> ColliderInput<F> {
     /// The directions that put the bone's end beyond it, in the lanes where it is a boundary.
     #[inline(always)]
-    pub(super) fn blocked_cone(&self, bone: &Bone<F>) -> Blocked<F> {
+    pub(super) fn contact(&self, bone: &Bone<F>) -> Option<Contact<F>> {
         let capsule = self.capsule;
         // With less weight a boundary recedes, without limit.
         let recess = ((self.inside + self.plane).reciprocal() - 1.0) * bone.length;
@@ -54,13 +53,12 @@ impl<F: Lane> ColliderInput<F> {
 
         let normal = (capsule.tail - capsule.head).normalize();
         let plane = Plane { normal, offset: capsule.head.dot(normal) - recess };
-        let (cone, is_blocked) = match plane.blocked_cone(bone) {
-            Some((behind, is_behind)) => {
-                let is_behind = is_behind & self.plane.over(0.0);
-                (select::<F, _>(is_behind, behind, cone), is_outside | is_behind)
-            }
-            None => (cone, is_outside),
-        };
-        F::any(is_blocked).then_some((cone, is_blocked))
+        let mut contact = Contact { cone, is_inside: is_outside, is_exact: self.plane.over(0.0) };
+        if let Some(behind) = plane.contact(bone) {
+            let is_behind = behind.is_inside & self.plane.over(0.0);
+            contact.cone = select::<F, _>(is_behind, behind.cone, cone);
+            contact.is_inside = is_outside | is_behind;
+        }
+        F::any(contact.is_inside).then_some(contact)
     }
 }

@@ -25,8 +25,14 @@ impl<F: Lane> Bone<F> {
     }
 }
 
-/// A cone, and the lanes in which the bone is in it. `None` if it is in no lane.
-pub(super) type Blocked<F> = Option<(BlockedCone<F>, <F as Lane>::Mask)>;
+/// The lanes in which a bone is in an obstacle.
+#[derive(Clone, Copy)]
+pub(super) struct Contact<F: Lane> {
+    pub cone: BlockedCone<F>,
+    pub is_inside: F::Mask,
+    /// Whether the cone's rim is sure to be clear of that obstacle.
+    pub is_exact: F::Mask,
+}
 
 lanewise! {
     /// The directions that a collider blocks: those whose dot product with `axis` exceeds `cos`.
@@ -50,6 +56,12 @@ impl<F: Lane> BlockedCone<F> {
         let cos = (length * length + distance * distance - radius * radius)
             / (length * distance * 2.0 + f32::MIN_POSITIVE);
         Self { axis: inward.normalize_or(-bone.direction), cos: cos.clamp_to(-1.0, 1.0) }
+    }
+
+    /// The directions that put a bone's end behind a plane that is `room` behind its start.
+    #[inline(always)]
+    pub fn of_plane(bone: &Bone<F>, normal: Vec3<F>, room: F) -> Self {
+        Self { axis: -normal, cos: (room * bone.length.reciprocal()).clamp_to(-1.0, 1.0) }
     }
 
     /// The nearest direction on the rim. If that lies in the `other` cone too, returns the nearer

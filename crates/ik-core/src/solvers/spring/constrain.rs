@@ -1,6 +1,8 @@
 //! Constraint projection for one bone: its length, its angle limit, and every obstacle.
 
-use super::cone::{Blocked, BlockedCone, Bone};
+use std::ops::Range;
+
+use super::cone::{BlockedCone, Bone, Contact};
 use super::simulation::Simulation;
 use crate::math::{Lane, Vec3, bisect_with, select};
 
@@ -58,7 +60,7 @@ impl<F: Lane> Simulation<'_, F> {
     /// and clear of every obstacle. The result is only valid in the `active` lanes.
     #[inline(always)]
     pub(super) fn constrain(&mut self, index: usize, mut bone: Bone<F>, active: F::Mask) {
-        let max_radians = self.params.max_radians;
+        let (max_radians, obstacles) = (self.params.max_radians, self.obstacles_of(&bone));
         if F::any(max_radians.under(std::f32::consts::PI)) {
             let animated = self.animated_bone(index);
             let axis = animated.normalize();
@@ -66,59 +68,95 @@ impl<F: Lane> Simulation<'_, F> {
                 axis.rotate_toward(bone.direction, max_radians, axis.any_perpendicular());
             bone.direction = select::<F, _>(animated.is_zero(), bone.direction, within);
         }
-        if self.obstacles() > 0 {
-            bone.direction = self.lanes.outline(
-                #[inline(always)]
-                || self.clear_direction(index, bone, active & bone.length.over(0.0)),
-            );
+        if !obstacles.is_empty() {
+            let touching = active & bone.length.over(0.0);
+            bone.direction = self.clear_direction(index, bone, obstacles, touching);
         }
         self.positions.set(index, bone.end());
     }
 
-    /// The number of obstacles: the solids in reach, then all colliders if any is a boundary, and
-    /// then the floor.
+    /// A range that holds each obstacle that the bone can touch in any direction. The solids come
+    /// first, then all colliders if any is a boundary, and then the floor.
     #[inline(always)]
-    fn obstacles(&self) -> usize {
-        let boundaries = if self.colliders.has_boundaries { self.colliders.last.len() } else { 0 };
-        self.colliders.solid_count + boundaries + usize::from(self.params.has_floors)
-    }
-
-    #[inline(always)]
-    fn blocked_cone(&self, obstacle: usize, index: usize, bone: &Bone<F>) -> Blocked<F> {
+    fn obstacles_of(&self, bone: &Bone<F>) -> Range<usize> {
         let colliders = &self.colliders;
-        match obstacle.checked_sub(colliders.solid_count) {
-            None => colliders.solids.get(obstacle).blocked_cone(bone, self.params.collides_bones),
-            Some(boundary) if colliders.has_boundaries && boundary < colliders.last.len() => {
-                colliders.placed(boundary).blocked_cone(bone)
+        let (mut first, mut end) = (colliders.solid_count, 0);
+        for solid in 0..colliders.solid_count {
+            if F::any(colliders.solids.get(solid).is_in_reach_of(bone)) {
+                (first, end) = (first.min(solid), solid + 1);
             }
-            Some(_) => self.floors.get(index).blocked_cone(bone),
+        }
+        let boundaries = if colliders.has_boundaries { colliders.last.len() } else { 0 };
+        match boundaries + usize::from(self.params.has_floors) {
+            0 => first..end,
+            others => first..colliders.solid_count + others,
         }
     }
 
     #[inline(always)]
-    fn clear_direction(&self, index: usize, mut bone: Bone<F>, mut touching: F::Mask) -> Vec3<F> {
+    fn contact(&self, obstacle: usize, index: usize, bone: &Bone<F>) -> Option<Contact<F>> {
+        let colliders = &self.colliders;
+        let Some(boundary) = obstacle.checked_sub(colliders.solid_count) else {
+            return colliders.solids.get(obstacle).contact(bone, self.params.collides_bones);
+        };
+        let bone = *bone;
+        self.lanes.outline(
+            #[inline(always)]
+            move || match colliders.has_boundaries && boundary < colliders.last.len() {
+                true => colliders.placed(boundary).contact(&bone),
+                false => self.floors.get(index).contact(&bone),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn clear_direction(
+        &self,
+        index: usize,
+        mut bone: Bone<F>,
+        obstacles: Range<usize>,
+        mut touching: F::Mask,
+    ) -> Vec3<F> {
         let mut last_cone = BlockedCone::none(bone.length);
         let mut away = last_cone.axis;
+        // The obstacles below this number have yet to be tested with the bone as it is now.
+        let mut untested = bone.length.splat(f32::MAX);
         for _ in 0..CONTACT_ITERATIONS {
-            let mut touched = bone.length.mask(|_| false);
-            for obstacle in 0..self.obstacles() {
-                let Some((cone, is_inside)) = self.blocked_cone(obstacle, index, &bone) else {
+            let mut next_untested = untested.splat(0.0);
+            for obstacle in obstacles.clone() {
+                let number = untested.splat(obstacle as f32);
+                let is_due = touching & number.less_than(untested);
+                if !F::any(is_due) {
+                    continue;
+                }
+                let Some(Contact { cone, is_inside, is_exact }) =
+                    self.contact(obstacle, index, &bone)
+                else {
                     continue;
                 };
-                let outside = cone.push_out(bone.direction, &last_cone);
-                bone.direction = select::<F, _>(touching & is_inside, outside, bone.direction);
-                last_cone = select::<F, _>(is_inside, cone, last_cone);
-                away = select::<F, _>(is_inside, away - cone.axis, away);
-                touched = touched | is_inside;
+                let is_pushed = is_due & is_inside;
+                bone.direction = select::<F, _>(
+                    is_pushed,
+                    cone.push_out(bone.direction, &last_cone),
+                    bone.direction,
+                );
+                last_cone = select::<F, _>(is_pushed, cone, last_cone);
+                away = select::<F, _>(is_pushed, away - cone.axis, away);
+                untested = F::choose(is_pushed, number.splat(f32::MAX), untested);
+                next_untested =
+                    F::choose(is_pushed, F::choose(is_exact, number, number + 1.0), next_untested);
             }
-            touching = touching & touched;
+            untested = next_untested;
+            touching = touching & untested.over(obstacles.start as f32);
             if !F::any(touching) {
                 return bone.direction;
             }
         }
         self.lanes.outline(
             #[inline(always)]
-            || self.find_free_direction(index, bone, away.normalize_or(-bone.direction), touching),
+            move || {
+                self.find_free_direction(index, bone, away.normalize_or(-bone.direction), touching)
+            },
         )
     }
 
@@ -156,9 +194,9 @@ impl<F: Lane> Simulation<'_, F> {
             #[inline(always)]
             || {
                 let mut is_blocked = bone.length.mask(|_| false);
-                for obstacle in 0..self.obstacles() {
-                    if let Some((_, is_inside)) = self.blocked_cone(obstacle, index, &bone) {
-                        is_blocked = is_blocked | is_inside;
+                for obstacle in self.obstacles_of(&bone) {
+                    if let Some(contact) = self.contact(obstacle, index, &bone) {
+                        is_blocked = is_blocked | contact.is_inside;
                     }
                 }
                 is_blocked

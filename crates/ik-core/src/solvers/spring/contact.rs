@@ -2,7 +2,7 @@
 //! directions that the capsule blocks.
 
 use super::capsule::Capsule;
-use super::cone::{Blocked, BlockedCone, Bone};
+use super::cone::{BlockedCone, Bone, Contact};
 use crate::math::{Lane, Vec3, lanewise, select};
 
 /// A bone only counts as inside beyond this relative depth, so that one that was just pushed out is
@@ -16,6 +16,8 @@ const MIN_SKIN: f32 = 5e-7;
 /// A bone that starts deep inside need only end this share of its length further out. Asking for
 /// more would leave it almost no direction, and it would chatter.
 const CLIMB: f32 = 0.7;
+/// A contact is shallow up to this share of the radius, or of the bone's length if that is less.
+const SHALLOW: f32 = 0.05;
 /// Segments count as parallel when the squared sine of their angle is below this.
 const PARALLEL: f32 = 1e-5;
 
@@ -94,6 +96,13 @@ impl<F: Lane> Solid<F> {
         (point - self.nearest(point)).length_squared()
     }
 
+    /// The lanes in which the bone could touch it. The margin covers the skin and rounding.
+    #[inline(always)]
+    pub fn is_in_reach_of(&self, bone: &Bone<F>) -> F::Mask {
+        let reach = (self.radius + bone.radius + bone.length) * 1.001;
+        self.distance_squared_to(bone.start).less_than(reach * reach)
+    }
+
     /// After Ericson, *Real-Time Collision Detection*, section 5.1.9. Outside the lanes of
     /// `is_whole`, only the segment's end counts.
     #[inline(always)]
@@ -120,7 +129,7 @@ impl<F: Lane> Solid<F> {
     /// The directions that put the bone inside, if its own does. A bone that starts inside may go no
     /// deeper, and must climb out.
     #[inline(always)]
-    pub fn blocked_cone(&self, bone: &Bone<F>, is_whole: F::Mask) -> Blocked<F> {
+    pub fn contact(&self, bone: &Bone<F>, is_whole: F::Mask) -> Option<Contact<F>> {
         let radius = self.clearance(bone.radius);
         let skin = skin(radius, bone.length);
         // The side keeps further off than the end, so a start that rests on the surface counts as
@@ -136,25 +145,58 @@ impl<F: Lane> Solid<F> {
         let hits_side = closest.on_segment.under(1.0)
             & skin.less_than(lever)
             & (lever * skin * 4.0).less_than(depth);
-        let center = self.nearest(bone.end());
-        let distance_squared = (bone.end() - center).length_squared();
-        let mut hits_end =
-            touches & !hits_side & distance_squared.less_than(radius * (radius - skin * 2.0));
-        let mut cone = BlockedCone::none(radius);
-        if F::any(hits_end) {
-            let radius =
-                radius.at_most(self.distance_squared_to(bone.start).sqrt() + bone.length * CLIMB);
-            hits_end = hits_end & distance_squared.less_than(radius * (radius - skin * 2.0));
-            cone = BlockedCone::of_sphere(bone, center, radius);
+        let mut contact =
+            Contact { cone: BlockedCone::none(radius), is_inside: hits_side, is_exact: hits_side };
+        if F::any(touches & !hits_side) {
+            let outward = bone.end() - self.nearest(bone.end());
+            let hits_end = touches
+                & !hits_side
+                & outward.length_squared().less_than(radius * (radius - skin * 2.0));
+            if F::any(hits_end) {
+                contact = self.end_contact(bone, outward, radius, hits_end);
+                // Unless the end is the closest point, the side may be inside once the end is out.
+                contact.is_exact = contact.is_exact & !closest.on_segment.under(1.0);
+            }
         }
         if F::any(hits_side) {
-            cone = select::<F, _>(
-                hits_side,
-                self.tangent_plane(bone, closest.on_axis, side_radius),
-                cone,
-            );
+            let side = self.tangent_plane(bone, closest.on_axis, side_radius);
+            contact.cone = select::<F, _>(hits_side, side, contact.cone);
+            contact.is_inside = contact.is_inside | hits_side;
+            // From a start that is inside, the end may still have to climb out.
+            let starts_outside =
+                (radius * (radius - skin * 2.0)).less_than(self.distance_squared_to(bone.start));
+            contact.is_exact = (contact.is_exact & !hits_side) | (hits_side & starts_outside);
         }
-        F::any(hits_end | hits_side).then_some((cone, hits_end | hits_side))
+        F::any(contact.is_inside).then_some(contact)
+    }
+
+    /// For a bone whose end is `outward` from the axis, which is within `radius` in these lanes.
+    #[inline(always)]
+    fn end_contact(
+        &self,
+        bone: &Bone<F>,
+        outward: Vec3<F>,
+        radius: F,
+        is_inside: F::Mask,
+    ) -> Contact<F> {
+        // The tangent plane is a sure way out, and overshoots a shallow contact by next to nothing.
+        let distance = outward.length();
+        let normal = outward * distance.reciprocal();
+        let depth = radius - distance;
+        let is_shallow = is_inside
+            & depth.less_than(radius.at_most(bone.length) * SHALLOW)
+            & depth.less_than(-bone.vector().dot(normal));
+        let cone = BlockedCone::of_plane(bone, normal, -bone.vector().dot(normal) - depth);
+        let mut contact = Contact { cone, is_inside, is_exact: is_shallow };
+        if F::any(is_inside & !is_shallow) {
+            let radius =
+                radius.at_most(self.distance_squared_to(bone.start).sqrt() + bone.length * CLIMB);
+            let sphere = BlockedCone::of_sphere(bone, bone.end() - outward, radius);
+            contact.cone = select::<F, _>(is_shallow, cone, sphere);
+            contact.is_inside =
+                is_shallow | (is_inside & distance.less_than(radius - skin(radius, bone.length)));
+        }
+        contact
     }
 
     /// The half-space behind the plane through the bone's start that touches the capsule, on the

@@ -26,7 +26,7 @@ impl<F: Lane> Simulation<'_, F> {
             },
         );
         self.snap(frame.active & !continues);
-        self.interpolate(memory.lag, frame.active);
+        let finite_sum = self.interpolate(memory.lag, frame.active);
         if !self.topology.enclosed.is_empty() {
             let is_pierced = lanes.outline(
                 #[inline(always)]
@@ -42,12 +42,13 @@ impl<F: Lane> Simulation<'_, F> {
             #[inline(always)]
             || {
                 // Infinity is allowed and means no limit, but NaN is bad input.
-                let mut limits = memory.lag;
+                let mut limits = lanes.splat(0.0);
                 let params = &self.params;
                 for limit in [frame.teleport, params.max_radians, params.stretch, params.bend] {
                     limits = limits + limit.clamp_to(0.0, 1.0);
                 }
-                (self.end_frame() + limits + frame.finite_sum()).finite_mask()
+                (finite_sum + self.colliders.end_frame() + limits + frame.finite_sum())
+                    .finite_mask()
             },
         )
     }
@@ -75,9 +76,10 @@ impl<F: Lane> Simulation<'_, F> {
         self.lanes.outline(
             #[inline(always)]
             || {
-                self.start_at_frame();
-                for index in self.topology.swinging() {
-                    self.positions.set(index, self.animated.get(index));
+                self.colliders.place_each(|capsule, _| capsule);
+                for index in 0..self.topology.particles() {
+                    self.animated.set(index, self.inputs.get(index).animated);
+                    self.positions.set(index, self.inputs.get(index).animated);
                 }
                 if self.topology.enclosed.is_empty() {
                     self.settle(active);
@@ -158,47 +160,33 @@ impl<F: Lane> Simulation<'_, F> {
         }
     }
 
-    /// Puts this frame's pose in `positions`.
+    /// Puts this frame's pose in `positions`, and keeps its animation for the next. Returns a sum
+    /// that is finite if the state is.
     ///
     /// It interpolates directions between the last two steps, not positions, which would jitter
     /// against the root whenever frames and steps are out of phase.
     #[inline(always)]
-    fn interpolate(&mut self, lag: F, active: F::Mask) {
-        self.start_at_frame();
-        for index in self.topology.swinging() {
-            let particle = self.particles.get(index);
-            let bone =
-                particle.position - self.particles.get(self.topology.nodes[index].parent).position;
-            self.positions.set(index, particle.previous_bone.lerp(bone, lag));
-        }
+    fn interpolate(&mut self, lag: F, active: F::Mask) -> F {
+        let finite_sum = self.lanes.outline(
+            #[inline(always)]
+            || {
+                self.colliders.place_each(|capsule, _| capsule);
+                let mut finite_sum = lag;
+                for (index, node) in self.topology.nodes.iter().enumerate() {
+                    let (particle, animated) =
+                        (self.particles.get(index), self.inputs.get(index).animated);
+                    let bone = particle.position - self.particles.get(node.parent).position;
+                    self.particles.set(index, Particle { animated_at_frame: animated, ..particle });
+                    self.animated.set(index, animated);
+                    self.positions.set(index, particle.previous_bone.lerp(bone, lag));
+                    finite_sum =
+                        finite_sum + (particle.velocity + bone + animated).length_squared();
+                }
+                self.pin_roots();
+                finite_sum
+            },
+        );
         self.place_bones(active);
-    }
-
-    /// Makes the end of this frame the instant that is worked on.
-    #[inline(always)]
-    fn start_at_frame(&mut self) {
-        self.colliders.place_each(|capsule, _| capsule);
-        for index in 0..self.topology.particles() {
-            self.animated.set(index, self.inputs.get(index).animated);
-        }
-        self.pin_roots();
-    }
-
-    /// Stores this frame's pose for the next, and returns a sum that is finite if the state is.
-    #[inline(always)]
-    fn end_frame(&mut self) -> F {
-        let mut finite_sum = self.colliders.end_frame();
-        for index in 0..self.particles.len() {
-            let particle = self.particles.get(index);
-            let input = self.inputs.get(index);
-            self.particles.set(index, Particle { animated_at_frame: input.animated, ..particle });
-            finite_sum = finite_sum
-                + (particle.velocity.length_squared()
-                    + particle.position.length_squared()
-                    + input.element_sum()
-                    + input.animated.length_squared()
-                    + input.params.gravity.length_squared());
-        }
         finite_sum
     }
 }

@@ -53,6 +53,12 @@ impl<F: Lane> ParticleParams<F> {
             radius: (self.radius * scale).non_negative(),
         }
     }
+
+    /// A sum that is finite if the clamped settings are usable.
+    #[inline(always)]
+    pub fn finite_sum(&self) -> F {
+        self.stiffness + self.damping + self.drag + self.radius + self.gravity.length_squared()
+    }
 }
 
 impl<F: Lane> ParticleInput<F> {

@@ -59,7 +59,7 @@ impl<F: Lane> Simulation<'_, F> {
             let air = wind - (input.animated - self.particles.get(index).animated_at_frame) * rate;
             let length = input.length.at_least(air.x.splat(MIN_LENGTH));
             let tension =
-                (pull(params, bone, air).length() / length).clamp_to(0.0, MAX_COEFFICIENT);
+                (pull(params, bone, air).length() / length).at_most(length.splat(MAX_COEFFICIENT));
 
             // A bone bears all below it, as in a real chain. That alone would leave a long one too
             // slow to settle, so the spring's share of the pull also grows with the strand.

@@ -194,7 +194,7 @@ fn simulate(
     let continues = chain.resume(memory, &frame);
     let is_finite = chain.run(memory, &frame, continues);
 
-    let mut finite_sum = origin.length_squared();
+    let mut finite_sum = origin.length_squared() + chain.inputs.get(0).params.finite_sum();
     for (index, position) in out.iter_mut().enumerate() {
         finite_sum += chain.positions.get(index).length_squared();
         *position = (origin + chain.positions.get(index)).into();

@@ -131,7 +131,11 @@ impl<F: Lane> Simulation<'_, F> {
         let zero = self.lanes.splat(0.0);
         let (no_step, dt) = (Vec3::new(zero, zero, zero), zero + frame.dt);
         let (_, space) = memory.center.motion_to(&frame.center, memory.origin - frame.origin);
-        self.carry(&space, frame.active);
+        if F::any(space.rotates) {
+            self.carry(&space, frame.active);
+        } else {
+            self.shift(space.translation);
+        }
         let (has_body, body) = memory.body.moved(&space).motion_to(&frame.body, no_step);
 
         // A cut is carried over whole, so that the swing goes on as if there had been none.

@@ -194,7 +194,7 @@ impl<'a, F: Lane> Simulation<'a, F> {
             let (node, old) = (self.topology.nodes[index], self.particles.get(index));
             let position = self.positions.get(index);
             let mut travel = position - old.position;
-            if index >= self.topology.strands {
+            if index >= self.topology.strands && !self.topology.links.is_empty() {
                 travel = self.with_friction(index, travel);
             }
             let mut velocity = travel * rate;

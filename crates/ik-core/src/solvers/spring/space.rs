@@ -3,7 +3,7 @@
 use super::capsule::Capsule;
 use super::particle::Particle;
 use super::simulation::Simulation;
-use crate::math::{Lane, Quat, Vec3, atan2, lanewise, select, select_unlikely};
+use crate::math::{Lane, Lanewise, Quat, Vec3, atan2, cells_of, lanewise, select, select_unlikely};
 
 lanewise! {
     /// Where an entity is, relative to the character's origin.
@@ -98,11 +98,33 @@ impl<F: Lane> Motion<F> {
 }
 
 impl<F: Lane> Simulation<'_, F> {
+    /// Moves the stored state without turning it.
+    #[inline(always)]
+    pub(super) fn shift(&mut self, by: Vec3<F>) {
+        for cells in self.particles.rows::<{ cells_of::<Particle>() }>(self.topology.particles()) {
+            let old = Particle::read(self.lanes, cells);
+            let moved = Particle {
+                position: old.position + by,
+                animated_at_step: old.animated_at_step + by,
+                animated_at_frame: old.animated_at_frame + by,
+                ..old
+            };
+            moved.write(cells);
+        }
+        for index in 0..self.colliders.last.len() {
+            let old = self.colliders.last.get(index);
+            self.colliders
+                .last
+                .set(index, Capsule { head: old.head + by, tail: old.tail + by, ..old });
+        }
+    }
+
     /// Moves the stored state, in the lanes of `mask`.
     #[inline(always)]
     pub(super) fn carry(&mut self, motion: &Motion<F>, mask: F::Mask) {
-        for index in 0..self.particles.len() {
-            let old = self.particles.get(index);
+        let mut particles = self.particles.reborrow();
+        for index in 0..particles.len() {
+            let old = particles.get(index);
             let moved = Particle {
                 position: motion.transform_point(old.position),
                 velocity: motion.transform_vector(old.velocity),
@@ -110,7 +132,7 @@ impl<F: Lane> Simulation<'_, F> {
                 animated_at_step: motion.transform_point(old.animated_at_step),
                 animated_at_frame: motion.transform_point(old.animated_at_frame),
             };
-            self.particles.set_where(mask, index, moved);
+            particles.set_where(mask, index, moved);
         }
         let capsules = &mut self.colliders.last;
         for index in 0..capsules.len() {
