@@ -60,7 +60,7 @@ measures! {
     JointReversal: Degrees,
     /// How much faster a joint of a leg bends or straightens than in its clip.
     ExcessJointSpeed: DegreesPerSecond,
-    /// How deep a spring joint is in a collider.
+    /// How deep a spring bone, or a link of a cloth, is in a collider.
     SpringPenetration: Metres,
     /// The angle between a spring bone and its animated direction.
     SpringSwing: Degrees,

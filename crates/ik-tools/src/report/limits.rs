@@ -225,7 +225,7 @@ fn requirement_of(measure: Measure) -> &'static str {
     match measure {
         Measure::FootPenetration => "ground under a foot",
         Measure::FootHover | Measure::FootSlide => "a foot that the clip plants, over ground",
-        Measure::SpringPenetration => "a collider that the chain can meet",
+        Measure::SpringPenetration => "a collider that the chain or the cloth can meet",
         Measure::SettlingTime => "a chain that comes to rest before the run ends",
         Measure::JointJump | Measure::JointTurn => "a longer run",
         Measure::Custom(_) => "a frame in which its constraint gives a value",

@@ -4,6 +4,7 @@ use ik_core::Model;
 
 use super::Note;
 use super::feet::Feet;
+use super::springs::Springs;
 use super::text::{quoted, vector};
 use crate::recognise::{Head, Humanoid, ManyLegged, Recognition, TwoBoneLimb};
 
@@ -21,6 +22,7 @@ pub(super) struct Rigging<'a> {
     pub head: Option<Head>,
     /// Each loose hand or foot, and the end of the limb that it belongs to.
     pub followers: Vec<(usize, usize)>,
+    pub springs: Springs,
 }
 
 impl<'a> Rigging<'a> {
@@ -48,7 +50,10 @@ impl<'a> Rigging<'a> {
 
         let follows = |&(loose, end)| Note::Follows { loose: name(loose), end: name(end) };
         notes.extend(followers.iter().map(follows));
-        let mut rigging = Self { model, feet: None, walker: None, legs, arms, head, followers };
+        let springs = Springs::default();
+        let mut rigging =
+            Self { model, feet: None, walker: None, legs, arms, head, followers, springs };
+        rigging.springs = Springs::find(&rigging, found);
         rigging.feet = Feet::of_humanoid(&rigging, hips);
         rigging
     }

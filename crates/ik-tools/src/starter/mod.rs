@@ -18,6 +18,8 @@ mod note;
 mod placement;
 mod plan;
 mod scene;
+mod springs;
+mod strands;
 mod text;
 
 use std::sync::Arc;

@@ -73,6 +73,11 @@ impl Hero<'_> {
         if placement.found.scale != 1.0 {
             out.line(format!("scale: {}, // to metres", number(placement.found.scale)));
         }
+        if !self.rigging.springs.is_empty() {
+            out.line(
+                "fit_colliders: true, // capsules from the mesh, for what swings to stay out of",
+            );
+        }
         out.block("components: [", "],", |out| {
             self.player(out);
             more_components(out);
@@ -161,5 +166,6 @@ impl Hero<'_> {
             let end = rigging.name(end);
             out.line(format!("{loose}: [CopyPosition(source: {end}, run: Late)],"));
         }
+        rigging.springs.write(out, rigging, placement.found);
     }
 }

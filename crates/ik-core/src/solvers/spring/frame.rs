@@ -5,7 +5,7 @@ use super::particle::Particle;
 use super::resume::{FrameInput, SpringMemory};
 use super::simulation::Simulation;
 use super::{MAX_FRAME_SECONDS, STEPS_PER_SECOND};
-use crate::math::{Lane, Lanewise, Vec3, select};
+use crate::math::{Lane, Vec3, select};
 
 impl<F: Lane> Simulation<'_, F> {
     /// Runs a frame, after [`resume`](Self::resume) has said which lanes continue, and leaves the

@@ -1,6 +1,7 @@
 //! The measurements for each kind of constraint. To add a kind, add a file here and a line in
 //! [`of`].
 
+mod colliders;
 mod feet;
 mod ground;
 mod joints;
@@ -27,7 +28,7 @@ pub(super) fn of(kind: ConstraintKind) -> Option<&'static Kind> {
         ConstraintKind::LookAt => Some(&targets::LOOK),
         ConstraintKind::FootIk => Some(&feet::FEET),
         ConstraintKind::Walker => Some(&walker::WALKER),
-        ConstraintKind::SpringBones => Some(&springs::SPRING),
+        ConstraintKind::SpringBones | ConstraintKind::BoneCloth => Some(&springs::SPRING),
         _ => None,
     }
 }

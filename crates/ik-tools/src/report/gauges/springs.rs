@@ -1,11 +1,14 @@
-//! Measures the collider penetration, swing and settling time of spring chains.
+//! Measures the collider penetration, swing and settling time of spring chains and cloth.
+
+use std::collections::HashSet;
 
 use glam::Vec3;
 use hecs::Entity;
-use ik_core::{ConstraintKind, SpringBones, SpringCollider};
+use ik_core::{BoneCloth, ConstraintKind, SpringBones, SpringJoint};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
+use super::colliders::Obstacle;
 use super::{Gauge, Kind, MissingInput, Readings};
 use crate::entities::self_and_ancestors;
 use crate::report::frame::{FrameContext, Poses, degrees_between};
@@ -23,24 +26,80 @@ const MEASURES: &[Measure] =
 pub(super) const SPRING: Kind = Kind {
     measures: MEASURES,
     against_animation: MEASURES,
-    weight: |frame, bound| Some(frame.solved.settings::<SpringBones>(bound)?.weight),
+    weight: |frame, bound| Some(Settings::of(&frame.solved, bound)?.weight),
     start: |frame, bound| {
-        let tip = bound.linked("tip").next()?;
-        let below = self_and_ancestors(frame.solved.world, tip)
-            .take_while(|&joint| joint != bound.entity());
-        let mut joints: Vec<_> = below.chain([bound.entity()]).collect();
-        joints.reverse();
-        // The tip is among the moved bones only if it has a virtual end.
-        let bone = |(index, base): (usize, Entity)| Bone::new(base, joints.get(index + 1).copied());
-        let bones = bound.moved_bones().enumerate().map(bone).collect();
-        Some(Box::new(Chain { bones, settling: Some(Settling::new(frame.time, bound.entity())) }))
+        // A cloth links to the first bone and the leaf of each chain in turn.
+        let own = bound.linked("tip").flat_map(|tip| [bound.entity(), tip]);
+        let ends = Vec::from_iter(own.chain(bound.linked("chains")));
+        let moved = HashSet::<Entity>::from_iter(bound.moved_bones());
+        let strand = |&[first, tip]: &[Entity; 2]| {
+            let below =
+                self_and_ancestors(frame.solved.world, tip).take_while(|&joint| joint != first);
+            let mut joints: Vec<_> = below.chain([first]).collect();
+            joints.reverse();
+            // The tip is among the moved bones only if it has a virtual end.
+            let bases = joints.iter().enumerate().filter(|(_, joint)| moved.contains(joint));
+            bases.map(|(index, &base)| Bone::new(base, joints.get(index + 1).copied())).collect()
+        };
+        let strands = ends.as_chunks().0.iter().map(strand).collect();
+        Some(Box::new(Strands {
+            strands,
+            settling: Some(Settling::new(frame.time, bound.entity())),
+        }))
     },
 };
 
-struct Chain {
-    bones: Vec<Bone>,
-    /// `None` while the chain is settled.
+/// What is measured of the settings of a chain or a cloth.
+struct Settings {
+    weight: f32,
+    radius: f32,
+    tip_length: f32,
+    joints: Vec<SpringJoint>,
+    lists_colliders: bool,
+    is_closed: bool,
+}
+
+impl Settings {
+    fn of(poses: &Poses, bound: BoundConstraint) -> Option<Self> {
+        macro_rules! read {
+            ($springs:ident, $is_closed:expr) => {
+                Some(Self {
+                    weight: $springs.weight,
+                    radius: $springs.radius,
+                    tip_length: $springs.tip_length,
+                    joints: $springs.joints.clone(),
+                    lists_colliders: $springs.colliders.is_some(),
+                    is_closed: $is_closed,
+                })
+            };
+        }
+        if bound.kind() == ConstraintKind::BoneCloth {
+            poses.settings::<BoneCloth>(bound).and_then(|cloth| read!(cloth, cloth.closed))
+        } else {
+            poses.settings::<SpringBones>(bound).and_then(|chain| read!(chain, false))
+        }
+    }
+
+    fn radius_at(&self, joint: Entity, bound: BoundConstraint) -> f32 {
+        let named = self.joints.iter().filter(|entry| !entry.bone.is_empty());
+        let entries = named.zip(bound.linked("joints")).filter(|&(_, linked)| linked == joint);
+        entries.last().and_then(|(entry, _)| entry.radius).unwrap_or(self.radius).max(0.0)
+    }
+}
+
+/// A chain, or the chains of a cloth.
+struct Strands {
+    strands: Vec<Vec<Bone>>,
+    /// `None` while they are settled.
     settling: Option<Settling>,
+}
+
+/// The end of a solved bone, in world space.
+#[derive(Clone, Copy)]
+struct End {
+    joint: Entity,
+    position: Vec3,
+    radius: f32,
 }
 
 struct Bone {
@@ -62,7 +121,7 @@ struct Settling {
     last_to_move: Entity,
 }
 
-impl Gauge for Chain {
+impl Gauge for Strands {
     fn read(
         &mut self,
         frame: &FrameContext,
@@ -71,46 +130,46 @@ impl Gauge for Chain {
     ) -> Result<(), MissingInput> {
         let solved = &frame.solved;
         let animated = frame.animated.as_ref().ok_or(MissingInput)?;
-        let spring = solved.settings::<SpringBones>(bound).ok_or(MissingInput)?;
+        let settings = Settings::of(solved, bound).ok_or(MissingInput)?;
         let scale = bound.character().settings().length_scale;
-        // Other constraints may have moved the chain's parent.
-        let chain_to_world = solved.parent_transform(bound.entity());
-        let world_to_chain = chain_to_world.inverse();
-        let animated_to_solved =
-            chain_to_world * animated.parent_transform(bound.entity()).inverse();
-        let mut is_disturbed = false;
-        let mut moving_bone = None;
-        for bone in &mut self.bones {
-            let end = bone.local_end(animated, spring.tip_length * scale);
-            let transform = solved.world_transform(bone.base);
-            let animated_transform = animated_to_solved * animated.world_transform(bone.base);
-            let solved_dir = transform.transform_vector3(end);
-            let animated_dir = animated_transform.transform_vector3(end);
-            readings.add(
-                Measure::SpringSwing,
-                degrees_between(solved_dir, animated_dir),
-                bone.base,
-            );
+        let obstacles = Obstacle::all(solved, bound, settings.lists_colliders);
+        let (mut is_disturbed, mut moving_bone, mut ends) = (false, None, Vec::new());
+        for bones in &mut self.strands {
+            // Other constraints may have moved the chain's parent.
+            let first = bones.first().ok_or(MissingInput)?.base;
+            let chain_to_world = solved.parent_transform(first);
+            let world_to_chain = chain_to_world.inverse();
+            let animated_to_solved = chain_to_world * animated.parent_transform(first).inverse();
+            let mut strand_ends = Vec::new();
+            for bone in bones {
+                let end = bone.local_end(animated, settings.tip_length * scale);
+                let transform = solved.world_transform(bone.base);
+                let animated_transform = animated_to_solved * animated.world_transform(bone.base);
+                let solved_dir = transform.transform_vector3(end);
+                let animated_dir = animated_transform.transform_vector3(end);
+                readings.add(
+                    Measure::SpringSwing,
+                    degrees_between(solved_dir, animated_dir),
+                    bone.base,
+                );
 
-            let joint = bone.end.unwrap_or(bone.base);
-            let per_joint = spring
-                .joints
-                .iter()
-                .zip(bound.linked("joints"))
-                .filter(|&(_, linked)| linked == joint);
-            let radius =
-                per_joint.last().and_then(|(entry, _)| entry.radius).unwrap_or(spring.radius);
-            for depth in depths(solved, bound, transform.transform_point3(end), radius, scale) {
-                readings.add(Measure::SpringPenetration, depth, joint);
+                let joint = bone.end.unwrap_or(bone.base);
+                let radius = settings.radius_at(joint, bound) * scale;
+                strand_ends.push(End { joint, position: transform.transform_point3(end), radius });
+
+                let deviation = bone.push_animated_end(animated_transform.transform_point3(end));
+                is_disturbed |= deviation > MIN_DISTURBANCE * scale * frame.dt * frame.dt;
+                let [solved_dir, animated_dir] = [solved_dir, animated_dir]
+                    .map(|dir| world_to_chain.transform_vector3(dir).normalize_or_zero());
+                moving_bone = bone
+                    .leaves_band(solved_dir - animated_dir)
+                    .then_some(bone.base)
+                    .or(moving_bone);
             }
-
-            let deviation = bone.push_animated_end(animated_transform.transform_point3(end));
-            is_disturbed |= deviation > MIN_DISTURBANCE * scale * frame.dt * frame.dt;
-            let [solved_dir, animated_dir] = [solved_dir, animated_dir]
-                .map(|dir| world_to_chain.transform_vector3(dir).normalize_or_zero());
-            moving_bone =
-                bone.leaves_band(solved_dir - animated_dir).then_some(bone.base).or(moving_bone);
+            read_bone_depths(solved.position(first), &strand_ends, &obstacles, readings);
+            ends.push(strand_ends);
         }
+        read_link_depths(&ends, settings.is_closed, &obstacles, readings);
         self.update_settling(
             frame.time,
             is_disturbed.then_some(bound.entity()),
@@ -121,7 +180,42 @@ impl Gauge for Chain {
     }
 }
 
-impl Chain {
+/// A bone's start is not its own doing, so along the bone only what is deeper than that counts.
+fn read_bone_depths(root: Vec3, ends: &[End], obstacles: &[Obstacle], readings: &mut Readings) {
+    let starts = [root].into_iter().chain(ends.iter().map(|end| end.position));
+    for (start, &End { joint, position, radius }) in starts.zip(ends) {
+        for obstacle in obstacles {
+            let along = obstacle.deepest([start, position], radius)
+                - obstacle.depth(start, radius).max(0.0);
+            readings.add(
+                Measure::SpringPenetration,
+                along.max(obstacle.depth(position, radius)),
+                joint,
+            );
+        }
+    }
+}
+
+fn read_link_depths(
+    ends: &[Vec<End>],
+    is_closed: bool,
+    obstacles: &[Obstacle],
+    readings: &mut Readings,
+) {
+    let next = ends.iter().skip(1).chain(ends.first().filter(|_| is_closed));
+    for (left, right) in ends.iter().zip(next) {
+        for row in 0..left.len().max(right.len()) {
+            // Below a shorter chain, the links go to its tip.
+            let [a, b] = [left, right].map(|strand| strand[row.min(strand.len() - 1)]);
+            for obstacle in obstacles {
+                let depth = obstacle.deepest([a.position, b.position], (a.radius + b.radius) * 0.5);
+                readings.add(Measure::SpringPenetration, depth, a.joint);
+            }
+        }
+    }
+}
+
+impl Strands {
     fn update_settling(
         &mut self,
         now: f64,
@@ -191,32 +285,4 @@ impl Bone {
         }
         leaves
     }
-}
-
-/// A joint's penetration depth in each collider that the chain collides with. Negative outside.
-fn depths<'a>(
-    poses: &'a Poses,
-    bound: BoundConstraint<'a>,
-    point: Vec3,
-    joint_radius: f32,
-    scale: f32,
-) -> impl Iterator<Item = f32> {
-    let collides_with_all =
-        poses.settings::<SpringBones>(bound).is_some_and(|spring| spring.colliders.is_none());
-    let colliders = bound.character().constraints().filter(move |other| {
-        other.kind() == ConstraintKind::SpringCollider
-            && (collides_with_all || bound.linked("colliders").any(|named| named == other.entity()))
-    });
-    colliders.filter_map(move |other| {
-        let collider =
-            poses.settings::<SpringCollider>(other).filter(|collider| collider.weight > 0.0)?;
-        let [head, tail] = [collider.offset, collider.tail.unwrap_or(collider.offset)]
-            .map(|end| poses.offset_to_world(other.entity(), end * scale));
-        let axis = tail - head;
-        let from_head = point - head;
-        let along = from_head.dot(axis.normalize_or_zero()).max(0.0).min(axis.length());
-        let radius =
-            (collider.radius.max(0.0) + joint_radius.max(0.0)) * collider.weight.min(1.0) * scale;
-        Some(radius - from_head.distance(axis.normalize_or_zero() * along))
-    })
 }
