@@ -3,6 +3,7 @@
 use super::capsule::Capsule;
 use super::contact::Solid;
 use super::simulation::Simulation;
+use super::space::BodyMotion;
 use crate::math::{Lane, Table, cells_of, lanewise};
 
 lanewise! {
@@ -79,11 +80,12 @@ impl<'a, F: Lane> Colliders<'a, F> {
 
     /// Places them for a step between two fractions of the frame.
     #[inline(always)]
-    pub(super) fn place(&mut self, start: F, end: F) {
+    pub(super) fn place(&mut self, body: &BodyMotion<F>, start: F, end: F) {
         (self.fraction, self.are_swept) = (end, true);
         for index in 0..self.solid_count {
             let NearCollider { from, to, weight, .. } = self.near.get(index);
-            self.solids.set(index, Solid::new(from.lerp(to, start), from.lerp(to, end), weight));
+            let (previous, placed) = (from.lerp(to, start), body.capsule_between(from, to, end));
+            self.solids.set(index, Solid::new(previous, placed, weight));
         }
     }
 

@@ -142,6 +142,7 @@ impl<F: Lane> Simulation<'_, F> {
         let (lag, steps) = (memory.lag, seconds * STEPS_PER_SECOND);
         let steps_due = select::<F, _>(active, lag + steps, lag);
         memory.lag = steps_due;
+        self.step_turn = self.body.turn * lag.splat(steps.recip());
         for taken in 1_u8.. {
             let stepping = active & !steps_due.under(f32::from(taken)) & steps_due.finite_mask();
             if !F::any(stepping) {
@@ -152,7 +153,7 @@ impl<F: Lane> Simulation<'_, F> {
             }
             let end = (-lag + f32::from(taken)) * steps.recip();
             let fraction = end.at_most(end.splat(1.0));
-            self.colliders.place(end - steps.recip(), fraction);
+            self.colliders.place(&self.body, end - steps.recip(), fraction);
             let root = frame.origin + self.particles.get(0).position;
             let wind = frame.wind.step(&mut memory.wind_phase, root, stepping);
             self.step(fraction, wind, stepping);

@@ -1,10 +1,10 @@
 //! The start of a frame: decides how much of the motion since the last one the particles feel.
 
+use super::MAX_FRAME_SECONDS;
 use super::particle::Particle;
 use super::simulation::Simulation;
-use super::space::{Motion, TrackedEntity};
+use super::space::{BodyMotion, Motion, TrackedEntity};
 use super::wind::WindParams;
-use super::{MAX_FRAME_SECONDS, STEPS_PER_SECOND};
 use crate::math::{DEGREE, Lane, Lanewise, Quat, Vec3, atan2, cells_of, lanewise, select};
 
 /// The fastest turn of the body that is felt, in radians per second. The rest of a snap turn takes
@@ -34,8 +34,8 @@ lanewise! {
         /// The first root's velocity in the last frame, and the part of that which is animation.
         velocity: Vec3<F>,
         animated_velocity: Vec3<F>,
-        /// 1 from a fresh start until the body's speed is known, else 0.
-        is_starting: F,
+        /// The frames that it still takes, after a fresh start, to learn the body's speed.
+        starting_frames: F,
         /// 1 if the last frame was a cut, else 0.
         was_cut: F,
         pub wind_phase: F,
@@ -58,7 +58,7 @@ impl<F: Lane> SpringMemory<F> {
     /// Notes that the particles of these lanes were put at rest.
     #[inline(always)]
     pub(super) fn restart(&mut self, mask: F::Mask) {
-        self.is_starting = F::choose(mask, self.lag.splat(1.0), self.is_starting);
+        self.starting_frames = F::choose(mask, self.lag.splat(2.0), self.starting_frames);
     }
 }
 
@@ -158,6 +158,8 @@ impl<F: Lane> Simulation<'_, F> {
         let continues = has_state & !frame.teleport.less_than(jump);
 
         let (mut unfelt, is_carried) = frame.unfelt(&body);
+        let translation = body.translation - unfelt.translation;
+        self.body = BodyMotion { translation, turn: body.turn() - unfelt.turn() };
         if F::any(is_carried | is_cut) {
             unfelt.translation = unfelt.translation + cut;
             self.carry(&unfelt, is_carried | is_cut);
@@ -167,12 +169,13 @@ impl<F: Lane> Simulation<'_, F> {
         self.colliders.forget(!(continues & (memory.colliders - colliders).magnitude().under(0.5)));
 
         if frame.dt > MIN_SECONDS {
-            let steps = frame.dt.min(MAX_FRAME_SECONDS) * STEPS_PER_SECOND;
-            self.step_turn = (body.turn() - unfelt.turn()) * zero.splat(steps.recip());
-            self.start_at_speed(continues & memory.is_starting.over(0.5), frame.dt);
-            memory.velocity = step * dt.reciprocal();
+            let velocity = step * dt.reciprocal();
+            if F::any(continues & memory.starting_frames.over(0.5)) {
+                self.start_at_speed(memory, velocity, frame.dt);
+            }
+            memory.velocity = velocity;
             memory.animated_velocity = (animated_step - cut) * dt.reciprocal();
-            memory.is_starting = zero;
+            memory.starting_frames = (memory.starting_frames - 1.0).non_negative();
             memory.was_cut = F::choose(is_cut, zero + 1.0, zero);
         }
         *memory = SpringMemory {
@@ -189,25 +192,26 @@ impl<F: Lane> Simulation<'_, F> {
                 memory.animated_velocity,
                 no_step,
             ),
-            is_starting: F::choose(continues, memory.is_starting, zero + 1.0),
             ..*memory
         };
+        memory.restart(!continues);
         continues
     }
 
-    /// Gives particles that were put at rest the speed that their root turns out to have.
+    /// Gives particles that were put at rest the speed that their root turns out to have. If the root
+    /// is faster still in the second frame, part of that speed was gained since the start, and is
+    /// taken back.
     #[inline(always)]
-    fn start_at_speed(&mut self, mask: F::Mask, dt: f32) {
-        if !F::any(mask) {
-            return;
-        }
-        let velocity = self.root_step() * self.lanes.splat(dt.min(MAX_FRAME_SECONDS).recip());
+    fn start_at_speed(&mut self, memory: &SpringMemory<F>, velocity: Vec3<F>, dt: f32) {
+        let felt = self.root_step() * self.lanes.splat(dt.min(MAX_FRAME_SECONDS).recip());
+        let (first, second) = (memory.velocity.length(), velocity.length());
+        let gained = ((second - first) * 0.5).at_most(first).non_negative();
+        let taken_back = -felt * (gained / (second + f32::MIN_POSITIVE));
+        let change = select::<F, _>(memory.starting_frames.over(1.5), felt, taken_back);
         for index in 0..self.particles.len() {
-            self.particles.set_where(
-                mask,
-                index,
-                Particle { velocity, ..self.particles.get(index) },
-            );
+            let old = self.particles.get(index);
+            let started = Particle { velocity: old.velocity + change, ..old };
+            self.particles.set_where(memory.starting_frames.over(0.5), index, started);
         }
     }
 }

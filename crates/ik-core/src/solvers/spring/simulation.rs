@@ -12,6 +12,7 @@ use super::colliders::Colliders;
 use super::follow::Swing;
 use super::particle::{Particle, ParticleInput};
 use super::pendulum::{Coefficients, Prediction};
+use super::space::BodyMotion;
 use super::topology::{Row, Topology};
 use crate::math::{Lane, Table, Vec3, cells_of, select};
 
@@ -42,6 +43,7 @@ pub(crate) struct Simulation<'a, F: Lane> {
     pub(super) lanes: F,
     pub(super) topology: &'a Topology,
     pub(super) params: SimulationParams<F>,
+    pub(super) body: BodyMotion<F>,
     /// The body's turn in one step, as its axis times its angle.
     pub(super) step_turn: Vec3<F>,
     pub(super) particles: Table<'a, F, Particle<F>>,
@@ -91,11 +93,13 @@ impl<'a, F: Lane> Simulation<'a, F> {
     ) -> Self {
         // Any lane value serves as proof that the CPU supports the lanes' instructions.
         let (lanes, count) = (params.max_radians, topology.particles());
+        let zero = Vec3::splat(lanes, glam::Vec3::ZERO);
         Self {
             lanes,
             topology,
             params,
-            step_turn: Vec3::splat(lanes, glam::Vec3::ZERO),
+            body: BodyMotion { translation: zero, turn: zero },
+            step_turn: zero,
             particles: Table::take(lanes, cells, count),
             colliders: Colliders::new(lanes, cells, colliders),
             inputs: Table::take(lanes, cells, count),
@@ -115,10 +119,10 @@ impl<'a, F: Lane> Simulation<'a, F> {
     /// colliders are already placed.
     #[inline(always)]
     pub(super) fn step(&mut self, fraction: F, wind: Vec3<F>, active: F::Mask) {
-        let topology = self.topology;
+        let (topology, body) = (self.topology, self.body);
         for index in 0..topology.particles() {
             let from = self.particles.get(index).animated_at_frame;
-            self.animated.set(index, from.lerp(self.inputs.get(index).animated, fraction));
+            self.animated.set(index, body.between(from, self.inputs.get(index).animated, fraction));
         }
         self.pin_roots();
         if !topology.links.is_empty() {
@@ -169,7 +173,7 @@ impl<'a, F: Lane> Simulation<'a, F> {
     }
 
     /// Slows a particle, relative to the animation, in proportion to how hard it was pushed. Pushes do
-    /// not reach the parent, so without this a tight skirt would flutter.
+    /// not reach the parent, so without this hair on a shoulder or a tight skirt could flutter.
     #[inline(always)]
     fn with_friction(&self, index: usize, travel: Vec3<F>) -> Vec3<F> {
         let push_squared = (self.positions.get(index) - self.unpushed.get(index)).length_squared();
@@ -194,7 +198,7 @@ impl<'a, F: Lane> Simulation<'a, F> {
             let (node, old) = (self.topology.nodes[index], self.particles.get(index));
             let position = self.positions.get(index);
             let mut travel = position - old.position;
-            if index >= self.topology.strands && !self.topology.links.is_empty() {
+            if index >= self.topology.strands {
                 travel = self.with_friction(index, travel);
             }
             let mut velocity = travel * rate;

@@ -97,6 +97,34 @@ impl<F: Lane> Motion<F> {
     }
 }
 
+/// The motion of the body that is felt in this frame.
+#[derive(Clone, Copy)]
+pub(super) struct BodyMotion<F: Lane> {
+    pub translation: Vec3<F>,
+    /// As an axis times an angle.
+    pub turn: Vec3<F>,
+}
+
+impl<F: Lane> BodyMotion<F> {
+    /// Where a point on the body is at a fraction of the frame. It goes round with the turn, and not
+    /// along the chord, so that a spin is the same at any frame rate.
+    #[inline(always)]
+    pub fn between(&self, from: Vec3<F>, to: Vec3<F>, fraction: F) -> Vec3<F> {
+        let (on_chord, turns) = (from.lerp(to, fraction), !self.turn.is_zero());
+        if !F::any(turns) {
+            return on_chord;
+        }
+        let bulge = (to - from - self.translation).cross(self.turn);
+        select::<F, _>(turns, on_chord + bulge * ((fraction - fraction * fraction) * 0.5), on_chord)
+    }
+
+    #[inline(always)]
+    pub fn capsule_between(&self, from: Capsule<F>, to: Capsule<F>, fraction: F) -> Capsule<F> {
+        let head = self.between(from.head, to.head, fraction);
+        Capsule { head, tail: self.between(from.tail, to.tail, fraction), ..to }
+    }
+}
+
 impl<F: Lane> Simulation<'_, F> {
     /// Moves the stored state without turning it.
     #[inline(always)]
