@@ -1,7 +1,5 @@
 //! Constraint projection for one bone: its length, its angle limit, and every obstacle.
 
-use std::ops::Range;
-
 use super::cone::{BlockedCone, Bone, Contact};
 use super::simulation::Simulation;
 use crate::math::{Lane, Vec3, bisect_with, select};
@@ -60,7 +58,7 @@ impl<F: Lane> Simulation<'_, F> {
     /// and clear of every obstacle. The result is only valid in the `active` lanes.
     #[inline(always)]
     pub(super) fn constrain(&mut self, index: usize, mut bone: Bone<F>, active: F::Mask) {
-        let (max_radians, obstacles) = (self.params.max_radians, self.obstacles_of(&bone));
+        let max_radians = self.params.max_radians;
         if F::any(max_radians.under(std::f32::consts::PI)) {
             let animated = self.animated_bone(index);
             let axis = animated.normalize();
@@ -68,29 +66,19 @@ impl<F: Lane> Simulation<'_, F> {
                 axis.rotate_toward(bone.direction, max_radians, axis.any_perpendicular());
             bone.direction = select::<F, _>(animated.is_zero(), bone.direction, within);
         }
-        if !obstacles.is_empty() {
+        if self.obstacles() > 0 {
             let touching = active & bone.length.over(0.0);
-            bone.direction = self.clear_direction(index, bone, obstacles, touching);
+            bone.direction = self.clear_direction(index, bone, touching);
         }
         self.positions.set(index, bone.end());
     }
 
-    /// A range that holds each obstacle that the bone can touch in any direction. The solids come
-    /// first, then all colliders if any is a boundary, and then the floor.
+    /// The number of obstacles: the solids in reach, then all colliders if any is a boundary, and
+    /// then the floor.
     #[inline(always)]
-    fn obstacles_of(&self, bone: &Bone<F>) -> Range<usize> {
-        let colliders = &self.colliders;
-        let (mut first, mut end) = (colliders.solid_count, 0);
-        for solid in 0..colliders.solid_count {
-            if F::any(colliders.solids.get(solid).is_in_reach_of(bone)) {
-                (first, end) = (first.min(solid), solid + 1);
-            }
-        }
-        let boundaries = if colliders.has_boundaries { colliders.last.len() } else { 0 };
-        match boundaries + usize::from(self.params.has_floors) {
-            0 => first..end,
-            others => first..colliders.solid_count + others,
-        }
+    fn obstacles(&self) -> usize {
+        let boundaries = if self.colliders.has_boundaries { self.colliders.last.len() } else { 0 };
+        self.colliders.solid_count + boundaries + usize::from(self.params.has_floors)
     }
 
     #[inline(always)]
@@ -110,20 +98,14 @@ impl<F: Lane> Simulation<'_, F> {
     }
 
     #[inline(always)]
-    fn clear_direction(
-        &self,
-        index: usize,
-        mut bone: Bone<F>,
-        obstacles: Range<usize>,
-        mut touching: F::Mask,
-    ) -> Vec3<F> {
+    fn clear_direction(&self, index: usize, mut bone: Bone<F>, mut touching: F::Mask) -> Vec3<F> {
         let mut last_cone = BlockedCone::none(bone.length);
         let mut away = last_cone.axis;
         // The obstacles below this number have yet to be tested with the bone as it is now.
         let mut untested = bone.length.splat(f32::MAX);
         for _ in 0..CONTACT_ITERATIONS {
             let mut next_untested = untested.splat(0.0);
-            for obstacle in obstacles.clone() {
+            for obstacle in 0..self.obstacles() {
                 let number = untested.splat(obstacle as f32);
                 let is_due = touching & number.less_than(untested);
                 if !F::any(is_due) {
@@ -147,7 +129,7 @@ impl<F: Lane> Simulation<'_, F> {
                     F::choose(is_pushed, F::choose(is_exact, number, number + 1.0), next_untested);
             }
             untested = next_untested;
-            touching = touching & untested.over(obstacles.start as f32);
+            touching = touching & untested.over(0.0);
             if !F::any(touching) {
                 return bone.direction;
             }
@@ -194,7 +176,7 @@ impl<F: Lane> Simulation<'_, F> {
             #[inline(always)]
             || {
                 let mut is_blocked = bone.length.mask(|_| false);
-                for obstacle in self.obstacles_of(&bone) {
+                for obstacle in 0..self.obstacles() {
                     if let Some(contact) = self.contact(obstacle, index, &bone) {
                         is_blocked = is_blocked | contact.is_inside;
                     }

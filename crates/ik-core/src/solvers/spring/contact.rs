@@ -16,8 +16,11 @@ const MIN_SKIN: f32 = 5e-7;
 /// A bone that starts deep inside need only end this share of its length further out. Asking for
 /// more would leave it almost no direction, and it would chatter.
 const CLIMB: f32 = 0.7;
-/// A contact is shallow up to this share of the radius, or of the bone's length if that is less.
-const SHALLOW: f32 = 0.05;
+/// A bone's radius between its joints, as a share of theirs. Were it the same, a bone whose start
+/// rests on a collider would have to lie exactly along it, and would magnify each tremor.
+const WAIST: f32 = 0.85;
+/// A bone that its side turns by fewer radians than this is not tested again.
+const SHALLOW_ANGLE: f32 = 0.05;
 /// Segments count as parallel when the squared sine of their angle is below this.
 const PARALLEL: f32 = 1e-5;
 
@@ -96,13 +99,6 @@ impl<F: Lane> Solid<F> {
         (point - self.nearest(point)).length_squared()
     }
 
-    /// The lanes in which the bone could touch it. The margin covers the skin and rounding.
-    #[inline(always)]
-    pub fn is_in_reach_of(&self, bone: &Bone<F>) -> F::Mask {
-        let reach = (self.radius + bone.radius + bone.length) * 1.001;
-        self.distance_squared_to(bone.start).less_than(reach * reach)
-    }
-
     /// After Ericson, *Real-Time Collision Detection*, section 5.1.9. Outside the lanes of
     /// `is_whole`, only the segment's end counts.
     #[inline(always)]
@@ -132,40 +128,37 @@ impl<F: Lane> Solid<F> {
     pub fn contact(&self, bone: &Bone<F>, is_whole: F::Mask) -> Option<Contact<F>> {
         let radius = self.clearance(bone.radius);
         let skin = skin(radius, bone.length);
-        // The side keeps further off than the end, so a start that rests on the surface counts as
-        // inside. Just outside, the tangent would magnify rounding errors.
-        let side_radius = radius + skin;
-        let closest = self.closest(bone.start, bone.vector(), is_whole);
-        let depth = side_radius * side_radius - closest.outward.length_squared();
-        let touches = depth.over(0.0);
-        if !F::any(touches) {
-            return None;
-        }
-        let lever = closest.on_segment * bone.length;
-        let hits_side = closest.on_segment.under(1.0)
-            & skin.less_than(lever)
-            & (lever * skin * 4.0).less_than(depth);
+        let outward = bone.end() - self.nearest(bone.end());
+        let distance_squared = outward.length_squared();
+        let hits_end = distance_squared.less_than(radius * (radius - skin * 2.0));
         let mut contact =
-            Contact { cone: BlockedCone::none(radius), is_inside: hits_side, is_exact: hits_side };
-        if F::any(touches & !hits_side) {
-            let outward = bone.end() - self.nearest(bone.end());
-            let hits_end = touches
-                & !hits_side
-                & outward.length_squared().less_than(radius * (radius - skin * 2.0));
-            if F::any(hits_end) {
-                contact = self.end_contact(bone, outward, radius, hits_end);
-                // Unless the end is the closest point, the side may be inside once the end is out.
-                contact.is_exact = contact.is_exact & !closest.on_segment.under(1.0);
-            }
+            Contact { cone: BlockedCone::none(radius), is_inside: hits_end, is_exact: hits_end };
+        if F::any(hits_end) {
+            contact = self.end_contact(bone, outward, radius, hits_end);
         }
-        if F::any(hits_side) {
-            let side = self.tangent_plane(bone, closest.on_axis, side_radius);
-            contact.cone = select::<F, _>(hits_side, side, contact.cone);
-            contact.is_inside = contact.is_inside | hits_side;
-            // From a start that is inside, the end may still have to climb out.
-            let starts_outside =
-                (radius * (radius - skin * 2.0)).less_than(self.distance_squared_to(bone.start));
-            contact.is_exact = (contact.is_exact & !hits_side) | (hits_side & starts_outside);
+
+        // The side is clear if the start is beyond the tangent plane under the end.
+        let side_radius = self.clearance(bone.radius * WAIST);
+        let height = distance_squared - bone.vector().dot(outward);
+        let is_beyond =
+            (side_radius * side_radius * distance_squared).less_than(height * height.magnitude());
+        let may_hit_side = is_whole & !contact.is_inside & !is_beyond;
+        if F::any(may_hit_side) {
+            let closest = self.closest(bone.start, bone.vector(), is_whole);
+            let lever = closest.on_segment * bone.length;
+            let depth = side_radius * side_radius - closest.outward.length_squared();
+            let hits_side = may_hit_side
+                & closest.on_segment.under(1.0)
+                & skin.less_than(lever)
+                & (lever * skin * 4.0).less_than(depth);
+            if F::any(hits_side) {
+                let side = self.tangent_plane(bone, closest.on_axis, side_radius);
+                contact.cone = select::<F, _>(hits_side, side, contact.cone);
+                contact.is_inside = contact.is_inside | hits_side;
+                // A shallow push cannot bring another part of the capsule into the way.
+                contact.is_exact = contact.is_exact
+                    | (hits_side & depth.less_than(lever * side_radius * SHALLOW_ANGLE * 2.0));
+            }
         }
         F::any(contact.is_inside).then_some(contact)
     }
@@ -179,14 +172,15 @@ impl<F: Lane> Solid<F> {
         radius: F,
         is_inside: F::Mask,
     ) -> Contact<F> {
-        // The tangent plane is a sure way out, and overshoots a shallow contact by next to nothing.
+        // The tangent plane is a sure way out, and overshoots a shallow contact by less than the skin.
         let distance = outward.length();
         let normal = outward * distance.reciprocal();
         let depth = radius - distance;
-        let is_shallow = is_inside
-            & depth.less_than(radius.at_most(bone.length) * SHALLOW)
-            & depth.less_than(-bone.vector().dot(normal));
-        let cone = BlockedCone::of_plane(bone, normal, -bone.vector().dot(normal) - depth);
+        let cos = -bone.direction.dot(normal);
+        let max_depth_squared = (-(cos * cos) + 1.0) * radius * skin(radius, bone.length) * 2.0;
+        let room = cos * bone.length - depth;
+        let is_shallow = is_inside & (depth * depth).less_than(max_depth_squared) & room.over(0.0);
+        let cone = BlockedCone::of_plane(bone, normal, room);
         let mut contact = Contact { cone, is_inside, is_exact: is_shallow };
         if F::any(is_inside & !is_shallow) {
             let radius =
