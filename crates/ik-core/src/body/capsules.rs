@@ -101,8 +101,8 @@ fn fit_one(
             let [(a, width), (b, depth)] =
                 [side, along.cross(side)].map(|axis| range(points, axis));
             let radius = (width + depth) * 0.5;
-            // It stops half a radius short of each joint, where its round end takes over.
-            let inset = along * (radius * 0.5).min(bone.length() * 0.5);
+            // It stops a little short of each joint, where its round end takes over.
+            let inset = along * (radius * 0.25).min(bone.length() * 0.5);
             ([a + b + inset, a + b + bone - inset], radius)
         }
         Part::Torso | Part::Other => {

@@ -36,7 +36,7 @@ pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{
     Capsule, ColliderInput, FrameInput, ParticleInput, ParticleParams, Plane, Simulation,
-    SimulationParams, SpringMemory, Topology, TrackedEntity, WindParams,
+    SimulationParams, SpringMemory, Topology, TrackedEntity, WAIST, WindParams,
 };
 pub(crate) use swing_twist::{SwingTwistBounds, SwingTwistRange};
 pub(crate) use two_bone::{

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use ik_core::{
-    CopyRotation, CustomStep, FootIk, FootMode, LookAt, Simd, Soft, Solver, SpringBones, Transform,
-    TwoBoneIk,
+    BoneCloth, CopyRotation, CustomStep, FootIk, FootMode, LookAt, Simd, Soft, Solver, SpringBones,
+    SpringCollider, Transform, TwoBoneIk, Wind,
 };
 
 use crate::support::*;
@@ -45,7 +45,9 @@ impl Actor {
         }
         puppet.settings::<TwoBoneIk>().target_position += rng.direction() * 0.03;
         let position = if broken && rng.bool() { Vec3::NAN } else { rng.vector(-0.2, 0.2) };
-        puppet.character.set_placement(Transform::at(position));
+        let heading = turn(Vec3::Y, [0.0, rng.between(-40.0, 40.0)][*seed as usize % 2]);
+        puppet.character.set_placement(Transform::at(position).with_rotation(heading));
+        puppet.character.set_wind((*seed % 4 != 0).then(|| Wind::new().seed(*seed as u32)));
         if broken {
             puppet.authored("Spine").scale.x = [f32::NAN, 0.0, 3e30, 1.0][rng.usize(..4)];
         }
@@ -78,7 +80,11 @@ impl Actor {
         (spring.stiffness, spring.max_angle) =
             (rng.between(0.0, 900.0), [30.0, 180.0][rng.usize(..2)]);
         (spring.teleport_distance, spring.weight) = (rng.between(0.1, 0.6), weights[0]);
-        spring.follow_parent = rng.bool();
+        (spring.follow_parent, spring.joints_only) = (rng.bool(), rng.bool());
+        let cloth: &mut BoneCloth = puppet.settings();
+        (cloth.travel_inertia, cloth.turn_inertia) = (weights[1], weights[2]);
+        (cloth.stretch, cloth.follow_parent) = (rng.between(0.0, 0.5), rng.bool());
+        puppet.settings::<SpringCollider>().inside = rng.u8(..4) == 0;
         let copy: &mut CopyRotation = puppet.settings();
         (copy.x, copy.z, copy.weight) = (rng.bool(), rng.bool(), weights[1]);
         puppet.settings::<CustomStep>().weight = weights[2];
@@ -158,6 +164,8 @@ fn state_that_is_restored_in_every_frame_changes_no_bit() {
             actor.puppet.copy_settings_to::<LookAt>(&mut new);
             actor.puppet.copy_settings_to::<FootIk>(&mut new);
             actor.puppet.copy_settings_to::<SpringBones>(&mut new);
+            actor.puppet.copy_settings_to::<BoneCloth>(&mut new);
+            actor.puppet.copy_settings_to::<SpringCollider>(&mut new);
             actor.puppet.copy_settings_to::<CopyRotation>(&mut new);
             actor.puppet.copy_settings_to::<CustomStep>(&mut new);
             new.restore(&saved);

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use ik_core::solvers::{SolveError, SpringCapsule, SpringParams, SpringState, step_spring};
-use ik_core::{NoPhysics, SpringBones, SpringCollider, Transform};
+use ik_core::{NoPhysics, Record, SpringBones, SpringCollider, Transform};
 
 use crate::support::*;
 
@@ -57,9 +57,13 @@ fn chain_settles_where_spring_and_wind_balance() {
 #[test]
 fn teleport_and_reset_put_the_chain_in_the_animated_pose() {
     let (mut state, params) = (SpringState::new(), SpringParams::new());
-    for (x, resets, swings) in
-        [(0.0, false, false), (0.1, false, true), (5.0, false, false), (5.1, true, false)]
-    {
+    for (x, resets, swings) in [
+        (0.0, false, false),
+        (0.0, false, false),
+        (0.1, false, true),
+        (5.0, false, false),
+        (5.1, true, false),
+    ] {
         if resets {
             state.reset();
         }
@@ -147,4 +151,21 @@ fn one_state_survives_any_dt_and_changing_numbers_of_joints_and_colliders() {
             .unwrap();
         out.windows(2).for_each(|bone| assert_close(bone[0].distance(bone[1]), BONE, 1e-5));
     }
+}
+
+#[test]
+fn state_of_version_1_goes_on_in_mid_swing() {
+    let (mut state, params) = (SpringState::new(), SpringParams::new());
+    for x in [0.0, 0.0, 0.1, 0.1] {
+        step(&mut state, Vec3::X * x, &params, &[], DT);
+    }
+    let mut saved = Vec::new();
+    state.save(&mut saved);
+    // The first form had only the first 14 of the 31 numbers before the tables.
+    let old = [&[1], &saved[1..1 + 14 * 4], &saved[1 + 31 * 4..]].concat();
+    let mut restored = SpringState::new();
+    restored.load(&mut &old[..]).unwrap();
+    let [now, then] =
+        [state, restored].map(|mut it| step(&mut it, Vec3::X * 0.1, &params, &[], DT));
+    assert!(now == then && now[4].x < 0.05);
 }

@@ -11,14 +11,22 @@ fn ball(centre: Vec3, radius: f32) -> SpringCollider {
     SpringCollider::new().offset(centre).radius(radius)
 }
 
-/// How far the nearest joint after the first is outside a collider on an unmoved prop.
+/// How far the chain is outside a collider on an unmoved prop. Its bones are thinner than its joints.
 fn clearance(chain: &[Vec3], collider: &SpringCollider) -> f32 {
-    let (head, tail) = (collider.offset, collider.tail.unwrap_or(collider.offset));
-    let axis = (0..=200).map(|step| head.lerp(tail, step as f32 / 200.0));
-    let distances =
-        axis.flat_map(|point| chain[1..].iter().map(move |joint| joint.distance(point)));
+    let (head, axis) =
+        (collider.offset, collider.tail.unwrap_or(collider.offset) - collider.offset);
+    let distance = |point: Vec3| {
+        let along = (point - head).dot(axis.normalize_or_zero()).clamp(0.0, axis.length());
+        point.distance(head + axis.normalize_or_zero() * along) - collider.radius
+    };
     assert!(chain.iter().all(|joint| joint.is_finite()));
-    distances.fold(f32::INFINITY, f32::min) - collider.radius - JOINT_RADIUS
+    let joints = chain[1..].iter().map(|&joint| distance(joint) - JOINT_RADIUS);
+    let points = chain
+        .windows(2)
+        .flat_map(|bone| (0..100).map(|step| bone[0].lerp(bone[1], step as f32 / 100.0)));
+    joints
+        .chain(points.map(|point| distance(point) - JOINT_RADIUS * SpringBones::WAIST))
+        .fold(f32::INFINITY, f32::min)
 }
 
 #[test]
@@ -150,7 +158,9 @@ fn a_wrong_chain_says_what_to_do() {
 fn a_colliders_weight_scales_the_distance_that_joints_are_kept_at() {
     let centre = vec3(0.01, -0.3, 0.0);
     for (weight, distance) in [(0.25, 0.03), (0.5, 0.06), (1.0, 0.12), (7.0, 0.12)] {
-        let chain = tail(SpringBones::new(), [ball(centre, 0.1).weight(weight).into()]).settled();
+        let chain =
+            tail(SpringBones::new().joints_only(true), [ball(centre, 0.1).weight(weight).into()])
+                .settled();
         let nearest =
             chain.iter().map(|joint| joint.distance(centre)).fold(f32::INFINITY, f32::min);
         assert_close(nearest, distance, 2e-4);
@@ -166,4 +176,98 @@ fn a_collider_of_no_weight_changes_no_bit_even_as_it_flies_through_a_joint() {
     };
     assert!(record_chain(Some(ball(Vec3::ZERO, 0.1).weight(0.0))) == record_chain(None));
     assert!(record_chain(Some(ball(Vec3::ZERO, 0.1))) != record_chain(None));
+}
+
+#[test]
+fn a_collider_between_two_joints_pushes_the_bone_unless_only_joints_collide() {
+    let bar = ball(vec3(0.005, -0.25, -0.2), 0.01).tail(vec3(0.005, -0.25, 0.2));
+    for collider in [ball(vec3(0.005, -0.25, 0.0), 0.01), bar] {
+        let settled = |spring| tail(spring, [collider.clone().into()]).settled();
+        assert_close(clearance(&settled(SpringBones::new()), &collider), 0.0, 1e-4);
+        assert_near(settled(SpringBones::new().joints_only(true))[4], HANGING * 4.0, 1e-6);
+    }
+}
+
+#[test]
+fn among_random_colliders_it_does_not_tremble() {
+    let mut rng = Rng::with_seed(7);
+    for round in 0..200 {
+        let (bones, length) = (rng.usize(3..14), rng.between(0.03, 0.12));
+        let colliders = ["P0", "P1", "P2"].map(|prop| {
+            let centre = rng.vector(-0.15, 0.15).with_y(-rng.f32() * length * bones as f32);
+            let tail = rng.bool().then(|| centre + rng.vector(-0.2, 0.2));
+            (prop, ball(centre, rng.between(0.03, 0.15)).tail(tail).into())
+        });
+        let constraints = [("B0", SpringBones::new().into())].into_iter().chain(colliders);
+        let mut tail = Puppet::with_all(&tail_skeleton(bones, Vec3::NEG_Y * length), constraints);
+        tail.settled();
+        // It may still be sliding off one, but smoothly.
+        for frames in tail.record_chain(0.1, 120.0, |_, _| {})[1..].windows(3) {
+            assert!(jitter([&frames[0], &frames[1], &frames[2]]) < 1e-4, "round {round}");
+        }
+    }
+}
+
+#[test]
+fn it_stays_in_front_of_a_plane_and_inside_a_hollow_collider_while_it_is_shaken() {
+    let mut rng = Rng::with_seed(8);
+    let mut touches = [0; 2];
+    for round in 0..100 {
+        let normal = (rng.direction() + Vec3::Y * 0.5).normalize();
+        let (collider, room): (_, &dyn Fn(Vec3) -> f32) = match round % 2 {
+            0 => (SpringCollider::new().offset(normal * -0.1).normal(normal * 3.0), &|at| {
+                at.dot(normal) + 0.1
+            }),
+            _ => (ball(Vec3::ZERO, 0.12).tail(Vec3::NEG_Y * 0.3).inside(true), &|at| {
+                0.12 - at.distance(Vec3::Y * at.y.clamp(-0.3, 0.0))
+            }),
+        };
+        let sway = rng.vector(-0.4, 0.4);
+        let frames = tail(SpringBones::new(), [collider.into()])
+            .travel(1.0, 50.0, |time| sway * (time * 11.0).sin());
+        for &joint in frames.iter().flat_map(|chain| &chain[1..]) {
+            assert!(room(joint) > JOINT_RADIUS - 1e-3, "round {round}: {joint}");
+            touches[round % 2] += usize::from(room(joint) < JOINT_RADIUS + 1e-3);
+        }
+    }
+    assert!(touches.iter().all(|&count| count > 500), "{touches:?}");
+}
+
+#[test]
+fn a_tail_lies_on_a_slope_only_if_it_is_asked_to() {
+    let slope = Slope::rising(Vec3::X, 20.0);
+    for ground in [true, false] {
+        let rig = tail_skeleton(10, vec3(-0.06, -0.08, 0.0));
+        let mut tail = Puppet::new(&rig, "B0", SpringBones::new().ground(ground));
+        for frame in 0..90 {
+            let root = Vec3::X * 2.0 * DT * frame as f32;
+            tail.character
+                .set_placement(Transform::at(root.with_y(slope.height_under(root) + 0.3)));
+            tail.step_on(&slope, DT);
+            let lowest = (1..=10)
+                .map(|joint| tail.at(&format!("B{joint}")).dot(slope.0))
+                .fold(1.0, f32::min);
+            assert!(
+                if ground { lowest > JOINT_RADIUS - 1e-3 } else { lowest < -0.2 },
+                "{lowest} m"
+            );
+        }
+        assert!(!ground || tail.at("B10").dot(slope.0) < 0.05, "it lies on it");
+    }
+}
+
+#[test]
+fn a_step_lifts_a_dragged_tail_without_flinging_it_and_a_roof_does_not() {
+    let ground = Blocks::floors(0.15, 0.0).with_slab(0.4, 0.45);
+    let mut tail = Puppet::new(
+        &tail_skeleton(8, vec3(-0.06, -0.08, 0.0)),
+        "B0",
+        SpringBones::new().ground(true),
+    );
+    for frame in 0..180 {
+        tail.character.set_placement(Transform::at(vec3(DT * frame as f32 - 1.0, 0.39, 0.0)));
+        tail.step_on(&ground, DT);
+        assert!((0.019..0.25).contains(&tail.at("B8").y), "frame {frame}: {}", tail.at("B8"));
+    }
+    assert_close(tail.at("B8").y, 0.15 + JOINT_RADIUS, 1e-3);
 }

@@ -65,15 +65,46 @@ fn any_stiffness_settles_at_10_fps() {
 }
 
 #[test]
-fn a_long_chain_that_is_damped_enough_does_not_whip() {
-    let spring = SpringBones::new().damping((2.0_f32 * (150.0 + 3.0 / 0.05)).sqrt());
-    let frames =
-        Puppet::new(&tail_skeleton(40, HANGING * 0.5), "B0", spring).travel(10.0, 60.0, dash);
-    assert!(
-        frames.iter().all(|chain| chain[40].x.abs() < 0.5),
-        "the tip swings past half the dash"
+fn a_chain_of_any_length_and_direction_settles_soon_after_a_jolt_and_never_amplifies_it() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    for round in 0..40 {
+        let (bones, bone) =
+            ([40, rng.usize(1..100)][round % 2], rng.direction() * rng.between(0.03, 0.2));
+        let gravity = [Vec3::NEG_Y * 3.0, Vec3::ZERO][round / 2 % 2];
+        let mut tail =
+            Puppet::new(&tail_skeleton(bones, bone), "B0", SpringBones::new().gravity(gravity));
+        let (rest, jolt) = (tail.settled(), rng.direction() * 0.3);
+        assert_along(rest[bones], bone * 150.0 + gravity);
+        let frames = tail.travel(3.1, 60.0, |time| jolt * (time * 10.0).min(1.0));
+        let swing = frames.iter().map(|chain| chain_gap(chain, &rest)).fold(0.0, f32::max);
+        assert!(swing < 0.6, "round {round}: it swings by {swing} m");
+        assert_close(chain_gap(frames.last().unwrap(), &rest), 0.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_ponytail_swings_past_where_it_hangs_and_does_not_fold() {
+    let mut tail = Puppet::new(&tail_skeleton(8, HANGING * 0.5), "B0", SpringBones::new());
+    let frames = tail.travel(2.5, 60.0, |time| Vec3::X * 0.6 * time.clamp(0.5, 1.0));
+    let after_the_stop = || frames[60..].iter().map(|chain| chain[8].x);
+    assert!(after_the_stop().any(|x| x > 0.04) && after_the_stop().any(|x| x < -0.005));
+    let mut bones = frames.iter().flat_map(|chain| chain.windows(2));
+    assert!(bones.all(|bone| degrees_between(bone[1] - bone[0], HANGING) < 30.0));
+}
+
+#[test]
+fn a_rope_with_no_spring_has_the_period_of_a_hanging_chain() {
+    let rope = SpringBones::new().stiffness(0.0).damping(0.0).drag(0.0).gravity(Vec3::NEG_Y * 9.8);
+    let mut rope = Puppet::new(&tail_skeleton(20, HANGING * 0.5), "B0", rope);
+    let frames = rope.travel(12.0, 60.0, |time| Vec3::X * 0.03 * (time - 0.5).clamp(0.0, 1.0));
+    let sway = Vec::from_iter(
+        frames[100..].iter().map(|chain| chain.iter().map(|joint| joint.x).sum::<f32>()),
     );
-    assert_near(frames[600][40], HANGING * 20.0, 1e-4);
+    let crossings =
+        Vec::from_iter((1..sway.len()).filter(|&at| sway[at - 1] < 0.0 && sway[at] >= 0.0));
+    let period = (crossings[4] - crossings[0]) as f32 / 60.0 / 4.0;
+    // Bernoulli's solution, in which 2.405 is the first zero of the Bessel function J₀.
+    assert_close(period, 2.0 * std::f32::consts::TAU / 2.405 * (1.0_f32 / 9.8).sqrt(), 0.06);
 }
 
 #[test]

@@ -84,8 +84,8 @@ fn only_required_extensions_that_may_matter_are_reported() {
     file.json["extensionsRequired"] = json!(["EXT_texture_webp", "KHR_materials_unlit", "ACME_x"]);
     assert_says(file.model_and_warning().1, "extensionsRequired[2]: the extension \"ACME_x\"");
     file.json["extensionsRequired"] =
-        json!(["VRMC_springBone", "VRMC_springBone_extended_collider"]);
-    assert_says(file.model_and_warning().1, "extensionsRequired[1]");
+        json!(["VRMC_springBone", "VRMC_springBone_extended_collider", "VRMC_springBone_limit"]);
+    assert_says(file.model_and_warning().1, "extensionsRequired[2]");
 }
 
 #[test]

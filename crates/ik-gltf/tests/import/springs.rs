@@ -117,7 +117,7 @@ fn an_error_names_its_json_path_and_drops_only_its_entry() {
         ("/springs/1/joints/0", json!({}), "joints[0] > node: this is required", chain),
         ("/springs/1/center", json!(9), "springs[1] > center: there is no nodes[9]", chain),
         ("/springs", json!({}), "springs: invalid JSON: expected an array", [0, 2]),
-        ("/colliders/0/shape", json!({}), "colliders[0] > shape: this is neither", collider),
+        ("/colliders/0/shape", json!({}), "colliders[0] > shape: this is not a sphere", collider),
         (
             "/colliders/0/shape/capsule/tail",
             json!([1]),
@@ -166,4 +166,23 @@ fn no_value_anywhere_in_an_extension_stops_the_model() {
             }
         }
     }
+}
+
+#[test]
+fn an_extended_shape_replaces_its_fallback() {
+    let with_shape = |shape: Value| {
+        let mut file = new();
+        file.json["extensions"]["VRMC_springBone"]["colliders"][0]["extensions"] = json!({ "VRMC_springBone_extended_collider": { "specVersion": "1.0", "shape": shape } });
+        file
+    };
+    let read = |shape| with_shape(shape).model().spring_colliders()[0].settings.clone();
+    let hollow = read(json!({ "sphere": { "radius": 0.7, "offset": [0, 2, 0], "inside": true } }));
+    assert!(
+        hollow.inside && hollow.radius == 0.7 && hollow.tail.is_none() && hollow.offset.y == 1.0
+    );
+    assert!(read(json!({ "capsule": { "tail": [0, 1, 0], "inside": true } })).inside);
+    assert_near(read(json!({ "plane": { "normal": [0, 3, 0] } })).normal.unwrap(), [0.0, 1.0, 0.0]);
+    assert_near(read(json!({ "plane": {} })).normal.unwrap(), [0.0, 0.0, 1.0]);
+    let flat = with_shape(json!({ "plane": { "normal": [0, 0, 0] } }));
+    assert_says(flat.model_and_warning().1, "colliders[0]: the plane has no normal");
 }

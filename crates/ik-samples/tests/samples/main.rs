@@ -2,6 +2,7 @@
 
 mod body;
 mod clips;
+mod colliders;
 mod creatures;
 mod feet;
 mod jumping;

@@ -162,7 +162,9 @@ fn avatar() -> Arc<Model> {
         let sphere = SpringCollider::new().radius(0.08).offset(Vec3::Y * height);
         model.add_spring_collider(0, name, sphere).unwrap();
     }
-    model.add_spring_chain(1, SpringBones::new().colliders(vec!["Low".into()])).unwrap();
+    model
+        .add_spring_chain(1, SpringBones::new().joints_only(true).colliders(vec!["Low".into()]))
+        .unwrap();
     assert_eq!(model.human_bone(HumanBone::Head), None);
     model.into()
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod binding;
 mod characters;
+mod cloth;
 mod control;
 mod crowd;
 mod determinism;

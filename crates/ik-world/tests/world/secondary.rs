@@ -57,7 +57,7 @@ fn a_prop_on_a_models_leaf_does_not_lengthen_its_chain() {
 #[test]
 fn colliders_come_and_go_in_mid_swing_without_a_restart_and_only_its_own_push() {
     let (mut app, mut undisturbed) = (TestApp::default(), TestApp::default());
-    let (root, [.., end]) = antenna(&mut app);
+    let (root, [first, _, end]) = antenna(&mut app);
     antenna(&mut undisturbed);
     let ball = app.top("Ball", vec3(0.2, -0.1, 0.0));
     let far = app.child(root, "Far", Vec3::Y * 5.0);
@@ -73,6 +73,7 @@ fn colliders_come_and_go_in_mid_swing_without_a_restart_and_only_its_own_push() 
         assert_eq!(app.global(end), undisturbed.global(end));
     }
     app.put(ball, Parent(root));
+    app.edit::<SpringBones>(first).joints_only = true;
     settle(&mut app);
     assert!((app.position(end).distance(app.position(ball)) - 0.12).abs() < 1e-4);
 }

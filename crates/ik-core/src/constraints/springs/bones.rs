@@ -10,7 +10,7 @@ use crate::constraint::{
     Stage, WeightGroup,
 };
 use crate::query::{FlatGround, Name, Target};
-use crate::solvers::SpringMemory;
+use crate::solvers::{SpringMemory, WAIST};
 
 spring_settings! {
     /// Lets the chain that starts at this bone swing behind its animation.
@@ -30,6 +30,11 @@ spring_settings! {
             tip: Name as impl Into<Name> = Name::default(),
         }
     }
+}
+
+impl SpringBones {
+    /// A bone's collision radius between its joints, as a share of theirs.
+    pub const WAIST: f32 = WAIST;
 }
 
 impl Springs for SpringBones {

@@ -78,7 +78,7 @@ impl Layout {
         };
         let colliders = layout.colliders.iter().map(|&(_, joint)| Source::Joint(joint));
         let sources = Vec::from_iter(colliders.chain([layout.center]));
-        let moves = context.highest_first(layout.bones().map(|bone| bone.joint));
+        let moves = layout.bones().map(|bone| bone.joint).collect();
         let mut access = JointAccess::new(moves, None, &sources);
         access.reads.extend(chains.iter().filter_map(|joints| joints.last()));
         let particles = layout.topology.particles();

@@ -104,6 +104,10 @@ impl<F: Lane> Simulation<'_, F> {
         // The obstacles below this number have yet to be tested with the bone as it is now.
         let mut untested = bone.length.splat(f32::MAX);
         for _ in 0..CONTACT_ITERATIONS {
+            if !F::any(touching & untested.over(0.0)) {
+                return bone.direction;
+            }
+            let mut pushed = bone.length.mask(|_| false);
             let mut next_untested = untested.splat(0.0);
             for obstacle in 0..self.obstacles() {
                 let number = untested.splat(obstacle as f32);
@@ -122,17 +126,14 @@ impl<F: Lane> Simulation<'_, F> {
                     cone.push_out(bone.direction, &last_cone),
                     bone.direction,
                 );
+                pushed = pushed | is_pushed;
                 last_cone = select::<F, _>(is_pushed, cone, last_cone);
                 away = select::<F, _>(is_pushed, away - cone.axis, away);
                 untested = F::choose(is_pushed, number.splat(f32::MAX), untested);
                 next_untested =
                     F::choose(is_pushed, F::choose(is_exact, number, number + 1.0), next_untested);
             }
-            untested = next_untested;
-            touching = touching & untested.over(0.0);
-            if !F::any(touching) {
-                return bone.direction;
-            }
+            (untested, touching) = (next_untested, pushed);
         }
         self.lanes.outline(
             #[inline(always)]

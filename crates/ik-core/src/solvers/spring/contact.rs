@@ -18,7 +18,7 @@ const MIN_SKIN: f32 = 5e-7;
 const CLIMB: f32 = 0.7;
 /// A bone's radius between its joints, as a share of theirs. Were it the same, a bone whose start
 /// rests on a collider would have to lie exactly along it, and would magnify each tremor.
-const WAIST: f32 = 0.85;
+pub(crate) const WAIST: f32 = 0.85;
 /// A bone that its side turns by fewer radians than this is not tested again.
 const SHALLOW_ANGLE: f32 = 0.05;
 /// Segments count as parallel when the squared sine of their angle is below this.

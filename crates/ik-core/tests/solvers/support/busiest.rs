@@ -1,7 +1,7 @@
 //! A person with a constraint of every kind except a weapon rig.
 
 use ik_core::{
-    ChainIk, Clip, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge,
+    BoneCloth, ChainIk, Clip, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge,
     Interpolation, Locomotion, Model, NodeConstraint, NodeMode, PoseStep, PoseView, ReverseFk,
     RotationLimit, SplineIk, SpringBones, SpringCollider, Stage, Track, TwistBones, Walker,
 };
@@ -14,6 +14,16 @@ pub fn busiest_person() -> Puppet {
         ("LeftArm", SpringBones::new().into()),
         ("LeftThigh", SpringCollider::new().radius(0.2).tail(Vec3::Y * 0.4).into()),
         ("Grip", SpringCollider::new().into()),
+        ("RightKnee", SpringCollider::new().normal(Vec3::Y).into()),
+        (
+            "Hips",
+            BoneCloth::new()
+                .chains(["LeftThigh", "RightThigh", "RightArm"].map(Into::into).into())
+                .closed(true)
+                .ground(true)
+                .weight(0.5)
+                .into(),
+        ),
         ("Neck", RotationLimit::new().swing_limit(5.0).into()),
         ("Neck", CopyRotation::new().source("RightElbow").into()),
         ("Grip", CopyPosition::new().source("Head").y(false).weight(0.1).into()),

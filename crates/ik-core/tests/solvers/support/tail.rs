@@ -69,3 +69,8 @@ impl Puppet {
 pub fn chain_gap(a: &[Vec3], b: &[Vec3]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a.distance(*b).abs()).max_by(f32::total_cmp).unwrap()
 }
+
+/// How far any joint is, in the middle one of three frames, from half way between the other two.
+pub fn jitter([before, now, after]: [&[Vec3]; 3]) -> f32 {
+    chain_gap(now, &Vec::from_iter(before.iter().zip(after).map(|(a, b)| a.midpoint(*b))))
+}

@@ -185,8 +185,9 @@ fn read_bone_depths(root: Vec3, ends: &[End], obstacles: &[Obstacle], readings: 
     let starts = [root].into_iter().chain(ends.iter().map(|end| end.position));
     for (start, &End { joint, position, radius }) in starts.zip(ends) {
         for obstacle in obstacles {
-            let along = obstacle.deepest([start, position], radius)
-                - obstacle.depth(start, radius).max(0.0);
+            let waist = radius * SpringBones::WAIST;
+            let along =
+                obstacle.deepest([start, position], waist) - obstacle.depth(start, waist).max(0.0);
             readings.add(
                 Measure::SpringPenetration,
                 along.max(obstacle.depth(position, radius)),

@@ -6,3 +6,4 @@ pub mod rig;
 mod roles;
 mod scenes;
 mod shape;
+mod springs;

@@ -75,3 +75,28 @@ fn a_chain_that_is_still_swinging_at_the_end_does_not_pass() {
         assert_eq!(measured(load(&nudged(6.0), &rest, 60.0), 4.0).passes(), passes_when_damped);
     }
 }
+
+#[test]
+fn penetration_counts_bones_links_planes_and_hollow_colliders() {
+    let held = |collider: &str| {
+        let prop = format!("(components: [SpringCollider({collider})]),");
+        report(&antenna("", "weight: 1e-6", &prop), 0.1)
+    };
+    // Half way along, where the bone is 0.85 as thick as its joints.
+    assert_worst(&held("radius: 0.05, offset: (0, 0.04, 0.25)"), SpringPenetration, 0.027, 1e-4);
+    assert_worst(&held("offset: (0, 0, 0.4), normal: (0, 0, -2)"), SpringPenetration, 0.12, 1e-4);
+    assert_worst(&held("radius: 0.45, inside: true"), SpringPenetration, 0.07, 1e-4);
+
+    let chain = |name, at| {
+        format!(r#"(name: "{name}", position: {at}, children: [(position: (0, -0.3, 0))]),"#)
+    };
+    let chains =
+        [chain("A", "(-0.3, 0, 0)"), chain("B", "(0, 0, 1)"), chain("C", "(0.3, 0, 0)")].concat();
+    for (closed, depth) in [(true, 0.08 + 0.02 - 0.03), (false, 0.0)] {
+        let skirt = format!(
+            r#"(components: [BoneCloth(chains: ["A", "B", "C"], closed: {closed}, weight: 1e-6)], children: [{chains}
+                (position: (0, -0.3, -0.03), components: [SpringCollider(radius: 0.08)])])"#
+        );
+        assert_worst(&report(&skirt, 0.1), SpringPenetration, depth, 1e-4);
+    }
+}

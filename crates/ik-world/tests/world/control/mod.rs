@@ -16,7 +16,7 @@ impl TestApp {
     }
 
     #[track_caller]
-    fn call(&mut self, entity: Entity, call: impl FnOnce(&mut Controller) -> Outcome) {
+    pub fn call(&mut self, entity: Entity, call: impl FnOnce(&mut Controller) -> Outcome) {
         self.on(entity, call).unwrap();
     }
 

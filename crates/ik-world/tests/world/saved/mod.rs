@@ -61,6 +61,8 @@ fn is_whole(old: &[u8], new: &[u8], is_lod: bool) -> bool {
         _ if is_lod => new == [&[2], &old[1..], &[0; 4]].concat(),
         // The three numbers of a `LookAt` become twelve.
         (_, Some(3)) => new == [&[2, 1, 12, 0, 0, 0], &old[6..18], &[0; 36], &old[18..]].concat(),
+        // A spring's 14 numbers are followed by 17 more, and its joints are as they were.
+        (_, Some(14)) => new == [&[2, 1, 31, 0, 0, 0], &old[6..62], &[0; 68], &old[62..]].concat(),
         // Feet and walkers are still running. `feet` checks what they go on from.
         _ => new[..2] == [2, 1],
     }
