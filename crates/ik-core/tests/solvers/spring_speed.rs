@@ -47,10 +47,11 @@ fn a_sudden_stop_from_any_speed_swings_it_forward() {
 
 #[test]
 fn an_animation_that_travels_and_jumps_back_leaves_the_lean_as_it_is() {
-    for (metres, fps) in [(0.3, 30.0), (0.8, 60.0), (3.0, 60.0), (0.8, 240.0)] {
+    for (metres, fps) in [(0.3, 30.0), (0.8, 60.0), (7.0, 60.0), (0.8, 240.0)] {
         let frames = tail(SpringBones::new(), []).record_chain(5.0, fps, |tail, time| {
             tail.authored("B0").translation = Vec3::Z * metres * (time + 0.001).fract();
         });
+        assert!(worst_lean(&frames) < 1.5 * steady_lean(metres), "{metres} m at {fps} fps");
         for chain in &frames[2 * fps as usize..] {
             assert_close(lean(chain), steady_lean(metres), 0.05);
         }

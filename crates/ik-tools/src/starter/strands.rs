@@ -32,7 +32,7 @@ pub(super) struct Strand {
     pub tip_length: Option<f32>,
 }
 
-/// A strand for each unbranched run of such bones. None is part of the body or moves no vertex.
+/// A strand for each unbranched run of such bones. Bones of the body, and controls, are left out.
 pub(super) fn find(model: &Model, body: &Recognition) -> Vec<Strand> {
     let skeleton = model.skeleton();
     let nodes = skeleton.nodes();
@@ -56,6 +56,7 @@ pub(super) fn find(model: &Model, body: &Recognition) -> Vec<Strand> {
     let only_child =
         |&node: &usize| children[node].first().copied().filter(|_| children[node].len() == 1);
 
+    let moves_vertices = weighted_nodes(model);
     let mut strands = Vec::new();
     let mut is_taken = vec![false; nodes.len()];
     for &first in skeleton.parent_first() {
@@ -67,13 +68,26 @@ pub(super) fn find(model: &Model, body: &Recognition) -> Vec<Strand> {
         let &[.., before, last] = &joints[..] else { continue };
         let forks = !children[last].is_empty();
         let is_marker = nodes[last].name.words().iter().any(|word| END_WORDS.contains(&&**word));
-        let has_mesh = model.is_skin_joint(last) && !is_marker && !forks;
+        let has_mesh = moves_vertices[last] && !is_marker && !forks;
         if position(first) != position(last) {
             let tip_length = has_mesh.then(|| position(before).distance(position(last)));
             strands.push(Strand { kind, joints, forks, tip_length });
         }
     }
     strands
+}
+
+/// For each node, whether any vertex is weighted to it.
+fn weighted_nodes(model: &Model) -> Vec<bool> {
+    let mut is_weighted = vec![false; model.skeleton().nodes().len()];
+    for mesh in model.meshes() {
+        let Some(skin) = mesh.skin else { continue };
+        let weights = mesh.influences.iter().flat_map(|it| it.joints.into_iter().zip(it.weights));
+        for (joint, _) in weights.filter(|&(_, weight)| weight > 0.0) {
+            is_weighted[model.skins()[skin].joints()[usize::from(joint)]] = true;
+        }
+    }
+    is_weighted
 }
 
 fn kind_of(words: &[String]) -> Option<Kind> {

@@ -90,7 +90,8 @@ fn crosses([from, to]: [Vec3; 2], [a, b, c]: [Vec3; 3]) -> bool {
 
 #[test]
 fn legs_stay_in_the_skirt_in_a_sprint_a_spin_and_snap_turns() {
-    let moves: [(f32, fn(f32) -> Transform); 3] = [
+    type Path = fn(f32) -> Transform;
+    let moves: [(f32, Path); 3] = [
         (1.8, |time| Transform::at(Vec3::Z * 7.0 * time.min(1.0))),
         (1.0, |time| {
             Transform::IDENTITY.with_rotation(Quat::from_rotation_y(14.0 * time.min(1.0)))

@@ -55,6 +55,22 @@ impl SpringMemory {
 }
 
 impl<F: Lane> SpringMemory<F> {
+    /// The part of the first root's step on the body that is a cut in the animation, and the lanes
+    /// that have one. There is never one in two frames running: that is a speed.
+    #[inline(always)]
+    fn find_cut(
+        &self,
+        step: Vec3<F>,
+        frame: &FrameInput<F>,
+        active: F::Mask,
+    ) -> (Vec3<F>, F::Mask) {
+        let unexpected = step - self.animated_velocity * self.lag.splat(frame.dt);
+        let [min, max] = CUT_DISTANCES;
+        let limit = frame.length_scale * (CUT_SPEED * frame.dt).clamp(min, max);
+        let is_cut = active & self.was_cut.under(0.5) & limit.less_than(unexpected.length());
+        (select::<F, _>(is_cut, unexpected, Vec3::splat(limit, glam::Vec3::ZERO)), is_cut)
+    }
+
     /// Notes that the particles of these lanes were put at rest.
     #[inline(always)]
     pub(super) fn restart(&mut self, mask: F::Mask) {
@@ -122,12 +138,12 @@ impl<F: Lane> Simulation<'_, F> {
     pub fn resume(&mut self, memory: &mut SpringMemory<F>, frame: &FrameInput<F>) -> F::Mask {
         self.lanes.outline(
             #[inline(always)]
-            || self.resume_inlined(memory, frame),
+            || self.carry_over(memory, frame),
         )
     }
 
     #[inline(always)]
-    fn resume_inlined(&mut self, memory: &mut SpringMemory<F>, frame: &FrameInput<F>) -> F::Mask {
+    fn carry_over(&mut self, memory: &mut SpringMemory<F>, frame: &FrameInput<F>) -> F::Mask {
         let zero = self.lanes.splat(0.0);
         let (no_step, dt) = (Vec3::new(zero, zero, zero), zero + frame.dt);
         let (_, space) = memory.center.motion_to(&frame.center, memory.origin - frame.origin);
@@ -141,12 +157,7 @@ impl<F: Lane> Simulation<'_, F> {
         // A cut is carried over whole, so that the swing goes on as if there had been none.
         let last_root = self.particles.get(0).animated_at_frame;
         let animated_step = self.inputs.get(0).animated - body.transform_point(last_root);
-        let surprise = animated_step - memory.animated_velocity * dt;
-        let [min_cut, max_cut] = CUT_DISTANCES;
-        let cut_distance = frame.length_scale * (CUT_SPEED * frame.dt).clamp(min_cut, max_cut);
-        let is_cut =
-            has_body & memory.was_cut.under(0.5) & cut_distance.less_than(surprise.length());
-        let cut = select::<F, _>(is_cut, surprise, no_step);
+        let (cut, is_cut) = memory.find_cut(animated_step, frame, has_body);
 
         // A sudden stop is no teleport, and neither is any steady speed.
         let step = self.root_step() - cut;
@@ -175,7 +186,9 @@ impl<F: Lane> Simulation<'_, F> {
             }
             memory.velocity = velocity;
             memory.animated_velocity = (animated_step - cut) * dt.reciprocal();
-            memory.starting_frames = (memory.starting_frames - 1.0).non_negative();
+            // A frame that was taken for a cut does not tell the speed.
+            let counted = F::choose(is_cut, zero, zero + 1.0);
+            memory.starting_frames = (memory.starting_frames - counted).non_negative();
             memory.was_cut = F::choose(is_cut, zero + 1.0, zero);
         }
         *memory = SpringMemory {
@@ -207,10 +220,13 @@ impl<F: Lane> Simulation<'_, F> {
         let (first, second) = (memory.velocity.length(), velocity.length());
         let gained = ((second - first) * 0.5).at_most(first).non_negative();
         let taken_back = -felt * (gained / (second + f32::MIN_POSITIVE));
-        let change = select::<F, _>(memory.starting_frames.over(1.5), felt, taken_back);
+        let is_first = memory.starting_frames.over(1.5);
         for index in 0..self.particles.len() {
             let old = self.particles.get(index);
-            let started = Particle { velocity: old.velocity + change, ..old };
+            let started = Particle {
+                velocity: select::<F, _>(is_first, felt, old.velocity + taken_back),
+                ..old
+            };
             self.particles.set_where(memory.starting_frames.over(0.5), index, started);
         }
     }

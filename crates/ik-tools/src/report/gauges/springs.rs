@@ -63,20 +63,20 @@ impl Settings {
     fn of(poses: &Poses, bound: BoundConstraint) -> Option<Self> {
         macro_rules! read {
             ($springs:ident, $is_closed:expr) => {
-                Some(Self {
+                Self {
                     weight: $springs.weight,
                     radius: $springs.radius,
                     tip_length: $springs.tip_length,
                     joints: $springs.joints.clone(),
                     lists_colliders: $springs.colliders.is_some(),
                     is_closed: $is_closed,
-                })
+                }
             };
         }
         if bound.kind() == ConstraintKind::BoneCloth {
-            poses.settings::<BoneCloth>(bound).and_then(|cloth| read!(cloth, cloth.closed))
+            poses.settings::<BoneCloth>(bound).map(|cloth| read!(cloth, cloth.closed))
         } else {
-            poses.settings::<SpringBones>(bound).and_then(|chain| read!(chain, false))
+            poses.settings::<SpringBones>(bound).map(|chain| read!(chain, false))
         }
     }
 

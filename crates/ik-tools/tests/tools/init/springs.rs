@@ -78,7 +78,9 @@ fn colliders_are_fitted_to_the_body_and_not_to_what_hangs_on_it() {
     dancer.skins().iter().for_each(|skin| _ = bare.add_skin(skin.clone()).unwrap());
     dancer.meshes().iter().for_each(|mesh| _ = bare.add_mesh(mesh.clone()).unwrap());
     let scene = started(bare);
-    assert_eq!(names(&all::<BoneCloth>(&scene)), ["Cape", "Skirt"]);
+    let cloths = all::<BoneCloth>(&scene);
+    assert_eq!(names(&cloths), ["Cape", "Skirt"]);
+    assert_eq!(cloths[1].1.tip_length, 0.0, "the hem's joints move no vertex");
     let colliders = all::<SpringCollider>(&scene);
     let radius = |bone: &str| colliders.iter().find(|(name, _)| name == bone).unwrap().1.radius;
     // Half the depth of the mannequin's skull, chest and pelvis.
