@@ -35,8 +35,8 @@ pub(crate) use aim::{AimMemory, AimRequest};
 pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{
-    Capsule, ColliderInput, FrameInput, ParticleInput, ParticleParams, Plane, Simulation,
-    SimulationParams, SpringMemory, Topology, TrackedEntity, WAIST, WindParams,
+    BONE_RADIUS_SHARE, Capsule, ColliderInput, FrameInput, ParticleInput, ParticleParams, Plane,
+    Simulation, SimulationParams, SpringMemory, Topology, TrackedEntity, WindParams,
 };
 pub(crate) use swing_twist::{SwingTwistBounds, SwingTwistRange};
 pub(crate) use two_bone::{

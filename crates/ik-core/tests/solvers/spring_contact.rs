@@ -25,7 +25,7 @@ fn clearance(chain: &[Vec3], collider: &SpringCollider) -> f32 {
         .windows(2)
         .flat_map(|bone| (0..100).map(|step| bone[0].lerp(bone[1], step as f32 / 100.0)));
     joints
-        .chain(points.map(|point| distance(point) - JOINT_RADIUS * SpringBones::WAIST))
+        .chain(points.map(|point| distance(point) - JOINT_RADIUS * SpringBones::BONE_RADIUS_SHARE))
         .fold(f32::INFINITY, f32::min)
 }
 

@@ -10,7 +10,7 @@ use crate::constraint::{
     Stage, WeightGroup,
 };
 use crate::query::{FlatGround, Name, Target};
-use crate::solvers::{SpringMemory, WAIST};
+use crate::solvers::{BONE_RADIUS_SHARE, SpringMemory};
 
 spring_settings! {
     /// Lets the chain that starts at this bone swing behind its animation.
@@ -34,7 +34,7 @@ spring_settings! {
 
 impl SpringBones {
     /// A bone's collision radius between its joints, as a share of theirs.
-    pub const WAIST: f32 = WAIST;
+    pub const BONE_RADIUS_SHARE: f32 = BONE_RADIUS_SHARE;
 }
 
 impl Springs for SpringBones {

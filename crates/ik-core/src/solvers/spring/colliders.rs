@@ -39,7 +39,7 @@ pub(crate) struct Colliders<'a, F: Lane> {
     pub(super) solid_count: usize,
     /// Whether any is a plane, or holds particles inside.
     pub(super) has_boundaries: bool,
-    /// Whether they were placed with the way that they came.
+    /// Whether each solid holds its travel during the step, for swept tests.
     pub(super) are_swept: bool,
     /// The instant that they are placed at, as a fraction of the frame.
     fraction: F,

@@ -15,11 +15,11 @@ const SKIN_BONE_LENGTHS: f32 = 10.0;
 const MIN_SKIN: f32 = 5e-7;
 /// A bone that starts deep inside need only end this share of its length further out. Asking for
 /// more would leave it almost no direction, and it would chatter.
-const CLIMB: f32 = 0.7;
+const EXIT_SHARE: f32 = 0.7;
 /// A bone's radius between its joints, as a share of theirs. Were it the same, a bone whose start
 /// rests on a collider would have to lie exactly along it, and would magnify each tremor.
-pub(crate) const WAIST: f32 = 0.85;
-/// A bone that its side turns by fewer radians than this is not tested again.
+pub(crate) const BONE_RADIUS_SHARE: f32 = 0.85;
+/// A contact along a bone that turns it by fewer radians than this is not tested again.
 const SHALLOW_ANGLE: f32 = 0.05;
 /// Segments count as parallel when the squared sine of their angle is below this.
 const PARALLEL: f32 = 1e-5;
@@ -123,7 +123,7 @@ impl<F: Lane> Solid<F> {
     }
 
     /// The directions that put the bone inside, if its own does. A bone that starts inside may go no
-    /// deeper, and must climb out.
+    /// deeper, and must point outward.
     #[inline(always)]
     pub fn contact(&self, bone: &Bone<F>, is_whole: F::Mask) -> Option<Contact<F>> {
         let radius = self.clearance(bone.radius);
@@ -138,7 +138,7 @@ impl<F: Lane> Solid<F> {
         }
 
         // The side is clear if the start is beyond the tangent plane under the end.
-        let side_radius = self.clearance(bone.radius * WAIST);
+        let side_radius = self.clearance(bone.radius * BONE_RADIUS_SHARE);
         let height = distance_squared - bone.vector().dot(outward);
         let is_beyond =
             (side_radius * side_radius * distance_squared).less_than(height * height.magnitude());
@@ -183,8 +183,8 @@ impl<F: Lane> Solid<F> {
         let cone = BlockedCone::of_plane(bone, normal, room);
         let mut contact = Contact { cone, is_inside, is_exact: is_shallow };
         if F::any(is_inside & !is_shallow) {
-            let radius =
-                radius.at_most(self.distance_squared_to(bone.start).sqrt() + bone.length * CLIMB);
+            let radius = radius
+                .at_most(self.distance_squared_to(bone.start).sqrt() + bone.length * EXIT_SHARE);
             let sphere = BlockedCone::of_sphere(bone, bone.end() - outward, radius);
             contact.cone = select::<F, _>(is_shallow, cone, sphere);
             contact.is_inside =

@@ -25,7 +25,7 @@ mod wind;
 pub(crate) use boundary::Plane;
 pub(crate) use capsule::Capsule;
 pub(crate) use colliders::ColliderInput;
-pub(crate) use contact::WAIST;
+pub(crate) use contact::BONE_RADIUS_SHARE;
 pub(crate) use particle::{ParticleInput, ParticleParams};
 pub use plain::{SpringCapsule, SpringParams, SpringState, step_spring};
 pub(crate) use resume::{FrameInput, SpringMemory};

@@ -105,7 +105,7 @@ impl<F: Lane> Simulation<'_, F> {
 
             // An offset that turns with the body is not damped, so a skirt flares in a spin and does
             // not wind up. The drag of the animation's own speed is part of the pull.
-            let turned = self.step_turn.cross(old.position - old.animated_at_step);
+            let turned = self.turned_offset(&old);
             let damped_toward =
                 animated_travel * (params.damping + params.drag) + turned * params.damping;
             let mut momentum = (old.velocity + damped_toward) * step;

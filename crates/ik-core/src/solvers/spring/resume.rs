@@ -112,7 +112,7 @@ impl<F: Lane> FrameInput<F> {
     fn unfelt(&self, body: &Motion<F>) -> (Motion<F>, F::Mask) {
         // A long frame is simulated as a shorter one, so only that share of its motion is felt.
         let simulated = (MAX_FRAME_SECONDS / self.dt).min(1.0);
-        let travel_share = -(self.travel_inertia * simulated) + 1.0;
+        let unfelt_travel = -(self.travel_inertia * simulated) + 1.0;
         let max_turn = MAX_TURN_RATE * self.dt.min(MAX_FRAME_SECONDS);
         let felt_share = self.turn_inertia * simulated;
         // An angle is at most π/2 times its chord, which is twice the quaternion's vector.
@@ -125,9 +125,9 @@ impl<F: Lane> FrameInput<F> {
             rotation = Quat::identity(angle).blend(rotation, -felt_share + 1.0);
             rotates = rotates & felt_share.under(1.0);
         }
-        let translation = body.translation * travel_share;
+        let translation = body.translation * unfelt_travel;
         let unfelt = Motion { pivot: body.pivot, rotation, rotates, translation };
-        (unfelt, rotates | travel_share.over(0.0))
+        (unfelt, rotates | unfelt_travel.over(0.0))
     }
 }
 

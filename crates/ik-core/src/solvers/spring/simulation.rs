@@ -54,7 +54,7 @@ pub(crate) struct Simulation<'a, F: Lane> {
     pub(super) animated: Table<'a, F, Vec3<F>>,
     /// How far each particle was moved back to its bone's length in this step.
     corrections: Table<'a, F, Vec3<F>>,
-    /// Where each was then, before the other constraints.
+    /// Each particle's position at its bone's length, before contacts and links move it.
     unpushed: Table<'a, F, Vec3<F>>,
     pub(super) fold_forces: Table<'a, F, Vec3<F>>,
     pub(super) coefficients: Table<'a, F, Coefficients<F>>,
@@ -151,6 +151,12 @@ impl<'a, F: Lane> Simulation<'a, F> {
         self.positions.get(index) - self.particles.get(index).position
     }
 
+    /// How far a particle's offset from the animation moves in one step, if it turns with the body.
+    #[inline(always)]
+    pub(super) fn turned_offset(&self, particle: &Particle<F>) -> Vec3<F> {
+        self.step_turn.cross(particle.position - particle.animated_at_step)
+    }
+
     #[inline(always)]
     fn move_row(&mut self, row: &Row, wind: Vec3<F>, active: F::Mask) {
         let follows_parent = self.params.follows_parent;
@@ -182,7 +188,7 @@ impl<'a, F: Lane> Simulation<'a, F> {
             return travel;
         }
         let old = self.particles.get(index);
-        let turned = self.step_turn.cross(old.position - old.animated_at_step);
+        let turned = self.turned_offset(&old);
         let slip = travel - (self.animated.get(index) - old.animated_at_step) - turned;
         let share = ((push_squared / slip.length_squared()).sqrt() * FRICTION).clamp_to(0.0, 1.0);
         select::<F, _>(is_pushed, travel - slip * share, travel)

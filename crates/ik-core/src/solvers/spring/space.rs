@@ -150,7 +150,7 @@ impl<F: Lane> Simulation<'_, F> {
     /// Moves the stored state, in the lanes of `mask`.
     #[inline(always)]
     pub(super) fn carry(&mut self, motion: &Motion<F>, mask: F::Mask) {
-        let mut particles = self.particles.reborrow();
+        let particles = &mut self.particles;
         for index in 0..particles.len() {
             let old = particles.get(index);
             let moved = Particle {

@@ -185,9 +185,9 @@ fn read_bone_depths(root: Vec3, ends: &[End], obstacles: &[Obstacle], readings: 
     let starts = [root].into_iter().chain(ends.iter().map(|end| end.position));
     for (start, &End { joint, position, radius }) in starts.zip(ends) {
         for obstacle in obstacles {
-            let waist = radius * SpringBones::WAIST;
-            let along =
-                obstacle.deepest([start, position], waist) - obstacle.depth(start, waist).max(0.0);
+            let bone_radius = radius * SpringBones::BONE_RADIUS_SHARE;
+            let along = obstacle.deepest([start, position], bone_radius)
+                - obstacle.depth(start, bone_radius).max(0.0);
             readings.add(
                 Measure::SpringPenetration,
                 along.max(obstacle.depth(position, radius)),
