@@ -16,6 +16,8 @@ pub enum Stage {
     Walkers,
     /// `FootIk`.
     Feet,
+    /// `FullBodyIk`.
+    FullBody,
     /// `WeaponRig`.
     Weapons,
     /// `TwoBoneIk`.

@@ -1,11 +1,12 @@
 //! The chain IK constraint: puts the end of a chain of any length on a target.
 
 use super::RotationLimit;
+use super::common::target_transform;
 use crate::constraint::{
     BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Reach,
     ResultContext, Run, ScalarView, SetupError, SolveScalar, Source, Stage,
 };
-use crate::math::{Mat3, Quat, Vec3};
+use crate::math::{Affine, Vec3};
 use crate::query::{Name, Target};
 use crate::reflect::{record, serde_settings};
 use crate::solvers::{ChainMethod, ChainRequest, ChainSolver, EndParentAxes, Soft, end_rotation};
@@ -122,17 +123,13 @@ impl SolveScalar for ChainIk {
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
         let (first, end) = (layout.joints[0], layout.joints[layout.joints.len() - 1]);
-        let (target, target_axes) = match view.linked(layout.target) {
-            Some(target) => {
-                let axes = target.axes.unscaled();
-                let offset = self.target_offset * view.length_scale();
-                (target.position + axes * Vec3::from(offset), axes)
-            }
-            None => (
-                Vec3::from(self.target_position) - view.origin(),
-                Mat3::from_rotation(Quat::from(self.target_rotation).sanitize()),
-            ),
-        };
+        let Affine { axes: target_axes, position: target } = target_transform(
+            view,
+            layout.target,
+            self.target_offset,
+            self.target_position,
+            self.target_rotation,
+        );
         state.target = target;
 
         let space = view.parent_transform(first);

@@ -8,6 +8,7 @@ mod copy_transform;
 mod custom;
 mod custom_step;
 mod foot_ik;
+mod full_body_ik;
 pub(crate) mod locomotion;
 mod look_at;
 mod node_constraint;
@@ -26,6 +27,7 @@ pub use copy_transform::{CopySource, CopyTransform};
 pub use custom::{Custom, CustomKind};
 pub use custom_step::{CustomStep, PoseStep};
 pub use foot_ik::{FootIk, FootLeg, FootMode};
+pub use full_body_ik::{Effector, FullBodyBone, FullBodyIk};
 pub use locomotion::Locomotion;
 pub use look_at::LookAt;
 pub use node_constraint::{NodeConstraint, NodeMode};
@@ -67,6 +69,7 @@ macro_rules! __with_constraints {
             NodeConstraint: lanes,
             Locomotion: animation,
             BoneCloth: lanes,
+            FullBodyIk: scalar,
         }
     };
 }

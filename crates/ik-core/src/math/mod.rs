@@ -27,7 +27,7 @@ pub(crate) use lane::{Lane, MAX_LANES, ONE_LANE};
 pub(crate) use lanewise::{Lanewise, lanewise, select, select_unlikely};
 pub(crate) use quat::Quat;
 pub(crate) use rigid::Rigid;
-pub(crate) use scalar::{rough_atan2, smoothstep, unwrap_angle, usable_dt};
+pub(crate) use scalar::{noise, rough_atan2, smoothstep, unwrap_angle, usable_dt};
 pub(crate) use series::{atan2, one_minus_exp, sin_cos};
 pub(crate) use table::{Table, cells_of};
 pub(crate) use transform::to_euler_degrees;

@@ -152,3 +152,13 @@ pub(crate) fn smoothstep(t: f32) -> f32 {
 pub(crate) fn usable_dt(dt: f32) -> f32 {
     if dt.is_finite() && dt > 0.0 { dt } else { 0.0 }
 }
+
+/// A source of pseudo-random numbers from −1 to 1. Seed 0 gives only zeros.
+pub(crate) fn noise(seed: u32) -> impl FnMut() -> f32 {
+    let mut bits = seed.wrapping_mul(0x9e37_79b9);
+    move || {
+        bits = (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d);
+        bits = (bits ^ bits >> 12).wrapping_mul(0x297a_2d39);
+        bits as i32 as f32 / i32::MAX as f32
+    }
+}

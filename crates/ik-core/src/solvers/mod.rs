@@ -16,6 +16,7 @@
 mod aim;
 mod chain;
 mod error;
+mod full_body;
 mod soft;
 mod soft_field;
 mod spring;
@@ -25,6 +26,9 @@ mod two_bone;
 pub use aim::{AimGoal, solve_aim};
 pub use chain::{ChainGoal, ChainMethod, ChainSolution, ChainState, solve_chain};
 pub use error::SolveError;
+pub use full_body::{
+    FullBodyGoal, FullBodyJoint, FullBodySolution, FullBodyState, solve_full_body,
+};
 pub use soft::{Soft, soft_reach};
 pub use spring::{SpringCapsule, SpringParams, SpringState, step_spring};
 pub use swing_twist::{SwingTwistLimit, clamp_swing_twist, split_swing_twist};
@@ -33,6 +37,10 @@ pub use two_bone::{TwoBoneGoal, TwoBoneSolution, solve_two_bone};
 // The kernels, which the constraints share with the functions above.
 pub(crate) use aim::{AimMemory, AimRequest};
 pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
+pub(crate) use full_body::{
+    BalanceRequest, EffectorRequest, EndRotation, FullBodySolver, Hold, JointParams, JointRange,
+    Mirror, Pole, PoleRequest, mark_limbs, tune,
+};
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{
     BONE_RADIUS_SHARE, Capsule, ColliderInput, FrameInput, ParticleInput, ParticleParams, Plane,

@@ -6,6 +6,7 @@ mod damped;
 mod floor_rays;
 mod multi_hinge_leg;
 mod root_tracker;
+mod target;
 
 pub(super) use anchor::Anchor;
 pub(super) use any_limb::{AnyLimb, LimbRequest, LimbState, find_limb};
@@ -18,3 +19,4 @@ pub(super) const SNAP_TURN: f32 = 60.0 * crate::math::DEGREE;
 /// The shortest time step that a speed is measured over, in seconds. It keeps rounding in a very
 /// short frame from counting as speed.
 pub(super) const MIN_DT: f32 = 1e-4;
+pub(super) use target::target_transform;

@@ -3,7 +3,7 @@
 //! the goal needs.
 
 use super::pose::ChainPose;
-use crate::math::{Quat, Vec3};
+use crate::math::{Quat, Vec3, noise};
 use crate::reflect::record;
 
 /// The weight of the animation's own bow, as a fraction of the chain's length, against a pole or
@@ -83,12 +83,7 @@ impl ChainPose {
     /// Gives each joint a pseudo-random rotation within its range, which depends only on `seed`.
     /// Seed 0 is the middle of each range.
     pub fn randomize(&mut self, seed: u32) {
-        let mut noise = seed.wrapping_mul(0x9e37_79b9);
-        let mut random = || {
-            noise = (noise ^ noise >> 15).wrapping_mul(0x2c1b_3c6d);
-            noise = (noise ^ noise >> 12).wrapping_mul(0x297a_2d39);
-            noise as i32 as f32 / i32::MAX as f32
-        };
+        let mut random = noise(seed);
         for joint in self.rotating_joints() {
             let [x, y, z] = [random(), random(), random()];
             let unlimited = || joint.animated.rotation * Quat::from_scaled_axis(Vec3::new(x, y, z));

@@ -96,6 +96,12 @@ impl SwingTwistRange<f32> {
         (self.swing.degrees == 0.0).then(|| self.rest * self.axis)
     }
 
+    /// The rest rotation, the twist axis, the middle twist, and the degrees of swing and of twist
+    /// that are allowed from there.
+    pub fn parts(&self) -> (Quat, Vec3, Quat, [f32; 2]) {
+        (self.rest, self.axis, self.middle, [self.swing.degrees, self.twist.degrees])
+    }
+
     /// The rotation that is farthest from every limit.
     pub fn center(&self) -> Quat {
         self.rest * self.middle

@@ -2,8 +2,8 @@
 
 use hecs::{Entity, World};
 use ik_core::{
-    AnimationPlayer, BoneCloth, ChainIk, CharacterSettings, ConstraintKind, FootIk, Locomotion,
-    Lod, Mover, SplineIk, SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
+    AnimationPlayer, BoneCloth, ChainIk, CharacterSettings, ConstraintKind, FootIk, FullBodyIk,
+    Locomotion, Lod, Mover, SplineIk, SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
 };
 
 use super::Bodies;
@@ -44,6 +44,7 @@ impl Signs {
             moves_nodes,
             poses_body: on.has::<Locomotion>()
                 || on.has::<FootIk>()
+                || on.has::<FullBodyIk>()
                 || on.has::<Walker>()
                 || on.has::<WeaponRig>(),
             has_settings: on.has::<Lod>() || on.has::<CharacterSettings>(),

@@ -1,0 +1,205 @@
+//! The springs that pull on links: toward a position, a rotation, a pole, or over the feet.
+
+use super::quadratic::{Quadratic, Spatial};
+use super::tree::LinkFrames;
+use crate::math::{Quat, Rigid, Vec3};
+
+/// A spring whose force levels off: its energy is the pseudo-Huber loss of its error.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Spring {
+    pub stiffness: f32,
+    pub max_force: f32,
+}
+
+impl Spring {
+    pub const fn new(stiffness: f32, max_force: f32) -> Self {
+        Self { stiffness, max_force }
+    }
+
+    pub fn is_on(self) -> bool {
+        self.stiffness > 0.0 && self.max_force > 0.0
+    }
+
+    /// Its force over its error: the weight of iteratively reweighted least squares.
+    fn weight(self, error: f32) -> f32 {
+        let share = self.stiffness * error / self.max_force;
+        if self.is_on() { self.stiffness / (1.0 + share * share).sqrt() } else { 0.0 }
+    }
+
+    fn energy(self, error: f32) -> f32 {
+        let weight = self.weight(error);
+        if self.is_on() { weight * error * error / (1.0 + weight / self.stiffness) } else { 0.0 }
+    }
+
+    fn capped(self, force: Vec3) -> Vec3 {
+        force - force.shortened_by(self.max_force)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Goal {
+    pub link: usize,
+    pub target: Rigid,
+    pub position: Spring,
+    pub rotation: Spring,
+    pub swivel: Option<Swivel>,
+    /// How far it is from the animation, from 0 to 1.
+    pub effort: f32,
+}
+
+/// Turns a limb about the line between its ends, so that its middle joint points at a pole.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Swivel {
+    pub upper: usize,
+    pub mid: usize,
+    /// The sense in which the middle joint bends about its Z, or 0 if it is no hinge.
+    pub bend_sign: f32,
+    /// A point, or else a direction in the frame of the link `parent`.
+    pub pole: Vec3,
+    pub parent: Option<usize>,
+    pub spring: Spring,
+}
+
+/// Keeps a point of the trunk over the feet.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Balance {
+    pub link: usize,
+    /// In that link's frame.
+    pub point: Vec3,
+    /// The unit axis of a cylinder that the point should stay in, a point on it, and its radius.
+    pub up: Vec3,
+    pub center: Vec3,
+    pub radius: f32,
+    pub wall: Spring,
+}
+
+/// The force and the torque with which a goal pulls.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Load {
+    pub force: Vec3,
+    pub torque: f32,
+}
+
+crate::reflect::record!(Load { force, torque });
+
+/// A goal's errors and weights in one pose.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct LinearGoal {
+    point: Vec3,
+    pub position_error: Vec3,
+    pub rotation_error: Vec3,
+    position_weight: f32,
+    rotation_weight: f32,
+    /// The limb's line, the angle to turn about it, and the weight.
+    swivel: (Vec3, f32, f32),
+}
+
+impl Goal {
+    pub fn is_on(&self) -> bool {
+        self.position.is_on() || self.rotation.is_on()
+    }
+
+    pub fn linearize(&self, frames: &[LinkFrames]) -> LinearGoal {
+        let Rigid { position, rotation } = frames[self.link].frame;
+        let position_error = self.target.position - position;
+        let rotation_error = match self.rotation.is_on() {
+            true => rotation_between(rotation, self.target.rotation),
+            false => Vec3::ZERO,
+        };
+        LinearGoal {
+            point: position,
+            position_error,
+            rotation_error,
+            position_weight: self.position.weight(position_error.length()),
+            rotation_weight: self.rotation.weight(rotation_error.length()),
+            swivel: self.swivel.map_or_else(Default::default, |it| it.linearize(position, frames)),
+        }
+    }
+
+    pub fn add_to(&self, linear: &LinearGoal, energies: &mut [Quadratic]) {
+        let energy = &mut energies[self.link];
+        if self.position.is_on() {
+            energy.add_point_spring(linear.point, linear.position_weight, linear.position_error);
+        }
+        energy.add_rotation_spring(linear.rotation_weight, linear.rotation_error);
+        if let Some(swivel) = self.swivel {
+            let (line, angle, weight) = linear.swivel;
+            let direction = Spatial::new(line, Vec3::ZERO);
+            energies[swivel.upper].add_spring(&direction, weight.into(), angle.into());
+        }
+    }
+
+    /// How it will pull after its link has made this motion.
+    pub fn load(&self, linear: &LinearGoal, motion: &Spatial) -> Load {
+        let force =
+            motion.position_left(linear.position_error, linear.point) * linear.position_weight;
+        let torque = motion.rotation_left(linear.rotation_error).length() * linear.rotation_weight;
+        Load { force: self.position.capped(force), torque: torque.min(self.rotation.max_force) }
+    }
+
+    pub fn energy(&self, linear: &LinearGoal) -> f32 {
+        let (_, angle, weight) = linear.swivel;
+        self.position.energy(linear.position_error.length())
+            + self.rotation.energy(linear.rotation_error.length())
+            + weight * angle * angle
+    }
+}
+
+impl Swivel {
+    fn linearize(&self, end: Vec3, frames: &[LinkFrames]) -> (Vec3, f32, f32) {
+        let (upper, mid) = (frames[self.upper].frame.position, &frames[self.mid]);
+        let line = (end - upper).normalize_or(Vec3::UP);
+        let pole =
+            self.parent.map_or(self.pole - upper, |it| frames[it].frame.rotation * self.pole);
+        let wanted = pole.normalize_or(pole).cross(line);
+        let normal = match self.bend_sign {
+            0.0 => (mid.frame.position - upper).normalize_or(line).cross(line),
+            sign => mid.base * Vec3::FORWARD * sign,
+        };
+        // A pole along the line, or a straight limb that is no hinge, shows no side.
+        let clarity = |side: Vec3| (side.length_squared() * 16.0).min(1.0);
+        let (sin, cos) = (normal.cross(wanted).dot(line), normal.dot(wanted));
+        let angle = crate::math::atan2(sin.abs(), cos).copysign(sin);
+        (line, angle, self.spring.weight(angle) * clarity(wanted) * clarity(normal))
+    }
+}
+
+impl Balance {
+    /// The point, the unit direction back toward the axis, and how far it is outside the cylinder.
+    fn excess(&self, frames: &[LinkFrames]) -> (Vec3, Vec3, f32) {
+        let point = frames[self.link].frame.transform_point(self.point);
+        let back = self.center - point;
+        let back = back - self.up * self.up.dot(back);
+        (point, back.normalize_or(back), back.length() - self.radius)
+    }
+
+    /// `was_pushing` keeps the wall for a point that is just inside it.
+    pub fn add_to(&self, frames: &[LinkFrames], energies: &mut [Quadratic]) {
+        let (point, inward, excess) = self.excess(frames);
+        if excess > 0.0 {
+            let weight = self.wall.weight(excess);
+            let energy = &mut energies[self.link];
+            energy.add_spring(&Spatial::force(inward, point), weight.into(), excess.into());
+            // The wall is curved, so sliding along it pushes the point back too.
+            let along = Spatial::force(self.up.cross(inward), point);
+            energy.add_spring(&along, (weight * excess / (excess + self.radius)).into(), 0.0);
+        }
+    }
+
+    /// The point in its link's frame, and the force on it.
+    pub fn force(&self, frames: &[LinkFrames]) -> (Vec3, Vec3) {
+        let (point, inward, excess) = self.excess(frames);
+        (point, inward * (self.wall.weight(excess) * excess.max(0.0)))
+    }
+
+    pub fn energy(&self, frames: &[LinkFrames]) -> f32 {
+        self.wall.energy(self.excess(frames).2.max(0.0))
+    }
+}
+
+/// The rotation vector from one orientation to another, with a length of four times the tangent of
+/// a quarter of its angle.
+pub(super) fn rotation_between(from: Quat, to: Quat) -> Vec3 {
+    let Quat { v, w } = to * from.inverse();
+    v * (4.0 / (1.0 + w.abs())).copysign(w)
+}
