@@ -26,6 +26,7 @@ impl Rigid {
     }
 
     /// Applies `offset`, which is given in this transform's space.
+    #[inline]
     pub fn then(self, offset: Self) -> Self {
         Self {
             position: self.position + self.rotation * offset.position,

@@ -39,7 +39,7 @@ pub(crate) use aim::{AimMemory, AimRequest};
 pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 pub(crate) use full_body::{
     BalanceRequest, EffectorRequest, EndRotation, FullBodySolver, Hold, JointParams, JointRange,
-    Mirror, Pole, PoleRequest, mark_limbs, tune,
+    Mirror, Pole, PoleRequest, mark_limbs,
 };
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{
@@ -53,3 +53,4 @@ pub(crate) use two_bone::{
 
 /// A miss up to this many metres counts as reaching.
 pub(crate) const REACH_TOLERANCE: f32 = 1e-3;
+pub use full_body::STEPS;

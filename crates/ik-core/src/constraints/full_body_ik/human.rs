@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use crate::body::{Humanoid, Part, Recognition, TwoBoneLimb};
 use crate::math::{DEGREE, Local, Mat3, Quat, Vec3};
 use crate::skeleton::{HumanBone, Skeleton};
-use crate::solvers::{JointParams, JointRange, Mirror, tune};
+use crate::solvers::{JointParams, JointRange, Mirror};
 
 /// How stiffly the hips resist moving.
-pub(super) fn hips_slide() -> f32 {
-    tune("SLIDE", 3.5)
-}
+pub(super) const HIPS_SLIDE: f32 = 3.5;
+/// How stiffly they resist turning. They have no limit but those of the legs.
+const HIPS_STIFFNESS: f32 = 1.5;
 /// A knee or an elbow bends from straight to this many degrees.
 const MAX_BEND: f32 = 150.0;
 
@@ -41,7 +41,7 @@ const SPINE: HumanJoint = HumanJoint {
     middle: [15.0, 0.0, 0.0],
     radii: [45.0, 38.0, 50.0],
     twist_per_swing: 0.0,
-    stiffness: [2.0, 1.0],
+    stiffness: [2.0, 0.7],
     soft_bend: 0.0,
     is_limb: false,
 };
@@ -91,7 +91,7 @@ const WRIST: HumanJoint = HumanJoint {
 const HIP: HumanJoint = HumanJoint {
     middle: [-50.0, -10.0, 0.0],
     radii: [80.0, 50.0, 45.0],
-    stiffness: [0.08, 0.3],
+    stiffness: [0.08, 0.2],
     is_limb: true,
     ..SPINE
 };
@@ -185,17 +185,11 @@ pub(super) fn joints(
     let t_pose = TPose { skeleton, body };
     let mut joints = BTreeMap::new();
     let neck = Vec::from_iter(humanoid.neck.iter().copied().chain(body.bone(HumanBone::Head)));
-    for (nodes, joint) in [
-        (
-            &humanoid.spine,
-            HumanJoint { stiffness: [tune("SPINE", 2.0), tune("SPINET", 1.0)], ..SPINE },
-        ),
-        (&neck, NECK),
-    ] {
+    for (nodes, joint) in [(&humanoid.spine, SPINE), (&neck, NECK)] {
         let joint = joint.shared_by(nodes.len());
         joints.extend(nodes.iter().map(|&node| (node, t_pose.params(node, joint, false))));
     }
-    joints.extend(humanoid.hips.map(|hips| (hips, JointParams::new(None, tune("PELVIS", 1.5)))));
+    joints.extend(humanoid.hips.map(|hips| (hips, JointParams::new(None, HIPS_STIFFNESS))));
     for part in Part::ALL {
         let Some(limb) = humanoid.limb(part) else { continue };
         let [upper, mid, end] =

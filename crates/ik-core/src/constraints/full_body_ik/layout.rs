@@ -9,7 +9,7 @@ use crate::constraint::{BindContext, Field, JointAccess, ModelContext, SetupErro
 use crate::math::Vec3;
 use crate::query::Name;
 use crate::skeleton::HumanBone;
-use crate::solvers::{Hold, JointParams, mark_limbs, tune};
+use crate::solvers::{Hold, JointParams, mark_limbs};
 
 const MAX_EFFECTORS: usize = 64;
 
@@ -221,6 +221,16 @@ impl Layout {
             }
         });
         let effectors = effectors.collect();
+        let is_free = |limb: &&[usize; 3]| {
+            !named().chain(body.feet.iter().copied()).any(|end| is_under(end, limb[0]))
+        };
+        holds.extend(
+            body.limbs
+                .iter()
+                .filter(is_free)
+                .filter(|it| is_under(it[0], root))
+                .map(|arm| (arm[0], Hold::Hang)),
+        );
 
         let entries = BTreeMap::from_iter(entries.into_iter().zip(0..));
         let trunk = body.trunk.filter(|_| Some(root) == body.root).and_then(|trunk| {
@@ -231,7 +241,7 @@ impl Layout {
             effectors,
             holds: holds.into_iter().map(|(joint, hold)| (indices[&joint], hold)).collect(),
             has_feet,
-            slide: if body.params.is_empty() { tune("GSLIDE", 20.0) } else { human::hips_slide() },
+            slide: if body.params.is_empty() { 20.0 } else { human::HIPS_SLIDE },
             trunk,
             params,
             joints: joints.clone(),
@@ -337,13 +347,9 @@ fn joint_params(
             None if is_inner[at] || is_in_human_limb => {
                 JointParams { is_limb: is_in_human_limb, ..JointParams::new(parent, f32::INFINITY) }
             }
-            None => JointParams {
-                is_limb,
-                ..JointParams::new(
-                    parent,
-                    if is_limb { tune("GLIMB", 0.1) } else { tune("GTRUNK", 5.0) },
-                )
-            },
+            None => {
+                JointParams { is_limb, ..JointParams::new(parent, if is_limb { 0.1 } else { 5.0 }) }
+            }
         };
     }
     params

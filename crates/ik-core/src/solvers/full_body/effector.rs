@@ -1,20 +1,40 @@
 //! What a caller asks of the body, and the goals that this becomes.
 
-use super::goal::{Balance, Goal, Spring, Swivel};
+use super::goal::{Goal, Spring, Swivel};
 use super::range::Mirror;
 use super::tree::Tree;
-use super::tune;
-use crate::math::{Mat3, Quat, Rigid, Vec3, smoothstep};
+use crate::math::{Mat3, Rigid, Vec3, smoothstep};
 
 /// A goal this many body sizes from the animation asks for full effort.
 const FULL_EFFORT_DISTANCE: f32 = 0.35;
+/// A limb reaches this fraction of its length with no help from the body.
+const EASY_REACH: f32 = 0.9;
 /// A target is taken as no farther than this many body sizes.
 const MAX_DISTANCE: f32 = 1000.0;
+
+/// A position is held to about 0.01 mm, and a rotation to about 0.01°, until they meet these caps.
+/// The force is enough to bend a trunk to its limits. The torque turns a limb and barely the trunk,
+/// so that an awkward grip does not contort the body.
+const POSITION: Spring = Spring::new(2e5, 10.0);
+const ROTATION: Spring = Spring::new(2e3, 0.5);
+/// The same for a head or a trunk, which wins against two hands.
+const LEADING_POSITION: Spring = Spring::new(2e5, 40.0);
+const LEADING_ROTATION: Spring = Spring::new(2e3, 4.0);
+/// The same for a pinned foot, which wins against everything.
+const PINNED_POSITION: Spring = Spring::new(2e6, 300.0);
+const PINNED_ROTATION: Spring = Spring::new(1e5, 100.0);
+/// These are twice as stiff as a neck and as a shoulder, and so undo two thirds of a tilt.
+const LEVEL: Spring = Spring::new(1.0, 1.0);
+const HANG: Spring = Spring::new(0.04, 1.0);
+/// The stiffness and the cap of a pole, as multiples of the stiffness of its limb's upper joint.
+const POLE: Spring = Spring::new(200.0, 10.0);
 
 /// What holds a joint while its effector has no weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Hold {
     Nothing,
+    /// It leans toward its animated orientation, as a free arm hangs.
+    Hang,
     /// It prefers its animated orientation, as a head or a lifted foot does.
     Level,
     /// It stays where it is, as a foot on the ground does.
@@ -61,17 +81,6 @@ pub(crate) struct EffectorRequest {
     pub carrier: Option<usize>,
 }
 
-/// Keeps the weight of a standing body over its feet.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BalanceRequest {
-    /// The top of the trunk, and a joint near its middle.
-    pub top: usize,
-    pub middle: usize,
-    /// Unit vectors in the space of the root joint's parent.
-    pub up: Vec3,
-    pub forward: Vec3,
-}
-
 impl EffectorRequest {
     /// One with no target, which only holds its joint.
     pub fn holding(joint: usize, hold: Hold) -> Self {
@@ -91,6 +100,33 @@ impl EffectorRequest {
     /// How far it draws the body. A target that the body carries would be chased for ever.
     pub(super) fn draw(&self) -> f32 {
         if self.carrier.is_some() { 0.0 } else { self.pull }
+    }
+
+    /// Whether its limb has more to do than the body does for it.
+    pub(super) fn holds_back(&self) -> bool {
+        self.weight > 0.0 && self.draw() < 1.0
+    }
+
+    /// As much of its goal as the whole body works for. `pull` is the share of the way beyond its
+    /// limb's reach that the body goes.
+    pub(super) fn body_goal(&self, goal: &Goal, tree: &Tree) -> Goal {
+        if !self.holds_back() {
+            return *goal;
+        }
+        let (pull, animated) = (self.draw(), tree.links[goal.link].rest_frame);
+        let target = match limb_of(tree, goal.link) {
+            Some((base, length)) if pull > 0.0 && self.hold != Hold::Pin => {
+                let beyond = (goal.target.position - base).shortened_by(length * EASY_REACH);
+                Rigid { position: goal.target.position - beyond * (1.0 - pull), ..goal.target }
+            }
+            _ => animated.lerp(goal.target, pull),
+        };
+        Goal {
+            link: goal.link,
+            target,
+            effort: goal.effort * pull,
+            ..self.springs(tree, self.weight * pull)
+        }
     }
 
     /// Its goal in `tree`, whose rest pose is the animation.
@@ -122,53 +158,65 @@ impl EffectorRequest {
     }
 
     /// A goal with only its springs, as firm as this weight makes them.
-    pub(super) fn springs(&self, tree: &Tree, weight: f32) -> Goal {
+    fn springs(&self, tree: &Tree, weight: f32) -> Goal {
         // From nothing to rigid. By a weight of a third it is far stiffer than an arm, and so the
         // joint is where the weight puts its target.
-        let firmness = weight * weight * weight / (1.001 - weight) * 0.001;
-        let strength = if self.leads { tune("LEAD", 4.0) } else { 1.0 };
-        let position = Spring::new(2e5 * firmness, tune("FORCE", 10.0) * strength);
-        let rotation = match self.rotation {
-            EndRotation::Free => Spring::default(),
-            _ => Spring::new(2e3 * firmness, tune("TORQUE", 0.5) * strength * strength.sqrt()),
+        let firmness = weight * weight * weight * 0.001 / (1.001 - weight);
+        let springs =
+            if self.leads { [LEADING_POSITION, LEADING_ROTATION] } else { [POSITION, ROTATION] };
+        let [mut position, mut rotation] =
+            springs.map(|it| Spring::new(it.stiffness * firmness, it.max_force));
+        if matches!(self.rotation, EndRotation::Free) {
+            rotation = Spring::default();
+        }
+        match self.hold {
+            Hold::Nothing => {}
+            Hold::Hang => rotation = rotation.max(HANG),
+            Hold::Level => rotation = rotation.max(LEVEL),
+            Hold::Pin => {
+                // A pin lets go as its own effector takes over.
+                let left = (1.0 - self.weight) * (1.0 - self.weight) * (1.0 - self.weight);
+                let left = left * left;
+                let max_force = POSITION.max_force * 2.0 + PINNED_POSITION.max_force * left;
+                position = Spring::new(PINNED_POSITION.stiffness, max_force);
+                let pinned =
+                    Spring::new(PINNED_ROTATION.stiffness * left, PINNED_ROTATION.max_force * left);
+                rotation = rotation.max(LEVEL).max(pinned);
+            }
+        }
+        let swivel = self.pole.filter(|_| weight > 0.0).map(|pole| pole.swivel(tree, weight));
+        let is_pin = self.hold == Hold::Pin && self.weight == 0.0;
+        Goal { position, rotation, swivel, is_pin, ..Goal::default() }
+    }
+}
+
+impl PoleRequest {
+    fn swivel(self, tree: &Tree, weight: f32) -> Swivel {
+        let (upper, mid) = (&tree.links[self.upper + 1], &tree.links[self.mid + 1]);
+        let (pole, parent) = match self.pole {
+            Pole::Point(point) => (tree.to_inner(point), None),
+            Pole::Direction(direction) => {
+                let parent = &tree.links[upper.parent];
+                (parent.range.after * direction.mul_elements(parent.scale), Some(upper.parent))
+            }
         };
-        let level = Spring::new(tune("LEVEL", 1.0), 1.0);
-        let stronger = |a: Spring, b: Spring| {
-            Spring::new(a.stiffness.max(b.stiffness), a.max_force.max(b.max_force))
-        };
-        // A pin lets go as its own effector takes over.
-        let left = (1.0 - self.weight) * (1.0 - self.weight);
-        let left = left * left * left;
-        let (position, rotation) = match self.hold {
-            Hold::Nothing => (position, rotation),
-            Hold::Level => (position, stronger(rotation, level)),
-            Hold::Pin => (
-                Spring::new(2e6, position.max_force * 2.0 + 300.0 * left),
-                stronger(stronger(rotation, level), Spring::new(1e5 * left, 100.0 * left)),
+        let stiffness = upper.stiffness.x.max(upper.stiffness.z);
+        Swivel {
+            upper: self.upper + 1,
+            mid: self.mid + 1,
+            bend_sign: if mid.is_hinge() { mid.range.bend_sign } else { 0.0 },
+            pole,
+            parent,
+            spring: Spring::new(
+                POLE.stiffness * stiffness * weight * weight,
+                POLE.max_force * stiffness,
             ),
-        };
-        let swivel = self.pole.filter(|_| weight > 0.0).map(|PoleRequest { upper, mid, pole }| {
-            let (upper, mid) = (upper + 1, mid + 1);
-            let parent = tree.links[upper].parent;
-            let (pole, parent) = match pole {
-                Pole::Point(point) => (tree.to_inner(point), None),
-                Pole::Direction(direction) => {
-                    let link = &tree.links[parent];
-                    (link.range.after * direction.mul_elements(link.scale), Some(parent))
-                }
-            };
-            let is_hinge = tree.links[mid].twists && !tree.links[mid].swings;
-            let bend_sign = if is_hinge { tree.links[mid].bend_sign } else { 0.0 };
-            let limb = tree.links[upper].stiffness.x.min(100.0);
-            let spring = Spring::new(limb * 200.0 * weight * weight, limb * 10.0);
-            Swivel { upper, mid, bend_sign, pole, parent, spring }
-        });
-        Goal { position, rotation, swivel, ..Goal::default() }
+        }
     }
 }
 
 /// The rest position of the first joint of the limb that a link is in, and the length from there.
-pub(super) fn limb_of(tree: &Tree, mut index: usize) -> Option<(Vec3, f32)> {
+fn limb_of(tree: &Tree, mut index: usize) -> Option<(Vec3, f32)> {
     let mut length = 0.0;
     while let link = &tree.links[index]
         && link.is_limb
@@ -191,26 +239,4 @@ fn arc(from: Vec3, to: Vec3, weight: f32, forward: Vec3) -> Vec3 {
     let direction =
         start.lerp(end, weight) + forward * (3.0 * weight * (1.0 - weight) * opposed * opposed);
     direction.normalize_or(forward) * (from.length() + (to.length() - from.length()) * weight)
-}
-
-impl BalanceRequest {
-    /// `None` if no foot is pinned.
-    pub(super) fn balance(&self, tree: &Tree, effectors: &[EffectorRequest]) -> Option<Balance> {
-        let standing = effectors.iter().filter(|it| it.hold == Hold::Pin).map(|it| 1.0 - it.weight);
-        let standing = standing.fold(0.0, f32::max);
-        // A head or hips with a target know where they should be.
-        let led = effectors.iter().filter(|it| it.leads).map(|it| it.weight * it.draw());
-        let free = 1.0 - led.fold(0.0, f32::max);
-        let frame = tree.links[self.middle + 1].rest_frame;
-        // The upper body's centre of mass is a little over halfway up the trunk.
-        let point = tree.links[self.top + 1].rest_frame.position * tune("COM", 0.6);
-        (standing > 0.0).then(|| Balance {
-            link: self.middle + 1,
-            point: frame.offset_to(Rigid { position: point, rotation: Quat::IDENTITY }).position,
-            up: self.up,
-            center: point + self.forward * tune("AHEAD", 0.03),
-            radius: tune("RADIUS", 0.06),
-            wall: Spring::new(tune("WALL", 300.0) * standing * standing, 2.0 + 40.0 * free * free),
-        })
-    }
 }

@@ -1,8 +1,8 @@
-//! The springs that pull on links: toward a position, a rotation, a pole, or over the feet.
+//! The springs that pull on links: toward a position, a rotation or a pole.
 
 use super::quadratic::{Quadratic, Spatial};
 use super::tree::LinkFrames;
-use crate::math::{Quat, Rigid, Vec3};
+use crate::math::{Quat, Rigid, Vec3, rough_atan2};
 
 /// A spring whose force levels off: its energy is the pseudo-Huber loss of its error.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,19 +20,20 @@ impl Spring {
         self.stiffness > 0.0 && self.max_force > 0.0
     }
 
+    /// The stiffer and the stronger of two.
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.stiffness.max(other.stiffness), self.max_force.max(other.max_force))
+    }
+
     /// Its force over its error: the weight of iteratively reweighted least squares.
-    fn weight(self, error: f32) -> f32 {
+    pub fn weight(self, error: f32) -> f32 {
         let share = self.stiffness * error / self.max_force;
         if self.is_on() { self.stiffness / (1.0 + share * share).sqrt() } else { 0.0 }
     }
 
-    fn energy(self, error: f32) -> f32 {
+    pub fn energy(self, error: f32) -> f32 {
         let weight = self.weight(error);
         if self.is_on() { weight * error * error / (1.0 + weight / self.stiffness) } else { 0.0 }
-    }
-
-    fn capped(self, force: Vec3) -> Vec3 {
-        force - force.shortened_by(self.max_force)
     }
 }
 
@@ -45,6 +46,8 @@ pub(super) struct Goal {
     pub swivel: Option<Swivel>,
     /// How far it is from the animation, from 0 to 1.
     pub effort: f32,
+    /// Whether it holds a foot where the animation has it.
+    pub is_pin: bool,
 }
 
 /// Turns a limb about the line between its ends, so that its middle joint points at a pole.
@@ -59,28 +62,6 @@ pub(super) struct Swivel {
     pub parent: Option<usize>,
     pub spring: Spring,
 }
-
-/// Keeps a point of the trunk over the feet.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Balance {
-    pub link: usize,
-    /// In that link's frame.
-    pub point: Vec3,
-    /// The unit axis of a cylinder that the point should stay in, a point on it, and its radius.
-    pub up: Vec3,
-    pub center: Vec3,
-    pub radius: f32,
-    pub wall: Spring,
-}
-
-/// The force and the torque with which a goal pulls.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Load {
-    pub force: Vec3,
-    pub torque: f32,
-}
-
-crate::reflect::record!(Load { force, torque });
 
 /// A goal's errors and weights in one pose.
 #[derive(Clone, Copy, Debug, Default)]
@@ -116,12 +97,22 @@ impl Goal {
         }
     }
 
+    /// Stiffens the spring if its last force was well below its cap. It will then reach its target,
+    /// and reweighting alone would take many steps to find that out.
+    pub fn anticipate(&self, linear: &mut LinearGoal, last_force: Vec3) {
+        let spare = (0.8 - last_force.length() / self.position.max_force).max(0.0);
+        linear.position_weight =
+            (linear.position_weight * (1.0 + 10.0 * spare)).min(self.position.stiffness);
+    }
+
     pub fn add_to(&self, linear: &LinearGoal, energies: &mut [Quadratic]) {
         let energy = &mut energies[self.link];
         if self.position.is_on() {
             energy.add_point_spring(linear.point, linear.position_weight, linear.position_error);
         }
-        energy.add_rotation_spring(linear.rotation_weight, linear.rotation_error);
+        if self.rotation.is_on() {
+            energy.add_rotation_spring(linear.rotation_weight, linear.rotation_error);
+        }
         if let Some(swivel) = self.swivel {
             let (line, angle, weight) = linear.swivel;
             let direction = Spatial::new(line, Vec3::ZERO);
@@ -130,11 +121,12 @@ impl Goal {
     }
 
     /// How it will pull after its link has made this motion.
-    pub fn load(&self, linear: &LinearGoal, motion: &Spatial) -> Load {
-        let force =
-            motion.position_left(linear.position_error, linear.point) * linear.position_weight;
-        let torque = motion.rotation_left(linear.rotation_error).length() * linear.rotation_weight;
-        Load { force: self.position.capped(force), torque: torque.min(self.rotation.max_force) }
+    pub fn force(&self, linear: &LinearGoal, motion: &Spatial) -> Vec3 {
+        if !self.position.is_on() {
+            return Vec3::ZERO;
+        }
+        let force = motion.error_left(linear.position_error, linear.point) * linear.position_weight;
+        force * (self.position.max_force / force.length()).min(1.0)
     }
 
     pub fn energy(&self, linear: &LinearGoal) -> f32 {
@@ -159,41 +151,8 @@ impl Swivel {
         // A pole along the line, or a straight limb that is no hinge, shows no side.
         let clarity = |side: Vec3| (side.length_squared() * 16.0).min(1.0);
         let (sin, cos) = (normal.cross(wanted).dot(line), normal.dot(wanted));
-        let angle = crate::math::atan2(sin.abs(), cos).copysign(sin);
+        let angle = rough_atan2(sin, cos);
         (line, angle, self.spring.weight(angle) * clarity(wanted) * clarity(normal))
-    }
-}
-
-impl Balance {
-    /// The point, the unit direction back toward the axis, and how far it is outside the cylinder.
-    fn excess(&self, frames: &[LinkFrames]) -> (Vec3, Vec3, f32) {
-        let point = frames[self.link].frame.transform_point(self.point);
-        let back = self.center - point;
-        let back = back - self.up * self.up.dot(back);
-        (point, back.normalize_or(back), back.length() - self.radius)
-    }
-
-    /// `was_pushing` keeps the wall for a point that is just inside it.
-    pub fn add_to(&self, frames: &[LinkFrames], energies: &mut [Quadratic]) {
-        let (point, inward, excess) = self.excess(frames);
-        if excess > 0.0 {
-            let weight = self.wall.weight(excess);
-            let energy = &mut energies[self.link];
-            energy.add_spring(&Spatial::force(inward, point), weight.into(), excess.into());
-            // The wall is curved, so sliding along it pushes the point back too.
-            let along = Spatial::force(self.up.cross(inward), point);
-            energy.add_spring(&along, (weight * excess / (excess + self.radius)).into(), 0.0);
-        }
-    }
-
-    /// The point in its link's frame, and the force on it.
-    pub fn force(&self, frames: &[LinkFrames]) -> (Vec3, Vec3) {
-        let (point, inward, excess) = self.excess(frames);
-        (point, inward * (self.wall.weight(excess) * excess.max(0.0)))
-    }
-
-    pub fn energy(&self, frames: &[LinkFrames]) -> f32 {
-        self.wall.energy(self.excess(frames).2.max(0.0))
     }
 }
 

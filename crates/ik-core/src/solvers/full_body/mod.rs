@@ -7,19 +7,26 @@
 //! | File | Job |
 //! |---|---|
 //! | `range` | a joint's three coordinates, and their limits |
-//! | `tree` | the joints of one frame, and their forward kinematics |
-//! | `goal` | the springs that pull on bones |
-//! | `quadratic`, `step` | one Gauss-Newton step, in time linear in the number of joints |
-//! | `search` | steps until the pose settles, and fresh starts |
-//! | `tracker` | follows the minimum from frame to frame, and fades over to a better one |
+//! | `link`, `tree` | the joints of one frame, and their forward kinematics |
+//! | `goal`, `balance` | the springs that pull on bones |
+//! | `problem` | the energy, and a pose on its way to the minimum |
+//! | `quadratic`, `elimination`, `step` | one Gauss-Newton step, in time linear in the joints |
+//! | `search` | where to start, and steps until the pose settles |
+//! | `fade` | holds back a sudden change, and lets it in smoothly |
+//! | `tracker` | follows the minimum from frame to frame, and looks for a better one |
 //! | `effector`, `solver` | turn weights, poles and `pull` into goals |
 //!
 //! Inside, the root is at the origin and the unit of length is the body's size. So one set of
 //! stiffnesses suits a body of any size. Their unit is about that of a person's trunk, per radian.
 
+mod balance;
 mod effector;
+mod elimination;
+mod fade;
 mod goal;
+mod link;
 mod plain;
+mod problem;
 mod quadratic;
 mod range;
 mod search;
@@ -28,18 +35,11 @@ mod step;
 mod tracker;
 mod tree;
 
-pub(crate) use effector::{BalanceRequest, EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
+pub(crate) use balance::BalanceRequest;
+pub(crate) use effector::{EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
+pub(crate) use link::{JointParams, mark_limbs};
 pub use plain::{FullBodyGoal, FullBodyJoint, FullBodySolution, FullBodyState, solve_full_body};
 pub(crate) use range::{JointRange, Mirror};
 pub(crate) use solver::FullBodySolver;
-pub(crate) use tree::{JointParams, mark_limbs};
 
-pub(crate) fn tune(name: &'static str, default: f32) -> f32 {
-    static ALL: std::sync::OnceLock<Vec<(String, f32)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    all.iter().find(|(k, _)| k == name).map_or(default, |it| it.1)
-}
+pub use search::STEPS;

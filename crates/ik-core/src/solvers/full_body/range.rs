@@ -5,7 +5,7 @@
 //! be about radians. It needs no trigonometry, and has no singularity short of a full turn. The
 //! limits are an ellipse and an interval, so a blend of two allowed poses is allowed.
 
-use crate::math::{DEGREE, Quat, Vec3, sin_cos};
+use crate::math::{DEGREE, Lane, Quat, Vec3, sin_cos};
 use crate::solvers::SwingTwistRange;
 
 /// The limit of a coordinate that has none: 270°.
@@ -20,6 +20,8 @@ pub(crate) struct JointRange {
     pub radii: Vec3,
     /// The twist that goes with each unit of swing about X, as a shoulder turns out when it lifts.
     pub twist_per_swing: f32,
+    /// For a hinge: 1 if it bends from rest toward a higher twist, and -1 if toward a lower one.
+    pub bend_sign: f32,
     /// Whether it limits the animation too. If not, it widens to hold the animated rotation.
     pub is_strict: bool,
 }
@@ -28,19 +30,26 @@ impl JointRange {
     /// A range that the animation may leave, with its radii in degrees.
     pub fn new(before: Quat, after: Quat, degrees: [f32; 3]) -> Self {
         let [x, y, z] = degrees.map(coordinate_of);
-        Self { before, after, radii: Vec3::new(x, y, z), twist_per_swing: 0.0, is_strict: false }
+        Self { after, radii: Vec3::new(x, y, z), ..Self::open(before) }
     }
 
     /// Any rotation, measured from this one.
     pub fn open(rotation: Quat) -> Self {
-        Self::new(rotation, Quat::IDENTITY, [180.0; 3])
+        Self {
+            before: rotation,
+            after: Quat::IDENTITY,
+            radii: Vec3::new(OPEN, OPEN, OPEN),
+            twist_per_swing: 0.0,
+            bend_sign: 1.0,
+            is_strict: false,
+        }
     }
 
     pub fn from_swing_twist(range: &SwingTwistRange, is_strict: bool) -> Self {
         let (rest, axis, middle, [swing, twist]) = range.parts();
         let frame = Quat::swing(Vec3::FORWARD, axis);
         let range = Self::new(rest * frame, frame.inverse() * middle, [swing, swing, twist]);
-        Self { is_strict, ..range }
+        Self { is_strict, bend_sign: (middle.v.dot(axis) * middle.w).sign(), ..range }
     }
 
     /// The same range, as seen in a mirror.
@@ -50,6 +59,7 @@ impl JointRange {
             before: mirror.apply(self.before),
             after: mirror.apply(self.after),
             twist_per_swing: self.twist_per_swing * signs.x * signs.z,
+            bend_sign: self.bend_sign * signs.z,
             ..self
         }
     }
@@ -108,6 +118,7 @@ impl JointRange {
     }
 
     /// `swing · twist` at these coordinates.
+    #[inline(always)]
     pub(super) fn inner_rotation(&self, at: Vec3) -> Quat {
         let (x, y, z) = (at.x * 0.25, at.y * 0.25, self.twist(at) * 0.25);
         let (swing_squared, twist_squared) = (x * x + y * y, z * z);
@@ -119,6 +130,7 @@ impl JointRange {
     }
 
     /// The angular velocity for a unit of speed in each coordinate, in the space of `before`.
+    #[inline(always)]
     pub(super) fn axes(&self, at: Vec3) -> [Vec3; 3] {
         let (x, y, z) = (at.x * 0.25, at.y * 0.25, self.twist(at) * 0.25);
         let squared = x * x + y * y;

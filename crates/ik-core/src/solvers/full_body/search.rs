@@ -1,17 +1,25 @@
 //! Finds a minimum: where to start, and steps from there until the pose settles.
 
-use super::goal::Load;
-use super::step::{Estimate, Problem, SOFT_BEND_STIFFNESS, Stepper};
-use super::tune;
+use super::goal::Spring;
+use super::problem::{Estimate, Problem};
+use super::step::Stepper;
 use crate::math::{Vec3, noise};
 
 /// A step below this is the last: it leaves errors of about its square.
-const SETTLED_STEP: f32 = 1e-3;
+const SETTLED_STEP: f32 = 3e-3;
+/// After a step that undoes half of the last, the damping grows by this factor and this much more.
+/// After any other it decays.
+const DAMPING_GROWTH: f32 = 4.0;
+const MIN_DAMPING: f32 = 0.05;
+const DAMPING_DECAY: f32 = 0.6;
 /// A goal that is this near, in body sizes and in radians, is reached.
 const REACHED_DISTANCE: f32 = 5e-4;
 const REACHED_ANGLE: f32 = 0.02;
 /// Below this stiffness a goal is only a preference, and is not expected to be reached.
 const FIRM_STIFFNESS: f32 = 100.0;
+/// A random coordinate is within this fraction of its limit, and within this much of the middle.
+const RANDOM_SHARE: f32 = 0.7;
+const MAX_RANDOM: f32 = 1.75;
 
 /// How good a pose is.
 #[derive(Clone, Copy)]
@@ -22,44 +30,17 @@ pub(super) struct Score {
 }
 
 impl Estimate {
-    /// Goes back to the rest pose.
-    pub fn reset(&mut self, problem: Problem) {
-        fn fill<T: Clone>(list: &mut Vec<T>, len: usize, value: T) {
-            list.clear();
-            list.resize(len, value);
-        }
-        fill(&mut self.offsets, problem.tree.links.len(), Vec3::ZERO);
-        fill(&mut self.pushes, problem.tree.links.len(), [0.0; 2]);
-        fill(&mut self.loads, problem.goals.len(), Load::default());
-    }
-
-    pub fn fits(&self, problem: Problem) -> bool {
-        let links = problem.tree.links.len();
-        [self.offsets.len(), self.pushes.len()] == [links; 2]
-            && self.loads.len() == problem.goals.len()
-    }
-
-    pub fn copy_from(&mut self, other: &Self) {
-        self.offsets.clone_from(&other.offsets);
-        self.pushes.clone_from(&other.pushes);
-        self.loads.clone_from(&other.loads);
-    }
-
     /// Starts from the rest pose with its straight limbs bent, since a straight limb gives no
     /// gradient toward getting shorter.
     pub fn start_fresh(&mut self, problem: Problem) {
         self.reset(problem);
         for &index in &problem.tree.active {
-            let link = &problem.tree.links[index];
-            let short = link.soft_twist().map_or(0.0, |soft| soft - link.rest.z);
-            if short * link.bend_sign > 0.0 {
-                self.offsets[index].z = short;
-            }
+            self.offsets[index].z = problem.tree.links[index].overstretch(Vec3::ZERO);
         }
     }
 
-    /// Starts from `from`, with a pseudo-random pose for each limb that misses its goal there. Odd
-    /// seeds also take the trunk back to rest.
+    /// Starts with a pseudo-random pose for each limb that misses its goal in `from`. The other
+    /// joints are as they are there for an odd seed, and at rest for an even one.
     pub fn start_at_random(
         &mut self,
         from: &Self,
@@ -67,30 +48,21 @@ impl Estimate {
         problem: Problem,
         stepper: &mut Stepper,
     ) {
-        let tree = problem.tree;
+        let links = &problem.tree.links;
         stepper.evaluate(problem, &from.offsets);
         self.reset(problem);
         if seed % 2 == 1 {
             self.offsets.clone_from(&from.offsets);
         }
         let mut random = noise(seed);
-        for goal in stepper.missed_goals(problem) {
-            let upward = std::iter::successors(Some(goal), |&it| Some(tree.links[it].parent));
-            for index in upward.take_while(|&it| tree.links[it].is_limb) {
-                let link = &tree.links[index];
-                // Within the limits, and within about 100° where there are none.
-                let mut within = |radius: f32| random() * radius.min(2.5) * 0.7;
-                let radii = link.range.radii;
+        let mut within = |radius: f32| random() * (radius * RANDOM_SHARE).min(MAX_RANDOM);
+        for end in stepper.missed_goals(problem) {
+            let upward = std::iter::successors(Some(end), |&it| Some(links[it].parent));
+            for index in upward.take_while(|&it| links[it].is_limb) {
+                let (link, radii) = (&links[index], links[index].range.radii);
                 let at = Vec3::new(within(radii.x), within(radii.y), within(radii.z));
                 self.offsets[index] = link.clamp(at) - link.rest;
             }
-        }
-    }
-
-    /// Brings it within this frame's limits.
-    pub fn clamp(&mut self, problem: Problem) {
-        for (index, offset) in self.offsets.iter_mut().enumerate() {
-            *offset = problem.tree.clamp_offset(index, *offset);
         }
     }
 }
@@ -102,33 +74,16 @@ impl Stepper {
     pub fn settle(&mut self, problem: Problem, estimate: &mut Estimate, max_steps: u32) -> bool {
         let mut damping = 0.0;
         for count in 0..max_steps {
+            STEPS.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
             let progress = self.step(problem, estimate, damping);
-            if tune("LOG", 0.0) > 0.0 {
-                eprintln!(
-                    "step {count} size {:.4} along {:.2} damping {damping:.3} held {} err {:?} f {:?}",
-                    progress.size,
-                    progress.along_last,
-                    estimate.pushes.iter().flatten().filter(|it| **it != 0.0).count(),
-                    self.linear
-                        .iter()
-                        .map(|it| (it.position_error.length() * 1e4).round() / 10.0)
-                        .collect::<Vec<_>>(),
-                    estimate
-                        .loads
-                        .iter()
-                        .map(|it| (it.force.length() * 10.0).round() / 10.0)
-                        .collect::<Vec<_>>()
-                );
-            }
-            if progress.size < SETTLED_STEP || progress.size.is_nan() {
+            if progress.size < SETTLED_STEP {
                 return true;
             }
-            // Steps that swing back and forth are damped, as in Levenberg-Marquardt.
-            let turned_back = count > 0 && progress.along_last < -tune("BACK", 0.5);
-            damping = if turned_back {
-                damping * 4.0 + tune("DAMP", 0.05)
+            let has_turned_back = count > 0 && progress.along_last < -0.5;
+            damping = if has_turned_back {
+                damping * DAMPING_GROWTH + MIN_DAMPING
             } else {
-                damping * tune("DECAY", 0.6)
+                damping * DAMPING_DECAY
             };
         }
         false
@@ -136,34 +91,21 @@ impl Stepper {
 
     pub fn score(&mut self, problem: Problem, estimate: &Estimate) -> Score {
         self.evaluate(problem, &estimate.offsets);
-        let of_joints = estimate.offsets.iter().zip(&problem.tree.links).map(|(&offset, link)| {
-            let squares = offset.mul_elements(offset);
-            let of =
-                |square: f32, stiffness: f32| if square > 0.0 { square * stiffness } else { 0.0 };
-            let short = link.soft_twist().map_or(0.0, |soft| soft - link.rest.z - offset.z);
-            let short = (short * link.bend_sign).max(0.0);
-            let Vec3 { x, y, z } = link.stiffness;
-            (of(squares.x, x)
-                + of(squares.y, y)
-                + of(squares.z, z)
-                + SOFT_BEND_STIFFNESS * short * short)
-                * 0.5
-        });
         let of_goals = problem.goals.iter().zip(&self.linear).map(|(goal, it)| goal.energy(it));
         let of_balance = problem.balance.map(|balance| balance.energy(&self.frames));
-        let energy = of_joints.chain(of_goals).chain(of_balance).sum();
+        let energy =
+            problem.joint_energy(&estimate.offsets) + of_goals.chain(of_balance).sum::<f32>();
         Score { energy, reaches: self.missed_goals(problem).next().is_none() }
     }
 
     /// The link of each firm goal that is not reached in the pose that was last evaluated.
-    pub fn missed_goals(&self, problem: Problem) -> impl Iterator<Item = usize> {
-        problem.goals.iter().zip(&self.linear).filter_map(|(goal, linear)| {
-            let misses = |stiffness: f32, error: Vec3, tolerance: f32| {
-                stiffness > FIRM_STIFFNESS && error.length() > tolerance
-            };
-            let is_missed =
-                misses(goal.position.stiffness, linear.position_error, REACHED_DISTANCE)
-                    || misses(goal.rotation.stiffness, linear.rotation_error, REACHED_ANGLE);
+    fn missed_goals(&self, problem: Problem) -> impl Iterator<Item = usize> {
+        let misses = |spring: Spring, error: Vec3, tolerance: f32| {
+            spring.stiffness > FIRM_STIFFNESS && error.length() > tolerance
+        };
+        problem.goals.iter().zip(&self.linear).filter_map(move |(goal, linear)| {
+            let is_missed = misses(goal.position, linear.position_error, REACHED_DISTANCE)
+                || misses(goal.rotation, linear.rotation_error, REACHED_ANGLE);
             is_missed.then_some(goal.link)
         })
     }

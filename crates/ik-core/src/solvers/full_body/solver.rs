@@ -1,12 +1,18 @@
 //! One frame of full-body IK: the whole body, and then the limbs whose effectors hold back.
 
-use super::effector::{BalanceRequest, EffectorRequest, Hold, limb_of};
+use super::balance::{Balance, BalanceRequest};
+use super::effector::{EffectorRequest, Hold};
 use super::goal::Goal;
-use super::step::Problem;
+use super::link::JointParams;
+use super::problem::Problem;
 use super::tracker::{Scratch, Tracker};
-use super::tree::{JointParams, Tree};
+use super::tree::Tree;
 use crate::math::{Lanewise, Local, Vec3};
 use crate::reflect::record;
+
+/// With no foot pinned, the root's spring stops growing at targets this many body sizes from the
+/// animation, so that they can draw it any distance.
+const FREE_ROOT_DISTANCE: f32 = 2.0;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FullBodySolver {
@@ -14,13 +20,13 @@ pub(crate) struct FullBodySolver {
     limbs: Tracker,
     tree: Tree,
     effectors: Vec<EffectorRequest>,
+    /// Each effector's goal, and as much of it as the body works for.
     goals: Vec<Goal>,
-    limb_goals: Vec<Goal>,
-    has_moved: Vec<bool>,
+    body_goals: Vec<Goal>,
     scratch: Scratch,
 }
 
-record!(FullBodySolver { body, limbs; skip tree, effectors, goals, limb_goals, has_moved, scratch });
+record!(FullBodySolver { body, limbs; skip tree, effectors, goals, body_goals, scratch });
 
 impl FullBodySolver {
     /// Makes the next solve start afresh.
@@ -45,102 +51,84 @@ impl FullBodySolver {
         self.effectors.clear();
         self.effectors.extend(effectors);
         let forward = balance.map_or(Vec3::FORWARD, |balance| balance.forward);
-        self.limb_goals.clear();
-        self.limb_goals.extend(self.effectors.iter().map(|it| it.goal(&self.tree, forward)));
+        self.goals.clear();
+        self.goals.extend(self.effectors.iter().map(|it| it.goal(&self.tree, forward)));
+        let poles = self.goals.iter().filter_map(|goal| Some(goal.swivel?.pole.length_squared()));
         let frames = self.tree.links.iter().map(|link| link.rest_frame);
-        let sum = frames
-            .chain(self.limb_goals.iter().map(|goal| goal.target))
-            .map(|frame| frame.position.length_squared() + frame.rotation.element_sum());
-        (sum.sum::<f32>() + self.tree.size).is_finite().then_some(())?;
-        self.has_moved.clear();
-        self.has_moved.resize(self.tree.links.len(), false);
+        let frames = frames.chain(self.goals.iter().map(|goal| goal.target));
+        let numbers = frames.map(|it| it.position.length_squared() + it.rotation.element_sum());
+        (numbers.chain(poles).sum::<f32>() + self.tree.size).is_finite().then_some(())?;
 
-        self.set_body_goals();
-        let balance = balance.and_then(|balance| balance.balance(&self.tree, &self.effectors));
-        let mut carried = std::mem::take(&mut self.limb_goals);
-        for (goal, effector) in carried.iter_mut().zip(&self.effectors) {
-            if let Some(carrier) = effector.carrier {
+        for (goal, effector) in self.goals.iter_mut().zip(&self.effectors) {
+            if let Some(carrier) = effector.carrier.filter(|_| effector.holds_back()) {
                 goal.target = self.tree.links[carrier + 1].rest_frame.offset_to(goal.target);
             }
         }
-        let on = self.goals.iter().filter(|goal| goal.is_on());
-        self.tree.activate(
-            on.map(|goal| (goal.link, goal.effort)).chain(balance.map(|it| (it.link, 0.0))),
-        );
-        let problem = Problem {
-            tree: &self.tree,
-            goals: &self.goals,
-            balance: balance.as_ref(),
-            anchor: None,
-        };
-        let offsets = self.body.solve(problem, dt, &mut self.scratch);
-        self.has_moved.iter_mut().zip(offsets).for_each(|(moved, it)| *moved |= *it != Vec3::ZERO);
-        self.tree.shift_rest(offsets);
-
-        let holds_back = |it: &EffectorRequest| it.weight > 0.0 && it.draw() < 1.0;
-        if self.effectors.iter().any(holds_back) {
-            for (goal, effector) in carried.iter_mut().zip(&self.effectors) {
-                if let Some(carrier) = effector.carrier {
-                    goal.target = self.tree.links[carrier + 1].rest_frame.then(goal.target);
-                }
-                if !holds_back(effector) {
-                    goal.target = self.tree.links[goal.link].rest_frame;
-                    goal.swivel = None;
-                    goal.effort = 0.0;
-                }
-            }
-            for link in self.tree.links.iter_mut().filter(|link| !link.is_limb) {
-                (link.swings, link.twists) = (false, false);
-            }
-            let on = carried.iter().filter(|goal| goal.is_on());
-            self.tree.activate(on.map(|goal| (goal.link, 0.0)));
-            let problem =
-                Problem { tree: &self.tree, goals: &carried, balance: None, anchor: None };
-            let offsets = self.limbs.solve(problem, dt, &mut self.scratch);
-            self.has_moved
-                .iter_mut()
-                .zip(offsets)
-                .for_each(|(moved, it)| *moved |= *it != Vec3::ZERO);
-            self.tree.shift_rest(offsets);
+        self.solve_body(balance, dt);
+        if self.effectors.iter().any(EffectorRequest::holds_back) {
+            self.solve_limbs(dt);
         } else {
             self.limbs.reset();
         }
-        self.limb_goals = carried;
         Some(())
-    }
-
-    /// The goals that the whole body works for. An effector's `pull` is the share of the way beyond
-    /// its limb's reach that the body goes.
-    fn set_body_goals(&mut self) {
-        let effort = self.limb_goals.iter().map(|goal| goal.effort).fold(0.0, f32::max);
-        self.goals.clear();
-        self.goals.extend(self.effectors.iter().zip(&self.limb_goals).map(|(effector, &goal)| {
-            // The knees unlock as soon as anything else moves.
-            let goal = Goal {
-                effort: if effector.hold == Hold::Pin { effort } else { goal.effort },
-                ..goal
-            };
-            let pull = effector.draw();
-            if pull >= 1.0 {
-                return goal;
-            }
-            let animated = self.tree.links[goal.link].rest_frame;
-            let (base, length) = limb_of(&self.tree, goal.link).unwrap_or((animated.position, 0.0));
-            let beyond = (goal.target.position - base).shortened_by(length * 0.9);
-            let mut target = goal.target;
-            target.position = match effector.hold {
-                Hold::Pin => animated.position.lerp(target.position, pull),
-                _ => target.position - beyond * (1.0 - pull),
-            };
-            let Goal { position, rotation, swivel, .. } =
-                effector.springs(&self.tree, effector.weight * pull);
-            Goal { target, position, rotation, swivel, effort: goal.effort * pull, ..goal }
-        }));
     }
 
     /// A joint's solved local transform, given its animated one. `None` if it has not moved.
     pub fn local(&self, joint: usize, animated: Local) -> Option<Local> {
-        let has_slid = joint == 0 && self.has_moved[0];
-        (self.has_moved[joint + 1] || has_slid).then(|| self.tree.local(joint, animated))
+        self.tree.local(joint, animated)
     }
+
+    fn solve_body(&mut self, balance: Option<BalanceRequest>, dt: f32) {
+        let Self { body, tree, effectors, goals, body_goals, scratch, .. } = self;
+        body_goals.clear();
+        body_goals.extend(effectors.iter().zip(&*goals).map(|(it, goal)| it.body_goal(goal, tree)));
+        // The knees unlock as soon as the body has anything to do.
+        let effort = body_goals.iter().map(|goal| goal.effort).fold(0.0, f32::max);
+        let mut is_standing = false;
+        for (goal, _) in
+            body_goals.iter_mut().zip(&*effectors).filter(|(_, it)| it.hold == Hold::Pin)
+        {
+            goal.effort = effort;
+            is_standing |= goal.is_pin;
+        }
+        if !is_standing {
+            let distance = |goal: &Goal| {
+                (goal.target.position - tree.links[goal.link].rest_frame.position).length()
+            };
+            let farthest = body_goals.iter().map(distance).fold(FREE_ROOT_DISTANCE, f32::max);
+            tree.links[0].stiffness = tree.links[0].stiffness * (FREE_ROOT_DISTANCE / farthest);
+        }
+
+        let balance = balance.and_then(|request| Balance::new(request, tree, effectors));
+        tree.activate(efforts(body_goals).chain(balance.map(|it| (it.link, 0.0))));
+        let problem = Problem { tree, goals: body_goals, balance: balance.as_ref(), anchor: None };
+        let offsets = body.solve(problem, dt, scratch);
+        tree.shift_rest(offsets);
+    }
+
+    /// With the trunk where it now is, takes each limb that held back the rest of its way.
+    fn solve_limbs(&mut self, dt: f32) {
+        let Self { limbs, tree, effectors, goals, scratch, .. } = self;
+        tree.place_at_rest();
+        for (goal, effector) in goals.iter_mut().zip(&*effectors) {
+            if !effector.holds_back() {
+                let target = tree.links[goal.link].rest_frame;
+                *goal = Goal { target, swivel: None, effort: 0.0, ..*goal };
+            } else if let Some(carrier) = effector.carrier {
+                goal.target = tree.links[carrier + 1].rest_frame.then(goal.target);
+            }
+        }
+        for link in tree.links.iter_mut().filter(|link| !link.is_limb) {
+            (link.swings, link.twists) = (false, false);
+        }
+        tree.activate(efforts(goals));
+        let offsets =
+            limbs.solve(Problem { tree, goals, balance: None, anchor: None }, dt, scratch);
+        tree.shift_rest(offsets);
+    }
+}
+
+/// The link and the effort of each goal that pulls.
+fn efforts(goals: &[Goal]) -> impl Iterator<Item = (usize, f32)> {
+    goals.iter().filter(|goal| goal.is_on()).map(|goal| (goal.link, goal.effort))
 }

@@ -3,145 +3,9 @@
 //! Link 0 slides the root joint, and link `n + 1` is joint `n`. Scales go into the offsets between
 //! links, which is exact for uniform scales and for mirrors.
 
+use super::link::{JointParams, Link};
 use super::range::{JointRange, Mirror};
 use crate::math::{Local, Quat, Rigid, Vec3};
-
-/// How a joint may move.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct JointParams {
-    /// An earlier joint. Only the first has none.
-    pub parent: Option<usize>,
-    /// `None` for no limit.
-    pub range: Option<JointRange>,
-    /// Of the swing and of the twist. An infinite one does not move.
-    pub stiffness: [f32; 2],
-    /// For a knee or an elbow: the bend in radians below which it resists being straightened.
-    pub soft_bend: f32,
-    /// Whether it belongs to one limb, and so may move for an effector with no `pull`.
-    pub is_limb: bool,
-}
-
-impl JointParams {
-    /// A joint with no limit.
-    pub fn new(parent: Option<usize>, stiffness: f32) -> Self {
-        Self { parent, range: None, stiffness: [stiffness; 2], soft_bend: 0.0, is_limb: false }
-    }
-}
-
-/// Marks as limbs the joints from each leaf up to the first fork. `has_child` is scratch memory.
-pub(crate) fn mark_limbs(joints: &mut [JointParams], has_child: &mut Vec<bool>) {
-    has_child.clear();
-    has_child.resize(joints.len(), false);
-    joints.iter_mut().for_each(|joint| joint.is_limb = true);
-    for index in (0..joints.len()).rev() {
-        let JointParams { parent: Some(parent), is_limb, .. } = joints[index] else { continue };
-        let is_fork = std::mem::replace(&mut has_child[parent], true);
-        joints[parent].is_limb &= is_limb && !is_fork;
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
-    pub parent: usize,
-    pub range: JointRange,
-    /// From the parent's frame to the one that this link swings in. A link's own frame leaves out
-    /// `range.after`, which saves a product for each.
-    pub offset: Rigid,
-    pub twist_limits: [f32; 2],
-    /// Of each coordinate.
-    pub stiffness: Vec3,
-    /// The coordinates that its spring pulls toward.
-    pub rest: Vec3,
-    /// Its frame at `rest`.
-    pub rest_frame: Rigid,
-    pub swings: bool,
-    pub twists: bool,
-    pub is_limb: bool,
-    pub soft_bend: f32,
-    /// For a hinge: 1 if it bends toward a higher twist, and -1 if toward a lower one.
-    pub bend_sign: f32,
-    /// The product of the scales from the root down to this joint.
-    pub scale: Vec3,
-    /// How far the goals at and under it are from the animation, from 0 to 1. `None` if there is no
-    /// goal, and then it does not move.
-    pub effort: Option<f32>,
-}
-
-impl Link {
-    fn slider(stiffness: Option<f32>) -> Self {
-        Self {
-            parent: 0,
-            range: JointRange::open(Quat::IDENTITY),
-            offset: Rigid::default(),
-            twist_limits: [f32::NEG_INFINITY, f32::INFINITY],
-            stiffness: Vec3::new(1.0, 1.0, 1.0) * stiffness.unwrap_or_default(),
-            rest: Vec3::ZERO,
-            rest_frame: Rigid::default(),
-            swings: stiffness.is_some(),
-            twists: stiffness.is_some(),
-            is_limb: false,
-            soft_bend: 0.0,
-            bend_sign: 1.0,
-            scale: Vec3::new(1.0, 1.0, 1.0),
-            effort: None,
-        }
-    }
-
-    fn new(local: &Local, params: &JointParams, parent_index: usize, parent: &Self) -> Self {
-        let mirror = Mirror::of_scale(parent.scale);
-        let rotation = mirror.apply(local.rotation);
-        let range = params.range.map(|range| range.mirrored(mirror));
-        let mut range = range.unwrap_or_else(|| JointRange::open(rotation));
-        // The straight end of a hinge's range is the one with the least rotation from its axis.
-        let bend_sign = (range.after.v.z * range.after.w).signum();
-        let (rest, twist_limits) = range.fit(rotation);
-        let offset = match params.parent {
-            Some(_) => parent.range.after * local.translation.mul_elements(parent.scale),
-            None => Vec3::ZERO,
-        };
-        let [swing, twist] = params.stiffness;
-        Self {
-            parent: parent_index,
-            range,
-            offset: Rigid { position: offset, rotation: parent.range.after * range.before },
-            twist_limits,
-            stiffness: Vec3::new(swing, swing, twist),
-            rest,
-            rest_frame: Rigid::default(),
-            swings: range.swings() && swing.is_finite(),
-            twists: range.twists() && twist.is_finite(),
-            is_limb: params.is_limb,
-            soft_bend: params.soft_bend,
-            bend_sign,
-            scale: parent.scale.mul_elements(local.scale),
-            effort: None,
-        }
-    }
-
-    /// The allowed coordinates nearest to `at`.
-    pub fn clamp(&self, at: Vec3) -> Vec3 {
-        let share = if self.swings { self.range.swing_share(at) } else { 0.0 };
-        let swing = match self.swings {
-            true if share > 1.0 => at * share.recip(),
-            true => at,
-            false => self.rest,
-        };
-        let [min, max] = self.twist_limits;
-        Vec3 { z: if self.twists { at.z.max(min).min(max) } else { self.rest.z }, ..swing }
-    }
-
-    /// The twist at which a knee or an elbow starts to resist being straightened. It is the
-    /// animated one at most, until its goals leave the animation.
-    pub fn soft_twist(&self) -> Option<f32> {
-        let is_soft = self.soft_bend > 0.0 && self.twists && !self.swings;
-        let straight = self.twist_limits[usize::from(self.bend_sign < 0.0)];
-        is_soft.then(|| {
-            let animated = (self.rest.z - straight).abs().min(self.soft_bend);
-            let bend = animated + (self.soft_bend - animated) * self.effort.unwrap_or(0.0);
-            straight + bend * self.bend_sign
-        })
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
@@ -161,11 +25,8 @@ impl Tree {
         self.size = 0.0;
         for (local, params) in joints {
             let parent = params.parent.map_or(0, |parent| parent + 1);
-            let mut link = Link::new(&local, &params, parent, &self.links[parent]);
-            // Until the size is known, this holds the length of the path from the root.
-            link.rest_frame.position.x =
-                self.links[parent].rest_frame.position.x + link.offset.position.length();
-            self.size = self.size.max(link.rest_frame.position.x);
+            let link = Link::new(&local, &params, parent, &self.links[parent]);
+            self.size = self.size.max(link.depth);
             if params.parent.is_none() {
                 self.origin = local.translation;
             }
@@ -179,13 +40,14 @@ impl Tree {
         self.place_at_rest();
     }
 
-    /// Moves the rest pose by `offsets`.
+    /// Moves the rest pose by `offsets`. Its frames are stale until [`Self::place_at_rest`].
     pub fn shift_rest(&mut self, offsets: &[Vec3]) {
-        self.links.iter_mut().zip(offsets).for_each(|(link, &by)| link.rest = link.rest + by);
-        self.place_at_rest();
+        for (link, &by) in self.links.iter_mut().zip(offsets).filter(|(_, by)| **by != Vec3::ZERO) {
+            (link.rest, link.has_moved) = (link.rest + by, true);
+        }
     }
 
-    fn place_at_rest(&mut self) {
+    pub fn place_at_rest(&mut self) {
         self.links[0].rest_frame = Rigid::at(self.links[0].rest);
         for index in 1..self.links.len() {
             let link = &self.links[index];
@@ -212,7 +74,13 @@ impl Tree {
         self.active.extend((1..self.links.len()).filter(|&it| self.links[it].effort.is_some()));
     }
 
+    /// Link 0 and the active links.
+    pub fn moving(&self) -> impl Iterator<Item = usize> {
+        [0].into_iter().chain(self.active.iter().copied())
+    }
+
     /// The allowed offset from rest that is nearest to `offset`.
+    #[inline]
     pub fn clamp_offset(&self, index: usize, offset: Vec3) -> Vec3 {
         let link = &self.links[index];
         match link.effort {
@@ -238,17 +106,19 @@ impl Tree {
         (point - self.origin) * self.size.recip()
     }
 
-    /// A joint's local transform in the rest pose, given its animated one.
-    pub fn local(&self, joint: usize, animated: Local) -> Local {
+    /// A joint's local transform in the rest pose, given its animated one. `None` if it has not
+    /// moved.
+    pub fn local(&self, joint: usize, animated: Local) -> Option<Local> {
         let link = &self.links[joint + 1];
+        (link.has_moved || (joint == 0 && self.links[0].has_moved)).then_some(())?;
         let JointRange { before, after, .. } = link.range;
         let rotation = (before * link.range.inner_rotation(link.rest) * after).normalize();
         let slide = if joint == 0 { self.links[0].rest * self.size } else { Vec3::ZERO };
-        Local {
+        Some(Local {
             translation: animated.translation + slide,
             rotation: Mirror::of_scale(self.links[link.parent].scale).apply(rotation),
             ..animated
-        }
+        })
     }
 }
 

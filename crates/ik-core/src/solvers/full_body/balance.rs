@@ -1,0 +1,98 @@
+//! Keeps the weight of a standing body over its feet.
+//!
+//! The centre of mass is taken as one point in the trunk, which may move only so far sideways from
+//! where the animation has it. A clip that leans into a run keeps its lean.
+
+use super::effector::{EffectorRequest, Hold};
+use super::goal::Spring;
+use super::quadratic::{Quadratic, Spatial};
+use super::tree::{LinkFrames, Tree};
+use crate::math::{Rigid, Vec3};
+
+/// The height of the upper body's centre of mass, as a fraction of the trunk's.
+const CENTER_OF_MASS: f32 = 0.6;
+/// It stays within a circle of this radius, whose centre is this far toward the toes. Both are in
+/// body sizes.
+const RADIUS: f32 = 0.06;
+const AHEAD: f32 = 0.03;
+/// It wins against two hands. A head or hips with a target know where they should be, and against
+/// them it is a light preference.
+const WALL: Spring = Spring::new(300.0, 40.0);
+const MIN_FORCE: f32 = 0.7;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BalanceRequest {
+    /// The top of the trunk, and a joint near its middle.
+    pub top: usize,
+    pub middle: usize,
+    /// Unit vectors in the space of the root joint's parent.
+    pub up: Vec3,
+    pub forward: Vec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Balance {
+    pub link: usize,
+    /// In that link's frame.
+    point: Vec3,
+    /// The unit axis of the cylinder that the point should stay in, and a point on that axis.
+    up: Vec3,
+    center: Vec3,
+    wall: Spring,
+}
+
+impl Balance {
+    /// `None` if no foot is pinned.
+    pub fn new(
+        request: BalanceRequest,
+        tree: &Tree,
+        effectors: &[EffectorRequest],
+    ) -> Option<Self> {
+        let pins = effectors.iter().filter(|it| it.hold == Hold::Pin);
+        let standing = pins.map(|it| 1.0 - it.weight).fold(0.0, f32::max);
+        let leaders = effectors.iter().filter(|it| it.leads);
+        let unled = 1.0 - leaders.map(|it| it.weight * it.draw()).fold(0.0, f32::max);
+        let link = request.middle + 1;
+        let point = tree.links[request.top + 1].rest_frame.position * CENTER_OF_MASS;
+        (standing > 0.0).then(|| Self {
+            link,
+            point: tree.links[link].rest_frame.offset_to(Rigid::at(point)).position,
+            up: request.up,
+            center: point + request.forward * AHEAD,
+            wall: Spring::new(
+                WALL.stiffness * standing * standing,
+                MIN_FORCE + WALL.max_force * unled * unled,
+            ),
+        })
+    }
+
+    /// The point, the unit direction back toward the axis, and how far it is outside the cylinder.
+    fn excess(&self, frames: &[LinkFrames]) -> (Vec3, Vec3, f32) {
+        let point = frames[self.link].frame.transform_point(self.point);
+        let back = self.center - point;
+        let back = back - self.up * self.up.dot(back);
+        (point, back.normalize_or(back), back.length() - RADIUS)
+    }
+
+    pub fn add_to(&self, frames: &[LinkFrames], energies: &mut [Quadratic]) {
+        let (point, inward, excess) = self.excess(frames);
+        if excess > 0.0 {
+            let weight = self.wall.weight(excess);
+            let energy = &mut energies[self.link];
+            energy.add_spring(&Spatial::force(inward, point), weight.into(), excess.into());
+            // The wall is curved, so sliding along it pushes the point back too.
+            let along = Spatial::force(self.up.cross(inward), point);
+            energy.add_spring(&along, (weight * excess / (excess + RADIUS)).into(), 0.0);
+        }
+    }
+
+    /// The force on the point.
+    pub fn force(&self, frames: &[LinkFrames]) -> Vec3 {
+        let (_, inward, excess) = self.excess(frames);
+        inward * (self.wall.weight(excess) * excess.max(0.0))
+    }
+
+    pub fn energy(&self, frames: &[LinkFrames]) -> f32 {
+        self.wall.energy(self.excess(frames).2.max(0.0))
+    }
+}
