@@ -5,6 +5,7 @@
 //! | [`solve_two_bone`] | analytic, by the law of cosines | [`TwoBoneIk`](crate::TwoBoneIk) |
 //! | [`solve_aim`] | shortest arc within a cone, then roll | [`LookAt`](crate::LookAt) |
 //! | [`solve_chain`] | FABRIK or CCD, then damped least squares | [`ChainIk`](crate::ChainIk) |
+//! | [`solve_full_body`] | Gauss-Newton within limits, on a tree | [`FullBodyIk`](crate::FullBodyIk) |
 //! | [`split_swing_twist`], [`clamp_swing_twist`] | swing-twist decomposition | [`RotationLimit`](crate::RotationLimit) |
 //! | [`soft_reach`] | exponential or sine ease | the `soft` field of a limb or a chain |
 //! | [`step_spring`] | damped springs at a fixed time step | [`SpringBones`](crate::SpringBones) |
@@ -39,7 +40,7 @@ pub(crate) use aim::{AimMemory, AimRequest};
 pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 pub(crate) use full_body::{
     BalanceRequest, EffectorRequest, EndRotation, FullBodySolver, Hold, JointParams, JointRange,
-    Mirror, Pole, PoleRequest, mark_limbs,
+    LIMB_STIFFNESS, Mirror, Pole, PoleRequest, ROOT_SLIDE, classify_joints, stiffness_factor,
 };
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{

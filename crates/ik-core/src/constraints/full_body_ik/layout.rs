@@ -3,18 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
+use super::body::{Body, Trunk};
 use super::{FullBodyIk, human};
-use crate::body::{Humanoid, Part};
-use crate::constraint::{BindContext, Field, JointAccess, ModelContext, SetupError, Source};
-use crate::math::Vec3;
+use crate::constraint::{BindContext, Field, JointAccess, SetupError, Source};
 use crate::query::Name;
-use crate::skeleton::HumanBone;
-use crate::solvers::{Hold, JointParams, mark_limbs};
+use crate::solvers::{Hold, JointParams, ROOT_SLIDE, classify_joints};
 
-const MAX_EFFECTORS: usize = 64;
+/// The most effectors, and the most named feet.
+const MAX_ENDS: usize = 64;
 
 /// But for `joints`, it refers to a joint by its index in that list.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Layout {
     /// The character's joints that it moves, parents first.
     pub(super) joints: Vec<usize>,
@@ -22,7 +21,7 @@ pub(crate) struct Layout {
     /// For each joint, its entry in `FullBodyIk::bones`.
     pub(super) entries: Vec<Option<usize>>,
     pub(super) effectors: Vec<EffectorLayout>,
-    /// The feet and the head, where they are no effectors.
+    /// The feet, the head and the arms, where they have no effector.
     pub(super) holds: Vec<(usize, Hold)>,
     pub(super) has_feet: bool,
     /// How stiffly the root resists moving.
@@ -53,272 +52,157 @@ pub(super) struct EffectorLayout {
     pub carrier: Option<usize>,
 }
 
-/// What a humanoid balances.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Trunk {
-    pub top: usize,
-    pub middle: usize,
-    /// The character's joint in whose space the model is, and the model's up direction.
-    pub model_space: Option<usize>,
-    pub up: Vec3,
-    /// In the root's space.
-    pub forward: Vec3,
-}
-
-/// What the model's body says, as joints of the character.
-#[derive(Default)]
-struct Body {
-    root: Option<usize>,
-    feet: Vec<usize>,
-    head: Option<usize>,
-    /// A humanoid's joints, and its limbs from the upper joint to the end.
-    params: BTreeMap<usize, JointParams>,
-    limbs: Vec<[usize; 3]>,
-    trunk: Option<Trunk>,
-}
-
-impl Body {
-    /// The body of the model that `joint` is of, or is attached to.
-    fn around(joint: usize, context: &BindContext) -> Self {
-        let upward = [joint].into_iter().chain(context.skeleton.ancestors(joint));
-        let upward =
-            upward.take_while(|&it| context.is_above(context.joint, it) || it == context.joint);
-        let Some((model, _)) = upward.filter_map(context.node_of).last() else {
-            return Self::default();
-        };
-        let joints = joints_by_node(model, context);
-        let joint = |node: usize| joints.get(&node).copied();
-        let body = model.body();
-        let head = body.head.and_then(|head| joint(head.bone));
-        match (&body.humanoid, body.creature()) {
-            (Some(humanoid), _) => {
-                Self { head, ..Self::of_humanoid(model, humanoid, &joint, context) }
-            }
-            (None, Some(creature)) => Self {
-                root: joint(creature.body),
-                feet: creature.legs.iter().filter_map(|leg| joint(leg.foot)).collect(),
-                head,
-                ..Self::default()
-            },
-            (None, None) => Self::default(),
-        }
-    }
-
-    fn of_humanoid(
-        model: &dyn ModelContext,
-        humanoid: &Humanoid,
-        joint: &dyn Fn(usize) -> Option<usize>,
-        context: &BindContext,
-    ) -> Self {
-        let (body, skeleton) = (model.body(), &model.library().skeleton);
-        let params = human::joints(skeleton, body, humanoid).into_iter();
-        let limbs = Part::ALL.into_iter().filter_map(|part| humanoid.limb(part));
-        let trunk = || {
-            let (hips, spine) = (humanoid.hips?, &humanoid.spine);
-            let top = humanoid.neck.first().copied().or(body.bone(HumanBone::Head));
-            let top_node = skeleton.ancestors(hips).last().unwrap_or(hips);
-            Some(Trunk {
-                top: joint(top.or(spine.last().copied())?)?,
-                middle: joint(*spine.get(spine.len() / 2).unwrap_or(&hips))?,
-                model_space: context.skeleton.ancestors(joint(top_node)?).next(),
-                up: body.facing_in_clips.up.into(),
-                forward: human::hips_forward(skeleton, body, hips),
-            })
-        };
-        Self {
-            root: humanoid.hips.and_then(joint),
-            feet: humanoid.legs().filter_map(|leg| joint(leg.end)).collect(),
-            head: None,
-            params: params.filter_map(|(node, params)| Some((joint(node)?, params))).collect(),
-            limbs: limbs
-                .filter_map(|it| Some([joint(it.upper)?, joint(it.mid)?, joint(it.end)?]))
-                .collect(),
-            trunk: trunk(),
-        }
-    }
-}
-
-/// The character's joint for each node of a model, at or under the constraint's own.
-fn joints_by_node(model: &dyn ModelContext, context: &BindContext) -> BTreeMap<usize, usize> {
-    let mut is_under = vec![false; context.skeleton.nodes().len()];
-    let mut joints = BTreeMap::new();
-    for &joint in context.skeleton.parent_first() {
-        let parent = context.skeleton.nodes()[joint].parent;
-        is_under[joint] = joint == context.joint || parent.is_some_and(|parent| is_under[parent]);
-        if let Some((other, node)) = (context.node_of)(joint).filter(|_| is_under[joint])
-            && std::ptr::addr_eq(other, model)
-        {
-            joints.entry(node).or_insert(joint);
-        }
-    }
-    joints
-}
-
 impl Layout {
     pub(super) fn new(
         settings: &FullBodyIk,
         context: &BindContext,
     ) -> Result<(Self, JointAccess), SetupError> {
-        if settings.effectors.len() > MAX_EFFECTORS {
-            let message = format!(
-                "has {} entries, and the limit is {MAX_EFFECTORS}",
-                settings.effectors.len()
-            );
-            return Err(SetupError::invalid(Some("effectors"), message));
-        }
-        let ends =
-            distinct_bones("effectors", settings.effectors.iter().map(|it| &it.bone), context)?;
-        let named_feet = distinct_bones("feet", settings.feet.iter(), context)?;
-        let entries = distinct_bones("bones", settings.bones.iter().map(|it| &it.bone), context)?;
-        let Some(&first) = ends.first() else { return Ok((Self::empty(), JointAccess::default())) };
+        let ends = distinct_bones(
+            "effectors",
+            settings.effectors.iter().map(|it| &it.bone),
+            MAX_ENDS,
+            context,
+        )?;
+        let feet = distinct_bones("feet", settings.feet.iter(), MAX_ENDS, context)?;
+        let entries =
+            distinct_bones("bones", settings.bones.iter().map(|it| &it.bone), usize::MAX, context)?;
+        let Some(&first) = ends.first() else { return Ok(Default::default()) };
         let body = Body::around(first, context);
-        let is_under = |joint: usize, top: usize| joint == top || context.is_above(top, joint);
-
-        let named = || ends.iter().chain(&named_feet).copied();
+        let named = [&ends[..], &feet].concat();
         let root = context.bone(&settings.root).or(body.root);
-        let root = root.unwrap_or_else(|| highest_bone(named(), !named_feet.is_empty(), context));
-        if let Some(stray) = named().find(|&joint| !is_under(joint, root)) {
+        let root = root.unwrap_or_else(|| highest_bone(&named, !feet.is_empty(), context));
+        if let Some(&stray) = named.iter().find(|&&joint| !is_at_or_under(joint, root, context)) {
             let (bone, lower) = (context.name(root), context.name(stray));
             return Err(SetupError::NotAbove { field: "root", bone, lower });
         }
-        let feet = if named_feet.is_empty() { &body.feet } else { &named_feet };
-        let holds = feet.iter().map(|&foot| (foot, Hold::Pin));
-        let holds = holds.chain(body.head.map(|head| (head, Hold::Level)));
-        let mut holds = Vec::from_iter(holds.filter(|&(joint, _)| is_under(joint, root)));
-        let has_feet = holds.iter().any(|&(_, hold)| hold == Hold::Pin);
+        let holds =
+            holds(&body, if feet.is_empty() { &body.feet } else { &feet }, &ends, root, context);
 
         // All of a humanoid's joints are there, so that a new effector changes none of the others.
-        let leaves = named().chain(holds.iter().map(|&(joint, _)| joint));
-        let joints = joints_above(leaves.chain(body.params.keys().copied()), root, context);
+        let leaves =
+            named.iter().chain(holds.iter().map(|(joint, _)| joint)).chain(body.params.keys());
+        let paths = leaves.filter_map(|&leaf| context.path(root, leaf));
+        let members = BTreeSet::from_iter(paths.flatten());
+        let joints =
+            context.skeleton.parent_first().iter().copied().filter(|it| members.contains(it));
+        let joints = Vec::from_iter(joints);
         let indices = BTreeMap::from_iter(joints.iter().copied().zip(0..));
         let index = |joint: usize| indices.get(&joint).copied();
-        let params = joint_params(&joints, &index, &body, context);
-
-        let mut sources = Vec::new();
-        let effectors = settings.effectors.iter().zip(&ends).map(|(effector, &end)| {
-            let [target, pole] =
-                [&effector.target, &effector.pole_target].map(|it| context.source(it));
-            sources.extend([target, pole]);
-            let held = holds.iter().position(|&(joint, _)| is_under(end, joint));
-            let joint = indices[&end];
-            let limb = match body.limbs.iter().find(|limb| is_under(end, limb[2])) {
-                Some(limb) => index(limb[0]).zip(index(limb[1])),
-                None => params[joint].parent.and_then(|mid| Some((params[mid].parent?, mid))),
-            };
-            let carriers = target
-                .joint()
-                .into_iter()
-                .flat_map(|it| [it].into_iter().chain(context.skeleton.ancestors(it)));
-            let hold = held.map_or(Hold::Nothing, |held| holds.remove(held).1);
-            EffectorLayout {
-                joint,
-                target,
-                pole,
-                limb: limb.map(<[usize; 2]>::from),
-                hold,
-                leads: hold == Hold::Level || !params[joint].is_limb,
-                carrier: carriers.into_iter().find_map(index),
-            }
-        });
-        let effectors = effectors.collect();
-        let is_free = |limb: &&[usize; 3]| {
-            !named().chain(body.feet.iter().copied()).any(|end| is_under(end, limb[0]))
-        };
-        holds.extend(
-            body.limbs
-                .iter()
-                .filter(is_free)
-                .filter(|it| is_under(it[0], root))
-                .map(|arm| (arm[0], Hold::Hang)),
-        );
 
         let entries = BTreeMap::from_iter(entries.into_iter().zip(0..));
         let trunk = body.trunk.filter(|_| Some(root) == body.root).and_then(|trunk| {
             Some(Trunk { top: index(trunk.top)?, middle: index(trunk.middle)?, ..trunk })
         });
-        let layout = Self {
+        let mut layout = Self {
+            params: joint_params(&joints, &index, &body, context),
             entries: joints.iter().map(|joint| entries.get(joint).copied()).collect(),
-            effectors,
+            effectors: Vec::new(),
+            has_feet: holds.iter().any(|&(_, hold)| hold == Hold::Pin),
             holds: holds.into_iter().map(|(joint, hold)| (indices[&joint], hold)).collect(),
-            has_feet,
-            slide: if body.params.is_empty() { 20.0 } else { human::HIPS_SLIDE },
+            slide: if body.params.is_empty() { ROOT_SLIDE } else { human::HIPS_SLIDE },
             trunk,
-            params,
-            joints: joints.clone(),
+            joints,
         };
-        let implied = joints.iter().copied().filter(|&joint| joint != root).collect();
+        for (effector, end) in settings.effectors.iter().zip(&ends) {
+            let links = [&effector.target, &effector.pole_target].map(|it| context.source(it));
+            layout.add_effector(indices[end], links, &index, &body, context);
+        }
+        let sources = Vec::from_iter(layout.effectors.iter().flat_map(|it| [it.target, it.pole]));
         let access = JointAccess {
-            implied,
+            implied: layout.joints[1..].to_vec(),
             reads_final_pose: true,
-            ..JointAccess::scalar(joints, &sources)
+            ..JointAccess::scalar(layout.joints.clone(), &sources)
         };
         Ok((layout, access))
     }
 
-    fn empty() -> Self {
-        Self {
-            joints: Vec::new(),
-            params: Vec::new(),
-            entries: Vec::new(),
-            effectors: Vec::new(),
-            holds: Vec::new(),
-            has_feet: false,
-            slide: 0.0,
-            trunk: None,
-        }
+    /// Adds an effector, which takes over the hold of a foot or a head that it is on.
+    fn add_effector(
+        &mut self,
+        joint: usize,
+        [target, pole]: [Source; 2],
+        index: &dyn Fn(usize) -> Option<usize>,
+        body: &Body,
+        context: &BindContext,
+    ) {
+        let is_under = |top| is_at_or_under(self.joints[joint], top, context);
+        let held = self.holds.iter().position(|&(held, _)| is_under(self.joints[held]));
+        let hold = held.map_or(Hold::Nothing, |held| self.holds.remove(held).1);
+        let limb = match body.limbs.iter().find(|&&[_, _, end]| is_under(end)) {
+            Some(&[upper, mid, _]) => index(upper).zip(index(mid)),
+            None => self.params[joint].parent.and_then(|mid| Some((self.params[mid].parent?, mid))),
+        };
+        self.effectors.push(EffectorLayout {
+            joint,
+            target,
+            pole,
+            limb: limb.map(<[usize; 2]>::from),
+            hold,
+            leads: hold == Hold::Level || !self.params[joint].is_limb,
+            carrier: target.joint().and_then(|target| upward(target, context).find_map(index)),
+        });
     }
+}
+
+fn upward(joint: usize, context: &BindContext) -> impl Iterator<Item = usize> {
+    [joint].into_iter().chain(context.skeleton.ancestors(joint))
+}
+
+fn is_at_or_under(joint: usize, top: usize, context: &BindContext) -> bool {
+    joint == top || context.is_above(top, joint)
 }
 
 /// The joints that a list names. None may be empty, or there twice.
 fn distinct_bones<'a>(
     field: Field,
-    names: impl Iterator<Item = &'a Name>,
+    names: impl ExactSizeIterator<Item = &'a Name>,
+    limit: usize,
     context: &BindContext,
 ) -> Result<Vec<usize>, SetupError> {
+    let invalid = |message: String| SetupError::invalid(Some(field), message);
+    if names.len() > limit {
+        return Err(invalid(format!("has {} entries, and the limit is {limit}", names.len())));
+    }
     let mut seen = BTreeSet::new();
     let joint = |(index, name): (usize, &Name)| match context.bone(name) {
         Some(joint) if seen.insert(joint) => Ok(joint),
-        Some(joint) => {
-            let message =
-                format!("lists {:?} twice; take one of them off the list", context.name(joint));
-            Err(SetupError::invalid(Some(field), message))
-        }
-        None => {
-            Err(SetupError::invalid(Some(field), format!("has no bone in entry {index}; name one")))
-        }
+        Some(joint) => Err(invalid(format!("lists {:?} twice; remove one", context.name(joint)))),
+        None => Err(invalid(format!("has an entry with no bone, at index {index}; name one"))),
     };
     names.enumerate().map(joint).collect()
 }
 
 /// The root of a skeleton that is not recognised. With feet it is where the limbs meet. Without, it
 /// is the highest bone above these joints that is under the constraint's own.
-fn highest_bone(
-    mut joints: impl Iterator<Item = usize>,
-    has_feet: bool,
-    context: &BindContext,
-) -> usize {
-    let upward = |joint| [joint].into_iter().chain(context.skeleton.ancestors(joint));
-    let first = joints.next().unwrap_or(context.joint);
-    let fork = joints.fold(first, |fork, joint| {
-        upward(fork).find(|&above| upward(joint).any(|it| it == above)).unwrap_or(fork)
+fn highest_bone(joints: &[usize], has_feet: bool, context: &BindContext) -> usize {
+    let fork = joints.iter().fold(joints[0], |fork, &joint| {
+        let above = BTreeSet::from_iter(upward(joint, context));
+        upward(fork, context).find(|it| above.contains(it)).unwrap_or(fork)
     });
     let is_bone = |&joint: &usize| {
-        context.is_above(context.joint, joint)
-            && (context.node_of)(joint).is_none_or(|(model, node)| model.body().is_bone[node])
+        (context.node_of)(joint).is_none_or(|(model, node)| model.body().is_bone[node])
     };
-    let highest = upward(fork).filter(is_bone).last();
-    highest.filter(|_| !has_feet).unwrap_or(fork)
+    let path = context.path(context.joint, fork).unwrap_or_default();
+    path.into_iter().skip(1).find(is_bone).filter(|_| !has_feet).unwrap_or(fork)
 }
 
-/// `root`, and the joints from each of `leaves` that is under it up to it, parents first.
-fn joints_above(
-    leaves: impl Iterator<Item = usize>,
+/// What holds the feet, the head, and the arms that have none of `ends`, among those under `root`.
+fn holds(
+    body: &Body,
+    feet: &[usize],
+    ends: &[usize],
     root: usize,
     context: &BindContext,
-) -> Vec<usize> {
-    let paths = leaves.filter_map(|leaf| context.path(root, leaf));
-    let members = BTreeSet::from_iter(paths.flatten());
-    context.skeleton.parent_first().iter().copied().filter(|it| members.contains(it)).collect()
+) -> Vec<(usize, Hold)> {
+    let is_free = |&upper: &usize| {
+        !ends.iter().chain(feet).chain(&body.feet).any(|&end| is_at_or_under(end, upper, context))
+    };
+    let arms = body.limbs.iter().map(|&[upper, ..]| upper).filter(is_free);
+    let feet = feet.iter().map(|&foot| (foot, Hold::Pin));
+    let holds = feet
+        .chain(body.head.map(|head| (head, Hold::Level)))
+        .chain(arms.map(|arm| (arm, Hold::Hang)));
+    holds.filter(|&(joint, _)| is_at_or_under(joint, root, context)).collect()
 }
 
 fn joint_params(
@@ -330,27 +214,22 @@ fn joint_params(
     let parent = |joint: usize| context.skeleton.nodes()[joint].parent.and_then(index);
     let mut params =
         Vec::from_iter(joints.iter().map(|&joint| JointParams::new(parent(joint), 1.0)));
-    mark_limbs(&mut params, &mut Vec::new());
-    // Whether each is a humanoid's joint or above one, as a twist bone is.
-    let mut is_inner = Vec::from_iter(joints.iter().map(|joint| body.params.contains_key(joint)));
+    classify_joints(&mut params, &mut Vec::new());
+    // Whether each is one of a humanoid's joints, or above one.
+    let mut is_human = Vec::from_iter(joints.iter().map(|joint| body.params.contains_key(joint)));
     for at in (0..joints.len()).rev() {
-        params[at].parent.inspect(|&parent| is_inner[parent] |= is_inner[at]);
+        params[at].parent.inspect(|&parent| is_human[parent] |= is_human[at]);
     }
     for (at, joint) in joints.iter().enumerate() {
-        let JointParams { parent, is_limb, .. } = params[at];
-        let is_in_human_limb = parent.is_some_and(|it| {
-            params[it].is_limb && (is_inner[it] || params[it].stiffness[0].is_infinite())
-        });
-        params[at] = match body.params.get(joint) {
-            Some(human) => JointParams { parent, ..*human },
+        let parent = params[at].parent;
+        let is_limb = parent.is_some_and(|parent| is_human[parent] && params[parent].is_limb);
+        is_human[at] |= is_limb;
+        if let Some(human) = body.params.get(joint) {
+            params[at] = JointParams { parent, ..*human };
+        } else if is_human[at] {
             // Twist bones, fingers and props go with the bone above them.
-            None if is_inner[at] || is_in_human_limb => {
-                JointParams { is_limb: is_in_human_limb, ..JointParams::new(parent, f32::INFINITY) }
-            }
-            None => {
-                JointParams { is_limb, ..JointParams::new(parent, if is_limb { 0.1 } else { 5.0 }) }
-            }
-        };
+            params[at] = JointParams { is_limb, ..JointParams::new(parent, f32::INFINITY) };
+        }
     }
     params
 }

@@ -1,7 +1,7 @@
 //! One frame of a `FullBodyIk`: reads its joints and targets, solves, and writes the joints back.
 
 use super::layout::{EffectorLayout, Layout};
-use super::{Effector, FullBodyIk};
+use super::{Effector, FullBodyBone, FullBodyIk};
 use crate::constraint::{BadInput, ScalarView, SolveScalar};
 use crate::constraints::RotationLimit;
 use crate::constraints::common::target_transform;
@@ -9,7 +9,7 @@ use crate::math::{Affine, Vec3};
 use crate::reflect::record;
 use crate::solvers::{
     BalanceRequest, EffectorRequest, EndRotation, FullBodySolver, Hold, JointParams, JointRange,
-    Pole, PoleRequest,
+    LIMB_STIFFNESS, Pole, PoleRequest, stiffness_factor,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -48,7 +48,7 @@ impl SolveScalar for FullBodyIk {
         }
         let joints = (0..layout.joints.len())
             .map(|index| (view.local(layout.joints[index]), self.params(layout, index, view)));
-        solver.load(joints, self.slide(layout));
+        solver.set_pose(joints, self.slide(layout));
 
         let space = view.parent_transform(layout.joints[0]);
         let hold = |hold| if hold == Hold::Pin && !self.pin_feet { Hold::Nothing } else { hold };
@@ -86,7 +86,7 @@ impl FullBodyIk {
         let (joint, mut params) = (layout.joints[index], layout.params[index]);
         if let Some(bone) = layout.entries[index].map(|entry| &self.bones[entry]) {
             // A joint that would be locked is freed by its entry.
-            let usual = params.stiffness.map(|it| if it.is_finite() { it } else { 0.1 });
+            let usual = params.stiffness.map(|it| if it.is_finite() { it } else { LIMB_STIFFNESS });
             params.stiffness = usual.map(|it| it * bone.factor());
             let limit = bone.limit.as_ref().and_then(|limit| {
                 let rest = limit.rest.unwrap_or(view.authored(joint).rotation.into());
@@ -108,9 +108,9 @@ impl FullBodyIk {
     }
 }
 
-impl super::FullBodyBone {
+impl FullBodyBone {
     fn factor(&self) -> f32 {
-        if self.locked { f32::INFINITY } else { self.stiffness.clamp(0.01, 1e6) }
+        if self.locked { f32::INFINITY } else { stiffness_factor(self.stiffness) }
     }
 }
 

@@ -149,6 +149,18 @@ impl ChainPose {
         self.joints[index + 1].position - self.joints[index].position
     }
 
+    /// The most that any point of the chain moves, in chain lengths, as each joint turns between the
+    /// two rotations that `ends` gives for its index.
+    pub fn sweep(&self, ends: impl Fn(usize) -> [Quat; 2]) -> f32 {
+        let (mut sum, mut reach) = (0.0, 0.0);
+        for index in (0..self.bone_count()).rev() {
+            let [from, to] = ends(index);
+            reach += self.bone(index).length();
+            sum += self.joints[index].arc(from, to).1 * reach;
+        }
+        sum / self.length
+    }
+
     /// Forward kinematics.
     pub fn propagate(&mut self) {
         (0..self.bone_count()).for_each(|index| self.update_child(index));

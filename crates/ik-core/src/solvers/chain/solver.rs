@@ -25,6 +25,12 @@ const RESTARTS_PER_FRAME: u32 = 2;
 const JUMP_FRACTION: f32 = 0.125;
 /// A joint that rotates by more radians than this in one solve has changed branch.
 const BRANCH_CHANGE_ANGLE: f32 = 0.7;
+/// So has a chain that sweeps more of its lengths than this in a second, plus this many for each
+/// that the goal and the animation move. One that reaches its goal may add this multiple of the root
+/// of that motion, as a straight chain must when it starts to bend.
+const SWEEP_PER_SECOND: f32 = 2.0;
+const SWEEP_PER_MOTION: f32 = 8.0;
+const SWEEP_NEAR_STRAIGHT: f32 = 6.0;
 /// How long a chain takes to blend to another branch while its target moves slowly.
 const CROSSFADE_SECONDS: f32 = 0.5;
 /// A goal and pole that move less than this are still: rounding moves a target that rides with the
@@ -203,6 +209,8 @@ impl ChainSolver {
         dt: f32,
     ) {
         let is_first = self.solution.is_empty();
+        // How far the goal and the animation have moved, in chain lengths.
+        let mut cause = moved.unwrap_or(0.0);
         if is_first {
             self.chain.save(&mut self.animated);
             self.chain.set_initial_pose(goal, pole, &mut self.sides, f32::INFINITY);
@@ -212,6 +220,9 @@ impl ChainSolver {
             // Relax toward the animation by distance moved, not by time, so that the chain never
             // creeps under a still target.
             let fraction = (moved * RELAX_PER_MOTION).min(MAX_RELAX_FRACTION);
+            let joints = &self.chain.joints;
+            cause +=
+                self.chain.sweep(|index| [self.animated[index], joints[index].animated.rotation]);
             self.warm_start(fraction);
             // At most one radian in a frame.
             let max_swivel = fraction * 2.0;
@@ -226,12 +237,7 @@ impl ChainSolver {
             // Until the solve is done, `solution` holds its starting pose, to compare with.
             self.chain.save(&mut self.solution);
             self.converge(goal, request);
-            // A step may jump across the gap between a hinge's two limits.
-            let changed_branch = |(joint, &start): (&ChainJoint, _)| {
-                let (_, angle) = joint.arc(start, joint.rotation);
-                angle > BRANCH_CHANGE_ANGLE
-            };
-            if self.chain.joints.iter().zip(&self.solution).any(changed_branch) {
+            if self.has_changed_branch(request, cause, dt) {
                 self.crossfade = 1.0;
             }
             self.chain.save(&mut self.solution);
@@ -272,13 +278,33 @@ impl ChainSolver {
         self.chain.propagate();
     }
 
+    /// Whether the chain is farther from `solution`, where its solve started, than `cause` explains.
+    fn has_changed_branch(&self, request: &ChainRequest, cause: f32, dt: f32) -> bool {
+        // A step may jump across the gap between a hinge's two limits.
+        let has_turned = |(joint, &start): (&ChainJoint, _)| {
+            let (_, angle) = joint.arc(start, joint.rotation);
+            angle > BRANCH_CHANGE_ANGLE
+        };
+        // Out of reach, very different poses miss by about as much, and a solve may slide far.
+        let joints = &self.chain.joints;
+        let swept = self.chain.sweep(|index| [self.solution[index], joints[index].rotation]);
+        let mut allowed = dt * SWEEP_PER_SECOND + cause * SWEEP_PER_MOTION;
+        if self.chain.miss(self.goal) <= self.near_enough(request) {
+            allowed += cause.sqrt() * SWEEP_NEAR_STRAIGHT;
+        }
+        joints.iter().zip(&self.solution).any(has_turned) || (dt > 0.0 && swept > allowed)
+    }
+
+    /// The miss that counts as reaching: five times the tolerance, or the chain's rounding error.
+    fn near_enough(&self, request: &ChainRequest) -> f32 {
+        request.tolerance.max(self.chain.length * 1e-5) * 5.0
+    }
+
     /// If the solution misses, looks for a better one from random poses, and returns whether it
     /// found one. Unless the goal has jumped, only a solution that reaches it is worth a crossfade.
     fn try_restarts(&mut self, request: &ChainRequest, has_jumped: bool) -> bool {
         let goal = self.goal;
-        // Within five times the tolerance, or the chain's rounding error, a restart is not worth
-        // it.
-        let near_enough = request.tolerance.max(self.chain.length * 1e-5) * 5.0;
+        let near_enough = self.near_enough(request);
         let attempts = if has_jumped { MAX_RESTARTS } else { RESTARTS_PER_FRAME }
             .min(MAX_RESTARTS - self.restarts);
         let mut best_miss = self.chain.miss(goal);

@@ -3,6 +3,17 @@
 use super::range::{JointRange, Mirror};
 use crate::math::{Local, Quat, Rigid, Vec3};
 
+/// The stiffness of a joint in a skeleton that is known only by its shape, and how stiffly its root
+/// resists moving.
+pub(crate) const LIMB_STIFFNESS: f32 = 0.1;
+const TRUNK_STIFFNESS: f32 = 5.0;
+pub(crate) const ROOT_SLIDE: f32 = 20.0;
+
+/// A user's factor on a stiffness, within what the solver's precision allows.
+pub(crate) fn stiffness_factor(factor: f32) -> f32 {
+    if factor == f32::INFINITY { factor } else { factor.clamp(0.01, 1e6) }
+}
+
 /// How a joint may move.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct JointParams {
@@ -25,8 +36,9 @@ impl JointParams {
     }
 }
 
-/// Marks as limbs the joints from each leaf up to the first fork. `has_child` is scratch memory.
-pub(crate) fn mark_limbs(joints: &mut [JointParams], has_child: &mut Vec<bool>) {
+/// Sets up the joints of a skeleton that is known only by its shape. Those from each leaf up to the
+/// first fork are limbs, and their stiffness is scaled to be soft. `has_child` is scratch memory.
+pub(crate) fn classify_joints(joints: &mut [JointParams], has_child: &mut Vec<bool>) {
     has_child.clear();
     has_child.resize(joints.len(), false);
     joints.iter_mut().for_each(|joint| joint.is_limb = true);
@@ -34,6 +46,10 @@ pub(crate) fn mark_limbs(joints: &mut [JointParams], has_child: &mut Vec<bool>) 
         let JointParams { parent: Some(parent), is_limb, .. } = joints[index] else { continue };
         let is_fork = std::mem::replace(&mut has_child[parent], true);
         joints[parent].is_limb &= is_limb && !is_fork;
+    }
+    for joint in joints {
+        let usual = if joint.is_limb { LIMB_STIFFNESS } else { TRUNK_STIFFNESS };
+        joint.stiffness = joint.stiffness.map(|factor| factor * usual);
     }
 }
 
@@ -93,7 +109,8 @@ impl Link {
         let rotation = mirror.apply(local.rotation);
         let range = params.range.map(|range| range.mirrored(mirror));
         let mut range = range.unwrap_or_else(|| JointRange::open(rotation));
-        let (rest, twist_limits) = range.fit(rotation);
+        let (animated, twist_limits) = range.fit(rotation);
+        let rest = range.strictly(animated);
         let offset = match params.parent {
             Some(_) => parent.range.after * local.translation.mul_elements(parent.scale),
             None => Vec3::ZERO,
@@ -115,7 +132,7 @@ impl Link {
             depth: parent.depth + offset.length(),
             scale: parent.scale.mul_elements(local.scale),
             effort: None,
-            has_moved: false,
+            has_moved: rest != animated,
         }
     }
 

@@ -37,7 +37,7 @@ mod tree;
 
 pub(crate) use balance::BalanceRequest;
 pub(crate) use effector::{EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
-pub(crate) use link::{JointParams, mark_limbs};
+pub(crate) use link::{JointParams, LIMB_STIFFNESS, ROOT_SLIDE, classify_joints, stiffness_factor};
 pub use plain::{FullBodyGoal, FullBodyJoint, FullBodySolution, FullBodyState, solve_full_body};
 pub(crate) use range::{JointRange, Mirror};
 pub(crate) use solver::FullBodySolver;

@@ -72,8 +72,8 @@ impl JointRange {
         self.radii.z > 0.0
     }
 
-    /// Fits it to a frame's animated rotation. Returns that rotation's coordinates within the
-    /// range, and the lowest and highest twist.
+    /// Fits it to a frame's animated rotation. Returns that rotation's coordinates, and
+    /// the lowest and highest twist.
     pub(super) fn fit(&mut self, rotation: Quat) -> (Vec3, [f32; 2]) {
         let inner = self.before.inverse() * rotation * self.after.inverse();
         let Quat { v, w } = inner.scaled(if inner.w < 0.0 { -1.0 } else { 1.0 });
@@ -92,14 +92,21 @@ impl JointRange {
         }
         let twist = self.radii.z;
         if self.is_strict {
-            let swing =
-                if self.swings() { at * self.swing_share(at).max(1.0).recip() } else { Vec3::ZERO };
-            return (Vec3 { z: at.z.clamp(-twist, twist), ..swing }, [-twist, twist]);
+            return (at, [-twist, twist]);
         }
         if self.swings() {
             self.radii = Vec3 { z: twist, ..self.radii * self.swing_share(at).max(1.0) };
         }
         (at, [at.z.min(-twist), at.z.max(twist)])
+    }
+
+    /// Animated coordinates, brought within the range if it is strict.
+    pub(super) fn strictly(&self, at: Vec3) -> Vec3 {
+        if !self.is_strict {
+            return at;
+        }
+        let share = if self.swings() { self.swing_share(at).max(1.0).recip() } else { 0.0 };
+        Vec3 { z: at.z.max(-self.radii.z).min(self.radii.z), ..at * share }
     }
 
     /// How far a swing is toward its limit, which is at 1.

@@ -37,7 +37,11 @@ impl FullBodySolver {
 
     /// Loads a frame's animated joints, parents first. `slide` is how stiffly the first resists
     /// moving, if it may.
-    pub fn load(&mut self, joints: impl Iterator<Item = (Local, JointParams)>, slide: Option<f32>) {
+    pub fn set_pose(
+        &mut self,
+        joints: impl Iterator<Item = (Local, JointParams)>,
+        slide: Option<f32>,
+    ) {
         self.tree.load(joints, slide);
     }
 

@@ -20,7 +20,7 @@ const CHALLENGER_STEPS: u32 = 16;
 /// The random starts that are tried at once for a new target that a fresh start misses.
 const RESTARTS: u32 = 8;
 /// The seconds from the end of one challenger to the start of the next.
-const CHALLENGER_PAUSE: f32 = 0.15;
+const CHALLENGER_PAUSE: f32 = 0.25;
 /// Poses whose coordinates are this near are in the same basin.
 const SAME_BASIN: f32 = 0.2;
 /// A challenger takes over with less than this fraction of the energy. A random one that misses too
