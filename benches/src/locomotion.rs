@@ -70,8 +70,7 @@ impl Work for MovingCrowd {
     }
 
     fn matrices(&self) -> Vec<Affine3A> {
-        let mut query = self.world.query::<&BoneMatrices>();
-        query.iter().flat_map(|bones| bones.get().iter().map(|&matrix| matrix.into())).collect()
+        workload::packed_matrices(&self.world)
     }
 
     fn timings(&mut self) -> Option<Timings> {

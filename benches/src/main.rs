@@ -6,6 +6,7 @@
 //! It runs once in each round.
 
 mod baseline;
+mod full_body;
 mod locomotion;
 mod memory_floor;
 mod rays;
@@ -24,6 +25,7 @@ use ik_world::{Lod, Model, Simd};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use baseline::PlainCrowd;
+use full_body::ReachingCrowd;
 use locomotion::{Animation, MovingCrowd};
 use memory_floor::MemoryFloor;
 use rays::{Heightfield, Rays};
@@ -74,6 +76,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         moving("One clip and nothing else", Animation::OneClip),
         moving("Locomotion", Animation::Locomotion),
         moving("Locomotion, two gaits, turned aside", Animation::LocomotionAtWorst),
+        Row::new(
+            "Full-body IK, four effectors",
+            CHARACTERS,
+            1,
+            ReachingCrowd::new(model, CHARACTERS),
+        ),
         Row::new("Memory floor", CHARACTERS, 1, MemoryFloor::new(CHARACTERS * joints)),
         standard("Packed, baseline SIMD", packed(CHARACTERS).simd(Simd::Baseline)),
         standard("Packed, one lane", packed(CHARACTERS).simd(Simd::Off)),
@@ -139,7 +147,7 @@ fn bytes_per_character(model: &Arc<Model>) -> f64 {
     (change.bytes_allocated - change.bytes_deallocated) as f64 / MANY as f64
 }
 
-fn print_targets(rows: &[Row; 27], bytes: f64) {
+fn print_targets(rows: &[Row; 28], bytes: f64) {
     let [
         plain,
         packed,
@@ -158,6 +166,7 @@ fn print_targets(rows: &[Row; 27], bytes: f64) {
         one_clip,
         locomotion,
         locomotion_at_worst,
+        full_body,
         ..,
     ] = rows.each_ref().map(Row::time);
     let at_least = [
@@ -175,6 +184,8 @@ fn print_targets(rows: &[Row; 27], bytes: f64) {
         ("Cost with spawning and despawning, times that without", turnover / many, 1.2),
         ("Cost of Locomotion, times that of one clip", locomotion / one_clip, 2.0),
         ("The same, between two gaits and turned aside", locomotion_at_worst / one_clip, 2.0),
+        ("Microseconds for full-body IK with four effectors", full_body, 25.0),
+        ("The same, times the baseline's cost", full_body / plain, 1.5),
         ("Kilobytes for a packed character", bytes / 1e3, 8.0),
     ];
     println!("{:<56}{:>9}{:>9}", "", "measured", "target");

@@ -78,3 +78,9 @@ pub fn max_pose_difference(a: &dyn Work, b: &dyn Work) -> f32 {
     // NaN sorts last, so any NaN is returned.
     gaps.map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
 }
+
+/// The bone matrices of every packed model in a world.
+pub fn packed_matrices(world: &hecs::World) -> Vec<Affine3A> {
+    let mut query = world.query::<&ik_world::BoneMatrices>();
+    query.iter().flat_map(|bones| bones.get().iter().map(|&matrix| matrix.into())).collect()
+}

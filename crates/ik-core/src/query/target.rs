@@ -22,7 +22,8 @@ pub enum Target {
 }
 
 impl Target {
-    pub(crate) fn is_none(&self) -> bool {
+    /// Whether it names nothing: it is `None`, or an empty name.
+    pub fn is_none(&self) -> bool {
         matches!(self, Self::None) || matches!(self, Self::Name(name) if name.is_empty())
     }
 }

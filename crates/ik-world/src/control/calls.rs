@@ -27,19 +27,28 @@ macro_rules! edit_each {
     }};
 }
 
+/// As `edit_each!`, and also for the effectors of a `FullBodyIk` that are on `bone`.
+macro_rules! edit_reaching {
+    ($on:ident, $bone:ident, $($kind:ty)|+, |$constraint:ident| $change:expr) => {{
+        let edited = edit_each!($on, $bone, $($kind)|+, |$constraint| $change);
+        let has_effector = $on.edit_effectors($bone, |$constraint| $change)?;
+        if has_effector { Ok(()) } else { edited }
+    }};
+}
+
 /// Targets.
 impl Controller<'_> {
-    /// Makes a [`TwoBoneIk`] or a [`ChainIk`] reach for a position in world space, and clears its
-    /// `target`.
+    /// Makes a [`TwoBoneIk`], a [`ChainIk`] or an effector reach for a position in world space, and
+    /// clears its `target`.
     pub fn ik_set_target(&mut self, bone: &str, position: Vec3) -> Result<(), ControlError> {
         require_finite("position", position.is_finite())?;
-        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| {
+        edit_reaching!(self, bone, TwoBoneIk | ChainIk, |ik| {
             ik.target = Target::None;
             ik.target_position = position;
         })
     }
 
-    /// Makes a [`TwoBoneIk`] or a [`ChainIk`] reach for an entity.
+    /// Makes a [`TwoBoneIk`], a [`ChainIk`] or an effector reach for an entity.
     ///
     /// A name need not match anything yet: the constraint is off, with a diagnostic, until it does.
     pub fn ik_set_target_entity(
@@ -48,14 +57,14 @@ impl Controller<'_> {
         target: impl Into<Target>,
     ) -> Result<(), ControlError> {
         let target = target.into();
-        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| ik.target = target.clone())
+        edit_reaching!(self, bone, TwoBoneIk | ChainIk, |ik| ik.target = target.clone())
     }
 
-    /// Makes a [`TwoBoneIk`] or a [`ChainIk`] bend toward a direction in the space of its upper
-    /// bone's parent, and clears its `pole_target`.
+    /// Makes a [`TwoBoneIk`], a [`ChainIk`] or an effector bend toward a direction in the space of
+    /// its upper bone's parent, and clears its `pole_target`.
     pub fn ik_set_pole(&mut self, bone: &str, direction: Vec3) -> Result<(), ControlError> {
         require_finite("direction", direction.is_finite())?;
-        edit_each!(self, bone, TwoBoneIk | ChainIk, |ik| {
+        edit_reaching!(self, bone, TwoBoneIk | ChainIk, |ik| {
             ik.pole_target = Target::None;
             ik.pole_direction = direction;
         })
@@ -103,10 +112,10 @@ impl Controller<'_> {
 
 /// Weights, which are clamped to between 0 and 1.
 impl Controller<'_> {
-    /// Sets the weight of a [`TwoBoneIk`], a [`ChainIk`] or a [`SplineIk`].
+    /// Sets the weight of a [`TwoBoneIk`], a [`ChainIk`], a [`SplineIk`] or an effector.
     pub fn ik_set_weight(&mut self, bone: &str, weight: f32) -> Result<(), ControlError> {
         let weight = usable_weight(weight)?;
-        edit_each!(self, bone, TwoBoneIk | ChainIk | SplineIk, |ik| ik.weight = weight)
+        edit_reaching!(self, bone, TwoBoneIk | ChainIk | SplineIk, |ik| ik.weight = weight)
     }
 
     /// Sets the weight of a [`LookAt`].

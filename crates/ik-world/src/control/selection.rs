@@ -1,7 +1,7 @@
 //! Resolves a call's `bone` argument to the components that the call acts on.
 
 use hecs::{Component, World};
-use ik_core::{AnyFields, Fields, Name};
+use ik_core::{AnyFields, Effector, Fields, FullBodyIk, Name};
 
 use super::component_index::ComponentOwner;
 use super::{Control, ControlError, Controller, bones};
@@ -44,6 +44,30 @@ impl Controller<'_> {
             selected.iter().for_each(|&owner| change(owner.get_mut(world)));
         })?;
         Ok(edited.is_some())
+    }
+
+    /// Applies `change` to each effector of a [`FullBodyIk`] that is on `bone`, under any of that
+    /// bone's names. Returns whether there was one.
+    pub(super) fn edit_effectors(
+        &mut self,
+        bone: &str,
+        change: impl Fn(&mut Effector),
+    ) -> Result<bool, ControlError> {
+        let top = self.top()?;
+        let Control { world, bindings, index } = &mut self.control;
+        let tree = &bindings.hierarchy;
+        let mut is_edited = false;
+        for owner in index.under(&FullBodyIk::TYPE, world, tree, top) {
+            let find = |top, name: &str| bones::find(tree, top, name, &|_| true);
+            let named = if bone.is_empty() { None } else { Some(find(top, bone)?) };
+            for effector in &mut owner.get_mut::<FullBodyIk>(world).effectors {
+                if named.is_none() || find(owner.id, &effector.bone).ok() == named {
+                    change(effector);
+                    is_edited = true;
+                }
+            }
+        }
+        Ok(is_edited)
     }
 
     /// Calls `act` with the owners of the component that `bone` selects: at least one, nearest

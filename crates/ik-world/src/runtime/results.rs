@@ -59,7 +59,8 @@ impl<H: Host> IkRuntime<H> {
     }
 
     /// How close the `TwoBoneIk` or `ChainIk` on this entity came to its target, if it ran at the
-    /// last update. For a `WeaponRig`, the result of the hand that is farther from its target.
+    /// last update. For a `WeaponRig` or a `FullBodyIk`, the result of the hand or the effector
+    /// that is farthest from its target.
     pub fn reach(&self, entity: Entity) -> Option<Reach> {
         let id = self.bindings.hierarchy.id_of(entity)?;
         let Role::Joint { slot, joint } = self.bindings.role(id) else { return None };

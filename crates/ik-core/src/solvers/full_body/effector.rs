@@ -109,7 +109,7 @@ impl EffectorRequest {
 
     /// As much of its goal as the whole body works for. `pull` is the share of the way beyond its
     /// limb's reach that the body goes.
-    pub(super) fn body_goal(&self, goal: &Goal, tree: &Tree) -> Goal {
+    pub(super) fn body_goal(&self, goal: &Goal, tree: &Tree, heaviest: f32) -> Goal {
         if !self.holds_back() {
             return *goal;
         }
@@ -125,12 +125,15 @@ impl EffectorRequest {
             link: goal.link,
             target,
             effort: goal.effort * pull,
-            ..self.springs(tree, self.weight * pull)
+            ..self.springs(tree, pull, heaviest)
         }
     }
 
     /// Its goal in `tree`, whose rest pose is the animation.
-    pub(super) fn goal(&self, tree: &Tree, forward: Vec3) -> Goal {
+    ///
+    /// `heaviest` is the largest weight of any effector. Against that one it grows soft as it fades
+    /// out, so that at 0 its joint is carried along, and not held where the animation has it.
+    pub(super) fn goal(&self, tree: &Tree, forward: Vec3, heaviest: f32) -> Goal {
         let index = self.joint + 1;
         let link = &tree.links[index];
         let animated = link.rest_frame;
@@ -154,14 +157,16 @@ impl EffectorRequest {
         }
         let distance = (target.position - animated.position).length();
         let effort = smoothstep(distance / FULL_EFFORT_DISTANCE);
-        Goal { link: index, target, effort, ..self.springs(tree, self.weight) }
+        Goal { link: index, target, effort, ..self.springs(tree, 1.0, heaviest) }
     }
 
-    /// A goal with only its springs, as firm as this weight makes them.
-    fn springs(&self, tree: &Tree, weight: f32) -> Goal {
-        // From nothing to rigid. By a weight of a third it is far stiffer than an arm, and so the
-        // joint is where the weight puts its target.
-        let firmness = weight * weight * weight * 0.001 / (1.001 - weight);
+    /// A goal with only its springs, for this share of its full pull.
+    fn springs(&self, tree: &Tree, share: f32, heaviest: f32) -> Goal {
+        // From nothing to rigid. By a quarter it is stiffer than a trunk, and so the joint is where
+        // the weight puts its target.
+        let firmness = if self.weight > 0.0 { share * self.weight / heaviest } else { 0.0 };
+        let squared = firmness * firmness;
+        let firmness = squared * squared * 0.02 / (1.02 - firmness);
         let springs =
             if self.leads { [LEADING_POSITION, LEADING_ROTATION] } else { [POSITION, ROTATION] };
         let [mut position, mut rotation] =
@@ -184,6 +189,7 @@ impl EffectorRequest {
                 rotation = rotation.max(LEVEL).max(pinned);
             }
         }
+        let weight = self.weight * share;
         let swivel = self.pole.filter(|_| weight > 0.0).map(|pole| pole.swivel(tree, weight));
         let is_pin = self.hold == Hold::Pin && self.weight == 0.0;
         Goal { position, rotation, swivel, is_pin, ..Goal::default() }

@@ -55,8 +55,9 @@ impl FullBodySolver {
         self.effectors.clear();
         self.effectors.extend(effectors);
         let forward = balance.map_or(Vec3::FORWARD, |balance| balance.forward);
+        let heaviest = self.effectors.iter().map(|it| it.weight).fold(0.0, f32::max);
         self.goals.clear();
-        self.goals.extend(self.effectors.iter().map(|it| it.goal(&self.tree, forward)));
+        self.goals.extend(self.effectors.iter().map(|it| it.goal(&self.tree, forward, heaviest)));
         let poles = self.goals.iter().filter_map(|goal| Some(goal.swivel?.pole.length_squared()));
         let frames = self.tree.links.iter().map(|link| link.rest_frame);
         let frames = frames.chain(self.goals.iter().map(|goal| goal.target));
@@ -68,7 +69,7 @@ impl FullBodySolver {
                 goal.target = self.tree.links[carrier + 1].rest_frame.offset_to(goal.target);
             }
         }
-        self.solve_body(balance, dt);
+        self.solve_body(balance, heaviest, dt);
         if self.effectors.iter().any(EffectorRequest::holds_back) {
             self.solve_limbs(dt);
         } else {
@@ -82,10 +83,12 @@ impl FullBodySolver {
         self.tree.local(joint, animated)
     }
 
-    fn solve_body(&mut self, balance: Option<BalanceRequest>, dt: f32) {
+    fn solve_body(&mut self, balance: Option<BalanceRequest>, heaviest: f32, dt: f32) {
         let Self { body, tree, effectors, goals, body_goals, scratch, .. } = self;
         body_goals.clear();
-        body_goals.extend(effectors.iter().zip(&*goals).map(|(it, goal)| it.body_goal(goal, tree)));
+        body_goals.extend(
+            effectors.iter().zip(&*goals).map(|(it, goal)| it.body_goal(goal, tree, heaviest)),
+        );
         // The knees unlock as soon as the body has anything to do.
         let effort = body_goals.iter().map(|goal| goal.effort).fold(0.0, f32::max);
         let mut is_standing = false;

@@ -1,9 +1,10 @@
 //! A person with a constraint of every kind except a weapon rig.
 
 use ik_core::{
-    BoneCloth, ChainIk, Clip, CopyPosition, CopyRotation, CopyTransform, CustomStep, FootIk, Hinge,
-    Interpolation, Locomotion, Model, NodeConstraint, NodeMode, PoseStep, PoseView, ReverseFk,
-    RotationLimit, SplineIk, SpringBones, SpringCollider, Stage, Track, TwistBones, Walker,
+    BoneCloth, ChainIk, Clip, CopyPosition, CopyRotation, CopyTransform, CustomStep, Effector,
+    FootIk, FullBodyIk, Hinge, Interpolation, Locomotion, Model, NodeConstraint, NodeMode,
+    PoseStep, PoseView, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider, Stage,
+    Track, TwistBones, Walker,
 };
 
 use super::*;
@@ -44,6 +45,25 @@ pub fn busiest_person() -> Puppet {
         ("Head", NodeConstraint::new().source("Spine").weight(0.3).into()),
         ("Root", Walker::new().body("Hips").leg("LeftFoot").leg("RightFoot").weight(0.5).into()),
         ("Hips", FootIk::new().lock(true).foot_length(0.2).into()),
+        (
+            "Root",
+            FullBodyIk::new()
+                .feet(vec!["LeftFoot".into(), "RightFoot".into()])
+                .effector(
+                    Effector::new()
+                        .bone("RightHand")
+                        .target_position(vec3(-0.4, 0.8, 0.4))
+                        .pole_direction(Vec3::NEG_Y),
+                )
+                .effector(
+                    Effector::new()
+                        .bone("LeftHand")
+                        .target("Head")
+                        .keep_end_rotation(true)
+                        .weight(0.6),
+                )
+                .into(),
+        ),
         ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
     ]);
     let locomotion = Locomotion::new().clips(["Stand", "Walk"]).fall("Stand").land("Stand");

@@ -24,6 +24,7 @@ pub(super) fn of(kind: ConstraintKind) -> Option<&'static Kind> {
     match kind {
         ConstraintKind::TwoBoneIk => Some(&targets::LIMB),
         ConstraintKind::ChainIk => Some(&targets::CHAIN),
+        ConstraintKind::FullBodyIk => Some(&targets::BODY),
         ConstraintKind::WeaponRig => Some(&targets::WEAPON),
         ConstraintKind::LookAt => Some(&targets::LOOK),
         ConstraintKind::FootIk => Some(&feet::FEET),

@@ -1,7 +1,8 @@
-//! Measures how close limbs, chains and look-ats come to their targets.
+//! Measures how close limbs, chains, bodies and look-ats come to their targets.
 
 use glam::Vec3;
-use ik_core::{ChainIk, LookAt, TwoBoneIk, WeaponRig};
+use hecs::Entity;
+use ik_core::{ChainIk, FullBodyIk, LookAt, TwoBoneIk, WeaponRig};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
@@ -20,6 +21,13 @@ pub(super) const CHAIN: Kind = Kind {
     against_animation: &[],
     weight: |frame, bound| Some(frame.solved.settings::<ChainIk>(bound)?.weight),
     start: |_, _| Some(Box::new(Reach { miss: chain_miss })),
+};
+
+pub(super) const BODY: Kind = Kind {
+    measures: &[Measure::ReachError],
+    against_animation: &[],
+    weight: |frame, bound| Some(frame.solved.settings::<FullBodyIk>(bound)?.weight),
+    start: |_, _| Some(Box::new(Effectors)),
 };
 
 pub(super) const WEAPON: Kind = Kind {
@@ -64,13 +72,45 @@ fn chain_miss(frame: &FrameContext, bound: BoundConstraint) -> Option<f32> {
     Some(miss(frame, bound, chain.target_position, chain.target_offset))
 }
 
-/// The distance from the end bone to its goal: the target plus `offset`, or `position` if there is
-/// no target.
+/// The distance from the end bone to its goal.
 fn miss(frame: &FrameContext, bound: BoundConstraint, position: Vec3, offset: Vec3) -> f32 {
-    let offset = offset * bound.character().settings().length_scale;
-    let target = bound.linked("target").next();
-    let goal = target.map_or(position, |target| frame.solved.offset_to_world(target, offset));
+    let goal = goal(frame, bound, bound.linked("target").next(), position, offset);
     frame.solved.position(bound.entity()).distance(goal)
+}
+
+/// The target plus `offset`, or `position` if there is no target.
+fn goal(
+    frame: &FrameContext,
+    bound: BoundConstraint,
+    target: Option<Entity>,
+    position: Vec3,
+    offset: Vec3,
+) -> Vec3 {
+    let offset = offset * bound.character().settings().length_scale;
+    target.map_or(position, |target| frame.solved.offset_to_world(target, offset))
+}
+
+/// Measures the reach error of each effector that has its full weight.
+struct Effectors;
+
+impl Gauge for Effectors {
+    fn read(
+        &mut self,
+        frame: &FrameContext,
+        bound: BoundConstraint,
+        readings: &mut Readings,
+    ) -> Result<(), MissingInput> {
+        let body = frame.solved.settings::<FullBodyIk>(bound).ok_or(MissingInput)?;
+        let mut targets = bound.linked("target");
+        for (effector, bone) in body.effectors.iter().zip(bound.linked("bone")) {
+            let target = if effector.target.is_none() { None } else { targets.next() };
+            let goal = goal(frame, bound, target, effector.target_position, effector.target_offset);
+            if effector.weight >= 1.0 {
+                readings.add(Measure::ReachError, frame.solved.position(bone).distance(goal), bone);
+            }
+        }
+        Ok(())
+    }
 }
 
 struct Look;
