@@ -14,7 +14,7 @@ use crate::solvers::{JointParams, JointRange, Mirror};
 /// How stiffly the hips resist moving.
 pub(super) const HIPS_SLIDE: f32 = 3.5;
 /// How stiffly they resist turning. They have no limit but those of the legs.
-const HIPS_STIFFNESS: f32 = 1.5;
+const HIPS_STIFFNESS: f32 = 1.0;
 /// A knee or an elbow bends from straight to this many degrees.
 const MAX_BEND: f32 = 150.0;
 
@@ -91,7 +91,7 @@ const WRIST: HumanJoint = HumanJoint {
 const HIP: HumanJoint = HumanJoint {
     middle: [-50.0, -10.0, 0.0],
     radii: [80.0, 50.0, 45.0],
-    stiffness: [0.08, 0.2],
+    stiffness: [0.06, 0.2],
     is_limb: true,
     ..SPINE
 };

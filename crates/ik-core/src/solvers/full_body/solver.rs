@@ -13,6 +13,9 @@ use crate::reflect::record;
 /// With no foot pinned, the root's spring stops growing at targets this many body sizes from the
 /// animation, so that they can draw it any distance.
 const FREE_ROOT_DISTANCE: f32 = 2.0;
+/// A pinned ankle is this much stiffer, as one that bears weight is. A crouch then puts the hips
+/// back and the trunk forward, and not the knees over the toes.
+const STANDING_STIFFNESS: f32 = 1.1;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FullBodySolver {
@@ -92,11 +95,13 @@ impl FullBodySolver {
         // The knees unlock as soon as the body has anything to do.
         let effort = body_goals.iter().map(|goal| goal.effort).fold(0.0, f32::max);
         let mut is_standing = false;
-        for (goal, _) in
+        for (goal, effector) in
             body_goals.iter_mut().zip(&*effectors).filter(|(_, it)| it.hold == Hold::Pin)
         {
             goal.effort = effort;
             is_standing |= goal.is_pin;
+            let ankle = &mut tree.links[goal.link].stiffness;
+            *ankle = *ankle + Vec3::new(1.0, 1.0, 0.0) * (STANDING_STIFFNESS * (1.0 - effector.weight));
         }
         if !is_standing {
             let distance = |goal: &Goal| {
