@@ -54,4 +54,3 @@ pub(crate) use two_bone::{
 
 /// A miss up to this many metres counts as reaching.
 pub(crate) const REACH_TOLERANCE: f32 = 1e-3;
-pub use full_body::STEPS;

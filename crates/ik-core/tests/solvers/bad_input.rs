@@ -1,8 +1,8 @@
 //! A bad number leaves the pose unchanged, is reported, and has no lasting effect.
 
 use ik_core::{
-    Cast, Caster, ChainIk, CopyTransform, FootIk, Ground, Hit, LookAt, ReverseFk, Settings, Soft,
-    SplineIk, Status, Transform, TwistBones, TwoBoneIk, Walker,
+    Cast, Caster, ChainIk, CopyTransform, Effector, FootIk, FullBodyBone, FullBodyIk, Ground, Hit,
+    LookAt, ReverseFk, Settings, Soft, SplineIk, Status, Transform, TwistBones, TwoBoneIk, Walker,
 };
 
 use crate::support::*;
@@ -50,6 +50,26 @@ fn limb_refuses_each_bad_field() {
         &EXTREME,
         &[|ik, bad| ik.target_offset.z = bad],
     );
+}
+
+#[test]
+fn full_body_refuses_each_bad_field() {
+    let hand = Effector::new().bone("LeftHand").target_position(vec3(0.3, 1.2, 0.3));
+    let good = FullBodyIk::new()
+        .effector(hand.match_target_rotation(true))
+        .bone(FullBodyBone::new().bone("Spine"));
+    let vectors: [SetField<FullBodyIk>; 3] = [
+        |ik, bad| ik.effectors[0].target_position.x = bad,
+        |ik, bad| ik.effectors[0].pole_direction.y = bad,
+        |ik, bad| ik.effectors[0].target_rotation = Quat::from_xyzw(bad, 0.0, 0.0, 1.0),
+    ];
+    assert_refused("Root", &good, &EXTREME, &vectors);
+    let numbers: [SetField<FullBodyIk>; 3] = [
+        |ik, bad| ik.effectors[0].weight = bad,
+        |ik, bad| ik.effectors[0].pull = bad,
+        |ik, bad| ik.bones[0].stiffness = bad,
+    ];
+    assert_refused("Root", &good, &[f32::NAN], &numbers);
 }
 
 #[test]

@@ -25,6 +25,7 @@ mod order;
 mod plain_aim;
 mod plain_allocation;
 mod plain_chain;
+mod plain_full_body;
 mod plain_spring;
 mod plain_swing_twist;
 mod plain_two_bone;

@@ -159,3 +159,27 @@ fn one_state_serves_chains_of_changing_length() {
         assert_eq!(reused, fresh);
     }
 }
+
+#[test]
+fn a_limited_chain_does_not_jump_as_a_target_drifts_out_of_its_reach() {
+    for (seed, method) in (0..60).zip(METHODS.into_iter().cycle()) {
+        let mut rng = Rng::with_seed(seed);
+        let limit = rng.between(20.0, 100.0);
+        let mut limits = vec![Some(SwingTwistLimit::hinge(Vec3::X, -limit, limit)); 5];
+        limits[0] = Some(SwingTwistLimit::hinge(Vec3::Y, -92.0, 92.0));
+        // It crosses the line of the turntable, where every heading misses by as much.
+        let start = vec3(-0.005, rng.between(-1.0, 0.4), 0.0);
+        let (mut state, mut last) = (ChainState::new(), Vec::new());
+        for frame in 0..480 {
+            let goal = ChainGoal::new()
+                .target(start + Vec3::X * 0.01 * frame as f32 / 240.0)
+                .method(method);
+            let mut joints = straight();
+            solve_chain(&mut state, &mut joints, &limits, &goal, 1.0 / 240.0).unwrap();
+            let now = positions_of(&joints);
+            // Going over to another pose takes half a second.
+            assert!(frame == 0 || greatest_move(&last, &now) < 0.03, "seed {seed}, frame {frame}");
+            last = now;
+        }
+    }
+}

@@ -8,6 +8,7 @@ mod control;
 mod crowd;
 mod determinism;
 mod ecs;
+mod full_body;
 mod hierarchy;
 mod hosts;
 mod levels;

@@ -101,6 +101,16 @@ fn it_has_the_same_bits_through_every_kind_of_edit() {
 }
 
 #[test]
+fn its_whole_body_reaches_with_the_same_bits() {
+    let mut twins = Twins::new(&Arc::new(ik_samples::tasselled()));
+    let body = FullBodyIk::new().effector(Effector::new().bone("RightHand").target("Ball"));
+    twins.apps.iter_mut().for_each(|app| app.put_all(twins.root, (FootIk::new(), body.clone())));
+    twins.put("Spine", RotationLimit::new().swing_limit(2.0));
+    twins.assert_alike_for(30);
+    assert!(twins.at("RightHand").distance(vec3(0.3, 1.3, 0.4)) < 1e-3);
+}
+
+#[test]
 fn its_snapshot_fits_the_same_character_with_entities() {
     let mut twins = Twins::new(&Arc::new(ik_samples::tasselled()));
     twins.assert_alike_for(10);

@@ -46,7 +46,7 @@ pub(super) struct EffectorLayout {
     /// The upper and the middle joint of the limb that its pole turns.
     pub limb: Option<[usize; 2]>,
     pub hold: Hold,
-    /// Whether it is on the trunk or the head.
+    /// Whether it is on the trunk, or is a humanoid's head.
     pub leads: bool,
     /// The joint that carries its target, if that is part of this body.
     pub carrier: Option<usize>,
@@ -138,7 +138,7 @@ impl Layout {
             pole,
             limb: limb.map(<[usize; 2]>::from),
             hold,
-            leads: hold == Hold::Level || !self.params[joint].is_limb,
+            leads: (hold == Hold::Level && self.trunk.is_some()) || !self.params[joint].is_limb,
             carrier: target.joint().and_then(|target| upward(target, context).find_map(index)),
         });
     }

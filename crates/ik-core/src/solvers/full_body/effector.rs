@@ -9,8 +9,6 @@ use crate::math::{Mat3, Rigid, Vec3, smoothstep};
 const FULL_EFFORT_DISTANCE: f32 = 0.35;
 /// A limb reaches this fraction of its length with no help from the body.
 const EASY_REACH: f32 = 0.9;
-/// A target is taken as no farther than this many body sizes.
-const MAX_DISTANCE: f32 = 1000.0;
 
 /// A position is held to about 0.01 mm, and a rotation to about 0.01°, until they meet these caps.
 /// The force is enough to bend a trunk to its limits. The torque turns a limb and barely the trunk,
@@ -140,7 +138,7 @@ impl EffectorRequest {
         let mut target = animated;
         if self.weight > 0.0 {
             let position = tree.to_inner(self.position);
-            let position = position * (MAX_DISTANCE / position.length()).min(1.0);
+
             target.position = match limb_of(tree, index) {
                 Some((base, _)) if self.hold != Hold::Pin => {
                     base + arc(animated.position - base, position - base, self.weight, forward)

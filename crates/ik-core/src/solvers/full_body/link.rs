@@ -7,7 +7,7 @@ use crate::math::{Local, Quat, Rigid, Vec3};
 /// resists moving.
 pub(crate) const LIMB_STIFFNESS: f32 = 0.1;
 const TRUNK_STIFFNESS: f32 = 5.0;
-pub(crate) const ROOT_SLIDE: f32 = 20.0;
+pub(crate) const ROOT_SLIDE: f32 = 30.0;
 
 /// A user's factor on a stiffness, within what the solver's precision allows.
 pub(crate) fn stiffness_factor(factor: f32) -> f32 {

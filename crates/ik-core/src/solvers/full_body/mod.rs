@@ -41,5 +41,3 @@ pub(crate) use link::{JointParams, LIMB_STIFFNESS, ROOT_SLIDE, classify_joints, 
 pub use plain::{FullBodyGoal, FullBodyJoint, FullBodySolution, FullBodyState, solve_full_body};
 pub(crate) use range::{JointRange, Mirror};
 pub(crate) use solver::FullBodySolver;
-
-pub use search::STEPS;

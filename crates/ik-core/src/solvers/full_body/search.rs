@@ -67,14 +67,11 @@ impl Estimate {
     }
 }
 
-pub static STEPS: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
-
 impl Stepper {
     /// Takes at most `max_steps` steps, and returns whether the pose has settled.
     pub fn settle(&mut self, problem: Problem, estimate: &mut Estimate, max_steps: u32) -> bool {
         let mut damping = 0.0;
         for count in 0..max_steps {
-            STEPS.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
             let progress = self.step(problem, estimate, damping);
             if progress.size < SETTLED_STEP {
                 return true;

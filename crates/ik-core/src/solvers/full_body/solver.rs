@@ -101,7 +101,8 @@ impl FullBodySolver {
             goal.effort = effort;
             is_standing |= goal.is_pin;
             let ankle = &mut tree.links[goal.link].stiffness;
-            *ankle = *ankle + Vec3::new(1.0, 1.0, 0.0) * (STANDING_STIFFNESS * (1.0 - effector.weight));
+            *ankle =
+                *ankle + Vec3::new(1.0, 1.0, 0.0) * (STANDING_STIFFNESS * (1.0 - effector.weight));
         }
         if !is_standing {
             let distance = |goal: &Goal| {

@@ -111,3 +111,16 @@ fn a_short_chain_misses_by_the_length_that_it_lacks() {
     let report = report(&format!(r#"{snake} (name: "Ball", position: (0, 2.05, 0))"#), 0.1);
     assert_eq!(assert_worst(&report, ReachError, 3.0 - 2.4, 1e-3).bone.as_str(), "Tail");
 }
+
+#[test]
+fn a_body_reports_the_effector_of_full_weight_that_misses_most() {
+    let scene = r#"(name: "Ball", position: (0, 0, 2)),
+        (name: "Robot", components: [FullBodyIk(effectors: [
+            (bone: "Near", target_position: (1, 0, 0)),
+            (bone: "Far", target: "Ball", target_offset: (0, 0, 1)),
+            (bone: "Faded", target_position: (0, 9, 0), weight: 0.5),
+        ], bones: [(bone: "Base", locked: true)])], children: [(name: "Base", children: [
+            (name: "Near", position: (1, 0, 0)), (name: "Far", position: (0, 0, 1)), (name: "Faded", position: (0, 1, 0)),
+        ])])"#;
+    assert_eq!(assert_worst(&report(scene, 0.0), ReachError, 2.0, 1e-4).bone.as_str(), "Far");
+}
