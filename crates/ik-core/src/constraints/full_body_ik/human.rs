@@ -28,6 +28,8 @@ struct HumanJoint {
     middle: [f32; 3],
     radii: [f32; 3],
     twist_per_swing: f32,
+    /// The first swing that it relaxes toward, from the middle.
+    relaxed_swing: Option<f32>,
     /// Of the swing and of the twist.
     stiffness: [f32; 2],
     soft_bend: f32,
@@ -41,6 +43,7 @@ const SPINE: HumanJoint = HumanJoint {
     middle: [15.0, 0.0, 0.0],
     radii: [45.0, 38.0, 50.0],
     twist_per_swing: 0.0,
+    relaxed_swing: None,
     stiffness: [2.0, 0.7],
     soft_bend: 0.0,
     is_limb: false,
@@ -67,6 +70,7 @@ const SHOULDER: HumanJoint = HumanJoint {
     middle: [-12.0, 35.0, -60.0],
     radii: [112.0, 100.0, 90.0],
     twist_per_swing: -0.39,
+    relaxed_swing: Some(-72.0),
     stiffness: [0.02, 0.04],
     is_limb: true,
     ..COLLAR
@@ -74,18 +78,18 @@ const SHOULDER: HumanJoint = HumanJoint {
 const ELBOW: HumanJoint = HumanJoint {
     middle: [0.0, 0.0, MAX_BEND / 2.0],
     radii: [0.0, 0.0, MAX_BEND / 2.0],
-    twist_per_swing: 0.0,
     stiffness: [0.01, 0.01],
     soft_bend: 35.0,
-    ..SHOULDER
+    is_limb: true,
+    ..COLLAR
 };
 /// Its twist is the forearm's.
 const WRIST: HumanJoint = HumanJoint {
     middle: [0.0; 3],
     radii: [80.0, 80.0, 100.0],
-    twist_per_swing: 0.0,
     stiffness: [0.04, 0.015],
-    ..SHOULDER
+    is_limb: true,
+    ..COLLAR
 };
 /// It swings the leg back, swings it out, and turns the knee.
 const HIP: HumanJoint = HumanJoint {
@@ -121,6 +125,7 @@ impl HumanJoint {
         let after = Quat::from_axis_angle(Vec3::FORWARD, twist) * frame.inverse();
         JointRange {
             twist_per_swing: self.twist_per_swing,
+            relaxed: self.relaxed_swing.map(|swing| Vec3::LEFT * (swing * DEGREE)),
             ..JointRange::new(before, after, self.radii)
         }
     }

@@ -3,9 +3,10 @@
 //! The centre of mass is taken as one point in the trunk, which may move only so far sideways from
 //! where the animation has it. A clip that leans into a run keeps its lean.
 
-use super::effector::{EffectorRequest, Hold};
+use super::effector::Effector;
 use super::goal::Spring;
 use super::quadratic::{Quadratic, Spatial};
+use super::request::{BalanceRequest, Hold};
 use super::tree::{LinkFrames, Tree};
 use crate::math::{Rigid, Vec3};
 
@@ -13,22 +14,12 @@ use crate::math::{Rigid, Vec3};
 const CENTER_OF_MASS: f32 = 0.6;
 /// It stays within a circle of this radius, whose centre is this far toward the toes. Both are in
 /// body sizes.
-const RADIUS: f32 = 0.06;
-const AHEAD: f32 = 0.03;
+const RADIUS: f32 = 0.055;
+const AHEAD: f32 = 0.04;
 /// It wins against two hands. A head or hips with a target know where they should be, and against
 /// them it is a light preference.
 const WALL: Spring = Spring::new(300.0, 40.0);
 const MIN_FORCE: f32 = 0.7;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BalanceRequest {
-    /// The top of the trunk, and a joint near its middle.
-    pub top: usize,
-    pub middle: usize,
-    /// Unit vectors in the space of the root joint's parent.
-    pub up: Vec3,
-    pub forward: Vec3,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Balance {
@@ -43,15 +34,11 @@ pub(super) struct Balance {
 
 impl Balance {
     /// `None` if no foot is pinned.
-    pub fn new(
-        request: BalanceRequest,
-        tree: &Tree,
-        effectors: &[EffectorRequest],
-    ) -> Option<Self> {
-        let pins = effectors.iter().filter(|it| it.hold == Hold::Pin);
-        let standing = pins.map(|it| 1.0 - it.weight).fold(0.0, f32::max);
-        let leaders = effectors.iter().filter(|it| it.leads);
-        let unled = 1.0 - leaders.map(|it| it.weight * it.draw()).fold(0.0, f32::max);
+    pub fn new(request: BalanceRequest, tree: &Tree, effectors: &[Effector]) -> Option<Self> {
+        let pins = effectors.iter().filter(|it| it.request.hold == Hold::Pin);
+        let standing = pins.map(|it| 1.0 - it.request.weight).fold(0.0, f32::max);
+        let leaders = effectors.iter().filter(|it| it.request.leads);
+        let unled = 1.0 - leaders.map(|it| it.request.weight * it.body_share).fold(0.0, f32::max);
         let link = request.middle + 1;
         let point = tree.links[request.top + 1].rest_frame.position * CENTER_OF_MASS;
         (standing > 0.0).then(|| Self {

@@ -1,9 +1,15 @@
-//! What a caller asks of the body, and the goals that this becomes.
+//! Turns an effector's weight, pull and pole into goals: one for the body, and one for its limb.
+//!
+//! A weight moves the target from the animated joint toward its own place. But while a heavier
+//! effector moves the trunk, a hand with no weight goes along, and is not where the animation has
+//! it. So the weight of a hand has two factors. The heaviest weight moves its target, and its share
+//! of that scales its pull and blends its limb from wherever the trunk has carried it.
 
 use super::goal::{Goal, Spring, Swivel};
 use super::range::Mirror;
+use super::request::{EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
 use super::tree::Tree;
-use crate::math::{Mat3, Rigid, Vec3, smoothstep};
+use crate::math::{Rigid, Vec3, smoothstep};
 
 /// A goal this many body sizes from the animation asks for full effort.
 const FULL_EFFORT_DISTANCE: f32 = 0.35;
@@ -27,171 +33,135 @@ const HANG: Spring = Spring::new(0.04, 1.0);
 /// The stiffness and the cap of a pole, as multiples of the stiffness of its limb's upper joint.
 const POLE: Spring = Spring::new(200.0, 10.0);
 
-/// What holds a joint while its effector has no weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Hold {
-    Nothing,
-    /// It leans toward its animated orientation, as a free arm hangs.
-    Hang,
-    /// It prefers its animated orientation, as a head or a lifted foot does.
-    Level,
-    /// It stays where it is, as a foot on the ground does.
-    Pin,
-}
-
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum EndRotation {
-    Free,
-    /// It keeps its animated orientation.
-    Keep,
-    /// It takes these axes.
-    Match(Mat3),
+pub(super) struct Effector {
+    pub request: EffectorRequest,
+    /// Its whole goal.
+    pub goal: Goal,
+    /// How much of that its limb works for, and how much the body does.
+    limb_share: f32,
+    pub body_share: f32,
+    /// A factor on its springs.
+    strength: f32,
+    /// The target in the frame of the joint that carries it.
+    carried_target: Rigid,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Pole {
-    Point(Vec3),
-    /// In the space of the upper joint's parent.
-    Direction(Vec3),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PoleRequest {
-    pub upper: usize,
-    pub mid: usize,
-    pub pole: Pole,
-}
-
-/// An effector, in the space of the root joint's parent.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct EffectorRequest {
-    pub joint: usize,
-    pub position: Vec3,
-    pub rotation: EndRotation,
-    pub pole: Option<PoleRequest>,
-    /// Both from 0 to 1.
-    pub weight: f32,
-    pub pull: f32,
-    pub hold: Hold,
-    /// Whether it wins against the others, as a head does against hands.
-    pub leads: bool,
-    /// A joint that carries the target along.
-    pub carrier: Option<usize>,
-}
-
-impl EffectorRequest {
-    /// One with no target, which only holds its joint.
-    pub fn holding(joint: usize, hold: Hold) -> Self {
+impl Effector {
+    /// The rest pose of `tree` is the animation. `heaviest` is the largest weight of any effector.
+    pub fn new(request: EffectorRequest, tree: &Tree, forward: Vec3, heaviest: f32) -> Self {
+        let index = request.joint + 1;
+        let link = &tree.links[index];
+        let (weight, limb_share, strength) = match request.weight {
+            0.0 => (0.0, 1.0, 0.0),
+            weight if request.hold == Hold::Pin => (weight, 1.0, 1.0),
+            weight if request.leads => {
+                (weight, 1.0, weight * weight / (heaviest * heaviest).max(1e-30))
+            }
+            weight => (heaviest, weight / heaviest, 1.0),
+        };
+        let mut target = link.rest_frame;
+        if weight > 0.0 {
+            target.position = tree.to_inner(request.position);
+            if let EndRotation::Match(axes) = request.rotation {
+                let rotation = axes.mirrored_by(Mirror::of_scale(link.scale).0).rotation();
+                target.rotation = rotation * link.range.after.inverse();
+            }
+            target = blend_from_rest(&request, tree, target, weight, forward);
+        }
+        let distance = (target.position - link.rest_frame.position).length();
+        let effort = smoothstep(distance / FULL_EFFORT_DISTANCE);
+        // A target that the body carries would be chased for ever.
+        let carrier = request.carrier.map(|joint| tree.links[joint + 1].rest_frame);
+        let pull = if carrier.is_some() { 0.0 } else { request.pull };
         Self {
-            joint,
-            position: Vec3::ZERO,
-            rotation: EndRotation::Free,
-            pole: None,
-            weight: 0.0,
-            pull: 1.0,
-            hold,
-            leads: false,
-            carrier: None,
+            request,
+            goal: Goal { link: index, target, effort, ..springs(&request, tree, strength) },
+            limb_share,
+            body_share: if weight > 0.0 { pull * limb_share } else { 1.0 },
+            strength,
+            carried_target: carrier.map_or(target, |carrier| carrier.offset_to(target)),
         }
     }
 
-    /// How far it draws the body. A target that the body carries would be chased for ever.
-    pub(super) fn draw(&self) -> f32 {
-        if self.carrier.is_some() { 0.0 } else { self.pull }
+    /// Its goal for the whole body, which goes its share of the way beyond the limb's reach.
+    pub fn body_goal(&self, tree: &Tree) -> Goal {
+        let Self { goal, body_share: share, .. } = *self;
+        if share >= 1.0 {
+            return goal;
+        }
+        let target = match limb_of(tree, goal.link).filter(|_| self.request.hold != Hold::Pin) {
+            Some((base, length)) => {
+                let beyond = (goal.target.position - base).shortened_by(length * EASY_REACH);
+                let animated = tree.links[goal.link].rest_frame.rotation;
+                let rotation = animated.blend(goal.target.rotation, share);
+                Rigid { position: goal.target.position - beyond * (1.0 - share), rotation }
+            }
+            None => tree.links[goal.link].rest_frame.lerp(goal.target, share),
+        };
+        // Far less than the cap holds a trunk back, so a force that fell evenly would let go late.
+        let strength = self.strength * share * self.limb_share * self.limb_share;
+        let springs = springs(&self.request, tree, strength);
+        Goal { link: goal.link, target, effort: goal.effort * share, ..springs }
     }
 
-    /// Whether its limb has more to do than the body does for it.
-    pub(super) fn holds_back(&self) -> bool {
-        self.weight > 0.0 && self.draw() < 1.0
-    }
-
-    /// As much of its goal as the whole body works for. `pull` is the share of the way beyond its
-    /// limb's reach that the body goes.
-    pub(super) fn body_goal(&self, goal: &Goal, tree: &Tree, heaviest: f32) -> Goal {
-        if !self.holds_back() {
+    /// Its goal for its limb alone. The rest pose of `tree` is the animated limbs on the solved trunk.
+    pub fn limb_goal(&self, tree: &Tree, forward: Vec3) -> Goal {
+        let Self { request, goal, limb_share: share, .. } = self;
+        if self.body_share >= 1.0 {
             return *goal;
         }
-        let (pull, animated) = (self.draw(), tree.links[goal.link].rest_frame);
-        let target = match limb_of(tree, goal.link) {
-            Some((base, length)) if pull > 0.0 && self.hold != Hold::Pin => {
-                let beyond = (goal.target.position - base).shortened_by(length * EASY_REACH);
-                Rigid { position: goal.target.position - beyond * (1.0 - pull), ..goal.target }
-            }
-            _ => animated.lerp(goal.target, pull),
-        };
-        Goal {
-            link: goal.link,
-            target,
-            effort: goal.effort * pull,
-            ..self.springs(tree, pull, heaviest)
+        let carrier = request.carrier.map(|joint| tree.links[joint + 1].rest_frame);
+        let target = carrier.map_or(goal.target, |carrier| carrier.then(self.carried_target));
+        let target = blend_from_rest(request, tree, target, *share, forward);
+        let springs = springs(request, tree, self.strength * share);
+        Goal { link: goal.link, target, effort: goal.effort * share, ..springs }
+    }
+}
+
+/// Blends from where an effector's link rests toward `target`.
+fn blend_from_rest(
+    request: &EffectorRequest,
+    tree: &Tree,
+    target: Rigid,
+    weight: f32,
+    forward: Vec3,
+) -> Rigid {
+    if weight >= 1.0 {
+        return target;
+    }
+    let rest = tree.links[request.joint + 1].rest_frame;
+    let mut blend = rest.lerp(target, weight);
+    if let Some((base, _)) = limb_of(tree, request.joint + 1).filter(|_| request.hold != Hold::Pin)
+    {
+        blend.position = base + arc(rest.position - base, target.position - base, weight, forward);
+    }
+    blend
+}
+
+/// A goal with only its springs: those of its hold, and its own at this fraction of their strength.
+fn springs(request: &EffectorRequest, tree: &Tree, strength: f32) -> Goal {
+    let own =
+        if request.leads { [LEADING_POSITION, LEADING_ROTATION] } else { [POSITION, ROTATION] };
+    let [mut position, mut rotation] = own.map(|spring| spring.scaled(strength));
+    if matches!(request.rotation, EndRotation::Free) {
+        rotation = Spring::default();
+    }
+    match request.hold {
+        Hold::Nothing => {}
+        Hold::Hang => rotation = rotation.max(HANG),
+        Hold::Level => rotation = rotation.max(LEVEL),
+        Hold::Pin => {
+            // A pin lets go as its own effector takes over, but a foot stays stronger than a hand.
+            let left = (1.0 - request.weight) * (1.0 - request.weight) * (1.0 - request.weight);
+            position = PINNED_POSITION.scaled(left * left).max(POSITION.scaled(2.0));
+            rotation = PINNED_ROTATION.scaled(left * left).max(rotation).max(LEVEL);
         }
     }
-
-    /// Its goal in `tree`, whose rest pose is the animation.
-    ///
-    /// `heaviest` is the largest weight of any effector. Against that one it grows soft as it fades
-    /// out, so that at 0 its joint is carried along, and not held where the animation has it.
-    pub(super) fn goal(&self, tree: &Tree, forward: Vec3, heaviest: f32) -> Goal {
-        let index = self.joint + 1;
-        let link = &tree.links[index];
-        let animated = link.rest_frame;
-        let mut target = animated;
-        if self.weight > 0.0 {
-            let position = tree.to_inner(self.position);
-
-            target.position = match limb_of(tree, index) {
-                Some((base, _)) if self.hold != Hold::Pin => {
-                    base + arc(animated.position - base, position - base, self.weight, forward)
-                }
-                _ => animated.position.lerp(position, self.weight),
-            };
-        }
-        if let EndRotation::Match(axes) = self.rotation
-            && self.weight > 0.0
-        {
-            let rotation = axes.mirrored_by(Mirror::of_scale(link.scale).0).rotation();
-            target.rotation =
-                animated.rotation.blend(rotation * link.range.after.inverse(), self.weight);
-        }
-        let distance = (target.position - animated.position).length();
-        let effort = smoothstep(distance / FULL_EFFORT_DISTANCE);
-        Goal { link: index, target, effort, ..self.springs(tree, 1.0, heaviest) }
-    }
-
-    /// A goal with only its springs, for this share of its full pull.
-    fn springs(&self, tree: &Tree, share: f32, heaviest: f32) -> Goal {
-        // From nothing to rigid. By a quarter it is stiffer than a trunk, and so the joint is where
-        // the weight puts its target.
-        let firmness = if self.weight > 0.0 { share * self.weight / heaviest } else { 0.0 };
-        let squared = firmness * firmness;
-        let firmness = squared * squared * 0.02 / (1.02 - firmness);
-        let springs =
-            if self.leads { [LEADING_POSITION, LEADING_ROTATION] } else { [POSITION, ROTATION] };
-        let [mut position, mut rotation] =
-            springs.map(|it| Spring::new(it.stiffness * firmness, it.max_force));
-        if matches!(self.rotation, EndRotation::Free) {
-            rotation = Spring::default();
-        }
-        match self.hold {
-            Hold::Nothing => {}
-            Hold::Hang => rotation = rotation.max(HANG),
-            Hold::Level => rotation = rotation.max(LEVEL),
-            Hold::Pin => {
-                // A pin lets go as its own effector takes over.
-                let left = (1.0 - self.weight) * (1.0 - self.weight) * (1.0 - self.weight);
-                let left = left * left;
-                let max_force = POSITION.max_force * 2.0 + PINNED_POSITION.max_force * left;
-                position = Spring::new(PINNED_POSITION.stiffness, max_force);
-                let pinned =
-                    Spring::new(PINNED_ROTATION.stiffness * left, PINNED_ROTATION.max_force * left);
-                rotation = rotation.max(LEVEL).max(pinned);
-            }
-        }
-        let weight = self.weight * share;
-        let swivel = self.pole.filter(|_| weight > 0.0).map(|pole| pole.swivel(tree, weight));
-        let is_pin = self.hold == Hold::Pin && self.weight == 0.0;
-        Goal { position, rotation, swivel, is_pin, ..Goal::default() }
-    }
+    let weight = request.weight.min(strength);
+    let swivel = request.pole.filter(|_| weight > 0.0).map(|pole| pole.swivel(tree, weight));
+    let is_pin = request.hold == Hold::Pin && request.weight == 0.0;
+    Goal { position, rotation, swivel, is_pin, ..Goal::default() }
 }
 
 impl PoleRequest {
@@ -235,9 +205,6 @@ fn limb_of(tree: &Tree, mut index: usize) -> Option<(Vec3, f32)> {
 /// Blends two offsets from a shoulder along an arc, since the straight line may pass through it.
 /// Between opposite directions the arc goes by `forward`.
 fn arc(from: Vec3, to: Vec3, weight: f32, forward: Vec3) -> Vec3 {
-    if weight >= 1.0 {
-        return to;
-    }
     let (start, end) = (from.normalize_or(forward), to.normalize_or(forward));
     let opposed = (1.0 - start.dot(end)) * 0.5;
     let direction =

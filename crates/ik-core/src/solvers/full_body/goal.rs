@@ -20,6 +20,10 @@ impl Spring {
         self.stiffness > 0.0 && self.max_force > 0.0
     }
 
+    pub fn scaled(self, factor: f32) -> Self {
+        Self::new(self.stiffness * factor, self.max_force * factor)
+    }
+
     /// The stiffer and the stronger of two.
     pub fn max(self, other: Self) -> Self {
         Self::new(self.stiffness.max(other.stiffness), self.max_force.max(other.max_force))

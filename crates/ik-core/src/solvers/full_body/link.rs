@@ -136,6 +136,19 @@ impl Link {
         }
     }
 
+    pub fn shift_rest(&mut self, by: Vec3) {
+        if by != Vec3::ZERO {
+            (self.rest, self.has_moved) = (self.rest + by, true);
+        }
+    }
+
+    /// The offset at which its spring is slack: toward its relaxed pose, as its goals leave the
+    /// animation.
+    pub fn slack_offset(&self) -> Vec3 {
+        let relaxed = self.range.relaxed.zip(self.effort).filter(|_| self.swings);
+        relaxed.map_or(Vec3::ZERO, |(relaxed, effort)| (relaxed - self.rest) * effort)
+    }
+
     /// Whether it turns about one axis only.
     pub fn is_hinge(&self) -> bool {
         self.twists && !self.swings

@@ -14,7 +14,7 @@
 //! | `search` | where to start, and steps until the pose settles |
 //! | `fade` | holds back a sudden change, and lets it in smoothly |
 //! | `tracker` | follows the minimum from frame to frame, and looks for a better one |
-//! | `effector`, `solver` | turn weights, poles and `pull` into goals |
+//! | `request`, `effector`, `solver` | turn weights, poles and `pull` into goals |
 //!
 //! Inside, the root is at the origin and the unit of length is the body's size. So one set of
 //! stiffnesses suits a body of any size. Their unit is about that of a person's trunk, per radian.
@@ -29,15 +29,15 @@ mod plain;
 mod problem;
 mod quadratic;
 mod range;
+mod request;
 mod search;
 mod solver;
 mod step;
 mod tracker;
 mod tree;
 
-pub(crate) use balance::BalanceRequest;
-pub(crate) use effector::{EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
 pub(crate) use link::{JointParams, LIMB_STIFFNESS, ROOT_SLIDE, classify_joints, stiffness_factor};
 pub use plain::{FullBodyGoal, FullBodyJoint, FullBodySolution, FullBodyState, solve_full_body};
 pub(crate) use range::{JointRange, Mirror};
+pub(crate) use request::{BalanceRequest, EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
 pub(crate) use solver::FullBodySolver;

@@ -27,7 +27,8 @@ impl Problem<'_> {
             return (Vec3::new(1.0, 1.0, 1.0), anchor[index] - offset);
         }
         let link = &self.tree.links[index];
-        let (mut stiffness, mut pull) = (link.stiffness, -offset.mul_elements(link.stiffness));
+        let (mut stiffness, mut pull) =
+            (link.stiffness, (link.slack_offset() - offset).mul_elements(link.stiffness));
         let overstretch = link.overstretch(offset);
         if overstretch != 0.0 {
             stiffness.z += SOFT_BEND_STIFFNESS;
@@ -40,7 +41,8 @@ impl Problem<'_> {
     pub fn joint_energy(&self, offsets: &[Vec3]) -> f32 {
         let energies = self.tree.links.iter().zip(offsets).map(|(link, &offset)| {
             let overstretch = link.overstretch(offset);
-            offset.mul_elements(offset).dot(link.stiffness)
+            let strain = offset - link.slack_offset();
+            strain.mul_elements(strain).dot(link.stiffness)
                 + SOFT_BEND_STIFFNESS * overstretch * overstretch
         });
         energies.sum::<f32>() * 0.5

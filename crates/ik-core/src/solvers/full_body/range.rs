@@ -20,6 +20,8 @@ pub(crate) struct JointRange {
     pub radii: Vec3,
     /// The twist that goes with each unit of swing about X, as a shoulder turns out when it lifts.
     pub twist_per_swing: f32,
+    /// The coordinates that it prefers once it has left the animation, as an arm prefers to hang.
+    pub relaxed: Option<Vec3>,
     /// For a hinge: 1 if it bends from rest toward a higher twist, and -1 if toward a lower one.
     pub bend_sign: f32,
     /// Whether it limits the animation too. If not, it widens to hold the animated rotation.
@@ -40,6 +42,7 @@ impl JointRange {
             after: Quat::IDENTITY,
             radii: Vec3::new(OPEN, OPEN, OPEN),
             twist_per_swing: 0.0,
+            relaxed: None,
             bend_sign: 1.0,
             is_strict: false,
         }
@@ -59,6 +62,7 @@ impl JointRange {
             before: mirror.apply(self.before),
             after: mirror.apply(self.after),
             twist_per_swing: self.twist_per_swing * signs.x * signs.z,
+            relaxed: self.relaxed.map(|at| at.mul_elements(signs)),
             bend_sign: self.bend_sign * signs.z,
             ..self
         }

@@ -12,6 +12,9 @@ const SETTLED_STEP: f32 = 3e-3;
 const DAMPING_GROWTH: f32 = 4.0;
 const MIN_DAMPING: f32 = 0.05;
 const DAMPING_DECAY: f32 = 0.6;
+/// When the steps run out, the last two are this damped. They leave the posture as it is, and only
+/// bring the feet and hands back from the error of the step before.
+const CLOSING_DAMPING: f32 = 20.0;
 /// A goal that is this near, in body sizes and in radians, is reached.
 const REACHED_DISTANCE: f32 = 5e-4;
 const REACHED_ANGLE: f32 = 0.02;
@@ -72,6 +75,9 @@ impl Stepper {
     pub fn settle(&mut self, problem: Problem, estimate: &mut Estimate, max_steps: u32) -> bool {
         let mut damping = 0.0;
         for count in 0..max_steps {
+            if count > 0 && count + 2 >= max_steps {
+                damping = CLOSING_DAMPING.max(damping);
+            }
             let progress = self.step(problem, estimate, damping);
             if progress.size < SETTLED_STEP {
                 return true;

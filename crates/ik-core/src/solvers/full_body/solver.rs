@@ -1,10 +1,11 @@
-//! One frame of full-body IK: the whole body, and then the limbs whose effectors hold back.
+//! One frame of full-body IK: the whole body, and then the limbs again if they have more to do.
 
-use super::balance::{Balance, BalanceRequest};
-use super::effector::{EffectorRequest, Hold};
+use super::balance::Balance;
+use super::effector::Effector;
 use super::goal::Goal;
 use super::link::JointParams;
 use super::problem::Problem;
+use super::request::{BalanceRequest, EffectorRequest, Hold};
 use super::tracker::{Scratch, Tracker};
 use super::tree::Tree;
 use crate::math::{Lanewise, Local, Vec3};
@@ -22,14 +23,13 @@ pub(crate) struct FullBodySolver {
     body: Tracker,
     limbs: Tracker,
     tree: Tree,
-    effectors: Vec<EffectorRequest>,
-    /// Each effector's goal, and as much of it as the body works for.
+    requests: Vec<EffectorRequest>,
+    effectors: Vec<Effector>,
     goals: Vec<Goal>,
-    body_goals: Vec<Goal>,
     scratch: Scratch,
 }
 
-record!(FullBodySolver { body, limbs; skip tree, effectors, goals, body_goals, scratch });
+record!(FullBodySolver { body, limbs; skip tree, requests, effectors, goals, scratch });
 
 impl FullBodySolver {
     /// Makes the next solve start afresh.
@@ -51,33 +51,43 @@ impl FullBodySolver {
     /// Solves the loaded joints. Returns `None` if an input is not finite.
     pub fn solve(
         &mut self,
-        effectors: impl Iterator<Item = EffectorRequest>,
+        requests: impl Iterator<Item = EffectorRequest>,
         balance: Option<BalanceRequest>,
         dt: f32,
     ) -> Option<()> {
-        self.effectors.clear();
-        self.effectors.extend(effectors);
         let forward = balance.map_or(Vec3::FORWARD, |balance| balance.forward);
-        let heaviest = self.effectors.iter().map(|it| it.weight).fold(0.0, f32::max);
-        self.goals.clear();
-        self.goals.extend(self.effectors.iter().map(|it| it.goal(&self.tree, forward, heaviest)));
-        let poles = self.goals.iter().filter_map(|goal| Some(goal.swivel?.pole.length_squared()));
-        let frames = self.tree.links.iter().map(|link| link.rest_frame);
-        let frames = frames.chain(self.goals.iter().map(|goal| goal.target));
-        let numbers = frames.map(|it| it.position.length_squared() + it.rotation.element_sum());
-        (numbers.chain(poles).sum::<f32>() + self.tree.size).is_finite().then_some(())?;
+        self.requests.clear();
+        self.requests.extend(requests);
+        let heaviest = self.requests.iter().map(|it| it.weight).fold(0.0, f32::max);
+        self.effectors.clear();
+        self.effectors.extend(
+            self.requests.iter().map(|&it| Effector::new(it, &self.tree, forward, heaviest)),
+        );
+        self.is_finite().then_some(())?;
+        self.adapt_to_stance();
 
-        for (goal, effector) in self.goals.iter_mut().zip(&self.effectors) {
-            if let Some(carrier) = effector.carrier.filter(|_| effector.holds_back()) {
-                goal.target = self.tree.links[carrier + 1].rest_frame.offset_to(goal.target);
-            }
-        }
-        self.solve_body(balance, heaviest, dt);
-        if self.effectors.iter().any(EffectorRequest::holds_back) {
-            self.solve_limbs(dt);
+        let Self { body, limbs, tree, effectors, goals, scratch, .. } = self;
+        goals.clear();
+        goals.extend(effectors.iter().map(|effector| effector.body_goal(tree)));
+        let balance = balance.and_then(|request| Balance::new(request, tree, effectors));
+        tree.activate(efforts(goals).chain(balance.map(|it| (it.link, 0.0))));
+        let mut offsets = body.solve(
+            Problem { tree, goals, balance: balance.as_ref(), anchor: None },
+            dt,
+            scratch,
+        );
+
+        if effectors.iter().any(|effector| effector.body_share < 1.0) {
+            tree.fix_trunk(offsets);
+            goals.clear();
+            goals.extend(effectors.iter().map(|effector| effector.limb_goal(tree, forward)));
+            tree.activate(efforts(goals));
+            offsets =
+                limbs.solve(Problem { tree, goals, balance: None, anchor: None }, dt, scratch);
         } else {
-            self.limbs.reset();
+            limbs.reset();
         }
+        tree.shift_rest(offsets);
         Some(())
     }
 
@@ -86,58 +96,35 @@ impl FullBodySolver {
         self.tree.local(joint, animated)
     }
 
-    fn solve_body(&mut self, balance: Option<BalanceRequest>, heaviest: f32, dt: f32) {
-        let Self { body, tree, effectors, goals, body_goals, scratch, .. } = self;
-        body_goals.clear();
-        body_goals.extend(
-            effectors.iter().zip(&*goals).map(|(it, goal)| it.body_goal(goal, tree, heaviest)),
-        );
-        // The knees unlock as soon as the body has anything to do.
-        let effort = body_goals.iter().map(|goal| goal.effort).fold(0.0, f32::max);
-        let mut is_standing = false;
-        for (goal, effector) in
-            body_goals.iter_mut().zip(&*effectors).filter(|(_, it)| it.hold == Hold::Pin)
-        {
-            goal.effort = effort;
-            is_standing |= goal.is_pin;
-            let ankle = &mut tree.links[goal.link].stiffness;
-            *ankle =
-                *ankle + Vec3::new(1.0, 1.0, 0.0) * (STANDING_STIFFNESS * (1.0 - effector.weight));
-        }
-        if !is_standing {
-            let distance = |goal: &Goal| {
-                (goal.target.position - tree.links[goal.link].rest_frame.position).length()
-            };
-            let farthest = body_goals.iter().map(distance).fold(FREE_ROOT_DISTANCE, f32::max);
-            tree.links[0].stiffness = tree.links[0].stiffness * (FREE_ROOT_DISTANCE / farthest);
-        }
-
-        let balance = balance.and_then(|request| Balance::new(request, tree, effectors));
-        tree.activate(efforts(body_goals).chain(balance.map(|it| (it.link, 0.0))));
-        let problem = Problem { tree, goals: body_goals, balance: balance.as_ref(), anchor: None };
-        let offsets = body.solve(problem, dt, scratch);
-        tree.shift_rest(offsets);
+    fn is_finite(&self) -> bool {
+        let goals = self.effectors.iter().map(|effector| &effector.goal);
+        let poles = goals.clone().filter_map(|goal| Some(goal.swivel?.pole.length_squared()));
+        let frames = self.tree.links.iter().map(|link| link.rest_frame);
+        let frames = frames.chain(goals.map(|goal| goal.target));
+        let numbers = frames.map(|it| it.position.length_squared() + it.rotation.element_sum());
+        (numbers.chain(poles).sum::<f32>() + self.tree.size).is_finite()
     }
 
-    /// With the trunk where it now is, takes each limb that held back the rest of its way.
-    fn solve_limbs(&mut self, dt: f32) {
-        let Self { limbs, tree, effectors, goals, scratch, .. } = self;
-        tree.place_at_rest();
-        for (goal, effector) in goals.iter_mut().zip(&*effectors) {
-            if !effector.holds_back() {
-                let target = tree.links[goal.link].rest_frame;
-                *goal = Goal { target, swivel: None, effort: 0.0, ..*goal };
-            } else if let Some(carrier) = effector.carrier {
-                goal.target = tree.links[carrier + 1].rest_frame.then(goal.target);
-            }
+    /// Sets up the legs that the body stands on, or else lets it go far.
+    fn adapt_to_stance(&mut self) {
+        let Self { tree, effectors, .. } = self;
+        let effort = effectors.iter().map(|it| it.goal.effort * it.body_share).fold(0.0, f32::max);
+        for Effector { request, goal, .. } in
+            effectors.iter_mut().filter(|it| it.request.hold == Hold::Pin)
+        {
+            // The knees unlock as soon as the body has anything to do.
+            goal.effort = goal.effort.max(effort);
+            let ankle = &mut tree.links[goal.link].stiffness;
+            *ankle =
+                *ankle + Vec3::new(1.0, 1.0, 0.0) * (STANDING_STIFFNESS * (1.0 - request.weight));
         }
-        for link in tree.links.iter_mut().filter(|link| !link.is_limb) {
-            (link.swings, link.twists) = (false, false);
+        if !effectors.iter().any(|effector| effector.goal.is_pin) {
+            let distance = |Effector { goal, .. }: &Effector| {
+                (goal.target.position - tree.links[goal.link].rest_frame.position).length()
+            };
+            let farthest = effectors.iter().map(distance).fold(FREE_ROOT_DISTANCE, f32::max);
+            tree.links[0].stiffness = tree.links[0].stiffness * (FREE_ROOT_DISTANCE / farthest);
         }
-        tree.activate(efforts(goals));
-        let offsets =
-            limbs.solve(Problem { tree, goals, balance: None, anchor: None }, dt, scratch);
-        tree.shift_rest(offsets);
     }
 }
 

@@ -40,14 +40,21 @@ impl Tree {
         self.place_at_rest();
     }
 
-    /// Moves the rest pose by `offsets`. Its frames are stale until [`Self::place_at_rest`].
+    /// Makes these offsets part of the rest pose, whose frames are then stale.
     pub fn shift_rest(&mut self, offsets: &[Vec3]) {
-        for (link, &by) in self.links.iter_mut().zip(offsets).filter(|(_, by)| **by != Vec3::ZERO) {
-            (link.rest, link.has_moved) = (link.rest + by, true);
-        }
+        self.links.iter_mut().zip(offsets).for_each(|(link, &by)| link.shift_rest(by));
     }
 
-    pub fn place_at_rest(&mut self) {
+    /// Makes these offsets part of the rest pose for all but the limbs, and lets only those move.
+    pub fn fix_trunk(&mut self, offsets: &[Vec3]) {
+        for (link, &by) in self.links.iter_mut().zip(offsets).filter(|(link, _)| !link.is_limb) {
+            link.shift_rest(by);
+            (link.swings, link.twists) = (false, false);
+        }
+        self.place_at_rest();
+    }
+
+    fn place_at_rest(&mut self) {
         self.links[0].rest_frame = Rigid::at(self.links[0].rest);
         for index in 1..self.links.len() {
             let link = &self.links[index];

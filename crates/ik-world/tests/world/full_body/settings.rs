@@ -55,7 +55,7 @@ fn an_end_can_keep_its_rotation() {
 #[test]
 fn any_bone_can_be_an_effector() {
     let standing = with(effector("Head", Vec3::ZERO)).animated();
-    for bone in ["Hips", "Spine2", "LeftForeArm", "RightLeg", "LeftHandIndex2", "HeadTop_End"] {
+    for bone in ["Hips", "Spine2", "LeftForeArm", "RightUpLeg", "LeftHandIndex2", "HeadTop_End"] {
         let target = standing.at(bone) + vec3(0.0, -0.02, 0.1);
         let actor = with(effector(bone, target));
         actor.assert_reaches(bone, target);
