@@ -57,6 +57,28 @@ fn ends_of_any_tree_reach_the_ends_of_another_pose() {
 }
 
 #[test]
+fn ends_are_exact_under_bones_that_are_stretched_along_one_axis() {
+    let mut rng = Rng::with_seed(5);
+    for case in 0..100 {
+        let animated = random_pose(&mut rng)
+            .map(|it| it.with_scale(it.scale * vec3(1.0, rng.between(0.8, 1.25), 1.0)));
+        for degrees in [0.0, 15.0] {
+            let other =
+                animated.map(|it| it.with_rotation(it.rotation * turn(rng.direction(), degrees)));
+            let (goals, mut pose) = (ENDS.map(|end| goal_at(&other, end)), animated);
+            let solution =
+                solve_full_body(&mut FullBodyState::new(), &mut pose, &joints(), &goals, DT)
+                    .unwrap();
+            assert!(solution.miss < 1e-3, "{case}: {solution:?}");
+            assert!(
+                degrees > 0.0 || degrees_apart(pose[3].rotation, animated[3].rotation) < 0.1,
+                "{case}"
+            );
+        }
+    }
+}
+
+#[test]
 fn pins_limits_and_locks_hold_against_a_distant_target() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..100 {

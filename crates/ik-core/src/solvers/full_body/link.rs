@@ -75,6 +75,9 @@ pub(super) struct Link {
     pub depth: f32,
     /// The product of the scales from the root down to this joint.
     pub scale: Vec3,
+    /// Its own translation and scale, without the mirrors. Only a skewed tree reads them.
+    pub translation: Vec3,
+    pub stretch: Vec3,
     /// How far the goals at and under it are from the animation, from 0 to 1. `None` if there is no
     /// goal, and then it does not move.
     pub effort: Option<f32>,
@@ -99,6 +102,8 @@ impl Link {
             soft_bend: 0.0,
             depth: 0.0,
             scale: Vec3::new(1.0, 1.0, 1.0),
+            translation: Vec3::ZERO,
+            stretch: Vec3::new(1.0, 1.0, 1.0),
             effort: None,
             has_moved: false,
         }
@@ -111,10 +116,8 @@ impl Link {
         let mut range = range.unwrap_or_else(|| JointRange::open(rotation));
         let (animated, twist_limits) = range.fit(rotation);
         let rest = range.strictly(animated);
-        let offset = match params.parent {
-            Some(_) => parent.range.after * local.translation.mul_elements(parent.scale),
-            None => Vec3::ZERO,
-        };
+        let translation = if params.parent.is_some() { local.translation } else { Vec3::ZERO };
+        let offset = parent.range.after * translation.mul_elements(parent.scale);
         let [swing, twist] = params.stiffness;
         let finite = |stiffness: f32| if stiffness.is_finite() { stiffness } else { 0.0 };
         Self {
@@ -131,9 +134,22 @@ impl Link {
             soft_bend: params.soft_bend,
             depth: parent.depth + offset.length(),
             scale: parent.scale.mul_elements(local.scale),
+            translation: translation.mul_elements(mirror.0),
+            stretch: local.scale.mul_elements(Mirror::of_scale(local.scale).0),
             effort: None,
             has_moved: rest != animated,
         }
+    }
+
+    /// Its joint's local rotation at these coordinates, in its parent's mirror.
+    pub fn rotation(&self, at: Vec3) -> Quat {
+        self.range.before * self.range.inner_rotation(at) * self.range.after
+    }
+
+    /// Whether its own scale differs between axes by more than rounding.
+    pub fn is_skewed(&self) -> bool {
+        let Vec3 { x, y, z } = self.stretch;
+        (x - y).abs() + (x - z).abs() > x * 1e-4
     }
 
     pub fn shift_rest(&mut self, by: Vec3) {

@@ -190,7 +190,7 @@ impl FullBodyState {
 /// `state` lets each frame go on from the last, with no pop. `dt` is the time since the last call in
 /// seconds, and counts as 0 if it is negative or not finite. A change in the number of joints or
 /// goals resets the state. Only the first call, a call with more of either than any before, and the
-/// first with a `pull` below 1, allocate. The cost is linear in the joints and in the goals.
+/// first with a `pull` below 1, allocate. A step takes time linear in the joints.
 ///
 /// # Errors
 ///

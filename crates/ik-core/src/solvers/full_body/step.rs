@@ -10,7 +10,7 @@ use super::goal::LinearGoal;
 use super::problem::{Estimate, Problem};
 use super::quadratic::{Quadratic, Spatial};
 use super::tree::{LinkFrames, Tree};
-use crate::math::{Mat3, Vec3};
+use crate::math::{Affine, Mat3, Vec3};
 
 /// The most times that one step is solved, each time with a corrected active set.
 const MAX_PASSES: usize = 3;
@@ -23,6 +23,7 @@ pub(super) struct Stepper {
     /// Each link's frames and each goal's errors, in the pose that was last evaluated.
     pub frames: Vec<LinkFrames>,
     pub linear: Vec<LinearGoal>,
+    affines: Vec<Affine>,
     energies: Vec<Quadratic>,
     links: Vec<LinkStep>,
 }
@@ -39,6 +40,7 @@ impl Stepper {
     pub fn resize(&mut self, problem: Problem) {
         let links = problem.tree.links.len();
         self.frames.resize_with(links, Default::default);
+        self.affines.resize_with(links, Default::default);
         self.energies.resize_with(links, Default::default);
         self.links.resize_with(links, Default::default);
         self.linear.resize_with(problem.goals.len(), Default::default);
@@ -47,6 +49,7 @@ impl Stepper {
     /// Computes the frames and the goals' errors in a pose.
     pub fn evaluate(&mut self, problem: Problem, offsets: &[Vec3]) {
         problem.tree.place(offsets, &mut self.frames);
+        problem.tree.skew(offsets, &mut self.frames, &mut self.affines);
         for (goal, linear) in problem.goals.iter().zip(&mut self.linear) {
             *linear = if goal.is_on() { goal.linearize(&self.frames) } else { Default::default() };
         }
@@ -110,7 +113,7 @@ impl Stepper {
 
     /// The pass from the leaves to the root.
     fn eliminate(&mut self, problem: Problem, estimate: &Estimate) {
-        let Self { frames, linear, energies, links } = self;
+        let Self { frames, linear, energies, links, .. } = self;
         let tree = problem.tree;
         for index in tree.moving() {
             energies[index] = Quadratic::default();

@@ -1,11 +1,12 @@
 //! The joints of one frame as a tree of rigid links, and its forward kinematics.
 //!
 //! Link 0 slides the root joint, and link `n + 1` is joint `n`. Scales go into the offsets between
-//! links, which is exact for uniform scales and for mirrors.
+//! links, which is exact for uniform scales and for mirrors. Under any other scale the tree is
+//! *skewed*, and its positions come from affine transforms instead.
 
 use super::link::{JointParams, Link};
-use super::range::{JointRange, Mirror};
-use crate::math::{Local, Quat, Rigid, Vec3};
+use super::range::Mirror;
+use crate::math::{Affine, Local, Quat, Rigid, Vec3};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
@@ -15,6 +16,8 @@ pub(super) struct Tree {
     /// The root joint's animated position, and the length that counts as 1, in the caller's space.
     origin: Vec3,
     pub size: f32,
+    /// For a skewed tree, each link's transform at rest. Otherwise empty.
+    skewed_rest: Vec<Affine>,
 }
 
 impl Tree {
@@ -36,7 +39,15 @@ impl Tree {
             self.size = 1.0;
         }
         let scale = self.size.recip();
-        self.links.iter_mut().for_each(|link| link.offset.position = link.offset.position * scale);
+        for link in &mut self.links {
+            (link.offset.position, link.translation) =
+                (link.offset.position * scale, link.translation * scale);
+        }
+        let is_skewed = self.links.iter().any(Link::is_skewed);
+        self.skewed_rest.clear();
+        // A clip may start to stretch a bone in any frame.
+        self.skewed_rest.reserve(self.links.len());
+        self.skewed_rest.resize(if is_skewed { self.links.len() } else { 0 }, Affine::default());
         self.place_at_rest();
     }
 
@@ -61,6 +72,10 @@ impl Tree {
             let Rigid { position, rotation } = self.links[link.parent].rest_frame.then(link.offset);
             let rotation = rotation * link.range.inner_rotation(link.rest);
             self.links[index].rest_frame = Rigid { position, rotation };
+        }
+        for (index, link) in self.links.iter_mut().enumerate().take(self.skewed_rest.len()) {
+            self.skewed_rest[index] = affine(link, index, link.rest, &self.skewed_rest);
+            link.rest_frame.position = self.skewed_rest[index].position;
         }
     }
 
@@ -108,6 +123,15 @@ impl Tree {
         }
     }
 
+    /// Corrects the positions that [`Self::place`] gave, if the tree is skewed.
+    pub fn skew(&self, offsets: &[Vec3], frames: &mut [LinkFrames], affines: &mut [Affine]) {
+        for index in self.moving().take(self.skewed_rest.len()) {
+            let link = &self.links[index];
+            affines[index] = affine(link, index, link.rest + offsets[index], affines);
+            frames[index].frame.position = affines[index].position;
+        }
+    }
+
     /// Converts a point from the caller's space.
     pub fn to_inner(&self, point: Vec3) -> Vec3 {
         (point - self.origin) * self.size.recip()
@@ -118,14 +142,22 @@ impl Tree {
     pub fn local(&self, joint: usize, animated: Local) -> Option<Local> {
         let link = &self.links[joint + 1];
         (link.has_moved || (joint == 0 && self.links[0].has_moved)).then_some(())?;
-        let JointRange { before, after, .. } = link.range;
-        let rotation = (before * link.range.inner_rotation(link.rest) * after).normalize();
+        let rotation = link.rotation(link.rest).normalize();
         let slide = if joint == 0 { self.links[0].rest * self.size } else { Vec3::ZERO };
         Some(Local {
             translation: animated.translation + slide,
             rotation: Mirror::of_scale(self.links[link.parent].scale).apply(rotation),
             ..animated
         })
+    }
+}
+
+/// The transform of the link at `index` with these coordinates, given those of the links before it.
+fn affine(link: &Link, index: usize, at: Vec3, before: &[Affine]) -> Affine {
+    let local = |translation, rotation| Local { translation, rotation, scale: link.stretch };
+    match index {
+        0 => local(at, Quat::IDENTITY).to_affine(),
+        _ => before[link.parent].then(&local(link.translation, link.rotation(at))),
     }
 }
 
