@@ -3,7 +3,7 @@
 //! The centre of mass is taken as one point in the trunk, which may move only so far sideways from
 //! where the animation has it. A clip that leans into a run keeps its lean.
 
-use super::effector::Effector;
+use super::effector::EffectorGoals;
 use super::goal::Spring;
 use super::quadratic::{Quadratic, Spatial};
 use super::request::{BalanceRequest, Hold};
@@ -34,7 +34,7 @@ pub(super) struct Balance {
 
 impl Balance {
     /// `None` if no foot is pinned.
-    pub fn new(request: BalanceRequest, tree: &Tree, effectors: &[Effector]) -> Option<Self> {
+    pub fn new(request: BalanceRequest, tree: &Tree, effectors: &[EffectorGoals]) -> Option<Self> {
         let pins = effectors.iter().filter(|it| it.request.hold == Hold::Pin);
         let standing = pins.map(|it| 1.0 - it.request.weight).fold(0.0, f32::max);
         let leaders = effectors.iter().filter(|it| it.request.leads);

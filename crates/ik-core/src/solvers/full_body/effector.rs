@@ -34,7 +34,7 @@ const HANG: Spring = Spring::new(0.04, 1.0);
 const POLE: Spring = Spring::new(200.0, 10.0);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Effector {
+pub(super) struct EffectorGoals {
     pub request: EffectorRequest,
     /// Its whole goal.
     pub goal: Goal,
@@ -47,7 +47,7 @@ pub(super) struct Effector {
     carried_target: Rigid,
 }
 
-impl Effector {
+impl EffectorGoals {
     /// The rest pose of `tree` is the animation. `heaviest` is the largest weight of any effector.
     pub fn new(request: EffectorRequest, tree: &Tree, forward: Vec3, heaviest: f32) -> Self {
         let index = request.joint + 1;
@@ -62,7 +62,7 @@ impl Effector {
         };
         let mut target = link.rest_frame;
         if weight > 0.0 {
-            target.position = tree.to_inner(request.position);
+            target.position = tree.inverse_transform_point(request.position);
             if let EndRotation::Match(axes) = request.rotation {
                 let rotation = axes.mirrored_by(Mirror::of_scale(link.scale).0).rotation();
                 target.rotation = rotation * link.range.after.inverse();
@@ -168,7 +168,7 @@ impl PoleRequest {
     fn swivel(self, tree: &Tree, weight: f32) -> Swivel {
         let (upper, mid) = (&tree.links[self.upper + 1], &tree.links[self.mid + 1]);
         let (pole, parent) = match self.pole {
-            Pole::Point(point) => (tree.to_inner(point), None),
+            Pole::Point(point) => (tree.inverse_transform_point(point), None),
             Pole::Direction(direction) => {
                 let parent = &tree.links[upper.parent];
                 (parent.range.after * direction.mul_elements(parent.scale), Some(upper.parent))

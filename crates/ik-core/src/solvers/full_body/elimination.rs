@@ -3,7 +3,7 @@
 //! Limits are an active set. A coordinate that would cross one is held at it, and is let go when
 //! it pulls inward.
 
-use super::link::Link;
+use super::link::RigidLink;
 use super::quadratic::{Quadratic, Spatial};
 use crate::math::{Mat3, Vec3};
 
@@ -46,7 +46,7 @@ pub(super) struct LinkStep {
 
 impl LinkStep {
     /// Starts a step from these coordinates, with the limits that they push on.
-    pub fn start(&mut self, link: &Link, at: Vec3, [swing, twist]: &mut [f32; 2]) {
+    pub fn start(&mut self, link: &RigidLink, at: Vec3, [swing, twist]: &mut [f32; 2]) {
         let mut share = if link.swings && *swing != 0.0 { link.range.swing_share(at) } else { 0.0 };
         // The animation may have carried it far from the limit that it was held at.
         if share < 0.5 {
@@ -60,7 +60,7 @@ impl LinkStep {
     #[inline(always)]
     pub fn eliminate_joint(
         &mut self,
-        link: &Link,
+        link: &RigidLink,
         energy: &mut Quadratic,
         [swing, twist]: [f32; 2],
     ) {
@@ -90,7 +90,7 @@ impl LinkStep {
     }
 
     /// The same for the root's translation.
-    pub fn eliminate_slider(&mut self, link: &Link, energy: &mut Quadratic) {
+    pub fn eliminate_slider(&mut self, link: &RigidLink, energy: &mut Quadratic) {
         self.count = 0;
         for axis in [Vec3::LEFT, Vec3::UP, Vec3::FORWARD].into_iter().filter(|_| link.swings) {
             self.eliminate(
@@ -147,7 +147,12 @@ impl LinkStep {
     /// Holds the coordinates that cross a limit, and lets go of those that pull away from one.
     /// Returns whether there were none of either.
     #[inline(always)]
-    pub fn update_limits(&mut self, link: &Link, on_limits: Vec3, pushes: &mut [f32; 2]) -> bool {
+    pub fn update_limits(
+        &mut self,
+        link: &RigidLink,
+        on_limits: Vec3,
+        pushes: &mut [f32; 2],
+    ) -> bool {
         let were_held = pushes.map(|push| push != 0.0);
         let next = self.at + self.change;
         let [swing, twist] = pushes;

@@ -4,6 +4,13 @@ use super::quadratic::{Quadratic, Spatial};
 use super::tree::LinkFrames;
 use crate::math::{Quat, Rigid, Vec3, rough_atan2};
 
+/// A goal whose last force was under this fraction of its cap is stiffened, by this much for each
+/// further fraction that it was under.
+const EASY_FORCE_SHARE: f32 = 0.8;
+const ANTICIPATION: f32 = 10.0;
+/// The sine of the least angle from a limb's line at which a pole or a bend shows its side in full.
+const CLEAR_SINE: f32 = 0.25;
+
 /// A spring whose force levels off: its energy is the pseudo-Huber loss of its error.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Spring {
@@ -75,8 +82,15 @@ pub(super) struct LinearGoal {
     pub rotation_error: Vec3,
     position_weight: f32,
     rotation_weight: f32,
-    /// The limb's line, the angle to turn about it, and the weight.
-    swivel: (Vec3, f32, f32),
+    swivel: LinearSwivel,
+}
+
+/// The angle in radians by which a limb should turn about its line.
+#[derive(Clone, Copy, Debug, Default)]
+struct LinearSwivel {
+    line: Vec3,
+    angle: f32,
+    weight: f32,
 }
 
 impl Goal {
@@ -104,9 +118,9 @@ impl Goal {
     /// Stiffens the spring if its last force was well below its cap. It will then reach its target,
     /// and reweighting alone would take many steps to find that out.
     pub fn anticipate(&self, linear: &mut LinearGoal, last_force: Vec3) {
-        let spare = (0.8 - last_force.length() / self.position.max_force).max(0.0);
+        let spare = (EASY_FORCE_SHARE - last_force.length() / self.position.max_force).max(0.0);
         linear.position_weight =
-            (linear.position_weight * (1.0 + 10.0 * spare)).min(self.position.stiffness);
+            (linear.position_weight * (1.0 + ANTICIPATION * spare)).min(self.position.stiffness);
     }
 
     pub fn add_to(&self, linear: &LinearGoal, energies: &mut [Quadratic]) {
@@ -118,7 +132,7 @@ impl Goal {
             energy.add_rotation_spring(linear.rotation_weight, linear.rotation_error);
         }
         if let Some(swivel) = self.swivel {
-            let (line, angle, weight) = linear.swivel;
+            let LinearSwivel { line, angle, weight } = linear.swivel;
             let direction = Spatial::new(line, Vec3::ZERO);
             energies[swivel.upper].add_spring(&direction, weight.into(), angle.into());
         }
@@ -134,7 +148,7 @@ impl Goal {
     }
 
     pub fn energy(&self, linear: &LinearGoal) -> f32 {
-        let (_, angle, weight) = linear.swivel;
+        let LinearSwivel { angle, weight, .. } = linear.swivel;
         self.position.energy(linear.position_error.length())
             + self.rotation.energy(linear.rotation_error.length())
             + weight * angle * angle
@@ -142,7 +156,7 @@ impl Goal {
 }
 
 impl Swivel {
-    fn linearize(&self, end: Vec3, frames: &[LinkFrames]) -> (Vec3, f32, f32) {
+    fn linearize(&self, end: Vec3, frames: &[LinkFrames]) -> LinearSwivel {
         let (upper, mid) = (frames[self.upper].frame.position, &frames[self.mid]);
         let line = (end - upper).normalize_or(Vec3::UP);
         let pole =
@@ -153,10 +167,14 @@ impl Swivel {
             sign => mid.base * Vec3::FORWARD * sign,
         };
         // A pole along the line, or a straight limb that is no hinge, shows no side.
-        let clarity = |side: Vec3| (side.length_squared() * 16.0).min(1.0);
+        let clarity = |side: Vec3| (side.length_squared() / (CLEAR_SINE * CLEAR_SINE)).min(1.0);
         let (sin, cos) = (normal.cross(wanted).dot(line), normal.dot(wanted));
         let angle = rough_atan2(sin, cos);
-        (line, angle, self.spring.weight(angle) * clarity(wanted) * clarity(normal))
+        LinearSwivel {
+            line,
+            angle,
+            weight: self.spring.weight(angle) * clarity(wanted) * clarity(normal),
+        }
     }
 }
 

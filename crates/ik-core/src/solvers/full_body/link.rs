@@ -54,7 +54,7 @@ pub(crate) fn classify_joints(joints: &mut [JointParams], has_child: &mut Vec<bo
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
+pub(super) struct RigidLink {
     pub parent: usize,
     pub range: JointRange,
     /// From the parent's frame to the one that this link swings in. A link's own frame leaves out
@@ -85,7 +85,7 @@ pub(super) struct Link {
     pub has_moved: bool,
 }
 
-impl Link {
+impl RigidLink {
     /// The link above the root joint, whose coordinates are a translation.
     pub fn slider(stiffness: Option<f32>) -> Self {
         Self {

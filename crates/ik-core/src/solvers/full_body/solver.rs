@@ -1,7 +1,7 @@
 //! One frame of full-body IK: the whole body, and then the limbs again if they have more to do.
 
 use super::balance::Balance;
-use super::effector::Effector;
+use super::effector::EffectorGoals;
 use super::goal::Goal;
 use super::link::JointParams;
 use super::problem::Problem;
@@ -24,7 +24,7 @@ pub(crate) struct FullBodySolver {
     limbs: Tracker,
     tree: Tree,
     requests: Vec<EffectorRequest>,
-    effectors: Vec<Effector>,
+    effectors: Vec<EffectorGoals>,
     goals: Vec<Goal>,
     scratch: Scratch,
 }
@@ -61,7 +61,7 @@ impl FullBodySolver {
         let heaviest = self.requests.iter().map(|it| it.weight).fold(0.0, f32::max);
         self.effectors.clear();
         self.effectors.extend(
-            self.requests.iter().map(|&it| Effector::new(it, &self.tree, forward, heaviest)),
+            self.requests.iter().map(|&it| EffectorGoals::new(it, &self.tree, forward, heaviest)),
         );
         self.is_finite().then_some(())?;
         self.adapt_to_stance();
@@ -109,7 +109,7 @@ impl FullBodySolver {
     fn adapt_to_stance(&mut self) {
         let Self { tree, effectors, .. } = self;
         let effort = effectors.iter().map(|it| it.goal.effort * it.body_share).fold(0.0, f32::max);
-        for Effector { request, goal, .. } in
+        for EffectorGoals { request, goal, .. } in
             effectors.iter_mut().filter(|it| it.request.hold == Hold::Pin)
         {
             // The knees unlock as soon as the body has anything to do.
@@ -119,7 +119,7 @@ impl FullBodySolver {
                 *ankle + Vec3::new(1.0, 1.0, 0.0) * (STANDING_STIFFNESS * (1.0 - request.weight));
         }
         if !effectors.iter().any(|effector| effector.goal.is_pin) {
-            let distance = |Effector { goal, .. }: &Effector| {
+            let distance = |EffectorGoals { goal, .. }: &EffectorGoals| {
                 (goal.target.position - tree.links[goal.link].rest_frame.position).length()
             };
             let farthest = effectors.iter().map(distance).fold(FREE_ROOT_DISTANCE, f32::max);

@@ -4,13 +4,13 @@
 //! links, which is exact for uniform scales and for mirrors. Under any other scale the tree is
 //! *skewed*, and its positions come from affine transforms instead.
 
-use super::link::{JointParams, Link};
+use super::link::{JointParams, RigidLink};
 use super::range::Mirror;
 use crate::math::{Affine, Local, Quat, Rigid, Vec3};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
-    pub links: Vec<Link>,
+    pub links: Vec<RigidLink>,
     /// The links that have a goal at or under them, parents first, without link 0.
     pub active: Vec<usize>,
     /// The root joint's animated position, and the length that counts as 1, in the caller's space.
@@ -24,11 +24,11 @@ impl Tree {
     /// Loads the animated pose. `slide` is how stiffly the root resists moving, if it may.
     pub fn load(&mut self, joints: impl Iterator<Item = (Local, JointParams)>, slide: Option<f32>) {
         self.links.clear();
-        self.links.push(Link::slider(slide));
+        self.links.push(RigidLink::slider(slide));
         self.size = 0.0;
         for (local, params) in joints {
             let parent = params.parent.map_or(0, |parent| parent + 1);
-            let link = Link::new(&local, &params, parent, &self.links[parent]);
+            let link = RigidLink::new(&local, &params, parent, &self.links[parent]);
             self.size = self.size.max(link.depth);
             if params.parent.is_none() {
                 self.origin = local.translation;
@@ -43,7 +43,7 @@ impl Tree {
             (link.offset.position, link.translation) =
                 (link.offset.position * scale, link.translation * scale);
         }
-        let is_skewed = self.links.iter().any(Link::is_skewed);
+        let is_skewed = self.links.iter().any(RigidLink::is_skewed);
         self.skewed_rest.clear();
         // A clip may start to stretch a bone in any frame.
         self.skewed_rest.reserve(self.links.len());
@@ -81,13 +81,13 @@ impl Tree {
 
     /// Lets only the links at and above these move. Each comes with its goal's effort.
     pub fn activate(&mut self, goals: impl Iterator<Item = (usize, f32)>) {
-        let raise = |link: &mut Link, effort: f32| {
+        let raise = |link: &mut RigidLink, effort: f32| {
             link.effort = Some(link.effort.map_or(effort, |other| other.max(effort)));
         };
         self.links.iter_mut().for_each(|link| link.effort = None);
         goals.for_each(|(link, effort)| raise(&mut self.links[link], effort));
         for index in (1..self.links.len()).rev() {
-            if let Link { parent, effort: Some(effort), .. } = self.links[index] {
+            if let RigidLink { parent, effort: Some(effort), .. } = self.links[index] {
                 raise(&mut self.links[parent], effort);
             }
         }
@@ -133,7 +133,7 @@ impl Tree {
     }
 
     /// Converts a point from the caller's space.
-    pub fn to_inner(&self, point: Vec3) -> Vec3 {
+    pub fn inverse_transform_point(&self, point: Vec3) -> Vec3 {
         (point - self.origin) * self.size.recip()
     }
 
@@ -153,7 +153,7 @@ impl Tree {
 }
 
 /// The transform of the link at `index` with these coordinates, given those of the links before it.
-fn affine(link: &Link, index: usize, at: Vec3, before: &[Affine]) -> Affine {
+fn affine(link: &RigidLink, index: usize, at: Vec3, before: &[Affine]) -> Affine {
     let local = |translation, rotation| Local { translation, rotation, scale: link.stretch };
     match index {
         0 => local(at, Quat::IDENTITY).to_affine(),
