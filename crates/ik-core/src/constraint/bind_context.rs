@@ -118,8 +118,7 @@ impl<'a> BindContext<'a> {
 
     /// The joints from `top` down to `bottom`, if that is at or under it.
     pub fn path(&self, top: usize, bottom: usize) -> Option<Vec<usize>> {
-        let mut joints: Vec<_> =
-            [bottom].into_iter().chain(self.skeleton.ancestors(bottom)).collect();
+        let mut joints: Vec<_> = self.skeleton.self_and_ancestors(bottom).collect();
         joints.truncate(joints.iter().position(|&joint| joint == top)? + 1);
         joints.reverse();
         Some(joints)

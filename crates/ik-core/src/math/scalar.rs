@@ -9,6 +9,7 @@ const NEARLY_PARALLEL: f32 = 1e-6;
 
 impl Vec3 {
     pub const ZERO: Self = Self { x: 0.0, y: 0.0, z: 0.0 };
+    pub const ONE: Self = Self { x: 1.0, y: 1.0, z: 1.0 };
     pub const LEFT: Self = Self { x: 1.0, y: 0.0, z: 0.0 };
     pub const FORWARD: Self = Self { x: 0.0, y: 0.0, z: 1.0 };
     pub const UP: Self = Self { x: 0.0, y: 1.0, z: 0.0 };

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, EulerRot};
 
-use super::{Affine, Local, Quat, Vec3};
+use super::{Affine, Local, Mirror, Quat, Vec3};
 
 /// A transform in the parent's space: scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,11 +66,7 @@ impl Transform {
         let from = Local::from(self);
         let step = Local::from(step);
         // A mirrored body rotates in the opposite direction.
-        let (x, y, z) = self.scale.signum().into();
-        let delta = Quat {
-            v: step.rotation.v.mul_elements(Vec3::new(y * z, z * x, x * y)),
-            ..step.rotation
-        };
+        let delta = Mirror::of_scale(from.scale).apply(step.rotation);
         let translation = from.translation + from.axes() * step.translation;
         Local { translation, rotation: (from.rotation * delta).normalize(), ..from }.into()
     }

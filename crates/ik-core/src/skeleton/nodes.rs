@@ -61,6 +61,11 @@ impl Skeleton {
         std::iter::successors(parent(node), move |&node| parent(node))
     }
 
+    /// A node, and then its ancestors.
+    pub(crate) fn self_and_ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        [node].into_iter().chain(self.ancestors(node))
+    }
+
     /// The node of that name, else one that differs only by letter case or an exporter's prefix.
     /// Failing those, `#12` is the node of that index.
     pub fn find(&self, name: &str) -> Option<usize> {

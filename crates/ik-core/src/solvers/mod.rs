@@ -40,7 +40,7 @@ pub(crate) use aim::{AimMemory, AimRequest};
 pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
 pub(crate) use full_body::{
     BalanceRequest, EffectorRequest, EndRotation, FullBodySolver, Hold, JointParams, JointRange,
-    LIMB_STIFFNESS, Mirror, Pole, PoleRequest, ROOT_SLIDE, classify_joints, stiffness_factor,
+    LIMB_STIFFNESS, Pole, PoleRequest, ROOT_SLIDE, classify_joints, stiffness_factor,
 };
 pub(crate) use soft::SoftCurve;
 pub(crate) use spring::{

@@ -7,9 +7,9 @@
 use std::collections::BTreeMap;
 
 use crate::body::{Humanoid, Part, Recognition, TwoBoneLimb};
-use crate::math::{DEGREE, Local, Mat3, Quat, Vec3};
+use crate::math::{DEGREE, Local, Mat3, Mirror, Quat, Vec3};
 use crate::skeleton::{HumanBone, Skeleton};
-use crate::solvers::{JointParams, JointRange, Mirror};
+use crate::solvers::{JointParams, JointRange};
 
 /// How stiffly the hips resist moving.
 pub(super) const HIPS_SLIDE: f32 = 3.5;
@@ -141,9 +141,9 @@ impl TPose<'_> {
     /// A node's rotation, and the mirror that its own scale and its ancestors' make.
     fn frame(&self, node: Option<usize>) -> (Quat, Mirror) {
         let mut rotation = Quat::IDENTITY;
-        let mut signs = Vec3::new(1.0, 1.0, 1.0);
+        let mut signs = Vec3::ONE;
         let Some(node) = node else { return (self.body.facing.correction().into(), Mirror(signs)) };
-        for node in [node].into_iter().chain(self.skeleton.ancestors(node)) {
+        for node in self.skeleton.self_and_ancestors(node) {
             let rest = Local::from(&self.skeleton.nodes()[node].rest);
             let mirror = Mirror::of_scale(rest.scale);
             rotation = rest.rotation * mirror.apply(rotation);

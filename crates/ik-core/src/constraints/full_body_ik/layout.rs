@@ -12,7 +12,7 @@ use crate::solvers::{Hold, JointParams, ROOT_SLIDE, classify_joints};
 /// The most effectors, and the most named feet.
 const MAX_ENDS: usize = 64;
 
-/// But for `joints`, it refers to a joint by its index in that list.
+/// Joints are given as indices into `joints`, which holds the character's own indices.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Layout {
     /// The character's joints that it moves, parents first.
@@ -47,7 +47,7 @@ pub(super) struct EffectorLayout {
     pub limb: Option<[usize; 2]>,
     pub hold: Hold,
     /// Whether it is on the trunk, or is a humanoid's head.
-    pub leads: bool,
+    pub has_priority: bool,
     /// The joint that carries its target, if that is part of this body.
     pub carrier: Option<usize>,
 }
@@ -138,14 +138,13 @@ impl Layout {
             pole,
             limb: limb.map(<[usize; 2]>::from),
             hold,
-            leads: (hold == Hold::Level && self.trunk.is_some()) || !self.params[joint].is_limb,
-            carrier: target.joint().and_then(|target| upward(target, context).find_map(index)),
+            has_priority: (hold == Hold::Level && self.trunk.is_some())
+                || !self.params[joint].is_limb,
+            carrier: target
+                .joint()
+                .and_then(|target| context.skeleton.self_and_ancestors(target).find_map(index)),
         });
     }
-}
-
-fn upward(joint: usize, context: &BindContext) -> impl Iterator<Item = usize> {
-    [joint].into_iter().chain(context.skeleton.ancestors(joint))
 }
 
 fn is_at_or_under(joint: usize, top: usize, context: &BindContext) -> bool {
@@ -176,8 +175,8 @@ fn distinct_bones<'a>(
 /// is the highest bone above these joints that is under the constraint's own.
 fn highest_bone(joints: &[usize], has_feet: bool, context: &BindContext) -> usize {
     let fork = joints.iter().fold(joints[0], |fork, &joint| {
-        let above = BTreeSet::from_iter(upward(joint, context));
-        upward(fork, context).find(|it| above.contains(it)).unwrap_or(fork)
+        let above = BTreeSet::from_iter(context.skeleton.self_and_ancestors(joint));
+        context.skeleton.self_and_ancestors(fork).find(|it| above.contains(it)).unwrap_or(fork)
     });
     let is_bone = |&joint: &usize| {
         (context.node_of)(joint).is_none_or(|(model, node)| model.body().is_bone[node])

@@ -28,7 +28,7 @@ serde_settings! {
     pub struct FullBodyIk {
         /// The bones that reach for something: at most 64.
         effectors: Vec<Effector> = Vec::new(),
-        /// Whether feet that are no effectors stay where they are. If not, the body goes wherever
+        /// Whether feet that have no effector stay where they are. If not, the body goes wherever
         /// its effectors draw it.
         pin_feet: bool = true,
         /// The bones that `pin_feet` holds. If empty, they are the feet of the model's body.

@@ -68,6 +68,7 @@ impl SolveScalar for FullBodyIk {
                 view.set_local(joint, local);
             }
         }
+        // Read again, since the solve has moved any target that rides on the body.
         targets.clear();
         targets.reserve(self.effectors.len());
         let weighted = effectors.filter(|(effector, _)| effector.weight > 0.0);
@@ -153,7 +154,7 @@ impl Effector {
             weight: self.weight.clamp(0.0, 1.0) * view.weight,
             pull: self.pull.clamp(0.0, 1.0),
             hold: bound.hold,
-            leads: bound.leads,
+            has_priority: bound.has_priority,
             carrier: bound.carrier,
         }
     }

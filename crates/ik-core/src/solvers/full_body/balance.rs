@@ -37,8 +37,9 @@ impl Balance {
     pub fn new(request: BalanceRequest, tree: &Tree, effectors: &[EffectorGoals]) -> Option<Self> {
         let pins = effectors.iter().filter(|it| it.request.hold == Hold::Pin);
         let standing = pins.map(|it| 1.0 - it.request.weight).fold(0.0, f32::max);
-        let leaders = effectors.iter().filter(|it| it.request.leads);
-        let unled = 1.0 - leaders.map(|it| it.request.weight * it.body_share).fold(0.0, f32::max);
+        let with_priority = effectors.iter().filter(|it| it.request.has_priority);
+        let authority =
+            1.0 - with_priority.map(|it| it.request.weight * it.body_share).fold(0.0, f32::max);
         let link = request.middle + 1;
         let point = tree.links[request.top + 1].rest_frame.position * CENTER_OF_MASS;
         (standing > 0.0).then(|| Self {
@@ -48,7 +49,7 @@ impl Balance {
             center: point + request.forward * AHEAD,
             wall: Spring::new(
                 WALL.stiffness * standing * standing,
-                MIN_FORCE + WALL.max_force * unled * unled,
+                MIN_FORCE + WALL.max_force * authority * authority,
             ),
         })
     }

@@ -1,15 +1,14 @@
 //! Turns an effector's weight, pull and pole into goals: one for the body, and one for its limb.
 //!
-//! A weight moves the target from the animated joint toward its own place. But while a heavier
-//! effector moves the trunk, a hand with no weight goes along, and is not where the animation has
-//! it. So the weight of a hand has two factors. The heaviest weight moves its target, and its share
-//! of that scales its pull and blends its limb from wherever the trunk has carried it.
+//! A weight blends the target from the animated joint to its own position. That is not enough when
+//! weights differ: a hand at weight 0 should ride on the trunk that another effector moves. So the
+//! largest weight blends the target, and the ratio of a hand's own weight to that one scales its
+//! pull, and blends its limb from wherever the trunk has carried it.
 
 use super::goal::{Goal, Spring, Swivel};
-use super::range::Mirror;
 use super::request::{EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
 use super::tree::Tree;
-use crate::math::{Rigid, Vec3, smoothstep};
+use crate::math::{Mirror, Rigid, Vec3, smoothstep};
 
 /// A goal this many body sizes from the animation asks for full effort.
 const FULL_EFFORT_DISTANCE: f32 = 0.35;
@@ -22,8 +21,8 @@ const EASY_REACH: f32 = 0.9;
 const POSITION: Spring = Spring::new(2e5, 10.0);
 const ROTATION: Spring = Spring::new(2e3, 0.5);
 /// The same for a head or a trunk, which wins against two hands.
-const LEADING_POSITION: Spring = Spring::new(2e5, 40.0);
-const LEADING_ROTATION: Spring = Spring::new(2e3, 4.0);
+const PRIORITY_POSITION: Spring = Spring::new(2e5, 40.0);
+const PRIORITY_ROTATION: Spring = Spring::new(2e3, 4.0);
 /// The same for a pinned foot, which wins against everything.
 const PINNED_POSITION: Spring = Spring::new(2e6, 300.0);
 const PINNED_ROTATION: Spring = Spring::new(1e5, 100.0);
@@ -48,17 +47,17 @@ pub(super) struct EffectorGoals {
 }
 
 impl EffectorGoals {
-    /// The rest pose of `tree` is the animation. `heaviest` is the largest weight of any effector.
-    pub fn new(request: EffectorRequest, tree: &Tree, forward: Vec3, heaviest: f32) -> Self {
+    /// The rest pose of `tree` is the animation. `max_weight` is the largest weight of any effector.
+    pub fn new(request: EffectorRequest, tree: &Tree, forward: Vec3, max_weight: f32) -> Self {
         let index = request.joint + 1;
         let link = &tree.links[index];
         let (weight, limb_share, strength) = match request.weight {
             0.0 => (0.0, 1.0, 0.0),
             weight if request.hold == Hold::Pin => (weight, 1.0, 1.0),
-            weight if request.leads => {
-                (weight, 1.0, weight * weight / (heaviest * heaviest).max(1e-30))
+            weight if request.has_priority => {
+                (weight, 1.0, weight * weight / (max_weight * max_weight).max(1e-30))
             }
-            weight => (heaviest, weight / heaviest, 1.0),
+            weight => (max_weight, weight / max_weight, 1.0),
         };
         let mut target = link.rest_frame;
         if weight > 0.0 {
@@ -99,7 +98,8 @@ impl EffectorGoals {
             }
             None => tree.links[goal.link].rest_frame.lerp(goal.target, share),
         };
-        // Far less than the cap holds a trunk back, so a force that fell evenly would let go late.
+        // A small force is enough to hold the trunk back. Fading it linearly would release the trunk
+        // all at once, near a weight of 0.
         let strength = self.strength * share * self.limb_share * self.limb_share;
         let springs = springs(&self.request, tree, strength);
         Goal { link: goal.link, target, effort: goal.effort * share, ..springs }
@@ -141,8 +141,11 @@ fn blend_from_rest(
 
 /// A goal with only its springs: those of its hold, and its own at this fraction of their strength.
 fn springs(request: &EffectorRequest, tree: &Tree, strength: f32) -> Goal {
-    let own =
-        if request.leads { [LEADING_POSITION, LEADING_ROTATION] } else { [POSITION, ROTATION] };
+    let own = if request.has_priority {
+        [PRIORITY_POSITION, PRIORITY_ROTATION]
+    } else {
+        [POSITION, ROTATION]
+    };
     let [mut position, mut rotation] = own.map(|spring| spring.scaled(strength));
     if matches!(request.rotation, EndRotation::Free) {
         rotation = Spring::default();

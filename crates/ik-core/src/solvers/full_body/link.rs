@@ -1,7 +1,7 @@
 //! One joint of the solve: how it may move, and where it is in this frame's animation.
 
-use super::range::{JointRange, Mirror};
-use crate::math::{Local, Quat, Rigid, Vec3};
+use super::range::JointRange;
+use crate::math::{Local, Mirror, Quat, Rigid, Vec3};
 
 /// The stiffness of a joint in a skeleton that is known only by its shape, and how stiffly its root
 /// resists moving.
@@ -93,7 +93,7 @@ impl RigidLink {
             range: JointRange::open(Quat::IDENTITY),
             offset: Rigid::default(),
             twist_limits: [f32::NEG_INFINITY, f32::INFINITY],
-            stiffness: Vec3::new(1.0, 1.0, 1.0) * stiffness.unwrap_or_default(),
+            stiffness: Vec3::ONE * stiffness.unwrap_or_default(),
             rest: Vec3::ZERO,
             rest_frame: Rigid::default(),
             swings: stiffness.is_some(),
@@ -101,9 +101,9 @@ impl RigidLink {
             is_limb: false,
             soft_bend: 0.0,
             depth: 0.0,
-            scale: Vec3::new(1.0, 1.0, 1.0),
+            scale: Vec3::ONE,
             translation: Vec3::ZERO,
-            stretch: Vec3::new(1.0, 1.0, 1.0),
+            stretch: Vec3::ONE,
             effort: None,
             has_moved: false,
         }
@@ -115,7 +115,7 @@ impl RigidLink {
         let range = params.range.map(|range| range.mirrored(mirror));
         let mut range = range.unwrap_or_else(|| JointRange::open(rotation));
         let (animated, twist_limits) = range.fit(rotation);
-        let rest = range.strictly(animated);
+        let rest = range.clamp_if_strict(animated);
         let translation = if params.parent.is_some() { local.translation } else { Vec3::ZERO };
         let offset = parent.range.after * translation.mul_elements(parent.scale);
         let [swing, twist] = params.stiffness;

@@ -38,6 +38,6 @@ mod tree;
 
 pub(crate) use link::{JointParams, LIMB_STIFFNESS, ROOT_SLIDE, classify_joints, stiffness_factor};
 pub use plain::{FullBodyGoal, FullBodyJoint, FullBodySolution, FullBodyState, solve_full_body};
-pub(crate) use range::{JointRange, Mirror};
+pub(crate) use range::JointRange;
 pub(crate) use request::{BalanceRequest, EffectorRequest, EndRotation, Hold, Pole, PoleRequest};
 pub(crate) use solver::FullBodySolver;

@@ -65,7 +65,7 @@ impl FullBodyGoal {
             weight: self.weight.clamp(0.0, 1.0),
             pull: self.pull.clamp(0.0, 1.0),
             hold: if self.is_pinned { Hold::Pin } else { Hold::Nothing },
-            leads: !joints[joint].is_limb,
+            has_priority: !joints[joint].is_limb,
             carrier: None,
         }
     }

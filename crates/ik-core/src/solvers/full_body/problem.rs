@@ -24,7 +24,7 @@ impl Problem<'_> {
     #[inline]
     pub fn joint_spring(&self, index: usize, offset: Vec3) -> (Vec3, Vec3) {
         if let Some(anchor) = self.anchor {
-            return (Vec3::new(1.0, 1.0, 1.0), anchor[index] - offset);
+            return (Vec3::ONE, anchor[index] - offset);
         }
         let link = &self.tree.links[index];
         let (mut stiffness, mut pull) =

@@ -5,7 +5,7 @@
 //! be about radians. It needs no trigonometry, and has no singularity short of a full turn. The
 //! limits are an ellipse and an interval, so a blend of two allowed poses is allowed.
 
-use crate::math::{DEGREE, Lane, Quat, Vec3, sin_cos};
+use crate::math::{DEGREE, Lane, Mirror, Quat, Vec3, sin_cos};
 use crate::solvers::SwingTwistRange;
 
 /// The limit of a coordinate that has none: 270°.
@@ -105,7 +105,7 @@ impl JointRange {
     }
 
     /// Animated coordinates, brought within the range if it is strict.
-    pub(super) fn strictly(&self, at: Vec3) -> Vec3 {
+    pub(super) fn clamp_if_strict(&self, at: Vec3) -> Vec3 {
         if !self.is_strict {
             return at;
         }
@@ -165,26 +165,5 @@ fn coordinate_of(degrees: f32) -> f32 {
         // Too narrow to move in, and its radius would underflow when it is cubed.
         ..0.01 => 0.0,
         _ => 4.0 * sin / cos,
-    }
-}
-
-/// A flip of some coordinate axes, as the signs of a scale give it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Mirror(pub Vec3);
-
-impl Mirror {
-    pub fn of_scale(scale: Vec3) -> Self {
-        Self(Vec3::new(scale.x.signum(), scale.y.signum(), scale.z.signum()))
-    }
-
-    /// A rotation as it is seen in this mirror.
-    pub fn apply(self, rotation: Quat) -> Quat {
-        Quat { v: rotation.v.mul_elements(self.axis_signs()), w: rotation.w }
-    }
-
-    /// For each axis, whether a rotation about it keeps its sense.
-    fn axis_signs(self) -> Vec3 {
-        let Vec3 { x, y, z } = self.0;
-        Vec3::new(y * z, z * x, x * y)
     }
 }

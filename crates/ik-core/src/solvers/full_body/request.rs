@@ -48,7 +48,7 @@ pub(crate) struct EffectorRequest {
     pub pull: f32,
     pub hold: Hold,
     /// Whether it wins against the others, as a head does against hands.
-    pub leads: bool,
+    pub has_priority: bool,
     /// A joint that carries the target along.
     pub carrier: Option<usize>,
 }
@@ -64,7 +64,7 @@ impl EffectorRequest {
             weight: 0.0,
             pull: 1.0,
             hold,
-            leads: false,
+            has_priority: false,
             carrier: None,
         }
     }

@@ -58,10 +58,10 @@ impl FullBodySolver {
         let forward = balance.map_or(Vec3::FORWARD, |balance| balance.forward);
         self.requests.clear();
         self.requests.extend(requests);
-        let heaviest = self.requests.iter().map(|it| it.weight).fold(0.0, f32::max);
+        let max_weight = self.requests.iter().map(|it| it.weight).fold(0.0, f32::max);
         self.effectors.clear();
         self.effectors.extend(
-            self.requests.iter().map(|&it| EffectorGoals::new(it, &self.tree, forward, heaviest)),
+            self.requests.iter().map(|&it| EffectorGoals::new(it, &self.tree, forward, max_weight)),
         );
         self.is_finite().then_some(())?;
         self.adapt_to_stance();

@@ -45,7 +45,7 @@ pub(super) struct Tracker {
     challenger: Challenger,
     fade: Fade,
     /// Each goal, and each link's rest, in the last frame.
-    goals: Vec<GoalPlace>,
+    goals: Vec<GoalSample>,
     rests: Vec<Vec3>,
 }
 
@@ -65,14 +65,14 @@ struct Challenger {
 record!(Challenger { estimate, pause, steps, is_random, seed });
 
 #[derive(Clone, Copy, Debug, Default)]
-struct GoalPlace {
+struct GoalSample {
     target: Rigid,
     pole: Vec3,
     /// Where the animation has its link.
     animated: Vec3,
 }
 
-record!(GoalPlace { target, pole, animated });
+record!(GoalSample { target, pole, animated });
 
 /// Scratch memory for trackers.
 #[derive(Clone, Debug, Default)]
@@ -111,13 +111,14 @@ impl Tracker {
             }
             None => {
                 self.start(problem, stepper);
+                // Sized now, so that the next frame allocates nothing.
                 last_solution.clone_from(&self.solution.offsets);
             }
         }
         self.rests.clear();
         self.rests.extend(problem.tree.links.iter().map(|link| link.rest));
         self.goals.clear();
-        self.goals.extend(problem.goals.iter().map(|goal| GoalPlace::new(goal, problem)));
+        self.goals.extend(problem.goals.iter().map(|goal| GoalSample::new(goal, problem)));
         self.fade.advance(problem, &self.solution.offsets, dt, stepper, fade)
     }
 
@@ -134,7 +135,7 @@ impl Tracker {
         let turn = turns.fold(0.0, f32::max).sqrt();
         let mut motion = (fits && turn < CUT_ANGLE).then_some(turn * MOTION_PER_RADIAN)?;
         for (goal, last) in problem.goals.iter().zip(&self.goals) {
-            let now = GoalPlace::new(goal, problem);
+            let now = GoalSample::new(goal, problem);
             let moved = now.target.position - last.target.position;
             // A foot that only follows its clip has not jumped, however fast it goes.
             if (moved - (now.animated - last.animated)).length().min(moved.length()) > JUMP_DISTANCE
@@ -199,13 +200,12 @@ impl Tracker {
         estimate.clamp(problem);
         let is_settled = stepper.settle(problem, estimate, 1);
         *steps = steps.saturating_add(1);
-        let has_merged =
-            |estimate: &Estimate| distance(&estimate.offsets, &solution.offsets) < SAME_BASIN;
-        if !has_merged(estimate) && !is_settled && *steps < CHALLENGER_STEPS {
+        let has_merged = distance(&estimate.offsets, &solution.offsets) < SAME_BASIN;
+        if !has_merged && !is_settled && *steps < CHALLENGER_STEPS {
             return;
         }
         (*steps, *pause) = (0, CHALLENGER_PAUSE);
-        if has_merged(estimate) {
+        if has_merged {
             return;
         }
         stepper.settle(problem, estimate, TRACKING_STEPS);
@@ -220,7 +220,7 @@ impl Tracker {
     }
 }
 
-impl GoalPlace {
+impl GoalSample {
     fn new(goal: &Goal, problem: Problem) -> Self {
         Self {
             target: goal.target,

@@ -5,8 +5,7 @@
 //! *skewed*, and its positions come from affine transforms instead.
 
 use super::link::{JointParams, RigidLink};
-use super::range::Mirror;
-use crate::math::{Affine, Local, Quat, Rigid, Vec3};
+use crate::math::{Affine, Local, Mirror, Quat, Rigid, Vec3};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
