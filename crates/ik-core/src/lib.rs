@@ -100,11 +100,12 @@ pub mod recognise {
     pub use crate::model::recognise;
 }
 
-/// For `ik-world`. It is not part of the API, and may change in any release.
+/// For `ik-world` and `ik-physics-rapier`. It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod integration {
+    pub use crate::constraints::ragdoll::{PartJoint, PartShape, RagdollLink, SimulatedPart};
     pub use crate::runtime::{
-        BuilderExt, CharacterExt, ConstraintExt, Lookahead, SolverExt, prefetch,
+        BuilderExt, CharacterExt, ConstraintExt, Lookahead, RagdollExt, SolverExt, prefetch,
     };
 }
 

@@ -60,6 +60,8 @@ const COMMANDS: &[(&str, Call)] = commands![
     nav_set_target(vector),
     nav_set_target_entity(name),
     nav_stop(),
+    ragdoll_hit(name, vector),
+    ragdoll_set_strength(name, number),
     reset(),
     play(name, number_or_zero),
     play_once(name, number_or_zero),

@@ -33,6 +33,26 @@ fn lists(handles: &PhysicsHandles, handle: ColliderHandle, collider: &Collider) 
         || collider.parent().is_some_and(|body| handles.bodies.contains(&body_id(body)))
 }
 
+/// Whether a collider is part of the caster, or the controller above it.
+#[inline]
+pub(crate) fn is_own(
+    caster: &Caster,
+    handle: ColliderHandle,
+    collider: &Collider,
+    bodies: &RigidBodySet,
+) -> bool {
+    lists(&caster.own, handle, collider)
+        || (lists(&caster.above, handle, collider) && is_controller(collider, bodies))
+}
+
+/// Whether a collider looks like what a game moves a person by, and not like a level.
+fn is_controller(collider: &Collider, bodies: &RigidBodySet) -> bool {
+    let body = collider.parent().and_then(|body| bodies.get(body));
+    let size = collider.shape().compute_local_aabb().extents();
+    body.is_none_or(|body| body.colliders().len() == 1)
+        && (collider.shape().as_capsule().is_some() || size.x.max(size.z) <= MAX_CONTROLLER_WIDTH)
+}
+
 /// A rapier world as [`Ground`]. It only borrows the world: make one each frame, after the step.
 ///
 /// Sensors, disabled colliders and the caster's own parts are never ground. Nor is a solid that a
@@ -116,18 +136,8 @@ where
         collider.is_enabled()
             && !collider.is_sensor()
             && self.groups.is_none_or(|groups| collider.collision_groups().test(groups))
-            && !lists(&caster.own, handle, collider)
-            && !(lists(&caster.above, handle, collider) && self.is_controller(collider))
+            && !is_own(caster, handle, collider, self.bodies)
             && (self.filter)(caster, handle, collider)
-    }
-
-    /// Whether a collider looks like what a game moves a person by, and not like a level.
-    fn is_controller(&self, collider: &Collider) -> bool {
-        let body = collider.parent().and_then(|body| self.bodies.get(body));
-        let size = collider.shape().compute_local_aabb().extents();
-        body.is_none_or(|body| body.colliders().len() == 1)
-            && (collider.shape().as_capsule().is_some()
-                || size.x.max(size.z) <= MAX_CONTROLLER_WIDTH)
     }
 
     /// Makes one cast, and returns the hit with its collider.

@@ -18,6 +18,11 @@ pub fn body_handle(BodyId(bits): BodyId) -> RigidBodyHandle {
     RigidBodyHandle::from_raw_parts(bits as u32, (bits >> 32) as u32)
 }
 
+#[cfg(feature = "ragdoll")]
+pub(crate) fn collider_handle(ColliderId(bits): ColliderId) -> ColliderHandle {
+    ColliderHandle::from_raw_parts(bits as u32, (bits >> 32) as u32)
+}
+
 #[inline]
 pub(crate) fn body_id(handle: RigidBodyHandle) -> BodyId {
     BodyId(pack(handle.into_raw_parts()))

@@ -2,7 +2,8 @@
 //!
 //! [`RapierGround`] borrows the world for a frame and answers the runtime's rays and sphere casts.
 //! [`physics_handles`] lists a character's own bodies and colliders, so that it does not stand on
-//! them. A [`Motor`] walks and jumps a character's root over the same ground.
+//! them. A [`Motor`] walks and jumps a character's root over the same ground, and `Ragdolls` simulates
+//! each `Ragdoll` component.
 //!
 //! ```
 //! use ik_core::{Cast, Caster, Ground, glam::Vec3};
@@ -32,6 +33,8 @@ mod ground;
 mod handles;
 mod motor;
 mod nearest;
+#[cfg(feature = "ragdoll")]
+mod ragdoll;
 mod shapes;
 mod sweep;
 
@@ -39,3 +42,8 @@ pub use ground::RapierGround;
 pub use handles::{body_handle, physics_handles};
 pub use motor::Motor;
 pub use rapier3d;
+#[cfg(feature = "ragdoll")]
+pub use {
+    ik_core::{Ragdoll, RagdollBone, RagdollMode, RagdollState, RagdollStatus},
+    ragdoll::{RagdollPart, Ragdolls, RapierSets},
+};

@@ -45,7 +45,7 @@ pub enum Problem {
     BadInput,
     /// A custom constraint returned this error, and left the pose alone in this frame.
     Custom(&'static str),
-    /// The `AnimationPlayer`'s entity has no `ModelInstance` or `PackedModel`.
+    /// The entity of an `AnimationPlayer` or a `Ragdoll` has no `ModelInstance` or `PackedModel`.
     NoModel,
     /// The model lacks a clip. If it is the `AnimationPlayer`'s main clip, the authored pose shows;
     /// if it is a layer's, that layer is off.
@@ -155,7 +155,7 @@ impl fmt::Display for Problem {
             ),
             Self::Custom(error) => f.write_str(error),
             Self::NoModel => {
-                write!(f, "there is no model on this entity; put the player where the model is")
+                write!(f, "there is no model on this entity; put it where the model is")
             }
             Self::NoSuchClip { layer, clip, near, count } => {
                 if let Some(layer) = layer {

@@ -15,18 +15,34 @@ const MIN_VERTICES: usize = 8;
 const OUTLIERS: f32 = 0.03;
 
 /// A capsule along a node's axes, without their scale, in the model's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct FittedCapsule {
     pub node: usize,
     pub ends: [Vec3; 2],
     pub radius: f32,
 }
 
+impl FittedCapsule {
+    /// `ends` are relative to the node, in the model's axes.
+    pub(super) fn new(anatomy: &Anatomy, node: usize, ends: [Vec3; 2], radius: f32) -> Self {
+        let axes = anatomy.rest[node].axes.unscaled();
+        Self {
+            node,
+            ends: ends.map(|end| axes.inverse_transform_vector(end.into()).into()),
+            radius,
+        }
+    }
+}
+
+/// How a capsule lies in the vertices of a bone.
 #[derive(Clone, Copy)]
-enum Part {
+pub(super) enum Shape {
     /// A bone of an arm or a leg, which ends at this joint.
     Limb(usize),
     /// A piece of an upright trunk. Its depth matters most, since hair and capes lie on the back.
     Torso,
+    /// Along this unit direction, for as far as the vertices go: a hand or a foot.
+    Along(Vec3),
     Other,
 }
 
@@ -36,7 +52,7 @@ pub(crate) fn fit_capsules(model: BodySource, body: &Recognition) -> Vec<FittedC
     // Twist bones count for the bone that they are a piece of. Hair, tails and skirts count for none.
     let mut part_of = BTreeMap::from_iter(parts.keys().map(|&bone| (bone, bone)));
     for (&bone, &part) in &parts {
-        if let Part::Limb(end) = part {
+        if let Shape::Limb(end) = part {
             part_of.extend(
                 anatomy.path(bone, end).into_iter().filter(|&it| it != end).map(|it| (it, bone)),
             );
@@ -47,6 +63,17 @@ pub(crate) fn fit_capsules(model: BodySource, body: &Recognition) -> Vec<FittedC
         let tips = anatomy.children[head].iter().filter(|&&tip| anatomy.children[tip].is_empty());
         part_of.extend(tips.map(|&tip| (tip, head)));
     }
+    fit_each(&anatomy, body, &parts, &part_of)
+}
+
+/// Fits a capsule for each of `parts` that has enough vertices. `part_of` gives the part that a
+/// node's vertices count for.
+pub(super) fn fit_each(
+    anatomy: &Anatomy,
+    body: &Recognition,
+    parts: &BTreeMap<usize, Shape>,
+    part_of: &BTreeMap<usize, usize>,
+) -> Vec<FittedCapsule> {
     let mut owned = BTreeMap::<usize, Vec<_>>::new();
     for vertex in anatomy.skin.owned_vertices() {
         if let Some(&bone) = part_of.get(&vertex.owner) {
@@ -59,28 +86,28 @@ pub(crate) fn fit_capsules(model: BodySource, body: &Recognition) -> Vec<FittedC
             Some(node) != body.bone(HumanBone::Head) && vertices.iter().any(|it| it.is_skinned);
         let kept = vertices.iter().filter(|vertex| vertex.is_skinned || !only_skinned);
         let points = Vec::from_iter(kept.map(|vertex| vertex.position - anatomy.position(node)));
-        (points.len() >= MIN_VERTICES).then(|| fit_one(&anatomy, body, node, parts[&node], &points))
+        (points.len() >= MIN_VERTICES).then(|| fit_one(anatomy, body, node, parts[&node], &points))
     };
     owned.into_iter().filter_map(fit).filter(|capsule| capsule.radius > 0.0).collect()
 }
 
-fn main_bones(anatomy: &Anatomy, body: &Recognition) -> BTreeMap<usize, Part> {
+fn main_bones(anatomy: &Anatomy, body: &Recognition) -> BTreeMap<usize, Shape> {
     let mut parts = BTreeMap::new();
     if let Some(humanoid) = &body.humanoid {
         let trunk = humanoid.hips.iter().chain(&humanoid.spine);
-        parts.extend(trunk.map(|&bone| (bone, Part::Torso)));
+        parts.extend(trunk.map(|&bone| (bone, Shape::Torso)));
         for limb in humanoid.legs().chain(humanoid.arms()) {
-            parts.extend([(limb.upper, Part::Limb(limb.mid)), (limb.mid, Part::Limb(limb.end))]);
+            parts.extend([(limb.upper, Shape::Limb(limb.mid)), (limb.mid, Shape::Limb(limb.end))]);
         }
     } else if let Some(creature) = body.creature() {
         for leg in &creature.legs {
             let trunk = anatomy.path(creature.body, leg.root);
-            parts.extend(trunk.into_iter().map(|bone| (bone, Part::Other)));
+            parts.extend(trunk.into_iter().map(|bone| (bone, Shape::Other)));
             let joints = anatomy.path(leg.root, leg.foot);
-            parts.extend(joints.windows(2).map(|bone| (bone[0], Part::Limb(bone[1]))));
+            parts.extend(joints.windows(2).map(|bone| (bone[0], Shape::Limb(bone[1]))));
         }
     }
-    parts.extend(body.bone(HumanBone::Head).map(|head| (head, Part::Other)));
+    parts.extend(body.bone(HumanBone::Head).map(|head| (head, Shape::Other)));
     parts
 }
 
@@ -89,12 +116,12 @@ fn fit_one(
     anatomy: &Anatomy,
     body: &Recognition,
     node: usize,
-    part: Part,
+    part: Shape,
     points: &[Vec3],
 ) -> FittedCapsule {
     let facing = body.facing;
     let (ends, radius) = match part {
-        Part::Limb(end) => {
+        Shape::Limb(end) => {
             let bone = anatomy.position(end) - anatomy.position(node);
             let along = bone.normalize_or(facing.up);
             let side = along.cross(facing.forward).try_normalize().unwrap_or(facing.left());
@@ -105,24 +132,27 @@ fn fit_one(
             let inset = along * (radius * 0.25).min(bone.length() * 0.5);
             ([a + b + inset, a + b + bone - inset], radius)
         }
-        Part::Torso | Part::Other => {
+        Shape::Along(along) => {
+            let side = along.cross(facing.up).try_normalize().unwrap_or(facing.left());
+            let [(a, width), (b, depth), (c, length)] =
+                [side, along.cross(side), along].map(|axis| range(points, axis));
+            let radius = (width + depth) * 0.5;
+            let half = along * (length - radius).max(0.0);
+            ([a + b + c - half, a + b + c + half], radius)
+        }
+        Shape::Torso | Shape::Other => {
             let mut sides =
                 [facing.forward, facing.left(), facing.up].map(|axis| (axis, range(points, axis)));
             let center: Vec3 = sides.iter().map(|&(_, (middle, _))| middle).sum();
             let (_, (_, depth)) = sides[0];
             sides.sort_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b));
             let [_, (_, (_, second)), (axis, (_, longest))] = sides;
-            let radius = if matches!(part, Part::Torso) { depth } else { second };
+            let radius = if matches!(part, Shape::Torso) { depth } else { second };
             let half = axis * (longest - radius);
             ([center - half, center + half], radius)
         }
     };
-    let axes = anatomy.rest[node].axes.unscaled();
-    FittedCapsule {
-        node,
-        ends: ends.map(|end| axes.inverse_transform_vector(end.into()).into()),
-        radius,
-    }
+    FittedCapsule::new(anatomy, node, ends, radius)
 }
 
 /// The middle of the points' extent along a unit axis, and half of that extent.

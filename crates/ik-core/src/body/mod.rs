@@ -19,6 +19,7 @@ mod many_legged;
 mod names;
 mod outline;
 mod roles;
+mod segments;
 mod shape;
 mod skin_weights;
 mod sole;
@@ -38,6 +39,7 @@ pub use humanoid::{Evidence, Humanoid};
 pub use limbs::Limb;
 pub use many_legged::{ManyLegged, StandingLeg};
 pub use names::Scheme;
+pub(crate) use segments::{Segment, SegmentKind, find_segments};
 pub use sole::Sole;
 pub use two_bones::TwoBoneLimb;
 

@@ -1,9 +1,9 @@
 //! The inputs and outputs of binding a constraint to a skeleton.
 
 use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Link, ModelContext, SetupError, Source};
+use super::{Field, Link, ModelContext, SetupError, Source};
 use crate::pose::AuthoredPose;
 use crate::query::Name;
 use crate::skeleton::Skeleton;
@@ -72,6 +72,26 @@ impl<'a> BindContext<'a> {
         self.source(field).joint()
     }
 
+    /// The joints that a list of at most `limit` names. None may be empty, or there twice.
+    pub fn distinct_bones<'n>(
+        &self,
+        field: Field,
+        names: impl ExactSizeIterator<Item = &'n Name>,
+        limit: usize,
+    ) -> Result<Vec<usize>, SetupError> {
+        let invalid = |message: String| SetupError::invalid(Some(field), message);
+        if names.len() > limit {
+            return Err(invalid(format!("has {} entries, and the limit is {limit}", names.len())));
+        }
+        let mut seen = BTreeSet::new();
+        let joint = |(index, name): (usize, &Name)| match self.bone(name) {
+            Some(joint) if seen.insert(joint) => Ok(joint),
+            Some(joint) => Err(invalid(format!("lists {:?} twice; remove one", self.name(joint)))),
+            None => Err(invalid(format!("has an entry with no bone, at index {index}; name one"))),
+        };
+        names.enumerate().map(joint).collect()
+    }
+
     /// The joint that a [`Link::LeafUnder`] of this field resolved to.
     pub fn leaf_under(&self, field: &Name) -> Option<usize> {
         self.sources.get(&Link::LeafUnder(field).key())?.joint()
@@ -96,6 +116,41 @@ impl<'a> BindContext<'a> {
         (0..self.skeleton.nodes().len()).find(|&joint| {
             (self.node_of)(joint).is_some_and(is_node) && self.is_above(above, joint)
         })
+    }
+
+    /// The joint of each node of `model`, among those at or under `top`, or else among all.
+    pub fn joints_by_node(
+        &self,
+        model: &dyn ModelContext,
+        top: Option<usize>,
+    ) -> BTreeMap<usize, usize> {
+        let mut is_under = vec![false; self.skeleton.nodes().len()];
+        let mut joints = BTreeMap::new();
+        for &joint in self.skeleton.parent_first() {
+            let parent = self.skeleton.nodes()[joint].parent;
+            is_under[joint] =
+                top.is_none_or(|top| joint == top) || parent.is_some_and(|parent| is_under[parent]);
+            if let Some((other, node)) = (self.node_of)(joint).filter(|_| is_under[joint])
+                && std::ptr::addr_eq(other, model)
+            {
+                joints.entry(node).or_insert(joint);
+            }
+        }
+        joints
+    }
+
+    /// The model that the constraint is for, and the joint of one of its root nodes. The constraint
+    /// is on the entity that holds the model or, with no entities, on one of its bones.
+    pub fn own_model(&self) -> Result<(&'a dyn ModelContext, usize), SetupError> {
+        let nodes = self.skeleton.nodes();
+        let children = (0..nodes.len()).filter(|&joint| nodes[joint].parent == Some(self.joint));
+        let as_root = |joint: usize| {
+            let (model, node) = (self.node_of)(joint)?;
+            model.library().skeleton.nodes()[node].parent.is_none().then_some((model, joint))
+        };
+        let message = "needs a model: put it on the entity that has one, or use `builder_for`";
+        let found = children.chain(self.skeleton.self_and_ancestors(self.joint)).find_map(as_root);
+        found.ok_or_else(|| SetupError::invalid(None, message))
     }
 
     pub fn name(&self, joint: usize) -> Name {

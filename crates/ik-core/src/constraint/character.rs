@@ -19,6 +19,8 @@ pub(crate) struct CharacterData {
     pub frames_per_solve: f32,
     /// Whether it stands on something, if its controller knows.
     pub grounded: Option<bool>,
+    /// Whether a limp ragdoll poses its body, which has then left its root behind.
+    pub is_limp: bool,
     /// The resolved links of all its constraints, in slot order.
     pub links: Box<[LinkTarget]>,
     /// The world transform of each outside entity that its constraints read.

@@ -4,11 +4,12 @@ use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::animation::ModelLookup;
-use crate::body::Recognition;
+use crate::body::{BodySource, Recognition};
 
 /// A model, which is a later layer, as binding sees it.
 pub(crate) trait ModelContext: ModelLookup {
     fn body(&self) -> &Recognition;
+    fn body_source(&self) -> BodySource<'_>;
     fn derived(&self) -> &DerivedData;
 }
 

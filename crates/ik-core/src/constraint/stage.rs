@@ -28,6 +28,8 @@ pub enum Stage {
     Looks,
     /// `RotationLimit`.
     Limits,
+    /// `Ragdoll`.
+    Ragdoll,
     /// `TwistBones`.
     Twists,
     /// Constraints with [`Run::Late`].

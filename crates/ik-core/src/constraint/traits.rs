@@ -46,6 +46,10 @@ pub(crate) trait Bind: Listed + Any + Sized {
     /// Whether it may cast at the ground. If so, its casts skip the character's own colliders.
     const USES_GROUND: bool;
 
+    /// Whether it walks the character. If so it is off while a ragdoll is limp, and starts afresh
+    /// where that gets up.
+    const TAKES_STEPS: bool = false;
+
     /// Which of the character's group weights applies to it.
     const WEIGHT_GROUP: WeightGroup = WeightGroup::None;
 
@@ -144,6 +148,8 @@ pub(crate) enum WeightGroup {
     GroundCasts,
     /// Part of the animation, and so not scaled by `CharacterSettings::weight`.
     Animation,
+    /// Not scaled by it either, since a host that fades out its constraints wants the fall to go on.
+    Ragdoll,
 }
 
 /// A constraint that is solved for a whole batch at once, one character in each SIMD lane.

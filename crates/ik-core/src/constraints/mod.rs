@@ -12,6 +12,7 @@ mod full_body_ik;
 pub(crate) mod locomotion;
 mod look_at;
 mod node_constraint;
+pub(crate) mod ragdoll;
 mod reverse_fk;
 mod rotation_limit;
 mod spline_ik;
@@ -31,6 +32,7 @@ pub use full_body_ik::{Effector, FullBodyBone, FullBodyIk};
 pub use locomotion::Locomotion;
 pub use look_at::LookAt;
 pub use node_constraint::{NodeConstraint, NodeMode};
+pub use ragdoll::{Ragdoll, RagdollBone, RagdollMode, RagdollState, RagdollStatus};
 pub use reverse_fk::ReverseFk;
 pub use rotation_limit::{Hinge, RotationLimit};
 pub use spline_ik::SplineIk;
@@ -70,6 +72,7 @@ macro_rules! __with_constraints {
             Locomotion: animation,
             BoneCloth: lanes,
             FullBodyIk: scalar,
+            Ragdoll: scalar,
         }
     };
 }

@@ -102,6 +102,20 @@ impl Affine {
 }
 
 impl Mat3 {
+    /// The signed factor by which it scales a volume.
+    pub fn determinant(&self) -> f32 {
+        self.y.cross(self.z).dot(self.x)
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.determinant() < 0.0
+    }
+
+    /// The length of each axis.
+    pub fn scales(&self) -> Vec3 {
+        Vec3::new(self.x.length(), self.y.length(), self.z.length())
+    }
+
     /// The length of the longest axis.
     pub fn max_scale(&self) -> f32 {
         self.x.length_squared().max(self.y.length_squared()).max(self.z.length_squared()).sqrt()

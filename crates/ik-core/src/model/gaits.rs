@@ -61,6 +61,10 @@ impl ModelContext for Model {
         self.body()
     }
 
+    fn body_source(&self) -> crate::body::BodySource<'_> {
+        self.body_source()
+    }
+
     fn derived(&self) -> &DerivedData {
         &self.measurements.derived
     }

@@ -99,6 +99,9 @@ impl Batch<'_, '_> {
             #[inline(always)]
             || self.store(&pose, outputs),
         );
+        if is_solved && !rig.ragdolls.is_empty() {
+            self.characters.iter_mut().for_each(|character| character.record_ragdoll_poses());
+        }
         stopwatch.lap(|times| &mut times.output);
     }
 

@@ -240,6 +240,7 @@ impl<'a> CharacterBuilder<'a> {
                 wind: None,
                 frames_per_solve: 1.0,
                 grounded: None,
+                is_limp: false,
                 links: Box::default(),
                 outside_placements: Box::default(),
                 solved,

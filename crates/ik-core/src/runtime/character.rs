@@ -92,13 +92,13 @@ impl Character {
     /// NaN.
     #[inline(always)]
     pub(super) fn weight<C: Bind>(&self, slot: &Slot, weight: f32) -> f32 {
-        let is_animation = C::WEIGHT_GROUP == WeightGroup::Animation;
+        let is_unscaled = matches!(C::WEIGHT_GROUP, WeightGroup::Animation | WeightGroup::Ragdoll);
         let mut factor =
-            if is_animation { 1.0 } else { self.data.settings.weight.clamp_to(0.0, 1.0) };
+            if is_unscaled { 1.0 } else { self.data.settings.weight.clamp_to(0.0, 1.0) };
         if C::WEIGHT_GROUP == WeightGroup::Springs {
             factor *= self.data.settings.spring_weight.clamp_to(0.0, 1.0);
         }
-        if slot.has_missing_link {
+        if slot.has_missing_link || (C::TAKES_STEPS && self.data.is_limp) {
             0.0
         } else {
             weight.clamp_to(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)

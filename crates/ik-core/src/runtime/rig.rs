@@ -45,6 +45,8 @@ pub(super) struct Rig {
     pub ends: Vec<(usize, usize)>,
     /// The slots of its locomotions, which run before the players' clips.
     pub locomotions: Vec<usize>,
+    /// The slots of its ragdolls.
+    pub ragdolls: Vec<usize>,
     /// The operations of a solve. They leave the joints of `ends` and the first root up to date.
     pub program: Vec<Op>,
     /// Forward kinematics for the joints that `program` leaves stale.
@@ -71,6 +73,8 @@ impl Rig {
         let moves = constraints.iter().map(|bound| bound.access.moves.clone()).collect();
         let state_ranges = StateRange::lay_out(layouts.iter().map(Layout::lane_state_lens));
         let mut driven = vec![false; parents.len()];
+        let is_ragdoll = |slot: &usize| matches!(layouts[*slot], Layout::Ragdoll(_));
+        let ragdolls = (0..layouts.len()).filter(is_ragdoll).collect();
         let mut locomotions = Vec::new();
         for bound in constraints.extract_if(.., |bound| bound.access.is_animation) {
             bound.access.moves.iter().for_each(|&moved| driven[moved] = true);
@@ -138,6 +142,7 @@ impl Rig {
             layouts,
             ends,
             locomotions,
+            ragdolls,
             program,
         }
     }

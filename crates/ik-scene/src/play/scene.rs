@@ -116,7 +116,7 @@ impl Scene {
                 _ = self.world.insert_one(entity, SolvedTransform::default());
             }
         }
-        self.physics.start(&self.world);
+        self.physics.start(&mut self.world);
         self.movers = Movers::new(&mut self.world, &self.physics, &mut self.warnings);
         self.tracks = TrackPlayer::start(&mut self.world, &mut self.warnings);
         self.run_controllers(0.0);
@@ -129,18 +129,19 @@ impl Scene {
             temporary_runtime.set_constraints_enabled(options.constraints);
             self.physics
                 .with_ground(|ground| temporary_runtime.update(&mut self.world, ground, 0.0));
-            self.physics.record_solved_poses(&self.world);
+            self.physics.follow_solved_poses(&self.world);
             self.physics.update(&mut self.world);
         }
         self.solve(0.0);
     }
 
-    /// Solves the next frame: tracks, events and scripts, then movement, physics, clips and
+    /// Solves the next frame: tracks, events and scripts, then movement, ragdolls, clips and
     /// constraints.
     pub fn step(&mut self) {
         self.frame += 1;
         self.run_controllers(self.options.fps.recip() as f32);
         self.move_entities(self.options.fps.recip());
+        self.physics.simulate(&mut self.world, &mut self.runtime, self.options.fps.recip());
         self.solve(self.options.fps.recip() as f32);
     }
 
@@ -166,7 +167,7 @@ impl Scene {
             self.runtime.update(&mut self.world, ground, dt);
             self.update_time = start.elapsed();
         });
-        self.physics.record_solved_poses(&self.world);
+        self.physics.follow_solved_poses(&self.world);
         self.runtime.diagnostics().for_each(|diagnostic| self.warnings.record(diagnostic));
         self.entity_list.hash_into(&mut self.hash, &self.world);
     }

@@ -5,7 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hecs::{Entity, World};
 use ik_core::integration::{BuilderExt, CharacterExt, ConstraintExt};
-use ik_core::{AnimationPlayer, Character, CharacterBuilder, ConstraintId, RigCache};
+use ik_core::{
+    AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, RigCache,
+};
 
 use super::character::{CharacterBinding, ConstraintBinding, ModelBinding, OwnPhysics};
 use super::joints::Joints;
@@ -149,11 +151,17 @@ impl Binder<'_> {
         if *lacks_bone {
             return None;
         }
+        let kind = constraint.kind();
+        if kind == ConstraintKind::Ragdoll && self.hierarchy.model(*on).is_none() {
+            let diagnostic = self.hierarchy.diagnostic(*on, Problem::NoModel);
+            self.diagnostics.push(diagnostic.in_constraint(kind, None));
+            return None;
+        }
         let links: Vec<_> = links.iter().map(|&link| joints.resolved(link)).collect();
         let report = |error: ik_core::SetupError| {
             let field = error.field();
             let diagnostic = self.hierarchy.diagnostic(*on, Problem::Setup(error));
-            self.diagnostics.push(diagnostic.in_constraint(constraint.kind(), field));
+            self.diagnostics.push(diagnostic.in_constraint(kind, field));
         };
         builder.add_resolved(joint, constraint.clone(), &links).map_err(report).ok()
     }

@@ -6,6 +6,7 @@ mod model;
 mod model_springs;
 mod outputs;
 mod packed;
+mod ragdoll_roots;
 
 pub(crate) use entity::id_of;
 pub use entity::{EntityTarget, entity_of};
@@ -20,3 +21,4 @@ pub use model_springs::{
 };
 pub use outputs::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
 pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};
+pub use ragdoll_roots::{apply_ragdoll_roots, apply_ragdoll_roots_with};

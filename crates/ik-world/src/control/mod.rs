@@ -7,6 +7,7 @@ mod component_index;
 mod error;
 mod movers;
 mod paths;
+mod ragdolls;
 mod selection;
 mod weapon;
 

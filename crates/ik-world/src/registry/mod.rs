@@ -10,7 +10,7 @@ use std::sync::{PoisonError, RwLock};
 pub(crate) use column::{Column, Copies, compare};
 use ik_core::{
     AnimationPlayer, CharacterSettings, ClipEvents, CustomConstraint, CustomStep, Lod, Mover,
-    MoverStatus, NavAgent, Wind, with_constraints,
+    MoverStatus, NavAgent, RagdollStatus, Wind, with_constraints,
 };
 pub(crate) use types::ComponentType;
 pub use types::ConstraintType;
@@ -36,6 +36,7 @@ const OTHER_COMPONENTS: &[ComponentType] = &[
     ComponentType::of::<Mover>(),
     ComponentType::of::<MoverStatus>(),
     ComponentType::of::<NavAgent>(),
+    ComponentType::of::<RagdollStatus>(),
     ComponentType::of::<Wind>(),
 ];
 

@@ -1,5 +1,6 @@
 //! The runtime: the one object that a game holds.
 
+mod ragdolls;
 mod results;
 mod snapshots;
 mod weapon;

@@ -4,6 +4,7 @@ mod anchor;
 mod any_limb;
 mod damped;
 mod floor_rays;
+pub(super) mod human;
 mod multi_hinge_leg;
 mod root_tracker;
 mod target;

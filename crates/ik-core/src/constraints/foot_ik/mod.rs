@@ -178,6 +178,7 @@ impl Bind for FootIk {
     type Layout = Layout;
 
     const USES_GROUND: bool = true;
+    const TAKES_STEPS: bool = true;
     const WEIGHT_GROUP: WeightGroup = WeightGroup::GroundCasts;
 
     fn order(&self) -> Order {

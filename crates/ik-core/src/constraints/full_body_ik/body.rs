@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::human;
 use crate::body::{Humanoid, Part};
 use crate::constraint::{BindContext, ModelContext};
+use crate::constraints::common::human;
 use crate::math::Vec3;
 use crate::skeleton::HumanBone;
 use crate::solvers::JointParams;
@@ -40,7 +40,7 @@ impl Body {
         let Some((model, _)) = own.into_iter().find_map(context.node_of) else {
             return Self::default();
         };
-        let joints = joints_by_node(model, context);
+        let joints = context.joints_by_node(model, Some(context.joint));
         let joint = |node: usize| joints.get(&node).copied();
         let body = model.body();
         let head = body.head.and_then(|head| joint(head.bone));
@@ -90,20 +90,4 @@ impl Body {
             trunk: trunk(),
         }
     }
-}
-
-/// The character's joint for each node of a model, at or under the constraint's own.
-fn joints_by_node(model: &dyn ModelContext, context: &BindContext) -> BTreeMap<usize, usize> {
-    let mut is_under = vec![false; context.skeleton.nodes().len()];
-    let mut joints = BTreeMap::new();
-    for &joint in context.skeleton.parent_first() {
-        let parent = context.skeleton.nodes()[joint].parent;
-        is_under[joint] = joint == context.joint || parent.is_some_and(|parent| is_under[parent]);
-        if let Some((other, node)) = (context.node_of)(joint).filter(|_| is_under[joint])
-            && std::ptr::addr_eq(other, model)
-        {
-            joints.entry(node).or_insert(joint);
-        }
-    }
-    joints
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
+use super::FullBodyIk;
 use super::body::{Body, Trunk};
-use super::{FullBodyIk, human};
-use crate::constraint::{BindContext, Field, JointAccess, SetupError, Source};
-use crate::query::Name;
+use crate::constraint::{BindContext, JointAccess, SetupError, Source};
+use crate::constraints::common::human;
 use crate::solvers::{Hold, JointParams, ROOT_SLIDE, classify_joints};
 
 /// The most effectors, and the most named feet.
@@ -57,15 +57,17 @@ impl Layout {
         settings: &FullBodyIk,
         context: &BindContext,
     ) -> Result<(Self, JointAccess), SetupError> {
-        let ends = distinct_bones(
+        let ends = context.distinct_bones(
             "effectors",
             settings.effectors.iter().map(|it| &it.bone),
             MAX_ENDS,
-            context,
         )?;
-        let feet = distinct_bones("feet", settings.feet.iter(), MAX_ENDS, context)?;
-        let entries =
-            distinct_bones("bones", settings.bones.iter().map(|it| &it.bone), usize::MAX, context)?;
+        let feet = context.distinct_bones("feet", settings.feet.iter(), MAX_ENDS)?;
+        let entries = context.distinct_bones(
+            "bones",
+            settings.bones.iter().map(|it| &it.bone),
+            usize::MAX,
+        )?;
         let Some(&first) = ends.first() else { return Ok(Default::default()) };
         let body = Body::around(first, context);
         let named = [&ends[..], &feet].concat();
@@ -149,26 +151,6 @@ impl Layout {
 
 fn is_at_or_under(joint: usize, top: usize, context: &BindContext) -> bool {
     joint == top || context.is_above(top, joint)
-}
-
-/// The joints that a list names. None may be empty, or there twice.
-fn distinct_bones<'a>(
-    field: Field,
-    names: impl ExactSizeIterator<Item = &'a Name>,
-    limit: usize,
-    context: &BindContext,
-) -> Result<Vec<usize>, SetupError> {
-    let invalid = |message: String| SetupError::invalid(Some(field), message);
-    if names.len() > limit {
-        return Err(invalid(format!("has {} entries, and the limit is {limit}", names.len())));
-    }
-    let mut seen = BTreeSet::new();
-    let joint = |(index, name): (usize, &Name)| match context.bone(name) {
-        Some(joint) if seen.insert(joint) => Ok(joint),
-        Some(joint) => Err(invalid(format!("lists {:?} twice; remove one", context.name(joint)))),
-        None => Err(invalid(format!("has an entry with no bone, at index {index}; name one"))),
-    };
-    names.enumerate().map(joint).collect()
 }
 
 /// The root of a skeleton that is not recognised. With feet it is where the limbs meet. Without, it

@@ -1,10 +1,9 @@
 //! The full-body IK constraint: targets for any bones, which the whole body helps to reach.
 //!
-//! `layout` finds the joints, with what `body` reads from the model. `human` gives those of a
-//! humanoid their ranges and stiffness, and `solve` hands a frame to the solver in `solvers/full_body`.
+//! `layout` finds the joints, with what `body` reads from the model. `solve` hands a frame to
+//! the solver in `solvers/full_body`.
 
 mod body;
-mod human;
 mod layout;
 mod solve;
 

@@ -7,7 +7,7 @@ use super::Locomotion;
 use super::clip_set::ClipSet;
 use super::figure::{Figure, Leg};
 use super::resolved_clips::ResolvedClips;
-use crate::constraint::{BindContext, ModelContext, SetupError};
+use crate::constraint::{BindContext, SetupError};
 use crate::constraints::common::find_limb;
 use crate::math::Vec3;
 use crate::solvers::{LimbJoints, LimbMemory};
@@ -49,22 +49,7 @@ pub(super) struct LegJoints {
 impl Layout {
     pub(super) fn new(settings: &Locomotion, context: &BindContext) -> Result<Self, SetupError> {
         let nodes = context.skeleton.nodes();
-        let is_root_node = |&joint: &usize| {
-            let is_root = |(model, node): (&dyn ModelContext, usize)| {
-                model.library().skeleton.nodes()[node].parent.is_none()
-            };
-            (context.node_of)(joint).is_some_and(is_root)
-        };
-        // It is on the entity that holds the model or, with no entities, on one of its bones.
-        let children = (0..nodes.len()).filter(|&joint| nodes[joint].parent == Some(context.joint));
-        let upward = [context.joint].into_iter().chain(context.skeleton.ancestors(context.joint));
-        let root = children.chain(upward).find(is_root_node);
-        let Some((root, (model, _))) = root.and_then(|root| Some((root, (context.node_of)(root)?)))
-        else {
-            let message = "needs a model: put it on the entity that has one, or use `builder_for`";
-            return Err(SetupError::invalid(None, message));
-        };
-
+        let (model, root) = context.own_model()?;
         let resolved = ResolvedClips::new(settings, model.library())?;
         let set = model.derived().find_or_make(
             |set: &ClipSet| set.resolved == resolved,

@@ -145,6 +145,7 @@ impl Bind for Locomotion {
     type Layout = Layout;
 
     const USES_GROUND: bool = true;
+    const TAKES_STEPS: bool = true;
     const WEIGHT_GROUP: WeightGroup = WeightGroup::Animation;
 
     fn order(&self) -> Order {

@@ -42,13 +42,16 @@ pub(super) fn frame_input<F: Lane, C: Springs>(
     }
     let body = pose.transform_or_base(layout.body);
     let frames = lanes.per_lane(|lane| character(lane).frames_per_solve);
+    // A limp body does not move with its root, which jumps to it as it gets up.
+    let is_on_root = lanes.per_lane(|lane| f32::from(!character(lane).is_limp));
+    let center = read_center(layout, step, pose);
     FrameInput {
         dt: step.dt,
         active: step.active,
         origin: pose.origin,
-        center: read_center(layout, step, pose),
+        center: TrackedEntity { is_set: center.is_set * is_on_root, ..center },
         body: TrackedEntity {
-            is_set: lanes.splat(1.0),
+            is_set: is_on_root,
             position: body.position,
             rotation: body.axes.rotation(),
         },

@@ -23,6 +23,7 @@ impl Bind for Walker {
     type Layout = Layout;
 
     const USES_GROUND: bool = true;
+    const TAKES_STEPS: bool = true;
 
     fn order(&self) -> Order {
         Order::during(Stage::Walkers)

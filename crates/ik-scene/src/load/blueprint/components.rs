@@ -107,6 +107,9 @@ impl Resolver<'_> {
             Component::Mover(_) if cfg!(not(feature = "rapier")) => {
                 return self.report_missing(location, "`Mover`", "ik-scene's `rapier` feature");
             }
+            Component::Ragdoll(_) if cfg!(not(feature = "rapier")) => {
+                return self.report_missing(location, "`Ragdoll`", "ik-scene's `rapier` feature");
+            }
             Component::Mover(Mover { driver: Driver::Ai, .. }) if sibling("NavAgent").is_none() => {
                 return self.report_missing(
                     location,

@@ -2,12 +2,13 @@
 
 #[cfg_attr(not(feature = "nav"), path = "no_agents.rs")]
 mod agents;
+mod fallen;
 #[cfg(feature = "nav")]
 mod navmeshes;
 
 use glam::{Affine3A, Vec3};
 use hecs::{Entity, World};
-use ik_core::{Caster, Driver, Mover, MoverStatus, NavState};
+use ik_core::{Caster, Driver, MoveInput, Mover, MoverStatus, NavState};
 use ik_physics_rapier::Motor;
 use ik_world::{DebugDraw, Gizmo, IkRuntime, Transform};
 
@@ -25,6 +26,8 @@ pub(crate) struct Movers {
     navmeshes: NavMeshes,
     /// The events of the latest frame.
     events: Vec<(Entity, &'static str)>,
+    /// The movers whose ragdolls are down, sorted.
+    fallen: Vec<Entity>,
 }
 
 struct MoverBody {
@@ -82,9 +85,11 @@ impl Movers {
         dt: f32,
     ) {
         self.events.clear();
+        fallen::list_fallen(world, &mut self.fallen);
         let mut context = MoverContext { world, runtime, physics, warnings, dt };
         for body in &mut self.bodies {
-            let Some(status) = body.step(&mut context, &mut self.navmeshes) else { continue };
+            let is_down = self.fallen.binary_search(&body.entity).is_ok();
+            let Some(status) = body.step(&mut context, &mut self.navmeshes, is_down) else { continue };
             let became = |state| status.nav == state && body.status.nav != state;
             let events = [
                 ("jump", status.jumped),
@@ -135,6 +140,7 @@ impl MoverBody {
         &mut self,
         context: &mut MoverContext,
         navmeshes: &mut NavMeshes,
+        is_down: bool,
     ) -> Option<MoverStatus> {
         let entity = self.entity;
         let dt = context.dt;
@@ -151,7 +157,11 @@ impl MoverBody {
             .with_rotation(parent_rotation * local.rotation);
 
         let ai_input = self.agent.steer(entity, &mover, root.translation, context, navmeshes);
-        let input = if mover.driver == Driver::Ai { ai_input } else { player_input };
+        let input = match mover.driver {
+            _ if is_down => MoveInput::new(),
+            Driver::Ai => ai_input,
+            Driver::Player => player_input,
+        };
         let status = (self.motor)
             .step(&context.physics.ground(), &self.caster, &mover, &input, &mut root, dt)
             .map_err(|error| {
@@ -163,7 +173,7 @@ impl MoverBody {
                 )
             })
             .ok()?;
-        if mover.driver == Driver::Player {
+        if mover.driver == Driver::Player || is_down {
             self.agent.stand_by(input.velocity);
         }
 

@@ -2,6 +2,7 @@
 
 use hecs::{Entity, World};
 use ik_core::{Ground, NoPhysics};
+use ik_world::IkRuntime;
 
 use crate::load::ColliderShape;
 use crate::play::ColliderMesh;
@@ -16,7 +17,7 @@ impl Physics {
 
     pub fn keep_on_ground(&mut self, _: Entity) {}
 
-    pub fn start(&mut self, _: &World) {}
+    pub fn start(&mut self, _: &mut World) {}
 
     pub fn has_colliders(&self) -> bool {
         false
@@ -32,5 +33,7 @@ impl Physics {
         std::iter::empty()
     }
 
-    pub fn record_solved_poses(&mut self, _: &World) {}
+    pub fn follow_solved_poses(&mut self, _: &World) {}
+
+    pub fn simulate(&mut self, _: &mut World, _: &mut IkRuntime, _: f64) {}
 }

@@ -17,8 +17,8 @@ const RELATIVE_ERROR: f32 = 1e-6;
 /// A solved rotation whose half angle is smaller, in radians, is rounding error.
 const MIN_HALF_ANGLE: f32 = 1e-5;
 
-/// Rays are cast before a frame is solved, so a body cannot wait for its entity's solved pose. It
-/// takes this frame's authored pose, plus the offset that solving added in the previous frame.
+/// A body has its entity's solved pose once the frame is solved. For the rays that are cast before
+/// that, it has this frame's authored pose, plus the offset that solving added in the last frame.
 pub(super) struct Body {
     pub entity: Entity,
     pub handle: RigidBodyHandle,
@@ -62,13 +62,19 @@ impl Body {
         true
     }
 
-    pub fn record_solved(&mut self, solved: Affine3A) {
+    /// `None` while it is disabled.
+    pub fn pose(&self) -> Option<Pose> {
+        self.current_pose
+    }
+
+    /// Returns whether clips and constraints move the entity, or did in the last frame.
+    pub fn record_solved(&mut self, solved: Affine3A) -> bool {
         let offset = self.authored.inverse() * rigid(solved);
         // The runtime multiplies the same transforms in another order, so its last bits differ.
         let rounding = MIN_OFFSET + RELATIVE_ERROR * self.authored.translation.length();
         let is_real = offset.translation.length() > rounding
             || offset.rotation.xyz().length() > MIN_HALF_ANGLE;
-        self.solved_offset = is_real.then_some(offset);
+        std::mem::replace(&mut self.solved_offset, is_real.then_some(offset)).is_some() || is_real
     }
 }
 

@@ -1,23 +1,24 @@
-//! The scene's rapier world. Nothing in it is simulated: it holds colliders where their entities
-//! are, for rays and movers to hit.
+//! The scene's rapier world, which holds colliders where their entities are, for rays and movers to
+//! hit. Nothing in it is simulated: ragdolls have a `simulation` of their own.
 
 mod body;
 mod grounded;
 mod hierarchy;
-
+mod simulation;
 mod triangles;
 
 use std::collections::HashMap;
 
 use hecs::{Entity, World};
-use ik_core::{Ground, NoPhysics, PhysicsHandles};
+use ik_core::{Ground, NoPhysics, PhysicsHandles, RagdollStatus};
 use ik_physics_rapier::rapier3d::prelude::PhysicsWorld;
 use ik_physics_rapier::{RapierGround, physics_handles};
-use ik_world::GlobalTransform;
+use ik_world::{GlobalTransform, IkRuntime};
 
 use self::body::Body;
 use self::grounded::Grounded;
 pub(crate) use self::hierarchy::Hierarchy;
+use self::simulation::Simulation;
 use crate::load::ColliderShape;
 use crate::play::ColliderMesh;
 
@@ -26,6 +27,8 @@ pub(crate) struct Physics {
     rapier: PhysicsWorld,
     bodies: Vec<Body>,
     grounded: Vec<Grounded>,
+    /// `None` until there is a ragdoll.
+    simulation: Option<Simulation>,
 }
 
 impl Physics {
@@ -42,7 +45,8 @@ impl Physics {
     }
 
     /// Called once, when everything has been added.
-    pub fn start(&mut self, world: &World) {
+    pub fn start(&mut self, world: &mut World) {
+        self.simulation = Simulation::start(world, &self.bodies, &self.rapier);
         let mut carried = self.carried(world);
         for grounded in &mut self.grounded {
             grounded.caster.own = carried.remove(&grounded.entity).unwrap_or_default();
@@ -106,13 +110,27 @@ impl Physics {
         })
     }
 
-    /// Records how far clips and constraints have moved the entities that have colliders.
-    pub fn record_solved_poses(&mut self, world: &World) {
+    /// Moves the colliders whose entities clips and constraints have moved.
+    pub fn follow_solved_poses(&mut self, world: &World) {
         let globals = world.view::<&GlobalTransform>();
+        let mut any_solved = false;
         for body in &mut self.bodies {
-            if let Some(solved) = globals.get(body.entity) {
-                body.record_solved(solved.0);
-            }
+            any_solved |= globals.get(body.entity).is_some_and(|solved| body.record_solved(solved.0));
+        }
+        if any_solved {
+            self.sync_bodies(world);
+        }
+    }
+
+    /// Simulates the ragdolls for `dt` seconds, and moves the roots of those that get up.
+    pub fn simulate(&mut self, world: &mut World, runtime: &mut IkRuntime, dt: f64) {
+        if self.simulation.is_none() {
+            self.simulation = Simulation::start(world, &self.bodies, &self.rapier);
+        }
+        let Some(simulation) = &mut self.simulation else { return };
+        simulation.advance(world, runtime, &self.bodies, dt);
+        if world.query_mut::<&RagdollStatus>().into_iter().any(|status| status.rose) {
+            self.sync_bodies(world);
         }
     }
 }

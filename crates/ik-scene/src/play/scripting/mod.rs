@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use hecs::{Entity, World};
-use ik_core::Name;
+use ik_core::{Name, RagdollStatus};
 use ik_lua::Scripts;
 use ik_world::{FootEventKind, IkRuntime};
 
@@ -63,6 +63,13 @@ impl Scripting {
                 );
             }
         });
+        for (entity, status) in world.query_mut::<(Entity, &RagdollStatus)>() {
+            let RagdollStatus { fell, settled, rose, stood, .. } = *status;
+            let events = [("fall", fell), ("settle", settled), ("rise", rose), ("stand", stood)];
+            for (name, _) in events.into_iter().filter(|&(_, happened)| happened) {
+                scripts.send_with(entity, name, [status.face_up.into()]);
+            }
+        }
         scripts.update(runtime, world, dt);
 
         self.printed.clear();

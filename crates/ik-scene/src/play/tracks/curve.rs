@@ -12,10 +12,25 @@ pub(super) struct Curve {
 }
 
 impl Curve {
+    /// Whether it must set its field at `time`, having last run at `before`. A fall changes a
+    /// ragdoll's mode, so that field is set only as each key is passed.
+    pub fn is_due(&self, before: Option<f64>, time: f64) -> bool {
+        let key = |time: f64| {
+            let (lap, time) = self.lap_and_time(time);
+            (lap, self.track.keys.partition_point(|key| key.time <= time))
+        };
+        self.track.path != "Ragdoll.mode" || before.is_none_or(|before| key(before) != key(time))
+    }
+
+    /// How often it has looped at a time of the scene, and its own time then.
+    fn lap_and_time(&self, time: f64) -> (f64, f64) {
+        let end = self.track.keys.last().map_or(0.0, |key| key.time);
+        if self.track.looping && end > 0.0 { ((time / end).floor(), time % end) } else { (0.0, time) }
+    }
+
     pub fn at(&self, time: f64) -> Option<Value> {
-        let Track { keys, looping, ease, .. } = &self.track;
-        let end = keys.last()?.time;
-        let time = if *looping && end > 0.0 { time % end } else { time };
+        let Track { keys, ease, .. } = &self.track;
+        let (_, time) = self.lap_and_time(time);
         let (past, coming) = keys.split_at(keys.partition_point(|key| key.time <= time));
         let (Some(from), Some(to)) = (past.last(), coming.first()) else {
             return past.last().or(coming.first()).map(|key| key.value.clone());

@@ -22,7 +22,11 @@ pub(crate) struct PendingTracks(pub Arc<Located<Tracks>>);
 
 /// The valid tracks, each with its entity. Copies in a crowd share the keys.
 #[derive(Default)]
-pub(crate) struct TrackPlayer(Vec<(Entity, Arc<Curve>)>);
+pub(crate) struct TrackPlayer {
+    playing: Vec<(Entity, Arc<Curve>)>,
+    /// The time of the last frame.
+    time: Option<f64>,
+}
 
 impl TrackPlayer {
     /// Validates every track on the first entity that has it, and reports the invalid ones.
@@ -51,7 +55,7 @@ impl TrackPlayer {
         for (entity, _) in pending {
             _ = world.remove_one::<PendingTracks>(entity);
         }
-        Self(playing)
+        Self { playing, time: None }
     }
 
     /// Sets each track's field for `time`. A track whose field is gone is dropped, with a warning.
@@ -62,11 +66,15 @@ impl TrackPlayer {
         time: f64,
         warnings: &mut Warnings,
     ) {
-        if self.0.is_empty() {
+        if self.playing.is_empty() {
             return;
         }
         let mut control = runtime.control(world);
-        self.0.retain(|(entity, curve)| {
+        let before = self.time.replace(time);
+        self.playing.retain(|(entity, curve)| {
+            if !curve.is_due(before, time) {
+                return true;
+            }
             let Some(value) = curve.at(time) else { return false };
             let track = &curve.track;
             match control.on(*entity).set(&track.bone, &track.path, value) {

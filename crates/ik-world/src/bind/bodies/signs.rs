@@ -3,7 +3,8 @@
 use hecs::{Entity, World};
 use ik_core::{
     AnimationPlayer, BoneCloth, ChainIk, CharacterSettings, ConstraintKind, FootIk, FullBodyIk,
-    Locomotion, Lod, Mover, SplineIk, SpringBones, SpringCollider, TwoBoneIk, Walker, WeaponRig,
+    Locomotion, Lod, Mover, Ragdoll, SplineIk, SpringBones, SpringCollider, TwoBoneIk, Walker,
+    WeaponRig,
 };
 
 use super::Bodies;
@@ -45,6 +46,7 @@ impl Signs {
             poses_body: on.has::<Locomotion>()
                 || on.has::<FootIk>()
                 || on.has::<FullBodyIk>()
+                || on.has::<Ragdoll>()
                 || on.has::<Walker>()
                 || on.has::<WeaponRig>(),
             has_settings: on.has::<Lod>() || on.has::<CharacterSettings>(),

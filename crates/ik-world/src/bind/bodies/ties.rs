@@ -45,10 +45,13 @@ impl Bodies {
 /// The links that need both ends in one character: bones, and the sources of copies. Other targets
 /// may be another person's.
 fn ties(constraint: &Constraint, is_on_model: bool) -> impl Iterator<Item = Link<'_>> {
-    use ConstraintKind::{CopyPosition, CopyRotation, CopyTransform, FootIk, FullBodyIk, Walker};
+    use ConstraintKind::{
+        CopyPosition, CopyRotation, CopyTransform, FootIk, FullBodyIk, Ragdoll, Walker,
+    };
     let is_copy = matches!(constraint.kind(), CopyPosition | CopyRotation | CopyTransform);
     // A model that lacks a foot of that name does not borrow its neighbour's.
-    let has_own_feet = is_on_model && matches!(constraint.kind(), FootIk | FullBodyIk | Walker);
+    let has_own_feet =
+        is_on_model && matches!(constraint.kind(), FootIk | FullBodyIk | Ragdoll | Walker);
     let links = constraint.links().map(|(_, link)| link);
     links.filter(move |link| !has_own_feet && (is_copy || !matches!(link, Link::Target(_))))
 }

@@ -12,7 +12,7 @@ use crate::skeleton::{HumanBone, Skeleton};
 use crate::solvers::{JointParams, JointRange};
 
 /// How stiffly the hips resist moving.
-pub(super) const HIPS_SLIDE: f32 = 3.5;
+pub(crate) const HIPS_SLIDE: f32 = 3.5;
 /// How stiffly they resist turning. They have no limit but those of the legs.
 const HIPS_STIFFNESS: f32 = 1.0;
 /// A knee or an elbow bends from straight to this many degrees.
@@ -182,7 +182,7 @@ impl TPose<'_> {
 }
 
 /// How each node of a humanoid moves, with no parents filled in.
-pub(super) fn joints(
+pub(crate) fn joints(
     skeleton: &Skeleton,
     body: &Recognition,
     humanoid: &Humanoid,
@@ -211,7 +211,7 @@ pub(super) fn joints(
 }
 
 /// The direction that the hips face, in their own space.
-pub(super) fn hips_forward(skeleton: &Skeleton, body: &Recognition, hips: usize) -> Vec3 {
+pub(crate) fn hips_forward(skeleton: &Skeleton, body: &Recognition, hips: usize) -> Vec3 {
     let (rotation, mirror) = TPose { skeleton, body }.frame(Some(hips));
     (rotation.inverse() * Vec3::FORWARD).mul_elements(mirror.0)
 }

@@ -1,0 +1,67 @@
+//! Moves the root of a ragdoll that gets up to where it lies.
+
+use std::iter::successors;
+
+use hecs::{Entity, World};
+use ik_core::glam::{Affine3A, Quat, Vec3};
+use ik_core::{Mover, RagdollStatus, Transform};
+
+use super::{DefaultHost, Host, ModelInstance, PackedModel, WritableHost};
+
+/// Gives each ragdoll that began to get up in this frame the `position` and the `heading` of its
+/// [`RagdollStatus`]. Call it between the physics and the next update.
+///
+/// It moves the nearest entity with a [`Mover`] at or above the ragdoll, or else the ragdoll's own.
+pub fn apply_ragdoll_roots(world: &mut World) {
+    apply_ragdoll_roots_with::<DefaultHost>(world);
+}
+
+/// As [`apply_ragdoll_roots`], with a game's own components.
+pub fn apply_ragdoll_roots_with<H: WritableHost>(world: &mut World) {
+    let statuses = world.query_mut::<(Entity, &RagdollStatus)>().into_iter();
+    let risen = statuses.filter(|(_, status)| status.rose);
+    for (entity, status) in Vec::from_iter(risen.map(|(entity, status)| (entity, status.clone()))) {
+        if let Some((root, placed)) = place::<H>(world, entity, &status)
+            && let Ok(local) = world.query_one_mut::<&mut H::Local>(root)
+        {
+            H::set_local(local, placed);
+        }
+    }
+}
+
+/// The entity to move, and its new local transform.
+fn place<H: Host>(
+    world: &World,
+    entity: Entity,
+    status: &RagdollStatus,
+) -> Option<(Entity, Transform)> {
+    let on = world.entity(entity).ok()?;
+    let packed = on.get::<&PackedModel>().map(|it| it.model().clone());
+    let model = packed.or_else(|| Some(on.get::<&ModelInstance>()?.model().clone()))?;
+    let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
+    let upward = Vec::from_iter(successors(Some(entity), parent).take(world.len() as usize));
+    let local = |entity: Entity| world.get::<&H::Local>(entity).map(|it| H::local(&it)).ok();
+    let compose = |entities: &[Entity]| {
+        let locals = entities.iter().rev().filter_map(|&entity| local(entity));
+        locals.fold(Affine3A::IDENTITY, |above, local| above * local.to_affine())
+    };
+    let moved = upward.iter().position(|&it| world.satisfies::<&Mover>(it)).unwrap_or(0);
+    let (below, above) = upward.split_at(moved + 1);
+
+    // In the space of the moved entity's parent.
+    let (to_parent, own) = (compose(above).inverse(), compose(below));
+    let facing = model.body().facing_in_clips;
+    let up = own.transform_vector3(facing.up).try_normalize()?;
+    let level = |direction: Vec3| direction.reject_from_normalized(up).try_normalize();
+    let from = level(own.transform_vector3(facing.forward))?;
+    let to = level(to_parent.transform_vector3(status.heading)).unwrap_or(from);
+    // Half a turn has no halfway direction, so it takes either.
+    let halfway = (from + to).try_normalize().unwrap_or(up.cross(from));
+    let turn = Quat::from_vec4((up * up.dot(from.cross(halfway))).extend(from.dot(halfway)));
+
+    let mut placed = local(upward[moved])?;
+    let offset = turn * (placed.translation - Vec3::from(own.translation));
+    placed.translation = to_parent.transform_point3(status.position) + offset;
+    placed.rotation = (turn * placed.rotation).normalize();
+    placed.translation.is_finite().then_some((upward[moved], placed))
+}
