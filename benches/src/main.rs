@@ -9,6 +9,7 @@ mod baseline;
 mod full_body;
 mod locomotion;
 mod memory_floor;
+mod ragdolls;
 mod rays;
 mod rollback;
 mod row;
@@ -28,6 +29,7 @@ use baseline::PlainCrowd;
 use full_body::ReachingCrowd;
 use locomotion::{Animation, MovingCrowd};
 use memory_floor::MemoryFloor;
+use ragdolls::{PoweredCrowd, Share};
 use rays::{Heightfield, Rays};
 use rollback::Rollback;
 use row::Row;
@@ -58,6 +60,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let rays = |label, is_plain| {
         Row::new(label, CHARACTERS, 1, Rays { field: Arc::clone(&field), is_plain })
     };
+    let powered =
+        |label, share| Row::new(label, ragdolls::COUNT, 1, PoweredCrowd::new(model, share));
     let mut rows = [
         Row::new("Plain hecs", CHARACTERS, 1, PlainCrowd::new(model, CHARACTERS)),
         standard("Packed", packed(CHARACTERS)),
@@ -82,6 +86,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             1,
             ReachingCrowd::new(model, CHARACTERS),
         ),
+        powered("50 powered ragdolls, the runtime", Share::Runtime),
+        powered("50 powered ragdolls, rapier", Share::Rapier),
         Row::new("Memory floor", CHARACTERS, 1, MemoryFloor::new(CHARACTERS * joints)),
         standard("Packed, baseline SIMD", packed(CHARACTERS).simd(Simd::Baseline)),
         standard("Packed, one lane", packed(CHARACTERS).simd(Simd::Off)),
@@ -147,7 +153,7 @@ fn bytes_per_character(model: &Arc<Model>) -> f64 {
     (change.bytes_allocated - change.bytes_deallocated) as f64 / MANY as f64
 }
 
-fn print_targets(rows: &[Row; 28], bytes: f64) {
+fn print_targets(rows: &[Row; 30], bytes: f64) {
     let [
         plain,
         packed,

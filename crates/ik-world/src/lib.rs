@@ -50,8 +50,8 @@ pub use components::{
     ModelSprings, PackedModel, Parent, SkinMatrices, Socket, SolvedPose, SolvedTransform,
     WritableHost, add_model_springs, add_model_springs_with, add_packed_springs,
     add_packed_springs_with, apply_ragdoll_roots, apply_ragdoll_roots_with, apply_root_motion,
-    apply_root_motion_with, despawn_model, entity_of, spawn_bare_model, spawn_bare_model_with,
-    spawn_model, spawn_model_with,
+    apply_root_motion_with, despawn_model, entity_of, ragdoll_root, spawn_bare_model,
+    spawn_bare_model_with, spawn_model, spawn_model_with,
 };
 pub use control::{Control, ControlError, Controller};
 pub use diagnostics::{Diagnostic, Problem};

@@ -11,7 +11,7 @@ use ik_core::{Caster, CharacterBuilder};
 use ik_lua::{Script, Scripts, mlua};
 use ik_nav::{NavMesh, Pilot};
 use ik_physics_rapier::rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
-use ik_physics_rapier::{Motor, RapierGround, physics_handles};
+use ik_physics_rapier::{Motor, Ragdolls, RapierGround, physics_handles};
 use ik_scene::{Options, Profile, Scene, write_whole};
 use ik_tools::bake::{BakeOptions, Recorder};
 use ik_world::*;

@@ -45,30 +45,17 @@ fn the_loaded_scene_holds_the_ball_and_lets_go() {
 }
 
 #[test]
-fn the_ragdoll_falls_in_one_piece_and_gets_up_without_a_pop() {
-    let text = lines_of(env!("CARGO_BIN_EXE_ragdoll")).join("\n");
-    let metres: Vec<f32> = text.split_whitespace().filter_map(|word| word.parse().ok()).collect();
-    let [
-        hitbox_gap,
-        standing,
-        fallen,
-        limp_gap,
-        last_step,
-        first_limp_step,
-        rising_step,
-        from_twin,
-    ] = metres[..]
-    else {
-        panic!("{text}");
-    };
-    assert!(hitbox_gap < 1e-3, "{text}");
-    assert!(standing > 1.7 && (0.1..0.6).contains(&fallen), "{text}");
-    assert!(limp_gap < 0.02, "{text}");
-    // Neither a jump nor a frozen frame: the limbs carry on at the speed that they had.
-    assert!((0.7..1.3).contains(&(first_limp_step / last_step)), "{text}");
-    // The head rises 1.5 m in 60 frames, on an arc.
-    assert!((0.02..0.1).contains(&rising_step), "{text}");
-    assert!(from_twin < 1e-3, "{text}");
+fn the_ragdoll_takes_one_shot_and_falls_to_the_next() {
+    assert_eq!(
+        lines_of(env!("CARGO_BIN_EXE_ragdoll")),
+        [
+            "a shot hits Head",
+            "a shot hits Spine2",
+            "it falls",
+            "it lies face up",
+            "it stands 1 m further back"
+        ]
+    );
 }
 
 #[test]

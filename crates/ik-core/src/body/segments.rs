@@ -15,6 +15,8 @@ use crate::skeleton::HumanBone;
 const MIN_RADIUS: f32 = 0.014;
 /// A creature's trunk, neck and tail are divided into segments at least this long.
 const MIN_SEGMENT: f32 = 0.13;
+/// A shorter paw is part of the bone above it.
+const MIN_PAW: f32 = 0.04;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SegmentKind {
@@ -24,6 +26,7 @@ pub(crate) enum SegmentKind {
     /// A bone of an arm or a leg.
     Limb,
     Hand,
+    /// The last segment of a leg.
     Foot,
 }
 
@@ -157,6 +160,8 @@ fn of_creature(anatomy: &Anatomy, body: &Recognition, creature: &ManyLegged) -> 
         leg_bones.extend(joints.windows(2).map(|bone| (bone[0], bone[1])));
     }
     let (step, head) = (MIN_SEGMENT * body.size, body.bone(HumanBone::Head));
+    let feet = Vec::from_iter(creature.legs.iter().map(|leg| leg.foot));
+    let has_paw = |foot: usize| anatomy.chain_length(foot) >= MIN_PAW * body.size;
     let mut pieces = Vec::<Piece>::new();
     for &node in anatomy.bones.iter().filter(|&&it| anatomy.subtree_contains(creature.body, it)) {
         let carrier = pieces.iter().rfind(|piece| anatomy.subtree_contains(piece.node, node));
@@ -165,15 +170,22 @@ fn of_creature(anatomy: &Anatomy, body: &Recognition, creature: &ManyLegged) -> 
                 && anatomy.distance(carrier.node, node) >= step
                 && anatomy.chain_length(node) >= 0.5 * step
         });
+        let is_paw = feet.contains(&node) && has_paw(node);
         if let Some(&end) = leg_bones.get(&node) {
-            pieces.push(Piece::limb(anatomy, node, end));
-        } else if is_apart || Some(node) == head {
+            let is_last = feet.contains(&end) && !has_paw(end);
+            let limb = Piece::limb(anatomy, node, end);
+            pieces.push(if is_last { Piece { kind: SegmentKind::Foot, ..limb } } else { limb });
+        } else if is_apart || is_paw || Some(node) == head {
             let mut chain = anatomy.longest_chain(node);
             let tip = chain.find(|&tip| anatomy.distance(node, tip) >= step);
             let tip = tip.or(anatomy.longest_chain(node).last()).unwrap_or(node);
             let reach = anatomy.position(tip) - anatomy.position(node);
             let along = reach.normalize_or(body.facing.forward);
-            let kind = if Some(node) == head { SegmentKind::Head } else { SegmentKind::Trunk };
+            let kind = match is_paw {
+                true => SegmentKind::Foot,
+                false if Some(node) == head => SegmentKind::Head,
+                false => SegmentKind::Trunk,
+            };
             pieces.push(Piece::new(anatomy, node, kind, Shape::Along(along), reach));
         }
     }

@@ -2,8 +2,9 @@
 
 use ik_core::glam::Vec3;
 
+use super::RapierSets;
 use super::doll::Doll;
-use super::{RapierSets, tune};
+use super::part::Part;
 
 // Speeds are in metres a second, for a person.
 
@@ -13,9 +14,9 @@ const MAX_PART_SPEED: f32 = 5.0;
 /// The most that it speeds up the whole body.
 const MAX_BODY_SPEED: f32 = 30.0;
 /// A hit that would give the whole body this speed loosens the struck part's pin fully...
-const LOOSENING_SPEED: f32 = 0.4;
-/// ...and the pin of each further neighbour by this share of the one before.
-const SPREAD: f32 = 0.85;
+const LOOSENING_SPEED: f32 = 0.3;
+/// ...and those of the parts that hang on it. Each joint toward the hips passes on this share.
+const SPREAD: f32 = 0.8;
 /// A shove carries a standing person on for about this many seconds.
 const SHOVE_TIME: f32 = 0.2;
 
@@ -26,8 +27,7 @@ impl Doll {
         let impulse = impulse.clamp_length_max(MAX_BODY_SPEED * pace * self.mass);
         let (mut left, mut next) = (impulse, Some(struck));
         while let Some(part) = next.map(|index| &self.parts[index]) {
-            let taken =
-                left.clamp_length_max(tune("MAXP", MAX_PART_SPEED) * pace * part.shape.mass);
+            let taken = left.clamp_length_max(MAX_PART_SPEED * pace * part.shape.mass);
             physics.bodies[part.body].apply_impulse(taken, true);
             (left, next) = (left - taken, part.parent());
         }
@@ -35,16 +35,45 @@ impl Doll {
             physics.bodies[part.body].apply_impulse(left * (part.shape.mass / self.mass), true);
         }
 
-        self.shove += impulse / self.mass;
-        let severity = (impulse.length() / (self.mass * LOOSENING_SPEED * pace)).min(1.0);
+        (self.shove, self.calm) = (self.shove + impulse / self.mass, 0.0);
+        self.loosen(struck, impulse.length());
+    }
+
+    /// Loosens the pins around each part that something touched in the last step.
+    pub fn feel_touches(&mut self, physics: &RapierSets) {
         for index in 0..self.parts.len() {
-            let share = (0..self.joints_between(struck, index))
-                .fold(severity, |it, _| it * tune("SPREAD", SPREAD));
+            let Part { collider, shape, .. } = self.parts[index];
+            for pair in physics.narrow_phase.contact_pairs_with(collider) {
+                let is_first = pair.collider1 == collider;
+                let other = if is_first { pair.collider2 } else { pair.collider1 };
+                let impulse = pair.total_impulse() * if is_first { -1.0 } else { 1.0 };
+                if impulse == Vec3::ZERO || self.parts.iter().any(|part| part.collider == other) {
+                    continue;
+                }
+                let body =
+                    physics.colliders.get(other).and_then(|it| physics.bodies.get(it.parent()?));
+                let is_loose = body.is_some_and(|body| body.is_dynamic());
+                // Feet touch the ground all the time.
+                if is_loose || !shape.is_foot {
+                    self.shove += if is_loose { impulse / self.mass } else { Vec3::ZERO };
+                    self.loosen(index, impulse.length());
+                }
+            }
+        }
+    }
+
+    /// Loosens the pins around a part, by the size of the impulse that it has taken.
+    fn loosen(&mut self, struck: usize, impulse: f32) {
+        let speed = impulse / (self.mass * self.scale.sqrt());
+        let severity = (speed / LOOSENING_SPEED).sqrt().min(1.0);
+        for index in 0..self.parts.len() {
+            let [rootward, outward] = self.joints_between(struck, index);
+            let part = &mut self.parts[index];
             // A foot keeps its place unless its own leg is struck.
-            let is_planted =
-                self.parts[index].shape.is_foot && self.joints_between(struck, index) > 2;
-            let looseness = &mut self.parts[index].looseness;
-            *looseness = (*looseness + if is_planted { 0.0 } else { share }).min(1.0);
+            if !part.shape.is_foot || (rootward == 0 && struck != 0 && outward <= 2) {
+                let share = (0..rootward).fold(severity, |it, _| it * SPREAD);
+                part.looseness = part.looseness.max(share);
+            }
         }
     }
 
@@ -58,13 +87,14 @@ impl Doll {
         offset.length().max(expected.length()) > distance * self.scale
     }
 
-    fn joints_between(&self, mut first: usize, mut second: usize) -> usize {
-        let mut joints = 0;
-        while first != second {
+    /// The joints from each of two parts up to the one that both hang on.
+    fn joints_between(&self, first: usize, second: usize) -> [usize; 2] {
+        let (mut parts, mut joints) = ([first, second], [0; 2]);
+        while parts[0] != parts[1] {
             // Parents come first, so the later part is not above the other.
-            let later = if first > second { &mut first } else { &mut second };
-            *later = self.parts[*later].parent().unwrap_or(0);
-            joints += 1;
+            let later = usize::from(parts[1] > parts[0]);
+            parts[later] = self.parts[parts[later]].parent().unwrap_or(0);
+            joints[later] += 1;
         }
         joints
     }

@@ -6,11 +6,12 @@ use ik_core::glam::{Quat, Vec3};
 use ik_core::integration::PartJoint;
 use rapier3d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel, Pose,
+    SpringCoefficients,
 };
 
+use super::RapierSets;
 use super::motion::turn_between;
 use super::part::Part;
-use super::{RapierSets, tune};
 
 const AXES: [JointAxis; 3] = [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ];
 /// A limit that the animation has pushed out stays this many radians beyond it.
@@ -21,11 +22,19 @@ const LIMIT_RETURN: f32 = 1.5;
 const MIN_HALF_COSINE: f32 = 0.3;
 /// A slack joint loses its speed at this rate, per second.
 const SLACK_DAMPING: f32 = 4.0;
+/// It gains this much once the body has lain calm, or a limb would go on creeping for seconds.
+const CALM_DAMPING: f32 = 150.0;
+/// The share of its strength that a motor loses to a hard hit.
+const LOOSE_MOTOR: f32 = 0.9;
+/// Rapier stops a fast part where it strikes, which opens its joints. This closes them in about 10 ms:
+/// a rigid joint would do it in one substep, and throw the body into the air.
+const SLACK_SOFTNESS: SpringCoefficients<f32> =
+    SpringCoefficients { natural_frequency: 1000.0, damping_ratio: 30.0 };
 
 #[derive(Clone, Debug)]
 pub(super) struct Joint {
     pub handle: ImpulseJointHandle,
-    shape: PartJoint,
+    pub shape: PartJoint,
     /// The moment of inertia about it, of everything that hangs on it.
     load: f32,
     /// Its present limits about each axis, in radians.
@@ -36,32 +45,39 @@ pub(super) struct Joint {
 impl Joint {
     /// Joins two parts as they are shown. The limits start wide enough to hold that pose.
     pub fn new(shape: PartJoint, parts: [&Part; 2], load: f32, physics: &mut RapierSets) -> Self {
-        let is_hinge = shape.half_ranges.x == 0.0;
-        let swing = JointAxesMask::ANG_X | JointAxesMask::ANG_Y;
-        let mut data = GenericJoint::new(match is_hinge {
-            true => JointAxesMask::LIN_AXES | swing,
-            false => JointAxesMask::LIN_AXES,
-        });
+        let mut data = GenericJoint::new(JointAxesMask::LIN_AXES);
         data.set_contacts_enabled(false);
         AXES.into_iter().for_each(|axis| _ = data.set_motor_model(axis, MotorModel::ForceBased));
+        data.local_frame1 =
+            Pose::from_parts(anchor(parts.map(|part| part.shown.now)), shape.frames[0]);
+        data.local_frame2 = Pose::from_rotation(shape.frames[1]);
         let handle = physics.insert_joint(parts.map(|part| part.body), data);
-        let joint = Self { handle, shape, load, low: Vec3::splat(-PI), high: Vec3::splat(PI) };
-        if let Some(live) = physics.impulse_joints.get_mut(handle, false) {
-            joint.fit_frames(&mut live.data, parts.map(|part| part.shown.now));
-        }
-        joint
+        Self { handle, shape, load, low: Vec3::splat(-PI), high: Vec3::splat(PI) }
     }
 
-    /// Updates it for a step. `frequency` is that of its motor at full strength, in radians a second.
-    pub fn drive(&mut self, [parent, part]: [&Part; 2], frequency: f32, physics: &mut RapierSets) {
+    /// Updates it for a step. `frequency` is that of its motor at full strength, in radians a second,
+    /// and `calm` is from 0 to 1.
+    pub fn drive(
+        &mut self,
+        [parent, part]: [&Part; 2],
+        frequency: f32,
+        calm: f32,
+        physics: &mut RapierSets,
+    ) {
         let (dt, strength) = (physics.dt(), part.strength);
         let Some(live) = physics.impulse_joints.get_mut(self.handle, false) else { return };
         let data = &mut live.data;
         let goals = [parent.goal.now, part.goal.now];
-        if strength > 0.0 {
-            self.fit_frames(data, goals);
+        if parent.strength.max(strength) > 0.0 {
+            // The bones between the two parts are animated.
+            data.local_frame1.translation = anchor(goals);
         }
+        data.softness = match strength > 0.0 {
+            true => SpringCoefficients::joint_defaults(),
+            false => SLACK_SOFTNESS,
+        };
         let actual = [parent.actual.now, part.actual.now];
+        self.lock_hinge(data, strength == 0.0, actual);
         let [low, high] = span(angles(data, actual), 0.0);
         self.low = (self.low + LIMIT_RETURN * dt).max(low).min(-self.shape.half_ranges);
         self.high = (self.high - LIMIT_RETURN * dt).min(high).max(self.shape.half_ranges);
@@ -75,9 +91,8 @@ impl Joint {
         let error = turn_between(part.actual.now.rotation, parent.actual.now.rotation * wanted);
         let velocity = part.goal_velocity.angular - parent.goal_velocity.angular
             + error * (0.5 * frequency).min(0.5 / dt);
-        let muscle =
-            2.0 * frequency * strength * strength * (1.0 - part.looseness * tune("MLOOSE", 0.7));
-        let slack = tune("SLACK", SLACK_DAMPING) * (1.0 - strength);
+        let muscle = 2.0 * frequency * strength * strength * (1.0 - part.looseness * LOOSE_MOTOR);
+        let slack = (SLACK_DAMPING + CALM_DAMPING * calm * calm) * (1.0 - strength);
         let frame = parent.actual.now.rotation * data.local_frame1.rotation;
         let velocity = frame.inverse() * velocity * (muscle / (muscle + slack));
         for (index, axis) in AXES.into_iter().enumerate() {
@@ -86,21 +101,29 @@ impl Joint {
         }
     }
 
-    /// Anchors it where two poses have it, since bones between the parts may have moved.
-    fn fit_frames(&self, data: &mut GenericJoint, [parent, part]: [Pose; 2]) {
+    /// A slack knee or elbow is a true hinge. A powered one is not, since clips roll a forearm.
+    fn lock_hinge(&mut self, data: &mut GenericJoint, is_slack: bool, [parent, part]: [Pose; 2]) {
+        let swing = JointAxesMask::ANG_X | JointAxesMask::ANG_Y;
+        if self.shape.half_ranges.x > 0.0 || data.locked_axes.contains(swing) == is_slack {
+            return;
+        }
+        data.locked_axes.set(swing, is_slack);
+        (self.low, self.high) = (Vec3::splat(-PI), Vec3::splat(PI));
         let [outer, mut inner] = self.shape.frames;
-        if data.locked_axes.contains(JointAxesMask::ANG_X) {
-            // Clips roll a forearm. Whatever is not about the hinge becomes part of its frame.
+        if is_slack {
+            // Whatever it has turned about other axes becomes part of its frame.
             let relative = (parent.rotation * outer).inverse() * part.rotation;
             let turn = relative * inner;
-            let bend = turn.z * Vec3::Z;
-            let bend = bend.extend(turn.w).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
-            inner = relative.inverse() * bend;
+            let bend = (turn.z * Vec3::Z).extend(turn.w).try_normalize();
+            inner = (relative.inverse() * bend.map_or(Quat::IDENTITY, Quat::from_vec4)).normalize();
         }
-        data.local_frame1 =
-            Pose::from_parts(parent.inverse_transform_point(part.translation), outer);
-        data.local_frame2 = Pose::from_rotation(inner.normalize());
+        data.local_frame2.rotation = inner;
     }
+}
+
+/// A part's origin, in its parent's space.
+fn anchor([parent, part]: [Pose; 2]) -> Vec3 {
+    parent.inverse_transform_point(part.translation)
 }
 
 /// The angles that rapier's limits measure, if they are usable.

@@ -1,7 +1,8 @@
 //! Simulates each `Ragdoll` component as jointed rigid bodies, after PuppetMaster and Jolt.
 //!
-//! A `doll` is one character's bodies. Each `part` has a pin that holds it to the animation, and a
-//! `joint` with limits and a motor. `hits` loosen the pins, `contacts` says what passes through what,
+//! A `doll` is one character's bodies, which `states` switches between modes and `step` drives. Each
+//! `part` has a pin that holds it to the animation, and a `joint` with limits and a motor.
+//! `hits` loosen the pins, `contacts` says what passes through what,
 //! and `lying` finds where a fallen body would stand. The `clock` lets steps and frames differ.
 
 mod clock;
@@ -13,6 +14,8 @@ mod lying;
 mod motion;
 mod part;
 mod sets;
+mod states;
+mod step;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -25,15 +28,6 @@ pub use sets::RapierSets;
 use self::clock::Clock;
 use self::doll::Doll;
 use crate::handles::body_id;
-
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}
 
 /// The bodies of every [`Ragdoll`] in one world, in a rapier world that the host owns and steps.
 ///

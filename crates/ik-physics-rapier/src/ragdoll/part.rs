@@ -11,16 +11,16 @@ use rapier3d::prelude::{
 use super::RapierSets;
 use super::joint::Joint;
 use super::motion::{History, Velocity, turn_between};
-use super::tune;
 
 /// Every part's radius of gyration is raised by this many metres on a person. A thin part has so
 /// little inertia that the body's weight would twist it through its limits.
-const EXTRA_GYRATION: f32 = 0.05;
-/// Substeps that a ragdoll's island takes besides rapier's usual four, which let joints open by
-/// centimetres in a landing.
-const EXTRA_SUBSTEPS: usize = 8;
+const EXTRA_GYRATION: f32 = 0.07;
 /// Contacts are predicted this many metres ahead on a person, which is a step at 60 m/s.
 const PREDICTION: f32 = 1.0;
+/// An undisturbed pin gains this multiple of its frequency, so that it follows even a punch.
+const FIRM_FREQUENCY: f32 = 17.0;
+/// The share of its frequency that a pin loses to a hard hit.
+const LOOSE_PIN: f32 = 0.95;
 const FRICTION: f32 = 0.8;
 /// A foot that follows the animation shrinks to this share of its radius and of its length, since a
 /// rigid foot would dig into the floor as the animated one rolls over its toes.
@@ -51,6 +51,8 @@ pub(super) struct Part {
     pub strength: f32,
     /// From 0 to 1: how far hits have loosened its pin.
     pub looseness: f32,
+    /// From 0 to 1: how far its pin has stiffened since anything disturbed the body.
+    pub firmness: f32,
     /// From 0 to 1: how far a foot has shrunk.
     pub shrunk: f32,
 }
@@ -67,19 +69,18 @@ impl Part {
         let PartShape { ends: [start, end], radius, mass, .. } = shape;
         let center = start.midpoint(end);
         // The same about every axis, so that a spin needs no torque to keep up.
-        let extra = tune("GYR", EXTRA_GYRATION) * scale;
+        let extra = EXTRA_GYRATION * scale;
         let inertia =
             mass * (start.distance_squared(end) / 12.0 + 0.4 * radius * radius + extra * extra);
         let mut body = RigidBodyBuilder::kinematic_position_based()
             .pose(pose)
-            .soft_ccd_prediction(tune("PRED", PREDICTION) * scale)
-            .additional_pgs_iterations(tune("PGS", 0.0) as usize)
+            .soft_ccd_prediction(PREDICTION * scale)
             .build();
-        body.activation_mut().normalized_linear_threshold *= scale.sqrt() * tune("SLEEP", 1.0);
+        body.activation_mut().normalized_linear_threshold *= scale.sqrt();
         let body = physics.bodies.insert(body);
         let collider = ColliderBuilder::new(SharedShape::capsule(start, end, radius))
             .mass_properties(MassProperties::new(center, mass, Vec3::splat(inertia)))
-            .friction(tune("FRIC", FRICTION))
+            .friction(FRICTION)
             .collision_groups(groups);
         let collider = physics.colliders.insert_with_parent(collider, body, physics.bodies);
         // Rapier would wait for the next step, and a hit may come before that.
@@ -102,6 +103,7 @@ impl Part {
             wanted_strength: 1.0,
             strength: 1.0,
             looseness: 0.0,
+            firmness: 1.0,
             shrunk: 0.0,
         }
     }
@@ -119,11 +121,9 @@ impl Part {
     pub fn set_simulated(&self, is_simulated: bool, body: &mut RigidBody) {
         use rapier3d::prelude::RigidBodyType::{Dynamic, KinematicPositionBased};
         body.set_body_type(if is_simulated { Dynamic } else { KinematicPositionBased }, true);
-        body.set_additional_solver_iterations(if is_simulated {
-            tune("SUB", EXTRA_SUBSTEPS as f32) as usize
-        } else {
-            0
-        });
+        body.set_angular_damping(0.0);
+        body.set_additional_solver_iterations(0);
+        body.set_additional_pgs_iterations(0);
     }
 
     /// Gives the body its share of its goal's acceleration and takes as much of its weight. Then a
@@ -132,8 +132,9 @@ impl Part {
         let velocity = self.goal.velocity(self.center, dt);
         let last = std::mem::replace(&mut self.goal_velocity, velocity);
         let support = self.support();
-        let frequency =
-            frequency * self.strength.sqrt() * (1.0 - self.looseness * tune("LOOSE", 0.75));
+        let firm = self.firmness * self.firmness * self.firmness;
+        let grip = 1.0 - self.looseness * LOOSE_PIN + firm * FIRM_FREQUENCY;
+        let frequency = frequency * self.strength.sqrt() * grip;
         // An implicit step, which is stable at any length.
         let (stiffness, damping) = (frequency * frequency * dt, 2.0 * frequency * dt);
         let steer = |actual: Vec3, wanted: Vec3, last: Vec3, error: Vec3| {
@@ -159,7 +160,7 @@ impl Part {
             return;
         }
         let PartShape { ends: [heel, toe], radius, .. } = self.shape;
-        let share = 1.0 - amount * (1.0 - tune("FOOT", HELD_FOOT));
+        let share = 1.0 - amount * (1.0 - HELD_FOOT);
         let collider = physics.colliders.get_mut(self.collider);
         if let Some(capsule) = collider.and_then(|it| it.shape_mut().as_capsule_mut()) {
             *capsule = Capsule::new(heel, heel.lerp(toe, share), radius * share);

@@ -4,8 +4,8 @@ use std::fmt;
 
 use rapier3d::prelude::{
     BroadPhaseBvh, ColliderSet, GenericJoint, ImpulseJointHandle, ImpulseJointSet,
-    IntegrationParameters, IslandManager, MultibodyJointSet, PhysicsWorld, RigidBodyHandle,
-    RigidBodySet, SoftBodySet, Vector,
+    IntegrationParameters, IslandManager, MultibodyJointSet, NarrowPhase, PhysicsWorld,
+    RigidBodyHandle, RigidBodySet, SoftBodySet, Vector,
 };
 
 /// A borrowed rapier world. `&mut PhysicsWorld` converts to it, and a host that keeps rapier's sets
@@ -16,6 +16,7 @@ pub struct RapierSets<'a> {
     pub integration_parameters: &'a IntegrationParameters,
     pub islands: &'a mut IslandManager,
     pub broad_phase: &'a BroadPhaseBvh,
+    pub narrow_phase: &'a NarrowPhase,
     pub bodies: &'a mut RigidBodySet,
     pub colliders: &'a mut ColliderSet,
     pub impulse_joints: &'a mut ImpulseJointSet,
@@ -30,6 +31,7 @@ impl<'a> From<&'a mut PhysicsWorld> for RapierSets<'a> {
             integration_parameters: &physics.integration_parameters,
             islands: &mut physics.islands,
             broad_phase: &physics.broad_phase,
+            narrow_phase: &physics.narrow_phase,
             bodies: &mut physics.bodies,
             colliders: &mut physics.colliders,
             impulse_joints: &mut physics.impulse_joints,

@@ -24,6 +24,8 @@ mod overrides;
 mod packed;
 mod poses;
 mod profiles;
+#[cfg(feature = "rapier")]
+mod ragdolls;
 mod saving;
 #[cfg(feature = "rapier")]
 mod shipped;

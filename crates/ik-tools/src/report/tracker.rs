@@ -1,7 +1,7 @@
 //! Follows one character or constraint from frame to frame.
 
 use hecs::Entity;
-use ik_core::ConstraintKind;
+use ik_core::{ConstraintKind, RagdollStatus};
 use ik_scene::ik_world::{Activity, BoundConstraint, IkRuntime};
 
 use super::frame::FrameContext;
@@ -87,10 +87,20 @@ impl Tracker {
         let weight = weight.min(1.0) * bound.character().settings().weight.min(1.0);
         let is_steady = self.weight == Some(weight) || weight == 1.0;
         self.weight = Some(weight);
-        if !is_steady || bound.activity() != Activity::Active {
+        if !is_steady || bound.activity() != Activity::Active || is_overruled(frame, bound) {
             return false;
         }
         self.gauge = self.gauge.take().or_else(|| (kind.start)(frame, bound));
         self.gauge.as_mut().is_some_and(|gauge| gauge.read(frame, bound, readings).is_ok())
     }
+}
+
+/// Whether a fallen ragdoll has the bones that a constraint would pose. Springs run on top of it.
+fn is_overruled(frame: &FrameContext, bound: BoundConstraint) -> bool {
+    let is_down = |other: BoundConstraint| {
+        other.kind() == ConstraintKind::Ragdoll
+            && frame.solved.settings::<RagdollStatus>(other).is_some_and(|status| status.is_down())
+    };
+    !matches!(bound.kind(), ConstraintKind::SpringBones | ConstraintKind::BoneCloth)
+        && bound.character().constraints().any(is_down)
 }

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use hecs::{Entity, World};
 use ik_core::integration::{BuilderExt, CharacterExt, ConstraintExt};
 use ik_core::{
-    AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, RigCache,
+    AnimationPlayer, Character, CharacterBuilder, ConstraintId, ConstraintKind, Mover, RigCache,
 };
 
 use super::character::{CharacterBinding, ConstraintBinding, ModelBinding, OwnPhysics};
@@ -236,6 +236,15 @@ impl Binder<'_> {
         }
     }
 
+    /// For a ragdoll, its [root](crate::ragdoll_root) if that is above it.
+    fn mover_above_ragdoll(&self, binding: &ConstraintBinding) -> Option<Id> {
+        let tree = self.hierarchy;
+        let above = tree.self_and_ancestors_in_scope(binding.on).skip(1);
+        let mut own = above
+            .take_while(|&id| binding.kind == ConstraintKind::Ragdoll && tree.model(id).is_none());
+        own.find(|&id| self.world.satisfies::<&Mover>(tree.entity(id)))
+    }
+
     /// For each constraint that casts at the ground, the entities whose colliders its casts ignore.
     fn own_physics(
         &mut self,
@@ -262,6 +271,13 @@ impl Binder<'_> {
                 } else if is_inside || tree.is_outside_bodies(id) {
                     above.push(tree.entity(id));
                 }
+            }
+            if let Some(mover) = self.mover_above_ragdoll(binding) {
+                // What stands in for its mover would throw a ragdoll out of itself.
+                self.watches.push(Watch::PhysicsUnder(mover));
+                let is_prop = |id: &Id| tree.character(*id) == root || tree.is_outside_bodies(*id);
+                let props = tree.subtree(mover).filter(has_physics).filter(is_prop);
+                own.extend(props.filter(|&id| !tree.is_under(id, on)).map(|id| tree.entity(id)));
             }
             own.extend(tree.subtree(on).filter(has_physics).map(|id| tree.entity(id)));
             lists.push(OwnPhysics { constraint: *id, own: own.into(), above: above.into() });

@@ -21,4 +21,4 @@ pub use model_springs::{
 };
 pub use outputs::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
 pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};
-pub use ragdoll_roots::{apply_ragdoll_roots, apply_ragdoll_roots_with};
+pub use ragdoll_roots::{apply_ragdoll_roots, apply_ragdoll_roots_with, ragdoll_root};

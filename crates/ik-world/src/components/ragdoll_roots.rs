@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use hecs::{Entity, World};
+use hecs::{Entity, Or, World};
 use ik_core::glam::{Affine3A, Quat, Vec3};
 use ik_core::{Mover, RagdollStatus, Transform};
 
@@ -11,7 +11,7 @@ use super::{DefaultHost, Host, ModelInstance, PackedModel, WritableHost};
 /// Gives each ragdoll that began to get up in this frame the `position` and the `heading` of its
 /// [`RagdollStatus`]. Call it between the physics and the next update.
 ///
-/// It moves the nearest entity with a [`Mover`] at or above the ragdoll, or else the ragdoll's own.
+/// It moves the ragdoll's [root](ragdoll_root).
 pub fn apply_ragdoll_roots(world: &mut World) {
     apply_ragdoll_roots_with::<DefaultHost>(world);
 }
@@ -29,6 +29,20 @@ pub fn apply_ragdoll_roots_with<H: WritableHost>(world: &mut World) {
     }
 }
 
+/// The entity that a ragdoll's getting up moves: the nearest with a [`Mover`] at or above it, or else
+/// its own. A mover that carries it by way of another model, such as a mount's, does not count.
+pub fn ragdoll_root<H: Host>(world: &World, ragdoll: Entity) -> Entity {
+    let has_model = |entity| world.satisfies::<Or<&PackedModel, &ModelInstance>>(entity);
+    let mut own = upward::<H>(world, ragdoll).take_while(|&it| it == ragdoll || !has_model(it));
+    own.find(|&entity| world.satisfies::<&Mover>(entity)).unwrap_or(ragdoll)
+}
+
+/// An entity and its ancestors. It ends even if the parents form a cycle.
+fn upward<H: Host>(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
+    successors(Some(entity), parent).take(world.len() as usize)
+}
+
 /// The entity to move, and its new local transform.
 fn place<H: Host>(
     world: &World,
@@ -38,15 +52,14 @@ fn place<H: Host>(
     let on = world.entity(entity).ok()?;
     let packed = on.get::<&PackedModel>().map(|it| it.model().clone());
     let model = packed.or_else(|| Some(on.get::<&ModelInstance>()?.model().clone()))?;
-    let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
-    let upward = Vec::from_iter(successors(Some(entity), parent).take(world.len() as usize));
+    let (root, upward) =
+        (ragdoll_root::<H>(world, entity), Vec::from_iter(upward::<H>(world, entity)));
     let local = |entity: Entity| world.get::<&H::Local>(entity).map(|it| H::local(&it)).ok();
     let compose = |entities: &[Entity]| {
         let locals = entities.iter().rev().filter_map(|&entity| local(entity));
         locals.fold(Affine3A::IDENTITY, |above, local| above * local.to_affine())
     };
-    let moved = upward.iter().position(|&it| world.satisfies::<&Mover>(it)).unwrap_or(0);
-    let (below, above) = upward.split_at(moved + 1);
+    let (below, above) = upward.split_at(upward.iter().position(|&it| it == root)? + 1);
 
     // In the space of the moved entity's parent.
     let (to_parent, own) = (compose(above).inverse(), compose(below));
@@ -59,9 +72,9 @@ fn place<H: Host>(
     let halfway = (from + to).try_normalize().unwrap_or(up.cross(from));
     let turn = Quat::from_vec4((up * up.dot(from.cross(halfway))).extend(from.dot(halfway)));
 
-    let mut placed = local(upward[moved])?;
+    let mut placed = local(root)?;
     let offset = turn * (placed.translation - Vec3::from(own.translation));
     placed.translation = to_parent.transform_point3(status.position) + offset;
     placed.rotation = (turn * placed.rotation).normalize();
-    placed.translation.is_finite().then_some((upward[moved], placed))
+    placed.translation.is_finite().then_some((root, placed))
 }

@@ -65,7 +65,9 @@ impl<H: Host> IkRuntime<H> {
         let id = self.bindings.hierarchy.id_of(entity)?;
         let Role::Joint { slot, joint } = self.bindings.role(id) else { return None };
         let bound = self.bindings.bound(slot);
-        let on_joint = bound.running().filter(|(binding, _)| binding.joint == joint);
+        let on_joint = bound
+            .running()
+            .filter(|(it, _)| it.joint == joint && it.kind != ConstraintKind::Ragdoll);
         on_joint.filter_map(|(_, id)| bound.character.reach(id)).last()
     }
 

@@ -40,6 +40,7 @@ pub(super) struct Build {
     pub mass: Option<f32>,
     /// The body's size in the model's units.
     pub size: f32,
+    pub is_humanoid: bool,
     /// Whether the hips' node is mirrored in the model.
     pub is_mirrored: bool,
     /// The body's up and forward directions, in the space of the hips' part.
@@ -114,7 +115,7 @@ impl Layout {
     pub(super) fn legs(&self) -> impl Iterator<Item = [usize; 3]> {
         let feet = (0..self.parts().len())
             .filter(|&it| self.parts()[it].segment.kind == SegmentKind::Foot);
-        feet.map(|foot| [foot - 2, foot - 1, foot])
+        feet.filter(|_| self.build.is_humanoid).map(|foot| [foot - 2, foot - 1, foot])
     }
 }
 
@@ -165,6 +166,7 @@ impl Build {
             parts,
             mass: settings.mass,
             size: body.size,
+            is_humanoid: body.humanoid.is_some(),
             is_mirrored: hips.is_mirrored(),
             up_and_forward: [body.facing.up, body.facing.forward].map(in_hips),
         })

@@ -93,7 +93,8 @@ impl<'a> Ranges<'a> {
 fn creature_range(segment: &Segment, rest: Quat) -> JointRange {
     let [start, end] = segment.capsule.ends;
     let frame = Quat::swing(Vec3::FORWARD, (end - start).into());
-    let degrees = if segment.kind == SegmentKind::Limb { CREATURE_LEG } else { CREATURE_TRUNK };
+    let is_leg = matches!(segment.kind, SegmentKind::Limb | SegmentKind::Foot);
+    let degrees = if is_leg { CREATURE_LEG } else { CREATURE_TRUNK };
     JointRange::new(rest * frame, frame.inverse(), degrees)
 }
 

@@ -25,7 +25,7 @@ pub struct PartShape {
     pub radius: f32,
     /// In kilograms.
     pub mass: f32,
-    /// Whether it is a humanoid's foot, with the heel at its first end.
+    /// Whether it is the last part of a leg. Its first end is then the heel.
     pub is_foot: bool,
     /// `None` for the hips.
     pub joint: Option<PartJoint>,
@@ -94,7 +94,8 @@ impl RagdollLink<'_> {
             (if axes.is_mirrored() { ends.map(math::Vec3::mirrored) } else { ends }, radius)
         };
         let capsules = Vec::from_iter((0..parts.len()).map(capsule));
-        let masses = masses(parts, &capsules, self.layout.build.mass);
+        let height = self.layout.build.is_humanoid.then(|| self.signed_size().abs());
+        let masses = masses(parts, &capsules, self.layout.build.mass, height);
         let shapes =
             parts.iter().zip(capsules).zip(masses).map(|((part, (ends, radius)), mass)| {
                 let limit =
@@ -162,7 +163,7 @@ impl RagdollLink<'_> {
 
     /// Changes the stage. A body gets up from its last simulated pose.
     pub fn begin(&mut self, stage: RagdollState) {
-        (self.state.stage, self.state.progress) = (stage, 0.0);
+        (self.state.stage, self.state.progress, self.state.lift) = (stage, 0.0, 0.0);
         self.state.fallen.copy_from_slice(&self.state.held);
     }
 

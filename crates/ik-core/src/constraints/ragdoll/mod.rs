@@ -20,8 +20,8 @@ pub use status::{RagdollState, RagdollStatus};
 
 use super::RotationLimit;
 use crate::constraint::{
-    Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, SetupError, Stage,
-    WeightGroup,
+    Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Reach, ResultContext,
+    SetupError, Stage, WeightGroup,
 };
 use crate::math::Affine;
 use crate::query::{Gizmo, Name};
@@ -56,7 +56,7 @@ serde_settings! {
         /// metres for a body 1.8 m tall, and scales with the body.
         fall_distance: f32 = 0.3,
         /// The seconds in which a limp body blends into the animation.
-        blend_time: f32 = 1.0,
+        blend_time: f32 = 1.2,
         /// In kilograms, without the parts that have their own. If unset, it follows the body's size.
         mass: Option<f32> as impl Into<Option<f32>> = None,
         /// The strength, mass, shape and limits of single bones.
@@ -138,6 +138,13 @@ impl Bind for Ragdoll {
 
     fn own_blends(&self) -> usize {
         layout::MAX_PARTS
+    }
+
+    fn reach(&self, result: ResultContext) -> Option<Reach> {
+        let state = result.state::<Self>().filter(|state| state.stage == RagdollState::Powered)?;
+        let parts = state.shown.iter().zip(&state.targets);
+        let reaches = parts.map(|(shown, target)| Reach::new(shown.position, target.position));
+        reaches.max_by(|a, b| a.miss.total_cmp(&b.miss))
     }
 
     fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {

@@ -20,6 +20,8 @@ pub(crate) struct State {
     pub(super) stage: RagdollState,
     /// From 0 to 1: how far it has got up, or how far a powered body has faded into the animation.
     pub(super) progress: f32,
+    /// The metres by which getting up raises it, to keep it off the ground.
+    pub(super) lift: f32,
     /// The animated parts.
     pub(super) targets: Vec<Rigid>,
     /// Their bones in the last final pose.
@@ -43,9 +45,9 @@ pub(crate) struct State {
 }
 
 record!(State {
-    stage, progress, targets, shown, simulated, held, fallen, gaps, hits, elapsed, is_new;
+    stage, progress, lift, targets, shown, simulated, held, fallen, gaps, hits, elapsed, is_new;
     skip pose, transforms
-} where |state| (0.0..=1.0).contains(&state.progress));
+} where |state| (0.0..=1.0).contains(&state.progress) && state.lift.is_finite());
 
 impl SolveScalar for Ragdoll {
     type State = State;
@@ -94,10 +96,7 @@ impl SolveScalar for Ragdoll {
                 parts.for_each(|(part, simulated)| *part = simulated.actual.into());
                 state.write_parts(layout, view);
             }
-            RagdollState::GettingUp => {
-                state.progress = (state.progress + advance(self.blend_time)).min(1.0);
-                state.get_up(layout, view);
-            }
+            RagdollState::GettingUp => state.get_up(layout, advance(self.blend_time), view),
         }
         state.held.iter_mut().zip(&layout.held).for_each(|(it, &joint)| *it = view.locals[joint]);
         Ok(())

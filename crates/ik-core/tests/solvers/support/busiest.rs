@@ -3,8 +3,8 @@
 use ik_core::{
     BoneCloth, ChainIk, Clip, CopyPosition, CopyRotation, CopyTransform, CustomStep, Effector,
     FootIk, FullBodyIk, Hinge, Interpolation, Locomotion, Model, NodeConstraint, NodeMode,
-    PoseStep, PoseView, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider, Stage,
-    Track, TwistBones, Walker,
+    PoseStep, PoseView, Ragdoll, ReverseFk, RotationLimit, SplineIk, SpringBones, SpringCollider,
+    Stage, Track, TwistBones, Walker,
 };
 
 use super::*;
@@ -64,6 +64,7 @@ pub fn busiest_person() -> Puppet {
                 )
                 .into(),
         ),
+        ("Root", Ragdoll::new().into()),
         ("Hips", CustomStep::after(Stage::Feet, Wobble).into()),
     ]);
     let locomotion = Locomotion::new().clips(["Stand", "Walk"]).fall("Stand").land("Stand");

@@ -2,7 +2,6 @@
 
 #[cfg_attr(not(feature = "nav"), path = "no_agents.rs")]
 mod agents;
-mod fallen;
 #[cfg(feature = "nav")]
 mod navmeshes;
 
@@ -10,7 +9,7 @@ use glam::{Affine3A, Vec3};
 use hecs::{Entity, World};
 use ik_core::{Caster, Driver, MoveInput, Mover, MoverStatus, NavState};
 use ik_physics_rapier::Motor;
-use ik_world::{DebugDraw, Gizmo, IkRuntime, Transform};
+use ik_world::{DebugDraw, DefaultHost, Gizmo, IkRuntime, RagdollStatus, Transform, ragdoll_root};
 
 use self::agents::{Agent, NavMeshes};
 use crate::diagnostics::Cause;
@@ -85,11 +84,13 @@ impl Movers {
         dt: f32,
     ) {
         self.events.clear();
-        fallen::list_fallen(world, &mut self.fallen);
+        self.list_fallen(world);
         let mut context = MoverContext { world, runtime, physics, warnings, dt };
         for body in &mut self.bodies {
             let is_down = self.fallen.binary_search(&body.entity).is_ok();
-            let Some(status) = body.step(&mut context, &mut self.navmeshes, is_down) else { continue };
+            let Some(status) = body.step(&mut context, &mut self.navmeshes, is_down) else {
+                continue;
+            };
             let became = |state| status.nav == state && body.status.nav != state;
             let events = [
                 ("jump", status.jumped),
@@ -107,6 +108,14 @@ impl Movers {
         if !self.bodies.is_empty() {
             physics.sync_bodies(world);
         }
+    }
+
+    fn list_fallen(&mut self, world: &World) {
+        let mut statuses = world.query::<(Entity, &RagdollStatus)>();
+        let down = statuses.iter().filter(|(_, status)| status.is_down());
+        self.fallen.clear();
+        self.fallen.extend(down.map(|(entity, _)| ragdoll_root::<DefaultHost>(world, entity)));
+        self.fallen.sort_unstable();
     }
 
     pub fn send_events(&self, scripting: &mut Scripting) {

@@ -115,7 +115,8 @@ impl Physics {
         let globals = world.view::<&GlobalTransform>();
         let mut any_solved = false;
         for body in &mut self.bodies {
-            any_solved |= globals.get(body.entity).is_some_and(|solved| body.record_solved(solved.0));
+            any_solved |=
+                globals.get(body.entity).is_some_and(|solved| body.record_solved(solved.0));
         }
         if any_solved {
             self.sync_bodies(world);

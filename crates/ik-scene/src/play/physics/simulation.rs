@@ -45,13 +45,22 @@ impl Simulation {
         }
         if bodies.is_empty() {
             // The floor that feet fall back on.
-            rapier.insert(RigidBodyBuilder::fixed(), ColliderBuilder::new(SharedShape::halfspace(Vector::Y)));
+            rapier.insert(
+                RigidBodyBuilder::fixed(),
+                ColliderBuilder::new(SharedShape::halfspace(Vector::Y)),
+            );
         }
         Some(Self { rapier, ragdolls: Ragdolls::new(), poses: vec![None; bodies.len()], due: 0.0 })
     }
 
     /// Simulates `dt` seconds, during which the twins move to where their originals are now.
-    pub fn advance(&mut self, world: &mut World, runtime: &mut IkRuntime, bodies: &[Body], dt: f64) {
+    pub fn advance(
+        &mut self,
+        world: &mut World,
+        runtime: &mut IkRuntime,
+        bodies: &[Body],
+        dt: f64,
+    ) {
         self.ragdolls.sync(runtime, world, &mut self.rapier, dt as f32);
         let frame = dt * RATE;
         // The margin keeps rounding from moving a step to the next frame.
@@ -70,7 +79,9 @@ impl Simulation {
 
     /// Places the twins that have appeared, gone or jumped. One that moves becomes kinematic.
     fn teleport_twins(&mut self, bodies: &[Body], dt: f32) {
-        for (last, body) in self.poses.iter_mut().zip(bodies).filter(|(last, it)| **last != it.pose()) {
+        for (last, body) in
+            self.poses.iter_mut().zip(bodies).filter(|(last, it)| **last != it.pose())
+        {
             let twin = &mut self.rapier.bodies[body.handle];
             let step = last.zip(body.pose()).map(|(a, b)| a.translation.distance(b.translation));
             if step.is_some() {
@@ -89,7 +100,8 @@ impl Simulation {
             let Some((from, to)) = last.zip(body.pose()) else { continue };
             if *self.rapier.bodies[body.handle].position() != to {
                 let translation = from.translation.lerp(to.translation, fraction);
-                let between = Pose::from_parts(translation, from.rotation.lerp(to.rotation, fraction));
+                let between =
+                    Pose::from_parts(translation, from.rotation.lerp(to.rotation, fraction));
                 let pose = if from == to { to } else { between };
                 self.rapier.bodies[body.handle].set_next_kinematic_position(pose);
             }

@@ -25,7 +25,11 @@ impl Curve {
     /// How often it has looped at a time of the scene, and its own time then.
     fn lap_and_time(&self, time: f64) -> (f64, f64) {
         let end = self.track.keys.last().map_or(0.0, |key| key.time);
-        if self.track.looping && end > 0.0 { ((time / end).floor(), time % end) } else { (0.0, time) }
+        if self.track.looping && end > 0.0 {
+            ((time / end).floor(), time % end)
+        } else {
+            (0.0, time)
+        }
     }
 
     pub fn at(&self, time: f64) -> Option<Value> {

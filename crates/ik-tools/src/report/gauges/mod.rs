@@ -25,6 +25,7 @@ pub(super) fn of(kind: ConstraintKind) -> Option<&'static Kind> {
         ConstraintKind::TwoBoneIk => Some(&targets::LIMB),
         ConstraintKind::ChainIk => Some(&targets::CHAIN),
         ConstraintKind::FullBodyIk => Some(&targets::BODY),
+        ConstraintKind::Ragdoll => Some(&targets::RAGDOLL),
         ConstraintKind::WeaponRig => Some(&targets::WEAPON),
         ConstraintKind::LookAt => Some(&targets::LOOK),
         ConstraintKind::FootIk => Some(&feet::FEET),

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use hecs::Entity;
-use ik_core::{ChainIk, FullBodyIk, LookAt, TwoBoneIk, WeaponRig};
+use ik_core::{ChainIk, FullBodyIk, LookAt, Ragdoll, TwoBoneIk, WeaponRig};
 use ik_scene::Measure;
 use ik_scene::ik_world::BoundConstraint;
 
@@ -36,6 +36,9 @@ pub(super) const WEAPON: Kind = Kind {
     weight: |frame, bound| Some(frame.solved.settings::<WeaponRig>(bound)?.weight),
     start: |_, _| Some(Box::new(Reach { miss: |_, bound| Some(bound.reach()?.miss) })),
 };
+
+pub(super) const RAGDOLL: Kind =
+    Kind { weight: |frame, bound| Some(frame.solved.settings::<Ragdoll>(bound)?.weight), ..WEAPON };
 
 pub(super) const LOOK: Kind = Kind {
     measures: &[Measure::AimError],
