@@ -53,7 +53,7 @@ fn the_ragdoll_takes_one_shot_and_falls_to_the_next() {
             "a shot hits Spine2",
             "it falls",
             "it lies face up",
-            "it stands 1 m further back"
+            "it stands 2 m further back"
         ]
     );
 }

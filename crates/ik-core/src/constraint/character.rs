@@ -19,8 +19,7 @@ pub(crate) struct CharacterData {
     pub frames_per_solve: f32,
     /// Whether it stands on something, if its controller knows.
     pub grounded: Option<bool>,
-    /// Whether a limp ragdoll poses its body, which has then left its root behind.
-    pub is_limp: bool,
+    pub fall: Fall,
     /// The resolved links of all its constraints, in slot order.
     pub links: Box<[LinkTarget]>,
     /// The world transform of each outside entity that its constraints read.
@@ -37,6 +36,17 @@ impl CharacterData {
         };
         Some(&self.outside_placements[outside as usize])
     }
+}
+
+/// How far a ragdoll has taken the body over.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Fall {
+    #[default]
+    None,
+    /// Physics alone poses it, and it has left its root behind.
+    Limp,
+    /// It is getting up, and has come this far from 0 to 1.
+    Rising(f32),
 }
 
 /// A compact form of [`Resolved`](super::Resolved), half its size.

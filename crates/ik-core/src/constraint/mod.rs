@@ -21,7 +21,7 @@ mod traits;
 mod wind;
 
 pub(crate) use bind_context::{BindContext, BodyLeg, DataOnly, InitContext, JointAccess};
-pub(crate) use character::{CharacterData, LinkTarget, SlotData};
+pub(crate) use character::{CharacterData, Fall, LinkTarget, SlotData};
 pub use character_settings::CharacterSettings;
 pub use custom::{CustomConstraint, CustomMeasure, Unit};
 pub use error::SetupError;

@@ -15,7 +15,7 @@ use super::state::LaneStateLens;
 use super::{AnimationId, Character, Constraint, ConstraintId, Lod, RigCache, Status};
 use crate::animation::Animation;
 use crate::constraint::{
-    BindContext, CharacterData, CharacterSettings, DataOnly, Field, JointAccess, Link,
+    BindContext, CharacterData, CharacterSettings, DataOnly, Fall, Field, JointAccess, Link,
     ModelContext, Resolved, SetupError, SlotData, Source,
 };
 use crate::math::{Placement, Vec3};
@@ -240,7 +240,7 @@ impl<'a> CharacterBuilder<'a> {
                 wind: None,
                 frames_per_solve: 1.0,
                 grounded: None,
-                is_limp: false,
+                fall: Fall::None,
                 links: Box::default(),
                 outside_placements: Box::default(),
                 solved,

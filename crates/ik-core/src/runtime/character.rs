@@ -10,7 +10,7 @@ use super::rig::Rig;
 use super::{CharacterBuilder, Constraint, Lod, Settings, Status};
 use crate::animation::AnimationPlayer;
 use crate::constraint::{
-    Bind, CharacterData, CharacterSettings, ConstraintState, OtherConstraints, SlotData,
+    Bind, CharacterData, CharacterSettings, ConstraintState, Fall, OtherConstraints, SlotData,
     WeightGroup, Wind,
 };
 use crate::math::{Lane, Placement, Transform, usable_dt};
@@ -98,7 +98,7 @@ impl Character {
         if C::WEIGHT_GROUP == WeightGroup::Springs {
             factor *= self.data.settings.spring_weight.clamp_to(0.0, 1.0);
         }
-        if slot.has_missing_link || (C::TAKES_STEPS && self.data.is_limp) {
+        if slot.has_missing_link || (C::TAKES_STEPS && self.data.fall == Fall::Limp) {
             0.0
         } else {
             weight.clamp_to(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::dispatch::Layout;
 use super::{Character, ConstraintId};
-use crate::constraint::ConstraintState;
+use crate::constraint::{ConstraintState, Fall};
 use crate::constraints::Ragdoll;
 use crate::constraints::ragdoll::{RagdollLink, State};
 use crate::pose::ancestors;
@@ -42,14 +42,14 @@ impl RagdollExt for Character {
 }
 
 impl Character {
-    /// Whether physics alone poses its body in the next solve.
+    /// Tells the constraints of the next solve whether its body has fallen.
     #[inline]
-    pub(super) fn is_limp(&self) -> bool {
-        self.rig.ragdolls.iter().any(|&index| {
-            let state = self.result(index).state::<Ragdoll>();
-            self.slots[index].settings::<Ragdoll>().weight >= 1.0
-                && state.is_some_and(State::is_limp)
-        })
+    pub(super) fn note_ragdoll_state(&mut self) {
+        for &index in &self.rig.ragdolls {
+            let has_body = self.slots[index].settings::<Ragdoll>().weight >= 1.0;
+            let state = self.result(index).state::<Ragdoll>().filter(|_| has_body);
+            self.data.fall = state.map_or(Fall::None, State::fall);
+        }
     }
 
     /// Hands the pose that has just been solved to its ragdolls.

@@ -148,7 +148,7 @@ impl Solver {
             for character in characters.iter_mut() {
                 let frames = if skipped_time > 0.0 { character.lod.every.max(2) } else { 1 };
                 character.data.frames_per_solve = frames as f32;
-                character.data.is_limp = character.is_limp();
+                character.note_ragdoll_state();
                 character.lod_state.advance(&character.lod, dt);
             }
         }

@@ -19,6 +19,8 @@ pub struct Fall {
     pub resting_depth: f32,
     /// How far a joint between two bodies opened.
     pub opening: f32,
+    /// The farthest that a body lies from its bone.
+    pub resting_gap: f32,
     /// The most that the body's energy rose above what it began with, as a height.
     pub energy_gain: f32,
     /// The most that a knee or an elbow bent the wrong way, or folded.
@@ -75,6 +77,7 @@ pub fn fall(model: &Arc<Model>, gaits: &[(&str, f32)], seed: u64) -> Fall {
         energy_gain = largest([energy_gain, energy(&game) - first_energy]);
         opening = largest([opening, joint_opening(&game)]);
     }
+    let resting_gap = game.body_gap() / size;
     let (limp, last) = (&film[before..], &film[film.len() - 1]);
     let depth = |stills: &[Still]| {
         let points = stills.iter().flat_map(|still| nodes.iter().map(|&node| still.at(node)));
@@ -93,6 +96,7 @@ pub fn fall(model: &Arc<Model>, gaits: &[(&str, f32)], seed: u64) -> Fall {
         depth: depth(limp),
         resting_depth: depth(&limp[limp.len() - 1..]),
         opening: opening / size,
+        resting_gap,
         energy_gain: energy_gain / size,
         reversal: largest(bends.iter().map(|bend| -bend)),
         fold: largest(bends.iter().copied()),

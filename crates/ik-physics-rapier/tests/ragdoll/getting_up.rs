@@ -75,12 +75,12 @@ fn it_moves_its_own_mover_but_not_a_mounts() {
 }
 
 #[test]
-fn springs_hang_down_from_a_fallen_body_and_do_not_feel_its_root_jump() {
+fn springs_drop_to_the_floor_from_a_fallen_body_and_do_not_feel_its_root_jump() {
     for (push, center) in [(Vec3::Z, ""), (Vec3::X, "Hero"), (Vec3::NEG_Z, "")] {
         let mut nodes = ik_samples::mannequin().skeleton().nodes().to_vec();
         let head = nodes.iter().position(|node| node.name == *"Head");
         nodes.push(Node::new("Whip0", head, Transform::at(Vec3::Y * 0.3)));
-        nodes.push(Node::new("Whip1", Some(65), Transform::at(Vec3::Y * 0.2)));
+        nodes.push(Node::new("Whip1", Some(65), Transform::at(Vec3::Y * 0.4)));
         let mut game =
             Game::new(&Model::new(Skeleton::new(nodes).unwrap()).into(), Transform::IDENTITY, "");
         game.add(Name::from("Hero"));
@@ -88,14 +88,37 @@ fn springs_hang_down_from_a_fallen_body_and_do_not_feel_its_root_jump() {
         game.get::<PackedModel>().insert(65, whip.center(center)).unwrap();
         knock_down(&mut game, push);
         let lying = game.play(3.0).pop().unwrap();
-        let hang = |still: &Still| (still.at(66) - still.at(65)).normalize().y;
-        assert!(hang(&lying) < -0.95, "{}", hang(&lying));
+        // It hangs straight down, or ends on the floor.
+        let height = (lying.at(65).y - 0.4).max(SpringBones::new().radius);
+        assert!((lying.at(66).y - height).abs() < 0.01, "{} for {height}", lying.at(66).y);
 
         game.set_mode(RagdollMode::Animated);
         game.get::<Ragdoll>().blend_time = 20.0;
         let film = game.play(0.3);
         assert!(game.get::<Transform>().translation.length() > 0.3);
         assert!(largest(film.iter().map(|still| still.gap(&lying, &[66]))) < 0.01);
+    }
+}
+
+#[test]
+fn a_cape_a_skirt_and_hair_hang_as_before_after_any_fall() {
+    let model = ik_samples::dancer().into();
+    let dressed = |place| {
+        let mut game = Game::new(&model, place, "");
+        add_packed_springs(&mut game.world, game.hero).unwrap();
+        game
+    };
+    for seed in 0..10u8 {
+        let mut game = dressed(Transform::IDENTITY);
+        game.set_mode(RagdollMode::Limp);
+        game.play(0.05);
+        game.hit("Head", Quat::from_rotation_y(f32::from(seed) * 0.6) * Vec3::Z * 170.0);
+        game.play(2.5);
+        game.set_mode(RagdollMode::Animated);
+        let stood = game.play(6.0).pop().unwrap();
+        let fresh = dressed(*game.get::<Transform>()).play(3.0).pop().unwrap();
+        let gap = stood.gap(&fresh, &Vec::from_iter(0..fresh.0.len()));
+        assert!(gap < 0.05, "seed {seed}: {gap} m");
     }
 }
 

@@ -53,6 +53,28 @@ fn bone_entities_and_one_lane_give_the_same_bits_as_a_packed_model() {
 }
 
 #[test]
+fn a_fall_changes_no_bit_of_a_neighbour_in_its_batch() {
+    let model = Arc::new(ik_samples::tasselled());
+    let [beside_a_fall, alone] = [RagdollMode::Limp, RagdollMode::Animated].map(|mode| {
+        let mut game = Game::new(&model, Transform::IDENTITY, "Walk");
+        let (packed, player) = (PackedModel::new(&model), AnimationPlayer::new().clip("Walk"));
+        let other = game.world.spawn((
+            Transform::at(Vec3::X * 9.0),
+            packed,
+            player,
+            Ragdoll::new().mode(mode),
+        ));
+        [game.hero, other]
+            .into_iter()
+            .for_each(|it| _ = add_packed_springs(&mut game.world, it).unwrap());
+        let film = game.play(2.0);
+        assert_eq!(game.ik.stats().rigs, 1);
+        film
+    });
+    assert!(beside_a_fall == alone);
+}
+
+#[test]
 fn a_rollback_in_any_state_gives_the_same_bits() {
     for start in [5, 20, 31, 51, 80, 195, 230] {
         let mut game = walker();

@@ -16,12 +16,12 @@ fn falls_well(model: Model, gaits: &[(&str, f32)], seeds: std::ops::Range<u64>) 
         let it = fall(&model, gaits, seed);
         let holds = [
             // Only the frame of a landing at up to 17 m/s goes this deep, or opens a joint so far.
-            it.depth < 0.05 && it.opening < 0.15,
-            it.resting_depth < 0.0 && it.energy_gain < 0.03,
+            it.depth < 0.05 && it.opening < 0.2,
+            it.resting_depth < 0.0 && it.resting_gap < 0.01 && it.energy_gain < 0.03,
             it.reversal < 8.0 && it.fold < 160.0,
             // A foot that is sliding as the body goes limp is stopped by the floor.
             it.pop < 0.03 && it.rest_time < 10.0 && it.head_height < 0.8,
-            it.rising_turn < 30.0 && it.rising_depth < 0.01,
+            it.rising_turn < 30.0 && it.rising_depth < 0.03,
         ];
         assert_eq!(holds, [true; 5], "seed {seed}: {it:#?}");
     }

@@ -16,6 +16,8 @@ pub(super) struct Tracker {
     gauge: Option<Box<dyn Gauge>>,
     /// The constraint's effective weight in the previous frame.
     weight: Option<f32>,
+    /// Whether its character has been limp. The run without constraints has then gone its own way.
+    has_fallen: bool,
     /// Whether the subject was active in any measured frame.
     pub has_been_active: bool,
 }
@@ -29,6 +31,7 @@ impl Tracker {
             joints: None,
             gauge: None,
             weight: None,
+            has_fallen: false,
             has_been_active: false,
         }
     }
@@ -49,6 +52,14 @@ impl Tracker {
         builder: &SectionBuilder,
         readings: &mut Readings,
     ) -> Activity {
+        let ragdoll = ragdoll_of(self.entity, frame, runtime);
+        let is_down = ragdoll.as_ref().is_some_and(|(_, status)| status.is_down());
+        self.has_fallen |= is_down;
+        if let (Some(joints), Some((ragdoll, RagdollStatus { rose: true, .. }))) =
+            (&mut self.joints, ragdoll)
+        {
+            joints.forget_all_but(&ragdoll.moved_bones().collect());
+        }
         // Measure joints even while the constraint is off: switching it abruptly is the usual cause
         // of a pop.
         if builder.wants_any(&Joints::MEASURES) {
@@ -60,8 +71,14 @@ impl Tracker {
             self.gauge = None;
             return Activity::Unbound;
         };
+        // Only springs run on top of a fallen body.
+        let is_overruled =
+            is_down && !matches!(kind, ConstraintKind::SpringBones | ConstraintKind::BoneCloth);
         if let Some(kind) = gauges::of(kind).filter(|kind| builder.wants_any(kind.measures)) {
-            let was_measured = self.read_gauge(frame, kind, bound, readings);
+            let was_measured = !is_overruled && self.read_gauge(frame, kind, bound, readings);
+            if self.has_fallen {
+                readings.discard(kind.against_animation);
+            }
             if !was_measured {
                 self.gauge = None;
             }
@@ -87,7 +104,7 @@ impl Tracker {
         let weight = weight.min(1.0) * bound.character().settings().weight.min(1.0);
         let is_steady = self.weight == Some(weight) || weight == 1.0;
         self.weight = Some(weight);
-        if !is_steady || bound.activity() != Activity::Active || is_overruled(frame, bound) {
+        if !is_steady || bound.activity() != Activity::Active {
             return false;
         }
         self.gauge = self.gauge.take().or_else(|| (kind.start)(frame, bound));
@@ -95,12 +112,13 @@ impl Tracker {
     }
 }
 
-/// Whether a fallen ragdoll has the bones that a constraint would pose. Springs run on top of it.
-fn is_overruled(frame: &FrameContext, bound: BoundConstraint) -> bool {
-    let is_down = |other: BoundConstraint| {
-        other.kind() == ConstraintKind::Ragdoll
-            && frame.solved.settings::<RagdollStatus>(other).is_some_and(|status| status.is_down())
-    };
-    !matches!(bound.kind(), ConstraintKind::SpringBones | ConstraintKind::BoneCloth)
-        && bound.character().constraints().any(is_down)
+/// The ragdoll of the character that `entity` is part of.
+fn ragdoll_of<'a>(
+    entity: Entity,
+    frame: &FrameContext,
+    runtime: &'a IkRuntime,
+) -> Option<(BoundConstraint<'a>, RagdollStatus)> {
+    let ragdoll =
+        runtime.character(entity)?.constraints().find(|it| it.kind() == ConstraintKind::Ragdoll)?;
+    Some((ragdoll, (*frame.solved.settings::<RagdollStatus>(ragdoll)?).clone()))
 }

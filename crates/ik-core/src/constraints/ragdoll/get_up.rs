@@ -26,8 +26,10 @@ const CROUCH_LEAN: f32 = 1.6;
 const MAX_FOLD_COSINE: f32 = -0.866;
 /// How fast the lift that keeps it off the ground falls and rises, in heights over the whole motion.
 const LIFT_SPEEDS: [f32; 2] = [0.7, 1.2];
+/// A foot is always at about its lowest, which must not keep the lift from falling. In heights.
+const FOOT_SLACK: f32 = 0.005;
 /// Against the square of a thigh's length.
-const AIM_DAMPING: f32 = 1.3;
+const AIM_DAMPING: f32 = 0.5;
 
 impl State {
     /// Goes on by a `step` of the whole motion. `pose` and `targets` hold the animation.
@@ -80,10 +82,13 @@ impl State {
         for leg in layout.legs() {
             self.bend_leg(layout, leg, is_mirrored, lift, [during(FEET), during(START)]);
         }
-        // No part should be lower than both where it lay and where it is going.
+        // The ground is taken to be where a part lay, where it is going or where the hips lay:
+        // whichever is lowest.
         let depth = |part: usize| {
             let below = |end: Rigid| up.dot(end.position - self.pose[part].position - lift);
-            below(self.lying(part)).min(below(self.targets[part]))
+            let is_foot = layout.legs().any(|[.., foot]| foot == part);
+            let slack = if is_foot { FOOT_SLACK * height } else { 0.0 };
+            below(self.lying(part)).min(below(self.targets[part])).min(below(self.lying(0))) - slack
         };
         let depth = (0..self.pose.len()).map(depth).fold(f32::MIN, f32::max);
         let [down, most] = LIFT_SPEEDS.map(|speed| speed * height * step);
@@ -122,10 +127,12 @@ impl State {
         };
         let fold = Quat::from_axis_angle(hinge, fold_for(reach) - fold_for(upper + lower));
         let folded = upper + fold * lower;
-        // The shortest arc, damped so that a foot which passes close by the hip cannot spin the leg.
-        let damping = AIM_DAMPING * upper.length_squared();
-        let w = folded.length() * reach.length() + folded.dot(reach) + damping;
-        let aim = Quat { v: folded.cross(reach), w }.normalize();
+        // The shortest arc, given up where the goal is close by the hip or behind it, or the leg would spin.
+        let line = upper + lower;
+        let lengths = line.length() * reach.length() + AIM_DAMPING * upper.length_squared();
+        let share = 0.5 + 0.5 * line.dot(reach) / lengths;
+        let arc = Quat { v: line.cross(reach) * share, w: lengths + line.dot(reach) }.normalize();
+        let aim = arc * Quat::swing(folded, line);
         self.pose[leg[0]].rotation = aim * thigh.rotation;
         self.pose[leg[1]] =
             Rigid { rotation: aim * fold * shin.rotation, position: thigh.position + aim * upper };

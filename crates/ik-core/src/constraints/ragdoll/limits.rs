@@ -15,8 +15,8 @@ const BALL_SHARE: f32 = 0.85;
 /// A slack wrist or ankle keeps this share, since tendons hold it well short of its limits.
 const END_SHARE: f32 = 0.55;
 /// How far a creature's joints swing and twist from rest, in degrees.
-const CREATURE_LEG: [f32; 3] = [45.0, 45.0, 12.0];
-const CREATURE_TRUNK: [f32; 3] = [28.0, 28.0, 15.0];
+const CREATURE_LEG: [f32; 3] = [75.0, 75.0, 15.0];
+const CREATURE_TRUNK: [f32; 3] = [30.0, 30.0, 20.0];
 
 /// A joint between two parts, each of which has the position and the rotation of its bone.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@
 use super::layout::Layout;
 use super::link::SimulatedPart;
 use super::{Ragdoll, RagdollMode, RagdollState};
-use crate::constraint::{BadInput, ScalarView, SolveScalar};
+use crate::constraint::{BadInput, Fall, ScalarView, SolveScalar};
 use crate::math::{Affine, Local, Mat3, Quat, Rigid, Transform, Vec3, smoothstep};
 use crate::pose::SolvedPose;
 use crate::reflect::record;
@@ -104,8 +104,12 @@ impl SolveScalar for Ragdoll {
 }
 
 impl State {
-    pub fn is_limp(&self) -> bool {
-        self.stage == RagdollState::Limp
+    pub fn fall(&self) -> Fall {
+        match self.stage {
+            RagdollState::Limp => Fall::Limp,
+            RagdollState::GettingUp => Fall::Rising(self.progress),
+            RagdollState::Animated | RagdollState::Powered => Fall::None,
+        }
     }
 
     /// Notes the frame's final pose, so that the physics needs nothing that a snapshot lacks.

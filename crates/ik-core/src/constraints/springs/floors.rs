@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::layout::Layout;
-use crate::constraint::LaneStep;
+use crate::constraint::{Fall, LaneStep};
 use crate::constraints::common::{Column, FloorRays};
 use crate::math::{Lane, Lanewise, ONE_LANE};
 use crate::query::{Caster, FlatGround, Ground};
@@ -12,6 +12,12 @@ use crate::solvers::{FrameInput, Plane, Simulation};
 /// Beyond the body's own speed, a floor lifts a particle by at most this many m/s, so that a tail
 /// slides up a stair and is not flung.
 const LIFT_SPEED: f32 = 1.0;
+
+/// The hair of a fallen body lies on the ground, whatever its settings say.
+#[inline(always)]
+pub(super) fn uses_floors<F: Lane, C>(layout: &Layout, step: &LaneStep<F, C>, lane: usize) -> bool {
+    layout.has_floors || step.members[lane].character.fall != Fall::None
+}
 
 #[inline(always)]
 pub(super) fn find_floors<F: Lane, C>(
@@ -31,7 +37,7 @@ pub(super) fn find_floors<F: Lane, C>(
             let position = simulation.expected_position(bone.particle, continues);
             reach = reach + input.length;
             simulation.floors.set(bone.particle, Plane::none(lift));
-            for lane in step.active_lanes() {
+            for lane in step.active_lanes().filter(|&lane| uses_floors(layout, step, lane)) {
                 let probe = Probe {
                     origin: frame.origin.lane(lane).into(),
                     position: position.lane(lane).into(),

@@ -1,9 +1,10 @@
 //! Reads a simulation's inputs from the pose and the settings.
 
 use super::SpringCollider;
+use super::floors::uses_floors;
 use super::layout::{Layout, SwingingBone};
 use super::settings::Springs;
-use crate::constraint::LaneStep;
+use crate::constraint::{Fall, LaneStep};
 use crate::math::{DEGREE, Lane, Lanewise, MAX_LANES, Vec3};
 use crate::pose::Pose;
 use crate::solvers::{
@@ -11,19 +12,31 @@ use crate::solvers::{
     TrackedEntity, WindParams,
 };
 
+/// As a body gets up, the angle limit closes from the sum of these degrees to the first. That draws
+/// back a cape that the fall has thrown over its head.
+const RISEN_ANGLE: f32 = 45.0;
+const RISING_ANGLE: f32 = 240.0;
+
 #[inline(always)]
 pub(super) fn simulation_params<F: Lane, C: Springs>(
     layout: &Layout,
     step: &LaneStep<F, C>,
 ) -> SimulationParams<F> {
     let flag = |is_set: bool| f32::from(u8::from(is_set));
+    let mut max_angle = step.number(|it| it.shared().max_angle);
+    let rising_angle = |lane: usize| match step.members[lane].character.fall {
+        Fall::Rising(progress) => RISEN_ANGLE + RISING_ANGLE * (1.0 - progress),
+        _ => f32::INFINITY,
+    };
+    let rising_angle = max_angle.per_lane(rising_angle);
+    max_angle = F::choose(rising_angle.less_than(max_angle), rising_angle, max_angle);
     SimulationParams {
         follows_parent: step.number(|it| flag(it.shared().follow_parent)).over(0.0),
         collides_bones: step.number(|it| flag(!it.shared().joints_only)).over(0.0),
-        max_radians: step.number(|it| it.shared().max_angle) * DEGREE,
+        max_radians: max_angle * DEGREE,
         stretch: step.number(|it| it.link_settings()[0]),
         bend: step.number(|it| it.link_settings()[1]),
-        has_floors: layout.has_floors,
+        has_floors: (0..F::WIDTH).any(|lane| uses_floors(layout, step, lane)),
     }
 }
 
@@ -43,7 +56,7 @@ pub(super) fn frame_input<F: Lane, C: Springs>(
     let body = pose.transform_or_base(layout.body);
     let frames = lanes.per_lane(|lane| character(lane).frames_per_solve);
     // A limp body does not move with its root, which jumps to it as it gets up.
-    let is_on_root = lanes.per_lane(|lane| f32::from(!character(lane).is_limp));
+    let is_on_root = lanes.per_lane(|lane| f32::from(character(lane).fall != Fall::Limp));
     let center = read_center(layout, step, pose);
     FrameInput {
         dt: step.dt,

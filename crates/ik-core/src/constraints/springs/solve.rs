@@ -63,7 +63,7 @@ pub(super) fn solve<F: Lane, C: Springs>(
         },
     );
     let continues = simulation.resume(memory, &frame);
-    if layout.has_floors {
+    if params.has_floors {
         lanes.outline(
             #[inline(always)]
             || find_floors(layout, step, &frame, continues, &mut simulation),

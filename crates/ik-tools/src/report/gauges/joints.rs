@@ -1,5 +1,7 @@
 //! Measures pops: joints that move or rotate too much in one frame.
 
+use std::collections::HashSet;
+
 use glam::{Mat3A, Vec3A};
 use hecs::Entity;
 use ik_scene::Measure;
@@ -29,6 +31,16 @@ impl Joints {
             Joint { entity, parent, position: None, step: None, axes: None }
         };
         Self(bones.iter().map(joint).collect())
+    }
+
+    /// Starts afresh with what is above `body`, as a root has jumped to a ragdoll that gets up.
+    pub fn forget_all_but(&mut self, body: &HashSet<Entity>) {
+        for joint in &mut self.0 {
+            if !body.contains(&joint.entity) {
+                (joint.position, joint.step) = (None, None);
+            }
+            joint.axes = joint.axes.filter(|_| joint.parent.is_some_and(|it| body.contains(&it)));
+        }
     }
 
     pub fn read(&mut self, poses: &Poses, readings: &mut Readings) {

@@ -91,6 +91,10 @@ impl Readings {
         }
     }
 
+    pub fn discard(&mut self, measures: &[Measure]) {
+        self.0.retain(|reading| !measures.contains(&reading.measure));
+    }
+
     pub fn drain(&mut self) -> impl Iterator<Item = Reading> {
         self.0.drain(..)
     }

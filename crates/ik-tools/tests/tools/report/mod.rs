@@ -4,6 +4,7 @@ mod feet;
 mod legs;
 mod limits;
 mod planted;
+mod ragdolls;
 mod springs;
 mod targets;
 
