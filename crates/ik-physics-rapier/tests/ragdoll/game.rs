@@ -168,9 +168,6 @@ impl Still {
         largest(nodes.iter().map(|&node| self.at(node).distance(other.at(node))))
     }
 
-    pub fn lowest(&self, nodes: &[usize]) -> f32 {
-        -largest(nodes.iter().map(|&node| -self.at(node).y))
-    }
 }
 
 /// How far two films are apart, in each frame.

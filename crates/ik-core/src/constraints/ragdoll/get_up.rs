@@ -24,75 +24,66 @@ const CROUCH_HEIGHT: f32 = 0.3;
 const CROUCH_LEAN: f32 = 1.6;
 /// The cosine of the most that a knee is folded.
 const MAX_FOLD_COSINE: f32 = -0.866;
+/// How high the ankles are raised as they are drawn in, for each metre that the hips have to rise.
+const STEP_HEIGHT: f32 = 0.08;
 /// How fast the lift that keeps it off the ground falls and rises, in heights over the whole motion.
 const LIFT_SPEEDS: [f32; 2] = [0.7, 1.2];
 /// A foot is always at about its lowest, which must not keep the lift from falling. In heights.
 const FOOT_SLACK: f32 = 0.005;
-/// Against the square of a thigh's length.
+/// Added to the product of the two lengths in a leg's swing, in squares of the thigh's length.
 const AIM_DAMPING: f32 = 0.5;
+
+/// One frame of the motion. Directions are in world space, and lengths in metres.
+struct Rise<'a> {
+    layout: &'a Layout,
+    progress: f32,
+    up: Vec3,
+    left: Vec3,
+    is_mirrored: bool,
+    /// The body's size, and how far its hips have to rise.
+    height: f32,
+    rise: f32,
+}
+
+impl Rise<'_> {
+    /// Eases from 0 to 1 over a part of the motion.
+    fn during(&self, span: Range<f32>) -> f32 {
+        smoothstep((self.progress - span.start) / (span.end - span.start))
+    }
+
+    /// 0, 1 or 2 for a thigh, a shin or a foot.
+    fn place_in_leg(&self, part: usize) -> Option<usize> {
+        self.layout.legs().find_map(|leg| leg.iter().position(|&other| other == part))
+    }
+}
 
 impl State {
     /// Goes on by a `step` of the whole motion. `pose` and `targets` hold the animation.
     pub(super) fn get_up(&mut self, layout: &Layout, step: f32, view: &mut ScalarView) {
         self.progress = (self.progress + step).min(1.0);
-        let progress = self.progress;
-        if progress >= 1.0 {
+        if self.progress >= 1.0 {
             return;
         }
-        let during =
-            |span: Range<f32>| smoothstep((progress - span.start) / (span.end - span.start));
-        let weight = smoothstep(progress);
-        for (&joint, fallen) in layout.held.iter().zip(&self.fallen) {
-            view.set_local(joint, Local::from(fallen).blend(view.local(joint), weight));
-        }
-        let model = layout.model_space.map_or(view.base, |joint| view.transform(joint));
+        let model = layout.model_space.map_or(view.base, |joint| view.transform(joint)).axes;
         let [up, forward] =
-            [layout.facing.up, layout.facing.forward].map(|it| model.axes * Vec3::from(it));
-        let (height, up) = (layout.build.size * up.length(), up.normalize());
-        let (from, to) = (self.lying(0).position, self.targets[0].position);
-        let rise = up.dot(to - from);
-        let risen = CROUCH_HEIGHT * during(CROUCH) + (1.0 - CROUCH_HEIGHT) * during(STAND);
-        self.pose[0].position = from.lerp(to, weight) + up * (rise * (risen - weight));
-        // A clip that starts on the ground has no rise to make, and gets no lean.
-        let lean =
-            CROUCH_LEAN * (rise / height).clamp(0.0, 0.5) * during(TRUNK) * (1.0 - during(STAND));
-        let lean = if layout.build.is_humanoid { lean } else { 0.0 };
-        let lean = Quat::from_axis_angle(up.cross(forward).normalize(), lean);
-
-        for (index, part) in layout.parts().iter().enumerate() {
-            let (from, to) = (self.lying(index).rotation, self.targets[index].rotation);
-            // Thighs and feet turn in the world, as the ankles move there.
-            let in_legs = |level: usize| layout.legs().any(|leg| leg[level] == index);
-            self.pose[index].rotation = match part.segment.parent {
-                None => lean * view.blend(index, from, to, during(TRUNK)),
-                _ if in_legs(0) || in_legs(2) => view.blend(index, from, to, during(FEET)),
-                Some(parent) => {
-                    let from = self.lying(parent).rotation.inverse() * from;
-                    let to = self.targets[parent].rotation.inverse() * to;
-                    let weight = if in_legs(1) { during(FEET) } else { weight };
-                    self.pose[parent].rotation * view.blend(index, from, to, weight)
-                }
-            };
-        }
+            [layout.facing.up, layout.facing.forward].map(|it| model * Vec3::from(it));
+        let rise = &Rise {
+            layout,
+            progress: self.progress,
+            up: up.normalize(),
+            left: up.cross(forward).normalize(),
+            is_mirrored: model.is_mirrored(),
+            height: layout.build.size * up.length(),
+            rise: up.normalize().dot(self.targets[0].position - self.lying(0).position),
+        };
+        self.blend(rise, view);
         self.write_parts(layout, view);
         self.read_parts(layout, view);
 
-        let is_mirrored = model.axes.is_mirrored();
-        let lift = up * (self.lift * (1.0 - during(END)));
-        for leg in layout.legs() {
-            self.bend_leg(layout, leg, is_mirrored, lift, [during(FEET), during(START)]);
-        }
-        // The ground is taken to be where a part lay, where it is going or where the hips lay:
-        // whichever is lowest.
-        let depth = |part: usize| {
-            let below = |end: Rigid| up.dot(end.position - self.pose[part].position - lift);
-            let is_foot = layout.legs().any(|[.., foot]| foot == part);
-            let slack = if is_foot { FOOT_SLACK * height } else { 0.0 };
-            below(self.lying(part)).min(below(self.targets[part])).min(below(self.lying(0))) - slack
-        };
-        let depth = (0..self.pose.len()).map(depth).fold(f32::MIN, f32::max);
-        let [down, most] = LIFT_SPEEDS.map(|speed| speed * height * step);
-        self.lift = (self.lift + depth.max(-down).min(most)).max(0.0);
+        let lift = rise.up * (self.lift * (1.0 - rise.during(END)));
+        layout.legs().for_each(|leg| self.bend_leg(rise, leg, lift));
+        let [fall, climb] = LIFT_SPEEDS.map(|speed| speed * rise.height * step);
+        self.lift = (self.lift + self.depth(rise, lift).max(-fall).min(climb)).max(0.0);
         self.pose[0].position = self.pose[0].position + lift;
         self.write_parts(layout, view);
     }
@@ -101,23 +92,65 @@ impl State {
         self.simulated[part].actual.into()
     }
 
-    /// Two-bone IK toward an ankle that has moved straight from where it lay toward its target, by
-    /// `travel`. The body has yet to be raised by `lift`.
-    fn bend_leg(
-        &mut self,
-        layout: &Layout,
-        leg: [usize; 3],
-        is_mirrored: bool,
-        lift: Vec3,
-        [travel, weight]: [f32; 2],
-    ) {
+    /// Blends the bones with no part in `view`, and the parts in `pose`.
+    fn blend(&mut self, rise: &Rise, view: &mut ScalarView) {
+        let (layout, weight) = (rise.layout, smoothstep(rise.progress));
+        for (&joint, fallen) in layout.held.iter().zip(&self.fallen) {
+            view.set_local(joint, Local::from(fallen).blend(view.local(joint), weight));
+        }
+        let risen =
+            CROUCH_HEIGHT * rise.during(CROUCH) + (1.0 - CROUCH_HEIGHT) * rise.during(STAND);
+        let straight = self.lying(0).position.lerp(self.targets[0].position, weight);
+        self.pose[0].position = straight + rise.up * (rise.rise * (risen - weight));
+        // A clip that starts on the ground has no rise to make, and gets no lean.
+        let most =
+            if layout.build.is_humanoid { (rise.rise / rise.height).clamp(0.0, 0.5) } else { 0.0 };
+        let lean = CROUCH_LEAN * most * rise.during(TRUNK) * (1.0 - rise.during(STAND));
+
+        for (index, part) in layout.parts().iter().enumerate() {
+            let (from, to) = (self.lying(index).rotation, self.targets[index].rotation);
+            self.pose[index].rotation = match (part.segment.parent, rise.place_in_leg(index)) {
+                (None, _) => {
+                    Quat::from_axis_angle(rise.left, lean)
+                        * view.blend(index, from, to, rise.during(TRUNK))
+                }
+                // Thighs and feet turn in the world, as the ankles move there.
+                (_, Some(0 | 2)) => view.blend(index, from, to, rise.during(FEET)),
+                (Some(parent), in_leg) => {
+                    let from = self.lying(parent).rotation.inverse() * from;
+                    let to = self.targets[parent].rotation.inverse() * to;
+                    let weight = if in_leg.is_some() { rise.during(FEET) } else { weight };
+                    self.pose[parent].rotation * view.blend(index, from, to, weight)
+                }
+            };
+        }
+    }
+
+    /// How deep the deepest part is in the ground, once the body is raised by `lift`. The ground is
+    /// taken to be the lowest of where that part lay, where it is going, and where the hips lay.
+    fn depth(&self, rise: &Rise, lift: Vec3) -> f32 {
+        let depth = |part: usize| {
+            let below = |end: Rigid| rise.up.dot(end.position - self.pose[part].position - lift);
+            let slack =
+                if rise.place_in_leg(part) == Some(2) { FOOT_SLACK * rise.height } else { 0.0 };
+            below(self.lying(part)).min(below(self.targets[part])).min(below(self.lying(0))) - slack
+        };
+        (0..self.pose.len()).map(depth).fold(f32::MIN, f32::max)
+    }
+
+    /// Two-bone IK toward an ankle that steps from where it lay to its target. The body has yet to be
+    /// raised by `lift`.
+    fn bend_leg(&mut self, rise: &Rise, leg: [usize; 3], lift: Vec3) {
         let [thigh, shin, foot] = leg.map(|part| self.pose[part]);
-        let hinge = layout.parts()[leg[1]].limit.map_or(Vec3::LEFT, |limit| {
-            let limit = if is_mirrored { limit.mirrored() } else { limit };
+        let hinge = rise.layout.parts()[leg[1]].limit.map_or(Vec3::LEFT, |limit| {
+            let limit = if rise.is_mirrored { limit.mirrored() } else { limit };
             thigh.rotation * limit.frames[0] * Vec3::FORWARD * limit.bend_sign
         });
-        let goal = self.lying(leg[2]).position.lerp(self.targets[leg[2]].position, travel) - lift;
-        let reach = foot.position.lerp(goal, weight) - thigh.position;
+        let travel = rise.during(FEET);
+        let arch = rise.up * (4.0 * travel * (1.0 - travel) * STEP_HEIGHT * rise.rise.max(0.0));
+        let goal = self.lying(leg[2]).position.lerp(self.targets[leg[2]].position, travel) + arch;
+        let reach = foot.position.lerp(goal - lift, rise.during(START)) - thigh.position;
+
         let (upper, lower) = (shin.position - thigh.position, foot.position - shin.position);
         let fold_for = |reach: Vec3| {
             let sides = upper.length_squared() + lower.length_squared();
@@ -125,14 +158,16 @@ impl State {
             let cos = cos.clamp(MAX_FOLD_COSINE, 1.0);
             atan2((1.0 - cos * cos).sqrt(), cos)
         };
-        let fold = Quat::from_axis_angle(hinge, fold_for(reach) - fold_for(upper + lower));
-        let folded = upper + fold * lower;
-        // The shortest arc, given up where the goal is close by the hip or behind it, or the leg would spin.
         let line = upper + lower;
+        let fold = Quat::from_axis_angle(hinge, fold_for(reach) - fold_for(line));
+        let folded = upper + fold * lower;
+        // The shortest arc, given up for a goal that is near the hip or opposite the ankle. An exact
+        // one would spin the leg there.
         let lengths = line.length() * reach.length() + AIM_DAMPING * upper.length_squared();
         let share = 0.5 + 0.5 * line.dot(reach) / lengths;
         let arc = Quat { v: line.cross(reach) * share, w: lengths + line.dot(reach) }.normalize();
         let aim = arc * Quat::swing(folded, line);
+
         self.pose[leg[0]].rotation = aim * thigh.rotation;
         self.pose[leg[1]] =
             Rigid { rotation: aim * fold * shin.rotation, position: thigh.position + aim * upper };

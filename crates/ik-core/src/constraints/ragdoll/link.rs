@@ -132,8 +132,10 @@ impl RagdollLink<'_> {
     pub fn strength(&self, part: usize) -> f32 {
         let entries = self.layout.parts()[part].strengths.iter();
         let strengths = entries.map(|&entry| self.settings.bones[entry].strength);
-        // `max` also turns a NaN into 0.
-        strengths.chain([self.settings.strength]).map(|it| it.max(0.0).min(1.0)).product()
+        strengths
+            .chain([self.settings.strength])
+            .map(|it| if it > 0.0 { it.min(1.0) } else { 0.0 })
+            .product()
     }
 
     /// The impulse that a part has yet to take, in world space. The next call gives zero.
