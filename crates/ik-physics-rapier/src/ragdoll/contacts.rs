@@ -6,8 +6,8 @@
 use ik_core::{Caster, PhysicsHandles};
 use rapier3d::parry::query::details::closest_points_segment_segment_with_locations_nD;
 use rapier3d::prelude::{
-    ColliderHandle, GenericJoint, ImpulseJointHandle, JointAxesMask, Pose, RigidBodyBuilder,
-    RigidBodyHandle,
+    Collider, ColliderHandle, GenericJoint, ImpulseJointHandle, JointAxesMask, Pose,
+    RigidBodyBuilder, RigidBodyHandle,
 };
 
 use super::RapierSets;
@@ -25,6 +25,7 @@ pub(super) struct Contacts {
     /// The lists of own colliders that `own_joints` were made for.
     listed: Option<[PhysicsHandles; 2]>,
     own_joints: Vec<ImpulseJointHandle>,
+    own_bodies: Vec<RigidBodyHandle>,
     /// Fixed bodies that have been lent to own colliders with none, since a joint needs one.
     lent: Vec<RigidBodyHandle>,
 }
@@ -80,15 +81,21 @@ impl Contacts {
         }
         self.forget_own(physics);
         self.listed = Some([caster.own.clone(), caster.above.clone()]);
-        let mut bodies = Vec::new();
         for handle in own_colliders(caster, physics) {
             let body = physics.colliders[handle].parent();
-            bodies.push(body.unwrap_or_else(|| self.lend_body(handle, physics)));
+            let body = body.unwrap_or_else(|| self.lend_body(handle, physics));
+            self.own_bodies.push(body);
         }
-        bodies.dedup();
-        for body in bodies.into_iter().filter(|&body| parts.iter().all(|part| part.body != body)) {
+        self.own_bodies.dedup();
+        self.own_bodies.retain(|&body| parts.iter().all(|part| part.body != body));
+        for &body in &self.own_bodies {
             self.own_joints.extend(parts.iter().map(|part| let_pass([part.body, body], physics)));
         }
+    }
+
+    /// Whether the parts pass through this collider of the character's.
+    pub fn is_own(&self, collider: &Collider) -> bool {
+        collider.parent().is_some_and(|body| self.own_bodies.contains(&body))
     }
 
     /// Removes all that it has added to the world.
@@ -102,6 +109,7 @@ impl Contacts {
 
     fn forget_own(&mut self, physics: &mut RapierSets) {
         self.listed = None;
+        self.own_bodies.clear();
         self.own_joints.drain(..).for_each(|joint| physics.remove_joint(joint));
         self.lent.drain(..).for_each(|body| physics.remove_body(body, false));
     }

@@ -31,6 +31,8 @@ pub(super) struct Doll {
     pub shove: Vec3,
     /// From 0 to 1: for how long a limp body has hardly moved.
     pub calm: f32,
+    /// The seconds for which a powered body still counts as leaning on the level.
+    pub propped: f32,
     blueprint: Arc<dyn Any + Send + Sync>,
     pub contacts: Contacts,
     /// The seconds of the frames since its last solve, and between its last two solves. A level of
@@ -59,6 +61,7 @@ impl Doll {
             up_and_forward: link.up_and_forward(),
             shove: Vec3::ZERO,
             calm: 0.0,
+            propped: 0.0,
             blueprint: link.blueprint(),
             contacts: Contacts::new(&parts),
             age: 0.0,

@@ -4,7 +4,6 @@ use ik_core::glam::Vec3;
 
 use super::RapierSets;
 use super::doll::Doll;
-use super::part::Part;
 
 // Speeds are in metres a second, for a person.
 
@@ -19,6 +18,8 @@ const LOOSENING_SPEED: f32 = 0.3;
 const SPREAD: f32 = 0.8;
 /// A shove carries a standing person on for about this many seconds.
 const SHOVE_TIME: f32 = 0.2;
+/// A body that leans on a wall is not losing its balance. Only this share of its hips' offset counts.
+const PROPPED_SHARE: f32 = 0.5;
 
 impl Doll {
     /// Applies an impulse to a part of a simulated body.
@@ -39,31 +40,8 @@ impl Doll {
         self.loosen(struck, impulse.length());
     }
 
-    /// Loosens the pins around each part that something touched in the last step.
-    pub fn feel_touches(&mut self, physics: &RapierSets) {
-        for index in 0..self.parts.len() {
-            let Part { collider, shape, .. } = self.parts[index];
-            for pair in physics.narrow_phase.contact_pairs_with(collider) {
-                let is_first = pair.collider1 == collider;
-                let other = if is_first { pair.collider2 } else { pair.collider1 };
-                let impulse = pair.total_impulse() * if is_first { -1.0 } else { 1.0 };
-                if impulse == Vec3::ZERO || self.parts.iter().any(|part| part.collider == other) {
-                    continue;
-                }
-                let body =
-                    physics.colliders.get(other).and_then(|it| physics.bodies.get(it.parent()?));
-                let is_loose = body.is_some_and(|body| body.is_dynamic());
-                // Feet touch the ground all the time.
-                if is_loose || !shape.is_foot {
-                    self.shove += if is_loose { impulse / self.mass } else { Vec3::ZERO };
-                    self.loosen(index, impulse.length());
-                }
-            }
-        }
-    }
-
     /// Loosens the pins around a part, by the size of the impulse that it has taken.
-    fn loosen(&mut self, struck: usize, impulse: f32) {
+    pub fn loosen(&mut self, struck: usize, impulse: f32) {
         let speed = impulse / (self.mass * self.scale.sqrt());
         let severity = (speed / LOOSENING_SPEED).sqrt().min(1.0);
         for index in 0..self.parts.len() {
@@ -79,10 +57,11 @@ impl Doll {
 
     /// Whether its centre of mass is, or is about to be, over `distance` from the animation's.
     pub fn is_off_balance(&self, distance: f32) -> bool {
-        let moments = self.parts.iter().map(|part| {
-            (part.actual.now * part.center - part.goal.now * part.center) * part.shape.mass
-        });
-        let offset = moments.sum::<Vec3>() / self.mass;
+        let moments = self.parts.iter().map(|part| part.offset() * part.shape.mass);
+        let offset = match self.propped > 0.0 {
+            true => self.parts[0].offset() * PROPPED_SHARE,
+            false => moments.sum::<Vec3>() / self.mass,
+        };
         let expected = self.shove * (SHOVE_TIME * self.scale.sqrt());
         offset.length().max(expected.length()) > distance * self.scale
     }

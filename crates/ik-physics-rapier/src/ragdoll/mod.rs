@@ -2,7 +2,7 @@
 //!
 //! A `doll` is one character's bodies, which `states` switches between modes and `step` drives. Each
 //! `part` has a pin that holds it to the animation, and a `joint` with limits and a motor.
-//! `hits` loosen the pins, `contacts` says what passes through what,
+//! `hits` and `touches` loosen the pins, `contacts` says what passes through what,
 //! and `lying` finds where a fallen body would stand. The `clock` lets steps and frames differ.
 
 mod clock;
@@ -16,6 +16,7 @@ mod part;
 mod sets;
 mod states;
 mod step;
+mod touches;
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -53,6 +53,8 @@ pub(super) struct Part {
     pub looseness: f32,
     /// From 0 to 1: how far its pin has stiffened since anything disturbed the body.
     pub firmness: f32,
+    /// Whether it passes through the level, in which it was caught.
+    pub is_slipping: bool,
     /// From 0 to 1: how far a foot has shrunk.
     pub shrunk: f32,
 }
@@ -104,6 +106,7 @@ impl Part {
             strength: 1.0,
             looseness: 0.0,
             firmness: 1.0,
+            is_slipping: false,
             shrunk: 0.0,
         }
     }
@@ -152,6 +155,19 @@ impl Part {
     /// The share of its weight and its motion that the animation carries.
     pub fn support(&self) -> f32 {
         self.strength * (2.0 - self.strength)
+    }
+
+    /// How far its centre of mass is from its goal's.
+    pub fn offset(&self) -> Vec3 {
+        self.actual.now * self.center - self.goal.now * self.center
+    }
+
+    pub fn slip(&mut self, is_slipping: bool, physics: &mut RapierSets) {
+        if std::mem::replace(&mut self.is_slipping, is_slipping) != is_slipping
+            && let Some(collider) = physics.colliders.get_mut(self.collider)
+        {
+            collider.set_sensor(is_slipping);
+        }
     }
 
     /// Shrinks a foot toward its heel, by an amount from 0 to 1.

@@ -124,12 +124,13 @@ impl Doll {
     fn enter(&mut self, state: RagdollState, clock: &Clock, physics: &mut RapierSets) {
         let was_simulated = self.is_simulated();
         (self.status.state, self.status.resting, self.shove) = (state, false, Vec3::ZERO);
-        self.calm = 0.0;
+        (self.calm, self.propped) = (0.0, 0.0);
         let is_simulated = self.is_simulated();
         for part in &mut self.parts {
             part.set_simulated(is_simulated, &mut physics.bodies[part.body]);
             part.joint.take().into_iter().for_each(|joint| physics.remove_joint(joint.handle));
             (part.looseness, part.firmness) = (0.0, 1.0);
+            part.slip(false, physics);
         }
         match state {
             RagdollState::Powered => self.power_up(physics),

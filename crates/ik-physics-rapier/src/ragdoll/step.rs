@@ -56,7 +56,7 @@ impl Doll {
         let pace = self.scale.sqrt();
         let (frequency, time) = (FREQUENCY / pace, physics.dt() / pace);
         if self.status.state == RagdollState::Powered {
-            self.feel_touches(physics);
+            self.feel_touches(time, physics);
             self.pin_parts(fraction, frequency, time, physics);
         } else {
             self.watch_calm(time, physics);

@@ -167,7 +167,6 @@ impl Still {
     pub fn gap(&self, other: &Self, nodes: &[usize]) -> f32 {
         largest(nodes.iter().map(|&node| self.at(node).distance(other.at(node))))
     }
-
 }
 
 /// How far two films are apart, in each frame.

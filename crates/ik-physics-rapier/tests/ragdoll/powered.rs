@@ -117,6 +117,15 @@ fn it_gives_way_to_a_bar_and_to_a_ball() {
 }
 
 #[test]
+fn a_foot_that_is_caught_by_the_level_slips_through_and_is_solid_again() {
+    let mut both = twins("Walk", 1.4, 60.0);
+    both[0].add_box(Vec3::Z * 3.0, Vec3::new(2.0, 0.4, 0.1));
+    let gaps = play_both(&mut both, 3.5);
+    assert!((0.05..0.35).contains(&largest(gaps.clone())) && gaps[209] < 0.01, "{gaps:?}");
+    assert!(both[0].physics.all_colliders().all(|(_, collider)| !collider.is_sensor()));
+}
+
+#[test]
 fn a_slack_arm_hangs_while_it_walks_and_comes_back() {
     let mut both = twins("RifleHold", 1.4, 60.0);
     let set = |game: &mut Game, strength| {
@@ -143,8 +152,15 @@ fn a_slack_arm_hangs_while_it_walks_and_comes_back() {
 }
 
 #[test]
-fn a_hard_hit_a_wall_or_no_strength_brings_it_down_once() {
-    let causes: [fn(&mut Game); 4] = [
+fn a_ram_a_hard_hit_a_wall_or_no_strength_brings_it_down_once() {
+    let causes: [fn(&mut Game); 5] = [
+        |game| {
+            let ram = RigidBodyBuilder::kinematic_velocity_based().linvel(Vec3::NEG_Z * 3.0);
+            game.physics.insert(
+                ram.translation(Vec3::new(0.0, 1.3, 4.0)),
+                ColliderBuilder::cuboid(2.0, 0.2, 0.2),
+            );
+        },
         |game| game.hit("Spine2", Vec3::X * 200.0),
         |game| game.hit("LeftHand", Vec3::X * 1e9),
         |game| game.add_box(Vec3::Z * 3.0, Vec3::new(5.0, 5.0, 0.5)),

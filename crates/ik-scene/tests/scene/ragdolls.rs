@@ -1,7 +1,7 @@
 //! Ragdolls in scenes.
 
 use glam::Vec3;
-use ik_core::{Cast, Caster, RagdollState, RagdollStatus};
+use ik_core::{Cast, Caster, MoveInput, Mover, RagdollState, RagdollStatus};
 use ik_scene::{Options, Scene};
 
 use crate::support::*;
@@ -76,6 +76,25 @@ fn a_keyed_mode_lets_it_fall_and_its_mover_waits_until_it_stands() {
         assert_near(during.next().unwrap(), during.next_back().unwrap(), 0.02);
     }
     assert!(roots[430].1.z < 0.5 && roots[599].1.z > roots[430].1.z + 1.5);
+}
+
+#[test]
+fn a_player_who_runs_and_jumps_into_walls_and_ledges_stays_up() {
+    let level = r#"(name: "Wall", position: (0, 1, 3), components: [Collider(shape: Box(size: (40, 2, 1)))]),
+        (name: "Ledge", position: (0, 0.4, -3), components: [Collider(shape: Box(size: (40, 0.8, 1)))]),
+        (name: "Back", position: (0, 2, -4), components: [Collider(shape: Box(size: (40, 4, 1)))]),"#;
+    let hero = hero(
+        r#"Locomotion(clips: ["Idle", "Walk", "Run"]), Mover(radius: 0.2), Ragdoll(mode: Powered)"#,
+    );
+    let mut scene = load(&[FLOOR, level, &hero].concat());
+    let (hero, mut rng) = (entity(&scene, "Hero"), fastrand::Rng::with_seed(3));
+    for turn in 0..24 {
+        let velocity = Vec3::new(2.0 * rng.f32() - 1.0, 0.0, if turn % 4 < 2 { 5.0 } else { -5.0 });
+        scene.world().get::<&mut Mover>(hero).unwrap().input =
+            MoveInput::new().velocity(velocity).jump(rng.bool());
+        play(&mut scene, rng.u32(30..70));
+        assert_eq!(status(&scene).state, RagdollState::Powered, "turn {turn}");
+    }
 }
 
 #[test]

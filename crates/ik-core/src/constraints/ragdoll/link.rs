@@ -9,7 +9,7 @@ use super::layout::{Build, Layout};
 use super::parts::masses;
 use super::solve::State;
 use super::{Ragdoll, RagdollState};
-use crate::body::SegmentKind;
+use crate::body::{Segment, SegmentKind};
 use crate::math::{self, Mat3, Rigid, Transform};
 use crate::query::Caster;
 use crate::reflect::record;
@@ -25,6 +25,8 @@ pub struct PartShape {
     pub radius: f32,
     /// In kilograms.
     pub mass: f32,
+    /// Whether it is part of an arm or a leg.
+    pub is_limb: bool,
     /// Whether it is the last part of a leg. Its first end is then the heel.
     pub is_foot: bool,
     /// `None` for the hips.
@@ -105,9 +107,19 @@ impl RagdollLink<'_> {
                     frames: limit.frames.map(Into::into),
                     half_ranges: limit.half_ranges.into(),
                 });
-                let (node, is_foot) =
-                    (part.segment.capsule.node, part.segment.kind == SegmentKind::Foot);
-                PartShape { node, ends: ends.map(Into::into), radius, mass, is_foot, joint }
+                let Segment { kind, capsule, .. } = part.segment;
+                let is_limb =
+                    matches!(kind, SegmentKind::Limb | SegmentKind::Hand | SegmentKind::Foot);
+                let (node, is_foot) = (capsule.node, kind == SegmentKind::Foot);
+                PartShape {
+                    node,
+                    ends: ends.map(Into::into),
+                    radius,
+                    mass,
+                    is_limb,
+                    is_foot,
+                    joint,
+                }
             });
         shapes.collect()
     }
