@@ -2,8 +2,8 @@
 //!
 //! [`RapierGround`] borrows the world for a frame and answers the runtime's rays and sphere casts.
 //! [`physics_handles`] lists a character's own bodies and colliders, so that it does not stand on
-//! them. A [`Motor`] walks and jumps a character's root over the same ground, and `Ragdolls` simulates
-//! each `Ragdoll` component.
+//! them. A [`Motor`] walks and jumps a character's root over the same ground, and `Ragdolls`
+//! simulates each `Ragdoll` component.
 //!
 //! ```
 //! use ik_core::{Cast, Caster, Ground, glam::Vec3};

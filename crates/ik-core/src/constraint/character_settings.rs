@@ -5,7 +5,7 @@ use crate::reflect::serde_settings;
 serde_settings! {
     /// Multipliers for all of one character's constraints at once.
     pub struct CharacterSettings {
-        /// Multiplies the weight of every constraint but a `Locomotion` and a `Ragdoll`: 0 for a cutscene.
+        /// Multiplies every constraint's weight, but a `Locomotion`'s or a `Ragdoll`'s.
         weight: f32 = 1.0,
         /// A further multiplier for the weight of every `SpringBones` and `BoneCloth`.
         spring_weight: f32 = 1.0,

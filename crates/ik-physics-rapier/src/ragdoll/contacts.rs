@@ -143,7 +143,7 @@ fn let_pass(bodies: [RigidBodyHandle; 2], physics: &mut RapierSets) -> ImpulseJo
     physics.insert_joint(bodies, joint)
 }
 
-/// The distance between two capsules, or less where that is over `near`. It is negative in an overlap.
+/// The distance between two capsules, which is negative in an overlap. Over `near` it is a bound.
 fn gap(first: &Part, second: &Part, near: f32) -> f32 {
     let [[a, b], [c, d]] = [first, second].map(|it| it.shape.ends.map(|end| it.actual.now * end));
     let radii = first.shape.radius + second.shape.radius;

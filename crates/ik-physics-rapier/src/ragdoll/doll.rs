@@ -52,7 +52,11 @@ impl Doll {
             let part = Part::new(shape, pose_of(link.shown(index)), scale, groups, physics);
             Part { target: History::still(pose_of(link.target(index))), ..part }
         };
-        let parts = Vec::from_iter(link.shapes().into_iter().enumerate().map(part));
+        let mut parts = Vec::from_iter(link.shapes().into_iter().enumerate().map(part));
+        for index in 0..parts.len() {
+            let above = parts[index].parent().filter(|&parent| parts[parent].shape.is_limb);
+            parts[index].limb = above.map_or(index, |parent| parts[parent].limb);
+        }
         Self {
             status: RagdollStatus::new(),
             mass: parts.iter().map(|part| part.shape.mass).sum(),

@@ -18,8 +18,6 @@ const LOOSENING_SPEED: f32 = 0.3;
 const SPREAD: f32 = 0.8;
 /// A shove carries a standing person on for about this many seconds.
 const SHOVE_TIME: f32 = 0.2;
-/// A body that leans on a wall is not losing its balance. Only this share of its hips' offset counts.
-const PROPPED_SHARE: f32 = 0.5;
 
 impl Doll {
     /// Applies an impulse to a part of a simulated body.
@@ -59,7 +57,8 @@ impl Doll {
     pub fn is_off_balance(&self, distance: f32) -> bool {
         let moments = self.parts.iter().map(|part| part.offset() * part.shape.mass);
         let offset = match self.propped > 0.0 {
-            true => self.parts[0].offset() * PROPPED_SHARE,
+            // A body that leans on a wall is not losing its balance, unless its hips are held back.
+            true => self.parts[0].offset(),
             false => moments.sum::<Vec3>() / self.mass,
         };
         let expected = self.shove * (SHOVE_TIME * self.scale.sqrt());

@@ -26,8 +26,8 @@ const SLACK_DAMPING: f32 = 4.0;
 const CALM_DAMPING: f32 = 150.0;
 /// The share of its strength that a motor loses to a hard hit.
 const LOOSE_MOTOR: f32 = 0.9;
-/// Rapier stops a fast part where it strikes, which opens its joints. This closes them in about 10 ms:
-/// a rigid joint would do it in one substep, and throw the body into the air.
+/// Rapier stops a fast part where it strikes, which opens its joints. This closes them in about
+/// 10 ms: a rigid joint would do it in one substep, and throw the body into the air.
 const SLACK_SOFTNESS: SpringCoefficients<f32> =
     SpringCoefficients { natural_frequency: 1000.0, damping_ratio: 30.0 };
 

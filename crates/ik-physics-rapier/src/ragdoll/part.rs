@@ -32,6 +32,8 @@ pub(super) struct Part {
     pub body: RigidBodyHandle,
     pub collider: ColliderHandle,
     pub joint: Option<Joint>,
+    /// The index of the first part of its arm or leg, or else its own.
+    pub limb: usize,
     /// Its centre of mass in its own space, and its moment of inertia about any axis through that.
     pub center: Vec3,
     pub inertia: f32,
@@ -93,6 +95,7 @@ impl Part {
             body,
             collider,
             joint: None,
+            limb: 0,
             center,
             inertia,
             target: still,

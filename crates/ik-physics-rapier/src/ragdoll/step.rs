@@ -23,7 +23,7 @@ const STRENGTH_TIME: f32 = 0.25;
 /// A limp body is fully calm after this many seconds under this speed.
 const CALM_TIME: f32 = 2.5;
 const CALM_SPEED: f32 = 0.6;
-/// Its parts then lose their spin at this rate, per second, since flesh does not roll as a capsule does.
+/// Its parts then lose their spin at this rate, per second, or a capsule would roll on.
 const ROLLING_DAMPING: f32 = 20.0;
 /// The substeps, and the passes in each, that a limp body takes besides the world's own: at rest, and
 /// for each metre a second. With rapier's defaults a knee bends backward in a landing.

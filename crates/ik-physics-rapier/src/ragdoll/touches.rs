@@ -8,12 +8,15 @@ use rapier3d::prelude::ColliderHandle;
 
 use super::RapierSets;
 use super::doll::Doll;
+use super::part::Part;
 
 // Lengths are metres and times seconds, for a person.
 
 /// The level holds a limb back by up to this much, and the trunk or the head by this much.
 const LIMB_GIVE: f32 = 0.12;
 const TRUNK_GIVE: f32 = 0.4;
+/// The firmness with which a part that has slipped catches up.
+const SLIP_FIRMNESS: f32 = 0.5;
 /// A body counts as propped for this long after the level last held it back.
 const PROPPED_TIME: f32 = 0.5;
 
@@ -22,23 +25,22 @@ impl Doll {
     pub fn feel_touches(&mut self, time: f32, physics: &mut RapierSets) {
         self.propped = (self.propped - time).max(0.0);
         for index in 0..self.parts.len() {
-            let collider = self.parts[index].collider;
             if self.parts[index].is_slipping {
-                let mut overlaps = physics.narrow_phase.intersection_pairs_with(collider);
-                let is_caught = overlaps.any(|(first, second, is_inside)| {
-                    is_inside
-                        && self.is_foreign(if first == collider { second } else { first }, physics)
-                });
-                let part = &mut self.parts[index];
-                part.slip(
-                    part.strength == 1.0
-                        && (is_caught || part.offset().length() > 0.5 * LIMB_GIVE * self.scale),
-                    physics,
-                );
+                let slips_on = self.parts[index].strength == 1.0 && !self.is_free(index, physics);
+                self.parts[index].slip(slips_on, physics);
             } else if self.feel_contacts(index, physics) {
                 self.hold_back(index, physics);
             }
         }
+    }
+
+    /// Whether a part that slips has caught up, and is out of the level.
+    fn is_free(&self, index: usize, physics: &RapierSets) -> bool {
+        let part = &self.parts[index];
+        let pairs = physics.narrow_phase.intersection_pairs_with(part.collider);
+        let mut overlapped = pairs.filter(|&(.., overlaps)| overlaps).flat_map(|(a, b, _)| [a, b]);
+        part.offset().length() < 0.5 * LIMB_GIVE * self.scale
+            && !overlapped.any(|collider| self.is_foreign(collider, physics))
     }
 
     /// Takes the blows of what moves against a part, and returns whether the level presses on it.
@@ -68,20 +70,30 @@ impl Doll {
         is_blocked
     }
 
-    /// Lets a part give way to the level, or slip through if it has given enough.
+    /// Lets a part give way to the level. Once it has given enough it slips through, with its limb.
     fn hold_back(&mut self, index: usize, physics: &mut RapierSets) {
-        let part = &mut self.parts[index];
-        let give = if part.shape.is_limb { LIMB_GIVE } else { TRUNK_GIVE };
+        let part = &self.parts[index];
         if part.looseness > 0.0 || part.strength < 1.0 {
             return;
         }
-        // The hips never slip, so that a body which is walked into a wall falls.
-        part.slip(index > 0 && part.offset().length() > give * self.scale, physics);
+        let give = if part.shape.is_limb { LIMB_GIVE } else { TRUNK_GIVE };
+        let limb = part.limb;
         // Feet touch the ground all the time.
         if !part.shape.is_foot {
             self.propped = PROPPED_TIME;
-            let others = self.parts.iter_mut().filter(|part| !part.shape.is_foot);
+            let others = self.parts.iter_mut().filter(|it| !(it.shape.is_foot || it.is_slipping));
             others.for_each(|part| part.firmness = 0.0);
+        }
+        let is_held_back = |part: &Part, give: f32| part.offset().length() > give * self.scale;
+        // The hips never slip, so that a body which is moved into a wall falls, and not into it.
+        if index > 0
+            && !is_held_back(&self.parts[0], LIMB_GIVE)
+            && self.parts.iter().any(|part| part.limb == limb && is_held_back(part, give))
+        {
+            for part in self.parts.iter_mut().filter(|part| part.limb == limb) {
+                part.slip(true, physics);
+                part.firmness = part.firmness.max(SLIP_FIRMNESS);
+            }
         }
     }
 

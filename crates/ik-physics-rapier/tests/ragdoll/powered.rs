@@ -119,6 +119,8 @@ fn it_gives_way_to_a_bar_and_to_a_ball() {
 #[test]
 fn a_foot_that_is_caught_by_the_level_slips_through_and_is_solid_again() {
     let mut both = twins("Walk", 1.4, 60.0);
+    // The feet would step over the hurdle.
+    both.iter_mut().for_each(|game| game.get::<FootIk>().weight = 0.0);
     both[0].add_box(Vec3::Z * 3.0, Vec3::new(2.0, 0.4, 0.1));
     let gaps = play_both(&mut both, 3.5);
     assert!((0.05..0.35).contains(&largest(gaps.clone())) && gaps[209] < 0.01, "{gaps:?}");

@@ -1,8 +1,8 @@
 //! The ragdoll constraint: the part of a ragdoll that needs no physics engine.
 //!
-//! `layout` divides the body into parts, and `limits` gives their joints ranges. In each frame `solve`
-//! records the animated parts as targets, and then shows what the physics made of the last ones, or
-//! lets `get_up` blend from a fall. `ik-physics-rapier` simulates the parts, through a `link`.
+//! `layout` divides the body into `parts`, and `limits` gives their joints ranges. In each frame
+//! `solve` records the animated parts as targets. Then it shows what the physics made of the last
+//! ones, or lets `get_up` blend from a fall. `ik-physics-rapier` simulates them, through a `link`.
 
 mod get_up;
 mod layout;
