@@ -12,7 +12,7 @@ use rapier3d::prelude::{
     QueryFilter, RigidBodySet,
 };
 
-use crate::handles::{body_handle, body_id, collider_id};
+use crate::handles::{body_handle, body_id, collider_id, transform_of};
 use crate::nearest::{Nearest, nearest_leaf};
 use crate::shapes;
 use crate::sweep::Sweep;
@@ -227,8 +227,7 @@ where
     }
 
     fn place_of(&self, body: BodyId) -> Option<Transform> {
-        let pose = self.bodies.get(body_handle(body))?.position();
-        Some(Transform::at(pose.translation).with_rotation(pose.rotation))
+        Some(transform_of(*self.bodies.get(body_handle(body))?.position()))
     }
 }
 

@@ -1,7 +1,7 @@
-//! Converts between rapier's handles and the runtime's ids.
+//! Converts between rapier's handles and poses and the runtime's ids and transforms.
 
-use ik_core::{BodyId, ColliderId, PhysicsHandles};
-use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
+use ik_core::{BodyId, ColliderId, PhysicsHandles, Transform};
+use rapier3d::prelude::{ColliderHandle, Pose, RigidBodyHandle};
 
 /// Lists the bodies and colliders that belong to an entity, so that its feet pass through them.
 ///
@@ -35,4 +35,8 @@ pub(crate) fn collider_id(handle: ColliderHandle) -> ColliderId {
 
 fn pack((index, generation): (u32, u32)) -> u64 {
     u64::from(generation) << 32 | u64::from(index)
+}
+
+pub(crate) fn transform_of(pose: Pose) -> Transform {
+    Transform::at(pose.translation).with_rotation(pose.rotation)
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Model;
 use crate::animation::{ClipLibrary, Foot, Gait, Legs, ModelLookup};
-use crate::body::{Recognition, Sole};
+use crate::body::{BodySource, Recognition, Sole};
 use crate::constraint::{DerivedData, ModelContext};
 
 /// Found when it is first asked for, and dropped when the clips or the body change.
@@ -61,7 +61,7 @@ impl ModelContext for Model {
         self.body()
     }
 
-    fn body_source(&self) -> crate::body::BodySource<'_> {
+    fn body_source(&self) -> BodySource<'_> {
         self.body_source()
     }
 

@@ -2,6 +2,7 @@
 
 use ik_core::glam::Vec3;
 use ik_core::{Cast, Caster, Ground};
+use rapier3d::prelude::ColliderHandle;
 
 use super::RapierSets;
 use super::doll::Doll;
@@ -15,7 +16,7 @@ impl Doll {
     pub fn find_place(
         &mut self,
         caster: &Caster,
-        is_part: impl Fn(rapier3d::prelude::ColliderHandle) -> bool + Sync,
+        is_part: impl Fn(ColliderHandle) -> bool + Sync,
         physics: &RapierSets,
     ) {
         let up = (-physics.gravity).normalize_or(Vec3::Y);

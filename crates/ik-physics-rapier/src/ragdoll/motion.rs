@@ -13,17 +13,6 @@ pub(super) struct Velocity {
     pub angular: Vec3,
 }
 
-impl Velocity {
-    /// What takes a body whose centre of mass is at `center` from one pose to another in `seconds`.
-    pub fn between(from: Pose, to: Pose, center: Vec3, seconds: f32) -> Self {
-        let rate = if seconds > 0.0 { seconds.recip() } else { 0.0 };
-        Self {
-            linear: (to * center - from * center) * rate,
-            angular: turn_between(from.rotation, to.rotation) * rate,
-        }
-    }
-}
-
 /// The shortest rotation from one orientation to another, as a world axis times radians.
 pub(super) fn turn_between(from: Quat, to: Quat) -> Vec3 {
     let turn = to * from.inverse();
@@ -33,21 +22,8 @@ pub(super) fn turn_between(from: Quat, to: Quat) -> Vec3 {
     turn.xyz() * factor.copysign(turn.w)
 }
 
-/// The pose at a fraction of the way between two that are close.
-pub(super) fn between(from: Pose, to: Pose, fraction: f32) -> Pose {
-    if fraction >= 1.0 || from == to {
-        return to;
-    }
-    let translation = from.translation.lerp(to.translation, fraction);
-    Pose::from_parts(translation, from.rotation.lerp(to.rotation, fraction))
-}
-
 pub(super) fn pose_of(transform: Transform) -> Pose {
     Pose::from_parts(transform.translation, transform.rotation)
-}
-
-pub(super) fn transform_of(pose: Pose) -> Transform {
-    Transform::at(pose.translation).with_rotation(pose.rotation)
 }
 
 /// A pose in the last two frames, or at the last two steps.
@@ -66,11 +42,23 @@ impl History {
         self.before = std::mem::replace(&mut self.now, pose);
     }
 
+    /// The pose at a fraction of the way from `before` to `now`, which are close.
     pub fn at(&self, fraction: f32) -> Pose {
-        between(self.before, self.now, fraction)
+        let Self { before, now } = *self;
+        if fraction >= 1.0 || before == now {
+            return now;
+        }
+        let translation = before.translation.lerp(now.translation, fraction);
+        Pose::from_parts(translation, before.rotation.lerp(now.rotation, fraction))
     }
 
+    /// What takes a body whose centre of mass is at `center` from `before` to `now` in `seconds`.
     pub fn velocity(&self, center: Vec3, seconds: f32) -> Velocity {
-        Velocity::between(self.before, self.now, center, seconds)
+        let Self { before, now } = *self;
+        let rate = if seconds > 0.0 { seconds.recip() } else { 0.0 };
+        Velocity {
+            linear: (now * center - before * center) * rate,
+            angular: turn_between(before.rotation, now.rotation) * rate,
+        }
     }
 }

@@ -6,8 +6,8 @@ use ik_core::integration::{RagdollLink, SimulatedPart};
 use super::RapierSets;
 use super::clock::Clock;
 use super::doll::Doll;
-use super::motion::transform_of;
 use super::part::Part;
+use crate::handles::transform_of;
 
 // Times and speeds are a person's. Both go with the square root of a body's size.
 
@@ -29,8 +29,9 @@ const ROLLING_DAMPING: f32 = 20.0;
 /// for each metre a second. With rapier's defaults a knee bends backward in a landing.
 const LIMP_SUBSTEPS: [f32; 2] = [6.0, 1.0];
 const LIMP_PASSES: [f32; 2] = [2.0, 0.3];
+/// Speed above this adds no more of either.
 const MAX_COUNTED_SPEED: f32 = 20.0;
-/// The same for a powered body that has been disturbed.
+/// The extra substeps of a powered body that has been disturbed.
 const DISTURBED_SUBSTEPS: usize = 4;
 
 impl Doll {

@@ -91,7 +91,7 @@ impl Travel {
     pub fn update(&mut self, set: &ClipSet, around: &Surroundings) -> Result<Motion, BadInput> {
         let &Surroundings { root, ground, dt, .. } = around;
         let body_axes = root.axes * Mat3::from_rotation(set.figure.to_body.inverse());
-        let volume = body_axes.y.cross(body_axes.z).dot(body_axes.x);
+        let volume = body_axes.determinant();
         let scale = body_axes.y.length();
         let leg = set.figure.leg_length * scale;
         BadInput::check_finite(

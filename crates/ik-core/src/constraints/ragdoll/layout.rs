@@ -12,7 +12,7 @@ use crate::body::{Facing, Recognition, Segment, SegmentKind, find_segments};
 use crate::constraint::{BindContext, JointAccess, ModelContext, SetupError};
 use crate::math::Vec3;
 
-/// The most parts. A person has 17, and a spider about 40.
+/// The most parts. A person has 17, and a spider about 30.
 pub(super) const MAX_PARTS: usize = 96;
 /// The valid masses in kilograms, and the valid radii in metres.
 const MASSES: RangeInclusive<f32> = 1e-3..=1e6;

@@ -12,9 +12,10 @@ use crate::solvers::{
     TrackedEntity, WindParams,
 };
 
-/// As a body gets up, the angle limit closes from the sum of these degrees to the first. That draws
-/// back a cape that the fall has thrown over its head.
+/// The angle limit, in degrees, as a body finishes getting up.
 const RISEN_ANGLE: f32 = 45.0;
+/// How much wider the limit is as it starts to get up. Closing it draws back a cape that the fall
+/// has thrown over the head.
 const RISING_ANGLE: f32 = 240.0;
 
 #[inline(always)]

@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use crate::constraint::ScalarView;
-use crate::math::{Affine, Mat3, Quat, Rigid, euler_degrees};
+use crate::math::{Affine, Quat, Rigid, euler_degrees};
 
 /// The root's transform, without its scale.
 #[derive(Clone, Copy)]
@@ -30,8 +30,7 @@ impl RootSpace {
 
     /// Converts a rotation from this space to world axes.
     pub fn rotation_in_world(&self, rotation: Quat) -> Quat {
-        let Mat3 { x, y, z } = self.root.axes;
-        let handedness = y.cross(z).dot(x).signum();
+        let handedness = self.root.axes.determinant().signum();
         Quat { v: self.root.axes * rotation.v * handedness, w: rotation.w }.normalize()
     }
 
