@@ -6,8 +6,7 @@ use clap::Args;
 use ik_core::Model;
 use ik_core::glam::Vec3;
 use ik_scene::{
-    LoadedModel, OutputFile, SaveError, is_builtin, is_pipe_or_device, load_model, path_from,
-    printable,
+    LoadedModel, OutputFile, SaveError, is_pipe_or_device, load_model, model_path, printable,
 };
 use ik_tools::recognise::TwoBoneLimb;
 use ik_tools::starter::{Plan, Starter};
@@ -51,17 +50,9 @@ impl Init {
 
     /// The model's path as the scene refers to it.
     fn model_from_scene(&self) -> Result<String, SaveError> {
-        if let Some(builtin) = self.model.to_str().filter(|name| is_builtin(name)) {
-            return Ok(builtin.into());
-        }
-        let not_utf8 =
-            || SaveError::Unwritable(format!("the path {} is not UTF-8", self.model.display()));
-        let file = self.model.file_name().and_then(|file| file.to_str()).ok_or_else(not_utf8)?;
         // Assume that a scene written to a pipe ends up in the current folder.
         let scene = if is_pipe_or_device(&self.output) { Path::new("") } else { &self.output };
-        let [from, to] = [scene, &self.model].map(|file| file.parent().unwrap_or(Path::new("")));
-        let path = path_from(from, to, file)?;
-        Ok(if is_builtin(&path) { format!("./{path}") } else { path })
+        model_path(scene.parent().unwrap_or(Path::new("")), &self.model)
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use ik_scene::{OutputFile, Scene};
-use ik_tools::render::{Gif, Picture, Renderer, View};
+use ik_tools::render::{Gif, Picture, RenderError, Renderer, View};
 
 use self::plan::{Moments, Plan, VIEW_COLUMNS};
 use crate::failure::Failure;
@@ -110,6 +110,9 @@ impl Render {
         let file = OutputFile::open(&self.output, &scenes[0].files())?;
         let playback = Playback::start(&scenes[0], plan.frames.last().copied().unwrap_or_default());
         let mut renderer = Renderer::new(&scenes[0], &self.view(plan))?;
+        for warning in renderer.warnings() {
+            output::message(&format!("warning: {warning}"));
+        }
         for &frame in &plan.frames {
             play_to(frame, &mut scenes, |scene| playback.advance(scene));
             scenes.iter().for_each(|scene| renderer.survey(scene));
@@ -128,7 +131,7 @@ impl Render {
     /// Loads the scene and, for `--compare`, a copy without constraints.
     fn load(&self) -> Result<Vec<Scene>, Failure> {
         let options = self.loading.options().fps(self.length.fps).simd(self.processor.simd());
-        let options = options.packing(false);
+        let options = options.textures(true);
         let mut scenes = vec![Scene::load(&self.scene, &options)?];
         if self.picture.compare {
             scenes.push(Scene::load(&self.scene, &options.constraints(false))?);
@@ -162,36 +165,52 @@ impl Render {
         let progress = output::progress(plan.frames.len() as u64);
         let mut gif = Gif::new();
         let mut cells = Vec::new();
+        // Each picture of a GIF is encoded while the next is drawn.
+        let mut unencoded = None;
         for (index, &frame) in plan.frames.iter().enumerate() {
-            play_to(frame, scenes, |_| {});
-            let views = scenes.iter().zip(["with constraints", "animation only"]).rev();
-            let views = views.map(|(scene, title)| {
-                let mut picture = renderer.draw(scene);
-                let time = plan.is_sheet().then(|| format!("{:.2} s", scene.time()));
-                let words: Vec<_> = time
-                    .as_deref()
-                    .into_iter()
-                    .chain(self.picture.compare.then_some(title))
-                    .collect();
-                if !words.is_empty() {
-                    picture.label(&words.join(", "));
+            let mut encoded = Ok(());
+            let picture = rayon::in_place_scope(|scope| {
+                if let Some((picture, seconds)) = &unencoded {
+                    scope.spawn(|_| encoded = gif.push(picture, *seconds));
                 }
-                picture
-            });
-            let picture = Picture::sheet(&views.collect::<Vec<_>>(), VIEW_COLUMNS)?;
+                play_to(frame, scenes, |_| {});
+                self.draw_views(plan, renderer, scenes)
+            })?;
+            encoded?;
             if plan.is_gif {
                 let until = plan.frames.get(index + 1).unwrap_or(&plan.end);
-                gif.push(&picture, (until - frame) as f64 / self.length.fps)?;
+                unencoded = Some((picture, (until - frame) as f64 / self.length.fps));
             } else {
                 cells.push(picture);
             }
             progress.inc(1);
         }
-        Ok(if plan.is_gif {
-            gif.finish()?
-        } else {
-            Picture::sheet(&cells, plan.columns)?.to_png()?
-        })
+        let Some((last, seconds)) = unencoded else {
+            return Ok(Picture::sheet(&cells, plan.columns)?.to_png()?);
+        };
+        gif.push(&last, seconds)?;
+        Ok(gif.finish()?)
+    }
+
+    /// The scenes' latest frames side by side, with their labels.
+    fn draw_views(
+        &self,
+        plan: &Plan,
+        renderer: &Renderer,
+        scenes: &[Scene],
+    ) -> Result<Picture, RenderError> {
+        let views = scenes.iter().zip(["with constraints", "animation only"]).rev();
+        let views = views.map(|(scene, title)| {
+            let mut picture = renderer.draw(scene);
+            let time = plan.is_sheet().then(|| format!("{:.2} s", scene.time()));
+            let words: Vec<_> =
+                time.as_deref().into_iter().chain(self.picture.compare.then_some(title)).collect();
+            if !words.is_empty() {
+                picture.label(&words.join(", "));
+            }
+            picture
+        });
+        Picture::sheet(&views.collect::<Vec<_>>(), VIEW_COLUMNS)
     }
 }
 

@@ -70,7 +70,7 @@ pub use constraint::{
 pub use constraints::*;
 pub use glam;
 pub use math::{Placement, Transform, euler_degrees};
-pub use mesh::{Influence, Mesh, Skin};
+pub use mesh::{Influence, Mesh, Skin, Texture, Wrap};
 pub use model::{Model, ModelChain, ModelCloth, ModelCollider};
 pub use mover::{Driver, MoveInput, Mover, MoverStatus, NavAgent, NavState, RangeError};
 pub use query::{
@@ -78,8 +78,8 @@ pub use query::{
     Hit, Name, NameMatch, NoPhysics, PhysicsHandles, Target,
 };
 pub use reflect::{
-    AnyFields, BadState, BoneMap, FieldError, FieldProblem, FieldTree, Fields, Record, Value,
-    named_variants, record, record_variants, settings,
+    AnyFields, BadState, BoneMap, FieldError, FieldInfo, FieldProblem, FieldTree, Fields, Record,
+    Schema, Value, named_variants, record, record_variants, settings,
 };
 pub use retarget::ClipMismatch;
 pub use runtime::{
@@ -116,7 +116,7 @@ pub mod macro_support {
 
     pub use crate::query::Name;
     pub use crate::reflect::{
-        FieldError, FieldTree, FieldType, Fields, Path, Record, Value, named_fields, parts_of,
-        settings, take,
+        FieldError, FieldTree, FieldType, Fields, Path, Record, Schema, Value, named_fields,
+        parts_of, settings, take,
     };
 }

@@ -1,6 +1,8 @@
-//! Meshes and skins.
+//! Meshes, skins and textures.
 
-use glam::{Affine3A, Vec3};
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
 
 use crate::skeleton::ModelError;
 
@@ -38,7 +40,38 @@ pub struct Influence {
     pub weights: [f32; 4],
 }
 
-/// A triangle mesh of one colour. The solver never reads it: it is for colliders and rendering.
+/// What lies past the edge of a texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The image again.
+    #[default]
+    Repeat,
+    /// Its mirror image.
+    Mirror,
+    /// The colour at its edge.
+    Clamp,
+}
+
+/// An image that multiplies a mesh's colour.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The bytes of an image file, such as a PNG. Meshes with the same image share them.
+    pub image: Arc<[u8]>,
+    /// Along U and along V.
+    pub wrap: [Wrap; 2],
+    /// The surface has holes where the image's alpha is below this. At 0 it has none.
+    pub alpha_cutoff: f32,
+}
+
+impl Texture {
+    /// An opaque texture that repeats.
+    pub fn new(image: Arc<[u8]>) -> Self {
+        Self { image, wrap: [Wrap::Repeat; 2], alpha_cutoff: 0.0 }
+    }
+}
+
+/// A triangle mesh of one material. The solver never reads it: it is for colliders and rendering.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
@@ -56,6 +89,11 @@ pub struct Mesh {
     pub influences: Vec<Influence>,
     /// Linear red, green, blue and alpha.
     pub color: [f32; 4],
+    /// The texture of its base colour.
+    pub texture: Option<Texture>,
+    /// Texture coordinates for each position if there is a texture, else empty. (0, 0) is the
+    /// image's top left corner.
+    pub uvs: Vec<Vec2>,
 }
 
 impl Mesh {
@@ -69,13 +107,19 @@ impl Mesh {
             skin: None,
             influences: Vec::new(),
             color: [1.0; 4],
+            texture: None,
+            uvs: Vec::new(),
         }
     }
 
     pub(crate) fn check(&self, skins: &[Skin]) -> Result<(), ModelError> {
         let count = self.positions.len();
         let influences = if self.skin.is_some() { count } else { 0 };
-        if ![0, count].contains(&self.normals.len()) || self.influences.len() != influences {
+        let uvs = if self.texture.is_some() { count } else { 0 };
+        if ![0, count].contains(&self.normals.len())
+            || self.influences.len() != influences
+            || self.uvs.len() != uvs
+        {
             return Err(ModelError::UnevenAttributes);
         }
         let mut vertices = self.triangles.iter().flatten().map(|&vertex| vertex as usize);

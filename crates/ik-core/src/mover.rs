@@ -88,10 +88,10 @@ serde_settings! {
     pub struct NavAgent {
         /// The entity to go to.
         target: Target as impl Into<Target> = Target::None,
-        /// The world position to go to, if there is no `target`. Its height only chooses between
-        /// floors.
+        /// The world position to go to if there is no `target`, in metres. Its height only
+        /// chooses between floors.
         target_position: Option<Vec3> = None,
-        /// How far from the goal it stops, along the route.
+        /// How far from the goal it stops, in metres along the route.
         stop_distance: f32 = 0.0,
         /// Its top speed, in metres a second.
         speed: f32 = 2.0,

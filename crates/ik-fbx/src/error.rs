@@ -48,6 +48,14 @@ pub enum Warning {
     /// A mesh cannot be read.
     #[error("{0}; the mesh is left out")]
     Mesh(Error),
+    /// A texture's image cannot be read.
+    #[error("texture {path:?}: {reason}; the mesh has no texture")]
+    Texture {
+        /// The path that the file gives.
+        path: String,
+        /// Why it cannot be read.
+        reason: String,
+    },
     /// The parser worked around damage, such as an index out of range.
     #[error("{0}; it is read as well as it can be")]
     Repaired(Error),

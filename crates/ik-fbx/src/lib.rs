@@ -22,12 +22,14 @@ mod parse;
 mod skins;
 mod span;
 mod takes;
+mod textures;
 
 pub use error::{Cause, Error, Warning};
 use ik_core::Model;
 pub use limits::MAX_FILE_BYTES;
 
 use crate::limits::Budget;
+use crate::textures::Textures;
 
 /// A model, and what was lost in reading it.
 #[derive(Clone, Debug)]
@@ -41,12 +43,25 @@ pub struct Import {
 
 /// Reads a file that is in memory.
 pub fn from_slice(bytes: &[u8]) -> Result<Import, Error> {
+    import(bytes, None)
+}
+
+/// As [`from_slice`], with the textures of the meshes' base colours. `read_image` is asked for each
+/// image that is not embedded, by its path relative to the file.
+pub fn from_slice_with_textures(
+    bytes: &[u8],
+    mut read_image: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
+) -> Result<Import, Error> {
+    import(bytes, Some(Textures::new(&mut read_image)))
+}
+
+fn import(bytes: &[u8], mut textures: Option<Textures>) -> Result<Import, Error> {
     let mut budget = Budget::for_input(bytes.len())?;
-    let scene = parse::parse(bytes, &budget)?;
+    let scene = parse::parse(bytes, &budget, textures.is_some())?;
     let mut warnings = parse::repairs(&scene);
     let mut model = Model::new(nodes::skeleton(&scene)?);
     takes::add_clips(&mut model, &scene, &mut budget)?;
     // Meshes come last, so that they cannot use up the budget of the parts that must not fail.
-    meshes::add_meshes(&mut model, &scene, &mut budget, &mut warnings);
+    meshes::add_meshes(&mut model, &scene, &mut textures, &mut budget, &mut warnings);
     Ok(Import { model, warnings })
 }

@@ -8,20 +8,23 @@ use ufbx::{Material, MeshPart, Node, Scene};
 
 use crate::convert::{affine, vector};
 use crate::limits::Budget;
+use crate::textures::{Mapping, Textures};
 use crate::{Cause, Warning, skins};
 
-/// What one corner of a face may add: a position, a normal, an influence and a triangle.
-const BYTES_PER_CORNER: usize = 60;
+/// What one corner of a face may add: a position, a normal, texture coordinates, an influence and
+/// a triangle.
+const BYTES_PER_CORNER: usize = 68;
 
 pub(crate) fn add_meshes(
     model: &mut Model,
     scene: &Scene,
+    textures: &mut Option<Textures>,
     budget: &mut Budget,
     warnings: &mut Vec<Warning>,
 ) {
     for (index, node) in scene.nodes.iter().skip(1).enumerate() {
         if let Some(source) = node.mesh.as_ref().filter(|mesh| mesh.num_triangles > 0)
-            && let Err(cause) = add_mesh(model, index, node, source, budget)
+            && let Err(cause) = add_mesh(model, index, node, source, textures, budget, warnings)
         {
             warnings.push(Warning::Mesh(cause.at("mesh", &node.element)));
         }
@@ -33,7 +36,9 @@ fn add_mesh(
     index: usize,
     node: &Node,
     source: &ufbx::Mesh,
+    textures: &mut Option<Textures>,
     budget: &mut Budget,
+    warnings: &mut Vec<Warning>,
 ) -> Result<(), Cause> {
     let deformer = source.skin_deformers.first().filter(|skin| !skin.clusters.is_empty());
     let bones = deformer.map_or(0, |skin| skin.clusters.len());
@@ -46,11 +51,15 @@ fn add_mesh(
 
     let mut meshes = Vec::new();
     for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
-        let mut mesh = triangulate(index, source, part, &to_node, influences.as_deref());
+        let material = node.materials.get(part.index as usize);
+        let mapping = material.and_then(|it| textures.as_mut()?.of(it, source, warnings));
+        let mut mesh =
+            triangulate(index, source, part, &to_node, influences.as_deref(), mapping.as_ref());
+        mesh.texture = mapping.map(|mapping| mapping.texture);
         if !mesh.positions.iter().all(|position| position.is_finite()) {
             return Err(Cause::NotFinite);
         }
-        if let Some(material) = node.materials.get(part.index as usize) {
+        if let Some(material) = material {
             mesh.color = color(material);
         }
         meshes.push(mesh);
@@ -63,13 +72,15 @@ fn add_mesh(
     Ok(())
 }
 
-/// FBX gives each corner of a face a normal. Corners share a vertex where those are equal.
+/// FBX gives each corner of a face a normal and texture coordinates. Corners share a vertex where
+/// those are equal.
 fn triangulate(
     node: usize,
     source: &ufbx::Mesh,
     part: &MeshPart,
     to_node: &DAffine3,
     influences: Option<&[Influence]>,
+    mapping: Option<&Mapping>,
 ) -> Mesh {
     let mut mesh = Mesh::new(node, Vec::new(), Vec::new());
     let normal_matrix = to_node.matrix3.inverse().transpose();
@@ -81,11 +92,17 @@ fn triangulate(
         let normal = source.vertex_normal.exists.then(|| {
             (normal_matrix * vector(source.vertex_normal[corner])).normalize_or_zero().as_vec3()
         });
-        let key = (vertex, normal.map(|normal| normal.to_array().map(f32::to_bits)));
+        let uv = mapping.map(|mapping| mapping.uv(corner));
+        let key = (
+            vertex,
+            normal.map(|normal| normal.to_array().map(f32::to_bits)),
+            uv.map(|uv| uv.to_array().map(f32::to_bits)),
+        );
         *vertices.entry(key).or_insert_with(|| {
             let position = to_node.transform_point3(vector(source.vertices[vertex]));
             mesh.positions.push(position.as_vec3());
             mesh.normals.extend(normal);
+            mesh.uvs.extend(uv);
             mesh.influences.extend(influences.map(|influences| influences[vertex]));
             (mesh.positions.len() - 1) as u32
         })

@@ -17,7 +17,7 @@ const BINARY_MAGIC: &[u8] = b"Kaydara FBX Binary";
 /// How closely an error is located, in bytes.
 const LOCATION_STEP: u64 = 8;
 
-pub(crate) fn parse(bytes: &[u8], budget: &Budget) -> Result<SceneRoot, Error> {
+pub(crate) fn parse(bytes: &[u8], budget: &Budget, reads_images: bool) -> Result<SceneRoot, Error> {
     let bytes = match Encoding::for_bom(bytes) {
         Some((encoding, _)) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
         None => Cow::Borrowed(bytes),
@@ -45,6 +45,7 @@ pub(crate) fn parse(bytes: &[u8], budget: &Budget) -> Result<SceneRoot, Error> {
         space_conversion: space_conversion(&outline),
         pivot_handling: pivot_handling(&outline),
         inherit_mode_handling: InheritModeHandling::Compensate,
+        ignore_embedded: !reads_images,
         ..options(budget)
     };
     drop(outline);

@@ -12,7 +12,7 @@ use crate::file::Folders;
 use crate::limits::Budget;
 use crate::{Cause, Error, Export, Import, file, import};
 
-/// Reads models whose buffers or images lie outside their own folders.
+/// Reads models with their textures, or with buffers and images outside their own folders.
 ///
 /// ```no_run
 /// let import = ik_gltf::Loader::new().allow_folder("assets").load("assets/heroes/knight.gltf")?;
@@ -21,6 +21,7 @@ use crate::{Cause, Error, Export, Import, file, import};
 #[derive(Clone, Debug, Default)]
 pub struct Loader {
     allowed: Vec<PathBuf>,
+    reads_textures: bool,
 }
 
 /// A file that has been opened.
@@ -32,12 +33,12 @@ pub(crate) struct Source<'a> {
 
 impl Source<'_> {
     /// Imports the model, and lists the files that its URIs name relative to each of `folders`.
-    fn import(self, folders: &[&Path]) -> Result<Import> {
+    fn import(self, folders: &[&Path], reads_textures: bool) -> Result<Import> {
         let uris = &self.document.file_uris;
         let named = folders
             .iter()
             .flat_map(|from| uris.iter().flat_map(|uri| file::candidate_paths(uri, from)));
-        let (model, warnings) = import::import(self.document, self.data)?;
+        let (model, warnings) = import::import(self.document, self.data, reads_textures)?;
         Ok(Import { model, warnings, attachments: named.collect() })
     }
 
@@ -60,6 +61,13 @@ impl Loader {
         self
     }
 
+    /// Whether meshes get the [`Texture`](ik_core::Texture)s of their base colours. By default no
+    /// image is read.
+    #[must_use]
+    pub fn textures(self, reads_textures: bool) -> Self {
+        Self { reads_textures, ..self }
+    }
+
     /// Like [`load`](crate::load), with this loader's allowed folders.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Import, Error> {
         let path = path.as_ref();
@@ -67,14 +75,16 @@ impl Loader {
         let real = path.canonicalize().ok().filter(|_| path.is_symlink());
         let folders =
             Vec::from_iter([path].into_iter().chain(real.as_deref()).filter_map(Path::parent));
-        let mut import = self.open(path, |source| source.import(&folders))?;
+        let mut import = self.open(path, |source| source.import(&folders, self.reads_textures))?;
         import.warnings.iter_mut().for_each(|warning| warning.set_file(path));
         Ok(import)
     }
 
     /// Like [`from_slice`](crate::from_slice), with this loader's allowed folders.
     pub fn load_slice(&self, bytes: &[u8], folder: Option<&Path>) -> Result<Import, Error> {
-        self.open_slice(bytes, folder, |source| source.import(folder.as_slice()))
+        self.open_slice(bytes, folder, |source| {
+            source.import(folder.as_slice(), self.reads_textures)
+        })
     }
 
     /// Like [`Export::open`], with this loader's allowed folders.

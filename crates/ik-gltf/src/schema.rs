@@ -104,12 +104,66 @@ pub(crate) struct Draco {
 pub(crate) struct Material {
     #[serde(default)]
     pub pbr_metallic_roughness: MetallicRoughness,
+    /// Untyped, like the texture, since an error in them drops only that.
+    #[serde(default)]
+    pub alpha_mode: Value,
+    #[serde(default)]
+    pub alpha_cutoff: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct MetallicRoughness {
     pub base_color_factor: Option<[f32; 4]>,
+    pub base_color_texture: Option<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TextureInfo {
+    pub index: usize,
+    #[serde(default)]
+    pub tex_coord: u32,
+    #[serde(default)]
+    pub extensions: TextureInfoExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct TextureInfoExtensions {
+    #[serde(rename = "KHR_texture_transform", default)]
+    pub transform: TextureTransform,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct TextureTransform {
+    pub offset: [f32; 2],
+    pub rotation: f32,
+    pub scale: Option<[f32; 2]>,
+    pub tex_coord: Option<u32>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Texture {
+    pub source: Option<usize>,
+    pub sampler: Option<usize>,
+    /// Each format that glTF itself lacks has its `source` in an extension.
+    #[serde(default)]
+    pub extensions: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TextureSampler {
+    pub wrap_s: Option<u32>,
+    pub wrap_t: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Image {
+    pub uri: Option<String>,
+    pub buffer_view: Option<usize>,
 }
 
 #[derive(Deserialize)]

@@ -43,6 +43,8 @@ pub enum Loss {
     Property,
     /// A VRM node constraint, or all those past the limit.
     NodeConstraint,
+    /// A mesh's texture.
+    Texture,
 }
 
 impl Loss {
@@ -62,6 +64,7 @@ impl fmt::Display for Warning {
         let outcome = match self.loss {
             Loss::Mesh => "the mesh is left out",
             Loss::Color => "the mesh is white",
+            Loss::Texture => "the mesh has no texture",
             Loss::Shear => "the shear is dropped",
             Loss::Extension => "the file is read without it",
             Loss::HumanBone => "the humanoid map is read without it",

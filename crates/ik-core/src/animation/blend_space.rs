@@ -45,7 +45,7 @@ serde_settings! {
     pub struct BlendPoint {
         /// What plays at this place.
         clip: ClipRef as impl Into<ClipRef> = ClipRef::None,
-        /// In any unit, such as metres a second or degrees.
+        /// Its place in the space. Any unit will do, such as metres a second or degrees.
         x: f32 = 0.0,
         /// Its unit need not be that of `x`.
         y: f32 = 0.0,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::query::Name;
-use crate::reflect::{FieldError, FieldType, Record, Value, list_of, take};
+use crate::reflect::{FieldError, FieldType, Record, Schema, Value, list_of, take};
 
 /// One of a model's clips. As text it is a name, or `#2` for the third clip.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -71,6 +71,10 @@ impl fmt::Display for ClipRef {
 }
 
 impl FieldType for ClipRef {
+    fn field_schema() -> Schema {
+        Schema::Clip
+    }
+
     fn to_value(&self) -> Value {
         match self {
             Self::Name(name) => name.to_value(),

@@ -10,7 +10,7 @@ serde_settings! {
         velocity: glam::Vec3 = glam::Vec3::new(5.0, 0.0, 0.0),
         /// How far the speed strays from the mean, as a share of it. The direction strays too.
         gusts: f32 = 0.5,
-        /// About how many gusts come in a second.
+        /// The mean number of gusts per second.
         frequency: f32 = 0.5,
         /// Chooses the pattern of gusts.
         seed: u32 = 0,

@@ -17,7 +17,7 @@ serde_settings! {
     pub struct LookAt {
         /// What to look at. If empty, `target_position` is used.
         target: Target as impl Into<Target> = Target::None,
-        /// In world space.
+        /// Where the target is if `target` is empty, in metres in world space.
         target_position: glam::Vec3 = glam::Vec3::ZERO,
         /// The direction to point at the target, in the bone's own space.
         aim_axis: glam::Vec3 = glam::Vec3::Z,

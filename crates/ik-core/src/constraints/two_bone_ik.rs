@@ -19,7 +19,7 @@ serde_settings! {
     pub struct TwoBoneIk {
         /// What to reach. If empty, `target_position` is used.
         target: Target as impl Into<Target> = Target::None,
-        /// In world space.
+        /// Where the target is if `target` is empty, in metres in world space.
         target_position: glam::Vec3 = glam::Vec3::ZERO,
         /// In world space; used by `match_target_rotation` where there is no target entity.
         #[cfg_attr(feature = "serde", serde(with = "crate::reflect::euler"))]

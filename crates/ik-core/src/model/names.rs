@@ -1,6 +1,7 @@
-//! Finds a model's nodes by name, and unambiguous names for its nodes.
+//! Finds a model's nodes by name, and unambiguous names for its nodes and clips.
 
 use super::Model;
+use crate::animation::ClipRef;
 use crate::query::Name;
 use crate::skeleton::HumanBone;
 
@@ -45,6 +46,13 @@ impl Model {
             named.or_else(|| by_role(name).filter(is_under)).map(Some)
         };
         name.split('/').try_fold(None, step).flatten()
+    }
+
+    /// What a person would write for [`find_clip`](Self::find_clip) to find this clip: its name,
+    /// or else its index.
+    pub fn clip_ref(&self, clip: usize) -> ClipRef {
+        let by_name = self.clips().get(clip).map(|clip| ClipRef::from(clip.name().as_str()));
+        by_name.filter(|name| self.find_clip(name) == Some(clip)).unwrap_or(clip.into())
     }
 
     /// A unique name for a node: its own if no other node has it, else one such as `#12`.

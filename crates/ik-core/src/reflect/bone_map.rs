@@ -1,6 +1,6 @@
 //! A map from bone names to values.
 
-use super::{FieldError, FieldTree, FieldType, Path, Value, parts_of};
+use super::{FieldError, FieldTree, FieldType, Path, Schema, Value, parts_of};
 use crate::query::Name;
 
 /// A map from bone names to values. A scene writes it as `{"Spine": 0.5, "Neck": 1}`.
@@ -60,6 +60,10 @@ impl<T: Clone, const N: usize> From<[(&str, T); N]> for BoneMap<T> {
 }
 
 impl<T: FieldType + Copy + Default> FieldType for BoneMap<T> {
+    fn field_schema() -> Schema {
+        Schema::Map(T::field_schema)
+    }
+
     fn to_value(&self) -> Value {
         Value::Record(self.iter().map(|(bone, value)| (bone.clone(), value.to_value())).collect())
     }

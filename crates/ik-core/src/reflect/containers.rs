@@ -1,8 +1,12 @@
 //! `FieldType` for containers: options, boxes and lists.
 
-use super::{FieldError, FieldProblem, FieldTree, FieldType, Path, Value};
+use super::{FieldError, FieldProblem, FieldTree, FieldType, Path, Schema, Value};
 
 impl<T: FieldType> FieldType for Option<T> {
+    fn field_schema() -> Schema {
+        Schema::Optional(T::field_schema)
+    }
+
     fn to_value(&self) -> Value {
         self.as_ref().map_or(Value::Nil, T::to_value)
     }
@@ -36,6 +40,10 @@ impl<T: FieldType> FieldType for Option<T> {
 }
 
 impl<T: FieldType> FieldType for Box<T> {
+    fn field_schema() -> Schema {
+        T::field_schema()
+    }
+
     fn to_value(&self) -> Value {
         T::to_value(self)
     }
@@ -62,6 +70,10 @@ impl<T: FieldType> FieldType for Box<T> {
 }
 
 impl<T: FieldType> FieldType for Vec<T> {
+    fn field_schema() -> Schema {
+        Schema::List(T::field_schema)
+    }
+
     fn to_value(&self) -> Value {
         Value::List(self.iter().map(T::to_value).collect())
     }

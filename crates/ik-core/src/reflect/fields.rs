@@ -6,7 +6,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{FieldError, FieldTree, Value};
+use super::{FieldError, FieldTree, Schema, Value};
 use crate::query::Name;
 
 /// A component whose fields can be read and written by their paths.
@@ -50,6 +50,11 @@ pub trait Fields {
     fn tree(&mut self) -> FieldTree<'_> {
         FieldTree::Value(self.get("").unwrap_or_default())
     }
+
+    /// The names, types and docs of its fields, for an editor.
+    fn schema() -> Schema {
+        Schema::Opaque
+    }
 }
 
 /// A dyn-compatible [`Fields`], for code that learns a component's type only at run time.
@@ -68,6 +73,9 @@ pub trait AnyFields: Any + Debug + Send + Sync {
 
     /// See [`Fields::tree`].
     fn field_tree(&mut self) -> FieldTree<'_>;
+
+    /// See [`Fields::schema`].
+    fn fields_schema(&self) -> Schema;
 }
 
 impl<T: Fields + Any + Clone + Debug + Send + Sync> AnyFields for T {
@@ -81,6 +89,10 @@ impl<T: Fields + Any + Clone + Debug + Send + Sync> AnyFields for T {
 
     fn field_tree(&mut self) -> FieldTree<'_> {
         self.tree()
+    }
+
+    fn fields_schema(&self) -> Schema {
+        T::schema()
     }
 
     fn check_field(&self, path: &str, value: &Value) -> Result<(), FieldError> {
@@ -97,13 +109,15 @@ impl<T: Fields + Any + Clone + Debug + Send + Sync> AnyFields for T {
 /// The parts of a path that are still to be followed.
 pub type Path<'a> = std::str::SplitTerminator<'a, char>;
 
-/// A type that can be a field. A type without parts implements only the first two methods.
+/// A type that can be a field. A type without parts implements only the first three methods.
 #[allow(missing_docs, reason = "only the macros implement it outside this crate")]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a field of settings",
     note = "list an enum in `named_variants!`; the docs of `settings!` give the other types"
 )]
 pub trait FieldType: Clone + PartialEq {
+    fn field_schema() -> Schema;
+
     fn to_value(&self) -> Value;
 
     fn from_value(value: &Value) -> Result<Self, FieldError>;

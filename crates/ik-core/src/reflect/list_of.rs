@@ -9,7 +9,7 @@ macro_rules! list_of {
         pub struct $name(Vec<$item>);
 
         const _: () = {
-            use $crate::reflect::{FieldError, FieldType, Path, Record, Value};
+            use $crate::reflect::{FieldError, FieldType, Path, Record, Schema, Value};
 
             impl<T: Into<$item>> FromIterator<T> for $name {
                 fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
@@ -52,6 +52,10 @@ macro_rules! list_of {
             }
 
             impl FieldType for $name {
+                fn field_schema() -> Schema {
+                    Schema::List(<$item>::field_schema)
+                }
+
                 fn to_value(&self) -> Value {
                     self.0.to_value()
                 }

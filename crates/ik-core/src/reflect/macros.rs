@@ -9,12 +9,17 @@ macro_rules! __named_fields {
             self.$first == other.$first
         }
     };
-    ($name:ident: $($field:ident),+) => {
-        $crate::macro_support::named_fields!($name: $($field),+; from_value: |value| {
+    (@doc doc = $line:expr) => { $line };
+    (@doc $($other:tt)*) => { "" };
+    ($(#[$($meta:tt)*])* $name:ident: $($(#[$($field_meta:tt)*])* $field:ident),+) => {
+        $crate::macro_support::named_fields!($(#[$($meta)*])* $name: $($(#[$($field_meta)*])* $field),+; from_value: |value| {
             Self::default().with_parts(value.fields_of(stringify!($name))?)
         });
     };
-    ($name:ident: $($field:ident),+; from_value: |$value:ident| $from_value:block) => {
+    (
+        $(#[$($meta:tt)*])* $name:ident: $($(#[$($field_meta:tt)*])* $field:ident),+;
+        from_value: |$value:ident| $from_value:block
+    ) => {
         const _: () = {
             // Under one alias, so that no name of the caller's is shadowed.
             use $crate::macro_support::{self as support, FieldType as _};
@@ -39,9 +44,23 @@ macro_rules! __named_fields {
                 fn tree(&mut self) -> support::FieldTree<'_> {
                     self.to_tree()
                 }
+
+                fn schema() -> support::Schema {
+                    Self::field_schema()
+                }
             }
 
             impl support::FieldType for $name {
+                fn field_schema() -> support::Schema {
+                    let fields = vec![$((
+                        stringify!($field),
+                        concat!($($crate::macro_support::named_fields!(@doc $($field_meta)*)),*),
+                        support::Schema::of_field(|settings: &Self| &settings.$field),
+                    )),+];
+                    let doc = concat!($($crate::macro_support::named_fields!(@doc $($meta)*)),*);
+                    support::Schema::of_struct::<Self>(doc, fields)
+                }
+
                 fn to_value(&self) -> support::Value {
                     support::Value::record([$((stringify!($field), support::FieldType::to_value(&self.$field))),+])
                 }
@@ -97,6 +116,10 @@ macro_rules! __named_variants {
             use $crate::macro_support as support;
 
             impl support::FieldType for $name {
+                fn field_schema() -> support::Schema {
+                    support::Schema::Variants(&[$(stringify!($variant)),+])
+                }
+
                 fn to_value(&self) -> support::Value {
                     match self { $(Self::$variant => stringify!($variant).into(),)+ }
                 }

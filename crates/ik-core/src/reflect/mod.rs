@@ -1,5 +1,5 @@
 //! Reflection: from one declaration of a struct's fields come its defaults, setters, access by
-//! path, scene-file form and saved bytes.
+//! path, schema, scene-file form and saved bytes.
 
 mod bone_map;
 mod containers;
@@ -10,6 +10,7 @@ mod lists;
 mod macros;
 mod primitives;
 mod record;
+mod schema;
 mod settings;
 #[cfg(feature = "serde")]
 mod text;
@@ -25,6 +26,7 @@ pub use record::{BadState, Record, record, record_variants, take};
 pub(crate) use record::{
     read_numbers, read_versioned, record_lanewise, write_numbers, write_versioned,
 };
+pub use schema::{FieldInfo, Schema};
 pub(crate) use settings::serde_settings;
 pub use settings::settings;
 #[cfg(feature = "serde")]

@@ -2,11 +2,15 @@
 
 use glam::{Quat, Vec3};
 
-use super::{FieldError, FieldProblem, FieldTree, FieldType, Path, Value};
+use super::{FieldError, FieldProblem, FieldTree, FieldType, Path, Schema, Value};
 use crate::math::{euler_degrees, to_euler_degrees};
 use crate::query::{Name, Target};
 
 impl FieldType for bool {
+    fn field_schema() -> Schema {
+        Schema::Bool
+    }
+
     fn to_value(&self) -> Value {
         Value::Bool(*self)
     }
@@ -20,6 +24,10 @@ impl FieldType for bool {
 }
 
 impl FieldType for f32 {
+    fn field_schema() -> Schema {
+        Schema::Number
+    }
+
     fn to_value(&self) -> Value {
         Value::Number(*self)
     }
@@ -35,6 +43,10 @@ impl FieldType for f32 {
 }
 
 impl FieldType for u32 {
+    fn field_schema() -> Schema {
+        Schema::Integer
+    }
+
     fn to_value(&self) -> Value {
         Value::Number(*self as f32)
     }
@@ -54,6 +66,10 @@ impl FieldType for u32 {
 }
 
 impl FieldType for Vec3 {
+    fn field_schema() -> Schema {
+        Schema::Vector
+    }
+
     fn to_value(&self) -> Value {
         Value::Vector(*self)
     }
@@ -81,6 +97,10 @@ fn axis(part: &str) -> Result<usize, FieldError> {
 }
 
 impl FieldType for Quat {
+    fn field_schema() -> Schema {
+        Schema::Rotation
+    }
+
     fn to_value(&self) -> Value {
         Value::Vector(to_euler_degrees(*self))
     }
@@ -106,6 +126,10 @@ impl FieldType for Quat {
 }
 
 impl FieldType for Name {
+    fn field_schema() -> Schema {
+        Schema::Name
+    }
+
     fn to_value(&self) -> Value {
         Value::Text(self.clone())
     }
@@ -119,6 +143,10 @@ impl FieldType for Name {
 }
 
 impl FieldType for Target {
+    fn field_schema() -> Schema {
+        Schema::Target
+    }
+
     fn to_value(&self) -> Value {
         match self {
             Self::None => "".into(),
@@ -141,6 +169,10 @@ impl FieldType for Target {
 }
 
 impl FieldType for u64 {
+    fn field_schema() -> Schema {
+        Schema::Integer
+    }
+
     fn to_value(&self) -> Value {
         Value::Number(*self as f32)
     }
@@ -159,6 +191,10 @@ impl FieldType for u64 {
 
 /// For times. It has an `f32`'s digits, widened through their decimal form so that 0.1 stays 0.1.
 impl FieldType for f64 {
+    fn field_schema() -> Schema {
+        Schema::Number
+    }
+
     fn to_value(&self) -> Value {
         Value::Number(*self as f32)
     }
@@ -169,6 +205,10 @@ impl FieldType for f64 {
 }
 
 impl FieldType for String {
+    fn field_schema() -> Schema {
+        Schema::Text
+    }
+
     fn to_value(&self) -> Value {
         self.as_str().into()
     }
@@ -183,6 +223,10 @@ impl FieldType for String {
 
 /// A field that holds a value of any type, such as a key of a track.
 impl FieldType for Value {
+    fn field_schema() -> Schema {
+        Schema::Any
+    }
+
     fn to_value(&self) -> Value {
         self.clone()
     }

@@ -10,6 +10,9 @@
 /// [`Target`](crate::Target), [`BoneMap`](crate::BoneMap), other settings, enums listed in
 /// [`named_variants!`](crate::named_variants), and an `Option` or a `Vec` of any of them.
 ///
+/// An editor shows each field's doc comment. It takes the unit and the range from the comment's
+/// first sentence, as in "in metres" or "from 0 to 1": see [`Schema`](crate::Schema).
+///
 /// ```
 /// use ik_core::{Fields, Target, Value};
 ///
@@ -27,18 +30,18 @@
 #[macro_export]
 macro_rules! __settings {
     (
-        $(#[$meta:meta])*
+        $(#[$($meta:tt)*])*
         $vis:vis struct $name:ident {
-            $($(#[$field_meta:meta])* $field:ident: $type:ty $(as $argument:ty)? = $default:expr),+ $(,)?
+            $($(#[$($field_meta:tt)*])* $field:ident: $type:ty $(as $argument:ty)? = $default:expr),+ $(,)?
         }
         $(private { $($(#[$private_meta:meta])* $private:ident: $private_type:ty,)+ })?
     ) => {
-        $(#[$meta])*
+        $(#[$($meta)*])*
         #[derive(Debug, PartialEq)]
         #[non_exhaustive]
         $vis struct $name {
             $(
-                $(#[$field_meta])*
+                $(#[$($field_meta)*])*
                 #[doc = concat!("\n\nDefault: `", stringify!($default), "`.")]
                 pub $field: $type,
             )+
@@ -54,7 +57,7 @@ macro_rules! __settings {
             }
         }
 
-        $crate::macro_support::named_fields!($name: $($field),+);
+        $crate::macro_support::named_fields!($(#[$($meta)*])* $name: $($(#[$($field_meta)*])* $field),+);
 
         // A derived `clone_from` would reallocate each list.
         impl Clone for $name {
@@ -97,9 +100,9 @@ pub use __settings as settings;
 
 /// [`settings!`], plus the serde form that scene files use for this crate's own components.
 macro_rules! serde_settings {
-    ($(#[$meta:meta])* pub struct $($rest:tt)+) => {
+    ($(#[$($meta:tt)*])* pub struct $($rest:tt)+) => {
         $crate::reflect::settings! {
-            $(#[$meta])*
+            $(#[$($meta)*])*
             #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
             #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
             pub struct $($rest)+

@@ -26,7 +26,7 @@ pub enum ModelError {
     NoSuchVertex(usize),
     /// A vertex names a joint that its skin does not have.
     NoSuchSkinJoint(usize),
-    /// A mesh has more or fewer normals or influences than positions.
+    /// A mesh has more or fewer normals, influences or texture coordinates than positions.
     UnevenAttributes,
     /// This node's track has no keys, or not the number of values that its keys need.
     UnevenKeys(usize),

@@ -2,11 +2,27 @@
 
 use super::Soft;
 use crate::query::Name;
-use crate::reflect::{FieldError, FieldProblem, FieldType, Path, Value};
+use crate::reflect::{FieldError, FieldInfo, FieldProblem, FieldType, Path, Schema, Value};
 
 const KINDS: &[&str] = &["Off", "Exponential", "Sine"];
 
 impl FieldType for Soft {
+    fn field_schema() -> Schema {
+        let start = (
+            "start",
+            "The fraction of full reach at which softening begins, from 0 to 1.",
+            Schema::Number,
+        );
+        let end = (
+            "end",
+            "The target's distance at which the limb is straight, as a fraction of full reach.",
+            Schema::Optional(f32::field_schema),
+        );
+        let exponential = FieldInfo::all(Some(&Self::EXPONENTIAL), vec![start.clone()]);
+        let sine = FieldInfo::all(Some(&Self::SINE), vec![start, end]);
+        Schema::Choice(KINDS.iter().copied().zip([Vec::new(), exponential, sine]).collect())
+    }
+
     fn to_value(&self) -> Value {
         let kind = Value::Text(kind(self));
         match *self {

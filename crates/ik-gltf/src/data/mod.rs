@@ -50,7 +50,7 @@ impl<'a> Data<'a> {
     }
 
     /// A view's bytes, and its stride if it has one.
-    fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         self.document.views.read(index, |view| {
             let bytes = match &view.extensions.meshopt {
                 None => slice(self.buffer(view.buffer)?, view.byte_offset, view.byte_length)?,

@@ -73,6 +73,7 @@ impl Geometry {
                 if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|corner| first + corner)
             }));
             all.influences.extend(&self.influences);
+            all.uvs.extend(&self.uvs);
         }
         let is_finite = all.positions.iter().all(|point| point.is_finite());
         is_finite.then_some(all).ok_or(Cause::Invalid("an instance's place is not finite"))

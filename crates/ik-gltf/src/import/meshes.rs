@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 
 use ik_core::glam::Affine3A;
-use ik_core::{Mesh, Model};
+use ik_core::{Mesh, Model, Texture};
 
 use super::primitive::Geometry;
+use super::textures::Textures;
 use super::{instances, nodes};
 use crate::data::Data;
 use crate::document::Document;
@@ -27,8 +28,10 @@ pub(super) fn add_meshes(
     model: &mut Model,
     document: &Document,
     data: &Data,
+    reads_textures: bool,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
+    let mut textures = reads_textures.then(Textures::default);
     let is_shown = nodes::shown(model.skeleton(), document).unwrap_or_else(|error| {
         warnings.push(Loss::Scene.because(error));
         vec![true; document.nodes.len()]
@@ -44,11 +47,23 @@ pub(super) fn add_meshes(
                 let error = error.within(format_args!("primitives[{index}]"));
                 warnings.push(loss.because(document.meshes.locate(mesh, error)));
             };
-            let color = color(primitive, document).unwrap_or_else(|error| {
-                warn(Loss::Color, error);
-                WHITE
+            let color = color(primitive, document).map_err(|error| warn(Loss::Color, error)).ok();
+            let mapping = color.and(textures.as_mut()).and_then(|textures| {
+                textures
+                    .of(primitive, document, data)
+                    .map_err(|error| warn(Loss::Texture, error))
+                    .ok()?
             });
-            if let Err(error) = add_primitive(model, primitive, color, &mesh_nodes, data) {
+            let geometry = Geometry::read(primitive, mapping.as_ref(), data, |error| {
+                warn(Loss::Texture, error)
+            });
+            let material = (color.unwrap_or(WHITE), mapping.map(|mapping| mapping.texture));
+            let added = geometry.and_then(|geometry| {
+                geometry.map_or(Ok(()), |geometry| {
+                    add_geometry(model, &geometry, material, &mesh_nodes, data)
+                })
+            });
+            if let Err(error) = added {
                 warn(Loss::Mesh, error);
             }
         }
@@ -85,20 +100,19 @@ fn color(primitive: &Primitive, document: &Document) -> Result<[f32; 4]> {
     })
 }
 
-fn add_primitive(
+fn add_geometry(
     model: &mut Model,
-    primitive: &Primitive,
-    color: [f32; 4],
+    geometry: &Geometry,
+    (color, texture): ([f32; 4], Option<Texture>),
     mesh_nodes: &[MeshNode],
     data: &Data,
 ) -> Result<()> {
-    let Some(geometry) = Geometry::read(primitive, data)? else { return Ok(()) };
     let copies =
         mesh_nodes.iter().map(|mesh_node| mesh_node.instances.as_ref().map_or(1, Vec::len));
     data.budget.spend(copies.sum(), geometry.size_in_bytes())?;
     data.budget.spend(mesh_nodes.len(), size_of::<Mesh>())?;
     for &MeshNode { node, skin, ref instances } in mesh_nodes {
-        let Geometry { positions, normals, triangles, influences } = match instances {
+        let Geometry { positions, normals, triangles, influences, uvs } = match instances {
             Some(transforms) => {
                 geometry.repeated(transforms).within(format_args!("nodes[{node}]"))?
             }
@@ -107,6 +121,8 @@ fn add_primitive(
         let mut mesh = Mesh::new(node, positions, triangles);
         mesh.normals = normals;
         mesh.color = color;
+        mesh.texture = texture.clone().filter(|_| !uvs.is_empty());
+        mesh.uvs = uvs;
         if skin.is_some() && !influences.is_empty() {
             mesh.skin = skin;
             mesh.influences = influences;

@@ -10,6 +10,7 @@ pub(crate) mod nodes;
 mod primitive;
 mod skins;
 pub(crate) mod target;
+mod textures;
 
 use ik_core::Model;
 
@@ -45,14 +46,18 @@ const COSMETIC_EXTENSIONS: [&str; 8] = [
     "VRMC_materials_",
 ];
 
-pub(crate) fn import(document: &Document, data: &Data) -> Result<(Model, Vec<Warning>)> {
+pub(crate) fn import(
+    document: &Document,
+    data: &Data,
+    reads_textures: bool,
+) -> Result<(Model, Vec<Warning>)> {
     let mut warnings = unknown_extensions(document)?;
     let mut model = Model::new(nodes::skeleton(document, &mut warnings)?);
     skins::add_skins(&mut model, document, data)?;
     clips::add_clips(&mut model, document, data, &mut warnings)?;
     vrm::add_extensions(&mut model, document, &mut warnings);
     // Meshes come last, so that they cannot use up the budget of the parts that must not fail.
-    meshes::add_meshes(&mut model, document, data, &mut warnings)?;
+    meshes::add_meshes(&mut model, document, data, reads_textures, &mut warnings)?;
     Ok((model, warnings))
 }
 

@@ -1,14 +1,15 @@
 //! The vertices and triangles of one primitive.
 
 use ik_core::Influence;
-use ik_core::glam::Vec3;
+use ik_core::glam::{Vec2, Vec3};
 
 use super::attributes::Attributes;
 use super::influences::influences;
-use crate::Cause;
+use super::textures::Mapping;
 use crate::data::Data;
 use crate::error::{Result, Within};
 use crate::schema::Primitive;
+use crate::{Cause, Error};
 
 #[derive(Clone, Default)]
 pub(super) struct Geometry {
@@ -16,6 +17,7 @@ pub(super) struct Geometry {
     pub normals: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     pub influences: Vec<Influence>,
+    pub uvs: Vec<Vec2>,
 }
 
 #[derive(Clone, Copy)]
@@ -26,8 +28,14 @@ enum Topology {
 }
 
 impl Geometry {
-    /// None for a primitive with no surface: points, lines, or no positions at all.
-    pub fn read(primitive: &Primitive, data: &Data) -> Result<Option<Self>> {
+    /// None for a primitive with no surface: points, lines, or no positions at all. Texture
+    /// coordinates that cannot be read are left out, and passed to `warn`.
+    pub fn read(
+        primitive: &Primitive,
+        mapping: Option<&Mapping>,
+        data: &Data,
+        warn: impl FnOnce(Error),
+    ) -> Result<Option<Self>> {
         let topology = match primitive.mode {
             Some(0..=3) => return Ok(None),
             Some(4) | None => Topology::List,
@@ -48,7 +56,10 @@ impl Geometry {
         let influences = influences(&attributes, positions.len())?;
         // Quantised normals are a little off unit length.
         let normals = normals.into_iter().map(Vec3::normalize_or_zero).collect();
-        Ok((!triangles.is_empty()).then_some(Self { positions, normals, triangles, influences }))
+        let uvs = mapping.and_then(|it| it.uvs(&attributes, positions.len()).map_err(warn).ok());
+        let geometry =
+            Self { positions, normals, triangles, influences, uvs: uvs.unwrap_or_default() };
+        Ok((!geometry.triangles.is_empty()).then_some(geometry))
     }
 
     pub fn size_in_bytes(&self) -> usize {
@@ -56,6 +67,7 @@ impl Geometry {
             + size_of_val(&*self.normals)
             + size_of_val(&*self.triangles)
             + size_of_val(&*self.influences)
+            + size_of_val(&*self.uvs)
     }
 }
 

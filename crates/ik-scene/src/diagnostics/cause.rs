@@ -102,6 +102,8 @@ pub enum Cause {
     #[error("{0}")]
     LimitFailed(String),
     #[error("{0}")]
+    Edit(String),
+    #[error("{0}")]
     Runtime(Box<ik_world::Diagnostic>),
 }
 

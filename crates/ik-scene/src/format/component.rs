@@ -4,7 +4,7 @@ use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
     AnimationPlayer, AnyFields, BlendSpace, CharacterSettings, ClipEvents, Constraint, CustomStep,
-    FieldTree, Fields, Lod, Settings, Target, Value, Wind, with_constraints,
+    FieldTree, Lod, Settings, Target, Value, Wind, with_constraints,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::custom::{StepSettings, custom_type, custom_types, read_fields, term_of_constraint};
 use super::fields::explain;
 use super::ron_text::{ReadError, RonText};
-use super::term::Term;
+use super::term::{Term, in_memory};
 use super::{Collider, Events, Keyframes, Motion, Script, Shape, Timeline, Tracks};
 use crate::diagnostics::{Cause, Noun, SaveError};
 
@@ -87,22 +87,24 @@ macro_rules! components {
                 !matches!(self, $(Self::$scene(_))|+)
             }
 
-            /// The fields of a runtime component.
-            fn fields(&self) -> Option<&dyn AnyFields> {
+            /// `None` for a component that is only a mark.
+            pub fn fields(&self) -> Option<&dyn AnyFields> {
                 match self {
                     $(Self::$runtime(settings) => Some(settings),)+
+                    $(Self::$scene(settings) => Some(settings),)+
                     Self::CustomStep(settings) => Some(settings),
                     Self::Custom(constraint) => Some(constraint.fields()),
-                    Self::CharacterRoot() $(| Self::$scene(_))+ => None,
+                    Self::CharacterRoot() => None,
                 }
             }
 
             fn fields_mut(&mut self) -> Option<&mut dyn AnyFields> {
                 match self {
                     $(Self::$runtime(settings) => Some(settings),)+
+                    $(Self::$scene(settings) => Some(settings),)+
                     Self::CustomStep(settings) => Some(settings),
                     Self::Custom(constraint) => Some(constraint.fields_mut()),
-                    Self::CharacterRoot() $(| Self::$scene(_))+ => None,
+                    Self::CharacterRoot() => None,
                 }
             }
 
@@ -113,17 +115,6 @@ macro_rules! components {
                     (Self::CustomStep(left), Self::CustomStep(right)) => left == right,
                     (Self::Custom(left), Self::Custom(right)) => left == right,
                     _ => matches!((self, other), (Self::CharacterRoot(), Self::CharacterRoot())),
-                }
-            }
-
-            /// Sets the field at a dotted path.
-            pub fn set(&mut self, path: &str, value: &Value) -> Result<(), Cause> {
-                match self {
-                    $(Self::$scene(settings) => settings.set(path, value).map_err(explain),)+
-                    _ => match self.fields_mut() {
-                        Some(fields) => fields.set_field(path, value).map_err(explain),
-                        None => Err(Cause::unknown(Noun::Field, path, [])),
-                    },
                 }
             }
 
@@ -188,6 +179,18 @@ impl Component {
         read_fields(&mut custom, text).map(|()| Self::Custom(custom))
     }
 
+    /// The component of this name, with its defaults.
+    pub fn with_defaults(name: &str) -> Result<Self, Cause> {
+        let text = in_memory(&format!("{name}()"));
+        Self::parse(RonText::at(&text)).map_err(|error| error.value)
+    }
+
+    /// Sets the field at a dotted path.
+    pub fn set(&mut self, path: &str, value: &Value) -> Result<(), Cause> {
+        let fields = self.fields_mut().ok_or_else(|| Cause::unknown(Noun::Field, path, []))?;
+        fields.set_field(path, value).map_err(explain)
+    }
+
     /// Its syntax tree, with all of its fields.
     pub(super) fn term(&self) -> Result<Term, SaveError> {
         if let Self::Custom(constraint) = self {
@@ -197,7 +200,7 @@ impl Component {
         }
     }
 
-    /// As `Fields::take_edits`, if all three are runtime components of one kind.
+    /// As `Fields::take_edits`, if all three are of one kind.
     pub fn take_edits(&mut self, old: &Self, new: &Self) {
         if let (Some(fields), Some(old), Some(new)) =
             (self.fields_mut(), old.fields(), new.fields())
@@ -206,7 +209,7 @@ impl Component {
         }
     }
 
-    /// The fields of a runtime component, to walk through them.
+    /// Its fields, to walk through them.
     pub(super) fn field_tree(&mut self) -> Option<FieldTree<'_>> {
         self.fields_mut().map(AnyFields::field_tree)
     }

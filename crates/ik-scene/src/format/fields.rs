@@ -1,15 +1,10 @@
 //! Field paths for the types that only scenes have, which overrides set.
 
 use glam::Vec3;
-use ik_core::macro_support::{FieldType, Path, named_fields};
-use ik_core::{FieldError, FieldProblem, Value, named_variants};
+use ik_core::macro_support::{FieldType, Path};
+use ik_core::{FieldError, FieldProblem, Fields, Schema, Value};
 
-use super::EntityTransform;
-use super::scene_components::{
-    ClipCue, Collider, Event, Events, Key, Keyframes, Motion, Script, Timeline,
-};
 use super::shape::{Ball, Capsule, Cuboid, Mesh, PerAxis, Shape, Stairs, Terrain};
-use super::tracks::{Ease, Track, TrackKey, Tracks};
 use crate::diagnostics::{Cause, Noun};
 
 const AXES: &[&str] = &["x", "y", "z"];
@@ -47,39 +42,11 @@ fn wrong_type(name: &str, expected: &str, given: &Value) -> Cause {
     Cause::Syntax { message: format!("expected {expected} for `{name}`, not {given}"), help: None }
 }
 
-/// Implements [`Fields`](ik_core::Fields) for structs, from the names of all their fields.
-macro_rules! structs {
-    ($($type:ident { $($field:ident),+ })+) => {$(
-        named_fields!($type: $($field),+);
-        // Fails to compile if a field is missing from the list.
-        const _: fn($type) = |$type { $($field: _),+ }| ();
-    )+};
-}
-
-structs! {
-    EntityTransform { position, rotation, scale }
-    Motion { velocity, spin, follow_ground }
-    Keyframes { keys, looping }
-    Key { time, position, rotation }
-    Collider { shape, sensor }
-    Cuboid { size }
-    Ball { radius }
-    Capsule { radius, height }
-    Terrain { size, height, seed, hill_size }
-    Stairs { steps, rise, run, width }
-    Mesh { model }
-    Timeline { list }
-    ClipCue { time, clip, fade, inertial, once, speed, looping }
-    Script { path, source }
-    Events { list }
-    Event { time, name }
-    Tracks { list }
-    Track { bone, path, keys, looping, ease }
-    TrackKey { time, value }
-}
-named_variants!(Ease: Linear, Smooth, Step);
-
 impl<const COUNT: usize> FieldType for PerAxis<COUNT> {
+    fn field_schema() -> Schema {
+        Schema::Axes(COUNT)
+    }
+
     fn to_value(&self) -> Value {
         self.0.to_vec().to_value()
     }
@@ -103,10 +70,19 @@ impl<const COUNT: usize> FieldType for PerAxis<COUNT> {
 
 /// A whole shape is set from a record of its `kind` and its dimensions, as in `Ball(radius: 1)`.
 macro_rules! shapes {
-    ($($kind:ident),+) => {
+    ($($kind:ident: $dimensions:ident),+) => {
         impl FieldType for Shape {
+            fn field_schema() -> Schema {
+                Schema::Choice(vec![$((stringify!($kind), $dimensions::schema().into_fields())),+])
+            }
+
             fn to_value(&self) -> Value {
-                match self { $(Self::$kind(dimensions) => dimensions.to_value(),)+ }
+                let (kind, mut value) =
+                    match self { $(Self::$kind(it) => (stringify!($kind), it.to_value()),)+ };
+                if let Value::Record(fields) = &mut value {
+                    fields.insert(0, ("kind".into(), kind.into()));
+                }
+                value
             }
 
             fn from_value(value: &Value) -> Result<Self, FieldError> {
@@ -128,4 +104,4 @@ macro_rules! shapes {
         }
     };
 }
-shapes!(Box, Ball, Capsule, Terrain, Stairs, Mesh);
+shapes!(Box: Cuboid, Ball: Ball, Capsule: Capsule, Terrain: Terrain, Stairs: Stairs, Mesh: Mesh);

@@ -38,13 +38,13 @@ pub(crate) use component::Component;
 pub(crate) use field_value::parse_value;
 pub(crate) use fields::explain;
 use glam::Vec3;
-use ik_core::{BodyCorrections, ClipRef, Name, Transform, euler_degrees};
+use ik_core::{BodyCorrections, ClipRef, Model, Name, Transform, euler_degrees, settings};
 pub use limit::Limit;
 pub use measure::Measure;
 pub(crate) use origin::Origin;
 pub use output_file::{OutputFile, is_pipe_or_device, write_whole};
 pub(crate) use paths::{BUILTIN_PREFIX, check_path};
-pub use paths::{is_builtin, path_from};
+pub use paths::{is_builtin, model_path, path_from};
 pub(crate) use read::{read_profile, read_scene};
 pub(crate) use scene_components::{
     ClipCue, Collider, Events, Key, Keyframes, Motion, Script, Timeline,
@@ -57,7 +57,7 @@ pub(crate) use written::Written;
 
 use crate::diagnostics::{Cause, Located, Location, Noun, Problems};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct WrittenScene {
     pub trees: Vec<Tree>,
     /// Seconds at the start that a quality report leaves out.
@@ -66,14 +66,14 @@ pub(crate) struct WrittenScene {
 }
 
 /// A top-level entity and its descendants.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tree {
     /// Parents first, in the file's order.
     pub entities: Vec<WrittenEntity>,
     pub crowd: Option<Located<Crowd>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct WrittenEntity {
     /// An index into the same tree.
     pub parent: Option<usize>,
@@ -112,18 +112,15 @@ impl WrittenEntity {
     }
 }
 
-/// An entity's local transform, in the form that a file gives it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct EntityTransform {
-    position: Vec3,
-    /// Euler degrees.
-    rotation: Vec3,
-    scale: PerAxis<3>,
-}
-
-impl Default for EntityTransform {
-    fn default() -> Self {
-        Self::of(&WrittenEntity::default())
+settings! {
+    /// An entity's local transform.
+    pub(crate) struct EntityTransform {
+        /// In metres, in the parent's space.
+        position: Vec3 = Vec3::ZERO,
+        /// Euler degrees, applied as Ry * Rx * Rz.
+        rotation: Vec3 = Vec3::ZERO,
+        /// A factor along each axis.
+        scale: PerAxis<3> = PerAxis([1.0; 3]),
     }
 }
 
@@ -133,7 +130,7 @@ impl EntityTransform {
         Self { position: entity.position, rotation: entity.rotation, scale }
     }
 
-    pub fn to_transform(self) -> Transform {
+    pub fn to_transform(&self) -> Transform {
         Transform::at(self.position)
             .with_rotation(euler_degrees(self.rotation))
             .with_scale(self.scale.into())
@@ -153,6 +150,28 @@ impl ComponentSet {
     /// Every component, on the entity or on any bone.
     pub fn all(&self) -> impl Iterator<Item = &Located<Component>> {
         self.components.iter().chain(self.bones.iter().flat_map(|(_, list)| list))
+    }
+
+    /// The lists of components of a model's node, or else of the entity itself. A bone may have
+    /// several, under different spellings.
+    pub fn lists_mut(
+        &mut self,
+        node: Option<(&Model, usize)>,
+    ) -> impl Iterator<Item = &mut Vec<Located<Component>>> {
+        let is_node =
+            move |name: &str| node.is_some_and(|(model, node)| model.find_node(name) == Some(node));
+        let of_bone = self.bones.iter_mut().filter(move |(name, _)| is_node(&name.value));
+        let of_entity = node.is_none().then_some(&mut self.components);
+        of_entity.into_iter().chain(of_bone.map(|(_, list)| list))
+    }
+
+    /// Adds a component to a model's node, or else to the entity itself.
+    pub fn add(&mut self, node: Option<(&Model, usize)>, component: Located<Component>) {
+        if let Some(list) = self.lists_mut(node).next() {
+            return list.push(component);
+        }
+        let value = node.map(|(model, node)| model.node_path(node).to_string()).unwrap_or_default();
+        self.bones.push((Located { value, location: component.location.clone() }, vec![component]));
     }
 
     /// Every component with its bone, which `find` looks up by name. Components on an unknown bone

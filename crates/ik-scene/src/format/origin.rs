@@ -17,8 +17,12 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        let source = Source::read(path)?;
-        Ok(Self { files: vec![source.clone()].into(), source })
+        Source::read(path).map(Self::of_file)
+    }
+
+    /// For text that was read from its file.
+    pub fn of_file(source: Arc<Source>) -> Self {
+        Self { files: vec![source.clone()].into(), source }
     }
 
     /// For text in memory. If the file at `path` has the same text, it counts as read from there,
@@ -55,11 +59,7 @@ impl Origin {
         let is_output = |file: &&Arc<Source>| is_same_file(&file.path, output.path());
         let recorded = self.files().iter().find(is_output).cloned();
         let Some(recorded) = recorded.filter(|_| output.would_replace()) else { return Ok(None) };
-        let values = |source: &Arc<Source>| T::parse(source).ok()?.to_ron().ok();
-        let is_same = |on_disk: &Arc<Source>| {
-            on_disk.text == recorded.text || values(on_disk) == values(&recorded)
-        };
-        let on_disk = Source::read(&recorded.path).ok().filter(is_same);
+        let on_disk = Source::read(&recorded.path).ok().filter(|it| T::are_same(it, &recorded));
         on_disk.map(Some).ok_or_else(|| SaveError::EditedSince(output.path().into()))
     }
 

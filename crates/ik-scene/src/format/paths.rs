@@ -42,3 +42,14 @@ pub fn path_from(folder: &Path, origin: &Path, file_path: &str) -> Result<String
     let text = path.to_str().map(|text| text.replace(path::MAIN_SEPARATOR, "/"));
     text.ok_or_else(|| SaveError::Unwritable(format!("the path {} is not UTF-8", path.display())))
 }
+
+/// How a scene in `folder` refers to a model's file, or to a built-in model.
+pub fn model_path(folder: &Path, model: &Path) -> Result<String, SaveError> {
+    if let Some(builtin) = model.to_str().filter(|name| is_builtin(name)) {
+        return Ok(builtin.into());
+    }
+    let not_utf8 = || SaveError::Unwritable(format!("the path {} is not UTF-8", model.display()));
+    let file = model.file_name().and_then(|file| file.to_str()).ok_or_else(not_utf8)?;
+    let path = path_from(folder, model.parent().unwrap_or(Path::new("")), file)?;
+    Ok(if is_builtin(&path) { format!("./{path}") } else { path })
+}

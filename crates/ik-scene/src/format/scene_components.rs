@@ -1,61 +1,94 @@
 //! Components that work only in a scene, where they stand in for a game's own code.
 
 use glam::Vec3;
-use ik_core::{ClipRef, Name, Transition};
+use ik_core::{ClipRef, Name, Transition, settings};
 use serde::{Deserialize, Serialize};
 
 use super::Shape;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Motion {
-    pub velocity: Vec3,
-    /// Angular velocity: the axis, scaled by degrees per second.
-    pub spin: Vec3,
-    pub follow_ground: bool,
+settings! {
+    /// Moves or spins an entity steadily.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Motion {
+        /// In metres a second, in the parent's space.
+        velocity: Vec3 = Vec3::ZERO,
+        /// An axis in the parent's space, scaled to degrees a second.
+        spin: Vec3 = Vec3::ZERO,
+        /// Keeps the entity's origin on the colliders under it.
+        follow_ground: bool = false,
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Keyframes {
-    pub keys: Vec<Key>,
-    pub looping: bool,
+settings! {
+    /// Moves an entity through timed poses.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Keyframes {
+        /// The poses, in the order of their times.
+        keys: Vec<Key> = Vec::new(),
+        /// Whether time wraps at the last key.
+        looping: bool = false,
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Key {
-    /// Seconds, as an `f64` like the clock, so that a key at a frame's time falls on that frame.
-    pub time: f64,
-    pub position: Option<Vec3>,
-    /// Euler degrees.
-    pub rotation: Option<Vec3>,
+// Times are `f64` like the clock, so that one at a frame's time falls on that frame.
+settings! {
+    /// A local transform at one time.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Key {
+        /// In seconds.
+        time: f64 = 0.0,
+        /// In metres, in the parent's space.
+        position: Option<Vec3> = None,
+        /// Euler degrees, which are interpolated as written.
+        rotation: Option<Vec3> = None,
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Collider {
-    pub shape: Shape,
-    pub sensor: bool,
+settings! {
+    /// Makes an entity ground.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Collider {
+        /// Its geometry, which the entity's scale applies to.
+        shape: Shape = Shape::default(),
+        /// Whether feet and movers pass through it.
+        sensor: bool = false,
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Timeline {
-    pub list: Vec<ClipCue>,
+settings! {
+    /// Changes clips at given times.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Timeline {
+        /// The changes, in the order of their times.
+        list: Vec<ClipCue> = Vec::new(),
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct ClipCue {
-    pub time: f64,
-    pub clip: ClipRef,
-    /// Cross-fade duration, in seconds.
-    pub fade: f32,
-    pub inertial: bool,
-    pub once: bool,
-    pub speed: Option<f32>,
-    pub looping: Option<bool>,
+settings! {
+    /// A change of clip.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct ClipCue {
+        /// In seconds.
+        time: f64 = 0.0,
+        /// The clip or blend space to play.
+        clip: ClipRef = ClipRef::None,
+        /// The seconds that the change takes.
+        fade: f32 = 0.0,
+        /// Whether the old pose decays, in place of a cross-fade.
+        inertial: bool = false,
+        /// Whether it plays once, and then goes back to the clip before.
+        once: bool = false,
+        /// The playback rate of this clip alone.
+        speed: Option<f32> = None,
+        /// Whether this clip loops. If unset, the player decides.
+        looping: Option<bool> = None,
+    }
 }
 
 impl ClipCue {
@@ -65,23 +98,36 @@ impl ClipCue {
     }
 }
 
-/// Exactly one of the two fields must be set.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Script {
-    pub path: Option<String>,
-    pub source: Option<String>,
+settings! {
+    /// Runs Lua. Exactly one of the two fields must be set.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Script {
+        /// A Lua file, relative to this one.
+        path: Option<String> = None,
+        /// The Lua itself.
+        source: Option<String> = None,
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Events {
-    pub list: Vec<Event>,
+settings! {
+    /// Sends events to the entity's script at given times.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Events {
+        /// The events, in the order of their times.
+        list: Vec<Event> = Vec::new(),
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Event {
-    pub time: f64,
-    pub name: Name,
+settings! {
+    /// A call of a script.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Event {
+        /// In seconds.
+        time: f64 = 0.0,
+        /// The script receives it in `on_<name>`.
+        name: Name = Name::default(),
+    }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use glam::{Vec2, Vec3};
+use ik_core::settings;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Serialize, Serializer};
@@ -23,30 +24,78 @@ pub(crate) enum Shape {
     Mesh(Mesh),
 }
 
-/// Declares each shape's fields with their defaults.
-macro_rules! shapes {
-    ($($name:ident { $($field:ident: $type:ty = $default:expr),+ })+) => {$(
-        #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-        #[serde(default, deny_unknown_fields)]
-        pub(crate) struct $name {
-            $(pub $field: $type,)+
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($field: $default,)+ }
-            }
-        }
-    )+};
+settings! {
+    /// A centred box.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Cuboid {
+        /// Its sides, in metres.
+        size: PerAxis<3> = PerAxis([1.0; 3]),
+    }
 }
 
-shapes! {
-    Cuboid { size: PerAxis<3> = PerAxis([1.0; 3]) }
-    Ball { radius: f32 = 0.5 }
-    Capsule { radius: f32 = 0.3, height: f32 = 1.8 }
-    Terrain { size: PerAxis<2> = PerAxis([100.0; 2]), height: f32 = 2.0, seed: u64 = 0, hill_size: f32 = 16.0 }
-    Stairs { steps: u32 = 10, rise: f32 = 0.17, run: f32 = 0.3, width: f32 = 2.0 }
-    Mesh { model: String = String::new() }
+settings! {
+    /// A centred ball.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Ball {
+        /// In metres.
+        radius: f32 = 0.5,
+    }
+}
+
+settings! {
+    /// A centred capsule along Y.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Capsule {
+        /// In metres.
+        radius: f32 = 0.3,
+        /// In metres, with both caps.
+        height: f32 = 1.8,
+    }
+}
+
+settings! {
+    /// Centred hills.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Terrain {
+        /// Its sides along X and Z, in metres.
+        size: PerAxis<2> = PerAxis([100.0; 2]),
+        /// The height of the highest hills, in metres.
+        height: f32 = 2.0,
+        /// Chooses the hills.
+        seed: u64 = 0,
+        /// The distance from a top to a valley, in metres.
+        hill_size: f32 = 16.0,
+    }
+}
+
+settings! {
+    /// Solid stairs, rising along +Z from the middle of the first step's foot.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Stairs {
+        /// How many steps there are.
+        steps: u32 = 10,
+        /// The height of a step, in metres.
+        rise: f32 = 0.17,
+        /// The depth of a step, in metres.
+        run: f32 = 0.3,
+        /// In metres.
+        width: f32 = 2.0,
+    }
+}
+
+settings! {
+    /// The triangles of a model at rest.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Mesh {
+        /// The model's file, relative to this one.
+        model: String = String::new(),
+    }
 }
 
 impl Default for Shape {

@@ -230,6 +230,6 @@ pub(super) fn label(key: &Option<String>) -> String {
     key.as_ref().map(|key| format!("{key}: ")).unwrap_or_default()
 }
 
-fn in_memory(text: &str) -> Location {
+pub(super) fn in_memory(text: &str) -> Location {
     Location::new(&Source::new(text, Path::new("")), 0..text.len())
 }

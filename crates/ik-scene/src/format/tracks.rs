@@ -1,34 +1,51 @@
 //! The `Tracks` component, which animates fields of runtime components with keyframes.
 
-use ik_core::{Name, Value};
+use ik_core::{Name, Value, named_variants, settings};
 use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::field_value::parse_simple_value;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Tracks {
-    pub list: Vec<Track>,
+settings! {
+    /// Keys any field of the constraints and players at or under an entity.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Tracks {
+        /// The tracks, which are applied in this order.
+        list: Vec<Track> = Vec::new(),
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Track {
-    pub bone: Name,
-    pub path: String,
-    pub keys: Vec<TrackKey>,
-    pub looping: bool,
-    pub ease: Ease,
+settings! {
+    /// The keys of one field.
+    #[derive(Deserialize, Serialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub(crate) struct Track {
+        /// The bone that has the component. Empty is every such component.
+        bone: Name = Name::default(),
+        /// A component and a field, such as `LookAt.target_position.x`.
+        path: String = String::new(),
+        /// The values, in the order of their times.
+        keys: Vec<TrackKey> = Vec::new(),
+        /// Whether time wraps at the last key.
+        looping: bool = false,
+        /// How numbers and vectors are interpolated between keys.
+        ease: Ease = Ease::Linear,
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct TrackKey {
-    #[serde(default)]
-    pub time: f64,
-    #[serde(deserialize_with = "read_value", serialize_with = "write_value")]
-    pub value: Value,
+settings! {
+    /// A field's value at one time.
+    #[derive(Deserialize, Serialize)]
+    #[serde(deny_unknown_fields)]
+    pub(crate) struct TrackKey {
+        /// In seconds.
+        #[serde(default)]
+        time: f64 = 0.0,
+        /// A number, a vector, a switch, a name or `None`.
+        #[serde(deserialize_with = "read_value", serialize_with = "write_value")]
+        value: Value = Value::Nil,
+    }
 }
 
 /// How numbers and vectors are interpolated between keys.
@@ -39,6 +56,7 @@ pub(crate) enum Ease {
     Smooth,
     Step,
 }
+named_variants!(Ease: Linear, Smooth, Step);
 
 /// Parses the raw text, since serde drops the name of a variant whose type it does not know.
 fn read_value<'de, D: Deserializer<'de>>(from: D) -> Result<Value, D::Error> {

@@ -23,6 +23,12 @@ pub(crate) trait Written: Sized {
         problems.fail_on_any().map(|()| content)
     }
 
+    /// Whether two texts hold the same values, whatever their comments and layout.
+    fn are_same(one: &Arc<Source>, other: &Arc<Source>) -> bool {
+        let values = |source: &Arc<Source>| Self::parse(source).ok()?.to_ron().ok();
+        one.text == other.text || values(one) == values(other)
+    }
+
     /// Formats it from scratch, with its paths unchanged.
     fn to_ron(&self) -> Result<String, SaveError> {
         Ok(self.term(Writer { folder: None })?.to_file())

@@ -34,7 +34,7 @@ impl KeyedPath {
 
     /// The same path with `offset` added to its positions, for a copy in a crowd.
     pub fn shifted(&self, offset: Vec3) -> Self {
-        Self { offset, ..self.clone() }
+        Self { offset: self.offset + offset, ..self.clone() }
     }
 
     pub fn apply(&self, transform: &mut Transform, time: f64) {

@@ -2,6 +2,7 @@
 //! scripts, looks up its names, and applies overrides.
 
 mod blueprint;
+mod cache;
 #[cfg_attr(not(feature = "rapier"), path = "collider/absent.rs")]
 mod collider;
 mod keyframes;
@@ -13,7 +14,10 @@ mod owner;
 mod script;
 mod world_pose;
 
-pub(crate) use blueprint::{Blueprint, ComponentData, CrowdMember, Part, resolve_blueprints};
+pub(crate) use blueprint::{
+    Blueprint, ComponentData, CrowdMember, Part, Profiles, resolve_blueprints,
+};
+pub(crate) use cache::{FileCache, SharedCache, real_path};
 pub(crate) use collider::ColliderShape;
 pub(crate) use keyframes::KeyedPath;
 pub use models::{

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ik_world::{Model, Simd};
 
-use super::Override;
+use super::{Override, SharedCache};
 
 /// How a scene is run, apart from what its file says.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,10 @@ pub struct Options {
     pub(crate) packing: bool,
     pub(crate) overrides: Vec<Override>,
     pub(crate) allowed_folders: Vec<PathBuf>,
+    pub(crate) textures: bool,
+    pub(crate) skin_matrices: bool,
+    /// Without one, each load reads its files.
+    pub(crate) cache: Option<SharedCache>,
     models: Vec<GivenModel>,
 }
 
@@ -42,6 +46,9 @@ impl Default for Options {
             packing: true,
             overrides: Vec::new(),
             allowed_folders: Vec::new(),
+            textures: false,
+            skin_matrices: false,
+            cache: None,
             models: Vec::new(),
         }
     }
@@ -89,6 +96,10 @@ impl Options {
         self
     }
 
+    pub(crate) fn cache(self, cache: &SharedCache) -> Self {
+        Self { cache: Some(cache.clone()), ..self }
+    }
+
     pub(crate) fn given_model(&self, path: &str) -> Option<&Arc<Model>> {
         self.models.iter().rfind(|given| given.0 == path).map(|given| &given.1)
     }
@@ -96,7 +107,20 @@ impl Options {
     /// The glTF loader for model files, with the allowed folders.
     #[cfg(feature = "gltf")]
     pub fn loader(&self) -> ik_gltf::Loader {
-        self.allowed_folders.iter().fold(ik_gltf::Loader::new(), ik_gltf::Loader::allow_folder)
+        let loader = ik_gltf::Loader::new().textures(self.textures);
+        self.allowed_folders.iter().fold(loader, ik_gltf::Loader::allow_folder)
+    }
+
+    /// True reads the textures of the models' base colours, for a picture.
+    #[must_use]
+    pub fn textures(self, textures: bool) -> Self {
+        Self { textures, ..self }
+    }
+
+    /// True gives each entity with a model [`SkinMatrices`](ik_world::SkinMatrices), from frame 0 on.
+    #[must_use]
+    pub fn skin_matrices(self, skin_matrices: bool) -> Self {
+        Self { skin_matrices, ..self }
     }
 
     /// False plays the scene with its clips and movement alone, to compare the two.
@@ -106,7 +130,7 @@ impl Options {
     }
 
     /// False spawns an entity for each bone, even where the file says `packed`. The poses are the
-    /// same. Reports and pictures need it.
+    /// same. Reports need it.
     #[must_use]
     pub fn packing(self, packing: bool) -> Self {
         Self { packing, ..self }

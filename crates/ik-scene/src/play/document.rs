@@ -8,10 +8,8 @@ use ik_world::DefaultHost;
 
 use super::spawn::Spawned;
 use crate::diagnostics::{Cause, Located, Location, Problems, SaveError, Source};
-use crate::format::{
-    Component, ComponentSet, Origin, OutputFile, Written, WrittenEntity, WrittenScene,
-};
-use crate::load::{Options, Owner, resolve_blueprints};
+use crate::format::{Component, Origin, OutputFile, Written, WrittenEntity, WrittenScene};
+use crate::load::{Options, Owner, Profiles, resolve_blueprints};
 use crate::profile::name_targets;
 
 pub(crate) struct Document {
@@ -62,6 +60,11 @@ impl Document {
         }
     }
 
+    /// The runtime components of each entity and node of the first copies, in the scene's order.
+    pub fn settings(&self) -> impl Iterator<Item = (Owner, &[Component])> {
+        self.watched.iter().map(|watched| (watched.owner, &watched.settings[..]))
+    }
+
     pub fn keep_settings(&mut self, world: &World) -> Result<(), SaveError> {
         // A placeholder location for components that are not in the file yet.
         let placeholder = Location::new(self.source(), 0..0);
@@ -81,7 +84,7 @@ impl Document {
     /// Fails if a component needs another that is missing, for example because it was removed.
     pub fn check_needs(&self, options: &Options) -> Result<(), SaveError> {
         let mut problems = Problems::default();
-        resolve_blueprints(&self.written.trees, options, &mut problems);
+        resolve_blueprints(&self.written.trees, options, &mut Profiles::new(), &mut problems);
         problems.found.retain(|problem| matches!(problem.cause(), Cause::Needs { .. }));
         Ok(problems.fail_on_any()?)
     }
@@ -117,7 +120,9 @@ impl Watched {
         }
         for old in &self.settings {
             if settings.iter().all(|current| current.name() != old.name()) {
-                self.lists(&mut entity.component_set)
+                entity
+                    .component_set
+                    .lists_mut(self.node())
                     .for_each(|list| list.retain(|in_file| in_file.value.name() != old.name()));
             }
         }
@@ -139,8 +144,10 @@ impl Watched {
         let component_set = &mut entity.component_set;
         let component = value.name();
         // Take only what has changed since loading, since other values may come from an override.
-        if let Some(in_file) =
-            self.lists(component_set).flatten().find(|in_file| in_file.value.name() == component)
+        if let Some(in_file) = component_set
+            .lists_mut(self.node())
+            .flatten()
+            .find(|in_file| in_file.value.name() == component)
         {
             let old = old.unwrap_or_else(|| in_file.value.clone());
             return in_file.value.take_edits(&old, &value);
@@ -150,29 +157,10 @@ impl Watched {
             original.take_edits(&old, &value);
             value = original;
         }
-        let new = Located { value, location: placeholder.clone() };
-        if let Some(list) = self.lists(component_set).next() {
-            return list.push(new);
-        }
-        let bone = self.node.as_ref().map(|(model, node)| model.node_path(*node).to_string());
-        component_set.bones.push((
-            Located { value: bone.unwrap_or_default(), location: placeholder.clone() },
-            vec![new],
-        ));
+        component_set.add(self.node(), Located { value, location: placeholder.clone() });
     }
 
-    /// Its component lists in the document. A bone may have several, under different spellings.
-    fn lists<'o>(
-        &self,
-        component_set: &'o mut ComponentSet,
-    ) -> impl Iterator<Item = &'o mut Vec<Located<Component>>> {
-        let of_bone =
-            component_set.bones.iter_mut().filter(|(name, _)| self.answers_to(&name.value));
-        let of_entity = self.node.is_none().then_some(&mut component_set.components);
-        of_entity.into_iter().chain(of_bone.map(|(_, list)| list))
-    }
-
-    fn answers_to(&self, bone: &str) -> bool {
-        self.node.as_ref().is_some_and(|(model, node)| model.find_node(bone) == Some(*node))
+    fn node(&self) -> Option<(&Model, usize)> {
+        self.node.as_ref().map(|(model, node)| (&**model, *node))
     }
 }

@@ -4,8 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hecs::{Entity, World};
-use ik_world::{DebugDraw, Ground, IkRuntime, SolvedTransform};
+use hecs::{Entity, Or, World};
+use ik_core::{Driver, MoveInput, Mover};
+use ik_world::{
+    Control, DebugDraw, Ground, IkRuntime, ModelInstance, PackedModel, SkinMatrices,
+    SolvedTransform,
+};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::document::Document;
@@ -19,7 +23,7 @@ use super::warnings::Warnings;
 use super::{ColliderMesh, SceneEntity, movement, timeline};
 use crate::diagnostics::{Cause, LoadError, Location, Problem, Problems, SaveError};
 use crate::format::{Limit, Origin, OutputFile, read_scene};
-use crate::load::{Options, resolve_blueprints};
+use crate::load::{Options, Profiles, resolve_blueprints};
 
 /// A running scene. Characters are solved in the caller's rayon pool.
 pub struct Scene {
@@ -30,7 +34,9 @@ pub struct Scene {
     scripting: Scripting,
     tracks: TrackPlayer,
     entity_list: EntityList,
-    document: Document,
+    pub(crate) document: Document,
+    /// The input that the next step gives to movers, whatever tracks and scripts say.
+    driven: Vec<(Entity, MoveInput)>,
     /// The files that its text refers to.
     files: Vec<PathBuf>,
     warnings: Warnings,
@@ -67,24 +73,26 @@ impl Scene {
         Self::from_origin(origin, &self.options.clone().constraints(false))
     }
 
-    fn from_origin(origin: Origin, options: &Options) -> Result<Self, LoadError> {
+    pub(crate) fn from_origin(origin: Origin, options: &Options) -> Result<Self, LoadError> {
         if !(options.fps.is_normal() && options.fps > 0.0) {
             return Err(Problem::from(Cause::out_of_range("fps", "a number above 0")).into());
         }
         let source = origin.source.clone();
         let mut problems = Problems::default();
         let written = read_scene(&source, &mut problems);
-        let (blueprints, files) = resolve_blueprints(&written.trees, options, &mut problems);
+        let (blueprints, files) =
+            resolve_blueprints(&written.trees, options, &mut Profiles::new(), &mut problems);
 
         let mut scene = Self {
             world: World::new(),
-            runtime: IkRuntime::new(),
+            runtime: new_runtime(options),
             physics: Physics::default(),
             movers: Movers::default(),
             scripting: Scripting::default(),
             tracks: TrackPlayer::default(),
             entity_list: EntityList::default(),
             document: Document::new(origin, written),
+            driven: Vec::new(),
             files,
             warnings: Warnings::new(problems),
             hash: Xxh3Default::new(),
@@ -92,8 +100,7 @@ impl Scene {
             frame: 0,
             update_time: Duration::ZERO,
         };
-        scene.runtime.set_simd(options.simd);
-        scene.runtime.set_constraints_enabled(options.constraints);
+
         let Self { world, physics, scripting, entity_list, warnings, .. } = &mut scene;
         let mut spawner = Spawner { world, physics, scripting, entity_list, warnings };
         let first_copies = blueprints.iter().map(|blueprint| spawner.spawn(blueprint)).collect();
@@ -116,6 +123,13 @@ impl Scene {
                 _ = self.world.insert_one(entity, SolvedTransform::default());
             }
         }
+        if options.skin_matrices {
+            let models =
+                self.world.query_mut::<Entity>().with::<Or<&ModelInstance, &PackedModel>>();
+            for entity in Vec::from_iter(models) {
+                _ = self.world.insert_one(entity, SkinMatrices::default());
+            }
+        }
         self.physics.start(&mut self.world);
         self.movers = Movers::new(&mut self.world, &self.physics, &mut self.warnings);
         self.tracks = TrackPlayer::start(&mut self.world, &mut self.warnings);
@@ -125,8 +139,7 @@ impl Scene {
             // Colliders on bones follow the last solved pose, and there is none yet. A temporary
             // runtime solves one, so that the real runtime's state does not start from the wrong
             // ground.
-            let mut temporary_runtime = IkRuntime::new();
-            temporary_runtime.set_constraints_enabled(options.constraints);
+            let mut temporary_runtime = new_runtime(options);
             self.physics
                 .with_ground(|ground| temporary_runtime.update(&mut self.world, ground, 0.0));
             self.physics.follow_solved_poses(&self.world);
@@ -145,12 +158,44 @@ impl Scene {
         self.solve(self.options.fps.recip() as f32);
     }
 
+    /// Gives an entity's [`Mover`] a player's input for the next step. It overrules tracks, scripts
+    /// and a `NavAgent`.
+    pub fn drive(&mut self, entity: Entity, input: MoveInput) {
+        self.driven.push((entity, input));
+    }
+
+    /// The control API, as scripts have it, for use between frames.
+    pub fn control(&mut self) -> Control<'_> {
+        self.runtime.control(&mut self.world)
+    }
+
+    /// Solves frame 0 from scratch, to show an edit of the world. Scripts do not run again.
+    pub(crate) fn solve_again(&mut self) {
+        self.runtime = new_runtime(&self.options);
+        self.move_entities(0.0);
+        self.solve(0.0);
+    }
+
+    /// The scene, unless one of its scripts has failed.
+    pub(crate) fn or_script_errors(self) -> Result<Self, LoadError> {
+        if self.script_errors().is_empty() {
+            Ok(self)
+        } else {
+            Err(LoadError::new(self.scripting.into_errors()))
+        }
+    }
+
     fn run_controllers(&mut self, dt: f32) {
         let time = self.time();
         self.tracks.set_fields(&mut self.world, &mut self.runtime, time, &mut self.warnings);
         self.movers.send_events(&mut self.scripting);
         self.scripting.update(&mut self.world, &mut self.runtime, time, dt);
         timeline::play_due_clips(&mut self.world, time);
+        for (entity, input) in self.driven.drain(..) {
+            if let Ok(mover) = self.world.query_one_mut::<&mut Mover>(entity) {
+                (mover.driver, mover.input) = (Driver::Player, input);
+            }
+        }
     }
 
     fn move_entities(&mut self, dt: f64) {
@@ -319,4 +364,11 @@ impl Scene {
         self.document.check_needs(&self.options)?;
         self.document.save(OutputFile::open(path.as_ref(), &referred_to)?)
     }
+}
+
+fn new_runtime(options: &Options) -> IkRuntime {
+    let mut runtime = IkRuntime::new();
+    runtime.set_simd(options.simd);
+    runtime.set_constraints_enabled(options.constraints);
+    runtime
 }

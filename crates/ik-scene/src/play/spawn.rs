@@ -184,7 +184,7 @@ impl Spawner<'_> {
                 self.physics.add(self.world, entity, shape);
             }
             ComponentData::Motion(motion) => {
-                self.insert(entity, RunningMotion::new(*motion));
+                self.insert(entity, RunningMotion::new(motion.clone()));
                 if motion.follow_ground {
                     self.physics.keep_on_ground(entity);
                 }

@@ -18,8 +18,6 @@ pub enum RenderError {
     TooLarge { width: usize, height: usize, max: usize },
     #[error("the pictures of a sheet or a GIF must be at least one, and all of one size")]
     UnevenPictures,
-    #[error("packed models cannot be drawn: load the scene with `Options::packing(false)`")]
-    Packed,
     #[error("cannot encode the picture: {0}")]
     Encoding(String),
 }

@@ -3,8 +3,7 @@
 use glam::{DVec3, Vec2Swizzles, Vec3, Vec4, Vec4Swizzles};
 
 use super::View;
-use super::bounds::Bounds;
-use super::camera::{Camera, Lens};
+use super::drawables::{Bounds, Camera, Lens};
 
 /// The fraction of the picture's width or height that the subject fills.
 const FILL: f32 = 0.86;

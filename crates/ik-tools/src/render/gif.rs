@@ -2,7 +2,6 @@
 
 use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
-use rayon::prelude::*;
 
 use super::{Picture, RenderError};
 
@@ -13,6 +12,8 @@ const MIN_DELAY: f64 = 2.0;
 /// A pixel is repainted only if that reduces its squared colour error by this much. A smaller
 /// change is not visible.
 const MIN_IMPROVEMENT: u32 = 40;
+/// The bits of the hash by which a palette remembers the colours that it has looked up.
+const RECENT_BITS: u32 = 16;
 
 /// A looping GIF, encoded as its frames come. Each holds only the pixels that changed.
 #[derive(Default)]
@@ -106,6 +107,8 @@ impl Stream {
 struct Palette {
     network: NeuQuant,
     colors: Vec<[u8; 3]>,
+    /// Colours that have been looked up, each with its index, by a hash of the colour.
+    recent: Vec<([u8; 3], u8)>,
     /// The palette's error on the picture that it was made for.
     first_error: f64,
 }
@@ -128,17 +131,26 @@ impl Palette {
         let stride = (training.len() / TRAINING_SAMPLES).clamp(1, 30) as i32;
         let network = NeuQuant::new(stride, UNCHANGED.into(), training.as_flattened());
         let colors = network.color_map_rgb().as_chunks().0.to_vec();
-        let mut palette = Self { network, colors, first_error: 0.0 };
-        palette.first_error = palette.error(picture, &palette.indices(picture));
+        let black = ([0; 3], network.index_of(&opaque([0; 3])) as u8);
+        let recent = vec![black; 1 << RECENT_BITS];
+        let mut palette = Self { network, colors, recent, first_error: 0.0 };
+        let indices = palette.indices(picture);
+        palette.first_error = palette.error(picture, &indices);
         palette
     }
 
-    fn indices(&self, picture: &Picture) -> Vec<u8> {
-        let runs = picture.pixels.par_chunk_by(|a, b| a == b);
-        runs.flat_map_iter(|run| {
-            std::iter::repeat_n(self.network.index_of(&opaque(run[0])) as u8, run.len())
-        })
-        .collect()
+    fn indices(&mut self, picture: &Picture) -> Vec<u8> {
+        let index_of = |&color: &[u8; 3]| {
+            // Fibonacci hashing.
+            let hash =
+                u32::from_le_bytes(opaque(color)).wrapping_mul(0x9E37_79B9) >> (32 - RECENT_BITS);
+            let recent = &mut self.recent[hash as usize];
+            if recent.0 != color {
+                *recent = (color, self.network.index_of(&opaque(color)) as u8);
+            }
+            recent.1
+        };
+        picture.pixels.iter().map(index_of).collect()
     }
 
     /// The mean squared error of the quantized picture.

@@ -15,10 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod bounds;
-mod camera;
 mod draw;
-mod drawables;
+pub mod drawables;
 mod error;
 mod framing;
 mod gif;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hecs::Entity;
 use ik_core::BodyId;
 use ik_scene::ik_world::Activity;
-use ik_scene::{Limit, LoadError, Location, Scene};
+use ik_scene::{Limit, LoadError, Location, Measure, Scene};
 
 use super::frame::{FrameContext, Poses};
 use super::gauges::{self, Readings};
@@ -74,6 +74,25 @@ impl Recorder {
     /// Fails on a scene with packed models, whose bones are not entities. Also fails if the copy
     /// without constraints cannot be loaded because a file has changed since the scene was loaded.
     pub fn record(&mut self, scene: &Scene) -> Result<(), LoadError> {
+        self.record_against(scene, None)
+    }
+
+    /// As [`record`](Self::record), for a caller that plays the copy without constraints itself, and
+    /// gives it the same input and edits.
+    pub fn record_beside(&mut self, scene: &Scene, unconstrained: &Scene) -> Result<(), LoadError> {
+        self.record_against(scene, Some(unconstrained))
+    }
+
+    /// Each value of the last measured frame, with its subject's place among the report's
+    /// [`sections`](Report::sections). In a crowd it is the worst of the copies.
+    pub fn latest(&self) -> impl Iterator<Item = (usize, Measure, f32)> {
+        let measured = self.subjects.iter().filter(|subject| !subject.builder.wanted.is_empty());
+        measured.enumerate().flat_map(|(section, subject)| {
+            subject.builder.latest.iter().map(move |(&measure, &value)| (section, measure, value))
+        })
+    }
+
+    fn record_against(&mut self, scene: &Scene, given: Option<&Scene>) -> Result<(), LoadError> {
         let time = scene.time();
         if self.time.is_none() && scene.has_packed_models() {
             let needs = "a scene that is loaded with `Options::packing(false)`";
@@ -88,13 +107,17 @@ impl Recorder {
             return Ok(());
         }
         self.update_subjects(scene);
-        self.advance_unconstrained(scene)?;
+        if given.is_none() {
+            self.advance_unconstrained(scene)?;
+        }
         let when =
             (time >= self.warm_up).then(|| SampleTime { frame: scene.frame(), time, copy: None });
         scene.with_ground(|ground| {
             let frame = FrameContext {
                 solved: Poses::new(scene.world()),
-                animated: self.unconstrained.as_ref().map(|copy| Poses::new(copy.world())),
+                animated: given
+                    .or(self.unconstrained.as_ref())
+                    .map(|copy| Poses::new(copy.world())),
                 ground,
                 bodies: &self.bodies,
                 time,
@@ -170,6 +193,7 @@ fn measure(
     when: Option<SampleTime>,
     readings: &mut Readings,
 ) {
+    builder.latest.clear();
     for (&copy, tracker) in trackers {
         let activity = tracker.read(frame, scene.runtime(), builder, readings);
         let readings = readings.drain();
@@ -178,6 +202,8 @@ fn measure(
         builder.record_activity(activity, when);
         tracker.has_been_active |= activity == Activity::Active;
         for reading in readings.filter(|reading| builder.wanted.contains(&reading.measure)) {
+            let latest = builder.latest.entry(reading.measure).or_default();
+            *latest = latest.max(reading.value);
             let histogram = builder.histograms.entry(reading.measure).or_default();
             histogram.keep_if_worst(reading.value, when, || name(scene.world(), reading.bone));
             if reading.is_final {

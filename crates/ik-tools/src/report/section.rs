@@ -83,6 +83,8 @@ pub(super) struct SectionBuilder {
     /// The measures that are recorded.
     pub wanted: Vec<Measure>,
     pub histograms: BTreeMap<Measure, Histogram>,
+    /// The worst value of each measure in the last frame.
+    pub latest: BTreeMap<Measure, f32>,
     /// The number of measured frames, summed over all copies.
     frames: u64,
     active_frames: u64,

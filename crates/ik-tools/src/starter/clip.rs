@@ -35,26 +35,24 @@ pub(super) struct ChosenClip {
 
 /// Chooses a walk if `may_walk`, else an idle, else the first clip that moves.
 pub(super) fn choose(model: &Model, may_walk: bool) -> Option<ChosenClip> {
-    let takes = ik_scene::takes(model);
-    let plain = || {
-        let clips = model
-            .clips()
-            .iter()
-            .enumerate()
-            .filter(|&(index, clip)| clip.duration() > 0.0 && takes.contains(&index));
-        let read = clips.map(|(index, clip)| (index, clip.name().words()));
-        read.filter(|(_, words)| !words.iter().any(|word| VARIANTS.contains(&word.as_str())))
-    };
-    let find_named = |stem: &str| {
-        let named = plain().filter(|(_, words)| words.iter().any(|word| word.starts_with(stem)));
-        named.min_by_key(|(_, words)| words.len()).map(|(index, _)| index)
-    };
-    let walk = find_named("walk")
-        .filter(|_| may_walk)
-        .map(|index| ChosenClip { index, may_be_walk: true });
-    let idle = || find_named("idle").map(|index| ChosenClip { index, may_be_walk: false });
-    walk.or_else(idle)
-        .or_else(|| plain().next().map(|(index, _)| ChosenClip { index, may_be_walk: may_walk }))
+    let chosen = |may_be_walk| move |index| ChosenClip { index, may_be_walk };
+    (plainest_clip(model, "walk").filter(|_| may_walk).map(chosen(true)))
+        .or_else(|| plainest_clip(model, "idle").map(chosen(false)))
+        .or_else(|| plain_clips(model).next().map(|(index, _)| index).map(chosen(may_walk)))
+}
+
+/// The clip with the shortest name in which a word starts with `stem`, such as `"walk"`. Variants
+/// such as `Walk_Back` are passed over.
+pub fn plainest_clip(model: &Model, stem: &str) -> Option<usize> {
+    let named = plain_clips(model).filter(|(_, words)| words.iter().any(|it| it.starts_with(stem)));
+    named.min_by_key(|(_, words)| words.len()).map(|(index, _)| index)
+}
+
+/// The takes that are no variants, with the words of their names.
+fn plain_clips(model: &Model) -> impl Iterator<Item = (usize, Vec<String>)> {
+    let takes = ik_scene::takes(model).into_iter().filter(|&it| model.clips()[it].duration() > 0.0);
+    let named = takes.map(|index| (index, model.clips()[index].name().words()));
+    named.filter(|(_, words)| !words.iter().any(|word| VARIANTS.contains(&word.as_str())))
 }
 
 /// Whether a clip is named as a walk.

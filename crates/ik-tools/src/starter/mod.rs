@@ -25,6 +25,7 @@ mod text;
 use std::sync::Arc;
 
 pub use check::Fault;
+pub use clip::plainest_clip;
 use ik_core::Model;
 pub use note::Note;
 pub use plan::Plan;

@@ -1,7 +1,6 @@
 //! Writes the scene's text, and the character in it.
 
 use glam::{Vec3, vec3};
-use ik_core::ClipRef;
 
 use super::constraints::Rigging;
 use super::environment;
@@ -88,8 +87,7 @@ impl Hero<'_> {
     fn player(&self, out: &mut RonWriter) {
         let Some(index) = self.placement.clip else { return };
         let model = self.placement.model;
-        let by_name = ClipRef::from(model.clips()[index].name().as_str());
-        let clip = if model.find_clip(&by_name) == Some(index) { by_name } else { index.into() };
+        let clip = model.clip_ref(index);
         let strip = if self.placement.travels() { ", root_motion: Strip" } else { "" };
         out.comment("The clip gives the pose, and constraints bend it. `ik inspect` lists clips.");
         out.line(format!("AnimationPlayer(clip: {}{strip}),", quoted(&clip.to_string())));

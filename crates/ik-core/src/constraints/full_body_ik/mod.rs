@@ -49,7 +49,7 @@ serde_settings! {
         bone: Name as impl Into<Name> = Name::default(),
         /// What to reach. If empty, `target_position` is used.
         target: Target as impl Into<Target> = Target::None,
-        /// In world space.
+        /// Where the target is if `target` is empty, in metres in world space.
         target_position: Vec3 = Vec3::ZERO,
         /// In world space; used by `match_target_rotation` where there is no target entity.
         #[cfg_attr(feature = "serde", serde(with = "crate::reflect::euler"))]

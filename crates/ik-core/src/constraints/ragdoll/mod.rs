@@ -52,8 +52,8 @@ serde_settings! {
         mode: RagdollMode = RagdollMode::Animated,
         /// How firmly a powered body follows the animation: from 0, for not at all, to 1.
         strength: f32 = 1.0,
-        /// A powered body falls once its centre of mass is this far from the animation's. It is in
-        /// metres for a body 1.8 m tall, and scales with the body.
+        /// A powered body falls once its centre of mass is this many metres from the animation's.
+        /// That is for a body 1.8 m tall, and scales with the body.
         fall_distance: f32 = 0.3,
         /// The seconds in which a limp body blends into the animation.
         blend_time: f32 = 1.2,
@@ -75,11 +75,11 @@ serde_settings! {
         strength: f32 = 1.0,
         /// The mass of its part, in kilograms.
         mass: Option<f32> as impl Into<Option<f32>> = None,
-        /// The radius of its capsule.
+        /// The radius of its capsule, in metres.
         radius: Option<f32> as impl Into<Option<f32>> = None,
-        /// The centre of one end of its capsule, along the bone's axes.
+        /// The centre of one end of its capsule, in metres along the bone's axes.
         offset: Option<Vec3> as impl Into<Option<Vec3>> = None,
-        /// The centre of the other end.
+        /// The centre of the other end, in metres.
         tail: Option<Vec3> as impl Into<Option<Vec3>> = None,
         /// The range of its joint. An empty `rest` is the bone's rotation in the model.
         limit: Option<RotationLimit> as impl Into<Option<RotationLimit>> = None,

@@ -16,7 +16,7 @@ serde_settings! {
         radius: f32 = 0.1,
         /// The centre, in metres along the entity's axes.
         offset: glam::Vec3 = glam::Vec3::ZERO,
-        /// Makes it a capsule from `offset` to here.
+        /// Makes it a capsule from `offset` to here, in metres.
         tail: Option<glam::Vec3> as impl Into<Option<glam::Vec3>> = None,
         /// Scales the distance that joints are kept at: from 0, at which they pass through, to 1.
         weight: f32 = 1.0,

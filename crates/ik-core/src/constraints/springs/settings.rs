@@ -9,9 +9,9 @@ use crate::reflect::serde_settings;
 /// Declares settings with all the fields of a spring, with its own `first`, and with `tip` after
 /// `teleport_distance`.
 macro_rules! spring_settings {
-    ($(#[$meta:meta])* pub struct $name:ident { first { $($first:tt)* } tip { $($tip:tt)* } }) => {
+    ($(#[$($meta:tt)*])* pub struct $name:ident { first { $($first:tt)* } tip { $($tip:tt)* } }) => {
         $crate::reflect::serde_settings! {
-            $(#[$meta])*
+            $(#[$($meta)*])*
             pub struct $name {
                 $($first)*
                 /// The spring's strength toward the animated pose, per second squared. Stable at

@@ -96,7 +96,7 @@ serde_settings! {
         /// The direction in which the knee points, in the space of the first bone's parent. Zero
         /// keeps the direction that it has at rest.
         pole_direction: Vec3 = Vec3::ZERO,
-        /// The foot's position when standing still, in the walker's local space. Defaults to its
+        /// The foot's position when standing still, in metres in the walker's space. Defaults to its
         /// rest position, adjusted by `spread`.
         neutral: Option<Vec3> as impl Into<Option<Vec3>> = None,
         /// Overrides the walker's `stride` for this leg, in metres.

@@ -8,7 +8,7 @@ use super::layers::{Aim, Collision, Hands, Locomotion, Look, Motion, Recoil, Swa
 use super::view::{LayerContext, WeaponView};
 use crate::constraint::{BadInput, ScalarView};
 use crate::math::one_minus_exp;
-use crate::reflect::{FieldError, FieldType, Path, Value, record, serde_settings};
+use crate::reflect::{FieldError, FieldType, Path, Schema, Value, record, serde_settings};
 
 /// A smoothed weight this close to its target snaps to it, so that exactly 0 and 1 are reached.
 const WEIGHT_SNAP: f32 = 1e-4;
@@ -246,6 +246,10 @@ fn blend_setting_index(part: &str) -> Result<usize, FieldError> {
 }
 
 impl FieldType for CustomLayer {
+    fn field_schema() -> Schema {
+        Schema::Opaque
+    }
+
     fn to_value(&self) -> Value {
         Value::record(
             [0, 1, 2].map(|index| (BLEND_SETTINGS[index], self.blend_settings()[index].into())),

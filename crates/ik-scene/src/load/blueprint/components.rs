@@ -94,9 +94,12 @@ impl Resolver<'_> {
                 value: tracks,
                 location: location.clone(),
             })),
-            Component::Script(script) => {
-                ComponentData::Script(Program::load(&script, location, self.problems)?)
-            }
+            Component::Script(script) => ComponentData::Script(Program::load(
+                &script,
+                location,
+                self.models.cache,
+                self.problems,
+            )?),
             Component::Events(events) => self.events(events, sibling("Script"), location)?,
             Component::Collider(collider) => {
                 let world = bone.map_or(context.world, |bone| context.world_at(bone));
@@ -155,7 +158,8 @@ impl Resolver<'_> {
             return self.problems.or_add(location, Err(Cause::NoScript));
         };
         // The script's own problems are reported when its `Script` is resolved.
-        let program = Program::load(script, script_location, &mut Problems::default())?;
+        let program =
+            Program::load(script, script_location, self.models.cache, &mut Problems::default())?;
         for (event, location) in events.list.iter().zip(location.field("list").items()) {
             if !program.handles(&event.name) {
                 self.problems

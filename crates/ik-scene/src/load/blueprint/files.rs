@@ -14,8 +14,9 @@ impl Resolver<'_> {
         let mut files = Vec::from_iter(self.profiles.keys().cloned());
         let in_scene =
             trees.iter().flat_map(|tree| &tree.entities).map(|entity| &entity.component_set);
-        for component in
-            in_scene.chain(self.profiles.values()).flat_map(|component_set| component_set.all())
+        for component in in_scene
+            .chain(self.profiles.values().map(|profile| &**profile))
+            .flat_map(|component_set| component_set.all())
         {
             let Some(path) = component.value.path() else { continue };
             files.push(component.location.resolve(path));

@@ -1,9 +1,10 @@
 //! Distributes a profile's components over the entity that includes it, and its descendants.
 
 use super::{BoneComponents, EntityContext, Resolver, Socket};
-use crate::diagnostics::{Cause, Located, Noun, Source};
+use crate::diagnostics::{Cause, Located, Noun};
 use crate::format::{ComponentSet, WrittenEntity, check_path, read_profile};
 use crate::load::models::{find_node, role_named, with_whole_limbs};
+use crate::load::real_path;
 
 impl Resolver<'_> {
     /// Adds the profile of the entity at `index` to `by_entity`, which has a list for each entity.
@@ -53,13 +54,16 @@ impl Resolver<'_> {
     ) -> Option<ComponentSet> {
         self.problems.or_add(location, check_path(path))?;
         let path = location.resolve(path);
-        let key = path.canonicalize().unwrap_or(path.clone());
+        let key = real_path(&path);
         if !self.profiles.contains_key(&key) {
-            let source = Source::read(&path)
+            let source = self
+                .models
+                .cache
+                .text(&path)
                 .map_err(|problem| self.problems.found.push(problem.or_at(location)));
-            self.profiles.insert(key.clone(), read_profile(&source.ok()?, self.problems));
+            self.profiles.insert(key.clone(), read_profile(&source.ok()?, self.problems).into());
         }
-        self.profiles.get(&key).cloned()
+        self.profiles.get(&key).map(|profile| ComponentSet::clone(profile))
     }
 }
 

@@ -17,7 +17,7 @@ use glam::{Affine3A, Quat, Vec3};
 use ik_core::{Model, Name, Transform};
 
 use self::overriding::{Overridden, PendingOverride};
-use crate::diagnostics::{Cause, Located, MAX_ENTITIES, Noun, Problems};
+use crate::diagnostics::{Cause, Located, Location, MAX_ENTITIES, Noun, Problems};
 use crate::format::{Component, ComponentSet, Tree, WrittenEntity};
 use crate::load::Options;
 use crate::load::models::{
@@ -46,6 +46,8 @@ pub(crate) struct Part {
     pub borrowed_clips: Option<BorrowedClips>,
     pub overridden: Overridden,
     pub components: Vec<ResolvedComponent>,
+    /// The node and the place in a file of each component, even of one that could not be resolved.
+    pub origins: Vec<(Option<usize>, Location)>,
 }
 
 /// A node of a model that a child entity or a component is attached to.
@@ -56,11 +58,15 @@ pub(crate) struct Socket {
     pub mount: Transform,
 }
 
+/// Profiles, by the real paths of their files.
+pub(crate) type Profiles = HashMap<PathBuf, Arc<ComponentSet>>;
+
 /// Resolves every tree, and lists the files that they refer to. It returns no blueprints if
-/// together they have too many entities.
+/// together they have too many entities. A profile that is not in `profiles` is read and added.
 pub(crate) fn resolve_blueprints(
     trees: &[Tree],
     options: &Options,
+    profiles: &mut Profiles,
     problems: &mut Problems,
 ) -> (Vec<Blueprint>, Vec<PathBuf>) {
     let crowd_count = options.crowd_count;
@@ -74,8 +80,11 @@ pub(crate) fn resolve_blueprints(
     }
     let overrides = options.overrides.iter().map(PendingOverride::new).collect();
     let packs = options.packing && !options.solved_transforms;
-    let models = Models::new(options);
-    let mut resolver = Resolver { problems, models, packs, profiles: HashMap::new(), overrides };
+    let cache = options.cache.clone().unwrap_or_default();
+    let mut cache = cache.lock();
+    let models = Models::new(options, &mut cache);
+    let mut resolver =
+        Resolver { problems, models, packs, is_drawn: options.textures, profiles, overrides };
     let mut blueprints = Vec::new();
     let mut entities = 0;
     let mut largest_crowd = None;
@@ -129,7 +138,9 @@ struct Resolver<'p> {
     problems: &'p mut Problems,
     models: Models<'p>,
     packs: bool,
-    profiles: HashMap<PathBuf, ComponentSet>,
+    /// Whether faults in colours and textures matter.
+    is_drawn: bool,
+    profiles: &'p mut Profiles,
     overrides: Vec<PendingOverride<'p>>,
 }
 
@@ -188,6 +199,9 @@ impl Resolver<'_> {
                 overridden,
                 model_file: ModelFile::of(entity),
                 borrowed_clips: context.model.as_ref().and_then(|model| model.borrowed.clone()),
+                origins: Vec::from_iter(components.iter().map(|(bone, component)| {
+                    (bone.map(|bone| bone.node), component.location.clone())
+                })),
                 components: self.resolve_components(&context, components),
             });
             contexts.push(context);
@@ -205,8 +219,8 @@ impl Resolver<'_> {
         let sets = [&entity.component_set].into_iter().chain(profile);
         let bodies = Vec::from_iter(sets.filter_map(|set| set.body.as_ref()));
         let model = entity.model.as_ref().and_then(|name| {
-            let model =
-                self.models.get(&name.value, &name.location, Use::Skeleton, self.problems)?;
+            let purpose = if self.is_drawn { Use::Colors } else { Use::Skeleton };
+            let model = self.models.get(&name.value, &name.location, purpose, self.problems)?;
             // Clips are retargeted by the body, so it is corrected first.
             let model = self.models.corrected(model, &bodies, self.problems)?;
             let model = self.models.with_clips(model, &entity.clips, self.problems)?;

@@ -22,7 +22,8 @@ impl Models<'_> {
         if wanted == *base.model.body_corrections() {
             return Some(base);
         }
-        let variants = self.corrected.entry(Arc::as_ptr(&base.model).addr()).or_default();
+        let variants =
+            self.cache.models.corrected.entry(Arc::as_ptr(&base.model).addr()).or_default();
         let known = variants.iter().find(|model| *model.body_corrections() == wanted);
         let model = match known {
             Some(model) => model.clone(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ik_core::{BlendSpace, ClipEvents, ClipRef, Model};
+use ik_core::{BlendSpace, ClipEvents, ClipMismatch, ClipRef, Model, ModelError};
 
 use super::file::{Borrowed, BorrowedClips};
 use super::takes::main_take;
@@ -12,9 +12,16 @@ use crate::diagnostics::{Cause, Located, Location, Noun, Problems};
 use crate::format::{ClipFile, is_builtin};
 
 /// The cache key of a model with added clips: the model and, for each clip, its name, its source
-/// model, its index there and whether it is mirrored. Models are identified by address, and
-/// [`Models`] keeps them alive.
+/// model, its index there and whether it is mirrored. Models are identified by address.
 pub(super) type ClipSetKey = (usize, Vec<(String, usize, usize, bool)>);
+
+/// A model with added clips, and how each of them fitted.
+#[derive(Clone)]
+pub(super) struct WithClips {
+    /// `None` if any clip cannot be mapped.
+    model: Option<SceneModel>,
+    fits: Vec<Result<Vec<ClipMismatch>, ModelError>>,
+}
 
 /// An entry of an entity's `clips`, with its model loaded.
 struct FoundClip<'a> {
@@ -147,23 +154,43 @@ impl Models<'_> {
         let key = found
             .iter()
             .map(|clip| (clip.name.to_string(), address(&clip.from), clip.index, clip.is_mirrored));
-        let key = (address(&base.model), key.collect());
-        let adopt_all = || {
-            let mut model = Model::clone(&base.model);
-            let (mut borrowed, wanted) = (Vec::new(), found.len());
-            for clip in found {
-                let adopted = adopt(&mut model, &clip, problems);
-                let FoundClip { index: index_in_file, file, .. } = clip;
-                borrowed.extend(adopted.map(|index| Borrowed { index, file, index_in_file }));
-            }
-            (borrowed.len() == wanted).then(|| SceneModel {
-                model: model.into(),
-                borrowed: Some(BorrowedClips(borrowed.into())),
-                ..base
-            })
-        };
-        let model = self.with_clips.entry(key).or_insert_with(adopt_all);
+        let key: ClipSetKey = (address(&base.model), key.collect());
+        let cached = self.cache.models.with_clips.entry(key.clone());
+        let WithClips { model, fits } = cached.or_insert_with(|| WithClips::new(base, &found));
+        if self.reported_clips.insert(key) {
+            found.iter().zip(fits).for_each(|(clip, fit)| clip.report(fit.clone(), problems));
+        }
         model.clone().filter(|_| is_complete)
+    }
+}
+
+impl WithClips {
+    fn new(base: SceneModel, clips: &[FoundClip]) -> Self {
+        let mut model = Model::clone(&base.model);
+        let mut borrowed = Vec::new();
+        let fits = Vec::from_iter(clips.iter().map(|clip| {
+            let (index, mismatches) = match clip.is_mirrored {
+                true => model.adopt_clip_mirrored(clip.name, &clip.from, clip.index),
+                false => model.adopt_clip(clip.name, &clip.from, clip.index),
+            }?;
+            borrowed.push(Borrowed { index, file: clip.file.clone(), index_in_file: clip.index });
+            Ok(mismatches)
+        }));
+        let model = (borrowed.len() == clips.len()).then(|| SceneModel {
+            model: model.into(),
+            borrowed: Some(BorrowedClips(borrowed.into())),
+            ..base
+        });
+        Self { model, fits }
+    }
+}
+
+impl FoundClip<'_> {
+    fn report(&self, fit: Result<Vec<ClipMismatch>, ModelError>, problems: &mut Problems) {
+        let fit = fit.map_err(|error| Cause::ClipUnusable { clip: self.name.into(), error });
+        for mismatch in problems.or_add(self.location, fit).into_iter().flatten() {
+            problems.add(self.location, Cause::ClipMismatch { clip: self.name.into(), mismatch });
+        }
     }
 }
 
@@ -175,19 +202,4 @@ fn choose(from: &Model, name: &str, asked: &ClipRef) -> Result<usize, Cause> {
             .or_else(|cause| main_take(from).ok_or(cause)),
         _ => find_clip(from, asked),
     }
-}
-
-/// Adopts a clip into `model`, reports any mismatch, and returns the clip's new index.
-fn adopt(model: &mut Model, clip: &FoundClip, problems: &mut Problems) -> Option<usize> {
-    let FoundClip { name, index, location, .. } = *clip;
-    let adopted = match clip.is_mirrored {
-        true => model.adopt_clip_mirrored(name, &clip.from, index),
-        false => model.adopt_clip(name, &clip.from, index),
-    };
-    let adopted = adopted.map_err(|error| Cause::ClipUnusable { clip: name.into(), error });
-    let (index, mismatches) = problems.or_add(location, adopted)?;
-    for mismatch in mismatches {
-        problems.add(location, Cause::ClipMismatch { clip: name.into(), mismatch });
-    }
-    Some(index)
 }

@@ -7,7 +7,8 @@ mod format;
 mod import;
 mod takes;
 
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ pub use takes::takes;
 use self::import::{Import, Loss, import};
 use crate::diagnostics::{Cause, Located, Location, Problem, Problems};
 use crate::format::{check_path, is_builtin};
-use crate::load::Options;
+use crate::load::{FileCache, Options, real_path};
 
 /// Maximum number of choices that the warning about an ambiguous name offers.
 const MAX_CHOICES: usize = 4;
@@ -43,7 +44,7 @@ pub struct LoadedModel {
 /// Loads a model as a scene would, from a path or a name such as `builtin:mannequin`.
 pub fn load_model(name: &Path, options: &Options) -> Result<LoadedModel, Problem> {
     let Import { model, losses, files } = import(name, options)?;
-    let warnings = losses.into_iter().map(|(cause, _)| cause.into()).collect();
+    let warnings = losses.into_iter().map(|loss| (loss.cause)().into()).collect();
     Ok(LoadedModel { model, warnings, files })
 }
 
@@ -81,43 +82,57 @@ pub(crate) fn ambiguity(model: &Model, name: &Located<String>) -> Option<Problem
 pub(crate) enum Use {
     Skeleton,
     Meshes,
-    #[cfg(feature = "gltf")]
     Colors,
 }
 
-/// A cache that loads each file once, however its path is spelled.
+/// Each model that has been read or derived. Derived ones are keyed by the address of another,
+/// which this keeps alive.
+#[derive(Clone, Default)]
+pub(crate) struct ModelCache {
+    imported: HashMap<PathBuf, Imported>,
+    /// The corrected copies of each model.
+    corrected: HashMap<usize, Vec<Arc<Model>>>,
+    with_clips: HashMap<clips::ClipSetKey, clips::WithClips>,
+    /// The copy of a model that has fitted colliders.
+    with_colliders: HashMap<usize, Arc<Model>>,
+}
+
+#[derive(Clone)]
+struct Imported {
+    model: SceneModel,
+    losses: Vec<Loss>,
+    files: Vec<PathBuf>,
+}
+
+/// The models of one load. It reads each file once, however its path is spelled.
 pub(crate) struct Models<'a> {
     options: &'a Options,
-    /// Each model, with its import warnings that have not been reported yet.
-    loaded: HashMap<PathBuf, (SceneModel, Vec<Loss>)>,
-    /// The corrected copies of each loaded model, by its address.
-    corrected: HashMap<usize, Vec<Arc<Model>>>,
-    with_clips: HashMap<clips::ClipSetKey, Option<SceneModel>>,
-    /// The copy of a model that has fitted colliders, by that model's address.
-    with_colliders: HashMap<usize, Arc<Model>>,
-    /// Every model file that has been read, and the files that those refer to.
+    pub cache: &'a mut FileCache,
+    /// Each model's import warnings that have not been reported yet.
+    unreported: HashMap<PathBuf, Vec<Loss>>,
+    reported_clips: HashSet<clips::ClipSetKey>,
+    /// Every model file that is used, and the files that those refer to.
     pub files: Vec<PathBuf>,
 }
 
 impl<'a> Models<'a> {
-    pub fn new(options: &'a Options) -> Self {
+    pub fn new(options: &'a Options, cache: &'a mut FileCache) -> Self {
         Self {
             options,
-            loaded: HashMap::new(),
-            corrected: HashMap::new(),
-            with_clips: HashMap::new(),
-            with_colliders: HashMap::new(),
+            cache,
+            unreported: HashMap::new(),
+            reported_clips: HashSet::new(),
             files: Vec::new(),
         }
     }
 
     pub fn with_colliders(&mut self, plain: SceneModel) -> SceneModel {
-        let fitted =
-            self.with_colliders.entry(Arc::as_ptr(&plain.model).addr()).or_insert_with(|| {
-                let mut model = Model::clone(&plain.model);
-                model.fit_spring_colliders();
-                model.into()
-            });
+        let fitted = self.cache.models.with_colliders.entry(Arc::as_ptr(&plain.model).addr());
+        let fitted = fitted.or_insert_with(|| {
+            let mut model = Model::clone(&plain.model);
+            model.fit_spring_colliders();
+            model.into()
+        });
         SceneModel { model: Arc::clone(fitted), ..plain }
     }
 
@@ -133,26 +148,36 @@ impl<'a> Models<'a> {
             (name.into(), name.into())
         } else {
             let path = location.resolve(name);
-            (path.clone(), path.canonicalize().unwrap_or(path))
+            self.cache.wanted.insert(real_path(&path));
+            (path.clone(), real_path(&path))
         };
-        if !self.loaded.contains_key(&key) {
-            let (model, losses, files) = match self.options.given_model(name) {
-                Some(model) => (Arc::clone(model), Vec::new(), Vec::new()),
-                None => {
-                    let Import { model, losses, files } =
-                        problems.or_add(location, import(&path, self.options))?;
-                    (model.into(), losses, files)
-                }
-            };
-            let rest = model.skeleton().model_pose(&[]).into();
-            let model = SceneModel { model, rest, borrowed: None };
-            self.loaded.insert(key.clone(), (model, losses));
-            self.files.extend(files);
-        }
-        let (model, losses) = self.loaded.get_mut(&key)?;
-        let matters =
-            |(_, affected): &mut Loss| affected.is_none_or(|affected| affected == purpose);
-        losses.extract_if(.., matters).for_each(|(cause, _)| problems.add(location, cause));
-        Some(model.clone())
+        let imported = match self.cache.models.imported.entry(key.clone()) {
+            Entry::Occupied(cached) => cached.into_mut(),
+            Entry::Vacant(place) => {
+                place.insert(problems.or_add(location, Imported::new(name, &path, self.options))?)
+            }
+        };
+        let losses = self.unreported.entry(key).or_insert_with(|| {
+            self.files.extend_from_slice(&imported.files);
+            self.cache.wanted.extend(imported.files.iter().map(|file| real_path(file)));
+            imported.losses.clone()
+        });
+        let matters = |loss: &mut Loss| loss.affects.is_none_or(|affected| affected == purpose);
+        losses.extract_if(.., matters).for_each(|loss| problems.add(location, (loss.cause)()));
+        Some(imported.model.clone())
+    }
+}
+
+impl Imported {
+    fn new(name: &str, path: &Path, options: &Options) -> Result<Self, Cause> {
+        let (model, losses, files) = match options.given_model(name) {
+            Some(model) => (Arc::clone(model), Vec::new(), Vec::new()),
+            None => {
+                let Import { model, losses, files } = import(path, options)?;
+                (model.into(), losses, files)
+            }
+        };
+        let rest = model.skeleton().model_pose(&[]).into();
+        Ok(Self { model: SceneModel { model, rest, borrowed: None }, losses, files })
     }
 }

@@ -1,7 +1,8 @@
 //! Loads a script, and maps its line numbers back to a file.
 
-use crate::diagnostics::{Cause, Location, Problems, Source};
+use crate::diagnostics::{Cause, Location, Problems};
 use crate::format::{Script, check_path};
+use crate::load::FileCache;
 
 /// A script that any number of entities can run.
 #[derive(Clone)]
@@ -14,11 +15,16 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn load(component: &Script, location: &Location, problems: &mut Problems) -> Option<Self> {
+    pub fn load(
+        component: &Script,
+        location: &Location,
+        cache: &mut FileCache,
+        problems: &mut Problems,
+    ) -> Option<Self> {
         let (location, text) = match &component.path {
             Some(path) => {
                 problems.or_add(&location.field("path"), check_path(path))?;
-                let file = Source::read(&location.resolve(path));
+                let file = cache.text(&location.resolve(path));
                 let file = file
                     .map_err(|problem| problems.found.push(problem.or_at(&location.field("path"))))
                     .ok()?;

@@ -1,10 +1,9 @@
 //! Debug shapes, drawn over a finished picture.
 
 use glam::{Vec2, Vec3};
-use ik_core::{DebugDraw, Gizmo};
 
 use crate::render::Picture;
-use crate::render::camera::Camera;
+use crate::render::drawables::{Camera, Gizmos};
 
 /// The opacity of a line where it is occluded.
 const HIDDEN_OPACITY: f32 = 0.5;
@@ -12,51 +11,9 @@ const OUTLINE: [u8; 3] = [12, 16, 24];
 /// The factor on a line's inverse depth before the depth test.
 const DEPTH_BIAS: f32 = 1.003;
 
-#[derive(Default)]
-pub struct Gizmos {
-    lines: Vec<(Gizmo, Vec3, Vec3)>,
-    points: Vec<(Gizmo, Vec3)>,
-}
-
-impl DebugDraw for Gizmos {
-    fn line(&mut self, gizmo: Gizmo, from: Vec3, to: Vec3) {
-        self.lines.push((gizmo, from, to));
-    }
-
-    /// Draws a dot whose size is in pixels, so that it suits a rig of any scale.
-    fn point(&mut self, gizmo: Gizmo, position: Vec3) {
-        self.points.push((gizmo, position));
-    }
-}
-
 impl Gizmos {
-    /// Adds the edges of a box, given its [corners](crate::render::bounds::Bounds::corners).
-    pub fn cuboid(&mut self, gizmo: Gizmo, corners: [Vec3; 8]) {
-        for corner in 0..8 {
-            for axis in [1, 2, 4].into_iter().filter(|axis| corner & axis == 0) {
-                self.line(gizmo, corners[corner], corners[corner | axis]);
-            }
-        }
-    }
-
-    /// The distinct kinds of gizmo that have been added.
-    pub fn kinds(&self) -> Vec<Gizmo> {
-        let mut kinds = Vec::new();
-        for gizmo in self
-            .lines
-            .iter()
-            .map(|&(gizmo, ..)| gizmo)
-            .chain(self.points.iter().map(|&(gizmo, _)| gizmo))
-        {
-            if !kinds.contains(&gizmo) {
-                kinds.push(gizmo);
-            }
-        }
-        kinds
-    }
-
     /// Draws the gizmos over a picture. `inverse_depth` is the picture's 1 / depth for each pixel.
-    pub fn paint(
+    pub(crate) fn paint(
         &self,
         picture: &mut Picture,
         inverse_depth: &[f32],
@@ -70,14 +27,7 @@ impl Gizmos {
             pen.min((character_size * camera.lens.focal * position.z / 200.0).max(0.3))
         };
         for &(gizmo, from, to) in &self.lines {
-            let (from, to) = (camera.local(from), camera.local(to));
-            let ends = match (camera.is_in_front(from), camera.is_in_front(to)) {
-                (true, true) => [from, to],
-                (true, false) => [from, camera.clip_to_near(from, to)],
-                (false, true) => [camera.clip_to_near(to, from), to],
-                (false, false) => continue,
-            };
-            let [from, to] = ends.map(|end| camera.project(end));
+            let Some([from, to]) = camera.project_line(from, to) else { continue };
             stroke(picture, Some(inverse_depth), [from, to], radius(from), gizmo.color());
         }
         for &(gizmo, position) in &self.points {

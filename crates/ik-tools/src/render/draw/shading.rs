@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
-use super::colors;
 use super::shadows::{ContactShadows, Shadows};
-use super::surface::{Surface, at_corners};
-use crate::render::camera::Camera;
+use super::surface::{Surface, SurfacePoint, at_corners};
+use crate::render::drawables::{Camera, Drawables, colors};
 
 /// How much the ground's squares brighten and darken it.
 const CHECKER_CONTRAST: f32 = 0.09;
@@ -21,8 +20,6 @@ const SPECULAR_STRENGTH: f32 = 0.1;
 const HEADLIGHT: f32 = 0.12;
 /// The brightness of the rim light, as a fraction of the horizon's.
 const RIM_LIGHT: f32 = 0.16;
-/// Squares of the ground to a character's size: half a metre each for a human.
-const TILES_PER_CHARACTER: f32 = 3.6;
 
 pub struct Lighting<'a> {
     camera: &'a Camera,
@@ -35,7 +32,8 @@ pub struct Lighting<'a> {
 }
 
 impl<'a> Lighting<'a> {
-    pub fn new(camera: &'a Camera, sun: Vec3, character_size: f32, surfaces: &[Surface]) -> Self {
+    pub fn new(camera: &'a Camera, sun: Vec3, drawables: &Drawables, surfaces: &[Surface]) -> Self {
+        let character_size = drawables.character_size();
         // A shadow map's side in texels follows the picture's height, and doubles for a wide view.
         let side = (camera.lens.size[1] * 3 / 2).clamp(256, 3072);
         let side = if camera.radius > 1.5 * character_size { (side * 2).min(3072) } else { side };
@@ -44,14 +42,7 @@ impl<'a> Lighting<'a> {
             || Shadows::new(sun, camera.focus, radius, side, surfaces),
             || ContactShadows::new(camera.focus, radius, 0.1 * character_size, surfaces),
         );
-        Self {
-            camera,
-            sun,
-            shadows,
-            contacts,
-            fog: camera.fog(),
-            tile: round_length(character_size / TILES_PER_CHARACTER),
-        }
+        Self { camera, sun, shadows, contacts, fog: camera.fog(), tile: drawables.tile_size() }
     }
 
     pub fn sky(&self, ray: Vec3) -> Vec3 {
@@ -65,15 +56,22 @@ impl<'a> Lighting<'a> {
         let point = self.camera.eye + ray * depth;
         let length = ray.length();
         let toward_eye = ray / -length;
-        let (face, normal) = normals(surface, triangle, point, toward_eye);
+        let at = surface.locate(triangle, point.into());
+        let (face, normal) = normals(surface, triangle, &at, toward_eye.into());
+        let mut albedo = surface.draw.color;
+        if let Some((texture, bitmap)) = surface.texture() {
+            let (uv, density) = surface.uv(triangle, &at);
+            albedo *=
+                bitmap.color(uv, density * (depth / self.camera.lens.focal).powi(2), texture.wrap);
+        }
 
         let facing = normal.dot(self.sun).max(0.0);
         let lit = if facing > 0.0 { self.shadows.light(point, face) } else { 0.0 };
         let ambient = colors::BOUNCE.lerp(colors::SKYLIGHT, 0.5 + 0.5 * normal.y);
         let light = ambient + colors::SUNLIGHT * (facing * lit);
-        let color = if let Some(pattern) = &surface.pattern {
+        let color = if let Some(pattern) = &surface.draw.pattern {
             let checker = self.checker(pattern, point, face, ray, depth);
-            surface.color
+            albedo
                 * light
                 * (1.0 + CHECKER_CONTRAST * checker)
                 * (1.0 - CONTACT_DARKNESS * self.contacts.occlusion(point))
@@ -84,7 +82,7 @@ impl<'a> Lighting<'a> {
                 .max(0.0)
                 .powi(SPECULAR_EXPONENT);
             // A headlight shows shape in the shade, and a rim light separates dark objects.
-            surface.color * (light + HEADLIGHT * head_on)
+            albedo * (light + HEADLIGHT * head_on)
                 + colors::SUNLIGHT * (SPECULAR_STRENGTH * gloss * lit)
                 + colors::HORIZON * (RIM_LIGHT * (1.0 - head_on).powi(3))
         };
@@ -108,8 +106,9 @@ impl<'a> Lighting<'a> {
         // Sample just under the surface, since a wall often lies exactly between two squares.
         let position = pattern.transform_point3(point - face * (0.03 * self.tile)) / self.tile;
         let wave = |axis: usize| {
-            // The integral of a square wave.
-            let triangle_wave = |x: f32| (x - 2.0 * (x / 2.0).floor() - 1.0).abs();
+            // The integral of a square wave. It is even, so a cast serves for `floor`.
+            let triangle_wave =
+                |x: f32| (x.abs() - 2.0 * (x.abs() / 2.0) as i32 as f32 - 1.0).abs();
             (triangle_wave(position[axis] + width[axis] / 2.0)
                 - triangle_wave(position[axis] - width[axis] / 2.0))
                 / width[axis]
@@ -120,30 +119,19 @@ impl<'a> Lighting<'a> {
 }
 
 /// The face normal and the interpolated normal at a point, both facing the eye.
-fn normals(surface: &Surface, triangle: usize, point: Vec3, toward_eye: Vec3) -> (Vec3, Vec3) {
-    let corners = &surface.triangles[triangle];
-    let [a, b, c] = at_corners(&surface.positions, corners);
-    let winding_normal = (b - a).cross(c - a).normalize_or(toward_eye);
-    let face = if winding_normal.dot(toward_eye) < 0.0 { -winding_normal } else { winding_normal };
+#[inline]
+fn normals(
+    surface: &Surface,
+    triangle: usize,
+    at: &SurfacePoint,
+    toward_eye: Vec3A,
+) -> (Vec3, Vec3) {
+    let face = if at.face.dot(toward_eye) < 0.0 { -at.face } else { at.face };
     if surface.normals.is_empty() {
-        return (face, face);
+        return (face.into(), face.into());
     }
-    let weight =
-        |from: Vec3, to: Vec3| (from - point).cross(to - point).dot(winding_normal).max(0.0);
-    let weights = Vec3::new(weight(b, c), weight(c, a), weight(a, b));
-    let weights = weights / weights.element_sum();
-    let [at_a, at_b, at_c] = at_corners(&surface.normals, corners);
-    let smooth = (at_a * weights.x + at_b * weights.y + at_c * weights.z).normalize_or(face);
-    (face, if smooth.dot(face) < 0.0 { -smooth } else { smooth })
-}
-
-/// The nearest of 1, 2 and 5 times a power of ten.
-fn round_length(length: f32) -> f32 {
-    let power = 10_f32.powf(length.log10().floor());
-    match length / power {
-        ..1.4 => power,
-        ..3.2 => 2.0 * power,
-        ..7.0 => 5.0 * power,
-        _ => 10.0 * power,
-    }
+    let [a, b, c] = at_corners(&surface.normals, &surface.triangles()[triangle]);
+    let smooth =
+        Vec3A::from(a * at.weights.x + b * at.weights.y + c * at.weights.z).normalize_or(face);
+    (face.into(), if smooth.dot(face) < 0.0 { -smooth } else { smooth }.into())
 }

@@ -4,7 +4,7 @@ use std::f32::consts::SQRT_2;
 
 use glam::{Mat3, Vec2, Vec3};
 
-use super::raster::{DepthBuffer, signed_area};
+use super::raster::{Span, rasterize, signed_area};
 use super::surface::{Surface, at_corners};
 
 /// The radius of the sharp shadow map, as a multiple of the subject's.
@@ -18,7 +18,9 @@ struct ShadowMap {
     to_texels: Mat3,
     corner: Vec3,
     texel: f32,
-    depths: DepthBuffer,
+    side: usize,
+    /// The nearest Z at each texel.
+    depths: Vec<f32>,
 }
 
 impl ShadowMap {
@@ -35,7 +37,8 @@ impl ShadowMap {
         // Snap to whole texels, so that a shadow's edge does not crawl as the camera moves.
         let half = side as f32 / 2.0;
         let corner = (to_texels * center).round() - Vec3::new(half, half, 0.0);
-        let mut map = Self { to_texels, corner, texel, depths: DepthBuffer::new(side, 0..side) };
+        let mut map =
+            Self { to_texels, corner, texel, side, depths: vec![f32::NEG_INFINITY; side * side] };
         let mut projected = Vec::new();
         for surface in surfaces {
             let offset =
@@ -45,16 +48,25 @@ impl ShadowMap {
             }
             projected.clear();
             projected.extend(surface.positions.iter().map(|&position| map.project(position)));
-            for triangle in surface.triangles {
+            for triangle in surface.triangles() {
                 let corners = at_corners(&projected, triangle);
                 // Ground casts shadows with its back faces only, which prevents shadow acne on its
                 // lit side.
                 if !surface.is_ground() || signed_area(&corners) < 0.0 {
-                    map.depths.fill(corners, |_| {});
+                    rasterize(corners, side, &(0..side), |span| map.fill(&span));
                 }
             }
         }
         map
+    }
+
+    #[inline]
+    fn fill(&mut self, span: &Span) {
+        let texels = &mut self.depths[span.row * self.side..][span.columns.clone()];
+        for (offset, stored) in texels.iter_mut().enumerate() {
+            let z = span.z_at(offset);
+            *stored = if z > *stored { z } else { *stored };
+        }
     }
 
     #[inline]
@@ -66,7 +78,7 @@ impl ShadowMap {
     /// fractional offset for filtering. `None` near the map's edge.
     #[inline]
     fn around(&self, position: Vec3, span: usize) -> Option<(usize, Vec2)> {
-        let side = self.depths.width;
+        let side = self.side;
         let first = position.truncate() - (span - 1) as f32 / 2.0;
         let is_inside = first.cmpge(Vec2::ZERO).all() && first.max_element() < (side - span) as f32;
         let (column, row) = (first.x as u32, first.y as u32);
@@ -84,7 +96,7 @@ impl ShadowMap {
         let rows = [1.0 - fraction.y, 1.0, 1.0, fraction.y];
         let mut lit = 0.0;
         for (row, weight) in rows.iter().enumerate() {
-            let texels = &self.depths.values[first + row * self.depths.width..][..4];
+            let texels = &self.depths[first + row * self.side..][..4];
             let is_lit = |column: usize| f32::from(u8::from(texels[column] < position.z + 1.0));
             lit += weight
                 * (is_lit(0) * (1.0 - fraction.x) + is_lit(1) + is_lit(2) + is_lit(3) * fraction.x);
@@ -125,7 +137,7 @@ impl ContactShadows {
         let side = ((radius / reach * 32.0) as usize).clamp(64, 768);
         let bodies = surfaces.iter().filter(|surface| !surface.is_ground());
         let map = ShadowMap::new(Vec3::NEG_Y, focus, radius, side, bodies);
-        let mut closest: Vec<_> = map.depths.values.iter().map(|up| Vec2::new(-up, 0.0)).collect();
+        let mut closest: Vec<_> = map.depths.iter().map(|up| Vec2::new(-up, 0.0)).collect();
         // A chamfer distance transform: one sweep in each direction propagates the lowest parts.
         let steps = [(1, 1.0), (side - 1, SQRT_2), (side, 1.0), (side + 1, SQRT_2)];
         for _ in 0..2 {
@@ -155,6 +167,6 @@ impl ContactShadows {
             (1.0 - gap / self.reach).max(0.0)
         };
         let row = |first: usize| near(first) * (1.0 - fraction.x) + near(first + 1) * fraction.x;
-        (row(first) * (1.0 - fraction.y) + row(first + self.map.depths.width) * fraction.y).powi(2)
+        (row(first) * (1.0 - fraction.y) + row(first + self.map.side) * fraction.y).powi(2)
     }
 }

@@ -4,10 +4,10 @@ use glam::{Affine3A, Vec3};
 use ik_core::Mesh;
 use ik_scene::{ColliderMesh, WorldPose};
 
+use super::Bounds;
+use super::Camera;
 use super::shapes::{chunks, smooth_normals};
-use crate::render::bounds::Bounds;
-use crate::render::camera::Camera;
-use crate::render::draw::{Surface, colors};
+use super::{Draw, colors};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -50,12 +50,20 @@ impl ColliderDrawable {
         self.bounds.corners(&self.world_transform(poses))
     }
 
-    pub fn surfaces(
-        &self,
-        poses: &[Affine3A],
-        camera: &Camera,
-        character_size: f32,
-    ) -> Vec<Surface<'_>> {
+    /// The distance along a ray to its nearest triangle, if it is drawn.
+    pub fn hit(&self, poses: &[Affine3A], origin: Vec3, direction: Vec3) -> Option<f32> {
+        let to_local = self.world_transform(poses).inverse();
+        let (origin, direction) =
+            (to_local.transform_point3(origin), to_local.transform_vector3(direction));
+        let chunks = self.chunks.iter().filter(|_| self.role != Role::Volume);
+        let near = chunks.filter(|(_, bounds)| bounds.hit(origin, direction).is_some());
+        let triangles = near.flat_map(|(mesh, _)| {
+            mesh.triangles.iter().map(|it| it.map(|corner| mesh.positions[corner as usize]))
+        });
+        triangles.filter_map(|triangle| hit_triangle(triangle, origin, direction)).reduce(f32::min)
+    }
+
+    pub fn draws(&self, poses: &[Affine3A], camera: &Camera, character_size: f32) -> Vec<Draw<'_>> {
         let size = self.bounds.size();
         let color = match self.role {
             Role::Volume => return Vec::new(),
@@ -74,7 +82,16 @@ impl ColliderDrawable {
         let seen = self.chunks.iter().filter(|(_, bounds)| {
             camera.sees(&Bounds::around(bounds.corners(&transform)), bounds.size().y)
         });
-        seen.map(|(mesh, _)| Surface { pattern, ..Surface::rigid(mesh, &transform, color) })
-            .collect()
+        seen.map(|(mesh, _)| Draw { pattern, ..Draw::rigid(mesh, transform, color) }).collect()
     }
+}
+
+/// The distance along a ray to the front of a triangle, by Möller and Trumbore's method.
+fn hit_triangle([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<f32> {
+    let normal = (b - a).cross(c - a);
+    let facing = -normal.dot(direction);
+    let across = (origin - a).cross(direction);
+    let (u, v) = ((c - a).dot(across) / facing, -(b - a).dot(across) / facing);
+    let distance = (origin - a).dot(normal) / facing;
+    (facing > 0.0 && u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
 }

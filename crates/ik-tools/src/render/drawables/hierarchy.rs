@@ -6,14 +6,16 @@ use std::iter::successors;
 use glam::Affine3A;
 use hecs::Entity;
 use ik_core::Name;
-use ik_scene::ik_world::{GlobalTransform, Parent};
+use ik_scene::ik_world::{PackedModel, Parent, Socket};
 use ik_scene::{Cause, Noun, Scene};
 
 use crate::render::RenderError;
 
-/// One entity of the scene. Other modules refer to it by its index in [`Hierarchy::entries`].
+/// One entity or packed bone. Other modules refer to it by its index in [`Hierarchy::entries`].
 pub struct Entry {
     pub entity: Entity,
+    /// For a packed bone, its node in that entity's model.
+    pub node: Option<usize>,
     pub name: Name,
     pub copy: usize,
     pub parent: Option<usize>,
@@ -28,19 +30,34 @@ pub struct Hierarchy {
 
 impl Hierarchy {
     pub fn new(scene: &Scene) -> Self {
-        let indices: HashMap<_, _> = scene.entities().map(|found| found.entity).zip(0..).collect();
-        let parents = scene.world().view::<&Parent>();
-        let parent_of = |entity: Entity| Some(parents.get(entity)?.0);
+        let listed = scene.entities().zip(0..).filter(|(found, _)| found.node.is_none());
+        let indices: HashMap<_, usize> =
+            listed.map(|(found, index)| (found.entity, index)).collect();
+        let links = scene.world().view::<(&Parent, Option<&Socket>)>();
+        let packed = scene.world().view::<&PackedModel>();
+        // A packed model's nodes follow its entity.
+        let index_of = |entity: Entity, node: Option<usize>| {
+            Some(indices.get(&entity)? + node.map_or(0, |node| 1 + node))
+        };
+        let parent_of = |entity: Entity| {
+            let (parent, socket) = links.get(entity)?;
+            index_of(parent.0, socket.map(|socket| socket.0))
+        };
         let entries = scene.entities().map(|found| {
-            let ancestor = parent_of(found.entity);
-            let direct = ancestor.and_then(|ancestor| indices.get(&ancestor));
+            let direct = match found.node.zip(packed.get(found.entity)) {
+                Some((node, packed)) => {
+                    index_of(found.entity, packed.model().skeleton().nodes()[node].parent)
+                }
+                None => parent_of(found.entity),
+            };
             // A socket is an entity of its own, which the scene does not list.
-            let parent = direct.or_else(|| indices.get(&parent_of(ancestor?)?));
+            let parent = direct.or_else(|| parent_of(links.get(found.entity)?.0.0));
             Entry {
                 entity: found.entity,
+                node: found.node,
                 name: found.name.into(),
                 copy: found.copy,
-                parent: parent.copied(),
+                parent,
                 is_on_socket: direct.is_none() && parent.is_some(),
             }
         });
@@ -49,6 +66,15 @@ impl Hierarchy {
 
     pub fn index(&self, entity: Entity) -> Option<usize> {
         self.indices.get(&entity).copied()
+    }
+
+    /// As [`index`](Self::index), or the packed bone that an unlisted entity is a socket on.
+    pub fn place_of(&self, scene: &Scene, entity: Entity) -> Option<usize> {
+        self.index(entity).or_else(|| {
+            let mut link = scene.world().query_one::<(&Parent, &Socket)>(entity);
+            let (parent, socket) = link.get().ok()?;
+            Some(self.index(parent.0)? + 1 + socket.0)
+        })
     }
 
     /// Iterates over an entry and then its ancestors. Ends even if the parents form a cycle.
@@ -68,10 +94,17 @@ impl Hierarchy {
 
     /// Each entry's world transform. A despawned entity gets NaN, and is not drawn.
     pub fn poses(&self, scene: &Scene) -> Vec<Affine3A> {
-        let globals = scene.world().view::<&GlobalTransform>();
-        let pose =
-            |entry: &Entry| globals.get(entry.entity).map_or(Affine3A::NAN, |global| global.0);
-        self.entries.iter().map(pose).collect()
+        let mut poses = vec![Affine3A::NAN; self.entries.len()];
+        let mut unfilled = self.entries.iter().zip(&mut poses);
+        for found in scene.entities() {
+            // Entities that are gone are skipped.
+            if let Some((_, pose)) =
+                unfilled.find(|(entry, _)| (entry.entity, entry.node) == (found.entity, found.node))
+            {
+                *pose = found.world;
+            }
+        }
+        poses
     }
 
     /// The entries that match a name or an `Ancestor/Name` path. Fails if there are none.

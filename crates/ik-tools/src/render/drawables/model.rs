@@ -1,14 +1,14 @@
-//! Draws models: skinning, culling and level of detail.
+//! Models: their bounds, culling and level of detail.
 
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 use ik_core::{Mesh, Model};
 
+use super::Bounds;
+use super::Camera;
 use super::shapes::decimate;
-use crate::render::bounds::Bounds;
-use crate::render::camera::Camera;
-use crate::render::draw::{Surface, colors};
+use super::{Bitmaps, Draw, Placement, colors};
 
 /// A model that covers fewer pixels than one of these is decimated to that many grid cells across.
 const LOD_CELLS: [f32; 3] = [32.0, 64.0, 128.0];
@@ -101,30 +101,56 @@ impl ModelDrawable {
             .flat_map(|(&node, bounds)| bounds.corners(&poses[node]))
     }
 
-    pub fn surfaces(&self, poses: &[Affine3A], camera: &Camera) -> Vec<Surface<'_>> {
+    /// The world transform of each joint of a skin, times its inverse bind matrix.
+    pub fn skin_matrices(&self, skin: usize, poses: &[Affine3A]) -> Vec<Affine3A> {
+        let skin = &self.shared.model.skins()[skin];
+        let joints = skin.joints().iter().zip(skin.inverse_binds());
+        joints.map(|(&node, &bind)| poses[self.nodes[node]] * bind).collect()
+    }
+
+    /// The distance along a ray to each node whose bounds it meets, with that node's entry.
+    pub fn hits(
+        &self,
+        poses: &[Affine3A],
+        origin: Vec3,
+        direction: Vec3,
+    ) -> impl Iterator<Item = (f32, usize)> {
+        self.nodes.iter().zip(&self.shared.node_bounds).filter_map(move |(&node, bounds)| {
+            let to_node = poses[node].inverse();
+            let distance =
+                bounds.hit(to_node.transform_point3(origin), to_node.transform_vector3(direction));
+            Some((distance.filter(|&distance| distance > 0.0)?, node))
+        })
+    }
+
+    /// `index` is its own, among the scene's models.
+    pub fn draws<'a>(
+        &'a self,
+        index: usize,
+        poses: &[Affine3A],
+        camera: &Camera,
+        bitmaps: &'a Bitmaps,
+    ) -> Vec<Draw<'a>> {
         let bounds = Bounds::around(self.bounding_points(poses, |_| true));
         // Its shadow may fall into the picture from outside.
         if self.shows_skeleton || !camera.sees(&bounds, 2.0 * bounds.radius()) {
             return Vec::new();
         }
-        let skins = self.shared.model.skins().iter().map(|skin| {
-            let joints = skin.joints().iter().zip(skin.inverse_binds());
-            joints.map(|(&node, &bind)| poses[self.nodes[node]] * bind).collect()
-        });
-        let skins: Vec<Vec<_>> = skins.collect();
         let meshes = self.shared.meshes(camera.pixels_across(bounds.size().max_element(), &bounds));
-        // Transparency is not supported, so mostly transparent meshes are skipped.
+        // Nothing is blended, so mostly transparent meshes are skipped.
         let opaque = meshes.iter().filter(|mesh| mesh.color[3] >= MIN_ALPHA);
-        let surfaces = opaque.map(|mesh| {
+        let draws = opaque.map(|mesh| {
+            let bitmap =
+                mesh.texture.as_ref().and_then(|it| bitmaps.get(&it.image)?.as_deref().ok());
             let color = Vec3::from_slice(&mesh.color);
-            // Textures are not drawn, so a textured material is plain white, which would hide its
-            // shape.
-            let color = if color == Vec3::ONE { colors::CLAY } else { color };
-            match mesh.skin {
-                Some(skin) => Surface::skinned(mesh, &skins[skin], color),
-                None => Surface::rigid(mesh, &poses[self.nodes[mesh.node]], color),
-            }
+            // Plain white would hide the shape.
+            let color = if color == Vec3::ONE && bitmap.is_none() { colors::CLAY } else { color };
+            let placement = match mesh.skin {
+                Some(skin) => Placement::Skinned { model: index, skin },
+                None => Placement::Rigid(poses[self.nodes[mesh.node]]),
+            };
+            Draw { mesh, placement, color, bitmap, pattern: None, is_two_sided: true }
         });
-        surfaces.map(|surface| Surface { is_two_sided: true, ..surface }).collect()
+        draws.collect()
     }
 }

@@ -6,7 +6,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec3;
 use ik_core::Mesh;
 
-use crate::render::bounds::Bounds;
+use super::Bounds;
 
 /// A sphere of radius 1.
 pub fn sphere(sides: u32) -> Mesh {
@@ -70,9 +70,21 @@ pub fn chunks(mesh: &Mesh) -> Vec<Mesh> {
 /// Decimates a mesh by vertex clustering: one vertex per grid cell. Meant for cells of about a
 /// pixel.
 pub fn decimate(mesh: &Mesh, cell: f32) -> Mesh {
-    weld(mesh, &mesh.triangles, |vertex| {
-        (mesh.positions[vertex as usize] / cell).floor().as_ivec3()
-    })
+    /// Vertices across a seam of the texture stay apart, if they are in other cells of this grid.
+    const UV_CELLS: f32 = 8.0;
+    let cell_of = |vertex: u32| (mesh.positions[vertex as usize] / cell).floor().as_ivec3();
+    let mut decimated = weld(mesh, &mesh.triangles, |vertex| {
+        (
+            cell_of(vertex),
+            mesh.uvs.get(vertex as usize).map(|uv| (uv * UV_CELLS).floor().as_ivec2()),
+        )
+    });
+    // Both sides of a seam take one position, so that no crack opens.
+    let mut firsts = HashMap::new();
+    for position in &mut decimated.positions {
+        *position = *firsts.entry((*position / cell).floor().as_ivec3()).or_insert(*position);
+    }
+    decimated
 }
 
 /// Builds a mesh of only these triangles. Vertices with the same key are merged into the first.
@@ -84,12 +96,14 @@ fn weld<K: Eq + std::hash::Hash>(
     let mut new = Mesh::new(mesh.node, Vec::new(), Vec::new());
     new.skin = mesh.skin;
     new.color = mesh.color;
+    new.texture = mesh.texture.clone();
     let mut kept = HashMap::new();
     for corners in triangles {
         let [a, b, c] = corners.map(|vertex| {
             *kept.entry(key(vertex)).or_insert_with(|| {
                 new.positions.push(mesh.positions[vertex as usize]);
                 new.normals.extend(mesh.normals.get(vertex as usize));
+                new.uvs.extend(mesh.uvs.get(vertex as usize));
                 new.influences.extend(mesh.influences.get(vertex as usize));
                 new.positions.len() as u32 - 1
             })

@@ -7,12 +7,12 @@ use glam::{Affine3A, Quat, Vec3};
 use hecs::{Or, World};
 use ik_core::{BoneCloth, CopyRotation, LookAt, Mesh, ReverseFk, RotationLimit, SpringBones};
 
+use super::Bounds;
+use super::Camera;
 use super::hierarchy::Hierarchy;
 use super::model::ModelDrawable;
 use super::shapes::{shaft, sphere};
-use crate::render::bounds::Bounds;
-use crate::render::camera::Camera;
-use crate::render::draw::{Surface, colors};
+use super::{Draw, colors};
 
 /// The radius of a model's bones, as a fraction of its skeleton's longest side.
 const MODEL_THICKNESS: f32 = 0.017;
@@ -31,10 +31,10 @@ fn shapes(radius: f32, within: &Bounds, camera: &Camera) -> &'static [Mesh; 2] {
     }
 }
 
-pub fn sphere_at(center: Vec3, radius: f32, color: Vec3, camera: &Camera) -> Surface<'static> {
+pub fn sphere_at(center: Vec3, radius: f32, color: Vec3, camera: &Camera) -> Draw<'static> {
     let [sphere, _] = shapes(radius, &Bounds::around([center]), camera);
     let transform = Affine3A::from_translation(center) * Affine3A::from_scale(Vec3::splat(radius));
-    Surface::rigid(sphere, &transform, color)
+    Draw::rigid(sphere, transform, color)
 }
 
 /// A set of connected entries, drawn as a skeleton.
@@ -116,13 +116,13 @@ impl SkeletonDrawable {
         Bounds::around((0..self.joints.len()).map(|joint| self.position(joint, poses)))
     }
 
-    pub fn surfaces(&self, poses: &[Affine3A], camera: &Camera) -> Vec<Surface<'static>> {
+    pub fn draws(&self, poses: &[Affine3A], camera: &Camera) -> Vec<Draw<'static>> {
         let bounds = self.bounds(poses);
         if !camera.sees(&bounds, 2.0 * bounds.radius()) {
             return Vec::new();
         }
         let [_, shaft] = shapes(self.thickness, &bounds, camera);
-        let mut surfaces = Vec::new();
+        let mut draws = Vec::new();
         let mut radii = vec![0.3 * self.thickness; self.joints.len()];
         for &link in &self.links {
             let [from, to] = link.map(|joint| self.position(joint, poses));
@@ -136,12 +136,12 @@ impl SkeletonDrawable {
             let scale = Vec3::new(radius, radius, length);
             let rotation = Quat::from_rotation_arc(Vec3::Z, along);
             let transform = Affine3A::from_scale_rotation_translation(scale, rotation, from);
-            surfaces.push(Surface::rigid(shaft, &transform, self.color));
+            draws.push(Draw::rigid(shaft, transform, self.color));
         }
         for (joint, radius) in radii.into_iter().enumerate() {
-            surfaces.push(sphere_at(self.position(joint, poses), radius, colors::JOINT, camera));
+            draws.push(sphere_at(self.position(joint, poses), radius, colors::JOINT, camera));
         }
-        surfaces
+        draws
     }
 }
 

@@ -2,14 +2,15 @@
 
 use glam::{Affine3A, Vec3};
 
+use super::Bounds;
 use super::Drawables;
 use super::collider::Role;
-use crate::render::bounds::Bounds;
 use crate::render::{RenderError, View};
 
 /// The size to assume in a scene with no rig, in metres.
 const DEFAULT_CHARACTER_SIZE: f32 = 1.8;
 
+#[derive(Default)]
 pub struct Subject {
     /// For each entry, whether it is framed.
     framed: Vec<bool>,
@@ -80,10 +81,6 @@ impl Subject {
             .or_else(|| largest(&|_| true))
             .unwrap_or(DEFAULT_CHARACTER_SIZE);
         Ok(Self { framed, chosen, in_character, character_size })
-    }
-
-    pub fn has_chosen_character(&self) -> bool {
-        self.chosen.iter().any(|&entry| self.in_character[entry])
     }
 
     /// Returns points that bound the subject and, separately, points for targets near enough to

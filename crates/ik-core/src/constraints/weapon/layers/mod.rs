@@ -2,9 +2,9 @@
 
 /// Declares a layer's settings, and adds the blend settings that every layer has.
 macro_rules! layer {
-    ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)+ } elbow_weight = $elbow_weight:expr) => {
+    ($(#[$($meta:tt)*])* pub struct $name:ident { $($fields:tt)+ } elbow_weight = $elbow_weight:expr) => {
         crate::reflect::serde_settings! {
-            $(#[$meta])*
+            $(#[$($meta)*])*
             pub struct $name {
                 $($fields)+
                 /// Blend weight of the layer, from 0 to 1.

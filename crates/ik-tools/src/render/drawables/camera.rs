@@ -4,38 +4,44 @@ use std::ops::Range;
 
 use glam::{Mat3, Quat, Vec2, Vec3};
 
-use super::bounds::Bounds;
+use super::Bounds;
 
 /// A camera. In its local space X is right, Y is up, and it looks along -Z.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Camera {
+pub struct Camera {
+    /// Its position.
     pub eye: Vec3,
+    /// Its orientation and projection.
     pub lens: Lens,
     /// The centre of the region of interest, where shadows are sharpest and there is no fog.
     pub focus: Vec3,
     /// The radius of the region of interest.
     pub radius: f32,
+    /// The depth of the near plane.
     pub near: f32,
 }
 
 /// The camera's orientation and projection, which stay constant as it follows its subject.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lens {
+pub struct Lens {
+    /// From the camera's axes to the world's.
     pub to_world: Mat3,
-    pub from_world: Mat3,
+    pub(crate) from_world: Mat3,
+    /// The picture's width and height, in pixels.
     pub size: [usize; 2],
     /// The focal length, in pixels.
     pub focal: f32,
 }
 
 impl Lens {
+    /// The field of view is the vertical one.
     pub fn new(rotation: Quat, size: [usize; 2], fov_degrees: f32) -> Self {
         let to_world = Mat3::from_quat(rotation);
         let focal = size[1] as f32 / 2.0 / (fov_degrees / 2.0).to_radians().tan();
         Self { to_world, from_world: to_world.transpose(), size, focal }
     }
 
-    pub fn half_size(&self) -> Vec2 {
+    pub(crate) fn half_size(&self) -> Vec2 {
         Vec2::new(self.size[0] as f32, self.size[1] as f32) / 2.0
     }
 
@@ -52,6 +58,7 @@ impl Lens {
 }
 
 impl Camera {
+    /// A point in the camera's space.
     pub fn local(&self, point: Vec3) -> Vec3 {
         self.lens.from_world * (point - self.eye)
     }
@@ -64,15 +71,28 @@ impl Camera {
         (self.lens.half_size() + offset).extend(inverse_depth)
     }
 
+    /// Whether a point in camera space is past the near plane.
     pub fn is_in_front(&self, local: Vec3) -> bool {
         local.z <= -self.near
     }
 
     /// The point where a segment in camera space crosses the near plane.
-    pub fn clip_to_near(&self, ahead: Vec3, behind: Vec3) -> Vec3 {
+    pub(crate) fn clip_to_near(&self, ahead: Vec3, behind: Vec3) -> Vec3 {
         let (from, to) = (ahead.as_dvec3(), behind.as_dvec3());
         let t = (-f64::from(self.near) - from.z) / (to.z - from.z);
         from.lerp(to, t).as_vec3().with_z(-self.near)
+    }
+
+    /// The projected ends of the part of a world-space line that is past the near plane.
+    pub fn project_line(&self, from: Vec3, to: Vec3) -> Option<[Vec3; 2]> {
+        let (from, to) = (self.local(from), self.local(to));
+        let ends = match (self.is_in_front(from), self.is_in_front(to)) {
+            (true, true) => [from, to],
+            (true, false) => [from, self.clip_to_near(from, to)],
+            (false, true) => [self.clip_to_near(to, from), to],
+            (false, false) => return None,
+        };
+        Some(ends.map(|end| self.project(end)))
     }
 
     /// The distances at which fog begins, and at which it hides everything.
@@ -82,7 +102,7 @@ impl Camera {
     }
 
     /// Whether anything within `margin` of the bounds may be in the picture.
-    pub fn sees(&self, bounds: &Bounds, margin: f32) -> bool {
+    pub(crate) fn sees(&self, bounds: &Bounds, margin: f32) -> bool {
         let center = self.local(bounds.center());
         let radius = bounds.radius() + margin;
         let spread = self.lens.half_extents();
@@ -94,7 +114,7 @@ impl Camera {
     }
 
     /// The maximum number of pixels that a length within the bounds can cover.
-    pub fn pixels_across(&self, length: f32, bounds: &Bounds) -> f32 {
+    pub(crate) fn pixels_across(&self, length: f32, bounds: &Bounds) -> f32 {
         let depth = -self.local(bounds.center()).z - bounds.radius();
         length * self.lens.focal / depth.max(self.near)
     }

@@ -1,0 +1,72 @@
+//! Projects surfaces into the picture, and clips them to the near plane.
+
+use glam::Vec3;
+
+use super::SAMPLES;
+use super::raster::{first_past, signed_area};
+use super::surface::{Surface, at_corners};
+use crate::render::drawables::Camera;
+
+/// A triangle, or the part of one in front of the near plane, in sample coordinates.
+pub struct ClippedTriangle {
+    pub corners: [Vec3; 3],
+    pub surface: u32,
+    pub triangle: u32,
+}
+
+/// The triangles that may cover a sample. `first` is the index of the first surface.
+pub fn project_surfaces(
+    surfaces: &[Surface],
+    first: usize,
+    camera: &Camera,
+) -> Vec<ClippedTriangle> {
+    let [width, height] = camera.lens.size.map(|side| side * SAMPLES);
+    let project =
+        |local: Vec3| camera.project(local) * Vec3::new(SAMPLES as f32, SAMPLES as f32, 1.0);
+    let mut visible = Vec::new();
+    for (index, surface) in (first as u32..).zip(surfaces) {
+        if !camera.sees(&surface.bounds, 0.0) {
+            continue;
+        }
+        let local: Vec<_> = surface.positions.iter().map(|&point| camera.local(point)).collect();
+        let projected: Vec<_> = local.iter().map(|&point| project(point)).collect();
+        for (triangle, vertices) in (0..).zip(surface.triangles()) {
+            let mut keep = |corners: [Vec3; 3]| {
+                let [a, b, c] = corners;
+                let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+                let covers = first_past(min.x) < first_past(max.x).min(width)
+                    && first_past(min.y) < first_past(max.y).min(height);
+                let passes_culling = || {
+                    surface.draw.is_two_sided
+                        || (signed_area(&corners) < 0.0) != surface.is_mirrored
+                };
+                if covers && passes_culling() {
+                    visible.push(ClippedTriangle { corners, surface: index, triangle });
+                }
+            };
+            let [a, b, c] = at_corners(&local, vertices);
+            match [camera.is_in_front(a), camera.is_in_front(b), camera.is_in_front(c)] {
+                [true, true, true] => keep(at_corners(&projected, vertices)),
+                [false, false, false] => {}
+                _ => {
+                    let part: Vec<_> = clip_triangle([a, b, c], camera).map(project).collect();
+                    part[1..].windows(2).for_each(|edge| keep([part[0], edge[0], edge[1]]));
+                }
+            }
+        }
+    }
+    visible
+}
+
+/// Clips a triangle to the near plane, and returns the corners of the remaining polygon.
+fn clip_triangle([a, b, c]: [Vec3; 3], camera: &Camera) -> impl Iterator<Item = Vec3> {
+    let edges = [(a, b), (b, c), (c, a)].into_iter();
+    let corners =
+        edges.flat_map(|(from, to)| match (camera.is_in_front(from), camera.is_in_front(to)) {
+            (true, true) => [Some(from), None],
+            (true, false) => [Some(from), Some(camera.clip_to_near(from, to))],
+            (false, true) => [Some(camera.clip_to_near(to, from)), None],
+            (false, false) => [None, None],
+        });
+    corners.flatten()
+}

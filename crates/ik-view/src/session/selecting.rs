@@ -1,0 +1,156 @@
+//! The selection, and what the camera and the gizmos take from it.
+
+use std::iter::successors;
+use std::ops::Range;
+
+use glam::Vec3;
+use ik_core::Mover;
+
+use super::Session;
+use super::frame::Frame;
+use super::input::ranked;
+
+/// With more models than this, only one shows its gizmos.
+const MAX_WITH_GIZMOS: usize = 16;
+
+/// One copy of one of the editor's items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub item: usize,
+    pub copy: usize,
+}
+
+impl Session {
+    pub fn selection(&self) -> Option<Selection> {
+        self.selection
+    }
+
+    pub fn select(&mut self, selection: Option<Selection>) {
+        let before = self.focus();
+        self.selection = selection;
+        if self.focus() != before {
+            self.camera.release();
+            self.capture();
+            self.playback.at(self.cursor).into_iter().for_each(|shown| self.set_shown(shown));
+        }
+    }
+
+    /// The first item whose name matches best, or that has this role in a body.
+    pub fn find(&self, name: &str) -> Option<Selection> {
+        let items = || self.editor.items().iter().enumerate();
+        let named = items().filter_map(|(index, item)| Some((item.name.answers_to(name)?, index)));
+        let by_role = || {
+            items()
+                .find_map(|(index, item)| Some(index + 1 + item.model.as_ref()?.find_node(name)?))
+        };
+        let item = named.min().map(|(_, index)| index).or_else(by_role)?;
+        Some(Selection { item, copy: 0 })
+    }
+
+    /// The drawables' entry for a selection.
+    pub fn entry(&self, selection: Selection) -> Option<usize> {
+        Some(self.editor.items().get(selection.item)?.index_in_scene(selection.copy))
+    }
+
+    pub fn selection_at(&self, entry: usize) -> Option<Selection> {
+        let mut items = self.editor.items().iter().enumerate();
+        items.find_map(|(item, listed)| Some(Selection { item, copy: listed.copy_at(entry)? }))
+    }
+
+    pub fn self_and_ancestors(&self, item: usize) -> impl Iterator<Item = usize> {
+        successors(Some(item), |&item| self.editor.items().get(item)?.parent)
+    }
+
+    /// The items of the top-level entity that an item is in.
+    pub fn tree_of(&self, item: usize) -> Range<usize> {
+        let items = self.editor.items();
+        let root = self.self_and_ancestors(item).last().unwrap_or(item);
+        let end = (root + 1..items.len()).find(|&next| items[next].parent.is_none());
+        root..end.unwrap_or(items.len())
+    }
+
+    /// The entity with the model that the camera follows: the one in the selection's tree, else the
+    /// player's, else the first that has a skin.
+    pub fn focus(&self) -> Option<Selection> {
+        let items = self.editor.items();
+        let model_near = |near: Selection| {
+            let mut tree = self.tree_of(near.item);
+            let item =
+                tree.find(|&item| items[item].model.is_some() && items[item].node.is_none())?;
+            Some(Selection { item, ..near })
+        };
+        let player = || {
+            let entity = *ranked::<Mover>(&self.playback.scene).get(self.driven_mover()?)?;
+            let is_it = |&item: &usize| {
+                self.drawables.entity(items[item].index_in_scene(0)) == Some(entity)
+            };
+            model_near(Selection { item: (0..items.len()).find(is_it)?, copy: 0 })
+        };
+        let first = || {
+            let models =
+                (0..items.len()).filter_map(|item| Some((items[item].model.as_ref()?, item)));
+            let (_, item) = models.min_by_key(|(model, _)| model.skins().is_empty())?;
+            Some(Selection { item, copy: 0 })
+        };
+        self.selection.and_then(model_near).or_else(player).or_else(first)
+    }
+
+    /// The entries of the bones of the model in focus.
+    pub fn focused_bones(&self) -> Range<usize> {
+        let bones = self.focus().and_then(|focus| {
+            let first = self.entry(focus)? + 1;
+            Some(
+                first
+                    ..first
+                        + self.editor.items()[focus.item].model.as_ref()?.skeleton().nodes().len(),
+            )
+        });
+        bones.unwrap_or_default()
+    }
+
+    pub(super) fn entries_with_gizmos(&self) -> Vec<usize> {
+        let is_crowd = self.drawables.models().count() > MAX_WITH_GIZMOS;
+        let entry = self.focus().filter(|_| is_crowd).and_then(|focus| self.entry(focus));
+        Vec::from_iter(entry.filter(|&entry| self.drawables.entity(entry).is_some()))
+    }
+
+    /// Where the character in focus is in a frame: its origin, which does not sway with its stride.
+    pub fn focus_in(&self, frame: &Frame) -> Option<Vec3> {
+        frame.position(self.entry(self.focus()?)?)
+    }
+
+    pub(super) fn followed_point(&self) -> Option<Vec3> {
+        let frame = &self.shown.frame;
+        let origin = self.focus_in(frame)?;
+        let bones = Vec::from_iter(self.focused_bones().filter_map(|bone| frame.position(bone)));
+        let middle = bones.iter().sum::<Vec3>() / bones.len().max(1) as f32;
+        // A fallen ragdoll, or a clip that travels, leaves its origin behind.
+        let leash = 0.75 * self.drawables.character_size();
+        let strayed = if bones.is_empty() { Vec3::ZERO } else { middle - origin };
+        Some(origin + strayed - strayed.clamp_length_max(leash))
+    }
+
+    /// Frames the selection, or else everything.
+    pub fn frame_selection(&mut self) {
+        self.frame(self.selection.and_then(|selection| self.entry(selection)));
+    }
+
+    /// Frames the characters, and follows if one stands out.
+    pub(super) fn frame_all(&mut self) {
+        self.frame(None);
+        self.camera.is_following = self.drawables.models().count() <= MAX_WITH_GIZMOS;
+    }
+
+    fn frame(&mut self, entry: Option<usize>) {
+        let poses = &self.shown.frame.poses;
+        let entry = entry.filter(|&entry| self.drawables.entity(entry).is_some());
+        let bounds = self.drawables.bounds(poses, entry);
+        let radius = bounds.radius().max(0.15 * self.drawables.character_size());
+        self.camera.frame(bounds.center(), 1.15 * radius);
+    }
+
+    /// Drops a selection whose item is gone.
+    pub(super) fn keep_selection(&mut self) {
+        self.selection = self.selection.filter(|it| it.item < self.editor.items().len());
+    }
+}
