@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 
 use clap::Parser;
-use eframe::egui::ViewportBuilder;
+use egui::ViewportBuilder;
 use ik_scene::{Options, printable};
 
 use crate::session::{FPS, Session};

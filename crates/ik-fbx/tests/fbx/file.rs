@@ -45,6 +45,10 @@ impl File {
         writeln!(self.connections, "C: \"OO\",{id},{owner}").unwrap();
     }
 
+    pub fn connect_to_property(&mut self, id: usize, owner: usize, property: &str) {
+        writeln!(self.connections, "C: \"OP\",{id},{owner},\"{property}\"").unwrap();
+    }
+
     pub fn node(&mut self, name: &str, parent: usize, values: &[(&str, &str)]) -> usize {
         // Children inherit scale as they do in glTF, unless `values` says otherwise.
         let inherits = values.iter().all(|(name, _)| *name != "InheritType");
@@ -95,8 +99,8 @@ impl File {
             + &array("KeyAttrRefCount", &[keys.len()]);
         let curves = self.object("AnimationCurveNode", "", "", layer, "");
         let curve = self.object("AnimationCurve", "", "", ROOT, &body);
-        writeln!(self.connections, "C: \"OP\",{curves},{node},\"{property}\"").unwrap();
-        writeln!(self.connections, "C: \"OP\",{curve},{curves},\"d|{axis}\"").unwrap();
+        self.connect_to_property(curves, node, property);
+        self.connect_to_property(curve, curves, &format!("d|{axis}"));
     }
 
     pub fn text(&self) -> String {

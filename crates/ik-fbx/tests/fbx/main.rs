@@ -5,3 +5,4 @@ mod file;
 mod meshes;
 mod nodes;
 mod takes;
+mod textures;

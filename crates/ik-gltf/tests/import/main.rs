@@ -17,3 +17,4 @@ mod properties;
 mod scenes;
 mod skins;
 mod springs;
+mod textures;

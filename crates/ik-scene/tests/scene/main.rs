@@ -6,6 +6,8 @@ mod clips;
 mod colliders;
 mod crowds;
 mod editing;
+#[cfg(all(feature = "rapier", feature = "lua"))]
+mod editor;
 mod errors;
 mod feet;
 mod files;

@@ -128,7 +128,9 @@ fn shade(surface: Surface, @builtin(front_facing) is_front: bool) -> @location(0
     let tile = globals.eye.w;
     let pattern = matrices[surface.pattern];
     let square = (vec4f(surface.position - face * 0.03 * tile, 1.0) * pattern).xz / tile;
-    let width = max(fwidth((vec4f(surface.position, 1.0) * pattern).xz / tile), vec2f(2e-3));
+    let step_x = (vec4f(dpdx(ray), 0.0) * pattern).xz;
+    let step_y = (vec4f(dpdy(ray), 0.0) * pattern).xz;
+    let width = max((abs(step_x) + abs(step_y)) / tile, vec2f(2e-3));
     if texel.a < surface.color.a || (is_ground && !is_front) {
         discard;
     }

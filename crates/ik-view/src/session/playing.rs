@@ -88,6 +88,8 @@ impl Session {
     /// Lets `elapsed` seconds of the user's time pass. Returns whether anything still moves.
     pub fn update(&mut self, elapsed: f64) -> bool {
         let elapsed = elapsed.min(MAX_ELAPSED);
+        // A camera that has just been placed takes hold before anything moves.
+        self.camera.follow(self.followed_point(), 0.0);
         if self.is_seeking {
             self.advance(0.0);
         } else if self.mode == Mode::Playing {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eframe::egui::{ComboBox, Grid, Label, ProgressBar, RichText, ScrollArea, Ui};
+use egui::{ComboBox, Grid, Label, ProgressBar, RichText, ScrollArea, Ui};
 use egui_plot::{Corner, Legend, Line, Plot, VLine};
 use ik_scene::{Measure, Problem, Unit};
 

@@ -1,6 +1,6 @@
 //! The session's question, as a dialog.
 
-use eframe::egui::{Align, Button, Context, Id, Key, Layout, Modal, RichText, TextEdit};
+use egui::{Align, Button, Context, Id, Key, Layout, Modal, RichText, TextEdit};
 
 use super::theme;
 use crate::session::{Answer, Question, Session};

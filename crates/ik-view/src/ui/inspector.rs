@@ -1,7 +1,7 @@
 //! The components of the selection.
 
-use eframe::egui::collapsing_header::CollapsingState;
-use eframe::egui::{
+use egui::collapsing_header::CollapsingState;
+use egui::{
     Align, Button, Frame, Key, Layout, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui,
 };
 use ik_core::Schema;

@@ -1,6 +1,6 @@
 //! The keyboard's shortcuts, and the controls of a mover.
 
-use eframe::egui::{Context, Key, Modifiers};
+use egui::{Context, Key, Modifiers};
 use glam::Vec2;
 
 use crate::gamepad::Gamepad;
@@ -9,28 +9,38 @@ use crate::session::{Controls, Mode, Next, Session};
 /// How fast a gamepad's stick turns the camera, in degrees a second.
 const TURN_SPEED: f32 = 140.0;
 
-/// Acts on this frame's keys and sticks. Returns whether a stick is turning the camera.
+const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+/// The command to save or to quit, if its keys are pressed. It is to run at the end of the frame,
+/// when the field that has the keyboard has given its value.
+pub fn file_command(context: &Context) -> Option<fn(&mut Session)> {
+    let pressed = |modifiers, key| context.input_mut(|input| input.consume_key(modifiers, key));
+    let command: fn(&mut Session) = if pressed(COMMAND_SHIFT, Key::S) {
+        |session| session.save_as(Next::Stay)
+    } else if pressed(Modifiers::COMMAND, Key::S) {
+        |session| session.save(Next::Stay)
+    } else if pressed(Modifiers::COMMAND, Key::Q) {
+        |session| session.leave(Next::Quit)
+    } else {
+        return None;
+    };
+    context.memory_mut(|memory| memory.stop_text_input());
+    Some(command)
+}
+
+/// Acts on this frame's other keys and sticks. Returns whether a stick is turning the camera.
 pub fn handle(
     context: &Context,
     session: &mut Session,
     gamepad: &mut Gamepad,
     seconds: f32,
 ) -> bool {
-    let pressed = |modifiers, key| context.input_mut(|input| input.consume_key(modifiers, key));
-    let shifted = Modifiers::COMMAND | Modifiers::SHIFT;
-    if pressed(shifted, Key::S) {
-        session.save_as(Next::Stay);
-    } else if pressed(Modifiers::COMMAND, Key::S) {
-        session.save(Next::Stay);
-    } else if pressed(Modifiers::COMMAND, Key::Q) {
-        session.leave(Next::Quit);
-    }
-
     let (mut controls, look) = gamepad.read();
     session.camera.turn(look * Vec2::new(1.0, -1.0) * TURN_SPEED * seconds.min(0.1));
     if !context.egui_wants_keyboard_input() {
+        let pressed = |modifiers, key| context.input_mut(|input| input.consume_key(modifiers, key));
         let plain = |key| pressed(Modifiers::NONE, key);
-        if pressed(shifted, Key::Z) || pressed(Modifiers::COMMAND, Key::Y) {
+        if pressed(COMMAND_SHIFT, Key::Z) || pressed(Modifiers::COMMAND, Key::Y) {
             session.redo();
         } else if pressed(Modifiers::COMMAND, Key::Z) {
             session.undo();

@@ -16,7 +16,7 @@ mod viewport;
 
 use std::time::{Duration, Instant};
 
-use eframe::egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
+use egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
 pub use screenshot::Screenshot;
 
 use self::console::Console;
@@ -114,6 +114,7 @@ impl eframe::App for App {
         let context = &ui.ctx().clone();
         self.update(context);
         let session = &mut self.session;
+        let command = keys::file_command(context).filter(|_| session.question.is_none());
         Panel::top("toolbar").show(ui, |ui| toolbar::show(ui, session, &mut self.viewport.layers));
         Panel::left("outliner").default_size(230.0).show(ui, |ui| self.outliner.show(ui, session));
         let inspector = Panel::right("inspector").default_size(410.0).min_size(360.0);
@@ -123,6 +124,7 @@ impl eframe::App for App {
         Panel::bottom("time").show(ui, |ui| toolbar::time_bar(ui, session));
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session));
         dialogs::show(context, session);
+        command.into_iter().for_each(|command| command(session));
 
         if !context.input(|input| input.pointer.any_down()) {
             session.end_step();

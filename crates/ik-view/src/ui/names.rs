@@ -1,6 +1,6 @@
 //! Choosing a name from a list that can be searched.
 
-use eframe::egui::{ComboBox, Key, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui};
+use egui::{ComboBox, Key, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui};
 use ik_core::{AnimationPlayer, Schema};
 
 use super::theme;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use eframe::egui::collapsing_header::paint_default_icon;
-use eframe::egui::{Button, Key, Modifiers, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
+use egui::collapsing_header::paint_default_icon;
+use egui::{Button, Key, Modifiers, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
 use ik_scene::edit::Item;
 
 use super::theme;

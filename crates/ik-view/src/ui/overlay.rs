@@ -1,6 +1,6 @@
 //! What is drawn over the picture: gizmos, bones, handles and captions.
 
-use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, vec2};
 use glam::{Vec2, Vec3};
 use ik_tools::render::drawables::{Camera, Gizmos};
 
@@ -116,7 +116,7 @@ impl Overlay {
         let along = (to - from).normalized();
         let head = vec![to + along * 9.0, to + along.rot90() * 4.5, to - along.rot90() * 4.5];
         self.painter.line_segment([from, to], Stroke::new(2.5, color));
-        self.painter.add(eframe::egui::Shape::convex_polygon(head, color, Stroke::NONE));
+        self.painter.add(egui::Shape::convex_polygon(head, color, Stroke::NONE));
     }
 
     /// Text on a dark plate.

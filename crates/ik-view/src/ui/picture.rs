@@ -1,8 +1,8 @@
 //! A picture of the scene as a texture of egui's, which is drawn again only when it would differ.
 
-use eframe::egui::{Color32, Painter, Rect, TextureId, pos2};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu::FilterMode;
+use egui::{Color32, Painter, Rect, TextureId, pos2};
 use ik_tools::render::drawables::Camera;
 
 use crate::gpu::{Renderer, Target};

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use eframe::egui::{ColorImage, Context};
+use egui::{ColorImage, Context};
 use ik_scene::{OutputFile, SaveError};
 use image::{ExtendedColorType, ImageFormat};
 

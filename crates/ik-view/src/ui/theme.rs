@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use eframe::egui::{Color32, Context, CornerRadius, Stroke, Theme, vec2};
+use egui::{Color32, Context, CornerRadius, Stroke, SurrenderFocusOn, Theme, vec2};
 use ik_core::Gizmo;
 use ik_scene::printable;
 
@@ -21,6 +21,8 @@ pub const AXES: [Color32; 3] = [
 
 pub fn apply(context: &Context) {
     context.set_theme(Theme::Dark);
+    // What is typed into a field takes effect before the click that leaves it.
+    context.options_mut(|it| it.input_options.surrender_focus_on = SurrenderFocusOn::Presses);
     context.global_style_mut(|style| {
         style.spacing.item_spacing = vec2(6.0, 5.0);
         style.spacing.button_padding = vec2(7.0, 3.0);

@@ -1,6 +1,6 @@
 //! The bar of commands, and the time bar.
 
-use eframe::egui::{Align, Button, ComboBox, Layout, RichText, Slider, Ui};
+use egui::{Align, Button, ComboBox, Layout, RichText, Slider, Ui};
 use ik_core::Mover;
 
 use super::overlay::Layers;
@@ -46,10 +46,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, layers: &mut Layers) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if let Some(notice) = &session.notice {
-                ui.add(
-                    eframe::egui::Label::new(RichText::new(notice).color(theme::WARNING))
-                        .truncate(),
-                );
+                ui.add(egui::Label::new(RichText::new(notice).color(theme::WARNING)).truncate());
             }
         });
     });

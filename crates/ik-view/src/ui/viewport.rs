@@ -1,7 +1,7 @@
 //! The view of the scene, and the pointer in it.
 
-use eframe::egui::{Align2, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
 use eframe::egui_wgpu::RenderState;
+use egui::{Align2, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
 use glam::{Vec2, Vec3};
 use ik_core::{Mover, NavAgent, Ragdoll};
 

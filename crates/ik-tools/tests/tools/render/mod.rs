@@ -3,6 +3,7 @@
 mod files;
 mod framing;
 mod looks;
+mod textures;
 
 use glam::Vec2;
 use ik_scene::{Options, Scene};

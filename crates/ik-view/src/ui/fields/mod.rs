@@ -2,7 +2,7 @@
 
 mod widgets;
 
-use eframe::egui::{Align, Button, Label, Layout, RichText, Ui, collapsing_header, vec2};
+use egui::{Align, Button, Label, Layout, RichText, Ui, collapsing_header, vec2};
 use ik_core::{FieldInfo, Name, Schema, Value};
 
 use self::widgets::{Hints, variants, widget};
@@ -224,14 +224,14 @@ fn label(ui: &mut Ui, row: &Row, is_open: Option<bool>) -> bool {
         ui.add_space(row.depth as f32 * INDENT);
         ui.spacing_mut().item_spacing.x = 2.0;
         if let Some(is_open) = is_open {
-            let (_, arrow) = ui.allocate_exact_size(vec2(11.0, 11.0), eframe::egui::Sense::hover());
+            let (_, arrow) = ui.allocate_exact_size(vec2(11.0, 11.0), egui::Sense::hover());
             collapsing_header::paint_default_icon(ui, f32::from(is_open), &arrow);
         }
         let is_edited = !row.is_item && *row.value != row.field.default;
         let color = if is_edited { theme::BRIGHT } else { ui.visuals().text_color() };
         ui.add(Label::new(RichText::new(theme::shown_name(row.label)).color(color)).truncate());
     });
-    is_open.is_some() && cell.response.interact(eframe::egui::Sense::CLICK).clicked()
+    is_open.is_some() && cell.response.interact(egui::Sense::CLICK).clicked()
 }
 
 fn part<'a>(record: &'a Value, name: &str) -> Option<&'a Value> {

@@ -1,6 +1,8 @@
 //! The widget for each type of field that has no parts.
 
-use eframe::egui::{
+use egui::text::{CCursor, CCursorRange};
+use egui::text_edit::TextEditState;
+use egui::{
     Align, ComboBox, DragValue, Layout, Rect, Response, Slider, SliderClamping, TextEdit, Ui, vec2,
 };
 use glam::Vec3;
@@ -78,9 +80,17 @@ pub fn widget(ui: &mut Ui, schema: &Schema, value: &Value, hints: &Hints) -> Opt
         _ => (None, ui.weak(value.to_string())),
     };
     if hints.takes_focus {
-        response.request_focus();
+        focus_with_text_selected(&response);
     }
     new.filter(|new| new != value)
+}
+
+/// Gives a widget the keyboard, so that typing replaces what it holds.
+fn focus_with_text_selected(response: &Response) {
+    response.request_focus();
+    let mut state = TextEditState::default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(usize::MAX))));
+    state.store(&response.ctx, response.id);
 }
 
 pub fn variants(
@@ -114,7 +124,7 @@ fn axes(ui: &mut Ui, numbers: &mut [f32], unit: Option<&str>) -> Option<Response
     const GAP: f32 = 3.0;
     const UNIT_WIDTH: f32 = 26.0;
     ui.spacing_mut().item_spacing.x = GAP;
-    ui.spacing_mut().button_padding.x = 2.0;
+    ui.spacing_mut().button_padding = vec2(2.0, 2.0);
     let width = (ui.available_width() - UNIT_WIDTH) / numbers.len() as f32 - GAP;
     ui.spacing_mut().interact_size.x = width;
     let colors =
