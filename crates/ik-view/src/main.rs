@@ -5,6 +5,7 @@
 
 mod gamepad;
 mod gpu;
+mod record;
 mod session;
 mod ui;
 

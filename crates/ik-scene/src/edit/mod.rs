@@ -9,7 +9,7 @@
 //!
 //! let mut editor = Editor::new("../../scenes/first.ron", Options::default());
 //! let mut scene = editor.reload(Unsaved::Keep)?;
-//! let head = editor.items().iter().position(|item| item.name == "Head").unwrap();
+//! let head = editor.items().iter().position(|item| item.name.as_str() == "Head").unwrap();
 //! let edit = Edit::Set { component: "LookAt", path: "max_angle".into(), value: 30.0.into() };
 //! if !editor.apply(head, edit)?.apply_to(&mut scene) {
 //!     scene = editor.load()?;
@@ -66,19 +66,20 @@ pub struct Editor {
 impl Editor {
     /// An editor for a scene's file. It is empty until the first [`reload`](Self::reload).
     pub fn new(path: impl AsRef<Path>, options: Options) -> Self {
-        Self { is_stored: true, ..Self::untitled("", path, options) }
+        Self { is_stored: true, ..Self::untitled("Scene()", path, options) }
     }
 
     /// As [`new`](Self::new), for a scene that has no file yet. Its paths are relative to `path`.
     pub fn untitled(text: &str, path: impl AsRef<Path>, options: Options) -> Self {
+        let content = Content::default();
         Self {
             source: Source::new(text, path.as_ref()),
             is_stored: false,
             options,
             cache: SharedCache::default(),
             watcher: Watcher::default(),
-            content: Content::default(),
-            saved: Content::default(),
+            saved: content.clone(),
+            content,
             undo: Vec::new(),
             redo: Vec::new(),
             is_in_step: false,

@@ -4,11 +4,12 @@
 //! `target`, and `pole_direction` beside an empty `pole_target`.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
-use ik_core::{Gizmo, Name, Transform, Value};
+use ik_core::{Gizmo, Transform, Value};
 use ik_scene::WorldPose;
 use ik_scene::edit::Edit;
 
 use super::{Selection, Session};
+use crate::record::{text, vector};
 
 /// A pole's handle is this far from its joint, as a fraction of a character's size.
 const POLE_REACH: f32 = 0.22;
@@ -55,8 +56,6 @@ pub struct Drag {
     /// The entity's movement so far, in that space.
     moved: Vec3,
 }
-
-type Record<'a> = &'a [(Name, Value)];
 
 impl Session {
     /// Every marker, the selected entity, the target positions of the character in focus, and the
@@ -109,7 +108,7 @@ impl Session {
     }
 
     /// Calls `visit` with each struct in the components of the selection's tree and the focus's.
-    fn visit_records(&self, mut visit: impl FnMut(Selection, &Field, Record)) {
+    fn visit_records(&self, mut visit: impl FnMut(Selection, &Field, &Value)) {
         let mut trees = Vec::from_iter(
             self.selection
                 .into_iter()
@@ -130,7 +129,7 @@ impl Session {
                         Value::Record(fields) => {
                             let nested = fields.iter().filter(|(_, it)| has_parts(it));
                             pending.extend(nested.map(|(name, it)| (format!("{path}{name}."), it)));
-                            visit(owner, &Field { component: view.name, path }, fields);
+                            visit(owner, &Field { component: view.name, path }, value);
                         }
                         Value::List(items) => {
                             pending.extend(
@@ -147,7 +146,7 @@ impl Session {
         }
     }
 
-    fn point_handle(&self, owner: Selection, within: &Field, record: Record) -> Option<Handle> {
+    fn point_handle(&self, owner: Selection, within: &Field, record: &Value) -> Option<Handle> {
         let position =
             vector(record, "target_position").filter(|_| text(record, "target").is_none())?;
         let is_shown = position != Vec3::ZERO || self.selection == Some(owner);
@@ -163,7 +162,7 @@ impl Session {
         })
     }
 
-    fn pole_handle(&self, owner: Selection, within: &Field, record: Record) -> Option<Handle> {
+    fn pole_handle(&self, owner: Selection, within: &Field, record: &Value) -> Option<Handle> {
         let is_shown = self.selection == Some(owner) && text(record, "pole_target").is_none();
         let direction = vector(record, "pole_direction").filter(|_| is_shown)?;
         let items = self.editor.items();
@@ -284,21 +283,6 @@ impl Drag {
 impl Field {
     fn with(&self, name: &str) -> Self {
         Self { component: self.component, path: [&self.path, name].concat() }
-    }
-}
-
-/// A field's text, unless it is empty.
-fn text<'a>(record: Record<'a>, key: &str) -> Option<&'a str> {
-    match record.iter().find(|(name, _)| name == key)? {
-        (_, Value::Text(text)) if !text.is_empty() => Some(text),
-        _ => None,
-    }
-}
-
-fn vector(record: Record, key: &str) -> Option<Vec3> {
-    match record.iter().find(|(name, _)| name == key)? {
-        &(_, Value::Vector(vector)) => Some(vector),
-        _ => None,
     }
 }
 

@@ -74,19 +74,20 @@ impl Orbit {
         self.distance = radius / (FOV / 2.0).to_radians().sin();
     }
 
-    /// Moves along with a point. Returns whether it has yet to catch up.
-    pub fn follow(&mut self, point: Option<Vec3>, seconds: f32) -> bool {
+    /// Stays within `slack` of a moving point. Returns whether it has yet to catch up.
+    pub fn follow(&mut self, point: Option<Vec3>, slack: f32, seconds: f32) -> bool {
         let Some(point) = point.filter(|_| self.is_following) else {
             self.anchor = None;
             return false;
         };
         let anchor = self.anchor.get_or_insert(point);
-        let gap = point - *anchor;
+        let offset = point - *anchor;
+        let gap = offset - offset.clamp_length_max(slack);
         let is_close = gap.length() < 1e-3 * self.distance;
         // A cut is better than a long glide after a jump in time.
         let is_cut = is_close || gap.length() > self.distance;
         let step = if is_cut { gap } else { gap * (1.0 - (-FOLLOW_RATE * seconds).exp()) };
-        *anchor = if is_cut { point } else { *anchor + step };
+        *anchor += step;
         self.pivot += step;
         !is_cut
     }

@@ -2,93 +2,139 @@
 
 use glam::Vec3;
 use ik_core::{ClipRef, Model, Value};
-use ik_scene::WorldPose;
 use ik_scene::edit::Edit;
+use ik_scene::{Scene, WorldPose};
 use ik_tools::starter::plainest_clip;
 
-use super::Session;
+use super::{Selection, Session};
+use crate::record::{field, text};
 
-/// What would move a character's root against its `Mover`.
-const RIVALS: [&str; 2] = ["Motion", "Keyframes"];
-/// A capsule's radius and the highest step, as fractions of its height.
+/// A capsule's radius and the highest step, as fractions of the character's height.
 const RADIUS: f32 = 0.17;
 const STEP_HEIGHT: f32 = 0.2;
+/// Hills that are narrower than this many of the character's heights leave no room to run.
+const MIN_FIELD: f32 = 12.0;
+/// The side of the hills that replace them, and the distance from a top to a valley, in that unit.
+const FIELD: f32 = 32.0;
+const HILL: f32 = 2.5;
+/// A mover has found the ground after this many frames.
+const SETTLING_FRAMES: usize = 30;
 
 impl Session {
     /// Gives the character in focus a `Mover`, and a `Locomotion` if it has a walk, in one undo step.
-    /// Limbs that reach for other entities let go.
+    /// It lets go of targets that it would leave behind, and a strip of hills becomes a field.
     pub fn make_playable(&mut self) {
-        let Some(focus) = self.focus() else { return };
+        let Some((focus, start)) = self.focus().zip(self.playback.at(0.0)) else { return };
         let tree = self.tree_of(focus.item);
         let root = tree.start;
-        let Some(entry) = self.entry(super::Selection { item: root, ..focus }) else { return };
-        let Some(start) = self.playback.at(0.0) else { return };
+        let Some(entry) = self.entry(Selection { item: root, ..focus }) else { return };
         let height = self.drawables.bounds(&start.frame.poses, Some(entry)).size().y.max(0.1);
-        let forward = WorldPose::from(start.frame.poses[entry]).rotation.inverse() * Vec3::Z;
-        let set =
-            |component, path: &str, value: Value| Edit::Set { component, path: path.into(), value };
-        let short = |number: f32| (number * 100.0).round() / 100.0 + 0.0;
+        let pose = WorldPose::from(start.frame.poses[entry]);
 
-        let mut edits = Vec::from_iter(RIVALS.map(|name| (root, Edit::Remove(name))));
-        let mover = [
-            Edit::Add("Mover"),
-            set("Mover", "smoothing", 0.1.into()),
-            set("Mover", "height", short(height).into()),
-            set("Mover", "radius", short(RADIUS * height).into()),
-            set("Mover", "step_height", short(STEP_HEIGHT * height).into()),
-            set("Mover", "forward", forward.map(short).into()),
-        ];
-        edits.extend(mover.map(|edit| (root, edit)));
-        if let Some(fields) = self.editor.items()[focus.item].model.as_deref().and_then(locomotion)
-        {
-            let changes = [
-                Edit::Remove("Timeline"),
-                Edit::Remove("AnimationPlayer"),
-                Edit::Add("Locomotion"),
-            ];
-            let fields = fields.into_iter().map(|(path, value)| set("Locomotion", path, value));
-            edits.extend(changes.into_iter().chain(fields).map(|edit| (focus.item, edit)));
-        }
-        edits.extend(
-            tree.clone()
-                .filter(|&item| self.reaches_outside(item))
-                .map(|it| (it, set("TwoBoneIk", "weight", 0.0.into()))),
-        );
+        let mut edits = vec![(root, mover(height, pose.rotation.inverse() * Vec3::Z))];
+        let model = self.editor.items()[focus.item].model.as_deref();
+        edits.extend(model.and_then(locomotion).map(|edits| (focus.item, edits)));
+        edits.extend(tree.map(|item| (item, self.let_go(item))));
+        edits.extend((0..self.editor.items().len()).map(|item| (item, self.widen(item, height))));
 
         self.end_step();
-        // Removing what is not there fails, and does no harm.
-        edits.into_iter().for_each(|(item, edit)| _ = self.editor.apply(item, edit));
+        for (item, edits) in edits {
+            // Removing what is not there fails, and does no harm.
+            edits.into_iter().for_each(|edit| _ = self.editor.apply(item, edit));
+        }
+        if let Some(rise) = self.rise_to_ground(entry) {
+            _ = self.editor.apply(root, Edit::Move(Vec3::Y * short(rise)));
+        }
         self.editor.end_step();
         self.restart();
         self.select(Some(focus));
     }
 
-    /// Whether an item has a limb whose target does not move with its character.
-    fn reaches_outside(&self, item: usize) -> bool {
-        let mut limbs =
-            self.editor.components(item).into_iter().filter(|it| it.name == "TwoBoneIk");
-        limbs.any(|limb| {
-            let Value::Record(fields) = limb.value else { return false };
-            let target = fields.iter().find_map(|field| match field {
-                (key, Value::Text(name)) if key == "target" => {
-                    self.find(name).filter(|_| !name.is_empty())
-                }
-                _ => None,
-            });
-            target.is_none_or(|target| !self.tree_of(item).contains(&target.item))
-        })
+    /// How far an entry of the edited scene rises before it comes to rest.
+    fn rise_to_ground(&mut self, entry: usize) -> Option<f32> {
+        let mut scene = self.editor.load().ok()?;
+        let height = |scene: &Scene| Some(scene.entities().nth(entry)?.pose().position.y);
+        let start = height(&scene)?;
+        (0..SETTLING_FRAMES).for_each(|_| scene.step());
+        Some(height(&scene)? - start)
+    }
+
+    /// Switches off a limb whose target is outside its character, and a look whose target there
+    /// travels by itself.
+    fn let_go(&self, item: usize) -> Vec<Edit> {
+        let travels =
+            |root: usize| self.editor.components(root).iter().any(|it| it.name == "Motion");
+        let held = self.editor.components(item).into_iter().filter(|view| {
+            let target = text(&view.value, "target").and_then(|name| self.find(name));
+            let target_root = target.map(|target| self.tree_of(target.item).start);
+            let is_outside = target_root != Some(self.tree_of(item).start);
+            match view.name {
+                "TwoBoneIk" => is_outside,
+                "LookAt" => is_outside && target_root.is_some_and(travels),
+                _ => false,
+            }
+        });
+        held.map(|view| set(view.name, "weight", 0.0)).collect()
+    }
+
+    /// Resizes a terrain that is too narrow for a character of this height.
+    fn widen(&self, item: usize, height: f32) -> Vec<Edit> {
+        let is_narrow =
+            |side: &Value| matches!(*side, Value::Number(it) if it < MIN_FIELD * height);
+        let components = self.editor.components(item);
+        let shapes = components.iter().filter_map(|view| field(&view.value, "shape"));
+        let mut sizes = shapes
+            .filter(|shape| text(shape, "kind") == Some("Terrain"))
+            .filter_map(|terrain| field(terrain, "size"));
+        if !sizes.any(|size| matches!(size, Value::List(sides) if sides.iter().any(is_narrow))) {
+            return Vec::new();
+        }
+        vec![
+            set("Collider", "shape.size", short(FIELD * height)),
+            set("Collider", "shape.hill_size", short(HILL * height)),
+        ]
     }
 }
 
-/// The fields of a `Locomotion` with the model's plainest clips. `None` if it has no walk.
-fn locomotion(model: &Model) -> Option<Vec<(&'static str, Value)>> {
-    let name = |clip: usize| Value::from(model.clip_ref(clip).to_string().as_str());
+/// Puts a `Mover` in place of whatever else would move the root.
+fn mover(height: f32, forward: Vec3) -> Vec<Edit> {
+    vec![
+        Edit::Remove("Motion"),
+        Edit::Remove("Keyframes"),
+        Edit::Add("Mover"),
+        set("Mover", "smoothing", 0.1),
+        set("Mover", "height", short(height)),
+        set("Mover", "radius", short(RADIUS * height)),
+        set("Mover", "step_height", short(STEP_HEIGHT * height)),
+        set("Mover", "forward", forward.map(short)),
+    ]
+}
 
+/// Puts a `Locomotion` with the model's plainest clips in place of its player. `None` if it has no
+/// walk.
+fn locomotion(model: &Model) -> Option<Vec<Edit>> {
+    let name = |clip: usize| Value::from(model.clip_ref(clip).to_string().as_str());
     let walk = plainest_clip(model, "walk")?;
     let run = plainest_clip(model, "run").or_else(|| plainest_clip(model, "jog"));
-    let gaits = [plainest_clip(model, "idle"), Some(walk), run];
-    let mut fields = vec![("clips", Value::List(gaits.into_iter().flatten().map(name).collect()))];
-    let in_air = ["jump", "fall", "land"].into_iter();
-    fields.extend(in_air.filter_map(|it| Some((it, name(model.find_clip(&ClipRef::from(it))?)))));
-    Some(fields)
+    let gaits = [plainest_clip(model, "idle"), Some(walk), run].into_iter().flatten();
+    let mut edits = vec![
+        Edit::Remove("Timeline"),
+        Edit::Remove("AnimationPlayer"),
+        Edit::Add("Locomotion"),
+        set("Locomotion", "clips", Value::List(gaits.map(name).collect())),
+    ];
+    for field in ["jump", "fall", "land"] {
+        let clip = model.find_clip(&ClipRef::from(field));
+        edits.extend(clip.map(|clip| set("Locomotion", field, name(clip))));
+    }
+    Some(edits)
+}
+
+pub(super) fn set(component: &'static str, path: &str, value: impl Into<Value>) -> Edit {
+    Edit::Set { component, path: path.into(), value: value.into() }
+}
+
+/// Rounds to hundredths, so that a file gets short numbers. Adding zero turns -0 into 0.
+fn short(number: f32) -> f32 {
+    (number * 100.0).round() / 100.0 + 0.0
 }

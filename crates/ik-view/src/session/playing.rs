@@ -89,13 +89,13 @@ impl Session {
     pub fn update(&mut self, elapsed: f64) -> bool {
         let elapsed = elapsed.min(MAX_ELAPSED);
         // A camera that has just been placed takes hold before anything moves.
-        self.camera.follow(self.followed_point(), 0.0);
+        self.follow(0.0);
         if self.is_seeking {
             self.advance(0.0);
         } else if self.mode == Mode::Playing {
             self.advance(elapsed * self.speed * FPS);
         }
-        let is_gliding = self.camera.follow(self.followed_point(), elapsed as f32);
+        let is_gliding = self.follow(elapsed as f32);
         is_gliding || self.is_seeking || self.mode == Mode::Playing
     }
 

@@ -12,6 +12,10 @@ use super::input::ranked;
 
 /// With more models than this, only one shows its gizmos.
 const MAX_WITH_GIZMOS: usize = 16;
+/// The camera ignores this much movement, such as a stride's sway, as a fraction of a body's size.
+const FOLLOW_SLACK: f32 = 0.06;
+/// Two poses that are this close, in the same unit, are compared through one camera.
+const COMPARE_SLACK: f32 = 0.15;
 
 /// One copy of one of the editor's items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,20 +118,24 @@ impl Session {
         Vec::from_iter(entry.filter(|&entry| self.drawables.entity(entry).is_some()))
     }
 
-    /// Where the character in focus is in a frame: its origin, which does not sway with its stride.
-    pub fn focus_in(&self, frame: &Frame) -> Option<Vec3> {
-        frame.position(self.entry(self.focus()?)?)
+    /// The middle of the character in focus. Its origin would not do: a fallen ragdoll, or a clip
+    /// that travels, leaves that behind.
+    fn focus_in(&self, frame: &Frame) -> Option<Vec3> {
+        let bones = Vec::from_iter(self.focused_bones().filter_map(|bone| frame.position(bone)));
+        (!bones.is_empty()).then(|| bones.iter().sum::<Vec3>() / bones.len() as f32)
     }
 
-    pub(super) fn followed_point(&self) -> Option<Vec3> {
-        let frame = &self.shown.frame;
-        let origin = self.focus_in(frame)?;
-        let bones = Vec::from_iter(self.focused_bones().filter_map(|bone| frame.position(bone)));
-        let middle = bones.iter().sum::<Vec3>() / bones.len().max(1) as f32;
-        // A fallen ragdoll, or a clip that travels, leaves its origin behind.
-        let leash = 0.75 * self.drawables.character_size();
-        let strayed = if bones.is_empty() { Vec3::ZERO } else { middle - origin };
-        Some(origin + strayed - strayed.clamp_length_max(leash))
+    /// Lets the camera follow for so long. Returns whether it has yet to catch up.
+    pub(super) fn follow(&mut self, seconds: f32) -> bool {
+        let slack = FOLLOW_SLACK * self.drawables.character_size();
+        self.camera.follow(self.focus_in(&self.shown.frame), slack, seconds)
+    }
+
+    /// How far the camera must move to keep the character of another frame in view.
+    pub fn camera_shift_for(&self, other: &Frame) -> Vec3 {
+        let middles = self.focus_in(other).zip(self.focus_in(&self.shown.frame));
+        let gap = middles.map_or(Vec3::ZERO, |(there, here)| there - here);
+        gap - gap.clamp_length_max(COMPARE_SLACK * self.drawables.character_size())
     }
 
     /// Frames the selection, or else everything.

@@ -46,8 +46,7 @@ impl Viewport {
         if let Some((left, frame)) = left.zip(shown.unconstrained.as_ref()) {
             let mut view = overlay(ui, left, session);
             // Without its ragdoll, the character may have walked elsewhere.
-            let roots = session.focus_in(frame).zip(session.focus_in(&shown.frame));
-            let shift = roots.map_or(Vec3::ZERO, |(there, here)| there - here);
+            let shift = session.camera_shift_for(frame);
             (view.camera.eye, view.camera.focus) =
                 (view.camera.eye + shift, view.camera.focus + shift);
             self.pictures.paint(&view.painter, 1, session, frame, &view.camera);

@@ -48,7 +48,7 @@ fn an_edit_of_a_running_scene_gives_the_poses_of_the_saved_one() {
 
 #[test]
 fn an_edit_reaches_every_copy_of_a_packed_crowd() {
-    let crowd = r#"(name: "Hero", model: "builtin:mannequin", crowd: (count: 9),
+    let crowd = r#"(name: "Hero", model: "builtin:mannequin", crowd: (count: 9), packed: true,
         children: [(name: "Ball", position: (-0.3, 1.2, 0.3))],
         bones: { "RightHand": [TwoBoneIk(target: "Ball", weight: 0)] })"#;
     let mut desk = Desk::with(&[("s.ron", &text(crowd))]);

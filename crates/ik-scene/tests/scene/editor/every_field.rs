@@ -75,10 +75,19 @@ fn other_value(schema: &Schema, old: &Value) -> Option<Value> {
 
 #[test]
 fn every_component_can_be_added_and_each_plain_field_comes_back_from_the_file() {
-    let hero = text(r#"(name: "Hero", model: "builtin:mannequin")"#);
+    let hero = |components: &str| {
+        text(&format!(
+            r#"(components: [Collider()]), (name: "Hero", model: "builtin:mannequin", components: [{components}])"#
+        ))
+    };
     let mut checked = 0;
     for (kind, schema) in component_kinds() {
-        let mut desk = Desk::with(&[("s.ron", &hero)]);
+        let needed = match kind {
+            "NavAgent" => "Mover()",
+            "Timeline" | "ClipEvents" => "AnimationPlayer()",
+            _ => "",
+        };
+        let mut desk = Desk::with(&[("s.ron", &hero(needed))]);
         let owner = ["Hero", "RightHand"].into_iter().find(|owner| {
             desk.editor.undo();
             desk.editor.load().unwrap();

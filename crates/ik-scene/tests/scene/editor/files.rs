@@ -2,7 +2,7 @@ use glam::Vec3;
 use ik_scene::SaveError;
 
 use super::*;
-use crate::support::{assert_near, at, text};
+use crate::support::{assert_near, at};
 
 #[test]
 fn a_change_of_the_scene_a_profile_or_a_script_is_noticed_and_read() {
@@ -126,11 +126,9 @@ fn a_new_scene_replaces_no_file_unasked_and_never_one_that_it_reads() {
 
 #[test]
 fn a_scene_that_does_not_load_is_not_saved() {
-    let walker =
-        text(r#"(name: "Hero", model: "builtin:mannequin", components: [AnimationPlayer()])"#);
-    let mut desk = Desk::with(&[("s.ron", &walker)]);
-    desk.apply("Hero", set("AnimationPlayer", "clip", "Moonwalk"));
+    let mut desk = Desk::new();
+    desk.apply("Hero", Edit::Add("Mover"));
     let error = desk.editor.save(&desk.path("s.ron"), true).unwrap_err();
-    assert!(error.to_string().contains("Moonwalk"), "{error}");
-    assert_eq!(desk.read("s.ron"), walker);
+    assert!(error.to_string().contains("needs a `Collider`"), "{error}");
+    assert_eq!(desk.read("s.ron"), SCENE);
 }

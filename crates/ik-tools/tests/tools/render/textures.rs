@@ -74,7 +74,7 @@ fn a_damaged_image_is_a_warning_and_its_mesh_is_clay() {
 
 #[test]
 fn a_packed_model_looks_as_one_with_bone_entities() {
-    let text = r#"Scene(entities: [(model: "builtin:mannequin", crowd: (count: 2),
+    let text = r#"Scene(entities: [(model: "builtin:mannequin", crowd: (count: 2), packed: true,
         components: [AnimationPlayer(clip: "Run"), FootIk()])])"#;
     let [packed, unpacked] = [true, false].map(|packing| {
         let scene = Scene::from_text(text, "s.ron", &Options::default().packing(packing)).unwrap();

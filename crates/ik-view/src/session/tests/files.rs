@@ -41,10 +41,11 @@ fn a_broken_file_keeps_the_old_scene_until_it_is_mended() {
 #[test]
 fn a_scene_that_is_broken_from_the_start_shows_once_it_is_mended() {
     let (mut session, _folder) = open("Scene(entities: [");
-    assert_eq!(session.errors().count(), 1);
+    assert!(!session.editor.has_unsaved_edits());
     session.play_or_pause();
     session.play_frames(3, Controls::default());
     session.stop();
+    assert_eq!(session.errors().count(), 1);
     session.change_on_disk(REACH);
     assert_near(session.at("RightHand"), [-0.3, 1.2, 0.3], 1e-4);
 }
@@ -52,8 +53,8 @@ fn a_scene_that_is_broken_from_the_start_shows_once_it_is_mended() {
 #[test]
 fn an_edit_that_does_not_load_keeps_the_old_scene_and_can_be_undone() {
     let (mut session, _folder) = open(REACH);
-    session.edit_once("Hero", set("AnimationPlayer", "clip", "Moonwalk"));
-    assert!(session.errors().next().unwrap().to_string().contains("Moonwalk"));
+    session.edit_once("Hero", Edit::Add("Mover"));
+    assert!(session.errors().next().unwrap().to_string().contains("Collider"));
     assert_near(session.at("RightHand"), [-0.3, 1.2, 0.3], 1e-4);
     session.undo();
     assert_eq!(session.errors().count(), 0);

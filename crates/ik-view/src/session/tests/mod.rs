@@ -8,10 +8,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use glam::Vec3;
-use ik_core::Value;
 use ik_scene::edit::Edit;
 use tempfile::TempDir;
 
+use super::playable::set;
 use super::*;
 
 const REACH: &str = r#"Scene(entities: [
@@ -26,10 +26,6 @@ fn open(text: &str) -> (Session, TempDir) {
     fs::write(folder.path().join("s.ron"), text).unwrap();
     let session = Session::open(&folder.path().join("s.ron"), Options::default()).unwrap();
     (session, folder)
-}
-
-fn set(component: &'static str, path: &str, value: impl Into<Value>) -> Edit {
-    Edit::Set { component, path: path.into(), value: value.into() }
 }
 
 #[track_caller]

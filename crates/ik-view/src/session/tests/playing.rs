@@ -122,6 +122,7 @@ fn a_hard_click_knocks_a_ragdoll_down_along_the_ray() {
         lowest = if session.at("Head").y < lowest.y { session.at("Head") } else { lowest };
     }
     assert!(lowest.y < 0.4 && lowest.z < -0.5, "{lowest}");
+    assert_near(session.camera.camera([1, 1], 0.0).focus, session.at("Chest"), 0.6);
 }
 
 #[test]
@@ -129,10 +130,13 @@ fn a_model_is_made_playable_in_one_undo_step() {
     let mut session = Session::open("builtin:mannequin".as_ref(), Options::default()).unwrap();
     session.make_playable();
     assert_eq!(session.errors().next().map(ToString::to_string), None);
-    let start = session.at("Hips");
+    let start = session.at("Hero");
     session.play_or_pause();
-    session.play_frames(90, AHEAD);
-    assert!(session.at("Hips").distance(start) > 1.0);
+    session.play_frames(30, IDLE);
+    assert_near(session.at("Hero"), start, 0.02);
+    session.play_frames(240, Controls { stick: Vec2::X, run: true, jump: false });
+    let travel = session.at("Hero") - start;
+    assert!(travel.length() > 12.0 && travel.y.abs() < 0.6, "{travel}");
     session.stop();
     session.undo();
     assert!(!session.has::<Mover>() && !session.editor.has_unsaved_edits());

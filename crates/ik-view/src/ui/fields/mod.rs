@@ -3,11 +3,12 @@
 mod widgets;
 
 use egui::{Align, Button, Label, Layout, RichText, Ui, collapsing_header, vec2};
-use ik_core::{FieldInfo, Name, Schema, Value};
+use ik_core::{FieldInfo, Schema, Value};
 
 use self::widgets::{Hints, variants, widget};
 use super::names::{Names, choose};
 use super::theme;
+use crate::record;
 
 /// The width of the labels of a component's own fields.
 const LABEL_WIDTH: f32 = 138.0;
@@ -64,7 +65,9 @@ impl Form<'_> {
         for field in fields {
             let is_code =
                 matches!(field.schema, Schema::List(item) if matches!(item(), Schema::Opaque));
-            let Some(value) = part(record, field.name).filter(|_| !is_code) else { continue };
+            let Some(value) = record::field(record, field.name).filter(|_| !is_code) else {
+                continue;
+            };
             let path = &[prefix, field.name].concat();
             self.row(
                 ui,
@@ -234,14 +237,9 @@ fn label(ui: &mut Ui, row: &Row, is_open: Option<bool>) -> bool {
     is_open.is_some() && cell.response.interact(egui::Sense::CLICK).clicked()
 }
 
-fn part<'a>(record: &'a Value, name: &str) -> Option<&'a Value> {
-    let Value::Record(fields) = record else { return None };
-    fields.iter().find(|(key, _): &&(Name, _)| key == name).map(|(_, value)| value)
-}
-
 /// The kind of a choice. One with no fields may be just its name.
 fn kind_of(choice: &Value) -> &str {
-    match part(choice, "kind").unwrap_or(choice) {
+    match record::field(choice, "kind").unwrap_or(choice) {
         Value::Text(kind) => kind,
         _ => "",
     }
