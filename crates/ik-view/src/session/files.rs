@@ -95,9 +95,10 @@ impl Session {
 
     /// Saves the scene in its file, or asks for one.
     pub fn save(&mut self, then: Next) {
+        let path = self.editor.path().to_owned();
         match self.editor.is_untitled() {
             true => self.save_as(then),
-            false => self.write(&self.editor.path().to_owned(), false, then),
+            false => self.write(&path, false, then),
         }
     }
 

@@ -103,7 +103,7 @@ fn a_model_opens_as_its_first_scene_and_a_dropped_clip_is_added_to_it() {
     session.answer(Answer::Yes);
     let loaded = ik_scene::load_model(&model, &Options::default()).unwrap().model;
     assert_eq!(session.file(), folder.path().join("arm.ron"));
-    assert_eq!(session.text_on_disk(), Starter::new(&loaded, "arm.bvh".as_ref()).text);
+    assert_eq!(session.text_on_disk(), Starter::new(&loaded, "arm.bvh").text);
 
     session.drop_file(clip);
     let owner = session.focus().unwrap().item;
