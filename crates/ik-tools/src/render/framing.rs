@@ -17,6 +17,7 @@ const MIN_DETERMINANT: f64 = 1e-9;
 const NEAR_PLANE: f32 = 0.01;
 
 /// The subject's extent at one time.
+#[derive(Clone)]
 pub(super) struct SubjectSample {
     time: f64,
     bounds: Bounds,
@@ -42,36 +43,46 @@ impl SubjectSample {
     }
 }
 
-pub(super) struct Framing<'a> {
-    pub samples: &'a [SubjectSample],
-    pub lens: Lens,
-    pub view: &'a View,
+/// A camera that is fitted to some samples.
+pub(super) struct Framing {
+    samples: Vec<SubjectSample>,
+    lens: Lens,
+    /// The point that it looks at, unless it follows the subject.
+    fixed_center: Option<Vec3>,
+    /// Its position in the lens's axes, relative to the point that it looks at.
+    eye: Vec3,
+    radius: f32,
 }
 
-impl Framing<'_> {
-    /// The camera at `time`. A subject smaller than `min_radius`, such as a point, gets that
-    /// radius.
-    pub fn camera(&self, time: f64, min_radius: f32) -> Camera {
+impl Framing {
+    /// A subject smaller than `min_radius`, such as a point, gets that radius.
+    pub fn new(samples: Vec<SubjectSample>, lens: Lens, view: &View, min_radius: f32) -> Self {
         let whole = Bounds::around(
-            self.samples.iter().flat_map(|sample| [sample.bounds.min, sample.bounds.max]),
+            samples.iter().flat_map(|sample| [sample.bounds.min, sample.bounds.max]),
         );
-        let still = self.eye_from(|_| whole.center(), min_radius);
-        let moving = self.eye_from(|time| self.path(time), min_radius);
-        let (center, eye, radius) = if self.view.fixed || still.z <= moving.z * FOLLOW_RATIO {
-            (whole.center(), still, whole.radius())
+        let fit = Self { samples, lens, fixed_center: None, eye: Vec3::ZERO, radius: 0.0 };
+        let still = fit.eye_from(|_| whole.center(), min_radius);
+        let moving = fit.eye_from(|time| fit.path(time), min_radius);
+        let (fixed_center, eye, radius) = if view.fixed || still.z <= moving.z * FOLLOW_RATIO {
+            (Some(whole.center()), still, whole.radius())
         } else {
             let reach = |sample: &SubjectSample| {
-                sample.bounds.radius() + sample.bounds.center().distance(self.path(sample.time))
+                sample.bounds.radius() + sample.bounds.center().distance(fit.path(sample.time))
             };
-            (self.path(time), moving, self.samples.iter().map(reach).fold(0.0, f32::max))
+            (None, moving, fit.samples.iter().map(reach).fold(0.0, f32::max))
         };
-        let eye = self.view.distance.map_or(eye, |distance| Vec3::Z * distance);
+        let eye = view.distance.map_or(eye, |distance| Vec3::Z * distance);
+        Self { fixed_center, eye, radius: radius.max(min_radius), ..fit }
+    }
+
+    pub fn camera(&self, time: f64) -> Camera {
+        let center = self.fixed_center.unwrap_or_else(|| self.path(time));
         Camera {
-            eye: center + self.lens.to_world * eye,
+            eye: center + self.lens.to_world * self.eye,
             lens: self.lens,
             focus: center,
-            radius: radius.max(min_radius),
-            near: eye.z * NEAR_PLANE,
+            radius: self.radius,
+            near: self.eye.z * NEAR_PLANE,
         }
     }
 
@@ -94,7 +105,7 @@ impl Framing<'_> {
         let mut squares = 0.0;
         let mut positions = DVec3::ZERO;
         let mut products = DVec3::ZERO;
-        for sample in self.samples {
+        for sample in &self.samples {
             let offset = (sample.time - time) / SMOOTHING;
             if offset.abs() < 1.0 {
                 let weight = (1.0 - offset * offset).powi(2);

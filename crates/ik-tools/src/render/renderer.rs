@@ -1,6 +1,7 @@
 //! Combines the drawables, the camera and the lighting into a picture.
 
 use std::f32::consts::PI;
+use std::sync::OnceLock;
 
 use glam::{Affine3A, Quat, Vec3};
 use ik_core::{Gizmo, euler_degrees};
@@ -32,11 +33,12 @@ const MIN_SUBJECT_RADIUS: f32 = 0.08;
 pub struct Renderer {
     view: View,
     drawables: Drawables,
-
     /// The hierarchy index of the entity that the view looks through.
     viewer: Option<usize>,
     lens: Lens,
     samples: Vec<SubjectSample>,
+    /// Fitted to the samples when it is first needed.
+    framing: OnceLock<Framing>,
     /// The kinds of gizmo in all surveyed frames, so that the legend does not change between
     /// frames.
     legend: Vec<Gizmo>,
@@ -67,6 +69,7 @@ impl Renderer {
             viewer,
             lens,
             samples: Vec::new(),
+            framing: OnceLock::new(),
             legend: Vec::new(),
         })
     }
@@ -81,6 +84,7 @@ impl Renderer {
     pub fn survey(&mut self, scene: &Scene) {
         let poses = self.drawables.poses(scene);
         self.samples.extend(self.sample(scene, &poses));
+        self.framing.take();
         for kind in self.gizmos(scene, &poses).kinds() {
             if !self.legend.contains(&kind) {
                 self.legend.push(kind);
@@ -92,12 +96,16 @@ impl Renderer {
     pub fn draw(&self, scene: &Scene) -> Picture {
         let poses = self.drawables.poses(scene);
         let character_size = self.drawables.character_size();
-        let current = self.samples.is_empty().then(|| self.sample(scene, &poses)).flatten();
-        let samples = if current.is_some() { current.as_slice() } else { &self.samples };
-        let framing = Framing { samples, lens: self.lens, view: &self.view };
+        let fit = |samples| {
+            Framing::new(samples, self.lens, &self.view, MIN_SUBJECT_RADIUS * character_size)
+        };
+        let framing = match self.samples.is_empty() {
+            true => &fit(Vec::from_iter(self.sample(scene, &poses))),
+            false => self.framing.get_or_init(|| fit(self.samples.clone())),
+        };
         let camera = match self.viewer {
             Some(viewer) => self.entity_camera(poses[viewer].into()),
-            None => framing.camera(scene.time(), MIN_SUBJECT_RADIUS * character_size),
+            None => framing.camera(scene.time()),
         };
 
         let mut draws = self.drawables.draws(&poses, &camera);

@@ -3,20 +3,28 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{BVec4A, Mat3, UVec4, Vec2, Vec3A, Vec4};
+
+use ik_core::Texture;
 
 use super::project::ClippedTriangle;
-use super::raster::rasterize;
-use super::{Lighting, SAMPLES, Surface};
-use crate::render::drawables::Camera;
+use super::raster::{SamplePattern, float, rasterize};
+use super::shading::sky;
+use super::{Lighting, Surface};
+use crate::render::drawables::{Bitmap, Camera};
 
-const SKY: u32 = u32::MAX;
+/// A rotated grid, as in a GPU: no two samples share a row or a column.
+const SAMPLES: SamplePattern = SamplePattern {
+    x: Vec4::new(0.375, 0.875, 0.125, 0.625),
+    y: Vec4::new(0.125, 0.375, 0.625, 0.875),
+};
 /// A pixel of ground or sky is not shaded if its two neighbours differ by no more than this many
 /// levels of 255. It takes their mean.
 const FLAT_CONTRAST: u8 = 2;
 /// Samples of one smooth surface are shaded together if their depths differ by less than this
-/// fraction.
+/// fraction. Ground is seen at a glancing angle, where depth changes fast.
 const SAME_DEPTH: f32 = 0.004;
+const SAME_GROUND_DEPTH: f32 = 0.04;
 
 /// What all bands of a picture share.
 #[derive(Clone, Copy)]
@@ -29,95 +37,106 @@ pub struct Shared<'a> {
 /// The buffers of one band, which a thread uses again for the next.
 pub struct Band<'a> {
     shared: Shared<'a>,
-    /// The samples in a row.
     width: usize,
-    /// The rows of samples, in the whole picture.
+    /// Its rows, in the whole picture.
     rows: Range<usize>,
     triangles: &'a [&'a ClippedTriangle],
-    /// For each sample, 1 / depth.
-    depths: Vec<f32>,
-    /// For each sample, an index into `triangles`, or [`SKY`].
-    seen: Vec<u32>,
+    /// The patch of the sky, and then that of each triangle.
+    patches: Vec<Patch>,
+    pixels: Vec<Samples>,
 }
 
-/// A stretch of ground or sky with no edge in it.
-#[derive(Clone, Copy, PartialEq)]
-enum Patch {
-    Sky,
-    Triangle(u32),
-    SmoothSurface(u32),
-}
-
-/// The samples of one pixel that are shaded together.
+/// What the samples of one pixel see.
 #[derive(Clone, Copy, Default)]
-struct Coverage {
-    /// As in [`Band::seen`].
-    triangle: u32,
-    samples: f32,
-    position_sum: Vec3,
+struct Samples {
+    inverse_depths: Vec4,
+    /// 0 for the sky, and else 1 more than an index into [`Band::triangles`].
+    seen: UVec4,
+}
+
+/// The sky, a flat triangle or a smooth surface: what has no edge in it, unless its depth jumps.
+#[derive(Clone, Copy, PartialEq)]
+struct Patch(u32);
+
+impl Patch {
+    const SKY: Self = Self(0);
+    /// What a pixel with an edge in it has.
+    const MIXED: Self = Self(u32::MAX);
+    const IS_BODY: u32 = 1 << 31;
+    const IS_SMOOTH: u32 = 1 << 30;
+
+    fn new(seen: u32, clipped: &ClippedTriangle, surface: &Surface) -> Self {
+        let id = if surface.normals.is_empty() { seen } else { clipped.surface | Self::IS_SMOOTH };
+        Self(if surface.is_ground() { id } else { id | Self::IS_BODY })
+    }
+
+    fn is_ground_or_sky(self) -> bool {
+        self.0 & Self::IS_BODY == 0
+    }
 }
 
 impl<'a> Band<'a> {
     pub fn new(shared: Shared<'a>) -> Self {
-        let width = shared.camera.lens.size[0] * SAMPLES;
-        Self { shared, width, rows: 0..0, triangles: &[], depths: Vec::new(), seen: Vec::new() }
+        let width = shared.camera.lens.size[0];
+        Self { shared, width, rows: 0..0, triangles: &[], patches: Vec::new(), pixels: Vec::new() }
     }
 
-    /// Finds the nearest of `triangles` at each sample of these rows of pixels.
+    /// Finds the nearest of `triangles` at each sample of these rows.
     pub fn rasterize(&mut self, rows: Range<usize>, triangles: &'a [&'a ClippedTriangle]) {
-        self.rows = rows.start * SAMPLES..rows.end * SAMPLES;
-        self.triangles = triangles;
-        self.depths.clear();
-        self.depths.resize(self.width * self.rows.len(), 0.0);
-        self.seen.clear();
-        self.seen.resize(self.depths.len(), SKY);
-        for (index, clipped) in (0..).zip(triangles) {
+        self.pixels.clear();
+        self.pixels.resize(self.width * rows.len(), Samples::default());
+        (self.rows, self.triangles) = (rows, triangles);
+        self.patches.clear();
+        self.patches.push(Patch::SKY);
+        for (seen, &clipped) in (1..).zip(triangles) {
             let surface = &self.shared.surfaces[clipped.surface as usize];
-            match surface
-                .texture()
-                .filter(|(texture, bitmap)| bitmap.has_holes(texture.alpha_cutoff))
-            {
-                None => self.fill(index, |_| true),
-                Some((texture, bitmap)) => {
-                    let to_uv = self.texture_map(clipped);
-                    self.fill(index, |sample| {
-                        let projected = to_uv * sample;
-                        bitmap.alpha(projected.truncate() / projected.z, texture.wrap)
-                            >= texture.alpha_cutoff
-                    });
-                }
-            }
+            self.patches.push(Patch::new(seen, clipped, surface));
+            let has_holes =
+                |(texture, bitmap): &(&Texture, &Bitmap)| bitmap.has_holes(texture.alpha_cutoff);
+            let Some((texture, bitmap)) = surface.texture().filter(has_holes) else {
+                self.fill(seen, clipped, |_, covered| covered);
+                continue;
+            };
+            let to_uv = self.texture_map(clipped);
+            self.fill(seen, clipped, |pixel, covered| {
+                let from_corner = pixel - clipped.corners[0].truncate();
+                let is_solid = |sample: usize| {
+                    let offset = Vec2::new(SAMPLES.x[sample], SAMPLES.y[sample]);
+                    let uv = to_uv * (from_corner + offset).extend(1.0);
+                    bitmap.alpha(uv.truncate() / uv.z, texture.wrap) >= texture.alpha_cutoff
+                };
+                BVec4A::from_array(std::array::from_fn(|it| covered.test(it) && is_solid(it)))
+            });
         }
     }
 
-    /// `is_solid` takes a sample's position from the triangle's first corner, with a Z of 1.
+    /// `solid` takes a pixel and the samples that the triangle wins there, and leaves out its holes.
     #[inline]
-    fn fill(&mut self, index: u32, is_solid: impl Fn(Vec3) -> bool) {
-        let corners = self.triangles[index as usize].corners;
-        rasterize(corners, self.width, &self.rows, |span| {
-            let start = (span.row - self.rows.start) * self.width;
-            let depths = &mut self.depths[start..][span.columns.clone()];
-            let seen = &mut self.seen[start..][span.columns.clone()];
-            let first =
-                Vec2::new(span.columns.start as f32, span.row as f32) + 0.5 - corners[0].truncate();
-            for (offset, (depth, seen)) in depths.iter_mut().zip(seen).enumerate() {
-                let z = span.z_at(offset);
-                // Selects and no branches, so that the loop of an opaque triangle is vectorised.
-                let is_nearest =
-                    z > *depth && is_solid(Vec3::new(first.x + offset as f32, first.y, 1.0));
-                *depth = if is_nearest { z } else { *depth };
-                *seen = if is_nearest { index } else { *seen };
-            }
+    fn fill(
+        &mut self,
+        seen: u32,
+        clipped: &ClippedTriangle,
+        solid: impl Fn(Vec2, BVec4A) -> BVec4A,
+    ) {
+        let Self { width, ref rows, ref mut pixels, .. } = *self;
+        let pixels = pixels.as_mut_slice();
+        rasterize(clipped.corners, &SAMPLES, width, rows, |column, row, is_inside, z| {
+            let pixel = &mut pixels[(row - rows.start) * width + column];
+            let is_nearest = is_inside & z.cmpgt(pixel.inverse_depths);
+            let wins = solid(Vec2::new(float(column), float(row)), is_nearest);
+            pixel.inverse_depths = Vec4::select(wins, z, pixel.inverse_depths);
+            // Triangles come in rising order.
+            pixel.seen = pixel.seen.max(UVec4::from(<[u32; 4]>::from(wins)) & seen);
         });
     }
 
-    /// The projective map from the positions of [`fill`](Self::fill) to texture coordinates.
+    /// The projective map to texture coordinates, from a position relative to the first corner.
     fn texture_map(&self, clipped: &ClippedTriangle) -> Mat3 {
         let surface = &self.shared.surfaces[clipped.surface as usize];
         let camera = self.shared.camera;
         let triangle = clipped.triangle as usize;
         let [a, b, c] = clipped.corners.map(|corner| {
-            let point = camera.eye + camera.lens.ray(corner.truncate() / SAMPLES as f32) / corner.z;
+            let point = camera.eye + camera.lens.ray(corner.truncate()) / corner.z;
             let (uv, _) = surface.uv(triangle, &surface.locate(triangle, point.into()));
             uv.extend(1.0) * corner.z
         });
@@ -128,156 +147,120 @@ impl<'a> Band<'a> {
 
     /// Writes each pixel's colour and its 1 / depth. Most of a picture is ground and sky that change
     /// slowly, so there every other row and column is interpolated.
-    pub fn shade(&self, pixels: &mut [[u8; 3]], inverse_depths: &mut [f32]) {
-        let width = self.width / SAMPLES;
-        let height = pixels.len() / width;
-        let mut patches = Vec::with_capacity(pixels.len());
-        for (row, inverse_depths) in inverse_depths.chunks_mut(width).enumerate() {
-            for (column, inverse_depth) in inverse_depths.iter_mut().enumerate() {
-                let first = (row * self.width + column) * SAMPLES;
-                *inverse_depth = self.depths[first + SAMPLES / 2 * (self.width + 1)];
-                patches.push(self.patch(first));
-            }
+    pub fn shade(&self, colors: &mut [[u8; 3]], inverse_depths: &mut [f32]) {
+        let (width, height) = (self.width, self.rows.len());
+        for (inverse_depth, pixel) in inverse_depths.iter_mut().zip(&self.pixels) {
+            *inverse_depth = pixel.inverse_depths.x;
         }
-        // A `reach` of 0 has no neighbours.
-        let mut paint = |row: usize, column: usize, reach: usize| {
-            let here = row * width + column;
-            let [before, after] = [here - reach, here + reach];
-            let (a, b) = (pixels[before], pixels[after]);
-            let is_flat = reach > 0
-                && patches[here].is_some()
-                && patches[here] == patches[before]
-                && patches[here] == patches[after]
-                && a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
-                    <= FLAT_CONTRAST;
-            pixels[here] = match is_flat {
-                true => [a[0].midpoint(b[0]), a[1].midpoint(b[1]), a[2].midpoint(b[2])],
-                false => srgb(self.resolve(row, column, patches[here].is_some())),
-            };
+        let patches = Vec::from_iter(self.pixels.iter().map(|pixel| self.patch(pixel)));
+        let shaded = |row: usize, column: usize| {
+            self.resolve(row, column, patches[row * width + column] != Patch::MIXED)
+        };
+        let mean_around = |colors: &[[u8; 3]], here: usize, reach: usize| {
+            let (before, after) = (here - reach, here + reach);
+            let (a, b, patch) = (colors[before], colors[after], patches[here]);
+            let contrast = a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]));
+            let is_flat = patch.is_ground_or_sky()
+                && patch == patches[before]
+                && patch == patches[after]
+                && contrast <= FLAT_CONTRAST;
+            is_flat.then(|| [a[0].midpoint(b[0]), a[1].midpoint(b[1]), a[2].midpoint(b[2])])
         };
         let is_between = |at: usize, count: usize| at % 2 == 1 && at + 1 < count;
         for row in (0..height).filter(|&row| !is_between(row, height)) {
-            (0..width)
-                .filter(|&it| !is_between(it, width))
-                .for_each(|column| paint(row, column, 0));
-            (1..width - 1).step_by(2).for_each(|column| paint(row, column, 1));
+            for column in (0..width).filter(|&column| !is_between(column, width)) {
+                colors[row * width + column] = shaded(row, column);
+            }
+            for column in (1..width - 1).step_by(2) {
+                let here = row * width + column;
+                colors[here] = mean_around(colors, here, 1).unwrap_or_else(|| shaded(row, column));
+            }
         }
         for row in (1..height - 1).step_by(2) {
-            (0..width).for_each(|column| paint(row, column, width));
-        }
-    }
-
-    /// The patch that all samples of a pixel are in, given the index of its first.
-    #[inline]
-    fn patch(&self, first: usize) -> Option<Patch> {
-        let of = |seen: u32| {
-            let Some(clipped) = self.triangles.get(seen as usize) else { return Some(Patch::Sky) };
-            let surface = &self.shared.surfaces[clipped.surface as usize];
-            let is_smooth = !surface.normals.is_empty();
-            let patch = if is_smooth {
-                Patch::SmoothSurface(clipped.surface)
-            } else {
-                Patch::Triangle(seen)
-            };
-            surface.is_ground().then_some(patch)
-        };
-        let seen = self.seen[first];
-        let row = |row: usize| &self.seen[first + row * self.width..][..SAMPLES];
-        let mut differing = 0;
-        (0..SAMPLES).for_each(|it| row(it).iter().for_each(|other| differing |= other ^ seen));
-        let is_whole = || {
-            let mut samples =
-                (0..SAMPLES * SAMPLES).map(|it| first + it / SAMPLES * self.width + it % SAMPLES);
-            samples.all(|sample| self.are_shaded_together(seen, self.depths[first], sample))
-        };
-        of(seen).filter(|_| differing == 0 || is_whole())
-    }
-
-    /// Whether a sample sees this triangle, or its neighbour on a smooth surface.
-    #[inline]
-    fn are_shaded_together(&self, triangle: u32, depth: f32, sample: usize) -> bool {
-        let is_neighbour = || {
-            let [Some(a), Some(b)] =
-                [triangle, self.seen[sample]].map(|it| self.triangles.get(it as usize))
-            else {
-                return false;
-            };
-            let surface = &self.shared.surfaces[a.surface as usize];
-            // Ground is seen at a glancing angle, where depth changes fast.
-            let tolerance = if surface.is_ground() { 10.0 * SAME_DEPTH } else { SAME_DEPTH };
-            a.surface == b.surface
-                && !surface.normals.is_empty()
-                && (self.depths[sample] - depth).abs() < tolerance * depth
-        };
-        self.seen[sample] == triangle || is_neighbour()
-    }
-
-    /// The linear colour of a pixel. `is_whole` says that one patch covers it.
-    fn resolve(&self, row: usize, column: usize, is_whole: bool) -> Vec3 {
-        const COUNT: usize = SAMPLES * SAMPLES;
-        let first = (row * self.width + column) * SAMPLES;
-        let corner = Vec2::new((column * SAMPLES) as f32, (row * SAMPLES + self.rows.start) as f32);
-        if is_whole {
-            let middle = first + SAMPLES / 2 * (self.width + 1);
-            return self.color(
-                self.seen[middle],
-                (corner + (SAMPLES / 2) as f32).extend(self.depths[middle]),
-            );
-        }
-        let mut parts = [Coverage::default(); COUNT];
-        let mut used = 0;
-        for index in 0..COUNT {
-            let (column, row) = (index % SAMPLES, index / SAMPLES);
-            let sample = first + row * self.width + column;
-            let joins = |it: &Coverage| {
-                self.are_shaded_together(it.triangle, it.position_sum.z / it.samples, sample)
-            };
-            let part = parts[..used].iter().position(joins).unwrap_or(used);
-            if part == used {
-                parts[part].triangle = self.seen[sample];
-                used += 1;
+            for column in 0..width {
+                let here = row * width + column;
+                colors[here] =
+                    mean_around(colors, here, width).unwrap_or_else(|| shaded(row, column));
             }
-            parts[part].samples += 1.0;
-            parts[part].position_sum += Vec3::new(column as f32, row as f32, self.depths[sample]);
         }
-        let shade = |part: &Coverage| {
-            self.color(part.triangle, corner.extend(0.0) + part.position_sum / part.samples)
-                * part.samples
-        };
-        parts[..used].iter().map(shade).sum::<Vec3>() / COUNT as f32
     }
 
-    /// The tone-mapped colour of a triangle or the sky, at a sample's column, row and 1 / depth.
+    /// The patch that all samples of a pixel are in.
     #[inline]
-    fn color(&self, triangle: u32, sample: Vec3) -> Vec3 {
+    fn patch(&self, pixel: &Samples) -> Patch {
+        let is_whole = pixel.seen == UVec4::splat(pixel.seen.x) || self.shaded_with(0, pixel).all();
+        if is_whole { self.patches[pixel.seen.x as usize] } else { Patch::MIXED }
+    }
+
+    /// The samples that see the same triangle as this one, or its neighbours on a smooth surface.
+    #[inline]
+    fn shaded_with(&self, sample: usize, pixel: &Samples) -> BVec4A {
+        let patches = pixel.seen.to_array().map(|seen| self.patches[seen as usize]);
+        let tolerance =
+            if patches[sample].is_ground_or_sky() { SAME_GROUND_DEPTH } else { SAME_DEPTH };
+        let own = pixel.inverse_depths[sample];
+        let is_near = (pixel.inverse_depths - own).abs().cmplt(Vec4::splat(tolerance * own));
+        let is_same = pixel.seen.to_array().map(|seen| seen == pixel.seen[sample]);
+        BVec4A::from(is_same)
+            | BVec4A::from(patches.map(|patch| patch == patches[sample])) & is_near
+    }
+
+    /// The colour of a pixel. `is_whole` says that one patch covers it.
+    fn resolve(&self, row: usize, column: usize, is_whole: bool) -> [u8; 3] {
+        let pixel = &self.pixels[row * self.width + column];
+        let corner = Vec2::new(float(column), float(row + self.rows.start));
+        if is_whole {
+            let inverse_depth = pixel.inverse_depths.element_sum() / 4.0;
+            return srgb(self.color(pixel.seen.x, corner + 0.5, inverse_depth));
+        }
+        let mut sum = Vec3A::ZERO;
+        let mut pending = BVec4A::TRUE;
+        while pending.any() {
+            let first = pending.bitmask().trailing_zeros() as usize;
+            let part = self.shaded_with(first, pixel) & pending;
+            pending &= !part;
+            let share = Vec4::select(part, Vec4::splat(0.25), Vec4::ZERO);
+            let weights = share / share.element_sum();
+            let position = corner + Vec2::new(weights.dot(SAMPLES.x), weights.dot(SAMPLES.y));
+            let color = self.color(pixel.seen[first], position, weights.dot(pixel.inverse_depths));
+            sum += color * share.element_sum();
+        }
+        srgb(sum)
+    }
+
+    /// The tone-mapped colour of a triangle or the sky, at a position in the picture.
+    #[inline]
+    fn color(&self, seen: u32, position: Vec2, inverse_depth: f32) -> Vec3A {
         let Shared { surfaces, camera, lighting } = self.shared;
-        let ray = camera.lens.ray((sample.truncate() + 0.5) / SAMPLES as f32);
-        tone_map(match self.triangles.get(triangle as usize) {
+        let ray = camera.lens.ray(position).into();
+        tone_map(match seen.checked_sub(1).map(|index| self.triangles[index as usize]) {
             Some(clipped) => {
                 let surface = &surfaces[clipped.surface as usize];
-                lighting.shade(surface, clipped.triangle as usize, ray, sample.z.recip())
+                lighting.shade(surface, clipped.triangle as usize, ray, inverse_depth.recip())
             }
-            None => lighting.sky(ray),
+            None => sky(ray.y / ray.length()),
         })
     }
 }
 
 /// Rolls highlights off toward white, so that a pale body keeps its shading in the sun.
-fn tone_map(color: Vec3) -> Vec3 {
+#[inline]
+fn tone_map(color: Vec3A) -> Vec3A {
     const KNEE: f32 = 0.55;
-    let over = (color - KNEE).max(Vec3::ZERO);
-    color - over + over / (1.0 + over / (1.25 - KNEE))
+    let over = (color - KNEE).max(Vec3A::ZERO);
+    color - over + over / (1.0 + over * (1.25 - KNEE).recip())
 }
 
-fn srgb(linear: Vec3) -> [u8; 3] {
-    const STEPS: usize = 4095;
-    static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+#[inline]
+fn srgb(linear: Vec3A) -> [u8; 3] {
+    const LAST: usize = 4095;
+    static TABLE: LazyLock<[u8; LAST + 1]> = LazyLock::new(|| {
         let encode =
             |x: f32| if x < 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
-        (0..=STEPS).map(|step| (encode(step as f32 / STEPS as f32) * 255.0).round() as u8).collect()
+        std::array::from_fn(|step| (encode(step as f32 / LAST as f32) * 255.0).round() as u8)
     });
+    // Adding 2^23 rounds to a whole number, and leaves that in the lowest bits.
+    let steps = linear.max(Vec3A::ZERO).min(Vec3A::ONE) * LAST as f32 + 8_388_608.0;
     let table = &*TABLE;
-    let steps = (linear * STEPS as f32 + 0.5).as_uvec3();
-    let level = |step: u32| table[STEPS.min(step as usize)];
-    [level(steps.x), level(steps.y), level(steps.z)]
+    steps.to_array().map(|step| table[step.to_bits() as usize & LAST])
 }

@@ -1,4 +1,4 @@
-//! A multisampling software rasterizer. Each band of the picture finds the nearest triangle at nine
+//! A multisampling software rasterizer. Each band of the picture finds the nearest triangle at four
 //! samples per pixel, and then shades each surface once per pixel.
 
 mod band;
@@ -15,12 +15,10 @@ pub(super) use surface::Surface;
 
 use self::band::{Band, Shared};
 use self::project::project_surfaces;
-use self::raster::first_past;
+use self::raster::cells_between;
 use super::Picture;
 use super::drawables::Camera;
 
-/// The number of samples along each side of a pixel.
-const SAMPLES: usize = 3;
 /// The rows of pixels that one thread draws at a time. It is odd, so that a band ends on a row that
 /// is not interpolated.
 const BAND: usize = 15;
@@ -41,9 +39,9 @@ pub(super) fn draw(
     let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
     for clipped in batches.iter().flatten() {
         let [a, b, c] = &clipped.corners;
-        let top = first_past(a.y.min(b.y).min(c.y)) / (BAND * SAMPLES);
-        let bottom = first_past(a.y.max(b.y).max(c.y)).div_ceil(BAND * SAMPLES).min(bands.len());
-        bands[top..bottom].iter_mut().for_each(|band| band.push(clipped));
+        let rows = cells_between(a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y), height);
+        let touched = bands.get_mut(rows.start / BAND..rows.end.div_ceil(BAND));
+        touched.into_iter().flatten().for_each(|band| band.push(clipped));
     }
 
     let mut picture = Picture::filled(width, height, [0; 3]);

@@ -1,41 +1,40 @@
 //! Projects surfaces into the picture, and clips them to the near plane.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use super::SAMPLES;
-use super::raster::{first_past, signed_area};
+use super::raster::signed_area;
 use super::surface::{Surface, at_corners};
 use crate::render::drawables::Camera;
 
-/// A triangle, or the part of one in front of the near plane, in sample coordinates.
+/// A triangle, or the part of one in front of the near plane, in pixels with a Z of 1 / depth.
 pub struct ClippedTriangle {
     pub corners: [Vec3; 3],
     pub surface: u32,
     pub triangle: u32,
 }
 
-/// The triangles that may cover a sample. `first` is the index of the first surface.
+/// The triangles that may be in the picture. `first` is the index of the first surface.
 pub fn project_surfaces(
     surfaces: &[Surface],
     first: usize,
     camera: &Camera,
 ) -> Vec<ClippedTriangle> {
-    let [width, height] = camera.lens.size.map(|side| side * SAMPLES);
-    let project =
-        |local: Vec3| camera.project(local) * Vec3::new(SAMPLES as f32, SAMPLES as f32, 1.0);
+    let size = 2.0 * camera.lens.half_size();
+    let project = |local: Vec3| camera.project(local);
     let mut visible = Vec::new();
     for (index, surface) in (first as u32..).zip(surfaces) {
         if !camera.sees(&surface.bounds, 0.0) {
             continue;
         }
-        let local: Vec<_> = surface.positions.iter().map(|&point| camera.local(point)).collect();
+        let local: Vec<_> =
+            surface.positions.iter().map(|&point| camera.local(point.into())).collect();
         let projected: Vec<_> = local.iter().map(|&point| project(point)).collect();
         for (triangle, vertices) in (0..).zip(surface.triangles()) {
             let mut keep = |corners: [Vec3; 3]| {
                 let [a, b, c] = corners;
                 let (min, max) = (a.min(b).min(c), a.max(b).max(c));
-                let covers = first_past(min.x) < first_past(max.x).min(width)
-                    && first_past(min.y) < first_past(max.y).min(height);
+                let covers =
+                    min.truncate().cmplt(size).all() && max.truncate().cmpgt(Vec2::ZERO).all();
                 let passes_culling = || {
                     surface.draw.is_two_sided
                         || (signed_area(&corners) < 0.0) != surface.is_mirrored

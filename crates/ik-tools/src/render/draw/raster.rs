@@ -1,86 +1,122 @@
-//! Scanline rasterization of triangles.
+//! Rasterizes triangles with edge functions (Pineda, 1988), four samples at a time.
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{BVec4A, Vec3, Vec3A, Vec4};
 
-/// The samples of one row that a triangle covers.
-pub struct Span {
-    pub row: usize,
-    pub columns: Range<usize>,
-    /// Z at the first sample.
-    pub z: f32,
-    /// The change of Z from one sample to the next.
-    pub slope: f32,
+/// Triangles grow by this fraction of a cell, so that rounding leaves no crack between two.
+const OVERLAP: f32 = 2e-3;
+/// A triangle that is no wider than this many cells is tested in all of its bounding box.
+const NARROW: usize = 3;
+
+/// Where the four samples of a cell are, from its top left corner.
+#[derive(Clone, Copy)]
+pub struct SamplePattern {
+    pub x: Vec4,
+    pub y: Vec4,
 }
 
-impl Span {
-    /// Z at the sample that is `offset` from the first.
+/// A value that is linear across the picture.
+#[derive(Clone, Copy)]
+struct Plane {
+    /// At the samples of the first cell.
+    first: Vec4,
+    per_column: f32,
+    per_row: f32,
+}
+
+impl Plane {
+    /// `at_corner` is the value at the first cell's top left corner.
     #[inline]
-    pub fn z_at(&self, offset: usize) -> f32 {
-        self.z + self.slope * offset as i32 as f32
+    fn new(at_corner: f64, per_column: f64, per_row: f64, pattern: &SamplePattern) -> Self {
+        let (per_column, per_row) = (per_column as f32, per_row as f32);
+        let first = at_corner as f32 + pattern.x * per_column + pattern.y * per_row;
+        Self { first, per_column, per_row }
+    }
+
+    #[inline]
+    fn at(&self, column: f32, row: f32) -> Vec4 {
+        self.first + Vec4::splat(row) * self.per_row + Vec4::splat(column) * self.per_column
     }
 }
 
-/// The first sample whose centre lies past a coordinate. NaN and negative values give 0.
+/// The cells below `count` that a stretch of coordinates touches. NaN gives none.
 #[inline]
-pub fn first_past(coordinate: f32) -> usize {
-    (coordinate + 0.5) as u32 as usize
+pub fn cells_between(from: f32, to: f32, count: usize) -> Range<usize> {
+    let clamped = |cell: f32| (cell as i32).max(0) as usize;
+    clamped(from)..clamped(to + 1.0).min(count)
 }
 
 /// Twice a triangle's area in X and Y. Its sign is its winding.
 #[inline]
 pub fn signed_area([a, b, c]: &[Vec3; 3]) -> f64 {
-    let from_a = |to: &Vec3| (f64::from(to.x) - f64::from(a.x), f64::from(to.y) - f64::from(a.y));
-    let (ab_x, ab_y) = from_a(b);
-    let (ac_x, ac_y) = from_a(c);
-    ab_x * ac_y - ab_y * ac_x
+    let [a, b, c] = [a, b, c].map(|corner| corner.truncate().as_dvec2());
+    (b - a).perp_dot(c - a)
 }
 
-/// Rasterizes the part of a triangle that is in these rows, left of `width`. Its corners are in
-/// sample coordinates.
+/// Calls `fill` for each cell of these rows, left of `width`, that a triangle may cover. It is given
+/// the column and the row, which samples are covered, and their Z. The corners are in cells.
 ///
-/// An edge is always walked from its top, so two triangles that share it leave no crack. The
-/// arithmetic is in double precision, since a clipped corner may lie a million picture widths away.
-#[inline]
+/// The setup is in double precision, since a clipped corner may lie a million picture widths away.
+#[inline(always)]
 pub fn rasterize(
-    [mut a, mut b, mut c]: [Vec3; 3],
+    corners: [Vec3; 3],
+    pattern: &SamplePattern,
     width: usize,
     rows: &Range<usize>,
-    mut fill: impl FnMut(Span),
+    mut fill: impl FnMut(usize, usize, BVec4A, Vec4),
 ) {
-    if a.y > b.y {
-        (a, b) = (b, a);
-    }
-    if b.y > c.y {
-        (b, c) = (c, b);
-    }
-    if a.y > b.y {
-        (a, b) = (b, a);
-    }
-    let rows = first_past(a.y).max(rows.start)..first_past(c.y).min(rows.end);
-    if rows.is_empty() {
+    let [a, b, c] = corners.map(Vec3A::from);
+    let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+    let columns = cells_between(min.x, max.x, width);
+    let touched = cells_between(min.y, max.y, rows.end);
+    let rows = touched.start.max(rows.start)..touched.end;
+    let area = signed_area(&corners);
+    if columns.is_empty() || rows.is_empty() || !area.is_normal() {
         return;
     }
-    let area = signed_area(&[a, b, c]);
-    if !area.is_normal() {
-        return;
-    }
-    let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
-    let (ab, ac, bc) = (b - a, c - a, c - b);
-    let per_x = (ab.z * ac.y - ac.z * ab.y) / area;
-    let per_y = (ac.z * ab.x - ab.z * ac.x) / area;
-    let [long_slope, upper_slope, lower_slope] = [ac.x / ac.y, ab.x / ab.y, bc.x / bc.y];
-    for row in rows {
-        let y = row as i32 as f64 + 0.5;
-        let long = a.x + long_slope * (y - a.y);
-        let (top, slope) = if y <= b.y && ab.y > 0.0 { (a, upper_slope) } else { (b, lower_slope) };
-        let short = top.x + slope * (y - top.y);
-        let (left, right) = if area > 0.0 { (long, short) } else { (short, long) };
-        let columns = first_past(left as f32)..first_past(right as f32).min(width);
-        if !columns.is_empty() {
-            let z = a.z + (columns.start as i32 as f64 + 0.5 - a.x) * per_x + (y - a.y) * per_y;
-            fill(Span { row, columns, z: z as f32, slope: per_x as f32 });
+    let origin = Vec3::new(float(columns.start), float(rows.start), 0.0).as_dvec3();
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3() - origin);
+    let (b, c, area) = if area > 0.0 { (b, c, area) } else { (c, b, -area) };
+    // Each is positive on the triangle's side of an edge.
+    let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| {
+        let (per_column, per_row) = (from.y - to.y, to.x - from.x);
+        let overlap = f64::from(OVERLAP) * (per_column.abs() + per_row.abs());
+        Plane::new(overlap - per_column * from.x - per_row * from.y, per_column, per_row, pattern)
+    });
+    let (ab, ac) = (b - a, c - a);
+    let per_column = (ab.z * ac.y - ac.z * ab.y) / area;
+    let per_row = (ac.z * ab.x - ab.z * ac.x) / area;
+    let z = Plane::new(a.z - per_column * a.x - per_row * a.y, per_column, per_row, pattern);
+
+    let count = columns.len();
+    for row in rows.clone() {
+        let down = float(row - rows.start);
+        let offsets = if count <= NARROW { 0..count } else { span(&edges, down, count) };
+        for offset in offsets {
+            let across = float(offset);
+            let [first, second, third] = edges.each_ref().map(|edge| edge.at(across, down));
+            let is_inside = first.min(second).min(third).cmpge(Vec4::ZERO);
+            // Beside a sliver, the plane of Z soon leaves the triangle's own range.
+            let z = z.at(across, down).min(Vec4::splat(max.z));
+            fill(columns.start + offset, row, is_inside, z);
         }
     }
+}
+
+/// The cells of a row in which each edge has a sample on its inner side.
+#[inline]
+fn span(edges: &[Plane; 3], row: f32, count: usize) -> Range<usize> {
+    let highest = Vec3A::from(edges.each_ref().map(|edge| edge.at(0.0, row).max_element()));
+    let slopes = Vec3A::from(edges.each_ref().map(|edge| edge.per_column));
+    let crossings = -highest / slopes;
+    let left = Vec3A::select(slopes.cmpgt(Vec3A::ZERO), crossings, Vec3A::ZERO);
+    let right = Vec3A::select(slopes.cmplt(Vec3A::ZERO), crossings, Vec3A::INFINITY);
+    cells_between(left.max_element(), right.min_element(), count)
+}
+
+/// From a signed integer, the conversion is one instruction.
+#[inline]
+pub fn float(index: usize) -> f32 {
+    index as i32 as f32
 }

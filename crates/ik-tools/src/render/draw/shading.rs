@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::shadows::{ContactShadows, Shadows};
 use super::surface::{Surface, SurfacePoint, at_corners};
@@ -23,7 +23,7 @@ const RIM_LIGHT: f32 = 0.16;
 
 pub struct Lighting<'a> {
     camera: &'a Camera,
-    sun: Vec3,
+    sun: Vec3A,
     shadows: Shadows,
     contacts: ContactShadows,
     fog: Range<f32>,
@@ -42,80 +42,97 @@ impl<'a> Lighting<'a> {
             || Shadows::new(sun, camera.focus, radius, side, surfaces),
             || ContactShadows::new(camera.focus, radius, 0.1 * character_size, surfaces),
         );
-        Self { camera, sun, shadows, contacts, fog: camera.fog(), tile: drawables.tile_size() }
-    }
-
-    pub fn sky(&self, ray: Vec3) -> Vec3 {
-        let rise = ray.y / ray.length();
-        let far = if rise > 0.0 { colors::ZENITH } else { colors::NADIR };
-        colors::HORIZON.lerp(far, 1.0 - (1.0 - rise.abs()).powi(3))
+        Self {
+            camera,
+            sun: sun.into(),
+            shadows,
+            contacts,
+            fog: camera.fog(),
+            tile: drawables.tile_size(),
+        }
     }
 
     /// The colour of a triangle at the point `eye + ray * depth`.
-    pub fn shade(&self, surface: &Surface, triangle: usize, ray: Vec3, depth: f32) -> Vec3 {
-        let point = self.camera.eye + ray * depth;
+    #[inline]
+    pub fn shade(&self, surface: &Surface, triangle: usize, ray: Vec3A, depth: f32) -> Vec3A {
+        let point = Vec3A::from(self.camera.eye) + ray * depth;
         let length = ray.length();
         let toward_eye = ray / -length;
-        let at = surface.locate(triangle, point.into());
-        let (face, normal) = normals(surface, triangle, &at, toward_eye.into());
-        let mut albedo = surface.draw.color;
+        let at = surface.locate(triangle, point);
+        let (face, normal) = normals(surface, triangle, &at, toward_eye);
+        let mut albedo = Vec3A::from(surface.draw.color);
+        let pixel = depth / self.camera.lens.focal;
         if let Some((texture, bitmap)) = surface.texture() {
             let (uv, density) = surface.uv(triangle, &at);
-            albedo *=
-                bitmap.color(uv, density * (depth / self.camera.lens.focal).powi(2), texture.wrap);
+            albedo *= bitmap.color(uv, density * pixel * pixel, texture.wrap);
         }
 
-        let facing = normal.dot(self.sun).max(0.0);
+        let facing = normal.dot(self.sun);
         let lit = if facing > 0.0 { self.shadows.light(point, face) } else { 0.0 };
-        let ambient = colors::BOUNCE.lerp(colors::SKYLIGHT, 0.5 + 0.5 * normal.y);
-        let light = ambient + colors::SUNLIGHT * (facing * lit);
+        let sunlight = Vec3A::from(colors::SUNLIGHT) * lit;
+        let ambient =
+            Vec3A::from(colors::BOUNCE).lerp(colors::SKYLIGHT.into(), 0.5 + 0.5 * normal.y);
+        let light = ambient + sunlight * facing;
         let color = if let Some(pattern) = &surface.draw.pattern {
-            let checker = self.checker(pattern, point, face, ray, depth);
+            let checker = self.checker(pattern, point, face, ray, pixel);
             albedo
                 * light
-                * (1.0 + CHECKER_CONTRAST * checker)
-                * (1.0 - CONTACT_DARKNESS * self.contacts.occlusion(point))
+                * ((1.0 + CHECKER_CONTRAST * checker)
+                    * (1.0 - CONTACT_DARKNESS * self.contacts.occlusion(point)))
         } else {
             let head_on = normal.dot(toward_eye).clamp(0.0, 1.0);
+            // A smaller base would give a denormal power, which is slow.
             let gloss = normal
                 .dot((self.sun + toward_eye).normalize_or_zero())
-                .max(0.0)
+                .max(0.5)
                 .powi(SPECULAR_EXPONENT);
             // A headlight shows shape in the shade, and a rim light separates dark objects.
             albedo * (light + HEADLIGHT * head_on)
-                + colors::SUNLIGHT * (SPECULAR_STRENGTH * gloss * lit)
-                + colors::HORIZON * (RIM_LIGHT * (1.0 - head_on).powi(3))
+                + sunlight * (SPECULAR_STRENGTH * gloss)
+                + Vec3A::from(colors::HORIZON) * (RIM_LIGHT * (1.0 - head_on).powi(3))
         };
 
         let Range { start: clear, end: hidden } = self.fog;
         let visibility = ((hidden - depth * length) / (hidden - clear)).clamp(0.0, 1.0);
-        self.sky(ray).lerp(color, visibility * visibility)
+        sky(-toward_eye.y).lerp(color, visibility * visibility)
     }
 
-    /// A checkerboard of -1 and 1, box-filtered over the pixel to prevent aliasing. On walls it
-    /// forms vertical stripes, because horizontal rows would look like steps.
-    fn checker(&self, pattern: &Affine3A, point: Vec3, face: Vec3, ray: Vec3, depth: f32) -> f32 {
-        let lens = &self.camera.lens;
+    /// A checkerboard of -1 and 1, box-filtered over a pixel that is `pixel` metres wide, to prevent
+    /// aliasing. On walls it forms vertical stripes, because horizontal rows would look like steps.
+    #[inline]
+    fn checker(
+        &self,
+        pattern: &Affine3A,
+        point: Vec3A,
+        face: Vec3A,
+        ray: Vec3A,
+        pixel: f32,
+    ) -> f32 {
+        let to_face = ray / face.dot_into_vec(ray);
         let step = |axis: Vec3| {
-            let along_face = axis - ray * (face.dot(axis) / face.dot(ray));
-            pattern.transform_vector3(along_face * (depth / lens.focal)).abs()
+            let axis = Vec3A::from(axis);
+            (pattern.matrix3 * (axis - to_face * face.dot_into_vec(axis))).abs()
         };
+        let (axes, per_tile) = (&self.camera.lens.to_world, self.tile.recip());
         // The minimum width keeps rounding error from dominating the difference below.
-        let width = ((step(lens.to_world.x_axis) + step(lens.to_world.y_axis)) / self.tile)
-            .max(Vec3::splat(2e-3));
+        let width =
+            ((step(axes.x_axis) + step(axes.y_axis)) * (pixel * per_tile)).max(Vec3A::splat(2e-3));
         // Sample just under the surface, since a wall often lies exactly between two squares.
-        let position = pattern.transform_point3(point - face * (0.03 * self.tile)) / self.tile;
-        let wave = |axis: usize| {
-            // The integral of a square wave. It is even, so a cast serves for `floor`.
-            let triangle_wave =
-                |x: f32| (x.abs() - 2.0 * (x.abs() / 2.0) as i32 as f32 - 1.0).abs();
-            (triangle_wave(position[axis] + width[axis] / 2.0)
-                - triangle_wave(position[axis] - width[axis] / 2.0))
-                / width[axis]
-        };
-        let checker = wave(0) * wave(2);
+        let position = pattern.transform_point3a(point - face * (0.03 * self.tile)) * per_tile;
+        let ends = position.xxzz() + width.xxzz() * Vec4::new(0.5, -0.5, 0.5, -0.5);
+        // A triangle wave is the integral of a square wave.
+        let integrals = ((ends * 0.5).fract_gl() * 2.0 - 1.0).abs();
+        let checker =
+            (integrals.x - integrals.y) * (integrals.z - integrals.w) / (width.x * width.z);
         if checker.is_finite() { checker.clamp(-1.0, 1.0) } else { 0.0 }
     }
+}
+
+/// The sky's colour in a direction, from the sine of its elevation.
+#[inline]
+pub fn sky(rise: f32) -> Vec3A {
+    let far = if rise > 0.0 { colors::ZENITH } else { colors::NADIR };
+    Vec3A::from(far).lerp(colors::HORIZON.into(), (1.0 - rise.abs()).powi(3))
 }
 
 /// The face normal and the interpolated normal at a point, both facing the eye.
@@ -125,13 +142,12 @@ fn normals(
     triangle: usize,
     at: &SurfacePoint,
     toward_eye: Vec3A,
-) -> (Vec3, Vec3) {
+) -> (Vec3A, Vec3A) {
     let face = if at.face.dot(toward_eye) < 0.0 { -at.face } else { at.face };
     if surface.normals.is_empty() {
-        return (face.into(), face.into());
+        return (face, face);
     }
     let [a, b, c] = at_corners(&surface.normals, &surface.triangles()[triangle]);
-    let smooth =
-        Vec3A::from(a * at.weights.x + b * at.weights.y + c * at.weights.z).normalize_or(face);
-    (face.into(), if smooth.dot(face) < 0.0 { -smooth } else { smooth }.into())
+    let smooth = (a * at.weights.x + b * at.weights.y + c * at.weights.z).normalize_or(face);
+    (face, if smooth.dot(face) < 0.0 { -smooth } else { smooth })
 }

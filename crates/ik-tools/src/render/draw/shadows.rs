@@ -2,21 +2,26 @@
 
 use std::f32::consts::SQRT_2;
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
-use super::raster::{Span, rasterize, signed_area};
+use super::raster::{SamplePattern, float, rasterize, signed_area};
 use super::surface::{Surface, at_corners};
 
 /// The radius of the sharp shadow map, as a multiple of the subject's.
 const NEAR_MAP_REACH: f32 = 1.3;
 /// The radius of the coarse shadow map, as a multiple of the subject's.
 const FAR_MAP_REACH: f32 = 9.0;
+/// The texels of a contact shadow, in the distance over which it fades.
+const CONTACT_TEXELS: f32 = 8.0;
+/// The rasterizer's cell is four texels of a row.
+const TEXELS: SamplePattern =
+    SamplePattern { x: Vec4::new(0.125, 0.375, 0.625, 0.875), y: Vec4::splat(0.5) };
 
 /// The depth map of a directional light, over a square around a point.
 struct ShadowMap {
     /// Transforms world space to texels. Z increases toward the light.
-    to_texels: Mat3,
-    corner: Vec3,
+    to_texels: Mat3A,
+    corner: Vec3A,
     texel: f32,
     side: usize,
     /// The nearest Z at each texel.
@@ -31,29 +36,34 @@ impl ShadowMap {
         side: usize,
         surfaces: impl Iterator<Item = &'a Surface<'a>>,
     ) -> Self {
+        let side = side.next_multiple_of(4);
         let across = toward.any_orthonormal_vector();
         let texel = 2.0 * radius / side as f32;
-        let to_texels = Mat3::from_cols(across, toward.cross(across), toward).transpose() / texel;
+        let to_texels = Mat3A::from_cols(across.into(), toward.cross(across).into(), toward.into())
+            .transpose()
+            / texel;
         // Snap to whole texels, so that a shadow's edge does not crawl as the camera moves.
         let half = side as f32 / 2.0;
-        let corner = (to_texels * center).round() - Vec3::new(half, half, 0.0);
+        let corner = (to_texels * Vec3A::from(center)).round() - Vec3A::new(half, half, 0.0);
         let mut map =
             Self { to_texels, corner, texel, side, depths: vec![f32::NEG_INFINITY; side * side] };
         let mut projected = Vec::new();
         for surface in surfaces {
             let offset =
-                (map.project(surface.bounds.center()).truncate() - half).abs().max_element();
+                (map.project(surface.bounds.center().into()).truncate() - half).abs().max_element();
             if offset > half + surface.bounds.radius() / texel {
                 continue;
             }
             projected.clear();
-            projected.extend(surface.positions.iter().map(|&position| map.project(position)));
+            let to_cells =
+                |&position| Vec3::from(map.project(position) * Vec3A::new(0.25, 1.0, 1.0));
+            projected.extend(surface.positions.iter().map(to_cells));
             for triangle in surface.triangles() {
                 let corners = at_corners(&projected, triangle);
                 // Ground casts shadows with its back faces only, which prevents shadow acne on its
                 // lit side.
                 if !surface.is_ground() || signed_area(&corners) < 0.0 {
-                    rasterize(corners, side, &(0..side), |span| map.fill(&span));
+                    map.fill(corners);
                 }
             }
         }
@@ -61,27 +71,28 @@ impl ShadowMap {
     }
 
     #[inline]
-    fn fill(&mut self, span: &Span) {
-        let texels = &mut self.depths[span.row * self.side..][span.columns.clone()];
-        for (offset, stored) in texels.iter_mut().enumerate() {
-            let z = span.z_at(offset);
-            *stored = if z > *stored { z } else { *stored };
-        }
+    fn fill(&mut self, corners: [Vec3; 3]) {
+        let (cells, width) = (self.depths.as_chunks_mut::<4>().0, self.side / 4);
+        rasterize(corners, &TEXELS, width, &(0..self.side), |column, row, is_inside, z| {
+            let cell = &mut cells[row * width + column];
+            let stored = Vec4::from(*cell);
+            *cell = Vec4::select(is_inside, z.max(stored), stored).into();
+        });
     }
 
     #[inline]
-    fn project(&self, point: Vec3) -> Vec3 {
+    fn project(&self, point: Vec3A) -> Vec3A {
         self.to_texels * point - self.corner
     }
 
     /// Returns the index of the first of the `span` by `span` texels around a position, and the
     /// fractional offset for filtering. `None` near the map's edge.
     #[inline]
-    fn around(&self, position: Vec3, span: usize) -> Option<(usize, Vec2)> {
+    fn around(&self, position: Vec3A, span: usize) -> Option<(usize, Vec2)> {
         let side = self.side;
-        let first = position.truncate() - (span - 1) as f32 / 2.0;
-        let is_inside = first.cmpge(Vec2::ZERO).all() && first.max_element() < (side - span) as f32;
-        let (column, row) = (first.x as u32, first.y as u32);
+        let first = position.truncate() - float(span - 1) / 2.0;
+        let is_inside = first.cmpge(Vec2::ZERO).all() && first.max_element() < float(side - span);
+        let (column, row) = (first.x as i32, first.y as i32);
         let fraction = first - Vec2::new(column as f32, row as f32);
         is_inside.then(|| (row as usize * side + column as usize, fraction))
     }
@@ -89,18 +100,16 @@ impl ShadowMap {
     /// The fraction of the light that reaches a point, by percentage-closer filtering. `None`
     /// outside the map.
     #[inline]
-    fn light(&self, point: Vec3, normal: Vec3) -> Option<f32> {
+    fn light(&self, point: Vec3A, normal: Vec3A) -> Option<f32> {
         // Offset along the normal by the filter's radius, or a slope would shadow itself.
         let position = self.project(point + normal * (2.5 * self.texel));
         let (first, fraction) = self.around(position, 4)?;
-        let rows = [1.0 - fraction.y, 1.0, 1.0, fraction.y];
-        let mut lit = 0.0;
-        for (row, weight) in rows.iter().enumerate() {
-            let texels = &self.depths[first + row * self.side..][..4];
-            let is_lit = |column: usize| f32::from(u8::from(texels[column] < position.z + 1.0));
-            lit += weight
-                * (is_lit(0) * (1.0 - fraction.x) + is_lit(1) + is_lit(2) + is_lit(3) * fraction.x);
-        }
+        let row = |row: usize| {
+            let texels = Vec4::from_slice(&self.depths[first + row * self.side..]);
+            Vec4::select(texels.cmplt(Vec4::splat(position.z + 1.0)), Vec4::ONE, Vec4::ZERO)
+        };
+        let columns = row(0) * (1.0 - fraction.y) + row(1) + row(2) + row(3) * fraction.y;
+        let lit = columns.dot(Vec4::new(1.0 - fraction.x, 1.0, 1.0, fraction.x));
         // The weights add up to 3 along each axis.
         Some(lit / 9.0)
     }
@@ -116,7 +125,7 @@ impl Shadows {
     }
 
     #[inline]
-    pub fn light(&self, point: Vec3, normal: Vec3) -> f32 {
+    pub fn light(&self, point: Vec3A, normal: Vec3A) -> f32 {
         let [near, far] = &self.0;
         near.light(point, normal).or_else(|| far.light(point, normal)).unwrap_or(1.0)
     }
@@ -134,9 +143,10 @@ pub struct ContactShadows {
 impl ContactShadows {
     pub fn new(focus: Vec3, radius: f32, reach: f32, surfaces: &[Surface]) -> Self {
         let radius = radius + 2.0 * reach;
-        let side = ((radius / reach * 32.0) as usize).clamp(64, 768);
+        let side = ((2.0 * radius / reach * CONTACT_TEXELS) as usize).clamp(64, 768);
         let bodies = surfaces.iter().filter(|surface| !surface.is_ground());
         let map = ShadowMap::new(Vec3::NEG_Y, focus, radius, side, bodies);
+        let side = map.side;
         let mut closest: Vec<_> = map.depths.iter().map(|up| Vec2::new(-up, 0.0)).collect();
         // A chamfer distance transform: one sweep in each direction propagates the lowest parts.
         let steps = [(1, 1.0), (side - 1, SQRT_2), (side, 1.0), (side + 1, SQRT_2)];
@@ -159,14 +169,16 @@ impl ContactShadows {
 
     /// The shadow's strength: 0 in the open, and 1 where a body touches the point.
     #[inline]
-    pub fn occlusion(&self, point: Vec3) -> f32 {
+    pub fn occlusion(&self, point: Vec3A) -> f32 {
         let position = self.map.project(point);
         let Some((first, fraction)) = self.map.around(position, 2) else { return 0.0 };
-        let near = |texel: usize| {
-            let gap = (self.closest[texel] + Vec2::new(position.z, 0.0)).length();
-            (1.0 - gap / self.reach).max(0.0)
-        };
-        let row = |first: usize| near(first) * (1.0 - fraction.x) + near(first + 1) * fraction.x;
-        (row(first) * (1.0 - fraction.y) + row(first + self.map.side) * fraction.y).powi(2)
+        let below = first + self.map.side;
+        let closest = [first, first + 1, below, below + 1].map(|texel| self.closest[texel]);
+        let heights = Vec4::from(closest.map(|it| it.x)) + position.z;
+        let distances = Vec4::from(closest.map(|it| it.y));
+        let gaps = (heights * heights + distances * distances).map(f32::sqrt);
+        let near = (1.0 - gaps / self.reach).max(Vec4::ZERO);
+        let [upper, lower] = near.xz().lerp(near.yw(), fraction.x).to_array();
+        (upper + (lower - upper) * fraction.y).powi(2)
     }
 }

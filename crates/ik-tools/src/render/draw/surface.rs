@@ -1,15 +1,15 @@
 //! A mesh in world space, posed for one frame.
 
-use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Vec2, Vec3A};
 use ik_core::{Mesh, Texture};
 
 use crate::render::drawables::{Bitmap, Bounds, Draw, Drawables, Placement};
 
 pub struct Surface<'a> {
     pub draw: Draw<'a>,
-    pub positions: Vec<Vec3>,
+    pub positions: Vec<Vec3A>,
     /// Vertex normals, not normalized. If empty, each triangle is flat-shaded.
-    pub normals: Vec<Vec3>,
+    pub normals: Vec<Vec3A>,
     pub bounds: Bounds,
     /// Whether its triangles wind clockwise from the front.
     pub is_mirrored: bool,
@@ -33,7 +33,7 @@ impl<'a> Surface<'a> {
                 skinned(draw.mesh, &drawables.skin_matrices(model, skin, poses))
             }
         };
-        let bounds = Bounds::around(positions.iter().copied());
+        let bounds = Bounds::around(positions.iter().map(|&it| it.into()));
         Self { draw: *draw, positions, normals, bounds, is_mirrored }
     }
 
@@ -56,10 +56,9 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn locate(&self, triangle: usize, point: Vec3A) -> SurfacePoint {
         let [a, b, c] = at_corners(&self.positions, &self.triangles()[triangle]);
-        let (a, b, c) = (Vec3A::from(a) - point, Vec3A::from(b) - point, Vec3A::from(c) - point);
+        let (a, b, c) = (a - point, b - point, c - point);
         let normal = (b - a).cross(c - a);
-        let weights =
-            Vec3A::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));
+        let weights = Mat3A::from_cols(b.cross(c), c.cross(a), a.cross(b)).transpose() * normal;
         let weights = weights.max(Vec3A::splat(f32::MIN_POSITIVE));
         let area = normal.length();
         let face = if area > 0.0 { normal / area } else { Vec3A::Y };
@@ -76,18 +75,21 @@ impl<'a> Surface<'a> {
 }
 
 /// The positions and the normals in world space, and whether the winding is reversed.
-type Posed = (Vec<Vec3>, Vec<Vec3>, bool);
+type Posed = (Vec<Vec3A>, Vec<Vec3A>, bool);
 
 fn rigid(mesh: &Mesh, transform: &Affine3A) -> Posed {
-    let positions =
-        mesh.positions.iter().map(|&position| transform.transform_point3(position)).collect();
+    let positions = mesh
+        .positions
+        .iter()
+        .map(|&position| transform.transform_point3a(position.into()))
+        .collect();
     let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis));
     // The cofactor matrix: the inverse transpose up to a factor, and defined for zero scale
     // too.
     let normal_matrix = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
     let is_mirrored = transform.matrix3.determinant() < 0.0;
     let normal_matrix = if is_mirrored { -normal_matrix } else { normal_matrix };
-    let normals = mesh.normals.iter().map(|&normal| normal_matrix * normal).collect();
+    let normals = mesh.normals.iter().map(|&normal| normal_matrix * Vec3A::from(normal)).collect();
     (positions, normals, is_mirrored)
 }
 
@@ -106,8 +108,8 @@ fn skinned(mesh: &Mesh, joints: &[Affine3A]) -> Posed {
                 normal += joint.matrix3 * rest_normal.unwrap_or_default() * weight;
             }
         }
-        positions.push(position.into());
-        normals.extend(rest_normal.map(|_| Vec3::from(normal)));
+        positions.push(position);
+        normals.extend(rest_normal.map(|_| normal));
     }
     let is_mirrored = joints.first().is_some_and(|joint| joint.matrix3.determinant() < 0.0);
     (positions, normals, is_mirrored)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::{Arc, LazyLock};
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3A};
 use ik_core::Wrap;
 use image::imageops::thumbnail;
 use image::{ImageReader, ImageResult, RgbaImage};
@@ -60,7 +60,7 @@ impl Bitmap {
     }
 
     /// The linear colour of a pixel that covers `area` of the unit square, filtered bilinearly.
-    pub(crate) fn color(&self, uv: Vec2, area: f32, wrap: [Wrap; 2]) -> Vec3 {
+    pub(crate) fn color(&self, uv: Vec2, area: f32, wrap: [Wrap; 2]) -> Vec3A {
         let texels = area * (self.levels[0].len() / 4) as f32;
         let level = (texels as u32).max(1).ilog2() / 2;
         let image = &self.levels[(level as usize).min(self.levels.len() - 1)];
@@ -70,7 +70,7 @@ impl Bitmap {
         let linear = &*LINEAR;
         let texel = |x: u32, y: u32| {
             let [red, green, blue, _] = image.get_pixel(x, y).0;
-            Vec3::new(
+            Vec3A::new(
                 linear[usize::from(red)],
                 linear[usize::from(green)],
                 linear[usize::from(blue)],
