@@ -14,6 +14,8 @@ const MIN_DELAY: f64 = 2.0;
 const MIN_IMPROVEMENT: u32 = 40;
 /// The bits of the hash by which a palette remembers the colours that it has looked up.
 const RECENT_BITS: u32 = 16;
+/// A palette is judged by one pixel in this many.
+const ERROR_STRIDE: usize = 7;
 
 /// A looping GIF, encoded as its frames come. Each holds only the pixels that changed.
 #[derive(Default)]
@@ -74,20 +76,21 @@ impl Stream {
 
     fn push(&mut self, picture: &Picture, delay: u16) -> Result<(), RenderError> {
         // Keep the palette while it fits well enough: a new one makes flat areas flicker.
-        let mut indices = self.palette.indices(picture);
-        if self.palette.error(picture, &indices) > 1.5 * self.palette.first_error + 2.0 {
+        if self.palette.error(picture) > 1.5 * self.palette.first_error + 2.0 {
             self.palette = Palette::new(picture);
-            indices = self.palette.indices(picture);
         }
+        let mut indices = vec![UNCHANGED; self.shown.len()];
         for ((index, shown), &wanted) in
             indices.iter_mut().zip(&mut self.shown).zip(&picture.pixels)
         {
-            let color = self.palette.colors[usize::from(*index)];
-            let tolerated = difference(color, wanted) + MIN_IMPROVEMENT;
-            if shown.is_some_and(|shown| difference(shown, wanted) < tolerated) {
-                *index = UNCHANGED;
-            } else {
-                *shown = Some(color);
+            let error = shown.map_or(u32::MAX, |shown| difference(shown, wanted));
+            if error < MIN_IMPROVEMENT {
+                continue;
+            }
+            let nearest = self.palette.index_of(wanted);
+            let color = self.palette.colors[usize::from(nearest)];
+            if error >= difference(color, wanted) + MIN_IMPROVEMENT {
+                (*index, *shown) = (nearest, Some(color));
             }
         }
         let frame = Frame {
@@ -134,31 +137,31 @@ impl Palette {
         let black = ([0; 3], network.index_of(&opaque([0; 3])) as u8);
         let recent = vec![black; 1 << RECENT_BITS];
         let mut palette = Self { network, colors, recent, first_error: 0.0 };
-        let indices = palette.indices(picture);
-        palette.first_error = palette.error(picture, &indices);
+        palette.first_error = palette.error(picture);
         palette
     }
 
-    fn indices(&mut self, picture: &Picture) -> Vec<u8> {
-        let index_of = |&color: &[u8; 3]| {
-            // Fibonacci hashing.
-            let hash =
-                u32::from_le_bytes(opaque(color)).wrapping_mul(0x9E37_79B9) >> (32 - RECENT_BITS);
-            let recent = &mut self.recent[hash as usize];
-            if recent.0 != color {
-                *recent = (color, self.network.index_of(&opaque(color)) as u8);
-            }
-            recent.1
-        };
-        picture.pixels.iter().map(index_of).collect()
+    #[inline]
+    fn index_of(&mut self, color: [u8; 3]) -> u8 {
+        // Fibonacci hashing.
+        let hash =
+            u32::from_le_bytes(opaque(color)).wrapping_mul(0x9E37_79B9) >> (32 - RECENT_BITS);
+        let recent = &mut self.recent[hash as usize];
+        if recent.0 != color {
+            *recent = (color, self.network.index_of(&opaque(color)) as u8);
+        }
+        recent.1
     }
 
-    /// The mean squared error of the quantized picture.
-    fn error(&self, picture: &Picture, indices: &[u8]) -> f64 {
-        let shown = indices.iter().map(|&index| self.colors[usize::from(index)]);
-        let errors =
-            shown.zip(&picture.pixels).map(|(shown, &wanted)| u64::from(difference(shown, wanted)));
-        errors.sum::<u64>() as f64 / indices.len() as f64
+    /// An estimate of the mean squared error of the quantized picture.
+    fn error(&mut self, picture: &Picture) -> f64 {
+        let sampled = picture.pixels.iter().step_by(ERROR_STRIDE);
+        let count = sampled.len();
+        let errors = sampled.map(|&wanted| {
+            let index = self.index_of(wanted);
+            u64::from(difference(self.colors[usize::from(index)], wanted))
+        });
+        errors.sum::<u64>() as f64 / count as f64
     }
 }
 

@@ -1,26 +1,20 @@
 //! Draws some rows of a picture: finds the nearest triangle at each sample, and shades the pixels.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use glam::{BVec4A, Mat3, UVec4, Vec2, Vec3A, Vec4};
 
 use ik_core::Texture;
 
 use super::project::ClippedTriangle;
-use super::raster::{SamplePattern, float, rasterize};
-use super::shading::sky;
+use super::raster::{PIXEL, float, rasterize};
+use super::shading::{Fragment, srgb};
 use super::{Lighting, Surface};
 use crate::render::drawables::{Bitmap, Camera};
 
-/// A rotated grid, as in a GPU: no two samples share a row or a column.
-const SAMPLES: SamplePattern = SamplePattern {
-    x: Vec4::new(0.375, 0.875, 0.125, 0.625),
-    y: Vec4::new(0.125, 0.375, 0.625, 0.875),
-};
-/// A pixel of ground or sky is not shaded if its two neighbours differ by no more than this many
-/// levels of 255. It takes their mean.
-const FLAT_CONTRAST: u8 = 2;
+/// A pixel of ground or sky is not shaded if its two neighbours differ by less than this fraction,
+/// which is about two levels of 255. It takes their mean.
+const FLAT_CONTRAST: f32 = 0.03;
 /// Samples of one smooth surface are shaded together if their depths differ by less than this
 /// fraction. Ground is seen at a glancing angle, where depth changes fast.
 const SAME_DEPTH: f32 = 0.004;
@@ -44,6 +38,10 @@ pub struct Band<'a> {
     /// The patch of the sky, and then that of each triangle.
     patches: Vec<Patch>,
     pixels: Vec<Samples>,
+    /// Each pixel's linear colour.
+    colors: Vec<Vec3A>,
+    /// What has yet to be shaded and added to the colours.
+    fragments: Vec<Fragment<'a>>,
 }
 
 /// What the samples of one pixel see.
@@ -78,7 +76,16 @@ impl Patch {
 impl<'a> Band<'a> {
     pub fn new(shared: Shared<'a>) -> Self {
         let width = shared.camera.lens.size[0];
-        Self { shared, width, rows: 0..0, triangles: &[], patches: Vec::new(), pixels: Vec::new() }
+        Self {
+            shared,
+            width,
+            rows: 0..0,
+            triangles: &[],
+            patches: Vec::new(),
+            pixels: Vec::new(),
+            colors: Vec::new(),
+            fragments: Vec::new(),
+        }
     }
 
     /// Finds the nearest of `triangles` at each sample of these rows.
@@ -101,7 +108,7 @@ impl<'a> Band<'a> {
             self.fill(seen, clipped, |pixel, covered| {
                 let from_corner = pixel - clipped.corners[0].truncate();
                 let is_solid = |sample: usize| {
-                    let offset = Vec2::new(SAMPLES.x[sample], SAMPLES.y[sample]);
+                    let offset = Vec2::new(PIXEL.x[sample], PIXEL.y[sample]);
                     let uv = to_uv * (from_corner + offset).extend(1.0);
                     bitmap.alpha(uv.truncate() / uv.z, texture.wrap) >= texture.alpha_cutoff
                 };
@@ -120,7 +127,7 @@ impl<'a> Band<'a> {
     ) {
         let Self { width, ref rows, ref mut pixels, .. } = *self;
         let pixels = pixels.as_mut_slice();
-        rasterize(clipped.corners, &SAMPLES, width, rows, |column, row, is_inside, z| {
+        rasterize(clipped.corners, &PIXEL, width, rows, |column, row, is_inside, z| {
             let pixel = &mut pixels[(row - rows.start) * width + column];
             let is_nearest = is_inside & z.cmpgt(pixel.inverse_depths);
             let wins = solid(Vec2::new(float(column), float(row)), is_nearest);
@@ -147,41 +154,42 @@ impl<'a> Band<'a> {
 
     /// Writes each pixel's colour and its 1 / depth. Most of a picture is ground and sky that change
     /// slowly, so there every other row and column is interpolated.
-    pub fn shade(&self, colors: &mut [[u8; 3]], inverse_depths: &mut [f32]) {
+    pub fn shade(&mut self, colors: &mut [[u8; 3]], inverse_depths: &mut [f32]) {
         let (width, height) = (self.width, self.rows.len());
+        let patches = Vec::from_iter(self.pixels.iter().map(|pixel| self.patch(pixel)));
+        self.colors.clear();
+        self.colors.resize(patches.len(), Vec3A::ZERO);
+        // The second range has the last of an even count, which lacks a neighbour.
+        let even = |count: usize| (0..count).step_by(2).chain(count - 1..count - count % 2);
+        let odd = |count: usize| (1..count - 1).step_by(2);
+        for row in even(height) {
+            even(width).for_each(|column| self.queue(row, column, patches[row * width + column]));
+            self.flush();
+            odd(width).for_each(|column| self.interpolate_or_queue(row, column, 1, &patches));
+            self.flush();
+        }
+        for row in odd(height) {
+            (0..width).for_each(|column| self.interpolate_or_queue(row, column, width, &patches));
+            self.flush();
+        }
+        colors.iter_mut().zip(&self.colors).for_each(|(color, &linear)| *color = srgb(linear));
         for (inverse_depth, pixel) in inverse_depths.iter_mut().zip(&self.pixels) {
             *inverse_depth = pixel.inverse_depths.x;
         }
-        let patches = Vec::from_iter(self.pixels.iter().map(|pixel| self.patch(pixel)));
-        let shaded = |row: usize, column: usize| {
-            self.resolve(row, column, patches[row * width + column] != Patch::MIXED)
-        };
-        let mean_around = |colors: &[[u8; 3]], here: usize, reach: usize| {
-            let (before, after) = (here - reach, here + reach);
-            let (a, b, patch) = (colors[before], colors[after], patches[here]);
-            let contrast = a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]));
-            let is_flat = patch.is_ground_or_sky()
-                && patch == patches[before]
-                && patch == patches[after]
-                && contrast <= FLAT_CONTRAST;
-            is_flat.then(|| [a[0].midpoint(b[0]), a[1].midpoint(b[1]), a[2].midpoint(b[2])])
-        };
-        let is_between = |at: usize, count: usize| at % 2 == 1 && at + 1 < count;
-        for row in (0..height).filter(|&row| !is_between(row, height)) {
-            for column in (0..width).filter(|&column| !is_between(column, width)) {
-                colors[row * width + column] = shaded(row, column);
-            }
-            for column in (1..width - 1).step_by(2) {
-                let here = row * width + column;
-                colors[here] = mean_around(colors, here, 1).unwrap_or_else(|| shaded(row, column));
-            }
-        }
-        for row in (1..height - 1).step_by(2) {
-            for column in 0..width {
-                let here = row * width + column;
-                colors[here] =
-                    mean_around(colors, here, width).unwrap_or_else(|| shaded(row, column));
-            }
+    }
+
+    /// `reach` is the distance to the pixel's two neighbours, which have their colours.
+    #[inline(always)]
+    fn interpolate_or_queue(&mut self, row: usize, column: usize, reach: usize, patches: &[Patch]) {
+        let here = row * self.width + column;
+        let (patch, a, b) = (patches[here], self.colors[here - reach], self.colors[here + reach]);
+        let is_flat = patch.is_ground_or_sky()
+            && patch == patches[here - reach]
+            && patch == patches[here + reach]
+            && (a - b).abs().cmple(a * FLAT_CONTRAST).all();
+        match is_flat {
+            true => self.colors[here] = a.midpoint(b),
+            false => self.queue(row, column, patch),
         }
     }
 
@@ -205,62 +213,45 @@ impl<'a> Band<'a> {
             | BVec4A::from(patches.map(|patch| patch == patches[sample])) & is_near
     }
 
-    /// The colour of a pixel. `is_whole` says that one patch covers it.
-    fn resolve(&self, row: usize, column: usize, is_whole: bool) -> [u8; 3] {
-        let pixel = &self.pixels[row * self.width + column];
+    /// Queues a fragment for each group of a pixel's samples that is shaded together.
+    #[inline(always)]
+    fn queue(&mut self, row: usize, column: usize, patch: Patch) {
+        let index = row * self.width + column;
+        let pixel = self.pixels[index];
         let corner = Vec2::new(float(column), float(row + self.rows.start));
-        if is_whole {
+        if patch != Patch::MIXED {
             let inverse_depth = pixel.inverse_depths.element_sum() / 4.0;
-            return srgb(self.color(pixel.seen.x, corner + 0.5, inverse_depth));
+            return self.push(index, 1.0, pixel.seen.x, corner + 0.5, inverse_depth);
         }
-        let mut sum = Vec3A::ZERO;
         let mut pending = BVec4A::TRUE;
         while pending.any() {
             let first = pending.bitmask().trailing_zeros() as usize;
-            let part = self.shaded_with(first, pixel) & pending;
-            pending &= !part;
-            let share = Vec4::select(part, Vec4::splat(0.25), Vec4::ZERO);
-            let weights = share / share.element_sum();
-            let position = corner + Vec2::new(weights.dot(SAMPLES.x), weights.dot(SAMPLES.y));
-            let color = self.color(pixel.seen[first], position, weights.dot(pixel.inverse_depths));
-            sum += color * share.element_sum();
+            let group = self.shaded_with(first, &pixel) & pending;
+            pending &= !group;
+            let shares = Vec4::select(group, Vec4::splat(0.25), Vec4::ZERO);
+            let weights = shares / shares.element_sum();
+            let position = corner + Vec2::new(weights.dot(PIXEL.x), weights.dot(PIXEL.y));
+            let inverse_depth = weights.dot(pixel.inverse_depths);
+            self.push(index, shares.element_sum(), pixel.seen[first], position, inverse_depth);
         }
-        srgb(sum)
     }
 
-    /// The tone-mapped colour of a triangle or the sky, at a position in the picture.
-    #[inline]
-    fn color(&self, seen: u32, position: Vec2, inverse_depth: f32) -> Vec3A {
+    /// Queues a share of a pixel, which sees a triangle at a position in the picture. The sky is
+    /// added at once.
+    #[inline(always)]
+    fn push(&mut self, pixel: usize, share: f32, seen: u32, position: Vec2, inverse_depth: f32) {
         let Shared { surfaces, camera, lighting } = self.shared;
         let ray = camera.lens.ray(position).into();
-        tone_map(match seen.checked_sub(1).map(|index| self.triangles[index as usize]) {
-            Some(clipped) => {
-                let surface = &surfaces[clipped.surface as usize];
-                lighting.shade(surface, clipped.triangle as usize, ray, inverse_depth.recip())
-            }
-            None => sky(ray.y / ray.length()),
-        })
+        let Some(clipped) = seen.checked_sub(1).map(|index| self.triangles[index as usize]) else {
+            return self.colors[pixel] += lighting.background(ray) * share;
+        };
+        let (surface, triangle) = (&surfaces[clipped.surface as usize], clipped.triangle as usize);
+        let depth = inverse_depth.recip();
+        self.fragments.push(Fragment { surface, triangle, ray, depth, pixel, share });
     }
-}
 
-/// Rolls highlights off toward white, so that a pale body keeps its shading in the sun.
-#[inline]
-fn tone_map(color: Vec3A) -> Vec3A {
-    const KNEE: f32 = 0.55;
-    let over = (color - KNEE).max(Vec3A::ZERO);
-    color - over + over / (1.0 + over * (1.25 - KNEE).recip())
-}
-
-#[inline]
-fn srgb(linear: Vec3A) -> [u8; 3] {
-    const LAST: usize = 4095;
-    static TABLE: LazyLock<[u8; LAST + 1]> = LazyLock::new(|| {
-        let encode =
-            |x: f32| if x < 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
-        std::array::from_fn(|step| (encode(step as f32 / LAST as f32) * 255.0).round() as u8)
-    });
-    // Adding 2^23 rounds to a whole number, and leaves that in the lowest bits.
-    let steps = linear.max(Vec3A::ZERO).min(Vec3A::ONE) * LAST as f32 + 8_388_608.0;
-    let table = &*TABLE;
-    steps.to_array().map(|step| table[step.to_bits() as usize & LAST])
+    fn flush(&mut self) {
+        self.shared.lighting.shade(&self.fragments, &mut self.colors);
+        self.fragments.clear();
+    }
 }

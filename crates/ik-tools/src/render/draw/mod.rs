@@ -15,7 +15,6 @@ pub(super) use surface::Surface;
 
 use self::band::{Band, Shared};
 use self::project::project_surfaces;
-use self::raster::cells_between;
 use super::Picture;
 use super::drawables::Camera;
 
@@ -38,10 +37,8 @@ pub(super) fn draw(
         .collect();
     let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
     for clipped in batches.iter().flatten() {
-        let [a, b, c] = &clipped.corners;
-        let rows = cells_between(a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y), height);
-        let touched = bands.get_mut(rows.start / BAND..rows.end.div_ceil(BAND));
-        touched.into_iter().flatten().for_each(|band| band.push(clipped));
+        let (top, bottom) = (usize::from(clipped.rows.start), usize::from(clipped.rows.end));
+        bands[top / BAND..bottom.div_ceil(BAND)].iter_mut().for_each(|band| band.push(clipped));
     }
 
     let mut picture = Picture::filled(width, height, [0; 3]);

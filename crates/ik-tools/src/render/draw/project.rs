@@ -1,8 +1,10 @@
 //! Projects surfaces into the picture, and clips them to the near plane.
 
-use glam::{Vec2, Vec3};
+use std::ops::Range;
 
-use super::raster::signed_area;
+use glam::{Vec3, Vec3A};
+
+use super::raster::{PIXEL, signed_area};
 use super::surface::{Surface, at_corners};
 use crate::render::drawables::Camera;
 
@@ -11,15 +13,17 @@ pub struct ClippedTriangle {
     pub corners: [Vec3; 3],
     pub surface: u32,
     pub triangle: u32,
+    /// The rows of pixels that it may cover.
+    pub rows: Range<u16>,
 }
 
-/// The triangles that may be in the picture. `first` is the index of the first surface.
+/// The triangles that may cover a sample. `first` is the index of the first surface.
 pub fn project_surfaces(
     surfaces: &[Surface],
     first: usize,
     camera: &Camera,
 ) -> Vec<ClippedTriangle> {
-    let size = 2.0 * camera.lens.half_size();
+    let [width, height] = camera.lens.size;
     let project = |local: Vec3| camera.project(local);
     let mut visible = Vec::new();
     for (index, surface) in (first as u32..).zip(surfaces) {
@@ -31,16 +35,17 @@ pub fn project_surfaces(
         let projected: Vec<_> = local.iter().map(|&point| project(point)).collect();
         for (triangle, vertices) in (0..).zip(surface.triangles()) {
             let mut keep = |corners: [Vec3; 3]| {
-                let [a, b, c] = corners;
-                let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+                let [a, b, c] = corners.map(Vec3A::from);
+                let [columns, rows] = PIXEL.cells_between(a.min(b).min(c), a.max(b).max(c));
                 let covers =
-                    min.truncate().cmplt(size).all() && max.truncate().cmpgt(Vec2::ZERO).all();
+                    columns.start < columns.end.min(width) && rows.start < rows.end.min(height);
                 let passes_culling = || {
                     surface.draw.is_two_sided
                         || (signed_area(&corners) < 0.0) != surface.is_mirrored
                 };
                 if covers && passes_culling() {
-                    visible.push(ClippedTriangle { corners, surface: index, triangle });
+                    let rows = rows.start as u16..rows.end.min(height) as u16;
+                    visible.push(ClippedTriangle { corners, surface: index, triangle, rows });
                 }
             };
             let [a, b, c] = at_corners(&local, vertices);

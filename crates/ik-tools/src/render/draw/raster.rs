@@ -9,11 +9,36 @@ const OVERLAP: f32 = 2e-3;
 /// A triangle that is no wider than this many cells is tested in all of its bounding box.
 const NARROW: usize = 3;
 
+/// The samples of a pixel. It is a rotated grid, as in a GPU: no two share a row or a column.
+pub const PIXEL: SamplePattern = SamplePattern {
+    x: Vec4::new(0.375, 0.875, 0.125, 0.625),
+    y: Vec4::new(0.125, 0.375, 0.625, 0.875),
+    rows: 4,
+};
+/// Four texels side by side.
+pub const TEXELS: SamplePattern =
+    SamplePattern { x: Vec4::new(0.125, 0.375, 0.625, 0.875), y: Vec4::splat(0.5), rows: 1 };
+
 /// Where the four samples of a cell are, from its top left corner.
 #[derive(Clone, Copy)]
 pub struct SamplePattern {
     pub x: Vec4,
     pub y: Vec4,
+    /// The rows of samples in a cell. They are evenly spaced, as its four columns are.
+    rows: usize,
+}
+
+impl SamplePattern {
+    /// The columns and the rows of the cells that may have a sample between two corners.
+    #[inline(always)]
+    pub fn cells_between(&self, min: Vec3A, max: Vec3A) -> [Range<usize>; 2] {
+        let along = |from: f32, to: f32, samples: usize| {
+            let first = whole(from * float(samples) + (0.5 - OVERLAP));
+            let end = whole(to * float(samples) + (0.5 + OVERLAP));
+            if first < end { first / samples..end.div_ceil(samples) } else { 0..0 }
+        };
+        [along(min.x, max.x, 4), along(min.y, max.y, self.rows)]
+    }
 }
 
 /// A value that is linear across the picture.
@@ -40,11 +65,10 @@ impl Plane {
     }
 }
 
-/// The cells below `count` that a stretch of coordinates touches. NaN gives none.
+/// Rounds down. NaN and negative values give 0.
 #[inline]
-pub fn cells_between(from: f32, to: f32, count: usize) -> Range<usize> {
-    let clamped = |cell: f32| (cell as i32).max(0) as usize;
-    clamped(from)..clamped(to + 1.0).min(count)
+fn whole(coordinate: f32) -> usize {
+    (coordinate as i32).max(0) as usize
 }
 
 /// Twice a triangle's area in X and Y. Its sign is its winding.
@@ -68,11 +92,14 @@ pub fn rasterize(
 ) {
     let [a, b, c] = corners.map(Vec3A::from);
     let (min, max) = (a.min(b).min(c), a.max(b).max(c));
-    let columns = cells_between(min.x, max.x, width);
-    let touched = cells_between(min.y, max.y, rows.end);
-    let rows = touched.start.max(rows.start)..touched.end;
+    let [columns, touched] = pattern.cells_between(min, max);
+    let columns = columns.start..columns.end.min(width);
+    let rows = touched.start.max(rows.start)..touched.end.min(rows.end);
+    if columns.is_empty() || rows.is_empty() {
+        return;
+    }
     let area = signed_area(&corners);
-    if columns.is_empty() || rows.is_empty() || !area.is_normal() {
+    if !area.is_normal() {
         return;
     }
     let origin = Vec3::new(float(columns.start), float(rows.start), 0.0).as_dvec3();
@@ -112,7 +139,7 @@ fn span(edges: &[Plane; 3], row: f32, count: usize) -> Range<usize> {
     let crossings = -highest / slopes;
     let left = Vec3A::select(slopes.cmpgt(Vec3A::ZERO), crossings, Vec3A::ZERO);
     let right = Vec3A::select(slopes.cmplt(Vec3A::ZERO), crossings, Vec3A::INFINITY);
-    cells_between(left.max_element(), right.min_element(), count)
+    whole(left.max_element())..whole(right.min_element() + 1.0).min(count)
 }
 
 /// From a signed integer, the conversion is one instruction.

@@ -1,6 +1,7 @@
 //! Lighting, fog and the ground's checkerboard.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
@@ -20,6 +21,32 @@ const SPECULAR_STRENGTH: f32 = 0.1;
 const HEADLIGHT: f32 = 0.12;
 /// The brightness of the rim light, as a fraction of the horizon's.
 const RIM_LIGHT: f32 = 0.16;
+/// This many fragments go through each stage of shading together.
+const CHUNK: usize = 32;
+
+/// The part of a pixel that sees one triangle, at the point `eye + ray * depth`.
+pub struct Fragment<'a> {
+    pub surface: &'a Surface<'a>,
+    pub triangle: usize,
+    pub ray: Vec3A,
+    pub depth: f32,
+    pub pixel: usize,
+    /// The fraction of the pixel.
+    pub share: f32,
+}
+
+/// What the stages have found for a fragment.
+#[derive(Clone, Copy, Default)]
+struct Shading {
+    point: Vec3A,
+    at: SurfacePoint,
+    /// The triangle's normal and the interpolated one, both on the eye's side.
+    face: Vec3A,
+    normal: Vec3A,
+    /// The fraction of the sunlight that gets there.
+    lit: f32,
+    color: Vec3A,
+}
 
 pub struct Lighting<'a> {
     camera: &'a Camera,
@@ -52,49 +79,88 @@ impl<'a> Lighting<'a> {
         }
     }
 
-    /// The colour of a triangle at the point `eye + ray * depth`.
+    /// The tone-mapped colour of the sky along a ray.
     #[inline]
-    pub fn shade(&self, surface: &Surface, triangle: usize, ray: Vec3A, depth: f32) -> Vec3A {
-        let point = Vec3A::from(self.camera.eye) + ray * depth;
-        let length = ray.length();
-        let toward_eye = ray / -length;
-        let at = surface.locate(triangle, point);
-        let (face, normal) = normals(surface, triangle, &at, toward_eye);
-        let mut albedo = Vec3A::from(surface.draw.color);
-        let pixel = depth / self.camera.lens.focal;
-        if let Some((texture, bitmap)) = surface.texture() {
-            let (uv, density) = surface.uv(triangle, &at);
-            albedo *= bitmap.color(uv, density * pixel * pixel, texture.wrap);
-        }
+    pub fn background(&self, ray: Vec3A) -> Vec3A {
+        tone_map(sky(ray.y / ray.length()))
+    }
 
-        let facing = normal.dot(self.sun);
-        let lit = if facing > 0.0 { self.shadows.light(point, face) } else { 0.0 };
-        let sunlight = Vec3A::from(colors::SUNLIGHT) * lit;
+    /// Adds each fragment's share of its tone-mapped colour to its pixel.
+    ///
+    /// Each stage is a short loop of its own. In one long loop, the processor could not work on a
+    /// fragment while the one before waits for a division or a load.
+    pub fn shade(&self, fragments: &[Fragment], colors: &mut [Vec3A]) {
+        let mut states = [Shading::default(); CHUNK];
+        for fragments in fragments.chunks(CHUNK) {
+            stage(fragments, &mut states, |fragment, state| self.locate(fragment, state));
+            stage(fragments, &mut states, |fragment, state| state.normal = normal(fragment, state));
+            stage(fragments, &mut states, |_, state| {
+                let is_facing = state.normal.dot(self.sun) > 0.0;
+                state.lit =
+                    if is_facing { self.shadows.light(state.point, state.face) } else { 0.0 };
+            });
+            stage(fragments, &mut states, |fragment, state| {
+                state.color = self.albedo(fragment, state)
+            });
+            stage(fragments, &mut states, |fragment, state| {
+                state.color = self.light(fragment, state)
+            });
+            stage(fragments, &mut states, |fragment, state| {
+                colors[fragment.pixel] += tone_map(self.fogged(fragment, state)) * fragment.share;
+            });
+        }
+    }
+
+    #[inline]
+    fn locate(&self, fragment: &Fragment, state: &mut Shading) {
+        state.point = Vec3A::from(self.camera.eye) + fragment.ray * fragment.depth;
+        state.at = fragment.surface.locate(fragment.triangle, state.point);
+        let is_back = state.at.face.dot(fragment.ray) > 0.0;
+        state.face = if is_back { -state.at.face } else { state.at.face };
+    }
+
+    #[inline]
+    fn albedo(&self, fragment: &Fragment, state: &Shading) -> Vec3A {
+        let &Fragment { surface, triangle, ray, depth, .. } = fragment;
+        let color = Vec3A::from(surface.draw.color);
+        let pixel = depth / self.camera.lens.focal;
+        if let Some(pattern) = &surface.draw.pattern {
+            let checker = self.checker(pattern, state.point, state.face, ray, pixel);
+            return color * (1.0 + CHECKER_CONTRAST * checker);
+        }
+        let Some((texture, bitmap)) = surface.texture() else { return color };
+        let (uv, density) = surface.uv(triangle, &state.at);
+        color * bitmap.color(uv, density * pixel * pixel, texture.wrap)
+    }
+
+    #[inline]
+    fn light(&self, fragment: &Fragment, state: &Shading) -> Vec3A {
+        let &Shading { normal, color: albedo, .. } = state;
+        let sunlight = Vec3A::from(colors::SUNLIGHT) * state.lit;
         let ambient =
             Vec3A::from(colors::BOUNCE).lerp(colors::SKYLIGHT.into(), 0.5 + 0.5 * normal.y);
-        let light = ambient + sunlight * facing;
-        let color = if let Some(pattern) = &surface.draw.pattern {
-            let checker = self.checker(pattern, point, face, ray, pixel);
-            albedo
+        let light = ambient + sunlight * normal.dot(self.sun);
+        if fragment.surface.is_ground() {
+            return albedo
                 * light
-                * ((1.0 + CHECKER_CONTRAST * checker)
-                    * (1.0 - CONTACT_DARKNESS * self.contacts.occlusion(point)))
-        } else {
-            let head_on = normal.dot(toward_eye).clamp(0.0, 1.0);
-            // A smaller base would give a denormal power, which is slow.
-            let gloss = normal
-                .dot((self.sun + toward_eye).normalize_or_zero())
-                .max(0.5)
-                .powi(SPECULAR_EXPONENT);
-            // A headlight shows shape in the shade, and a rim light separates dark objects.
-            albedo * (light + HEADLIGHT * head_on)
-                + sunlight * (SPECULAR_STRENGTH * gloss)
-                + Vec3A::from(colors::HORIZON) * (RIM_LIGHT * (1.0 - head_on).powi(3))
-        };
+                * (1.0 - CONTACT_DARKNESS * self.contacts.occlusion(state.point));
+        }
+        let toward_eye = -fragment.ray.normalize();
+        let head_on = normal.dot(toward_eye).clamp(0.0, 1.0);
+        // A smaller base would give a denormal power, which is slow.
+        let gloss = normal.dot((self.sun + toward_eye).normalize_or_zero()).max(0.5);
+        // A headlight shows shape in the shade, and a rim light separates dark objects.
+        albedo * (light + HEADLIGHT * head_on)
+            + sunlight * (SPECULAR_STRENGTH * gloss.powi(SPECULAR_EXPONENT))
+            + Vec3A::from(colors::HORIZON) * (RIM_LIGHT * (1.0 - head_on).powi(3))
+    }
 
+    #[inline]
+    fn fogged(&self, fragment: &Fragment, state: &Shading) -> Vec3A {
         let Range { start: clear, end: hidden } = self.fog;
-        let visibility = ((hidden - depth * length) / (hidden - clear)).clamp(0.0, 1.0);
-        sky(-toward_eye.y).lerp(color, visibility * visibility)
+        let length = fragment.ray.length();
+        let visibility = ((hidden - fragment.depth * length) / (hidden - clear)).clamp(0.0, 1.0);
+        sky(fragment.ray.y / length).lerp(state.color, visibility * visibility)
     }
 
     /// A checkerboard of -1 and 1, box-filtered over a pixel that is `pixel` metres wide, to prevent
@@ -130,24 +196,51 @@ impl<'a> Lighting<'a> {
 
 /// The sky's colour in a direction, from the sine of its elevation.
 #[inline]
-pub fn sky(rise: f32) -> Vec3A {
+fn sky(rise: f32) -> Vec3A {
     let far = if rise > 0.0 { colors::ZENITH } else { colors::NADIR };
     Vec3A::from(far).lerp(colors::HORIZON.into(), (1.0 - rise.abs()).powi(3))
 }
 
-/// The face normal and the interpolated normal at a point, both facing the eye.
 #[inline]
-fn normals(
-    surface: &Surface,
-    triangle: usize,
-    at: &SurfacePoint,
-    toward_eye: Vec3A,
-) -> (Vec3A, Vec3A) {
-    let face = if at.face.dot(toward_eye) < 0.0 { -at.face } else { at.face };
+fn stage(
+    fragments: &[Fragment],
+    states: &mut [Shading],
+    mut run: impl FnMut(&Fragment, &mut Shading),
+) {
+    fragments.iter().zip(states).for_each(|(fragment, state)| run(fragment, state));
+}
+
+#[inline]
+fn normal(
+    &Fragment { surface, triangle, .. }: &Fragment,
+    &Shading { at, face, .. }: &Shading,
+) -> Vec3A {
     if surface.normals.is_empty() {
-        return (face, face);
+        return face;
     }
     let [a, b, c] = at_corners(&surface.normals, &surface.triangles()[triangle]);
     let smooth = (a * at.weights.x + b * at.weights.y + c * at.weights.z).normalize_or(face);
-    (face, if smooth.dot(face) < 0.0 { -smooth } else { smooth })
+    if smooth.dot(face) < 0.0 { -smooth } else { smooth }
+}
+
+/// Rolls highlights off toward white, so that a pale body keeps its shading in the sun.
+#[inline]
+fn tone_map(color: Vec3A) -> Vec3A {
+    const KNEE: f32 = 0.55;
+    let over = (color - KNEE).max(Vec3A::ZERO);
+    color - over + over / (1.0 + over * (1.25 - KNEE).recip())
+}
+
+#[inline]
+pub fn srgb(linear: Vec3A) -> [u8; 3] {
+    const LAST: usize = 4095;
+    static TABLE: LazyLock<[u8; LAST + 1]> = LazyLock::new(|| {
+        let encode =
+            |x: f32| if x < 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
+        std::array::from_fn(|step| (encode(step as f32 / LAST as f32) * 255.0).round() as u8)
+    });
+    // Adding 2^23 rounds to a whole number, and leaves that in the lowest bits.
+    let steps = linear.max(Vec3A::ZERO).min(Vec3A::ONE) * LAST as f32 + 8_388_608.0;
+    let table = &*TABLE;
+    steps.to_array().map(|step| table[step.to_bits() as usize & LAST])
 }

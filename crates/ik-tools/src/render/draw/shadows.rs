@@ -4,7 +4,7 @@ use std::f32::consts::SQRT_2;
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
-use super::raster::{SamplePattern, float, rasterize, signed_area};
+use super::raster::{TEXELS, float, rasterize, signed_area};
 use super::surface::{Surface, at_corners};
 
 /// The radius of the sharp shadow map, as a multiple of the subject's.
@@ -13,9 +13,6 @@ const NEAR_MAP_REACH: f32 = 1.3;
 const FAR_MAP_REACH: f32 = 9.0;
 /// The texels of a contact shadow, in the distance over which it fades.
 const CONTACT_TEXELS: f32 = 8.0;
-/// The rasterizer's cell is four texels of a row.
-const TEXELS: SamplePattern =
-    SamplePattern { x: Vec4::new(0.125, 0.375, 0.625, 0.875), y: Vec4::splat(0.5) };
 
 /// The depth map of a directional light, over a square around a point.
 struct ShadowMap {
@@ -87,7 +84,7 @@ impl ShadowMap {
 
     /// Returns the index of the first of the `span` by `span` texels around a position, and the
     /// fractional offset for filtering. `None` near the map's edge.
-    #[inline]
+    #[inline(always)]
     fn around(&self, position: Vec3A, span: usize) -> Option<(usize, Vec2)> {
         let side = self.side;
         let first = position.truncate() - float(span - 1) / 2.0;
@@ -99,7 +96,7 @@ impl ShadowMap {
 
     /// The fraction of the light that reaches a point, by percentage-closer filtering. `None`
     /// outside the map.
-    #[inline]
+    #[inline(always)]
     fn light(&self, point: Vec3A, normal: Vec3A) -> Option<f32> {
         // Offset along the normal by the filter's radius, or a slope would shadow itself.
         let position = self.project(point + normal * (2.5 * self.texel));
@@ -120,11 +117,12 @@ pub struct Shadows([ShadowMap; 2]);
 
 impl Shadows {
     pub fn new(sun: Vec3, focus: Vec3, radius: f32, side: usize, surfaces: &[Surface]) -> Self {
-        let map = |reach: f32| ShadowMap::new(sun, focus, radius * reach, side, surfaces.iter());
-        Self(rayon::join(|| map(NEAR_MAP_REACH), || map(FAR_MAP_REACH)).into())
+        let map =
+            |reach: f32, side| ShadowMap::new(sun, focus, radius * reach, side, surfaces.iter());
+        Self(rayon::join(|| map(NEAR_MAP_REACH, side), || map(FAR_MAP_REACH, side * 2 / 3)).into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn light(&self, point: Vec3A, normal: Vec3A) -> f32 {
         let [near, far] = &self.0;
         near.light(point, normal).or_else(|| far.light(point, normal)).unwrap_or(1.0)
@@ -168,7 +166,7 @@ impl ContactShadows {
     }
 
     /// The shadow's strength: 0 in the open, and 1 where a body touches the point.
-    #[inline]
+    #[inline(always)]
     pub fn occlusion(&self, point: Vec3A) -> f32 {
         let position = self.map.project(point);
         let Some((first, fraction)) = self.map.around(position, 2) else { return 0.0 };

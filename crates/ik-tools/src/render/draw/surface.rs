@@ -16,12 +16,13 @@ pub struct Surface<'a> {
 }
 
 /// A point of a triangle.
+#[derive(Clone, Copy, Default)]
 pub struct SurfacePoint {
     /// The unit normal of the triangle's winding.
     pub face: Vec3A,
     /// Twice the triangle's area.
     pub area: f32,
-    /// The barycentric coordinates.
+    /// The barycentric coordinates, up to a factor.
     pub weights: Vec3A,
 }
 
@@ -52,24 +53,29 @@ impl<'a> Surface<'a> {
         self.draw.mesh.texture.as_ref().zip(self.draw.bitmap)
     }
 
-    /// Locates a point in a triangle. One just outside is taken to its edge.
+    /// Locates a point in a triangle. One just outside is taken to its edge. A surface with nothing
+    /// to interpolate gets no weights.
     #[inline]
     pub fn locate(&self, triangle: usize, point: Vec3A) -> SurfacePoint {
         let [a, b, c] = at_corners(&self.positions, &self.triangles()[triangle]);
         let (a, b, c) = (a - point, b - point, c - point);
         let normal = (b - a).cross(c - a);
-        let weights = Mat3A::from_cols(b.cross(c), c.cross(a), a.cross(b)).transpose() * normal;
-        let weights = weights.max(Vec3A::splat(f32::MIN_POSITIVE));
         let area = normal.length();
         let face = if area > 0.0 { normal / area } else { Vec3A::Y };
-        SurfacePoint { face, area, weights: weights / weights.element_sum() }
+        if self.normals.is_empty() && self.draw.bitmap.is_none() {
+            return SurfacePoint { face, area, weights: Vec3A::ONE };
+        }
+        let areas = Mat3A::from_cols(b.cross(c), c.cross(a), a.cross(b)).transpose() * face;
+        let weights = (areas / area).max(Vec3A::splat(f32::EPSILON));
+        SurfacePoint { face, area, weights }
     }
 
     /// The texture coordinates at a point, and the area that they cover in a square metre there.
     #[inline]
     pub fn uv(&self, triangle: usize, at: &SurfacePoint) -> (Vec2, f32) {
         let [a, b, c] = at_corners(&self.draw.mesh.uvs, &self.triangles()[triangle]);
-        let uv = a * at.weights.x + b * at.weights.y + c * at.weights.z;
+        let uv =
+            (a * at.weights.x + b * at.weights.y + c * at.weights.z) / at.weights.element_sum();
         (uv, (b - a).perp_dot(c - a).abs() / at.area)
     }
 }
