@@ -7,12 +7,16 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 use ik_scene::{OutputFile, Scene};
 use ik_tools::render::{Gif, Picture, RenderError, Renderer, View};
+use rayon::prelude::*;
 
 use self::plan::{Moments, Plan, VIEW_COLUMNS};
 use crate::failure::Failure;
 use crate::flags::{Length, Loading, Processor};
 use crate::output::{self, counted};
 use crate::playback::Playback;
+
+/// This many pictures are drawn at once, which fills the pauses between the stages of each.
+const BATCH: usize = 4;
 
 #[derive(Args)]
 pub struct Render {
@@ -165,52 +169,64 @@ impl Render {
         let progress = output::progress(plan.frames.len() as u64);
         let mut gif = Gif::new();
         let mut cells = Vec::new();
-        // Each picture of a GIF is encoded while the next is drawn.
-        let mut unencoded = None;
-        for (index, &frame) in plan.frames.iter().enumerate() {
-            let mut encoded = Ok(());
-            let picture = rayon::in_place_scope(|scope| {
-                if let Some((picture, seconds)) = &unencoded {
-                    scope.spawn(|_| encoded = gif.push(picture, *seconds));
-                }
-                play_to(frame, scenes, |_| {});
-                self.draw_views(plan, renderer, scenes)
-            })?;
-            encoded?;
-            if plan.is_gif {
-                let until = plan.frames.get(index + 1).unwrap_or(&plan.end);
-                unencoded = Some((picture, (until - frame) as f64 / self.length.fps));
-            } else {
-                cells.push(picture);
+        let ends = plan.frames.iter().skip(1).chain([&plan.end]);
+        let mut durations = plan.frames.iter().zip(ends).map(|(from, to)| to.saturating_sub(*from));
+        let mut keep = |pictures: Vec<Picture>| {
+            progress.inc(pictures.len() as u64);
+            if !plan.is_gif {
+                cells.extend(pictures);
+                return Ok(());
             }
-            progress.inc(1);
-        }
-        let Some((last, seconds)) = unencoded else {
-            return Ok(Picture::sheet(&cells, plan.columns)?.to_png()?);
+            let mut timed = pictures.iter().zip(&mut durations);
+            timed.try_for_each(|(picture, frames)| {
+                gif.push(picture, frames as f64 / self.length.fps)
+            })
         };
-        gif.push(&last, seconds)?;
-        Ok(gif.finish()?)
+        // Each batch is encoded while the next is played and drawn.
+        let mut drawn = Vec::new();
+        for frames in plan.frames.chunks(BATCH) {
+            let (mut kept, earlier) = (Ok(()), std::mem::take(&mut drawn));
+            drawn = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| kept = keep(earlier));
+                let moments = frames.iter().map(|&frame| {
+                    play_to(frame, scenes, |_| {});
+                    self.views(plan, renderer, scenes)
+                });
+                Vec::from_iter(moments).into_par_iter().map(|draw| draw()).collect::<Result<_, _>>()
+            })?;
+            kept?;
+        }
+        keep(drawn)?;
+        Ok(if plan.is_gif {
+            gif.finish()?
+        } else {
+            Picture::sheet(&cells, plan.columns)?.to_png()?
+        })
     }
 
-    /// The scenes' latest frames side by side, with their labels.
-    fn draw_views(
+    /// What draws the scenes' latest frames side by side, with their labels.
+    fn views<'a>(
         &self,
         plan: &Plan,
-        renderer: &Renderer,
+        renderer: &'a Renderer,
         scenes: &[Scene],
-    ) -> Result<Picture, RenderError> {
+    ) -> impl FnOnce() -> Result<Picture, RenderError> + Send + use<'a> {
         let views = scenes.iter().zip(["with constraints", "animation only"]).rev();
-        let views = views.map(|(scene, title)| {
-            let mut picture = renderer.draw(scene);
+        let views = Vec::from_iter(views.map(|(scene, title)| {
             let time = plan.is_sheet().then(|| format!("{:.2} s", scene.time()));
-            let words: Vec<_> =
-                time.as_deref().into_iter().chain(self.picture.compare.then_some(title)).collect();
-            if !words.is_empty() {
-                picture.label(&words.join(", "));
-            }
-            picture
-        });
-        Picture::sheet(&views.collect::<Vec<_>>(), VIEW_COLUMNS)
+            let words = time.as_deref().into_iter().chain(self.picture.compare.then_some(title));
+            (renderer.draw_later(scene), Vec::from_iter(words).join(", "))
+        }));
+        move || {
+            let pictures = views.into_iter().map(|(draw, label)| {
+                let mut picture = draw();
+                if !label.is_empty() {
+                    picture.label(&label);
+                }
+                picture
+            });
+            Picture::sheet(&Vec::from_iter(pictures), VIEW_COLUMNS)
+        }
     }
 }
 

@@ -83,7 +83,7 @@ impl Renderer {
     /// drawing any. With no survey, each picture is framed by itself.
     pub fn survey(&mut self, scene: &Scene) {
         let poses = self.drawables.poses(scene);
-        self.samples.extend(self.sample(scene, &poses));
+        self.samples.extend(self.sample(scene.time(), &poses));
         self.framing.take();
         for kind in self.gizmos(scene, &poses).kinds() {
             if !self.legend.contains(&kind) {
@@ -94,28 +94,39 @@ impl Renderer {
 
     /// Draws the scene's latest frame.
     pub fn draw(&self, scene: &Scene) -> Picture {
-        let poses = self.drawables.poses(scene);
+        self.draw_later(scene)()
+    }
+
+    /// Takes what it needs from the scene's latest frame, to draw it on any thread while the scene
+    /// plays on.
+    pub fn draw_later<'a>(&'a self, scene: &Scene) -> impl FnOnce() -> Picture + Send + use<'a> {
+        let (time, poses) = (scene.time(), self.drawables.poses(scene));
+        let gizmos = self.gizmos(scene, &poses);
+        move || self.draw_moment(time, &poses, &gizmos)
+    }
+
+    fn draw_moment(&self, time: f64, poses: &[Affine3A], gizmos: &Gizmos) -> Picture {
         let character_size = self.drawables.character_size();
         let fit = |samples| {
             Framing::new(samples, self.lens, &self.view, MIN_SUBJECT_RADIUS * character_size)
         };
         let framing = match self.samples.is_empty() {
-            true => &fit(Vec::from_iter(self.sample(scene, &poses))),
+            true => &fit(Vec::from_iter(self.sample(time, poses))),
             false => self.framing.get_or_init(|| fit(self.samples.clone())),
         };
         let camera = match self.viewer {
             Some(viewer) => self.entity_camera(poses[viewer].into()),
-            None => framing.camera(scene.time()),
+            None => framing.camera(time),
         };
 
-        let mut draws = self.drawables.draws(&poses, &camera);
+        let mut draws = self.drawables.draws(poses, &camera);
         if self.viewer.is_some() {
             // Cull back faces, so that a camera inside a head can see out.
             draws.iter_mut().for_each(|draw| draw.is_two_sided = false);
         }
         draws.extend(self.drawables.floor(&camera, framing.lowest()));
         let surfaces: Vec<_> =
-            draws.par_iter().map(|draw| Surface::new(draw, &self.drawables, &poses)).collect();
+            draws.par_iter().map(|draw| Surface::new(draw, &self.drawables, poses)).collect();
 
         // The sun is always over the camera's left shoulder.
         let heading = self.view.yaw.unwrap_or(DEFAULT_YAW) - 55.0;
@@ -123,7 +134,6 @@ impl Renderer {
         let (mut picture, inverse_depth) =
             draw(&surfaces, &camera, &Lighting::new(&camera, sun, &self.drawables, &surfaces));
 
-        let gizmos = self.gizmos(scene, &poses);
         gizmos.paint(&mut picture, &inverse_depth, &camera, character_size);
         let kinds = gizmos.kinds();
         if !kinds.is_empty() {
@@ -135,9 +145,9 @@ impl Renderer {
         picture
     }
 
-    fn sample(&self, scene: &Scene, poses: &[Affine3A]) -> Option<SubjectSample> {
+    fn sample(&self, time: f64, poses: &[Affine3A]) -> Option<SubjectSample> {
         let [points, extras] = self.drawables.subject.bounding_points(&self.drawables, poses);
-        SubjectSample::new(scene.time(), &self.lens, &points, &extras)
+        SubjectSample::new(time, &self.lens, &points, &extras)
     }
 
     fn entity_camera(&self, WorldPose { position, rotation }: WorldPose) -> Camera {

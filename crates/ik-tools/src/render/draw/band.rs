@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{BVec4A, Mat3, UVec4, Vec2, Vec3A, Vec4};
+use glam::{BVec4A, Mat3, Mat3A, Vec2, Vec3A, Vec4};
 
 use ik_core::Texture;
 
@@ -31,6 +31,8 @@ pub struct Shared<'a> {
 /// The buffers of one band, which a thread uses again for the next.
 pub struct Band<'a> {
     shared: Shared<'a>,
+    /// From a position in the picture, with a Z of 1, to its ray.
+    to_ray: Mat3A,
     width: usize,
     /// Its rows, in the whole picture.
     rows: Range<usize>,
@@ -48,8 +50,16 @@ pub struct Band<'a> {
 #[derive(Clone, Copy, Default)]
 struct Samples {
     inverse_depths: Vec4,
+    /// The bits of [`seen`](Self::seen), since only floats have a select in SIMD.
+    seen_bits: Vec4,
+}
+
+impl Samples {
     /// 0 for the sky, and else 1 more than an index into [`Band::triangles`].
-    seen: UVec4,
+    #[inline]
+    fn seen(&self) -> [u32; 4] {
+        self.seen_bits.to_array().map(f32::to_bits)
+    }
 }
 
 /// The sky, a flat triangle or a smooth surface: what has no edge in it, unless its depth jumps.
@@ -75,9 +85,10 @@ impl Patch {
 
 impl<'a> Band<'a> {
     pub fn new(shared: Shared<'a>) -> Self {
-        let width = shared.camera.lens.size[0];
+        let (width, to_ray) = (shared.camera.lens.size[0], shared.camera.lens.to_ray());
         Self {
             shared,
+            to_ray,
             width,
             rows: 0..0,
             triangles: &[],
@@ -132,8 +143,8 @@ impl<'a> Band<'a> {
             let is_nearest = is_inside & z.cmpgt(pixel.inverse_depths);
             let wins = solid(Vec2::new(float(column), float(row)), is_nearest);
             pixel.inverse_depths = Vec4::select(wins, z, pixel.inverse_depths);
-            // Triangles come in rising order.
-            pixel.seen = pixel.seen.max(UVec4::from(<[u32; 4]>::from(wins)) & seen);
+            pixel.seen_bits =
+                Vec4::select(wins, Vec4::splat(f32::from_bits(seen)), pixel.seen_bits);
         });
     }
 
@@ -196,19 +207,20 @@ impl<'a> Band<'a> {
     /// The patch that all samples of a pixel are in.
     #[inline]
     fn patch(&self, pixel: &Samples) -> Patch {
-        let is_whole = pixel.seen == UVec4::splat(pixel.seen.x) || self.shaded_with(0, pixel).all();
-        if is_whole { self.patches[pixel.seen.x as usize] } else { Patch::MIXED }
+        let seen = pixel.seen();
+        let is_whole = seen == [seen[0]; 4] || self.shaded_with(0, pixel).all();
+        if is_whole { self.patches[seen[0] as usize] } else { Patch::MIXED }
     }
 
     /// The samples that see the same triangle as this one, or its neighbours on a smooth surface.
     #[inline]
     fn shaded_with(&self, sample: usize, pixel: &Samples) -> BVec4A {
-        let patches = pixel.seen.to_array().map(|seen| self.patches[seen as usize]);
+        let patches = pixel.seen().map(|seen| self.patches[seen as usize]);
         let tolerance =
             if patches[sample].is_ground_or_sky() { SAME_GROUND_DEPTH } else { SAME_DEPTH };
         let own = pixel.inverse_depths[sample];
         let is_near = (pixel.inverse_depths - own).abs().cmplt(Vec4::splat(tolerance * own));
-        let is_same = pixel.seen.to_array().map(|seen| seen == pixel.seen[sample]);
+        let is_same = pixel.seen().map(|seen| seen == pixel.seen()[sample]);
         BVec4A::from(is_same)
             | BVec4A::from(patches.map(|patch| patch == patches[sample])) & is_near
     }
@@ -221,7 +233,7 @@ impl<'a> Band<'a> {
         let corner = Vec2::new(float(column), float(row + self.rows.start));
         if patch != Patch::MIXED {
             let inverse_depth = pixel.inverse_depths.element_sum() / 4.0;
-            return self.push(index, 1.0, pixel.seen.x, corner + 0.5, inverse_depth);
+            return self.push(index, 1.0, pixel.seen()[0], corner + 0.5, inverse_depth);
         }
         let mut pending = BVec4A::TRUE;
         while pending.any() {
@@ -232,7 +244,7 @@ impl<'a> Band<'a> {
             let weights = shares / shares.element_sum();
             let position = corner + Vec2::new(weights.dot(PIXEL.x), weights.dot(PIXEL.y));
             let inverse_depth = weights.dot(pixel.inverse_depths);
-            self.push(index, shares.element_sum(), pixel.seen[first], position, inverse_depth);
+            self.push(index, shares.element_sum(), pixel.seen()[first], position, inverse_depth);
         }
     }
 
@@ -240,8 +252,8 @@ impl<'a> Band<'a> {
     /// added at once.
     #[inline(always)]
     fn push(&mut self, pixel: usize, share: f32, seen: u32, position: Vec2, inverse_depth: f32) {
-        let Shared { surfaces, camera, lighting } = self.shared;
-        let ray = camera.lens.ray(position).into();
+        let Shared { surfaces, lighting, .. } = self.shared;
+        let ray = self.to_ray * Vec3A::new(position.x, position.y, 1.0);
         let Some(clipped) = seen.checked_sub(1).map(|index| self.triangles[index as usize]) else {
             return self.colors[pixel] += lighting.background(ray) * share;
         };

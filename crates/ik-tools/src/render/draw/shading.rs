@@ -21,6 +21,8 @@ const SPECULAR_STRENGTH: f32 = 0.1;
 const HEADLIGHT: f32 = 0.12;
 /// The brightness of the rim light, as a fraction of the horizon's.
 const RIM_LIGHT: f32 = 0.16;
+/// Adding this rounds a number below 2^22 to a whole one, and leaves that in the lowest bits.
+const ROUNDER: f32 = 12_582_912.0;
 /// This many fragments go through each stage of shading together.
 const CHUNK: usize = 32;
 
@@ -187,7 +189,7 @@ impl<'a> Lighting<'a> {
         let position = pattern.transform_point3a(point - face * (0.03 * self.tile)) * per_tile;
         let ends = position.xxzz() + width.xxzz() * Vec4::new(0.5, -0.5, 0.5, -0.5);
         // A triangle wave is the integral of a square wave.
-        let integrals = ((ends * 0.5).fract_gl() * 2.0 - 1.0).abs();
+        let integrals = (ends - (ends * 0.5 + ROUNDER - ROUNDER) * 2.0).abs();
         let checker =
             (integrals.x - integrals.y) * (integrals.z - integrals.w) / (width.x * width.z);
         if checker.is_finite() { checker.clamp(-1.0, 1.0) } else { 0.0 }
@@ -239,8 +241,8 @@ pub fn srgb(linear: Vec3A) -> [u8; 3] {
             |x: f32| if x < 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
         std::array::from_fn(|step| (encode(step as f32 / LAST as f32) * 255.0).round() as u8)
     });
-    // Adding 2^23 rounds to a whole number, and leaves that in the lowest bits.
-    let steps = linear.max(Vec3A::ZERO).min(Vec3A::ONE) * LAST as f32 + 8_388_608.0;
+
+    let steps = linear.max(Vec3A::ZERO).min(Vec3A::ONE) * LAST as f32 + ROUNDER;
     let table = &*TABLE;
     steps.to_array().map(|step| table[step.to_bits() as usize & LAST])
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Mat3, Quat, Vec2, Vec3};
+use glam::{Mat3, Mat3A, Quat, Vec2, Vec3};
 
 use super::Bounds;
 
@@ -54,6 +54,12 @@ impl Lens {
     pub fn ray(&self, pixel: Vec2) -> Vec3 {
         let offset = (pixel - self.half_size()) / self.focal;
         self.to_world * Vec3::new(offset.x, -offset.y, -1.0)
+    }
+
+    /// [`ray`](Self::ray) as a matrix, for a pixel position with a Z of 1.
+    pub(crate) fn to_ray(self) -> Mat3A {
+        let [right, up] = [self.to_world.x_axis, self.to_world.y_axis].map(|it| it / self.focal);
+        Mat3::from_cols(right, -up, self.ray(Vec2::ZERO)).into()
     }
 }
 
