@@ -118,7 +118,7 @@ struct Palette {
 
 impl Palette {
     fn new(picture: &Picture) -> Self {
-        const TRAINING_SAMPLES: usize = 100_000;
+        const TRAINING_SAMPLES: usize = 40_000;
         // Weight each shade by the square root of its area, or the floor would crowd out a small
         // bright target.
         let mut areas = [0_u64; 1 << 12];

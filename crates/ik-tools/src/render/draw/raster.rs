@@ -6,6 +6,8 @@ use glam::{BVec4A, Vec3, Vec3A, Vec4};
 
 /// Triangles grow by this fraction of a cell, so that rounding leaves no crack between two.
 const OVERLAP: f32 = 2e-3;
+/// Adding this rounds a number below 2^22 to a whole one, and leaves that in the lowest bits.
+pub const ROUNDER: f32 = 12_582_912.0;
 /// A triangle that is no wider than this many cells is tested in all of its bounding box.
 const NARROW: usize = 3;
 
@@ -32,12 +34,14 @@ impl SamplePattern {
     /// The columns and the rows of the cells that may have a sample between two corners.
     #[inline(always)]
     pub fn cells_between(&self, min: Vec3A, max: Vec3A) -> [Range<usize>; 2] {
-        let along = |from: f32, to: f32, samples: usize| {
-            let first = whole(from * float(samples) + (0.5 - OVERLAP));
-            let end = whole(to * float(samples) + (0.5 + OVERLAP));
-            if first < end { first / samples..end.div_ceil(samples) } else { 0..0 }
-        };
-        [along(min.x, max.x, 4), along(min.y, max.y, self.rows)]
+        let samples = Vec4::new(4.0, float(self.rows), 4.0, float(self.rows));
+        let bounds = Vec4::new(min.x, min.y, max.x, max.y) * samples;
+        let [left, top, right, bottom] =
+            rounded(bounds + Vec4::new(-1.0, -1.0, 1.0, 1.0) * OVERLAP);
+        if left >= right || top >= bottom {
+            return [0..0, 0..0];
+        }
+        [left / 4..right.div_ceil(4), top / self.rows..bottom.div_ceil(self.rows)]
     }
 }
 
@@ -65,10 +69,11 @@ impl Plane {
     }
 }
 
-/// Rounds down. NaN and negative values give 0.
-#[inline]
-fn whole(coordinate: f32) -> usize {
-    (coordinate as i32).max(0) as usize
+/// The nearest whole numbers from 0 to 65,535. It is much quicker than four casts.
+#[inline(always)]
+pub fn rounded(numbers: Vec4) -> [usize; 4] {
+    let shifted = numbers.max(Vec4::ZERO).min(Vec4::splat(u16::MAX.into())) + ROUNDER;
+    shifted.to_array().map(|number| usize::from(number.to_bits() as u16))
 }
 
 /// Twice a triangle's area in X and Y. Its sign is its winding.
@@ -139,7 +144,8 @@ fn span(edges: &[Plane; 3], row: f32, count: usize) -> Range<usize> {
     let crossings = -highest / slopes;
     let left = Vec3A::select(slopes.cmpgt(Vec3A::ZERO), crossings, Vec3A::ZERO);
     let right = Vec3A::select(slopes.cmplt(Vec3A::ZERO), crossings, Vec3A::INFINITY);
-    whole(left.max_element())..whole(right.min_element() + 1.0).min(count)
+    let [first, end, ..] = rounded(Vec4::new(left.max_element(), right.min_element(), 0.0, 0.0));
+    first..(end + 1).min(count)
 }
 
 /// From a signed integer, the conversion is one instruction.

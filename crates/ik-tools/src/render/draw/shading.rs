@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
+use super::raster::{ROUNDER, rounded};
 use super::shadows::{ContactShadows, Shadows};
 use super::surface::{Surface, SurfacePoint, at_corners};
 use crate::render::drawables::{Camera, Drawables, colors};
@@ -21,8 +22,6 @@ const SPECULAR_STRENGTH: f32 = 0.1;
 const HEADLIGHT: f32 = 0.12;
 /// The brightness of the rim light, as a fraction of the horizon's.
 const RIM_LIGHT: f32 = 0.16;
-/// Adding this rounds a number below 2^22 to a whole one, and leaves that in the lowest bits.
-const ROUNDER: f32 = 12_582_912.0;
 /// This many fragments go through each stage of shading together.
 const CHUNK: usize = 32;
 
@@ -63,9 +62,10 @@ pub struct Lighting<'a> {
 impl<'a> Lighting<'a> {
     pub fn new(camera: &'a Camera, sun: Vec3, drawables: &Drawables, surfaces: &[Surface]) -> Self {
         let character_size = drawables.character_size();
-        // A shadow map's side in texels follows the picture's height, and doubles for a wide view.
+        // A shadow map's side in texels follows the picture's height, and grows for a wide view.
         let side = (camera.lens.size[1] * 3 / 2).clamp(256, 3072);
-        let side = if camera.radius > 1.5 * character_size { (side * 2).min(3072) } else { side };
+        let side =
+            if camera.radius > 1.5 * character_size { (side * 3 / 2).min(3072) } else { side };
         let radius = camera.radius.max(0.3 * character_size);
         let (shadows, contacts) = rayon::join(
             || Shadows::new(sun, camera.focus, radius, side, surfaces),
@@ -242,7 +242,7 @@ pub fn srgb(linear: Vec3A) -> [u8; 3] {
         std::array::from_fn(|step| (encode(step as f32 / LAST as f32) * 255.0).round() as u8)
     });
 
-    let steps = linear.max(Vec3A::ZERO).min(Vec3A::ONE) * LAST as f32 + ROUNDER;
+    let [red, green, blue, _] = rounded(linear.min(Vec3A::ONE).extend(0.0) * LAST as f32);
     let table = &*TABLE;
-    steps.to_array().map(|step| table[step.to_bits() as usize & LAST])
+    [table[red & LAST], table[green & LAST], table[blue & LAST]]
 }

@@ -11,6 +11,8 @@ use super::surface::{Surface, at_corners};
 const NEAR_MAP_REACH: f32 = 1.3;
 /// The radius of the coarse shadow map, as a multiple of the subject's.
 const FAR_MAP_REACH: f32 = 9.0;
+/// A surface this many texels inside the sharp map is out of reach of the coarse one's filter.
+const MARGIN: f32 = 32.0;
 /// The texels of a contact shadow, in the distance over which it fades.
 const CONTACT_TEXELS: f32 = 8.0;
 
@@ -26,13 +28,8 @@ struct ShadowMap {
 }
 
 impl ShadowMap {
-    fn new<'a>(
-        toward: Vec3,
-        center: Vec3,
-        radius: f32,
-        side: usize,
-        surfaces: impl Iterator<Item = &'a Surface<'a>>,
-    ) -> Self {
+    /// A map with nothing in it.
+    fn new(toward: Vec3, center: Vec3, radius: f32, side: usize) -> Self {
         let side = side.next_multiple_of(4);
         let across = toward.any_orthonormal_vector();
         let texel = 2.0 * radius / side as f32;
@@ -42,29 +39,42 @@ impl ShadowMap {
         // Snap to whole texels, so that a shadow's edge does not crawl as the camera moves.
         let half = side as f32 / 2.0;
         let corner = (to_texels * Vec3A::from(center)).round() - Vec3A::new(half, half, 0.0);
-        let mut map =
-            Self { to_texels, corner, texel, side, depths: vec![f32::NEG_INFINITY; side * side] };
+        Self { to_texels, corner, texel, side, depths: Vec::new() }
+    }
+
+    /// How far a surface's bounding sphere reaches past the map's edge, at its nearest and at its
+    /// furthest, in texels.
+    fn overhang(&self, surface: &Surface) -> [f32; 2] {
+        let half = self.side as f32 / 2.0;
+        let center = self.project(surface.bounds.center().into()).truncate();
+        let past = (center - half).abs().max_element() - half;
+        [-1.0, 1.0].map(|side| past + side * surface.bounds.radius() / self.texel)
+    }
+
+    /// Draws the triangles that `casts` accepts, by their surface and whether they face the light.
+    fn drawn<'a>(
+        mut self,
+        surfaces: impl Iterator<Item = &'a Surface<'a>>,
+        casts: impl Fn(&Surface, bool) -> bool,
+    ) -> Self {
+        self.depths = vec![f32::NEG_INFINITY; self.side * self.side];
         let mut projected = Vec::new();
         for surface in surfaces {
-            let offset =
-                (map.project(surface.bounds.center().into()).truncate() - half).abs().max_element();
-            if offset > half + surface.bounds.radius() / texel {
+            if self.overhang(surface)[0] > 0.0 {
                 continue;
             }
-            projected.clear();
             let to_cells =
-                |&position| Vec3::from(map.project(position) * Vec3A::new(0.25, 1.0, 1.0));
+                |&position| Vec3::from(self.project(position) * Vec3A::new(0.25, 1.0, 1.0));
+            projected.clear();
             projected.extend(surface.positions.iter().map(to_cells));
             for triangle in surface.triangles() {
                 let corners = at_corners(&projected, triangle);
-                // Ground casts shadows with its back faces only, which prevents shadow acne on its
-                // lit side.
-                if !surface.is_ground() || signed_area(&corners) < 0.0 {
-                    map.fill(corners);
+                if casts(surface, (signed_area(&corners) > 0.0) != surface.is_mirrored) {
+                    self.fill(corners);
                 }
             }
         }
-        map
+        self
     }
 
     #[inline]
@@ -117,9 +127,19 @@ pub struct Shadows([ShadowMap; 2]);
 
 impl Shadows {
     pub fn new(sun: Vec3, focus: Vec3, radius: f32, side: usize, surfaces: &[Surface]) -> Self {
-        let map =
-            |reach: f32, side| ShadowMap::new(sun, focus, radius * reach, side, surfaces.iter());
-        Self(rayon::join(|| map(NEAR_MAP_REACH, side), || map(FAR_MAP_REACH, side * 2 / 3)).into())
+        let near = ShadowMap::new(sun, focus, radius * NEAR_MAP_REACH, side);
+        let far = ShadowMap::new(sun, focus, radius * FAR_MAP_REACH, side * 2 / 3);
+        // The coarse map is read only where the sharp one ends.
+        let outer = Vec::from_iter(surfaces.iter().filter(|it| near.overhang(it)[1] > -MARGIN));
+        // Ground casts shadows with its back faces only, which prevents shadow acne on its lit side.
+        let casts = |surface: &Surface, is_lit: bool| !(surface.is_ground() && is_lit);
+        Self(
+            rayon::join(
+                || near.drawn(surfaces.iter(), casts),
+                || far.drawn(outer.into_iter(), casts),
+            )
+            .into(),
+        )
     }
 
     #[inline(always)]
@@ -143,7 +163,8 @@ impl ContactShadows {
         let radius = radius + 2.0 * reach;
         let side = ((2.0 * radius / reach * CONTACT_TEXELS) as usize).clamp(64, 768);
         let bodies = surfaces.iter().filter(|surface| !surface.is_ground());
-        let map = ShadowMap::new(Vec3::NEG_Y, focus, radius, side, bodies);
+        let map = ShadowMap::new(Vec3::NEG_Y, focus, radius, side)
+            .drawn(bodies, |_, faces_down| faces_down);
         let side = map.side;
         let mut closest: Vec<_> = map.depths.iter().map(|up| Vec2::new(-up, 0.0)).collect();
         // A chamfer distance transform: one sweep in each direction propagates the lowest parts.

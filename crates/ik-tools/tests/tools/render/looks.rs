@@ -97,3 +97,17 @@ fn collider_meshes_lie_where_rays_hit_and_face_outward() {
         assert!(checked >= 2, "{shape} at {scale} has no top");
     }
 }
+
+#[test]
+fn fine_ground_has_no_cracks_and_no_pixel_is_left_out_at_any_size() {
+    let hills = "(components: [Collider(shape: Terrain(size: 12, height: 0.01, hill_size: 1))])";
+    let eye = r#"(name: "Eye", position: (0.1, 2, 0.2), rotation: (90, 0, 17))"#;
+    for (width, height) in [(16, 16), (17, 31), (64, 47), (201, 150)] {
+        let view = View::default().size(width, height).camera("Eye");
+        let picture = draw(&format!("{hills}, {eye}"), &view);
+        // The sky under the ground, which would show through a crack, is far darker.
+        let blues = picture.pixels().iter().map(|color| color[2]);
+        let (darkest, brightest) = (blues.clone().min().unwrap(), blues.max().unwrap());
+        assert!(brightest - darkest < 18, "{width}x{height}: from {darkest} to {brightest}");
+    }
+}
