@@ -132,3 +132,20 @@ fn a_scene_that_does_not_load_is_not_saved() {
     assert!(error.to_string().contains("needs a `Collider`"), "{error}");
     assert_eq!(desk.read("s.ron"), SCENE);
 }
+
+#[test]
+fn a_file_from_windows_is_edited_and_keeps_its_line_endings() {
+    let windows = format!("\u{feff}{}", SCENE.replace('\n', "\r\n"));
+    let utf16 = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
+    for bytes in [windows.clone().into_bytes(), utf16] {
+        let mut desk = Desk::new();
+        fs::write(desk.path("s.ron"), bytes).unwrap();
+        desk.editor.reload(Unsaved::Keep).unwrap();
+        desk.apply("Ball", Edit::Move(Vec3::X * 0.1));
+        desk.apply("LeftHand", Edit::Add("TwoBoneIk"));
+        desk.save();
+        assert_near(at(&desk.load_from_disk(), "Ball"), [-0.3, 1.2, 0.3], 0.0);
+        let saved = desk.read("s.ron");
+        assert_eq!(saved.matches('\n').count(), saved.matches("\r\n").count(), "{saved:?}");
+    }
+}

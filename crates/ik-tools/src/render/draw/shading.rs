@@ -63,9 +63,10 @@ impl<'a> Lighting<'a> {
     pub fn new(camera: &'a Camera, sun: Vec3, drawables: &Drawables, surfaces: &[Surface]) -> Self {
         let character_size = drawables.character_size();
         // A shadow map's side in texels follows the picture's height, and grows for a wide view.
-        let side = (camera.lens.size[1] * 3 / 2).clamp(256, 3072);
-        let side =
-            if camera.radius > 1.5 * character_size { (side * 3 / 2).min(3072) } else { side };
+        let height = camera.lens.size[1];
+        let is_wide = camera.radius > 1.5 * character_size;
+        let side = if is_wide { (height * 9 / 4).max(512) } else { (height * 3 / 2).max(256) };
+        let side = side.min(3072);
         let radius = camera.radius.max(0.3 * character_size);
         let (shadows, contacts) = rayon::join(
             || Shadows::new(sun, camera.focus, radius, side, surfaces),
