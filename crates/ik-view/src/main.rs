@@ -66,8 +66,10 @@ fn run(arguments: Arguments) -> Result<(), String> {
     let colored = io::stderr().is_terminal();
     let mut session =
         Session::open(&arguments.file, options).map_err(|problem| problem.report(colored))?;
-    // A window can wait for a broken scene to be mended, but a screenshot cannot.
-    if arguments.screenshot.is_some() && session.errors().next().is_some() {
+    // A window can wait for a broken scene to be mended, but these cannot.
+    if (arguments.screenshot.is_some() || arguments.select.is_some())
+        && session.errors().next().is_some()
+    {
         return Err(Vec::from_iter(session.errors().map(|it| it.report(colored))).join("\n"));
     }
     if let Some(name) = &arguments.select {

@@ -19,10 +19,11 @@ fn refusal(arguments: &[&str]) -> String {
 
 #[test]
 fn bad_arguments_are_named_before_any_window_opens() {
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 7] = [
         (&["missing.ron"], "missing.ron"),
         (&["missing.glb"], "missing.glb"),
         (&["--select", "Tail"], "`Tail`"),
+        (&["broken.ron", "--select", "Head"], "broken.ron:2"),
         (&["--at", "NaN"], "seconds from 0"),
         (&["broken.ron", "--screenshot", "a.png"], "broken.ron:2"),
         (&["--screenshot", "nowhere/a.png"], "nowhere"),

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Editor;
 use super::content::Content;
+use super::{Editor, FileStamps};
 use crate::diagnostics::{LoadError, SaveError, Source};
 use crate::format::{ComponentSet, Origin, OutputFile, Written, WrittenScene};
 use crate::load::{SharedCache, real_path};
@@ -23,6 +23,11 @@ impl Editor {
     /// Whether the scene, or any file that it refers to, has changed since the last call.
     pub fn poll_files(&mut self) -> bool {
         self.watcher.poll()
+    }
+
+    /// What [`poll_files`](Self::poll_files) will compare the files with.
+    pub fn file_stamps(&self) -> FileStamps {
+        self.watcher.stamps.clone()
     }
 
     /// The files that have unsaved edits, and whose values have changed outside as well.

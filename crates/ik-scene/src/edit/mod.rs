@@ -33,6 +33,7 @@ pub use apply::Edit;
 pub use change::Change;
 pub use files::Unsaved;
 pub use items::{ComponentView, Home, Item, TRANSFORM, component_kinds};
+pub use watch::FileStamps;
 
 use self::content::Content;
 use self::watch::Watcher;

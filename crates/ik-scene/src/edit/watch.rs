@@ -7,9 +7,21 @@ use std::time::SystemTime;
 /// `None` for a file that does not exist.
 type Stamp = Option<(u64, SystemTime)>;
 
+/// The sizes and times of an editor's files, when it last polled them. Another thread can wait for
+/// them to be outdated, while a window sleeps.
+#[derive(Clone, Debug, Default)]
+pub struct FileStamps(BTreeMap<PathBuf, Stamp>);
+
+impl FileStamps {
+    /// Whether any file has changed since.
+    pub fn are_outdated(&self) -> bool {
+        self.0.iter().any(|(file, old)| stamp(file) != *old)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Watcher {
-    stamps: BTreeMap<PathBuf, Stamp>,
+    pub stamps: FileStamps,
     /// The files that have changed since they were last read with success.
     pub stale: BTreeSet<PathBuf>,
 }
@@ -17,20 +29,20 @@ pub(super) struct Watcher {
 impl Watcher {
     pub fn watch<'a>(&mut self, files: impl IntoIterator<Item = &'a PathBuf>) {
         for file in files {
-            self.stamps.entry(file.clone()).or_insert_with(|| stamp(file));
+            self.stamps.0.entry(file.clone()).or_insert_with(|| stamp(file));
         }
     }
 
     /// Takes a file as it is now for read.
     pub fn accept(&mut self, file: &Path) {
-        self.stamps.insert(file.into(), stamp(file));
+        self.stamps.0.insert(file.into(), stamp(file));
         self.stale.remove(file);
     }
 
     /// Whether any file has changed since the last call.
     pub fn poll(&mut self) -> bool {
         let mut has_changed = false;
-        for (file, old) in &mut self.stamps {
+        for (file, old) in &mut self.stamps.0 {
             let new = stamp(file);
             if std::mem::replace(old, new) != new {
                 self.stale.insert(file.clone());

@@ -39,16 +39,31 @@ impl Session {
         }
     }
 
-    /// The first item whose name matches best, or that has this role in a body.
-    pub fn find(&self, name: &str) -> Option<Selection> {
-        let items = || self.editor.items().iter().enumerate();
-        let named = items().filter_map(|(index, item)| Some((item.name.answers_to(name)?, index)));
-        let by_role = || {
-            items()
-                .find_map(|(index, item)| Some(index + 1 + item.model.as_ref()?.find_node(name)?))
-        };
-        let item = named.min().map(|(_, index)| index).or_else(by_role)?;
+    /// The item whose name matches best, or that has this role in a body. Among equals, one with
+    /// components goes first. `Hero/Head` is a name under another.
+    pub fn find(&self, path: &str) -> Option<Selection> {
+        let under = |above, name| self.find_under(above, name).map(Some);
+        let item =
+            self.find_under(None, path).or_else(|| path.split('/').try_fold(None, under)?)?;
         Some(Selection { item, copy: 0 })
+    }
+
+    fn find_under(&self, above: Option<usize>, name: &str) -> Option<usize> {
+        let items = self.editor.items();
+        let named = items
+            .iter()
+            .enumerate()
+            .filter_map(|(index, item)| Some((false, Some(item.name.answers_to(name)?), index)));
+        let models = items.iter().enumerate().filter(|(_, item)| item.node.is_none());
+        let by_role = models.filter_map(|(index, item)| {
+            Some((true, None, index + 1 + item.model.as_ref()?.find_node(name)?))
+        });
+        let found = named.chain(by_role).filter(|&(.., item)| {
+            above.is_none_or(|above| self.self_and_ancestors(item).any(|it| it == above))
+        });
+        let best = found
+            .min_by_key(|&(is_role, rank, item)| (is_role, rank, !items[item].has_components()));
+        best.map(|(.., item)| item)
     }
 
     /// The drawables' entry for a selection.

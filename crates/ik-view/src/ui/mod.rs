@@ -14,9 +14,12 @@ mod theme;
 mod toolbar;
 mod viewport;
 
+use std::sync::mpsc::{self, Sender};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
+use ik_scene::edit::FileStamps;
 pub use screenshot::Screenshot;
 
 use self::console::Console;
@@ -27,7 +30,7 @@ use crate::gamepad::Gamepad;
 use crate::session::{Next, Session};
 
 /// How often files are checked for changes.
-const POLL_PERIOD: Duration = Duration::from_millis(100);
+const POLL_PERIOD: Duration = Duration::from_millis(50);
 
 pub struct App {
     session: Session,
@@ -39,7 +42,9 @@ pub struct App {
     screenshot: Option<Screenshot>,
     title: String,
     last_update: Instant,
-    last_poll: Instant,
+    is_animating: bool,
+    /// To the thread that wakes the window when a file changes.
+    watcher: Sender<FileStamps>,
 }
 
 impl App {
@@ -61,7 +66,8 @@ impl App {
             screenshot,
             title: String::new(),
             last_update: Instant::now(),
-            last_poll: Instant::now(),
+            is_animating: false,
+            watcher: watch_files(context.egui_ctx.clone()),
         })
     }
 
@@ -69,10 +75,7 @@ impl App {
     fn update(&mut self, context: &Context) {
         let session = &mut self.session;
         let elapsed = std::mem::replace(&mut self.last_update, Instant::now()).elapsed();
-        if self.last_poll.elapsed() > POLL_PERIOD / 2 {
-            self.last_poll = Instant::now();
-            session.poll_files();
-        }
+        session.poll_files();
         for file in context.input(|input| input.raw.dropped_files.clone()) {
             // A question about one file is not replaced by the next.
             if session.question.is_none() {
@@ -83,14 +86,15 @@ impl App {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             session.leave(Next::Quit);
         }
+        // The time that a still window has slept is not played.
+        let elapsed = if self.is_animating { elapsed } else { Duration::ZERO };
         let is_turning = session.question.is_none()
             && keys::handle(context, session, &mut self.gamepad, elapsed.as_secs_f32());
         let is_moving = session.update(elapsed.as_secs_f64());
-        context.request_repaint_after(if is_moving || is_turning {
-            Duration::ZERO
-        } else {
-            POLL_PERIOD
-        });
+        self.is_animating = is_moving || is_turning;
+        if self.is_animating {
+            context.request_repaint();
+        }
     }
 
     fn update_title(&mut self, context: &Context) {
@@ -114,6 +118,7 @@ impl eframe::App for App {
         let context = &ui.ctx().clone();
         self.update(context);
         let session = &mut self.session;
+        let before = status(session);
         let command = keys::file_command(context).filter(|_| session.question.is_none());
         Panel::top("toolbar").show(ui, |ui| toolbar::show(ui, session, &mut self.viewport.layers));
         Panel::left("outliner").default_size(230.0).show(ui, |ui| self.outliner.show(ui, session));
@@ -135,6 +140,39 @@ impl eframe::App for App {
         if session.has_quit {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
+        // The panels that were laid out before a change must show it too.
+        if before != status(session) {
+            context.request_repaint();
+        }
+        _ = self.watcher.send(session.editor.file_stamps());
         self.update_title(context);
     }
+}
+
+/// Starts a thread that asks for a frame whenever the last stamps that it was sent are outdated.
+fn watch_files(context: Context) -> Sender<FileStamps> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut stamps = FileStamps::default();
+        loop {
+            thread::sleep(POLL_PERIOD);
+            stamps = receiver.try_iter().last().unwrap_or(stamps);
+            if stamps.are_outdated() {
+                context.request_repaint();
+            }
+        }
+    });
+    sender
+}
+
+/// What a command in any panel can change for the others.
+fn status(session: &Session) -> impl PartialEq + use<> {
+    let time = (session.mode(), session.is_seeking());
+    (
+        session.revision(),
+        time,
+        session.selection(),
+        session.question.clone(),
+        session.notice.clone(),
+    )
 }

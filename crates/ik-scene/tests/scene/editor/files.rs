@@ -11,9 +11,10 @@ fn a_change_of_the_scene_a_profile_or_a_script_is_noticed_and_read() {
     let mut desk = Desk::with(&files);
     let changes = [("s.ron", "1.2", "1.25"), ("hero.ik.ron", "60", "5"), ("a.lua", "one", "three")];
     for (file, old, new) in changes {
-        assert!(!desk.editor.poll_files());
+        let stamps = desk.editor.file_stamps();
+        assert!(!stamps.are_outdated() && !desk.editor.poll_files());
         desk.rewrite(file, old, new);
-        assert!(desk.editor.poll_files(), "{file}");
+        assert!(stamps.are_outdated() && desk.editor.poll_files(), "{file}");
         let (reloaded, fresh) = (desk.editor.reload(Unsaved::Keep).unwrap(), desk.load_from_disk());
         assert_eq!((reloaded.hash(), reloaded.printed()), (fresh.hash(), fresh.printed()));
         assert_ne!(

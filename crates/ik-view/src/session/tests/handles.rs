@@ -66,3 +66,16 @@ fn the_elbow_points_where_its_pole_is_dragged() {
         assert_near(across(elbow - shoulder), across(wanted), 0.03);
     }
 }
+
+#[test]
+fn a_bone_is_found_by_its_path_and_by_a_click() {
+    let twin = r#"[(name: "Twin", model: "builtin:mannequin", position: (2, 0, 0)),"#;
+    let (session, _folder) = open(&REACH.replacen('[', twin, 1));
+    assert_eq!(session.find("RightHand"), session.find("Hero/RightHand"));
+    assert_eq!(session.find("Ball/RightHand"), None);
+    let origin = session.at("Twin/Head") + Vec3::new(0.0, 0.1, 3.0);
+    let (_, entry) =
+        session.drawables.pick(&session.shown.frame.poses, origin, Vec3::NEG_Z).unwrap();
+    assert_eq!(session.selection_at(entry), session.find("Twin/Head"));
+    assert_ne!(session.find("Twin/Head"), session.find("Hero/Head"));
+}
