@@ -61,6 +61,13 @@ impl Editor {
         let mut next = Self::untitled("", self.path(), self.options.clone());
         (next.source, next.is_stored) = (self.source.clone(), self.is_stored);
         (next.content, next.saved) = (self.content.clone(), self.saved.clone());
+        // No state in the undo history is that of a file that has other values now.
+        for file in self.conflicts().iter().map(|file| real_path(file)) {
+            match next.saved.profiles.get_mut(&file) {
+                Some(profile) => *profile = Arc::new((**profile).clone()),
+                None => next.saved.scene = Arc::new((*next.saved.scene).clone()),
+            }
+        }
         let mut cache = self.cache.lock().clone();
         let mut ends_history = false;
         for file in stale.iter().filter(|&file| *file != scene_file) {
@@ -104,7 +111,8 @@ impl Editor {
     /// Unless it may `overwrite`, it fails with [`SaveError::EditedSince`] at a file that has other
     /// values than it was read with, or that exists and was never read. Nothing is written then.
     pub fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), SaveError> {
-        self.load_edited()?;
+        // A packed bone refuses components that an entity would take.
+        self.load_edited(self.options.clone().packing(true))?;
         let is_new_file =
             !self.is_stored || real_path(path) != real_path(self.path()) || !path.exists();
         let Content { scene, profiles } = self.content.clone();

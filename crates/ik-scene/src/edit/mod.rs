@@ -105,12 +105,12 @@ impl Editor {
 
     /// Loads the scene as it would be saved, at frame 0, and lists its [`items`](Self::items) again.
     pub fn load(&mut self) -> Result<Scene, LoadError> {
-        let scene = self.load_edited();
+        let scene = self.load_edited(self.options.clone());
         self.list_items(scene.as_ref().ok());
         scene
     }
 
-    fn load_edited(&self) -> Result<Scene, LoadError> {
+    fn load_edited(&self, options: Options) -> Result<Scene, LoadError> {
         let mut cache = self.cache.lock().clone();
         for file in self.edited_profiles() {
             let stored = cache.text(&file)?;
@@ -122,8 +122,7 @@ impl Editor {
             false => Source::new(&self.content.text_of_scene(&self.source)?, self.path()),
         };
         let cache = SharedCache::new(cache);
-        let options = self.options.clone().cache(&cache);
-        let scene = Scene::from_origin(Origin::in_memory(source), &options);
+        let scene = Scene::from_origin(Origin::in_memory(source), &options.cache(&cache));
         self.cache.lock().models = cache.lock().models.clone();
         scene
     }

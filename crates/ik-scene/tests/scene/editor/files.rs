@@ -63,6 +63,9 @@ fn values_that_changed_outside_are_overwritten_only_on_request() {
 
         // Keeping the edits does not yet permit the overwrite.
         desk.editor.reload(Unsaved::Keep).unwrap();
+        (0..2).for_each(|_| desk.editor.undo());
+        assert!(desk.editor.has_unsaved_edits());
+        (0..2).for_each(|_| desk.editor.redo());
         let refusal = desk.editor.save(&desk.path("s.ron"), false);
         assert!(matches!(refusal, Err(SaveError::EditedSince(path)) if path.ends_with(file)));
         assert_eq!(on_disk(&desk), before);

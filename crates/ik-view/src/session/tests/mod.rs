@@ -3,6 +3,7 @@
 mod files;
 mod handles;
 mod playing;
+mod random;
 
 use std::fs;
 use std::path::PathBuf;
