@@ -51,12 +51,12 @@ pub struct ComponentView {
     /// The values of its fields.
     pub value: Value,
     /// Where it comes from.
-    pub home: Home,
+    pub source: ComponentSource,
 }
 
 /// Where a component comes from, and so where its edits go.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum ComponentSource {
     /// The scene's own file.
     Scene,
     /// This profile.
@@ -108,15 +108,17 @@ impl Editor {
             value: EntityTransform::of(self.content.entity(item.entity))
                 .get("")
                 .unwrap_or_default(),
-            home: Home::Scene,
+            source: ComponentSource::Scene,
         });
-        let written = self.written_components(item).map(|(component, _, home)| (component, home));
-        let all = written.chain(item.from_model.iter().map(|component| (component, Home::Model)));
-        let views = all.map(|(component, home)| ComponentView {
+        let written =
+            self.written_components(item).map(|(component, _, source)| (component, source));
+        let all = written
+            .chain(item.from_model.iter().map(|component| (component, ComponentSource::Model)));
+        let views = all.map(|(component, source)| ComponentView {
             name: component.name(),
             schema: schema_of(component),
             value: component.fields().and_then(|it| it.get_field("").ok()).unwrap_or_default(),
-            home,
+            source,
         });
         transform.into_iter().chain(views).collect()
     }
@@ -124,10 +126,14 @@ impl Editor {
     pub(super) fn written_components<'a>(
         &'a self,
         item: &'a Item,
-    ) -> impl Iterator<Item = (&'a Component, &'a Location, Home)> {
+    ) -> impl Iterator<Item = (&'a Component, &'a Location, ComponentSource)> {
         item.origins.iter().filter_map(|origin| {
             let (component, profile) = self.content.component(item.entity, origin)?;
-            Some((component, origin, profile.map_or(Home::Scene, |it| Home::Profile(it.into()))))
+            Some((
+                component,
+                origin,
+                profile.map_or(ComponentSource::Scene, |it| ComponentSource::Profile(it.into())),
+            ))
         })
     }
 }

@@ -32,7 +32,7 @@ use std::sync::Arc;
 pub use apply::Edit;
 pub use change::Change;
 pub use files::Unsaved;
-pub use items::{ComponentView, Home, Item, TRANSFORM, component_kinds};
+pub use items::{ComponentSource, ComponentView, Item, TRANSFORM, component_kinds};
 pub use watch::FileStamps;
 
 use self::content::Content;

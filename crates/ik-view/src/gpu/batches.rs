@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::ptr;
 
 use glam::{Affine3A, Mat4};
-use ik_tools::render::drawables::{Draw, Placement};
+use ik_tools::render::drawables::{Draw, MeshTransform};
 
 use crate::session::Frame;
 
@@ -41,10 +41,10 @@ impl<'a> Batches<'a> {
         };
         let mut skins = HashMap::new();
         let mut instance_of = |draw: &Draw| {
-            let first = match draw.placement {
-                Placement::Rigid(transform) => add(&[transform])?,
+            let first = match draw.mesh_transform {
+                MeshTransform::Rigid(transform) => add(&[transform])?,
                 // The meshes of one character share its matrices.
-                Placement::Skinned { model, skin } => {
+                MeshTransform::Skinned { model, skin } => {
                     (*skins
                         .entry((model, skin))
                         .or_insert_with(|| add(frame.skins.get(model)?.get(skin)?)))?

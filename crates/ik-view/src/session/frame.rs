@@ -22,7 +22,7 @@ pub struct Frame {
 
 /// One moment of a playback. Clones share their data.
 #[derive(Clone, Default)]
-pub struct Snapshot {
+pub struct RecordedFrame {
     pub frame: Arc<Frame>,
     /// The same scene without its constraints, if that is played too.
     pub unconstrained: Option<Arc<Frame>>,
@@ -69,7 +69,7 @@ impl Frame {
     }
 }
 
-impl Snapshot {
+impl RecordedFrame {
     pub fn toward(&self, next: &Self, fraction: f32) -> Self {
         let unconstrained = self.unconstrained.as_ref().zip(next.unconstrained.as_ref());
         Self {

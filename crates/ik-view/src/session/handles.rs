@@ -9,7 +9,7 @@ use ik_scene::WorldPose;
 use ik_scene::edit::Edit;
 
 use super::{Selection, Session};
-use crate::record::{text, vector};
+use crate::record::{rounded, set, text, vector};
 
 /// A pole's handle is this far from its joint, as a fraction of a character's size.
 const POLE_REACH: f32 = 0.22;
@@ -24,11 +24,11 @@ pub struct Handle {
     pub position: Vec3,
     /// The joint that a pole bends.
     pub anchor: Option<Vec3>,
-    grip: Grip,
+    kind: HandleKind,
 }
 
 #[derive(Clone, Debug)]
-enum Grip {
+enum HandleKind {
     Entity,
     Point(Field),
     /// With the rotation of the space that its direction is in.
@@ -81,7 +81,7 @@ impl Session {
                 gizmo: Gizmo::Target,
                 position,
                 anchor: None,
-                grip: Grip::Entity,
+                kind: HandleKind::Entity,
             })
         }));
         self.visit_records(|owner, field, record| {
@@ -151,14 +151,14 @@ impl Session {
             vector(record, "target_position").filter(|_| text(record, "target").is_none())?;
         let is_shown = position != Vec3::ZERO || self.selection == Some(owner);
         let label = format!("{} target", within.component);
-        let grip = Grip::Point(within.with("target_position"));
+        let kind = HandleKind::Point(within.with("target_position"));
         is_shown.then_some(Handle {
             owner,
             label,
             gizmo: Gizmo::Target,
             position,
             anchor: None,
-            grip,
+            kind,
         })
     }
 
@@ -166,16 +166,9 @@ impl Session {
         let is_shown = self.selection == Some(owner) && text(record, "pole_target").is_none();
         let direction = vector(record, "pole_direction").filter(|_| is_shown)?;
         let items = self.editor.items();
+        let root = self.tree_of(owner.item).start;
         let named = |keys: &[&str]| {
-            let name = keys.iter().find_map(|key| text(record, key))?;
-            let tree = self.tree_of(owner.item);
-            let by_name =
-                tree.clone().filter_map(|it| Some((items[it].name.answers_to(name)?, it))).min();
-            let by_role = || {
-                tree.clone()
-                    .find_map(|it| Some(it + 1 + items[it].model.as_ref()?.find_node(name)?))
-            };
-            by_name.map(|(_, item)| item).or_else(by_role)
+            self.find_under(Some(root), keys.iter().find_map(|key| text(record, key))?)
         };
         let end = named(&["bone", "foot"]).unwrap_or(owner.item);
         let upper = named(&["upper", "root"])
@@ -205,7 +198,7 @@ impl Session {
             gizmo: Gizmo::Pole,
             position: anchor + (space * direction).normalize_or(bend) * reach,
             anchor: Some(anchor),
-            grip: Grip::Pole(within.with("pole_direction"), space),
+            kind: HandleKind::Pole(within.with("pole_direction"), space),
         })
     }
 
@@ -252,20 +245,17 @@ impl Session {
             return;
         }
         drag.handle.position = position;
-        let set = |field: &Field, value: Vec3| Edit::Set {
-            component: field.component,
-            path: field.path.clone(),
-            value: value.into(),
-        };
-        let edit = match &drag.handle.grip {
-            Grip::Entity => {
-                let moved = rounded(drag.to_parent * offset, 1000.0);
+        let to_millimetres = |position: Vec3| position.map(|it| rounded(it, 3));
+        let edit = match &drag.handle.kind {
+            HandleKind::Entity => {
+                let moved = to_millimetres(drag.to_parent * offset);
                 Edit::Move(moved - std::mem::replace(&mut drag.moved, moved))
             }
-            Grip::Point(field) => set(field, rounded(position, 1000.0)),
-            Grip::Pole(field, space) => {
+            HandleKind::Point(field) => set(field.component, &field.path, to_millimetres(position)),
+            HandleKind::Pole(field, space) => {
                 let outward = position - drag.handle.anchor.unwrap_or_default();
-                set(field, rounded((space.inverse() * outward).normalize_or_zero(), 100.0))
+                let direction = (space.inverse() * outward).normalize_or_zero();
+                set(field.component, &field.path, direction.map(|it| rounded(it, 2)))
             }
         };
         self.edit(drag.handle.owner.item, edit);
@@ -284,9 +274,4 @@ impl Field {
     fn with(&self, name: &str) -> Self {
         Self { component: self.component, path: [&self.path, name].concat() }
     }
-}
-
-/// Rounds to so many steps in 1, so that a file gets short numbers. Adding zero turns -0 into 0.
-fn rounded(vector: Vec3, steps: f32) -> Vec3 {
-    (vector * steps).round() / steps + 0.0
 }

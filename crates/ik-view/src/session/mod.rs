@@ -18,7 +18,7 @@ mod tests;
 use std::path::Path;
 
 pub use files::{Answer, Next, Question};
-pub use frame::{Frame, Snapshot};
+pub use frame::{Frame, RecordedFrame};
 pub use handles::{Drag, Handle};
 use ik_scene::edit::Editor;
 use ik_scene::{LoadError, Options, Problem, Scene};
@@ -41,7 +41,7 @@ pub struct Session {
     pub drawables: Drawables,
     pub camera: Orbit,
     /// What is on screen.
-    pub shown: Snapshot,
+    pub shown: RecordedFrame,
     /// Seconds of the scene to a second on screen.
     pub speed: f64,
     /// What the user must answer before going on.
@@ -85,7 +85,7 @@ impl Session {
             playback: Playback::new(empty, Extras::default()),
             drawables,
             camera: Orbit::default(),
-            shown: Snapshot::default(),
+            shown: RecordedFrame::default(),
             speed: 1.0,
             question: None,
             notice: None,
@@ -155,7 +155,7 @@ impl Session {
         self.playback.capture(&self.drawables, &self.entries_with_gizmos());
     }
 
-    fn set_shown(&mut self, shown: Snapshot) {
+    fn set_shown(&mut self, shown: RecordedFrame) {
         self.shown = shown;
         self.revision += 1;
     }

@@ -7,7 +7,7 @@ use ik_scene::{Scene, WorldPose};
 use ik_tools::starter::plainest_clip;
 
 use super::{Selection, Session};
-use crate::record::{field, text};
+use crate::record::{field, rounded, set, text};
 
 /// A capsule's radius and the highest step, as fractions of the character's height.
 const RADIUS: f32 = 0.17;
@@ -43,7 +43,7 @@ impl Session {
             edits.into_iter().for_each(|edit| _ = self.editor.apply(item, edit));
         }
         if let Some(rise) = self.rise_to_ground(entry) {
-            _ = self.editor.apply(root, Edit::Move(Vec3::Y * short(rise)));
+            _ = self.editor.apply(root, Edit::Move(Vec3::Y * rounded(rise, 2)));
         }
         self.editor.end_step();
         self.restart();
@@ -90,8 +90,8 @@ impl Session {
             return Vec::new();
         }
         vec![
-            set("Collider", "shape.size", short(FIELD * height)),
-            set("Collider", "shape.hill_size", short(HILL * height)),
+            set("Collider", "shape.size", rounded(FIELD * height, 2)),
+            set("Collider", "shape.hill_size", rounded(HILL * height, 2)),
         ]
     }
 }
@@ -103,10 +103,10 @@ fn mover(height: f32, forward: Vec3) -> Vec<Edit> {
         Edit::Remove("Keyframes"),
         Edit::Add("Mover"),
         set("Mover", "smoothing", 0.1),
-        set("Mover", "height", short(height)),
-        set("Mover", "radius", short(RADIUS * height)),
-        set("Mover", "step_height", short(STEP_HEIGHT * height)),
-        set("Mover", "forward", forward.map(short)),
+        set("Mover", "height", rounded(height, 2)),
+        set("Mover", "radius", rounded(RADIUS * height, 2)),
+        set("Mover", "step_height", rounded(STEP_HEIGHT * height, 2)),
+        set("Mover", "forward", forward.map(|it| rounded(it, 2))),
     ]
 }
 
@@ -128,13 +128,4 @@ fn locomotion(model: &Model) -> Option<Vec<Edit>> {
         edits.extend(clip.map(|clip| set("Locomotion", field, name(clip))));
     }
     Some(edits)
-}
-
-pub(super) fn set(component: &'static str, path: &str, value: impl Into<Value>) -> Edit {
-    Edit::Set { component, path: path.into(), value: value.into() }
-}
-
-/// Rounds to hundredths, so that a file gets short numbers. Adding zero turns -0 into 0.
-fn short(number: f32) -> f32 {
-    (number * 100.0).round() / 100.0 + 0.0
 }

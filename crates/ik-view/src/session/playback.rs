@@ -9,7 +9,7 @@ use ik_scene::edit::Change;
 use ik_scene::{Scene, printable};
 use ik_tools::render::drawables::Drawables;
 
-use super::frame::{Frame, Snapshot};
+use super::frame::{Frame, RecordedFrame};
 use super::input::{Input, Player};
 use super::plots::Plots;
 
@@ -31,7 +31,7 @@ pub struct Playback {
     pub printed: VecDeque<String>,
     unconstrained: Option<Scene>,
     /// Successive frames, up to the scene's latest.
-    history: VecDeque<Snapshot>,
+    history: VecDeque<RecordedFrame>,
     history_bytes: usize,
     /// The input that is given after each frame.
     log: BTreeMap<u64, Vec<Input>>,
@@ -109,7 +109,7 @@ impl Playback {
 
     fn push(&mut self, drawables: &Drawables, with_gizmos: &[usize]) {
         let frame = Frame::capture(&self.scene, drawables);
-        let snapshot = Snapshot {
+        let recorded = RecordedFrame {
             gizmos: drawables.gizmos(&self.scene, &frame.poses, with_gizmos).into(),
             frame: frame.into(),
             unconstrained: self
@@ -117,8 +117,8 @@ impl Playback {
                 .as_ref()
                 .map(|it| Frame::capture(it, drawables).into()),
         };
-        self.history_bytes += snapshot.size_in_bytes();
-        self.history.push_back(snapshot);
+        self.history_bytes += recorded.size_in_bytes();
+        self.history.push_back(recorded);
         while self.history_bytes > HISTORY_BYTES && self.history.len() > 2 {
             self.history_bytes -= self.history.pop_front().map_or(0, |old| old.size_in_bytes());
         }
@@ -128,7 +128,7 @@ impl Playback {
     }
 
     /// The moment at a frame, which may lie between two. `None` if it is not in the history.
-    pub fn at(&self, frame: f64) -> Option<Snapshot> {
+    pub fn at(&self, frame: f64) -> Option<RecordedFrame> {
         let index = (frame as u64).checked_sub(self.oldest())? as usize;
         let before = self.history.get(index)?;
         match frame.fract() as f32 {

@@ -48,7 +48,7 @@ impl Session {
         Some(Selection { item, copy: 0 })
     }
 
-    fn find_under(&self, above: Option<usize>, name: &str) -> Option<usize> {
+    pub(super) fn find_under(&self, above: Option<usize>, name: &str) -> Option<usize> {
         let items = self.editor.items();
         let named = items
             .iter()

@@ -5,11 +5,12 @@ use egui::{
     Align, Button, Frame, Key, Layout, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui,
 };
 use ik_core::Schema;
-use ik_scene::edit::{ComponentView, Edit, Home, TRANSFORM, component_kinds};
+use ik_scene::edit::{ComponentSource, ComponentView, Edit, TRANSFORM, component_kinds};
 
 use super::fields::{Form, plain_doc};
 use super::names::{Choice, Names, choose};
 use super::theme;
+use crate::record::set;
 use crate::session::Session;
 
 #[derive(Default)]
@@ -115,13 +116,15 @@ fn component(ui: &mut Ui, view: &ComponentView, form: &mut Form) -> Vec<Edit> {
             if ui.label(RichText::new(view.name).color(theme::BRIGHT).size(14.0)).hovered() {
                 *form.help = Some((view.name.into(), summary(&view.schema)));
             }
-            match &view.home {
-                Home::Scene => {}
-                Home::Profile(file) => _ = ui.weak(format!("in {}", theme::file_name(file))),
-                Home::Model => _ = ui.weak("from the model"),
+            match &view.source {
+                ComponentSource::Scene => {}
+                ComponentSource::Profile(file) => {
+                    _ = ui.weak(format!("in {}", theme::file_name(file)))
+                }
+                ComponentSource::Model => _ = ui.weak("from the model"),
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let is_removable = view.name != TRANSFORM && view.home != Home::Model;
+                let is_removable = view.name != TRANSFORM && view.source != ComponentSource::Model;
                 if is_removable
                     && ui.add(Button::new("🗑").frame(false)).on_hover_text("Remove").clicked()
                 {
@@ -131,6 +134,5 @@ fn component(ui: &mut Ui, view: &ComponentView, form: &mut Form) -> Vec<Edit> {
         });
         header.body_unindented(|ui| form.component(ui, &view.schema, &view.value));
     });
-    let set = |(path, value)| Edit::Set { component: view.name, path, value };
-    form.changes.drain(..).map(set).chain(edits).collect()
+    form.changes.drain(..).map(|(path, value)| set(view.name, &path, value)).chain(edits).collect()
 }

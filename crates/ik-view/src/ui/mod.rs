@@ -3,6 +3,7 @@
 mod console;
 mod dialogs;
 mod fields;
+mod file_watcher;
 mod inspector;
 mod keys;
 mod names;
@@ -14,23 +15,18 @@ mod theme;
 mod toolbar;
 mod viewport;
 
-use std::sync::mpsc::{self, Sender};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
-use ik_scene::edit::FileStamps;
 pub use screenshot::Screenshot;
 
 use self::console::Console;
+use self::file_watcher::FileWatcher;
 use self::inspector::Inspector;
 use self::outliner::Outliner;
 use self::viewport::Viewport;
 use crate::gamepad::Gamepad;
 use crate::session::{Next, Session};
-
-/// How often files are checked for changes.
-const POLL_PERIOD: Duration = Duration::from_millis(50);
 
 pub struct App {
     session: Session,
@@ -43,8 +39,7 @@ pub struct App {
     title: String,
     last_update: Instant,
     is_animating: bool,
-    /// To the thread that wakes the window when a file changes.
-    watcher: Sender<FileStamps>,
+    watcher: FileWatcher,
 }
 
 impl App {
@@ -67,7 +62,7 @@ impl App {
             title: String::new(),
             last_update: Instant::now(),
             is_animating: false,
-            watcher: watch_files(context.egui_ctx.clone()),
+            watcher: FileWatcher::start(context.egui_ctx.clone()),
         })
     }
 
@@ -75,7 +70,9 @@ impl App {
     fn update(&mut self, context: &Context) {
         let session = &mut self.session;
         let elapsed = std::mem::replace(&mut self.last_update, Instant::now()).elapsed();
-        session.poll_files();
+        if self.watcher.take_change() {
+            session.poll_files();
+        }
         for file in context.input(|input| input.raw.dropped_files.clone()) {
             // A question about one file is not replaced by the next.
             if session.question.is_none() {
@@ -144,25 +141,9 @@ impl eframe::App for App {
         if before != status(session) {
             context.request_repaint();
         }
-        _ = self.watcher.send(session.editor.file_stamps());
+        self.watcher.watch(session.editor.file_stamps());
         self.update_title(context);
     }
-}
-
-/// Starts a thread that asks for a frame whenever the last stamps that it was sent are outdated.
-fn watch_files(context: Context) -> Sender<FileStamps> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut stamps = FileStamps::default();
-        loop {
-            thread::sleep(POLL_PERIOD);
-            stamps = receiver.try_iter().last().unwrap_or(stamps);
-            if stamps.are_outdated() {
-                context.request_repaint();
-            }
-        }
-    });
-    sender
 }
 
 /// What a command in any panel can change for the others.

@@ -148,8 +148,9 @@ impl<'a> Models<'a> {
             (name.into(), name.into())
         } else {
             let path = location.resolve(name);
-            self.cache.wanted.insert(real_path(&path));
-            (path.clone(), real_path(&path))
+            let key = real_path(&path);
+            self.cache.wanted.insert(key.clone());
+            (path, key)
         };
         let imported = match self.cache.models.imported.entry(key.clone()) {
             Entry::Occupied(cached) => cached.into_mut(),

@@ -1,5 +1,5 @@
 use glam::Vec3;
-use ik_scene::edit::{Home, TRANSFORM};
+use ik_scene::edit::{ComponentSource, TRANSFORM};
 
 use super::*;
 use crate::support::{assert_near, at, hash_after, play, text};
@@ -21,9 +21,12 @@ fn an_edit_changes_only_its_own_value_in_the_file_that_it_came_from() {
 #[test]
 fn each_component_says_which_file_it_is_in() {
     let desk = Desk::new();
-    let home = |name| desk.editor.components(desk.item(name)).remove(0).home;
-    assert_eq!(home("RightHand"), Home::Scene);
-    assert_eq!(home("Head"), Home::Profile(desk.path("hero.ik.ron").canonicalize().unwrap()));
+    let source = |name| desk.editor.components(desk.item(name)).remove(0).source;
+    assert_eq!(source("RightHand"), ComponentSource::Scene);
+    assert_eq!(
+        source("Head"),
+        ComponentSource::Profile(desk.path("hero.ik.ron").canonicalize().unwrap())
+    );
 }
 
 #[test]

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use glam::{BVec4A, Mat3, Mat3A, Vec2, Vec3A, Vec4};
-
 use ik_core::Texture;
 
 use super::project::ClippedTriangle;
-use super::raster::{PIXEL, float, rasterize};
+use super::raster::{PIXEL, rasterize, to_f32};
 use super::shading::{Fragment, srgb};
 use super::{Lighting, Surface};
 use crate::render::drawables::{Bitmap, Camera};
@@ -50,15 +49,15 @@ pub struct Band<'a> {
 #[derive(Clone, Copy, Default)]
 struct Samples {
     inverse_depths: Vec4,
-    /// The bits of [`seen`](Self::seen), since only floats have a select in SIMD.
-    seen_bits: Vec4,
+    /// The bits of [`ids`](Self::ids), since only floats have a select in SIMD.
+    id_bits: Vec4,
 }
 
 impl Samples {
-    /// 0 for the sky, and else 1 more than an index into [`Band::triangles`].
+    /// The triangle IDs: 0 for the sky, and else 1 more than an index into [`Band::triangles`].
     #[inline]
-    fn seen(&self) -> [u32; 4] {
-        self.seen_bits.to_array().map(f32::to_bits)
+    fn ids(&self) -> [u32; 4] {
+        self.id_bits.to_array().map(f32::to_bits)
     }
 }
 
@@ -73,9 +72,9 @@ impl Patch {
     const IS_BODY: u32 = 1 << 31;
     const IS_SMOOTH: u32 = 1 << 30;
 
-    fn new(seen: u32, clipped: &ClippedTriangle, surface: &Surface) -> Self {
-        let id = if surface.normals.is_empty() { seen } else { clipped.surface | Self::IS_SMOOTH };
-        Self(if surface.is_ground() { id } else { id | Self::IS_BODY })
+    fn new(id: u32, clipped: &ClippedTriangle, surface: &Surface) -> Self {
+        let key = if surface.normals.is_empty() { id } else { clipped.surface | Self::IS_SMOOTH };
+        Self(if surface.is_ground() { key } else { key | Self::IS_BODY })
     }
 
     fn is_ground_or_sky(self) -> bool {
@@ -106,17 +105,17 @@ impl<'a> Band<'a> {
         (self.rows, self.triangles) = (rows, triangles);
         self.patches.clear();
         self.patches.push(Patch::SKY);
-        for (seen, &clipped) in (1..).zip(triangles) {
+        for (id, &clipped) in (1..).zip(triangles) {
             let surface = &self.shared.surfaces[clipped.surface as usize];
-            self.patches.push(Patch::new(seen, clipped, surface));
+            self.patches.push(Patch::new(id, clipped, surface));
             let has_holes =
                 |(texture, bitmap): &(&Texture, &Bitmap)| bitmap.has_holes(texture.alpha_cutoff);
             let Some((texture, bitmap)) = surface.texture().filter(has_holes) else {
-                self.fill(seen, clipped, |_, covered| covered);
+                self.fill(id, clipped, |_, covered| covered);
                 continue;
             };
             let to_uv = self.texture_map(clipped);
-            self.fill(seen, clipped, |pixel, covered| {
+            self.fill(id, clipped, |pixel, covered| {
                 let from_corner = pixel - clipped.corners[0].truncate();
                 let is_solid = |sample: usize| {
                     let offset = Vec2::new(PIXEL.x[sample], PIXEL.y[sample]);
@@ -130,21 +129,15 @@ impl<'a> Band<'a> {
 
     /// `solid` takes a pixel and the samples that the triangle wins there, and leaves out its holes.
     #[inline]
-    fn fill(
-        &mut self,
-        seen: u32,
-        clipped: &ClippedTriangle,
-        solid: impl Fn(Vec2, BVec4A) -> BVec4A,
-    ) {
+    fn fill(&mut self, id: u32, clipped: &ClippedTriangle, solid: impl Fn(Vec2, BVec4A) -> BVec4A) {
         let Self { width, ref rows, ref mut pixels, .. } = *self;
         let pixels = pixels.as_mut_slice();
         rasterize(clipped.corners, &PIXEL, width, rows, |column, row, is_inside, z| {
             let pixel = &mut pixels[(row - rows.start) * width + column];
             let is_nearest = is_inside & z.cmpgt(pixel.inverse_depths);
-            let wins = solid(Vec2::new(float(column), float(row)), is_nearest);
+            let wins = solid(Vec2::new(to_f32(column), to_f32(row)), is_nearest);
             pixel.inverse_depths = Vec4::select(wins, z, pixel.inverse_depths);
-            pixel.seen_bits =
-                Vec4::select(wins, Vec4::splat(f32::from_bits(seen)), pixel.seen_bits);
+            pixel.id_bits = Vec4::select(wins, Vec4::splat(f32::from_bits(id)), pixel.id_bits);
         });
     }
 
@@ -207,20 +200,20 @@ impl<'a> Band<'a> {
     /// The patch that all samples of a pixel are in.
     #[inline]
     fn patch(&self, pixel: &Samples) -> Patch {
-        let seen = pixel.seen();
-        let is_whole = seen == [seen[0]; 4] || self.shaded_with(0, pixel).all();
-        if is_whole { self.patches[seen[0] as usize] } else { Patch::MIXED }
+        let ids = pixel.ids();
+        let is_whole = ids == [ids[0]; 4] || self.shaded_with(0, pixel).all();
+        if is_whole { self.patches[ids[0] as usize] } else { Patch::MIXED }
     }
 
     /// The samples that see the same triangle as this one, or its neighbours on a smooth surface.
     #[inline]
     fn shaded_with(&self, sample: usize, pixel: &Samples) -> BVec4A {
-        let patches = pixel.seen().map(|seen| self.patches[seen as usize]);
+        let patches = pixel.ids().map(|id| self.patches[id as usize]);
         let tolerance =
             if patches[sample].is_ground_or_sky() { SAME_GROUND_DEPTH } else { SAME_DEPTH };
         let own = pixel.inverse_depths[sample];
         let is_near = (pixel.inverse_depths - own).abs().cmplt(Vec4::splat(tolerance * own));
-        let is_same = pixel.seen().map(|seen| seen == pixel.seen()[sample]);
+        let is_same = pixel.ids().map(|id| id == pixel.ids()[sample]);
         BVec4A::from(is_same)
             | BVec4A::from(patches.map(|patch| patch == patches[sample])) & is_near
     }
@@ -230,10 +223,10 @@ impl<'a> Band<'a> {
     fn queue(&mut self, row: usize, column: usize, patch: Patch) {
         let index = row * self.width + column;
         let pixel = self.pixels[index];
-        let corner = Vec2::new(float(column), float(row + self.rows.start));
+        let corner = Vec2::new(to_f32(column), to_f32(row + self.rows.start));
         if patch != Patch::MIXED {
             let inverse_depth = pixel.inverse_depths.element_sum() / 4.0;
-            return self.push(index, 1.0, pixel.seen()[0], corner + 0.5, inverse_depth);
+            return self.push(index, 1.0, pixel.ids()[0], corner + 0.5, inverse_depth);
         }
         let mut pending = BVec4A::TRUE;
         while pending.any() {
@@ -244,17 +237,17 @@ impl<'a> Band<'a> {
             let weights = shares / shares.element_sum();
             let position = corner + Vec2::new(weights.dot(PIXEL.x), weights.dot(PIXEL.y));
             let inverse_depth = weights.dot(pixel.inverse_depths);
-            self.push(index, shares.element_sum(), pixel.seen()[first], position, inverse_depth);
+            self.push(index, shares.element_sum(), pixel.ids()[first], position, inverse_depth);
         }
     }
 
     /// Queues a share of a pixel, which sees a triangle at a position in the picture. The sky is
     /// added at once.
     #[inline(always)]
-    fn push(&mut self, pixel: usize, share: f32, seen: u32, position: Vec2, inverse_depth: f32) {
+    fn push(&mut self, pixel: usize, share: f32, id: u32, position: Vec2, inverse_depth: f32) {
         let Shared { surfaces, lighting, .. } = self.shared;
         let ray = self.to_ray * Vec3A::new(position.x, position.y, 1.0);
-        let Some(clipped) = seen.checked_sub(1).map(|index| self.triangles[index as usize]) else {
+        let Some(clipped) = id.checked_sub(1).map(|index| self.triangles[index as usize]) else {
             return self.colors[pixel] += lighting.background(ray) * share;
         };
         let (surface, triangle) = (&surfaces[clipped.surface as usize], clipped.triangle as usize);

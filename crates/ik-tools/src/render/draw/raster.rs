@@ -7,7 +7,7 @@ use glam::{BVec4A, Vec3, Vec3A, Vec4};
 /// Triangles grow by this fraction of a cell, so that rounding leaves no crack between two.
 const OVERLAP: f32 = 2e-3;
 /// Adding this rounds a number below 2^22 to a whole one, and leaves that in the lowest bits.
-pub const ROUNDER: f32 = 12_582_912.0;
+pub const ROUNDING_BIAS: f32 = 12_582_912.0;
 /// A triangle that is no wider than this many cells is tested in all of its bounding box.
 const NARROW: usize = 3;
 
@@ -34,7 +34,7 @@ impl SamplePattern {
     /// The columns and the rows of the cells that may have a sample between two corners.
     #[inline(always)]
     pub fn cells_between(&self, min: Vec3A, max: Vec3A) -> [Range<usize>; 2] {
-        let samples = Vec4::new(4.0, float(self.rows), 4.0, float(self.rows));
+        let samples = Vec4::new(4.0, to_f32(self.rows), 4.0, to_f32(self.rows));
         let bounds = Vec4::new(min.x, min.y, max.x, max.y) * samples;
         let [left, top, right, bottom] =
             rounded(bounds + Vec4::new(-1.0, -1.0, 1.0, 1.0) * OVERLAP);
@@ -72,7 +72,7 @@ impl Plane {
 /// The nearest whole numbers from 0 to 65,535. It is much quicker than four casts.
 #[inline(always)]
 pub fn rounded(numbers: Vec4) -> [usize; 4] {
-    let shifted = numbers.max(Vec4::ZERO).min(Vec4::splat(u16::MAX.into())) + ROUNDER;
+    let shifted = numbers.max(Vec4::ZERO).min(Vec4::splat(u16::MAX.into())) + ROUNDING_BIAS;
     shifted.to_array().map(|number| usize::from(number.to_bits() as u16))
 }
 
@@ -107,7 +107,7 @@ pub fn rasterize(
     if !area.is_normal() {
         return;
     }
-    let origin = Vec3::new(float(columns.start), float(rows.start), 0.0).as_dvec3();
+    let origin = Vec3::new(to_f32(columns.start), to_f32(rows.start), 0.0).as_dvec3();
     let [a, b, c] = corners.map(|corner| corner.as_dvec3() - origin);
     let (b, c, area) = if area > 0.0 { (b, c, area) } else { (c, b, -area) };
     // Each is positive on the triangle's side of an edge.
@@ -123,10 +123,10 @@ pub fn rasterize(
 
     let count = columns.len();
     for row in rows.clone() {
-        let down = float(row - rows.start);
+        let down = to_f32(row - rows.start);
         let offsets = if count <= NARROW { 0..count } else { span(&edges, down, count) };
         for offset in offsets {
-            let across = float(offset);
+            let across = to_f32(offset);
             let [first, second, third] = edges.each_ref().map(|edge| edge.at(across, down));
             let is_inside = first.min(second).min(third).cmpge(Vec4::ZERO);
             // Beside a sliver, the plane of Z soon leaves the triangle's own range.
@@ -150,6 +150,6 @@ fn span(edges: &[Plane; 3], row: f32, count: usize) -> Range<usize> {
 
 /// From a signed integer, the conversion is one instruction.
 #[inline]
-pub fn float(index: usize) -> f32 {
+pub fn to_f32(index: usize) -> f32 {
     index as i32 as f32
 }

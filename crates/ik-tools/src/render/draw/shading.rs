@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
-use super::raster::{ROUNDER, rounded};
+use super::raster::{ROUNDING_BIAS, rounded};
 use super::shadows::{ContactShadows, Shadows};
 use super::surface::{Surface, SurfacePoint, at_corners};
 use crate::render::drawables::{Camera, Drawables, colors};
@@ -190,7 +190,7 @@ impl<'a> Lighting<'a> {
         let position = pattern.transform_point3a(point - face * (0.03 * self.tile)) * per_tile;
         let ends = position.xxzz() + width.xxzz() * Vec4::new(0.5, -0.5, 0.5, -0.5);
         // A triangle wave is the integral of a square wave.
-        let integrals = (ends - (ends * 0.5 + ROUNDER - ROUNDER) * 2.0).abs();
+        let integrals = (ends - (ends * 0.5 + ROUNDING_BIAS - ROUNDING_BIAS) * 2.0).abs();
         let checker =
             (integrals.x - integrals.y) * (integrals.z - integrals.w) / (width.x * width.z);
         if checker.is_finite() { checker.clamp(-1.0, 1.0) } else { 0.0 }

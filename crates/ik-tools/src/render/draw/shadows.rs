@@ -4,7 +4,7 @@ use std::f32::consts::SQRT_2;
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
-use super::raster::{TEXELS, float, rasterize, signed_area};
+use super::raster::{TEXELS, rasterize, signed_area, to_f32};
 use super::surface::{Surface, at_corners};
 
 /// The radius of the sharp shadow map, as a multiple of the subject's.
@@ -52,7 +52,7 @@ impl ShadowMap {
     }
 
     /// Draws the triangles that `casts` accepts, by their surface and whether they face the light.
-    fn drawn<'a>(
+    fn render<'a>(
         mut self,
         surfaces: impl Iterator<Item = &'a Surface<'a>>,
         casts: impl Fn(&Surface, bool) -> bool,
@@ -97,8 +97,8 @@ impl ShadowMap {
     #[inline(always)]
     fn around(&self, position: Vec3A, span: usize) -> Option<(usize, Vec2)> {
         let side = self.side;
-        let first = position.truncate() - float(span - 1) / 2.0;
-        let is_inside = first.cmpge(Vec2::ZERO).all() && first.max_element() < float(side - span);
+        let first = position.truncate() - to_f32(span - 1) / 2.0;
+        let is_inside = first.cmpge(Vec2::ZERO).all() && first.max_element() < to_f32(side - span);
         let (column, row) = (first.x as i32, first.y as i32);
         let fraction = first - Vec2::new(column as f32, row as f32);
         is_inside.then(|| (row as usize * side + column as usize, fraction))
@@ -135,8 +135,8 @@ impl Shadows {
         let casts = |surface: &Surface, is_lit: bool| !(surface.is_ground() && is_lit);
         Self(
             rayon::join(
-                || near.drawn(surfaces.iter(), casts),
-                || far.drawn(outer.into_iter(), casts),
+                || near.render(surfaces.iter(), casts),
+                || far.render(outer.into_iter(), casts),
             )
             .into(),
         )
@@ -164,7 +164,7 @@ impl ContactShadows {
         let side = ((2.0 * radius / reach * CONTACT_TEXELS) as usize).clamp(64, 768);
         let bodies = surfaces.iter().filter(|surface| !surface.is_ground());
         let map = ShadowMap::new(Vec3::NEG_Y, focus, radius, side)
-            .drawn(bodies, |_, faces_down| faces_down);
+            .render(bodies, |_, faces_down| faces_down);
         let side = map.side;
         let mut closest: Vec<_> = map.depths.iter().map(|up| Vec2::new(-up, 0.0)).collect();
         // A chamfer distance transform: one sweep in each direction propagates the lowest parts.

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
 use ik_core::{Mesh, Texture};
 
-use crate::render::drawables::{Bitmap, Bounds, Draw, Drawables, Placement};
+use crate::render::drawables::{Bitmap, Bounds, Draw, Drawables, MeshTransform};
 
 pub struct Surface<'a> {
     pub draw: Draw<'a>,
@@ -28,9 +28,9 @@ pub struct SurfacePoint {
 
 impl<'a> Surface<'a> {
     pub fn new(draw: &Draw<'a>, drawables: &Drawables, poses: &[Affine3A]) -> Self {
-        let (positions, normals, is_mirrored) = match draw.placement {
-            Placement::Rigid(transform) => rigid(draw.mesh, &transform),
-            Placement::Skinned { model, skin } => {
+        let (positions, normals, is_mirrored) = match draw.mesh_transform {
+            MeshTransform::Rigid(transform) => rigid(draw.mesh, &transform),
+            MeshTransform::Skinned { model, skin } => {
                 skinned(draw.mesh, &drawables.skin_matrices(model, skin, poses))
             }
         };

@@ -13,7 +13,7 @@ pub struct Draw<'a> {
     /// Its triangles, and how its texture is applied.
     pub mesh: &'a Mesh,
     /// What takes its vertices to world space.
-    pub placement: Placement,
+    pub mesh_transform: MeshTransform,
     /// In linear RGB, in place of the mesh's own.
     pub color: Vec3,
     /// The decoded image of the mesh's texture.
@@ -26,7 +26,7 @@ pub struct Draw<'a> {
 
 /// What takes a mesh's vertices to world space.
 #[derive(Clone, Copy, Debug)]
-pub enum Placement {
+pub enum MeshTransform {
     /// One transform.
     Rigid(Affine3A),
     /// The joints of a skin.
@@ -40,7 +40,7 @@ pub enum Placement {
 
 impl<'a> Draw<'a> {
     pub(super) fn rigid(mesh: &'a Mesh, transform: Affine3A, color: Vec3) -> Self {
-        let placement = Placement::Rigid(transform);
-        Self { mesh, placement, color, bitmap: None, pattern: None, is_two_sided: false }
+        let mesh_transform = MeshTransform::Rigid(transform);
+        Self { mesh, mesh_transform, color, bitmap: None, pattern: None, is_two_sided: false }
     }
 }

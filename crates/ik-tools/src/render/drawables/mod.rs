@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub use bitmap::Bitmap;
 pub use bounds::Bounds;
 pub use camera::{Camera, Lens};
-pub use draw::{Draw, Placement};
+pub use draw::{Draw, MeshTransform};
 pub use gizmos::Gizmos;
 use glam::Affine3A;
 use hecs::Entity;

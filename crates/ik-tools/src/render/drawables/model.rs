@@ -8,7 +8,7 @@ use ik_core::{Mesh, Model};
 use super::Bounds;
 use super::Camera;
 use super::shapes::decimate;
-use super::{Bitmaps, Draw, Placement, colors};
+use super::{Bitmaps, Draw, MeshTransform, colors};
 
 /// A model that covers fewer pixels than one of these is decimated to that many grid cells across.
 const LOD_CELLS: [f32; 3] = [32.0, 64.0, 128.0];
@@ -145,11 +145,11 @@ impl ModelDrawable {
             let color = Vec3::from_slice(&mesh.color);
             // Plain white would hide the shape.
             let color = if color == Vec3::ONE && bitmap.is_none() { colors::CLAY } else { color };
-            let placement = match mesh.skin {
-                Some(skin) => Placement::Skinned { model: index, skin },
-                None => Placement::Rigid(poses[self.nodes[mesh.node]]),
+            let mesh_transform = match mesh.skin {
+                Some(skin) => MeshTransform::Skinned { model: index, skin },
+                None => MeshTransform::Rigid(poses[self.nodes[mesh.node]]),
             };
-            Draw { mesh, placement, color, bitmap, pattern: None, is_two_sided: true }
+            Draw { mesh, mesh_transform, color, bitmap, pattern: None, is_two_sided: true }
         });
         draws.collect()
     }

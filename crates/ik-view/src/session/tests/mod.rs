@@ -12,8 +12,8 @@ use glam::Vec3;
 use ik_scene::edit::Edit;
 use tempfile::TempDir;
 
-use super::playable::set;
 use super::*;
+use crate::record::set;
 
 const REACH: &str = r#"Scene(entities: [
     (name: "Ball", position: (-0.3, 1.2, 0.3)), // The target.

@@ -8,6 +8,7 @@ use egui::{
 use glam::Vec3;
 use ik_core::{FieldInfo, Schema, Value};
 
+use crate::record::rounded;
 use crate::ui::names::{Names, choose};
 use crate::ui::theme;
 
@@ -47,7 +48,7 @@ pub fn widget(ui: &mut Ui, schema: &Schema, value: &Value, hints: &Hints) -> Opt
         (Schema::Vector | Schema::Rotation, &Value::Vector(vector)) => {
             let is_rotation = matches!(schema, Schema::Rotation);
             // Angles come from a quaternion, and would bring its rounding into the file.
-            let shown = if is_rotation { (vector * 1e3).round() / 1e3 + 0.0 } else { vector };
+            let shown = if is_rotation { vector.map(|it| rounded(it, 3)) } else { vector };
             let mut numbers = shown.to_array();
             let response = axes(ui, &mut numbers, if is_rotation { Some("°") } else { unit })?;
             (response.changed().then(|| Vec3::from(numbers).into()), response)
@@ -150,7 +151,7 @@ fn drag<'a>(number: &'a mut f32, unit: Option<&str>, shows_unit: bool) -> DragVa
     };
     let format = |number: f64, _| {
         let number = number as f32;
-        let short = (number * 1e4).round() / 1e4;
+        let short = rounded(number, 4);
         if short == 0.0 { number + 0.0 } else { short }.to_string()
     };
     DragValue::new(number)
