@@ -5,14 +5,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use ik_core::{Cast, Caster, Ground};
-use ik_physics_rapier::rapier3d::parry::utils::Array2;
 use ik_physics_rapier::rapier3d::prelude::*;
 use ik_physics_rapier::{RapierGround, physics_handles};
 
+use crate::terrain::{height, hills};
 use crate::workload::{self, CHARACTERS, Work};
-
-const CELLS: usize = 256;
-const SIZE: f32 = 128.0;
 
 pub struct Heightfield {
     physics: PhysicsWorld,
@@ -22,15 +19,7 @@ pub struct Heightfield {
 
 impl Heightfield {
     pub fn new() -> Self {
-        let height = |x: f32, z: f32| (x * 0.3).sin() * (z * 0.2).cos();
-        let along = |index: usize| (index as f32 / CELLS as f32 - 0.5) * SIZE;
-        let heights =
-            Array2::from_fn(CELLS + 1, CELLS + 1, |row, column| height(along(column), along(row)));
-        let mut physics = PhysicsWorld::new();
-        physics.insert(
-            RigidBodyBuilder::fixed(),
-            ColliderBuilder::heightfield(heights, Vec3::new(SIZE, 1.0, SIZE)),
-        );
+        let mut physics = hills();
         let walker = |index: usize| {
             let member = workload::member(index);
             let position = member.root.translation
