@@ -1,6 +1,6 @@
 //! The parts of a character that a constraint may read.
 
-use super::{CharacterSettings, Wind};
+use super::{CharacterSettings, FootEvent, Wind};
 use crate::animation::Animation;
 use crate::math::{Placement, Vec3};
 use crate::pose::{AuthoredPose, SolvedPose};
@@ -19,6 +19,10 @@ pub(crate) struct CharacterData {
     pub frames_per_solve: f32,
     /// Whether it stands on something, if its controller knows.
     pub grounded: Option<bool>,
+    /// The same as its `Locomotion` says, which overrules the controller.
+    pub stated_grounded: Option<bool>,
+    /// Whether its `Lod` asks for simple feet.
+    pub has_simple_feet: bool,
     pub fall: Fall,
     /// The resolved links of all its constraints, in slot order.
     pub links: Box<[LinkTarget]>,
@@ -28,6 +32,11 @@ pub(crate) struct CharacterData {
 }
 
 impl CharacterData {
+    #[inline(always)]
+    pub fn is_grounded(&self) -> Option<bool> {
+        self.stated_grounded.or(self.grounded)
+    }
+
     /// The world transform of a link's target, if that is outside the character.
     #[inline(always)]
     pub fn outside_placement(&self, slot: &SlotData, link: usize) -> Option<&Placement> {
@@ -67,13 +76,21 @@ pub(crate) struct SlotData {
     /// The position of its `JointAccess::end` in the final pose, relative to the character's
     /// origin.
     pub end: Vec3,
-    pub caster: Option<Box<Caster>>,
+    pub footing: Option<Box<Footing>>,
+}
+
+/// What only a constraint that uses the ground needs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Footing {
+    pub caster: Caster,
+    /// The foot events of a lane solver's last frame.
+    pub events: Vec<FootEvent>,
 }
 
 impl SlotData {
     #[inline(always)]
     pub fn caster(&self) -> &Caster {
         static ANONYMOUS: Caster = Caster::ANONYMOUS;
-        self.caster.as_deref().unwrap_or(&ANONYMOUS)
+        self.footing.as_deref().map_or(&ANONYMOUS, |footing| &footing.caster)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{CharacterData, SlotData, Source};
+use super::{CharacterData, InitContext, SlotData, Source};
 use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Mat3, Placement, Vec3};
 use crate::pose::Pose;
 use crate::query::{Caster, Ground};
@@ -28,13 +28,15 @@ pub(crate) struct LaneStep<'a, F: Lane, C> {
     pub members: [LaneInputs<'a, C>; MAX_LANES],
     /// Given a lane and a slot, the settings of another of that character's constraints.
     pub other_settings: &'a dyn Fn(usize, usize) -> &'a dyn Any,
+    pub parents: &'a [Option<usize>],
     /// The number of characters, which is the number of lanes in use.
     pub count: usize,
     /// Whether all characters share one copy of the settings, as clones do.
     pub is_uniform: bool,
     /// Whether any character has a link to something outside itself.
     pub reads_outside: bool,
-    /// The lanes with a weight above 0 and no missing link.
+    /// The lanes with a weight above 0 and no missing link. Feet that a `Lod` has faded out are among
+    /// them, since they still report their steps.
     pub active: F::Mask,
     /// The constraint's effective weight, at most 1.
     pub weight: F,
@@ -52,6 +54,14 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
             return T::gather(self.lanes, |_| one);
         }
         T::gather(self.lanes, |lane| read(self.members[lane].settings))
+    }
+
+    /// As [`gather`](Self::gather), for a struct that takes work to read.
+    #[inline(always)]
+    pub fn gather_once<T: Lanewise<F>>(&self, read: impl Fn(&C) -> T::One) -> T {
+        let mut each = [read(self.members[0].settings); MAX_LANES];
+        (1..F::WIDTH).for_each(|lane| each[lane] = read(self.members[lane].settings));
+        T::gather(self.lanes, |lane| each[lane])
     }
 
     /// Each lane's settings in another slot, which must hold a `D`.
@@ -146,14 +156,14 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
         }
     }
 
-    /// The indices of the active lanes that are in use, for work done one character at a time.
+    /// The lanes that have a character of their own.
     #[inline(always)]
-    pub fn active_lanes(&self) -> impl Iterator<Item = usize> + use<F, C> {
-        let mut active = [false; MAX_LANES];
-        for (lane, active) in active.iter_mut().enumerate().take(self.count) {
-            *active = F::is_set_in(self.active, lane);
-        }
-        (0..MAX_LANES).filter(move |&lane| active[lane])
+    pub fn is_used(&self) -> F::Mask {
+        self.lanes.per_lane(|lane| lane as f32).under(self.count as f32)
+    }
+
+    pub fn init_context(&self, lane: usize) -> InitContext<'_> {
+        InitContext { parents: self.parents, authored: &self.members[lane].character.authored }
     }
 
     #[inline(always)]

@@ -31,6 +31,8 @@ pub(crate) struct ResultContext<'a> {
     pub slot: &'a SlotData,
     /// A lane solver's memory. Empty if the constraint has none, or did not run.
     pub memory: &'a [f32],
+    /// A lane solver's buffer, if the constraint ran.
+    pub buffer: Option<&'a [f32]>,
     /// A scalar solver's state, if the constraint ran.
     pub state: Option<&'a dyn ConstraintState>,
 }

@@ -11,14 +11,13 @@
 //! - A lane solver has a [`Memory`](SolveLanes::Memory), a struct of numbers with a fixed size. It
 //!   may also have a *buffer* of [`buffer_len`](SolveLanes::buffer_len) floats, for state whose
 //!   size depends on the layout, such as the joints of a spring chain. The runtime moves both in
-//!   and out of lanes. A reset zeroes the buffer, and takes a new memory from
-//!   [`start`](SolveLanes::start).
+//!   and out of lanes. A reset calls [`reset_buffer`](SolveLanes::reset_buffer), and takes a
+//!   new memory from [`start`](SolveLanes::start).
 //! - A scalar solver has neither, but a [`State`](SolveScalar::State) of any type.
 //!
 //! [`SavedState`] holds all three, with those that a solver lacks left empty.
 
 use std::any::Any;
-use std::ops::Range;
 
 use glam::Quat;
 
@@ -74,11 +73,6 @@ pub(crate) trait Bind: Listed + Any + Sized {
 
     /// Checks its bones, and works out which joints it reads and moves.
     fn layout(&self, context: &BindContext) -> Result<(Self::Layout, JointAccess), SetupError>;
-
-    /// For a kind that has both solvers: whether this layout takes the scalar one.
-    fn is_scalar(_layout: &Self::Layout) -> bool {
-        false
-    }
 
     /// Whether these settings do cast at the ground. If that can change, so must `layout_key`.
     fn casts_at_ground(&self) -> bool {
@@ -165,6 +159,17 @@ pub(crate) trait SolveLanes: Bind {
         0
     }
 
+    /// Whether it can go on from a saved buffer of another length.
+    const RESIZES_BUFFER: bool = false;
+
+    /// Sets its buffer for the first frame, and after a reset.
+    fn reset_buffer(_layout: &Self::Layout, _context: &InitContext, buffer: &mut [f32]) {
+        buffer.fill(0.0);
+    }
+
+    /// Lists the feet that have just met or left the ground, from its buffer.
+    fn add_foot_events(_layout: &Self::Layout, _buffer: &[f32], _events: &mut Vec<FootEvent>) {}
+
     /// Its memory in the first frame, and after a reset.
     fn start(_layout: &Self::Layout, _context: &InitContext) -> Self::Memory<f32>
     where
@@ -193,16 +198,6 @@ pub(crate) trait SolveScalar: Bind {
     const APPLIES_WEIGHT: bool = false;
 
     fn weight(&self) -> f32;
-
-    /// Every joint whose local transform it reads or moves, if it needs only those in its view.
-    fn joints_in_view(_layout: &Self::Layout) -> Option<&[usize]> {
-        None
-    }
-
-    /// The addresses that a state owns on the heap, which are prefetched.
-    fn heap_of(_state: &Self::State) -> Range<usize> {
-        0..0
-    }
 
     /// The state that a character gets when this first runs, or is restored.
     fn new_state(&self) -> Self::State {

@@ -43,7 +43,7 @@ pub use walker::{Walker, WalkerLeg};
 pub use weapon::WeaponRig;
 
 /// The one list of built-in constraints. It calls the macro `$callback` with a `Kind: solver` pair
-/// for each, where `solver` is `lanes`, `scalar`, `both`, `data_only` for one that others read, or
+/// for each, where `solver` is `lanes`, `scalar`, `data_only` for one that others read, or
 /// `animation` for one that runs before the players' clips.
 ///
 /// Append new kinds and rename none: this order breaks ties in the solve order, and snapshots
@@ -59,7 +59,7 @@ macro_rules! __with_constraints {
             LookAt: lanes,
             RotationLimit: lanes,
             SpringBones: lanes,
-            FootIk: both,
+            FootIk: lanes,
             CopyTransform: scalar,
             ReverseFk: scalar,
             Walker: scalar,

@@ -43,6 +43,12 @@ impl<F: Lane> Local<F> {
         let Mat3 { x, y, z } = Mat3::from_rotation(self.rotation);
         Mat3 { x: x * self.scale.x, y: y * self.scale.y, z: z * self.scale.z }
     }
+
+    /// Scales and rotates a vector into its parent's axes.
+    #[inline(always)]
+    pub fn transform_vector(&self, inner: Vec3<F>) -> Vec3<F> {
+        self.rotation * inner.mul_elements(self.scale)
+    }
 }
 
 impl Local<f32> {
@@ -85,6 +91,12 @@ impl<F: Lane> Mat3<F> {
         }
     }
 
+    /// The signed factor by which it scales a volume.
+    #[inline(always)]
+    pub fn determinant(&self) -> F {
+        self.y.cross(self.z).dot(self.x)
+    }
+
     /// Normalises each axis. A zero axis stays zero.
     #[inline(always)]
     pub fn unscaled(self) -> Self {
@@ -111,7 +123,14 @@ impl<F: Lane> Mat3<F> {
     /// Multiplies a vector by the inverse of this matrix. Not finite if the matrix is singular.
     #[inline(always)]
     pub fn inverse_transform_vector(self, outer: Vec3<F>) -> Vec3<F> {
-        self.adjugate_times(outer) * self.y.cross(self.z).dot(self.x).reciprocal()
+        self.adjugate_times(outer) * self.determinant().reciprocal()
+    }
+
+    /// Not finite if the matrix is singular.
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        let (Self { x, y, z }, scale) = (self, self.determinant().reciprocal());
+        Self { x: y.cross(z) * scale, y: z.cross(x) * scale, z: x.cross(y) * scale }.transposed()
     }
 
     /// The inverse of this matrix times `outer`.

@@ -12,6 +12,25 @@ pub(crate) const MAX_LANES: usize = 8;
 /// The `lanes` argument for scalar code. It selects `f32` as the lane type; its value is unused.
 pub(crate) const ONE_LANE: f32 = 0.0;
 
+/// A lane value, or a constant for all lanes.
+pub(crate) trait Operand<F> {
+    fn in_lanes(self, lanes: F) -> F;
+}
+
+impl<F: Lane> Operand<F> for f32 {
+    #[inline(always)]
+    fn in_lanes(self, lanes: F) -> F {
+        lanes.splat(self)
+    }
+}
+
+impl<S: Simd> Operand<Self> for f32x8<S> {
+    #[inline(always)]
+    fn in_lanes(self, _: Self) -> Self {
+        self
+    }
+}
+
 /// A number for each character of a batch.
 ///
 /// A constant goes on the right (`x * 0.5`), or is `x.splat(0.5)`. Methods that build a value take
@@ -26,6 +45,7 @@ pub(crate) trait Lane:
     + Add<f32, Output = Self>
     + Sub<f32, Output = Self>
     + Mul<f32, Output = Self>
+    + Operand<Self>
 {
     type Mask: Copy
         + BitAnd<Output = Self::Mask>
@@ -68,7 +88,19 @@ pub(crate) trait Lane:
     /// Whether the mask is set in any lane. Use it only to skip work whose result `select` would
     /// drop. Any other use makes a character's result depend on the rest of its batch.
     fn any(mask: Self::Mask) -> bool;
-    fn is_set_in(mask: Self::Mask, lane: usize) -> bool;
+    /// A bit for each lane, the first lowest.
+    fn bits(mask: Self::Mask) -> u32;
+
+    #[inline(always)]
+    fn is_set_in(mask: Self::Mask, lane: usize) -> bool {
+        Self::bits(mask) >> lane & 1 == 1
+    }
+
+    /// The index of each lane in the mask, for work that is done one character at a time.
+    #[inline(always)]
+    fn lanes_in(mask: Self::Mask) -> SetBits {
+        SetBits(Self::bits(mask))
+    }
 
     /// Transposes four floats from each character into four lane values.
     #[inline(always)]
@@ -100,35 +132,50 @@ pub(crate) trait Lane:
     }
 
     #[inline(always)]
-    fn under(self, bound: f32) -> Self::Mask {
-        self.less_than(self.splat(bound))
+    fn under(self, bound: impl Operand<Self>) -> Self::Mask {
+        self.less_than(bound.in_lanes(self))
     }
 
     #[inline(always)]
-    fn over(self, bound: f32) -> Self::Mask {
-        self.splat(bound).less_than(self)
+    fn over(self, bound: impl Operand<Self>) -> Self::Mask {
+        bound.in_lanes(self).less_than(self)
+    }
+
+    /// False for NaN.
+    #[inline(always)]
+    fn differs_from(self, other: impl Operand<Self>) -> Self::Mask {
+        let other = other.in_lanes(self);
+        self.under(other) | self.over(other)
+    }
+
+    /// Itself in the lanes of `mask`, and 0 in the others.
+    #[inline(always)]
+    fn masked(self, mask: Self::Mask) -> Self {
+        Self::choose(mask, self, self.splat(0.0))
     }
 
     /// The maximum. Built on `choose`, since native `min` and `max` differ between CPUs on NaN and
     /// -0. NaN stays NaN.
     #[inline(always)]
-    fn at_least(self, min: Self) -> Self {
+    fn at_least(self, min: impl Operand<Self>) -> Self {
+        let min = min.in_lanes(self);
         Self::choose(self.less_than(min), min, self)
     }
 
     #[inline(always)]
-    fn at_most(self, max: Self) -> Self {
+    fn at_most(self, max: impl Operand<Self>) -> Self {
+        let max = max.in_lanes(self);
         Self::choose(max.less_than(self), max, self)
     }
 
     #[inline(always)]
-    fn clamp_to(self, min: f32, max: f32) -> Self {
-        self.at_least(self.splat(min)).at_most(self.splat(max))
+    fn clamp_to(self, min: impl Operand<Self>, max: impl Operand<Self>) -> Self {
+        self.at_least(min).at_most(max)
     }
 
     #[inline(always)]
     fn non_negative(self) -> Self {
-        self.at_least(self.splat(0.0))
+        self.at_least(0.0)
     }
 
     /// The absolute value, except that -0 stays -0. It is not called `abs`, because `f32`'s
@@ -153,6 +200,19 @@ pub(crate) trait Lane:
     fn finite_mask(self) -> Self::Mask {
         // x * 0 is NaN for infinity and NaN, and zero for any other x.
         (self * 0.0).under(1.0)
+    }
+}
+
+pub(crate) struct SetBits(u32);
+
+impl Iterator for SetBits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lowest = (self.0 != 0).then_some(self.0.trailing_zeros() as usize % MAX_LANES);
+        self.0 &= self.0.wrapping_sub(1);
+        lowest
     }
 }
 
@@ -233,8 +293,8 @@ impl Lane for f32 {
         mask
     }
     #[inline(always)]
-    fn is_set_in(mask: bool, _: usize) -> bool {
-        mask
+    fn bits(mask: bool) -> u32 {
+        mask.into()
     }
 }
 
@@ -330,7 +390,7 @@ impl<S: Simd> Lane for f32x8<S> {
         mask.any_true()
     }
     #[inline(always)]
-    fn is_set_in(mask: mask32x8<S>, lane: usize) -> bool {
-        mask.to_bitmask() >> lane & 1 == 1
+    fn bits(mask: mask32x8<S>) -> u32 {
+        mask.to_bitmask() as u32
     }
 }

@@ -76,6 +76,71 @@ impl<F: Lane> Lanewise<F> for F {
     }
 }
 
+impl<F: Lane, T: Lanewise<F>, const N: usize> Lanewise<F> for [T; N] {
+    type One = [T::One; N];
+    const CELLS: usize = N * T::CELLS;
+
+    #[inline(always)]
+    fn gather(lanes: F, one: impl Fn(usize) -> Self::One + Copy) -> Self {
+        array_of(
+            #[inline(always)]
+            |index| T::gather(lanes, move |lane| one(lane)[index]),
+        )
+    }
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Self::One {
+        array_of(|index| self[index].lane(lane))
+    }
+    #[inline(always)]
+    fn select(mask: F::Mask, yes: Self, no: Self) -> Self {
+        array_of(
+            #[inline(always)]
+            |index| T::select(mask, yes[index], no[index]),
+        )
+    }
+    #[inline(always)]
+    fn element_sum(&self) -> F {
+        let mut sum = self[0].element_sum();
+        for item in &self[1..] {
+            sum = sum + item.element_sum();
+        }
+        sum
+    }
+    #[inline(always)]
+    fn read(lanes: F, cells: &[F::Stored]) -> Self {
+        array_of(
+            #[inline(always)]
+            |index| T::read(lanes, &cells[index * T::CELLS..]),
+        )
+    }
+    #[inline(always)]
+    fn write(self, cells: &mut [F::Stored]) {
+        for index in 0..N {
+            self[index].write(&mut cells[index * T::CELLS..]);
+        }
+    }
+    #[inline(always)]
+    fn read_lane(cells: &[F::Stored], lane: usize) -> Self::One {
+        array_of(|index| T::read_lane(&cells[index * T::CELLS..], lane))
+    }
+    #[inline(always)]
+    fn write_lane(one: Self::One, cells: &mut [F::Stored], lane: usize) {
+        for index in 0..N {
+            T::write_lane(one[index], &mut cells[index * T::CELLS..], lane);
+        }
+    }
+}
+
+/// `array::from_fn` that is always inlined, for an array that is not empty.
+#[inline(always)]
+fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
+    let mut array = [item(0); N];
+    for index in 1..N {
+        array[index] = item(index);
+    }
+    array
+}
+
 /// Declares a struct that is generic over the lane type `F`, and implements [`Lanewise`] for it.
 macro_rules! lanewise {
     (
@@ -151,3 +216,63 @@ macro_rules! lanewise {
     (@sum $first:expr $(, $rest:expr)*) => { $first $(+ $rest)* };
 }
 pub(crate) use lanewise;
+
+lanewise! {
+    /// A mask that can be stored, as 1 or 0.
+    pub(crate) struct Flag<F> {
+        value: F,
+    }
+}
+
+impl<F: Lane> Flag<F> {
+    #[inline(always)]
+    pub fn new(lanes: F, mask: F::Mask) -> Self {
+        Self { value: lanes.splat(1.0).masked(mask) }
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> F::Mask {
+        self.value.over(0.0)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, mask: F::Mask) {
+        *self = Self::new(self.value, mask);
+    }
+}
+
+impl From<bool> for Flag {
+    #[inline(always)]
+    fn from(is_set: bool) -> Self {
+        Self { value: f32::from(is_set) }
+    }
+}
+
+/// A struct of lane values that are all zero.
+#[inline(always)]
+pub(crate) fn zeroed<F: Lane, T: Lanewise<F, One: Default>>(lanes: F) -> T {
+    T::gather(lanes, |_| Default::default())
+}
+
+/// `[a, b].map(|x| body)` for lane code, where a closure may not be inlined.
+macro_rules! each {
+    ($array:expr, |$item:pat_param| $body:expr) => {
+        $crate::math::map_inlined(
+            $array,
+            #[inline(always)]
+            |$item| $body,
+        )
+    };
+}
+pub(crate) use each;
+
+#[inline(always)]
+pub(crate) fn map_inlined<T: Copy, U: Copy, const N: usize>(
+    array: [T; N],
+    map: impl Fn(T) -> U,
+) -> [U; N] {
+    array_of(
+        #[inline(always)]
+        |index| map(array[index]),
+    )
+}

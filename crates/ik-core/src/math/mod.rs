@@ -24,13 +24,15 @@ mod vec3;
 
 pub(crate) use affine::{Affine, Local, Mat3};
 pub(crate) use bisection::{bisect, bisect_with};
-pub(crate) use lane::{Lane, MAX_LANES, ONE_LANE};
-pub(crate) use lanewise::{Lanewise, lanewise, select, select_unlikely};
+pub(crate) use lane::{Lane, MAX_LANES, ONE_LANE, Operand};
+pub(crate) use lanewise::{
+    Flag, Lanewise, each, lanewise, map_inlined, select, select_unlikely, zeroed,
+};
 pub(crate) use mirror::Mirror;
 pub(crate) use quat::Quat;
 pub(crate) use rigid::Rigid;
-pub(crate) use scalar::{noise, rough_atan2, smoothstep, unwrap_angle, usable_dt};
-pub(crate) use series::{atan2, one_minus_exp, sin_cos};
+pub(crate) use scalar::{noise, unwrap_angle, usable_dt};
+pub(crate) use series::{atan2, one_minus_exp, rough_atan2, sin_cos, smoothstep};
 pub(crate) use table::{Table, cells_of};
 pub(crate) use transform::to_euler_degrees;
 pub use transform::{Placement, Transform, euler_degrees};

@@ -49,6 +49,13 @@ impl<F: Lane> Quat<F> {
         self.scaled(self.dot(self).sqrt().reciprocal())
     }
 
+    /// How far it moves the end of a vector. Exactly zero for the identity.
+    #[inline(always)]
+    pub fn displacement(self, vector: Vec3<F>) -> Vec3<F> {
+        let twice = self.v.cross(vector + vector);
+        twice * self.w + self.v.cross(twice)
+    }
+
     /// Normalises any input. A unit quaternion keeps its bits, zero becomes the identity, and one
     /// whose squared length overflows becomes NaN.
     #[inline(always)]
@@ -111,6 +118,14 @@ impl<F: Lane> Quat<F> {
             Self::from_rotation_arc(from, to.normalize(), from.any_perpendicular()),
             arc,
         )
+    }
+
+    /// The shortest rotation between the directions of two vectors. It is none if either is zero.
+    #[inline(always)]
+    pub fn swing(from: Vec3<F>, to: Vec3<F>) -> Self {
+        let unit = from.normalize();
+        let arc = Self::from_rotation_arc(unit, to.normalize(), unit.any_perpendicular());
+        select_unlikely::<F, _>(from.is_zero() | to.is_zero(), Self::identity(from.x), arc)
     }
 
     /// The rotation about `axis` between two unit vectors that are perpendicular to it.

@@ -1,6 +1,6 @@
 //! Helpers for scalar solvers, which work on one character and so may branch.
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::f32::consts::TAU;
 
 use super::{Affine, Lane, Lanewise, Local, Mat3, Quat, Vec3, atan2};
 
@@ -13,20 +13,6 @@ impl Vec3 {
     pub const LEFT: Self = Self { x: 1.0, y: 0.0, z: 0.0 };
     pub const FORWARD: Self = Self { x: 0.0, y: 0.0, z: 1.0 };
     pub const UP: Self = Self { x: 0.0, y: 1.0, z: 0.0 };
-
-    pub fn with_y(self, y: f32) -> Self {
-        Self { y, ..self }
-    }
-
-    pub fn horizontal(self) -> Self {
-        self.with_y(0.0)
-    }
-
-    /// The same direction, with `by` taken off its length. Exactly zero if nothing is left.
-    pub fn shortened_by(self, by: f32) -> Self {
-        let length = self.length();
-        if length > by { self * (1.0 - by / length) } else { Self::ZERO }
-    }
 
     /// The same vector, seen in a mirror that flips X.
     pub fn mirrored(self) -> Self {
@@ -68,15 +54,6 @@ impl Vec3 {
 impl Quat {
     pub const IDENTITY: Self = Self { v: Vec3 { x: 0.0, y: 0.0, z: 0.0 }, w: 1.0 };
 
-    /// The shortest rotation between the directions of two vectors. It is none if either is zero.
-    pub fn swing(from: Vec3, to: Vec3) -> Self {
-        if from.is_zero() || to.is_zero() {
-            return Self::IDENTITY;
-        }
-        let from = from.normalize();
-        Self::from_rotation_arc(from, to.normalize(), from.any_perpendicular())
-    }
-
     /// The same rotation, seen in a mirror that flips X.
     pub fn mirrored(self) -> Self {
         Self { v: -self.v.mirrored(), w: self.w }
@@ -102,11 +79,6 @@ impl Affine {
 }
 
 impl Mat3 {
-    /// The signed factor by which it scales a volume.
-    pub fn determinant(&self) -> f32 {
-        self.y.cross(self.z).dot(self.x)
-    }
-
     pub fn is_mirrored(&self) -> bool {
         self.determinant() < 0.0
     }
@@ -137,30 +109,9 @@ impl Local<f32> {
     }
 }
 
-/// The angle from −π to π of the point (`x`, `y`), to within 10⁻⁵, for a third of the cost of
-/// [`atan2`]. The origin gives 0.
-#[inline]
-pub(crate) fn rough_atan2(y: f32, x: f32) -> f32 {
-    let is_steep = y.abs() > x.abs();
-    let (small, large) = if is_steep { (x.abs(), y.abs()) } else { (y.abs(), x.abs()) };
-    let t = small / (large + f32::MIN_POSITIVE);
-    let s = t * t;
-    let acute = t
-        * ((0.999_866 - 0.330_299_5 * s)
-            + s * s * ((0.180_141 - 0.085_133 * s) + s * s * 0.020_835_1));
-    let acute = if is_steep { FRAC_PI_2 - acute } else { acute };
-    (if x < 0.0 { PI - acute } else { acute }).copysign(y)
-}
-
 /// Adds the multiple of 2π that brings the angle nearest to `last`.
 pub(crate) fn unwrap_angle(radians: f32, last: f32) -> f32 {
     radians + ((last - radians) / TAU).round() * TAU
-}
-
-/// Eases from 0 to 1 as `t` does, with zero slope at both ends.
-pub(crate) fn smoothstep(t: f32) -> f32 {
-    let t = t.clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }
 
 /// A time step as solvers use it: one that is negative or not finite counts as 0.

@@ -1,4 +1,5 @@
-//! Trigonometry and `exp` as Taylor series on a reduced range, good to a few parts in 10⁷.
+//! Trigonometry, `exp` and easing as polynomials. The Taylor series are on a reduced range, and good
+//! to a few parts in 10⁷.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -39,6 +40,27 @@ pub(crate) fn atan2<F: Lane>(y: F, x: F) -> F {
     let terms = [1.0, -1.0 / 3.0, 0.2, -1.0 / 7.0, 1.0 / 9.0, -1.0 / 11.0, 1.0 / 13.0, -1.0 / 15.0];
     let acute = quarter * polynomial(quarter * quarter, terms) * 4.0;
     F::choose(x.under(0.0), -acute + PI, acute)
+}
+
+/// The angle from −π to π of the point (`x`, `y`), to within 10⁻⁵, for a third of the cost of
+/// [`atan2`]. The origin gives 0.
+#[inline(always)]
+pub(crate) fn rough_atan2<F: Lane>(y: F, x: F) -> F {
+    let (rise, run) = (y.magnitude(), x.magnitude());
+    let t = rise.at_most(run) / (rise.at_least(run) + f32::MIN_POSITIVE);
+    let s = t * t;
+    let acute = t
+        * ((s * -0.330_299_5 + 0.999_866)
+            + s * s * ((s * -0.085_133 + 0.180_141) + s * s * 0.020_835_1));
+    let acute = F::choose(rise.over(run), -acute + FRAC_PI_2, acute);
+    F::choose(x.under(0.0), -acute + PI, acute) * y.sign()
+}
+
+/// Eases from 0 to 1 as `t` does, with zero slope at both ends.
+#[inline(always)]
+pub(crate) fn smoothstep<F: Lane>(t: F) -> F {
+    let t = t.clamp_to(0.0, 1.0);
+    t * t * (t * -2.0 + 3.0)
 }
 
 /// 1 − exp(−`x`), where `x` is not negative.

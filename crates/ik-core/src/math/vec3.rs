@@ -30,6 +30,40 @@ impl<F: Lane> Vec3<F> {
         Self::new(lanes.splat(v.x), lanes.splat(v.y), lanes.splat(v.z))
     }
 
+    /// +Y, times `length`.
+    #[inline(always)]
+    pub fn up(length: F) -> Self {
+        Self::new(length.splat(0.0), length, length.splat(0.0))
+    }
+
+    #[inline(always)]
+    pub fn with_y(self, y: F) -> Self {
+        Self { y, ..self }
+    }
+
+    #[inline(always)]
+    pub fn raised(self, by: F) -> Self {
+        self.with_y(self.y + by)
+    }
+
+    #[inline(always)]
+    pub fn horizontal(self) -> Self {
+        self.with_y(self.y.splat(0.0))
+    }
+
+    /// Itself in the lanes of `mask`, and zero in the others.
+    #[inline(always)]
+    pub fn masked(self, mask: F::Mask) -> Self {
+        Self::new(self.x.masked(mask), self.y.masked(mask), self.z.masked(mask))
+    }
+
+    /// The same direction, with `by` taken off its length. Exactly zero if nothing is left.
+    #[inline(always)]
+    pub fn shortened_by(self, by: F) -> Self {
+        let length = self.length();
+        (self * (-(by / length) + 1.0)).masked(length.over(by))
+    }
+
     #[inline(always)]
     pub fn dot(self, other: Self) -> F {
         self.x * other.x + self.y * other.y + self.z * other.z
@@ -73,6 +107,11 @@ impl<F: Lane> Vec3<F> {
     #[inline(always)]
     pub fn normalize_or(self, fallback: Self) -> Self {
         select_unlikely::<F, _>(self.length_squared().under(TINY), fallback, self.normalize())
+    }
+
+    #[inline(always)]
+    pub fn normalize_or_zero(self) -> Self {
+        self.normalize().masked(!self.is_zero())
     }
 
     #[inline(always)]

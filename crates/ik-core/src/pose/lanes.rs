@@ -1,7 +1,7 @@
 //! A batch's pose in lanes: scratch that lives for one batch, and stays in cache.
 
 use super::LaneBlends;
-use crate::math::{Affine, Lane, Local, MAX_LANES, Quat, Table, Transform, Vec3, cells_of};
+use crate::math::{Affine, Lane, Local, MAX_LANES, Quat, Table, Transform, Vec3, cells_of, select};
 
 /// The alignment of scratch, in bytes. A vector that straddles two cache lines costs two loads.
 const ALIGNMENT: usize = 32;
@@ -121,6 +121,30 @@ impl<'a, F: Lane> Pose<'a, F> {
     ) {
         let blended = self.blends.blend(key, [self.rotations.get(joint), rotation], weight, mask);
         self.rotations.set_where(mask, joint, blended);
+    }
+
+    /// Takes a joint that has been moved in place back toward `before`, so that `weight` of the change is
+    /// left in the lanes of `mask`, and none in the others. `key` is as for `blend_rotation`.
+    #[inline(always)]
+    pub fn blend_from(
+        &mut self,
+        key: usize,
+        joint: usize,
+        before: Local<F>,
+        weight: F,
+        mask: F::Mask,
+    ) {
+        let is_whole = mask & !weight.under(1.0);
+        if !F::any(!is_whole) {
+            return;
+        }
+        let Local { translation, rotation, .. } = self.local(joint);
+        let change = rotation + before.rotation.scaled(weight.splat(-1.0));
+        self.rotations.set_where(!is_whole, joint, before.rotation);
+        self.blend_rotation(key, joint, rotation, weight, mask & change.dot(change).over(0.0));
+        let between =
+            select::<F, _>(mask, before.translation.lerp(translation, weight), before.translation);
+        self.translations.set_where(!is_whole, joint, between);
     }
 
     /// Moves a joint in its parent's space, in the lanes of `mask`.

@@ -118,7 +118,7 @@ impl<'a> CharacterBuilder<'a> {
         self.slots.push(Slot {
             constraint,
             joint: joint as u32,
-            data: SlotData { first_link: self.links.len() as u32, end: Vec3::ZERO, caster: None },
+            data: SlotData { first_link: self.links.len() as u32, end: Vec3::ZERO, footing: None },
             has_missing_link: links.contains(&Resolved::Missing),
             reads_outside: any_outside(&links),
             status: Status::Off,
@@ -240,6 +240,8 @@ impl<'a> CharacterBuilder<'a> {
                 wind: None,
                 frames_per_solve: 1.0,
                 grounded: None,
+                stated_grounded: None,
+                has_simple_feet: false,
                 fall: Fall::None,
                 links: Box::default(),
                 outside_placements: Box::default(),

@@ -92,6 +92,20 @@ impl Character {
     /// NaN.
     #[inline(always)]
     pub(super) fn weight<C: Bind>(&self, slot: &Slot, weight: f32) -> f32 {
+        self.weight_in_full_detail::<C>(slot, weight) * self.lod_state.weight_of(C::WEIGHT_GROUP)
+    }
+
+    /// Whether a constraint runs. Feet that its `Lod` has faded out do, to report their steps.
+    #[inline(always)]
+    pub(super) fn runs<C: Bind>(&self, slot: &Slot, weight: f32) -> bool {
+        match C::WEIGHT_GROUP {
+            WeightGroup::GroundCasts => self.weight_in_full_detail::<C>(slot, weight) > 0.0,
+            _ => self.weight::<C>(slot, weight) > 0.0,
+        }
+    }
+
+    #[inline(always)]
+    fn weight_in_full_detail<C: Bind>(&self, slot: &Slot, weight: f32) -> f32 {
         let is_unscaled = matches!(C::WEIGHT_GROUP, WeightGroup::Animation | WeightGroup::Ragdoll);
         let mut factor =
             if is_unscaled { 1.0 } else { self.data.settings.weight.clamp_to(0.0, 1.0) };
@@ -101,7 +115,7 @@ impl Character {
         if slot.has_missing_link || (C::TAKES_STEPS && self.data.fall == Fall::Limp) {
             0.0
         } else {
-            weight.clamp_to(0.0, 1.0) * factor * self.lod_state.weight_of(C::WEIGHT_GROUP)
+            weight.clamp_to(0.0, 1.0) * factor
         }
     }
 }
@@ -214,6 +228,6 @@ impl Character {
 
     /// Mutable access to [`caster`](Self::caster).
     pub fn caster_mut(&mut self, constraint: ConstraintId) -> &mut Caster {
-        self.slots[constraint.0].data.caster.get_or_insert_default()
+        &mut self.slots[constraint.0].data.footing.get_or_insert_default().caster
     }
 }

@@ -46,8 +46,8 @@ macro_rules! solver_methods {
     (lanes) => {
         fn lane_state_lens(layout: &Self::Layout) -> Option<LaneStateLens> {
             let memory_len = cells_of::<<Self as SolveLanes>::Memory<f32>>();
-            (!Self::is_scalar(layout))
-                .then(|| LaneStateLens { buffer_len: Self::buffer_len(layout), memory_len })
+            let (buffer_len, is_resizable) = (Self::buffer_len(layout), Self::RESIZES_BUFFER);
+            Some(LaneStateLens { buffer_len, memory_len, is_resizable })
         }
 
         #[inline(always)]
@@ -57,9 +57,6 @@ macro_rules! solver_methods {
             batch: &mut Batch,
             pose: &mut Pose<F>,
         ) -> bool {
-            if Self::is_scalar(layout) {
-                return false;
-            }
             pose.lanes.outline(
                 #[inline(always)]
                 || batch.run_in_lanes::<F, Self>(slot, layout, pose),
@@ -75,10 +72,6 @@ macro_rules! solver_methods {
         fn run_scalar(layout: &Self::Layout, job: ScalarJob) -> Option<f32> {
             job.solve::<Self>(layout)
         }
-    };
-    (both) => {
-        solver_methods!(lanes);
-        solver_methods!(scalar);
     };
     (animation) => {
         fn new_scalar_state(&self) -> Option<Box<dyn ConstraintState>> {

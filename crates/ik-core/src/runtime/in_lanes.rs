@@ -25,11 +25,12 @@ impl Batch<'_, '_> {
         let part = self.rig.state_ranges[slot];
         let mut lane_slots = self.lane_slots::<F>(slot);
         let mut all_running = true;
-        let mut weights = [0.0; MAX_LANES];
+        let (mut weights, mut runs) = ([0.0; MAX_LANES], [false; MAX_LANES]);
         let mut needs_blends = false;
-        for (weight, (character, slot)) in weights.iter_mut().zip(&lane_slots[..F::WIDTH]) {
-            let settings = slot.settings::<C>();
+        for (lane, (character, slot)) in lane_slots[..F::WIDTH].iter().enumerate() {
+            let (settings, weight) = (slot.settings::<C>(), &mut weights[lane]);
             *weight = character.weight::<C>(slot, settings.weight());
+            runs[lane] = character.runs::<C>(slot, settings.weight());
             all_running &= slot.is_state_valid & (slot.status == Status::Solved);
             needs_blends |= is_blending(settings, *weight) | !character.blends.is_empty();
         }
@@ -73,10 +74,11 @@ impl Batch<'_, '_> {
             lanes,
             members,
             other_settings: &|lane, slot| batch.in_lane(lane).slots[slot].constraint.as_any(),
+            parents: &self.rig.parents,
             count: self.characters.len(),
             is_uniform,
             reads_outside,
-            active: weight.over(0.0),
+            active: lanes.mask(|lane| runs[lane]),
             weight,
             dt: self.dt,
             ground: self.ground,
@@ -94,15 +96,28 @@ impl Batch<'_, '_> {
             *output = &mut character.lane_state[part.quads()];
         }
         pose.store_state(outputs, part.quads().len());
-        if all_running && !F::any(!is_state_valid) {
+        if C::TAKES_STEPS {
+            for Character { slots, lane_state, .. } in
+                self.characters.iter_mut().map(|it| &mut **it)
+            {
+                let events = &mut slots[slot].data.footing.get_or_insert_default().events;
+                events.clear();
+                C::add_foot_events(
+                    layout,
+                    &lane_state[part.quads()].as_flattened()[part.buffer()],
+                    events,
+                );
+            }
+        }
+        if all_running && !F::any(!(is_state_valid & weight.over(0.0))) {
             return;
         }
         for (lane, character) in self.characters.iter_mut().enumerate() {
             let slot = &mut character.slots[slot];
             slot.is_state_valid = F::is_set_in(is_state_valid, lane);
             slot.status = match F::is_set_in(applied, lane) {
+                _ if weights[lane] == 0.0 => Status::Off,
                 true => Status::Solved,
-                false if weights[lane] == 0.0 => Status::Off,
                 false => Status::BadInput,
             };
         }
@@ -119,7 +134,8 @@ impl Batch<'_, '_> {
         let part = self.rig.state_ranges[index];
         for character in self.characters.iter_mut() {
             let slot = &character.slots[index];
-            if character.weight::<C>(slot, slot.settings::<C>().weight()) == 0.0 {
+            let weight = slot.settings::<C>().weight();
+            if character.weight::<C>(slot, weight) == 0.0 && !character.runs::<C>(slot, weight) {
                 character.slots[index].stop(Status::Off);
                 character.blends.clear_group(index);
                 continue;
@@ -127,9 +143,9 @@ impl Batch<'_, '_> {
             has_work = true;
             if !slot.is_state_valid {
                 let state = character.lane_state[part.quads()].as_flattened_mut();
-                state.fill(0.0);
                 let context =
                     InitContext { parents: &self.rig.parents, authored: &character.data.authored };
+                C::reset_buffer(layout, &context, &mut state[part.buffer()]);
                 C::start(layout, &context).write(&mut state[part.memory()]);
             }
         }

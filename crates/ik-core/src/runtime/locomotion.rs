@@ -94,6 +94,7 @@ impl Character {
     ) -> f32 {
         let slot = &self.slots[index];
         let settings = slot.settings::<Locomotion>();
+        self.data.stated_grounded = settings.grounded;
         let weight = self.weight::<Locomotion>(slot, settings.weight);
         if weight == 0.0 || weight.is_nan() {
             self.slots[index].stop(if weight.is_nan() { Status::BadInput } else { Status::Off });
@@ -108,7 +109,7 @@ impl Character {
             root,
             ground,
             caster: slot.data.caster(),
-            grounded: settings.grounded.or(self.data.grounded),
+            grounded: self.data.is_grounded(),
             dt,
             is_first_frame: !slot.is_state_valid,
         };

@@ -82,11 +82,12 @@ impl Character {
     pub(super) fn result(&self, index: usize) -> ResultContext<'_> {
         let slot = &self.slots[index];
         let part = self.rig.state_ranges[index];
-        let memory = &self.lane_state[part.quads()].as_flattened()[part.memory()];
+        let numbers = self.lane_state[part.quads()].as_flattened();
         ResultContext {
             character: &self.data,
             slot: &slot.data,
-            memory: if slot.is_state_valid { memory } else { &[] },
+            memory: if slot.is_state_valid { &numbers[part.memory()] } else { &[] },
+            buffer: slot.is_state_valid.then(|| &numbers[part.buffer()]),
             state: self.scalar_state(index).filter(|_| slot.is_state_valid),
         }
     }

@@ -2,10 +2,9 @@
 
 use std::any::Any;
 
+use super::Status;
 use super::batch::Batch;
 use super::dispatch::{Layout, Variant};
-use super::prefetch::fetch;
-use super::{Character, Status};
 use crate::constraint::{ScalarView, SolveScalar};
 use crate::math::{Affine, Lane, Local, Transform};
 use crate::pose::{BlendHistory, Pose};
@@ -17,12 +16,9 @@ impl Batch<'_, '_> {
         let scratch = std::mem::take(&mut pose.spare);
         for lane in 0..self.characters.len() {
             let (locals, spare) = scratch.split_at_mut(self.rig.parents.len());
-            let fill = &|locals: &mut [Transform], joints: Option<&[usize]>| {
-                let all = 0..locals.len();
-                let copy = |joint: usize| locals[joint] = pose.lane_local(joint, lane).into();
-                match joints {
-                    Some(joints) => joints.iter().copied().for_each(copy),
-                    None => all.for_each(copy),
+            let fill = &|locals: &mut [Transform]| {
+                for (joint, local) in locals.iter_mut().enumerate() {
+                    *local = pose.lane_local(joint, lane).into();
                 }
             };
             let base = pose.lane_transform(None, lane);
@@ -45,9 +41,6 @@ impl Batch<'_, '_> {
     }
 }
 
-/// Copies the pose, or these joints of it, out of the lanes.
-type Fill<'s> = dyn Fn(&mut [Transform], Option<&[usize]>) + 's;
-
 /// One constraint of one character of a batch, with room for that character's local pose.
 pub(super) struct ScalarJob<'s, 'a, 'c> {
     batch: &'s mut Batch<'a, 'c>,
@@ -55,7 +48,7 @@ pub(super) struct ScalarJob<'s, 'a, 'c> {
     slot: usize,
     base: Affine,
     /// Fills `locals`. A constraint that is off skips this copy.
-    fill: &'s Fill<'s>,
+    fill: &'s dyn Fn(&mut [Transform]),
     locals: &'s mut [Transform],
     spare: &'s mut [Transform],
     /// Receives the slot's blend history if it needs one, which the caller must return.
@@ -66,7 +59,6 @@ impl ScalarJob<'_, '_, '_> {
     /// Returns the weight to blend the result by, or `None` if the constraint was off or failed.
     pub fn solve<C: SolveScalar + Variant>(self, layout: &C::Layout) -> Option<f32> {
         let Self { batch, lane, slot: index, base, fill, locals, spare, blends } = self;
-        batch.characters.get(lane + 1).inspect(|next| prefetch_scalar::<C>(next, index));
         let character = &mut *batch.characters[lane];
         let slot = &character.slots[index];
         let weight = character.weight::<C>(slot, slot.settings::<C>().weight());
@@ -76,7 +68,7 @@ impl ScalarJob<'_, '_, '_> {
             character.blends.clear_group(index);
             return None;
         }
-        fill(locals, C::joints_in_view(layout));
+        fill(locals);
         let blend_weight = if C::APPLIES_WEIGHT { 1.0 } else { weight };
         let is_blending = blend_weight < 1.0 || slot.settings::<C>().own_blends() > 0;
         *blends = character.lend_blends(index, is_blending, batch.dt);
@@ -114,15 +106,5 @@ impl ScalarJob<'_, '_, '_> {
         slot.is_state_valid = is_solved;
         character.scalar_states[index] = Some(state);
         is_solved.then_some(blend_weight)
-    }
-}
-
-/// Fetches what a character's solve reads beyond the reach of the `Lookahead`.
-fn prefetch_scalar<C: SolveScalar + Variant>(character: &Character, slot: usize) {
-    fetch(character.slots[slot].constraint.address(), size_of::<C>());
-    let state = character.scalar_states[slot].as_deref();
-    if let Some(state) = state.and_then(|state| (state as &dyn Any).downcast_ref()) {
-        let heap = C::heap_of(state);
-        fetch(heap.start, heap.len());
     }
 }

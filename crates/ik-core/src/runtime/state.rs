@@ -23,6 +23,7 @@ const HAS_RUN_WITH_BLENDS: u8 = 2;
 pub(super) struct LaneStateLens {
     pub buffer_len: usize,
     pub memory_len: usize,
+    pub is_resizable: bool,
 }
 
 /// One lane solver's part of `Character::lane_state`: its buffer, and then its memory.
@@ -31,14 +32,15 @@ pub(super) struct StateRange {
     first_quad: usize,
     buffer_len: usize,
     memory_len: usize,
+    is_resizable: bool,
 }
 
 impl StateRange {
     /// Lays parts out one after another, given the length of each one's buffer and memory.
     pub fn lay_out(lens: impl Iterator<Item = LaneStateLens>) -> Vec<Self> {
         let mut first_quad = 0;
-        let next = |LaneStateLens { buffer_len, memory_len }| {
-            let part = Self { first_quad, buffer_len, memory_len };
+        let next = |LaneStateLens { buffer_len, memory_len, is_resizable }| {
+            let part = Self { first_quad, buffer_len, memory_len, is_resizable };
             first_quad = part.quads().end;
             part
         };
@@ -50,7 +52,13 @@ impl StateRange {
         self.first_quad..self.first_quad + (self.buffer_len + self.memory_len).div_ceil(4)
     }
 
-    /// The range of the memory, in floats from the start of this part.
+    /// The range of the buffer, in floats from the start of this part.
+    #[inline(always)]
+    pub fn buffer(self) -> Range<usize> {
+        0..self.buffer_len
+    }
+
+    /// The same for the memory.
     #[inline(always)]
     pub fn memory(self) -> Range<usize> {
         self.buffer_len..self.buffer_len + self.memory_len
@@ -142,6 +150,7 @@ impl Character {
     fn read_header(&mut self, slot: usize, from: &mut &[u8]) -> Option<()> {
         let header: u8 = take(from)?;
         self.slots[slot].is_state_valid = header != NOT_RUN;
+        self.slots[slot].data.footing.iter_mut().for_each(|footing| footing.events.clear());
         self.blends.clear_group(slot);
         match header {
             NOT_RUN | HAS_RUN => Some(()),
@@ -156,7 +165,7 @@ impl Character {
         if self.slots[slot].is_state_valid {
             let numbers = self.lane_state[part.quads()].as_flattened();
             write_numbers(&numbers[part.memory()], out);
-            write_numbers(&numbers[..part.buffer_len], out);
+            write_numbers(&numbers[part.buffer()], out);
             self.scalar_state(slot).into_iter().for_each(|state| state.save(out));
         }
     }
@@ -170,8 +179,8 @@ impl Character {
         let part = self.rig.state_ranges[slot];
         let numbers = self.lane_state[part.quads()].as_flattened_mut();
         read_numbers(&mut numbers[part.memory()], from).filter(|&len| len == part.memory_len)?;
-        // The buffer's length may differ, as when a spring chain has gained or lost a collider.
-        read_numbers(&mut numbers[..part.buffer_len], from)?;
+        let len = read_numbers(&mut numbers[part.buffer()], from)?;
+        (part.is_resizable || len == part.buffer_len).then_some(())?;
         let is_lane_solver = part.memory_len > 0;
         if is_lane_solver {
             return Some(());

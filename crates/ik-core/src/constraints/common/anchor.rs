@@ -32,6 +32,11 @@ impl Anchor {
         Self::new(hit.point.into(), hit.normal.into(), hit.body, ground)
     }
 
+    /// Where its body was at the last update.
+    pub fn body_pose(&self) -> Option<Rigid> {
+        self.attachment.map(|(pose, _)| pose)
+    }
+
     /// Moves with the body to its current transform. If the body is gone, the anchor stays where it
     /// is.
     #[inline]
@@ -48,7 +53,7 @@ impl Anchor {
 }
 
 /// The world transform of a ground body, if it is known and finite.
-fn place_of(ground: &dyn Ground, body: BodyId) -> Option<Rigid> {
+pub(crate) fn place_of(ground: &dyn Ground, body: BodyId) -> Option<Rigid> {
     let transform = Rigid::from(ground.place_of(body)?);
     // Squaring makes a huge but finite position fail too.
     let sum = transform.position.length_squared() + transform.rotation.element_sum();

@@ -1,22 +1,26 @@
 //! A limb of two or more bones, for scalar constraints that compute their own goals.
 
-use super::multi_hinge_leg::MultiHingeLeg;
 use crate::constraint::{BadInput, BindContext, Field, ScalarView, SetupError};
+use crate::constraints::RotationLimit;
 use crate::constraints::chain_ik::solve_chain_in;
-use crate::math::{Affine, Mat3, Vec3};
+use crate::math::{Affine, Mat3, Quat, Vec3};
 use crate::reflect::record;
 use crate::solvers::{
-    ChainMethod, ChainRequest, ChainSolver, LimbGoal, LimbJoints, LimbMemory, Soft,
+    ChainMethod, ChainRequest, ChainSolver, FoldingLeg, LimbGoal, LimbJoints, LimbMemory, Soft,
 };
 
 /// The chain solver stops once the end is within this many metres of the target.
 const CHAIN_TOLERANCE: f32 = 2e-5;
+/// A folding leg whose joints lie within this share of its span from its line has no side to turn.
+const MIN_BOW: f32 = 1e-3;
+/// The fastest that its side swivels, in radians a second, as when its foot passes under its pole.
+const SWIVEL_RATE: f32 = 20.0;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AnyLimb {
     /// Every joint from the top to the end, including those in between that do not bend.
     pub joints: Vec<usize>,
-    /// `None` for a longer limb, which uses the chain solver.
+    /// `None` for a longer limb.
     pub two_bone: Option<LimbJoints>,
 }
 
@@ -24,12 +28,11 @@ pub(crate) struct AnyLimb {
 pub(crate) struct LimbState {
     memory: LimbMemory<f32>,
     solver: ChainSolver,
-    /// For the leg of an animated character: the direction of its foot, in world axes. A knee that
-    /// starts nearly straight bends in this direction, and a longer leg keeps its zigzag shape.
-    pub front: Option<Vec3>,
+    /// The side that a folding leg bowed to in the last frame, in the space of the top joint's parent.
+    side: Option<Vec3>,
 }
 
-record!(LimbState { memory, solver, front });
+record!(LimbState { memory, solver, side });
 
 /// What [`AnyLimb::reach`] reaches for.
 pub(crate) struct LimbRequest {
@@ -89,13 +92,11 @@ impl AnyLimb {
         );
         let end_axes = end_axes.map(|axes| space.axes.inverse_mul(axes));
         let Some(chain) = &self.two_bone else {
-            let leg = state
-                .front
-                .and_then(|_| MultiHingeLeg::new(&self.joints, |joint| view.local(joint)));
-            if let Some(leg) = leg {
-                leg.reach(target, view);
-                let solved = space.axes.inverse_mul(view.parent_transform(self.end()).axes);
-                self.set_end_axes(solved, end_axes, view);
+            if self.fold(state, target, pole, view) {
+                if end_axes.is_some() {
+                    let solved = space.axes.inverse_mul(view.parent_transform(self.end()).axes);
+                    self.set_end_axes(solved, end_axes, view);
+                }
                 return Ok(());
             }
             // A leg is near its animated shape, so the DLS refinement does nearly all the work.
@@ -115,14 +116,7 @@ impl AnyLimb {
         };
         let limb = chain.measure(view.locals());
         if view.is_first_frame {
-            let authored = &view.character.authored;
-            let is_bent = limb.is_clearly_bent() || chain.measure(authored).is_clearly_bent();
-            state.memory = match state.front.filter(|_| !is_bent) {
-                Some(front) => {
-                    LimbMemory::toward(&limb, space.axes.inverse_transform_vector(front))
-                }
-                None => chain.initial_memory(view.parents, authored),
-            };
+            state.memory = chain.initial_memory(view.parents, &view.character.authored);
         }
         let goal = LimbGoal { offset: target, reach: target.length() / limb.length(), pole };
         let bend = limb.bend(&goal, &mut state.memory, view.dt);
@@ -133,6 +127,34 @@ impl AnyLimb {
             view.set_rotation(chain.end, limb.end_with_axes(axes, &bend, &rotations));
         }
         Ok(())
+    }
+
+    /// Reaches by folding, and bows toward `pole`. Returns false, and leaves it to the chain solver, if
+    /// the limb is straight or has limits.
+    fn fold(&self, state: &mut LimbState, target: Vec3, pole: Vec3, view: &mut ScalarView) -> bool {
+        let last_side = state.side.take().filter(|_| !view.is_first_frame);
+        if self.joints.iter().any(|&joint| view.settings_on::<RotationLimit>(joint).is_some()) {
+            return false;
+        }
+        let leg = FoldingLeg::new(&self.joints, pole, view.locals());
+        if !leg.is_bent() {
+            return false;
+        }
+        let fold = leg.fold_for(target.length());
+        for (hinge, &joint) in self.joints[1..][..leg.hinge_count()].iter().enumerate() {
+            view.set_rotation(joint, leg.rotation(hinge, fold));
+        }
+        let [span, hinges] = leg.span(fold);
+        let mut turn = Quat::swing(span, target);
+        let along = target.normalize_or(Vec3::UP);
+        let bow = along.cross(turn * hinges).cross(along);
+        if !pole.is_zero() && bow.length_squared() > MIN_BOW * MIN_BOW * span.length_squared() {
+            let (bow, mut side) = (bow.normalize(), last_side.unwrap_or_default());
+            along.swivel(&mut side, pole.normalize(), bow, SWIVEL_RATE * view.dt);
+            (turn, state.side) = (Quat::twist(bow, side, along) * turn, Some(side));
+        }
+        view.set_rotation(self.top(), turn * view.local(self.top()).rotation);
+        true
     }
 
     /// `parent` and `end_axes` are in the space of the top joint's parent.

@@ -5,13 +5,12 @@ mod any_limb;
 mod damped;
 mod floor_rays;
 pub(super) mod human;
-mod multi_hinge_leg;
 mod root_tracker;
 mod target;
 
-pub(super) use anchor::Anchor;
+pub(super) use anchor::{Anchor, place_of};
 pub(super) use any_limb::{AnyLimb, LimbRequest, LimbState, find_limb};
-pub(super) use damped::{Damped, Damping};
+pub(super) use damped::{Damped, DampedVec3, Damping};
 pub(super) use floor_rays::{Column, FloorRays};
 pub(super) use root_tracker::{RootTracker, is_teleport};
 pub(super) use target::target_transform;

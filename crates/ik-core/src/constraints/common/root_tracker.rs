@@ -1,7 +1,7 @@
 //! Estimates the root's velocity and yaw rate, relative to whatever it stands on.
 
 use super::{Anchor, MIN_DT};
-use crate::math::{Affine, Quat, Vec3, one_minus_exp, rough_atan2};
+use crate::math::{Affine, Lane, Quat, Vec3, one_minus_exp, rough_atan2};
 use crate::query::{BodyId, Ground};
 use crate::reflect::record;
 
@@ -83,6 +83,7 @@ impl RootTracker {
 
 /// Whether a root's `step` is over `limit` metres both from standing still and from the step that
 /// its last velocity gives, so that no steady speed is a teleport.
-pub(crate) fn is_teleport(step: Vec3, expected: Vec3, limit: f32) -> bool {
-    step.length().min((step - expected).length()) > limit
+#[inline(always)]
+pub(crate) fn is_teleport<F: Lane>(step: Vec3<F>, expected: Vec3<F>, limit: F) -> F::Mask {
+    step.length_squared().at_most((step - expected).length_squared()).sqrt().over(limit)
 }

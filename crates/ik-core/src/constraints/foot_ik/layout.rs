@@ -1,6 +1,6 @@
 //! Finds the legs that a `FootIk` moves, from its fields and from the model's body.
 
-use super::planted::Sole;
+use super::planted::{self, Sole, SoleBits};
 use super::{FootIk, FootMode, NamedLeg};
 use crate::body::StandingLeg;
 use crate::constraint::{BindContext, Field, JointAccess, ModelContext, SetupError};
@@ -18,25 +18,40 @@ pub(crate) struct Layout {
     pub(super) legs: Vec<LegLayout>,
     /// The one or two legs as two-bone chains, for simple feet. Empty for planted ones.
     pub(super) chains: Vec<LimbJoints>,
-    /// The joints that it moves, and all above them.
-    pub(super) joints: Vec<usize>,
+    /// The hips, and then each leg's joints and toe.
+    pub(super) moves: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct LegLayout {
     pub limb: AnyLimb,
-    pub toe: Option<usize>,
+    /// The parent of its top joint.
+    pub parent: Option<usize>,
+    /// The toe joint and its parent.
+    pub toe: Option<(usize, usize)>,
     /// Whether it is one of an animal's front legs.
     pub is_front: bool,
     /// The sole, if the model's body knows this foot.
-    pub sole: Option<Sole>,
+    pub sole: Option<SoleBits>,
     /// The bits of [`Self::knee_direction`], which unlike floats can be hashed.
     knee_bits: Option<[u32; 3]>,
 }
 
 impl LegLayout {
-    fn new(limb: AnyLimb, toe: Option<usize>) -> Self {
-        Self { limb, toe, is_front: false, sole: None, knee_bits: None }
+    fn new(limb: AnyLimb, toe: Option<usize>, context: &BindContext) -> Self {
+        let parent = context.skeleton.nodes()[limb.top()].parent;
+        let mut leg =
+            Self { limb, parent, toe: None, is_front: false, sole: None, knee_bits: None };
+        leg.set_toe(toe, context);
+        leg
+    }
+
+    fn set_toe(&mut self, toe: Option<usize>, context: &BindContext) {
+        self.toe = toe.map(|toe| (toe, context.skeleton.nodes()[toe].parent.unwrap_or(toe)));
+    }
+
+    fn toe_joint(&self) -> Option<usize> {
+        self.toe.map(|(toe, _)| toe)
     }
 
     /// Where the model's body says that the knee points, in the space of the thigh's parent.
@@ -49,9 +64,9 @@ impl LegLayout {
         let Some((model, ankle)) = (context.node_of)(self.limb.end()) else { return };
         let Some(sole) = model.body().soles.iter().find(|sole| sole.ankle == ankle) else { return };
         let of_body = sole.toe.and_then(|toe| context.joint_of(model, toe, self.limb.end()));
-        self.toe = self.toe.or(of_body);
+        self.set_toe(self.toe_joint().or(of_body), context);
         let node = |joint| (context.node_of)(joint).map(|(_, node)| node);
-        self.sole = Some(Sole::of_body(model, sole, self.toe.and_then(node)));
+        self.sole = Some(Sole::of_body(model, sole, self.toe_joint().and_then(node)).into());
     }
 }
 
@@ -78,24 +93,26 @@ impl Layout {
         for leg in legs.iter_mut().filter(|_| is_planted) {
             let named_toe = leg.toe;
             leg.add_sole(context);
-            implied.extend(leg.toe.filter(|_| named_toe.is_none()));
+            implied.extend(leg.toe_joint().filter(|_| named_toe.is_none()));
         }
         let parent = |joint: usize| context.skeleton.nodes()[joint].parent;
         let root =
             if hips == Some(context.joint) { parent(context.joint) } else { Some(context.joint) };
-        let of_legs = legs.iter().flat_map(|leg| leg.limb.joints.iter().copied().chain(leg.toe));
+        let of_legs =
+            legs.iter().flat_map(|leg| leg.limb.joints.iter().copied().chain(leg.toe_joint()));
         let moves = Vec::from_iter(hips.into_iter().chain(of_legs));
-        let used = moves.iter().copied().chain(root);
-        let above = used.clone().flat_map(|joint| context.skeleton.ancestors(joint));
-        let joints = context.highest_first(used.chain(above));
-        let mut access = JointAccess { implied, ..JointAccess::scalar(moves, &[]) };
         let chains = legs.iter().filter(|_| !is_planted);
         let chains = Vec::from_iter(chains.filter_map(|leg| leg.limb.two_bone.clone()));
-        access.reads.extend(chains.iter().map(|leg| leg.end).chain(root));
-        Ok((
-            Self { root, hips: hips.map(|hips| (hips, parent(hips))), legs, chains, joints },
-            access,
-        ))
+        let reads = moves.iter().copied().chain(root).collect();
+        let hips = hips.map(|hips| (hips, parent(hips)));
+        let layout = Self { root, hips, legs, chains, moves: moves.clone() };
+        let work = if is_planted { planted::work_len(&layout) } else { 0 };
+        Ok((layout, JointAccess { implied, reads, moves, work, ..JointAccess::default() }))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_planted(&self) -> bool {
+        self.chains.is_empty()
     }
 }
 
@@ -128,7 +145,7 @@ fn named_legs(
         }
         let leg = LegLayout {
             knee_bits: body.map(|leg| leg.knee_direction.to_array().map(f32::to_bits)),
-            ..LegLayout::new(limb, toe)
+            ..LegLayout::new(limb, toe, context)
         };
         check_leg(&leg, field, &legs, *hips, context)?;
         legs.push(leg);
@@ -154,7 +171,7 @@ fn check_leg(
     if overlaps || hips.is_some_and(|hips| !context.is_above(hips, top)) {
         return Err(SetupError::NotOnALeg { field, foot: context.name(foot) });
     }
-    match leg.toe.filter(|&toe| !context.is_above(foot, toe)) {
+    match leg.toe_joint().filter(|&toe| !context.is_above(foot, toe)) {
         Some(toe) => {
             Err(SetupError::NotAbove { field, bone: context.name(foot), lower: context.name(toe) })
         }
@@ -196,7 +213,7 @@ fn creature_legs(settings: &FootIk, context: &BindContext) -> Option<Vec<LegLayo
         let [top, foot] = [top, leg.foot].map(|node| context.joint_of(model, node, carrier));
         let limb = AnyLimb::new(context, "legs", [Some(top?), None], foot?).ok()?;
         let is_front = creature.legs.len() > 2 && ahead(leg) > middle;
-        Some(LegLayout { is_front, ..LegLayout::new(limb, None) })
+        Some(LegLayout { is_front, ..LegLayout::new(limb, None, context) })
     };
     creature.legs.iter().map(leg).collect()
 }

@@ -12,9 +12,11 @@ use glam::Vec3;
 
 use self::layout::Layout;
 use crate::constraint::{
-    Bind, BindContext, Field, FootEvent, GizmoContext, JointAccess, Link, Order, ResultContext,
-    SavedState, SetupError, Stage, WeightGroup,
+    Bind, BindContext, Field, FootEvent, GizmoContext, InitContext, JointAccess, LaneStep, Link,
+    Order, ResultContext, SavedState, SetupError, SolveLanes, Stage, WeightGroup,
 };
+use crate::math::{Flag, Lane, cells_of};
+use crate::pose::Pose;
 use crate::query::{FlatGround, Name};
 use crate::reflect::{named_variants, serde_settings};
 
@@ -203,10 +205,6 @@ impl Bind for FootIk {
         Layout::new(self, context)
     }
 
-    fn is_scalar(layout: &Layout) -> bool {
-        layout.chains.is_empty()
-    }
-
     fn fallback_floor(&self) -> Option<FlatGround> {
         Some(FlatGround::at(self.fallback_ground_height))
     }
@@ -216,7 +214,11 @@ impl Bind for FootIk {
     }
 
     fn migrate_state(&self, layout: &Layout, _: u8, saved: SavedState) -> Option<SavedState> {
-        if Self::is_scalar(layout) { planted::migrate(layout, saved) } else { Some(saved) }
+        let buffer = match layout.is_planted() {
+            true => planted::migrate(layout, &saved)?,
+            false => simple::migrate(&saved)?,
+        };
+        Some(SavedState { memory: vec![1.0], buffer, scalar: Vec::new() })
     }
 
     fn leg_joints(layout: &Layout) -> impl Iterator<Item = &[usize]> {
@@ -224,13 +226,58 @@ impl Bind for FootIk {
     }
 
     fn foot_events<'a>(&self, result: ResultContext<'a>) -> Option<&'a [FootEvent]> {
-        Some(&result.state::<Self>()?.events)
+        result.buffer.and(Some(&result.slot.footing.as_ref()?.events))
     }
 
     fn draw(&self, layout: &Layout, gizmos: &mut GizmoContext) {
         layout.legs.iter().for_each(|leg| gizmos.chain(&leg.limb.joints));
-        if let Some(state) = gizmos.state::<Self>() {
-            state.draw(gizmos);
+        if layout.is_planted() {
+            planted::draw(layout, gizmos);
         }
+    }
+}
+
+impl SolveLanes for FootIk {
+    /// Whether it has started. The rest of its state depends on the mode, and is in its buffer.
+    type Memory<F> = Flag<F>;
+
+    fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    fn buffer_len(layout: &Layout) -> usize {
+        if layout.is_planted() { planted::buffer_len(layout) } else { cells_of::<simple::State>() }
+    }
+
+    fn reset_buffer(layout: &Layout, context: &InitContext, buffer: &mut [f32]) {
+        match layout.is_planted() {
+            true => planted::reset(layout, buffer),
+            false => simple::reset(layout, context, buffer),
+        }
+    }
+
+    #[inline]
+    fn add_foot_events(layout: &Layout, buffer: &[f32], events: &mut Vec<FootEvent>) {
+        if layout.is_planted() {
+            planted::add_events(layout, buffer, events);
+        }
+    }
+
+    #[inline(always)]
+    fn solve<F: Lane>(
+        layout: &Layout,
+        step: &LaneStep<F, Self>,
+        has_started: &mut Flag<F>,
+        pose: &mut Pose<F>,
+    ) -> F::Mask {
+        let is_first_frame = !has_started.get();
+        has_started.set(step.active);
+        if layout.is_planted() {
+            return planted::solve(layout, step, is_first_frame, pose);
+        }
+        pose.lanes.outline(
+            #[inline(always)]
+            || simple::solve(layout, step, is_first_frame, pose),
+        )
     }
 }

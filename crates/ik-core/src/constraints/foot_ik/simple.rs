@@ -2,10 +2,11 @@
 
 use super::layout::Layout;
 use super::{FootIk, HEADROOM};
-use crate::constraint::{InitContext, LaneStep, SolveLanes};
+use crate::constraint::{InitContext, LaneStep, SavedState};
 use crate::constraints::common::{Column, FloorRays};
 use crate::math::{
-    DEGREE, Lane, Lanewise, MAX_LANES, Mat3, Quat, Vec3, atan2, lanewise, one_minus_exp, select,
+    DEGREE, Lane, Lanewise, MAX_LANES, Mat3, Quat, Vec3, atan2, cells_of, lanewise, one_minus_exp,
+    select,
 };
 use crate::pose::Pose;
 use crate::query::FlatGround;
@@ -29,9 +30,8 @@ lanewise! {
 }
 
 lanewise! {
-    pub(crate) struct Memory<F> {
-        /// 0 until the first frame.
-        started: F,
+    /// The buffer of simple feet.
+    pub(super) struct State<F> {
         /// The root's world position in the last frame.
         root: Vec3<F>,
         first: Leg<F>,
@@ -47,7 +47,7 @@ lanewise! {
     }
 }
 
-impl Memory<f32> {
+impl State {
     /// The root's last world position, and for each foot the height of its ground above the root and
     /// its tilt.
     pub(super) fn offsets(&self) -> (Vec3, [(f32, Quat); 2]) {
@@ -56,107 +56,101 @@ impl Memory<f32> {
     }
 }
 
-impl SolveLanes for FootIk {
-    type Memory<F> = Memory<F>;
+/// In version 1 the state was the memory, after a number that said that it had started.
+pub(super) fn migrate(saved: &SavedState) -> Option<Vec<f32>> {
+    saved.memory.get(1..).filter(|state| state.len() == cells_of::<State>()).map(<[f32]>::to_vec)
+}
 
-    fn weight(&self) -> f32 {
-        self.weight
-    }
+pub(super) fn reset(layout: &Layout, init_context: &InitContext, buffer: &mut [f32]) {
+    let leg = |index: usize| {
+        let limb = layout.chains.get(index).map(|chain| {
+            let rest = chain.measure(&*init_context.authored.rest);
+            match layout.legs[index].knee_direction().filter(|_| !rest.is_clearly_bent()) {
+                Some(direction) => LimbMemory::toward(&rest, direction),
+                None => chain.initial_memory(init_context.parents, init_context.authored),
+            }
+        });
+        Leg { limb: limb.unwrap_or_default(), adjustment: FootAdjustment::default() }
+    };
+    Lanewise::<f32>::write(State { first: leg(0), second: leg(1), ..State::default() }, buffer);
+}
 
-    fn start(layout: &Layout, init_context: &InitContext) -> Memory<f32> {
-        let leg = |index: usize| {
-            let limb = layout.chains.get(index).map(|chain| {
-                let rest = chain.measure(&*init_context.authored.rest);
-                match layout.legs[index].knee_direction().filter(|_| !rest.is_clearly_bent()) {
-                    Some(direction) => LimbMemory::toward(&rest, direction),
-                    None => chain.initial_memory(init_context.parents, init_context.authored),
-                }
-            });
-            Leg { limb: limb.unwrap_or_default(), adjustment: FootAdjustment::default() }
+#[inline(always)]
+pub(super) fn solve<F: Lane>(
+    layout: &Layout,
+    step: &LaneStep<F, FootIk>,
+    is_first_frame: F::Mask,
+    pose: &mut Pose<F>,
+) -> F::Mask {
+    let (zero, mut state) = (pose.lanes.splat(0.0), State::read(pose.lanes, pose.work));
+    let root = pose.origin + pose.transform_or_base(layout.root).position;
+    let root_distance = (root - state.root).length();
+    let teleport = step.number(|ik| ik.teleport_distance) * step.length_scale();
+    let smoothing = step.number(|ik| ik.smoothing);
+    let is_smoothed = !is_first_frame & !teleport.less_than(root_distance) & smoothing.over(0.0);
+    let smoothing_factor = one_minus_exp(smoothing.at_most(zero + 1e9) * step.dt);
+    state.root = root;
+
+    let surfaces = surfaces(layout, step, pose);
+    let max_tilt = step
+        .number(|ik| if ik.align_to_ground { ik.max_slope * DEGREE } else { 0.0 })
+        .non_negative();
+    let mut legs = [&mut state.first, &mut state.second];
+    let mut lowest = zero;
+    for (leg, surface) in legs.iter_mut().zip(&surfaces).take(layout.chains.len()) {
+        let previous = leg.adjustment;
+        let target = surface.adjustment(max_tilt);
+        let smoothed = FootAdjustment {
+            offset: previous.offset + (target.offset - previous.offset) * smoothing_factor,
+            tilt: previous.tilt + (target.tilt - previous.tilt) * smoothing_factor,
         };
-        Memory { first: leg(0), second: leg(1), ..Memory::default() }
+        leg.adjustment = select::<F, _>(is_smoothed, smoothed, target);
+        lowest = lowest.at_most(leg.adjustment.offset);
+    }
+    let max_drop = (step.number(|ik| ik.max_hip_drop) * step.length_scale()).non_negative();
+    let drop = if layout.hips.is_some() { lowest.at_least(-max_drop) } else { zero };
+
+    // This sum is finite only if every input and result is. Limits may be infinite, so they are
+    // clamped and only NaN fails.
+    let mut finite_sum = step.number(|ik| ik.ray_height + ik.ray_depth + ik.fallback_ground_height)
+        + root.length_squared()
+        + step.length_scale();
+    for limit in [teleport, smoothing, max_tilt, max_drop] {
+        finite_sum = finite_sum + limit.clamp_to(0.0, 1.0);
+    }
+    for (chain, surface) in layout.chains.iter().zip(&surfaces) {
+        // Squaring also catches a huge but finite input, which overflows.
+        let ankle = pose.transform(chain.end).position;
+        finite_sum = finite_sum
+            + ankle.length_squared()
+            + surface.offset * surface.offset
+            + surface.normal.length_squared();
+    }
+    let mut solved = [None; 2];
+    for ((chain, leg), solved) in layout.chains.iter().zip(legs).zip(&mut solved) {
+        let rotations = pose.lanes.outline(
+            #[inline(always)]
+            || solve_leg(chain, leg, drop, step.dt, pose),
+        );
+        finite_sum = finite_sum + rotations.element_sum() + leg.adjustment.element_sum();
+        *solved = Some(rotations);
     }
 
-    #[inline(always)]
-    fn solve<F: Lane>(
-        layout: &Layout,
-        step: &LaneStep<F, Self>,
-        memory: &mut Memory<F>,
-        pose: &mut Pose<F>,
-    ) -> F::Mask {
-        let zero = pose.lanes.splat(0.0);
-        let root = pose.origin + pose.transform_or_base(layout.root).position;
-        let root_distance = (root - memory.root).length();
-        let teleport = step.number(|ik| ik.teleport_distance) * step.length_scale();
-        let smoothing = step.number(|ik| ik.smoothing);
-        let is_smoothed =
-            memory.started.over(0.0) & !teleport.less_than(root_distance) & smoothing.over(0.0);
-        let smoothing_factor = one_minus_exp(smoothing.at_most(zero + 1e9) * step.dt);
-        memory.started = zero + 1.0;
-        memory.root = root;
-
-        let surfaces = surfaces(layout, step, pose);
-        let max_tilt = step
-            .number(|ik| if ik.align_to_ground { ik.max_slope * DEGREE } else { 0.0 })
-            .non_negative();
-        let mut legs = [&mut memory.first, &mut memory.second];
-        let mut lowest = zero;
-        for (leg, surface) in legs.iter_mut().zip(&surfaces).take(layout.chains.len()) {
-            let previous = leg.adjustment;
-            let target = surface.adjustment(max_tilt);
-            let smoothed = FootAdjustment {
-                offset: previous.offset + (target.offset - previous.offset) * smoothing_factor,
-                tilt: previous.tilt + (target.tilt - previous.tilt) * smoothing_factor,
-            };
-            leg.adjustment = select::<F, _>(is_smoothed, smoothed, target);
-            lowest = lowest.at_most(leg.adjustment.offset);
-        }
-        let max_drop = (step.number(|ik| ik.max_hip_drop) * step.length_scale()).non_negative();
-        let drop = if layout.hips.is_some() { lowest.at_least(-max_drop) } else { zero };
-
-        // This sum is finite only if every input and result is. Limits may be infinite, so they are
-        // clamped and only NaN fails.
-        let mut finite_sum = step
-            .number(|ik| ik.ray_height + ik.ray_depth + ik.fallback_ground_height)
-            + root.length_squared()
-            + step.length_scale();
-        for limit in [teleport, smoothing, max_tilt, max_drop] {
-            finite_sum = finite_sum + limit.clamp_to(0.0, 1.0);
-        }
-        for (chain, surface) in layout.chains.iter().zip(&surfaces) {
-            // Squaring also catches a huge but finite input, which overflows.
-            let ankle = pose.transform(chain.end).position;
-            finite_sum = finite_sum
-                + ankle.length_squared()
-                + surface.offset * surface.offset
-                + surface.normal.length_squared();
-        }
-        let mut solved = [None; 2];
-        for ((chain, leg), solved) in layout.chains.iter().zip(legs).zip(&mut solved) {
-            let rotations = pose.lanes.outline(
-                #[inline(always)]
-                || solve_leg(chain, leg, drop, step.dt, pose),
-            );
-            finite_sum = finite_sum + rotations.element_sum() + leg.adjustment.element_sum();
-            *solved = Some(rotations);
-        }
-
-        let applies = step.active & finite_sum.finite_mask();
-        for (leg, (chain, rotations)) in
-            layout.chains.iter().zip(solved.iter().flatten()).enumerate()
-        {
-            chain.apply(leg, rotations, step.weight, applies, pose);
-        }
-        if let Some((hips, parent)) = layout.hips {
-            let shift = pose.transform_or_base(parent).axes.inverse_transform_vector(Vec3::new(
-                zero,
-                drop * step.weight,
-                zero,
-            ));
-            pose.translate(hips, shift, applies);
-        }
-        applies
+    state.write(pose.work);
+    let applies =
+        step.active & step.weight.over(0.0) & (finite_sum + state.element_sum()).finite_mask();
+    for (leg, (chain, rotations)) in layout.chains.iter().zip(solved.iter().flatten()).enumerate() {
+        chain.apply(leg, rotations, step.weight, applies, pose);
     }
+    if let Some((hips, parent)) = layout.hips {
+        let shift = pose.transform_or_base(parent).axes.inverse_transform_vector(Vec3::new(
+            zero,
+            drop * step.weight,
+            zero,
+        ));
+        pose.translate(hips, shift, applies);
+    }
+    applies
 }
 
 impl<F: Lane> Surface<F> {
@@ -183,7 +177,7 @@ fn surfaces<F: Lane>(
     ];
     let root_height = pose.transform_or_base(layout.root).position.y;
     let mut lane_surfaces = [[Surface { offset: 0.0, normal: glam::Vec3::Y.into() }; 2]; MAX_LANES];
-    for lane in step.active_lanes() {
+    for lane in F::lanes_in(step.active & step.is_used() & step.weight.over(0.0)) {
         let (settings, scale) = (step.settings(lane), step.length_scale().get(lane));
         let fallback = FlatGround::at(settings.fallback_ground_height);
         let rays = FloorRays {

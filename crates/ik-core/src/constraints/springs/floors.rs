@@ -37,7 +37,9 @@ pub(super) fn find_floors<F: Lane, C>(
             let position = simulation.expected_position(bone.particle, continues);
             reach = reach + input.length;
             simulation.floors.set(bone.particle, Plane::none(lift));
-            for lane in step.active_lanes().filter(|&lane| uses_floors(layout, step, lane)) {
+            for lane in F::lanes_in(step.active & step.is_used())
+                .filter(|&lane| uses_floors(layout, step, lane))
+            {
                 let probe = Probe {
                     origin: frame.origin.lane(lane).into(),
                     position: position.lane(lane).into(),

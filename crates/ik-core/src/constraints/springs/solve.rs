@@ -15,6 +15,9 @@ macro_rules! solve_as_springs {
         impl $crate::constraint::SolveLanes for $kind {
             type Memory<F> = $crate::solvers::SpringMemory<F>;
 
+            // A chain goes on when it gains or loses a collider.
+            const RESIZES_BUFFER: bool = true;
+
             fn weight(&self) -> f32 {
                 self.weight
             }

@@ -4,7 +4,7 @@
 use super::body::BodyMotion;
 use super::foothold::FootholdFinder;
 use super::leg::{Leg, Phase};
-use crate::constraints::common::{Anchor, Damped, Damping};
+use crate::constraints::common::{Anchor, Damped, DampedVec3, Damping};
 use crate::math::{DEGREE, Quat, Vec3, atan2};
 use crate::reflect::record;
 
@@ -44,8 +44,8 @@ pub(super) struct Flight {
     /// The root's velocity in the last frame.
     pub velocity: Vec3,
     /// The body's pitch, as an axis times an angle, and how far it has given way on landing.
-    pitch: Damped<Vec3>,
-    dip: Damped<f32>,
+    pitch: DampedVec3,
+    dip: Damped,
 }
 
 record!(Flight { is_airborne, landing_left, velocity, pitch, dip });
@@ -54,7 +54,7 @@ record!(Flight { is_airborne, landing_left, velocity, pitch, dip });
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct FootTrack {
     /// Its sole's offset from neutral, and the velocity of that.
-    pub offset: Damped<Vec3>,
+    pub offset: DampedVec3,
     /// How far the body has turned since it was planted, in radians.
     pub twist: f32,
 }
@@ -114,7 +114,7 @@ impl Flight {
     pub fn advance(
         &self,
         leg: &mut Leg,
-        offset: &mut Damped<Vec3>,
+        offset: &mut DampedVec3,
         body: &BodyMotion,
         finder: &FootholdFinder,
     ) -> Option<Anchor> {

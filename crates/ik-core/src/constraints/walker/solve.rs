@@ -11,7 +11,7 @@ use super::rest::{BodyRest, RootFloor};
 use super::spine::{BodyTravel, Spine};
 use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
 use crate::constraints::common::{
-    Damped, LimbRequest, MIN_DT, RootTracker, SNAP_TURN, is_teleport,
+    DampedVec3, LimbRequest, MIN_DT, RootTracker, SNAP_TURN, is_teleport,
 };
 use crate::math::{Affine, DEGREE, Mat3, Quat, Vec3};
 use crate::reflect::{Record, record};
@@ -230,7 +230,7 @@ impl State {
                 true => (value - offset.value) * dt.max(MIN_DT).recip(),
                 false => offset.velocity,
             };
-            *offset = Damped { value, velocity };
+            *offset = DampedVec3 { value, velocity };
         }
     }
 

@@ -5,7 +5,7 @@
 
 use super::leg::{Leg, Phase};
 use crate::constraint::{BindContext, ScalarView};
-use crate::constraints::common::{Damped, Damping};
+use crate::constraints::common::{DampedVec3, Damping};
 use crate::math::{DEGREE, Quat, Vec3};
 use crate::reflect::record;
 
@@ -68,8 +68,8 @@ impl SpineJoints {
 /// The pitch and the yaw of the trunk's front end and of the neck, as the X and Y of a vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Spine {
-    trunk: Damped<Vec3>,
-    neck: Damped<Vec3>,
+    trunk: DampedVec3,
+    neck: DampedVec3,
 }
 
 record!(Spine { trunk, neck });

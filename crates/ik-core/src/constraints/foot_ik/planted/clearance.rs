@@ -1,9 +1,10 @@
 //! Keeps a moving foot out of the ground, whatever it had expected to find.
 
-use super::context::{Context, MIN_EDGE_HEIGHT, Plane};
+use super::context::Context;
 use super::foot::{Foot, MAX_SHIFT};
 use super::foothold::EDGE_MARGIN;
-use crate::math::Vec3;
+use super::plane::{MIN_EDGE_HEIGHT, NO_GROUND, Sample};
+use crate::math::{Lane, Lanewise, Vec3, each, select};
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
 
@@ -19,74 +20,110 @@ const CLEARANCE_SPEED: f32 = 2.0;
 /// The most times in a frame that a foot is held back from a riser.
 const WAITS: usize = 3;
 
-impl Foot {
-    /// Raises the foot out of the ground and over the next edge. One that cannot rise fast enough waits
-    /// at the riser. `even` is the ground if that has no edge, and `way` leads to the foothold.
+impl<F: Lane> Foot<F> {
+    /// Raises the foot out of the ground, in the lanes of `mask`. `even` is the ground if that has no
+    /// edge, and `way` leads to the foothold. A simple foot is left to its spring.
+    #[inline(always)]
     pub fn stay_above_ground(
         &mut self,
-        even: Option<Plane>,
-        way: Vec3,
-        last: [Vec3; 3],
-        context: &Context,
+        even: &Sample<F>,
+        way: Vec3<F>,
+        last: [Vec3<F>; 3],
+        mask: F::Mask,
+        context: &Context<F>,
     ) {
-        if even.is_some() {
-            let (_, depth) = self.deepest([even; 3]);
-            self.clearance = (-depth).max(0.0);
-            return self.raise(self.rise_within_fold_limit(depth));
+        let (before, is_uneven) = (*self, mask & !even.found() & !context.is_simple);
+        let [heel, ball, tip] = self.depths([*even; 3]);
+        let depth = heel.at_least(ball).at_least(tip);
+        self.heights.clearance = (-depth).non_negative();
+        self.raise(self.rise_within_fold_limit(depth).masked(!context.is_simple));
+        if F::any(is_uneven) {
+            let (shift, hover, heights) = depth.outline(
+                #[inline(always)]
+                move || {
+                    let mut foot = before;
+                    foot.clear_edge(way.horizontal(), last, is_uneven, context);
+                    (foot.shift, foot.hover, foot.heights)
+                },
+            );
+            self.shift = select::<F, _>(is_uneven, shift, self.shift);
+            self.hover = select::<F, _>(is_uneven, hover, self.hover);
+            self.heights = select::<F, _>(is_uneven, heights, self.heights);
         }
-        let (leg, velocity) = (self.pose.leg_length, self.contact.velocity + self.shift.velocity);
-        let ([heel, ball, tip], speed, way) =
-            (self.sole_points(), velocity.length(), way.horizontal());
-        let leading = if velocity.dot(tip - heel) > 0.0 { tip } else { heel };
-        let soon = leading + way * (speed * EDGE_WARNING / way.length()).min(1.0);
-        let [mut ground @ .., ahead] = context.ground_under([heel, ball, tip, soon], leg);
-        let (mut point, mut depth) = self.deepest(ground);
+    }
 
-        let max_rise = self.max_rise(speed, context);
-        let wanted = ahead.map_or(depth, |plane| plane.above(soon).max(depth));
-        let wanted = wanted + CLEARANCE * (speed / CLEARANCE_SPEED).min(leg);
-        let mut early = if self.is_down {
-            0.0
-        } else {
-            (wanted * (1.0 - context.damping(EDGE_RATE).remaining())).min(max_rise)
-        };
+    /// Raises the foot over the next edge too. One that cannot rise fast enough waits at the riser.
+    #[inline(always)]
+    fn clear_edge(
+        &mut self,
+        way: Vec3<F>,
+        last: [Vec3<F>; 3],
+        mask: F::Mask,
+        context: &Context<F>,
+    ) {
+        let (leg, velocity) = (self.pose.leg_length, self.contact.velocity + self.shift.velocity);
+        let ([heel, ball, tip], speed) = (self.sole_points(), velocity.length());
+        let leading = select::<F, _>(velocity.dot(tip - heel).over(0.0), tip, heel);
+        let soon = leading + way * leg.splat(1.0).at_most(speed * EDGE_WARNING / way.length());
+        let [mut ground @ .., ahead] = context.ground_under([heel, ball, tip, soon], leg, mask);
+        let mut depths = self.depths(ground);
+
+        let (max_rise, depth) = (self.max_rise(speed, context), deepest(depths, depths));
+        let wanted = F::choose(ahead.found(), ahead.plane.above(soon).at_least(depth), depth);
+        let wanted = wanted + (speed * CLEARANCE_SPEED.recip()).at_most(leg) * CLEARANCE;
+        let early = wanted * (-context.damping(EDGE_RATE).remaining + 1.0);
+        let mut early = early.at_most(max_rise).masked(!self.is_down.get());
         // As one end of a turning foot is held back, the other may swing into the riser.
+        let mut waits = mask;
         for attempt in 0..WAITS {
-            let back = (last[point] - self.sole_points()[point]).horizontal();
-            let is_riser =
-                ground[point].is_some_and(|it| it.above(last[point]) > MIN_EDGE_HEIGHT * leg);
-            if !(depth > max_rise
-                && is_riser
-                && (self.shift.value + back).length() < MAX_SHIFT * leg)
-            {
+            let (from, under) = (deepest(depths, last), deepest(depths, ground));
+            let back = (from - deepest(depths, self.sole_points())).horizontal();
+            let is_riser = under.found() & under.plane.above(from).over(leg * MIN_EDGE_HEIGHT);
+            waits = waits
+                & is_riser
+                & deepest(depths, depths).over(max_rise)
+                & (self.shift.value + back).length().under(leg * MAX_SHIFT);
+            if !F::any(waits) {
                 break;
             }
-            let margin = back.normalize_or(Vec3::ZERO) * (EDGE_MARGIN * leg * attempt as f32);
-            self.shift.value = self.shift.value + back + margin;
-            ground = context.ground_under(self.sole_points(), leg);
-            (point, depth) = self.deepest(ground);
+            let margin = back.normalize_or_zero() * (leg * (EDGE_MARGIN * attempt as f32));
+            self.shift.value =
+                select::<F, _>(waits, self.shift.value + back + margin, self.shift.value);
+            ground =
+                select::<F, _>(waits, context.ground_under(self.sole_points(), leg, waits), ground);
+            depths = self.depths(ground);
             // Held back, the leg is straighter and has more room.
-            early = self.max_rise(2.0 * speed, context);
+            early = F::choose(waits, self.max_rise(speed * 2.0, context), early);
         }
-        let rise = self.rise_within_fold_limit(early.max(depth));
+        let depth = deepest(depths, depths);
+        let rise = self.rise_within_fold_limit(early.at_least(depth));
         self.raise(rise);
-        self.clearance = rise - depth;
+        self.heights.clearance = rise - depth;
     }
 
     /// How far a foot at this speed may be pushed up in this frame.
-    fn max_rise(&self, speed: f32, context: &Context) -> f32 {
-        let climb = (CLIMB_SPEED * self.pose.leg_length + CLIMB_SHARE * speed) * context.view.dt;
-        self.rise_range(self.lifted_span(), context)
-            .map_or(f32::MAX, |[_, room]| room.max(0.0).min(climb))
+    #[inline(always)]
+    fn max_rise(&self, speed: F, context: &Context<F>) -> F {
+        let climb = (self.pose.leg_length * CLIMB_SPEED + speed * CLIMB_SHARE) * context.dt;
+        let [_, room] = self.rise_range(self.lifted_span(), context);
+        F::choose(self.is_knee_limited(context), room.non_negative().at_most(climb), room)
     }
 
-    /// The sole point that is deepest in the ground under it, and its depth. What the clip itself puts
-    /// under its floor does not count.
-    fn deepest(&self, ground: [Option<Plane>; 3]) -> (usize, f32) {
+    /// How deep each sole point is in the ground under it. What the clip itself puts under its floor does
+    /// not count.
+    #[inline(always)]
+    fn depths(&self, ground: [Sample<F>; 3]) -> [F; 3] {
         let (points, heights) = (self.sole_points(), self.pose.heights);
-        let depth = |at: usize| {
-            ground[at].map_or(f32::MIN, |it| it.above(points[at]) + heights[at].min(0.0))
-        };
-        (0..3).map(|at| (at, depth(at))).fold((0, f32::MIN), |a, b| if b.1 > a.1 { b } else { a })
+        each!([0, 1, 2], |at| {
+            let depth = ground[at].plane.above(points[at]) + heights[at].at_most(0.0);
+            F::choose(ground[at].found(), depth, depth.splat(NO_GROUND))
+        })
     }
+}
+
+/// The item of the deepest sole point.
+#[inline(always)]
+fn deepest<F: Lane, T: Lanewise<F>>(depths: [F; 3], [heel, ball, tip]: [T; 3]) -> T {
+    let back = select::<F, _>(depths[1].over(depths[0]), ball, heel);
+    select::<F, _>(depths[2].over(depths[0].at_least(depths[1])), tip, back)
 }

@@ -3,10 +3,10 @@
 //! It reads no clip, so it is the same under a blend, a layer or a pose that the host writes.
 
 use super::context::Context;
-use super::sole::{FootPose, HEEL, TIP};
+use super::foot_pose::FootPose;
+use super::sole::{HEEL, TIP};
 use crate::constraints::common::MIN_DT;
-use crate::math::Vec3;
-use crate::reflect::record;
+use crate::math::{Flag, Lane, Lanewise, Vec3, each, lanewise, select};
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
 
@@ -37,87 +37,126 @@ struct Thresholds {
     share_of_root: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Contact {
-    pub bears_weight: bool,
-    /// The index of the sole point that has stayed lowest through the last frame.
-    pub pivot: usize,
-    /// The animated foot's horizontal velocity over the ground.
-    pub velocity: Vec3,
-    /// The sole points of the last frame, in the root's space, and their heights. `None` at first.
-    last: Option<([Vec3; 3], [f32; 3])>,
-    /// The height that stands for the clip's floor, in metres.
-    pub floor: f32,
-    /// The length of the last swing, and of this one so far, in metres.
-    stride: f32,
-    swung: f32,
+lanewise! {
+    pub(super) struct Contact<F> {
+        pub bears_weight: Flag<F>,
+        /// The index of the sole point that has stayed lowest through the last frame.
+        pub pivot: F,
+        /// The animated foot's horizontal velocity over the ground.
+        pub velocity: Vec3<F>,
+        /// Whether there was a last frame, its sole points in the root's space, and their heights.
+        has_last: Flag<F>,
+        last_points: [Vec3<F>; 3],
+        last_heights: [F; 3],
+        /// The height that stands for the clip's floor, in metres.
+        floor: F,
+        /// The length of the last swing, and of this one so far, in metres.
+        stride: F,
+        swung: F,
+    }
 }
 
-record!(Contact {
-    bears_weight, pivot, velocity, last, floor, stride, swung
-} where |contact| contact.pivot < 3);
-
 impl Contact {
-    pub fn new(bears_weight: bool) -> Self {
-        Self { bears_weight, floor: f32::MAX, ..Self::default() }
+    pub fn resumed(bears_weight: bool) -> Self {
+        Self { bears_weight: bears_weight.into(), ..Self::default() }
+    }
+}
+
+impl<F: Lane> Contact<F> {
+    /// The pivot's item, of one for each sole point.
+    #[inline(always)]
+    pub fn at_pivot<T: Lanewise<F>>(&self, [heel, ball, tip]: [T; 3]) -> T {
+        select::<F, _>(
+            self.pivot.under(0.5),
+            heel,
+            select::<F, _>(self.pivot.under(1.5), ball, tip),
+        )
     }
 
-    pub fn update(&mut self, pose: &FootPose, context: &Context) {
-        let (root, motion, dt) = (&context.root, &context.motion, context.view.dt);
-        if dt == 0.0 && self.last.is_some() {
-            return;
+    #[inline(always)]
+    pub fn update(&mut self, pose: &FootPose<F>, context: &Context<F>) {
+        let before = *self;
+        self.advance(pose, context);
+        if context.dt == 0.0 {
+            *self = select::<F, _>(before.has_last.get(), before, *self);
         }
-        let leg = pose.leg_length;
-        let points =
-            pose.points.map(|point| root.axes.inverse_transform_vector(point - root.position));
-        let last = self.last.replace((points, pose.heights));
-        let (last_points, last_heights) = last.unwrap_or((points, pose.heights));
-        let height = |point: usize| {
-            let bias = if point == self.pivot { PIVOT_BIAS * leg } else { 0.0 };
-            pose.heights[point].max(last_heights[point]) - bias
-        };
-        self.pivot =
-            (1..3).fold(0, |low, point| if height(point) < height(low) { point } else { low });
-        let risen = (self.floor + FLOOR_RISE * leg * dt).min(MAX_FLOOR_HEIGHT * leg);
-        self.floor = risen.min(pose.lift()).max(0.0);
-        if last.is_none() && !motion.is_reset {
-            return;
-        }
+    }
 
+    #[inline(always)]
+    fn advance(&mut self, pose: &FootPose<F>, context: &Context<F>) {
+        let (root, leg, had_last) = (&context.root, pose.leg_length, self.has_last.get());
+        let to_root = root.axes.inverse();
+        let points = each!(pose.points, |point| to_root * (point - root.position));
+        let last_points = select::<F, _>(had_last, self.last_points, points);
+        let last_heights = select::<F, _>(had_last, self.last_heights, pose.heights);
+        (self.last_points, self.last_heights) = (points, pose.heights);
+        self.has_last.set(context.active);
+
+        let [heel, ball, tip] = each!([0, 1, 2], |point| {
+            let is_pivot = !self.pivot.differs_from(point as f32);
+            pose.heights[point].at_least(last_heights[point]) - (leg * PIVOT_BIAS).masked(is_pivot)
+        });
+        let back = leg.splat(1.0).masked(ball.under(heel));
+        self.pivot = F::choose(tip.under(heel.at_most(ball)), leg.splat(2.0), back);
+        let risen = F::choose(had_last, self.floor + leg * (FLOOR_RISE * context.dt), leg);
+        self.floor = risen.at_most(leg * MAX_FLOOR_HEIGHT).at_most(pose.lift()).non_negative();
+
+        let before = *self;
+        self.weigh(self.at_pivot(points) - self.at_pivot(last_points), pose, context);
+        // A foot from an older snapshot has no speed yet.
+        let is_unknown = !(had_last | context.motion.is_reset.get());
+        if F::any(is_unknown) {
+            *self = select::<F, _>(is_unknown, before, *self);
+        }
+    }
+
+    /// Decides whether it bears weight. `step` is the pivot's, in the root's space.
+    #[inline(always)]
+    fn weigh(&mut self, step: Vec3<F>, pose: &FootPose<F>, context: &Context<F>) {
+        let (motion, leg, was_bearing) =
+            (&context.motion, pose.leg_length, self.bears_weight.get());
         // The root's turning is left out, since that is for the lock to resist.
-        let rate = dt.max(MIN_DT).recip();
-        let own = (root.axes * (points[self.pivot] - last_points[self.pivot])).horizontal() * rate;
+        let rate = leg.splat(context.dt.max(MIN_DT).recip());
+        let own = (context.root.axes * step).horizontal() * rate;
         let travel = motion.step.horizontal() * rate;
         self.velocity = own + travel;
-        let limits = if self.bears_weight { RELEASE } else { PLANT };
-        let is_low = |height: f32| height < self.floor + limits.height * leg;
-        let drag = self.velocity.dot(travel) / travel.length_squared().max(f32::MIN_POSITIVE);
-        let slip = (self.velocity - travel * drag.clamp(-MAX_DRAG, 0.0)).length();
-        let is_still = slip <= limits.speed * leg + limits.share_of_root * travel.length();
+        let [height, speed, share_of_root] =
+            select::<F, _>(was_bearing, RELEASE.in_lanes(leg), PLANT.in_lanes(leg));
+        let low = self.floor + height * leg;
+        let drag = self.velocity.dot(travel) / travel.length_squared().at_least(f32::MIN_POSITIVE);
+        let slip = (self.velocity - travel * drag.clamp_to(-MAX_DRAG, 0.0)).length();
+        let is_still = !slip.over(speed * leg + share_of_root * travel.length());
         // A clip that stands flat on a foot means it to stay, though the root may have set off.
-        let stands =
-            is_low(pose.heights[HEEL].max(pose.heights[TIP])) && own.length() < limits.speed * leg;
-        let was_bearing = self.bears_weight;
-        self.bears_weight = is_low(pose.lift()) && (is_still || stands && was_bearing);
+        let stands = pose.heights[HEEL].at_least(pose.heights[TIP]).under(low)
+            & own.length().under(speed * leg);
+        let bears = pose.lift().under(low) & (is_still | (stands & was_bearing));
+        self.bears_weight.set(bears);
 
-        if !self.bears_weight {
-            self.swung += self.velocity.length() * dt;
-        } else if !was_bearing && self.swung > MIN_STRIDE * leg {
-            self.stride = std::mem::take(&mut self.swung);
-        } else if motion.is_resting {
-            (self.stride, self.swung) = (0.0, 0.0);
-        }
+        let has_landed = bears & !was_bearing & self.swung.over(leg * MIN_STRIDE);
+        let forgets = bears & motion.is_resting.get();
+        self.stride = F::choose(has_landed, self.swung, self.stride.masked(!forgets));
+        let step = (self.velocity.length() * context.dt).masked(!bears);
+        self.swung = (self.swung + step).masked(!(has_landed | forgets));
     }
 
     /// The seconds of its present velocity that take the foot to where it will land, or as far as it
     /// looks ahead.
-    pub fn look_ahead(&self, leg_length: f32) -> f32 {
-        let speed = self.velocity.length();
-        if self.bears_weight || speed == 0.0 {
-            return 0.0;
-        }
-        let [least, usual, most] = LOOK_AHEAD;
-        let seconds = if self.stride > 0.0 { (self.stride - self.swung) / speed } else { usual };
-        seconds.min(most).min(MAX_LOOK_AHEAD * leg_length / speed).max(least)
+    #[inline(always)]
+    pub fn look_ahead(&self, leg_length: F) -> F {
+        let (speed, [least, usual, most]) = (self.velocity.length(), LOOK_AHEAD);
+        let seconds = F::choose(
+            self.stride.over(0.0),
+            (self.stride - self.swung) / speed,
+            speed.splat(usual),
+        );
+        let seconds = seconds.at_most(most).at_most(leg_length * MAX_LOOK_AHEAD / speed);
+        seconds.at_least(least).masked(!self.bears_weight.get() & speed.over(0.0))
+    }
+}
+
+impl Thresholds {
+    #[inline(always)]
+    fn in_lanes<F: Lane>(&self, lanes: F) -> [F; 3] {
+        [lanes.splat(self.height), lanes.splat(self.speed), lanes.splat(self.share_of_root)]
     }
 }

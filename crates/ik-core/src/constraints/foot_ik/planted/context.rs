@@ -1,164 +1,147 @@
-//! What all feet share in one frame, and the rays that find their ground.
+//! What all feet share in one frame.
 //!
 //! Everything is in *level space*: relative to the character's origin, and turned so that up is +Y.
 
-use std::cell::Cell;
-
+use super::plane::Plane;
+use super::rays::Surroundings;
 use super::root::Motion;
-use crate::constraint::ScalarView;
-use crate::constraints::common::{Anchor, Column, Damping, FloorRays};
-use crate::constraints::foot_ik::{FootIk, HEADROOM, RAY_DEPTH, RAY_HEIGHT, SMOOTHING};
-use crate::math::{Affine, Mat3, Quat, Vec3};
-use crate::query::BodyId;
+use crate::constraints::common::Damping;
+use crate::constraints::foot_ik::{FootIk, SMOOTHING};
+use crate::math::{Affine, DEGREE, Flag, Lane, Mat3, Operand, Quat, Vec3, lanewise, select};
 
-// Lengths are in leg lengths.
-
-/// A height difference above this counts as an edge.
-pub(super) const MIN_EDGE_HEIGHT: f32 = 0.025;
-/// Rays are measured from an ankle this far above the floor.
-const ANKLE_HEIGHT: f32 = 0.1;
-/// Beyond this distance from the root, rays reach further up and down by `WIDENING` for each metre,
-/// since stairs may have begun on the way.
-const NEAR_ROOT: f32 = 0.5;
-const WIDENING: f32 = 0.6;
-/// The least upward part of a plane's normal: a slope of 78°. It keeps heights on it bounded.
-const MIN_NORMAL_UP: f32 = 0.2;
-/// The cosine of 5°. Between normals this close, the ground under a sole is as good as flat.
-const PARALLEL: f32 = 0.996;
-/// Samples that are closer than this say little about the slope between them.
-const MIN_SPAN: f32 = 0.03;
-
-pub(super) struct Context<'a> {
-    pub settings: &'a FootIk,
-    pub view: &'a ScalarView<'a>,
-    pub level: Level,
-    pub root: Affine,
+pub(super) struct Context<'a, F: Lane> {
+    pub params: Params<F>,
+    pub around: Surroundings<'a>,
+    pub dt: f32,
+    /// The lanes that run, those of them that cast rays, and those whose `Lod` asks for simple feet.
+    pub active: F::Mask,
+    pub casts_rays: F::Mask,
+    pub is_simple: F::Mask,
+    pub origin: Vec3<F>,
+    pub level: Level<F>,
+    pub root: Affine<F>,
     /// The clip's floor, which passes through the root and tilts with it.
-    pub clip_floor: Plane,
-    /// What the default lengths are multiplied by.
-    pub size: f32,
-    pub motion: Motion,
-    /// Whether the ground has answered with a number that is not finite.
-    pub has_bad_hit: Cell<bool>,
+    pub clip_floor: Plane<F>,
+    /// What lengths from the settings are multiplied by, and what those left at their defaults are.
+    pub length_scale: F,
+    pub size: F,
+    pub motion: Motion<F>,
 }
 
-/// The rotation from world axes to level space, if they differ.
-#[derive(Clone, Copy)]
-pub(super) struct Level(pub Option<Quat>);
-
-/// A point on the ground, and the tangent plane there.
-#[derive(Clone, Copy)]
-pub(super) struct Plane {
-    pub point: Vec3,
-    pub normal: Vec3,
-    pub body: Option<BodyId>,
+lanewise! {
+    /// The settings of a [`FootIk`]. Angles are in radians.
+    pub(super) struct Params<F> {
+        pub ray_height: F,
+        pub ray_depth: F,
+        pub max_hip_drop: F,
+        pub max_tilt: F,
+        pub smoothing: F,
+        pub teleport_distance: F,
+        pub lock: Flag<F>,
+        pub lock_distance: F,
+        pub lock_angle: F,
+        pub max_heel_lift: F,
+        pub up: Vec3<F>,
+        /// Finite only if every setting but the soles' lengths is valid.
+        pub finite_sum: F,
+    }
 }
 
-impl Level {
-    pub fn of_world(self, vector: Vec3) -> Vec3 {
-        self.0.map_or(vector, |rotation| rotation * vector)
-    }
-
-    pub fn in_world(self, vector: Vec3) -> Vec3 {
-        self.0.map_or(vector, |rotation| rotation.inverse() * vector)
-    }
-
-    pub fn transform(self, world: Affine) -> Affine {
-        let Some(rotation) = self.0 else { return world };
-        Affine {
-            axes: Mat3::from_rotation(rotation) * world.axes,
-            position: rotation * world.position,
+impl Params {
+    #[inline(always)]
+    pub fn new(it: &FootIk) -> Self {
+        let rays = Vec3::new(it.ray_height, it.ray_depth, it.fallback_ground_height);
+        // Limits may be infinite, so only NaN fails.
+        let limits = [it.max_hip_drop, it.max_slope, it.smoothing, it.teleport_distance];
+        let mut limits =
+            limits.into_iter().chain([it.lock_distance, it.lock_angle, it.max_heel_lift]);
+        Self {
+            ray_height: it.ray_height,
+            ray_depth: it.ray_depth,
+            max_hip_drop: it.max_hip_drop,
+            max_tilt: if it.align_to_ground { it.max_slope.non_negative() * DEGREE } else { 0.0 },
+            smoothing: it.smoothing.at_most(1e6),
+            teleport_distance: it.teleport_distance,
+            lock: it.lock.into(),
+            lock_distance: it.lock_distance,
+            lock_angle: it.lock_angle * DEGREE,
+            max_heel_lift: it.max_heel_lift.clamp_to(0.0, 90.0) * DEGREE,
+            up: it.up.into(),
+            finite_sum: if limits.any(f32::is_nan) { f32::NAN } else { rays.length_squared() },
         }
     }
 }
 
-impl Plane {
-    /// How far the plane is above `point`.
-    #[inline]
-    pub fn above(&self, point: Vec3) -> f32 {
-        (self.point - point).dot(self.normal) / self.normal.y.max(MIN_NORMAL_UP)
-    }
-
-    /// The same plane, with its point moved straight above or below `point`.
-    pub fn at(&self, point: Vec3) -> Self {
-        Self { point: point.with_y(point.y + self.above(point)), ..*self }
-    }
-
-    /// Whether there is a step between two samples. Over a crest or a dip, each plane passes the
-    /// other's sample on the same side.
-    pub fn has_edge_to(&self, other: &Self, leg_length: f32) -> bool {
-        let [a, b] =
-            [self.normal, other.normal].map(|normal| (other.point - self.point).dot(normal));
-        a.min(b).max(-a.max(b)) > MIN_EDGE_HEIGHT * leg_length
-    }
-
-    pub fn is_parallel_to(&self, other: &Self) -> bool {
-        self.normal.dot(other.normal) > PARALLEL
-    }
-
-    /// The plane from this sample through another on the same surface.
-    pub fn through(&self, other: &Self, leg_length: f32) -> Self {
-        let (mean, line) = (self.normal + other.normal, other.point - self.point);
-        let min_span = MIN_SPAN * leg_length;
-        let along = mean.dot(line) / line.length_squared().max(min_span * min_span);
-        Self { normal: (mean - line * along).normalize_or(self.normal), ..*self }
+lanewise! {
+    /// The rotation from world axes to level space, in the lanes where they differ. It follows `up` by
+    /// the shortest way, so offsets keep their meaning.
+    pub(super) struct Level<F> {
+        is_tilted: Flag<F>,
+        rotation: Quat<F>,
     }
 }
 
-impl Context<'_> {
+impl<F: Lane> Level<F> {
+    /// Turns toward the `up` of the settings, or if that is zero, toward the clip's.
+    #[inline(always)]
+    pub fn update(&mut self, up: Vec3<F>, clip_up: Vec3<F>) {
+        let is_other = up.x.differs_from(0.0) | up.y.differs_from(1.0) | up.z.differs_from(0.0);
+        let is_tilted = self.is_tilted.get() | is_other;
+        if F::any(is_tilted) {
+            let last = select::<F, _>(self.is_tilted.get(), self.rotation, Quat::identity(up.x));
+            let turn = Quat::swing(last * up.normalize_or(clip_up), Vec3::up(up.x.splat(1.0)));
+            self.rotation = select::<F, _>(is_tilted, (turn * last).normalize(), self.rotation);
+            self.is_tilted.set(is_tilted);
+        }
+    }
+
+    #[inline(always)]
+    pub fn of_world(&self, vector: Vec3<F>) -> Vec3<F> {
+        if !F::any(self.is_tilted.get()) {
+            return vector;
+        }
+        select::<F, _>(self.is_tilted.get(), self.rotation * vector, vector)
+    }
+
+    #[inline(always)]
+    pub fn in_world(&self, vector: Vec3<F>) -> Vec3<F> {
+        Self { rotation: self.rotation.inverse(), ..*self }.of_world(vector)
+    }
+
+    #[inline(always)]
+    pub fn transform(&self, world: Affine<F>) -> Affine<F> {
+        if !F::any(self.is_tilted.get()) {
+            return world;
+        }
+        let (axes, position) = (Mat3::from_rotation(self.rotation), self.rotation * world.position);
+        select::<F, _>(self.is_tilted.get(), Affine { axes: axes * world.axes, position }, world)
+    }
+}
+
+impl<F: Lane> Context<'_, F> {
+    /// The same number in all lanes.
+    #[inline(always)]
+    pub fn splat(&self, number: f32) -> F {
+        self.size.splat(number)
+    }
+
     /// A length from the settings in world metres. One that is left at `default` follows the body.
-    pub fn metres(&self, setting: f32, default: f32) -> f32 {
-        setting * if setting == default { self.size } else { self.view.length_scale() }
+    #[inline(always)]
+    pub fn metres(&self, setting: F, default: f32) -> F {
+        setting * F::choose(setting.differs_from(default), self.length_scale, self.size)
     }
 
     /// This frame's step of a spring that has this rate at the default `smoothing`.
-    pub fn damping(&self, omega: f32) -> Damping {
-        let smoothing = self.settings.smoothing.min(1e6);
-        match self.motion.is_reset || smoothing <= 0.0 {
-            true => Damping::INSTANT,
-            false => Damping::new(omega * smoothing * SMOOTHING.recip(), self.view.dt),
-        }
+    #[inline(always)]
+    pub fn damping(&self, omega: impl Operand<F>) -> Damping<F> {
+        let smoothing = self.params.smoothing;
+        Damping::new(omega.in_lanes(smoothing) * smoothing * SMOOTHING.recip(), self.dt)
+            .instant_in(self.motion.is_reset.get() | !smoothing.over(0.0))
     }
 
-    /// The ground under each point. The rays span the root's height, carried along the slope that it
-    /// walks on, and never depend on where a foot has been.
-    pub fn ground_under<const N: usize>(&self, points: [Vec3; N], leg: f32) -> [Option<Plane>; N] {
-        let (ground, caster) = self.view.ground();
-        let (up, origin, motion) =
-            (self.level.in_world(Vec3::UP), self.view.origin(), &self.motion);
-        let rays = FloorRays { ground, caster, up: up.into(), headroom: HEADROOM * self.size };
-        let height = self.metres(self.settings.ray_height, RAY_HEIGHT);
-        let depth = self.metres(self.settings.ray_depth, RAY_DEPTH);
-        let columns = points.map(|point| {
-            let arm = (point - self.root.position).horizontal();
-            let more = (arm.length() - NEAR_ROOT * leg).max(0.0) * WIDENING * motion.walking;
-            let rise = self.clip_floor.above(point) + motion.gradient.dot(arm) * motion.walking;
-            let foot =
-                self.level.in_world(point.with_y(point.y + rise + ANKLE_HEIGHT * leg)) + origin;
-            Column { foot: foot.into(), height: height + more, depth: depth + more }
-        });
-        let mut planes = [None; N];
-        rays.find_floors::<N>(&columns, |index, ray, hit| {
-            // Subtract the large numbers first: far above the origin, their rounding would bend a
-            // straight knee.
-            let point =
-                points[index].with_y(up.dot(Vec3::from(ray.origin) - origin) - hit.distance);
-            let normal = self.level.of_world(hit.normal.into());
-            match (point.y * point.y + normal.length_squared()).is_finite() {
-                true => planes[index] = Some(Plane { point, normal, body: hit.body }),
-                false => self.has_bad_hit.set(true),
-            }
-        });
-        planes
-    }
-
-    pub fn anchor_at(&self, plane: &Plane) -> Anchor {
-        let point = self.level.in_world(plane.point) + self.view.origin();
-        Anchor::new(point, self.level.in_world(plane.normal), plane.body, self.view.ground)
-    }
-
-    pub fn plane_of(&self, anchor: &Anchor) -> Plane {
-        let point = self.level.of_world(anchor.point - self.view.origin());
-        Plane { point, normal: self.level.of_world(anchor.normal), body: anchor.body }
+    /// The lanes in which feet lock to the ground.
+    #[inline(always)]
+    pub fn locks(&self) -> F::Mask {
+        self.params.lock.get() & !self.is_simple
     }
 }

@@ -2,11 +2,10 @@
 
 use super::context::Context;
 use super::foot::Foot;
+use super::reach::UNLIMITED;
 use crate::constraints::common::Damped;
 use crate::constraints::foot_ik::MAX_HIP_DROP;
-use crate::constraints::foot_ik::layout::{Layout, LegLayout};
-use crate::math::{Affine, Local, Quat, Vec3, smoothstep};
-use crate::reflect::record;
+use crate::math::{Affine, Lane, Local, Quat, Vec3, each, lanewise, select, smoothstep, zeroed};
 
 /// The spring's rate at the default `smoothing`, in radians a second: this, plus this much for each
 /// leg length a second of speed, since a runner meets the stairs sooner.
@@ -24,137 +23,150 @@ const URGENT_RATE: f32 = 18.0;
 /// The sine of the most that a four-legged body pitches: 40°.
 const MAX_PITCH: f32 = 0.64;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Hips {
-    /// How far the body is raised over its hind legs and over its front legs, in metres.
-    pub rises: [Damped<f32>; 2],
+lanewise! {
+    pub(super) struct Hips<F> {
+        /// How far the body is raised over its hind legs and over its front legs, in metres.
+        pub rises: [Damped<F>; 2],
+    }
 }
 
-record!(Hips { rises });
-
-/// A rigid motion of the body: a pitch about the hind legs' hip joints, and a translation.
-pub(super) struct BodyMotion {
-    pivot: Vec3,
-    pub pitch: Option<Quat>,
-    translation: Vec3,
+/// A rigid motion of the body: a pitch about the middle of its hip joints, and a rise.
+pub(super) struct BodyMotion<F> {
+    pivot: Vec3<F>,
+    /// `None` for a body with no front legs.
+    pub pitch: Option<Quat<F>>,
+    rise: F,
 }
 
 /// The legs at one end of the body.
 #[derive(Clone, Copy)]
-struct Girdle {
-    hip_sum: Vec3,
+pub(super) struct Girdle<F> {
+    hip_sum: Vec3<F>,
     /// The sum of the heights of the ground under each hip, above the root.
-    ground_sum: f32,
+    ground_sum: F,
     count: f32,
     /// The rises at which a leg would be too folded, and would not reach.
-    lowest: f32,
-    highest: f32,
+    lowest: F,
+    highest: F,
 }
 
-impl Girdle {
-    /// The hind legs, and the front legs.
-    fn gather(layout: &Layout, feet: &[Foot], context: &Context) -> [Self; 2] {
-        let empty = Self {
-            hip_sum: Vec3::ZERO,
-            ground_sum: 0.0,
-            count: 0.0,
-            lowest: f32::MIN,
-            highest: f32::MAX,
-        };
-        let (mut girdles, slope) = ([empty; 2], context.motion.gradient * context.motion.walking);
-        for (foot, leg) in feet.iter().zip(&layout.legs) {
-            let (girdle, [lowest, highest]) =
-                (&mut girdles[usize::from(leg.is_front)], foot.hip_range(context));
-            girdle.hip_sum = girdle.hip_sum + foot.pose.hip;
-            girdle.ground_sum += foot.ground_height + slope.dot(foot.pose.hip - foot.pose.ankle);
-            girdle.count += 1.0;
-            (girdle.lowest, girdle.highest) =
-                (girdle.lowest.max(lowest), girdle.highest.min(highest));
-        }
-        girdles
+impl<F: Lane> Girdle<F> {
+    #[inline(always)]
+    pub fn empty(lanes: F) -> Self {
+        let (lowest, highest) = (lanes.splat(-UNLIMITED), lanes.splat(UNLIMITED));
+        Self { hip_sum: zeroed(lanes), ground_sum: lanes.splat(0.0), count: 0.0, lowest, highest }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, foot: &Foot<F>, context: &Context<F>) {
+        let ([lowest, highest], motion) = (foot.hip_range(context), &context.motion);
+        let slope = motion.gradient * motion.walking;
+        self.hip_sum = self.hip_sum + foot.pose.hip;
+        self.ground_sum =
+            self.ground_sum + foot.heights.ground + slope.dot(foot.pose.hip - foot.pose.ankle);
+        self.count += 1.0;
+        (self.lowest, self.highest) = (self.lowest.at_least(lowest), self.highest.at_most(highest));
     }
 }
 
-impl Hips {
-    /// About how far the hip of this leg will be raised, from the last frame.
-    pub fn last_rise(&self, leg: &LegLayout, context: &Context) -> f32 {
-        let rise = self.rises[usize::from(leg.is_front)].value - Self::hop(context);
-        if context.motion.is_reset { 0.0 } else { rise }
+impl<F: Lane> Hips<F> {
+    /// About how far the hip of a hind or a front leg will be raised, from the last frame.
+    #[inline(always)]
+    pub fn last_rise(&self, is_front: bool, context: &Context<F>) -> F {
+        let rise = self.rises[usize::from(is_front)].value - Self::hop(context);
+        rise.masked(!context.motion.is_reset.get())
     }
 
     /// How much more the root has risen than its recent slope explains. The body stays behind by that.
-    fn hop(context: &Context) -> f32 {
+    #[inline(always)]
+    fn hop(context: &Context<F>) -> F {
         let motion = &context.motion;
         // Half of it is smoothed, so that a sudden stop on stairs does not stop the hips dead.
-        let travel = motion.step.lerp(motion.velocity * context.view.dt, 0.5);
-        if motion.is_airborne { 0.0 } else { motion.step.y - motion.gradient.dot(travel) }
+        let travel =
+            motion.step.lerp(motion.velocity * context.splat(context.dt), context.splat(0.5));
+        (motion.step.y - motion.gradient.dot(travel)).masked(!motion.is_airborne.get())
     }
 
-    pub fn update(&mut self, layout: &Layout, feet: &[Foot], context: &Context) -> BodyMotion {
-        let (up, motion) = (Vec3::UP, &context.motion);
-        if layout.hips.is_none() {
-            return BodyMotion { pivot: Vec3::ZERO, pitch: None, translation: Vec3::ZERO };
-        }
-        let girdles = Girdle::gather(layout, feet, context);
-        let (has_front, leg) = (girdles[1].count > 0.0, feet[0].pose.leg_length);
+    /// `girdles` are the hind legs and the front legs, and `leg` is the length of one.
+    #[inline(always)]
+    pub fn update(
+        &mut self,
+        girdles: [Girdle<F>; 2],
+        leg: F,
+        context: &Context<F>,
+    ) -> BodyMotion<F> {
+        let (motion, has_front) = (&context.motion, girdles[1].count > 0.0);
         let girdles = if has_front { girdles } else { [girdles[0]; 2] };
-        let mean = |[hind, front]: [f32; 2]| 0.5 * (hind + front);
 
         // Each end of an animal keeps to its own ground, even while its feet are off it.
-        let level =
-            |girdle: &Girdle| if has_front { girdle.ground_sum / girdle.count } else { f32::MAX };
-        let highest = girdles.each_ref().map(|girdle| girdle.highest.min(level(girdle)));
+        let highest = each!(girdles, |it| match has_front {
+            true => it.highest.at_most(it.ground_sum * it.count.recip()),
+            false => it.highest,
+        });
         // The middle of the body stays at the clip's height or under it, and lower on a slope.
-        let crouch = CROUCH * leg * motion.gradient.length() * motion.walking;
-        let max_drop = context.metres(context.settings.max_hip_drop, MAX_HIP_DROP).max(0.0);
+        let crouch = leg * CROUCH * motion.gradient.length() * motion.walking;
+        let max_drop =
+            context.metres(context.params.max_hip_drop, MAX_HIP_DROP).clamp_to(0.0, UNLIMITED);
         // Until it rests, a foot far below is given up: it may be about to step, or to find a better tread.
-        let moving_share = STOPPING_DROP + (WALKING_DROP - STOPPING_DROP) * motion.walking;
-        let budget = max_drop * if motion.is_resting { 1.0 } else { moving_share };
-        let excess = mean(highest) - mean(highest).min(-crouch).max(-budget);
-        let may_rise = if has_front { f32::MAX } else { motion.walking * max_drop };
+        let moving_share = motion.walking * (WALKING_DROP - STOPPING_DROP) + STOPPING_DROP;
+        let budget = F::choose(motion.is_resting.get(), max_drop, max_drop * moving_share);
+        let mean = (highest[0] + highest[1]) * 0.5;
+        let excess = mean - mean.at_most(-crouch).at_least(-budget);
+        let may_rise = if has_front { leg.splat(UNLIMITED) } else { motion.walking * max_drop };
 
-        let rate = RATE + RATE_PER_SPEED * motion.velocity.length() / leg;
-        let hop = Self::hop(context);
-        for ((rise, girdle), highest) in self.rises.iter_mut().zip(&girdles).zip(highest) {
+        let rate = motion.velocity.length() * RATE_PER_SPEED / leg + RATE;
+        let (hop, is_grounded) = (Self::hop(context), !motion.is_airborne.get());
+        for end in 0..1 + usize::from(has_front) {
             // Where one leg would fold too far, the other gives up its foot instead.
-            let lowest = girdle.lowest.min(may_rise);
-            rise.value -= hop;
-            let target = if motion.is_airborne { 0.0 } else { (highest - excess).max(lowest) };
-            let strain = ((lowest - rise.value) / FOLD_LAG).max((rise.value - highest) / REACH_LAG);
-            let urgency = if motion.is_airborne { 0.0 } else { smoothstep(strain / leg) };
+            let (rise, lowest) = (&mut self.rises[end], girdles[end].lowest.at_most(may_rise));
+            rise.value = rise.value - hop;
+            let target = (highest[end] - excess).at_least(lowest).masked(is_grounded);
+            let strain = ((lowest - rise.value) * FOLD_LAG.recip())
+                .at_least((rise.value - highest[end]) * REACH_LAG.recip());
+            let urgency = smoothstep(strain / leg).masked(is_grounded);
             rise.follow(target, context.damping(rate + urgency * URGENT_RATE));
         }
-        let too_low = (-max_drop - mean(self.rises.map(|rise| rise.value))).max(0.0);
-        self.rises.iter_mut().for_each(|rise| rise.value += too_low);
+        self.rises[1] = self.rises[usize::from(has_front)];
+        let [hind, front] = &mut self.rises;
+        let too_low = (-max_drop - (hind.value + front.value) * 0.5).non_negative();
+        (hind.value, front.value) = (hind.value + too_low, front.value + too_low);
 
-        let [hind, front] = girdles.map(|girdle| girdle.hip_sum * girdle.count.recip());
-        let [hind_rise, front_rise] = self.rises.map(|rise| rise.value);
-        if !has_front || hind_rise == front_rise {
-            return BodyMotion { pivot: hind, pitch: None, translation: up * hind_rise };
+        let (rise, lean) = ((hind.value + front.value) * 0.5, front.value - hind.value);
+        let [hind, front] = each!(girdles, |it| it.hip_sum * leg.splat(it.count.recip()));
+        let (span, mut pitch) = (front - hind, None);
+        if has_front {
+            let limit = span.length() * MAX_PITCH;
+            let turn = Quat::swing(span, span.raised(lean.clamp_to(-limit, limit)));
+            pitch = Some(select::<F, _>(lean.differs_from(0.0), turn, Quat::identity(leg)));
         }
-        let span = front - hind;
-        let limit = MAX_PITCH * span.length();
-        let lean = (front_rise - hind_rise).min(limit).max(-limit);
-        BodyMotion {
-            pivot: hind + span * 0.5,
-            pitch: Some(Quat::swing(span, span + up * lean)),
-            translation: up * (0.5 * (hind_rise + front_rise)),
-        }
+        BodyMotion { pivot: hind + span * leg.splat(0.5), pitch, rise }
     }
 }
 
-impl BodyMotion {
-    pub fn transform_point(&self, point: Vec3) -> Vec3 {
-        let arm = point - self.pivot;
-        self.pitch.map_or(point, |pitch| self.pivot + pitch * arm) + self.translation
+impl<F: Lane> BodyMotion<F> {
+    #[inline(always)]
+    pub fn none(lanes: F) -> Self {
+        Self { pivot: zeroed(lanes), pitch: None, rise: lanes.splat(0.0) }
+    }
+
+    #[inline(always)]
+    fn displacement(&self, point: Vec3<F>) -> Vec3<F> {
+        match self.pitch {
+            Some(pitch) => pitch.displacement(point - self.pivot).raised(self.rise),
+            None => Vec3::up(self.rise),
+        }
+    }
+
+    #[inline(always)]
+    pub fn transform_point(&self, point: Vec3<F>) -> Vec3<F> {
+        point + self.displacement(point)
     }
 
     /// The local transform of the hips after the motion. `space` is their parent's transform.
-    pub fn moved(&self, mut hips: Local<f32>, space: &Affine) -> Local<f32> {
-        let mut shift = self.translation;
+    #[inline(always)]
+    pub fn moved(&self, mut hips: Local<F>, space: &Affine<F>) -> Local<F> {
+        let shift = self.displacement(space.transform_point(hips.translation));
         if let Some(pitch) = self.pitch {
-            let position = space.transform_point(hips.translation);
-            shift = self.transform_point(position) - position;
             hips.rotation = space.axes.inverse_transform_rotation(pitch) * hips.rotation;
         }
         Local { translation: hips.translation + space.axes.inverse_transform_vector(shift), ..hips }

@@ -1,16 +1,15 @@
 //! Bends a leg, lifts its heel and bends its toe, to put its foot in place.
 
-use super::context::{Context, Level};
+use super::context::Context;
 use super::foot::{Foot, ROUNDING};
 use super::hips::BodyMotion;
 use super::reach::{MAX_REACH, RELAXED_REACH};
-use super::sole::{BALL, FootPose, HEEL, TIP};
-use crate::constraint::{BadInput, ScalarView};
-use crate::constraints::common::{Damped, LimbRequest, LimbState};
+use super::sole::{BALL, HEEL, TIP};
+use crate::constraints::common::Damped;
 use crate::constraints::foot_ik::layout::LegLayout;
-use crate::math::{DEGREE, Mat3, Quat, Vec3, rough_atan2, smoothstep};
-use crate::reflect::record;
-use crate::solvers::LimbGoal;
+use crate::math::{Flag, Lane, Mat3, Quat, Vec3, lanewise, select, smoothstep, zeroed};
+use crate::pose::Pose;
+use crate::solvers::{FoldingLeg, LimbGoal, LimbMemory};
 
 // Lengths are in leg lengths.
 
@@ -19,179 +18,184 @@ const TRAILING_DISTANCE: f32 = 0.25;
 const HEEL_OFF: f32 = 0.04;
 /// The rate of the heel's spring at the default `smoothing`, in radians a second.
 const HEEL_RATE: f32 = 45.0;
-/// The most that a toe bends to stay above the floor.
-const MAX_TOE_BEND: f32 = 45.0 * DEGREE;
 /// A foot this near to its animated place keeps the clip's leg, which rounding would bend.
-const UNMOVED: f32 = 1e-5;
+pub(super) const UNMOVED: f32 = 1e-5;
 /// The share of a locked foot's yaw that its knee follows.
 const KNEE_YAW_SHARE: f32 = 0.6;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Leg {
-    /// For a leg of more than two bones.
-    limb: Option<Box<LimbState>>,
-    /// The heel's lift beyond the clip's, in radians.
-    pub heel_lift: Damped<f32>,
-    /// The last frame's distance from hip to ankle, as solved and as animated, in leg lengths.
-    pub last_reach: Option<[f32; 2]>,
-
-    // The rest is of this frame alone.
-    pub clip_reach: f32,
-    /// About how far the hip will be raised, and how far the foot is raised out of the clip's floor.
-    pub hip_rise: f32,
-    pub raised: f32,
-    toe_bend: f32,
-}
-
-record!(Leg { limb, heel_lift, last_reach; skip clip_reach, hip_rise, raised, toe_bend });
-
-impl Leg {
-    /// A fresh leg that reuses this one's buffers.
-    pub fn take_reset(&mut self) -> Self {
-        Self { limb: self.limb.take(), ..Self::default() }
-    }
-
-    /// Starts a frame, and lifts a walking foot out of the clip's floor if a clip or a blend has put it
-    /// through. A toe bends instead, since raising a long foot for its tip would fold the leg.
-    pub fn begin(&mut self, pose: &mut FootPose, hip_rise: f32, context: &Context) {
-        self.clip_reach = (pose.ankle - pose.hip).length() / pose.leg_length;
-        (self.hip_rise, self.toe_bend, self.raised) = (hip_rise, 0.0, 0.0);
-        let (up, share) = (context.clip_floor.normal, context.motion.walking);
-        if pose.lift() >= -UNMOVED * pose.leg_length || share == 0.0 {
-            return;
-        }
-        let (toe, floor) = (pose.points[TIP] - pose.toe, pose.heights[BALL].min(0.0));
-        if pose.heights[TIP] < floor && !toe.is_zero() {
-            // The lever shrinks to nothing as the toe points down, where bending would not raise it.
-            let lever = toe.dot(pose.front).max(0.0);
-            let angle = rough_atan2(floor - pose.heights[TIP], lever).min(MAX_TOE_BEND);
-            self.toe_bend = angle * smoothstep(2.0 * lever / toe.length()) * share;
-            let bend = Quat::from_axis_angle(pose.front.cross(up), self.toe_bend);
-            for point in [BALL, TIP] {
-                pose.points[point] = pose.toe + bend * (pose.points[point] - pose.toe);
-                pose.heights[point] = up.dot(pose.points[point] - context.root.position);
-            }
-        }
-        self.raised = (-pose.lift()).min(pose.room_to_fold()).max(0.0) * share;
-        pose.points.iter_mut().for_each(|point| point.y += self.raised);
-        pose.heights = pose.heights.map(|height| height + self.raised);
+lanewise! {
+    pub(super) struct Leg<F> {
+        /// The heel's lift beyond the clip's, in radians.
+        pub heel_lift: Damped<F>,
+        /// The last frame's distance from hip to ankle, as solved and as animated, in leg lengths.
+        pub last_reach: [F; 2],
+        pub has_last_reach: Flag<F>,
     }
 }
 
-impl Foot {
+impl<F: Lane> Foot<F> {
     /// The heel lift that is allowed now, in radians. Only a trailing foot rises on its toes, and in
     /// a walk only once the clip has begun to lift its heel.
-    pub fn max_heel_lift(&self, context: &Context) -> f32 {
+    #[inline(always)]
+    pub fn max_heel_lift(&self, context: &Context<F>) -> F {
         let pose = &self.pose;
         let behind = (pose.hip - pose.ankle - self.shift.value).dot(pose.front) / pose.leg_length;
-        let heel_off = (pose.heights[HEEL] - pose.heights[BALL]) / (HEEL_OFF * pose.leg_length);
-        let share = smoothstep(behind / TRAILING_DISTANCE * 1.5 - 0.5)
-            * smoothstep(heel_off).max(1.0 - context.motion.walking);
-        let has_toes = pose.offsets[TIP] > 0.0;
-        context.settings.max_heel_lift.clamp(0.0, 90.0) * DEGREE * share * f32::from(has_toes)
+        let heel_off = (pose.heights[HEEL] - pose.heights[BALL]) / (pose.leg_length * HEEL_OFF);
+        let share = smoothstep(behind * (1.5 / TRAILING_DISTANCE) - 0.5)
+            * smoothstep(heel_off).at_least(-context.motion.walking + 1.0);
+        (context.params.max_heel_lift * share).masked(pose.offsets[TIP].over(0.0))
     }
 
-    /// The foot's rotation with its heel raised.
-    fn rotation_with(&self, heel_lift: f32) -> Quat {
-        let side = Vec3::UP.cross(self.pose.front).normalize_or(Vec3::LEFT);
-        self.turned.rotation * Quat::from_axis_angle(side, heel_lift)
+    /// Where the ankle is with the heel as the clip has it.
+    #[inline(always)]
+    pub fn flat_ankle(&self) -> Vec3<F> {
+        (self.pose.ankle + self.offset()).raised(self.pose.raised)
     }
 
     /// Where the ankle is with the heel raised about the toe joint.
-    pub fn ankle_with(&self, heel_lift: f32) -> Vec3 {
-        let ankle = self.pose.ankle + self.offset() + Vec3::UP * self.leg.raised;
-        if heel_lift <= 0.0 {
+    #[inline(always)]
+    pub fn ankle_with(&self, heel_lift: F) -> Vec3<F> {
+        let (ankle, lifts) = (self.flat_ankle(), heel_lift.over(0.0));
+        if !F::any(lifts) {
             return ankle;
         }
-        let arm = self.pose.ankle - self.pose.toe;
-        ankle + (self.rotation_with(heel_lift) * arm - self.turned.rotation * arm)
+        let lift = Quat::from_axis_angle(self.pose.side, heel_lift);
+        let step = self.turned.rotation * lift.displacement(self.pose.ankle - self.pose.toe);
+        select::<F, _>(lifts, ankle + step, ankle)
     }
 
     /// Lifts the heel by the least that brings the ankle within relaxed reach.
-    pub fn lift_heel(&mut self, body: &BodyMotion, context: &Context) {
-        let (hip, leg) = (body.transform_point(self.pose.hip), self.pose.leg_length);
-        let short_at = |lift| self.beyond_reach(self.ankle_with(lift) - hip, RELAXED_REACH);
-        let (flat, mut target) = (short_at(0.0), 0.0);
-        if flat > ROUNDING * leg {
-            // The minimum keeps the divisor positive where a lift does not bring the ankle nearer.
+    #[inline(always)]
+    fn lift_heel(&mut self, hip: Vec3<F>, context: &Context<F>) {
+        let (pose, leg) = (&self.pose, self.pose.leg_length);
+        let flat = pose.beyond_reach(self.flat_ankle() - hip, RELAXED_REACH);
+        let (is_short, mut target) = (flat.over(leg * ROUNDING), leg.splat(0.0));
+        if F::any(is_short) {
             let most = self.max_heel_lift(context);
-            target = most * (flat / (flat - short_at(most)).max(0.002 * leg)).min(1.0);
+            let lifted = pose.beyond_reach(self.ankle_with(most) - hip, RELAXED_REACH);
+            // The minimum keeps the divisor positive where a lift does not bring the ankle nearer.
+            target = (most * (flat / (flat - lifted).at_least(leg * 0.002)).at_most(1.0))
+                .masked(is_short);
         }
         self.leg.heel_lift.follow(target, context.damping(HEEL_RATE));
     }
 
     /// How far a leg that cannot span this gives up its foot. The foot goes straight up, so that it
     /// neither slides nor sinks, and the knee eases into its last bit of slack, where it turns fastest.
-    fn given_up(&self, span: Vec3) -> f32 {
-        let [relaxed, taut] =
-            [RELAXED_REACH, MAX_REACH].map(|reach| self.beyond_reach(span, reach));
-        let (slack, into) = (relaxed - taut, (0.5 * (relaxed + taut)).max(0.0));
-        if into >= slack { taut.max(0.0) } else { 0.5 * into * into / slack }
+    #[inline(always)]
+    fn given_up(&self, span: Vec3<F>) -> F {
+        let relaxed = self.pose.beyond_reach(span, RELAXED_REACH);
+        let taut = self.pose.beyond_reach(span, MAX_REACH);
+        let (slack, into) = (relaxed - taut, ((relaxed + taut) * 0.5).non_negative());
+        F::choose(into.under(slack), into * into * 0.5 / slack, taut.non_negative())
     }
 
-    /// Puts the leg, the foot and the toe in their final pose.
-    pub fn solve_leg(
-        &mut self,
-        leg: &LegLayout,
-        body: &BodyMotion,
-        level: Level,
-        view: &mut ScalarView,
-    ) -> Result<(), BadInput> {
-        let (pose, top, heel_lift) =
-            (&self.pose, leg.limb.top(), self.leg.heel_lift.value.max(0.0));
-        let hip = body.transform_point(pose.hip);
-        let mut span = self.ankle_with(heel_lift) - hip;
-        span.y += self.given_up(span);
-        self.leg.last_reach =
-            Some([span.length() / pose.leg_length, self.leg.clip_reach].map(|it| it.min(1.0)));
-        let mut rotation =
-            if heel_lift > 0.0 { self.rotation_with(heel_lift) } else { self.turned.rotation };
-        if let Some(toe) = leg.toe.filter(|_| heel_lift + self.leg.toe_bend > 0.0) {
-            let side = pose.front.cross(Vec3::UP).normalize_or(Vec3::LEFT);
-            let bend = Quat::from_axis_angle(side, heel_lift + self.leg.toe_bend);
-            view.set_rotation(
-                toe,
-                pose.toe_space.inverse_transform_rotation(bend) * view.local(toe).rotation,
-            );
+    /// Settles the heel under a body that has moved, and returns the span from the hip to the ankle.
+    #[inline(always)]
+    pub fn final_span(&mut self, body: &BodyMotion<F>, context: &Context<F>) -> Vec3<F> {
+        let hip = body.transform_point(self.pose.hip);
+        self.lift_heel(hip, context);
+        let span = self.ankle_with(self.leg.heel_lift.value) - hip;
+        let span = span.raised(self.given_up(span));
+        let reach = span.length() / self.pose.leg_length;
+        self.leg.last_reach = [reach.at_most(1.0), self.pose.reach.at_most(1.0)];
+        self.leg.has_last_reach.set(context.active);
+        span
+    }
+
+    /// Puts the leg, the foot and the toe in their final pose. `knee` is the hinge of a straight knee.
+    #[inline(always)]
+    pub fn bend_leg(
+        &self,
+        layout: &LegLayout,
+        span: Vec3<F>,
+        knee: LimbMemory<F>,
+        body: &BodyMotion<F>,
+        context: &Context<F>,
+        pose: &mut Pose<F>,
+    ) {
+        let (foot, top) = (&self.pose, layout.limb.top());
+        let (lift, mut rotation) = (self.leg.heel_lift.value.non_negative(), self.turned.rotation);
+        if F::any(lift.over(0.0)) {
+            let lifted = rotation * Quat::from_axis_angle(foot.side, lift);
+            rotation = select::<F, _>(lift.over(0.0), lifted, rotation);
         }
-        let is_unmoved = (span - (pose.ankle - pose.hip)).length() < UNMOVED * pose.leg_length;
-        if is_unmoved && rotation == Quat::IDENTITY && body.pitch.is_none() {
-            return Ok(());
+        let toe_bend = lift + foot.toe_bend;
+        if let Some((toe, parent)) = layout.toe.filter(|_| F::any(toe_bend.over(0.0))) {
+            let space = context.level.transform(pose.transform(parent)).axes;
+            let bend =
+                space.inverse_transform_rotation(Quat::from_axis_angle(-foot.side, toe_bend));
+            pose.rotations.set_where(toe_bend.over(0.0), toe, bend * pose.rotations.get(toe));
         }
+        let mut moves = !(span - (foot.ankle - foot.hip)).length().under(foot.leg_length * UNMOVED)
+            | !rotation.v.is_zero();
 
         // The foot has turned with the body already, and is about to turn with the thigh.
-        let mut space = pose.space;
+        let mut space = context.level.transform(pose.transform_or_base(layout.parent)).axes;
         if let Some(pitch) = body.pitch {
             (space, rotation) = (Mat3::from_rotation(pitch) * space, rotation * pitch.inverse());
+            moves = moves | !pitch.v.is_zero();
         }
-        if self.yaw.value != 0.0 {
-            let twist = Quat::from_axis_angle(Vec3::UP, self.yaw.value * KNEE_YAW_SHARE);
-            view.set_rotation(
-                top,
-                space.inverse_transform_rotation(twist) * view.local(top).rotation,
+        if !F::any(moves) {
+            return;
+        }
+        let twists = moves & self.yaw.value.differs_from(0.0);
+        if F::any(twists) {
+            let twist =
+                Quat::from_axis_angle(Vec3::up(lift.splat(1.0)), self.yaw.value * KNEE_YAW_SHARE);
+            let twisted = space.inverse_transform_rotation(twist) * pose.rotations.get(top);
+            pose.rotations.set_where(twists, top, twisted);
+            rotation = select::<F, _>(twists, rotation * twist.inverse(), rotation);
+        }
+        let (offset, rotation) =
+            (space.inverse_transform_vector(span), space.inverse_transform_rotation(rotation));
+        let Some(chain) = &layout.limb.two_bone else {
+            let front = space.inverse_transform_vector(foot.front);
+            return lift.outline(
+                #[inline(always)]
+                move || fold_leg(&layout.limb.joints, [offset, front], rotation, moves, pose),
             );
-            rotation = rotation * twist.inverse();
-        }
-        let Some(chain) = &leg.limb.two_bone else {
-            let (end, state) = (leg.limb.end(), self.leg.limb.get_or_insert_default());
-            let axes =
-                view.parent_transform(end).axes * Mat3::from_rotation(view.local(end).rotation);
-            let rotation = Quat { v: level.in_world(rotation.v), ..rotation };
-            let (target, end_axes) =
-                (level.in_world(hip + span), Some(Mat3::from_rotation(rotation) * axes));
-            state.front = Some(level.in_world(pose.front));
-            let request = LimbRequest { target, pole: Vec3::ZERO, end_axes };
-            return leg.limb.reach(state, &view.parent_transform(top), request, view);
         };
-        let (limb, offset) = (chain.measure(view.locals()), space.inverse_transform_vector(span));
-        let goal = LimbGoal { offset, reach: offset.length() / limb.length(), pole: Vec3::ZERO };
+        let limb = chain.measure(pose);
+        let goal = LimbGoal { offset, reach: offset.length() / limb.length(), pole: zeroed(lift) };
         // With a fresh memory and a long frame, nothing that the knee did before can hold it back.
-        let bend = limb.bend(&goal, &mut self.sole.hinge.clone(), 1.0);
-        let (bent, rotation) =
-            (limb.local_rotations(&bend), space.inverse_transform_rotation(rotation));
-        view.set_rotation(top, bent.upper);
-        view.set_rotation(chain.mid, bent.mid);
-        view.set_rotation(chain.end, limb.end_rotated_by(rotation, &bend, &bent));
-        Ok(())
+        let bend = limb.bend(&goal, &mut { knee }, 1.0);
+        let bent = limb.local_rotations(&bend);
+        pose.rotations.set_where(moves, top, bent.upper);
+        pose.rotations.set_where(moves, chain.mid, bent.mid);
+        pose.rotations.set_where(moves, chain.end, limb.end_rotated_by(rotation, &bend, &bent));
     }
+}
+
+/// Folds a leg of more than two bones toward `target`, and leaves its end turned by `turn` from the
+/// animation. All are in the space of the top joint's parent.
+#[inline(always)]
+fn fold_leg<F: Lane>(
+    joints: &[usize],
+    [target, front]: [Vec3<F>; 2],
+    turn: Quat<F>,
+    mask: F::Mask,
+    pose: &mut Pose<F>,
+) {
+    let (&end, bones) = joints.split_last().expect("a leg has joints");
+    let animated = axes_below(bones, pose) * Mat3::from_rotation(pose.rotations.get(end));
+    let leg = FoldingLeg::new(joints, front, pose);
+    let fold = leg.fold_for(target.length());
+    for (hinge, &joint) in bones[1..].iter().enumerate().take(leg.hinge_count()) {
+        pose.rotations.set_where(mask, joint, leg.rotation(hinge, fold));
+    }
+    let aim = Quat::swing(leg.span(fold)[0], target);
+    pose.rotations.set_where(mask, bones[0], aim * pose.rotations.get(bones[0]));
+    let solved = axes_below(bones, pose).inverse_mul(Mat3::from_rotation(turn) * animated);
+    pose.rotations.set_where(mask, end, solved.rotation());
+}
+
+/// The axes of the last of a path of joints, in the space of the first one's parent.
+#[inline(always)]
+fn axes_below<F: Lane>(path: &[usize], pose: &Pose<F>) -> Mat3<F> {
+    let mut axes = pose.local(path[0]).axes();
+    for &joint in &path[1..] {
+        axes = axes * pose.local(joint).axes();
+    }
+    axes
 }

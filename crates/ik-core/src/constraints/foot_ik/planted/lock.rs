@@ -1,13 +1,13 @@
 //! The lock that holds a foot while it bears weight, and the step that it takes when it lets go.
 
-use super::context::{Context, MIN_EDGE_HEIGHT, Plane};
+use super::context::Context;
 use super::foot::{Foot, MAX_SHIFT, ROUNDING, SETTLE_RATE};
 use super::foothold::Footprint;
+use super::plane::{MIN_EDGE_HEIGHT, Plane, Sample};
 use super::sole::TIP;
-use crate::constraints::common::Damped;
+use crate::constraints::common::DampedVec3;
 use crate::constraints::foot_ik::LOCK_DISTANCE;
-use crate::math::{DEGREE, Vec3};
-use crate::reflect::record;
+use crate::math::{DEGREE, Flag, Lane, Vec3, each, lanewise, select, zeroed};
 
 // Lengths are in leg lengths.
 
@@ -24,133 +24,193 @@ const SETTLE_TOLERANCE: f32 = 0.01;
 /// Rays check the ground after this many seconds, or once the tip has moved this far.
 const CHECK_TIME: f32 = 0.09;
 const CHECK_DISTANCE: f32 = 0.015;
+/// On a body that is known to be still, only a collider that comes or goes can change the ground, so
+/// they wait for longer than a step lasts.
+const STILL_CHECK_TIME: f32 = 0.7;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Lock {
-    /// The sole point that `Foot::floor` is under.
-    pivot: usize,
-    /// The shift with which it was locked, and the last that was found fit for rest.
-    origin: Vec3,
-    settled: Option<Vec3>,
-    /// A point that bears the sole, in metres ahead of the ankle.
-    support: f32,
-    /// The seconds since the ground was checked, and the footprint's direction then.
-    unchecked_time: f32,
-    checked_front: Vec3,
+lanewise! {
+    pub(super) struct Lock<F> {
+        pub is_set: Flag<F>,
+        /// The sole point that `Foot::floor` is under.
+        pivot: F,
+        /// The shift with which it was locked, and the last that was found fit for rest, if any was.
+        origin: Vec3<F>,
+        settled: Vec3<F>,
+        has_settled: Flag<F>,
+        /// A point that bears the sole, in metres ahead of the ankle.
+        support: F,
+        /// The seconds since the ground was checked, and the footprint's direction then.
+        unchecked_time: F,
+        checked_front: Vec3<F>,
+    }
 }
 
-record!(Lock { pivot, origin, settled, support, unchecked_time, checked_front } where |it| it.pivot < 3);
+#[inline(always)]
+fn tolerance<F: Lane>(lanes: F, is_any_stepping: F::Mask) -> F {
+    F::choose(is_any_stepping, lanes.splat(LOCK_TOLERANCE), lanes.splat(1.0))
+}
 
-impl Foot {
-    /// Locks it where it is. `support` is a point that bears it.
-    pub fn lock_on(&mut self, support: Vec3, context: &Context) {
+impl<F: Lane> Foot<F> {
+    /// Locks it where it is, in the lanes of `mask`. `support` is a point that bears it.
+    #[inline(always)]
+    pub fn lock_on(&mut self, support: Vec3<F>, mask: F::Mask, context: &Context<F>) {
         let Footprint { base, front } = self.footprint();
         let along = front.horizontal();
-        self.lock = Some(Lock {
+        self.lock = Lock {
+            is_set: Flag::new(along.x, mask),
             pivot: self.contact.pivot,
             origin: self.shift.value,
-            settled: context.motion.is_resting.then_some(self.shift.value),
-            support: (support - base).dot(along) / along.length_squared().max(0.1),
-            unchecked_time: 0.0,
+            settled: self.shift.value,
+            has_settled: context.motion.is_resting,
+            support: ((support - base).dot(along) / along.length_squared().at_least(0.1))
+                .masked(mask),
+            unchecked_time: context.splat(0.0),
             checked_front: front,
-        });
+        };
     }
 
-    /// Keeps the pivot where it was, or returns `None` to let go.
+    /// Whether a lock must let go rather than hold the foot at this yaw.
+    #[inline(always)]
+    pub fn is_twisted(&self, yaw: F, is_any_stepping: F::Mask, context: &Context<F>) -> F::Mask {
+        let limit = context.params.lock_angle * tolerance(yaw, is_any_stepping);
+        yaw.magnitude().over(limit.at_most(MAX_YAW))
+    }
+
+    /// Keeps the pivot of each locked foot where it was, or lets go.
+    #[inline(always)]
     pub fn hold(
         &mut self,
-        mut lock: Lock,
-        is_any_stepping: bool,
-        context: &Context,
-    ) -> Option<Lock> {
-        let (leg, pivot, settings) = (self.pose.leg_length, self.contact.pivot, context.settings);
-        let mut floor = context.plane_of(&self.floor);
-        let (pin, before) = (floor.point + self.pins[pivot], (self.shift, self.yaw));
-        self.yaw = Damped::at(self.yaw.value - context.motion.turn);
-        self.turn_to(floor.normal, context);
-        self.shift = Damped::at((pin - self.turned.points[pivot]).horizontal());
+        floor: Plane<F>,
+        is_floor_still: F::Mask,
+        is_any_stepping: F::Mask,
+        context: &Context<F>,
+    ) {
+        let (leg, is_locked, mut held) = (self.pose.leg_length, self.lock.is_set.get(), *self);
+        let pin = floor.point + self.contact.at_pivot(self.pins);
+        let value = (pin - self.contact.at_pivot(self.turned.points)).horizontal();
+        held.shift = DampedVec3 { value, velocity: zeroed(leg) };
 
-        let tolerance = if is_any_stepping { LOCK_TOLERANCE } else { 1.0 };
-        let (shift, drift) = (self.shift.value.length(), (self.shift.value - lock.origin).length());
-        let is_strained = shift.min(drift)
-            > context.metres(settings.lock_distance, LOCK_DISTANCE) * tolerance
-            || shift > MAX_SHIFT * leg
-            || self.yaw.value.abs() > (settings.lock_angle * DEGREE * tolerance).min(MAX_YAW);
-        let Some(ground) = self.check_ground(&mut lock, &floor, context).filter(|_| !is_strained)
-        else {
-            (self.shift, self.yaw) = before;
-            return self.let_go(is_strained);
-        };
-        if context.motion.is_resting
-            && !is_any_stepping
-            && self.is_untidy(&mut lock, &floor, context)
-        {
-            return self.let_go(true);
-        }
+        let limit = context.metres(context.params.lock_distance, LOCK_DISTANCE);
+        let (shift, drift) = (value.length(), (value - self.lock.origin).length());
+        let is_strained = shift.at_most(drift).over(limit * tolerance(leg, is_any_stepping))
+            | shift.over(leg * MAX_SHIFT);
+        let ground = held.check_ground(&floor, is_floor_still, is_locked & !is_strained, context);
+        let tidies = ground.found() & context.motion.is_resting.get() & !is_any_stepping;
+        let is_untidy = held.is_untidy(&floor, tidies, context);
+        held.settle(floor, ground.plane, pin, context);
 
-        // Anchoring it again in each frame would let rounding make it creep.
-        let rise = -floor.above(ground.point);
-        if lock.pivot != pivot || rise.abs() > ROUNDING * leg || ground.body != floor.body {
-            floor = Plane { normal: floor.normal, ..ground }.at(pin);
-            (self.floor, self.hover.value) = (context.anchor_at(&floor), self.hover.value - rise);
-        }
-        self.hover.follow(0.0, context.damping(SETTLE_RATE));
-        (self.clearance, self.ground_height) = (0.0, self.height_on(&floor));
-        self.height = self.ground_height + self.hover.value;
-        self.stay_within_reach(context);
-        self.highest_ground = Some(floor.point.y);
-        self.pins = self.sole_points().map(|point| point - floor.point);
-        self.pins[pivot] = Vec3::ZERO.with_y(self.pins[pivot].y);
-        Some(Lock { pivot, ..lock })
+        let holds = ground.found() & !is_untidy;
+        *self = select::<F, _>(holds, held, *self);
+        self.shift = select::<F, _>(is_untidy, held.shift, self.shift);
+        self.lock.is_set.set(holds);
+        self.step((is_locked & is_strained) | is_untidy);
     }
 
-    /// The ground that bears the foot, unless that has gone or the tip has turned into a riser.
-    fn check_ground(&self, lock: &mut Lock, floor: &Plane, context: &Context) -> Option<Plane> {
+    /// Lets a held foot down onto its floor, which `ground` may have moved.
+    #[inline(always)]
+    fn settle(
+        &mut self,
+        mut floor: Plane<F>,
+        ground: Plane<F>,
+        pin: Vec3<F>,
+        context: &Context<F>,
+    ) {
+        let (rise, pivot) = (-floor.above(ground.point), self.contact.pivot);
+        // Anchoring it again in each frame would let rounding make it creep.
+        let has_changed = self.lock.pivot.differs_from(pivot)
+            | rise.magnitude().over(self.pose.leg_length * ROUNDING)
+            | ground.body.differs_from(floor.body);
+        if F::any(has_changed & self.lock.is_set.get()) {
+            floor = select::<F, _>(
+                has_changed,
+                Plane { normal: floor.normal, ..ground }.at(pin),
+                floor,
+            );
+            self.floor = select::<F, _>(has_changed, context.anchor_at(&floor), self.floor);
+            self.hover.value = self.hover.value - rise.masked(has_changed);
+        }
+        self.hover.follow(context.splat(0.0), context.damping(SETTLE_RATE));
+        self.heights.clearance = context.splat(0.0);
+        self.heights.ground = self.height_on(&floor);
+        self.heights.foot = self.heights.ground + self.hover.value;
+        self.heights.highest_ground = floor.point.y;
+        self.stay_within_reach(context);
+        let points = self.sole_points();
+        self.pins = each!([0, 1, 2], |index| {
+            let pin = points[index] - floor.point;
+            select::<F, _>(pivot.differs_from(index as f32), pin, Vec3::up(pin.y))
+        });
+        self.lock.pivot = pivot;
+    }
+
+    /// The ground that bears the foot in the lanes of `mask`, unless that has gone or the tip has turned
+    /// into a riser.
+    #[inline(always)]
+    fn check_ground(
+        &mut self,
+        floor: &Plane<F>,
+        is_still: F::Mask,
+        mask: F::Mask,
+        context: &Context<F>,
+    ) -> Sample<F> {
         let (leg, Footprint { base, front }) = (self.pose.leg_length, self.footprint());
-        lock.unchecked_time += context.view.dt;
-        let swept = (front - lock.checked_front) * self.pose.offsets[TIP];
-        if lock.unchecked_time < CHECK_TIME && swept.length() < CHECK_DISTANCE * leg {
-            return Some(*floor);
+        let (lock, unchecked) = (&mut self.lock, Sample::new(*floor, mask));
+        lock.unchecked_time = lock.unchecked_time + context.dt;
+        let interval = F::choose(is_still, leg.splat(STILL_CHECK_TIME), leg.splat(CHECK_TIME));
+        let swept = ((front - lock.checked_front) * self.pose.offsets[TIP]).length();
+        let is_due =
+            mask & !(lock.unchecked_time.under(interval) & swept.under(leg * CHECK_DISTANCE));
+        if !F::any(is_due) {
+            return unchecked;
         }
         let points = [base + front * lock.support, self.turned.points[TIP] + self.shift.value];
-        let [ground, at_tip] = context.ground_under(points, leg);
-        let rise = ground.map_or(f32::MAX, |ground| floor.above(ground.point).abs());
+        let [ground, at_tip] = context.ground_under(points, leg, is_due);
+        let rise = floor.above(ground.plane.point).magnitude();
         // Ground that moves with no body to follow is watched in each frame.
-        lock.unchecked_time = if rise > ROUNDING * leg { CHECK_TIME } else { 0.0 };
-        lock.checked_front = front;
-        let riser = at_tip.map_or(0.0, |ground| -floor.above(ground.point));
-        ground.filter(|_| rise.max(riser) < MIN_EDGE_HEIGHT * leg)
+        let waited = interval.masked(rise.over(leg * ROUNDING));
+        lock.unchecked_time = F::choose(is_due, waited, lock.unchecked_time);
+        lock.checked_front = select::<F, _>(is_due, front, lock.checked_front);
+        let riser = (-floor.above(at_tip.plane.point)).masked(at_tip.found());
+        let bears = ground.found() & rise.at_least(riser).under(leg * MIN_EDGE_HEIGHT);
+        select::<F, _>(is_due, Sample::new(ground.plane, bears), unchecked)
     }
 
-    fn let_go(&mut self, steps: bool) -> Option<Lock> {
-        if steps {
-            (self.step_left, self.is_down) = (STEP_TIME, false);
-            self.hover.velocity = STEP_LIFT_SPEED * self.pose.leg_length;
-        }
-        None
+    /// Starts a step back to its animated place, in the lanes of `mask`.
+    #[inline(always)]
+    pub fn step(&mut self, mask: F::Mask) {
+        let leg = self.pose.leg_length;
+        self.step_left = F::choose(mask, leg.splat(STEP_TIME), self.step_left);
+        self.is_down.set(self.is_down.get() & !mask);
+        self.hover.velocity = F::choose(mask, leg * STEP_LIFT_SPEED, self.hover.velocity);
     }
 
-    /// Whether the lock holds the hips or the foot at another height than a fresh start would.
-    fn is_untidy(&self, lock: &mut Lock, floor: &Plane, context: &Context) -> bool {
-        let (shift, tolerance) = (self.shift.value, SETTLE_TOLERANCE * self.pose.leg_length);
-        if lock.settled.is_some_and(|settled| (shift - settled).length() < tolerance) {
-            return false;
+    /// The lanes of `mask` in which the lock holds the hips or the foot at another height than a fresh
+    /// start would.
+    #[inline(always)]
+    fn is_untidy(&mut self, floor: &Plane<F>, mask: F::Mask, context: &Context<F>) -> F::Mask {
+        let (shift, leg, lock) = (self.shift.value, self.pose.leg_length, &mut self.lock);
+        let tolerance = leg * SETTLE_TOLERANCE;
+        let is_due =
+            mask & !(lock.has_settled.get() & (shift - lock.settled).length().under(tolerance));
+        if !F::any(is_due) {
+            return is_due;
         }
-        lock.settled = Some(shift);
+        lock.settled = select::<F, _>(is_due, shift, lock.settled);
+        lock.has_settled.set(lock.has_settled.get() | is_due);
         let here = self.footprint();
         let home = Footprint { base: here.base - shift, ..here };
-        home.foothold_at_rest(&self.pose, context).is_some_and(|found| {
-            let climb =
-                found.plane.at(home.base + found.nudge).point.y - floor.at(here.base).point.y;
-            // A straight leg needs the hips this much lower to reach that far aside.
-            let drop = (shift - found.nudge).length_squared() / (2.0 * self.pose.leg_length);
-            climb.abs().max(drop) > tolerance
-        })
+        let found = home.foothold_at_rest(self.pose.size(), is_due, context);
+        let climb =
+            found.ground.plane.at(home.base + found.nudge).point.y - floor.at(here.base).point.y;
+        // A straight leg needs the hips this much lower to reach that far aside.
+        let drop = (shift - found.nudge).length_squared() / (leg * 2.0);
+        is_due & found.ground.found() & climb.magnitude().at_least(drop).over(tolerance)
     }
 
     /// The height of the arc of a step, in metres. It peaks after a third, when the foot is fastest.
-    pub fn step_height(&self) -> f32 {
-        let left = self.step_left / STEP_TIME;
-        6.75 * left * left * (1.0 - left) * STEP_HEIGHT * self.pose.leg_length
+    #[inline(always)]
+    pub fn step_height(&self) -> F {
+        let left = self.step_left * STEP_TIME.recip();
+        left * left * (-left + 1.0) * (6.75 * STEP_HEIGHT) * self.pose.leg_length
     }
 }

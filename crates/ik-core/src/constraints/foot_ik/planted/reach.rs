@@ -2,8 +2,8 @@
 
 use super::context::Context;
 use super::foot::{Foot, ROUNDING};
-use super::sole::FootPose;
-use crate::math::Vec3;
+use super::foot_pose::FootPose;
+use crate::math::{Lane, Vec3, each, select};
 
 // Lengths are in leg lengths. None of these limits holds against the clip's own pose.
 
@@ -29,116 +29,132 @@ const LANDING_SLACK: f32 = 0.03;
 const MAX_LEAD: f32 = 0.42;
 /// The hips lag, so they sink this many seconds early for a foot that a climb leaves behind.
 const CLIMB_LEAD: f32 = 0.04;
+/// Stands for no limit. Sums of it stay finite.
+pub(super) const UNLIMITED: f32 = 1e15;
 
 /// How far the ankle must rise for the `span` from its hip to be `reach` long.
-fn shortfall(span: Vec3, reach: f32) -> f32 {
+#[inline(always)]
+fn shortfall<F: Lane>(span: Vec3<F>, reach: F) -> F {
     // Near full reach sideways, the result would change without bound.
-    -span.y - (reach * reach - span.horizontal().length_squared().min(0.85 * reach * reach)).sqrt()
+    let across = (span.x * span.x + span.z * span.z).at_most(reach * reach * 0.85);
+    -span.y - (reach * reach - across).sqrt()
 }
 
-impl FootPose {
+impl<F: Lane> FootPose<F> {
     /// How far the animated ankle may rise before its leg is too folded for a walk.
-    pub fn room_to_fold(&self) -> f32 {
-        shortfall(self.ankle - self.hip, MIN_REACH[1] * self.leg_length)
-    }
-}
-
-impl Foot {
-    /// From the hip to the ankle, with the last frame's rise of the hip and lift of the heel.
-    pub fn lifted_span(&self) -> Vec3 {
-        self.ankle_with(self.leg.heel_lift.value) - self.pose.hip - Vec3::UP * self.leg.hip_rise
+    #[inline(always)]
+    pub fn room_to_fold(&self) -> F {
+        shortfall(self.ankle - self.hip, self.leg_length * MIN_REACH[1])
     }
 
     /// How far the ankle must rise for `span` to be within `reach` leg lengths.
-    pub fn beyond_reach(&self, span: Vec3, reach: f32) -> f32 {
-        shortfall(span, reach.max(self.leg.clip_reach) * self.pose.leg_length)
+    #[inline(always)]
+    pub fn beyond_reach(&self, span: Vec3<F>, reach: f32) -> F {
+        shortfall(span, self.reach.at_least(reach) * self.leg_length)
     }
 
     /// How far the ankle must sink for the leg to be no more folded than it may be.
-    fn beyond_fold(&self, span: Vec3, context: &Context) -> f32 {
-        let reach = MIN_REACH[0] + (MIN_REACH[1] - MIN_REACH[0]) * context.motion.walking;
-        let (reach, leg) = (reach.min(self.leg.clip_reach), self.pose.leg_length);
-        let excess = |span: Vec3| (-shortfall(span, reach * leg)).max(MIN_DEPTH * leg + span.y);
-        excess(span) - excess(self.pose.ankle - self.pose.hip).max(0.0)
+    #[inline(always)]
+    fn beyond_fold(&self, span: Vec3<F>, context: &Context<F>) -> F {
+        let reach = context.motion.walking * (MIN_REACH[1] - MIN_REACH[0]) + MIN_REACH[0];
+        let (reach, leg) = (reach.at_most(self.reach), self.leg_length);
+        let [now, of_clip] = each!([span, self.ankle - self.hip], |span| {
+            (-shortfall(span, reach * leg)).at_least(leg * MIN_DEPTH + span.y)
+        });
+        now - of_clip.non_negative()
+    }
+}
+
+impl<F: Lane> Foot<F> {
+    /// From the hip to the ankle, with the last frame's rise of the hip and lift of the heel.
+    #[inline(always)]
+    pub fn lifted_span(&self) -> Vec3<F> {
+        (self.ankle_with(self.leg.heel_lift.value) - self.pose.hip).raised(-self.heights.hip)
     }
 
     /// Cuts a rise out of the ground short, so that the knee folds no further than `MAX_FOLD_REACH`.
-    pub fn rise_within_fold_limit(&self, rise: f32) -> f32 {
-        if rise <= 0.0 {
-            return 0.0;
+    #[inline(always)]
+    pub fn rise_within_fold_limit(&self, rise: F) -> F {
+        if !F::any(rise.over(0.0)) {
+            return rise.splat(0.0);
         }
-        let reach = MAX_FOLD_REACH.min(self.leg.clip_reach) * self.pose.leg_length;
+        let reach = self.pose.reach.at_most(MAX_FOLD_REACH) * self.pose.leg_length;
         let span = self.lifted_span();
-        if span.horizontal().length() < reach {
-            rise.min(shortfall(span, reach)).max(0.0)
-        } else {
-            rise
-        }
+        let is_under_hip = span.horizontal().length().under(reach);
+        let rise = F::choose(is_under_hip, rise.at_most(shortfall(span, reach)), rise);
+        rise.masked(rise.over(0.0))
     }
 
-    /// The least and the most that the ankle may rise in this frame, if its knee is not to snap. There
-    /// is no limit where nothing is smoothed.
-    pub fn rise_range(&self, span: Vec3, context: &Context) -> Option<[f32; 2]> {
+    /// The knee's speed has no limit where nothing is smoothed.
+    #[inline(always)]
+    pub fn is_knee_limited(&self, context: &Context<F>) -> F::Mask {
+        self.leg.has_last_reach.get() & context.params.smoothing.over(0.0)
+    }
+
+    /// The least and the most that the ankle may rise in this frame, if its knee is not to snap.
+    #[inline(always)]
+    pub fn rise_range(&self, span: Vec3<F>, context: &Context<F>) -> [F; 2] {
         // A leg's reach is the cosine of half of its knee's bend.
-        let [solved, was] = self.leg.last_reach.filter(|_| context.settings.smoothing > 0.0)?;
-        let (now, step) = (self.leg.clip_reach.min(1.0), 0.5 * KNEE_SPEED * context.view.dt);
+        let [solved, was] = self.leg.last_reach;
+        let (now, step) = (self.pose.reach.at_most(1.0), 0.5 * KNEE_SPEED * context.dt);
         let [sine, sine_was, sine_now] =
-            [solved, was, now].map(|it| (1.0 - it * it).max(0.0).sqrt());
+            each!([solved, was, now], |it| (-(it * it) + 1.0).non_negative().sqrt());
         let of_clip = sine_now * was - now * sine_was;
-        Some([(of_clip.min(0.0) - step).max(-sine), of_clip.max(0.0) + step].map(|turn| {
-            let reach = (solved - sine * turn).max(0.0) / (1.0 + turn * turn).sqrt();
+        let turns = [(of_clip.at_most(0.0) - step).at_least(-sine), of_clip.non_negative() + step];
+        let range = each!(turns, |turn| {
+            let reach = (solved - sine * turn).non_negative() / (turn * turn + 1.0).sqrt();
             shortfall(span, reach * self.pose.leg_length)
-        }))
+        });
+        select::<F, _>(
+            self.is_knee_limited(context),
+            range,
+            [now.splat(-UNLIMITED), now.splat(UNLIMITED)],
+        )
     }
 
     /// Keeps the knee from snapping, and a lifted foot between the heights at which its leg would be
     /// straight and too folded.
-    pub fn stay_within_reach(&mut self, context: &Context) {
-        let rounding = ROUNDING * self.pose.leg_length;
-        if context.motion.is_reset || self.is_down && self.hover.value <= rounding {
+    #[inline(always)]
+    pub fn stay_within_reach(&mut self, context: &Context<F>) {
+        let (rounding, is_down) = (self.pose.leg_length * ROUNDING, self.is_down.get());
+        let is_lifted =
+            !context.motion.is_reset.get() & (!is_down | self.hover.value.over(rounding));
+        if !F::any(is_lifted) {
             return;
         }
         let span = self.lifted_span();
-        let [least, most] = self.rise_range(span, context).unwrap_or([f32::MIN, f32::MAX]);
-        let rise = if self.is_down {
-            least.min(self.hover.value).max(0.0)
-        } else {
-            let least = least.max(self.beyond_reach(span, RELAXED_REACH)).max(0.0);
-            least.min(most).min(-self.beyond_fold(span, context))
-        };
-        self.raise(if rise.abs() > rounding { rise } else { 0.0 });
+        let [least, most] = self.rise_range(span, context);
+        let swinging = least.at_least(self.pose.beyond_reach(span, RELAXED_REACH)).non_negative();
+        let swinging = swinging.at_most(most).at_most(-self.pose.beyond_fold(span, context));
+        let rise = F::choose(is_down, least.at_most(self.hover.value).non_negative(), swinging);
+        self.raise(rise.masked(is_lifted & rise.magnitude().over(rounding)));
     }
 
     /// The least and the most that this leg lets its hip rise, in metres.
-    pub fn hip_range(&self, context: &Context) -> [f32; 2] {
-        let (hip, leg, motion) = (self.pose.hip, self.pose.leg_length, &context.motion);
-        let lowest =
-            self.beyond_fold(self.ankle_with(0.0) - hip, context) - self.clearance.min(leg);
+    #[inline(always)]
+    pub fn hip_range(&self, context: &Context<F>) -> [F; 2] {
+        let (pose, motion) = (&self.pose, &context.motion);
+        let (hip, leg) = (pose.hip, pose.leg_length);
+        let lowest = pose.beyond_fold(self.flat_ankle() - hip, context)
+            - self.heights.clearance.at_most(leg);
 
         // A body that stands keeps its legs as the clip has them. One that walks straightens them.
         let span = self.ankle_with(self.max_heel_lift(context) * motion.walking) - hip;
-        let height = self.height + self.leg.raised;
-        let slack = -self.beyond_reach(span, RELAXED_REACH) - height;
-        let mut highest = height + slack.min(slack * motion.walking).max(-LOCK_DROP * leg);
-        highest += match self.is_down {
-            true => -CLIMB_LEAD * motion.gradient.dot(motion.velocity).max(0.0),
-            false => {
-                SWING_SLACK
-                    * (self.contact.velocity.length() / SWING_SPEED).min(leg)
-                    * motion.walking
-            }
-        };
-        if let Some((offset, time)) = self.landing {
-            // By the time that the foot lands, the body will have gone part of the way down to it.
-            let landing = context.plane_of(&self.floor).point + offset;
-            let (distance, rise) =
-                ((landing - hip).dot(motion.way), landing.y - context.root.position.y);
-            let lead = distance - motion.velocity.dot(motion.way) * time;
-            if lead > 0.0 && rise < 0.0 {
-                highest =
-                    highest.min(rise * lead.min(MAX_LEAD * leg) / distance + LANDING_SLACK * leg);
-            }
-        }
-        [lowest, highest]
+        let height = self.heights.foot + pose.raised;
+        let slack = -pose.beyond_reach(span, RELAXED_REACH) - height;
+        let climbing = motion.gradient.dot(motion.velocity).non_negative() * -CLIMB_LEAD;
+        let swinging = (self.contact.velocity.length() * SWING_SPEED.recip()).at_most(leg);
+        let highest = height
+            + slack.at_most(slack * motion.walking).at_least(leg * -LOCK_DROP)
+            + F::choose(self.is_down.get(), climbing, swinging * SWING_SLACK * motion.walking);
+
+        // By the time that the foot lands, the body will have gone part of the way down to it.
+        let landing = context.plane_of(&self.floor).point + self.landing.offset;
+        let (distance, rise) =
+            ((landing - hip).dot(motion.way), landing.y - context.root.position.y);
+        let lead = distance - motion.velocity.dot(motion.way) * self.landing.time;
+        let descends = self.landing.is_known.get() & lead.over(0.0) & rise.under(0.0);
+        let at_landing = rise * lead.at_most(leg * MAX_LEAD) / distance + leg * LANDING_SLACK;
+        [lowest, F::choose(descends, highest.at_most(at_landing), highest)]
     }
 }

@@ -1,11 +1,10 @@
 //! Watches the root: how it moves against what it stands on, and whether it is in the air.
 
-use super::context::{Context, Plane};
-use super::foot::Foot;
-use crate::constraints::common::{Anchor, Damping, MIN_DT, SNAP_TURN, is_teleport};
+use super::context::Context;
+use super::plane::{Anchor, BodyKey, NO_GROUND, Plane};
+use crate::constraints::common::{Damping, MIN_DT, SNAP_TURN, is_teleport};
 use crate::constraints::foot_ik::TELEPORT_DISTANCE;
-use crate::math::{Vec3, rough_atan2, smoothstep};
-use crate::reflect::record;
+use crate::math::{Flag, Lane, Vec3, lanewise, rough_atan2, select, smoothstep, zeroed};
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
 
@@ -33,167 +32,201 @@ const FREE_FALL: f32 = 1.0;
 /// A capsule starts to climb a step from this far away.
 const CAPSULE_RADIUS: f32 = 0.4;
 
-/// How the root moves against what it stands on, in this frame.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Motion {
-    /// Its displacement, and its rotation about up in radians.
-    pub step: Vec3,
-    pub turn: f32,
-    /// Its smoothed horizontal velocity, and the unit direction of that or zero.
-    pub velocity: Vec3,
-    pub way: Vec3,
-    /// The rise of its recent path, for each metre along the ground.
-    pub gradient: Vec3,
-    /// From 0 while it stands to 1 while it walks.
-    pub walking: f32,
-    /// Whether it has stood still for long enough to tidy its feet.
-    pub is_resting: bool,
-    pub is_airborne: bool,
-    /// While it falls: its height above the ground under it, in metres.
-    pub gap: Option<f32>,
-    /// True in the first frame and after a teleport, when nothing is smoothed.
-    pub is_reset: bool,
+lanewise! {
+    /// How the root moves against what it stands on, in this frame.
+    pub(super) struct Motion<F> {
+        /// Its displacement, and its rotation about up in radians.
+        pub step: Vec3<F>,
+        pub turn: F,
+        /// Its smoothed horizontal velocity, and the unit direction of that or zero.
+        pub velocity: Vec3<F>,
+        pub way: Vec3<F>,
+        /// The rise of its recent path, for each metre along the ground.
+        pub gradient: Vec3<F>,
+        /// From 0 while it stands to 1 while it walks.
+        pub walking: F,
+        /// Whether it has stood still for long enough to tidy its feet.
+        pub is_resting: Flag<F>,
+        pub is_airborne: Flag<F>,
+        /// Whether it falls toward ground, and if so its height above that, in metres.
+        pub is_landing: Flag<F>,
+        pub gap: F,
+        /// Set in the first frame and after a teleport, when nothing is smoothed.
+        pub is_reset: Flag<F>,
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Root {
-    /// The last frame's position, fixed to what it stands on. The normal holds its heading.
-    last: Anchor,
-    /// The last frame's velocity, and its smoothed horizontal part.
-    last_velocity: Vec3,
-    velocity: Vec3,
-    gradient: Vec3,
-    walking: f32,
-    /// The seconds for which it has been at rest, and for which it has not been falling.
-    rest_time: f32,
-    steady_time: f32,
-    /// Its height above the highest ground that the feet found in the last frame, in metres.
-    gap: Option<f32>,
-    is_airborne: bool,
+lanewise! {
+    pub(super) struct Root<F> {
+        /// The last frame's position, fixed to what it stands on. The normal holds its heading.
+        last: Anchor<F>,
+        /// The last frame's velocity, and its smoothed horizontal part.
+        last_velocity: Vec3<F>,
+        velocity: Vec3<F>,
+        gradient: Vec3<F>,
+        walking: F,
+        /// The seconds for which it has been at rest, and for which it has not been falling.
+        rest_time: F,
+        steady_time: F,
+        /// Its height above the highest ground that the feet found in the last frame, in metres.
+        gap: F,
+        is_airborne: Flag<F>,
+    }
 }
 
-record!(Root {
-    last,
-    last_velocity,
-    velocity,
-    gradient,
-    walking,
-    rest_time,
-    steady_time,
-    gap,
-    is_airborne
-});
+/// The lanes in which a controller says that the body stands on something, and that it does not.
+pub(super) struct Grounded<F: Lane> {
+    pub yes: F::Mask,
+    pub no: F::Mask,
+}
 
 impl Root {
     /// A root that stood at `last`, and moved at this velocity.
     pub fn resumed(last: Anchor, velocity: Vec3) -> Self {
         let walking = (velocity.length() / WALKING_SPEED).min(1.0);
-        Self { last, last_velocity: velocity, velocity, walking, gap: Some(0.0), ..Self::default() }
+        Self { last, last_velocity: velocity, velocity, walking, ..Self::default() }
     }
+}
 
-    /// Fills in the context's motion. `grounded` is what a controller says.
-    pub fn update(&mut self, context: &mut Context, local_up: Vec3, grounded: Option<bool>) {
-        let (view, root, leg) =
-            (context.view, context.root.position, context.size * PERSON * LEG_SHARE);
-        self.last.follow_body(view.ground);
-        let Plane { point, normal: from, .. } = context.plane_of(&self.last);
+impl<F: Lane> Root<F> {
+    /// Returns this frame's motion. That of `context` is still all zeros.
+    #[inline(always)]
+    pub fn update(
+        &mut self,
+        context: &Context<F>,
+        local_up: Vec3<F>,
+        is_first_frame: F::Mask,
+        grounded: &Grounded<F>,
+    ) -> Motion<F> {
+        let (dt, root, leg) =
+            (context.dt, context.root.position, context.size * PERSON * LEG_SHARE);
+        let (Plane { point, normal: from, .. }, _) = context.follow(&mut self.last);
         let (step, to) = (root - point, heading(local_up, context));
         let turn = rough_atan2(from.cross(to).y, from.horizontal().dot(to));
-        let velocity = step * view.dt.max(MIN_DT).recip();
-        let limit = context.metres(context.settings.teleport_distance, TELEPORT_DISTANCE);
-        if view.is_first_frame
-            || is_teleport(step, self.last_velocity * view.dt, limit)
-            || turn.abs() > SNAP_TURN && self.walking < 1.0
-        {
-            let last_velocity = if view.is_first_frame { Vec3::ZERO } else { velocity };
-            let is_airborne = grounded == Some(false);
-            *self = Self { last_velocity, is_airborne, rest_time: REST_TIME, ..Self::default() };
-            context.motion =
-                Motion { is_airborne, is_reset: true, is_resting: true, ..Motion::default() };
-            return;
-        }
+        let velocity = step * context.splat(dt.max(MIN_DT).recip());
+        let limit = context.metres(context.params.teleport_distance, TELEPORT_DISTANCE);
+        let is_reset = is_first_frame
+            | is_teleport(step, self.last_velocity * context.splat(dt), limit)
+            | (turn.magnitude().over(SNAP_TURN) & self.walking.under(1.0));
 
         // The frame that ends a fall is still part of it.
-        let mut is_airborne = self.is_airborne;
-        if view.dt > 0.0 {
-            self.is_airborne =
-                grounded.map_or_else(|| self.is_off_the_ground(velocity.y, leg, context), |it| !it);
-            is_airborne |= self.is_airborne;
+        let mut is_airborne = self.is_airborne.get();
+        if dt > 0.0 {
+            let is_untold = !(grounded.yes | grounded.no | is_reset);
+            let is_off = self.is_off_the_ground(velocity.y, leg, is_untold, context);
+            self.is_airborne.set(grounded.no | is_off);
+            is_airborne = is_airborne | self.is_airborne.get();
             self.last_velocity = velocity;
-            self.measure_travel(
-                if is_airborne { step.horizontal() } else { step },
-                turn,
-                leg,
-                view.dt,
-            );
+            self.measure_travel(step.with_y(step.y.masked(!is_airborne)), turn, leg, dt);
         }
-        let below = (is_airborne && self.last_velocity.y <= 0.0)
-            .then(|| context.ground_under([root], leg)[0]);
-        context.motion = Motion {
+        let mut motion = Motion {
             step,
             turn,
             velocity: self.velocity,
-            way: self.velocity.normalize_or(Vec3::ZERO),
+            way: self.velocity.normalize_or_zero(),
             gradient: self.gradient,
             walking: smoothstep(self.walking),
-            is_resting: self.rest_time >= REST_TIME,
-            is_airborne,
-            gap: below.flatten().map(|ground| (root.y - ground.point.y).max(0.0)),
-            is_reset: false,
+            is_resting: Flag::new(leg, !self.rest_time.under(REST_TIME)),
+            is_airborne: Flag::new(leg, is_airborne),
+            ..zeroed(leg)
         };
+        let is_falling = is_airborne & !self.last_velocity.y.over(0.0) & !is_reset;
+        if F::any(is_falling) {
+            let [below] = context.ground_under([root], leg, is_falling);
+            motion.is_landing = below.is_found;
+            motion.gap = (root.y - below.plane.point.y).non_negative().masked(below.found());
+        }
+        if F::any(is_reset) {
+            let (is_airborne, is_set) = (Flag::new(leg, grounded.no), Flag::new(leg, is_reset));
+            let (last_velocity, rest_time) =
+                (velocity.masked(!is_first_frame), leg.splat(REST_TIME));
+            let fresh = Self { last_velocity, is_airborne, rest_time, ..zeroed(leg) };
+            *self = select::<F, _>(is_reset, fresh, *self);
+            let none = Motion { is_airborne, is_reset: is_set, is_resting: is_set, ..zeroed(leg) };
+            motion = select::<F, _>(is_reset, none, motion);
+        }
+        motion
     }
 
-    fn measure_travel(&mut self, step: Vec3, turn: f32, leg: f32, dt: f32) {
-        let velocity = step.horizontal() * dt.max(MIN_DT).recip();
-        let gap = (self.velocity - velocity) * Damping::new(VELOCITY_SMOOTHING, dt).remaining();
-        self.velocity = if gap.is_zero() { velocity } else { velocity + gap };
+    #[inline(always)]
+    fn measure_travel(&mut self, step: Vec3<F>, turn: F, leg: F, dt: f32) {
+        let velocity = step.horizontal() * leg.splat(dt.max(MIN_DT).recip());
+        let remaining = Damping::new(VELOCITY_SMOOTHING, dt).remaining;
+        let gap = (self.velocity - velocity) * leg.splat(remaining);
+        self.velocity = velocity + gap.masked(!gap.is_zero());
         let speed = self.velocity.length() / leg;
-        let change = (speed / WALKING_SPEED).min(1.0) - self.walking;
-        self.walking += change.clamp(-dt / START_TIME, dt / START_TIME);
-        let is_still = speed < REST_SPEED && turn.abs() < REST_SPEED * dt;
-        self.rest_time = if is_still { (self.rest_time + dt).min(REST_TIME) } else { 0.0 };
+        let change = (speed * WALKING_SPEED.recip()).at_most(1.0) - self.walking;
+        self.walking = self.walking + change.clamp_to(-dt / START_TIME, dt / START_TIME);
+        let is_still = speed.under(REST_SPEED) & turn.magnitude().under(REST_SPEED * dt);
+        self.rest_time = (self.rest_time + dt).at_most(REST_TIME).masked(is_still);
         // Averaged over distance, since a controller climbs a stair in a few jerks.
-        let (run, distance) = (step.horizontal().length(), GRADIENT_DISTANCE * leg);
-        let grade = if speed > REST_SPEED && run > 0.0 { step.y / run } else { 0.0 };
+        let (run, distance) = (step.horizontal().length(), leg * GRADIENT_DISTANCE);
+        let grade = (step.y / run).masked(speed.over(REST_SPEED) & run.over(0.0));
         let sum = self.gradient * distance + step.horizontal() * grade;
-        self.gradient = if sum.is_zero() {
-            Vec3::ZERO
-        } else {
-            sum * (distance + run).max(sum.length()).recip()
-        };
+        let gradient = sum * (distance + run).at_least(sum.length()).reciprocal();
+        self.gradient = gradient.masked(!sum.is_zero());
     }
 
-    /// Tells a jump or a fall from the ground under the feet, and from the root's upward speed.
-    fn is_off_the_ground(&mut self, rise_rate: f32, leg: f32, context: &Context) -> bool {
-        let (dt, last_rate, root) = (context.view.dt, self.last_velocity.y, context.root.position);
-        let is_falling = rise_rate - last_rate < -FREE_FALL * leg * dt
-            || rise_rate.abs() > TAKE_OFF_SPEED * leg + self.velocity.length();
-        self.steady_time = if is_falling { 0.0 } else { (self.steady_time + dt).min(LANDING_TIME) };
-        let Some(gap) = self.gap.map(|gap| gap + rise_rate * dt) else { return true };
-        if self.is_airborne {
-            return gap > LANDING_GAP * leg && self.steady_time < LANDING_TIME;
-        }
+    /// Tells a jump or a fall in the lanes of `mask`, from the ground under the feet and from the root's
+    /// upward speed.
+    #[inline(always)]
+    fn is_off_the_ground(
+        &mut self,
+        rise_rate: F,
+        leg: F,
+        mask: F::Mask,
+        context: &Context<F>,
+    ) -> F::Mask {
+        let (dt, last_rate, root) = (context.dt, self.last_velocity.y, context.root.position);
+        let is_falling = (rise_rate - last_rate).under(leg * (-FREE_FALL * dt))
+            | rise_rate.magnitude().over(leg * TAKE_OFF_SPEED + self.velocity.length());
+        self.steady_time = (self.steady_time + dt).at_most(LANDING_TIME).masked(!is_falling);
+        let (has_no_ground, gap) = (self.gap.over(-0.5 * NO_GROUND), self.gap + rise_rate * dt);
+        let stays_up = self.is_airborne.get()
+            & gap.over(leg * LANDING_GAP)
+            & self.steady_time.under(LANDING_TIME);
         // One frame's rise is a controller that hops up a step.
-        rise_rate.min(last_rate) > TAKE_OFF_SPEED * leg && gap > TAKE_OFF_GAP * leg && {
-            let ahead = root + self.velocity.normalize_or(Vec3::ZERO) * (CAPSULE_RADIUS * leg);
-            let mut near = context.ground_under([root, ahead], leg).into_iter().flatten();
-            near.all(|ground| root.y - ground.point.y > TAKE_OFF_GAP * leg)
+        let mut takes_off = mask
+            & !(self.is_airborne.get() | has_no_ground)
+            & rise_rate.at_most(last_rate).over(leg * TAKE_OFF_SPEED)
+            & gap.over(leg * TAKE_OFF_GAP);
+        if F::any(takes_off) {
+            let ahead = root + self.velocity.normalize_or_zero() * (leg * CAPSULE_RADIUS);
+            let [under, ahead] = context.ground_under([root, ahead], leg, takes_off);
+            let highest = under.height().at_least(ahead.height());
+            takes_off = takes_off & (root.y - highest).over(leg * TAKE_OFF_GAP);
         }
+        mask & (has_no_ground | stays_up | takes_off)
+    }
+
+    /// What it stood on in the last frame. With no foot down it goes on with that, as a jump from a
+    /// platform does.
+    #[inline(always)]
+    pub fn support(&self) -> BodyKey<F> {
+        self.last.plane.body
     }
 
     /// Anchors it to what the feet stand on, so that riding a platform is standing still.
-    pub fn stand_on(&mut self, feet: &[Foot], local_up: Vec3, context: &Context) {
-        let highest = feet.iter().filter_map(|foot| foot.highest_ground).reduce(f32::max);
-        self.gap = highest.map(|height| context.root.position.y - height);
-        // With no foot down it goes on with what it last stood on, as a jump from a platform does.
-        let body = feet.iter().find(|foot| foot.is_down).map_or(self.last.body, |it| it.floor.body);
+    #[inline(always)]
+    pub fn stand_on(
+        &mut self,
+        body: BodyKey<F>,
+        highest_ground: F,
+        local_up: Vec3<F>,
+        context: &Context<F>,
+    ) {
+        self.gap = context.root.position.y - highest_ground;
         let (point, normal) = (context.root.position, heading(local_up, context));
         self.last = context.anchor_at(&Plane { point, normal, body });
     }
 }
 
 /// The direction that the root's turning is measured by.
-fn heading(local_up: Vec3, context: &Context) -> Vec3 {
-    context.root.axes
-        * if local_up.z.abs() < 0.9 { Vec3::FORWARD } else { local_up.any_perpendicular() }
+#[inline(always)]
+fn heading<F: Lane>(local_up: Vec3<F>, context: &Context<F>) -> Vec3<F> {
+    let (axes, is_along_z) = (context.root.axes, !local_up.z.magnitude().under(0.9));
+    if !F::any(is_along_z) {
+        return axes.z;
+    }
+    select::<F, _>(is_along_z, axes * local_up.any_perpendicular(), axes.z)
 }

@@ -3,16 +3,15 @@
 //! Nothing is planned. In each frame the foot looks along its velocity, and its height closes on what
 //! it finds there in the time that it takes to get there.
 
-use super::contact::MAX_LOOK_AHEAD_TIME;
-use super::context::{Context, Plane};
-use super::foot::{Foot, SETTLE_RATE};
-use super::foothold::{Approach, EDGE_MARGIN, Foothold, Footprint};
-use crate::math::{Vec3, smoothstep};
+use super::context::Context;
+use super::foot::{Foot, Landing, RELEASE_RATE, SETTLE_RATE};
+use super::plane::{NO_GROUND, Plane};
+use super::survey::Survey;
+use crate::math::{Flag, Lane, Vec3, each, select, smoothstep, zeroed};
 
 // Lengths are in leg lengths. Rates are in radians a second, at the default `smoothing`.
 
-/// The rates of the springs that give back a lock's offsets, and that set the height in mid-swing.
-const RELEASE_RATE: f32 = 22.0;
+/// The rate of the spring that sets the height in mid-swing.
 const SWING_RATE: f32 = 25.0;
 /// A spring has all but arrived after this many of its time constants.
 const ARRIVAL: f32 = 3.0;
@@ -20,9 +19,8 @@ const ARRIVAL: f32 = 3.0;
 const LANDING_TIME: f32 = 0.1;
 /// A foot locks once it is this near to its foothold.
 const LOCK_RANGE: f32 = 0.05;
-/// The room that a foot wants behind its heel, when it comes down from `DESCENT` above its tread.
-const HEEL_ROOM: f32 = 0.075;
-const DESCENT: f32 = 0.15;
+/// A foot this far above even ground is well clear of it.
+const CLEAR_HEIGHT: f32 = 0.04;
 /// A swinging foot rises with its hip, less this much for each length that it is ahead of it.
 const REACH_DOWN: f32 = 1.5;
 /// A foot takes stairs for a ramp with these shares of their slope, so that it is early for its tread.
@@ -33,157 +31,148 @@ const UPHILL_SHIFT: f32 = 0.2;
 /// A falling body readies its feet for ground that is this near.
 const LANDING_GAP: f32 = 0.55;
 
-/// What a foot finds under it and ahead of it.
-struct Survey {
-    /// Its footprint's base when it lands, in about `time` seconds.
-    there: Vec3,
-    time: f32,
-    foothold: Option<Foothold>,
-    /// The plane under the sole, if there is no edge between it and the foothold.
-    even: Option<Plane>,
-    /// The height of the highest ground under the sole.
-    under: Option<f32>,
-}
-
-impl Foot {
-    pub fn move_freely(&mut self, context: &Context) {
+impl<F: Lane> Foot<F> {
+    /// Only the lanes of `mask` cast rays, so the others must be dropped.
+    #[inline(always)]
+    pub fn move_freely(&mut self, mut last_floor: Plane<F>, mask: F::Mask, context: &Context<F>) {
         let (motion, leg) = (&context.motion, self.pose.leg_length);
-        let mut last_floor = context.plane_of(&self.floor);
-        let last_points = self.pins.map(|pin| last_floor.point + pin);
-        last_floor.point.y += if motion.is_airborne { motion.step.y } else { 0.0 };
-        self.yaw.follow(0.0, context.damping(RELEASE_RATE));
-        self.turn_to(last_floor.normal, context);
+        let last_points = each!(self.pins, |pin| last_floor.point + pin);
+        last_floor.point = last_floor.point.raised(motion.step.y.masked(motion.is_airborne.get()));
 
         // A foot that is about to lock stays where it is. Any other returns to the animation.
-        let locks = self.is_down && context.settings.lock;
-        let home = if locks {
-            self.shift.value
-        } else {
-            motion.gradient * (UPHILL_SHIFT * leg * motion.walking)
-        };
-        let mut survey = self.survey(home, &last_floor, context);
-        self.is_down &= survey.foothold.is_some();
-        let foothold = survey.foothold.filter(|_| !motion.is_airborne);
-        let nudge = foothold.map_or(Vec3::ZERO, |it| it.nudge.horizontal());
-        let to_land = (ARRIVAL / survey.time).clamp(SWING_RATE, SETTLE_RATE);
-        if locks && nudge.length() < LOCK_RANGE * leg {
-            self.shift.value = home + nudge;
-        } else {
-            let rate = if nudge.is_zero() || self.is_stepping() { RELEASE_RATE } else { to_land };
-            self.shift.follow(home + nudge, context.damping(rate));
-        }
+        let locks = self.is_down.get() & context.locks();
+        let uphill = motion.gradient * (leg * UPHILL_SHIFT * motion.walking);
+        let home = select::<F, _>(locks, self.shift.value, uphill);
+        let mut survey = self.survey(home, &last_floor, mask, context);
+        let (ground, is_found) = (survey.foothold.ground.plane, survey.foothold.ground.found());
+        self.heights.highest_ground = survey.highest;
+        self.heights.ground =
+            (survey.under - context.root.position.y).masked(survey.under.over(NO_GROUND));
+        self.is_down.set(self.is_down.get() & is_found);
+        let has_foothold = is_found & !motion.is_airborne.get();
+        let nudge = survey.foothold.nudge.horizontal().masked(has_foothold);
+        let to_land = (leg.splat(ARRIVAL) / survey.time).clamp_to(SWING_RATE, SETTLE_RATE);
+        self.shift_toward(home + nudge, nudge, locks, to_land, context);
         survey.there = survey.there + nudge;
 
         let here = self.footprint().base;
         let mut last_height = self.height_on(&last_floor) + self.hover.value;
         let floor = self.next_floor(&survey, here, &last_floor, &mut last_height, context);
-        if motion.is_reset {
-            self.turn_to(floor.normal, context);
+        if F::any(motion.is_reset.get()) {
+            let mut turned = *self;
+            turned.turn_to(floor.normal, context);
+            *self = select::<F, _>(motion.is_reset.get(), turned, *self);
         }
-        self.overhang = survey.foothold.map_or(0.0, |it| it.overhang);
+        self.overhang = survey.foothold.overhang;
         let on_floor = self.height_on(&floor);
         // A leg that trails on a climb would hang straight, so it folds as the clip has it.
-        let ahead = (here - self.pose.hip).dot(motion.way).max(0.0);
-        let tuck = (self.leg.hip_rise - REACH_DOWN * ahead - on_floor).max(0.0);
-        let tuck = tuck * (survey.time / LANDING_TIME).min(1.0) * motion.walking;
+        let ahead = (here - self.pose.hip).dot(motion.way).non_negative();
+        let tuck = (self.heights.hip - ahead * REACH_DOWN - on_floor).non_negative();
+        let tuck = tuck * (survey.time * LANDING_TIME.recip()).at_most(1.0) * motion.walking;
         self.hover.value = last_height - on_floor;
         self.hover.follow(tuck + self.step_height(), context.damping(to_land));
-        self.height = on_floor + self.hover.value;
+        self.heights.foot = on_floor + self.hover.value;
         self.stay_within_reach(context);
-        self.stay_above_ground(survey.even, survey.there - here, last_points, context);
+        self.stay_above_ground(&survey.even, survey.there - here, last_points, mask, context);
+        self.is_clear.set(survey.even.found() & self.heights.clearance.over(leg * CLEAR_HEIGHT));
 
         let points = self.sole_points();
-        let floor = floor.at(points[self.contact.pivot]);
-        (self.floor, self.pins) = (context.anchor_at(&floor), points.map(|it| it - floor.point));
-        let headed = foothold.filter(|_| !self.contact.bears_weight);
-        self.landing =
-            headed.map(|it| (it.plane.at(survey.there).point - floor.point, survey.time));
-        if let Some(foothold) = foothold.filter(|_| locks && self.shift.value == home + nudge) {
-            self.lock_on(foothold.plane.point, context);
-        }
+        let floor = floor.at(self.contact.at_pivot(points));
+        self.floor = context.anchor_at(&floor);
+        self.pins = each!(points, |point| point - floor.point);
+        let is_headed = has_foothold & !self.contact.bears_weight.get();
+        let (offset, time) = (ground.at(survey.there).point - floor.point, survey.time);
+        let landing = Landing { is_known: Flag::new(leg, is_headed), offset, time };
+        self.landing = select::<F, _>(is_headed, landing, zeroed(leg));
+        let is_there = !(self.shift.value - (home + nudge)).length_squared().over(0.0);
+        self.lock_on(ground.point, has_foothold & locks & is_there, context);
     }
 
-    /// Casts rays under the sole, and where it would land with a shift of `home`.
-    fn survey(&mut self, home: Vec3, last_floor: &Plane, context: &Context) -> Survey {
-        let (leg, motion) = (self.pose.leg_length, &context.motion);
-        let (here, time) = (self.footprint(), self.contact.look_ahead(leg));
-        let there = here.base + (home - self.shift.value) + self.contact.velocity * time;
-        let (ahead, mut approach) =
-            (Footprint { base: there, ..here }, Approach::standing(context));
-        if motion.walking > 0.5 {
-            // Going down, a heel that lands hard by the riser would have to drop from the tread above.
-            let descent =
-                (-2.0 * motion.gradient.dot(here.front)).max(self.hover.value / (DESCENT * leg));
-            approach = Approach {
-                height: last_floor.point.y + self.landing.map_or(0.0, |(point, _)| point.y),
-                lateness: 1.0 - time / MAX_LOOK_AHEAD_TIME,
-                heel_room: EDGE_MARGIN + HEEL_ROOM * descent.clamp(0.0, f32::from(!self.is_down)),
-                has_landed: self.is_down,
-            };
-        }
-        let [heel, _, tip] = self.turned.points.map(|point| point + self.shift.value);
-        let [back, front] = ahead.ends(&approach, &self.pose);
-        let found = context.ground_under([heel, tip, back, front], leg);
-        let highest =
-            |found: &[Option<Plane>]| found.iter().flatten().map(|it| it.point.y).reduce(f32::max);
-        let under = highest(&found[..2]);
-        self.highest_ground = highest(&found);
-        self.ground_height = under.map_or(0.0, |height| height - context.root.position.y);
-
-        let mut foothold = ahead.foothold_on([found[2], found[3]], &approach, &self.pose, context);
-        if motion.is_resting {
-            foothold = foothold.map(|found| ahead.narrowed(found, &self.pose, context));
-        }
-        let mut even = None;
-        if let [Some(heel), Some(tip), Some(back), Some(front)] = &found
-            && foothold.is_some_and(|it| it.nudge.is_zero())
-            && heel.is_parallel_to(tip)
-            && ![(heel, tip), (tip, back), (back, front)].iter().any(|(a, b)| a.has_edge_to(b, leg))
-        {
-            even = Some(heel.through(tip, leg));
-        }
-        Survey { there, time, foothold, even, under }
+    /// Moves the shift toward `goal`, of which `nudge` is for the foothold's sake. A foot that `locks`
+    /// takes a short nudge at once.
+    #[inline(always)]
+    fn shift_toward(
+        &mut self,
+        goal: Vec3<F>,
+        nudge: Vec3<F>,
+        locks: F::Mask,
+        to_land: F,
+        context: &Context<F>,
+    ) {
+        let mut eased = self.shift;
+        let rate =
+            F::choose(nudge.is_zero() | self.is_stepping(), context.splat(RELEASE_RATE), to_land);
+        eased.follow(goal, context.damping(rate));
+        self.shift.value = goal;
+        let is_near = locks & nudge.length().under(self.pose.leg_length * LOCK_RANGE);
+        self.shift = select::<F, _>(is_near, self.shift, eased);
     }
 
     /// The plane that leads to the foothold. `height` is carried along with it.
+    #[inline(always)]
     fn next_floor(
         &self,
-        survey: &Survey,
-        here: Vec3,
-        last: &Plane,
-        height: &mut f32,
-        context: &Context,
-    ) -> Plane {
-        let (motion, velocity) = (&context.motion, self.contact.velocity);
-        let floor = match (survey.foothold, survey.even) {
-            (Some(foothold), _) if self.is_down => foothold.plane,
-            (_, Some(even)) => even,
-            (Some(Foothold { plane, .. }), None) => {
-                let share =
-                    if motion.gradient.dot(velocity) > 0.0 { UPHILL_SHARE } else { DOWNHILL_SHARE };
-                let (slope, step) = (motion.gradient * share, velocity * context.view.dt);
-                *height += slope.dot(step) - (last.above(here) - last.above(here - step));
-                let landing = plane.at(survey.there).point.y;
-                let on_ramp = landing - slope.dot(survey.there - here);
-                // A foot does not leap for a tread that is far off, nor dive into the one under it.
-                let under = survey.under.unwrap_or(on_ramp);
-                let lead = (landing - under).max(0.0) * (LANDING_TIME / survey.time).min(1.0);
-                Plane { point: here.with_y(on_ramp.min(under + lead).max(under)), ..plane }
-            }
-            (None, None) => return context.clip_floor,
-        };
-        if !motion.is_airborne {
-            return floor;
+        survey: &Survey<F>,
+        here: Vec3<F>,
+        last: &Plane<F>,
+        height: &mut F,
+        context: &Context<F>,
+    ) -> Plane<F> {
+        let (foothold, is_down) = (survey.foothold.ground, self.is_down.get());
+        let mut floor = select::<F, _>(is_down, foothold.plane, survey.even.plane);
+        let is_on_ramp = foothold.found() & !is_down & !survey.even.found();
+        if F::any(is_on_ramp) {
+            let (ramp, rise) = self.ramp(survey, here, last, context);
+            floor = select::<F, _>(is_on_ramp, ramp, floor);
+            *height = *height + rise.masked(is_on_ramp);
         }
-        // In the air a foot goes with the root. As the ground nears, it draws up by as much as its own
-        // ground is higher than the root's.
-        let Plane { point, normal, .. } = context.clip_floor.at(here);
-        let nearness = motion
-            .gap
-            .map_or(0.0, |gap| smoothstep(2.0 - 2.0 * gap / (LANDING_GAP * self.pose.leg_length)));
-        let rise =
-            ((floor.above(point) + motion.gap.unwrap_or(0.0)) * nearness).max(floor.above(point));
-        let normal = normal.lerp(floor.normal, nearness).normalize_or(Vec3::UP);
-        Plane { point: point.with_y(point.y + rise.max(0.0)), normal, body: None }
+        let is_airborne = context.motion.is_airborne.get();
+        if F::any(is_airborne) {
+            floor =
+                select::<F, _>(is_airborne, self.floor_in_the_air(&floor, here, context), floor);
+        }
+        select::<F, _>(foothold.found(), floor, context.clip_floor)
+    }
+
+    /// Takes the stairs on the way to the foothold for a ramp. Also returns how much more that has risen
+    /// in this frame than the last floor did.
+    #[inline(always)]
+    fn ramp(
+        &self,
+        survey: &Survey<F>,
+        here: Vec3<F>,
+        last: &Plane<F>,
+        context: &Context<F>,
+    ) -> (Plane<F>, F) {
+        let (gradient, velocity, plane) =
+            (context.motion.gradient, self.contact.velocity, survey.foothold.ground.plane);
+        let share = F::choose(
+            gradient.dot(velocity).over(0.0),
+            context.splat(UPHILL_SHARE),
+            context.splat(DOWNHILL_SHARE),
+        );
+        let (slope, step) = (gradient * share, velocity * context.splat(context.dt));
+        let rise = slope.dot(step) - (last.above(here) - last.above(here - step));
+        let landing = plane.at(survey.there).point.y;
+        let on_ramp = landing - slope.dot(survey.there - here);
+        // A foot does not leap for a tread that is far off, nor dive into the one under it.
+        let under = F::choose(survey.under.over(NO_GROUND), survey.under, on_ramp);
+        let lead = (landing - under).non_negative()
+            * (context.splat(LANDING_TIME) / survey.time).at_most(1.0);
+        (Plane { point: here.with_y(on_ramp.at_most(under + lead).at_least(under)), ..plane }, rise)
+    }
+
+    /// In the air a foot goes with the root. As the ground nears, it draws up by as much as its own ground
+    /// is higher than the root's.
+    #[inline(always)]
+    fn floor_in_the_air(&self, ground: &Plane<F>, here: Vec3<F>, context: &Context<F>) -> Plane<F> {
+        let (motion, floor) = (&context.motion, context.clip_floor.at(here));
+        let nearness = smoothstep(motion.gap * -2.0 / (self.pose.leg_length * LANDING_GAP) + 2.0);
+        let (nearness, depth) =
+            (nearness.masked(motion.is_landing.get()), ground.above(floor.point));
+        let rise = ((depth + motion.gap) * nearness).at_least(depth).non_negative();
+        let normal =
+            floor.normal.lerp(ground.normal, nearness).normalize_or(Vec3::up(context.splat(1.0)));
+        Plane { point: floor.point.raised(rise), normal, ..floor }
     }
 }
