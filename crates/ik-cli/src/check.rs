@@ -21,7 +21,7 @@ pub struct Check {
 
 impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
-        let scene = ReportFlags::default().load(&self.scene, self.loading.options())?;
+        let scene = ik_scene::Scene::load(&self.scene, &self.loading.options())?;
         let unplayed = Recorder::for_limits(&scene).report();
         let unmatched = report::failures(&unplayed, |violation| {
             matches!(violation, Violation::Unmatched { .. })

@@ -1,9 +1,8 @@
 //! `ik run --report`, and a scene's limits: the flags, the table and the JSON.
 
-use std::path::Path;
 
 use clap::Args;
-use ik_scene::{LoadError, Measure, Options, Problem, Scene, printable};
+use ik_scene::{Measure, Problem, Scene, printable};
 use ik_tools::report::{
     LimitResult, Quantity, Recorder, Report, SampleTime, Section, Statistic, Stats, Violation,
 };
@@ -27,16 +26,6 @@ pub struct ReportFlags {
 }
 
 impl ReportFlags {
-    /// Loads a scene, unpacked if it will be measured, since gauges read bone entities. Packing
-    /// does not change the poses.
-    pub fn load(&self, file: &Path, options: Options) -> Result<Scene, LoadError> {
-        let scene = Scene::load(file, &options)?;
-        if scene.has_packed_models() && self.measures(&scene) {
-            return Scene::load(file, &options.packing(false));
-        }
-        Ok(scene)
-    }
-
     fn measures(&self, scene: &Scene) -> bool {
         self.report || (!self.no_limits && scene.limits().next().is_some())
     }

@@ -47,6 +47,7 @@ struct Summary {
     simd: &'static str,
     ns_per_frame: Option<f64>,
     ns_per_update: Option<f64>,
+    ns_per_recording: Option<f64>,
     warnings: Vec<String>,
     script_errors: Vec<String>,
     hash: String,
@@ -72,9 +73,10 @@ impl Run {
         let fps = self.length.fps;
         let simd = self.processor.simd();
         let options = self.loading.options().fps(fps).simd(simd);
-        let mut scene = self.quality.load(&self.scene, options)?;
+        let mut scene = Scene::load(&self.scene, &options)?;
         let mut trace = self.trace.open(&scene)?;
         let mut recorder = self.quality.recorder(&scene);
+        let is_recorded = recorder.is_some() || trace.is_some();
         let can_fail = recorder.is_some() || scene.has_scripts();
         let mut record = |scene: &Scene| {
             recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(scene))?;
@@ -91,15 +93,16 @@ impl Run {
         output::problems(&unknown_names);
         let playback = Playback::start(&scene, self.length.frames());
         record(&scene)?;
-        let mut steps = Timings::default();
-        let mut updates = Timings::default();
+        let [mut frames, mut updates, mut recordings]: [Timings; 3] = Default::default();
         for _ in 0..self.length.frames() {
             let start = Instant::now();
             scene.step();
-            steps.add(start.elapsed());
-            updates.add(scene.update_time());
+            let stepped = Instant::now();
             record(&scene)?;
             playback.advance(&scene);
+            recordings.add(stepped.elapsed());
+            updates.add(scene.update_time());
+            frames.add(start.elapsed());
         }
         playback.finish(&scene);
         let quality = recorder.map(|recorder| self.quality.final_report(&recorder));
@@ -113,8 +116,9 @@ impl Run {
             joints: stats.joints,
             threads: rayon::current_num_threads(),
             simd: simd.instruction_set(),
-            ns_per_frame: steps.median(),
+            ns_per_frame: frames.median(),
             ns_per_update: updates.median(),
+            ns_per_recording: recordings.median().filter(|_| is_recorded),
             warnings: scene
                 .warnings()
                 .iter()
@@ -146,14 +150,14 @@ impl Run {
             ),
         )];
         if let (Some(frame), Some(update)) = (summary.ns_per_frame, summary.ns_per_update) {
-            rows.push((
-                "per frame",
-                format!(
-                    "{}, of which {} in clips and constraints",
-                    duration(frame),
-                    duration(update)
-                ),
-            ));
+            let [frame, update] = [frame, update].map(duration);
+            let mut cost = format!("{frame}, of which {update} in clips and constraints");
+            cost.extend(
+                summary
+                    .ns_per_recording
+                    .map(|time| format!(" and {} in measures and traces", duration(time))),
+            );
+            rows.push(("per frame", cost));
             rows.push((
                 "using",
                 format!("{}, {simd}{BUILD_NOTE}", counted(summary.threads, "thread")),

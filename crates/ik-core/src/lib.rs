@@ -84,7 +84,7 @@ pub use reflect::{
 pub use retarget::ClipMismatch;
 pub use runtime::{
     AnimationId, Character, CharacterBuilder, Constraint, ConstraintId, ConstraintKind, Lod,
-    RigCache, Settings, Simd, Solver, SolverTimes, Status, Task,
+    LodViewpoint, RigCache, Settings, Simd, Solver, SolverTimes, Status, Task,
 };
 pub use skeleton::{HumanBone, ModelError, Node, Skeleton};
 pub use solvers::{ChainMethod, Soft};

@@ -47,12 +47,14 @@ pub(super) struct Batch<'a, 'c> {
     pub(super) mode: PoseMode,
 }
 
-/// How far to evaluate the pose: as authored, with clips, or with clips and constraints.
+/// How far to evaluate the pose: as authored, with clips, with clips and constraints, or from
+/// its last solves.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum PoseMode {
     Authored,
     Animated,
     Solved,
+    Interpolated,
 }
 
 impl Batch<'_, '_> {
@@ -89,7 +91,19 @@ impl Batch<'_, '_> {
                 || self.blend_sleep_pose(&mut pose),
             );
         }
-        if any_asleep || !is_solved {
+        let mut is_interpolated = false;
+        if is_solved {
+            self.store_ends(&pose);
+            is_interpolated = lanes.outline(
+                #[inline(always)]
+                || {
+                    let has_keys = self.store_keys(&pose);
+                    self.show_keys(&mut pose);
+                    has_keys
+                },
+            );
+        }
+        if is_interpolated || any_asleep || !is_solved {
             pose.propagate(&rig.every_joint);
         } else if self.needs_remaining_joints(outputs) {
             pose.propagate(&rig.remaining_joints);

@@ -252,7 +252,7 @@ impl<'a> CharacterBuilder<'a> {
             lod_state: LodState::default(),
             outside: Box::default(),
             needs_pose: true,
-            is_off_schedule: false,
+            frames_to_next_solve: None,
         };
         character.set_links(&self.links);
         character

@@ -76,10 +76,10 @@ pub struct Character {
     pub(super) lod_state: LodState,
     /// The entities that `CharacterData::outside_placements` is for.
     pub(super) outside: Box<[EntityId]>,
-    /// Whether an output has been asked for that no solve has produced yet.
+    /// Whether its outputs are out of date, or one has been asked for since it was last posed.
     pub(super) needs_pose: bool,
-    /// Whether it is solved only to produce that output, in a frame that its `Lod` would skip.
-    pub(super) is_off_schedule: bool,
+    /// For the coming solve, if it will skip frames after that or sleep.
+    pub(super) frames_to_next_solve: Option<u32>,
 }
 
 impl Character {

@@ -6,10 +6,12 @@ use std::any::Any;
 use super::bodies::{Bodies, NodeOfJoint};
 use super::lod::LodState;
 use super::prefetch::{CHUNK_BYTES, fetch};
-use super::{Character, CharacterBuilder, Constraint, ConstraintId, Lookahead, Solver, prefetch};
+use super::{
+    Character, CharacterBuilder, Constraint, ConstraintId, Lookahead, Solver, Task, prefetch,
+};
 use crate::animation::SingleClip;
-use crate::constraint::Resolved;
-use crate::math::{Transform, usable_dt};
+use crate::constraint::{Fall, Resolved};
+use crate::math::{Placement, Transform, usable_dt};
 use crate::reflect::{BadState, Record, write_versioned};
 
 /// Edits a constraint without binding it again.
@@ -45,15 +47,22 @@ impl<'a> BuilderExt<'a> for CharacterBuilder<'a> {
     }
 }
 
-/// Lets a caller prefetch the next batch.
+/// Prefetching, and frames that are skipped.
 pub trait SolverExt {
     /// What the solver fetches into the cache during its next batch.
     fn lookahead(&mut self) -> &mut Lookahead;
+
+    /// Writes the poses of characters that [skip](CharacterExt::schedule) this frame.
+    fn show_skipping<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>);
 }
 
 impl SolverExt for Solver {
     fn lookahead(&mut self) -> &mut Lookahead {
         &mut self.lookahead
+    }
+
+    fn show_skipping<'a>(&mut self, characters: impl IntoIterator<Item: Into<Task<'a>>>) {
+        self.interpolate(&mut characters.into_iter().map(Into::into));
     }
 }
 
@@ -102,20 +111,25 @@ pub trait CharacterExt {
     /// Makes a character that was built without its pose keep this joint, from the next solve on.
     fn watch(&mut self, joint: usize);
 
-    /// Whether the character must be solved in this frame. If not, call [`skip`](Self::skip).
-    ///
-    /// A character that lacks an output is solved even if its `Lod` would skip the frame. Its state
-    /// is then left as if it had been skipped.
-    fn schedule(&mut self, frame: u64) -> bool;
+    /// Whether the character must be solved in this frame. If not, `dt` seconds pass, which the next
+    /// solve makes up for unless it is asleep.
+    fn schedule(&mut self, frame: u64, dt: f32) -> bool;
 
-    /// Lets `dt` seconds pass with no solve. The next solve makes up for them, unless it is asleep.
-    fn skip(&mut self, dt: f32);
+    /// Allocates what it needs to skip frames, so that a change of its `Lod` need not.
+    fn reserve_for_skipping(&mut self);
+
+    /// Whether it skips this frame with the pose of the last, given the same authored pose and this
+    /// placement.
+    fn is_still_at(&self, placement: &Placement) -> bool;
+
+    /// Whether it stores any joint itself, for others to read.
+    fn keeps_joints(&self) -> bool;
 
     /// The seconds that it has skipped. Characters share a batch only if this is equal.
     fn skipped_time(&self) -> f32;
 
-    /// Forces a solve in the next frame whatever its `Lod` says, because an output is missing.
-    fn force_solve(&mut self);
+    /// Has it posed in the next frame even if it is still, because an output is missing.
+    fn invalidate_outputs(&mut self);
 
     /// Appends the state of its level of detail to `out`.
     fn save_lod(&self, out: &mut Vec<u8>);
@@ -197,20 +211,43 @@ impl CharacterExt for Character {
             && let Err(index) = solved.watched.binary_search_by_key(&joint, |&(joint, _)| joint)
         {
             solved.watched.insert(index, (joint, glam::Affine3A::IDENTITY));
-            self.force_solve();
+            self.invalidate_outputs();
         }
     }
 
     #[inline]
-    fn schedule(&mut self, frame: u64) -> bool {
+    fn schedule(&mut self, frame: u64, dt: f32) -> bool {
+        if self.lod.every <= 1 && !self.lod.asleep {
+            return true;
+        }
+        // A fallen body leaves its root behind, so its pose cannot ride on that.
+        self.note_ragdoll_state();
+        if self.data.fall != Fall::None && !self.lod.asleep {
+            return true;
+        }
         let is_due = self.lod_state.is_due(&self.lod, frame);
-        self.is_off_schedule = self.needs_pose && !is_due;
-        self.needs_pose || is_due
+        if is_due {
+            self.frames_to_next_solve = Some(self.lod.frames_to_next_solve(frame));
+        } else {
+            self.needs_pose |= self.lod_state.skip(&self.lod, usable_dt(dt));
+        }
+        is_due
     }
 
     #[inline]
-    fn skip(&mut self, dt: f32) {
-        self.lod_state.skip(&self.lod, usable_dt(dt));
+    fn reserve_for_skipping(&mut self) {
+        self.lod_state.keys.reserve(self.rig.posed.len());
+    }
+
+    #[inline]
+    fn is_still_at(&self, placement: &Placement) -> bool {
+        !self.needs_pose && self.data.placement == *placement
+    }
+
+    #[inline]
+    fn keeps_joints(&self) -> bool {
+        let solved = &self.data.solved;
+        !(solved.relative.is_empty() && solved.watched.is_empty())
     }
 
     #[inline]
@@ -219,7 +256,7 @@ impl CharacterExt for Character {
     }
 
     #[inline]
-    fn force_solve(&mut self) {
+    fn invalidate_outputs(&mut self) {
         self.needs_pose = true;
     }
 
@@ -228,11 +265,11 @@ impl CharacterExt for Character {
     }
 
     fn restore_lod(&mut self, saved: &[u8]) -> Result<(), BadState> {
-        self.lod_state.restore(saved, self.rig.parents.len(), None)
+        self.lod_state.restore(saved, &self.rig, None)
     }
 
     fn restore_lod_from_whole(&mut self, saved: &[u8], joints: &[usize]) -> Result<(), BadState> {
-        self.lod_state.restore(saved, self.rig.parents.len(), Some(joints))
+        self.lod_state.restore(saved, &self.rig, Some(joints))
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! Level of detail: update rate, features that fade out, and sleep.
 
 use super::batch::Batch;
+use super::keys::Keys;
+use super::rig::Rig;
 use super::{Character, Status};
 use crate::constraint::WeightGroup;
 use crate::math::{Lane, Local, Transform, Vec3, smoothstep};
@@ -10,15 +12,17 @@ use crate::reflect::{BadState, Record, read_versioned, record, serde_settings};
 serde_settings! {
     /// What a distant or unseen character may skip. Its clips keep advancing regardless.
     pub struct Lod {
-        /// Solves it once in this many frames, over the accumulated time. In between it keeps its
-        /// pose.
+        /// Solves it once in this many frames, over the accumulated time. In between its pose is
+        /// interpolated, and rides on its root.
         every: u32 = 1,
         /// Staggers the solves: they happen when the frame number and this are equal modulo
         /// `every`.
         phase: u32 = 0,
         /// False fades its `SpringBones` and `BoneCloth` out.
         springs: bool = true,
-        /// False fades its `FootIk` out, which saves its ground casts.
+        /// False gives its `FootIk` one ray for each foot, with no lock and no search for a foothold.
+        planted_feet: bool = true,
+        /// False fades its `FootIk` out, which saves its ground casts. Its footsteps go on.
         rays: bool = true,
         /// False fades the clips out on small branching bones: fingers, toes and the face.
         fingers: bool = true,
@@ -27,6 +31,15 @@ serde_settings! {
         asleep: bool = false,
         /// The seconds that each of those fades takes.
         fade: f32 = 0.25,
+    }
+}
+
+impl Lod {
+    /// From 1 to `every`.
+    pub(super) fn frames_to_next_solve(&self, frame: u64) -> u32 {
+        let every = u64::from(self.every.max(1));
+        let since = (frame % every + every - u64::from(self.phase) % every) % every;
+        (every - since) as u32
     }
 }
 
@@ -44,10 +57,11 @@ pub(super) struct LodState {
     sleep_weight: f32,
     /// Which way round each joint fades from `sleep_pose`.
     blends: BlendHistory,
+    pub keys: Keys,
 }
 
 record!(LodState {
-    weights, skipped_time, has_skipped, sleep_pose, sleep_weight, blends
+    weights, skipped_time, has_skipped, sleep_pose, sleep_weight, blends, keys
 } where |state| state.skipped_time >= 0.0
     && is_weight(state.sleep_weight));
 
@@ -74,28 +88,34 @@ impl LodState {
     /// Whether `lod` schedules a solve in this frame.
     #[inline]
     pub(super) fn is_due(&self, lod: &Lod, frame: u64) -> bool {
-        let Lod { every, phase, asleep, .. } = *lod;
         let is_frozen = self.sleep_weight == 1.0;
-        let is_in_phase = || every <= 1 || frame % u64::from(every) == u64::from(phase % every);
-        // Falling asleep and waking each take a solve, whatever the phase.
-        asleep != is_frozen || (!asleep && is_in_phase())
+        let is_in_phase = || lod.frames_to_next_solve(frame) >= lod.every;
+        // Falling asleep, waking and having no pose to show each take a solve, whatever the phase.
+        lod.asleep != is_frozen || self.keys.is_empty() || (!lod.asleep && is_in_phase())
     }
 
-    /// Lets `dt` seconds pass with no solve.
+    /// Lets `dt` seconds pass with no solve, and returns whether that changes the pose.
     #[inline]
-    pub(super) fn skip(&mut self, lod: &Lod, dt: f32) {
+    pub(super) fn skip(&mut self, lod: &Lod, dt: f32) -> bool {
         self.has_skipped = true;
         if !lod.asleep {
             self.skipped_time = (self.skipped_time + dt).min(f32::MAX);
         }
+        self.keys.advance()
+    }
+
+    /// Keeps the memory of its keys.
+    pub(super) fn reset(&mut self) {
+        self.keys.clear();
+        *self = Self { keys: std::mem::take(&mut self.keys), ..Self::default() };
     }
 
     /// Reads saved state. The sleep pose is cut down to the joints `picked`, if those are given, and
-    /// is dropped unless it then has exactly `joints`.
+    /// any pose that does not then fit the rig is dropped.
     pub(super) fn restore(
         &mut self,
         saved: &[u8],
-        joints: usize,
+        rig: &Rig,
         picked: Option<&[usize]>,
     ) -> Result<(), BadState> {
         let outcome = read_versioned(Self::VERSION, saved, |version, from| match version {
@@ -107,18 +127,21 @@ impl LodState {
             self.sleep_pose = pose.copied().collect();
             self.blends.clear();
         }
-        if self.sleep_pose.len() != joints {
+        if picked.is_some() || !self.keys.fits(rig.posed.len()) {
+            self.keys.clear();
+        }
+        if self.sleep_pose.len() != rig.parents.len() {
             self.sleep_pose.clear();
             self.sleep_weight = 0.0;
             self.blends.clear();
         }
-        outcome.inspect_err(|_| *self = Self::default())
+        outcome.inspect_err(|_| self.reset())
     }
 
     /// Version 1 ends before `blends`.
     fn load_version_1(&mut self, from: &mut &[u8]) -> Option<()> {
         let mut migrated = std::mem::take(from).to_vec();
-        BlendHistory::default().save(&mut migrated);
+        (BlendHistory::default(), Keys::default()).save(&mut migrated);
         let unread = &mut &migrated[..];
         self.load(unread).filter(|()| unread.is_empty())
     }

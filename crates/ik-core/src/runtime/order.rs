@@ -1,5 +1,6 @@
 //! The order in which a rig's constraints run.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::ConstraintKind;
@@ -48,6 +49,9 @@ pub(super) fn sort(constraints: &mut [BoundConstraint], skeleton: &Skeleton) {
         must_precede(first, second) || second.access.follows.contains(&first.top())
     };
     for stage in constraints.chunk_by_mut(|a, b| a.order == b.order) {
+        if is_in_order(stage, skeleton) {
+            continue;
+        }
         let waits_of = |bound: &BoundConstraint| {
             stage
                 .iter()
@@ -65,6 +69,16 @@ pub(super) fn sort(constraints: &mut [BoundConstraint], skeleton: &Skeleton) {
             }
         }
     }
+}
+
+/// Whether no constraint follows a joint that a later one moves. Sorting them takes quadratic time,
+/// and is rarely needed.
+fn is_in_order(stage: &[BoundConstraint], skeleton: &Skeleton) -> bool {
+    let last_to_move = HashMap::<_, _>::from_iter(stage.iter().map(BoundConstraint::top).zip(0..));
+    stage.iter().enumerate().all(|(index, bound)| {
+        let mut read = bound.access.follows.iter().flat_map(|&it| skeleton.self_and_ancestors(it));
+        read.all(|joint| last_to_move.get(&joint).is_none_or(|&last| last <= index))
+    })
 }
 
 /// The first constraint of a cycle that depends on nothing outside itself. As in Kosaraju's

@@ -102,20 +102,26 @@ impl Batch<'_, '_> {
             || self.characters.iter().any(|character| stores_stale(&character.data.solved))
     }
 
+    /// Notes where each limb or chain has ended up.
+    #[inline(always)]
+    pub(super) fn store_ends<F: Lane>(&mut self, pose: &Pose<F>) {
+        for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
+            for &(slot, joint) in &self.rig.ends {
+                character.slots[slot].data.end = pose.lane_transform(Some(joint), lane).position;
+            }
+        }
+    }
+
     #[inline(always)]
     pub(super) fn store<F: Lane>(&mut self, pose: &Pose<F>, outputs: &mut [Outputs]) {
         let mut relative_poses: [&mut [Affine3A]; MAX_LANES] = Default::default();
         for (lane, character) in self.characters.iter_mut().enumerate().take(F::WIDTH) {
-            let Character { data: CharacterData { solved, .. }, slots, needs_pose, .. } =
-                &mut **character;
+            let Character { data: CharacterData { solved, .. }, needs_pose, .. } = &mut **character;
             for (joint, local) in solved.local.iter_mut().enumerate() {
                 *local = pose.lane_local(joint, lane).into();
             }
             for (joint, matrix) in &mut solved.watched {
                 *matrix = pose.lane_transform(Some(*joint), lane).into();
-            }
-            for &(slot, joint) in &self.rig.ends {
-                slots[slot].data.end = pose.lane_transform(Some(joint), lane).position;
             }
             relative_poses[lane] = &mut solved.relative;
             *needs_pose = false;

@@ -67,6 +67,14 @@ impl Lookahead {
         }
     }
 
+    /// Queues what a character that skips the frame is posed from.
+    #[inline]
+    pub fn add_keys(&mut self, character: &Character) {
+        let (rotations, offsets) = character.lod_state.keys.memory();
+        self.add(rotations);
+        self.add(offsets);
+    }
+
     /// Prefetches everything in the queue.
     #[inline]
     pub fn flush(&mut self) {

@@ -31,6 +31,8 @@ pub(super) struct Rig {
     pub animated: Vec<Vec<u32>>,
     /// Whether a clip or a constraint can move each joint.
     pub driven: Vec<bool>,
+    /// The joints whose own local transforms they can change, in order.
+    pub posed: Vec<usize>,
     /// The largest number of floats per character that any constraint needs in `Pose::work`.
     pub work: usize,
     /// For each slot, its part of `Character::lane_state`.
@@ -124,6 +126,7 @@ impl Rig {
             .flatten()
             .filter(|&&joint| joint != NO_JOINT)
             .for_each(|&joint| driven[joint as usize] = true);
+        let posed = (0..parents.len()).filter(|&joint| driven[joint]).collect();
         for Edge { joint, parent } in edges() {
             driven[joint] |= parent.is_some_and(|parent| driven[parent]);
         }
@@ -135,6 +138,7 @@ impl Rig {
             first_root,
             animated,
             driven,
+            posed,
             work,
             state_ranges,
             moves,

@@ -66,7 +66,8 @@ impl Batch<'_, '_> {
             #[inline(always)]
             || pose.load(overrides, &self.characters[0].data.authored.rest),
         );
-        if self.mode != PoseMode::Authored {
+        let plays = matches!(self.mode, PoseMode::Animated | PoseMode::Solved);
+        if plays {
             for (slot, layout) in rig.locomotion_layouts() {
                 self.run_locomotion(slot, layout, rows, &mut pose);
             }
@@ -74,9 +75,7 @@ impl Batch<'_, '_> {
                 self.play(model, sampled, &mut pose);
             }
         }
-        let is_normalised = self.mode != PoseMode::Authored
-            && !rig.locomotions.is_empty()
-            && rig.animated.is_empty();
+        let is_normalised = plays && !rig.locomotions.is_empty() && rig.animated.is_empty();
         let mut members = [self.in_lane(0); MAX_LANES];
         (1..F::WIDTH).for_each(|lane| members[lane] = self.in_lane(lane));
         lanes.outline(
@@ -85,6 +84,9 @@ impl Batch<'_, '_> {
                 // A locomotion leaves rotations normalised.
                 if !is_normalised {
                     pose.sanitize();
+                }
+                if self.mode == PoseMode::Interpolated {
+                    self.show_keys(&mut pose);
                 }
                 pose.set_placements(
                     members.map(|character| &character.data.placement),
@@ -139,18 +141,23 @@ impl Batch<'_, '_> {
         }
     }
 
-    /// Returns each lane's first joints, up to the last that differs from the shared rest pose in
-    /// any lane.
-    fn override_poses<'s>(
-        &'s self,
-        padded: &'s mut [Vec<Transform>; MAX_LANES],
-    ) -> [&'s [Transform]; MAX_LANES] {
+    /// The number of joints up to the last whose authored transform, in any lane, is not that of the
+    /// first character's rest pose.
+    pub(super) fn own_joints(&self) -> usize {
         let rest = &self.characters[0].data.authored.rest;
         let lens = self.characters.iter().map(|character| {
             let authored = &character.data.authored;
             if Arc::ptr_eq(rest, &authored.rest) { authored.overrides().len() } else { rest.len() }
         });
-        let len = lens.max().unwrap_or(0);
+        lens.max().unwrap_or(0)
+    }
+
+    /// Returns each lane's [own joints](Self::own_joints).
+    fn override_poses<'s>(
+        &'s self,
+        padded: &'s mut [Vec<Transform>; MAX_LANES],
+    ) -> [&'s [Transform]; MAX_LANES] {
+        let len = self.own_joints();
         let mut overrides: [&[Transform]; MAX_LANES] = Default::default();
         for (lane, (character, padded)) in self.characters.iter().zip(padded).enumerate() {
             overrides[lane] = character.data.authored.overrides();

@@ -10,7 +10,7 @@ use super::batch::{Batch, PoseMode, Scratch};
 use super::output::Outputs;
 use super::simd::Instructions;
 use super::stopwatch::Stopwatch;
-use super::{Character, CharacterExt, Lookahead, Simd, SolverTimes, Task};
+use super::{Character, Lookahead, Simd, SolverTimes, Task};
 use crate::math::{MAX_LANES, ONE_LANE, usable_dt};
 use crate::query::{Ground, NoPhysics};
 
@@ -21,8 +21,6 @@ pub struct Solver {
     scratch: Scratch,
     pub(super) lookahead: Lookahead,
     stopwatch: Stopwatch,
-    /// The saved state of the characters that are solved off schedule, restored after the batch.
-    undo: Vec<u8>,
 }
 
 /// The arguments of a solve.
@@ -100,6 +98,11 @@ impl Solver {
         self.run(&mut characters.into_iter().map(Into::into), job);
     }
 
+    /// Writes the pose that each character shows between two solves.
+    pub(super) fn interpolate(&mut self, characters: &mut dyn Iterator<Item = Task>) {
+        self.run(characters, Job { mode: PoseMode::Interpolated, ground: &NoPhysics, dt: 0.0 });
+    }
+
     /// Not generic, so that lane code is compiled here and not at the caller's opt-level.
     fn run(&mut self, tasks: &mut dyn Iterator<Item = Task>, job: Job) {
         let mut batch = ArrayVec::<&mut Character, MAX_LANES>::new();
@@ -107,34 +110,19 @@ impl Solver {
         for task in tasks {
             let can_share_batch = |first: &&mut Character| {
                 Arc::ptr_eq(&first.rig, &task.character.rig)
-                    && first.lod_state.skipped_time() == task.character.lod_state.skipped_time()
+                    && (job.mode != PoseMode::Solved
+                        || first.lod_state.skipped_time()
+                            == task.character.lod_state.skipped_time())
             };
             if batch.is_full() || !batch.first().is_none_or(can_share_batch) {
-                self.run_batch(&mut batch, &mut outputs, job);
+                self.pose_batch(&mut batch, &mut outputs, job);
                 batch.clear();
                 outputs.clear();
             }
             batch.push(task.character);
             outputs.push(task.outputs);
         }
-        self.run_batch(&mut batch, &mut outputs, job);
-    }
-
-    fn run_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
-        if job.mode != PoseMode::Solved {
-            return self.pose_batch(characters, outputs, job);
-        }
-        self.undo.clear();
-        for character in characters.iter().filter(|character| character.is_off_schedule) {
-            character.save_all(&mut self.undo);
-        }
-        self.pose_batch(characters, outputs, job);
-        let undo = &mut &self.undo[..];
-        for character in characters.iter_mut().filter(|character| character.is_off_schedule) {
-            character.load_all(undo).expect("it was just written");
-            character.is_off_schedule = false;
-            character.skip(job.dt);
-        }
+        self.pose_batch(&mut batch, &mut outputs, job);
     }
 
     fn pose_batch(&mut self, characters: &mut [&mut Character], outputs: &mut [Outputs], job: Job) {
@@ -148,6 +136,7 @@ impl Solver {
             for character in characters.iter_mut() {
                 let frames = if skipped_time > 0.0 { character.lod.every.max(2) } else { 1 };
                 character.data.frames_per_solve = frames as f32;
+                character.data.has_simple_feet = !character.lod.planted_feet;
                 character.note_ragdoll_state();
                 character.lod_state.advance(&character.lod, dt);
             }

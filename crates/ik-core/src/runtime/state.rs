@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::lod::LodState;
 use super::{AnimationId, Character, ConstraintId, Status};
 use crate::animation::Animation;
 use crate::constraint::SavedState;
@@ -71,7 +70,7 @@ impl Character {
     pub fn reset(&mut self) {
         self.slots.iter_mut().for_each(|slot| slot.stop(Status::Off));
         self.data.animations.iter_mut().for_each(Animation::reset);
-        self.lod_state = LodState::default();
+        self.lod_state.reset();
     }
 
     /// Appends what a model's blends remember, and its last frame's events, to `out`. The rest of
@@ -120,19 +119,6 @@ impl Character {
             }
         });
         outcome.inspect_err(|_| self.reset_constraint(constraint))
-    }
-
-    /// Saves all of its state, so that an off-schedule solve can be undone.
-    pub(super) fn save_all(&self, out: &mut Vec<u8>) {
-        self.lod_state.save(out);
-        self.data.animations.iter().for_each(|animation| animation.save(out));
-        (0..self.slots.len()).for_each(|slot| self.write_slot(slot, out));
-    }
-
-    pub(super) fn load_all(&mut self, from: &mut &[u8]) -> Option<()> {
-        self.lod_state.load(from)?;
-        self.data.animations.iter_mut().try_for_each(|animation| animation.load(from))?;
-        (0..self.slots.len()).try_for_each(|slot| self.read_slot(slot, from))
     }
 
     /// Writes the part of a slot's state that is the same for every kind and version.

@@ -21,14 +21,12 @@ impl NodeFinder<'_> {
 
     /// The best matches among all nodes, or only among those that `among` marks.
     fn best_named(self, name: &str, among: Option<&[bool]>) -> impl Iterator<Item = usize> {
-        let nodes = self.skeleton.nodes();
-        let rank = move |node: usize| {
-            let quality = nodes[node].name.answers_to(name)?;
-            among.is_none_or(|among| among[node]).then(|| (quality, !self.is_skin_joint[node]))
-        };
-        let best = (0..nodes.len()).filter_map(|node| Some((rank(node)?, node))).min();
-        let from_first = best.map_or(0..0, |(_, first)| first..nodes.len());
-        from_first.filter(move |&node| rank(node) == best.map(|(rank, _)| rank))
+        let named = self.skeleton.named(name);
+        let ranked = named
+            .filter(move |&(_, node)| among.is_none_or(|among| among[node]))
+            .map(move |(quality, node)| ((quality, !self.is_skin_joint[node]), node));
+        let best = ranked.clone().map(|(rank, _)| rank).min();
+        ranked.filter(move |&(rank, _)| Some(rank) == best).map(|(_, node)| node)
     }
 
     fn follow_path(self, path: &str) -> Vec<usize> {
@@ -36,12 +34,11 @@ impl NodeFinder<'_> {
         let nodes = self.skeleton.nodes();
         let mut is_reached = vec![true; nodes.len()];
         for ancestor in ancestors.split('/') {
-            let mut is_below = vec![false; nodes.len()];
+            let (mut is_named, mut is_below) = (vec![false; nodes.len()], vec![false; nodes.len()]);
+            self.skeleton.named(ancestor).for_each(|(_, node)| is_named[node] = is_reached[node]);
             for &node in self.skeleton.parent_first() {
-                is_below[node] = nodes[node].parent.is_some_and(|parent| {
-                    is_below[parent]
-                        || is_reached[parent] && nodes[parent].name.answers_to(ancestor).is_some()
-                });
+                is_below[node] =
+                    nodes[node].parent.is_some_and(|parent| is_below[parent] || is_named[parent]);
             }
             is_reached = is_below;
             if !is_reached.contains(&true) {

@@ -1,10 +1,12 @@
 //! A skeleton: named nodes, their parents and their rest pose.
 
+use std::sync::OnceLock;
+
 use glam::Affine3A;
 
 use super::ModelError;
 use crate::math::{Affine, Placement, Transform};
-use crate::query::Name;
+use crate::query::{Name, NameMatch};
 
 /// One node of a skeleton.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,10 +28,18 @@ impl Node {
 }
 
 /// A forest of named nodes. They keep the order they were given in, so children may come first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Skeleton {
     nodes: Vec<Node>,
     parent_first: Vec<usize>,
+    /// The match key of each node's name with its index, sorted. It is made for the first lookup.
+    by_name: OnceLock<Vec<(u64, usize)>>,
+}
+
+impl PartialEq for Skeleton {
+    fn eq(&self, other: &Self) -> bool {
+        self.nodes == other.nodes
+    }
 }
 
 impl Skeleton {
@@ -42,7 +52,7 @@ impl Skeleton {
             return Err(ModelError::RestNotFinite(node));
         }
         let parent_first = parent_first(&nodes)?;
-        Ok(Self { nodes, parent_first })
+        Ok(Self { nodes, parent_first, by_name: OnceLock::new() })
     }
 
     /// The nodes, in the order they were given.
@@ -69,9 +79,22 @@ impl Skeleton {
     /// The node of that name, else one that differs only by letter case or an exporter's prefix.
     /// Failing those, `#12` is the node of that index.
     pub fn find(&self, name: &str) -> Option<usize> {
-        let nodes = self.nodes.iter().enumerate();
-        let matches = nodes.filter_map(|(index, node)| Some((node.name.answers_to(name)?, index)));
-        matches.min().map(|(_, index)| index).or_else(|| self.numbered(name))
+        self.named(name).min().map(|(_, index)| index).or_else(|| self.numbered(name))
+    }
+
+    /// The nodes that answer to a name, in order, each with how well it does.
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = (NameMatch, usize)> + Clone {
+        let by_name = self.by_name.get_or_init(|| {
+            let keys = self.nodes.iter().map(|node| Name::match_key(&node.name));
+            let mut by_name = Vec::from_iter(keys.zip(0..));
+            by_name.sort_unstable();
+            by_name
+        });
+        let key = Name::match_key(name);
+        let from_first = &by_name[by_name.partition_point(|&(other, _)| other < key)..];
+        let candidates = from_first.iter().take_while(move |&&(other, _)| other == key);
+        candidates
+            .filter_map(move |&(_, node)| Some((self.nodes[node].name.answers_to(name)?, node)))
     }
 
     /// The node that a name such as `#12` refers to.

@@ -4,7 +4,7 @@ use std::{fmt, io};
 use glam::Vec3;
 use ik_core::{BodyError, ClipMismatch, ModelError, Name, RangeError};
 
-use super::{MAX_DEPTH, MAX_ENTITIES, MAX_TEXT_BYTES, VERSION};
+use super::{MAX_DEPTH, MAX_SCENE_BYTES, MAX_TEXT_BYTES, VERSION};
 
 /// Maximum number of names that a suggestion lists.
 const MAX_NAMES_LISTED: usize = 16;
@@ -32,8 +32,11 @@ pub enum Cause {
     NewerVersion(u64),
     #[error("nested too deeply: the limit is {MAX_DEPTH} levels of `children`")]
     TooDeep,
-    #[error("the scene would have {0} entities, and the limit is {MAX_ENTITIES}")]
-    TooManyEntities(u128),
+    #[error(
+        "the scene would take about {:.1} GB of memory, and the limit is {} GB; use fewer entities, or `packed: true` on models",
+        *.0 as f64 / 1e9, MAX_SCENE_BYTES / 1_000_000_000
+    )]
+    TooMuchMemory(u128),
     #[error("unknown {noun} `{name}`")]
     Unknown { noun: Noun, name: String, known: Vec<Name> },
     #[error("{count} nodes of the model are called `{name}`, and the first is taken")]

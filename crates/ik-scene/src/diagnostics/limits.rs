@@ -6,5 +6,5 @@ pub(crate) const VERSION: u64 = 1;
 pub(crate) const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// Maximum levels of `children` under a top-level entity.
 pub(crate) const MAX_DEPTH: usize = 256;
-/// Maximum entities in a scene: about 150,000 mannequins, which take several gigabytes.
-pub(crate) const MAX_ENTITIES: u128 = 10_000_000;
+/// Maximum memory of a scene, by an estimate. It leaves a process with 4 GB room for its files.
+pub(crate) const MAX_SCENE_BYTES: u128 = 3_000_000_000;

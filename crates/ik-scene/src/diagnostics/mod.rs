@@ -9,7 +9,7 @@ mod save_error;
 mod source;
 
 pub use cause::{Cause, Noun};
-pub(crate) use limits::{MAX_DEPTH, MAX_ENTITIES, MAX_TEXT_BYTES, VERSION};
+pub(crate) use limits::{MAX_DEPTH, MAX_SCENE_BYTES, MAX_TEXT_BYTES, VERSION};
 pub(crate) use location::Located;
 pub use location::Location;
 pub(crate) use problem::Problems;

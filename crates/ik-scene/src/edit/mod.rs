@@ -98,11 +98,6 @@ impl Editor {
         !self.is_stored
     }
 
-    /// Sets [`Options::packing`] for later loads.
-    pub fn set_packing(&mut self, packing: bool) {
-        self.options.packing = packing;
-    }
-
     /// Loads the scene as it would be saved, at frame 0, and lists its [`items`](Self::items) again.
     pub fn load(&mut self) -> Result<Scene, LoadError> {
         let scene = self.load_edited(self.options.clone());

@@ -4,7 +4,7 @@ use glam::Quat;
 use hecs::{Entity, EntityRef, World};
 use ik_core::{
     AnimationPlayer, AnyFields, BlendSpace, CharacterSettings, ClipEvents, Constraint, CustomStep,
-    FieldTree, Lod, Settings, Target, Value, Wind, with_constraints,
+    FieldTree, Lod, LodViewpoint, Settings, Target, Value, Wind, with_constraints,
 };
 use ik_world::{CharacterRoot, Mover, NavAgent};
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ macro_rules! components {
         use ik_core::{$($kind),+};
 
         components! {
-            runtime: [Mover, NavAgent, AnimationPlayer, ClipEvents, CharacterSettings, Lod, Wind, $($kind),+],
+            runtime: [Mover, NavAgent, AnimationPlayer, ClipEvents, CharacterSettings, Lod, LodViewpoint, Wind, $($kind),+],
             scene: [Motion, Keyframes, Collider, Timeline, Script, Events, Tracks]
         }
 

@@ -32,6 +32,8 @@ mod typos;
 mod write;
 mod written;
 
+use std::collections::HashSet;
+use std::hash::Hash;
 use std::iter::repeat;
 
 pub(crate) use component::Component;
@@ -176,7 +178,7 @@ impl ComponentSet {
 
     /// Every component with its bone, which `find` looks up by name. Components on an unknown bone
     /// are skipped. A second one of a kind on the same bone is skipped and reported.
-    pub fn on_bones<Bone: Copy + PartialEq>(
+    pub fn on_bones<Bone: Copy + Eq + Hash>(
         &self,
         problems: &mut Problems,
         mut find: impl FnMut(&Located<String>, &mut Problems) -> Option<Bone>,
@@ -185,13 +187,10 @@ impl ComponentSet {
         for (name, components) in &self.bones {
             lists.extend(find(name, problems).map(|bone| (Some(bone), components)));
         }
-        let mut all: Vec<(_, Located<Component>)> = Vec::new();
+        let (mut all, mut seen) = (Vec::new(), HashSet::new());
         for (bone, component) in lists.into_iter().flat_map(|(bone, list)| repeat(bone).zip(list)) {
             let name = component.value.name();
-            if all
-                .iter()
-                .any(|(other_bone, other)| *other_bone == bone && other.value.name() == name)
-            {
+            if !seen.insert((bone, name)) {
                 let duplicate = Cause::Duplicate { noun: Noun::Component, name: name.into() };
                 problems.add(&component.location, duplicate);
             } else {

@@ -20,6 +20,8 @@ pub struct Options {
     pub(crate) allowed_folders: Vec<PathBuf>,
     pub(crate) textures: bool,
     pub(crate) skin_matrices: bool,
+    /// The bytes that another scene takes of the limit on memory.
+    pub(crate) bytes_taken: u128,
     /// Without one, each load reads its files.
     pub(crate) cache: Option<SharedCache>,
     models: Vec<GivenModel>,
@@ -48,6 +50,7 @@ impl Default for Options {
             allowed_folders: Vec::new(),
             textures: false,
             skin_matrices: false,
+            bytes_taken: 0,
             cache: None,
             models: Vec::new(),
         }
@@ -130,7 +133,7 @@ impl Options {
     }
 
     /// False spawns an entity for each bone, even where the file says `packed`. The poses are the
-    /// same. Reports need it.
+    /// same.
     #[must_use]
     pub fn packing(self, packing: bool) -> Self {
         Self { packing, ..self }

@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use glam::{Affine3, Affine3A};
-use hecs::{Entity, World};
+use hecs::{Entity, ViewBorrow, World};
 use ik_world::{BoneMatrices, GlobalTransform, Model, Name};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::load::WorldPose;
+
+/// Entities are hashed in chunks, so that threads can share the work without changing the result.
+const PARTS_PER_CHUNK: usize = 64;
+const MIN_CHUNKS_PER_JOB: usize = 2;
 
 /// An entity of a scene, or a node of one of its models, in the latest frame.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +45,10 @@ pub(crate) struct EntityList {
     entities: Vec<Entity>,
     /// Kept apart from `entities`, which are read in every frame.
     labels: Vec<Label>,
+    parts: usize,
+    /// Where each chunk starts in `entities`, and its hash in the latest frame.
+    chunk_starts: Vec<usize>,
+    digests: Vec<[u8; 8]>,
 }
 
 struct Label {
@@ -62,10 +72,6 @@ impl EntityList {
         self.labels.push(Label { name: name.clone(), root: root.clone(), copy, packed });
     }
 
-    pub fn has_packed(&self) -> bool {
-        self.labels.iter().any(|label| label.packed.is_some())
-    }
-
     /// The entities that still exist, and their packed bones.
     pub fn iter<'a>(&'a self, world: &'a World) -> impl Iterator<Item = SceneEntity<'a>> {
         let globals = world.view::<&GlobalTransform>();
@@ -86,24 +92,44 @@ impl EntityList {
         })
     }
 
-    /// Adds the bits of every world transform to a running hash.
-    pub fn hash_into(&self, hash: &mut Xxh3Default, world: &World) {
-        let outputs = world.view::<(&GlobalTransform, Option<&BoneMatrices>)>();
-        // A few kilobytes at a time, because each call to the hasher has a fixed cost.
-        let mut buffer = [[[0; 4]; 12]; 64];
-        let mut filled = 0;
-        let mut add = |matrix: &Affine3| {
-            buffer[filled] = matrix.to_cols_array().map(f32::to_le_bytes);
-            filled = (filled + 1) % buffer.len();
-            if filled == 0 {
-                hash.update(buffer.as_flattened().as_flattened());
-            }
-        };
-        for &entity in &self.entities {
-            let (global, bones) = outputs.get(entity).unzip();
-            add(&global.map_or(Affine3::ZERO, |global| global.0.into()));
-            bones.flatten().into_iter().flat_map(BoneMatrices::get).for_each(&mut add);
+    /// Starts the entities of one more part of the file. Packing does not change where those start.
+    pub fn start_part(&mut self) {
+        if self.parts.is_multiple_of(PARTS_PER_CHUNK) {
+            self.chunk_starts.push(self.entities.len());
         }
-        hash.update(buffer[..filled].as_flattened().as_flattened());
+        self.parts += 1;
     }
+
+    /// Adds the bits of every world transform to a running hash.
+    pub fn hash_into(&mut self, hash: &mut Xxh3Default, world: &World) {
+        let outputs = world.view::<Outputs>();
+        let starts = &self.chunk_starts;
+        let digest = |(chunk, digest): (usize, &mut [u8; 8])| {
+            let end = starts.get(chunk + 1).map_or(self.entities.len(), |&next| next);
+            *digest = hash_of(&self.entities[starts[chunk]..end], &outputs).to_le_bytes();
+        };
+        self.digests.resize(starts.len(), [0; 8]);
+        self.digests.par_iter_mut().enumerate().with_min_len(MIN_CHUNKS_PER_JOB).for_each(digest);
+        hash.update(self.digests.as_flattened());
+    }
+}
+
+type Outputs = (&'static GlobalTransform, Option<&'static BoneMatrices>);
+
+fn hash_of(entities: &[Entity], outputs: &ViewBorrow<Outputs>) -> u64 {
+    let mut hash = Xxh3Default::new();
+    // Many at a time, because each call to the hasher has a fixed cost.
+    let mut pending = ArrayVec::<Affine3, 64>::new();
+    for &entity in entities {
+        let (global, bones) = outputs.get(entity).unzip();
+        pending.push(global.map_or(Affine3::ZERO, |global| global.0.into()));
+        let bones = bones.flatten().map_or(&[][..], BoneMatrices::get);
+        if pending.is_full() || !bones.is_empty() {
+            hash.update(bytemuck::cast_slice(&pending));
+            hash.update(bytemuck::cast_slice(bones));
+            pending.clear();
+        }
+    }
+    hash.update(bytemuck::cast_slice(&pending));
+    hash.digest()
 }

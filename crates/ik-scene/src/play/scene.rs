@@ -8,7 +8,7 @@ use hecs::{Entity, Or, World};
 use ik_core::{Driver, MoveInput, Mover};
 use ik_world::{
     Control, DebugDraw, Ground, IkRuntime, ModelInstance, PackedModel, SkinMatrices,
-    SolvedTransform,
+    SolvedTransform, set_lod_by_distance,
 };
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -23,7 +23,7 @@ use super::warnings::Warnings;
 use super::{ColliderMesh, SceneEntity, movement, timeline};
 use crate::diagnostics::{Cause, LoadError, Location, Problem, Problems, SaveError};
 use crate::format::{Limit, Origin, OutputFile, read_scene};
-use crate::load::{Options, Profiles, resolve_blueprints};
+use crate::load::{Blueprint, Options, Profiles, resolve_blueprints};
 
 /// A running scene. Characters are solved in the caller's rayon pool.
 pub struct Scene {
@@ -42,6 +42,8 @@ pub struct Scene {
     warnings: Warnings,
     hash: Xxh3Default,
     options: Options,
+    /// An estimate of its memory.
+    bytes: u128,
     frame: u64,
     update_time: Duration,
 }
@@ -70,7 +72,10 @@ impl Scene {
     /// entity has the same handle in both. Edits by [`world_mut`](Self::world_mut) are not in it.
     pub fn without_constraints(&self) -> Result<Self, LoadError> {
         let origin = Origin::in_memory(self.document.source().clone());
-        Self::from_origin(origin, &self.options.clone().constraints(false))
+        let mut options = self.options.clone().constraints(false);
+        // A report's gauges take about a quarter as much as the scene that they measure.
+        options.bytes_taken = self.bytes + self.bytes / 4;
+        Self::from_origin(origin, &options)
     }
 
     pub(crate) fn from_origin(origin: Origin, options: &Options) -> Result<Self, LoadError> {
@@ -97,6 +102,7 @@ impl Scene {
             warnings: Warnings::new(problems),
             hash: Xxh3Default::new(),
             options: options.clone(),
+            bytes: blueprints.iter().map(Blueprint::bytes).sum(),
             frame: 0,
             update_time: Duration::ZERO,
         };
@@ -207,6 +213,7 @@ impl Scene {
     }
 
     fn solve(&mut self, dt: f32) {
+        set_lod_by_distance(&mut self.world);
         self.physics.with_ground(|ground| {
             let start = Instant::now();
             self.runtime.update(&mut self.world, ground, dt);
@@ -231,11 +238,6 @@ impl Scene {
     /// children, and a crowd's copies follow one another.
     pub fn entities(&self) -> impl Iterator<Item = SceneEntity<'_>> {
         self.entity_list.iter(&self.world)
-    }
-
-    /// Whether any of its models is packed: see [`Options::packing`].
-    pub fn has_packed_models(&self) -> bool {
-        self.entity_list.has_packed()
     }
 
     /// Whether any entity has a script.

@@ -60,6 +60,7 @@ impl Spawner<'_> {
                 self.add_components(part, member, &mut new);
                 let nodes = part.model.iter().flat_map(|model| model.skeleton().nodes());
                 let packed = part.model.clone().filter(|_| part.is_packed);
+                self.entity_list.start_part();
                 self.entity_list.add(new.entity, packed, &part.name, &root.name, member.number);
                 for (&entity, node) in new.nodes.iter().zip(nodes) {
                     self.entity_list.add(entity, None, &node.name, &root.name, member.number);

@@ -118,7 +118,8 @@ impl Recorder {
             matches!(bound.kind(), ConstraintKind::SpringBones | ConstraintKind::BoneCloth)
                 && bound.activity() == Activity::Active
         });
-        self.spring_bones.extend(springs.flat_map(|chain| chain.moved_bones()));
+        self.spring_bones
+            .extend(springs.flat_map(|chain| chain.moved_bones()).map(|bone| bone.entity));
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Checks a scene's limits against the measured statistics, and explains each violation.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use ik_core::Name;
@@ -40,7 +41,7 @@ pub enum Violation {
     NeverActive { section: Section, copy: Option<usize> },
     /// The constraint was active, but the measure has no samples.
     NoSamples { section: Section },
-    /// Nothing that `on` names has the measure. `choices` lists the paths that have it.
+    /// Nothing that `on` names has the measure. `choices` lists the first few paths that have it.
     Unmatched { choices: Vec<String> },
     /// The run ended before its warm-up of this many seconds did.
     OnlyWarmUp { seconds: f64 },
@@ -78,8 +79,39 @@ impl LimitResult {
     }
 }
 
+/// Finds the subjects of a limit without trying all of them.
+pub(super) struct SubjectIndex<'a> {
+    subjects: &'a [&'a Subject],
+    /// For the match key of a name, the subjects that have it or are under it.
+    by_name: HashMap<u64, Vec<usize>>,
+}
+
+impl<'a> SubjectIndex<'a> {
+    pub fn new(subjects: &'a [&'a Subject]) -> Self {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (index, subject) in subjects.iter().enumerate() {
+            for name in &subject.builder.ancestor_names {
+                by_name.entry(Name::match_key(name)).or_default().push(index);
+            }
+        }
+        Self { subjects, by_name }
+    }
+
+    /// The indices of the subjects that a limit applies to, in order.
+    pub fn covered_by(&self, limit: &Limit) -> impl Iterator<Item = usize> {
+        let named = |name| self.by_name.get(&Name::match_key(name)).map_or(&[][..], Vec::as_slice);
+        let rarest_step = limit.on.split('/').map(named).min_by_key(|subjects| subjects.len());
+        // A name may itself contain a slash.
+        let mut candidates = BTreeSet::from_iter(
+            rarest_step.into_iter().chain([named(&limit.on)]).flatten().copied(),
+        );
+        candidates.extend(0..if limit.on.is_empty() { self.subjects.len() } else { 0 });
+        candidates.into_iter().filter(|&index| covers(limit, &self.subjects[index].builder))
+    }
+}
+
 /// Whether a limit applies to this character or constraint.
-pub(super) fn covers(limit: &Limit, builder: &SectionBuilder) -> bool {
+fn covers(limit: &Limit, builder: &SectionBuilder) -> bool {
     let SectionBuilder { header, ancestor_names, character, .. } = builder;
     let names =
         |index: usize| path_matches(&limit.on, ancestor_names.get(index..).unwrap_or_default());
@@ -107,18 +139,18 @@ fn path_matches(path: &str, ancestor_names: &[Name]) -> bool {
 pub(super) fn check(
     limit: &Limit,
     place: &Location,
-    subjects: &[&Subject],
+    index: &SubjectIndex,
     unfinished_warm_up: Option<f64>,
 ) -> LimitResult {
-    let covered: Vec<_> =
-        subjects.iter().filter(|subject| covers(limit, &subject.builder)).collect();
+    let covered = Vec::from_iter(index.covered_by(limit).map(|subject| index.subjects[subject]));
     let violations = if covered.is_empty() {
-        let headings = subjects.iter().map(|subject| &subject.builder.header);
+        let headings = index.subjects.iter().map(|subject| &subject.builder.header);
         let with_measure =
             headings.filter(|header| header.measures().any(|measure| measure == limit.measure));
-        let mut choices: Vec<_> =
-            with_measure.map(Section::path).filter(|path| !path.is_empty()).collect();
-        choices.dedup();
+        let (paths, mut last) = (with_measure.map(Section::path), String::new());
+        let distinct = paths
+            .filter(|path| !path.is_empty() && *path != std::mem::replace(&mut last, path.clone()));
+        let choices = distinct.take(MAX_CHOICES + 1).collect();
         vec![Violation::Unmatched { choices }]
     } else if let Some(seconds) = unfinished_warm_up {
         vec![Violation::OnlyWarmUp { seconds }]

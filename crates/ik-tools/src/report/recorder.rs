@@ -1,14 +1,14 @@
 //! Measures each frame of a scene.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use hecs::Entity;
 use ik_core::BodyId;
-use ik_scene::ik_world::Activity;
+use ik_scene::ik_world::{Activity, BoneRef};
 use ik_scene::{Limit, LoadError, Location, Measure, Scene};
 
 use super::frame::{FrameContext, Poses};
 use super::gauges::{self, Readings};
+use super::limits::SubjectIndex;
 use super::stats::SampleTime;
 use super::subjects::{Subject, Subjects, body_owners};
 use super::{Report, limits};
@@ -20,7 +20,7 @@ use crate::entities::name;
 /// constraints](Scene::without_constraints).
 pub struct Recorder {
     subjects: Subjects,
-    bodies: HashMap<BodyId, Entity>,
+    bodies: HashMap<BodyId, BoneRef>,
     limits: Vec<(Limit, Location)>,
     scope: Scope,
     warm_up: f64,
@@ -71,8 +71,8 @@ impl Recorder {
 
     /// Measures the scene's latest frame. Call it for frame 0, and after each step.
     ///
-    /// Fails on a scene with packed models, whose bones are not entities. Also fails if the copy
-    /// without constraints cannot be loaded because a file has changed since the scene was loaded.
+    /// Fails if the copy without constraints cannot be loaded: because a file has changed since the
+    /// scene was loaded, or because the two would not fit in memory.
     pub fn record(&mut self, scene: &Scene) -> Result<(), LoadError> {
         self.record_against(scene, None)
     }
@@ -94,14 +94,6 @@ impl Recorder {
 
     fn record_against(&mut self, scene: &Scene, given: Option<&Scene>) -> Result<(), LoadError> {
         let time = scene.time();
-        if self.time.is_none() && scene.has_packed_models() {
-            let needs = "a scene that is loaded with `Options::packing(false)`";
-            return Err(ik_scene::Problem::from(ik_scene::Cause::Needs {
-                what: "a report",
-                needs,
-            })
-            .into());
-        }
         let dt = self.time.map(|last| time - last);
         if dt == Some(0.0) {
             return Ok(());
@@ -138,9 +130,10 @@ impl Recorder {
     /// Returns the statistics so far, and the result of checking each limit against them.
     pub fn report(&self) -> Report {
         let subjects: Vec<_> = self.subjects.iter().collect();
+        let index = SubjectIndex::new(&subjects);
         let check = |(limit, place): &(Limit, Location)| {
             let unfinished_warm_up = (self.measured_frames == 0).then_some(self.warm_up);
-            limits::check(limit, place, &subjects, unfinished_warm_up)
+            limits::check(limit, place, &index, unfinished_warm_up)
         };
         let measured = subjects.iter().filter(|subject| !subject.builder.wanted.is_empty());
         Report {
@@ -156,12 +149,14 @@ impl Recorder {
         if !has_changed {
             return;
         }
-        for Subject { builder, .. } in self.subjects.iter_mut() {
+        let subjects = Vec::from_iter(self.subjects.iter());
+        let (index, mut limited) = (SubjectIndex::new(&subjects), HashSet::new());
+        for (limit, _) in self.limits.iter().filter(|_| self.scope == Scope::LimitsOnly) {
+            limited.extend(index.covered_by(limit).map(|subject| (subject, limit.measure)));
+        }
+        for (subject, Subject { builder, .. }) in self.subjects.iter_mut().enumerate() {
             let is_wanted = |&measure: &_| {
-                let mut limits = self.limits.iter().map(|(limit, _)| limit);
-                self.scope == Scope::AllMeasures
-                    || limits
-                        .any(|limit| limit.measure == measure && limits::covers(limit, builder))
+                self.scope == Scope::AllMeasures || limited.contains(&(subject, measure))
             };
             builder.wanted = builder.header.measures().filter(is_wanted).collect();
         }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use hecs::{Entity, World};
 use ik_core::{BodyId, ConstraintKind, PhysicsHandles};
 use ik_scene::Scene;
+use ik_scene::ik_world::BoneRef;
 
 use super::section::SectionBuilder;
 use super::tracker::Tracker;
-use crate::entities::{name, parent, self_and_ancestors};
+use crate::entities::{bone_and_ancestors, name, parent_bone};
 
 /// Identifies a character or a constraint across its copies. Keys sort in scene order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +37,7 @@ pub(super) struct Subject {
 
 /// Every subject that has been bound during the run.
 pub(super) struct Subjects {
+    /// That of a packed bone is its owner's, plus one for each node up to it.
     indices: HashMap<Entity, EntityIndex>,
     subjects: BTreeMap<Key, Subject>,
     /// The runtime's bind count at the last update.
@@ -45,8 +47,11 @@ pub(super) struct Subjects {
 impl Subjects {
     pub fn new(scene: &Scene) -> Self {
         let mut last = EntityIndex::default();
-        let indices = scene.entities().map(|entity| {
-            last = match parent(scene.world(), entity.entity) {
+        let indices = scene.entities().filter_map(|entity| {
+            last = match parent_bone(
+                scene.world(),
+                BoneRef { entity: entity.entity, node: entity.node },
+            ) {
                 Some(_) => EntityIndex { index: last.index + 1, ..last },
                 None => EntityIndex {
                     top_level: last.top_level + usize::from(entity.copy == 0),
@@ -54,7 +59,7 @@ impl Subjects {
                     index: 0,
                 },
             };
-            (entity.entity, last)
+            entity.node.is_none().then_some((entity.entity, last))
         });
         Self { indices: indices.collect(), subjects: BTreeMap::new(), binds: None }
     }
@@ -69,14 +74,14 @@ impl Subjects {
         self.binds = Some(binds);
         for character in scene.runtime().characters() {
             let world = scene.world();
-            let root = character.root();
+            let root = character.root().into();
             self.add(world, root, root, None, character.joints().collect());
             // A collider moves no bones. It is measured through the chains that collide with it.
             for bound in character.constraints().filter(|bound| !bound.kind().is_data_only()) {
                 self.add(
                     world,
                     root,
-                    bound.entity(),
+                    bound.bone(),
                     Some(bound.kind()),
                     bound.moved_bones().collect(),
                 );
@@ -88,23 +93,24 @@ impl Subjects {
     fn add(
         &mut self,
         world: &World,
-        root: Entity,
-        holder: Entity,
+        root: BoneRef,
+        holder: BoneRef,
         kind: Option<ConstraintKind>,
-        bones: Vec<Entity>,
+        bones: Vec<BoneRef>,
     ) {
         let (Some(character), Some(holder_index)) =
-            (self.indices.get(&root), self.indices.get(&holder))
+            (self.indices.get(&root.entity), self.indices.get(&holder.entity))
         else {
             return;
         };
-        let constraint = kind.map(|kind| (holder_index.index, kind));
+        let index = holder_index.index + holder.node.map_or(0, |node| node + 1);
+        let constraint = kind.map(|kind| (index, kind));
         let key = Key { top_level: character.top_level, character: character.index, constraint };
         let subject = self.subjects.entry(key).or_insert_with(|| {
             let names =
-                self_and_ancestors(world, holder).map(|ancestor| name(world, ancestor)).collect();
+                bone_and_ancestors(world, holder).map(|ancestor| name(world, ancestor)).collect();
             let depth =
-                self_and_ancestors(world, holder).take_while(|&ancestor| ancestor != root).count();
+                bone_and_ancestors(world, holder).take_while(|&ancestor| ancestor != root).count();
             Subject { builder: SectionBuilder::new(names, depth, kind), trackers: BTreeMap::new() }
         });
         subject
@@ -125,10 +131,10 @@ impl Subjects {
 }
 
 /// The entity that each rigid body follows.
-pub(super) fn body_owners(world: &World) -> HashMap<BodyId, Entity> {
+pub(super) fn body_owners(world: &World) -> HashMap<BodyId, BoneRef> {
     let mut owners = world.query::<(Entity, &PhysicsHandles)>();
     let bodies = owners
         .iter()
-        .flat_map(|(owner, handles)| handles.bodies.iter().map(move |&body| (body, owner)));
+        .flat_map(|(owner, handles)| handles.bodies.iter().map(move |&body| (body, owner.into())));
     bodies.collect()
 }

@@ -2,16 +2,16 @@
 
 use hecs::Entity;
 use ik_core::{ConstraintKind, RagdollStatus};
-use ik_scene::ik_world::{Activity, BoundConstraint, IkRuntime};
+use ik_scene::ik_world::{Activity, BoneRef, BoundConstraint, IkRuntime};
 
 use super::frame::FrameContext;
 use super::gauges::{self, Gauge, Joints, Kind, Readings};
 use super::section::SectionBuilder;
 
 pub(super) struct Tracker {
-    entity: Entity,
+    holder: BoneRef,
     constraint: Option<ConstraintKind>,
-    bones: Vec<Entity>,
+    bones: Vec<BoneRef>,
     joints: Option<Joints>,
     gauge: Option<Box<dyn Gauge>>,
     /// The constraint's effective weight in the previous frame.
@@ -23,9 +23,9 @@ pub(super) struct Tracker {
 }
 
 impl Tracker {
-    pub fn new(entity: Entity, constraint: Option<ConstraintKind>) -> Self {
+    pub fn new(holder: BoneRef, constraint: Option<ConstraintKind>) -> Self {
         Self {
-            entity,
+            holder,
             constraint,
             bones: Vec::new(),
             joints: None,
@@ -37,7 +37,7 @@ impl Tracker {
     }
 
     /// Sets the bones to measure, and resets the gauges if they have changed.
-    pub fn set_bones(&mut self, bones: Vec<Entity>) {
+    pub fn set_bones(&mut self, bones: Vec<BoneRef>) {
         if self.bones != bones {
             self.bones = bones;
             self.joints = None;
@@ -52,7 +52,7 @@ impl Tracker {
         builder: &SectionBuilder,
         readings: &mut Readings,
     ) -> Activity {
-        let ragdoll = ragdoll_of(self.entity, frame, runtime);
+        let ragdoll = ragdoll_of(self.holder.entity, frame, runtime);
         let is_down = ragdoll.as_ref().is_some_and(|(_, status)| status.is_down());
         self.has_fallen |= is_down;
         if let (Some(joints), Some((ragdoll, RagdollStatus { rose: true, .. }))) =
@@ -67,7 +67,7 @@ impl Tracker {
             joints.read(&frame.solved, readings);
         }
         let Some(kind) = self.constraint else { return Activity::Active };
-        let Some(bound) = runtime.constraint(self.entity, kind) else {
+        let Some(bound) = runtime.constraint(self.holder, kind) else {
             self.gauge = None;
             return Activity::Unbound;
         };
@@ -85,7 +85,7 @@ impl Tracker {
         }
         for &measure in kind.custom_measures() {
             if let Some(value) = bound.measure(measure) {
-                readings.add(measure.into(), value, self.entity);
+                readings.add(measure.into(), value, self.holder);
             }
         }
         bound.activity()
@@ -120,5 +120,5 @@ fn ragdoll_of<'a>(
 ) -> Option<(BoundConstraint<'a>, RagdollStatus)> {
     let ragdoll =
         runtime.character(entity)?.constraints().find(|it| it.kind() == ConstraintKind::Ragdoll)?;
-    Some((ragdoll, (*frame.solved.settings::<RagdollStatus>(ragdoll)?).clone()))
+    Some((ragdoll, (*frame.solved.world.get::<&RagdollStatus>(ragdoll.entity()).ok()?).clone()))
 }

@@ -79,8 +79,6 @@ impl Session {
 
     pub fn set_extras(&mut self, extras: Extras) {
         if std::mem::replace(&mut self.extras, extras) != extras {
-            // The report reads bone entities.
-            self.editor.set_packing(!extras.measures);
             self.restart();
         }
     }

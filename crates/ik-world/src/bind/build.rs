@@ -90,7 +90,6 @@ pub(super) fn bind(
         only_packed,
         character,
         root: hierarchy.entity(root),
-        root_joint: joints.index_of(root).expect("the root is above every joint") as u32,
         above: hierarchy.self_and_ancestors_in_scope(root).skip(1).collect(),
         joints: entities.into(),
         constraints: constraints.into(),

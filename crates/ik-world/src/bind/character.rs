@@ -9,6 +9,7 @@ use ik_core::{AnimationId, Character, Constraint, ConstraintId, ConstraintKind, 
 use super::MissingNames;
 use super::external_inputs::InputIndex;
 use super::watch::Watch;
+use crate::components::BoneRef;
 use crate::diagnostics::Diagnostic;
 use crate::hierarchy::Id;
 
@@ -16,9 +17,7 @@ use crate::hierarchy::Id;
 #[derive(Debug)]
 pub(crate) struct CharacterBinding {
     pub character: Character,
-    /// Its root entity, and that entity's joint index.
     pub root: Entity,
-    pub root_joint: u32,
     /// The ancestors of its root that are in the same scope.
     pub(super) above: Box<[Id]>,
     /// The joints that are entities. The bones of packed models follow them in the rig.
@@ -72,8 +71,8 @@ pub(crate) struct ConstraintBinding {
     pub(super) moved_bones: u32,
     /// Its key in snapshots.
     pub key: u64,
-    /// The entity that each non-empty field resolves to; `None` if it matches nothing.
-    pub(super) links: Box<[(Field, Option<Entity>)]>,
+    /// What each non-empty field resolves to; `None` if it matches nothing.
+    pub(super) links: Box<[(Field, Option<BoneRef>)]>,
 }
 
 /// A joint with a player, or with a model whose nodes are joints too.

@@ -9,6 +9,7 @@ use ik_core::{Constraint, EntityId, Field, Link, Name, SetupError, Target};
 use super::role_names::find_by_role;
 use super::suggest::{Searched, Suggestions};
 use super::watch::Watch;
+use crate::components::BoneRef;
 use crate::components::{entity_of, id_of};
 use crate::diagnostics::{Diagnostic, Problem};
 use crate::hierarchy::{Hierarchy, Id, Region};
@@ -71,12 +72,12 @@ pub(super) struct LinkedConstraint {
 
 impl LinkedConstraint {
     /// Each field that is set, with its entity if it matches one.
-    pub fn by_field(&self, hierarchy: &Hierarchy) -> Box<[(Field, Option<Entity>)]> {
+    pub fn by_field(&self, hierarchy: &Hierarchy) -> Box<[(Field, Option<BoneRef>)]> {
         let links = self.constraint.links().zip(&self.links);
         let set = links.filter_map(|((field, _), &found)| match found {
             Found::Unset => None,
             Found::Missing => Some((field, None)),
-            Found::Entity(id) => Some((field, Some(hierarchy.entity(id)))),
+            Found::Entity(id) => Some((field, Some(hierarchy.bone_ref(id)))),
         });
         set.collect()
     }

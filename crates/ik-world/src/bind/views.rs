@@ -8,6 +8,7 @@ use ik_core::{Caster, CharacterSettings, ConstraintKind, CustomMeasure, Field, R
 
 use super::character::{CharacterBinding, ConstraintBinding};
 use super::{Bindings, Slot};
+use crate::components::BoneRef;
 use crate::hierarchy::Hierarchy;
 
 /// A character as the last update bound it.
@@ -48,10 +49,13 @@ impl<'a> BoundCharacter<'a> {
         self.bound.root
     }
 
-    /// The joints that are entities: its models' nodes, what its constraints read or move, and
-    /// their ancestors.
-    pub fn joints(self) -> impl Iterator<Item = Entity> + 'a {
-        self.bound.joints.iter().map(move |&id| self.hierarchy.entity(id))
+    /// Its joints: its models' nodes, what its constraints read or move, and their ancestors.
+    pub fn joints(self) -> impl Iterator<Item = BoneRef> + 'a {
+        (0..self.bound.joint_count()).filter_map(move |joint| self.bone(joint))
+    }
+
+    fn bone(self, joint: usize) -> Option<BoneRef> {
+        Some(self.hierarchy.bone_ref(self.bound.id_of(joint)?))
     }
 
     /// Its constraints, including those that cannot be set up.
@@ -69,8 +73,10 @@ impl<'a> BoundCharacter<'a> {
 }
 
 impl<'a> BoundConstraint<'a> {
-    pub(crate) fn find(bindings: &'a Bindings, on: Entity, kind: ConstraintKind) -> Option<Self> {
-        let (slot, binding) = bindings.constraint(bindings.hierarchy.id_of(on)?, kind)?;
+    pub(crate) fn find(bindings: &'a Bindings, on: BoneRef, kind: ConstraintKind) -> Option<Self> {
+        let owner = bindings.hierarchy.id_of(on.entity)?;
+        let id = on.node.map_or(Some(owner), |node| bindings.hierarchy.node(owner, node))?;
+        let (slot, binding) = bindings.constraint(id, kind)?;
         Some(Self { character: BoundCharacter::new(bindings, slot), binding })
     }
 
@@ -82,6 +88,11 @@ impl<'a> BoundConstraint<'a> {
     /// The node that it is on, if its settings are in that entity's `PackedModel`.
     pub fn node(self) -> Option<usize> {
         self.binding.on.node()
+    }
+
+    /// That entity and that node.
+    pub fn bone(self) -> BoneRef {
+        BoneRef { entity: self.entity(), node: self.node() }
     }
 
     /// The kind of constraint.
@@ -109,9 +120,8 @@ impl<'a> BoundConstraint<'a> {
         }
     }
 
-    /// The entities that a field resolves to: none if it is empty or matches nothing, and several
-    /// for a list. A packed bone is reported as the entity that owns it.
-    pub fn linked(self, field: Field) -> impl Iterator<Item = Entity> + 'a {
+    /// What a field resolves to: nothing if it is empty or matches nothing, and several for a list.
+    pub fn linked(self, field: Field) -> impl Iterator<Item = BoneRef> + 'a {
         self.binding
             .links
             .iter()
@@ -128,20 +138,19 @@ impl<'a> BoundConstraint<'a> {
         self.character.bound.character.measure(*self.binding.id.as_ref().ok()?, measure)
     }
 
-    /// The bones that it rotates or translates, ancestors first. Packed bones are left out.
-    pub fn moved_bones(self) -> impl Iterator<Item = Entity> + 'a {
-        let BoundCharacter { hierarchy, bound } = self.character;
-        let joints = self.binding.id.iter().flat_map(|&id| bound.character.joints_moved_by(id));
-        joints.filter_map(move |&joint| Some(hierarchy.entity(*bound.joints.get(joint)?)))
+    /// The bones that it rotates or translates, ancestors first.
+    pub fn moved_bones(self) -> impl Iterator<Item = BoneRef> + 'a {
+        let character = &self.character.bound.character;
+        let joints = self.binding.id.iter().flat_map(|&id| character.joints_moved_by(id));
+        joints.filter_map(move |&joint| self.character.bone(joint))
     }
 
-    /// The bones of each leg that it puts on the ground, from the thigh down to the ankle. A packed
-    /// bone is reported as the entity that owns it.
-    pub fn legs(self) -> Vec<Vec<Entity>> {
-        let BoundCharacter { hierarchy, bound } = self.character;
-        let entity = |&joint: &usize| Some(hierarchy.entity(*bound.joints.get(joint)?));
-        let legs = self.binding.id.iter().flat_map(|&id| bound.character.legs_of(id));
-        legs.map(|joints| joints.iter().filter_map(entity).collect()).collect()
+    /// The bones of each leg that it puts on the ground, from the thigh down to the ankle.
+    pub fn legs(self) -> Vec<Vec<BoneRef>> {
+        let legs =
+            self.binding.id.iter().flat_map(|&id| self.character.bound.character.legs_of(id));
+        legs.map(|leg| leg.iter().filter_map(|&joint| self.character.bone(joint)).collect())
+            .collect()
     }
 
     /// The caster of its ground casts: its entity, and the colliders that they ignore.

@@ -2,6 +2,7 @@
 
 mod entity;
 mod host;
+mod lod;
 mod model;
 mod model_springs;
 mod outputs;
@@ -11,6 +12,7 @@ mod ragdoll_roots;
 pub(crate) use entity::id_of;
 pub use entity::{EntityTarget, entity_of};
 pub use host::{DefaultHost, Host, WritableHost};
+pub use lod::{set_lod_by_distance, set_lod_by_distance_with};
 pub use model::{
     ModelInstance, apply_root_motion, apply_root_motion_with, despawn_model, spawn_bare_model,
     spawn_bare_model_with, spawn_model, spawn_model_with,
@@ -20,5 +22,5 @@ pub use model_springs::{
     add_packed_springs_with,
 };
 pub use outputs::{CharacterRoot, GlobalTransform, Parent, SkinMatrices, SolvedTransform};
-pub use packed::{BoneMatrices, PackedModel, Socket, SolvedPose};
+pub use packed::{BoneMatrices, BoneRef, PackedModel, Socket, SolvedPose};
 pub use ragdoll_roots::{apply_ragdoll_roots, apply_ragdoll_roots_with, ragdoll_root};

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use hecs::Entity;
 use ik_core::glam::Affine3;
 use ik_core::{Constraint, ConstraintKind, Model, Settings, SetupError, Transform};
 
@@ -47,6 +48,21 @@ struct BoneConstraint {
 /// Attaches an entity to a node of its parent's [`PackedModel`], as if that node were its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Socket(pub usize);
+
+/// An entity, or a node of its [`PackedModel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BoneRef {
+    /// The entity itself, or the one that has the packed model.
+    pub entity: Entity,
+    /// `None` for the entity itself.
+    pub node: Option<usize>,
+}
+
+impl From<Entity> for BoneRef {
+    fn from(entity: Entity) -> Self {
+        Self { entity, node: None }
+    }
+}
 
 /// Output: the solved world transform of each node of the entity's [`PackedModel`].
 #[derive(Clone, Debug, Default, PartialEq)]

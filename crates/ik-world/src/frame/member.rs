@@ -40,7 +40,10 @@ impl<H: Host> BatchMember<'_, '_, H> {
             &mut *self.bound;
         frame_diagnostics.clear();
         match self.lod {
-            Some(lod) => character.lod_mut().clone_from(lod),
+            Some(lod) => {
+                character.lod_mut().clone_from(lod);
+                character.reserve_for_skipping();
+            }
             None => *character.lod_mut() = Lod::default(),
         }
         for (binding, refs) in models.iter_mut().zip(&mut *self.models) {
@@ -69,11 +72,11 @@ impl<H: Host> BatchMember<'_, '_, H> {
             }
             let has_new_output = refs.resize_outputs(binding);
             if has_new_output {
-                character.force_solve();
+                character.invalidate_outputs();
             }
         }
         let uses_lod = params.switches.is_enabled && params.switches.runs_constraints;
-        *is_due = !uses_lod || character.schedule(params.frame_number);
+        *is_due = !uses_lod || character.schedule(params.frame_number, params.dt);
     }
 
     /// Reads its authored pose.
@@ -110,22 +113,22 @@ impl<H: Host> BatchMember<'_, '_, H> {
         }
     }
 
-    /// Skips this frame's solve. Only the root's world transform is updated, since gameplay relies
-    /// on it.
-    pub fn skip(&mut self, params: FrameParams, placements: &ExternalPlacements) {
-        self.bound.character.skip(params.dt);
-        if !params.switches.writes_outputs {
-            return;
-        }
-        let root = &mut self.joints[self.bound.root_joint as usize];
-        let local = root.local();
-        root.set_world(|| {
-            placements
-                .root_parent_of(self.bound)
-                .centred_on(local.translation)
-                .child(&local)
-                .world()
-        });
+    /// Whether a frame that it skips has a pose to write: not if nobody reads it, nor if it sleeps on
+    /// the spot.
+    pub fn has_pose_to_show(&self, params: FrameParams, placements: &ExternalPlacements) -> bool {
+        let character = &self.bound.character;
+        let is_still = || {
+            let is_written =
+                |refs: &ModelRefs| refs.packed.is_some_and(|it| !it.written_pose().is_empty());
+            character.is_still_at(&placements.root_parent_of(self.bound))
+                && self
+                    .joints
+                    .iter()
+                    .zip(0..)
+                    .all(|(refs, joint)| refs.local() == *character.authored(joint))
+                && !self.models.iter().any(is_written)
+        };
+        (params.switches.writes_outputs || character.keeps_joints()) && !is_still()
     }
 
     /// The model whose `BoneMatrices` the solver can write directly: the only packed one, if it has

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use ik_core::glam::Affine3;
+use ik_core::integration::SolverExt;
 use ik_core::{Simd, Solver};
 use rayon::prelude::*;
 
@@ -150,15 +151,19 @@ impl UpdateContext<'_> {
     ) {
         self.read_root_parents(wave, &mut workers.placements);
         self.with_job(plan, wave.entries.clone(), workers, frame_refs, |job, context, workers| {
-            let members = job
-                .entries
-                .iter()
-                .zip(job.characters)
-                .filter(|(entry, bound)| entry.is_on_cycle && bound.is_due);
-            workers[0].solver.animate(members.map(|(_, bound)| {
-                bound.character.set_placement(context.placements.root_parent_of(bound));
-                &mut bound.character
-            }));
+            for is_due in [true, false] {
+                let members = job.entries.iter().zip(&mut *job.characters);
+                let members =
+                    members.filter(|(entry, bound)| entry.is_on_cycle && bound.is_due == is_due);
+                let characters = members.map(|(_, bound)| {
+                    bound.character.set_placement(context.placements.root_parent_of(bound));
+                    &mut bound.character
+                });
+                match is_due {
+                    true => workers[0].solver.animate(characters),
+                    false => workers[0].solver.show_skipping(characters),
+                }
+            }
         });
     }
 

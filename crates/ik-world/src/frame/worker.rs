@@ -66,7 +66,7 @@ pub(super) struct Worker {
 /// The prefetch distance in characters, for each level of pointers into their inputs.
 const PREFETCH_DISTANCE: usize = 3;
 
-/// A character that is solved in this frame, with its sort key. Only characters that have skipped
+/// A character that is posed in this frame, with its sort key. Only characters that have skipped
 /// the same time can share a batch, and those that play the same clip are sampled together.
 struct Due<'a, 'w, H: Host> {
     skipped_time: u32,
@@ -79,6 +79,7 @@ impl Worker {
         let JobContext { params, tree, placements } = context;
         let mut stopwatch = Stopwatch::start(params.switches.is_timed);
         let mut due = ArrayVec::<Due<H>, MAX_JOB_SIZE>::new();
+        let mut skipping = ArrayVec::<Due<H>, MAX_JOB_SIZE>::new();
         job.characters.iter().take(3 * PREFETCH_DISTANCE).for_each(|bound| bound.prefetch());
         job.characters.iter().take(2 * PREFETCH_DISTANCE).for_each(|bound| bound.prefetch_inputs());
         while let Some((entry, mut member)) = job.next_member() {
@@ -97,10 +98,18 @@ impl Worker {
                 let skipped_time = character.skipped_time().to_bits();
                 let clip = character.clip_key();
                 due.push(Due { skipped_time, clip, member });
-            } else {
-                member.skip(params, placements);
+            } else if entry.is_early || member.has_pose_to_show(params, placements) {
+                member.read_placements(placements);
+                skipping.push(Due { skipped_time: 0, clip: 0, member });
             }
         }
+        let mut remaining = &mut skipping[..];
+        while let Some(batch) = remaining.split_off_mut(..remaining.len().clamp(1, Solver::BATCH)) {
+            let lookahead = self.solver.lookahead();
+            batch_of(remaining, 0).for_each(|character| lookahead.add_keys(character));
+            self.solve(batch, context, &mut stopwatch);
+        }
+
         due.sort_unstable_by_key(|due| (due.skipped_time, due.clip));
 
         let mut remaining = &mut due[..];
@@ -133,7 +142,8 @@ impl Worker {
         stopwatch: &mut Stopwatch,
     ) {
         let JobContext { params, tree, .. } = context;
-        let joint_count = batch[0].member.bound.joint_count();
+        let (joint_count, is_due) =
+            (batch[0].member.bound.joint_count(), batch[0].member.bound.is_due);
         let writes_outputs = params.switches.writes_outputs;
         batch.iter_mut().for_each(|due| due.member.read_pose());
         self.timings.gather += stopwatch.lap();
@@ -146,6 +156,7 @@ impl Worker {
             Switches { runs_constraints: false, .. } => {
                 self.solver.animate_over(tasks, params.ground, params.dt)
             }
+            _ if !is_due => self.solver.show_skipping(tasks),
             _ => self.solver.solve(tasks, params.ground, params.dt),
         }
         // This lap is dropped, since the solver times itself.
@@ -155,7 +166,9 @@ impl Worker {
             if writes_outputs {
                 member.write(scratch);
             }
-            member.report_bad_input(tree);
+            if is_due {
+                member.report_bad_input(tree);
+            }
         }
         self.timings.scatter += stopwatch.lap();
     }

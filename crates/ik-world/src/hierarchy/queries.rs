@@ -8,7 +8,7 @@ use ik_core::{Model, Name};
 use super::packed::PackedIndex;
 use super::record::{EntityInfo, Record};
 use super::{DepthRank, Hierarchy, Id, ModelStorage, Region};
-use crate::components::ModelInstance;
+use crate::components::{BoneRef, ModelInstance};
 use crate::diagnostics::{Diagnostic, Problem};
 
 impl Hierarchy {
@@ -39,6 +39,10 @@ impl Hierarchy {
     /// The entity itself, or the entity whose packed model has this bone.
     pub fn entity(&self, id: Id) -> Entity {
         self.info(id).entity
+    }
+
+    pub fn bone_ref(&self, id: Id) -> BoneRef {
+        BoneRef { entity: self.entity(id), node: id.node() }
     }
 
     pub(super) fn packed_index(&self, owner: Id) -> Option<&PackedIndex> {

@@ -9,8 +9,8 @@ use std::sync::{PoisonError, RwLock};
 
 pub(crate) use column::{Column, Copies, compare};
 use ik_core::{
-    AnimationPlayer, CharacterSettings, ClipEvents, CustomConstraint, CustomStep, Lod, Mover,
-    MoverStatus, NavAgent, RagdollStatus, Wind, with_constraints,
+    AnimationPlayer, CharacterSettings, ClipEvents, CustomConstraint, CustomStep, Lod,
+    LodViewpoint, Mover, MoverStatus, NavAgent, RagdollStatus, Wind, with_constraints,
 };
 pub(crate) use types::ComponentType;
 pub use types::ConstraintType;
@@ -33,6 +33,7 @@ const OTHER_COMPONENTS: &[ComponentType] = &[
     ComponentType::of::<CharacterSettings>(),
     ComponentType::of::<ClipEvents>(),
     ComponentType::of::<Lod>(),
+    ComponentType::of::<LodViewpoint>(),
     ComponentType::of::<Mover>(),
     ComponentType::of::<MoverStatus>(),
     ComponentType::of::<NavAgent>(),

@@ -215,7 +215,7 @@ impl<H: Host> IkRuntime<H> {
                 .slots
                 .iter_mut()
                 .flatten()
-                .for_each(|bound| bound.character.force_solve());
+                .for_each(|bound| bound.character.invalidate_outputs());
         }
     }
 }

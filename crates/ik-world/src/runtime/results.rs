@@ -5,7 +5,7 @@ use ik_core::{ClipEvent, ClipEvents, ConstraintKind, DebugDraw, FootEvent, Groun
 
 use super::IkRuntime;
 use crate::bind::{BoundCharacter, BoundConstraint, CharacterBinding, Role};
-use crate::components::Host;
+use crate::components::{BoneRef, Host};
 use crate::diagnostics::Diagnostic;
 
 /// The size of the work, as of the last update.
@@ -39,9 +39,13 @@ impl<H: Host> IkRuntime<H> {
         Some(BoundCharacter::new(&self.bindings, slot?))
     }
 
-    /// The constraint of this kind on an entity.
-    pub fn constraint(&self, on: Entity, kind: ConstraintKind) -> Option<BoundConstraint<'_>> {
-        BoundConstraint::find(&self.bindings, on, kind)
+    /// The constraint of this kind on an entity or a packed bone.
+    pub fn constraint(
+        &self,
+        on: impl Into<BoneRef>,
+        kind: ConstraintKind,
+    ) -> Option<BoundConstraint<'_>> {
+        BoundConstraint::find(&self.bindings, on.into(), kind)
     }
 
     /// What was wrong at the last update. A problem is listed for as long as it lasts.

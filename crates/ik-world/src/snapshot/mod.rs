@@ -74,6 +74,6 @@ pub(crate) fn restore(
         outcome = outcome.and(restored.map_err(|_| SnapshotError::BadState(*root)));
     }
     // Otherwise a `Lod` could keep showing the pose from before the restore.
-    character.force_solve();
+    character.invalidate_outputs();
     outcome
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ik_core::{Cast, Caster, Hit};
-use ik_world::glam::{Affine3, Vec3};
+use ik_world::glam::{Affine3, Affine3A, Quat, Vec3};
 use ik_world::hecs::Entity;
 use ik_world::*;
 
@@ -61,16 +61,129 @@ fn largest_jump(poses: &[Vec<Affine3>]) -> f32 {
 }
 
 #[test]
-fn every_nth_frame_is_solved_at_its_phase_over_the_time_between() {
-    let (mut rare, mut slow) = (Dancer::new(Lod::new().every(4).phase(7)), Dancer::new(Lod::new()));
+fn every_nth_frame_is_solved_over_the_time_between_and_shown_before_the_next() {
+    let (mut rare, mut slow) = (Dancer::new(Lod::new().every(4).phase(8)), Dancer::new(Lod::new()));
     let poses = rare.play(40);
-    for frame in 1..40 {
-        if frame % 4 == 3 {
-            assert!(gap(&poses[frame], &slow.step_by(4.0 * DT)) < 1e-3, "frame {frame}");
-        } else {
-            assert!(poses[frame] == poses[frame - 1], "frame {frame}");
+    for solve in (0..40).step_by(4) {
+        let solved = slow.step_by(if solve == 0 { DT } else { 4.0 * DT });
+        assert!(gap(&poses[solve + 3], &solved) < 1e-3, "frame {solve}");
+    }
+}
+
+#[test]
+fn frames_between_solves_move_as_evenly_as_solved_ones() {
+    let [full, rare] = [Lod::new(), Lod::new().every(4)].map(|lod| {
+        let poses = Dancer::new(lod.springs(false)).play(120).split_off(20);
+        let steps = Vec::from_iter(poses.windows(2).map(|pair| gap(&pair[0], &pair[1])));
+        (steps.iter().copied().fold(f32::MAX, f32::min), largest_jump(&poses))
+    });
+    assert!(rare.0 > 0.5 * full.0 && rare.1 < 1.1 * full.1, "{rare:?} against {full:?}");
+}
+
+#[test]
+fn bones_and_skins_ride_on_a_root_that_moves_and_turns() {
+    for lod in [Lod::new().every(5).phase(2), Lod::new().asleep(true)] {
+        let [mut still, mut carried] = [(); 2].map(|()| Dancer::new(lod.clone().springs(false).rays(false)));
+        [&mut still, &mut carried].into_iter().for_each(|it| it.app.put(it.root, SkinMatrices::default()));
+        for frame in 0..30 {
+            // It rests now and then, as a sleeper may.
+            let way = (frame / 3) as f32;
+            let root = Transform::at(Vec3::new(way, 0.3 * way, -way)).with_rotation(Quat::from_rotation_y(way));
+            carried.app.put(carried.root, root);
+            let ([here, there], root) = ([&mut still, &mut carried].map(|it| it.step_by(DT)), root.to_affine());
+            let moved = Vec::from_iter(here.iter().map(|&bone| (root * Affine3A::from(bone)).into()));
+            assert!(gap(&moved, &there) < 1e-4, "frame {frame}");
+            let [here, there] = [&mut still, &mut carried].map(|it| it.app.edit::<SkinMatrices>(it.root).of(0)[9]);
+            assert!((root * here).abs_diff_eq(there, 1e-4), "frame {frame}");
         }
     }
+}
+
+#[test]
+fn a_restore_between_two_solves_shows_the_same_poses() {
+    for lod in [Lod::new().every(4), Lod::new().every(7).phase(3), Lod::new().asleep(true)] {
+        let (mut dancer, mut saved) = (Dancer::new(lod.clone().asleep(false)), Snapshot::new());
+        dancer.play(9);
+        dancer.set(lod.clone());
+        dancer.play(2);
+        dancer.app.ik.save(&dancer.app.world, &mut saved);
+        let first = dancer.play(13);
+        dancer.set(Lod::new());
+        dancer.play(5);
+        dancer.set(lod);
+        dancer.app.ik.restore(&mut dancer.app.world, &saved).unwrap();
+        assert!(dancer.play(13) == first);
+    }
+}
+
+#[test]
+fn every_level_keeps_the_footsteps_and_each_casts_fewer_rays() {
+    let levels = [Lod::new(), Lod::new().planted_feet(false), Lod::new().planted_feet(false).every(3), Lod::new().rays(false)];
+    let runs = levels.map(|lod| {
+        let (mut dancer, mut plants) = (Dancer::new(lod), 0);
+        dancer.app.put(dancer.root, AnimationPlayer::new().clip("Walk"));
+        for frame in 0..315 {
+            let along = ik_samples::WALK_SPEED * DT * frame as f32;
+            dancer.app.put(dancer.root, Transform::at(Vec3::new(0.0, 0.15, along)));
+            dancer.step_by(DT);
+            dancer.app.ik.foot_events(|_, event| {
+                assert!((event.position.y - 0.15).abs() < 1e-3 && (event.position.z - along).abs() < 0.7);
+                plants += i32::from(event.kind == FootEventKind::Plant && frame >= 15);
+            });
+        }
+        (plants, dancer.floor.0.load(Relaxed))
+    });
+    // The clip takes two steps a second.
+    assert!(runs.iter().all(|&(plants, _)| (plants - 10).abs() <= 1), "{runs:?}");
+    assert!(runs.is_sorted_by(|more, fewer| more.1 > fewer.1) && runs[3].1 == 0, "{runs:?}");
+}
+
+#[test]
+fn simple_feet_stand_where_planted_ones_do() {
+    let [planted, simple] = [Lod::new(), Lod::new().planted_feet(false)].map(|lod| {
+        let mut dancer = Dancer::new(lod.springs(false));
+        dancer.app.put(dancer.root, AnimationPlayer::new().clip("Idle").speed(0.0));
+        dancer.play(60).remove(59)
+    });
+    let ankle = ik_samples::tasselled().find_node("LeftFoot").unwrap();
+    assert!(gap(&planted, &simple) < 1e-3 && simple[ankle].translation.y > 0.2);
+}
+
+#[test]
+fn levels_follow_the_nearest_viewpoint_without_flicker() {
+    let mut app = TestApp::default();
+    let (camera, level) = (app.top("Camera", Vec3::ZERO), app.top("Level", Vec3::X * 100.0));
+    let extra = app.world.spawn((Transform::IDENTITY, Parent(level), Lod::new().asleep(true)));
+    app.put(camera, LodViewpoint::new());
+    let level_at = |app: &mut TestApp, distance: f32| {
+        app.put(extra, Transform::at(Vec3::X * (distance - 100.0)));
+        set_lod_by_distance(&mut app.world);
+        let lod = app.edit::<Lod>(extra);
+        assert!(lod.asleep);
+        (lod.every, [lod.fingers, lod.planted_feet, lod.springs, lod.rays])
+    };
+    assert_eq!(level_at(&mut app, 500.0), (8, [false; 4]));
+    assert_eq!(level_at(&mut app, 50.0), (4, [false, false, false, true]));
+    assert_eq!(level_at(&mut app, 21.0), (2, [false, false, true, true]));
+    assert_eq!(level_at(&mut app, 19.0), (1, [false, true, true, true]));
+    assert_eq!(level_at(&mut app, 21.0), (1, [false, true, true, true]));
+    assert_eq!(level_at(&mut app, 23.0), (2, [false, false, true, true]));
+    app.world.spawn((Transform::at(Vec3::X * 495.0), LodViewpoint::new()));
+    assert_eq!(level_at(&mut app, 500.0), (1, [true; 4]));
+}
+
+#[test]
+fn levels_by_distance_spread_a_crowd_over_the_frames() {
+    let mut world = hecs::World::new();
+    world.spawn((Transform::at(Vec3::X * 500.0), LodViewpoint::new()));
+    for _ in 0..400 {
+        world.spawn((Transform::IDENTITY, Lod::new()));
+        (1..64).for_each(|_| _ = world.spawn(()));
+    }
+    set_lod_by_distance(&mut world);
+    let mut due = [0; 8];
+    world.query_mut::<&Lod>().into_iter().for_each(|lod| due[lod.phase as usize % 8] += 1);
+    assert!(due.iter().all(|count| (40..=60).contains(count)), "{due:?}");
 }
 
 #[test]
@@ -80,7 +193,7 @@ fn an_output_that_one_peer_adds_changes_no_running_state() {
     peer.app.put(peer.root, SolvedPose::default());
     let _ = (peer.play(1), other.play(1));
     assert!(peer.app.edit::<SolvedPose>(peer.root).get()[1] != Transform::IDENTITY);
-    assert!(peer.play(12)[1..] == other.play(12)[1..]);
+    assert!(peer.play(12) == other.play(12));
 }
 
 #[test]

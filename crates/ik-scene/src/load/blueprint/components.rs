@@ -1,5 +1,6 @@
 //! Checks each component against its entity, and loads what it refers to.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -36,9 +37,18 @@ pub(crate) enum ComponentData {
     Events(Arc<[(f64, Name)]>),
     Tracks(Arc<Located<Tracks>>),
     Script(Program),
-    Collider(ColliderShape),
+    Collider(Arc<ColliderShape>),
     Motion(Motion),
     Keyframes(KeyedPath),
+}
+
+/// What a collider's shape is built from.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct ShapeKey {
+    written: String,
+    model: Option<usize>,
+    /// Rounded to 15 bits, since a rotation leaves noise in the last ones.
+    scale: [u32; 3],
 }
 
 impl Resolver<'_> {
@@ -228,8 +238,18 @@ impl Resolver<'_> {
             let location = location.field("model");
             model = Some(self.models.get(&mesh.model, &location, Use::Meshes, self.problems)?);
         }
-        self.problems
-            .or_add(location, ColliderShape::new(collider, scale, model.as_ref()))
-            .map(ComponentData::Collider)
+        let key = ShapeKey {
+            written: format!("{collider:?}"),
+            model: model.as_ref().map(|model| Arc::as_ptr(&model.model).addr()),
+            scale: scale.to_array().map(|factor| factor.to_bits().wrapping_add(128) >> 8),
+        };
+        let shape = match self.shapes.entry(key) {
+            Entry::Occupied(shared) => shared.into_mut(),
+            Entry::Vacant(entry) => {
+                let shape = ColliderShape::new(collider, scale, model.as_ref());
+                entry.insert(self.problems.or_add(location, shape)?.into())
+            }
+        };
+        Some(ComponentData::Collider(Arc::clone(shape)))
     }
 }

@@ -1,8 +1,10 @@
 //! Distributes a profile's components over the entity that includes it, and its descendants.
 
+use std::collections::HashSet;
+
 use super::{BoneComponents, EntityContext, Resolver, Socket};
 use crate::diagnostics::{Cause, Located, Noun};
-use crate::format::{ComponentSet, WrittenEntity, check_path, read_profile};
+use crate::format::{Component, ComponentSet, WrittenEntity, check_path, read_profile};
 use crate::load::models::{find_node, role_named, with_whole_limbs};
 use crate::load::real_path;
 
@@ -69,14 +71,9 @@ impl Resolver<'_> {
 
 /// Adds each component of `more`, unless its bone already has one of that kind.
 pub(super) fn add_missing(components: &mut BoneComponents, more: BoneComponents) {
-    for (bone, new) in more {
-        if !components
-            .iter()
-            .any(|(other_bone, old)| *other_bone == bone && old.value.name() == new.value.name())
-        {
-            components.push((bone, new));
-        }
-    }
+    let kind = |(bone, component): &(_, Located<Component>)| (*bone, component.value.name());
+    let mut present = HashSet::<_>::from_iter(components.iter().map(kind));
+    components.extend(more.into_iter().filter(|new| present.insert(kind(new))));
 }
 
 /// The descendants of the entity at `root` that are not part of another character.

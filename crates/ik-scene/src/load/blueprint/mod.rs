@@ -5,9 +5,11 @@ mod components;
 mod crowd;
 mod files;
 mod include;
+mod memory;
 mod overriding;
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -16,14 +18,15 @@ pub(crate) use crowd::{CrowdMember, Grid};
 use glam::{Affine3A, Quat, Vec3};
 use ik_core::{Model, Name, Transform};
 
+use self::components::ShapeKey;
 use self::overriding::{Overridden, PendingOverride};
-use crate::diagnostics::{Cause, Located, Location, MAX_ENTITIES, Noun, Problems};
+use crate::diagnostics::{Cause, Located, Location, MAX_SCENE_BYTES, Noun, Problems};
 use crate::format::{Component, ComponentSet, Tree, WrittenEntity};
-use crate::load::Options;
 use crate::load::models::{
     BorrowedClips, ModelFile, Models, SceneModel, Use, find_node, with_whole_limbs,
 };
 use crate::load::world_pose::scale_of;
+use crate::load::{ColliderShape, Options};
 
 /// A top-level entity and its descendants, ready to be spawned once for each cell of its grid.
 pub(crate) struct Blueprint {
@@ -62,7 +65,7 @@ pub(crate) struct Socket {
 pub(crate) type Profiles = HashMap<PathBuf, Arc<ComponentSet>>;
 
 /// Resolves every tree, and lists the files that they refer to. It returns no blueprints if
-/// together they have too many entities. A profile that is not in `profiles` is read and added.
+/// together they would take too much memory. A profile that is not in `profiles` is read and added.
 pub(crate) fn resolve_blueprints(
     trees: &[Tree],
     options: &Options,
@@ -83,10 +86,10 @@ pub(crate) fn resolve_blueprints(
     let cache = options.cache.clone().unwrap_or_default();
     let mut cache = cache.lock();
     let models = Models::new(options, &mut cache);
-    let mut resolver =
-        Resolver { problems, models, packs, is_drawn: options.textures, profiles, overrides };
+    let (is_drawn, shapes) = (options.textures, HashMap::new());
+    let mut resolver = Resolver { problems, models, packs, is_drawn, profiles, overrides, shapes };
     let mut blueprints = Vec::new();
-    let mut entities = 0;
+    let mut bytes = options.bytes_taken;
     let mut largest_crowd = None;
     for tree in trees {
         let grid = Grid::new(tree.crowd.as_ref().map(|crowd| crowd.value), crowd_count);
@@ -97,11 +100,11 @@ pub(crate) fn resolve_blueprints(
             .filter(|problem| !problem.is_error());
         warnings.for_each(|warning| warning.copies = grid.count);
 
-        entities += blueprint.entities();
+        bytes += blueprint.bytes();
         if let Some(crowd) = &tree.crowd
-            && largest_crowd.is_none_or(|(max, _)| blueprint.entities() > max)
+            && largest_crowd.is_none_or(|(max, _)| blueprint.bytes() > max)
         {
-            largest_crowd = Some((blueprint.entities(), &crowd.location));
+            largest_crowd = Some((blueprint.bytes(), &crowd.location));
         }
         blueprints.push(blueprint);
     }
@@ -114,8 +117,8 @@ pub(crate) fn resolve_blueprints(
         );
     }
     problems.merge_repeats();
-    if entities > MAX_ENTITIES {
-        let cause = Cause::TooManyEntities(entities);
+    if bytes > MAX_SCENE_BYTES {
+        let cause = Cause::TooMuchMemory(bytes);
         match largest_crowd {
             Some((_, crowd)) => problems.add(crowd, cause),
             None => problems.found.push(cause.into()),
@@ -123,15 +126,6 @@ pub(crate) fn resolve_blueprints(
         blueprints.clear();
     }
     (blueprints, files)
-}
-
-impl Blueprint {
-    fn entities(&self) -> u128 {
-        let nodes =
-            |part: &Part| part.model.as_ref().map_or(0, |model| model.skeleton().nodes().len());
-        let in_one_copy: usize = self.parts.iter().map(|part| 1 + nodes(part)).sum();
-        in_one_copy as u128 * self.grid.count as u128
-    }
 }
 
 struct Resolver<'p> {
@@ -142,6 +136,8 @@ struct Resolver<'p> {
     is_drawn: bool,
     profiles: &'p mut Profiles,
     overrides: Vec<PendingOverride<'p>>,
+    /// Colliders that are alike share a shape.
+    shapes: HashMap<ShapeKey, Arc<ColliderShape>>,
 }
 
 /// What an entity's components and children need to know about it.
@@ -310,6 +306,15 @@ impl EntityContext {
     fn world_at(&self, socket: Socket) -> Affine3A {
         let node = self.model.as_ref().map_or(Affine3A::IDENTITY, |model| model.rest[socket.node]);
         self.world * node * socket.mount.to_affine()
+    }
+}
+
+/// Within one model the mount follows from the node.
+impl Eq for Socket {}
+
+impl Hash for Socket {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.node.hash(state);
     }
 }
 

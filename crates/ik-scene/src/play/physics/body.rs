@@ -22,6 +22,8 @@ const MIN_HALF_ANGLE: f32 = 1e-5;
 pub(super) struct Body {
     pub entity: Entity,
     pub handle: RigidBodyHandle,
+    /// Its entity's transform when it was last moved, unless something else has changed since.
+    placed_at: Option<Affine3A>,
     authored: Pose,
     /// The solved pose relative to `authored`. `None` if clips and constraints do not move the
     /// entity.
@@ -35,12 +37,26 @@ impl Body {
         let collider =
             ColliderBuilder::new(shape.shape.clone()).sensor(shape.is_sensor).density(0.0);
         let (handle, _) = rapier.insert(RigidBodyBuilder::fixed().enabled(false), collider);
-        Self { entity, handle, authored: Pose::IDENTITY, solved_offset: None, current_pose: None }
+        Self {
+            entity,
+            handle,
+            placed_at: None,
+            authored: Pose::IDENTITY,
+            solved_offset: None,
+            current_pose: None,
+        }
+    }
+
+    /// Whether moving it there would change nothing. Most bodies never move, so this is quick.
+    #[inline]
+    pub fn is_at(&self, authored: Option<Affine3A>) -> bool {
+        authored.is_some() && self.placed_at == authored
     }
 
     /// Moves the body, and returns whether anything changed. It is fixed until it first moves, then
     /// kinematic.
     pub fn move_to(&mut self, rapier: &mut PhysicsWorld, authored: Option<Affine3A>) -> bool {
+        self.placed_at = authored.filter(|_| self.solved_offset.is_none());
         let pose = authored.map(|authored| {
             self.authored = rigid(authored);
             self.solved_offset.map_or(self.authored, |offset| self.authored * offset)
@@ -68,12 +84,19 @@ impl Body {
     }
 
     /// Returns whether clips and constraints move the entity, or did in the last frame.
+    #[inline]
     pub fn record_solved(&mut self, solved: Affine3A) -> bool {
+        let is_unmoved = self.placed_at.is_some_and(|at| at.abs_diff_eq(solved, 0.1 * MIN_OFFSET));
+        !is_unmoved && self.record_offset(solved)
+    }
+
+    fn record_offset(&mut self, solved: Affine3A) -> bool {
         let offset = self.authored.inverse() * rigid(solved);
         // The runtime multiplies the same transforms in another order, so its last bits differ.
         let rounding = MIN_OFFSET + RELATIVE_ERROR * self.authored.translation.length();
         let is_real = offset.translation.length() > rounding
             || offset.rotation.xyz().length() > MIN_HALF_ANGLE;
+        self.placed_at = self.placed_at.filter(|_| !is_real);
         std::mem::replace(&mut self.solved_offset, is_real.then_some(offset)).is_some() || is_real
     }
 }

@@ -1,7 +1,7 @@
 //! `follow_ground`: an entity's origin is kept on the surface under it.
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
-use hecs::{Entity, World};
+use glam::{Vec3, Vec3Swizzles};
+use hecs::{Entity, View};
 use ik_core::{Cast, Caster, Ground, Hit};
 use ik_world::Transform;
 
@@ -17,37 +17,40 @@ const SEARCH_RANGE: f32 = 1000.0;
 pub(super) struct Grounded {
     pub entity: Entity,
     pub caster: Caster,
+    /// How many of the entities above it follow the ground too. It goes after those.
+    pub depth: usize,
     last_position: Option<Vec3>,
+    /// What takes it to the ground, in its parent's space.
+    lift: Option<Vec3>,
 }
 
 impl Grounded {
     pub fn new(entity: Entity) -> Self {
-        Self { entity, caster: Caster::default(), last_position: None }
+        Self { entity, caster: Caster::default(), depth: 0, last_position: None, lift: None }
     }
 
-    /// Moves the entity straight up or down. With no ground there, it keeps its height.
-    pub fn settle(&mut self, world: &mut World, ground: &dyn Ground) {
-        let Some((position, parent)) = self.locate(world) else { return };
-        let travel = self.last_position.map_or(0.0, |last| last.xz().distance(position.xz()));
-        self.last_position = Some(position);
-        let climb = (STEP_HEIGHT + travel * MAX_SLOPE).min(SEARCH_RANGE);
-        let Some(height) = self.ground_height(ground, position, climb) else { return };
-        if let Ok(transform) = world.query_one_mut::<&mut Transform>(self.entity) {
-            let lift = parent.matrix3.inverse() * (Vec3::Y * (height - position.y));
-            // Under a parent with zero scale, no local position gives this world position.
-            if lift.is_finite() {
-                transform.translation += lift;
-            }
+    /// Finds the ground under the entity. It reads the world only, so many can do this at once.
+    pub fn probe(&mut self, hierarchy: &Hierarchy, ground: &dyn Ground) {
+        self.lift = self.find_lift(hierarchy, ground);
+    }
+
+    /// Moves the entity straight up or down onto what it has found. With no ground, it keeps its height.
+    pub fn settle(&mut self, transforms: &mut View<&mut Transform>) {
+        if let Some((lift, transform)) = self.lift.take().zip(transforms.get_mut(self.entity)) {
+            transform.translation += lift;
         }
     }
 
-    /// The entity's position and its parent's transform, in the world.
-    fn locate(&self, world: &World) -> Option<(Vec3, Affine3A)> {
-        let hierarchy = Hierarchy::of(world);
+    fn find_lift(&mut self, hierarchy: &Hierarchy, ground: &dyn Ground) -> Option<Vec3> {
         let position = Vec3::from(hierarchy.authored_world(self.entity)?.translation);
-        let parent =
-            hierarchy.parent(self.entity).and_then(|parent| hierarchy.authored_world(parent));
-        position.is_finite().then(|| (position, parent.unwrap_or_default()))
+        let last = self.last_position.replace(Some(position).filter(|it| it.is_finite())?);
+        let travel = last.map_or(0.0, |last| last.xz().distance(position.xz()));
+        let climb = (STEP_HEIGHT + travel * MAX_SLOPE).min(SEARCH_RANGE);
+        let lift = Vec3::Y * (self.ground_height(ground, position, climb)? - position.y);
+        let parent = hierarchy.parent(self.entity).and_then(|it| hierarchy.authored_world(it));
+        // Under a parent with zero scale, no local position gives this world position.
+        Some(parent.map_or(lift, |parent| parent.matrix3.inverse() * lift))
+            .filter(|it| it.is_finite())
     }
 
     fn ground_height(&self, ground: &dyn Ground, position: Vec3, climb: f32) -> Option<f32> {

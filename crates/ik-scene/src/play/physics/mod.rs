@@ -7,13 +7,14 @@ mod hierarchy;
 mod simulation;
 mod triangles;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use hecs::{Entity, World};
 use ik_core::{Ground, NoPhysics, PhysicsHandles, RagdollStatus};
 use ik_physics_rapier::rapier3d::prelude::PhysicsWorld;
 use ik_physics_rapier::{RapierGround, physics_handles};
 use ik_world::{GlobalTransform, IkRuntime};
+use rayon::prelude::*;
 
 use self::body::Body;
 use self::grounded::Grounded;
@@ -21,6 +22,9 @@ pub(crate) use self::hierarchy::Hierarchy;
 use self::simulation::Simulation;
 use crate::load::ColliderShape;
 use crate::play::ColliderMesh;
+
+/// Fewer take less time than waking a thread.
+const MIN_RAYS_PER_JOB: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Physics {
@@ -48,9 +52,17 @@ impl Physics {
     pub fn start(&mut self, world: &mut World) {
         self.simulation = Simulation::start(world, &self.bodies, &self.rapier);
         let mut carried = self.carried(world);
+        let all = HashSet::<_>::from_iter(self.grounded.iter().map(|grounded| grounded.entity));
+        let hierarchy = Hierarchy::of(world);
         for grounded in &mut self.grounded {
             grounded.caster.own = carried.remove(&grounded.entity).unwrap_or_default();
+            grounded.depth = hierarchy
+                .upward_from(grounded.entity)
+                .skip(1)
+                .filter(|it| all.contains(it))
+                .count();
         }
+        self.grounded.sort_by_key(|grounded| grounded.depth);
     }
 
     /// The colliders on or under each entity that has any.
@@ -78,7 +90,16 @@ impl Physics {
         self.sync_bodies(world);
         if self.has_colliders() && !self.grounded.is_empty() {
             let ground = RapierGround::new(&self.rapier);
-            self.grounded.iter_mut().for_each(|grounded| grounded.settle(world, &ground));
+            for level in self.grounded.chunk_by_mut(|a, b| a.depth == b.depth) {
+                let hierarchy = Hierarchy::of(world);
+                level
+                    .par_iter_mut()
+                    .with_min_len(MIN_RAYS_PER_JOB)
+                    .for_each(|it| it.probe(&hierarchy, &ground));
+                drop(hierarchy);
+                let mut transforms = world.view_mut();
+                level.iter_mut().for_each(|grounded| grounded.settle(&mut transforms));
+            }
             // The entities that were just moved may carry colliders of their own.
             self.sync_bodies(world);
         }
@@ -88,7 +109,8 @@ impl Physics {
         let hierarchy = Hierarchy::of(world);
         let mut any_moved = false;
         for body in &mut self.bodies {
-            any_moved |= body.move_to(&mut self.rapier, hierarchy.authored_world(body.entity));
+            let authored = hierarchy.authored_world(body.entity);
+            any_moved |= !body.is_at(authored) && body.move_to(&mut self.rapier, authored);
         }
         if any_moved {
             // The step only makes the new poses visible to queries. It keeps rapier's default

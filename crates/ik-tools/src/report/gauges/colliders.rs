@@ -31,7 +31,7 @@ impl Obstacle {
         let scale = bound.character().settings().length_scale;
         let colliders = bound.character().constraints().filter(|other| {
             other.kind() == ConstraintKind::SpringCollider
-                && (!is_listed || bound.linked("colliders").any(|named| named == other.entity()))
+                && (!is_listed || bound.linked("colliders").any(|named| named == other.bone()))
         });
         let placed = |other: BoundConstraint| {
             let collider = poses.settings::<SpringCollider>(other)?;
@@ -41,7 +41,7 @@ impl Obstacle {
                 (None, false) => (collider.tail, Shape::Solid),
             };
             let [head, tail] = [collider.offset, tail.unwrap_or(collider.offset)]
-                .map(|end| poses.offset_to_world(other.entity(), end * scale));
+                .map(|end| poses.offset_to_world(other.bone(), end * scale));
             let (radius, weight) = (collider.radius.max(0.0) * scale, collider.weight.min(1.0));
             // A boundary that is fading out has no place to measure from.
             let counts = weight == 1.0 || (weight > 0.0 && matches!(shape, Shape::Solid));

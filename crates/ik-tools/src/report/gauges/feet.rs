@@ -1,17 +1,16 @@
 //! Measures the penetration, hover and slide of feet that `FootIk` places.
 
 use glam::{Affine3A, Vec3};
-use hecs::Entity;
 use ik_core::{FlatGround, FootIk};
 use ik_scene::Measure;
-use ik_scene::ik_world::BoundConstraint;
+use ik_scene::ik_world::{BoneRef, BoundConstraint};
 
 use super::ground::{GroundProbe, GroundSample};
 use super::legs::Legs;
 use super::sole::{SolePoint, sole_of};
 use super::stance::{Phase, StanceDetector};
 use super::{Gauge, Kind, MissingInput, Readings};
-use crate::entities::{parent, self_and_ancestors};
+use crate::entities::{bone_and_ancestors, parent_bone};
 use crate::report::frame::{FrameContext, Poses};
 
 /// A planted foot that rises this many leg lengths off the ground, and moves along it at this many a
@@ -39,20 +38,20 @@ pub(super) const FEET: Kind = Kind {
 
 struct Feet {
     /// The entity whose height is the clip's floor.
-    root: Option<Entity>,
+    root: Option<BoneRef>,
     feet: Vec<Foot>,
     stance: StanceDetector,
     legs: Legs,
 }
 
 struct Foot {
-    ankle: Entity,
+    ankle: BoneRef,
     leg_length: f32,
     sole: Vec<SolePoint>,
     /// The world position of each point of the sole in the previous frame.
     positions: Vec<Vec3>,
     /// The rigid body under the foot in the previous frame, and that body's world transform.
-    body: Option<(Entity, Affine3A)>,
+    body: Option<(BoneRef, Affine3A)>,
     /// The foot's accumulated slide over the ground during this stance, in world space.
     slide: Vec3,
     /// The seconds since it last touched the ground in this stance, and whether it has stepped since.
@@ -61,9 +60,9 @@ struct Foot {
 
 impl Feet {
     fn new(poses: &Poses, bound: BoundConstraint) -> Self {
-        let is_on_hips = bound.linked("hips").any(|hips| hips == bound.entity());
+        let is_on_hips = bound.linked("hips").any(|hips| hips == bound.bone());
         let root =
-            if is_on_hips { parent(poses.world, bound.entity()) } else { Some(bound.entity()) };
+            if is_on_hips { parent_bone(poses.world, bound.bone()) } else { Some(bound.bone()) };
         let floor = root.map_or(0.0, |root| poses.rest_transform(root).translation.y);
         let ankles = bound.legs().into_iter().filter_map(|leg| leg.last().copied());
         let feet: Vec<_> = ankles.map(|ankle| Foot::new(poses, bound, ankle, floor)).collect();
@@ -107,8 +106,8 @@ impl Gauge for Feet {
 }
 
 impl Foot {
-    fn new(poses: &Poses, bound: BoundConstraint, ankle: Entity, floor: f32) -> Self {
-        let joints = self_and_ancestors(poses.world, ankle).take(3);
+    fn new(poses: &Poses, bound: BoundConstraint, ankle: BoneRef, floor: f32) -> Self {
+        let joints = bone_and_ancestors(poses.world, ankle).take(3);
         let joints: Vec<_> = joints.map(|joint| poses.rest_transform(joint).translation).collect();
         let leg_length = joints.windows(2).map(|bone| bone[0].distance(bone[1])).sum();
         let sole = sole_of(poses, bound.character(), ankle, floor, leg_length);

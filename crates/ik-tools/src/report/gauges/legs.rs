@@ -1,9 +1,8 @@
 //! Measures the pose of legs against their animation: how low, how folded and how fast they are.
 
 use glam::Vec3;
-use hecs::Entity;
 use ik_scene::Measure;
-use ik_scene::ik_world::BoundConstraint;
+use ik_scene::ik_world::{BoneRef, BoundConstraint};
 
 use super::Readings;
 use crate::report::frame::{FrameContext, Poses, degrees_between};
@@ -14,14 +13,14 @@ const NATURAL_FOLD: f32 = 125.0;
 const CLEAR_BEND: f32 = 10.0;
 
 pub(super) struct Legs {
-    tops: Vec<Entity>,
+    tops: Vec<BoneRef>,
     hinges: Vec<Hinge>,
 }
 
 /// A joint between the top of a leg and its ankle.
 struct Hinge {
     /// The joint above it, itself, and the joint below it.
-    joints: [Entity; 3],
+    joints: [BoneRef; 3],
     /// The axis of its latest clear bend at rest or in the clip, in the space of the joint above.
     axis: Option<Vec3>,
     /// Its bend in the previous frame, as solved and as animated.
@@ -31,7 +30,7 @@ struct Hinge {
 impl Legs {
     pub fn new(poses: &Poses, bound: BoundConstraint) -> Self {
         let legs = bound.legs();
-        let hinge = |joints: &[Entity]| {
+        let hinge = |joints: &[BoneRef]| {
             let joints = [joints[0], joints[1], joints[2]];
             let mut hinge = Hinge { joints, axis: None, last: None };
             hinge.learn_axis(|joint| poses.rest_transform(joint));
@@ -44,7 +43,7 @@ impl Legs {
     }
 
     /// `root` is the entity that heights are measured from. It does nothing without the animation.
-    pub fn read(&mut self, frame: &FrameContext, root: Option<Entity>, readings: &mut Readings) {
+    pub fn read(&mut self, frame: &FrameContext, root: Option<BoneRef>, readings: &mut Readings) {
         let Some(animated) = &frame.animated else { return };
         for &top in &self.tops {
             let height = |poses: &Poses| {
@@ -75,14 +74,14 @@ impl Legs {
 
 impl Hinge {
     /// Its bend in degrees, and the axis of that bend in the space of the joint above.
-    fn measure(&self, transform: impl Fn(Entity) -> glam::Affine3A) -> (f32, Vec3) {
+    fn measure(&self, transform: impl Fn(BoneRef) -> glam::Affine3A) -> (f32, Vec3) {
         let to_upper = transform(self.joints[0]).inverse();
         let [mid, end] = [1, 2]
             .map(|at| to_upper.transform_point3(transform(self.joints[at]).translation.into()));
         (degrees_between(mid, end - mid), mid.cross(end - mid))
     }
 
-    fn learn_axis(&mut self, transform: impl Fn(Entity) -> glam::Affine3A) {
+    fn learn_axis(&mut self, transform: impl Fn(BoneRef) -> glam::Affine3A) {
         let (bend, axis) = self.measure(transform);
         if bend > CLEAR_BEND {
             self.axis = Some(axis);

@@ -12,10 +12,9 @@ mod stance;
 mod targets;
 mod walker;
 
-use hecs::Entity;
 use ik_core::ConstraintKind;
 use ik_scene::Measure;
-use ik_scene::ik_world::BoundConstraint;
+use ik_scene::ik_world::{BoneRef, BoundConstraint};
 pub(super) use joints::Joints;
 
 use super::frame::FrameContext;
@@ -65,7 +64,7 @@ pub(super) struct Readings(Vec<Reading>);
 pub(super) struct Reading {
     pub measure: Measure,
     pub value: f32,
-    pub bone: Entity,
+    pub bone: BoneRef,
     /// False for a duration that is still running. It can be the worst value, but is not counted as
     /// a sample.
     pub is_final: bool,
@@ -73,11 +72,11 @@ pub(super) struct Reading {
 
 impl Readings {
     /// Adds a value. A negative value counts as 0, and NaN as infinity, which exceeds every limit.
-    pub fn add(&mut self, measure: Measure, value: f32, bone: Entity) {
+    pub fn add(&mut self, measure: Measure, value: f32, bone: BoneRef) {
         self.keep_worst(Reading { measure, value, bone, is_final: true });
     }
 
-    pub fn add_provisional(&mut self, measure: Measure, value: f32, bone: Entity) {
+    pub fn add_provisional(&mut self, measure: Measure, value: f32, bone: BoneRef) {
         self.keep_worst(Reading { measure, value, bone, is_final: false });
     }
 

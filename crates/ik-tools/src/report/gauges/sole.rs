@@ -1,11 +1,13 @@
 //! The points of a foot that meet the ground, found in the rest pose.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3};
 use hecs::Entity;
 use ik_core::Model;
-use ik_scene::ik_world::{BoundCharacter, ModelInstance};
+use ik_scene::ik_world::{BoneRef, BoundCharacter, ModelInstance, PackedModel};
 
-use crate::entities::self_and_ancestors;
+use crate::entities::bone_and_ancestors;
 use crate::report::frame::Poses;
 
 /// The maximum height of an ankle, as a fraction of the leg's length. Above it, the rest pose is
@@ -17,7 +19,7 @@ const SOLE_THICKNESS: f32 = 0.01;
 /// A point that moves with a bone.
 #[derive(Clone, Copy)]
 pub(super) struct SolePoint {
-    pub bone: Entity,
+    pub bone: BoneRef,
     local: Vec3,
 }
 
@@ -33,12 +35,12 @@ impl SolePoint {
 pub(super) fn sole_of(
     poses: &Poses,
     character: BoundCharacter,
-    ankle: Entity,
+    ankle: BoneRef,
     floor: f32,
     leg_length: f32,
 ) -> Vec<SolePoint> {
     let is_in_foot =
-        |&joint: &Entity| self_and_ancestors(poses.world, joint).any(|ancestor| ancestor == ankle);
+        |&joint: &BoneRef| bone_and_ancestors(poses.world, joint).any(|ancestor| ancestor == ankle);
     let bones: Vec<_> = character
         .joints()
         .filter(is_in_foot)
@@ -97,22 +99,19 @@ fn ends_of_sole(
 /// bone's index.
 fn skinned_vertices(
     poses: &Poses,
-    ankle: Entity,
-    bones: &[(Entity, Affine3A)],
+    ankle: BoneRef,
+    bones: &[(BoneRef, Affine3A)],
 ) -> Vec<(Vec3, usize)> {
-    let mut ancestors = self_and_ancestors(poses.world, ankle);
-    let Some(instance) =
-        ancestors.find_map(|ancestor| poses.world.get::<&ModelInstance>(ancestor).ok())
+    let mut ancestors = bone_and_ancestors(poses.world, ankle);
+    let Some((model, nodes)) = ancestors.find_map(|ancestor| model_on(poses, ancestor.entity))
     else {
         return Vec::new();
     };
-    let model: &Model = instance.model();
     let mut vertices = Vec::new();
     for mesh in model.meshes() {
         let Some(skin) = mesh.skin.and_then(|skin| model.skins().get(skin)) else { continue };
         let binding = |(&node, &inverse_bind): (&usize, &Affine3A)| {
-            let bone =
-                bones.iter().position(|(bone, _)| Some(bone) == instance.nodes().get(node))?;
+            let bone = bones.iter().position(|(bone, _)| Some(bone) == nodes.get(node))?;
             let (_, rest) = bones[bone];
             Some((rest * inverse_bind, bone))
         };
@@ -125,4 +124,15 @@ fn skinned_vertices(
         }
     }
     vertices
+}
+
+/// An entity's model, and the bone of each of its nodes.
+fn model_on(poses: &Poses, entity: Entity) -> Option<(Arc<Model>, Vec<BoneRef>)> {
+    if let Ok(packed) = poses.world.get::<&PackedModel>(entity) {
+        let nodes = 0..packed.model().skeleton().nodes().len();
+        let bones = nodes.map(|node| BoneRef { entity, node: Some(node) });
+        return Some((packed.model().clone(), bones.collect()));
+    }
+    let instance = poses.world.get::<&ModelInstance>(entity).ok()?;
+    Some((instance.model().clone(), instance.nodes().iter().map(|&node| node.into()).collect()))
 }

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use glam::Vec3;
-use hecs::Entity;
 use ik_core::{BoneCloth, ConstraintKind, SpringBones, SpringJoint};
 use ik_scene::Measure;
-use ik_scene::ik_world::BoundConstraint;
+use ik_scene::ik_world::{BoneRef, BoundConstraint};
 
 use super::colliders::Obstacle;
 use super::{Gauge, Kind, MissingInput, Readings};
-use crate::entities::self_and_ancestors;
+use crate::entities::bone_and_ancestors;
 use crate::report::frame::{FrameContext, Poses, degrees_between};
 
 /// A chain has settled once no bone has left a band of this many degrees...
@@ -29,12 +28,12 @@ pub(super) const SPRING: Kind = Kind {
     weight: |frame, bound| Some(Settings::of(&frame.solved, bound)?.weight),
     start: |frame, bound| {
         // A cloth links to the first bone and the leaf of each chain in turn.
-        let own = bound.linked("tip").flat_map(|tip| [bound.entity(), tip]);
+        let own = bound.linked("tip").flat_map(|tip| [bound.bone(), tip]);
         let ends = Vec::from_iter(own.chain(bound.linked("chains")));
-        let moved = HashSet::<Entity>::from_iter(bound.moved_bones());
-        let strand = |&[first, tip]: &[Entity; 2]| {
+        let moved = HashSet::<BoneRef>::from_iter(bound.moved_bones());
+        let strand = |&[first, tip]: &[BoneRef; 2]| {
             let below =
-                self_and_ancestors(frame.solved.world, tip).take_while(|&joint| joint != first);
+                bone_and_ancestors(frame.solved.world, tip).take_while(|&joint| joint != first);
             let mut joints: Vec<_> = below.chain([first]).collect();
             joints.reverse();
             // The tip is among the moved bones only if it has a virtual end.
@@ -42,10 +41,7 @@ pub(super) const SPRING: Kind = Kind {
             bases.map(|(index, &base)| Bone::new(base, joints.get(index + 1).copied())).collect()
         };
         let strands = ends.as_chunks().0.iter().map(strand).collect();
-        Some(Box::new(Strands {
-            strands,
-            settling: Some(Settling::new(frame.time, bound.entity())),
-        }))
+        Some(Box::new(Strands { strands, settling: Some(Settling::new(frame.time, bound.bone())) }))
     },
 };
 
@@ -80,7 +76,7 @@ impl Settings {
         }
     }
 
-    fn radius_at(&self, joint: Entity, bound: BoundConstraint) -> f32 {
+    fn radius_at(&self, joint: BoneRef, bound: BoundConstraint) -> f32 {
         let named = self.joints.iter().filter(|entry| !entry.bone.is_empty());
         let entries = named.zip(bound.linked("joints")).filter(|&(_, linked)| linked == joint);
         entries.last().and_then(|(entry, _)| entry.radius).unwrap_or(self.radius).max(0.0)
@@ -97,15 +93,15 @@ struct Strands {
 /// The end of a solved bone, in world space.
 #[derive(Clone, Copy)]
 struct End {
-    joint: Entity,
+    joint: BoneRef,
     position: Vec3,
     radius: f32,
 }
 
 struct Bone {
-    base: Entity,
+    base: BoneRef,
     /// The child joint, or `None` for a virtual end.
-    end: Option<Entity>,
+    end: Option<BoneRef>,
     /// The animated world position of the bone's end in the last two frames, latest first.
     animated_ends: [Option<Vec3>; 2],
     /// The centre of the bone's settling band: its solved direction minus its animated one, in the
@@ -118,7 +114,7 @@ struct Bone {
 struct Settling {
     disturbed: f64,
     moved: f64,
-    last_to_move: Entity,
+    last_to_move: BoneRef,
 }
 
 impl Gauge for Strands {
@@ -172,7 +168,7 @@ impl Gauge for Strands {
         read_link_depths(&ends, settings.is_closed, &obstacles, readings);
         self.update_settling(
             frame.time,
-            is_disturbed.then_some(bound.entity()),
+            is_disturbed.then_some(bound.bone()),
             moving_bone,
             readings,
         );
@@ -220,8 +216,8 @@ impl Strands {
     fn update_settling(
         &mut self,
         now: f64,
-        disturbed: Option<Entity>,
-        moving_bone: Option<Entity>,
+        disturbed: Option<BoneRef>,
+        moving_bone: Option<BoneRef>,
         readings: &mut Readings,
     ) {
         // Wind or a collider may move a settled chain that the animation has not disturbed.
@@ -245,13 +241,13 @@ impl Strands {
 }
 
 impl Settling {
-    fn new(time: f64, bone: Entity) -> Self {
+    fn new(time: f64, bone: BoneRef) -> Self {
         Self { disturbed: time, moved: time, last_to_move: bone }
     }
 }
 
 impl Bone {
-    fn new(base: Entity, end: Option<Entity>) -> Self {
+    fn new(base: BoneRef, end: Option<BoneRef>) -> Self {
         Self { base, end, animated_ends: [None; 2], deflection: None }
     }
 

@@ -1,10 +1,9 @@
 //! Measures how close limbs, chains, bodies and look-ats come to their targets.
 
 use glam::Vec3;
-use hecs::Entity;
 use ik_core::{ChainIk, FullBodyIk, LookAt, Ragdoll, TwoBoneIk, WeaponRig};
 use ik_scene::Measure;
-use ik_scene::ik_world::BoundConstraint;
+use ik_scene::ik_world::{BoneRef, BoundConstraint};
 
 use super::{Gauge, Kind, MissingInput, Readings};
 use crate::report::frame::{FrameContext, degrees_between};
@@ -60,7 +59,7 @@ impl Gauge for Reach {
         readings: &mut Readings,
     ) -> Result<(), MissingInput> {
         let miss = (self.miss)(frame, bound).ok_or(MissingInput)?;
-        readings.add(Measure::ReachError, miss, bound.entity());
+        readings.add(Measure::ReachError, miss, bound.bone());
         Ok(())
     }
 }
@@ -78,14 +77,14 @@ fn chain_miss(frame: &FrameContext, bound: BoundConstraint) -> Option<f32> {
 /// The distance from the end bone to its goal.
 fn miss(frame: &FrameContext, bound: BoundConstraint, position: Vec3, offset: Vec3) -> f32 {
     let goal = goal(frame, bound, bound.linked("target").next(), position, offset);
-    frame.solved.position(bound.entity()).distance(goal)
+    frame.solved.position(bound.bone()).distance(goal)
 }
 
 /// The target plus `offset`, or `position` if there is no target.
 fn goal(
     frame: &FrameContext,
     bound: BoundConstraint,
-    target: Option<Entity>,
+    target: Option<BoneRef>,
     position: Vec3,
     offset: Vec3,
 ) -> Vec3 {
@@ -126,7 +125,7 @@ impl Gauge for Look {
         readings: &mut Readings,
     ) -> Result<(), MissingInput> {
         let poses = &frame.solved;
-        let bone = bound.entity();
+        let bone = bound.bone();
         let look = poses.settings::<LookAt>(bound).ok_or(MissingInput)?;
         let target = bound.linked("target").next();
         let goal = target.map_or(look.target_position, |target| poses.position(target));

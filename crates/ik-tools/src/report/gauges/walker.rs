@@ -2,15 +2,14 @@
 //! whenever it is on the ground.
 
 use glam::{Affine3A, Vec3};
-use hecs::Entity;
 use ik_core::{FlatGround, Walker};
 use ik_scene::Measure;
-use ik_scene::ik_world::BoundConstraint;
+use ik_scene::ik_world::{BoneRef, BoundConstraint};
 
 use super::ground::GroundProbe;
 use super::legs::Legs;
 use super::{Gauge, Kind, MissingInput, Readings};
-use crate::entities::self_and_ancestors;
+use crate::entities::bone_and_ancestors;
 use crate::report::frame::{FrameContext, Poses};
 
 /// A foot within this distance of the ground is on it, in metres. A swinging foot exceeds it in its
@@ -39,13 +38,13 @@ struct Feet {
 }
 
 struct Foot {
-    joint: Entity,
+    joint: BoneRef,
     /// The joint's height above the floor at rest, in metres.
     ankle_height: f32,
     /// The joint's distance from its grandparent at rest, in metres.
     span: f32,
     /// The body that the foot stands on, and the touchdown position in that body's space.
-    planted: Option<(Option<Entity>, Vec3)>,
+    planted: Option<(Option<BoneRef>, Vec3)>,
 }
 
 impl Feet {
@@ -54,10 +53,10 @@ impl Feet {
         let floor = bound
             .linked("legs")
             .map(|foot| rest_position(foot).y)
-            .fold(rest_position(bound.entity()).y, f32::min);
+            .fold(rest_position(bound.bone()).y, f32::min);
         let foot = |joint| {
             let grandparent =
-                self_and_ancestors(poses.world, joint).take(3).last().unwrap_or(joint);
+                bone_and_ancestors(poses.world, joint).take(3).last().unwrap_or(joint);
             Foot {
                 joint,
                 ankle_height: rest_position(joint).y - floor,
@@ -82,7 +81,7 @@ impl Gauge for Feet {
             poses.settings::<Walker>(bound).ok_or(MissingInput)?.fallback_ground_height,
         );
         let ground = if frame.ground.is_absent() { &fallback } else { frame.ground };
-        self.legs.read(frame, Some(bound.entity()), readings);
+        self.legs.read(frame, Some(bound.bone()), readings);
         for foot in &mut self.feet {
             let probe = GroundProbe { ground, caster: &caster, headroom: foot.span * 0.5 };
             let position = poses.position(foot.joint);

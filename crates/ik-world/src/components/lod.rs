@@ -1,0 +1,65 @@
+//! Sets levels of detail by distance.
+
+use arrayvec::ArrayVec;
+use hecs::{Entity, World};
+use ik_core::glam::Vec3;
+use ik_core::{Lod, LodViewpoint, Placement};
+
+use super::{DefaultHost, Host};
+
+/// Far more than a split screen has.
+const MAX_VIEWPOINTS: usize = 64;
+/// Parents that go on for longer than this form a cycle.
+const MAX_DEPTH: usize = 1024;
+
+/// Sets every [`Lod`] by its entity's distance from the entities that have a [`LodViewpoint`], of which
+/// the first 64 count. With none it changes nothing. Call it before each update.
+///
+/// A `phase` of 0 is replaced by one from the entity's id, which spreads the solves over the frames.
+///
+/// ```
+/// # use ik_world::{glam::Vec3, *};
+/// let mut world = hecs::World::new();
+/// world.spawn((Transform::IDENTITY, LodViewpoint::new()));
+/// let extra = world.spawn((Transform::at(Vec3::Z * 50.0), Lod::new()));
+/// set_lod_by_distance(&mut world);
+/// assert_eq!(world.get::<&Lod>(extra)?.every, 4);
+/// # Ok::<(), hecs::ComponentError>(())
+/// ```
+pub fn set_lod_by_distance(world: &mut World) {
+    set_lod_by_distance_with::<DefaultHost>(world);
+}
+
+/// [`set_lod_by_distance`] for a host's own components.
+pub fn set_lod_by_distance_with<H: Host>(world: &mut World) {
+    let links = world.view::<(Option<&H::Local>, Option<&H::Parent>)>();
+    // From local transforms, so that a rollback sets the same levels again.
+    let position = |entity: Entity| {
+        let (mut position, mut next) = (Vec3::ZERO, Some(entity));
+        for _ in 0..MAX_DEPTH {
+            let Some((local, parent)) = next.and_then(|entity| links.get(entity)) else { break };
+            if let Some(local) = local.map(H::local) {
+                position = match next == Some(entity) {
+                    true => local.translation,
+                    false => Placement::default().child(&local).centred_on(position).origin,
+                };
+            }
+            next = parent.and_then(H::parent);
+        }
+        position
+    };
+    let mut query = world.query::<(Entity, &LodViewpoint)>();
+    let viewpoints = query.iter().take(MAX_VIEWPOINTS).map(|(entity, it)| (it, position(entity)));
+    let viewpoints = ArrayVec::<_, MAX_VIEWPOINTS>::from_iter(viewpoints);
+    if viewpoints.is_empty() {
+        return;
+    }
+    for (entity, lod) in &mut world.query::<(Entity, &mut Lod)>() {
+        let place = position(entity);
+        lod.set_by_distance(viewpoints.iter().map(|&(it, eye)| (it, eye.distance(place))));
+        if lod.phase == 0 {
+            // The golden ratio spreads ids of any stride. The top bits are the well mixed ones.
+            lod.phase = entity.id().wrapping_mul(0x9e37_79b9).reverse_bits();
+        }
+    }
+}
