@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ik_scene::printable;
+use ik_scene::{Scene, printable};
 use ik_tools::report::{Recorder, Violation};
 
 use crate::failure::Failure;
 use crate::flags::Loading;
 use crate::output::{self, counted};
-use crate::report::{self, ReportFlags};
+use crate::report;
 
 #[derive(Args)]
 pub struct Check {
@@ -21,7 +21,7 @@ pub struct Check {
 
 impl Check {
     pub fn execute(&self) -> Result<(), Failure> {
-        let scene = ik_scene::Scene::load(&self.scene, &self.loading.options())?;
+        let scene = Scene::load(&self.scene, &self.loading.options())?;
         let unplayed = Recorder::for_limits(&scene).report();
         let unmatched = report::failures(&unplayed, |violation| {
             matches!(violation, Violation::Unmatched { .. })

@@ -1,6 +1,5 @@
 //! `ik run --report`, and a scene's limits: the flags, the table and the JSON.
 
-
 use clap::Args;
 use ik_scene::{Measure, Problem, Scene, printable};
 use ik_tools::report::{

@@ -83,17 +83,24 @@ fn frames_between_solves_move_as_evenly_as_solved_ones() {
 #[test]
 fn bones_and_skins_ride_on_a_root_that_moves_and_turns() {
     for lod in [Lod::new().every(5).phase(2), Lod::new().asleep(true)] {
-        let [mut still, mut carried] = [(); 2].map(|()| Dancer::new(lod.clone().springs(false).rays(false)));
-        [&mut still, &mut carried].into_iter().for_each(|it| it.app.put(it.root, SkinMatrices::default()));
+        let [mut still, mut carried] =
+            [(); 2].map(|()| Dancer::new(lod.clone().springs(false).rays(false)));
+        [&mut still, &mut carried]
+            .into_iter()
+            .for_each(|it| it.app.put(it.root, SkinMatrices::default()));
         for frame in 0..30 {
             // It rests now and then, as a sleeper may.
             let way = (frame / 3) as f32;
-            let root = Transform::at(Vec3::new(way, 0.3 * way, -way)).with_rotation(Quat::from_rotation_y(way));
+            let root = Transform::at(Vec3::new(way, 0.3 * way, -way))
+                .with_rotation(Quat::from_rotation_y(way));
             carried.app.put(carried.root, root);
-            let ([here, there], root) = ([&mut still, &mut carried].map(|it| it.step_by(DT)), root.to_affine());
-            let moved = Vec::from_iter(here.iter().map(|&bone| (root * Affine3A::from(bone)).into()));
+            let ([here, there], root) =
+                ([&mut still, &mut carried].map(|it| it.step_by(DT)), root.to_affine());
+            let moved =
+                Vec::from_iter(here.iter().map(|&bone| (root * Affine3A::from(bone)).into()));
             assert!(gap(&moved, &there) < 1e-4, "frame {frame}");
-            let [here, there] = [&mut still, &mut carried].map(|it| it.app.edit::<SkinMatrices>(it.root).of(0)[9]);
+            let [here, there] =
+                [&mut still, &mut carried].map(|it| it.app.edit::<SkinMatrices>(it.root).of(0)[9]);
             assert!((root * here).abs_diff_eq(there, 1e-4), "frame {frame}");
         }
     }
@@ -118,7 +125,12 @@ fn a_restore_between_two_solves_shows_the_same_poses() {
 
 #[test]
 fn every_level_keeps_the_footsteps_and_each_casts_fewer_rays() {
-    let levels = [Lod::new(), Lod::new().planted_feet(false), Lod::new().planted_feet(false).every(3), Lod::new().rays(false)];
+    let levels = [
+        Lod::new(),
+        Lod::new().planted_feet(false),
+        Lod::new().planted_feet(false).every(3),
+        Lod::new().rays(false),
+    ];
     let runs = levels.map(|lod| {
         let (mut dancer, mut plants) = (Dancer::new(lod), 0);
         dancer.app.put(dancer.root, AnimationPlayer::new().clip("Walk"));
@@ -127,7 +139,10 @@ fn every_level_keeps_the_footsteps_and_each_casts_fewer_rays() {
             dancer.app.put(dancer.root, Transform::at(Vec3::new(0.0, 0.15, along)));
             dancer.step_by(DT);
             dancer.app.ik.foot_events(|_, event| {
-                assert!((event.position.y - 0.15).abs() < 1e-3 && (event.position.z - along).abs() < 0.7);
+                assert!(
+                    (event.position.y - 0.15).abs() < 1e-3
+                        && (event.position.z - along).abs() < 0.7
+                );
                 plants += i32::from(event.kind == FootEventKind::Plant && frame >= 15);
             });
         }

@@ -57,8 +57,8 @@ fn parts(file: &[u8]) -> Vec<(&[u8], &[u8])> {
 fn is_whole(old: &[u8], new: &[u8], is_lod: bool) -> bool {
     match (new[0], old.get(2)) {
         (1, _) => new == old,
-        // An empty blend history is added.
-        _ if is_lod => new == [&[2], &old[1..], &[0; 4]].concat(),
+        // An empty blend history is added, and empty keys.
+        _ if is_lod => new == [&[2], &old[1..], &[0; 20]].concat(),
         // The three numbers of a `LookAt` become twelve.
         (_, Some(3)) => new == [&[2, 1, 12, 0, 0, 0], &old[6..18], &[0; 36], &old[18..]].concat(),
         // A spring's 14 numbers are followed by 17 more, and its joints are as they were.
