@@ -14,7 +14,7 @@ use rapier3d::prelude::{
 
 use crate::handles::{body_handle, body_id, collider_id, transform_of};
 use crate::nearest::{Nearest, nearest_leaf};
-use crate::shapes;
+use crate::shapes::Posed;
 use crate::sweep::Sweep;
 
 /// Casts that fit in a box this many metres a side share one search of the broad phase. A larger
@@ -23,11 +23,10 @@ const SHARED_SEARCH_SIZE: f32 = 3.0;
 
 /// The maximum casts in one search, which keeps its scratch on the stack.
 const MAX_BATCH: usize = 8;
-/// The usual number of casts: one for each foot of a biped.
-const SMALL_BATCH: usize = 2;
 /// In metres. See [`Caster::above`].
 const MAX_CONTROLLER_WIDTH: f32 = 1.0;
 
+#[inline]
 fn lists(handles: &PhysicsHandles, handle: ColliderHandle, collider: &Collider) -> bool {
     handles.colliders.contains(&collider_id(handle))
         || collider.parent().is_some_and(|body| handles.bodies.contains(&body_id(body)))
@@ -179,10 +178,12 @@ where
         nearest: &mut [Nearest],
     ) {
         let Some(collider) = self.ground_at(leaf, caster) else { return };
+        let (shape, body) =
+            (Posed::new(collider.shape(), collider.position()), collider.parent().map(body_id));
         for (sweep, nearest) in sweeps.iter().zip(nearest) {
             nearest.keep_nearer(
                 leaf,
-                sweep.as_ref().and_then(|sweep| cast_on_collider(collider, sweep)),
+                sweep.as_ref().and_then(|sweep| Some(shape.cast(sweep)?.on(body))),
             );
         }
     }
@@ -218,11 +219,14 @@ where
     Filter: Fn(&Caster, ColliderHandle, &Collider) -> bool + Sync,
 {
     fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
-        if casts.len() <= SMALL_BATCH {
-            return self.cast_batch::<SMALL_BATCH>(caster, casts, hits);
-        }
         for (casts, hits) in casts.chunks(MAX_BATCH).zip(hits.chunks_mut(MAX_BATCH)) {
-            self.cast_batch::<MAX_BATCH>(caster, casts, hits);
+            // Feet make one, two or four casts, and pay for no larger scratch.
+            match casts.len() {
+                1 => self.cast_batch::<1>(caster, casts, hits),
+                2 => self.cast_batch::<2>(caster, casts, hits),
+                3 | 4 => self.cast_batch::<4>(caster, casts, hits),
+                _ => self.cast_batch::<MAX_BATCH>(caster, casts, hits),
+            }
         }
     }
 
@@ -241,6 +245,6 @@ impl<Filter> fmt::Debug for RapierGround<'_, Filter> {
 }
 
 fn cast_on_collider(collider: &Collider, sweep: &Sweep) -> Option<Hit> {
-    let hit = shapes::cast_posed(collider.shape(), collider.position(), sweep)?;
+    let hit = Posed::new(collider.shape(), collider.position()).cast(sweep)?;
     Some(hit.on(collider.parent().map(body_id)))
 }

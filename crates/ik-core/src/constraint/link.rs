@@ -61,6 +61,10 @@ pub(crate) enum Source {
 }
 
 impl Source {
+    pub fn renumbered(self, number: impl FnOnce(usize) -> usize) -> Self {
+        self.joint().map(number).map_or(self, Self::Joint)
+    }
+
     pub fn joint(self) -> Option<usize> {
         match self {
             Self::Joint(joint) => Some(joint),

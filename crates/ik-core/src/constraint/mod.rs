@@ -38,5 +38,7 @@ pub(crate) use result::ResultContext;
 pub(crate) use scalar_view::{OtherConstraints, ScalarView};
 pub use stage::{Order, Run, Stage};
 pub(crate) use state::{ConstraintState, SavedState, Stateless};
-pub(crate) use traits::{BadInput, Bind, Listed, RestField, SolveLanes, SolveScalar, WeightGroup};
+pub(crate) use traits::{
+    BadInput, Bind, Listed, Renumber, RestField, SolveLanes, SolveScalar, WeightGroup,
+};
 pub use wind::Wind;

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use super::{CharacterData, SlotData, Source};
 use crate::animation::ClipRef;
-use crate::math::{Affine, Local, Mat3, Placement, Quat, Rigid, Transform, Vec3};
+use crate::math::{Affine, Instructions, Local, Mat3, Placement, Quat, Rigid, Transform, Vec3};
 use crate::pose::{BlendHistory, ancestors};
 use crate::query::{Cast, Caster, Ground, Hit};
 
@@ -30,6 +30,8 @@ pub(crate) struct ScalarView<'a> {
     pub ground: &'a dyn Ground,
     /// The time step in seconds: finite, and not negative.
     pub dt: f32,
+    /// For a solver that has many parts alike, and puts those in lanes.
+    pub instructions: Instructions,
     /// The constraint's effective weight: above 0, and at most 1.
     pub weight: f32,
     /// Whether the constraint has just started or been reset. If so, its state is stale.

@@ -159,6 +159,10 @@ pub(crate) trait SolveLanes: Bind {
         0
     }
 
+    /// Copies a layout with each of its joints given a new number. A kind that has this is solved side
+    /// by side with others of its kind on a lone character.
+    const RENUMBERED: Option<Renumber<Self::Layout>> = None;
+
     /// Whether it can go on from a saved buffer of another length.
     const RESIZES_BUFFER: bool = false;
 
@@ -186,6 +190,8 @@ pub(crate) trait SolveLanes: Bind {
         pose: &mut Pose<F>,
     ) -> F::Mask;
 }
+
+pub(crate) type Renumber<Layout> = fn(&Layout, &mut dyn FnMut(usize) -> usize) -> Layout;
 
 /// A constraint that is solved for one character at a time, with ordinary branches.
 pub(crate) trait SolveScalar: Bind {

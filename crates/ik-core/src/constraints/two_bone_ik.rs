@@ -3,7 +3,7 @@
 use super::common::find_limb;
 use crate::constraint::{
     Bind, BindContext, Field, GizmoContext, InitContext, JointAccess, LaneStep, Link, Order, Reach,
-    ResultContext, Run, SetupError, SolveLanes, Source, Stage,
+    Renumber, ResultContext, Run, SetupError, SolveLanes, Source, Stage,
 };
 use crate::math::{Lane, Lanewise, Mat3, Quat, Vec3, lanewise, select};
 use crate::pose::Pose;
@@ -110,6 +110,12 @@ impl Bind for TwoBoneIk {
 
 impl SolveLanes for TwoBoneIk {
     type Memory<F> = Memory<F>;
+
+    const RENUMBERED: Option<Renumber<Layout>> = Some(|layout, number| Layout {
+        joints: layout.joints.renumbered(number),
+        target: layout.target.renumbered(&mut *number),
+        pole: layout.pole.renumbered(number),
+    });
 
     fn weight(&self) -> f32 {
         self.weight

@@ -65,6 +65,11 @@ pub(crate) trait Lane:
     fn get(&self, lane: usize) -> f32;
     /// Views scratch memory as cells, each of which holds one lane value.
     fn as_cells(scratch: &mut [f32]) -> &mut [Self::Stored];
+    /// The same memory as floats, if there is only one lane.
+    #[inline(always)]
+    fn as_one_lane(_cells: &mut [Self::Stored]) -> Option<&mut [f32]> {
+        None
+    }
     fn load(self, stored: &Self::Stored) -> Self;
     fn store(self) -> Self::Stored;
     fn as_floats(stored: &Self::Stored) -> &[f32];
@@ -243,6 +248,10 @@ impl Lane for f32 {
     #[inline(always)]
     fn as_cells(scratch: &mut [f32]) -> &mut [f32] {
         scratch
+    }
+    #[inline(always)]
+    fn as_one_lane(cells: &mut [f32]) -> Option<&mut [f32]> {
+        Some(cells)
     }
     #[inline(always)]
     fn load(self, stored: &f32) -> f32 {

@@ -10,6 +10,7 @@
 
 mod affine;
 mod bisection;
+mod instructions;
 mod lane;
 mod lanewise;
 mod mirror;
@@ -24,6 +25,7 @@ mod vec3;
 
 pub(crate) use affine::{Affine, Local, Mat3};
 pub(crate) use bisection::{bisect, bisect_with};
+pub(crate) use instructions::{Instructions, with_lanes};
 pub(crate) use lane::{Lane, MAX_LANES, ONE_LANE, Operand};
 pub(crate) use lanewise::{
     Flag, Lanewise, each, lanewise, map_inlined, select, select_unlikely, zeroed,

@@ -4,9 +4,6 @@ use std::f32::consts::TAU;
 
 use super::{Affine, Lane, Lanewise, Local, Mat3, Quat, Vec3, atan2};
 
-/// Unit vectors whose cross product has a squared length below this are within 0.06° of parallel.
-const NEARLY_PARALLEL: f32 = 1e-6;
-
 impl Vec3 {
     pub const ZERO: Self = Self { x: 0.0, y: 0.0, z: 0.0 };
     pub const ONE: Self = Self { x: 1.0, y: 1.0, z: 1.0 };
@@ -26,28 +23,6 @@ impl Vec3 {
             return Self::UP;
         }
         (glam::Vec3::AXES[along.abs().max_position()] * along.signum()).into()
-    }
-
-    /// Rate-limits a swivel direction about this unit axis, and stores the result in `last`.
-    ///
-    /// The result is perpendicular to the axis, and rotates from `last` toward `ideal` by at most
-    /// `radians`. If `ideal` is along the axis it stays at `last`, or takes `fallback` if `last` is
-    /// zero.
-    pub fn swivel(self, last: &mut Self, ideal: Self, fallback: Self, radians: f32) -> Self {
-        let fallback = self.perpendicular_near(fallback);
-        let previous = self.perpendicular_toward(*last, fallback);
-        // Close to the axis, `ideal` gives no usable direction, so keep the previous one.
-        let is_degenerate = self.cross(ideal).length_squared() < NEARLY_PARALLEL;
-        let ideal =
-            if is_degenerate { previous } else { self.perpendicular_toward(ideal, previous) };
-        *last = if last.is_zero() {
-            ideal
-        } else {
-            let (rotated, _falls_short) =
-                previous.rotate_toward(ideal, radians, self.cross(previous));
-            rotated
-        };
-        *last
     }
 }
 

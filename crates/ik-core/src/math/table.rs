@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use super::{Lane, Lanewise};
+use super::{Lane, Lanewise, MAX_LANES, map_inlined};
 
 /// The number of cells (lane values) in a struct.
 pub(crate) const fn cells_of<T: Lanewise<f32>>() -> usize {
@@ -45,6 +45,12 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
         &mut self.cells.as_chunks_mut().0[..len]
     }
 
+    /// Its numbers, if it has only one lane.
+    #[inline(always)]
+    pub fn as_floats(&mut self) -> Option<&mut [f32]> {
+        F::as_one_lane(self.cells)
+    }
+
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
         T::read(F::zero(self.token), &self.cells[Self::span(row)])
@@ -75,6 +81,21 @@ impl<'a, F: Lane, T: Lanewise<F>> Table<'a, F, T> {
     #[inline(always)]
     pub fn set_lane(&mut self, row: usize, lane: usize, value: T::One) {
         T::write_lane(value, &mut self.cells[Self::span(row)], lane);
+    }
+
+    /// Fills each lane of a row from its own row of a table with one lane.
+    #[inline(always)]
+    pub fn gather_row<L: Lane, U: Lanewise<L>>(
+        &mut self,
+        row: usize,
+        from: &Table<L, U>,
+        rows: &[usize; MAX_LANES],
+    ) {
+        let sources = map_inlined(*rows, |row| &from.cells[Table::<L, U>::span(row)]);
+        for (index, cell) in self.cells[Self::span(row)].iter_mut().enumerate() {
+            *cell =
+                F::zero(self.token).per_lane(|lane| L::as_floats(&sources[lane][index])[0]).store();
+        }
     }
 
     /// The cells of a row. Casting through `u32` rules out overflow, which saves a bounds check.

@@ -10,6 +10,8 @@ const TINY: f32 = 1e-24;
 /// Unit vectors whose cross product has a squared length below this are parallel: rounding
 /// leaves 10⁻⁷ in each component, which must stay a small part of what is normalised.
 const PARALLEL: f32 = 1e-10;
+/// Below this they are within 0.06° of parallel.
+const NEARLY_PARALLEL: f32 = 1e-6;
 
 lanewise! {
     pub(crate) struct Vec3<F> {
@@ -164,6 +166,23 @@ impl<F: Lane> Vec3<F> {
         let across = self.perpendicular_toward(goal, sideways);
         let rotated = self * (-(sin * sin * 2.0) + 1.0) + across * (sin * cos * 2.0);
         (select::<F, _>(falls_short, rotated, goal), falls_short)
+    }
+
+    /// Rate-limits a swivel direction about this unit axis, and stores the result in `last`.
+    ///
+    /// The result is perpendicular to the axis, and rotates from `last` toward `ideal` by at most
+    /// `radians`. If `ideal` is along the axis it stays at `last`, or takes `fallback` if `last` is
+    /// zero.
+    #[inline(always)]
+    pub fn swivel(self, last: &mut Self, ideal: Self, fallback: Self, radians: F) -> Self {
+        let previous = self.perpendicular_toward(*last, self.perpendicular_near(fallback));
+        // Close to the axis, `ideal` gives no usable direction, so keep the previous one.
+        let is_degenerate = self.cross(ideal).length_squared().under(NEARLY_PARALLEL);
+        let ideal =
+            select::<F, _>(is_degenerate, previous, self.perpendicular_toward(ideal, previous));
+        let (rotated, _falls_short) = previous.rotate_toward(ideal, radians, self.cross(previous));
+        *last = select::<F, _>(last.is_zero(), ideal, rotated);
+        *last
     }
 }
 

@@ -1,7 +1,8 @@
 //! Forward kinematics in lanes.
 
 use super::Pose;
-use crate::math::{Lane, Lanewise, Local, Quat, Vec3};
+use super::lone::MIN_JOINTS;
+use crate::math::{Lane, Lanewise, Local, Quat, Vec3, with_lanes};
 
 /// A joint and its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +21,10 @@ impl<F: Lane> Pose<'_, F> {
     /// [`Affine::then`](crate::math::Affine::then) does.
     #[inline(always)]
     pub fn propagate(&mut self, edges: &[Edge]) {
+        let instructions = self.instructions;
+        if let Some(lone) = self.as_lone().filter(|_| edges.len() >= MIN_JOINTS) {
+            return with_lanes!(instructions, |lanes| lone.propagate(lanes, edges));
+        }
         self.lanes.outline(
             #[inline(always)]
             || {

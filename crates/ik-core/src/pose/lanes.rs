@@ -1,7 +1,9 @@
 //! A batch's pose in lanes: scratch that lives for one batch, and stays in cache.
 
 use super::LaneBlends;
-use crate::math::{Affine, Lane, Local, MAX_LANES, Quat, Table, Transform, Vec3, cells_of, select};
+use crate::math::{
+    Affine, Instructions, Lane, Local, MAX_LANES, Quat, Table, Transform, Vec3, cells_of, select,
+};
 
 /// The alignment of scratch, in bytes. A vector that straddles two cache lines costs two loads.
 const ALIGNMENT: usize = 32;
@@ -11,6 +13,8 @@ const ALIGNMENT: usize = 32;
 pub(crate) struct Pose<'a, F: Lane> {
     /// A value whose only use is to build others for the same instruction set.
     pub lanes: F,
+    /// What a lone character may use for its joints.
+    pub(super) instructions: Instructions,
     /// Each character's origin, in world space.
     pub origin: Vec3<F>,
     pub(super) joints: usize,
@@ -37,6 +41,7 @@ impl<'a, F: Lane> Pose<'a, F> {
     #[inline(always)]
     pub fn new(
         lanes: F,
+        instructions: Instructions,
         joints: usize,
         scratch: &'a mut [f32],
         spare: &'a mut [Transform],
@@ -45,6 +50,7 @@ impl<'a, F: Lane> Pose<'a, F> {
         let mut cells = F::as_cells(&mut scratch[padding..]);
         Self {
             lanes,
+            instructions,
             // A placeholder until `set_placements`.
             origin: Vec3::new(lanes, lanes, lanes),
             joints,
@@ -53,7 +59,7 @@ impl<'a, F: Lane> Pose<'a, F> {
             scales: Table::take(lanes, &mut cells, joints),
             transforms: Table::take(lanes, &mut cells, joints + 1),
             work: cells,
-            spare: &mut spare[..2 * joints],
+            spare,
             blends: LaneBlends::default(),
         }
     }

@@ -1,7 +1,9 @@
 //! Moves local poses and placements into the lanes.
 
 use super::Pose;
-use crate::math::{Affine, Lane, Lanewise, MAX_LANES, Placement, Quat, Transform, Vec3};
+use crate::math::{
+    Affine, Lane, Lanewise, MAX_LANES, Placement, Quat, Transform, Vec3, with_lanes,
+};
 
 impl<F: Lane> Pose<'_, F> {
     /// Loads the local pose: the first joints from each lane's `overrides`, and the others from
@@ -46,6 +48,10 @@ impl<F: Lane> Pose<'_, F> {
     /// Normalises every rotation.
     #[inline(always)]
     pub fn sanitize(&mut self) {
+        let instructions = self.instructions;
+        if let Some(lone) = self.as_lone() {
+            return with_lanes!(instructions, |lanes| lone.sanitize(lanes));
+        }
         for row in self.rotations.rows::<4>(self.joints) {
             Quat::read(self.lanes, row).sanitize().write(row);
         }

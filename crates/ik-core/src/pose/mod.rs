@@ -7,6 +7,7 @@ mod kinematics;
 mod lane_blends;
 mod lanes;
 mod load;
+mod lone;
 mod solved;
 mod transpose;
 

@@ -29,6 +29,9 @@ impl<F: Lane> Pose<'_, F> {
     /// it.
     #[inline(always)]
     pub fn store_world(&self, out: &mut [(usize, &mut [Affine3]); MAX_LANES]) {
+        if F::WIDTH == 1 {
+            return self.store_lone_world(out[0].0, out[0].1);
+        }
         if out.iter().all(|(_, slice)| slice.is_empty()) {
             return;
         }
@@ -89,14 +92,19 @@ impl<F: Lane> Pose<'_, F> {
         }
     }
 
+    /// Four floats of each lane's constraint state.
+    #[inline(always)]
+    pub fn state_quad(&self, quad: usize) -> [Quad; MAX_LANES] {
+        let (lanes, [a, b, c, d]) = (self.lanes, &self.work.as_chunks::<4>().0[quad]);
+        F::store_quads([lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)])
+    }
+
     /// The inverse of [`load_state`](Self::load_state). A lane with no character has an empty
     /// slice.
     #[inline(always)]
     pub fn store_state(&self, states: [&mut [Quad]; MAX_LANES], len: usize) {
-        let lanes = self.lanes;
-        for (quad, [a, b, c, d]) in self.work.as_chunks::<4>().0[..len].iter().enumerate() {
-            let quads =
-                F::store_quads([lanes.load(a), lanes.load(b), lanes.load(c), lanes.load(d)]);
+        for quad in 0..len {
+            let quads = self.state_quad(quad);
             for lane in 0..F::WIDTH {
                 if let Some(stored) = states[lane].get_mut(quad) {
                     *stored = quads[lane];

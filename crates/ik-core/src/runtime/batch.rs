@@ -5,13 +5,20 @@ use super::character::Character;
 use super::output::Outputs;
 use super::rig::{Op, Rig};
 use super::stopwatch::Stopwatch;
-use crate::math::{Lane, MAX_LANES, Transform};
+use crate::math::{Instructions, Lane, MAX_LANES, Transform};
 use crate::pose::{Pose, Quad, scratch_len};
 use crate::query::Ground;
 
 /// Scratch memory that is reused by each batch. Its contents do not outlive a batch.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
+    pub pose: PoseScratch,
+    /// The memory of the pose in which a lone character's constraints are solved side by side.
+    side_by_side: Vec<f32>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct PoseScratch {
     /// The authored pose of each lane, and then the poses that a blend of clips needs.
     pub sampled: [Vec<Transform>; MAX_LANES],
     /// Two local poses for scalar solvers.
@@ -24,6 +31,13 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub fn reserve(&mut self, rig: &Rig) {
+        self.pose.reserve(rig);
+        self.side_by_side.resize(self.side_by_side.len().max(rig.side_by_side_len), 0.0);
+    }
+}
+
+impl PoseScratch {
+    fn reserve(&mut self, rig: &Rig) {
         let joints = rig.parents.len();
         let floats = scratch_len(rig.parents.len(), rig.work);
         if self.spare.len() < 2 * joints {
@@ -45,6 +59,8 @@ pub(super) struct Batch<'a, 'c> {
     pub(super) ground: &'a dyn Ground,
     pub(super) dt: f32,
     pub(super) mode: PoseMode,
+    /// The widest that may be used, even by a batch with one lane.
+    pub(super) instructions: Instructions,
 }
 
 /// How far to evaluate the pose: as authored, with clips, with clips and constraints, or from
@@ -72,15 +88,17 @@ impl Batch<'_, '_> {
         stopwatch.start();
         let rig = self.rig;
         let is_solved = self.mode == PoseMode::Solved;
-        let mut pose = self.load(lanes, scratch);
+        let mut pose = self.load(lanes, &mut scratch.pose);
         stopwatch.lap(|times| &mut times.sampling);
-        let chunks_per_fetch = lookahead.chunks_per_fetch(rig.program.len() + 1);
-        for op in rig.program.iter().filter(|_| is_solved) {
+        let is_lone = F::WIDTH == 1 && !matches!(self.instructions, Instructions::Scalar);
+        let program = if is_lone { &rig.lone_program } else { &rig.program };
+        let chunks_per_fetch = lookahead.chunks_per_fetch(program.len() + 1);
+        for op in program.iter().filter(|_| is_solved) {
             lookahead.fetch(chunks_per_fetch);
-            self.execute(op, &mut pose);
+            self.execute(op, &mut pose, &mut scratch.side_by_side);
             stopwatch.lap(match op {
                 Op::Propagate(_) => |times| &mut times.kinematics,
-                Op::Solve(_) => |times| &mut times.constraints,
+                _ => |times| &mut times.constraints,
             });
         }
         lookahead.flush();
@@ -126,10 +144,21 @@ impl Batch<'_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn execute<F: Lane>(&mut self, op: &Op, pose: &mut Pose<F>) {
+    pub(super) fn execute<F: Lane>(&mut self, op: &Op, pose: &mut Pose<F>, scratch: &mut [f32]) {
         match op {
             Op::Propagate(edges) => pose.propagate(edges),
-            &Op::Solve(slot) => self.rig.layouts[slot].solve(slot, self, pose),
+            &Op::Solve(slot) => self.solve(slot, pose),
+            Op::SideBySide(_) if F::WIDTH > 1 => unreachable!("only a lone character has these"),
+            Op::SideBySide(group) => {
+                if !self.run_side_by_side(group, pose, scratch) {
+                    group.slots.iter().for_each(|&slot| self.solve(slot, pose));
+                }
+            }
         }
+    }
+
+    #[inline(never)]
+    fn solve<F: Lane>(&mut self, slot: usize, pose: &mut Pose<F>) {
+        self.rig.layouts[slot].solve(slot, self, pose);
     }
 }

@@ -3,6 +3,7 @@
 use super::Constraint;
 use super::batch::Batch;
 use super::scalar::ScalarJob;
+use super::side_by_side::Group;
 use super::state::LaneStateLens;
 use crate::constraint::{
     Bind, BindContext, ConstraintState, FootEvent, GizmoContext, JointAccess, Listed, Reach,
@@ -28,6 +29,22 @@ pub(super) trait Dispatch: Bind {
         _slot: usize,
         _batch: &mut Batch,
         _pose: &mut Pose<F>,
+    ) -> bool {
+        false
+    }
+
+    /// See [`SolveLanes::RENUMBERED`].
+    fn renumber(_layout: &Self::Layout, _: &mut dyn FnMut(usize) -> usize) -> Option<Self::Layout> {
+        None
+    }
+
+    #[inline(always)]
+    fn run_group<F: Lane, L: Lane>(
+        _: F,
+        _: (&Group, &Self::Layout),
+        _: &mut Batch,
+        _: &mut Pose<L>,
+        _: &mut [f32],
     ) -> bool {
         false
     }
@@ -62,6 +79,30 @@ macro_rules! solver_methods {
                 || batch.run_in_lanes::<F, Self>(slot, layout, pose),
             );
             true
+        }
+
+        fn renumber(
+            layout: &Self::Layout,
+            number: &mut dyn FnMut(usize) -> usize,
+        ) -> Option<Self::Layout> {
+            Self::RENUMBERED.map(|renumbered| renumbered(layout, number))
+        }
+
+        #[inline(always)]
+        fn run_group<F: Lane, L: Lane>(
+            lanes: F,
+            group: (&Group, &Self::Layout),
+            batch: &mut Batch,
+            lone: &mut Pose<L>,
+            scratch: &mut [f32],
+        ) -> bool {
+            if const { Self::RENUMBERED.is_none() || F::WIDTH == 1 || L::WIDTH > 1 } {
+                return false;
+            }
+            lanes.outline(
+                #[inline(always)]
+                || batch.run_group::<F, L, Self>(lanes, group, lone, scratch),
+            )
         }
     };
     (scalar) => {
@@ -127,6 +168,29 @@ macro_rules! declare_dispatch {
                         #[inline(always)]
                         || batch.run_scalar(slot, self, pose),
                     );
+                }
+            }
+
+            pub fn renumbered(&self, number: &mut dyn FnMut(usize) -> usize) -> Option<Self> {
+                match self {
+                    $(Self::$kind(layout) => constraints::$kind::renumber(layout, number).map(Self::$kind),)+
+                }
+            }
+
+            /// Runs a group with this layout. Returns false if that must be done one by one.
+            #[inline(always)]
+            pub fn solve_side_by_side<F: Lane, L: Lane>(
+                &self,
+                lanes: F,
+                group: &Group,
+                batch: &mut Batch,
+                lone: &mut Pose<L>,
+                scratch: &mut [f32],
+            ) -> bool {
+                match self {
+                    $(Self::$kind(layout) => {
+                        constraints::$kind::run_group(lanes, (group, layout), batch, lone, scratch)
+                    })+
                 }
             }
 

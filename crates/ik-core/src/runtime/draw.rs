@@ -9,7 +9,7 @@ use super::batch::{Batch, PoseMode, Scratch};
 use super::rig::Op;
 use super::{Character, Solver, Status};
 use crate::constraint::GizmoContext;
-use crate::math::{ONE_LANE, Transform};
+use crate::math::{Instructions, ONE_LANE, Transform};
 use crate::pose::Pose;
 use crate::query::{BodyId, Cast, Caster, DebugDraw, FlatGround, Gizmo, Ground, Hit};
 
@@ -44,8 +44,9 @@ impl Character {
         let characters = &mut [&mut replay][..];
         let rig = &*self.rig;
         let dt = 0.0;
-        let mode = PoseMode::Solved;
-        let mut pose = Batch { rig, characters, ground, dt, mode }.load(ONE_LANE, &mut scratch);
+        let (mode, instructions) = (PoseMode::Solved, Instructions::Scalar);
+        let mut pose = Batch { rig, characters, ground, dt, mode, instructions }
+            .load(ONE_LANE, &mut scratch.pose);
         let size = self.extent() * GIZMO_SIZE;
 
         let draw_slot = |index: usize, before: &Pose<f32>, draw: &mut dyn DebugDraw| {
@@ -65,7 +66,11 @@ impl Character {
                 floor = slot.constraint.fallback_floor().filter(|_| ground.is_absent());
                 recorder.ground = floor.as_ref().map_or(ground, |floor: &FlatGround| floor);
             }
-            Batch { rig, characters, ground: &recorder, dt, mode }.execute(op, &mut pose);
+            Batch { rig, characters, ground: &recorder, dt, mode, instructions }.execute(
+                op,
+                &mut pose,
+                &mut [],
+            );
             recorder.draw(size, draw);
         }
         // Data-only constraints and locomotions are not in the program.

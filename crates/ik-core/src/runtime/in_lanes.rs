@@ -3,6 +3,7 @@
 use super::batch::Batch;
 use super::character::Slot;
 use super::dispatch::Variant;
+use super::state::StateRange;
 use super::{Character, Status};
 use crate::constraint::{InitContext, LaneInputs, LaneStep, SolveLanes};
 use crate::math::{Lane, Lanewise, MAX_LANES};
@@ -64,9 +65,6 @@ impl Batch<'_, '_> {
             reads_outside |= slot.reads_outside;
         }
         pose.load_state(state);
-        // Spelled out so that the compiler knows the length.
-        let cells = part.memory().start..part.memory().start + C::Memory::<F>::CELLS;
-        let mut memory = C::Memory::<F>::read(lanes, &pose.work[cells.clone()]);
 
         let weight = lanes.per_lane(|lane| weights[lane]);
         let batch = &*self;
@@ -83,13 +81,11 @@ impl Batch<'_, '_> {
             dt: self.dt,
             ground: self.ground,
         };
-        let applied = C::solve(layout, &step, &mut memory, pose);
-        let is_state_valid = applied & memory.element_sum().finite_mask();
+        let (applied, is_state_valid) = solve_loaded(layout, &step, part, pose);
         if needs_blends {
             self.return_blends(&mut pose.blends);
         }
 
-        memory.write(&mut pose.work[cells]);
         // Storing every lane is harmless, since state that is marked invalid is never read.
         let mut outputs: [&mut [Quad]; MAX_LANES] = Default::default();
         for (output, character) in outputs.iter_mut().zip(&mut *self.characters).take(F::WIDTH) {
@@ -185,8 +181,30 @@ impl Batch<'_, '_> {
     }
 }
 
+/// Solves a constraint whose state is at the start of the pose's `work`. Returns the lanes in which it
+/// applied, and those whose state is then valid.
+#[inline(always)]
+pub(super) fn solve_loaded<F: Lane, C: SolveLanes<Memory<F>: Lanewise<F>>>(
+    layout: &C::Layout,
+    step: &LaneStep<F, C>,
+    part: StateRange,
+    pose: &mut Pose<F>,
+) -> (F::Mask, F::Mask) {
+    step.lanes.outline(
+        #[inline(always)]
+        || {
+            // Spelled out so that the compiler knows the length.
+            let cells = part.memory().start..part.memory().start + C::Memory::<F>::CELLS;
+            let mut memory = C::Memory::<F>::read(pose.lanes, &pose.work[cells.clone()]);
+            let applied = C::solve(layout, step, &mut memory, pose);
+            memory.write(&mut pose.work[cells]);
+            (applied, applied & memory.element_sum().finite_mask())
+        },
+    )
+}
+
 /// Whether a constraint with this effective weight blends rotations part of the way.
 #[inline(always)]
-fn is_blending(settings: &impl SolveLanes, weight: f32) -> bool {
+pub(super) fn is_blending(settings: &impl SolveLanes, weight: f32) -> bool {
     (weight > 0.0) & ((weight < 1.0) | (settings.own_blends() > 0))
 }

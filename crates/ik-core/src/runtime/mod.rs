@@ -23,6 +23,7 @@ mod results;
 mod rig;
 mod sampling;
 mod scalar;
+mod side_by_side;
 mod simd;
 mod solver;
 mod state;

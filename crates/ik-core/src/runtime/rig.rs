@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::dispatch::Layout;
 use super::order::{self, BoundConstraint};
+use super::side_by_side::Group;
 use super::state::StateRange;
 use crate::math::Transform;
 use crate::pose::Edge;
@@ -20,6 +21,8 @@ pub(super) enum Op {
     Propagate(Vec<Edge>),
     /// The constraint in this slot of each character.
     Solve(usize),
+    /// Several constraints of a lone character.
+    SideBySide(Box<Group>),
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -51,6 +54,9 @@ pub(super) struct Rig {
     pub ragdolls: Vec<usize>,
     /// The operations of a solve. They leave the joints of `ends` and the first root up to date.
     pub program: Vec<Op>,
+    /// The same for a lone character, and the floats of scratch that its groups need.
+    pub lone_program: Vec<Op>,
+    pub side_by_side_len: usize,
     /// Forward kinematics for the joints that `program` leaves stale.
     pub remaining_joints: Vec<Edge>,
     /// Whether `program` leaves each joint stale.
@@ -60,8 +66,7 @@ pub(super) struct Rig {
 }
 
 impl Rig {
-    /// Orders the constraints, and schedules forward kinematics between them. A joint's transform
-    /// is computed when a constraint first reads it, and again only if it has been moved since.
+    /// Orders the constraints, and schedules forward kinematics between them.
     pub fn compile(
         skeleton: &Skeleton,
         animated: Vec<Vec<u32>>,
@@ -94,33 +99,19 @@ impl Rig {
         );
         let first_root = skeleton.parent_first().first().copied();
 
-        let mut stale = vec![true; parents.len()];
-        let mut fresh_children = vec![Vec::new(); parents.len()];
-        let mut program = Vec::new();
-        for BoundConstraint { slot, access, .. } in constraints {
-            let needed = refresh(skeleton, access.reads, &mut stale);
-            for edge in &needed {
-                if let Some(parent) = edge.parent {
-                    fresh_children[parent].push(edge.joint);
-                }
-            }
-            if !needed.is_empty() {
-                program.push(Op::Propagate(needed));
-            }
-            program.push(Op::Solve(slot));
-            // Descendants of a stale joint are already stale, so only fresh joints are visited.
-            let mut invalidated = access.moves;
-            invalidated.iter().for_each(|&moved| driven[moved] = true);
-            while let Some(joint) = invalidated.pop() {
-                if !stale[joint] {
-                    stale[joint] = true;
-                    invalidated.append(&mut fresh_children[joint]);
-                }
-            }
-        }
-        let needed = ends.iter().map(|&(_, joint)| joint).chain(first_root);
-        program.push(Op::Propagate(refresh(skeleton, needed, &mut stale)));
+        let last_reads = Vec::from_iter(ends.iter().map(|&(_, joint)| joint).chain(first_root));
+        let (program, stale) = schedule(skeleton, &constraints, &last_reads, |_| None);
+        let group = |rest: &[BoundConstraint]| Group::leading(rest, &layouts, skeleton);
+        let fresh = Vec::from_iter((0..parents.len()).filter(|&joint| !stale[joint]));
+        let (lone_program, _) = schedule(skeleton, &constraints, &fresh, group);
+        let scratch_len =
+            |op: &Op| if let Op::SideBySide(it) = op { it.scratch_len(work) } else { 0 };
+        let side_by_side_len = lone_program.iter().map(scratch_len).max().unwrap_or(0);
 
+        constraints
+            .iter()
+            .flat_map(|bound| &bound.access.moves)
+            .for_each(|&moved| driven[moved] = true);
         animated
             .iter()
             .flatten()
@@ -148,8 +139,53 @@ impl Rig {
             locomotions,
             ragdolls,
             program,
+            lone_program,
+            side_by_side_len,
         }
     }
+}
+
+/// Returns a program that ends with `last_reads` up to date, and whether it leaves each joint stale.
+///
+/// A joint's transform is computed when a constraint first reads it, and again only if it has been moved
+/// since. `group_of` gives those at the start of a list that are solved together.
+fn schedule(
+    skeleton: &Skeleton,
+    mut constraints: &[BoundConstraint],
+    last_reads: &[usize],
+    group_of: impl Fn(&[BoundConstraint]) -> Option<Group>,
+) -> (Vec<Op>, Vec<bool>) {
+    let mut stale = vec![true; skeleton.nodes().len()];
+    let mut fresh_children = vec![Vec::new(); stale.len()];
+    let mut program = Vec::new();
+    while let Some(first) = constraints.first() {
+        let group = group_of(constraints);
+        let together;
+        (together, constraints) =
+            constraints.split_at(group.as_ref().map_or(1, |it| it.slots.len()));
+        let reads = together.iter().flat_map(|bound| &bound.access.reads);
+        let needed = refresh(skeleton, reads.copied(), &mut stale);
+        for edge in &needed {
+            if let Some(parent) = edge.parent {
+                fresh_children[parent].push(edge.joint);
+            }
+        }
+        if !needed.is_empty() {
+            program.push(Op::Propagate(needed));
+        }
+        program.push(group.map_or(Op::Solve(first.slot), |group| Op::SideBySide(group.into())));
+        // Descendants of a stale joint are already stale, so only fresh joints are visited.
+        let mut invalidated =
+            Vec::from_iter(together.iter().flat_map(|bound| &bound.access.moves).copied());
+        while let Some(joint) = invalidated.pop() {
+            if !stale[joint] {
+                stale[joint] = true;
+                invalidated.append(&mut fresh_children[joint]);
+            }
+        }
+    }
+    program.push(Op::Propagate(refresh(skeleton, last_reads.iter().copied(), &mut stale)));
+    (program, stale)
 }
 
 /// Returns the forward kinematics that brings these joints up to date, and clears `stale` for each

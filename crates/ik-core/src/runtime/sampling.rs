@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::Character;
-use super::batch::{Batch, PoseMode, Scratch};
+use super::batch::{Batch, PoseMode, PoseScratch};
 use crate::animation::{BasePose, SingleClip};
 use crate::math::{Lane, Lanewise, Local, MAX_LANES, Transform};
 use crate::pose::Pose;
@@ -57,11 +57,21 @@ impl Character {
 impl Batch<'_, '_> {
     /// Loads the batch's local pose into lanes. No forward kinematics has run on the result.
     #[inline(always)]
-    pub(super) fn load<'s, F: Lane>(&mut self, lanes: F, scratch: &'s mut Scratch) -> Pose<'s, F> {
-        let Scratch { sampled, spare, lanes: cells, rows } = scratch;
+    pub(super) fn load<'s, F: Lane>(
+        &mut self,
+        lanes: F,
+        scratch: &'s mut PoseScratch,
+    ) -> Pose<'s, F> {
+        let PoseScratch { sampled, spare, lanes: cells, rows } = scratch;
         let rig = self.rig;
         let overrides = self.override_poses(sampled);
-        let mut pose = Pose::new(lanes, rig.parents.len(), cells, spare);
+        let mut pose = Pose::new(
+            lanes,
+            self.instructions,
+            rig.parents.len(),
+            cells,
+            &mut spare[..2 * rig.parents.len()],
+        );
         lanes.outline(
             #[inline(always)]
             || pose.load(overrides, &self.characters[0].data.authored.rest),

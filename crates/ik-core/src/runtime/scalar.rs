@@ -91,6 +91,7 @@ impl ScalarJob<'_, '_, '_> {
             spare,
             ground: floor.as_ref().map_or(batch.ground, |floor| floor),
             dt: batch.dt,
+            instructions: batch.instructions,
             weight,
             is_first_frame: !slot.is_state_valid,
             blends: blends.as_mut(),

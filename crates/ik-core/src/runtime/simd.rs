@@ -3,6 +3,8 @@
 #[cfg(lanes)]
 use fearless_simd::Level;
 
+use crate::math::Instructions;
+
 /// Which instructions solve a batch. Every choice gives the same bits.
 ///
 /// In an unoptimised build each means `Off`: lanes are slower there, and need over 2 MB of stack.
@@ -16,18 +18,6 @@ pub enum Simd {
     Baseline,
     /// One character at a time.
     Off,
-}
-
-/// The instruction sets that lane code is compiled for.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Instructions {
-    Scalar,
-    #[cfg(lanes = "x86")]
-    Sse2(fearless_simd::Sse2),
-    #[cfg(lanes = "x86")]
-    Avx2(fearless_simd::Avx2),
-    #[cfg(lanes = "neon")]
-    Neon(fearless_simd::Neon),
 }
 
 impl Simd {

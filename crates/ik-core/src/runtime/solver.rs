@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-#[cfg(lanes)]
-use fearless_simd::{SimdBase, f32x8};
 
 use super::batch::{Batch, PoseMode, Scratch};
 use super::output::Outputs;
-use super::simd::Instructions;
 use super::stopwatch::Stopwatch;
 use super::{Character, Lookahead, Simd, SolverTimes, Task};
-use crate::math::{MAX_LANES, ONE_LANE, usable_dt};
+use crate::math::{Instructions, MAX_LANES, usable_dt, with_lanes};
 use crate::query::{Ground, NoPhysics};
 
 /// Poses characters, eight at a time. It holds only scratch memory: give each thread its own.
@@ -143,41 +140,14 @@ impl Solver {
         }
         let Self { scratch, lookahead, stopwatch, .. } = self;
         scratch.reserve(rig);
-        // A single character is faster in scalar code than with seven unused lanes.
-        let instructions =
-            if characters.len() == 1 { Instructions::Scalar } else { self.simd.instructions() };
-        let batch = |characters| Batch { rig, characters, ground, dt, mode };
-        // The first argument of `pose` selects the lane type. Its value is unused.
-        match instructions {
-            Instructions::Scalar => {
-                for (one, outputs) in characters.chunks_mut(1).zip(outputs.chunks_mut(1)) {
-                    batch(one).pose(ONE_LANE, outputs, scratch, lookahead, stopwatch);
-                }
-            }
-            #[cfg(lanes = "x86")]
-            Instructions::Sse2(cpu) => batch(characters).pose(
-                f32x8::splat(cpu, 0.0),
-                outputs,
-                scratch,
-                lookahead,
-                stopwatch,
-            ),
-            #[cfg(lanes = "x86")]
-            Instructions::Avx2(cpu) => batch(characters).pose(
-                f32x8::splat(cpu, 0.0),
-                outputs,
-                scratch,
-                lookahead,
-                stopwatch,
-            ),
-            #[cfg(lanes = "neon")]
-            Instructions::Neon(cpu) => batch(characters).pose(
-                f32x8::splat(cpu, 0.0),
-                outputs,
-                scratch,
-                lookahead,
-                stopwatch,
-            ),
+        let instructions = self.simd.instructions();
+        // A single character has no others to fill its lanes, and uses them for its own parts.
+        let of_characters = if characters.len() == 1 { Instructions::Scalar } else { instructions };
+        let width = if matches!(of_characters, Instructions::Scalar) { 1 } else { MAX_LANES };
+        for (characters, outputs) in characters.chunks_mut(width).zip(outputs.chunks_mut(width)) {
+            let mut batch = Batch { rig, characters, ground, dt, mode, instructions };
+            with_lanes!(of_characters, |lanes| batch
+                .pose(lanes, outputs, scratch, lookahead, stopwatch));
         }
     }
 }

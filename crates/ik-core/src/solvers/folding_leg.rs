@@ -9,7 +9,7 @@ use super::LocalPose;
 use crate::math::{Lane, Local, Quat, Vec3, atan2, select, smoothstep};
 
 /// The joints below this many keep their local rotations.
-const MAX_HINGES: usize = 16;
+pub(crate) const MAX_HINGES: usize = 16;
 /// In radians: the smallest bend that gives a leg a shape of its own, and the bend of a fully folded
 /// joint.
 const CLEAR_BEND: f32 = 0.2;

@@ -39,7 +39,7 @@ pub use two_bone::{TwoBoneGoal, TwoBoneSolution, solve_two_bone};
 // The kernels, which the constraints share with the functions above.
 pub(crate) use aim::{AimMemory, AimRequest};
 pub(crate) use chain::{ChainRequest, ChainSolver, EndParentAxes, end_rotation};
-pub(crate) use folding_leg::FoldingLeg;
+pub(crate) use folding_leg::{FoldingLeg, MAX_HINGES};
 pub(crate) use full_body::{
     BalanceRequest, EffectorRequest, EndRotation, FullBodySolver, Hold, JointParams, JointRange,
     LIMB_STIFFNESS, Pole, PoleRequest, ROOT_SLIDE, classify_joints, stiffness_factor,

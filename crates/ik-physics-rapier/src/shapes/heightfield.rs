@@ -1,19 +1,14 @@
 //! Casts on heightfields, which are open surfaces that can be hit from above or below.
 
 use ik_core::Hit;
-use ik_core::glam::{Vec2, Vec3Swizzles};
+use ik_core::glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::shape::{HeightField, Triangle};
+use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, Triangle};
 
 use super::triangle::TriangleCast;
 use crate::sweep::{SEARCH_MARGIN, Sweep, nearer};
 
 pub(super) fn cast(field: &HeightField, sweep: &Sweep) -> Option<Hit> {
-    if let Some((row, column)) = only_cell_under(field, sweep) {
-        let (one, other) = field.triangles_at(row, column);
-        let cast = TriangleCast::new(sweep, std::iter::empty);
-        return one.and_then(|triangle| cast.on(&triangle)).or_else(|| cast.on(&other?));
-    }
     let sweep = &snap_to_border(field, sweep);
     let cast = TriangleCast::new(sweep, || triangles_under(field, &sweep.start_bounds()));
     let cast_within = |bounds: &Aabb| {
@@ -28,20 +23,52 @@ pub(super) fn cast(field: &HeightField, sweep: &Sweep) -> Option<Hit> {
     sweep.traverse_grid(&field.local_aabb(), cell.max(sweep.radius) / horizontal_rate, cast_within)
 }
 
-/// The row and column of the cell, for a vertical ray that is well inside one. Nearly all foot rays
-/// are.
-fn only_cell_under(field: &HeightField, sweep: &Sweep) -> Option<(usize, usize)> {
-    let scale = field.scale().xz();
-    let cells = Vec2::new(field.ncols() as f32, field.nrows() as f32);
-    let uv = sweep.origin.xz() / scale + 0.5;
-    let [min_coords, max_coords] =
-        [-SEARCH_MARGIN, SEARCH_MARGIN].map(|slack| (uv + slack / scale) * cells);
-    let is_vertical = sweep.is_ray() && sweep.direction.xz() == Vec2::ZERO;
-    let is_inside = min_coords.min(max_coords).cmpgt(Vec2::ZERO).all()
-        && min_coords.max(max_coords).cmplt(cells).all();
-    let [cell, other] =
-        [min_coords, max_coords].map(|coords| (coords.y as u32 as usize, coords.x as u32 as usize));
-    (is_vertical && is_inside && cell == other).then_some(cell)
+/// A heightfield that is prepared for vertical rays, which nearly all foot rays are.
+pub(crate) struct Columns<'a> {
+    field: &'a HeightField,
+    cells: Vec2,
+    /// The cells in a metre along X and Z.
+    density: Vec2,
+}
+
+impl<'a> Columns<'a> {
+    #[inline]
+    pub fn new(field: &'a HeightField) -> Self {
+        let cells = Vec2::new(field.ncols() as f32, field.nrows() as f32);
+        Self { field, cells, density: cells / field.scale().xz() }
+    }
+
+    /// The height and the upward normal of the surface over or under a point. `None` unless the point
+    /// is well inside the field, and its cell is whole.
+    #[inline]
+    pub fn surface_at(&self, point: Vec3) -> Option<(f32, Vec3)> {
+        let at = point.xz() * self.density + self.cells * 0.5;
+        let margin = self.density.abs() * SEARCH_MARGIN;
+        if !(at.cmpgt(margin) & at.cmplt(self.cells - margin)).all() {
+            return None;
+        }
+        let (column, row) = (at.x as u32 as usize, at.y as u32 as usize);
+        let (x, z) = (at.x - column as u32 as f32, at.y - row as u32 as f32);
+        let status = self.field.cell_status(row, column);
+        if status.intersects(HeightFieldCellStatus::CELL_REMOVED) {
+            return None;
+        }
+        let corner = |x: usize, z: usize| self.field.heights()[(row + z, column + x)];
+        // The two edges of the point's triangle that run along the axes meet at this corner.
+        let [corner_x, corner_z] = match status.contains(HeightFieldCellStatus::ZIGZAG_SUBDIVISION)
+        {
+            true => [usize::from(x > z), usize::from(x <= z)],
+            false => [usize::from(x + z > 1.0); 2],
+        };
+        let rise = Vec2::new(
+            corner(1, corner_z) - corner(0, corner_z),
+            corner(corner_x, 1) - corner(corner_x, 0),
+        );
+        let from_corner = Vec2::new(x - corner_x as u32 as f32, z - corner_z as u32 as f32);
+        let height = corner(corner_x, corner_z) + rise.x * from_corner.x + rise.y * from_corner.y;
+        let slope = rise * self.density * self.field.scale().y;
+        Some((height * self.field.scale().y, Vec3::new(-slope.x, 1.0, -slope.y).try_normalize()?))
+    }
 }
 
 fn triangles_under<'a>(

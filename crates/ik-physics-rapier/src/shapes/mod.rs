@@ -14,14 +14,48 @@ use ik_core::Hit;
 use rapier3d::math::Pose;
 use rapier3d::parry::shape::{CompositeShape, Shape, TypedShape};
 
+use self::heightfield::Columns;
 use crate::nearest::nearest_leaf;
 use crate::sweep::Sweep;
 
 /// A normal whose squared length is this close to 1 is not normalised again.
 const UNIT_TOLERANCE: f32 = 1e-6;
 
-/// Casts on a shape at `pose`. The sweep and the hit are in the space that `pose` is given in.
-pub(crate) fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Option<Hit> {
+/// A shape at a pose. Sweeps and hits are in the space that the pose is given in.
+pub(crate) struct Posed<'a> {
+    shape: &'a dyn Shape,
+    pose: &'a Pose,
+    /// For a heightfield that is not rotated.
+    columns: Option<Columns<'a>>,
+}
+
+impl<'a> Posed<'a> {
+    #[inline]
+    pub fn new(shape: &'a dyn Shape, pose: &'a Pose) -> Self {
+        let columns = match shape.as_typed_shape() {
+            TypedShape::HeightField(field) if pose.rotation == Pose::IDENTITY.rotation => {
+                Some(Columns::new(field))
+            }
+            _ => None,
+        };
+        Self { shape, pose, columns }
+    }
+
+    #[inline]
+    pub fn cast(&self, sweep: &Sweep) -> Option<Hit> {
+        let (origin, direction) = (sweep.origin - self.pose.translation, sweep.direction);
+        let is_vertical = sweep.is_ray() && direction.x == 0.0 && direction.z == 0.0;
+        let columns = self.columns.as_ref().filter(|_| is_vertical);
+        let Some((height, normal)) = columns.and_then(|columns| columns.surface_at(origin)) else {
+            return cast_posed(self.shape, self.pose, sweep);
+        };
+        let distance = (height - origin.y) * direction.y;
+        let normal = if direction.y > 0.0 { -normal } else { normal };
+        (0.0..=sweep.length).contains(&distance).then(|| sweep.hit(distance, normal))
+    }
+}
+
+fn cast_posed(shape: &dyn Shape, pose: &Pose, sweep: &Sweep) -> Option<Hit> {
     // Most ground is not rotated.
     let is_rotated = pose.rotation != Pose::IDENTITY.rotation;
     let moved = Sweep { origin: sweep.origin - pose.translation, ..*sweep };

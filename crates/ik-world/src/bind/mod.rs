@@ -43,6 +43,7 @@ pub use views::{Activity, BoundCharacter, BoundConstraint};
 use watch::Watchers;
 
 use crate::hierarchy::{Change, DepthRank, Hierarchy, Id};
+use crate::registry::Presence;
 
 /// How many of the characters under one entity can be sorted without allocating.
 const MAX_SORTED: usize = 32;
@@ -124,6 +125,8 @@ type Actors = BTreeMap<Id, BTreeSet<Id>>;
 #[derive(Debug, Default)]
 pub(crate) struct Bindings {
     pub hierarchy: Hierarchy,
+    /// The types of component that the world had when it was last compared.
+    pub presence: Presence,
     bodies: Bodies,
     /// (entity, character) for each entity above a character's root in the same scope.
     nested: BTreeSet<(Id, Slot)>,
@@ -166,15 +169,21 @@ impl Bindings {
     /// Applies the hierarchy's changes, and rebinds what they or edited components affect.
     pub fn refresh(&mut self, world: &mut World, changes: Vec<Change>) -> RebindOutcome {
         let (mut touched, mut moved) = (Vec::new(), Vec::new());
-        let mut tree = std::mem::take(&mut self.hierarchy);
-        tree.apply(changes, |tree, id| {
-            self.touch(tree, id);
-            touched.push(id);
-            moved.extend(tree.parent(id).into_iter().chain([id]));
-        });
-        self.hierarchy = tree;
+        let has_changes = !changes.is_empty();
+        if has_changes {
+            let mut tree = std::mem::take(&mut self.hierarchy);
+            tree.apply(changes, |tree, id| {
+                self.touch(tree, id);
+                touched.push(id);
+                moved.extend(tree.parent(id).into_iter().chain([id]));
+            });
+            self.hierarchy = tree;
+        }
         self.model_indices.resize(self.roles.len(), None);
         self.sync(world);
+        if !has_changes && !self.has_edits() {
+            return RebindOutcome::Nothing;
+        }
 
         let mut tree = std::mem::take(&mut self.hierarchy);
         let mut bodies = std::mem::take(&mut self.bodies);
@@ -204,6 +213,13 @@ impl Bindings {
             }
         }
         outcome
+    }
+
+    fn has_edits(&self) -> bool {
+        let is_queued = !(self.edited.is_empty() && self.unbound.is_empty());
+        is_queued
+            || !(self.outdated.is_empty() && self.retargeted.is_empty())
+            || self.bodies.has_edits()
     }
 
     /// Marks the characters that are affected when `id` enters or leaves its place in `tree`.

@@ -14,7 +14,7 @@ use super::character::ConstraintBinding;
 use super::{Bindings, ConstraintIndex, NeedsRebind, Role};
 use crate::components::{Host, PackedModel};
 use crate::hierarchy::Id;
-use crate::registry::{Column, Copies, compare, constraint_types};
+use crate::registry::{Column, Copies, Presence, compare, constraint_types};
 
 /// The components that binding depends on, as they were in the last frame.
 #[derive(Debug, Default)]
@@ -41,6 +41,10 @@ impl Bindings {
         let new_types = &types[last_seen.constraints.len()..];
         last_seen.constraints.extend(new_types.iter().map(|new_type| (new_type.new_column)()));
         for (constraint_type, column) in types.iter().zip(&mut last_seen.constraints) {
+            if !self.presence.may_have_type(constraint_type.component.type_id) && column.is_empty()
+            {
+                continue;
+            }
             let former_owners = column.sync(world, &mut |entity, settings| {
                 let outcome = self.update_constraint(entity, constraint_type.kind(), settings);
                 if let Err(NeedsRebind) = outcome {
@@ -92,6 +96,9 @@ impl Bindings {
 
     /// Notes who has gained or lost a component that can make an entity a character's root.
     fn sync_presence<C: Component>(&mut self, world: &mut World, copies: &mut Copies<()>) {
+        if !self.presence.may_have::<C>() && copies.is_empty() {
+            return;
+        }
         let former_owners = compare(world, copies, |entity, _: &C, copy| {
             if copy.replace(()).is_none() {
                 self.bodies.note_edits([entity]);
@@ -102,6 +109,9 @@ impl Bindings {
 
     /// Marks the characters of entities that have lost a component, to be bound again.
     fn mark_outdated(&mut self, entities: Vec<Entity>) {
+        if entities.is_empty() {
+            return;
+        }
         self.bodies.note_edits(entities.iter().copied());
         for entity in entities {
             if let Role::Joint { slot, .. } = self.roles[entity.id() as usize] {
@@ -219,15 +229,17 @@ fn copy_settings(
 }
 
 /// Fills each constraint's empty `rest` field with its bone's current rotation.
-pub(crate) fn capture_rests<H: Host>(world: &mut World) {
+pub(crate) fn capture_rests<H: Host>(world: &mut World, presence: &Presence) {
     macro_rules! capture_each {
-        ($($kind:ident: $solver:ident,)+) => { $(capture_rest::<H, ik_core::$kind>(world);)+ };
+        ($($kind:ident: $solver:ident,)+) => { $(capture_rest::<H, ik_core::$kind>(world, presence);)+ };
     }
     with_constraints!(capture_each);
 }
 
-fn capture_rest<H: Host, C: Settings>(world: &mut World) {
-    if let Some(rest) = const { C::REST } {
+fn capture_rest<H: Host, C: Settings>(world: &mut World, presence: &Presence) {
+    if let Some(rest) = const { C::REST }
+        && presence.may_have::<C>()
+    {
         for (settings, local) in world.query_mut::<(&mut C, &H::Local)>() {
             rest(settings).get_or_insert_with(|| H::local(local).rotation);
         }

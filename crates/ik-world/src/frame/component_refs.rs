@@ -209,7 +209,9 @@ impl UpdateContext<'_> {
                 models[model_index as usize] = ModelRefs { player, packed, bones, skins, solved };
             }
         }
-        for (entity, lod) in lod_query.iter() {
+        for (entity, lod) in
+            bindings.presence.may_have::<Lod>().then(|| lod_query.iter()).into_iter().flatten()
+        {
             bindings.governed_by(Id::of(entity)).for_each(|(slot, rank)| {
                 let best = &mut lods[plan.entry_index(slot)];
                 if best.is_none_or(|best| rank < best.rank) {

@@ -4,7 +4,7 @@ use hecs::{Entity, World};
 use ik_core::{AnimationPlayer, CharacterSettings, MoverStatus, Wind};
 
 use super::UpdateContext;
-use crate::bind::{AppliedSettings, Role};
+use crate::bind::{AppliedSettings, Bindings, Role};
 use crate::components::SolvedTransform;
 use crate::hierarchy::Id;
 
@@ -14,10 +14,23 @@ impl UpdateContext<'_> {
             let players = world.query_mut::<&mut AnimationPlayer>();
             players.into_iter().for_each(AnimationPlayer::finish_fade);
         }
-        self.gather_character_settings(world);
-        self.gather_grounded(world);
-        self.gather_wind(world);
-        self.request_solved_locals(world);
+        let Bindings { presence, applied_settings, moved_by_movers, was_windy, .. } =
+            &*self.bindings;
+        let has_settings = presence.may_have::<CharacterSettings>() || !applied_settings.is_empty();
+        let has_movers = presence.may_have::<MoverStatus>() || !moved_by_movers.is_empty();
+        let has_wind = presence.may_have::<Wind>() || *was_windy;
+        if has_settings {
+            self.gather_character_settings(world);
+        }
+        if has_movers {
+            self.gather_grounded(world);
+        }
+        if has_wind {
+            self.gather_wind(world);
+        }
+        if self.bindings.presence.may_have::<SolvedTransform>() {
+            self.request_solved_locals(world);
+        }
     }
 
     fn gather_character_settings(&mut self, world: &mut World) {

@@ -38,8 +38,12 @@ impl UpdateContext<'_> {
     }
 
     pub(super) fn scatter(&mut self, world: &mut World) {
-        self.scatter_solved_locals(world);
-        self.scatter_skins(world);
+        if self.bindings.presence.may_have::<SolvedTransform>() {
+            self.scatter_solved_locals(world);
+        }
+        if self.bindings.presence.may_have::<SkinMatrices>() {
+            self.scatter_skins(world);
+        }
     }
 
     fn scatter_solved_locals(&mut self, world: &mut World) {

@@ -16,9 +16,15 @@ pub(crate) trait Column: Debug + Send + Sync {
     /// Calls `edited` with each constraint that is new or has changed, and returns the entities
     /// that have lost theirs.
     fn sync(&mut self, world: &mut World, edited: &mut dyn FnMut(Entity, &dyn Any)) -> Vec<Entity>;
+
+    fn is_empty(&self) -> bool;
 }
 
 impl<C: Settings> Column for Copies<C> {
+    fn is_empty(&self) -> bool {
+        self[..].is_empty()
+    }
+
     fn sync(&mut self, world: &mut World, edited: &mut dyn FnMut(Entity, &dyn Any)) -> Vec<Entity> {
         compare(world, self, |entity, settings: &C, copy| {
             match copy {

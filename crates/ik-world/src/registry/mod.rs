@@ -2,6 +2,7 @@
 //! components that have fields. Binding, paths, scripts, scenes and profiles all read it.
 
 mod column;
+mod presence;
 mod types;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use ik_core::{
     AnimationPlayer, CharacterSettings, ClipEvents, CustomConstraint, CustomStep, Lod,
     LodViewpoint, Mover, MoverStatus, NavAgent, RagdollStatus, Wind, with_constraints,
 };
+pub(crate) use presence::Presence;
 pub(crate) use types::ComponentType;
 pub use types::ConstraintType;
 

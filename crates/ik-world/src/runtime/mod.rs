@@ -21,6 +21,7 @@ use crate::frame::{
     FrameParams, Passives, Plan, RefCache, Stopwatch, Switches, TimedGround, Timings,
     UpdateContext, Workers,
 };
+use crate::registry::Presence;
 
 /// Animates and solves the characters of one world.
 ///
@@ -116,7 +117,8 @@ impl<H: Host> IkRuntime<H> {
 
     /// Binds what changed in the world.
     fn sync_bindings(&mut self, world: &mut World) {
-        crate::bind::capture_rests::<H>(world);
+        self.bindings.presence = Presence::of(world);
+        crate::bind::capture_rests::<H>(world, &self.bindings.presence);
         let changes = self.bindings.hierarchy.changes::<H>(world);
         let outcome = self.bindings.refresh(world, changes);
         if outcome != RebindOutcome::Nothing {

@@ -1,20 +1,15 @@
 //! A limb of two or more bones, for scalar constraints that compute their own goals.
 
 use crate::constraint::{BadInput, BindContext, Field, ScalarView, SetupError};
-use crate::constraints::RotationLimit;
 use crate::constraints::chain_ik::solve_chain_in;
-use crate::math::{Affine, Mat3, Quat, Vec3};
+use crate::math::{Affine, Mat3, Vec3};
 use crate::reflect::record;
 use crate::solvers::{
-    ChainMethod, ChainRequest, ChainSolver, FoldingLeg, LimbGoal, LimbJoints, LimbMemory, Soft,
+    ChainMethod, ChainRequest, ChainSolver, LimbGoal, LimbJoints, LimbMemory, Soft,
 };
 
 /// The chain solver stops once the end is within this many metres of the target.
 const CHAIN_TOLERANCE: f32 = 2e-5;
-/// A folding leg whose joints lie within this share of its span from its line has no side to turn.
-const MIN_BOW: f32 = 1e-3;
-/// The fastest that its side swivels, in radians a second, as when its foot passes under its pole.
-const SWIVEL_RATE: f32 = 20.0;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AnyLimb {
@@ -29,12 +24,13 @@ pub(crate) struct LimbState {
     memory: LimbMemory<f32>,
     solver: ChainSolver,
     /// The side that a folding leg bowed to in the last frame, in the space of the top joint's parent.
-    side: Option<Vec3>,
+    pub side: Option<Vec3>,
 }
 
 record!(LimbState { memory, solver, side });
 
 /// What [`AnyLimb::reach`] reaches for.
+#[derive(Clone, Copy)]
 pub(crate) struct LimbRequest {
     /// The end's position, relative to the character's origin.
     pub target: Vec3,
@@ -92,13 +88,6 @@ impl AnyLimb {
         );
         let end_axes = end_axes.map(|axes| space.axes.inverse_mul(axes));
         let Some(chain) = &self.two_bone else {
-            if self.fold(state, target, pole, view) {
-                if end_axes.is_some() {
-                    let solved = space.axes.inverse_mul(view.parent_transform(self.end()).axes);
-                    self.set_end_axes(solved, end_axes, view);
-                }
-                return Ok(());
-            }
             // A leg is near its animated shape, so the DLS refinement does nearly all the work.
             let tolerance = CHAIN_TOLERANCE * view.length_scale() / space.axes.max_scale();
             let request = ChainRequest {
@@ -127,34 +116,6 @@ impl AnyLimb {
             view.set_rotation(chain.end, limb.end_with_axes(axes, &bend, &rotations));
         }
         Ok(())
-    }
-
-    /// Reaches by folding, and bows toward `pole`. Returns false, and leaves it to the chain solver, if
-    /// the limb is straight or has limits.
-    fn fold(&self, state: &mut LimbState, target: Vec3, pole: Vec3, view: &mut ScalarView) -> bool {
-        let last_side = state.side.take().filter(|_| !view.is_first_frame);
-        if self.joints.iter().any(|&joint| view.settings_on::<RotationLimit>(joint).is_some()) {
-            return false;
-        }
-        let leg = FoldingLeg::new(&self.joints, pole, view.locals());
-        if !leg.is_bent() {
-            return false;
-        }
-        let fold = leg.fold_for(target.length());
-        for (hinge, &joint) in self.joints[1..][..leg.hinge_count()].iter().enumerate() {
-            view.set_rotation(joint, leg.rotation(hinge, fold));
-        }
-        let [span, hinges] = leg.span(fold);
-        let mut turn = Quat::swing(span, target);
-        let along = target.normalize_or(Vec3::UP);
-        let bow = along.cross(turn * hinges).cross(along);
-        if !pole.is_zero() && bow.length_squared() > MIN_BOW * MIN_BOW * span.length_squared() {
-            let (bow, mut side) = (bow.normalize(), last_side.unwrap_or_default());
-            along.swivel(&mut side, pole.normalize(), bow, SWIVEL_RATE * view.dt);
-            (turn, state.side) = (Quat::twist(bow, side, along) * turn, Some(side));
-        }
-        view.set_rotation(self.top(), turn * view.local(self.top()).rotation);
-        true
     }
 
     /// `parent` and `end_axes` are in the space of the top joint's parent.

@@ -38,6 +38,18 @@ pub(super) struct SwingingBone {
 }
 
 impl Layout {
+    pub(super) fn renumbered(&self, number: &mut dyn FnMut(usize) -> usize) -> Self {
+        let mut new = self.clone();
+        for strand in &mut new.strands {
+            strand.parent = strand.parent.map(&mut *number);
+            for bone in &mut strand.bones {
+                (bone.joint, bone.end) = (number(bone.joint), bone.end.map(&mut *number));
+            }
+        }
+        new.colliders.iter_mut().for_each(|(_, joint)| *joint = number(*joint));
+        Self { body: self.body.map(&mut *number), center: self.center.renumbered(number), ..new }
+    }
+
     /// Each of `chains` lists joints from the first down, and has a bone that can swing.
     pub(super) fn new(
         settings: Shared,

@@ -18,6 +18,9 @@ macro_rules! solve_as_springs {
             // A chain goes on when it gains or loses a collider.
             const RESIZES_BUFFER: bool = true;
 
+            const RENUMBERED: Option<$crate::constraint::Renumber<Layout>> =
+                Some(Layout::renumbered);
+
             fn weight(&self) -> f32 {
                 self.weight
             }

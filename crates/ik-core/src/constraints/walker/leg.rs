@@ -175,14 +175,16 @@ impl Leg {
     /// how far the body is above its animated position.
     pub fn advance(&mut self, body_height: f32, view: &ScalarView) -> Option<Anchor> {
         let reaction_time = REACTION_TIME * self.geometry.length.sqrt();
-        let (sole, up) = self.sole();
         match (&mut self.phase, self.plan.foothold) {
             (Phase::Planted(_), _) => {}
             (Phase::Swinging(swing), Some(foothold)) => swing.retarget(foothold),
             (Phase::Swinging(swing), None) if swing.is_committed() => {}
-            (Phase::Swinging(_), None) => self.phase = Phase::Held(sole - self.geometry.neutral),
+            (Phase::Swinging(_), None) => {
+                self.phase = Phase::Held(self.sole().0 - self.geometry.neutral)
+            }
             (Phase::Held(_), None) => {}
             (Phase::Held(_), Some(to)) => {
+                let (sole, up) = self.sole();
                 let from = Anchor::new(sole, up, to.body, view.ground);
                 self.phase = Phase::Swinging(Swing::new(from, to, 0.0, [sole; 3]));
                 self.is_lowering = true;

@@ -7,9 +7,11 @@
 mod bind;
 mod body;
 mod flight;
+mod folding;
 mod foothold;
 mod gait;
 mod leg;
+mod pose;
 mod rest;
 mod solve;
 mod spine;

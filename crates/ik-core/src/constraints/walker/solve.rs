@@ -1,4 +1,4 @@
-//! One frame of a walker: track the root, plan the footholds, step, and pose the joints.
+//! One frame of a walker: track the root, plan the footholds, and step.
 
 use super::Walker;
 use super::bind::Layout;
@@ -8,17 +8,12 @@ use super::foothold::FootholdFinder;
 use super::gait::{Gait, next_group};
 use super::leg::{Leg, Phase};
 use super::rest::{BodyRest, RootFloor};
-use super::spine::{BodyTravel, Spine};
+use super::spine::Spine;
 use crate::constraint::{BadInput, FootEvent, FootEventKind, ScalarView, SolveScalar};
-use crate::constraints::common::{
-    DampedVec3, LimbRequest, MIN_DT, RootTracker, SNAP_TURN, is_teleport,
-};
-use crate::math::{Affine, DEGREE, Mat3, Quat, Vec3};
+use crate::constraints::common::{DampedVec3, MIN_DT, RootTracker, SNAP_TURN, is_teleport};
+use crate::math::{Affine, DEGREE, Quat, Vec3};
 use crate::reflect::{Record, record};
 
-/// A foot whose joint is more than this many leg lengths above the floor has a sole, which is
-/// aligned to the ground. A lower foot is a point, and keeps its local rotation.
-const MIN_ANKLE_HEIGHT: f32 = 0.02;
 /// The default `step_height`, in leg lengths.
 const DEFAULT_STEP_HEIGHT: f32 = 0.15;
 /// The longest default `stride`, in leg lengths.
@@ -38,15 +33,15 @@ const MAX_TWIST: f32 = 35.0 * DEGREE;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     rest: BodyRest,
-    tracker: RootTracker,
+    pub(super) tracker: RootTracker,
     gait: Gait,
-    body: Body,
+    pub(super) body: Body,
     /// How far the body has dropped for a leg at the end of its reach, in metres.
-    body_drop: f32,
+    pub(super) body_drop: f32,
     pub(super) legs: Vec<Leg>,
     tracks: Vec<FootTrack>,
-    flight: Flight,
-    spine: Spine,
+    pub(super) flight: Flight,
+    pub(super) spine: Spine,
     /// The foot events of the last frame.
     pub events: Vec<FootEvent>,
 }
@@ -305,74 +300,5 @@ impl State {
             }
         }
         body.fit_to_feet(legs, root_floor, walker.sway, walker.smoothing_factor_over(view.dt));
-    }
-
-    /// Moves the body joint, and runs IK on each leg.
-    fn pose(
-        &mut self,
-        walker: &Walker,
-        layout: &Layout,
-        root_floor: &RootFloor,
-        view: &mut ScalarView,
-    ) -> Result<(), BadInput> {
-        let origin = view.origin();
-        let mut motion = BodyMotion::new(walker, &self.body, root_floor, &self.legs);
-        if let Some(body) = layout.body {
-            self.flight.apply(&mut motion);
-            let travel = BodyTravel {
-                centre: motion.pivot,
-                tilt: motion.tilt,
-                front: root_floor.root.axes.z,
-                velocity: self.tracker.velocity,
-                yaw_rate: self.tracker.yaw_rate,
-            };
-            self.spine.bend(&layout.spine, &self.legs, &travel, walker.flex, view);
-            let hips =
-                layout.legs.iter().map(|(limb, _)| view.transform(limb.top()).position + origin);
-            // Drop at once, or a foot would slide, but rise again smoothly.
-            let eased = self.body_drop * (1.0 - walker.smoothing_factor_over(view.dt));
-            self.body_drop = self
-                .legs
-                .iter()
-                .zip(hips)
-                .map(|(leg, hip)| leg.required_hip_drop(motion.transform_point(hip)))
-                .fold(eased, f32::max);
-            motion.rise -= self.body_drop;
-            let from_pivot = view.transform(body).position - (motion.pivot - origin);
-            view.rotate(body, motion.tilt);
-            view.translate(body, motion.tilt * from_pivot - from_pivot + Vec3::UP * motion.rise);
-        }
-        for ((leg, leg_settings), (limb, pole)) in
-            self.legs.iter_mut().zip(&walker.legs).zip(&layout.legs)
-        {
-            let space = view.parent_transform(limb.top());
-            let hip = space.transform_point(view.local(limb.top()).translation);
-            // A two-bone leg needs no pole to stay in its animated bend plane.
-            let default_pole =
-                if limb.two_bone.is_some() { Vec3::default() } else { leg.rest.bend_direction };
-            let pole_direction = Vec3::from(leg_settings.pole_direction).normalize_or(default_pole);
-            leg.pole = view.linked(*pole).map_or(pole_direction, |pole| {
-                space.axes.inverse_transform_vector(pole.position - hip)
-            });
-
-            let (sole, up) = leg.sole();
-            let end_axes = (leg.geometry.ankle_height > leg.geometry.length * MIN_ANKLE_HEIGHT)
-                .then(|| {
-                    let floor = root_floor.normal();
-                    let rotation = Quat::from_rotation_arc(floor, up, floor.any_perpendicular())
-                        * motion.tilt.inverse();
-                    Mat3::from_rotation(rotation)
-                        * view.parent_transform(limb.end()).axes
-                        * Mat3::from_rotation(view.local(limb.end()).rotation)
-                });
-            let mut target = (sole - origin) + up * leg.geometry.ankle_height;
-            if !leg.is_planted() {
-                // A knee that straightened fully would snap as it bent again.
-                target = target - (target - hip).shortened_by(leg.geometry.reach);
-            }
-            let request = LimbRequest { target, pole: leg.pole, end_axes };
-            limb.reach(&mut leg.limb, &space, request, view)?;
-        }
-        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use super::foothold::MIN_GROUND_NORMAL_Y;
 use crate::constraint::ScalarView;
 use crate::constraints::common::Anchor;
-use crate::math::{Quat, Vec3, smoothstep};
+use crate::math::{Lane, Quat, Vec3, smoothstep};
 use crate::reflect::record;
 
 /// After this fraction of a swing, the foothold no longer changes.
@@ -86,13 +86,14 @@ impl Swing {
         let from = self.from.point;
         let to = self.to.point;
         let t = self.progress;
-        let ground = || self.ground_samples.iter().map(|&offset| from + offset).chain([from, to]);
-        let top = ground().map(|point| point.y).fold(from.y, f32::max) + self.height;
+        let [first, second, third] = self.ground_samples.map(|offset| from + offset);
+        let ground = [first, second, third, from, to];
+        let top =
+            ground.map(|point| point.y).into_iter().fold(from.y, Lane::at_least) + self.height;
         let delay_at = |end: &Anchor| {
-            let height_above_plane = |point: Vec3| {
-                (point - end.point).dot(end.normal) / end.normal.y.max(MIN_GROUND_NORMAL_Y)
-            };
-            let ledge = ground().map(height_above_plane).fold(0.0, f32::max);
+            let from_plane = ground.map(|point| (point - end.point).dot(end.normal));
+            let ledge = from_plane.into_iter().fold(0.0, Lane::at_least)
+                / end.normal.y.max(MIN_GROUND_NORMAL_Y);
             // Half a swing times the square root of the height fraction is a little longer than the
             // rise takes.
             0.5 * (ledge / (top - end.point.y).max(1e-6)).sqrt().min(MAX_DELAY)

@@ -50,6 +50,17 @@ impl LocalPose<f32> for AuthoredPose {
 }
 
 impl LimbJoints {
+    pub fn renumbered(&self, number: &mut dyn FnMut(usize) -> usize) -> Self {
+        Self {
+            parent: self.parent.map(&mut *number),
+            upper: number(self.upper),
+            above_mid: self.above_mid.iter().map(|&joint| number(joint)).collect(),
+            mid: number(self.mid),
+            above_end: self.above_end.iter().map(|&joint| number(joint)).collect(),
+            end: number(self.end),
+        }
+    }
+
     #[inline(always)]
     pub fn measure<F: Lane>(&self, pose: &(impl LocalPose<F> + ?Sized)) -> Limb<F> {
         let (upper, mid, end) =

@@ -128,7 +128,10 @@ fn the_shipped_scenes_state_limits_and_keep_them() {
         let mut recorder = Recorder::for_limits(&scene);
         let report = record(&mut scene, &mut recorder, 10.0);
         // Measuring the largest crowd would cost more than playing it.
-        assert!(!report.limit_results.is_empty() || name == "crowd_10k.ron", "{name} states no limits");
+        assert!(
+            !report.limit_results.is_empty() || name == "crowd_10k.ron",
+            "{name} states no limits"
+        );
         assert_eq!(messages(&report), [""; 0]);
         checked += 1;
     }

@@ -33,6 +33,10 @@ impl Bodies {
         self.edited.extend(entities);
     }
 
+    pub fn has_edits(&self) -> bool {
+        !self.edited.is_empty()
+    }
+
     /// Brings every entity's character up to date. `moved` are the entities that have entered the
     /// tree, and the parents of those that have left it.
     pub fn divide(

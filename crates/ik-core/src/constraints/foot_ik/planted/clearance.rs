@@ -32,23 +32,16 @@ impl<F: Lane> Foot<F> {
         mask: F::Mask,
         context: &Context<F>,
     ) {
-        let (before, is_uneven) = (*self, mask & !even.found() & !context.is_simple);
+        let is_uneven = mask & !even.found() & !context.is_simple;
         let [heel, ball, tip] = self.depths([*even; 3]);
         let depth = heel.at_least(ball).at_least(tip);
         self.heights.clearance = (-depth).non_negative();
         self.raise(self.rise_within_fold_limit(depth).masked(!context.is_simple));
         if F::any(is_uneven) {
-            let (shift, hover, heights) = depth.outline(
+            depth.outline(
                 #[inline(always)]
-                move || {
-                    let mut foot = before;
-                    foot.clear_edge(way.horizontal(), last, is_uneven, context);
-                    (foot.shift, foot.hover, foot.heights)
-                },
+                move || self.clear_edge(way.horizontal(), last, is_uneven, context),
             );
-            self.shift = select::<F, _>(is_uneven, shift, self.shift);
-            self.hover = select::<F, _>(is_uneven, hover, self.hover);
-            self.heights = select::<F, _>(is_uneven, heights, self.heights);
         }
     }
 
@@ -97,8 +90,8 @@ impl<F: Lane> Foot<F> {
         }
         let depth = deepest(depths, depths);
         let rise = self.rise_within_fold_limit(early.at_least(depth));
-        self.raise(rise);
-        self.heights.clearance = rise - depth;
+        self.raise(rise.masked(mask));
+        self.heights.clearance = F::choose(mask, rise - depth, self.heights.clearance);
     }
 
     /// How far a foot at this speed may be pushed up in this frame.

@@ -35,7 +35,6 @@ lanewise! {
         pub pins: [Vec3<F>; 3],
         pub landing: Landing<F>,
         pub contact: Contact<F>,
-        pub leg: Leg<F>,
         /// The offsets from the animated foot: along the ground, about up in radians, above `floor`, and
         /// of the sole's normal.
         pub shift: DampedVec3<F>,
@@ -51,6 +50,7 @@ lanewise! {
         pub lock: Lock<F>,
         /// The seconds left of a step back to its animated place.
         pub step_left: F,
+        pub leg: Leg<F>,
 
         // The rest is of this frame alone.
         pub pose: FootPose<F>,
@@ -96,7 +96,34 @@ lanewise! {
     }
 }
 
+/// The parts of a [`Foot`] that both a lock and a swing set.
+pub(super) struct Placed<F> {
+    floor: Anchor<F>,
+    pins: [Vec3<F>; 3],
+    shift: DampedVec3<F>,
+    hover: Damped<F>,
+    lock: Lock<F>,
+    heights: Heights<F>,
+}
+
 impl<F: Lane> Foot<F> {
+    #[inline(always)]
+    pub fn placed(&self) -> Placed<F> {
+        let &Self { floor, pins, shift, hover, lock, heights, .. } = self;
+        Placed { floor, pins, shift, hover, lock, heights }
+    }
+
+    /// Undoes a move in the lanes of `mask`.
+    #[inline(always)]
+    pub fn put_back(&mut self, mask: F::Mask, before: Placed<F>) {
+        self.floor = select::<F, _>(mask, before.floor, self.floor);
+        self.pins = select::<F, _>(mask, before.pins, self.pins);
+        self.shift = select::<F, _>(mask, before.shift, self.shift);
+        self.hover = select::<F, _>(mask, before.hover, self.hover);
+        self.lock = select::<F, _>(mask, before.lock, self.lock);
+        self.heights = select::<F, _>(mask, before.heights, self.heights);
+    }
+
     #[inline(always)]
     pub fn is_stepping(&self) -> F::Mask {
         self.step_left.over(0.0)
@@ -140,9 +167,14 @@ impl<F: Lane> Foot<F> {
             lanes.outline(
                 #[inline(always)]
                 || {
-                    let mut moved = *self;
-                    moved.move_freely(floor, is_free, context);
-                    *self = select::<F, _>(is_free, moved, *self);
+                    let (before, landing, overhang) = (self.placed(), self.landing, self.overhang);
+                    let flags = [self.is_down, self.is_clear];
+                    self.move_freely(floor, is_free, context);
+                    self.put_back(!is_free, before);
+                    self.landing = select::<F, _>(is_free, self.landing, landing);
+                    self.overhang = F::choose(is_free, self.overhang, overhang);
+                    [self.is_down, self.is_clear] =
+                        select::<F, _>(is_free, [self.is_down, self.is_clear], flags);
                 },
             );
         }

@@ -85,23 +85,25 @@ impl<F: Lane> Foot<F> {
         is_any_stepping: F::Mask,
         context: &Context<F>,
     ) {
-        let (leg, is_locked, mut held) = (self.pose.leg_length, self.lock.is_set.get(), *self);
+        let (leg, is_locked, before) =
+            (self.pose.leg_length, self.lock.is_set.get(), self.placed());
         let pin = floor.point + self.contact.at_pivot(self.pins);
         let value = (pin - self.contact.at_pivot(self.turned.points)).horizontal();
-        held.shift = DampedVec3 { value, velocity: zeroed(leg) };
+        let held = DampedVec3 { value, velocity: zeroed(leg) };
+        self.shift = held;
 
         let limit = context.metres(context.params.lock_distance, LOCK_DISTANCE);
         let (shift, drift) = (value.length(), (value - self.lock.origin).length());
         let is_strained = shift.at_most(drift).over(limit * tolerance(leg, is_any_stepping))
             | shift.over(leg * MAX_SHIFT);
-        let ground = held.check_ground(&floor, is_floor_still, is_locked & !is_strained, context);
+        let ground = self.check_ground(&floor, is_floor_still, is_locked & !is_strained, context);
         let tidies = ground.found() & context.motion.is_resting.get() & !is_any_stepping;
-        let is_untidy = held.is_untidy(&floor, tidies, context);
-        held.settle(floor, ground.plane, pin, context);
+        let is_untidy = self.is_untidy(&floor, tidies, context);
+        self.settle(floor, ground.plane, pin, context);
 
         let holds = ground.found() & !is_untidy;
-        *self = select::<F, _>(holds, held, *self);
-        self.shift = select::<F, _>(is_untidy, held.shift, self.shift);
+        self.put_back(!holds, before);
+        self.shift = select::<F, _>(is_untidy, held, self.shift);
         self.lock.is_set.set(holds);
         self.step((is_locked & is_strained) | is_untidy);
     }

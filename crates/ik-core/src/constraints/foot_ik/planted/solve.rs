@@ -4,6 +4,7 @@ use super::context::{Context, Params};
 use super::foot::{Foot, KEPT_CELLS};
 use super::foot_pose::{FootPose, SoleLengths};
 use super::hips::{BodyMotion, Girdle};
+use super::leg::Leg;
 use super::plane::{NO_GROUND, Plane};
 use super::rays::Surroundings;
 use super::root::{Grounded, PERSON};
@@ -222,8 +223,9 @@ impl<'a, F: Lane> Solve<'a, F> {
         for (index, (cells, leg)) in self.feet.iter_mut().zip(&self.layout.legs).enumerate() {
             let mut foot = Foot::read(lanes, cells);
             let span = foot.final_span(motion, context);
-            foot.write(cells);
-            self.buffer[self.layout.foot_cells(index)].copy_from_slice(&cells[..KEPT_CELLS]);
+            let kept = &mut self.buffer[self.layout.foot_cells(index)];
+            kept.copy_from_slice(&cells[..KEPT_CELLS]);
+            foot.leg.write(&mut kept[KEPT_CELLS - cells_of::<Leg>()..]);
             self.finite_sum =
                 self.finite_sum + span.length_squared() + foot.turned.rotation.element_sum();
             if is_shown {

@@ -43,7 +43,8 @@ impl<F: Lane> Foot<F> {
             (Footprint { base: there, ..here }, self.approach(time, last_floor, context));
         let [heel, _, tip] = each!(self.turned.points, |point| point + self.shift.value);
         let [back, front] = ahead.ends(&approach, size);
-        let [heel, tip, back, front] = self.sample([heel, tip, back, front], mask, context);
+        let [heel, tip, back, front] =
+            self.sample([heel, tip, back, front], last_floor, mask, context);
 
         let mut foothold = ahead.foothold_on([back, front], approach, size, context);
         let narrows = context.motion.is_resting.get() & !context.is_simple;
@@ -84,7 +85,13 @@ impl<F: Lane> Foot<F> {
     /// A simple foot casts one, under its middle. One that swings toe first, well clear of even ground,
     /// casts those of its tip, which has passed over the ground that its heel comes to.
     #[inline(always)]
-    fn sample(&self, points: [Vec3<F>; 4], mask: F::Mask, context: &Context<F>) -> [Sample<F>; 4] {
+    fn sample(
+        &self,
+        points: [Vec3<F>; 4],
+        last_floor: &Plane<F>,
+        mask: F::Mask,
+        context: &Context<F>,
+    ) -> [Sample<F>; 4] {
         let ([heel, tip, back, front], leg) = (points, self.pose.leg_length);
         let velocity = self.contact.velocity;
         let is_toe_first = velocity.dot(self.turned.front).over(velocity.length() * 0.9);
@@ -95,7 +102,11 @@ impl<F: Lane> Foot<F> {
             is_whole & self.is_clear.get() & is_toe_first & !self.contact.bears_weight.get();
         if F::any(skims) {
             let [near, far] = context.ground_under([tip, front], leg, skims);
-            let is_even = near.found() & far.found() & !near.plane.has_edge_to(&far.plane, leg);
+            let is_even = near.found()
+                & far.found()
+                & !last_floor.has_edge_to(&near.plane, leg)
+                & last_floor.is_parallel_to(&near.plane)
+                & !near.plane.has_edge_to(&far.plane, leg);
             let [behind_near, behind_far] = [near.plane.at(heel), far.plane.at(back)];
             samples =
                 [Sample::new(behind_near, is_even), near, Sample::new(behind_far, is_even), far];

@@ -59,9 +59,10 @@ impl<F: Lane> Foot<F> {
         let mut last_height = self.height_on(&last_floor) + self.hover.value;
         let floor = self.next_floor(&survey, here, &last_floor, &mut last_height, context);
         if F::any(motion.is_reset.get()) {
-            let mut turned = *self;
-            turned.turn_to(floor.normal, context);
-            *self = select::<F, _>(motion.is_reset.get(), turned, *self);
+            let (is_reset, tilt, turned) = (motion.is_reset.get(), self.tilt, self.turned);
+            self.turn_to(floor.normal, context);
+            self.tilt = select::<F, _>(is_reset, self.tilt, tilt);
+            self.turned = select::<F, _>(is_reset, self.turned, turned);
         }
         self.overhang = survey.foothold.overhang;
         let on_floor = self.height_on(&floor);
