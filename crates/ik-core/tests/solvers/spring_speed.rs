@@ -59,6 +59,23 @@ fn an_animation_that_travels_and_jumps_back_leaves_the_lean_as_it_is() {
 }
 
 #[test]
+fn a_body_that_steps_up_under_a_pose_that_stays_is_not_felt() {
+    for (rise, fps, inertia) in [(0.15, 60.0, 1.0), (-0.3, 30.0, 1.0), (0.15, 240.0, 0.5)] {
+        let [level, stairs] = [0.0, rise].map(|rise| {
+            let springs = SpringBones::new().travel_inertia(inertia);
+            tail(springs, []).record_chain(2.0, fps, |tail, time| {
+                let height = Vec3::Y * rise * (time * 6.0).floor();
+                tail.character.set_placement(Transform::at(height + Vec3::Z * 2.0 * time));
+                tail.authored("B0").translation = -height;
+            })
+        });
+        for (level, stairs) in level.iter().zip(&stairs) {
+            assert_close(lean(stairs), lean(level), 0.1);
+        }
+    }
+}
+
+#[test]
 fn smooth_starts_and_spins_take_the_same_path_at_30_and_240_fps() {
     let moves: [fn(f32) -> Transform; 3] = [
         |time| Transform::at(Vec3::X * 2.0 * time * time),

@@ -5,7 +5,7 @@ use super::particle::Particle;
 use super::simulation::Simulation;
 use super::space::{BodyMotion, Motion, TrackedEntity};
 use super::wind::WindParams;
-use crate::math::{DEGREE, Lane, Lanewise, Quat, Vec3, atan2, cells_of, lanewise, select};
+use crate::math::{DEGREE, Lane, Lanewise, Quat, Vec3, atan2, cells_of, each, lanewise, select};
 
 /// The fastest turn of the body that is felt, in radians per second. The rest of a snap turn takes
 /// the particles along, or a skirt would be wrung through the legs.
@@ -54,21 +54,37 @@ impl SpringMemory {
     }
 }
 
+/// A jump of a chain's root on its body.
+struct Jump<F: Lane> {
+    /// A cut in the animation.
+    cut: Vec3<F>,
+    is_cut: F::Mask,
+    /// The body jumped and the pose stayed, as when planted feet hold the hips over a stair.
+    lag: Vec3<F>,
+}
+
 impl<F: Lane> SpringMemory<F> {
-    /// The part of the first root's step on the body that is a cut in the animation, and the lanes
-    /// that have one. There is never one in two frames running: that is a speed.
+    /// Tells apart the two reasons why the first root may jump on the body, from its step on the body
+    /// and the part of its step in the world that was not expected.
     #[inline(always)]
-    fn find_cut(
+    fn find_jump(
         &self,
         step: Vec3<F>,
+        in_world: Vec3<F>,
         frame: &FrameInput<F>,
         active: F::Mask,
-    ) -> (Vec3<F>, F::Mask) {
-        let unexpected = step - self.animated_velocity * self.lag.splat(frame.dt);
+    ) -> Jump<F> {
+        let on_body = step - self.animated_velocity * self.lag.splat(frame.dt);
         let [min, max] = CUT_DISTANCES;
         let limit = frame.length_scale * (CUT_SPEED * frame.dt).clamp(min, max);
-        let is_cut = active & self.was_cut.under(0.5) & limit.less_than(unexpected.length());
-        (select::<F, _>(is_cut, unexpected, Vec3::splat(limit, glam::Vec3::ZERO)), is_cut)
+        let distance = on_body.length();
+        let jumps = active & limit.less_than(distance);
+        let is_lag = jumps & in_world.length().less_than(distance * 0.5);
+        // There is never a cut in two frames running: that is a speed.
+        let is_cut = jumps & !is_lag & self.was_cut.under(0.5);
+        let none = Vec3::splat(limit, glam::Vec3::ZERO);
+        let [cut, lag] = each!([is_cut, is_lag], |mask| select::<F, _>(mask, on_body, none));
+        Jump { cut, is_cut, lag }
     }
 
     /// Notes that the particles of these lanes were put at rest.
@@ -152,16 +168,18 @@ impl<F: Lane> Simulation<'_, F> {
         } else {
             self.shift(space.translation);
         }
-        let (has_body, body) = memory.body.moved(&space).motion_to(&frame.body, no_step);
+        let (has_body, mut body) = memory.body.moved(&space).motion_to(&frame.body, no_step);
 
         // A cut is carried over whole, so that the swing goes on as if there had been none.
         let last_root = self.particles.get(0).animated_at_frame;
         let animated_step = self.inputs.get(0).animated - body.transform_point(last_root);
-        let (cut, is_cut) = memory.find_cut(animated_step, frame, has_body);
+        let expected = space.transform_vector(memory.velocity) * dt;
+        let Jump { cut, is_cut, lag } =
+            memory.find_jump(animated_step, self.root_step() - expected, frame, has_body);
+        body.translation = body.translation + lag;
 
         // A sudden stop is no teleport, and neither is any steady speed.
         let step = self.root_step() - cut;
-        let expected = space.transform_vector(memory.velocity) * dt;
         let jump = step.length_squared().at_most((step - expected).length_squared()).sqrt();
         // The counts are whole numbers, so a difference under 0.5 means that they are equal.
         let particles = zero + self.particles.len() as f32;
@@ -185,7 +203,7 @@ impl<F: Lane> Simulation<'_, F> {
                 self.start_at_speed(memory, velocity, frame.dt);
             }
             memory.velocity = velocity;
-            memory.animated_velocity = (animated_step - cut) * dt.reciprocal();
+            memory.animated_velocity = (animated_step - cut - lag) * dt.reciprocal();
             // A frame that was taken for a cut does not tell the speed.
             let counted = F::choose(is_cut, zero, zero + 1.0);
             memory.starting_frames = (memory.starting_frames - counted).non_negative();
