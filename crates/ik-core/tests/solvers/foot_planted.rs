@@ -1,5 +1,7 @@
 //! `FootIk` with planted feet: locks, soles, platforms, four legs and any up.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use ik_core::{
     BodyId, Cast, Caster, Character, DrawnGround, FlatGround, FootEventKind, FootIk, FootLeg,
     FootMode, Ground, Hit, Status, Transform,
@@ -266,4 +268,53 @@ fn four_legs_of_three_bones_pitch_the_body_with_the_slope() {
     let dog = Puppet::new(&skeleton(&rows), "Root", feet).solved_on(&slope);
     names.iter().for_each(|leg| assert_close(dog.at(&leg[3]).dot(slope.0), 0.0, 1e-3));
     assert_close(degrees_between(dog.at("Chest") - dog.at("Hips"), Vec3::Z), 20.0, 0.5);
+}
+
+#[test]
+fn a_long_leg_of_any_shape_reaches_a_step_and_keeps_its_bones() {
+    for seed in 0..60 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let bones = rng.usize(3..7);
+        let names = Vec::from_iter((0..=bones).map(|joint| format!("L{joint}")));
+        let height = 0.2 * bones as f32;
+        let mut rows = vec![("Root", "", Vec3::ZERO), ("Hips", "Root", Vec3::Y * height)];
+        rows.push((&names[0], "Hips", Vec3::X * 0.1));
+        // Every third leg is straight.
+        let zigzag = if seed % 3 == 0 { 0.0 } else { 0.04 + 0.1 * rng.f32() };
+        for joint in 1..=bones {
+            let forward = [-zigzag, zigzag][joint % 2];
+            rows.push((&names[joint], &names[joint - 1], vec3(0.0, -0.2, forward)));
+        }
+        let (foot, rise) = (&*names[bones], height * 0.3 * rng.f32());
+        let feet = FootIk::new().leg(FootLeg::new().foot(foot).upper("L0"));
+        let leg = Puppet::new(&skeleton(&rows), "Root", feet).solved_on(&FlatGround::at(rise));
+        assert_close(leg.at(foot).y, rise, 1e-3);
+        assert_close(leg.at("Hips").y, height, 1e-3);
+        for pair in names.windows(2) {
+            assert_close(leg.at(&pair[0]).distance(leg.at(&pair[1])), zigzag.hypot(0.2), 1e-4);
+        }
+    }
+}
+
+#[test]
+fn feet_that_are_locked_on_a_still_body_cast_rays_in_few_frames() {
+    struct Watched(AtomicBool);
+    impl Ground for Watched {
+        fn cast(&self, caster: &Caster, casts: &[Cast], hits: &mut [Option<Hit>]) {
+            self.0.fetch_or(!casts.is_empty(), Relaxed);
+            Platform(Transform::IDENTITY).cast(caster, casts, hits);
+        }
+
+        fn place_of(&self, _: BodyId) -> Option<Transform> {
+            Some(Transform::IDENTITY)
+        }
+    }
+    let (mut person, ground) = (person(), Watched(false.into()));
+    let casts = Vec::from_iter((0..180).map(|_| {
+        step(&mut person, Transform::IDENTITY, &ground, DT);
+        ground.0.swap(false, Relaxed)
+    }));
+    // A collider that comes or goes must still be noticed.
+    let frames = casts[60..].iter().filter(|&&casts| casts).count();
+    assert!((1..=6).contains(&frames), "{frames} of 120");
 }

@@ -68,3 +68,28 @@ fn a_level_cast_crosses_many_cells_to_a_slope() {
         assert!((hit.distance - expected).abs() < 1e-3, "{hit:?} is not {expected} m away");
     }
 }
+
+#[test]
+fn vertical_rays_meet_rough_cells_as_a_mesh_of_their_triangles_does() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut field = terrain(12.0, 9, |x, z| 0.4 * (7.0 * x + 3.0 * z * z).sin());
+    let cells = field.shape.make_mut().as_heightfield_mut().unwrap();
+    for (row, column) in (0..81).map(|cell| (cell / 9, cell % 9)) {
+        // Either diagonal, with either triangle or both removed.
+        cells.set_cell_status(row, column, HeightFieldCellStatus::from_bits_truncate(rng.u8(..)));
+    }
+    let [mesh, field] = [Soup::of_terrain(&field).collider(), field].map(|it| world_of([it]));
+    let mut misses = 0;
+    for _ in 0..2000 {
+        let ray = down_from(random_point(&mut rng, 6.5).with_y(1.0));
+        match [&field, &mesh].map(|physics| first_hit(physics, ray)) {
+            [Some(hit), Some(expected)] => {
+                assert!(hit.point.abs_diff_eq(expected.point, 1e-4), "{ray:?}");
+                assert!(hit.normal.abs_diff_eq(expected.normal, 1e-4), "{ray:?}");
+            }
+            [None, None] => misses += 1,
+            hits => panic!("{ray:?}: {hits:?}"),
+        }
+    }
+    assert!((500..1500).contains(&misses), "{misses}");
+}

@@ -67,3 +67,49 @@ fn the_hash_sees_one_entity_differ_in_one_early_frame() {
     };
     assert_ne!(hash("1"), hash("1.0000001"));
 }
+
+#[test]
+fn a_crowd_that_would_not_fit_in_memory_is_refused_before_it_is_spawned() {
+    let errors = load_errors(try_load(
+        r#"(model: "builtin:mannequin",
+            crowd: (count: 150000))"#,
+    ));
+    let is_told = |error: &str| error.starts_with("s.ron:3:") && error.contains("`packed: true`");
+    assert!(matches!(&errors[..], [error] if is_told(error)), "{errors:?}");
+}
+
+#[test]
+fn a_viewpoint_sets_the_levels_of_a_crowd_as_it_passes() {
+    let mut scene = load(
+        r#"(name: "Hero", model: "builtin:mannequin", packed: true, components: [Lod()]),
+           (position: (0, 0, -100), components: [LodViewpoint(), Motion(velocity: (0, 0, 100))])"#,
+    );
+    let every =
+        |scene: &Scene| scene.world().get::<&ik_core::Lod>(entity(scene, "Hero")).unwrap().every;
+    assert_eq!(every(&scene), 8);
+    play(&mut scene, 60);
+    assert_eq!(every(&scene), 1);
+}
+
+/// Alone, its limbs share the lanes, and so do its strands and its joints.
+#[test]
+fn a_character_has_the_same_bits_alone_as_in_a_crowd() {
+    let hero = |name: &str| {
+        format!(
+            r#"(name: "{name}", model: "builtin:tasselled", packed: true,
+                components: [AnimationPlayer(clip: "Run"), Motion(velocity: (1, 0, 2), spin: (0, 50, 0))],
+                bones: {{
+                    "LeftHand": [TwoBoneIk(target: "Ball")], "RightHand": [TwoBoneIk(target: "Ball")],
+                    "LeftFoot": [TwoBoneIk(target: "Ball")], "RightFoot": [TwoBoneIk(target: "Ball")],
+                }},
+                children: [(name: "Ball", position: (0.1, 0.8, 0.4))]),"#
+        )
+    };
+    let [alone, in_crowd] = [0, 10].map(|others| {
+        let mut scene = load(&(hero("Hero") + &hero("Other").repeat(others)));
+        play(&mut scene, 40);
+        let bones = scene.entities().filter(|entity| entity.root == "Hero");
+        Vec::from_iter(bones.map(|bone| bone.world.to_cols_array().map(f32::to_bits)))
+    });
+    assert!(alone.len() > 80 && alone == in_crowd);
+}

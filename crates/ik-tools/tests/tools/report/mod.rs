@@ -56,3 +56,16 @@ fn assert_worst(report: &Report, measure: Measure, want: f32, within: f32) -> St
     assert!((stats.worst - want).abs() <= within, "want {want} within {within}: {stats:?}");
     stats
 }
+
+#[test]
+fn a_packed_crowd_is_measured_as_one_of_bone_entities_is() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/crowd.ron");
+    let [packed, entities] = [true, false].map(|packing| {
+        let options = Options::default().crowd_count(3).packing(packing);
+        let scene = Scene::load(path, &options).unwrap();
+        assert_eq!(scene.world().len() < 89, packing);
+        measured(scene, 2.0).sections
+    });
+    assert!(packed.len() >= 8);
+    assert_eq!(packed, entities);
+}
