@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use glam::{Affine3, Affine3A};
 use hecs::{Entity, ViewBorrow, World};
+use ik_core::integration::prefetch;
 use ik_world::{BoneMatrices, GlobalTransform, Model, Name};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -14,6 +15,7 @@ use crate::load::WorldPose;
 /// Entities are hashed in chunks, so that threads can share the work without changing the result.
 const PARTS_PER_CHUNK: usize = 64;
 const MIN_CHUNKS_PER_JOB: usize = 2;
+const BONES_PER_FETCH: usize = 24;
 
 /// An entity of a scene, or a node of one of its models, in the latest frame.
 #[derive(Clone, Copy, Debug)]
@@ -120,14 +122,23 @@ fn hash_of(entities: &[Entity], outputs: &ViewBorrow<Outputs>) -> u64 {
     let mut hash = Xxh3Default::new();
     // Many at a time, because each call to the hasher has a fixed cost.
     let mut pending = ArrayVec::<Affine3, 64>::new();
-    for &entity in entities {
+    let read = |&entity: &Entity| {
         let (global, bones) = outputs.get(entity).unzip();
-        pending.push(global.map_or(Affine3::ZERO, |global| global.0.into()));
-        let bones = bones.flatten().map_or(&[][..], BoneMatrices::get);
+        let global = global.map_or(Affine3::ZERO, |global| global.0.into());
+        (global, bones.flatten().map_or(&[][..], BoneMatrices::get))
+    };
+    let mut listed = entities.iter().map(read).peekable();
+    while let Some((global, bones)) = listed.next() {
+        pending.push(global);
         if pending.is_full() || !bones.is_empty() {
             hash.update(bytemuck::cast_slice(&pending));
-            hash.update(bytemuck::cast_slice(bones));
             pending.clear();
+        }
+        // A crowd's bones are not in the cache, so the next character's are fetched meanwhile.
+        let mut ahead = listed.peek().map_or(&[][..], |next| next.1).chunks(1);
+        for bones in bones.chunks(BONES_PER_FETCH) {
+            ahead.by_ref().take(BONES_PER_FETCH).for_each(prefetch);
+            hash.update(bytemuck::cast_slice(bones));
         }
     }
     hash.update(bytemuck::cast_slice(&pending));
