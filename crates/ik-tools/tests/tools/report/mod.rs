@@ -11,6 +11,8 @@ mod targets;
 use ik_scene::{Options, Scene};
 use ik_tools::report::{Measure, Recorder, Report, Stats};
 
+const CROWD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/crowd.ron");
+
 /// An arm that reaches 0.6 m from its character's origin, for a `Ball`.
 fn arm(fields: &str, limb: &str) -> String {
     format!(
@@ -59,10 +61,9 @@ fn assert_worst(report: &Report, measure: Measure, want: f32, within: f32) -> St
 
 #[test]
 fn a_packed_crowd_is_measured_as_one_of_bone_entities_is() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/crowd.ron");
     let [packed, entities] = [true, false].map(|packing| {
         let options = Options::default().crowd_count(3).packing(packing);
-        let scene = Scene::load(path, &options).unwrap();
+        let scene = Scene::load(CROWD, &options).unwrap();
         assert_eq!(scene.world().len() < 89, packing);
         measured(scene, 2.0).sections
     });

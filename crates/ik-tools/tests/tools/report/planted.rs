@@ -1,6 +1,6 @@
 //! Planted feet against simple ones, for a walk that is moved too fast or too slowly.
 
-use ik_tools::report::Measure::{FootPenetration, FootSlide, JointTurn};
+use ik_tools::report::Measure::{FootHover, FootPenetration, FootSlide, JointTurn};
 
 use super::*;
 
@@ -34,6 +34,22 @@ fn slide_falls_by_nine_tenths_and_soles_stay_out_of_slopes_and_stairs() {
             assert!(worst(FootSlide) < 0.1 * stats(&plain, FootSlide).worst, "{case}");
             assert!(worst(FootPenetration) < 0.005, "{case}: {}", worst(FootPenetration));
         }
+    }
+}
+
+#[test]
+fn a_crowd_that_walks_over_hills_and_stairs_keeps_its_feet_in_place() {
+    let text = std::fs::read_to_string(CROWD).unwrap();
+    let text = text
+        .replace(
+            r#"Locomotion(clips: ["Idle", "Walk", "Run"])"#,
+            r#"AnimationPlayer(clip: "Walk")"#,
+        )
+        .replace("(0, 0, 2.2)", "(0, 0, 1.4)");
+    let scene = Scene::from_text(&text, CROWD, &Options::default().crowd_count(40)).unwrap();
+    let report = measured(scene, 6.0);
+    for (measure, most) in [(FootSlide, 0.001), (FootPenetration, 0.001), (FootHover, 0.02)] {
+        assert!(stats(&report, measure).p99 < most, "{:?}", stats(&report, measure));
     }
 }
 
