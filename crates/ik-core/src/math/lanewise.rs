@@ -135,6 +135,7 @@ impl<F: Lane, T: Lanewise<F>, const N: usize> Lanewise<F> for [T; N] {
 #[inline(always)]
 fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
     let mut array = [item(0); N];
+    #[expect(clippy::needless_range_loop, reason = "an iterator adapter may not be inlined")]
     for index in 1..N {
         array[index] = item(index);
     }
