@@ -47,7 +47,7 @@ fn a_crowd_that_walks_over_hills_and_stairs_keeps_its_feet_in_place() {
         )
         .replace("(0, 0, 2.2)", "(0, 0, 1.4)");
     let scene = Scene::from_text(&text, CROWD, &Options::default().crowd_count(40)).unwrap();
-    let report = measured(scene, 6.0);
+    let report = measured(scene, 10.0);
     for (measure, most) in [(FootSlide, 0.001), (FootPenetration, 0.001), (FootHover, 0.02)] {
         assert!(stats(&report, measure).p99 < most, "{:?}", stats(&report, measure));
     }
