@@ -8,8 +8,8 @@ mod crowd;
 use std::alloc::System;
 use std::hint::black_box;
 
-use ik_world::Snapshot;
 use ik_world::glam::Vec3;
+use ik_world::{Lod, LodViewpoint, Parent, Snapshot, Transform, set_lod_by_distance};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 use crowd::Crowd;
@@ -64,6 +64,14 @@ fn a_steady_frame_allocates_nothing() {
         steer(&mut crowd);
         crowd.step(80);
         assert_eq!(allocations(|| steer(&mut crowd)), 0);
+
+        let mut world = ik_world::hecs::World::new();
+        world.spawn((Transform::IDENTITY, LodViewpoint::new()));
+        let parent = world.spawn((Transform::at(Vec3::Z * 50.0),));
+        let extra = world.spawn((Transform::IDENTITY, Parent(parent), Lod::new()));
+        set_lod_by_distance(&mut world);
+        assert_eq!(allocations(|| set_lod_by_distance(&mut world)), 0);
+        assert_eq!(world.get::<&Lod>(extra).unwrap().every, 4);
     });
     assert_eq!((crowd.ik.stats().waves, crowd.ik.diagnostics().count()), (2, 0));
 }

@@ -5,6 +5,7 @@ use hecs::{Entity, World};
 use ik_core::glam::Vec3;
 use ik_core::{Lod, LodViewpoint, Placement};
 
+use super::ragdoll_roots::upward;
 use super::{DefaultHost, Host};
 
 /// Far more than a split screen has.
@@ -32,34 +33,32 @@ pub fn set_lod_by_distance(world: &mut World) {
 
 /// [`set_lod_by_distance`] for a host's own components.
 pub fn set_lod_by_distance_with<H: Host>(world: &mut World) {
-    let links = world.view::<(Option<&H::Local>, Option<&H::Parent>)>();
-    // From local transforms, so that a rollback sets the same levels again.
-    let position = |entity: Entity| {
-        let (mut position, mut next) = (Vec3::ZERO, Some(entity));
-        for _ in 0..MAX_DEPTH {
-            let Some((local, parent)) = next.and_then(|entity| links.get(entity)) else { break };
-            if let Some(local) = local.map(H::local) {
-                position = match next == Some(entity) {
-                    true => local.translation,
-                    false => Placement::default().child(&local).centred_on(position).origin,
-                };
-            }
-            next = parent.and_then(H::parent);
-        }
-        position
-    };
-    let mut query = world.query::<(Entity, &LodViewpoint)>();
-    let viewpoints = query.iter().take(MAX_VIEWPOINTS).map(|(entity, it)| (it, position(entity)));
+    let mut query = world.query::<(&LodViewpoint, Link<H>)>();
+    let viewpoints =
+        query.iter().take(MAX_VIEWPOINTS).map(|(it, link)| (it, position::<H>(world, link)));
     let viewpoints = ArrayVec::<_, MAX_VIEWPOINTS>::from_iter(viewpoints);
     if viewpoints.is_empty() {
         return;
     }
-    for (entity, lod) in &mut world.query::<(Entity, &mut Lod)>() {
-        let place = position(entity);
+    for (entity, lod, link) in &mut world.query::<(Entity, &mut Lod, Link<H>)>() {
+        let place = position::<H>(world, link);
         lod.set_by_distance(viewpoints.iter().map(|&(it, eye)| (it, eye.distance(place))));
         if lod.phase == 0 {
             // The golden ratio spreads ids of any stride. The top bits are the well mixed ones.
             lod.phase = entity.id().wrapping_mul(0x9e37_79b9).reverse_bits();
         }
     }
+}
+
+/// An entity's place in the hierarchy.
+type Link<'a, H> = (Option<&'a <H as Host>::Local>, Option<&'a <H as Host>::Parent>);
+
+/// The world position, from local transforms, so that a rollback sets the same levels again.
+fn position<H: Host>(world: &World, (local, parent): Link<H>) -> Vec3 {
+    let own = local.map_or(Vec3::ZERO, |local| H::local(local).translation);
+    let Some(parent) = parent.and_then(H::parent) else { return own };
+    let ancestors = upward::<H>(world, parent).take(MAX_DEPTH);
+    ancestors.filter_map(|entity| world.get::<&H::Local>(entity).ok()).fold(own, |point, local| {
+        Placement::default().child(&H::local(&local)).centred_on(point).origin
+    })
 }

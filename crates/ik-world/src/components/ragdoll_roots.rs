@@ -38,7 +38,7 @@ pub fn ragdoll_root<H: Host>(world: &World, ragdoll: Entity) -> Entity {
 }
 
 /// An entity and its ancestors. It ends even if the parents form a cycle.
-fn upward<H: Host>(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+pub(super) fn upward<H: Host>(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
     let parent = |&entity: &Entity| H::parent(&*world.get::<&H::Parent>(entity).ok()?);
     successors(Some(entity), parent).take(world.len() as usize)
 }
