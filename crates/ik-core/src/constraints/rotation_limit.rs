@@ -3,13 +3,13 @@
 
 use crate::constraint::{
     Bind, BindContext, Field, GizmoContext, JointAccess, LaneStep, Link, Order, RestField,
-    SetupError, SolveLanes, Stage, Stateless,
+    SavedState, SetupError, SolveLanes, Stage,
 };
-use crate::math::{Lane, Lanewise};
+use crate::math::{Lane, Lanewise, cells_of};
 use crate::pose::Pose;
 use crate::query::Gizmo;
 use crate::reflect::serde_settings;
-use crate::solvers::{SwingTwistBounds, SwingTwistRange};
+use crate::solvers::{SwingTwistBounds, SwingTwistRange, TwistCrossing};
 
 serde_settings! {
     /// Limits the local rotation of the bone it is on, measured from `rest`.
@@ -30,7 +30,7 @@ serde_settings! {
         /// The maximum angle between `twist_axis` and its direction at rest, in degrees.
         swing_limit: f32 = 60.0,
         /// The minimum twist about that axis, in degrees. A twist outside the range goes to the
-        /// nearer limit around the circle.
+        /// nearer limit around the circle, and takes 0.4 s to change limits.
         twist_min: f32 = -30.0,
         /// The maximum twist, in degrees.
         twist_max: f32 = 30.0,
@@ -96,6 +96,16 @@ impl Bind for RotationLimit {
         Ok((context.joint, JointAccess::new(vec![context.joint], None, &[])))
     }
 
+    fn state_version(&self) -> u8 {
+        2
+    }
+
+    /// Version 1 remembered nothing.
+    fn migrate_state(&self, _: &usize, _: u8, saved: SavedState) -> Option<SavedState> {
+        let memory = vec![0.0; cells_of::<TwistCrossing>()];
+        (saved.memory.len() == 1).then_some(SavedState { memory, ..saved })
+    }
+
     fn draw(&self, &joint: &usize, gizmos: &mut GizmoContext) {
         let position = gizmos.position(joint);
         let size = gizmos.size;
@@ -134,7 +144,7 @@ impl Bind for RotationLimit {
 }
 
 impl SolveLanes for RotationLimit {
-    type Memory<F> = Stateless<F>;
+    type Memory<F> = TwistCrossing<F>;
 
     fn weight(&self) -> f32 {
         self.weight
@@ -144,14 +154,14 @@ impl SolveLanes for RotationLimit {
     fn solve<F: Lane>(
         &joint: &usize,
         step: &LaneStep<F, Self>,
-        _: &mut Stateless<F>,
+        crossing: &mut TwistCrossing<F>,
         pose: &mut Pose<F>,
     ) -> F::Mask {
         let range = step.gather::<SwingTwistBounds<F>>(Self::bounds).range();
-        let (limited, [over_swung, over_twisted]) = range.clamp(pose.local(joint).rotation);
+        let (limited, is_limited) = range.follow(pose.local(joint).rotation, crossing, step.dt);
         let applies = step.active & (limited.element_sum() + range.element_sum()).finite_mask();
         // A blend that is unwinding must finish, even back within the limits.
-        let blends = over_swung | over_twisted | pose.blends.remembers(step.lanes);
+        let blends = is_limited | pose.blends.remembers(step.lanes);
         pose.blend_rotation(0, joint, limited, step.weight, applies & blends);
         applies
     }

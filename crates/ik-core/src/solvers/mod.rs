@@ -49,7 +49,7 @@ pub(crate) use spring::{
     BONE_RADIUS_SHARE, Capsule, ColliderInput, FrameInput, ParticleInput, ParticleParams, Plane,
     Simulation, SimulationParams, SpringMemory, Topology, TrackedEntity, WindParams,
 };
-pub(crate) use swing_twist::{SwingTwistBounds, SwingTwistRange};
+pub(crate) use swing_twist::{SwingTwistBounds, SwingTwistRange, TwistCrossing};
 pub(crate) use two_bone::{
     LimbGoal, LimbJoints, LimbMemory, LimbRotations, LocalPose, TwoBoneRequest,
 };

@@ -48,6 +48,40 @@ fn twist_through_a_half_turn_under_80_degrees_of_swing_never_flips_the_bone() {
 }
 
 #[test]
+fn a_twist_that_passes_behind_crosses_its_range_with_no_jump() {
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..100 {
+        let (middle, half) = (rng.between(-90.0, 90.0), rng.between(5.0, 120.0));
+        let (way, swing) = (if rng.bool() { 1.0 } else { -1.0 }, rng.between(0.0, 50.0));
+        let limit = RotationLimit::new().twist_min(middle - half).twist_max(middle + half);
+        let pose = |twist: f32| turn(Vec3::Z, swing) * turn(Vec3::Y, middle + twist * way);
+        let mut bone = Puppet::new(&head(), "Head", limit);
+        let mut last = pose(half);
+        for frame in 0..90 {
+            // It wavers behind before it goes on.
+            let twist = if frame < 40 { 176.0 + 8.0 * rng.f32() } else { 190.0 };
+            bone.authored("Head").rotation = pose(if frame == 0 { 170.0 } else { twist });
+            bone.step();
+            let now = bone.local("Head").rotation;
+            assert!(degrees_apart(last, now) < 0.15 * half, "frame {frame}, ±{half}°");
+            assert!(degrees_apart(pose(0.0), now) < half + 0.01, "frame {frame}, ±{half}°");
+            last = now;
+        }
+        assert_turned_like(last, pose(-half));
+    }
+}
+
+#[test]
+fn a_cut_from_one_limit_to_the_other_is_immediate() {
+    let mut bone = Puppet::new(&head(), "Head", RotationLimit::new());
+    for twist in [80.0, -80.0f32] {
+        bone.authored("Head").rotation = turn(Vec3::Y, twist);
+        bone.step();
+        assert_turned_like(bone.local("Head").rotation, turn(Vec3::Y, 30.0f32.copysign(twist)));
+    }
+}
+
+#[test]
 fn a_bone_within_its_limits_keeps_its_bits_and_one_swung_right_round_comes_back() {
     let gentle = turn(vec3(1.0, 0.3, 0.2), 40.0);
     assert_eq!(limited(&RotationLimit::new(), gentle), gentle);

@@ -1,5 +1,6 @@
 //! Swing-twist limits in lanes: the decomposition, and a clamp of each part's angle.
 
+use super::TwistCrossing;
 use crate::math::{DEGREE, Lane, Quat, Vec3, lanewise, select, sin_cos};
 use crate::reflect::record_lanewise;
 
@@ -83,10 +84,44 @@ impl<F: Lane> SwingTwistRange<F> {
     /// their limits.
     #[inline(always)]
     pub fn clamp(&self, rotation: Quat<F>) -> (Quat<F>, [F::Mask; 2]) {
-        let (swing, twist) = decompose(self.rest.inverse() * rotation, self.axis);
+        let [swing, twist] = self.split(rotation);
         let (swing, over_swung) = self.swing.clamp(swing);
-        let (from_middle, over_twisted) = self.twist.clamp(self.middle.inverse() * twist);
-        ((self.rest * swing * self.middle * from_middle).normalize(), [over_swung, over_twisted])
+        let (twist, over_twisted) = self.twist.clamp(twist);
+        (self.join(swing, twist), [over_swung, over_twisted])
+    }
+
+    /// The same from frame to frame, with no jump as the twist passes the point opposite its range.
+    /// Also returns the lanes in which it has changed the rotation.
+    #[inline(always)]
+    pub fn follow(
+        &self,
+        rotation: Quat<F>,
+        crossing: &mut TwistCrossing<F>,
+        dt: f32,
+    ) -> (Quat<F>, F::Mask) {
+        let [swing, twist] = self.split(rotation);
+        let sine = twist.v.dot(self.axis) * twist.w.sign();
+        let (sine, is_crossing) = crossing.follow(sine, self.twist.sin, dt);
+        let (swing, over_swung) = self.swing.clamp(swing);
+        let (mut twist, over_twisted) = self.twist.clamp(twist);
+        let is_crossing = is_crossing & self.twist.degrees.under(180.0);
+        if F::any(is_crossing) {
+            let w = (-(sine * sine) + 1.0).non_negative().sqrt();
+            twist = select::<F, _>(is_crossing, Quat { v: self.axis * sine, w }, twist);
+        }
+        (self.join(swing, twist), over_swung | over_twisted | is_crossing)
+    }
+
+    /// A local rotation's swing, and its twist from the middle of the range.
+    #[inline(always)]
+    fn split(&self, rotation: Quat<F>) -> [Quat<F>; 2] {
+        let (swing, twist) = decompose(self.rest.inverse() * rotation, self.axis);
+        [swing, self.middle.inverse() * twist]
+    }
+
+    #[inline(always)]
+    fn join(&self, swing: Quat<F>, twist: Quat<F>) -> Quat<F> {
+        (self.rest * swing * self.middle * twist).normalize()
     }
 }
 
