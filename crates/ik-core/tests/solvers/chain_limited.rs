@@ -118,3 +118,29 @@ fn a_hinge_keeps_only_the_rotation_about_its_axis_within_its_range() {
         assert_turned_like(knee.solved().rotation("B0"), turn(Vec3::X, kept));
     }
 }
+
+#[test]
+fn no_joint_of_a_redundant_arm_outruns_a_slow_target() {
+    let limits = [
+        hinge(Vec3::Y, -150.0, 150.0),
+        hinge(Vec3::X, -30.0, 80.0),
+        hinge(Vec3::X, 10.0, 140.0),
+        hinge(Vec3::Y, -90.0, 90.0),
+        hinge(Vec3::X, 20.0, 110.0),
+    ];
+    for method in [ChainMethod::Fabrik, ChainMethod::Ccd] {
+        let mut arm = arm(&straight_chain(5, Vec3::Y * 0.3), &limits, method);
+        let mut last = None;
+        // Half a degree a frame about the turntable, which could do it all.
+        for frame in 0..120 {
+            let height = 0.7 + 0.002 * frame as f32;
+            let target = turn(Vec3::Y, 0.5 * frame as f32) * vec3(0.0, height, 0.8);
+            assert_near(aim(&mut arm, target)[5], target, 1e-3);
+            let now = [0, 1, 2, 3, 4].map(|joint| arm.local(NAMES[joint]).rotation);
+            for (was, is) in last.replace(now).into_iter().flatten().zip(now) {
+                let degrees = degrees_apart(was, is);
+                assert!(degrees < 1.0, "{method:?}, frame {frame}: {degrees}°");
+            }
+        }
+    }
+}

@@ -167,13 +167,17 @@ impl ChainPose {
     }
 
     /// From the root down, aims each bone along what `direction` returns for its joint and the
-    /// next.
-    pub fn aim_bones(&mut self, direction: impl Fn(&ChainJoint, &ChainJoint) -> Vec3) {
+    /// next, by at most `max_angle` radians.
+    pub fn aim_bones(
+        &mut self,
+        max_angle: f32,
+        direction: impl Fn(&ChainJoint, &ChainJoint) -> Vec3,
+    ) {
         for index in 0..self.bone_count() {
             self.update_child(index);
             let (from, to) =
                 (self.bone(index), direction(&self.joints[index], &self.joints[index + 1]));
-            self.joints[index].aim(from, to, f32::INFINITY);
+            self.joints[index].aim(from, to, max_angle);
             self.update_child(index);
         }
     }

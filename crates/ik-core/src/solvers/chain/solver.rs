@@ -193,7 +193,7 @@ impl ChainSolver {
         // A goal at full reach, to within rounding, needs a straight chain, and passes converge on
         // that too slowly.
         if goal.length() >= chain.length * (1.0 - 1e-6) {
-            chain.try_improve(goal, |chain| chain.aim_bones(|_, _| goal));
+            chain.try_improve(goal, |chain| chain.aim_bones(f32::INFINITY, |_, _| goal));
         }
         chain.dls_refine(goal, request.tolerance, request.dls_steps.min(MAX_ITERATIONS));
     }
