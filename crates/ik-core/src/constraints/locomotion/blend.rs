@@ -9,10 +9,11 @@ use super::cycle::Cycle;
 use super::ease::{Ease, Weights};
 use super::flight::Flight;
 use super::gaits::{choose_direction, foot_speed};
+use super::spot_turn::SpotTurn;
 use super::travel::Motion;
 use crate::animation::Span;
 use crate::constraints::common::RootTracker;
-use crate::math::{DEGREE, Vec3, smoothstep};
+use crate::math::{DEGREE, Vec3};
 use crate::reflect::record;
 
 /// The time constants, in seconds. Weights and the warp are smoothed twice, since their goals jump.
@@ -36,13 +37,6 @@ const AIR_CADENCE: f32 = 0.35;
 const MAX_WARP: f32 = 110.0 * DEGREE;
 /// They turn half as far while the body turns this many radians a second.
 const SPIN_RATE: f32 = 240.0 * DEGREE;
-/// A biped turns on the spot, less and less, up to this share of its slowest gait's speed.
-const SPOT_SPEED: f32 = 0.5;
-/// It then takes a cycle of steps for each turn by this angle, or its planted foot would be carried
-/// round into the other leg.
-const SPOT_TURN_PER_CYCLE: f32 = 115.0 * DEGREE;
-/// Those steps keep up with this many radians a second. In a faster turn the feet pivot.
-const MAX_SPOT_YAW_RATE: f32 = 200.0 * DEGREE;
 /// A body that moves within this many frames of being made was already moving.
 const SPAWN_FRAMES: u8 = 3;
 /// The limit on the `lean` field.
@@ -71,9 +65,8 @@ pub(super) struct Blend {
     pub velocity: Vec3,
     pub yaw_rate: f32,
     /// Radians by which the legs are turned toward the travel.
-    pub warp: f32,
-    /// From 0 while it travels to 1 while a turn would be on the spot. Always 0 but for a biped.
-    pub on_the_spot: f32,
+    warp: f32,
+    pub spot: SpotTurn,
     /// The direction of the lean, times its angle in radians.
     pub lean: Vec3,
     direction: u8,
@@ -98,7 +91,7 @@ record!(Blend {
     velocity,
     yaw_rate,
     warp,
-    on_the_spot,
+    spot,
     lean,
     direction,
     leader,
@@ -156,14 +149,18 @@ impl Blend {
         let lengths =
             [self.velocity.length() * 1e-9, self.yaw_rate.abs() * 1e-9, self.lean.length()];
         let angles = [self.warp, self.leading.1].map(|angle| angle.abs() * 0.5);
-        let mut fractions = weights.chain(lengths).chain(angles).chain([
-            self.phase,
-            self.drift.abs(),
-            self.on_the_spot,
-        ]);
+        let mut fractions =
+            weights.chain(lengths).chain(angles).chain([self.phase, self.drift.abs()]);
         fractions.all(|fraction| (0.0..=1.001).contains(&fraction))
             && (0.0..1e15).contains(&self.idle_loops)
             && self.air.is_sane()
+            && self.spot.is_sane()
+    }
+
+    /// The radians by which the legs are turned from the body's front.
+    #[inline]
+    pub fn legs_yaw(&self) -> f32 {
+        (self.warp - self.spot.trail).clamp(-MAX_WARP, MAX_WARP)
     }
 
     pub fn weight_of(&self, entry: u8) -> f32 {
@@ -190,16 +187,12 @@ impl Blend {
     pub fn update(&mut self, set: &ClipSet, motion: &Motion, settings: &Locomotion, dt: f32) {
         self.played.clear();
         self.age = self.age.saturating_add(1);
+        let is_biped = set.figure.legs.len() == 2;
+        let yaw_rate = if is_biped { self.spot.pace(set, motion, dt) } else { motion.yaw_rate };
         // Feet cannot keep up with a spin, and would gallop on the spot if they tried.
         let max_yaw_rate = set.slowest / set.standing.radius;
-        let mut yaw_rate = motion.yaw_rate.clamp(-max_yaw_rate, max_yaw_rate);
+        let mut yaw_rate = yaw_rate.clamp(-max_yaw_rate, max_yaw_rate);
         let mut velocity = motion.velocity;
-        if set.figure.legs.len() == 2 {
-            let goal = 1.0 - smoothstep(velocity.length() / (SPOT_SPEED * set.slowest));
-            self.on_the_spot = Ease::new(WARP_TIME, dt).number(self.on_the_spot, goal);
-            let excess = yaw_rate - yaw_rate.clamp(-MAX_SPOT_YAW_RATE, MAX_SPOT_YAW_RATE);
-            yaw_rate -= excess * self.on_the_spot;
-        }
         let mut speed = foot_speed(set, velocity, yaw_rate);
         let mut goals = Weights::new();
         let (mut stepping, mut warp) = (0.0, 0.0);
@@ -244,6 +237,9 @@ impl Blend {
         let velocity = velocity + Vec3::UP.cross(velocity) * lag.clamp(-MAX_LAG, MAX_LAG);
         self.velocity = ease.vector(self.velocity, velocity, set.slowest);
         self.yaw_rate = ease.number(self.yaw_rate, yaw_rate);
+        if is_biped && !set.figure.spine.is_empty() {
+            self.spot.fall_behind(motion, self.yaw_rate, stepping > 0.0, dt);
+        }
         let mut tilt = motion.centripetal * (LEAN_SHARE * stepping);
         if !tilt.is_zero() {
             tilt = tilt
@@ -288,8 +284,7 @@ impl Blend {
         if total == 0.0 {
             return;
         }
-        let for_turn = self.on_the_spot * self.yaw_rate.abs() / SPOT_TURN_PER_CYCLE;
-        let cadence = cadence.max(for_turn * total);
+        let cadence = cadence.max(self.spot.cadence(self.yaw_rate) * total);
         let extra = DRIFT_RATE * self.drift * cadence / total;
         self.cadence = cadence / total + extra;
         self.drift -= (extra * dt).clamp(-self.drift.abs(), self.drift.abs());

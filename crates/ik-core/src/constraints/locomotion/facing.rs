@@ -15,7 +15,7 @@ impl State {
         under: &[Transform],
         layer: &mut [Transform],
     ) {
-        let (figure, yaw) = (&layout.set.figure, self.blend.warp * HIPS_SHARE * weight);
+        let (figure, yaw) = (&layout.set.figure, self.blend.legs_yaw() * HIPS_SHARE * weight);
         let Some((body, hips)) = layout.body.as_ref().zip(figure.hips).filter(|_| yaw != 0.0)
         else {
             return;

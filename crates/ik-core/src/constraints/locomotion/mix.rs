@@ -58,11 +58,11 @@ impl State {
         for (part, ([_, duty], ankle)) in set.columns.parts[1..].iter().zip(feet) {
             let stance_time = duty * per_cycle;
             // The splay is half of the body's turn on the spot in one stance, toward the foot's side.
-            let splay = 0.5 * blend.yaw_rate * stance_time * steps.weight * blend.on_the_spot;
+            let splay = 0.5 * blend.yaw_rate * stance_time * steps.weight * blend.spot.share;
             values[part.start + 1][2] = stance_time;
             values[part.start + 1][3] = splay.copysign(ankle.x - set.standing.centre.x);
         }
-        let (warp, lean) = (blend.warp * on_ground, blend.lean * on_ground);
+        let (warp, lean) = (blend.legs_yaw() * on_ground, blend.lean * on_ground);
         let tuck = blend.air.tuck() * set.figure.leg_length;
         // The legs of a lone clip are already where its feet are.
         let is_warped = blend.weights.len() > 1

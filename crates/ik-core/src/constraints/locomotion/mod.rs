@@ -21,6 +21,7 @@ mod keys;
 mod layout;
 mod mix;
 mod resolved_clips;
+mod spot_turn;
 mod stride;
 mod table;
 mod travel;

@@ -2,7 +2,7 @@
 
 use super::clip_set::ClipSet;
 use crate::constraint::BadInput;
-use crate::constraints::common::{MIN_DT, RootTracker};
+use crate::constraints::common::{MIN_DT, RootTracker, SNAP_TURN};
 use crate::math::{Affine, Mat3, Vec3};
 use crate::query::{BodyId, Cast, Caster, Ground};
 use crate::reflect::record;
@@ -44,7 +44,9 @@ pub(crate) struct Surroundings<'a> {
 /// How the body moves. Vectors are horizontal and in body space, and lengths in the model's units.
 pub(super) struct Motion {
     pub velocity: Vec3,
-    /// Radians a second about +Y.
+    /// Its rotation about +Y in this frame, in radians. A snap counts as none.
+    pub turn: f32,
+    /// The same in a second, smoothed.
     pub yaw_rate: f32,
     /// The same for the direction of its velocity in the world.
     pub swerve: f32,
@@ -109,10 +111,11 @@ impl Travel {
         let before = self.tracker;
         let dt = if around.is_first_frame { 0.0 } else { dt };
         let mut step = self.tracker.update(&root, ground, dt);
+        let mut turn = if dt > 0.0 { self.tracker.turn(&root) } else { 0.0 };
         let expected = before.velocity.with_y(self.rise_rate) * dt;
         let surprise = (step - expected).length();
         if surprise > TELEPORT_DISTANCE * leg + MAX_SPEED_FACTOR * set.fastest * scale * dt {
-            (self.tracker, step) = (before, expected);
+            (self.tracker, step, turn) = (before, expected, 0.0);
         }
         self.since_cast += dt;
         let is_steady = surprise <= SUDDEN_CHANGE * set.slowest * scale * dt;
@@ -146,6 +149,7 @@ impl Travel {
         let in_body = |vector| body_axes.inverse_transform_vector(vector).horizontal();
         let motion = Motion {
             velocity: in_body(velocity),
+            turn: if turn.abs() < SNAP_TURN { turn * volume.signum() } else { 0.0 },
             yaw_rate: self.tracker.yaw_rate * volume.signum(),
             swerve: swerve * volume.signum(),
             centripetal: in_body(centripetal),

@@ -164,6 +164,32 @@ fn a_turn_on_the_spot_does_not_cross_the_feet() {
 }
 
 #[test]
+fn legs_step_after_a_quick_turn_on_the_spot_and_the_chest_does_not_wait() {
+    let across = |frame: &Frame| frame.local("LeftArm") - frame.local("RightArm");
+    for (degrees, most) in [(90.0, 0.13), (-90.0, 0.13), (180.0, 0.27), (-180.0f32, 0.27)] {
+        let mut hero = Hero::new(three_clips());
+        hero.go(0.5, Vec3::ZERO);
+        let turn = Quat::from_rotation_y(540f32.copysign(degrees).to_radians() * DT);
+        let mut frames = hero.play(degrees.abs() / 540.0, |root, _| root.rotation *= turn);
+        frames.extend(hero.go(2.5, Vec3::ZERO));
+        let stillest = |[a, b]: &[Frame; 2]| {
+            let moves = FEET.map(|foot| (a.at(foot) - b.at(foot)).with_y(0.0).length());
+            moves.into_iter().fold(1.0, f32::min)
+        };
+        let slide: f32 = frames.array_windows().map(stillest).sum();
+        assert!(slide < most, "{degrees}°: the planted foot slid {slide} m");
+        for frame in &frames {
+            assert!(across(frame).angle_between(Vec3::X).to_degrees() < 12.0, "{degrees}°");
+        }
+        let mut unturned = Hero::new(three_clips());
+        let idle = unturned.go(0.5 + frames.len() as f32 * DT, Vec3::ZERO);
+        for foot in FEET {
+            assert_near(frames.last().unwrap().local(foot), idle.last().unwrap().local(foot));
+        }
+    }
+}
+
+#[test]
 fn slopes_and_stairs_raise_the_cadence_up_and_down() {
     let on = |height: fn(f32) -> f32| {
         let frames = Hero::new(three_clips()).play(8.0, |root, dt| {
