@@ -3,6 +3,7 @@
 use super::*;
 
 const RISE: f32 = 0.17;
+const MANNEQUIN_MODEL: &str = r#"model: "builtin:mannequin""#;
 
 /// Thirty steps that start at z = 1, and a hero who reaches them at `speed` after `lead` seconds.
 fn flight(model: &str, goes_down: bool, speed: f32, lead: f32) -> Scene {
@@ -20,36 +21,52 @@ fn flight(model: &str, goes_down: bool, speed: f32, lead: f32) -> Scene {
     ))
 }
 
+/// Plays `frames`, and lists each stance of the clip: where the solved ball is in each of its frames.
+fn stances(mut solved: Scene, frames: usize) -> Vec<Vec<Vec3>> {
+    let mut free = solved.without_constraints().unwrap();
+    let (mut last, mut current, mut stances) = ([None; 2], [vec![], vec![]], vec![]);
+    for _ in 0..frames {
+        solved.step();
+        free.step();
+        for (leg, toe) in ["LeftToeBase", "RightToeBase"].into_iter().enumerate() {
+            // The ball rests 0.025 m above the floor. In the clip alone it shows the stance.
+            let of_clip = at(&free, toe);
+            let is_low = of_clip.y - at(&free, "Hero").y < 0.035;
+            let is_still =
+                last[leg].replace(of_clip.z).is_some_and(|z| (of_clip.z - z).abs() < 0.01);
+            if !(is_low && is_still) {
+                stances.push(std::mem::take(&mut current[leg]));
+            }
+            current[leg].push(at(&solved, toe));
+        }
+    }
+    stances.retain(|stance| stance.len() > 1);
+    assert!(stances.iter().map(|stance| stance.len() - 1).sum::<usize>() > 30);
+    stances
+}
+
 #[test]
 fn a_runners_foot_stays_where_it_lands() {
     for (goes_down, step) in [false, true].into_iter().flat_map(|it| (0..7).map(move |at| (it, at)))
     {
         let (speed, lead) = (2.2 + 0.3 * step as f32, 0.8 + (0.37 * step as f32) % 0.7);
-        let mut solved = flight(r#"model: "builtin:mannequin""#, goes_down, speed, lead);
-        let mut free = solved.without_constraints().unwrap();
-        let (mut last, mut slides, mut stance_frames) = ([None; 2], [0.0; 2], 0);
-        for _ in 0..200 {
-            solved.step();
-            free.step();
-            for (leg, toe) in ["LeftToeBase", "RightToeBase"].into_iter().enumerate() {
-                // The ball rests 0.025 m above the floor. In the clip alone it shows the stance.
-                let is_low = at(&free, toe).y - at(&free, "Hero").y < 0.035;
-                let now = [&solved, &free].map(|scene| at(scene, toe).z);
-                match last[leg].replace(now) {
-                    Some([was, of_clip]) if is_low && (now[1] - of_clip).abs() < 0.01 => {
-                        slides[leg] += now[0] - was;
-                        stance_frames += 1;
-                    }
-                    _ => slides[leg] = 0.0,
-                }
-                let (slide, time) = (slides[leg].abs(), solved.time());
-                assert!(
-                    slide < 0.03,
-                    "down: {goes_down}, {speed} m/s, {time} s: {toe} slid {slide} m"
-                );
-            }
+        for stance in stances(flight(MANNEQUIN_MODEL, goes_down, speed, lead), 200) {
+            let slide = stance.iter().map(|ball| (ball.z - stance[0].z).abs()).fold(0.0, f32::max);
+            assert!(slide < 0.03, "down: {goes_down}, {speed} m/s, at {}: {slide} m", stance[0]);
         }
-        assert!(stance_frames > 30, "{speed} m/s: {stance_frames}");
+    }
+}
+
+#[test]
+fn going_down_no_foot_stands_on_its_heel_alone() {
+    for step in 0..10 {
+        let (speed, lead) = (0.9 + 0.1 * step as f32, 0.8 + (0.37 * step as f32) % 0.7);
+        for stance in stances(flight(MANNEQUIN_MODEL, true, speed, lead), 270) {
+            // A ball that is 3 cm past the edge still bears the foot.
+            let ball = stance[stance.len() / 2];
+            let tread = RISE * ((10.03 - ball.z) / 0.3).ceil().min(30.0);
+            assert!(ball.y - tread < 0.1, "{speed} m/s: a ball is in the air at {ball}");
+        }
     }
 }
 

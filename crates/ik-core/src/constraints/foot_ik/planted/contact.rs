@@ -30,9 +30,11 @@ const MAX_LOOK_AHEAD: f32 = 1.2;
 /// A shorter swing is a scuff, and says nothing of the next.
 const MIN_STRIDE: f32 = 0.2;
 /// A foot ahead of its hip is in its final descent once it is slower than this multiple of the root.
-const DESCENT_SPEED: f32 = 2.0;
-/// It goes on slowing, so it travels for only this share of the time that its heel needs to come down.
+const DESCENT_SPEED: f32 = 2.5;
+/// It goes on slowing, so it travels for only these shares of the time that its heel needs to come
+/// down, and of the time that it needs to halt.
 const DESCENT_SHARE: f32 = 0.8;
+const BRAKING_SHARE: f32 = 0.5;
 
 struct Thresholds {
     height: f32,
@@ -109,7 +111,8 @@ impl<F: Lane> ContactDetector<F> {
 
         let before = *self;
         self.weigh(self.at_pivot(points) - self.at_pivot(last_points), pose, context);
-        self.time_descent(last_heights[HEEL] - pose.heights[HEEL], pose, context);
+        let drop = last_heights[HEEL] - pose.heights[HEEL];
+        self.time_descent(drop, before.velocity.length(), pose, context);
         // A foot from an older snapshot has no speed yet.
         let is_unknown = !(had_last | context.motion.is_reset.get());
         if F::any(is_unknown) {
@@ -146,15 +149,21 @@ impl<F: Lane> ContactDetector<F> {
         self.swung = (self.swung + step).masked(!(has_landed | forgets));
     }
 
-    /// Times the landing by the heel, which has sunk by `drop` in this frame. The last swing misleads
-    /// when the stride changes, as it does at the foot of a flight of stairs.
+    /// Times the landing by the heel, which has sunk by `drop` in this frame, and by the foot's braking.
+    /// The last swing misleads when the stride changes, as it does at either end of a flight of stairs.
     #[inline(always)]
-    fn time_descent(&mut self, drop: F, pose: &FootPose<F>, context: &Context<F>) {
-        let descends = drop.over(0.0)
-            & (pose.ankle - pose.hip).dot(self.velocity).over(0.0)
-            & self.velocity.length().under(context.motion.velocity.length() * DESCENT_SPEED);
-        let seconds = (pose.heights[HEEL] - self.floor) * (context.dt * DESCENT_SHARE) / drop;
-        self.descent_time = seconds.clamp_to(LOOK_AHEAD[0], MAX_LOOK_AHEAD_TIME).masked(descends);
+    fn time_descent(&mut self, drop: F, last_speed: F, pose: &FootPose<F>, context: &Context<F>) {
+        let speed = self.velocity.length();
+        let descends = (pose.ankle - pose.hip).dot(self.velocity).over(0.0)
+            & speed.under(context.motion.velocity.length() * DESCENT_SPEED);
+        let to_floor = [(pose.heights[HEEL] - self.floor) * DESCENT_SHARE, drop];
+        let to_halt = [speed * BRAKING_SHARE, last_speed - speed];
+        let [to_floor, to_halt] = each!([to_floor, to_halt], |pair| {
+            let [left, step] = pair;
+            F::choose(step.over(0.0), left * context.dt / step, step.splat(MAX_LOOK_AHEAD_TIME))
+        });
+        let seconds = to_floor.at_most(to_halt).clamp_to(LOOK_AHEAD[0], MAX_LOOK_AHEAD_TIME);
+        self.descent_time = seconds.masked(descends);
     }
 
     /// The seconds of its present velocity that take the foot to where it will land, or as far as it

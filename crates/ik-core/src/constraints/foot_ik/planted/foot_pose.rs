@@ -1,7 +1,6 @@
 //! A foot as the clip poses it in this frame.
 
 use super::context::Context;
-use super::leg::UNMOVED;
 use super::sole::{BALL, HEEL, HEEL_FRACTION, Sole, TIP};
 use crate::constraints::foot_ik::FootIk;
 use crate::constraints::foot_ik::layout::LegLayout;
@@ -10,6 +9,8 @@ use crate::math::{
 };
 use crate::pose::Pose;
 
+/// A foot this many leg lengths from its animated place keeps the clip's leg, which rounding would bend.
+pub(super) const UNMOVED: f32 = 1e-5;
 /// The most that a toe bends to stay above the floor.
 const MAX_TOE_BEND: f32 = 45.0 * DEGREE;
 

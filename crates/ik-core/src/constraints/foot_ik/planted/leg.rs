@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::foot::{Foot, ROUNDING};
+use super::foot_pose::UNMOVED;
 use super::hips::BodyMotion;
 use super::reach::{MAX_REACH, RELAXED_REACH};
 use super::sole::{BALL, HEEL, TIP};
@@ -18,8 +19,6 @@ const TRAILING_DISTANCE: f32 = 0.25;
 const HEEL_OFF: f32 = 0.04;
 /// The rate of the heel's spring at the default `smoothing`, in radians a second.
 const HEEL_RATE: f32 = 45.0;
-/// A foot this near to its animated place keeps the clip's leg, which rounding would bend.
-pub(super) const UNMOVED: f32 = 1e-5;
 /// The share of a locked foot's yaw that its knee follows.
 const KNEE_YAW_SHARE: f32 = 0.6;
 
