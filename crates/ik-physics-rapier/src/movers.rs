@@ -36,7 +36,7 @@ impl std::error::Error for MoverError {}
 
 /// What a mover takes from its entity and those under it, found again in each frame.
 #[derive(Default)]
-struct Carried {
+struct MoverBody {
     /// The colliders that it passes through.
     caster: Caster,
     /// The direction that its body faces, in its own space.
@@ -91,9 +91,9 @@ pub fn step_movers_with<H: WritableHost>(
     find_forward::<H>(world);
     mark_knocked_down::<H>(world);
 
-    type Parts<'a> = (Entity, &'a mut Mover, &'a mut Motor, &'a mut MoverStatus, &'a Carried);
+    type Parts<'a> = (Entity, &'a mut Mover, &'a mut Motor, &'a mut MoverStatus, &'a MoverBody);
     let mut first_error = None;
-    for ((entity, mover, motor, status, carried), ai_input) in
+    for ((entity, mover, motor, status, body), ai_input) in
         &mut world.query::<(Parts, Option<&MoveInput>)>().with::<&H::Local>()
     {
         // A frame with no duration leaves a jump for the next one.
@@ -103,9 +103,9 @@ pub fn step_movers_with<H: WritableHost>(
             Driver::Player => player_input,
             Driver::Ai => ai_input.cloned().unwrap_or_default(),
         };
-        let forward = carried.forward.filter(|_| mover.forward == Vec3::ZERO);
+        let forward = body.forward.filter(|_| mover.forward == Vec3::ZERO);
         let mover = mover.clone().forward(forward.unwrap_or(mover.forward));
-        let step = |root: &mut _| motor.step(ground, &carried.caster, &mover, &input, root, dt);
+        let step = |root: &mut _| motor.step(ground, &body.caster, &mover, &input, root, dt);
         let moved = in_world_space::<H, _>(world, entity, step).unwrap_or_else(|cause| {
             first_error.get_or_insert(MoverError { entity, cause });
             MoverStatus::new().grounded(status.grounded)
@@ -118,10 +118,10 @@ pub fn step_movers_with<H: WritableHost>(
 fn equip_new_movers(world: &mut World) {
     type Parts<'a> = (Entity, Option<&'a Motor>, Option<&'a MoverStatus>);
     let movers = world.query_mut::<Parts>().with::<&Mover>();
-    let new = movers.without::<(&Motor, &MoverStatus, &Carried)>().into_iter();
+    let new = movers.without::<(&Motor, &MoverStatus, &MoverBody)>().into_iter();
     let parts = new.map(|(entity, motor, status)| {
         let motor = motor.cloned().or(status.map(Motor::resuming)).unwrap_or_default();
-        (entity, (motor, status.cloned().unwrap_or_default(), Carried::default()))
+        (entity, (motor, status.cloned().unwrap_or_default(), MoverBody::default()))
     });
     for (entity, parts) in Vec::from_iter(parts) {
         _ = world.insert(entity, parts);
@@ -133,8 +133,8 @@ fn list_colliders<H: Host>(world: &mut World) {
         to.own.bodies.extend(&handles.bodies);
         to.own.colliders.extend(&handles.colliders);
     }
-    for (Carried { caster, .. }, own) in
-        world.query_mut::<(&mut Carried, Option<&PhysicsHandles>)>()
+    for (MoverBody { caster, .. }, own) in
+        world.query_mut::<(&mut MoverBody, Option<&PhysicsHandles>)>()
     {
         caster.own.bodies.clear();
         caster.own.colliders.clear();
@@ -148,8 +148,8 @@ fn list_colliders<H: Host>(world: &mut World) {
         };
         parent_without_movers = Some(parent);
         for carrier in ancestry::<H>(world, parent) {
-            if let Ok(mut carried) = world.get::<&mut Carried>(carrier) {
-                add(&mut carried.caster, handles);
+            if let Ok(mut body) = world.get::<&mut MoverBody>(carrier) {
+                add(&mut body.caster, handles);
                 parent_without_movers = None;
             }
         }
@@ -161,24 +161,23 @@ fn list_colliders<H: Host>(world: &mut World) {
 fn find_forward<H: Host>(world: &mut World) {
     type AnyModel<'a> = Or<&'a PackedModel, &'a ModelInstance>;
     fn forward(model: AnyModel, local: Transform) -> Option<Vec3> {
-        let body = match model {
+        let anatomy = match model {
             Or::Left(packed) | Or::Both(packed, _) => packed.model().body(),
             Or::Right(instance) => instance.model().body(),
         };
-        let has_legs = !body.soles.is_empty();
-        has_legs.then(|| body.facing_in_clips.forward * local.scale)
+        let has_legs = !anatomy.soles.is_empty();
+        has_legs.then(|| anatomy.facing_in_clips.forward * local.scale)
     }
-    for (carried, local, model) in world.query_mut::<(&mut Carried, &H::Local, Option<AnyModel>)>()
-    {
-        carried.forward = model.and_then(|model| forward(model, H::local(local)));
+    for (body, local, model) in world.query_mut::<(&mut MoverBody, &H::Local, Option<AnyModel>)>() {
+        body.forward = model.and_then(|model| forward(model, H::local(local)));
     }
     let mut children = world.query::<(AnyModel, Option<&H::Local>, &H::Parent)>();
     for (model, local, parent) in &mut children {
         let local = local.map_or(Transform::IDENTITY, H::local);
         if local.rotation == Quat::IDENTITY
-            && let Some(Ok(mut carried)) = H::parent(parent).map(|it| world.get::<&mut Carried>(it))
+            && let Some(Ok(mut body)) = H::parent(parent).map(|it| world.get::<&mut MoverBody>(it))
         {
-            carried.forward = carried.forward.or_else(|| forward(model, local));
+            body.forward = body.forward.or_else(|| forward(model, local));
         }
     }
 }

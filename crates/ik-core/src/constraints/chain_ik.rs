@@ -1,6 +1,6 @@
 //! The chain IK constraint: puts the end of a chain of any length on a target.
 
-use super::common::{has_rotation, solve_chain_in, target_transform};
+use super::common::{solve_chain_in, target_transform};
 use crate::constraint::{
     BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Reach,
     ResultContext, Run, ScalarView, SetupError, SolveScalar, Source, Stage,
@@ -146,7 +146,7 @@ impl SolveScalar for ChainIk {
         let end_parent = solve_chain_in(view, &layout.joints, &request, &mut state.solver)?;
 
         let local = view.local(end);
-        let matches_target = self.match_target_rotation && has_rotation(target_axes);
+        let matches_target = self.match_target_rotation && target_axes.has_rotation();
         let axes =
             matches_target.then(|| space.axes.inverse_mul(target_axes.mirrored_by(local.scale)));
         if let Some(rotation) =

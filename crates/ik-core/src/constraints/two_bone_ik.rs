@@ -1,6 +1,6 @@
 //! The two-bone IK constraint: puts a hand or foot on a target.
 
-use super::common::{find_limb, has_rotation};
+use super::common::find_limb;
 use crate::constraint::{
     Bind, BindContext, Field, GizmoContext, InitContext, JointAccess, LaneStep, Link, Order, Reach,
     Renumber, ResultContext, Run, SetupError, SolveLanes, Source, Stage,
@@ -178,7 +178,7 @@ impl SolveLanes for TwoBoneIk {
         let matches_target = step.flag(|ik| ik.match_target_rotation);
         if F::any(matches_target) {
             let axes = target_axes(layout.target, step, pose);
-            let matches_target = matches_target & has_rotation(axes);
+            let matches_target = matches_target & axes.has_rotation();
             let axes = space.axes.inverse_mul(axes.mirrored_by(pose.local(joints.end).scale));
             rotations.end = select::<F, _>(
                 matches_target,

@@ -91,6 +91,12 @@ impl<F: Lane> Mat3<F> {
         }
     }
 
+    /// Whether these axes define a rotation. What is hidden by a scale of zero has only a position.
+    #[inline(always)]
+    pub fn has_rotation(&self) -> F::Mask {
+        !self.y.cross(self.z).is_zero()
+    }
+
     /// The signed factor by which it scales a volume.
     #[inline(always)]
     pub fn determinant(&self) -> F {

@@ -17,11 +17,13 @@ impl Default for Rigid {
 
 impl Rigid {
     pub fn from_affine(affine: Affine) -> Self {
-        // An object hidden by a scale of zero has a position, but no defined rotation.
-        let is_hidden = affine.axes.y.cross(affine.axes.z).is_zero();
         Self {
             position: affine.position,
-            rotation: if is_hidden { Quat::IDENTITY } else { affine.axes.rotation() },
+            rotation: if affine.axes.has_rotation() {
+                affine.axes.rotation()
+            } else {
+                Quat::IDENTITY
+            },
         }
     }
 

@@ -258,6 +258,7 @@ fn same_layout<C: Bind>(one: &C, other: &C) -> bool {
     let shape = |(field, link): (Field, Link)| (field, matches!(link, Link::Target(_)));
     one.order() == other.order()
         && one.layout_key() == other.layout_key()
+        && one.clips().eq(other.clips())
         && one.links().map(shape).eq(other.links().map(shape))
 }
 
@@ -268,6 +269,7 @@ fn try_copy_settings<C: Bind + Clone>(settings: &mut Arc<C>, from: &dyn Any) -> 
     }
     let is_compatible = settings.order() == new_settings.order()
         && settings.layout_key() == new_settings.layout_key()
+        && settings.clips().eq(new_settings.clips())
         && settings.links().eq(new_settings.links());
     if is_compatible {
         Arc::make_mut(settings).clone_from(new_settings);

@@ -3,7 +3,8 @@
 use std::iter::successors;
 
 use hecs::{Entity, World};
-use ik_core::glam::Affine3A;
+use ik_core::Transform;
+use ik_core::glam::{Affine3, Affine3A};
 
 use super::{Host, PackedModel, Socket};
 
@@ -15,16 +16,23 @@ pub fn ancestry<H: Host>(world: &World, entity: Entity) -> impl Iterator<Item = 
 /// The transform from the space that an entity's local transform is in to the world. It is made of
 /// the present local transforms alone, with no clip or constraint.
 pub fn parent_to_world<H: Host>(world: &World, entity: Entity) -> Affine3A {
-    let mut transform = Affine3A::IDENTITY;
-    for child in ancestry::<H>(world, entity) {
+    parent_to_ancestor::<H>(world, entity, usize::MAX).into()
+}
+
+/// The same, through at most this many `levels` of ancestors. Unlike `Affine3A`, `Affine3` gives the
+/// same bits on every platform.
+pub(super) fn parent_to_ancestor<H: Host>(world: &World, entity: Entity, levels: usize) -> Affine3 {
+    let mut transform = Affine3::IDENTITY;
+    let mut wrap = |local: Transform| transform = Affine3::from(local.to_affine()) * transform;
+    for child in ancestry::<H>(world, entity).take(levels) {
         let Some(parent) = parent_of::<H>(world, child) else { break };
         if let Ok(socket) = world.get::<&Socket>(child)
             && let Ok(packed) = world.get::<&PackedModel>(parent)
         {
-            packed.locals_above(socket.0).for_each(|bone| transform = bone.to_affine() * transform);
+            packed.locals_upward(socket.0).for_each(&mut wrap);
         }
         if let Ok(local) = world.get::<&H::Local>(parent) {
-            transform = H::local(&local).to_affine() * transform;
+            wrap(H::local(&local));
         }
     }
     transform

@@ -3,9 +3,10 @@
 use arrayvec::ArrayVec;
 use hecs::{Entity, World};
 use ik_core::glam::Vec3;
-use ik_core::{Lod, LodViewpoint, Placement};
+use ik_core::{Lod, LodViewpoint};
 
-use super::{DefaultHost, Host, ancestry};
+use super::ancestry::parent_to_ancestor;
+use super::{DefaultHost, Host};
 
 /// Far more than a split screen has.
 const MAX_VIEWPOINTS: usize = 64;
@@ -39,7 +40,7 @@ pub fn set_lod_by_distance_with<H: Host>(world: &mut World) {
     if viewpoints.is_empty() {
         return;
     }
-    for (entity, lod, link) in &mut world.query::<(Entity, &mut Lod, Link<H>)>() {
+    for (lod, link @ (entity, ..)) in &mut world.query::<(&mut Lod, Link<H>)>() {
         let place = position::<H>(world, link);
         lod.set_by_distance(viewpoints.iter().map(|&(it, eye)| (it, eye.distance(place))));
         if lod.phase == 0 {
@@ -51,14 +52,13 @@ pub fn set_lod_by_distance_with<H: Host>(world: &mut World) {
 }
 
 /// An entity's place in the hierarchy.
-type Link<'a, H> = (Option<&'a <H as Host>::Local>, Option<&'a <H as Host>::Parent>);
+type Link<'a, H> = (Entity, Option<&'a <H as Host>::Local>, Option<&'a <H as Host>::Parent>);
 
 /// The world position, from local transforms, so that a rollback sets the same levels again.
-fn position<H: Host>(world: &World, (local, parent): Link<H>) -> Vec3 {
+fn position<H: Host>(world: &World, (entity, local, parent): Link<H>) -> Vec3 {
     let own = local.map_or(Vec3::ZERO, |local| H::local(local).translation);
-    let Some(parent) = parent.and_then(H::parent) else { return own };
-    let ancestors = ancestry::<H>(world, parent).take(MAX_DEPTH);
-    ancestors.filter_map(|entity| world.get::<&H::Local>(entity).ok()).fold(own, |point, local| {
-        Placement::default().child(&H::local(&local)).centred_on(point).origin
-    })
+    if parent.and_then(H::parent).is_none() {
+        return own;
+    }
+    parent_to_ancestor::<H>(world, entity, MAX_DEPTH).transform_point3(own)
 }

@@ -130,16 +130,21 @@ pub fn apply_root_motion(world: &mut World, dt: f32) {
 
 /// As [`apply_root_motion`], with a game's own components.
 pub fn apply_root_motion_with<H: WritableHost>(world: &mut World, dt: f32) {
-    type AnyModel<'a> = Or<&'a PackedModel, &'a ModelInstance>;
     for (local, player, any_model) in
         world.query_mut::<(&mut H::Local, &AnimationPlayer, AnyModel)>()
     {
         if player.root_motion == RootMotion::Apply {
-            let model = match any_model {
-                Or::Left(packed) | Or::Both(packed, _) => packed.model(),
-                Or::Right(instance) => &instance.model,
-            };
-            H::set_local(local, H::local(local).stepped(&player.travel(model, dt)));
+            H::set_local(local, H::local(local).stepped(&player.travel(model_of(any_model), dt)));
         }
+    }
+}
+
+/// The query for an entity that has a model, in either form.
+pub(super) type AnyModel<'a> = Or<&'a PackedModel, &'a ModelInstance>;
+
+pub(super) fn model_of(any_model: AnyModel<'_>) -> &Model {
+    match any_model {
+        Or::Left(packed) | Or::Both(packed, _) => packed.model(),
+        Or::Right(instance) => &instance.model,
     }
 }

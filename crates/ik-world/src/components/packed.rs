@@ -182,7 +182,7 @@ impl PackedModel {
     }
 
     /// The [local](Self::local) transform of a node, and then those of its ancestors in the model.
-    pub fn locals_above(&self, node: usize) -> impl Iterator<Item = Transform> {
+    pub fn locals_upward(&self, node: usize) -> impl Iterator<Item = Transform> {
         let nodes = self.model.skeleton().nodes();
         std::iter::successors(Some(node), |&node| nodes.get(node)?.parent)
             .map_while(|node| self.local(node))

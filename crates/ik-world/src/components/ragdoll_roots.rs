@@ -1,10 +1,12 @@
 //! Moves the root of a ragdoll that gets up to where it lies.
 
-use hecs::{Entity, Or, World};
+use hecs::{Entity, World};
 use ik_core::glam::{Affine3, Quat, Vec3};
 use ik_core::{Mover, RagdollStatus, Transform};
 
-use super::{DefaultHost, Host, ModelInstance, PackedModel, WritableHost, ancestry};
+use super::ancestry::parent_to_ancestor;
+use super::model::{AnyModel, model_of};
+use super::{DefaultHost, Host, WritableHost, ancestry};
 
 /// Gives each ragdoll that began to get up in this frame the `position` and the `heading` of its
 /// [`RagdollStatus`]. Call it between the physics and the next update.
@@ -30,7 +32,7 @@ pub fn apply_ragdoll_roots_with<H: WritableHost>(world: &mut World) {
 /// The entity that a ragdoll's getting up moves: the nearest with a [`Mover`] at or above it, or else
 /// its own. A mover that carries it by way of another model, such as a mount's, does not count.
 pub fn ragdoll_root<H: Host>(world: &World, ragdoll: Entity) -> Entity {
-    let has_model = |entity| world.satisfies::<Or<&PackedModel, &ModelInstance>>(entity);
+    let has_model = |entity| world.satisfies::<AnyModel>(entity);
     let mut own = ancestry::<H>(world, ragdoll).take_while(|&it| it == ragdoll || !has_model(it));
     own.find(|&entity| world.satisfies::<&Mover>(entity)).unwrap_or(ragdoll)
 }
@@ -41,20 +43,16 @@ fn place<H: Host>(
     entity: Entity,
     status: &RagdollStatus,
 ) -> Option<(Entity, Transform)> {
-    let on = world.entity(entity).ok()?;
-    let packed = on.get::<&PackedModel>().map(|it| it.model().clone());
-    let model = packed.or_else(|| Some(on.get::<&ModelInstance>()?.model().clone()))?;
-    let (root, upward) =
-        (ragdoll_root::<H>(world, entity), Vec::from_iter(ancestry::<H>(world, entity)));
+    let mut model = world.query_one::<AnyModel>(entity);
+    let model = model_of(model.get().ok()?);
+    let root = ragdoll_root::<H>(world, entity);
+    let levels = ancestry::<H>(world, entity).position(|it| it == root)?;
     let local = |entity: Entity| world.get::<&H::Local>(entity).map(|it| H::local(&it)).ok();
-    let compose = |entities: &[Entity]| {
-        let locals = entities.iter().rev().filter_map(|&entity| local(entity));
-        locals.fold(Affine3::IDENTITY, |above, local| above * Affine3::from(local.to_affine()))
-    };
-    let (below, above) = upward.split_at(upward.iter().position(|&it| it == root)? + 1);
 
     // In the space of the moved entity's parent.
-    let (to_parent, own) = (compose(above).inverse(), compose(below));
+    let to_parent = parent_to_ancestor::<H>(world, root, usize::MAX).inverse();
+    let own = Affine3::from(local(entity).unwrap_or(Transform::IDENTITY).to_affine());
+    let own = parent_to_ancestor::<H>(world, entity, levels) * own;
     let facing = model.body().facing_in_clips;
     let up = own.transform_vector3(facing.up).try_normalize()?;
     let level = |direction: Vec3| direction.reject_from_normalized(up).try_normalize();

@@ -179,7 +179,7 @@ fn early_and_late_change_which_pose_a_step_sees() {
 }
 
 #[test]
-fn a_missing_clip_is_still_reported_after_a_target_changes() {
+fn a_missing_clip_is_reported_until_it_is_mended() {
     let mut app = TestApp::default();
     let (hero, bones) = app.mannequin("Hero", Vec3::ZERO);
     let head = bones.nodes()[MANNEQUIN.find_node("Head").unwrap()];
@@ -193,5 +193,10 @@ fn a_missing_clip_is_still_reported_after_a_target_changes() {
         app.update();
         let problems = app.problems();
         assert!(matches!(problems[..], [Problem::NoSuchClip { .. }]), "{problems:?}");
+    }
+    for (pose, count) in [("Idle", 0), ("Idel", 1)] {
+        app.edit::<WeaponRig>(hero).weapons[0].pose = pose.into();
+        app.update();
+        assert_eq!(app.problems().len(), count, "{pose}");
     }
 }

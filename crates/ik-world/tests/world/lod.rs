@@ -188,6 +188,21 @@ fn levels_follow_the_nearest_viewpoint_without_flicker() {
 }
 
 #[test]
+fn a_viewpoint_on_a_socket_is_where_its_bone_is() {
+    let mut app = TestApp::default();
+    let giant = app.top("Giant", Vec3::ZERO);
+    app.edit::<Transform>(giant).scale = Vec3::splat(40.0);
+    app.put(giant, PackedModel::new(&MANNEQUIN));
+    let head = Socket(MANNEQUIN.find_node("Head").unwrap());
+    app.world.spawn((Parent(giant), head, Transform::IDENTITY, LodViewpoint::new()));
+    let [on_foot, on_shoulder] =
+        [0.0, 60.0].map(|height| app.world.spawn((Transform::at(Vec3::Y * height), Lod::new())));
+    set_lod_by_distance(&mut app.world);
+    assert_eq!(app.edit::<Lod>(on_shoulder).every, 1);
+    assert!(app.edit::<Lod>(on_foot).every > 1);
+}
+
+#[test]
 fn levels_by_distance_spread_a_crowd_over_the_frames() {
     let mut world = hecs::World::new();
     world.spawn((Transform::at(Vec3::X * 500.0), LodViewpoint::new()));

@@ -15,7 +15,7 @@ pub(super) use chain::solve_chain_in;
 pub(super) use damped::{Damped, DampedVec3, Damping};
 pub(super) use floor_rays::{Column, FloorRays};
 pub(super) use root_tracker::{RootTracker, is_teleport};
-pub(super) use target::{has_rotation, target_transform};
+pub(super) use target::target_transform;
 
 /// Planted feet would cross their legs in a turn of this many radians in one frame, so they go with it.
 pub(super) const SNAP_TURN: f32 = 60.0 * crate::math::DEGREE;

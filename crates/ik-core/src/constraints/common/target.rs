@@ -1,7 +1,7 @@
 //! Where the target fields of a constraint point.
 
 use crate::constraint::{ScalarView, Source};
-use crate::math::{Affine, Lane, Mat3, Quat, Vec3};
+use crate::math::{Affine, Mat3, Quat, Vec3};
 
 /// A target's position and unscaled axes, relative to the character's origin: those of the linked
 /// entity moved by `offset`, or else `position` and `rotation`, which are in world space.
@@ -23,11 +23,4 @@ pub(crate) fn target_transform(
             position: Vec3::from(position) - view.origin(),
         },
     }
-}
-
-/// Whether a target's axes define a rotation. One that is hidden by a scale of zero has only a
-/// position.
-#[inline(always)]
-pub(crate) fn has_rotation<F: Lane>(axes: Mat3<F>) -> F::Mask {
-    !axes.y.cross(axes.z).is_zero()
 }

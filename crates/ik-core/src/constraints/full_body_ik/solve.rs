@@ -4,7 +4,7 @@ use super::layout::{EffectorLayout, Layout};
 use super::{Effector, FullBodyBone, FullBodyIk};
 use crate::constraint::{BadInput, ScalarView, SolveScalar};
 use crate::constraints::RotationLimit;
-use crate::constraints::common::{has_rotation, target_transform};
+use crate::constraints::common::target_transform;
 use crate::math::{Affine, Vec3};
 use crate::reflect::record;
 use crate::solvers::{
@@ -135,7 +135,7 @@ impl Effector {
     ) -> EffectorRequest {
         let to_space = |point: Vec3| space.axes.inverse_transform_vector(point - space.position);
         let Affine { axes, position } = self.target_in(bound, view);
-        let rotation = if self.match_target_rotation && has_rotation(axes) {
+        let rotation = if self.match_target_rotation && axes.has_rotation() {
             EndRotation::Match(space.axes.inverse_mul(axes))
         } else if self.keep_end_rotation {
             EndRotation::Keep

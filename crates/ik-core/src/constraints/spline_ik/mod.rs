@@ -8,7 +8,6 @@ mod curve;
 use std::f32::consts::{PI, TAU};
 
 use self::curve::Curve;
-use super::common::has_rotation;
 use crate::constraint::{
     BadInput, Bind, BindContext, Field, GizmoContext, JointAccess, Link, Order, Run, ScalarView,
     SetupError, SolveScalar, Source, Stage,
@@ -166,7 +165,7 @@ impl SolveScalar for SplineIk {
 
         let (end, direction) = state.align_to_curve(joints, view);
         let mut twist = self.twist * DEGREE;
-        if self.match_end_roll && has_rotation(last_axes) {
+        if self.match_end_roll && last_axes.has_rotation() {
             let difference =
                 space.axes.inverse_mul(last_axes).rotation() * end.rotation().inverse();
             state.roll = unwrap_angle(difference.angle_about(direction), state.roll);

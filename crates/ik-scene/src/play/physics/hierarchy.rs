@@ -41,6 +41,6 @@ impl<'w> Hierarchy<'w> {
     /// model.
     fn through_bones(&self, holder: Entity, node: usize, transform: Affine3A) -> Affine3A {
         let Ok(packed) = self.world.get::<&PackedModel>(holder) else { return transform };
-        packed.locals_above(node).fold(transform, |below, local| local.to_affine() * below)
+        packed.locals_upward(node).fold(transform, |below, local| local.to_affine() * below)
     }
 }
