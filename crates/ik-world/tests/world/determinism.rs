@@ -35,6 +35,7 @@ fn any_thread_count_and_simd_level_gives_the_same_bits() {
 }
 
 /// Stack use is highest at opt-level 0, where each temporary of inlined lane code has its own slot.
+/// `.ci/platforms` runs such a build.
 #[test]
 fn a_crowd_updates_on_a_small_stack() {
     let pool = || ThreadPoolBuilder::new().num_threads(2).stack_size(1 << 20);
