@@ -14,7 +14,7 @@ const TURN_PER_CYCLE: f32 = 115.0 * DEGREE;
 /// Those steps keep up with this many radians a second.
 const MAX_YAW_RATE: f32 = 180.0 * DEGREE;
 /// The farthest that the legs trail. Past it the feet pivot.
-const MAX_TRAIL: f32 = 85.0 * DEGREE;
+const MAX_TRAIL: f32 = 80.0 * DEGREE;
 /// The time constants, in seconds: of steps that catch up, and of a change to or from travel.
 const CATCH_UP_TIME: f32 = 0.25;
 const FADE_TIME: f32 = 0.08;

@@ -5,7 +5,7 @@
 use super::context::Context;
 use super::foot_pose::FootPose;
 use super::sole::{HEEL, TIP};
-use crate::constraints::common::MIN_DT;
+use crate::constraints::common::{Damping, MIN_DT};
 use crate::math::{Flag, Lane, Lanewise, Vec3, each, lanewise, select};
 
 // Lengths are in leg lengths, and speeds in leg lengths a second.
@@ -34,7 +34,10 @@ const DESCENT_SPEED: f32 = 2.5;
 /// It goes on slowing, so it travels for only these shares of the time that its heel needs to come
 /// down, and of the time that it needs to halt.
 const DESCENT_SHARE: f32 = 0.8;
-const BRAKING_SHARE: f32 = 0.5;
+const BRAKING_SHARE: f32 = 0.7;
+/// Braking is read from a speed that is smoothed at this rate a second, since a clip's changes only
+/// at its keys.
+const SPEED_SMOOTHING: f32 = 50.0;
 
 struct Thresholds {
     height: f32,
@@ -61,6 +64,7 @@ lanewise! {
         swung: F,
         /// In a final descent, the seconds of its present velocity that are left. Otherwise zero.
         descent_time: F,
+        smooth_speed: F,
     }
 }
 
@@ -111,8 +115,7 @@ impl<F: Lane> ContactDetector<F> {
 
         let before = *self;
         self.weigh(self.at_pivot(points) - self.at_pivot(last_points), pose, context);
-        let drop = last_heights[HEEL] - pose.heights[HEEL];
-        self.time_descent(drop, before.velocity.length(), pose, context);
+        self.time_descent(last_heights[HEEL] - pose.heights[HEEL], pose, context);
         // A foot from an older snapshot has no speed yet.
         let is_unknown = !(had_last | context.motion.is_reset.get());
         if F::any(is_unknown) {
@@ -152,12 +155,15 @@ impl<F: Lane> ContactDetector<F> {
     /// Times the landing by the heel, which has sunk by `drop` in this frame, and by the foot's braking.
     /// The last swing misleads when the stride changes, as it does at either end of a flight of stairs.
     #[inline(always)]
-    fn time_descent(&mut self, drop: F, last_speed: F, pose: &FootPose<F>, context: &Context<F>) {
+    fn time_descent(&mut self, drop: F, pose: &FootPose<F>, context: &Context<F>) {
         let speed = self.velocity.length();
+        let share = 1.0 - Damping::new(SPEED_SMOOTHING, context.dt).remaining;
+        let braking = (self.smooth_speed - speed) * share;
+        self.smooth_speed = self.smooth_speed - braking;
         let descends = (pose.ankle - pose.hip).dot(self.velocity).over(0.0)
             & speed.under(context.motion.velocity.length() * DESCENT_SPEED);
         let to_floor = [(pose.heights[HEEL] - self.floor) * DESCENT_SHARE, drop];
-        let to_halt = [speed * BRAKING_SHARE, last_speed - speed];
+        let to_halt = [speed * BRAKING_SHARE, braking];
         let [to_floor, to_halt] = each!([to_floor, to_halt], |pair| {
             let [left, step] = pair;
             F::choose(step.over(0.0), left * context.dt / step, step.splat(MAX_LOOK_AHEAD_TIME))
