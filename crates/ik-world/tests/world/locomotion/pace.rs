@@ -154,9 +154,12 @@ fn a_turn_on_the_spot_does_not_cross_the_feet() {
         hero.go(0.5, Vec3::ZERO);
         let turn = Quat::from_rotation_y(degrees.to_radians() * DT);
         for frame in hero.play(3.0, |root, _| root.rotation *= turn) {
+            // Across the feet, which trail the root in a spin.
+            let side = Vec3::from(frame.of(FEET[0]).x_axis + frame.of(FEET[2]).x_axis);
+            let side = side.with_y(0.0).normalize();
             for (left, right) in FEET[..2].iter().zip(&FEET[2..]) {
                 // A foot is about 0.09 m wide.
-                let gap = frame.local(left).x - frame.local(right).x;
+                let gap = (frame.at(left) - frame.at(right)).dot(side);
                 assert!(gap > 0.09, "at {degrees}°/s, {left} is {gap} m to the left of {right}");
             }
         }
