@@ -31,10 +31,9 @@ const MAX_LOOK_AHEAD: f32 = 1.2;
 const MIN_STRIDE: f32 = 0.2;
 /// A foot ahead of its hip is in its final descent once it is slower than this multiple of the root.
 const DESCENT_SPEED: f32 = 2.5;
-/// It goes on slowing, so it travels for only these shares of the time that its heel needs to come
-/// down, and of the time that it needs to halt.
+/// It goes on slowing, so it travels for only this share of the time that its heel needs to come
+/// down, or that it needs to halt.
 const DESCENT_SHARE: f32 = 0.8;
-const BRAKING_SHARE: f32 = 0.7;
 /// Braking is read from a speed that is smoothed at this rate a second, since a clip's changes only
 /// at its keys.
 const SPEED_SMOOTHING: f32 = 50.0;
@@ -163,7 +162,7 @@ impl<F: Lane> ContactDetector<F> {
         let descends = (pose.ankle - pose.hip).dot(self.velocity).over(0.0)
             & speed.under(context.motion.velocity.length() * DESCENT_SPEED);
         let to_floor = [(pose.heights[HEEL] - self.floor) * DESCENT_SHARE, drop];
-        let to_halt = [speed * BRAKING_SHARE, braking];
+        let to_halt = [speed * DESCENT_SHARE, braking];
         let [to_floor, to_halt] = each!([to_floor, to_halt], |pair| {
             let [left, step] = pair;
             F::choose(step.over(0.0), left * context.dt / step, step.splat(MAX_LOOK_AHEAD_TIME))
