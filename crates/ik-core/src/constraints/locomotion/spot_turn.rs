@@ -6,7 +6,7 @@ use super::travel::Motion;
 use crate::math::{DEGREE, smoothstep};
 use crate::reflect::record;
 
-/// A turn is on the spot, less and less, up to this share of the slowest gait's speed.
+/// Turning on the spot fades out as the body speeds up to this share of its slowest gait's speed.
 const MAX_SPEED: f32 = 0.5;
 /// It takes a cycle of steps for each turn by this angle, or a planted foot would be carried round
 /// into the other leg.
@@ -44,7 +44,7 @@ impl SpotTurn {
         motion.yaw_rate + (wanted.clamp(-MAX_YAW_RATE, MAX_YAW_RATE) - motion.yaw_rate) * self.share
     }
 
-    /// Leaves the legs behind by what the body has turned and the feet, at `yaw_rate`, have not.
+    /// Adds the body's turn to `trail`, less what the feet make up by stepping at `yaw_rate`.
     #[inline]
     pub fn fall_behind(&mut self, motion: &Motion, yaw_rate: f32, is_stepping: bool, dt: f32) {
         if self.trail == 0.0 && motion.turn.abs() <= MAX_YAW_RATE * dt {

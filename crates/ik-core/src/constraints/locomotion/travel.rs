@@ -44,9 +44,9 @@ pub(crate) struct Surroundings<'a> {
 /// How the body moves. Vectors are horizontal and in body space, and lengths in the model's units.
 pub(super) struct Motion {
     pub velocity: Vec3,
-    /// Its rotation about +Y in this frame, in radians. A snap counts as none.
+    /// Its rotation about +Y in this frame, in radians. Zero for a snap turn.
     pub turn: f32,
-    /// The same in a second, smoothed.
+    /// Radians a second about +Y, smoothed.
     pub yaw_rate: f32,
     /// The same for the direction of its velocity in the world.
     pub swerve: f32,

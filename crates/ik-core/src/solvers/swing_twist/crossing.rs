@@ -6,8 +6,8 @@ use crate::math::{Lane, lanewise, smoothstep};
 const CROSSING_TIME: f32 = 0.4;
 
 lanewise! {
-    /// A twist is the sine of half of its angle from the middle of the range, so the point opposite
-    /// is both 1 and −1.
+    /// Twists are stored as sin(angle / 2), measured from the middle of the range. The value jumps
+    /// between 1 and −1 at the point opposite the range.
     pub(crate) struct TwistCrossing<F> {
         /// The last frame's twist, before the clamp.
         last: F,

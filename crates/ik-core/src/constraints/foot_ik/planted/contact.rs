@@ -34,8 +34,8 @@ const DESCENT_SPEED: f32 = 2.5;
 /// It goes on slowing, so it travels for only this share of the time that its heel needs to come
 /// down, or that it needs to halt.
 const DESCENT_SHARE: f32 = 0.8;
-/// Braking is read from a speed that is smoothed at this rate a second, since a clip's changes only
-/// at its keys.
+/// The smoothing rate of the speed that braking is read from, per second. A clip's own speed changes
+/// in jumps, at its keys.
 const SPEED_SMOOTHING: f32 = 50.0;
 
 struct Thresholds {
@@ -63,6 +63,7 @@ lanewise! {
         swung: F,
         /// In a final descent, the seconds of its present velocity that are left. Otherwise zero.
         descent_time: F,
+        /// The length of `velocity`, smoothed.
         smooth_speed: F,
     }
 }

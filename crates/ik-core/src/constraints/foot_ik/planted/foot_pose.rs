@@ -9,7 +9,7 @@ use crate::math::{
 };
 use crate::pose::Pose;
 
-/// A foot this many leg lengths from its animated place keeps the clip's leg, which rounding would bend.
+/// A foot within this many leg lengths of its animated place counts as unmoved: the rest is rounding.
 pub(super) const UNMOVED: f32 = 1e-5;
 /// The most that a toe bends to stay above the floor.
 const MAX_TOE_BEND: f32 = 45.0 * DEGREE;
