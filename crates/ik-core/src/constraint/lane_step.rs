@@ -50,18 +50,9 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
     #[inline(always)]
     pub fn gather<T: Lanewise<F>>(&self, read: impl Fn(&C) -> T::One + Copy) -> T {
         if F::WIDTH > 1 && self.is_uniform {
-            let one = read(self.members[0].settings);
-            return T::gather(self.lanes, |_| one);
+            return T::broadcast(self.lanes, &read(self.members[0].settings));
         }
         T::gather(self.lanes, |lane| read(self.members[lane].settings))
-    }
-
-    /// As [`gather`](Self::gather), for a struct that takes work to read.
-    #[inline(always)]
-    pub fn gather_once<T: Lanewise<F>>(&self, read: impl Fn(&C) -> T::One) -> T {
-        let mut each = [read(self.members[0].settings); MAX_LANES];
-        (1..F::WIDTH).for_each(|lane| each[lane] = read(self.members[lane].settings));
-        T::gather(self.lanes, |lane| each[lane])
     }
 
     /// Each lane's settings in another slot, which must hold a `D`.
@@ -139,7 +130,7 @@ impl<F: Lane, C> LaneStep<'_, F, C> {
                 None => in_world(member.settings) - origin,
             });
         }
-        Vec3::gather(self.lanes, |lane| positions[lane])
+        Vec3::from_lanes(self.lanes, |lane| &positions[lane])
     }
 
     /// The world axes of a link's target. Unspecified in the lanes where the link is not set.

@@ -167,7 +167,7 @@ impl SolveLanes for TwoBoneIk {
                 pole,
             );
         }
-        let mut soft = SoftCurve::gather(pose.lanes, |_| Soft::Off.curve());
+        let mut soft = SoftCurve::broadcast(pose.lanes, &Soft::Off.curve());
         if F::any(step.flag(|ik| !matches!(ik.soft, Soft::Off))) {
             soft = step.gather(|ik| ik.soft.curve());
         }

@@ -4,12 +4,15 @@ use super::Lane;
 
 /// A struct of lane values, whose `One` is the same struct for a single character.
 pub(crate) trait Lanewise<F: Lane>: Copy {
-    type One: Copy;
+    type One: Copy + 'static;
     /// The number of lane values in the struct.
     const CELLS: usize;
 
-    /// Builds the struct from each lane's scalar struct.
-    fn gather(lanes: F, one: impl Fn(usize) -> Self::One + Copy) -> Self;
+    /// The same scalar struct in every lane.
+    fn broadcast(lanes: F, one: &Self::One) -> Self;
+    /// Builds the struct from each lane's scalar struct. They are borrowed, since a copy of each for
+    /// every field is slow to compile.
+    fn from_lanes<'a>(lanes: F, one: impl Fn(usize) -> &'a Self::One + Copy) -> Self;
     fn lane(&self, lane: usize) -> Self::One;
     fn select(mask: F::Mask, yes: Self, no: Self) -> Self;
     /// The sum of every number, which is finite only if they all are.
@@ -19,6 +22,16 @@ pub(crate) trait Lanewise<F: Lane>: Copy {
     /// Reads one lane. Much faster than `read` followed by `lane`, which copies every lane.
     fn read_lane(cells: &[F::Stored], lane: usize) -> Self::One;
     fn write_lane(one: Self::One, cells: &mut [F::Stored], lane: usize);
+
+    /// As [`from_lanes`](Self::from_lanes), with structs that `one` computes, once for each lane.
+    #[inline(always)]
+    fn gather(lanes: F, one: impl Fn(usize) -> Self::One) -> Self {
+        if const { F::WIDTH == 1 } {
+            return Self::broadcast(lanes, &one(0));
+        }
+        let each = [one(0), one(1), one(2), one(3), one(4), one(5), one(6), one(7)];
+        Self::from_lanes(lanes, |lane| &each[lane])
+    }
 }
 
 /// A branchless `if`: `yes` in the lanes where the mask is set, else `no`.
@@ -43,8 +56,12 @@ impl<F: Lane> Lanewise<F> for F {
     const CELLS: usize = 1;
 
     #[inline(always)]
-    fn gather(lanes: F, one: impl Fn(usize) -> f32 + Copy) -> F {
-        lanes.per_lane(one)
+    fn broadcast(lanes: F, one: &f32) -> F {
+        lanes.splat(*one)
+    }
+    #[inline(always)]
+    fn from_lanes<'a>(lanes: F, one: impl Fn(usize) -> &'a f32 + Copy) -> F {
+        lanes.per_lane(|lane| *one(lane))
     }
     #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {
@@ -81,10 +98,17 @@ impl<F: Lane, T: Lanewise<F>, const N: usize> Lanewise<F> for [T; N] {
     const CELLS: usize = N * T::CELLS;
 
     #[inline(always)]
-    fn gather(lanes: F, one: impl Fn(usize) -> Self::One + Copy) -> Self {
+    fn broadcast(lanes: F, one: &Self::One) -> Self {
         array_of(
             #[inline(always)]
-            |index| T::gather(lanes, move |lane| one(lane)[index]),
+            |index| T::broadcast(lanes, &one[index]),
+        )
+    }
+    #[inline(always)]
+    fn from_lanes<'a>(lanes: F, one: impl Fn(usize) -> &'a Self::One + Copy) -> Self {
+        array_of(
+            #[inline(always)]
+            |index| T::from_lanes(lanes, move |lane| &one(lane)[index]),
         )
     }
     #[inline(always)]
@@ -161,12 +185,15 @@ macro_rules! lanewise {
             const CELLS: usize = 0 $(+ <$type as $crate::math::Lanewise<F>>::CELLS)+;
 
             #[inline(always)]
-            fn gather(lanes: F, one: impl Fn(usize) -> $name<f32> + Copy) -> Self {
+            fn broadcast(lanes: F, one: &$name<f32>) -> Self {
+                Self { $($field: $crate::math::Lanewise::broadcast(lanes, &one.$field),)+ }
+            }
+            #[inline(always)]
+            fn from_lanes<'a>(lanes: F, one: impl Fn(usize) -> &'a $name<f32> + Copy) -> Self {
                 Self {
-                    $($field: <$type as $crate::math::Lanewise<F>>::gather(
+                    $($field: <$type as $crate::math::Lanewise<F>>::from_lanes(
                         lanes,
-                        #[inline(always)]
-                        move |lane| one(lane).$field,
+                        move |lane| &one(lane).$field,
                     ),)+
                 }
             }
@@ -252,7 +279,7 @@ impl From<bool> for Flag {
 /// A struct of lane values that are all zero.
 #[inline(always)]
 pub(crate) fn zeroed<F: Lane, T: Lanewise<F, One: Default>>(lanes: F) -> T {
-    T::gather(lanes, |_| Default::default())
+    T::broadcast(lanes, &Default::default())
 }
 
 /// `[a, b].map(|x| body)` for lane code, where a closure may not be inlined.

@@ -51,6 +51,6 @@ impl LaneBlends {
                 *result = detour.unwrap_or(*result);
             }
         }
-        Quat::gather(weight, |lane| results[lane])
+        Quat::from_lanes(weight, |lane| &results[lane])
     }
 }

@@ -41,7 +41,7 @@ impl<F: Lane> Pose<'_, F> {
             .zip(&mut scales.rows::<3>(len)[count..]);
         for (((translation, rotation), scale), local) in rows.zip(shared) {
             Vec3::splat(lanes, local.translation).write(translation);
-            Quat::gather(lanes, |_| local.rotation.into()).write(rotation);
+            Quat::broadcast(lanes, &local.rotation.into()).write(rotation);
             Vec3::splat(lanes, local.scale).write(scale);
         }
     }

@@ -115,8 +115,8 @@ impl<F: Lane> Pose<'_, F> {
     #[inline(always)]
     pub fn gather_from<L: Lane>(&mut self, lone: &Pose<L>, joints: &[[usize; MAX_LANES]]) {
         let lanes = self.lanes;
-        self.origin = Vec3::gather(lanes, |_| lone.origin.lane(0));
-        self.transforms.set(self.joints, Affine::gather(lanes, |_| lone.lane_transform(None, 0)));
+        self.origin = Vec3::broadcast(lanes, &lone.origin.lane(0));
+        self.transforms.set(self.joints, Affine::broadcast(lanes, &lone.lane_transform(None, 0)));
         for (row, joints) in joints.iter().enumerate() {
             self.translations.gather_row(row, &lone.translations, joints);
             self.rotations.gather_row(row, &lone.rotations, joints);

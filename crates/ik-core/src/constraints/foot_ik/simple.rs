@@ -201,8 +201,8 @@ fn surfaces<F: Lane>(
         });
     }
     [
-        Surface::gather(pose.lanes, |lane| lane_surfaces[lane][0]),
-        Surface::gather(pose.lanes, |lane| lane_surfaces[lane][1]),
+        Surface::from_lanes(pose.lanes, |lane| &lane_surfaces[lane][0]),
+        Surface::from_lanes(pose.lanes, |lane| &lane_surfaces[lane][1]),
     ]
 }
 

@@ -70,10 +70,10 @@ impl Layout {
         }
         let zero = lanes.splat(0.0);
         let origin = Affine {
-            axes: Mat3::from_rotation(Quat::gather(lanes, |_| set.figure.to_body)),
+            axes: Mat3::from_rotation(Quat::broadcast(lanes, &set.figure.to_body)),
             position: Vec3::new(zero, zero, zero),
         };
-        let centre = Vec3::gather(lanes, |_| set.standing.centre);
+        let centre = Vec3::broadcast(lanes, &set.standing.centre);
         let space = descend(origin, &body.above_hips, pose);
         // For a few degrees, half of the rotation vector will do for the quaternion's.
         let lean =
@@ -199,7 +199,7 @@ impl LegJoints {
         let pole = Vec3::splat(lanes, glam::Vec3::ZERO);
         let goal_in_limb = LimbGoal { offset, reach: offset.length() / limb.length(), pole };
         // With a fresh memory and a long frame, nothing limits how fast the knee swivels.
-        let bend = limb.bend(&goal_in_limb, &mut LimbMemory::gather(lanes, |_| self.hinge), 1.0);
+        let bend = limb.bend(&goal_in_limb, &mut LimbMemory::broadcast(lanes, &self.hinge), 1.0);
         let mut rotations = limb.local_rotations(&bend);
         rotations.end =
             limb.end_rotated_by(axes.inverse_transform_rotation(lean.inverse()), &bend, &rotations);

@@ -172,10 +172,10 @@ pub(super) fn read_colliders<F: Lane, C>(
         let colliders = step.settings_in::<SpringCollider>(slot);
         let mut inputs = [colliders[0].input(); MAX_LANES];
         let input = if colliders.iter().all(|&other| std::ptr::eq(other, colliders[0])) {
-            ColliderInput::gather(pose.lanes, |_| inputs[0])
+            ColliderInput::broadcast(pose.lanes, &inputs[0])
         } else {
             (1..F::WIDTH).for_each(|lane| inputs[lane] = colliders[lane].input());
-            ColliderInput::gather(pose.lanes, |lane| inputs[lane])
+            ColliderInput::from_lanes(pose.lanes, |lane| &inputs[lane])
         };
         let capsule = input.capsule.transformed(&pose.transform(joint), scale);
         simulation.colliders.inputs.set(index, ColliderInput { capsule, ..input });

@@ -133,8 +133,8 @@ impl<F: Lane> Context<'_, F> {
     #[inline(always)]
     fn pose_of(&self, body: BodyKey<F>) -> BodyPose<F> {
         let (lanes, (last, pose)) = (self.size, self.around.last_body.get());
-        let mut poses = BodyPose::gather(lanes, |_| pose);
-        let is_other = self.active & body.differs_from(BodyKey::gather(lanes, |_| last));
+        let mut poses = BodyPose::broadcast(lanes, &pose);
+        let is_other = self.active & body.differs_from(BodyKey::broadcast(lanes, &last));
         if F::any(is_other) {
             poses = lanes.outline(
                 #[inline(always)]
@@ -143,7 +143,7 @@ impl<F: Lane> Context<'_, F> {
                     for lane in F::lanes_in(is_other) {
                         poses[lane] = self.around.pose_of(body.lane(lane));
                     }
-                    BodyPose::gather(lanes, |lane| poses[lane])
+                    BodyPose::from_lanes(lanes, |lane| &poses[lane])
                 },
             );
         }

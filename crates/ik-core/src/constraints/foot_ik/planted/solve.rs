@@ -98,7 +98,7 @@ impl<'a, F: Lane> Solve<'a, F> {
     ) -> Self {
         let (lanes, length_scale, active) =
             (pose.lanes, step.length_scale(), step.active & step.is_used());
-        let params: Params<F> = step.gather_once(Params::new);
+        let params: Params<F> = step.gather(Params::new);
         let root = pose.transform_or_base(layout.root);
         // Not finite if the root's axes cannot be inverted, as under a scale of zero.
         let up_in_root = root.axes.inverse_transform_vector(params.up);
@@ -161,7 +161,7 @@ impl<'a, F: Lane> Solve<'a, F> {
         let (lanes, mut stature) = (pose.lanes, pose.lanes.splat(0.0));
         for (index, (cells, leg)) in self.feet.iter_mut().zip(&self.layout.legs).enumerate() {
             let sole = Sole::read(lanes, &self.buffer[self.layout.sole_at(index)..]);
-            let lengths: SoleLengths<F> = step.gather_once(|it| SoleLengths::new(it, index));
+            let lengths: SoleLengths<F> = step.gather(|it| SoleLengths::new(it, index));
             let foot = FootPose::new(leg, &sole, lengths, &self.context, pose);
             cells[..KEPT_CELLS].copy_from_slice(&self.buffer[self.layout.foot_cells(index)]);
             foot.write(&mut cells[KEPT_CELLS..]);
