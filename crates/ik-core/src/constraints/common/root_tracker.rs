@@ -33,27 +33,22 @@ impl RootTracker {
         Self { front, ..Self::default() }
     }
 
-    /// Updates the estimates, and returns the root's displacement since `set_anchor`.
+    /// Updates the estimates. Returns the root's displacement since `set_anchor`, and its rotation
+    /// about +Y in radians.
     #[inline]
-    pub fn update(&mut self, root: &Affine, ground: &dyn Ground, dt: f32) -> Vec3 {
+    pub fn update(&mut self, root: &Affine, ground: &dyn Ground, dt: f32) -> (Vec3, f32) {
         self.last_root.follow_body(ground);
         let root_delta = root.position - self.last_root.point;
+        let (previous, current) = (self.last_root.normal.horizontal(), root.axes * self.front);
+        let yaw_delta = rough_atan2(previous.cross(current).y, previous.dot(current));
         if dt > 0.0 {
-            let yaw_delta = self.turn(root);
             let blend = if self.has_velocity { one_minus_exp(SMOOTHING * dt) } else { 1.0 };
             let rate = dt.max(MIN_DT).recip();
             self.velocity = self.velocity.lerp(root_delta.horizontal() * rate, blend);
             self.yaw_rate += (yaw_delta * rate - self.yaw_rate) * blend;
             self.has_velocity = true;
         }
-        root_delta
-    }
-
-    /// The root's rotation about +Y since `set_anchor`, in radians.
-    #[inline]
-    pub fn turn(&self, root: &Affine) -> f32 {
-        let (previous, current) = (self.last_root.normal.horizontal(), root.axes * self.front);
-        rough_atan2(previous.cross(current).y, previous.dot(current))
+        (root_delta, yaw_delta)
     }
 
     /// Anchors the root's position to `support`, so that riding a moving platform counts as

@@ -110,8 +110,8 @@ impl Travel {
 
         let before = self.tracker;
         let dt = if around.is_first_frame { 0.0 } else { dt };
-        let mut step = self.tracker.update(&root, ground, dt);
-        let mut turn = if dt > 0.0 { self.tracker.turn(&root) } else { 0.0 };
+        let (mut step, turn) = self.tracker.update(&root, ground, dt);
+        let mut turn = if dt > 0.0 { turn } else { 0.0 };
         let expected = before.velocity.with_y(self.rise_rate) * dt;
         let surprise = (step - expected).length();
         if surprise > TELEPORT_DISTANCE * leg + MAX_SPEED_FACTOR * set.fastest * scale * dt {

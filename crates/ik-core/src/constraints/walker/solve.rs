@@ -81,9 +81,8 @@ impl SolveScalar for Walker {
         if view.is_first_frame {
             state.start(layout, &root, view);
         }
-        let root_delta = state.tracker.update(&root, view.ground, view.dt);
-        let (turn, velocity) =
-            (state.tracker.turn(&root), root_delta * view.dt.max(MIN_DT).recip());
+        let (root_delta, turn) = state.tracker.update(&root, view.ground, view.dt);
+        let velocity = root_delta * view.dt.max(MIN_DT).recip();
         let limit = self.teleport_distance * view.length_scale();
         let is_resetting = view.is_first_frame
             || is_teleport(root_delta, state.flight.velocity * view.dt, limit)
