@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 use ik_scene::{Options, Scene};
-use ik_world::{MoverStatus, NavState};
+use ik_world::{MoverStatus, Name, NavState, Transform};
 
 use crate::support::*;
 
@@ -206,4 +206,17 @@ fn mistakes_are_refused_at_their_location() {
             "{problems:?}"
         );
     }
+}
+
+#[test]
+fn a_target_is_found_that_leaves_the_number_of_entities_as_it_was() {
+    let mut scene =
+        on_floor(r#"(name: "Hero", components: [Mover(driver: Ai), NavAgent(target: "Door")]),"#);
+    let prop = scene.world_mut().spawn((Transform::IDENTITY,));
+    play(&mut scene, 180);
+    assert_eq!(status(&scene, "Hero").nav, NavState::NoRoute);
+    scene.world_mut().despawn(prop).unwrap();
+    scene.world_mut().spawn((Name::from("Door"), Transform::at(Vec3::X)));
+    play(&mut scene, 180);
+    assert_eq!(status(&scene, "Hero").nav, NavState::Arrived);
 }

@@ -155,33 +155,3 @@ impl Agent {
         transform.map(|transform| transform.translation.into())
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use ik_core::{MoverStatus, Name, Transform};
-
-    use super::*;
-    use crate::load::Options;
-    use crate::play::Scene;
-
-    #[test]
-    fn a_target_is_found_that_leaves_the_number_of_entities_as_it_was() {
-        let text = r#"(entities: [
-            (name: "Floor", position: (0, -0.5, 0), components: [Collider(shape: Box(size: (6, 1, 6)))]),
-            (name: "Hero", components: [Mover(driver: Ai), NavAgent(target: "Door")]),
-        ])"#;
-        let mut scene = Scene::from_text(text, "test.ron", &Options::default()).unwrap();
-        let play = |scene: &mut Scene| {
-            let end = scene.time() + 3.0;
-            while scene.time() < end {
-                scene.step();
-            }
-            scene.world_mut().query_mut::<&MoverStatus>().into_iter().next().unwrap().nav
-        };
-        let prop = scene.world_mut().spawn((Transform::IDENTITY,));
-        assert_eq!(play(&mut scene), NavState::NoRoute);
-        scene.world_mut().despawn(prop).unwrap();
-        scene.world_mut().spawn((Name::from("Door"), Transform::at(Vec3::X)));
-        assert_eq!(play(&mut scene), NavState::Arrived);
-    }
-}

@@ -58,7 +58,7 @@ fn a_runners_foot_stays_where_it_lands() {
 }
 
 #[test]
-fn going_down_no_foot_stands_on_its_heel_alone() {
+fn the_mannequin_walks_down_with_the_ball_of_each_foot_on_a_tread() {
     for step in 0..10 {
         let (speed, lead) = (0.9 + 0.1 * step as f32, 0.8 + (0.37 * step as f32) % 0.7);
         for stance in stances(flight(MANNEQUIN_MODEL, true, speed, lead), 270) {

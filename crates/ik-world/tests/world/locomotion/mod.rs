@@ -98,6 +98,12 @@ impl Hero {
     }
 }
 
+/// How far the stillest of `feet` slides between two frames.
+fn stillest(from: &Frame, to: &Frame, feet: &[&str]) -> f32 {
+    let slides = feet.iter().map(|foot| (to.at(foot) - from.at(foot)).with_y(0.0).length());
+    slides.min_by(f32::total_cmp).unwrap()
+}
+
 /// The slide of the stillest of `feet`, in the frames in which any is down, as a share of the root's
 /// way in those frames. Feet must be down in a quarter of the frames at least.
 #[track_caller]
@@ -108,8 +114,7 @@ fn slip(frames: &[Frame], feet: &[&str]) -> f32 {
     let (mut slid, mut gone, mut count) = (0.0, 0.0, 0);
     for [from, to] in frames.array_windows() {
         if feet.iter().any(|foot| from.local(foot).y.max(to.local(foot).y) < top(foot)) {
-            let slides = feet.iter().map(|foot| (to.at(foot) - from.at(foot)).with_y(0.0).length());
-            slid += slides.min_by(f32::total_cmp).unwrap();
+            slid += stillest(from, to, feet);
             gone += from.root.translation.distance(to.root.translation);
             count += 1;
         }

@@ -137,12 +137,8 @@ fn it_leans_into_a_turn_and_steps_in_a_turn_on_the_spot() {
     assert!(head(&circle(1.0, 3.6, -1.0)) < -0.1 && head(&circle(0.0, 3.6, 1.0)).abs() < 0.01);
 
     let frames = circle(1.0, 0.0, 3.0);
-    let stillest = |[a, b]: &[Frame; 2]| {
-        FEET.map(|foot| (a.at(foot) - b.at(foot)).with_y(0.0).length())
-            .into_iter()
-            .fold(1.0, f32::min)
-    };
-    let speed = frames.array_windows().map(stillest).sum::<f32>() / (frames.len() as f32 * DT);
+    let slide: f32 = frames.array_windows().map(|[a, b]| stillest(a, b, &FEET)).sum();
+    let speed = slide / (frames.len() as f32 * DT);
     // Feet that were fixed to the root would circle at 0.37 m/s.
     assert!(speed < 0.15, "the planted foot slides at {speed} m/s");
 }
@@ -175,11 +171,7 @@ fn legs_step_after_a_quick_turn_on_the_spot_and_the_chest_does_not_wait() {
         let turn = Quat::from_rotation_y(540f32.copysign(degrees).to_radians() * DT);
         let mut frames = hero.play(degrees.abs() / 540.0, |root, _| root.rotation *= turn);
         frames.extend(hero.go(2.5, Vec3::ZERO));
-        let stillest = |[a, b]: &[Frame; 2]| {
-            let moves = FEET.map(|foot| (a.at(foot) - b.at(foot)).with_y(0.0).length());
-            moves.into_iter().fold(1.0, f32::min)
-        };
-        let slide: f32 = frames.array_windows().map(stillest).sum();
+        let slide: f32 = frames.array_windows().map(|[a, b]| stillest(a, b, &FEET)).sum();
         assert!(slide < most, "{degrees}°: the planted foot slid {slide} m");
         for frame in &frames {
             assert!(across(frame).angle_between(Vec3::X).to_degrees() < 12.0, "{degrees}°");
