@@ -36,7 +36,7 @@ impl std::error::Error for MoverError {}
 
 /// What a mover takes from its entity and those under it, found again in each frame.
 #[derive(Default)]
-struct MoverBody {
+struct OwnBody {
     /// The colliders that it passes through.
     caster: Caster,
     /// The direction that its body faces, in its own space.
@@ -91,7 +91,7 @@ pub fn step_movers_with<H: WritableHost>(
     find_forward::<H>(world);
     mark_knocked_down::<H>(world);
 
-    type Parts<'a> = (Entity, &'a mut Mover, &'a mut Motor, &'a mut MoverStatus, &'a MoverBody);
+    type Parts<'a> = (Entity, &'a mut Mover, &'a mut Motor, &'a mut MoverStatus, &'a OwnBody);
     let mut first_error = None;
     for ((entity, mover, motor, status, body), ai_input) in
         &mut world.query::<(Parts, Option<&MoveInput>)>().with::<&H::Local>()
@@ -118,10 +118,10 @@ pub fn step_movers_with<H: WritableHost>(
 fn equip_new_movers(world: &mut World) {
     type Parts<'a> = (Entity, Option<&'a Motor>, Option<&'a MoverStatus>);
     let movers = world.query_mut::<Parts>().with::<&Mover>();
-    let new = movers.without::<(&Motor, &MoverStatus, &MoverBody)>().into_iter();
+    let new = movers.without::<(&Motor, &MoverStatus, &OwnBody)>().into_iter();
     let parts = new.map(|(entity, motor, status)| {
         let motor = motor.cloned().or(status.map(Motor::resuming)).unwrap_or_default();
-        (entity, (motor, status.cloned().unwrap_or_default(), MoverBody::default()))
+        (entity, (motor, status.cloned().unwrap_or_default(), OwnBody::default()))
     });
     for (entity, parts) in Vec::from_iter(parts) {
         _ = world.insert(entity, parts);
@@ -133,8 +133,8 @@ fn list_colliders<H: Host>(world: &mut World) {
         to.own.bodies.extend(&handles.bodies);
         to.own.colliders.extend(&handles.colliders);
     }
-    for (MoverBody { caster, .. }, own) in
-        world.query_mut::<(&mut MoverBody, Option<&PhysicsHandles>)>()
+    for (OwnBody { caster, .. }, own) in
+        world.query_mut::<(&mut OwnBody, Option<&PhysicsHandles>)>()
     {
         caster.own.bodies.clear();
         caster.own.colliders.clear();
@@ -148,7 +148,7 @@ fn list_colliders<H: Host>(world: &mut World) {
         };
         parent_without_movers = Some(parent);
         for carrier in ancestry::<H>(world, parent) {
-            if let Ok(mut body) = world.get::<&mut MoverBody>(carrier) {
+            if let Ok(mut body) = world.get::<&mut OwnBody>(carrier) {
                 add(&mut body.caster, handles);
                 parent_without_movers = None;
             }
@@ -168,14 +168,14 @@ fn find_forward<H: Host>(world: &mut World) {
         let has_legs = !anatomy.soles.is_empty();
         has_legs.then(|| anatomy.facing_in_clips.forward * local.scale)
     }
-    for (body, local, model) in world.query_mut::<(&mut MoverBody, &H::Local, Option<AnyModel>)>() {
+    for (body, local, model) in world.query_mut::<(&mut OwnBody, &H::Local, Option<AnyModel>)>() {
         body.forward = model.and_then(|model| forward(model, H::local(local)));
     }
     let mut children = world.query::<(AnyModel, Option<&H::Local>, &H::Parent)>();
     for (model, local, parent) in &mut children {
         let local = local.map_or(Transform::IDENTITY, H::local);
         if local.rotation == Quat::IDENTITY
-            && let Some(Ok(mut body)) = H::parent(parent).map(|it| world.get::<&mut MoverBody>(it))
+            && let Some(Ok(mut body)) = H::parent(parent).map(|it| world.get::<&mut OwnBody>(it))
         {
             body.forward = body.forward.or_else(|| forward(model, local));
         }

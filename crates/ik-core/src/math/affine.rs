@@ -8,7 +8,7 @@ use std::ops::Mul;
 
 use glam::Affine3A;
 
-use super::{Lane, Quat, Transform, Vec3, lanewise, select};
+use super::{Lane, Quat, Vec3, lanewise, select};
 
 lanewise! {
     /// A joint's transform in its parent's space, with a unit rotation.
@@ -52,12 +52,6 @@ impl<F: Lane> Local<F> {
 }
 
 impl Local<f32> {
-    /// Converts without normalising the rotation, for a pose that is sanitized later.
-    #[inline(always)]
-    pub fn unchecked(&Transform { rotation, translation, scale }: &Transform) -> Self {
-        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
-    }
-
     /// Interpolates toward `goal` by `weight`. A channel that is equal in both keeps its bits.
     pub fn blend(self, goal: Self, weight: f32) -> Self {
         if weight >= 1.0 {
@@ -219,25 +213,6 @@ impl<F: Lane> Affine<F> {
     #[inline(always)]
     pub fn then(&self, child: &Local<F>) -> Self {
         Self { axes: self.axes * child.axes(), position: self.transform_point(child.translation) }
-    }
-}
-
-impl From<&Transform> for Local<f32> {
-    #[inline(always)]
-    fn from(transform: &Transform) -> Self {
-        let local = Self::unchecked(transform);
-        Self { rotation: local.rotation.sanitize(), ..local }
-    }
-}
-
-impl From<Local<f32>> for Transform {
-    #[inline(always)]
-    fn from(local: Local<f32>) -> Self {
-        Self {
-            translation: local.translation.into(),
-            rotation: local.rotation.into(),
-            scale: local.scale.into(),
-        }
     }
 }
 

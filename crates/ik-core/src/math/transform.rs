@@ -79,6 +79,33 @@ impl Default for Transform {
     }
 }
 
+impl Local<f32> {
+    /// Converts without normalising the rotation, for a pose that is sanitized later.
+    #[inline(always)]
+    pub fn unchecked(&Transform { rotation, translation, scale }: &Transform) -> Self {
+        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
+    }
+}
+
+impl From<&Transform> for Local<f32> {
+    #[inline(always)]
+    fn from(transform: &Transform) -> Self {
+        let local = Self::unchecked(transform);
+        Self { rotation: local.rotation.sanitize(), ..local }
+    }
+}
+
+impl From<Local<f32>> for Transform {
+    #[inline(always)]
+    fn from(local: Local<f32>) -> Self {
+        Self {
+            translation: local.translation.into(),
+            rotation: local.rotation.into(),
+            scale: local.scale.into(),
+        }
+    }
+}
+
 /// The rotation `Ry * Rx * Rz` of an Euler triple in degrees, with the same bits on any platform.
 pub fn euler_degrees(angles: glam::Vec3) -> glam::Quat {
     let about = |axis: glam::Vec3, degrees: f32| {

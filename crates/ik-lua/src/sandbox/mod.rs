@@ -3,6 +3,7 @@
 
 mod allowance;
 mod arguments;
+pub(crate) mod cost;
 mod error_context;
 mod heap;
 mod iteration_state;
@@ -21,7 +22,7 @@ use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Th
 
 pub(crate) use error_context::ErrorContext;
 use heap::Heap;
-pub(crate) use meter::{Meter, cost};
+pub(crate) use meter::Meter;
 
 use crate::{Cause, Limits};
 

@@ -5,6 +5,7 @@ mod entity;
 mod host;
 mod lod;
 mod model;
+mod model_instance;
 mod model_springs;
 mod outputs;
 mod packed;
@@ -16,9 +17,10 @@ pub use entity::{EntityTarget, entity_of};
 pub use host::{DefaultHost, Host, WritableHost};
 pub use lod::{set_lod_by_distance, set_lod_by_distance_with};
 pub use model::{
-    ModelInstance, apply_root_motion, apply_root_motion_with, despawn_model, spawn_bare_model,
+    apply_root_motion, apply_root_motion_with, despawn_model, spawn_bare_model,
     spawn_bare_model_with, spawn_model, spawn_model_with,
 };
+pub use model_instance::ModelInstance;
 pub use model_springs::{
     ModelSprings, add_model_springs, add_model_springs_with, add_packed_springs,
     add_packed_springs_with,

@@ -2,51 +2,11 @@
 
 use std::sync::Arc;
 
-use hecs::{Entity, NoSuchEntity, Or, World};
+use hecs::{Entity, NoSuchEntity, World};
 use ik_core::{AnimationPlayer, Model, RootMotion};
 
-use super::{DefaultHost, ModelSprings, PackedModel, WritableHost, add_model_springs_with};
-
-/// Lists the entities that are a model's nodes. An [`AnimationPlayer`] on the same entity plays the
-/// model's clips on them, and a [`SkinMatrices`](crate::SkinMatrices) there receives its skins.
-#[derive(Clone, Debug)]
-pub struct ModelInstance {
-    model: Arc<Model>,
-    nodes: Arc<[Entity]>,
-}
-
-impl ModelInstance {
-    /// Creates an instance from nodes that the host spawned: one entity for each node, in order.
-    pub fn new(model: &Arc<Model>, nodes: impl IntoIterator<Item = Entity>) -> Self {
-        let nodes = nodes.into_iter().take(model.skeleton().nodes().len()).collect();
-        Self { model: Arc::clone(model), nodes }
-    }
-
-    /// The model.
-    pub fn model(&self) -> &Arc<Model> {
-        &self.model
-    }
-
-    /// The entity of each node.
-    pub fn nodes(&self) -> &[Entity] {
-        &self.nodes
-    }
-
-    /// The entity of the node that [`Model::find_node`] gives.
-    pub fn find(&self, name: &str) -> Option<Entity> {
-        self.nodes.get(self.model.find_node(name)?).copied()
-    }
-
-    pub(crate) fn node_of(&self, entity: Entity) -> Option<usize> {
-        self.nodes.iter().position(|&node| node == entity)
-    }
-
-    /// An address that identifies this instance and its clones for as long as any of them lives.
-    #[inline]
-    pub(crate) fn address(&self) -> usize {
-        Arc::as_ptr(&self.nodes).addr()
-    }
-}
+use super::model_instance::{AnyModel, model_of};
+use super::{DefaultHost, ModelInstance, ModelSprings, WritableHost, add_model_springs_with};
 
 /// Spawns a model's nodes under `on`, in the model's order, and puts a [`ModelInstance`] on it.
 ///
@@ -93,11 +53,11 @@ pub fn spawn_bare_model_with<H: WritableHost>(
     // Reserved first, since a child may come before its parent.
     let instance = ModelInstance::new(model, nodes.iter().map(|_| world.reserve_entity()));
     for (node, &entity) in nodes.iter().zip(instance.nodes()) {
-        let parent = node.parent.map_or(on, |parent| instance.nodes[parent]);
+        let parent = node.parent.map_or(on, |parent| instance.nodes()[parent]);
         world.insert(entity, H::node(&node.name, node.rest, parent))?;
     }
     for (node, constraint) in model.node_constraints() {
-        world.insert_one(instance.nodes[*node], constraint.clone())?;
+        world.insert_one(instance.nodes()[*node], constraint.clone())?;
     }
     world.insert_one(on, instance.clone())?;
     // An existing `ModelSprings` belongs to an earlier model.
@@ -136,15 +96,5 @@ pub fn apply_root_motion_with<H: WritableHost>(world: &mut World, dt: f32) {
         if player.root_motion == RootMotion::Apply {
             H::set_local(local, H::local(local).stepped(&player.travel(model_of(any_model), dt)));
         }
-    }
-}
-
-/// The query for an entity that has a model, in either form.
-pub(super) type AnyModel<'a> = Or<&'a PackedModel, &'a ModelInstance>;
-
-pub(super) fn model_of(any_model: AnyModel<'_>) -> &Model {
-    match any_model {
-        Or::Left(packed) | Or::Both(packed, _) => packed.model(),
-        Or::Right(instance) => &instance.model,
     }
 }

@@ -5,7 +5,7 @@ use ik_core::glam::{Affine3, Quat, Vec3};
 use ik_core::{Mover, RagdollStatus, Transform};
 
 use super::ancestry::parent_to_ancestor;
-use super::model::{AnyModel, model_of};
+use super::model_instance::{AnyModel, model_of};
 use super::{DefaultHost, Host, WritableHost, ancestry};
 
 /// Gives each ragdoll that began to get up in this frame the `position` and the `heading` of its

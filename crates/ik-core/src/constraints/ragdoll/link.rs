@@ -7,12 +7,11 @@ use glam::{Quat, Vec3};
 
 use super::layout::{BodyDesc, Layout};
 use super::parts::masses;
-use super::solve::State;
+use super::solve::{SimulatedPart, State};
 use super::{Ragdoll, RagdollState};
 use crate::body::{Segment, SegmentKind};
 use crate::math::{self, Mat3, Rigid, Transform};
 use crate::query::Caster;
-use crate::reflect::record;
 
 /// A part at its character's size, in the space of its body: its bone's, with no scale or mirror.
 #[derive(Clone, Copy, Debug)]
@@ -43,19 +42,6 @@ pub struct PartJoint {
     /// How far it turns to either side about each axis of those, in radians. A hinge has only Z.
     pub half_ranges: Vec3,
 }
-
-/// A part's result, in world space.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct SimulatedPart {
-    /// Where it is.
-    pub actual: Transform,
-    /// Where a powered part was asked to be at that time.
-    pub goal: Transform,
-    /// The share of its target's motion that it follows, from 0 to 1.
-    pub follow: f32,
-}
-
-record!(SimulatedPart { actual, goal, follow });
 
 /// One ragdoll of a character that has been solved. Parts are listed parents first.
 pub struct RagdollLink<'a> {

@@ -14,7 +14,8 @@ mod status;
 
 use glam::Vec3;
 pub(crate) use layout::Layout;
-pub use link::{PartJoint, PartShape, RagdollLink, SimulatedPart};
+pub use link::{PartJoint, PartShape, RagdollLink};
+pub use solve::SimulatedPart;
 pub(crate) use solve::State;
 pub use status::{RagdollState, RagdollStatus};
 

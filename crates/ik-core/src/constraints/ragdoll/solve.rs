@@ -4,7 +4,6 @@
 //! moved on by what its target has done since. An undisturbed body then has no lag at all.
 
 use super::layout::Layout;
-use super::link::SimulatedPart;
 use super::{Ragdoll, RagdollMode, RagdollState};
 use crate::constraint::{BadInput, Fall, ScalarView, SolveScalar};
 use crate::math::{Affine, Local, Mat3, Quat, Rigid, Transform, Vec3, smoothstep};
@@ -13,6 +12,19 @@ use crate::reflect::record;
 
 /// The longest that a powered body takes to fade into the animation, in seconds.
 const MAX_FADE_TIME: f32 = 0.4;
+
+/// A part's result, in world space.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SimulatedPart {
+    /// Where it is.
+    pub actual: Transform,
+    /// Where a powered part was asked to be at that time.
+    pub goal: Transform,
+    /// The share of its target's motion that it follows, from 0 to 1.
+    pub follow: f32,
+}
+
+record!(SimulatedPart { actual, goal, follow });
 
 /// Parts are in world space.
 #[derive(Clone, Debug, Default)]

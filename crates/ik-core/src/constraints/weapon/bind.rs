@@ -18,6 +18,12 @@ pub(super) const LEFT_LEG: usize = 3;
 pub(super) const ARM_COUNT: usize = 2;
 pub(super) const LIMB_COUNT: usize = 4;
 
+/// The keys of a rig's blends, and how many there are.
+pub(super) const SPINE_BLEND: usize = 0;
+pub(super) const BONE_BLEND: usize = 1;
+pub(super) const LEFT_HAND_BLEND: usize = 2;
+const BLEND_COUNT: usize = 3;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
     pub(super) root: usize,
@@ -73,7 +79,7 @@ impl Bind for WeaponRig {
     type Layout = Layout;
 
     fn own_blends(&self) -> usize {
-        super::retarget::BLEND_COUNT
+        BLEND_COUNT
     }
 
     fn casts_at_ground(&self) -> bool {

@@ -15,8 +15,9 @@ mod view;
 use glam::{Affine3A, Vec3};
 pub use layers::{
     Aim, Collision, Hands, KeyedMotion, Locomotion, Look, Motion, MotionKey, Offset, Recoil, Sway,
+    WeaponLayer,
 };
-pub use stack::{CustomLayer, LayerKind, Layers, WeaponLayer};
+pub use stack::{CustomLayer, LayerKind, Layers};
 pub use view::{LimbEnd, WeaponView};
 
 use crate::animation::ClipRef;

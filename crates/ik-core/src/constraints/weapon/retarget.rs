@@ -1,6 +1,9 @@
 //! Copies the animation into the targets that layers move.
 
-use super::bind::{ARM_COUNT, LEFT_ARM, LEFT_LEG, LIMB_COUNT, Layout, RIGHT_ARM, RIGHT_LEG};
+use super::bind::{
+    ARM_COUNT, BONE_BLEND, LEFT_ARM, LEFT_HAND_BLEND, LEFT_LEG, LIMB_COUNT, Layout, RIGHT_ARM,
+    RIGHT_LEG, SPINE_BLEND,
+};
 use super::equip::Equipped;
 use super::space::{RootSpace, euler};
 use super::{Weapon, WeaponRig};
@@ -11,12 +14,6 @@ use crate::math::{Quat, Rigid, Vec3};
 /// A limb whose middle joint is off its line by less than this fraction of the upper bone's length
 /// has no bend direction.
 const MIN_BEND: f32 = 1e-3;
-
-/// The keys of the blends here, and how many there are.
-const SPINE_BLEND: usize = 0;
-const BONE_BLEND: usize = 1;
-const LEFT_HAND_BLEND: usize = 2;
-pub(super) const BLEND_COUNT: usize = 3;
 
 /// The IK target of one limb.
 #[derive(Clone, Copy, Default)]

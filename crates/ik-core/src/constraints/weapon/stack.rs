@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::bind::ARM_COUNT;
-use super::layers::{Aim, Collision, Hands, Locomotion, Look, Motion, Recoil, Sway};
+use super::layers::{Aim, Collision, Hands, Locomotion, Look, Motion, Recoil, Sway, WeaponLayer};
 use super::view::{LayerContext, WeaponView};
 use crate::constraint::{BadInput, ScalarView};
 use crate::math::one_minus_exp;
@@ -12,28 +12,6 @@ use crate::reflect::{FieldError, FieldType, Path, Schema, Value, record, serde_s
 
 /// A smoothed weight this close to its target snaps to it, so that exactly 0 and 1 are reached.
 const WEIGHT_SNAP: f32 = 1e-4;
-
-/// One layer of a weapon rig. Add your own with a [`CustomLayer`].
-///
-/// Every layer's `pre_update` runs, then every `update`, then IK, then every `post_update`. They
-/// run at weight 0 too, for one character at a time, on any thread. For replays and rollback to
-/// hold, a layer must keep whatever it carries between frames in [`WeaponView::state`].
-pub trait WeaponLayer: Send + Sync + 'static {
-    /// How many numbers of state the layer keeps for each character.
-    fn state_len(&self) -> usize {
-        0
-    }
-
-    /// Computes blend values, before any layer has moved anything.
-    fn pre_update(&self, _rig: &mut WeaponView) {}
-
-    /// Moves the weapon, the targets or the spine.
-    fn update(&self, rig: &mut WeaponView);
-
-    /// Runs after IK has solved the limbs. Moving the master target here moves the weapon without
-    /// the hands.
-    fn post_update(&self, _rig: &mut WeaponView) {}
-}
 
 /// A layer, with the blend settings that every layer has.
 struct Entry<'a> {

@@ -16,13 +16,15 @@ mod stride;
 mod walk;
 mod walk_back;
 
-use glam::Quat;
+use arm::Arm;
+use glam::{Quat, Vec3};
 use ik_core::{Clip, Interpolation::Linear, ModelError, Track};
-use pose::Pose;
+use leg::Leg;
+use pose::{Pose, Trunk};
 pub use run::RUN_SPEED;
 pub use walk::WALK_SPEED;
 
-use super::skeleton::{HIPS, Joint};
+use super::skeleton::{HIPS, Joint, Side};
 
 const FRAME_RATE: f32 = 30.0;
 /// Keys a second in `Jump` and `Land`. Their knees bend so fast that at `FRAME_RATE` a planted foot
@@ -73,4 +75,17 @@ fn key(
         tracks.push(Track::rotation(joint.index(), Linear, times.clone(), &rotations));
     }
     Clip::new(name, &tracks)
+}
+
+impl Pose {
+    /// Poses the trunk, and then the limbs that `limbs` gives for each side and its [`hip`](Self::hip).
+    fn with_limbs(trunk: Trunk, limbs: impl Fn(Side, Vec3) -> (Leg, Arm)) -> Self {
+        let mut pose = Self::new(trunk);
+        for side in Side::BOTH {
+            let (leg, arm) = limbs(side, pose.hip(side));
+            leg.apply(side, &mut pose);
+            arm.apply(side, &mut pose);
+        }
+        pose
+    }
 }

@@ -2,8 +2,6 @@
 
 use glam::{Mat3, Vec3, vec3};
 
-use super::arm::Arm;
-use super::leg::Leg;
 use crate::mannequin::skeleton::{
     HEAD, HIPS, JOINT_COUNT, Joint, NECK, SPINE, SPINE1, SPINE2, Side, THIGH,
 };
@@ -73,17 +71,6 @@ impl Pose {
             (HEAD, head),
         ] {
             pose.orient(Side::Left, joint, facing.rotation());
-        }
-        pose
-    }
-
-    /// Poses the trunk, and then the limbs that `limbs` gives for each side and its [`hip`](Self::hip).
-    pub fn with_limbs(trunk: Trunk, limbs: impl Fn(Side, Vec3) -> (Leg, Arm)) -> Self {
-        let mut pose = Self::new(trunk);
-        for side in Side::BOTH {
-            let (leg, arm) = limbs(side, pose.hip(side));
-            leg.apply(side, &mut pose);
-            arm.apply(side, &mut pose);
         }
         pose
     }

@@ -4,6 +4,8 @@ use glam::Affine3A;
 use hecs::{Entity, ViewBorrow, World};
 use ik_world::{PackedModel, Parent, Socket, Transform};
 
+/// Every collider and grounded entity asks in each frame, so it borrows the components once, where
+/// [`parent_to_world`](ik_world::parent_to_world) looks each one up.
 pub(crate) struct Hierarchy<'w> {
     links: ViewBorrow<'w, (&'static Transform, Option<&'static Parent>, Option<&'static Socket>)>,
     world: &'w World,

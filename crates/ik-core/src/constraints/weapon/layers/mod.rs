@@ -1,4 +1,4 @@
-//! The built-in layers. They use only the public [`WeaponView`], as a custom layer does.
+//! What a layer is, and the built-in ones. They use only the public [`WeaponView`], as a custom layer does.
 
 /// Declares a layer's settings, and adds the blend settings that every layer has.
 macro_rules! layer {
@@ -42,6 +42,28 @@ pub use sway::Sway;
 
 use super::WeaponView;
 use crate::reflect::serde_settings;
+
+/// One layer of a weapon rig. Add your own with a [`CustomLayer`](super::CustomLayer).
+///
+/// Every layer's `pre_update` runs, then every `update`, then IK, then every `post_update`. They
+/// run at weight 0 too, for one character at a time, on any thread. For replays and rollback to
+/// hold, a layer must keep whatever it carries between frames in [`WeaponView::state`].
+pub trait WeaponLayer: Send + Sync + 'static {
+    /// How many numbers of state the layer keeps for each character.
+    fn state_len(&self) -> usize {
+        0
+    }
+
+    /// Computes blend values, before any layer has moved anything.
+    fn pre_update(&self, _rig: &mut WeaponView) {}
+
+    /// Moves the weapon, the targets or the spine.
+    fn update(&self, rig: &mut WeaponView);
+
+    /// Runs after IK has solved the limbs. Moving the master target here moves the weapon without
+    /// the hands.
+    fn post_update(&self, _rig: &mut WeaponView) {}
+}
 
 serde_settings! {
     /// A translation and a rotation.
