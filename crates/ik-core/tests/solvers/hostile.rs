@@ -151,6 +151,22 @@ fn damaged_state_is_refused_or_harmless() {
 }
 
 #[test]
+fn no_number_in_a_saved_spring_makes_a_frame_endless() {
+    let mut puppet = Puppet::new(&biped(), "LeftArm", SpringBones::new());
+    walk(&mut puppet, 0..5);
+    let (id, saved) = (puppet.ids[0], puppet.saved().remove(0));
+    let mut restored = 0;
+    for at in 0..=saved.len() - size_of::<f32>() {
+        let mut damaged = saved.clone();
+        damaged[at..][..size_of::<f32>()].copy_from_slice(&4e9_f32.to_le_bytes());
+        restored += usize::from(puppet.character.restore_constraint(id, &damaged).is_ok());
+        walk(&mut puppet, 5..7);
+        assert!(puppet.character.relative().iter().all(|joint| joint.is_finite()), "byte {at}");
+    }
+    assert!(restored > saved.len() / 2, "{restored} of {}", saved.len());
+}
+
+#[test]
 fn the_test_characters_have_every_kind_of_constraint() {
     macro_rules! kinds {
         ($($kind:ident: $solver:ident,)+) => { [$(ik_core::ConstraintKind::$kind),+] };

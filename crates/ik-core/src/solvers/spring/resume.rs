@@ -212,7 +212,8 @@ impl<F: Lane> Simulation<'_, F> {
         *memory = SpringMemory {
             particles,
             colliders,
-            lag: F::choose(continues, memory.lag, zero),
+            // A damaged snapshot must not make a frame take steps without end.
+            lag: F::choose(continues, memory.lag.clamp_to(0.0, 1.0), zero),
             origin: frame.origin,
             center: frame.center,
             body: frame.body,
