@@ -202,6 +202,10 @@ pub(crate) trait SolveScalar: Bind {
     /// that it moves.
     const APPLIES_WEIGHT: bool = false;
 
+    /// Whether its state outlasts a frame of bad input, which must then leave that state usable.
+    /// Otherwise the next frame is a first frame.
+    const OUTLASTS_BAD_INPUT: bool = false;
+
     fn weight(&self) -> f32;
 
     /// The state that a character gets when this first runs, or is restored.

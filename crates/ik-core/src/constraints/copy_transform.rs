@@ -67,7 +67,9 @@ struct Attachment {
     weight: f32,
 }
 
-record!(Attachment { offset, weight });
+record!(Attachment { offset, weight } where |held| {
+    checked(held.offset).is_ok() && (held.weight * held.weight).is_finite()
+});
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
@@ -113,6 +115,9 @@ impl Bind for CopyTransform {
 impl SolveScalar for CopyTransform {
     type State = State;
 
+    // New offsets would move the entity for good.
+    const OUTLASTS_BAD_INPUT: bool = true;
+
     fn weight(&self) -> f32 {
         self.weight
     }
@@ -133,12 +138,11 @@ impl SolveScalar for CopyTransform {
         if view.is_first_frame {
             attachments.clear();
         }
-        let kept_count = attachments.len().min(layout.sources.len());
-        attachments.truncate(kept_count);
-        attachments.extend(layout.sources[kept_count..].iter().map(|&source| Attachment {
-            offset: transform_of(source, view).map_or(identity, |at| at.offset_to(current)),
-            weight: 0.0,
-        }));
+        attachments.truncate(layout.sources.len());
+        for &source in &layout.sources[attachments.len()..] {
+            let offset = transform_of(source, view).map_or(identity, |at| at.offset_to(current));
+            attachments.push(Attachment { offset: checked(offset)?, weight: 0.0 });
+        }
 
         let last_result =
             self.regrip.then(|| self.weighted_mean(layout, attachments, view).unwrap_or(current));
@@ -150,11 +154,8 @@ impl SolveScalar for CopyTransform {
             if let Some((last_result, transform)) =
                 last_result.zip(transform).filter(|_| attachment.weight == 0.0)
             {
-                attachment.offset = transform.offset_to(last_result);
+                attachment.offset = checked(transform.offset_to(last_result))?;
             }
-            BadInput::check_finite(
-                attachment.offset.position.length_squared() + attachment.offset.rotation.w,
-            )?;
             attachment.weight = entry.weight.non_negative();
         }
 
@@ -195,6 +196,11 @@ impl CopyTransform {
         }
         mean
     }
+}
+
+fn checked(offset: Rigid) -> Result<Rigid, BadInput> {
+    let Rigid { position, rotation } = offset;
+    BadInput::check_finite(position.length_squared() + rotation.dot(rotation)).map(|()| offset)
 }
 
 fn transform_of(source: Source, view: &ScalarView) -> Option<Rigid> {

@@ -104,7 +104,10 @@ impl ScalarJob<'_, '_, '_> {
         let slot = &mut character.slots[index];
         let status = if is_solved { Status::Solved } else { Status::BadInput };
         slot.status = status;
-        slot.is_state_valid = is_solved;
+        slot.is_state_valid = is_solved || (C::OUTLASTS_BAD_INPUT && slot.is_state_valid);
+        if !is_solved && let Some(history) = blends {
+            history.clear_group(index);
+        }
         character.scalar_states[index] = Some(state);
         is_solved.then_some(blend_weight)
     }

@@ -1,6 +1,6 @@
 //! `CopyTransform`, with one source and with several.
 
-use ik_core::{CopyTransform, EntityId, Transform};
+use ik_core::{CopyTransform, EntityId, Status, Transform};
 
 use crate::support::*;
 
@@ -71,4 +71,19 @@ fn with_regrip_a_prop_stays_put_as_it_changes_hands() {
         [(Vec3::X, 0.0, 0.0), (Vec3::ZERO, 40.0, 1.0)],
         (carried.0 - Vec3::Z, 90.0),
     );
+}
+
+#[test]
+fn a_frame_of_bad_input_leaves_the_grip_as_it_was() {
+    for settings in [CopyTransform::new().keep_offset(true), CopyTransform::new().regrip(true)] {
+        let mut prop = prop(settings);
+        assert_held(&mut prop, [(Vec3::X, 0.0, 1.0), (Vec3::Z, 40.0, 0.0)], (START, 0.0));
+        prop.character.outside_places_mut()[0] = Transform::at(Vec3::NAN).into();
+        prop.step();
+        assert_eq!(prop.status(), Status::BadInput);
+
+        prop.restore(&prop.saved());
+        let carried = (vec3(0.5, 1.0, 0.0), 90.0);
+        assert_held(&mut prop, [(Vec3::Y, 90.0, 1.0), (Vec3::Z, 40.0, 0.0)], carried);
+    }
 }
