@@ -202,9 +202,9 @@ pub(crate) trait SolveScalar: Bind {
     /// that it moves.
     const APPLIES_WEIGHT: bool = false;
 
-    /// Whether its state outlasts a frame of bad input, which must then leave that state usable.
-    /// Otherwise the next frame is a first frame.
-    const OUTLASTS_BAD_INPUT: bool = false;
+    /// Whether it keeps its state after a frame of bad input, instead of restarting. If so, a
+    /// `solve` that fails must leave the state valid.
+    const KEEPS_STATE_ON_BAD_INPUT: bool = false;
 
     fn weight(&self) -> f32;
 

@@ -68,7 +68,7 @@ struct Attachment {
 }
 
 record!(Attachment { offset, weight } where |held| {
-    checked(held.offset).is_ok() && (held.weight * held.weight).is_finite()
+    held.offset.is_finite() && (held.weight * held.weight).is_finite()
 });
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -115,8 +115,8 @@ impl Bind for CopyTransform {
 impl SolveScalar for CopyTransform {
     type State = State;
 
-    // New offsets would move the entity for good.
-    const OUTLASTS_BAD_INPUT: bool = true;
+    // A restart would measure the offsets again, and the entity would stay in the wrong place.
+    const KEEPS_STATE_ON_BAD_INPUT: bool = true;
 
     fn weight(&self) -> f32 {
         self.weight
@@ -199,8 +199,7 @@ impl CopyTransform {
 }
 
 fn checked(offset: Rigid) -> Result<Rigid, BadInput> {
-    let Rigid { position, rotation } = offset;
-    BadInput::check_finite(position.length_squared() + rotation.dot(rotation)).map(|()| offset)
+    offset.is_finite().then_some(offset).ok_or(BadInput)
 }
 
 fn transform_of(source: Source, view: &ScalarView) -> Option<Rigid> {

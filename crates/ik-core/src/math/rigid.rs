@@ -49,6 +49,11 @@ impl Rigid {
         Self { position, rotation: Quat::IDENTITY }
     }
 
+    /// Whether its numbers and their squares are finite, so that a huge number fails too.
+    pub fn is_finite(self) -> bool {
+        (self.position.length_squared() + self.rotation.dot(self.rotation)).is_finite()
+    }
+
     pub fn inverse(self) -> Self {
         self.offset_to(Self::default())
     }

@@ -104,7 +104,7 @@ impl ScalarJob<'_, '_, '_> {
         let slot = &mut character.slots[index];
         let status = if is_solved { Status::Solved } else { Status::BadInput };
         slot.status = status;
-        slot.is_state_valid = is_solved || (C::OUTLASTS_BAD_INPUT && slot.is_state_valid);
+        slot.is_state_valid = is_solved || (C::KEEPS_STATE_ON_BAD_INPUT && slot.is_state_valid);
         if !is_solved && let Some(history) = blends {
             history.clear_group(index);
         }

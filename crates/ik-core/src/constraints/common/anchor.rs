@@ -1,7 +1,7 @@
 //! A point on the ground that moves with the body under it.
 
 use crate::constraint::{FootEvent, FootEventKind};
-use crate::math::{Lanewise, Rigid, Vec3};
+use crate::math::{Rigid, Vec3};
 use crate::query::{BodyId, Ground, Hit};
 use crate::reflect::record;
 
@@ -54,10 +54,7 @@ impl Anchor {
 
 /// The world transform of a ground body, if it is known and finite.
 pub(crate) fn place_of(ground: &dyn Ground, body: BodyId) -> Option<Rigid> {
-    let transform = Rigid::from(ground.place_of(body)?);
-    // Squaring makes a huge but finite position fail too.
-    let sum = transform.position.length_squared() + transform.rotation.element_sum();
-    sum.is_finite().then_some(transform)
+    ground.place_of(body).map(Rigid::from).filter(|transform| transform.is_finite())
 }
 
 impl FootEventKind {

@@ -10,7 +10,7 @@ use super::view::LayerContext;
 use super::{WeaponPose, WeaponRig};
 use crate::constraint::{BadInput, Reach, ScalarView, SolveScalar};
 use crate::constraints::common::{AnyLimb, LimbRequest, LimbState};
-use crate::math::{DEGREE, Lanewise, Mat3, Rigid, Vec3, unwrap_angle};
+use crate::math::{DEGREE, Mat3, Rigid, Vec3, unwrap_angle};
 use crate::pose::SolvedPose;
 use crate::reflect::record;
 
@@ -207,8 +207,10 @@ impl LimbSolver {
         space: &RootSpace,
         view: &mut ScalarView,
     ) -> Result<(), BadInput> {
+        if !target.end.is_finite() {
+            return Err(BadInput);
+        }
         let Rigid { position, rotation } = target.end;
-        BadInput::check_finite(position.length_squared() + rotation.element_sum())?;
         self.end = Some(limb.end());
         self.target = space.root.transform_point(position);
         let current = LimbTarget::from_pose(limb, space, view);

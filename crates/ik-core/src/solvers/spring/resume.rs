@@ -212,7 +212,7 @@ impl<F: Lane> Simulation<'_, F> {
         *memory = SpringMemory {
             particles,
             colliders,
-            // A damaged snapshot must not make a frame take steps without end.
+            // A huge lag, from a damaged snapshot, would make `advance` loop forever.
             lag: F::choose(continues, memory.lag.clamp_to(0.0, 1.0), zero),
             origin: frame.origin,
             center: frame.center,
